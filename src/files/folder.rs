@@ -1,0 +1,177 @@
+//! A [`Source`] on disk, with no way out by `..` or a link.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Entry, Source, io_error, path};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The largest file that is read whole.
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// One directory's children by folded name. Outside Windows a name can have several spellings.
+type Listing = HashMap<String, Vec<Child>>;
+
+struct Child {
+    name: String,
+    is_dir: bool,
+    /// A link to somewhere outside the folder, or to a folder that contains the link.
+    escapes: bool,
+}
+
+/// A folder on disk. Each directory is listed once, so make a new `Folder` to see new files.
+///
+/// Folders whose names differ only in case read as one, as they would once copied to Windows.
+pub struct Folder {
+    root: PathBuf,
+    label: String,
+    hidden: Vec<PathBuf>,
+    listings: Mutex<HashMap<String, Arc<Listing>>>,
+}
+
+impl Folder {
+    /// Opens `root`. Messages name its files `label/…`, or by their bare path if `label` is empty.
+    pub fn open(root: &Path, label: &str) -> Result<Self> {
+        let failed = |error| io_error("open the folder", root.display().to_string(), &error);
+        let real = root.canonicalize().map_err(failed)?;
+        if !real.is_dir() {
+            return Err(failed(ErrorKind::NotADirectory.into()));
+        }
+        Ok(Self {
+            root: real,
+            label: label.to_owned(),
+            hidden: Vec::new(),
+            listings: Mutex::default(),
+        })
+    }
+
+    /// Treats these canonical paths as absent, and with them each folder that holds nothing else.
+    #[must_use]
+    pub(crate) fn hiding(mut self, hidden: &[PathBuf]) -> Self {
+        self.hidden = hidden.iter().filter(|path| !self.root.starts_with(path)).cloned().collect();
+        self
+    }
+
+    /// Where an [`Entry::path`] of this folder lies on disk.
+    pub fn place(&self, path: &str) -> PathBuf {
+        let mut place = self.root.clone();
+        place.extend(path.split_terminator('/'));
+        place
+    }
+
+    fn is_hidden(&self, place: &Path) -> bool {
+        self.hidden.iter().any(|hidden| place.starts_with(hidden))
+            || self.hidden.iter().any(|hidden| hidden.starts_with(place))
+                && std::fs::read_dir(place).is_ok_and(|mut items| {
+                    items.all(|item| item.is_ok_and(|item| self.is_hidden(&item.path())))
+                })
+    }
+
+    fn listing(&self, folder: &str) -> Result<Arc<Listing>> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listing) = listings.get(folder) {
+            return Ok(listing.clone());
+        }
+        let listing = Arc::new(
+            self.scan(folder)
+                .map_err(|error| io_error("list the folder", self.label(folder), &error))?,
+        );
+        listings.insert(folder.to_owned(), listing.clone());
+        Ok(listing)
+    }
+
+    fn scan(&self, folder: &str) -> std::io::Result<Listing> {
+        let mut listing = Listing::new();
+        let place = self.place(folder).canonicalize()?;
+        for item in std::fs::read_dir(&place)? {
+            let item = item?;
+            let (mut kind, mut target, mut escapes) = (item.file_type()?, item.path(), false);
+            if kind.is_symlink() {
+                let Ok(real) = target.canonicalize() else { continue };
+                kind = real.metadata()?.file_type();
+                escapes = !real.starts_with(&self.root) || place.starts_with(&real);
+                target = real;
+            }
+            let Ok(name) = item.file_name().into_string() else { continue };
+            if (kind.is_dir() || kind.is_file())
+                && !name.contains([':', '\\'])
+                && !self.is_hidden(&target)
+            {
+                listing.entry(path::fold(&name)).or_default().push(Child {
+                    name,
+                    is_dir: kind.is_dir(),
+                    escapes,
+                });
+            }
+        }
+        listing.values_mut().for_each(|spellings| spellings.sort_by(|a, b| a.name.cmp(&b.name)));
+        Ok(listing)
+    }
+
+    /// Everything that `path` can mean, its exact spelling first.
+    fn matches(&self, path: &str) -> Result<Vec<Entry>> {
+        let path = path::normalize(path)?;
+        let mut found = vec![Entry::new(String::new(), true)];
+        for part in path.split_terminator('/') {
+            let mut deeper = Vec::new();
+            for folder in found.iter().filter(|entry| entry.is_dir) {
+                for child in
+                    self.listing(&folder.path)?.get(&path::fold(part)).into_iter().flatten()
+                {
+                    let entry = Entry::new(path::join(&folder.path, &child.name), child.is_dir);
+                    if child.escapes {
+                        let message = format!(
+                            "`{}` is a link that leads out of its folder",
+                            self.label(&entry.path)
+                        );
+                        return Err(Diagnostic::error("PATH_OUTSIDE", message)
+                            .remedy("replace the link with a copy of what it points to"));
+                    }
+                    deeper.push(entry);
+                }
+            }
+            found = deeper;
+        }
+        found.sort_by_key(|entry| entry.path != path);
+        Ok(found)
+    }
+}
+
+impl Source for Folder {
+    fn find(&self, path: &str) -> Result<Option<Entry>> {
+        Ok(self.matches(path)?.into_iter().next())
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let Some(entry) = self.find(path)?.filter(|entry| !entry.is_dir) else { return Ok(None) };
+        let place = self.place(&entry.path);
+        let failed = |error| io_error("read the file", self.label(&entry.path), &error);
+        if place.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
+            let error = Diagnostic::error("LIMIT_FILE_SIZE", "the file is larger than 4 GiB");
+            return Err(error.in_file(self.label(&entry.path)).remedy("crop or split it first"));
+        }
+        std::fs::read(place).map(Some).map_err(failed)
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for folder in self.matches(folder)?.iter().filter(|entry| entry.is_dir) {
+            let listing = self.listing(&folder.path)?;
+            let children = listing.values().flatten().filter(|child| !child.escapes);
+            entries.extend(
+                children
+                    .map(|child| Entry::new(path::join(&folder.path, &child.name), child.is_dir)),
+            );
+        }
+        entries.sort();
+        let mut seen = std::collections::HashSet::new();
+        entries.retain(|entry| seen.insert(path::fold(&entry.path)));
+        Ok(entries)
+    }
+
+    fn label(&self, path: &str) -> String {
+        path::join(&self.label, path)
+    }
+}

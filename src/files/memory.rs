@@ -1,0 +1,82 @@
+//! A [`Source`] held in memory.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::{Entry, Source, path};
+use crate::diagnostic::Result;
+
+/// Files held in memory: built-in libraries, planned edits, test fixtures.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// Folded path to stored spelling and bytes.
+    files: BTreeMap<String, (String, Cow<'static, [u8]>)>,
+}
+
+impl Memory {
+    /// Adds or replaces the file at a relative `/` path.
+    pub fn insert(&mut self, path: &str, bytes: impl Into<Cow<'static, [u8]>>) {
+        self.files.insert(path::fold(path), (path.to_owned(), bytes.into()));
+    }
+
+    /// Removes a file, and says whether it was there.
+    pub fn remove(&mut self, path: &str) -> bool {
+        self.files.remove(&path::fold(path)).is_some()
+    }
+
+    /// The stored paths of the files at any depth under a normalized folder.
+    fn under(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = if folder.is_empty() { String::new() } else { path::fold(folder) + "/" };
+        self.files
+            .range(prefix.clone()..)
+            .take_while(move |(key, _)| key.starts_with(&prefix))
+            .map(|(_, file)| file.0.as_str())
+    }
+}
+
+/// The entry made of the first `depth` parts of a file's path.
+fn ancestor(file: &str, depth: usize) -> Entry {
+    let path = file.split('/').take(depth).collect::<Vec<_>>().join("/");
+    let is_dir = path.len() < file.len();
+    Entry::new(path, is_dir)
+}
+
+impl<P: AsRef<str>, B: Into<Vec<u8>>> FromIterator<(P, B)> for Memory {
+    fn from_iter<I: IntoIterator<Item = (P, B)>>(files: I) -> Self {
+        let mut memory = Self::default();
+        for (path, bytes) in files {
+            memory.insert(path.as_ref(), bytes.into());
+        }
+        memory
+    }
+}
+
+impl Source for Memory {
+    fn find(&self, path: &str) -> Result<Option<Entry>> {
+        let path = path::normalize(path)?;
+        Ok(match self.files.get(&path::fold(&path)) {
+            Some((stored, _)) => Some(Entry::new(stored.clone(), false)),
+            None => self
+                .under(&path)
+                .next()
+                .map(|file| ancestor(file, path.split_terminator('/').count())),
+        })
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.files.get(&path::fold(&path::normalize(path)?)).map(|(_, bytes)| bytes.to_vec()))
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let folder = path::normalize(folder)?;
+        let depth = folder.split_terminator('/').count() + 1;
+        let mut entries: Vec<_> = self.under(&folder).map(|file| ancestor(file, depth)).collect();
+        entries.dedup_by_key(|entry| path::fold(&entry.path));
+        entries.sort();
+        Ok(entries)
+    }
+
+    fn label(&self, path: &str) -> String {
+        path.to_owned()
+    }
+}

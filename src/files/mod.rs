@@ -1,0 +1,37 @@
+//! Finding, decoding and writing files.
+//!
+//! Parsers read through a [`Source`] and never through `std::fs`, so that a build can record
+//! everything they looked at.
+
+mod atomic;
+mod folder;
+mod memory;
+pub(crate) mod path;
+mod source;
+mod text;
+
+pub(crate) use atomic::{is_temporary, replace_file, stage_file, write_atomic};
+pub use folder::Folder;
+pub use memory::Memory;
+pub use source::{Entry, Source, Subfolder};
+pub use text::{Encoding, LineIndex, Text};
+
+use crate::diagnostic::Diagnostic;
+
+/// The error for a failed read or write; `action` completes "cannot …".
+pub(crate) fn io_error(
+    action: &str,
+    file: impl Into<String>,
+    error: &std::io::Error,
+) -> Diagnostic {
+    use std::io::ErrorKind;
+    let remedy = match error.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "close the game or editor that has it open, and check that it is not read-only"
+        }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some disk space and run again",
+        ErrorKind::NotFound => "check the spelling of the path",
+        _ => "check the path and run again",
+    };
+    Diagnostic::error("FILE_IO", format!("cannot {action}: {error}")).in_file(file).remedy(remedy)
+}

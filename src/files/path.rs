@@ -1,0 +1,95 @@
+//! Relative paths that mean the same on every system: `/` between parts, letter case ignored.
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Cleans a path as a user wrote it. Fails if it is absolute or climbs above where it starts.
+pub(crate) fn normalize(path: &str) -> Result<String> {
+    let outside = |how: &str| {
+        Diagnostic::error("PATH_OUTSIDE", format!("the path `{path}` {how}"))
+            .remedy("move the file into the folder and name it by a relative path")
+    };
+    if path.starts_with(['/', '\\']) || path.contains(':') {
+        return Err(outside("is not relative"));
+    }
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop().ok_or_else(|| outside("leads out of its folder"))?),
+            _ => parts.push(part),
+        }
+    }
+    Ok(parts.join("/"))
+}
+
+/// The form in which two spellings of one path are equal.
+pub(crate) fn fold(path: &str) -> String {
+    path.to_lowercase()
+}
+
+/// `name` under `folder`; either may be empty.
+pub(crate) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.is_empty() {
+        format!("{folder}{name}")
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+/// The folder and the last part of a normalized path.
+pub(crate) fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// Fails unless Windows can hold a file under this normalized path.
+pub(crate) fn check_portable(path: &str) -> Result<()> {
+    for part in path.split('/') {
+        let stem = part.split('.').next().unwrap_or(part).trim_end().to_ascii_uppercase();
+        let device = matches!(
+            stem.as_bytes(),
+            b"CON"
+                | b"PRN"
+                | b"AUX"
+                | b"NUL"
+                | [b'C', b'O', b'M', b'1'..=b'9']
+                | [b'L', b'P', b'T', b'1'..=b'9']
+        );
+        let cause = if part.is_empty() {
+            "has no file name".to_owned()
+        } else if let Some(bad) = part.chars().find(|&c| c.is_control() || "<>:\"|?*".contains(c)) {
+            format!("has the character {bad:?}, which Windows forbids in file names")
+        } else if part.ends_with(['.', ' ']) {
+            "has a name that ends in a dot or a space, which Windows drops".to_owned()
+        } else if device {
+            format!("uses the name {stem}, which Windows reserves")
+        } else if part.encode_utf16().count() > 255 {
+            "has a name of more than 255 characters".to_owned()
+        } else {
+            continue;
+        };
+        return Err(Diagnostic::error("PATH_INVALID", format!("the path {path:?} {cause}"))
+            .remedy("choose another name"));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normalizes_either_slash_and_refuses_ways_out() {
+        assert_eq!(normalize(r".\Maps//a/../b.txt").unwrap(), "Maps/b.txt");
+        for path in ["../a", "a/../../b", "/etc/passwd", r"C:\a", r"\\host\share", "a.txt:stream"] {
+            assert_eq!(normalize(path).unwrap_err().code, "PATH_OUTSIDE", "{path}");
+        }
+    }
+
+    #[test]
+    fn refuses_names_that_windows_cannot_hold() {
+        for path in ["a/con.txt", "COM1", "a?b", "dir./a", "a ", "a\nb", ""] {
+            assert!(check_portable(path).is_err(), "{path:?}");
+        }
+        check_portable("MAPS/Earth.virtual/console.txt").unwrap();
+    }
+}

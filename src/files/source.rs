@@ -1,0 +1,133 @@
+//! The read-only tree of files that every parser works from.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Text, path};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// A file or folder found in a [`Source`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The path from the top of the source, spelt as it is stored.
+    pub path: String,
+    /// Whether it is a folder.
+    pub is_dir: bool,
+}
+
+impl Entry {
+    /// An entry at `path`.
+    pub fn new(path: String, is_dir: bool) -> Self {
+        Self { path, is_dir }
+    }
+
+    /// The last part of the path.
+    pub fn name(&self) -> &str {
+        path::split(&self.path).1
+    }
+}
+
+/// A tree of files, looked up as Windows does it: either slash, any letter case.
+///
+/// The empty path is the top folder. A path that leads outside the tree is an error.
+pub trait Source: Send + Sync {
+    /// What is at `path`, if anything.
+    fn find(&self, path: &str) -> Result<Option<Entry>>;
+
+    /// The bytes of the file at `path`, or `None` when there is no such file.
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// The entries of a folder, sorted by path; none when there is no such folder.
+    fn list(&self, folder: &str) -> Result<Vec<Entry>>;
+
+    /// How messages name `path`.
+    fn label(&self, path: &str) -> String;
+
+    /// The bytes of a file that must exist.
+    fn require(&self, path: &str) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.read(path)? {
+            return Ok(bytes);
+        }
+        let clean = path::normalize(path)?;
+        let (folder, name) = path::split(&clean);
+        let siblings = self.list(folder)?;
+        let label = self.label(&clean);
+        Err(if self.find(path)?.is_some() {
+            Diagnostic::error("FILE_MISSING", format!("`{label}` is a folder, not a file"))
+                .remedy("name a file in it")
+        } else {
+            Diagnostic::error("FILE_MISSING", format!("there is no file `{label}`"))
+                .remedy("create the file, or correct its path")
+                .suggest(name, siblings.iter().map(Entry::name))
+        })
+    }
+
+    /// The decoded text of the file at `path`, or `None` when there is no such file.
+    fn read_text(&self, path: &str) -> Result<Option<Text>> {
+        self.read(path)?
+            .map(|bytes| Text::decode(bytes).map_err(|error| error.in_file(self.label(path))))
+            .transpose()
+    }
+
+    /// Every file under a folder, at any depth, sorted by path. Dot-named folders are left out.
+    fn walk(&self, folder: &str) -> Result<Vec<Entry>> {
+        let (mut files, mut pending) = (Vec::new(), self.list(folder)?);
+        while let Some(entry) = pending.pop() {
+            if !entry.is_dir {
+                files.push(entry);
+            } else if !entry.name().starts_with('.') {
+                pending.extend(self.list(&entry.path)?);
+            }
+        }
+        files.sort();
+        Ok(files)
+    }
+}
+
+/// One folder of a [`Source`], as a source of its own.
+pub struct Subfolder<'a> {
+    parent: &'a dyn Source,
+    folder: String,
+}
+
+impl<'a> Subfolder<'a> {
+    /// The tree under `folder`.
+    pub fn new(parent: &'a dyn Source, folder: &str) -> Result<Self> {
+        Ok(Self { parent, folder: path::normalize(folder)? })
+    }
+
+    fn outer(&self, path: &str) -> Result<String> {
+        Ok(path::join(&self.folder, &path::normalize(path)?))
+    }
+
+    fn inner(&self, entry: Entry) -> Entry {
+        let depth = self.folder.split_terminator('/').count();
+        Entry::new(
+            entry.path.splitn(depth + 1, '/').nth(depth).unwrap_or_default().to_owned(),
+            entry.is_dir,
+        )
+    }
+}
+
+impl Source for Subfolder<'_> {
+    fn find(&self, path: &str) -> Result<Option<Entry>> {
+        Ok(self.parent.find(&self.outer(path)?)?.map(|entry| self.inner(entry)))
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.parent.read(&self.outer(path)?)
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        Ok(self
+            .parent
+            .list(&self.outer(folder)?)?
+            .into_iter()
+            .map(|entry| self.inner(entry))
+            .collect())
+    }
+
+    fn label(&self, path: &str) -> String {
+        self.parent.label(&path::join(&self.folder, path))
+    }
+}

@@ -1,0 +1,180 @@
+//! Text as editors save it, decoded so that it can be written back byte for byte.
+
+use encoding_rs::WINDOWS_1252;
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// How a text file's characters are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// UTF-8, and so also plain ASCII.
+    #[default]
+    Utf8,
+    /// What Notepad calls "Unicode".
+    Utf16Le,
+    /// What Notepad calls "Unicode big endian".
+    Utf16Be,
+    /// What Notepad calls "ANSI". Any bytes that are not valid UTF-8 are read as this.
+    Windows1252,
+}
+
+/// A decoded file. Line ends stay as they were.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Text {
+    /// The characters, without the byte order mark.
+    pub content: String,
+    /// How they were stored.
+    pub encoding: Encoding,
+    /// Whether the file began with a byte order mark.
+    pub bom: bool,
+}
+
+impl Text {
+    /// Text to be saved in the given way.
+    pub fn new(content: impl Into<String>, encoding: Encoding, bom: bool) -> Self {
+        Self { content: content.into(), encoding, bom }
+    }
+
+    /// Detects the encoding and decodes. Only broken UTF-16 fails.
+    pub fn decode(mut bytes: Vec<u8>) -> Result<Self> {
+        let utf16 = match bytes[..] {
+            [0xFF, 0xFE, ..] => Some((Encoding::Utf16Le, true)),
+            [0xFE, 0xFF, ..] => Some((Encoding::Utf16Be, true)),
+            [1..=127, 0, 1..=127, 0, ..] => Some((Encoding::Utf16Le, false)),
+            [0, 1..=127, 0, 1..=127, ..] => Some((Encoding::Utf16Be, false)),
+            _ => None,
+        };
+        if let Some((encoding, bom)) = utf16 {
+            let unit =
+                if encoding == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
+            let (pairs, rest) = bytes.as_chunks::<2>();
+            let content = char::decode_utf16(pairs.iter().skip(bom.into()).copied().map(unit))
+                .collect::<Result<String, _>>();
+            return content
+                .ok()
+                .filter(|_| rest.is_empty())
+                .map(|content| Self { content, encoding, bom })
+                .ok_or_else(|| {
+                    Diagnostic::error(
+                        "FILE_ENCODING",
+                        "the file starts as UTF-16 text but is damaged or cut short",
+                    )
+                    .remedy("save it again as UTF-8")
+                });
+        }
+        let bom = bytes.starts_with(UTF8_BOM);
+        if bom {
+            bytes.drain(..UTF8_BOM.len());
+        }
+        Ok(match String::from_utf8(bytes) {
+            Ok(content) => Self::new(content, Encoding::Utf8, bom),
+            Err(error) => Self::new(
+                WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0,
+                Encoding::Windows1252,
+                bom,
+            ),
+        })
+    }
+
+    /// The file's bytes. Fails when Windows-1252 has no place for a character.
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        let utf16 = |unit: fn(u16) -> [u8; 2]| {
+            self.bom
+                .then_some(0xFEFF)
+                .into_iter()
+                .chain(self.content.encode_utf16())
+                .flat_map(unit)
+                .collect()
+        };
+        let mark = if self.bom { UTF8_BOM } else { b"" };
+        match self.encoding {
+            Encoding::Utf8 => Ok([mark, self.content.as_bytes()].concat()),
+            Encoding::Utf16Le => Ok(utf16(u16::to_le_bytes)),
+            Encoding::Utf16Be => Ok(utf16(u16::to_be_bytes)),
+            Encoding::Windows1252 => {
+                let unmappable =
+                    |c: char| !c.is_ascii() && WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])).2;
+                match self.content.char_indices().find(|&(_, c)| unmappable(c)) {
+                    None => Ok([mark, &WINDOWS_1252.encode(&self.content).0].concat()),
+                    Some((offset, c)) => Err(Diagnostic::error(
+                        "FILE_ENCODING",
+                        format!("the file is in Windows-1252, which has no `{c}`"),
+                    )
+                    .at(LineIndex::new(&self.content).position(&self.content, offset))
+                    .remedy("spell it with Western European letters")),
+                }
+            }
+        }
+    }
+
+    /// The line end that the file uses first; `\n` when it has none.
+    pub fn newline(&self) -> &'static str {
+        match self.content.find(['\r', '\n']).map(|at| &self.content.as_bytes()[at..]) {
+            Some([b'\r', b'\n', ..]) => "\r\n",
+            Some([b'\r', ..]) => "\r",
+            _ => "\n",
+        }
+    }
+}
+
+/// Turns byte offsets into lines and columns. LF, CRLF and a lone CR each end a line.
+#[derive(Clone, Debug)]
+pub struct LineIndex {
+    starts: Vec<usize>,
+}
+
+impl LineIndex {
+    /// Indexes `text`.
+    pub fn new(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let ends = (0..bytes.len()).filter(|&at| {
+            bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
+        });
+        Self { starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect() }
+    }
+
+    /// The line of a byte offset, from 1.
+    pub fn line(&self, offset: usize) -> u32 {
+        self.starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The line and column of a byte offset in the indexed `text`, both from 1.
+    pub fn position(&self, text: &str, offset: usize) -> (u32, u32) {
+        let line = self.line(offset);
+        let before = text.get(self.starts[line as usize - 1]..offset).unwrap_or_default();
+        (line, before.chars().count() as u32 + 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_reads_alike_and_round_trips() {
+        let saved: [&[u8]; 6] = [
+            b"ab\xC3\xA9",
+            b"\xEF\xBB\xBFab\xC3\xA9",
+            b"ab\xE9",
+            b"\xFF\xFEa\0b\0\xE9\0",
+            b"\xFE\xFF\0a\0b\0\xE9",
+            b"a\0b\0\xE9\0",
+        ];
+        for bytes in saved {
+            let text = Text::decode(bytes.to_vec()).unwrap();
+            assert_eq!(text.content, "abé");
+            assert_eq!(text.encode().unwrap(), bytes);
+        }
+    }
+
+    #[test]
+    fn a_letter_outside_windows_1252_is_refused_at_its_place() {
+        let error = Text::new("a\r\nbł", Encoding::Windows1252, false).encode().unwrap_err();
+        assert_eq!((error.line, error.column), (Some(2), Some(2)));
+    }
+}

@@ -1,0 +1,1 @@
+//! One module for each game. A game never imports another.

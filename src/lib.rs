@@ -1,0 +1,5 @@
+//! The build tool for strategy-game maps.
+
+pub mod diagnostic;
+pub mod files;
+pub mod games;

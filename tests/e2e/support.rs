@@ -1,0 +1,119 @@
+//! Runs the real binary in a temporary folder, and finds the corpus of real mods.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+/// A temporary working folder with its own cache and settings.
+pub struct Project {
+    home: tempfile::TempDir,
+}
+
+/// What one `--json` command did.
+pub struct Run {
+    pub code: i32,
+    pub json: Value,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let project = Self { home: tempfile::tempdir().unwrap() };
+        std::fs::create_dir(project.path("")).unwrap();
+        project
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.home.path().join("project").join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        std::fs::write(self.path(path), bytes).unwrap();
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_icbm-run"));
+        command.current_dir(self.path("")).args(arguments);
+        command
+            .env("ICBM_RUN_CACHE", self.path("../cache"))
+            .env("ICBM_RUN_SETTINGS", self.path("../settings.json"));
+        command
+    }
+
+    /// Runs the binary with `--json`.
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        let output = self.command(arguments).arg("--json").output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        let json = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|error| panic!("no JSON ({error}):\n{stderr}"));
+        Run { code: output.status.code().unwrap(), json, stderr }
+    }
+
+    /// The files under a folder, our own records aside.
+    pub fn tree(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let top = self.path(folder);
+        let items = walkdir::WalkDir::new(&top)
+            .into_iter()
+            .filter_entry(|item| item.file_name() != ".icbm-run");
+        let name =
+            |path: &Path| path.strip_prefix(&top).unwrap().to_str().unwrap().replace('\\', "/");
+        items
+            .flatten()
+            .filter(|item| item.file_type().is_file())
+            .map(|item| (name(item.path()), std::fs::read(item.path()).unwrap()))
+            .collect()
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert_eq!((self.code, &self.json["ok"]), (0, &Value::Bool(true)), "{}", self.stderr);
+        self
+    }
+
+    /// The first diagnostic with this code.
+    #[track_caller]
+    pub fn finding(&self, code: &str) -> &Value {
+        let found = self.json["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|finding| finding["code"] == code);
+        found.unwrap_or_else(|| panic!("no {code} in {:#}", self.json["diagnostics"]))
+    }
+
+    /// The names of the steps with this status, in the order of their declaration.
+    pub fn steps(&self, status: &str) -> Vec<&str> {
+        let steps = self.json["steps"].as_array().unwrap().iter();
+        steps
+            .filter(|step| step["status"] == status)
+            .map(|step| step["name"].as_str().unwrap())
+            .collect()
+    }
+}
+
+/// One game's folder of real mods, under `ICBM_RUN_CORPUS` or `../shared/corpus`.
+pub fn corpus(game: &str) -> Option<PathBuf> {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
+    let folder = std::env::var_os("ICBM_RUN_CORPUS").map_or_else(beside, PathBuf::from).join(game);
+    if !folder.is_dir() {
+        // Written past the test harness, which hides what a passing test prints.
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        writeln!(
+            std::io::stderr(),
+            "skipped {test}: no corpus of {game} mods (set ICBM_RUN_CORPUS)"
+        )
+        .unwrap();
+    }
+    folder.is_dir().then_some(folder)
+}
