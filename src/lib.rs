@@ -3,3 +3,5 @@
 pub mod diagnostic;
 pub mod files;
 pub mod games;
+pub mod geo;
+pub mod raster;

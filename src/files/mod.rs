@@ -8,12 +8,15 @@ mod folder;
 mod memory;
 pub(crate) mod path;
 mod source;
+mod table;
 mod text;
 
 pub(crate) use atomic::{is_temporary, replace_file, stage_file, write_atomic};
 pub use folder::Folder;
 pub use memory::Memory;
 pub use source::{Entry, Source, Subfolder};
+pub(crate) use table::parse_json;
+pub use table::{Cell, Table};
 pub use text::{Encoding, LineIndex, Text};
 
 use crate::diagnostic::Diagnostic;

@@ -1,3 +1,5 @@
 //! Every integration test, in one binary so that the crate is linked once.
 
+mod pictures;
+mod shapes;
 mod support;

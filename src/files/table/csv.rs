@@ -1,0 +1,143 @@
+//! CSV as spreadsheets and people save it.
+
+use std::collections::BTreeMap;
+
+use super::{Cell, Table, same_name};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{LineIndex, Text};
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// The rows that decide the delimiter and the header.
+const SAMPLE: usize = 50;
+
+/// A row that is not blank: the offset where it starts, and its trimmed cells.
+type Record = (usize, Vec<String>);
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    let rows = builder.from_reader(text.as_bytes()).into_records().flatten().map(|record| {
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let blank = text[start..].len() - text[start..].trim_start_matches(['\r', '\n']).len();
+        (start + blank, record.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>())
+    });
+    rows.filter(|(_, cells)| filled(cells) > 0)
+}
+
+fn filled(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+/// The delimiter that gives the most rows one same number of cells.
+fn guess_delimiter(text: &str) -> u8 {
+    let evenness = |&delimiter: &u8| {
+        let mut rows = BTreeMap::new();
+        for (_, cells) in records(text, delimiter).take(SAMPLE).filter(|row| row.1.len() > 1) {
+            *rows.entry(cells.len()).or_insert(0) += 1;
+        }
+        rows.into_iter().map(|(width, count)| (count, width)).max()
+    };
+    DELIMITERS.into_iter().rev().max_by_key(evenness).unwrap_or(b',')
+}
+
+/// Drops the spaces between a delimiter and an opening quote, and finds a quote left open.
+fn tighten_quotes(text: &str, delimiter: char) -> (String, Option<usize>) {
+    let mut tight = String::with_capacity(text.len());
+    let (mut open, mut cell) = (None, 0);
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match (c, open) {
+            ('"', Some(_)) if chars.next_if_eq(&'"').is_some() => tight.push('"'),
+            ('"', Some(_)) => open = None,
+            ('"', None) if tight[cell..].bytes().all(|byte| byte == b' ') => {
+                tight.truncate(cell);
+                open = Some(cell);
+            }
+            (_, None) if c == delimiter || c == '\n' || c == '\r' => cell = tight.len() + 1,
+            _ => {}
+        }
+        tight.push(c);
+    }
+    (tight, open)
+}
+
+fn problem(line: u32, message: String, remedy: &str) -> Diagnostic {
+    Diagnostic::error("TABLE_DAMAGED", message).at_line(line).remedy(remedy)
+}
+
+impl Table {
+    /// Reads a CSV file with a header, in any usual encoding and with any usual delimiter. Blank
+    /// rows, titles above the header and repeats of the header are left out. Cells stay text.
+    pub fn from_csv(bytes: &[u8]) -> Result<Self> {
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+            return Err(Diagnostic::error("TABLE_FORMAT", "this is a workbook, not a CSV file")
+                .remedy("in the spreadsheet, choose Save As and then CSV UTF-8"));
+        }
+        let text = Text::decode(bytes.to_vec())?.content;
+        let text = text.trim_end_matches(['\u{1A}', '\0']);
+        let hint = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
+        let hint = hint.filter(u8::is_ascii);
+        let text = if hint.is_some() { &text["sep=;".len()..] } else { text };
+        let delimiter = hint.unwrap_or_else(|| guess_delimiter(text));
+        let (text, open_quote) = tighten_quotes(text, delimiter.into());
+        let lines = LineIndex::new(&text);
+        if let Some(offset) = open_quote {
+            let message = "a quotation mark opens here and never closes".to_owned();
+            return Err(problem(lines.line(offset), message, "close it, or take it out"));
+        }
+
+        let rows: Vec<Record> = records(&text, delimiter).collect();
+        let widest = rows.iter().take(SAMPLE).map(|row| filled(&row.1)).max().unwrap_or(0);
+        let is_header = |(_, cells): &Record| {
+            filled(cells) * 2 > widest && !(cells[0].starts_with('#') && filled(cells) < widest)
+        };
+        let mut rows = rows.into_iter().skip_while(|row| !is_header(row));
+        let Some((start, header)) = rows.next() else { return Ok(Self::default()) };
+        let named: Vec<usize> = (0..header.len()).filter(|&at| !header[at].is_empty()).collect();
+        let mut table = Self::new(Vec::new());
+        for name in named.iter().map(|&at| &header[at]) {
+            if table.columns.contains(name) {
+                let message = format!("two columns are called `{name}`");
+                return Err(problem(lines.line(start), message, "rename or remove one"));
+            }
+            table.columns.push(name.clone());
+        }
+        for (start, mut cells) in rows {
+            if filled(cells.get(header.len()..).unwrap_or_default()) > 0 {
+                let message =
+                    format!("this row has {} cells, and the header {}", cells.len(), header.len());
+                let remedy = format!(
+                    "put quotation marks round a value that holds `{}`",
+                    char::from(delimiter)
+                );
+                return Err(problem(lines.line(start), message, &remedy));
+            }
+            cells.resize(header.len(), String::new());
+            if header.len() > 1 && cells.iter().zip(&header).all(|(a, b)| same_name(a, b)) {
+                continue;
+            }
+            let cell = |text: String| if text.is_empty() { Cell::Empty } else { Cell::Text(text) };
+            table.rows.push(named.iter().map(|&at| cell(std::mem::take(&mut cells[at]))).collect());
+            table.lines.push(lines.line(start));
+        }
+        table.comma_separated = delimiter == b',';
+        Ok(table)
+    }
+
+    /// A CSV file with commas. Text that a spreadsheet would run as a formula gets an apostrophe.
+    pub fn to_csv(&self) -> String {
+        let field = |cell: &Cell| {
+            let mut text = cell.to_string();
+            if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err() {
+                text.insert(0, '\'');
+            }
+            if text.contains(['"', ',', ';', '|', '\t', '\r', '\n']) {
+                text = format!("\"{}\"", text.replace('"', "\"\""));
+            }
+            text
+        };
+        let header: Vec<Cell> = self.columns.iter().map(|name| name.as_str().into()).collect();
+        let line = |row: &Vec<Cell>| row.iter().map(field).collect::<Vec<_>>().join(",") + "\n";
+        std::iter::once(&header).chain(&self.rows).map(line).collect()
+    }
+}

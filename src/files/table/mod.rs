@@ -1,0 +1,158 @@
+//! Tables of rows and named columns, from CSV and JSON files.
+
+mod cell;
+mod csv;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use cell::Cell;
+use cell::parse_number;
+
+use super::Text;
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Rows of cells under named columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Table {
+    /// The names of the columns.
+    pub columns: Vec<String>,
+    /// A cell for each column in each row.
+    pub rows: Vec<Vec<Cell>>,
+    /// The line on which each row starts, when the table is from a CSV file.
+    pub lines: Vec<u32>,
+    /// Spreadsheets part cells with commas only where the decimal mark is a point.
+    comma_separated: bool,
+}
+
+/// Whether two names differ only in letter case, spaces and punctuation.
+fn same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b))
+}
+
+/// Reads a JSON file in any usual encoding.
+pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    serde_json::from_str(&Text::decode(bytes.to_vec())?.content).map_err(|error| {
+        let cause = error.to_string();
+        let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);
+        let problem =
+            Diagnostic::error("JSON_DAMAGED", format!("the JSON cannot be read: {cause}"))
+                .remedy("correct it; JSON allows no comments, and no comma after the last item");
+        match error.line() {
+            0 => problem,
+            line => problem.at((line as u32, error.column().max(1) as u32)),
+        }
+    })
+}
+
+impl Table {
+    /// A table with no rows.
+    pub fn new(columns: Vec<String>) -> Self {
+        Self { columns, ..Self::default() }
+    }
+
+    /// Reads a JSON list of objects. The columns are their keys, in order of first use.
+    pub fn from_json(bytes: &[u8]) -> Result<Self> {
+        let objects: Vec<Map<String, Value>> = parse_json(bytes)?;
+        let mut table = Self { comma_separated: true, ..Self::default() };
+        let mut seen = std::collections::BTreeSet::new();
+        table
+            .columns
+            .extend(objects.iter().flat_map(Map::keys).filter(|&k| seen.insert(k)).cloned());
+        for object in &objects {
+            let cell = |name| object.get(name).map_or(Cell::Empty, Cell::from_json);
+            table.rows.push(table.columns.iter().map(cell).collect());
+        }
+        Ok(table)
+    }
+
+    /// The number of a column, whatever the letter case and spacing of its name.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let exact = self.columns.iter().position(|known| known == name);
+        exact.or_else(|| self.columns.iter().position(|known| same_name(known, name))).ok_or_else(
+            || {
+                Diagnostic::error("TABLE_COLUMN", format!("there is no column `{name}`")).remedy(
+                    format!("name it in the header, which now has: {}", self.columns.join(", ")),
+                )
+            },
+        )
+    }
+
+    /// An error about a cell, at its line.
+    pub(crate) fn problem(&self, row: usize, column: usize, what: &str) -> Diagnostic {
+        let (name, cell) = (&self.columns[column], &self.rows[row][column]);
+        let shown = if *cell == Cell::Empty { String::new() } else { format!(": `{cell}`") };
+        let say = |place: &str| {
+            Diagnostic::error("TABLE_VALUE", format!("`{name}`{place} {what}{shown}"))
+        };
+        match self.lines.get(row) {
+            Some(&line) => say("").at_line(line),
+            None => say(&format!(" in row {}", row + 1)),
+        }
+    }
+
+    /// The number in a cell, with a decimal point or comma and grouped digits or not. Where it can
+    /// be read two ways (1.234), the rest of its column must settle which.
+    pub fn number(&self, row: usize, column: usize) -> Result<f64> {
+        self.number_with(row, column, || self.decimal_mark(column))
+    }
+
+    /// A whole column as [`Self::number`] reads it; `None` for each empty cell.
+    pub fn numbers(&self, column: usize) -> Result<Vec<Option<f64>>> {
+        let mark = self.decimal_mark(column);
+        let read = |row: usize| match self.rows[row][column] {
+            Cell::Empty => Ok(None),
+            _ => self.number_with(row, column, || mark).map(Some),
+        };
+        (0..self.rows.len()).map(read).collect()
+    }
+
+    fn number_with(
+        &self,
+        row: usize,
+        column: usize,
+        mark: impl Fn() -> Option<char>,
+    ) -> Result<f64> {
+        let text = match &self.rows[row][column] {
+            Cell::Number(number) => return Ok(*number),
+            Cell::Empty => {
+                return Err(self.problem(row, column, "is empty").remedy("give a number"));
+            }
+            other => other.to_string(),
+        };
+        match (parse_number(&text, '.'), parse_number(&text, ',')) {
+            (Some(point), Some(comma)) if point != comma => {
+                mark().map(|mark| if mark == '.' { point } else { comma }).ok_or_else(|| {
+                    self.problem(row, column, &format!("could be {point} or {comma}"))
+                        .remedy("write it with no thousands separator, or with one more decimal")
+                })
+            }
+            (point, comma) => point.or(comma).ok_or_else(|| {
+                self.problem(row, column, "is not a number").remedy("write digits only, as in 12.5")
+            }),
+        }
+    }
+
+    /// The decimal mark that the numbers of a column which can be read only one way agree on.
+    fn decimal_mark(&self, column: usize) -> Option<char> {
+        let shows = |mark: char, other: char| {
+            self.rows.iter().any(|row| match &row[column] {
+                Cell::Text(text) => {
+                    parse_number(text, mark).is_some() && parse_number(text, other).is_none()
+                }
+                _ => false,
+            })
+        };
+        match (shows('.', ','), shows(',', '.')) {
+            (true, false) => Some('.'),
+            (false, true) => Some(','),
+            (false, false) if self.comma_separated => Some('.'),
+            _ => None,
+        }
+    }
+}

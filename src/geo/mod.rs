@@ -1,0 +1,51 @@
+//! Points, lines and areas on a map, their file formats, and the way to and from pictures.
+//!
+//! Everything is in map coordinates: x runs from 0 at the west edge to 1 at the east edge, and y
+//! from 0 at the north edge to 1 at the south edge.
+
+mod geojson;
+mod pack;
+mod point;
+mod rasterize;
+mod shapefile;
+mod shapes;
+mod simplify;
+mod svg;
+mod topology;
+mod trace;
+
+pub use point::{EARTH_RADIUS_KM, Point};
+pub use shapes::{Kind, Shape, Shapes};
+pub use simplify::Simplify;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Source;
+
+/// The error for a file of shapes that cannot be read.
+fn damaged(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("SHAPES_DAMAGED", format!("this is not a readable {format} file: {cause}"))
+        .remedy("export it again from the program that made it")
+}
+
+impl Shapes {
+    /// Reads a GeoJSON, SVG, `.shp` or `.shapes` file, by the ending of its name.
+    pub fn read(source: &dyn Source, path: &str) -> Result<Self> {
+        let bytes = source.require(path)?;
+        let (stem, ending) = path.rsplit_once('.').unwrap_or_default();
+        let beside = |ending: &str| source.read(&format!("{stem}.{ending}"));
+        match ending.to_ascii_lowercase().as_str() {
+            "geojson" | "json" => Self::from_geojson(&bytes),
+            "svg" => Self::from_svg(&bytes),
+            "shp" => {
+                Self::from_shapefile(&bytes, beside("dbf")?.as_deref(), beside("cpg")?.as_deref())
+            }
+            "shapes" => Self::from_pack(&bytes),
+            _ => Err(Diagnostic::error(
+                "SHAPES_FORMAT",
+                "the name does not tell what kind of file it is",
+            )
+            .remedy("use a .geojson, .svg or .shp file")),
+        }
+        .map_err(|error| error.or_in_file(source.label(path)))
+    }
+}

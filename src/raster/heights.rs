@@ -1,0 +1,159 @@
+//! Pictures of one measurement a pixel: heights, and also distances and slopes.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::png::{self, Pixels};
+use super::{Color, Image, Labels, Mask, Size, Surface, decode, geotiff, resample};
+use crate::diagnostic::Result;
+use crate::geo::Point;
+
+/// A number for each pixel; for heights, metres above the sea.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Heights {
+    size: Size,
+    values: Vec<f32>,
+}
+
+impl Heights {
+    /// The value that `value` gives each pixel.
+    pub fn from_fn(size: Size, value: impl Fn(u32, u32) -> f32 + Sync) -> Self {
+        let mut values = vec![0.0; size.pixels()];
+        values.par_chunks_mut(size.width as usize).enumerate().for_each(|(y, row)| {
+            (0..).zip(row).for_each(|(x, slot)| *slot = value(x, y as u32));
+        });
+        Self { size, values }
+    }
+
+    /// Reads a TIFF file or a grey picture. Each value is `sample * scale + offset`, where a sample
+    /// runs to 255 in an 8-bit picture and to 65535 in a 16-bit one.
+    pub fn decode(bytes: &[u8], scale: f32, offset: f32) -> Result<Self> {
+        let convert = |sample: f32| sample * scale + offset;
+        if geotiff::is_tiff(bytes) {
+            let (size, samples) = geotiff::decode(bytes)?;
+            let values = samples.into_iter().map(|sample| sample.map_or(0.0, convert));
+            return Ok(Self { size, values: values.collect() });
+        }
+        let (size, picture) = decode::whole(bytes)?;
+        let values = if picture.color().bytes_per_pixel() > picture.color().channel_count() {
+            picture.into_luma16().iter().map(|&sample| convert(sample.into())).collect()
+        } else {
+            picture.into_luma8().iter().map(|&sample| convert(sample.into())).collect()
+        };
+        Ok(Self { size, values })
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The value of a pixel.
+    #[inline]
+    pub fn get(&self, x: u32, y: u32) -> f32 {
+        self.values[self.size.index(x, y)]
+    }
+
+    /// The value at a point, blended from the four nearest pixels.
+    pub fn sample(&self, point: Point) -> f32 {
+        let between = |at: f64, count: u32| {
+            let at = (at * f64::from(count) - 0.5).clamp(0.0, f64::from(count - 1));
+            (at as u32, (at as u32 + 1).min(count - 1), at.fract() as f32)
+        };
+        let (left, right, across) = between(point.x, self.size.width);
+        let (top, bottom, down) = between(point.y, self.size.height);
+        let mix = |a: f32, b: f32, share: f32| if a == b { a } else { a + (b - a) * share };
+        let along = |y| mix(self.get(left, y), self.get(right, y), across);
+        mix(along(top), along(bottom), down)
+    }
+
+    /// The lowest and the highest value.
+    pub fn range(&self) -> (f32, f32) {
+        let widen = |(low, high): (f32, f32), &value: &f32| (low.min(value), high.max(value));
+        self.values.iter().fold((f32::INFINITY, f32::NEG_INFINITY), widen)
+    }
+
+    /// Each value replaced by what `change` makes of it.
+    #[must_use]
+    pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {
+        Self::from_fn(self.size, |x, y| change(self.get(x, y)))
+    }
+
+    /// The field at another size, with values blended.
+    #[must_use]
+    pub fn resize(&self, size: Size) -> Self {
+        if size == self.size {
+            return self.clone();
+        }
+        Self { size, values: resample(&self.values, 1, (self.size, size), |value| value) }
+    }
+
+    /// The part with its top left at `x`, `y`.
+    pub fn crop(&self, x: u32, y: u32, size: Size) -> Result<Self> {
+        size.expect_inside(x, y, self.size)?;
+        Ok(Self::from_fn(size, |column, row| self.get(x + column, y + row)))
+    }
+
+    /// Raises land to at least 1 and lowers the rest to at most −1. The mask may be of any size.
+    #[must_use]
+    pub fn clamp_to(&self, land: &Mask) -> Self {
+        let land = land.resize(self.size);
+        Self::from_fn(self.size, |x, y| {
+            if land.get(x, y) { self.get(x, y).max(1.0) } else { self.get(x, y).min(-1.0) }
+        })
+    }
+
+    /// The pixels whose value is above `level`.
+    pub fn above(&self, level: f32) -> Mask {
+        Mask::from_fn(self.size, |x, y| self.get(x, y) > level)
+    }
+
+    /// Labels each pixel with the number of `levels` that its value is above.
+    pub fn bands(&self, levels: &[f32]) -> Labels {
+        Labels::from_fn(self.size, |x, y| {
+            levels.iter().filter(|&&level| self.get(x, y) > level).count() as u32
+        })
+    }
+
+    /// How much the value rises from one pixel to the next, eastwards and southwards.
+    #[inline]
+    pub(crate) fn gradient(&self, x: u32, y: u32, surface: Surface) -> (f32, f32) {
+        let (column, row) = (i64::from(x), i64::from(y));
+        let beside = |step| self.get(self.size.column(column + step, surface), y);
+        let over = |step| self.get(x, self.size.row(row + step));
+        ((beside(1) - beside(-1)) / 2.0, (over(1) - over(-1)) / 2.0)
+    }
+
+    /// The steepest rise at each pixel: for each kilometre on a globe, otherwise for each pixel.
+    #[must_use]
+    pub fn slope(&self, surface: Surface) -> Self {
+        let span = |from: (u32, u32), to: (u32, u32)| match surface {
+            Surface::Globe => {
+                self.size.center(from.0, from.1).km_to(self.size.center(to.0, to.1)) as f32
+            }
+            _ => 1.0,
+        };
+        let widths: Vec<f32> = (0..self.size.height).map(|y| span((0, y), (1, y))).collect();
+        let height = span((0, 0), (0, 1));
+        Self::from_fn(self.size, |x, y| {
+            let (east, south) = self.gradient(x, y, surface);
+            let (east, south) = (east / widths[y as usize].max(f32::EPSILON), south / height);
+            (east * east + south * south).sqrt()
+        })
+    }
+
+    /// A picture coloured by a scale of values, in rising order, and their colours.
+    pub fn colorize(&self, stops: &[(f32, Color)]) -> Image {
+        Image::from_fn(self.size, |x, y| Color::on_scale(stops, self.get(x, y)))
+    }
+
+    /// A 16-bit grey PNG file in which `low` is black and `high` is white.
+    pub fn to_png(&self, low: f32, high: f32) -> Vec<u8> {
+        let scale = f32::from(u16::MAX) / (high - low);
+        png::encode(self.size, Pixels::Grey16, |y, row| {
+            for (x, pixel) in (0..).zip(row.as_chunks_mut::<2>().0) {
+                *pixel = (((self.get(x, y) - low) * scale + 0.5) as u16).to_be_bytes();
+            }
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! Pictures of one number a pixel, kept as runs: their cost follows the borders, not the area.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::mask::set_span;
+use super::png::{self, Pixels};
+use super::{Color, Image, Mask, Size, decode};
+use crate::diagnostic::Result;
+use crate::geo::Point;
+
+/// Neighbouring pixels of one row with one label. It starts where the run before it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The column after its last.
+    pub end: u32,
+    /// Its label.
+    pub label: u32,
+}
+
+/// A number for each pixel, such as its region or its terrain. 0 stands for none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Labels {
+    size: Size,
+    /// The runs of a row cover it, none is empty, and neighbours differ.
+    rows: Vec<Vec<Run>>,
+}
+
+/// Extends a row up to column `end` with `label`.
+#[inline]
+pub(crate) fn push_run(runs: &mut Vec<Run>, end: u32, label: u32) {
+    match runs.last_mut() {
+        Some(last) if end <= last.end => {}
+        Some(last) if last.label == label => last.end = end,
+        None if end == 0 => {}
+        _ => runs.push(Run { end, label }),
+    }
+}
+
+/// The stretches over which neither of two rows changes, as start, end and the two runs' numbers.
+pub(super) fn overlaps(a: &[Run], b: &[Run]) -> impl Iterator<Item = (u32, u32, usize, usize)> {
+    let (mut start, mut i, mut j) = (0, 0, 0);
+    std::iter::from_fn(move || {
+        let (end_a, end_b) = (a.get(i)?.end, b.get(j)?.end);
+        let overlap = (start, end_a.min(end_b), i, j);
+        start = overlap.1;
+        i += usize::from(end_a == start);
+        j += usize::from(end_b == start);
+        Some(overlap)
+    })
+}
+
+impl Labels {
+    /// Builds the rows in parallel, each with [`push_run`]. What a row leaves out is 0.
+    pub(crate) fn from_rows(size: Size, fill: impl Fn(u32, &mut Vec<Run>) + Sync) -> Self {
+        let rows = (0..size.height).into_par_iter().map_init(Vec::new, |runs, y| {
+            runs.clear();
+            fill(y, runs);
+            push_run(runs, size.width, 0);
+            runs.clone()
+        });
+        Self { size, rows: rows.collect() }
+    }
+
+    /// The label that `label` gives each pixel.
+    pub fn from_fn(size: Size, label: impl Fn(u32, u32) -> u32 + Sync) -> Self {
+        Self::from_rows(size, |y, runs| {
+            (0..size.width).for_each(|x| push_run(runs, x + 1, label(x, y)));
+        })
+    }
+
+    /// The levels of a grey picture file, or of the red channel of a coloured one.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let (size, rows) = decode::rows(bytes, |pixels, channels| {
+            let mut runs = Vec::new();
+            for (end, pixel) in (1..).zip(pixels.chunks_exact(channels)) {
+                push_run(&mut runs, end, pixel[0].into());
+            }
+            runs
+        })?;
+        Ok(Self { size, rows })
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The runs of a row, from the left.
+    pub fn row(&self, y: u32) -> &[Run] {
+        &self.rows[y as usize]
+    }
+
+    /// The runs of a row as start, end and label.
+    pub fn spans(&self, y: u32) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
+        let runs = self.row(y).iter();
+        runs.scan(0, |start, run| Some((std::mem::replace(start, run.end), run.end, run.label)))
+    }
+
+    /// Every run as row, start, end and label, from the top left.
+    pub(crate) fn all_spans(&self) -> impl Iterator<Item = (u32, u32, u32, u32)> + Clone {
+        (0..self.size.height)
+            .flat_map(|y| self.spans(y).map(move |(from, to, label)| (y, from, to, label)))
+    }
+
+    /// The label of a pixel.
+    pub fn get(&self, x: u32, y: u32) -> u32 {
+        let row = self.row(y);
+        row[row.partition_point(|run| run.end <= x)].label
+    }
+
+    /// The label of the pixel that holds a point.
+    pub fn at(&self, point: Point) -> u32 {
+        let (x, y) = self.size.pixel(point);
+        self.get(x, y)
+    }
+
+    /// Each label replaced by what `change` makes of it.
+    #[must_use]
+    pub fn map(&self, change: impl Fn(u32) -> u32 + Sync) -> Self {
+        Self::from_rows(self.size, |y, runs| {
+            self.row(y).iter().for_each(|run| push_run(runs, run.end, change(run.label)));
+        })
+    }
+
+    /// The label that `merge` makes of each pixel's labels here and in `other`.
+    pub fn combine(&self, other: &Self, merge: impl Fn(u32, u32) -> u32 + Sync) -> Result<Self> {
+        self.size.expect_same(other.size)?;
+        Ok(Self::from_rows(self.size, |y, runs| {
+            let (own, theirs) = (self.row(y), other.row(y));
+            for (_, end, i, j) in overlaps(own, theirs) {
+                push_run(runs, end, merge(own[i].label, theirs[j].label));
+            }
+        }))
+    }
+
+    /// `label` where `mask` is set, and the old labels elsewhere.
+    pub fn paint(&self, mask: &Mask, label: u32) -> Result<Self> {
+        self.combine(&mask.to_labels(), |old, set| if set == 0 { old } else { label })
+    }
+
+    /// The pixels whose label passes `test`.
+    pub fn mask(&self, test: impl Fn(u32) -> bool + Sync) -> Mask {
+        Mask::from_rows(self.size, |y, row| {
+            let chosen = self.spans(y).filter(|span| test(span.2));
+            chosen.for_each(|(from, to, _)| set_span(row, from, to));
+        })
+    }
+
+    /// The labels at another size: each pixel takes the one under its middle.
+    #[must_use]
+    pub fn resize(&self, size: Size) -> Self {
+        let (from, to) = (u64::from(self.size.width), u64::from(size.width));
+        Self::from_rows(size, |y, runs| {
+            for run in self.row(self.size.pixel(size.center(0, y)).1) {
+                push_run(
+                    runs,
+                    ((2 * u64::from(run.end) * to + from - 1) / (2 * from)) as u32,
+                    run.label,
+                );
+            }
+        })
+    }
+
+    /// The part with its top left at `x`, `y`.
+    pub fn crop(&self, x: u32, y: u32, size: Size) -> Result<Self> {
+        size.expect_inside(x, y, self.size)?;
+        Ok(Self::from_rows(size, |row, runs| {
+            for run in self.row(y + row) {
+                push_run(runs, run.end.saturating_sub(x).min(size.width), run.label);
+            }
+        }))
+    }
+
+    /// Makes the last column a copy of the first, so that every border that reaches the east edge
+    /// goes on from the west edge at the same height.
+    #[must_use]
+    pub fn join_seam(&self) -> Self {
+        let width = self.size.width;
+        Self::from_rows(self.size, |y, runs| {
+            self.row(y).iter().for_each(|run| push_run(runs, run.end.min(width - 1), run.label));
+            push_run(runs, width, self.row(y)[0].label);
+        })
+    }
+
+    /// A picture in which label n has `colors[n]`, and any other is black.
+    pub fn to_image(&self, colors: &[Color]) -> Image {
+        let mut data = vec![0; self.size.pixels() * 3];
+        let rows = data.par_chunks_mut(self.size.width as usize * 3).enumerate();
+        rows.for_each(|(y, row)| self.color_row(y as u32, colors, row));
+        Image::from_raw(self.size, 3, data).expect("the buffer was made for this size")
+    }
+
+    fn color_row(&self, y: u32, colors: &[Color], row: &mut [u8]) {
+        for (from, to, label) in self.spans(y) {
+            let [red, green, blue, _] = colors.get(label as usize).unwrap_or(&Color::BLACK).0;
+            row.as_chunks_mut::<3>().0[from as usize..to as usize].fill([red, green, blue]);
+        }
+    }
+
+    /// A PNG file in which label n has `colors[n]`, and any other is black. It has a palette when
+    /// there are fewer than 256 colours.
+    pub fn to_png(&self, colors: &[Color]) -> Vec<u8> {
+        let Ok(black) = u8::try_from(colors.len()) else {
+            return png::encode(self.size, Pixels::Rgb, |y, row| self.color_row(y, colors, row));
+        };
+        let palette = [colors, &[Color::BLACK]].concat();
+        png::encode(self.size, Pixels::Indexed(&palette), |y, row| {
+            for (from, to, label) in self.spans(y) {
+                row[from as usize..to as usize].fill(label.min(black.into()) as u8);
+            }
+        })
+    }
+}

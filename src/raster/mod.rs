@@ -1,0 +1,206 @@
+//! Pictures of a map, and the operations that work on whole ones.
+//!
+//! Row 0 is the top. An [`Image`] holds colours, a [`Mask`] one bit a pixel, [`Labels`] a number a
+//! pixel in runs, and [`Heights`] a measurement a pixel.
+
+mod color;
+mod decode;
+mod geotiff;
+mod heights;
+mod image;
+mod labels;
+mod mask;
+mod nearest;
+mod pieces;
+pub mod png;
+mod smooth;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::image::Image;
+pub use color::Color;
+pub use heights::Heights;
+pub(crate) use labels::push_run;
+pub use labels::{Labels, Run};
+pub use mask::Mask;
+pub use pieces::Piece;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::geo::Point;
+
+const MAX_SIDE: u32 = 65_536;
+const MAX_PIXELS: u64 = 32_768 * 16_384;
+
+/// What a picture is a picture of, which decides how its edges join and what a distance is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Surface {
+    /// The whole Earth. East joins west; distances are great-circle kilometres.
+    #[default]
+    Globe,
+    /// East joins west; distances are pixels.
+    Cylinder,
+    /// Nothing joins; distances are pixels.
+    Flat,
+}
+
+impl Surface {
+    /// Whether the east edge joins the west edge.
+    pub fn wraps(self) -> bool {
+        self != Self::Flat
+    }
+}
+
+/// A picture's width and height in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Size {
+    /// Columns.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+}
+
+impl Size {
+    /// A size that is neither empty nor too large to work on.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        let size = Self { width, height };
+        let sides = 1..=MAX_SIDE;
+        if sides.contains(&width)
+            && sides.contains(&height)
+            && u64::from(width) * u64::from(height) <= MAX_PIXELS
+        {
+            return Ok(size);
+        }
+        Err(Diagnostic::error("PICTURE_SIZE", format!("a picture cannot be {size} pixels")).remedy(
+            format!("use 1 to {MAX_SIDE} pixels a side, and no more in all than 32768x16384"),
+        ))
+    }
+
+    /// The number of pixels.
+    pub fn pixels(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// Width over height.
+    pub fn aspect(self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+
+    /// The pixel that holds a point, or the nearest one.
+    pub fn pixel(self, point: Point) -> (u32, u32) {
+        let cell = |at: f64, count: u32| ((at * f64::from(count)) as u32).min(count - 1);
+        (cell(point.x, self.width), cell(point.y, self.height))
+    }
+
+    /// The middle of a pixel.
+    pub fn center(self, x: u32, y: u32) -> Point {
+        let middle = |at: u32, count: u32| (f64::from(at) + 0.5) / f64::from(count);
+        Point::new(middle(x, self.width), middle(y, self.height))
+    }
+
+    pub(crate) fn index(self, x: u32, y: u32) -> usize {
+        y as usize * self.width as usize + x as usize
+    }
+
+    /// The column that stands for `x`, which may lie past either edge.
+    pub(crate) fn column(self, x: i64, surface: Surface) -> u32 {
+        let width = i64::from(self.width);
+        match x {
+            _ if (0..width).contains(&x) => x as u32,
+            _ if surface.wraps() => x.rem_euclid(width) as u32,
+            _ => x.clamp(0, width - 1) as u32,
+        }
+    }
+
+    /// The row nearest to `y`, which may lie past either edge.
+    pub(crate) fn row(self, y: i64) -> u32 {
+        y.clamp(0, i64::from(self.height) - 1) as u32
+    }
+
+    pub(crate) fn expect_same(self, other: Self) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        Err(Diagnostic::error(
+            "PICTURE_SIZE",
+            format!("one picture is {self} pixels and the other is {other}"),
+        )
+        .remedy("resize one of them"))
+    }
+
+    /// Checks that a window of this size with its top left at `x`, `y` fits in `whole`.
+    pub(crate) fn expect_inside(self, x: u32, y: u32, whole: Self) -> Result<()> {
+        if x.saturating_add(self.width) <= whole.width
+            && y.saturating_add(self.height) <= whole.height
+        {
+            return Ok(());
+        }
+        Err(Diagnostic::error(
+            "PICTURE_SIZE",
+            format!("{self} pixels from {x},{y} reach outside a picture of {whole}"),
+        )
+        .remedy("choose a smaller part"))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// For each of `to` pixels along a side, the first of `from` source pixels that it draws on and
+/// their weights: a tent, as wide as a pixel of the coarser side.
+fn tent_weights(from: u32, to: u32) -> Vec<(usize, Vec<f32>)> {
+    let scale = f64::from(from) / f64::from(to);
+    let reach = scale.max(1.0);
+    (0..to)
+        .map(|at| {
+            let center = (f64::from(at) + 0.5) * scale;
+            let first = (center - reach + 0.5) as usize;
+            let end = ((center + reach + 0.5) as usize).min(from as usize);
+            let weight = |source: usize| 1.0 - (source as f64 + 0.5 - center).abs() / reach;
+            let total: f64 = (first..end).map(weight).sum();
+            (first, (first..end).map(|source| (weight(source) / total) as f32).collect())
+        })
+        .collect()
+}
+
+/// Resizes interleaved samples smoothly.
+fn resample<T: Copy + Default + Into<f32> + Send + Sync>(
+    data: &[T],
+    channels: usize,
+    (from, to): (Size, Size),
+    store: impl Fn(f32) -> T + Sync,
+) -> Vec<T> {
+    use rayon::prelude::*;
+    let (columns, rows) =
+        (tent_weights(from.width, to.width), tent_weights(from.height, to.height));
+    let stride = from.width as usize * channels;
+    let mut result = vec![T::default(); to.pixels() * channels];
+    result.par_chunks_mut(to.width as usize * channels).zip(&rows).for_each(
+        |(row, (top, down))| {
+            let mut mixed = vec![0.0; stride];
+            for (source, weight) in data[top * stride..].chunks(stride).zip(down) {
+                mixed
+                    .iter_mut()
+                    .zip(source)
+                    .for_each(|(sum, &value)| *sum += value.into() * weight);
+            }
+            for (pixel, (left, across)) in row.chunks_mut(channels).zip(&columns) {
+                for (channel, value) in pixel.iter_mut().enumerate() {
+                    let mut sum = 0.0;
+                    for (step, weight) in across.iter().enumerate() {
+                        sum += mixed[(left + step) * channels + channel] * weight;
+                    }
+                    *value = store(sum);
+                }
+            }
+        },
+    );
+    result
+}
