@@ -1,5 +1,6 @@
 //! One type for every message to the user: a finding in a mod, a failed step, a note.
 
+mod rule;
 mod suggest;
 
 use std::borrow::Cow;
@@ -8,6 +9,7 @@ use std::fmt;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use rule::{Rule, rules};
 pub(crate) use suggest::{closest, did_you_mean};
 
 /// The result of anything that a user's input can make fail.

@@ -1,0 +1,34 @@
+//! The findings of the readers that the Paradox games share.
+
+crate::diagnostic::rules! { "MAP_":
+    SCRIPT_SYNTAX Warning
+        "A brace, quote, `=` or value is missing or left over. The game reads on without a word, so later lines may land in the wrong block."
+        "correct the script here; for braces, compare each `{` with the indentation";
+    TEXT_ENCODING Error
+        "The file is saved as UTF-16, which the game cannot read."
+        "save the file as UTF-8";
+    DEFINITION_ROW_MALFORMED Error
+        "A row of the province definitions has too few fields, or they are not separated by semicolons."
+        "write the row as its neighbours are written, with `;` between fields";
+    DEFINITION_VALUE_INVALID Error
+        "A field of a province definition is not a value that the game knows."
+        "correct the field";
+    ADJACENCY_ROW_MALFORMED Error
+        "A row of the adjacency table has too few fields, or they are not separated by semicolons."
+        "write From;To;Type;Through;start_x;start_y;stop_x;stop_y;rule;comment";
+    ADJACENCY_VALUE_INVALID Error
+        "A province or position in the adjacency table is not a number."
+        "write a number, or -1 for none";
+    ADJACENCY_HEADER_MISSING Warning
+        "The game takes the first line of the adjacency table for a header, so a link on that line may be lost."
+        "add the header line From;To;Type;Through;start_x;start_y;stop_x;stop_y;adjacency_rule_name;Comment";
+    ADJACENCY_AFTER_TERMINATOR Warning
+        "The game stops reading the adjacency table at its first -1 row, so later links do not exist."
+        "move the row above the -1 row";
+    ADJACENCY_TERMINATOR_MISSING Warning
+        "The adjacency table has no closing -1 row. Loading is said to hang without it, though some published mods omit it."
+        "end the file with -1;-1;;-1;-1;-1;-1;-1;-1";
+    LOCALISATION_ENCODING Warning
+        "The game reads localisation only from UTF-8 files that begin with a byte order mark and name their language."
+        "save the file as \"UTF-8 with BOM\", with a first line such as l_english:";
+}

@@ -1,0 +1,46 @@
+//! Dates as scripts write them: `1936.1.1`, or `1936.1.1.12` with the hour.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A moment of game time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Date {
+    year: i32,
+    month: u8,
+    day: u8,
+    hour: u8,
+}
+
+impl Date {
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut parts = text.split('.');
+        let year = parts.next()?.parse().ok()?;
+        let month = parts.next()?.parse().ok().filter(|month| (1..=12).contains(month))?;
+        let day = parts.next()?.parse().ok().filter(|day| (1..=31).contains(day))?;
+        let hour = parts.next().map_or(Some(0), |hour| hour.parse().ok())?;
+        (hour <= 24 && parts.next().is_none()).then_some(Self { year, month, day, hour })
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.year, self.month, self.day)?;
+        if self.hour == 0 { Ok(()) } else { write!(f, ".{}", self.hour) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Date;
+
+    #[test]
+    fn dates_order_by_time_not_by_spelling() {
+        assert!(Date::parse("1936.2.1").unwrap() < Date::parse("1936.10.1").unwrap());
+        assert!(Date::parse("1936.1.1").unwrap() < Date::parse("1936.01.01.12").unwrap());
+        for text in ["1936", "1936.1", "1936.13.1", "1.1.1.1.1", "a.b.c"] {
+            assert_eq!(Date::parse(text), None);
+        }
+    }
+}

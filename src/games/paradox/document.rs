@@ -1,0 +1,159 @@
+//! The text files that a model was read from, and places in them.
+
+use std::ops::{Index, Range};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Layers, Script, codes};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Encoding, Source, Text};
+
+/// A range of bytes in decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// The range, for slicing the text.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// A [`Document`]'s number in its [`Documents`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct FileId(u32);
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Where a record or value is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub file: FileId,
+    pub line: u32,
+    pub span: Span,
+}
+
+/// One text file, as the winning layer has it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Document {
+    pub id: FileId,
+    /// The path within its layer, in the stored spelling.
+    pub path: String,
+    /// How messages name it.
+    pub label: String,
+    /// 0 for the mod itself; higher layers are read-only.
+    pub layer: usize,
+    pub text: Arc<Text>,
+}
+
+impl Document {
+    /// Reads a file that belongs to no [`Documents`] yet.
+    pub fn read(layers: &Layers, path: &str) -> Result<Option<Self>> {
+        let Some((layer, entry)) = layers.locate(path)? else { return Ok(None) };
+        let source = layers.source(layer);
+        let Some(text) = source.read_text(&entry.path)? else { return Ok(None) };
+        let label = source.label(&entry.path);
+        if u32::try_from(text.content.len()).is_err() {
+            let error = Diagnostic::error("LIMIT_FILE_SIZE", "the text is larger than 4 GiB");
+            return Err(error.in_file(label).remedy("split the file"));
+        }
+        Ok(Some(Self { id: FileId(0), path: entry.path, label, layer, text: Arc::new(text) }))
+    }
+
+    /// Parses the file as a script, and adds its syntax warnings to `findings`.
+    pub fn script(&self, findings: &mut Vec<Diagnostic>) -> Script {
+        let script = Script::new(self.text.clone(), self.id);
+        findings.extend(script.warnings().iter().map(|found| found.clone().in_file(&self.label)));
+        script
+    }
+
+    /// Puts a finding on a line of this file.
+    pub fn at(&self, line: u32, finding: Diagnostic) -> Diagnostic {
+        finding.in_file(&self.label).at_line(line)
+    }
+
+    fn encoding_fault(&self) -> Option<Diagnostic> {
+        matches!(self.text.encoding, Encoding::Utf16Le | Encoding::Utf16Be)
+            .then(|| self.at(1, codes::TEXT_ENCODING.say("the file is saved as UTF-16")))
+    }
+}
+
+/// Every text file of a model. The texts are kept, so an edit is a replacement of a [`Span`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Documents(Vec<Document>);
+
+impl Documents {
+    pub fn add(&mut self, mut document: Document) -> FileId {
+        let id = FileId(self.0.len() as u32);
+        document.id = id;
+        self.0.push(document);
+        id
+    }
+
+    /// Reads one file, if some layer has it.
+    pub fn read(&mut self, layers: &Layers, path: &str) -> Result<Option<Document>> {
+        let id = Document::read(layers, path)?.map(|document| self.add(document));
+        Ok(id.map(|id| self[id].clone()))
+    }
+
+    /// Reads the `.txt` files directly in a folder, in the game's order.
+    pub fn read_folder(&mut self, layers: &Layers, folder: &str) -> Result<&[Document]> {
+        let mut entries = layers.list(folder)?;
+        entries.retain(|entry| !entry.is_dir && has_extension(&entry.path, "txt"));
+        let read: Vec<_> =
+            entries.par_iter().map(|entry| Document::read(layers, &entry.path)).collect();
+        let first = self.0.len();
+        for document in read {
+            document?.map(|document| self.add(document));
+        }
+        Ok(&self.0[first..])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Document> {
+        self.0.iter()
+    }
+
+    /// Puts a finding at a place.
+    pub fn at(&self, place: Place, finding: Diagnostic) -> Diagnostic {
+        self[place.file].at(place.line, finding)
+    }
+
+    /// A place as `file:line`, for a message that names a second one.
+    pub fn name(&self, place: Place) -> String {
+        format!("{}:{}", self[place.file].label, place.line)
+    }
+
+    /// A finding for each file that the game cannot decode.
+    pub fn encoding_faults(&self) -> impl Iterator<Item = Diagnostic> {
+        self.iter().filter_map(Document::encoding_fault)
+    }
+}
+
+impl Index<FileId> for Documents {
+    type Output = Document;
+
+    fn index(&self, id: FileId) -> &Document {
+        &self.0[id.index()]
+    }
+}
+
+pub(super) fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+}

@@ -1,0 +1,149 @@
+//! A mod over its dependencies over the game, read as one tree.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Script;
+use super::document::has_extension;
+use crate::diagnostic::Result;
+use crate::files::{Entry, Source, path};
+
+const DESCRIPTOR: &str = "descriptor.mod";
+
+struct Layer<'a> {
+    source: &'a dyn Source,
+    descriptor: Option<Script>,
+    /// The folded `replace_path` folders.
+    replaced: Vec<String>,
+}
+
+/// The files that the game would see.
+///
+/// A file hides the file of the same path in every lower layer. A `replace_path` in a layer's
+/// descriptor hides the files directly in that folder of the lower layers, but not its subfolders.
+pub struct Layers<'a> {
+    layers: Vec<Layer<'a>>,
+}
+
+impl<'a> Layers<'a> {
+    /// Lays `top` over `bases`, the lowest last.
+    pub fn new(top: &'a dyn Source, bases: &[&'a dyn Source]) -> Result<Self> {
+        let layers = std::iter::once(top).chain(bases.iter().copied()).map(|source| {
+            let descriptor = descriptor(source)?;
+            let lines = descriptor.iter().flat_map(|script| script.root().all("replace_path"));
+            let replaced = lines
+                .filter_map(|line| path::normalize(line.text()?.trim_start_matches('/')).ok())
+                .map(|folder| path::fold(&folder))
+                .collect();
+            Ok(Layer { source, descriptor, replaced })
+        });
+        Ok(Self { layers: layers.collect::<Result<_>>()? })
+    }
+
+    pub(crate) fn source(&self, layer: usize) -> &'a dyn Source {
+        self.layers[layer].source
+    }
+
+    /// The layers beneath the mod.
+    pub(crate) fn bases(&self) -> impl Iterator<Item = &'a dyn Source> {
+        self.layers[1..].iter().map(|layer| layer.source)
+    }
+
+    /// A single value of the mod's descriptor, such as `name`.
+    pub(crate) fn described(&self, key: &str) -> Option<&str> {
+        self.layers[0].descriptor.as_ref()?.root().get(key)?.text()
+    }
+
+    /// Whether some layer keeps the game's files out of this folder.
+    pub(crate) fn replaces(&self, folder: &str) -> bool {
+        self.layers.iter().any(|layer| layer.replaced.contains(&path::fold(folder)))
+    }
+
+    /// How many layers, from the top, can supply the files directly in a normalized folder.
+    fn depth(&self, folder: &str) -> usize {
+        let folder = path::fold(folder);
+        let last = self.layers.iter().position(|layer| layer.replaced.contains(&folder));
+        last.map_or(self.layers.len(), |layer| layer + 1)
+    }
+
+    /// The layer that supplies `path`, and its entry there.
+    pub(crate) fn locate(&self, path: &str) -> Result<Option<(usize, Entry)>> {
+        let path = path::normalize(path)?;
+        let depth = self.depth(path::split(&path).0);
+        for (number, layer) in self.layers.iter().enumerate() {
+            match layer.source.find(&path)? {
+                Some(entry) if entry.is_dir || number < depth => return Ok(Some((number, entry))),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// The files with this extension at any depth under a folder.
+    pub(crate) fn files(&self, folder: &str, extension: &str) -> Result<Vec<Entry>> {
+        let mut entries = self.walk(folder)?;
+        entries.retain(|entry| has_extension(&entry.path, extension));
+        Ok(entries)
+    }
+}
+
+/// `descriptor.mod`, or else the first launcher file that was left in the folder.
+fn descriptor(source: &dyn Source) -> Result<Option<Script>> {
+    let mut text = source.read_text(DESCRIPTOR)?;
+    if text.is_none() {
+        let entries = source.list("")?;
+        if let Some(entry) = entries.iter().find(|entry| has_extension(&entry.path, "mod")) {
+            text = source.read_text(&entry.path)?;
+        }
+    }
+    Ok(text.map(|text| Script::new(Arc::new(text), Default::default())))
+}
+
+impl Source for Layers<'_> {
+    fn find(&self, path: &str) -> Result<Option<Entry>> {
+        Ok(self.locate(path)?.map(|(_, entry)| entry))
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.locate(path)?.map_or(Ok(None), |(layer, entry)| self.source(layer).read(&entry.path))
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let depth = self.depth(&path::normalize(folder)?);
+        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
+        for (number, layer) in self.layers.iter().enumerate() {
+            entries.extend(layer.source.list(folder)?.into_iter().filter(|entry| {
+                (entry.is_dir || number < depth) && seen.insert(path::fold(entry.name()))
+            }));
+        }
+        entries.sort_by(|a, b| a.name().cmp(b.name()));
+        Ok(entries)
+    }
+
+    fn label(&self, path: &str) -> String {
+        match self.locate(path) {
+            Ok(Some((layer, entry))) => self.source(layer).label(&entry.path),
+            _ => self.source(0).label(path),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Memory;
+
+    #[test]
+    fn upper_files_win_and_replace_path_hides_one_folder_of_lower_layers() {
+        let top = Memory::from_iter([("A/1.txt", "top"), ("b/1.txt", "top")]);
+        let middle =
+            Memory::from_iter([("descriptor.mod", "replace_path=\"B/\""), ("b/2.txt", "middle")]);
+        let game = ["a/1.txt", "a/2.txt", "b/3.txt", "b/deep/4.txt"].map(|path| (path, "game"));
+        let game = Memory::from_iter(game);
+        let layers = Layers::new(&top, &[&middle, &game]).unwrap();
+        assert_eq!(layers.read("a/1.txt").unwrap().unwrap(), b"top");
+        assert_eq!(layers.read("b/3.txt").unwrap(), None);
+        let paths: Vec<_> = layers.files("", "txt").unwrap().into_iter().map(|e| e.path).collect();
+        assert_eq!(paths, ["A/1.txt", "a/2.txt", "b/1.txt", "b/2.txt", "b/deep/4.txt"]);
+    }
+}

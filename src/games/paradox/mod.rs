@@ -1,0 +1,19 @@
+//! What the Paradox games share: the script language, the map tables, localisation, the river
+//! bitmap, and the way a mod is laid over the game.
+
+pub(crate) mod adjacencies;
+pub(crate) mod codes;
+mod date;
+pub(crate) mod definitions;
+mod document;
+mod layers;
+pub(crate) mod localisation;
+pub(crate) mod rivers;
+mod script;
+pub(crate) mod table;
+
+pub(crate) use date::Date;
+pub use document::Span;
+pub(crate) use document::{Document, Documents, FileId, Place};
+pub use layers::Layers;
+pub use script::{Item, Items, Script};

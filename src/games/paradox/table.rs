@@ -1,0 +1,78 @@
+//! Files of one record a line. The games know no quoting, so this is not CSV.
+
+use super::{Document, Place, Span};
+
+/// One line that holds a record.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    /// The line without its comment and outer spaces.
+    pub text: &'a str,
+    /// The span leaves out the line end.
+    pub place: Place,
+}
+
+impl<'a> Row<'a> {
+    /// The first `N` fields between semicolons, trimmed, and how many of them the row has.
+    pub fn fields<const N: usize>(self) -> ([&'a str; N], usize) {
+        let (mut fields, mut count, mut start) = ([""; N], 0, 0);
+        for (at, byte) in self.text.bytes().chain([b';']).enumerate() {
+            if byte == b';' && count < N {
+                fields[count] = self.text[start..at].trim_ascii();
+                (count, start) = (count + 1, at + 1);
+            }
+        }
+        (fields, count)
+    }
+
+    /// Why a row with `count` fields falls short of `needed`.
+    pub fn shortfall(self, count: usize, needed: usize) -> String {
+        let used = [(',', "commas"), ('\t', "tabs"), ('|', "bars")]
+            .into_iter()
+            .find(|(mark, _)| count == 1 && self.text.matches(*mark).count() + 1 >= needed);
+        match used {
+            Some((_, name)) => format!("the fields are separated by {name}, not by semicolons"),
+            None => format!("the row has {count} of the {needed} fields that it needs"),
+        }
+    }
+}
+
+/// Every line with its place. LF, CRLF and a lone CR each end one.
+pub(crate) fn lines(document: &Document) -> impl Iterator<Item = Row<'_>> {
+    let text = document.text.content.as_str();
+    let (mut start, mut line) = (0, 0);
+    std::iter::from_fn(move || {
+        let rest = text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let span = Span::new(start, start + length);
+        start += length + if rest[length..].starts_with(b"\r\n") { 2 } else { 1 };
+        line += 1;
+        Some(Row { text: &text[span.range()], place: Place { file: document.id, line, span } })
+    })
+}
+
+/// The lines that are not blank, a comment, or the bare semicolons of an empty spreadsheet row.
+pub(crate) fn rows(document: &Document) -> impl Iterator<Item = Row<'_>> {
+    lines(document).filter_map(|row| {
+        let end = memchr::memchr(b'#', row.text.as_bytes()).unwrap_or(row.text.len());
+        let text = row.text[..end].trim_ascii();
+        text.bytes().any(|byte| byte > b' ' && byte != b';').then_some(Row { text, ..row })
+    })
+}
+
+/// Drops the invisible marks that come along when a figure is pasted from a web page.
+fn visible(text: &str) -> &str {
+    text.trim_matches(|c| {
+        matches!(c, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
+    })
+}
+
+/// A finite decimal number.
+pub(crate) fn number(text: &str) -> Option<f64> {
+    text.parse().or_else(|_| visible(text).parse()).ok().filter(|value: &f64| value.is_finite())
+}
+
+/// A whole number from 0; `12.0` is one too.
+pub(crate) fn id(text: &str) -> Option<u32> {
+    let whole = |value: &f64| value.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(value);
+    text.parse().ok().or_else(|| number(text).filter(whole).map(|value| value as u32))
+}

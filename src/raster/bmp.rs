@@ -1,0 +1,203 @@
+//! BMP files as games read them: palette indices count, and so does the kind of header.
+
+use crate::diagnostic::{Diagnostic, Result};
+
+const FILE_HEADER: usize = 14;
+/// `BITMAPINFOHEADER`, the only kind that every game takes.
+pub(crate) const PLAIN_HEADER: u32 = 40;
+const UNCOMPRESSED: u32 = 0;
+const BIT_FIELDS: u32 = 3;
+const PALETTE_ENTRIES: usize = 256;
+
+/// What a BMP says of itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Header {
+    pub width: u32,
+    pub height: u32,
+    pub bits: u16,
+    /// The length of the info header: 40, or 52, 56, 108 or 124 for the later kinds.
+    pub kind: u32,
+    pub compression: u32,
+    pub top_down: bool,
+    pub pixel_offset: u32,
+    /// The palette's length as written; 0 means all.
+    pub colors_used: u32,
+    pub colors_important: u32,
+}
+
+impl Header {
+    fn row_bytes(&self) -> usize {
+        (self.width as usize * usize::from(self.bits)).div_ceil(8)
+    }
+
+    fn stride(&self) -> usize {
+        self.row_bytes().next_multiple_of(4)
+    }
+}
+
+/// An uncompressed BMP. It keeps the file's bytes, so nothing is converted or lost.
+#[derive(Clone, Debug)]
+pub(crate) struct Bmp {
+    header: Header,
+    bytes: Vec<u8>,
+}
+
+fn invalid(cause: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("BMP_INVALID", cause).remedy("save it again as an uncompressed BMP")
+}
+
+/// The little-endian number at an offset that is known to lie in `bytes`.
+pub(super) fn u32_at(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))
+}
+
+impl Bmp {
+    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
+        match bytes[..] {
+            [b'B', b'M', ..] if bytes.len() >= FILE_HEADER + PLAIN_HEADER as usize => {}
+            [] => return Err(invalid("the file is empty")),
+            [b'B', b'M', ..] => return Err(invalid("the file is cut short in its header")),
+            [0x89, b'P', b'N', b'G', ..] => return Err(invalid("the file is a PNG, not a BMP")),
+            [0xFF, 0xD8, ..] => return Err(invalid("the file is a JPEG, not a BMP")),
+            _ if bytes.starts_with(b"version https://git-lfs") => {
+                return Err(invalid("the file is a Git LFS pointer").remedy("run `git lfs pull`"));
+            }
+            _ => return Err(invalid("the file is not a BMP")),
+        }
+        let field = |at| u32_at(&bytes, at);
+        let (width, height) = (field(18) as i32, field(22) as i32);
+        let header = Header {
+            width: width.unsigned_abs(),
+            height: height.unsigned_abs(),
+            bits: (field(26) >> 16) as u16,
+            kind: field(14),
+            compression: field(30),
+            top_down: height < 0,
+            pixel_offset: field(10),
+            colors_used: field(46),
+            colors_important: field(50),
+        };
+        let Header { bits, kind, compression, pixel_offset, .. } = header;
+        if ![PLAIN_HEADER, 52, 56, 108, 124].contains(&kind) {
+            return Err(invalid(format!("the BMP has a {kind}-byte header of an unknown kind")));
+        }
+        if compression != UNCOMPRESSED && !(compression == BIT_FIELDS && bits >= 16) {
+            return Err(invalid("the BMP is compressed")
+                .remedy("save it again with run-length encoding (RLE) turned off"));
+        }
+        let is_sound = width > 0 && height != 0 && [1, 4, 8, 16, 24, 32].contains(&bits);
+        if !is_sound || (pixel_offset as usize) < FILE_HEADER + kind as usize {
+            return Err(invalid(format!("the header is damaged: {width}×{height}, {bits} bits")));
+        }
+        // Some editors leave the last row unpadded.
+        let rows = header.stride() as u128 * u128::from(header.height - 1);
+        let needed = u128::from(pixel_offset) + rows + header.row_bytes() as u128;
+        if needed > bytes.len() as u128 {
+            let length = bytes.len();
+            return Err(invalid(format!("the file is cut short: {length} of {needed} bytes")));
+        }
+        Ok(Self { header, bytes })
+    }
+
+    /// A black bitmap with the plain header: 8-bit with a palette, else 24-bit.
+    pub fn new(size: super::Size, palette: Option<&[[u8; 3]]>) -> Self {
+        let table = if palette.is_some() { PALETTE_ENTRIES } else { 0 };
+        let header = Header {
+            width: size.width,
+            height: size.height,
+            bits: if palette.is_some() { 8 } else { 24 },
+            kind: PLAIN_HEADER,
+            compression: UNCOMPRESSED,
+            top_down: false,
+            pixel_offset: (FILE_HEADER + 4 * table) as u32 + PLAIN_HEADER,
+            colors_used: 0,
+            colors_important: 0,
+        };
+        let pixels = header.stride() * size.height as usize;
+        let length = header.pixel_offset as usize + pixels;
+        let planes_and_bits = 1 | u32::from(header.bits) << 16;
+        let file = [length as u32, 0, header.pixel_offset];
+        let info = [PLAIN_HEADER, size.width, size.height, planes_and_bits, 0, pixels as u32];
+        let mut bytes = b"BM".to_vec();
+        bytes.extend(file.into_iter().chain(info).chain([0; 4]).flat_map(u32::to_le_bytes));
+        bytes.extend(palette.into_iter().flatten().take(table).flat_map(|&[r, g, b]| [b, g, r, 0]));
+        bytes.resize(length, 0);
+        Self { header, bytes }
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub fn width(&self) -> u32 {
+        self.header.width
+    }
+
+    pub fn height(&self) -> u32 {
+        self.header.height
+    }
+
+    /// The palette as red, green and blue. Pixels may use indices beyond it.
+    pub fn palette(&self) -> Vec<[u8; 3]> {
+        let Header { bits, kind, pixel_offset, .. } = self.header;
+        let table = &self.bytes[FILE_HEADER + kind as usize..pixel_offset as usize];
+        let count = if bits <= 8 { 1 << bits } else { 0 };
+        table.as_chunks().0.iter().take(count).map(|&[b, g, r, _]| [r, g, b]).collect()
+    }
+
+    fn row_range(&self, y: u32) -> std::ops::Range<usize> {
+        let stored = if self.header.top_down { y } else { self.header.height - 1 - y };
+        let start = self.header.pixel_offset as usize + stored as usize * self.header.stride();
+        start..start + self.header.row_bytes()
+    }
+
+    /// A row, counted from the top: indices for 8 bits; blue, green and red for 24.
+    pub fn row(&self, y: u32) -> &[u8] {
+        &self.bytes[self.row_range(y)]
+    }
+
+    pub fn row_mut(&mut self, y: u32) -> &mut [u8] {
+        let range = self.row_range(y);
+        &mut self.bytes[range]
+    }
+
+    /// The file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::raster::Size;
+
+    fn sample() -> Bmp {
+        let mut bitmap = Bmp::new(Size { width: 3, height: 2 }, Some(&[[9, 8, 7], [9, 8, 7], [1, 2, 3]]));
+        bitmap.row_mut(0).copy_from_slice(&[0, 1, 2]);
+        bitmap
+    }
+
+    #[test]
+    fn indices_survive_and_another_reader_sees_their_colours() {
+        let bitmap = Bmp::parse(sample().bytes().to_vec()).unwrap();
+        assert_eq!((bitmap.row(0), bitmap.header()), (&[0, 1, 2][..], sample().header()));
+        assert_eq!(bitmap.palette()[2], [1, 2, 3]);
+        let other = image::load_from_memory(bitmap.bytes()).unwrap().to_rgb8();
+        assert_eq!((other.get_pixel(2, 0).0, other.get_pixel(2, 1).0), ([1, 2, 3], [9, 8, 7]));
+    }
+
+    #[test]
+    fn no_damage_to_a_header_lets_a_row_leave_the_file() {
+        for (at, byte) in (0..54).flat_map(|at| [0, 1, 0x7F, 0x80, 0xFF].map(|byte| (at, byte))) {
+            let mut bytes = sample().bytes().to_vec();
+            bytes[at] = byte;
+            if let Ok(bitmap) = Bmp::parse(bytes) {
+                assert!(bitmap.palette().len() <= 256);
+                assert_eq!(bitmap.row(0).len(), bitmap.row(bitmap.height() - 1).len());
+            }
+        }
+        let short = Bmp::parse(sample().bytes()[..1080].to_vec()).unwrap_err();
+        assert!(short.message.contains("cut short"));
+    }
+}

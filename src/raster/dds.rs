@@ -1,0 +1,179 @@
+//! DDS textures with the classic 128-byte header: uncompressed, DXT1, DXT3 and DXT5.
+
+use texpresso::Format as Blocks;
+
+use super::bmp::u32_at;
+use super::{Image, Size};
+use crate::diagnostic::{Diagnostic, Result};
+
+const HEADER_BYTES: usize = 128;
+const HAS_ALPHA: u32 = 0x1;
+const HAS_FOUR_CC: u32 = 0x4;
+const HAS_RGB: u32 = 0x40;
+/// Red, green, blue and alpha as the games' uncompressed colour maps have them.
+const BGRA_MASKS: [u32; 4] = [0x00FF_0000, 0x0000_FF00, 0x0000_00FF, 0xFF00_0000];
+
+/// How the pixels are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// Whole bytes for each pixel, with the bit masks of red, green, blue and alpha.
+    Plain { bytes: usize, masks: [u32; 4] },
+    Dxt1,
+    Dxt3,
+    Dxt5,
+}
+
+impl Format {
+    pub const BGRA: Self = Self::Plain { bytes: 4, masks: BGRA_MASKS };
+    const COMPRESSED: [(Self, &[u8; 4], Blocks); 3] = [
+        (Self::Dxt1, b"DXT1", Blocks::Bc1),
+        (Self::Dxt3, b"DXT3", Blocks::Bc2),
+        (Self::Dxt5, b"DXT5", Blocks::Bc3),
+    ];
+
+    fn compression(self) -> Option<(&'static [u8; 4], Blocks)> {
+        Self::COMPRESSED.into_iter().find(|known| known.0 == self).map(|known| (known.1, known.2))
+    }
+
+    /// The length of one level.
+    fn length(self, Size { width, height }: Size) -> usize {
+        let (width, height) = (width as usize, height as usize);
+        match self {
+            Self::Plain { bytes, .. } => width * height * bytes,
+            Self::Dxt1 => width.div_ceil(4) * height.div_ceil(4) * 8,
+            Self::Dxt3 | Self::Dxt5 => width.div_ceil(4) * height.div_ceil(4) * 16,
+        }
+    }
+}
+
+/// A texture whose top level is known to be whole.
+pub(crate) struct Dds<'a> {
+    pub size: Size,
+    pub format: Format,
+    /// The number of levels, the top one included.
+    pub levels: u32,
+    top: &'a [u8],
+}
+
+fn invalid(cause: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("DDS_INVALID", cause)
+        .remedy("save it again as DDS: 8.8.8.8 ARGB, DXT1, DXT3 or DXT5")
+}
+
+impl<'a> Dds<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        if !bytes.starts_with(b"DDS ") || bytes.len() < HEADER_BYTES {
+            return Err(invalid("the file is not a DDS texture"));
+        }
+        let field = |at| u32_at(bytes, at);
+        let (flags, name, bits) = (field(80), &bytes[84..88], field(88));
+        let format = if flags & HAS_FOUR_CC != 0 {
+            let known = Format::COMPRESSED.into_iter().find(|known| known.1 == name);
+            let name = name.escape_ascii();
+            known.ok_or_else(|| invalid(format!("the texture is in the format {name}")))?.0
+        } else if flags & HAS_RGB != 0 && [16, 24, 32].contains(&bits) {
+            let alpha = if flags & HAS_ALPHA == 0 { 0 } else { field(104) };
+            Format::Plain { bytes: bits as usize / 8, masks: [field(92), field(96), field(100), alpha] }
+        } else {
+            return Err(invalid("the texture does not hold red, green and blue"));
+        };
+        let size = Size::new(field(16), field(12))?;
+        let top = bytes.get(HEADER_BYTES..HEADER_BYTES + format.length(size));
+        let top = top.ok_or_else(|| invalid("the file is cut short"))?;
+        Ok(Self { size, format, levels: field(28).max(1), top })
+    }
+
+    /// The top level, with alpha.
+    pub fn to_image(&self) -> Result<Image> {
+        let (width, height) = (self.size.width as usize, self.size.height as usize);
+        let mut rgba = vec![u8::MAX; width * height * 4];
+        if let Some((_, blocks)) = self.format.compression() {
+            blocks.decompress(self.top, width, height, &mut rgba);
+        } else if let Format::Plain { bytes, masks } = self.format {
+            let channels = masks.map(|mask| {
+                let shift = mask.trailing_zeros() % 32;
+                (shift, u64::from(mask >> shift))
+            });
+            for (stored, pixel) in self.top.chunks_exact(bytes).zip(rgba.chunks_exact_mut(4)) {
+                let bits = stored.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                for (channel, (shift, most)) in pixel.iter_mut().zip(channels) {
+                    match most {
+                        0 => {}
+                        255 => *channel = (bits >> shift) as u8,
+                        _ => *channel = ((bits >> shift & most) * 255 / most) as u8,
+                    }
+                }
+            }
+        }
+        Image::from_raw(self.size, 4, rgba)
+    }
+}
+
+/// A DDS file, with every smaller level down to one pixel if `mipmaps` is set.
+/// Any [`Format::Plain`] is written as [`Format::BGRA`].
+pub(crate) fn encode(image: &Image, format: Format, mipmaps: bool) -> Vec<u8> {
+    const REQUIRED: u32 = 0x1007;
+    const PITCH: u32 = 0x8;
+    const LINEAR_SIZE: u32 = 0x8_0000;
+    const LEVEL_COUNT: u32 = 0x2_0000;
+    const TEXTURE: u32 = 0x1000;
+    const WITH_LEVELS: u32 = 0x40_0008;
+
+    let size = image.size();
+    let levels = if mipmaps { size.width.max(size.height).ilog2() + 1 } else { 1 };
+    let (flag, length, pixel_format) = match format.compression() {
+        Some((name, _)) => {
+            let name = u32::from_le_bytes(*name);
+            (LINEAR_SIZE, format.length(size) as u32, [32, HAS_FOUR_CC, name, 0, 0, 0, 0, 0])
+        }
+        None => {
+            let [r, g, b, a] = BGRA_MASKS;
+            (PITCH, size.width * 4, [32, HAS_RGB | HAS_ALPHA, 0, 32, r, g, b, a])
+        }
+    };
+    let (count, caps) = if mipmaps { (LEVEL_COUNT, WITH_LEVELS) } else { (0, 0) };
+    let head = [124, REQUIRED | flag | count, size.height, size.width, length, 0, levels];
+    let fields = [&head[..], &[0; 11], &pixel_format, &[TEXTURE | caps, 0, 0, 0, 0]].concat();
+    let mut file = b"DDS ".to_vec();
+    file.extend(fields.into_iter().flat_map(u32::to_le_bytes));
+    append_level(&mut file, image, format);
+    let mut smaller: Option<Image> = None;
+    for level in 1..levels {
+        let [width, height] = [size.width, size.height].map(|side| (side >> level).max(1));
+        let next = smaller.as_ref().unwrap_or(image).resize(Size { width, height });
+        append_level(&mut file, smaller.insert(next), format);
+    }
+    file
+}
+
+fn append_level(file: &mut Vec<u8>, image: &Image, format: Format) {
+    let size @ Size { width, height } = image.size();
+    let pixels = (0..height).flat_map(|y| (0..width).map(move |x| image.get(x, y).0));
+    let Some((_, blocks)) = format.compression() else {
+        return file.extend(pixels.flat_map(|[r, g, b, a]| [b, g, r, a]));
+    };
+    let (rgba, start): (Vec<u8>, _) = (pixels.flatten().collect(), file.len());
+    file.resize(start + format.length(size), 0);
+    blocks.compress(&rgba, width as usize, height as usize, Default::default(), &mut file[start..]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::raster::Color;
+
+    #[test]
+    fn every_format_reads_back_with_its_levels() {
+        let size = Size { width: 10, height: 6 };
+        let image = Image::new(size, Color::rgb(255, 0, 0));
+        let lengths = [(Format::BGRA, 4 * (60 + 15 + 2 + 1)), (Format::Dxt1, 80), (Format::Dxt3, 160), (Format::Dxt5, 160)];
+        for (format, length) in lengths {
+            let file = encode(&image, format, true);
+            let texture = Dds::parse(&file).unwrap();
+            assert_eq!((texture.size, texture.format, texture.levels), (size, format, 4));
+            assert_eq!(file.len(), HEADER_BYTES + length);
+            assert_eq!(texture.to_image().unwrap().get(9, 5), Color::rgb(255, 0, 0));
+            assert!(Dds::parse(&file[..140]).is_err());
+        }
+    }
+}
