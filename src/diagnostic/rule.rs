@@ -24,6 +24,11 @@ impl Rule {
     pub fn say_as(&self, severity: Severity, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(severity, self.code, message).remedy(self.fix)
     }
+
+    /// A reader's error as a finding of this kind. Its message, place and remedy stay.
+    pub fn adopt(&self, error: Diagnostic) -> Diagnostic {
+        Diagnostic { severity: self.severity, code: self.code.into(), ..error }
+    }
 }
 
 /// Declares a [`Rule`] constant for each `NAME Severity "why" "fix";`, and `RULES` with them all.

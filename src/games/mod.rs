@@ -1,3 +1,4 @@
 //! One module for each game. A game never imports another.
 
+pub(crate) mod hoi4;
 pub mod paradox;

@@ -1,5 +1,6 @@
 //! BMP files as games read them: palette indices count, and so does the kind of header.
 
+use super::Size;
 use crate::diagnostic::{Diagnostic, Result};
 
 const FILE_HEADER: usize = 14;
@@ -96,11 +97,12 @@ impl Bmp {
             let length = bytes.len();
             return Err(invalid(format!("the file is cut short: {length} of {needed} bytes")));
         }
+        Size::new(header.width, header.height)?;
         Ok(Self { header, bytes })
     }
 
     /// A black bitmap with the plain header: 8-bit with a palette, else 24-bit.
-    pub fn new(size: super::Size, palette: Option<&[[u8; 3]]>) -> Self {
+    pub fn new(size: Size, palette: Option<&[[u8; 3]]>) -> Self {
         let table = if palette.is_some() { PALETTE_ENTRIES } else { 0 };
         let header = Header {
             width: size.width,
@@ -129,12 +131,8 @@ impl Bmp {
         &self.header
     }
 
-    pub fn width(&self) -> u32 {
-        self.header.width
-    }
-
-    pub fn height(&self) -> u32 {
-        self.header.height
+    pub fn size(&self) -> Size {
+        Size { width: self.header.width, height: self.header.height }
     }
 
     /// The palette as red, green and blue. Pixels may use indices beyond it.
@@ -170,10 +168,10 @@ impl Bmp {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::raster::Size;
 
     fn sample() -> Bmp {
-        let mut bitmap = Bmp::new(Size { width: 3, height: 2 }, Some(&[[9, 8, 7], [9, 8, 7], [1, 2, 3]]));
+        let mut bitmap =
+            Bmp::new(Size { width: 3, height: 2 }, Some(&[[9, 8, 7], [9, 8, 7], [1, 2, 3]]));
         bitmap.row_mut(0).copy_from_slice(&[0, 1, 2]);
         bitmap
     }
@@ -194,7 +192,7 @@ mod tests {
             bytes[at] = byte;
             if let Ok(bitmap) = Bmp::parse(bytes) {
                 assert!(bitmap.palette().len() <= 256);
-                assert_eq!(bitmap.row(0).len(), bitmap.row(bitmap.height() - 1).len());
+                assert_eq!(bitmap.row(0).len(), bitmap.row(bitmap.size().height - 1).len());
             }
         }
         let short = Bmp::parse(sample().bytes()[..1080].to_vec()).unwrap_err();

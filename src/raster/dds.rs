@@ -17,7 +17,10 @@ const BGRA_MASKS: [u32; 4] = [0x00FF_0000, 0x0000_FF00, 0x0000_00FF, 0xFF00_0000
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     /// Whole bytes for each pixel, with the bit masks of red, green, blue and alpha.
-    Plain { bytes: usize, masks: [u32; 4] },
+    Plain {
+        bytes: usize,
+        masks: [u32; 4],
+    },
     Dxt1,
     Dxt3,
     Dxt5,
@@ -73,7 +76,10 @@ impl<'a> Dds<'a> {
             known.ok_or_else(|| invalid(format!("the texture is in the format {name}")))?.0
         } else if flags & HAS_RGB != 0 && [16, 24, 32].contains(&bits) {
             let alpha = if flags & HAS_ALPHA == 0 { 0 } else { field(104) };
-            Format::Plain { bytes: bits as usize / 8, masks: [field(92), field(96), field(100), alpha] }
+            Format::Plain {
+                bytes: bits as usize / 8,
+                masks: [field(92), field(96), field(100), alpha],
+            }
         } else {
             return Err(invalid("the texture does not hold red, green and blue"));
         };
@@ -166,7 +172,12 @@ mod tests {
     fn every_format_reads_back_with_its_levels() {
         let size = Size { width: 10, height: 6 };
         let image = Image::new(size, Color::rgb(255, 0, 0));
-        let lengths = [(Format::BGRA, 4 * (60 + 15 + 2 + 1)), (Format::Dxt1, 80), (Format::Dxt3, 160), (Format::Dxt5, 160)];
+        let lengths = [
+            (Format::BGRA, 4 * (60 + 15 + 2 + 1)),
+            (Format::Dxt1, 80),
+            (Format::Dxt3, 160),
+            (Format::Dxt5, 160),
+        ];
         for (format, length) in lengths {
             let file = encode(&image, format, true);
             let texture = Dds::parse(&file).unwrap();

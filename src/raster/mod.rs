@@ -3,7 +3,9 @@
 //! Row 0 is the top. An [`Image`] holds colours, a [`Mask`] one bit a pixel, [`Labels`] a number a
 //! pixel in runs, and [`Heights`] a measurement a pixel.
 
+pub(crate) mod bmp;
 mod color;
+pub(crate) mod dds;
 mod decode;
 mod geotiff;
 mod heights;

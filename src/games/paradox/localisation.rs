@@ -41,7 +41,8 @@ impl Localisation {
         };
         let entries = layers.files("localisation", "yml")?;
         let files: Vec<_> = entries.par_iter().map(|entry| read(&entry.path)).collect();
-        let mut files = files.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
+        let mut files =
+            files.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
         files.sort_by_cached_key(|(document, _)| {
             (!path::fold(&document.path).contains("/replace/"), document.layer)
         });
@@ -125,8 +126,8 @@ mod tests {
             ("localisation/replace/c_l_english.yml", "\u{feff}l_english:\n E:0 \"second\""),
         ]);
         let (layers, mut findings) = (Layers::new(&files, &[]).unwrap(), Vec::new());
-        let names =
-            Localisation::load(&layers, |_| true, &mut Documents::default(), &mut findings).unwrap();
+        let names = Localisation::load(&layers, |_| true, &mut Documents::default(), &mut findings)
+            .unwrap();
         assert_eq!(
             ["A", "B", "C", "D", "E"].map(|key| names.name(key).unwrap_or("-")),
             ["The \"Old\" Town", "open", "-", "No. #1", "second"]

@@ -1,5 +1,6 @@
 //! `rivers.bmp`: palette indices, and the systems of river pixels that they draw.
 
+use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 
 pub(crate) const SOURCE: u8 = 0;
@@ -19,8 +20,8 @@ pub(crate) struct System {
 
 /// The systems of an 8-bit bitmap, in reading order. Rivers do not cross the seam.
 pub(crate) fn systems(bitmap: &Bmp) -> Vec<System> {
-    let (width, height) = (bitmap.width(), bitmap.height());
-    let is_river = |x: u32, y: u32| x < width && y < height && bitmap.row(y)[x as usize] <= WIDEST;
+    let Size { width, height } = bitmap.size();
+    let is_river = |x, y| is_river(bitmap, x, y);
     let mut seen = vec![0u64; (width as usize * height as usize).div_ceil(64)];
     let mut first_visit = |x: u32, y: u32| {
         let cell = y as usize * width as usize + x as usize;
@@ -44,11 +45,31 @@ pub(crate) fn systems(bitmap: &Bmp) -> Vec<System> {
                 if is_river(x + 1, y) && is_river(x, y + 1) && is_river(x + 1, y + 1) {
                     system.blocks.push((x, y));
                 }
-                let around = [(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))];
-                system.pixels.extend(around.into_iter().filter(|&(x, y)| is_river(x, y) && first_visit(x, y)));
+                let around =
+                    [(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))];
+                system.pixels.extend(
+                    around.into_iter().filter(|&(x, y)| is_river(x, y) && first_visit(x, y)),
+                );
             }
             systems.push(system);
         }
     }
     systems
+}
+
+impl System {
+    /// A pixel of this system that meets a river pixel at a corner, with no edge to join them.
+    pub fn corner_contact(&self, bitmap: &Bmp) -> Option<(u32, u32)> {
+        self.pixels.iter().copied().find(|&(x, y)| {
+            [(-1, -1), (1, -1), (-1, 1), (1, 1)].into_iter().any(|(dx, dy)| {
+                let (far_x, far_y) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
+                let corner = [(far_x, far_y), (far_x, y), (x, far_y)];
+                corner.map(|(x, y)| is_river(bitmap, x, y)) == [true, false, false]
+            })
+        })
+    }
+}
+
+fn is_river(bitmap: &Bmp, x: u32, y: u32) -> bool {
+    y < bitmap.size().height && bitmap.row(y).get(x as usize).is_some_and(|&index| index <= WIDEST)
 }

@@ -61,9 +61,9 @@ pub(crate) fn rows(document: &Document) -> impl Iterator<Item = Row<'_>> {
 
 /// Drops the invisible marks that come along when a figure is pasted from a web page.
 fn visible(text: &str) -> &str {
-    text.trim_matches(|c| {
-        matches!(c, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
-    })
+    text.trim_matches(
+        |c| matches!(c, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}'),
+    )
 }
 
 /// A finite decimal number.

@@ -118,8 +118,8 @@ impl Parser<'_> {
                 if self.bytes.get(next) == Some(&b'{') && self.is_tag(word) {
                     return self.begin(key, at, next);
                 }
-                let is_next_key =
-                    operator_length(self.bytes, next) > 0 && line_end(&self.bytes[..at], after) < at;
+                let is_next_key = operator_length(self.bytes, next) > 0
+                    && line_end(&self.bytes[..at], after) < at;
                 if !is_next_key {
                     self.push(key, word, false);
                     return next;

@@ -1,0 +1,200 @@
+//! `buildings.txt`: every row in its place, and a row wherever the game needs one.
+
+use std::collections::HashSet;
+
+use super::Checker;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::games::hoi4::codes;
+use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, State};
+
+/// The rows that every state needs, each under its present name and its name up to version 1.14.
+const NEEDED: [[&str; 2]; 2] = [["air_base", "air_base"], ["rocket_site_spawn", "rocket_site"]];
+
+fn needed(row: &BuildingPosition) -> Option<usize> {
+    NEEDED.iter().position(|names| names.contains(&row.building.as_str()))
+}
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let map = checker.map;
+    let rows = &map.positions.buildings;
+    for row in rows {
+        let finding = if row.is_floating_harbor() {
+            floating_harbor(map, row)
+        } else {
+            misplaced(map, row).or_else(|| target(map, row))
+        };
+        if let Some(finding) = finding {
+            checker.at_both(row.place, map.pixel_of(row.at), finding);
+        }
+    }
+    for state in map.states.iter() {
+        for (id, level) in state.ports() {
+            if map.province(id).is_some_and(|at| at.kind == Kind::Land && !map.is_coastal(at)) {
+                checker.about(
+                    level.place,
+                    id,
+                    codes::PORT_NOT_COASTAL
+                        .say(format!("province {id} has a naval base, but no coast")),
+                );
+            }
+        }
+    }
+    if !rows.is_empty() {
+        state_rows(checker);
+        coast_rows(checker);
+    }
+    for site in &map.positions.sites {
+        if let Some(state) = map
+            .states
+            .find(site.state)
+            .filter(|state| state.group.members().all(|id| id != site.province))
+        {
+            let message = format!("province {} is not in state {}", site.province, site.state);
+            checker.within(&state.group, site.place, codes::STATE_SITE_INVALID.say(message));
+        }
+    }
+    Ok(())
+}
+
+fn misplaced(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
+    let BuildingPosition { state, building, .. } = row;
+    let rule = codes::BUILDING_POSITION_INVALID;
+    if map.lacks(Entity::State, *state) {
+        return Some(
+            rule.say(format!("the {building} is for state {state}, which is not defined")),
+        );
+    }
+    map.geometry.as_ref()?;
+    if map.pixel_of(row.at).is_none() {
+        return Some(rule.say(format!("the {building} of state {state} is off the map")));
+    }
+    let (province, own) = (map.province_of(row)?, map.states.find(*state)?);
+    let holder = map.membership(province.id).state;
+    if holder == Some(*state) || own.group.members().any(|id| id == province.id) {
+        return None;
+    }
+    let place = match (province.kind, holder) {
+        (Kind::Land, Some(other)) => format!("province {} of state {other}", province.id),
+        // Land in no state is reported as such.
+        (Kind::Land, None) if map.known.states => return None,
+        (kind, _) => format!("{} province {}", kind.name(), province.id),
+    };
+    // A row for a province serves that province whichever state it names, if it is on land.
+    let is_vital = needed(row).is_some() || row.is_port() && province.kind != Kind::Land;
+    let severity = if is_vital { Severity::Error } else { Severity::Warning };
+    Some(rule.say_as(severity, format!("the {building} of state {state} stands in {place}")))
+}
+
+/// The fault in the last field of a row that is not a floating harbour's.
+fn target(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
+    let BuildingPosition { state, building, target, .. } = row;
+    if !row.is_port() {
+        return (*target != 0).then(|| {
+            codes::NON_PORT_ADJACENT_SEA_SET
+                .say(format!("the {building} of state {state} names province {target}"))
+        });
+    }
+    if map.known.provinces && !matches!(map.kind(*target), Some(Kind::Sea | Kind::Unknown)) {
+        return Some(
+            codes::PORT_ADJACENT_SEA_INVALID
+                .say(format!("a port of state {state} opens on {target}, which is not a sea")),
+        );
+    }
+    let port = map.province_of(row).filter(|port| map.touch(port.id, *target) == Some(false))?;
+    let finding = codes::PORT_SEA_NOT_ADJACENT.say(format!(
+        "the port in province {} opens on sea {target}, which it does not touch",
+        port.id
+    ));
+    Some(match map.neighbors(port.id).find(|next| next.kind == Kind::Sea) {
+        Some(sea) => finding.remedy(format!("write a sea that it touches, such as {}", sea.id)),
+        // No base can be built inland, so the row is only left over.
+        None => Diagnostic { severity: Severity::Warning, ..finding }
+            .remedy("the province has no coast: delete the row"),
+    })
+}
+
+fn floating_harbor(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
+    let BuildingPosition { state, target, .. } = *row;
+    let Some(land) = map.province(target).filter(|land| !land.kind.is_water()) else {
+        let message = format!(
+            "a floating harbour of state {state} serves {target}, which is not a land province"
+        );
+        return map.known.provinces.then(|| codes::FLOATING_HARBOR_LAND_INVALID.say(message));
+    };
+    let review = |cause: String| {
+        Some(codes::FLOATING_HARBOR_ASSOCIATION_REVIEW.say(format!(
+            "a floating harbour of state {state} serves province {target}, which {cause}"
+        )))
+    };
+    if land.kind == Kind::Land && !map.is_coastal(land) {
+        return review("is inland".to_owned());
+    }
+    if let Some(other) = map.membership(target).state.filter(|&other| other != state) {
+        return review(format!("is in state {other}"));
+    }
+    let under = map.pixel_of(row.at).and_then(|pixel| map.province_at(pixel));
+    let is_ashore = map.geometry.is_some()
+        && under.is_none_or(|under| matches!(under.kind, Kind::Land | Kind::Lake));
+    is_ashore.then(|| {
+        codes::FLOATING_HARBOR_POSITION_REVIEW
+            .say(format!("the floating harbour of province {target} is not at sea"))
+    })
+}
+
+fn state_rows(checker: &mut Checker) {
+    let map = checker.map;
+    let present: HashSet<_> =
+        map.positions.buildings.iter().filter_map(|row| Some((row.state, needed(row)?))).collect();
+    for State { group, .. } in
+        map.states.distinct().filter(|state| !state.group.provinces.is_empty())
+    {
+        let absent = (0..NEEDED.len()).filter(|&kind| !present.contains(&(group.id, kind)));
+        let names: Vec<_> = absent.map(|kind| NEEDED[kind][1]).collect();
+        if !names.is_empty() {
+            let message =
+                format!("state {} has no position for its {}", group.id, names.join(" or "));
+            checker.within(group, group.id_place, codes::STATE_POSITION_MISSING.say(message));
+        }
+    }
+}
+
+fn coast_rows(checker: &mut Checker) {
+    let map = checker.map;
+    let served = |wanted: fn(&BuildingPosition) -> bool| -> HashSet<_> {
+        let rows = map.positions.buildings.iter().filter(|row| wanted(row));
+        rows.filter_map(|row| Some(map.province_of(row)?.id)).collect()
+    };
+    let (ports, harbors) =
+        (served(BuildingPosition::is_port), served(BuildingPosition::is_floating_harbor));
+    let coasts = map
+        .real_provinces()
+        .filter(|at| at.kind == Kind::Land && map.shape(at.id).is_some() && map.is_coastal(at));
+    for province in coasts {
+        let id = province.id;
+        if !ports.contains(&id) {
+            match map.state_of(id).and_then(|state| state.ports().find(|port| port.0 == id)) {
+                Some((_, base)) => checker.about(
+                    base.place,
+                    id,
+                    codes::PORT_LOCATOR_MISSING
+                        .say(format!("the naval base in province {id} has no position")),
+                ),
+                None => checker.on(
+                    province,
+                    codes::PORT_LOCATOR_MISSING.say_as(
+                        Severity::Warning,
+                        format!("coastal province {id} has no position for a port"),
+                    ),
+                ),
+            }
+        }
+        // Maps from before floating harbours have none at all.
+        if !harbors.is_empty() && !harbors.contains(&id) {
+            checker.on(
+                province,
+                codes::FLOATING_HARBOR_MISSING
+                    .say(format!("coastal province {id} has no position for a floating harbour")),
+            );
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Which files are there, how they are saved, and what the descriptor replaces.
+
+use super::Checker;
+use crate::diagnostic::{Result, closest};
+use crate::files::{Encoding, Source, path};
+use crate::games::hoi4::codes;
+use crate::games::hoi4::read::{REGIONS, STATES};
+use crate::games::paradox::{Document, table};
+
+/// Folders that the game is reported not to survive empty.
+const NEVER_EMPTY: [&str; 4] = [STATES, REGIONS, "common/national_focus", "common/bookmarks"];
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let Checker { map, layers, .. } = *checker;
+    let required = [
+        (&map.paths.definitions, codes::DEFINITION_FILE_MISSING),
+        (&map.paths.provinces, codes::PROVINCE_BITMAP_MISSING),
+    ];
+    for (path, rule) in required {
+        if layers.find(path)?.is_some_and(|entry| !entry.is_dir) {
+        } else if map.known.game || map.known.own_world {
+            let cause = if map.known.game { "" } else { ", and the game's cannot fit this map" };
+            checker.in_file(path, rule.say(format!("there is no `{path}`{cause}")));
+        } else {
+            checker.skip(path::split(path).1);
+        }
+    }
+    let needs_rows = [
+        (map.files.definitions, codes::DEFINITION_FILE_MISSING),
+        (map.files.buildings, codes::BUILDINGS_FILE_EMPTY),
+    ];
+    for (file, rule) in needs_rows {
+        let file = file.map(|file| &map.documents[file]);
+        let empty = file.filter(|file| table::rows(file).next().is_none());
+        checker
+            .findings
+            .extend(empty.map(|file| rule.say("the file has no rows").in_file(&file.label)));
+    }
+    if map.files.buildings.is_none() && !map.known.game {
+        checker.skip("buildings.txt");
+    }
+    checker.findings.extend(map.documents.encoding_faults());
+    for file in
+        map.documents.iter().filter(|file| file.text.bom && file.text.encoding == Encoding::Utf8)
+    {
+        if ["map/", STATES].iter().any(|folder| path::fold(&file.path).starts_with(folder)) {
+            checker
+                .findings
+                .push(file.at(1, codes::FILE_BOM.say("the file begins with a byte order mark")));
+        }
+    }
+    descriptor(checker)
+}
+
+fn descriptor(checker: &mut Checker) -> Result<()> {
+    let layers = checker.layers;
+    let own = Document::read(layers, "descriptor.mod")?.filter(|file| file.layer == 0);
+    let Some(file) = own else { return Ok(()) };
+    let script = file.script(&mut checker.findings);
+    for line in script.root().all("replace_path") {
+        let Some(Ok(folder)) = line.text().map(path::normalize) else { continue };
+        let folded = path::fold(&folder);
+        let is_spelt_like = |known: &&str| {
+            known.replace('_', "") == folded.replace('_', "")
+                || strsim::levenshtein(known, &folded) == 1
+        };
+        let finding = if NEVER_EMPTY.contains(&folded.as_str()) {
+            let is_empty = layers.list(&folder)?.iter().all(|entry| entry.is_dir);
+            is_empty.then(|| {
+                codes::REPLACED_FOLDER_EMPTY.say(format!("`{folder}` is replaced, and has no file"))
+            })
+        } else if path::split(&folder).1.contains('.') {
+            Some(codes::REPLACE_PATH_INEFFECTIVE.say(format!("`{folder}` is a file, not a folder")))
+        } else {
+            closest(&folded, NEVER_EMPTY).filter(is_spelt_like).map(|known| {
+                let finding = codes::REPLACE_PATH_INEFFECTIVE
+                    .say(format!("the game has no folder `{folder}`"));
+                finding.suggest(&folded, [known])
+            })
+        };
+        checker.findings.extend(finding.map(|finding| file.at(line.line(), finding)));
+    }
+    Ok(())
+}

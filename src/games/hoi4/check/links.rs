@@ -1,0 +1,253 @@
+//! Adjacencies and their rules, supply nodes and railways.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Checker;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::games::hoi4::codes;
+use crate::games::hoi4::model::{Entity, Kind, Map, Railway};
+use crate::games::paradox::adjacencies::Adjacency;
+use crate::games::paradox::geometry::Shape;
+
+const MAX_ADJACENCIES: usize = 2000;
+const MAX_STRAIT_PIXELS: u32 = 48;
+const RAILWAY_LEVELS: std::ops::RangeInclusive<u32> = 1..=5;
+
+/// The ends of every adjacency of one type, in both directions.
+pub(super) fn pairs(map: &Map, kind: &str) -> BTreeSet<(u32, u32)> {
+    let links = map.links.adjacencies.iter().filter(|link| link.kind == kind);
+    links.flat_map(|link| [(link.from, link.to), (link.to, link.from)]).collect()
+}
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let map = checker.map;
+    let links = &map.links.adjacencies;
+    let walls = links.iter().filter(|link| link.kind == "impassable");
+    let idle = walls.clone().filter(|link| map.touch(link.from, link.to) == Some(false)).count();
+    let idle_severity =
+        if idle > 2 && idle * 10 > walls.count() { Severity::Warning } else { Severity::Info };
+    for link in links {
+        if let Some(finding) = adjacency(map, link, idle_severity) {
+            checker.about(
+                link.place,
+                if map.shape(link.from).is_some() { link.from } else { link.to },
+                finding,
+            );
+        }
+    }
+    if let Some(link) = links.get(MAX_ADJACENCIES) {
+        checker.at(
+            link.place,
+            codes::ADJACENCY_ROW_LIMIT.say(format!("there are {} adjacencies", links.len())),
+        );
+    }
+    rules(checker);
+    supply_nodes(checker);
+    let (crossings, walls) = (pairs(map, "sea"), pairs(map, "impassable"));
+    for line in &map.links.railways {
+        railway(checker, line, &crossings, &walls);
+    }
+    if map.files.railways.is_none() && map.files.supply_nodes.is_none() && !map.known.game {
+        checker.skip("supply");
+    }
+    Ok(())
+}
+
+/// The first fault of a row.
+fn adjacency(map: &Map, link: &Adjacency, idle: Severity) -> Option<Diagnostic> {
+    let Adjacency { from, to, through, .. } = *link;
+    if let Some(id) = [from, to].into_iter().find(|&id| map.lacks(Entity::Province, id)) {
+        return Some(
+            codes::ADJACENCY_PROVINCE_INVALID.say(format!("province {id} is not defined")),
+        );
+    }
+    if from == to {
+        return Some(
+            codes::ADJACENCY_PROVINCE_INVALID.say(format!("both ends are province {from}")),
+        );
+    }
+    let kinds = map
+        .kind(from)
+        .zip(map.kind(to))
+        .filter(|kinds| kinds.0 != Kind::Unknown && kinds.1 != Kind::Unknown);
+    let are_apart = map.touch(from, to) == Some(false);
+    match link.kind.as_str() {
+        "impassable"
+            if through.is_some() || link.coordinates != [-1.0; 4] || !link.rule.is_empty() =>
+        {
+            Some(codes::IMPASSABLE_FIELDS_INVALID.say(format!(
+                "the closed border of {from} and {to} has a province, position or rule"
+            )))
+        }
+        "impassable" if kinds.is_some_and(|kinds| kinds != (Kind::Land, Kind::Land)) => Some(
+            codes::IMPASSABLE_NOT_LAND.say(format!("provinces {from} and {to} are not both land")),
+        ),
+        "impassable" => are_apart.then(|| {
+            codes::IMPASSABLE_NOT_ADJACENT
+                .say_as(idle, format!("provinces {from} and {to} do not touch"))
+        }),
+        "sea" | "" => {
+            if let Some(id) = through.filter(|&id| map.lacks(Entity::Province, id)) {
+                return Some(
+                    codes::ADJACENCY_THROUGH_INVALID.say(format!("province {id} is not defined")),
+                );
+            }
+            if let Some((a, b)) = kinds.filter(|kinds| link.kind == "sea" && kinds.0 != kinds.1) {
+                let message =
+                    format!("province {from} is {} and province {to} is {}", a.name(), b.name());
+                return Some(codes::SEA_ADJACENCY_TYPE_MISMATCH.say(message));
+            }
+            if link.kind == "sea" && are_apart && through.is_none() {
+                return Some(
+                    codes::ADJACENCY_THROUGH_MISSING
+                        .say(format!("nothing is named between provinces {from} and {to}")),
+                );
+            }
+            crossing(map, link, kinds?.0).filter(|_| link.kind == "sea")
+        }
+        other => Some(
+            codes::ADJACENCY_TYPE_UNKNOWN
+                .say(format!("`{other}` is not a type of adjacency"))
+                .suggest(other, ["sea", "impassable"]),
+        ),
+    }
+}
+
+fn crossing(map: &Map, link: &Adjacency, kind: Kind) -> Option<Diagnostic> {
+    let Adjacency { from, to, .. } = *link;
+    let (a, b, width) = (map.shape(from)?, map.shape(to)?, map.geometry.as_ref()?.size().width);
+    let is_across = a.anchor.0.abs_diff(b.anchor.0) > width / 2;
+    if kind == Kind::Sea {
+        return is_across.then(|| {
+            codes::ADJACENCY_ACROSS_SEAM
+                .say(format!("seas {from} and {to} lie on opposite sides of the map"))
+        });
+    }
+    // The gap between the two boxes is never more than that between the shores.
+    let gap = |axis: fn(&Shape) -> (u32, u32)| {
+        axis(a).0.max(axis(b).0).saturating_sub(axis(a).1.min(axis(b).1) + 1)
+    };
+    let around = width - 1 - (a.max.0.max(b.max.0) - a.min.0.min(b.min.0));
+    let distance = gap(|shape| (shape.min.0, shape.max.0))
+        .min(around)
+        .max(gap(|shape| (shape.min.1, shape.max.1)));
+    (distance > MAX_STRAIT_PIXELS).then(|| {
+        codes::STRAIT_NOT_NARROW
+            .say(format!("provinces {from} and {to} are at least {distance} pixels apart"))
+    })
+}
+
+fn rules(checker: &mut Checker) {
+    let map = checker.map;
+    let used: BTreeSet<_> = map.links.adjacencies.iter().map(|link| link.rule.as_str()).collect();
+    let mut defined = BTreeMap::new();
+    for rule in &map.links.rules {
+        let name = rule.name.as_str();
+        let first = *defined.entry(name).or_insert(rule.place);
+        if first != rule.place {
+            checker.at(
+                rule.place,
+                codes::ADJACENCY_RULE_DUPLICATE
+                    .say(format!("`{name}` is defined on line {} already", first.line)),
+            );
+        } else if !used.contains(name) && map.files.adjacencies.is_some() {
+            checker.at(
+                rule.place,
+                codes::ADJACENCY_RULE_UNUSED.say(format!("no adjacency uses `{name}`")),
+            );
+        }
+        for province in
+            rule.provinces.iter().filter(|province| map.lacks(Entity::Province, province.value))
+        {
+            let message =
+                format!("`{name}` names province {}, which is not defined", province.value);
+            checker.at(province.place, codes::ADJACENCY_RULE_INVALID.say(message));
+        }
+    }
+    let is_unknown =
+        |link: &&Adjacency| !link.rule.is_empty() && !defined.contains_key(link.rule.as_str());
+    for link in map.links.adjacencies.iter().filter(is_unknown) {
+        if map.files.adjacency_rules.is_none() {
+            return checker.skip("adjacency rules");
+        }
+        let finding =
+            codes::ADJACENCY_RULE_MISSING.say(format!("there is no rule `{}`", link.rule));
+        checker.about(link.place, link.from, finding.suggest(&link.rule, defined.keys().copied()));
+    }
+}
+
+/// Why supply cannot run through a province.
+fn unfit(map: &Map, id: u32) -> Option<&'static str> {
+    match map.kind(id) {
+        None => map.known.provinces.then_some("is not defined"),
+        Some(Kind::Sea | Kind::Lake) => Some("is not land"),
+        Some(_) => {
+            (map.known.states && map.membership(id).state.is_none()).then_some("is in no state")
+        }
+    }
+}
+
+fn supply_nodes(checker: &mut Checker) {
+    let (map, mut seen) = (checker.map, BTreeSet::new());
+    for node in &map.links.supply_nodes {
+        let id = node.province;
+        let finding = match unfit(map, id) {
+            Some(cause) => codes::SUPPLY_NODE_INVALID.say(format!("province {id} {cause}")),
+            None if node.level != 1 => codes::SUPPLY_NODE_INVALID
+                .say(format!("the node in province {id} has level {}, not 1", node.level)),
+            None if !seen.insert(id) => {
+                codes::SUPPLY_NODE_DUPLICATE.say(format!("province {id} has a supply node already"))
+            }
+            None => continue,
+        };
+        checker.about(node.place, id, finding);
+    }
+}
+
+fn railway(
+    checker: &mut Checker,
+    railway: &Railway,
+    crossings: &BTreeSet<(u32, u32)>,
+    walls: &BTreeSet<(u32, u32)>,
+) {
+    let (map, Railway { level, count, provinces, place }) = (checker.map, railway);
+    if !RAILWAY_LEVELS.contains(level) {
+        checker.about(
+            *place,
+            provinces[0],
+            codes::RAILWAY_HEADER_INVALID.say(format!("the level is {level}, not 1 to 5")),
+        );
+    } else if *count as usize != provinces.len() {
+        let message = format!("the count is {count}, but {} provinces follow", provinces.len());
+        checker.about(*place, provinces[0], codes::RAILWAY_HEADER_INVALID.say(message));
+    }
+    for &id in provinces {
+        if let Some(cause) = unfit(map, id) {
+            checker.about(
+                *place,
+                id,
+                codes::RAILWAY_PROVINCE_INVALID.say(format!("province {id} {cause}")),
+            );
+        }
+    }
+    for &[a, b] in provinces.array_windows() {
+        if walls.contains(&(a, b)) {
+            checker.about(
+                *place,
+                a,
+                codes::RAILWAY_CROSSES_IMPASSABLE
+                    .say(format!("the border of {a} and {b} is impassable")),
+            );
+        } else if a != b && map.touch(a, b) == Some(false) && !crossings.contains(&(a, b)) {
+            // Where the game's adjacencies are out of sight, one of them may join the two.
+            let is_sure = map.files.adjacencies.is_some() || map.known.own_world;
+            let severity = if is_sure { Severity::Error } else { Severity::Warning };
+            checker.about(
+                *place,
+                a,
+                codes::RAILWAY_DISJOINT
+                    .say_as(severity, format!("provinces {a} and {b} do not touch")),
+            );
+        }
+    }
+}

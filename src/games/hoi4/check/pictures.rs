@@ -1,0 +1,284 @@
+//! The indexed bitmaps: terrain, rivers, trees and cities.
+
+use super::{Checker, MAX_PER_CODE, percent};
+use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
+use crate::files::{Source, path};
+use crate::games::hoi4::codes;
+use crate::games::hoi4::model::{Kind, Map};
+use crate::games::paradox::geometry::Pixel;
+use crate::games::paradox::{Document, rivers};
+use crate::raster::Size;
+use crate::raster::bmp::Bmp;
+
+/// The indices that the game's own terrain file defines, beside 0 to 22.
+const HIGH_STOCK_TERRAINS: [u8; 2] = [27, 31];
+const LAST_LOW_STOCK_TERRAIN: u8 = 22;
+const LAKE_TERRAIN: u8 = 14;
+const LAST_TREE: u8 = 30;
+const MAX_RIVER_PIXELS: u64 = 130_000;
+/// A river's mouth may reach this far into the sea.
+const MOUTH_PIXELS: usize = 8;
+
+/// What the game asks of one bitmap.
+pub(super) struct Picture<'a> {
+    pub path: &'a str,
+    pub bits: u16,
+    /// The map's width and height over the picture's, where the game fixes it.
+    pub divisor: Option<u32>,
+    /// Unreadable, of the wrong format, of the wrong size.
+    pub rules: [Rule; 3],
+}
+
+impl Checker<'_> {
+    /// A bitmap that is fit for a closer look. Any other is reported or skipped.
+    pub(super) fn open(&mut self, picture: &Picture) -> Result<Option<Bmp>> {
+        let Picture { path, bits, divisor, rules: [unreadable, format, size] } = *picture;
+        let Some(bytes) = self.layers.read(path)? else {
+            self.skip(path::split(path).1);
+            return Ok(None);
+        };
+        let fault = match Bmp::parse(bytes) {
+            Err(error) => unreadable.adopt(error),
+            Ok(bitmap) if bitmap.header().bits != bits => format
+                .say(format!("the bitmap has {} bits a pixel, not {bits}", bitmap.header().bits)),
+            Ok(bitmap) => {
+                match divisor.and_then(|divisor| misfit(self.map, bitmap.size(), divisor)) {
+                    Some(message) => size.say(message),
+                    None => return Ok(Some(bitmap)),
+                }
+            }
+        };
+        self.in_file(path, fault);
+        Ok(None)
+    }
+
+    pub(super) fn in_picture(&mut self, path: &str, (x, y): Pixel, finding: Diagnostic) {
+        self.in_file(path, finding.at_pixel(x, y));
+    }
+
+    fn undefined_indices(
+        &mut self,
+        path: &str,
+        bitmap: &Bmp,
+        is_defined: impl Fn(u8) -> bool,
+        say: impl Fn(String, u64) -> Diagnostic,
+    ) {
+        let is_defined: [bool; 256] = std::array::from_fn(|index| is_defined(index as u8));
+        let mut uses = [None; 256];
+        for y in 0..bitmap.size().height {
+            for (x, &index) in
+                (0..).zip(bitmap.row(y)).filter(|pixel| !is_defined[usize::from(*pixel.1)])
+            {
+                uses[usize::from(index)].get_or_insert(((x, y), 0)).1 += 1;
+            }
+        }
+        for (index, (first, count)) in
+            uses.into_iter().enumerate().filter_map(|(index, used)| Some((index, used?)))
+        {
+            self.in_picture(
+                path,
+                first,
+                say(format!("index {index} means nothing here; pixels with it: {count}"), count),
+            );
+        }
+    }
+}
+
+/// How a picture's size differs from its part of the map's.
+pub(super) fn misfit(map: &Map, size: Size, divisor: u32) -> Option<String> {
+    let whole = map.geometry.as_ref()?.size();
+    let wanted = Size { width: whole.width / divisor, height: whole.height / divisor };
+    (size != wanted).then(|| format!("the picture is {size}, but a map of {whole} needs {wanted}"))
+}
+
+/// Each stretch of one province in a picture of the map's size: the province's position, its first
+/// pixel and its bytes.
+pub(super) fn stretches<'a>(
+    map: &'a Map,
+    bitmap: &'a Bmp,
+) -> impl Iterator<Item = (usize, Pixel, &'a [u8])> {
+    let spans = map.geometry.iter().flat_map(|geometry| geometry.labels.all_spans());
+    spans.filter(|span| span.3 != 0).map(|(y, start, end, label)| {
+        (label as usize - 1, (start, y), &bitmap.row(y)[start as usize..end as usize])
+    })
+}
+
+/// Whether a pixel of a picture of any size lies over water, and where it is on the map.
+pub(super) fn over_water(map: &Map, size: Size, (x, y): Pixel) -> Option<Pixel> {
+    let pixel = map.geometry.as_ref()?.size().pixel(size.center(x, y));
+    map.province_at(pixel)?.kind.is_water().then_some(pixel)
+}
+
+pub(super) fn terrain(checker: &mut Checker) -> Result<()> {
+    let (map, path) = (checker.map, &checker.map.paths.terrain);
+    let rules = [
+        codes::TERRAIN_BITMAP_UNREADABLE,
+        codes::TERRAIN_BITMAP_FORMAT,
+        codes::TERRAIN_BITMAP_SIZE,
+    ];
+    let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: Some(1), rules })? else {
+        return Ok(());
+    };
+    let defined = &map.catalog.terrain_indices;
+    let is_stock = |index| index <= LAST_LOW_STOCK_TERRAIN || HIGH_STOCK_TERRAINS.contains(&index);
+    let is_defined =
+        |index| if defined.is_empty() { is_stock(index) } else { defined.contains(&index) };
+    checker.undefined_indices(path, &bitmap, is_defined, |message, _| {
+        codes::TERRAIN_BITMAP_INDEX_UNDEFINED.say(message)
+    });
+    let lakes =
+        stretches(map, &bitmap).filter(|stretch| map.provinces[stretch.0].kind == Kind::Lake);
+    let mut seen = std::collections::BTreeSet::new();
+    for (at, (x, y), indices) in lakes {
+        if let Some(offset) = memchr::memchr(LAKE_TERRAIN, indices).filter(|_| seen.insert(at)) {
+            let message =
+                format!("lake {} is painted with index {LAKE_TERRAIN}", map.provinces[at].id);
+            checker.in_picture(
+                path,
+                (x + offset as u32, y),
+                codes::LAKE_TEXTURE_UNRENDERED.say(message),
+            );
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
+    let (map, path) = (checker.map, &checker.map.paths.rivers);
+    let rules = [codes::RIVER_UNREADABLE, codes::RIVER_FORMAT, codes::RIVER_SIZE];
+    let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: Some(1), rules })? else {
+        return Ok(());
+    };
+    if bitmap.header().colors_used != 0 || bitmap.header().colors_important != 0 {
+        checker.in_file(
+            path,
+            codes::RIVER_PALETTE_COUNT.say("the header counts the palette's colours"),
+        );
+    }
+    let area = bitmap.size().pixels() as u64;
+    checker.undefined_indices(
+        path,
+        &bitmap,
+        |index| index <= rivers::WIDEST || index >= rivers::WATER,
+        |message, count| {
+            codes::RIVER_INDEX_INVALID.say_as(
+                if count * 100 > area { Severity::Error } else { Severity::Warning },
+                message,
+            )
+        },
+    );
+    let in_row = |y| bitmap.row(y).iter().filter(|&&index| index <= rivers::WIDEST).count() as u64;
+    let total: u64 = (0..bitmap.size().height).map(in_row).sum();
+    let lands = map.real_provinces().filter(|province| province.kind == Kind::Land);
+    let land: u64 = lands.filter_map(|province| Some(map.shape(province.id)?.pixels)).sum();
+    if total > MAX_RIVER_PIXELS || land > 0 && total * 40 > land {
+        checker.in_file(path, codes::RIVER_DENSITY.say(format!("{total} pixels are river")));
+    }
+    // A picture that is largely river has a wrong background, and no rivers to speak of.
+    if total * 4 < area {
+        for system in rivers::systems(&bitmap).iter().take(MAX_PER_CODE) {
+            if let Some((pixel, finding)) = river(map, &bitmap, system) {
+                checker.in_picture(path, pixel, finding);
+            }
+            if let Some(&first) = system.blocks.first() {
+                let message = format!(
+                    "the river is two pixels wide here; such places in it: {}",
+                    system.blocks.len()
+                );
+                checker.in_picture(path, first, codes::RIVER_BLOCK.say(message));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn river(map: &Map, bitmap: &Bmp, system: &rivers::System) -> Option<(Pixel, Diagnostic)> {
+    let (pixels, first) = (&system.pixels, system.pixels[0]);
+    let is_sea = |pixel: &&Pixel| map.province_at(**pixel).is_some_and(|at| at.kind == Kind::Sea);
+    let at_sea = pixels.iter().filter(is_sea).count();
+    if pixels.len() == 1 {
+        return Some((
+            first,
+            codes::RIVER_NOT_ORTHOGONAL.say("this river pixel shares no edge with another"),
+        ));
+    }
+    if at_sea == pixels.len() || at_sea > MOUTH_PIXELS && at_sea * 2 > pixels.len() {
+        let message = format!("{at_sea} of this river's {} pixels are at sea", pixels.len());
+        return Some((*pixels.iter().find(is_sea)?, codes::RIVER_ON_WATER.say(message)));
+    }
+    match system.sources[..] {
+        [_] => None,
+        [] => Some(match system.corner_contact(bitmap) {
+            Some(pixel) => (
+                pixel,
+                codes::RIVER_NOT_ORTHOGONAL.say("this river meets another only at a corner"),
+            ),
+            None => (first, codes::RIVER_SOURCE_COUNT.say("this river has no source")),
+        }),
+        [_, second, ..] => Some((
+            second,
+            codes::RIVER_SOURCE_COUNT
+                .say(format!("this river has {} sources", system.sources.len())),
+        )),
+    }
+}
+
+pub(super) fn trees(checker: &mut Checker) -> Result<()> {
+    let (map, path) = (checker.map, &checker.map.paths.trees);
+    let rules = [codes::TREES_UNREADABLE, codes::TREES_FORMAT, codes::TREES_SIZE];
+    let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: None, rules })? else {
+        return Ok(());
+    };
+    checker.undefined_indices(
+        path,
+        &bitmap,
+        |index| index <= LAST_TREE,
+        |message, _| codes::TREES_INDEX_INVALID.say(message),
+    );
+    let size = bitmap.size();
+    let Some(whole) = map.geometry.as_ref().map(|geometry| geometry.size()) else { return Ok(()) };
+    if (size.aspect() / whole.aspect() - 1.0).abs() > 0.05 {
+        checker.in_file(
+            path,
+            codes::TREES_SIZE
+                .say(format!("the picture is {size}, in other proportions than the map's {whole}")),
+        );
+    }
+    let (mut trees, mut wet, mut first) = (0, 0, None);
+    for y in 0..size.height {
+        for (x, _) in (0..).zip(bitmap.row(y)).filter(|pixel| (1..=LAST_TREE).contains(pixel.1)) {
+            let pixel = over_water(map, size, (x, y));
+            (trees, wet, first) = (trees + 1, wet + u64::from(pixel.is_some()), first.or(pixel));
+        }
+    }
+    if let Some(first) = first.filter(|_| wet * 50 > trees) {
+        let message =
+            format!("{} of the trees stand in water; the pixel is the map's", percent(wet, trees));
+        checker.in_picture(path, first, codes::TREES_ON_WATER.say(message));
+    }
+    Ok(())
+}
+
+pub(super) fn cities(checker: &mut Checker) -> Result<()> {
+    let path = "map/cities.bmp";
+    let rules = [codes::CITIES_UNREADABLE, codes::CITIES_FORMAT, codes::CITIES_SIZE];
+    let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: Some(1), rules })? else {
+        return Ok(());
+    };
+    let Some(file) = Document::read(checker.layers, "map/cities.txt")? else {
+        checker.skip("cities.txt");
+        return Ok(());
+    };
+    let script = file.script(&mut checker.findings);
+    let groups: Vec<_> = script
+        .root()
+        .all("city_group")
+        .filter_map(|group| group.get("color_index")?.id())
+        .collect();
+    // The corner holds the background, which needs no group.
+    let is_defined = |index| groups.contains(&u32::from(index)) || index == bitmap.row(0)[0];
+    checker.undefined_indices(path, &bitmap, is_defined, |message, _| {
+        codes::CITIES_INDEX_UNDEFINED.say(message)
+    });
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Unit positions, weather positions and locators.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Checker;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::games::hoi4::codes;
+use crate::games::hoi4::model::{Entity, Kind, Map, UnitPosition};
+
+const STANDING: u32 = 0;
+const LAST_UNIT_TYPE: u32 = 38;
+const WEATHER_SIZES: [&str; 2] = ["small", "big"];
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    units(checker);
+    weather(checker);
+    let mut seen = BTreeSet::new();
+    for locator in checker.map.positions.locators.iter().filter(|locator| !locator.is_ambient) {
+        if !seen.insert((locator.place.file, &locator.entity, &locator.name)) {
+            let message = format!("`{}` has a locator `{}` already", locator.entity, locator.name);
+            checker.at(locator.place, codes::ENTITY_LOCATOR_DUPLICATE.say(message));
+        }
+    }
+    Ok(())
+}
+
+fn units(checker: &mut Checker) {
+    let map = checker.map;
+    let rows = &map.positions.units;
+    for row in rows {
+        if let Some(finding) = unit(map, row) {
+            checker.at_both(row.place, map.pixel_of(row.at), finding);
+        }
+    }
+    let placed: HashSet<_> =
+        rows.iter().filter(|row| row.kind == STANDING).map(|row| row.province).collect();
+    let needy = map
+        .real_provinces()
+        .filter(|at| !rows.is_empty() && matches!(at.kind, Kind::Land | Kind::Sea));
+    let lacking: Vec<_> = needy.filter(|at| !placed.contains(&at.id)).collect();
+    let severity =
+        if lacking.len() * 20 > map.provinces.len() { Severity::Warning } else { Severity::Info };
+    for province in lacking {
+        checker.on(
+            province,
+            codes::UNIT_POSITION_MISSING
+                .say_as(severity, format!("province {} has no standing position", province.id)),
+        );
+    }
+}
+
+fn unit(map: &Map, row: &UnitPosition) -> Option<Diagnostic> {
+    let UnitPosition { province: id, kind, .. } = *row;
+    let invalid = codes::UNIT_POSITION_INVALID;
+    if kind > LAST_UNIT_TYPE {
+        return Some(
+            codes::UNIT_POSITION_TYPE_INVALID
+                .say(format!("province {id} has a position of type {kind}")),
+        );
+    }
+    if id != 0 && map.lacks(Entity::Province, id) {
+        return Some(invalid.say(format!("province {id} is not defined")));
+    }
+    map.shape(id)?;
+    let Some(pixel) = map.pixel_of(row.at) else {
+        let severity = if kind == STANDING { Severity::Error } else { Severity::Warning };
+        return Some(
+            invalid.say_as(severity, format!("position {kind} of province {id} is off the map")),
+        );
+    };
+    // Units that move, fight or embark are drawn towards a neighbour, and may stand well inside it.
+    let under =
+        (kind == STANDING).then(|| map.province_at(pixel))?.filter(|under| under.id != id)?;
+    Some(invalid.say_as(
+        Severity::Warning,
+        format!("the units of province {id} stand in province {}", under.id),
+    ))
+}
+
+fn weather(checker: &mut Checker) {
+    let map = checker.map;
+    let rows = &map.positions.weather;
+    for row in rows {
+        let finding = if map.lacks(Entity::StrategicRegion, row.region) {
+            codes::WEATHER_REGION_INVALID
+                .say(format!("strategic region {} is not defined", row.region))
+        } else if !WEATHER_SIZES.contains(&row.size.as_str()) {
+            codes::WEATHER_SIZE_INVALID.say(format!("`{}` is not `small` or `big`", row.size))
+        } else {
+            continue;
+        };
+        checker.at_both(row.place, map.pixel_of(row.at), finding);
+    }
+    let absent: Vec<_> =
+        WEATHER_SIZES.into_iter().filter(|size| rows.iter().all(|row| row.size != *size)).collect();
+    if let Some(file) = map.files.weather.filter(|_| !absent.is_empty()) {
+        let finding = codes::WEATHER_SIZE_CLASS_MISSING
+            .say(format!("no weather position is {}", absent.join(" or ")));
+        checker.findings.push(finding.in_file(&map.documents[file].label));
+    }
+}

@@ -1,0 +1,173 @@
+//! What scripts and countries expect of the map.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::{Checker, ReferenceCounts};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::{Source, path};
+use crate::games::hoi4::model::{Entity, Map, State};
+use crate::games::hoi4::read::is_whole;
+use crate::games::hoi4::{codes, references};
+use crate::games::paradox::{Document, Item, Script};
+
+const TAGS: &str = "common/country_tags";
+const TUTORIAL: &str = "tutorial/tutorial.txt";
+const TUTORIAL_STATE: u32 = 550;
+
+/// The first state of each country that owns one.
+type Owners<'a> = BTreeMap<&'a str, &'a State>;
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let Checker { map, layers, .. } = *checker;
+    let owners: Owners =
+        map.states.iter().rev().filter_map(|state| Some((state.owner()?, state))).collect();
+    let mut entries = Vec::new();
+    for folder in references::FOLDERS {
+        entries.extend(layers.files(folder, "txt")?);
+    }
+    let read =
+        |path: &str| Ok(Document::read(layers, path)?.map(|file| script(map, &file, &owners)));
+    let mut total = ReferenceCounts::default();
+    for outcome in entries.par_iter().map(|entry| read(&entry.path)).collect::<Vec<Result<_>>>() {
+        let (findings, counts) = outcome?.unwrap_or_default();
+        checker.findings.extend(findings);
+        total = ReferenceCounts {
+            checked: total.checked + counts.checked,
+            missing: total.missing + counts.missing,
+        };
+    }
+    checker.references = Some(total);
+    tags(checker)?;
+    names(checker, &owners)?;
+    tutorial(checker)
+}
+
+fn script(map: &Map, file: &Document, owners: &Owners) -> (Vec<Diagnostic>, ReferenceCounts) {
+    let (mut findings, mut counts) = (Vec::new(), ReferenceCounts::default());
+    let script = file.script(&mut findings);
+    if file.layer > 0 {
+        findings.clear();
+    }
+    let severity = if file.layer == 0 { Severity::Error } else { Severity::Warning };
+    for reference in references::find(&script).filter(|reference| map.knows(reference.entity)) {
+        counts.checked += 1;
+        if !map.has(reference.entity, reference.id) {
+            counts.missing += 1;
+            let message = format!(
+                "`{}` names a {} that the map lacks",
+                reference.form(),
+                reference.entity.name()
+            );
+            findings.push(file.at(
+                reference.item.line(),
+                codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message),
+            ));
+        }
+    }
+    let (folder, name) = path::split(&file.path);
+    if let Some(tag) = name
+        .get(..3)
+        .filter(|tag| folder.eq_ignore_ascii_case("history/countries") && owners.contains_key(tag))
+    {
+        country(map, tag, &script, |line, finding| findings.push(file.at(line, finding)));
+    }
+    (findings, counts)
+}
+
+/// Checks the history of a country that owns a state.
+fn country(map: &Map, tag: &str, script: &Script, mut report: impl FnMut(u32, Diagnostic)) {
+    let Some(capital) = script.root().get("capital") else { return };
+    if let Some(state) =
+        capital.id().and_then(|id| map.states.find(id)).filter(|state| state.owner() != Some(tag))
+    {
+        let message = format!(
+            "the capital of {tag} is state {}, which {} owns",
+            state.group.id,
+            state.owner().unwrap_or("nobody")
+        );
+        report(capital.line(), codes::COUNTRY_CAPITAL_NOT_OWNED.say(message));
+    }
+    let is_leader = |item: Item| item.is("recruit_character") || item.is("create_country_leader");
+    if map.known.own_world && !script.root().descendants().any(is_leader) {
+        report(
+            1,
+            codes::COUNTRY_LEADER_MISSING.say(format!("the history of {tag} names no leader")),
+        );
+    }
+}
+
+fn tags(checker: &mut Checker) -> Result<()> {
+    let Checker { map, layers, .. } = *checker;
+    let declared = &map.catalog.countries;
+    // The game declares its countries in this file, so a mod that has one hides them all.
+    let is_sure =
+        is_whole(layers, TAGS)? || layers.find(&format!("{TAGS}/00_countries.txt"))?.is_some();
+    if !is_sure && (declared.is_empty() || !map.known.own_world) {
+        checker.skip("country tags");
+        return Ok(());
+    }
+    let (severity, doubt) = if is_sure {
+        (Severity::Error, "")
+    } else {
+        (Severity::Warning, ", unless the game declares it")
+    };
+    for State { group, history, .. } in map.states.iter() {
+        let mut seen = BTreeSet::new();
+        let tags = history
+            .owner
+            .iter()
+            .chain(&history.controller)
+            .chain(&history.cores)
+            .chain(&history.claims);
+        for tag in tags.filter(|tag| !declared.contains_key(&tag.value) && seen.insert(&tag.value))
+        {
+            let message =
+                format!("state {} names the unknown country `{}`{doubt}", group.id, tag.value);
+            checker.within(group, tag.place, codes::STATE_TAG_UNKNOWN.say_as(severity, message));
+        }
+    }
+    Ok(())
+}
+
+/// The game's names have a `default` block, so only a mod that hides them can lack some.
+fn names(checker: &mut Checker, owners: &Owners) -> Result<()> {
+    let Checker { map, layers, .. } = *checker;
+    if !is_whole(layers, "common/names")? && layers.find("common/names/00_names.txt")?.is_none() {
+        return Ok(());
+    }
+    let mut named = BTreeSet::new();
+    for entry in layers.files("common/names", "txt")? {
+        let script = Script::parse(layers.read_text(&entry.path)?.unwrap_or_default());
+        named.extend(script.root().items().map(|item| item.key().to_owned()));
+    }
+    let is_nameless = |tag: &str| {
+        !named.contains("default")
+            && !named.contains(tag)
+            && map.catalog.countries.contains_key(tag)
+    };
+    for (tag, State { group, history, .. }) in owners.iter().filter(|owner| is_nameless(owner.0)) {
+        let place = history.owner.as_ref().map_or(group.place, |owner| owner.place);
+        checker.within(
+            group,
+            place,
+            codes::COUNTRY_NAMES_MISSING.say(format!("{tag} has no entry in common/names")),
+        );
+    }
+    Ok(())
+}
+
+fn tutorial(checker: &mut Checker) -> Result<()> {
+    let cause = match Document::read(checker.layers, TUTORIAL)? {
+        Some(file) if file.script(&mut Vec::new()).root().items().next().is_none() => {
+            "the tutorial has no block"
+        }
+        None if checker.map.lacks(Entity::State, TUTORIAL_STATE) => {
+            "the game's tutorial names state 550, which the map lacks"
+        }
+        _ => return Ok(()),
+    };
+    checker.in_file(TUTORIAL, codes::TUTORIAL_NOT_REPLACED.say(cause));
+    Ok(())
+}

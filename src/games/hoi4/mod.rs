@@ -1,0 +1,11 @@
+//! Hearts of Iron IV: a mod's map as one model, its checks, and ways to look at it.
+
+pub(crate) mod check;
+pub(crate) mod codes;
+pub(crate) mod inspect;
+mod model;
+mod read;
+mod references;
+
+pub(crate) use model::Map;
+pub(crate) use read::is_mod;

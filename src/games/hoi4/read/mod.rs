@@ -1,0 +1,223 @@
+//! From a mod's files to a [`Map`]. Damage becomes a finding; only a file that cannot be read stops it.
+
+mod catalog;
+mod groups;
+mod links;
+mod positions;
+mod provinces;
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::model::{Files, Group, Kind, Known, Map, Membership, Paths, Province};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Source, path};
+use crate::games::paradox::localisation::Localisation;
+use crate::games::paradox::{ById, Document, Documents, Item, Layers, Written};
+use crate::raster::Size;
+
+pub(super) const STATES: &str = "history/states";
+pub(super) const REGIONS: &str = "map/strategicregions";
+const DEFAULT_MAP: &str = "map/default.map";
+
+/// The game's own map has this size and about 13,000 provinces.
+const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
+const FEWEST_GAME_PROVINCES: usize = 10_000;
+
+type Findings = Vec<Diagnostic>;
+
+/// Whether a folder looks like a mod for this game, and not for another Paradox game.
+pub(crate) fn is_mod(source: &dyn Source) -> Result<bool> {
+    let marks = [
+        STATES,
+        REGIONS,
+        "map/buildings.txt",
+        "map/unitstacks.txt",
+        "map/railways.txt",
+        "map/supply_nodes.txt",
+        "map/weatherpositions.txt",
+        "common/national_focus",
+    ];
+    for mark in marks {
+        if source.find(mark)?.is_some() {
+            return Ok(true);
+        }
+    }
+    let definitions = source.read_text("map/definition.csv")?.unwrap_or_default().content;
+    Ok([";land;true;", ";land;false;", ";sea;true;"].iter().any(|row| definitions.contains(row)))
+}
+
+impl Map {
+    pub fn load(layers: &Layers) -> Result<Self> {
+        let (mut documents, mut findings) = (Documents::default(), Findings::new());
+        let paths = paths(documents.read(layers, DEFAULT_MAP)?, &mut findings);
+        let mut file =
+            |path: &str| documents.read(layers, path).map(|file| file.map(|file| file.id));
+        let files = Files {
+            definitions: file(&paths.definitions)?,
+            adjacencies: file(&paths.adjacencies)?,
+            adjacency_rules: file(&paths.adjacency_rules)?,
+            supply_nodes: file("map/supply_nodes.txt")?,
+            railways: file("map/railways.txt")?,
+            buildings: file("map/buildings.txt")?,
+            units: file("map/unitstacks.txt")?,
+            weather: file("map/weatherpositions.txt")?,
+        };
+        let definitions = files.definitions.map(|id| documents[id].clone());
+        let (mut of_provinces, shared) = (Findings::new(), documents.clone());
+        let mut of_rows = Findings::new();
+        let ((painted, mut positions), scripts) = rayon::join(
+            || {
+                rayon::join(
+                    || provinces::read(layers, definitions, &paths.provinces, &mut of_provinces),
+                    || positions::rows(&shared, &files, &mut of_rows),
+                )
+            },
+            || -> Result<_> {
+                let catalog = catalog::read(layers, &paths, &mut documents, &mut findings)?;
+                let start = catalog::start(documents.read_folder(layers, "common/bookmarks")?);
+                let states =
+                    each(documents.read_folder(layers, STATES)?, &mut findings, |file, found| {
+                        groups::states(file, start, found)
+                    });
+                let regions =
+                    each(documents.read_folder(layers, REGIONS)?, &mut findings, groups::regions);
+                Ok((catalog, start, ById::new(states), ById::new(regions)))
+            },
+        );
+        let ((provinces, geometry), (catalog, start, states, regions)) = (painted?, scripts?);
+        findings.extend(of_provinces.into_iter().chain(of_rows));
+        let links = links::read(&documents, &files, &mut findings);
+        positions.locators = positions::locators(layers, &paths, &mut documents, &mut findings)?;
+        positions.sites = positions::sites(layers, &mut documents, &mut findings)?;
+
+        let state_groups = states.iter().map(|state| &state.group);
+        let region_groups = regions.iter().map(|region| &region.group);
+        let groups = state_groups.clone().chain(region_groups.clone());
+        let mut keys: HashSet<_> = groups.map(|group| group.key.as_str()).collect();
+        keys.extend(catalog.countries.keys().map(String::as_str));
+        keys.extend(states.iter().filter_map(|state| state.owner()));
+        let wanted = |key: &str| key.starts_with("VICTORY_POINTS_") || keys.contains(key);
+        let names = Localisation::load(layers, wanted, &mut documents, &mut findings)?;
+
+        let memberships = first_listing(&provinces, state_groups)
+            .into_iter()
+            .zip(first_listing(&provinces, region_groups))
+            .map(|(state, region)| Membership { state, region })
+            .collect();
+        let mut map = Self {
+            title: layers.described("name").map(str::to_owned),
+            known: Known::default(),
+            documents,
+            paths,
+            files,
+            catalog,
+            names,
+            start,
+            provinces,
+            geometry,
+            memberships,
+            states,
+            regions,
+            links,
+            positions,
+            findings,
+        };
+        map.known = known(&map, layers)?;
+        Ok(map)
+    }
+}
+
+/// Reads files in parallel, and keeps their order.
+fn each<T: Send>(
+    files: &[Document],
+    findings: &mut Findings,
+    read: impl Fn(&Document, &mut Findings) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let one = |file| {
+        let mut found = Findings::new();
+        (read(file, &mut found), found)
+    };
+    let (records, found): (Vec<_>, Vec<_>) = files.par_iter().map(one).unzip();
+    findings.extend(found.into_iter().flatten());
+    records.into_iter().flatten().collect()
+}
+
+fn written<T>(item: Item, value: T) -> Written<T> {
+    Written { value, place: item.place() }
+}
+
+fn written_text(item: Item) -> Option<Written<String>> {
+    Some(written(item, item.text()?.to_owned()))
+}
+
+fn paths(default_map: Option<Document>, findings: &mut Findings) -> Paths {
+    let script = default_map.map(|file| file.script(findings));
+    let path = |key: &str, stock: &str| {
+        let named = script.as_ref().and_then(|script| script.root().get(key)?.text());
+        let path = format!("map/{}", named.unwrap_or(stock));
+        path::normalize(&path).unwrap_or(path)
+    };
+    Paths {
+        definitions: path("definitions", "definition.csv"),
+        provinces: path("provinces", "provinces.bmp"),
+        terrain: path("terrain", "terrain.bmp"),
+        rivers: path("rivers", "rivers.bmp"),
+        heightmap: path("heightmap", "heightmap.bmp"),
+        trees: path("tree_definition", "trees.bmp"),
+        continents: path("continent", "continent.txt"),
+        adjacencies: path("adjacencies", "adjacencies.csv"),
+        adjacency_rules: path("adjacency_rules", "adjacency_rules.txt"),
+        ambient_objects: path("ambient_object", "ambient_object.txt"),
+    }
+}
+
+fn first_listing<'a>(
+    provinces: &ById<Province>,
+    groups: impl Iterator<Item = &'a Group>,
+) -> Vec<Option<u32>> {
+    let mut listing = vec![None; provinces.len()];
+    for group in groups {
+        for at in group.members().filter_map(|id| provinces.position(id)) {
+            listing[at].get_or_insert(group.id);
+        }
+    }
+    listing
+}
+
+/// Whether the game can add nothing unseen to a folder: it is replaced, or a base supplies it.
+pub(super) fn is_whole(layers: &Layers, folder: &str) -> Result<bool> {
+    for base in layers.bases() {
+        if base.find(DEFAULT_MAP)?.is_some() && !base.list(folder)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(layers.replaces(folder))
+}
+
+fn known(map: &Map, layers: &Layers) -> Result<Known> {
+    let mut game = false;
+    for base in layers.bases() {
+        game |= base.find(DEFAULT_MAP)?.is_some();
+    }
+    let provinces = !map.provinces.is_empty();
+    let own_world = provinces && map.provinces.len() < FEWEST_GAME_PROVINCES
+        || map.geometry.as_ref().is_some_and(|geometry| geometry.size() != GAME_SIZE);
+    // Mods often hide all of the game's files by using their names, with no `replace_path`. So a
+    // set also counts as whole when it covers nearly every province, or is there at all in a world
+    // that the game's files cannot fit.
+    let covers = |wanted: fn(Kind) -> bool, listed: fn(&Membership) -> bool| {
+        let rows = map.provinces.iter().zip(&map.memberships).filter(|row| wanted(row.0.kind));
+        let (all, covered) = (rows.clone().count(), rows.filter(|row| listed(row.1)).count());
+        covered > 0 && (own_world || covered * 20 >= all * 19)
+    };
+    Ok(Known {
+        game,
+        own_world,
+        provinces,
+        states: is_whole(layers, STATES)?
+            || covers(|kind| kind == Kind::Land, |of| of.state.is_some()),
+        regions: is_whole(layers, REGIONS)? || covers(|_| true, |of| of.region.is_some()),
+    })
+}

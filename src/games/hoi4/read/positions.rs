@@ -1,0 +1,195 @@
+//! Where buildings, units, weather and ambient objects stand.
+
+use rayon::prelude::*;
+
+use super::Findings;
+use crate::diagnostic::{Result, Rule};
+use crate::games::hoi4::codes;
+use crate::games::hoi4::model::{
+    BuildingPosition, Files, Locator, Paths, Point, Positions, Site, UnitPosition, WeatherPosition,
+};
+use crate::games::paradox::{Document, Documents, FileId, Item, Layers, Place, table};
+
+/// The first game version that ignores `airports.txt` and `rocketsites.txt`.
+const WITHOUT_SITES: (u32, u32) = (1, 15);
+
+/// A field's value, or the text that is not one.
+type Field<'a, T> = Result<T, &'a str>;
+
+fn id(text: &str) -> Field<'_, u32> {
+    table::id(text).ok_or(text)
+}
+
+fn number(text: &str) -> Field<'_, f64> {
+    table::number(text).ok_or(text)
+}
+
+fn point([x, y, z]: [&str; 3]) -> Field<'_, Point> {
+    Ok(Point { x: number(x)?, y: number(y)?, z: number(z)? })
+}
+
+/// The three tables of positions.
+pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings) -> Positions {
+    let file = |id: Option<FileId>| id.map(|id| &documents[id]);
+    let buildings = records(
+        file(files.buildings),
+        codes::BUILDING_POSITION_ROW_MALFORMED,
+        findings,
+        |fields, place| {
+            let [state, building, x, y, z, rotation, target] = fields;
+            let target = if target == "-1" { 0 } else { id(target)? };
+            let (state, at, rotation) = (id(state)?, point([x, y, z])?, number(rotation)?);
+            Ok(BuildingPosition {
+                state,
+                building: building.to_owned(),
+                at,
+                rotation,
+                target,
+                place,
+            })
+        },
+    );
+    let units = records(
+        file(files.units),
+        codes::UNIT_POSITION_ROW_MALFORMED,
+        findings,
+        |fields, place| {
+            let [province, kind, x, y, z, rotation, offset] = fields;
+            let (province, kind, at) = (id(province)?, id(kind)?, point([x, y, z])?);
+            Ok(UnitPosition {
+                province,
+                kind,
+                at,
+                rotation: number(rotation)?,
+                offset: number(offset)?,
+                place,
+            })
+        },
+    );
+    let weather = records(
+        file(files.weather),
+        codes::WEATHER_POSITION_ROW_MALFORMED,
+        findings,
+        |fields, place| {
+            let [region, x, y, z, size] = fields;
+            Ok(WeatherPosition {
+                region: id(region)?,
+                at: point([x, y, z])?,
+                size: size.to_owned(),
+                place,
+            })
+        },
+    );
+    Positions { buildings, units, weather, ..Positions::default() }
+}
+
+fn records<'a, T: Send, const N: usize>(
+    file: Option<&'a Document>,
+    rule: Rule,
+    findings: &mut Findings,
+    record: impl Fn([&'a str; N], Place) -> Field<'a, T> + Sync,
+) -> Vec<T> {
+    let Some(file) = file else { return Vec::new() };
+    let read = |row: &table::Row<'a>| match row.fields() {
+        (fields, count) if count == N => record(fields, row.place)
+            .map_err(|text| format!("`{text}` is not a number of the kind that this field needs")),
+        (_, count) => Err(row.shortfall(count, N)),
+    };
+    let rows: Vec<_> = table::rows(file).collect();
+    let results: Vec<_> = rows.par_iter().map(read).collect();
+    let mut lines = rows.iter().map(|row| row.place.line);
+    let keep = |result: Result<T, String>| {
+        let line = lines.next()?;
+        result.map_err(|cause| findings.push(file.at(line, rule.say(cause)))).ok()
+    };
+    results.into_iter().filter_map(keep).collect()
+}
+
+/// The map's ambient objects, and the locators of the entities under `gfx/entities`.
+pub(super) fn locators(
+    layers: &Layers,
+    paths: &Paths,
+    documents: &mut Documents,
+    findings: &mut Findings,
+) -> Result<Vec<Locator>> {
+    let mut locators = Vec::new();
+    if let Some(file) = documents.read(layers, &paths.ambient_objects)? {
+        locators_in(&file, ["type", "type", "object"], &mut locators, findings);
+    }
+    for entry in layers.files("gfx/entities", "asset")? {
+        let file = Document::read(layers, &entry.path)?;
+        if let Some(file) = file.filter(|file| file.text.content.contains("locator")) {
+            let id = documents.add(file);
+            locators_in(&documents[id], ["entity", "name", "locator"], &mut locators, findings);
+        }
+    }
+    Ok(locators)
+}
+
+fn locators_in(
+    file: &Document,
+    [block, title, child]: [&str; 3],
+    locators: &mut Vec<Locator>,
+    findings: &mut Findings,
+) {
+    let is_ambient = child == "object";
+    let script = file.script(findings);
+    for owner in script.root().all(block) {
+        let entity = owner.get(title).and_then(Item::text).unwrap_or_default();
+        for item in owner.all(child) {
+            let numbers =
+                |position: Item| position.values().map(Item::number).collect::<Option<Vec<_>>>();
+            let position = item.get("position").map_or(Some(vec![0.0; 3]), numbers);
+            match (item.get("name").and_then(Item::text), position.as_deref()) {
+                (name, Some(&[x, y, z])) if is_ambient || name.is_some() => {
+                    let (entity, name) = (entity.to_owned(), name.unwrap_or_default().to_owned());
+                    locators.push(Locator {
+                        entity,
+                        name,
+                        at: Point { x, y, z },
+                        is_ambient,
+                        place: item.place(),
+                    });
+                }
+                _ => {
+                    let message = format!(
+                        "this {child} of `{entity}` needs a name and a position of three numbers"
+                    );
+                    findings
+                        .push(file.at(item.line(), codes::ENTITY_LOCATOR_MALFORMED.say(message)));
+                }
+            }
+        }
+    }
+}
+
+/// The air base and rocket site of each state, unless the mod is for a version that ignores them.
+pub(super) fn sites(
+    layers: &Layers,
+    documents: &mut Documents,
+    findings: &mut Findings,
+) -> Result<Vec<Site>> {
+    let version = layers.described("supported_version").and_then(|version| {
+        let mut parts = version.trim_start_matches('v').split('.').map(table::id);
+        parts.next()?.zip(parts.next()?)
+    });
+    let mut sites = Vec::new();
+    for path in ["map/airports.txt", "map/rocketsites.txt"]
+        .into_iter()
+        .filter(|_| version < Some(WITHOUT_SITES))
+    {
+        let Some(file) = documents.read(layers, path)? else { continue };
+        let script = file.script(findings);
+        sites.extend(script.root().items().flat_map(|row| {
+            let site = move |value: Item| {
+                Some(Site {
+                    state: table::id(row.key())?,
+                    province: value.id()?,
+                    place: row.place(),
+                })
+            };
+            row.values().filter_map(site)
+        }));
+    }
+    Ok(sites)
+}

@@ -1,0 +1,312 @@
+//! The shapes of provinces. One parallel pass turns the bitmap into row runs; all else reads those.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::raster::bmp::Bmp;
+use crate::raster::{Labels, Run, Size, push_run};
+
+/// How many undefined colours are told apart. An antialiased bitmap has many thousands.
+pub(crate) const MAX_STRAY_COLORS: usize = 1000;
+
+/// A column from the left and a row from the top.
+pub(crate) type Pixel = (u32, u32);
+
+/// What the bitmap says of one colour.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Shape {
+    pub pixels: u64,
+    /// The least and greatest column and row, whatever the seam.
+    pub min: Pixel,
+    pub max: Pixel,
+    /// The mean of the pixel centres, taken across the seam where the shape lies on it.
+    pub center: (f64, f64),
+    /// A pixel of the shape: the centre if that is inside.
+    pub anchor: Pixel,
+    /// The shapes that share a pixel edge with this one, across the seam too. Sorted.
+    pub neighbors: Vec<usize>,
+}
+
+/// A colour that has no definition.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Stray {
+    pub first: Pixel,
+    pub pixels: u64,
+}
+
+/// A scanned province bitmap. Shape `n` is that of the nth colour, and has the label `n + 1`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Geometry {
+    pub labels: Labels,
+    pub shapes: Vec<Shape>,
+    /// The top left pixel of each 2×2 block of four provinces, in reading order.
+    pub crossings: Vec<Pixel>,
+    /// At most one more than [`MAX_STRAY_COLORS`].
+    pub strays: BTreeMap<[u8; 3], Stray>,
+}
+
+impl Geometry {
+    /// Scans a 24- or 32-bit bitmap. A repeated colour belongs to its first place in `colors`.
+    pub fn scan(bitmap: &Bmp, colors: &[[u8; 3]]) -> Self {
+        let size = bitmap.size();
+        let table = ColorTable::new(colors);
+        let labels = Labels::from_rows(size, |y, runs| {
+            for (end, color) in color_runs(bitmap, y, 0..size.width) {
+                push_run(runs, end, table.0[table.slot(color)].1);
+            }
+        });
+        let strays = strays(bitmap, &labels);
+        let (mut shapes, (pairs, crossings)) =
+            rayon::join(|| measure(&labels, colors.len()), || contacts(&labels));
+        for (a, b) in pairs {
+            shapes[a as usize - 1].neighbors.push(b as usize - 1);
+            shapes[b as usize - 1].neighbors.push(a as usize - 1);
+        }
+        Self { labels, shapes, crossings, strays }
+    }
+
+    pub fn size(&self) -> Size {
+        self.labels.size()
+    }
+
+    /// The shape at a pixel; none outside the map or on an undefined colour.
+    pub fn shape_at(&self, (x, y): Pixel) -> Option<usize> {
+        let Size { width, height } = self.size();
+        (x < width && y < height).then(|| (self.labels.get(x, y) as usize).checked_sub(1))?
+    }
+
+    /// The pixel under map coordinates, whose `z` counts from the bottom.
+    pub fn pixel_of(&self, x: f64, z: f64) -> Option<Pixel> {
+        let Size { width, height } = self.size();
+        let is_inside = (0.0..width.into()).contains(&x) && (0.0..height.into()).contains(&z);
+        is_inside.then(|| (x as u32, height - 1 - z as u32))
+    }
+
+    /// A shape as maximal `[y, start, end)` runs.
+    pub fn row_runs(&self, shape: usize) -> Vec<[u32; 3]> {
+        let rows = self.shapes[shape].min.1..=self.shapes[shape].max.1;
+        let spans = rows.flat_map(|y| self.labels.spans(y).map(move |span| (y, span)));
+        let own = spans.filter(|(_, span)| span.2 as usize == shape + 1);
+        own.map(|(y, (start, end, _))| [y, start, end]).collect()
+    }
+
+    /// For each shape, the first pixel that is joined to it on two opposite sides only.
+    pub fn corridors(&self) -> Vec<Option<Pixel>> {
+        let height = self.size().height;
+        let outside = [Run { end: self.size().width, label: 0 }];
+        let row = |y: u32| if y < height { self.labels.row(y) } else { &outside };
+        let mut first = vec![None; self.shapes.len()];
+        for y in 0..height {
+            let (mut above, mut below) = (row(y.wrapping_sub(1)), row(y + 1));
+            for (start, end, label) in self.labels.spans(y).filter(|span| span.2 != 0) {
+                let is_upright = end - start == 1;
+                let (mut x, stop) = if is_upright { (start, end) } else { (start + 1, end - 1) };
+                while x < stop {
+                    let sides = [advance(&mut above, x), advance(&mut below, x)];
+                    if sides.iter().all(|side| (side.label == label) == is_upright) {
+                        first[label as usize - 1].get_or_insert((x, y));
+                    }
+                    x = sides[0].end.min(sides[1].end);
+                }
+            }
+        }
+        first
+    }
+}
+
+/// Drops the runs before column `x`, and gives the one that holds it.
+fn advance(runs: &mut &[Run], x: u32) -> Run {
+    while runs[0].end <= x {
+        *runs = &runs[1..];
+    }
+    runs[0]
+}
+
+/// Colour to label, by open addressing: it is asked once for every run.
+struct ColorTable(Vec<([u8; 3], u32)>);
+
+impl ColorTable {
+    fn new(colors: &[[u8; 3]]) -> Self {
+        let mut table = Self(vec![([0; 3], 0); (colors.len() * 2 + 1).next_power_of_two()]);
+        for (label, &color) in (1..).zip(colors) {
+            let slot = table.slot(color);
+            if table.0[slot].1 == 0 {
+                table.0[slot] = (color, label);
+            }
+        }
+        table
+    }
+
+    fn slot(&self, color @ [r, g, b]: [u8; 3]) -> usize {
+        let mut slot = scatter(u32::from_le_bytes([r, g, b, 0]).into()) & (self.0.len() - 1);
+        while self.0[slot].1 != 0 && self.0[slot].0 != color {
+            slot = (slot + 1) & (self.0.len() - 1);
+        }
+        slot
+    }
+}
+
+/// Fibonacci hashing.
+fn scatter(key: u64) -> usize {
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 36) as usize
+}
+
+/// The end and the colour of each run of one colour among some columns of a row.
+fn color_runs(bitmap: &Bmp, y: u32, columns: Range<u32>) -> impl Iterator<Item = (u32, [u8; 3])> {
+    let step = usize::from(bitmap.header().bits / 8);
+    let (row, mut x) = (&bitmap.row(y)[..columns.end as usize * step], columns.start);
+    std::iter::from_fn(move || {
+        let rest = &row[x as usize * step..];
+        let &[blue, green, red] = rest.first_chunk()?;
+        // A run lasts for as long as the row equals itself moved by one pixel.
+        let same = common_prefix(&rest[step..], rest);
+        x += if step == 3 { same / 3 } else { same / 4 } as u32 + 1;
+        Some((x, [red, green, blue]))
+    })
+}
+
+fn strays(bitmap: &Bmp, labels: &Labels) -> BTreeMap<[u8; 3], Stray> {
+    let mut strays = BTreeMap::new();
+    for (y, mut x, stop, _) in labels.all_spans().filter(|span| span.3 == 0) {
+        for (end, color) in color_runs(bitmap, y, x..stop) {
+            if strays.len() <= MAX_STRAY_COLORS || strays.contains_key(&color) {
+                let stray = strays.entry(color).or_insert(Stray { first: (x, y), pixels: 0 });
+                stray.pixels += u64::from(end - x);
+            }
+            x = end;
+        }
+    }
+    strays
+}
+
+fn common_prefix(short: &[u8], long: &[u8]) -> usize {
+    let mut same = 0;
+    for (a, b) in short.as_chunks::<16>().0.iter().zip(long.as_chunks().0) {
+        let difference = u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b);
+        if difference != 0 {
+            return same + difference.trailing_zeros() as usize / 8;
+        }
+        same += 16;
+    }
+    same + short[same..].iter().zip(&long[same..]).take_while(|(a, b)| a == b).count()
+}
+
+#[derive(Clone, Default)]
+struct Sums {
+    /// Twice the sums of the pixel centres.
+    x: u64,
+    y: u64,
+    western_pixels: u64,
+    longest_run: u32,
+}
+
+fn measure(labels: &Labels, count: usize) -> Vec<Shape> {
+    let Size { width, height } = labels.size();
+    let (mut shapes, mut sums) = (vec![Shape::default(); count], vec![Sums::default(); count]);
+    for y in 0..height {
+        for (start, end, label) in labels.spans(y).filter(|span| span.2 != 0) {
+            let (shape, sums) = (&mut shapes[label as usize - 1], &mut sums[label as usize - 1]);
+            let length = u64::from(end - start);
+            shape.min =
+                if shape.pixels == 0 { (start, y) } else { (shape.min.0.min(start), shape.min.1) };
+            shape.max = (shape.max.0.max(end - 1), y);
+            shape.pixels += length;
+            sums.x += length * u64::from(start + end);
+            sums.y += length * u64::from(2 * y + 1);
+            sums.western_pixels += u64::from(end.min(width / 2).saturating_sub(start));
+            if end - start > sums.longest_run {
+                (sums.longest_run, shape.anchor) = (end - start, ((start + end) / 2, y));
+            }
+        }
+    }
+    for (label, (shape, sums)) in
+        (1..).zip(shapes.iter_mut().zip(sums)).filter(|(_, (s, _))| s.pixels > 0)
+    {
+        let is_on_seam =
+            shape.min.0 == 0 && shape.max.0 == width - 1 && sums.longest_run < width / 2;
+        let shift = if is_on_seam { 2 * sums.western_pixels * u64::from(width) } else { 0 };
+        let mean = |sum: u64| sum as f64 / (2 * shape.pixels) as f64;
+        shape.center = (mean(sums.x + shift) % f64::from(width), mean(sums.y));
+        let (x, y) = (shape.center.0 as u32, shape.center.1 as u32);
+        if labels.get(x, y) == label {
+            shape.anchor = (x, y);
+        }
+    }
+    shapes
+}
+
+/// The sorted pairs of labels that touch, and the corners where four meet.
+fn contacts(labels: &Labels) -> (Vec<(u32, u32)>, Vec<Pixel>) {
+    let Size { width, height } = labels.size();
+    let (mut pairs, mut crossings) = (Vec::new(), Vec::new());
+    // A border is met again on every row, so remembering recent pairs spares most of the sorting.
+    let mut recent = vec![(0, 0); 1 << 13];
+    let mut touch = |a: u32, b: u32| {
+        let pair = (a.min(b), a.max(b));
+        if a != b && pair.0 != 0 {
+            let slot = scatter(u64::from(pair.0) << 24 ^ u64::from(pair.1)) & (recent.len() - 1);
+            if std::mem::replace(&mut recent[slot], pair) != pair {
+                pairs.push(pair);
+            }
+        }
+    };
+    for y in 0..height {
+        let upper = labels.row(y);
+        let lower = labels.row((y + 1).min(height - 1));
+        let after = |runs: &[Run], at: usize| runs.get(at + 1).unwrap_or(&runs[0]).label;
+        let (mut i, mut j) = (0, 0);
+        while i < upper.len() {
+            let (a, c) = (upper[i], lower[j]);
+            touch(a.label, c.label);
+            if a.end <= c.end {
+                touch(a.label, after(upper, i));
+            }
+            if a.end == c.end {
+                let block = [a.label, after(upper, i), c.label, after(lower, j)];
+                if (0..4).all(|n| block[n] != 0 && !block[..n].contains(&block[n])) {
+                    crossings.push((a.end.min(width) - 1, y));
+                }
+            }
+            (i, j) = (i + usize::from(a.end <= c.end), j + usize::from(c.end <= a.end));
+        }
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    (pairs, crossings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scan(rows: &[&str]) -> Geometry {
+        let mut bitmap =
+            Bmp::new(Size { width: rows[0].len() as u32, height: rows.len() as u32 }, None);
+        for (y, row) in (0..).zip(rows) {
+            let bytes: Vec<_> = row.bytes().flat_map(|letter| [letter, 0, 0]).collect();
+            bitmap.row_mut(y).copy_from_slice(&bytes);
+        }
+        Geometry::scan(&bitmap, &b"abcde".map(|letter| [0, 0, letter]))
+    }
+
+    #[test]
+    fn neighbours_and_corners_reach_across_the_seam() {
+        let geometry = scan(&["aaaaaaaeeb", "ccccccc?ed"]);
+        assert_eq!(geometry.shapes[0].neighbors, [1, 2, 4]);
+        assert_eq!(geometry.crossings, [(9, 0)]);
+        assert_eq!(geometry.strays[&[0, 0, b'?']].first, (7, 1));
+        assert_eq!(geometry.row_runs(4), [[0, 7, 9], [1, 8, 9]]);
+    }
+
+    #[test]
+    fn a_shape_on_the_seam_has_its_centre_there() {
+        let geometry = scan(&["aabbbbba", "aabbbbba", "cccccccc"]);
+        assert_eq!(
+            (geometry.shapes[0].center, geometry.shapes[1].center),
+            ((0.5, 1.0), (4.5, 1.0))
+        );
+        assert_eq!(geometry.corridors()[..3], [None, None, Some((1, 2))]);
+    }
+}

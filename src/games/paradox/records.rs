@@ -1,0 +1,76 @@
+//! Containers for what was read from files, faults included.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use super::Place;
+
+/// A value and where it is written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Written<T> {
+    pub value: T,
+    pub place: Place,
+}
+
+/// A record that is known by a number.
+pub(crate) trait HasId {
+    fn id(&self) -> u32;
+}
+
+/// Records in order of ID. An ID may repeat or be left out; the first one read stands for its ID.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ById<T>(Vec<T>);
+
+impl<T: HasId> ById<T> {
+    pub fn new(mut records: Vec<T>) -> Self {
+        records.sort_by_key(HasId::id);
+        Self(records)
+    }
+
+    /// The position of the record that stands for `id`.
+    pub fn position(&self, id: u32) -> Option<usize> {
+        let is_first = |at: usize| {
+            self.0.get(at).is_some_and(|record| record.id() == id)
+                && (at == 0 || self.0[at - 1].id() != id)
+        };
+        let gapless = id.checked_sub(self.0.first()?.id())? as usize;
+        if is_first(gapless) {
+            return Some(gapless);
+        }
+        Some(self.0.partition_point(|record| record.id() < id)).filter(|&at| is_first(at))
+    }
+
+    pub fn find(&self, id: u32) -> Option<&T> {
+        self.position(id).map(|at| &self.0[at])
+    }
+
+    /// The record that stands for each ID.
+    pub fn distinct(&self) -> impl Iterator<Item = &T> {
+        self.0.chunk_by(|a, b| a.id() == b.id()).map(|same| &same[0])
+    }
+
+    /// Each repeat, after the record that it repeats.
+    pub fn repeats(&self) -> impl Iterator<Item = (&T, &T)> {
+        let groups = self.0.chunk_by(|a, b| a.id() == b.id());
+        groups.flat_map(|same| same[1..].iter().map(|again| (&same[0], again)))
+    }
+
+    /// Each run of unused IDs from `first` on, with the record that follows it.
+    pub fn gaps(&self, first: u32) -> impl Iterator<Item = (std::ops::Range<u32>, &T)> {
+        let mut expected = first;
+        self.0.iter().filter_map(move |record| {
+            let gap = expected..record.id();
+            expected = expected.max(record.id().saturating_add(1));
+            (!gap.is_empty()).then_some((gap, record))
+        })
+    }
+}
+
+impl<T> Deref for ById<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
