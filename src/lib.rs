@@ -1,7 +1,17 @@
-//! The build tool for strategy-game maps.
+//! The build tool for strategy-game maps. [`Host`] runs a Lua recipe.
 
+#[doc(hidden)]
+pub mod cli;
 pub mod diagnostic;
+mod engine;
 pub mod files;
 pub mod games;
 pub mod geo;
+mod host;
+mod lua;
 pub mod raster;
+
+pub use engine::cache::{Cache, CacheSummary};
+pub use engine::{Event, Report, Status, StepReport};
+pub use host::{Host, Outline, StepOutline, Watch};
+pub use lua::{Limits, RecipeOption};

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `icbm-run` command.
+
+fn main() -> std::process::ExitCode {
+    icbm_run::cli::main()
+}

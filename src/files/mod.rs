@@ -11,7 +11,7 @@ mod source;
 mod table;
 mod text;
 
-pub(crate) use atomic::{is_temporary, replace_file, stage_file, write_atomic};
+pub(crate) use atomic::{is_temporary, rename, write_atomic};
 pub use folder::Folder;
 pub use memory::Memory;
 pub use source::{Entry, Source, Subfolder};

@@ -109,11 +109,8 @@ pub fn corpus(game: &str) -> Option<PathBuf> {
     if !folder.is_dir() {
         // Written past the test harness, which hides what a passing test prints.
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(
-            std::io::stderr(),
-            "skipped {test}: no corpus of {game} mods (set ICBM_RUN_CORPUS)"
-        )
-        .unwrap();
+        let notice = format!("skipped {test}: no corpus of {game} mods (set ICBM_RUN_CORPUS)\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     folder.is_dir().then_some(folder)
 }

@@ -1,0 +1,295 @@
+//! `icbm-run RECIPE`: builds, lists or watches.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::progress::Progress;
+use super::render::{count, seconds};
+use super::reply::{Format, Reply};
+use super::settings::{Settings, parse_size};
+use crate::diagnostic::{Result, Severity};
+use crate::{Host, Limits, Outline, Report, Status, Watch};
+
+/// The code of a recipe's note on what to do next, which ends the summary.
+const NEXT: &str = "NEXT";
+
+/// Which recipe, and what it may see.
+#[derive(clap::Args)]
+pub(super) struct Recipe {
+    /// The Lua recipe
+    #[arg(required = true)]
+    recipe: Option<PathBuf>,
+
+    /// The mod folder to write [default: build/<recipe>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// The cache folder [default: your own]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+
+    /// Neither use nor fill the cache
+    #[arg(long)]
+    no_cache: bool,
+
+    /// Set one of the recipe's options
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
+    set: Vec<(String, String)>,
+
+    /// Let the recipe read a folder as @NAME/...
+    #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
+    root: Vec<(String, String)>,
+
+    /// How many cores to use [default: all]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// The most Lua memory for one step [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, hide_short_help = true)]
+    max_memory: Option<u64>,
+
+    /// The most Lua instructions for one step [default: 2000000000]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_instructions: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    recipe: Recipe,
+
+    /// Build only these steps and what they need
+    #[arg(value_name = "STEP")]
+    steps: Vec<String>,
+
+    /// Run every step again, and replace files in --out that icbm-run did not write (saving them aside)
+    #[arg(long)]
+    force: bool,
+
+    /// Say what would run and why, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Say why each step ran or did not
+    #[arg(long)]
+    explain: bool,
+
+    /// Build again whenever the recipe or a source changes
+    #[arg(long)]
+    watch: bool,
+
+    /// List the recipe's steps and options
+    #[arg(long, conflicts_with_all = ["watch", "graph"])]
+    list: bool,
+
+    /// Print the steps as a Graphviz graph
+    #[arg(long, conflicts_with = "watch")]
+    graph: bool,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').ok_or("write a name, `=` and a value, without spaces")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+impl Recipe {
+    pub fn path(&self) -> &Path {
+        self.recipe.as_deref().unwrap_or(Path::new(""))
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        Path::new(".").join(self.path()).with_file_name("")
+    }
+
+    pub fn out(&self) -> PathBuf {
+        self.out
+            .clone()
+            .unwrap_or_else(|| Path::new("build").join(self.path().file_stem().unwrap_or_default()))
+    }
+
+    pub fn host(&self) -> Result<Host> {
+        let settings = Settings::load()?;
+        let usual = Limits::default();
+        let memory = self
+            .max_memory
+            .map_or(usual.memory, |bytes| usize::try_from(bytes).unwrap_or(usize::MAX));
+        let mut host = Host::new(self.path(), self.out()).limits(Limits {
+            memory,
+            instructions: self.max_instructions.unwrap_or(usual.instructions),
+        });
+        if !self.no_cache {
+            host = host.cache(settings.cache(self.cache.as_deref())?);
+        }
+        if let Some(jobs) = self.jobs {
+            // If the system refuses this many threads, rayon falls back on its default.
+            drop(rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(256)).build_global());
+            host = host.jobs(jobs);
+        }
+        let roots = settings
+            .roots
+            .into_iter()
+            .chain(self.root.iter().map(|(name, folder)| (name.clone(), folder.into())));
+        host = roots.fold(host, |host, (name, folder)| host.root(name, folder));
+        Ok(self.set.iter().fold(host, |host, (name, value)| host.set(name, value)))
+    }
+}
+
+pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
+    let mut host = arguments
+        .steps
+        .iter()
+        .fold(arguments.recipe.host()?, Host::step)
+        .force(arguments.force)
+        .dry_run(arguments.dry_run);
+    if arguments.list || arguments.graph {
+        let reply = host.outline().map_or_else(Reply::from, |outline| {
+            Reply::default()
+                .saying(if arguments.list { list(&outline) } else { graph(&outline) })
+                .with_all(outline)
+        });
+        return Ok(reply.quoting_from(arguments.recipe.folder()));
+    }
+    loop {
+        let progress = Arc::new(Progress::new(arguments.explain || arguments.dry_run));
+        let shown = progress.clone();
+        let (report, mut watch) =
+            host.clone().on_event(move |event| shown.show(&event)).build_watched();
+        progress.clear();
+        let text = summary(&report, &arguments);
+        let (steps, mut findings) = (report.steps, report.diagnostics);
+        if format == Format::People {
+            findings.retain(|finding| finding.code != NEXT);
+        }
+        let reply = Reply::new(findings)
+            .with("steps", steps)
+            .with("outputs", report.outputs)
+            .with("changed", report.changed)
+            .with("seconds", report.seconds);
+        let reply = reply.saying(text).quoting_from(arguments.recipe.folder());
+        if !arguments.watch || !arguments.recipe.path().is_file() {
+            return Ok(reply);
+        }
+        reply.send(format);
+        eprintln!("Watching for changes; Ctrl+C stops.\n");
+        wait_for_change(&mut watch);
+        host = host.force(false);
+    }
+}
+
+/// Asks again and again, which works on every file system and however an editor saves.
+fn wait_for_change(watch: &mut Watch) {
+    const PAUSE: Duration = Duration::from_millis(100);
+    loop {
+        let started = Instant::now();
+        let is_stale = watch.is_stale();
+        // After a change, the pause lets a save that takes several writes finish.
+        std::thread::sleep(if is_stale { PAUSE } else { PAUSE.max(started.elapsed() * 20) });
+        if is_stale {
+            return;
+        }
+    }
+}
+
+fn summary(report: &Report, arguments: &Arguments) -> String {
+    let steps =
+        |status| report.steps.iter().filter(|step| step.selected && step.status == status).count();
+    let findings =
+        |severity| report.diagnostics.iter().filter(|finding| finding.severity == severity).count();
+    let (out, time) = (arguments.recipe.out().display().to_string(), seconds(report.seconds));
+    if !report.ok && report.steps.is_empty() {
+        return "Nothing was built.".into();
+    } else if !report.ok {
+        return format!(
+            "Failed with {}. Nothing in {out} was changed.\nNext: fix the above and run again.",
+            count(findings(Severity::Error), "error")
+        );
+    } else if arguments.dry_run {
+        return format!(
+            "{} would or may run; {} up to date. Nothing was changed.",
+            count(steps(Status::Skipped), "step"),
+            steps(Status::Cached)
+        );
+    } else if report.steps.is_empty() {
+        return "The recipe declares no step.\nNext: add one, as in `step(\"hello\", function() out.write(\"hello.txt\", \"Hello\") end)`.".into();
+    }
+    let mut text = match steps(Status::Built) {
+        0 => format!(
+            "Nothing to build: {} up to date ({time})",
+            count(steps(Status::Cached), "step")
+        ),
+        built => format!(
+            "Built {} in {time}; {} up to date",
+            count(built, "step"),
+            steps(Status::Cached)
+        ),
+    };
+    if findings(Severity::Warning) > 0 {
+        text += &format!("; {}", count(findings(Severity::Warning), "warning"));
+    }
+    text += &format!(
+        ".\nThe result is in {out}: {}, {} changed.",
+        count(report.outputs.len(), "file"),
+        report.changed.len()
+    );
+    let next: String = report
+        .diagnostics
+        .iter()
+        .filter(|finding| finding.code == NEXT)
+        .map(|next| format!("\nNext: {}", next.message))
+        .collect();
+    text + if next.is_empty() {
+        "\nNext: use that folder as a mod, or edit a source and run again; --watch does so on every save."
+    } else {
+        &next
+    }
+}
+
+fn list(outline: &Outline) -> String {
+    let width = outline.steps.iter().map(|step| step.name.chars().count()).max().unwrap_or(0);
+    let mut text = String::from("Steps:\n");
+    for step in &outline.steps {
+        let needs = (!step.needs.is_empty()).then(|| format!("(needs {})", step.needs.join(", ")));
+        let notes =
+            [step.manual.then(|| "[only when named]".to_owned()), step.description.clone(), needs];
+        text += format!(
+            "  {:width$}  {}",
+            step.name,
+            notes.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        )
+        .trim_end();
+        text.push('\n');
+    }
+    if !outline.options.is_empty() {
+        text += "\nOptions, with their defaults:\n";
+    }
+    for option in &outline.options {
+        text += &format!(
+            "  --set {}={}  {}\n",
+            option.name,
+            option.default,
+            option.description.as_deref().unwrap_or_default()
+        );
+    }
+    text
+}
+
+fn graph(outline: &Outline) -> String {
+    let quoted = |name: &str| format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
+    let mut text = String::from("digraph steps {\n  rankdir=LR;\n  node [shape=box];\n");
+    for step in &outline.steps {
+        text += &format!(
+            "  {}{};\n",
+            quoted(&step.name),
+            if step.manual { " [style=dashed]" } else { "" }
+        );
+        text.extend(
+            step.needs
+                .iter()
+                .map(|need| format!("  {} -> {};\n", quoted(need), quoted(&step.name))),
+        );
+    }
+    text + "}"
+}

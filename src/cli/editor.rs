@@ -1,0 +1,48 @@
+//! `icbm-run editor`: definitions for the Lua language server.
+
+use std::path::{Path, PathBuf};
+
+use super::reply::Reply;
+use crate::diagnostic::Result;
+use crate::files::{Source, io_error, write_atomic};
+
+const LIBRARY: &str = ".icbm-run/lua";
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The folder that your editor opens
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+/// Writes the definitions and a copy of the stdlib, and a `.luarc.json` that names them unless there is one.
+pub(super) fn set_up(folder: &Path) -> Result<()> {
+    let write = |path: &str, bytes: &[u8]| {
+        write_atomic(&folder.join(path), bytes).map_err(|error| io_error("write", path, &error))
+    };
+    for (path, text) in crate::lua::definitions() {
+        write(&format!("{LIBRARY}/core/{path}"), text.as_bytes())?;
+    }
+    let stdlib = crate::lua::stdlib();
+    for file in stdlib.walk("")?.iter().filter(|file| file.path.ends_with(".lua")) {
+        write(&format!("{LIBRARY}/stdlib/{}", file.path), &stdlib.require(&file.path)?)?;
+    }
+    if folder.join(".luarc.json").exists() {
+        return Ok(());
+    }
+    let settings = serde_json::json!({
+        "runtime.version": "Lua 5.4",
+        "runtime.builtin": { "io": "disable", "os": "disable", "debug": "disable" },
+        "workspace.library": [format!("{LIBRARY}/core"), format!("{LIBRARY}/stdlib")],
+    });
+    write(".luarc.json", format!("{settings:#}\n").as_bytes())
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
+    set_up(&arguments.folder)?;
+    let text = format!(
+        "Wrote the definitions to {}.\nAn editor with the Lua language server now completes and checks recipes there.",
+        arguments.folder.join(LIBRARY).display()
+    );
+    Ok(Reply::default().saying(text))
+}

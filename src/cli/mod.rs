@@ -1,0 +1,84 @@
+//! The command line: arguments, progress and reports. It has no logic of its own.
+
+mod build;
+mod cache;
+mod editor;
+mod progress;
+mod render;
+mod reply;
+mod settings;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::Diagnostic;
+use reply::{Format, Reply};
+
+const EXAMPLES: &str = "\
+Examples:
+  icbm-run recipes/earth.lua                    Build the Earth into build/earth
+  icbm-run recipes/earth.lua --set width=2048   A quick, coarse one
+  icbm-run recipes/earth.lua --list             Show its steps and options
+  icbm-run build.lua --watch                    Rebuild on every save";
+
+/// The build tool for strategy-game maps.
+#[derive(Parser)]
+#[command(name = "icbm-run", version, after_help = EXAMPLES)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    build: build::Arguments,
+
+    /// Print the result as one JSON object; all else goes to standard error
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Measure, clean up or verify the cache
+    Cache(cache::Arguments),
+    /// Set a folder of recipes up for completion and type checks in an editor
+    Editor(editor::Arguments),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    // Taken out by hand, so that it may precede a subcommand and also governs usage errors.
+    let (json, arguments): (Vec<OsString>, Vec<OsString>) =
+        std::env::args_os().partition(|argument| argument == "--json");
+    let format = if json.is_empty() { Format::People } else { Format::Json };
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(error) if format == Format::People => error.exit(),
+        Err(error) if error.use_stderr() => {
+            let text = error.to_string();
+            let cause =
+                text.trim_start_matches("error: ").split("\n\nUsage:").next().unwrap_or_default();
+            let usage =
+                Diagnostic::error("USAGE", cause.split_whitespace().collect::<Vec<_>>().join(" "));
+            return Reply::from(usage.remedy("see `icbm-run --help`")).send(format);
+        }
+        Err(help) => {
+            return Reply::default()
+                .with("text", help.to_string())
+                .saying(help.to_string())
+                .send(format);
+        }
+    };
+    let reply = match arguments.command {
+        None => build::run(arguments.build, format),
+        Some(Command::Cache(arguments)) => cache::run(&arguments),
+        Some(Command::Editor(arguments)) => editor::run(&arguments),
+    };
+    reply.unwrap_or_else(Reply::from).send(format)
+}

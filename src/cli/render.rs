@@ -1,0 +1,91 @@
+//! Text for people: diagnostics with the line that they concern, counts, times and sizes.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::files::{Folder, Source};
+
+/// How many findings of one code are shown in full.
+const SHOWN_PER_CODE: usize = 5;
+
+/// Text from a mod or a recipe, with nothing in it that a terminal would obey.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{FFFD}")
+}
+
+/// `1 step`, `2 steps`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn seconds(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
+}
+
+fn source_line(diagnostic: &Diagnostic, folders: &[Folder]) -> Option<String> {
+    let (file, number) = (diagnostic.file.as_ref()?, diagnostic.line?.checked_sub(1)?);
+    let text = folders.iter().find_map(|folder| folder.read_text(file).ok()?)?;
+    let line = text.content.split(text.newline().chars().last()?).nth(number as usize)?;
+    Some(printable(line.trim_end())).filter(|line| !line.is_empty())
+}
+
+fn one(diagnostic: &Diagnostic, folders: &[Folder]) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::NOTE,
+    };
+    let mut group = Group::with_title(
+        level.primary_title(printable(&diagnostic.message)).id(printable(&diagnostic.code)),
+    );
+    if let Some(line) = source_line(diagnostic, folders) {
+        let indent = line.len() - line.trim_start().len();
+        let column = diagnostic
+            .column
+            .and_then(|column| line.char_indices().nth(column.checked_sub(1)? as usize));
+        let span = column.map_or(indent..line.len(), |(start, _)| {
+            start
+                ..line[start..]
+                    .find(char::is_whitespace)
+                    .map_or(line.len(), |length| start + length)
+        });
+        let snippet = Snippet::source(line)
+            .path(diagnostic.file.as_deref().map(printable))
+            .line_start(diagnostic.line.unwrap_or(1) as usize);
+        group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
+    } else if !diagnostic.location().is_empty() {
+        group = group.element(Origin::path(printable(&diagnostic.location())));
+    }
+    if let Some(remedy) = &diagnostic.remedy {
+        group = group.element(Level::HELP.message(printable(remedy)));
+    }
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// Notes first and errors last, where they stay on the screen. Long runs of one code are cut short.
+pub(super) fn diagnostics(diagnostics: &[Diagnostic], folders: &[PathBuf]) -> String {
+    let folders: Vec<_> =
+        folders.iter().filter_map(|folder| Folder::open(folder, "").ok()).collect();
+    let (mut groups, mut places) = (Vec::<Vec<&Diagnostic>>::new(), BTreeMap::new());
+    for diagnostic in diagnostics {
+        let place = *places.entry((diagnostic.severity, &diagnostic.code)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(diagnostic);
+    }
+    groups.sort_by_key(|group| std::cmp::Reverse(group[0].severity));
+    let mut text = String::new();
+    for group in groups {
+        text.extend(group.iter().take(SHOWN_PER_CODE).map(|diagnostic| one(diagnostic, &folders)));
+        if group.len() > SHOWN_PER_CODE {
+            text += &format!(
+                "... and {} more of {}; --json lists them all\n\n",
+                group.len() - SHOWN_PER_CODE,
+                printable(&group[0].code)
+            );
+        }
+    }
+    text
+}

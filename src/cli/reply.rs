@@ -1,0 +1,95 @@
+//! What every command answers, for people or as JSON, and the exit status that goes with it.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::render;
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    People,
+    Json,
+}
+
+/// An error among the diagnostics makes the exit status 1, or 2 if its code starts with `USAGE`.
+#[derive(Default)]
+pub(super) struct Reply {
+    diagnostics: Vec<Diagnostic>,
+    fields: Map<String, Value>,
+    text: String,
+    folders: Vec<PathBuf>,
+}
+
+impl From<Diagnostic> for Reply {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(vec![diagnostic])
+    }
+}
+
+impl Reply {
+    pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, ..Self::default() }
+    }
+
+    /// Adds a field to the JSON object.
+    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.fields.insert(name.to_owned(), json!(value));
+        self
+    }
+
+    /// Adds each field of a struct to the JSON object.
+    pub fn with_all(mut self, fields: impl Serialize) -> Self {
+        if let Value::Object(fields) = json!(fields) {
+            self.fields.extend(fields);
+        }
+        self
+    }
+
+    /// Sets what people read after the diagnostics.
+    pub fn saying(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    /// Adds a folder in which to look for the files that diagnostics name, to quote their lines.
+    pub fn quoting_from(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders.push(folder.into());
+        self
+    }
+
+    /// Prints the reply. A closed pipe is no error.
+    pub fn send(self, format: Format) -> ExitCode {
+        let errors = || self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+        let status = errors()
+            .map(|error| if error.code.starts_with("USAGE") { 2 } else { 1 })
+            .max()
+            .unwrap_or(0);
+        let text = if self.text.is_empty() {
+            String::new()
+        } else {
+            format!("{}\n", render::printable(self.text.trim_end()))
+        };
+        drop(
+            anstream::stderr()
+                .write_all(render::diagnostics(&self.diagnostics, &self.folders).as_bytes()),
+        );
+        let output = match format {
+            Format::People => text,
+            Format::Json => {
+                drop(std::io::stderr().write_all(text.as_bytes()));
+                let mut object = Map::from_iter([
+                    ("ok".into(), json!(status == 0)),
+                    ("diagnostics".into(), json!(self.diagnostics)),
+                ]);
+                object.extend(self.fields);
+                format!("{}\n", Value::Object(object))
+            }
+        };
+        drop(std::io::stdout().write_all(output.as_bytes()));
+        ExitCode::from(status)
+    }
+}

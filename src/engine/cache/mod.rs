@@ -1,0 +1,37 @@
+//! The cache folder: blobs by content, records by key, and a packed index for each recipe.
+//!
+//! Every file is checksummed and arrives by rename, so builds can share the folder and damage
+//! is only ever a miss.
+
+mod maintain;
+mod packed;
+mod store;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use maintain::{Cache, CacheSummary};
+pub(crate) use store::Store;
+
+use super::record::Record;
+use super::stamps::Stamped;
+use super::{Digest, Part};
+
+/// A step's latest good run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LastRun {
+    pub key: Digest,
+    pub build_id: Digest,
+    pub parts: Vec<Part>,
+    pub record: Arc<Record>,
+}
+
+/// All that a build with nothing to do has to read, in one file.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Index {
+    pub steps: HashMap<String, LastRun>,
+    pub options: BTreeMap<String, String>,
+    pub stamps: Stamped,
+}

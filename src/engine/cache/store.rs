@@ -1,0 +1,136 @@
+//! One build's use of the cache.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use super::maintain::{BLOBS, INDEXES, RECORDS};
+use super::{Cache, Index, packed};
+use crate::diagnostic::Result;
+use crate::engine::record::Record;
+use crate::engine::{Digest, lock};
+use crate::files::{io_error, write_atomic};
+
+/// How many versions of its input files a step remembers under one key.
+const RECORDS_PER_KEY: usize = 64;
+
+pub(crate) enum Store {
+    Disk {
+        cache: Cache,
+        index: PathBuf,
+        /// Keeps a clean-up from deleting what this build has just stored.
+        in_use: Option<File>,
+        written: AtomicU64,
+    },
+    /// With the cache off, outputs wait here to be published.
+    Memory(Mutex<HashMap<Digest, Vec<u8>>>),
+}
+
+impl Store {
+    pub fn in_memory() -> Self {
+        Self::Memory(Mutex::default())
+    }
+
+    /// Opens the cache for the recipe at `recipe`. Unless it is to be `written`, nothing is created.
+    pub fn open(cache: &Cache, recipe: &Path, written: bool) -> Result<Self> {
+        let in_use = written.then(|| cache.lock_file()).transpose()?;
+        // Some network drives have no locks. A clean-up at the wrong moment then costs a miss.
+        let in_use = in_use.filter(|file| file.lock_shared().is_ok());
+        let index = cache.place(INDEXES, &Digest::of(recipe.as_os_str().as_encoded_bytes()));
+        Ok(Self::Disk { cache: cache.clone(), index, in_use, written: AtomicU64::new(0) })
+    }
+
+    /// Whether what is stored outlives the build.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self, Self::Disk { .. })
+    }
+
+    fn place(&self, kind: &str, name: &Digest) -> Option<PathBuf> {
+        let Self::Disk { cache, .. } = self else { return None };
+        Some(cache.place(kind, name))
+    }
+
+    fn write(&self, place: &Path, bytes: &[u8]) -> Result<()> {
+        let Self::Disk { cache, written, .. } = self else { return Ok(()) };
+        written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        write_atomic(place, bytes).map_err(|error| {
+            io_error("write to the cache", cache.folder().display().to_string(), &error)
+        })
+    }
+
+    pub fn has(&self, digest: &Digest) -> bool {
+        match self {
+            Self::Disk { cache, .. } => cache.place(BLOBS, digest).is_file(),
+            Self::Memory(blobs) => lock(blobs).contains_key(digest),
+        }
+    }
+
+    /// A blob, if it is there and sound. A damaged one is deleted, so that it can be stored again.
+    pub fn get(&self, digest: &Digest) -> Option<Vec<u8>> {
+        match self {
+            Self::Disk { cache, .. } => {
+                let place = cache.place(BLOBS, digest);
+                packed::unpack(&place, digest)
+                    .or_else(|| std::fs::remove_file(place).ok().and(None))
+            }
+            Self::Memory(blobs) => lock(blobs).get(digest).cloned(),
+        }
+    }
+
+    pub fn put(&self, bytes: &[u8]) -> Result<Digest> {
+        let digest = Digest::of(bytes);
+        self.put_as(digest, bytes).map(|()| digest)
+    }
+
+    pub fn put_as(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
+        match self {
+            _ if self.has(&digest) => {}
+            Self::Disk { cache, .. } => {
+                self.write(&cache.place(BLOBS, &digest), &packed::pack(bytes))?
+            }
+            Self::Memory(blobs) => drop(lock(blobs).insert(digest, bytes.to_vec())),
+        }
+        Ok(())
+    }
+
+    /// The runs made under a key, newest first.
+    pub fn records(&self, key: &Digest) -> Vec<Arc<Record>> {
+        let sealed = self
+            .place(RECORDS, key)
+            .and_then(|place| packed::unseal::<(Digest, Vec<Arc<Record>>)>(&place));
+        sealed.filter(|(owner, _)| owner == key).map(|(_, records)| records).unwrap_or_default()
+    }
+
+    pub fn add_record(&self, key: &Digest, record: &Arc<Record>) -> Result<()> {
+        let Some(place) = self.place(RECORDS, key) else { return Ok(()) };
+        let others = self.records(key).into_iter().filter(|other| other.reads != record.reads);
+        let records: Vec<_> =
+            std::iter::once(record.clone()).chain(others).take(RECORDS_PER_KEY).collect();
+        self.write(&place, &packed::seal(&(key, records)))
+    }
+
+    pub fn index(&self) -> Index {
+        let Self::Disk { index, .. } = self else { return Index::default() };
+        packed::unseal(index).unwrap_or_default()
+    }
+
+    /// Ends the build's use of the cache. Nothing here is needed for a right result, so nothing fails.
+    pub fn finish(&self, new_index: Option<&Index>) {
+        let Self::Disk { cache, index, in_use, written } = self else { return };
+        match new_index {
+            Some(new_index) => drop(write_atomic(index, &packed::seal(new_index))),
+            // The index's time tells a clean-up that this recipe's results are still in use.
+            None => drop(
+                File::options()
+                    .write(true)
+                    .open(index)
+                    .and_then(|file| file.set_modified(SystemTime::now())),
+            ),
+        }
+        drop(in_use.as_ref().map(File::unlock));
+        cache.account_for(written.load(Ordering::Relaxed));
+    }
+}

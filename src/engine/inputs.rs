@@ -1,0 +1,208 @@
+//! Everything that a recipe may read, and the questions that can be asked of it.
+//!
+//! A path is under the recipe's folder, or is `@NAME/…` in a root. No answer holds a place on disk.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+
+use super::glob::glob;
+use super::{Digest, Hasher, Stamps, lock};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Entry, Folder, Source, io_error, path};
+
+/// The root that holds the outputs of a step's needs.
+pub(crate) const NEEDS_ROOT: &str = "out";
+
+/// The code of the error for a file that changed while a build was reading it.
+pub(super) const CHANGED: &str = "SOURCE_CHANGED";
+
+/// Something that a step looked at.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Query {
+    /// A file's contents.
+    File(String),
+    /// Whether a path exists, and as what.
+    Find(String),
+    /// A folder's entries.
+    List(String),
+    /// The files that match a pattern.
+    Glob(String),
+    /// Whether the root with this name is granted.
+    Root(String),
+    /// Whatever the [`Runner`](super::Runner) means by it.
+    Runner(String),
+}
+
+/// Splits `@NAME/rest` into the root's name and the rest.
+pub(super) fn split_root(path: &str) -> (Option<&str>, &str) {
+    match path.strip_prefix('@') {
+        Some(rooted) => rooted
+            .split_once(['/', '\\'])
+            .map_or((Some(rooted), ""), |(root, rest)| (Some(root), rest)),
+        None => (None, path),
+    }
+}
+
+/// The answer that stands for a set of entries.
+pub(super) fn entries_digest(entries: &[Entry]) -> Option<Digest> {
+    let mut hasher = None::<Hasher>;
+    for entry in entries {
+        hasher.get_or_insert_default().bytes(&entry.path).number(entry.is_dir.into());
+    }
+    hasher.map(|hasher| hasher.finish())
+}
+
+/// One tree of files, and the prefix that makes its paths whole.
+pub(super) struct Tree<'a> {
+    pub source: &'a dyn Source,
+    pub root: Option<&'a str>,
+}
+
+impl Tree<'_> {
+    fn whole(&self, entry: Entry) -> Entry {
+        let path = match self.root {
+            Some(root) => path::join(&format!("@{root}"), &entry.path),
+            // A file that is itself named `@…` must not read as a root.
+            None if entry.path.starts_with('@') => format!("./{}", entry.path),
+            None => entry.path,
+        };
+        Entry::new(path, entry.is_dir)
+    }
+
+    /// What a `Find`, `List` or `Glob` query finds.
+    pub fn entries(&self, query: &Query) -> Result<Vec<Entry>> {
+        let entries = match query {
+            Query::Find(path) => Vec::from_iter(self.source.find(split_root(path).1)?),
+            Query::List(path) => self.source.list(split_root(path).1)?,
+            Query::Glob(path) => glob(self.source, split_root(path).1)?
+                .into_iter()
+                .map(|path| Entry::new(path, false))
+                .collect(),
+            _ => Vec::new(),
+        };
+        Ok(entries.into_iter().map(|entry| self.whole(entry)).collect())
+    }
+}
+
+impl Query {
+    pub(super) fn text(&self) -> &str {
+        let (Self::File(text)
+        | Self::Find(text)
+        | Self::List(text)
+        | Self::Glob(text)
+        | Self::Root(text)
+        | Self::Runner(text)) = self;
+        text
+    }
+}
+
+enum Root {
+    Disk(Folder),
+    Built(Arc<dyn Source>),
+}
+
+/// The recipe's folder and the roots, as one build sees them: each query has one answer.
+pub(crate) struct Inputs {
+    /// By folded name; the recipe's folder has none.
+    roots: BTreeMap<Option<String>, Root>,
+    answers: Mutex<HashMap<Query, Option<Digest>>>,
+    pub stamps: Stamps,
+}
+
+impl Inputs {
+    pub fn new(recipe_folder: Folder, stamps: Stamps) -> Self {
+        Self {
+            roots: BTreeMap::from([(None, Root::Disk(recipe_folder))]),
+            answers: Mutex::default(),
+            stamps,
+        }
+    }
+
+    pub fn grant(&mut self, name: &str, folder: Folder) {
+        self.roots.insert(Some(path::fold(name)), Root::Disk(folder));
+    }
+
+    pub fn embed(&mut self, name: &str, source: Arc<dyn Source>) {
+        self.roots.insert(Some(path::fold(name)), Root::Built(source));
+    }
+
+    fn root(&self, path: &str) -> Result<&Root> {
+        let name = split_root(path).0;
+        self.roots.get(&name.map(path::fold)).ok_or_else(|| {
+            let name = name.unwrap_or_default();
+            Diagnostic::error(
+                "ROOT_UNKNOWN",
+                format!("`{path}` lies in the root `{name}`, which has not been granted"),
+            )
+            .remedy(format!(
+                "add `--root {name}=FOLDER` to the command, or the root to your settings"
+            ))
+            .suggest(name, self.roots.keys().flatten().map(String::as_str))
+        })
+    }
+
+    fn source(&self, path: &str) -> Result<&dyn Source> {
+        Ok(match self.root(path)? {
+            Root::Disk(folder) => folder,
+            Root::Built(source) => &**source,
+        })
+    }
+
+    /// Notes the answer that a reader got. Fails if this build has given another.
+    fn settle(&self, query: &Query, answer: Option<Digest>) -> Result<Option<Digest>> {
+        if *lock(&self.answers).entry(query.clone()).or_insert(answer) == answer {
+            return Ok(answer);
+        }
+        let error = Diagnostic::error(CHANGED, "the file changed while the build was reading it");
+        Err(error.in_file(query.text()).remedy("run again once it is saved"))
+    }
+
+    /// A file's bytes, and the digest of those very bytes.
+    pub fn read(&self, path: &str) -> Result<(Option<Vec<u8>>, Option<Digest>)> {
+        let bytes = self.source(path)?.read(split_root(path).1)?;
+        let digest =
+            self.settle(&Query::File(path.to_owned()), bytes.as_deref().map(Digest::of))?;
+        Ok((bytes, digest))
+    }
+
+    /// What a `Find`, `List` or `Glob` query finds.
+    pub fn entries(&self, query: &Query) -> Result<Vec<Entry>> {
+        let entries = Tree { source: self.source(query.text())?, root: split_root(query.text()).0 }
+            .entries(query)?;
+        self.settle(query, entries_digest(&entries))?;
+        Ok(entries)
+    }
+
+    /// The digest that stands for a query's answer, got as cheaply as may be.
+    pub fn answer(&self, query: &Query) -> Result<Option<Digest>> {
+        if let Some(&known) = lock(&self.answers).get(query) {
+            return Ok(known);
+        }
+        match query {
+            Query::Root(name) => {
+                Ok(self.roots.contains_key(&Some(path::fold(name))).then(Digest::default))
+            }
+            Query::File(path) => {
+                let Root::Disk(folder) = self.root(path)? else { return Ok(self.read(path)?.1) };
+                let file = folder.find(split_root(path).1)?.filter(|entry| !entry.is_dir);
+                let digest = file
+                    .map(|file| folder.place(&file.path))
+                    .map(|place| self.stamps.digest(&place, &place.metadata()?));
+                self.settle(
+                    query,
+                    digest.transpose().map_err(|error| io_error("read the file", path, &error))?,
+                )
+            }
+            _ => Ok(entries_digest(&self.entries(query)?)),
+        }
+    }
+
+    /// Whether anything that `earlier` was asked has another answer here.
+    pub fn differs_from(&self, earlier: &Self) -> bool {
+        lock(&earlier.answers)
+            .iter()
+            .any(|(query, answer)| self.answer(query).ok() != Some(*answer))
+    }
+}

@@ -1,0 +1,251 @@
+//! The world as a running step sees it. Whatever goes through a [`Job`] is recorded.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::cache::Store;
+use super::inputs::{Tree, entries_digest, split_root};
+use super::outputs::RECORDS_FOLDER;
+use super::record::Record;
+use super::{Digest, Graph, Inputs, Message, NEEDS_ROOT, Query, lock};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Entry, Memory, Source, path};
+
+/// Bounds on what a runaway step can pile up outside Lua's own memory.
+const MAX_OUTPUTS: usize = 200_000;
+const MAX_MESSAGE_BYTES: usize = 64 << 20;
+
+/// The records of the steps that have succeeded so far.
+pub(super) struct Finished {
+    pub graph: Arc<Graph>,
+    pub store: Arc<Store>,
+    pub records: Vec<OnceLock<Arc<Record>>>,
+}
+
+/// What a job has read, written and said.
+#[derive(Default)]
+pub(super) struct Trace {
+    pub reads: Vec<(Query, Option<Digest>)>,
+    asked: HashSet<Query>,
+    /// By folded path.
+    pub outputs: BTreeMap<String, (String, Digest)>,
+    pub messages: Vec<Message>,
+    message_bytes: usize,
+    /// The first read or write that failed. A result that follows one is not cached.
+    pub failure: Option<Diagnostic>,
+    /// The cache no longer had an output of a need.
+    pub lost_blob: bool,
+}
+
+/// One run of a step, or of the recipe's top level.
+pub(crate) struct Job {
+    inputs: Arc<Inputs>,
+    step: Option<(usize, Arc<Finished>)>,
+    /// The outputs of the step's needs, each holding its digest in place of its bytes.
+    upstream: OnceLock<Memory>,
+    trace: Mutex<Trace>,
+}
+
+impl Job {
+    /// The job of the recipe's top level, which can read but not write.
+    pub fn top_level(inputs: Arc<Inputs>) -> Self {
+        Self { inputs, step: None, upstream: OnceLock::new(), trace: Mutex::default() }
+    }
+
+    pub(super) fn for_step(inputs: Arc<Inputs>, step: usize, finished: Arc<Finished>) -> Self {
+        Self { step: Some((step, finished)), ..Self::top_level(inputs) }
+    }
+
+    fn step(&self, action: &str) -> Result<(usize, &Finished)> {
+        self.step.as_ref().map(|(step, finished)| (*step, &**finished)).ok_or_else(|| {
+            Diagnostic::error("RECIPE_TOP_LEVEL", format!("{action} belongs in a step: the top level of a recipe runs on every build and is not cached"))
+                .remedy("move it into `step(\"name\", function() … end)`")
+        })
+    }
+
+    /// Fails at the top level, where `action` (say, "loading a picture") would be redone on every build.
+    pub fn in_step(&self, action: &str) -> Result<()> {
+        self.step(action).map(drop)
+    }
+
+    /// The bytes of a picture or another large file, which only a step may load.
+    pub fn load(&self, path: &str) -> Result<Vec<u8>> {
+        self.in_step(&format!("loading `{path}`"))?;
+        self.require(path)
+    }
+
+    /// The files that match a pattern, sorted.
+    pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
+        Ok(self
+            .entries(Query::Glob(pattern.to_owned()))?
+            .into_iter()
+            .map(|entry| entry.path)
+            .collect())
+    }
+
+    /// Whether the user granted the root with this name.
+    pub fn has_root(&self, name: &str) -> Result<bool> {
+        let query = Query::Root(name.to_owned());
+        let answer = self.inputs.answer(&query)?;
+        self.note(query, answer);
+        Ok(answer.is_some())
+    }
+
+    /// Makes the result depend on the runner's answer to a question.
+    pub fn depend_on(&self, question: String, answer: Option<Digest>) {
+        self.note(Query::Runner(question), answer);
+    }
+
+    /// Adds a file to the step's outputs.
+    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let (_, finished) = self.step(&format!("writing `{path}`"))?;
+        let clean = path::normalize(path)?;
+        path::check_portable(&clean)?;
+        let folded = path::fold(&clean);
+        if path.starts_with('@') || folded.split('/').next() == Some(RECORDS_FOLDER) {
+            let error =
+                Diagnostic::error("PATH_OUTSIDE", format!("`{path}` is not a place for outputs"));
+            return Err(error.remedy(format!("name a path in the mod: roots are read-only, and `{RECORDS_FOLDER}` is icbm-run's own")));
+        }
+        let digest = self.noting_failure(finished.store.put(bytes))?;
+        let mut trace = lock(&self.trace);
+        if let Some((first, _)) = trace.outputs.get(&folded).filter(|(first, _)| *first != clean) {
+            let error = Diagnostic::error(
+                "OUTPUT_CONFLICT",
+                format!("`{first}` and `{clean}` are one file on Windows"),
+            );
+            return Err(error.remedy("give one of them another name"));
+        }
+        if trace.outputs.len() >= MAX_OUTPUTS {
+            return Err(runaway(format!("the step wrote more than {MAX_OUTPUTS} files")));
+        }
+        trace.outputs.insert(folded, (clean, digest));
+        Ok(())
+    }
+
+    /// Tells the user of a finding. An error fails the step once it has finished.
+    pub fn report(&self, finding: Diagnostic) -> Result<()> {
+        self.say(finding.message.len(), Message::Finding(finding))
+    }
+
+    /// Shows the user a line of text.
+    pub fn print(&self, line: String) -> Result<()> {
+        self.say(line.len(), Message::Line(line))
+    }
+
+    fn say(&self, length: usize, message: Message) -> Result<()> {
+        let mut trace = lock(&self.trace);
+        trace.message_bytes += length + size_of::<Message>();
+        if trace.message_bytes > MAX_MESSAGE_BYTES {
+            trace.messages.truncate(20);
+            return Err(runaway(format!("the messages outgrew {} MiB", MAX_MESSAGE_BYTES >> 20)));
+        }
+        trace.messages.push(message);
+        Ok(())
+    }
+
+    /// Takes what was said so far.
+    pub fn take_messages(&self) -> Vec<Message> {
+        std::mem::take(&mut lock(&self.trace).messages)
+    }
+
+    pub(super) fn take_trace(&self) -> Trace {
+        std::mem::take(&mut lock(&self.trace))
+    }
+
+    /// Today's answer to a recorded query about files. It is not recorded.
+    pub(super) fn answer(&self, query: &Query) -> Result<Option<Digest>> {
+        match (query, self.upstream(query.text())?) {
+            (Query::File(path), Some(upstream)) => Ok(upstream
+                .source
+                .read(split_root(path).1)?
+                .and_then(|bytes| bytes.try_into().ok())
+                .map(Digest)),
+            (_, Some(upstream)) => Ok(entries_digest(&upstream.entries(query)?)),
+            (_, None) => self.inputs.answer(query),
+        }
+    }
+
+    /// The outputs of the step's needs, direct or not, if `path` lies among them.
+    fn upstream(&self, path: &str) -> Result<Option<Tree<'_>>> {
+        if !split_root(path).0.is_some_and(|root| root.eq_ignore_ascii_case(NEEDS_ROOT)) {
+            return Ok(None);
+        }
+        let (step, finished) = self.step("reading an output")?;
+        let source = self.upstream.get_or_init(|| {
+            let needed =
+                finished.graph.with_needs(finished.graph.steps[step].needs.iter().copied());
+            let records = finished
+                .records
+                .iter()
+                .zip(needed)
+                .filter_map(|(record, needed)| record.get().filter(|_| needed));
+            records
+                .flat_map(|record| &record.outputs)
+                .map(|(path, digest)| (path, digest.0))
+                .collect()
+        });
+        Ok(Some(Tree { source, root: Some(NEEDS_ROOT) }))
+    }
+
+    fn note(&self, query: Query, answer: Option<Digest>) {
+        let mut trace = lock(&self.trace);
+        if trace.asked.insert(query.clone()) {
+            trace.reads.push((query, answer));
+        }
+    }
+
+    fn noting_failure<T>(&self, result: Result<T>) -> Result<T> {
+        result
+            .inspect_err(|error| _ = lock(&self.trace).failure.get_or_insert_with(|| error.clone()))
+    }
+
+    fn entries(&self, query: Query) -> Result<Vec<Entry>> {
+        let entries = self.noting_failure(match self.upstream(query.text())? {
+            Some(upstream) => upstream.entries(&query),
+            None => self.inputs.entries(&query),
+        })?;
+        self.note(query, entries_digest(&entries));
+        Ok(entries)
+    }
+
+    fn read_upstream(&self, query: &Query) -> Result<(Option<Vec<u8>>, Option<Digest>)> {
+        let Some(digest) = self.answer(query)? else { return Ok((None, None)) };
+        let Some(bytes) = self.step("reading an output")?.1.store.get(&digest) else {
+            lock(&self.trace).lost_blob = true;
+            return Err(Diagnostic::error(
+                "CACHE_DAMAGED",
+                format!("the cache has lost `{}`", query.text()),
+            ));
+        };
+        Ok((Some(bytes), Some(digest)))
+    }
+}
+
+fn runaway(message: String) -> Diagnostic {
+    Diagnostic::error("LIMIT_OUTPUT", message).remedy("look for a loop that never ends")
+}
+
+impl Source for Job {
+    fn find(&self, path: &str) -> Result<Option<Entry>> {
+        Ok(self.entries(Query::Find(path.to_owned()))?.pop())
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let query = Query::File(path.to_owned());
+        let (bytes, digest) = self.noting_failure(match self.upstream(path)? {
+            Some(_) => self.read_upstream(&query),
+            None => self.inputs.read(path),
+        })?;
+        self.note(query, digest);
+        Ok(bytes)
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        self.entries(Query::List(folder.to_owned()))
+    }
+
+    fn label(&self, path: &str) -> String {
+        path.to_owned()
+    }
+}

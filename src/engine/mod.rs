@@ -1,0 +1,38 @@
+//! The step graph, the scheduler, the cache and the outputs. It knows neither Lua nor any game.
+//!
+//! The one law: an incremental build gives the bytes of a clean build.
+
+pub(crate) mod cache;
+mod codec;
+mod digest;
+mod explain;
+mod glob;
+mod graph;
+mod inputs;
+mod job;
+mod object;
+mod outputs;
+mod pass;
+mod record;
+mod report;
+mod run;
+mod schedule;
+mod stamps;
+mod value;
+
+pub(crate) use codec::{Decoders, digest_of};
+pub(crate) use digest::{Digest, Hasher};
+pub(crate) use graph::{Fingerprint, Graph, Part, Runner, Step};
+pub(crate) use inputs::{Inputs, NEEDS_ROOT, Query};
+pub(crate) use job::Job;
+pub(crate) use object::{Object, UserData};
+pub(crate) use record::Message;
+pub use report::{Event, Report, Status, StepReport};
+pub(crate) use run::{Build, Mode};
+pub(crate) use stamps::Stamps;
+pub(crate) use value::{Key, Table, Value};
+
+/// Locks a mutex whose contents stay valid when a holder panics.
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

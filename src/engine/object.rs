@@ -1,0 +1,101 @@
+//! Userdata: a Rust value with a canonical encoding, shared until someone edits it.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::Digest;
+
+/// A type that recipes can hold and the cache can store.
+///
+/// Equal values must encode to equal bytes, and a decoded value must behave like the original.
+pub(crate) trait UserData: Any + Clone + Send + Sync {
+    /// The type's name in recipes and in the cache.
+    const NAME: &'static str;
+
+    fn encode(&self) -> Vec<u8>;
+
+    fn decode(bytes: &[u8]) -> Option<Self>;
+}
+
+trait Erased: Any + Send + Sync {
+    fn type_name(&self) -> &'static str;
+    fn bytes(&self) -> Vec<u8>;
+    fn duplicate(&self) -> Box<dyn Erased>;
+}
+
+impl<T: UserData> Erased for T {
+    fn type_name(&self) -> &'static str {
+        T::NAME
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        self.encode()
+    }
+
+    fn duplicate(&self) -> Box<dyn Erased> {
+        Box::new(self.clone())
+    }
+}
+
+struct Shared {
+    data: Box<dyn Erased>,
+    digest: OnceLock<Digest>,
+}
+
+impl Clone for Shared {
+    fn clone(&self) -> Self {
+        Self { data: self.data.duplicate(), digest: OnceLock::new() }
+    }
+}
+
+/// Any [`UserData`]. Cloning is cheap; an edit copies first if the value is shared.
+#[derive(Clone)]
+pub(crate) struct Object(Arc<Shared>);
+
+impl Object {
+    pub fn new<T: UserData>(data: T) -> Self {
+        Self(Arc::new(Shared { data: Box::new(data), digest: OnceLock::new() }))
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        self.0.data.type_name()
+    }
+
+    pub fn get<T: UserData>(&self) -> Option<&T> {
+        (&*self.0.data as &dyn Any).downcast_ref()
+    }
+
+    pub fn get_mut<T: UserData>(&mut self) -> Option<&mut T> {
+        let shared = Arc::make_mut(&mut self.0);
+        shared.digest.take();
+        (&mut *shared.data as &mut dyn Any).downcast_mut()
+    }
+
+    /// The digest of the encoding.
+    pub fn digest(&self) -> Digest {
+        self.known_digest().unwrap_or_else(|| self.encode().1)
+    }
+
+    pub(super) fn known_digest(&self) -> Option<Digest> {
+        self.0.digest.get().copied()
+    }
+
+    pub(super) fn encode(&self) -> (Vec<u8>, Digest) {
+        let bytes = self.0.data.bytes();
+        let digest = *self.0.digest.get_or_init(|| Digest::of(&bytes));
+        (bytes, digest)
+    }
+
+    /// Spares encoding a value again that was just decoded from the blob with this digest.
+    pub(super) fn with_digest(self, digest: Digest) -> Self {
+        self.0.digest.get_or_init(|| digest);
+        self
+    }
+}
+
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.type_name())
+    }
+}

@@ -1,0 +1,130 @@
+//! The output folder: which files are ours, and how they are replaced all at once.
+
+mod commit;
+mod manifest;
+mod plan;
+
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::cache::Store;
+use super::record::Record;
+use super::{Digest, Report, Stamps, Step};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{io_error, path};
+use manifest::Manifest;
+
+/// Where our own files live in a mod.
+pub(super) const RECORDS_FOLDER: &str = ".icbm-run";
+
+/// A file that a step made.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Output {
+    pub path: String,
+    pub step: String,
+    pub digest: Digest,
+}
+
+/// Outputs by folded path.
+pub(super) type Outputs = BTreeMap<String, Output>;
+
+/// Collects the steps' outputs. Fails if two claim one path.
+pub(super) fn gather<'a>(
+    records: impl Iterator<Item = (&'a Step, &'a Record)> + Clone,
+) -> Result<Outputs> {
+    let conflict = |step: &Step, message| {
+        Err(step.locate(
+            Diagnostic::error("OUTPUT_CONFLICT", message)
+                .remedy("let one step write it, or give one of the files another name"),
+        ))
+    };
+    let mut outputs = Outputs::new();
+    for (step, record) in records.clone() {
+        for (path, digest) in &record.outputs {
+            if let Some(first) = outputs.insert(
+                path::fold(path),
+                Output { path: path.clone(), step: step.name.to_string(), digest: *digest },
+            ) {
+                let spelling = if first.path == *path {
+                    String::new()
+                } else {
+                    format!(" (`{}` is the same file on Windows)", first.path)
+                };
+                return conflict(
+                    step,
+                    format!(
+                        "steps `{}` and `{}` both write `{path}`{spelling}",
+                        first.step, step.name
+                    ),
+                );
+            }
+        }
+    }
+    for (step, record) in records {
+        for (path, _) in &record.outputs {
+            if let Some(file) =
+                path.match_indices('/').find_map(|(end, _)| outputs.get(&path::fold(&path[..end])))
+            {
+                return conflict(
+                    step,
+                    format!(
+                        "step `{}` writes `{path}`, but step `{}` writes `{}` as a file",
+                        step.name, file.step, file.path
+                    ),
+                );
+            }
+        }
+    }
+    Ok(outputs)
+}
+
+/// What the output folder should come to hold.
+pub(super) struct Publication<'a> {
+    pub files: &'a Outputs,
+    /// Whether the named step is still declared but was not selected, so that its files stay.
+    pub untouched: &'a dyn Fn(&str) -> bool,
+    pub force: bool,
+    pub store: &'a Store,
+    pub stamps: &'a Stamps,
+}
+
+/// The output folder, held by one build at a time.
+pub(super) struct OutputFolder {
+    root: PathBuf,
+    _lock: File,
+}
+
+impl OutputFolder {
+    pub fn lock(root: &Path, on_wait: &dyn Fn()) -> Result<Self> {
+        let records = root.join(RECORDS_FOLDER);
+        if records.is_symlink() {
+            return Err(plan::through_link(RECORDS_FOLDER));
+        }
+        let lock = std::fs::create_dir_all(&records)
+            .and_then(|()| {
+                File::options().create(true).truncate(false).write(true).open(records.join("lock"))
+            })
+            .map_err(|error| {
+                io_error("write to the output folder", root.display().to_string(), &error)
+            })?;
+        // A file system that has no locks is no reason not to build.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            on_wait();
+            drop(lock.lock());
+        }
+        Ok(Self { root: root.to_owned(), _lock: lock })
+    }
+
+    /// Publishes all of the files or none. Returns `false` if the cache has lost one of them.
+    pub fn publish(&self, publication: &Publication<'_>, report: &mut Report) -> Result<bool> {
+        commit::sweep(&self.root);
+        let before = Manifest::read(&self.root, &mut report.diagnostics)?;
+        let plan = plan::plan(&self.root, &before, publication)?;
+        if !plan.refusals.is_empty() {
+            report.diagnostics.extend(plan.refusals);
+            return Ok(true);
+        }
+        commit::commit(&self.root, &before, plan, publication.store, report)
+    }
+}

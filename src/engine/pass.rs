@@ -1,0 +1,360 @@
+//! One walk over the selected steps: each is found in the cache, run, or skipped.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
+
+use super::cache::{Index, LastRun};
+use super::inputs::CHANGED;
+use super::job::{Finished, Trace};
+use super::record::Record;
+use super::{
+    Build, Digest, Event, Hasher, Job, Key, Message, Part, Query, Status, StepReport, Value,
+};
+use super::{codec, digest_of, explain, lock, schedule};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// What became of one step.
+pub(super) struct Outcome {
+    pub report: StepReport,
+    pub findings: Vec<Diagnostic>,
+    /// What the index should now say of the step, if that is news.
+    pub last_run: Option<LastRun>,
+    pub record: Option<Arc<Record>>,
+}
+
+impl Outcome {
+    pub fn new(name: &str, status: Status, reason: impl Into<String>) -> Self {
+        let report = StepReport {
+            name: name.to_owned(),
+            status,
+            seconds: 0.0,
+            reason: reason.into(),
+            log: Vec::new(),
+            selected: true,
+        };
+        Self { report, findings: Vec::new(), last_run: None, record: None }
+    }
+
+    fn hear(&mut self, messages: &[Message]) {
+        for message in messages {
+            match message {
+                Message::Line(line) => self.report.log.push(line.clone()),
+                Message::Finding(finding) => self.findings.push(finding.clone()),
+            }
+        }
+    }
+}
+
+/// A step's value, held in memory until its last user has taken it.
+#[derive(Default)]
+struct Slot {
+    value: Mutex<Option<Value>>,
+    users: AtomicUsize,
+}
+
+pub(super) struct Pass<'a> {
+    build: &'a Build<'a>,
+    index: &'a Index,
+    /// An earlier pass found the cache damaged, so a hit counts only if its blobs are sound.
+    wary: bool,
+    changed_options: Vec<&'a str>,
+    finished: Arc<Finished>,
+    slots: Vec<Slot>,
+    outcomes: Vec<OnceLock<Outcome>>,
+    lost_blob: AtomicBool,
+}
+
+impl<'a> Pass<'a> {
+    /// Returns the outcome of each selected step, and whether a blob that was needed is lost.
+    pub fn run(build: &'a Build<'a>, index: &'a Index, wary: bool) -> (Vec<Option<Outcome>>, bool) {
+        let steps = &build.graph.steps;
+        let records = steps.iter().map(|_| OnceLock::new()).collect();
+        let mut slots: Vec<Slot> = steps.iter().map(|_| Slot::default()).collect();
+        for (step, _) in steps.iter().zip(&build.selected).filter(|(_, selected)| **selected) {
+            step.needs.iter().for_each(|&need| *slots[need].users.get_mut() += 1);
+        }
+        let pass = Self {
+            build,
+            index,
+            wary,
+            changed_options: explain::changed_options(&index.options, &build.graph.options),
+            finished: Arc::new(Finished {
+                graph: build.graph.clone(),
+                store: build.store.clone(),
+                records,
+            }),
+            slots,
+            outcomes: steps.iter().map(|_| OnceLock::new()).collect(),
+            lost_blob: AtomicBool::new(false),
+        };
+        schedule::in_dependency_order(&build.graph, &build.selected, build.mode.jobs, &|step| {
+            pass.visit(step)
+        });
+        (pass.outcomes.into_iter().map(OnceLock::into_inner).collect(), pass.lost_blob.into_inner())
+    }
+
+    fn visit(&self, step: usize) {
+        let (started, declared) = (Instant::now(), &self.build.graph.steps[step]);
+        let mut outcome =
+            catch_unwind(AssertUnwindSafe(|| self.settle(step))).unwrap_or_else(|_| {
+                let error = Diagnostic::error(
+                    "INTERNAL",
+                    format!("step `{}` met a fault in icbm-run itself", declared.name),
+                );
+                let findings = vec![
+                    declared
+                        .locate(error.remedy("please report it, with the recipe and its sources")),
+                ];
+                Outcome {
+                    findings,
+                    ..Outcome::new(&declared.name, Status::Failed, "icbm-run failed")
+                }
+            });
+        for slot in declared.needs.iter().map(|&need| &self.slots[need]) {
+            if slot.users.fetch_sub(1, Ordering::AcqRel) == 1 {
+                lock(&slot.value).take();
+            }
+        }
+        if let Some(record) = outcome.record.clone() {
+            outcome.hear(&record.messages);
+            if record.errors() == 0 {
+                self.finished.records[step].get_or_init(|| record);
+            } else {
+                outcome.report.status = Status::Failed;
+            }
+        }
+        outcome.report.seconds = started.elapsed().as_secs_f64();
+        let repeated = self.wary && outcome.report.status == Status::Cached;
+        if !repeated && !self.lost_blob.load(Ordering::Relaxed) {
+            (self.build.observer)(Event::Finished(&outcome.report));
+        }
+        self.outcomes[step].get_or_init(|| outcome);
+    }
+
+    fn settle(&self, step: usize) -> Outcome {
+        let declared = &self.build.graph.steps[step];
+        let name = &*declared.name;
+        if let Some(&need) =
+            declared.needs.iter().find(|&&need| self.finished.records[need].get().is_none())
+        {
+            let need = &self.build.graph.steps[need].name;
+            let reason = if self.build.mode.dry_run {
+                format!("may run: it needs `{need}`")
+            } else {
+                format!("its need `{need}` did not succeed")
+            };
+            return Outcome::new(name, Status::Skipped, reason);
+        }
+        let job = Arc::new(Job::for_step(self.build.inputs.clone(), step, self.finished.clone()));
+        let (key, last) = (self.key(step), self.index.steps.get(name));
+        let remember = |record: &Arc<Record>| {
+            Some(LastRun {
+                key,
+                build_id: self.build.id,
+                parts: self.parts(step),
+                record: record.clone(),
+            })
+        };
+
+        if !self.build.mode.force {
+            if let Some(last) =
+                last.filter(|last| last.key == key && self.holds(step, &job, &last.record, false))
+            {
+                return Outcome {
+                    record: Some(last.record.clone()),
+                    ..Outcome::new(name, Status::Cached, "nothing changed")
+                };
+            }
+            if let Some(record) = self
+                .build
+                .store
+                .records(&key)
+                .into_iter()
+                .find(|record| self.holds(step, &job, record, true))
+            {
+                let outcome =
+                    Outcome::new(name, Status::Cached, "an earlier build had the same inputs");
+                return Outcome { last_run: remember(&record), record: Some(record), ..outcome };
+            }
+        }
+        let reason = self.reason(step, &job, key, last);
+        if self.build.mode.dry_run {
+            return Outcome::new(name, Status::Skipped, format!("would run: {reason}"));
+        }
+        let Some(arguments) = self.arguments(step) else {
+            self.lost_blob.store(true, Ordering::Relaxed);
+            return Outcome::new(name, Status::Skipped, "the cache lost the value of a need");
+        };
+
+        (self.build.observer)(Event::Started(name));
+        let value = self.build.runner.run(step, &job, arguments);
+        let mut trace = job.take_trace();
+        self.lost_blob.fetch_or(trace.lost_blob, Ordering::Relaxed);
+        let mut outcome = Outcome::new(name, Status::Built, reason);
+        match value.and_then(|value| self.keep(step, &key, value, &mut trace)) {
+            Ok(record) => {
+                outcome.last_run = trace.failure.is_none().then(|| remember(&record)).flatten();
+                outcome.record = Some(record);
+            }
+            Err(error) => {
+                outcome.report.status = Status::Failed;
+                outcome.hear(&trace.messages);
+                let message = format!("in step `{name}`: {}", error.message);
+                outcome.findings.push(declared.locate(Diagnostic { message, ..error }));
+            }
+        }
+        outcome
+    }
+
+    fn value_digest(&self, need: usize) -> Digest {
+        self.finished.records[need].get().map(|record| record.value).unwrap_or_default()
+    }
+
+    fn key(&self, step: usize) -> Digest {
+        let declared = &self.build.graph.steps[step];
+        let mut hasher = Hasher::default();
+        hasher.digest(&self.build.id).bytes(&*declared.name).digest(&declared.code.digest);
+        for argument in &declared.arguments {
+            hasher.digest(&digest_of(argument));
+            argument.for_each_step(&mut |need| {
+                hasher.digest(
+                    &self
+                        .build
+                        .graph
+                        .index_of(need)
+                        .map(|need| self.value_digest(need))
+                        .unwrap_or_default(),
+                );
+            });
+        }
+        hasher.finish()
+    }
+
+    /// The key's ingredients by name.
+    fn parts(&self, step: usize) -> Vec<Part> {
+        let steps = &self.build.graph.steps;
+        let mut parts = steps[step].code.parts.clone();
+        parts.extend(steps[step].needs.iter().map(|&need| {
+            Part::Need(steps[need].name.to_string(), self.value_digest(need).short())
+        }));
+        for (number, argument) in (1..).zip(&steps[step].arguments) {
+            let setting = |name: String, value| Part::Setting(name, digest_of(value).short());
+            match argument {
+                Value::Step(_) => {}
+                Value::Table(table)
+                    if table.list.is_empty()
+                        && table.fields.len() <= 64
+                        && table.fields.keys().all(|key| matches!(key, Key::Text(_))) =>
+                {
+                    parts.extend(
+                        table.fields.iter().map(|(key, value)| setting(key.to_string(), value)),
+                    );
+                }
+                _ => parts.push(setting(format!("need {number}"), argument)),
+            }
+        }
+        parts
+    }
+
+    fn answer(&self, step: usize, job: &Job, query: &Query) -> Result<Option<Digest>> {
+        match query {
+            Query::Runner(question) => Ok(self.build.runner.answer(step, question)),
+            _ => job.answer(query),
+        }
+    }
+
+    /// The first read that has another answer now. Later reads may depend on it, so they are not asked.
+    fn stale_read<'r>(
+        &self,
+        step: usize,
+        job: &Job,
+        record: &'r Record,
+    ) -> Option<&'r (Query, Option<Digest>)> {
+        record
+            .reads
+            .iter()
+            .find(|(query, answer)| self.answer(step, job, query).ok() != Some(*answer))
+    }
+
+    fn holds(&self, step: usize, job: &Job, record: &Record, check_blobs: bool) -> bool {
+        let store = &self.build.store;
+        self.stale_read(step, job, record).is_none()
+            && record.blobs().all(|blob| {
+                if self.wary { store.get(blob).is_some() } else { !check_blobs || store.has(blob) }
+            })
+    }
+
+    fn reason(&self, step: usize, job: &Job, key: Digest, last: Option<&LastRun>) -> String {
+        match last {
+            _ if self.build.mode.force => "forced".into(),
+            _ if !self.build.store.is_lasting() => "the cache is off".into(),
+            None => "it has not run before".into(),
+            Some(last) if last.build_id != self.build.id => "icbm-run itself changed".into(),
+            Some(last) if last.key != key => {
+                explain::changed_parts(&last.parts, &self.parts(step), &self.changed_options)
+            }
+            Some(last) => match self.stale_read(step, job, &last.record) {
+                Some((Query::Runner(question), _)) => format!(
+                    "{} changed{}",
+                    self.build.runner.subject(question),
+                    explain::along_with(&self.changed_options)
+                ),
+                Some((query, before)) => {
+                    explain::changed_read(query, *before, job.answer(query).ok().flatten())
+                }
+                None => "its cached result was lost or damaged".into(),
+            },
+        }
+    }
+
+    /// The step's arguments with its needs' values in place; `None` when the cache has lost one.
+    fn arguments(&self, step: usize) -> Option<Vec<Value>> {
+        let mut value_of = |name: &str| {
+            let need = self.build.graph.index_of(name)?;
+            let mut held = lock(&self.slots[need].value);
+            if held.is_none() {
+                *held =
+                    codec::load(&self.value_digest(need), &self.build.store, self.build.decoders);
+            }
+            held.clone()
+        };
+        self.build.graph.steps[step]
+            .arguments
+            .iter()
+            .map(|argument| argument.resolved(&mut value_of))
+            .collect()
+    }
+
+    /// Stores what a run gave.
+    fn keep(
+        &self,
+        step: usize,
+        key: &Digest,
+        value: Value,
+        trace: &mut Trace,
+    ) -> Result<Arc<Record>> {
+        // A step that caught this error may have mixed two versions of a file.
+        if let Some(changed) = trace.failure.take_if(|failure| failure.code == CHANGED) {
+            return Err(changed);
+        }
+        let store = &self.build.store;
+        let (digest, objects) =
+            if store.is_lasting() { codec::save(&value, store)? } else { Default::default() };
+        let record = Arc::new(Record {
+            reads: std::mem::take(&mut trace.reads),
+            value: digest,
+            objects,
+            outputs: std::mem::take(&mut trace.outputs).into_values().collect(),
+            messages: std::mem::take(&mut trace.messages),
+        });
+        if trace.failure.is_none() {
+            store.add_record(key, &record)?;
+        }
+        if self.slots[step].users.load(Ordering::Acquire) > 0 {
+            *lock(&self.slots[step].value) = Some(value);
+        }
+        Ok(record)
+    }
+}

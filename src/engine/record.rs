@@ -1,0 +1,41 @@
+//! What one run of a step read, and what came of it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, Query};
+use crate::diagnostic::Diagnostic;
+
+/// Something that a step told the user. A cache hit tells it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Message {
+    Line(String),
+    Finding(Diagnostic),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    /// In the order of asking. The record holds while every answer stays the same.
+    pub reads: Vec<(Query, Option<Digest>)>,
+    pub value: Digest,
+    /// The blobs of the userdata in the value.
+    pub objects: Vec<Digest>,
+    /// Paths under the output folder, with their contents.
+    pub outputs: Vec<(String, Digest)>,
+    pub messages: Vec<Message>,
+}
+
+impl Record {
+    /// Every blob that the record names.
+    pub fn blobs(&self) -> impl Iterator<Item = &Digest> {
+        std::iter::once(&self.value)
+            .chain(&self.objects)
+            .chain(self.outputs.iter().map(|(_, digest)| digest))
+    }
+
+    pub fn errors(&self) -> usize {
+        self.messages
+            .iter()
+            .filter(|message| matches!(message, Message::Finding(finding) if finding.is_error()))
+            .count()
+    }
+}

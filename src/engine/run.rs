@@ -1,0 +1,166 @@
+//! A whole build: settle the steps, publish their outputs, remember what was done.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::cache::{Index, Store};
+use super::outputs::{self, OutputFolder, Publication};
+use super::pass::{Outcome, Pass};
+use super::{Decoders, Digest, Event, Graph, Inputs, Report, Runner, Status};
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mode {
+    /// How many steps may run at once.
+    pub jobs: usize,
+    /// Run every step, and replace files that we did not write.
+    pub force: bool,
+    /// Run and write nothing.
+    pub dry_run: bool,
+}
+
+pub(crate) struct Build<'a> {
+    pub graph: Arc<Graph>,
+    pub selected: Vec<bool>,
+    pub runner: &'a dyn Runner,
+    pub decoders: &'a Decoders,
+    /// Stands for all the Rust code.
+    pub id: Digest,
+    pub inputs: Arc<Inputs>,
+    pub store: Arc<Store>,
+    pub out: &'a Path,
+    pub mode: Mode,
+    pub observer: &'a (dyn Fn(Event<'_>) + Sync),
+}
+
+impl Build<'_> {
+    /// The stack that a thread needs to evaluate a recipe or run a step.
+    pub const STACK_BYTES: usize = super::schedule::STACK_BYTES;
+
+    /// Builds. `index` is what the last build of this recipe left.
+    pub fn run(&self, mut index: Index) -> Report {
+        let folder = (!self.mode.dry_run)
+            .then(|| OutputFolder::lock(self.out, &|| (self.observer)(Event::Waiting)));
+        let folder = match folder.transpose() {
+            Ok(folder) => folder,
+            Err(error) => return Report::failure(error),
+        };
+        (self.observer)(Event::Planned(self.selected.iter().filter(|selected| **selected).count()));
+
+        let mut report = Report::default();
+        let (mut outcomes, mut lost) = Pass::run(self, &index, false);
+        let mut published = if lost {
+            Ok(())
+        } else {
+            self.publish(folder.as_ref(), &outcomes, &mut report, &mut lost)
+        };
+        if lost {
+            // Damage is a miss: go again, trusting no result unread.
+            let build = Build {
+                graph: self.graph.clone(),
+                selected: self.selected.clone(),
+                inputs: self.inputs.clone(),
+                store: self.store.clone(),
+                mode: Mode { force: false, ..self.mode },
+                ..*self
+            };
+            let (mut second, lost_again) = Pass::run(&build, &index, true);
+            for (first, second) in outcomes.iter_mut().zip(&mut second) {
+                if first.as_ref().is_some_and(|first| first.report.status == Status::Built)
+                    && second.as_ref().is_some_and(|second| second.report.status == Status::Cached)
+                {
+                    *second = first.take();
+                }
+            }
+            (outcomes, lost, report) = (second, lost_again, Report::default());
+            published = if lost {
+                Ok(())
+            } else {
+                self.publish(folder.as_ref(), &outcomes, &mut report, &mut lost)
+            };
+        }
+
+        let mut findings = Vec::new();
+        let mut has_news = self.inputs.stamps.has_news() || index.options != self.graph.options;
+        for (step, outcome) in self.graph.steps.iter().zip(outcomes) {
+            let outcome = outcome.unwrap_or_else(|| {
+                let mut skipped = Outcome::new(
+                    &step.name,
+                    Status::Skipped,
+                    if step.manual {
+                        "it runs only when it is named"
+                    } else {
+                        "it was not asked for"
+                    },
+                );
+                skipped.report.selected = false;
+                skipped
+            });
+            if let Some(last_run) = outcome.last_run {
+                index.steps.insert(step.name.to_string(), last_run);
+                has_news = true;
+            }
+            findings.extend(outcome.findings);
+            report.steps.push(outcome.report);
+        }
+        report.diagnostics.splice(..0, findings);
+        report.diagnostics.extend(published.err());
+        if lost {
+            let error =
+                Diagnostic::error("CACHE_DAMAGED", "the cache keeps losing what is put into it");
+            report
+                .diagnostics
+                .push(error.remedy("check the disk, or choose another folder with --cache"));
+        }
+        if !self.mode.dry_run {
+            index.steps.retain(|name, _| self.graph.index_of(name).is_some());
+            let news = has_news.then(|| Index {
+                options: self.graph.options.clone(),
+                stamps: self.inputs.stamps.current(),
+                ..index
+            });
+            self.store.finish(news.as_ref());
+        }
+        report.ok = !report.diagnostics.iter().any(Diagnostic::is_error);
+        report
+    }
+
+    /// Brings the output folder up to date, if every selected step succeeded.
+    fn publish(
+        &self,
+        folder: Option<&OutputFolder>,
+        outcomes: &[Option<Outcome>],
+        report: &mut Report,
+        lost: &mut bool,
+    ) -> Result<()> {
+        let succeeded =
+            |outcome: &Outcome| matches!(outcome.report.status, Status::Built | Status::Cached);
+        if !outcomes.iter().flatten().all(succeeded) {
+            return Ok(());
+        }
+        let records = self
+            .graph
+            .steps
+            .iter()
+            .zip(outcomes)
+            .filter_map(|(step, outcome)| Some((step, &**outcome.as_ref()?.record.as_ref()?)));
+        let files = outputs::gather(records)?;
+        if let Some(folder) = folder {
+            let untouched =
+                |step: &str| self.graph.index_of(step).is_some_and(|step| !self.selected[step]);
+            let publication = Publication {
+                files: &files,
+                untouched: &untouched,
+                force: self.mode.force,
+                store: &self.store,
+                stamps: &self.inputs.stamps,
+            };
+            *lost = !folder.publish(&publication, report)?;
+        }
+        if !report.diagnostics.iter().any(Diagnostic::is_error) {
+            report.outputs = files.into_values().map(|file| file.path).collect();
+            report.outputs.sort();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! File metadata that spares hashing a file again. A stamp never decides a rebuild.
+
+use std::collections::HashMap;
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, lock};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Stamp {
+    size: u64,
+    modified: Duration,
+    /// The inode's change time; the creation time where the system does not tell that.
+    changed: Duration,
+    id: u64,
+}
+
+fn since_epoch(time: io::Result<SystemTime>) -> Option<Duration> {
+    time.ok()?.duration_since(UNIX_EPOCH).ok()
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Option<Self> {
+        #[cfg(unix)]
+        let (changed, id) = {
+            use std::os::unix::fs::MetadataExt;
+            (
+                Duration::new(
+                    metadata.ctime().try_into().ok()?,
+                    metadata.ctime_nsec().try_into().ok()?,
+                ),
+                metadata.ino(),
+            )
+        };
+        #[cfg(not(unix))]
+        let (changed, id) = (since_epoch(metadata.created())?, 0);
+        Some(Self {
+            size: metadata.len(),
+            modified: since_epoch(metadata.modified())?,
+            changed,
+            id,
+        })
+    }
+
+    /// Whether a further write would have to change the stamp: the clock has ticked since.
+    fn is_settled(&self, now: Duration) -> bool {
+        // Whole seconds betray a file system with coarse times, such as FAT.
+        let tick = |time: Duration| {
+            Duration::from_millis(if time.subsec_nanos() == 0 { 2100 } else { 50 })
+        };
+        [self.modified, self.changed].into_iter().all(|time| time + tick(time) < now)
+    }
+}
+
+/// Stamps and digests by the bytes of a file's place.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stamped(HashMap<serde_bytes::ByteBuf, (Stamp, Digest)>);
+
+/// Hashes files, unless an earlier build has and their stamps are the same.
+#[derive(Debug, Default)]
+pub(crate) struct Stamps {
+    earlier: Stamped,
+    current: Mutex<Stamped>,
+}
+
+impl Stamps {
+    pub fn new(earlier: Stamped) -> Self {
+        Self { earlier, current: Mutex::default() }
+    }
+
+    /// The digest of the file at `place`, whose `metadata` was just read.
+    pub fn digest(&self, place: &Path, metadata: &Metadata) -> io::Result<Digest> {
+        let key = serde_bytes::Bytes::new(place.as_os_str().as_encoded_bytes());
+        let stamp = Stamp::of(metadata).filter(|stamp| {
+            since_epoch(Ok(SystemTime::now())).is_some_and(|now| stamp.is_settled(now))
+        });
+        let digest = match self.earlier.0.get(key) {
+            Some(&(earlier, digest)) if Some(earlier) == stamp => digest,
+            _ => Digest(blake3::Hasher::new().update_reader(File::open(place)?)?.finalize().into()),
+        };
+        if let Some(stamp) = stamp {
+            lock(&self.current).0.insert(key.to_owned(), (stamp, digest));
+        }
+        Ok(digest)
+    }
+
+    /// The stamps of the files that this build looked at.
+    pub fn current(&self) -> Stamped {
+        lock(&self.current).clone()
+    }
+
+    /// Whether this build hashed a file that the next one need not.
+    pub fn has_news(&self) -> bool {
+        lock(&self.current).0.iter().any(|(place, known)| self.earlier.0.get(place) != Some(known))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stamp_is_trusted_only_after_its_file_systems_tick() {
+        let settled = |written, now| {
+            let time = Duration::from_millis(written);
+            Stamp { size: 1, modified: time, changed: time, id: 1 }
+                .is_settled(Duration::from_millis(now))
+        };
+        assert!(!settled(10_001, 10_017));
+        assert!(settled(10_001, 10_100));
+        assert!(!settled(10_000, 11_900));
+        assert!(settled(10_000, 12_200));
+        assert!(!settled(99_001, 10_000));
+    }
+}

@@ -1,0 +1,345 @@
+//! Runs recipes: joins the Lua host to the engine.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::cache::{Cache, Index, Store};
+use crate::engine::{Build, Digest, Event, Inputs, Job, Message, Mode, NEEDS_ROOT, Report, Stamps};
+use crate::files::{Folder, Source, io_error};
+use crate::lua::{self, Limits, Program, RecipeOption, STDLIB_ROOT, Setup};
+
+/// Stands for all the Rust code in every cache key.
+const BUILD_ID: Digest = Digest(*include_bytes!(concat!(env!("OUT_DIR"), "/build-id")));
+
+/// A recipe and how to build it.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let (recipe, out) = (folder.path().join("hello.lua"), folder.path().join("mod"));
+/// std::fs::write(&recipe, r#"
+///     local name = option("name", "world")
+///     step("greet", function() out.write("hello.txt", "Hello, " .. name) end)
+/// "#)?;
+/// let report = icbm_run::Host::new(&recipe, &out).set("name", "Earth").build();
+/// assert!(report.ok);
+/// assert_eq!(std::fs::read_to_string(out.join("hello.txt"))?, "Hello, Earth");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Host {
+    recipe: PathBuf,
+    out: PathBuf,
+    cache: Option<Cache>,
+    set: BTreeMap<String, String>,
+    roots: BTreeMap<String, PathBuf>,
+    steps: Vec<String>,
+    mode: Mode,
+    limits: Limits,
+    observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
+}
+
+/// What a recipe declares.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Its steps, in order.
+    pub steps: Vec<StepOutline>,
+    /// Its options, in order.
+    pub options: Vec<RecipeOption>,
+}
+
+/// A declared step.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct StepOutline {
+    /// The name that selects it.
+    pub name: String,
+    /// The names of the steps that it needs.
+    pub needs: Vec<String>,
+    /// Whether it runs only when it is named.
+    pub manual: bool,
+    /// What the recipe says of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+}
+
+/// What one build looked at.
+pub struct Watch {
+    host: Host,
+    seen: Option<Arc<Inputs>>,
+}
+
+/// The real place of a path that may not exist yet.
+fn resolve(path: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(path)
+        .map_err(|error| io_error("use the path", path.display().to_string(), &error))?;
+    let mut real = PathBuf::new();
+    for part in absolute.components() {
+        if part == std::path::Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+        }
+        if real.has_root() {
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    Ok(real)
+}
+
+impl Host {
+    /// Builds the recipe at `recipe` into the folder `out`, on all cores and without a cache.
+    pub fn new(recipe: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        Self {
+            recipe: recipe.into(),
+            out: out.into(),
+            cache: None,
+            set: BTreeMap::new(),
+            roots: BTreeMap::new(),
+            steps: Vec::new(),
+            mode: Mode {
+                jobs: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+                force: false,
+                dry_run: false,
+            },
+            limits: Limits::default(),
+            observer: Arc::new(|_| {}),
+        }
+    }
+
+    /// Uses a cache.
+    pub fn cache(mut self, cache: Cache) -> Self {
+        self.cache = Some(cache);
+        self
+    }
+
+    /// Sets one of the recipe's options.
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.set.insert(name.into(), value.into());
+        self
+    }
+
+    /// Lets the recipe read `folder` as `@name/…`.
+    pub fn root(mut self, name: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        self.roots.insert(name.into().to_lowercase(), folder.into());
+        self
+    }
+
+    /// Builds this step and its needs. With none named, every step that is not manual is built.
+    pub fn step(mut self, name: impl Into<String>) -> Self {
+        self.steps.push(name.into());
+        self
+    }
+
+    /// Sets how many steps may run at once. Work within a step uses rayon's global pool.
+    pub fn jobs(mut self, jobs: NonZeroUsize) -> Self {
+        self.mode.jobs = jobs.get();
+        self
+    }
+
+    /// Runs every selected step, and replaces foreign files in the output folder after saving them aside.
+    pub fn force(mut self, force: bool) -> Self {
+        self.mode.force = force;
+        self
+    }
+
+    /// Only reports what would run.
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.mode.dry_run = dry_run;
+        self
+    }
+
+    /// Sets the limits on Lua code.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Receives progress, from several threads.
+    pub fn on_event(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        self.observer = Arc::new(observer);
+        self
+    }
+
+    /// Builds. Whatever goes wrong is in the report.
+    pub fn build(&self) -> Report {
+        self.build_watched().0
+    }
+
+    /// Builds, and also returns the means to tell when the result is out of date.
+    pub fn build_watched(&self) -> (Report, Watch) {
+        let started = Instant::now();
+        let mut watch = Watch { host: self.clone(), seen: None };
+        let mut said = Vec::new();
+        let mut report = self.try_build(&mut watch, &mut said).unwrap_or_else(Report::failure);
+        report.diagnostics.splice(..0, said);
+        report.seconds = started.elapsed().as_secs_f64();
+        (report, watch)
+    }
+
+    /// Runs only the recipe's top level, and returns what it declares.
+    pub fn outline(&self) -> Result<Outline> {
+        let program = self.evaluate(&self.inputs(Stamps::default())?, &mut Vec::new())?;
+        let steps = &program.graph.steps;
+        let selected = if self.steps.is_empty() {
+            vec![true; steps.len()]
+        } else {
+            program.graph.select(&self.steps)?
+        };
+        let outlined =
+            steps.iter().zip(selected).filter(|(_, selected)| *selected).map(|(step, _)| {
+                StepOutline {
+                    name: step.name.to_string(),
+                    needs: step.needs.iter().map(|&need| steps[need].name.to_string()).collect(),
+                    manual: step.manual,
+                    description: step.description.clone(),
+                }
+            });
+        Ok(Outline { steps: outlined.collect(), options: program.options })
+    }
+
+    /// The recipe's folder and its file name there.
+    fn recipe_place(&self) -> Result<(PathBuf, String)> {
+        let folder = self
+            .recipe
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let name = self.recipe.file_name().unwrap_or_default().to_string_lossy();
+        if !self.recipe.is_file() {
+            let siblings =
+                Folder::open(folder, "").and_then(|folder| folder.list("")).unwrap_or_default();
+            return Err(Diagnostic::error(
+                "USAGE_RECIPE",
+                format!("there is no recipe `{}`", self.recipe.display()),
+            )
+            .remedy("name a Lua file; `icbm-run --help` lists the other commands")
+            .suggest(
+                &name,
+                siblings.iter().filter(|entry| !entry.is_dir).map(|entry| entry.name()),
+            ));
+        }
+        Ok((resolve(folder)?, name.into_owned()))
+    }
+
+    fn inputs(&self, stamps: Stamps) -> Result<Arc<Inputs>> {
+        let mut hidden = vec![resolve(&self.out)?];
+        hidden.extend(self.cache.as_ref().map(|cache| resolve(&cache.own_folder())).transpose()?);
+        let open = |folder: &Path, label: &str| {
+            if let Some(outer) = hidden
+                .iter()
+                .find(|hidden| resolve(folder).is_ok_and(|folder| folder.starts_with(hidden)))
+            {
+                let message = format!(
+                    "`{}` is read by the recipe, but lies in `{}`, which builds write",
+                    folder.display(),
+                    outer.display()
+                );
+                return Err(Diagnostic::error("USAGE_OUT", message).remedy(
+                    "choose an --out folder that holds no sources: it must be safe to delete",
+                ));
+            }
+            Ok(Folder::open(folder, label)?.hiding(&hidden))
+        };
+        let mut inputs = Inputs::new(open(&self.recipe_place()?.0, "")?, stamps);
+        for (name, folder) in &self.roots {
+            let is_word =
+                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+            if !is_word || [NEEDS_ROOT, STDLIB_ROOT].contains(&name.as_str()) {
+                let error = Diagnostic::error(
+                    "USAGE_ROOT",
+                    format!("`{name}` cannot be the name of a root"),
+                );
+                return Err(error.remedy(format!(
+                    "use letters, digits, `-` and `_`; `{NEEDS_ROOT}` and `{STDLIB_ROOT}` are taken"
+                )));
+            }
+            if !folder.is_dir() {
+                let error = Diagnostic::error(
+                    "USAGE_ROOT",
+                    format!("the root `{name}` is `{}`, which is not a folder", folder.display()),
+                );
+                return Err(error.remedy("correct its path in the command or in your settings"));
+            }
+            inputs.grant(name, open(folder, &format!("@{name}"))?);
+        }
+        inputs.embed(STDLIB_ROOT, lua::stdlib());
+        Ok(Arc::new(inputs))
+    }
+
+    /// Runs the top level. Its findings go to `said`, but for the last error, which is returned.
+    fn evaluate(&self, inputs: &Arc<Inputs>, said: &mut Vec<Diagnostic>) -> Result<Program> {
+        let setup = Setup {
+            inputs: inputs.clone(),
+            recipe: self.recipe_place()?.1,
+            set: self.set.clone(),
+            limits: self.limits,
+        };
+        let job = Arc::new(Job::top_level(inputs.clone()));
+        let program = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new()
+                .stack_size(Build::STACK_BYTES)
+                .spawn_scoped(scope, || Program::evaluate(setup, &job));
+            thread.ok()?.join().ok()
+        });
+        for message in job.take_messages() {
+            match message {
+                Message::Line(line) => (self.observer)(Event::Printed(&line)),
+                Message::Finding(finding) => said.push(finding),
+            }
+        }
+        let program = program.unwrap_or_else(|| {
+            Err(Diagnostic::error("INTERNAL", "the recipe met a fault in icbm-run itself")
+                .remedy("please report it, with the recipe"))
+        })?;
+        said.iter()
+            .rposition(Diagnostic::is_error)
+            .map_or(Ok(program), |error| Err(said.remove(error)))
+    }
+
+    fn try_build(&self, watch: &mut Watch, said: &mut Vec<Diagnostic>) -> Result<Report> {
+        let (folder, name) = self.recipe_place()?;
+        let store = self.cache.as_ref().map_or(Ok(Store::in_memory()), |cache| {
+            Store::open(cache, &folder.join(name), !self.mode.dry_run)
+        })?;
+        let mut index: Index = store.index();
+        let inputs = self.inputs(Stamps::new(std::mem::take(&mut index.stamps)))?;
+        watch.seen = Some(inputs.clone());
+        let program = self.evaluate(&inputs, said)?;
+        let build = Build {
+            graph: program.graph.clone(),
+            selected: program.graph.select(&self.steps)?,
+            runner: &program,
+            decoders: lua::decoders(),
+            id: BUILD_ID,
+            inputs,
+            store: Arc::new(store),
+            out: &resolve(&self.out)?,
+            mode: self.mode,
+            observer: &*self.observer,
+        };
+        Ok(build.run(index))
+    }
+}
+
+impl Watch {
+    /// Whether the recipe, a module or anything else that the build looked at has changed since.
+    pub fn is_stale(&mut self) -> bool {
+        let stamps =
+            self.seen.as_ref().map(|seen| Stamps::new(seen.stamps.current())).unwrap_or_default();
+        // While an editor has the recipe renamed away, there is nothing to build.
+        let Ok(now) = self.host.inputs(stamps) else { return false };
+        let is_stale = self.seen.as_ref().is_none_or(|seen| now.differs_from(seen));
+        if !is_stale {
+            self.seen = Some(now);
+        }
+        is_stale
+    }
+}

@@ -1,0 +1,44 @@
+//! `json` and `text`: small helpers for text and plain data.
+
+use serde_json::Value as Json;
+
+use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::engine::digest_of;
+use crate::files::{Source, Text};
+use crate::lua::bind::{Bytes, Data, Job, Module, Value};
+
+fn parse(bytes: Vec<u8>) -> Result<Data<Json>> {
+    serde_json::from_str(&Text::decode(bytes)?.content).map(Data).map_err(|error| {
+        Diagnostic::error("JSON_SYNTAX", format!("this is not JSON: {error}"))
+            .at((error.line() as u32, error.column() as u32))
+            .remedy("look for a missing or extra comma, quote or bracket")
+    })
+}
+
+pub(super) fn json() -> Module {
+    Module::new(
+        "json",
+        "Reads and writes JSON. `null` reads as `nil`, and an empty table is written as `[]`.",
+    )
+    .function("load(path)", "The data in a JSON file.", |job: &Job, path: String| {
+        parse(job.require(&path)?).map_err(|error| error.in_file(path))
+    })
+    .function("decode(text)", "The data in a JSON text.", |_: &Job, text: Bytes| {
+        parse(text.0).map_err(|error| Diagnostic { line: None, column: None, ..error })
+    })
+    .function(
+        "encode(data)",
+        "Indented JSON, with the keys in order.",
+        |_: &Job, data: Data<Json>| Ok(format!("{:#}\n", data.0)),
+    )
+}
+
+pub(super) fn text() -> Module {
+    Module::new("text", "Helpers for the authors of libraries.")
+        .function("closest(name, known)", "The known name that `name` may be a slip for, for \"did you mean\".", |_: &Job, name: String, known: Vec<String>| {
+            Ok(closest(&name, known.iter().map(String::as_str)).map(str::to_owned))
+        })
+        .function("digest(value)", "A BLAKE3 digest of plain data or userdata, in hexadecimal. That of plain data never changes between releases.", |_: &Job, value: Value| {
+            Ok(digest_of(&value).to_string())
+        })
+}

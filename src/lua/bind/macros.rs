@@ -1,0 +1,95 @@
+//! Declarations of userdata, of tables with fixed fields, and of choices between words.
+
+/// `userdata!(Mask as "Mask")` makes a serde type into userdata, stored in postcard's format.
+macro_rules! userdata {
+    ($rust:ty as $name:literal) => {
+        impl $crate::engine::UserData for $rust {
+            const NAME: &'static str = $name;
+
+            fn encode(&self) -> Vec<u8> {
+                postcard::to_stdvec(self).expect("userdata holds only what postcard can write")
+            }
+
+            fn decode(bytes: &[u8]) -> Option<Self> {
+                postcard::from_bytes(bytes).ok()
+            }
+        }
+    };
+}
+
+/// Declares a struct that is a Lua table with documented fields.
+///
+/// `record!(input struct …)` can be an argument: an unknown field is an error, and a field with
+/// `= default` or of an `Option` type may be left out. `record!(output struct …)` can be a result,
+/// and `record!(both struct …)` either.
+macro_rules! record {
+    (input $($rest:tt)*) => { $crate::lua::bind::record!(@declare $($rest)*); $crate::lua::bind::record!(@from $($rest)*); };
+    (output $($rest:tt)*) => { $crate::lua::bind::record!(@declare $($rest)*); $crate::lua::bind::record!(@into $($rest)*); };
+    (both $($rest:tt)*) => { $crate::lua::bind::record!(input $($rest)*); $crate::lua::bind::record!(@into $($rest)*); };
+    (@declare $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
+        $vis struct $rust { $($(#[doc = $doc])+ $vis $field: $type),* }
+
+        impl $crate::lua::bind::Typed for $rust {
+            fn lua_type(types: &mut $crate::lua::bind::Types) -> String {
+                types.record($name, |types| vec![$((
+                    stringify!($field).trim_start_matches("r#"),
+                    <$type as $crate::lua::bind::Typed>::lua_type(types),
+                    !concat!("" $(, stringify!($default))?).is_empty(),
+                    concat!($($doc),+),
+                )),*])
+            }
+        }
+    };
+    (@from $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
+        impl $crate::lua::bind::FromValue for $rust {
+            fn from_value(value: $crate::engine::Value) -> $crate::diagnostic::Result<Self> {
+                let mut table = $crate::lua::bind::no_other_fields(value, &[$(stringify!($field).trim_start_matches("r#")),*])?;
+                Ok(Self { $($field: $crate::lua::bind::field(
+                    &mut table,
+                    stringify!($field).trim_start_matches("r#"),
+                    $crate::lua::bind::record!(@default $($default)?),
+                )?),* })
+            }
+        }
+    };
+    (@into $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
+        impl $crate::lua::bind::IntoValue for $rust {
+            fn into_value(self) -> $crate::engine::Value {
+                $crate::engine::Value::record([$((
+                    stringify!($field).trim_start_matches("r#"),
+                    $crate::lua::bind::IntoValue::into_value(self.$field),
+                )),*])
+            }
+        }
+    };
+    (@default) => { None };
+    (@default $default:expr) => { Some(|| $default) };
+}
+
+/// `choice!(Filter { "nearest" => Filter::Nearest, … })` lets recipes name an enum's cases by words.
+macro_rules! choice {
+    ($rust:ty { $($word:literal => $case:path),+ $(,)? }) => {
+        impl $crate::lua::bind::Typed for $rust {
+            fn lua_type(_: &mut $crate::lua::bind::Types) -> String {
+                [$(concat!('"', $word, '"')),+].join("|")
+            }
+        }
+
+        impl $crate::lua::bind::FromValue for $rust {
+            fn from_value(value: $crate::engine::Value) -> $crate::diagnostic::Result<Self> {
+                match <String as $crate::lua::bind::FromValue>::from_value(value)?.as_str() {
+                    $($word => Ok($case),)+
+                    other => Err($crate::lua::bind::unknown_name("choice", other, &[$($word),+])),
+                }
+            }
+        }
+
+        impl $crate::lua::bind::IntoValue for $rust {
+            fn into_value(self) -> $crate::engine::Value {
+                $crate::engine::Value::text(match self { $($case => $word),+ })
+            }
+        }
+    };
+}
+
+pub(crate) use {choice, record, userdata};

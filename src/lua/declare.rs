@@ -1,0 +1,151 @@
+//! `step` and `option`: what a recipe's top level declares.
+
+use std::collections::BTreeMap;
+
+use mlua::Lua;
+
+use super::bind::{FromValue, expected, field, no_other_fields, within};
+use super::errors;
+use super::marshal::from_lua;
+use super::modules::is_stdlib;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Fingerprint, Key, Step, Table, Value};
+
+/// The most needs that one step can list side by side. A table among them may hold any number.
+const MOST_ARGUMENTS: i64 = 100_000;
+
+/// Reads the arguments of `step(name, [needs], fn)`.
+pub(super) fn step(
+    lua: &Lua,
+    name: mlua::Value,
+    second: mlua::Value,
+    third: mlua::Value,
+) -> Result<(Step, mlua::Function)> {
+    let usage = |error: Diagnostic| Diagnostic {
+        message: format!("step(name, needs, fn): {}", error.message),
+        ..error
+    };
+    let name = from_lua(&name)
+        .and_then(String::from_value)
+        .map_err(|error| usage(within("name", error)))?;
+    let (needs, function) = match (second, third) {
+        (mlua::Value::Function(function), mlua::Nil) => (mlua::Nil, function),
+        (needs, mlua::Value::Function(function)) => (needs, function),
+        _ => {
+            let error = Diagnostic::error(
+                "RECIPE_ARGUMENT",
+                format!("the last argument of step `{name}` must be its function"),
+            );
+            return Err(error.remedy("write `step(\"name\", { needs }, function(…) … end)`"));
+        }
+    };
+    let origin = errors::callers(lua).find(|(file, _)| !is_stdlib(file));
+    let mut step = Step {
+        name: name.into(),
+        description: None,
+        manual: false,
+        arguments: Vec::new(),
+        needs: Vec::new(),
+        code: Fingerprint::default(),
+        origin,
+    };
+    from_lua(&needs)
+        .and_then(|needs| read_needs(needs, &mut step))
+        .map_err(|error| usage(within("needs", error)))?;
+    Ok((step, function))
+}
+
+fn read_needs(needs: Value, step: &mut Step) -> Result<()> {
+    let table = match needs {
+        Value::Nil => Table::default(),
+        Value::Step(_) => Table { list: vec![needs], ..Table::default() },
+        Value::Table(table) => table,
+        other => return Err(expected("a list", &other)),
+    };
+    let mut settings = Table::default();
+    for (key, value) in table.into_entries() {
+        if let Key::Int(number @ 1..=MOST_ARGUMENTS) = key {
+            step.arguments.resize(number as usize - 1, Value::Nil);
+            step.arguments.push(value);
+        } else {
+            settings.fields.insert(key, value);
+        }
+    }
+    let mut settings = no_other_fields(Value::Table(settings), &["manual", "description"])?;
+    step.manual = field(&mut settings, "manual", Some(|| false))?;
+    step.description = field(&mut settings, "description", None)?;
+    Ok(())
+}
+
+/// One call of `option(name, default, description)`.
+pub(super) struct OptionCall {
+    pub name: String,
+    pub default: Value,
+    pub description: Option<String>,
+}
+
+impl OptionCall {
+    pub fn read(
+        (name, default, description): (mlua::Value, mlua::Value, mlua::Value),
+    ) -> Result<Self> {
+        let usage = |parameter, error| {
+            let error = within(parameter, error);
+            Diagnostic { message: format!("option(name, default): {}", error.message), ..error }
+        };
+        let name =
+            from_lua(&name).and_then(String::from_value).map_err(|error| usage("name", error))?;
+        let description = from_lua(&description)
+            .and_then(Option::from_value)
+            .map_err(|error| usage("description", error))?;
+        match from_lua(&default)? {
+            default @ (Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Text(_)) => {
+                Ok(Self { name, default, description })
+            }
+            other => Err(usage("default", expected("text, a number, true or false", &other))),
+        }
+    }
+
+    /// The value that the user set, read as the default's type; else the default.
+    pub fn value(&self, set: &BTreeMap<String, String>) -> Result<Value> {
+        let Some(text) = set.get(&self.name) else { return Ok(self.default.clone()) };
+        let (value, kind) = match self.default {
+            Value::Bool(_) => {
+                let value = match text.trim().to_lowercase().as_str() {
+                    "true" | "yes" | "on" | "1" => Some(true),
+                    "false" | "no" | "off" | "0" => Some(false),
+                    _ => None,
+                };
+                (value.map(Value::Bool), "true or false")
+            }
+            Value::Int(_) => (text.trim().parse().ok().map(Value::Int), "a whole number"),
+            Value::Float(_) => (
+                text.trim()
+                    .parse()
+                    .ok()
+                    .filter(|number: &f64| number.is_finite())
+                    .map(Value::Float),
+                "a number with a decimal point",
+            ),
+            _ => (Some(Value::text(text.as_str())), "text"),
+        };
+        value.ok_or_else(|| {
+            Diagnostic::error(
+                "USAGE_OPTION",
+                format!("option `{}` takes {kind}, not `{text}`", self.name),
+            )
+            .remedy(format!(
+                "write it like `--set {}={}`",
+                self.name,
+                as_text(&self.default)
+            ))
+        })
+    }
+}
+
+/// An option's value as `--set` would take it.
+pub(super) fn as_text(value: &Value) -> String {
+    match value {
+        Value::Float(number) => format!("{number:?}"),
+        other => Key::try_from(other.clone()).map(|key| key.to_string()).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,209 @@
+//! Turns a Lua error into a diagnostic that points at the user's own line.
+
+use mlua::{Lua, Table, Thread, Value};
+
+use super::api::Finding;
+use super::bind::FromValue;
+use super::marshal::from_lua;
+use super::modules::is_stdlib;
+use super::vm::{NO_MEMORY, Vm};
+use crate::diagnostic::{Diagnostic, Severity};
+
+/// The chunk name of the sandbox's own Lua code.
+pub(super) const PRELUDE: &str = "=[sandbox]";
+/// How far up the stack the user's code is looked for.
+const MOST_FRAMES: usize = 100;
+const SANDBOXED: [&str; 6] = ["io", "os", "debug", "package", "dofile", "loadfile"];
+
+/// The diagnostic that an error carries, or one made from its text.
+pub(super) fn diagnostic(error: &mlua::Error) -> Diagnostic {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => diagnostic(cause),
+        mlua::Error::MemoryError(_) => Diagnostic::error("LIMIT_MEMORY", NO_MEMORY),
+        mlua::Error::RuntimeError(message) => Diagnostic::error(
+            "LUA_ERROR",
+            message.split("\nstack traceback:").next().unwrap_or(message),
+        ),
+        other => other
+            .downcast_ref()
+            .cloned()
+            .unwrap_or_else(|| Diagnostic::error("LUA_ERROR", other.to_string())),
+    }
+}
+
+/// What `pcall` gives for an error from Rust.
+pub(super) fn as_text(error: &mlua::Error) -> String {
+    let error = diagnostic(error);
+    let place = error.location();
+    if place.is_empty() { error.message } else { format!("{place}: {}", error.message) }
+}
+
+pub(super) fn is_out_of_memory(problem: &Value) -> bool {
+    match problem {
+        Value::String(text) => *text == NO_MEMORY,
+        Value::Error(error) => diagnostic(error).message == NO_MEMORY,
+        _ => false,
+    }
+}
+
+/// The files of the running Lua functions with their current lines, innermost first.
+pub(super) fn callers(lua: &Lua) -> impl Iterator<Item = (String, u32)> {
+    let place = |frame: &mlua::debug::Debug| {
+        Some((frame.source().source?.strip_prefix('@')?.to_owned(), frame.current_line()? as u32))
+    };
+    (1..MOST_FRAMES).map_while(move |level| lua.inspect_stack(level, place)).flatten()
+}
+
+/// Splits `name:12: message`.
+pub(super) fn split_position(message: &str) -> Option<(&str, u32, &str)> {
+    let (name, rest) = message.split_once(':')?;
+    let (line, rest) = rest.split_once(": ")?;
+    Some((name, line.parse().ok()?, rest))
+}
+
+struct Frame {
+    level: usize,
+    /// Lua's name for the chunk, which it shortens.
+    short_name: String,
+    file: Option<String>,
+    line: u32,
+    function: Value,
+}
+
+fn frames(vm: &Vm, thread: &Thread) -> mlua::Result<Vec<Frame>> {
+    let mut frames = Vec::new();
+    for level in 0..MOST_FRAMES {
+        let Some(info) = vm.reflection.get_info.call::<Option<Table>>((thread, level, "Slf"))?
+        else {
+            break;
+        };
+        if let Ok(line) = u32::try_from(info.raw_get::<i64>("currentline")?) {
+            let text =
+                |field| info.raw_get::<mlua::LuaString>(field).map(|text| text.to_string_lossy());
+            let file = text("source")?.strip_prefix('@').map(str::to_owned);
+            frames.push(Frame {
+                level,
+                short_name: text("short_src")?,
+                file,
+                line,
+                function: info.raw_get("func")?,
+            });
+        }
+    }
+    Ok(frames)
+}
+
+/// Describes the error that ended `thread`.
+pub(super) fn explain(
+    vm: &Vm,
+    thread: &Thread,
+    problem: Value,
+    globals: &[&str],
+) -> mlua::Result<Diagnostic> {
+    let frames = frames(vm, thread)?;
+    let mut error = match &problem {
+        _ if is_out_of_memory(&problem) => vm.state.out_of_memory(),
+        Value::Error(error) => diagnostic(error),
+        Value::String(text) => Diagnostic::error("LUA_ERROR", text.to_string_lossy()),
+        other => match from_lua(other) {
+            Ok(value) => Finding::from_value(value.clone()).map_or_else(
+                |_| Diagnostic::error("LUA_ERROR", format!("the error is {}", value.describe())),
+                |finding| finding.with_severity(Severity::Error),
+            ),
+            Err(_) => {
+                Diagnostic::error("LUA_ERROR", format!("the error is a {}", other.type_name()))
+            }
+        },
+    };
+
+    let mut place = frames
+        .iter()
+        .find_map(|frame| Some((frame.file.clone().filter(|file| !is_stdlib(file))?, frame.line)));
+    if problem.is_string()
+        && let Some((name, line, rest)) = split_position(&error.message)
+        && let Some(frame) = frames.iter().find(|frame| frame.short_name == name)
+    {
+        match &frame.file {
+            // A fault inside the stdlib keeps its position, for whoever mends the stdlib.
+            Some(file) if is_stdlib(file) => {}
+            file => {
+                place = file.clone().map(|file| (file, line)).or(place);
+                error.message = rest.to_owned();
+            }
+        }
+    }
+    if let Some(frame) = frames.first().filter(|_| error.remedy.is_none()) {
+        error = advise(vm, thread, frame, error, globals)?;
+    }
+    Ok(match place {
+        Some((file, line)) if error.file.is_none() => error.in_file(file).at_line(line),
+        _ => error,
+    })
+}
+
+/// Adds a remedy to Lua's "attempt to call a nil value (global 'x')" and its kin.
+fn advise(
+    vm: &Vm,
+    thread: &Thread,
+    frame: &Frame,
+    error: Diagnostic,
+    globals: &[&str],
+) -> mlua::Result<Diagnostic> {
+    let named = error
+        .message
+        .split_once("a nil value (")
+        .and_then(|(_, rest)| rest.strip_suffix("')")?.split_once(" '"));
+    let Some((kind, name)) = named.map(|(kind, name)| (kind.to_owned(), name.to_owned())) else {
+        return Ok(error);
+    };
+    if kind == "global" && SANDBOXED.contains(&name.as_str()) {
+        let message = format!("recipes run in a sandbox, which has no `{name}`");
+        return Ok(Diagnostic::error("SANDBOX", message)
+            .remedy("read with `fs`, write with `out`, and load Lua files with `require`"));
+    }
+    if kind == "global" && super::API.module(&name).is_some() {
+        return Ok(
+            error.remedy(format!("add `local {name} = require \"{name}\"` at the top of the file"))
+        );
+    }
+
+    let mut variables = Vec::new();
+    let mut collect =
+        |next: &dyn Fn(u32) -> mlua::Result<(Option<String>, Value)>| {
+            variables.extend((1..).map_while(|number| {
+                next(number).ok().and_then(|(name, value)| Some((name?, value)))
+            }));
+        };
+    collect(&|number| vm.reflection.get_local.call((thread, frame.level, number)));
+    collect(&|number| vm.reflection.get_upvalue.call((&frame.function, number)));
+    let fields = |table: &Table| {
+        table
+            .pairs::<Value, Value>()
+            .flatten()
+            .filter_map(|(key, value)| Some((key.as_string()?.to_string_lossy(), value)))
+            .take(1000)
+            .collect::<Vec<_>>()
+    };
+    variables.extend(fields(&vm.lua.globals()));
+
+    let known: Vec<String> = if kind == "global" {
+        variables
+            .into_iter()
+            .map(|(name, _)| name)
+            .chain(globals.iter().map(|name| (*name).to_owned()))
+            .collect()
+    } else {
+        let tables = variables
+            .iter()
+            .filter(|(name, _)| name != "_G" && name != "_ENV")
+            .filter_map(|(_, value)| value.as_table().cloned());
+        let inherited = |table: &Table| table.metatable()?.raw_get::<Table>("__index").ok();
+        tables
+            .flat_map(|table| [inherited(&table), Some(table)])
+            .flatten()
+            .flat_map(|table| fields(&table))
+            .map(|(name, _)| name)
+            .collect()
+    };
+    Ok(error.suggest(&name, known.iter().map(String::as_str).filter(|known| *known != name)))
+}

@@ -1,0 +1,292 @@
+//! Copies what the steps can reach out of the recipe's state, once its top level has ended.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use mlua::{LightUserData, Table};
+
+use super::marshal::from_lua;
+use super::native::{Handle, Instance};
+use super::vm::{GLOBALS, Vm};
+use super::{bytecode, errors};
+use crate::engine::{Digest, Hasher, Key, Object, Value, digest_of};
+use crate::files::path;
+
+pub(super) type NodeId = usize;
+
+/// A Lua value.
+#[derive(Clone)]
+pub(super) enum Item {
+    /// Nil, a boolean, a number, a string or a step's handle.
+    Plain(Value),
+    /// One of the host's tables by name, or a field of it as it first was.
+    Host(String, Option<String>),
+    Node(NodeId),
+}
+
+/// The code of a function, shared by all its closures.
+pub(super) struct Prototype {
+    /// With debug information, for the line numbers of errors.
+    pub bytecode: Vec<u8>,
+    digest: Digest,
+    pub upvalue_names: Vec<String>,
+}
+
+/// Something with an identity, which may be reached along several paths.
+pub(super) enum Kind {
+    Table {
+        entries: Vec<(Key, Item)>,
+        metatable: Option<NodeId>,
+    },
+    Function {
+        prototype: Arc<Prototype>,
+        cells: Vec<NodeId>,
+    },
+    /// A captured variable.
+    Cell(Item),
+    Object(Object),
+    /// What cannot be copied. It is an error only if a step reaches it.
+    Refused(String),
+}
+
+pub(super) struct Node {
+    pub kind: Kind,
+    /// The digest of everything in it but the nodes that it refers to.
+    pub own: Digest,
+    pub children: Vec<NodeId>,
+}
+
+#[derive(Default)]
+pub(super) struct Heap {
+    pub nodes: Vec<Node>,
+    /// The globals that the recipe added. A step gets one when it first reads it.
+    pub globals: BTreeMap<String, Item>,
+    /// The recipe's changes to the host's tables (`function string.trim`), which every step gets.
+    pub patches: Vec<(String, String, Item)>,
+    /// The texts in code that mentions `option`: the names of options that only a step asks for.
+    pub possible_options: Vec<Vec<u8>>,
+}
+
+impl Item {
+    /// Hashes the item, but for the node that it may refer to.
+    pub fn hash(&self, hasher: &mut Hasher) -> Option<NodeId> {
+        match self {
+            Self::Plain(value) => hash_plain(value, hasher),
+            Self::Host(table, field) => {
+                _ = hasher.number(1).bytes(table).bytes(field.as_deref().unwrap_or_default())
+            }
+            Self::Node(node) => {
+                hasher.number(2);
+                return Some(*node);
+            }
+        }
+        None
+    }
+}
+
+fn hash_plain(value: &Value, hasher: &mut Hasher) {
+    match value {
+        Value::Int(number) => hasher.number(3).number(number.cast_unsigned()),
+        Value::Text(text) => hasher.number(4).bytes(text),
+        other => hasher.number(0).digest(&digest_of(other)),
+    };
+}
+
+impl Node {
+    fn new(kind: Kind) -> Self {
+        let mut hasher = Hasher::default();
+        let mut children = Vec::new();
+        match &kind {
+            Kind::Table { entries, metatable } => {
+                hasher.bytes("table").number(metatable.is_some().into());
+                for (key, item) in entries {
+                    hash_plain(&key.clone().into(), &mut hasher);
+                    children.extend(item.hash(&mut hasher));
+                }
+                children.extend(metatable);
+            }
+            Kind::Function { prototype, cells } => {
+                hasher.bytes("function").digest(&prototype.digest);
+                children.clone_from(cells);
+            }
+            Kind::Cell(item) => children.extend(item.hash(hasher.bytes("cell"))),
+            Kind::Object(object) => {
+                _ = hasher.bytes("object").bytes(object.type_name()).digest(&object.digest())
+            }
+            Kind::Refused(_) => {}
+        }
+        Self { own: hasher.finish(), kind, children }
+    }
+}
+
+pub(super) struct Freezer<'a> {
+    vm: &'a Vm,
+    heap: Heap,
+    /// What each address became.
+    known: HashMap<*const c_void, Item>,
+    prototypes: HashMap<Vec<u8>, Arc<Prototype>>,
+    /// The nodes that are yet to be filled in. Their values wait in `waiting`, by node.
+    pending: Vec<NodeId>,
+    waiting: Table,
+}
+
+impl<'a> Freezer<'a> {
+    /// Freezes `functions`, the recipe's globals and its changes to the host's tables.
+    pub fn freeze(vm: &'a Vm, functions: &Table) -> mlua::Result<(Heap, Vec<Item>)> {
+        let mut freezer = Self {
+            vm,
+            heap: Heap::default(),
+            known: HashMap::new(),
+            prototypes: HashMap::new(),
+            pending: Vec::new(),
+            waiting: vm.lua.create_table()?,
+        };
+        let hosts = BTreeMap::from_iter(vm.state.host_tables.borrow().clone());
+        for (name, (table, pristine)) in &hosts {
+            for (field, value) in named_fields(pristine).filter(|(_, value)| value.is_function()) {
+                freezer.known.insert(value.to_pointer(), Item::Host(name.clone(), Some(field)));
+            }
+            freezer.known.insert(table.to_pointer(), Item::Host(name.clone(), None));
+        }
+        for (name, (table, pristine)) in &hosts {
+            let fields: BTreeMap<_, _> =
+                named_fields(pristine).chain(named_fields(table)).collect();
+            for field in fields.into_keys() {
+                let (now, first): (mlua::Value, mlua::Value) =
+                    (table.raw_get(&*field)?, pristine.raw_get(&*field)?);
+                if name == GLOBALS && first.is_nil() {
+                    let item = freezer.item(now)?;
+                    freezer.heap.globals.insert(field, item);
+                } else if now != first {
+                    let item = freezer.item(now)?;
+                    freezer.heap.patches.push((name.clone(), field, item));
+                }
+            }
+        }
+        let roots = functions
+            .sequence_values()
+            .map(|function| freezer.item(function?))
+            .collect::<mlua::Result<_>>()?;
+        while let Some(node) = freezer.pending.pop() {
+            let kind = freezer.kind(freezer.waiting.raw_get(node)?)?;
+            freezer.heap.nodes[node] = Node::new(kind);
+        }
+        Ok((freezer.heap, roots))
+    }
+
+    fn add(&mut self, address: *const c_void, node: Node) -> NodeId {
+        self.heap.nodes.push(node);
+        self.known.insert(address, Item::Node(self.heap.nodes.len() - 1));
+        self.heap.nodes.len() - 1
+    }
+
+    fn item(&mut self, value: mlua::Value) -> mlua::Result<Item> {
+        let is_handle = value.as_userdata().is_some_and(mlua::AnyUserData::is::<Handle>);
+        if is_handle || value.is_string() || value.to_pointer().is_null() {
+            return from_lua(&value).map(Item::Plain).or_else(super::native::raise);
+        }
+        if let Some(item) = self.known.get(&value.to_pointer()) {
+            return Ok(item.clone());
+        }
+        let node = self.add(
+            value.to_pointer(),
+            Node {
+                kind: Kind::Cell(Item::Plain(Value::Nil)),
+                own: Digest::default(),
+                children: Vec::new(),
+            },
+        );
+        self.pending.push(node);
+        self.waiting.raw_set(node, value)?;
+        Ok(Item::Node(node))
+    }
+
+    fn kind(&mut self, value: mlua::Value) -> mlua::Result<Kind> {
+        match value {
+            mlua::Value::Table(table) => self.table(&table),
+            mlua::Value::Function(function) => self.function(&function),
+            mlua::Value::UserData(data) if let Ok(instance) = data.borrow::<Instance>() => {
+                Ok(Kind::Object(instance.0.clone()))
+            }
+            _ => Ok(Kind::Refused("a coroutine".into())),
+        }
+    }
+
+    fn table(&mut self, table: &Table) -> mlua::Result<Kind> {
+        if !table.raw_get::<mlua::Value>("__gc")?.is_nil() {
+            return Ok(Kind::Refused("a table with `__gc`".into()));
+        }
+        let mut entries = Vec::new();
+        for pair in table.pairs::<mlua::Value, mlua::Value>() {
+            let (key, value) = pair?;
+            let plain = Some(&key)
+                .filter(|key| !key.is_table())
+                .and_then(|key| Key::try_from(from_lua(key).ok()?).ok());
+            let Some(plain) = plain else {
+                return Ok(Kind::Refused(
+                    "a table whose keys are tables, functions or userdata".into(),
+                ));
+            };
+            entries.push((plain, self.item(value)?));
+        }
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(
+            match table
+                .metatable()
+                .map(|metatable| self.item(mlua::Value::Table(metatable)))
+                .transpose()?
+            {
+                None => Kind::Table { entries, metatable: None },
+                Some(Item::Node(metatable)) => Kind::Table { entries, metatable: Some(metatable) },
+                Some(_) => {
+                    Kind::Refused("a table whose metatable is one of Lua's libraries".into())
+                }
+            },
+        )
+    }
+
+    fn function(&mut self, function: &mlua::Function) -> mlua::Result<Kind> {
+        let info = function.info();
+        let source = info.source.unwrap_or_default();
+        if info.what == "C" || source == errors::PRELUDE {
+            return Ok(Kind::Refused("an iterator or coroutine that is under way".into()));
+        }
+        let reflection = &self.vm.reflection;
+        let (mut cells, mut upvalue_names) = (Vec::new(), Vec::new());
+        for number in 1..=info.num_upvalues {
+            let (name, value): (String, mlua::Value) =
+                reflection.get_upvalue.call((function, number))?;
+            let address =
+                reflection.upvalue_id.call::<LightUserData>((function, number))?.0.cast_const();
+            cells.push(match self.known.get(&address) {
+                Some(&Item::Node(cell)) => cell,
+                _ => {
+                    let item = self.item(value)?;
+                    self.add(address, Node::new(Kind::Cell(item)))
+                }
+            });
+            upvalue_names.push(name);
+        }
+        let prototype = self.prototypes.entry(function.dump(false)).or_insert_with_key(|dump| {
+            let code = bytecode::summarize(function);
+            if upvalue_names.iter().any(|name| name == "option")
+                || code.strings.iter().any(|text| text == b"option")
+            {
+                self.heap.possible_options.extend(code.strings);
+            }
+            // `here` and `require` tell a function which folder its file is in.
+            let digest =
+                Hasher::default().digest(&code.digest).bytes(path::split(&source).0).finish();
+            Arc::new(Prototype { bytecode: dump.clone(), digest, upvalue_names })
+        });
+        Ok(Kind::Function { prototype: prototype.clone(), cells })
+    }
+}
+
+fn named_fields(table: &Table) -> impl Iterator<Item = (String, mlua::Value)> {
+    table
+        .pairs::<mlua::Value, mlua::Value>()
+        .flatten()
+        .filter_map(|(key, value)| Some((key.as_string()?.to_string_lossy(), value)))
+}

@@ -1,0 +1,191 @@
+//! Puts the declared modules and classes into a Lua state.
+
+use std::time::{Duration, Instant};
+
+use mlua::{
+    AnyUserData, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataFields, UserDataMethods,
+};
+
+use super::API;
+use super::bind::Function;
+use super::marshal::{from_lua, to_lua};
+use super::vm::State;
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Object, Value};
+
+/// Starts the name of the host table that holds a class's methods.
+const CLASS_MARK: char = '#';
+
+/// Userdata in a Lua state.
+pub(super) struct Instance(pub Object);
+
+/// What `step` returns.
+pub(super) struct Handle(pub std::sync::Arc<str>);
+
+pub(super) fn raise<T>(error: Diagnostic) -> mlua::Result<T> {
+    Err(mlua::Error::external(error))
+}
+
+/// Registers a table of the host under a name, by which frozen code can mention it and its contents.
+pub(super) fn adopt_table(lua: &Lua, name: &str, table: Table) -> mlua::Result<(Table, Table)> {
+    let pristine = lua.create_table()?;
+    table.for_each(|key: mlua::Value, value: mlua::Value| pristine.raw_set(key, value))?;
+    State::of(lua)
+        .host_tables
+        .borrow_mut()
+        .insert(name.to_owned(), (table.clone(), pristine.clone()));
+    Ok((table, pristine))
+}
+
+/// The host's table of this name and its pristine copy. A module or class is made on first use.
+pub(super) fn host_table(lua: &Lua, name: &str) -> mlua::Result<(Table, Table)> {
+    if let Some(tables) = State::of(lua).host_tables.borrow().get(name) {
+        return Ok(tables.clone());
+    }
+    let class = name.strip_prefix(CLASS_MARK);
+    let functions = match class {
+        Some(class) => API.class(class).map(|class| &class.methods),
+        None => API.module(name).map(|module| &module.functions),
+    };
+    let (table, is_method) = (lua.create_table()?, class.is_some());
+    for function in functions
+        .ok_or_else(|| mlua::Error::runtime(format!("`{name}` is not declared in any module")))?
+    {
+        table.raw_set(
+            function.name,
+            lua.create_function(move |lua, arguments| call(lua, function, is_method, arguments))?,
+        )?;
+    }
+    adopt_table(lua, name, table)
+}
+
+fn call(
+    lua: &Lua,
+    function: &Function,
+    is_method: bool,
+    mut arguments: MultiValue,
+) -> mlua::Result<MultiValue> {
+    let state = State::of(lua);
+    state.spend_native_call()?;
+    let receiver = if is_method { arguments.pop_front() } else { None };
+    let values = arguments
+        .iter()
+        .map(from_lua)
+        .collect::<Result<Vec<_>, _>>()
+        .or_else(|error| raise(super::bind::within(function.name, error)))?;
+    let mut instance = receiver
+        .as_ref()
+        .and_then(|receiver| receiver.as_userdata()?.borrow_mut::<Instance>().ok());
+    let started = Instant::now();
+    let results =
+        function.call(&state.job, instance.as_mut().map(|instance| &mut instance.0), values);
+    drop(instance);
+    let results = results.or_else(|error| {
+        if error.code == "LIMIT_OUTPUT" { Err(state.exceed(error)) } else { raise(error) }
+    })?;
+
+    // Lua does not know what userdata weighs. What took long to make is large, so free the last one.
+    if matches!(results.first(), Some(Value::Object(_)))
+        && started.elapsed() > Duration::from_nanos(lua.used_memory() as u64 * 10)
+    {
+        lua.gc_collect()?;
+    }
+    if function.edits && results.is_empty() {
+        return Ok(receiver.into_iter().collect());
+    }
+    results.iter().map(|value| to_lua(lua, value)).collect()
+}
+
+fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua::Value> {
+    let mut object = this.borrow::<Instance>()?.0.clone();
+    let (class, key) = (object.type_name(), key.to_string_lossy());
+    let method =
+        host_table(lua, &format!("{CLASS_MARK}{class}"))?.0.raw_get::<mlua::Value>(key.as_str())?;
+    let Some(info) = API.class(class).filter(|_| method.is_nil()) else { return Ok(method) };
+    if let Some(field) = info.fields.iter().find(|field| field.name == key) {
+        let values =
+            field.call(&State::of(lua).job, Some(&mut object), Vec::new()).or_else(raise)?;
+        return to_lua(lua, &values[0]);
+    }
+    let known: Vec<_> = info.fields.iter().chain(&info.methods).map(|member| member.name).collect();
+    raise(Diagnostic {
+        message: format!("{class} has no field or method `{key}`"),
+        ..super::bind::unknown_name("field", &key, &known)
+    })
+}
+
+impl mlua::UserData for Instance {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "userdata");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_meta_function(MetaMethod::Index, member);
+        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(this.0.type_name()));
+        methods.add_meta_method(MetaMethod::NewIndex, |_, this, key: LuaString| {
+            let message = format!(
+                "`{}` cannot be assigned in a value of type {}",
+                key.display(),
+                this.0.type_name()
+            );
+            raise::<()>(
+                Diagnostic::error("RECIPE_ARGUMENT", message).remedy("use one of its methods"),
+            )
+        });
+        methods.add_meta_function(MetaMethod::Eq, |_, (a, b): (AnyUserData, AnyUserData)| {
+            let identity = |data: &AnyUserData| {
+                data.borrow::<Self>().map(|data| (data.0.type_name(), data.0.digest())).ok()
+            };
+            Ok(identity(&a) == identity(&b))
+        });
+    }
+}
+
+impl Handle {
+    fn misused<T>(&self) -> mlua::Result<T> {
+        let error = Diagnostic::error(
+            "RECIPE_HANDLE",
+            format!("this is the step `{}` itself, not its value", self.0),
+        );
+        raise(error.remedy("list it among the needs, and take its value as an argument: `step(\"b\", { a }, function(value) … end)`"))
+    }
+}
+
+impl mlua::UserData for Handle {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "step");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_meta_method(MetaMethod::Index, |_, this, key: mlua::Value| {
+            if key.as_string().is_some_and(|key| key == "name") {
+                Ok(this.0.to_string())
+            } else {
+                this.misused()
+            }
+        });
+        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(format!("step {}", this.0)));
+        methods.add_meta_function(MetaMethod::Eq, |_, (a, b): (AnyUserData, AnyUserData)| {
+            let name =
+                |data: &AnyUserData| data.borrow::<Self>().map(|handle| handle.0.clone()).ok();
+            Ok(name(&a) == name(&b))
+        });
+        for operator in [
+            MetaMethod::Call,
+            MetaMethod::Concat,
+            MetaMethod::Len,
+            MetaMethod::Pairs,
+            MetaMethod::Add,
+            MetaMethod::Sub,
+            MetaMethod::Mul,
+            MetaMethod::Div,
+        ] {
+            methods.add_meta_function(operator, |_, operands: MultiValue| {
+                operands
+                    .iter()
+                    .find_map(|operand| operand.as_userdata()?.borrow::<Self>().ok())
+                    .map_or(Ok(()), |handle| handle.misused())
+            });
+        }
+    }
+}

@@ -1,0 +1,320 @@
+-- Turns a bare Lua state into the sandbox: no way out, and the same result on every run.
+-- `native` holds the Rust side. Returns what the host keeps for itself.
+local native = ...
+
+local error, getmetatable, rawget, select, setmetatable, type = error, getmetatable, rawget, select, setmetatable, type
+local raw_load, raw_next, raw_pcall, raw_tostring, raw_xpcall = load, next, pcall, tostring, xpcall
+local raw_close, raw_create, raw_resume = coroutine.close, coroutine.create, coroutine.resume
+local raw_format, gmatch, raw_randomseed = string.format, string.gmatch, math.randomseed
+local concat, move, pack, raw_sort, unpack = table.concat, table.move, table.pack, table.sort, table.unpack
+local raw_metatable = debug.getmetatable
+local private = { debug = debug, create = raw_create, resume = raw_resume, randomseed = raw_randomseed }
+
+for _, name in raw_next, { "debug", "dofile", "loadfile" } do
+  _G[name] = nil
+end
+rawset(string, "dump", nil)
+getmetatable("").__metatable = false
+
+---@param value any
+---@param name string
+---@return any
+local function metamethod(value, name)
+  local metatable = raw_metatable(value)
+  return metatable and rawget(metatable, name)
+end
+
+---@param value any
+---@param name string
+local function expect_table(value, name)
+  if type(value) ~= "table" then
+    error(raw_format("bad argument #1 to '%s' (table expected, got %s)", name, type(value)), 3)
+  end
+end
+
+-- Order: Lua's own follows addresses and a random seed.
+
+---A table's keys: numbers, then strings, then booleans, each rising.
+---@param t table
+---@return any[]
+local function sorted_keys(t)
+  local keys, names, count, name_count, is_list = {}, {}, 0, 0, true
+  for key in raw_next, t do
+    local kind = type(key)
+    if kind == "number" then
+      count = count + 1
+      keys[count] = key
+      is_list = is_list and key == count
+    elseif kind == "string" then
+      name_count = name_count + 1
+      names[name_count] = key
+    elseif kind ~= "boolean" then
+      error("a table with a " .. kind .. " as a key has no fixed order; keep its keys in a list as well", 3)
+    end
+  end
+  if not is_list then
+    raw_sort(keys)
+  end
+  raw_sort(names)
+  move(names, 1, name_count, count + 1, keys)
+  if rawget(t, false) ~= nil then
+    keys[#keys + 1] = false
+  end
+  if rawget(t, true) ~= nil then
+    keys[#keys + 1] = true
+  end
+  return keys
+end
+
+function _G.pairs(t)
+  local custom = metamethod(t, "__pairs")
+  if custom then
+    return custom(t)
+  end
+  expect_table(t, "pairs")
+  local keys, position = sorted_keys(t), 0
+  return function()
+    while true do
+      position = position + 1
+      local key = keys[position]
+      if key == nil then
+        return nil
+      end
+      local value = rawget(t, key)
+      if value ~= nil then
+        return key, value
+      end
+    end
+  end
+end
+
+---For each table that `next` is walking, the key that follows each key.
+local walks = setmetatable({}, { __mode = "k" })
+
+function _G.next(t, key)
+  expect_table(t, "next")
+  if key == nil then
+    walks[t] = nil
+    key = sorted_keys(t)[1]
+    return key, rawget(t, key)
+  end
+  local after = walks[t]
+  if not after or after[key] == nil then
+    -- The key may have been cleared during the walk, which Lua allows.
+    local present = { [key] = true }
+    for other in raw_next, t do
+      present[other] = true
+    end
+    local keys = sorted_keys(present)
+    after = {}
+    for position = 1, #keys do
+      after[keys[position]] = { keys[position + 1] }
+    end
+    walks[t] = after
+  end
+  repeat
+    key = after[key][1]
+  until key == nil or rawget(t, key) ~= nil
+  return key, rawget(t, key)
+end
+
+---@param a any
+---@param b any
+---@return boolean
+local function ascending(a, b)
+  return a < b
+end
+
+-- A stable merge sort: Lua's own draws pivots from the clock.
+rawset(table, "sort", function(list, before)
+  expect_table(list, "sort")
+  before = before or ascending
+  local count = #list
+  local from, to, width = move(list, 1, count, 1, {}), {}, 1
+  while width < count do
+    for start = 1, count, 2 * width do
+      local left, middle, stop = start, start + width, start + 2 * width
+      local right = middle
+      stop = stop <= count and stop or count + 1
+      for place = start, stop - 1 do
+        if right < stop and (left >= middle or before(from[right], from[left])) then
+          to[place], right = from[right], right + 1
+        else
+          to[place], left = from[left], left + 1
+        end
+      end
+    end
+    from, to, width = to, from, 2 * width
+  end
+  move(from, 1, count, 1, list)
+end)
+
+-- Text: no addresses, and one spelling of "not a number".
+
+local HAS_ADDRESS = { table = true, ["function"] = true, thread = true, userdata = true }
+
+---@param value any
+---@return string
+local function tostring(value)
+  local kind = type(value)
+  if HAS_ADDRESS[kind] and not metamethod(value, "__tostring") then
+    return kind
+  end
+  return kind == "number" and value ~= value and "nan" or raw_tostring(value)
+end
+_G.tostring = tostring
+
+---@param pattern string
+---@param ... any
+---@return string
+local function format(pattern, ...)
+  local values = pack(...)
+  for position = 1, values.n do
+    if HAS_ADDRESS[type(values[position])] then
+      values[position] = tostring(values[position])
+    end
+  end
+  return raw_format(pattern, unpack(values, 1, values.n))
+end
+
+local checked_patterns = setmetatable({}, { __mode = "v" })
+
+rawset(string, "format", function(pattern, ...)
+  if type(pattern) == "string" and not checked_patterns[pattern] then
+    for conversion in gmatch(pattern, "%%[-+ #%d.]*(.)") do
+      if conversion == "p" then
+        error("'%p' would show an address, which differs between runs", 2)
+      end
+    end
+    checked_patterns[pattern] = {}
+  end
+  return format(pattern, ...)
+end)
+
+---@param separator string
+---@param ... any
+---@return string
+local function joined(separator, ...)
+  local values = pack(...)
+  for position = 1, values.n do
+    values[position] = tostring(values[position])
+  end
+  return concat(values, separator)
+end
+
+function _G.print(...)
+  native.print(joined("\t", ...))
+end
+
+function _G.warn(...)
+  native.warn(joined("", ...))
+end
+
+rawset(math, "randomseed", function(first, second)
+  raw_randomseed(first or 0, second or 0)
+end)
+
+-- The collector runs when it likes, so nothing may see it.
+
+function _G.setmetatable(t, metatable)
+  expect_table(t, "setmetatable")
+  if type(metatable) == "table" and (rawget(metatable, "__gc") ~= nil or rawget(metatable, "__mode") ~= nil) then
+    error("recipes cannot use __gc or __mode, whose effects differ between runs", 2)
+  end
+  return setmetatable(t, metatable)
+end
+
+function _G.collectgarbage()
+  return 0
+end
+
+-- Errors: a limit cannot be caught, and `native.caught` notes that a step saw line numbers.
+
+---@param ok boolean
+---@param ... any
+---@return boolean ok
+---@return any ...
+local function outcome(ok, ...)
+  if ok then
+    return ok, ...
+  end
+  return false, native.caught((...))
+end
+
+function _G.pcall(...)
+  return outcome(raw_pcall(...))
+end
+
+function _G.xpcall(body, handler, ...)
+  return outcome(raw_xpcall(body, function(problem)
+    -- Once a limit is reached this runs with the instruction count off.
+    if native.is_over_limit() then
+      return problem
+    end
+    return handler(native.caught(problem))
+  end, ...))
+end
+
+rawset(coroutine, "resume", function(...)
+  return outcome(raw_resume(...))
+end)
+
+rawset(coroutine, "close", function(thread)
+  return outcome(raw_close(thread))
+end)
+
+---@param ok boolean
+---@param ... any
+---@return any ...
+local function rethrow(ok, ...)
+  if ok then
+    return ...
+  end
+  error((...), 0)
+end
+
+rawset(coroutine, "wrap", function(body)
+  local thread = raw_create(body)
+  return function(...)
+    return rethrow(raw_resume(thread, ...))
+  end
+end)
+
+-- Code: text only.
+
+function _G.load(text, name, _, ...)
+  if type(text) ~= "string" then
+    error("bad argument #1 to 'load' (string expected, got " .. type(text) .. ")", 2)
+  end
+  -- A name that starts with "@" would pass for a file.
+  name = "=" .. (type(name) == "string" and name:gsub("^[@=]", "") or "(load)")
+  if select("#", ...) > 0 then
+    return raw_load(text, name, "t", ...)
+  end
+  return raw_load(text, name, "t")
+end
+
+local loaded, LOADING = {}, {}
+
+function _G.require(name)
+  local path, module = native.find_module(name)
+  if type(module) ~= "function" then
+    return module
+  elseif loaded[path] == LOADING then
+    error(raw_format("`%s` is required while it is still loading: the modules require each other", name), 2)
+  elseif loaded[path] == nil then
+    loaded[path] = LOADING
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        if loaded[path] == LOADING then
+          loaded[path] = nil
+        end
+      end,
+    })
+    local value = module(name, path)
+    loaded[path] = value == nil or value
+  end
+  return loaded[path]
+end
+
+return private

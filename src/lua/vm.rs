@@ -1,0 +1,304 @@
+//! One sandboxed Lua state, and the limits that end a runaway.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+use mlua::chunk::ChunkMode;
+use mlua::{
+    Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table,
+    VmState,
+};
+
+use super::{API, errors, native};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Digest, Job};
+
+/// Lua's own libraries that recipes have.
+const LIBRARIES: [&str; 5] = ["coroutine", "math", "string", "table", "utf8"];
+/// Instructions between two looks at the budget.
+const HOOK_INTERVAL: u32 = 10_000;
+/// What a call into Rust counts as, so that a loop of them ends as soon as a loop of Lua.
+const NATIVE_CALL_COST: u64 = 500;
+pub(super) const GLOBALS: &str = "_G";
+/// Lua's message for a failed allocation.
+pub(super) const NO_MEMORY: &str = "not enough memory";
+
+/// What the top level of a recipe, and each step, may use.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes of Lua's own data: strings and tables, but not pictures or other userdata.
+    pub memory: usize,
+    /// Lua instructions. Two thousand million take about ten seconds.
+    pub instructions: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { memory: 1 << 30, instructions: 2_000_000_000 }
+    }
+}
+
+/// What the callbacks of one state share.
+pub(super) struct State {
+    pub job: Arc<Job>,
+    pub limits: Limits,
+    instructions: Cell<u64>,
+    /// Set once a limit is reached; from then on no error can be caught.
+    over_limit: RefCell<Option<Diagnostic>>,
+    /// Lua code has seen an error's message, and with it names and line numbers.
+    pub caught_error: Cell<bool>,
+    /// Each table of the host by name, beside a copy of it as it first was.
+    pub host_tables: RefCell<HashMap<String, (Table, Table)>>,
+}
+
+impl State {
+    pub fn of(lua: &Lua) -> Rc<Self> {
+        lua.app_data_ref::<Rc<Self>>().expect("every state is made by `Vm::new`").clone()
+    }
+
+    fn spend(&self, instructions: u64) -> mlua::Result<()> {
+        self.instructions.set(self.instructions.get() + instructions);
+        if self.instructions.get() > self.limits.instructions {
+            let message = format!(
+                "the code did not end within {} Lua instructions",
+                self.limits.instructions
+            );
+            let remedy = "look for a loop that never ends, use whole-picture operations, or raise --max-instructions";
+            return Err(
+                self.exceed(Diagnostic::error("LIMIT_INSTRUCTIONS", message).remedy(remedy))
+            );
+        }
+        Ok(())
+    }
+
+    pub fn spend_native_call(&self) -> mlua::Result<()> {
+        self.spend(NATIVE_CALL_COST)
+    }
+
+    pub fn exceed(&self, error: Diagnostic) -> mlua::Error {
+        mlua::Error::external(self.over_limit.borrow_mut().get_or_insert(error).clone())
+    }
+
+    pub fn out_of_memory(&self) -> Diagnostic {
+        Diagnostic::error(
+            "LIMIT_MEMORY",
+            format!("the code needs more than {} MiB of Lua memory", self.limits.memory >> 20),
+        )
+        .remedy("look for a table or text that grows without end, or raise --max-memory")
+    }
+}
+
+/// Lua's `debug` functions, which only the host can reach.
+pub(super) struct Reflection {
+    pub get_upvalue: Function,
+    pub set_upvalue: Function,
+    pub upvalue_id: Function,
+    pub join_upvalue: Function,
+    pub get_info: Function,
+    pub get_local: Function,
+}
+
+pub(super) struct Vm {
+    pub lua: Lua,
+    pub state: Rc<State>,
+    pub reflection: Rc<Reflection>,
+    private: Table,
+}
+
+/// The functions that differ between the top level and a step.
+pub(super) struct Hooks {
+    pub step: Function,
+    pub option: Function,
+    pub find_module: Function,
+}
+
+/// A state with the `debug` library, able to load bytecode.
+#[expect(unsafe_code, reason = "freezing a closure needs the debug library")]
+fn unrestricted_lua() -> mlua::Result<Lua> {
+    let libraries = StdLib::COROUTINE
+        | StdLib::MATH
+        | StdLib::STRING
+        | StdLib::TABLE
+        | StdLib::UTF8
+        | StdLib::DEBUG;
+    // SAFETY: the prelude takes `debug` and every way to load bytecode out of reach before any
+    // recipe runs, and the only bytecode that we load was dumped by this very process.
+    Ok(unsafe { Lua::unsafe_new_with(libraries, LuaOptions::default()) })
+}
+
+pub(super) fn load_bytecode(lua: &Lua, bytecode: &[u8]) -> mlua::Result<Function> {
+    lua.load(bytecode).set_mode(ChunkMode::Binary).into_function()
+}
+
+fn prelude(lua: &Lua) -> mlua::Result<Function> {
+    static BYTECODE: OnceLock<Vec<u8>> = OnceLock::new();
+    if let Some(bytecode) = BYTECODE.get() {
+        return load_bytecode(lua, bytecode);
+    }
+    let prelude =
+        lua.load(include_str!("prelude.lua")).set_name(errors::PRELUDE).into_function()?;
+    BYTECODE.get_or_init(|| prelude.dump(false));
+    Ok(prelude)
+}
+
+/// The Rust side of the prelude.
+fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
+    let print = |lua: &Lua, line: LuaString| {
+        let state = State::of(lua);
+        state.job.print(line.to_string_lossy()).map_err(|error| state.exceed(error))
+    };
+    let warn = |lua: &Lua, line: LuaString| {
+        let state = State::of(lua);
+        state
+            .job
+            .report(Diagnostic::warning("RECIPE", line.to_string_lossy()))
+            .map_err(|error| state.exceed(error))
+    };
+    let caught = |lua: &Lua, problem: mlua::Value| {
+        let state = State::of(lua);
+        state.spend_native_call()?;
+        state.caught_error.set(true);
+        let limit = state
+            .over_limit
+            .borrow()
+            .clone()
+            .or_else(|| errors::is_out_of_memory(&problem).then(|| state.out_of_memory()));
+        match (limit, problem) {
+            (Some(limit), _) => Err(state.exceed(limit)),
+            (None, mlua::Value::Error(error)) => lua.pack(errors::as_text(&error)),
+            (None, problem) => Ok(problem),
+        }
+    };
+    lua.create_table_from([
+        ("print", lua.create_function(print)?),
+        ("warn", lua.create_function(warn)?),
+        ("caught", lua.create_function(caught)?),
+        (
+            "is_over_limit",
+            lua.create_function(|lua, ()| Ok(State::of(lua).over_limit.borrow().is_some()))?,
+        ),
+        ("find_module", find_module),
+    ])
+}
+
+/// Replaces the system's maths library, whose last digits differ between systems.
+fn use_portable_maths(lua: &Lua) -> mlua::Result<()> {
+    let math: Table = lua.globals().raw_get("math")?;
+    let unary = [
+        ("sin", libm::sin as fn(f64) -> f64),
+        ("cos", libm::cos),
+        ("tan", libm::tan),
+        ("asin", libm::asin),
+        ("acos", libm::acos),
+        ("exp", libm::exp),
+    ];
+    for (name, function) in unary {
+        math.raw_set(name, lua.create_function(move |_, x: f64| Ok(function(x)))?)?;
+    }
+    math.raw_set(
+        "atan",
+        lua.create_function(|_, (y, x): (f64, Option<f64>)| Ok(libm::atan2(y, x.unwrap_or(1.0))))?,
+    )?;
+    let log = |_: &Lua, (x, base): (f64, Option<f64>)| {
+        Ok(match base {
+            None => libm::log(x),
+            Some(2.0) => libm::log2(x),
+            Some(10.0) => libm::log10(x),
+            Some(base) => libm::log(x) / libm::log(base),
+        })
+    };
+    math.raw_set("log", lua.create_function(log)?)
+}
+
+impl Vm {
+    /// A fresh sandbox. `seed` starts `math.random`.
+    pub fn new(
+        job: Arc<Job>,
+        limits: Limits,
+        seed: &str,
+        hooks: impl FnOnce(&Lua) -> mlua::Result<Hooks>,
+    ) -> mlua::Result<Self> {
+        let lua = unrestricted_lua()?;
+        let state = Rc::new(State {
+            job,
+            limits,
+            instructions: Cell::new(0),
+            over_limit: RefCell::new(None),
+            caught_error: Cell::new(false),
+            host_tables: RefCell::default(),
+        });
+        lua.set_app_data(state.clone());
+        let hooks = hooks(&lua)?;
+        let private: Table = prelude(&lua)?.call(prelude_support(&lua, hooks.find_module)?)?;
+        use_portable_maths(&lua)?;
+        private
+            .raw_get::<Function>("randomseed")?
+            .call::<()>(Digest::of(seed.as_bytes()).short().cast_signed())?;
+
+        let globals = lua.globals();
+        globals.raw_set("step", hooks.step)?;
+        globals.raw_set("option", hooks.option)?;
+        globals.raw_set("here", lua.create_function(super::modules::here)?)?;
+        for module in API.modules.iter().filter(|module| module.is_global) {
+            globals.raw_set(module.name, native::host_table(&lua, module.name)?.0)?;
+        }
+        for name in LIBRARIES {
+            native::adopt_table(&lua, name, globals.raw_get(name)?)?;
+        }
+        native::adopt_table(&lua, GLOBALS, globals)?;
+
+        let debug: Table = private.raw_get("debug")?;
+        let reflection = Rc::new(Reflection {
+            get_upvalue: debug.raw_get("getupvalue")?,
+            set_upvalue: debug.raw_get("setupvalue")?,
+            upvalue_id: debug.raw_get("upvalueid")?,
+            join_upvalue: debug.raw_get("upvaluejoin")?,
+            get_info: debug.raw_get("getinfo")?,
+            get_local: debug.raw_get("getlocal")?,
+        });
+        let hook = |lua: &Lua, _: &mlua::debug::Debug| {
+            State::of(lua).spend(HOOK_INTERVAL.into()).map(|()| VmState::Continue)
+        };
+        lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), hook)?;
+        Ok(Self { lua, state, reflection, private })
+    }
+
+    /// Calls a recipe's function within the limits, and returns its first result.
+    ///
+    /// It runs as a coroutine, whose stack outlives an error, even a lack of memory. `globals` are
+    /// further names to suggest for a misspelt one.
+    pub fn call(
+        &self,
+        function: Function,
+        arguments: impl IntoLuaMulti,
+        globals: &[&str],
+    ) -> Result<mlua::Value> {
+        let run = || {
+            let thread: mlua::Thread =
+                self.private.raw_get::<Function>("create")?.call(function)?;
+            let arguments = (&thread, arguments).into_lua_multi(&self.lua)?;
+            self.lua.set_memory_limit(
+                self.lua.used_memory().saturating_add(self.state.limits.memory),
+            )?;
+            let results = self.private.raw_get::<Function>("resume")?.call::<MultiValue>(arguments);
+            self.lua.set_memory_limit(0)?;
+            let mut results = results?;
+            let succeeded = results.pop_front().and_then(|flag| flag.as_boolean()) == Some(true);
+            let value = results.pop_front().unwrap_or_default();
+            Ok(match (succeeded, thread.status()) {
+                (true, mlua::thread::ThreadStatus::Finished) => Ok(value),
+                (true, _) => Err(errors::explain(
+                    self,
+                    &thread,
+                    self.lua.pack("attempt to yield from outside a coroutine")?,
+                    globals,
+                )?),
+                (false, _) => Err(errors::explain(self, &thread, value, globals)?),
+            })
+        };
+        run().map_err(|error| errors::diagnostic(&error))?
+    }
+}
