@@ -10,6 +10,7 @@ pub mod geo;
 mod host;
 mod lua;
 pub mod raster;
+pub mod view;
 
 pub use engine::cache::{Cache, CacheSummary};
 pub use engine::{Event, Report, Status, StepReport};

@@ -158,7 +158,7 @@ impl Labels {
     #[must_use]
     pub fn spread(&self, reach: f64, surface: Surface) -> Self {
         let metric = Metric::new(self.size(), surface);
-        let least = metric.nearness_at(reach);
+        let least = metric.nearness_at(reach.max(0.0));
         let strips = self.nearest(
             surface,
             &metric,

@@ -2,6 +2,8 @@
 
 use super::{Labels, Size, Surface, push_run};
 
+const MAX_RADIUS: f64 = 64.0;
+
 /// Weights, summed by label.
 #[derive(Default)]
 struct Votes(Vec<(u32, f32)>);
@@ -23,11 +25,11 @@ impl Votes {
 
 impl Labels {
     /// The labels at any size, with round outlines in place of steps. Each pixel takes the label
-    /// with the most weight within `radius` of the old pixels (at least 1), so smaller specks vanish.
+    /// with the most weight within `radius` of the old pixels (1 to 64), so smaller specks vanish.
     #[must_use]
     pub fn smooth(&self, size: Size, radius: f64, surface: Surface) -> Self {
         let old = self.size();
-        let radius = radius.max(1.0);
+        let radius = radius.clamp(1.0, MAX_RADIUS);
         let scale = f64::from(old.width) / f64::from(size.width);
         let weight = |away: f64| (1.0 - (away / radius).powi(2)).max(0.0).powi(2) as f32;
         // The old pixels whose middles are nearer than the radius to a place.

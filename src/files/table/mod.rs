@@ -96,6 +96,15 @@ impl Table {
         }
     }
 
+    /// Whether a cell says yes. An empty one does not.
+    pub fn flag(&self, row: usize, column: usize) -> Result<bool> {
+        match self.rows[row][column].to_string().to_lowercase().as_str() {
+            "yes" | "y" | "true" | "x" | "1" => Ok(true),
+            "no" | "n" | "false" | "" | "0" => Ok(false),
+            _ => Err(self.problem(row, column, "is neither yes nor no").remedy("write yes or no")),
+        }
+    }
+
     /// The number in a cell, with a decimal point or comma and grouped digits or not. Where it can
     /// be read two ways (1.234), the rest of its column must settle which.
     pub fn number(&self, row: usize, column: usize) -> Result<f64> {

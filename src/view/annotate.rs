@@ -1,0 +1,244 @@
+//! Names and cities on top of a map, placed so that none covers another.
+
+use tiny_skia::{PathBuilder, Rect};
+
+use super::canvas::{Canvas, scale_for};
+use super::text::{Font, Weight};
+use crate::geo::Point;
+use crate::raster::{Color, Image};
+
+const INK: Color = Color::rgb(28, 26, 36);
+const HALO: Color = Color([255, 253, 246, 200]);
+const CAPTION_INK: Color = Color::WHITE;
+const CAPTION_HALO: Color = Color([20, 22, 40, 190]);
+
+/// Font sizes, in pen widths.
+const CAPTION_SIZE: f32 = 23.0;
+const CITY_SIZE: f32 = 13.0;
+/// The clear space round a city's name, in pen widths, which keeps crowded countries readable.
+const NAME_MARGIN: f32 = 3.0;
+
+/// The name of a country or other large area.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Caption {
+    /// One or more lines.
+    pub text: String,
+    /// Where its middle should be. It may move a little, to spare cities.
+    pub at: Point,
+}
+
+impl Caption {
+    /// A caption at a place.
+    pub fn new(text: String, at: Point) -> Self {
+        Self { text, at }
+    }
+}
+
+/// A city to mark.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Town {
+    /// Its name.
+    pub name: String,
+    /// Where it is.
+    pub at: Point,
+    /// Larger cities get larger dots, and the first choice of room.
+    pub population: f64,
+    /// A capital gets a ring, and counts as a larger city.
+    pub capital: bool,
+}
+
+impl Town {
+    /// A city at a place.
+    pub fn new(name: String, at: Point, population: f64, capital: bool) -> Self {
+        Self { name, at, population, capital }
+    }
+
+    fn rank(&self) -> f64 {
+        self.population * if self.capital { 2.5 } else { 1.0 }
+    }
+}
+
+/// The middle of a box, and its width and height.
+#[derive(Clone, Copy)]
+struct Area((f32, f32), (f32, f32));
+
+impl Area {
+    fn overlaps(self, Self(middle, extent): Self) -> bool {
+        (self.0.0 - middle.0).abs() * 2.0 < self.1.0 + extent.0
+            && (self.0.1 - middle.1).abs() * 2.0 < self.1.1 + extent.1
+    }
+
+    fn padded(self, margin: f32) -> Self {
+        Self(self.0, (self.1.0 + margin * 2.0, self.1.1 + margin * 2.0))
+    }
+}
+
+struct Layout {
+    canvas: Canvas,
+    pen: f32,
+    taken: Vec<Area>,
+}
+
+impl Layout {
+    fn is_free(&self, area: Area) -> bool {
+        !self.taken.iter().any(|&taken| taken.overlaps(area))
+    }
+
+    fn fits(&self, area: Area) -> bool {
+        let inside = |middle: f32, extent: f32, side: u32| {
+            middle >= extent / 2.0 && middle + extent / 2.0 <= side as f32
+        };
+        inside(area.0.0, area.1.0, self.canvas.size.width)
+            && inside(area.0.1, area.1.1, self.canvas.size.height)
+            && self.is_free(area)
+    }
+
+    fn write(
+        &mut self,
+        font: &Font,
+        text: &str,
+        area: Area,
+        (ink, halo): (Color, Color),
+        glow: f32,
+    ) {
+        if let Some(path) = font.outline(text, area.0.0, area.0.1) {
+            self.canvas.stroke(&path, glow * self.pen, halo);
+            self.canvas.fill(&path, ink);
+        }
+        self.taken.push(area);
+    }
+
+    /// Writes a caption near its place, where it hides the least of the leading cities.
+    fn caption(&mut self, caption: &Caption, leading: &[&Town]) {
+        let font = Font::new(Weight::Heavy, CAPTION_SIZE * self.pen, 0.16);
+        let text = caption.text.to_uppercase();
+        let ((x, y), extent) = (self.canvas.place(caption.at), font.measure(&text));
+        let step = CAPTION_SIZE * self.pen / 2.0;
+        let cost = |&(steps, area): &(i32, Area)| {
+            let dot = |town: &Town| Area(self.canvas.place(town.at), (step, step));
+            steps + 12 * leading.iter().filter(|town| area.overlaps(dot(town))).count() as i32
+        };
+        let best = (-6..=6)
+            .flat_map(|across| (-4..=4).map(move |down| (across, down)))
+            .map(|(across, down): (i32, i32)| {
+                let middle = (x + across as f32 * step, y + down as f32 * step);
+                (across * across + down * down, Area(middle, extent))
+            })
+            .filter(|&(_, area)| self.fits(area.padded(step / 2.0)))
+            .min_by_key(cost);
+        if let Some((_, area)) = best.filter(|_| font.can_write(&text)) {
+            self.write(&font, &text, area, (CAPTION_INK, CAPTION_HALO), 3.6);
+        }
+    }
+
+    /// The box of a city's dot, if there is room for it.
+    fn dot_area(&self, town: &Town, largest: f64) -> Option<Area> {
+        let share = (town.population / largest).clamp(0.0, 1.0).sqrt() as f32;
+        let width = (2.2 + 5.0 * share) * self.pen;
+        Some(Area(self.canvas.place(town.at), (width, width)))
+            .filter(|&area| self.is_free(area.padded(self.pen)))
+    }
+
+    fn dot(&mut self, area: Area, named: bool, capital: bool) {
+        let mut disc = |radius: f32, color| {
+            let (x, y) = area.0;
+            let oval = Rect::from_ltrb(x - radius, y - radius, x + radius, y + radius);
+            if let Some(path) = oval.and_then(PathBuilder::from_oval) {
+                self.canvas.fill(&path, color);
+            }
+        };
+        let radius = area.1.0 / 2.0;
+        match (named, capital) {
+            (false, _) => disc(radius, Color([INK.0[0], INK.0[1], INK.0[2], 140])),
+            (true, false) => {
+                disc(radius + self.pen, HALO);
+                disc(radius, INK);
+            }
+            (true, true) => {
+                disc(radius + 1.4 * self.pen, INK);
+                disc(radius + 0.2 * self.pen, Color::WHITE);
+            }
+        }
+        self.taken.push(area);
+    }
+
+    /// Marks and names a city if there is room on some side of it, sparing the `later` ones if it can.
+    fn name(&mut self, town: &Town, dot: Area, font: &Font, later: &[&Town]) -> bool {
+        let extent = font.measure(&town.name);
+        let reach = |extent: f32| (dot.1.0 + extent) / 2.0 + 3.0 * self.pen;
+        let sides = [
+            (1.0, 0.0),
+            (-1.0, 0.0),
+            (0.0, -0.92),
+            (0.0, 0.92),
+            (0.95, -0.6),
+            (0.95, 0.6),
+            (-0.95, -0.6),
+            (-0.95, 0.6),
+        ];
+        let hidden = |area: &Area| {
+            let spot = |town: &Town| Area(self.canvas.place(town.at), dot.1).padded(2.0 * self.pen);
+            later.iter().filter(|town| area.overlaps(spot(town))).count()
+        };
+        let best = (sides.into_iter())
+            .map(|(x, y)| {
+                Area((dot.0.0 + x * reach(extent.0), dot.0.1 + y * reach(extent.1)), extent)
+            })
+            .filter(|area| self.fits(area.padded(NAME_MARGIN * self.pen)))
+            .min_by_key(hidden);
+        let Some(area) = best.filter(|_| font.can_write(&town.name)) else { return false };
+        self.write(font, &town.name, area, (INK, HALO), 2.6);
+        self.dot(dot, true, town.capital);
+        true
+    }
+}
+
+/// The map with captions, a dot for each city that has room, and up to `names` of the cities named.
+/// Text with letters other than Latin, Greek and Cyrillic ones is left out.
+pub fn annotate(map: &Image, captions: &[Caption], towns: &[Town], names: usize) -> Image {
+    let pen = scale_for(map.size());
+    let mut layout = Layout { canvas: Canvas::new(map), pen, taken: Vec::new() };
+    let largest = towns.iter().map(|town| town.population).fold(1.0, f64::max);
+    let order = by_prominence(towns, &layout.canvas, names);
+    for caption in captions {
+        layout.caption(caption, &order[..order.len().min(names / 2)]);
+    }
+    let font = Font::new(Weight::Semibold, CITY_SIZE * pen, 0.01);
+    let leading = &order[..order.len().min(names)];
+    for (number, town) in leading.iter().enumerate() {
+        if let Some(dot) = layout.dot_area(town, largest) {
+            layout.name(town, dot, &font, &leading[number + 1..]);
+        }
+    }
+    for town in order {
+        if let Some(dot) = layout.dot_area(town, largest) {
+            layout.dot(dot, false, town.capital);
+        }
+    }
+    Image::from_fn(map.size(), |x, y| layout.canvas.get(x, y))
+}
+
+/// The cities with the `count` most prominent first: large ones, and those far from any before them.
+fn by_prominence<'a>(towns: &'a [Town], canvas: &Canvas, count: usize) -> Vec<&'a Town> {
+    let far = 130.0 * scale_for(canvas.size);
+    let mut rest: Vec<(&Town, f32)> = towns.iter().map(|town| (town, far)).collect();
+    rest.sort_by(|a, b| b.0.rank().total_cmp(&a.0.rank()));
+    let mut order = Vec::new();
+    while order.len() < count {
+        let score = |at: &usize| (rest[*at].0.rank() + 1.0).sqrt() * f64::from(rest[*at].1);
+        let Some(best) = (0..rest.len()).max_by(|a, b| score(a).total_cmp(&score(b))) else {
+            break;
+        };
+        let chosen = rest.remove(best).0;
+        let (x, y) = canvas.place(chosen.at);
+        for (town, room) in &mut rest {
+            let other = canvas.place(town.at);
+            *room = room.min(((other.0 - x).powi(2) + (other.1 - y).powi(2)).sqrt());
+        }
+        order.push(chosen);
+    }
+    order.extend(rest.into_iter().map(|(town, _)| town));
+    order
+}

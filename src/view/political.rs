@@ -1,0 +1,172 @@
+//! A political map in the manner of an atlas: tinted land over shaded relief, in a blue sea.
+
+use std::collections::BTreeSet;
+
+use super::canvas::{Canvas, scale_for};
+use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::raster::{Color, Heights, Image, Mask, Size, Surface};
+
+const PAPER: Color = Color::rgb(248, 242, 226);
+const UNOWNED: Color = Color::rgb(232, 234, 232);
+const ICE: Color = Color::rgb(214, 228, 238);
+const SHADOW: Color = Color::rgb(36, 34, 58);
+const SHALLOWS: Color = Color::rgb(126, 182, 210);
+const COAST: Color = Color([18, 44, 72, 190]);
+const REGION_BORDER: Color = Color([40, 30, 40, 125]);
+const OWNER_BORDER: Color = Color([34, 24, 36, 225]);
+const GRATICULE: Color = Color([255, 255, 255, 30]);
+
+/// The sea by its depth in metres.
+const SEA: [(f32, Color); 5] = [
+    (-7000.0, Color::rgb(20, 52, 92)),
+    (-4500.0, Color::rgb(30, 72, 118)),
+    (-2500.0, Color::rgb(43, 95, 143)),
+    (-300.0, Color::rgb(66, 126, 170)),
+    (0.0, Color::rgb(88, 150, 188)),
+];
+
+/// How much of its owner's colour land has, far from the owner's border and on it.
+const TINT: (f32, f32) = (0.46, 0.74);
+/// The width of the band along an owner's border and of the shallows along a coast, in pen widths.
+const BAND: f32 = 11.0;
+const SHALLOWS_WIDTH: f32 = 7.0;
+/// The rise in metres, across a pen width, that is half in shadow.
+const STEEP: f32 = 420.0;
+/// Samples along each side of a pixel, for smooth coasts.
+const SAMPLES: u32 = 4;
+
+/// What a political map shows.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Political<'a> {
+    /// The land.
+    pub land: &'a Shapes,
+    /// The regions, which may reach over the sea. Their borders are drawn on land only.
+    pub regions: &'a Shapes,
+    /// The colour of each region's owner. Regions of one colour are drawn as one country.
+    pub colors: &'a [Option<Color>],
+    /// Metres above the sea, for relief and depth.
+    pub heights: Option<&'a Heights>,
+    /// Where the sea is frozen.
+    pub ice: Option<&'a Shapes>,
+    /// A globe gets lines of latitude and longitude.
+    pub surface: Surface,
+}
+
+/// 1 at a distance of 0, falling smoothly to 0 at `width`.
+fn fade(distance: f32, width: f32) -> f32 {
+    let near = (1.0 - distance / width).max(0.0);
+    near * near
+}
+
+/// A colour lit from the north-west: `light` runs from −1, in full shadow, to 1.
+fn lit(color: Color, light: f32) -> Color {
+    if light < 0.0 {
+        color.mix(SHADOW, -light * 0.62)
+    } else {
+        color.mix(Color::WHITE, light * 0.5)
+    }
+}
+
+impl<'a> Political<'a> {
+    /// A flat map with no relief and no ice.
+    pub fn new(land: &'a Shapes, regions: &'a Shapes, colors: &'a [Option<Color>]) -> Self {
+        Self { land, regions, colors, heights: None, ice: None, surface: Surface::Flat }
+    }
+
+    /// Draws the map.
+    pub fn draw(&self, size: Size) -> Image {
+        let heights = self.heights.map(|heights| heights.resize(size));
+        let cover = self.cover(self.land, size);
+        let (sea, land) = rayon::join(
+            || self.sea(size, &cover, heights.as_ref()),
+            || self.countries(size, heights.as_ref()),
+        );
+        let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
+            sea.get(x, y).mix(land.get(x, y), f32::from(cover[size.index(x, y)]) / 255.0)
+        }));
+        let coast = self.land.dissolve();
+        canvas.lines(coast.shapes.iter().flat_map(Shape::edges), 0.8, COAST);
+        Image::from_fn(size, |x, y| canvas.get(x, y))
+    }
+
+    fn cover(&self, shapes: &Shapes, size: Size) -> Vec<u8> {
+        let fine = Size::new(size.width * SAMPLES, size.height * SAMPLES).unwrap_or(size);
+        shapes.fill(fine, self.surface).coverage(size)
+    }
+
+    /// The distance in pen widths to the nearest pixel of a mask.
+    fn distance(&self, mask: &Mask) -> Heights {
+        let pen = scale_for(mask.size());
+        let plane = if self.surface.wraps() { Surface::Cylinder } else { Surface::Flat };
+        mask.distance(plane).map(|pixels| pixels / pen)
+    }
+
+    fn light(&self, heights: Option<&Heights>, x: u32, y: u32) -> f32 {
+        heights.map_or(0.0, |heights| {
+            let (east, south) = heights.gradient(x, y, self.surface);
+            let rise = (east + south) * heights.size().width as f32 / 2560.0;
+            rise / (rise.abs() + STEEP)
+        })
+    }
+
+    fn sea(&self, size: Size, cover: &[u8], heights: Option<&Heights>) -> Canvas {
+        let offshore = self.distance(&Mask::from_fn(size, |x, y| cover[size.index(x, y)] > 127));
+        let ice = self.ice.map(|ice| self.cover(ice, size));
+        let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
+            let away = offshore.get(x, y);
+            let floor = heights.map_or_else(|| 4000.0 * (fade(away, 160.0) - 1.0), |h| h.get(x, y));
+            let water = lit(Color::on_scale(&SEA, floor), self.light(heights, x, y) * 0.2)
+                .mix(SHALLOWS, fade(away, SHALLOWS_WIDTH) * 0.55);
+            let frozen = ice.as_ref().map_or(0, |ice| ice[size.index(x, y)]);
+            water.mix(ICE, f32::from(frozen) / 255.0 * 0.8)
+        }));
+        if self.surface == Surface::Globe {
+            let line = |from: (f64, f64), to: (f64, f64)| {
+                (Point::new(from.0, from.1), Point::new(to.0, to.1))
+            };
+            let meridians = (1..12).map(|n| f64::from(n) / 12.0).map(|x| line((x, 0.0), (x, 1.0)));
+            let parallels = (1..6).map(|n| f64::from(n) / 6.0).map(|y| line((0.0, y), (1.0, y)));
+            canvas.lines(meridians.chain(parallels), 1.0, GRATICULE);
+        }
+        canvas
+    }
+
+    fn color(&self, region: usize) -> Option<Color> {
+        let Color([red, green, blue, _]) = (*self.colors.get(region)?)?;
+        Some(Color::rgb(red, green, blue))
+    }
+
+    /// The whole map as if it were all land.
+    fn countries(&self, size: Size, heights: Option<&Heights>) -> Canvas {
+        let (mut inner, mut outer) = (Vec::new(), Vec::new());
+        for (edge, regions) in self.regions.shared_edges() {
+            let owners: BTreeSet<_> = regions.iter().map(|&region| self.color(region)).collect();
+            // An edge with one region is a coast or the frame, and has a line of its own or none.
+            match (regions.len(), owners.len()) {
+                (1, _) => {}
+                (_, 1) => inner.push(edge),
+                _ => outer.push(edge),
+            }
+        }
+        let frontier = Shape::new(Kind::Lines, outer.iter().map(|&(a, b)| vec![a, b]).collect());
+        let frontier = Shapes::new(vec![frontier]).stroke(size, 0.75, self.surface);
+        let from_frontier = self.distance(&frontier);
+        // Regions that end at the coast must still colour the pixels that it runs through.
+        let regions = self.regions.rasterize(size, self.surface).spread(2.0, Surface::Flat);
+        let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
+            let region = (regions.get(x, y) as usize).checked_sub(1);
+            let ground = region.and_then(|region| Some((region, self.color(region)?)));
+            let ground = ground.map_or(UNOWNED, |(region, color)| {
+                // Neighbours of one owner differ a little, which sets them apart without a heavy line.
+                let tone = ((region * 3 % 7) as f32 - 3.0) * 0.018;
+                let band = fade(from_frontier.get(x, y), BAND) * (TINT.1 - TINT.0);
+                PAPER.mix(color, TINT.0 + tone + band)
+            });
+            lit(ground, self.light(heights, x, y))
+        }));
+        canvas.lines(inner.into_iter(), 0.8, REGION_BORDER);
+        canvas.lines(outer.into_iter(), 1.5, OWNER_BORDER);
+        canvas
+    }
+}
