@@ -1,1 +1,104 @@
-//! Looking at a map.
+//! Answers an inspection [`Request`]: lookups, the catalog, pictures and the navigator.
+
+mod allocate;
+mod cards;
+mod layers;
+mod lookup;
+mod overlays;
+mod records;
+mod request;
+mod view;
+
+use serde::Serialize;
+use serde_json::json;
+
+pub(crate) use records::Records;
+pub(crate) use request::{Area, Coordinate, Layer, Overlay, Request, Tile};
+
+use super::check::check;
+use super::model::Map;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::paradox::Layers;
+
+/// The version of the JSON files' layout.
+const FORMAT: u32 = 1;
+
+/// What an inspection found and made.
+#[derive(Default)]
+pub(crate) struct Inspection {
+    pub findings: Vec<Diagnostic>,
+    /// The compact answer.
+    pub answer: serde_json::Map<String, serde_json::Value>,
+    /// Each file's name and bytes.
+    pub files: Vec<(&'static str, Vec<u8>)>,
+}
+
+impl Inspection {
+    fn tell(&mut self, name: &str, value: impl Serialize) {
+        self.answer.insert(name.to_owned(), json!(value));
+    }
+}
+
+fn json_file(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = serde_json::to_vec(value).expect("records are plain data");
+    bytes.push(b'\n');
+    bytes
+}
+
+impl Map {
+    /// A hash of all that the map was read from, wherever its folders lie.
+    pub fn revision(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for file in self.documents.iter() {
+            for part in [&file.path, &file.text.content] {
+                hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+            }
+        }
+        let rest = (&self.catalog, self.geometry.as_ref().map(|geometry| &geometry.labels));
+        hasher.update(&postcard::to_stdvec(&rest).expect("the model is plain data"));
+        hasher.finalize().to_hex().to_string()
+    }
+}
+
+/// Inspects a map that was loaded from `layers`. `sift` sees the check's findings before they are shown.
+pub(crate) fn inspect(
+    map: &Map,
+    layers: &Layers,
+    request: &Request,
+    sift: impl FnOnce(Vec<Diagnostic>) -> Vec<Diagnostic>,
+) -> Result<Inspection> {
+    request.validate()?;
+    let frame = view::frame(map, request)?;
+    let (records, revision) = rayon::join(|| Records::new(map), || map.revision());
+    let mut inspection = Inspection::default();
+    let size = map.geometry.as_ref().map(|geometry| geometry.size());
+    inspection.tell("format", FORMAT);
+    inspection.tell("revision", &revision);
+    lookup::answer(&records, request, &mut inspection);
+    if request.lookup_only {
+        inspection.files.push(("lookup.json", json_file(&inspection.answer)));
+    }
+    inspection.tell("counts", map.counts());
+    inspection.tell("size", size);
+    if request.lookup_only {
+        return Ok(inspection);
+    }
+    inspection.tell("startDate", map.start.map(|date| date.to_string()));
+    if !request.allocation_requests.is_empty() {
+        inspection.tell("allocations", allocate::preview(map, layers, &request.allocation_requests)?);
+    }
+    if !request.is_view() {
+        let report = check(map, layers, request.references)?;
+        inspection.findings.splice(0..0, sift(report.findings));
+        if let Some(counts) = report.references {
+            inspection.tell("scriptReferences", counts);
+        }
+    }
+    let (catalog, drawn) = rayon::join(
+        || json_file(&records.catalog(&revision)),
+        || frame.map(|frame| view::draw(&records, request, frame, &revision, &mut inspection)),
+    );
+    drawn.transpose()?;
+    inspection.files.insert(0, ("catalog.json", catalog));
+    Ok(inspection)
+}

@@ -1,0 +1,74 @@
+//! Which IDs and colours new states and provinces would get.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::request::{Allocation, Rgb};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::{Entity, Map};
+use crate::games::paradox::{Document, Layers, definitions};
+
+/// An odd step through the 2²⁴ colours, which visits them all and puts each far from the last.
+const COLOR_STEP: u32 = 0x9E_3779;
+
+#[derive(Serialize)]
+pub(super) struct Preview {
+    kind: Entity,
+    id: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    color: Option<Rgb>,
+    available: bool,
+    /// Why not, as a code.
+    conflict: Option<&'static str>,
+    /// False where the game's files are needed to be sure.
+    certain: bool,
+}
+
+/// Each preview takes those before it as made.
+pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Result<Vec<Preview>> {
+    let mut states: BTreeSet<_> = map.states.iter().map(|state| state.group.id).collect();
+    let mut next_province = map.provinces.last().map_or(1, |last| last.id.saturating_add(1));
+    let mut colors = used_colors(map, layers)?;
+    let one = |request: &Allocation| {
+        let (kind, id, color, conflict) = match *request {
+            Allocation::State { requested_id } => {
+                let free = (1..).find(|id| !states.contains(id)).unwrap_or_default();
+                let id = requested_id.unwrap_or(free);
+                let conflict = match id {
+                    0 => Some("MAP_STATE_ID_INVALID"),
+                    _ => (!states.insert(id)).then_some("MAP_STATE_ID_COLLISION"),
+                };
+                (Entity::State, id, None, conflict)
+            }
+            Allocation::Province { requested_id, requested_color } => {
+                let id = requested_id.unwrap_or(next_province);
+                let walk = (0..1 << 24).map(|step: u32| id.wrapping_add(step).wrapping_mul(COLOR_STEP).to_be_bytes());
+                let free = walk.map(|[_, r, g, b]| [r, g, b]).find(|color| !colors.contains(color));
+                let color = requested_color.map(|Rgb { r, g, b }| [r, g, b]).or(free).unwrap_or_default();
+                let conflict = match () {
+                    _ if map.provinces.find(id).is_some() => Some("MAP_PROVINCE_ID_COLLISION"),
+                    _ if id != next_province => Some("MAP_PROVINCE_ID_NOT_CONTIGUOUS"),
+                    _ if color == [0; 3] => Some("MAP_PROVINCE_COLOR_INVALID"),
+                    _ => (!colors.insert(color)).then_some("MAP_PROVINCE_COLOR_DUPLICATE"),
+                };
+                next_province = next_province.saturating_add(conflict.is_none().into());
+                (Entity::Province, id, Some(color.into()), conflict)
+            }
+        };
+        Preview { kind, id, color, available: conflict.is_none(), conflict, certain: map.knows(kind) }
+    };
+    Ok(requests.iter().map(one).collect())
+}
+
+/// Black, every painted colour, and those that any layer defines, hidden or not.
+fn used_colors(map: &Map, layers: &Layers) -> Result<BTreeSet<[u8; 3]>> {
+    let mut colors: BTreeSet<_> = map.provinces.iter().map(|province| province.color).chain([[0; 3]]).collect();
+    colors.extend(map.geometry.iter().flat_map(|geometry| geometry.strays.keys()));
+    for base in layers.bases() {
+        if let Some(file) = Document::read(&Layers::new(base, &[])?, &map.paths.definitions)? {
+            colors.extend(definitions::read(&file, 0, true, &mut Vec::new()).iter().map(|row| row.color));
+        }
+    }
+    Ok(colors)
+}

@@ -1,0 +1,388 @@
+//! Provinces, states and regions with all that belongs to them, as the catalog lists them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::FORMAT;
+use super::request::{Rgb, Tile};
+use crate::games::hoi4::model::{
+    BuildingPosition, Counts, Group, Levels, Locator, Map, Point, Province, Railway, Region, State, SupplyNode, UnitPosition, WeatherPosition,
+};
+use crate::games::paradox::adjacencies::Adjacency;
+use crate::games::paradox::{Place, Written};
+use crate::raster::Size;
+
+/// The rows of the map's tables that concern one province.
+#[derive(Clone, Default)]
+pub(super) struct Rows<'a> {
+    pub adjacencies: Vec<&'a Adjacency>,
+    pub supply_node: Option<&'a SupplyNode>,
+    /// Each with its number in the file, from 0.
+    pub railways: Vec<(usize, &'a Railway)>,
+    pub buildings: Vec<&'a BuildingPosition>,
+    pub units: Vec<&'a UnitPosition>,
+    pub locators: Vec<&'a Locator>,
+}
+
+/// A map with its tables sorted by province.
+pub(crate) struct Records<'a> {
+    pub(super) map: &'a Map,
+    /// By position in [`Map::provinces`], and one more for rows that name no province.
+    rows: Vec<Rows<'a>>,
+    weather: BTreeMap<u32, Vec<&'a WeatherPosition>>,
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    path: &'a str,
+    line: u32,
+    /// 0 for the mod, then each base in turn.
+    layer: usize,
+}
+
+#[derive(Serialize)]
+struct Translation<'a> {
+    language: &'a str,
+    value: &'a str,
+    source: Source<'a>,
+}
+
+/// What every record starts with.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Head<'a> {
+    id: u32,
+    key: String,
+    name: Option<&'a str>,
+    localisation: Vec<Translation<'a>>,
+    source: Source<'a>,
+    #[serde(flatten)]
+    extent: Extent,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Extent {
+    pub pixel_count: u64,
+    pub bounds: Option<Tile>,
+    pub center: Option<Center>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Center {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ProvinceRecord<'a> {
+    #[serde(flatten)]
+    head: Head<'a>,
+    color: Rgb,
+    r#type: &'static str,
+    coastal: bool,
+    terrain: &'a str,
+    continent: u32,
+    state_id: Option<u32>,
+    region_id: Option<u32>,
+    neighbors: Vec<u32>,
+    victory_points: Option<f64>,
+    buildings: BTreeMap<&'a str, f64>,
+    port: Option<f64>,
+    supply_node: Option<u32>,
+    railways: Vec<usize>,
+    adjacencies: Vec<AdjacencyRecord<'a>>,
+    building_positions: Vec<BuildingRecord<'a>>,
+    unit_positions: Vec<UnitRecord>,
+    locators: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) row_runs: Option<Vec<[u32; 3]>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StateRecord<'a> {
+    #[serde(flatten)]
+    head: Head<'a>,
+    province_ids: Vec<u32>,
+    region_ids: BTreeSet<u32>,
+    neighbors: BTreeSet<u32>,
+    manpower: u64,
+    category: Option<&'a str>,
+    impassable: bool,
+    owner: Option<&'a str>,
+    controller: Option<&'a str>,
+    cores: Vec<&'a str>,
+    claims: Vec<&'a str>,
+    capital: Option<u32>,
+    resources: &'a BTreeMap<String, f64>,
+    buildings: BTreeMap<&'a str, f64>,
+    province_buildings: BTreeMap<u32, BTreeMap<&'a str, f64>>,
+    victory_points: Vec<VictoryPoint>,
+    ports: Vec<u32>,
+    supply_nodes: Vec<u32>,
+    dated_history: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct VictoryPoint {
+    province_id: u32,
+    value: f64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RegionRecord<'a> {
+    #[serde(flatten)]
+    head: Head<'a>,
+    province_ids: Vec<u32>,
+    state_ids: BTreeSet<u32>,
+    neighbors: BTreeSet<u32>,
+    naval_terrain: Option<&'a str>,
+    weather_positions: Vec<WeatherRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct AdjacencyRecord<'a> {
+    from: u32,
+    to: u32,
+    r#type: &'a str,
+    through: Option<u32>,
+    coordinates: [f64; 4],
+    rule: &'a str,
+    comment: &'a str,
+    line: u32,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BuildingRecord<'a> {
+    state_id: u32,
+    building: &'a str,
+    #[serde(flatten)]
+    at: Point,
+    rotation: f64,
+    adjacent_sea_province: u32,
+    line: u32,
+}
+
+#[derive(Serialize)]
+struct UnitRecord {
+    r#type: u32,
+    #[serde(flatten)]
+    at: Point,
+    rotation: f64,
+    offset: f64,
+    line: u32,
+}
+
+#[derive(Serialize)]
+struct WeatherRecord<'a> {
+    #[serde(flatten)]
+    at: Point,
+    size: &'a str,
+    line: u32,
+}
+
+fn levels(levels: &Levels) -> BTreeMap<&str, f64> {
+    levels.iter().map(|(building, level)| (building.as_str(), level.value)).collect()
+}
+
+pub(super) fn texts(list: &[Written<String>]) -> Vec<&str> {
+    list.iter().map(|text| text.value.as_str()).collect()
+}
+
+fn adjacency<'a>(link: &'a Adjacency) -> AdjacencyRecord<'a> {
+    let Adjacency { from, to, through, coordinates, place, .. } = *link;
+    let (rule, comment) = (&link.rule, &link.comment);
+    AdjacencyRecord { from, to, r#type: &link.kind, through, coordinates, rule, comment, line: place.line }
+}
+
+fn building<'a>(row: &&'a BuildingPosition) -> BuildingRecord<'a> {
+    let BuildingPosition { state, at, rotation, target, place, .. } = **row;
+    BuildingRecord { state_id: state, building: &row.building, at, rotation, adjacent_sea_province: target, line: place.line }
+}
+
+/// The area of some provinces. The centre is taken the short way round from the first one's.
+    pub(super) fn extent(map: &Map, provinces: impl Iterator<Item = u32>) -> Extent {
+        let shapes: Vec<_> = BTreeSet::from_iter(provinces).into_iter().filter_map(|id| map.shape(id)).collect();
+        let (Some(first), Some(geometry)) = (shapes.first(), &map.geometry) else { return Extent::default() };
+        let width = f64::from(geometry.size().width);
+        let (mut min, mut max, mut pixel_count, mut sums) = (first.min, first.max, 0, (0.0, 0.0));
+        for shape in &shapes {
+            (min, max) = ((min.0.min(shape.min.0), min.1.min(shape.min.1)), (max.0.max(shape.max.0), max.1.max(shape.max.1)));
+            let x = shape.center.0 - ((shape.center.0 - first.center.0) / width).round() * width;
+            sums = (sums.0 + x * shape.pixels as f64, sums.1 + shape.center.1 * shape.pixels as f64);
+            pixel_count += shape.pixels;
+        }
+        let [x, y] = [(sums.0 / pixel_count as f64).rem_euclid(width), sums.1 / pixel_count as f64].map(|mean| (mean * 100.0).round() / 100.0);
+        let bounds = Tile { x: min.0, y: min.1, width: max.0 - min.0 + 1, height: max.1 - min.1 + 1 };
+        Extent { pixel_count, bounds: Some(bounds), center: Some(Center { x, y }) }
+    }
+
+impl<'a> Records<'a> {
+    pub fn new(map: &'a Map) -> Self {
+        let mut rows = vec![Rows::default(); map.provinces.len() + 1];
+        let at = |id: u32| map.provinces.position(id).filter(|_| id != 0).unwrap_or(map.provinces.len());
+        let under = |province: Option<&Province>| at(province.map_or(0, |province| province.id));
+        for link in &map.links.adjacencies {
+            [link.from, link.to].into_iter().for_each(|id| rows[at(id)].adjacencies.push(link));
+        }
+        map.links.supply_nodes.iter().for_each(|node| rows[at(node.province)].supply_node = Some(node));
+        for railway in map.links.railways.iter().enumerate() {
+            BTreeSet::from_iter(&railway.1.provinces).into_iter().for_each(|&id| rows[at(id)].railways.push(railway));
+        }
+        map.positions.buildings.iter().for_each(|row| rows[under(map.province_of(row))].buildings.push(row));
+        map.positions.units.iter().for_each(|row| rows[at(row.province)].units.push(row));
+        for locator in map.positions.locators.iter().filter(|locator| locator.is_ambient) {
+            rows[under(map.pixel_of(locator.at).and_then(|pixel| map.province_at(pixel)))].locators.push(locator);
+        }
+        let mut weather = BTreeMap::<_, Vec<_>>::new();
+        map.positions.weather.iter().for_each(|row| weather.entry(row.region).or_default().push(row));
+        Self { map, rows, weather }
+    }
+
+    pub(super) fn rows(&self, province: u32) -> &Rows<'a> {
+        &self.rows[self.map.provinces.position(province).unwrap_or(self.map.provinces.len())]
+    }
+
+    fn source(&self, place: Place) -> Source<'a> {
+        let file = &self.map.documents[place.file];
+        Source { path: &file.path, line: place.line, layer: file.layer }
+    }
+
+    fn head(&self, id: u32, key: String, place: Place, provinces: impl Iterator<Item = u32>) -> Head<'a> {
+        let phrases = self.map.names.all(&key).iter();
+        let localisation = phrases.map(|phrase| Translation { language: &phrase.language, value: &phrase.text, source: self.source(phrase.place) }).collect();
+        Head { id, name: self.map.names.name(&key), key, localisation, source: self.source(place), extent: extent(self.map, provinces) }
+    }
+
+    /// The other groups that border on a group; `of` gives a province's group.
+    pub(super) fn around(&self, group: &Group, of: impl Fn(u32) -> Option<u32>) -> BTreeSet<u32> {
+        let provinces = group.members().flat_map(|id| self.map.neighbors(id));
+        provinces.filter_map(|next| of(next.id)).filter(|&id| id != group.id).collect()
+    }
+
+    pub fn province(&self, province: &'a Province) -> ProvinceRecord<'a> {
+        let (map, id, rows) = (self.map, province.id, self.rows(province.id));
+        let history = map.state_of(id).map(|state| &state.history);
+        let buildings = history.and_then(|history| history.province_buildings.get(&id)).map(|own| levels(&own.value)).unwrap_or_default();
+        let unit = |row: &&UnitPosition| UnitRecord { r#type: row.kind, at: row.at, rotation: row.rotation, offset: row.offset, line: row.place.line };
+        ProvinceRecord {
+            head: self.head(id, province.key(), province.place, [id].into_iter()),
+            color: province.color.into(),
+            r#type: province.kind.name(),
+            coastal: province.coastal,
+            terrain: &province.terrain,
+            continent: province.continent,
+            state_id: map.membership(id).state,
+            region_id: map.membership(id).region,
+            neighbors: map.neighbors(id).map(|next| next.id).collect(),
+            victory_points: history.and_then(|history| Some(history.victory_points.get(&id)?.value)),
+            port: buildings.get("naval_base").copied().filter(|&level| level > 0.0),
+            buildings,
+            supply_node: rows.supply_node.map(|node| node.level),
+            railways: rows.railways.iter().map(|railway| railway.0).collect(),
+            adjacencies: rows.adjacencies.iter().map(|link| adjacency(link)).collect(),
+            building_positions: rows.buildings.iter().map(building).collect(),
+            unit_positions: rows.units.iter().map(unit).collect(),
+            locators: rows.locators.iter().map(|locator| locator.name.as_str()).collect(),
+            row_runs: None,
+        }
+    }
+
+    pub fn state(&self, state: &'a State) -> StateRecord<'a> {
+        let (map, State { group, history, .. }) = (self.map, state);
+        StateRecord {
+            head: self.head(group.id, group.key.clone(), group.place, group.members()),
+            province_ids: group.members().collect(),
+            region_ids: group.members().filter_map(|id| map.membership(id).region).collect(),
+            neighbors: self.around(group, |id| map.membership(id).state),
+            manpower: state.manpower,
+            category: state.category.as_ref().map(|category| category.value.as_str()),
+            impassable: state.is_impassable,
+            owner: state.owner(),
+            controller: state.controller(),
+            cores: texts(&history.cores),
+            claims: texts(&history.claims),
+            capital: state.capital(),
+            resources: &state.resources,
+            buildings: levels(&history.buildings),
+            province_buildings: history.province_buildings.iter().map(|(&id, own)| (id, levels(&own.value))).collect(),
+            victory_points: history.victory_points.iter().map(|(&province_id, points)| VictoryPoint { province_id, value: points.value }).collect(),
+            ports: state.ports().map(|port| port.0).collect(),
+            supply_nodes: group.members().filter(|&id| map.province(id).is_some() && self.rows(id).supply_node.is_some()).collect(),
+            dated_history: state.dated.iter().map(|block| block.value.to_string()).collect(),
+        }
+    }
+
+    pub fn region(&self, region: &'a Region) -> RegionRecord<'a> {
+        let (map, group) = (self.map, &region.group);
+        let weather = self.weather.get(&group.id).into_iter().flatten();
+        RegionRecord {
+            head: self.head(group.id, group.key.clone(), group.place, group.members()),
+            province_ids: group.members().collect(),
+            state_ids: group.members().filter_map(|id| map.membership(id).state).collect(),
+            neighbors: self.around(group, |id| map.membership(id).region),
+            naval_terrain: region.naval_terrain.as_ref().map(|terrain| terrain.value.as_str()),
+            weather_positions: weather.map(|row| WeatherRecord { at: row.at, size: &row.size, line: row.place.line }).collect(),
+        }
+    }
+
+    pub fn provinces(&self) -> Vec<ProvinceRecord<'a>> {
+        self.map.real_provinces().map(|province| self.province(province)).collect()
+    }
+
+    pub fn states(&self) -> Vec<StateRecord<'a>> {
+        self.map.states.iter().map(|state| self.state(state)).collect()
+    }
+
+    pub fn regions(&self) -> Vec<RegionRecord<'a>> {
+        self.map.regions.iter().map(|region| self.region(region)).collect()
+    }
+
+    /// Everything, for `catalog.json`.
+    pub(super) fn catalog(&self, revision: &'a str) -> impl Serialize + 'a {
+        let (map, links) = (self.map, &self.map.links);
+        let node = |node: &SupplyNode| serde_json::json!({ "provinceId": node.province, "level": node.level, "line": node.place.line });
+        let railway = |line: &Railway| serde_json::json!({ "level": line.level, "provinces": line.provinces, "line": line.place.line });
+        let locator = |point: &Locator| serde_json::json!({ "entity": point.entity, "name": point.name, "position": point.at, "source": self.source(point.place) });
+        Catalog {
+            format: FORMAT,
+            revision,
+            counts: map.counts(),
+            size: map.geometry.as_ref().map(|geometry| geometry.size()),
+            start_date: map.start.map(|date| date.to_string()),
+            provinces: self.provinces(),
+            states: self.states(),
+            regions: self.regions(),
+            adjacencies: links.adjacencies.iter().map(adjacency).collect(),
+            supply_nodes: links.supply_nodes.iter().map(node).collect(),
+            railways: links.railways.iter().map(railway).collect(),
+            locators: map.positions.locators.iter().map(locator).collect(),
+            unplaced_building_positions: self.rows[map.provinces.len()].buildings.iter().map(building).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Catalog<'a> {
+    format: u32,
+    revision: &'a str,
+    counts: Counts,
+    size: Option<Size>,
+    start_date: Option<String>,
+    provinces: Vec<ProvinceRecord<'a>>,
+    states: Vec<StateRecord<'a>>,
+    regions: Vec<RegionRecord<'a>>,
+    adjacencies: Vec<AdjacencyRecord<'a>>,
+    supply_nodes: Vec<serde_json::Value>,
+    railways: Vec<serde_json::Value>,
+    locators: Vec<serde_json::Value>,
+    /// The rows whose point lies in no known province.
+    unplaced_building_positions: Vec<BuildingRecord<'a>>,
+}

@@ -1,0 +1,231 @@
+//! Any map as something to look at: one offline HTML page, or a PNG of one layer.
+//!
+//! A map is a picture of numbered cells. Records and layer classes are sets of cells, so the page
+//! carries the picture once and colours it as it draws. Nothing here knows a game.
+
+mod page;
+mod palette;
+mod picture;
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use crate::diagnostic::Diagnostic;
+use crate::raster::{Color, Labels};
+
+pub(crate) use palette::{LAKE, LAND, SEA, muted, patchwork, sea_shade};
+pub(crate) use picture::Frame;
+
+/// Everything that the page shows. Every list "by cell" is indexed by label, and may be short.
+#[derive(Serialize)]
+pub(crate) struct Navigator<'a> {
+    pub title: String,
+    #[serde(serialize_with = "page::pack")]
+    pub cells: &'a Labels,
+    /// Whether the right edge joins the left.
+    pub wraps: bool,
+    pub coordinates: Coordinates,
+    /// By cell.
+    pub ground: Vec<Ground>,
+    /// The finest first.
+    pub kinds: Vec<Kind>,
+    /// At least one.
+    pub layers: Vec<Layer>,
+    pub overlays: Vec<Overlay>,
+    /// `None` where no check ran.
+    pub findings: Option<&'a [Diagnostic]>,
+    /// The layer that shows first.
+    pub layer: usize,
+    /// The left, top, width and height of the part that shows first.
+    pub focus: Option<[u32; 4]>,
+}
+
+/// What hovering reports beside the pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Coordinates {
+    /// The column, and the row from the bottom.
+    FromBottom,
+    /// Degrees, and both as parts of the map's width and height.
+    LonLat,
+}
+
+/// What a cell looks like where a layer has no class for it. Coasts lie between land and the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Ground {
+    #[default]
+    Land,
+    Sea,
+    Lake,
+    /// A fault: pixels that belong to nothing.
+    Void,
+}
+
+impl Ground {
+    const ALL: [Self; 4] = [Self::Land, Self::Sea, Self::Lake, Self::Void];
+
+    fn color(self) -> Color {
+        match self {
+            Self::Land => LAND,
+            Self::Sea => SEA,
+            Self::Lake => LAKE,
+            Self::Void => palette::VOID,
+        }
+    }
+}
+
+impl Serialize for Ground {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u8(*self as u8)
+    }
+}
+
+/// Records of one sort, such as states.
+#[derive(Default, Serialize)]
+pub(crate) struct Kind {
+    pub name: String,
+    /// By cell: its record's index plus one, or 0.
+    pub of_cell: Vec<u32>,
+    pub records: Vec<Record>,
+}
+
+/// What can be searched for and selected.
+#[derive(Default, Serialize)]
+pub(crate) struct Record {
+    pub id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// Other words that find it: its localisation key, its names in other languages.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
+    /// The file and line that define it.
+    pub source: String,
+    /// Where a record with no cells stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<[f32; 2]>,
+    pub fields: Vec<(std::borrow::Cow<'static, str>, Field)>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Field {
+    Text(String),
+    /// A kind's index, and the indices of records of that kind.
+    Links(usize, Vec<usize>),
+}
+
+impl Record {
+    /// Adds a line, unless it would be blank.
+    pub fn text(&mut self, label: impl Into<std::borrow::Cow<'static, str>>, text: impl ToString) {
+        let text = text.to_string();
+        if !text.is_empty() {
+            self.fields.push((label.into(), Field::Text(text)));
+        }
+    }
+
+    /// Adds a line that leads to other records, unless there are none.
+    pub fn links(&mut self, label: &'static str, kind: usize, records: impl IntoIterator<Item = usize>) {
+        let records: Vec<_> = records.into_iter().collect();
+        if !records.is_empty() {
+            self.fields.push((label.into(), Field::Links(kind, records)));
+        }
+    }
+}
+
+/// One way to colour the map.
+#[derive(Default, Serialize)]
+pub(crate) struct Layer {
+    pub name: String,
+    /// By cell: its class's index plus one, or 0.
+    pub of_cell: Vec<u32>,
+    pub classes: Vec<Class>,
+    /// The kind that a click selects, and whose borders show within a class.
+    pub kind: usize,
+    /// A PNG that the page stretches over the map in place of the ground.
+    #[serde(serialize_with = "page::data_url")]
+    pub picture: Option<Vec<u8>>,
+}
+
+/// One entry of a layer's legend.
+#[derive(Clone, Serialize)]
+pub(crate) struct Class {
+    pub name: String,
+    #[serde(serialize_with = "page::css")]
+    pub color: Color,
+    /// The colour of every other diagonal band; the same as `color` for none.
+    #[serde(serialize_with = "page::css")]
+    pub stripe: Color,
+}
+
+impl Class {
+    pub fn new(name: impl Into<String>, color: Color) -> Self {
+        Self { name: name.into(), color, stripe: color }
+    }
+}
+
+impl Layer {
+    /// A layer with a class for each distinct key of the cells, in the order of the keys.
+    pub fn of_keys<K: Ord>(name: &str, kind: usize, keys: &[Option<K>], mut class: impl FnMut(&K) -> Class) -> Self {
+        let mut numbers: BTreeMap<_, _> = keys.iter().flatten().map(|key| (key, 0)).collect();
+        let mut classes = Vec::new();
+        for (key, number) in &mut numbers {
+            classes.push(class(key));
+            *number = classes.len() as u32;
+        }
+        let of_cell = keys.iter().map(|key| key.as_ref().map_or(0, |key| numbers[key])).collect();
+        Self { name: name.to_owned(), of_cell, classes, kind, picture: None }
+    }
+}
+
+/// Marks and lines over any layer, in pixels from the top left.
+#[derive(Serialize)]
+pub(crate) struct Overlay {
+    pub name: String,
+    #[serde(serialize_with = "page::css")]
+    pub color: Color,
+    pub marker: Marker,
+    /// The most important first, since captions that would overlap are left out.
+    pub points: Vec<[f32; 2]>,
+    /// One for each point, or none.
+    pub captions: Vec<String>,
+    pub lines: Vec<Line>,
+    /// Whether it starts switched on, and so is drawn in pictures.
+    pub shown: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Marker {
+    #[default]
+    Circle,
+    Square,
+    Diamond,
+    Triangle,
+    /// Small and plain, for points by the thousand.
+    Dot,
+    /// No points: the overlay colours the coasts.
+    Coast,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Line {
+    /// A step goes the short way round a map that wraps.
+    pub points: Vec<[f32; 2]>,
+    pub width: f32,
+    /// Where it differs from the overlay's.
+    #[serde(serialize_with = "page::css")]
+    pub color: Color,
+}
+
+impl Overlay {
+    pub fn new(name: &str, color: Color, marker: Marker) -> Self {
+        let name = name.to_owned();
+        Self { name, color, marker, points: vec![], captions: vec![], lines: vec![], shown: false }
+    }
+}
+
+/// A cell's entry in a list by cell.
+fn of_cell<T: Copy + Default>(list: &[T], cell: u32) -> T {
+    list.get(cell as usize).copied().unwrap_or_default()
+}

@@ -1,0 +1,98 @@
+//! Packs a [`Navigator`] and the page's code into one file.
+
+use std::io;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Serialize, Serializer};
+
+use super::{Ground, Navigator};
+use crate::raster::{Color, Labels};
+
+const TEMPLATE: &str = include_str!("page/page.html");
+const STYLE: &str = include_str!("page/page.css");
+/// Each after those that it imports.
+const MODULES: [&str; 9] = [
+    include_str!("page/data.js"),
+    include_str!("page/cells.js"),
+    include_str!("page/camera.js"),
+    include_str!("page/ground.js"),
+    include_str!("page/names.js"),
+    include_str!("page/scene.js"),
+    include_str!("page/record.js"),
+    include_str!("page/sidebar.js"),
+    include_str!("page/input.js"),
+];
+
+impl Navigator<'_> {
+    /// The page. It asks for no other file, and the same map gives the same bytes.
+    pub fn to_html(&self) -> Vec<u8> {
+        #[derive(Serialize)]
+        struct Data<'a> {
+            #[serde(flatten)]
+            navigator: &'a Navigator<'a>,
+            ground_colors: [String; 4],
+        }
+
+        // A page on disk may not import files, so the modules become one.
+        let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+        let code: Vec<_> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
+        let page = TEMPLATE.replace("/* style */", STYLE).replace("/* code */", &code.join("\n"));
+        let (head, tail) = page.split_once("\"data\"</script>").expect("the template has a place for the data");
+        let mut html = head.as_bytes().to_vec();
+        let data = Data { navigator: self, ground_colors: Ground::ALL.map(|ground| css_color(ground.color())) };
+        data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, Inert))
+            .expect("a navigator is plain data");
+        html.extend(b"</script>".iter().chain(tail.as_bytes()));
+        html
+    }
+}
+
+/// JSON with no `<`, so that no name from a mod can end the element that holds it.
+struct Inert;
+
+impl serde_json::ser::Formatter for Inert {
+    fn write_string_fragment<W: ?Sized + io::Write>(&mut self, writer: &mut W, text: &str) -> io::Result<()> {
+        match text.contains('<') {
+            true => writer.write_all(text.replace('<', "\\u003c").as_bytes()),
+            false => writer.write_all(text.as_bytes()),
+        }
+    }
+
+    fn write_f32<W: ?Sized + io::Write>(&mut self, writer: &mut W, value: f32) -> io::Result<()> {
+        // A tenth of a pixel is fine enough, and points are most of a page's weight.
+        self.write_f64(writer, (f64::from(value) * 10.0).round() / 10.0)
+    }
+}
+
+/// The size, and each run's length and label as variable-length numbers in Base64.
+pub(super) fn pack<S: Serializer>(cells: &&Labels, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Packed {
+        width: u32,
+        height: u32,
+        runs: String,
+    }
+
+    let mut bytes = Vec::new();
+    for mut number in cells.all_spans().flat_map(|(_, start, end, label)| [end - start, label]) {
+        while number >= 0x80 {
+            bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        bytes.push(number as u8);
+    }
+    Packed { width: cells.size().width, height: cells.size().height, runs: STANDARD.encode(bytes) }.serialize(serializer)
+}
+
+fn css_color(Color([r, g, b, _]): Color) -> String {
+    format!("#{}", Color::rgb(r, g, b).hex())
+}
+
+pub(super) fn css<S: Serializer>(color: &Color, serializer: S) -> Result<S::Ok, S::Error> {
+    css_color(*color).serialize(serializer)
+}
+
+pub(super) fn data_url<S: Serializer>(png: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok, S::Error> {
+    png.as_ref().map(|png| format!("data:image/png;base64,{}", STANDARD.encode(png))).serialize(serializer)
+}

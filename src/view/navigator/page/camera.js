@@ -1,0 +1,116 @@
+// Which part of the map is on the screen, and smooth moves from one view to another.
+
+import { wrapped } from "./cells.js";
+import { byId, data, height, width } from "./data.js";
+
+/** @typedef {{x: number, y: number, zoom: number}} View The centre, and screen pixels to one of the map. */
+
+const MAX_ZOOM = 48;
+export const viewport = byId("map");
+/** @type {View} */
+export const camera = viewOf(data.focus ?? [0, 0, width, height]);
+let flight = 0;
+
+/** @param {number[]} rectangle Left, top, width and height. */
+function viewOf([left, top, wide, high]) {
+  const zoom = Math.min(viewport.clientWidth / wide, viewport.clientHeight / high) || 1;
+  return { x: left + wide / 2, y: top + high / 2, zoom };
+}
+
+/** @param {number} zoom */
+function allowedZoom(zoom) {
+  return Math.max(viewOf([0, 0, width, height]).zoom, Math.min(MAX_ZOOM, zoom));
+}
+
+/**
+ * Keeps the map on the screen, and announces the move.
+ * @param {View} view
+ */
+function place({ x, y, zoom }) {
+  camera.zoom = allowedZoom(zoom);
+  camera.x = data.wraps ? wrapped(x) : Math.max(0, Math.min(width, x));
+  camera.y = Math.max(0, Math.min(height, y));
+  viewport.dispatchEvent(new Event("moved"));
+}
+
+/**
+ * The point of the map under a point of the viewport.
+ * @param {number} left
+ * @param {number} top
+ * @returns {[number, number]}
+ */
+export function toMap(left, top) {
+  const { x, y, zoom } = camera;
+  return [x + (left - viewport.clientWidth / 2) / zoom, y + (top - viewport.clientHeight / 2) / zoom];
+}
+
+/**
+ * Moves the map by so many pixels of the screen.
+ * @param {number} right
+ * @param {number} down
+ */
+export function panBy(right, down) {
+  cancelAnimationFrame(flight);
+  place({ x: camera.x - right / camera.zoom, y: camera.y - down / camera.zoom, zoom: camera.zoom });
+}
+
+/**
+ * Calls `step` with a share that eases up to 1.
+ * @param {number} milliseconds
+ * @param {(share: number) => void} step
+ */
+function animate(milliseconds, step) {
+  cancelAnimationFrame(flight);
+  if (milliseconds === 0 || matchMedia("(prefers-reduced-motion: reduce)").matches) return step(1);
+  const start = performance.now();
+  const frame = () => {
+    const time = Math.min(1, (performance.now() - start) / milliseconds);
+    step(1 - (1 - time) ** 3);
+    if (time < 1) flight = requestAnimationFrame(frame);
+  };
+  flight = requestAnimationFrame(frame);
+}
+
+/** The zoom that turns of the wheel are heading for, so that quick ones add up. */
+let goal = { zoom: 0, until: 0 };
+
+/**
+ * Zooms, and keeps one point of the viewport still.
+ * @param {number} factor
+ */
+export function zoomBy(factor, left = viewport.clientWidth / 2, top = viewport.clientHeight / 2, milliseconds = 160) {
+  const [[x, y], from] = [toMap(left, top), { ...camera }];
+  const to = allowedZoom((performance.now() < goal.until ? goal.zoom : from.zoom) * factor);
+  goal = { zoom: to, until: performance.now() + milliseconds };
+  animate(milliseconds, (share) => {
+    const zoom = from.zoom * (to / from.zoom) ** share;
+    place({ x: x - ((x - from.x) * from.zoom) / zoom, y: y - ((y - from.y) * from.zoom) / zoom, zoom });
+  });
+}
+
+/** @param {View} to */
+export function flyTo(to, milliseconds = 450) {
+  const from = { ...camera };
+  const right = data.wraps ? wrapped(to.x - from.x + width / 2) - width / 2 : to.x - from.x;
+  const [wide, close] = [1 / from.zoom, 1 / allowedZoom(to.zoom)];
+  animate(milliseconds, (share) => {
+    const zoom = 1 / (wide + (close - wide) * share);
+    place({ x: from.x + right * share, y: from.y + (to.y - from.y) * share, zoom });
+  });
+}
+
+/**
+ * Flies to a part of the map, and keeps it clear of the record on the right.
+ * @param {import("./cells.js").Box} box
+ * @param {number} closest The greatest zoom to use.
+ */
+export function flyToBox({ left, top, right, bottom }, closest = 8) {
+  const covered = byId("record").hidden || viewport.clientWidth < 700 ? 0 : byId("record").offsetWidth;
+  const fit = Math.min((viewport.clientWidth - covered) / (right - left), viewport.clientHeight / (bottom - top));
+  const zoom = allowedZoom(Math.min(closest, fit * 0.7));
+  flyTo({ x: (left + right + covered / zoom) / 2, y: (top + bottom) / 2, zoom });
+}
+
+export function fitMap() {
+  flyTo({ x: width / 2, y: height / 2, zoom: 0 });
+}

@@ -1,0 +1,72 @@
+// Finds where names fit on the map, and keeps them from overlapping.
+
+import { runs, sampleRow } from "./cells.js";
+import { height, width } from "./data.js";
+
+/** @typedef {{number: number, x: number, y: number, room: number}} Spot */
+
+/**
+ * For each cell, its point that is deepest inside its class; the roomiest first.
+ * @param {Int32Array} classes By cell.
+ * @returns {Spot[]}
+ */
+export function nameSpots(classes) {
+  const step = Math.ceil(Math.sqrt((width * height) / 3e6));
+  const [columns, rows] = [Math.ceil(width / step), Math.ceil(height / step)];
+  const cells = new Int32Array(columns * rows);
+  for (let y = 0; y < rows; y++) {
+    sampleRow(cells.subarray(y * columns, (y + 1) * columns), y * step, 0, step);
+  }
+  // Distance to the class's edge, swept down and then up. Names are wide, so rows count for more.
+  const [ACROSS, DOWN, SLANT] = [2, 4, 5];
+  const depth = new Uint16Array(cells.length);
+  const owners = cells.map((cell) => classes[cell]);
+  /** @type {(at: number, other: number, cost: number) => number} */
+  const via = (at, other, cost) => (owners[other] === owners[at] ? depth[other] + cost : cost >> 1);
+  for (const way of [1, -1]) {
+    for (let y = way > 0 ? 1 : rows - 2; y > 0 && y < rows - 1; y += way) {
+      for (let x = way > 0 ? 1 : columns - 2; x > 0 && x < columns - 1; x += way) {
+        const at = y * columns + x;
+        const over = at - way * columns;
+        const near = Math.min(via(at, at - way, ACROSS), via(at, over, DOWN), via(at, over - 1, SLANT), via(at, over + 1, SLANT));
+        depth[at] = way > 0 ? near : Math.min(near, depth[at]);
+      }
+    }
+  }
+  const best = new Int32Array(runs.count);
+  cells.forEach((cell, at) => {
+    if (depth[at] > depth[best[cell]]) best[cell] = at;
+  });
+  const spots = Array.from(best, (at, cell) => ({
+    number: classes[cell],
+    x: (at % columns) * step + 0.5,
+    y: Math.floor(at / columns) * step + 0.5,
+    room: (depth[at] / ACROSS) * step,
+  }));
+  return spots.filter((spot) => spot.number > 0 && spot.room > 0).sort((a, b) => b.room - a.room);
+}
+
+/** The parts of the screen that already have writing on them. */
+export class Crowd {
+  /** @type {Set<number>} */
+  #taken = new Set();
+
+  /**
+   * Takes a rectangle, unless some of it is taken.
+   * @param {number} left
+   * @param {number} top
+   * @param {number} wide
+   * @param {number} high
+   */
+  claim(left, top, wide, high) {
+    const squares = [];
+    for (let y = top >> 3; y <= (top + high) >> 3; y++) {
+      for (let x = left >> 3; x <= (left + wide) >> 3; x++) {
+        if (this.#taken.has(y * 4096 + x)) return false;
+        squares.push(y * 4096 + x);
+      }
+    }
+    squares.forEach((square) => this.#taken.add(square));
+    return true;
+  }
+}

@@ -1,0 +1,152 @@
+// The selection, and the card that describes it.
+
+import { flyToBox, viewport } from "./camera.js";
+import { cellAt, cellsWith, outlineOf } from "./cells.js";
+import { appendPaged, button, byId, data, designation, element, height, placeOf, width } from "./data.js";
+import { redrawMarks, scene } from "./scene.js";
+
+/** @typedef {[kind: number, index: number]} Choice */
+
+const card = byId("record");
+
+/**
+ * The record of each kind that holds a cell, the finest first.
+ * @param {number} cell
+ */
+export function recordsOf(cell) {
+  const choices = data.kinds.map((kind, at) => /** @type {Choice} */ ([at, (kind.of_cell[cell] ?? 0) - 1]));
+  return choices.filter(([, index]) => index >= 0);
+}
+
+/**
+ * Both ways to give a pixel's place.
+ * @param {number} x
+ * @param {number} y
+ */
+export function describePixel(x, y) {
+  if (data.coordinates === "from_bottom") return `Pixel ${x}, ${y} · Map x ${x}, z ${height - 1 - y}`;
+  const [east, south] = [(x + 0.5) / width, (y + 0.5) / height];
+  const degrees = `Lon ${(east * 360 - 180).toFixed(2)}°, lat ${(90 - south * 180).toFixed(2)}°`;
+  return `Pixel ${x}, ${y} · Map ${east.toFixed(4)}, ${south.toFixed(4)} · ${degrees}`;
+}
+
+/** @param {import("./data.js").Links} links */
+function linksTo([kind, indices]) {
+  const list = element("dd", "chips");
+  appendPaged(list, indices, (index) => {
+    const { id, name } = data.kinds[kind].records[index];
+    return button("", () => goTo([kind, index]), [id, name].filter(Boolean).join(" "));
+  });
+  return list;
+}
+
+/** @param {Node[]} parts */
+function showCard(parts) {
+  const hadFocus = card.contains(document.activeElement);
+  const close = Object.assign(button("", deselect, "×"), { id: "close", ariaLabel: "Close" });
+  card.replaceChildren(close, ...parts);
+  card.hidden = false;
+  card.scrollTop = 0;
+  if (hadFocus) close.focus();
+  redrawMarks();
+}
+
+/**
+ * @param {Choice} choice
+ * @param {{around?: Choice[], note?: Node, pixel?: string}} context What else holds the same spot, and what to say first.
+ */
+function select([kindIndex, index], context = {}) {
+  const kind = data.kinds[kindIndex];
+  const record = kind.records[index];
+  const cells = cellsWith(kind.of_cell, index + 1);
+  scene.selected = outlineOf(cells);
+  if (record.at) scene.pin = [record.at[0] - 0.5, record.at[1] - 0.5];
+  const around = context.around ?? [[kindIndex, index], ...recordsOf(cells[0]).filter(([other]) => other > kindIndex)];
+  const crumbs = around.map(([other, at]) => {
+    const label = designation(data.kinds[other], data.kinds[other].records[at]);
+    const crumb = button("", () => select([other, at], { ...context, around }), label);
+    return Object.assign(crumb, { ariaPressed: String(other === kindIndex) });
+  });
+  const fields = record.fields.flatMap(([label, value]) => [
+    element("dt", "", label),
+    typeof value === "string" ? element("dd", "", value) : linksTo(value),
+  ]);
+  showCard([
+    ...(context.note ? [context.note] : []),
+    element("h3", "", record.name || designation(kind, record)),
+    ...(context.pixel ? [element("p", "dim", context.pixel)] : []),
+    element("div", "chips", ...crumbs),
+    element("dl", "", ...fields),
+    ...(record.source ? [element("code", "", record.source)] : []),
+  ]);
+}
+
+/**
+ * @param {import("./data.js").Point} pixel
+ * @param {number} closest
+ */
+function flyToPixel([x, y], closest) {
+  flyToBox({ left: x, top: y, right: x + 1, bottom: y + 1 }, closest);
+}
+
+/**
+ * Selects a record and flies to it.
+ * @param {Choice} choice
+ */
+export function goTo(choice) {
+  scene.pin = null;
+  select(choice);
+  if (scene.selected) flyToBox(scene.selected.box);
+  else if (scene.pin) flyToPixel(scene.pin, 4);
+}
+
+/**
+ * Selects what is at a pixel: a record that stands within `reach` of it, or else one that holds it.
+ * @param {number} x
+ * @param {number} y
+ * @param {number} reach
+ */
+export function lookUp(x, y, reach) {
+  const around = recordsOf(cellAt(x, y));
+  const kind = data.layers[scene.layer].kind;
+  let [choice, nearest] = [around.find(([other]) => other === kind) ?? around[0], reach];
+  data.kinds.forEach(({ records }, other) =>
+    records.forEach(({ at }, index) => {
+      const distance = at ? Math.hypot(at[0] - x - 0.5, at[1] - y - 0.5) : Infinity;
+      if (distance < nearest) [choice, nearest] = [[other, index], distance];
+    }),
+  );
+  scene.pin = null;
+  if (!choice) return deselect();
+  select(choice, { around: around.includes(choice) ? around : [choice, ...around], pixel: describePixel(x, y) });
+}
+
+/** @param {import("./data.js").Finding} finding */
+export function showFinding(finding) {
+  const { severity, message, remedy, x, y } = finding;
+  const note = element("div", `note ${severity}`, element("p", "", message), element("code", "", placeOf(finding)));
+  if (remedy) note.append(element("p", "dim", `To fix it: ${remedy}`));
+  scene.pin = x !== undefined && y !== undefined && x < width && y < height ? [x, y] : null;
+  scene.selected = null;
+  const around = scene.pin ? recordsOf(cellAt(...scene.pin)) : [];
+  if (around.length > 0) select(around[0], { around, note });
+  else showCard([note]);
+  if (scene.pin) flyToPixel(scene.pin, 10);
+}
+
+/**
+ * Outlines a class of the legend and flies to it.
+ * @param {number[]} cells
+ */
+export function showCells(cells) {
+  card.hidden = true;
+  [scene.selected, scene.pin] = [outlineOf(cells), null];
+  if (scene.selected) flyToBox(scene.selected.box);
+}
+
+export function deselect() {
+  if (card.contains(document.activeElement)) viewport.focus();
+  card.hidden = true;
+  [scene.selected, scene.pin] = [null, null];
+  redrawMarks();
+}
