@@ -2,11 +2,15 @@
 
 mod build;
 mod cache;
+mod check;
 mod editor;
+mod explain;
+mod inspect;
 mod progress;
 mod render;
 mod reply;
 mod settings;
+mod target;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,6 +49,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find what is wrong with a mod's map
+    Check(check::Arguments),
+    /// Search a map, and write its catalog, a picture and a page to explore it in
+    Inspect(Box<inspect::Arguments>),
+    /// Say why a finding matters and how to fix it
+    Explain(explain::Arguments),
     /// Measure, clean up or verify the cache
     Cache(cache::Arguments),
     /// Set a folder of recipes up for completion and type checks in an editor
@@ -77,6 +87,9 @@ pub fn main() -> ExitCode {
     };
     let reply = match arguments.command {
         None => build::run(arguments.build, format),
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Inspect(arguments)) => inspect::run(&arguments),
+        Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Cache(arguments)) => cache::run(&arguments),
         Some(Command::Editor(arguments)) => editor::run(&arguments),
     };

@@ -1,6 +1,5 @@
 //! One type for every message to the user: a finding in a mod, a failed step, a note.
 
-mod policy;
 mod rule;
 mod suggest;
 
@@ -10,7 +9,6 @@ use std::fmt;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use policy::Policy;
 pub(crate) use rule::{Rule, rules};
 pub(crate) use suggest::{closest, did_you_mean};
 

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod canvas;
+pub(crate) mod navigator;
 mod political;
 mod text;
 

@@ -2,10 +2,12 @@
 
 mod files;
 mod heights;
+mod hoi4;
 mod image;
 mod labels;
 mod log;
 mod mask;
+mod paradox;
 mod shapes;
 mod tables;
 mod text;
@@ -23,7 +25,9 @@ pub(super) fn modules() -> Vec<Module> {
         heights::module(),
         image::module(),
         labels::module(),
+        hoi4::module(),
         log::module(),
+        paradox::module(),
         mask::module(),
         shapes::module(),
         tables::module(),

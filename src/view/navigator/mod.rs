@@ -125,7 +125,12 @@ impl Record {
     }
 
     /// Adds a line that leads to other records, unless there are none.
-    pub fn links(&mut self, label: &'static str, kind: usize, records: impl IntoIterator<Item = usize>) {
+    pub fn links(
+        &mut self,
+        label: &'static str,
+        kind: usize,
+        records: impl IntoIterator<Item = usize>,
+    ) {
         let records: Vec<_> = records.into_iter().collect();
         if !records.is_empty() {
             self.fields.push((label.into(), Field::Links(kind, records)));
@@ -166,7 +171,12 @@ impl Class {
 
 impl Layer {
     /// A layer with a class for each distinct key of the cells, in the order of the keys.
-    pub fn of_keys<K: Ord>(name: &str, kind: usize, keys: &[Option<K>], mut class: impl FnMut(&K) -> Class) -> Self {
+    pub fn of_keys<K: Ord>(
+        name: &str,
+        kind: usize,
+        keys: &[Option<K>],
+        mut class: impl FnMut(&K) -> Class,
+    ) -> Self {
         let mut numbers: BTreeMap<_, _> = keys.iter().flatten().map(|key| (key, 0)).collect();
         let mut classes = Vec::new();
         for (key, number) in &mut numbers {

@@ -35,12 +35,19 @@ impl Navigator<'_> {
         }
 
         // A page on disk may not import files, so the modules become one.
-        let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+        let lines = MODULES
+            .iter()
+            .flat_map(|module| module.lines())
+            .filter(|line| !line.starts_with("import "));
         let code: Vec<_> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
         let page = TEMPLATE.replace("/* style */", STYLE).replace("/* code */", &code.join("\n"));
-        let (head, tail) = page.split_once("\"data\"</script>").expect("the template has a place for the data");
+        let (head, tail) =
+            page.split_once("\"data\"</script>").expect("the template has a place for the data");
         let mut html = head.as_bytes().to_vec();
-        let data = Data { navigator: self, ground_colors: Ground::ALL.map(|ground| css_color(ground.color())) };
+        let data = Data {
+            navigator: self,
+            ground_colors: Ground::ALL.map(|ground| css_color(ground.color())),
+        };
         data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, Inert))
             .expect("a navigator is plain data");
         html.extend(b"</script>".iter().chain(tail.as_bytes()));
@@ -52,7 +59,11 @@ impl Navigator<'_> {
 struct Inert;
 
 impl serde_json::ser::Formatter for Inert {
-    fn write_string_fragment<W: ?Sized + io::Write>(&mut self, writer: &mut W, text: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
         match text.contains('<') {
             true => writer.write_all(text.replace('<', "\\u003c").as_bytes()),
             false => writer.write_all(text.as_bytes()),
@@ -82,7 +93,8 @@ pub(super) fn pack<S: Serializer>(cells: &&Labels, serializer: S) -> Result<S::O
         }
         bytes.push(number as u8);
     }
-    Packed { width: cells.size().width, height: cells.size().height, runs: STANDARD.encode(bytes) }.serialize(serializer)
+    Packed { width: cells.size().width, height: cells.size().height, runs: STANDARD.encode(bytes) }
+        .serialize(serializer)
 }
 
 fn css_color(Color([r, g, b, _]): Color) -> String {
@@ -93,6 +105,11 @@ pub(super) fn css<S: Serializer>(color: &Color, serializer: S) -> Result<S::Ok, 
     css_color(*color).serialize(serializer)
 }
 
-pub(super) fn data_url<S: Serializer>(png: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok, S::Error> {
-    png.as_ref().map(|png| format!("data:image/png;base64,{}", STANDARD.encode(png))).serialize(serializer)
+pub(super) fn data_url<S: Serializer>(
+    png: &Option<Vec<u8>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    png.as_ref()
+        .map(|png| format!("data:image/png;base64,{}", STANDARD.encode(png)))
+        .serialize(serializer)
 }

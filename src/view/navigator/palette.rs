@@ -11,9 +11,16 @@ pub(super) const INK: Color = Color::rgb(22, 30, 42);
 
 /// The tints of a printed atlas. None is blue.
 const TINTS: [Color; 10] = [
-    Color::rgb(236, 208, 142), Color::rgb(176, 203, 144), Color::rgb(229, 168, 146), Color::rgb(196, 178, 210),
-    Color::rgb(150, 196, 172), Color::rgb(240, 226, 178), Color::rgb(222, 172, 186), Color::rgb(206, 180, 144),
-    Color::rgb(208, 214, 140), Color::rgb(238, 184, 128),
+    Color::rgb(236, 208, 142),
+    Color::rgb(176, 203, 144),
+    Color::rgb(229, 168, 146),
+    Color::rgb(196, 178, 210),
+    Color::rgb(150, 196, 172),
+    Color::rgb(240, 226, 178),
+    Color::rgb(222, 172, 186),
+    Color::rgb(206, 180, 144),
+    Color::rgb(208, 214, 140),
+    Color::rgb(238, 184, 128),
 ];
 
 /// A colour from a mod, calmed so that borders and names show on it.
@@ -30,7 +37,10 @@ pub(crate) fn sea_shade(tint: Color) -> Color {
 
 /// A tint for each class of a layer, unlike those of its neighbours as far as the tints go round.
 /// `borders` are pairs of cells that touch.
-pub(crate) fn patchwork(layer: &Layer, borders: impl IntoIterator<Item = (u32, u32)>) -> Vec<Color> {
+pub(crate) fn patchwork(
+    layer: &Layer,
+    borders: impl IntoIterator<Item = (u32, u32)>,
+) -> Vec<Color> {
     let mut earlier = vec![Vec::new(); layer.classes.len()];
     for (a, b) in borders {
         let (a, b) = (of_cell(&layer.of_cell, a) as usize, of_cell(&layer.of_cell, b) as usize);

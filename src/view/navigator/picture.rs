@@ -26,10 +26,15 @@ impl Frame {
     /// The size of the picture.
     pub fn output(self) -> Result<Size> {
         let [width, height] = [self.size.width, self.size.height].map(|side| side * self.scale);
-        Size::new(width, height).ok().filter(|size| size.pixels() as u64 <= MAX_PIXELS).ok_or_else(|| {
-            Diagnostic::error("VIEW_TOO_LARGE", format!("the picture would be {width}x{height} pixels"))
+        Size::new(width, height).ok().filter(|size| size.pixels() as u64 <= MAX_PIXELS).ok_or_else(
+            || {
+                Diagnostic::error(
+                    "VIEW_TOO_LARGE",
+                    format!("the picture would be {width}x{height} pixels"),
+                )
                 .remedy("choose a smaller scale, or a tile or an area of the map")
-        })
+            },
+        )
     }
 }
 
@@ -43,7 +48,10 @@ impl Navigator<'_> {
     pub fn to_png(&self, frame: Frame) -> Result<Vec<u8>> {
         let size = frame.output()?;
         let shown = self.overlays.iter().filter(|overlay| overlay.shown);
-        let coast = shown.clone().find(|overlay| overlay.marker == Marker::Coast).map(|overlay| overlay.color);
+        let coast = shown
+            .clone()
+            .find(|overlay| overlay.marker == Marker::Coast)
+            .map(|overlay| overlay.color);
         let painter = Painter { navigator: self, frame, coast };
         let mut band = Pixmap::new(size.width, BAND_ROWS).expect("the size is checked");
         let width = size.width as usize;
@@ -51,7 +59,9 @@ impl Navigator<'_> {
             if y % BAND_ROWS == 0 {
                 let rows = band.data_mut().as_chunks_mut().0.chunks_mut(width);
                 (y..size.height).zip(rows).for_each(|(y, row)| painter.ground(y, row));
-                shown.clone().for_each(|overlay| overlay.lines.iter().for_each(|line| painter.line(&mut band, y, line)));
+                shown.clone().for_each(|overlay| {
+                    overlay.lines.iter().for_each(|line| painter.line(&mut band, y, line))
+                });
                 shown.clone().rev().for_each(|overlay| painter.points(&mut band, y, overlay));
             }
             let drawn = &band.data().as_chunks().0[(y % BAND_ROWS) as usize * width..];
@@ -90,7 +100,9 @@ impl Painter<'_> {
         let mut below = cells.spans(if has_floor { y + 1 } else { y }).peekable();
         let mut spans = cells.spans(y).peekable();
         while let Some((start, end, cell)) = spans.next() {
-            let class = (of_cell(&layer.of_cell, cell) as usize).checked_sub(1).map(|at| &layer.classes[at]);
+            let class = (of_cell(&layer.of_cell, cell) as usize)
+                .checked_sub(1)
+                .map(|at| &layer.classes[at]);
             let color = class.map_or(of_cell(ground, cell).color(), |class| class.color);
             let columns = column(start)..column(end);
             if columns.is_empty() {
@@ -98,7 +110,10 @@ impl Painter<'_> {
             }
             row[columns.clone()].fill(color.0);
             if let Some(class) = class.filter(|class| class.stripe != color) {
-                let is_striped = |x: &usize| ((*x as u32 + left * scale + out_y + top * scale) / STRIPE_WIDTH).is_multiple_of(3);
+                let is_striped = |x: &usize| {
+                    ((*x as u32 + left * scale + out_y + top * scale) / STRIPE_WIDTH)
+                        .is_multiple_of(3)
+                };
                 columns.clone().filter(is_striped).for_each(|x| row[x] = class.stripe.0);
             }
             let shade = |other| {
@@ -133,7 +148,11 @@ impl Painter<'_> {
     fn line(&self, band: &mut Pixmap, band_top: u32, line: &Line) {
         let (width, mut path) = (self.navigator.cells.size().width as f32, PathBuilder::new());
         for &[from, to] in line.points.array_windows() {
-            let turn = if self.navigator.wraps { ((to[0] - from[0]) / width).round() * width } else { 0.0 };
+            let turn = if self.navigator.wraps {
+                ((to[0] - from[0]) / width).round() * width
+            } else {
+                0.0
+            };
             let halves = [(from, [to[0] - turn, to[1]]), ([from[0] + turn, from[1]], to)];
             for &(from, to) in &halves[..if turn == 0.0 { 1 } else { 2 }] {
                 let (from, to) = (self.project(from, band_top), self.project(to, band_top));
@@ -144,7 +163,13 @@ impl Painter<'_> {
             }
         }
         if let Some(path) = path.finish() {
-            band.stroke_path(&path, &paint(line.color), &stroke(line.width * self.mark_scale()), Transform::identity(), None);
+            band.stroke_path(
+                &path,
+                &paint(line.color),
+                &stroke(line.width * self.mark_scale()),
+                Transform::identity(),
+                None,
+            );
         }
     }
 
@@ -166,10 +191,19 @@ impl Painter<'_> {
             }
         }
         let Some(mark) = path.finish() else { return };
-        let reach = Rect::from_xywh(0.0, 0.0, band.width() as f32, BAND_ROWS as f32).and_then(|band| band.outset(MARGIN, MARGIN));
-        let is_near = |&(x, y): &(f32, f32)| reach.is_some_and(|reach| (reach.left()..reach.right()).contains(&x) && (reach.top()..reach.bottom()).contains(&y));
-        let (fill, ink, outline) = (paint(overlay.color), paint(INK), stroke(self.mark_scale() * 0.8));
-        for (x, y) in overlay.points.iter().rev().map(|&point| self.project(point, band_top)).filter(is_near) {
+        let reach = Rect::from_xywh(0.0, 0.0, band.width() as f32, BAND_ROWS as f32)
+            .and_then(|band| band.outset(MARGIN, MARGIN));
+        let is_near = |&(x, y): &(f32, f32)| {
+            reach.is_some_and(|reach| {
+                (reach.left()..reach.right()).contains(&x)
+                    && (reach.top()..reach.bottom()).contains(&y)
+            })
+        };
+        let (fill, ink, outline) =
+            (paint(overlay.color), paint(INK), stroke(self.mark_scale() * 0.8));
+        for (x, y) in
+            overlay.points.iter().rev().map(|&point| self.project(point, band_top)).filter(is_near)
+        {
             let place = Transform::from_translate(x, y);
             band.fill_path(&mark, &fill, FillRule::Winding, place, None);
             if overlay.marker != Marker::Dot {

@@ -43,9 +43,11 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
             }
             Allocation::Province { requested_id, requested_color } => {
                 let id = requested_id.unwrap_or(next_province);
-                let walk = (0..1 << 24).map(|step: u32| id.wrapping_add(step).wrapping_mul(COLOR_STEP).to_be_bytes());
+                let walk = (0..1 << 24)
+                    .map(|step: u32| id.wrapping_add(step).wrapping_mul(COLOR_STEP).to_be_bytes());
                 let free = walk.map(|[_, r, g, b]| [r, g, b]).find(|color| !colors.contains(color));
-                let color = requested_color.map(|Rgb { r, g, b }| [r, g, b]).or(free).unwrap_or_default();
+                let color =
+                    requested_color.map(|Rgb { r, g, b }| [r, g, b]).or(free).unwrap_or_default();
                 let conflict = match () {
                     _ if map.provinces.find(id).is_some() => Some("MAP_PROVINCE_ID_COLLISION"),
                     _ if id != next_province => Some("MAP_PROVINCE_ID_NOT_CONTIGUOUS"),
@@ -56,18 +58,28 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
                 (Entity::Province, id, Some(color.into()), conflict)
             }
         };
-        Preview { kind, id, color, available: conflict.is_none(), conflict, certain: map.knows(kind) }
+        Preview {
+            kind,
+            id,
+            color,
+            available: conflict.is_none(),
+            conflict,
+            certain: map.knows(kind),
+        }
     };
     Ok(requests.iter().map(one).collect())
 }
 
 /// Black, every painted colour, and those that any layer defines, hidden or not.
 fn used_colors(map: &Map, layers: &Layers) -> Result<BTreeSet<[u8; 3]>> {
-    let mut colors: BTreeSet<_> = map.provinces.iter().map(|province| province.color).chain([[0; 3]]).collect();
+    let mut colors: BTreeSet<_> =
+        map.provinces.iter().map(|province| province.color).chain([[0; 3]]).collect();
     colors.extend(map.geometry.iter().flat_map(|geometry| geometry.strays.keys()));
     for base in layers.bases() {
         if let Some(file) = Document::read(&Layers::new(base, &[])?, &map.paths.definitions)? {
-            colors.extend(definitions::read(&file, 0, true, &mut Vec::new()).iter().map(|row| row.color));
+            colors.extend(
+                definitions::read(&file, 0, true, &mut Vec::new()).iter().map(|row| row.color),
+            );
         }
     }
     Ok(colors)

@@ -8,33 +8,53 @@ use crate::games::hoi4::model::{Entity, Kind, Map, Province, State};
 use crate::raster::Color;
 use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade};
 
-const STOCK_CONTINENTS: [&str; 7] = ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
+const STOCK_CONTINENTS: [&str; 7] =
+    ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
 
 /// The stock terrains as an atlas would show them; the game's own colours are for its editor.
 const TERRAINS: [(&str, Color); 12] = [
-    ("plains", Color::rgb(205, 214, 150)), ("forest", Color::rgb(112, 160, 104)), ("hills", Color::rgb(200, 176, 122)),
-    ("mountain", Color::rgb(150, 124, 108)), ("desert", Color::rgb(240, 220, 160)), ("marsh", Color::rgb(128, 176, 160)),
-    ("jungle", Color::rgb(62, 128, 86)), ("urban", Color::rgb(196, 104, 96)), ("unknown", LAND), ("ocean", SEA), ("lakes", LAKE),
+    ("plains", Color::rgb(205, 214, 150)),
+    ("forest", Color::rgb(112, 160, 104)),
+    ("hills", Color::rgb(200, 176, 122)),
+    ("mountain", Color::rgb(150, 124, 108)),
+    ("desert", Color::rgb(240, 220, 160)),
+    ("marsh", Color::rgb(128, 176, 160)),
+    ("jungle", Color::rgb(62, 128, 86)),
+    ("urban", Color::rgb(196, 104, 96)),
+    ("unknown", LAND),
+    ("ocean", SEA),
+    ("lakes", LAKE),
     ("water_deep_ocean", Color::rgb(44, 86, 132)),
 ];
 
 /// A value for each cell, from its province. Cell 0 has none.
-pub(super) fn by_cell<'a, K>(map: &'a Map, key: impl Fn(&'a Province) -> Option<K>) -> Vec<Option<K>> {
-    let keys = map.provinces.iter().map(|province| if province.id == 0 { None } else { key(province) });
+pub(super) fn by_cell<'a, K>(
+    map: &'a Map,
+    key: impl Fn(&'a Province) -> Option<K>,
+) -> Vec<Option<K>> {
+    let keys =
+        map.provinces.iter().map(|province| if province.id == 0 { None } else { key(province) });
     [None].into_iter().chain(keys).collect()
 }
 
 /// Gives each class that is still `LAND` a tint unlike its neighbours', and a blue if it is all water.
 fn tinted(map: &Map, mut layer: Layer) -> Layer {
     let shapes = map.geometry.iter().flat_map(|geometry| (1..).zip(&geometry.shapes));
-    let borders = shapes.flat_map(|(cell, shape)| shape.neighbors.iter().map(move |&next| (cell, next as u32 + 1)));
+    let borders = shapes
+        .flat_map(|(cell, shape)| shape.neighbors.iter().map(move |&next| (cell, next as u32 + 1)));
     let tints = patchwork(&layer, borders.filter(|(a, b)| a < b));
     let mut balance = vec![0i64; layer.classes.len() + 1];
     for (province, &class) in map.provinces.iter().zip(&layer.of_cell[1..]) {
         let pixels = map.shape(province.id).map_or(0, |shape| shape.pixels as i64);
         balance[class as usize] += if province.kind == Kind::Sea { -pixels } else { pixels };
     }
-    for ((class, tint), land) in layer.classes.iter_mut().zip(tints).zip(&balance[1..]).filter(|entry| entry.0.0.color == LAND) {
+    for ((class, tint), land) in layer
+        .classes
+        .iter_mut()
+        .zip(tints)
+        .zip(&balance[1..])
+        .filter(|entry| entry.0.0.color == LAND)
+    {
         class.color = if *land < 0 { sea_shade(tint) } else { tint };
         class.stripe = class.color;
     }
@@ -73,7 +93,11 @@ fn countries<'a>(map: &'a Map, name: &str, tags: impl Fn(&'a State) -> Vec<&'a s
     });
     Layer::of_keys(name, Entity::State as usize, &keys, |tags| match tags[..] {
         [tag] => Class::new(map.names.name(tag).unwrap_or(tag), country_color(map, tag)),
-        _ => Class { name: tags.join(", "), color: country_color(map, tags[0]), stripe: country_color(map, tags[1]) },
+        _ => Class {
+            name: tags.join(", "),
+            color: country_color(map, tags[0]),
+            stripe: country_color(map, tags[1]),
+        },
     })
 }
 
@@ -91,36 +115,68 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
     let kind = Entity::Province as usize;
     match which {
         Province => {
-            let keys = by_cell(map, |province| Some((province.id, province.color, province.kind.name())));
+            let keys =
+                by_cell(map, |province| Some((province.id, province.color, province.kind.name())));
             Layer::of_keys("Provinces", kind, &keys, |&(id, color, kind)| {
-                let water = [("sea", sea_shade(muted(color))), ("lake", LAKE)].into_iter().find(|water| water.0 == kind);
-                Class::new(id.to_string(), water.map_or(muted(color).mix(LAND, 0.25), |water| water.1))
+                let water = [("sea", sea_shade(muted(color))), ("lake", LAKE)]
+                    .into_iter()
+                    .find(|water| water.0 == kind);
+                Class::new(
+                    id.to_string(),
+                    water.map_or(muted(color).mix(LAND, 0.25), |water| water.1),
+                )
             })
         }
-        State => groups(map, "States", Entity::State, |own| map.membership(own.id).state.filter(|_| own.kind != Kind::Sea)),
-        StrategicRegion => groups(map, "Strategic regions", Entity::StrategicRegion, |own| map.membership(own.id).region),
-        Terrain => Layer::of_keys("Terrain", kind, &by_cell(map, |own| Some(own.terrain.as_str())), |&name| {
-            let stock = TERRAINS.into_iter().find(|terrain| terrain.0 == name).map(|terrain| terrain.1);
-            let declared = map.catalog.terrains.get(name).and_then(|terrain| terrain.color).map(muted);
-            Class::new(name, stock.or(declared).unwrap_or_else(|| country_color(map, name)))
+        State => groups(map, "States", Entity::State, |own| {
+            map.membership(own.id).state.filter(|_| own.kind != Kind::Sea)
         }),
+        StrategicRegion => groups(map, "Strategic regions", Entity::StrategicRegion, |own| {
+            map.membership(own.id).region
+        }),
+        Terrain => Layer::of_keys(
+            "Terrain",
+            kind,
+            &by_cell(map, |own| Some(own.terrain.as_str())),
+            |&name| {
+                let stock =
+                    TERRAINS.into_iter().find(|terrain| terrain.0 == name).map(|terrain| terrain.1);
+                let declared =
+                    map.catalog.terrains.get(name).and_then(|terrain| terrain.color).map(muted);
+                Class::new(name, stock.or(declared).unwrap_or_else(|| country_color(map, name)))
+            },
+        ),
         Continent => {
-            let keys = by_cell(map, |own| (own.kind == Kind::Land && own.continent > 0).then_some(own.continent));
-            tinted(map, Layer::of_keys("Continents", kind, &keys, |&number| Class::new(continent_name(map, number), LAND)))
+            let keys = by_cell(map, |own| {
+                (own.kind == Kind::Land && own.continent > 0).then_some(own.continent)
+            });
+            tinted(
+                map,
+                Layer::of_keys("Continents", kind, &keys, |&number| {
+                    Class::new(continent_name(map, number), LAND)
+                }),
+            )
         }
         Owner => countries(map, "Owners", |state| Vec::from_iter(state.owner())),
         Controller => countries(map, "Controllers", |state| Vec::from_iter(state.controller())),
         Cores => countries(map, "Cores", |state| texts(&state.history.cores)),
         Claims => countries(map, "Claims", |state| texts(&state.history.claims)),
         Coast => {
-            let class = |own: &crate::games::hoi4::model::Province| match (own.kind, map.is_coastal(own)) {
-                (Kind::Land | Kind::Unknown, true) => ("Coastal land", Color::rgb(238, 184, 108)),
-                (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
-                (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
-                (Kind::Sea, false) => ("Open sea", SEA),
-                (Kind::Lake, _) => ("Lake", LAKE),
-            };
-            Layer::of_keys("Coasts", kind, &by_cell(map, |own| Some(class(own))), |&(name, color)| Class::new(name, color))
+            let class =
+                |own: &crate::games::hoi4::model::Province| match (own.kind, map.is_coastal(own)) {
+                    (Kind::Land | Kind::Unknown, true) => {
+                        ("Coastal land", Color::rgb(238, 184, 108))
+                    }
+                    (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
+                    (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
+                    (Kind::Sea, false) => ("Open sea", SEA),
+                    (Kind::Lake, _) => ("Lake", LAKE),
+                };
+            Layer::of_keys(
+                "Coasts",
+                kind,
+                &by_cell(map, |own| Some(class(own))),
+                |&(name, color)| Class::new(name, color),
+            )
         }
     }
 }

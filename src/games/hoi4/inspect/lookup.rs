@@ -39,9 +39,11 @@ impl Map {
         let query = query.trim().to_lowercase();
         let number = query.parse::<u32>().ok();
         let states = self.states.iter().map(|state| (Entity::State, &state.group));
-        let groups = states.chain(self.regions.iter().map(|region| (Entity::StrategicRegion, &region.group)));
+        let groups = states
+            .chain(self.regions.iter().map(|region| (Entity::StrategicRegion, &region.group)));
         let groups = groups.map(|(kind, group)| (kind, group.id, group.key.clone(), group.place));
-        let provinces = self.real_provinces().map(|own| (Entity::Province, own.id, own.key(), own.place));
+        let provinces =
+            self.real_provinces().map(|own| (Entity::Province, own.id, own.key(), own.place));
         let rank = |text: &str| {
             let text = text.to_lowercase();
             text.find(&query).map(|at| u8::from(text != query) + u8::from(at > 0))
@@ -50,10 +52,12 @@ impl Map {
         for (kind, id, key, place) in groups.chain(provinces) {
             let names = self.names.all(&key).iter().filter_map(|phrase| rank(&phrase.text));
             // Keys hold IDs and are much alike, so a number or an unnamed province must match whole.
-            let is_telling = number.is_none() && (kind != Entity::Province || self.names.name(&key).is_some());
+            let is_telling =
+                number.is_none() && (kind != Entity::Province || self.names.name(&key).is_some());
             let by_key = rank(&key).filter(|&rank| rank == 0 || is_telling);
             if let Some(rank) = names.chain(by_key).chain((number == Some(id)).then_some(0)).min() {
-                let (name, path) = (self.names.name(&key), self.documents[place.file].path.as_str());
+                let (name, path) =
+                    (self.names.name(&key), self.documents[place.file].path.as_str());
                 ranked.push((rank, Match { kind, id, key, name, path, line: place.line }));
             }
         }
@@ -71,10 +75,18 @@ impl Map {
             Some((pixel, Coordinate::Map { x: pixel.0.into(), z: top_row - f64::from(pixel.1) }))
         });
         let (pixel, map) = found.unzip();
-        let province_id = pixel.and_then(|pixel| self.province_at(pixel)).map(|province| province.id);
+        let province_id =
+            pixel.and_then(|pixel| self.province_at(pixel)).map(|province| province.id);
         let membership = province_id.map(|id| self.membership(id)).unwrap_or_default();
         let pixel = pixel.map(|(x, y)| Coordinate::Pixel { x: x.into(), y: y.into() });
-        Hit { coordinate, pixel, map, province_id, state_id: membership.state, region_id: membership.region }
+        Hit {
+            coordinate,
+            pixel,
+            map,
+            province_id,
+            state_id: membership.state,
+            region_id: membership.region,
+        }
     }
 
     /// A province's pixels as maximal `[y, start, end)` runs.
@@ -92,7 +104,10 @@ pub(super) fn answer(records: &Records, request: &Request, inspection: &mut Insp
         inspection.tell("matches", matches);
     }
     if !request.coordinates.is_empty() {
-        inspection.tell("coordinates", request.coordinates.iter().map(|&at| map.locate(at)).collect::<Vec<_>>());
+        inspection.tell(
+            "coordinates",
+            request.coordinates.iter().map(|&at| map.locate(at)).collect::<Vec<_>>(),
+        );
         if map.geometry.is_none() {
             inspection.findings.push(super::view::no_bitmap(map));
         }
@@ -102,16 +117,29 @@ pub(super) fn answer(records: &Records, request: &Request, inspection: &mut Insp
         record.row_runs = if request.lookup_only { None } else { map.row_runs(id) };
         Some(record)
     });
-    select(inspection, "states", Entity::State, &request.state_ids, |id| Some(records.state(map.states.find(id)?)));
-    select(inspection, "regions", Entity::StrategicRegion, &request.region_ids, |id| Some(records.region(map.regions.find(id)?)));
+    select(inspection, "states", Entity::State, &request.state_ids, |id| {
+        Some(records.state(map.states.find(id)?))
+    });
+    select(inspection, "regions", Entity::StrategicRegion, &request.region_ids, |id| {
+        Some(records.region(map.regions.find(id)?))
+    });
 }
 
-fn select<T: Serialize>(inspection: &mut Inspection, name: &str, entity: Entity, ids: &[u32], record: impl Fn(u32) -> Option<T>) {
+fn select<T: Serialize>(
+    inspection: &mut Inspection,
+    name: &str,
+    entity: Entity,
+    ids: &[u32],
+    record: impl Fn(u32) -> Option<T>,
+) {
     let mut found = Vec::new();
     for &id in ids {
         match record(id) {
             Some(record) => found.push(record),
-            None => inspection.findings.push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..not_found(entity, id) }),
+            None => inspection.findings.push(Diagnostic {
+                severity: crate::diagnostic::Severity::Warning,
+                ..not_found(entity, id)
+            }),
         }
     }
     if !ids.is_empty() {

@@ -65,7 +65,7 @@ pub(crate) fn inspect(
     map: &Map,
     layers: &Layers,
     request: &Request,
-    sift: impl FnOnce(Vec<Diagnostic>) -> Vec<Diagnostic>,
+    sift: impl FnOnce(&mut Vec<Diagnostic>),
 ) -> Result<Inspection> {
     request.validate()?;
     let frame = view::frame(map, request)?;
@@ -85,11 +85,13 @@ pub(crate) fn inspect(
     }
     inspection.tell("startDate", map.start.map(|date| date.to_string()));
     if !request.allocation_requests.is_empty() {
-        inspection.tell("allocations", allocate::preview(map, layers, &request.allocation_requests)?);
+        inspection
+            .tell("allocations", allocate::preview(map, layers, &request.allocation_requests)?);
     }
     if !request.is_view() {
-        let report = check(map, layers, request.references)?;
-        inspection.findings.splice(0..0, sift(report.findings));
+        let mut report = check(map, layers, request.references)?;
+        sift(&mut report.findings);
+        inspection.findings.splice(0..0, report.findings);
         if let Some(counts) = report.references {
             inspection.tell("scriptReferences", counts);
         }

@@ -18,7 +18,8 @@ fn anchor(map: &Map, province: u32) -> Option<[f32; 2]> {
 
 /// The `rank`th largest province of a state, so that its marks do not hide each other.
 fn state_anchor(map: &Map, state: &State, rank: usize) -> Option<[f32; 2]> {
-    let mut sizes: Vec<_> = state.group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
+    let mut sizes: Vec<_> =
+        state.group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
     sizes.sort_by(|a, b| b.cmp(a));
     let [x, y] = anchor(map, sizes.get(rank).or(sizes.first())?.1)?;
     Some([x + 2.0 * rank as f32 - 1.0, y + 1.0])
@@ -29,7 +30,10 @@ fn spot(map: &Map, point: Point) -> Option<[f32; 2]> {
 }
 
 /// A mark for some amounts, unless all are 0.
-fn stock<'a>(at: Option<[f32; 2]>, entries: impl Iterator<Item = (&'a String, f64)> + Clone) -> Option<Mark> {
+fn stock<'a>(
+    at: Option<[f32; 2]>,
+    entries: impl Iterator<Item = (&'a String, f64)> + Clone,
+) -> Option<Mark> {
     let total: f64 = entries.clone().map(|entry| entry.1).sum();
     (total > 0.0).then_some((at?, total, amounts(entries, ", ")))
 }
@@ -38,14 +42,24 @@ pub(super) fn built(levels: &Levels) -> impl Iterator<Item = (&String, f64)> + C
     levels.iter().map(|(name, level)| (name, level.value))
 }
 
-fn captioned(name: &str, color: Color, marker: Marker, marks: impl Iterator<Item = Mark>) -> Overlay {
+fn captioned(
+    name: &str,
+    color: Color,
+    marker: Marker,
+    marks: impl Iterator<Item = Mark>,
+) -> Overlay {
     let mut marks: Vec<_> = marks.collect();
     marks.sort_by(|a, b| b.1.total_cmp(&a.1));
     let (points, captions) = marks.into_iter().map(|(at, _, caption)| (at, caption)).unzip();
     Overlay { points, captions, ..Overlay::new(name, color, marker) }
 }
 
-fn plain(name: &str, color: Color, marker: Marker, points: impl Iterator<Item = Option<[f32; 2]>>) -> Overlay {
+fn plain(
+    name: &str,
+    color: Color,
+    marker: Marker,
+    points: impl Iterator<Item = Option<[f32; 2]>>,
+) -> Overlay {
     Overlay { points: points.flatten().collect(), ..Overlay::new(name, color, marker) }
 }
 
@@ -56,53 +70,105 @@ fn lined(name: &str, color: Color, lines: impl Iterator<Item = Line>) -> Overlay
 pub(super) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overlay {
     use request::Overlay::*;
     let (states, positions) = (map.states.distinct(), &map.positions);
-    let line = |provinces: &[u32], width, color| Line { points: provinces.iter().filter_map(|&id| anchor(map, id)).collect(), width, color };
+    let line = |provinces: &[u32], width, color| Line {
+        points: provinces.iter().filter_map(|&id| anchor(map, id)).collect(),
+        width,
+        color,
+    };
     let overlay = match which {
         Coastlines => Overlay::new("Coastlines", Color::rgb(236, 250, 255), Marker::Coast),
         VictoryPoints => {
-            let marks = states.flat_map(|state| &state.history.victory_points).filter_map(|(&id, points)| {
-                let name = map.names.name(&map.province(id)?.key()).unwrap_or_default();
-                Some((anchor(map, id)?, points.value, name.to_owned()))
-            });
+            let marks = states.flat_map(|state| &state.history.victory_points).filter_map(
+                |(&id, points)| {
+                    let name = map.names.name(&map.province(id)?.key()).unwrap_or_default();
+                    Some((anchor(map, id)?, points.value, name.to_owned()))
+                },
+            );
             captioned("Victory points", Color::rgb(255, 252, 240), Marker::Circle, marks)
         }
         Ports => {
             // A port is drawn where the game draws it, if the map says where.
             let rows = positions.buildings.iter().filter(|row| row.is_port());
-            let quays: std::collections::BTreeMap<_, _> = rows.filter_map(|row| Some((map.province_of(row)?.id, spot(map, row.at)?))).collect();
+            let quays: std::collections::BTreeMap<_, _> = rows
+                .filter_map(|row| Some((map.province_of(row)?.id, spot(map, row.at)?)))
+                .collect();
             let marks = states.flat_map(State::ports).filter_map(|(id, level)| {
-                Some((quays.get(&id).copied().or(anchor(map, id))?, level.value, format!("port {}", level.value)))
+                Some((
+                    quays.get(&id).copied().or(anchor(map, id))?,
+                    level.value,
+                    format!("port {}", level.value),
+                ))
             });
             captioned("Ports", Color::rgb(70, 226, 240), Marker::Triangle, marks)
         }
         Resources => {
-            let marks = states.filter_map(|state| stock(state_anchor(map, state, 0), state.resources.iter().map(|(name, &amount)| (name, amount))));
+            let marks = states.filter_map(|state| {
+                stock(
+                    state_anchor(map, state, 0),
+                    state.resources.iter().map(|(name, &amount)| (name, amount)),
+                )
+            });
             captioned("Resources", Color::rgb(255, 196, 40), Marker::Diamond, marks)
         }
         StateBuildings => {
-            let marks = states.filter_map(|state| stock(state_anchor(map, state, 1), built(&state.history.buildings)));
+            let marks = states.filter_map(|state| {
+                stock(state_anchor(map, state, 1), built(&state.history.buildings))
+            });
             captioned("State buildings", Color::rgb(232, 96, 52), Marker::Square, marks)
         }
         ProvinceBuildings => {
             let provinces = states.flat_map(|state| &state.history.province_buildings);
-            let marks = provinces.filter_map(|(&id, levels)| stock(anchor(map, id).map(|[x, y]| [x - 2.0, y - 1.0]), built(&levels.value)));
+            let marks = provinces.filter_map(|(&id, levels)| {
+                stock(anchor(map, id).map(|[x, y]| [x - 2.0, y - 1.0]), built(&levels.value))
+            });
             captioned("Province buildings", Color::rgb(164, 112, 232), Marker::Square, marks)
         }
-        SupplyNodes => plain("Supply nodes", Color::rgb(48, 176, 96), Marker::Diamond, map.links.supply_nodes.iter().map(|node| anchor(map, node.province))),
+        SupplyNodes => plain(
+            "Supply nodes",
+            Color::rgb(48, 176, 96),
+            Marker::Diamond,
+            map.links.supply_nodes.iter().map(|node| anchor(map, node.province)),
+        ),
         Railways => {
             let color = Color::rgb(92, 56, 40);
-            lined("Railways", color, map.links.railways.iter().map(|own| line(&own.provinces, 0.7 + 0.4 * own.level.min(5) as f32, color)))
+            lined(
+                "Railways",
+                color,
+                map.links
+                    .railways
+                    .iter()
+                    .map(|own| line(&own.provinces, 0.7 + 0.4 * own.level.min(5) as f32, color)),
+            )
         }
         Adjacencies => {
             let lines = map.links.adjacencies.iter().map(|link| match link.kind.as_str() {
                 "impassable" => line(&[link.from, link.to], 1.4, WALL),
-                _ => line(&[link.from, link.to], 1.4, if link.rule.is_empty() { Color::WHITE } else { RULED_CROSSING }),
+                _ => line(
+                    &[link.from, link.to],
+                    1.4,
+                    if link.rule.is_empty() { Color::WHITE } else { RULED_CROSSING },
+                ),
             });
             lined("Adjacencies", Color::WHITE, lines)
         }
-        WeatherPositions => plain("Weather positions", Color::rgb(190, 214, 255), Marker::Circle, positions.weather.iter().map(|row| spot(map, row.at))),
-        BuildingPositions => plain("Building positions", Color::rgb(186, 28, 96), Marker::Dot, positions.buildings.iter().map(|row| spot(map, row.at))),
-        UnitPositions => plain("Unit positions", Color::rgb(20, 44, 72), Marker::Dot, positions.units.iter().map(|row| spot(map, row.at))),
+        WeatherPositions => plain(
+            "Weather positions",
+            Color::rgb(190, 214, 255),
+            Marker::Circle,
+            positions.weather.iter().map(|row| spot(map, row.at)),
+        ),
+        BuildingPositions => plain(
+            "Building positions",
+            Color::rgb(186, 28, 96),
+            Marker::Dot,
+            positions.buildings.iter().map(|row| spot(map, row.at)),
+        ),
+        UnitPositions => plain(
+            "Unit positions",
+            Color::rgb(20, 44, 72),
+            Marker::Dot,
+            positions.units.iter().map(|row| spot(map, row.at)),
+        ),
     };
     Overlay { shown, ..overlay }
 }

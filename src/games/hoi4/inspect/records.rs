@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::FORMAT;
 use super::request::{Rgb, Tile};
 use crate::games::hoi4::model::{
-    BuildingPosition, Counts, Group, Levels, Locator, Map, Point, Province, Railway, Region, State, SupplyNode, UnitPosition, WeatherPosition,
+    BuildingPosition, Counts, Group, Levels, Locator, Map, Point, Province, Railway, Region, State,
+    SupplyNode, UnitPosition, WeatherPosition,
 };
 use crate::games::paradox::adjacencies::Adjacency;
 use crate::games::paradox::{Place, Written};
@@ -198,50 +199,87 @@ pub(super) fn texts(list: &[Written<String>]) -> Vec<&str> {
 fn adjacency<'a>(link: &'a Adjacency) -> AdjacencyRecord<'a> {
     let Adjacency { from, to, through, coordinates, place, .. } = *link;
     let (rule, comment) = (&link.rule, &link.comment);
-    AdjacencyRecord { from, to, r#type: &link.kind, through, coordinates, rule, comment, line: place.line }
+    AdjacencyRecord {
+        from,
+        to,
+        r#type: &link.kind,
+        through,
+        coordinates,
+        rule,
+        comment,
+        line: place.line,
+    }
 }
 
 fn building<'a>(row: &&'a BuildingPosition) -> BuildingRecord<'a> {
     let BuildingPosition { state, at, rotation, target, place, .. } = **row;
-    BuildingRecord { state_id: state, building: &row.building, at, rotation, adjacent_sea_province: target, line: place.line }
+    BuildingRecord {
+        state_id: state,
+        building: &row.building,
+        at,
+        rotation,
+        adjacent_sea_province: target,
+        line: place.line,
+    }
 }
 
 /// The area of some provinces. The centre is taken the short way round from the first one's.
-    pub(super) fn extent(map: &Map, provinces: impl Iterator<Item = u32>) -> Extent {
-        let shapes: Vec<_> = BTreeSet::from_iter(provinces).into_iter().filter_map(|id| map.shape(id)).collect();
-        let (Some(first), Some(geometry)) = (shapes.first(), &map.geometry) else { return Extent::default() };
-        let width = f64::from(geometry.size().width);
-        let (mut min, mut max, mut pixel_count, mut sums) = (first.min, first.max, 0, (0.0, 0.0));
-        for shape in &shapes {
-            (min, max) = ((min.0.min(shape.min.0), min.1.min(shape.min.1)), (max.0.max(shape.max.0), max.1.max(shape.max.1)));
-            let x = shape.center.0 - ((shape.center.0 - first.center.0) / width).round() * width;
-            sums = (sums.0 + x * shape.pixels as f64, sums.1 + shape.center.1 * shape.pixels as f64);
-            pixel_count += shape.pixels;
-        }
-        let [x, y] = [(sums.0 / pixel_count as f64).rem_euclid(width), sums.1 / pixel_count as f64].map(|mean| (mean * 100.0).round() / 100.0);
-        let bounds = Tile { x: min.0, y: min.1, width: max.0 - min.0 + 1, height: max.1 - min.1 + 1 };
-        Extent { pixel_count, bounds: Some(bounds), center: Some(Center { x, y }) }
+pub(super) fn extent(map: &Map, provinces: impl Iterator<Item = u32>) -> Extent {
+    let shapes: Vec<_> =
+        BTreeSet::from_iter(provinces).into_iter().filter_map(|id| map.shape(id)).collect();
+    let (Some(first), Some(geometry)) = (shapes.first(), &map.geometry) else {
+        return Extent::default();
+    };
+    let width = f64::from(geometry.size().width);
+    let (mut min, mut max, mut pixel_count, mut sums) = (first.min, first.max, 0, (0.0, 0.0));
+    for shape in &shapes {
+        (min, max) = (
+            (min.0.min(shape.min.0), min.1.min(shape.min.1)),
+            (max.0.max(shape.max.0), max.1.max(shape.max.1)),
+        );
+        let x = shape.center.0 - ((shape.center.0 - first.center.0) / width).round() * width;
+        sums = (sums.0 + x * shape.pixels as f64, sums.1 + shape.center.1 * shape.pixels as f64);
+        pixel_count += shape.pixels;
     }
+    let [x, y] = [(sums.0 / pixel_count as f64).rem_euclid(width), sums.1 / pixel_count as f64]
+        .map(|mean| (mean * 100.0).round() / 100.0);
+    let bounds = Tile { x: min.0, y: min.1, width: max.0 - min.0 + 1, height: max.1 - min.1 + 1 };
+    Extent { pixel_count, bounds: Some(bounds), center: Some(Center { x, y }) }
+}
 
 impl<'a> Records<'a> {
     pub fn new(map: &'a Map) -> Self {
         let mut rows = vec![Rows::default(); map.provinces.len() + 1];
-        let at = |id: u32| map.provinces.position(id).filter(|_| id != 0).unwrap_or(map.provinces.len());
+        let at =
+            |id: u32| map.provinces.position(id).filter(|_| id != 0).unwrap_or(map.provinces.len());
         let under = |province: Option<&Province>| at(province.map_or(0, |province| province.id));
         for link in &map.links.adjacencies {
             [link.from, link.to].into_iter().for_each(|id| rows[at(id)].adjacencies.push(link));
         }
-        map.links.supply_nodes.iter().for_each(|node| rows[at(node.province)].supply_node = Some(node));
+        map.links
+            .supply_nodes
+            .iter()
+            .for_each(|node| rows[at(node.province)].supply_node = Some(node));
         for railway in map.links.railways.iter().enumerate() {
-            BTreeSet::from_iter(&railway.1.provinces).into_iter().for_each(|&id| rows[at(id)].railways.push(railway));
+            BTreeSet::from_iter(&railway.1.provinces)
+                .into_iter()
+                .for_each(|&id| rows[at(id)].railways.push(railway));
         }
-        map.positions.buildings.iter().for_each(|row| rows[under(map.province_of(row))].buildings.push(row));
+        map.positions
+            .buildings
+            .iter()
+            .for_each(|row| rows[under(map.province_of(row))].buildings.push(row));
         map.positions.units.iter().for_each(|row| rows[at(row.province)].units.push(row));
         for locator in map.positions.locators.iter().filter(|locator| locator.is_ambient) {
-            rows[under(map.pixel_of(locator.at).and_then(|pixel| map.province_at(pixel)))].locators.push(locator);
+            rows[under(map.pixel_of(locator.at).and_then(|pixel| map.province_at(pixel)))]
+                .locators
+                .push(locator);
         }
         let mut weather = BTreeMap::<_, Vec<_>>::new();
-        map.positions.weather.iter().for_each(|row| weather.entry(row.region).or_default().push(row));
+        map.positions
+            .weather
+            .iter()
+            .for_each(|row| weather.entry(row.region).or_default().push(row));
         Self { map, rows, weather }
     }
 
@@ -254,10 +292,29 @@ impl<'a> Records<'a> {
         Source { path: &file.path, line: place.line, layer: file.layer }
     }
 
-    fn head(&self, id: u32, key: String, place: Place, provinces: impl Iterator<Item = u32>) -> Head<'a> {
+    fn head(
+        &self,
+        id: u32,
+        key: String,
+        place: Place,
+        provinces: impl Iterator<Item = u32>,
+    ) -> Head<'a> {
         let phrases = self.map.names.all(&key).iter();
-        let localisation = phrases.map(|phrase| Translation { language: &phrase.language, value: &phrase.text, source: self.source(phrase.place) }).collect();
-        Head { id, name: self.map.names.name(&key), key, localisation, source: self.source(place), extent: extent(self.map, provinces) }
+        let localisation = phrases
+            .map(|phrase| Translation {
+                language: &phrase.language,
+                value: &phrase.text,
+                source: self.source(phrase.place),
+            })
+            .collect();
+        Head {
+            id,
+            name: self.map.names.name(&key),
+            key,
+            localisation,
+            source: self.source(place),
+            extent: extent(self.map, provinces),
+        }
     }
 
     /// The other groups that border on a group; `of` gives a province's group.
@@ -269,8 +326,17 @@ impl<'a> Records<'a> {
     pub fn province(&self, province: &'a Province) -> ProvinceRecord<'a> {
         let (map, id, rows) = (self.map, province.id, self.rows(province.id));
         let history = map.state_of(id).map(|state| &state.history);
-        let buildings = history.and_then(|history| history.province_buildings.get(&id)).map(|own| levels(&own.value)).unwrap_or_default();
-        let unit = |row: &&UnitPosition| UnitRecord { r#type: row.kind, at: row.at, rotation: row.rotation, offset: row.offset, line: row.place.line };
+        let buildings = history
+            .and_then(|history| history.province_buildings.get(&id))
+            .map(|own| levels(&own.value))
+            .unwrap_or_default();
+        let unit = |row: &&UnitPosition| UnitRecord {
+            r#type: row.kind,
+            at: row.at,
+            rotation: row.rotation,
+            offset: row.offset,
+            line: row.place.line,
+        };
         ProvinceRecord {
             head: self.head(id, province.key(), province.place, [id].into_iter()),
             color: province.color.into(),
@@ -281,7 +347,8 @@ impl<'a> Records<'a> {
             state_id: map.membership(id).state,
             region_id: map.membership(id).region,
             neighbors: map.neighbors(id).map(|next| next.id).collect(),
-            victory_points: history.and_then(|history| Some(history.victory_points.get(&id)?.value)),
+            victory_points: history
+                .and_then(|history| Some(history.victory_points.get(&id)?.value)),
             port: buildings.get("naval_base").copied().filter(|&level| level > 0.0),
             buildings,
             supply_node: rows.supply_node.map(|node| node.level),
@@ -311,10 +378,21 @@ impl<'a> Records<'a> {
             capital: state.capital(),
             resources: &state.resources,
             buildings: levels(&history.buildings),
-            province_buildings: history.province_buildings.iter().map(|(&id, own)| (id, levels(&own.value))).collect(),
-            victory_points: history.victory_points.iter().map(|(&province_id, points)| VictoryPoint { province_id, value: points.value }).collect(),
+            province_buildings: history
+                .province_buildings
+                .iter()
+                .map(|(&id, own)| (id, levels(&own.value)))
+                .collect(),
+            victory_points: history
+                .victory_points
+                .iter()
+                .map(|(&province_id, points)| VictoryPoint { province_id, value: points.value })
+                .collect(),
             ports: state.ports().map(|port| port.0).collect(),
-            supply_nodes: group.members().filter(|&id| map.province(id).is_some() && self.rows(id).supply_node.is_some()).collect(),
+            supply_nodes: group
+                .members()
+                .filter(|&id| map.province(id).is_some() && self.rows(id).supply_node.is_some())
+                .collect(),
             dated_history: state.dated.iter().map(|block| block.value.to_string()).collect(),
         }
     }
@@ -328,7 +406,9 @@ impl<'a> Records<'a> {
             state_ids: group.members().filter_map(|id| map.membership(id).state).collect(),
             neighbors: self.around(group, |id| map.membership(id).region),
             naval_terrain: region.naval_terrain.as_ref().map(|terrain| terrain.value.as_str()),
-            weather_positions: weather.map(|row| WeatherRecord { at: row.at, size: &row.size, line: row.place.line }).collect(),
+            weather_positions: weather
+                .map(|row| WeatherRecord { at: row.at, size: &row.size, line: row.place.line })
+                .collect(),
         }
     }
 
@@ -363,7 +443,11 @@ impl<'a> Records<'a> {
             supply_nodes: links.supply_nodes.iter().map(node).collect(),
             railways: links.railways.iter().map(railway).collect(),
             locators: map.positions.locators.iter().map(locator).collect(),
-            unplaced_building_positions: self.rows[map.provinces.len()].buildings.iter().map(building).collect(),
+            unplaced_building_positions: self.rows[map.provinces.len()]
+                .buildings
+                .iter()
+                .map(building)
+                .collect(),
         }
     }
 }

@@ -44,7 +44,12 @@ pub(crate) enum Coordinate {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase", deny_unknown_fields)]
+#[serde(
+    tag = "kind",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase",
+    deny_unknown_fields
+)]
 pub(crate) enum Allocation {
     State {
         #[serde(alias = "requested_id")]
@@ -89,8 +94,16 @@ pub(crate) enum Layer {
 
 impl Layer {
     pub const ALL: [Self; 10] = [
-        Self::Province, Self::State, Self::StrategicRegion, Self::Terrain, Self::Continent,
-        Self::Owner, Self::Controller, Self::Cores, Self::Claims, Self::Coast,
+        Self::Province,
+        Self::State,
+        Self::StrategicRegion,
+        Self::Terrain,
+        Self::Continent,
+        Self::Owner,
+        Self::Controller,
+        Self::Cores,
+        Self::Claims,
+        Self::Coast,
     ];
 }
 
@@ -113,9 +126,18 @@ pub(crate) enum Overlay {
 
 impl Overlay {
     pub const ALL: [Self; 12] = [
-        Self::Coastlines, Self::VictoryPoints, Self::Ports, Self::Resources, Self::StateBuildings,
-        Self::ProvinceBuildings, Self::SupplyNodes, Self::Railways, Self::Adjacencies,
-        Self::WeatherPositions, Self::BuildingPositions, Self::UnitPositions,
+        Self::Coastlines,
+        Self::VictoryPoints,
+        Self::Ports,
+        Self::Resources,
+        Self::StateBuildings,
+        Self::ProvinceBuildings,
+        Self::SupplyNodes,
+        Self::Railways,
+        Self::Adjacencies,
+        Self::WeatherPositions,
+        Self::BuildingPositions,
+        Self::UnitPositions,
     ];
 }
 
@@ -145,11 +167,17 @@ pub(crate) struct Area {
 impl Request {
     /// Whether it asks for a picture in place of a check.
     pub fn is_view(&self) -> bool {
-        self.layer.is_some() || self.overlays.is_some() || self.scale.is_some() || self.tile.is_some() || self.area.is_some()
+        self.layer.is_some()
+            || self.overlays.is_some()
+            || self.scale.is_some()
+            || self.tile.is_some()
+            || self.area.is_some()
     }
 
     pub fn validate(&self) -> Result<()> {
-        let refuse = |message: String, remedy| Err(Diagnostic::error("USAGE_REQUEST", message).remedy(remedy));
+        let refuse = |message: String, remedy| {
+            Err(Diagnostic::error("USAGE_REQUEST", message).remedy(remedy))
+        };
         let lengths = [
             ("provinceIds", self.province_ids.len(), 32),
             ("stateIds", self.state_ids.len(), 1000),
@@ -160,21 +188,45 @@ impl Request {
             ("overlays", self.overlays.as_ref().map_or(0, Vec::len), Overlay::ALL.len()),
         ];
         if let Some((name, length, most)) = lengths.into_iter().find(|field| field.1 > field.2) {
-            return refuse(format!("`{name}` is {length} long, and may be {most} at most"), "ask for less at a time");
+            return refuse(
+                format!("`{name}` is {length} long, and may be {most} at most"),
+                "ask for less at a time",
+            );
         }
-        let numbers = [("queryLimit", self.query_limit, 1000), ("scale", self.scale.map(|scale| scale as usize), 16)];
+        let numbers = [
+            ("queryLimit", self.query_limit, 1000),
+            ("scale", self.scale.map(|scale| scale as usize), 16),
+        ];
         for (name, value, most) in numbers {
             if let Some(value) = value.filter(|value| !(1..=most).contains(value)) {
-                return refuse(format!("`{name}` is {value}, and must be from 1 to {most}"), "choose a number in that range");
+                return refuse(
+                    format!("`{name}` is {value}, and must be from 1 to {most}"),
+                    "choose a number in that range",
+                );
             }
         }
         let has_lookups = self.query.is_some() || lengths[..6].iter().any(|field| field.1 > 0);
         let clashes = [
-            (self.lookup_only && !self.allocation_requests.is_empty(), "`lookupOnly` cannot preview allocations"),
-            (self.lookup_only && self.references, "`lookupOnly` checks nothing, so it cannot check references"),
-            (self.is_view() && (has_lookups || self.lookup_only), "a view cannot also look things up"),
-            (self.is_view() && self.references, "a view checks nothing, so it cannot check references"),
-            (self.tile.is_some() && self.area.is_some(), "a view shows a `tile` or an `area`, not both"),
+            (
+                self.lookup_only && !self.allocation_requests.is_empty(),
+                "`lookupOnly` cannot preview allocations",
+            ),
+            (
+                self.lookup_only && self.references,
+                "`lookupOnly` checks nothing, so it cannot check references",
+            ),
+            (
+                self.is_view() && (has_lookups || self.lookup_only),
+                "a view cannot also look things up",
+            ),
+            (
+                self.is_view() && self.references,
+                "a view checks nothing, so it cannot check references",
+            ),
+            (
+                self.tile.is_some() && self.area.is_some(),
+                "a view shows a `tile` or an `area`, not both",
+            ),
         ];
         match clashes.into_iter().find(|clash| clash.0) {
             Some((_, message)) => refuse(message.to_owned(), "make two requests"),

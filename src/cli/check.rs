@@ -1,0 +1,92 @@
+//! `icbm-run check`: what is wrong with a mod's map.
+
+use serde_json::{Value, json};
+
+use super::render::count;
+use super::reply::Reply;
+use super::target::{Game, Quiet, Target};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::{Policy, io_error, write_atomic};
+use crate::games::hoi4;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    target: Target,
+
+    /// Also check the states, provinces and regions that scripts name
+    #[arg(long)]
+    references: bool,
+
+    #[command(flatten)]
+    quiet: Quiet,
+
+    /// Accept today's findings as the mod's baseline, so that only new ones are reported
+    #[arg(long, conflicts_with = "all")]
+    accept: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
+    let opened = arguments.target.open()?;
+    let policy = arguments.quiet.policy(&opened.top, !arguments.accept)?;
+    let (mut findings, fields) = match opened.game {
+        Game::Hoi4 => {
+            let layers = opened.layers()?;
+            let map = hoi4::Map::load(&layers)?;
+            let report = hoi4::check::check(&map, &layers, arguments.references)?;
+            (
+                report.findings,
+                json!({ "counts": map.counts(), "scriptReferences": report.references }),
+            )
+        }
+    };
+    let mut silenced = policy.apply(&mut findings);
+    let mut text = describe(&fields["counts"], &arguments.target);
+    if arguments.accept {
+        write_atomic(
+            &opened.root.join(Policy::BASELINE_FILE),
+            Policy::baseline(&findings).as_bytes(),
+        )
+        .map_err(|error| io_error("write the baseline", Policy::BASELINE_FILE, &error))?;
+        text +=
+            &format!("Accepted {} in {}.", count(findings.len(), "finding"), Policy::BASELINE_FILE);
+        silenced += std::mem::take(&mut findings).len();
+    } else {
+        text += &verdict(&findings, silenced);
+    }
+    let reply =
+        Reply::new(findings).with("game", opened.game).with_all(fields).with("silenced", silenced);
+    Ok(reply.with("bases", labels(&arguments.target)).saying(text).quoting_from(opened.root))
+}
+
+pub(super) fn labels(target: &Target) -> Vec<String> {
+    target.bases.iter().map(|base| base.display().to_string()).collect()
+}
+
+/// "Read mod over game: 3 provinces, 2 states."
+pub(super) fn describe(counts: &Value, target: &Target) -> String {
+    let counts =
+        counts.as_object().into_iter().flatten().map(|(name, number)| format!("{name} {number}"));
+    let layers = [vec![target.path.display().to_string()], labels(target)].concat();
+    format!("Read {}: {}.\n", layers.join(" over "), counts.collect::<Vec<_>>().join(", "))
+}
+
+/// How many findings there are of each severity, and what to do next.
+pub(super) fn verdict(findings: &[Diagnostic], silenced: usize) -> String {
+    let severities =
+        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")];
+    let tally = severities.map(|(severity, noun)| {
+        count(findings.iter().filter(|own| own.severity == severity).count(), noun)
+    });
+    let hidden = if silenced == 0 {
+        String::new()
+    } else {
+        format!("; {silenced} more silenced (--all shows them)")
+    };
+    let worst = findings
+        .iter()
+        .min_by_key(|finding| finding.severity)
+        .filter(|finding| finding.severity != Severity::Info);
+    let hint = worst.map(|finding| format!(" `icbm-run explain {}` says more.", finding.code));
+    format!("{}{hidden}.{}\n", tally.join(", "), hint.unwrap_or_default())
+}

@@ -1,0 +1,129 @@
+//! `hoi4`: a Hearts of Iron IV map as a value.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use super::paradox::with_layers;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Policy, path};
+use crate::games::hoi4::inspect::{Coordinate, Records, Request, inspect};
+use crate::games::hoi4::{Map, check, codes};
+use crate::games::paradox::{self, Layers};
+use crate::lua::bind::{Class, Data, Job, Module, record, userdata};
+use crate::raster::Labels;
+
+/// A map, and the folders in which its pictures and scripts are found.
+#[derive(Clone, Serialize, Deserialize)]
+struct Loaded {
+    map: Map,
+    folder: String,
+    bases: Vec<String>,
+}
+
+userdata!(Loaded as "hoi4.Map");
+
+record!(input struct LoadOptions as "hoi4.LoadOptions" {
+    /// The layers beneath the mod, lowest last, such as `{ "@game" }`.
+    base: Vec<String> = Vec::new(),
+});
+
+record!(input struct CheckOptions as "hoi4.CheckOptions" {
+    /// Also check the states, provinces and regions that scripts name.
+    references: bool = false,
+    /// Codes to say nothing of, beside those in the mod's `icbm-run.ignore`.
+    ignore: Vec<String> = Vec::new(),
+});
+
+/// A record with its fields in snake case, as every name in recipes is. Keys that are data stay.
+fn for_lua(record: impl Serialize) -> Data<Json> {
+    fn rename(value: Json) -> Json {
+        let snake = |name: String| {
+            name.chars()
+                .flat_map(|c| {
+                    c.is_ascii_uppercase()
+                        .then_some('_')
+                        .into_iter()
+                        .chain([c.to_ascii_lowercase()])
+                })
+                .collect()
+        };
+        let field = |(name, value): (String, Json)| match name.as_str() {
+            "resources" | "buildings" | "provinceBuildings" => (snake(name), value),
+            _ => (snake(name), rename(value)),
+        };
+        match value {
+            Json::Object(fields) => Json::Object(fields.into_iter().map(field).collect()),
+            Json::Array(items) => items.into_iter().map(rename).collect(),
+            other => other,
+        }
+    }
+    Data(rename(json!(record)))
+}
+
+fn policy(layers: &Layers, ignore: &[String]) -> Result<Policy> {
+    let rules = [paradox::codes::RULES, codes::RULES].concat();
+    let mut policy = Policy::of_mod(layers.source(0), &rules, true)?;
+    ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
+    Ok(policy)
+}
+
+fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Loaded> {
+    job.in_step("loading a map")?;
+    let bases = options.map(|options| options.base).unwrap_or_default();
+    Ok(Loaded { map: with_layers(job, &folder, &bases, Map::load)?, folder, bases })
+}
+
+fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
+    let (references, ignore) =
+        options.map(|options| (options.references, options.ignore)).unwrap_or_default();
+    with_layers(job, &this.folder, &this.bases, |layers| {
+        let mut findings = check::check(&this.map, layers, references)?.findings;
+        policy(layers, &ignore)?.apply(&mut findings);
+        Ok(findings)
+    })
+}
+
+fn inspect_map(
+    job: &Job,
+    this: &Loaded,
+    request: Data<Request>,
+    folder: Option<String>,
+) -> Result<(Data<Json>, Vec<Diagnostic>)> {
+    let inspection = with_layers(job, &this.folder, &this.bases, |layers| {
+        let policy = policy(layers, &[])?;
+        inspect(&this.map, layers, &request.0, |findings| _ = policy.apply(findings))
+    })?;
+    if let Some(folder) = folder {
+        inspection
+            .files
+            .iter()
+            .try_for_each(|(name, bytes)| job.write(&path::join(&folder, name), bytes))?;
+    }
+    Ok((for_lua(inspection.answer), inspection.findings))
+}
+
+fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
+    let id = |label: u32| label.checked_sub(1).map_or(0, |at| this.map.provinces[at as usize].id);
+    Ok(this.map.geometry.as_ref().map(|geometry| geometry.labels.map(id)))
+}
+
+pub(super) fn module() -> Module {
+    let map = Class::<Loaded>::new("A mod's map, as the game would load it.")
+        .field("width", "Columns of the province bitmap; nil without one.", |this| this.map.geometry.as_ref().map(|own| own.size().width))
+        .field("height", "Rows of the province bitmap; nil without one.", |this| this.map.geometry.as_ref().map(|own| own.size().height))
+        .field("counts", "How many `provinces`, `states` and `regions` it has.", |this| for_lua(this.map.counts()))
+        .field("start_date", "The earliest bookmark, to which history is played.", |this| this.map.start.map(|date| date.to_string()))
+        .method("check(options)", "What is wrong with the map. Pass the list to `log.report`.", check_map)
+        .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", inspect_map)
+        .method("provinces()", "The record of every province, in order of ID.", |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).provinces())))
+        .method("states()", "The record of every state, in order of ID.", |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).states())))
+        .method("regions()", "The record of every strategic region, in order of ID.", |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).regions())))
+        .method("search(query)", "The provinces, states and regions with this name, key or ID, best first.", |_: &Job, this: &Loaded, query: String| Ok(for_lua(this.map.search(&query))))
+        .method("at_pixel(x, y)", "The IDs at a pixel, counted from the top left.", |_: &Job, this: &Loaded, x: i64, y: i64| Ok(for_lua(this.map.locate(Coordinate::Pixel { x, y }))))
+        .method("at(x, z)", "The IDs at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded, x: f64, z: f64| Ok(for_lua(this.map.locate(Coordinate::Map { x, z }))))
+        .method("row_runs(province)", "A province's pixels as `{ y, start, stop }`, with `stop` left out.", |_: &Job, this: &Loaded, id: u32| Ok(this.map.row_runs(id)))
+        .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels);
+    Module::new("hoi4", "Hearts of Iron IV maps: load, check, search and see them.")
+        .function("load(folder, options)", "Loads the map of a mod.", load)
+        .class(map)
+}
