@@ -4,10 +4,6 @@
 //! do is at most a warning, and what the game's own map does is a note.
 
 crate::diagnostic::rules! { "MAP_":
-    GAME_FILES_SKIPPED Info "The mod inherits files from the game, and the checks that need them did not run."
-        "add --base with the game's folder to check these too";
-    DIAGNOSTICS_TRUNCATED Info "One code has so many findings that the rest are left out."
-        "fix the cause of those that are listed, then check again";
     DEFINITION_FILE_MISSING Error "Without the province definitions the game has no provinces."
         "add map/definition.csv, or correct its name in map/default.map";
     PROVINCE_BITMAP_MISSING Error "There is no province bitmap that fits the definitions."

@@ -1,6 +1,10 @@
-//! The findings of the readers that the Paradox games share.
+//! The findings of the readers and checks that the Paradox games share.
 
 crate::diagnostic::rules! { "MAP_":
+    GAME_FILES_SKIPPED Info "The mod inherits files from the game, and the checks that need them did not run."
+        "add --base with the game's folder to check these too";
+    DIAGNOSTICS_TRUNCATED Info "One code has so many findings that the rest are left out."
+        "fix the cause of those that are listed, then check again";
     SCRIPT_SYNTAX Warning
         "A brace, quote, `=` or value is missing or left over. The game reads on without a word, so later lines may land in the wrong block."
         "correct the script here; for braces, compare each `{` with the indentation";

@@ -2,15 +2,54 @@
 
 use std::ops::Deref;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Place;
 
-/// A value and where it is written.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A value and where it is written. To recipes and in JSON it is the value alone.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Written<T> {
     pub value: T,
     pub place: Place,
+}
+
+impl<T> From<T> for Written<T> {
+    /// A value that is in no file yet.
+    fn from(value: T) -> Self {
+        Self { value, place: Place::default() }
+    }
+}
+
+impl<T> Deref for Written<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: Serialize> Serialize for Written<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return self.value.serialize(serializer);
+        }
+        (&self.value, self.place).serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Written<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            return T::deserialize(deserializer).map(Self::from);
+        }
+        Deserialize::deserialize(deserializer).map(|(value, place)| Self { value, place })
+    }
+}
+
+impl<T: HasId> HasId for Written<T> {
+    fn id(&self) -> u32 {
+        self.value.id()
+    }
 }
 
 /// A record that is known by a number.

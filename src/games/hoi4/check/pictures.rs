@@ -1,10 +1,10 @@
 //! The indexed bitmaps: terrain, rivers, trees and cities.
 
 use super::{Checker, MAX_PER_CODE, percent};
-use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
-use crate::files::{Source, path};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Kind, Map};
+pub(super) use crate::games::paradox::check::{Picture, misfit, stretches};
 use crate::games::paradox::geometry::Pixel;
 use crate::games::paradox::{Document, rivers};
 use crate::raster::Size;
@@ -18,90 +18,6 @@ const LAST_TREE: u8 = 30;
 const MAX_RIVER_PIXELS: u64 = 130_000;
 /// A river's mouth may reach this far into the sea.
 const MOUTH_PIXELS: usize = 8;
-
-/// What the game asks of one bitmap.
-pub(super) struct Picture<'a> {
-    pub path: &'a str,
-    pub bits: u16,
-    /// The map's width and height over the picture's, where the game fixes it.
-    pub divisor: Option<u32>,
-    /// Unreadable, of the wrong format, of the wrong size.
-    pub rules: [Rule; 3],
-}
-
-impl Checker<'_> {
-    /// A bitmap that is fit for a closer look. Any other is reported or skipped.
-    pub(super) fn open(&mut self, picture: &Picture) -> Result<Option<Bmp>> {
-        let Picture { path, bits, divisor, rules: [unreadable, format, size] } = *picture;
-        let Some(bytes) = self.layers.read(path)? else {
-            self.skip(path::split(path).1);
-            return Ok(None);
-        };
-        let fault = match Bmp::parse(bytes) {
-            Err(error) => unreadable.adopt(error),
-            Ok(bitmap) if bitmap.header().bits != bits => format
-                .say(format!("the bitmap has {} bits a pixel, not {bits}", bitmap.header().bits)),
-            Ok(bitmap) => {
-                match divisor.and_then(|divisor| misfit(self.map, bitmap.size(), divisor)) {
-                    Some(message) => size.say(message),
-                    None => return Ok(Some(bitmap)),
-                }
-            }
-        };
-        self.in_file(path, fault);
-        Ok(None)
-    }
-
-    pub(super) fn in_picture(&mut self, path: &str, (x, y): Pixel, finding: Diagnostic) {
-        self.in_file(path, finding.at_pixel(x, y));
-    }
-
-    fn undefined_indices(
-        &mut self,
-        path: &str,
-        bitmap: &Bmp,
-        is_defined: impl Fn(u8) -> bool,
-        say: impl Fn(String, u64) -> Diagnostic,
-    ) {
-        let is_defined: [bool; 256] = std::array::from_fn(|index| is_defined(index as u8));
-        let mut uses = [None; 256];
-        for y in 0..bitmap.size().height {
-            for (x, &index) in
-                (0..).zip(bitmap.row(y)).filter(|pixel| !is_defined[usize::from(*pixel.1)])
-            {
-                uses[usize::from(index)].get_or_insert(((x, y), 0)).1 += 1;
-            }
-        }
-        for (index, (first, count)) in
-            uses.into_iter().enumerate().filter_map(|(index, used)| Some((index, used?)))
-        {
-            self.in_picture(
-                path,
-                first,
-                say(format!("index {index} means nothing here; pixels with it: {count}"), count),
-            );
-        }
-    }
-}
-
-/// How a picture's size differs from its part of the map's.
-pub(super) fn misfit(map: &Map, size: Size, divisor: u32) -> Option<String> {
-    let whole = map.geometry.as_ref()?.size();
-    let wanted = Size { width: whole.width / divisor, height: whole.height / divisor };
-    (size != wanted).then(|| format!("the picture is {size}, but a map of {whole} needs {wanted}"))
-}
-
-/// Each stretch of one province in a picture of the map's size: the province's position, its first
-/// pixel and its bytes.
-pub(super) fn stretches<'a>(
-    map: &'a Map,
-    bitmap: &'a Bmp,
-) -> impl Iterator<Item = (usize, Pixel, &'a [u8])> {
-    let spans = map.geometry.iter().flat_map(|geometry| geometry.labels.all_spans());
-    spans.filter(|span| span.3 != 0).map(|(y, start, end, label)| {
-        (label as usize - 1, (start, y), &bitmap.row(y)[start as usize..end as usize])
-    })
-}
 
 /// Whether a pixel of a picture of any size lies over water, and where it is on the map.
 pub(super) fn over_water(map: &Map, size: Size, (x, y): Pixel) -> Option<Pixel> {

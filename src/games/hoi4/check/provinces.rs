@@ -6,7 +6,7 @@ use super::{Checker, MAX_PER_CODE, unused_ids};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Kind, Province};
-use crate::games::paradox::geometry::{Geometry, MAX_STRAY_COLORS};
+use crate::games::paradox::geometry::Geometry;
 use crate::raster::{Size, Surface};
 
 const SIDE_UNIT: u32 = 256;
@@ -132,17 +132,11 @@ pub(super) fn check_shapes(checker: &mut Checker) -> Result<()> {
 
 fn pixels(checker: &mut Checker, geometry: &Geometry) {
     let map = checker.map;
-    let mut strays: Vec<_> = geometry.strays.iter().collect();
-    strays.sort_by_key(|(_, stray)| (stray.first.1, stray.first.0));
-    if let Some((_, stray)) = strays.get(MAX_STRAY_COLORS) {
-        let message = format!("more than {MAX_STRAY_COLORS} colours have no definition");
-        checker.painted(stray.first, codes::BITMAP_COLOR_SAMPLE_LIMIT.say(message));
-    }
-    for ([r, g, b], stray) in strays.into_iter().take(MAX_STRAY_COLORS) {
-        let message =
-            format!("the colour {r},{g},{b} has no definition; pixels with it: {}", stray.pixels);
-        checker.painted(stray.first, codes::BITMAP_COLOR_UNREGISTERED.say(message));
-    }
+    checker.stray_colors(
+        geometry,
+        codes::BITMAP_COLOR_UNREGISTERED,
+        codes::BITMAP_COLOR_SAMPLE_LIMIT,
+    );
     if let Some(shape) = map.shape(0) {
         let message =
             format!("the colour of row 0 stands for no province; pixels with it: {}", shape.pixels);

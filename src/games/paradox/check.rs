@@ -1,0 +1,241 @@
+//! What the checks of both games stand on: placing findings, opening bitmaps, and the report.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::geometry::{Geometry, MAX_STRAY_COLORS, Pixel, Shape};
+use super::{Documents, Layers, Place, codes};
+use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::files::{Source, path};
+use crate::raster::Size;
+use crate::raster::bmp::Bmp;
+
+/// A game's map, as far as findings need it to say where they are.
+pub(crate) trait Checked: Sync {
+    fn documents(&self) -> &Documents;
+    fn geometry(&self) -> Option<&Geometry>;
+    fn shape_of(&self, province: u32) -> Option<&Shape>;
+
+    /// The size that the pictures must fit.
+    fn size(&self) -> Option<Size> {
+        self.geometry().map(Geometry::size)
+    }
+}
+
+/// More findings of one code than this say nothing new, and a smoothed bitmap has millions.
+pub(crate) const MAX_PER_CODE: usize = 20_000;
+
+/// The outcome of a check.
+pub(crate) struct Report {
+    /// Errors first, then by code; within a code, in the order of the files.
+    pub findings: Vec<Diagnostic>,
+    pub references: Option<ReferenceCounts>,
+}
+
+/// How many numbers in scripts were compared with the map.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct ReferenceCounts {
+    pub checked: usize,
+    pub missing: usize,
+}
+
+/// One family of checks at work.
+pub(crate) struct Checker<'a, M> {
+    pub map: &'a M,
+    pub layers: &'a Layers<'a>,
+    pub bitmap: &'a str,
+    pub findings: Vec<Diagnostic>,
+    /// What could not be checked without the game's files.
+    skipped: Vec<String>,
+    pub references: Option<ReferenceCounts>,
+}
+
+impl<M: Checked> Checker<'_, M> {
+    pub fn at(&mut self, place: Place, finding: Diagnostic) {
+        self.findings.push(self.map.documents().at(place, finding));
+    }
+
+    /// Reports at a line, and at a pixel if there is one.
+    pub fn at_both(&mut self, place: Place, pixel: Option<Pixel>, mut finding: Diagnostic) {
+        (finding.x, finding.y) = pixel.unzip();
+        self.at(place, finding);
+    }
+
+    /// Reports at a line that concerns a province, with a pixel of that.
+    pub fn about(&mut self, place: Place, province: u32, finding: Diagnostic) {
+        self.at_both(place, self.map.shape_of(province).map(|shape| shape.anchor), finding);
+    }
+
+    /// Reports at a pixel of the province bitmap.
+    pub fn painted(&mut self, (x, y): Pixel, finding: Diagnostic) {
+        self.findings.push(finding.in_file(self.bitmap).at_pixel(x, y));
+    }
+
+    pub fn in_file(&mut self, path: &str, finding: Diagnostic) {
+        self.findings.push(finding.in_file(self.layers.label(path)));
+    }
+
+    pub fn skip(&mut self, what: &str) {
+        self.skipped.push(what.to_owned());
+    }
+}
+
+pub(crate) type Family<M> = fn(&mut Checker<M>) -> Result<()>;
+
+/// Runs families of checks in parallel. `bitmap` is the province bitmap's path, and `read` is what
+/// loading the map found.
+pub(crate) fn run<M: Checked>(
+    map: &M,
+    layers: &Layers,
+    bitmap: &str,
+    read: &[Diagnostic],
+    families: Vec<Family<M>>,
+) -> Result<Report> {
+    let bitmap = &layers.label(bitmap);
+    let run = |family: Family<M>| {
+        let mut checker = Checker {
+            map,
+            layers,
+            bitmap,
+            findings: Vec::new(),
+            skipped: Vec::new(),
+            references: None,
+        };
+        family(&mut checker).map(|()| checker)
+    };
+    let (mut findings, mut skipped, mut references) = (read.to_vec(), Vec::new(), None);
+    for checker in families.into_par_iter().map(run).collect::<Vec<_>>() {
+        let checker = checker?;
+        findings.extend(checker.findings);
+        skipped.extend(checker.skipped);
+        references = references.or(checker.references);
+    }
+    if !skipped.is_empty() {
+        let message = format!("not checked, for want of the game's files: {}", skipped.join(", "));
+        findings.push(codes::GAME_FILES_SKIPPED.say(message));
+    }
+    truncate(&mut findings);
+    findings.sort_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
+    Ok(Report { findings, references })
+}
+
+fn truncate(findings: &mut Vec<Diagnostic>) {
+    let (mut counts, mut notes) = (HashMap::new(), Vec::new());
+    findings.retain(|finding| {
+        let count = counts.entry((finding.code.clone(), finding.severity)).or_insert(0);
+        *count += 1;
+        if *count == MAX_PER_CODE + 1 {
+            let message = format!("only the first {MAX_PER_CODE} of {} are listed", finding.code);
+            notes.push(codes::DIAGNOSTICS_TRUNCATED.say(message));
+        }
+        *count <= MAX_PER_CODE
+    });
+    findings.extend(notes);
+}
+
+pub(crate) fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", part as f64 * 100.0 / whole as f64)
+}
+
+/// What the game asks of one bitmap.
+pub(crate) struct Picture<'a> {
+    pub path: &'a str,
+    pub bits: u16,
+    /// The map's width and height over the picture's, where the game fixes it.
+    pub divisor: Option<u32>,
+    /// Unreadable, of the wrong format, of the wrong size.
+    pub rules: [Rule; 3],
+}
+
+impl<M: Checked> Checker<'_, M> {
+    /// A bitmap that is fit for a closer look. Any other is reported or skipped.
+    pub fn open(&mut self, picture: &Picture) -> Result<Option<Bmp>> {
+        let Picture { path, bits, divisor, rules: [unreadable, format, size] } = *picture;
+        let Some(bytes) = self.layers.read(path)? else {
+            self.skip(path::split(path).1);
+            return Ok(None);
+        };
+        let fault = match Bmp::parse(bytes) {
+            Err(error) => unreadable.adopt(error),
+            Ok(bitmap) if bitmap.header().bits != bits => format
+                .say(format!("the bitmap has {} bits a pixel, not {bits}", bitmap.header().bits)),
+            Ok(bitmap) => {
+                match divisor.and_then(|divisor| misfit(self.map, bitmap.size(), divisor)) {
+                    Some(message) => size.say(message),
+                    None => return Ok(Some(bitmap)),
+                }
+            }
+        };
+        self.in_file(path, fault);
+        Ok(None)
+    }
+
+    /// Reports the colours of the province bitmap that have no definition.
+    pub fn stray_colors(&mut self, geometry: &Geometry, undefined: Rule, too_many: Rule) {
+        let mut strays: Vec<_> = geometry.strays.iter().collect();
+        strays.sort_by_key(|(_, stray)| (stray.first.1, stray.first.0));
+        if let Some((_, stray)) = strays.get(MAX_STRAY_COLORS) {
+            let message = format!("more than {MAX_STRAY_COLORS} colours have no definition");
+            self.painted(stray.first, too_many.say(message));
+        }
+        for ([r, g, b], stray) in strays.into_iter().take(MAX_STRAY_COLORS) {
+            let message = format!(
+                "the colour {r},{g},{b} has no definition; pixels with it: {}",
+                stray.pixels
+            );
+            self.painted(stray.first, undefined.say(message));
+        }
+    }
+
+    pub fn in_picture(&mut self, path: &str, (x, y): Pixel, finding: Diagnostic) {
+        self.in_file(path, finding.at_pixel(x, y));
+    }
+
+    pub fn undefined_indices(
+        &mut self,
+        path: &str,
+        bitmap: &Bmp,
+        is_defined: impl Fn(u8) -> bool,
+        say: impl Fn(String, u64) -> Diagnostic,
+    ) {
+        let is_defined: [bool; 256] = std::array::from_fn(|index| is_defined(index as u8));
+        let mut uses = [None; 256];
+        for y in 0..bitmap.size().height {
+            for (x, &index) in
+                (0..).zip(bitmap.row(y)).filter(|pixel| !is_defined[usize::from(*pixel.1)])
+            {
+                uses[usize::from(index)].get_or_insert(((x, y), 0)).1 += 1;
+            }
+        }
+        for (index, (first, count)) in
+            uses.into_iter().enumerate().filter_map(|(index, used)| Some((index, used?)))
+        {
+            self.in_picture(
+                path,
+                first,
+                say(format!("index {index} means nothing here; pixels with it: {count}"), count),
+            );
+        }
+    }
+}
+
+/// How a picture's size differs from its part of the map's.
+pub(crate) fn misfit(map: &impl Checked, size: Size, divisor: u32) -> Option<String> {
+    let whole = map.size()?;
+    let wanted = Size { width: whole.width / divisor, height: whole.height / divisor };
+    (size != wanted).then(|| format!("the picture is {size}, but a map of {whole} needs {wanted}"))
+}
+
+/// Each stretch of one province in a picture of the map's size: the province's position, its first
+/// pixel and its bytes.
+pub(crate) fn stretches<'a>(
+    map: &'a impl Checked,
+    bitmap: &'a Bmp,
+) -> impl Iterator<Item = (usize, Pixel, &'a [u8])> {
+    let spans = map.geometry().into_iter().flat_map(|geometry| geometry.labels.all_spans());
+    spans.filter(|span| span.3 != 0).map(|(y, start, end, label)| {
+        (label as usize - 1, (start, y), &bitmap.row(y)[start as usize..end as usize])
+    })
+}
