@@ -9,12 +9,15 @@ use crate::raster::{Color, Image};
 
 const INK: Color = Color::rgb(28, 26, 36);
 const HALO: Color = Color([255, 253, 246, 200]);
-const CAPTION_INK: Color = Color::WHITE;
-const CAPTION_HALO: Color = Color([20, 22, 40, 190]);
+const LIGHT_INK: Color = Color::WHITE;
+const DARK_HALO: Color = Color([20, 22, 40, 190]);
+
+/// Ground that is no brighter than this gets light letters.
+const DARK: u8 = 128;
 
 /// Font sizes, in pen widths.
 const CAPTION_SIZE: f32 = 23.0;
-const CITY_SIZE: f32 = 13.0;
+const CITY_SIZE: f32 = 14.0;
 /// The clear space round a city's name, in pen widths, which keeps crowded countries readable.
 const NAME_MARGIN: f32 = 3.0;
 
@@ -95,6 +98,13 @@ impl Layout {
             && self.is_free(area)
     }
 
+    /// Whether most of the ground along the middle of a box is dark, as the open sea is.
+    fn is_dark(&self, Area((x, y), (width, _)): Area) -> bool {
+        let ground =
+            |step: i8| self.canvas.get((x + width * f32::from(step) / 10.0) as u32, y as u32);
+        (-4..=4).filter(|&step| !ground(step).is_brighter(DARK)).count() > 4
+    }
+
     fn write(
         &mut self,
         font: &Font,
@@ -129,7 +139,7 @@ impl Layout {
             .filter(|&(_, area)| self.fits(area.padded(step / 2.0)))
             .min_by_key(cost);
         if let Some((_, area)) = best.filter(|_| font.can_write(&text)) {
-            self.write(&font, &text, area, (CAPTION_INK, CAPTION_HALO), 3.6);
+            self.write(&font, &text, area, (LIGHT_INK, DARK_HALO), 3.6);
         }
     }
 
@@ -189,7 +199,8 @@ impl Layout {
             .filter(|area| self.fits(area.padded(NAME_MARGIN * self.pen)))
             .min_by_key(hidden);
         let Some(area) = best.filter(|_| font.can_write(&town.name)) else { return false };
-        self.write(font, &town.name, area, (INK, HALO), 2.6);
+        let colors = if self.is_dark(area) { (LIGHT_INK, DARK_HALO) } else { (INK, HALO) };
+        self.write(font, &town.name, area, colors, 2.6);
         self.dot(dot, true, town.capital);
         true
     }

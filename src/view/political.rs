@@ -6,13 +6,13 @@ use super::canvas::{Canvas, scale_for};
 use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::raster::{Color, Heights, Image, Mask, Size, Surface};
 
-const PAPER: Color = Color::rgb(248, 242, 226);
-const UNOWNED: Color = Color::rgb(232, 234, 232);
-const ICE: Color = Color::rgb(214, 228, 238);
+const PAPER: Color = Color::rgb(240, 232, 212);
+const UNOWNED: Color = Color::rgb(238, 238, 234);
+const ICE: Color = Color::rgb(226, 236, 243);
 const SHADOW: Color = Color::rgb(36, 34, 58);
 const SHALLOWS: Color = Color::rgb(126, 182, 210);
 const COAST: Color = Color([18, 44, 72, 190]);
-const REGION_BORDER: Color = Color([40, 30, 40, 125]);
+const REGION_BORDER: Color = Color([40, 30, 40, 150]);
 const OWNER_BORDER: Color = Color([34, 24, 36, 225]);
 const GRATICULE: Color = Color([255, 255, 255, 30]);
 
@@ -26,7 +26,9 @@ const SEA: [(f32, Color); 5] = [
 ];
 
 /// How much of its owner's colour land has, far from the owner's border and on it.
-const TINT: (f32, f32) = (0.46, 0.74);
+const TINT: (f32, f32) = (0.5, 0.82);
+/// How far towards grey an owner's colour is taken, since games pick glaring ones.
+const DULLING: f32 = 0.3;
 /// The width of the band along an owner's border and of the shallows along a coast, in pen widths.
 const BAND: f32 = 11.0;
 const SHALLOWS_WIDTH: f32 = 7.0;
@@ -119,7 +121,7 @@ impl<'a> Political<'a> {
             let water = lit(Color::on_scale(&SEA, floor), self.light(heights, x, y) * 0.2)
                 .mix(SHALLOWS, fade(away, SHALLOWS_WIDTH) * 0.55);
             let frozen = ice.as_ref().map_or(0, |ice| ice[size.index(x, y)]);
-            water.mix(ICE, f32::from(frozen) / 255.0 * 0.8)
+            water.mix(ICE, f32::from(frozen) / 255.0 * 0.9)
         }));
         if self.surface == Surface::Globe {
             let line = |from: (f64, f64), to: (f64, f64)| {
@@ -134,7 +136,8 @@ impl<'a> Political<'a> {
 
     fn color(&self, region: usize) -> Option<Color> {
         let Color([red, green, blue, _]) = (*self.colors.get(region)?)?;
-        Some(Color::rgb(red, green, blue))
+        let grey = ((u16::from(red) + u16::from(green) + u16::from(blue)) / 3) as u8;
+        Some(Color::rgb(red, green, blue).mix(Color::rgb(grey, grey, grey), DULLING))
     }
 
     /// The whole map as if it were all land.
@@ -165,7 +168,7 @@ impl<'a> Political<'a> {
             });
             lit(ground, self.light(heights, x, y))
         }));
-        canvas.lines(inner.into_iter(), 0.8, REGION_BORDER);
+        canvas.lines(inner.into_iter(), 0.95, REGION_BORDER);
         canvas.lines(outer.into_iter(), 1.5, OWNER_BORDER);
         canvas
     }

@@ -28,4 +28,5 @@ recipes! {
     // One recipe a line.
     closures,
     language,
+    pictures,
 }

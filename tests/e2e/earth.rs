@@ -1,0 +1,67 @@
+//! The `realworld` library, on its real data.
+
+use std::path::Path;
+
+use crate::support::Project;
+
+fn project() -> Project {
+    let project = Project::new();
+    let recipes = Path::new(env!("CARGO_MANIFEST_DIR")).join("recipes");
+    for item in walkdir::WalkDir::new(recipes.join("realworld")).into_iter().flatten() {
+        if let Ok(bytes) = std::fs::read(item.path()) {
+            project.write(item.path().strip_prefix(&recipes).unwrap().to_str().unwrap(), bytes);
+        }
+    }
+    project.write("expect.lua", include_str!("../lua/expect.lua"));
+    project.write("probes.lua", include_str!("../lua/earth/probes.lua"));
+    project
+}
+
+fn edit(project: &Project, table: &str, old: &str, new: &str) {
+    let path = format!("realworld/data/{table}.csv");
+    let text = project.read(&path);
+    assert!(text.contains(old), "no {old} in {table}");
+    project.write(&path, text.replacen(old, new, 1));
+}
+
+#[test]
+fn the_probes_hold_and_names_rerun_no_geometry() {
+    let project = project();
+    project.run(&["probes.lua"]).ok();
+    let rebuilt = || {
+        let run = project.run(&["probes.lua"]).ok();
+        let built = run.steps("built").into_iter().filter_map(|name| name.strip_prefix("earth."));
+        built.collect::<Vec<_>>().join(" ")
+    };
+
+    edit(&project, "cities", "Tokyo,35676000,139.7", "Edo,35676000,139.6");
+    assert_eq!(rebuilt(), "cities preview");
+    edit(&project, "regions", "Iceland,", "Thule,");
+    assert_eq!(rebuilt(), "members regions owner_colors captions");
+}
+
+#[test]
+fn passages_are_open_at_every_width() {
+    let project = project();
+    for width in [1024, 2048, 4096, 5632, 8192, 32768] {
+        let setting = format!("width={width}");
+        project.run(&["probes.lua", "masks", "passages", "outlines", "--set", &setting]).ok();
+    }
+}
+
+#[test]
+fn a_slip_in_a_table_is_reported_at_its_line() {
+    let project = project();
+    edit(&project, "regions", "USA: Hawaii", "USA: Hawai");
+    let run = project.run(&["probes.lua", "earth.members"]);
+    let finding = run.finding("EARTH_REGION");
+    assert_eq!(
+        (&finding["line"], &finding["remedy"]),
+        (&3.into(), &"did you mean `Hawaii`?".into())
+    );
+
+    edit(&project, "cities", "New York,", "Tokyo,");
+    assert_eq!(project.run(&["probes.lua", "earth.cities"]).finding("EARTH_CITY")["line"], 3);
+    let run = project.run(&["probes.lua", "--set", "width=100"]);
+    assert!(run.code == 1 && run.json.to_string().contains("from 1024 to 32768"), "{}", run.json);
+}
