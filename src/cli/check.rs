@@ -41,6 +41,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         }
     };
     let mut silenced = policy.apply(&mut findings);
+    findings.extend(opened.notes);
     let mut text = describe(&fields["counts"], &arguments.target);
     if arguments.accept {
         write_atomic(

@@ -17,6 +17,7 @@ pub(super) fn rules() -> Vec<Rule> {
     [
         // One table a line.
         paradox::codes::RULES,
+        paradox::edit::codes::RULES,
         hoi4::codes::RULES,
     ]
     .concat()

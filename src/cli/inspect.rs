@@ -161,6 +161,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
             hoi4::inspect::inspect(&hoi4::Map::load(&layers)?, &layers, &request, sift)?
         }
     };
+    inspection.findings.extend(opened.notes);
     let answer = Value::Object(inspection.answer);
     let mut text = lookups(&answer);
     if request.lookup_only {

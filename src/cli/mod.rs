@@ -9,6 +9,7 @@ mod inspect;
 mod progress;
 mod render;
 mod reply;
+mod rewrite;
 mod settings;
 mod target;
 
@@ -53,6 +54,12 @@ enum Command {
     Check(check::Arguments),
     /// Search a map, and write its catalog, a picture and a page to explore it in
     Inspect(Box<inspect::Arguments>),
+    /// Reshape a mod's map by a list of operations, all or none
+    Rewrite(rewrite::Arguments),
+    /// Repair the faults of a map that have one safe repair
+    Fix(rewrite::FixArguments),
+    /// Take back the latest rewrite or fix
+    Undo(rewrite::UndoArguments),
     /// Say why a finding matters and how to fix it
     Explain(explain::Arguments),
     /// Measure, clean up or verify the cache
@@ -89,6 +96,9 @@ pub fn main() -> ExitCode {
         None => build::run(arguments.build, format),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
+        Some(Command::Rewrite(arguments)) => rewrite::run(&arguments),
+        Some(Command::Fix(arguments)) => rewrite::fix(&arguments),
+        Some(Command::Undo(arguments)) => rewrite::undo(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Cache(arguments)) => cache::run(&arguments),
         Some(Command::Editor(arguments)) => editor::run(&arguments),

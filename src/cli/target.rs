@@ -38,9 +38,11 @@ pub(super) struct Opened {
     pub root: PathBuf,
     pub top: Folder,
     pub bases: Vec<Folder>,
+    /// What was done about a rewrite that had been cut short.
+    pub notes: Vec<Diagnostic>,
 }
 
-fn open_folder(path: &Path, label: &str) -> Result<Folder> {
+pub(super) fn open_folder(path: &Path, label: &str) -> Result<Folder> {
     if !path.is_dir() {
         let what = if path.exists() { "is a file, not a folder" } else { "does not exist" };
         return Err(Diagnostic::error("USAGE_PATH", format!("`{}` {what}", path.display()))
@@ -63,8 +65,12 @@ impl Target {
             .iter()
             .map(|base| open_folder(base, &label(base)))
             .collect::<Result<Vec<_>>>()?;
+        let mut notes = Vec::new();
+        for folder in std::iter::once(&root).chain(&self.bases) {
+            notes.extend(crate::files::commit::recover(folder)?);
+        }
         let game = self.game.map_or_else(|| self.detect(&top, &bases), Ok)?;
-        Ok(Opened { game, root, top, bases })
+        Ok(Opened { game, root, top, bases, notes })
     }
 
     fn detect(&self, top: &Folder, bases: &[Folder]) -> Result<Game> {
@@ -84,10 +90,12 @@ impl Target {
 impl Opened {
     /// The layers of a Paradox mod.
     pub fn layers(&self) -> Result<Layers<'_>> {
-        Layers::new(
-            &self.top,
-            &self.bases.iter().map(|base| base as &dyn Source).collect::<Vec<_>>(),
-        )
+        Layers::new(&self.top, &self.sources())
+    }
+
+    /// The bases, as a rewrite takes them.
+    pub fn sources(&self) -> Vec<&dyn Source> {
+        self.bases.iter().map(|base| base as &dyn Source).collect()
     }
 }
 

@@ -35,7 +35,7 @@ impl Memory {
 }
 
 /// The entry made of the first `depth` parts of a file's path.
-fn ancestor(file: &str, depth: usize) -> Entry {
+pub(super) fn ancestor(file: &str, depth: usize) -> Entry {
     let path = file.split('/').take(depth).collect::<Vec<_>>().join("/");
     let is_dir = path.len() < file.len();
     Entry::new(path, is_dir)

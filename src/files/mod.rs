@@ -4,8 +4,11 @@
 //! everything they looked at.
 
 mod atomic;
+pub(crate) mod commit;
+mod diff;
 mod folder;
 mod memory;
+mod overlay;
 pub(crate) mod path;
 mod policy;
 mod source;
@@ -13,8 +16,10 @@ mod table;
 mod text;
 
 pub(crate) use atomic::{is_temporary, rename, write_atomic};
+pub(crate) use diff::{FileDiff, FileStatus};
 pub use folder::Folder;
 pub use memory::Memory;
+pub(crate) use overlay::{Edits, Watched};
 pub(crate) use policy::Policy;
 pub use source::{Entry, Source, Subfolder};
 pub(crate) use table::parse_json;

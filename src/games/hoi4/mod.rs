@@ -6,6 +6,7 @@ pub(crate) mod inspect;
 mod model;
 mod read;
 mod references;
+pub(crate) mod rewrite;
 
 pub(crate) use model::Map;
 pub(crate) use read::is_mod;

@@ -105,7 +105,7 @@ pub(crate) fn phrases(document: &Document, wanted: impl Fn(&str) -> bool) -> Vec
 
 /// The text after an opening quote. Inner quotes are text: it ends at the first quote that closes
 /// every inner pair and has a comment after it, or else at the line's last quote, or with the line.
-fn value(rest: &str) -> &str {
+pub(super) fn value(rest: &str) -> &str {
     let mut closing = rest.match_indices('"').map(|(at, _)| at).step_by(2);
     let commented = closing.find(|&at| rest[at + 1..].trim_start().starts_with('#'));
     commented.or_else(|| rest.rfind('"')).map_or(rest.trim_end(), |end| &rest[..end])

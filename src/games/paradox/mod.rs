@@ -7,6 +7,7 @@ pub(crate) mod codes;
 mod date;
 pub(crate) mod definitions;
 mod document;
+pub(crate) mod edit;
 pub(crate) mod geometry;
 mod layers;
 pub(crate) mod localisation;

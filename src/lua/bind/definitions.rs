@@ -12,6 +12,11 @@ type Field = (&'static str, String, bool, &'static str);
 pub(crate) struct Types(BTreeMap<&'static str, String>);
 
 impl Types {
+    /// Adds a finished definition, known by a key that no other has.
+    pub fn define(&mut self, key: &'static str, text: String) {
+        self.0.insert(key, text);
+    }
+
     /// Defines a record, and returns its type: optional if all its fields are.
     pub fn record(&mut self, name: &'static str, fields: fn(&mut Self) -> Vec<Field>) -> String {
         let mut text = format!("---@class {name}\n");

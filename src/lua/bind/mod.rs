@@ -6,6 +6,7 @@ mod data;
 mod definitions;
 mod handler;
 mod macros;
+mod settings;
 
 use std::marker::PhantomData;
 
@@ -17,6 +18,7 @@ pub(crate) use data::Data;
 pub(crate) use definitions::{Types, definitions};
 use handler::{Edits, Free, Handler, Reads, Signature};
 pub(crate) use macros::{choice, record, userdata};
+pub(crate) use settings::Settings;
 
 use crate::diagnostic::{Diagnostic, Result};
 pub(crate) use crate::engine::{Job, Object, UserData, Value};

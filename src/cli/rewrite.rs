@@ -1,0 +1,226 @@
+//! `icbm-run rewrite`, `fix` and `undo`: change a mod in place, all or nothing.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::render::count;
+use super::reply::Reply;
+use super::settings::Settings;
+use super::target::{Game, Opened, Target, open_folder};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::commit::{self, Committer};
+use crate::files::{Folder, Source, io_error, parse_json, write_atomic};
+use crate::games::hoi4;
+use crate::games::paradox::edit::request::Request;
+use crate::games::paradox::edit::{InPlace, Outcome, Plan, Workspace};
+
+/// How many sentences and files are listed for people.
+const SHOWN: usize = 30;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    target: Target,
+
+    /// A JSON file with the operations
+    #[arg(required_unless_present = "templates")]
+    request: Option<PathBuf>,
+
+    /// Instead, write the request's JSON Schema and the mod's spreadsheet and pictures for bulk edits
+    #[arg(long, value_name = "DIR", conflicts_with = "request")]
+    templates: Option<PathBuf>,
+
+    #[command(flatten)]
+    manner: Manner,
+}
+
+#[derive(clap::Args)]
+pub(super) struct FixArguments {
+    #[command(flatten)]
+    target: Target,
+
+    /// Make only these repairs, such as corners,coasts [default: all]
+    #[arg(long, value_name = "REPAIRS", value_delimiter = ',')]
+    only: Vec<String>,
+
+    #[command(flatten)]
+    manner: Manner,
+}
+
+#[derive(clap::Args)]
+pub(super) struct UndoArguments {
+    /// The mod's folder
+    path: PathBuf,
+}
+
+#[derive(clap::Args)]
+struct Manner {
+    /// Plan, check and report, but leave the mod as it is
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Where the diff and the before-and-after picture go [default: in your cache folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+/// Runs a request on a mod. `inputs` holds the spreadsheets and pictures that it names.
+pub(super) fn apply(
+    opened: &Opened,
+    request: &Value,
+    inputs: &dyn Source,
+    dry_run: bool,
+    title: String,
+) -> Outcome {
+    in_place(opened, request, inputs, dry_run, title, |files| {
+        let request = Request::parse(request.clone())?;
+        match opened.game {
+            Game::Hoi4 => hoi4::rewrite::plan(files, &request),
+        }
+    })
+}
+
+fn in_place(
+    opened: &Opened,
+    request: &Value,
+    inputs: &dyn Source,
+    dry_run: bool,
+    title: String,
+    planner: impl FnOnce(Workspace) -> Result<Plan>,
+) -> Outcome {
+    InPlace { root: &opened.root, bases: &opened.sources(), inputs, dry_run, title, request }
+        .run(planner)
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
+    let opened = arguments.target.open()?;
+    let Some(path) = &arguments.request else {
+        let files = match opened.game {
+            Game::Hoi4 => hoi4::rewrite::templates(&opened.layers()?)?,
+        };
+        let written = write_all(arguments.templates.as_deref().unwrap_or(Path::new(".")), &files)?;
+        return Ok(Reply::new(opened.notes)
+            .with("outputs", &written)
+            .saying(format!("Wrote {}", written.join("\nWrote "))));
+    };
+    let name = path.display().to_string();
+    let bytes = std::fs::read(path).map_err(|error| Diagnostic {
+        code: "USAGE_REQUEST".into(),
+        ..io_error("read the request", &name, &error)
+    })?;
+    let request = parse_json(&bytes).map_err(|error| error.in_file(&name))?;
+    let inputs = Folder::open(&Path::new(".").join(path.parent().unwrap_or(path)), "")?;
+    let title = format!("rewrite {}", path.file_name().unwrap_or_default().display());
+    let outcome = apply(&opened, &request, &inputs, arguments.manner.dry_run, title);
+    Ok(reply(opened, outcome, &arguments.manner))
+}
+
+pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
+    let opened = arguments.target.open()?;
+    let outcome = in_place(
+        &opened,
+        &Value::Null,
+        &opened.top,
+        arguments.manner.dry_run,
+        "fix".into(),
+        |files| match opened.game {
+            Game::Hoi4 => hoi4::rewrite::fix(files, &arguments.only),
+        },
+    );
+    Ok(reply(opened, outcome, &arguments.manner))
+}
+
+pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
+    open_folder(path, "")?;
+    let mut notes = commit::recover(path)?;
+    // Taking back a rewrite that was cut short is all that the user can have meant.
+    if !notes.is_empty() {
+        return Ok(Reply::new(notes).with("files", [""; 0]));
+    }
+    let undone = match commit::history(path)?.is_empty() {
+        true => None,
+        false => {
+            let committer = Committer::lock(path)?;
+            notes = committer.recover()?;
+            committer.undo()?
+        }
+    };
+    let nothing = || {
+        Diagnostic::error("UNDO_NOTHING", "no rewrite or fix of this mod is left to undo")
+            .remedy("name the mod's top folder")
+    };
+    let (note, changes) = undone.ok_or_else(nothing)?;
+    let files: Vec<_> = changes.iter().map(|change| &change.path).collect();
+    let text = format!("Undid `{}`: {} restored.", note.title, count(files.len(), "file"));
+    Ok(Reply::new(notes).with("undone", &note.title).with("files", files).saying(text))
+}
+
+fn write_all(folder: &Path, files: &[(&str, Vec<u8>)]) -> Result<Vec<String>> {
+    let write = |(name, bytes): &(&str, Vec<u8>)| {
+        let place = folder.join(name);
+        let shown = place.display().to_string();
+        write_atomic(&place, bytes)
+            .map_err(|error| io_error("write", &shown, &error))
+            .map(|()| shown)
+    };
+    files.iter().map(write).collect()
+}
+
+/// Each mod has one folder for evidence, which its next rewrite reuses.
+fn evidence_folder(root: &Path) -> Result<PathBuf> {
+    let place = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let name = blake3::hash(place.as_os_str().as_encoded_bytes()).to_hex();
+    let folder = Settings::load()?.cache(None)?.folder().join("evidence").join(&name[..8]);
+    drop(std::fs::remove_dir_all(&folder));
+    Ok(folder)
+}
+
+fn reply(opened: Opened, outcome: Outcome, manner: &Manner) -> Reply {
+    let (fields, mut findings) =
+        (Value::Object(outcome.fields), [opened.notes, outcome.findings].concat());
+    let folder = manner.out.clone().map_or_else(|| evidence_folder(&opened.root), Ok);
+    let written =
+        folder.and_then(|folder| write_all(&folder, &outcome.evidence)).unwrap_or_else(|error| {
+            // The rewrite itself stands, so this must not read as its failure.
+            findings.push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..error });
+            Vec::new()
+        });
+    let mut text = summary(&fields);
+    text.extend(written.iter().map(|place| format!("See {place}\n")));
+    let diff = outcome.evidence.first().map(|diff| String::from_utf8_lossy(&diff.1));
+    let reply = Reply::new(findings).with("game", opened.game).with_all(&fields).with("diff", diff);
+    let reply = reply.with("evidence", written).saying(text);
+    // A finding's line is one of the planned file, which is on disk only once it is applied.
+    if fields["outcome"] == "applied" { reply.quoting_from(opened.root) } else { reply }
+}
+
+fn summary(fields: &Value) -> String {
+    let list = |name: &str, line: fn(&Value) -> String| {
+        let items = fields[name].as_array().map_or(&[][..], Vec::as_slice);
+        let more = (items.len() > SHOWN)
+            .then(|| format!("... and {} more; --json lists them all\n", items.len() - SHOWN));
+        items.iter().take(SHOWN).map(line).chain(more).collect::<String>()
+    };
+    let file = |file: &Value| {
+        let lines = if file["binary"] == true {
+            String::new()
+        } else {
+            format!("  +{} -{}", file["added"], file["removed"])
+        };
+        let [status, path] = ["status", "path"].map(|name| file[name].as_str().unwrap_or_default());
+        format!("  {status:<10} {path}{lines}\n")
+    };
+    let verdict = match fields["outcome"].as_str() {
+        _ if fields["replayed"] == true => {
+            "This request was applied before, under its requestKey. Nothing was written."
+        }
+        Some("applied") => "Applied. `icbm-run undo` takes it back.",
+        Some("planned") => "A dry run: nothing was written.",
+        Some("unchanged") => "Nothing needed changing.",
+        _ => "Refused: nothing was written.",
+    };
+    let meaning =
+        list("meaning", |sentence| format!("{}\n", sentence.as_str().unwrap_or_default()));
+    format!("{meaning}{}{verdict}\n", list("files", file))
+}

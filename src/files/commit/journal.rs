@@ -1,0 +1,96 @@
+//! The record of one commit: which files it changes, from what and to what.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::RECORDS;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::io_error;
+
+pub(super) const JOURNAL: &str = "journal.json";
+const VERSION: u64 = 1;
+/// LZ4 cannot pack tighter than this.
+const MAX_PACKING: usize = 256;
+
+/// What the maker of a commit wants to remember of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Note {
+    /// How messages name the commit.
+    pub title: String,
+    pub data: serde_json::Value,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Journal {
+    version: u64,
+    pub note: Note,
+    pub steps: Vec<Step>,
+    /// Parents before their children.
+    pub new_folders: Vec<String>,
+}
+
+/// One file, with the digests of its old and new bytes.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Step {
+    pub path: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+pub(super) fn digest(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_string()
+}
+
+fn label(folder: &Path) -> String {
+    format!("{RECORDS}/{}", folder.file_name().unwrap_or_default().display())
+}
+
+pub(super) fn damaged(folder: &Path, how: &str) -> Diagnostic {
+    Diagnostic::error("COMMIT_JOURNAL", format!("the record of a rewrite {how}"))
+        .in_file(label(folder))
+        .remedy("move this folder out of the mod, then check the mod")
+}
+
+impl Journal {
+    pub fn new(note: Note) -> Self {
+        Self { version: VERSION, note, steps: Vec::new(), new_folders: Vec::new() }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec_pretty(self).expect("a journal is plain data")
+    }
+
+    /// The journal in a folder, if it has one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let bytes = match std::fs::read(folder.join(JOURNAL)) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| io_error("read the journal", label(folder), &error))?,
+        };
+        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        if json["version"].as_u64() > Some(VERSION) {
+            return Err(damaged(folder, "was made by a newer icbm-run").remedy("update icbm-run"));
+        }
+        serde_json::from_value(json).map(Some).map_err(|_| damaged(folder, "is damaged"))
+    }
+}
+
+impl Step {
+    /// The staged new file, the old one once it is moved aside, and the packed backup.
+    pub fn files(folder: &Path, index: usize) -> [PathBuf; 3] {
+        ["new", "old", "lz4"].map(|kind| folder.join(format!("{index}.{kind}")))
+    }
+
+    /// The bytes from before the commit.
+    pub fn backup(&self, folder: &Path, index: usize) -> Result<Option<Vec<u8>>> {
+        let unpack = |expected: &String| {
+            let packed = std::fs::read(&Self::files(folder, index)[2]).ok()?;
+            let (length, rest) = lz4_flex::block::uncompressed_size(&packed).ok()?;
+            let bytes =
+                (length / MAX_PACKING <= rest.len()).then(|| lz4_flex::decompress(rest, length))?;
+            bytes.ok().filter(|bytes| digest(bytes) == *expected)
+        };
+        let lost = || damaged(folder, &format!("has lost its copy of {}", self.path));
+        self.before.as_ref().map(|expected| unpack(expected).ok_or_else(lost)).transpose()
+    }
+}

@@ -1,0 +1,35 @@
+//! The refusals that the rewrites of the Paradox games share.
+
+crate::diagnostic::rules! { "MAP_":
+    REQUEST_INVALID Error "A request has a field that is unknown, missing, or not of the kind or range that it needs."
+        "correct the field; `icbm-run rewrite MOD --templates DIR` writes their schema";
+    OPERATION_ID_DUPLICATE Error "Two operations of a request have one `id`." "give each operation its own id";
+    REQUEST_KEY_REUSED Error "A `requestKey` stands for one request, and another was applied under this one."
+        "choose a new requestKey";
+    REWRITE_BLOCKED Error "A rewrite is checked before it is written, and this one would add errors to the mod."
+        "change the request, or add operations to it that put these errors right";
+    GEOMETRY_OUT_OF_BOUNDS Error "A selection of pixels reaches beyond the map." "count pixels from 0 at the top left";
+    GEOMETRY_OUTSIDE_SOURCE Error "A new province is cut from exactly one province."
+        "select pixels of the source province only";
+    SELECTED_PIXEL_BUDGET_BLOCKED Error "One operation selects at most 1,000,000 pixels." "select fewer pixels";
+    POLYGON_INVALID Error "A polygon has 3 to 4,096 points, each on a pixel corner of the map." "correct the points";
+    POLYGON_FILL_RULE_UNSUPPORTED Error "Polygons are filled by the even-odd rule only." "write \"fillRule\": \"even-odd\"";
+    POLYGON_WORK_LIMIT Error "The pixels of a polygon's box, times its points, may be 50 million at most."
+        "use fewer points, or a mask";
+    RASTER_MASK_ENCODING_INVALID Error "A mask is Base64 with padding, of one byte a cell, each 0 or 1." "encode the mask again";
+    RASTER_MASK_DIMENSIONS_MISMATCH Error "A mask has one byte for each of its cells, and 20 million at most."
+        "correct the width and height";
+    RASTER_MASK_HASH_MISMATCH Error "A mask's `sha256` guards it against damage on the way."
+        "give the SHA-256 of the decoded bytes, in lower-case hex";
+    RASTER_MASK_COUNT_MISMATCH Error "A mask's `selectedPixelCount` guards it against damage on the way."
+        "give the number of bytes that are 1";
+    PROVINCE_BITMAP_REQUIRED Error "The operation needs the shapes of the provinces, from a 24-bit bitmap."
+        "add --base with the folder that has map/provinces.bmp; `icbm-run fix` converts a bitmap of another depth";
+    FIELD_TEXT_INVALID Error "The game's tables and scripts have no way to hold some characters."
+        "leave out line breaks, `;` and `#`";
+    ADJACENCY_FILE_MISSING Error "The mod has no adjacency table, and a new one would hide the game's."
+        "add --base with the game's folder, or add the file";
+    ADJACENCY_NOT_FOUND Error "No row of the adjacency table joins these provinces." "correct the provinces or the type";
+    LOCALISATION_KEY_COLLISION Error "Renumbering would give two texts one localisation key."
+        "delete the leftover key, or set renameLocalisation to false";
+}

@@ -1,0 +1,110 @@
+//! Good places in a province to stand things on.
+
+use std::collections::BTreeMap;
+
+use crate::games::paradox::geometry::{Geometry, Pixel};
+
+/// Further from the border than this is far enough.
+const DEEP_ENOUGH: u16 = 6;
+/// How many pixels are considered as spots.
+const MAX_CANDIDATES: usize = 512;
+const SIDES: [(i64, i64); 4] = [(0, -1), (-1, 0), (1, 0), (0, 1)];
+
+/// The middle of the border with one neighbour.
+#[derive(Clone, Copy)]
+pub(crate) struct Shore {
+    pub inside: Pixel,
+    pub outside: Pixel,
+    /// Towards the neighbour, as east and south; at most 1 long.
+    pub direction: (f64, f64),
+    /// Pixel edges.
+    pub length: usize,
+}
+
+/// The inside and the borders of one shape, which has pixels.
+pub(crate) struct Interior {
+    /// Well away from the border; the first is the furthest.
+    candidates: Vec<Pixel>,
+    /// By the neighbour's shape.
+    pub shores: BTreeMap<usize, Shore>,
+}
+
+fn distance(a: Pixel, b: Pixel) -> u64 {
+    u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
+}
+
+impl Interior {
+    pub fn of(geometry: &Geometry, shape: usize) -> Self {
+        let own = &geometry.shapes[shape];
+        let pixels: Vec<_> = super::bitmap::pixels_of(geometry, shape).collect();
+        // The shape's box, with a margin of one pixel.
+        let width = (own.max.0 - own.min.0 + 3) as usize;
+        let cell =
+            |(x, y): Pixel| (y - own.min.1 + 1) as usize * width + (x - own.min.0 + 1) as usize;
+        let mut depths = vec![0u16; width * (own.max.1 - own.min.1 + 3) as usize];
+        for at in pixels.iter().map(|&pixel| cell(pixel)) {
+            depths[at] = depths[at - 1].min(depths[at - width]).saturating_add(1);
+        }
+        for at in pixels.iter().rev().map(|&pixel| cell(pixel)) {
+            depths[at] = depths[at].min(depths[at + 1].min(depths[at + width]).saturating_add(1));
+        }
+        let depth = |pixel: Pixel| depths[cell(pixel)];
+        let deepest = pixels
+            .iter()
+            .copied()
+            .max_by_key(|&at| (depth(at), std::cmp::Reverse(distance(at, own.anchor))));
+        let least = deepest.map_or(0, depth).div_ceil(2).min(DEEP_ENOUGH);
+        let deep: Vec<_> = pixels.iter().copied().filter(|&at| depth(at) >= least).collect();
+        let thinned = deep.iter().copied().step_by(deep.len() / MAX_CANDIDATES + 1);
+
+        let mut edges = BTreeMap::<_, Vec<_>>::new();
+        for &(x, y) in pixels.iter().filter(|&&at| depth(at) == 1) {
+            for (dx, dy) in SIDES {
+                let column = (i64::from(x) + dx).rem_euclid(geometry.size().width.into());
+                let outside = (column as u32, (i64::from(y) + dy) as u32);
+                if let Some(other) = geometry.shape_at(outside).filter(|&other| other != shape) {
+                    edges.entry(other).or_default().push(((x, y), outside, (dx, dy)));
+                }
+            }
+        }
+        let shores = edges.into_iter().map(|(other, edges)| (other, shore(&edges))).collect();
+        Self { candidates: deepest.into_iter().chain(thinned).collect(), shores }
+    }
+
+    /// The pixel furthest from the border.
+    pub fn center(&self) -> Pixel {
+        self.candidates[0]
+    }
+
+    /// A pixel away from the border, and as far as can be from those that are `taken`.
+    pub fn spot(&self, taken: &[Pixel]) -> Pixel {
+        let room = |at: &Pixel| taken.iter().map(|&other| distance(*at, other)).min();
+        self.candidates.iter().copied().rev().max_by_key(room).unwrap_or_default()
+    }
+
+    /// The pixel away from the border that is nearest to another.
+    pub fn nearest(&self, target: Pixel) -> Pixel {
+        self.candidates.iter().copied().min_by_key(|&at| distance(at, target)).unwrap_or_default()
+    }
+}
+
+/// Each edge is the pixel inside, the one outside, and the step between them.
+fn shore(edges: &[(Pixel, Pixel, (i64, i64))]) -> Shore {
+    /// The square of the distance within which edges count towards the direction.
+    const NEAR: u64 = 9;
+    let mean = |axis: fn(Pixel) -> u32| {
+        (edges.iter().map(|edge| u64::from(axis(edge.0))).sum::<u64>() / edges.len() as u64) as u32
+    };
+    let middle = (mean(|at| at.0), mean(|at| at.1));
+    let &(inside, outside, _) =
+        edges.iter().min_by_key(|edge| distance(edge.0, middle)).unwrap_or(&edges[0]);
+    // The edge itself counts twice, so that opposite shores of a spit do not cancel out.
+    let near = edges
+        .iter()
+        .filter(|edge| distance(edge.1, outside) <= NEAR)
+        .chain(edges.iter().filter(|edge| edge.1 == outside));
+    let (east, south) =
+        near.fold((0.0, 0.0), |sum, edge| (sum.0 + edge.2.0 as f64, sum.1 + edge.2.1 as f64));
+    let length = libm::hypot(east, south).max(1.0);
+    Shore { inside, outside, direction: (east / length, south / length), length: edges.len() }
+}

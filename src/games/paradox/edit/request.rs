@@ -1,0 +1,110 @@
+//! A request: a list of operations, each checked against the schema of its kind.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::codes;
+use super::schema::{self, Dialect};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Operations to apply in order, all or none.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Request {
+    #[schemars(length(min = 1, max = 100))]
+    pub operations: Vec<Value>,
+    /// How many times the comparison picture is enlarged. Default: 1.
+    #[schemars(range(min = 1, max = 16))]
+    pub diff_scale: Option<u32>,
+    /// A name for this request. Sending it again under that name changes nothing.
+    #[schemars(length(min = 1, max = 256))]
+    pub request_key: Option<String>,
+    /// Accepted and ignored.
+    pub _workspace_id: Option<String>,
+    /// Accepted and ignored.
+    #[serde(rename = "$schema")]
+    pub _schema: Option<String>,
+}
+
+/// The fields that every operation has beside those of its kind.
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Head {
+    /// A name that no other operation of the request has.
+    #[schemars(length(min = 1, max = 256))]
+    pub id: String,
+    pub kind: String,
+    /// What the operation is for.
+    #[schemars(length(max = 1000))]
+    pub summary: Option<String>,
+}
+
+/// Checks a value against its type's schema, and converts it.
+pub(crate) fn parse<T: DeserializeOwned + JsonSchema>(value: Value, dialect: Dialect) -> Result<T> {
+    let value = schema::conform(value, &schema::of::<T>(), dialect)?;
+    serde_json::from_value(value).map_err(|error| codes::REQUEST_INVALID.say(error.to_string()))
+}
+
+/// Puts what an error concerns before its message.
+pub(crate) fn concerning(subject: &str, error: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("{subject}: {}", error.message), ..error }
+}
+
+impl Request {
+    pub fn parse(json: Value) -> Result<Self> {
+        parse(json, Dialect::Json).map_err(|error| concerning("the request", error))
+    }
+
+    /// Each operation's head, and its other fields. `kinds` are the kinds that the game knows.
+    pub fn split(&self, kinds: &[&str]) -> Result<Vec<(Head, Value)>> {
+        let mut ids = HashSet::new();
+        let split = |operation: &Value| {
+            let mut fields = operation.as_object().cloned().unwrap_or_default();
+            let head: Map<_, _> = ["id", "kind", "summary"]
+                .into_iter()
+                .filter_map(|name| fields.shift_remove_entry(name))
+                .collect();
+            let head: Head = parse(head.into(), Dialect::Json)?;
+            if !kinds.contains(&head.kind.as_str()) {
+                let error = codes::REQUEST_INVALID.say(format!("there is no kind `{}`", head.kind));
+                return Err(error
+                    .remedy(format!("use one of: {}", kinds.join(", ")))
+                    .suggest(&head.kind, kinds.iter().copied()));
+            }
+            if !ids.insert(head.id.clone()) {
+                return Err(
+                    codes::OPERATION_ID_DUPLICATE.say(format!("the id `{}` is taken", head.id))
+                );
+            }
+            Ok((head, fields.into()))
+        };
+        let numbered = (1..).zip(self.operations.iter().map(split));
+        numbered
+            .map(|(at, split): (u32, _)| {
+                split.map_err(|error| concerning(&format!("operation {at}"), error))
+            })
+            .collect()
+    }
+
+    /// The schema of a request, given each kind's name and schema.
+    pub fn schema<'a>(kinds: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+        let head = schema::of::<Head>();
+        let whole = |(kind, mut own): (&str, Value)| {
+            let mut properties = head["properties"].as_object().cloned().unwrap_or_default();
+            properties["kind"] = json!({ "type": "string", "const": kind });
+            properties.extend(own["properties"].as_object().cloned().unwrap_or_default());
+            let required = [&head, &own]
+                .map(|schema| schema["required"].as_array().cloned().unwrap_or_default());
+            (own["properties"], own["required"]) = (properties.into(), required.concat().into());
+            own
+        };
+        let mut request = schema::of::<Self>();
+        request["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
+        request["properties"]["operations"]["items"] =
+            json!({ "oneOf": kinds.into_iter().map(whole).collect::<Vec<_>>() });
+        request
+    }
+}

@@ -1,0 +1,121 @@
+//! A mod over its bases, with edits that are not on disk yet.
+
+use std::collections::BTreeSet;
+
+use super::Splices;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::commit::Change;
+use crate::files::{Edits, FileDiff, FileStatus, Source, Text, path};
+use crate::games::paradox::{Document, Item, Layers};
+
+/// Only the mod is ever written: an edit to a file of a base copies that file into the mod.
+#[derive(Clone)]
+pub(crate) struct Workspace<'a> {
+    top: &'a dyn Source,
+    pub bases: &'a [&'a dyn Source],
+    /// Where the spreadsheets and pictures that a request names are read.
+    pub inputs: &'a dyn Source,
+    pub edits: Edits,
+    /// The paths that were edited since a model last took them.
+    pub dirty: BTreeSet<String>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(top: &'a dyn Source, bases: &'a [&'a dyn Source], inputs: &'a dyn Source) -> Self {
+        Self { top, bases, inputs, edits: Edits::default(), dirty: BTreeSet::new() }
+    }
+
+    /// The files as they were before any edit.
+    pub fn original(&self) -> Result<Layers<'a>> {
+        Layers::new(self.top, self.bases)
+    }
+
+    /// Lends the files as they are now.
+    pub fn with_layers<T>(&self, work: impl FnOnce(&Layers) -> Result<T>) -> Result<T> {
+        work(&Layers::new(&self.edits.over(self.top), self.bases)?)
+    }
+
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.with_layers(|layers| layers.read(path))
+    }
+
+    pub fn document(&self, path: &str) -> Result<Option<Document>> {
+        self.with_layers(|layers| Document::read(layers, path))
+    }
+
+    /// Writes the file at a normalized path.
+    pub fn write(&mut self, path: &str, bytes: Vec<u8>) {
+        self.edits.set(path, Some(bytes));
+        self.dirty.insert(path.to_owned());
+    }
+
+    pub fn save(&mut self, path: &str, text: &Text) -> Result<()> {
+        self.write(path, text.encode().map_err(|error| error.in_file(path))?);
+        Ok(())
+    }
+
+    /// Removes a file. Where that would uncover one of a base, a blank file hides it.
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        self.edits.set(path, None);
+        self.dirty.insert(path.to_owned());
+        if self.read(path)?.is_some() {
+            self.write(path, Vec::new());
+        }
+        Ok(())
+    }
+
+    /// Edits a file whose present text is at hand.
+    pub fn splice<T>(
+        &mut self,
+        file: &Document,
+        edit: impl FnOnce(&mut Splices) -> Result<T>,
+    ) -> Result<T> {
+        let mut splices = Splices::new(&file.text);
+        let result = edit(&mut splices)?;
+        let text = splices.finish();
+        if text != *file.text {
+            self.save(&file.path, &text)?;
+        }
+        Ok(result)
+    }
+
+    /// Edits a script, given as its root, which must exist.
+    pub fn edit<T>(
+        &mut self,
+        path: &str,
+        edit: impl FnOnce(Item, &mut Splices) -> Result<T>,
+    ) -> Result<T> {
+        let missing = || Diagnostic::error("FILE_MISSING", format!("there is no file `{path}`"));
+        let file = self.document(path)?.ok_or_else(missing)?;
+        let script = file.script(&mut Vec::new());
+        self.splice(&file, |splices| edit(script.root(), splices))
+    }
+
+    /// The edits that change something, each with its difference from what the game saw before.
+    pub fn changes(&self) -> Result<Vec<(Change, FileDiff)>> {
+        let (original, mut changes) = (self.original()?, Vec::new());
+        for (path, after) in self.edits.iter() {
+            let (path, seen) = (self.spelt(path)?, original.read(path)?);
+            if seen.as_deref() != after {
+                let mut diff = FileDiff::new(&path, seen.as_deref(), after);
+                let is_own = self.top.find(&path)?.is_some();
+                if !is_own && seen.is_some() {
+                    diff.status = FileStatus::Overridden;
+                }
+                let (before, after) = (seen.filter(|_| is_own), after.map(<[u8]>::to_vec));
+                changes.push((Change { path, before, after }, diff));
+            }
+        }
+        Ok(changes)
+    }
+
+    /// A path in the spelling of as much of it as the mod has.
+    fn spelt(&self, path: &str) -> Result<String> {
+        let (folder, name) = path::split(path);
+        Ok(match self.top.find(path)? {
+            Some(entry) => entry.path,
+            None if folder.is_empty() => path.to_owned(),
+            None => path::join(&self.spelt(folder)?, name),
+        })
+    }
+}
