@@ -98,6 +98,11 @@ impl Shapes {
     /// Reads the paths and basic shapes of a drawing, with the properties `id`, `group`, `fill` and
     /// `stroke`. One that is closed or filled is an area. Pictures and text are left out.
     pub fn from_svg(bytes: &[u8]) -> Result<Self> {
+        Self::from_svg_page(bytes).map(|(shapes, _)| shapes)
+    }
+
+    /// The same, with the page's height in CSS pixels.
+    pub(crate) fn from_svg_page(bytes: &[u8]) -> Result<(Self, f64)> {
         let text = Text::decode(bytes.to_vec())?.content;
         // The default would open whatever files the drawing names.
         let image_href = ImageHrefResolver {
@@ -110,7 +115,8 @@ impl Shapes {
         let (page, mut shapes) = (tree.size(), Vec::new());
         read_group(tree.root(), "", page, &mut shapes);
         shapes.retain(|shape| !shape.parts.is_empty());
-        Ok(Self { shapes, aspect: f64::from(page.width()) / f64::from(page.height()) })
+        let height = f64::from(page.height());
+        Ok((Self { shapes, aspect: f64::from(page.width()) / height }, height))
     }
 
     /// A drawing `width` units wide, which uses the properties `id`, `fill` and `stroke`.

@@ -1,0 +1,101 @@
+//! `.vec.cmap`: for each cell, land, water or coast, the body that it is in, and its owner.
+
+use serde::{Deserialize, Serialize};
+
+use super::quadtree::Quadtree;
+use super::{Reader, Writer};
+use crate::diagnostic::Result;
+use crate::games::icbm::mask::{Outlines, globe};
+use crate::games::icbm::rules;
+use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::raster::{Labels, Surface};
+
+const GROUND_SHIFT: u32 = 4;
+const BODY_SHIFT: u32 = 6;
+const SLOT_MASK: u32 = 15;
+const UNUSED: u32 = 3 << GROUND_SHIFT;
+/// A cell is coast when its middle is within this many cells of an outline.
+const COAST_RADIUS: f64 = 0.71;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Ground {
+    Coast,
+    Land,
+    Water,
+}
+
+/// What a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Cell {
+    pub ground: Ground,
+    /// Its land mass or body of water, from 1; 0 on the coast.
+    pub body: u32,
+    /// In the factions' file, the owner; 10 is nobody.
+    pub slot: u32,
+}
+
+impl Cell {
+    fn unpack(value: u32) -> Self {
+        let ground = [Ground::Coast, Ground::Land, Ground::Water, Ground::Water][(value >> GROUND_SHIFT & 3) as usize];
+        Self { ground, body: value >> BODY_SHIFT, slot: value & SLOT_MASK }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CellMap(Quadtree);
+
+impl CellMap {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        let tree = Quadtree::read(&mut reader)?;
+        reader.finish().map(|()| Self(tree))
+    }
+
+    pub fn write(&self) -> Vec<u8> {
+        let mut writer = Writer::default();
+        self.0.write(&mut writer);
+        writer.0
+    }
+
+    /// The companion of a mask's `.vec`.
+    pub fn build(outlines: &Outlines) -> Result<Self> {
+        if !outlines.width().is_power_of_two() {
+            let error = rules::SETTING.say(format!("a `.vec.cmap` cannot be {} cells wide", outlines.width()));
+            return Err(error.remedy("make the mask's width a power of two, such as 4096"));
+        }
+        let (size, land) = (globe(outlines.width())?, outlines.to_shapes());
+        let off_frame = |(a, b): &(Point, Point)| !(a.x == b.x && a.x.fract() == 0.0 || a.y == b.y && a.y.fract() == 0.0);
+        let edges = land.shapes.iter().flat_map(Shape::edges).filter(off_frame);
+        let lines = Shapes::new(vec![Shape::new(Kind::Lines, edges.map(|(a, b)| vec![a, b]).collect())]);
+        let ground = (land.rasterize(size, Surface::Flat))
+            .map(|land| if land == 0 { Ground::Water } else { Ground::Land } as u32)
+            .paint(&lines.stroke(size, COAST_RADIUS, Surface::Cylinder), Ground::Coast as u32)?;
+        Ok(Self::from_ground(&ground))
+    }
+
+    /// Numbers the bodies of a map of [`Ground`] values as the game does, column by column.
+    pub fn from_ground(ground: &Labels) -> Self {
+        let (numbered, pieces) = ground.pieces(Surface::Cylinder);
+        let mut firsts = vec![(u32::MAX, 0); pieces.len() + 1];
+        for (y, x, _, piece) in numbered.all_spans() {
+            firsts[piece as usize] = firsts[piece as usize].min((x, y));
+        }
+        let mut order: Vec<_> = (1..firsts.len()).collect();
+        order.sort_by_key(|&piece| firsts[piece]);
+        let mut values = vec![0; firsts.len()];
+        for (body, piece) in (1..).zip(order) {
+            values[piece] = body << BODY_SHIFT | pieces[piece - 1].label << GROUND_SHIFT;
+        }
+        Self(Quadtree::build(&numbered.map(|piece| values[piece as usize]), UNUSED))
+    }
+
+    pub fn at(&self, point: Point) -> Cell {
+        Cell::unpack(self.0.at(point))
+    }
+
+    /// What `label` makes of each cell.
+    pub fn labels(&self, label: impl Fn(Cell) -> u32 + Sync) -> Result<Labels> {
+        self.0.labels(|value| label(Cell::unpack(value)))
+    }
+}

@@ -1,0 +1,233 @@
+//! Places for the computer's units. The game's own cache has no known layout, so these serve
+//! previews, checks and other recipes: they keep to `AIConfig.txt`, but the valuing is ours.
+
+use std::f64::consts::PI;
+
+use rayon::prelude::*;
+
+use super::land::LandPaths;
+use crate::games::icbm::binary::LandingPairs;
+use crate::games::icbm::mask::Outlines;
+use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, wrapped};
+use crate::games::icbm::text::ai_config::AiConfig;
+use crate::games::icbm::text::cities::City;
+use crate::games::icbm::text::regions::{MAX_FACTIONS, Owners};
+use crate::geo::Point;
+
+/// Places spread evenly over the globe, of which those on land or at sea are candidates.
+const LAND_SAMPLES: u32 = 40_000;
+const SEA_SAMPLES: u32 = 8_000;
+/// Every nth landing pair and border cell is a candidate.
+const COAST_STRIDE: usize = 4;
+/// Points are first chosen this many kilometres apart, then ever closer until there are enough.
+const WIDEST_SPACING_KM: f64 = 1000.0;
+const DEFAULT_SPACING_KM: f64 = 100.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Zone {
+    Land,
+    Shore,
+    /// Land that another faction's land adjoins.
+    Border,
+    Sea,
+    /// Land or sea.
+    Sky,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Whose {
+    Own,
+    Foreign,
+}
+
+/// A type's name, where it stands and on whose ground, whose people make a place valuable, and
+/// the kilometres over which they count unless the configuration says otherwise.
+type PointType = (&'static str, Zone, Whose, Whose, [f64; 2]);
+
+const POINT_TYPES: [PointType; 19] = {
+    use Whose::{Foreign, Own};
+    [
+        ("MissileSilo", Zone::Land, Own, Foreign, [2000.0, 10_000.0]),
+        ("CityDefence", Zone::Land, Own, Own, [0.0, 500.0]),
+        ("Radar", Zone::Land, Own, Foreign, [0.0, 2500.0]),
+        ("OverHorizonRadar", Zone::Land, Own, Foreign, [1000.0, 6000.0]),
+        ("Airbase", Zone::Land, Own, Foreign, [300.0, 3500.0]),
+        ("SubmarineAttack", Zone::Sea, Own, Foreign, [500.0, 3000.0]),
+        ("SubmarineHide", Zone::Sea, Own, Foreign, [4000.0, 9000.0]),
+        ("CarrierAttack", Zone::Sea, Own, Foreign, [200.0, 1500.0]),
+        ("MobileMissile", Zone::Land, Own, Foreign, [500.0, 4000.0]),
+        ("ObjectDefence", Zone::Land, Own, Own, [0.0, 1000.0]),
+        ("NavalBase", Zone::Shore, Own, Own, [0.0, 1000.0]),
+        ("Orbit", Zone::Sky, Foreign, Foreign, [0.0, 1500.0]),
+        ("Shore", Zone::Shore, Own, Own, [0.0, 400.0]),
+        ("CityControl", Zone::Land, Own, Own, [0.0, 120.0]),
+        ("BorderDefence", Zone::Border, Own, Own, [0.0, 800.0]),
+        ("MarinesLanding", Zone::Shore, Foreign, Foreign, [0.0, 400.0]),
+        ("AirborneTroopsLanding", Zone::Land, Foreign, Foreign, [50.0, 400.0]),
+        ("TroopsTraining", Zone::Land, Own, Own, [0.0, 600.0]),
+        ("Industry", Zone::Land, Own, Own, [0.0, 300.0]),
+    ]
+};
+
+/// The points that every region has whatever its owner, and the setting for how many.
+const REGION_POINTS: [(&str, Zone, &str); 3] = [
+    ("RegionLand", Zone::Land, "MIN_AI_LAND_POINTS"),
+    ("RegionShore", Zone::Shore, "MIN_AI_SHORE_POINTS"),
+    ("RegionSea", Zone::Sea, "MIN_AI_SEA_POINTS"),
+];
+
+pub(crate) struct Inputs<'a> {
+    pub land: &'a LandPaths,
+    pub ships: &'a Outlines,
+    pub landings: &'a LandingPairs,
+    pub cities: &'a [City],
+    pub owners: &'a Owners,
+    pub factions: &'a [String],
+    pub config: AiConfig<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct AiPoint {
+    pub kind: &'static str,
+    /// The faction that it is for.
+    pub slot: Option<u32>,
+    pub region: Option<usize>,
+    pub point: Point,
+    /// The people within its type's bands.
+    pub value: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    place: Vector,
+    zone: Zone,
+    /// At sea, the region whose shore it lies off.
+    region: Option<usize>,
+}
+
+/// A Fibonacci lattice.
+fn even_spread(count: u32) -> impl ParallelIterator<Item = Point> {
+    let golden = (5.0f64.sqrt() - 1.0) / 2.0;
+    (0..count).into_par_iter().map(move |n| {
+        wrapped(Point::new(f64::from(n) * golden, libm::acos(1.0 - (2.0 * f64::from(n) + 1.0) / f64::from(count)) / PI))
+    })
+}
+
+fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
+    let LandPaths(land) = inputs.land;
+    let at = |point: Point, zone, region| Candidate { place: Vector::at(point), zone, region };
+    let inland = |point: Point| Some(at(point, Zone::Land, Some(land.region_at(point)?)));
+    let coast = inputs.ships.coast();
+    let mut all: Vec<_> = even_spread(LAND_SAMPLES).filter_map(inland).collect();
+    all.extend(inputs.cities.iter().filter_map(|city| inland(city.point())));
+
+    // Ships keep to the ocean: the sea that the configuration names, or that with the most coast.
+    let named = inputs.config.number("WATER_SEGMENT").filter(|&body| body >= 0.0);
+    let ocean = named.map(|body| body as u32).or_else(|| inputs.landings.ocean());
+    let pairs: Vec<_> = inputs.landings.pairs().collect();
+    let shores = rstar::RTree::bulk_load(
+        pairs.iter().map(|pair| rstar::primitives::GeomWithData::new(Vector::at(pair.sea.point()).0, pair.sea.body)).collect(),
+    );
+    let in_ocean = |place: Vector| !coast.is_land(place) && shores.nearest_neighbor(place.0).is_none_or(|shore| Some(shore.data) == ocean);
+    all.par_extend(even_spread(SEA_SAMPLES).map(|point| at(point, Zone::Sea, None)).filter(|sea| in_ocean(sea.place)));
+    let mut seen = vec![0; land.names.len()];
+    for pair in pairs.iter().filter(|pair| Some(pair.sea.body) == ocean) {
+        let Some(region) = land.region_at(pair.land.point()) else { continue };
+        if seen[region] % COAST_STRIDE == 0 {
+            all.extend([at(pair.land.point(), Zone::Shore, Some(region)), at(pair.sea.point(), Zone::Sea, Some(region))]);
+        }
+        seen[region] += 1;
+    }
+    for ((region, _), cells) in inputs.land.frontiers().into_iter().filter(|&((a, b), _)| slots[a] != slots[b]) {
+        all.extend(cells.into_iter().step_by(COAST_STRIDE).map(|cell| at(cell, Zone::Border, Some(region))));
+    }
+    all
+}
+
+/// Up to `limit` of the candidates, the best first, spread out and no closer than `spacing_km`.
+fn choose(mut valued: Vec<(f64, Candidate)>, limit: usize, spacing_km: f64) -> Vec<(f64, Candidate)> {
+    valued.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut chosen: Vec<(f64, Candidate)> = Vec::new();
+    // A place counts as within a kilometre of itself.
+    let least = spacing_km.max(1.0);
+    for km in std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| (km > least).then_some((km / 2.0).max(least))) {
+        let nearest = libm::cos(km / KM_PER_RADIAN);
+        // Room is not worth a place of little value until every spacing but the last has been tried.
+        let floor = if km > least { valued.first().map_or(0.0, |best| best.0 / 4.0) } else { 0.0 };
+        for &(value, candidate) in valued.iter().take_while(|(value, _)| *value >= floor) {
+            if chosen.len() >= limit {
+                return chosen;
+            }
+            if chosen.iter().all(|(_, other)| other.place.dot(candidate.place) <= nearest) {
+                chosen.push((value, candidate));
+            }
+        }
+    }
+    chosen
+}
+
+pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
+    let (LandPaths(land), config) = (inputs.land, inputs.config);
+    let slots = inputs.owners.of(&land.names);
+    let slot_of = |region: Option<usize>| slots[region?].filter(|&slot| slot < MAX_FACTIONS);
+    let candidates = candidates(inputs, &slots);
+    let spacing = config.number("MIN_POSITIONING_DISTANCE").unwrap_or(DEFAULT_SPACING_KM);
+    let owned = |city: &City| Some((Vector::at(city.point()), slot_of(land.region_near(city.point()))? as usize, city.population));
+    let cities: Vec<_> = inputs.cities.iter().filter_map(owned).collect();
+
+    let of_type = |&(kind, zone, ground, people, usual): &PointType| {
+        let reach = match kind {
+            "CityDefence" | "ObjectDefence" => config.number("MISSILE_DEFENCE_DIST"),
+            "Orbit" => config.number("SATELLITE_RANGE"),
+            _ => None,
+        };
+        let mut bands = config.bands(kind);
+        if bands.is_empty() {
+            bands.push(reach.map_or(usual, |km| [0.0, km]));
+        }
+        let cosines: Vec<_> = bands.iter().map(|band| band.map(|km| libm::cos((km / KM_PER_RADIAN).min(PI)))).collect();
+        let in_zone = |candidate: &&Candidate| match zone {
+            Zone::Sky => candidate.zone == Zone::Land || candidate.region.is_none(),
+            Zone::Sea => candidate.zone == Zone::Sea && candidate.region.is_none(),
+            _ => candidate.zone == zone,
+        };
+        let count = |&candidate: &Candidate| {
+            let mut by_slot = [0.0; MAX_FACTIONS as usize];
+            for &[inner, outer] in &cosines {
+                for &(place, slot, population) in &cities {
+                    let cosine = place.dot(candidate.place).min(1.0);
+                    if cosine >= outer && cosine <= inner {
+                        by_slot[slot] += population;
+                    }
+                }
+            }
+            (by_slot, candidate)
+        };
+        let counted: Vec<_> = candidates.par_iter().filter(in_zone).map(count).collect();
+        let mut points = Vec::new();
+        for (slot, faction) in (0..MAX_FACTIONS).zip(inputs.factions) {
+            let allowed = |candidate: &Candidate| {
+                matches!(zone, Zone::Sea | Zone::Sky) || slot_of(candidate.region).is_some_and(|owner| (owner == slot) == (ground == Whose::Own))
+            };
+            let value = |by_slot: &[f64]| {
+                let own = by_slot[slot as usize];
+                if people == Whose::Own { own } else { by_slot.iter().sum::<f64>() - own }
+            };
+            let valued = counted.iter().filter(|(_, candidate)| allowed(candidate)).map(|(by_slot, candidate)| (value(by_slot), *candidate));
+            let chosen = choose(valued.collect(), config.limit(kind, faction), spacing);
+            points.extend(chosen.into_iter().map(|(value, at)| AiPoint { kind, slot: Some(slot), region: at.region, point: at.place.point(), value }));
+        }
+        points
+    };
+    let mut points: Vec<_> = POINT_TYPES.par_iter().flat_map_iter(of_type).collect();
+
+    for (kind, zone, setting) in REGION_POINTS {
+        let least = config.number(setting).unwrap_or(1.0) as usize;
+        for region in (0..land.names.len()).map(Some) {
+            let own = candidates.iter().filter(|candidate| candidate.zone == zone && candidate.region == region);
+            let chosen = choose(own.map(|&candidate| (0.0, candidate)).collect(), least, spacing);
+            points.extend(chosen.into_iter().map(|(value, at)| AiPoint { kind, slot: slot_of(region), region, point: at.place.point(), value }));
+        }
+    }
+    points
+}

@@ -1,0 +1,114 @@
+//! Thinning by `MaxPerPlayer`, and relocation onto land.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::f64::consts::TAU;
+
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+use crate::games::icbm::borders::Territory;
+use crate::games::icbm::mask::Coast;
+use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector};
+use crate::games::icbm::text::cities::City;
+use crate::geo::Point;
+
+/// Kilometres that a relocated city keeps from the coast, where the land is wide enough.
+const INLAND_KM: f64 = 3.0;
+/// How far a city is moved at most.
+pub(crate) const FARTHEST_KM: f64 = 400.0;
+/// Places tried on each circle round a city, and how much wider each circle is than the last.
+const HEADINGS: u32 = 48;
+const WIDENING: f64 = 1.1;
+
+/// Which cities stay when each faction keeps at most `limit`: of its two closest, the smaller goes.
+/// `slots` has each city's owner; those with none are left alone.
+pub(crate) fn thin(cities: &[City], slots: &[Option<u32>], limit: usize) -> Vec<bool> {
+    let mut kept = vec![true; cities.len()];
+    let item = |city: usize| GeomWithData::new(Vector::at(cities[city].point()).0, city);
+    for slot in BTreeSet::from_iter(slots.iter().flatten()) {
+        let own: Vec<_> = (0..cities.len()).filter(|&city| slots[city] == Some(*slot)).collect();
+        let mut tree = RTree::bulk_load(own.iter().map(|&city| item(city)).collect());
+        let nearest = |tree: &RTree<GeomWithData<_, usize>>, city: usize| {
+            let mut around = tree.nearest_neighbor_iter_with_distance_2(*item(city).geom());
+            let (other, distance): (_, f64) = around.find(|(other, _)| other.data != city)?;
+            Some(Reverse((distance.to_bits(), city, other.data)))
+        };
+        let mut pairs: BinaryHeap<_> = own.iter().filter_map(|&city| nearest(&tree, city)).collect();
+        while tree.size() > limit
+            && let Some(Reverse((_, city, other))) = pairs.pop()
+        {
+            if kept[city] && kept[other] {
+                let smaller = if cities[city].population < cities[other].population { city } else { other };
+                kept[smaller] = false;
+                tree.remove(&item(smaller));
+            }
+            pairs.extend(nearest(&tree, city).filter(|_| kept[city]));
+        }
+    }
+    kept
+}
+
+/// What relocation does with a city.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Relocation {
+    Stays,
+    Moves(Point),
+    /// No land of its region is within [`FARTHEST_KM`].
+    Stranded,
+}
+
+/// The nearest place on land for a city, within `region` if it has one and within some region if
+/// there is a territory.
+pub(crate) fn relocate(city: Point, region: Option<usize>, land: &Coast, territory: Option<&Territory>) -> Relocation {
+    let fits = |point: Point, inland_km: f64| {
+        let place = Vector::at(point);
+        let in_region = |territory: &Territory| territory.region_at(point).is_some_and(|here| region.is_none_or(|own| own == here));
+        territory.is_none_or(in_region)
+            && land.is_land(place)
+            && land.nearest(place).is_none_or(|shore| shore.angle(place) * KM_PER_RADIAN >= inland_km)
+    };
+    // The files round a place by up to 20 m.
+    const ROUNDING_KM: f64 = 0.05;
+    if fits(city, ROUNDING_KM) {
+        return Relocation::Stays;
+    }
+    let from = Vector::at(city);
+    let (north, west) = (from.heading(Vector::NORTH), from.left_of(Vector::NORTH));
+    let search = |inland_km: f64| {
+        // Straight over the nearest shore finds islands too small for the circles to meet.
+        let shore = land.nearest(from).map(|shore| (from.angle(shore) * KM_PER_RADIAN + 1.5 * inland_km, from.heading(shore)));
+        let radii = std::iter::successors(Some(1.0), |km| Some(km * WIDENING)).take_while(|&km| km < FARTHEST_KM);
+        let circles = radii.flat_map(|km| {
+            (0..HEADINGS).map(move |turn| {
+                let (sin, cos) = libm::sincos(f64::from(turn) / f64::from(HEADINGS) * TAU);
+                (km, north * cos + west * sin)
+            })
+        });
+        let place = |(km, heading): (f64, Vector)| {
+            let Point { x, y } = from.step(heading, km / KM_PER_RADIAN).point().scaled(1e6, 1e6);
+            Some((km, Point::new(x.round() / 1e6, y.round() / 1e6))).filter(|&(_, point)| km < FARTHEST_KM && fits(point, inland_km))
+        };
+        let found = [shore.and_then(place), circles.into_iter().find_map(place)];
+        found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    match (search(INLAND_KM), search(4.0 * ROUNDING_KM)) {
+        (Some((km, point)), Some((least, _))) if km <= least + 5.0 * INLAND_KM => Relocation::Moves(point),
+        (_, Some((_, point))) | (Some((_, point)), _) => Relocation::Moves(point),
+        (None, None) => Relocation::Stranded,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_smaller_of_the_two_closest_goes_first() {
+        let city = |(lon, population)| City { name: String::new(), population, lon, lat: 0.0, initial: None, images: None };
+        let cities = [(179.5, 9.0), (-179.5, 8.0), (0.0, 1.0), (3.0, 2.0), (0.1, 0.5)].map(city);
+        let slots = [Some(0), Some(0), Some(0), Some(0), Some(1)];
+        assert_eq!(thin(&cities, &slots, 3), [true, false, true, true, true]);
+        assert_eq!(thin(&cities, &slots, 2), [true, false, false, true, true]);
+    }
+}

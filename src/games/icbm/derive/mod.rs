@@ -1,0 +1,6 @@
+//! What follows from a map's masks, regions and cities, worked out in open formats.
+
+pub(crate) mod ai;
+pub(crate) mod cities;
+pub(crate) mod land;
+pub(crate) mod pictures;

@@ -1,0 +1,184 @@
+//! The folders that the game searches for a file, in its order.
+
+use std::collections::BTreeSet;
+
+use super::syntax::{Document, Format, Page};
+use crate::diagnostic::Result;
+use crate::files::{Entry, Source, Text, path};
+
+/// Why a folder is searched. Earlier roles hide later ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// `Documents/My Games/ICBM-Escalation`, where the game puts what it generates.
+    Documents,
+    /// A `MapSpecificMod`.
+    MapMod,
+    /// A folder under `GameMode`.
+    Mode,
+    /// The mod in hand.
+    Mod,
+    /// Another mod, or the game.
+    Base,
+}
+
+#[derive(Clone)]
+struct Layer<'a> {
+    role: Role,
+    source: &'a dyn Source,
+    /// The layer's top within its source.
+    folder: String,
+}
+
+/// Where a file or folder was found.
+#[derive(Clone)]
+pub(crate) struct Found<'a> {
+    /// Its layer's place in the search.
+    pub depth: usize,
+    pub role: Role,
+    /// The path within its layer, spelt as it is stored.
+    pub path: String,
+    pub is_dir: bool,
+    source: &'a dyn Source,
+    stored: String,
+}
+
+impl Found<'_> {
+    pub fn label(&self) -> String {
+        self.source.label(&self.stored)
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        self.source.require(&self.stored)
+    }
+
+    /// Reads it, and names it in any error.
+    pub fn parse<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        read(&self.bytes()?).map_err(|error| error.or_in_file(self.label()))
+    }
+
+    pub fn page(&self) -> Result<Page> {
+        Ok(Page::new(self.label(), self.parse(|bytes| Text::decode(bytes.to_vec()))?))
+    }
+
+    pub fn document(&self, format: Format) -> Result<Document> {
+        Ok(Document::new(format, self.page()?))
+    }
+
+    pub fn children(&self) -> Result<Vec<Entry>> {
+        self.source.list(&self.stored)
+    }
+}
+
+/// A mod, with what lies above and beneath it.
+#[derive(Clone)]
+pub(crate) struct Layers<'a> {
+    layers: Vec<Layer<'a>>,
+    mode: Option<String>,
+}
+
+impl<'a> Layers<'a> {
+    /// `bases` has the game last.
+    pub fn new(own: &'a dyn Source, bases: &[&'a dyn Source], documents: Option<&'a dyn Source>) -> Self {
+        let roles = documents.map(|source| (Role::Documents, source)).into_iter();
+        let roles = roles.chain([(Role::Mod, own)]).chain(bases.iter().map(|&base| (Role::Base, base)));
+        let layers = roles.map(|(role, source)| Layer { role, source, folder: String::new() });
+        Self { layers: layers.collect(), mode: None }
+    }
+
+    pub fn has_base(&self) -> bool {
+        self.layers.iter().any(|layer| layer.role == Role::Base)
+    }
+
+    /// The search without the Documents folder, as other players will have it.
+    pub fn published(&self) -> Self {
+        let mut layers = self.clone();
+        layers.layers.retain(|layer| layer.role != Role::Documents);
+        layers
+    }
+
+    /// The search during a game in the mode with this folder name.
+    pub fn in_mode(&self, mode: &str) -> Result<Self> {
+        let mut layers = Self { mode: Some(mode.to_owned()), ..self.clone() };
+        for folder in self.copies(&format!("GameMode/{mode}"))? {
+            layers.mount(Role::Mode, &folder);
+        }
+        Ok(layers)
+    }
+
+    pub fn mode(&self) -> Option<&str> {
+        self.mode.as_deref()
+    }
+
+    /// Searches a folder too, after the others of its role.
+    pub fn mount(&mut self, role: Role, folder: &Found<'a>) {
+        let at = self.layers.partition_point(|layer| layer.role <= role);
+        self.layers.insert(at, Layer { role, source: folder.source, folder: folder.stored.clone() });
+    }
+
+    /// Every copy of a file or folder, the one that the game takes first.
+    pub fn copies(&self, wanted: &str) -> Result<Vec<Found<'a>>> {
+        let wanted = path::normalize(wanted)?;
+        let mut copies = Vec::new();
+        for (depth, Layer { role, source, folder }) in self.layers.iter().enumerate() {
+            if let Some(Entry { path: stored, is_dir, .. }) = source.find(&path::join(folder, &wanted))? {
+                let parts = stored.split('/').skip(folder.split_terminator('/').count());
+                let path = parts.collect::<Vec<_>>().join("/");
+                copies.push(Found { depth, role: *role, path, is_dir, source: *source, stored });
+            }
+        }
+        Ok(copies)
+    }
+
+    /// The file that the game takes for a path. A path that leads outside finds nothing.
+    pub fn file(&self, wanted: &str) -> Result<Option<Found<'a>>> {
+        if path::normalize(wanted).is_err() {
+            return Ok(None);
+        }
+        Ok(self.copies(wanted)?.into_iter().find(|found| !found.is_dir))
+    }
+
+    /// The place of the last layer, which is the game if there is a base.
+    pub fn deepest(&self) -> usize {
+        self.layers.len() - 1
+    }
+
+    /// The names that hold in an `IF`, in lower case.
+    pub fn markers(&self) -> Result<BTreeSet<String>> {
+        let mut markers: BTreeSet<_> = self.mode.iter().map(|mode| mode.to_lowercase()).collect();
+        for info in self.copies("info.txt")?.iter().filter(|found| !found.is_dir) {
+            let info = info.document(Format::Info)?;
+            let named = info.root().all("ICBM MOD").chain(info.root().all("marker"));
+            markers.extend(named.filter_map(|item| item.text(0)).map(str::to_lowercase));
+        }
+        Ok(markers)
+    }
+
+    /// The place of the mod with this name.
+    pub fn depth_of_mod(&self, name: &str) -> Result<Option<usize>> {
+        for found in self.copies("info.txt")?.iter().filter(|found| !found.is_dir) {
+            let info = found.document(Format::Info)?;
+            if info.root().text_of("ICBM MOD").is_some_and(|own| own.eq_ignore_ascii_case(name)) {
+                return Ok(Some(found.depth));
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Memory;
+
+    #[test]
+    fn copies_come_in_the_order_of_the_game_whatever_their_case() {
+        let documents = Memory::from_iter([("A.TXT", "documents")]);
+        let own = Memory::from_iter([("a.txt", "mod"), ("Maps/M/a.txt", "map mod")]);
+        let game = Memory::from_iter([("a.Txt", "game"), ("gamemode/blitz/A.txt", "mode")]);
+        let mut layers = Layers::new(&own, &[&game], Some(&documents)).in_mode("Blitz").unwrap();
+        layers.mount(Role::MapMod, &layers.copies(r"maps\m").unwrap()[0]);
+        let copies = layers.copies("a.txt").unwrap();
+        let texts = copies.iter().map(|copy| String::from_utf8(copy.bytes().unwrap()).unwrap());
+        assert_eq!(texts.collect::<Vec<_>>(), ["documents", "map mod", "mode", "mod", "game"]);
+    }
+}

@@ -1,0 +1,356 @@
+//! A map: its file, the files that it reads with `USE`, and its side files.
+
+mod condition;
+mod edit;
+mod keywords;
+mod redraw;
+mod saved;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use edit::{Faction, SHARE_SLACK};
+pub(crate) use redraw::RegionSplit;
+pub(crate) use saved::{FromSave, SCRIPT_PLACEHOLDER};
+
+use super::borders::Borders;
+use super::layers::{Found, Layers, Role};
+use super::rules;
+use super::syntax::{BY_STRING, Document, Format, Item, Page};
+use super::text::cities::{City, CityList};
+use super::text::regions::{Assignment, Region};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::path;
+use crate::geo::Point;
+
+/// The most files that one map may read through `USE`.
+const MAX_USED_FILES: usize = 256;
+
+/// A keyword file that goes with a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Side {
+    Regions,
+    Defaults,
+    Relocation,
+    AiConfig,
+    Points,
+    Centres,
+}
+
+impl Side {
+    const FORMATS: [(Self, Format); 6] = [
+        (Self::Regions, Format::Regions),
+        (Self::Defaults, Format::Defaults),
+        (Self::Relocation, Format::Relocation),
+        (Self::AiConfig, Format::AiConfig),
+        (Self::Points, Format::Points),
+        (Self::Centres, Format::Centres),
+    ];
+}
+
+/// A file, and its path in the mod.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stored<T> {
+    path: String,
+    content: T,
+    edited: bool,
+}
+
+impl<T> Stored<T> {
+    fn new(path: &str, content: T) -> Self {
+        Self { path: path.to_owned(), content, edited: false }
+    }
+}
+
+/// An ICBM map with the exact text of all its files.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Map {
+    /// The map file, then those that it reads.
+    files: Vec<Stored<Document>>,
+    /// For a file and its nth active `USE`, the file that is read there.
+    uses: BTreeMap<(usize, usize), usize>,
+    markers: BTreeSet<String>,
+    sides: BTreeMap<Side, Stored<Document>>,
+    city_file: Option<Stored<Page>>,
+    /// New files that edits made, by path.
+    added: BTreeMap<String, String>,
+    /// Files that could not be read.
+    unread: Vec<Diagnostic>,
+}
+
+fn is_use(item: &Item) -> bool {
+    item.name().starts_with("USE")
+}
+
+impl Map {
+    /// Reads the map in `file`, and returns the search order that holds while it is played.
+    pub fn load<'a>(layers: &Layers<'a>, file: &Found<'a>) -> Result<(Self, Layers<'a>)> {
+        let document = file.document(Format::Map)?;
+        let mut layers = layers.clone();
+        let mut depth = file.depth;
+        if let Some(folder) = document.root().text_of("MapSpecificMod")
+            && let Some(info) = layers.file(&format!("{folder}/info.txt"))?
+            && let Some(folder) = layers.copies(folder)?.iter().find(|copy| copy.depth == info.depth)
+        {
+            layers.mount(Role::MapMod, folder);
+            depth += usize::from(file.role > Role::MapMod);
+        }
+        let mut map = Self {
+            files: vec![Stored::new(&file.path, document)],
+            uses: BTreeMap::new(),
+            markers: layers.markers()?,
+            sides: BTreeMap::new(),
+            city_file: None,
+            added: BTreeMap::new(),
+            unread: Vec::new(),
+        };
+        map.load_used(&layers, 0, &mut vec![(depth, file.path.clone())])?;
+        for (side, format) in Side::FORMATS {
+            if let Some((path, page)) = map.load_first(&layers, map.side_paths(side))? {
+                map.sides.insert(side, Stored::new(&path, Document::new(format, page)));
+            }
+        }
+        let list = map.entry("Cities").and_then(|cities| cities.part("FromFile"));
+        let paths = list.into_iter().flat_map(|list| [list.text_of("Generate From"), list.text(0)]);
+        let found = map.load_first(&layers, paths.flatten().map(str::to_owned).collect())?;
+        map.city_file = found.map(|(path, page)| Stored::new(&path, page));
+        Ok((map, layers))
+    }
+
+    /// Reads the map at a path.
+    pub fn open<'a>(layers: &Layers<'a>, path: &str) -> Result<(Self, Layers<'a>)> {
+        let missing = || rules::FILE_MISSING.say(format!("there is no map file `{path}`"));
+        Self::load(layers, &layers.file(path)?.ok_or_else(missing)?)
+    }
+
+    fn load_first(&mut self, layers: &Layers, paths: Vec<String>) -> Result<Option<(String, Page)>> {
+        for path in paths {
+            if let Some(found) = layers.file(&path)? {
+                let page = found.page().map_err(|error| self.unread.push(error));
+                return Ok(page.ok().map(|page| (found.path, page)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `reading` holds the layer and path of each file on the way here, this one last.
+    fn load_used(&mut self, layers: &Layers, file: usize, reading: &mut Vec<(usize, String)>) -> Result<()> {
+        let document = self.files[file].content.clone();
+        let entries = condition::active(document.root(), &self.markers).0;
+        for (nth, item) in entries.into_iter().filter(is_use).enumerate() {
+            let Some(found) = used_file(layers, item, reading[reading.len() - 1].0)? else { continue };
+            let key = (found.depth, found.path.clone());
+            if reading.contains(&key) || self.files.len() > MAX_USED_FILES {
+                let message = format!("reading `{}` here would never end", found.path);
+                self.unread.push(item.locate(rules::USE_LOOP.say(message)));
+                continue;
+            }
+            let Ok(used) = found.document(Format::Map).map_err(|error| self.unread.push(error)) else {
+                continue;
+            };
+            self.uses.insert((file, nth), self.files.len());
+            self.files.push(Stored::new(&found.path, used));
+            reading.push(key);
+            self.load_used(layers, self.files.len() - 1, reading)?;
+            reading.pop();
+        }
+        Ok(())
+    }
+
+    /// Where a side file may be, best first. The map names sources only while it generates from
+    /// them, so they are also sought where the game's Earth keeps its own.
+    fn side_paths(&self, side: Side) -> Vec<String> {
+        let named = |entry, part| Some(self.entry(entry)?.text_of(part)?.to_owned());
+        let beside = |file: &str, name: &dyn Fn(&str) -> String| {
+            let file = file.replace('\\', "/");
+            let (folder, file) = path::split(&file);
+            [path::join(folder, &name(file)), path::join(folder, &format!("SRC/{}", name(file)))]
+        };
+        let segments = named("OwnershipMap", "Borders");
+        let split = self.entry("ProcessBorders").and_then(|steps| steps.part("GenerateSplit"));
+        let split = split.filter(|split| split.text_of("Generate").map(path::fold) == segments.as_deref().map(path::fold));
+        let from_split = |part| Some(split?.text_of(part)?.to_owned());
+        let (first, usual) = match side {
+            Side::Regions => (named("OwnershipMap", "MultiCountry"), None),
+            Side::Defaults => {
+                let saved = self.entry("OwnershipMap").and_then(|map| map.part("Default AUTO_FROM_SAVE"));
+                (saved.map(|_| self.remap_path()).or_else(|| named("OwnershipMap", "Default")), None)
+            }
+            Side::Relocation => (named("Cities", "relocate"), None),
+            Side::AiConfig => {
+                let cache = self.entry("AICache").and_then(|cache| cache.text(0));
+                (named("AICache", "generate from"), cache.map(|file| beside(file, &|_| "AIConfig.txt".into())))
+            }
+            Side::Points => {
+                let name = |file: &str| format!("{}.txt", file.rsplit_once('.').map_or(file, |parts| parts.0));
+                (from_split("Load"), segments.as_ref().map(|file| beside(file, &name)))
+            }
+            Side::Centres => {
+                let name = |file: &str| format!("{file}.points.txt");
+                (from_split("SplitCenterPoints"), segments.as_ref().map(|file| beside(file, &name)))
+            }
+        };
+        first.into_iter().chain(usual.into_iter().flatten()).collect()
+    }
+
+    /// The map file's path in its mod.
+    pub fn path(&self) -> &str {
+        &self.files[0].path
+    }
+
+    /// The file that `Default AUTO_FROM_SAVE` reads.
+    pub fn remap_path(&self) -> String {
+        format!("{}.remap.txt", self.path())
+    }
+
+    /// The map file itself.
+    pub fn document(&self) -> &Document {
+        &self.files[0].content
+    }
+
+    pub fn side(&self, side: Side) -> Option<&Document> {
+        self.sides.get(&side).map(|stored| &stored.content)
+    }
+
+    /// Every text file that was read, with its path.
+    pub fn pages(&self) -> impl Iterator<Item = (&str, &Page)> {
+        let documents = self.files.iter().chain(self.sides.values());
+        let pages = documents.map(|file| (file.path.as_str(), file.content.page()));
+        pages.chain(self.city_file.iter().map(|file| (file.path.as_str(), &file.content)))
+    }
+
+    /// What is wrong with the grammar of its files.
+    pub fn faults(&self) -> Vec<Diagnostic> {
+        let documents = self.files.iter().chain(self.sides.values());
+        let mut faults: Vec<_> = documents.flat_map(|file| file.content.faults()).collect();
+        faults.extend(self.files.iter().flat_map(|file| condition::active(file.content.root(), &self.markers).1));
+        faults.extend(self.city_list().into_iter().flat_map(|list| list.faults));
+        faults.extend(self.unread.iter().cloned());
+        faults
+    }
+
+    /// The entries that the game reads, in its order. A `USE` stays only if its file was not read.
+    pub fn entries(&self) -> Vec<Item<'_>> {
+        self.entries_of(0)
+    }
+
+    fn entries_of(&self, file: usize) -> Vec<Item<'_>> {
+        let (mut entries, mut nth) = (Vec::new(), 0..);
+        for item in condition::active(self.files[file].content.root(), &self.markers).0 {
+            match nth.by_ref().take(is_use(&item).into()).find_map(|nth| self.uses.get(&(file, nth))) {
+                Some(&used) => entries.extend(self.entries_of(used).into_iter().filter(|item| item.name() != "END")),
+                None => entries.push(item),
+            }
+        }
+        entries
+    }
+
+    /// Whether every file that it names with `USE` was read.
+    pub fn is_whole(&self) -> bool {
+        !self.entries().iter().any(is_use)
+    }
+
+    /// The last entry with this keyword, which is the one that counts.
+    pub fn entry(&self, name: &'static str) -> Option<Item<'_>> {
+        debug_assert!(Format::Map.root().part(name).is_some(), "{name}");
+        self.entries().into_iter().rfind(|item| item.name() == name)
+    }
+
+    /// A numeric setting, or its default from the keyword table.
+    pub fn number(&self, name: &'static str) -> f64 {
+        let default = || Format::Map.root().part(name)?.default.parse().ok();
+        self.entry(name).and_then(|item| item.number(0)).or_else(default).unwrap_or_default()
+    }
+
+    /// The `Player` blocks, in slot order.
+    pub fn players(&self) -> Vec<Item<'_>> {
+        self.entry("OwnershipMap").into_iter().flat_map(|map| map.all("Player")).collect()
+    }
+
+    /// The factions' names, in slot order.
+    pub fn factions(&self) -> Vec<String> {
+        self.players().iter().map(|player| player.text(0).unwrap_or_default().to_owned()).collect()
+    }
+
+    /// The lines of the region list.
+    pub fn region_lines(&self) -> Vec<Item<'_>> {
+        self.side(Side::Regions).into_iter().flat_map(|list| list.root().all(BY_STRING)).collect()
+    }
+
+    pub fn regions(&self) -> Vec<Region> {
+        self.region_lines().into_iter().map(Region::read).collect()
+    }
+
+    pub fn assignment(&self) -> Assignment {
+        self.side(Side::Defaults).map(|file| Assignment::read(file.root())).unwrap_or_default()
+    }
+
+    /// The city list, from its file or from within the map.
+    pub fn city_list(&self) -> Option<CityList<'_>> {
+        if let Some(file) = &self.city_file {
+            return Some(CityList::read_file(&file.content));
+        }
+        let cities = self.entry("Cities")?;
+        Some(CityList::read(cities.page, cities.node.city_list.clone()?))
+    }
+
+    pub fn relocations(&self) -> Vec<Item<'_>> {
+        self.side(Side::Relocation).into_iter().flat_map(|file| file.root().all("reloc")).collect()
+    }
+
+    /// The cities in the order of their list, each where relocation puts it.
+    pub fn cities(&self) -> Vec<City> {
+        let relocations = self.relocations().into_iter();
+        let moves: BTreeMap<_, _> = relocations
+            .filter_map(|line| Some((line.text(0)?, Point::new(line.number(1)?, line.number(2)?))))
+            .collect();
+        let mut cities: Vec<_> = self.city_list().into_iter().flat_map(|list| list.rows).map(|row| row.city).collect();
+        for city in &mut cities {
+            if let Some(&point) = moves.get(city.name.as_str()) {
+                city.move_to(point);
+            }
+        }
+        cities
+    }
+
+    /// The border graph with its centre points, each named after the region that lists it.
+    pub fn borders(&self) -> Result<Borders> {
+        let (Some(points), Some(centres)) = (self.side(Side::Points), self.side(Side::Centres)) else {
+            let sought = [Side::Points, Side::Centres].map(|side| self.side_paths(side).join("` or `"));
+            let message = format!("the map's borders need the files `{}` and `{}`", sought[0], sought[1]);
+            return Err(rules::FILE_MISSING.say(message).in_file(&self.document().page().label));
+        };
+        Ok(Borders::read(points, Some(centres))?.named_by(&self.regions()))
+    }
+
+    /// The path and bytes of each file that an edit changed.
+    pub fn edited_files(&self) -> Result<BTreeMap<String, Vec<u8>>> {
+        let documents = self.files.iter().chain(self.sides.values());
+        let edited = documents.map(|file| file.edited).chain(self.city_file.iter().map(|file| file.edited));
+        let mut files: BTreeMap<_, _> = self.added.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
+        for ((path, page), _) in self.pages().zip(edited).filter(|(_, edited)| *edited) {
+            if files.insert(path.to_owned(), page.bytes()?).is_some() {
+                let error = rules::SETTING.say(format!("the edits change two copies of `{path}`"));
+                return Err(error.remedy("edit the map that this one extends"));
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// The file that a `USE` means, in a file of the layer at `depth`.
+fn used_file<'a>(layers: &Layers<'a>, item: Item, depth: usize) -> Result<Option<Found<'a>>> {
+    let wanted = item.text(item.keyword().parameters.len() - 1);
+    let Some(wanted) = wanted.filter(|wanted| path::normalize(wanted).is_ok()) else { return Ok(None) };
+    let of_mod = match item.text(0).filter(|_| item.name() == "USE MOD") {
+        Some(name) => layers.depth_of_mod(name)?,
+        None => None,
+    };
+    Ok(layers.copies(wanted)?.into_iter().filter(|copy| !copy.is_dir).find(|copy| match item.name() {
+        "USE PREVIOUS" => copy.depth > depth,
+        "USE ORIGINAL" => copy.role == Role::Base && copy.depth == layers.deepest(),
+        "USE MOD" => Some(copy.depth) == of_mod,
+        _ => true,
+    }))
+}

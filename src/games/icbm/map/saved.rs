@@ -1,0 +1,87 @@
+//! A map made from a saved game, and a mod that belongs to one map.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value as Data, json};
+
+use super::edit::Edits;
+use super::{Faction, Map, Side};
+use crate::diagnostic::Result;
+use crate::files::path;
+use crate::games::icbm::rules;
+use crate::games::icbm::syntax::{Format, quote, settings};
+
+/// What a scenario save has in the paths of the event scripts that are still to be written.
+pub(crate) const SCRIPT_PLACEHOLDER: &str = "MY_SCENARIO_NAME";
+
+/// How a saved game becomes a map.
+pub(crate) struct FromSave {
+    /// The new map file, such as `MAPS/Aftermath.txt`.
+    pub path: String,
+    /// Settings of the `Name` and `Description` lines.
+    pub name: Data,
+    pub description: Option<Data>,
+    /// Event scripts for some factions, by name. The other placeholders are removed.
+    pub events: BTreeMap<String, String>,
+}
+
+impl Map {
+    /// Turns a saved game into a map that the list shows and that starts from the saved position.
+    pub fn from_save(mut self, options: &FromSave) -> Result<Self> {
+        let target = path::normalize(&options.path)?;
+        path::check_portable(&target)?;
+        let (root, mut edits) = (self.document().root(), Edits::default());
+        let label = &root.page.label;
+        let Some(start) = root.part("MAP") else {
+            return Err(rules::NO_MAP.say("the file has no `MAP`").remedy("name a save's world.txt").in_file(label));
+        };
+        let needs_remap = self.entry("OwnershipMap").is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some());
+        if needs_remap && self.side(Side::Defaults).is_none() {
+            let error = rules::FILE_MISSING.say(format!("the save's owners are in `{}`, which is missing", self.remap_path()));
+            return Err(error.remedy("copy it from the save's folder too").in_file(label));
+        }
+
+        // A normal save has the clock and the list of mods before `MAP`.
+        let name = Format::Map.root().part("Name").expect("the table has `Name`");
+        let header = format!("MAP\n{}", settings::write_keyword(name, &options.name)?.join("\n"));
+        edits.add(&self, root.page, [(0..start.span().end, header)]);
+        let replaced = |name| match name {
+            "Name" | "Name ID" | "Time" => true,
+            "Description ID" => options.description.is_some(),
+            _ => false,
+        };
+        let old = root.parts().filter(|item| item.span().start > start.span().start && replaced(item.name()));
+        let scripts = self.players().into_iter().flat_map(|player| player.all("Events FromFile"));
+        let placeholders = scripts.filter(|script| script.text(0).is_some_and(|path| path.contains(SCRIPT_PLACEHOLDER)));
+        old.chain(placeholders).for_each(|item| edits.add(&self, item.page, [item.removal()]));
+        self.apply(edits);
+
+        if let Some(description) = &options.description {
+            self.set(&json!({ "Description": description }))?;
+        }
+        for (faction, script) in &options.events {
+            self.set_faction(&Faction::Name(faction.clone()), &json!({ "Events FromFile": script }))?;
+        }
+        (self.files[0].path, self.files[0].edited) = (target, true);
+        let remap = self.remap_path();
+        if let Some(owners) = self.sides.get_mut(&Side::Defaults).filter(|_| needs_remap) {
+            (owners.path, owners.edited) = (remap, true);
+        }
+        Ok(self)
+    }
+
+    /// Gives the map a mod of its own in `folder`. Each of `extensions` is the text of a data file
+    /// that builds on the one of that path in the game or in any other mod.
+    pub fn add_mod(&mut self, folder: &str, name: &str, force_loading: bool, extensions: &BTreeMap<String, String>) -> Result<()> {
+        let folder = path::normalize(folder)?;
+        let mut files = BTreeMap::from([("info.txt".to_owned(), settings::write_file(Format::Info, &json!({ "ICBM MOD": name }))?)]);
+        for (file, text) in extensions {
+            let file = path::normalize(file)?;
+            path::check_portable(&file)?;
+            files.insert(file.clone(), format!("USE PREVIOUS {}\n{text}", quote(&file)?));
+        }
+        self.set(&json!({ "MapSpecificMod": { "value": folder, "ForceLoading": force_loading } }))?;
+        self.added.extend(files.into_iter().map(|(file, text)| (path::join(&folder, &file), text)));
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! Masks from pictures, and to and from the game's SVG form.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use serde::Deserialize;
+
+use super::seam::Lattice;
+use super::{Outlines, check_height, globe};
+use crate::diagnostic::Result;
+use crate::files::Cell;
+use crate::games::icbm::rules;
+use crate::games::icbm::sphere::Vector;
+use crate::geo::{Kind, Point, Shape, Shapes, Simplify, ring_edges};
+use crate::raster::{Image, Mask, Surface};
+
+/// A pixel is white when the mean of its channels is above this.
+const WHITE_ABOVE: u8 = 200;
+/// And black when it is not above this.
+const BLACK_UP_TO: u8 = 55;
+/// Marks a drawing whose rings enclose the water. The game takes that from the picture.
+const INSIDE_OUT: &str = "<!-- the outlines enclose water -->";
+
+/// The options of `Generate from`. How the game applies `smooth` and `filter` is not known: here
+/// an outline strays by up to 10 / `smooth` of the map's width, and specks narrower than
+/// 25 / `filter` of it go.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Tracing {
+    pub water_black: bool,
+    pub smooth: f64,
+    pub filter: f64,
+    pub map_size: Option<u32>,
+    pub shift_x: i32,
+    pub shift_y: i32,
+}
+
+impl Default for Tracing {
+    fn default() -> Self {
+        Self { water_black: false, smooth: 36_000.0, filter: 25_000.0, map_size: None, shift_x: 0, shift_y: 0 }
+    }
+}
+
+impl Tracing {
+    /// The picture's land on the grid. It wraps past the east edge; what it leaves bare is water.
+    pub fn land(&self, picture: &Image) -> Result<Mask> {
+        let land = match self.water_black {
+            true => picture.threshold(BLACK_UP_TO),
+            false => picture.threshold(WHITE_ABOVE).invert(),
+        };
+        let (from, grid) = (land.size(), globe(self.map_size.unwrap_or(2 * land.size().height))?);
+        if grid == from && (self.shift_x, self.shift_y) == (0, 0) {
+            return Ok(land);
+        }
+        Ok(Mask::from_fn(grid, |x, y| {
+            let first = (i64::from(x) - i64::from(self.shift_x)).rem_euclid(grid.width.into()) as u32;
+            let row = u32::try_from(i64::from(y) - i64::from(self.shift_y)).ok().filter(|&y| y < from.height);
+            row.is_some_and(|y| (first..from.width).step_by(grid.width as usize).any(|x| land.get(x, y)))
+        }))
+    }
+}
+
+/// Whether a ring goes round the globe.
+fn circles(ring: &[Point]) -> bool {
+    ring_edges(ring).map(|(a, b)| (a.x - b.x).round()).sum::<f64>() != 0.0
+}
+
+/// Whether the North Pole is inside the rings, when one that circles the globe holds the nearer pole.
+fn encloses_north_pole(rings: &[Vec<Point>]) -> bool {
+    let northern = |ring: &&Vec<Point>| ring.iter().map(|point| point.y - 0.5).sum::<f64>() < 0.0;
+    rings.iter().filter(|ring| circles(ring)).filter(northern).count() % 2 == 1
+}
+
+impl Outlines {
+    /// Traces the land of a mask picture.
+    pub fn trace(picture: &Image, options: &Tracing) -> Result<Self> {
+        if !(options.smooth >= 1.0 && options.filter >= 1.0) {
+            let error = rules::SETTING.say("`smooth` and `filter` must be 1 or more");
+            return Err(error.remedy("the game's defaults are 36000 and 25000; more is finer"));
+        }
+        let land = options.land(picture)?;
+        let (width, height) = (f64::from(land.size().width), check_height(land.size().height)?);
+        let speck = (25.0 * width / options.filter).powi(2);
+        let without_specks = |mask: Mask| mask.without_specks(speck, Surface::Cylinder).invert();
+        let land = without_specks(without_specks(land));
+        let simplify = Simplify {
+            tolerance: (10.0 / options.smooth).max(0.9 / width),
+            // Arcs bow by up to half a pixel, so edges must pass each other at a distance.
+            gap: 0.6 / width,
+            ..Simplify::default()
+        };
+        Self::from_shapes(&Shapes::trace(&land.to_labels()).simplify(&simplify), height)
+    }
+
+    /// Reads a mask drawing, in which every subpath is an outline. The globe is twice as wide as
+    /// the page is high, unless `size` gives its width in the page's units.
+    pub fn from_svg(bytes: &[u8], size: Option<u32>) -> Result<Self> {
+        let (drawing, page_height) = Shapes::from_svg_page(bytes)?;
+        let page_height = page_height.round().max(1.0);
+        let height = size.map_or(page_height as u32, |size| size / 2);
+        let down = page_height / f64::from(check_height(height)?);
+        let is_backdrop = |shape: &&Shape| {
+            let corner = |point: Point| point.x.fract() == 0.0 && point.y.fract() == 0.0;
+            shape.points().all(corner) && shape.properties.get("fill") != Some(&Cell::Text("#FFFFFF".into()))
+        };
+        let parts = drawing.shapes.iter().filter(|shape| !is_backdrop(shape)).flat_map(|shape| &shape.parts);
+        let rings = parts.map(|part| part.iter().map(|point| point.scaled(down * drawing.aspect / 2.0, down)).collect());
+        let area = Shape::new(Kind::Area, rings.collect());
+
+        // The game's own form never runs along the frame; a hand's closes caps and seams there.
+        let along_frame = |(a, b): (Point, Point)| {
+            a.y <= 0.0 && b.y <= 0.0 || a.y >= 1.0 && b.y >= 1.0 || a.x == b.x && a.x.fract() == 0.0
+        };
+        if area.edges().any(along_frame) && !has_mark(bytes, GAME_FORM) {
+            return Self::from_shapes(&Shapes::new(vec![area]), height);
+        }
+        let lattice = Lattice::new(height);
+        let snap = |ring: &Vec<Point>| ring.iter().map(|&point| lattice.snap(point)).collect();
+        let rings = Shape::new(Kind::Area, area.parts.iter().map(snap).collect()).parts;
+        let pole_is_land = encloses_north_pole(&rings) != has_mark(bytes, INSIDE_OUT);
+        Ok(Self::new(height, rings, pole_is_land))
+    }
+
+    /// The drawing that `Generate from … SVG` and `EditSVG` read: a white path for each land mass
+    /// with its lakes. One that lies across the date line runs past the globe's width.
+    pub fn to_svg(&self) -> String {
+        let mut paths = BTreeMap::<usize, Vec<Vec<Point>>>::new();
+        for (ring, outermost) in self.rings.iter().zip(self.outermost_rings()) {
+            let mut ring = ring.clone();
+            if circles(&ring) {
+                let after_seam = ring_edges(&ring).position(|(a, b)| (a.x - b.x).abs() > 0.5);
+                let start = after_seam.map_or(0, |edge| (edge + 1) % ring.len());
+                ring.rotate_left(start);
+            } else {
+                (1..ring.len()).for_each(|at| ring[at].x += (ring[at - 1].x - ring[at].x).round());
+                let turns = ring.iter().map(|point| point.x.floor()).fold(0.0, f64::min);
+                ring.iter_mut().for_each(|point| point.x -= turns);
+            }
+            paths.entry(outermost).or_default().push(ring);
+        }
+        let east = paths.values().flatten().flatten().map(|point| point.x).fold(1.0, f64::max);
+        let mut svg = self.svg_start((east * f64::from(self.width())).ceil() as u32) + GAME_FORM + "\n";
+        if self.pole_is_land != encloses_north_pole(&self.rings) {
+            svg += &format!("{INSIDE_OUT}\n");
+        }
+        paths.values().for_each(|rings| self.write_path(&mut svg, rings, ""));
+        svg + "</svg>\n"
+    }
+
+    /// The drawing for people: white land on black, cut to the page, with the polar caps closed.
+    pub fn to_view_svg(&self) -> String {
+        let (width, height) = (self.width(), self.height);
+        let mut svg = self.svg_start(width) + &format!("<path d=\"M{width} 0H0V{height}H{width}V0Z\" fill=\"black\"/>\n");
+        for land in &self.to_shapes().shapes {
+            self.write_path(&mut svg, &land.parts, " fill-rule=\"evenodd\"");
+        }
+        svg + "</svg>\n"
+    }
+
+    fn svg_start(&self, width: u32) -> String {
+        let height = self.height;
+        format!(
+            "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" fill=\"none\" \
+             xmlns=\"http://www.w3.org/2000/svg\">\n"
+        )
+    }
+
+    fn write_path(&self, svg: &mut String, rings: &[Vec<Point>], attributes: &str) {
+        *svg += "<path d=\"";
+        for ring in rings {
+            for (index, point) in ring.iter().enumerate() {
+                let Point { x, y } = point.scaled(self.width().into(), self.height.into());
+                _ = write!(svg, "{}{x:.2} {y:.2}", if index == 0 { 'M' } else { 'L' });
+            }
+            *svg += "Z";
+        }
+        _ = writeln!(svg, "\" fill=\"white\"{attributes}/>");
+    }
+
+    /// For each ring, the outermost one round it, or itself. Polar caps hold none.
+    fn outermost_rings(&self) -> Vec<usize> {
+        let coast = self.coast();
+        let ring_of: Vec<_> = self.rings.iter().enumerate().flat_map(|(index, ring)| vec![index; ring.len()]).collect();
+        let caps: Vec<_> = self.rings.iter().map(|ring| circles(ring)).collect();
+        let around: Vec<_> = (self.rings.iter().enumerate())
+            .map(|(own, ring)| {
+                let mut odd = BTreeSet::new();
+                for (edge, _) in coast.crossed(Vector::NORTH, Vector::at(ring[0])) {
+                    let other = ring_of[edge as usize];
+                    if other != own && !caps[other] && !odd.remove(&other) {
+                        odd.insert(other);
+                    }
+                }
+                odd
+            })
+            .collect();
+        let outermost = |own: usize| around[own].iter().copied().find(|&outer| around[outer].is_empty());
+        (0..around.len()).map(|own| outermost(own).unwrap_or(own)).collect()
+    }
+}
+
+/// Marks a drawing that icbm-run wrote in the game's form, where a coast may follow the date line.
+const GAME_FORM: &str = "<!-- each edge takes the shorter way round the globe -->";
+
+fn has_mark(svg: &[u8], mark: &str) -> bool {
+    svg.windows(mark.len()).any(|window| window == mark.as_bytes())
+}

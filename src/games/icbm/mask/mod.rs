@@ -1,0 +1,99 @@
+//! Water and land masks as the game holds them: closed outlines on the sphere.
+
+mod coast;
+mod drawing;
+mod paths;
+mod seam;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use coast::Coast;
+pub(crate) use drawing::Tracing;
+pub(crate) use paths::{Navigation, Passable, Route};
+
+use super::rules;
+use super::sphere::Vector;
+use crate::diagnostic::Result;
+use crate::geo::{Point, ring_edges};
+use crate::raster::{Labels, Size, Surface};
+
+/// The heights that a mask's grid may have.
+const HEIGHTS: std::ops::RangeInclusive<u32> = 32..=16_384;
+
+/// The outlines of one mask. An edge is the shorter great-circle arc between its ends, so rings
+/// run over the date line freely, and a polar cap is one ring round the globe.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outlines {
+    /// Rows of the grid, which has twice as many columns.
+    height: u32,
+    /// Land lies to the left, north up.
+    rings: Vec<Vec<Point>>,
+    pole_is_land: bool,
+}
+
+/// The size of a grid over the globe with this many columns.
+pub(crate) fn globe(width: u32) -> Result<Size> {
+    Size::new(width, width / 2)
+}
+
+fn check_height(height: u32) -> Result<u32> {
+    if HEIGHTS.contains(&height) {
+        return Ok(height);
+    }
+    let error = rules::SETTING.say(format!("a mask cannot be {height} pixels high"));
+    Err(error.remedy(format!("use a height from {} to {}", HEIGHTS.start(), HEIGHTS.end())))
+}
+
+fn arcs(ring: &[Point]) -> impl Iterator<Item = [Vector; 2]> + Clone {
+    ring_edges(ring).map(|(a, b)| [Vector::at(a), Vector::at(b)])
+}
+
+impl Outlines {
+    /// Turns each ring so that land lies to its left.
+    fn new(height: u32, mut rings: Vec<Vec<Point>>, pole_is_land: bool) -> Self {
+        rings.retain(|ring| ring.len() > 2);
+        let coast = Coast::new(rings.iter().flat_map(|ring| arcs(ring)), pole_is_land);
+        for ring in &mut rings {
+            let longest = arcs(ring).min_by(|[a, b], [c, d]| a.dot(*b).total_cmp(&c.dot(*d)));
+            if longest.is_some_and(|edge| !coast.has_land_on_left(edge)) {
+                ring[1..].reverse();
+            }
+        }
+        Self { height, rings, pole_is_land }
+    }
+
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    pub fn width(&self) -> u32 {
+        2 * self.height
+    }
+
+    /// The same outlines on the next grid up that a quadtree can hold.
+    pub fn on_square_grid(&self) -> Self {
+        Self { height: self.height.next_power_of_two(), ..self.clone() }
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.rings.iter().map(Vec::len).sum()
+    }
+
+    /// The edges, ring after ring.
+    pub fn edges(&self) -> impl Iterator<Item = [Vector; 2]> {
+        self.rings.iter().flat_map(|ring| arcs(ring))
+    }
+
+    /// An index for asking about many places.
+    pub fn coast(&self) -> Coast {
+        Coast::new(self.edges(), self.pole_is_land)
+    }
+
+    /// 1 for land and 0 for water.
+    pub fn land(&self, size: Size) -> Labels {
+        self.to_shapes().rasterize(size, Surface::Flat)
+    }
+}
+
+#[cfg(test)]
+mod tests;

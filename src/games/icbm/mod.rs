@@ -1,0 +1,12 @@
+//! ICBM: Escalation: its map files, read and written without loss, checked and generated.
+
+pub(crate) mod binary;
+pub(crate) mod borders;
+pub(crate) mod derive;
+pub(crate) mod layers;
+pub(crate) mod map;
+pub(crate) mod mask;
+pub(crate) mod rules;
+pub(crate) mod sphere;
+pub(crate) mod syntax;
+pub(crate) mod text;
