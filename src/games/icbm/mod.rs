@@ -2,6 +2,7 @@
 
 pub(crate) mod binary;
 pub(crate) mod borders;
+pub(crate) mod check;
 pub(crate) mod derive;
 pub(crate) mod layers;
 pub(crate) mod map;

@@ -43,7 +43,7 @@ crate::diagnostic::rules! { "ICBM_":
         "delete the copy in Documents, after moving it into the mod if it is the newer one";
     HIDDEN_BY_MODE Warning "A game mode has a map of the same name, which it loads instead."
         "give the map another file name, or ship a copy for that mode";
-    TEXTURE_PACK Error "A texture pack lacks one of its files."
+    TEXTURE_PACK Warning "A texture pack lacks one of its files."
         "complete the pack, or name the game's: `TextureMap \"Maps/EARTH256K\"`";
     MOD_INFO Error "The game passes over a mod, or a map's own mod, that has no valid `info.txt`."
         "add an info.txt that starts `ICBM MOD \"Name\"`";

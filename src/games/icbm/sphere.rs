@@ -18,6 +18,11 @@ pub(crate) fn km(from: Point, to: Point) -> f64 {
     from.angle_to(to) * KM_PER_RADIAN
 }
 
+/// The line between two places on the flat map, past its edge if that way is shorter.
+pub(crate) fn short_line(from: Point, to: Point) -> Vec<Point> {
+    vec![from, Point::new(to.x + (from.x - to.x).round(), to.y)]
+}
+
 /// A direction in the game's frame, where north is −Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Vector(pub [f64; 3]);

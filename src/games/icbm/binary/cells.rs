@@ -17,8 +17,7 @@ const UNUSED: u32 = 3 << GROUND_SHIFT;
 /// A cell is coast when its middle is within this many cells of an outline.
 const COAST_RADIUS: f64 = 0.71;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ground {
     Coast,
     Land,
@@ -26,7 +25,7 @@ pub(crate) enum Ground {
 }
 
 /// What a cell holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cell {
     pub ground: Ground,
     /// Its land mass or body of water, from 1; 0 on the coast.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::f64::consts::TAU;
 
+use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
@@ -58,9 +59,13 @@ pub(crate) enum Relocation {
     Stranded,
 }
 
-/// The nearest place on land for a city, within `region` if it has one and within some region if
-/// there is a territory.
-pub(crate) fn relocate(city: Point, region: Option<usize>, land: &Coast, territory: Option<&Territory>) -> Relocation {
+pub(crate) fn relocate_all(cities: &[City], land: &Coast, territory: Option<&Territory>) -> Vec<Relocation> {
+    cities.par_iter().map(|city| relocate(city.point(), land, territory)).collect()
+}
+
+/// The nearest place on land for a city: in its own region, or in any if it is in none.
+fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocation {
+    let region = territory.and_then(|territory| territory.region_near(city));
     let fits = |point: Point, inland_km: f64| {
         let place = Vector::at(point);
         let in_region = |territory: &Territory| territory.region_at(point).is_some_and(|here| region.is_none_or(|own| own == here));

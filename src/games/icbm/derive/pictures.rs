@@ -104,7 +104,7 @@ fn capped(mut faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
 
 /// The label of each pixel: n for `known[n - 1]`, 0 for a colour that `is_blank`, and one more than
 /// the last for any other.
-fn classify(picture: &Image, known: &[(String, Color)], is_blank: impl Fn(Color) -> bool + Sync) -> Labels {
+pub(crate) fn classify(picture: &Image, known: &[(String, Color)], is_blank: impl Fn(Color) -> bool + Sync) -> Labels {
     Labels::from_fn(picture.size(), |x, y| {
         let colour = picture.get(x, y);
         match known.iter().position(|(_, known)| *known == colour) {

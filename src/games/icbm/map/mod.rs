@@ -20,7 +20,7 @@ use super::rules;
 use super::syntax::{BY_STRING, Document, Format, Item, Page};
 use super::text::cities::{City, CityList};
 use super::text::regions::{Assignment, Region};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::path;
 use crate::geo::Point;
 
@@ -116,12 +116,6 @@ impl Map {
         let found = map.load_first(&layers, paths.flatten().map(str::to_owned).collect())?;
         map.city_file = found.map(|(path, page)| Stored::new(&path, page));
         Ok((map, layers))
-    }
-
-    /// Reads the map at a path.
-    pub fn open<'a>(layers: &Layers<'a>, path: &str) -> Result<(Self, Layers<'a>)> {
-        let missing = || rules::FILE_MISSING.say(format!("there is no map file `{path}`"));
-        Self::load(layers, &layers.file(path)?.ok_or_else(missing)?)
     }
 
     fn load_first(&mut self, layers: &Layers, paths: Vec<String>) -> Result<Option<(String, Page)>> {
@@ -224,6 +218,14 @@ impl Map {
     pub fn faults(&self) -> Vec<Diagnostic> {
         let documents = self.files.iter().chain(self.sides.values());
         let mut faults: Vec<_> = documents.flat_map(|file| file.content.faults()).collect();
+        // Saved games have more keys than the game's manual lists.
+        if self.entry("UID").is_some() {
+            let strange = [rules::UNKNOWN_KEYWORD.code, rules::MISPLACED.code];
+            let guessed = |fault: &Diagnostic| fault.remedy.as_ref().is_some_and(|remedy| remedy.ends_with('?'));
+            for fault in faults.iter_mut().filter(|fault| strange.contains(&&*fault.code) && !guessed(fault)) {
+                fault.severity = Severity::Warning;
+            }
+        }
         faults.extend(self.files.iter().flat_map(|file| condition::active(file.content.root(), &self.markers).1));
         faults.extend(self.city_list().into_iter().flat_map(|list| list.faults));
         faults.extend(self.unread.iter().cloned());
@@ -249,6 +251,11 @@ impl Map {
     /// Whether every file that it names with `USE` was read.
     pub fn is_whole(&self) -> bool {
         !self.entries().iter().any(is_use)
+    }
+
+    /// Whether it was made from a saved game.
+    pub fn is_saved(&self) -> bool {
+        self.entry("UID").is_some() || self.entry("OwnershipMap").is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some())
     }
 
     /// The last entry with this keyword, which is the one that counts.

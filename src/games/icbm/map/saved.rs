@@ -27,7 +27,7 @@ pub(crate) struct FromSave {
 
 impl Map {
     /// Turns a saved game into a map that the list shows and that starts from the saved position.
-    pub fn from_save(mut self, options: &FromSave) -> Result<Self> {
+    pub fn into_map_from_save(mut self, options: &FromSave) -> Result<Self> {
         let target = path::normalize(&options.path)?;
         path::check_portable(&target)?;
         let (root, mut edits) = (self.document().root(), Edits::default());

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use serde::Deserialize;
-
 use super::seam::Lattice;
 use super::{Outlines, check_height, globe};
 use crate::diagnostic::Result;
@@ -24,8 +22,7 @@ const INSIDE_OUT: &str = "<!-- the outlines enclose water -->";
 /// The options of `Generate from`. How the game applies `smooth` and `filter` is not known: here
 /// an outline strays by up to 10 / `smooth` of the map's width, and specks narrower than
 /// 25 / `filter` of it go.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tracing {
     pub water_black: bool,
     pub smooth: f64,

@@ -4,23 +4,19 @@ use crate::games::icbm::syntax::Item;
 
 const DEFAULT_LIMIT: f64 = 60.0;
 
-/// An `AIConfig.txt`, or the game's defaults where there is none.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct AiConfig<'a>(pub Option<Item<'a>>);
+/// An `AIConfig.txt`.
+#[derive(Clone, Copy)]
+pub(crate) struct AiConfig<'a>(pub Item<'a>);
 
-impl<'a> AiConfig<'a> {
+impl AiConfig<'_> {
     pub fn number(self, keyword: &'static str) -> Option<f64> {
-        self.0?.number_of(keyword)
-    }
-
-    fn lines(self, keyword: &'static str) -> impl DoubleEndedIterator<Item = Item<'a>> {
-        self.0.into_iter().flat_map(move |file| file.all(keyword))
+        self.0.number_of(keyword)
     }
 
     /// The most points of one type that a faction gets.
     pub fn limit(self, point_type: &str, faction: &str) -> usize {
         let limit_for = |name: &str| {
-            let lines = || self.lines("MAX").rev().filter(|line| names(*line, name));
+            let lines = || self.0.all("MAX").rev().filter(|line| names(*line, name));
             let mut pairs = lines().flat_map(|line| line.all("for")).flat_map(|own| own.arguments().array_windows());
             let own = pairs.find(|[name, _]| name.value.text() == Some(faction));
             own.and_then(|[_, limit]| limit.value.number()).or_else(|| lines().find_map(|line| line.number(1)))
@@ -30,7 +26,7 @@ impl<'a> AiConfig<'a> {
 
     /// The inner and outer kilometres of each band that a type is valued over.
     pub fn bands(self, point_type: &str) -> Vec<[f64; 2]> {
-        let lines = self.lines("dist").filter(|line| line.all("for").any(|of| names(of, point_type)));
+        let lines = self.0.all("dist").filter(|line| line.all("for").any(|of| names(of, point_type)));
         lines.filter_map(|line| Some([line.number_of("min").unwrap_or(0.0), line.number(0)?])).collect()
     }
 }

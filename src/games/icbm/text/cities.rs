@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::wrapped;
@@ -15,18 +13,15 @@ use crate::geo::Point;
 const CITY_DETAILS: [&str; 6] =
     ["Images", "stat", "OccupiedSince", "captured", "OriginalOwner", "InRangeOfCheckedMissile"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct City {
     pub name: String,
-    #[serde(default)]
     pub population: f64,
     pub lon: f64,
     pub lat: f64,
     /// The population when the game began.
-    #[serde(default)]
     pub initial: Option<f64>,
     /// A folder of pictures.
-    #[serde(default)]
     pub images: Option<String>,
 }
 

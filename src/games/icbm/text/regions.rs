@@ -16,16 +16,12 @@ pub(crate) const SHARES: [&str; 3] = ["Production", "Science", "Espionage"];
 const WHOLE: f64 = 1e6;
 
 /// A line of the region list.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Region {
     pub name: String,
-    #[serde(default)]
     pub production: f64,
-    #[serde(default)]
     pub science: f64,
-    #[serde(default)]
     pub espionage: f64,
-    #[serde(default)]
     pub segments: Vec<u32>,
 }
 

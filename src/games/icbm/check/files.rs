@@ -1,0 +1,218 @@
+//! Is each file that the map names there, and is it the one that the game will read.
+
+use std::collections::BTreeSet;
+
+use super::{Checker, own};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::path;
+use crate::games::icbm::layers::{Layers, Role};
+use crate::games::icbm::map::SCRIPT_PLACEHOLDER;
+use crate::games::icbm::rules;
+use crate::games::icbm::syntax::{Format, Item, Kind, Trait};
+
+/// How the names of the game's own folders under `Maps` start.
+const STOCK_FOLDERS: [&str; 4] = ["earthrrultra", "earth256k", "ironcurtain", "events"];
+/// The maps that the Blitz mode has its own copies of.
+const BLITZ_MAPS: [&str; 2] = ["maps/earthrrultra.txt", "maps/ironcurtain.txt"];
+/// Entries whose `.vec` has a `.vec.cmap` beside it.
+const WITH_CELLS: [&str; 4] = ["WaterMap", "WaterMapNoIce", "WaterMapLand", "OwnershipMap"];
+/// Files that the game can do without, or also seeks under other names.
+const DISPENSABLE: [&str; 4] = ["ModelsPath", "Portrait", "Icon", "EdgesMap"];
+/// The most paths that the note on the game's files spells out.
+const LISTED_PATHS: usize = 6;
+
+/// Checks the files that belong to the mod as a whole, and returns its default map's folded path.
+pub(super) fn check_mod(layers: &Layers, findings: &mut Vec<Diagnostic>) -> Result<Option<String>> {
+    let mut read = |name: &str, format| -> Result<_> {
+        let found = own(layers, name)?.filter(|found| !found.is_dir);
+        let document = found.and_then(|found| found.document(format).map_err(|error| findings.push(error)).ok());
+        findings.extend(document.iter().flat_map(|document| document.faults()));
+        Ok(document)
+    };
+    let (info, default) = (read("info.txt", Format::Info)?, read("DefaultMap.txt", Format::DefaultMap)?);
+    if info.is_none() {
+        findings.push(rules::MOD_INFO.say_as(Severity::Warning, "the folder has no info.txt, so the game will not see it as a mod"));
+    }
+    let named = default.as_ref().and_then(|file| file.root().part("DefaultMap"));
+    let Some((item, wanted)) = named.and_then(|item| Some((item, item.text(0)?))) else { return Ok(None) };
+    if layers.has_base() && layers.file(wanted)?.is_none() {
+        findings.push(item.locate_argument(0, rules::FILE_MISSING.say(format!("there is no map `{wanted}`"))));
+    }
+    Ok(path::normalize(wanted).ok().map(|wanted| path::fold(&wanted)))
+}
+
+/// The one note on all the files that may be the game's.
+pub(super) fn from_game_note(absent: Vec<(String, Diagnostic)>) -> Option<Diagnostic> {
+    let mut seen = BTreeSet::new();
+    let paths: Vec<_> = absent.iter().map(|(file, _)| file.as_str()).filter(|file| seen.insert(path::fold(file))).collect();
+    let more = paths.len().saturating_sub(LISTED_PATHS);
+    let rest = if more == 0 { String::new() } else { format!(" and {more} more") };
+    let message = format!("not in the mod, so taken to be the game's: `{}`{rest}", paths[..paths.len() - more].join("`, `"));
+    Some(Diagnostic { message, ..absent.first()?.1.clone() })
+}
+
+impl Checker<'_> {
+    pub(super) fn files(&mut self) -> Result<()> {
+        let map = self.map;
+        let items: Vec<_> = map.entries().into_iter().flat_map(Item::descendants).collect();
+        let made: BTreeSet<_> = (items.iter().filter(|item| item.keyword().takes(Kind::Output)))
+            .filter_map(|item| item.text(0).map(path::fold))
+            .collect();
+        for item in items {
+            let parameters = &item.keyword().parameters;
+            let Some(at) = parameters.iter().position(|own| matches!(own.kind, Kind::File | Kind::Folder)) else {
+                if item.name() == "Default AUTO_FROM_SAVE" {
+                    self.require(item, &map.remap_path(), Kind::File)?;
+                }
+                continue;
+            };
+            let is_generated = item.parts().any(|part| part.keyword().is(Trait::Makes)) && !matches!(item.name(), "EditSVG" | "ReadSVG");
+            let Some(file) = item.text(at).filter(|file| !made.contains(&path::fold(file))) else { continue };
+            if is_generated && !self.is_pending(file) || !self.require(item, file, parameters[at].kind)? {
+                continue;
+            }
+            match item.name() {
+                name if WITH_CELLS.contains(&name) => drop(self.require(item, &format!("{file}.cmap"), Kind::File)?),
+                "TextureMap" => self.texture_pack(item, file)?,
+                "MapSpecificMod" => self.map_mod(item, file)?,
+                _ => {}
+            }
+        }
+        self.hidden_by_documents(map.document().root(), map.path())?;
+        self.hidden_by_mode()?;
+        self.model_prefixes()
+    }
+
+    /// Whether a path lies in a folder under `Maps` that is the mod's own and none of the game's.
+    fn is_own_folder(&self, file: &str) -> Result<bool> {
+        let file = path::fold(&path::normalize(file)?);
+        let mut parts = file.split('/');
+        let (Some("maps"), Some(folder)) = (parts.next(), parts.next()) else { return Ok(false) };
+        Ok(!STOCK_FOLDERS.iter().any(|stock| folder.starts_with(stock)) && own(self.layers, &format!("maps/{folder}"))?.is_some())
+    }
+
+    /// Reports a file or folder unless it is there, and says whether it is.
+    fn require(&mut self, item: Item, file: &str, kind: Kind) -> Result<bool> {
+        let Ok(clean) = path::normalize(file) else {
+            let finding = rules::FILE_MISSING.say(format!("`{file}` is not a path within the game's folder"));
+            self.report(item, finding.remedy("write it from the mod's top, as in \"Maps/MyMap.virtual/name\""));
+            return Ok(false);
+        };
+        if self.is_pending(file) {
+            let finding = self.unpublishable(rules::PENDING, format!("the game has yet to make `{file}`"));
+            self.report(item, finding);
+            return Ok(false);
+        }
+        // A `USE` that is still among the entries found no copy of the kind that it asks for.
+        let is_use = item.name().starts_with("USE") && item.name() != "USE";
+        if !is_use && self.layers.copies(file)?.iter().any(|copy| copy.is_dir == (kind == Kind::Folder)) {
+            self.hidden_by_documents(item, file)?;
+            return Ok(true);
+        }
+
+        let is_placeholder = file.contains(SCRIPT_PLACEHOLDER);
+        let in_documents = self.local.copies(file)?.iter().any(|copy| copy.role == Role::Documents);
+        let is_sure = self.layers.has_base() || is_placeholder || item.name() == "Default AUTO_FROM_SAVE" && own(self.layers, self.map.path())?.is_some();
+        if !is_sure && !in_documents && !self.is_own_folder(file)? {
+            self.from_game.push((file.to_owned(), item.locate(rules::FROM_GAME.say(""))));
+            return Ok(false);
+        }
+        let is_error = (is_sure || self.options.release) && !DISPENSABLE.contains(&item.name());
+        let what = if kind == Kind::Folder { "folder" } else { "file" };
+        let finding = rules::FILE_MISSING.say_as(if is_error { Severity::Error } else { Severity::Warning }, format!("there is no {what} `{file}`"));
+        let (folder, name) = path::split(&clean);
+        let mut siblings = Vec::new();
+        for copy in self.layers.copies(folder)? {
+            siblings.extend(copy.children()?);
+        }
+        let ending = |name: &str| path::fold(name.rsplit('.').next().unwrap_or_default());
+        let siblings = siblings.iter().map(|entry| entry.name()).filter(|other| ending(other) == ending(name) && !other.eq_ignore_ascii_case(name));
+        self.report(item, match () {
+            () if in_documents => finding.remedy("it is in Documents only: move it into the mod"),
+            () if is_placeholder => finding.remedy("remove this placeholder of the saved game, or name a script"),
+            () => finding.suggest(name, siblings),
+        });
+        Ok(false)
+    }
+
+    fn hidden_by_documents(&mut self, item: Item, file: &str) -> Result<()> {
+        let copy = self.local.file(file)?.filter(|copy| copy.role == Role::Documents);
+        if let Some((copy, ours)) = copy.zip(self.layers.file(file)?) {
+            let how = if copy.bytes()? == ours.bytes()? { "is the same for now, but will hide any change to" } else { "differs from, and hides," };
+            let finding = self.unpublishable(rules::HIDDEN_BY_DOCUMENTS, format!("`{}` {how} `{}`", copy.label(), ours.label()));
+            self.report(item, finding);
+        }
+        Ok(())
+    }
+
+    fn hidden_by_mode(&mut self) -> Result<()> {
+        let (root, file) = (self.map.document().root(), self.map.path());
+        if self.layers.mode().is_some() {
+            return Ok(());
+        }
+        let mut modes = BTreeSet::new();
+        for folder in self.layers.copies("GameMode")? {
+            modes.extend(folder.children()?.iter().map(|mode| path::fold(mode.name())));
+        }
+        let is_stock = !self.layers.has_base() && BLITZ_MAPS.contains(&path::fold(file).as_str());
+        modes.extend(is_stock.then(|| "blitz".to_owned()));
+        for mode in modes {
+            let hider = match self.layers.file(&format!("GameMode/{mode}/{file}"))? {
+                Some(copy) if copy.role == Role::Base => format!("`{}`", copy.label()),
+                None if is_stock && mode == "blitz" => "its own map of this name".to_owned(),
+                _ => continue,
+            };
+            self.report(root, rules::HIDDEN_BY_MODE.say(format!("in the {mode} mode the game loads {hider} instead")));
+        }
+        Ok(())
+    }
+
+    fn texture_pack(&mut self, item: Item, folder: &str) -> Result<()> {
+        if !self.layers.has_base() && !self.is_own_folder(folder)? {
+            return Ok(());
+        }
+        let needs: [&[&str]; 4] = [&["default_small.png"], &["map.e5i"], &["map.e5p"], &["default.jxl", "default.webp", "default.png"]];
+        for (nth, names) in needs.into_iter().enumerate() {
+            let found = names.iter().map(|name| self.layers.file(&format!("{folder}/{name}"))).collect::<Result<Vec<_>>>()?;
+            if found.iter().all(Option::is_none) {
+                let lack = format!("`{folder}` has no `{}`", names.join("` or `"));
+                self.report(item, match nth {
+                    0 => rules::NOT_LISTED.say(format!("the map will not be listed: {lack}")).remedy("add a small preview picture under that name"),
+                    _ => rules::TEXTURE_PACK.say(lack),
+                });
+            }
+        }
+        if let Some(config) = self.layers.file(&format!("{folder}/config.txt"))? {
+            self.findings.extend(config.document(Format::Pack)?.faults());
+        }
+        Ok(())
+    }
+
+    fn map_mod(&mut self, item: Item, folder: &str) -> Result<()> {
+        let info = self.layers.file(&format!("{folder}/info.txt"))?.map(|info| info.document(Format::Info)).transpose()?;
+        match info.filter(|info| info.root().part("ICBM MOD").is_some()) {
+            Some(info) => self.findings.extend(info.faults()),
+            None => self.report(item, rules::MOD_INFO.say(format!("`{folder}` has no valid info.txt, so the game silently skips it"))),
+        }
+        Ok(())
+    }
+
+    fn model_prefixes(&mut self) -> Result<()> {
+        let (mut listed, mut is_whole) = (Vec::new(), false);
+        for copy in self.layers.copies("model_info.txt")?.iter().filter(|copy| !copy.is_dir) {
+            let page = copy.page()?;
+            let lines = || page.content().lines().map(|line| line.trim_start().to_uppercase());
+            listed.extend(lines().filter(|line| line.starts_with("PREFIX")).filter_map(|line| line.split('"').nth(1).map(str::to_owned)));
+            is_whole = !lines().any(|line| line.starts_with("USE"));
+            if is_whole {
+                break;
+            }
+        }
+        for item in self.map.players().into_iter().flat_map(|player| player.all("ModelPrefix")).filter(|_| is_whole) {
+            if let Some(prefix) = item.text(0).filter(|prefix| !listed.contains(&prefix.to_uppercase())) {
+                self.report(item, rules::MODEL_PREFIX.say(format!("`model_info.txt` does not list the prefix `{prefix}`")));
+            }
+        }
+        Ok(())
+    }
+}

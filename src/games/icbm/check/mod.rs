@@ -1,0 +1,178 @@
+//! Every check of a map and of the mod round it. One run reports every fault.
+
+mod files;
+mod geography;
+mod names;
+mod structure;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+
+use super::borders::Borders;
+use super::layers::{Found, Layers, Role};
+use super::map::Map;
+use super::mask::Outlines;
+use super::rules;
+use super::syntax::{Document, Format, Item};
+use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
+use crate::files::{Source, path};
+
+/// What to check, and how strictly.
+#[derive(Default)]
+pub(crate) struct Options<'a> {
+    /// One map file of the mod, rather than all.
+    pub map: Option<String>,
+    /// Files that a run of the game is still to make.
+    pub pending: Vec<String>,
+    /// Makes errors of what must not be published.
+    pub release: bool,
+    /// What the ships' mask, the armies' mask and the region files will hold once they are made.
+    pub ships: Option<&'a Outlines>,
+    pub land: Option<&'a Outlines>,
+    pub borders: Option<&'a Borders>,
+}
+
+/// The size of a map. Cities are counted as listed, before thinning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Counts {
+    pub players: usize,
+    pub regions: usize,
+    pub cities: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Of the first map.
+    pub counts: Counts,
+    /// The map files that were checked, the mod's default first.
+    pub maps: Vec<String>,
+}
+
+/// The checking of one map.
+struct Checker<'a> {
+    map: &'a Map,
+    /// The search that other players will have.
+    layers: &'a Layers<'a>,
+    /// The search on this machine, with the Documents folder.
+    local: &'a Layers<'a>,
+    options: &'a Options<'a>,
+    findings: &'a mut Vec<Diagnostic>,
+    /// Paths that nothing but the game can supply, each with its finding's place.
+    from_game: &'a mut Vec<(String, Diagnostic)>,
+}
+
+impl Checker<'_> {
+    fn report(&mut self, item: Item, finding: Diagnostic) {
+        self.findings.push(item.locate(finding));
+    }
+
+    /// A finding that is an error in a release.
+    fn unpublishable(&self, rule: Rule, message: String) -> Diagnostic {
+        rule.say_as(if self.options.release { Severity::Error } else { rule.severity }, message)
+    }
+
+    fn is_pending(&self, file: &str) -> bool {
+        let key = |file: &str| path::normalize(file).ok().map(|file| path::fold(&file));
+        self.options.pending.iter().any(|pending| key(pending) == key(file))
+    }
+}
+
+/// Whether a file reads as a map, even a faulty one.
+pub(crate) fn is_map(document: &Document) -> bool {
+    let telling = ["MAP", "WaterMap", "OwnershipMap", "TextureMap", "USE PREVIOUS"];
+    document.root().parts().any(|item| telling.contains(&item.name()))
+}
+
+/// Whether a folder is an ICBM mod.
+pub(crate) fn is_mod(folder: &dyn Source) -> Result<bool> {
+    let layers = Layers::new(folder, &[], None);
+    let info = layers.file("info.txt")?.and_then(|info| info.document(Format::Info).ok());
+    Ok(info.is_some_and(|info| info.root().part("ICBM MOD").is_some()) || !map_files(&layers)?.is_empty())
+}
+
+/// The mod's own copy of a file or folder.
+fn own<'a>(layers: &Layers<'a>, wanted: &str) -> Result<Option<Found<'a>>> {
+    Ok(layers.copies(wanted)?.into_iter().find(|copy| copy.role == Role::Mod))
+}
+
+/// The paths of the mod's maps, then those of its game modes.
+fn map_files(layers: &Layers) -> Result<Vec<String>> {
+    let children = |folder: &str| own(layers, folder)?.map_or(Ok(Vec::new()), |found| found.children());
+    let modes = children("GameMode")?.into_iter().map(|mode| format!("{}/MAPS", mode.path));
+    let mut maps = Vec::new();
+    for folder in ["MAPS".to_owned()].into_iter().chain(modes) {
+        for file in children(&folder)?.into_iter().filter(|file| !file.is_dir && path::fold(&file.path).ends_with(".txt")) {
+            // A file that cannot be decoded stays in, to be reported.
+            let document = own(layers, &file.path)?.and_then(|found| found.document(Format::Map).ok());
+            maps.extend(document.is_none_or(|document| is_map(&document)).then_some(file.path));
+        }
+    }
+    Ok(maps)
+}
+
+/// The mod's folder in the path of a map file, and the rest. A file in no `MAPS` folder, as a saved
+/// game is, has its own folder for its mod.
+pub(crate) fn mod_folder_of(file: &str) -> (&str, &str) {
+    let above = |file, name: &str| Some(path::split(file)).filter(|(_, own)| own.eq_ignore_ascii_case(name)).map(|(above, _)| above);
+    let folder = path::split(file).0;
+    let top = above(folder, "MAPS").map_or(folder, |top| above(path::split(top).0, "GameMode").unwrap_or(top));
+    (top, file[top.len()..].trim_start_matches('/'))
+}
+
+/// Reads one of the mod's maps. One under `GameMode/NAME` is read as that mode reads it.
+pub(crate) fn load<'a>(layers: &Layers<'a>, file: &str) -> Result<(Map, Layers<'a>)> {
+    let parts: Vec<_> = file.splitn(3, '/').collect();
+    let (layers, file, role) = match parts[..] {
+        [top, mode, within] if top.eq_ignore_ascii_case("GameMode") => (layers.in_mode(mode)?, within, Role::Mode),
+        _ => (layers.clone(), file, Role::Mod),
+    };
+    let found = layers.copies(file)?.into_iter().find(|copy| copy.role == role && !copy.is_dir);
+    Map::load(&layers, &found.ok_or_else(|| rules::NO_MAP.say(format!("there is no map file `{file}`")))?)
+}
+
+pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
+    let published = local.published();
+    let (mut report, mut from_game) = (Report::default(), Vec::new());
+    let findings = &mut report.diagnostics;
+    let paths = match &options.map {
+        Some(file) => vec![path::normalize(file)?],
+        None => {
+            let default = files::check_mod(&published, findings)?;
+            let mut paths = map_files(&published)?;
+            paths.sort_by_key(|path| Some(path::fold(path)) != default);
+            findings.extend(paths.is_empty().then(|| rules::NO_MAP.say_as(Severity::Warning, "the mod has no map in its MAPS folder")));
+            paths
+        }
+    };
+    let loaded = |path: String| load(&published, &path).map(|map| (path, map)).map_err(|error| findings.push(error)).ok();
+    let maps: Vec<_> = paths.into_iter().filter_map(loaded).collect();
+    let used: BTreeSet<_> = maps.iter().flat_map(|(_, (map, _))| map.pages().skip(1).map(|(_, page)| &page.label)).collect();
+
+    // A file that another reads with `USE` is a map of its own only if it opens as one.
+    let stands_alone = |map: &Map| !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some();
+    for (path, (map, layers)) in maps.iter().filter(|(_, (map, _))| stands_alone(map)) {
+        if report.maps.is_empty() {
+            let players = map.players().len();
+            let is_simple = map.entry("OwnershipMap").is_some_and(|entry| entry.part("MultiCountry").is_none());
+            let regions = if is_simple { players } else { map.region_lines().len() };
+            report.counts = Counts { players, regions, cities: map.cities().len() };
+        }
+        report.maps.push(path.clone());
+        findings.extend(map.faults());
+        let mut checker = Checker { map, layers, local, options, findings, from_game: &mut from_game };
+        checker.structure();
+        checker.names();
+        let failures = [checker.files(), checker.geography()];
+        findings.extend(failures.into_iter().filter_map(Result::err));
+    }
+    findings.extend(files::from_game_note(from_game));
+
+    let mut seen = HashSet::new();
+    findings.retain(|finding| seen.insert(finding.clone()));
+    findings.sort_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));
+    Ok(report)
+}
