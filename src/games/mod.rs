@@ -1,4 +1,5 @@
 //! One module for each game. A game never imports another.
 
 pub(crate) mod hoi4;
+pub(crate) mod icbm;
 pub mod paradox;

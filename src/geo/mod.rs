@@ -15,6 +15,7 @@ mod topology;
 mod trace;
 
 pub use point::{EARTH_RADIUS_KM, Point};
+pub(crate) use shapes::ring_edges;
 pub use shapes::{Kind, Shape, Shapes};
 pub use simplify::Simplify;
 

@@ -5,6 +5,7 @@ mod heights;
 mod hoi4;
 mod image;
 mod labels;
+mod icbm;
 mod log;
 mod mask;
 mod paradox;
@@ -26,6 +27,7 @@ pub(super) fn modules() -> Vec<Module> {
         image::module(),
         labels::module(),
         hoi4::module(),
+        icbm::module(),
         log::module(),
         paradox::module(),
         mask::module(),

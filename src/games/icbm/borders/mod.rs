@@ -18,6 +18,7 @@ pub(crate) use territory::Territory;
 use super::rules;
 use super::text::regions::{Owners, Region};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Cell;
 use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::raster::{Size, Surface};
 
@@ -219,7 +220,7 @@ impl Split<'_> {
             graph.add(lines);
             let slots = owners.of([first].into_iter().chain(second));
             let dimmable = matches!(slots[..], [Some(a), Some(b)] if a == b);
-            let shape = Shape::new(Kind::Lines, graph.strokes()).with("region", first.as_str()).with("dimmable", dimmable);
+            let shape = Shape::new(Kind::Lines, graph.strokes()).with("region", first.as_str()).with("dimmable", Cell::Bool(dimmable));
             second.iter().fold(shape, |shape, name| shape.with("neighbor", name.as_str()))
         };
         Shapes::new(between.into_iter().map(shape).collect())

@@ -36,7 +36,7 @@ fn a_painting_comes_back_through_the_drawing() {
     }
     let owners = Owners([("Host", 0), ("Enclave", 0), ("Next", 1)].map(|(name, slot)| (name.into(), slot)).into());
     let lines = borders.split().lines(&owners).shapes;
-    let dim: Vec<_> = lines.iter().filter(|line| line.properties["dimmable"] == true.into()).collect();
+    let dim: Vec<_> = lines.iter().filter(|line| line.properties["dimmable"] == Cell::Bool(true)).collect();
     assert_eq!((dim.len(), dim[0].properties["neighbor"].to_string()), (1, "Enclave".to_owned()));
 }
 

@@ -19,7 +19,8 @@ pub(super) fn active<'a>(file: Item<'a>, markers: &BTreeSet<String>) -> (Vec<Ite
     let (mut entries, mut faults, mut open) = (Vec::new(), Vec::new(), Vec::<Open>::new());
     for item in file.parts() {
         let mut fault = |message: &str| faults.push(item.locate(rules::CONDITION.say(message)));
-        match (item.name(), open.last_mut()) {
+        let holds = open.iter().all(|open| open.holds);
+match (item.name(), open.last_mut()) {
             ("IF", _) => {
                 let mut reader = Reader { rest: item.arguments(), markers };
                 let holds = reader.either(0).filter(|_| reader.rest.is_empty());
@@ -31,7 +32,7 @@ pub(super) fn active<'a>(file: Item<'a>, markers: &BTreeSet<String>) -> (Vec<Ite
             ("ELSE", Some(last)) if !last.had_else => (last.holds, last.had_else) = (!last.holds, true),
             ("ENDIF", Some(_)) => drop(open.pop()),
             ("ELSE" | "ENDIF", _) => fault(&format!("this `{}` has no `IF`", item.name())),
-            _ if item.name() == "END" || open.iter().all(|open| open.holds) => entries.push(item),
+            _ if item.name() == "END" || holds => entries.push(item),
             _ => {}
         }
     }

@@ -164,7 +164,13 @@ impl Navigation {
         Shapes::new(vec![Shape::new(Kind::Points, vec![nodes]), Shape::new(Kind::Lines, lines)])
     }
 
-    /// The shortest way between two places; none if either is on the wrong side or they are apart.
+    /// The kilometres of the shortest way for each trip; infinite where there is none.
+pub fn distances(&self, trips: &[[Point; 2]]) -> Vec<f64> {
+let coast = self.coast();
+trips.par_iter().map(|&[from, to]| self.route(&coast, from, to).map_or(f64::INFINITY, |route| route.km)).collect()
+}
+
+/// The shortest way between two places; none if either is on the wrong side or they are apart.
     /// `coast` is this mask's own, passed in so that many routes can share it.
     pub fn route(&self, coast: &Coast, from: Point, to: Point) -> Option<Route> {
         let (start, goal) = (Vector::at(from), Vector::at(to));

@@ -11,5 +11,7 @@ mod value;
 
 pub(crate) use document::{Document, Item, Page, Splice};
 pub(crate) use parser::Argument;
+#[cfg(test)]
+pub(crate) use reference::expect_page;
 pub(crate) use table::{BY_NUMBER, BY_STRING, Format, Keyword, Kind, Trait};
 pub(crate) use value::{Value, hex_colour, quote, unwritable};

@@ -92,20 +92,25 @@ fn page() -> String {
     page + CITY_LIST
 }
 
+/// Fails unless a page under docs/ has this text. With `UPDATE_DOCS` set, it is given the text.
+pub(crate) fn expect_page(name: &str, page: &str) {
+    let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        crate::files::write_atomic(path.as_ref(), page.as_bytes()).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == page, "run with UPDATE_DOCS=1");
+}
+
 #[test]
 fn the_reference_page_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/icbm-keywords.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        crate::files::write_atomic(path.as_ref(), page().as_bytes()).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == page(), "run with UPDATE_DOCS=1");
+    expect_page("icbm-keywords.md", &page());
 }
 
 fn document(format: Format, text: &str) -> Document {
     Document::new(format, Page::new("test", Text::new(text, Encoding::Utf8, false)))
 }
 
-/// The samples, written by hand from the game's manual, use each keyword once. So a keyword that
+/// The samples, written from the game's manual, use each keyword once. So a keyword that
 /// the table lacks is a fault in reading them, and one that the manual lacks is found unused.
 #[test]
 fn the_table_and_the_samples_have_the_same_keywords() {

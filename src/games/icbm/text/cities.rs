@@ -291,7 +291,7 @@ impl<'a> CityList<'a> {
         let degrees = text.strip_suffix(sides).and_then(|numbers| {
             let parts: Option<Vec<_>> = numbers.split_whitespace().map(lexer::number).collect();
             match parts?[..] {
-                [degrees @ 0.0.., minutes @ 0.0..=60.0, seconds @ 0.0..=60.0] => {
+                [degrees @ 0.0..=180.0, minutes @ 0.0..=60.0, seconds @ 0.0..=60.0] => {
                     Some(degrees + minutes / 60.0 + seconds / 3600.0)
                 }
                 _ => None,

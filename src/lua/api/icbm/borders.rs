@@ -99,5 +99,5 @@ pub(super) fn add(module: Module) -> Module {
         .function("paint_borders(picture, regions, blank)", "The borders of a picture with a colour for each region. `blank` colours, by default black, white and transparent, are in none.", from_picture)
         .function("label_borders(labels, names, tolerance)", "The borders of labels, where label n is the nth name. They stray by up to `tolerance` pixels.", |_: &Job, labels: Ref<Labels>, names: Vec<String>, tolerance: Option<f64>| Borders::from_labels(&labels, &names, tolerance.unwrap_or(PAINT_TOLERANCE)))
         .function("read_borders(path, options)", "The borders in a drawing (`.svg`) or a point-and-edge file.", read_borders)
-        .function("territory(labels, names)", "Labels as a territory, where label n is the nth name.", |_: &Job, labels: Ref<Labels>, names: Vec<String>| Ok(Territory { names, labels: labels.clone() }))
+        .function("territory(labels, names)", "Labels as a territory, where label n is the nth name.", |_: &Job, labels: Ref<Labels>, names: Vec<String>| Ok(Territory { names, labels: Labels::clone(&labels) }))
 }

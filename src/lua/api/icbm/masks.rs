@@ -6,7 +6,7 @@ use crate::games::icbm::binary::CellMap;
 use crate::games::icbm::mask::{Navigation, Outlines, Passable, Route, Tracing, globe};
 use crate::games::icbm::sphere::Vector;
 use crate::geo::{Point, Shapes};
-use crate::lua::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
+use crate::lua::bind::{Bytes, Class, Job, Module, Ref, choice, record, userdata};
 use crate::raster::{Image, Mask};
 
 userdata!(Outlines as "icbm.Outlines");
@@ -55,13 +55,9 @@ fn land(_: &Job, this: &Outlines, width: Option<u32>) -> Result<Mask> {
     Ok(this.land(globe(width.unwrap_or(this.width()))?).into())
 }
 
-fn is_land(_: &Job, this: &Outlines, places: Either<Point, Vec<Point>>) -> Result<Either<bool, Vec<bool>>> {
+fn are_land(_: &Job, this: &Outlines, places: Vec<Point>) -> Result<Vec<bool>> {
     let coast = this.coast();
-    let is_land = |point| coast.is_land(Vector::at(point));
-    Ok(match places {
-        Either::Left(place) => Either::Left(is_land(place)),
-        Either::Right(places) => Either::Right(places.into_iter().map(is_land).collect()),
-    })
+    Ok(places.into_iter().map(|place| coast.is_land(Vector::at(place))).collect())
 }
 
 pub(super) fn add(module: Module) -> Module {
@@ -74,7 +70,8 @@ pub(super) fn add(module: Module) -> Module {
         .method("shapes()", "The land as an area on the flat map.", |_: &Job, this: &Outlines| Ok(this.to_shapes()))
         .method("land(width)", "The land as a mask.", land)
         .method("water(width)", "The water as a mask. Its PNG is what `Generate from` reads.", |job: &Job, this: &Outlines, width: Option<u32>| Ok(land(job, this, width)?.invert()))
-        .method("is_land(places)", "Whether a place is land; for a list of places, a list of answers.", is_land)
+        .method("is_land(place)", "Whether a place is land.", |_: &Job, this: &Outlines, place: Point| Ok(this.coast().is_land(Vector::at(place))))
+        .method("are_land(places)", "The same for a list of places, and much faster than asking for each.", are_land)
         .method("crossings()", "The places where outlines cross, which they must not.", |_: &Job, this: &Outlines| Ok(this.coast().crossings()))
         .method("navigation(passable)", "Builds the paths for units that move on water or on land.", |_: &Job, this: &Outlines, passable: Passable| Navigation::build(this, passable))
         .method("cells()", "Builds the mask's `.vec.cmap`. The width must be a power of two.", |_: &Job, this: &Outlines| CellMap::build(this));
@@ -83,7 +80,8 @@ pub(super) fn add(module: Module) -> Module {
         .method("bytes()", "The file.", |_: &Job, this: &Navigation| Ok(Bytes(this.write())))
         .method("outlines()", "Its outlines, to draw or to edit.", |_: &Job, this: &Navigation| Ok(this.outlines()))
         .method("graph()", "Its path nodes and their links, as two shapes.", |_: &Job, this: &Navigation| Ok(this.to_shapes()))
-        .method("route(from, to)", "The shortest way, or nil if there is none.", |_: &Job, this: &Navigation, from: Point, to: Point| Ok(this.route(&this.coast(), from, to).map(Way::from)));
+        .method("distances(trips)", "The km of the shortest way for each `{ from, to }`, or `math.huge`; much faster than asking for each.", |_: &Job, this: &Navigation, trips: Vec<[Point; 2]>| Ok(this.distances(&trips)))
+.method("route(from, to)", "The shortest way, or nil if there is none.", |_: &Job, this: &Navigation, from: Point, to: Point| Ok(this.route(&this.coast(), from, to).map(Way::from)));
     module
         .class(outlines)
         .class(navigation)
