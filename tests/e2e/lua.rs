@@ -27,6 +27,7 @@ macro_rules! recipes {
 recipes! {
     // One recipe a line.
     closures,
+    icbm,
     language,
     pictures,
 }

@@ -176,7 +176,7 @@ step("an edit changes only its own text", { mod }, function(files)
       '"Dale" Production 0.500000 Science 0.500000 Espionage 0.500000 1\n', "",
     },
   })
-  expect.error("did you mean `Dale`", function() core.open("@out/Maps/T.txt"):give_region("Dael", 0) end)
+  expect.error("no region `Dael`", function() core.open("@out/Maps/T.txt"):give_region("Dael", 0) end)
 end)
 
 step("regions change and the map stays sound", { mod, land }, function(files, outlines)

@@ -78,9 +78,14 @@ pub(crate) struct Layers<'a> {
 
 impl<'a> Layers<'a> {
     /// `bases` has the game last.
-    pub fn new(own: &'a dyn Source, bases: &[&'a dyn Source], documents: Option<&'a dyn Source>) -> Self {
+    pub fn new(
+        own: &'a dyn Source,
+        bases: &[&'a dyn Source],
+        documents: Option<&'a dyn Source>,
+    ) -> Self {
         let roles = documents.map(|source| (Role::Documents, source)).into_iter();
-        let roles = roles.chain([(Role::Mod, own)]).chain(bases.iter().map(|&base| (Role::Base, base)));
+        let roles =
+            roles.chain([(Role::Mod, own)]).chain(bases.iter().map(|&base| (Role::Base, base)));
         let layers = roles.map(|(role, source)| Layer { role, source, folder: String::new() });
         Self { layers: layers.collect(), mode: None }
     }
@@ -112,7 +117,8 @@ impl<'a> Layers<'a> {
     /// Searches a folder too, after the others of its role.
     pub fn mount(&mut self, role: Role, folder: &Found<'a>) {
         let at = self.layers.partition_point(|layer| layer.role <= role);
-        self.layers.insert(at, Layer { role, source: folder.source, folder: folder.stored.clone() });
+        self.layers
+            .insert(at, Layer { role, source: folder.source, folder: folder.stored.clone() });
     }
 
     /// Every copy of a file or folder, the one that the game takes first.
@@ -120,7 +126,9 @@ impl<'a> Layers<'a> {
         let wanted = path::normalize(wanted)?;
         let mut copies = Vec::new();
         for (depth, Layer { role, source, folder }) in self.layers.iter().enumerate() {
-            if let Some(Entry { path: stored, is_dir, .. }) = source.find(&path::join(folder, &wanted))? {
+            if let Some(Entry { path: stored, is_dir, .. }) =
+                source.find(&path::join(folder, &wanted))?
+            {
                 let parts = stored.split('/').skip(folder.split_terminator('/').count());
                 let path = parts.collect::<Vec<_>>().join("/");
                 copies.push(Found { depth, role: *role, path, is_dir, source: *source, stored });

@@ -3,9 +3,9 @@
 mod files;
 mod heights;
 mod hoi4;
+mod icbm;
 mod image;
 mod labels;
-mod icbm;
 mod log;
 mod mask;
 mod paradox;

@@ -36,7 +36,8 @@ pub(crate) struct Cell {
 
 impl Cell {
     fn unpack(value: u32) -> Self {
-        let ground = [Ground::Coast, Ground::Land, Ground::Water, Ground::Water][(value >> GROUND_SHIFT & 3) as usize];
+        let ground = [Ground::Coast, Ground::Land, Ground::Water, Ground::Water]
+            [(value >> GROUND_SHIFT & 3) as usize];
         Self { ground, body: value >> BODY_SHIFT, slot: value & SLOT_MASK }
     }
 }
@@ -60,13 +61,17 @@ impl CellMap {
     /// The companion of a mask's `.vec`.
     pub fn build(outlines: &Outlines) -> Result<Self> {
         if !outlines.width().is_power_of_two() {
-            let error = rules::SETTING.say(format!("a `.vec.cmap` cannot be {} cells wide", outlines.width()));
+            let error = rules::SETTING
+                .say(format!("a `.vec.cmap` cannot be {} cells wide", outlines.width()));
             return Err(error.remedy("make the mask's width a power of two, such as 4096"));
         }
         let (size, land) = (globe(outlines.width())?, outlines.to_shapes());
-        let off_frame = |(a, b): &(Point, Point)| !(a.x == b.x && a.x.fract() == 0.0 || a.y == b.y && a.y.fract() == 0.0);
+        let off_frame = |(a, b): &(Point, Point)| {
+            !(a.x == b.x && a.x.fract() == 0.0 || a.y == b.y && a.y.fract() == 0.0)
+        };
         let edges = land.shapes.iter().flat_map(Shape::edges).filter(off_frame);
-        let lines = Shapes::new(vec![Shape::new(Kind::Lines, edges.map(|(a, b)| vec![a, b]).collect())]);
+        let lines =
+            Shapes::new(vec![Shape::new(Kind::Lines, edges.map(|(a, b)| vec![a, b]).collect())]);
         let ground = (land.rasterize(size, Surface::Flat))
             .map(|land| if land == 0 { Ground::Water } else { Ground::Land } as u32)
             .paint(&lines.stroke(size, COAST_RADIUS, Surface::Cylinder), Ground::Coast as u32)?;

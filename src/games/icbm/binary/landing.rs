@@ -72,7 +72,8 @@ impl LandingPairs {
             let at = [reader.f32_within(-1.0..=2.0)?, reader.f32_within(0.0..=1.0)?];
             Ok(Landing { at, body: reader.u32()? })
         };
-        let pair = |reader: &mut Reader| Ok(LandingPair { sea: landing(reader)?, land: landing(reader)? });
+        let pair =
+            |reader: &mut Reader| Ok(LandingPair { sea: landing(reader)?, land: landing(reader)? });
         let cells = reader.repeat(CELLS * CELLS, |reader| reader.list(pair))?;
         reader.finish().map(|()| Self { cells })
     }
@@ -111,28 +112,44 @@ impl LandingPairs {
         let radians = |km: f64, outlines| km.max(km / 8.0 * cell_km(outlines)) / KM_PER_RADIAN;
         let pair = |shore: Vector, seawards: Vector| {
             let afloat = OFFSHORE_KM.iter().find_map(|&km| {
-                let Point { x, y } = shore.step(seawards, radians(km, ships)).point().scaled(2.0 * SEA_ROWS, SEA_ROWS);
-                sea.landing(wrapped(Point::new(x.round() / 2.0, y.round()).scaled(1.0 / SEA_ROWS, 1.0 / SEA_ROWS)), Ground::Water)
+                let Point { x, y } = shore
+                    .step(seawards, radians(km, ships))
+                    .point()
+                    .scaled(2.0 * SEA_ROWS, SEA_ROWS);
+                sea.landing(
+                    wrapped(
+                        Point::new(x.round() / 2.0, y.round())
+                            .scaled(1.0 / SEA_ROWS, 1.0 / SEA_ROWS),
+                    ),
+                    Ground::Water,
+                )
             })?;
             let from = Vector::at(afloat.point());
             let beach = land.coast.nearest(from)?;
             let inland = beach.heading(from) * -1.0;
             let ashore = INLAND_KM.iter().find_map(|&km| {
-                let ashore = land.landing(beach.step(inland, radians(km, armies)).point(), Ground::Land)?;
-                (from.angle(Vector::at(ashore.point())) * KM_PER_RADIAN <= tolerance_km).then_some(ashore)
+                let ashore =
+                    land.landing(beach.step(inland, radians(km, armies)).point(), Ground::Land)?;
+                (from.angle(Vector::at(ashore.point())) * KM_PER_RADIAN <= tolerance_km)
+                    .then_some(ashore)
             })?;
             Some(LandingPair { sea: afloat, land: ashore })
         };
         let along = |[a, b]: [Vector; 2]| {
             let steps = (a.angle(b) * KM_PER_RADIAN / SPACING_KM).ceil();
-            let shore = move |step: u32| a.step(a.heading(b), a.angle(b) * (f64::from(step) + 0.5) / steps);
+            let shore =
+                move |step: u32| a.step(a.heading(b), a.angle(b) * (f64::from(step) + 0.5) / steps);
             (0..steps as u32).filter_map(move |step| pair(shore(step), b.left_of(a)))
         };
-        let found: Vec<_> = ships.edges().collect::<Vec<_>>().into_par_iter().flat_map_iter(along).collect();
+        let found: Vec<_> =
+            ships.edges().collect::<Vec<_>>().into_par_iter().flat_map_iter(along).collect();
 
         let (mut cells, mut taken) = (vec![Vec::new(); CELLS * CELLS], BTreeSet::new());
-        for pair in found.into_iter().filter(|pair| taken.insert((pair.sea.point().key(), pair.land.body))) {
-            let [column, row] = pair.land.at.map(|at| ((at * CELLS as f32) as usize).min(CELLS - 1));
+        for pair in
+            found.into_iter().filter(|pair| taken.insert((pair.sea.point().key(), pair.land.body)))
+        {
+            let [column, row] =
+                pair.land.at.map(|at| ((at * CELLS as f32) as usize).min(CELLS - 1));
             cells[column * CELLS + row].push(pair);
         }
         Ok(Self { cells })

@@ -29,7 +29,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (bytes, rest) = self.rest.split_first_chunk().ok_or_else(|| damaged("it ends too early"))?;
+        let (bytes, rest) =
+            self.rest.split_first_chunk().ok_or_else(|| damaged("it ends too early"))?;
         self.rest = rest;
         Ok(*bytes)
     }
@@ -40,11 +41,15 @@ impl<'a> Reader<'a> {
 
     /// The number of one of `count` things.
     pub fn index(&mut self, count: usize) -> Result<u32> {
-        Some(self.u32()?).filter(|&index| (index as usize) < count).ok_or_else(|| damaged("it refers to something that it lacks"))
+        Some(self.u32()?)
+            .filter(|&index| (index as usize) < count)
+            .ok_or_else(|| damaged("it refers to something that it lacks"))
     }
 
     pub fn f32_within(&mut self, range: RangeInclusive<f32>) -> Result<f32> {
-        Some(f32::from_bits(self.u32()?)).filter(|value| range.contains(value)).ok_or_else(|| damaged("a number is out of range"))
+        Some(f32::from_bits(self.u32()?))
+            .filter(|value| range.contains(value))
+            .ok_or_else(|| damaged("a number is out of range"))
     }
 
     /// A unit vector.
@@ -53,7 +58,11 @@ impl<'a> Reader<'a> {
         Ok([part()?, part()?, part()?])
     }
 
-    pub fn repeat<T>(&mut self, count: usize, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn repeat<T>(
+        &mut self,
+        count: usize,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         (0..count).map(|_| item(self)).collect()
     }
 

@@ -28,8 +28,13 @@ impl Quadtree {
         let mut levels = vec![0; nodes.len()];
         *levels.first_mut().ok_or_else(|| damaged("its tree is empty"))? = 1;
         for (parent, entries) in nodes.iter().enumerate() {
-            for child in entries.iter().filter(|&&entry| entry < 0).map(|entry| entry.unsigned_abs() as usize) {
-                if child <= parent || levels.get(child) != Some(&0) || levels[parent] == MAX_LEVELS {
+            for child in entries
+                .iter()
+                .filter(|&&entry| entry < 0)
+                .map(|entry| entry.unsigned_abs() as usize)
+            {
+                if child <= parent || levels.get(child) != Some(&0) || levels[parent] == MAX_LEVELS
+                {
                     return Err(damaged("its nodes do not form a tree"));
                 }
                 levels[child] = levels[parent] + 1;
@@ -39,7 +44,9 @@ impl Quadtree {
     }
 
     pub fn write(&self, writer: &mut Writer) {
-        writer.list(&self.nodes, |writer, entries| entries.iter().for_each(|entry| writer.u32(entry.cast_unsigned())));
+        writer.list(&self.nodes, |writer, entries| {
+            entries.iter().for_each(|entry| writer.u32(entry.cast_unsigned()))
+        });
     }
 
     /// The tree of a map whose width is a power of two, with `unused` in the bottom half.
@@ -49,7 +56,14 @@ impl Quadtree {
         tree
     }
 
-    fn add_node(&mut self, map: &Labels, unused: u32, (left, top): (u32, u32), side: u32, level: u32) -> i32 {
+    fn add_node(
+        &mut self,
+        map: &Labels,
+        unused: u32,
+        (left, top): (u32, u32),
+        side: u32,
+        level: u32,
+    ) -> i32 {
         let (number, half) = (self.nodes.len(), side / 2);
         self.nodes.push([0; 4]);
         self.levels = self.levels.max(level);
@@ -64,7 +78,11 @@ impl Quadtree {
                 let run = runs[runs.partition_point(|run| run.end <= x)];
                 run.label == value && run.end >= x + half
             });
-            if is_even { value as i32 } else { -self.add_node(map, unused, (x, y), half, level + 1) }
+            if is_even {
+                value as i32
+            } else {
+                -self.add_node(map, unused, (x, y), half, level + 1)
+            }
         });
         number as i32
     }
@@ -78,7 +96,8 @@ impl Quadtree {
     fn leaf(&self, x: u32, y: u32) -> (u32, u32) {
         let (mut node, mut half) = (0, 1 << (self.levels - 1));
         loop {
-            let entry = self.nodes[node][2 * usize::from(x & half != 0) + usize::from(y & half != 0)];
+            let entry =
+                self.nodes[node][2 * usize::from(x & half != 0) + usize::from(y & half != 0)];
             if entry >= 0 {
                 return (entry.cast_unsigned(), half);
             }

@@ -34,7 +34,9 @@ impl Territories {
             _ => Err(damaged("it does not hold the three trees of a region file")),
         };
         let (borders, nearby) = (next_tree()?, next_tree()?);
-        let length = |reader: &mut Reader| reader.bytes().map(|bytes| usize::from(u16::from_le_bytes(bytes)));
+        let length = |reader: &mut Reader| {
+            reader.bytes().map(|bytes| usize::from(u16::from_le_bytes(bytes)))
+        };
         let count = length(&mut reader)?;
         let long_lists = reader.repeat(count, |reader| {
             let length = length(reader)?;
@@ -74,7 +76,13 @@ impl Territories {
         let value = self.nearby.at(point);
         match (value & 127, value >> 7) {
             (count @ 0..=3, packed) => (0..count).map(|nth| packed >> (8 * nth) & 255).collect(),
-            (_, list) => self.long_lists.get(list as usize).into_iter().flatten().map(|&region| region.into()).collect(),
+            (_, list) => self
+                .long_lists
+                .get(list as usize)
+                .into_iter()
+                .flatten()
+                .map(|&region| region.into())
+                .collect(),
         }
     }
 

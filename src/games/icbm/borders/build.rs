@@ -21,14 +21,23 @@ impl Borders {
     pub fn from_shapes(areas: &Shapes, names: &[String]) -> Result<Self> {
         let mut graph = Graph::default();
         let is_area = |shape: &&crate::geo::Shape| shape.kind == Kind::Area;
-        graph.add(areas.shapes.iter().filter(is_area).flat_map(|shape| shape.edges()).map(|(a, b)| [a, b]));
+        graph.add(
+            areas
+                .shapes
+                .iter()
+                .filter(is_area)
+                .flat_map(|shape| shape.edges())
+                .map(|(a, b)| [a, b]),
+        );
         join_across_date_line(&mut graph);
         graph.cut_at_meetings();
 
         let region_at = |point: Point| {
             let turned = [0.0, -1.0].map(|turn| Point::new(point.x + turn, point.y));
             let mut holders = areas.shapes.iter().zip(names).rev();
-            holders.find(|(shape, _)| turned.iter().any(|&point| shape.contains(point))).map(|(_, name)| name)
+            holders
+                .find(|(shape, _)| turned.iter().any(|&point| shape.contains(point)))
+                .map(|(_, name)| name)
         };
         let faces = Faces::of(&graph);
         let mut regions: Vec<_> = faces.faces.iter().map(|face| region_at(face.middle())).collect();
@@ -46,11 +55,16 @@ impl Borders {
             let region = region_of(faces.at(point)).filter(|_| face.shape.contains(point));
             centres.extend(region.map(|region| Centre { point, region: Some(region.clone()) }));
         }
-        let order: BTreeMap<_, _> = names.iter().enumerate().rev().map(|(place, name)| (name, place)).collect();
-        centres.sort_by_key(|centre| (centre.region.as_ref().map(|name| order[name]), centre.point.key()));
+        let order: BTreeMap<_, _> =
+            names.iter().enumerate().rev().map(|(place, name)| (name, place)).collect();
+        centres.sort_by_key(|centre| {
+            (centre.region.as_ref().map(|name| order[name]), centre.point.key())
+        });
         let drawn: BTreeSet<_> = centres.iter().flat_map(|centre| &centre.region).collect();
         match names.iter().find(|name| !drawn.contains(name)) {
-            Some(name) => Err(rules::SETTING.say(format!("region `{name}` has no area")).remedy("draw it, or leave it out")),
+            Some(name) => Err(rules::SETTING
+                .say(format!("region `{name}` has no area"))
+                .remedy("draw it, or leave it out")),
             None => Ok(Self { graph, centres }),
         }
     }
@@ -59,14 +73,24 @@ impl Borders {
     /// edges by up to `tolerance` pixels.
     pub fn from_labels(labels: &Labels, names: &[String], tolerance: f64) -> Result<Self> {
         let tolerance = tolerance / f64::from(labels.size().width);
-        let traced = Shapes::trace(labels).simplify(&Simplify { tolerance, gap: 4e-6, ..Simplify::default() });
-        let present: BTreeSet<_> = labels.all_spans().map(|span| span.3 as usize).filter(|&label| label > 0).collect();
+        let traced = Shapes::trace(labels).simplify(&Simplify {
+            tolerance,
+            gap: 4e-6,
+            ..Simplify::default()
+        });
+        let present: BTreeSet<_> =
+            labels.all_spans().map(|span| span.3 as usize).filter(|&label| label > 0).collect();
         if let Some(absent) = (1..=names.len()).find(|label| !present.contains(label)) {
-            let error = rules::SETTING.say(format!("no pixel has the colour of region `{}`", names[absent - 1]));
+            let error = rules::SETTING
+                .say(format!("no pixel has the colour of region `{}`", names[absent - 1]));
             return Err(error.remedy("paint it, or correct its colour"));
         }
         if present.len() > names.len() {
-            let error = rules::SETTING.say(format!("there are {} labels but {} names", present.len(), names.len()));
+            let error = rules::SETTING.say(format!(
+                "there are {} labels but {} names",
+                present.len(),
+                names.len()
+            ));
             return Err(error.remedy("name every label"));
         }
         Self::from_shapes(&traced, names)
@@ -77,22 +101,31 @@ impl Borders {
     pub fn cut(&mut self, region: &str, line: &[Point]) -> Result<Vec<u32>> {
         let before = self.split();
         let is_own = |point: Point| {
-            before.segment_at(point).is_some_and(|segment| self.centres[segment].region.as_deref() == Some(region))
+            before
+                .segment_at(point)
+                .is_some_and(|segment| self.centres[segment].region.as_deref() == Some(region))
         };
         // The line takes the shorter way round, and is tried where the graph overhangs too.
         let mut line = line.to_vec();
         (1..line.len()).for_each(|at| line[at].x += (line[at - 1].x - line[at].x).round());
-        let turned = |turn: f64| line.iter().map(|point| rounded(Point::new(point.x + turn, point.y))).collect();
+        let turned = |turn: f64| {
+            line.iter().map(|point| rounded(Point::new(point.x + turn, point.y))).collect()
+        };
         let mut strokes = [-1.0, 0.0, 1.0].map(turned);
         let old: Vec<_> = before.graph.lines.iter().map(|&line| before.graph.ends(line)).collect();
         snap_strokes(&mut strokes, SNAP, &old);
-        let drawn: Vec<_> = strokes.iter().flat_map(|stroke: &Vec<Point>| stroke.array_windows().copied()).collect();
+        let drawn: Vec<_> = strokes
+            .iter()
+            .flat_map(|stroke: &Vec<Point>| stroke.array_windows().copied())
+            .collect();
         let mut trial = before.graph.clone();
         trial.add(drawn.iter().copied());
         trial.cut_at_meetings();
 
-        let is_drawn = |point: Point| drawn.iter().any(|&[a, b]| point.segment_distance(a, b) < 2e-6);
-        let dividing = Faces::of(&trial).sides.into_iter().filter(|(_, [a, b])| a.is_some() && b.is_some());
+        let is_drawn =
+            |point: Point| drawn.iter().any(|&[a, b]| point.segment_distance(a, b) < 2e-6);
+        let dividing =
+            Faces::of(&trial).sides.into_iter().filter(|(_, [a, b])| a.is_some() && b.is_some());
         let kept = dividing.map(|(line, _)| trial.ends(line)).filter(|&[a, b]| {
             let middle = a.towards(b, 0.5);
             is_drawn(middle) && is_own(middle)
@@ -104,8 +137,11 @@ impl Borders {
         let added: Vec<_> = (self.centres.len() as u32..after.centres.len() as u32).collect();
         if added.is_empty() {
             let start = line.first().map_or("nowhere".to_owned(), |&point| describe(point));
-            let error = rules::SETTING.say(format!("the line from {start} does not cut `{region}` in two"));
-            return Err(error.remedy("start and end it outside the region, which may reach far out to sea"));
+            let error =
+                rules::SETTING.say(format!("the line from {start} does not cut `{region}` in two"));
+            return Err(
+                error.remedy("start and end it outside the region, which may reach far out to sea")
+            );
         }
         *self = after;
         Ok(added)
@@ -158,23 +194,28 @@ fn open_enclaves(graph: &mut Graph) {
         let mut hosts = BTreeSet::new();
         let mut ties = Vec::new();
         for enclave in faces.enclaves.iter().filter(|enclave| hosts.insert(enclave.host)) {
-            let outline: Vec<_> = enclave.outline.iter().map(|&point| graph.points[point as usize]).collect();
+            let outline: Vec<_> =
+                enclave.outline.iter().map(|&point| graph.points[point as usize]).collect();
             let host = &faces.faces[enclave.host].shape;
             // Straight out from its four extremes, which never runs into the enclave itself.
             let mut ways: Vec<_> = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
                 .into_iter()
                 .filter_map(|(dx, dy)| {
                     let along = |point: Point| point.x * dx + point.y * dy;
-                    let from = outline.iter().copied().max_by(|a, b| along(*a).total_cmp(&along(*b)))?;
+                    let from =
+                        outline.iter().copied().max_by(|a, b| along(*a).total_cmp(&along(*b)))?;
                     let across = |point: Point| (point.x - from.x) * dy - (point.y - from.y) * dx;
-                    let hits = host.edges().filter(|&(a, b)| (across(a) > 0.0) != (across(b) > 0.0));
+                    let hits =
+                        host.edges().filter(|&(a, b)| (across(a) > 0.0) != (across(b) > 0.0));
                     let hits = hits.map(|(a, b)| a.towards(b, across(a) / (across(a) - across(b))));
                     let ahead = hits.filter(|&hit| along(hit) > along(from) + 1e-9);
                     Some([from, ahead.min_by(|a, b| along(*a).total_cmp(&along(*b)))?])
                 })
                 .collect();
             ways.sort_by(|[a, b], [c, d]| a.distance(*b).total_cmp(&c.distance(*d)));
-            ties.extend(ways.first().into_iter().chain(ways.iter().find(|way| way[0] != ways[0][0])));
+            ties.extend(
+                ways.first().into_iter().chain(ways.iter().find(|way| way[0] != ways[0][0])),
+            );
         }
         if ties.is_empty() {
             return;
@@ -189,7 +230,10 @@ fn shorten_lines(graph: &mut Graph) {
     for line in std::mem::take(&mut graph.lines) {
         let [a, b] = graph.ends(line);
         let count = (a.distance(b) / LONGEST_LINE).ceil();
-        pieces.extend((0..count as u32).map(|piece| [piece, piece + 1].map(|at| a.towards(b, f64::from(at) / count))));
+        pieces.extend(
+            (0..count as u32)
+                .map(|piece| [piece, piece + 1].map(|at| a.towards(b, f64::from(at) / count))),
+        );
     }
     graph.add(pieces);
     graph.cut_at_meetings();

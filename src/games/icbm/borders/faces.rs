@@ -66,7 +66,9 @@ fn walks(graph: &Graph) -> (Vec<Walk>, BTreeMap<[u32; 2], usize>) {
 impl Face {
     fn contains(&self, point: Point) -> bool {
         let (low, high) = self.bounds;
-        (low.x..=high.x).contains(&point.x) && (low.y..=high.y).contains(&point.y) && self.shape.contains(point)
+        (low.x..=high.x).contains(&point.x)
+            && (low.y..=high.y).contains(&point.y)
+            && self.shape.contains(point)
     }
 
     /// A place well inside it.
@@ -88,21 +90,30 @@ impl Faces {
         for (number, walk) in walks.iter().enumerate().filter(|(_, walk)| walk.area > 0.0) {
             face_of[number] = Some(faces.len());
             let bounds = Point::bounds(walk.ring.iter().copied()).unwrap_or_default();
-            faces.push(Face { shape: Shape::new(Kind::Area, vec![walk.ring.clone()]), area: walk.area, bounds });
+            faces.push(Face {
+                shape: Shape::new(Kind::Area, vec![walk.ring.clone()]),
+                area: walk.area,
+                bounds,
+            });
         }
         let mut enclaves = Vec::new();
         for (number, walk) in walks.iter().enumerate().filter(|(_, walk)| walk.area <= 0.0) {
             let probe = walk.ring[0];
-            let around = |face: &&Face| face.contains(probe) && !face.shape.points().any(|point| point == probe);
+            let around = |face: &&Face| {
+                face.contains(probe) && !face.shape.points().any(|point| point == probe)
+            };
             let hosts = faces.iter().enumerate().filter(|(_, face)| around(face));
-            face_of[number] = hosts.min_by(|a, b| a.1.area.total_cmp(&b.1.area)).map(|(host, _)| host);
-            enclaves.extend(face_of[number].map(|host| Enclave { host, outline: walk.points.clone() }));
+            face_of[number] =
+                hosts.min_by(|a, b| a.1.area.total_cmp(&b.1.area)).map(|(host, _)| host);
+            enclaves
+                .extend(face_of[number].map(|host| Enclave { host, outline: walk.points.clone() }));
         }
         for enclave in &enclaves {
             let hole = enclave.outline.iter().map(|&point| graph.points[point as usize]).collect();
             faces[enclave.host].shape.parts.push(hole);
         }
-        let sides_of = |&[a, b]: &[u32; 2]| ([a, b], [[a, b], [b, a]].map(|way| face_of[walk_of[&way]]));
+        let sides_of =
+            |&[a, b]: &[u32; 2]| ([a, b], [[a, b], [b, a]].map(|way| face_of[walk_of[&way]]));
         Self { faces, enclaves, sides: dividing.lines.iter().map(sides_of).collect() }
     }
 

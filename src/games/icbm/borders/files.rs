@@ -22,7 +22,10 @@ pub(crate) fn point_line(Point { x, y }: Point) -> String {
 
 pub(crate) fn centre_line(centre: &Centre) -> String {
     let Point { x, y } = centre.point;
-    let comment = centre.region.as_ref().map(|name| format!(" // segment {}", name.replace(char::is_control, " ")));
+    let comment = centre
+        .region
+        .as_ref()
+        .map(|name| format!(" // segment {}", name.replace(char::is_control, " ")));
     format!("Point {x:.6} {y:.6}{}", comment.unwrap_or_default())
 }
 
@@ -74,7 +77,9 @@ impl Graph {
             }
         }
         if strokes.is_empty() {
-            return Err(rules::INCOMPLETE.say("the drawing has no lines").remedy("draw the borders as paths"));
+            return Err(rules::INCOMPLETE
+                .say("the drawing has no lines")
+                .remedy("draw the borders as paths"));
         }
         Ok(Self::from_strokes(strokes, snap))
     }
@@ -82,7 +87,8 @@ impl Graph {
     /// A drawing of one path for each stretch between junctions. Without a `width` it is 1 by 1
     /// units, as `ReadSVG` wants; with one it is shaped like the map, for editing.
     pub fn to_svg(&self, width: Option<u32>) -> String {
-        let (width, height, decimals) = width.map_or((1, 1, 6), |width| (width, width.div_ceil(2), 4));
+        let (width, height, decimals) =
+            width.map_or((1, 1, 6), |width| (width, width.div_ceil(2), 4));
         let pen = f64::from(width) / 4096.0;
         let mut svg = format!(
             "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" fill=\"none\" \
@@ -92,7 +98,11 @@ impl Graph {
             svg += "<path d=\"";
             for (index, point) in stroke.iter().enumerate() {
                 let Point { x, y } = point.scaled(width.into(), height.into());
-                _ = write!(svg, "{}{x:.decimals$} {y:.decimals$}", if index == 0 { 'M' } else { 'L' });
+                _ = write!(
+                    svg,
+                    "{}{x:.decimals$} {y:.decimals$}",
+                    if index == 0 { 'M' } else { 'L' }
+                );
             }
             _ = writeln!(svg, "\" stroke=\"black\" stroke-width=\"{pen:.6}\"/>");
         }
@@ -113,16 +123,23 @@ impl Borders {
         let Some(file) = centres else { return Ok(Self::default().redrawn(graph)) };
         let centre = |item: Item| {
             let rest = &item.page.content()[item.span().end..];
-            let comment = rest.lines().next().and_then(|line| line.trim().strip_prefix("//")).map(str::trim);
+            let comment =
+                rest.lines().next().and_then(|line| line.trim().strip_prefix("//")).map(str::trim);
             let name = comment.map(|comment| comment.strip_prefix("segment ").unwrap_or(comment));
-            Centre { point: place(item), region: name.filter(|name| !name.is_empty()).map(str::to_owned) }
+            Centre {
+                point: place(item),
+                region: name.filter(|name| !name.is_empty()).map(str::to_owned),
+            }
         };
         Ok(Self { graph, centres: file.sound_root()?.all("Point").map(centre).collect() })
     }
 
     /// The centre points. Without `names` the file stays the same when a region is renamed.
     pub fn centres_file(&self, names: bool) -> String {
-        let line = |centre: &Centre| centre_line(&Centre { region: centre.region.clone().filter(|_| names), ..*centre }) + "\n";
+        let line = |centre: &Centre| {
+            centre_line(&Centre { region: centre.region.clone().filter(|_| names), ..*centre })
+                + "\n"
+        };
         self.centres.iter().map(line).collect()
     }
 }

@@ -31,7 +31,9 @@ pub(crate) struct Graph {
 type LineTree<T> = RTree<GeomWithData<Line<[f64; 2]>, T>>;
 
 fn line_tree<T>(lines: impl Iterator<Item = ([Point; 2], T)>) -> LineTree<T> {
-    let item = |([a, b], data): ([Point; 2], T)| GeomWithData::new(Line::new([a.x, a.y], [b.x, b.y]), data);
+    let item = |([a, b], data): ([Point; 2], T)| {
+        GeomWithData::new(Line::new([a.x, a.y], [b.x, b.y]), data)
+    };
     RTree::bulk_load(lines.map(item).collect())
 }
 
@@ -89,19 +91,34 @@ impl Graph {
             for one in &tree {
                 let ([a, b], around) = (self.ends(one.data), one.envelope());
                 let corner = |[x, y]: [f64; 2], pad: f64| [x + pad, y + pad];
-                let around = rstar::AABB::from_corners(corner(around.lower(), -ON_LINE), corner(around.upper(), ON_LINE));
-                for other in tree.locate_in_envelope_intersecting(around).filter(|other| other.data != one.data) {
+                let around = rstar::AABB::from_corners(
+                    corner(around.lower(), -ON_LINE),
+                    corner(around.upper(), ON_LINE),
+                );
+                for other in tree
+                    .locate_in_envelope_intersecting(around)
+                    .filter(|other| other.data != one.data)
+                {
                     let [c, d] = self.ends(other.data);
-                    let on = |point: Point, a: Point, b: Point| point.segment_distance(a, b) < ON_LINE;
-                    for end in [c, d].into_iter().filter(|&end| end != a && end != b && on(end, a, b)) {
+                    let on =
+                        |point: Point, a: Point, b: Point| point.segment_distance(a, b) < ON_LINE;
+                    for end in
+                        [c, d].into_iter().filter(|&end| end != a && end != b && on(end, a, b))
+                    {
                         cuts.entry(one.data).or_default().push(end);
                     }
                     let (at_a, at_b) = (c.turn(d, a), c.turn(d, b));
                     let touch = on(c, a, b) || on(d, a, b) || on(a, c, d) || on(b, c, d);
-                    if one.data < other.data && !touch && at_a * at_b < 0.0 && a.turn(b, c) * a.turn(b, d) < 0.0 {
+                    if one.data < other.data
+                        && !touch
+                        && at_a * at_b < 0.0
+                        && a.turn(b, c) * a.turn(b, d) < 0.0
+                    {
                         let place = rounded(a.towards(b, at_a / (at_a - at_b)));
                         crossings.push(place);
-                        [one.data, other.data].into_iter().for_each(|line| cuts.entry(line).or_default().push(place));
+                        [one.data, other.data]
+                            .into_iter()
+                            .for_each(|line| cuts.entry(line).or_default().push(place));
                     }
                 }
             }
@@ -112,7 +129,9 @@ impl Graph {
             for (line, mut places) in cuts {
                 let [a, b] = self.ends(line);
                 places.extend([a, b]);
-                places.sort_by(|p, q| a.distance(*p).total_cmp(&a.distance(*q)).then(p.key().cmp(&q.key())));
+                places.sort_by(|p, q| {
+                    a.distance(*p).total_cmp(&a.distance(*q)).then(p.key().cmp(&q.key()))
+                });
                 pieces.extend(places.array_windows().copied());
                 self.lines.remove(&line);
             }
@@ -148,7 +167,8 @@ impl Graph {
         let mut strokes = Vec::new();
         for start in starts {
             for &second in &neighbours[start as usize] {
-                let (mut stroke, mut from, mut to) = (vec![self.points[start as usize]], start, second);
+                let (mut stroke, mut from, mut to) =
+                    (vec![self.points[start as usize]], start, second);
                 while left.remove(&[from.min(to), from.max(to)]) {
                     stroke.push(self.points[to as usize]);
                     let [a, b] = neighbours[to as usize][..] else { break };
@@ -188,19 +208,29 @@ pub(super) fn snap_strokes(strokes: &mut [Vec<Point>], snap: f64, fixed: &[[Poin
                 .filter_map(|line| match line.data {
                     None => Some([line.geom().from, line.geom().to].map(|[x, y]| Point::new(x, y))),
                     // Of its own stroke, only the far half can be meant.
-                    Some((other, along)) if other == number && (closed || along.abs_diff(at) < (length / 2).max(2)) => None,
-                    Some((other, along)) => Some([strokes[other][along], strokes[other][along + 1]]),
+                    Some((other, along))
+                        if other == number
+                            && (closed || along.abs_diff(at) < (length / 2).max(2)) =>
+                    {
+                        None
+                    }
+                    Some((other, along)) => {
+                        Some([strokes[other][along], strokes[other][along + 1]])
+                    }
                 })
                 .collect();
             let nearest = |places: Vec<Point>| {
                 let near = places.into_iter().filter(|place| place.distance(point) <= snap);
-                near.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)).then(a.key().cmp(&b.key())))
+                near.min_by(|a, b| {
+                    a.distance(point).total_cmp(&b.distance(point)).then(a.key().cmp(&b.key()))
+                })
             };
             let foot = |&[a, b]: &[Point; 2]| {
                 let along = (point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y);
                 a.towards(b, (along / a.distance(b).powi(2).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
             };
-            let target = nearest(lines.concat()).or_else(|| nearest(lines.iter().map(foot).collect()));
+            let target =
+                nearest(lines.concat()).or_else(|| nearest(lines.iter().map(foot).collect()));
             if let Some(target) = target.map(rounded) {
                 // A point that has been snapped to must stay where it is.
                 *uses.entry(target.key()).or_default() += 2;

@@ -81,7 +81,9 @@ impl Borders {
     /// Each region's segments, in the order of their first ones.
     pub fn regions(&self) -> Vec<Region> {
         let (mut regions, mut places) = (Vec::<Region>::new(), BTreeMap::new());
-        for (segment, name) in (0..).zip(&self.centres).filter_map(|(n, centre)| Some((n, centre.region.as_ref()?))) {
+        for (segment, name) in
+            (0..).zip(&self.centres).filter_map(|(n, centre)| Some((n, centre.region.as_ref()?)))
+        {
             let place = *places.entry(name).or_insert_with(|| {
                 regions.push(Region { name: name.clone(), ..Region::default() });
                 regions.len() - 1
@@ -108,7 +110,9 @@ impl Borders {
         for point in after.split().unnumbered() {
             match before.faces.at(point).map(|face| before.segment_of(face)) {
                 Some(None) => {}
-                Some(Some(segment)) => added.push(Centre { point, ..self.centres[segment].clone() }),
+                Some(Some(segment)) => {
+                    added.push(Centre { point, ..self.centres[segment].clone() })
+                }
                 None => added.push(Centre { point, region: None }),
             }
         }
@@ -120,7 +124,8 @@ impl Borders {
     pub fn name_at(&mut self, point: Point, region: &str) -> Result<()> {
         let split = self.split();
         let Some(face) = split.faces.at(point) else {
-            return Err(rules::CENTRE.say(format!("`{region}` is at {}, in no closed area", describe(point))));
+            return Err(rules::CENTRE
+                .say(format!("`{region}` is at {}, in no closed area", describe(point))));
         };
         let region = Some(region.to_owned());
         match split.segment_of(face) {
@@ -144,7 +149,9 @@ impl Split<'_> {
     /// A place in each area that has no centre point and is no sliver, from the west.
     pub fn unnumbered(&self) -> Vec<Point> {
         let faces = self.faces.faces.iter().enumerate();
-        let bare = faces.filter(|(number, face)| face.area >= SLIVER_AREA && self.segment_of(*number).is_none());
+        let bare = faces.filter(|(number, face)| {
+            face.area >= SLIVER_AREA && self.segment_of(*number).is_none()
+        });
         let mut places: Vec<_> = bare.map(|(_, face)| graph::rounded(face.middle())).collect();
         places.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         places
@@ -153,27 +160,44 @@ impl Split<'_> {
     /// Everything that would trouble `GenerateSplit`.
     pub fn faults(&self) -> Vec<(Culprit, Diagnostic)> {
         let mut faults = Vec::new();
-        for (number, _) in (0..).zip(self.graph.neighbours()).filter(|(_, around)| around.len() == 1) {
+        for (number, _) in
+            (0..).zip(self.graph.neighbours()).filter(|(_, around)| around.len() == 1)
+        {
             let place = describe(self.graph.points[number as usize]);
-            faults.push((Culprit::Point(number), rules::LOOSE_END.say(format!("a border ends loose at {place}"))));
+            faults.push((
+                Culprit::Point(number),
+                rules::LOOSE_END.say(format!("a border ends loose at {place}")),
+            ));
         }
         for &place in &self.crossings {
-            faults.push((Culprit::None, rules::BORDERS_CROSS.say(format!("two borders cross at {}", describe(place)))));
+            faults.push((
+                Culprit::None,
+                rules::BORDERS_CROSS.say(format!("two borders cross at {}", describe(place))),
+            ));
         }
         for enclave in &self.faces.enclaves {
             let (first, host) = (enclave.outline[0], self.segment_of(enclave.host));
             let host = host.map_or("another".to_owned(), |segment| self.describe_segment(segment));
-            let message = format!("the area at {} lies wholly inside {host}", describe(self.graph.points[first as usize]));
+            let message = format!(
+                "the area at {} lies wholly inside {host}",
+                describe(self.graph.points[first as usize])
+            );
             faults.push((Culprit::Point(first), rules::ENCLOSED.say(message)));
         }
         for (segment, face) in self.segments.iter().enumerate() {
             let trouble = match face.and_then(|face| self.segment_of(face)) {
                 None => "is in no closed area".to_owned(),
-                Some(first) if first != segment => format!("is in the same area as that of {}", self.describe_segment(first)),
+                Some(first) if first != segment => {
+                    format!("is in the same area as that of {}", self.describe_segment(first))
+                }
                 Some(_) => continue,
             };
-            let (own, place) = (self.describe_segment(segment), describe(self.borders.centres[segment].point));
-            faults.push((Culprit::Centre(segment), rules::CENTRE.say(format!("the centre of {own}, at {place}, {trouble}"))));
+            let (own, place) =
+                (self.describe_segment(segment), describe(self.borders.centres[segment].point));
+            faults.push((
+                Culprit::Centre(segment),
+                rules::CENTRE.say(format!("the centre of {own}, at {place}, {trouble}")),
+            ));
         }
         faults
     }
@@ -188,26 +212,37 @@ impl Split<'_> {
     /// An area for each segment, with the properties `segment` and `region`.
     pub fn shapes(&self) -> Shapes {
         let shape = |(segment, face): (usize, &Option<usize>)| {
-            let parts = face.map(|face| self.faces.faces[face].shape.parts.clone()).unwrap_or_default();
+            let parts =
+                face.map(|face| self.faces.faces[face].shape.parts.clone()).unwrap_or_default();
             let shape = Shape::new(Kind::Area, parts).with("segment", segment as f64);
-            self.borders.centres[segment].region.iter().fold(shape, |shape, name| shape.with("region", name.as_str()))
+            self.borders.centres[segment]
+                .region
+                .iter()
+                .fold(shape, |shape, name| shape.with("region", name.as_str()))
         };
         Shapes::new(self.segments.iter().enumerate().map(shape).collect())
     }
 
     /// `GenerateOwnership`: which of `names` each cell of a grid belongs to.
     pub fn territory(&self, names: Vec<String>, size: Size) -> Territory {
-        let place = |centre: &Centre| names.iter().position(|name| Some(name) == centre.region.as_ref());
-        let regions = self.borders.centres.iter().map(|centre| place(centre).map_or(0, |place| place as u32 + 1));
+        let place =
+            |centre: &Centre| names.iter().position(|name| Some(name) == centre.region.as_ref());
+        let regions = self
+            .borders
+            .centres
+            .iter()
+            .map(|centre| place(centre).map_or(0, |place| place as u32 + 1));
         let regions: Vec<_> = std::iter::once(0).chain(regions).collect();
-        let labels = self.shapes().rasterize(size, Surface::Globe).map(|segment| regions[segment as usize]);
+        let labels =
+            self.shapes().rasterize(size, Surface::Globe).map(|segment| regions[segment as usize]);
         Territory { names, labels }
     }
 
     /// The lines between each two regions, with the properties `region`, `neighbor` (absent towards
     /// no region) and `dimmable`. Those that are not dimmable are the factions' borders.
     pub fn lines(&self, owners: &Owners) -> Shapes {
-        let region = |face: Option<usize>| self.borders.centres[self.segment_of(face?)?].region.as_ref();
+        let region =
+            |face: Option<usize>| self.borders.centres[self.segment_of(face?)?].region.as_ref();
         let mut between = BTreeMap::<_, Vec<_>>::new();
         for (&line, sides) in &self.faces.sides {
             let [a, b] = sides.map(region);
@@ -220,7 +255,9 @@ impl Split<'_> {
             graph.add(lines);
             let slots = owners.of([first].into_iter().chain(second));
             let dimmable = matches!(slots[..], [Some(a), Some(b)] if a == b);
-            let shape = Shape::new(Kind::Lines, graph.strokes()).with("region", first.as_str()).with("dimmable", Cell::Bool(dimmable));
+            let shape = Shape::new(Kind::Lines, graph.strokes())
+                .with("region", first.as_str())
+                .with("dimmable", Cell::Bool(dimmable));
             second.iter().fold(shape, |shape, name| shape.with("neighbor", name.as_str()))
         };
         Shapes::new(between.into_iter().map(shape).collect())

@@ -28,12 +28,17 @@ impl Territory {
     pub fn region_near(&self, point: Point) -> Option<usize> {
         let size = self.labels.size();
         let (across, down) = (1.0 / f64::from(size.width), 1.0 / f64::from(size.height));
-        let mut around = [0.0, -across, across].into_iter().flat_map(|dx| [0.0, -down, down].map(|dy| (dx, dy)));
+        let mut around =
+            [0.0, -across, across].into_iter().flat_map(|dx| [0.0, -down, down].map(|dy| (dx, dy)));
         around.find_map(|(dx, dy)| self.region_at(wrapped(Point::new(point.x + dx, point.y + dy))))
     }
 
     /// The slot that owns each of these places.
-    pub fn owners_at(&self, owners: &Owners, places: impl IntoIterator<Item = Point>) -> Vec<Option<u32>> {
+    pub fn owners_at(
+        &self,
+        owners: &Owners,
+        places: impl IntoIterator<Item = Point>,
+    ) -> Vec<Option<u32>> {
         let slots = owners.of(&self.names);
         places.into_iter().map(|point| slots[self.region_near(point)?]).collect()
     }
@@ -41,6 +46,10 @@ impl Territory {
     /// `GenerateDefaults`: each cell's owner, as its slot plus 1.
     pub fn factions(&self, owners: &Owners) -> Labels {
         let slots = owners.of(&self.names);
-        self.labels.map(|label| self.region_of(label).and_then(|region| slots[region]).map_or(0, |slot| slot.saturating_add(1)))
+        self.labels.map(|label| {
+            self.region_of(label)
+                .and_then(|region| slots[region])
+                .map_or(0, |slot| slot.saturating_add(1))
+        })
     }
 }

@@ -9,7 +9,9 @@ fn codes(borders: &Borders) -> Vec<String> {
 }
 
 fn drawing(paths: &str) -> Borders {
-    let svg = format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1 1' fill='none' stroke='red'><path d='{paths}'/></svg>");
+    let svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1 1' fill='none' stroke='red'><path d='{paths}'/></svg>"
+    );
     Borders::numbered(Graph::from_svg(svg.as_bytes(), SNAP).unwrap(), None).unwrap()
 }
 
@@ -23,20 +25,29 @@ fn a_painting_comes_back_through_the_drawing() {
         (..5 | 120.., 20..30) => 4,
         _ => 0,
     };
-    let (size, names) = (globe(128).unwrap(), ["Host", "Next", "Enclave", "Across"].map(String::from));
+    let (size, names) =
+        (globe(128).unwrap(), ["Host", "Next", "Enclave", "Across"].map(String::from));
     let borders = Borders::from_labels(&Labels::from_fn(size, paint), &names, 0.0).unwrap();
     let segments: Vec<_> = borders.regions().iter().map(|region| region.segments.len()).collect();
     assert_eq!((segments, codes(&borders)), (vec![2, 1, 1, 1], vec![]));
 
-    let lake_filled = Labels::from_fn(size, |x, y| if matches!((x, y), (40..44, 26..30)) { 1 } else { paint(x, y) });
+    let lake_filled =
+        Labels::from_fn(
+            size,
+            |x, y| if matches!((x, y), (40..44, 26..30)) { 1 } else { paint(x, y) },
+        );
     for width in [None, Some(2048)] {
-        let again = borders.redrawn(Graph::from_svg(borders.graph.to_svg(width).as_bytes(), SNAP).unwrap());
+        let again =
+            borders.redrawn(Graph::from_svg(borders.graph.to_svg(width).as_bytes(), SNAP).unwrap());
         assert_eq!(again.centres, borders.centres);
         assert!(again.split().territory(names.to_vec(), size).labels == lake_filled);
     }
-    let owners = Owners([("Host", 0), ("Enclave", 0), ("Next", 1)].map(|(name, slot)| (name.into(), slot)).into());
+    let owners = Owners(
+        [("Host", 0), ("Enclave", 0), ("Next", 1)].map(|(name, slot)| (name.into(), slot)).into(),
+    );
     let lines = borders.split().lines(&owners).shapes;
-    let dim: Vec<_> = lines.iter().filter(|line| line.properties["dimmable"] == Cell::Bool(true)).collect();
+    let dim: Vec<_> =
+        lines.iter().filter(|line| line.properties["dimmable"] == Cell::Bool(true)).collect();
     assert_eq!((dim.len(), dim[0].properties["neighbor"].to_string()), (1, "Enclave".to_owned()));
 }
 

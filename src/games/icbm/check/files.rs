@@ -25,18 +25,27 @@ const LISTED_PATHS: usize = 6;
 pub(super) fn check_mod(layers: &Layers, findings: &mut Vec<Diagnostic>) -> Result<Option<String>> {
     let mut read = |name: &str, format| -> Result<_> {
         let found = own(layers, name)?.filter(|found| !found.is_dir);
-        let document = found.and_then(|found| found.document(format).map_err(|error| findings.push(error)).ok());
+        let document = found
+            .and_then(|found| found.document(format).map_err(|error| findings.push(error)).ok());
         findings.extend(document.iter().flat_map(|document| document.faults()));
         Ok(document)
     };
-    let (info, default) = (read("info.txt", Format::Info)?, read("DefaultMap.txt", Format::DefaultMap)?);
+    let (info, default) =
+        (read("info.txt", Format::Info)?, read("DefaultMap.txt", Format::DefaultMap)?);
     if info.is_none() {
-        findings.push(rules::MOD_INFO.say_as(Severity::Warning, "the folder has no info.txt, so the game will not see it as a mod"));
+        findings.push(rules::MOD_INFO.say_as(
+            Severity::Warning,
+            "the folder has no info.txt, so the game will not see it as a mod",
+        ));
     }
     let named = default.as_ref().and_then(|file| file.root().part("DefaultMap"));
-    let Some((item, wanted)) = named.and_then(|item| Some((item, item.text(0)?))) else { return Ok(None) };
+    let Some((item, wanted)) = named.and_then(|item| Some((item, item.text(0)?))) else {
+        return Ok(None);
+    };
     if layers.has_base() && layers.file(wanted)?.is_none() {
-        findings.push(item.locate_argument(0, rules::FILE_MISSING.say(format!("there is no map `{wanted}`"))));
+        findings.push(
+            item.locate_argument(0, rules::FILE_MISSING.say(format!("there is no map `{wanted}`"))),
+        );
     }
     Ok(path::normalize(wanted).ok().map(|wanted| path::fold(&wanted)))
 }
@@ -44,10 +53,17 @@ pub(super) fn check_mod(layers: &Layers, findings: &mut Vec<Diagnostic>) -> Resu
 /// The one note on all the files that may be the game's.
 pub(super) fn from_game_note(absent: Vec<(String, Diagnostic)>) -> Option<Diagnostic> {
     let mut seen = BTreeSet::new();
-    let paths: Vec<_> = absent.iter().map(|(file, _)| file.as_str()).filter(|file| seen.insert(path::fold(file))).collect();
+    let paths: Vec<_> = absent
+        .iter()
+        .map(|(file, _)| file.as_str())
+        .filter(|file| seen.insert(path::fold(file)))
+        .collect();
     let more = paths.len().saturating_sub(LISTED_PATHS);
     let rest = if more == 0 { String::new() } else { format!(" and {more} more") };
-    let message = format!("not in the mod, so taken to be the game's: `{}`{rest}", paths[..paths.len() - more].join("`, `"));
+    let message = format!(
+        "not in the mod, so taken to be the game's: `{}`{rest}",
+        paths[..paths.len() - more].join("`, `")
+    );
     Some(Diagnostic { message, ..absent.first()?.1.clone() })
 }
 
@@ -60,19 +76,28 @@ impl Checker<'_> {
             .collect();
         for item in items {
             let parameters = &item.keyword().parameters;
-            let Some(at) = parameters.iter().position(|own| matches!(own.kind, Kind::File | Kind::Folder)) else {
+            let Some(at) =
+                parameters.iter().position(|own| matches!(own.kind, Kind::File | Kind::Folder))
+            else {
                 if item.name() == "Default AUTO_FROM_SAVE" {
                     self.require(item, &map.remap_path(), Kind::File)?;
                 }
                 continue;
             };
-            let is_generated = item.parts().any(|part| part.keyword().is(Trait::Makes)) && !matches!(item.name(), "EditSVG" | "ReadSVG");
-            let Some(file) = item.text(at).filter(|file| !made.contains(&path::fold(file))) else { continue };
-            if is_generated && !self.is_pending(file) || !self.require(item, file, parameters[at].kind)? {
+            let is_generated = item.parts().any(|part| part.keyword().is(Trait::Makes))
+                && !matches!(item.name(), "EditSVG" | "ReadSVG");
+            let Some(file) = item.text(at).filter(|file| !made.contains(&path::fold(file))) else {
+                continue;
+            };
+            if is_generated && !self.is_pending(file)
+                || !self.require(item, file, parameters[at].kind)?
+            {
                 continue;
             }
             match item.name() {
-                name if WITH_CELLS.contains(&name) => drop(self.require(item, &format!("{file}.cmap"), Kind::File)?),
+                name if WITH_CELLS.contains(&name) => {
+                    drop(self.require(item, &format!("{file}.cmap"), Kind::File)?)
+                }
                 "TextureMap" => self.texture_pack(item, file)?,
                 "MapSpecificMod" => self.map_mod(item, file)?,
                 _ => {}
@@ -88,58 +113,89 @@ impl Checker<'_> {
         let file = path::fold(&path::normalize(file)?);
         let mut parts = file.split('/');
         let (Some("maps"), Some(folder)) = (parts.next(), parts.next()) else { return Ok(false) };
-        Ok(!STOCK_FOLDERS.iter().any(|stock| folder.starts_with(stock)) && own(self.layers, &format!("maps/{folder}"))?.is_some())
+        Ok(!STOCK_FOLDERS.iter().any(|stock| folder.starts_with(stock))
+            && own(self.layers, &format!("maps/{folder}"))?.is_some())
     }
 
     /// Reports a file or folder unless it is there, and says whether it is.
     fn require(&mut self, item: Item, file: &str, kind: Kind) -> Result<bool> {
         let Ok(clean) = path::normalize(file) else {
-            let finding = rules::FILE_MISSING.say(format!("`{file}` is not a path within the game's folder"));
-            self.report(item, finding.remedy("write it from the mod's top, as in \"Maps/MyMap.virtual/name\""));
+            let finding =
+                rules::FILE_MISSING.say(format!("`{file}` is not a path within the game's folder"));
+            self.report(
+                item,
+                finding.remedy("write it from the mod's top, as in \"Maps/MyMap.virtual/name\""),
+            );
             return Ok(false);
         };
         if self.is_pending(file) {
-            let finding = self.unpublishable(rules::PENDING, format!("the game has yet to make `{file}`"));
+            let finding =
+                self.unpublishable(rules::PENDING, format!("the game has yet to make `{file}`"));
             self.report(item, finding);
             return Ok(false);
         }
         // A `USE` that is still among the entries found no copy of the kind that it asks for.
         let is_use = item.name().starts_with("USE") && item.name() != "USE";
-        if !is_use && self.layers.copies(file)?.iter().any(|copy| copy.is_dir == (kind == Kind::Folder)) {
+        if !is_use
+            && self.layers.copies(file)?.iter().any(|copy| copy.is_dir == (kind == Kind::Folder))
+        {
             self.hidden_by_documents(item, file)?;
             return Ok(true);
         }
 
         let is_placeholder = file.contains(SCRIPT_PLACEHOLDER);
         let in_documents = self.local.copies(file)?.iter().any(|copy| copy.role == Role::Documents);
-        let is_sure = self.layers.has_base() || is_placeholder || item.name() == "Default AUTO_FROM_SAVE" && own(self.layers, self.map.path())?.is_some();
+        let is_sure = self.layers.has_base()
+            || is_placeholder
+            || item.name() == "Default AUTO_FROM_SAVE"
+                && own(self.layers, self.map.path())?.is_some();
         if !is_sure && !in_documents && !self.is_own_folder(file)? {
             self.from_game.push((file.to_owned(), item.locate(rules::FROM_GAME.say(""))));
             return Ok(false);
         }
         let is_error = (is_sure || self.options.release) && !DISPENSABLE.contains(&item.name());
         let what = if kind == Kind::Folder { "folder" } else { "file" };
-        let finding = rules::FILE_MISSING.say_as(if is_error { Severity::Error } else { Severity::Warning }, format!("there is no {what} `{file}`"));
+        let finding = rules::FILE_MISSING.say_as(
+            if is_error { Severity::Error } else { Severity::Warning },
+            format!("there is no {what} `{file}`"),
+        );
         let (folder, name) = path::split(&clean);
         let mut siblings = Vec::new();
         for copy in self.layers.copies(folder)? {
             siblings.extend(copy.children()?);
         }
         let ending = |name: &str| path::fold(name.rsplit('.').next().unwrap_or_default());
-        let siblings = siblings.iter().map(|entry| entry.name()).filter(|other| ending(other) == ending(name) && !other.eq_ignore_ascii_case(name));
-        self.report(item, match () {
-            () if in_documents => finding.remedy("it is in Documents only: move it into the mod"),
-            () if is_placeholder => finding.remedy("remove this placeholder of the saved game, or name a script"),
-            () => finding.suggest(name, siblings),
-        });
+        let siblings = siblings
+            .iter()
+            .map(|entry| entry.name())
+            .filter(|other| ending(other) == ending(name) && !other.eq_ignore_ascii_case(name));
+        self.report(
+            item,
+            match () {
+                () if in_documents => {
+                    finding.remedy("it is in Documents only: move it into the mod")
+                }
+                () if is_placeholder => {
+                    finding.remedy("remove this placeholder of the saved game, or name a script")
+                }
+                () => finding.suggest(name, siblings),
+            },
+        );
         Ok(false)
     }
 
     fn hidden_by_documents(&mut self, item: Item, file: &str) -> Result<()> {
         let copy = self.local.file(file)?.filter(|copy| copy.role == Role::Documents);
         if let Some((copy, ours)) = copy.zip(self.layers.file(file)?) {
-            let how = if copy.bytes()? == ours.bytes()? { "is the same for now, but will hide any change to" } else { "differs from, and hides," };
-            let finding = self.unpublishable(rules::HIDDEN_BY_DOCUMENTS, format!("`{}` {how} `{}`", copy.label(), ours.label()));
+            let how = if copy.bytes()? == ours.bytes()? {
+                "is the same for now, but will hide any change to"
+            } else {
+                "differs from, and hides,"
+            };
+            let finding = self.unpublishable(
+                rules::HIDDEN_BY_DOCUMENTS,
+                format!("`{}` {how} `{}`", copy.label(), ours.label()),
+            );
             self.report(item, finding);
         }
         Ok(())
@@ -162,7 +218,11 @@ impl Checker<'_> {
                 None if is_stock && mode == "blitz" => "its own map of this name".to_owned(),
                 _ => continue,
             };
-            self.report(root, rules::HIDDEN_BY_MODE.say(format!("in the {mode} mode the game loads {hider} instead")));
+            self.report(
+                root,
+                rules::HIDDEN_BY_MODE
+                    .say(format!("in the {mode} mode the game loads {hider} instead")),
+            );
         }
         Ok(())
     }
@@ -171,15 +231,28 @@ impl Checker<'_> {
         if !self.layers.has_base() && !self.is_own_folder(folder)? {
             return Ok(());
         }
-        let needs: [&[&str]; 4] = [&["default_small.png"], &["map.e5i"], &["map.e5p"], &["default.jxl", "default.webp", "default.png"]];
+        let needs: [&[&str]; 4] = [
+            &["default_small.png"],
+            &["map.e5i"],
+            &["map.e5p"],
+            &["default.jxl", "default.webp", "default.png"],
+        ];
         for (nth, names) in needs.into_iter().enumerate() {
-            let found = names.iter().map(|name| self.layers.file(&format!("{folder}/{name}"))).collect::<Result<Vec<_>>>()?;
+            let found = names
+                .iter()
+                .map(|name| self.layers.file(&format!("{folder}/{name}")))
+                .collect::<Result<Vec<_>>>()?;
             if found.iter().all(Option::is_none) {
                 let lack = format!("`{folder}` has no `{}`", names.join("` or `"));
-                self.report(item, match nth {
-                    0 => rules::NOT_LISTED.say(format!("the map will not be listed: {lack}")).remedy("add a small preview picture under that name"),
-                    _ => rules::TEXTURE_PACK.say(lack),
-                });
+                self.report(
+                    item,
+                    match nth {
+                        0 => rules::NOT_LISTED
+                            .say(format!("the map will not be listed: {lack}"))
+                            .remedy("add a small preview picture under that name"),
+                        _ => rules::TEXTURE_PACK.say(lack),
+                    },
+                );
             }
         }
         if let Some(config) = self.layers.file(&format!("{folder}/config.txt"))? {
@@ -189,10 +262,19 @@ impl Checker<'_> {
     }
 
     fn map_mod(&mut self, item: Item, folder: &str) -> Result<()> {
-        let info = self.layers.file(&format!("{folder}/info.txt"))?.map(|info| info.document(Format::Info)).transpose()?;
+        let info = self
+            .layers
+            .file(&format!("{folder}/info.txt"))?
+            .map(|info| info.document(Format::Info))
+            .transpose()?;
         match info.filter(|info| info.root().part("ICBM MOD").is_some()) {
             Some(info) => self.findings.extend(info.faults()),
-            None => self.report(item, rules::MOD_INFO.say(format!("`{folder}` has no valid info.txt, so the game silently skips it"))),
+            None => self.report(
+                item,
+                rules::MOD_INFO.say(format!(
+                    "`{folder}` has no valid info.txt, so the game silently skips it"
+                )),
+            ),
         }
         Ok(())
     }
@@ -202,15 +284,31 @@ impl Checker<'_> {
         for copy in self.layers.copies("model_info.txt")?.iter().filter(|copy| !copy.is_dir) {
             let page = copy.page()?;
             let lines = || page.content().lines().map(|line| line.trim_start().to_uppercase());
-            listed.extend(lines().filter(|line| line.starts_with("PREFIX")).filter_map(|line| line.split('"').nth(1).map(str::to_owned)));
+            listed.extend(
+                lines()
+                    .filter(|line| line.starts_with("PREFIX"))
+                    .filter_map(|line| line.split('"').nth(1).map(str::to_owned)),
+            );
             is_whole = !lines().any(|line| line.starts_with("USE"));
             if is_whole {
                 break;
             }
         }
-        for item in self.map.players().into_iter().flat_map(|player| player.all("ModelPrefix")).filter(|_| is_whole) {
-            if let Some(prefix) = item.text(0).filter(|prefix| !listed.contains(&prefix.to_uppercase())) {
-                self.report(item, rules::MODEL_PREFIX.say(format!("`model_info.txt` does not list the prefix `{prefix}`")));
+        for item in self
+            .map
+            .players()
+            .into_iter()
+            .flat_map(|player| player.all("ModelPrefix"))
+            .filter(|_| is_whole)
+        {
+            if let Some(prefix) =
+                item.text(0).filter(|prefix| !listed.contains(&prefix.to_uppercase()))
+            {
+                self.report(
+                    item,
+                    rules::MODEL_PREFIX
+                        .say(format!("`model_info.txt` does not list the prefix `{prefix}`")),
+                );
             }
         }
         Ok(())

@@ -30,7 +30,11 @@ const MAX_CROSSINGS: usize = 20;
 
 /// The names and colours of `Player` or `Terrain` entries.
 fn palette<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<(String, Color)> {
-    let named = |item: Item| item.text(0).zip(item.colour()).map(|(name, [r, g, b])| (name.to_owned(), Color::rgb(r, g, b)));
+    let named = |item: Item| {
+        item.text(0)
+            .zip(item.colour())
+            .map(|(name, [r, g, b])| (name.to_owned(), Color::rgb(r, g, b)))
+    };
     items.filter_map(named).collect()
 }
 
@@ -67,23 +71,41 @@ impl Checker<'_> {
     }
 
     /// Reads the file that an item names, with `suffix` added. One that is absent is reported elsewhere.
-    fn read<T>(&mut self, item: Option<Item>, suffix: &str, parse: impl FnOnce(&[u8]) -> Result<T>) -> Option<(T, String)> {
+    fn read<T>(
+        &mut self,
+        item: Option<Item>,
+        suffix: &str,
+        parse: impl FnOnce(&[u8]) -> Result<T>,
+    ) -> Option<(T, String)> {
         let file = item?.text(0).filter(|file| !self.is_pending(file))?;
         let found = self.layers.file(&format!("{file}{suffix}")).ok()??;
         let soften = |error: Diagnostic| match error.code == rules::BINARY.code {
             true => Diagnostic { severity: Severity::Warning, ..error },
             false => error,
         };
-        found.parse(parse).map(|value| (value, found.label())).map_err(|error| self.findings.push(soften(error))).ok()
+        found
+            .parse(parse)
+            .map(|value| (value, found.label()))
+            .map_err(|error| self.findings.push(soften(error)))
+            .ok()
     }
 
     /// A mask's outlines: from what it is being generated from, or else from its file.
-    fn mask(&mut self, name: &'static str, passable: Passable, known: Option<&Outlines>) -> Option<Outlines> {
+    fn mask(
+        &mut self,
+        name: &'static str,
+        passable: Passable,
+        known: Option<&Outlines>,
+    ) -> Option<Outlines> {
         let entry = self.map.entry(name)?;
         let (outlines, label) = match (known, entry.part("Generate from")) {
             (Some(known), _) => (known.clone(), entry.text(0)?.to_owned()),
-            (None, Some(clause)) if clause.part("SVG").is_some() => self.read(clause.part("SVG"), "", |svg| Outlines::from_svg(svg, None))?,
-            (None, Some(clause)) => self.read(Some(clause), "", |png| Outlines::trace(&Image::decode(png)?, &tracing(clause)))?,
+            (None, Some(clause)) if clause.part("SVG").is_some() => {
+                self.read(clause.part("SVG"), "", |svg| Outlines::from_svg(svg, None))?
+            }
+            (None, Some(clause)) => self.read(Some(clause), "", |png| {
+                Outlines::trace(&Image::decode(png)?, &tracing(clause))
+            })?,
             (None, None) => {
                 self.read(Some(entry), ".cmap", CellMap::read);
                 self.read(Some(entry), "", |vec| Ok(Navigation::read(vec, passable)?.outlines()))?
@@ -92,7 +114,8 @@ impl Checker<'_> {
         let size = globe(outlines.width()).ok()?;
         for place in outlines.coast().crossings().into_iter().take(MAX_CROSSINGS) {
             let (x, y) = size.pixel(place);
-            let finding = rules::OUTLINES_CROSS.say(format!("outlines cross at {}", describe(place)));
+            let finding =
+                rules::OUTLINES_CROSS.say(format!("outlines cross at {}", describe(place)));
             self.findings.push(finding.in_file(&label).at_pixel(x, y));
         }
         Some(outlines)
@@ -115,23 +138,48 @@ impl Checker<'_> {
             let owners = Owners(names.iter().cloned().zip(0..).collect());
             let labels = match self.read(entry.part("Generate from"), "", Image::decode) {
                 Some((picture, label)) => {
-                    self.findings.extend(pictures::ownership_faults(&picture, &factions).into_iter().map(|fault| fault.in_file(&label)));
-                    (factions.len() == names.len()).then(|| pictures::classify(&picture, &factions, |_| true))
+                    self.findings.extend(
+                        pictures::ownership_faults(&picture, &factions)
+                            .into_iter()
+                            .map(|fault| fault.in_file(&label)),
+                    );
+                    (factions.len() == names.len())
+                        .then(|| pictures::classify(&picture, &factions, |_| true))
                 }
-                None => self.read(Some(entry), ".cmap", |cells| CellMap::read(cells)?.labels(|cell| cell.slot + 1)).map(|read| read.0),
+                None => self
+                    .read(Some(entry), ".cmap", |cells| {
+                        CellMap::read(cells)?.labels(|cell| cell.slot + 1)
+                    })
+                    .map(|read| read.0),
             };
             return Ok(labels.map(|labels| (Territory { names, labels }, owners)));
         }
 
-        let regions: Vec<_> = map.regions().into_iter().filter(|region| !region.segments.is_empty()).collect();
+        let regions: Vec<_> =
+            map.regions().into_iter().filter(|region| !region.segments.is_empty()).collect();
         let names: Vec<_> = regions.iter().map(|region| region.name.clone()).collect();
-        let drawn = self.options.borders.cloned().map(|borders| borders.named_by(&regions)).or(drawn);
-        let mut stored = self.read(entry.part("Ownership"), "", Territories::read).map(|read| read.0);
-        if let (Some(file), Some(borders), Some(item)) = (&stored, &drawn, entry.part("Ownership").filter(|_| !names.is_empty())) {
+        let drawn =
+            self.options.borders.cloned().map(|borders| borders.named_by(&regions)).or(drawn);
+        let mut stored =
+            self.read(entry.part("Ownership"), "", Territories::read).map(|read| read.0);
+        if let (Some(file), Some(borders), Some(item)) =
+            (&stored, &drawn, entry.part("Ownership").filter(|_| !names.is_empty()))
+        {
             let region_at = |point| names.get(file.region_at(point)? as usize);
-            let mut centres = borders.centres.iter().filter_map(|centre| Some((centre.point, centre.region.as_ref()?)));
-            if let Some((place, name)) = centres.find(|&(point, name)| region_at(point) != Some(name)) {
-                let finding = self.unpublishable(rules::STALE, format!("the generated territories do not have `{name}` at {}", describe(place)));
+            let mut centres = borders
+                .centres
+                .iter()
+                .filter_map(|centre| Some((centre.point, centre.region.as_ref()?)));
+            if let Some((place, name)) =
+                centres.find(|&(point, name)| region_at(point) != Some(name))
+            {
+                let finding = self.unpublishable(
+                    rules::STALE,
+                    format!(
+                        "the generated territories do not have `{name}` at {}",
+                        describe(place)
+                    ),
+                );
                 self.report(item, finding.remedy("run `GenerateSplit` and `GenerateOwnership` again, then all that follows them"));
                 stored = None;
             }
@@ -160,10 +208,15 @@ impl Checker<'_> {
         for (culprit, fault) in borders.split().faults() {
             let item = match culprit {
                 Culprit::Point(point) => points.root().all("P").nth(point as usize),
-                Culprit::Centre(centre) => centres.and_then(|file| file.root().all("Point").nth(centre)),
+                Culprit::Centre(centre) => {
+                    centres.and_then(|file| file.root().all("Point").nth(centre))
+                }
                 Culprit::None => None,
             };
-            self.findings.push(item.map_or_else(|| fault.clone().in_file(&points.page().label), |item| item.locate(fault.clone())));
+            self.findings.push(item.map_or_else(
+                || fault.clone().in_file(&points.page().label),
+                |item| item.locate(fault.clone()),
+            ));
         }
         centres.map(|_| borders)
     }
@@ -171,87 +224,171 @@ impl Checker<'_> {
     fn cities(&mut self, land: Option<&Coast>, territory: Option<&(Territory, Owners)>) {
         let (map, cities) = (self.map, self.map.cities());
         let (Some(list), Some(entry)) = (map.city_list(), map.entry("Cities")) else { return };
-        let will_move = entry.part("relocate").is_some_and(|relocate| relocate.part("generate").is_some());
-        let slots = territory.map(|(territory, owners)| territory.owners_at(owners, cities.iter().map(|city| city.point())));
+        let will_move =
+            entry.part("relocate").is_some_and(|relocate| relocate.part("generate").is_some());
+        let slots = territory.map(|(territory, owners)| {
+            territory.owners_at(owners, cities.iter().map(|city| city.point()))
+        });
         for (nth, (city, row)) in cities.iter().zip(&list.rows).enumerate() {
             let (place, name) = (Vector::at(city.point()), &city.name);
             if let Some(land) = land.filter(|land| !will_move && !land.is_land(place)) {
-                let km = land.nearest(place).map(|shore| format!(", {:.1} km from land", shore.angle(place) * KM_PER_RADIAN));
-                let finding = rules::CITY_ON_WATER.say(format!("`{name}` stands on water{}", km.unwrap_or_default()));
+                let km = land.nearest(place).map(|shore| {
+                    format!(", {:.1} km from land", shore.angle(place) * KM_PER_RADIAN)
+                });
+                let finding = rules::CITY_ON_WATER
+                    .say(format!("`{name}` stands on water{}", km.unwrap_or_default()));
                 self.findings.push(list.page.locate(row.span.start, finding));
             }
-            if let Some((territory, _)) = territory.filter(|_| slots.as_ref().is_some_and(|slots| slots[nth].is_none())) {
-                let ground = territory.region_near(city.point()).map_or("no region".to_owned(), |region| format!("`{}`, which nobody owns", territory.names[region]));
-                self.findings.push(list.page.locate(row.span.start, rules::CITY_NEUTRAL.say(format!("`{name}` is in {ground}, so the game removes it"))));
+            if let Some((territory, _)) =
+                territory.filter(|_| slots.as_ref().is_some_and(|slots| slots[nth].is_none()))
+            {
+                let ground =
+                    territory.region_near(city.point()).map_or("no region".to_owned(), |region| {
+                        format!("`{}`, which nobody owns", territory.names[region])
+                    });
+                self.findings.push(
+                    list.page.locate(
+                        row.span.start,
+                        rules::CITY_NEUTRAL
+                            .say(format!("`{name}` is in {ground}, so the game removes it")),
+                    ),
+                );
             }
         }
         let Some(slots) = slots else { return };
         for (slot, player) in (0..).zip(map.players()).filter(|(_, player)| is_active(*player)) {
-            let (count, name) = (slots.iter().filter(|&&own| own == Some(slot)).count(), player.text(0).unwrap_or_default());
+            let (count, name) = (
+                slots.iter().filter(|&&own| own == Some(slot)).count(),
+                player.text(0).unwrap_or_default(),
+            );
             if count == 0 {
-                self.report(player, rules::FACTION_EMPTY.say(format!("faction `{name}` starts with no city")));
+                self.report(
+                    player,
+                    rules::FACTION_EMPTY.say(format!("faction `{name}` starts with no city")),
+                );
             }
-            if let Some(limit) = entry.part("MaxPerPlayer").filter(|limit| limit.number(0).is_some_and(|most| count as f64 > most)) {
-                self.report(limit, rules::CITIES_THINNED.say(format!("`{name}` has {count} cities, so the game removes some")));
+            if let Some(limit) = entry
+                .part("MaxPerPlayer")
+                .filter(|limit| limit.number(0).is_some_and(|most| count as f64 > most))
+            {
+                self.report(
+                    limit,
+                    rules::CITIES_THINNED
+                        .say(format!("`{name}` has {count} cities, so the game removes some")),
+                );
             }
         }
     }
 
     fn seas(&mut self, ships: &Outlines) -> Result<()> {
         let size = globe(ships.width())?;
-        let (_, mut seas) = ships.land(size).map(|land| u32::from(land == 0)).pieces(Surface::Globe);
+        let (_, mut seas) =
+            ships.land(size).map(|land| u32::from(land == 0)).pieces(Surface::Globe);
         seas.sort_by(|a, b| b.area.total_cmp(&a.area));
-        for (sea, entry) in seas.iter().skip(1).filter(|sea| sea.area >= SEA_AREA).zip(self.map.entry("WaterMap").iter().cycle()) {
+        for (sea, entry) in seas
+            .iter()
+            .skip(1)
+            .filter(|sea| sea.area >= SEA_AREA)
+            .zip(self.map.entry("WaterMap").iter().cycle())
+        {
             let place = describe(size.center(sea.x, sea.y));
-            self.report(*entry, rules::SEA_CUT_OFF.say(format!("{:.0} square km of water, from {place} south, have no way to the ocean", sea.area)));
+            self.report(
+                *entry,
+                rules::SEA_CUT_OFF.say(format!(
+                    "{:.0} square km of water, from {place} south, have no way to the ocean",
+                    sea.area
+                )),
+            );
         }
         Ok(())
     }
 
     /// The map's landing pairs if they fit its masks, or else our own.
-    fn landings(&mut self, ships: &Outlines, land: &Outlines, coast: &Coast) -> Result<LandingPairs> {
+    fn landings(
+        &mut self,
+        ships: &Outlines,
+        land: &Outlines,
+        coast: &Coast,
+    ) -> Result<LandingPairs> {
         let entry = self.map.entry("LandingPairs").filter(|entry| entry.part("generate").is_none());
-        if let (Some((stored, _)), Some(entry)) = (self.read(entry, "", LandingPairs::read), entry) {
-            let sample: Vec<_> = stored.pairs().step_by(stored.pairs().count() / STALE_SAMPLES + 1).collect();
-            let afloat = sample.iter().filter(|pair| !coast.is_land(Vector::at(pair.land.point()))).count();
+        if let (Some((stored, _)), Some(entry)) = (self.read(entry, "", LandingPairs::read), entry)
+        {
+            let sample: Vec<_> =
+                stored.pairs().step_by(stored.pairs().count() / STALE_SAMPLES + 1).collect();
+            let afloat =
+                sample.iter().filter(|pair| !coast.is_land(Vector::at(pair.land.point()))).count();
             if afloat as f64 <= STALE_SHARE * sample.len() as f64 {
                 return Ok(stored);
             }
-            let finding = self.unpublishable(rules::STALE, format!("{}% of the landing pairs land on water", 100 * afloat / sample.len()));
+            let finding = self.unpublishable(
+                rules::STALE,
+                format!("{}% of the landing pairs land on water", 100 * afloat / sample.len()),
+            );
             self.report(entry, finding);
         }
         LandingPairs::build(ships, land, self.map.number("BOARD_TOLERANCE"))
     }
 
-    fn reach(&mut self, land: &LandPaths, territory: &Territory, owners: &Owners, landings: &LandingPairs) {
+    fn reach(
+        &mut self,
+        land: &LandPaths,
+        territory: &Territory,
+        owners: &Owners,
+        landings: &LandingPairs,
+    ) {
         let (ocean, slots) = (landings.ocean(), owners.of(&territory.names));
         let ashore = landings.pairs().filter(|pair| Some(pair.sea.body) == ocean);
-        let beaches: BTreeSet<_> = ashore.filter_map(|pair| territory.region_at(pair.land.point())).collect();
-        for (slot, player) in (0..).zip(self.map.players()).filter(|&(slot, player)| is_active(player) && slots.contains(&Some(slot))) {
+        let beaches: BTreeSet<_> =
+            ashore.filter_map(|pair| territory.region_at(pair.land.point())).collect();
+        for (slot, player) in (0..)
+            .zip(self.map.players())
+            .filter(|&(slot, player)| is_active(player) && slots.contains(&Some(slot)))
+        {
             if ocean.is_some() && beaches.iter().all(|&region| slots[region] != Some(slot)) {
-                let message = format!("faction `{}` has no coast on the ocean", player.text(0).unwrap_or_default());
+                let message = format!(
+                    "faction `{}` has no coast on the ocean",
+                    player.text(0).unwrap_or_default()
+                );
                 self.report(player, rules::NO_SEA_ACCESS.say(message));
             }
         }
 
         // Armies get to every beach, and walk on from there. With no beach they start from the largest region.
-        let (mut reached, mut next): (BTreeSet<u32>, Vec<u32>) = (BTreeSet::new(), beaches.iter().map(|&region| region as u32 + 1).collect());
+        let (mut reached, mut next): (BTreeSet<u32>, Vec<u32>) =
+            (BTreeSet::new(), beaches.iter().map(|&region| region as u32 + 1).collect());
         let areas = land.0.labels.areas(Surface::Globe);
-        next.extend(areas.iter().filter(|area| *area.0 > 0).max_by(|a, b| a.1.total_cmp(b.1)).map(|area| *area.0));
+        next.extend(
+            areas
+                .iter()
+                .filter(|area| *area.0 > 0)
+                .max_by(|a, b| a.1.total_cmp(b.1))
+                .map(|area| *area.0),
+        );
         let mut neighbours = BTreeMap::<u32, Vec<u32>>::new();
         for (a, b) in land.0.labels.borders(Surface::Globe).into_keys().filter(|&(a, _)| a > 0) {
             neighbours.entry(a).or_default().push(b);
             neighbours.entry(b).or_default().push(a);
         }
         while let Some(label) = next.pop() {
-            next.extend(neighbours.get(&label).filter(|_| !reached.contains(&label)).into_iter().flatten());
+            next.extend(
+                neighbours.get(&label).filter(|_| !reached.contains(&label)).into_iter().flatten(),
+            );
             reached.insert(label);
         }
         let lines = [self.map.region_lines(), self.map.players()].concat();
-        for (label, name) in (1..).zip(&territory.names).filter(|(label, _)| !reached.contains(label)) {
-            let why = if areas.contains_key(&label) { "no landing place and no way in by land" } else { "no land" };
+        for (label, name) in
+            (1..).zip(&territory.names).filter(|(label, _)| !reached.contains(label))
+        {
+            let why = if areas.contains_key(&label) {
+                "no landing place and no way in by land"
+            } else {
+                "no land"
+            };
             if let Some(&line) = lines.iter().find(|line| line.text(0) == Some(name)) {
-                self.report(line, rules::UNREACHABLE.say(format!("no army can reach `{name}`: it has {why}")));
+                self.report(
+                    line,
+                    rules::UNREACHABLE.say(format!("no army can reach `{name}`: it has {why}")),
+                );
             }
         }
     }

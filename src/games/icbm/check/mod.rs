@@ -91,7 +91,8 @@ pub(crate) fn is_map(document: &Document) -> bool {
 pub(crate) fn is_mod(folder: &dyn Source) -> Result<bool> {
     let layers = Layers::new(folder, &[], None);
     let info = layers.file("info.txt")?.and_then(|info| info.document(Format::Info).ok());
-    Ok(info.is_some_and(|info| info.root().part("ICBM MOD").is_some()) || !map_files(&layers)?.is_empty())
+    Ok(info.is_some_and(|info| info.root().part("ICBM MOD").is_some())
+        || !map_files(&layers)?.is_empty())
 }
 
 /// The mod's own copy of a file or folder.
@@ -101,13 +102,18 @@ fn own<'a>(layers: &Layers<'a>, wanted: &str) -> Result<Option<Found<'a>>> {
 
 /// The paths of the mod's maps, then those of its game modes.
 fn map_files(layers: &Layers) -> Result<Vec<String>> {
-    let children = |folder: &str| own(layers, folder)?.map_or(Ok(Vec::new()), |found| found.children());
+    let children =
+        |folder: &str| own(layers, folder)?.map_or(Ok(Vec::new()), |found| found.children());
     let modes = children("GameMode")?.into_iter().map(|mode| format!("{}/MAPS", mode.path));
     let mut maps = Vec::new();
     for folder in ["MAPS".to_owned()].into_iter().chain(modes) {
-        for file in children(&folder)?.into_iter().filter(|file| !file.is_dir && path::fold(&file.path).ends_with(".txt")) {
+        for file in children(&folder)?
+            .into_iter()
+            .filter(|file| !file.is_dir && path::fold(&file.path).ends_with(".txt"))
+        {
             // A file that cannot be decoded stays in, to be reported.
-            let document = own(layers, &file.path)?.and_then(|found| found.document(Format::Map).ok());
+            let document =
+                own(layers, &file.path)?.and_then(|found| found.document(Format::Map).ok());
             maps.extend(document.is_none_or(|document| is_map(&document)).then_some(file.path));
         }
     }
@@ -117,9 +123,14 @@ fn map_files(layers: &Layers) -> Result<Vec<String>> {
 /// The mod's folder in the path of a map file, and the rest. A file in no `MAPS` folder, as a saved
 /// game is, has its own folder for its mod.
 pub(crate) fn mod_folder_of(file: &str) -> (&str, &str) {
-    let above = |file, name: &str| Some(path::split(file)).filter(|(_, own)| own.eq_ignore_ascii_case(name)).map(|(above, _)| above);
+    let above = |file, name: &str| {
+        Some(path::split(file))
+            .filter(|(_, own)| own.eq_ignore_ascii_case(name))
+            .map(|(above, _)| above)
+    };
     let folder = path::split(file).0;
-    let top = above(folder, "MAPS").map_or(folder, |top| above(path::split(top).0, "GameMode").unwrap_or(top));
+    let top = above(folder, "MAPS")
+        .map_or(folder, |top| above(path::split(top).0, "GameMode").unwrap_or(top));
     (top, file[top.len()..].trim_start_matches('/'))
 }
 
@@ -127,11 +138,16 @@ pub(crate) fn mod_folder_of(file: &str) -> (&str, &str) {
 pub(crate) fn load<'a>(layers: &Layers<'a>, file: &str) -> Result<(Map, Layers<'a>)> {
     let parts: Vec<_> = file.splitn(3, '/').collect();
     let (layers, file, role) = match parts[..] {
-        [top, mode, within] if top.eq_ignore_ascii_case("GameMode") => (layers.in_mode(mode)?, within, Role::Mode),
+        [top, mode, within] if top.eq_ignore_ascii_case("GameMode") => {
+            (layers.in_mode(mode)?, within, Role::Mode)
+        }
         _ => (layers.clone(), file, Role::Mod),
     };
     let found = layers.copies(file)?.into_iter().find(|copy| copy.role == role && !copy.is_dir);
-    Map::load(&layers, &found.ok_or_else(|| rules::NO_MAP.say(format!("there is no map file `{file}`")))?)
+    Map::load(
+        &layers,
+        &found.ok_or_else(|| rules::NO_MAP.say(format!("there is no map file `{file}`")))?,
+    )
 }
 
 pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
@@ -144,26 +160,37 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
             let default = files::check_mod(&published, findings)?;
             let mut paths = map_files(&published)?;
             paths.sort_by_key(|path| Some(path::fold(path)) != default);
-            findings.extend(paths.is_empty().then(|| rules::NO_MAP.say_as(Severity::Warning, "the mod has no map in its MAPS folder")));
+            findings.extend(paths.is_empty().then(|| {
+                rules::NO_MAP.say_as(Severity::Warning, "the mod has no map in its MAPS folder")
+            }));
             paths
         }
     };
-    let loaded = |path: String| load(&published, &path).map(|map| (path, map)).map_err(|error| findings.push(error)).ok();
+    let loaded = |path: String| {
+        load(&published, &path).map(|map| (path, map)).map_err(|error| findings.push(error)).ok()
+    };
     let maps: Vec<_> = paths.into_iter().filter_map(loaded).collect();
-    let used: BTreeSet<_> = maps.iter().flat_map(|(_, (map, _))| map.pages().skip(1).map(|(_, page)| &page.label)).collect();
+    let used: BTreeSet<_> = maps
+        .iter()
+        .flat_map(|(_, (map, _))| map.pages().skip(1).map(|(_, page)| &page.label))
+        .collect();
 
     // A file that another reads with `USE` is a map of its own only if it opens as one.
-    let stands_alone = |map: &Map| !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some();
+    let stands_alone = |map: &Map| {
+        !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some()
+    };
     for (path, (map, layers)) in maps.iter().filter(|(_, (map, _))| stands_alone(map)) {
         if report.maps.is_empty() {
             let players = map.players().len();
-            let is_simple = map.entry("OwnershipMap").is_some_and(|entry| entry.part("MultiCountry").is_none());
+            let is_simple =
+                map.entry("OwnershipMap").is_some_and(|entry| entry.part("MultiCountry").is_none());
             let regions = if is_simple { players } else { map.region_lines().len() };
             report.counts = Counts { players, regions, cities: map.cities().len() };
         }
         report.maps.push(path.clone());
         findings.extend(map.faults());
-        let mut checker = Checker { map, layers, local, options, findings, from_game: &mut from_game };
+        let mut checker =
+            Checker { map, layers, local, options, findings, from_game: &mut from_game };
         checker.structure();
         checker.names();
         let failures = [checker.files(), checker.geography()];

@@ -30,9 +30,15 @@ impl Checker<'_> {
     }
 
     /// Reports each item whose key an earlier one has.
-    fn twins<'i, K: Ord>(&mut self, items: impl IntoIterator<Item = Item<'i>>, key: impl Fn(Item<'i>) -> Option<K>, finding: impl Fn(&str) -> Diagnostic) {
+    fn twins<'i, K: Ord>(
+        &mut self,
+        items: impl IntoIterator<Item = Item<'i>>,
+        key: impl Fn(Item<'i>) -> Option<K>,
+        finding: impl Fn(&str) -> Diagnostic,
+    ) {
         let mut seen = BTreeSet::new();
-        for item in items.into_iter().filter(|&item| key(item).is_some_and(|key| !seen.insert(key))) {
+        for item in items.into_iter().filter(|&item| key(item).is_some_and(|key| !seen.insert(key)))
+        {
             self.report(item, finding(name_of(item)));
         }
     }
@@ -46,12 +52,22 @@ impl Checker<'_> {
 
     /// Names, and colours where a picture is read by them, must tell the entries apart.
     fn distinct(&mut self, entry: Item, items: &[Item], what: &str) {
-        let twin = |same: &'static str| move |name: &str| rules::DUPLICATE.say(format!("{what} `{name}` has the {same} of an earlier one"));
+        let twin = |same: &'static str| {
+            move |name: &str| {
+                rules::DUPLICATE.say(format!("{what} `{name}` has the {same} of an earlier one"))
+            }
+        };
         self.twins(items.iter().copied(), |item| item.text(0), twin("name"));
         if entry.part("Generate from").is_some() {
             self.twins(items.iter().copied(), Item::colour, twin("colour"));
             for &item in items.iter().filter(|item| item.part("Color").is_none()) {
-                self.report(item, rules::INCOMPLETE.say(format!("{what} `{}` has no `Color` to find it by in the picture", name_of(item))));
+                self.report(
+                    item,
+                    rules::INCOMPLETE.say(format!(
+                        "{what} `{}` has no `Color` to find it by in the picture",
+                        name_of(item)
+                    )),
+                );
             }
         }
     }
@@ -64,24 +80,46 @@ impl Checker<'_> {
 
         // A faction that was renamed in one place only is the one that nothing mentions.
         let mentions = map.faction_mentions();
-        let mentioned: BTreeSet<_> = mentions.iter().filter_map(|(item, at)| item.text(*at)).collect();
-        let unmentioned: Vec<_> = names.iter().filter(|name| !mentioned.contains(name.as_str())).collect();
+        let mentioned: BTreeSet<_> =
+            mentions.iter().filter_map(|(item, at)| item.text(*at)).collect();
+        let unmentioned: Vec<_> =
+            names.iter().filter(|name| !mentioned.contains(name.as_str())).collect();
         for &(item, at) in &mentions {
-            let Some(name) = item.text(at).filter(|name| names.iter().all(|known| known != name)) else { continue };
+            let Some(name) = item.text(at).filter(|name| names.iter().all(|known| known != name))
+            else {
+                continue;
+            };
             let mut finding = rules::UNKNOWN_FACTION.say(format!("there is no faction `{name}`"));
             finding = match unmentioned[..] {
                 [only] => finding.remedy(format!("did you mean `{only}`?")),
-                _ => finding.remedy(format!("use one of `{}`", names.join("`, `"))).suggest(name, names.iter().map(String::as_str)),
+                _ => finding
+                    .remedy(format!("use one of `{}`", names.join("`, `")))
+                    .suggest(name, names.iter().map(String::as_str)),
             };
             finding = finding.suggest(name, unmentioned.iter().map(|name| name.as_str()));
-            let by_case = names.iter().filter(|known| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) < 2);
-            self.findings.push(item.locate_argument(at, finding.suggest(name, by_case.map(String::as_str))));
+            let by_case = names.iter().filter(|known| {
+                strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) < 2
+            });
+            self.findings
+                .push(item.locate_argument(at, finding.suggest(name, by_case.map(String::as_str))));
         }
-        if let Some(totals) = map.entry("Cities").and_then(|cities| cities.part("SetTotalInitialPopulation")) {
-            let given = totals.arguments().iter().filter(|argument| argument.value.number().is_some()).count();
+        if let Some(totals) =
+            map.entry("Cities").and_then(|cities| cities.part("SetTotalInitialPopulation"))
+        {
+            let given = totals
+                .arguments()
+                .iter()
+                .filter(|argument| argument.value.number().is_some())
+                .count();
             if given != names.len() {
-                let message = format!("`SetTotalInitialPopulation` has {given} values for {} factions", names.len());
-                self.report(totals, rules::ARGUMENT.say(message).remedy("give one for each faction, in slot order"));
+                let message = format!(
+                    "`SetTotalInitialPopulation` has {given} values for {} factions",
+                    names.len()
+                );
+                self.report(
+                    totals,
+                    rules::ARGUMENT.say(message).remedy("give one for each faction, in slot order"),
+                );
             }
         }
     }
@@ -91,10 +129,18 @@ impl Checker<'_> {
         let types: Vec<_> = entry.all("Terrain").collect();
         self.limit(&types, MAX_TERRAINS, "terrain types", Severity::Error);
         self.distinct(entry, &types, "terrain");
-        for (at, group) in types.iter().enumerate().filter_map(|(at, terrain)| Some((at, terrain.part("Group")?))) {
-            let (name, earlier) = (name_of(group), types[..at].iter().map(|&terrain| name_of(terrain)));
+        for (at, group) in
+            types.iter().enumerate().filter_map(|(at, terrain)| Some((at, terrain.part("Group")?)))
+        {
+            let (name, earlier) =
+                (name_of(group), types[..at].iter().map(|&terrain| name_of(terrain)));
             if earlier.clone().all(|known| known != name) {
-                self.report(group, rules::UNKNOWN_TERRAIN.say(format!("no terrain `{name}` comes before this one")).suggest(name, earlier));
+                self.report(
+                    group,
+                    rules::UNKNOWN_TERRAIN
+                        .say(format!("no terrain `{name}` comes before this one"))
+                        .suggest(name, earlier),
+                );
             }
         }
     }
@@ -102,30 +148,67 @@ impl Checker<'_> {
     fn regions(&mut self) {
         let (map, lines) = (self.map, self.map.region_lines());
         self.limit(&lines, MAX_REGIONS, "regions", Severity::Warning);
-        let twin = |name: &str| rules::DUPLICATE.say(format!("there is a region `{name}` already; letter case does not count"));
+        let twin = |name: &str| {
+            rules::DUPLICATE
+                .say(format!("there is a region `{name}` already; letter case does not count"))
+        };
         self.twins(lines.iter().copied(), |line| line.text(0).map(region_key), twin);
 
-        let centres: Option<Vec<_>> = map.side(Side::Centres).map(|file| file.root().all("Point").collect());
+        let centres: Option<Vec<_>> =
+            map.side(Side::Centres).map(|file| file.root().all("Point").collect());
         let mut holders = BTreeMap::new();
         for &line in &lines {
             let name = name_of(line);
-            let numbers: Vec<_> = line.all(BY_NUMBER).flat_map(Item::arguments).filter_map(|n| Some((n.value.number()? as usize, n.span.start))).collect();
+            let numbers: Vec<_> = line
+                .all(BY_NUMBER)
+                .flat_map(Item::arguments)
+                .filter_map(|n| Some((n.value.number()? as usize, n.span.start)))
+                .collect();
             if numbers.is_empty() {
-                self.report(line, rules::REGION_DROPPED.say(format!("region `{name}` lists no segment, so the game drops it")));
+                self.report(
+                    line,
+                    rules::REGION_DROPPED
+                        .say(format!("region `{name}` lists no segment, so the game drops it")),
+                );
             } else if !numbers.is_sorted() {
-                self.report(line, rules::SEGMENT_ORDER.say(format!("the segments of `{name}` are not in rising order")));
+                self.report(
+                    line,
+                    rules::SEGMENT_ORDER
+                        .say(format!("the segments of `{name}` are not in rising order")),
+                );
             }
             for (segment, at) in numbers {
                 if let Some(first) = holders.insert(segment, name) {
-                    self.findings.push(line.page.locate(at, rules::SEGMENT_TWICE.say(format!("segment {segment} is in `{first}` already"))));
+                    self.findings.push(
+                        line.page.locate(
+                            at,
+                            rules::SEGMENT_TWICE
+                                .say(format!("segment {segment} is in `{first}` already")),
+                        ),
+                    );
                 }
-                if let Some(count) = centres.as_ref().map(Vec::len).filter(|&count| segment >= count) {
-                    self.findings.push(line.page.locate(at, rules::SEGMENT_UNKNOWN.say(format!("there is no segment {segment}; the borders have {count}"))));
+                if let Some(count) =
+                    centres.as_ref().map(Vec::len).filter(|&count| segment >= count)
+                {
+                    self.findings.push(line.page.locate(
+                        at,
+                        rules::SEGMENT_UNKNOWN.say(format!(
+                            "there is no segment {segment}; the borders have {count}"
+                        )),
+                    ));
                 }
             }
         }
-        for (segment, &centre) in centres.iter().flatten().enumerate().filter(|(segment, _)| !lines.is_empty() && !holders.contains_key(segment)) {
-            self.report(centre, rules::SEGMENT_UNUSED.say(format!("segment {segment} is in no region")));
+        for (segment, &centre) in centres
+            .iter()
+            .flatten()
+            .enumerate()
+            .filter(|(segment, _)| !lines.is_empty() && !holders.contains_key(segment))
+        {
+            self.report(
+                centre,
+                rules::SEGMENT_UNUSED.say(format!("segment {segment} is in no region")),
+            );
         }
     }
 
@@ -133,22 +216,49 @@ impl Checker<'_> {
         let (map, players, lines) = (self.map, self.map.players(), self.map.region_lines());
         let Some(file) = map.side(Side::Defaults) else { return };
         let known: BTreeSet<_> = lines.iter().map(|&line| region_key(name_of(line))).collect();
-        self.twins(file.root().all("VARIANT"), |item| item.text(0), |name| rules::DUPLICATE.say(format!("there is a variant `{name}` already")));
+        self.twins(
+            file.root().all("VARIANT"),
+            |item| item.text(0),
+            |name| rules::DUPLICATE.say(format!("there is a variant `{name}` already")),
+        );
         for block in variant_blocks(file.root()) {
-            let twice = |name: &str| rules::REPEATED.say(format!("region `{name}` is listed a second time"));
-            self.twins(block.iter().copied(), |item| Some((item.name(), region_key(item.text(0)?))), twice);
+            let twice = |name: &str| {
+                rules::REPEATED.say(format!("region `{name}` is listed a second time"))
+            };
+            self.twins(
+                block.iter().copied(),
+                |item| Some((item.name(), region_key(item.text(0)?))),
+                twice,
+            );
             for item in block.into_iter().filter(|item| item.name() != "VARIANT") {
                 let name = name_of(item);
                 if map.side(Side::Regions).is_some() && !known.contains(&region_key(name)) {
                     let finding = rules::UNKNOWN_REGION.say(format!("there is no region `{name}`"));
-                    self.report(item, finding.suggest(name, lines.iter().map(|&line| name_of(line))));
+                    self.report(
+                        item,
+                        finding.suggest(name, lines.iter().map(|&line| name_of(line))),
+                    );
                 }
-                let original = (item.name() == BY_STRING).then(|| item.number_of("Original")).flatten();
+                let original =
+                    (item.name() == BY_STRING).then(|| item.number_of("Original")).flatten();
                 // Saved games write -1 or 10 for nobody.
-                let is_nobody = |slot: f64| map.is_saved() && (slot == -1.0 || slot == f64::from(MAX_FACTIONS));
-                for slot in item.number(1).into_iter().chain(original).filter(|&slot| !(0.0..players.len() as f64).contains(&slot) && !is_nobody(slot)) {
-                    let message = format!("`{name}` is given to slot {slot}, but the map has {} factions", players.len());
-                    self.findings.push(item.locate_argument(1, rules::UNKNOWN_FACTION.say(message).remedy("count the `Player` blocks from 0")));
+                let is_nobody =
+                    |slot: f64| map.is_saved() && (slot == -1.0 || slot == f64::from(MAX_FACTIONS));
+                for slot in item.number(1).into_iter().chain(original).filter(|&slot| {
+                    !(0.0..players.len() as f64).contains(&slot) && !is_nobody(slot)
+                }) {
+                    let message = format!(
+                        "`{name}` is given to slot {slot}, but the map has {} factions",
+                        players.len()
+                    );
+                    self.findings.push(
+                        item.locate_argument(
+                            1,
+                            rules::UNKNOWN_FACTION
+                                .say(message)
+                                .remedy("count the `Player` blocks from 0"),
+                        ),
+                    );
                 }
             }
         }
@@ -159,20 +269,31 @@ impl Checker<'_> {
         let regions = map.regions();
         let slots = map.assignment().owners.of(regions.iter().map(|region| &region.name));
         for (&line, _) in lines.iter().zip(&slots).filter(|(_, slot)| slot.is_none()) {
-            self.report(line, rules::REGION_UNOWNED.say(format!("nobody owns `{}` at the start", name_of(line))));
+            self.report(
+                line,
+                rules::REGION_UNOWNED.say(format!("nobody owns `{}` at the start", name_of(line))),
+            );
         }
         let totals = map.share_totals();
         for (slot, &player) in (0..).zip(&players).filter(|(_, player)| is_active(**player)) {
             let first = slots.iter().position(|&own| own == Some(slot));
             let Some((first, sums)) = first.zip(totals.get(&slot)) else {
-                self.report(player, rules::FACTION_EMPTY.say(format!("faction `{}` starts with no region", name_of(player))));
+                self.report(
+                    player,
+                    rules::FACTION_EMPTY
+                        .say(format!("faction `{}` starts with no region", name_of(player))),
+                );
                 continue;
             };
             let wrong = SHARES.iter().zip(sums).filter(|(_, sum)| (*sum - 1.0).abs() > SHARE_SLACK);
             let wrong: Vec<_> = wrong.map(|(field, sum)| format!("{sum:.3} for {field}")).collect();
             // In a saved game the regions have changed hands, and their shares with them.
             if !wrong.is_empty() && !map.is_saved() {
-                let message = format!("the shares of `{}` add up to {}, not 1", name_of(player), wrong.join(", "));
+                let message = format!(
+                    "the shares of `{}` add up to {}, not 1",
+                    name_of(player),
+                    wrong.join(", ")
+                );
                 self.report(lines[first], rules::SHARES.say(message));
             }
         }
@@ -182,21 +303,39 @@ impl Checker<'_> {
         let (map, mut names) = (self.map, BTreeSet::new());
         let Some(list) = map.city_list() else { return };
         for row in list.rows.iter().filter(|row| !names.insert(row.city.name.as_str())) {
-            self.findings.push(list.page.locate(row.name.start, rules::CITY_TWICE.say(format!("there is a city `{}` already", row.city.name))));
+            self.findings.push(list.page.locate(
+                row.name.start,
+                rules::CITY_TWICE.say(format!("there is a city `{}` already", row.city.name)),
+            ));
         }
-        let say = |rule: Rule, item: Item, what: &str| rule.say(format!("this `{}` names `{}`, {what}", item.name(), name_of(item)));
-        let renames: Vec<_> = map.entry("Cities").into_iter().flat_map(|cities| cities.all("rename")).collect();
+        let say = |rule: Rule, item: Item, what: &str| {
+            rule.say(format!("this `{}` names `{}`, {what}", item.name(), name_of(item)))
+        };
+        let renames: Vec<_> =
+            map.entry("Cities").into_iter().flat_map(|cities| cities.all("rename")).collect();
         for lines in [renames, map.relocations()] {
             let mut seen = BTreeSet::new();
             for line in lines {
                 let name = name_of(line);
                 if !names.contains(name) {
-                    self.report(line, say(rules::UNKNOWN_CITY, line, "which is not in the city list").suggest(name, names.iter().copied()));
+                    self.report(
+                        line,
+                        say(rules::UNKNOWN_CITY, line, "which is not in the city list")
+                            .suggest(name, names.iter().copied()),
+                    );
                 } else if !seen.insert(name) {
                     self.report(line, say(rules::REPEATED, line, "as an earlier one does"));
                 }
-                if [1, 2].iter().filter_map(|&at| line.number(at)).any(|at| !(0.0..=1.0).contains(&at)) {
-                    self.report(line, say(rules::RANGE, line, "and moves it off the map").remedy("give map coordinates from 0 to 1"));
+                if [1, 2]
+                    .iter()
+                    .filter_map(|&at| line.number(at))
+                    .any(|at| !(0.0..=1.0).contains(&at))
+                {
+                    self.report(
+                        line,
+                        say(rules::RANGE, line, "and moves it off the map")
+                            .remedy("give map coordinates from 0 to 1"),
+                    );
                 }
             }
         }

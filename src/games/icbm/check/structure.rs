@@ -9,14 +9,20 @@ use crate::games::icbm::syntax::settings::LOCALES;
 use crate::games::icbm::syntax::{Item, Trait};
 
 /// Settings of which the first must not exceed the second.
-const RANGES: [(&str, &str); 3] =
-    [("MinDiscolorZoom", "MaxDiscolorZoom"), ("MinUnitZoom", "MaxUnitZoom"), ("MinExplosionZoom", "MaxExplosionZoom")];
+const RANGES: [(&str, &str); 3] = [
+    ("MinDiscolorZoom", "MaxDiscolorZoom"),
+    ("MinUnitZoom", "MaxUnitZoom"),
+    ("MinExplosionZoom", "MaxExplosionZoom"),
+];
 /// Entries that the normal game loads nothing for while they have a `generate`.
-const SILENTLY_SKIPPED: [&str; 4] = ["ConditionalWaterMap", "LandingPairs", "HeightMap", "TerrainTypeMap"];
+const SILENTLY_SKIPPED: [&str; 4] =
+    ["ConditionalWaterMap", "LandingPairs", "HeightMap", "TerrainTypeMap"];
 
 /// An entry's place in the opening that the map list reads.
 fn header_rank(item: &Item) -> Option<usize> {
-    ["MAP", "Name", "Description", "Restrictions"].iter().position(|&name| item.name().trim_end_matches(" ID") == name)
+    ["MAP", "Name", "Description", "Restrictions"]
+        .iter()
+        .position(|&name| item.name().trim_end_matches(" ID") == name)
 }
 
 /// An entry's place in the order that the multiplayer check reads.
@@ -49,20 +55,43 @@ impl Checker<'_> {
     fn listing(&mut self, entries: &[Item]) {
         let root = self.map.document().root();
         let mut unlisted = |item: Item, cause: &str, remedy: &str| {
-            self.findings.push(item.locate(rules::NOT_LISTED.say(format!("the map will not be listed: {cause}")).remedy(remedy)));
+            self.findings.push(
+                item.locate(
+                    rules::NOT_LISTED
+                        .say(format!("the map will not be listed: {cause}"))
+                        .remedy(remedy),
+                ),
+            );
         };
         let fix = rules::NOT_LISTED.fix;
         match entries {
             [first, ..] if first.name().starts_with("USE") => {}
-            [first, ..] if first.name() == "Time" => unlisted(*first, "it starts with a saved game's clock", "remove everything before `MAP`"),
-            [first, ..] if first.name() != "MAP" => unlisted(*first, &format!("it starts with `{}`, not `MAP`", first.name()), fix),
-            [_, second, ..] if header_rank(second) != Some(1) => unlisted(*second, &format!("`{}` follows `MAP`, where `Name` must", second.name()), fix),
+            [first, ..] if first.name() == "Time" => unlisted(
+                *first,
+                "it starts with a saved game's clock",
+                "remove everything before `MAP`",
+            ),
+            [first, ..] if first.name() != "MAP" => {
+                unlisted(*first, &format!("it starts with `{}`, not `MAP`", first.name()), fix)
+            }
+            [_, second, ..] if header_rank(second) != Some(1) => unlisted(
+                *second,
+                &format!("`{}` follows `MAP`, where `Name` must", second.name()),
+                fix,
+            ),
             [_, _, ..] => {
                 let opening = entries.iter().filter(|item| item.name() != "MapSpecificMod");
                 let pairs = opening.clone().zip(opening.skip(1));
-                for (before, item) in pairs.filter(|(before, item)| header_rank(item).is_some_and(|rank| header_rank(before).is_none_or(|before| before > rank))) {
+                for (before, item) in pairs.filter(|(before, item)| {
+                    header_rank(item)
+                        .is_some_and(|rank| header_rank(before).is_none_or(|before| before > rank))
+                }) {
                     let cause = format!("`{}` comes after `{}`", item.name(), before.name());
-                    unlisted(*item, &cause, "open with `MAP`, `Name`, `Description` and `Restrictions`, in that order");
+                    unlisted(
+                        *item,
+                        &cause,
+                        "open with `MAP`, `Name`, `Description` and `Restrictions`, in that order",
+                    );
                 }
             }
             _ => unlisted(root, "it has no `MAP` and `Name`", fix),
@@ -71,24 +100,42 @@ impl Checker<'_> {
             return;
         }
         if self.map.entry("TextureMap").is_none() {
-            unlisted(root, "it has no `TextureMap`", "add `TextureMap \"Maps/EARTH256K\"`, the game's own");
+            unlisted(
+                root,
+                "it has no `TextureMap`",
+                "add `TextureMap \"Maps/EARTH256K\"`, the game's own",
+            );
         }
-        for name in ["WaterMap", "OwnershipMap", "Cities"].into_iter().filter(|name| self.map.entry(name).is_none()) {
-            self.report(root, rules::INCOMPLETE.say_as(Severity::Warning, format!("the map has no `{name}`")));
+        for name in ["WaterMap", "OwnershipMap", "Cities"]
+            .into_iter()
+            .filter(|name| self.map.entry(name).is_none())
+        {
+            self.report(
+                root,
+                rules::INCOMPLETE.say_as(Severity::Warning, format!("the map has no `{name}`")),
+            );
         }
         let Some(ownership) = self.map.entry("OwnershipMap") else { return };
         let has = |name| ownership.parts().any(|part| part.name().starts_with(name));
-        let needed = ["Player", "Borders", "Ownership", "Default"].into_iter().take(if has("MultiCountry") { 4 } else { 1 });
+        let needed = ["Player", "Borders", "Ownership", "Default"]
+            .into_iter()
+            .take(if has("MultiCountry") { 4 } else { 1 });
         for name in needed.filter(|name| !has(name)) {
-            self.report(ownership, rules::INCOMPLETE.say(format!("`OwnershipMap` has no `{name}`")));
+            self.report(
+                ownership,
+                rules::INCOMPLETE.say(format!("`OwnershipMap` has no `{name}`")),
+            );
         }
     }
 
     fn multiplayer_order(&mut self, entries: &[Item]) {
-        let ranked: Vec<_> = entries.iter().filter_map(|item| Some((multiplayer_rank(item)?, *item))).collect();
+        let ranked: Vec<_> =
+            entries.iter().filter_map(|item| Some((multiplayer_rank(item)?, *item))).collect();
         for [(_, before), (_, item)] in ranked.array_windows().filter(|[a, b]| a.0 > b.0) {
             let (early, late) = (item.name(), before.name());
-            let message = format!("`{early}` comes after `{late}`, where the multiplayer check does not look for it");
+            let message = format!(
+                "`{early}` comes after `{late}`, where the multiplayer check does not look for it"
+            );
             let remedy = "keep the order: geography, `OwnershipMap`, `Cities`, tolerances";
             self.report(*item, rules::MULTIPLAYER_ORDER.say(message).remedy(remedy));
         }
@@ -97,9 +144,16 @@ impl Checker<'_> {
     /// A later file may override an earlier one, but within a file it is a slip.
     fn repeats(&mut self, siblings: &[Item]) {
         for (at, item) in siblings.iter().enumerate() {
-            let is_twin = |other: &Item| other.name() == item.name() && std::ptr::eq(other.page, item.page);
-            if !item.keyword().is(Trait::Many) && !item.keyword().is(Trait::Saved) && siblings[..at].iter().any(is_twin) {
-                self.report(*item, rules::REPEATED.say(format!("`{}` is set a second time", item.name())));
+            let is_twin =
+                |other: &Item| other.name() == item.name() && std::ptr::eq(other.page, item.page);
+            if !item.keyword().is(Trait::Many)
+                && !item.keyword().is(Trait::Saved)
+                && siblings[..at].iter().any(is_twin)
+            {
+                self.report(
+                    *item,
+                    rules::REPEATED.say(format!("`{}` is set a second time", item.name())),
+                );
             }
             self.repeats(&item.parts().collect::<Vec<_>>());
         }
@@ -109,9 +163,16 @@ impl Checker<'_> {
         if item.keyword().is(Trait::Ignored) {
             self.report(item, rules::NO_EFFECT.say(format!("`{}` has no effect", item.name())));
         }
-        let locale = item.text(0).filter(|_| matches!(item.name(), "Name" | "Description") && item.arguments().len() == 2);
-        if let Some(locale) = locale.filter(|locale| !LOCALES.iter().any(|known| known.eq_ignore_ascii_case(locale))) {
-            self.findings.push(item.locate_argument(0, rules::LOCALE.say(format!("`{locale}` is none of the game's languages"))));
+        let locale = item.text(0).filter(|_| {
+            matches!(item.name(), "Name" | "Description") && item.arguments().len() == 2
+        });
+        if let Some(locale) =
+            locale.filter(|locale| !LOCALES.iter().any(|known| known.eq_ignore_ascii_case(locale)))
+        {
+            self.findings.push(item.locate_argument(
+                0,
+                rules::LOCALE.say(format!("`{locale}` is none of the game's languages")),
+            ));
         }
     }
 
@@ -120,41 +181,85 @@ impl Checker<'_> {
         if !self.options.pending.is_empty() && !self.options.release {
             return;
         }
-        for clause in entry.descendants().into_iter().filter(|item| item.keyword().is(Trait::Makes)) {
+        for clause in entry.descendants().into_iter().filter(|item| item.keyword().is(Trait::Makes))
+        {
             let effect = match clause.keyword().is(Trait::Cheats) {
-                _ if SILENTLY_SKIPPED.contains(&entry.name()) => "the normal game silently loads nothing for it",
+                _ if SILENTLY_SKIPPED.contains(&entry.name()) => {
+                    "the normal game silently loads nothing for it"
+                }
                 true => "it runs on every load in the Cheats build",
                 false => "every player's game will generate the file again",
             };
-            let subject = if entry.span() == clause.span() { "the map".to_owned() } else { format!("`{}`", entry.name()) };
-            let finding = self.unpublishable(rules::GENERATE_LEFT, format!("`{}` is left on {subject}: {effect}", clause.name()));
+            let subject = if entry.span() == clause.span() {
+                "the map".to_owned()
+            } else {
+                format!("`{}`", entry.name())
+            };
+            let finding = self.unpublishable(
+                rules::GENERATE_LEFT,
+                format!("`{}` is left on {subject}: {effect}", clause.name()),
+            );
             self.report(clause, finding);
         }
     }
 
     fn process_borders(&mut self, entries: &[Item]) {
-        let Some(at) = entries.iter().position(|item| item.name() == "ProcessBorders" && item.parts().count() > 0) else { return };
+        let Some(at) = entries
+            .iter()
+            .position(|item| item.name() == "ProcessBorders" && item.parts().count() > 0)
+        else {
+            return;
+        };
         if self.map.is_whole() && entries[..at].iter().all(|item| item.name() != "OwnershipMap") {
-            self.report(entries[at], rules::PROCESS_BORDERS.say("`ProcessBorders` has no `OwnershipMap` before it"));
+            self.report(
+                entries[at],
+                rules::PROCESS_BORDERS.say("`ProcessBorders` has no `OwnershipMap` before it"),
+            );
         }
-        let undimmed = entries[at].part("GenerateOwnership").filter(|step| step.part("GenerateDimmable").is_none());
+        let undimmed = entries[at]
+            .part("GenerateOwnership")
+            .filter(|step| step.part("GenerateDimmable").is_none());
         if let Some(step) = undimmed.filter(|_| self.map.entry("ConditionalWaterMap").is_some()) {
-            let finding = rules::PROCESS_BORDERS.say_as(Severity::Warning, "`ConditionalWaterMap` cannot be generated from these territories");
+            let finding = rules::PROCESS_BORDERS.say_as(
+                Severity::Warning,
+                "`ConditionalWaterMap` cannot be generated from these territories",
+            );
             self.report(step, finding.remedy("add `GenerateDimmable` after `LoadBin`"));
         }
     }
 
     fn ranges(&mut self) {
         let map = self.map;
-        let parts = |parent: Option<_>, low, high| parent.map_or((None, None), |parent: Item<'_>| (parent.part(low), parent.part(high)));
+        let parts = |parent: Option<_>, low, high| {
+            parent.map_or((None, None), |parent: Item<'_>| (parent.part(low), parent.part(high)))
+        };
         let camera = parts(map.entry("Restrictions"), "MinScale", "MaxScale");
-        let zone = parts(map.side(Side::AiConfig).map(|file| file.root()), "WIDE_BORDER_MIN_DIST", "WIDE_BORDER_DIST");
-        let bands = map.side(Side::AiConfig).into_iter().flat_map(|file| file.root().all("dist")).map(|band| (band.part("min"), Some(band)));
+        let zone = parts(
+            map.side(Side::AiConfig).map(|file| file.root()),
+            "WIDE_BORDER_MIN_DIST",
+            "WIDE_BORDER_DIST",
+        );
+        let bands = map
+            .side(Side::AiConfig)
+            .into_iter()
+            .flat_map(|file| file.root().all("dist"))
+            .map(|band| (band.part("min"), Some(band)));
         let settings = RANGES.map(|(low, high)| (map.entry(low), map.entry(high)));
-        for (low, high) in settings.into_iter().chain([camera, zone]).chain(bands).filter_map(|(low, high)| low.zip(high)) {
+        for (low, high) in settings
+            .into_iter()
+            .chain([camera, zone])
+            .chain(bands)
+            .filter_map(|(low, high)| low.zip(high))
+        {
             let must_differ = low.name() == "WIDE_BORDER_MIN_DIST";
-            if let Some((a, b)) = low.number(0).zip(high.number(0)).filter(|(a, b)| a > b || must_differ && a == b) {
-                let message = format!("`{}` is {a}, which is not below the {b} of `{}`", low.name(), high.name());
+            if let Some((a, b)) =
+                low.number(0).zip(high.number(0)).filter(|(a, b)| a > b || must_differ && a == b)
+            {
+                let message = format!(
+                    "`{}` is {a}, which is not below the {b} of `{}`",
+                    low.name(),
+                    high.name()
+                );
                 self.report(low, rules::RANGE.say(message).remedy("swap or correct them"));
             }
         }
@@ -164,9 +269,17 @@ impl Checker<'_> {
         let map = self.map;
         let sides = [Side::Regions, Side::Defaults, Side::AiConfig].map(|side| map.side(side));
         for file in sides.into_iter().flatten().chain([map.document()]) {
-            if file.root().parts().next_back().is_none_or(|last| !matches!(last.name(), "END" | "UID" | "USE PREVIOUS")) {
+            if file
+                .root()
+                .parts()
+                .next_back()
+                .is_none_or(|last| !matches!(last.name(), "END" | "UID" | "USE PREVIOUS"))
+            {
                 let end = file.page().content().trim_end().len();
-                self.findings.push(file.page().locate(end, rules::NO_END.say("the file does not close with `END`")));
+                self.findings.push(
+                    file.page()
+                        .locate(end, rules::NO_END.say("the file does not close with `END`")),
+                );
             }
         }
         for (_, page) in map.pages() {
@@ -176,7 +289,10 @@ impl Checker<'_> {
                 (Encoding::Windows1252, _) => "is in Windows-1252 (ANSI)",
                 _ => "is in UTF-16",
             };
-            self.findings.push(page.locate(0, rules::ENCODING.say(format!("the file {how}, which the game may misread"))));
+            self.findings.push(page.locate(
+                0,
+                rules::ENCODING.say(format!("the file {how}, which the game may misread")),
+            ));
         }
     }
 }

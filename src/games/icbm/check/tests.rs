@@ -45,8 +45,14 @@ END
 
 /// Boxes of land, as west, north, east and south.
 fn land(boxes: &[[f64; 4]]) -> Outlines {
-    let ring = |&[w, n, e, s]: &[f64; 4]| [(w, n), (e, n), (e, s), (w, s)].map(|(x, y)| Point::new(x, y)).into();
-    Outlines::from_shapes(&Shapes::new(vec![Shape::new(Kind::Area, boxes.iter().map(ring).collect())]), 512).unwrap()
+    let ring = |&[w, n, e, s]: &[f64; 4]| {
+        [(w, n), (e, n), (e, s), (w, s)].map(|(x, y)| Point::new(x, y)).into()
+    };
+    Outlines::from_shapes(
+        &Shapes::new(vec![Shape::new(Kind::Area, boxes.iter().map(ring).collect())]),
+        512,
+    )
+    .unwrap()
 }
 
 const CONTINENT: [f64; 4] = [0.42, 0.42, 0.58, 0.58];
@@ -70,17 +76,28 @@ impl World {
             (OWNERS, "\"Hill\" 0\n\"dale\" 1\n\"Fen\" 1\nVARIANT \"War\"\n\"Hill\" 1\nEND\n"),
             (CITIES, "Absolute\nPort;9000;0.41;0.5\nMill;800;0.55;0.45\nFord;700;0.55;0.55\nEND\n"),
             (RELOC, "reloc \"Port\" 0.43 0.5\n"),
-            (POINTS, "P .4 .4\nP .5 .4\nP .6 .4\nP .6 .5\nP .6 .6\nP .5 .6\nP .4 .6\nP .5 .5\n\
-                      FOR 0 E 1 0 E 6 0\nFOR 2 E 1 0 E 3 0\nFOR 4 E 3 0 E 5 0\nFOR 5 E 6 0\nFOR 7 E 1 0 E 3 0 E 5 0\n"),
+            (
+                POINTS,
+                "P .4 .4\nP .5 .4\nP .6 .4\nP .6 .5\nP .6 .6\nP .5 .6\nP .4 .6\nP .5 .5\n\
+                      FOR 0 E 1 0 E 6 0\nFOR 2 E 1 0 E 3 0\nFOR 4 E 3 0 E 5 0\nFOR 5 E 6 0\nFOR 7 E 1 0 E 3 0 E 5 0\n",
+            ),
             (CENTRES, "Point .45 .5\nPoint .55 .45\nPoint .55 .55\n"),
             (AI, "MAX Radar for \"East\" 3\nWIDE_BORDER_DIST 40\nWIDE_BORDER_MIN_DIST 10\nEND\n"),
         ]);
-        let unread = ["terrain.vec", "default.vec", "default.vec.cmap", "split.bin", "ai.bin"].map(|name| format!("Maps/I/{name}"));
-        let pack = ["default_small.png", "default.png", "map.e5i", "map.e5p"].map(|name| format!("Maps/Pack/{name}"));
+        let unread = ["terrain.vec", "default.vec", "default.vec.cmap", "split.bin", "ai.bin"]
+            .map(|name| format!("Maps/I/{name}"));
+        let pack = ["default_small.png", "default.png", "map.e5i", "map.e5p"]
+            .map(|name| format!("Maps/Pack/{name}"));
         let mut game = Memory::from_iter(unread.into_iter().chain(pack).map(|path| (path, "")));
         game.insert("model_info.txt", b"PREFIX \"W\"\n".as_slice());
-        
-        let world = Self { own, game: Some(game), documents: Memory::default(), pending: Vec::new(), release: false };
+
+        let world = Self {
+            own,
+            game: Some(game),
+            documents: Memory::default(),
+            pending: Vec::new(),
+            release: false,
+        };
         world.masks(&[CONTINENT], &[CONTINENT])
     }
 
@@ -88,11 +105,20 @@ impl World {
         let (ships, armies) = (land(ships), land(armies));
         let pairs = LandingPairs::build(&ships, &armies, 200.0).unwrap().write();
         let masks = [("water", ships, Passable::Water), ("land", armies, Passable::Land)];
-        masks.into_iter().fold(self.file("MAPS/I/landing.bin", pairs), |world, (name, outlines, passable)| {
-            world
-                .file(&format!("MAPS/I/{name}.vec"), Navigation::build(&outlines, passable).unwrap().write())
-                .file(&format!("MAPS/I/{name}.vec.cmap"), CellMap::build(&outlines).unwrap().write())
-        })
+        masks.into_iter().fold(
+            self.file("MAPS/I/landing.bin", pairs),
+            |world, (name, outlines, passable)| {
+                world
+                    .file(
+                        &format!("MAPS/I/{name}.vec"),
+                        Navigation::build(&outlines, passable).unwrap().write(),
+                    )
+                    .file(
+                        &format!("MAPS/I/{name}.vec.cmap"),
+                        CellMap::build(&outlines).unwrap().write(),
+                    )
+            },
+        )
     }
 
     fn file(mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Self {
@@ -115,8 +141,11 @@ impl World {
     /// The findings, but for the lack of the region file, which only the game can make.
     fn findings(&self) -> Vec<Diagnostic> {
         let bases: Vec<_> = self.game.iter().map(|game| game as &dyn Source).collect();
-        let options = Options { pending: self.pending.clone(), release: self.release, ..Options::default() };
-        let mut findings = check(&Layers::new(&self.own, &bases, Some(&self.documents)), &options).unwrap().diagnostics;
+        let options =
+            Options { pending: self.pending.clone(), release: self.release, ..Options::default() };
+        let mut findings = check(&Layers::new(&self.own, &bases, Some(&self.documents)), &options)
+            .unwrap()
+            .diagnostics;
         findings.retain(|finding| finding.message != "there is no file `Maps/I/split.vec`");
         findings
     }
@@ -128,9 +157,12 @@ impl World {
             (50..60, 20..30) => Color::rgb(0, 0, 255),
             _ => Color::BLACK,
         };
-        let picture = Image::from_fn(globe(100).unwrap(), |x, y| touch(x, y).unwrap_or(paint(x, y)));
-        let regions = &MAP_TEXT[MAP_TEXT.find(" MultiCountry").unwrap()..MAP_TEXT.find("\n  Player").unwrap()];
-        self.change(MAP, regions, "\n  Generate from \"Maps/I/owners.png\"").file("MAPS/I/owners.png", picture.to_png())
+        let picture =
+            Image::from_fn(globe(100).unwrap(), |x, y| touch(x, y).unwrap_or(paint(x, y)));
+        let regions = &MAP_TEXT
+            [MAP_TEXT.find(" MultiCountry").unwrap()..MAP_TEXT.find("\n  Player").unwrap()];
+        self.change(MAP, regions, "\n  Generate from \"Maps/I/owners.png\"")
+            .file("MAPS/I/owners.png", picture.to_png())
     }
 }
 
@@ -143,7 +175,8 @@ fn the_sound_map_has_no_finding() {
 fn cases() -> Vec<(Rule, String, World)> {
     use rules::*;
     let sound = World::new();
-    let eleven = (0..9).fold(String::new(), |lines, n| format!("{lines}Player \"P{n}\"\n")) + "Cities";
+    let eleven =
+        (0..9).fold(String::new(), |lines, n| format!("{lines}Player \"P{n}\"\n")) + "Cities";
     let edits = [
         (UNKNOWN_KEYWORD, MAP, 12, "PeaceTimer", "PeaceTimr"),
         (MISPLACED, MAP, 21, "DefaultEnemy", "rename \"Mill\" \"M\" DefaultEnemy"),
@@ -172,9 +205,21 @@ fn cases() -> Vec<(Rule, String, World)> {
         (NOT_LISTED, MAP, 12, "PeaceTimer 600", "Name GER \"Inseln\""),
         (MULTIPLAYER_ORDER, MAP, 13, "PeaceTimer", "HOST_TOLERANCE"),
         (FILE_MISSING, MAP, 17, "cities.csv", "citys.csv"),
-        (FILE_MISSING, MAP, 16, "\"0000FF\"", "\"0000FF\" Events FromFile \"Scenario/MY_SCENARIO_NAME/a.txt\""),
+        (
+            FILE_MISSING,
+            MAP,
+            16,
+            "\"0000FF\"",
+            "\"0000FF\" Events FromFile \"Scenario/MY_SCENARIO_NAME/a.txt\"",
+        ),
         (GENERATE_LEFT, MAP, 7, "landing.bin\"", "landing.bin\" generate"),
-        (PROCESS_BORDERS, MAP, 12, "PeaceTimer 600", "ProcessBorders EditPoints \"Maps/I/split.txt\""),
+        (
+            PROCESS_BORDERS,
+            MAP,
+            12,
+            "PeaceTimer 600",
+            "ProcessBorders EditPoints \"Maps/I/split.txt\"",
+        ),
         (MOD_INFO, MAP, 5, "WaterMap ", "MapSpecificMod \"Maps/I/SRC\" WaterMap "),
         (TOO_MANY, MAP, 25, "Cities", &eleven),
         (DUPLICATE, MAP, 16, "Player \"East\"", "Player \"West\""),
@@ -201,17 +246,30 @@ fn cases() -> Vec<(Rule, String, World)> {
         (CITIES_THINNED, MAP, 17, "MaxPerPlayer 9", "MaxPerPlayer 1"),
         (LOOSE_END, POINTS, 9, "FOR 0", "P .3 .3\nFOR 8 E 0 0\nFOR 0"),
         (BORDER_POINT, POINTS, 12, "FOR 5 E 6", "FOR 5 E 60"),
-        (ENCLOSED, POINTS, 9, "FOR 0", "P .41 .41 P .42 .41 P .42 .42\nFOR 8 E 9 0 E 10 0 FOR 9 E 10 0\nFOR 0"),
+        (
+            ENCLOSED,
+            POINTS,
+            9,
+            "FOR 0",
+            "P .41 .41 P .42 .41 P .42 .42\nFOR 8 E 9 0 E 10 0 FOR 9 E 10 0\nFOR 0",
+        ),
         (CENTRE, CENTRES, 3, ".55 .55", ".55 .46"),
     ];
     let at = |file: &str, line: u32| format!("{file}:{line}");
-    let mut cases: Vec<_> = edits.into_iter().map(|(rule, file, line, from, to)| (rule, at(file, line), sound.clone().change(file, from, to))).collect();
+    let mut cases: Vec<_> = edits
+        .into_iter()
+        .map(|(rule, file, line, from, to)| {
+            (rule, at(file, line), sound.clone().change(file, from, to))
+        })
+        .collect();
 
     let world = || sound.clone();
-    let game = |change: fn(&mut Memory)| world().with(|world| world.game.iter_mut().for_each(change));
+    let game =
+        |change: fn(&mut Memory)| world().with(|world| world.game.iter_mut().for_each(change));
     let pixel = |file: &str, x: u32, y: u32| format!("MAPS/I/{file}, pixel {x},{y}");
     let red = Color::rgb(255, 0, 0);
-    let terrain = Image::from_fn(globe(8).unwrap(), |x, y| Color::rgb(0, u8::from((x, y) == (3, 2)), 255));
+    let terrain =
+        Image::from_fn(globe(8).unwrap(), |x, y| Color::rgb(0, u8::from((x, y) == (3, 2)), 255));
     let bow_tie = "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='100'><path d='M90 40L111 61V40L90 61Z'/></svg>";
     // Three trees of one node, with region 0 everywhere.
     let tree = [1u32, 0, 0, 0, 0].map(u32::to_le_bytes).concat();
@@ -221,22 +279,77 @@ fn cases() -> Vec<(Rule, String, World)> {
         (NO_MAP, String::new(), world().file(MAP, "notes")),
         (NOT_LISTED, at(MAP, 11), game(|game| drop(game.remove("Maps/Pack/default_small.png")))),
         (TEXTURE_PACK, at(MAP, 11), game(|game| drop(game.remove("Maps/Pack/map.e5p")))),
-        (HIDDEN_BY_MODE, at(MAP, 1), game(|game| game.insert("GameMode/Blitz/Maps/isles.txt", vec![]))),
+        (
+            HIDDEN_BY_MODE,
+            at(MAP, 1),
+            game(|game| game.insert("GameMode/Blitz/Maps/isles.txt", vec![])),
+        ),
         (FROM_GAME, at(MAP, 11), world().with(|world| world.game = None)),
         (PENDING, at(MAP, 20), world().with(|world| world.pending.push("maps/i/AI.bin".into()))),
-        (HIDDEN_BY_DOCUMENTS, at(MAP, 5), world().with(|world| world.documents.insert("maps/i/water.vec", vec![]))),
+        (
+            HIDDEN_BY_DOCUMENTS,
+            at(MAP, 5),
+            world().with(|world| world.documents.insert("maps/i/water.vec", vec![])),
+        ),
         (BINARY, "MAPS/I/land.vec".into(), world().file("MAPS/I/land.vec", [0; 40])),
         (REGION_UNOWNED, at(REGIONS, 3), world().change(OWNERS, "\"Fen\" 1", "")),
         (BORDERS_CROSS, POINTS.into(), world().change(POINTS, "FOR 5", "FOR 0 E 3 0 FOR 5")),
-        (PICTURE_COLOUR, pixel("owners.png", 50, 22), world().painted(|x, y| ((x, y) == (50, 22)).then_some(Color::rgb(128, 0, 128)))),
-        (PICTURE_CORNER, pixel("owners.png", 55, 25), world().painted(|x, y| ((x, y) == (55, 25)).then_some(red))),
-        (PICTURE_CORNER, pixel("owners.png", 39, 19), world().painted(|x, y| matches!((x, y), (38..40, 18..20)).then_some(red))),
-        (PICTURE_COLOUR, pixel("t.png", 3, 2), world().change(MAP, "terrain.vec\"", "terrain.vec\" Generate from \"Maps/I/t.png\"").file("MAPS/I/t.png", terrain.to_png())),
-        (OUTLINES_CROSS, pixel("w.svg", 100, 50), world().change(MAP, "water.vec\"", "water.vec\" Generate from \"w.png\" SVG \"Maps/I/w.svg\"").file("MAPS/I/w.svg", bow_tie)),
-        (UNREACHABLE, at(REGIONS, 3), world().masks(&[CONTINENT], &[west, [0.53, 0.52, 0.55, 0.55]])),
-        (NO_SEA_ACCESS, at(MAP, 16), world().masks(&[[0.42, 0.3, 0.7, 0.7]], &[[0.42, 0.3, 0.7, 0.7]])),
-        (SEA_CUT_OFF, at(MAP, 5), world().masks(&[CONTINENT, [0.47, 0.47, 0.53, 0.53]], &[CONTINENT])),
-        (STALE, at(MAP, 7), world().file("MAPS/I/land.vec", Navigation::build(&land(&[west]), Passable::Land).unwrap().write())),
+        (
+            PICTURE_COLOUR,
+            pixel("owners.png", 50, 22),
+            world().painted(|x, y| ((x, y) == (50, 22)).then_some(Color::rgb(128, 0, 128))),
+        ),
+        (
+            PICTURE_CORNER,
+            pixel("owners.png", 55, 25),
+            world().painted(|x, y| ((x, y) == (55, 25)).then_some(red)),
+        ),
+        (
+            PICTURE_CORNER,
+            pixel("owners.png", 39, 19),
+            world().painted(|x, y| matches!((x, y), (38..40, 18..20)).then_some(red)),
+        ),
+        (
+            PICTURE_COLOUR,
+            pixel("t.png", 3, 2),
+            world()
+                .change(MAP, "terrain.vec\"", "terrain.vec\" Generate from \"Maps/I/t.png\"")
+                .file("MAPS/I/t.png", terrain.to_png()),
+        ),
+        (
+            OUTLINES_CROSS,
+            pixel("w.svg", 100, 50),
+            world()
+                .change(
+                    MAP,
+                    "water.vec\"",
+                    "water.vec\" Generate from \"w.png\" SVG \"Maps/I/w.svg\"",
+                )
+                .file("MAPS/I/w.svg", bow_tie),
+        ),
+        (
+            UNREACHABLE,
+            at(REGIONS, 3),
+            world().masks(&[CONTINENT], &[west, [0.53, 0.52, 0.55, 0.55]]),
+        ),
+        (
+            NO_SEA_ACCESS,
+            at(MAP, 16),
+            world().masks(&[[0.42, 0.3, 0.7, 0.7]], &[[0.42, 0.3, 0.7, 0.7]]),
+        ),
+        (
+            SEA_CUT_OFF,
+            at(MAP, 5),
+            world().masks(&[CONTINENT, [0.47, 0.47, 0.53, 0.53]], &[CONTINENT]),
+        ),
+        (
+            STALE,
+            at(MAP, 7),
+            world().file(
+                "MAPS/I/land.vec",
+                Navigation::build(&land(&[west]), Passable::Land).unwrap().write(),
+            ),
+        ),
         (STALE, at(MAP, 14), world().file("MAPS/I/split.vec", one_region)),
     ]);
     cases
@@ -249,30 +362,50 @@ fn each_rule_is_triggered_at_the_right_place() {
     let miss = |(rule, place, world): &(Rule, String, World)| {
         let findings = world.findings();
         let is_it = |finding: &Diagnostic| {
-            finding.code == rule.code && Diagnostic { column: None, ..finding.clone() }.location() == *place && finding.remedy.is_some()
+            finding.code == rule.code
+                && Diagnostic { column: None, ..finding.clone() }.location() == *place
+                && finding.remedy.is_some()
         };
         let found: Vec<_> = findings.iter().map(Diagnostic::to_string).collect();
-        (!findings.iter().any(is_it)).then(|| format!("no {} at {place} in {found:#?}\n", rule.code))
+        (!findings.iter().any(is_it))
+            .then(|| format!("no {} at {place} in {found:#?}\n", rule.code))
     };
     let misses: String = cases.par_iter().filter_map(miss).collect();
     assert!(misses.is_empty(), "{misses}");
 
-    let untried = rules::RULES.iter().map(|rule| rule.code).filter(|code| cases.iter().all(|case| case.0.code != *code));
-    assert_eq!(untried.collect::<Vec<_>>(), [rules::SETTING.code, rules::NAME_UNWRITABLE.code], "only writers say these");
+    let untried = rules::RULES
+        .iter()
+        .map(|rule| rule.code)
+        .filter(|code| cases.iter().all(|case| case.0.code != *code));
+    assert_eq!(
+        untried.collect::<Vec<_>>(),
+        [rules::SETTING.code, rules::NAME_UNWRITABLE.code],
+        "only writers say these"
+    );
 }
 
 #[test]
 fn one_run_reports_every_fault_and_a_slip_makes_only_one() {
-    let world = World::new().change(MAP, "Player \"West\"", "Plyer \"West\"").change(MAP, "\"East\" Color", "\"Orient\" Color");
-    let findings: Vec<_> = world.findings().into_iter().map(|finding| (finding.line.unwrap(), finding.remedy.unwrap())).collect();
-    let expected = [(1, "Orient"), (15, "Player"), (21, "Orient")].map(|(line, name)| (line, format!("did you mean `{name}`?")));
+    let world = World::new().change(MAP, "Player \"West\"", "Plyer \"West\"").change(
+        MAP,
+        "\"East\" Color",
+        "\"Orient\" Color",
+    );
+    let findings: Vec<_> = world
+        .findings()
+        .into_iter()
+        .map(|finding| (finding.line.unwrap(), finding.remedy.unwrap()))
+        .collect();
+    let expected = [(1, "Orient"), (15, "Player"), (21, "Orient")]
+        .map(|(line, name)| (line, format!("did you mean `{name}`?")));
     assert_eq!(findings, expected);
 }
 
 #[test]
 fn a_release_refuses_what_a_check_warns_of() {
     let world = World::new().change(MAP, "landing.bin\"", "landing.bin\" generate");
-    let errors = |world: &World| world.findings().iter().filter(|finding| finding.is_error()).count();
+    let errors =
+        |world: &World| world.findings().iter().filter(|finding| finding.is_error()).count();
     assert_eq!(errors(&world), 0);
     assert_eq!(errors(&world.with(|world| (world.release, world.pending) = (true, vec!["Maps/I/ai.bin".into()]))), 2);
 }
@@ -280,15 +413,21 @@ fn a_release_refuses_what_a_check_warns_of() {
 #[test]
 fn use_and_if_choose_what_is_read() {
     let extension = "USE PREVIOUS \"MAPS/Isles.txt\"\nIF \"isles\" AND NOT (\"BLITZ\" OR \"x\") PeaceTimer 1 ELSE PeaceTimer 2 ENDIF\n";
-    let (own, game) = (World::new().file(MAP, extension).file(&format!("GameMode/Blitz/{MAP}"), extension).own, World::new().own);
+    let (own, game) = (
+        World::new().file(MAP, extension).file(&format!("GameMode/Blitz/{MAP}"), extension).own,
+        World::new().own,
+    );
     let layers = Layers::new(&own, &[&game], None);
-    let read = |file: &str| load(&layers, file).map(|(map, _)| (map.number("PeaceTimer"), map.players().len())).unwrap();
+    let read = |file: &str| {
+        load(&layers, file).map(|(map, _)| (map.number("PeaceTimer"), map.players().len())).unwrap()
+    };
     assert_eq!([read(MAP), read(&format!("GameMode/Blitz/{MAP}"))], [(1.0, 2), (2.0, 2)]);
 }
 
 #[test]
 fn the_reference_page_is_current() {
-    let mut page = include_str!("introduction.md").to_owned() + "\n| Code | Severity | Why it matters | Usual remedy |\n|---|---|---|---|\n";
+    let mut page = include_str!("introduction.md").to_owned()
+        + "\n| Code | Severity | Why it matters | Usual remedy |\n|---|---|---|---|\n";
     for Rule { code, severity, why, fix } in rules::RULES {
         writeln!(page, "| `{code}` | {severity} | {why} | {fix} |").unwrap();
     }

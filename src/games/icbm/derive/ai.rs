@@ -109,7 +109,10 @@ struct Candidate {
 fn even_spread(count: u32) -> impl ParallelIterator<Item = Point> {
     let golden = (5.0f64.sqrt() - 1.0) / 2.0;
     (0..count).into_par_iter().map(move |n| {
-        wrapped(Point::new(f64::from(n) * golden, libm::acos(1.0 - (2.0 * f64::from(n) + 1.0) / f64::from(count)) / PI))
+        wrapped(Point::new(
+            f64::from(n) * golden,
+            libm::acos(1.0 - (2.0 * f64::from(n) + 1.0) / f64::from(count)) / PI,
+        ))
     })
 }
 
@@ -126,31 +129,59 @@ fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
     let ocean = named.map(|body| body as u32).or_else(|| inputs.landings.ocean());
     let pairs: Vec<_> = inputs.landings.pairs().collect();
     let shores = rstar::RTree::bulk_load(
-        pairs.iter().map(|pair| rstar::primitives::GeomWithData::new(Vector::at(pair.sea.point()).0, pair.sea.body)).collect(),
+        pairs
+            .iter()
+            .map(|pair| {
+                rstar::primitives::GeomWithData::new(Vector::at(pair.sea.point()).0, pair.sea.body)
+            })
+            .collect(),
     );
-    let in_ocean = |place: Vector| !coast.is_land(place) && shores.nearest_neighbor(place.0).is_none_or(|shore| Some(shore.data) == ocean);
-    all.par_extend(even_spread(SEA_SAMPLES).map(|point| at(point, Zone::Sea, None)).filter(|sea| in_ocean(sea.place)));
+    let in_ocean = |place: Vector| {
+        !coast.is_land(place)
+            && shores.nearest_neighbor(place.0).is_none_or(|shore| Some(shore.data) == ocean)
+    };
+    all.par_extend(
+        even_spread(SEA_SAMPLES)
+            .map(|point| at(point, Zone::Sea, None))
+            .filter(|sea| in_ocean(sea.place)),
+    );
     let mut seen = vec![0; land.names.len()];
     for pair in pairs.iter().filter(|pair| Some(pair.sea.body) == ocean) {
         let Some(region) = land.region_at(pair.land.point()) else { continue };
         if seen[region] % COAST_STRIDE == 0 {
-            all.extend([at(pair.land.point(), Zone::Shore, Some(region)), at(pair.sea.point(), Zone::Sea, Some(region))]);
+            all.extend([
+                at(pair.land.point(), Zone::Shore, Some(region)),
+                at(pair.sea.point(), Zone::Sea, Some(region)),
+            ]);
         }
         seen[region] += 1;
     }
-    for ((region, _), cells) in inputs.land.frontiers().into_iter().filter(|&((a, b), _)| slots[a] != slots[b]) {
-        all.extend(cells.into_iter().step_by(COAST_STRIDE).map(|cell| at(cell, Zone::Border, Some(region))));
+    for ((region, _), cells) in
+        inputs.land.frontiers().into_iter().filter(|&((a, b), _)| slots[a] != slots[b])
+    {
+        all.extend(
+            cells
+                .into_iter()
+                .step_by(COAST_STRIDE)
+                .map(|cell| at(cell, Zone::Border, Some(region))),
+        );
     }
     all
 }
 
 /// Up to `limit` of the candidates, the best first, spread out and no closer than `spacing_km`.
-fn choose(mut valued: Vec<(f64, Candidate)>, limit: usize, spacing_km: f64) -> Vec<(f64, Candidate)> {
+fn choose(
+    mut valued: Vec<(f64, Candidate)>,
+    limit: usize,
+    spacing_km: f64,
+) -> Vec<(f64, Candidate)> {
     valued.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut chosen: Vec<(f64, Candidate)> = Vec::new();
     // A place counts as within a kilometre of itself.
     let least = spacing_km.max(1.0);
-    for km in std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| (km > least).then_some((km / 2.0).max(least))) {
+    for km in std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| {
+        (km > least).then_some((km / 2.0).max(least))
+    }) {
         let nearest = libm::cos(km / KM_PER_RADIAN);
         // Room is not worth a place of little value until every spacing but the last has been tried.
         let floor = if km > least { valued.first().map_or(0.0, |best| best.0 / 4.0) } else { 0.0 };
@@ -172,7 +203,13 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
     let slot_of = |region: Option<usize>| slots[region?].filter(|&slot| slot < MAX_FACTIONS);
     let candidates = candidates(inputs, &slots);
     let spacing = config.number("MIN_POSITIONING_DISTANCE").unwrap_or(DEFAULT_SPACING_KM);
-    let owned = |city: &City| Some((Vector::at(city.point()), slot_of(land.region_near(city.point()))? as usize, city.population));
+    let owned = |city: &City| {
+        Some((
+            Vector::at(city.point()),
+            slot_of(land.region_near(city.point()))? as usize,
+            city.population,
+        ))
+    };
     let cities: Vec<_> = inputs.cities.iter().filter_map(owned).collect();
 
     let of_type = |&(kind, zone, ground, people, usual): &PointType| {
@@ -185,7 +222,10 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
         if bands.is_empty() {
             bands.push(reach.map_or(usual, |km| [0.0, km]));
         }
-        let cosines: Vec<_> = bands.iter().map(|band| band.map(|km| libm::cos((km / KM_PER_RADIAN).min(PI)))).collect();
+        let cosines: Vec<_> = bands
+            .iter()
+            .map(|band| band.map(|km| libm::cos((km / KM_PER_RADIAN).min(PI))))
+            .collect();
         let in_zone = |candidate: &&Candidate| match zone {
             Zone::Sky => candidate.zone == Zone::Land || candidate.region.is_none(),
             Zone::Sea => candidate.zone == Zone::Sea && candidate.region.is_none(),
@@ -207,15 +247,26 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
         let mut points = Vec::new();
         for (slot, faction) in (0..MAX_FACTIONS).zip(inputs.factions) {
             let allowed = |candidate: &Candidate| {
-                matches!(zone, Zone::Sea | Zone::Sky) || slot_of(candidate.region).is_some_and(|owner| (owner == slot) == (ground == Whose::Own))
+                matches!(zone, Zone::Sea | Zone::Sky)
+                    || slot_of(candidate.region)
+                        .is_some_and(|owner| (owner == slot) == (ground == Whose::Own))
             };
             let value = |by_slot: &[f64]| {
                 let own = by_slot[slot as usize];
                 if people == Whose::Own { own } else { by_slot.iter().sum::<f64>() - own }
             };
-            let valued = counted.iter().filter(|(_, candidate)| allowed(candidate)).map(|(by_slot, candidate)| (value(by_slot), *candidate));
+            let valued = counted
+                .iter()
+                .filter(|(_, candidate)| allowed(candidate))
+                .map(|(by_slot, candidate)| (value(by_slot), *candidate));
             let chosen = choose(valued.collect(), config.limit(kind, faction), spacing);
-            points.extend(chosen.into_iter().map(|(value, at)| AiPoint { kind, slot: Some(slot), region: at.region, point: at.place.point(), value }));
+            points.extend(chosen.into_iter().map(|(value, at)| AiPoint {
+                kind,
+                slot: Some(slot),
+                region: at.region,
+                point: at.place.point(),
+                value,
+            }));
         }
         points
     };
@@ -224,9 +275,17 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
     for (kind, zone, setting) in REGION_POINTS {
         let least = config.number(setting).unwrap_or(1.0) as usize;
         for region in (0..land.names.len()).map(Some) {
-            let own = candidates.iter().filter(|candidate| candidate.zone == zone && candidate.region == region);
+            let own = candidates
+                .iter()
+                .filter(|candidate| candidate.zone == zone && candidate.region == region);
             let chosen = choose(own.map(|&candidate| (0.0, candidate)).collect(), least, spacing);
-            points.extend(chosen.into_iter().map(|(value, at)| AiPoint { kind, slot: slot_of(region), region, point: at.place.point(), value }));
+            points.extend(chosen.into_iter().map(|(value, at)| AiPoint {
+                kind,
+                slot: slot_of(region),
+                region,
+                point: at.place.point(),
+                value,
+            }));
         }
     }
     points

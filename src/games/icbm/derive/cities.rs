@@ -35,12 +35,14 @@ pub(crate) fn thin(cities: &[City], slots: &[Option<u32>], limit: usize) -> Vec<
             let (other, distance): (_, f64) = around.find(|(other, _)| other.data != city)?;
             Some(Reverse((distance.to_bits(), city, other.data)))
         };
-        let mut pairs: BinaryHeap<_> = own.iter().filter_map(|&city| nearest(&tree, city)).collect();
+        let mut pairs: BinaryHeap<_> =
+            own.iter().filter_map(|&city| nearest(&tree, city)).collect();
         while tree.size() > limit
             && let Some(Reverse((_, city, other))) = pairs.pop()
         {
             if kept[city] && kept[other] {
-                let smaller = if cities[city].population < cities[other].population { city } else { other };
+                let smaller =
+                    if cities[city].population < cities[other].population { city } else { other };
                 kept[smaller] = false;
                 tree.remove(&item(smaller));
             }
@@ -59,7 +61,11 @@ pub(crate) enum Relocation {
     Stranded,
 }
 
-pub(crate) fn relocate_all(cities: &[City], land: &Coast, territory: Option<&Territory>) -> Vec<Relocation> {
+pub(crate) fn relocate_all(
+    cities: &[City],
+    land: &Coast,
+    territory: Option<&Territory>,
+) -> Vec<Relocation> {
     cities.par_iter().map(|city| relocate(city.point(), land, territory)).collect()
 }
 
@@ -68,10 +74,14 @@ fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocat
     let region = territory.and_then(|territory| territory.region_near(city));
     let fits = |point: Point, inland_km: f64| {
         let place = Vector::at(point);
-        let in_region = |territory: &Territory| territory.region_at(point).is_some_and(|here| region.is_none_or(|own| own == here));
+        let in_region = |territory: &Territory| {
+            territory.region_at(point).is_some_and(|here| region.is_none_or(|own| own == here))
+        };
         territory.is_none_or(in_region)
             && land.is_land(place)
-            && land.nearest(place).is_none_or(|shore| shore.angle(place) * KM_PER_RADIAN >= inland_km)
+            && land
+                .nearest(place)
+                .is_none_or(|shore| shore.angle(place) * KM_PER_RADIAN >= inland_km)
     };
     // The files round a place by up to 20 m.
     const ROUNDING_KM: f64 = 0.05;
@@ -82,8 +92,11 @@ fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocat
     let (north, west) = (from.heading(Vector::NORTH), from.left_of(Vector::NORTH));
     let search = |inland_km: f64| {
         // Straight over the nearest shore finds islands too small for the circles to meet.
-        let shore = land.nearest(from).map(|shore| (from.angle(shore) * KM_PER_RADIAN + 1.5 * inland_km, from.heading(shore)));
-        let radii = std::iter::successors(Some(1.0), |km| Some(km * WIDENING)).take_while(|&km| km < FARTHEST_KM);
+        let shore = land.nearest(from).map(|shore| {
+            (from.angle(shore) * KM_PER_RADIAN + 1.5 * inland_km, from.heading(shore))
+        });
+        let radii = std::iter::successors(Some(1.0), |km| Some(km * WIDENING))
+            .take_while(|&km| km < FARTHEST_KM);
         let circles = radii.flat_map(|km| {
             (0..HEADINGS).map(move |turn| {
                 let (sin, cos) = libm::sincos(f64::from(turn) / f64::from(HEADINGS) * TAU);
@@ -92,13 +105,16 @@ fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocat
         });
         let place = |(km, heading): (f64, Vector)| {
             let Point { x, y } = from.step(heading, km / KM_PER_RADIAN).point().scaled(1e6, 1e6);
-            Some((km, Point::new(x.round() / 1e6, y.round() / 1e6))).filter(|&(_, point)| km < FARTHEST_KM && fits(point, inland_km))
+            Some((km, Point::new(x.round() / 1e6, y.round() / 1e6)))
+                .filter(|&(_, point)| km < FARTHEST_KM && fits(point, inland_km))
         };
         let found = [shore.and_then(place), circles.into_iter().find_map(place)];
         found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
     };
     match (search(INLAND_KM), search(4.0 * ROUNDING_KM)) {
-        (Some((km, point)), Some((least, _))) if km <= least + 5.0 * INLAND_KM => Relocation::Moves(point),
+        (Some((km, point)), Some((least, _))) if km <= least + 5.0 * INLAND_KM => {
+            Relocation::Moves(point)
+        }
         (_, Some((_, point))) | (Some((_, point)), _) => Relocation::Moves(point),
         (None, None) => Relocation::Stranded,
     }
@@ -110,7 +126,14 @@ mod tests {
 
     #[test]
     fn the_smaller_of_the_two_closest_goes_first() {
-        let city = |(lon, population)| City { name: String::new(), population, lon, lat: 0.0, initial: None, images: None };
+        let city = |(lon, population)| City {
+            name: String::new(),
+            population,
+            lon,
+            lat: 0.0,
+            initial: None,
+            images: None,
+        };
         let cities = [(179.5, 9.0), (-179.5, 8.0), (0.0, 1.0), (3.0, 2.0), (0.1, 0.5)].map(city);
         let slots = [Some(0), Some(0), Some(0), Some(0), Some(1)];
         assert_eq!(thin(&cities, &slots, 3), [true, false, true, true, true]);

@@ -21,11 +21,14 @@ pub(crate) struct LandPaths(pub Territory);
 impl LandPaths {
     pub fn new(land: &Outlines, territory: &Territory) -> Result<Self> {
         let neutral = territory.names.len() as u32 + 1;
-        let labels = territory.labels.combine(&land.land(territory.labels.size()), |region, land| match (land, region) {
-            (0, _) => 0,
-            (_, 0) => neutral,
-            _ => region.min(neutral),
-        })?;
+        let labels = territory.labels.combine(
+            &land.land(territory.labels.size()),
+            |region, land| match (land, region) {
+                (0, _) => 0,
+                (_, 0) => neutral,
+                _ => region.min(neutral),
+            },
+        )?;
         Ok(Self(Territory { names: territory.names.clone(), labels }))
     }
 
@@ -35,10 +38,17 @@ impl LandPaths {
         let mut frontiers = BTreeMap::<_, Vec<_>>::new();
         for (y, start, end, label) in land.labels.all_spans() {
             let Some(region) = land.region_of(label) else { continue };
-            let below = (y + 1 < size.height).then(|| land.labels.spans(y + 1)).into_iter().flatten();
-            let below = below.filter(|&(_, _, other)| other != label).flat_map(|(from, to, _)| from.max(start)..to.min(end));
-            for (x, next) in below.map(|x| (x, (x, y + 1))).chain([(end - 1, (end % size.width, y))]) {
-                if let Some(other) = land.region_of(land.labels.get(next.0, next.1)).filter(|&other| other != region) {
+            let below =
+                (y + 1 < size.height).then(|| land.labels.spans(y + 1)).into_iter().flatten();
+            let below = below
+                .filter(|&(_, _, other)| other != label)
+                .flat_map(|(from, to, _)| from.max(start)..to.min(end));
+            for (x, next) in
+                below.map(|x| (x, (x, y + 1))).chain([(end - 1, (end % size.width, y))])
+            {
+                if let Some(other) =
+                    land.region_of(land.labels.get(next.0, next.1)).filter(|&other| other != region)
+                {
                     frontiers.entry((region, other)).or_default().push(size.center(x, y));
                     frontiers.entry((other, region)).or_default().push(size.center(next.0, next.1));
                 }
@@ -48,7 +58,12 @@ impl LandPaths {
     }
 
     /// The shortest walk that stays in the regions for which `is_open` holds; `None` is neutral land.
-    pub fn route(&self, from: Point, to: Point, is_open: impl Fn(Option<usize>) -> bool) -> Option<Route> {
+    pub fn route(
+        &self,
+        from: Point,
+        to: Point,
+        is_open: impl Fn(Option<usize>) -> bool,
+    ) -> Option<Route> {
         let (Self(land), size) = (self, self.0.labels.size());
         let walkable = |(x, y): (u32, u32)| {
             let label = land.labels.get(x, y);
@@ -56,7 +71,8 @@ impl LandPaths {
         };
         let moved = |(x, y): (u32, u32), dx: i64, dy: i64| {
             let y = u32::try_from(i64::from(y) + dy).ok().filter(|&y| y < size.height)?;
-            Some(((i64::from(x) + dx).rem_euclid(size.width.into()) as u32, y)).filter(|&cell| walkable(cell))
+            Some(((i64::from(x) + dx).rem_euclid(size.width.into()) as u32, y))
+                .filter(|&cell| walkable(cell))
         };
         // A place on the shore may lie in a cell whose middle is water.
         let cell_of = |point: Point| {
@@ -71,7 +87,9 @@ impl LandPaths {
         while let Some(Reverse((_, so_far, cell))) = open.pop() {
             let so_far = f64::from_bits(so_far);
             if cell == goal {
-                let back = std::iter::successors(Some(goal), |cell| Some(best[cell].1).filter(|_| *cell != start));
+                let back = std::iter::successors(Some(goal), |cell| {
+                    Some(best[cell].1).filter(|_| *cell != start)
+                });
                 let mut points: Vec<_> = back.map(|(x, y)| size.center(x, y)).collect();
                 points.reverse();
                 let ends = km(from, points[0]) + km(size.center(goal.0, goal.1), to);
@@ -83,13 +101,20 @@ impl LandPaths {
             let here = place(cell);
             for (dx, dy) in STEPS.into_iter().flat_map(|(dx, dy)| [(dx, dy), (-dx, -dy)]) {
                 // The cells that the step cuts through must be open too.
-                let passes = || moved(cell, dx.signum(), dy / 2).is_some() && moved(cell, dx / 2, dy.signum()).is_some();
+                let passes = || {
+                    moved(cell, dx.signum(), dy / 2).is_some()
+                        && moved(cell, dx / 2, dy.signum()).is_some()
+                };
                 let Some(next) = moved(cell, dx, dy).filter(|_| passes()) else { continue };
                 let there = place(next);
                 let farther = so_far + here.angle(there);
                 if best.get(&next).is_none_or(|&(known, _)| farther < known) {
                     best.insert(next, (farther, cell));
-                    open.push(Reverse(((farther + there.angle(target)).to_bits(), farther.to_bits(), next)));
+                    open.push(Reverse((
+                        (farther + there.angle(target)).to_bits(),
+                        farther.to_bits(),
+                        next,
+                    )));
                 }
             }
         }
@@ -100,5 +125,8 @@ impl LandPaths {
 /// The place among `cells` that is nearest to their middle.
 pub(crate) fn gate(cells: &[Point]) -> Option<Point> {
     let middle = cells.iter().fold(Vector::default(), |sum, &cell| sum + Vector::at(cell));
-    cells.iter().copied().max_by(|&a, &b| Vector::at(a).dot(middle).total_cmp(&Vector::at(b).dot(middle)))
+    cells
+        .iter()
+        .copied()
+        .max_by(|&a, &b| Vector::at(a).dot(middle).total_cmp(&Vector::at(b).dot(middle)))
 }

@@ -13,12 +13,15 @@ const MENDING_ROUNDS: usize = 16;
 
 /// Fails unless each label has a colour of its own. Label n has `colours[n - 1]`.
 fn check_colours(labels: &Labels, colours: &[Color], what: &str) -> Result<()> {
-    if let Some(twice) = colours.iter().enumerate().find(|(at, colour)| colours[..*at].contains(colour)) {
+    if let Some(twice) =
+        colours.iter().enumerate().find(|(at, colour)| colours[..*at].contains(colour))
+    {
         return Err(rules::DUPLICATE.say(format!("two {what} have the colour {}", twice.1)));
     }
     match labels.all_spans().find(|span| span.3 as usize > colours.len()) {
         Some((y, x, _, label)) => {
-            let error = rules::SETTING.say(format!("label {label} occurs, but there are {} {what}", colours.len()));
+            let error = rules::SETTING
+                .say(format!("label {label} occurs, but there are {} {what}", colours.len()));
             Err(error.remedy("give each label a colour").at_pixel(x, y))
         }
         None => Ok(()),
@@ -47,7 +50,8 @@ pub(crate) fn ownership_png(factions: &Labels, colours: &[Color]) -> Result<Vec<
             let nothing = if colours.contains(&Color::BLACK) { Color::WHITE } else { Color::BLACK };
             return Ok(to_png(&factions, nothing, colours));
         }
-        let patches: BTreeMap<_, _> = faults.iter().map(|fault| ((fault.y, fault.x), fault.mend)).collect();
+        let patches: BTreeMap<_, _> =
+            faults.iter().map(|fault| ((fault.y, fault.x), fault.mend)).collect();
         factions = Labels::from_rows(factions.size(), |y, runs| {
             for (start, end, label) in factions.spans(y) {
                 for (&(_, x), &mend) in patches.range((y, start)..(y, end)) {
@@ -104,7 +108,11 @@ fn capped(mut faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
 
 /// The label of each pixel: n for `known[n - 1]`, 0 for a colour that `is_blank`, and one more than
 /// the last for any other.
-pub(crate) fn classify(picture: &Image, known: &[(String, Color)], is_blank: impl Fn(Color) -> bool + Sync) -> Labels {
+pub(crate) fn classify(
+    picture: &Image,
+    known: &[(String, Color)],
+    is_blank: impl Fn(Color) -> bool + Sync,
+) -> Labels {
     Labels::from_fn(picture.size(), |x, y| {
         let colour = picture.get(x, y);
         match known.iter().position(|(_, known)| *known == colour) {
@@ -116,17 +124,27 @@ pub(crate) fn classify(picture: &Image, known: &[(String, Color)], is_blank: imp
 }
 
 /// One finding for each colour that stands for nothing, at its first pixel.
-fn stray_colours(picture: &Image, labels: &Labels, known: &[(String, Color)], what: &str) -> Vec<Diagnostic> {
+fn stray_colours(
+    picture: &Image,
+    labels: &Labels,
+    known: &[(String, Color)],
+    what: &str,
+) -> Vec<Diagnostic> {
     let mut firsts = BTreeMap::new();
     for (y, start, end, _) in labels.all_spans().filter(|span| span.3 as usize > known.len()) {
-        (start..end).for_each(|x| drop(firsts.entry(picture.get(x, y).0).or_insert((y, x))));
+        for x in start..end {
+            firsts.entry(picture.get(x, y).0).or_insert((y, x));
+        }
     }
-    let mut firsts: Vec<_> = firsts.into_iter().map(|(colour, pixel)| (pixel, Color(colour))).collect();
+    let mut firsts: Vec<_> =
+        firsts.into_iter().map(|(colour, pixel)| (pixel, Color(colour))).collect();
     firsts.sort_by_key(|&(pixel, _)| pixel);
     let fault = |((y, x), colour): ((u32, u32), Color)| {
         let nearest = known.iter().min_by_key(|(_, known)| known.difference(colour));
         let nearest = nearest.map(|(name, known)| format!("; the nearest is {known}, of `{name}`"));
-        rules::PICTURE_COLOUR.say(format!("{colour} is the colour of no {what}{}", nearest.unwrap_or_default())).at_pixel(x, y)
+        rules::PICTURE_COLOUR
+            .say(format!("{colour} is the colour of no {what}{}", nearest.unwrap_or_default()))
+            .at_pixel(x, y)
     };
     capped(firsts.into_iter().map(fault).collect())
 }
@@ -137,16 +155,28 @@ pub(crate) fn terrain_faults(picture: &Image, types: &[(String, Color)]) -> Vec<
 
 /// Black, white, transparency and the commonest other colour count as unowned ground.
 pub(crate) fn ownership_faults(picture: &Image, factions: &[(String, Color)]) -> Vec<Diagnostic> {
-    let others = picture.colors().into_iter().filter(|(colour, _)| factions.iter().all(|own| own.1 != *colour));
-    let backdrop = others.max_by_key(|&(_, pixels)| pixels).filter(|&(_, pixels)| pixels > picture.size().pixels() as u64 / 20);
+    let others = picture
+        .colors()
+        .into_iter()
+        .filter(|(colour, _)| factions.iter().all(|own| own.1 != *colour));
+    let backdrop = others
+        .max_by_key(|&(_, pixels)| pixels)
+        .filter(|&(_, pixels)| pixels > picture.size().pixels() as u64 / 20);
     let is_blank = |colour: Color| {
-        colour.0[3] == 0 || [Color::BLACK, Color::WHITE].contains(&colour) || backdrop.is_some_and(|(own, _)| own == colour)
+        colour.0[3] == 0
+            || [Color::BLACK, Color::WHITE].contains(&colour)
+            || backdrop.is_some_and(|(own, _)| own == colour)
     };
     let labels = classify(picture, factions, is_blank);
     let fault = |pixel: LoosePixel| {
         let (name, _) = factions.get(pixel.label as usize - 1)?;
-        let trouble = if pixel.alone { "has no other beside it" } else { "meets another at a corner only" };
-        Some(rules::PICTURE_CORNER.say(format!("a pixel of `{name}` {trouble}")).at_pixel(pixel.x, pixel.y))
+        let trouble =
+            if pixel.alone { "has no other beside it" } else { "meets another at a corner only" };
+        Some(
+            rules::PICTURE_CORNER
+                .say(format!("a pixel of `{name}` {trouble}"))
+                .at_pixel(pixel.x, pixel.y),
+        )
     };
     let mut faults = stray_colours(picture, &labels, factions, "faction");
     faults.extend(capped(loose_pixels(&labels).into_iter().filter_map(fault).collect()));
@@ -162,7 +192,8 @@ mod tests {
     fn our_ownership_picture_has_none_of_the_faults_of_its_source() {
         let colours = [Color::rgb(255, 0, 0), Color::rgb(0, 0, 255)];
         let named: Vec<_> = colours.iter().map(|&colour| (colour.hex(), colour)).collect();
-        let speckled = Labels::from_fn(Size::new(64, 32).unwrap(), |x, y| (x / 2 * 7 + y / 2 * (x / 5)) % 3);
+        let speckled =
+            Labels::from_fn(Size::new(64, 32).unwrap(), |x, y| (x / 2 * 7 + y / 2 * (x / 5)) % 3);
         let faults = |png: Vec<u8>| ownership_faults(&Image::decode(&png).unwrap(), &named).len();
         assert!(faults(to_png(&speckled, Color::BLACK, &colours)) > 10);
         assert_eq!(faults(ownership_png(&speckled, &colours).unwrap()), 0);

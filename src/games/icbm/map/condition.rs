@@ -10,7 +10,10 @@ use crate::games::icbm::syntax::{Argument, Item, Value};
 const MAX_DEPTH: usize = 64;
 
 /// The entries of a file that hold under `markers`, and what is wrong with its conditions.
-pub(super) fn active<'a>(file: Item<'a>, markers: &BTreeSet<String>) -> (Vec<Item<'a>>, Vec<Diagnostic>) {
+pub(super) fn active<'a>(
+    file: Item<'a>,
+    markers: &BTreeSet<String>,
+) -> (Vec<Item<'a>>, Vec<Diagnostic>) {
     struct Open<'a> {
         item: Item<'a>,
         holds: bool,
@@ -20,7 +23,7 @@ pub(super) fn active<'a>(file: Item<'a>, markers: &BTreeSet<String>) -> (Vec<Ite
     for item in file.parts() {
         let mut fault = |message: &str| faults.push(item.locate(rules::CONDITION.say(message)));
         let holds = open.iter().all(|open| open.holds);
-match (item.name(), open.last_mut()) {
+        match (item.name(), open.last_mut()) {
             ("IF", _) => {
                 let mut reader = Reader { rest: item.arguments(), markers };
                 let holds = reader.either(0).filter(|_| reader.rest.is_empty());
@@ -29,14 +32,18 @@ match (item.name(), open.last_mut()) {
                 }
                 open.push(Open { item, holds: holds.unwrap_or(true), had_else: false });
             }
-            ("ELSE", Some(last)) if !last.had_else => (last.holds, last.had_else) = (!last.holds, true),
+            ("ELSE", Some(last)) if !last.had_else => {
+                (last.holds, last.had_else) = (!last.holds, true)
+            }
             ("ENDIF", Some(_)) => drop(open.pop()),
             ("ELSE" | "ENDIF", _) => fault(&format!("this `{}` has no `IF`", item.name())),
             _ if item.name() == "END" || holds => entries.push(item),
             _ => {}
         }
     }
-    faults.extend(open.iter().map(|open| open.item.locate(rules::CONDITION.say("this `IF` has no `ENDIF`"))));
+    faults.extend(
+        open.iter().map(|open| open.item.locate(rules::CONDITION.say("this `IF` has no `ENDIF`"))),
+    );
     (entries, faults)
 }
 

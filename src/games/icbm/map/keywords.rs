@@ -36,13 +36,29 @@ impl Map {
     fn merge(&mut self, slot: Option<usize>, settings: &Data, repeats: Repeats) -> Result<()> {
         let mut edits = Edits::default();
         match slot.map(|slot| self.players()[slot]) {
-            Some(player) => self.merge_parts(player, &player.parts().collect::<Vec<_>>(), settings, repeats, &mut edits)?,
-            None => self.merge_parts(self.document().root(), &self.entries(), settings, repeats, &mut edits)?,
+            Some(player) => self.merge_parts(
+                player,
+                &player.parts().collect::<Vec<_>>(),
+                settings,
+                repeats,
+                &mut edits,
+            )?,
+            None => self.merge_parts(
+                self.document().root(),
+                &self.entries(),
+                settings,
+                repeats,
+                &mut edits,
+            )?,
         }
         let mut edited = self.clone();
         edited.apply(edits);
         let known: Vec<_> = self.faults().into_iter().map(|fault| fault.message).collect();
-        if let Some(fault) = edited.faults().into_iter().find(|fault| fault.is_error() && !known.contains(&fault.message)) {
+        if let Some(fault) = edited
+            .faults()
+            .into_iter()
+            .find(|fault| fault.is_error() && !known.contains(&fault.message))
+        {
             return Err(rules::SETTING.say(format!("with these settings, {}", fault.message)));
         }
         *self = edited;
@@ -50,35 +66,72 @@ impl Map {
     }
 
     /// `present` holds the parts that `parent` has now.
-    fn merge_parts(&self, parent: Item, present: &[Item], settings: &Data, repeats: Repeats, edits: &mut Edits) -> Result<()> {
+    fn merge_parts(
+        &self,
+        parent: Item,
+        present: &[Item],
+        settings: &Data,
+        repeats: Repeats,
+        edits: &mut Edits,
+    ) -> Result<()> {
         let table = settings::table(parent.keyword(), settings)?;
         for (keyword, setting) in settings::parts(parent.keyword(), &table)? {
             let old: Vec<_> = present.iter().filter(|item| item.name() == keyword.name).collect();
-            let removes = *setting == Data::Bool(false) && !keyword.parameters.iter().any(|own| own.kind == Kind::Bool && !own.optional);
+            let removes = *setting == Data::Bool(false)
+                && !keyword.parameters.iter().any(|own| own.kind == Kind::Bool && !own.optional);
             let many = keyword.is(Trait::Many);
             if removes || many && repeats == Repeats::Replace && !old.is_empty() {
                 // The first old line gives its place to the new ones.
-                let lines = if removes { Vec::new() } else { settings::write_keyword(keyword, setting)? };
+                let lines =
+                    if removes { Vec::new() } else { settings::write_keyword(keyword, setting)? };
                 let mut old = old.into_iter();
                 if let Some(first) = old.by_ref().take(lines.len().min(1)).next() {
-                    edits.add(self, first.page, [(first.span(), lines.join(&format!("\n{}", indent(*first))))]);
+                    edits.add(
+                        self,
+                        first.page,
+                        [(first.span(), lines.join(&format!("\n{}", indent(*first))))],
+                    );
                 }
                 old.for_each(|item| edits.add(self, item.page, [item.removal()]));
             } else if let Some(&&item) = old.last().filter(|_| !many) {
-                let own = if setting.is_object() && !keyword.takes(Kind::Pairs) { setting.get(ARGUMENTS) } else { Some(setting) };
+                let own = if setting.is_object() && !keyword.takes(Kind::Pairs) {
+                    setting.get(ARGUMENTS)
+                } else {
+                    Some(setting)
+                };
                 if let Some(own) = own {
                     let head = settings::write_keyword(keyword, own)?.concat();
-                    edits.add(self, item.page, [match item.arguments().first() {
-                        Some(first) => (first.span.start..item.node.head_end, head[keyword.name.len()..].trim_start().to_owned()),
-                        None => (item.node.head_end..item.node.head_end, head[keyword.name.len()..].to_owned()),
-                    }]);
+                    edits.add(
+                        self,
+                        item.page,
+                        [match item.arguments().first() {
+                            Some(first) => (
+                                first.span.start..item.node.head_end,
+                                head[keyword.name.len()..].trim_start().to_owned(),
+                            ),
+                            None => (
+                                item.node.head_end..item.node.head_end,
+                                head[keyword.name.len()..].to_owned(),
+                            ),
+                        }],
+                    );
                 }
                 if own != Some(setting) {
-                    self.merge_parts(item, &item.parts().collect::<Vec<_>>(), setting, repeats, edits)?;
+                    self.merge_parts(
+                        item,
+                        &item.parts().collect::<Vec<_>>(),
+                        setting,
+                        repeats,
+                        edits,
+                    )?;
                 }
             } else {
                 let lines = settings::write_keyword(keyword, setting)?;
-                edits.add(self, parent.page, (!lines.is_empty()).then(|| insertion(parent, keyword, &lines)));
+                edits.add(
+                    self,
+                    parent.page,
+                    (!lines.is_empty()).then(|| insertion(parent, keyword, &lines)),
+                );
             }
         }
         Ok(())
@@ -107,7 +160,9 @@ fn insertion(parent: Item, keyword: &Keyword, lines: &[String]) -> Splice {
         None => String::new(),
     };
     let list = parent.node.city_list.as_ref().filter(|_| rank(keyword.name) > rank("FromFile"));
-    let after = anchor.map_or(parent.node.head_end, |anchor| anchor.span().end).max(list.map_or(0, |list| list.end));
+    let after = anchor
+        .map_or(parent.node.head_end, |anchor| anchor.span().end)
+        .max(list.map_or(0, |list| list.end));
     let lines: Vec<_> = lines.iter().map(|line| format!("{margin}{line}")).collect();
     parent.page.lines_after(after, &lines.join("\n"))
 }

@@ -91,7 +91,8 @@ impl Map {
         let mut depth = file.depth;
         if let Some(folder) = document.root().text_of("MapSpecificMod")
             && let Some(info) = layers.file(&format!("{folder}/info.txt"))?
-            && let Some(folder) = layers.copies(folder)?.iter().find(|copy| copy.depth == info.depth)
+            && let Some(folder) =
+                layers.copies(folder)?.iter().find(|copy| copy.depth == info.depth)
         {
             layers.mount(Role::MapMod, folder);
             depth += usize::from(file.role > Role::MapMod);
@@ -118,7 +119,11 @@ impl Map {
         Ok((map, layers))
     }
 
-    fn load_first(&mut self, layers: &Layers, paths: Vec<String>) -> Result<Option<(String, Page)>> {
+    fn load_first(
+        &mut self,
+        layers: &Layers,
+        paths: Vec<String>,
+    ) -> Result<Option<(String, Page)>> {
         for path in paths {
             if let Some(found) = layers.file(&path)? {
                 let page = found.page().map_err(|error| self.unread.push(error));
@@ -129,18 +134,26 @@ impl Map {
     }
 
     /// `reading` holds the layer and path of each file on the way here, this one last.
-    fn load_used(&mut self, layers: &Layers, file: usize, reading: &mut Vec<(usize, String)>) -> Result<()> {
+    fn load_used(
+        &mut self,
+        layers: &Layers,
+        file: usize,
+        reading: &mut Vec<(usize, String)>,
+    ) -> Result<()> {
         let document = self.files[file].content.clone();
         let entries = condition::active(document.root(), &self.markers).0;
         for (nth, item) in entries.into_iter().filter(is_use).enumerate() {
-            let Some(found) = used_file(layers, item, reading[reading.len() - 1].0)? else { continue };
+            let Some(found) = used_file(layers, item, reading[reading.len() - 1].0)? else {
+                continue;
+            };
             let key = (found.depth, found.path.clone());
             if reading.contains(&key) || self.files.len() > MAX_USED_FILES {
                 let message = format!("reading `{}` here would never end", found.path);
                 self.unread.push(item.locate(rules::USE_LOOP.say(message)));
                 continue;
             }
-            let Ok(used) = found.document(Format::Map).map_err(|error| self.unread.push(error)) else {
+            let Ok(used) = found.document(Format::Map).map_err(|error| self.unread.push(error))
+            else {
                 continue;
             };
             self.uses.insert((file, nth), self.files.len());
@@ -163,21 +176,32 @@ impl Map {
         };
         let segments = named("OwnershipMap", "Borders");
         let split = self.entry("ProcessBorders").and_then(|steps| steps.part("GenerateSplit"));
-        let split = split.filter(|split| split.text_of("Generate").map(path::fold) == segments.as_deref().map(path::fold));
+        let split = split.filter(|split| {
+            split.text_of("Generate").map(path::fold) == segments.as_deref().map(path::fold)
+        });
         let from_split = |part| Some(split?.text_of(part)?.to_owned());
         let (first, usual) = match side {
             Side::Regions => (named("OwnershipMap", "MultiCountry"), None),
             Side::Defaults => {
-                let saved = self.entry("OwnershipMap").and_then(|map| map.part("Default AUTO_FROM_SAVE"));
-                (saved.map(|_| self.remap_path()).or_else(|| named("OwnershipMap", "Default")), None)
+                let saved =
+                    self.entry("OwnershipMap").and_then(|map| map.part("Default AUTO_FROM_SAVE"));
+                (
+                    saved.map(|_| self.remap_path()).or_else(|| named("OwnershipMap", "Default")),
+                    None,
+                )
             }
             Side::Relocation => (named("Cities", "relocate"), None),
             Side::AiConfig => {
                 let cache = self.entry("AICache").and_then(|cache| cache.text(0));
-                (named("AICache", "generate from"), cache.map(|file| beside(file, &|_| "AIConfig.txt".into())))
+                (
+                    named("AICache", "generate from"),
+                    cache.map(|file| beside(file, &|_| "AIConfig.txt".into())),
+                )
             }
             Side::Points => {
-                let name = |file: &str| format!("{}.txt", file.rsplit_once('.').map_or(file, |parts| parts.0));
+                let name = |file: &str| {
+                    format!("{}.txt", file.rsplit_once('.').map_or(file, |parts| parts.0))
+                };
                 (from_split("Load"), segments.as_ref().map(|file| beside(file, &name)))
             }
             Side::Centres => {
@@ -221,12 +245,20 @@ impl Map {
         // Saved games have more keys than the game's manual lists.
         if self.entry("UID").is_some() {
             let strange = [rules::UNKNOWN_KEYWORD.code, rules::MISPLACED.code];
-            let guessed = |fault: &Diagnostic| fault.remedy.as_ref().is_some_and(|remedy| remedy.ends_with('?'));
-            for fault in faults.iter_mut().filter(|fault| strange.contains(&&*fault.code) && !guessed(fault)) {
+            let guessed = |fault: &Diagnostic| {
+                fault.remedy.as_ref().is_some_and(|remedy| remedy.ends_with('?'))
+            };
+            for fault in
+                faults.iter_mut().filter(|fault| strange.contains(&&*fault.code) && !guessed(fault))
+            {
                 fault.severity = Severity::Warning;
             }
         }
-        faults.extend(self.files.iter().flat_map(|file| condition::active(file.content.root(), &self.markers).1));
+        faults.extend(
+            self.files
+                .iter()
+                .flat_map(|file| condition::active(file.content.root(), &self.markers).1),
+        );
         faults.extend(self.city_list().into_iter().flat_map(|list| list.faults));
         faults.extend(self.unread.iter().cloned());
         faults
@@ -240,8 +272,13 @@ impl Map {
     fn entries_of(&self, file: usize) -> Vec<Item<'_>> {
         let (mut entries, mut nth) = (Vec::new(), 0..);
         for item in condition::active(self.files[file].content.root(), &self.markers).0 {
-            match nth.by_ref().take(is_use(&item).into()).find_map(|nth| self.uses.get(&(file, nth))) {
-                Some(&used) => entries.extend(self.entries_of(used).into_iter().filter(|item| item.name() != "END")),
+            match nth
+                .by_ref()
+                .take(is_use(&item).into())
+                .find_map(|nth| self.uses.get(&(file, nth)))
+            {
+                Some(&used) => entries
+                    .extend(self.entries_of(used).into_iter().filter(|item| item.name() != "END")),
                 None => entries.push(item),
             }
         }
@@ -255,7 +292,10 @@ impl Map {
 
     /// Whether it was made from a saved game.
     pub fn is_saved(&self) -> bool {
-        self.entry("UID").is_some() || self.entry("OwnershipMap").is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some())
+        self.entry("UID").is_some()
+            || self
+                .entry("OwnershipMap")
+                .is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some())
     }
 
     /// The last entry with this keyword, which is the one that counts.
@@ -312,7 +352,8 @@ impl Map {
         let moves: BTreeMap<_, _> = relocations
             .filter_map(|line| Some((line.text(0)?, Point::new(line.number(1)?, line.number(2)?))))
             .collect();
-        let mut cities: Vec<_> = self.city_list().into_iter().flat_map(|list| list.rows).map(|row| row.city).collect();
+        let mut cities: Vec<_> =
+            self.city_list().into_iter().flat_map(|list| list.rows).map(|row| row.city).collect();
         for city in &mut cities {
             if let Some(&point) = moves.get(city.name.as_str()) {
                 city.move_to(point);
@@ -323,9 +364,12 @@ impl Map {
 
     /// The border graph with its centre points, each named after the region that lists it.
     pub fn borders(&self) -> Result<Borders> {
-        let (Some(points), Some(centres)) = (self.side(Side::Points), self.side(Side::Centres)) else {
-            let sought = [Side::Points, Side::Centres].map(|side| self.side_paths(side).join("` or `"));
-            let message = format!("the map's borders need the files `{}` and `{}`", sought[0], sought[1]);
+        let (Some(points), Some(centres)) = (self.side(Side::Points), self.side(Side::Centres))
+        else {
+            let sought =
+                [Side::Points, Side::Centres].map(|side| self.side_paths(side).join("` or `"));
+            let message =
+                format!("the map's borders need the files `{}` and `{}`", sought[0], sought[1]);
             return Err(rules::FILE_MISSING.say(message).in_file(&self.document().page().label));
         };
         Ok(Borders::read(points, Some(centres))?.named_by(&self.regions()))
@@ -334,8 +378,13 @@ impl Map {
     /// The path and bytes of each file that an edit changed.
     pub fn edited_files(&self) -> Result<BTreeMap<String, Vec<u8>>> {
         let documents = self.files.iter().chain(self.sides.values());
-        let edited = documents.map(|file| file.edited).chain(self.city_file.iter().map(|file| file.edited));
-        let mut files: BTreeMap<_, _> = self.added.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
+        let edited =
+            documents.map(|file| file.edited).chain(self.city_file.iter().map(|file| file.edited));
+        let mut files: BTreeMap<_, _> = self
+            .added
+            .iter()
+            .map(|(path, text)| (path.clone(), text.clone().into_bytes()))
+            .collect();
         for ((path, page), _) in self.pages().zip(edited).filter(|(_, edited)| *edited) {
             if files.insert(path.to_owned(), page.bytes()?).is_some() {
                 let error = rules::SETTING.say(format!("the edits change two copies of `{path}`"));
@@ -349,15 +398,19 @@ impl Map {
 /// The file that a `USE` means, in a file of the layer at `depth`.
 fn used_file<'a>(layers: &Layers<'a>, item: Item, depth: usize) -> Result<Option<Found<'a>>> {
     let wanted = item.text(item.keyword().parameters.len() - 1);
-    let Some(wanted) = wanted.filter(|wanted| path::normalize(wanted).is_ok()) else { return Ok(None) };
+    let Some(wanted) = wanted.filter(|wanted| path::normalize(wanted).is_ok()) else {
+        return Ok(None);
+    };
     let of_mod = match item.text(0).filter(|_| item.name() == "USE MOD") {
         Some(name) => layers.depth_of_mod(name)?,
         None => None,
     };
-    Ok(layers.copies(wanted)?.into_iter().filter(|copy| !copy.is_dir).find(|copy| match item.name() {
-        "USE PREVIOUS" => copy.depth > depth,
-        "USE ORIGINAL" => copy.role == Role::Base && copy.depth == layers.deepest(),
-        "USE MOD" => Some(copy.depth) == of_mod,
-        _ => true,
+    Ok(layers.copies(wanted)?.into_iter().filter(|copy| !copy.is_dir).find(|copy| {
+        match item.name() {
+            "USE PREVIOUS" => copy.depth > depth,
+            "USE ORIGINAL" => copy.role == Role::Base && copy.depth == layers.deepest(),
+            "USE MOD" => Some(copy.depth) == of_mod,
+            _ => true,
+        }
     }))
 }

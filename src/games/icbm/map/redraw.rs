@@ -30,25 +30,36 @@ impl Map {
     /// text, and each new segment joins the region that its centre names.
     pub fn set_borders(&mut self, new: &Borders) -> Result<()> {
         let old = self.borders()?;
-        if new.centres.len() < old.centres.len() || old.centres.iter().zip(&new.centres).any(|(a, b)| a.point != b.point) {
+        if new.centres.len() < old.centres.len()
+            || old.centres.iter().zip(&new.centres).any(|(a, b)| a.point != b.point)
+        {
             let error = rules::SETTING.say("the new borders do not keep the map's centre points");
             return Err(error.remedy("make them with `map:borders():redraw(path)`"));
         }
         // Faults that the map had before are not this edit's to refuse.
-        let known: Vec<_> = old.split().faults().into_iter().map(|(_, fault)| fault.message).collect();
+        let known: Vec<_> =
+            old.split().faults().into_iter().map(|(_, fault)| fault.message).collect();
         let mut faults = new.split().faults().into_iter().map(|(_, fault)| fault);
-        faults.find(|fault| fault.is_error() && !known.contains(&fault.message)).map_or(Ok(()), Err)?;
+        faults
+            .find(|fault| fault.is_error() && !known.contains(&fault.message))
+            .map_or(Ok(()), Err)?;
 
         let mut edits = Edits::default();
         let (points, centres) = (self.sound_side(Side::Points)?, self.sound_side(Side::Centres)?);
         edits.add(self, points.page(), graph_changes(points, &old.graph, &new.graph));
         let added: Vec<_> = new.centres[old.centres.len()..].iter().map(centre_line).collect();
-        edits.add(self, centres.page(), (!added.is_empty()).then(|| centres.appendix(&added.join("\n"))));
+        edits.add(
+            self,
+            centres.page(),
+            (!added.is_empty()).then(|| centres.appendix(&added.join("\n"))),
+        );
         for region in new.regions() {
             let line = self.region_line(&region.name)?;
             let mut listed = Region::read(line);
             let before = listed.segments.len();
-            listed.segments.extend(region.segments.iter().filter(|&&segment| segment as usize >= old.centres.len()));
+            listed.segments.extend(
+                region.segments.iter().filter(|&&segment| segment as usize >= old.centres.len()),
+            );
             if listed.segments.len() > before {
                 self.rewrite_region(line, &listed, &mut edits)?;
             }
@@ -60,13 +71,17 @@ impl Map {
     /// Makes a new region, with the old one's owner in every variant. It goes last in the list, so
     /// that the others keep their numbers.
     pub fn split_region(&mut self, region: &str, split: &RegionSplit) -> Result<()> {
-        let refuse = |message: String, remedy: &str| Err(rules::SETTING.say(message).remedy(remedy));
+        let refuse =
+            |message: String, remedy: &str| Err(rules::SETTING.say(message).remedy(remedy));
         let name = Region::read(self.region_line(region)?).name;
         if self.region_line(&split.name).is_ok() {
             return Err(rules::DUPLICATE.say(format!("there is a region `{}` already", split.name)));
         }
         if !(0.0..=1.0).contains(&split.share) {
-            return refuse(format!("a share of {} is not a part", split.share), "give one from 0 to 1");
+            return refuse(
+                format!("a share of {} is not a part", split.share),
+                "give one from 0 to 1",
+            );
         }
         let (mut map, mut moving) = (self.clone(), split.segments.clone());
         if !split.line.is_empty() {
@@ -78,29 +93,49 @@ impl Map {
         if let Some(place) = split.at {
             match map.borders()?.split().segment_at(place) {
                 Some(segment) => moving.push(segment as u32),
-                None => return refuse(format!("{} is in no segment", describe(place)), "choose a place in the region"),
+                None => {
+                    return refuse(
+                        format!("{} is in no segment", describe(place)),
+                        "choose a place in the region",
+                    );
+                }
             }
         }
 
         let (line, mut edits) = (map.region_line(region)?, Edits::default());
         let mut old = Region::read(line);
         if let Some(foreign) = moving.iter().find(|segment| !old.segments.contains(segment)) {
-            return refuse(format!("segment {foreign} is not in `{name}`"), "choose a part of that region");
+            return refuse(
+                format!("segment {foreign} is not in `{name}`"),
+                "choose a part of that region",
+            );
         }
         old.segments.retain(|segment| !moving.contains(segment));
         if moving.is_empty() || old.segments.is_empty() {
-            return refuse(format!("that does not leave `{name}` in two parts"), "give a `line` through it, or some of its `segments`");
+            return refuse(
+                format!("that does not leave `{name}` in two parts"),
+                "give a `line` through it, or some of its `segments`",
+            );
         }
         let mut new = Region { name: split.name.clone(), segments: moving, ..Region::default() };
         new.set_shares(old.shares().map(|share| (share * split.share * 1e6).round() / 1e6));
         old.set_shares([0, 1, 2].map(|field| (old.shares()[field] - new.shares()[field]).max(0.0)));
         map.rewrite_region(line, &old, &mut edits)?;
         edits.add(&map, line.page, [map.sound_side(Side::Regions)?.appendix(&new.line()?)]);
-        for owner in map.sound_side(Side::Defaults)?.root().all(BY_STRING).filter(|&owner| is_region(owner, region)) {
+        for owner in map
+            .sound_side(Side::Defaults)?
+            .root()
+            .all(BY_STRING)
+            .filter(|&owner| is_region(owner, region))
+        {
             let (text, span) = (owner.page.content(), owner.span());
             let before = &text[lexer::line_start(text, span.start)..span.start];
             let margin = if before.trim().is_empty() { before } else { "" };
-            let copy = format!("{margin}{}{}", quote(&new.name)?, text[owner.arguments()[0].span.end..span.end].replace('\r', ""));
+            let copy = format!(
+                "{margin}{}{}",
+                quote(&new.name)?,
+                text[owner.arguments()[0].span.end..span.end].replace('\r', "")
+            );
             edits.add(&map, owner.page, [owner.page.lines_after(span.end, &copy)]);
         }
         map.apply(edits);
@@ -110,15 +145,19 @@ impl Map {
 
     /// Gives all of `other`, its segments and its shares, to `region`.
     pub fn join_regions(&mut self, region: &str, other: &str) -> Result<()> {
-        let (kept, gone, mut edits) = (self.region_line(region)?, self.region_line(other)?, Edits::default());
+        let (kept, gone, mut edits) =
+            (self.region_line(region)?, self.region_line(other)?, Edits::default());
         if kept.span() == gone.span() {
-            return Err(rules::SETTING.say(format!("`{region}` cannot be joined to itself")).remedy("name two regions"));
+            return Err(rules::SETTING
+                .say(format!("`{region}` cannot be joined to itself"))
+                .remedy("name two regions"));
         }
         let (mut joined, part) = (Region::read(kept), Region::read(gone));
         joined.set_shares([0, 1, 2].map(|field| joined.shares()[field] + part.shares()[field]));
         joined.segments.extend(part.segments);
         self.rewrite_region(kept, &joined, &mut edits)?;
-        let mentions = self.sound_side(Side::Defaults)?.root().parts().filter(|&line| is_region(line, other));
+        let mentions =
+            self.sound_side(Side::Defaults)?.root().parts().filter(|&line| is_region(line, other));
         mentions.chain([gone]).for_each(|line| edits.add(self, line.page, [line.removal()]));
         self.apply(edits);
         Ok(())
@@ -128,25 +167,49 @@ impl Map {
 /// The edits that turn the point-and-edge file of `old` into one of `new`. Points stay, used or not.
 fn graph_changes(file: &Document, old: &Graph, new: &Graph) -> Vec<Splice> {
     let shape = |graph: &Graph, line| BTreeSet::from(graph.ends(line).map(Point::key));
-    let shapes = |graph: &Graph| graph.lines.iter().map(|&line| shape(graph, line)).collect::<BTreeSet<_>>();
+    let shapes =
+        |graph: &Graph| graph.lines.iter().map(|&line| shape(graph, line)).collect::<BTreeSet<_>>();
     let (before, after) = (shapes(old), shapes(new));
     let mut grown = Graph { points: old.points.clone(), ..Graph::default() };
-    grown.add(new.lines.iter().filter(|&&line| !before.contains(&shape(new, line))).map(|&line| new.ends(line)));
+    grown.add(
+        new.lines
+            .iter()
+            .filter(|&&line| !before.contains(&shape(new, line)))
+            .map(|&line| new.ends(line)),
+    );
 
     let (root, page, mut splices) = (file.root(), file.page(), Vec::new());
-    let points: Vec<_> = grown.points[old.points.len()..].iter().map(|&point| point_line(point)).collect();
+    let points: Vec<_> =
+        grown.points[old.points.len()..].iter().map(|&point| point_line(point)).collect();
     if !points.is_empty() {
-        splices.push(page.lines_after(root.part("P").map_or(0, |last| last.span().end), &points.join("\n")));
+        splices.push(
+            page.lines_after(root.part("P").map_or(0, |last| last.span().end), &points.join("\n")),
+        );
     }
-    let mut added: BTreeMap<_, _> = (0..).zip(grown.neighbours()).filter(|(_, around)| !around.is_empty()).collect();
-    let edge_lines = |from: u32, around: Vec<u32>| around.into_iter().map(|to| grown.edge_line(from, to)).collect::<Vec<_>>().join("\n");
+    let mut added: BTreeMap<_, _> =
+        (0..).zip(grown.neighbours()).filter(|(_, around)| !around.is_empty()).collect();
+    let edge_lines = |from: u32, around: Vec<u32>| {
+        around.into_iter().map(|to| grown.edge_line(from, to)).collect::<Vec<_>>().join("\n")
+    };
     for block in root.all("FOR") {
         let from = block.number(0).unwrap_or_default() as u32;
-        splices.extend(added.remove(&from).map(|around| page.lines_after(block.node.head_end, &edge_lines(from, around))));
+        splices.extend(
+            added
+                .remove(&from)
+                .map(|around| page.lines_after(block.node.head_end, &edge_lines(from, around))),
+        );
         let is_gone = |to: u32| to != from && !after.contains(&shape(old, [from, to]));
-        splices.extend(block.all("E").filter(|edge| is_gone(edge.number(0).unwrap_or_default() as u32)).map(|edge| edge.removal()));
+        splices.extend(
+            block
+                .all("E")
+                .filter(|edge| is_gone(edge.number(0).unwrap_or_default() as u32))
+                .map(|edge| edge.removal()),
+        );
     }
-    let blocks: Vec<_> = added.into_iter().map(|(from, around)| format!("FOR {from}\n{}", edge_lines(from, around))).collect();
+    let blocks: Vec<_> = added
+        .into_iter()
+        .map(|(from, around)| format!("FOR {from}\n{}", edge_lines(from, around)))
+        .collect();
     splices.extend((!blocks.is_empty()).then(|| file.appendix(&blocks.join("\n"))));
     splices
 }

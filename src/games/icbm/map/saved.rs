@@ -33,11 +33,17 @@ impl Map {
         let (root, mut edits) = (self.document().root(), Edits::default());
         let label = &root.page.label;
         let Some(start) = root.part("MAP") else {
-            return Err(rules::NO_MAP.say("the file has no `MAP`").remedy("name a save's world.txt").in_file(label));
+            return Err(rules::NO_MAP
+                .say("the file has no `MAP`")
+                .remedy("name a save's world.txt")
+                .in_file(label));
         };
-        let needs_remap = self.entry("OwnershipMap").is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some());
+        let needs_remap = self
+            .entry("OwnershipMap")
+            .is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some());
         if needs_remap && self.side(Side::Defaults).is_none() {
-            let error = rules::FILE_MISSING.say(format!("the save's owners are in `{}`, which is missing", self.remap_path()));
+            let error = rules::FILE_MISSING
+                .say(format!("the save's owners are in `{}`, which is missing", self.remap_path()));
             return Err(error.remedy("copy it from the save's folder too").in_file(label));
         }
 
@@ -50,9 +56,12 @@ impl Map {
             "Description ID" => options.description.is_some(),
             _ => false,
         };
-        let old = root.parts().filter(|item| item.span().start > start.span().start && replaced(item.name()));
+        let old = root
+            .parts()
+            .filter(|item| item.span().start > start.span().start && replaced(item.name()));
         let scripts = self.players().into_iter().flat_map(|player| player.all("Events FromFile"));
-        let placeholders = scripts.filter(|script| script.text(0).is_some_and(|path| path.contains(SCRIPT_PLACEHOLDER)));
+        let placeholders = scripts
+            .filter(|script| script.text(0).is_some_and(|path| path.contains(SCRIPT_PLACEHOLDER)));
         old.chain(placeholders).for_each(|item| edits.add(&self, item.page, [item.removal()]));
         self.apply(edits);
 
@@ -60,7 +69,10 @@ impl Map {
             self.set(&json!({ "Description": description }))?;
         }
         for (faction, script) in &options.events {
-            self.set_faction(&Faction::Name(faction.clone()), &json!({ "Events FromFile": script }))?;
+            self.set_faction(
+                &Faction::Name(faction.clone()),
+                &json!({ "Events FromFile": script }),
+            )?;
         }
         (self.files[0].path, self.files[0].edited) = (target, true);
         let remap = self.remap_path();
@@ -72,9 +84,18 @@ impl Map {
 
     /// Gives the map a mod of its own in `folder`. Each of `extensions` is the text of a data file
     /// that builds on the one of that path in the game or in any other mod.
-    pub fn add_mod(&mut self, folder: &str, name: &str, force_loading: bool, extensions: &BTreeMap<String, String>) -> Result<()> {
+    pub fn add_mod(
+        &mut self,
+        folder: &str,
+        name: &str,
+        force_loading: bool,
+        extensions: &BTreeMap<String, String>,
+    ) -> Result<()> {
         let folder = path::normalize(folder)?;
-        let mut files = BTreeMap::from([("info.txt".to_owned(), settings::write_file(Format::Info, &json!({ "ICBM MOD": name }))?)]);
+        let mut files = BTreeMap::from([(
+            "info.txt".to_owned(),
+            settings::write_file(Format::Info, &json!({ "ICBM MOD": name }))?,
+        )]);
         for (file, text) in extensions {
             let file = path::normalize(file)?;
             path::check_portable(&file)?;

@@ -20,7 +20,8 @@ impl RTreeObject for Edge {
         let [a, b] = self.ends;
         // The arc bulges beyond its chord.
         let bulge = (1.0 - ((a + b) * 0.5).length()).abs() + 1e-7;
-        let corner = |pick: fn(f64, f64) -> f64, pad| [0, 1, 2].map(|axis| pick(a.0[axis], b.0[axis]) + pad);
+        let corner =
+            |pick: fn(f64, f64) -> f64, pad| [0, 1, 2].map(|axis| pick(a.0[axis], b.0[axis]) + pad);
         AABB::from_corners(corner(f64::min, -bulge), corner(f64::max, bulge))
     }
 }
@@ -62,7 +63,9 @@ impl Coast {
 
     /// The number and ends of each edge on the way between two places.
     pub fn crossed(&self, from: Vector, to: Vector) -> impl Iterator<Item = (u32, [Vector; 2])> {
-        self.edges.locate_with_selection_function(Way::new(from, to)).map(|edge| (edge.number, edge.ends))
+        self.edges
+            .locate_with_selection_function(Way::new(from, to))
+            .map(|edge| (edge.number, edge.ends))
     }
 
     pub fn is_clear(&self, from: Vector, to: Vector) -> bool {
@@ -99,7 +102,9 @@ impl Coast {
     pub fn crossings(&self) -> Vec<Point> {
         let pairs = self.edges.intersection_candidates_with_other_tree(&self.edges);
         let mut places: Vec<_> = pairs
-            .filter(|(one, other)| one.number < other.number && !one.ends.iter().any(|end| other.ends.contains(end)))
+            .filter(|(one, other)| {
+                one.number < other.number && !one.ends.iter().any(|end| other.ends.contains(end))
+            })
             .filter_map(|(one, other)| Way::new(one.ends[0], one.ends[1]).crossing(other.ends))
             .map(Vector::point)
             .collect();

@@ -34,7 +34,14 @@ pub(crate) struct Tracing {
 
 impl Default for Tracing {
     fn default() -> Self {
-        Self { water_black: false, smooth: 36_000.0, filter: 25_000.0, map_size: None, shift_x: 0, shift_y: 0 }
+        Self {
+            water_black: false,
+            smooth: 36_000.0,
+            filter: 25_000.0,
+            map_size: None,
+            shift_x: 0,
+            shift_y: 0,
+        }
     }
 }
 
@@ -50,9 +57,14 @@ impl Tracing {
             return Ok(land);
         }
         Ok(Mask::from_fn(grid, |x, y| {
-            let first = (i64::from(x) - i64::from(self.shift_x)).rem_euclid(grid.width.into()) as u32;
-            let row = u32::try_from(i64::from(y) - i64::from(self.shift_y)).ok().filter(|&y| y < from.height);
-            row.is_some_and(|y| (first..from.width).step_by(grid.width as usize).any(|x| land.get(x, y)))
+            let first =
+                (i64::from(x) - i64::from(self.shift_x)).rem_euclid(grid.width.into()) as u32;
+            let row = u32::try_from(i64::from(y) - i64::from(self.shift_y))
+                .ok()
+                .filter(|&y| y < from.height);
+            row.is_some_and(|y| {
+                (first..from.width).step_by(grid.width as usize).any(|x| land.get(x, y))
+            })
         }))
     }
 }
@@ -98,10 +110,17 @@ impl Outlines {
         let down = page_height / f64::from(check_height(height)?);
         let is_backdrop = |shape: &&Shape| {
             let corner = |point: Point| point.x.fract() == 0.0 && point.y.fract() == 0.0;
-            shape.points().all(corner) && shape.properties.get("fill") != Some(&Cell::Text("#FFFFFF".into()))
+            shape.points().all(corner)
+                && shape.properties.get("fill") != Some(&Cell::Text("#FFFFFF".into()))
         };
-        let parts = drawing.shapes.iter().filter(|shape| !is_backdrop(shape)).flat_map(|shape| &shape.parts);
-        let rings = parts.map(|part| part.iter().map(|point| point.scaled(down * drawing.aspect / 2.0, down)).collect());
+        let parts = drawing
+            .shapes
+            .iter()
+            .filter(|shape| !is_backdrop(shape))
+            .flat_map(|shape| &shape.parts);
+        let rings = parts.map(|part| {
+            part.iter().map(|point| point.scaled(down * drawing.aspect / 2.0, down)).collect()
+        });
         let area = Shape::new(Kind::Area, rings.collect());
 
         // The game's own form never runs along the frame; a hand's closes caps and seams there.
@@ -136,7 +155,8 @@ impl Outlines {
             paths.entry(outermost).or_default().push(ring);
         }
         let east = paths.values().flatten().flatten().map(|point| point.x).fold(1.0, f64::max);
-        let mut svg = self.svg_start((east * f64::from(self.width())).ceil() as u32) + GAME_FORM + "\n";
+        let mut svg =
+            self.svg_start((east * f64::from(self.width())).ceil() as u32) + GAME_FORM + "\n";
         if self.pole_is_land != encloses_north_pole(&self.rings) {
             svg += &format!("{INSIDE_OUT}\n");
         }
@@ -147,7 +167,8 @@ impl Outlines {
     /// The drawing for people: white land on black, cut to the page, with the polar caps closed.
     pub fn to_view_svg(&self) -> String {
         let (width, height) = (self.width(), self.height);
-        let mut svg = self.svg_start(width) + &format!("<path d=\"M{width} 0H0V{height}H{width}V0Z\" fill=\"black\"/>\n");
+        let mut svg = self.svg_start(width)
+            + &format!("<path d=\"M{width} 0H0V{height}H{width}V0Z\" fill=\"black\"/>\n");
         for land in &self.to_shapes().shapes {
             self.write_path(&mut svg, &land.parts, " fill-rule=\"evenodd\"");
         }
@@ -177,7 +198,12 @@ impl Outlines {
     /// For each ring, the outermost one round it, or itself. Polar caps hold none.
     fn outermost_rings(&self) -> Vec<usize> {
         let coast = self.coast();
-        let ring_of: Vec<_> = self.rings.iter().enumerate().flat_map(|(index, ring)| vec![index; ring.len()]).collect();
+        let ring_of: Vec<_> = self
+            .rings
+            .iter()
+            .enumerate()
+            .flat_map(|(index, ring)| vec![index; ring.len()])
+            .collect();
         let caps: Vec<_> = self.rings.iter().map(|ring| circles(ring)).collect();
         let around: Vec<_> = (self.rings.iter().enumerate())
             .map(|(own, ring)| {
@@ -191,7 +217,8 @@ impl Outlines {
                 odd
             })
             .collect();
-        let outermost = |own: usize| around[own].iter().copied().find(|&outer| around[outer].is_empty());
+        let outermost =
+            |own: usize| around[own].iter().copied().find(|&outer| around[outer].is_empty());
         (0..around.len()).map(|own| outermost(own).unwrap_or(own)).collect()
     }
 }

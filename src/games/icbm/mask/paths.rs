@@ -76,12 +76,18 @@ impl Navigation {
         let coast = outlines.coast();
         let corners = corners(outlines, &coast, passable);
         if corners.len() > MAX_NODES {
-            let message = format!("the outlines have {} corners, too many to find paths on", corners.len());
-            return Err(rules::SETTING.say(message).remedy("simplify them; the game's Earth has about 3,000"));
+            let message =
+                format!("the outlines have {} corners, too many to find paths on", corners.len());
+            return Err(rules::SETTING
+                .say(message)
+                .remedy("simplify them; the game's Earth has about 3,000"));
         }
         let (columns, rows) = (width / CELL_PIXELS, height / CELL_PIXELS);
         let cell = |index: u32| {
-            let corner = Point::new(f64::from(index / rows) / f64::from(columns), f64::from(index % rows) / f64::from(rows));
+            let corner = Point::new(
+                f64::from(index / rows) / f64::from(columns),
+                f64::from(index % rows) / f64::from(rows),
+            );
             coast.near(Vector::at(corner), CELL_REACH_PIXELS * TAU / f64::from(width))
         };
         Ok(Self {
@@ -103,7 +109,8 @@ impl Navigation {
         }
         let edges = reader.list(|reader| Ok([reader.direction()?, reader.direction()?]))?;
         let cells = (width / CELL_PIXELS * (height / CELL_PIXELS)) as usize;
-        let grid = reader.repeat(cells, |reader| reader.list(|reader| reader.index(edges.len())))?;
+        let grid =
+            reader.repeat(cells, |reader| reader.list(|reader| reader.index(edges.len())))?;
         let nodes = reader.list(Reader::direction)?;
         let mut numbers = 0..;
         let links = reader.repeat(nodes.len(), |reader| {
@@ -142,7 +149,9 @@ impl Navigation {
         let mut coast = Coast::new(self.arcs(), false);
         let nodes = self.nodes.iter().step_by(self.nodes.len() / VOTERS + 1);
         let mut votes: Vec<_> = nodes
-            .map(|&node| coast.is_land(Vector::from_stored(node)) == (self.passable == Passable::Land))
+            .map(|&node| {
+                coast.is_land(Vector::from_stored(node)) == (self.passable == Passable::Land)
+            })
             .collect();
         if votes.is_empty() {
             votes.extend(self.arcs().take(VOTERS).map(|edge| coast.has_land_on_left(edge)));
@@ -158,23 +167,35 @@ impl Navigation {
 
     /// The nodes, and the links as straight lines on the flat map.
     pub fn to_shapes(&self) -> Shapes {
-        let nodes: Vec<_> = self.nodes.iter().map(|&node| Vector::from_stored(node).point()).collect();
-        let links = self.links.iter().enumerate().flat_map(|(from, links)| links.iter().map(move |link| (from, link.0 as usize)));
-        let lines = links.filter(|(from, to)| from < to).map(|(from, to)| short_line(nodes[from], nodes[to])).collect();
+        let nodes: Vec<_> =
+            self.nodes.iter().map(|&node| Vector::from_stored(node).point()).collect();
+        let links = self
+            .links
+            .iter()
+            .enumerate()
+            .flat_map(|(from, links)| links.iter().map(move |link| (from, link.0 as usize)));
+        let lines = links
+            .filter(|(from, to)| from < to)
+            .map(|(from, to)| short_line(nodes[from], nodes[to]))
+            .collect();
         Shapes::new(vec![Shape::new(Kind::Points, vec![nodes]), Shape::new(Kind::Lines, lines)])
     }
 
     /// The kilometres of the shortest way for each trip; infinite where there is none.
-pub fn distances(&self, trips: &[[Point; 2]]) -> Vec<f64> {
-let coast = self.coast();
-trips.par_iter().map(|&[from, to]| self.route(&coast, from, to).map_or(f64::INFINITY, |route| route.km)).collect()
-}
+    pub fn distances(&self, trips: &[[Point; 2]]) -> Vec<f64> {
+        let coast = self.coast();
+        trips
+            .par_iter()
+            .map(|&[from, to]| self.route(&coast, from, to).map_or(f64::INFINITY, |route| route.km))
+            .collect()
+    }
 
-/// The shortest way between two places; none if either is on the wrong side or they are apart.
+    /// The shortest way between two places; none if either is on the wrong side or they are apart.
     /// `coast` is this mask's own, passed in so that many routes can share it.
     pub fn route(&self, coast: &Coast, from: Point, to: Point) -> Option<Route> {
         let (start, goal) = (Vector::at(from), Vector::at(to));
-        if [start, goal].iter().any(|&end| coast.is_land(end) != (self.passable == Passable::Land)) {
+        if [start, goal].iter().any(|&end| coast.is_land(end) != (self.passable == Passable::Land))
+        {
             return None;
         }
         let in_sight = |a: Vector, b: Vector| a.angle(b) < PI - 1e-6 && coast.is_clear(a, b);
@@ -185,21 +206,30 @@ trips.par_iter().map(|&[from, to]| self.route(&coast, from, to).map_or(f64::INFI
         // A*, in which the ways from the start are tested for land only when their turn comes.
         // The bits of a positive float sort as it does.
         let place = |node: u32| Vector::from_stored(self.nodes[node as usize]);
-        let to_goal: Vec<_> = (0..self.nodes.len() as u32).map(|node| place(node).angle(goal)).collect();
+        let to_goal: Vec<_> =
+            (0..self.nodes.len() as u32).map(|node| place(node).angle(goal)).collect();
         let entry = |node: u32, so_far: f64, before: Option<u32>| {
             Reverse(((so_far + to_goal[node as usize]).to_bits(), so_far.to_bits(), node, before))
         };
-        let mut open: BinaryHeap<_> = (0..self.nodes.len() as u32).map(|node| entry(node, start.angle(place(node)), None)).collect();
+        let mut open: BinaryHeap<_> = (0..self.nodes.len() as u32)
+            .map(|node| entry(node, start.angle(place(node)), None))
+            .collect();
         let mut reached = vec![None; self.nodes.len()];
         let mut best = vec![f64::INFINITY; self.nodes.len()];
         while let Some(Reverse((total, so_far, node, before))) = open.pop() {
-            if reached[node as usize].is_some() || before.is_none() && !in_sight(start, place(node)) {
+            if reached[node as usize].is_some() || before.is_none() && !in_sight(start, place(node))
+            {
                 continue;
             }
             reached[node as usize] = Some(before);
             if in_sight(place(node), goal) {
-                let back = std::iter::successors(Some(node), |&node| reached[node as usize].flatten());
-                let mut points: Vec<_> = [to].into_iter().chain(back.map(|node| place(node).point())).chain([from]).collect();
+                let back =
+                    std::iter::successors(Some(node), |&node| reached[node as usize].flatten());
+                let mut points: Vec<_> = [to]
+                    .into_iter()
+                    .chain(back.map(|node| place(node).point()))
+                    .chain([from])
+                    .collect();
                 points.reverse();
                 return Some(Route { km: f64::from_bits(total) * KM_PER_RADIAN, points });
             }
@@ -217,7 +247,9 @@ trips.par_iter().map(|&[from, to]| self.route(&coast, from, to).map_or(f64::INFI
 
 /// A node off each corner that juts into the passable side, on the line that halves its angle.
 fn corners(outlines: &Outlines, coast: &Coast, passable: Passable) -> Vec<Corner> {
-    let offset = (OFFSET_PIXELS * 360.0 / f64::from(outlines.width())).max(LEAST_OFFSET_DEGREES).to_radians();
+    let offset = (OFFSET_PIXELS * 360.0 / f64::from(outlines.width()))
+        .max(LEAST_OFFSET_DEGREES)
+        .to_radians();
     let outwards = if passable == Passable::Land { 1.0 } else { -1.0 };
     let corner = |[before, here, after]: [Vector; 3]| {
         if before.left_of(here).dot(after) * outwards >= 0.0 {
@@ -225,11 +257,13 @@ fn corners(outlines: &Outlines, coast: &Coast, passable: Passable) -> Vec<Corner
         }
         let heading = ((before.left_of(here) + here.left_of(after)) * outwards).unit();
         let at = |halvings: i32| here.step(heading, offset / f64::from(1 << halvings));
-        let node = (0..OFFSET_TRIES).map(at).find(|&node| coast.is_clear(at(OFFSET_TRIES + 4), node))?;
+        let node =
+            (0..OFFSET_TRIES).map(at).find(|&node| coast.is_clear(at(OFFSET_TRIES + 4), node))?;
         Some(Corner { node: Vector::from_stored(node.stored()), sides: [before, after] })
     };
     let of_ring = |ring: &Vec<Point>| {
-        let places: Vec<_> = ring.iter().chain(&ring[..2]).map(|&point| Vector::at(point)).collect();
+        let places: Vec<_> =
+            ring.iter().chain(&ring[..2]).map(|&point| Vector::at(point)).collect();
         places.array_windows().copied().filter_map(corner).collect::<Vec<_>>()
     };
     outlines.rings.par_iter().flat_map_iter(of_ring).collect()

@@ -58,7 +58,8 @@ impl Lattice {
         let flat = a.towards(b, 0.5);
         let mut arc = (Vector::at(a) + Vector::at(b)).point();
         arc.x += (flat.x - arc.x).round();
-        let bow = arc.scaled(2.0, 1.0).segment_distance(a.scaled(2.0, 1.0), b.scaled(2.0, 1.0)) * pixels;
+        let bow =
+            arc.scaled(2.0, 1.0).segment_distance(a.scaled(2.0, 1.0), b.scaled(2.0, 1.0)) * pixels;
         if gap(a, b) > 2.0 && (bow > BOW || a.distance(b) > LONGEST_EDGE) {
             let middle = if on_arc { arc } else { flat };
             self.divide(a, middle, on_arc, points);
@@ -81,11 +82,14 @@ impl Outlines {
     pub fn from_shapes(land: &Shapes, height: u32) -> Result<Self> {
         let lattice = Lattice::new(check_height(height)?);
         let near = |a: f64, b: f64| (a - b).abs() * lattice.rows < 0.25;
-        let (mut edges, mut seam, mut poles) = (Vec::new(), BTreeSet::new(), [Vec::new(), Vec::new()]);
+        let (mut edges, mut seam, mut poles) =
+            (Vec::new(), BTreeSet::new(), [Vec::new(), Vec::new()]);
         let areas = land.shapes.iter().filter(|shape| shape.kind == Kind::Area);
         let on_page = |point: Point| Point::new(point.x.clamp(-1.0, 2.0), point.y.clamp(0.0, 1.0));
         for (a, b) in areas.flat_map(Shape::edges).map(|(a, b)| (on_page(a), on_page(b))) {
-            if let Some(pole) = [0, 1].into_iter().find(|&y| near(a.y, y as f64) && near(b.y, y as f64)) {
+            if let Some(pole) =
+                [0, 1].into_iter().find(|&y| near(a.y, y as f64) && near(b.y, y as f64))
+            {
                 poles[pole].push((a, b));
             } else if near(a.x, a.x.round()) && near(b.x, a.x.round()) {
                 toggle(&mut seam, lattice.vertex(a).0);
@@ -98,8 +102,16 @@ impl Outlines {
         // Land on both sides of the date line cancels; land on one side only has a coast there.
         let rows: Vec<_> = seam.into_iter().map(|row| lattice.point((row, 0))).collect();
         edges.extend(rows.as_chunks().0.iter().map(|&[a, b]| (a, b)));
-        let capped = poles.each_ref().map(|along| near(along.iter().map(|(a, b)| (a.x - b.x).abs()).sum(), 1.0));
-        edges.extend(poles.into_iter().zip(capped).filter(|(_, capped)| !capped).flat_map(|(along, _)| along));
+        let capped = poles
+            .each_ref()
+            .map(|along| near(along.iter().map(|(a, b)| (a.x - b.x).abs()).sum(), 1.0));
+        edges.extend(
+            poles
+                .into_iter()
+                .zip(capped)
+                .filter(|(_, capped)| !capped)
+                .flat_map(|(along, _)| along),
+        );
 
         let mut pieces = Vec::new();
         for (a, b) in edges {
@@ -114,7 +126,11 @@ impl Outlines {
     }
 
     /// Joins edges, given in any order and direction, into rings.
-    pub fn from_edges(edges: impl IntoIterator<Item = [Point; 2]>, height: u32, pole_is_land: bool) -> Self {
+    pub fn from_edges(
+        edges: impl IntoIterator<Item = [Point; 2]>,
+        height: u32,
+        pole_is_land: bool,
+    ) -> Self {
         let lattice = Lattice::new(height);
         let mut kept = BTreeSet::new();
         for [a, b] in edges.into_iter().map(|ends| ends.map(|end| lattice.vertex(end))) {
@@ -122,7 +138,8 @@ impl Outlines {
                 toggle(&mut kept, [a.min(b), a.max(b)]);
             }
         }
-        let coast = Coast::new(kept.iter().map(|ends| ends.map(|end| lattice.place(end))), pole_is_land);
+        let coast =
+            Coast::new(kept.iter().map(|ends| ends.map(|end| lattice.place(end))), pole_is_land);
         let mut neighbours = BTreeMap::<Vertex, Vec<Vertex>>::new();
         for &[a, b] in &kept {
             neighbours.entry(a).or_default().push(b);
@@ -133,7 +150,8 @@ impl Outlines {
         let mut turns = BTreeMap::new();
         for (&vertex, around) in &mut neighbours {
             let touching = around.len() > 2;
-            let middles = if touching { land_wedges(lattice, &coast, vertex, around) } else { Vec::new() };
+            let middles =
+                if touching { land_wedges(lattice, &coast, vertex, around) } else { Vec::new() };
             for (index, &[a, b]) in around.as_chunks().0.iter().enumerate() {
                 let through = middles.get(index).copied().unwrap_or(lattice.point(vertex));
                 turns.extend([((vertex, a), (b, through)), ((vertex, b), (a, through))]);
@@ -168,7 +186,11 @@ impl Outlines {
             if cut.is_empty() { rings.push(points) } else { chains.append(&mut cut) }
         }
         if chains.is_empty() && self.pole_is_land {
-            rings.push([(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)].map(|(x, y)| Point::new(x, y)).into());
+            rings.push(
+                [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)]
+                    .map(|(x, y)| Point::new(x, y))
+                    .into(),
+            );
         }
         rings.extend(close_along_frame(&chains, self.pole_is_land));
         Shapes::new(vec![Shape::new(Kind::Area, rings)])
@@ -177,10 +199,16 @@ impl Outlines {
 
 /// Orders the neighbours of a vertex where rings touch so that each two enclose land, and returns
 /// a place just inside each such wedge. Water then passes between them.
-fn land_wedges(lattice: Lattice, coast: &Coast, vertex: Vertex, around: &mut [Vertex]) -> Vec<Point> {
+fn land_wedges(
+    lattice: Lattice,
+    coast: &Coast,
+    vertex: Vertex,
+    around: &mut [Vertex],
+) -> Vec<Point> {
     let here = lattice.place(vertex);
     let (north, west) = (here.heading(Vector::NORTH), here.left_of(Vector::NORTH));
-    let bearing = |to: Vertex| libm::atan2(lattice.place(to).dot(west), lattice.place(to).dot(north));
+    let bearing =
+        |to: Vertex| libm::atan2(lattice.place(to).dot(west), lattice.place(to).dot(north));
     let between = |a: Vertex, b: Vertex, radians: f64| {
         let middle = bearing(a) + (bearing(b) - bearing(a)).rem_euclid(std::f64::consts::TAU) / 2.0;
         here.step(north * libm::cos(middle) + west * libm::sin(middle), radians)
@@ -190,7 +218,12 @@ fn land_wedges(lattice: Lattice, coast: &Coast, vertex: Vertex, around: &mut [Ve
         around.rotate_left(1);
     }
     let parting = PARTING * STEPS_PER_PIXEL / lattice.rows * std::f64::consts::PI;
-    around.as_chunks().0.iter().map(|&[a, b]| lattice.snap(between(a, b, parting).point())).collect()
+    around
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[a, b]| lattice.snap(between(a, b, parting).point()))
+        .collect()
 }
 
 /// The stretches of a ring from the date line to the date line; none if it never gets there.
@@ -224,12 +257,14 @@ fn close_along_frame(chains: &[Vec<Point>], pole_is_land: bool) -> Vec<Vec<Point
         ends
     });
     let mut partners = vec![(0, None); 2 * chains.len()];
-    let mut join = |a: usize, b: usize, pole: Option<f64>| (partners[a], partners[b]) = ((b, pole), (a, pole));
+    let mut join =
+        |a: usize, b: usize, pole: Option<f64>| (partners[a], partners[b]) = ((b, pole), (a, pole));
     let skipped = usize::from(pole_is_land).min(west.len());
     if skipped == 1 {
         join(west[0], east[0], Some(0.0));
     }
-    let ((west_pairs, west_rest), (east_pairs, east_rest)) = (west[skipped..].as_chunks(), east[skipped..].as_chunks());
+    let ((west_pairs, west_rest), (east_pairs, east_rest)) =
+        (west[skipped..].as_chunks(), east[skipped..].as_chunks());
     west_pairs.iter().chain(east_pairs).for_each(|&[a, b]| join(a, b, None));
     west_rest.iter().zip(east_rest).for_each(|(&a, &b)| join(a, b, Some(1.0)));
 
@@ -238,9 +273,16 @@ fn close_along_frame(chains: &[Vec<Point>], pole_is_land: bool) -> Vec<Vec<Point
         let (mut ring, mut end) = (Vec::new(), 2 * first);
         while !std::mem::replace(&mut used[end / 2], true) {
             let chain = chains[end / 2].iter().copied();
-            if end % 2 == 0 { ring.extend(chain) } else { ring.extend(chain.rev()) }
+            if end % 2 == 0 {
+                ring.extend(chain)
+            } else {
+                ring.extend(chain.rev())
+            }
             let (next, pole) = partners[end ^ 1];
-            ring.extend(pole.into_iter().flat_map(|y| [end ^ 1, next].map(|end| Point::new(place(end).x, y))));
+            ring.extend(
+                pole.into_iter()
+                    .flat_map(|y| [end ^ 1, next].map(|end| Point::new(place(end).x, y))),
+            );
             end = next;
         }
         rings.push(ring);

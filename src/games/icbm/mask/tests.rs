@@ -5,7 +5,9 @@ use crate::geo::{Kind, Shape, Shapes};
 use crate::raster::{Color, Image};
 
 fn boxes(corners: &[[f64; 4]]) -> Shapes {
-    let ring = |&[w, n, e, s]: &[f64; 4]| [(w, n), (e, n), (e, s), (w, s)].map(|(x, y)| Point::new(x, y)).into();
+    let ring = |&[w, n, e, s]: &[f64; 4]| {
+        [(w, n), (e, n), (e, s), (w, s)].map(|(x, y)| Point::new(x, y)).into()
+    };
     Shapes::new(vec![Shape::new(Kind::Area, corners.iter().map(ring).collect())])
 }
 
@@ -22,7 +24,11 @@ fn rings_are_rejoined_across_the_frame_and_survive_every_form() {
     let size = globe(40).unwrap();
     for (corners, rings) in worlds {
         let outlines = Outlines::from_shapes(&boxes(corners), 512).unwrap();
-        assert_eq!((outlines.rings.len(), outlines.coast().crossings().len()), (rings, 0), "{corners:?}");
+        assert_eq!(
+            (outlines.rings.len(), outlines.coast().crossings().len()),
+            (rings, 0),
+            "{corners:?}"
+        );
         let expected = boxes(corners).rasterize(size, Surface::Flat);
         let stored = Navigation::build(&outlines, Passable::Water).unwrap().write();
         for (form, again) in [
@@ -38,11 +44,15 @@ fn rings_are_rejoined_across_the_frame_and_survive_every_form() {
 
 #[test]
 fn a_ship_sails_round_an_island_and_not_into_its_lake() {
-    let outlines = Outlines::from_shapes(&boxes(&[[0.48, 0.4, 0.52, 0.6], [0.49, 0.48, 0.51, 0.52]]), 2048).unwrap();
+    let outlines =
+        Outlines::from_shapes(&boxes(&[[0.48, 0.4, 0.52, 0.6], [0.49, 0.48, 0.51, 0.52]]), 2048)
+            .unwrap();
     let ships = Navigation::build(&outlines, Passable::Water).unwrap();
     let route = |x| ships.route(&ships.coast(), Point::new(0.45, 0.5), Point::new(x, 0.5));
-    let corners = [(0.45, 0.5), (0.48, 0.4), (0.52, 0.4), (0.55, 0.5)].map(|(x, y)| Point::new(x, y));
-    let tight: f64 = corners.array_windows().map(|&[a, b]| crate::games::icbm::sphere::km(a, b)).sum();
+    let corners =
+        [(0.45, 0.5), (0.48, 0.4), (0.52, 0.4), (0.55, 0.5)].map(|(x, y)| Point::new(x, y));
+    let tight: f64 =
+        corners.array_windows().map(|&[a, b]| crate::games::icbm::sphere::km(a, b)).sum();
     assert!((1.0..1.01).contains(&(route(0.55).unwrap().km / tight)));
     assert!(route(0.5).is_none() && route(0.485).is_none());
 }
@@ -50,13 +60,19 @@ fn a_ship_sails_round_an_island_and_not_into_its_lake() {
 #[test]
 fn tracing_follows_the_options() {
     let is_land = |x, y| (20..60).contains(&x) && (20..40).contains(&y) || (x, y) == (100, 50);
-    let picture = Image::from_fn(globe(128).unwrap(), |x, y| if is_land(x, y) { Color::BLACK } else { Color::WHITE });
+    let picture = Image::from_fn(globe(128).unwrap(), |x, y| {
+        if is_land(x, y) { Color::BLACK } else { Color::WHITE }
+    });
     let traced = |options| Outlines::trace(&picture, &options).unwrap();
     let land_at = |outlines: Outlines, x, y| outlines.coast().is_land(Vector::at(Point::new(x, y)));
     assert!(land_at(traced(Tracing::default()), 0.3, 0.5));
     assert!(!land_at(traced(Tracing { water_black: true, ..Tracing::default() }), 0.3, 0.5));
     assert!(land_at(traced(Tracing { shift_x: -40, ..Tracing::default() }), 0.99, 0.5));
-    assert!(land_at(traced(Tracing { map_size: Some(256), shift_y: 64, ..Tracing::default() }), 0.15, 0.75));
+    assert!(land_at(
+        traced(Tracing { map_size: Some(256), shift_y: 64, ..Tracing::default() }),
+        0.15,
+        0.75
+    ));
     assert_eq!(traced(Tracing::default()).rings.len(), 2);
     assert_eq!(traced(Tracing { filter: 1000.0, ..Tracing::default() }).rings.len(), 1);
 }

@@ -82,7 +82,8 @@ pub(super) fn token(text: &str, at: usize, prose: bool) -> Option<Token<'_>> {
         let line = &body[..line_end(body, 0)];
         // A quote with a letter straight after it opens the next string.
         let on_later_line = || {
-            body.find('"').filter(|&end| prose && !body[end + 1..].starts_with(char::is_alphanumeric))
+            body.find('"')
+                .filter(|&end| prose && !body[end + 1..].starts_with(char::is_alphanumeric))
         };
         match line.find('"').or_else(on_later_line) {
             Some(end) => (Shape::String, &body[..end], end + 2),

@@ -146,7 +146,8 @@ impl<'a> Parser<'a> {
                         token.shape == Shape::Word
                             && given.len() > 3
                             && self.format.root().owner_of(given).is_none()
-                            && strsim::osa_distance(&given.to_lowercase(), &meant.to_lowercase()) < 3
+                            && strsim::osa_distance(&given.to_lowercase(), &meant.to_lowercase())
+                                < 3
                             && !found.keyword.takes(Kind::Rest)
                     };
                     match self.guess(&token).filter(slip) {
@@ -183,7 +184,10 @@ impl<'a> Parser<'a> {
     fn city_list(&self, node: &Node, token: &Token) -> Option<Span> {
         let may_start = is_cities(&node.keyword)
             && node.city_list.is_none()
-            && node.parts.iter().all(|part| matches!(part.keyword.name, "ModelsPath" | "MaxPerPlayer"));
+            && node
+                .parts
+                .iter()
+                .all(|part| matches!(part.keyword.name, "ModelsPath" | "MaxPerPlayer"));
         let is_option = || self.recognise(token).is_some_and(|found| found.depth > 0);
         if !may_start || is_option() || !(self.is_city_line(token) || token.is_word("END")) {
             return None;
@@ -203,25 +207,30 @@ impl<'a> Parser<'a> {
         let word = token.text;
         let fault = match (token.shape, self.format.root().owner_of(word)) {
             (Shape::OpenComment, _) => {
-                rules::UNCLOSED.say("this comment is never closed")
-                    .remedy("end it with `*/`")
+                rules::UNCLOSED.say("this comment is never closed").remedy("end it with `*/`")
             }
             (Shape::Word, Some(owner)) if !self.open.iter().any(|open| open.name == owner.name) => {
-                let message =
-                    format!("`{word}` belongs to `{}`; here it stops the game's reading", owner.name);
-                rules::MISPLACED.say(message)
+                let message = format!(
+                    "`{word}` belongs to `{}`; here it stops the game's reading",
+                    owner.name
+                );
+                rules::MISPLACED
+                    .say(message)
                     .remedy(format!("move it directly after `{}` and its other parts", owner.name))
             }
             (Shape::Word, _) => {
-                let message = format!("`{word}` is no keyword, and the game reads nothing after it");
+                let message =
+                    format!("`{word}` is no keyword, and the game reads nothing after it");
                 let known = self.open.iter().flat_map(|parent| &parent.parts);
-                let fault = rules::UNKNOWN_KEYWORD.say(message)
+                let fault = rules::UNKNOWN_KEYWORD
+                    .say(message)
                     .suggest(word, known.map(|keyword| keyword.name));
                 with_typing_hint(fault, word)
             }
             _ => {
                 let spelt = &self.text[token.span.clone()];
-                rules::ARGUMENT.say(format!("{spelt} follows no keyword that takes it"))
+                rules::ARGUMENT
+                    .say(format!("{spelt} follows no keyword that takes it"))
                     .remedy("remove it, or add the keyword that is missing before it")
             }
         };
@@ -379,8 +388,11 @@ impl<'a> Parser<'a> {
         let required = keyword.parts.iter().filter(|part| part.is(Trait::Required));
         let missing: Vec<_> = required.map(|part| part.name).filter(|name| !has(*name)).collect();
         if !missing.is_empty() {
-            let subject =
-                if self.open.is_empty() { "the file".into() } else { format!("`{}`", keyword.name) };
+            let subject = if self.open.is_empty() {
+                "the file".into()
+            } else {
+                format!("`{}`", keyword.name)
+            };
             let message = format!("{subject} lacks `{}`", missing.join("`, `"));
             let fault = rules::INCOMPLETE.say(message);
             self.faults.push((node.span.start, fault));
@@ -410,8 +422,13 @@ fn is_cities(keyword: &&Keyword) -> bool {
 fn with_typing_hint(fault: Diagnostic, word: &str) -> Diagnostic {
     if word.contains(['“', '”', '„', '«', '‘']) || word.starts_with('\'') {
         fault.remedy("use straight double quotes: \"")
-    } else if let Some(c) = word.chars().find(|&c| c.is_whitespace() && c > ' ' || matches!(c, '\u{200B}' | '\u{FEFF}')) {
-        fault.remedy(format!("replace the invisible character U+{:04X} with a plain space", c as u32))
+    } else if let Some(c) =
+        word.chars().find(|&c| c.is_whitespace() && c > ' ' || matches!(c, '\u{200B}' | '\u{FEFF}'))
+    {
+        fault.remedy(format!(
+            "replace the invisible character U+{:04X} with a plain space",
+            c as u32
+        ))
     } else if word.contains(',') && lexer::number(&word.replace(',', ".")).is_some() {
         fault.remedy("write numbers with a decimal point and no commas")
     } else if word.starts_with('#') && value::hex_colour(word).is_none() {

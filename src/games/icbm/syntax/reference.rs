@@ -154,7 +154,10 @@ fn settings_that_a_file_cannot_hold_are_refused() {
     let error = |settings| settings::write_file(Format::Map, &settings).unwrap_err();
     let misspelt = error(serde_json::json!({ "peace_timr": 1 }));
     assert_eq!(misspelt.remedy.unwrap(), "did you mean `PeaceTimer`?");
-    assert_eq!(error(serde_json::json!({ "rename": [] })).remedy.unwrap(), "put it inside `Cities`");
+    assert_eq!(
+        error(serde_json::json!({ "rename": [] })).remedy.unwrap(),
+        "put it inside `Cities`"
+    );
     assert_eq!(error(serde_json::json!({ "name": "a\" END" })).code, "ICBM_NAME_UNWRITABLE");
     for bad in [
         serde_json::json!({ "scoring_mode": 7 }),

@@ -11,8 +11,8 @@ use super::lexer;
 use super::table::{Format, Keyword, Kind, Parameter, Trait};
 use super::value::{self, Value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::icbm::rules;
 use crate::files::{Encoding, Text};
+use crate::games::icbm::rules;
 
 /// The key of a table that holds the keyword's own arguments.
 pub(crate) const ARGUMENTS: &str = "value";
@@ -56,7 +56,9 @@ pub(crate) fn table(keyword: &Keyword, setting: &Data) -> Result<Map<String, Dat
     match setting {
         Data::Object(table) => Ok(table.clone()),
         Data::Array(list) if list.is_empty() => Ok(Map::new()),
-        other => Err(bad_setting(format!("`{}` takes a table of keywords, not {other}", keyword.name))),
+        other => {
+            Err(bad_setting(format!("`{}` takes a table of keywords, not {other}", keyword.name)))
+        }
     }
 }
 
@@ -117,7 +119,8 @@ pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<Str
         Data::Object(table) if keyed && !table.contains_key(ARGUMENTS) => {
             let mut entries: Vec<_> =
                 table.iter().map(|(key, item)| (Some(key.as_str()), item)).collect();
-            entries.sort_by_key(|&(key, _)| (key != Some(FALLBACK_LOCALE), key != Some("ENG"), key));
+            entries
+                .sort_by_key(|&(key, _)| (key != Some(FALLBACK_LOCALE), key != Some("ENG"), key));
             entries
         }
         _ => vec![(None, setting)],
@@ -164,7 +167,9 @@ fn flatten(value: &Data, into: &mut Vec<Data>) {
         Data::Object(table) => {
             let mut pairs: Vec<_> = table.iter().collect();
             pairs.sort_by_key(|(key, _)| *key);
-            into.extend(pairs.into_iter().flat_map(|(key, item)| [key.as_str().into(), item.clone()]));
+            into.extend(
+                pairs.into_iter().flat_map(|(key, item)| [key.as_str().into(), item.clone()]),
+            );
         }
         scalar => into.push(scalar.clone()),
     }
@@ -180,7 +185,9 @@ fn write_arguments(keyword: &Keyword, mut given: Vec<Data>) -> Result<String> {
     for parameter in &keyword.parameters {
         if given.peek().is_none() && !parameter.optional {
             let message = format!("`{}` lacks {}", keyword.name, parameter.kind.wanted());
-            return Err(bad_setting(message).remedy("give it, under `value` if there are parts too"));
+            return Err(
+                bad_setting(message).remedy("give it, under `value` if there are parts too")
+            );
         }
         for data in given.by_ref().take(if parameter.repeats { usize::MAX } else { 1 }) {
             let value = convert(keyword, parameter, data)?;
@@ -226,7 +233,9 @@ fn convert(keyword: &Keyword, parameter: &Parameter, data: &Data) -> Result<Valu
             Some(Value::Word(text.clone()))
         }
         (Kind::Word, Data::String(text)) if is_word(text) => Some(Value::Word(text.clone())),
-        (Kind::Progress, Data::String(text)) if text == "available" => Some(Value::Word(text.clone())),
+        (Kind::Progress, Data::String(text)) if text == "available" => {
+            Some(Value::Word(text.clone()))
+        }
         (Kind::Progress, Data::Bool(true)) => Some(Value::Word("available".to_owned())),
         (Kind::Bool, &Data::Bool(truth)) => Some(Value::Bool(truth)),
         (Kind::Bool, Data::String(text)) => value::truth(text).map(Value::Bool),
@@ -261,7 +270,9 @@ pub(crate) fn read_items<'a>(items: impl IntoIterator<Item = Item<'a>>) -> Map<S
 fn read_item(item: Item) -> Data {
     let values = item.arguments().iter().map(|argument| match &argument.value {
         Value::Text(text) | Value::Word(text) => text.as_str().into(),
-        &Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+        &Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            (number as i64).into()
+        }
         &Value::Number(number) => number.into(),
         &Value::Bool(truth) if item.keyword().takes(Kind::Bits) => i64::from(truth).into(),
         &Value::Bool(truth) => truth.into(),

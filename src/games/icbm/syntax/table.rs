@@ -27,6 +27,7 @@ pub(crate) enum Format {
 
 impl Format {
     /// In the order of the table.
+    #[cfg(test)]
     pub const ALL: [Self; 10] = [
         Self::Map,
         Self::Regions,

@@ -74,14 +74,16 @@ pub(super) fn objection(keyword: &str, parameter: &Parameter, value: &Value) -> 
         let spelt = value.to_string();
         return (!parameter.choices.iter().any(|choice| choice.eq_ignore_ascii_case(&spelt))).then(
             || {
-                rules::VALUE.say(wrong(&limits()))
+                rules::VALUE
+                    .say(wrong(&limits()))
                     .remedy("write one of those")
                     .suggest(&spelt, parameter.choices.iter().copied())
             },
         );
     }
     let number = value.number()?;
-    if parameter.kind == Kind::Power && !(number.fract() == 0.0 && (number as u64).is_power_of_two())
+    if parameter.kind == Kind::Power
+        && !(number.fract() == 0.0 && (number as u64).is_power_of_two())
     {
         let error = rules::VALUE.say(wrong("a power of two"));
         return Some(error.remedy("write one such as 2048 or 4096"));
@@ -92,7 +94,8 @@ pub(super) fn objection(keyword: &str, parameter: &Parameter, value: &Value) -> 
     let outside = parameter.min.is_some_and(|min| number < min)
         || parameter.max.is_some_and(|max| number > max);
     outside.then(|| {
-        rules::RANGE.say(wrong(&format!("a number {}", limits())))
+        rules::RANGE
+            .say(wrong(&format!("a number {}", limits())))
             .remedy("choose a value in that range")
     })
 }

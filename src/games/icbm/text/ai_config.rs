@@ -17,17 +17,23 @@ impl AiConfig<'_> {
     pub fn limit(self, point_type: &str, faction: &str) -> usize {
         let limit_for = |name: &str| {
             let lines = || self.0.all("MAX").rev().filter(|line| names(*line, name));
-            let mut pairs = lines().flat_map(|line| line.all("for")).flat_map(|own| own.arguments().array_windows());
+            let mut pairs = lines()
+                .flat_map(|line| line.all("for"))
+                .flat_map(|own| own.arguments().array_windows());
             let own = pairs.find(|[name, _]| name.value.text() == Some(faction));
-            own.and_then(|[_, limit]| limit.value.number()).or_else(|| lines().find_map(|line| line.number(1)))
+            own.and_then(|[_, limit]| limit.value.number())
+                .or_else(|| lines().find_map(|line| line.number(1)))
         };
         limit_for(point_type).or_else(|| limit_for("Default")).unwrap_or(DEFAULT_LIMIT) as usize
     }
 
     /// The inner and outer kilometres of each band that a type is valued over.
     pub fn bands(self, point_type: &str) -> Vec<[f64; 2]> {
-        let lines = self.0.all("dist").filter(|line| line.all("for").any(|of| names(of, point_type)));
-        lines.filter_map(|line| Some([line.number_of("min").unwrap_or(0.0), line.number(0)?])).collect()
+        let lines =
+            self.0.all("dist").filter(|line| line.all("for").any(|of| names(of, point_type)));
+        lines
+            .filter_map(|line| Some([line.number_of("min").unwrap_or(0.0), line.number(0)?]))
+            .collect()
     }
 }
 

@@ -99,7 +99,10 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
         "it would start a comment"
     } else if name.trim() != name {
         "it starts or ends with a space"
-    } else if ["END", "Absolute", "WithInitial", "Images"].iter().any(|word| word.eq_ignore_ascii_case(first)) {
+    } else if ["END", "Absolute", "WithInitial", "Images"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(first))
+    {
         "it starts with a keyword of the city list"
     } else if name.starts_with(['=', '+', '@']) {
         "a spreadsheet would take it for a formula"
@@ -223,14 +226,16 @@ impl<'a> CityList<'a> {
             start += field.len() + 1;
         }
         let before = usize::from(self.layout.with_initial);
-        let Some([name, population, first, second]) = fields.get(before..).and_then(|f| f.as_array())
+        let Some([name, population, first, second]) =
+            fields.get(before..).and_then(|f| f.as_array())
         else {
             let remedy = match self.text(&span).matches([',', '\t', '|']).count() {
                 3.. if fields.len() == 1 => "save the list with `;` between the fields",
                 _ if before == 1 => "write `initial;Name;population;x;y`",
                 _ => rules::CITY_LINE.fix,
             };
-            let message = format!("a city has {} fields, but this line has {}", before + 4, fields.len());
+            let message =
+                format!("a city has {} fields, but this line has {}", before + 4, fields.len());
             return Err(self.fault(&span, message, remedy));
         };
         if name.is_empty() || self.text(name).contains('"') {
@@ -245,7 +250,8 @@ impl<'a> CityList<'a> {
             let lat = self.angle(first, ['N', 'S'], 90.0)?;
             (self.angle(second, ['E', 'W'], 180.0)?, lat)
         };
-        let city = City { name: self.text(name).to_owned(), population, lon, lat, initial, images: None };
+        let city =
+            City { name: self.text(name).to_owned(), population, lon, lat, initial, images: None };
         Ok(Row { city, span, name: name.clone(), position: [first.clone(), second.clone()] })
     }
 
@@ -262,7 +268,8 @@ impl<'a> CityList<'a> {
             let remedy = "write plain digits with a decimal point, and no heading row";
             return Err(self.fault(field, format!("`{text}` is not a number"), remedy));
         };
-        let fault = self.fault(field, format!("`{text}` is read as {number}"), &format!("delete `{junk}`"));
+        let fault =
+            self.fault(field, format!("`{text}` is read as {number}"), &format!("delete `{junk}`"));
         self.faults.push(Diagnostic { severity: Severity::Warning, ..fault });
         Ok(number)
     }
@@ -280,7 +287,11 @@ impl<'a> CityList<'a> {
         let number = self.number(field)?;
         if !(0.0..=1.0).contains(&number) {
             let remedy = "write x = (longitude + 180) / 360 and y = (90 - latitude) / 180";
-            return Err(self.fault(field, format!("{number} is not a map coordinate from 0 to 1"), remedy));
+            return Err(self.fault(
+                field,
+                format!("{number} is not a map coordinate from 0 to 1"),
+                remedy,
+            ));
         }
         Ok(number)
     }
@@ -299,8 +310,13 @@ impl<'a> CityList<'a> {
         });
         let sign = if text.ends_with(sides[1]) { -1.0 } else { 1.0 };
         degrees.filter(|&degrees| degrees <= limit).map(|degrees| degrees * sign).ok_or_else(|| {
-            let message = format!("`{}` is not an angle like `12 30 00 {}`", self.text(field), sides[0]);
-            self.fault(field, message, "correct it; a list in map coordinates starts with a line `Absolute`")
+            let message =
+                format!("`{}` is not an angle like `12 30 00 {}`", self.text(field), sides[0]);
+            self.fault(
+                field,
+                message,
+                "correct it; a list in map coordinates starts with a line `Absolute`",
+            )
         })
     }
 }
@@ -322,16 +338,33 @@ mod tests {
             "Absolute\nWithInitial\n12;La Paz;9;0.25;0.75\nImages \"p\"\nstat 1 2\ncaptured\nEND",
         ] {
             let [city] = &read(text).unwrap()[..] else { panic!("{text}") };
-            assert_eq!((&*city.name, city.population, city.lon, city.lat), ("La Paz", 9.0, -90.0, -45.0));
+            assert_eq!(
+                (&*city.name, city.population, city.lon, city.lat),
+                ("La Paz", 9.0, -90.0, -45.0)
+            );
             assert_eq!(city.images.as_deref(), Some("p"));
-            assert_eq!(read(&write_city_list(std::slice::from_ref(city)).unwrap()).unwrap()[0], *city);
+            assert_eq!(
+                read(&write_city_list(std::slice::from_ref(city)).unwrap()).unwrap()[0],
+                *city
+            );
         }
     }
 
     #[test]
     fn what_a_spreadsheet_spoils_is_named_and_not_misread() {
-        for line in ["A;9;0,25;0,75", "A;1,200;0.2;0.7", "A;1.200;0.2;0.7", "A,9,0.2,0.7", "\"A\";9;0.2;0.7", "A;9;12.5;41.9"] {
-            assert_eq!(read(&format!("Absolute\n{line}\nEND")).unwrap_err().line, Some(2), "{line}");
+        for line in [
+            "A;9;0,25;0,75",
+            "A;1,200;0.2;0.7",
+            "A;1.200;0.2;0.7",
+            "A,9,0.2,0.7",
+            "\"A\";9;0.2;0.7",
+            "A;9;12.5;41.9",
+        ] {
+            assert_eq!(
+                read(&format!("Absolute\n{line}\nEND")).unwrap_err().line,
+                Some(2),
+                "{line}"
+            );
         }
     }
 

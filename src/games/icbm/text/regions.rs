@@ -54,7 +54,8 @@ impl Region {
     pub fn line(&self) -> Result<String> {
         self.check_shares()?;
         if self.segments.is_empty() {
-            let message = format!("region `{}` has no segment, so the game would drop it", self.name);
+            let message =
+                format!("region `{}` has no segment, so the game would drop it", self.name);
             return Err(rules::SETTING.say(message).remedy("draw it, or leave it out"));
         }
         let mut line = quote(&self.name)?;
@@ -225,7 +226,8 @@ impl Assignment {
         check_distinct("variants", self.variants.iter().flat_map(|variant| &variant.name))?;
         for variant in &self.variants {
             let Some(name) = variant.name.as_ref().filter(|_| variant.variants.is_empty()) else {
-                let error = rules::SETTING.say("a variant needs a `name`, and has no variants itself");
+                let error =
+                    rules::SETTING.say("a variant needs a `name`, and has no variants itself");
                 return Err(error.remedy("write `{ name = \"…\", owners = { … } }`"));
             };
             text += &format!("\nVARIANT {}\n{}", quote(name)?, variant.write_block("  ")?);
@@ -250,8 +252,10 @@ impl Assignment {
                 text += &format!(" Original {}", checked_slot(name, original)?);
             }
             if let Some(colour) = self.highlights.get(name) {
-                let bad = || rules::SETTING.say(format!("`{colour}` is not a colour like \"FF8800\""));
-                text += &format!(" highlight {}", Value::Colour(hex_colour(colour).ok_or_else(bad)?));
+                let bad =
+                    || rules::SETTING.say(format!("`{colour}` is not a colour like \"FF8800\""));
+                text +=
+                    &format!(" highlight {}", Value::Colour(hex_colour(colour).ok_or_else(bad)?));
             }
             text += "\n";
         }
@@ -274,13 +278,23 @@ mod tests {
     #[test]
     fn written_shares_add_up_to_exactly_one() {
         let mut regions: Vec<_> = (0..4)
-            .map(|n| Region { name: format!("R{n}"), production: 7.0, segments: vec![n], ..Region::default() })
+            .map(|n| Region {
+                name: format!("R{n}"),
+                production: 7.0,
+                segments: vec![n],
+                ..Region::default()
+            })
             .collect();
-        let owners = Owners([("r0", 0), ("r1", 0), ("r2", 0), ("r3", 1)].map(|(n, s)| (n.into(), s)).into());
+        let owners =
+            Owners([("r0", 0), ("r1", 0), ("r2", 0), ("r3", 1)].map(|(n, s)| (n.into(), s)).into());
         share_out(&mut regions, &owners).unwrap();
         let production: Vec<_> = regions.iter().map(|region| region.production).collect();
         assert_eq!(production, [0.333333, 0.333334, 0.333333, 1.0]);
         let list = write_region_list(&regions).unwrap();
-        assert!(list.ends_with("\"R3\" Production 1.000000 Science 1.000000 Espionage 1.000000 3\nEND\n"));
+        assert!(
+            list.ends_with(
+                "\"R3\" Production 1.000000 Science 1.000000 Espionage 1.000000 3\nEND\n"
+            )
+        );
     }
 }

@@ -45,34 +45,83 @@ record!(output struct Pair as "icbm.LandingPair" {
 
 fn cell_at(_: &Job, this: &CellMap, place: Point) -> Result<Cell> {
     let cell = this.at(place);
-    Ok(Cell { ground: cell.ground, body: cell.body, slot: Some(cell.slot).filter(|&slot| slot < MAX_FACTIONS) })
+    Ok(Cell {
+        ground: cell.ground,
+        body: cell.body,
+        slot: Some(cell.slot).filter(|&slot| slot < MAX_FACTIONS),
+    })
 }
 
 fn pairs(_: &Job, this: &LandingPairs) -> Result<Vec<Pair>> {
-    let pairs = this.pairs().map(|pair| Pair { sea: pair.sea.point(), land: pair.land.point(), sea_body: pair.sea.body, land_body: pair.land.body });
+    let pairs = this.pairs().map(|pair| Pair {
+        sea: pair.sea.point(),
+        land: pair.land.point(),
+        sea_body: pair.sea.body,
+        land_body: pair.land.body,
+    });
     Ok(pairs.collect())
 }
 
 fn pair_shapes(_: &Job, this: &LandingPairs) -> Result<Shapes> {
-    Ok(Shapes::new(vec![Shape::new(Kind::Lines, this.pairs().map(|pair| crate::games::icbm::sphere::short_line(pair.sea.point(), pair.land.point())).collect())]))
+    Ok(Shapes::new(vec![Shape::new(
+        Kind::Lines,
+        this.pairs()
+            .map(|pair| crate::games::icbm::sphere::short_line(pair.sea.point(), pair.land.point()))
+            .collect(),
+    )]))
 }
 
 pub(super) fn add(module: Module) -> Module {
-    let cells = Class::<CellMap>::new("A `.vec.cmap`: land, water, bodies and owners, cell by cell.")
-        .method("bytes()", "The file.", |_: &Job, this: &CellMap| Ok(Bytes(this.write())))
-        .method("at(place)", "What lies at a place.", cell_at)
-        .method("ground()", "The cells as labels: 0 coast, 1 land, 2 water.", |_: &Job, this: &CellMap| this.labels(|cell| cell.ground as u32))
-        .method("bodies()", "The cells by the number of their body.", |_: &Job, this: &CellMap| this.labels(|cell| cell.body))
-        .method("factions()", "The cells by their owner's slot plus 1.", |_: &Job, this: &CellMap| this.labels(|cell| if cell.slot < MAX_FACTIONS { cell.slot + 1 } else { 0 }));
+    let cells =
+        Class::<CellMap>::new("A `.vec.cmap`: land, water, bodies and owners, cell by cell.")
+            .method("bytes()", "The file.", |_: &Job, this: &CellMap| Ok(Bytes(this.write())))
+            .method("at(place)", "What lies at a place.", cell_at)
+            .method(
+                "ground()",
+                "The cells as labels: 0 coast, 1 land, 2 water.",
+                |_: &Job, this: &CellMap| this.labels(|cell| cell.ground as u32),
+            )
+            .method(
+                "bodies()",
+                "The cells by the number of their body.",
+                |_: &Job, this: &CellMap| this.labels(|cell| cell.body),
+            )
+            .method(
+                "factions()",
+                "The cells by their owner's slot plus 1.",
+                |_: &Job, this: &CellMap| {
+                    this.labels(|cell| if cell.slot < MAX_FACTIONS { cell.slot + 1 } else { 0 })
+                },
+            );
     let regions = Class::<Territories>::new("The `.vec` that `Ownership` names.")
         .method("bytes()", "The file.", |_: &Job, this: &Territories| Ok(Bytes(this.write())))
-        .method("at(place)", "What lies at a place.", |_: &Job, this: &Territories, place: Point| Ok(RegionCell { region: this.region_at(place), border: this.border_at(place), near: this.near(place) }))
-        .method("territory(names)", "Its cells, given the names of the region list in order.", |_: &Job, this: &Territories, names: Vec<String>| Ok(Territory { names, labels: this.labels()? }));
-    let landings = Class::<LandingPairs>::new("Places at sea, each with a place on land that troops can cross to.")
-        .field("count", "How many pairs there are.", |this| this.pairs().count())
-        .method("bytes()", "The file that `LandingPairs` names.", |_: &Job, this: &LandingPairs| Ok(Bytes(this.write())))
-        .method("list()", "The pairs.", pairs)
-        .method("shapes()", "A line for each pair.", pair_shapes);
+        .method(
+            "at(place)",
+            "What lies at a place.",
+            |_: &Job, this: &Territories, place: Point| {
+                Ok(RegionCell {
+                    region: this.region_at(place),
+                    border: this.border_at(place),
+                    near: this.near(place),
+                })
+            },
+        )
+        .method(
+            "territory(names)",
+            "Its cells, given the names of the region list in order.",
+            |_: &Job, this: &Territories, names: Vec<String>| {
+                Ok(Territory { names, labels: this.labels()? })
+            },
+        );
+    let landings = Class::<LandingPairs>::new(
+        "Places at sea, each with a place on land that troops can cross to.",
+    )
+    .field("count", "How many pairs there are.", |this| this.pairs().count())
+    .method("bytes()", "The file that `LandingPairs` names.", |_: &Job, this: &LandingPairs| {
+        Ok(Bytes(this.write()))
+    })
+    .method("list()", "The pairs.", pairs)
+    .method("shapes()", "A line for each pair.", pair_shapes);
     module
         .class(cells)
         .class(regions)

@@ -35,31 +35,63 @@ record!(input struct Paint as "icbm.RegionPaint" {
 });
 
 /// Names from a list, from a property of each shape, or else the shapes' numbers.
-fn from_shapes(_: &Job, areas: Ref<Shapes>, names: Option<Either<String, Vec<String>>>) -> Result<Borders> {
+fn from_shapes(
+    _: &Job,
+    areas: Ref<Shapes>,
+    names: Option<Either<String, Vec<String>>>,
+) -> Result<Borders> {
     let count = areas.shapes.len();
     let names: Vec<_> = match names {
         None => (1..=count).map(|number| number.to_string()).collect(),
         Some(Either::Right(names)) => names,
-        Some(Either::Left(property)) => areas.shapes.iter().filter_map(|shape| Some(shape.properties.get(&property)?.to_string())).collect(),
+        Some(Either::Left(property)) => areas
+            .shapes
+            .iter()
+            .filter_map(|shape| Some(shape.properties.get(&property)?.to_string()))
+            .collect(),
     };
     if names.len() != count {
-        let error = Diagnostic::error("RECIPE_ARGUMENT", format!("there are {count} shapes but {} names", names.len()));
+        let error = Diagnostic::error(
+            "RECIPE_ARGUMENT",
+            format!("there are {count} shapes but {} names", names.len()),
+        );
         return Err(error.remedy("give each shape a name"));
     }
     Borders::from_shapes(&areas, &names)
 }
 
-fn from_picture(_: &Job, picture: Ref<Image>, regions: Vec<Paint>, blank: Option<Vec<Color>>) -> Result<Borders> {
+fn from_picture(
+    _: &Job,
+    picture: Ref<Image>,
+    regions: Vec<Paint>,
+    blank: Option<Vec<Color>>,
+) -> Result<Borders> {
     let blank = blank.unwrap_or_else(|| vec![Color::BLACK, Color::WHITE, Color([0; 4])]);
-    let colours: Vec<_> = regions.iter().map(|region| region.color).chain(blank.into_iter().filter(|blank| regions.iter().all(|region| region.color != *blank))).collect();
-    let labels = picture.to_labels(&colours, 0)?.map(|label| if label as usize > regions.len() { 0 } else { label });
-    Borders::from_labels(&labels, &regions.into_iter().map(|region| region.name).collect::<Vec<_>>(), PAINT_TOLERANCE)
+    let colours: Vec<_> = regions
+        .iter()
+        .map(|region| region.color)
+        .chain(
+            blank.into_iter().filter(|blank| regions.iter().all(|region| region.color != *blank)),
+        )
+        .collect();
+    let labels = picture
+        .to_labels(&colours, 0)?
+        .map(|label| if label as usize > regions.len() { 0 } else { label });
+    Borders::from_labels(
+        &labels,
+        &regions.into_iter().map(|region| region.name).collect::<Vec<_>>(),
+        PAINT_TOLERANCE,
+    )
 }
 
 fn read_borders(job: &Job, file: String, options: Reading) -> Result<Borders> {
-    let centres = options.centres.map(|centres| document(job, &centres, Format::Centres)).transpose()?;
+    let centres =
+        options.centres.map(|centres| document(job, &centres, Format::Centres)).transpose()?;
     if path::fold(&file).ends_with(".svg") {
-        Borders::numbered(read(job, &file, |svg| Graph::from_svg(svg, options.snap))?, centres.as_ref())
+        Borders::numbered(
+            read(job, &file, |svg| Graph::from_svg(svg, options.snap))?,
+            centres.as_ref(),
+        )
     } else {
         Borders::read(&document(job, &file, Format::Points)?, centres.as_ref())
     }
@@ -88,10 +120,22 @@ pub(super) fn add(module: Module) -> Module {
         .method("named(regions)", "The same borders, with each segment in the region that lists it.", |_: &Job, this: &Borders, regions: Vec<Region>| Ok(this.clone().named_by(&regions)))
         .edit("name_at(place, region)", "Puts the segment at a place in a region.", |_: &Job, this: &mut Borders, place: Point, region: String| this.name_at(place, &region));
     let territory = Class::<Territory>::new("Which region each cell of the map belongs to.")
-        .method("names()", "The regions; label n is the nth.", |_: &Job, this: &Territory| Ok(this.names.clone()))
+        .method("names()", "The regions; label n is the nth.", |_: &Job, this: &Territory| {
+            Ok(this.names.clone())
+        })
         .method("labels()", "The cells.", |_: &Job, this: &Territory| Ok(this.labels.clone()))
-        .method("region_at(place)", "The name of the region at a place, if any.", |_: &Job, this: &Territory, place: Point| Ok(this.region_at(place).map(|region| this.names[region].clone())))
-        .method("factions(owners)", "Each cell's owner, as its slot plus 1.", |_: &Job, this: &Territory, owners: Slots| Ok(this.factions(&Owners(owners))));
+        .method(
+            "region_at(place)",
+            "The name of the region at a place, if any.",
+            |_: &Job, this: &Territory, place: Point| {
+                Ok(this.region_at(place).map(|region| this.names[region].clone()))
+            },
+        )
+        .method(
+            "factions(owners)",
+            "Each cell's owner, as its slot plus 1.",
+            |_: &Job, this: &Territory, owners: Slots| Ok(this.factions(&Owners(owners))),
+        );
     module
         .class(borders)
         .class(territory)

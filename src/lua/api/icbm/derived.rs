@@ -60,23 +60,53 @@ record!(output struct AiPoint as "icbm.AiPoint" {
 
 fn ai_points(_: &Job, inputs: AiInputs) -> Result<Vec<AiPoint>> {
     let AiInputs { land, ships, landings, cities, owners, factions, config } = inputs;
-    let config = Document::new(Format::AiConfig, Page::new("AIConfig.txt", Text::new(config, Encoding::Utf8, false)));
+    let config = Document::new(
+        Format::AiConfig,
+        Page::new("AIConfig.txt", Text::new(config, Encoding::Utf8, false)),
+    );
     let (config, owners) = (AiConfig(config.sound_root()?), Owners(owners));
-    let points = ai::ai_points(&ai::Inputs { land: &land, ships: &ships, landings: &landings, cities: &cities, owners: &owners, factions: &factions, config });
+    let points = ai::ai_points(&ai::Inputs {
+        land: &land,
+        ships: &ships,
+        landings: &landings,
+        cities: &cities,
+        owners: &owners,
+        factions: &factions,
+        config,
+    });
     let point = |found: ai::AiPoint| {
-        let ((lon, lat), region) = (found.point.lon_lat(), found.region.map(|region| land.0.names[region].clone()));
-        AiPoint { r#type: found.kind.to_owned(), slot: found.slot, region, lon, lat, value: found.value }
+        let ((lon, lat), region) =
+            (found.point.lon_lat(), found.region.map(|region| land.0.names[region].clone()));
+        AiPoint {
+            r#type: found.kind.to_owned(),
+            slot: found.slot,
+            region,
+            lon,
+            lat,
+            value: found.value,
+        }
     };
     Ok(points.into_iter().map(point).collect())
 }
 
-fn thin(_: &Job, list: Vec<City>, territory: Ref<Territory>, owners: Slots, limit: usize) -> Result<(Vec<City>, Vec<City>)> {
+fn thin(
+    _: &Job,
+    list: Vec<City>,
+    territory: Ref<Territory>,
+    owners: Slots,
+    limit: usize,
+) -> Result<(Vec<City>, Vec<City>)> {
     let slots = territory.owners_at(&Owners(owners), list.iter().map(City::point));
     let mut kept = cities::thin(&list, &slots, limit).into_iter();
     Ok(list.into_iter().partition(|_| kept.next() == Some(true)))
 }
 
-fn relocate(job: &Job, list: Vec<City>, land: Ref<Outlines>, territory: Option<Ref<Territory>>) -> Result<(Vec<City>, Vec<City>)> {
+fn relocate(
+    job: &Job,
+    list: Vec<City>,
+    land: Ref<Outlines>,
+    territory: Option<Ref<Territory>>,
+) -> Result<(Vec<City>, Vec<City>)> {
     let (mut moved, mut stranded) = (Vec::new(), Vec::new());
     let outcomes = cities::relocate_all(&list, &land.coast(), territory.as_deref());
     for (mut city, outcome) in list.into_iter().zip(outcomes) {
@@ -87,7 +117,14 @@ fn relocate(job: &Job, list: Vec<City>, land: Ref<Outlines>, territory: Option<R
                 moved.push(city);
             }
             Relocation::Stranded => {
-                job.report(rules::CITY_ON_WATER.say(format!("`{}` has no land of its region within {FARTHEST_KM} km", city.name)).remedy("move it, or leave it out"))?;
+                job.report(
+                    rules::CITY_ON_WATER
+                        .say(format!(
+                            "`{}` has no land of its region within {FARTHEST_KM} km",
+                            city.name
+                        ))
+                        .remedy("move it, or leave it out"),
+                )?;
                 stranded.push(city);
             }
         }
@@ -97,26 +134,50 @@ fn relocate(job: &Job, list: Vec<City>, land: Ref<Outlines>, territory: Option<R
 
 fn gates(_: &Job, this: &LandPaths) -> Result<BTreeMap<String, BTreeMap<String, Point>>> {
     let names = &this.0.names;
-    let mut gates: BTreeMap<_, _> = names.iter().map(|name| (name.clone(), BTreeMap::new())).collect();
+    let mut gates: BTreeMap<_, _> =
+        names.iter().map(|name| (name.clone(), BTreeMap::new())).collect();
     for ((region, other), cells) in this.frontiers() {
-        gates.entry(names[region].clone()).or_default().extend(gate(&cells).map(|gate| (names[other].clone(), gate)));
+        gates
+            .entry(names[region].clone())
+            .or_default()
+            .extend(gate(&cells).map(|gate| (names[other].clone(), gate)));
     }
     Ok(gates)
 }
 
-fn walk(_: &Job, this: &LandPaths, from: Point, to: Point, through: Option<Vec<String>>) -> Result<Option<Way>> {
+fn walk(
+    _: &Job,
+    this: &LandPaths,
+    from: Point,
+    to: Point,
+    through: Option<Vec<String>>,
+) -> Result<Option<Way>> {
     let Some(through) = through else { return Ok(this.route(from, to, |_| true).map(Way::from)) };
     let open = Owners(through.into_iter().map(|name| (name, 0)).collect());
     open.check_known(this.0.names.iter())?;
     let open = open.of(&this.0.names);
-    Ok(this.route(from, to, |region| region.is_some_and(|region| open[region].is_some())).map(Way::from))
+    Ok(this
+        .route(from, to, |region| region.is_some_and(|region| open[region].is_some()))
+        .map(Way::from))
 }
 
 pub(super) fn add(module: Module) -> Module {
     let land_paths = Class::<LandPaths>::new("The land of each region, and the ways over it.")
-        .method("territory()", "The regions cut down to their land.", |_: &Job, this: &LandPaths| Ok(this.0.clone()))
-        .method("gates()", "For each region, the middle of its land border with each neighbour.", gates)
-        .method("route(from, to, through)", "The shortest walk, within the named regions if any are given; nil if there is none.", walk);
+        .method(
+            "territory()",
+            "The regions cut down to their land.",
+            |_: &Job, this: &LandPaths| Ok(this.0.clone()),
+        )
+        .method(
+            "gates()",
+            "For each region, the middle of its land border with each neighbour.",
+            gates,
+        )
+        .method(
+            "route(from, to, through)",
+            "The shortest walk, within the named regions if any are given; nil if there is none.",
+            walk,
+        );
     module
         .class(land_paths)
         .function("land_paths(land, territory)", "Where armies can walk in each region.", |_: &Job, land: Ref<Outlines>, territory: Ref<Territory>| LandPaths::new(&land, &territory))

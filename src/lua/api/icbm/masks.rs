@@ -64,17 +64,55 @@ pub(super) fn add(module: Module) -> Module {
     let outlines = Class::<Outlines>::new("The closed outlines of one mask, on the sphere.")
         .field("width", "Columns of its grid.", Outlines::width)
         .field("height", "Rows of its grid.", Outlines::height)
-        .field("vertex_count", "How many vertices it has. The game finds paths on them.", Outlines::vertex_count)
-        .method("svg()", "The drawing that `Generate from … SVG` reads.", |_: &Job, this: &Outlines| Ok(this.to_svg()))
-        .method("view_svg()", "The drawing for people: white land on black.", |_: &Job, this: &Outlines| Ok(this.to_view_svg()))
-        .method("shapes()", "The land as an area on the flat map.", |_: &Job, this: &Outlines| Ok(this.to_shapes()))
+        .field(
+            "vertex_count",
+            "How many vertices it has. The game finds paths on them.",
+            Outlines::vertex_count,
+        )
+        .method(
+            "svg()",
+            "The drawing that `Generate from … SVG` reads.",
+            |_: &Job, this: &Outlines| Ok(this.to_svg()),
+        )
+        .method(
+            "view_svg()",
+            "The drawing for people: white land on black.",
+            |_: &Job, this: &Outlines| Ok(this.to_view_svg()),
+        )
+        .method("shapes()", "The land as an area on the flat map.", |_: &Job, this: &Outlines| {
+            Ok(this.to_shapes())
+        })
         .method("land(width)", "The land as a mask.", land)
-        .method("water(width)", "The water as a mask. Its PNG is what `Generate from` reads.", |job: &Job, this: &Outlines, width: Option<u32>| Ok(land(job, this, width)?.invert()))
-        .method("is_land(place)", "Whether a place is land.", |_: &Job, this: &Outlines, place: Point| Ok(this.coast().is_land(Vector::at(place))))
-        .method("are_land(places)", "The same for a list of places, and much faster than asking for each.", are_land)
-        .method("crossings()", "The places where outlines cross, which they must not.", |_: &Job, this: &Outlines| Ok(this.coast().crossings()))
-        .method("navigation(passable)", "Builds the paths for units that move on water or on land.", |_: &Job, this: &Outlines, passable: Passable| Navigation::build(this, passable))
-        .method("cells()", "Builds the mask's `.vec.cmap`. The width must be a power of two.", |_: &Job, this: &Outlines| CellMap::build(this));
+        .method(
+            "water(width)",
+            "The water as a mask. Its PNG is what `Generate from` reads.",
+            |job: &Job, this: &Outlines, width: Option<u32>| Ok(land(job, this, width)?.invert()),
+        )
+        .method(
+            "is_land(place)",
+            "Whether a place is land.",
+            |_: &Job, this: &Outlines, place: Point| Ok(this.coast().is_land(Vector::at(place))),
+        )
+        .method(
+            "are_land(places)",
+            "The same for a list of places, and much faster than asking for each.",
+            are_land,
+        )
+        .method(
+            "crossings()",
+            "The places where outlines cross, which they must not.",
+            |_: &Job, this: &Outlines| Ok(this.coast().crossings()),
+        )
+        .method(
+            "navigation(passable)",
+            "Builds the paths for units that move on water or on land.",
+            |_: &Job, this: &Outlines, passable: Passable| Navigation::build(this, passable),
+        )
+        .method(
+            "cells()",
+            "Builds the mask's `.vec.cmap`. The width must be a power of two.",
+            |_: &Job, this: &Outlines| CellMap::build(this),
+        );
     let navigation = Class::<Navigation>::new("A mask's `.vec`: its edges and the paths between them.")
         .field("node_count", "How many path nodes it has.", |this| this.nodes.len())
         .method("bytes()", "The file.", |_: &Job, this: &Navigation| Ok(Bytes(this.write())))

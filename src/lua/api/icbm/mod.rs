@@ -16,6 +16,11 @@ fn read<T>(job: &Job, path: &str, parse: impl FnOnce(&[u8]) -> Result<T>) -> Res
 }
 
 pub(super) fn module() -> Module {
-    let module = Module::new("icbm.core", "The files, generators and checks of ICBM: Escalation, on which `icbm` is built.\nPlaces are in degrees, distances in the game's kilometres; slots and segments count from 0.");
-    [writers::add, masks::add, borders::add, binaries::add, derived::add, map::add].into_iter().fold(module, |module, add| add(module))
+    let module = Module::new(
+        "icbm.core",
+        "The files, generators and checks of ICBM: Escalation, on which `icbm` is built.\nPlaces are in degrees, distances in the game's kilometres; slots and segments count from 0.",
+    );
+    [writers::add, masks::add, borders::add, binaries::add, derived::add, map::add]
+        .into_iter()
+        .fold(module, |module, add| add(module))
 }

@@ -7,7 +7,9 @@ use crate::files::{Source, Text};
 use crate::games::icbm::syntax::{Document, Format, Page, settings};
 use crate::games::icbm::text::cities::{self, City, CityList};
 use crate::games::icbm::text::regions::{self, Assignment, Owners, Region};
-use crate::lua::bind::{Data, FromValue, IntoValue, Job, Module, Typed, Types, Value, expected, field, record};
+use crate::lua::bind::{
+    Data, FromValue, IntoValue, Job, Module, Typed, Types, Value, expected, field, record,
+};
 
 pub(super) type Settings = Data<serde_json::Value>;
 pub(super) type Slots = BTreeMap<String, u32>;
