@@ -1,6 +1,7 @@
 //! Every integration test, in one binary so that the crate is linked once.
 
 mod earth;
+mod engine;
 mod lua;
 mod pictures;
 mod shapes;

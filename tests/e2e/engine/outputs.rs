@@ -1,0 +1,154 @@
+//! The output folder: all or nothing, and never a loss of the user's work.
+
+use super::{assert_runs, build, project, replace};
+
+const TWO: &str = r#"
+step("a", function() out.write(option("path", "maps/a.txt"), fs.read("a")) end)
+step("b", function() out.write("b.txt", assert(fs.read("b"):match("%d"), "no digit")) end)
+"#;
+
+fn two() -> crate::support::Project {
+    let project = project(TWO);
+    project.write("a", "1").write("b", "1");
+    assert_eq!(build(&project, &[]).json["outputs"], serde_json::json!(["b.txt", "maps/a.txt"]));
+    project
+}
+
+#[test]
+fn a_failed_build_keeps_the_last_outputs_and_the_finished_steps() {
+    let project = two();
+    let before = project.tree("build/r");
+    project.write("a", "2").write("b", "x");
+    let run = project.run(&["r.lua"]);
+    assert_eq!((run.code, run.steps("built"), run.steps("failed")), (1, vec!["a"], vec!["b"]));
+    assert_eq!(project.tree("build/r"), before);
+    project.write("b", "2");
+    assert_runs(&project, &["b"]);
+    assert_eq!(project.read("build/r/maps/a.txt"), "2");
+}
+
+#[test]
+fn a_reported_error_fails_the_build_each_time() {
+    let project = project(
+        "local check = step('check', function() log.error { code = 'MINE', message = 'bad', file = 'x.txt', line = 3 } end)
+         step('after', { check }, function() out.write('x', '') end)",
+    );
+    for _ in 0..2 {
+        let run = project.run(&["r.lua"]);
+        assert_eq!(
+            (run.code, run.steps("failed"), run.steps("skipped")),
+            (1, vec!["check"], vec!["after"])
+        );
+        assert_eq!(run.finding("MINE")["line"], 3);
+    }
+}
+
+#[test]
+fn a_deleted_output_is_restored_and_an_edited_one_saved() {
+    let project = two();
+    std::fs::remove_file(project.path("build/r/b.txt")).unwrap();
+    project.write("build/r/maps/a.txt", "mine");
+    assert_eq!(assert_runs(&project, &[]).finding("OUTPUT_EDITED")["file"], "maps/a.txt");
+    assert_eq!(project.read("build/r/b.txt") + &project.read("build/r/maps/a.txt"), "11");
+    assert_eq!(project.read("build/r/.icbm-run/saved/1/maps/a.txt"), "mine");
+}
+
+#[test]
+fn a_foreign_file_is_replaced_only_by_force() {
+    for (foreign, output) in
+        [("mine.txt", "mine.txt"), ("mine", "mine/a.txt"), ("mine/keep.txt", "mine")]
+    {
+        let project = two();
+        project.write(&format!("build/r/{foreign}"), "mine").write("build/r/notes.txt", "notes");
+        let (before, set) = (project.tree("build/r"), format!("path={output}"));
+        let run = project.run(&["r.lua", "--set", &set]);
+        assert_eq!((run.code, &run.finding("OUTPUT_FOREIGN")["file"]), (1, &foreign.into()));
+        assert_eq!(project.tree("build/r"), before);
+        build(&project, &["--set", &set, "--force"]);
+        assert_eq!(project.read(&format!("build/r/.icbm-run/saved/1/{foreign}")), "mine");
+        assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["b.txt", output, "notes.txt"]);
+    }
+}
+
+#[test]
+fn an_output_goes_when_its_step_drops_it_or_is_gone() {
+    let project = two();
+    for path in ["Maps/A.txt", "maps", "maps/deep/a.txt", "a.txt"] {
+        assert_eq!(
+            build(&project, &["a", "--set", &format!("path={path}")]).json["diagnostics"],
+            serde_json::json!([])
+        );
+        let mut expected = [path, "b.txt"];
+        expected.sort_unstable();
+        assert_eq!(Vec::from_iter(project.tree("build/r").keys()), expected);
+    }
+    assert!(!project.path("build/r/maps").exists());
+    project.write("build/r/b.txt", "mine");
+    replace(&project, "r.lua", "step(\"b\"", "-- step(\"b\"");
+    build(&project, &[]).finding("OUTPUT_EDITED");
+    assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["maps/a.txt"]);
+    assert_eq!(project.read("build/r/.icbm-run/saved/1/b.txt"), "mine");
+}
+
+#[test]
+fn one_path_has_one_owner() {
+    for path in ["b.txt", "B.TXT", "b.txt/a"] {
+        let project = two();
+        let run = project.run(&["r.lua", "--set", &format!("path={path}")]);
+        assert_eq!(run.code, 1);
+        let message = run.finding("OUTPUT_CONFLICT")["message"].as_str().unwrap();
+        assert!(message.contains("`a`") && message.contains("`b`"), "{message}");
+    }
+}
+
+#[test]
+fn a_build_killed_while_publishing_is_finished_by_the_next() {
+    let project = two();
+    let manifest = "build/r/.icbm-run/outputs.json";
+    let old: serde_json::Value = serde_json::from_str(&project.read(manifest)).unwrap();
+    project.write("a", "2").write("b", "2");
+    build(&project, &[]);
+    // As it stands between the two renames: both versions are listed, and one file is still old.
+    let mut both: serde_json::Value = serde_json::from_str(&project.read(manifest)).unwrap();
+    both["files"].as_array_mut().unwrap().extend(old["files"].as_array().unwrap().clone());
+    project
+        .write(manifest, both.to_string())
+        .write("build/r/b.txt", "1")
+        .write("build/r/.icbm-run/.staging/new-0", "2");
+    assert_eq!(build(&project, &[]).json["diagnostics"], serde_json::json!([]));
+    assert_eq!(project.read("build/r/b.txt"), "2");
+    assert!(!project.path("build/r/.icbm-run/.staging").exists());
+}
+
+#[test]
+fn a_rename_that_fails_is_undone() {
+    let project = two();
+    // A file stands where the edited output would be saved, after `b.txt` has been moved away.
+    project
+        .write("a", "2")
+        .write("b", "2")
+        .write("build/r/maps/a.txt", "mine")
+        .write("build/r/.icbm-run/saved", "");
+    let before = project.tree("build/r");
+    project.run(&["r.lua"]).finding("FILE_IO");
+    assert_eq!(project.tree("build/r"), before);
+}
+
+#[test]
+fn the_list_of_outputs_in_format_1_is_read() {
+    let project = project("step('s', function() end)");
+    let listed = |version, path| {
+        format!(
+            r#"{{"version":{version},"files":[{{"path":"{path}","step":"s","blake3":"{}"}}]}}"#,
+            blake3::hash(b"old")
+        )
+    };
+    project.write("build/r/old.txt", "old").write("build/victim", "old");
+    project.write("build/r/.icbm-run/outputs.json", listed(2, "old.txt"));
+    assert_eq!(project.run(&["r.lua"]).finding("OUTPUT_MANIFEST")["severity"], "error");
+    project.write("build/r/.icbm-run/outputs.json", listed(1, "../victim"));
+    build(&project, &[]).finding("OUTPUT_MANIFEST");
+    project.write("build/r/.icbm-run/outputs.json", listed(1, "old.txt"));
+    build(&project, &[]);
+    assert_eq!(Vec::from_iter(project.tree("build").keys()), ["victim"]);
+}

@@ -1,0 +1,135 @@
+//! Recipes come from strangers.
+
+use super::{build, project};
+use crate::support::Project;
+
+#[track_caller]
+fn assert_refused(project: &Project, body: &str, code: &str) {
+    project.write("r.lua", format!("step('s', function()\n{body}\nend)"));
+    let run = project.run(&[
+        "r.lua",
+        "--root",
+        "game=../game",
+        "--max-instructions",
+        "3000000",
+        "--max-memory",
+        "20M",
+    ]);
+    let error = run.finding(code);
+    assert_eq!(
+        (run.code, &error["file"], &error["line"]),
+        (1, &"r.lua".into(), &2.into()),
+        "{body}"
+    );
+    assert!(error["message"].as_str().unwrap().contains("step `s`"));
+}
+
+fn guarded() -> Project {
+    let project = project("");
+    project.write("../secret.lua", "return 1").write("../game/map.txt", "map");
+    project
+}
+
+#[test]
+fn no_path_leads_out() {
+    let project = guarded();
+    let absolute = project.path("../secret.lua").canonicalize().unwrap();
+    for path in
+        ["../secret.lua", r"a\..\..\secret.lua", "@game/../secret.lua", absolute.to_str().unwrap()]
+    {
+        for call in ["fs.read", "fs.exists", "fs.glob"] {
+            assert_refused(&project, &format!("{call}([[{path}]])"), "PATH_OUTSIDE");
+        }
+        assert_refused(&project, &format!("out.write([[{path}]], '')"), "PATH_OUTSIDE");
+    }
+    assert_refused(&project, "here('../x')", "PATH_OUTSIDE");
+    assert_refused(&project, "out.write('@game/map.txt', '')", "PATH_OUTSIDE");
+    assert_refused(&project, "out.write('.ICBM-run/outputs.json', '')", "PATH_OUTSIDE");
+    assert_refused(&project, "out.write('nul.txt', '')", "PATH_INVALID");
+    assert_refused(&project, "fs.read('@documents/x')", "ROOT_UNKNOWN");
+    assert_refused(&project, "require('../secret')", "MODULE_NAME");
+    assert_refused(&project, "io.open('x')", "SANDBOX");
+    assert_eq!(project.read("../secret.lua"), "return 1");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_leads_out() {
+    use std::os::unix::fs::symlink;
+    let project = guarded();
+    symlink("../secret.lua", project.path("file.lua")).unwrap();
+    symlink("../game", project.path("folder")).unwrap();
+    for body in [
+        "fs.read('file.lua')",
+        "require('file')",
+        "fs.read('folder/map.txt')",
+        "fs.glob('folder/*')",
+    ] {
+        assert_refused(&project, body, "PATH_OUTSIDE");
+    }
+    symlink("../../../game", project.path("build/r/maps")).unwrap();
+    project.write("r.lua", "step('s', function() out.write('maps/map.txt', 'mine') end)");
+    project.run(&["r.lua", "--force"]).finding("PATH_OUTSIDE");
+    assert_eq!(project.read("../game/map.txt"), "map");
+}
+
+#[test]
+fn the_outputs_and_the_cache_cannot_be_read() {
+    let project = project(
+        "step('s', function() out.write('seen', table.concat(fs.glob('**'), ' ') .. tostring(fs.exists('build'))) end)",
+    );
+    for _ in 0..2 {
+        build(&project, &["--cache", "cache", "--force"]);
+        assert_eq!(project.read("build/r/seen"), "r.luafalse");
+    }
+    assert_eq!(project.run(&["r.lua", "--out", "."]).code, 2);
+}
+
+#[test]
+fn a_root_can_be_granted_in_the_users_settings() {
+    let project = guarded();
+    project.write("r.lua", "step('s', function() out.write('x', fs.has_root('game') and fs.read('@game/MAP.txt') or 'none') end)");
+    build(&project, &[]);
+    assert_eq!(project.read("build/r/x"), "none");
+    project.write("../settings.json", r#"{ "roots": { "game": "game" } }"#);
+    build(&project, &[]);
+    assert_eq!(project.read("build/r/x"), "map");
+}
+
+#[test]
+fn compiled_lua_is_refused() {
+    let project = project("require 'compiled'");
+    project.write("compiled.lua", b"\x1bLuaT\0");
+    assert_eq!(project.run(&["r.lua"]).finding("SANDBOX")["file"], "compiled.lua");
+}
+
+#[test]
+fn a_runaway_ends_at_its_line_however_it_catches_errors() {
+    let project = guarded();
+    for body in [
+        "while true do end",
+        "while true do pcall(function() while true do end end) end",
+        "xpcall(function() while true do end end, function() while true do end end)",
+        "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+        "local x <close> = setmetatable({}, { __close = function() while true do end end }) while true do end",
+        "while true do fs.exists('x') end",
+    ] {
+        assert_refused(&project, body, "LIMIT_INSTRUCTIONS");
+    }
+    for body in [
+        "local s = 'x' while true do s = s .. s end",
+        "while true do pcall(string.rep, 'x', 1 << 30) end",
+    ] {
+        assert_refused(&project, body, "LIMIT_MEMORY");
+    }
+    assert_refused(
+        &project,
+        "local s = ('x'):rep(1 << 20) while true do pcall(print, s) end",
+        "LIMIT_OUTPUT",
+    );
+    assert_refused(
+        &project,
+        "local function f() return 1 + string.gsub('x', 'x', f) end f()",
+        "LUA_ERROR",
+    );
+}
