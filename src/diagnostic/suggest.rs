@@ -20,10 +20,10 @@ pub(crate) fn closest<'a>(
             distance
                 .filter(|&d| d <= allowed && d < length)
                 .or(contained.then_some(allowed + length.abs_diff(other)))
-                .map(|d| (d, name))
+                .map(|d| (d, length.abs_diff(other), name))
         })
         .min()
-        .map(|(_, name)| name)
+        .map(|(.., name)| name)
 }
 
 /// The remedy for a misspelt name.

@@ -1,14 +1,26 @@
 -- Turns a bare Lua state into the sandbox: no way out, and the same result on every run.
 -- `native` holds the Rust side. Returns what the host keeps for itself.
-local native = ...
+local native, hook_interval = ...
 
 local error, getmetatable, rawget, select, setmetatable, type = error, getmetatable, rawget, select, setmetatable, type
 local raw_load, raw_next, raw_pcall, raw_tostring, raw_xpcall = load, next, pcall, tostring, xpcall
 local raw_close, raw_create, raw_resume = coroutine.close, coroutine.create, coroutine.resume
 local raw_format, gmatch, raw_randomseed = string.format, string.gmatch, math.randomseed
 local concat, move, pack, raw_sort, unpack = table.concat, table.move, table.pack, table.sort, table.unpack
-local raw_metatable = debug.getmetatable
-local private = { debug = debug, create = raw_create, resume = raw_resume, randomseed = raw_randomseed }
+local raw_metatable, sethook = debug.getmetatable, debug.sethook
+
+---A coroutine whose instructions are counted. All of a recipe's code runs in one.
+---mlua's own hook will not do: raising its error closes variables while the count is off.
+---@param body function
+---@return thread
+local function create(body)
+  native.spend()
+  local thread = raw_create(body)
+  sethook(thread, native.tick, "", hook_interval)
+  return thread
+end
+
+local private = { debug = debug, create = create, resume = raw_resume, randomseed = raw_randomseed }
 
 for _, name in raw_next, { "debug", "dofile", "loadfile" } do
   _G[name] = nil
@@ -255,6 +267,8 @@ function _G.xpcall(body, handler, ...)
   end, ...))
 end
 
+rawset(coroutine, "create", create)
+
 rawset(coroutine, "resume", function(...)
   return outcome(raw_resume(...))
 end)
@@ -274,7 +288,7 @@ local function rethrow(ok, ...)
 end
 
 rawset(coroutine, "wrap", function(body)
-  local thread = raw_create(body)
+  local thread = create(body)
   return function(...)
     return rethrow(raw_resume(thread, ...))
   end

@@ -6,10 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use mlua::chunk::ChunkMode;
-use mlua::{
-    Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table,
-    VmState,
-};
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table};
 
 use super::{API, errors, native};
 use crate::diagnostic::{Diagnostic, Result};
@@ -181,6 +178,8 @@ fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
             lua.create_function(|lua, ()| Ok(State::of(lua).over_limit.borrow().is_some()))?,
         ),
         ("find_module", find_module),
+        ("spend", lua.create_function(|lua, ()| State::of(lua).spend_native_call())?),
+        ("tick", lua.create_function(|lua, ()| State::of(lua).spend(HOOK_INTERVAL.into()))?),
     ])
 }
 
@@ -232,7 +231,8 @@ impl Vm {
         });
         lua.set_app_data(state.clone());
         let hooks = hooks(&lua)?;
-        let private: Table = prelude(&lua)?.call(prelude_support(&lua, hooks.find_module)?)?;
+        let private: Table =
+            prelude(&lua)?.call((prelude_support(&lua, hooks.find_module)?, HOOK_INTERVAL))?;
         use_portable_maths(&lua)?;
         private
             .raw_get::<Function>("randomseed")?
@@ -259,10 +259,6 @@ impl Vm {
             get_info: debug.raw_get("getinfo")?,
             get_local: debug.raw_get("getlocal")?,
         });
-        let hook = |lua: &Lua, _: &mlua::debug::Debug| {
-            State::of(lua).spend(HOOK_INTERVAL.into()).map(|()| VmState::Continue)
-        };
-        lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), hook)?;
         Ok(Self { lua, state, reflection, private })
     }
 

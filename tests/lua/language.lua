@@ -73,7 +73,7 @@ end)
 
 step("arguments are checked", function()
   expect.error("read(path): in `path`, expected text, got a table", fs.read, {})
-  expect.error("one argument too many", fs.exists, "a", "b")
+  expect.error("one argument too many", fs.exists, "a", {})
   expect.error("there is no field `mesage`", log.warning, { mesage = "" })
   expect.error("in `findings[1].line`, expected a whole number", log.report, { { message = "", line = 1.5 } })
   out.write("replaced.txt", ("a b"):gsub(" ", "-"))

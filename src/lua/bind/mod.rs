@@ -79,13 +79,11 @@ impl Function {
         this: Option<&mut Object>,
         values: Vec<Value>,
     ) -> Result<Vec<Value>> {
-        // Lua passes every result of a last argument, and `text:gsub(…)` has a count as its second.
-        let is_count = |value: &Value| {
-            matches!(value, Value::Nil)
-                || self.parameters.len() > 1 && matches!(value, Value::Int(_))
-        };
+        // Lua passes on every result of a last argument (`gsub`'s count, `assert`'s message), so only a
+        // surplus table or userdata is surely a mistake.
+        let mut surplus = values.iter().skip(self.parameters.len());
         if let Some(extra) =
-            values.iter().skip(self.parameters.len()).find(|value| !is_count(value))
+            surplus.find(|value| matches!(value, Value::Table(_) | Value::Object(_)))
         {
             let message = format!("{}: one argument too many: {}", self.usage(), extra.describe());
             return Err(Diagnostic::error("RECIPE_ARGUMENT", message).remedy("remove it"));
