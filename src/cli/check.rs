@@ -24,12 +24,19 @@ pub(super) struct Arguments {
     /// Accept today's findings as the mod's baseline, so that only new ones are reported
     #[arg(long, conflicts_with = "all")]
     accept: bool,
+
+    #[command(flatten)]
+    icbm: super::icbm::Flags,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
     let policy = arguments.quiet.policy(&opened.top, !arguments.accept)?;
     let (mut findings, fields) = match opened.game {
+        Game::Icbm => {
+            let report = super::icbm::check(&opened, &arguments.icbm)?;
+            (report.diagnostics, json!({ "counts": report.counts, "maps": report.maps }))
+        }
         Game::Hoi4 => {
             let layers = opened.layers()?;
             let map = hoi4::Map::load(&layers)?;
@@ -41,7 +48,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         }
     };
     let mut silenced = policy.apply(&mut findings);
-    findings.extend(opened.notes);
     let mut text = describe(&fields["counts"], &arguments.target);
     if arguments.accept {
         write_atomic(
@@ -55,6 +61,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     } else {
         text += &verdict(&findings, silenced);
     }
+    findings.extend(opened.notes);
     let reply =
         Reply::new(findings).with("game", opened.game).with_all(fields).with("silenced", silenced);
     Ok(reply.with("bases", labels(&arguments.target)).saying(text).quoting_from(opened.root))

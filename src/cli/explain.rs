@@ -19,6 +19,7 @@ pub(super) fn rules() -> Vec<Rule> {
         paradox::codes::RULES,
         paradox::edit::codes::RULES,
         hoi4::codes::RULES,
+        crate::games::icbm::rules::RULES,
     ]
     .concat()
 }

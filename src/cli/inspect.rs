@@ -33,6 +33,9 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     flags: Flags,
+
+    #[command(flatten)]
+    icbm: super::icbm::Flags,
 }
 
 #[derive(clap::Args)]
@@ -156,6 +159,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let (policy, mut silenced) = (arguments.quiet.policy(&opened.top, true)?, 0);
     let sift = |findings: &mut Vec<Diagnostic>| silenced = policy.apply(findings);
     let mut inspection = match opened.game {
+        Game::Icbm if request != Request::default() => {
+            return Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
+                .remedy("leave it out, and search in the navigator"));
+        }
+        Game::Icbm => super::icbm::inspect(&opened, &arguments.icbm, sift)?,
         Game::Hoi4 => {
             let layers = opened.layers()?;
             hoi4::inspect::inspect(&hoi4::Map::load(&layers)?, &layers, &request, sift)?

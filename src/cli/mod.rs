@@ -5,6 +5,7 @@ mod cache;
 mod check;
 mod editor;
 mod explain;
+mod icbm;
 mod inspect;
 mod progress;
 mod render;

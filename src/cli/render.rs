@@ -78,11 +78,13 @@ pub(super) fn diagnostics(diagnostics: &[Diagnostic], folders: &[PathBuf]) -> St
     groups.sort_by_key(|group| std::cmp::Reverse(group[0].severity));
     let mut text = String::new();
     for group in groups {
-        text.extend(group.iter().take(SHOWN_PER_CODE).map(|diagnostic| one(diagnostic, &folders)));
-        if group.len() > SHOWN_PER_CODE {
+        let is_chatter = group[0].severity == Severity::Info && group.len() > SHOWN_PER_CODE;
+        let shown = if is_chatter { 1 } else { SHOWN_PER_CODE };
+        text.extend(group.iter().take(shown).map(|diagnostic| one(diagnostic, &folders)));
+        if group.len() > shown {
             text += &format!(
                 "... and {} more of {}; --json lists them all\n\n",
-                group.len() - SHOWN_PER_CODE,
+                group.len() - shown,
                 printable(&group[0].code)
             );
         }

@@ -76,6 +76,7 @@ pub(super) fn apply(
     in_place(opened, request, inputs, dry_run, title, |files| {
         let request = Request::parse(request.clone())?;
         match opened.game {
+            Game::Icbm => Err(super::icbm::not_in_place()),
             Game::Hoi4 => hoi4::rewrite::plan(files, &request),
         }
     })
@@ -97,6 +98,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
     let Some(path) = &arguments.request else {
         let files = match opened.game {
+            Game::Icbm => return Err(super::icbm::not_in_place()),
             Game::Hoi4 => hoi4::rewrite::templates(&opened.layers()?)?,
         };
         let written = write_all(arguments.templates.as_deref().unwrap_or(Path::new(".")), &files)?;
@@ -125,6 +127,7 @@ pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
         arguments.manner.dry_run,
         "fix".into(),
         |files| match opened.game {
+            Game::Icbm => Err(super::icbm::not_in_place()),
             Game::Hoi4 => hoi4::rewrite::fix(files, &arguments.only),
         },
     );

@@ -14,6 +14,7 @@ use crate::games::paradox::Layers;
 #[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Game {
+    Icbm,
     Hoi4,
 }
 
@@ -36,6 +37,8 @@ pub(super) struct Opened {
     pub game: Game,
     /// The mod's top folder.
     pub root: PathBuf,
+    /// The file in it that was named, if one was.
+    pub file: Option<String>,
     pub top: Folder,
     pub bases: Vec<Folder>,
     /// What was done about a rewrite that had been cut short.
@@ -53,8 +56,8 @@ pub(super) fn open_folder(path: &Path, label: &str) -> Result<Folder> {
 
 impl Target {
     pub fn open(&self) -> Result<Opened> {
-        let parent = self.path.parent().filter(|_| self.path.is_file());
-        let root = parent.map_or_else(|| self.path.clone(), |parent| Path::new(".").join(parent));
+        let (root, file) = self.path.is_file().then(|| super::icbm::split_path(&self.path)).unzip();
+        let root = root.unwrap_or_else(|| self.path.clone());
         let top = open_folder(&root, "")?;
         // Findings name a base's files by its path, which tells which copy of a game was read.
         let label = |base: &Path| {
@@ -70,10 +73,15 @@ impl Target {
             notes.extend(crate::files::commit::recover(folder)?);
         }
         let game = self.game.map_or_else(|| self.detect(&top, &bases), Ok)?;
-        Ok(Opened { game, root, top, bases, notes })
+        Ok(Opened { game, root, file, top, bases, notes })
     }
 
     fn detect(&self, top: &Folder, bases: &[Folder]) -> Result<Game> {
+        let is_descriptor =
+            self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("mod"));
+        if self.path.is_file() && !is_descriptor || crate::games::icbm::check::is_mod(top)? {
+            return Ok(Game::Icbm);
+        }
         for folder in std::iter::once(top).chain(bases) {
             if hoi4::is_mod(folder)? {
                 return Ok(Game::Hoi4);

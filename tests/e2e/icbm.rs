@@ -25,13 +25,18 @@ fn a_missing_file_is_an_error_only_with_a_base() {
     let project = Project::new();
     project.write("mod/MAPS/A.txt", MAP).write("game/readme.txt", "");
     project.run(&["check", "mod"]).ok().finding("ICBM_FROM_GAME");
-    assert_eq!(project.run(&["check", "mod", "--base", "game"]).finding("ICBM_FILE_MISSING")["severity"], "error");
+    assert_eq!(
+        project.run(&["check", "mod", "--base", "game"]).finding("ICBM_FILE_MISSING")["severity"],
+        "error"
+    );
 }
 
 #[test]
 fn a_mod_in_documents_is_checked_against_that_folder() {
     let project = Project::new();
-    project.write("ICBM-Escalation/MODS/mine/MAPS/A.txt", MAP).write("ICBM-Escalation/maps/a.txt", "");
+    project
+        .write("ICBM-Escalation/MODS/mine/MAPS/A.txt", MAP)
+        .write("ICBM-Escalation/maps/a.txt", "");
     project.run(&["check", "ICBM-Escalation/MODS/mine"]).ok().finding("ICBM_HIDDEN_BY_DOCUMENTS");
     assert_eq!(project.run(&["check", "ICBM-Escalation/MODS/mine", "--release"]).code, 1);
 }
@@ -39,9 +44,14 @@ fn a_mod_in_documents_is_checked_against_that_folder() {
 #[test]
 fn real_maps_have_no_error() {
     let Some(corpus) = corpus("icbm") else { return };
-    for (name, players, regions, cities) in [("ICBM-LRP-Program-ICBM-LRP", 10, 150, 520), ("tolis97d-MEGAMOD", 4, 4, 194)] {
+    for (name, players, regions, cities) in
+        [("ICBM-LRP-Program-ICBM-LRP", 10, 150, 520), ("tolis97d-MEGAMOD", 4, 4, 194)]
+    {
         let run = Project::new().run(&["check", corpus.join(name).to_str().unwrap()]).ok();
-        assert_eq!(run.json["counts"], json!({ "players": players, "regions": regions, "cities": cities }));
+        assert_eq!(
+            run.json["counts"],
+            json!({ "players": players, "regions": regions, "cities": cities })
+        );
     }
 }
 

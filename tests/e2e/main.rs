@@ -1,8 +1,13 @@
 //! Every integration test, in one binary so that the crate is linked once.
 
+#[cfg(unix)]
+mod browser;
 mod earth;
 mod engine;
+mod hoi4;
 mod lua;
+#[cfg(unix)]
+mod navigator;
 mod pictures;
 mod shapes;
 mod support;

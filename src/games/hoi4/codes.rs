@@ -155,7 +155,7 @@ crate::diagnostic::rules! { "MAP_":
     FLOATING_HARBOR_LAND_INVALID Error "The last field of a floating harbour's row must be the land province that it serves." "write that coastal province";
     FLOATING_HARBOR_POSITION_REVIEW Warning "A floating harbour normally stands at sea, though some of the game's own do not." "move it just off the coast";
     FLOATING_HARBOR_ASSOCIATION_REVIEW Warning "The harbour serves a province that is inland or in another state, as some of the game's own do." "check the row's state and province";
-    FLOATING_HARBOR_MISSING Warning "The game is reported to crash when a floating harbour is built at a coast that has no position for it. A few of the game's own coasts have none."
+    FLOATING_HARBOR_MISSING Info "The game is reported to crash when a floating harbour is built at a coast that has no position for it. Yet working maps leave many coasts without one."
         "add a floating_harbor row that ends in the province";
     UNIT_POSITION_ROW_MALFORMED Error "A unit position has seven fields." "write province;type;x;y;z;rotation;offset";
     UNIT_POSITION_INVALID Error "The row is for no province, or lies off the map. It is a warning when units are only drawn in the wrong place."

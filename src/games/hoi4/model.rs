@@ -404,6 +404,16 @@ impl Map {
         }
     }
 
+    /// A group's name, or else the words in its file's name: mods often leave the names to the game.
+    pub fn title_of(&self, group: &Group) -> Option<&str> {
+        let file = crate::files::path::split(&self.documents[group.place.file].path).1;
+        let words = file.rsplit_once('.')?.0.strip_prefix(&group.id.to_string());
+        let words = words
+            .map(|words| words.trim_start_matches([' ', '-', '_']))
+            .filter(|words| words.starts_with(char::is_alphabetic));
+        self.names.name(&group.key).or(words)
+    }
+
     pub fn has(&self, entity: Entity, id: u32) -> bool {
         match entity {
             Entity::Province => self.province(id).is_some(),

@@ -7,6 +7,7 @@ pub(crate) mod derive;
 pub(crate) mod layers;
 pub(crate) mod map;
 pub(crate) mod mask;
+pub(crate) mod navigator;
 pub(crate) mod rules;
 pub(crate) mod sphere;
 pub(crate) mod syntax;

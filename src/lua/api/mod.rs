@@ -8,6 +8,7 @@ mod image;
 mod labels;
 mod log;
 mod mask;
+mod navigator;
 mod paradox;
 mod shapes;
 mod tables;
@@ -29,6 +30,7 @@ pub(super) fn modules() -> Vec<Module> {
         hoi4::module(),
         icbm::module(),
         log::module(),
+        navigator::module(),
         paradox::module(),
         mask::module(),
         shapes::module(),

@@ -3,6 +3,7 @@
 //! A map is a picture of numbered cells. Records and layer classes are sets of cells, so the page
 //! carries the picture once and colours it as it draws. Nothing here knows a game.
 
+mod atlas;
 mod page;
 mod palette;
 mod picture;
@@ -14,7 +15,8 @@ use serde::{Serialize, Serializer};
 use crate::diagnostic::Diagnostic;
 use crate::raster::{Color, Labels};
 
-pub(crate) use palette::{LAKE, LAND, SEA, muted, patchwork, sea_shade};
+pub(crate) use atlas::Atlas;
+pub(crate) use palette::{LAKE, LAND, SEA, muted, patchwork, sea_shade, tint_of};
 pub(crate) use picture::Frame;
 
 /// Everything that the page shows. Every list "by cell" is indexed by label, and may be short.
@@ -42,7 +44,7 @@ pub(crate) struct Navigator<'a> {
 }
 
 /// What hovering reports beside the pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Coordinates {
     /// The column, and the row from the bottom.
@@ -204,7 +206,7 @@ pub(crate) struct Overlay {
     pub shown: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Marker {
     #[default]
@@ -229,9 +231,22 @@ pub(crate) struct Line {
 }
 
 impl Overlay {
+    pub fn coastlines() -> Self {
+        Self::new("Coastlines", Color::rgb(236, 250, 255), Marker::Coast)
+    }
+
     pub fn new(name: &str, color: Color, marker: Marker) -> Self {
         let name = name.to_owned();
         Self { name, color, marker, points: vec![], captions: vec![], lines: vec![], shown: false }
+    }
+}
+
+/// 1234567 as "1,234,567".
+pub(crate) fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
     }
 }
 

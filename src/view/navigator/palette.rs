@@ -25,7 +25,20 @@ const TINTS: [Color; 10] = [
 
 /// A colour from a mod, calmed so that borders and names show on it.
 pub(crate) fn muted(color: [u8; 3]) -> Color {
-    Color::rgb(color[0], color[1], color[2]).mix(Color::rgb(236, 228, 210), 0.36)
+    let [r, g, b] = color;
+    let grey = ((u16::from(r) + 2 * u16::from(g) + u16::from(b)) / 4) as u8;
+    Color::rgb(r, g, b).mix(Color::rgb(grey, grey, grey), 0.2).mix(Color::rgb(236, 228, 210), 0.33)
+}
+
+/// A tint that is always the same for one name.
+pub(crate) fn tint_of(name: &str) -> Color {
+    let [first, second, depth, ..] = *blake3::hash(name.as_bytes()).as_bytes();
+    let [first, second] = [first, second].map(|byte| TINTS[usize::from(byte) % TINTS.len()]);
+    let Color([r, g, b, _]) = first.mix(second, 0.3);
+    // Moving away from white deepens a tint without turning it grey.
+    let [r, g, b] = [r, g, b]
+        .map(|channel| channel - ((255 - u16::from(channel)) * u16::from(depth) / 400) as u8);
+    Color::rgb(r, g, b)
 }
 
 /// A blue that differs a little with `tint`, for classes of sea.

@@ -7,7 +7,7 @@ use super::overlays::built;
 use super::records::{Records, extent};
 use crate::games::hoi4::model::{Entity, Group, Map, Province, Region, State};
 use crate::games::paradox::{Place, Written};
-use crate::view::navigator::{Kind, Record};
+use crate::view::navigator::{Kind, Record, grouped};
 
 /// The kinds, in the order of [`Entity`].
 pub(super) fn kinds(records: &Records) -> Vec<Kind> {
@@ -69,15 +69,6 @@ pub(super) fn amounts<'a>(
         .map(|(name, amount)| format!("{} {amount}", name.replace('_', " ")))
         .collect::<Vec<_>>()
         .join(separator)
-}
-
-/// 1234567 as "1,234,567".
-fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
 }
 
 fn named(map: &Map, id: u32, key: &str, place: Place) -> Record {
@@ -152,6 +143,7 @@ fn province(records: &Records, province: &Province) -> Record {
 
 fn group(map: &Map, group: &Group) -> Record {
     let mut record = named(map, group.id, &group.key, group.place);
+    record.name = map.title_of(group).unwrap_or_default().to_owned();
     record.text("Key", &group.key);
     record.text("Other names", record.keys[1..].join("\n"));
     record

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::records::texts;
 use super::request;
-use crate::games::hoi4::model::{Entity, Kind, Map, Province, State};
+use crate::games::hoi4::model::{self, Entity, Kind, Map, Province, State};
 use crate::raster::Color;
-use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade};
+use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade, tint_of};
 
 const STOCK_CONTINENTS: [&str; 7] =
     ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
@@ -64,7 +64,7 @@ fn tinted(map: &Map, mut layer: Layer) -> Layer {
 fn groups(map: &Map, name: &str, entity: Entity, of: impl Fn(&Province) -> Option<u32>) -> Layer {
     let keys = by_cell(map, |province| of(province).filter(|_| province.kind != Kind::Lake));
     let class = |&id: &u32| {
-        let name = map.group(entity, id).and_then(|group| map.names.name(&group.key));
+        let name = map.group(entity, id).and_then(|group| map.title_of(group));
         Class::new(name.map_or_else(|| id.to_string(), str::to_owned), LAND)
     };
     tinted(map, Layer::of_keys(name, entity as usize, &keys, class))
@@ -73,10 +73,7 @@ fn groups(map: &Map, name: &str, entity: Entity, of: impl Fn(&Province) -> Optio
 /// The same tag has the same colour on every layer, whether or not the mod's files give it one.
 fn country_color(map: &Map, tag: &str) -> Color {
     let declared = map.catalog.countries.get(tag).copied().flatten();
-    muted(declared.unwrap_or_else(|| {
-        let [r, g, b, ..] = *blake3::hash(tag.as_bytes()).as_bytes();
-        [64 + r / 4 * 3, 48 + g / 4 * 3, 32 + b / 8 * 5]
-    }))
+    declared.map_or_else(|| tint_of(tag), muted)
 }
 
 pub(super) fn country_name(map: &Map, tag: &str) -> String {
@@ -142,7 +139,7 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
                     TERRAINS.into_iter().find(|terrain| terrain.0 == name).map(|terrain| terrain.1);
                 let declared =
                     map.catalog.terrains.get(name).and_then(|terrain| terrain.color).map(muted);
-                Class::new(name, stock.or(declared).unwrap_or_else(|| country_color(map, name)))
+                Class::new(name, stock.or(declared).unwrap_or_else(|| tint_of(name)))
             },
         ),
         Continent => {
@@ -161,16 +158,13 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
         Cores => countries(map, "Cores", |state| texts(&state.history.cores)),
         Claims => countries(map, "Claims", |state| texts(&state.history.claims)),
         Coast => {
-            let class =
-                |own: &crate::games::hoi4::model::Province| match (own.kind, map.is_coastal(own)) {
-                    (Kind::Land | Kind::Unknown, true) => {
-                        ("Coastal land", Color::rgb(238, 184, 108))
-                    }
-                    (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
-                    (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
-                    (Kind::Sea, false) => ("Open sea", SEA),
-                    (Kind::Lake, _) => ("Lake", LAKE),
-                };
+            let class = |own: &model::Province| match (own.kind, map.is_coastal(own)) {
+                (Kind::Land | Kind::Unknown, true) => ("Coastal land", Color::rgb(238, 184, 108)),
+                (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
+                (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
+                (Kind::Sea, false) => ("Open sea", SEA),
+                (Kind::Lake, _) => ("Lake", LAKE),
+            };
             Layer::of_keys(
                 "Coasts",
                 kind,

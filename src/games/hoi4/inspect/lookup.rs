@@ -55,6 +55,9 @@ impl Map {
             let is_telling =
                 number.is_none() && (kind != Entity::Province || self.names.name(&key).is_some());
             let by_key = rank(&key).filter(|&rank| rank == 0 || is_telling);
+            let title =
+                self.group(kind, id).and_then(|group| self.title_of(group)).filter(|_| is_telling);
+            let names = names.chain(title.and_then(rank));
             if let Some(rank) = names.chain(by_key).chain((number == Some(id)).then_some(0)).min() {
                 let (name, path) =
                     (self.names.name(&key), self.documents[place.file].path.as_str());

@@ -29,6 +29,24 @@ fn spot(map: &Map, point: Point) -> Option<[f32; 2]> {
     map.pixel_of(point).map(|(x, y)| [x as f32 + 0.5, y as f32 + 0.5])
 }
 
+/// The pixel edges that two provinces share, the seam aside.
+fn border(map: &Map, a: u32, b: u32) -> Vec<[[f32; 2]; 2]> {
+    let runs = |id| map.row_runs(id).unwrap_or_default();
+    let (ours, theirs, mut edges) = (runs(a), runs(b), Vec::new());
+    for [y, start, end] in ours {
+        let near = &theirs[theirs.partition_point(|run| run[0] + 1 < y)..];
+        for &[row, from, to] in near.iter().take_while(|run| run[0] <= y + 1) {
+            let (left, right, top) = (start.max(from), end.min(to), y.max(row));
+            if row == y && left == right {
+                edges.push([[left, y], [left, y + 1]]);
+            } else if row != y && left < right {
+                edges.push([[left, top], [right, top]]);
+            }
+        }
+    }
+    edges.into_iter().map(|edge| edge.map(|corner| corner.map(|value| value as f32))).collect()
+}
+
 /// A mark for some amounts, unless all are 0.
 fn stock<'a>(
     at: Option<[f32; 2]>,
@@ -76,7 +94,7 @@ pub(super) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
         color,
     };
     let overlay = match which {
-        Coastlines => Overlay::new("Coastlines", Color::rgb(236, 250, 255), Marker::Coast),
+        Coastlines => Overlay::coastlines(),
         VictoryPoints => {
             let marks = states.flat_map(|state| &state.history.victory_points).filter_map(
                 |(&id, points)| {
@@ -141,13 +159,26 @@ pub(super) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
             )
         }
         Adjacencies => {
-            let lines = map.links.adjacencies.iter().map(|link| match link.kind.as_str() {
-                "impassable" => line(&[link.from, link.to], 1.4, WALL),
-                _ => line(
-                    &[link.from, link.to],
-                    1.4,
-                    if link.rule.is_empty() { Color::WHITE } else { RULED_CROSSING },
-                ),
+            let lines = map.links.adjacencies.iter().flat_map(|link| {
+                let edges = if link.kind == "impassable" {
+                    border(map, link.from, link.to)
+                } else {
+                    Vec::new()
+                };
+                if !edges.is_empty() {
+                    return edges
+                        .into_iter()
+                        .map(|edge| Line { points: edge.into(), width: 1.8, color: WALL })
+                        .collect();
+                }
+                vec![match link.kind.as_str() {
+                    "impassable" => line(&[link.from, link.to], 1.4, WALL),
+                    _ => line(
+                        &[link.from, link.to],
+                        1.4,
+                        if link.rule.is_empty() { Color::WHITE } else { RULED_CROSSING },
+                    ),
+                }]
             });
             lined("Adjacencies", Color::WHITE, lines)
         }

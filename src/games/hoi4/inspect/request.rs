@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Request {
     #[serde(alias = "province_ids")]
@@ -34,7 +34,7 @@ pub(crate) struct Request {
     pub _workspace: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
 pub(crate) enum Coordinate {
     /// From the top left.
@@ -43,7 +43,7 @@ pub(crate) enum Coordinate {
     Map { x: f64, z: f64 },
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(
     tag = "kind",
     rename_all = "lowercase",
@@ -63,7 +63,7 @@ pub(crate) enum Allocation {
     },
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Rgb {
     pub r: u8,
@@ -152,7 +152,7 @@ pub(crate) struct Tile {
 }
 
 /// The rectangle around some provinces, states and regions.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Area {
     #[serde(alias = "province_ids")]

@@ -64,6 +64,13 @@ pub(crate) fn describe(point: Point) -> String {
     format!("longitude {lon:.2}, latitude {lat:.2}")
 }
 
+/// The first place in a message that [`describe`] wrote.
+pub(crate) fn described(message: &str) -> Option<Point> {
+    let (lon, rest) = message.split_once("longitude ")?.1.split_once(", latitude ")?;
+    let lat = rest.get(..rest.find('.')? + 3)?;
+    Some(Point::from_lon_lat(lon.parse().ok()?, lat.parse().ok()?))
+}
+
 impl Borders {
     /// Names each centre after the region that lists its segment.
     pub fn named_by(mut self, regions: &[Region]) -> Self {

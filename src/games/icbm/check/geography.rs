@@ -58,6 +58,8 @@ impl Checker<'_> {
         let land = self.mask("WaterMapLand", Passable::Land, self.options.land);
         self.terrain_picture();
         let territory = self.territory()?;
+        (self.drawing.land, self.drawing.territory) =
+            (land.clone().or(ships.clone()), territory.clone());
         let coast = land.as_ref().or(ships.as_ref()).map(Outlines::coast);
         self.cities(coast.as_ref(), territory.as_ref());
         let Some(ships) = ships else { return Ok(()) };
@@ -124,6 +126,7 @@ impl Checker<'_> {
     fn terrain_picture(&mut self) {
         let Some(entry) = self.map.entry("TerrainTypeMap") else { return };
         if let Some((picture, label)) = self.read(entry.part("Generate from"), "", Image::decode) {
+            self.drawing.pictures.insert(label.clone(), picture.size());
             let faults = pictures::terrain_faults(&picture, &palette(entry.all("Terrain")));
             self.findings.extend(faults.into_iter().map(|fault| fault.in_file(&label)));
         }
@@ -138,6 +141,7 @@ impl Checker<'_> {
             let owners = Owners(names.iter().cloned().zip(0..).collect());
             let labels = match self.read(entry.part("Generate from"), "", Image::decode) {
                 Some((picture, label)) => {
+                    self.drawing.pictures.insert(label.clone(), picture.size());
                     self.findings.extend(
                         pictures::ownership_faults(&picture, &factions)
                             .into_iter()

@@ -50,6 +50,18 @@ pub(crate) struct Report {
     pub counts: Counts,
     /// The map files that were checked, the mod's default first.
     pub maps: Vec<String>,
+    /// Of the first map.
+    pub drawing: Option<Drawing>,
+}
+
+/// What a check learned of how a map looks.
+#[derive(Debug)]
+pub(crate) struct Drawing {
+    pub map: Map,
+    pub land: Option<Outlines>,
+    pub territory: Option<(super::borders::Territory, super::text::regions::Owners)>,
+    /// The size of each picture that a finding can name a pixel of.
+    pub pictures: std::collections::BTreeMap<String, crate::raster::Size>,
 }
 
 /// The checking of one map.
@@ -63,6 +75,7 @@ struct Checker<'a> {
     findings: &'a mut Vec<Diagnostic>,
     /// Paths that nothing but the game can supply, each with its finding's place.
     from_game: &'a mut Vec<(String, Diagnostic)>,
+    drawing: &'a mut Drawing,
 }
 
 impl Checker<'_> {
@@ -189,12 +202,22 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         }
         report.maps.push(path.clone());
         findings.extend(map.faults());
-        let mut checker =
-            Checker { map, layers, local, options, findings, from_game: &mut from_game };
+        let mut drawing =
+            Drawing { map: map.clone(), land: None, territory: None, pictures: Default::default() };
+        let mut checker = Checker {
+            map,
+            layers,
+            local,
+            options,
+            findings,
+            from_game: &mut from_game,
+            drawing: &mut drawing,
+        };
         checker.structure();
         checker.names();
         let failures = [checker.files(), checker.geography()];
         findings.extend(failures.into_iter().filter_map(Result::err));
+        report.drawing.get_or_insert(drawing);
     }
     findings.extend(files::from_game_note(from_game));
 

@@ -148,7 +148,7 @@ fn check(
         land: land.as_deref(),
         borders: borders.as_deref(),
     };
-    let check::Report { diagnostics, counts, maps } =
+    let check::Report { diagnostics, counts, maps, .. } =
         with_layers(job, &*own, &base, documents.as_deref(), |layers| {
             check::check(layers, &options)
         })?;

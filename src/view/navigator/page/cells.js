@@ -63,7 +63,7 @@ function eachRun(top, bottom, visit) {
  */
 function runAt(x, y) {
   let low = runs.rows[y];
-  for (let high = runs.rows[y + 1] - 1; low < high; ) {
+  for (let high = runs.rows[y + 1] - 1; low < high;) {
     const middle = (low + high) >> 1;
     if (runs.ends[middle] > x) high = middle;
     else low = middle + 1;

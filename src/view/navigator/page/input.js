@@ -123,7 +123,9 @@ viewport.addEventListener("keydown", (event) => {
 });
 
 byId("sidebar").addEventListener("keydown", (event) => {
-  const rows = [...byId("sidebar").querySelectorAll("#search, button.row, summary")].filter((row) => row.checkVisibility());
+  const rows = [...byId("sidebar").querySelectorAll("#search, button.row, summary")].filter((row) =>
+    row.checkVisibility(),
+  );
   const at = rows.indexOf(/** @type {Element} */ (event.target));
   const step = ARROWS[event.key]?.[1];
   if (at < 0) return;
@@ -166,4 +168,4 @@ byId("zoom-in").addEventListener("click", SHORTCUTS["+"]);
 byId("zoom-out").addEventListener("click", SHORTCUTS["-"]);
 byId("fit").addEventListener("click", fitMap);
 new ResizeObserver(() => panBy(0, 0)).observe(viewport);
-viewport.focus({ focusVisible: false });
+viewport.focus();

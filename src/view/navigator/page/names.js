@@ -28,7 +28,12 @@ export function nameSpots(classes) {
       for (let x = way > 0 ? 1 : columns - 2; x > 0 && x < columns - 1; x += way) {
         const at = y * columns + x;
         const over = at - way * columns;
-        const near = Math.min(via(at, at - way, ACROSS), via(at, over, DOWN), via(at, over - 1, SLANT), via(at, over + 1, SLANT));
+        const near = Math.min(
+          via(at, at - way, ACROSS),
+          via(at, over, DOWN),
+          via(at, over - 1, SLANT),
+          via(at, over + 1, SLANT),
+        );
         depth[at] = way > 0 ? near : Math.min(near, depth[at]);
       }
     }

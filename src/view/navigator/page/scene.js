@@ -15,9 +15,23 @@ const REST_MILLISECONDS = 140;
 const MOVING_DOTS = 20000;
 /** @type {Record<string, number[][]>} */
 const CORNERS = {
-  square: [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
-  diamond: [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
-  triangle: [[0, -1.3], [1.2, 0.9], [-1.2, 0.9]],
+  square: [
+    [-0.9, -0.9],
+    [0.9, -0.9],
+    [0.9, 0.9],
+    [-0.9, 0.9],
+  ],
+  diamond: [
+    [0, -1.3],
+    [1.3, 0],
+    [0, 1.3],
+    [-1.3, 0],
+  ],
+  triangle: [
+    [0, -1.3],
+    [1.2, 0.9],
+    [-1.2, 0.9],
+  ],
 };
 
 /** What is drawn. Call `redraw` after changing the first two, and `redrawMarks` after the rest. */
@@ -48,7 +62,9 @@ const prepared = [];
  */
 function freshPen(id) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId(id));
-  const [columns, rows] = [viewport.clientWidth, viewport.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  const [columns, rows] = [viewport.clientWidth, viewport.clientHeight].map((side) =>
+    Math.round(side * devicePixelRatio),
+  );
   if (canvas.width !== columns || canvas.height !== rows) [canvas.width, canvas.height] = [columns, rows];
   const pen = /** @type {Pen} */ (canvas.getContext("2d"));
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
@@ -74,7 +90,8 @@ function copies() {
 /** A test for points on the screen or just off it. */
 function screenTest() {
   const { clientWidth, clientHeight } = viewport;
-  return (/** @type {number} */ x, /** @type {number} */ y) => x > -20 && y > -20 && x < clientWidth + 20 && y < clientHeight + 20;
+  return (/** @type {number} */ x, /** @type {number} */ y) =>
+    x > -20 && y > -20 && x < clientWidth + 20 && y < clientHeight + 20;
 }
 
 /**
@@ -105,10 +122,13 @@ function drawLines(pen, project, lines) {
  * @param {import("./data.js").Overlay} overlay
  * @param {boolean} isResting
  */
-function drawPoints(pen, project, { points, marker, color }, isResting) {
+function drawPoints(pen, project, { points, captions, marker, color }, isResting) {
   const isSeen = screenTest();
-  const radius = Math.max(1.6, Math.min(5, 3 * Math.sqrt(camera.zoom)));
-  const seen = points.map((point) => project(point[0], point[1])).filter(([x, y]) => isSeen(x, y));
+  const radius = Math.max(2, Math.min(5, 3 * Math.sqrt(camera.zoom)));
+  // From afar, a ranked point hides the lesser ones about it.
+  const crowd = captions.length > 0 && camera.zoom < 0.9 ? new Crowd() : null;
+  const hasRoom = (/** @type {number[]} */ [x, y]) => isSeen(x, y) && (!crowd || crowd.claim(x - 4, y - 4, 8, 8));
+  const seen = points.map((point) => project(point[0], point[1])).filter(hasRoom);
   Object.assign(pen, { fillStyle: color, strokeStyle: "#161e2a", lineWidth: radius / 4 });
   const stride = isResting ? 1 : Math.ceil(seen.length / MOVING_DOTS);
   for (let at = seen.length - 1; at >= 0; at -= stride) {
@@ -118,7 +138,8 @@ function drawPoints(pen, project, { points, marker, color }, isResting) {
       continue;
     }
     pen.beginPath();
-    if (marker in CORNERS) CORNERS[marker].forEach(([right, down]) => pen.lineTo(x + right * radius, y + down * radius));
+    if (marker in CORNERS)
+      CORNERS[marker].forEach(([right, down]) => pen.lineTo(x + right * radius, y + down * radius));
     else pen.arc(x, y, radius, 0, 2 * Math.PI);
     pen.closePath();
     pen.fill();
@@ -179,7 +200,10 @@ function drawCaptions(pen, project, { points, captions }, crowd) {
   const seen = captions.map((text, at) => ({ text, at: project(...points[at]) })).filter(({ at }) => isSeen(...at));
   pen.font = `11px ${FONT}`;
   // Where points throng, only the first few are named.
-  for (const { text, at: [x, y] } of seen.slice(0, seen.length > 400 ? 30 : 250)) {
+  for (const {
+    text,
+    at: [x, y],
+  } of seen.slice(0, seen.length > 400 ? 60 : 250)) {
     if (text && crowd.claim(x - 4, y - 6, pen.measureText(text).width + 12, 12)) write(pen, text, x + 8, y, true);
   }
 }
@@ -193,12 +217,20 @@ function draw(isResting) {
   const shown = data.overlays.filter((overlay) => overlay.shown);
   if (picture?.complete) {
     pen.imageSmoothingEnabled = camera.zoom * width < picture.width * 2;
-    projections.forEach((project) => pen.drawImage(picture, ...project(0, 0), width * camera.zoom, height * camera.zoom));
+    projections.forEach((project) =>
+      pen.drawImage(picture, ...project(0, 0), width * camera.zoom, height * camera.zoom),
+    );
     pen.imageSmoothingEnabled = true;
   }
   const sharpness = isResting ? 2 : 1;
   const coast = shown.find((overlay) => overlay.marker === "coast")?.color;
-  pen.drawImage(paintGround(style, clientWidth * sharpness, clientHeight * sharpness, sharpness, coast), 0, 0, clientWidth, clientHeight);
+  pen.drawImage(
+    paintGround(style, clientWidth * sharpness, clientHeight * sharpness, sharpness, coast),
+    0,
+    0,
+    clientWidth,
+    clientHeight,
+  );
   for (const project of projections) {
     shown.forEach((overlay) => drawLines(pen, project, overlay.lines));
     shown.toReversed().forEach((overlay) => drawPoints(pen, project, overlay, isResting));
@@ -223,7 +255,7 @@ export function redrawMarks() {
     pen.save();
     pen.translate(...project(0, 0));
     pen.scale(camera.zoom, camera.zoom);
-    pen.fillStyle = "#ffffff45";
+    pen.fillStyle = "#ffffff38";
     if (scene.hovered) pen.fill(scene.hovered.area);
     if (scene.selected) {
       pen.fill(scene.selected.area);

@@ -41,7 +41,10 @@ function matches(query) {
     if (words.some((word) => word.startsWith(query))) return { choice, rank: 1 };
     return { choice, rank: words.some((word) => word.includes(query)) ? 2 : 3 };
   });
-  return ranked.filter(({ rank }) => rank < 3).sort((a, b) => a.rank - b.rank).map(({ choice }) => choice);
+  return ranked
+    .filter(({ rank }) => rank < 3)
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ choice }) => choice);
 }
 
 /**
@@ -67,7 +70,11 @@ export function search() {
     const kind = data.kinds[choice[0]];
     const record = kind.records[choice[1]];
     const label = designation(kind, record);
-    return listRow(() => goTo(choice), element("span", "", record.name || label), element("small", "", record.name ? label : ""));
+    return listRow(
+      () => goTo(choice),
+      element("span", "", record.name || label),
+      element("small", "", record.name ? label : ""),
+    );
   });
   showPanels();
 }
@@ -94,7 +101,12 @@ export function chooseLayer(chosen) {
   const painted = entries.filter((entry) => entry.area > 0).sort((a, b) => b.area - a.area);
   byId("legend").replaceChildren(painted.length > 0 ? "" : element("p", "row dim", "This layer has no entries."));
   appendPaged(byId("legend"), painted, ({ name, color, stripe, number, area }) =>
-    listRow(() => showCells(cellsWith(of_cell, number)), swatch(color, stripe), element("span", "", name), element("small", "", `${figure(area)} px`)),
+    listRow(
+      () => showCells(cellsWith(of_cell, number)),
+      swatch(color, stripe),
+      element("span", "", name),
+      element("small", "", `${figure(area)} px`),
+    ),
   );
   redraw();
 }
@@ -118,7 +130,12 @@ function toggle(isOn, change, ...children) {
 function overlayChip(overlay) {
   const chip = toggle(overlay.shown, (isOn) => (overlay.shown = isOn), swatch(overlay.color), overlay.name);
   const count = overlay.points.length + overlay.lines.length;
-  if (overlay.marker !== "coast") Object.assign(chip, { disabled: count === 0, title: `${figure(count)} on this map` });
+  if (overlay.marker !== "coast")
+    Object.assign(chip, {
+      disabled: count === 0,
+      ariaPressed: String(overlay.shown && count > 0),
+      title: `${figure(count)} on this map`,
+    });
   return chip;
 }
 
@@ -128,16 +145,24 @@ function listFindings(all) {
   for (const findings of groups.values()) {
     const { severity, code } = findings[0];
     const count = Object.assign(element("span", `badge ${severity}`, figure(findings.length)), { title: severity });
-    const group = element("details", "", element("summary", "", count, element("code", "", code)));
+    const group = element(
+      "details",
+      "",
+      element("summary", "", count, element("code", "", code.replaceAll("_", "_\u200b"))),
+    );
     /** @param {import("./data.js").Finding} finding */
-    const row = (finding) => listRow(() => showFinding(finding), element("span", "", finding.message, element("code", "", placeOf(finding))));
+    const row = (finding) =>
+      listRow(() => showFinding(finding), element("span", "", finding.message, element("code", "", placeOf(finding))));
     group.addEventListener("toggle", () => appendPaged(group, findings, row), { once: true });
     byId("findings").append(group);
   }
   if (groups.size === 0) byId("findings").append(element("p", "row dim", "There are no findings."));
   for (const severity of ["error", "warning"]) {
     const count = all.filter((finding) => finding.severity === severity).length;
-    if (count > 0) byId("findings-tab").append(Object.assign(element("span", `badge ${severity}`, figure(count)), { title: `${severity}s` }));
+    if (count > 0)
+      byId("findings-tab").append(
+        Object.assign(element("span", `badge ${severity}`, figure(count)), { title: `${severity}s` }),
+      );
   }
 }
 
@@ -150,7 +175,10 @@ function tally({ name, records }) {
 document.title = byId("title").textContent = data.title;
 byId("summary").textContent = [`${width}×${height}`, ...data.kinds.map(tally)].join(" · ");
 byId("layers").append(...data.layers.map((layer, at) => button("", () => chooseLayer(at), layer.name)));
-byId("overlays").append(toggle(true, (isOn) => (scene.showsNames = isOn), "Names"), ...data.overlays.map(overlayChip));
+byId("overlays").append(
+  toggle(true, (isOn) => (scene.showsNames = isOn), "Names"),
+  ...data.overlays.map(overlayChip),
+);
 for (const name of ["map", "findings"]) {
   byId(`${name}-tab`).addEventListener("click", () => {
     [panel, searchBox.value] = [name, ""];

@@ -1,0 +1,221 @@
+//! An ICBM map in the navigator: regions, factions, variants and cities.
+
+use std::collections::BTreeMap;
+
+use super::borders::{Territory, described};
+use super::check::Drawing;
+use super::map::Map;
+use super::mask::globe;
+use super::syntax::Item;
+use super::text::regions::Owners;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::geo::Point;
+use crate::raster::{Color, Labels, Size, Surface};
+use crate::view::navigator::{
+    Atlas, Class, Coordinates, Frame, Kind, LAND, Layer, Marker, Navigator, Overlay, Record,
+    grouped, muted,
+};
+
+/// The width of a map that has no regions to set it.
+const USUAL_WIDTH: u32 = 4096;
+const REGIONS: usize = 0;
+const FACTIONS: usize = 1;
+const CITIES: usize = 2;
+
+/// A place in a file as `file:line`.
+fn source(found: Diagnostic) -> String {
+    Diagnostic { column: None, ..found }.location()
+}
+
+fn source_of(item: Item) -> String {
+    source(item.locate(Diagnostic::info("", "")))
+}
+
+/// The picture and the navigator of a checked map, each with its file's name.
+pub(crate) fn files(
+    drawing: &Drawing,
+    findings: &[Diagnostic],
+) -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let Drawing { map, land, territory, .. } = drawing;
+    let usual = globe(USUAL_WIDTH)?;
+    let nobody = || {
+        (
+            Territory { names: Vec::new(), labels: Labels::from_rows(usual, |_, _| {}) },
+            Owners::default(),
+        )
+    };
+    let (territory, owners) = territory.clone().unwrap_or_else(nobody);
+    let size = territory.labels.size();
+    let atlas = Atlas::new(
+        &territory.labels,
+        land.as_ref().map(|land| land.land(size)).as_ref(),
+        Surface::Globe,
+    )?;
+    let slots = owners.of(&territory.names);
+    let kinds = kinds(map, &atlas, &territory, &slots);
+
+    let cities = map.cities();
+    let mut ranked: Vec<_> = cities.iter().zip(&kinds[CITIES].records).collect();
+    ranked.sort_by(|a, b| b.0.population.total_cmp(&a.0.population));
+    let (points, captions) =
+        ranked.iter().filter_map(|(_, city)| Some((city.at?, city.name.clone()))).unzip();
+    let cities = Overlay {
+        points,
+        captions,
+        shown: true,
+        ..Overlay::new("Cities", Color::WHITE, Marker::Circle)
+    };
+
+    let faction_layer = |name: &str, owners: &Owners| {
+        let (slots, players) = (owners.of(&territory.names), map.players());
+        let class = |&slot: &u32| {
+            let player = players.get(slot as usize);
+            let name = player
+                .and_then(|player| player.text(0))
+                .map_or_else(|| format!("Slot {slot}"), str::to_owned);
+            Class::new(name, player.and_then(|player| player.colour()).map_or(LAND, muted))
+        };
+        atlas.layer(name, |label| slots[territory.region_of(label)?], class)
+    };
+    let regions = atlas.layer(
+        "Regions",
+        |label| territory.region_of(label),
+        |&at| Class::new(&kinds[REGIONS].records[at].name, LAND),
+    );
+    let mut layers: Vec<Layer> = vec![faction_layer("Factions", &owners), regions];
+    for variant in map.assignment().variants {
+        let changed = owners.0.clone().into_iter().chain(variant.owners.0).collect();
+        layers.push(faction_layer(
+            &format!("Variant: {}", variant.name.unwrap_or_default()),
+            &Owners(changed),
+        ));
+    }
+
+    let navigator = Navigator {
+        title: map.path().to_owned(),
+        cells: &atlas.cells,
+        wraps: true,
+        coordinates: Coordinates::LonLat,
+        ground: atlas.ground(),
+        findings: Some(&on_grid(drawing, findings, &kinds[CITIES], size)),
+        kinds,
+        layers,
+        overlays: vec![cities, Overlay::coastlines()],
+        layer: 0,
+        focus: None,
+    };
+    let frame = Frame { left: 0, top: 0, size, scale: 1 };
+    let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());
+    Ok(vec![("overview.png", png?), ("navigator.html", html)])
+}
+
+fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>]) -> Vec<Kind> {
+    let (players, cities, renames) = (map.players(), map.cities(), map.assignment().renames);
+    let faction_of = |region: usize| {
+        slots[region].map(|slot| slot as usize).filter(|&slot| slot < players.len())
+    };
+    let homes: Vec<_> = cities.iter().map(|city| territory.region_at(city.point())).collect();
+    let listed: BTreeMap<_, _> = map
+        .regions()
+        .into_iter()
+        .zip(map.region_lines())
+        .map(|entry| (entry.0.name.clone(), entry))
+        .collect();
+
+    let region = |(at, name): (usize, &String)| {
+        let shown = renames.get(name).unwrap_or(name).clone();
+        let mut record = Record { name: shown, keys: vec![name.clone()], ..Record::default() };
+        record.text("Key", if record.name == *name { "" } else { name });
+        record.links("Faction", FACTIONS, faction_of(at));
+        if let Some((region, line)) = listed.get(name) {
+            record.source = source_of(*line);
+            for (label, share) in
+                ["Production", "Science", "Espionage"].into_iter().zip(region.shares())
+            {
+                record.text(label, share);
+            }
+            record.text(
+                "Segments",
+                region.segments.iter().map(u32::to_string).collect::<Vec<_>>().join(", "),
+            );
+        }
+        record.links("Cities", CITIES, (0..homes.len()).filter(|&city| homes[city] == Some(at)));
+        record
+    };
+    let faction = |(slot, player): (usize, &Item)| {
+        let name = player.text(0).unwrap_or_default().to_owned();
+        let mut record =
+            Record { id: slot.to_string(), name, source: source_of(*player), ..Record::default() };
+        let own =
+            cities.iter().zip(&homes).filter(|(_, home)| home.and_then(faction_of) == Some(slot));
+        record.text("Cities", own.clone().count());
+        record
+            .text("Population", grouped(own.map(|(city, _)| city.population).sum::<f64>() as u64));
+        record.links(
+            "Regions",
+            REGIONS,
+            (0..slots.len()).filter(|&region| faction_of(region) == Some(slot)),
+        );
+        record
+    };
+    let list = map.city_list();
+    let lines = list.iter().flat_map(|list| {
+        list.rows
+            .iter()
+            .map(|row| source(list.page.locate(row.name.start, Diagnostic::info("", ""))))
+    });
+    let towns = cities.iter().zip(&homes).zip(lines).map(|((city, &home), source)| {
+        let (x, y) = territory.labels.size().pixel(city.point());
+        let at = Some([x as f32 + 0.5, y as f32 + 0.5]);
+        let mut record = Record { name: city.name.clone(), source, at, ..Record::default() };
+        record.text("Population", grouped(city.population as u64));
+        record.text("Place", format!("lon {:.2}, lat {:.2}", city.lon, city.lat));
+        record.links("Region", REGIONS, home);
+        record.links("Faction", FACTIONS, home.and_then(faction_of));
+        record
+    });
+    let numbered = |of: &dyn Fn(usize) -> Option<usize>| {
+        atlas.by_cell(|label, _| {
+            territory.region_of(label).and_then(of).map_or(0, |at| at as u32 + 1)
+        })
+    };
+    vec![
+        Kind {
+            name: "Region".into(),
+            of_cell: numbered(&Some),
+            records: territory.names.iter().enumerate().map(region).collect(),
+        },
+        Kind {
+            name: "Faction".into(),
+            of_cell: numbered(&faction_of),
+            records: players.iter().enumerate().map(faction).collect(),
+        },
+        Kind { name: "City".into(), of_cell: Vec::new(), records: towns.collect() },
+    ]
+}
+
+/// The findings with their pixels on the navigator's grid: from the place that one describes, from
+/// its pixel in a picture of another size, or from the city on its line.
+fn on_grid(
+    drawing: &Drawing,
+    findings: &[Diagnostic],
+    cities: &Kind,
+    size: Size,
+) -> Vec<Diagnostic> {
+    let cities: BTreeMap<_, _> =
+        cities.records.iter().map(|city| (city.source.as_str(), city.at)).collect();
+    let pixel = |finding: &Diagnostic| {
+        let in_picture = || -> Option<Point> {
+            Some(drawing.pictures.get(finding.file.as_ref()?)?.center(finding.x?, finding.y?))
+        };
+        let of_city =
+            || cities.get(source(finding.clone()).as_str())?.map(|[x, y]| (x as u32, y as u32));
+        described(&finding.message)
+            .or_else(in_picture)
+            .map(|point| size.pixel(point))
+            .or_else(of_city)
+            .unzip()
+    };
+    let placed = findings.iter().map(|finding| (finding.clone(), pixel(finding)));
+    placed.map(|(finding, (x, y))| Diagnostic { x, y, ..finding }).collect()
+}

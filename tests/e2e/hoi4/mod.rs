@@ -1,0 +1,7 @@
+//! Hearts of Iron IV, on a small generated mod and on real ones.
+
+mod command;
+mod corpus;
+mod faults;
+mod inspect;
+pub mod world;

@@ -1,0 +1,135 @@
+//! The navigator in a real browser.
+
+use serde_json::Value;
+
+use crate::browser::Browser;
+use crate::hoi4::world::{PROVINCES, World, cell_at, id};
+use crate::support::Project;
+
+const MARKUP: &str = "</script><img src=x onerror='window.ran=1'><!--";
+
+/// The pixel under the pointer, as the page reports it.
+fn hovered(browser: &mut Browser, at: [f64; 2]) -> (u32, u32) {
+    browser.mouse("mouseMoved", at, 0);
+    let text = browser.text("#position");
+    let mut numbers = text.split([' ', ',']).filter_map(|word| word.parse().ok());
+    (numbers.next().unwrap(), numbers.next().unwrap())
+}
+
+/// The colour in the middle of one of the page's canvases.
+fn middle_color(browser: &mut Browser, canvas: &str) -> Vec<u8> {
+    let code = format!(
+        "(own => [...own.getContext('2d').getImageData(own.width / 2, own.height / 2, 1, 1).data])(document.getElementById('{canvas}'))"
+    );
+    serde_json::from_value(browser.eval(&code)).unwrap()
+}
+
+#[test]
+fn a_mod_can_be_explored_by_mouse_and_by_keys() {
+    let mut world = World::new();
+    world.edit("localisation/english/map_l_english.yml", "Birch", MARKUP);
+    world.edit("descriptor.mod", "Isle", MARKUP);
+    world.paint(PROVINCES, 150..151, 170..171, [1, 1, 1]);
+    let project = world.project();
+    project.run(&["inspect", "mod", "--out", "out"]);
+    let Some(mut browser) = Browser::open(&project.path("out/navigator.html")) else { return };
+    let middle @ [x, y] = browser.find("#map", "");
+    assert_eq!(browser.text("h1"), MARKUP);
+
+    // A click names the province that the bitmap has at the hovered pixel.
+    let spot = [x - 63.0, y - 60.0];
+    let (column, row) = hovered(&mut browser, spot);
+    assert!(browser.text("#position").ends_with(&format!("Map x {column}, z {}", 255 - row)));
+    browser.drag(spot, spot);
+    let card = browser.text("#record");
+    for part in [
+        MARKUP,
+        &format!("Province {}", id(cell_at(column, row))),
+        "Region 1",
+        "Avalon (AAA)",
+        "3-State.txt:1",
+    ] {
+        assert!(card.contains(part), "{part} in {card}");
+    }
+
+    // The wheel zooms about the pointer, and dragging goes round the seam.
+    browser.press(&["Escape"]);
+    browser.scroll(spot, -400.0);
+    assert_eq!(hovered(&mut browser, spot), (column, row));
+    assert!(hovered(&mut browser, [spot[0] + 60.0, spot[1]]).0 - column < 10);
+    browser.click("#fit", "");
+    browser.drag([x - 200.0, y], [x + 240.0, y]);
+    assert!((160..256).contains(&hovered(&mut browser, middle).0));
+    let sea = middle_color(&mut browser, "scene");
+    assert!(sea[2] > sea[0] + 50, "{sea:?}");
+
+    // Search ignores accents, flies to its result and lights it up.
+    browser.press(&["/", "a", "b", "y", "Enter", "Escape"]);
+    assert_eq!(browser.text("#record h3"), "Åby");
+    browser.press(&["Escape", "f", "+", "+", "ArrowLeft", "Enter"]);
+    assert!(browser.text("#record").contains("State 4"), "{}", browser.text("#record"));
+    assert!(middle_color(&mut browser, "marks")[3] > 0);
+
+    let picture =
+        |browser: &mut Browser| browser.eval("document.getElementById('scene').toDataURL()");
+    browser.press(&["f"]);
+    let mut pictures = vec![picture(&mut browser)];
+    for (switches, name) in [
+        ("#layers button", "Owners"),
+        ("#overlays button", "Railways"),
+        ("#overlays button", "Names"),
+    ] {
+        browser.click(switches, name);
+        assert!(!pictures.contains(&picture(&mut browser)), "{name}");
+        pictures.push(picture(&mut browser));
+    }
+    assert!(browser.text("#legend").contains("Avalon"));
+
+    browser.click("#findings-tab", "");
+    browser.click("summary", "UNREGISTERED");
+    browser.click("#findings button", "1,1,1");
+    let half_card =
+        browser.eval("document.getElementById('record').offsetWidth / 2").as_f64().unwrap();
+    assert_eq!(hovered(&mut browser, [x - half_card, y]), (150, 170));
+
+    assert_eq!(browser.eval("[window.ran, document.images.length]"), serde_json::json!([null, 0]));
+    assert_eq!(browser.mishaps, [] as [Value; 0]);
+}
+
+#[test]
+fn a_real_icbm_map_shows_its_regions_and_cities() {
+    let Some(corpus) = crate::support::corpus("icbm") else { return };
+    let (project, map) =
+        (Project::new(), corpus.join("ICBM-LRP-Program-ICBM-LRP/Maps/EarthRRUltra.txt"));
+    let run = project.run(&["inspect", map.to_str().unwrap(), "--out", "out"]).ok();
+    assert_eq!(run.json["outputs"], serde_json::json!(["overview.png", "navigator.html"]));
+    let Some(mut browser) = Browser::open(&project.path("out/navigator.html")) else { return };
+    browser.press(&["/", "a", "l", "b", "u", "q", "Enter"]);
+    let card = browser.text("#record");
+    assert!(
+        ["Albuquerque", "916,528", "earth_cities.csv:2", "Faction"]
+            .iter()
+            .all(|part| card.contains(part)),
+        "{card}"
+    );
+    assert_eq!(browser.mishaps, [] as [Value; 0]);
+}
+
+#[test]
+fn a_recipe_shows_its_own_map() {
+    let project = Project::new();
+    project
+        .write("build.lua", include_str!("../lua/navigator.lua"))
+        .write("expect.lua", include_str!("../lua/expect.lua"));
+    project.run(&["build.lua", "--out", "out"]).ok();
+    let Some(mut browser) = Browser::open(&project.path("out/map.html")) else { return };
+    let [x, y] = browser.find("#map", "");
+    browser.drag([x - 100.0, y], [x - 100.0, y]);
+    let card = browser.text("#record");
+    assert!(["West", "Population", "12", "Lon -"].iter().all(|part| card.contains(part)), "{card}");
+    browser.press(&["/", "p", "o", "r", "t", "Enter"]);
+    assert_eq!(browser.text("#record h3"), "Portby");
+    browser.press(&["Escape", "]"]);
+    assert_eq!(middle_color(&mut browser, "scene")[..3], [0x20, 0x80, 0x40]);
+    assert_eq!(browser.mishaps, [] as [Value; 0]);
+}
