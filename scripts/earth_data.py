@@ -48,6 +48,8 @@ RECODED = {"SSD": "SDS", "PSE": "PSX", "SJM": "NOR"}
 NEAR_BORDER = 0.15
 # Villages that the list gives the population of a namesake.
 MISCOUNTED = {("Natal", "Amazonas"), ("Crato", "Amazonas"), ("Noginsk", "Evenk"), ("Arak", "Tamanghasset")}
+RESPELT = {"Kiev": "Kyiv", "Rangoon": "Yangon", "Sevastapol": "Sevastopol", "Shenyeng": "Shenyang",
+           "Ujungpandang": "Makassar"}
 LETTERS = str.maketrans({"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ı": "i",
                          "ð": "d", "Ð": "D", "æ": "ae", "ß": "ss", "`": "", "’": "'"})
 
@@ -245,7 +247,8 @@ def write_vectors(packages, unpacked, out):
                 ["code", "name", "population", "gdp", "continent", "subregion"], countries)
 
     towns = unpacked / "usr/share/magics/10m/ne_10m_populated_places_simple"
-    places = [{"name": plain(record["nameascii"]), "state": plain(record["adm1name"]),
+    places = [{"name": plain(RESPELT.get(record["nameascii"], record["nameascii"])),
+               "state": plain(record["adm1name"]),
                "country": RECODED.get(record["adm0_a3"], record["adm0_a3"]),
                "people": int(record["pop_max"]), "capital": record["adm0cap"] == 1,
                "point": shapely.Point(shape.points[0])}

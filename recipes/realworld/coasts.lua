@@ -105,6 +105,7 @@ end
 function coasts.declare(earth, settings)
   local map = step("earth.surfaces", surfaces)
   local all = step("earth.coasts", { map, earth.width, settings.passages, settings.islands }, outlines)
+  earth.ice_outlines = step("earth.ice_outlines", { all, { ICE } }, outline_of)
   for name, wanted in pairs({ ship = { LAND, LAKE, ICE }, submarine = { LAND, LAKE }, land = { LAND, BRIDGE } }) do
     local outline = step("earth." .. name .. "_outlines", { all, wanted }, outline_of)
     earth[name .. "_outlines"] = outline

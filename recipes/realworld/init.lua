@@ -37,6 +37,7 @@ local DEFAULTS = {
 ---@field ship_outlines Step `Shapes`: land and ice.
 ---@field submarine_outlines Step `Shapes`: land.
 ---@field land_outlines Step `Shapes`: where armies can go.
+---@field ice_outlines Step `Shapes`: the sea ice.
 ---@field ship_mask Step `Mask`, set inside `ship_outlines`.
 ---@field submarine_mask Step `Mask`, set inside `submarine_outlines`.
 ---@field land_mask Step `Mask`, set inside `land_outlines`.

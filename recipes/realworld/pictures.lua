@@ -44,7 +44,7 @@ end
 ---@return string
 local function on_two_lines(name)
   local best
-  for at in name:gmatch("()[ %-]") do
+  for at in name:gmatch("()[ /%-]") do
     best = (not best or math.abs(at - #name / 2) < math.abs(best - #name / 2)) and at or best
   end
   if #name <= LONGEST_LINE or not best then
@@ -114,7 +114,7 @@ function pictures.preview(earth, settings)
   local regions = settings.regions or earth.regions
   local layers = {
     land = earth.land_outlines,
-    ice = earth.ship_outlines,
+    ice = earth.ice_outlines,
     regions = earth.borders,
     heights = earth.heights,
     colors = step("earth.owner_colors", { regions, settings.factions }, owner_colors),

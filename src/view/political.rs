@@ -34,6 +34,8 @@ const BAND: f32 = 11.0;
 const SHALLOWS_WIDTH: f32 = 7.0;
 /// The rise in metres, across a pen width, that is half in shadow.
 const STEEP: f32 = 420.0;
+/// Land without an owner is drawn flatter, so that it stays in the background.
+const UNOWNED_RELIEF: f32 = 0.35;
 /// Samples along each side of a pixel, for smooth coasts.
 const SAMPLES: u32 = 4;
 
@@ -160,13 +162,16 @@ impl<'a> Political<'a> {
         let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
             let region = (regions.get(x, y) as usize).checked_sub(1);
             let ground = region.and_then(|region| Some((region, self.color(region)?)));
-            let ground = ground.map_or(UNOWNED, |(region, color)| {
-                // Neighbours of one owner differ a little, which sets them apart without a heavy line.
-                let tone = ((region * 3 % 7) as f32 - 3.0) * 0.018;
-                let band = fade(from_frontier.get(x, y), BAND) * (TINT.1 - TINT.0);
-                PAPER.mix(color, TINT.0 + tone + band)
-            });
-            lit(ground, self.light(heights, x, y))
+            let light = self.light(heights, x, y);
+            ground.map_or_else(
+                || lit(UNOWNED, light * UNOWNED_RELIEF),
+                |(region, color)| {
+                    // Neighbours of one owner differ a little, which sets them apart without a heavy line.
+                    let tone = ((region * 3 % 7) as f32 - 3.0) * 0.018;
+                    let band = fade(from_frontier.get(x, y), BAND) * (TINT.1 - TINT.0);
+                    lit(PAPER.mix(color, TINT.0 + tone + band), light)
+                },
+            )
         }));
         canvas.lines(inner.into_iter(), 0.95, REGION_BORDER);
         canvas.lines(outer.into_iter(), 1.5, OWNER_BORDER);

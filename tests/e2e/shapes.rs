@@ -168,6 +168,7 @@ fn csv_that_could_be_misread_is_refused_at_its_line() {
     assert_eq!(line("a;b\r\n\r\nx;1.234\r\n"), Some(3));
     assert_eq!(line("a,b\nx,1\nx,1,5\n"), Some(3));
     assert_eq!(line("a,b\n\"x,1\ny,2\n"), Some(2));
+    assert_eq!(line("a,b\nx,1\nTotal,1\n"), Some(3));
     assert_eq!(line("a,b\nx,1\ny,many\n"), Some(3));
 }
 

@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{LineIndex, Text};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
 /// The rows that decide the delimiter and the header.
 const SAMPLE: usize = 50;
 
@@ -119,6 +120,16 @@ impl Table {
             let cell = |text: String| if text.is_empty() { Cell::Empty } else { Cell::Text(text) };
             table.rows.push(named.iter().map(|&at| cell(std::mem::take(&mut cells[at]))).collect());
             table.lines.push(lines.line(start));
+        }
+        if let ([.., last], [.., line]) = (&table.rows[..], &table.lines[..])
+            && TOTALS.iter().any(|word| same_name(word, &last[0].to_string()))
+        {
+            let message = format!("the last row, `{}`, looks like a sum of the others", last[0]);
+            return Err(problem(
+                *line,
+                message,
+                "delete it, or move it up if it is an ordinary row",
+            ));
         }
         table.comma_separated = delimiter == b',';
         Ok(table)

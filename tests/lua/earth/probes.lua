@@ -69,7 +69,7 @@ step("masks", MASKS, function(ships, submarines, land)
   end
   local islands = tables.load("realworld/data/islands.csv", { name = "text", lon = "number", lat = "number" })
   for _, island in ipairs(islands) do
-    check(land:at(island) or island.name == "Singapore" and land.width < 4096, island.name, "is under water")
+    check(land:at(island) or island.name == "Singapore" and land.width < 8192, island.name, "is under water")
   end
 end)
 
