@@ -173,6 +173,12 @@ fn csv_that_could_be_misread_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_slip_in_json_is_placed_in_letters() {
+    let error = Table::from_json("[{\"é\":1},]".as_bytes()).unwrap_err();
+    assert_eq!((error.line, error.column), (Some(1), Some(10)));
+}
+
+#[test]
 fn written_csv_holds_no_formula() {
     let table = Table::from_json(br#"[{"a":"=1+1","b":-2},{"c":"x,\"y\""}]"#).unwrap();
     assert_eq!(table.rows[1][0], Cell::Empty);

@@ -37,7 +37,8 @@ fn same_name(a: &str, b: &str) -> bool {
 
 /// Reads a JSON file in any usual encoding.
 pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    serde_json::from_str(&Text::decode(bytes.to_vec())?.content).map_err(|error| {
+    let text = Text::decode(bytes.to_vec())?.content;
+    serde_json::from_str(&text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);
         let problem =
@@ -45,7 +46,12 @@ pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
                 .remedy("correct it; JSON allows no comments, and no comma after the last item");
         match error.line() {
             0 => problem,
-            line => problem.at((line as u32, error.column().max(1) as u32)),
+            line => {
+                // The parser counts bytes.
+                let letters = text.split('\n').nth(line - 1).unwrap_or_default().char_indices();
+                let column = letters.take_while(|&(at, _)| at < error.column()).count();
+                problem.at((line as u32, column.max(1) as u32))
+            }
         }
     })
 }
