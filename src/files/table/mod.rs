@@ -41,9 +41,11 @@ pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     serde_json::from_str(&text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);
-        let problem =
-            Diagnostic::error("JSON_DAMAGED", format!("the JSON cannot be read: {cause}"))
-                .remedy("correct it; JSON allows no comments, and no comma after the last item");
+        let problem = Diagnostic::error(
+            "JSON_SYNTAX",
+            format!("this is not JSON of the right form: {cause}"),
+        )
+        .remedy("correct it; JSON allows no comments, and no comma after the last item");
         match error.line() {
             0 => problem,
             line => {

@@ -4,15 +4,11 @@ use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::engine::digest_of;
-use crate::files::{Source, Text};
+use crate::files::{Source, parse_json};
 use crate::lua::bind::{Bytes, Data, Job, Module, Value};
 
 fn parse(bytes: Vec<u8>) -> Result<Data<Json>> {
-    serde_json::from_str(&Text::decode(bytes)?.content).map(Data).map_err(|error| {
-        Diagnostic::error("JSON_SYNTAX", format!("this is not JSON: {error}"))
-            .at((error.line() as u32, error.column() as u32))
-            .remedy("look for a missing or extra comma, quote or bracket")
-    })
+    parse_json(&bytes).map(Data)
 }
 
 pub(super) fn json() -> Module {
