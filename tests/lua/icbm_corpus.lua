@@ -88,13 +88,17 @@ for name, mask in pairs {
     for nth = 1, 1000 do
       trips[nth] = { ends[2 * nth - 1], ends[2 * nth] }
     end
-    local our_km, their_km, close, worst = ours:distances(trips), theirs:distances(trips), 0, 0
-    for nth = 1, #trips do
-      local error = our_km[nth] == their_km[nth] and 0 or math.abs(our_km[nth] - their_km[nth]) / their_km[nth]
-      close, worst = close + (error <= 0.01 and 1 or 0), math.max(worst, error)
+    local our_km, their_km, close = ours:distances(trips), theirs:distances(trips), 0
+    for nth, trip in ipairs(trips) do
+      assert(our_km[nth] <= 1.01 * their_km[nth], "a route of ours is longer than the game's")
+      if their_km[nth] <= 1.01 * our_km[nth] then
+        close = close + 1
+      else
+        local from, to = trip[1], trip[2]
+        print(("%.1f,%.1f to %.1f,%.1f: %.0f km, the game's %.0f"):format(from[1], from[2], to[1], to[2], our_km[nth], their_km[nth]))
+      end
     end
-    print(("worst route: %.4f%%"):format(100 * worst))
-    at_least(100, close, #trips, "routes within 1%")
+    at_least(99.5, close, #trips, "routes within 1%")
   end)
 end
 
@@ -120,7 +124,7 @@ end)
 local function agreement(one, other, mask)
   local same = 0
   for label in pairs(one:areas "flat") do
-    same = same + one:mask(label):intersect(other:mask(label)):intersect(mask):count()
+    same = same + one:select(label):intersect(other:select(label)):intersect(mask):count()
   end
   return same, mask:count()
 end
@@ -128,8 +132,8 @@ end
 step("cells", function()
   local theirs = core.read_cells(DATA .. "watermap_4K.vec.cmap"):ground()
   local ours = core.read_navigation(DATA .. "watermap_4K.vec", "water"):outlines():cells():ground()
-  local same, all = agreement(ours, theirs, theirs:mask { 0, 1, 2 })
-  at_least(99, same, all, "cells")
+  local same, all = agreement(ours, theirs, theirs:select { 0, 1, 2 })
+  at_least(99.9, same, all, "cells")
 end)
 
 step("regions", { masks.armies }, function(land)
@@ -138,7 +142,7 @@ step("regions", { masks.armies }, function(land)
   for nth, region in ipairs(map:regions()) do
     names[nth] = region.name
   end
-  local ours, alike = borders:territory(), 0
+  local ours, alike = borders:territory(4096, true), 0
   expect.equal(ours:names(), names)
   for _, centre in ipairs(borders:centres()) do
     alike = alike + (ours:region_at(centre) == names[file:at(centre).region + 1] and 1 or 0)

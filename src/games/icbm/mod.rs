@@ -3,6 +3,7 @@
 pub(crate) mod binary;
 pub(crate) mod borders;
 pub(crate) mod check;
+mod cover;
 pub(crate) mod derive;
 pub(crate) mod layers;
 pub(crate) mod map;

@@ -5,17 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::quadtree::Quadtree;
 use super::{Reader, Writer};
 use crate::diagnostic::Result;
+use crate::games::icbm::cover::paint_arcs;
 use crate::games::icbm::mask::{Outlines, globe};
 use crate::games::icbm::rules;
-use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::geo::Point;
 use crate::raster::{Labels, Surface};
 
 const GROUND_SHIFT: u32 = 4;
 const BODY_SHIFT: u32 = 6;
 const SLOT_MASK: u32 = 15;
 const UNUSED: u32 = 3 << GROUND_SHIFT;
-/// A cell is coast when its middle is within this many cells of an outline.
-const COAST_RADIUS: f64 = 0.71;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ground {
@@ -65,21 +64,16 @@ impl CellMap {
                 .say(format!("a `.vec.cmap` cannot be {} cells wide", outlines.width()));
             return Err(error.remedy("make the mask's width a power of two, such as 4096"));
         }
-        let (size, land) = (globe(outlines.width())?, outlines.to_shapes());
-        let off_frame = |(a, b): &(Point, Point)| {
-            !(a.x == b.x && a.x.fract() == 0.0 || a.y == b.y && a.y.fract() == 0.0)
-        };
-        let edges = land.shapes.iter().flat_map(Shape::edges).filter(off_frame);
-        let lines =
-            Shapes::new(vec![Shape::new(Kind::Lines, edges.map(|(a, b)| vec![a, b]).collect())]);
-        let ground = (land.rasterize(size, Surface::Flat))
-            .map(|land| if land == 0 { Ground::Water } else { Ground::Land } as u32)
-            .paint(&lines.stroke(size, COAST_RADIUS, Surface::Cylinder), Ground::Coast as u32)?;
+        let land = outlines.land(globe(outlines.width())?);
+        let ground = land.map(|land| if land == 0 { Ground::Water } else { Ground::Land } as u32);
+        let ground = paint_arcs(&ground, outlines.edges().map(|edge| (edge, 0)), |_, _| {
+            Ground::Coast as u32
+        });
         Ok(Self::from_ground(&ground))
     }
 
     /// Numbers the bodies of a map of [`Ground`] values as the game does, column by column.
-    pub fn from_ground(ground: &Labels) -> Self {
+    fn from_ground(ground: &Labels) -> Self {
         let (numbered, pieces) = ground.pieces(Surface::Cylinder);
         let mut firsts = vec![(u32::MAX, 0); pieces.len() + 1];
         for (y, x, _, piece) in numbered.all_spans() {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{CellMap, Ground, Reader, Writer};
 use crate::diagnostic::Result;
 use crate::games::icbm::mask::{Coast, Outlines};
-use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, wrapped};
+use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, km, wrapped};
 use crate::geo::Point;
 
 /// Pairs are filed under their land point, in this many columns and rows.
@@ -65,6 +65,22 @@ impl Side {
     }
 }
 
+/// What `pair` makes of places about `spacing_km` apart on every outline, and the way inland there.
+fn along_coast(
+    outlines: &Outlines,
+    spacing_km: f64,
+    pair: impl Fn(Vector, Vector) -> Option<LandingPair> + Sync,
+) -> Vec<LandingPair> {
+    let pair = &pair;
+    let along = |[a, b]: [Vector; 2]| {
+        let steps = (a.angle(b) * KM_PER_RADIAN / spacing_km).ceil();
+        let place =
+            move |step: u32| a.step(a.heading(b), a.angle(b) * (f64::from(step) + 0.5) / steps);
+        (0..steps as u32).filter_map(move |step| pair(place(step), a.left_of(b)))
+    };
+    outlines.edges().collect::<Vec<_>>().into_par_iter().flat_map_iter(along).collect()
+}
+
 impl LandingPairs {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes);
@@ -102,7 +118,7 @@ impl LandingPairs {
         counts.into_iter().max_by_key(|&(_, count)| count).map(|(body, _)| body)
     }
 
-    /// Pairs along every coast of the ships' mask with the nearest land of the armies' mask, where
+    /// Pairs each stretch of the ships' coast and of the armies' with the nearest of the other, where
     /// the two are within `tolerance_km`.
     pub fn build(ships: &Outlines, armies: &Outlines, tolerance_km: f64) -> Result<Self> {
         let (sea, land) = rayon::join(|| Side::new(ships), || Side::new(armies));
@@ -110,39 +126,34 @@ impl LandingPairs {
         // On a coarse grid the coast cells are wider than the usual distances.
         let cell_km = |outlines: &Outlines| 20_480.0 / f64::from(outlines.height());
         let radians = |km: f64, outlines| km.max(km / 8.0 * cell_km(outlines)) / KM_PER_RADIAN;
-        let pair = |shore: Vector, seawards: Vector| {
-            let afloat = OFFSHORE_KM.iter().find_map(|&km| {
+        let afloat = |shore: Vector, seawards: Vector| {
+            OFFSHORE_KM.iter().find_map(|&km| {
                 let Point { x, y } = shore
                     .step(seawards, radians(km, ships))
                     .point()
                     .scaled(2.0 * SEA_ROWS, SEA_ROWS);
-                sea.landing(
-                    wrapped(
-                        Point::new(x.round() / 2.0, y.round())
-                            .scaled(1.0 / SEA_ROWS, 1.0 / SEA_ROWS),
-                    ),
-                    Ground::Water,
-                )
-            })?;
-            let from = Vector::at(afloat.point());
-            let beach = land.coast.nearest(from)?;
-            let inland = beach.heading(from) * -1.0;
-            let ashore = INLAND_KM.iter().find_map(|&km| {
-                let ashore =
-                    land.landing(beach.step(inland, radians(km, armies)).point(), Ground::Land)?;
-                (from.angle(Vector::at(ashore.point())) * KM_PER_RADIAN <= tolerance_km)
-                    .then_some(ashore)
-            })?;
-            Some(LandingPair { sea: afloat, land: ashore })
+                let corner = Point::new(x.round() / (2.0 * SEA_ROWS), y.round() / SEA_ROWS);
+                sea.landing(wrapped(corner), Ground::Water)
+            })
         };
-        let along = |[a, b]: [Vector; 2]| {
-            let steps = (a.angle(b) * KM_PER_RADIAN / SPACING_KM).ceil();
-            let shore =
-                move |step: u32| a.step(a.heading(b), a.angle(b) * (f64::from(step) + 0.5) / steps);
-            (0..steps as u32).filter_map(move |step| pair(shore(step), b.left_of(a)))
+        let pair = |sea: Landing, beach: Vector, inland: Vector| {
+            let is_near = |land: &Landing| km(sea.point(), land.point()) <= tolerance_km;
+            let ashore = |&km: &f64| {
+                land.landing(beach.step(inland, radians(km, armies)).point(), Ground::Land)
+            };
+            INLAND_KM.iter().filter_map(ashore).find(is_near).map(|land| LandingPair { sea, land })
         };
-        let found: Vec<_> =
-            ships.edges().collect::<Vec<_>>().into_par_iter().flat_map_iter(along).collect();
+        let mut found = along_coast(ships, SPACING_KM, |shore, inland| {
+            let sea = afloat(shore, inland * -1.0)?;
+            let beach = land.coast.nearest(Vector::at(sea.point()))?;
+            pair(sea, beach, beach.heading(Vector::at(sea.point())) * -1.0)
+        });
+        // Land that is nearest to no water, as behind a cape or beside a larger island, needs pairs too.
+        found.extend(along_coast(armies, 2.0 * SPACING_KM, |beach, inland| {
+            let shore = sea.coast.nearest(beach)?;
+            let seawards = [shore.heading(beach) * -1.0, inland * -1.0];
+            seawards.into_iter().find_map(|seawards| pair(afloat(shore, seawards)?, beach, inland))
+        }));
 
         let (mut cells, mut taken) = (vec![Vec::new(); CELLS * CELLS], BTreeSet::new());
         for pair in

@@ -15,7 +15,9 @@ pub(crate) use files::{SNAP, centre_line, point_line};
 pub(crate) use graph::Graph;
 pub(crate) use territory::Territory;
 
+use super::cover::paint_arcs;
 use super::rules;
+use super::sphere::Vector;
 use super::text::regions::{Owners, Region};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Cell;
@@ -242,6 +244,25 @@ impl Split<'_> {
         let regions: Vec<_> = std::iter::once(0).chain(regions).collect();
         let labels =
             self.shapes().rasterize(size, Surface::Globe).map(|segment| regions[segment as usize]);
+        Territory { names, labels }
+    }
+
+    /// The same as the game lays it out: a cell that a border runs through goes to the latest of its
+    /// regions, where ours goes to the one that holds its middle.
+    pub fn game_territory(&self, names: Vec<String>, size: Size) -> Territory {
+        let Territory { names, labels } = self.territory(names, size);
+        let label = |face: usize| {
+            let region = self.borders.centres[self.segment_of(face)?].region.as_ref()?;
+            names.iter().position(|name| name == region).map(|place| place as u32 + 1)
+        };
+        let of_face: Vec<_> = (0..self.faces.faces.len()).map(label).collect();
+        let arcs = self.faces.sides.iter().filter_map(|(&line, sides)| {
+            Some((
+                self.graph.ends(line).map(Vector::at),
+                sides.iter().filter_map(|&face| of_face[face?]).max()?,
+            ))
+        });
+        let labels = paint_arcs(&labels, arcs, u32::max);
         Territory { names, labels }
     }
 

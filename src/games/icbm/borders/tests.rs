@@ -68,7 +68,7 @@ fn a_cut_adds_a_segment_to_its_region_only() {
     let mut borders = drawing("M.2 .2H.6V.6H.2Z M.4 .2V.6");
     borders.name_at(Point::new(0.3, 0.3), "West").unwrap();
     borders.name_at(Point::new(0.5, 0.3), "East").unwrap();
-    let line = [Point::new(0.1, 0.25), Point::new(0.9, 0.25)];
+    let line = [Point::new(0.1, 0.25), Point::new(0.55, 0.25)];
     assert_eq!(borders.cut("West", &line).unwrap(), [2]);
     assert_eq!((borders.regions()[0].segments.clone(), codes(&borders)), (vec![0, 2], vec![]));
     assert!(borders.cut("East", &[Point::new(0.5, 0.3), Point::new(0.9, 0.3)]).is_err());

@@ -96,7 +96,7 @@ impl Checker<'_> {
             }
             match item.name() {
                 name if WITH_CELLS.contains(&name) => {
-                    drop(self.require(item, &format!("{file}.cmap"), Kind::File)?)
+                    self.require(item, &format!("{file}.cmap"), Kind::File)?;
                 }
                 "TextureMap" => self.texture_pack(item, file)?,
                 "MapSpecificMod" => self.map_mod(item, file)?,

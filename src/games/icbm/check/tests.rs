@@ -277,8 +277,8 @@ fn cases() -> Vec<(Rule, String, World)> {
     let west = [0.42, 0.42, 0.49, 0.58];
     cases.extend([
         (NO_MAP, String::new(), world().file(MAP, "notes")),
-        (NOT_LISTED, at(MAP, 11), game(|game| drop(game.remove("Maps/Pack/default_small.png")))),
-        (TEXTURE_PACK, at(MAP, 11), game(|game| drop(game.remove("Maps/Pack/map.e5p")))),
+        (NOT_LISTED, at(MAP, 11), game(|game| assert!(game.remove("Maps/Pack/default_small.png")))),
+        (TEXTURE_PACK, at(MAP, 11), game(|game| assert!(game.remove("Maps/Pack/map.e5p")))),
         (
             HIDDEN_BY_MODE,
             at(MAP, 1),

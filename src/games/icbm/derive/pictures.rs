@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::games::icbm::cover::patch;
 use crate::games::icbm::rules;
 use crate::raster::{Color, Image, Labels};
 
@@ -52,14 +53,8 @@ pub(crate) fn ownership_png(factions: &Labels, colours: &[Color]) -> Result<Vec<
         }
         let patches: BTreeMap<_, _> =
             faults.iter().map(|fault| ((fault.y, fault.x), fault.mend)).collect();
-        factions = Labels::from_rows(factions.size(), |y, runs| {
-            for (start, end, label) in factions.spans(y) {
-                for (&(_, x), &mend) in patches.range((y, start)..(y, end)) {
-                    crate::raster::push_run(runs, x, label);
-                    crate::raster::push_run(runs, x + 1, mend);
-                }
-                crate::raster::push_run(runs, end, label);
-            }
+        factions = patch(&factions, |y| {
+            patches.range((y, 0)..(y + 1, 0)).map(|(&(_, x), &mend)| (x, mend))
         });
     }
     Err(rules::PICTURE_CORNER.say("the territories are too speckled to mend"))

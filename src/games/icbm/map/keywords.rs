@@ -77,8 +77,7 @@ impl Map {
         let table = settings::table(parent.keyword(), settings)?;
         for (keyword, setting) in settings::parts(parent.keyword(), &table)? {
             let old: Vec<_> = present.iter().filter(|item| item.name() == keyword.name).collect();
-            let removes = *setting == Data::Bool(false)
-                && !keyword.parameters.iter().any(|own| own.kind == Kind::Bool && !own.optional);
+            let removes = *setting == Data::Bool(false) && !keyword.takes(Kind::Bool);
             let many = keyword.is(Trait::Many);
             if removes || many && repeats == Repeats::Replace && !old.is_empty() {
                 // The first old line gives its place to the new ones.

@@ -11,7 +11,7 @@ use crate::geo::{Kind, Point, Shape, Shapes, ring_edges};
 /// Vertices lie on hundredths of a pixel, which is what a mask drawing holds.
 const STEPS_PER_PIXEL: f64 = 100.0;
 /// Pixels by which an arc may stray from the straight line on the flat map.
-const BOW: f64 = 0.5;
+const BOW: f64 = 0.4;
 /// The longest edge, in map coordinates, whose ends leave no doubt which way round it goes.
 const LONGEST_EDGE: f64 = 0.25;
 /// Pixels by which rings that touch are drawn apart.

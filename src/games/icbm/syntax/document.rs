@@ -49,7 +49,7 @@ impl Page {
     /// Applies edits whose spans do not overlap. New lines get the file's own line end.
     pub fn splice(&mut self, mut splices: Vec<Splice>) {
         let newline = self.text.newline();
-        splices.sort_by_key(|(span, _)| span.start);
+        splices.sort_by_key(|(span, _)| (span.start, span.end));
         for (span, text) in splices.into_iter().rev() {
             self.text.content.replace_range(span, &text.replace('\n', newline));
         }

@@ -113,6 +113,9 @@ impl<'a> Parser<'a> {
             parts: Vec::new(),
             city_list: None,
         };
+        if keyword.takes(Kind::Rest) {
+            self.at = self.text.len();
+        }
         self.parts(&mut node);
         self.open.pop();
         if self.faults.len() == faults {
@@ -169,9 +172,6 @@ impl<'a> Parser<'a> {
             let part = self.node(found.keyword, token.span.start);
             node.span.end = part.span.end;
             node.parts.push(part);
-            if found.keyword.takes(Kind::Rest) {
-                self.at = self.text.len();
-            }
         }
     }
 

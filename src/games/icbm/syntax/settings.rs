@@ -106,9 +106,7 @@ pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<Str
     let keyed = keyword.parameters.len() > 1;
     let entries: Vec<(Option<&str>, &Data)> = match setting {
         Data::Null => Vec::new(),
-        Data::Bool(false) if keyword.parameters.iter().all(|parameter| parameter.optional) => {
-            Vec::new()
-        }
+        Data::Bool(false) if !keyword.takes(Kind::Bool) => Vec::new(),
         _ if !keyword.is(Trait::Many) => vec![(None, setting)],
         Data::Array(list) if list.iter().any(|item| item.is_array() || item.is_object()) => {
             list.iter().map(|item| (None, item)).collect()

@@ -238,9 +238,13 @@ impl<'a> CityList<'a> {
                 format!("a city has {} fields, but this line has {}", before + 4, fields.len());
             return Err(self.fault(&span, message, remedy));
         };
-        if name.is_empty() || self.text(name).contains('"') {
-            let message = format!("`{}` is not a city's name", self.text(name));
-            return Err(self.fault(name, message, "write the name without quotes"));
+        if name.is_empty() || self.text(name).contains(|c: char| c == '"' || c.is_control()) {
+            let message = format!("{:?} is not a city's name", self.text(name));
+            return Err(self.fault(
+                name,
+                message,
+                "write a name with no quotes, tabs or control characters",
+            ));
         }
         let initial = if before == 1 { Some(self.population(&fields[0])?) } else { None };
         let population = self.population(population)?;

@@ -97,9 +97,19 @@ fn read_borders(job: &Job, file: String, options: Reading) -> Result<Borders> {
     }
 }
 
-fn territory(_: &Job, this: &Borders, width: Option<u32>) -> Result<Territory> {
+fn territory(
+    _: &Job,
+    this: &Borders,
+    width: Option<u32>,
+    as_game: Option<bool>,
+) -> Result<Territory> {
     let names = this.regions().into_iter().map(|region| region.name).collect();
-    Ok(this.split().territory(names, globe(width.unwrap_or(4096))?))
+    let (split, size) = (this.split(), globe(width.unwrap_or(4096))?);
+    Ok(if as_game == Some(true) {
+        split.game_territory(names, size)
+    } else {
+        split.territory(names, size)
+    })
 }
 
 pub(super) fn add(module: Module) -> Module {
@@ -115,7 +125,7 @@ pub(super) fn add(module: Module) -> Module {
         .method("faults()", "Loose ends, crossings, enclosed areas and stray centres, for `log.report`.", |_: &Job, this: &Borders| Ok(this.split().faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>()))
         .method("shapes()", "An area for each segment, with the properties `segment` and `region`.", |_: &Job, this: &Borders| Ok(this.split().shapes()))
         .method("lines(owners)", "The borders between regions, with the properties `region`, `neighbor` and `dimmable`: within one faction.", |_: &Job, this: &Borders, owners: Slots| Ok(this.split().lines(&Owners(owners))))
-        .method("territory(width)", "The regions on a grid, 4096 wide unless given.", territory)
+        .method("territory(width, as_game)", "The regions on a grid, 4096 wide unless given. A cell goes to the region that holds its middle or, with `as_game`, to the latest that touches it.", territory)
         .method("redraw(path, snap)", "The lines of a drawing with this numbering. A new area gets the next number and stays in its region.", |job: &Job, this: &Borders, file: String, snap: Option<f64>| Ok(this.redrawn(read(job, &file, |svg| Graph::from_svg(svg, snap.unwrap_or(SNAP)))?)))
         .method("named(regions)", "The same borders, with each segment in the region that lists it.", |_: &Job, this: &Borders, regions: Vec<Region>| Ok(this.clone().named_by(&regions)))
         .edit("name_at(place, region)", "Puts the segment at a place in a region.", |_: &Job, this: &mut Borders, place: Point, region: String| this.name_at(place, &region));
