@@ -5,6 +5,7 @@ mod browser;
 mod earth;
 mod engine;
 mod hoi4;
+mod icbm;
 mod lua;
 #[cfg(unix)]
 mod navigator;

@@ -46,7 +46,8 @@ step("derived", { land, borders }, function(outlines, lines)
   local landings = core.landing_pairs(outlines, outlines, 120)
   local function km(a, b)
     local north, south = math.rad(a.lat), math.rad(b.lat)
-    local cosine = math.sin(north) * math.sin(south) + math.cos(north) * math.cos(south) * math.cos(math.rad(a.lon - b.lon))
+    local cosine = math.sin(north) * math.sin(south)
+      + math.cos(north) * math.cos(south) * math.cos(math.rad(a.lon - b.lon))
     return math.acos(math.min(cosine, 1)) * 20480 / math.pi
   end
   assert(landings.count > 500)
@@ -80,7 +81,8 @@ end)
 local mod = step("mod", { borders }, function(lines)
   local regions = {}
   for _, name in ipairs { "Hill", "Dale", "Far" } do
-    table.insert(regions, { name = name, production = 3, science = 1, espionage = 0, segments = lines:segments()[name] })
+    local segments = lines:segments()[name]
+    table.insert(regions, { name = name, production = 3, science = 1, espionage = 0, segments = segments })
   end
   local function data(name)
     return "Maps/T.virtual/" .. name
@@ -212,7 +214,8 @@ step("a saved game becomes a map with its own mod", { mod, save, land }, functio
   for path, bytes in pairs(map:files()) do
     files[path] = bytes
   end
-  assert(files["Maps/T.txt"]:find '^MAP\nName idx "After"\nDescription ENG "Later"\nMapSpecificMod "Maps/T.virtual/Mod"\nWaterMap')
+  local header = '^MAP\nName idx "After"\nDescription ENG "Later"\nMapSpecificMod "Maps/T.virtual/Mod"\nWaterMap'
+  assert(files["Maps/T.txt"]:find(header))
   expect.equal(files["Maps/T.virtual/Mod/Tech.txt"], 'USE PREVIOUS "Tech.txt"\n// more')
   expect.equal(codes(files, outlines), {})
 end)

@@ -95,7 +95,8 @@ for name, mask in pairs {
         close = close + 1
       else
         local from, to = trip[1], trip[2]
-        print(("%.1f,%.1f to %.1f,%.1f: %.0f km, the game's %.0f"):format(from[1], from[2], to[1], to[2], our_km[nth], their_km[nth]))
+        local where = ("%.1f,%.1f to %.1f,%.1f"):format(from[1], from[2], to[1], to[2])
+        print(("%s: %.0f km, the game's %.0f"):format(where, our_km[nth], their_km[nth]))
       end
     end
     at_least(99.5, close, #trips, "routes within 1%")
