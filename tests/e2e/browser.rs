@@ -28,12 +28,9 @@ impl Browser {
             .into_iter()
             .flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
         let Some(program) = places.find(|place| place.is_file()) else {
-            writeln!(
-                std::io::stderr(),
-                "skipped {}: no chromium on PATH",
-                std::thread::current().name()?
-            )
-            .unwrap();
+            // Written past the test harness, which hides what a passing test prints.
+            let note = format!("skipped {}: no chromium on PATH\n", std::thread::current().name()?);
+            std::io::stderr().write_all(note.as_bytes()).unwrap();
             return None;
         };
         let profile = tempfile::tempdir().unwrap();

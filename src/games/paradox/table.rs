@@ -13,8 +13,12 @@ pub(crate) struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// The first `N` fields between semicolons, trimmed, and how many of them the row has.
+    /// A row in quotes has none that a game could read.
     pub fn fields<const N: usize>(self) -> ([&'a str; N], usize) {
         let (mut fields, mut count, mut start) = ([""; N], 0, 0);
+        if self.text.starts_with('"') {
+            return (fields, 0);
+        }
         for (at, byte) in self.text.bytes().chain([b';']).enumerate() {
             if byte == b';' && count < N {
                 fields[count] = self.text[start..at].trim_ascii();
@@ -30,6 +34,7 @@ impl<'a> Row<'a> {
             .into_iter()
             .find(|(mark, _)| count == 1 && self.text.matches(*mark).count() + 1 >= needed);
         match used {
+            _ if count == 0 => "the fields are in quotes, which the game does not read".into(),
             Some((_, name)) => format!("the fields are separated by {name}, not by semicolons"),
             None => format!("the row has {count} of the {needed} fields that it needs"),
         }
@@ -75,4 +80,19 @@ pub(crate) fn number(text: &str) -> Option<f64> {
 pub(crate) fn id(text: &str) -> Option<u32> {
     let whole = |value: &f64| value.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(value);
     text.parse().ok().or_else(|| number(text).filter(whole).map(|value| value as u32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_as_a_spreadsheet_saves_it_is_refused_by_its_cause() {
+        for (text, cause) in
+            [("1,2,3", "commas"), ("1\t2\t3", "tabs"), ("\"1\";\"2\";\"3\"", "quotes")]
+        {
+            let row = Row { text, place: Place::default() };
+            assert!(row.shortfall(row.fields::<3>().1, 3).contains(cause), "{text}");
+        }
+    }
 }

@@ -145,7 +145,10 @@ pub(super) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
             "Supply nodes",
             Color::rgb(48, 176, 96),
             Marker::Diamond,
-            map.links.supply_nodes.iter().map(|node| anchor(map, node.province)),
+            map.links
+                .supply_nodes
+                .iter()
+                .map(|node| anchor(map, node.province).map(|[x, y]| [x + 1.0, y - 2.0])),
         ),
         Railways => {
             let color = Color::rgb(92, 56, 40);
