@@ -32,6 +32,19 @@ function settings.keys(map)
   return keys
 end
 
+---Whether a list holds a value.
+---@param list any[]
+---@param value any
+---@return boolean
+function settings.contains(list, value)
+  for _, item in ipairs(list) do
+    if item == value then
+      return true
+    end
+  end
+  return false
+end
+
 ---A new table with the fields of each given one; later ones win.
 ---@param ... table?
 ---@return table

@@ -1,0 +1,95 @@
+-- The regions' geometry. It knows a region only by its number in the list, so no name reruns it.
+local core = require "icbm.core"
+local image = require "image"
+local settings = require "settings"
+local shapes = require "shapes"
+
+local borders = {}
+
+---What says where each region lies.
+---@class icbm.Marks
+---@field colors table<integer, string>
+---@field places table<integer, { lon: number, lat: number }>
+---@field count integer
+
+---@param marks icbm.Marks
+---@return string[]
+local function numbers(marks)
+  local names = {}
+  for number = 1, marks.count do
+    names[number] = tostring(number)
+  end
+  return names
+end
+
+---Numbers each pixel of a picture by its place among the colours. Black, white and transparent are 0 unless listed.
+---@param picture Image
+---@param colors table<integer, string>
+---@param count integer
+---@return Labels
+function borders.labels(picture, colors, count)
+  local all, listed, blanks = {}, {}, {}
+  for number = 1, count do
+    all[number] = colors[number] or settings.fail(("region %d of the list has no `color`"):format(number), "give it its colour in the picture")
+    all[number] = all[number]:gsub("^#", ""):sub(1, 6):upper()
+    listed[all[number]] = true
+  end
+  for _, blank in ipairs { "000000", "FFFFFF" } do
+    if not listed[blank] then
+      all[#all + 1] = blank
+      blanks[#all] = 0
+    end
+  end
+  return picture:labels(all):replace(blanks)
+end
+
+---@param path string
+---@param marks icbm.Marks
+---@param centres string?
+---@return icbm.Borders
+local function from_lines(path, marks, centres)
+  local lines = core.read_borders(path, { centres = centres })
+  for number = 1, marks.count do
+    local place = marks.places[number]
+      or settings.fail(("region %d of the list has no `lon` and `lat`"):format(number), "give it a place inside its borders")
+    lines:name_at(place, tostring(number))
+  end
+  return lines
+end
+
+---The borders in a source, with the regions named "1", "2" and so on.
+---@param source any
+---@param marks icbm.Marks
+---@param options { centres?: string, coastal_waters: number }
+---@return icbm.Borders
+function borders.make(source, marks, options)
+  local path = type(source) == "string" and source or nil
+  local ending = path and path:lower():match "%.(%w+)$"
+  if ending == "svg" or ending == "txt" then
+    return from_lines(source, marks, options.centres)
+  elseif path then
+    local is_vector = ending == "geojson" or ending == "json" or ending == "shp"
+    source = is_vector and shapes.load(path) or image.load(path)
+  end
+  local kind = type(source) == "userdata" and tostring(source) or type(source)
+  if kind == "Shapes" then
+    return core.borders(source, numbers(marks))
+  elseif kind == "Image" or kind == "Labels" then
+    local labels = kind == "Image" and borders.labels(source, marks.colors, marks.count) or source
+    -- Each closed area is a segment, so islands are joined to their region over the sea.
+    return core.label_borders(labels:spread(options.coastal_waters):join_seam(), numbers(marks))
+  end
+  return settings.fail("borders cannot be made from a " .. kind, "give them Shapes, Labels or an Image")
+end
+
+---Writes what the game's ProcessBorders steps read.
+---@param lines icbm.Borders
+---@param folder string
+function borders.write(lines, folder)
+  log.report(lines:faults())
+  out.write(folder .. "/SRC/borders.svg", lines:svg())
+  out.write(folder .. "/SRC/split.txt", lines:points_file())
+  out.write(folder .. "/SRC/split.bin.points.txt", lines:centres_file())
+end
+
+return borders

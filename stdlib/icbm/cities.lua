@@ -1,0 +1,75 @@
+-- The city list: thinned as the game would thin it, and moved off the water.
+local core = require "icbm.core"
+local settings = require "settings"
+local stock = require "icbm.stock"
+local tables = require "tables"
+
+local cities = {}
+
+---@class icbm.Cities
+---@field list? string|icbm.City[]|Step Rows of `name`, `population`, `lon` and `lat`. A path names a CSV file with those columns, or a list in the game's format. Without it the cities are the game's.
+---@field max_per_player? integer Of a faction's two closest cities the smaller goes, until it has no more than this.
+---@field renames? table<string, string> Other names to show for some cities.
+
+cities.FIELDS = { list = "string|table|userdata?", max_per_player = "number?", renames = "table?" }
+
+---@param list string|icbm.City[]
+---@return icbm.City[]
+local function read(list)
+  if type(list) ~= "string" then
+    return list
+  elseif fs.text(list):lower():find "population" then
+    return (tables.load(list, { name = "text", population = "number", lon = "number", lat = "number" }))
+  end
+  return core.read_cities(list)
+end
+
+---Writes the list and the relocations, and returns the cities where they will stand.
+---@param given { list: icbm.City[], limit?: integer, folder: string }
+---@param land icbm.Outlines?
+---@param territory icbm.Territory?
+---@param assignment table
+---@return icbm.City[]
+local function place(given, land, territory, assignment)
+  local rows, list, moved, stranded = {}, given.list, {}, {}
+  for _, row in ipairs(list) do
+    rows[row.name] = row
+  end
+  if territory and given.limit then
+    list = core.thin_cities(list, territory, assignment.owners, given.limit)
+  end
+  if land then
+    moved, stranded = core.relocate_cities(list, land, territory)
+  end
+  local fate, listed, placed = {}, {}, {}
+  for _, city in ipairs(moved) do
+    fate[city.name] = city
+  end
+  for _, city in ipairs(stranded) do
+    fate[city.name] = false
+  end
+  for _, city in ipairs(list) do
+    if fate[city.name] ~= false then
+      listed[#listed + 1], placed[#placed + 1] = city, settings.merge(rows[city.name], fate[city.name])
+    end
+  end
+  out.write(given.folder .. "/cities.csv", core.city_list(listed))
+  out.write(given.folder .. "/cities.reloc.txt", core.relocation_file(moved))
+  return placed
+end
+
+---@param build icbm.Build
+---@param given icbm.Cities
+function cities.declare(build, given)
+  local folder, files = build.folder, stock.keywords.Cities
+  if given.list then
+    local list = type(given.list) == "string" and build:step("cities.rows", { given.list }, read) or given.list
+    local own = { list = list, limit = given.max_per_player, folder = folder }
+    build.cities = build:writer("cities", { own, build.outlines.land, build.territory, build.assignment }, place)
+    build.work.products["city-models"] = true
+    files = { ModelsPath = { folder .. "/CityModels" }, FromFile = folder .. "/cities.csv", relocate = folder .. "/cities.reloc.txt" }
+  end
+  build.keywords.Cities = settings.merge(files, { MaxPerPlayer = given.max_per_player, rename = given.renames })
+end
+
+return cities

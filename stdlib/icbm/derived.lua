@@ -1,0 +1,117 @@
+-- What follows from the masks, regions and cities: terrain, land paths, landing pairs and AI points.
+local core = require "icbm.core"
+local image = require "image"
+local json = require "json"
+local keywords = require "icbm.keywords"
+local settings = require "settings"
+local stock = require "icbm.stock"
+local tables = require "tables"
+
+local derived = {}
+
+---@class icbm.Derived
+---@field terrain? string|Step A picture in the types' colours, or a step that gives one or `Labels`. Without it the terrain is the game's.
+---@field terrain_types? icbm.TerrainType[] By default the game's seventeen.
+---@field ai? table<string, any> The keywords of AIConfig.txt, such as `max = { Default = 10 }`.
+
+derived.FIELDS = { terrain = "string|userdata?", terrain_types = "table?", ai = "table?" }
+
+---The game's default for BOARD_TOLERANCE.
+local BOARDING_KM = 200
+
+---@param source any
+---@param colors string[]
+---@param path string
+local function write_terrain(source, colors, path)
+  source = type(source) == "string" and image.load(source) or source
+  out.write(path, core.terrain_picture(tostring(source) == "Image" and source:labels(colors) or source, colors))
+end
+
+---@param ships icbm.Outlines
+---@param land icbm.Outlines
+---@param given { km: number, folder: string, binary?: string }
+---@return icbm.LandingPairs
+local function landing_pairs(ships, land, given)
+  local pairs = core.landing_pairs(ships, land, given.km)
+  out.write(given.folder .. "/SRC/derived/landing_pairs.geojson", pairs:shapes():geojson())
+  if given.binary then
+    out.write(given.binary, pairs:bytes())
+  end
+  return pairs
+end
+
+---@param land icbm.Outlines
+---@param territory icbm.Territory
+---@param folder string
+---@return icbm.LandPaths
+local function land_paths(land, territory, folder)
+  local paths = core.land_paths(land, territory)
+  out.write(folder .. "/SRC/derived/land_gates.json", json.encode(paths:gates()))
+  return paths
+end
+
+---@param inputs icbm.AiInputs
+---@param assignment table
+---@param folder string
+local function ai_points(inputs, assignment, folder)
+  inputs.owners = assignment.owners
+  local columns = { "type", "slot", "region", "lon", "lat", "value" }
+  out.write(folder .. "/SRC/derived/ai_points.csv", tables.csv(core.ai_points(inputs), columns))
+end
+
+---@param build icbm.Build
+---@param given icbm.Derived
+local function declare_terrain(build, given)
+  local types = given.terrain_types or stock.terrain
+  local file = given.terrain and build.folder .. "/terrain_type.vec" or stock.keywords.TerrainTypeMap
+  build.keywords.TerrainTypeMap = { value = file, Terrain = keywords.terrain(types) }
+  if given.terrain then
+    local colors = {}
+    for number, kind in ipairs(types) do
+      colors[number] = kind.color
+    end
+    build.work.terrain, build.work.products.terrain = build.folder .. "/SRC/terrain.png", true
+    build:writer("terrain", { given.terrain, colors, build.work.terrain }, write_terrain)
+  end
+end
+
+---@param build icbm.Build
+---@param given icbm.Derived
+---@param setup table<string, any>
+function derived.declare(build, given, setup)
+  declare_terrain(build, given)
+  local folder, products, map = build.folder, build.work.products, build.keywords
+  local ships, land = build.outlines.ships, build.outlines.land
+  local is_reshaped = land or build.territory
+  map.ConditionalWaterMap = stock.keywords.ConditionalWaterMap
+  map.LandingPairs, map.AICache = stock.keywords.LandingPairs, stock.keywords.AICache
+  if products.territories then
+    -- The game makes land paths only from dimmable borders, which a picture does not have.
+    map.ConditionalWaterMap = nil
+  elseif is_reshaped then
+    map.ConditionalWaterMap, products["land-paths"] = folder .. "/Conditional.bin", true
+  end
+  if is_reshaped or build.cities then
+    map.LandingPairs, products["landing-pairs"] = folder .. "/landing_pairs.bin", not (land and build.write_binaries)
+  end
+  if not (is_reshaped or build.cities or given.ai) then
+    return
+  end
+
+  map.AICache, products["ai-cache"] = folder .. "/ai_cache.bin", true
+  local config = core.ai_config_file(settings.merge(given.ai))
+  build:writer("ai.config", { folder .. "/SRC/AIConfig.txt", config }, out.write)
+  if not land then
+    return
+  end
+  local km = keywords.find(setup, "BOARD_TOLERANCE") or BOARDING_KM
+  local boarding = { km = km, folder = folder, binary = build.write_binaries and map.LandingPairs or nil }
+  local landings = build:writer("landing_pairs", { ships, land, boarding }, landing_pairs)
+  local paths = build.territory and build:writer("land_paths", { land, build.territory, folder }, land_paths)
+  if paths and build.cities then
+    local inputs = { land = paths, ships = ships, landings = landings, cities = build.cities, factions = build.factions, config = config }
+    build:step("ai.points", { inputs, build.assignment, folder }, ai_points)
+  end
+end
+
+return derived

@@ -1,0 +1,255 @@
+-- Hands a map to the game: takes what earlier runs made, and writes a map file that asks for the next.
+--
+-- `icbm-run adopt` reads the handover.json that this writes, and files the game's binaries under
+-- adopted/<map>/<product>-<inputs>/ with a record.json. Both formats are in docs/icbm.md.
+local json = require "json"
+local survey = require "icbm.products"
+
+local handover = {}
+
+local VERSION = 1
+
+---@class icbm.Run
+---@field titles string[]
+---@field cheats boolean
+
+---What is left to do.
+---@class icbm.Status
+---@field runs icbm.Run[]
+---@field made string[] The titles of what is up to date.
+
+---@class icbm.Handover
+---@field map icbm.Map The finished map. It is edited into the one for the next run.
+---@field id string
+---@field folder string
+---@field work icbm.Work
+---@field read fun(path: string): string? A file of the mod.
+
+---@param path string
+---@return table
+local function read_record(path)
+  local record = json.load(path)
+  if type(record) ~= "table" or record.version ~= VERSION or type(record.files) ~= "table" then
+    error {
+      code = "ICBM_ADOPTED",
+      message = "this record is damaged, or a newer icbm-run wrote it",
+      file = path,
+      remedy = "update icbm-run, or delete this folder to have the game make its files again",
+    }
+  end
+  record.folder = path:match "^(.*)/"
+  return record
+end
+
+---@param path string
+---@return string
+local function file_name(path)
+  return path:match "[^/\\]*$"
+end
+
+---Notes where the files of a product are, if the game has made it from these very inputs.
+---@param product icbm.Product
+---@param shelf string
+---@param found table<string, string|false> By path in the mod: the adopted copy, or `false` for a stale file.
+---@return boolean
+local function take_files(product, shelf, found)
+  local path = ("%s/%s-%s/record.json"):format(shelf, product.name, product.inputs:sub(1, 16))
+  local record = fs.exists(path) and read_record(path)
+  if record and record.in_place then
+    return true
+  end
+  local is_whole = record and record.inputs == product.inputs
+  for _, file in ipairs(product.files) do
+    is_whole = is_whole and fs.exists(record.folder .. "/" .. file_name(file))
+  end
+  for _, files in ipairs { product.files, product.optional or {} } do
+    for _, file in ipairs(files) do
+      local copy = is_whole and record.folder .. "/" .. file_name(file)
+      if copy and fs.exists(copy) then
+        found[file] = copy
+      elseif files == product.files then
+        found[file] = false
+      end
+    end
+  end
+  return is_whole or false
+end
+
+---The same for city models, which stay good one by one: the game makes only those that are missing.
+---@param product icbm.Product
+---@param shelf string
+---@param found table<string, string|false>
+---@return boolean
+local function take_models(product, shelf, found)
+  local models, is_made, is_whole = assert(product.models), {}, true
+  for _, path in ipairs(fs.glob(("%s/%s-*/record.json"):format(shelf, product.name))) do
+    local record = read_record(path)
+    for city, digest in pairs(record.cities or {}) do
+      is_made[city] = is_made[city] or models.cities[city] == digest
+    end
+    for _, name in ipairs(record.files) do
+      local city = name:gsub("%.[^.]*$", "")
+      if record.cities[city] and record.cities[city] == models.cities[city] then
+        local copy = record.folder .. "/" .. name
+        found[models.folder .. "/" .. name], is_made[city] = fs.exists(copy) and copy, fs.exists(copy)
+      end
+    end
+  end
+  for city in pairs(models.cities) do
+    if not is_made[city] then
+      found[("%s/%s.bin"):format(models.folder, city)], is_whole = false, false
+    end
+  end
+  return is_whole
+end
+
+---@param map icbm.Map
+---@param product icbm.Product
+---@param found table<string, string|false>
+local function stand_in(map, product, found)
+  local edits = product.stand_in or {}
+  if edits.prefer and found[edits.prefer] then
+    map:set { OwnershipMap = { value = edits.prefer } }
+  else
+    map:set(edits.set or {}):add(edits.add or {})
+  end
+end
+
+---The paths of all that the game makes for a map.
+---@param map icbm.Map
+---@param work icbm.Work
+---@param folder string
+---@param read fun(path: string): string?
+---@return string[]
+function handover.paths(map, work, folder, read)
+  local paths = {}
+  for _, product in ipairs(survey(map, work, folder, read)) do
+    table.move(product.files, 1, #product.files, #paths + 1, paths)
+    paths[#paths + 1] = product.models and product.models.folder
+  end
+  return paths
+end
+
+---Edits the map for the next run, and writes the adopted binaries and handover.json.
+---@param given icbm.Handover
+---@return icbm.Status
+---@return table<string, boolean> taken The paths, in lower case, of the game's files that are adopted or stale.
+function handover.prepare(given)
+  local map, shelf = given.map, "adopted/" .. given.id
+  local status, found, notes, due = { runs = {}, made = {} }, {}, {}, {}
+  for number, product in ipairs(survey(map, given.work, given.folder, given.read)) do
+    local is_made = (product.models and take_models or take_files)(product, shelf, found)
+    if is_made then
+      status.made[#status.made + 1] = product.title
+    else
+      local is_new_run = #due == 0 or due[#due].run ~= product.run
+      status.runs[#status.runs + (is_new_run and 1 or 0)] = is_new_run and { titles = {} } or status.runs[#status.runs]
+      local run = status.runs[#status.runs]
+      run.titles[#run.titles + 1], run.cheats = product.title, run.cheats or product.cheats or false
+      due[#due + 1] = product
+    end
+    notes[number] = {
+      name = product.name,
+      title = product.title,
+      inputs = product.inputs,
+      due = not is_made and product.run == due[1].run,
+      files = product.files,
+      optional = product.optional,
+      rewritten = product.rewritten,
+      models = product.models and next(product.models.cities) and product.models or nil,
+    }
+  end
+
+  -- Last run first, so that where two share a keyword the earlier has the last word.
+  for number = #due, 1, -1 do
+    local product = due[number]
+    if product.lacks then
+      error { code = "ICBM_HANDOVER", message = ("the game has to make %s again, but the map lacks %s"):format(product.title, product.lacks), remedy = "add what it lacks to the mod's sources" }
+    end
+    -- A ProcessBorders step runs once the map has loaded, so even a due one needs its stand-in.
+    if product.run ~= due[1].run or product.request.ProcessBorders then
+      stand_in(map, product, found)
+    end
+    if product.run == due[1].run then
+      map:set(product.request)
+    end
+  end
+
+  local taken = {}
+  for path, copy in pairs(found) do
+    taken[path:gsub("\\", "/"):lower()] = true
+    if copy then
+      -- One spelling of the top folder, for systems that tell `Maps` from `MAPS`.
+      out.copy(copy, (path:gsub("^[Mm][Aa][Pp][Ss][/\\]", given.folder:match "^[^/]*/")))
+    end
+  end
+  if #notes > 0 then
+    out.write(given.folder .. "/SRC/handover.json", json.encode { version = VERSION, map = given.id, products = notes })
+  end
+  return status, taken
+end
+
+---@param run icbm.Run
+---@return string
+local function describe(run)
+  local titles = table.concat(run.titles, ", "):gsub("(.*), ", "%1 and ")
+  return titles:gsub(", the mask for", ","):gsub(" and the mask for", " and"):gsub("^the mask( for %a+[, ])", "the masks%1")
+    .. (run.cheats and " (Cheats build)" or "")
+end
+
+---@param status icbm.Status
+---@return string
+local function runs_left(status)
+  local cheats = 0
+  for _, run in ipairs(status.runs) do
+    cheats = cheats + (run.cheats and 1 or 0)
+  end
+  return ("%d run%s of the game left, %d in its Cheats build"):format(#status.runs, #status.runs == 1 and "" or "s", cheats)
+end
+
+---Tells the user what to do next.
+---@param status icbm.Status
+---@param name string The map file.
+function handover.advise(status, name)
+  local next_run = status.runs[1]
+  if not next_run then
+    log.info { code = "NEXT", message = "put the folder among the game's MODS and play; the step `release` zips it for others." }
+    return
+  end
+  log.warning {
+    code = "ICBM_RUNS_LEFT",
+    message = ("%s; until then the stock Earth's files stand in"):format(runs_left(status)),
+    file = name,
+    remedy = "the step `status` lists them",
+  }
+  log.info {
+    code = "NEXT",
+    message = ("put the folder among the game's MODS and start the map once, to make %s.\n      Then run `icbm-run adopt` with this recipe, and build again."):format(describe(next_run)),
+  }
+end
+
+---Prints every run that is left.
+---@param status icbm.Status
+function handover.show(status)
+  for _, title in ipairs(status.made) do
+    print("up to date: " .. title)
+  end
+  for number, run in ipairs(status.runs) do
+    print(("%-11s %s"):format(number == 1 and "next run:" or "then:", describe(run)))
+  end
+  print(runs_left(status))
+end
+
+---Stops a release while anything is missing or stale.
+---@param status icbm.Status
+function handover.require_done(status)
+  if status.runs[1] then
+    error {
+      code = "ICBM_RUNS_LEFT",
+      message = ("the map is not ready for others: %s, starting with %s"):format(runs_left(status), describe(status.runs[1])),
+      remedy = "build without `release`, and follow the line that starts with \"Next\"",
+    }
+  end
+end
+
+return handover

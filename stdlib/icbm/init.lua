@@ -1,0 +1,41 @@
+-- Maps for ICBM: Escalation. See docs/icbm.md.
+local NewMap = require "icbm.new_map"
+local core = require "icbm.core"
+local settings = require "settings"
+
+local icbm = {
+  ---The names and paths of the game's own Earth.
+  stock = require "icbm.stock",
+  ---Begins a map made from sources. It ends with `map:publish()`.
+  map = NewMap.new,
+  ---Builds an existing map, with edits.
+  edit = require "icbm.existing_map",
+}
+
+---@class icbm.Save
+---@field save string The saved game's world.txt, with its world.txt.remap.txt beside it.
+---@field id string Names the map file: MAPS/<id>.txt.
+---@field name string|table<string, string> In the map list.
+---@field description? string|table<string, string> In the lobby.
+---@field events? table<string, string> An event script for some factions, by name.
+
+---Makes a mod whose map starts from a saved game. It shares the saved map's binaries, so the game makes nothing.
+---@param given icbm.Save
+---@param edit? fun(map: icbm.Map) Further changes, such as lobby defaults.
+---@return Step map Gives the `icbm.Map`.
+function icbm.from_save(given, edit)
+  local fields = { save = "string", id = "string", name = "string|table", description = "string|table?", events = "table?" }
+  return step("map", { settings.check("from_save", given, fields) }, function(own)
+    local path = ("MAPS/%s.txt"):format(own.id)
+    local map = core.from_save(own.save, { path = path, name = own.name, description = own.description, events = own.events })
+    if edit then
+      edit(map)
+    end
+    log.report(map:faults())
+    map:write()
+    out.write("info.txt", core.info_file { icbm_mod = type(own.name) == "string" and own.name or own.id })
+    return map
+  end)
+end
+
+return icbm

@@ -1,0 +1,86 @@
+-- Turns a recipe's factions and terrain types into the keywords of a map file.
+local settings = require "settings"
+local stock = require "icbm.stock"
+
+local keywords = {}
+
+---@class icbm.Faction
+---@field name string
+---@field color? string `"RRGGBB"`; by default that of the game's faction in the same slot.
+---@field color_name? string The colour's name in the lobby.
+---@field portrait? integer|string One of the game's portraits by number, or the path of a picture in the mod.
+---@field icon? integer|string The same for its icon.
+---@field model_prefix? string Whose unit models it has: "NA", "EU", "RU" and so on.
+---@field events? string|false The path of its event script; by default the game's for the same slot.
+---@field enemies? string[] The factions that it prefers to attack.
+---@field regions? string[] Regions that it owns, whatever the region list says.
+---@field rules? table<string, any> Any other keywords of a `Player` block, such as `science_boost`.
+
+local FACTION = {
+  name = "string",
+  color = "string?",
+  color_name = "string?",
+  portrait = "number|string?",
+  icon = "number|string?",
+  model_prefix = "string?",
+  events = "string|boolean?",
+  enemies = "table?",
+  regions = "table?",
+  rules = "table?",
+}
+
+---A keyword's own argument, whether or not it has parts.
+---@param setting any
+---@return any
+function keywords.value(setting)
+  if type(setting) == "table" then
+    return setting.value
+  end
+  return setting
+end
+
+---The setting of a keyword in a table whose keys may be in any case, with or without `_`.
+---@param given table<string, any>
+---@param keyword string
+---@return any
+function keywords.find(given, keyword)
+  for key, setting in pairs(given) do
+    if key:gsub("[_ ]", ""):lower() == keyword:gsub("[_ ]", ""):lower() then
+      return setting
+    end
+  end
+end
+
+---The `Player` block of a faction. What it leaves out comes from the game's faction in its slot.
+---@param faction icbm.Faction
+---@param slot integer From 1.
+---@return table
+function keywords.player(faction, slot)
+  settings.check("a faction", faction, FACTION)
+  local usual = stock.factions[slot] or settings.fail("a map has at most 10 factions", "join some of them")
+  local color = faction.color or usual.color
+  local player = settings.merge(faction.rules, {
+    value = faction.name,
+    Color = { value = color, Name = faction.color_name or (color == usual.color and usual.color_name or nil) },
+    ModelPrefix = faction.model_prefix,
+    ["Events FromFile"] = faction.events ~= false and (faction.events or usual.events) or nil,
+  })
+  for keyword, picture in pairs { Portrait = faction.portrait or usual.portrait, Icon = faction.icon } do
+    player[type(picture) == "number" and keyword .. " Index" or keyword] = picture
+  end
+  return player
+end
+
+---The `Terrain` lines of some terrain types.
+---@param types icbm.TerrainType[]
+---@return table[]
+function keywords.terrain(types)
+  local lines = {}
+  for number, kind in ipairs(types) do
+    settings.check("a terrain type", kind, { name = "string", color = "string", group = "string?" })
+    lines[number] = { value = kind.name, Color = kind.color, Group = kind.group }
+  end
+  return lines
+end
+
+return keywords

@@ -1,0 +1,239 @@
+-- A map made from sources, one call for each step of making it. What is left out is the stock Earth's.
+local Build = require "icbm.build"
+local cities = require "icbm.cities"
+local core = require "icbm.core"
+local derived = require "icbm.derived"
+local handover = require "icbm.handover"
+local keywords = require "icbm.keywords"
+local pictures = require "icbm.pictures"
+local regions = require "icbm.regions"
+local settings = require "settings"
+local stock = require "icbm.stock"
+local water = require "icbm.water"
+
+local check, files_so_far, read_output = Build.check, Build.files_so_far, Build.read_output
+
+---@class icbm.Header
+---@field id string Names the files: MAPS/<id>.txt and MAPS/<id>.virtual.
+---@field name? string|table<string, string> In the map list; or a name for each language, `idx` serving all others.
+---@field description? string|table<string, string> In the lobby.
+---@field mod? table<string, any>|false The keywords of info.txt, such as `version`; `false` for a second map in one mod.
+---@field write_binaries? boolean Writes the masks' `.vec` files and the landing pairs rather than asking the game. No game has loaded ours.
+---@field prefix? string Starts the name of each step, for a recipe with several maps.
+
+---@class icbm.Publishing
+---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
+---@field copy? string A folder whose files go into the mod as they are: event scripts, portraits.
+---@field include? Step[] Steps of your own whose files belong to the mod.
+
+local HEADER = {
+  id = "string",
+  name = "string|table?",
+  description = "string|table?",
+  mod = "table|boolean?",
+  write_binaries = "boolean?",
+  prefix = "string?",
+}
+
+local WHOLE_GLOBE = { MinScale = 0.75, MaxScale = 100, CenterX = 0.5, CenterY = 0.5, ShiftX = 2, ShiftY = 2 }
+
+---@class icbm.NewMap
+---@field private given table<string, any>
+local NewMap = {}
+NewMap.__index = NewMap
+
+---@param header icbm.Header
+---@return icbm.NewMap
+function NewMap.new(header)
+  settings.check("a map", header, HEADER)
+  core.map_file { Name = header.name, Description = header.description }
+  return setmetatable({ given = { header = header, build = Build.new(("MAPS/%s.txt"):format(header.id), header) } }, NewMap)
+end
+
+---@private
+---@param part string
+---@param given any
+---@return icbm.NewMap
+function NewMap:keep(part, given)
+  if self.given.published then
+    settings.fail(("`%s` comes after `publish`, which has declared the steps already"):format(part), "move `publish` to the end")
+  elseif self.given[part] then
+    settings.fail(("the map has its `%s` already"):format(part), "join the two calls")
+  end
+  self.given[part] = given
+  return self
+end
+
+---@param map any
+---@param name string
+local function check_receiver(map, name)
+  if getmetatable(map) ~= NewMap then
+    settings.fail(("`%s` is a method of the map"):format(name), ("call it with a colon: `map:%s { … }`"):format(name))
+  end
+end
+
+---Step 1: the globe's texture and heights.
+---@param given icbm.Texture
+---@return icbm.NewMap
+function NewMap:texture(given)
+  check_receiver(self, "texture")
+  return self:keep("texture", settings.check("texture", given, pictures.FIELDS))
+end
+
+---Step 2: the masks of water and land.
+---@param given icbm.Water
+---@return icbm.NewMap
+function NewMap:water(given)
+  check_receiver(self, "water")
+  settings.check("water", given, water.FIELDS)
+  local ships = given.ships or given.land or settings.fail("water needs the setting `ships` or `land`", "add one")
+  return self:keep("water", settings.merge({ ships = ships, submarines = ships, land = ships }, given))
+end
+
+---Step 3: the regions, and who owns them.
+---@param given icbm.Regions
+---@return icbm.NewMap
+function NewMap:regions(given)
+  check_receiver(self, "regions")
+  regions.check(given)
+  return self:keep("regions", given)
+end
+
+---Step 3, continued: up to ten factions, in slot order.
+---@param list icbm.Faction[]
+---@return icbm.NewMap
+function NewMap:factions(list)
+  check_receiver(self, "factions")
+  local factions = { names = {}, players = {}, enemies = {}, owners = {} }
+  if type(list) ~= "table" or #list == 0 or #list ~= #settings.keys(list) then
+    settings.fail("factions takes a list of factions", "write `{ { name = \"North\" }, { name = \"South\" } }`")
+  end
+  for slot, faction in ipairs(list) do
+    factions.players[slot] = keywords.player(faction, slot)
+    factions.names[slot] = faction.name
+  end
+  for _, faction in ipairs(list) do
+    for _, enemy in ipairs(faction.enemies or {}) do
+      if not settings.contains(factions.names, enemy) then
+        settings.fail(("the enemy `%s` is no faction of this map"):format(enemy), settings.suggest(enemy, factions.names))
+      end
+      table.insert(factions.enemies, { faction.name, enemy })
+    end
+    for _, region in ipairs(faction.regions or {}) do
+      if factions.owners[region] then
+        settings.fail(("both `%s` and `%s` own `%s`"):format(factions.owners[region], faction.name, region), "leave it to one")
+      end
+      factions.owners[region] = faction.name
+    end
+  end
+  core.map_file { OwnershipMap = { value = "checked.vec", Player = factions.players } }
+  return self:keep("factions", factions)
+end
+
+---Step 4: the cities.
+---@param given icbm.Cities
+---@return icbm.NewMap
+function NewMap:cities(given)
+  check_receiver(self, "cities")
+  return self:keep("cities", settings.check("cities", given, cities.FIELDS))
+end
+
+---Step 5: terrain and the computer's settings. Land paths, landing pairs and the AI cache follow by themselves.
+---@param given icbm.Derived
+---@return icbm.NewMap
+function NewMap:derived(given)
+  check_receiver(self, "derived")
+  core.ai_config_file(settings.check("derived", given, derived.FIELDS).ai or {})
+  return self:keep("derived", given)
+end
+
+---Step 6: any other keywords of the map file: starting forces, lobby defaults, display, tolerances.
+---@param given table<string, any> Keywords in any case, with or without `_`.
+---@return icbm.NewMap
+function NewMap:setup(given)
+  check_receiver(self, "setup")
+  core.map_file(given)
+  return self:keep("setup", given)
+end
+
+---@param folder string
+local function copy(folder)
+  local depth = select(2, folder:gsub("[^/\\]+", ""))
+  local files = fs.glob(folder .. "/**")
+  if #files == 0 then
+    settings.fail(("the folder `%s` is missing or empty"):format(folder), "correct `copy`")
+  end
+  for _, path in ipairs(files) do
+    out.copy(path, (path:gsub("[^/]+/", "", depth)))
+  end
+end
+
+---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
+---@return icbm.Status
+local function hand_over(given)
+  local map = core.open_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
+  local status = handover.prepare { map = map, id = given.id, folder = given.folder, work = given.work, read = read_output }
+  out.write(given.path, map:files(true)[given.path])
+  handover.advise(status, given.path)
+  return status
+end
+
+---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
+---@param geography icbm.Checking
+local function check_finished(given, geography)
+  local files = settings.merge(files_so_far(), { [given.path] = given.text })
+  local pending = handover.paths(core.open_files(files, given.path), given.work, given.folder, read_output)
+  check(files, settings.merge(geography, { map = given.path, pending = pending }))
+end
+
+---Step 7: declares the steps that write, check and hand over the map, and `status` and `release`.
+---@param given? icbm.Publishing
+---@return icbm.Build build Its `outlines`, `borders`, `territory` and `cities` are steps that yours can need.
+function NewMap:publish(given)
+  check_receiver(self, "publish")
+  given = settings.check("publish", given, { preview = "userdata|boolean?", copy = "string?", include = "table?" })
+  local parts = self.given
+  if not parts.factions then
+    self:factions(stock.factions)
+  end
+  self:keep("published", true)
+  local build, header, texture, setup = parts.build, parts.header, parts.texture or {}, parts.setup or {}
+  local map, pack, factions = build.keywords, texture.pack or stock.pack, parts.factions
+  build.factions, build.players = factions.names, factions.players
+
+  if header.mod ~= false then
+    local name = type(header.name) == "string" and header.name or header.id
+    local info = header.mod or {}
+    info = keywords.find(info, "ICBM MOD") and info or settings.merge(info, { icbm_mod = name })
+    build:writer("info", { "info.txt", core.info_file(info) }, out.write)
+  end
+  if given.copy then
+    build:writer("copy", { given.copy }, copy)
+  end
+  water.declare(build, parts.water or {})
+  for _, mask in ipairs(water.MASKS) do
+    map[mask.keyword] = parts.water and build.folder .. "/" .. mask.file or stock.keywords[mask.keyword]
+  end
+  local own_regions = parts.regions or {}
+  regions.declare(build, settings.merge(own_regions, { owners = settings.merge(factions.owners, own_regions.owners) }))
+  cities.declare(build, parts.cities or {})
+  derived.declare(build, parts.derived or {}, setup)
+
+  map.Name, map.Description = header.name or header.id, header.description
+  map.TextureMap, map.HeightMap = pack, texture.height_map or pack .. "/HeightMap.cmap"
+  map.OwnershipMap.Player = factions.players
+  for keyword, usual in pairs { Restrictions = WHOLE_GLOBE, DefaultEnemy = factions.enemies } do
+    map[keyword] = keywords.find(setup, keyword) == nil and usual or nil
+  end
+  local finished = { path = build.path, id = build.id, folder = build.folder, work = build.work }
+  finished.text = core.map_file(settings.merge(map, setup))
+  local others = { table.unpack(given.include or {}) }
+  table.move(build.writers, 1, #build.writers, #others + 1, others)
+  local geography = { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders }
+  local status = build:step("map", { finished, others }, hand_over)
+  local checked = build:step("check", { finished, geography, others }, check_finished)
+  build:finish(status, { checked, pictures.declare(build, texture, given.preview) })
+  return build
+end
+
+return NewMap

@@ -1,0 +1,285 @@
+-- The region list, who owns what, and the steps that make the region files.
+local borders = require "icbm.borders"
+local core = require "icbm.core"
+local image = require "image"
+local settings = require "settings"
+local stock = require "icbm.stock"
+local tables = require "tables"
+
+local regions = {}
+
+---@class icbm.Variant
+---@field name string Its name in the lobby.
+---@field owners? string|table<string, string> A column of the list, or a faction for some regions. The others keep their owner.
+---@field renames? string|table<string, string> A column of the list, or another name for some regions.
+
+---@class icbm.Regions
+---@field borders? string|Step A painted picture, a line drawing, a point-and-edge file, GeoJSON or a Shapefile; or a step that gives `Shapes`, `Labels` or an `Image`. Without it the regions are the game's.
+---@field list? string|table[]|Step A row for each region, in the order of the shapes or labels: `name`, `faction`, and `color` for a picture or `lon` and `lat` for a drawing. A path names a CSV file.
+---@field shares? table<"production"|"science"|"espionage", string> The columns that weigh a region's economy; by default those of the same names, or else equal weights.
+---@field owners? table<string, string> A faction for some regions, whatever the list says.
+---@field renames? table<string, string> Other names to show for some regions.
+---@field variants? icbm.Variant[] Other starts that the lobby offers.
+---@field centres? string For a drawing: a file of centre points that fixes the numbering.
+---@field coastal_waters? number For a picture: how many kilometres regions reach over unpainted sea; 600 unless given.
+---@field territories? string In place of all the above: a picture painted in the factions' colours, each faction being one region.
+
+regions.FIELDS = {
+  borders = "string|userdata?",
+  list = "string|table|userdata?",
+  shares = "table?",
+  owners = "table?",
+  renames = "table?",
+  variants = "table?",
+  centres = "string?",
+  coastal_waters = "number?",
+  territories = "string?",
+}
+
+local SHARES = { "production", "science", "espionage" }
+
+---@param list string|table[]
+---@param columns table<string, string>
+---@return table[]
+local function read_rows(list, columns)
+  local rows, lines = list, {}
+  if type(list) == "string" then
+    rows, lines = tables.load(list, columns)
+  end
+  ---@cast rows table[]
+  local seen = {}
+  for number, row in ipairs(rows) do
+    row.source = lines[number] and { file = list, line = lines[number] } or nil
+    local problem = type(row.name) ~= "string" and ("region %d has no `name`"):format(number)
+      or seen[row.name:lower()] and ("two regions are named `%s`"):format(row.name)
+    if problem then
+      error(settings.merge(row.source, { code = "RECIPE_SETTING", message = problem, remedy = "give it a name of its own" }))
+    end
+    seen[row.name:lower()] = true
+  end
+  return rows
+end
+
+---The game's regions. Each stays with the faction that has its owner's name, if there is one.
+---@param factions string[]
+---@return table[]
+local function stock_rows(factions)
+  local rows, present = {}, {}
+  for _, name in ipairs(factions) do
+    present[name] = name
+  end
+  for slot, names in ipairs(stock.regions) do
+    local group = stock.factions[slot].name
+    for _, name in ipairs(names) do
+      rows[#rows + 1] = { name = name, group = group, faction = present[group] }
+    end
+  end
+  return rows
+end
+
+---@param rows table[]
+---@return icbm.Marks
+local function marks_of(rows)
+  local marks = { colors = {}, places = {}, count = #rows }
+  for number, row in ipairs(rows) do
+    marks.colors[number] = row.color
+    marks.places[number] = row.lon and { lon = row.lon, lat = row.lat }
+  end
+  return marks
+end
+
+---A value for some rows' names, from a column or from a table by region. A group's name means all its regions.
+---@param rows table[]
+---@param given string|table<string, string>|nil
+---@return table<string, string>
+local function by_region(rows, given)
+  local values, known = {}, {}
+  for _, row in ipairs(rows) do
+    known[row.name], known[row.group or row.name] = true, true
+    if type(given) == "string" then
+      values[row.name] = row[given]
+    elseif given then
+      values[row.name] = given[row.name] or row.group and given[row.group]
+    end
+  end
+  for name in pairs(type(given) == "table" and given or {}) do
+    if not known[name] then
+      settings.fail(("there is no region `%s`"):format(name), settings.suggest(name, settings.keys(known)))
+    end
+  end
+  return values
+end
+
+---The table that `default_file` takes.
+---@param rows table[]
+---@param factions string[]
+---@param given icbm.Regions
+---@return table
+local function assign(rows, factions, given)
+  local slot_of = {}
+  for slot, name in ipairs(factions) do
+    slot_of[name] = slot - 1
+  end
+  local usual = settings.merge(by_region(rows, "faction"), by_region(rows, given.owners))
+  ---@param changes table<string, string>
+  local function slots(changes)
+    local owners = {}
+    for _, row in ipairs(rows) do
+      local faction = changes[row.name] or usual[row.name]
+      if faction and not slot_of[faction] then
+        error(settings.merge(row.source, {
+          code = "RECIPE_SETTING",
+          message = ("`%s` is given to `%s`, which is no faction of this map"):format(row.name, faction),
+          remedy = settings.suggest(faction, factions),
+        }))
+      end
+      owners[row.name] = faction and slot_of[faction]
+    end
+    return owners
+  end
+  local assignment = { owners = slots {}, renames = by_region(rows, given.renames), variants = {} }
+  for number, variant in ipairs(given.variants or {}) do
+    assignment.variants[number] = {
+      name = variant.name,
+      owners = slots(by_region(rows, variant.owners)),
+      renames = by_region(rows, variant.renames),
+    }
+  end
+  return assignment
+end
+
+---@param rows table[]
+---@param lines icbm.Borders
+---@param columns table<string, string>
+---@return icbm.Region[]
+local function with_segments(rows, lines, columns)
+  local segments, list = lines:segments(), {}
+  for number, row in ipairs(rows) do
+    list[number] = { name = row.name, segments = segments[tostring(number)] }
+    if not list[number].segments then
+      error(settings.merge(row.source, {
+        code = "RECIPE_SETTING",
+        message = ("the region `%s` is nowhere on the map"):format(row.name),
+        remedy = "paint or draw it, or take it off the list",
+      }))
+    end
+    for share, column in pairs(columns) do
+      list[number][share] = row[column] or 1
+    end
+  end
+  return list
+end
+
+---@param list icbm.Region[]?
+---@param assignment table
+---@param folder string
+local function write(list, assignment, folder)
+  if list then
+    out.write(folder .. "/segment_names.txt", core.region_list(list, assignment.owners))
+  end
+  out.write(folder .. "/default.txt", core.default_file(assignment))
+end
+
+---@param path string
+---@param colors string[]
+---@param factions string[]
+---@param target string
+---@return icbm.Territory
+local function painted_territories(path, colors, factions, target)
+  local labels = borders.labels(image.load(path), colors, #colors)
+  out.write(target, core.ownership_picture(labels, colors))
+  return core.territory(labels, factions)
+end
+
+---@param build icbm.Build
+---@param path string
+local function declare_territories(build, path)
+  local colors, owners = {}, {}
+  for slot, player in ipairs(build.players) do
+    colors[slot], owners[player.value] = player.Color.value:gsub("^#", ""):sub(1, 6), slot - 1
+  end
+  build.work.territories = build.folder .. "/SRC/owners.png"
+  build.work.products.territories = true
+  build.territory = build:writer("regions", { path, colors, build.factions, build.work.territories }, painted_territories)
+  build.assignment = { owners = owners }
+  build.keywords.OwnershipMap = { value = build.folder .. "/ownership.vec" }
+end
+
+---The columns to read from a CSV list, and those that hold the shares.
+---@param given icbm.Regions
+---@return table<string, string> columns
+---@return table<string, string> shares
+local function columns_of(given)
+  local text, number = "optional text", "optional number"
+  local columns, shares = { name = "text", faction = text, color = text, lon = number, lat = number }, {}
+  local named = settings.check("`shares`", given.shares, { production = "string?", science = "string?", espionage = "string?" })
+  for _, share in ipairs(SHARES) do
+    shares[share] = named[share] or share
+    columns[shares[share]] = named[share] and "number" or number
+  end
+  for _, variant in ipairs(given.variants or {}) do
+    for _, column in pairs { variant.owners, variant.renames } do
+      if type(column) == "string" then
+        columns[column] = text
+      end
+    end
+  end
+  return columns, shares
+end
+
+---Checks the settings while the recipe's own line is at hand.
+---@param given icbm.Regions
+function regions.check(given)
+  settings.check("regions", given, regions.FIELDS)
+  if (given.borders == nil) ~= (given.list == nil) then
+    settings.fail("regions need both `borders` and `list`", "leave both out to keep the game's regions")
+  elseif given.territories and #settings.keys(given) > 1 then
+    settings.fail("with `territories` each faction is one region, so regions take no other setting")
+  end
+  for _, variant in ipairs(given.variants or {}) do
+    settings.check("a variant", variant, { name = "string", owners = "string|table?", renames = "string|table?" })
+  end
+  columns_of(given)
+end
+
+---@param build icbm.Build
+---@param given icbm.Regions
+function regions.declare(build, given)
+  if given.territories then
+    return declare_territories(build, given.territories)
+  end
+  local folder, columns, shares = build.folder, columns_of(given)
+  local rows = given.list and build:step("regions.rows", { given.list, columns }, read_rows)
+    or build:step("regions.rows", { build.factions }, stock_rows)
+  local choices = { owners = given.owners, renames = given.renames, variants = given.variants }
+  build.assignment = build:step("regions.owners", { rows, build.factions, choices }, assign)
+  build.keywords.OwnershipMap = settings.merge(stock.keywords.OwnershipMap, { Default = folder .. "/default.txt" })
+  if not given.borders then
+    build:writer("regions.files", { nil, build.assignment, folder }, write)
+    return
+  end
+
+  local options = { centres = given.centres, coastal_waters = given.coastal_waters or 600 }
+  local lines = build:step("borders", { given.borders, build:step("regions.marks", { rows }, marks_of), options }, borders.make)
+  local list = build:step("regions.list", { rows, lines, shares }, with_segments)
+  build:writer("borders.sources", { lines, folder }, borders.write)
+  build:writer("regions.files", { list, build.assignment, folder }, write)
+  build.borders = build:step("regions.borders", { lines, list }, function(numbered, named)
+    return numbered:named(named)
+  end)
+  build.territory = build:step("regions.territory", { build.borders }, function(named)
+    return named:territory()
+  end)
+  build.keywords.OwnershipMap = {
+    value = folder .. "/default.vec",
+    MultiCountry = folder .. "/segment_names.txt",
+    Borders = folder .. "/split.bin",
+    Ownership = folder .. "/split.vec",
+    Default = folder .. "/default.txt",
+  }
+  for _, product in ipairs { "segments", "regions", "faction-borders" } do
+    build.work.products[product] = true
+  end
+end
+
+return regions

@@ -1,0 +1,121 @@
+-- The three masks: outlines from whatever the modder has, and the files that the game makes its own from.
+local core = require "icbm.core"
+local image = require "image"
+local settings = require "settings"
+local shapes = require "shapes"
+
+local water = {}
+
+---@alias icbm.MaskSource string|Step A picture, a mask drawing, GeoJSON, a Shapefile or the game's `.vec`; or a step that gives the land as `Shapes` or a `Mask`, a mask `Image`, or `icbm.Outlines`.
+
+---@class icbm.Water
+---@field ships? icbm.MaskSource What stops ships: land and pack ice. By default the same as `land`.
+---@field submarines? icbm.MaskSource What stops submarines. By default the same as `ships`.
+---@field land? icbm.MaskSource Where armies can go. By default the same as `ships`.
+---@field width? integer Of the masks' grid, a power of two. By default a picture's own, and 16384 for shapes.
+---@field water_black? boolean Water is black in the pictures, not white.
+---@field smooth? number For pictures: more keeps finer bends.
+---@field filter? number For pictures: more keeps smaller islands.
+---@field shift_x? integer Where a picture's left edge lies on the grid.
+---@field shift_y? integer Where its top edge does.
+
+water.FIELDS = {
+  ships = "string|userdata?",
+  submarines = "string|userdata?",
+  land = "string|userdata?",
+  width = "number?",
+  water_black = "boolean?",
+  smooth = "number?",
+  filter = "number?",
+  shift_x = "number?",
+  shift_y = "number?",
+}
+
+---Each mask's setting, keyword, source files and binary file.
+water.MASKS = {
+  { name = "ships", keyword = "WaterMap", source = "water", file = "watermap.vec" },
+  { name = "submarines", keyword = "WaterMapNoIce", source = "water_no_ice", file = "watermap_no_ice.vec" },
+  { name = "land", keyword = "WaterMapLand", source = "water_land", file = "watermap_land.vec" },
+}
+
+---@param source any
+---@param passable "water"|"land"
+---@param tracing icbm.Tracing
+---@return icbm.Outlines
+local function outlines(source, passable, tracing)
+  if type(source) == "string" then
+    local ending = source:lower():match "%.(%w+)$"
+    if ending == "svg" then
+      return core.read_outlines(source)
+    elseif ending == "vec" then
+      return core.read_navigation(source, passable):outlines()
+    end
+    local is_vector = ending == "geojson" or ending == "json" or ending == "shp"
+    source = is_vector and shapes.load(source) or image.load(source)
+  end
+  local kind = type(source) == "userdata" and tostring(source) or type(source)
+  if kind == "Shapes" then
+    return core.outlines(source, { height = (tracing.map_size or 16384) // 2 })
+  elseif kind == "Mask" then
+    local picture = image.new(source.width, source.height, "FFFFFF"):paint(source, "000000")
+    return core.trace_outlines(picture, settings.merge(tracing, { water_black = false }))
+  elseif kind == "Image" then
+    return core.trace_outlines(source, tracing)
+  elseif kind ~= "icbm.Outlines" then
+    settings.fail("a mask cannot be made from a " .. kind, "give it Shapes, a Mask or an Image")
+  end
+  return source
+end
+
+---@param mask icbm.Outlines
+---@param stem string
+local function write_sources(mask, stem)
+  local crossing = mask:crossings()[1]
+  if crossing then
+    settings.fail(
+      ("the outlines cross at longitude %.2f, latitude %.2f"):format(crossing.lon, crossing.lat),
+      "move them apart there: the game finds no paths on crossing outlines"
+    )
+  end
+  out.write(stem .. ".svg", mask:svg())
+  out.write(stem .. ".svg.view.svg", mask:view_svg())
+  out.write(stem .. ".png", mask:water():png())
+end
+
+---@param mask icbm.Outlines
+---@param passable "water"|"land"
+---@param path string
+local function write_binaries(mask, passable, path)
+  out.write(path, mask:navigation(passable):bytes())
+  out.write(path .. ".cmap", mask:cells():bytes())
+end
+
+---Declares the steps of each mask that has a source.
+---@param build icbm.Build
+---@param given icbm.Water
+function water.declare(build, given)
+  local tracing = {
+    map_size = given.width,
+    water_black = given.water_black,
+    smooth = given.smooth,
+    filter = given.filter,
+    shift_x = given.shift_x,
+    shift_y = given.shift_y,
+  }
+  for _, mask in ipairs(water.MASKS) do
+    if given[mask.name] then
+      local name, stem = "water." .. mask.name, build.folder .. "/SRC/" .. mask.source
+      local passable = mask.name == "land" and "land" or "water"
+      local lines = build:step(name, { given[mask.name], passable, tracing }, outlines)
+      build.outlines[mask.name] = lines
+      build.work.drawings[mask.keyword] = stem
+      build.work.products[mask.name] = not build.write_binaries
+      build:writer(name .. ".sources", { lines, stem }, write_sources)
+      if build.write_binaries then
+        build:writer(name .. ".binaries", { lines, passable, build.folder .. "/" .. mask.file }, write_binaries)
+      end
+    end
+  end
+end
+
+return water
