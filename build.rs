@@ -1,4 +1,4 @@
-//! Embeds the Lua stdlib, and computes the build ID that goes into every cache key.
+//! Embeds the Lua stdlib and the starters, and computes the build ID that goes into every cache key.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -24,16 +24,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
 
-    println!("cargo::rerun-if-changed=stdlib");
-    let mut stdlib = String::from("&[\n");
-    for (name, _) in files(&root.join("stdlib")) {
-        writeln!(
-            stdlib,
-            "({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/stdlib/\", {name:?}))),"
-        )?;
-    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("stdlib.rs"), stdlib + "]")?;
+    for folder in ["stdlib", "starters"] {
+        println!("cargo::rerun-if-changed={folder}");
+        let mut list = String::from("&[\n");
+        for (name, _) in files(&root.join(folder)) {
+            writeln!(
+                list,
+                "({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/{folder}/\", {name:?}))),"
+            )?;
+        }
+        fs::write(out.join(format!("{folder}.rs")), list + "]")?;
+    }
     fs::write(out.join("build-id"), id.finalize().as_bytes())?;
     Ok(())
 }

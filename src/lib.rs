@@ -10,6 +10,7 @@ pub mod geo;
 mod host;
 mod lua;
 pub mod raster;
+mod starters;
 pub mod view;
 
 pub use engine::cache::{Cache, CacheSummary};

@@ -89,7 +89,20 @@ pub(super) struct Arguments {
     graph: bool,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+/// The folder that holds a recipe.
+pub(super) fn folder_of(recipe: &Path) -> PathBuf {
+    recipe
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+        .to_owned()
+}
+
+pub(super) fn default_out(recipe: &Path) -> PathBuf {
+    Path::new("build").join(recipe.file_stem().unwrap_or_default())
+}
+
+pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) =
         text.split_once('=').ok_or("write a name, `=` and a value, without spaces")?;
     Ok((name.to_owned(), value.to_owned()))
@@ -101,13 +114,11 @@ impl Recipe {
     }
 
     pub fn folder(&self) -> PathBuf {
-        Path::new(".").join(self.path()).with_file_name("")
+        folder_of(self.path())
     }
 
     pub fn out(&self) -> PathBuf {
-        self.out
-            .clone()
-            .unwrap_or_else(|| Path::new("build").join(self.path().file_stem().unwrap_or_default()))
+        self.out.clone().unwrap_or_else(|| default_out(self.path()))
     }
 
     pub fn host(&self) -> Result<Host> {

@@ -1,11 +1,13 @@
 //! The command line: arguments, progress and reports. It has no logic of its own.
 
+mod adopt;
 mod build;
 mod cache;
 mod check;
 mod editor;
 mod explain;
 mod icbm;
+mod init;
 mod inspect;
 mod progress;
 mod render;
@@ -51,6 +53,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a project: a recipe and small sources that build at once
+    Init(init::Arguments),
     /// Find what is wrong with a mod's map
     Check(check::Arguments),
     /// Search a map, and write its catalog, a picture and a page to explore it in
@@ -61,6 +65,8 @@ enum Command {
     Fix(rewrite::FixArguments),
     /// Take back the latest rewrite or fix
     Undo(rewrite::UndoArguments),
+    /// Take over the files that a run of ICBM has generated
+    Adopt(adopt::Arguments),
     /// Say why a finding matters and how to fix it
     Explain(explain::Arguments),
     /// Measure, clean up or verify the cache
@@ -101,6 +107,8 @@ pub fn main() -> ExitCode {
         Some(Command::Fix(arguments)) => rewrite::fix(&arguments),
         Some(Command::Undo(arguments)) => rewrite::undo(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
+        Some(Command::Init(arguments)) => init::run(&arguments),
+        Some(Command::Adopt(arguments)) => adopt::run(&arguments),
         Some(Command::Cache(arguments)) => cache::run(&arguments),
         Some(Command::Editor(arguments)) => editor::run(&arguments),
     };

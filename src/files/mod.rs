@@ -3,6 +3,7 @@
 //! Parsers read through a [`Source`] and never through `std::fs`, so that a build can record
 //! everything they looked at.
 
+pub(crate) mod archive;
 mod atomic;
 pub(crate) mod commit;
 mod diff;

@@ -53,20 +53,36 @@ local function mod_files(source, map)
   return files
 end
 
+---@alias icbm.Copy { source: string, path: string, id: string, folder: string, work: icbm.Work }
+
 ---@param map icbm.Map
----@param given { source: string, path: string, id: string, folder: string, work: icbm.Work }
----@param geography icbm.Checking
----@return icbm.Status
-local function hand_over(map, given, geography)
-  switch_generation_off(map)
-  local files, finished = mod_files(given.source, map), {}
+---@param given icbm.Copy
+---@return icbm.Handover
+---@return table<string, { path: string, bytes: string }>
+local function survey(map, given)
+  local files = mod_files(given.source, map)
   ---@param path string
   local function read(path)
     local file = files[path:gsub("\\", "/"):lower()]
     return read_output(path) or file and file.bytes
   end
-  local pending = handover.paths(map, given.work, given.folder, read)
-  local status, taken = handover.prepare { map = map, id = given.id, folder = given.folder, work = given.work, read = read }
+  return settings.merge(given, { map = map, read = read }), files
+end
+
+---@param map icbm.Map
+---@param given icbm.Copy
+local function write_inputs(map, given)
+  handover.write_inputs((survey(map, given)))
+end
+
+---@param map icbm.Map
+---@param given icbm.Copy
+---@param geography icbm.Checking
+---@return icbm.Status
+local function hand_over(map, given, geography)
+  local own, files = survey(map, given)
+  local pending, finished = handover.paths(own), {}
+  local status, taken = handover.prepare(own)
   for key, file in pairs(files) do
     finished[file.path] = not taken[key] and file.bytes or nil
   end
@@ -103,6 +119,7 @@ return function(given, edit)
   end
   local edited = build:step("edit", { file }, function(place)
     local map = core.open(place, { base = fs.has_root "game" and { "@game" } or nil })
+    switch_generation_off(map)
     if edit then
       edit(map)
     end
@@ -110,6 +127,7 @@ return function(given, edit)
   end)
   local own = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
   local geography = { ships = build.outlines.ships, land = build.outlines.land }
+  build:step("inputs", { edited, own, build.writers }, write_inputs)
   build:finish(build:step("map", { edited, own, geography, build.writers }, hand_over), {})
   return edited
 end

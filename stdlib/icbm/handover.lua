@@ -115,15 +115,37 @@ local function stand_in(map, product, found)
   end
 end
 
+---@param given icbm.Handover
+---@param name string
+---@param products icbm.Product[]
+local function write_list(given, name, products)
+  local list = {}
+  for number, product in ipairs(products) do
+    list[number] = {
+      name = product.name,
+      title = product.title,
+      inputs = product.inputs,
+      files = product.files,
+      optional = product.optional,
+      rewritten = product.rewritten,
+      models = product.models,
+    }
+  end
+  out.write(("%s/SRC/%s"):format(given.folder, name), json.encode { version = VERSION, map = given.id, products = list })
+end
+
+---Writes the inputs of every product, for `icbm-run adopt --as-is`.
+---@param given icbm.Handover
+function handover.write_inputs(given)
+  write_list(given, "inputs.json", survey(given.map, given.work, given.folder, given.read))
+end
+
 ---The paths of all that the game makes for a map.
----@param map icbm.Map
----@param work icbm.Work
----@param folder string
----@param read fun(path: string): string?
+---@param given icbm.Handover
 ---@return string[]
-function handover.paths(map, work, folder, read)
+function handover.paths(given)
   local paths = {}
-  for _, product in ipairs(survey(map, work, folder, read)) do
+  for _, product in ipairs(survey(given.map, given.work, given.folder, given.read)) do
     table.move(product.files, 1, #product.files, #paths + 1, paths)
     paths[#paths + 1] = product.models and product.models.folder
   end
@@ -136,8 +158,8 @@ end
 ---@return table<string, boolean> taken The paths, in lower case, of the game's files that are adopted or stale.
 function handover.prepare(given)
   local map, shelf = given.map, "adopted/" .. given.id
-  local status, found, notes, due = { runs = {}, made = {} }, {}, {}, {}
-  for number, product in ipairs(survey(map, given.work, given.folder, given.read)) do
+  local status, found, asked, due = { runs = {}, made = {} }, {}, {}, {}
+  for _, product in ipairs(survey(map, given.work, given.folder, given.read)) do
     local is_made = (product.models and take_models or take_files)(product, shelf, found)
     if is_made then
       status.made[#status.made + 1] = product.title
@@ -148,16 +170,6 @@ function handover.prepare(given)
       run.titles[#run.titles + 1], run.cheats = product.title, run.cheats or product.cheats or false
       due[#due + 1] = product
     end
-    notes[number] = {
-      name = product.name,
-      title = product.title,
-      inputs = product.inputs,
-      due = not is_made and product.run == due[1].run,
-      files = product.files,
-      optional = product.optional,
-      rewritten = product.rewritten,
-      models = product.models and next(product.models.cities) and product.models or nil,
-    }
   end
 
   -- Last run first, so that where two share a keyword the earlier has the last word.
@@ -172,6 +184,7 @@ function handover.prepare(given)
     end
     if product.run == due[1].run then
       map:set(product.request)
+      table.insert(asked, 1, product)
     end
   end
 
@@ -183,8 +196,8 @@ function handover.prepare(given)
       out.copy(copy, (path:gsub("^[Mm][Aa][Pp][Ss][/\\]", given.folder:match "^[^/]*/")))
     end
   end
-  if #notes > 0 then
-    out.write(given.folder .. "/SRC/handover.json", json.encode { version = VERSION, map = given.id, products = notes })
+  if #asked > 0 then
+    write_list(given, "handover.json", asked)
   end
   return status, taken
 end

@@ -172,7 +172,7 @@ end
 ---@return icbm.Status
 local function hand_over(given)
   local map = core.open_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
-  local status = handover.prepare { map = map, id = given.id, folder = given.folder, work = given.work, read = read_output }
+  local status = handover.prepare(settings.merge(given, { map = map, read = read_output }))
   out.write(given.path, map:files(true)[given.path])
   handover.advise(status, given.path)
   return status
@@ -182,7 +182,7 @@ end
 ---@param geography icbm.Checking
 local function check_finished(given, geography)
   local files = settings.merge(files_so_far(), { [given.path] = given.text })
-  local pending = handover.paths(core.open_files(files, given.path), given.work, given.folder, read_output)
+  local pending = handover.paths(settings.merge(given, { map = core.open_files(files, given.path), read = read_output }))
   check(files, settings.merge(geography, { map = given.path, pending = pending }))
 end
 

@@ -177,7 +177,7 @@ local function cities(survey, ground, land)
     each[city.name] = text.digest({ ground, places[number], city.population }):sub(1, 16)
   end
   local folders = type(given.Cities) == "table" and given.Cities.ModelsPath
-  if folders then
+  if folders and next(each) then
     local folder, others = value(folders[1]), { table.unpack(folders, 2) }
     survey.add {
       name = "city-models",

@@ -1,5 +1,6 @@
 //! ICBM: Escalation: its map files, read and written without loss, checked and generated.
 
+pub(crate) mod adopt;
 pub(crate) mod binary;
 pub(crate) mod borders;
 pub(crate) mod check;

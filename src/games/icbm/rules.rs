@@ -93,4 +93,13 @@ crate::diagnostic::rules! { "ICBM_":
     STALE Warning "A generated file no longer fits the files that it was made from. An error in a release." "generate it again";
     SETTING Error "A recipe gave a value that the file cannot take." "see docs/icbm-keywords.md for what it takes";
     NAME_UNWRITABLE Error "A recipe gave a name with a character that the file has no way to hold." "choose another spelling";
+    RUNS_LEFT Warning "A built map still needs runs of the game for its binaries. An error in a release."
+        "follow the line of the build that starts with \"Next\"";
+    HANDOVER Error "The game has to make a binary again, but the map lacks a file to make it from."
+        "add that file to the mod's sources";
+    NOT_MADE Error "`adopt` did not find what the built map asks the game to make."
+        "start the built map once in the game, in the build that the last line of the build names";
+    MADE_TOO_EARLY Error "The game's files may have been made for an earlier build, from other sources."
+        "start the map in the game again, or add --force if you know that the sources were the same";
+    ADOPTED Error "A record of the hand-over cannot be read." "update icbm-run, or delete the record's folder";
 }

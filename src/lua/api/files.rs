@@ -1,8 +1,10 @@
-//! `fs` and `out`: a recipe's sources and its outputs.
+//! `fs`, `out` and `zip`: a recipe's sources and its outputs.
+
+use std::collections::BTreeMap;
 
 use crate::diagnostic::Result;
 use crate::engine::NEEDS_ROOT;
-use crate::files::{Source, Text};
+use crate::files::{Source, Text, archive};
 use crate::lua::bind::{Bytes, Job, Module};
 
 fn text(job: &Job, path: String) -> Result<String> {
@@ -38,4 +40,15 @@ pub(super) fn out() -> Module {
         .function("write(path, contents)", "Makes a file an output of this step.", |job: &Job, path: String, contents: Bytes| job.write(&path, &contents.0))
         .function("copy(source, path)", "Makes a copy of a source an output of this step.", |job: &Job, source: String, path: String| job.write(&path, &job.load(&source)?))
         .function("read(path)", "An output of one of this step's needs, direct or not. Any reader finds these under `@out/`.", read_output)
+}
+
+pub(super) fn zip() -> Module {
+    let pack = |_: &Job, files: BTreeMap<String, Bytes>| {
+        archive::zip(files.iter().map(|(path, bytes)| (path.as_str(), &*bytes.0))).map(Bytes)
+    };
+    Module::new("zip", "ZIP archives.").function(
+        "pack(files)",
+        "An archive of a table of contents by path. The same files give the same bytes.",
+        pack,
+    )
 }

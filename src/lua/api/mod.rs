@@ -24,6 +24,7 @@ pub(super) fn modules() -> Vec<Module> {
         // One module a line.
         files::fs(),
         files::out(),
+        files::zip(),
         heights::module(),
         image::module(),
         labels::module(),

@@ -231,6 +231,10 @@ impl Map {
         self.sides.get(&side).map(|stored| &stored.content)
     }
 
+    pub fn side_path(&self, side: Side) -> Option<&str> {
+        self.sides.get(&side).map(|stored| stored.path.as_str())
+    }
+
     /// Every text file that was read, with its path.
     pub fn pages(&self) -> impl Iterator<Item = (&str, &Page)> {
         let documents = self.files.iter().chain(self.sides.values());

@@ -124,6 +124,29 @@ fn with_layers<T>(
     work(&Layers::new(own, &bases, documents.as_ref().map(|folder| folder as &dyn Source)))
 }
 
+fn in_memory(files: BTreeMap<String, Bytes>) -> Result<Memory> {
+    files.into_iter().map(|(file, bytes)| Ok((path::normalize(&file)?, bytes.0))).collect()
+}
+
+fn open_files(_: &Job, files: BTreeMap<String, Bytes>, file: String) -> Result<Map> {
+    Ok(check::load(&Layers::new(&in_memory(files)?, &[], None), &path::normalize(&file)?)?.0)
+}
+
+record!(output struct Sources as "icbm.Sources" {
+    /// The point-and-edge file.
+    points: Option<String>,
+    /// The centre points.
+    centres: Option<String>,
+    /// AIConfig.txt.
+    ai_config: Option<String>,
+});
+
+fn sources(_: &Job, this: &Map) -> Result<Sources> {
+    let [points, centres, ai_config] = [Side::Points, Side::Centres, Side::AiConfig]
+        .map(|side| this.side_path(side).map(str::to_owned));
+    Ok(Sources { points, centres, ai_config })
+}
+
 fn check(
     job: &Job,
     own: Either<String, BTreeMap<String, Bytes>>,
@@ -132,12 +155,7 @@ fn check(
     job.in_step("checking a map")?;
     let own: Box<dyn Source> = match own {
         Either::Left(folder) => Box::new(Subfolder::new(job, &folder)?),
-        Either::Right(files) => Box::new(
-            files
-                .into_iter()
-                .map(|(file, bytes)| Ok((path::normalize(&file)?, bytes.0)))
-                .collect::<Result<Memory>>()?,
-        ),
+        Either::Right(files) => Box::new(in_memory(files)?),
     };
     let Checking { map, base, documents, pending, release, ships, land, borders } = settings;
     let options = check::Options {
@@ -235,6 +253,11 @@ pub(super) fn add(module: Module) -> Module {
         "cities()",
         "The cities as listed, each where relocation puts it.",
         |_: &Job, this: &Map| Ok(this.cities()),
+    )
+    .method(
+        "sources()",
+        "The paths of the files that the game generates from, where the map has them.",
+        sources,
     )
     .method("ai_config()", "The text of its AIConfig.txt, if it has one.", |_: &Job, this: &Map| {
         Ok(this.side(Side::AiConfig).map(|file| file.page().content().to_owned()))
@@ -337,6 +360,7 @@ pub(super) fn add(module: Module) -> Module {
             "Opens a map file. Its mod is the folder that holds its MAPS folder.",
             open,
         )
+        .function("open_files(files, path)", "Opens a map in a table of files by path.", open_files)
         .function(
             "from_save(path, map, options)",
             "Makes a map of a saved game's world.txt.",

@@ -1,0 +1,86 @@
+//! `icbm-run adopt`: takes over what a run of ICBM made.
+
+use std::path::PathBuf;
+
+use super::build::{default_out, folder_of, pair};
+use super::render::count;
+use super::reply::Reply;
+use super::settings::Settings;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::icbm::adopt;
+
+/// The root that stands for the game's folder in Documents.
+const DOCUMENTS: &str = "documents";
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The recipe whose map the game ran
+    #[arg(default_value = "build.lua")]
+    recipe: PathBuf,
+
+    /// The built mod [default: build/<recipe>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Your Documents folder, or the game's folder in it [default: the root `documents`, else your own]
+    #[arg(long, value_name = "DIR")]
+    documents: Option<PathBuf>,
+
+    /// As in a build; `documents=DIR` means --documents
+    #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
+    root: Vec<(String, String)>,
+
+    /// Also take files that are older than the build
+    #[arg(long)]
+    force: bool,
+
+    /// For an existing map: take the binaries that it has as up to date, and ask nothing of the game
+    #[arg(long, conflicts_with_all = ["documents", "force"])]
+    as_is: bool,
+}
+
+impl Arguments {
+    fn documents(&self) -> Result<PathBuf> {
+        let granted = self
+            .root
+            .iter()
+            .rfind(|(name, _)| name.eq_ignore_ascii_case(DOCUMENTS))
+            .map(|(_, folder)| folder.into());
+        let own = || Some(dirs::document_dir()?.join("My Games").join("ICBM-Escalation"));
+        self.documents
+            .clone()
+            .or(granted)
+            .or(Settings::load()?.roots.remove(DOCUMENTS))
+            .or_else(own)
+            .ok_or_else(|| {
+                Diagnostic::error("USAGE_DOCUMENTS", "this user has no Documents folder")
+                    .remedy("name the game's folder with --documents")
+            })
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
+    let recipe = &arguments.recipe;
+    if !recipe.is_file() {
+        let error =
+            Diagnostic::error("USAGE_RECIPE", format!("there is no recipe `{}`", recipe.display()));
+        return Err(error.remedy("name the recipe that you built: `icbm-run adopt RECIPE`"));
+    }
+    let (folder, out) =
+        (folder_of(recipe), arguments.out.clone().unwrap_or_else(|| default_out(recipe)));
+    let adopted = if arguments.as_is {
+        adopt::as_it_is(&folder, &out)?
+    } else {
+        adopt::adopt(&folder, &out, &arguments.documents()?, arguments.force)?
+    };
+    let text = match &adopted.products[..] {
+        [] => "There was nothing to take as it is.".to_owned(),
+        products => format!(
+            "Adopted {}; {} moved to {}.\nNext: build again. Keep that folder with your sources.",
+            products.join(", "),
+            count(adopted.files.len(), "file"),
+            folder.join("adopted").display()
+        ),
+    };
+    Ok(Reply::default().with_all(adopted).saying(text))
+}

@@ -1,0 +1,298 @@
+//! Moves what a run of the game made from its Documents folder to `adopted/` beside the recipe.
+//!
+//! The build says what it asked for in a `handover.json`. Each product gets a folder named after
+//! its inputs, and counts once its `record.json` is there. Only then is anything deleted.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::rules;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Entry, Folder, Source, io_error, path, write_atomic};
+
+const VERSION: u32 = 1;
+/// The products of the run that is due.
+const HANDOVER: &str = "handover.json";
+/// Every product of a map that has binaries of its own.
+const INPUTS: &str = "inputs.json";
+
+#[derive(Deserialize)]
+struct Handover {
+    version: u32,
+    map: String,
+    products: Vec<Product>,
+}
+
+#[derive(Deserialize)]
+struct Product {
+    name: String,
+    title: String,
+    inputs: String,
+    files: Vec<String>,
+    #[serde(default)]
+    optional: Vec<String>,
+    #[serde(default)]
+    rewritten: Vec<String>,
+    models: Option<Models>,
+}
+
+#[derive(Deserialize)]
+struct Models {
+    folder: String,
+    cities: BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    version: u32,
+    product: &'a str,
+    inputs: &'a str,
+    /// The mod's own files are the product, and none lies here.
+    in_place: bool,
+    files: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cities: Option<&'a BTreeMap<String, String>>,
+}
+
+/// What was adopted.
+#[derive(Default, Serialize)]
+pub(crate) struct Adopted {
+    /// The products' titles.
+    pub products: Vec<String>,
+    /// The files that left the Documents folder, by their paths there.
+    pub files: Vec<String>,
+}
+
+/// The game's own folder, given that or the user's Documents folder.
+pub(crate) fn game_folder(documents: &Path) -> PathBuf {
+    let inner = documents.join("My Games").join("ICBM-Escalation");
+    if inner.is_dir() { inner } else { documents.to_owned() }
+}
+
+fn modified(place: &Path) -> Option<SystemTime> {
+    place.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+/// Each list of this name in a built mod, with its path.
+fn lists(out: &Path, name: &str) -> Result<Vec<(String, Handover)>> {
+    let Ok(folder) = Folder::open(out, "") else { return Ok(Vec::new()) };
+    let mut lists = Vec::new();
+    for map in folder.list("MAPS")?.iter().filter(|entry| entry.is_dir) {
+        let Some(file) = folder.find(&format!("{}/SRC/{name}", map.path))? else { continue };
+        let list = serde_json::from_slice::<Handover>(&folder.require(&file.path)?)
+            .ok()
+            .filter(|list| list.version == VERSION);
+        let unreadable = || {
+            rules::ADOPTED
+                .say("this file is damaged, or another version of icbm-run wrote it")
+                .remedy("build again")
+        };
+        lists.push((file.path.clone(), list.ok_or_else(|| unreadable().in_file(file.path))?));
+    }
+    Ok(lists)
+}
+
+/// One product's folder under `adopted/`.
+struct Shelf<'a> {
+    product: &'a Product,
+    place: PathBuf,
+}
+
+impl<'a> Shelf<'a> {
+    fn new(recipe_folder: &Path, map: &str, product: &'a Product) -> Result<Self> {
+        let name =
+            format!("{}-{}", product.name, product.inputs.chars().take(16).collect::<String>());
+        // The names come from a recipe, which must not choose where this writes.
+        let folder = path::normalize(&format!("{map}/{name}"))?;
+        path::check_portable(&folder)?;
+        Ok(Self { product, place: recipe_folder.join("adopted").join(folder) })
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let place = self.place.join(name);
+        write_atomic(&place, bytes)
+            .map_err(|error| io_error("write", place.display().to_string(), &error))
+    }
+
+    fn record(&self, files: Option<&[Entry]>) -> Result<()> {
+        let record = Record {
+            version: VERSION,
+            product: &self.product.name,
+            inputs: &self.product.inputs,
+            in_place: files.is_none(),
+            files: files.unwrap_or_default().iter().map(Entry::name).collect(),
+            cities: self.product.models.as_ref().map(|models| &models.cities),
+        };
+        self.write("record.json", format!("{:#}\n", serde_json::json!(record)).as_bytes())
+    }
+
+    fn has_record(&self) -> bool {
+        self.place.join("record.json").is_file()
+    }
+}
+
+/// Takes the binaries that a map has now as made from its present sources.
+pub(crate) fn as_it_is(recipe_folder: &Path, out: &Path) -> Result<Adopted> {
+    let mut adopted = Adopted::default();
+    for (_, list) in lists(out, INPUTS)? {
+        for product in &list.products {
+            let shelf = Shelf::new(recipe_folder, &list.map, product)?;
+            if !shelf.has_record() {
+                shelf.record(None)?;
+                adopted.products.push(product.title.clone());
+            }
+        }
+    }
+    Ok(adopted)
+}
+
+/// The files of one product in the Documents folder.
+struct Harvest<'a> {
+    shelf: Shelf<'a>,
+    binaries: Vec<Entry>,
+    rewritten: Vec<Entry>,
+    /// An adoption that was cut short has all of it on the shelf already.
+    is_shelved: bool,
+}
+
+fn harvest<'a>(
+    shelf: Shelf<'a>,
+    game: &Folder,
+    asked: Option<SystemTime>,
+    force: bool,
+) -> Result<Harvest<'a>> {
+    let product = shelf.product;
+    let file = |path: &String| -> Result<Option<Entry>> {
+        // Only what lies among the maps is ever taken: not a save, not the game's settings.
+        let is_map_file = path::fold(&path::normalize(path)?).starts_with("maps/");
+        Ok(game.find(path)?.filter(|entry| is_map_file && !entry.is_dir))
+    };
+    let present = |paths: &[String]| {
+        paths.iter().filter_map(|path| file(path).transpose()).collect::<Result<Vec<_>>>()
+    };
+    let mut binaries = present(&product.files)?;
+    let mut missing = product.files.iter().find(|path| !matches!(file(path), Ok(Some(_)))).cloned();
+    if let Some(models) = &product.models {
+        binaries = present(&Vec::from_iter(
+            game.list(&models.folder)?.into_iter().map(|entry| entry.path),
+        ))?;
+        missing = (binaries.is_empty() && !force).then(|| format!("{}/*.bin", models.folder));
+    }
+    binaries.extend(present(&product.optional)?);
+
+    let is_shelved = missing.is_some() && shelf.has_record();
+    if let Some(missing) = missing.filter(|_| !is_shelved) {
+        let error = rules::NOT_MADE.say(format!(
+            "the game has not made {}: there is no `{}`",
+            product.title,
+            game.label(&missing)
+        ));
+        return Err(if product.models.is_some() {
+            error.remedy(
+                "start the map in the game's Cheats build; if it had no model to make, add --force",
+            )
+        } else {
+            error
+        });
+    }
+    for entry in binaries.iter().filter(|_| !is_shelved) {
+        let (place, label) = (game.place(&entry.path), game.label(&entry.path));
+        if place.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+            return Err(rules::NOT_MADE
+                .say("the file is empty: the game did not finish it")
+                .in_file(label));
+        } else if modified(&place) < asked && !force {
+            return Err(rules::MADE_TOO_EARLY
+                .say("the file is older than the build that asks for it")
+                .in_file(label));
+        }
+    }
+    Ok(Harvest { shelf, binaries, rewritten: present(&product.rewritten)?, is_shelved })
+}
+
+/// Fails if the game has a copy of the mod that asks for something else than `out` does.
+fn check_installed_copies(game: &Folder, out: &Path, list: &str) -> Result<()> {
+    let built = std::fs::read(out.join(list)).ok();
+    for installed in game.list("MODS")?.iter().filter(|entry| entry.is_dir) {
+        if game.read(&path::join(&installed.path, list))?.is_some_and(|copy| Some(copy) != built) {
+            let error = rules::MADE_TOO_EARLY
+                .say("the game ran this copy of the mod, which is from another build");
+            return Err(error.in_file(game.label(&installed.path)).remedy(
+                "replace it with the new build and start the map again, or name it with --out",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Adopts the products of the run that the mod in `out` asks for: all of them, or none.
+pub(crate) fn adopt(
+    recipe_folder: &Path,
+    out: &Path,
+    documents: &Path,
+    force: bool,
+) -> Result<Adopted> {
+    let lists = lists(out, HANDOVER)?;
+    if lists.is_empty() {
+        let error = rules::NOT_MADE
+            .say(format!("no map in `{}` waits for a run of the game", out.display()));
+        return Err(error.remedy("build the recipe first, and give `adopt` the same --out"));
+    }
+    let documents = game_folder(documents);
+    let game = Folder::open(&documents, &documents.display().to_string())
+        .map_err(|error| error.remedy("name the game's folder in Documents with --documents"))?;
+
+    // The game runs one map at a time, so of several only one may be ready.
+    let (mut harvests, mut refusal) = (Vec::new(), None::<Diagnostic>);
+    for (file, list) in &lists {
+        if !force {
+            check_installed_copies(&game, out, file)?;
+        }
+        let of_product = |product| {
+            harvest(
+                Shelf::new(recipe_folder, &list.map, product)?,
+                &game,
+                modified(&out.join(file)),
+                force,
+            )
+        };
+        match list.products.iter().map(of_product).collect::<Result<Vec<_>>>() {
+            Ok(ready) => harvests.extend(ready),
+            Err(error) => refusal = refusal.or(Some(error)),
+        }
+    }
+    if let Some(refusal) = refusal.filter(|_| harvests.is_empty()) {
+        return Err(refusal);
+    }
+
+    let mut adopted = Adopted::default();
+    for Harvest { shelf, binaries, rewritten, is_shelved } in &harvests {
+        for (folder, entries) in [("", binaries), ("rewritten", rewritten)] {
+            for entry in entries {
+                shelf.write(&path::join(folder, entry.name()), &game.require(&entry.path)?)?;
+                adopted.files.push(entry.path.clone());
+            }
+        }
+        if !is_shelved {
+            shelf.record(Some(binaries))?;
+        }
+        adopted.products.push(shelf.product.title.clone());
+    }
+    adopted.files.sort();
+    adopted.files.dedup();
+    for file in &adopted.files {
+        let place = game.place(file);
+        std::fs::remove_file(&place)
+            .map_err(|error| io_error("remove the game's copy", game.label(file), &error))?;
+        place
+            .ancestors()
+            .skip(1)
+            .take(file.matches('/').count())
+            .take_while(|folder| std::fs::remove_dir(folder).is_ok())
+            .for_each(drop);
+    }
+    Ok(adopted)
+}
