@@ -1,8 +1,7 @@
 -- The regions' geometry. It knows a region only by its number in the list, so no name reruns it.
 local core = require "icbm.core"
-local image = require "image"
 local settings = require "settings"
-local shapes = require "shapes"
+local sources = require "icbm.sources"
 
 local borders = {}
 
@@ -63,15 +62,12 @@ end
 ---@param options { centres?: string, coastal_waters: number }
 ---@return icbm.Borders
 function borders.make(source, marks, options)
-  local path = type(source) == "string" and source or nil
-  local ending = path and path:lower():match "%.(%w+)$"
+  local ending = type(source) == "string" and sources.ending(source)
   if ending == "svg" or ending == "txt" then
     return from_lines(source, marks, options.centres)
-  elseif path then
-    local is_vector = ending == "geojson" or ending == "json" or ending == "shp"
-    source = is_vector and shapes.load(path) or image.load(path)
   end
-  local kind = type(source) == "userdata" and tostring(source) or type(source)
+  source = sources.load(source)
+  local kind = sources.kind(source)
   if kind == "Shapes" then
     return core.borders(source, numbers(marks))
   elseif kind == "Image" or kind == "Labels" then

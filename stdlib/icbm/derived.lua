@@ -1,9 +1,9 @@
 -- What follows from the masks, regions and cities: terrain, land paths, landing pairs and AI points.
 local core = require "icbm.core"
-local image = require "image"
 local json = require "json"
 local keywords = require "icbm.keywords"
 local settings = require "settings"
+local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local tables = require "tables"
 
@@ -23,8 +23,8 @@ local BOARDING_KM = 200
 ---@param colors string[]
 ---@param path string
 local function write_terrain(source, colors, path)
-  source = type(source) == "string" and image.load(source) or source
-  out.write(path, core.terrain_picture(tostring(source) == "Image" and source:labels(colors) or source, colors))
+  source = sources.load(source)
+  out.write(path, core.terrain_picture(sources.kind(source) == "Image" and source:labels(colors) or source, colors))
 end
 
 ---@param ships icbm.Outlines

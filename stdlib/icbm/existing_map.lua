@@ -3,6 +3,7 @@ local Build = require "icbm.build"
 local core = require "icbm.core"
 local handover = require "icbm.handover"
 local settings = require "settings"
+local sources = require "icbm.sources"
 local water = require "icbm.water"
 
 local check, read_output = Build.check, Build.read_output
@@ -42,9 +43,8 @@ end
 ---@param map icbm.Map
 ---@return table<string, { path: string, bytes: string }>
 local function mod_files(source, map)
-  local files, depth = {}, select(2, source:gsub("[^/\\]+", ""))
-  for _, place in ipairs(fs.glob(source .. "/**")) do
-    local path = place:gsub("[^/]+/", "", depth)
+  local files = {}
+  for path, place in pairs(sources.under(source)) do
     files[path:lower()] = { path = path, bytes = fs.read(place) }
   end
   for path, bytes in pairs(map:files()) do

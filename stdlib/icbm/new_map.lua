@@ -8,6 +8,7 @@ local keywords = require "icbm.keywords"
 local pictures = require "icbm.pictures"
 local regions = require "icbm.regions"
 local settings = require "settings"
+local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local water = require "icbm.water"
 
@@ -158,13 +159,12 @@ end
 
 ---@param folder string
 local function copy(folder)
-  local depth = select(2, folder:gsub("[^/\\]+", ""))
-  local files = fs.glob(folder .. "/**")
-  if #files == 0 then
+  local files = sources.under(folder)
+  if not next(files) then
     settings.fail(("the folder `%s` is missing or empty"):format(folder), "correct `copy`")
   end
-  for _, path in ipairs(files) do
-    out.copy(path, (path:gsub("[^/]+/", "", depth)))
+  for path, place in pairs(files) do
+    out.copy(place, path)
   end
 end
 

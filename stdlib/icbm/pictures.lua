@@ -1,7 +1,7 @@
 -- Pictures for people: heights, overviews and the political preview.
 local core = require "icbm.core"
 local heights = require "heights"
-local image = require "image"
+local sources = require "icbm.sources"
 local view = require "view"
 
 local pictures = {}
@@ -23,7 +23,7 @@ end
 ---@param source any
 ---@param folder string
 local function write_overview(source, folder)
-  local picture = type(source) == "string" and image.load(source) or source
+  local picture = sources.load(source)
   out.write(folder .. "/SRC/overview.jpg", picture:jpeg())
   out.write(folder .. "/SRC/overview_small.png", picture:resize(512, 256):png())
 end

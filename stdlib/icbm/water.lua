@@ -2,7 +2,7 @@
 local core = require "icbm.core"
 local image = require "image"
 local settings = require "settings"
-local shapes = require "shapes"
+local sources = require "icbm.sources"
 
 local water = {}
 
@@ -16,7 +16,8 @@ local water = {}
 ---@field water_black? boolean Water is black in the pictures, not white.
 ---@field smooth? number For pictures: more keeps finer bends.
 ---@field filter? number For pictures: more keeps smaller islands.
----@field shift_x? integer Where a picture's left edge lies on the grid.
+---@field map_size? integer For a picture of part of the globe: the whole globe's width in its pixels.
+---@field shift_x? integer Where its left edge then lies.
 ---@field shift_y? integer Where its top edge does.
 
 water.FIELDS = {
@@ -27,6 +28,7 @@ water.FIELDS = {
   water_black = "boolean?",
   smooth = "number?",
   filter = "number?",
+  map_size = "number?",
   shift_x = "number?",
   shift_y = "number?",
 }
@@ -41,30 +43,31 @@ water.MASKS = {
 ---@param source any
 ---@param passable "water"|"land"
 ---@param tracing icbm.Tracing
+---@param width integer?
 ---@return icbm.Outlines
-local function outlines(source, passable, tracing)
+local function outlines(source, passable, tracing, width)
   if type(source) == "string" then
-    local ending = source:lower():match "%.(%w+)$"
+    local ending = sources.ending(source)
     if ending == "svg" then
-      return core.read_outlines(source)
+      source = core.read_outlines(source)
     elseif ending == "vec" then
-      return core.read_navigation(source, passable):outlines()
+      source = core.read_navigation(source, passable):outlines()
+    else
+      source = sources.load(source)
     end
-    local is_vector = ending == "geojson" or ending == "json" or ending == "shp"
-    source = is_vector and shapes.load(source) or image.load(source)
   end
-  local kind = type(source) == "userdata" and tostring(source) or type(source)
+  local kind = sources.kind(source)
   if kind == "Shapes" then
-    return core.outlines(source, { height = (tracing.map_size or 16384) // 2 })
+    return core.outlines(source, { height = (width or 16384) // 2 })
   elseif kind == "Mask" then
     local picture = image.new(source.width, source.height, "FFFFFF"):paint(source, "000000")
-    return core.trace_outlines(picture, settings.merge(tracing, { water_black = false }))
+    source = core.trace_outlines(picture, settings.merge(tracing, { water_black = false }))
   elseif kind == "Image" then
-    return core.trace_outlines(source, tracing)
+    source = core.trace_outlines(source, tracing)
   elseif kind ~= "icbm.Outlines" then
     settings.fail("a mask cannot be made from a " .. kind, "give it Shapes, a Mask or an Image")
   end
-  return source
+  return width and width ~= source.width and core.outlines(source:shapes(), { height = width // 2 }) or source
 end
 
 ---@param mask icbm.Outlines
@@ -95,19 +98,21 @@ end
 ---@param given icbm.Water
 function water.declare(build, given)
   local tracing = {
-    map_size = given.width,
+    map_size = given.map_size,
     water_black = given.water_black,
     smooth = given.smooth,
     filter = given.filter,
     shift_x = given.shift_x,
     shift_y = given.shift_y,
   }
+  local traced = {}
   for _, mask in ipairs(water.MASKS) do
     if given[mask.name] then
       local name, stem = "water." .. mask.name, build.folder .. "/SRC/" .. mask.source
       local passable = mask.name == "land" and "land" or "water"
-      local lines = build:step(name, { given[mask.name], passable, tracing }, outlines)
-      build.outlines[mask.name] = lines
+      local source = given[mask.name]
+      local lines = traced[source] or build:step(name, { source, passable, tracing, given.width }, outlines)
+      build.outlines[mask.name], traced[source] = lines, lines
       build.work.drawings[mask.keyword] = stem
       build.work.products[mask.name] = not build.write_binaries
       build:writer(name .. ".sources", { lines, stem }, write_sources)

@@ -20,6 +20,10 @@ impl Types {
     /// Defines a record, and returns its type: optional if all its fields are.
     pub fn record(&mut self, name: &'static str, fields: fn(&mut Self) -> Vec<Field>) -> String {
         let mut text = format!("---@class {name}\n");
+        // A record that mentions itself finds this heading, and stops there.
+        if self.0.insert(name, text.clone()).is_some_and(|known| known == text) {
+            return name.to_owned();
+        }
         let mut all_optional = true;
         for (field, lua_type, has_default, doc) in fields(self) {
             let (mark, lua_type) = optional(&lua_type);
