@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::support::Project;
 
-fn project() -> Project {
+pub fn project() -> Project {
     let project = Project::new();
     let recipes = Path::new(env!("CARGO_MANIFEST_DIR")).join("recipes");
     for item in walkdir::WalkDir::new(recipes.join("realworld")).into_iter().flatten() {
@@ -18,10 +18,7 @@ fn project() -> Project {
 }
 
 fn edit(project: &Project, table: &str, old: &str, new: &str) {
-    let path = format!("realworld/data/{table}.csv");
-    let text = project.read(&path);
-    assert!(text.contains(old), "no {old} in {table}");
-    project.write(&path, text.replacen(old, new, 1));
+    project.edit(&format!("realworld/data/{table}.csv"), old, new);
 }
 
 #[test]

@@ -3,9 +3,11 @@
 #[cfg(unix)]
 mod browser;
 mod earth;
+mod earth_recipe;
 mod engine;
 mod hoi4;
 mod icbm;
+mod handover;
 mod lua;
 #[cfg(unix)]
 mod navigator;

@@ -1,6 +1,6 @@
 //! What makes a step run again, and what does not.
 
-use super::{assert_runs, build, project, reason, replace};
+use super::{assert_runs, build, project, reason};
 
 const REPORT: &str = r#"
 local title = option("title", "My map")
@@ -102,13 +102,13 @@ step("need", { { width = 5, height = 6 } }, function(size) return size.width end
         ("lib/util.lua", "42", "43", "module", "the code of `util` changed"),
         ("lib/late.lua", "7", "8", "late module", "module `lib.late` changed"),
     ] {
-        replace(&project, file, old, new);
+        project.edit(file, old, new);
         assert_eq!(reason(&assert_runs(&project, &[step]), step), why);
     }
-    replace(&project, "lib/late.lua", "return", "-- A comment.\nreturn");
+    project.edit("lib/late.lua", "return", "-- A comment.\nreturn");
     assert_runs(&project, &[]);
     assert_eq!(build(&project, &["--set", "depth=2"]).steps("built"), ["late option"]);
-    replace(&project, "r.lua", "return text", "return text .. '!'");
+    project.edit("r.lua", "return text", "return text .. '!'");
     assert_eq!(build(&project, &[]).steps("built").len(), 7);
 }
 
@@ -117,7 +117,7 @@ fn sharing_between_tables_is_in_the_key() {
     let project =
         project("A = {} B = A\nstep('s', function() out.write('same', tostring(A == B)) end)");
     build(&project, &[]);
-    replace(&project, "r.lua", "B = A", "B = {}");
+    project.edit("r.lua", "B = A", "B = {}");
     assert_runs(&project, &["s"]);
     assert_eq!(project.read("build/r/same"), "false");
 }
@@ -154,7 +154,7 @@ fn a_caught_errors_line_number_stays_true() {
         "step('s', function() out.write('e', select(2, pcall(function() error('x') end))) end)",
     );
     build(&project, &[]);
-    replace(&project, "r.lua", "step(", "\nstep(");
+    project.edit("r.lua", "step(", "\nstep(");
     build(&project, &[]);
     assert_eq!(project.read("build/r/e"), "r.lua:2: x");
 }
@@ -220,7 +220,7 @@ fn randomness_follows_the_steps_name_only() {
     build(&project, &[]);
     let first = project.tree("build/r");
     assert_ne!(first["a"], first["b"]);
-    replace(&project, "r.lua", "out.write", "local _ = 1 out.write");
+    project.edit("r.lua", "out.write", "local _ = 1 out.write");
     assert_runs(&project, &["a", "b"]);
     assert_eq!(project.tree("build/r"), first);
 }

@@ -30,13 +30,6 @@ fn assert_runs(project: &Project, steps: &[&str]) -> Run {
     run
 }
 
-#[track_caller]
-fn replace(project: &Project, path: &str, old: &str, new: &str) {
-    let text = project.read(path);
-    assert!(text.contains(old), "{path} has no {old:?}");
-    project.write(path, text.replace(old, new));
-}
-
 fn reason<'a>(run: &'a Run, step: &str) -> &'a str {
     let steps = run.json["steps"].as_array().unwrap();
     steps.iter().find(|report| report["name"] == step).unwrap()["reason"].as_str().unwrap()

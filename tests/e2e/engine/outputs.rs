@@ -1,6 +1,6 @@
 //! The output folder: all or nothing, and never a loss of the user's work.
 
-use super::{assert_runs, build, project, replace};
+use super::{assert_runs, build, project};
 
 const TWO: &str = r#"
 step("a", function() out.write(option("path", "maps/a.txt"), fs.read("a")) end)
@@ -84,7 +84,7 @@ fn an_output_goes_when_its_step_drops_it_or_is_gone() {
     }
     assert!(!project.path("build/r/maps").exists());
     project.write("build/r/b.txt", "mine");
-    replace(&project, "r.lua", "step(\"b\"", "-- step(\"b\"");
+    project.edit("r.lua", "step(\"b\"", "-- step(\"b\"");
     build(&project, &[]).finding("OUTPUT_EDITED");
     assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["maps/a.txt"]);
     assert_eq!(project.read("build/r/.icbm-run/saved/1/b.txt"), "mine");
