@@ -10,14 +10,23 @@ local map = icbm.map {
   name = option("name", "Real Earth, 10 Players", "In the game's map list"),
   description = "Ten powers share today's world: real coasts, borders, cities and economies.",
   mod = { version = "1.0", description = "The Earth, from Natural Earth, NOAA and Köppen-Geiger data." },
-  write_binaries = option("write_binaries", false, "Write the masks and landing pairs without the game (untried in it)"),
+  write_binaries = option(
+    "write_binaries",
+    false,
+    "Write the masks and landing pairs without the game (untried in it)"
+  ),
 }
 
 -- 1. Texture: the game's own globe fits any whole Earth.
 map:texture { pack = icbm.stock.pack, heights = earth.heights, overview = earth.overview }
 
 -- 2. Water: ice stops ships but not submarines, and armies cross Suez and Panama.
-map:water { ships = earth.ship_outlines, submarines = earth.submarine_outlines, land = earth.land_outlines, width = width }
+map:water {
+  ships = earth.ship_outlines,
+  submarines = earth.submarine_outlines,
+  land = earth.land_outlines,
+  width = width,
+}
 
 -- 3. Regions and factions. realworld/data/regions.csv says what each region holds and who owns it.
 map:regions {
@@ -41,13 +50,22 @@ local factions = icbm.stock.factions_with_enemies {
 map:factions(factions)
 
 -- 4. Cities: thinned, and moved off the water.
-map:cities { list = earth.cities, max_per_player = option("max_per_player", 130, "The most cities that a faction keeps") }
+map:cities {
+  list = earth.cities,
+  max_per_player = option("max_per_player", 130, "The most cities that a faction keeps"),
+}
 
 -- 5. Derived data.
 map:derived {
   terrain = earth.terrain,
   terrain_types = realworld.terrain_types,
-  ai = { max_threads = 8, min_positioning_distance = 30, min_ai_shore_points = 3, shore_dist = 16, inland_shore_dist = 40 },
+  ai = {
+    max_threads = 8,
+    min_positioning_distance = 30,
+    min_ai_shore_points = 3,
+    shore_dist = 16,
+    inland_shore_dist = 40,
+  },
 }
 
 -- 6. Setup. A game second has 60 ticks.

@@ -74,7 +74,10 @@ function settings.check(what, given, fields)
   local checked = given or {}
   for name in pairs(checked) do
     if fields[name] == nil then
-      settings.fail(("%s has no setting `%s`"):format(what, name), settings.suggest(tostring(name), settings.keys(fields)))
+      settings.fail(
+        ("%s has no setting `%s`"):format(what, name),
+        settings.suggest(tostring(name), settings.keys(fields))
+      )
     end
   end
   for name, types in pairs(fields) do

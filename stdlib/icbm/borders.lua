@@ -29,7 +29,8 @@ end
 function borders.labels(picture, colors, count)
   local all, listed, blanks = {}, {}, {}
   for number = 1, count do
-    all[number] = colors[number] or settings.fail(("region %d of the list has no `color`"):format(number), "give it its colour in the picture")
+    all[number] = colors[number]
+      or settings.fail(("region %d of the list has no `color`"):format(number), "give it its colour in the picture")
     all[number] = all[number]:gsub("^#", ""):sub(1, 6):upper()
     listed[all[number]] = true
   end
@@ -50,7 +51,10 @@ local function from_lines(path, marks, centres)
   local lines = core.read_borders(path, { centres = centres })
   for number = 1, marks.count do
     local place = marks.places[number]
-      or settings.fail(("region %d of the list has no `lon` and `lat`"):format(number), "give it a place inside its borders")
+      or settings.fail(
+        ("region %d of the list has no `lon` and `lat`"):format(number),
+        "give it a place inside its borders"
+      )
     lines:name_at(place, tostring(number))
   end
   return lines
@@ -70,12 +74,12 @@ function borders.make(source, marks, options)
   local kind = sources.kind(source)
   if kind == "Shapes" then
     return core.borders(source, numbers(marks))
-  elseif kind == "Image" or kind == "Labels" then
-    local labels = kind == "Image" and borders.labels(source, marks.colors, marks.count) or source
-    -- Each closed area is a segment, so islands are joined to their region over the sea.
-    return core.label_borders(labels:spread(options.coastal_waters):join_seam(), numbers(marks))
+  elseif kind ~= "Image" and kind ~= "Labels" then
+    settings.fail("borders cannot be made from a " .. kind, "give them Shapes, Labels or an Image")
   end
-  return settings.fail("borders cannot be made from a " .. kind, "give them Shapes, Labels or an Image")
+  local labels = kind == "Image" and borders.labels(source, marks.colors, marks.count) or source
+  -- Each closed area is a segment, so islands are joined to their region over the sea.
+  return core.label_borders(labels:spread(options.coastal_waters):join_seam(), numbers(marks))
 end
 
 ---Writes what the game's ProcessBorders steps read.

@@ -115,7 +115,11 @@ end
 function Build:finish(map, others)
   self:step("status", { map, manual = true, description = "Lists the runs of the game that are left." }, handover.show)
   local description = "Zips the finished mod, without the generators' sources."
-  self:step("release", { map, self.id, self.folder .. "/SRC/", others, manual = true, description = description }, release)
+  self:step(
+    "release",
+    { map, self.id, self.folder .. "/SRC/", others, manual = true, description = description },
+    release
+  )
 end
 
 return Build

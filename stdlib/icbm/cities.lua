@@ -7,7 +7,9 @@ local tables = require "tables"
 local cities = {}
 
 ---@class icbm.Cities
----@field list? string|icbm.City[]|Step Rows of `name`, `population`, `lon` and `lat`. A path names a CSV file with those columns, or a list in the game's format. Without it the cities are the game's.
+---Rows of `name`, `population`, `lon` and `lat`. A path names a CSV file with those columns, or a list in the game's format.
+---Without it the cities are the game's.
+---@field list? string|icbm.City[]|Step
 ---@field max_per_player? integer Of a faction's two closest cities the smaller goes, until it has no more than this.
 ---@field renames? table<string, string> Other names to show for some cities.
 
@@ -67,7 +69,11 @@ function cities.declare(build, given)
     local own = { list = list, limit = given.max_per_player, folder = folder }
     build.cities = build:writer("cities", { own, build.outlines.land, build.territory, build.assignment }, place)
     build.work.products["city-models"] = true
-    files = { ModelsPath = { folder .. "/CityModels" }, FromFile = folder .. "/cities.csv", relocate = folder .. "/cities.reloc.txt" }
+    files = {
+      ModelsPath = { folder .. "/CityModels" },
+      FromFile = folder .. "/cities.csv",
+      relocate = folder .. "/cities.reloc.txt",
+    }
   end
   build.keywords.Cities = settings.merge(files, { MaxPerPlayer = given.max_per_player, rename = given.renames })
 end

@@ -109,7 +109,14 @@ function derived.declare(build, given, setup)
   local landings = build:writer("landing_pairs", { ships, land, boarding }, landing_pairs)
   local paths = build.territory and build:writer("land_paths", { land, build.territory, folder }, land_paths)
   if paths and build.cities then
-    local inputs = { land = paths, ships = ships, landings = landings, cities = build.cities, factions = build.factions, config = config }
+    local inputs = {
+      land = paths,
+      ships = ships,
+      landings = landings,
+      cities = build.cities,
+      factions = build.factions,
+      config = config,
+    }
     build:step("ai.points", { inputs, build.assignment, folder }, ai_points)
   end
 end

@@ -110,7 +110,10 @@ return function(given, edit)
   local file = given.map:gsub("\\", "/"):gsub("^%./", "")
   local source, path = file:match "^(.+)/([Mm][Aa][Pp][Ss]/[^/]+)$"
   if not source then
-    settings.fail(("`%s` is not in the MAPS folder of a mod"):format(given.map), "name it like \"source/MAPS/Europe.txt\"")
+    settings.fail(
+      ("`%s` is not in the MAPS folder of a mod"):format(given.map),
+      'name it like "source/MAPS/Europe.txt"'
+    )
   end
   local build = Build.new(path, { prefix = given.prefix })
   water.declare(build, settings.check("water", given.water, water.FIELDS))

@@ -54,11 +54,11 @@ end
 ---@return boolean
 local function take_files(product, shelf, found)
   local path = ("%s/%s-%s/record.json"):format(shelf, product.name, product.inputs:sub(1, 16))
-  local record = fs.exists(path) and read_record(path)
-  if record and record.in_place then
+  local record = fs.exists(path) and read_record(path) or {}
+  if record.in_place then
     return true
   end
-  local is_whole = record and record.inputs == product.inputs
+  local is_whole = record.inputs == product.inputs
   for _, file in ipairs(product.files) do
     is_whole = is_whole and fs.exists(record.folder .. "/" .. file_name(file))
   end
@@ -72,7 +72,7 @@ local function take_files(product, shelf, found)
       end
     end
   end
-  return is_whole or false
+  return is_whole
 end
 
 ---The same for city models, which stay good one by one: the game makes only those that are missing.
@@ -131,7 +131,10 @@ local function write_list(given, name, products)
       models = product.models,
     }
   end
-  out.write(("%s/SRC/%s"):format(given.folder, name), json.encode { version = VERSION, map = given.id, products = list })
+  out.write(
+    ("%s/SRC/%s"):format(given.folder, name),
+    json.encode { version = VERSION, map = given.id, products = list }
+  )
 end
 
 ---Writes the inputs of every product, for `icbm-run adopt --as-is`.
@@ -176,7 +179,11 @@ function handover.prepare(given)
   for number = #due, 1, -1 do
     local product = due[number]
     if product.lacks then
-      error { code = "ICBM_HANDOVER", message = ("the game has to make %s again, but the map lacks %s"):format(product.title, product.lacks), remedy = "add what it lacks to the mod's sources" }
+      error {
+        code = "ICBM_HANDOVER",
+        message = ("the game has to make %s again, but the map lacks %s"):format(product.title, product.lacks),
+        remedy = "add what it lacks to the mod's sources",
+      }
     end
     -- A ProcessBorders step runs once the map has loaded, so even a due one needs its stand-in.
     if product.run ~= due[1].run or product.request.ProcessBorders then
@@ -206,8 +213,10 @@ end
 ---@return string
 local function describe(run)
   local titles = table.concat(run.titles, ", "):gsub("(.*), ", "%1 and ")
-  return titles:gsub(", the mask for", ","):gsub(" and the mask for", " and"):gsub("^the mask( for %a+[, ])", "the masks%1")
-    .. (run.cheats and " (Cheats build)" or "")
+  return titles
+    :gsub(", the mask for", ",")
+    :gsub(" and the mask for", " and")
+    :gsub("^the mask( for %a+[, ])", "the masks%1") .. (run.cheats and " (Cheats build)" or "")
 end
 
 ---@param status icbm.Status
@@ -217,7 +226,11 @@ local function runs_left(status)
   for _, run in ipairs(status.runs) do
     cheats = cheats + (run.cheats and 1 or 0)
   end
-  return ("%d run%s of the game left, %d in its Cheats build"):format(#status.runs, #status.runs == 1 and "" or "s", cheats)
+  return ("%d run%s of the game left, %d in its Cheats build"):format(
+    #status.runs,
+    #status.runs == 1 and "" or "s",
+    cheats
+  )
 end
 
 ---Tells the user what to do next.
@@ -226,7 +239,10 @@ end
 function handover.advise(status, name)
   local next_run = status.runs[1]
   if not next_run then
-    log.info { code = "NEXT", message = "put the folder among the game's MODS and play; the step `release` zips it for others." }
+    log.info {
+      code = "NEXT",
+      message = "put the folder among the game's MODS and play; the step `release` zips it for others.",
+    }
     return
   end
   log.warning {
@@ -237,7 +253,10 @@ function handover.advise(status, name)
   }
   log.info {
     code = "NEXT",
-    message = ("put the folder among the game's MODS and start the map once, to make %s.\n      Then run `icbm-run adopt` with this recipe, and build again."):format(describe(next_run)),
+    message = ("put the folder among the game's MODS and start the map once, to make %s.\n"
+      .. "      Then run `icbm-run adopt` with this recipe, and build again."):format(
+      describe(next_run)
+    ),
   }
 end
 
@@ -259,8 +278,11 @@ function handover.require_done(status)
   if status.runs[1] then
     error {
       code = "ICBM_RUNS_LEFT",
-      message = ("the map is not ready for others: %s, starting with %s"):format(runs_left(status), describe(status.runs[1])),
-      remedy = "build without `release`, and follow the line that starts with \"Next\"",
+      message = ("the map is not ready for others: %s, starting with %s"):format(
+        runs_left(status),
+        describe(status.runs[1])
+      ),
+      remedy = 'build without `release`, and follow the line that starts with "Next"',
     }
   end
 end

@@ -24,10 +24,12 @@ local icbm = {
 ---@param edit? fun(map: icbm.Map) Further changes, such as lobby defaults.
 ---@return Step map Gives the `icbm.Map`.
 function icbm.from_save(given, edit)
-  local fields = { save = "string", id = "string", name = "string|table", description = "string|table?", events = "table?" }
+  local fields =
+    { save = "string", id = "string", name = "string|table", description = "string|table?", events = "table?" }
   return step("map", { settings.check("from_save", given, fields) }, function(own)
     local path = ("MAPS/%s.txt"):format(own.id)
-    local map = core.from_save(own.save, { path = path, name = own.name, description = own.description, events = own.events })
+    local map =
+      core.from_save(own.save, { path = path, name = own.name, description = own.description, events = own.events })
     if edit then
       edit(map)
     end

@@ -48,7 +48,10 @@ NewMap.__index = NewMap
 function NewMap.new(header)
   settings.check("a map", header, HEADER)
   core.map_file { Name = header.name, Description = header.description }
-  return setmetatable({ given = { header = header, build = Build.new(("MAPS/%s.txt"):format(header.id), header) } }, NewMap)
+  return setmetatable(
+    { given = { header = header, build = Build.new(("MAPS/%s.txt"):format(header.id), header) } },
+    NewMap
+  )
 end
 
 ---@private
@@ -57,7 +60,10 @@ end
 ---@return icbm.NewMap
 function NewMap:keep(part, given)
   if self.given.published then
-    settings.fail(("`%s` comes after `publish`, which has declared the steps already"):format(part), "move `publish` to the end")
+    settings.fail(
+      ("`%s` comes after `publish`, which has declared the steps already"):format(part),
+      "move `publish` to the end"
+    )
   elseif self.given[part] then
     settings.fail(("the map has its `%s` already"):format(part), "join the two calls")
   end
@@ -69,7 +75,10 @@ end
 ---@param name string
 local function check_receiver(map, name)
   if getmetatable(map) ~= NewMap then
-    settings.fail(("`%s` is a method of the map"):format(name), ("call it with a colon: `map:%s { … }`"):format(name))
+    settings.fail(
+      ("`%s` is a method of the map"):format(name),
+      ("call it with a colon: `map:%s { … }`"):format(name)
+    )
   end
 end
 
@@ -107,7 +116,7 @@ function NewMap:factions(list)
   check_receiver(self, "factions")
   local factions = { names = {}, players = {}, enemies = {}, owners = {} }
   if type(list) ~= "table" or #list == 0 or #list ~= #settings.keys(list) then
-    settings.fail("factions takes a list of factions", "write `{ { name = \"North\" }, { name = \"South\" } }`")
+    settings.fail("factions takes a list of factions", 'write `{ { name = "North" }, { name = "South" } }`')
   end
   for slot, faction in ipairs(list) do
     factions.players[slot] = keywords.player(faction, slot)
@@ -116,13 +125,19 @@ function NewMap:factions(list)
   for _, faction in ipairs(list) do
     for _, enemy in ipairs(faction.enemies or {}) do
       if not settings.contains(factions.names, enemy) then
-        settings.fail(("the enemy `%s` is no faction of this map"):format(enemy), settings.suggest(enemy, factions.names))
+        settings.fail(
+          ("the enemy `%s` is no faction of this map"):format(enemy),
+          settings.suggest(enemy, factions.names)
+        )
       end
       table.insert(factions.enemies, { faction.name, enemy })
     end
     for _, region in ipairs(faction.regions or {}) do
       if factions.owners[region] then
-        settings.fail(("both `%s` and `%s` own `%s`"):format(factions.owners[region], faction.name, region), "leave it to one")
+        settings.fail(
+          ("both `%s` and `%s` own `%s`"):format(factions.owners[region], faction.name, region),
+          "leave it to one"
+        )
       end
       factions.owners[region] = faction.name
     end
@@ -182,7 +197,8 @@ end
 ---@param geography icbm.Checking
 local function check_finished(given, geography)
   local files = settings.merge(files_so_far(), { [given.path] = given.text })
-  local pending = handover.paths(settings.merge(given, { map = core.open_files(files, given.path), read = read_output }))
+  local pending =
+    handover.paths(settings.merge(given, { map = core.open_files(files, given.path), read = read_output }))
   check(files, settings.merge(geography, { map = given.path, pending = pending }))
 end
 

@@ -12,12 +12,16 @@ local pictures = {}
 ---@field heights? string|Step Metres, to save as SRC/height.png. The game has no known way to read it.
 ---@field overview? string|Step A picture of the world, to save as SRC/overview.jpg and SRC/overview_small.png.
 
-pictures.FIELDS = { pack = "string?", height_map = "string?", heights = "string|userdata?", overview = "string|userdata?" }
+pictures.FIELDS =
+  { pack = "string?", height_map = "string?", heights = "string|userdata?", overview = "string|userdata?" }
 
 ---@param source any
 ---@param folder string
 local function write_heights(source, folder)
-  out.write(folder .. "/SRC/height.png", core.height_picture(type(source) == "string" and heights.load(source) or source))
+  out.write(
+    folder .. "/SRC/height.png",
+    core.height_picture(type(source) == "string" and heights.load(source) or source)
+  )
 end
 
 ---@param source any
@@ -60,7 +64,8 @@ function pictures.declare(build, texture, preview)
     for slot, player in ipairs(build.players) do
       colors[slot] = player.Color.value
     end
-    local map = build:step("preview.map", { build.outlines.land, build.territory, build.assignment, colors }, political)
+    local map =
+      build:step("preview.map", { build.outlines.land, build.territory, build.assignment, colors }, political)
     preview = build:step("preview.cities", { map, build.cities }, function(picture, cities)
       return view.annotate(picture, { cities = cities })
     end)

@@ -123,7 +123,12 @@ local function regions(survey, ground)
     lacks = lacks,
     request = {
       ProcessBorders = {
-        GenerateSplit = { Load = sources.points, Generate = block.Borders, Names = block.MultiCountry, SplitCenterPoints = sources.centres },
+        GenerateSplit = {
+          Load = sources.points,
+          Generate = block.Borders,
+          Names = block.MultiCountry,
+          SplitCenterPoints = sources.centres,
+        },
       },
     },
   }
@@ -160,7 +165,10 @@ local function regions(survey, ground)
       rewritten = { block.Default },
       request = { ProcessBorders = { GenerateDefaults = { Names = block.Default, Vec = block.value } } },
       -- The run before this one left borders for random owners, which are good enough to load the map.
-      stand_in = { prefer = first_owners .. ".vec", set = { OwnershipMap = { value = stock.keywords.OwnershipMap.value } } },
+      stand_in = {
+        prefer = first_owners .. ".vec",
+        set = { OwnershipMap = { value = stock.keywords.OwnershipMap.value } },
+      },
     }
   end
   return inputs
@@ -194,9 +202,29 @@ local function cities(survey, ground, land)
 
   local config = map:sources().ai_config
   for _, product in ipairs {
-    { "ConditionalWaterMap", name = "land-paths", title = "the land paths", run = 6, cheats = true, inputs = { land } },
-    { "LandingPairs", name = "landing-pairs", title = "the landing pairs", run = 6, cheats = true, inputs = { land, places, given.BOARD_TOLERANCE } },
-    { "AICache", name = "ai-cache", title = "the AI cache", run = 8, inputs = { land, places, people, config and survey.ai_config } },
+    {
+      "ConditionalWaterMap",
+      name = "land-paths",
+      title = "the land paths",
+      run = 6,
+      cheats = true,
+      inputs = { land },
+    },
+    {
+      "LandingPairs",
+      name = "landing-pairs",
+      title = "the landing pairs",
+      run = 6,
+      cheats = true,
+      inputs = { land, places, given.BOARD_TOLERANCE },
+    },
+    {
+      "AICache",
+      name = "ai-cache",
+      title = "the AI cache",
+      run = 8,
+      inputs = { land, places, people, config and survey.ai_config },
+    },
   } do
     local keyword = table.remove(product, 1)
     if given[keyword] then
@@ -231,7 +259,9 @@ local function terrain(survey, ground)
     files = { block.value },
     optional = { block.value .. ".cmap" },
     request = { TerrainTypeMap = { ["Generate from"] = picture } },
-    stand_in = { set = { TerrainTypeMap = { value = stock.keywords.TerrainTypeMap, Terrain = keywords.terrain(stock.terrain) } } },
+    stand_in = {
+      set = { TerrainTypeMap = { value = stock.keywords.TerrainTypeMap, Terrain = keywords.terrain(stock.terrain) } },
+    },
   }
 end
 

@@ -14,9 +14,14 @@ local regions = {}
 ---@field renames? string|table<string, string> A column of the list, or another name for some regions.
 
 ---@class icbm.Regions
----@field borders? string|Step A painted picture, a line drawing, a point-and-edge file, GeoJSON or a Shapefile; or a step that gives `Shapes`, `Labels` or an `Image`. Without it the regions are the game's.
----@field list? string|table[]|Step A row for each region, in the order of the shapes or labels: `name`, `faction`, and `color` for a picture or `lon` and `lat` for a drawing. A path names a CSV file.
----@field shares? table<"production"|"science"|"espionage", string> The columns that weigh a region's economy; by default those of the same names, or else equal weights.
+---A painted picture, a line drawing, a point-and-edge file, GeoJSON or a Shapefile; or a step that gives `Shapes`,
+---`Labels` or an `Image`. Without it the regions are the game's.
+---@field borders? string|Step
+---A row for each region, in the order of the shapes or labels: `name`, `faction`, and `color` for a picture or `lon`
+---and `lat` for a drawing. A path names a CSV file.
+---@field list? string|table[]|Step
+---The columns that weigh a region's economy; by default those of the same names, or else equal weights.
+---@field shares? table<"production"|"science"|"espionage", string>
 ---@field owners? table<string, string> A faction for some regions, whatever the list says.
 ---@field renames? table<string, string> Other names to show for some regions.
 ---@field variants? icbm.Variant[] Other starts that the lobby offers.
@@ -53,7 +58,12 @@ local function read_rows(list, columns)
     local problem = type(row.name) ~= "string" and ("region %d has no `name`"):format(number)
       or seen[row.name:lower()] and ("two regions are named `%s`"):format(row.name)
     if problem then
-      error(settings.merge(row.source, { code = "RECIPE_SETTING", message = problem, remedy = "give it a name of its own" }))
+      error(
+        settings.merge(
+          row.source,
+          { code = "RECIPE_SETTING", message = problem, remedy = "give it a name of its own" }
+        )
+      )
     end
     seen[row.name:lower()] = true
   end
@@ -200,7 +210,8 @@ local function declare_territories(build, path)
   end
   build.work.territories = build.folder .. "/SRC/owners.png"
   build.work.products.territories = true
-  build.territory = build:writer("regions", { path, colors, build.factions, build.work.territories }, painted_territories)
+  build.territory =
+    build:writer("regions", { path, colors, build.factions, build.work.territories }, painted_territories)
   build.assignment = { owners = owners }
   build.keywords.OwnershipMap = { value = build.folder .. "/ownership.vec" }
 end
@@ -212,7 +223,8 @@ end
 local function columns_of(given)
   local text, number = "optional text", "optional number"
   local columns, shares = { name = "text", faction = text, color = text, lon = number, lat = number }, {}
-  local named = settings.check("`shares`", given.shares, { production = "string?", science = "string?", espionage = "string?" })
+  local named =
+    settings.check("`shares`", given.shares, { production = "string?", science = "string?", espionage = "string?" })
   for _, share in ipairs(SHARES) do
     shares[share] = named[share] or share
     columns[shares[share]] = named[share] and "number" or number
@@ -260,7 +272,8 @@ function regions.declare(build, given)
   end
 
   local options = { centres = given.centres, coastal_waters = given.coastal_waters or 600 }
-  local lines = build:step("borders", { given.borders, build:step("regions.marks", { rows }, marks_of), options }, borders.make)
+  local lines =
+    build:step("borders", { given.borders, build:step("regions.marks", { rows }, marks_of), options }, borders.make)
   local list = build:step("regions.list", { rows, lines, shares }, with_segments)
   build:writer("borders.sources", { lines, folder }, borders.write)
   build:writer("regions.files", { list, build.assignment, folder }, write)

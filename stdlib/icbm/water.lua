@@ -6,7 +6,9 @@ local sources = require "icbm.sources"
 
 local water = {}
 
----@alias icbm.MaskSource string|Step A picture, a mask drawing, GeoJSON, a Shapefile or the game's `.vec`; or a step that gives the land as `Shapes` or a `Mask`, a mask `Image`, or `icbm.Outlines`.
+---A picture, a mask drawing, GeoJSON, a Shapefile or the game's `.vec`; or a step that gives the land as `Shapes` or
+---a `Mask`, a mask `Image`, or `icbm.Outlines`.
+---@alias icbm.MaskSource string|Step
 
 ---@class icbm.Water
 ---@field ships? icbm.MaskSource What stops ships: land and pack ice. By default the same as `land`.

@@ -310,8 +310,8 @@ fn records_of_format_1_are_read() {
         "build.lua",
         "require('icbm').map { id = 'MyMap' }:derived { ai = { max_threads = 2 } }:publish()",
     );
-    let shelf = "adopted/MyMap/ai-cache-PINNED16";
-    let record = r#"{"version":1,"product":"ai-cache","inputs":"PINNED64","in_place":false,"files":["ai_cache.bin"]}"#;
+    let shelf = "adopted/MyMap/ai-cache-46c57b88630ab821";
+    let record = r#"{"version":1,"product":"ai-cache","inputs":"46c57b88630ab821d8942511a948da9527d5ce39c3cadab4544ccc097b901afb","in_place":false,"files":["ai_cache.bin"]}"#;
     project
         .write(&format!("{shelf}/record.json"), record)
         .write(&format!("{shelf}/ai_cache.bin"), "cache");

@@ -19,7 +19,13 @@ local function read_regions()
     for segment in rest:gmatch "%d+" do
       segments[#segments + 1] = tonumber(segment)
     end
-    regions[#regions + 1] = { name = name, production = production + 0, science = science + 0, espionage = espionage + 0, segments = segments }
+    regions[#regions + 1] = {
+      name = name,
+      production = production + 0,
+      science = science + 0,
+      espionage = espionage + 0,
+      segments = segments,
+    }
   end
   return regions, owners
 end
