@@ -125,7 +125,7 @@ end)
 local function agreement(one, other, mask)
   local same = 0
   for label in pairs(one:areas "flat") do
-    same = same + one:select(label):intersect(other:select(label)):intersect(mask):count()
+    same = same + one:select({ label }):intersect(other:select({ label })):intersect(mask):count()
   end
   return same, mask:count()
 end
@@ -148,9 +148,19 @@ step("regions", { masks.armies }, function(land)
   for _, centre in ipairs(borders:centres()) do
     alike = alike + (ours:region_at(centre) == names[file:at(centre).region + 1] and 1 or 0)
   end
+  expect.equal(borders:faults(), {})
   at_least(100, alike, 152, "segments")
   local same, all = agreement(ours:labels(), file:territory(names):labels(), land:land(4096))
-  at_least(99, same, all, "land cells in the same region")
+  at_least(99.9, same, all, "land cells in the same region")
+end)
+
+local drawing = step("drawing", function()
+  out.write("borders.svg", core.open(MOD .. "Maps/EarthRRUltra.txt"):borders():svg(4096))
+end)
+
+step("an untouched drawing changes no file", { drawing }, function()
+  local map = core.open(MOD .. "Maps/EarthRRUltra.txt")
+  expect.equal(next(map:set_borders(map:borders():redraw "@out/borders.svg"):files()), nil)
 end)
 
 step("landings", { masks.ships, masks.armies }, function(ships, armies)

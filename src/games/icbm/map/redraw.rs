@@ -198,7 +198,11 @@ fn graph_changes(file: &Document, old: &Graph, new: &Graph) -> Vec<Splice> {
                 .remove(&from)
                 .map(|around| page.lines_after(block.node.head_end, &edge_lines(from, around))),
         );
-        let is_gone = |to: u32| to != from && !after.contains(&shape(old, [from, to]));
+        // A line of no length stays: it may be all that joins two points in one place.
+        let is_gone = |to: u32| {
+            let line = shape(old, [from, to]);
+            line.len() == 2 && !after.contains(&line)
+        };
         splices.extend(
             block
                 .all("E")
