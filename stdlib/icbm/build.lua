@@ -16,7 +16,7 @@ local zip = require "zip"
 ---@field outlines table<string, Step> `icbm.Outlines` by mask.
 ---@field factions string[]
 ---@field players table[]
----@field assignment? Step|table
+---@field assignment? any The table that `default_file` takes, or a step that gives it.
 ---@field borders? Step
 ---@field territory? Step
 ---@field cities? Step

@@ -99,7 +99,8 @@ end
 ---@param ground string
 ---@return string digest
 local function regions(survey, ground)
-  local map, block, sources = survey.map, survey.keywords.OwnershipMap, survey.map:sources()
+  local map, block = survey.map, survey.keywords.OwnershipMap
+  local sources = map:sources()
   local lines = sources.points and sources.centres and map:borders()
   local lacks = not lines and "its point-and-edge file and centre points" or nil
   local segments = text.digest { ground, lines and lines:points_file(), lines and lines:centres_file() }

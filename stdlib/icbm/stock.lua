@@ -58,7 +58,8 @@ stock.terrain = {
 ---@type icbm.Faction[]
 stock.factions = {}
 
-for slot, row in ipairs {
+---@type any[][]
+local FACTIONS = {
   { "North America", "1188FF", "Blue", 15, "NA" },
   { "Central America", "FF9911", "Orange", 24, "CA" },
   { "South America", "77DD00", "Lime", 16, "SA" },
@@ -69,7 +70,9 @@ for slot, row in ipairs {
   { "Middle East-North Africa", "772200", "Brown", 18, "MENA" },
   { "Central/South Asia", "993399", "Magenta", 19, "CSA" },
   { "Sub-Saharan Africa", "3D2DE5", "Indigo", 22, "SSA" },
-} do
+}
+
+for slot, row in ipairs(FACTIONS) do
   local name, color, color_name, portrait, model_prefix = table.unpack(row)
   stock.factions[slot] = {
     name = name,
