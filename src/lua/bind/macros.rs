@@ -23,10 +23,11 @@ macro_rules! userdata {
 /// `= default` or of an `Option` type may be left out. `record!(output struct …)` can be a result,
 /// and `record!(both struct …)` either.
 macro_rules! record {
-    (input $($rest:tt)*) => { $crate::lua::bind::record!(@declare $($rest)*); $crate::lua::bind::record!(@from $($rest)*); };
-    (output $($rest:tt)*) => { $crate::lua::bind::record!(@declare $($rest)*); $crate::lua::bind::record!(@into $($rest)*); };
+    (input $($rest:tt)*) => { $crate::lua::bind::record!(@declare "" $($rest)*); $crate::lua::bind::record!(@from $($rest)*); };
+    (output $($rest:tt)*) => { $crate::lua::bind::record!(@declare "?" $($rest)*); $crate::lua::bind::record!(@into $($rest)*); };
     (both $($rest:tt)*) => { $crate::lua::bind::record!(input $($rest)*); $crate::lua::bind::record!(@into $($rest)*); };
-    (@declare $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
+    // A result is always there, so it is `$stripped` of the mark that lets an argument be left out.
+    (@declare $stripped:literal $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         $vis struct $rust { $($(#[doc = $doc])+ $vis $field: $type),* }
 
         impl $crate::lua::bind::Typed for $rust {
@@ -36,7 +37,7 @@ macro_rules! record {
                     <$type as $crate::lua::bind::Typed>::lua_type(types),
                     !concat!("" $(, stringify!($default))?).is_empty(),
                     concat!($($doc),+),
-                )),*])
+                )),*]).replace($stripped, "")
             }
         }
     };
