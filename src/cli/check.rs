@@ -37,6 +37,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
             let report = super::icbm::check(&opened, &arguments.icbm)?;
             (report.diagnostics, json!({ "counts": report.counts, "maps": report.maps }))
         }
+        Game::Eu4 => {
+            super::eu4::check(&opened, arguments.references, arguments.icbm.documents.as_deref())?
+        }
         Game::Hoi4 => {
             let layers = opened.layers()?;
             let map = hoi4::Map::load(&layers)?;

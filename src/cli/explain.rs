@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::reply::Reply;
 use crate::diagnostic::{Diagnostic, Result, Rule};
-use crate::games::{hoi4, paradox};
+use crate::games::{eu4, hoi4, paradox};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -18,6 +18,7 @@ pub(super) fn rules() -> Vec<Rule> {
         // One table a line.
         paradox::codes::RULES,
         paradox::edit::codes::RULES,
+        eu4::codes::RULES,
         hoi4::codes::RULES,
         crate::games::icbm::rules::RULES,
     ]

@@ -22,7 +22,8 @@ pub(super) struct Flags {
 
     /// The game's folder in Documents, whose files can hide the mod's [default: the one that holds the mod]
     #[arg(long, value_name = "DIR")]
-    documents: Option<PathBuf>,
+    #[arg(help_heading = None)]
+    pub documents: Option<PathBuf>,
 }
 
 /// The top folder of the mod that holds a map file, and the file's path in it.

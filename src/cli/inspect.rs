@@ -10,8 +10,8 @@ use super::reply::Reply;
 use super::target::{Game, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, parse_json, write_atomic};
-use crate::games::hoi4;
 use crate::games::hoi4::inspect::{Area, Coordinate, Layer, Overlay, Request, Tile};
+use crate::games::{eu4, hoi4};
 
 const DEFAULT_OUT: &str = "build/inspect";
 
@@ -39,7 +39,7 @@ pub(super) struct Arguments {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Hearts of Iron IV")]
+#[command(next_help_heading = "Hearts of Iron IV and Europa Universalis IV")]
 struct Flags {
     /// Search for a name, a localisation key or an ID
     #[arg(long, value_name = "TEXT")]
@@ -77,9 +77,9 @@ struct Flags {
     #[arg(long)]
     references: bool,
 
-    /// Draw this layer instead of checking: province, state, strategic-region, terrain, continent, owner, controller, cores, claims or coast
-    #[arg(long, value_parser = word::<Layer>)]
-    layer: Option<Layer>,
+    /// Draw this layer instead of checking: province, state, strategic-region, terrain, continent, owner, controller, cores, claims or coast; in EU4 province, area, region, superregion, continent, terrain, climate, height or rivers
+    #[arg(long)]
+    layer: Option<String>,
 
     /// Draw these over it: coastlines, ports, victory-points, resources, state-buildings, province-buildings, supply-nodes, railways, adjacencies, building-positions, unit-positions, weather-positions
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = word::<Overlay>)]
@@ -110,7 +110,38 @@ fn word<T: DeserializeOwned>(text: &str) -> Result<T, serde_json::Error> {
 }
 
 impl Flags {
-    fn add_to(&self, request: &mut Request) {
+    fn for_eu4(&self, file: Option<&Path>) -> Result<eu4::inspect::Request> {
+        let others = [
+            ("state", self.state.len()),
+            ("region", self.region.len()),
+            ("overlay", self.overlay.len()),
+            ("area", self.area.iter().len()),
+        ];
+        if let Some((flag, _)) = others.into_iter().find(|flag| flag.1 > 0) {
+            return Err(Diagnostic::error(
+                "USAGE_REQUEST",
+                format!("--{flag} is for Hearts of Iron IV"),
+            )
+            .remedy("use --query to find an area or a region, and --tile to draw a part"));
+        }
+        let mut request: eu4::inspect::Request = read_request(file, "docs/eu4-check.md")?;
+        request.province_ids.extend(&self.province);
+        request.pixels.extend(&self.pixel);
+        request.points.extend(&self.at);
+        Ok(eu4::inspect::Request {
+            query: self.query.clone().or(request.query),
+            lookup_only: self.lookup_only || request.lookup_only,
+            references: self.references || request.references,
+            include_overview: self.no_overview.then_some(false).or(request.include_overview),
+            layer: self.layer.clone().or(request.layer),
+            tile: self.tile.or(request.tile),
+            scale: self.scale.or(request.scale),
+            ..request
+        })
+    }
+
+    fn for_hoi4(&self, file: Option<&Path>) -> Result<Request> {
+        let mut request: Request = read_request(file, "docs/hoi4-inspect.md")?;
         request.query = self.query.clone().or(request.query.take());
         request.coordinates.extend(self.pixel.iter().map(|&[x, y]| Coordinate::Pixel { x, y }));
         request.coordinates.extend(self.at.iter().map(|&[x, z]| Coordinate::Map { x, z }));
@@ -126,23 +157,30 @@ impl Flags {
         request.lookup_only |= self.lookup_only;
         request.references |= self.references;
         request.include_overview = self.no_overview.then_some(false).or(request.include_overview);
-        request.layer = self.layer.or(request.layer);
+        let layer = self.layer.as_deref().map(word::<Layer>).transpose();
+        let layer = layer.map_err(|error| {
+            Diagnostic::error("USAGE", format!("--layer: {error}"))
+                .remedy("see `icbm-run inspect --help`")
+        })?;
+        request.layer = layer.or(request.layer);
         self.overlay
             .iter()
             .for_each(|&overlay| request.overlays.get_or_insert_default().push(overlay));
         request.scale = self.scale.or(request.scale);
         request.tile =
             self.tile.map(|[x, y, width, height]| Tile { x, y, width, height }).or(request.tile);
+        request.validate().map(|()| request)
     }
 }
 
-fn read_request(path: &Path) -> Result<Request> {
+fn read_request<T: DeserializeOwned + Default>(path: Option<&Path>, manual: &str) -> Result<T> {
+    let Some(path) = path else { return Ok(T::default()) };
     let name = path.display().to_string();
     let bytes = std::fs::read(path).map_err(|error| io_error("read the request", &name, &error));
     let read = |bytes: Vec<u8>| {
         serde_path_to_error::deserialize(parse_json::<Value>(&bytes)?).map_err(|error| {
             Diagnostic::error("USAGE_REQUEST", error.to_string())
-                .remedy("docs/hoi4-inspect.md lists the fields")
+                .remedy(format!("{manual} lists the fields"))
         })
     };
     bytes
@@ -151,32 +189,37 @@ fn read_request(path: &Path) -> Result<Request> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let mut request =
-        arguments.request.as_deref().map(read_request).transpose()?.unwrap_or_default();
-    arguments.flags.add_to(&mut request);
-    request.validate()?;
     let opened = arguments.target.open()?;
     let (policy, mut silenced) = (arguments.quiet.policy(&opened.top, true)?, 0);
     let sift = |findings: &mut Vec<Diagnostic>| silenced = policy.apply(findings);
-    let mut inspection = match opened.game {
-        Game::Icbm if request != Request::default() => {
+    let (file, flags) = (arguments.request.as_deref(), &arguments.flags);
+    let (mut inspection, lookup_only, is_view) = match opened.game {
+        Game::Icbm if flags.for_hoi4(file)? != Request::default() => {
             return Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
                 .remedy("leave it out, and search in the navigator"));
         }
-        Game::Icbm => super::icbm::inspect(&opened, &arguments.icbm, sift)?,
+        Game::Icbm => (super::icbm::inspect(&opened, &arguments.icbm, sift)?, false, false),
+        Game::Eu4 => {
+            let (request, layers) = (flags.for_eu4(file)?, opened.layers()?);
+            let inspection =
+                eu4::inspect::inspect(&eu4::Map::load(&layers)?, &layers, &request, sift)?;
+            (inspection, request.lookup_only, request.is_view())
+        }
         Game::Hoi4 => {
-            let layers = opened.layers()?;
-            hoi4::inspect::inspect(&hoi4::Map::load(&layers)?, &layers, &request, sift)?
+            let (request, layers) = (flags.for_hoi4(file)?, opened.layers()?);
+            let inspection =
+                hoi4::inspect::inspect(&hoi4::Map::load(&layers)?, &layers, &request, sift)?;
+            (inspection, request.lookup_only, request.is_view())
         }
     };
     inspection.findings.extend(opened.notes);
     let answer = Value::Object(inspection.answer);
     let mut text = lookups(&answer);
-    if request.lookup_only {
+    if lookup_only {
         inspection.files.retain(|_| arguments.out.is_some());
     } else {
         text += &describe(&answer["counts"], &arguments.target);
-        text.extend((!request.is_view()).then(|| verdict(&inspection.findings, silenced)));
+        text.extend((!is_view).then(|| verdict(&inspection.findings, silenced)));
     }
     let (out, mut artifacts) =
         (arguments.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT)), Vec::new());

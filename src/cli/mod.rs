@@ -5,6 +5,7 @@ mod build;
 mod cache;
 mod check;
 mod editor;
+mod eu4;
 mod explain;
 mod icbm;
 mod init;

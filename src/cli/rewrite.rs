@@ -11,9 +11,10 @@ use super::target::{Game, Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
 use crate::files::{Folder, Source, io_error, parse_json, write_atomic};
-use crate::games::hoi4;
 use crate::games::paradox::edit::request::Request;
+use crate::games::paradox::edit::schema::Dialect;
 use crate::games::paradox::edit::{InPlace, Outcome, Plan, Workspace};
+use crate::games::{eu4, hoi4};
 
 /// How many sentences and files are listed for people.
 const SHOWN: usize = 30;
@@ -77,6 +78,7 @@ pub(super) fn apply(
         let request = Request::parse(request.clone())?;
         match opened.game {
             Game::Icbm => Err(super::icbm::not_in_place()),
+            Game::Eu4 => eu4::edit::plan(files, &request, Dialect::Json),
             Game::Hoi4 => hoi4::rewrite::plan(files, &request),
         }
     })
@@ -99,6 +101,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let Some(path) = &arguments.request else {
         let files = match opened.game {
             Game::Icbm => return Err(super::icbm::not_in_place()),
+            Game::Eu4 => eu4::edit::templates(),
             Game::Hoi4 => hoi4::rewrite::templates(&opened.layers()?)?,
         };
         let written = write_all(arguments.templates.as_deref().unwrap_or(Path::new(".")), &files)?;
@@ -128,6 +131,7 @@ pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
         "fix".into(),
         |files| match opened.game {
             Game::Icbm => Err(super::icbm::not_in_place()),
+            Game::Eu4 => eu4::edit::fix(files, &arguments.only),
             Game::Hoi4 => hoi4::rewrite::fix(files, &arguments.only),
         },
     );

@@ -8,13 +8,14 @@ use serde::Serialize;
 use super::explain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Folder, Policy, Source};
-use crate::games::hoi4;
 use crate::games::paradox::Layers;
+use crate::games::{eu4, hoi4};
 
 #[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Game {
     Icbm,
+    Eu4,
     Hoi4,
 }
 
@@ -85,6 +86,8 @@ impl Target {
         for folder in std::iter::once(top).chain(bases) {
             if hoi4::is_mod(folder)? {
                 return Ok(Game::Hoi4);
+            } else if eu4::is_mod(folder)? {
+                return Ok(Game::Eu4);
             }
         }
         Err(Diagnostic::error(

@@ -124,6 +124,18 @@ impl Heights {
         ((beside(1) - beside(-1)) / 2.0, (over(1) - over(-1)) / 2.0)
     }
 
+    /// A normal map: red leans east, green north, and blue is up. `strength` is the tangent of the
+    /// tilt for a rise of 1 from one pixel to the next.
+    pub(crate) fn normals(&self, strength: f32, surface: Surface) -> Image {
+        Image::from_fn(self.size, |x, y| {
+            let (east, south) = self.gradient(x, y, surface);
+            let direction = [-east * strength, south * strength, 1.0];
+            let length = direction.iter().map(|part| part * part).sum::<f32>().sqrt();
+            let [red, green, blue] = direction.map(|part| (128.0 + 127.5 * part / length) as u8);
+            Color::rgb(red, green, blue)
+        })
+    }
+
     /// The steepest rise at each pixel: for each kilometre on a globe, otherwise for each pixel.
     #[must_use]
     pub fn slope(&self, surface: Surface) -> Self {

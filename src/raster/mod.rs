@@ -4,15 +4,19 @@
 //! pixel in runs, and [`Heights`] a measurement a pixel.
 
 pub(crate) mod bmp;
+pub(crate) mod cluster;
 mod color;
 pub(crate) mod dds;
 mod decode;
+pub(crate) mod drainage;
+mod flatten;
 mod geotiff;
 mod heights;
 mod image;
 mod labels;
 mod mask;
 mod nearest;
+pub(crate) mod noise;
 mod pieces;
 pub mod png;
 mod smooth;

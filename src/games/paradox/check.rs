@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::geometry::{Geometry, MAX_STRAY_COLORS, Pixel, Shape};
-use super::{Documents, Layers, Place, codes};
+use super::{Document, Documents, Layers, Place, codes};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Source, path};
 use crate::raster::Size;
@@ -75,6 +75,32 @@ impl<M: Checked> Checker<'_, M> {
 
     pub fn in_file(&mut self, path: &str, finding: Diagnostic) {
         self.findings.push(finding.in_file(self.layers.label(path)));
+    }
+
+    /// Checks every script under some folders, in parallel.
+    pub fn scripts(
+        &mut self,
+        folders: &[&str],
+        check: impl Fn(&Document) -> (Vec<Diagnostic>, ReferenceCounts) + Sync,
+    ) -> Result<()> {
+        let layers = self.layers;
+        let mut entries = Vec::new();
+        for folder in folders {
+            entries.extend(layers.files(folder, "txt")?);
+        }
+        let read = |path: &str| Ok(Document::read(layers, path)?.map(|file| check(&file)));
+        let mut total = ReferenceCounts::default();
+        for outcome in entries.par_iter().map(|entry| read(&entry.path)).collect::<Vec<Result<_>>>()
+        {
+            let (findings, counts) = outcome?.unwrap_or_default();
+            self.findings.extend(findings);
+            total = ReferenceCounts {
+                checked: total.checked + counts.checked,
+                missing: total.missing + counts.missing,
+            };
+        }
+        self.references = Some(total);
+        Ok(())
     }
 
     pub fn skip(&mut self, what: &str) {

@@ -14,6 +14,11 @@ pub(crate) const MAX_STRAY_COLORS: usize = 1000;
 /// A column from the left and a row from the top.
 pub(crate) type Pixel = (u32, u32);
 
+/// The four pixels that share an edge with one. Past the top or the left they are far off the map.
+pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
+    [(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
+}
+
 /// What the bitmap says of one colour.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Shape {
@@ -50,6 +55,11 @@ pub(crate) struct Geometry {
 impl Geometry {
     /// Scans a 24- or 32-bit bitmap. A repeated colour belongs to its first place in `colors`.
     pub fn scan(bitmap: &Bmp, colors: &[[u8; 3]]) -> Self {
+        Self::scan_claims(bitmap, &colors.iter().copied().map(Some).collect::<Vec<_>>())
+    }
+
+    /// The same, where some shapes claim no colour and so get no pixels.
+    pub fn scan_claims(bitmap: &Bmp, colors: &[Option<[u8; 3]>]) -> Self {
         let size = bitmap.size();
         let table = ColorTable::new(colors);
         let labels = Labels::from_rows(size, |y, runs| {
@@ -58,13 +68,18 @@ impl Geometry {
             }
         });
         let strays = strays(bitmap, &labels);
+        Self { strays, ..Self::of_labels(labels, colors.len()) }
+    }
+
+    /// The shapes of labels that run from 1 to `count`.
+    pub fn of_labels(labels: Labels, count: usize) -> Self {
         let (mut shapes, (pairs, crossings)) =
-            rayon::join(|| measure(&labels, colors.len()), || contacts(&labels));
+            rayon::join(|| measure(&labels, count), || contacts(&labels));
         for (a, b) in pairs {
             shapes[a as usize - 1].neighbors.push(b as usize - 1);
             shapes[b as usize - 1].neighbors.push(a as usize - 1);
         }
-        Self { labels, shapes, crossings, strays }
+        Self { labels, shapes, crossings, strays: BTreeMap::new() }
     }
 
     pub fn size(&self) -> Size {
@@ -128,9 +143,10 @@ fn advance(runs: &mut &[Run], x: u32) -> Run {
 struct ColorTable(Vec<([u8; 3], u32)>);
 
 impl ColorTable {
-    fn new(colors: &[[u8; 3]]) -> Self {
+    fn new(colors: &[Option<[u8; 3]>]) -> Self {
         let mut table = Self(vec![([0; 3], 0); (colors.len() * 2 + 1).next_power_of_two()]);
-        for (label, &color) in (1..).zip(colors) {
+        for (label, color) in (1..).zip(colors).filter_map(|(label, &color)| Some((label, color?)))
+        {
             let slot = table.slot(color);
             if table.0[slot].1 == 0 {
                 table.0[slot] = (color, label);

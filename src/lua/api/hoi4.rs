@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::paradox::with_layers;
+use super::paradox::{policy, with_layers};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Policy, path};
+use crate::files::path;
 use crate::games::hoi4::inspect::{Coordinate, Records, Request, inspect};
 use crate::games::hoi4::{Map, check, codes};
-use crate::games::paradox::{self, Layers};
 use crate::lua::bind::{Class, Data, Job, Module, record, userdata};
 use crate::raster::Labels;
 
@@ -60,13 +59,6 @@ fn for_lua(record: impl Serialize) -> Data<Json> {
     Data(rename(json!(record)))
 }
 
-fn policy(layers: &Layers, ignore: &[String]) -> Result<Policy> {
-    let rules = [paradox::codes::RULES, codes::RULES].concat();
-    let mut policy = Policy::of_mod(layers.source(0), &rules, true)?;
-    ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
-    Ok(policy)
-}
-
 fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Loaded> {
     job.in_step("loading a map")?;
     let bases = options.map(|options| options.base).unwrap_or_default();
@@ -78,7 +70,7 @@ fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<
         options.map(|options| (options.references, options.ignore)).unwrap_or_default();
     with_layers(job, &this.folder, &this.bases, |layers| {
         let mut findings = check::check(&this.map, layers, references)?.findings;
-        policy(layers, &ignore)?.apply(&mut findings);
+        policy(layers, codes::RULES, &ignore)?.apply(&mut findings);
         Ok(findings)
     })
 }
@@ -90,7 +82,7 @@ fn inspect_map(
     folder: Option<String>,
 ) -> Result<(Data<Json>, Vec<Diagnostic>)> {
     let inspection = with_layers(job, &this.folder, &this.bases, |layers| {
-        let policy = policy(layers, &[])?;
+        let policy = policy(layers, codes::RULES, &[])?;
         inspect(&this.map, layers, &request.0, |findings| _ = policy.apply(findings))
     })?;
     if let Some(folder) = folder {

@@ -1,5 +1,6 @@
 //! The modules that the Rust core offers. Bindings only convert and delegate.
 
+mod eu4;
 mod files;
 mod heights;
 mod hoi4;
@@ -22,6 +23,7 @@ pub(super) use log::Finding;
 pub(super) fn modules() -> Vec<Module> {
     vec![
         // One module a line.
+        eu4::module(),
         files::fs(),
         files::out(),
         files::zip(),

@@ -83,6 +83,18 @@ pub(super) fn with_layers<R>(
     )?)
 }
 
+/// What the mod and the recipe ask not to hear of, among a game's rules.
+pub(super) fn policy(
+    layers: &Layers,
+    own: &[crate::diagnostic::Rule],
+    ignore: &[String],
+) -> Result<crate::files::Policy> {
+    let rules = [crate::games::paradox::codes::RULES, own].concat();
+    let mut policy = crate::files::Policy::of_mod(layers.source(0), &rules, true)?;
+    ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
+    Ok(policy)
+}
+
 fn text_file(job: &Job, path: &str) -> Result<Document> {
     let text = Text::decode(job.require(path)?).map_err(|error| error.in_file(job.label(path)))?;
     Ok(Document {

@@ -19,6 +19,22 @@ pub(crate) use atlas::Atlas;
 pub(crate) use palette::{LAKE, LAND, SEA, muted, patchwork, sea_shade, tint_of};
 pub(crate) use picture::Frame;
 
+/// What an inspection found and made.
+#[derive(Default)]
+pub(crate) struct Inspection {
+    pub findings: Vec<Diagnostic>,
+    /// The compact answer.
+    pub answer: serde_json::Map<String, serde_json::Value>,
+    /// Each file's name and bytes.
+    pub files: Vec<(&'static str, Vec<u8>)>,
+}
+
+impl Inspection {
+    pub fn tell(&mut self, name: &str, value: impl Serialize) {
+        self.answer.insert(name.to_owned(), serde_json::json!(value));
+    }
+}
+
 /// Everything that the page shows. Every list "by cell" is indexed by label, and may be short.
 #[derive(Serialize)]
 pub(crate) struct Navigator<'a> {

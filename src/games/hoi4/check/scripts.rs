@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::{Checker, ReferenceCounts};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, path};
@@ -20,25 +18,10 @@ const TUTORIAL_STATE: u32 = 550;
 type Owners<'a> = BTreeMap<&'a str, &'a State>;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
-    let Checker { map, layers, .. } = *checker;
+    let map = checker.map;
     let owners: Owners =
         map.states.iter().rev().filter_map(|state| Some((state.owner()?, state))).collect();
-    let mut entries = Vec::new();
-    for folder in references::FOLDERS {
-        entries.extend(layers.files(folder, "txt")?);
-    }
-    let read =
-        |path: &str| Ok(Document::read(layers, path)?.map(|file| script(map, &file, &owners)));
-    let mut total = ReferenceCounts::default();
-    for outcome in entries.par_iter().map(|entry| read(&entry.path)).collect::<Vec<Result<_>>>() {
-        let (findings, counts) = outcome?.unwrap_or_default();
-        checker.findings.extend(findings);
-        total = ReferenceCounts {
-            checked: total.checked + counts.checked,
-            missing: total.missing + counts.missing,
-        };
-    }
-    checker.references = Some(total);
+    checker.scripts(&references::FOLDERS, |file| script(map, file, &owners))?;
     tags(checker)?;
     names(checker, &owners)?;
     tutorial(checker)

@@ -10,7 +10,6 @@ mod request;
 mod view;
 
 use serde::Serialize;
-use serde_json::json;
 
 pub(crate) use records::Records;
 pub(crate) use request::{Area, Coordinate, Layer, Overlay, Request, Tile};
@@ -19,25 +18,10 @@ use super::check::check;
 use super::model::Map;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
+pub(crate) use crate::view::navigator::Inspection;
 
 /// The version of the JSON files' layout.
 const FORMAT: u32 = 1;
-
-/// What an inspection found and made.
-#[derive(Default)]
-pub(crate) struct Inspection {
-    pub findings: Vec<Diagnostic>,
-    /// The compact answer.
-    pub answer: serde_json::Map<String, serde_json::Value>,
-    /// Each file's name and bytes.
-    pub files: Vec<(&'static str, Vec<u8>)>,
-}
-
-impl Inspection {
-    fn tell(&mut self, name: &str, value: impl Serialize) {
-        self.answer.insert(name.to_owned(), json!(value));
-    }
-}
 
 fn json_file(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = serde_json::to_vec(value).expect("records are plain data");

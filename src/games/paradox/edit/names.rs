@@ -26,6 +26,15 @@ pub(crate) fn files_with(files: &Workspace, words: &[&str]) -> Result<Vec<Docume
     })
 }
 
+/// A text as a localisation file holds it.
+pub(crate) fn quoted(text: &str) -> Result<String> {
+    if text.contains(char::is_control) {
+        return Err(codes::FIELD_TEXT_INVALID
+            .say(format!("a name cannot hold a line break or a tab: {text:?}")));
+    }
+    Ok(format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
+}
+
 /// Sets a key's text in one file, which is made if need be. `language` is such as `l_english`.
 pub(crate) fn set(
     files: &mut Workspace,
@@ -34,11 +43,7 @@ pub(crate) fn set(
     key: &str,
     text: &str,
 ) -> Result<()> {
-    if text.contains(char::is_control) {
-        return Err(codes::FIELD_TEXT_INVALID
-            .say(format!("a name cannot hold a line break or a tab: {text:?}")));
-    }
-    let quoted = format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
+    let quoted = quoted(text)?;
     let Some(file) = files.document(path)?.filter(|file| table::rows(file).next().is_some()) else {
         return files.save(
             path,

@@ -1,0 +1,287 @@
+//! Membership at each level, climates, terrain categories and trade nodes.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::hash::Hash;
+
+use super::Checker;
+use crate::diagnostic::{Result, Severity};
+use crate::games::eu4::data::{Climate, Group, Records};
+use crate::games::eu4::read::first_listing;
+use crate::games::eu4::{Kind, Level, Part, codes, stock};
+use crate::games::paradox::Written;
+
+const TERRAIN_TYPES: [&str; 8] =
+    ["pti", "plains", "forest", "hills", "mountains", "jungle", "marsh", "desert"];
+/// The Random New World takes about 1000 IDs; the game sets 976 aside.
+const FEWEST_RESERVED: usize = 900;
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let map = checker.map;
+    repeats(checker, "province", map.areas.iter());
+    repeats(
+        checker,
+        "province",
+        map.continents.iter().filter(|group| group.name != stock::ISLAND_CHECK),
+    );
+    repeats(checker, "area", map.regions.iter());
+    repeats(checker, "region", map.superregions.iter());
+    for family in [stock::CLIMATES, stock::WINTERS, stock::MONSOONS] {
+        rivals(checker, family);
+    }
+    unknown_names(checker, &map.regions, Level::Area);
+    unknown_names(checker, &map.superregions, Level::Region);
+    unknown_provinces(checker);
+    provinces(checker);
+    upper_levels(checker);
+    random_world(checker);
+    terrain(checker);
+    trade(checker);
+    Ok(())
+}
+
+/// Reports names and members that occur twice among groups that should share nothing.
+fn repeats<'a, T: Default + Display + Eq + Hash + 'a>(
+    checker: &mut Checker,
+    what: &str,
+    groups: impl Iterator<Item = &'a Written<Group<T>>>,
+) {
+    let (mut names, mut members) = (HashMap::new(), HashMap::new());
+    for group in groups {
+        if let Some(line) = names.insert(&group.name, group.place.line) {
+            checker.at(
+                group.place,
+                codes::GROUP_DUPLICATE
+                    .say(format!("`{}` is defined on line {line} already", group.name)),
+            );
+        }
+        for member in &group.members {
+            if let Some((name, line)) =
+                members.insert(&member.value, (&group.name, member.place.line))
+            {
+                let message =
+                    format!("{what} {} is in `{name}` already, on line {line}", member.value);
+                checker.at(member.place, codes::MEMBER_DUPLICATE.say(message));
+            }
+        }
+    }
+}
+
+/// Reports the provinces that have two of a family of climates, as the game's own map also does.
+fn rivals(checker: &mut Checker, family: [&str; 3]) {
+    let (map, mut zones) = (checker.map, HashMap::new());
+    let listed =
+        family.into_iter().flat_map(|name| map.climate.zone(name).map(move |id| (name, id)));
+    let twice = listed.filter(|&(name, id)| *zones.entry(id.value).or_insert(name) != name);
+    let what = format!("provinces in two of {}", family.join(", "));
+    checker.summary(codes::MEMBER_DUPLICATE, &what, twice.map(|(_, id)| (id.place, id.value)));
+}
+
+fn unknown_names(checker: &mut Checker, groups: &Records<Group<String>>, level: Level) {
+    let names = checker.map.group_names(level);
+    let known: HashSet<_> = names.iter().copied().collect();
+    for group in groups.iter().filter(|_| checker.map.has(level.part())) {
+        for member in group.members.iter().filter(|member| !known.contains(member.as_str())) {
+            let message =
+                format!("`{}` lists `{}`, which is no {}", group.name, member.value, level.name());
+            checker.at(
+                member.place,
+                codes::MEMBER_UNKNOWN.say(message).suggest(member, names.iter().copied()),
+            );
+        }
+    }
+}
+
+fn unknown_provinces(checker: &mut Checker) {
+    let (map, settings) = (checker.map, &checker.map.settings);
+    let groups = [&map.areas, &map.continents, &map.province_groups, &map.climate.zones]
+        .into_iter()
+        .flatten();
+    let lists = (groups.map(|group| (group.name.as_str(), &group.members)))
+        .chain(
+            map.terrain
+                .categories
+                .iter()
+                .map(|category| (category.name.as_str(), &category.overrides)),
+        )
+        .chain([
+            ("sea_starts", &settings.sea_starts),
+            ("lakes", &settings.lakes),
+            ("force_coastal", &settings.force_coastal),
+        ]);
+    for (name, ids) in lists {
+        let unknown = ids.iter().filter(|id| map.lacks(id.value)).map(|id| (id.place, id.value));
+        checker.summary(codes::PROVINCE_UNKNOWN, &format!("undefined IDs in `{name}`"), unknown);
+    }
+    let known =
+        [&stock::CLIMATES[..], &stock::WINTERS, &stock::MONSOONS, &[Climate::IMPASSABLE]].concat();
+    for zone in map.climate.zones.iter().filter(|zone| !known.contains(&zone.name.as_str())) {
+        let finding = codes::CLIMATE_UNKNOWN.say(format!("there is no climate `{}`", zone.name));
+        checker.at(zone.place, finding.suggest(&zone.name, known.iter().copied()));
+    }
+}
+
+fn provinces(checker: &mut Checker) {
+    let map = checker.map;
+    let has_continents = !first_listing(&map.continents).is_empty();
+    if map.has(Part::Continents) && !has_continents {
+        checker.in_file(
+            &map.path(Part::Continents),
+            codes::CONTINENTS_EMPTY.say("no continent has a province"),
+        );
+    }
+    // Seas are known from default.map, and wasteland from the climates.
+    if map.default_map.is_none() {
+        return;
+    }
+    for (province, standing) in map.in_play() {
+        let (id, kind) = (province.id, standing.kind);
+        let is_known = kind == Kind::Sea || map.has(Part::Climate);
+        if map.has(Part::Areas) && is_known && kind.is_passable() && standing.area.is_none() {
+            let is_sure = kind == Kind::Land && map.geometry.is_some();
+            let severity = if is_sure { Severity::Error } else { Severity::Warning };
+            checker.about(
+                province.place,
+                id,
+                codes::AREA_MISSING
+                    .say_as(severity, format!("{} province {id} is in no area", kind.name())),
+            );
+        }
+        if has_continents && kind == Kind::Land && standing.continent.is_none() {
+            checker.about(
+                province.place,
+                id,
+                codes::CONTINENT_MISSING.say(format!("land province {id} is on no continent")),
+            );
+        }
+    }
+}
+
+fn upper_levels(checker: &mut Checker) {
+    let map = checker.map;
+    let (regions, superregions) = (first_listing(&map.regions), first_listing(&map.superregions));
+    let mut contents = vec![(false, false); map.regions.len()];
+    for area in map.areas.iter().filter(|area| !area.members.is_empty()) {
+        let of_kind = |kind| area.members.iter().find(|id| map.kind(id.value) == Some(kind));
+        let (land, sea) = (of_kind(Kind::Land), of_kind(Kind::Sea));
+        if let (Some(land), Some(sea)) = (land, sea) {
+            let message = format!(
+                "`{}` has land, such as {}, and sea, such as {}",
+                area.name, land.value, sea.value
+            );
+            checker.at(area.place, codes::AREA_MIXED.say(message));
+        }
+        if let Some(&region) = regions.get(&area.name) {
+            contents[region].0 |= land.is_some();
+            contents[region].1 |= sea.is_some();
+        } else if map.has(Part::Regions) {
+            checker.at(
+                area.place,
+                codes::REGION_MISSING.say(format!("`{}` is in no region", area.name)),
+            );
+        }
+    }
+    let mut seas = Vec::new();
+    for (region, (has_land, has_sea)) in map.regions.iter().zip(contents) {
+        let is_listed = superregions.contains_key(&region.name);
+        if has_land && !is_listed && map.has(Part::Superregions) && map.default_map.is_some() {
+            checker.at(
+                region.place,
+                codes::SUPERREGION_MISSING.say(format!("`{}` is in no superregion", region.name)),
+            );
+        } else if has_sea && !has_land && is_listed {
+            seas.push((region.place, &region.name));
+        }
+    }
+    checker.summary(codes::SEA_REGION_IN_SUPERREGION, "sea regions in superregions", seas);
+}
+
+fn random_world(checker: &mut Checker) {
+    let map = checker.map;
+    let reserved = map.settings.only_used_for_random.len();
+    // A mod that sets no ID aside has no Random New World, and so lacks nothing that it needs.
+    let severity = if reserved == 0 { Severity::Info } else { Severity::Warning };
+    let rule = codes::RANDOM_WORLD_INCOMPLETE;
+    let placeholders = [
+        (Level::Region, stock::RANDOM_REGION),
+        (Level::Superregion, stock::RANDOM_SUPERREGION),
+        (Level::Continent, stock::RANDOM_CONTINENT),
+    ];
+    for (level, name) in placeholders.into_iter().filter(|wanted| map.has(wanted.0.part())) {
+        let message = match map.group_names(level).iter().position(|&known| known == name) {
+            None => format!("there is no `{name}`"),
+            Some(1..) if level == Level::Region => format!("`{name}` is not the first region"),
+            Some(_) => continue,
+        };
+        checker.in_file(&map.path(level.part()), rule.say_as(severity, message));
+    }
+    if (1..FEWEST_RESERVED).contains(&reserved) {
+        checker.at(
+            map.settings.only_used_for_random[0].place,
+            rule.say(format!("only {reserved} IDs are set aside")),
+        );
+    }
+}
+
+fn terrain(checker: &mut Checker) {
+    let terrain = &checker.map.terrain;
+    for paint in terrain
+        .ground
+        .iter()
+        .chain(&terrain.trees)
+        .filter(|paint| terrain.category_of(paint).is_none())
+    {
+        let finding = codes::TERRAIN_UNKNOWN
+            .say(format!("`{}` stands for `{}`, which is not defined", paint.name, paint.terrain));
+        checker.at(
+            paint.place,
+            finding.suggest(
+                &paint.terrain,
+                terrain.categories.iter().map(|known| known.name.as_str()),
+            ),
+        );
+    }
+    for category in &terrain.categories {
+        if let Some(kind) =
+            category.properties.get("type").filter(|kind| !TERRAIN_TYPES.contains(&kind.as_str()))
+        {
+            let finding = codes::TERRAIN_TYPE_UNKNOWN
+                .say(format!("`{}` has the type `{kind}`", category.name));
+            checker.at(category.place, finding.suggest(kind, TERRAIN_TYPES));
+        }
+    }
+    let (mut seen, mut named) = (HashSet::new(), HashSet::new());
+    let listed = terrain.categories.iter().flat_map(|category| &category.overrides);
+    let again = listed.filter(|id| !seen.insert(id.value) && named.insert(id.value));
+    checker.summary(
+        codes::TERRAIN_OVERRIDE_DUPLICATE,
+        "provinces with several overrides",
+        again.map(|id| (id.place, id.value)),
+    );
+}
+
+fn trade(checker: &mut Checker) {
+    let nodes = &checker.map.trade_nodes;
+    for (at, node) in nodes.iter().enumerate() {
+        for route in &node.outgoing {
+            let cause = match nodes.iter().rposition(|known| known.name == route.name) {
+                Some(target) if target > at => continue,
+                Some(_) => "does not come later",
+                None => "is no trade node",
+            };
+            checker.at(
+                route.place,
+                codes::TRADE_ORDER
+                    .say(format!("`{}` leads to `{}`, which {cause}", node.name, route.name)),
+            );
+        }
+    }
+    let located = nodes.iter().filter_map(|node| Some((node, node.location.as_ref()?)));
+    let outside =
+        located.filter(|(node, location)| node.members.iter().all(|id| id.value != location.value));
+    checker.summary(
+        codes::TRADE_LOCATION,
+        "nodes whose location is no member",
+        outside.map(|(node, location)| (location.place, &node.name)),
+    );
+}

@@ -1,0 +1,96 @@
+//! What is wrong with a [`Map`]. Each fault is reported once, at its cause.
+
+mod groups;
+mod heights;
+mod links;
+mod pictures;
+pub(super) mod positions;
+mod provinces;
+mod scripts;
+mod textures;
+
+use std::fmt::Display;
+
+use super::{Map, Part, codes};
+use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::files::{Source, path};
+use crate::games::paradox::check::{self, Report};
+use crate::games::paradox::{Layers, Place};
+
+type Checker<'a> = check::Checker<'a, Map>;
+
+/// How many of a note's cases it names.
+const EXAMPLES: usize = 8;
+
+/// Checks a map that was loaded from `layers`; with `references`, its scripts too.
+pub(crate) fn check(map: &Map, layers: &Layers, references: bool) -> Result<Report> {
+    let mut families: Vec<check::Family<Map>> = vec![
+        provinces::check,
+        groups::check,
+        links::check,
+        positions::check,
+        heights::check,
+        pictures::terrain,
+        pictures::trees,
+        pictures::rivers,
+        textures::check,
+    ];
+    families.extend(references.then_some(scripts::check as check::Family<Map>));
+    check::run(map, layers, &map.path(Part::Provinces), &map.findings, families)
+}
+
+/// The finding for a `positions.txt` that the nudge tool left in the game's folder in Documents.
+pub(crate) fn nudged(documents: &dyn Source) -> Result<Option<Diagnostic>> {
+    let found = documents.find("map/positions.txt")?;
+    Ok(found.map(|file| {
+        codes::NUDGED_POSITIONS
+            .say("this file hides the mod's positions")
+            .in_file(documents.label(&file.path))
+    }))
+}
+
+impl Checker<'_> {
+    /// One finding for many harmless cases, at the first of them.
+    fn summary<T: Display>(
+        &mut self,
+        rule: Rule,
+        what: &str,
+        cases: impl IntoIterator<Item = (Place, T)>,
+    ) {
+        let cases: Vec<_> = cases.into_iter().collect();
+        let Some(&(place, _)) = cases.first() else { return };
+        self.at(place, rule.say(listing(what, cases.iter().map(|case| &case.1))));
+    }
+
+    /// Whether some layer has a file. One that is absent is an error where the game's own cannot
+    /// stand in for it; otherwise it goes unchecked.
+    fn needs(&mut self, file: &str, is_inheritable: bool) -> Result<bool> {
+        if self.layers.find(file)?.is_some_and(|entry| !entry.is_dir) {
+            return Ok(true);
+        }
+        let (folder, name) = path::split(file);
+        if self.layers.replaces(folder) {
+            self.in_file(
+                file,
+                codes::FILE_MISSING
+                    .say(format!("there is no `{file}`, and `replace_path` hides the game's")),
+            );
+        } else if is_inheritable {
+            self.skip(name);
+        } else {
+            self.in_file(
+                file,
+                codes::FILE_MISSING
+                    .say(format!("there is no `{file}`, and the game has none that fits this map")),
+            );
+        }
+        Ok(false)
+    }
+}
+
+/// "what (12): a, b, c, …".
+fn listing<T: Display>(what: &str, cases: impl ExactSizeIterator<Item = T>) -> String {
+    let count = cases.len();
+    let named: Vec<_> = cases.take(EXAMPLES).map(|case| case.to_string()).collect();
+    format!("{what} ({count}): {}{}", named.join(", "), if count > EXAMPLES { ", …" } else { "" })
+}

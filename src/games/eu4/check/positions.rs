@@ -1,0 +1,116 @@
+//! Cities, units and ports against the shapes of their provinces.
+
+use super::Checker;
+use crate::diagnostic::Result;
+use crate::games::eu4::data::{Position, Slot, Spot};
+use crate::games::eu4::{Kind, Map, Part, codes};
+use crate::games::paradox::check::Checked;
+
+/// In the game's own map a port is at most this many pixels from its province and from a sea.
+const PORT_REACH: i64 = 3;
+/// Units are wide, and on small islands the game's own stand this far out.
+const UNIT_REACH: i64 = 3;
+
+/// Whether a province that passes `test` has a pixel within `reach` of a point.
+fn is_near(map: &Map, spot: Spot, reach: i64, test: impl Fn(u32) -> bool) -> bool {
+    let (Some(geometry), Some((x, y))) = (&map.geometry, map.pixel_of(spot)) else { return false };
+    let size = geometry.size();
+    let passes = |dx, dy| {
+        let pixel = (
+            size.column(i64::from(x) + dx, crate::raster::Surface::Cylinder),
+            size.row(i64::from(y) + dy),
+        );
+        map.province_at(pixel).is_some_and(&test)
+    };
+    passes(0, 0) || (-reach..=reach).any(|dy| (-reach..=reach).any(|dx| passes(dx, dy)))
+}
+
+/// The points of a painted province that the game uses, and that are not where they should be.
+pub(crate) fn misplaced(map: &Map, position: &Position) -> Vec<Slot> {
+    let id = position.id;
+    let used: &[_] = match map.kind(id).filter(|_| map.shape_of(id).is_some()) {
+        // Without the climates, wasteland passes for land. It has no area.
+        Some(Kind::Land)
+            if !map.has(Part::Climate) && map.standing(id).is_some_and(|of| of.area.is_none()) =>
+        {
+            &[]
+        }
+        Some(Kind::Land) if map.is_coastal(id) => {
+            &[Slot::City, Slot::Unit, Slot::Battle, Slot::Port]
+        }
+        Some(Kind::Land) => &[Slot::City, Slot::Unit, Slot::Battle],
+        Some(Kind::Sea) => &[Slot::Unit, Slot::Battle],
+        _ => &[],
+    };
+    let is_right = |slot: Slot| {
+        let spot = position.points[slot as usize];
+        let is_home = |reach| is_near(map, spot, reach, |there| there == id);
+        match slot {
+            Slot::City => is_home(0),
+            Slot::Port => {
+                is_home(PORT_REACH)
+                    && is_near(map, spot, PORT_REACH, |there| map.kind(there) == Some(Kind::Sea))
+            }
+            _ => is_home(UNIT_REACH),
+        }
+    };
+    used.iter().copied().filter(|&slot| !is_right(slot)).collect()
+}
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let map = checker.map;
+    if !map.has(Part::Positions) {
+        return Ok(());
+    }
+    if map.positions.is_empty() {
+        checker.in_file(
+            &map.path(Part::Positions),
+            codes::POSITIONS_EMPTY.say("no province has a position"),
+        );
+        return Ok(());
+    }
+    for (first, again) in map.positions.repeats() {
+        let message =
+            format!("province {} has a position on line {} already", again.id, first.place.line);
+        checker.at(again.place, codes::POSITION_DUPLICATE.say(message));
+    }
+    for (province, standing) in map.in_play().filter(|row| row.1.kind.is_passable()) {
+        let id = province.id;
+        let Some(position) = map.positions.find(id) else {
+            checker.about(
+                province.place,
+                id,
+                codes::POSITION_MISSING
+                    .say(format!("{} province {id} has no position", standing.kind.name())),
+            );
+            continue;
+        };
+        let mut slots = misplaced(map, position);
+        let port = slots.pop_if(|slot| *slot == Slot::Port);
+        for slot in slots.first().copied().into_iter().chain(port) {
+            let spot @ [x, y] = position.points[slot as usize];
+            let pixel = map.pixel_of(spot);
+            let there = pixel
+                .and_then(|pixel| map.province_at(pixel))
+                .map_or("no province".into(), |there| format!("province {there}"));
+            let finding = match slot {
+                Slot::Port => codes::PORT_OFF_COAST.say(format!(
+                    "the port of province {id}, at {x} {y} in {there}, is not on its coast"
+                )),
+                _ => {
+                    let what = if slot == Slot::City {
+                        "city"
+                    } else if slot == Slot::Unit {
+                        "unit"
+                    } else {
+                        "battle"
+                    };
+                    codes::POSITION_OUTSIDE
+                        .say(format!("the {what} of province {id}, at {x} {y}, is in {there}"))
+                }
+            };
+            checker.at_both(position.place, pixel, finding);
+        }
+    }
+    Ok(())
+}

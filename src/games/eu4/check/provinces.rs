@@ -1,0 +1,177 @@
+//! `default.map`, the definitions, and the colours of the province bitmap.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{Checker, listing};
+use crate::diagnostic::{Result, Severity};
+use crate::games::eu4::data::{Climate, Settings};
+use crate::games::eu4::{Part, codes, stock};
+use crate::games::paradox::check::{Checked, misfit};
+
+const BLACK: [u8; 3] = [0; 3];
+
+pub(super) fn check(checker: &mut Checker) -> Result<()> {
+    let map = checker.map;
+    checker.findings.extend(map.documents.encoding_faults());
+    checker.needs(Part::DEFAULT_MAP, true)?;
+    for (part, ..) in Part::ALL {
+        let is_usual = map.path(part).eq_ignore_ascii_case(&part.path(&Settings::default()));
+        let is_sized = part.is_bitmap() && part != Part::Trees;
+        checker.needs(&map.path(part), is_usual && !(is_sized && map.has_own_size()))?;
+    }
+    settings(checker);
+    definitions(checker);
+    colors(checker);
+    kinds(checker);
+    let repeated: Vec<_> = map.histories.iter().filter(|files| files.1.len() > 1).collect();
+    if let Some((_, files)) = repeated.first() {
+        let message =
+            listing("provinces with several history files", repeated.iter().map(|files| files.0));
+        checker.in_file(&files[1], codes::HISTORY_DUPLICATE.say(message));
+    }
+    Ok(())
+}
+
+fn settings(checker: &mut Checker) {
+    let map = checker.map;
+    let Settings { width, height, max_provinces, .. } = &map.settings;
+    for (key, value) in [("width", width), ("height", height), ("max_provinces", max_provinces)] {
+        if value.is_none() && map.default_map.is_some() {
+            checker.in_file(
+                Part::DEFAULT_MAP,
+                codes::SETTING_MISSING.say(format!("there is no `{key}`")),
+            );
+        }
+    }
+    for side in width
+        .iter()
+        .chain(height)
+        .filter(|side| side.value == 0 || side.value % stock::SIDE_UNIT != 0)
+    {
+        checker.at(
+            side.place,
+            codes::SIZE_NOT_MULTIPLE.say(format!("a side of the map is {} pixels", side.value)),
+        );
+    }
+    if let Some(message) =
+        map.geometry.as_ref().and_then(|geometry| misfit(map, geometry.size(), 1))
+    {
+        checker.in_file(&map.path(Part::Provinces), codes::PICTURE_SIZE.say(message));
+    }
+    let Some(limit) = max_provinces else { return };
+    if let Some(highest) = map.highest_in_use().filter(|&highest| highest >= limit.value) {
+        let finding = codes::MAX_PROVINCES_LOW
+            .say(format!("max_provinces is {}, but the map has province {highest}", limit.value));
+        checker
+            .at(limit.place, finding.remedy(format!("make it {} or more", u64::from(highest) + 1)));
+    } else {
+        let past = map.provinces.distinct().filter(|row| row.id >= limit.value);
+        checker.summary(
+            codes::DEFINITIONS_UNUSED,
+            "rows past max_provinces",
+            past.map(|row| (row.place, row.id)),
+        );
+    }
+}
+
+fn definitions(checker: &mut Checker) {
+    let map = checker.map;
+    if let Some(first) = map.provinces.iter().find(|row| row.place.line == 1) {
+        checker
+            .at(first.place, codes::DEFINITION_HEADER_MISSING.say("the first line is a province"));
+    }
+    for (first, again) in map.provinces.repeats() {
+        let message =
+            format!("province {} is defined on line {} already", again.id, first.place.line);
+        checker.at(again.place, codes::DEFINITION_DUPLICATE.say(message));
+    }
+    let gaps = map
+        .provinces
+        .gaps(1)
+        .map(|(gap, next)| (next.place, format!("{} to {}", gap.start, gap.end - 1)));
+    checker.summary(codes::DEFINITIONS_UNUSED, "gaps in the IDs", gaps);
+    if map.geometry.is_some() {
+        let is_idle =
+            |id| map.shape_of(id).is_none() && map.standing(id).is_some_and(|of| !of.is_reserved);
+        let idle = map.provinces.distinct().filter(|row| is_idle(row.id));
+        checker.summary(
+            codes::DEFINITIONS_UNUSED,
+            "provinces without pixels",
+            idle.map(|row| (row.place, row.id)),
+        );
+    }
+}
+
+fn colors(checker: &mut Checker) {
+    let map = checker.map;
+    let Some(geometry) = &map.geometry else { return };
+    let painted: HashMap<_, _> = map
+        .provinces
+        .iter()
+        .zip(&geometry.shapes)
+        .filter(|row| row.1.pixels > 0)
+        .map(|(row, shape)| (row.color, (row.id, shape)))
+        .collect();
+    let black = geometry.strays.get(&BLACK).map(|stray| (stray.first, stray.pixels));
+    if let Some((pixel, count)) =
+        black.or(painted.get(&BLACK).map(|(_, shape)| (shape.anchor, shape.pixels)))
+    {
+        checker.painted(pixel, codes::COLOR_BLACK.say(format!("black pixels: {count}")));
+    }
+    if !map.provinces.is_empty() {
+        checker.stray_colors(geometry, codes::COLOR_UNDEFINED, codes::COLORS_SMOOTHED);
+        let is_black =
+            |x, y| black.is_some_and(|(first, _)| (Some(first.0), Some(first.1)) == (x, y));
+        checker.findings.retain(|found| {
+            found.code != codes::COLOR_UNDEFINED.code || !is_black(found.x, found.y)
+        });
+    }
+    let (mut seen, mut harmless) = (HashSet::new(), Vec::new());
+    for (row, standing) in map.provinces.iter().zip(&map.standings) {
+        let [r, g, b] = row.color;
+        match painted.get(&row.color) {
+            Some(&(owner, _)) if owner != row.id => {
+                // A province in an area is meant to be played, and has lost its land.
+                let severity = if standing.area.is_some() && !standing.is_reserved {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
+                let message = format!(
+                    "province {} has the colour {r},{g},{b}, as does province {owner}",
+                    row.id
+                );
+                checker.about(row.place, owner, codes::COLOR_DUPLICATE.say_as(severity, message));
+            }
+            None if !seen.insert(row.color) => harmless.push((row.place, row.id)),
+            _ => {}
+        }
+    }
+    checker.summary(codes::DEFINITIONS_UNUSED, "rows that repeat an unpainted colour", harmless);
+}
+
+fn kinds(checker: &mut Checker) {
+    let (map, settings) = (checker.map, &checker.map.settings);
+    let listed = (settings.sea_starts.iter().map(|id| (id, "a sea")))
+        .chain(settings.lakes.iter().map(|id| (id, "a lake")))
+        .chain(map.climate.zone(Climate::IMPASSABLE).map(|id| (id, "wasteland")));
+    let mut kinds = BTreeMap::new();
+    for (id, kind) in listed {
+        let first = *kinds.entry(id.value).or_insert(kind);
+        if first != kind {
+            checker.about(
+                id.place,
+                id.value,
+                codes::KIND_CONFLICT
+                    .say(format!("province {} is both {first} and {kind}", id.value)),
+            );
+        }
+    }
+    let painted =
+        settings.only_used_for_random.iter().filter(|id| map.shape_of(id.value).is_some());
+    checker.summary(
+        codes::KIND_CONFLICT,
+        "painted provinces under only_used_for_random",
+        painted.map(|id| (id.place, id.value)),
+    );
+}

@@ -1,0 +1,118 @@
+//! Every finding about a Europa Universalis IV map, beside those in [`crate::games::paradox::codes`].
+//!
+//! An error means that the game crashes or refuses the map. What published mods also do is at most
+//! a warning, and what the game's own map does is a note.
+
+crate::diagnostic::rules! { "EU4_":
+    FILE_MISSING Error "The map needs this file, and the game's own is hidden or cannot fit."
+        "add the file; `require \"eu4\"` in a recipe makes what a map lacks";
+    VALUE_INVALID Warning "A value is not of the kind that its place needs. The game reads it as 0 or passes over it."
+        "correct the value";
+    SETTING_MISSING Error "default.map must give the map's width, height and max_provinces."
+        "add the line to default.map";
+    SIZE_NOT_MULTIPLE Error "Both sides of the map must be multiples of 128."
+        "pad or crop every bitmap, and write the new size in default.map";
+    MAX_PROVINCES_LOW Error "The game crashes while loading unless max_provinces is above every ID on the map."
+        "raise max_provinces; a value that is too high does no harm";
+    NUDGED_POSITIONS Warning "The nudge tool saves positions.txt in Documents, where it hides the file of every mod."
+        "copy it into the mod if you want its changes, then delete it";
+
+    BITMAP_UNREADABLE Error "The game reads only uncompressed BMP files." "save it again as an uncompressed BMP";
+    BITMAP_DEPTH Error "The province and normal maps have 24 bits a pixel; the height, terrain, river and tree maps have 8."
+        "change the picture's mode: RGB without alpha for 24 bits, indexed or greyscale for 8";
+    PICTURE_SIZE Error "The province, height, terrain and river maps have the size in default.map; the normal and colour maps have half of it."
+        "resize the picture, or correct the size in default.map";
+    PALETTE_CHANGED Warning "The game reads a pixel's index and not its colour, so a palette that an editor reordered changes the map."
+        "load the palette of the game's own file, and save without removing unused colours";
+    INDEX_UNDEFINED Warning "Nothing gives this palette index a meaning."
+        "repaint the pixels, or give the index an entry in terrain.txt";
+    TEXTURE_UNREADABLE Error "The file is no DDS texture that the game reads." "save it again as DDS";
+    TEXTURE_FORMAT Warning "The atlases and the reflection are DXT5. Colour maps are best uncompressed, though mods use DXT too."
+        "save the atlases and the reflection as DXT5, and colour maps as 8.8.8.8 ARGB";
+    TEXTURE_MIPMAPS Warning "The atlases and the reflection need mipmaps, and colour maps have none."
+        "save it again with mipmaps turned on for an atlas or the reflection, and off for a colour map";
+    ATLAS_SIZE Warning "An atlas is a square of NUM_TILES tiles a side, each TEXELS_PER_TILE wide, as gfx/FX/pdxmap.shader has them."
+        "resize the atlas, or change the two numbers in the shader";
+
+    COLOR_BLACK Error "A black pixel in the province bitmap crashes the game." "repaint it in a province's colour";
+    COLOR_UNDEFINED Warning "These pixels belong to no province. The usual cause is a soft brush or a resized layer."
+        "repaint the pixels with a hard pencil, or add a row for the colour";
+    COLORS_SMOOTHED Error "The bitmap has too many undefined colours to list, so it was probably smoothed."
+        "go back to the unsmoothed picture, or have `require \"eu4\"` clean its edges";
+    COLOR_DUPLICATE Warning "Several rows have one painted colour, so only one of those provinces has pixels."
+        "give each province a colour of its own";
+    DEFINITION_DUPLICATE Warning "Two rows define one ID." "delete one, or give it a free ID";
+    DEFINITION_HEADER_MISSING Info "The game may take the first row for a header. Published mods do without one."
+        "begin the file with province;red;green;blue;x;x";
+    DEFINITIONS_UNUSED Info "Rows without pixels, rows past max_provinces and gaps in the IDs only fill the game's log."
+        "delete the rows, or list them under only_used_for_random";
+    PROVINCE_UNKNOWN Warning "A list of the map names an ID that has no definition." "remove the ID, or define it";
+    KIND_CONFLICT Warning "A province is listed as two of sea, lake and wasteland, or is painted and also set aside for the Random New World."
+        "take it out of one of the lists";
+
+    AREA_MISSING Error "The game crashes when a player selects a land province that is in no area."
+        "add it to an area, or to `impassable` in climate.txt";
+    REGION_MISSING Warning "Every area belongs to a region." "add the area to a region";
+    SUPERREGION_MISSING Warning "Every land region belongs to a superregion." "add the region to a superregion";
+    CONTINENT_MISSING Warning "Land that is on no continent can crash the game." "add it to a continent";
+    CONTINENTS_EMPTY Error "With no province on any continent, selecting a province crashes the game."
+        "list the land provinces in continent.txt";
+    MEMBER_DUPLICATE Warning "A province, area or region is listed twice where it can have one place only."
+        "remove one of the two";
+    MEMBER_UNKNOWN Warning "A region or superregion lists a name that the level below does not define."
+        "correct the name, or remove it";
+    GROUP_DUPLICATE Warning "Two groups have one name." "rename one, or join them";
+    AREA_MIXED Warning "An area holds either land or seas." "give the seas an area of their own";
+    SEA_REGION_IN_SUPERREGION Info "Sea regions need no superregion, though the game's own have one." "nothing needs doing";
+    REGION_FORM_OLD Info "Only old versions of the game read areas that are listed directly in a region."
+        "put `areas = { }` around them";
+    RANDOM_WORLD_INCOMPLETE Info "The Random New World needs about 1000 spare IDs, and an empty region (the first), superregion and continent. Normal games need none of it."
+        "add random_new_world_region, new_world_superregion and new_world, each `= { }`, and IDs under only_used_for_random";
+    CLIMATE_UNKNOWN Warning "The game knows three climates, three winters, three monsoons and `impassable`." "correct the name";
+
+    ADJACENCIES_EMPTY Error "The game crashes unless there is at least one adjacency." "add a strait above the -1 row";
+    ADJACENCY_PROVINCE_UNKNOWN Error "An adjacency names a province that is not defined." "correct the ID, or delete the row";
+    ADJACENCY_TYPE_UNKNOWN Warning "An adjacency is sea, land, lake, canal, river or blank." "correct the third field";
+    ADJACENCY_ODD Warning "The adjacency joins a province to itself, repeats another, crosses no water or is drawn off the map."
+        "correct the row, or delete it";
+    CANAL_TILE_INVALID Error "A canal needs NAME_river.bmp, an 8-bit tile that lies within the map."
+        "add the tile, or correct the canal's name and its bottom left corner";
+    CANAL_OBJECT_MISSING Warning "A canal is drawn by the ambient object of the same name." "add the object to ambient_object.txt";
+    FRAME_MISSING Info "The frame around the map is made of ambient objects." "keep the `frame_` objects in ambient_object.txt";
+
+    POSITIONS_EMPTY Error "Without positions, units and cities are nowhere to be seen." "generate them with `icbm-run fix`";
+    POSITION_MISSING Warning "Units in a province without a position vanish." "generate it with `icbm-run fix`";
+    POSITION_DUPLICATE Warning "A province has two entries in positions.txt." "delete one";
+    POSITION_OUTSIDE Warning "A province's city or units stand in another province." "move the point, or run `icbm-run fix`";
+    PORT_OFF_COAST Warning "Ships cannot dock at a port that is not where its province meets the sea." "move the point, or run `icbm-run fix`";
+    WIND_NOT_AT_SEA Warning "Trade winds act on seas only." "correct the ID, or delete the line";
+    SEASON_INVALID Warning "seasons.txt has winter, spring, summer and autumn, each with two dates such as 00.12.01."
+        "add the season, or correct its dates";
+    LAKE_STRIP_INVALID Warning "An elevated lake needs three or more points on the map." "add points, or delete the lake";
+    LAKE_WINDING Warning "The first three points of an elevated lake run clockwise." "swap the two points of each pair";
+
+    TERRAIN_UNKNOWN Error "An entry of terrain.txt names a terrain that is not among its categories." "correct the name, or add the category";
+    TERRAIN_TYPE_UNKNOWN Warning "A category's type is pti, plains, forest, hills, mountains, jungle, marsh or desert." "correct the type";
+    TERRAIN_OVERRIDE_DUPLICATE Info "A province has several terrain overrides. The first in the file wins." "remove the later ones";
+    TREES_EMPTY Error "The game does not load a tree map without trees." "paint a few trees";
+    LAND_SUBMERGED Warning "Grey levels below 94 are under water." "raise the land to 95 or more";
+    WATER_DRY Warning "Water shows only below grey level 94, or within an elevated lake."
+        "lower it to 93 or less, or add an elevated lake in map/lakes";
+    HEIGHT_JAGGED Info "A sudden step in the height map shows as a jagged edge." "blur the height map there";
+
+    RIVERS_EMPTY Error "The game does not load a river map without a river." "draw a river, with a green source";
+    RIVER_WIDE Warning "A river is one pixel wide." "erase one pixel of the 2x2 block";
+    RIVER_SOURCE Warning "A river system has one green source, at an end; tributaries have none."
+        "keep one green pixel, at the head of the main river";
+    RIVER_JUNCTION Warning "A tributary ends in a red pixel, and a branch starts with a yellow one, beside the main river."
+        "put the red or yellow pixel between the side stream and the main river";
+    RIVER_LOOP Warning "A river that runs in a ring has no direction." "break the ring";
+
+    TRADE_ORDER Warning "A trade route must lead to a node that comes later in the file." "move the node down, or correct its name";
+    TRADE_LOCATION Warning "A trade node's location is one of its members." "add it to the members";
+    HISTORY_DUPLICATE Info "A province has several history files, and the game reads them all." "keep one, unless they are meant to add up";
+    EDIT_INVALID Error "An operation names something that the map lacks, or asks for what cannot be."
+        "correct the operation; `icbm-run inspect` finds IDs and keys";
+    REFERENCE_MISSING Warning "A script names a province, a group of provinces or a terrain that the map lacks."
+        "correct it, or hide the game's file with one of the same name or with `replace_path`";
+}

@@ -1,0 +1,161 @@
+//! Repairs that need no decision from the modder.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Editor, edit};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::eu4::generate::groups::{self, Grouping};
+use crate::games::eu4::generate::{Provinces, places, trade};
+use crate::games::eu4::{Part, stock};
+use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
+use crate::games::paradox::edit::{Plan, Workspace};
+
+/// Each repair, in the order in which they run, with what it does. One whose files the mod inherits does nothing.
+type Repair = (&'static str, &'static str, fn(&mut Editor) -> Result<()>);
+const REPAIRS: [Repair; 9] = [
+    ("headers", "Saved the province bitmap as a plain 24-bit BMP", headers),
+    ("strays", "Gave specks of undefined colours to the provinces around them", strays),
+    ("limit", "Raised max_provinces", limit),
+    (
+        "duplicates",
+        "Removed second listings in areas, regions, superregions and continents",
+        duplicates,
+    ),
+    ("groups", "Found an area, a region, a superregion or a continent for what had none", regroup),
+    ("trade", "Put land that was in no trade node into the nearest", |editor| {
+        with_provinces(editor, &[Part::Climate], trade::adopt)
+    }),
+    ("positions", "Added missing positions, and moved points that were astray", |editor| {
+        editor.reposition(|_| true).map(drop)
+    }),
+    ("adjacencies", "Added straits, since the game needs one", straits),
+    ("lakes", "Turned elevated lakes clockwise", lakes),
+];
+
+/// Plans the repairs that `only` names, or all.
+pub(crate) fn fix(files: Workspace, only: &[String]) -> Result<Plan> {
+    let names = REPAIRS.map(|repair| repair.0);
+    if let Some(name) = only.iter().find(|name| !names.contains(&name.as_str())) {
+        let error = Diagnostic::error("USAGE_REPAIR", format!("there is no repair `{name}`"));
+        return Err(error
+            .remedy(format!("use some of: {}", names.join(", ")))
+            .suggest(name, names));
+    }
+    edit(files, |editor| {
+        for (name, done, repair) in REPAIRS
+            .into_iter()
+            .filter(|repair| only.is_empty() || only.iter().any(|name| name == repair.0))
+        {
+            repair(editor)?;
+            editor
+                .meaning
+                .extend((!editor.files.dirty.is_empty()).then(|| format!("{done} ({name}).")));
+            editor.reload()?;
+        }
+        Ok(())
+    })
+}
+
+/// Runs a generator, if the map has a bitmap and these parts.
+fn with_provinces(
+    editor: &mut Editor,
+    parts: &[Part],
+    work: impl FnOnce(&mut crate::games::eu4::generate::Draft, &Provinces) -> Result<()>,
+) -> Result<()> {
+    match Provinces::of(&editor.map).filter(|_| editor.require(parts).is_ok()) {
+        Some(provinces) => work(&mut editor.draft()?, &provinces),
+        None => Ok(()),
+    }
+}
+
+fn headers(editor: &mut Editor) -> Result<()> {
+    let path = editor.map.path(Part::Provinces);
+    let is_faulty =
+        editor.map.findings.iter().any(|finding| finding.code.starts_with("EU4_BITMAP"));
+    if let Some(bitmap) = editor
+        .files
+        .read(&path)?
+        .filter(|_| is_faulty)
+        .and_then(|bytes| with_plain_header(&bytes, 24))
+    {
+        editor.files.write(&path, bitmap.bytes().to_vec());
+        // What the bitmap hid comes to light now, and is no fault of the repair.
+        editor.map = editor.files.with_layers(crate::games::eu4::Map::load)?;
+        editor.before = editor.check()?;
+    }
+    Ok(())
+}
+
+fn strays(editor: &mut Editor) -> Result<()> {
+    let Some(geometry) = &editor.map.geometry else { return Ok(()) };
+    let mut retouch = Retouch::new(geometry);
+    retouch.strays();
+    let pixels: BTreeMap<_, _> = retouch
+        .painted
+        .into_iter()
+        .map(|(pixel, at)| (pixel, editor.map.provinces[at].color))
+        .collect();
+    editor.repaint(&pixels)
+}
+
+fn limit(editor: &mut Editor) -> Result<()> {
+    let highest = editor.map.highest_in_use().filter(|_| editor.map.default_map.is_some());
+    highest.map_or(Ok(()), |id| editor.make_room(id).map(drop))
+}
+
+fn duplicates(editor: &mut Editor) -> Result<()> {
+    for part in [Part::Areas, Part::Regions, Part::Superregions, Part::Continents] {
+        editor.edit_part(part, |root, splices| {
+            let groups = root.items().filter(|group| !group.is(stock::ISLAND_CHECK));
+            let members = groups.flat_map(|group| {
+                group.values().chain(group.all("areas").flat_map(|list| list.values()))
+            });
+            let mut seen = HashSet::new();
+            members
+                .filter(|item| item.text() != Some("restrict_charter") && !seen.insert(item.text()))
+                .for_each(|item| splices.remove(item.span()));
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn regroup(editor: &mut Editor) -> Result<()> {
+    let parts = [Part::Areas, Part::Regions, Part::Superregions, Part::Continents, Part::Climate];
+    with_provinces(editor, &parts, |draft, provinces| {
+        groups::fill(draft, provinces, &Grouping::default())
+    })
+}
+
+fn straits(editor: &mut Editor) -> Result<()> {
+    with_provinces(editor, &[Part::Adjacencies], |draft, provinces| {
+        places::straits(draft, provinces, places::USUAL_STRAIT)
+    })
+}
+
+/// Swapping the two points of each pair covers the same ground, wound the other way.
+fn lakes(editor: &mut Editor) -> Result<()> {
+    for lake in editor
+        .map
+        .lakes
+        .iter()
+        .rev()
+        .filter(|lake| lake.winding().is_some_and(|winding| winding > 0.0))
+    {
+        editor.files.edit(&editor.map.documents[lake.place.file].path, |root, splices| {
+            let block = root.all("lake").find(|block| block.span() == lake.place.span);
+            let numbers: Vec<_> = block
+                .and_then(|block| block.get("triangle_strip"))
+                .into_iter()
+                .flat_map(|strip| strip.values())
+                .collect();
+            for pair in numbers.as_chunks::<4>().0 {
+                (0..4).for_each(|at| {
+                    splices.set(pair[at], pair[(at + 2) % 4].text().unwrap_or_default())
+                });
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,313 @@
+//! Every file that names a province, kept in step when IDs come, go and change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::Editor;
+use crate::diagnostic::Result;
+use crate::files::path;
+use crate::games::eu4::data::Slot;
+use crate::games::eu4::generate::{Provinces, places};
+use crate::games::eu4::references::{self, LOADED_WITH_MAP, Named};
+use crate::games::eu4::{Part, check, write};
+use crate::games::paradox::edit::{Splices, fields, names};
+use crate::games::paradox::{Document, Item, table};
+
+const KIND_LISTS: [&str; 4] = ["sea_starts", "lakes", "force_coastal", "only_used_for_random"];
+
+/// What becomes of an ID.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    /// The province has another ID now.
+    Renumbered(u32),
+    /// It is part of another province, which scripts should name in its place.
+    Absorbed(u32),
+    /// Only leftovers have it, which a province that takes the ID must not inherit.
+    Cleared,
+}
+
+pub(super) struct Fates(pub BTreeMap<u32, Fate>);
+
+impl Fates {
+    /// The ID under which a province's own entries go on, if they do.
+    fn survivor(&self, id: u32) -> Option<u32> {
+        match self.0.get(&id) {
+            None => Some(id),
+            Some(Fate::Renumbered(new)) => Some(*new),
+            Some(_) => None,
+        }
+    }
+
+    /// The ID that a mention of a province should have.
+    fn successor(&self, id: u32) -> u32 {
+        match self.0.get(&id) {
+            Some(Fate::Renumbered(new) | Fate::Absorbed(new)) => *new,
+            _ => id,
+        }
+    }
+
+    /// Changes a list that any province may be in, without making it list one twice.
+    fn mentions(&self, list: Item, splices: &mut Splices) {
+        let mut listed: BTreeSet<_> =
+            list.values().filter_map(|item| self.survivor(item.id()?)).collect();
+        splices.change_ids(list, |id| {
+            self.survivor(id)
+                .or(Some(self.successor(id)).filter(|&new| new != id && listed.insert(new)))
+        });
+    }
+
+    /// Changes or removes an entry whose key is an ID.
+    fn keyed(&self, item: Item, splices: &mut Splices) {
+        match table::id(item.key()).map(|id| (id, self.survivor(id))) {
+            Some((_, None)) => splices.remove(item.span()),
+            Some((old, Some(new))) if old != new => splices.replace_word(item.key_span(), new),
+            _ => {}
+        }
+    }
+}
+
+fn is_membership(list: Item, folded: &str) -> bool {
+    (list.is("members") || list.is("provinces")) && LOADED_WITH_MAP.contains(&path::split(folded).0)
+}
+
+impl Editor<'_> {
+    /// Edits a part of the map, if some layer has it.
+    pub(super) fn edit_part(
+        &mut self,
+        part: Part,
+        edit: impl FnOnce(Item, &mut Splices) -> Result<()>,
+    ) -> Result<()> {
+        if self.map.has(part) { self.files.edit(&self.map.path(part), edit) } else { Ok(()) }
+    }
+
+    /// Visits each list that says what a province is or where it belongs.
+    fn memberships(&mut self, visit: impl Fn(Item, &mut Splices)) -> Result<()> {
+        let mut each =
+            |path: &str, wanted: &dyn Fn(Item) -> bool| match self.files.document(path)? {
+                Some(_) => self.files.edit(path, |root, splices| {
+                    root.descendants()
+                        .filter(|&item| item.is_block() && wanted(item))
+                        .for_each(|list| visit(list, splices));
+                    Ok(())
+                }),
+                None => Ok(()),
+            };
+        each(Part::DEFAULT_MAP, &|item| KIND_LISTS.iter().any(|key| item.is(key)))?;
+        for part in [Part::Areas, Part::Continents, Part::Climate] {
+            each(&self.map.path(part), &|item| !item.is("color"))?;
+        }
+        each(&self.map.path(Part::Terrain), &|item| item.is("terrain_override"))?;
+        for folder in LOADED_WITH_MAP {
+            for file in self.draft()?.folder(folder)? {
+                self.files.edit(&file.path, |root, splices| {
+                    root.descendants()
+                        .filter(|&item| is_membership(item, &path::fold(&file.path)))
+                        .for_each(|list| visit(list, splices));
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts a new province in every list that another is in.
+    pub(super) fn enrol(&mut self, id: u32, like: u32) -> Result<()> {
+        let join = |list: Item, splices: &mut Splices| {
+            if !list.is("only_used_for_random") && list.values().any(|item| item.id() == Some(like))
+            {
+                splices.add_ids(list, [id]);
+            }
+        };
+        self.memberships(join)?;
+        self.edit_part(Part::ProvinceGroups, |root, splices| {
+            root.items().for_each(|list| join(list, splices));
+            Ok(())
+        })
+    }
+
+    /// Carries a change of IDs through the map, history, trade, scripts and localisation.
+    pub(super) fn follow(&mut self, fates: &Fates) -> Result<()> {
+        let is_clearing = fates.0.values().all(|&fate| fate == Fate::Cleared);
+        self.has_renumbered |= !is_clearing;
+        if let Some(file) = self.files.document(&self.map.path(Part::Definitions))? {
+            self.files.splice(&file, |splices| {
+                for row in table::rows(&file) {
+                    match table::id(row.fields::<1>().0[0]).map(|id| fates.survivor(id)) {
+                        Some(None) => splices.remove(row.place.span),
+                        _ => splices.renumber_fields(
+                            fields(splices.content(), row.place.span, ';').into_iter().take(1),
+                            |id| fates.successor(id),
+                        ),
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        self.memberships(|list, splices| splices.change_ids(list, |id| fates.survivor(id)))?;
+        for part in [Part::Positions, Part::Winds, Part::ProvinceGroups] {
+            self.edit_part(part, |root, splices| {
+                let change =
+                    if part == Part::ProvinceGroups { Fates::mentions } else { Fates::keyed };
+                root.items().for_each(|item| change(fates, item, splices));
+                Ok(())
+            })?;
+        }
+        self.move_histories(fates)?;
+        names::renumber(
+            &mut self.files,
+            &["PROV", "PROV_ADJ"],
+            &fates.0.keys().map(|&id| (id, fates.survivor(id))).collect(),
+        )?;
+        if !is_clearing {
+            if let Some(file) = self.files.document(&self.map.path(Part::Adjacencies))? {
+                self.files.splice(&file, |splices| {
+                    splices.renumber_adjacencies(&file, |id| fates.successor(id));
+                    Ok(())
+                })?;
+            }
+            self.scripts(fates)?;
+        }
+        self.reload()
+    }
+
+    fn move_histories(&mut self, fates: &Fates) -> Result<()> {
+        let (mut moved, histories) = (Vec::new(), self.map.histories.clone());
+        for (&id, path) in fates
+            .0
+            .keys()
+            .flat_map(|id| histories.get(id).into_iter().flatten().map(move |path| (id, path)))
+        {
+            let (folder, name) = path::split(path);
+            if let Some((new, bytes)) = fates.survivor(id).zip(self.files.read(path)?) {
+                moved.push((
+                    format!(
+                        "{folder}/{new}{}",
+                        name.trim_start_matches(|c: char| c.is_ascii_digit())
+                    ),
+                    bytes,
+                ));
+            }
+            self.files.remove(path)?;
+        }
+        moved.into_iter().for_each(|(path, bytes)| self.files.write(&path, bytes));
+        Ok(())
+    }
+
+    fn scripts(&mut self, fates: &Fates) -> Result<()> {
+        let changed = self.files.with_layers(|layers| {
+            let entries = references::FOLDERS
+                .iter()
+                .map(|folder| layers.files(folder, "txt"))
+                .collect::<Result<Vec<_>>>()?
+                .concat();
+            let edited = |path: &str| {
+                Ok(Document::read(layers, path)?
+                    .and_then(|file| Some((rewritten(&file, fates)?, file.path))))
+            };
+            entries
+                .par_iter()
+                .map(|entry| edited(&entry.path))
+                .collect::<Vec<Result<_>>>()
+                .into_iter()
+                .collect::<Result<Vec<_>>>()
+        })?;
+        changed.into_iter().flatten().try_for_each(|(text, path)| self.files.save(&path, &text))
+    }
+
+    /// Adds the positions that chosen provinces lack, and moves their points that are astray. Gives how many it touched.
+    pub(super) fn reposition(&mut self, is_chosen: impl Fn(u32) -> bool) -> Result<usize> {
+        self.reload()?;
+        let Some(provinces) = Provinces::of(&self.map).filter(|_| self.map.has(Part::Positions))
+        else {
+            return Ok(0);
+        };
+        let (map, mut count) = (&self.map, 0);
+        self.files.edit(&map.path(Part::Positions), |root, splices| {
+            let blocks: BTreeMap<_, _> = root.items().map(|block| (block.span(), block)).collect();
+            for (at, province) in
+                provinces.list.iter().enumerate().filter(|province| is_chosen(province.1.id))
+            {
+                let Some(old) = map.positions.find(province.id) else {
+                    write::position(&places::position(&provinces, at))?
+                        .lines()
+                        .for_each(|line| splices.append_line(line));
+                    count += 1;
+                    continue;
+                };
+                let slots = check::positions::misplaced(map, old);
+                if slots.is_empty() {
+                    continue;
+                }
+                let (fresh, block) = (places::position(&provinces, at), blocks[&old.place.span]);
+                let list = |key: &str, length: usize| {
+                    Some(block.get(key)?.values().collect::<Vec<_>>())
+                        .filter(|values| values.len() == length)
+                };
+                count += 1;
+                let Some((points, rotations)) = list("position", 2 * old.points.len())
+                    .zip(list("rotation", old.rotations.len()))
+                else {
+                    splices.replace(
+                        block.span(),
+                        write::position(&fresh)?.trim_end().replace('\n', " ").replace('\t', ""),
+                    );
+                    continue;
+                };
+                for slot in slots.into_iter().map(|slot| slot as usize) {
+                    (0..2).for_each(|axis| {
+                        splices.set(
+                            points[2 * slot + axis],
+                            format!("{:.3}", fresh.points[slot][axis]),
+                        )
+                    });
+                    if slot == Slot::Port as usize {
+                        splices.set(rotations[slot], format!("{:.3}", fresh.rotations[slot]));
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
+    /// Keeps max_provinces above an ID.
+    pub(super) fn make_room(&mut self, id: u32) -> Result<bool> {
+        let is_low = self.map.settings.max_provinces.as_ref().is_none_or(|limit| limit.value <= id);
+        if is_low {
+            self.files.edit(Part::DEFAULT_MAP, |root, splices| {
+                splices.put(root, "max_provinces", &(u64::from(id) + 1).to_string());
+                Ok(())
+            })?;
+        }
+        Ok(is_low)
+    }
+
+    /// A province's history files.
+    pub(super) fn histories(&self, id: u32) -> Result<Vec<Document>> {
+        let paths = self.map.histories.get(&id).into_iter().flatten();
+        self.files.with_layers(|layers| {
+            paths.filter_map(|path| Document::read(layers, path).transpose()).collect()
+        })
+    }
+}
+
+/// A script with the new IDs, if it names any that change.
+fn rewritten(file: &Document, fates: &Fates) -> Option<crate::files::Text> {
+    let (folded, script) = (path::fold(&file.path), file.script(&mut Vec::new()));
+    let (mut splices, mut lists) = (Splices::new(&file.text), BTreeSet::new());
+    for found in references::find(&script, &folded) {
+        let (Named::Province(id), item) = (found.named, found.item) else { continue };
+        match item.parent().filter(|_| item.key().is_empty()) {
+            _ if !fates.0.contains_key(&id) => {}
+            Some(list) if is_membership(list, &folded) || !lists.insert(list.span()) => {}
+            Some(list) => fates.mentions(list, &mut splices),
+            None if folded.starts_with(references::NAMES_FOLDER) => fates.keyed(item, &mut splices),
+            None => splices.replace_word(
+                if found.is_key { item.key_span() } else { item.value_span() },
+                fates.successor(id),
+            ),
+        }
+    }
+    Some(splices.finish()).filter(|text| *text != *file.text)
+}

@@ -1,0 +1,247 @@
+//! Moves provinces and areas between groups, and edits adjacencies.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Editor;
+use crate::diagnostic::Result;
+use crate::games::eu4::data::{Group, Link, Spot};
+use crate::games::eu4::generate::groups::{
+    AREAS, CONTINENT_FILE, GroupFile, REGIONS, SUPERREGIONS,
+};
+use crate::games::eu4::read::first_listing;
+use crate::games::eu4::{Kind, Level, Part, codes, write};
+use crate::games::paradox::edit::codes as refusals;
+
+/// Moves provinces to an area, to a continent, or to both.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct MoveProvinces {
+    #[schemars(length(min = 1))]
+    province_ids: Vec<u32>,
+    /// A key. A new area joins the region of the first province.
+    area: Option<String>,
+    /// The area's English name. A new area needs one.
+    name: Option<String>,
+    /// The key of a continent that exists.
+    continent: Option<String>,
+}
+
+/// Moves areas to a region.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MoveAreas {
+    #[schemars(length(min = 1))]
+    areas: Vec<String>,
+    /// A key. A new region joins the superregion of the first area.
+    region: String,
+    /// The region's English name. A new region needs one.
+    name: Option<String>,
+}
+
+/// Joins two provinces.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AddAdjacency {
+    from: u32,
+    to: u32,
+    /// sea, land, lake, canal, river or empty. Default: that of `through`.
+    r#type: Option<String>,
+    /// Default: the water that both touch, if there is any.
+    through: Option<u32>,
+    /// Where the crossing is drawn from, counted from the bottom left.
+    start: Option<Spot>,
+    stop: Option<Spot>,
+    comment: Option<String>,
+}
+
+/// Removes the rows that join two provinces, in either direction.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RemoveAdjacency {
+    from: u32,
+    to: u32,
+}
+
+impl Editor<'_> {
+    /// Whether a group must be made. Only a name shows that a key that the map lacks is no slip.
+    fn is_new(&self, level: Level, key: &str, name: Option<&String>) -> Result<bool> {
+        let known = self.map.group_names(level);
+        let is_new = !known.contains(&key);
+        if is_new && name.is_none() {
+            let error = codes::EDIT_INVALID.say(format!("there is no {} `{key}`", level.name()));
+            return Err(error
+                .remedy("correct the key; a new area or region needs a `name`")
+                .suggest(key, known));
+        }
+        Ok(is_new)
+    }
+
+    /// Takes members out of every group of a file, and puts them in one.
+    fn transfer<T: Default + Clone + Eq + std::hash::Hash + ToString>(
+        &mut self,
+        file: &GroupFile<T>,
+        members: &[T],
+        key: &str,
+    ) -> Result<()> {
+        let words: Vec<_> = members.iter().map(T::to_string).collect();
+        let mut is_placed = vec![false; members.len()];
+        self.edit_part(file.part, |root, splices| {
+            for group in
+                root.items().filter(|group| !group.is(crate::games::eu4::stock::ISLAND_CHECK))
+            {
+                for item in group.values().chain(group.all("areas").flat_map(|list| list.values()))
+                {
+                    match words.iter().position(|word| Some(word.as_str()) == item.text()) {
+                        Some(at) if group.key() == key => is_placed[at] = true,
+                        Some(_) => splices.remove(item.span()),
+                        None => {}
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        let fresh = members
+            .iter()
+            .enumerate()
+            .filter(|&(at, member)| !is_placed[at] && !members[..at].contains(member));
+        let group = Group::new(key, fresh.map(|member| member.1.clone()));
+        self.edit_part(file.part, |root, splices| file.extend(root, splices, &group))
+    }
+
+    fn name_group(&mut self, key: &str, name: Option<String>) -> Result<()> {
+        name.map_or(Ok(()), |name| {
+            self.set_name(&["", "_name", "_adj"].map(|ending| format!("{key}{ending}")), &name)
+        })
+    }
+
+    pub(super) fn move_provinces(
+        &mut self,
+        MoveProvinces { province_ids: ids, area, name, continent }: MoveProvinces,
+    ) -> Result<()> {
+        let positions = ids.iter().map(|&id| self.find(id)).collect::<Result<Vec<_>>>()?;
+        let listed = ids.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+        if area.is_none() && continent.is_none() {
+            return Err(refusals::REQUEST_INVALID.say("give `area`, `continent` or both"));
+        }
+        if let Some(area) = area {
+            self.require(&[Part::Areas, Part::Regions])?;
+            let region =
+                self.map.standings[positions[0]].region.map(|at| self.map.regions[at].name.clone());
+            if self.is_new(Level::Area, &area, name.as_ref())? {
+                region.map_or(Ok(()), |region| {
+                    self.transfer(&REGIONS, &[write::word(&area)?.to_owned()], &region)
+                })?;
+            }
+            self.transfer(&AREAS, &ids, &area)?;
+            self.name_group(&area, name)?;
+            self.meaning.push(format!("Moved {listed} to `{area}`."));
+        }
+        if let Some(continent) = continent {
+            self.require(&[Part::Continents])?;
+            self.is_new(Level::Continent, &continent, None)?;
+            self.transfer(&CONTINENT_FILE, &ids, &continent)?;
+            self.meaning.push(format!("Moved {listed} to `{continent}`."));
+        }
+        Ok(())
+    }
+
+    pub(super) fn move_areas(
+        &mut self,
+        MoveAreas { areas, region, name }: MoveAreas,
+    ) -> Result<()> {
+        self.require(&[Part::Areas, Part::Regions, Part::Superregions])?;
+        areas.iter().try_for_each(|area| self.is_new(Level::Area, area, None).map(drop))?;
+        let map = &self.map;
+        let old = first_listing(&map.regions).get(&areas[0]).map(|&at| &map.regions[at].name);
+        let upper = old.and_then(|old| {
+            Some(map.superregions[*first_listing(&map.superregions).get(old)?].name.clone())
+        });
+        if self.is_new(Level::Region, &region, name.as_ref())? {
+            upper.map_or(Ok(()), |upper| {
+                self.transfer(&SUPERREGIONS, &[write::word(&region)?.to_owned()], &upper)
+            })?;
+        }
+        self.transfer(&REGIONS, &areas, &region)?;
+        self.meaning.push(format!("Moved {} to `{region}`.", areas.join(", ")));
+        self.name_group(&region, name)
+    }
+
+    fn adjacency_file(&self) -> Result<crate::games::paradox::Document> {
+        self.map
+            .file(Part::Adjacencies)
+            .cloned()
+            .ok_or_else(|| refusals::ADJACENCY_FILE_MISSING.say("the map has no adjacency table"))
+    }
+
+    pub(super) fn add_adjacency(
+        &mut self,
+        AddAdjacency { from, to, r#type: kind, through, start, stop, comment }: AddAdjacency,
+    ) -> Result<()> {
+        let (file, map) = (self.adjacency_file()?, &self.map);
+        [from, to].into_iter().chain(through).try_for_each(|id| self.find(id).map(drop))?;
+        if from == to
+            || map.links.iter().any(|link| [(from, to), (to, from)].contains(&(link.from, link.to)))
+        {
+            return Err(codes::EDIT_INVALID
+                .say(format!("{from} and {to} are one province, or joined already")));
+        }
+        let is_between = |&id: &u32| {
+            map.kind(id).is_some_and(Kind::is_water) && map.neighbors(to).any(|other| other == id)
+        };
+        let through = through.or_else(|| map.neighbors(from).find(is_between));
+        let kind = kind.unwrap_or_else(|| {
+            through
+                .and_then(|id| map.kind(id))
+                .filter(|kind| kind.is_water())
+                .map_or("land", Kind::name)
+                .into()
+        });
+        let kinds = crate::games::eu4::stock::LINK_KINDS;
+        if !kinds.contains(&kind.as_str()) {
+            return Err(codes::EDIT_INVALID
+                .say(format!("there is no type `{kind}`"))
+                .remedy("use sea, land, lake, canal or river")
+                .suggest(&kind, kinds));
+        }
+        self.meaning.push(format!("Joined {from} and {to} by `{kind}`."));
+        let row = write::link(&Link {
+            from,
+            to,
+            kind,
+            through,
+            start,
+            stop,
+            comment: comment.unwrap_or_default(),
+        })?;
+        if crate::games::paradox::table::rows(&file).next().is_none() {
+            return self
+                .draft()?
+                .append(&file.path, &[write::LINKS_HEADER, &row, write::LINKS_END].concat());
+        }
+        self.files.splice(&file, |splices| {
+            splices.add_adjacency(
+                &file,
+                &row.trim_end().split(';').map(String::from).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    pub(super) fn remove_adjacency(
+        &mut self,
+        RemoveAdjacency { from, to }: RemoveAdjacency,
+    ) -> Result<()> {
+        let file = self.adjacency_file()?;
+        let rows: Vec<_> = self
+            .map
+            .links
+            .iter()
+            .filter(|link| [(from, to), (to, from)].contains(&(link.from, link.to)))
+            .collect();
+        if rows.is_empty() {
+            return Err(refusals::ADJACENCY_NOT_FOUND.say(format!("no row joins {from} and {to}")));
+        }
+        self.meaning.push(format!("Parted {from} and {to}."));
+        self.files.splice(&file, |splices| {
+            rows.iter().for_each(|link| splices.remove(link.place.span));
+            Ok(())
+        })
+    }
+}

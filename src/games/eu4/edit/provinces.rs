@@ -1,0 +1,474 @@
+//! Creates, splits, merges, removes, renumbers and renames provinces.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Editor;
+use super::follow::{Fate, Fates};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::eu4::data::{Climate, Definition};
+use crate::games::eu4::generate::conversion::{DEVELOPMENT, NAMES_FILE, history_path};
+use crate::games::eu4::{Kind, Part, codes, write};
+use crate::games::paradox::check::Checked;
+use crate::games::paradox::edit::bitmap::{free_color, pixels_of};
+use crate::games::paradox::edit::{Interior, Selection, Splices, amount, codes as refusals, names};
+use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::games::paradox::localisation::ENGLISH;
+use crate::raster::cluster::{farness, offset};
+
+/// The parts that say what a province is and where it belongs.
+const NEEDED: [Part; 4] = [Part::Definitions, Part::Areas, Part::Continents, Part::Climate];
+/// What a new province takes from the history of another. Forts, trade centres and the like stay where they are.
+const INHERITED: [&str; 13] = [
+    "owner",
+    "controller",
+    "add_core",
+    "remove_core",
+    "culture",
+    "religion",
+    "hre",
+    "trade_goods",
+    "is_city",
+    "discovered_by",
+    "native_size",
+    "native_ferocity",
+    "native_hostileness",
+];
+
+/// Paints a new province over any others. It joins the groups of the nearest province of its type.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Create {
+    geometry: Selection,
+    /// Default: that of the province that gives the most pixels.
+    r#type: Option<Kind>,
+    /// Default: the next one.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    province_id: Option<u32>,
+    color: Option<[u8; 3]>,
+    name: Option<String>,
+}
+
+/// Cuts a new province from one, and divides its development by area.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Split {
+    source_province_id: u32,
+    /// The source's pixels within it move. Default: one half, cut across its length.
+    geometry: Option<Selection>,
+    #[schemars(range(min = 1, max = 1_000_000))]
+    province_id: Option<u32>,
+    color: Option<[u8; 3]>,
+    name: Option<String>,
+}
+
+/// Gives the pixels and the development of some provinces to another.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Merge {
+    target_province_id: u32,
+    #[schemars(length(min = 1))]
+    source_province_ids: Vec<u32>,
+}
+
+/// Removes a province and its development.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Remove {
+    province_id: u32,
+    /// Gets its pixels. Default: the neighbour of its type with the longest border.
+    into_province_id: Option<u32>,
+}
+
+/// Gives provinces other IDs, all at once.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Renumber {
+    /// Pairs of an old and a new ID.
+    ids: Option<Vec<[u32; 2]>>,
+    /// Instead, close every gap by moving the highest IDs into it.
+    compact: Option<bool>,
+}
+
+/// Sets a province's English name.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Rename {
+    province_id: u32,
+    name: String,
+}
+
+fn refuse(message: String) -> Diagnostic {
+    codes::EDIT_INVALID.say(message)
+}
+
+impl Editor<'_> {
+    fn geometry(&self) -> Result<&Geometry> {
+        self.require(&NEEDED)?;
+        self.map.geometry.as_ref().ok_or_else(|| {
+            refusals::PROVINCE_BITMAP_REQUIRED.say("the map has no readable province bitmap")
+        })
+    }
+
+    pub(super) fn create(&mut self, operation: Create) -> Result<()> {
+        let (geometry, map) = (self.geometry()?, &self.map);
+        let pixels = operation.geometry.pixels(geometry.size())?;
+        let mut taken = BTreeMap::<_, u64>::new();
+        pixels
+            .iter()
+            .filter_map(|&pixel| geometry.shape_at(pixel))
+            .for_each(|at| *taken.entry(at).or_default() += 1);
+        let first = *pixels.first().ok_or_else(|| refuse("no pixel is selected".into()))?;
+        let most = taken.iter().max_by_key(|taken| taken.1).map(|taken| *taken.0);
+        let kind = operation.r#type.or(most.map(|at| map.standings[at].kind)).unwrap_or_default();
+        let alike = (0..map.provinces.len())
+            .filter(|&at| map.standings[at].kind == kind && geometry.shapes[at].pixels > 0);
+        let far = |at: usize| {
+            farness(
+                (first.0.into(), first.1.into()),
+                geometry.shapes[at].center,
+                geometry.size().width.into(),
+            )
+        };
+        let like = alike
+            .min_by_key(|&at| (std::cmp::Reverse(taken.get(&at)), far(at)))
+            .map(|at| map.provinces[at].id);
+        let is_flooded =
+            taken.keys().any(|&at| map.standings[at].kind.is_water() != kind.is_water());
+        let id = self.add(
+            &pixels,
+            kind,
+            like,
+            (operation.province_id, operation.color, operation.name),
+        )?;
+        self.write_history(id, like, [1.0; 3].map(|least| (kind == Kind::Land).then_some(least)))?;
+        self.meaning.push(format!(
+            "Created {} province {id} of {} pixels.",
+            kind.name(),
+            pixels.len()
+        ));
+        if is_flooded {
+            self.meaning.push("Land and water changed places there: repaint the height and terrain maps to match.".into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn split(&mut self, operation: Split) -> Result<()> {
+        let (source, geometry) = (operation.source_province_id, self.geometry()?);
+        let at = self.find(source)?;
+        let mut pixels = operation.geometry.map_or_else(
+            || Ok(half(geometry, at)),
+            |selection| selection.pixels(geometry.size()),
+        )?;
+        pixels.retain(|&pixel| geometry.shape_at(pixel) == Some(at));
+        if pixels.is_empty() {
+            return Err(refuse(format!("no pixel of province {source} is selected")));
+        }
+        let share = pixels.len() as f64 / geometry.shapes[at].pixels as f64;
+        let id = self.add(
+            &pixels,
+            self.map.standings[at].kind,
+            Some(source),
+            (operation.province_id, operation.color, operation.name),
+        )?;
+        let old = self.development(source)?;
+        // The game needs 1 of each, so a province with only 1 gains by the split.
+        let given = old.map(|old| old.map(|old| (old * share).round().min(old - 1.0).max(1.0)));
+        self.set_development(
+            source,
+            [0, 1, 2].map(|nth| Some((old[nth]? - given[nth]?).max(1.0))),
+        )?;
+        self.write_history(id, Some(source), given)?;
+        self.meaning.push(format!(
+            "Split {} pixels from province {source} as province {id}.",
+            pixels.len()
+        ));
+        Ok(())
+    }
+
+    /// Paints, defines, lists, names and positions a new province, and gives its ID.
+    fn add(
+        &mut self,
+        pixels: &[Pixel],
+        kind: Kind,
+        like: Option<u32>,
+        (id, color, name): (Option<u32>, Option<[u8; 3]>, Option<String>),
+    ) -> Result<u32> {
+        let (map, geometry) = (&self.map, self.geometry()?);
+        let highest = map.provinces.last().map_or(0, |row| row.id);
+        let id = id
+            .or_else(|| {
+                (highest..u32::MAX).map(|id| id + 1).find(|id| !map.histories.contains_key(id))
+            })
+            .unwrap_or(highest);
+        let used: HashSet<_> = map
+            .provinces
+            .iter()
+            .map(|row| row.color)
+            .chain(geometry.strays.keys().copied())
+            .chain([[0; 3]])
+            .collect();
+        let color @ [r, g, b] = color.unwrap_or_else(|| free_color(id, &used));
+        if map.provinces.find(id).is_some() {
+            return Err(refuse(format!("the ID {id} is taken")));
+        } else if used.contains(&color) {
+            return Err(refuse(format!("the colour {r},{g},{b} is black or taken")));
+        }
+        let donors: BTreeSet<_> =
+            pixels.iter().filter_map(|&pixel| map.province_at(pixel)).collect();
+        let touched: BTreeSet<_> = donors
+            .iter()
+            .flat_map(|&donor| map.neighbors(donor).chain([donor]))
+            .chain([id])
+            .collect();
+        self.follow(&Fates([(id, Fate::Cleared)].into()))?;
+        self.repaint(&pixels.iter().map(|&pixel| (pixel, color)).collect())?;
+        let (definitions, climate) =
+            (self.map.path(Part::Definitions), self.map.path(Part::Climate));
+        self.draft()?.append(
+            &definitions,
+            &write::definition(&Definition { id, color, name: "x".into() })?,
+        )?;
+        match (like, kind) {
+            (Some(like), _) => self.enrol(id, like)?,
+            (None, Kind::Land) => {}
+            (None, Kind::Wasteland) => {
+                self.draft()?.add_ids(&climate, &[(Climate::IMPASSABLE, vec![id])])?
+            }
+            (None, _) => self.draft()?.add_ids(
+                Part::DEFAULT_MAP,
+                &[(if kind == Kind::Sea { "sea_starts" } else { "lakes" }, vec![id])],
+            )?,
+        }
+        self.make_room(id)?;
+        self.set_name(
+            &[format!("PROV{id}"), format!("PROV_ADJ{id}")],
+            &name.unwrap_or_else(|| format!("Province {id}")),
+        )?;
+        self.reposition(|other| touched.contains(&other))?;
+        if let Some(donor) = donors.into_iter().find(|&donor| self.map.shape_of(donor).is_none()) {
+            return Err(refuse(format!("province {donor} would have no pixel left"))
+                .remedy("select fewer pixels, or merge or remove that province"));
+        }
+        self.moves.forget(id);
+        self.created.push(id);
+        Ok(id)
+    }
+
+    /// Sets the English of some keys where the mod has them, or else in a file of ours.
+    pub(super) fn set_name(&mut self, keys: &[String], name: &str) -> Result<()> {
+        for key in keys {
+            let own = self
+                .map
+                .names
+                .all(key)
+                .iter()
+                .find(|phrase| phrase.language == ENGLISH)
+                .map(|phrase| &self.map.documents[phrase.place.file]);
+            let path = own.filter(|file| file.layer == 0).map_or(NAMES_FILE, |file| &file.path);
+            names::set(&mut self.files, path, ENGLISH, key, name)?;
+        }
+        Ok(())
+    }
+
+    /// The three kinds of development before any dated entry, where the history gives them.
+    fn development(&self, id: u32) -> Result<[Option<f64>; 3]> {
+        let scripts: Vec<_> =
+            self.histories(id)?.iter().map(|file| file.script(&mut Vec::new())).collect();
+        Ok(DEVELOPMENT
+            .map(|key| scripts.iter().rev().find_map(|script| script.root().get(key)?.number())))
+    }
+
+    fn set_development(&mut self, id: u32, amounts: [Option<f64>; 3]) -> Result<()> {
+        let (files, old) = (self.histories(id)?, self.development(id)?);
+        for (nth, file) in files.iter().enumerate() {
+            self.files.edit(&file.path, |root, splices| {
+                for ((key, new), old) in
+                    DEVELOPMENT.into_iter().zip(amounts).zip(old).filter(|(new, old)| new.1 != *old)
+                {
+                    if let Some(new) =
+                        new.filter(|_| root.get(key).is_some() || old.is_none() && nth == 0)
+                    {
+                        splices.put(root, key, &amount(new));
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A history in which the new province has the owners and the people of another, at every date.
+    fn write_history(
+        &mut self,
+        id: u32,
+        like: Option<u32>,
+        development: [Option<f64>; 3],
+    ) -> Result<()> {
+        let mut text: String = DEVELOPMENT
+            .into_iter()
+            .zip(development)
+            .filter_map(|(key, value)| Some(format!("{key} = {}\n", amount(value?))))
+            .collect();
+        let is_inherited =
+            |item: &crate::games::paradox::Item| INHERITED.iter().any(|key| item.is(key));
+        for file in like.map_or(Ok(Vec::new()), |like| self.histories(like))? {
+            let (script, source) = (file.script(&mut Vec::new()), Splices::new(&file.text));
+            for item in script.root().items() {
+                let dated: Vec<_> =
+                    item.items().filter(is_inherited).map(|inner| source.snippet(inner)).collect();
+                if is_inherited(&item) {
+                    text += &format!("{}\n", source.snippet(item));
+                } else if !dated.is_empty()
+                    && crate::games::paradox::Date::parse(item.key()).is_some()
+                {
+                    text += &format!("{} = {{ {} }}\n", item.key(), dated.join(" "));
+                }
+            }
+        }
+        self.files.write(&history_path(id), write::bytes(text)?);
+        Ok(())
+    }
+
+    pub(super) fn merge(&mut self, operation: Merge) -> Result<()> {
+        let (target, sources) =
+            (operation.target_province_id, BTreeSet::from_iter(operation.source_province_ids));
+        let (kind, mut sums) =
+            (self.map.standings[self.find(target)?].kind, self.development(target)?);
+        for &source in &sources {
+            let own = self.map.standings[self.find(source)?].kind;
+            if own != kind {
+                return Err(refuse(format!(
+                    "province {source} is {}, and province {target} is {}",
+                    own.name(),
+                    kind.name()
+                ))
+                .remedy("use remove_province with intoProvinceId"));
+            }
+            for (sum, more) in sums.iter_mut().zip(self.development(source)?) {
+                *sum = more.map(|more| more + sum.unwrap_or(0.0)).or(*sum);
+            }
+        }
+        self.set_development(target, sums)?;
+        self.absorb(&sources, target)
+    }
+
+    pub(super) fn remove(
+        &mut self,
+        Remove { province_id: id, into_province_id }: Remove,
+    ) -> Result<()> {
+        let (at, geometry, map) = (self.find(id)?, self.geometry()?, &self.map);
+        if geometry.shapes[at].pixels == 0 && into_province_id.is_none() {
+            self.meaning.push(format!("Removed province {id}, which had no pixels."));
+            self.removed.push(id);
+            return self.follow(&Fates([(id, Fate::Cleared)].into()));
+        }
+        let longest = || {
+            let shores = Interior::of(geometry, at).shores.into_iter();
+            shores
+                .max_by_key(|(other, shore)| {
+                    (map.standings[*other].kind == map.standings[at].kind, shore.length)
+                })
+                .map(|shore| map.provinces[shore.0].id)
+        };
+        let heir = into_province_id.or_else(longest).ok_or_else(|| {
+            refuse(format!("province {id} has no neighbour")).remedy("give intoProvinceId")
+        })?;
+        self.absorb(&[id].into(), heir)
+    }
+
+    fn absorb(&mut self, sources: &BTreeSet<u32>, target: u32) -> Result<()> {
+        if sources.contains(&target) {
+            return Err(refuse(format!("province {target} cannot become part of itself")));
+        }
+        let (color, geometry) = (self.map.provinces[self.find(target)?].color, self.geometry()?);
+        let shapes = sources
+            .iter()
+            .filter(|&&id| self.map.shape_of(id).is_some())
+            .filter_map(|&id| self.map.provinces.position(id));
+        let pixels =
+            shapes.flat_map(|at| pixels_of(geometry, at)).map(|pixel| (pixel, color)).collect();
+        let touched: BTreeSet<_> =
+            sources.iter().flat_map(|&id| self.map.neighbors(id)).chain([target]).collect();
+        self.repaint(&pixels)?;
+        self.follow(&Fates(sources.iter().map(|&id| (id, Fate::Absorbed(target))).collect()))?;
+        self.reposition(|id| touched.contains(&id))?;
+        for &id in sources {
+            self.moves.forget(id);
+            self.removed.push(id);
+            self.meaning.push(format!(
+                "Province {id} is now part of province {target}, and what named it names that."
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn renumber(&mut self, operation: Renumber) -> Result<()> {
+        self.require(&NEEDED)?;
+        let pairs = match (operation.ids, operation.compact == Some(true)) {
+            (Some(pairs), false) => pairs,
+            (None, true) => {
+                let all: Vec<_> =
+                    self.map.provinces.distinct().map(|row| row.id).filter(|&id| id > 0).collect();
+                let gaps = (1..=all.len() as u32).filter(|id| all.binary_search(id).is_err());
+                all.iter()
+                    .copied()
+                    .filter(|&id| id as usize > all.len())
+                    .zip(gaps)
+                    .map(Into::into)
+                    .collect()
+            }
+            _ => return Err(refusals::REQUEST_INVALID.say("give either `ids` or `compact`")),
+        };
+        let (ids, mut targets): (BTreeMap<_, _>, _) =
+            (pairs.iter().map(|&pair| pair.into()).collect(), BTreeSet::new());
+        for [old, new] in pairs {
+            self.find(old)?;
+            if ids[&old] != new
+                || new == 0
+                || !targets.insert(new)
+                || self.map.provinces.find(new).is_some() && !ids.contains_key(&new)
+            {
+                return Err(refuse(format!(
+                    "province {old} cannot take the ID {new}, which is 0, taken or one of two"
+                ))
+                .remedy("give each province one free ID, or swap two"));
+            }
+            self.meaning.push(format!("Province {old} is now {new}."));
+        }
+        self.follow(&Fates(
+            targets
+                .iter()
+                .filter(|new| !ids.contains_key(new))
+                .map(|&new| (new, Fate::Cleared))
+                .collect(),
+        ))?;
+        self.follow(&Fates(ids.iter().map(|(&old, &new)| (old, Fate::Renumbered(new))).collect()))?;
+        self.moves.renumber(&ids);
+        self.make_room(targets.last().copied().unwrap_or(0)).map(drop)
+    }
+
+    pub(super) fn rename(&mut self, Rename { province_id: id, name }: Rename) -> Result<()> {
+        self.find(id)?;
+        self.meaning.push(format!("Province {id} is now called {name}."));
+        self.set_name(&[format!("PROV{id}")], &name)
+    }
+}
+
+/// The half of a shape that lies further along its longest axis.
+fn half(geometry: &Geometry, shape: usize) -> Vec<Pixel> {
+    let from_center = |(x, y): Pixel| {
+        offset(geometry.shapes[shape].center, (x.into(), y.into()), geometry.size().width.into())
+    };
+    let mut pixels: Vec<_> = pixels_of(geometry, shape).collect();
+    let spread = pixels
+        .iter()
+        .map(|&pixel| from_center(pixel))
+        .fold((0.0, 0.0), |sum, (x, y)| (sum.0 + 2.0 * x * y, sum.1 + x * x - y * y));
+    let (south, east) = libm::sincos(libm::atan2(spread.0, spread.1) / 2.0);
+    pixels.sort_by_cached_key(|&pixel| {
+        ((from_center(pixel).0 * east + from_center(pixel).1 * south) * 1024.0) as i64
+    });
+    pixels.split_off(pixels.len().div_ceil(2))
+}

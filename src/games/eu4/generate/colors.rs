@@ -1,0 +1,168 @@
+//! The textures: colour maps for the seasons and the water, the two atlases and the reflection.
+
+use super::terrain::ground_of;
+use super::{Draft, Weather, shrunk};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::eu4::{Part, stock};
+use crate::raster::dds::{self, Format};
+use crate::raster::noise::Noise;
+use crate::raster::{Color, Heights, Image, Size, Surface};
+
+const SNOW: Color = Color::rgb(206, 212, 220);
+const WITHERED: Color = Color::rgb(104, 96, 78);
+const FRESH: Color = Color::rgb(88, 124, 50);
+const RUSSET: Color = Color::rgb(134, 96, 42);
+/// By grey level.
+const WATER: [(f32, Color); 4] = [
+    (30.0, Color::rgb(8, 38, 60)),
+    (70.0, Color::rgb(10, 58, 80)),
+    (88.0, Color::rgb(18, 88, 108)),
+    (94.0, Color::rgb(40, 120, 130)),
+];
+
+fn tint(index: u8) -> Color {
+    let [red, green, blue] = ground_of(index).map_or([96, 104, 64], |ground| ground.tint);
+    Color::rgb(red, green, blue)
+}
+
+/// A colour made lighter, or darker for an amount below 0.
+fn lit(color: Color, amount: f32) -> Color {
+    color.mix(if amount > 0.0 { Color::WHITE } else { Color::BLACK }, amount.abs().min(1.0))
+}
+
+/// The four colour maps of the seasons, from the terrain map and the weather, and that of the water.
+pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Result<()> {
+    let mut summer = None;
+    for season in stock::SEASONS {
+        draft.create(&stock::texture(&format!("colormap_{season}")), |draft| {
+            let summer: &Image = match &mut summer {
+                Some(made) => made,
+                empty => empty.insert(land(draft, seed)?),
+            };
+            let size = summer.size();
+            let drifts = Noise::new(size, 12.0, 2, seed);
+            let picture = Image::from_fn(size, |x, y| {
+                let own = summer.get(x, y);
+                let winter = weather.winter(size.center(x, y));
+                let cold =
+                    |below: f32| ((below - winter - 2.0 * drifts.at(x, y)) / 9.0).clamp(0.0, 1.0);
+                // Only green land changes with the year, and only where it has a winter.
+                let change = ((f32::from(own.0[1]) - f32::from(own.0[0]) + 8.0) / 24.0)
+                    .clamp(0.0, 1.0)
+                    * ((14.0 - winter) / 10.0).clamp(0.0, 1.0);
+                match season {
+                    "winter" => own.mix(WITHERED, 0.55 * change).mix(SNOW, 0.85 * cold(0.0)),
+                    "spring" => own.mix(FRESH, 0.35 * change).mix(SNOW, 0.6 * cold(-11.0)),
+                    "autumn" => own.mix(RUSSET, 0.45 * change).mix(SNOW, 0.4 * cold(-14.0)),
+                    _ => own,
+                }
+            });
+            Ok(dds::encode(&picture, Format::BGRA, false))
+        })?;
+    }
+    draft.create(&stock::texture("colormap_water"), |draft| {
+        let levels = draft.levels(None)?;
+        let soft = levels.resize(shrunk(levels.size(), 4)).resize(shrunk(levels.size(), 2));
+        Ok(dds::encode(&soft.colorize(&WATER), Format::BGRA, false))
+    })
+}
+
+/// The terrain's tints at half size, blended into each other and mottled.
+fn land(draft: &Draft, seed: u32) -> Result<Image> {
+    let terrain = draft.bitmap(Part::Ground, None)?;
+    let (whole, tints) = (terrain.size(), (0..=u8::MAX).map(tint).collect::<Vec<_>>());
+    let size = shrunk(whole, 2);
+    let sharp = Image::from_fn(size, |x, y| tints[usize::from(terrain.row(y * 2)[x as usize * 2])]);
+    let (soft, mottle) =
+        (sharp.resize(shrunk(size, 4)).resize(size), Noise::new(size, 7.0, 3, seed));
+    Ok(Image::from_fn(size, |x, y| {
+        lit(soft.get(x, y).mix(sharp.get(x, y), 0.25), 0.05 * mottle.at(x, y))
+    }))
+}
+
+/// How the atlas is laid out, as `pdxmap.shader` must also say.
+pub(crate) struct Atlas<'a> {
+    /// Tiles to a side.
+    pub tiles: u32,
+    /// Pixels to a tile's side.
+    pub texels: u32,
+    /// Pictures of any size, by index of the terrain map. The other tiles are made up.
+    pub pictures: std::collections::BTreeMap<u32, &'a Image>,
+}
+
+/// The terrain atlas, and its normals from the light and dark of each tile.
+pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()> {
+    let (count, side) = (atlas.tiles, atlas.texels);
+    let refuse =
+        |message: String, remedy| Err(Diagnostic::error("EU4_ATLAS_SIZE", message).remedy(remedy));
+    if !(1..=16).contains(&count) || !side.is_power_of_two() || !(4..=8192 / count).contains(&side)
+    {
+        return refuse(
+            format!("an atlas cannot have {count} tiles of {side} pixels a side"),
+            "use 1 to 16 tiles, a power of two for their pixels, and 8192 in all at most",
+        );
+    }
+    if let Some(index) = atlas.pictures.keys().find(|&&index| index >= count * count) {
+        return refuse(
+            format!("an atlas of {count} tiles a side has no tile {index}"),
+            "count tiles from 0, or use more",
+        );
+    }
+    let (size, whole) = (Size::new(side, side)?, Size::new(side * count, side * count)?);
+    let tile = |index: u32| {
+        let is_rock = ground_of(index as u8)
+            .is_some_and(|ground| ["mountain", "hills", "highlands"].contains(&ground.name));
+        let grain = Noise::new(
+            size,
+            side as f32 / if is_rock { 8.0 } else { 24.0 },
+            4,
+            seed.wrapping_add(index),
+        );
+        let shade =
+            |x, y| if is_rock { 0.1 - 0.45 * grain.at(x, y).abs() } else { 0.1 * grain.at(x, y) };
+        // The game multiplies a tile with the colour map, so tiles stay near middle grey.
+        let made = || {
+            Image::from_fn(size, |x, y| {
+                lit(tint(index as u8).mix(Color::rgb(128, 128, 128), 0.5), shade(x, y))
+            })
+        };
+        atlas.pictures.get(&index).map_or_else(made, |picture| picture.resize(size))
+    };
+    let bumps = |tile: &Image| {
+        Heights::from_fn(size, |x, y| tile.get(x, y).0[..3].iter().copied().map(f32::from).sum())
+            .normals(0.012, Surface::Cylinder)
+    };
+    let tiles: Vec<_> = (0..count * count).map(tile).collect();
+    let file = |tiles: &[Image]| {
+        Ok(dds::encode(
+            &Image::from_fn(whole, |x, y| {
+                tiles[(y / side * count + x / side) as usize].get(x % side, y % side)
+            }),
+            Format::Dxt5,
+            true,
+        ))
+    };
+    draft.create(&stock::texture("atlas0"), |_| file(&tiles))?;
+    draft.create(&stock::texture("atlas_normal0"), |_| {
+        file(&tiles.iter().map(bumps).collect::<Vec<_>>())
+    })
+}
+
+/// What the water mirrors: a picture of the sky, or else a plain one. The game shows it upside down.
+pub(crate) fn reflection(draft: &mut Draft, sky: Option<&Image>, seed: u32) -> Result<()> {
+    draft.create(&stock::texture("reflection"), |_| {
+        let size = sky.map_or(Size { width: 256, height: 256 }, Image::size);
+        let clouds = Noise::new(size, 64.0, 4, seed);
+        let plain = |x, y: u32| {
+            Color::rgb(96, 140, 196)
+                .mix(Color::rgb(196, 214, 230), y as f32 / 255.0)
+                .mix(Color::WHITE, clouds.at(x, y).clamp(0.0, 1.0))
+        };
+        let upright = |x, y| sky.map_or_else(|| plain(x, y), |sky| sky.get(x, y));
+        Ok(dds::encode(
+            &Image::from_fn(size, |x, y| upright(x, size.height - 1 - y)),
+            Format::Dxt5,
+            true,
+        ))
+    })
+}

@@ -1,0 +1,208 @@
+//! Where things stand: the seven positions of each province, straits, and the frame of the map.
+
+use std::collections::{BTreeMap, HashSet};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use rayon::prelude::*;
+
+use super::{Draft, Provinces};
+use crate::diagnostic::Result;
+use crate::games::eu4::data::{Ambient, Link, Object, Position, SLOTS, Slot};
+use crate::games::eu4::read::{Reader, tables};
+use crate::games::eu4::{Kind, Part, codes, write};
+use crate::games::paradox::edit::Interior;
+use crate::games::paradox::geometry::{Pixel, beside};
+use crate::raster::cluster::components;
+use crate::raster::noise::scatter;
+
+/// The widest water that a strait crosses, in pixels, unless a recipe says otherwise.
+pub(crate) const USUAL_STRAIT: u32 = 12;
+/// Each piece of the game's frame is this wide, and stands this high.
+const FRAME_PIECE: usize = 512;
+const FRAME_HEIGHT: f64 = 18.0;
+
+/// Good places for the models of one province.
+pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
+    let (province, interior) = (provinces.list[at], Interior::of(&provinces.geometry, at));
+    let (center, room) =
+        (interior.center(), (provinces.geometry.shapes[at].pixels.isqrt() / 5).clamp(2, 8) as i32);
+    let beside = |east: i32, south: i32| {
+        interior.nearest((
+            center.0.saturating_add_signed(east * room),
+            center.1.saturating_add_signed(south * room),
+        ))
+    };
+    let coasts = interior
+        .shores
+        .iter()
+        .filter(|shore| !province.kind.is_water() && provinces.list[*shore.0].kind == Kind::Sea);
+    let shore = coasts.map(|shore| shore.1).max_by_key(|shore| shore.length);
+    let port = shore.map_or(center, |shore| shore.inside);
+    let places = [
+        (Slot::City, beside(-1, 1)),
+        (Slot::Unit, center),
+        (Slot::Text, center),
+        (Slot::Port, port),
+        (Slot::Trade, beside(0, -1)),
+        (Slot::Battle, beside(1, 0)),
+        (Slot::Wind, beside(-1, -1)),
+    ];
+    let mut points = [[0.0; 2]; SLOTS];
+    places.into_iter().for_each(|(slot, pixel)| points[slot as usize] = provinces.spot(pixel));
+    let (mut rotations, mut heights) = ([0.0; SLOTS], [0.0; SLOTS]);
+    let tidy = |angle: f64| (((angle + PI).rem_euclid(TAU) - PI) * 1000.0).round() / 1000.0 + 0.0;
+    // In the game's own map a port with no rotation faces south, and turns clockwise.
+    rotations[Slot::Port as usize] = shore
+        .map_or(0.0, |shore| tidy(libm::atan2(shore.direction.1, shore.direction.0) - FRAC_PI_2));
+    if province.kind == Kind::Land {
+        rotations[Slot::City as usize] = tidy(f64::from(scatter(province.id, 0, 0)) * PI);
+    }
+    // With no rotation, the game fits the name to the province; its height is its size.
+    heights[Slot::Text as usize] = 1.0;
+    Position { id: province.id, points, rotations, heights }
+}
+
+/// A position for each province that has none.
+pub(crate) fn positions(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+    let placed: HashSet<_> =
+        draft.read(Part::Positions, Reader::positions)?.iter().map(|old| old.id).collect();
+    let missing = (0..provinces.list.len())
+        .into_par_iter()
+        .filter(|&at| !placed.contains(&provinces.list[at].id));
+    let text =
+        missing.map(|at| write::position(&position(provinces, at))).collect::<Result<String>>()?;
+    draft.append(&draft.path(Part::Positions), &text)
+}
+
+/// The pixels of each land province that touch each sea, by sea.
+fn coasts(provinces: &Provinces) -> BTreeMap<usize, BTreeMap<usize, Vec<Pixel>>> {
+    let (geometry, mut coasts) = (&provinces.geometry, BTreeMap::<_, BTreeMap<_, Vec<_>>>::new());
+    let sea = provinces.mask(|kind| kind == Kind::Sea);
+    let Ok(shore) = sea.grow(1.0, crate::raster::Surface::Flat).subtract(&sea) else {
+        return coasts;
+    };
+    for (x, y) in (0..geometry.size().height).flat_map(|y| {
+        shore.spans(y).flat_map(move |(start, end)| (start..end).map(move |x| (x, y)))
+    }) {
+        let of_kind =
+            |pixel, kind| geometry.shape_at(pixel).filter(|&at| provinces.list[at].kind == kind);
+        if let Some((land, sea)) = of_kind((x, y), Kind::Land)
+            .zip(beside((x, y)).into_iter().find_map(|pixel| of_kind(pixel, Kind::Sea)))
+        {
+            coasts.entry(sea).or_default().entry(land).or_default().push((x, y));
+        }
+    }
+    coasts
+}
+
+/// The shortest crossing between each two land masses on one sea, with the square of its length.
+fn crossings(provinces: &Provinces) -> Vec<(u64, Link)> {
+    let mut masses = vec![0; provinces.list.len()];
+    let lands = components(
+        provinces.list.len(),
+        |at| provinces.neighbors(at),
+        |at| provinces.list[at].kind == Kind::Land,
+    );
+    lands
+        .iter()
+        .enumerate()
+        .for_each(|(mass, members)| members.iter().for_each(|&at| masses[at] = mass));
+    let mut best = BTreeMap::<_, (u64, Link)>::new();
+    for (sea, shores) in coasts(provinces) {
+        let pairs = shores.iter().flat_map(|from| shores.iter().map(move |to| (from, to)));
+        for ((&from, near), (&to, far)) in
+            pairs.filter(|(from, to)| masses[*from.0] < masses[*to.0])
+        {
+            let length = |a: Pixel, b: Pixel| {
+                u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
+            };
+            let Some((length, start, stop)) =
+                near.iter().flat_map(|&a| far.iter().map(move |&b| (length(a, b), a, b))).min()
+            else {
+                continue;
+            };
+            let key = (masses[from], masses[to]);
+            if best.get(&key).is_none_or(|old| length < old.0) {
+                let [from, to, through] = [from, to, sea].map(|at| provinces.list[at].id);
+                let [start, stop] =
+                    [start, stop].map(|pixel| Some(provinces.spot(pixel).map(f64::floor)));
+                best.insert(
+                    key,
+                    (
+                        length,
+                        Link {
+                            from,
+                            to,
+                            kind: "sea".into(),
+                            through: Some(through),
+                            start,
+                            stop,
+                            comment: "Strait".into(),
+                        },
+                    ),
+                );
+            }
+        }
+    }
+    best.into_values().collect()
+}
+
+/// Straits of up to `longest` pixels, unless the mod has adjacencies of its own. The game needs
+/// one, so where there is no such strait the shortest is taken, or else two neighbours are joined.
+pub(crate) fn straits(draft: &mut Draft, provinces: &Provinces, longest: u32) -> Result<()> {
+    if !tables::links(draft.document(Part::Adjacencies)?.as_ref(), &mut Vec::new()).is_empty() {
+        return Ok(());
+    }
+    let all = crossings(provinces);
+    let limit =
+        all.iter().map(|crossing| crossing.0).min().unwrap_or(0).max(u64::from(longest).pow(2));
+    let mut links: Vec<_> =
+        all.into_iter().filter(|crossing| crossing.0 <= limit).map(|crossing| crossing.1).collect();
+    if links.is_empty() {
+        let mut pairs = provinces
+            .of_kind(Kind::Land)
+            .flat_map(|at| provinces.neighbors(at).iter().map(move |&other| [at, other]));
+        let pair = pairs.find(|pair| provinces.list[pair[1]].kind == Kind::Land);
+        let [from, to] = pair
+            .ok_or_else(|| {
+                codes::ADJACENCIES_EMPTY
+                    .say("no two land provinces can be joined")
+                    .remedy("paint at least two land provinces")
+            })?
+            .map(|at| provinces.list[at].id);
+        links.push(Link { from, to, comment: "The game needs one row".into(), ..Link::default() });
+    }
+    let rows = links.iter().map(write::link).collect::<Result<String>>()?;
+    draft.files.write(
+        &draft.path(Part::Adjacencies),
+        write::bytes([write::LINKS_HEADER, &rows, write::LINKS_END].concat())?,
+    );
+    Ok(())
+}
+
+/// `ambient_object.txt`, with the game's frame along the top and the bottom of the map.
+pub(crate) fn frame(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+    let size = provinces.size();
+    let edge = |(model, y): (&str, f64)| {
+        let piece = |x: u32| {
+            Object {
+                name: model.into(),
+                position: [x.into(), FRAME_HEIGHT, y],
+                ..Object::default()
+            }
+            .into()
+        };
+        let properties = [("use_animation", "no"), ("always_visible", "yes")]
+            .map(|(key, value)| (key.into(), value.into()))
+            .into();
+        write::ambient(&Ambient {
+            model: model.into(),
+            properties,
+            objects: (0..size.width).step_by(FRAME_PIECE).map(piece).collect(),
+        })
+    };
+    let edges = [("frame_top_left_entity", size.height.into()), ("frame_bottom_left_entity", 1.0)];
+    draft.create(&draft.path(Part::Ambient), |_| {
+        write::bytes(edges.into_iter().map(edge).collect::<Result<_>>()?)
+    })
+}

@@ -1,0 +1,338 @@
+//! The provinces that all else is made for, their definitions, and `default.map`.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Draft;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::eu4::data::{Climate, Definition, Ids, Settings, Spot};
+use crate::games::eu4::read::{Reader, tables};
+use crate::games::eu4::{Kind, Map, Part, codes, stock, write};
+use crate::games::paradox::Written;
+use crate::games::paradox::edit::bitmap::free_color;
+use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::raster::cluster::components;
+use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
+
+/// Water that is less than this part of the map, and does not reach its edge, is a lake.
+const LARGEST_LAKE: u64 = 200;
+/// More provinces than this means a picture that is not painted in flat colours.
+const MOST_PROVINCES: usize = 65_535;
+/// Recent versions of the game are reported to crash with a max_provinces far below their own.
+const LEAST_MAX_PROVINCES: u32 = 5000;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Province {
+    pub id: u32,
+    pub color: [u8; 3],
+    pub kind: Kind,
+}
+
+/// The painted provinces in order of ID. Shape `n` of the geometry is that of `list[n]`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Provinces {
+    pub list: Vec<Province>,
+    pub geometry: Geometry,
+}
+
+/// What decides the kind of a province that the mod does not define yet. Pictures may be of any size.
+#[derive(Default)]
+pub(crate) struct Kinds<'a> {
+    /// These come first.
+    pub given: BTreeMap<u32, Kind>,
+    pub water: Option<&'a Mask>,
+    pub lakes: Option<&'a Mask>,
+    pub wasteland: Option<&'a Mask>,
+    /// Grey levels, for want of `water`.
+    pub levels: Option<&'a Heights>,
+    /// Land that lies mostly at or above this level is wasteland.
+    pub wasteland_level: Option<f32>,
+}
+
+impl Provinces {
+    /// The provinces of a painted picture, and how many pixels were cleaned. A colour that the mod
+    /// defines keeps its ID; new ones take the next, in reading order.
+    pub fn painted(draft: &Draft, picture: &Image, kinds: &Kinds) -> Result<(Self, usize)> {
+        let mut rows =
+            tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
+        let reserved: HashSet<_> =
+            draft.settings.only_used_for_random.iter().map(|id| id.value).collect();
+        rows.sort_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
+        let (colors, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect());
+        let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
+        let mut ids: HashMap<_, _> = rows.iter().map(|row| (packed(row.color), row.id)).collect();
+        let mut highest = rows.iter().map(|row| row.id).chain(reserved).max().unwrap_or(0);
+        let mut painted = BTreeMap::new();
+        for color in colors.all_spans().map(|span| span.3).filter(|&color| color != 0) {
+            let id = *ids.entry(color).or_insert_with(|| {
+                highest = highest.saturating_add(1);
+                highest
+            });
+            let [_, red, green, blue] = color.to_be_bytes();
+            painted.insert(id, [red, green, blue]);
+        }
+        let labels = colors.map(|color| if color == 0 { 0 } else { ids[&color] });
+        Ok((Self::new(draft, &labels, &painted, kinds)?, cleaned))
+    }
+
+    /// The provinces of a map whose labels are their IDs. A defined ID keeps its colour.
+    pub fn labelled(draft: &Draft, labels: &Labels, kinds: &Kinds) -> Result<Self> {
+        let rows =
+            tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
+        let mut colors: BTreeMap<_, _> = rows.iter().rev().map(|row| (row.id, row.color)).collect();
+        let mut used: HashSet<_> = colors.values().copied().collect();
+        for id in labels.areas(Surface::Flat).into_keys().take(MOST_PROVINCES + 1) {
+            used.insert(*colors.entry(id).or_insert_with(|| free_color(id, &used)));
+        }
+        Self::new(draft, labels, &colors, kinds)
+    }
+
+    /// The provinces of a loaded map, if it has a bitmap.
+    pub fn of(map: &Map) -> Option<Self> {
+        let geometry = map.geometry.as_ref()?;
+        let painted = (0..map.provinces.len()).filter(|&at| geometry.shapes[at].pixels > 0);
+        let (mut numbers, mut list) = (vec![0; map.provinces.len() + 1], Vec::new());
+        for at in painted {
+            list.push(Province {
+                id: map.provinces[at].id,
+                color: map.provinces[at].color,
+                kind: map.standings[at].kind,
+            });
+            numbers[at + 1] = list.len() as u32;
+        }
+        Some(Self {
+            geometry: Geometry::of_labels(
+                geometry.labels.map(|label| numbers[label as usize]),
+                list.len(),
+            ),
+            list,
+        })
+    }
+
+    fn new(
+        draft: &Draft,
+        labels: &Labels,
+        colors: &BTreeMap<u32, [u8; 3]>,
+        kinds: &Kinds,
+    ) -> Result<Self> {
+        let (size, ids) =
+            (labels.size(), labels.areas(Surface::Flat).into_keys().collect::<Vec<_>>());
+        if size.width % stock::SIDE_UNIT != 0 || size.height % stock::SIDE_UNIT != 0 {
+            let [width, height] =
+                [size.width, size.height].map(|side| side.next_multiple_of(stock::SIDE_UNIT));
+            return Err(codes::SIZE_NOT_MULTIPLE
+                .say(format!("the provinces are {size} pixels"))
+                .remedy(format!("enlarge the canvas to {width}x{height}")));
+        }
+        if let Some((y, x, ..)) = labels.all_spans().find(|span| span.3 == 0) {
+            return Err(codes::COLOR_BLACK
+                .say("this pixel is in no province")
+                .remedy("give every pixel a province")
+                .at_pixel(x, y));
+        }
+        if ids.len() > MOST_PROVINCES {
+            return Err(Diagnostic::error(
+                "LIMIT_PROVINCES",
+                format!("there are {} provinces", ids.len()),
+            )
+            .remedy("paint each province in one flat colour"));
+        }
+        let numbered = labels.map(|id| ids.partition_point(|&other| other <= id) as u32);
+        let list =
+            ids.iter().map(|&id| Province { id, color: colors[&id], kind: Kind::Land }).collect();
+        let mut provinces = Self { list, geometry: Geometry::of_labels(numbered, ids.len()) };
+        provinces.sort_out(draft, kinds)?;
+        Ok(provinces)
+    }
+
+    /// For each province, whether a mask of any size covers most of it.
+    fn mostly(&self, mask: Option<&Mask>) -> Result<Vec<bool>> {
+        let Some(mask) = mask else { return Ok(vec![false; self.list.len()]) };
+        let covered =
+            self.geometry.labels.paint(&mask.resize(self.size()).invert(), 0)?.areas(Surface::Flat);
+        Ok((1..)
+            .zip(&self.geometry.shapes)
+            .map(|(label, shape)| {
+                covered.get(&label).is_some_and(|area| area * 2.0 > shape.pixels as f64)
+            })
+            .collect())
+    }
+
+    fn sort_out(&mut self, draft: &Draft, kinds: &Kinds) -> Result<()> {
+        let low =
+            kinds.levels.map(|levels| levels.above(f32::from(stock::SEA_LEVEL) - 0.5).invert());
+        let high = kinds
+            .levels
+            .zip(kinds.wasteland_level)
+            .map(|(levels, level)| levels.above(level - 0.5));
+        let (wet, lakes) = (self.mostly(kinds.water.or(low.as_ref()))?, self.mostly(kinds.lakes)?);
+        let (barren, lofty) = (self.mostly(kinds.wasteland)?, self.mostly(high.as_ref())?);
+        let (size, shapes) = (self.size(), &self.geometry.shapes);
+        for (at, province) in self.list.iter_mut().enumerate() {
+            province.kind = if lakes[at] {
+                Kind::Lake
+            } else if barren[at] || lofty[at] {
+                Kind::Wasteland
+            } else {
+                Kind::Land
+            };
+        }
+        for body in components(shapes.len(), |at| &shapes[at].neighbors, |at| wet[at] && !lakes[at])
+        {
+            let is_at_edge = |&at: &usize| {
+                shapes[at].min.0 == 0
+                    || shapes[at].min.1 == 0
+                    || shapes[at].max.0 == size.width - 1
+                    || shapes[at].max.1 == size.height - 1
+            };
+            let is_small = body.iter().map(|&at| shapes[at].pixels).sum::<u64>() * LARGEST_LAKE
+                < size.pixels() as u64;
+            let kind =
+                if is_small && !body.iter().any(is_at_edge) { Kind::Lake } else { Kind::Sea };
+            body.into_iter().for_each(|at| self.list[at].kind = kind);
+        }
+        // What the mod's own lists say stands. A province in one of its areas that they do not list is land.
+        let (areas, climate) = (
+            draft.read(Part::Areas, Reader::province_lists)?,
+            draft.read(Part::Climate, Reader::climate)?,
+        );
+        let has_lists = !draft.settings.sea_starts.is_empty();
+        let stated = (areas
+            .iter()
+            .flat_map(|area| &area.members)
+            .filter(|_| has_lists)
+            .map(|id| (id.value, Kind::Land)))
+        .chain(climate.zone(Climate::IMPASSABLE).map(|id| (id.value, Kind::Wasteland)))
+        .chain(draft.settings.sea_starts.iter().map(|id| (id.value, Kind::Sea)))
+        .chain(draft.settings.lakes.iter().map(|id| (id.value, Kind::Lake)));
+        for (id, kind) in kinds.given.iter().map(|(&id, &kind)| (id, kind)).chain(stated) {
+            self.position(id).into_iter().for_each(|at| self.list[at].kind = kind);
+        }
+        Ok(())
+    }
+
+    pub fn size(&self) -> Size {
+        self.geometry.size()
+    }
+
+    pub fn width(&self) -> f64 {
+        self.size().width.into()
+    }
+
+    pub fn position(&self, id: u32) -> Option<usize> {
+        self.list.binary_search_by_key(&id, |province| province.id).ok()
+    }
+
+    /// The positions of the provinces of one kind.
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = usize> + Clone {
+        (0..self.list.len()).filter(move |&at| self.list[at].kind == kind)
+    }
+
+    pub fn neighbors(&self, at: usize) -> &[usize] {
+        &self.geometry.shapes[at].neighbors
+    }
+
+    pub fn center(&self, at: usize) -> (f64, f64) {
+        self.geometry.shapes[at].center
+    }
+
+    pub fn is_coastal(&self, at: usize) -> bool {
+        self.neighbors(at).iter().any(|&other| self.list[other].kind == Kind::Sea)
+    }
+
+    pub fn mask(&self, test: impl Fn(Kind) -> bool + Sync) -> Mask {
+        self.geometry
+            .labels
+            .mask(|label| label.checked_sub(1).is_some_and(|at| test(self.list[at as usize].kind)))
+    }
+
+    /// The middle of a pixel, as the game's files give it.
+    pub fn spot(&self, (x, y): Pixel) -> Spot {
+        [f64::from(x) + 0.5, f64::from(self.size().height - y) - 0.5]
+    }
+
+    /// The IDs of one kind that a list lacks.
+    pub fn unlisted<'a>(
+        &self,
+        kind: Kind,
+        listed: impl IntoIterator<Item = &'a Written<u32>>,
+    ) -> Vec<u32> {
+        let listed: HashSet<_> = listed.into_iter().map(|id| id.value).collect();
+        self.of_kind(kind).map(|at| self.list[at].id).filter(|id| !listed.contains(id)).collect()
+    }
+}
+
+/// The province bitmap. It replaces the mod's own, which may have had soft edges.
+pub(crate) fn bitmap(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+    let colors = provinces
+        .list
+        .iter()
+        .map(|&Province { color: [red, green, blue], .. }| Color::rgb(red, green, blue));
+    let picture = provinces
+        .geometry
+        .labels
+        .to_image(&[Color::BLACK].into_iter().chain(colors).collect::<Vec<_>>());
+    draft.files.write(&draft.path(Part::Provinces), picture.to_bmp()?);
+    Ok(())
+}
+
+/// The rows and settings that the provinces lack. `reserve` IDs are set aside for the Random New
+/// World, unless some are already.
+pub(crate) fn definitions(draft: &mut Draft, provinces: &Provinces, reserve: u32) -> Result<()> {
+    let (path, old) = (draft.path(Part::Definitions), draft.settings.clone());
+    let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
+    let defined: HashSet<_> = rows.iter().map(|row| row.id).collect();
+    let new = provinces.list.iter().filter(|province| !defined.contains(&province.id));
+    let mut new: Vec<_> = new
+        .map(|province| Definition { id: province.id, color: province.color, name: "x".into() })
+        .collect();
+    let painted = provinces.list.last().map_or(0, |province| province.id);
+    let highest = defined.into_iter().fold(painted, u32::max);
+    let count = if old.only_used_for_random.is_empty() { reserve } else { 0 };
+    let reserved: Vec<_> = (1..=count).filter_map(|step| highest.checked_add(step)).collect();
+    let mut used: HashSet<_> =
+        rows.iter().map(|row| row.color).chain(new.iter().map(|row| row.color)).collect();
+    for &id in &reserved {
+        let color = free_color(id, &used);
+        used.insert(color);
+        new.push(Definition { id, color, name: "RNW".into() });
+    }
+    draft.create_text(&path, |_| Ok(write::DEFINITIONS_HEADER.into()))?;
+    draft.append(&path, &new.iter().map(write::definition).collect::<Result<String>>()?)?;
+
+    let (size, needed) = (provinces.size(), reserved.last().unwrap_or(&painted).saturating_add(1));
+    let lists = [
+        ("sea_starts", provinces.unlisted(Kind::Sea, &old.sea_starts)),
+        ("lakes", provinces.unlisted(Kind::Lake, &old.lakes)),
+        ("only_used_for_random", reserved),
+    ];
+    if !draft.has(Part::DEFAULT_MAP)? {
+        let ids = |ids: &[u32]| ids.iter().map(|&id| id.into()).collect::<Ids>();
+        let [sea_starts, lakes, only_used_for_random] = lists.map(|list| ids(&list.1));
+        let [width, height, max_provinces] =
+            [size.width, size.height, needed.max(LEAST_MAX_PROVINCES)]
+                .map(|number| Some(number.into()));
+        let settings = Settings {
+            width,
+            height,
+            max_provinces,
+            sea_starts,
+            lakes,
+            only_used_for_random,
+            tree: ids(&[3, 4, 7, 10]),
+            ..old
+        };
+        return draft.append(Part::DEFAULT_MAP, &write::settings(&settings)?);
+    }
+    draft.add_ids(Part::DEFAULT_MAP, &lists)?;
+    draft.edit(Part::DEFAULT_MAP, |root, splices| {
+        let limit = old.max_provinces.map_or(0, |limit| limit.value).max(needed);
+        for (key, value) in
+            [("width", size.width), ("height", size.height), ("max_provinces", limit)]
+        {
+            splices.put(root, key, &value.to_string());
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,363 @@
+//! The layers of the navigator, and its picture.
+
+use super::{Card, Request};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Source;
+use crate::games::eu4::data::{Slot, Spot};
+use crate::games::eu4::{Kind, Level, Map, Part, stock};
+use crate::games::paradox::{Layers, rivers};
+use crate::raster::bmp::Bmp;
+use crate::raster::png::{self, Pixels};
+use crate::raster::{Color, Size};
+use crate::view::navigator::{
+    self as page, Class, Coordinates, Frame, Ground, LAKE, LAND, Layer, Line, Marker, Navigator,
+    Overlay, Record, SEA, muted, patchwork, sea_shade,
+};
+
+const LAYERS: [&str; 9] = [
+    "province",
+    "area",
+    "region",
+    "superregion",
+    "continent",
+    "terrain",
+    "climate",
+    "height",
+    "rivers",
+];
+const LEVELS: [Level; 4] = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
+/// By grey level.
+const RELIEF: [(f32, Color); 7] = [
+    (0.0, Color::rgb(24, 52, 96)),
+    (93.0, Color::rgb(116, 168, 208)),
+    (94.0, Color::rgb(118, 164, 110)),
+    (112.0, Color::rgb(204, 208, 140)),
+    (145.0, Color::rgb(190, 150, 100)),
+    (190.0, Color::rgb(140, 112, 100)),
+    (240.0, Color::WHITE),
+];
+/// The first zone that a province is in gives its colour.
+const ZONES: [(&str, Color); 6] = [
+    ("tropical", Color::rgb(84, 158, 104)),
+    ("arid", Color::rgb(238, 208, 132)),
+    ("arctic", Color::rgb(244, 246, 250)),
+    ("severe_winter", Color::rgb(168, 176, 216)),
+    ("normal_winter", Color::rgb(172, 204, 216)),
+    ("mild_winter", Color::rgb(188, 216, 190)),
+];
+
+/// A value for each cell, from its card. Cell 0 has none.
+fn by_cell<'a, K>(cards: &'a [Card], key: impl Fn(usize, &'a Card) -> Option<K>) -> Vec<Option<K>> {
+    let keys = cards.iter().enumerate().map(|(at, card)| key(at, card).filter(|_| card.pixels > 0));
+    [None].into_iter().chain(keys).collect()
+}
+
+fn group_of(map: &Map, at: usize, level: usize) -> Option<usize> {
+    let of = &map.standings[at];
+    [of.area, of.region, of.superregion, of.continent][level]
+}
+
+fn capitalised(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
+}
+
+fn kinds(map: &Map, cards: &[Card]) -> Vec<page::Kind> {
+    let numbers = |keys: Vec<Option<usize>>| {
+        keys.into_iter().map(|key| key.map_or(0, |at| at as u32 + 1)).collect()
+    };
+    let province = |(at, card): (usize, &Card)| {
+        let mut record = Record {
+            id: card.id.to_string(),
+            name: card.name.into(),
+            keys: vec![format!("PROV{}", card.id)],
+            source: card.source.clone(),
+            ..Record::default()
+        };
+        record.text(
+            "Kind",
+            format!("{}{}", card.kind.name(), if card.coastal { ", coastal" } else { "" }),
+        );
+        for (level, label) in ["Area", "Region", "Superregion", "Continent"].into_iter().enumerate()
+        {
+            record.links(label, level + 1, group_of(map, at, level));
+        }
+        record.text("Terrain", card.terrain.unwrap_or_default());
+        record.text("Climate", card.climates.join(", "));
+        record.text("Colour", card.color.map(|channel| channel.to_string()).join(", "));
+        record.text("Pixels", card.pixels);
+        record.text("History", card.history.join(", "));
+        record.links(
+            "Neighbours",
+            0,
+            card.neighbors.iter().filter_map(|&id| map.provinces.position(id)),
+        );
+        record
+    };
+    let mut kinds = vec![page::Kind {
+        name: "Province".into(),
+        of_cell: numbers(by_cell(cards, |at, _| Some(at))),
+        records: cards.iter().enumerate().map(province).collect(),
+    }];
+    for (number, level) in LEVELS.into_iter().enumerate() {
+        let listed = map.groups(level);
+        // A continent lists provinces, as an area does; the other levels list the one below.
+        let (label, below) =
+            [("Provinces", 0), ("Areas", 1), ("Regions", 2), ("Provinces", 0)][number];
+        let mut members = vec![std::collections::BTreeSet::new(); listed.len()];
+        for (at, group) in (0..cards.len()).filter_map(|at| Some((at, group_of(map, at, number)?)))
+        {
+            members[group].extend(if below == 0 { Some(at) } else { group_of(map, at, below - 1) });
+        }
+        let records = listed.into_iter().zip(members).map(|((key, place), members)| {
+            let mut record = Record {
+                id: key.into(),
+                name: map.names.name(key).unwrap_or_default().into(),
+                source: map.documents.name(place),
+                ..Record::default()
+            };
+            record.links(label, below, members);
+            record
+        });
+        kinds.push(page::Kind {
+            name: capitalised(level.name()),
+            of_cell: numbers(by_cell(cards, |at, _| group_of(map, at, number))),
+            records: records.collect(),
+        });
+    }
+    kinds
+}
+
+/// A layer of the records of one kind, each tinted unlike its neighbours, and blue if it is water.
+fn patches(map: &Map, cards: &[Card], number: usize, kind: &page::Kind) -> Layer {
+    let keys: Vec<_> = kind.of_cell.iter().map(|record| record.checked_sub(1)).collect();
+    let mut layer = Layer::of_keys(&kind.name, number, &keys, |&at| {
+        let record = &kind.records[at as usize];
+        Class::new(if record.name.is_empty() { &record.id } else { &record.name }, LAND)
+    });
+    let shapes = map.geometry.iter().flat_map(|geometry| (1..).zip(&geometry.shapes));
+    let tints = patchwork(
+        &layer,
+        shapes.flat_map(|(cell, shape)| {
+            shape.neighbors.iter().map(move |&next| (cell, next as u32 + 1))
+        }),
+    );
+    let mut firmest = vec![Kind::Lake; layer.classes.len() + 1];
+    for (card, &class) in cards.iter().zip(&layer.of_cell[1..]) {
+        firmest[class as usize] = firmest[class as usize].min(card.kind);
+    }
+    for ((class, tint), kind) in layer.classes.iter_mut().zip(tints).zip(&firmest[1..]) {
+        let color = [tint, Color::rgb(150, 146, 138), sea_shade(tint), LAKE][*kind as usize];
+        (class.color, class.stripe) = (color, color);
+    }
+    layer
+}
+
+fn terrain(map: &Map, cards: &[Card]) -> Layer {
+    Layer::of_keys(
+        "Terrain",
+        0,
+        &by_cell(cards, |_, card| card.terrain.filter(|_| !card.kind.is_water())),
+        |&name| {
+            let category = map.terrain.categories.iter().find(|category| category.name == name);
+            Class::new(name, category.and_then(|category| category.color).map_or(LAND, muted))
+        },
+    )
+}
+
+fn climate(cards: &[Card]) -> Layer {
+    let zone = |card: &Card| {
+        ZONES.iter().position(|zone| card.climates.contains(&zone.0)).unwrap_or(ZONES.len())
+    };
+    let keys = by_cell(cards, |_, card| {
+        (!card.kind.is_water())
+            .then(|| if card.kind == Kind::Land { zone(card) } else { ZONES.len() + 1 })
+    });
+    let others =
+        [("temperate", Color::rgb(206, 218, 150)), ("impassable", Color::rgb(150, 146, 138))];
+    Layer::of_keys("Climate", 0, &keys, |&at| {
+        let (name, color) = ZONES.get(at).copied().unwrap_or_else(|| others[at - ZONES.len()]);
+        Class::new(name.replace('_', " "), color)
+    })
+}
+
+/// A layer that shows an 8-bit part of the map, with a legend of some indices. It is blank without that part.
+fn picture(
+    map: &Map,
+    layers: &Layers,
+    (name, part): (&str, Part),
+    color: impl Fn(u8) -> Color,
+    legend: &[(&str, u8)],
+) -> Result<Layer> {
+    let bitmap = layers
+        .read(&map.path(part))?
+        .and_then(|bytes| Bmp::parse(bytes).ok())
+        .filter(|bitmap| bitmap.header().bits == 8);
+    let palette: Vec<_> = (0..=u8::MAX).map(&color).collect();
+    let picture = bitmap.map(|bitmap| {
+        png::encode(bitmap.size(), Pixels::Indexed(&palette), |y, row| {
+            row.copy_from_slice(bitmap.row(y))
+        })
+    });
+    let classes = legend
+        .iter()
+        .filter(|_| picture.is_some())
+        .map(|&(name, index)| Class::new(name, color(index)))
+        .collect();
+    Ok(Layer { name: name.into(), classes, picture, ..Layer::default() })
+}
+
+fn river_color(index: u8) -> Color {
+    match (index, rivers::PALETTE.iter().find(|entry| entry.0 == index)) {
+        (rivers::WATER, _) => SEA.mix(Color::WHITE, 0.55),
+        (rivers::NARROWEST..=rivers::WIDEST, _) => Color::rgb(40, 140, 220)
+            .mix(Color::rgb(0, 20, 110), f32::from(index - rivers::NARROWEST) / 8.0),
+        (..rivers::NARROWEST, Some(&(_, [red, green, blue]))) => Color::rgb(red, green, blue),
+        _ => LAND,
+    }
+}
+
+fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
+    let point = |[x, y]: Spot| [x as f32, height as f32 - y as f32];
+    let spots = |slot: Slot, wanted: fn(&Card) -> bool| {
+        let placed = cards
+            .iter()
+            .filter(|card| card.pixels > 0 && wanted(card))
+            .filter_map(|card| map.positions.find(card.id));
+        placed.map(|position| point(position.points[slot as usize])).collect()
+    };
+    let anchor = |id: u32| {
+        cards[map.provinces.position(id)?].pixel.map(|(x, y)| [x as f32 + 0.5, y as f32 + 0.5])
+    };
+    let (red, gold) = (Color::rgb(200, 40, 40), Color::rgb(168, 112, 0));
+    let straits = map.links.iter().filter_map(|link| {
+        let ends = [
+            link.start.map(point).or(anchor(link.from))?,
+            link.stop.map(point).or(anchor(link.to))?,
+        ];
+        Some(Line { points: ends.into(), width: 2.0, color: red })
+    });
+    let seat = |name: &str| {
+        anchor(map.trade_nodes.iter().find(|node| node.name == name)?.location.as_ref()?.value)
+    };
+    let routes = map
+        .trade_nodes
+        .iter()
+        .flat_map(|node| node.outgoing.iter().map(move |route| (node, route)))
+        .map(|(node, route)| {
+            let points = seat(&node.name)
+                .into_iter()
+                .chain(route.control.iter().copied().map(point))
+                .chain(seat(&route.name));
+            Line { points: points.collect(), width: 1.5, color: gold }
+        });
+    let (points, captions) = map
+        .trade_nodes
+        .iter()
+        .filter_map(|node| Some((seat(&node.name)?, node.name.clone())))
+        .unzip();
+    vec![
+        Overlay {
+            lines: straits.collect(),
+            shown: true,
+            ..Overlay::new("Adjacencies", red, Marker::Circle)
+        },
+        Overlay {
+            points: spots(Slot::City, |card| card.kind == Kind::Land),
+            ..Overlay::new("Cities", Color::rgb(60, 50, 40), Marker::Dot)
+        },
+        Overlay {
+            points: spots(Slot::Port, |card| card.coastal),
+            ..Overlay::new("Ports", Color::rgb(20, 70, 150), Marker::Diamond)
+        },
+        Overlay {
+            points: spots(Slot::Unit, |card| card.kind.is_passable()),
+            ..Overlay::new("Units", Color::rgb(130, 40, 130), Marker::Dot)
+        },
+        Overlay {
+            points,
+            captions,
+            lines: routes.collect(),
+            ..Overlay::new("Trade", gold, Marker::Square)
+        },
+    ]
+}
+
+/// The picture and the navigator; nothing for a map without a province bitmap.
+pub(super) fn draw(
+    map: &Map,
+    layers: &Layers,
+    cards: &[Card],
+    request: &Request,
+    findings: &[Diagnostic],
+) -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let Some(geometry) = &map.geometry else { return Ok(Vec::new()) };
+    let refuse = |message: String| Diagnostic::error("USAGE_REQUEST", message);
+    let (whole, wanted) = (geometry.size(), request.layer.as_deref().unwrap_or("area"));
+    let unknown = || {
+        refuse(format!("there is no layer `{wanted}`"))
+            .remedy(format!("use one of: {}", LAYERS.join(", ")))
+            .suggest(wanted, LAYERS)
+    };
+    let layer = LAYERS.iter().position(|&name| name == wanted).ok_or_else(unknown)?;
+    let [left, top, width, height] = request.tile.unwrap_or([0, 0, whole.width, whole.height]);
+    let frame =
+        Frame { left, top, size: Size::new(width, height)?, scale: request.scale.unwrap_or(1) };
+    frame.size.expect_inside(left, top, whole)?;
+    if !(1..=16).contains(&frame.scale) {
+        return Err(refuse(format!("the scale is {}", frame.scale)).remedy("use 1 to 16"));
+    }
+    let kinds = kinds(map, cards);
+    let mut all: Vec<_> =
+        kinds.iter().enumerate().map(|(number, kind)| patches(map, cards, number, kind)).collect();
+    let levels = [
+        ("0", 0),
+        ("93, under water", stock::SEA_LEVEL - 1),
+        ("94, the shore", stock::SEA_LEVEL),
+        ("112", 112),
+        ("145", 145),
+        ("190", 190),
+        ("240", 240),
+    ];
+    let marks = [
+        ("source", 0),
+        ("join", 1),
+        ("branch", 2),
+        ("narrowest", rivers::NARROWEST),
+        ("widest", rivers::WIDEST),
+    ];
+    all.extend([
+        terrain(map, cards),
+        climate(cards),
+        picture(
+            map,
+            layers,
+            ("Height", Part::Heights),
+            |level| Color::on_scale(&RELIEF, level.into()),
+            &levels,
+        )?,
+        picture(map, layers, ("Rivers", Part::Rivers), river_color, &marks)?,
+    ]);
+    let ground = cards
+        .iter()
+        .map(|card| [Ground::Land, Ground::Land, Ground::Sea, Ground::Lake][card.kind as usize]);
+    let navigator = Navigator {
+        title: map.title.clone().unwrap_or_else(|| "Europa Universalis IV map".into()),
+        cells: &geometry.labels,
+        wraps: true,
+        coordinates: Coordinates::FromBottom,
+        ground: [Ground::Void].into_iter().chain(ground).collect(),
+        kinds,
+        layers: all,
+        overlays: overlays(map, cards, whole.height),
+        findings: (!request.is_view()).then_some(findings),
+        layer,
+        focus: request.tile,
+    };
+    let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());
+    let [picture, page] = if request.tile.is_some() {
+        ["tile.png", "tile.html"]
+    } else {
+        ["overview.png", "navigator.html"]
+    };
+    Ok(vec![(picture, png?), (page, html)])
+}

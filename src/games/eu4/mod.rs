@@ -1,0 +1,16 @@
+//! Europa Universalis IV: a mod's map as one model, its checks, generators and edits.
+
+pub(crate) mod check;
+pub(crate) mod codes;
+pub(crate) mod data;
+pub(crate) mod edit;
+pub(crate) mod generate;
+pub(crate) mod inspect;
+mod model;
+mod read;
+mod references;
+pub(crate) mod stock;
+pub(crate) mod write;
+
+pub(crate) use model::{Kind, Level, Map, Part};
+pub(crate) use read::is_mod;

@@ -1,0 +1,206 @@
+//! Draws rivers as the games need them: one pixel wide, joined by edges, with one source to a system.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use super::{JOIN, LAND, NARROWEST, SOURCE, WATER, WIDEST, is_river};
+use crate::games::paradox::geometry::{Pixel, beside};
+use crate::raster::Mask;
+use crate::raster::bmp::Bmp;
+use crate::raster::drainage::Course;
+
+/// A shorter river is left out.
+const SHORTEST: usize = 6;
+/// How far a tributary goes out of its way to a place where it can join.
+const DETOUR: usize = 24;
+/// A river that ends this near to another is meant to join it.
+const GAP: usize = 5;
+
+/// How many widths a river gains when its flow doubles.
+const WIDENING: f32 = 1.3;
+
+/// A pixel, and the index of the river's width there.
+type Step = (Pixel, u8);
+
+/// The flow of a course that is drawn at a width from 1 to 9.
+pub(crate) fn flow_of_width(width: f32) -> f32 {
+    libm::exp2f((width - 0.5) / WIDENING)
+}
+
+/// A river map with these courses, which run downstream. Each is cut where it meets water, and
+/// ends where it meets a river that is drawn already.
+pub(crate) fn draw(water: &Mask, courses: &[Course], palette: &[[u8; 3]]) -> Bmp {
+    let size = water.size();
+    let mut canvas = Canvas(Bmp::new(size, Some(palette)));
+    for y in 0..size.height {
+        let row = canvas.0.row_mut(y);
+        row.fill(LAND);
+        water.spans(y).for_each(|(start, end)| row[start as usize..end as usize].fill(WATER));
+    }
+    let mut pending: Vec<_> = courses.iter().flat_map(|course| stretches(water, course)).collect();
+    // A river waits until what it flows into is drawn. Those that flow into nothing come last.
+    while !pending.is_empty() {
+        let before = pending.len();
+        pending.retain(|steps| !canvas.river(water, steps, false));
+        if pending.len() == before {
+            let longest = (0..before).max_by_key(|&at| pending[at].len()).unwrap_or(0);
+            canvas.river(water, &pending.remove(longest), true);
+        }
+    }
+    canvas.0
+}
+
+/// The pixels of a course, joined by edges, in runs over land that each end on their first of water.
+fn stretches(water: &Mask, course: &Course) -> Vec<Vec<Step>> {
+    let size = water.size();
+    let mut stretches = vec![Vec::new()];
+    for pair in course.points.windows(2) {
+        let (from, to) = (size.pixel(pair[0].0), size.pixel(pair[1].0));
+        let (across, down) = (u64::from(from.0.abs_diff(to.0)), u64::from(from.1.abs_diff(to.1)));
+        if across * 2 > size.width.into() {
+            stretches.push(Vec::new());
+            continue;
+        }
+        let width =
+            (NARROWEST + (libm::log2f(pair[0].1.max(1.0)) * WIDENING).min(16.0) as u8).min(WIDEST);
+        let (mut at, mut moved) = (from, (0, 0));
+        loop {
+            let last = stretches.len() - 1;
+            if stretches[last].last().is_none_or(|step: &Step| step.0 != at) {
+                stretches[last].push((at, width));
+            }
+            if water.get(at.0, at.1) {
+                stretches.push(Vec::new());
+            }
+            let toward = |own: u32, goal: u32| if goal > own { own + 1 } else { own - 1 };
+            if at == to {
+                break;
+            } else if (2 * moved.0 + 1) * down < (2 * moved.1 + 1) * across {
+                (at.0, moved.0) = (toward(at.0, to.0), moved.0 + 1);
+            } else {
+                (at.1, moved.1) = (toward(at.1, to.1), moved.1 + 1);
+            }
+        }
+    }
+    stretches.retain(|steps| steps.len() >= SHORTEST);
+    stretches
+}
+
+/// The steps without the loops and hairpins at which a river would touch itself.
+fn untangled(steps: impl IntoIterator<Item = Step>) -> Vec<Step> {
+    let (mut path, mut places) = (Vec::<Step>::new(), HashMap::new());
+    for step in steps {
+        let touched = beside(step.0).into_iter().filter_map(|pixel| Some(places.get(&pixel)? + 1));
+        let keep = touched.chain(places.get(&step.0).copied()).min().unwrap_or(0);
+        path.drain(keep..).for_each(|dropped| _ = places.remove(&dropped.0));
+        places.insert(step.0, path.len());
+        path.push(step);
+    }
+    path
+}
+
+struct Canvas(Bmp);
+
+impl Canvas {
+    fn touched(&self, pixel: Pixel) -> impl Iterator<Item = Pixel> {
+        beside(pixel).into_iter().filter(|&(x, y)| is_river(&self.0, x, y))
+    }
+
+    fn index(&self, (x, y): Pixel) -> Option<u8> {
+        self.0.row((y < self.0.size().height).then_some(y)?).get(x as usize).copied()
+    }
+
+    fn is_free(&self, pixel: Pixel) -> bool {
+        self.index(pixel).is_some_and(|index| index > WIDEST)
+            && self.touched(pixel).next().is_none()
+    }
+
+    /// Whether a tributary may end here: beside one pixel of a river, which is plain and has no other.
+    fn is_join(&self, pixel: Pixel) -> bool {
+        let mut touched = self.touched(pixel);
+        let main =
+            touched.next().filter(|_| touched.next().is_none() && self.index(pixel) == Some(LAND));
+        main.is_some_and(|main| {
+            self.index(main) >= Some(NARROWEST) && self.touched(main).count() == 2
+        })
+    }
+
+    /// The shortest way over free land from a pixel to a join, without that pixel.
+    fn way_to_join(&self, from: Pixel, reach: usize) -> Option<Vec<Pixel>> {
+        let (mut came, mut front) = (BTreeMap::from([(from, from)]), VecDeque::from([(from, 0)]));
+        while let Some((at, length)) = front.pop_front().filter(|next| next.1 < reach) {
+            for next in beside(at) {
+                if self.is_join(next) {
+                    let back =
+                        std::iter::successors(Some(at), |pixel| Some(came[pixel])).take(length);
+                    let mut way: Vec<_> = [next].into_iter().chain(back).collect();
+                    way.reverse();
+                    return Some(way);
+                }
+                if self.is_free(next) && self.index(next) == Some(LAND) && !came.contains_key(&next)
+                {
+                    came.insert(next, at);
+                    front.push_back((next, length + 1));
+                }
+            }
+        }
+        None
+    }
+
+    /// Draws a river if it reaches water or another river, or `anyway`. Says whether it is dealt with.
+    fn river(&mut self, water: &Mask, steps: &[Step], anyway: bool) -> bool {
+        let start = steps.iter().position(|step| self.is_free(step.0)).unwrap_or(steps.len());
+        let free = steps[start..].iter().take_while(|step| self.is_free(step.0)).count();
+        let Some(&((x, y), width)) = steps[start..start + free].last() else { return true };
+        let is_blocked = start + free < steps.len();
+        let reach = if is_blocked { DETOUR } else { GAP };
+        let way = (!water.get(x, y)).then(|| self.way_to_join((x, y), reach)).flatten();
+        if way.is_none() && !water.get(x, y) && !is_blocked && !anyway {
+            return false;
+        }
+        let detour = way.iter().flatten().map(|&pixel| (pixel, width));
+        let mut path = untangled(steps[start..start + free].iter().copied().chain(detour));
+        if let [first, .., last] = &mut path[..] {
+            *(if way.is_some() { &mut last.1 } else { &mut first.1 }) =
+                if way.is_some() { JOIN } else { SOURCE };
+        }
+        if path.len() >= SHORTEST {
+            path.into_iter().for_each(|((x, y), index)| self.0.row_mut(y)[x as usize] = index);
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::paradox::rivers::systems;
+    use crate::geo::Point;
+    use crate::raster::Size;
+    use crate::raster::noise::scatter;
+
+    #[test]
+    fn any_scribble_becomes_valid_rivers() {
+        let water = Mask::from_fn(Size { width: 96, height: 64 }, |x, y| {
+            x < 6 || x.abs_diff(50) + y.abs_diff(30) < 5
+        });
+        let mut joins = 0;
+        for seed in 0..200 {
+            let random = |line, at| f64::from(scatter(line, at, seed)) * 0.55 + 0.5;
+            let course = |line| Course {
+                points: (0..4)
+                    .map(|at| (Point::new(random(line, at), random(line, at + 9)), 2.0))
+                    .collect(),
+            };
+            let bitmap = draw(&water, &(0..12).map(course).collect::<Vec<_>>(), &[]);
+            let systems = systems(&bitmap);
+            assert!(!systems.is_empty());
+            assert_eq!(
+                systems.iter().flat_map(|system| system.faults(&bitmap)).collect::<Vec<_>>(),
+                [],
+                "seed {seed}"
+            );
+            joins += (0..64).flat_map(|y| bitmap.row(y)).filter(|&&index| index == JOIN).count();
+        }
+        assert!(joins > 400, "{joins}");
+    }
+}

@@ -1,0 +1,123 @@
+//! Where rain runs: the courses of rivers, from a height field.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Heights, Mask};
+use crate::geo::Point;
+
+const NONE: u32 = u32::MAX;
+
+/// One river, from its source to the water or to the river that it joins.
+pub(crate) struct Course {
+    /// Each place, with how many times the least flow of a river passes there.
+    pub points: Vec<(Point, f32)>,
+}
+
+impl Heights {
+    /// The rivers, each after the one that it joins. A river begins where the `rain` of the pixels
+    /// that drain through it adds up to `least`, or to less if no river would be that large.
+    ///
+    /// Water leaves a hollow over the lowest point of its rim. With no water, the edges drain.
+    pub(crate) fn courses(
+        &self,
+        water: &Mask,
+        rain: impl Fn(u32, u32) -> f32,
+        least: f32,
+    ) -> Vec<Course> {
+        let size = self.size();
+        let pixel = |cell: u32| (cell % size.width, cell / size.width);
+        let (order, downs) = self.descents(water);
+        let mut flows = vec![0.0f32; size.pixels()];
+        let mut mains = vec![NONE; size.pixels()];
+        for &cell in order.iter().rev() {
+            let ((x, y), down) = (pixel(cell), downs[cell as usize] as usize);
+            flows[cell as usize] += rain(x, y);
+            flows[down] += flows[cell as usize];
+            if mains[down] == NONE || flows[cell as usize] > flows[mains[down] as usize] {
+                mains[down] = cell;
+            }
+        }
+        let least =
+            least.min(order.iter().map(|&cell| flows[cell as usize]).fold(0.0, f32::max) / 3.0);
+        let is_mouth = |cell: u32| {
+            let down = downs[cell as usize];
+            flows[cell as usize] > least
+                && (mains[down as usize] != cell || downs[down as usize] == down)
+        };
+        let course = |mouth: u32| {
+            // A river is followed some way up the brook that it starts as, so that none is a stub.
+            let upwards = std::iter::successors(Some(mouth), |&cell| {
+                Some(mains[cell as usize])
+                    .filter(|&up| up != NONE && flows[up as usize] * 6.0 > least)
+            });
+            let cells = [downs[mouth as usize]].into_iter().chain(upwards);
+            let place = |cell| {
+                (
+                    size.center(pixel(cell).0, pixel(cell).1),
+                    flows[cell as usize].min(flows[mouth as usize]) / least,
+                )
+            };
+            let mut points: Vec<_> = cells.map(place).collect();
+            points.reverse();
+            Course { points }
+        };
+        order.iter().copied().filter(|&cell| is_mouth(cell)).map(course).collect()
+    }
+
+    /// The land's cells, each after the one that it drains to; and that one, for every cell.
+    fn descents(&self, water: &Mask) -> (Vec<u32>, Vec<u32>) {
+        let (size, is_dry) = (self.size(), water.count() == 0);
+        let around = |x: u32, y: u32| {
+            let steps = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+            let pixels = steps
+                .into_iter()
+                .map(move |(dx, dy)| (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)));
+            pixels.filter(move |&(x, y)| x < size.width && y < size.height)
+        };
+        let is_outlet = |x, y| water.get(x, y) || is_dry && around(x, y).count() < 8;
+        let (mut downs, mut order, mut front) =
+            (vec![NONE; size.pixels()], Vec::new(), BinaryHeap::new());
+        for (x, y) in (0..size.height)
+            .flat_map(|y| (0..size.width).map(move |x| (x, y)))
+            .filter(|&(x, y)| is_outlet(x, y))
+        {
+            downs[size.index(x, y)] = size.index(x, y) as u32;
+            if around(x, y).any(|(x, y)| !is_outlet(x, y)) {
+                front.push(Reverse((i64::MIN, x, y)));
+            }
+        }
+        while let Some(Reverse((_, x, y))) = front.pop() {
+            for (column, row) in around(x, y) {
+                let cell = size.index(column, row);
+                if downs[cell] == NONE {
+                    downs[cell] = size.index(x, y) as u32;
+                    order.push(cell as u32);
+                    front.push(Reverse(((self.get(column, row) * 4096.0) as i64, column, row)));
+                }
+            }
+        }
+        (order, downs)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::raster::Size;
+
+    #[test]
+    fn a_valley_gathers_one_river_that_grows_towards_the_sea() {
+        let size = Size { width: 21, height: 40 };
+        let heights = Heights::from_fn(size, |x, y| (x.abs_diff(10) * 5 + y) as f32);
+        let courses =
+            heights.courses(&Mask::from_fn(size, |x, y| y == 0 && x == 10), |_, _| 1.0, 200.0);
+        assert_eq!(courses.len(), 1);
+        let points = &courses[0].points;
+        assert!(
+            points.iter().all(|point| size.pixel(point.0).0 == 10)
+                && points.is_sorted_by_key(|point| point.1)
+        );
+        assert_eq!(size.pixel(points[points.len() - 1].0), (10, 0));
+    }
+}

@@ -1,0 +1,61 @@
+//! Seeded noise that is the same on every machine.
+
+/// A number from −1 to 1 that looks random.
+pub(crate) fn scatter(x: u32, y: u32, seed: u32) -> f32 {
+    let mut bits = x.wrapping_mul(0x85EB_CA6B)
+        ^ y.wrapping_mul(0xC2B2_AE35)
+        ^ seed.wrapping_add(1).wrapping_mul(0x27D4_EB2F);
+    for shift in [15, 13] {
+        bits = (bits ^ bits >> shift).wrapping_mul(0x2C1B_3C6D);
+    }
+    (bits >> 8) as f32 / (1 << 23) as f32 - 1.0
+}
+
+/// Smooth noise from about −1 to 1 over a picture, which joins at its left and right edges, and
+/// at its top and bottom too if it is square.
+#[derive(Clone, Copy)]
+pub(crate) struct Noise {
+    /// How many of the largest features fit across.
+    cells: u32,
+    cells_a_pixel: f32,
+    octaves: u32,
+    seed: u32,
+    is_square: bool,
+}
+
+impl Noise {
+    /// Features are about `feature` pixels wide; each further octave adds ones half as wide.
+    pub fn new(size: super::Size, feature: f32, octaves: u32, seed: u32) -> Self {
+        let cells = ((size.width as f32 / feature) as u32).max(1);
+        Self {
+            cells,
+            cells_a_pixel: cells as f32 / size.width as f32,
+            octaves,
+            seed,
+            is_square: size.width == size.height,
+        }
+    }
+
+    pub fn at(self, x: u32, y: u32) -> f32 {
+        let (mut sum, mut weight) = (0.0, 0.7);
+        for octave in 0..self.octaves {
+            let (period, scale) = (self.cells << octave, self.cells_a_pixel * (1 << octave) as f32);
+            // Each octave is shifted, so that their grids do not line up.
+            let split = |at: u32| {
+                let at = at as f32 * scale + 0.37 * octave as f32;
+                let part = at - (at as u32) as f32;
+                (at as u32, part * part * (3.0 - 2.0 * part))
+            };
+            let ((column, across), (row, down)) = (split(x), split(y));
+            let seed = self.seed.wrapping_mul(31).wrapping_add(octave);
+            let corner = |column: u32, row: u32| {
+                scatter(column % period, if self.is_square { row % period } else { row }, seed)
+            };
+            let along =
+                |row| corner(column, row) * (1.0 - across) + corner(column + 1, row) * across;
+            sum += weight * (along(row) * (1.0 - down) + along(row + 1) * down);
+            weight *= 0.55;
+        }
+        sum
+    }
+}
