@@ -107,9 +107,8 @@ def write_heights(source, path):
     """ETOPO5's samples lie on the corners of our pixels, from the South Pole and Greenwich."""
     width, height = GRID
     nodes = np.fromfile(source, ">f4", (height + 1) * width, offset=52552).reshape(-1, width)
-    # Two rows have a gap of zeros across the Antarctic ice sheet.
-    for row in (105, 106):
-        nodes[row] = np.where((nodes[row] == 0) & (nodes[row - 1] > 0), nodes[row - 1], nodes[row])
+    # Two rows are garbled across the Antarctic ice sheet.
+    nodes[105], nodes[106] = (2 * nodes[104] + nodes[107]) / 3, (nodes[104] + 2 * nodes[107]) / 3
     nodes = np.roll(nodes[::-1], width // 2, axis=1)
     across = nodes + np.roll(nodes, -1, axis=1)
     metres = (across[:-1] + across[1:]) / 4

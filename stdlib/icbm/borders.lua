@@ -88,6 +88,7 @@ end
 function borders.write(lines, folder)
   log.report(lines:faults())
   out.write(folder .. "/SRC/borders.svg", lines:svg())
+  out.write(folder .. "/SRC/borders.view.svg", lines:svg(4096))
   out.write(folder .. "/SRC/split.txt", lines:points_file())
   out.write(folder .. "/SRC/split.bin.points.txt", lines:centres_file())
 end
