@@ -219,9 +219,13 @@ fn summary(report: &Report, arguments: &Arguments) -> String {
         );
     } else if arguments.dry_run {
         return format!(
-            "{} would or may run; {} up to date. Nothing was changed.",
+            "{} would or may run; {} up to date.{} Nothing was changed.",
             count(steps(Status::Skipped), "step"),
-            steps(Status::Cached)
+            steps(Status::Cached),
+            match report.changed.len() {
+                0 => String::new(),
+                files => format!(" {} in {out} would change.", count(files, "file")),
+            }
         );
     } else if report.steps.is_empty() {
         return "The recipe declares no step.\nNext: add one, as in `step(\"hello\", function() out.write(\"hello.txt\", \"Hello\") end)`.".into();

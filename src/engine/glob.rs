@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::outputs::RECORDS_FOLDER;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
 
-/// The files that match, sorted. Letter case is ignored, and a wildcard skips dot-named entries.
+/// The files that match, sorted. Letter case is ignored, and a wildcard skips dot-named
+/// entries and the output folders of other builds, which a fresh copy of the sources would not have.
 pub(super) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
     let clean = path::normalize(pattern)?;
     let mut parts: Vec<&str> = clean.split('/').collect();
@@ -16,15 +18,19 @@ pub(super) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
     for part in parts {
         let mut folders: Vec<Entry> =
             std::mem::take(&mut found).into_iter().filter(|entry| entry.is_dir).collect();
-        let is_visible = |entry: &Entry| !entry.name().starts_with('.') || part.starts_with('.');
+        let is_built = |folder: &Entry| {
+            source
+                .find(&format!("{}/{RECORDS_FOLDER}/outputs.json", folder.path))
+                .is_ok_and(|list| list.is_some())
+        };
+        let is_visible = |entry: &Entry| {
+            (!entry.name().starts_with('.') || part.starts_with('.'))
+                && !(entry.is_dir && is_built(entry))
+        };
         if part == "**" {
             while let Some(folder) = folders.pop() {
-                folders.extend(
-                    source
-                        .list(&folder.path)?
-                        .into_iter()
-                        .filter(|entry| entry.is_dir && is_visible(entry)),
-                );
+                let inner = source.list(&folder.path)?.into_iter();
+                folders.extend(inner.filter(|entry| entry.is_dir && is_visible(entry)));
                 found.insert(folder);
             }
         } else if part.contains(['*', '?', '[', '{']) {

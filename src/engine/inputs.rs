@@ -2,7 +2,7 @@
 //!
 //! A path is under the recipe's folder, or is `@NAME/…` in a root. No answer holds a place on disk.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,8 @@ pub(crate) struct Inputs {
     /// By folded name; the recipe's folder has none.
     roots: BTreeMap<Option<String>, Root>,
     answers: Mutex<HashMap<Query, Option<Digest>>>,
+    /// The queries that a reader could not get answered.
+    failures: Mutex<HashSet<Query>>,
     pub stamps: Stamps,
 }
 
@@ -116,6 +118,7 @@ impl Inputs {
         Self {
             roots: BTreeMap::from([(None, Root::Disk(recipe_folder))]),
             answers: Mutex::default(),
+            failures: Mutex::default(),
             stamps,
         }
     }
@@ -199,10 +202,17 @@ impl Inputs {
         }
     }
 
+    /// Notes a failed query, so that a watch sees when it works again.
+    pub fn note_failure(&self, query: &Query) {
+        lock(&self.failures).insert(query.clone());
+    }
+
     /// Whether anything that `earlier` was asked has another answer here.
     pub fn differs_from(&self, earlier: &Self) -> bool {
+        lock(&self.failures).clone_from(&lock(&earlier.failures));
         lock(&earlier.answers)
             .iter()
             .any(|(query, answer)| self.answer(query).ok() != Some(*answer))
+            || lock(&earlier.failures).iter().any(|query| self.answer(query).is_ok())
     }
 }

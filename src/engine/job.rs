@@ -12,7 +12,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Memory, Source, path};
 
 /// Bounds on what a runaway step can pile up outside Lua's own memory.
-const MAX_OUTPUTS: usize = 200_000;
+const MAX_WRITES: usize = 200_000;
+const MAX_WRITTEN_BYTES: u64 = 32 << 30;
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 
 /// The records of the steps that have succeeded so far.
@@ -29,6 +30,8 @@ pub(super) struct Trace {
     asked: HashSet<Query>,
     /// By folded path.
     pub outputs: BTreeMap<String, (String, Digest)>,
+    writes: usize,
+    written_bytes: u64,
     pub messages: Vec<Message>,
     message_bytes: usize,
     /// The first read or write that failed. A result that follows one is not cached.
@@ -116,8 +119,13 @@ impl Job {
             );
             return Err(error.remedy("give one of them another name"));
         }
-        if trace.outputs.len() >= MAX_OUTPUTS {
-            return Err(runaway(format!("the step wrote more than {MAX_OUTPUTS} files")));
+        trace.writes += 1;
+        trace.written_bytes += bytes.len() as u64;
+        if trace.writes > MAX_WRITES || trace.written_bytes > MAX_WRITTEN_BYTES {
+            return Err(runaway(format!(
+                "the step wrote more than {MAX_WRITES} files or {} GiB",
+                MAX_WRITTEN_BYTES >> 30
+            )));
         }
         trace.outputs.insert(folded, (clean, digest));
         Ok(())
@@ -203,7 +211,7 @@ impl Job {
     fn entries(&self, query: Query) -> Result<Vec<Entry>> {
         let entries = self.noting_failure(match self.upstream(query.text())? {
             Some(upstream) => upstream.entries(&query),
-            None => self.inputs.entries(&query),
+            None => self.inputs.entries(&query).inspect_err(|_| self.inputs.note_failure(&query)),
         })?;
         self.note(query, entries_digest(&entries));
         Ok(entries)
@@ -235,7 +243,7 @@ impl Source for Job {
         let query = Query::File(path.to_owned());
         let (bytes, digest) = self.noting_failure(match self.upstream(path)? {
             Some(_) => self.read_upstream(&query),
-            None => self.inputs.read(path),
+            None => self.inputs.read(path).inspect_err(|_| self.inputs.note_failure(&query)),
         })?;
         self.note(query, digest);
         Ok(bytes)

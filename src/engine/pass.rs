@@ -123,6 +123,10 @@ impl<'a> Pass<'a> {
                 self.finished.records[step].get_or_init(|| record);
             } else {
                 outcome.report.status = Status::Failed;
+                outcome.report.reason += "; it reports an error";
+                for error in outcome.findings.iter_mut().filter(|finding| finding.is_error()) {
+                    *error = declared.locate(error.clone());
+                }
             }
         }
         outcome.report.seconds = started.elapsed().as_secs_f64();
@@ -279,11 +283,9 @@ impl<'a> Pass<'a> {
     }
 
     fn holds(&self, step: usize, job: &Job, record: &Record, check_blobs: bool) -> bool {
-        let store = &self.build.store;
         self.stale_read(step, job, record).is_none()
-            && record.blobs().all(|blob| {
-                if self.wary { store.get(blob).is_some() } else { !check_blobs || store.has(blob) }
-            })
+            && (!(check_blobs || self.wary)
+                || record.blobs().all(|blob| self.build.store.has(blob)))
     }
 
     fn reason(&self, step: usize, job: &Job, key: Digest, last: Option<&LastRun>) -> String {

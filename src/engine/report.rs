@@ -51,7 +51,7 @@ pub struct Report {
     pub steps: Vec<StepReport>,
     /// The selected steps' files, relative to the output folder and sorted.
     pub outputs: Vec<String>,
-    /// The files that this build wrote or removed.
+    /// The files that this build wrote or removed. In a dry run with no step to run, those that it would.
     pub changed: Vec<String>,
     /// Wall time of the whole build.
     pub seconds: f64,

@@ -55,7 +55,8 @@ impl Build<'_> {
             self.publish(folder.as_ref(), &outcomes, &mut report, &mut lost)
         };
         if lost {
-            // Damage is a miss: go again, trusting no result unread.
+            // Damage is a miss: go again, trusting no blob unread.
+            self.store.distrust();
             let build = Build {
                 graph: self.graph.clone(),
                 selected: self.selected.clone(),
@@ -145,17 +146,18 @@ impl Build<'_> {
             .zip(outcomes)
             .filter_map(|(step, outcome)| Some((step, &**outcome.as_ref()?.record.as_ref()?)));
         let files = outputs::gather(records)?;
-        if let Some(folder) = folder {
-            let untouched =
-                |step: &str| self.graph.index_of(step).is_some_and(|step| !self.selected[step]);
-            let publication = Publication {
-                files: &files,
-                untouched: &untouched,
-                force: self.mode.force,
-                store: &self.store,
-                stamps: &self.inputs.stamps,
-            };
-            *lost = !folder.publish(&publication, report)?;
+        let untouched =
+            |step: &str| self.graph.index_of(step).is_some_and(|step| !self.selected[step]);
+        let publication = Publication {
+            files: &files,
+            untouched: &untouched,
+            force: self.mode.force,
+            store: &self.store,
+            stamps: &self.inputs.stamps,
+        };
+        match folder {
+            Some(folder) => *lost = !folder.publish(&publication, report)?,
+            None => outputs::preview(self.out, &publication, report)?,
         }
         if !report.diagnostics.iter().any(Diagnostic::is_error) {
             report.outputs = files.into_values().map(|file| file.path).collect();

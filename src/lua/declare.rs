@@ -5,14 +5,37 @@ use std::collections::BTreeMap;
 use mlua::Lua;
 
 use super::bind::{FromValue, expected, field, no_other_fields, within};
-use super::errors;
 use super::marshal::from_lua;
 use super::modules::is_stdlib;
+use super::{RecipeOption, errors};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Fingerprint, Key, Step, Table, Value};
+use crate::engine::{Fingerprint, Graph, Key, Step, Table, Value};
 
 /// The most needs that one step can list side by side. A table among them may hold any number.
 const MOST_ARGUMENTS: i64 = 100_000;
+
+/// What the top level has declared so far.
+#[derive(Default)]
+pub(super) struct Declared {
+    pub graph: Graph,
+    pub options: Vec<RecipeOption>,
+    /// The last undefined global that was read since the last step.
+    pub undefined: Option<String>,
+}
+
+/// Lua reads a misspelt handle as nil, which leaves the step's function short of an argument.
+pub(super) fn misspelt_need(
+    step: &Step,
+    function: &mlua::Function,
+    declared: &Declared,
+) -> Option<Diagnostic> {
+    let given = step.arguments.iter().filter(|argument| !matches!(argument, Value::Nil)).count();
+    let name = declared.undefined.as_ref().filter(|_| given < function.info().num_params.into())?;
+    let message = format!("`{name}` is not defined, and step `{}` lacks a need", step.name);
+    let warning = Diagnostic::warning("RECIPE_NEED", message)
+        .remedy("declare a step before those that need it");
+    Some(step.locate(warning.suggest(name, declared.graph.steps.iter().map(|step| &*step.name))))
+}
 
 /// Reads the arguments of `step(name, [needs], fn)`.
 pub(super) fn step(

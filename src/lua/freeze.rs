@@ -60,7 +60,7 @@ pub(super) struct Node {
 #[derive(Default)]
 pub(super) struct Heap {
     pub nodes: Vec<Node>,
-    /// The globals that the recipe added. A step gets one when it first reads it.
+    /// The globals that the recipe added, and its [`Vm::legacy`]. A step gets one when it first reads it.
     pub globals: BTreeMap<String, Item>,
     /// The recipe's changes to the host's tables (`function string.trim`), which every step gets.
     pub patches: Vec<(String, String, Item)>,
@@ -163,6 +163,10 @@ impl<'a> Freezer<'a> {
                     freezer.heap.patches.push((name.clone(), field, item));
                 }
             }
+        }
+        for (name, value) in named_fields(&vm.legacy()?) {
+            let item = freezer.item(value)?;
+            freezer.heap.globals.insert(name, item);
         }
         let roots = functions
             .sequence_values()

@@ -1,11 +1,11 @@
 -- Turns a bare Lua state into the sandbox: no way out, and the same result on every run.
 -- `native` holds the Rust side. Returns what the host keeps for itself.
-local native, hook_interval = ...
+local native, hook_interval, seed, in_step = ...
 
 local error, getmetatable, rawget, select, setmetatable, type = error, getmetatable, rawget, select, setmetatable, type
 local raw_load, raw_next, raw_pcall, raw_tostring, raw_xpcall = load, next, pcall, tostring, xpcall
 local raw_close, raw_create, raw_resume = coroutine.close, coroutine.create, coroutine.resume
-local raw_format, gmatch, raw_randomseed = string.format, string.gmatch, math.randomseed
+local format, gmatch, raw_randomseed = string.format, string.gmatch, math.randomseed
 local concat, move, pack, raw_sort, unpack = table.concat, table.move, table.pack, table.sort, table.unpack
 local raw_metatable, sethook = debug.getmetatable, debug.sethook
 
@@ -20,7 +20,9 @@ local function create(body)
   return thread
 end
 
-local private = { debug = debug, create = create, resume = raw_resume, randomseed = raw_randomseed }
+-- What the top level leaves to the steps besides its globals. A step fetches these as it does globals.
+local legacy = {}
+local private = { debug = debug, create = create, resume = raw_resume, legacy = legacy }
 
 for _, name in raw_next, { "debug", "dofile", "loadfile" } do
   _G[name] = nil
@@ -40,7 +42,7 @@ end
 ---@param name string
 local function expect_table(value, name)
   if type(value) ~= "table" then
-    error(raw_format("bad argument #1 to '%s' (table expected, got %s)", name, type(value)), 3)
+    error(format("bad argument #1 to '%s' (table expected, got %s)", name, type(value)), 3)
   end
 end
 
@@ -97,7 +99,27 @@ function _G.pairs(t)
         return key, value
       end
     end
+  end,
+    t,
+    nil
+end
+
+local RANK = { number = 1, string = 2, boolean = 3 }
+
+---The first of a table's keys, without sorting them all.
+---@param t table
+---@return any
+local function first_key(t)
+  local first, first_rank, is_tied = nil, 5, false
+  for key in raw_next, t do
+    local rank = RANK[type(key)] or 4
+    if rank < first_rank or rank == first_rank and (rank < 3 and key < first or key == false) then
+      first, first_rank = key, rank
+    elseif rank == 4 then
+      is_tied = true
+    end
   end
+  return first_rank == 4 and is_tied and sorted_keys(t)[1] or first
 end
 
 ---For each table that `next` is walking, the key that follows each key.
@@ -107,7 +129,7 @@ function _G.next(t, key)
   expect_table(t, "next")
   if key == nil then
     walks[t] = nil
-    key = sorted_keys(t)[1]
+    key = first_key(t)
     return key, rawget(t, key)
   end
   local after = walks[t]
@@ -161,7 +183,7 @@ rawset(table, "sort", function(list, before)
   move(from, 1, count, 1, list)
 end)
 
--- Text: no addresses, and one spelling of "not a number".
+-- Text: no addresses.
 
 local HAS_ADDRESS = { table = true, ["function"] = true, thread = true, userdata = true }
 
@@ -179,14 +201,14 @@ _G.tostring = tostring
 ---@param pattern string
 ---@param ... any
 ---@return string
-local function format(pattern, ...)
+local function format_values(pattern, ...)
   local values = pack(...)
   for position = 1, values.n do
     if HAS_ADDRESS[type(values[position])] then
       values[position] = tostring(values[position])
     end
   end
-  return raw_format(pattern, unpack(values, 1, values.n))
+  return (format(pattern, unpack(values, 1, values.n)))
 end
 
 local checked_patterns = setmetatable({}, { __mode = "v" })
@@ -200,7 +222,7 @@ rawset(string, "format", function(pattern, ...)
     end
     checked_patterns[pattern] = {}
   end
-  return format(pattern, ...)
+  return format_values(pattern, ...)
 end)
 
 ---@param separator string
@@ -222,8 +244,19 @@ function _G.warn(...)
   native.warn(joined("", ...))
 end
 
+local random, is_seeded = math.random, false
+
 rawset(math, "randomseed", function(first, second)
-  raw_randomseed(first or 0, second or 0)
+  local low, high = raw_randomseed(first or 0, second or 0)
+  is_seeded, legacy["random seed"] = true, low ~ (high << 1)
+end)
+
+rawset(math, "random", function(...)
+  if not is_seeded then
+    is_seeded = true
+    raw_randomseed(seed, in_step and _G["random seed"] or 0)
+  end
+  return (random(...))
 end)
 
 -- The collector runs when it likes, so nothing may see it.
@@ -314,8 +347,11 @@ function _G.require(name)
   local path, module = native.find_module(name)
   if type(module) ~= "function" then
     return module
-  elseif loaded[path] == LOADING then
-    error(raw_format("`%s` is required while it is still loading: the modules require each other", name), 2)
+  elseif in_step and loaded[path] == nil then
+    loaded[path] = _G["require " .. path]
+  end
+  if loaded[path] == LOADING then
+    error(format("`%s` is required while it is still loading: the modules require each other", name), 2)
   elseif loaded[path] == nil then
     loaded[path] = LOADING
     local _ <close> = setmetatable({}, {
@@ -327,6 +363,7 @@ function _G.require(name)
     })
     local value = module(name, path)
     loaded[path] = value == nil or value
+    legacy["require " .. path] = loaded[path]
   end
   return loaded[path]
 end

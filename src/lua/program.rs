@@ -8,7 +8,7 @@ use std::sync::Arc;
 use mlua::{Lua, MultiValue};
 use serde::Serialize;
 
-use super::declare::{self, OptionCall};
+use super::declare::{self, Declared, OptionCall};
 use super::errors::diagnostic;
 use super::fingerprint::Walk;
 use super::freeze::{Freezer, Heap, Item};
@@ -69,12 +69,6 @@ pub(crate) struct Program {
     pub options: Vec<RecipeOption>,
 }
 
-#[derive(Default)]
-struct Declared {
-    graph: Graph,
-    options: Vec<RecipeOption>,
-}
-
 fn top_level_hooks(
     lua: &Lua,
     setup: &Setup,
@@ -82,12 +76,24 @@ fn top_level_hooks(
     declared: &Rc<RefCell<Declared>>,
 ) -> mlua::Result<Hooks> {
     lua.set_named_registry_value("steps", lua.create_table()?)?;
+    let reader = declared.clone();
+    let undefined = move |_: &Lua, (_, name): (mlua::Value, mlua::Value)| {
+        reader.borrow_mut().undefined = name.as_string().map(mlua::LuaString::to_string_lossy);
+        Ok(())
+    };
+    lua.globals().set_metatable(Some(
+        lua.create_table_from([("__index", lua.create_function(undefined)?)])?,
+    ))?;
     let (steps, options, set, modules) =
         (declared.clone(), declared.clone(), setup.set.clone(), modules.clone());
     let step = move |lua: &Lua, (name, second, third)| {
         State::of(lua).spend_native_call()?;
         let (step, function) = declare::step(lua, name, second, third).or_else(raise)?;
         let handle = Handle(step.name.clone());
+        if let Some(warning) = declare::misspelt_need(&step, &function, &steps.borrow()) {
+            State::of(lua).job.report(warning).or_else(raise)?;
+        }
+        steps.borrow_mut().undefined = None;
         steps.borrow_mut().graph.add(step).or_else(raise)?;
         lua.named_registry_value::<mlua::Table>("steps")?.raw_push(function)?;
         Ok(handle)
@@ -121,7 +127,7 @@ impl Program {
         let chunk = modules.compile(&setup.recipe)?;
         let declared = Rc::<RefCell<Declared>>::default();
         let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), setup.limits, "", |lua| {
+        let vm = Vm::new(job.clone(), setup.limits, None, |lua| {
             top_level_hooks(lua, &setup, &modules, &declared)
         })
         .map_err(failed)?;
@@ -133,7 +139,7 @@ impl Program {
             .and_then(|steps| Freezer::freeze(&vm, &steps))
             .map_err(failed)?;
 
-        let Declared { mut graph, options } = declared.take();
+        let Declared { mut graph, options, .. } = declared.take();
         let is_known = |name: &String| {
             graph.options.contains_key(name)
                 || heap.possible_options.iter().any(|text| text == name.as_bytes())
@@ -143,7 +149,9 @@ impl Program {
                 "USAGE_OPTION",
                 format!("the recipe has no option named `{name}`"),
             )
-            .remedy("--list shows its options")
+            .remedy(
+                "--list shows its options; one in a module counts once the top level requires that",
+            )
             .suggest(name, graph.options.keys().map(String::as_str)));
         }
         for (step, function) in graph.steps.iter_mut().zip(&functions) {
@@ -309,7 +317,7 @@ impl Runner for Program {
             files: RefCell::default(),
         });
         let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), shared.setup.limits, &shared.steps[step].0, |lua| {
+        let vm = Vm::new(job.clone(), shared.setup.limits, Some(&shared.steps[step].0), |lua| {
             running.hooks(lua)
         })
         .map_err(failed)?;
@@ -342,6 +350,10 @@ impl Runner for Program {
 
     fn subject(&self, question: &str) -> String {
         match question.split(SEPARATOR).collect::<Vec<_>>()[..] {
+            [GLOBAL, .., "random seed"] => "the recipe's random seed".into(),
+            [GLOBAL, .., name] if let Some(file) = name.strip_prefix("require ") => {
+                format!("the module in `{file}`")
+            }
             [kind, .., name] => format!("{kind} `{name}`"),
             _ => "it catches errors, whose messages hold line numbers, and the text of a Lua file"
                 .into(),

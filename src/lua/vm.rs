@@ -183,6 +183,13 @@ fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
     ])
 }
 
+fn number(lua: &Lua, function: &str, value: mlua::Value) -> mlua::Result<f64> {
+    let kind = value.type_name();
+    lua.coerce_number(value)?.ok_or_else(|| {
+        mlua::Error::runtime(format!("bad argument to '{function}' (number expected, got {kind})"))
+    })
+}
+
 /// Replaces the system's maths library, whose last digits differ between systems.
 fn use_portable_maths(lua: &Lua) -> mlua::Result<()> {
     let math: Table = lua.globals().raw_get("math")?;
@@ -195,13 +202,16 @@ fn use_portable_maths(lua: &Lua) -> mlua::Result<()> {
         ("exp", libm::exp),
     ];
     for (name, function) in unary {
-        math.raw_set(name, lua.create_function(move |_, x: f64| Ok(function(x)))?)?;
+        math.raw_set(name, lua.create_function(move |lua, x| number(lua, name, x).map(function))?)?;
     }
     math.raw_set(
         "atan",
-        lua.create_function(|_, (y, x): (f64, Option<f64>)| Ok(libm::atan2(y, x.unwrap_or(1.0))))?,
+        lua.create_function(|lua, (y, x): (mlua::Value, Option<f64>)| {
+            Ok(libm::atan2(number(lua, "atan", y)?, x.unwrap_or(1.0)))
+        })?,
     )?;
-    let log = |_: &Lua, (x, base): (f64, Option<f64>)| {
+    let log = |lua: &Lua, (x, base): (mlua::Value, Option<f64>)| {
+        let x = number(lua, "log", x)?;
         Ok(match base {
             None => libm::log(x),
             Some(2.0) => libm::log2(x),
@@ -213,11 +223,11 @@ fn use_portable_maths(lua: &Lua) -> mlua::Result<()> {
 }
 
 impl Vm {
-    /// A fresh sandbox. `seed` starts `math.random`.
+    /// A fresh sandbox for the named step, or else for the top level.
     pub fn new(
         job: Arc<Job>,
         limits: Limits,
-        seed: &str,
+        step: Option<&str>,
         hooks: impl FnOnce(&Lua) -> mlua::Result<Hooks>,
     ) -> mlua::Result<Self> {
         let lua = unrestricted_lua()?;
@@ -231,12 +241,14 @@ impl Vm {
         });
         lua.set_app_data(state.clone());
         let hooks = hooks(&lua)?;
-        let private: Table =
-            prelude(&lua)?.call((prelude_support(&lua, hooks.find_module)?, HOOK_INTERVAL))?;
+        let seed = Digest::of(step.unwrap_or_default().as_bytes()).short().cast_signed();
+        let private: Table = prelude(&lua)?.call((
+            prelude_support(&lua, hooks.find_module)?,
+            HOOK_INTERVAL,
+            seed,
+            step.is_some(),
+        ))?;
         use_portable_maths(&lua)?;
-        private
-            .raw_get::<Function>("randomseed")?
-            .call::<()>(Digest::of(seed.as_bytes()).short().cast_signed())?;
 
         let globals = lua.globals();
         globals.raw_set("step", hooks.step)?;
@@ -260,6 +272,11 @@ impl Vm {
             get_local: debug.raw_get("getlocal")?,
         });
         Ok(Self { lua, state, reflection, private })
+    }
+
+    /// The modules that the top level loaded and its random seed, under names that no global has.
+    pub fn legacy(&self) -> mlua::Result<Table> {
+        self.private.raw_get("legacy")
     }
 
     /// Calls a recipe's function within the limits, and returns its first result.

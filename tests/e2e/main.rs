@@ -5,9 +5,9 @@ mod browser;
 mod earth;
 mod earth_recipe;
 mod engine;
+mod handover;
 mod hoi4;
 mod icbm;
-mod handover;
 mod lua;
 #[cfg(unix)]
 mod navigator;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
@@ -24,6 +24,8 @@ pub(crate) enum Store {
         /// Keeps a clean-up from deleting what this build has just stored.
         in_use: Option<File>,
         written: AtomicU64,
+        /// Damage was found, so a blob counts as present only once it has been read.
+        is_suspect: AtomicBool,
     },
     /// With the cache off, outputs wait here to be published.
     Memory(Mutex<HashMap<Digest, Vec<u8>>>),
@@ -40,7 +42,13 @@ impl Store {
         // Some network drives have no locks. A clean-up at the wrong moment then costs a miss.
         let in_use = in_use.filter(|file| file.lock_shared().is_ok());
         let index = cache.place(INDEXES, &Digest::of(recipe.as_os_str().as_encoded_bytes()));
-        Ok(Self::Disk { cache: cache.clone(), index, in_use, written: AtomicU64::new(0) })
+        Ok(Self::Disk {
+            cache: cache.clone(),
+            index,
+            in_use,
+            written: AtomicU64::new(0),
+            is_suspect: AtomicBool::new(false),
+        })
     }
 
     /// Whether what is stored outlives the build.
@@ -61,8 +69,18 @@ impl Store {
         })
     }
 
+    /// From now on, verifies each blob that [`Self::has`] finds.
+    pub fn distrust(&self) {
+        if let Self::Disk { is_suspect, .. } = self {
+            is_suspect.store(true, Ordering::Relaxed);
+        }
+    }
+
     pub fn has(&self, digest: &Digest) -> bool {
         match self {
+            Self::Disk { is_suspect, .. } if is_suspect.load(Ordering::Relaxed) => {
+                self.get(digest).is_some()
+            }
             Self::Disk { cache, .. } => cache.place(BLOBS, digest).is_file(),
             Self::Memory(blobs) => lock(blobs).contains_key(digest),
         }
@@ -119,7 +137,7 @@ impl Store {
 
     /// Ends the build's use of the cache. Nothing here is needed for a right result, so nothing fails.
     pub fn finish(&self, new_index: Option<&Index>) {
-        let Self::Disk { cache, index, in_use, written } = self else { return };
+        let Self::Disk { cache, index, in_use, written, .. } = self else { return };
         match new_index {
             Some(new_index) => drop(write_atomic(index, &packed::seal(new_index))),
             // The index's time tells a clean-up that this recipe's results are still in use.

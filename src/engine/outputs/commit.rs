@@ -148,9 +148,6 @@ fn swap(root: &Path, before: &Manifest, plan: &Plan, report: &mut Report) -> Res
                 .remedy(remedy),
         );
     }
-    report.changed =
-        plan.clear.keys().chain(plan.write.iter().map(|file| &file.path)).cloned().collect();
-    report.changed.sort();
-    report.changed.dedup();
+    report.changed = plan.changed();
     Ok(())
 }

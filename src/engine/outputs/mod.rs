@@ -89,6 +89,30 @@ pub(super) struct Publication<'a> {
     pub stamps: &'a Stamps,
 }
 
+/// The list of our files and the plan to update them, unless the report now says why there is none.
+fn prepare(
+    root: &Path,
+    publication: &Publication<'_>,
+    report: &mut Report,
+) -> Result<Option<(Manifest, plan::Plan)>> {
+    let before = Manifest::read(root, &mut report.diagnostics)?;
+    let mut plan = plan::plan(root, &before, publication)?;
+    let is_refused = plan.findings.iter().any(Diagnostic::is_error);
+    report.diagnostics.append(&mut plan.findings);
+    Ok((!is_refused).then_some((before, plan)))
+}
+
+/// Reports what publishing would change or refuse.
+pub(super) fn preview(
+    root: &Path,
+    publication: &Publication<'_>,
+    report: &mut Report,
+) -> Result<()> {
+    report.changed =
+        prepare(root, publication, report)?.map(|(_, plan)| plan.changed()).unwrap_or_default();
+    Ok(())
+}
+
 /// The output folder, held by one build at a time.
 pub(super) struct OutputFolder {
     root: PathBuf,
@@ -119,12 +143,9 @@ impl OutputFolder {
     /// Publishes all of the files or none. Returns `false` if the cache has lost one of them.
     pub fn publish(&self, publication: &Publication<'_>, report: &mut Report) -> Result<bool> {
         commit::sweep(&self.root);
-        let before = Manifest::read(&self.root, &mut report.diagnostics)?;
-        let plan = plan::plan(&self.root, &before, publication)?;
-        if !plan.refusals.is_empty() {
-            report.diagnostics.extend(plan.refusals);
+        let Some((before, plan)) = prepare(&self.root, publication, report)? else {
             return Ok(true);
-        }
+        };
         commit::commit(&self.root, &before, plan, publication.store, report)
     }
 }

@@ -1,6 +1,6 @@
 //! Compares the output folder with what it should hold. Changes nothing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -25,7 +25,16 @@ pub(super) struct Plan {
     pub clear: BTreeMap<String, Keep>,
     pub write: Vec<Output>,
     pub after: Manifest,
-    pub refusals: Vec<Diagnostic>,
+    /// An error among these forbids the plan.
+    pub findings: Vec<Diagnostic>,
+}
+
+impl Plan {
+    /// The paths that it writes or removes, sorted.
+    pub fn changed(&self) -> Vec<String> {
+        let paths = self.clear.keys().chain(self.write.iter().map(|file| &file.path));
+        BTreeSet::from_iter(paths).into_iter().cloned().collect()
+    }
 }
 
 #[derive(PartialEq)]
@@ -110,7 +119,20 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
     for old in &before.0 {
         let folded = path::fold(&old.path);
         match publication.files.get(&folded) {
-            Some(new) if new.path == old.path => {}
+            Some(new) if new.path == old.path => {
+                if new.step != old.step && (publication.untouched)(&old.step) {
+                    let message = format!(
+                        "step `{}` writes this file, which step `{}` wrote last time",
+                        new.step, old.step
+                    );
+                    let warning =
+                        Diagnostic::warning("OUTPUT_CONFLICT", message).in_file(&new.path);
+                    plan.findings.push(
+                        warning
+                            .remedy("if both still write it, give one of the files another name"),
+                    );
+                }
+            }
             None if (publication.untouched)(&old.step) => plan.after.0.push(old.clone()),
             successor => {
                 let found = disk.look(&old.path)?;
@@ -125,8 +147,15 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
 
     let respelt: HashMap<_, _> = respelt.into_iter().collect();
     for (folded, new) in publication.files {
-        plan.after.0.push(new.clone());
         let found = disk.look(&new.path)?;
+        if found == Found::File(new.digest)
+            && !ours.contains_key(&*new.path)
+            && !respelt.contains_key(folded)
+        {
+            // The user's own file says the same. It stays theirs, so it is never removed.
+            continue;
+        }
+        plan.after.0.push(new.clone());
         // Where letter case is ignored, the new spelling finds the old file, which is going anyway.
         let is_old_file =
             respelt.get(folded).is_some_and(|old| disk.look(old).is_ok_and(|old| old == found));
@@ -145,7 +174,7 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
 
     let foreign =
         plan.clear.iter().filter(|(_, keep)| **keep == Keep::Foreign && !publication.force);
-    plan.refusals.extend(foreign.map(|(path, _)| {
+    plan.findings.extend(foreign.map(|(path, _)| {
         Diagnostic::error(
             "OUTPUT_FOREIGN",
             "an output would replace this file, which icbm-run did not write",

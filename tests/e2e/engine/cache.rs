@@ -116,3 +116,15 @@ fn no_cache_neither_reads_nor_fills_it() {
     assert_eq!(project.read("build/r/c.txt"), "abc5000");
     assert!(!project.path("../cache").exists());
 }
+
+#[test]
+fn damage_to_every_blob_at_once_is_a_miss() {
+    let project = project("step('s', function() for n = 1, 6 do out.write('f' .. n, n) end end)");
+    build(&project, &[]);
+    for blob in project.tree("../cache/icbm-run-v1/blobs").keys() {
+        project.write(&format!("../cache/icbm-run-v1/blobs/{blob}"), "");
+    }
+    std::fs::remove_dir_all(project.path("build")).unwrap();
+    assert_runs(&project, &["s"]);
+    assert_eq!(project.read("build/r/f6"), "6");
+}

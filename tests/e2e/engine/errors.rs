@@ -22,6 +22,16 @@ fn each_mistake_has_its_line_and_remedy() {
         ),
         ("\njson.encode(1)", "LUA_ERROR", "require \"json\""),
         ("step('a', function()\nfs.read('r.lau') end)", "FILE_MISSING", "did you mean `r.lua`?"),
+        (
+            "local names = step('names', print)\nstep('b', { nmes }, function(text) return text:upper() end)",
+            "RECIPE_NEED",
+            "did you mean `names`?",
+        ),
+        (
+            "\nstep('a', function() log.error { message = 'no', remedy = 'yes' } end)",
+            "RECIPE",
+            "yes",
+        ),
         ("\nrequire 'jsno'", "MODULE_MISSING", "did you mean `json`?"),
         ("\nout.write('a', 'b')", "RECIPE_TOP_LEVEL", "move it into"),
         ("step('a', function()\nstep('b', print) end)", "RECIPE_NESTED_STEP", "top level"),

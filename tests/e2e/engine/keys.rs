@@ -224,3 +224,19 @@ fn randomness_follows_the_steps_name_only() {
     assert_runs(&project, &["a", "b"]);
     assert_eq!(project.tree("build/r"), first);
 }
+
+#[test]
+fn a_step_sees_the_modules_and_the_seed_that_the_top_level_left() {
+    let project = project(
+        "require('config').width = option('width', 1) math.randomseed(option('seed', 1))
+         step('module', function() out.write('width', require('config').width) end)
+         step('random', function() out.write('random', math.random(1 << 60)) end)",
+    );
+    project.write("config.lua", "return { width = 0 }");
+    build(&project, &[]);
+    let first = project.read("build/r/random");
+    assert_eq!(build(&project, &["--set", "width=2"]).steps("built"), ["module"]);
+    assert_eq!(project.read("build/r/width"), "2");
+    assert_eq!(build(&project, &["--set", "seed=2"]).steps("built"), ["random"]);
+    assert_ne!(project.read("build/r/random"), first);
+}

@@ -152,3 +152,40 @@ fn the_list_of_outputs_in_format_1_is_read() {
     build(&project, &[]);
     assert_eq!(Vec::from_iter(project.tree("build").keys()), ["victim"]);
 }
+
+#[test]
+fn a_foreign_file_that_says_the_same_stays_the_users() {
+    let project = project(TWO);
+    project.write("a", "1").write("b", "1").write("build/r/maps/a.txt", "1");
+    build(&project, &[]);
+    build(&project, &["--set", "path=elsewhere.txt"]);
+    assert_eq!(project.read("build/r/maps/a.txt"), "1");
+}
+
+#[test]
+fn a_dry_run_foresees_what_publishing_would_do() {
+    let project = two();
+    std::fs::remove_dir_all(project.path("build")).unwrap();
+    assert_eq!(
+        build(&project, &["--dry-run"]).json["changed"],
+        serde_json::json!(["b.txt", "maps/a.txt"])
+    );
+    project.write("build/r/b.txt", "mine");
+    project.run(&["r.lua", "--dry-run"]).finding("OUTPUT_FOREIGN");
+    assert_eq!(project.tree("build").len(), 1);
+}
+
+#[test]
+fn taking_the_file_of_a_step_that_was_not_selected_is_pointed_out() {
+    build(&two(), &["a", "--set", "path=b.txt"]).finding("OUTPUT_CONFLICT");
+}
+
+#[test]
+fn wildcards_pass_over_the_outputs_of_other_builds() {
+    let project = project(
+        "step('s', function() out.write('list.txt', table.concat(fs.glob('**/*.*'), ' ')) end)",
+    );
+    build(&project, &["--out", "other"]);
+    build(&project, &[]);
+    assert_eq!(project.read("build/r/list.txt"), "r.lua");
+}

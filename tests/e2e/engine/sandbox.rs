@@ -133,3 +133,17 @@ fn a_runaway_ends_at_its_line_however_it_catches_errors() {
         "LUA_ERROR",
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_watch_sees_when_a_refused_file_can_be_read() {
+    let project = guarded();
+    project.write("r.lua", "step('s', function() return fs.read('a') end)");
+    std::os::unix::fs::symlink("../secret.lua", project.path("a")).unwrap();
+    let (report, mut watch) =
+        icbm_run::Host::new(project.path("r.lua"), project.path("out")).build_watched();
+    assert!(!report.ok && !watch.is_stale() && !watch.is_stale());
+    std::fs::remove_file(project.path("a")).unwrap();
+    project.write("a", "a copy");
+    assert!(watch.is_stale());
+}
