@@ -28,8 +28,8 @@ fn the_earth_is_sound_and_rebuilds_only_what_changed() {
         .iter()
         .map(|finding| &finding["code"])
         .collect();
-    // The sea that is cut off is the Caspian.
-    assert_eq!(codes, ["ICBM_RUNS_LEFT", "NEXT", "ICBM_SEA_CUT_OFF"]);
+    // At this width Tahiti is too small to land on. The sea that is cut off is the Caspian.
+    assert_eq!(codes, ["ICBM_RUNS_LEFT", "NEXT", "ICBM_UNREACHABLE", "ICBM_SEA_CUT_OFF"]);
     session(&copy).run(&["-j", "1"]).ok();
     assert!(project.tree("out") == copy.tree("out"));
     project.run(&[&["built.lua", "--root", "built=out"][..], &QUICK].concat()).ok();

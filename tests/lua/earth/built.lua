@@ -44,8 +44,9 @@ step("shares add up", function()
   end
 end)
 
-step("the drawing gives the regions again", { earth.borders, earth.land_mask }, function(areas, land)
-  local regions = read_regions()
+step("the drawing gives the regions again", { earth.borders, earth.land_mask }, function(areas, mask)
+  -- On a grid coarser than the borders' own, pixels' centres lie on the borders and belong to either side.
+  local regions, land = read_regions(), mask:resize(8192, 4096)
   local drawn = core.read_borders(FOLDER .. "SRC/borders.svg", { centres = FOLDER .. "SRC/split.bin.points.txt" })
   expect.equal(drawn:faults(), {})
   local territory = drawn:named(regions):territory(land.width)

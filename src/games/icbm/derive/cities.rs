@@ -8,11 +8,13 @@ use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
+use crate::diagnostic::Result;
 use crate::games::icbm::borders::Territory;
-use crate::games::icbm::mask::Coast;
+use crate::games::icbm::mask::{Coast, Outlines, globe};
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector};
 use crate::games::icbm::text::cities::City;
 use crate::geo::Point;
+use crate::raster::Labels;
 
 /// Kilometres that a relocated city keeps from the coast, where the land is wide enough.
 const INLAND_KM: f64 = 3.0;
@@ -61,16 +63,34 @@ pub(crate) enum Relocation {
     Stranded,
 }
 
+/// Puts each city on land by the outlines and, where such a place is near, also by their picture.
 pub(crate) fn relocate_all(
     cities: &[City],
-    land: &Coast,
+    land: &Outlines,
     territory: Option<&Territory>,
-) -> Vec<Relocation> {
-    cities.par_iter().map(|city| relocate(city.point(), land, territory)).collect()
+) -> Result<Vec<Relocation>> {
+    let size = globe(land.width())?;
+    let (coast, pixels) = rayon::join(|| land.coast(), || land.land(size));
+    let place = |city: &City| match relocate(city.point(), &coast, Some(&pixels), territory) {
+        Relocation::Stranded => relocate(city.point(), &coast, None, territory),
+        found => found,
+    };
+    Ok(cities.par_iter().map(place).collect())
+}
+
+/// A point as the city list and the relocation file hold it.
+fn as_written(point: Point) -> Point {
+    let Point { x, y } = point.scaled(1e6, 1e6);
+    Point::new(x.round() / 1e6, y.round() / 1e6)
 }
 
 /// The nearest place on land for a city: in its own region, or in any if it is in none.
-fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocation {
+fn relocate(
+    city: Point,
+    land: &Coast,
+    pixels: Option<&Labels>,
+    territory: Option<&Territory>,
+) -> Relocation {
     let region = territory.and_then(|territory| territory.region_near(city));
     let fits = |point: Point, inland_km: f64| {
         let place = Vector::at(point);
@@ -78,6 +98,7 @@ fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocat
             territory.region_at(point).is_some_and(|here| region.is_none_or(|own| own == here))
         };
         territory.is_none_or(in_region)
+            && pixels.is_none_or(|pixels| pixels.at(as_written(point)) != 0)
             && land.is_land(place)
             && land
                 .nearest(place)
@@ -104,8 +125,7 @@ fn relocate(city: Point, land: &Coast, territory: Option<&Territory>) -> Relocat
             })
         });
         let place = |(km, heading): (f64, Vector)| {
-            let Point { x, y } = from.step(heading, km / KM_PER_RADIAN).point().scaled(1e6, 1e6);
-            Some((km, Point::new(x.round() / 1e6, y.round() / 1e6)))
+            Some((km, as_written(from.step(heading, km / KM_PER_RADIAN).point())))
                 .filter(|&(_, point)| km < FARTHEST_KM && fits(point, inland_km))
         };
         let found = [shore.and_then(place), circles.into_iter().find_map(place)];

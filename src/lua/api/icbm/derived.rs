@@ -108,7 +108,7 @@ fn relocate(
     territory: Option<Ref<Territory>>,
 ) -> Result<(Vec<City>, Vec<City>)> {
     let (mut moved, mut stranded) = (Vec::new(), Vec::new());
-    let outcomes = cities::relocate_all(&list, &land.coast(), territory.as_deref());
+    let outcomes = cities::relocate_all(&list, &land, territory.as_deref())?;
     for (mut city, outcome) in list.into_iter().zip(outcomes) {
         match outcome {
             Relocation::Stays => {}
