@@ -21,6 +21,7 @@ pub(super) fn rules() -> Vec<Rule> {
         eu4::codes::RULES,
         hoi4::codes::RULES,
         crate::games::icbm::rules::RULES,
+        hoi4::inspect::codes::RULES,
     ]
     .concat()
 }

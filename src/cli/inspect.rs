@@ -178,9 +178,23 @@ fn read_request<T: DeserializeOwned + Default>(path: Option<&Path>, manual: &str
     let name = path.display().to_string();
     let bytes = std::fs::read(path).map_err(|error| io_error("read the request", &name, &error));
     let read = |bytes: Vec<u8>| {
-        serde_path_to_error::deserialize(parse_json::<Value>(&bytes)?).map_err(|error| {
-            Diagnostic::error("USAGE_REQUEST", error.to_string())
-                .remedy(format!("{manual} lists the fields"))
+        let refuse = |message: &str| {
+            Diagnostic::error("USAGE_REQUEST", message).remedy(format!("{manual} lists the fields"))
+        };
+        let request = parse_json::<Value>(&bytes)?;
+        if !request.is_object() {
+            return Err(refuse("a request is one object, in `{ }`"));
+        }
+        serde_path_to_error::deserialize(request).map_err(|error| {
+            let message = error.to_string();
+            // For an unknown word, serde quotes that and then every word that it knows.
+            match message.split_once(", expected one of ") {
+                Some((cause, known)) => refuse(cause).suggest(
+                    cause.rsplit('`').nth(1).unwrap_or_default(),
+                    known.split('`').skip(1).step_by(2),
+                ),
+                None => refuse(&message),
+            }
         })
     };
     bytes

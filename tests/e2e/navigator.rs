@@ -116,6 +116,25 @@ fn a_real_icbm_map_shows_its_regions_and_cities() {
 }
 
 #[test]
+fn a_built_icbm_map_shows_its_land_and_takes_no_request() {
+    let project = Project::new();
+    project.run(&["init", "icbm", "map"]).ok();
+    project.run(&["map/build.lua", "--out", "mod"]).ok();
+    assert_eq!(project.run(&["inspect", "mod", "--query", "Oasis"]).code, 2);
+    project.run(&["inspect", "mod", "--out", "out"]).ok();
+    let picture = image::open(project.path("out/overview.png")).unwrap().to_rgb8();
+    let is_sea = |[x, y]: [u32; 2]| {
+        let [red, _, blue] = picture[(picture.width() * x / 100, picture.height() * y / 100)].0;
+        blue > red.saturating_add(50)
+    };
+    assert_eq!([[25, 52], [45, 52]].map(is_sea), [false, true]);
+    let Some(mut browser) = Browser::open(&project.path("out/navigator.html")) else { return };
+    browser.press(&["/", "o", "a", "s", "Enter"]);
+    assert_eq!(browser.text("#record h3"), "Oasis");
+    assert_eq!(browser.mishaps, [] as [Value; 0]);
+}
+
+#[test]
 fn a_recipe_shows_its_own_map() {
     let project = Project::new();
     project

@@ -30,6 +30,8 @@ crate::diagnostic::rules! { "MAP_":
         "give one of them the next free ID";
     PROVINCE_ID_GAP Error "Province IDs must run from 0 without a gap. After one, every province gets the properties of another row."
         "give the missing IDs to the last provinces, and update what names those";
+    DEFINITION_OUT_OF_ORDER Warning "The game is said to count the rows, so a row out of order may give its properties to another province."
+        "sort the rows by ID, as numbers";
     PROVINCE_COLOR_DUPLICATE Error "Two provinces have one colour, so one of them has no pixels."
         "repaint one province in an unused colour, and write that in its row";
     BITMAP_COLOR_UNREGISTERED Error "These pixels belong to no province. The usual cause is a soft brush or a resized layer."
@@ -48,9 +50,9 @@ crate::diagnostic::rules! { "MAP_":
         "add the continent to map/continent.txt, or correct the number";
     TERRAIN_UNKNOWN Error "No file in common/terrain defines this terrain category."
         "correct the name, or define the category";
-    SEA_TERRAIN_INVALID Error "A sea province needs a terrain category with `is_water = yes`."
+    SEA_TERRAIN_INVALID Error "A sea province needs a terrain category with `is_water = yes`. It is a warning for `unknown`, which only means that none was chosen."
         "write `ocean`, or make the province land";
-    LAKE_TERRAIN_INVALID Error "A lake needs a terrain category with `is_water = yes`."
+    LAKE_TERRAIN_INVALID Error "A lake needs a terrain category with `is_water = yes`. It is a warning for `unknown`, which only means that none was chosen."
         "write `lakes`, or make the province land";
     LAND_TERRAIN_WATER Error "A land province with a water terrain confuses movement and combat."
         "choose a land terrain, or make the province a sea or a lake";

@@ -73,13 +73,20 @@ pub(crate) struct Known {
     pub provinces: bool,
     pub states: bool,
     pub regions: bool,
+    /// The sets that count as whole only because they nearly cover the game's own map.
+    pub presumed: [Option<Entity>; 2],
 }
+
+pub(super) const STOCK_NAVAL_TERRAINS: [&str; 4] =
+    ["ocean", "water_fjords", "water_shallow_sea", "water_deep_ocean"];
 
 /// The names that map files may use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Catalog {
     /// Empty when no layer has a category file.
     pub terrains: BTreeMap<String, Terrain>,
+    /// Whether the files only add to the game's, whose categories are then assumed.
+    pub adds_terrains: bool,
     /// The indices of `terrain.bmp` that the terrain files define.
     pub terrain_indices: Vec<u8>,
     /// Continent `n` is at `n - 1`.
@@ -432,6 +439,15 @@ impl Map {
             Entity::State => self.known.states,
             Entity::StrategicRegion => self.known.regions,
         }
+    }
+
+    /// Whether the game's unseen files may fill the gaps in a set's IDs.
+    pub fn may_inherit(&self, entity: Entity) -> bool {
+        self.known.presumed.contains(&Some(entity))
+            && match entity {
+                Entity::State => self.states.gaps(1).next().is_some(),
+                _ => self.regions.gaps(1).next().is_some(),
+            }
     }
 
     pub fn membership(&self, province: u32) -> Membership {

@@ -57,6 +57,10 @@ fn link(row: Row) -> Result<Adjacency> {
     if count < NEEDED_FIELDS {
         return Err(codes::ADJACENCY_ROW_MALFORMED.say(row.shortfall(count, NEEDED_FIELDS)));
     }
+    if from.eq_ignore_ascii_case("from") {
+        let finding = codes::ADJACENCY_VALUE_INVALID.say("the header is not the first row");
+        return Err(finding.remedy("keep one header, and delete the lines above it"));
+    }
     let invalid =
         |text, what| codes::ADJACENCY_VALUE_INVALID.say(format!("`{text}` is not {what}"));
     let province = |text| table::id(text).ok_or_else(|| invalid(text, "a province ID"));

@@ -130,9 +130,14 @@ impl Documents {
         self.0.iter()
     }
 
-    /// Puts a finding at a place.
+    /// Puts a finding at a place, with its column where that is one entry among others on a line.
     pub fn at(&self, place: Place, finding: Diagnostic) -> Diagnostic {
-        self[place.file].at(place.line, finding)
+        let file = &self[place.file];
+        let before = file.text.content.get(..place.span.range().start).unwrap_or_default();
+        let before =
+            &before[memchr::memrchr2(b'\n', b'\r', before.as_bytes()).map_or(0, |end| end + 1)..];
+        let column = (!before.trim().is_empty()).then(|| before.chars().count() as u32 + 1);
+        Diagnostic { column, ..file.at(place.line, finding) }
     }
 
     /// A place as `file:line`, for a message that names a second one.

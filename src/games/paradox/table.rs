@@ -34,6 +34,9 @@ impl<'a> Row<'a> {
             .into_iter()
             .find(|(mark, _)| count == 1 && self.text.matches(*mark).count() + 1 >= needed);
         match used {
+            _ if self.text.starts_with("sep=") => {
+                "the game does not read a spreadsheet's `sep=` line; delete it".into()
+            }
             _ if count == 0 => "the fields are in quotes, which the game does not read".into(),
             Some((_, name)) => format!("the fields are separated by {name}, not by semicolons"),
             None => format!("the row has {count} of the {needed} fields that it needs"),
@@ -88,9 +91,12 @@ mod tests {
 
     #[test]
     fn a_row_as_a_spreadsheet_saves_it_is_refused_by_its_cause() {
-        for (text, cause) in
-            [("1,2,3", "commas"), ("1\t2\t3", "tabs"), ("\"1\";\"2\";\"3\"", "quotes")]
-        {
+        for (text, cause) in [
+            ("1,2,3", "commas"),
+            ("1\t2\t3", "tabs"),
+            ("\"1\";\"2\";\"3\"", "quotes"),
+            ("sep=;", "`sep=`"),
+        ] {
             let row = Row { text, place: Place::default() };
             assert!(row.shortfall(row.fields::<3>().1, 3).contains(cause), "{text}");
         }

@@ -71,6 +71,71 @@ fn files_read_alike_however_they_were_saved() {
 }
 
 #[test]
+fn water_with_no_terrain_chosen_only_warns() {
+    let mut world = World::new();
+    world.remove("common/terrain/terrain.txt");
+    world.put(DEFINITIONS, world.text(DEFINITIONS).replace("ocean", "unknown"));
+    world.project().run(&["check", "mod"]).ok().finding("MAP_SEA_TERRAIN_INVALID");
+}
+
+#[test]
+fn a_terrain_file_that_adds_to_the_games_keeps_the_stock_names() {
+    let mut world = World::new();
+    let added = "categories = { volcano = { } } terrain = { lava = { color = { 23 } } }";
+    world.put("common/terrain/terrain.txt", added);
+    world.define((6, 6), "plains", "volcano");
+    assert_eq!(codes(&world.project().run(&["check", "mod"])), [""; 0]);
+    world.define((6, 5), "plains", "planes");
+    assert_eq!(codes(&world.project().run(&["check", "mod"])), ["MAP_TERRAIN_UNKNOWN"]);
+}
+
+#[test]
+fn a_slipped_brace_loses_no_later_record() {
+    let mut world = World::new();
+    world.put(&state(2), world.text(&state(2)).replace("}\n}", "}") + &world.text(&state(3)));
+    world.remove(&state(3));
+    let (rules, terrain) = ("map/adjacency_rules.txt", "common/terrain/terrain.txt");
+    world.put(rules, format!("other = {{\n{}", world.text(rules)));
+    world.edit(terrain, "plains = { }", "plains = {");
+    assert_eq!(codes(&world.project().run(&["check", "mod"])), ["MAP_SCRIPT_SYNTAX"; 3]);
+}
+
+#[test]
+fn a_finding_names_its_column_or_field() {
+    let mut world = World::new();
+    world.edit(&state(3), "provinces = {", "provinces = { 999");
+    world.append(BUILDINGS, "1;bunker;72.00;10,00;180.00;0.00;0");
+    world.edit("map/adjacencies.csv", "From", "sep=;\nFrom");
+    let run = world.project().run(&["check", "mod"]);
+    assert_eq!(run.finding("MAP_STATE_PROVINCE_INVALID")["column"], 16);
+    assert_eq!(
+        ["MAP_BUILDING_POSITION_ROW_MALFORMED", "MAP_ADJACENCY_VALUE_INVALID"]
+            .map(|code| run.finding(code)["message"].clone()),
+        ["field 4, `10,00`, has a comma; write a decimal point", "the header is not the first row"]
+    );
+}
+
+#[test]
+fn a_state_that_the_game_may_supply_is_not_an_error() {
+    let mut rows = "0;0;0;0;land;false;unknown;0\n".to_owned();
+    let project = Project::new();
+    for id in 1..=10_000 {
+        rows += &format!("{id};{};{};1;land;false;plains;1\n", id / 256, id % 256);
+    }
+    for number in (1..=25).filter(|&number| number != 7) {
+        let members: String = (0..400).map(|at| format!(" {}", number * 400 - at)).collect();
+        let text = format!("state = {{ id = {number} provinces = {{{members} }} }}");
+        project.write(&format!("mod/{}", state(number)), text);
+    }
+    project.write(&format!("mod/{DEFINITIONS}"), rows);
+    project.write("mod/map/supply_nodes.txt", "1 2800").write("mod/events/a.txt", "owns_state = 7");
+    let check = || project.run(&["check", "mod", "--references"]);
+    assert_eq!(check().ok().finding("MAP_STATE_ID_GAP")["severity"], "warning");
+    project.write("mod/descriptor.mod", "replace_path = \"history/states\"");
+    assert_eq!(check().finding("MAP_STATE_ID_GAP")["severity"], "error");
+}
+
+#[test]
 fn codes_can_be_silenced_everywhere_or_in_some_files() {
     let mut world = World::new();
     world.edit(&state(2), "owner", "controller");

@@ -117,6 +117,7 @@ const PROVINCE_FAULTS: &[Case] = &[
     ("DEFINITION_VALUE_INVALID", |w| w.define((4, 6), "land", "lnad")),
     ("PROVINCE_ID_DUPLICATE", |w| w.append(DEFINITIONS, "264;9;9;9;sea;false;ocean;0")),
     ("PROVINCE_ID_GAP", |w| { w.edit(&region(3), " 264", " 266"); w.edit(UNITS, "\n264;", "\n266;"); w.define((15, 16), "264", "266") }),
+    ("DEFINITION_OUT_OF_ORDER", |w| { drop_row(w, DEFINITIONS, "19;"); w.append(DEFINITIONS, "19;10;20;200;sea;false;ocean;0"); w.line(DEFINITIONS, "\n20;") }),
     ("PROVINCE_COLOR_DUPLICATE", |w| { w.edit(&region(1), " 106", " 106 265"); w.append(DEFINITIONS, "265;60;60;200;lake;false;lakes;0") }),
     ("DEFINITION_UNUSED", |w| { w.edit(&region(1), " 106", " 106 265"); w.append(DEFINITIONS, "265;1;2;3;lake;false;lakes;0") }),
     ("BITMAP_COLOR_UNREGISTERED", |w| w.paint(PROVINCES, 100..101, 100..101, [1, 1, 1])),

@@ -39,6 +39,7 @@ fn a_lookup_finds_names_keys_ids_and_both_kinds_of_coordinate() {
         [found("MARK"), found("state_3"), found("долин"), found("åby"), found("106")],
         [json!([1, 8]), json!([3]), json!([6]), json!([71]), json!([106])]
     );
+    assert_eq!([found("ABY"), found("a\u{30a}by")], [json!([71]), json!([71])]);
     let coordinates = json!([
         { "kind": "pixel", "x": 96, "y": 111 }, { "kind": "pixel", "x": 96, "y": 112 },
         { "kind": "map", "x": 96.9, "z": 144.0 }, { "kind": "map", "x": 96, "z": 143.9 }, { "kind": "pixel", "x": 256, "y": 0 },
@@ -128,6 +129,14 @@ fn allocations_are_free_and_clashes_are_named() {
     ]);
     assert_eq!(each(previews, "conflict"), conflicts);
     assert_ne!(previews[3]["color"], previews[6]["color"]);
+
+    let requests = json!([
+        { "kind": "state", "requestedId": 9 }, { "kind": "state", "requestedId": 11 },
+        { "kind": "province" }, { "kind": "province", "requestedId": 265 },
+    ]);
+    let run = ask(&World::new().project(), json!({ "allocationRequests": requests })).ok();
+    assert_eq!(each(&run.json["allocations"], "leavesGap"), json!([false, true, false, false]));
+    assert_eq!(run.json["allocations"][3]["conflict"], "MAP_PROVINCE_ID_COLLISION");
 }
 
 #[test]
@@ -196,6 +205,7 @@ fn a_request_beyond_its_limits_is_refused_and_writes_nothing() {
     let project = World::new().project();
     for (request, code) in [
         (json!({ "provinceIds": vec![1; 33] }), "USAGE_REQUEST"),
+        (json!([]), "USAGE_REQUEST"),
         (json!({ "scale": 17 }), "USAGE_REQUEST"),
         (json!({ "stateId": 1 }), "USAGE_REQUEST"),
         (json!({ "layer": "state", "query": "a" }), "USAGE_REQUEST"),
@@ -209,6 +219,9 @@ fn a_request_beyond_its_limits_is_refused_and_writes_nothing() {
     ] {
         ask(&project, request).finding(code);
     }
+    let slip = ask(&project, json!({ "layer": "stat" }));
+    assert_eq!(slip.finding("USAGE_REQUEST")["remedy"], "did you mean `state`?");
+    project.run(&["explain", "MAP_AREA_TOO_LARGE"]).ok();
     project.write(&format!("mod/{PROVINCES}"), bmp(2304, SIDE, |x, y| color(cell_at(x / 9, y))));
     ask(&project, json!({ "area": { "regionIds": [3] } })).finding("MAP_AREA_TOO_LARGE");
     assert!(project.tree("out").is_empty());

@@ -60,9 +60,9 @@ fn misplaced(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
     let BuildingPosition { state, building, .. } = row;
     let rule = codes::BUILDING_POSITION_INVALID;
     if map.lacks(Entity::State, *state) {
-        return Some(
-            rule.say(format!("the {building} is for state {state}, which is not defined")),
-        );
+        return (!map.may_inherit(Entity::State)).then(|| {
+            rule.say(format!("the {building} is for state {state}, which is not defined"))
+        });
     }
     map.geometry.as_ref()?;
     if map.pixel_of(row.at).is_none() {

@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Checker, unused_ids};
+use super::{Checker, unless_inherited, unused_ids};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::hoi4::codes;
-use crate::games::hoi4::model::{Entity, Group, Kind, Map, Region, State};
+use crate::games::hoi4::model::{Entity, Group, Kind, Map, Region, STOCK_NAVAL_TERRAINS, State};
 use crate::games::paradox::localisation::ENGLISH;
 use crate::games::paradox::{ById, HasId, Place};
-
-const STOCK_NAVAL_TERRAINS: [&str; 4] =
-    ["ocean", "water_fjords", "water_shallow_sea", "water_deep_ocean"];
 
 /// The codes for the faults that both kinds of group can have.
 struct Family {
@@ -86,7 +83,8 @@ fn members<T: HasId>(
         for member in &group.provinces {
             let (id, own) = (member.value, group.id);
             if map.lacks(Entity::Province, id) {
-                let message = format!("{name} {own} lists province {id}, which is not defined");
+                let cause = if id == 0 { "only a placeholder" } else { "not defined" };
+                let message = format!("{name} {own} lists province {id}, which is {cause}");
                 checker.within(group, member.place, family.undefined_member.say(message));
             } else if let Some(at) = map.provinces.position(id)
                 && let &mut (other, place) = listings[at].get_or_insert((own, member.place))
@@ -104,8 +102,8 @@ fn members<T: HasId>(
         return checker.skip(&format!("the game's {name}s"));
     }
     for (gap, next) in records.gaps(1) {
-        checker
-            .at(group(next).id_place, family.gap.say(format!("the {name} {}", unused_ids(&gap))));
+        let finding = family.gap.say(format!("the {name} {}", unused_ids(&gap)));
+        checker.at(group(next).id_place, unless_inherited(map, family.entity, finding));
     }
     for province in map.real_provinces() {
         let needs_one = family.entity != Entity::State || province.kind == Kind::Land;
@@ -113,7 +111,8 @@ fn members<T: HasId>(
         {
             let message =
                 format!("{} province {} is in no {name}", province.kind.name(), province.id);
-            checker.on(province, family.unlisted.say(message));
+            checker
+                .on(province, unless_inherited(map, family.entity, family.unlisted.say(message)));
         }
     }
 }

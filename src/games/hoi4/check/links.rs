@@ -182,7 +182,8 @@ fn unfit(map: &Map, id: u32) -> Option<&'static str> {
         None => map.known.provinces.then_some("is not defined"),
         Some(Kind::Sea | Kind::Lake) => Some("is not land"),
         Some(_) => {
-            (map.known.states && map.membership(id).state.is_none()).then_some("is in no state")
+            let is_stateless = map.known.states && map.membership(id).state.is_none();
+            (is_stateless && !map.may_inherit(Entity::State)).then_some("is in no state")
         }
     }
 }

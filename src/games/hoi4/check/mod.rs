@@ -12,8 +12,8 @@ mod positions;
 mod provinces;
 mod scripts;
 
-use super::model::{Map, Province};
-use crate::diagnostic::{Diagnostic, Result};
+use super::model::{Entity, Map, Province};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::paradox::check::{self, Checked, MAX_PER_CODE, percent};
 pub(crate) use crate::games::paradox::check::{ReferenceCounts, Report};
 use crate::games::paradox::geometry::{Geometry, Shape};
@@ -40,6 +40,16 @@ impl Checker<'_> {
     fn on(&mut self, province: &Province, finding: Diagnostic) {
         self.about(province.place, province.id, finding);
     }
+}
+
+/// A finding that a state or region is absent. It only warns where the game may supply that.
+fn unless_inherited(map: &Map, entity: Entity, finding: Diagnostic) -> Diagnostic {
+    if !map.may_inherit(entity) {
+        return finding;
+    }
+    let message = format!("{}, unless a file of the game makes up for it", finding.message);
+    Diagnostic { severity: Severity::Warning, message, ..finding }
+        .remedy("add --base with the game's folder to be sure")
 }
 
 type Family = check::Family<Map>;

@@ -36,9 +36,9 @@ pub(super) fn terrain(checker: &mut Checker) -> Result<()> {
         return Ok(());
     };
     let defined = &map.catalog.terrain_indices;
+    let has_stock = defined.is_empty() || map.catalog.adds_terrains;
     let is_stock = |index| index <= LAST_LOW_STOCK_TERRAIN || HIGH_STOCK_TERRAINS.contains(&index);
-    let is_defined =
-        |index| if defined.is_empty() { is_stock(index) } else { defined.contains(&index) };
+    let is_defined = |index| defined.contains(&index) || has_stock && is_stock(index);
     checker.undefined_indices(path, &bitmap, is_defined, |message, _| {
         codes::TERRAIN_BITMAP_INDEX_UNDEFINED.say(message)
     });

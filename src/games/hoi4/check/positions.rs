@@ -81,7 +81,9 @@ fn weather(checker: &mut Checker) {
     let map = checker.map;
     let rows = &map.positions.weather;
     for row in rows {
-        let finding = if map.lacks(Entity::StrategicRegion, row.region) {
+        let finding = if map.lacks(Entity::StrategicRegion, row.region)
+            && !map.may_inherit(Entity::StrategicRegion)
+        {
             codes::WEATHER_REGION_INVALID
                 .say(format!("strategic region {} is not defined", row.region))
         } else if !WEATHER_SIZES.contains(&row.size.as_str()) {

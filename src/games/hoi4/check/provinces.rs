@@ -14,6 +14,8 @@ const MAX_PIXELS: usize = 13_238_272;
 const MAX_BORDERS: usize = 65_536;
 const MAX_TINY_PIXELS: u64 = 8;
 const MIN_LAKE_PIXELS: u64 = 12;
+/// What a province has until it is given a terrain. Published maps leave their seas so.
+const UNSET_TERRAIN: &str = "unknown";
 /// A province's box should not exceed this part of the map's width or height.
 const BOX_PARTS: u32 = 8;
 
@@ -31,6 +33,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         }
         checker.at(next.place, finding);
     }
+    order(checker);
     let mut colors = HashMap::new();
     for province in map.provinces.distinct() {
         let (id, [r, g, b]) = (province.id, province.color);
@@ -57,6 +60,18 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
+/// Reports the first row that is out of order, unless a gap or a repeat accounts for it.
+fn order(checker: &mut Checker) {
+    let provinces = &checker.map.provinces;
+    if provinces.gaps(0).next().is_some() || provinces.repeats().next().is_some() {
+        return;
+    }
+    if let Some([low, high]) = provinces.array_windows().find(|[a, b]| a.place > b.place) {
+        let message = format!("province {} comes before province {}", high.id, low.id);
+        checker.on(high, codes::DEFINITION_OUT_OF_ORDER.say(message));
+    }
+}
+
 fn terrain(checker: &mut Checker, province: &Province) {
     let Province { id, kind, terrain, .. } = province;
     let categories = &checker.map.catalog.terrains;
@@ -79,10 +94,9 @@ fn terrain(checker: &mut Checker, province: &Province) {
         (Kind::Land, true) => codes::LAND_TERRAIN_WATER,
         _ => return,
     };
-    checker.on(
-        province,
-        rule.say(format!("{} province {id} has the terrain `{terrain}`", kind.name())),
-    );
+    let severity = if terrain == UNSET_TERRAIN { Severity::Warning } else { Severity::Error };
+    let message = format!("{} province {id} has the terrain `{terrain}`", kind.name());
+    checker.on(province, rule.say_as(severity, message));
 }
 
 fn continent(checker: &mut Checker, province: &Province) {

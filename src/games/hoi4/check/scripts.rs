@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Checker, ReferenceCounts};
+use super::{Checker, ReferenceCounts, unless_inherited};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, path};
 use crate::games::hoi4::model::{Entity, Map, State};
@@ -43,10 +43,9 @@ fn script(map: &Map, file: &Document, owners: &Owners) -> (Vec<Diagnostic>, Refe
                 reference.form(),
                 reference.entity.name()
             );
-            findings.push(file.at(
-                reference.item.line(),
-                codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message),
-            ));
+            let finding = codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message);
+            let finding = unless_inherited(map, reference.entity, finding);
+            findings.push(file.at(reference.item.line(), finding));
         }
     }
     let (folder, name) = path::split(&file.path);

@@ -21,6 +21,9 @@ pub(super) struct Preview {
     available: bool,
     /// Why not, as a code.
     conflict: Option<&'static str>,
+    /// Whether IDs below it would stay unused, which the game refuses.
+    #[serde(rename = "leavesGap")]
+    leaves_gap: bool,
     /// False where the game's files are needed to be sure.
     certain: bool,
 }
@@ -29,6 +32,7 @@ pub(super) struct Preview {
 pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Result<Vec<Preview>> {
     let mut states: BTreeSet<_> = map.states.iter().map(|state| state.group.id).collect();
     let mut next_province = map.provinces.last().map_or(1, |last| last.id.saturating_add(1));
+    let first_new = next_province;
     let mut colors = used_colors(map, layers)?;
     let one = |request: &Allocation| {
         let (kind, id, color, conflict) = match *request {
@@ -50,6 +54,9 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
                     requested_color.map(|Rgb { r, g, b }| [r, g, b]).or(free).unwrap_or_default();
                 let conflict = match () {
                     _ if map.provinces.find(id).is_some() => Some("MAP_PROVINCE_ID_COLLISION"),
+                    _ if (first_new..next_province).contains(&id) => {
+                        Some("MAP_PROVINCE_ID_COLLISION")
+                    }
                     _ if id != next_province => Some("MAP_PROVINCE_ID_NOT_CONTIGUOUS"),
                     _ if color == [0; 3] => Some("MAP_PROVINCE_COLOR_INVALID"),
                     _ => (!colors.insert(color)).then_some("MAP_PROVINCE_COLOR_DUPLICATE"),
@@ -58,12 +65,17 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
                 (Entity::Province, id, Some(color.into()), conflict)
             }
         };
+        let leaves_gap = match kind {
+            Entity::State => states.range(..id).count() + 1 < id as usize,
+            _ => id > next_province,
+        };
         Preview {
             kind,
             id,
             color,
             available: conflict.is_none(),
             conflict,
+            leaves_gap,
             certain: map.knows(kind),
         }
     };

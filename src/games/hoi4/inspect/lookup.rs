@@ -32,11 +32,27 @@ pub(crate) struct Hit {
     region_id: Option<u32>,
 }
 
+/// In lower case, and without the accents of Latin letters.
+fn plain(text: &str) -> String {
+    const ACCENTED: &str =
+        "àáâãäåçèéêëìíîïñòóôõöùúûüýÿāăąćĉċčďēĕėęěĝğġģĥĩīĭįĵķĺļľńņňōŏőŕŗřśŝşšţťũūŭůűųŵŷźżžșțøđłıħ";
+    const BARE: &[u8] =
+        b"aaaaaaceeeeiiiinooooouuuuyyaaaccccdeeeeegggghiiiijklllnnnooorrrssssttuuuuuuwyzzzstodlih";
+    let bare = |letter: char| match letter {
+        '\0'..='\x7f' => Some(letter),
+        '\u{300}'..='\u{36f}' => None,
+        _ => Some(
+            ACCENTED.chars().position(|own| own == letter).map_or(letter, |at| BARE[at].into()),
+        ),
+    };
+    text.to_lowercase().chars().filter_map(bare).collect()
+}
+
 impl Map {
     /// The records with this ID, or with these words in their key or in a name in any language.
     /// Whole matches come first, then beginnings.
     pub fn search(&self, query: &str) -> Vec<Match<'_>> {
-        let query = query.trim().to_lowercase();
+        let query = plain(query.trim());
         let number = query.parse::<u32>().ok();
         let states = self.states.iter().map(|state| (Entity::State, &state.group));
         let groups = states
@@ -45,7 +61,7 @@ impl Map {
         let provinces =
             self.real_provinces().map(|own| (Entity::Province, own.id, own.key(), own.place));
         let rank = |text: &str| {
-            let text = text.to_lowercase();
+            let text = plain(text);
             text.find(&query).map(|at| u8::from(text != query) + u8::from(at > 0))
         };
         let mut ranked = Vec::new();

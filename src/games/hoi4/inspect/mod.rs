@@ -2,6 +2,7 @@
 
 mod allocate;
 mod cards;
+pub(crate) mod codes;
 mod layers;
 mod lookup;
 mod overlays;

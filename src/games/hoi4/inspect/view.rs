@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use super::codes::{AREA_EMPTY, AREA_TOO_LARGE, TILE_INVALID};
 use super::lookup::not_found;
 use super::request::{Area, Layer, Overlay, Request, Tile};
 use super::{FORMAT, Inspection, Records, cards, json_file, layers, overlays};
@@ -40,8 +41,7 @@ pub(super) fn frame(map: &Map, request: &Request) -> Result<Option<Frame>> {
     if !fits(x, width, whole.width) || !fits(y, height, whole.height) {
         let message =
             format!("a tile of {width}x{height} at {x},{y} does not lie within the map of {whole}");
-        return Err(Diagnostic::error("MAP_TILE_INVALID", message)
-            .remedy("count from the top left, and keep to the map"));
+        return Err(TILE_INVALID.say(message));
     }
     let frame =
         Frame { left: x, top: y, size: Size { width, height }, scale: request.scale.unwrap_or(1) };
@@ -64,10 +64,9 @@ fn resolve(map: &Map, area: &Area, whole: Size) -> Result<Tile> {
             None => return Err(not_found(entity, id)),
         }
     }
-    let bounds = super::records::extent(map, provinces.into_iter()).bounds.ok_or_else(|| {
-        Diagnostic::error("MAP_AREA_EMPTY", "the area has no pixels")
-            .remedy("name a province, state or region that is painted")
-    })?;
+    let bounds = super::records::extent(map, provinces.into_iter())
+        .bounds
+        .ok_or_else(|| AREA_EMPTY.say("the area has no pixels"))?;
     let pad = |start: u32, length: u32, side: u32| {
         let padded = start.saturating_sub(area.padding);
         (padded, (start + length).saturating_add(area.padding).min(side) - padded)
@@ -78,8 +77,7 @@ fn resolve(map: &Map, area: &Area, whole: Size) -> Result<Tile> {
         let message = format!(
             "the area is {width}x{height} pixels, and may be {MAX_AREA_SIDE} at most each way"
         );
-        return Err(Diagnostic::error("MAP_AREA_TOO_LARGE", message)
-            .remedy("name fewer parts, on one side of the seam, or ask for a tile"));
+        return Err(AREA_TOO_LARGE.say(message));
     }
     Ok(Tile { x, y, width, height })
 }

@@ -1,10 +1,14 @@
 //! What `common/` and the continent file declare.
 
-use super::Findings;
+use super::{Findings, is_whole, top_blocks};
 use crate::diagnostic::Result;
 use crate::files::Source;
-use crate::games::hoi4::model::{Catalog, Paths, Terrain};
+use crate::games::hoi4::model::{Catalog, Paths, STOCK_NAVAL_TERRAINS, Terrain};
 use crate::games::paradox::{Date, Document, Documents, Item, Layers, Script};
+
+const TERRAINS: &str = "common/terrain";
+const STOCK_LAND: [&str; 9] =
+    ["unknown", "forest", "hills", "mountain", "plains", "urban", "jungle", "marsh", "desert"];
 
 pub(super) fn read(
     layers: &Layers,
@@ -13,9 +17,9 @@ pub(super) fn read(
     findings: &mut Findings,
 ) -> Result<Catalog> {
     let mut catalog = Catalog::default();
-    for file in documents.read_folder(layers, "common/terrain")? {
+    for file in documents.read_folder(layers, TERRAINS)? {
         let script = file.script(findings);
-        for category in inside(&script, "categories").filter(|item| item.is_block()) {
+        for category in categories(&script) {
             let flag = |key| category.get(key).is_some_and(Item::is_yes);
             let color = category.get("color").and_then(color);
             let terrain =
@@ -26,6 +30,19 @@ pub(super) fn read(
             .filter_map(|entry| entry.get("color"))
             .flat_map(Item::values);
         catalog.terrain_indices.extend(indices.filter_map(|index| u8::try_from(index.id()?).ok()));
+    }
+    // Files that stand in for the game's must define the sea again.
+    catalog.adds_terrains = !catalog.terrains.is_empty()
+        && !catalog.terrains.contains_key("ocean")
+        && !is_whole(layers, TERRAINS)?
+        && layers.find(&format!("{TERRAINS}/00_terrain.txt"))?.is_none();
+    if catalog.adds_terrains {
+        let land = STOCK_LAND.map(|name| (name, false, false));
+        let naval = STOCK_NAVAL_TERRAINS.map(|name| (name, true, true));
+        for (name, is_water, is_naval) in [&land[..], &naval, &[("lakes", true, false)]].concat() {
+            let terrain = Terrain { is_water, is_naval, color: None };
+            catalog.terrains.entry(name.to_owned()).or_insert(terrain);
+        }
     }
     for file in documents.read_folder(layers, "common/state_category")? {
         let script = file.script(findings);
@@ -59,7 +76,17 @@ pub(super) fn read(
 
 /// The entries of every top-level block with this key.
 fn inside<'a>(script: &'a Script, key: &'a str) -> impl Iterator<Item = Item<'a>> {
-    script.root().all(key).flat_map(Item::items)
+    top_blocks(script, key).into_iter().flat_map(Item::items)
+}
+
+/// The terrain categories. Where a brace has slipped, any block of settings may be one, but for
+/// the textures, which have a `type`.
+fn categories(script: &Script) -> Vec<Item<'_>> {
+    if script.warnings().is_empty() {
+        return inside(script, "categories").filter(|item| item.is_block()).collect();
+    }
+    let is_category = |item: &Item| item.get("type").is_none() && item.values().next().is_none();
+    script.root().descendants().filter(|item| item.is_block()).filter(is_category).collect()
 }
 
 /// The date of the earliest bookmark.

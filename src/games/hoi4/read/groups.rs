@@ -1,6 +1,6 @@
 //! State files and strategic region files.
 
-use super::{Findings, written, written_text};
+use super::{Findings, top_blocks, written, written_text};
 use crate::diagnostic::Rule;
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Group, History, Levels, Region, State};
@@ -196,7 +196,7 @@ fn blocks<T>(
     read: impl Fn(&mut Block) -> Option<T>,
 ) -> Vec<T> {
     let script: Script = file.script(findings);
-    let items: Vec<_> = script.root().all(key).filter(|item| item.is_block()).collect();
+    let items = top_blocks(&script, key);
     let strays = (items.len() == 1 && !script.warnings().is_empty()).then(|| script.root());
     items.into_iter().filter_map(|item| read(&mut Block { item, strays, file, findings })).collect()
 }

@@ -1,6 +1,6 @@
 //! Adjacencies with their rules, supply nodes and railways.
 
-use super::{Findings, written};
+use super::{Findings, top_blocks, written};
 use crate::diagnostic::Rule;
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{AdjacencyRule, Files, Links, Railway, SupplyNode};
@@ -64,5 +64,5 @@ fn rules(file: &Document, findings: &mut Findings) -> Vec<AdjacencyRule> {
         let provinces = named.filter_map(|item| Some(written(item, item.id()?))).collect();
         Some(AdjacencyRule { name: name.to_owned(), provinces, place: rule.place() })
     };
-    script.root().all("adjacency_rule").filter_map(read).collect()
+    top_blocks(&script, "adjacency_rule").into_iter().filter_map(read).collect()
 }

@@ -10,11 +10,11 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::model::{Files, Group, Kind, Known, Map, Membership, Paths, Province};
+use super::model::{Entity, Files, Group, Kind, Known, Map, Membership, Paths, Province};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, path};
 use crate::games::paradox::localisation::Localisation;
-use crate::games::paradox::{ById, Document, Documents, Item, Layers, Written};
+use crate::games::paradox::{ById, Document, Documents, Item, Layers, Script, Written};
 use crate::raster::Size;
 
 pub(super) const STATES: &str = "history/states";
@@ -144,6 +144,15 @@ fn each<T: Send>(
     records.into_iter().flatten().collect()
 }
 
+/// The top-level blocks with this key. Where a brace has slipped, they may lie at any depth.
+fn top_blocks<'a>(script: &'a Script, key: &str) -> Vec<Item<'a>> {
+    let is_wanted = |item: &Item| item.is_block() && item.is(key);
+    match script.warnings() {
+        [] => script.root().items().filter(is_wanted).collect(),
+        _ => script.root().descendants().filter(is_wanted).collect(),
+    }
+}
+
 fn written<T>(item: Item, value: T) -> Written<T> {
     Written { value, place: item.place() }
 }
@@ -212,12 +221,14 @@ fn known(map: &Map, layers: &Layers) -> Result<Known> {
         let (all, covered) = (rows.clone().count(), rows.filter(|row| listed(row.1)).count());
         covered > 0 && (own_world || covered * 20 >= all * 19)
     };
+    let (has_states, has_regions) = (is_whole(layers, STATES)?, is_whole(layers, REGIONS)?);
     Ok(Known {
         game,
         own_world,
         provinces,
-        states: is_whole(layers, STATES)?
-            || covers(|kind| kind == Kind::Land, |of| of.state.is_some()),
-        regions: is_whole(layers, REGIONS)? || covers(|_| true, |of| of.region.is_some()),
+        states: has_states || covers(|kind| kind == Kind::Land, |of| of.state.is_some()),
+        regions: has_regions || covers(|_| true, |of| of.region.is_some()),
+        presumed: [(Entity::State, has_states), (Entity::StrategicRegion, has_regions)]
+            .map(|(entity, is_whole)| (!is_whole && !own_world).then_some(entity)),
     })
 }

@@ -91,8 +91,9 @@ fn records<'a, T: Send, const N: usize>(
 ) -> Vec<T> {
     let Some(file) = file else { return Vec::new() };
     let read = |row: &table::Row<'a>| match row.fields() {
-        (fields, count) if count == N => record(fields, row.place)
-            .map_err(|text| format!("`{text}` is not a number of the kind that this field needs")),
+        (fields, count) if count == N => {
+            record(fields, row.place).map_err(|text| not_a_number(&fields, text))
+        }
         (_, count) => Err(row.shortfall(count, N)),
     };
     let rows: Vec<_> = table::rows(file).collect();
@@ -103,6 +104,20 @@ fn records<'a, T: Send, const N: usize>(
         result.map_err(|cause| findings.push(file.at(line, rule.say(cause)))).ok()
     };
     results.into_iter().filter_map(keep).collect()
+}
+
+/// Why `text`, which is one of `fields`, was refused.
+fn not_a_number(fields: &[&str], text: &str) -> String {
+    let number = 1 + fields.iter().take_while(|&&field| !std::ptr::eq(field, text)).count();
+    let cause = match text {
+        "" => return format!("field {number} is empty"),
+        _ if table::number(text).is_some() => "is not a whole number from 0",
+        _ if table::number(&text.replace(',', ".")).is_some() => {
+            "has a comma; write a decimal point"
+        }
+        _ => "is not a plain number",
+    };
+    format!("field {number}, `{text}`, {cause}")
 }
 
 /// The map's ambient objects, and the locators of the entities under `gfx/entities`.

@@ -52,7 +52,33 @@ impl Script {
                 super::codes::SCRIPT_SYNTAX.say(message).at(position)
             })
             .collect();
+        if let Some(at) = script.warnings.iter().position(|found| found.message.contains("`}`")) {
+            let hint = script.slipped_brace();
+            script.warnings[at].remedy = hint.or(script.warnings[at].remedy.take());
+        }
         script
+    }
+
+    /// Where the indentation suggests that a brace has slipped: the first block to be closed that
+    /// is not closed under its own start. The parser itself notices only at the outermost block.
+    fn slipped_brace(&self) -> Option<String> {
+        let (text, bytes) = (self.content(), self.content().as_bytes());
+        let indent = |at: usize| {
+            let start = memchr::memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |end| end + 1);
+            let blanks = bytes[start..at].iter().take_while(|byte| b" \t".contains(byte));
+            blanks.map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum::<usize>()
+        };
+        let closed = self.root().descendants().filter(|item| item.is_block()).filter_map(|item| {
+            let std::ops::Range { start, end } = item.span().range();
+            let (from, to) = (item.line(), self.lines().line(end - 1));
+            let is_slipped =
+                from < to && text[..end].ends_with('}') && indent(start) != indent(end - 1);
+            is_slipped.then_some((end, from, to))
+        });
+        let (_, from, to) = closed.min()?;
+        Some(format!(
+            "look at lines {from} to {to}, where a block's start and its `}}` are not indented alike"
+        ))
     }
 
     /// The whole file, as a block without braces.

@@ -51,6 +51,17 @@ fn reads_past_each_slip_and_names_its_line() {
 }
 
 #[test]
+fn the_indentation_shows_where_a_brace_slipped() {
+    for (text, lines) in [
+        ("a={\n\tb={\n\t}\n\tc={\n\t\td={\n\t\tx=1\n\t}\n}\n", "lines 5 to 7"),
+        ("a={\n\tb={\n\t\tx=1 }\n\t}\n}\n", "lines 2 to 3"),
+    ] {
+        let remedy = parse(text).warnings()[0].remedy.clone().unwrap();
+        assert!(remedy.contains(lines), "{remedy}");
+    }
+}
+
+#[test]
 fn an_edit_changes_only_its_span() {
     let script = Script::parse(Text::decode(b"a = 1 # \xE9\r\nc = rgb { 1 2 3 }".into()).unwrap());
     let span = script.root().get("A").unwrap().value_span();

@@ -82,8 +82,9 @@ export function paintGround({ classes, records, fill, stripe }, columns, rows, s
     buffers.set(sharpness, (image = new ImageData(columns, rows)));
   }
   const pixels = new Int32Array(image.data.buffer);
-  const minor = strength(finest.span, 26);
-  const middle = Math.max(minor, strength(records.span, 62));
+  // Close up, the finest cells are what is looked at, so their borders get darker again.
+  const minor = strength(finest.span, 26) + strength(finest.span / 8, 26);
+  const middle = Math.max(minor, strength(records.span, 62) + strength(finest.span / 8, 30));
   const major = Math.max(middle, strength(classes.span * 1.5, 150));
   const coastInk = coastColor ? packed(coastColor) : INK;
   const coast = coastColor ? 256 : 90 + strength(finest.span, 70);
