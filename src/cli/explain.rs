@@ -20,6 +20,7 @@ pub(super) fn rules() -> Vec<Rule> {
         paradox::edit::codes::RULES,
         eu4::codes::RULES,
         hoi4::codes::RULES,
+        hoi4::rewrite::codes::RULES,
         crate::games::icbm::rules::RULES,
         hoi4::inspect::codes::RULES,
     ]

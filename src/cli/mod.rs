@@ -10,6 +10,8 @@ mod explain;
 mod icbm;
 mod init;
 mod inspect;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod progress;
 mod render;
 mod reply;
@@ -68,6 +70,9 @@ enum Command {
     Undo(rewrite::UndoArguments),
     /// Take over the files that a run of ICBM has generated
     Adopt(adopt::Arguments),
+    /// Serve a mod to an AI agent, by the Model Context Protocol on standard input and output
+    #[cfg(feature = "mcp")]
+    Mcp(mcp::Arguments),
     /// Say why a finding matters and how to fix it
     Explain(explain::Arguments),
     /// Measure, clean up or verify the cache
@@ -107,6 +112,8 @@ pub fn main() -> ExitCode {
         Some(Command::Rewrite(arguments)) => rewrite::run(&arguments),
         Some(Command::Fix(arguments)) => rewrite::fix(&arguments),
         Some(Command::Undo(arguments)) => rewrite::undo(&arguments),
+        #[cfg(feature = "mcp")]
+        Some(Command::Mcp(arguments)) => mcp::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Init(arguments)) => init::run(&arguments),
         Some(Command::Adopt(arguments)) => adopt::run(&arguments),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::explain;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Folder, Policy, Source};
+use crate::files::{Folder, Policy, Source, commit};
 use crate::games::paradox::Layers;
 use crate::games::{eu4, hoi4};
 
@@ -69,10 +69,8 @@ impl Target {
             .iter()
             .map(|base| open_folder(base, &label(base)))
             .collect::<Result<Vec<_>>>()?;
-        let mut notes = Vec::new();
-        for folder in std::iter::once(&root).chain(&self.bases) {
-            notes.extend(crate::files::commit::recover(folder)?);
-        }
+        bases.iter().try_for_each(|base| commit::require_settled(base))?;
+        let notes = commit::recover(&root)?;
         let game = self.game.map_or_else(|| self.detect(&top, &bases), Ok)?;
         Ok(Opened { game, root, file, top, bases, notes })
     }

@@ -39,7 +39,7 @@ pub(crate) fn push_run(runs: &mut Vec<Run>, end: u32, label: u32) {
 }
 
 /// The stretches over which neither of two rows changes, as start, end and the two runs' numbers.
-pub(super) fn overlaps(a: &[Run], b: &[Run]) -> impl Iterator<Item = (u32, u32, usize, usize)> {
+pub(crate) fn overlaps(a: &[Run], b: &[Run]) -> impl Iterator<Item = (u32, u32, usize, usize)> {
     let (mut start, mut i, mut j) = (0, 0, 0);
     std::iter::from_fn(move || {
         let (end_a, end_b) = (a.get(i)?.end, b.get(j)?.end);

@@ -28,8 +28,8 @@ use serde::{Deserialize, Serialize};
 pub use self::image::Image;
 pub use color::Color;
 pub use heights::Heights;
-pub(crate) use labels::push_run;
 pub use labels::{Labels, Run};
+pub(crate) use labels::{overlaps, push_run};
 pub use mask::Mask;
 pub use pieces::Piece;
 

@@ -13,7 +13,7 @@ mod tests;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::io_error;
+use super::{Source, io_error};
 use crate::diagnostic::{Diagnostic, Result};
 use disk::Disk;
 pub(crate) use journal::Note;
@@ -47,6 +47,21 @@ pub(crate) fn recover(root: &Path) -> Result<Vec<Diagnostic>> {
         return Ok(Vec::new());
     }
     Committer::lock(root)?.recover()
+}
+
+/// Fails if a commit was cut short in a folder that may only be read.
+pub(crate) fn require_settled(folder: &dyn Source) -> Result<()> {
+    let [journal, undone] = [JOURNAL, UNDONE].map(|name| format!("{RECORDS}/{PENDING}/{name}"));
+    if folder.find(&journal)?.is_none() || folder.find(&undone)?.is_some() {
+        return Ok(());
+    }
+    let error = Diagnostic::error(
+        "COMMIT_PENDING",
+        "a rewrite of this mod was cut short, so its files may be a mix of old and new",
+    );
+    Err(error
+        .in_file(folder.label(&journal))
+        .remedy("run `icbm-run check` on that mod, which puts them back"))
 }
 
 /// The notes of the commits that can be undone, the latest last.

@@ -107,6 +107,13 @@ impl Documents {
         id
     }
 
+    /// Puts a file in the place of its old version, or adds it.
+    pub fn put(&mut self, old: Option<FileId>, document: Document) -> FileId {
+        let Some(id) = old else { return self.add(document) };
+        self.0[id.index()] = Document { id, ..document };
+        id
+    }
+
     /// Reads one file, if some layer has it.
     pub fn read(&mut self, layers: &Layers, path: &str) -> Result<Option<Document>> {
         let id = Document::read(layers, path)?.map(|document| self.add(document));

@@ -67,6 +67,13 @@ impl<T: HasId> ById<T> {
         Self(records)
     }
 
+    /// Drops the stale records, and adds others.
+    pub fn replace(&mut self, is_stale: impl Fn(&T) -> bool, fresh: Vec<T>) {
+        self.0.retain(|record| !is_stale(record));
+        self.0.extend(fresh);
+        self.0.sort_by_key(HasId::id);
+    }
+
     /// The position of the record that stands for `id`.
     pub fn position(&self, id: u32) -> Option<usize> {
         let is_first = |at: usize| {

@@ -1,22 +1,45 @@
 //! `hoi4`: a Hearts of Iron IV map as a value.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::paradox::{policy, with_layers};
+use super::paradox::{policy, with_folders, with_layers};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::path;
+use crate::files::{Edits, path};
 use crate::games::hoi4::inspect::{Coordinate, Records, Request, inspect};
+use crate::games::hoi4::rewrite::Log;
 use crate::games::hoi4::{Map, check, codes};
+use crate::games::paradox::Layers;
 use crate::lua::bind::{Class, Data, Job, Module, record, userdata};
 use crate::raster::Labels;
 
 /// A map, and the folders in which its pictures and scripts are found.
 #[derive(Clone, Serialize, Deserialize)]
-struct Loaded {
-    map: Map,
-    folder: String,
-    bases: Vec<String>,
+pub(super) struct Loaded {
+    /// With the edits.
+    pub map: Arc<Map>,
+    pub folder: String,
+    pub bases: Vec<String>,
+    pub edits: Edits,
+    pub log: Log,
+}
+
+impl Loaded {
+    /// Lends the files as they are with the edits, and a model that has their findings.
+    fn with_layers<R>(
+        &self,
+        job: &Job,
+        work: impl FnOnce(&Map, &Layers) -> Result<R>,
+    ) -> Result<R> {
+        with_folders(job, &self.folder, &self.bases, |top, bases| {
+            let top = self.edits.over(top);
+            let layers = Layers::new(&top, bases)?;
+            let fresh = self.edits.iter().next().map(|_| Map::load(&layers)).transpose()?;
+            work(fresh.as_ref().unwrap_or(&self.map), &layers)
+        })
+    }
 }
 
 userdata!(Loaded as "hoi4.Map");
@@ -34,7 +57,7 @@ record!(input struct CheckOptions as "hoi4.CheckOptions" {
 });
 
 /// A record with its fields in snake case, as every name in recipes is. Keys that are data stay.
-fn for_lua(record: impl Serialize) -> Data<Json> {
+pub(super) fn for_lua(record: impl Serialize) -> Data<Json> {
     fn rename(value: Json) -> Json {
         let snake = |name: String| {
             name.chars()
@@ -62,14 +85,20 @@ fn for_lua(record: impl Serialize) -> Data<Json> {
 fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Loaded> {
     job.in_step("loading a map")?;
     let bases = options.map(|options| options.base).unwrap_or_default();
-    Ok(Loaded { map: with_layers(job, &folder, &bases, Map::load)?, folder, bases })
+    Ok(Loaded {
+        map: with_layers(job, &folder, &bases, Map::load)?.into(),
+        folder,
+        bases,
+        edits: Edits::default(),
+        log: Log::default(),
+    })
 }
 
 fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
     let (references, ignore) =
         options.map(|options| (options.references, options.ignore)).unwrap_or_default();
-    with_layers(job, &this.folder, &this.bases, |layers| {
-        let mut findings = check::check(&this.map, layers, references)?.findings;
+    this.with_layers(job, |map, layers| {
+        let mut findings = check::check(map, layers, references)?.findings;
         policy(layers, codes::RULES, &ignore)?.apply(&mut findings);
         Ok(findings)
     })
@@ -81,9 +110,9 @@ fn inspect_map(
     request: Data<Request>,
     folder: Option<String>,
 ) -> Result<(Data<Json>, Vec<Diagnostic>)> {
-    let inspection = with_layers(job, &this.folder, &this.bases, |layers| {
+    let inspection = this.with_layers(job, |map, layers| {
         let policy = policy(layers, codes::RULES, &[])?;
-        inspect(&this.map, layers, &request.0, |findings| _ = policy.apply(findings))
+        inspect(map, layers, &request.0, |findings| _ = policy.apply(findings))
     })?;
     if let Some(folder) = folder {
         inspection
@@ -115,7 +144,7 @@ pub(super) fn module() -> Module {
         .method("at(x, z)", "The IDs at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded, x: f64, z: f64| Ok(for_lua(this.map.locate(Coordinate::Map { x, z }))))
         .method("row_runs(province)", "A province's pixels as `{ y, start, stop }`, with `stop` left out.", |_: &Job, this: &Loaded, id: u32| Ok(this.map.row_runs(id)))
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels);
-    Module::new("hoi4", "Hearts of Iron IV maps: load, check, search and see them.")
+    Module::new("hoi4", "Hearts of Iron IV maps: load, check, search, see and reshape them.")
         .function("load(folder, options)", "Loads the map of a mod.", load)
-        .class(map)
+        .class(super::hoi4_edit::methods(map))
 }

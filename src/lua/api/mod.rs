@@ -4,6 +4,7 @@ mod eu4;
 mod files;
 mod heights;
 mod hoi4;
+mod hoi4_edit;
 mod icbm;
 mod image;
 mod labels;

@@ -68,19 +68,27 @@ pub(super) fn with_layers<R>(
     bases: &[String],
     work: impl FnOnce(&Layers) -> Result<R>,
 ) -> Result<R> {
+    with_folders(job, folder, bases, |top, bases| work(&Layers::new(top, bases)?))
+}
+
+/// Lends a mod's folder and those of its bases.
+pub(super) fn with_folders<R>(
+    job: &Job,
+    folder: &str,
+    bases: &[String],
+    work: impl FnOnce(&dyn Source, &[&dyn Source]) -> Result<R>,
+) -> Result<R> {
     let open = |folder: &str| match job.list(folder)?.is_empty() {
         true => Err(Diagnostic::error(
             "FILE_MISSING",
             format!("there is no folder `{folder}`, or it is empty"),
         )
         .remedy("correct the path")),
-        false => Subfolder::new(job, folder),
+        false => Subfolder::new(job, folder)
+            .and_then(|own| crate::files::commit::require_settled(&own).map(|()| own)),
     };
     let bases = bases.iter().map(|base| open(base)).collect::<Result<Vec<_>>>()?;
-    work(&Layers::new(
-        &open(folder)?,
-        &bases.iter().map(|base| base as &dyn Source).collect::<Vec<_>>(),
-    )?)
+    work(&open(folder)?, &bases.iter().map(|base| base as &dyn Source).collect::<Vec<_>>())
 }
 
 /// What the mod and the recipe ask not to hear of, among a game's rules.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::{Data, FromValue, Typed, Types, Value};
+use super::{Data, FromValue, Typed, Types, Value, within};
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::request;
 use crate::games::paradox::edit::schema::{self, Dialect};
@@ -12,9 +12,25 @@ use crate::games::paradox::edit::schema::{self, Dialect};
 /// The Lua table that looks like a type's JSON, with its fields in snake case.
 pub(crate) struct Settings<T>(pub T);
 
+/// A table's integer keys, such as province IDs, become text as in JSON.
+fn to_json(value: Value) -> Result<Json> {
+    match value {
+        Value::Table(table) if table.fields.is_empty() => {
+            table.list.into_iter().map(to_json).collect()
+        }
+        Value::Table(table) => {
+            let field = |key: String, value| {
+                to_json(value).map_err(|error| within(&key, error)).map(|json| (key, json))
+            };
+            table.into_entries().map(|(key, value)| field(key.to_string(), value)).collect()
+        }
+        plain => Data::from_value(plain).map(|Data(json)| json),
+    }
+}
+
 impl<T: JsonSchema + DeserializeOwned> FromValue for Settings<T> {
     fn from_value(value: Value) -> Result<Self> {
-        let Data(json): Data<Json> = Data::from_value(value)?;
+        let json = to_json(value)?;
         request::parse(if json.is_null() { Json::Array(Vec::new()) } else { json }, Dialect::Lua)
             .map(Self)
     }

@@ -4,4 +4,5 @@ mod command;
 mod corpus;
 mod faults;
 mod inspect;
+mod rewrite;
 pub mod world;

@@ -1,16 +1,14 @@
 //! Which IDs and colours new states and provinces would get.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
 use super::request::{Allocation, Rgb};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Map};
+use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::{Document, Layers, definitions};
-
-/// An odd step through the 2²⁴ colours, which visits them all and puts each far from the last.
-const COLOR_STEP: u32 = 0x9E_3779;
 
 #[derive(Serialize)]
 pub(super) struct Preview {
@@ -47,11 +45,8 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
             }
             Allocation::Province { requested_id, requested_color } => {
                 let id = requested_id.unwrap_or(next_province);
-                let walk = (0..1 << 24)
-                    .map(|step: u32| id.wrapping_add(step).wrapping_mul(COLOR_STEP).to_be_bytes());
-                let free = walk.map(|[_, r, g, b]| [r, g, b]).find(|color| !colors.contains(color));
-                let color =
-                    requested_color.map(|Rgb { r, g, b }| [r, g, b]).or(free).unwrap_or_default();
+                let color = requested_color
+                    .map_or_else(|| free_color(id, &colors), |Rgb { r, g, b }| [r, g, b]);
                 let conflict = match () {
                     _ if map.provinces.find(id).is_some() => Some("MAP_PROVINCE_ID_COLLISION"),
                     _ if (first_new..next_province).contains(&id) => {
@@ -83,8 +78,8 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
 }
 
 /// Black, every painted colour, and those that any layer defines, hidden or not.
-fn used_colors(map: &Map, layers: &Layers) -> Result<BTreeSet<[u8; 3]>> {
-    let mut colors: BTreeSet<_> =
+pub(crate) fn used_colors(map: &Map, layers: &Layers) -> Result<HashSet<[u8; 3]>> {
+    let mut colors: HashSet<_> =
         map.provinces.iter().map(|province| province.color).chain([[0; 3]]).collect();
     colors.extend(map.geometry.iter().flat_map(|geometry| geometry.strays.keys()));
     for base in layers.bases() {

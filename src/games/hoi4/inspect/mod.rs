@@ -12,8 +12,11 @@ mod view;
 
 use serde::Serialize;
 
+pub(super) use allocate::used_colors;
+pub(super) use overlays::overlay;
 pub(crate) use records::Records;
 pub(crate) use request::{Area, Coordinate, Layer, Overlay, Request, Tile};
+pub(super) use view::ground;
 
 use super::check::check;
 use super::model::Map;

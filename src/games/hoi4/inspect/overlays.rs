@@ -85,7 +85,7 @@ fn lined(name: &str, color: Color, lines: impl Iterator<Item = Line>) -> Overlay
     Overlay { lines: lines.collect(), ..Overlay::new(name, color, Marker::Dot) }
 }
 
-pub(super) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overlay {
+pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overlay {
     use request::Overlay::*;
     let (states, positions) = (map.states.distinct(), &map.positions);
     let line = |provinces: &[u32], width, color| Line {

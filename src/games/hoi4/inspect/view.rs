@@ -82,6 +82,17 @@ fn resolve(map: &Map, area: &Area, whole: Size) -> Result<Tile> {
     Ok(Tile { x, y, width, height })
 }
 
+/// What each cell is, for a navigator.
+pub(crate) fn ground(map: &Map) -> Vec<Ground> {
+    let ground = map.provinces.iter().map(|province| match province.kind {
+        _ if province.id == 0 => Ground::Void,
+        Kind::Land | Kind::Unknown => Ground::Land,
+        Kind::Sea => Ground::Sea,
+        Kind::Lake => Ground::Lake,
+    });
+    [Ground::Void].into_iter().chain(ground).collect()
+}
+
 pub(super) fn draw(
     records: &Records,
     request: &Request,
@@ -102,12 +113,6 @@ pub(super) fn draw(
     let is_tile = request.tile.is_some() || request.area.is_some();
     let tile =
         Tile { x: frame.left, y: frame.top, width: frame.size.width, height: frame.size.height };
-    let ground = map.provinces.iter().map(|province| match province.kind {
-        _ if province.id == 0 => Ground::Void,
-        Kind::Land | Kind::Unknown => Ground::Land,
-        Kind::Sea => Ground::Sea,
-        Kind::Lake => Ground::Lake,
-    });
     let (kinds, layers) =
         rayon::join(|| cards::kinds(records), || Layer::ALL.map(|own| layers::layer(map, own)));
     let navigator = Navigator {
@@ -115,7 +120,7 @@ pub(super) fn draw(
         cells,
         wraps: true,
         coordinates: Coordinates::FromBottom,
-        ground: [Ground::Void].into_iter().chain(ground).collect(),
+        ground: ground(map),
         kinds,
         layers: layers.into(),
         overlays: Overlay::ALL.map(|own| overlays::overlay(map, own, shown.contains(&own))).into(),

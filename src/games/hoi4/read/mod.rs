@@ -5,12 +5,15 @@ mod groups;
 mod links;
 mod positions;
 mod provinces;
+mod refresh;
 
 use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::model::{Entity, Files, Group, Kind, Known, Map, Membership, Paths, Province};
+use super::model::{
+    Entity, Files, Group, Kind, Known, Map, Membership, Paths, Province, Region, State,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, path};
 use crate::games::paradox::localisation::Localisation;
@@ -94,18 +97,14 @@ impl Map {
 
         let state_groups = states.iter().map(|state| &state.group);
         let region_groups = regions.iter().map(|region| &region.group);
-        let groups = state_groups.clone().chain(region_groups.clone());
+        let groups = state_groups.chain(region_groups);
         let mut keys: HashSet<_> = groups.map(|group| group.key.as_str()).collect();
         keys.extend(catalog.countries.keys().map(String::as_str));
         keys.extend(states.iter().filter_map(|state| state.owner()));
         let wanted = |key: &str| key.starts_with("VICTORY_POINTS_") || keys.contains(key);
         let names = Localisation::load(layers, wanted, &mut documents, &mut findings)?;
 
-        let memberships = first_listing(&provinces, state_groups)
-            .into_iter()
-            .zip(first_listing(&provinces, region_groups))
-            .map(|(state, region)| Membership { state, region })
-            .collect();
+        let memberships = memberships(&provinces, &states, &regions);
         let mut map = Self {
             title: layers.described("name").map(str::to_owned),
             known: Known::default(),
@@ -180,6 +179,18 @@ fn paths(default_map: Option<Document>, findings: &mut Findings) -> Paths {
         adjacency_rules: path("adjacency_rules", "adjacency_rules.txt"),
         ambient_objects: path("ambient_object", "ambient_object.txt"),
     }
+}
+
+fn memberships(
+    provinces: &ById<Province>,
+    states: &[State],
+    regions: &[Region],
+) -> Vec<Membership> {
+    first_listing(provinces, states.iter().map(|state| &state.group))
+        .into_iter()
+        .zip(first_listing(provinces, regions.iter().map(|region| &region.group)))
+        .map(|(state, region)| Membership { state, region })
+        .collect()
 }
 
 fn first_listing<'a>(

@@ -94,8 +94,17 @@ impl<'a> Retouch<'a> {
     /// Repaints one pixel at each corner of four provinces, where that makes no new one. It prefers
     /// to cut nothing in two, to paint with a shape of the same `class`, and to take from the larger.
     pub fn corners(&mut self, class: impl Fn(usize) -> u8) {
+        self.corners_where(class, |_| true);
+    }
+
+    /// Like [`Self::corners`], for those whose top left pixel is chosen.
+    pub fn corners_where(
+        &mut self,
+        class: impl Fn(usize) -> u8,
+        is_chosen: impl Fn(Pixel) -> bool,
+    ) {
         for &corner in &self.geometry.crossings {
-            if !self.is_crossing(corner) {
+            if !is_chosen(corner) || !self.is_crossing(corner) {
                 continue;
             }
             let block = self.block(corner);

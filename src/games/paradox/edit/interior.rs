@@ -17,6 +17,8 @@ pub(crate) struct Shore {
     pub outside: Pixel,
     /// Towards the neighbour, as east and south; at most 1 long.
     pub direction: (f64, f64),
+    /// Pixels inside, spread along the border.
+    along: [Pixel; 5],
     /// Pixel edges.
     pub length: usize,
 }
@@ -82,6 +84,15 @@ impl Interior {
         self.candidates.iter().copied().rev().max_by_key(room).unwrap_or_default()
     }
 
+    /// A pixel near the border with some neighbours, and as far as can be from those that are `taken`.
+    pub fn coast(&self, neighbors: &[usize], taken: &[Pixel]) -> Pixel {
+        let shores = neighbors.iter().filter_map(|shape| self.shores.get(shape));
+        let spots = shores.flat_map(|shore| shore.along);
+        spots
+            .max_by_key(|&at| taken.iter().map(|&other| distance(at, other)).min())
+            .unwrap_or(self.center())
+    }
+
     /// The pixel away from the border that is nearest to another.
     pub fn nearest(&self, target: Pixel) -> Pixel {
         self.candidates.iter().copied().min_by_key(|&at| distance(at, target)).unwrap_or_default()
@@ -106,5 +117,11 @@ fn shore(edges: &[(Pixel, Pixel, (i64, i64))]) -> Shore {
     let (east, south) =
         near.fold((0.0, 0.0), |sum, edge| (sum.0 + edge.2.0 as f64, sum.1 + edge.2.1 as f64));
     let length = libm::hypot(east, south).max(1.0);
-    Shore { inside, outside, direction: (east / length, south / length), length: edges.len() }
+    Shore {
+        inside,
+        outside,
+        along: [1, 3, 5, 7, 9].map(|tenths| edges[edges.len() * tenths / 10].0),
+        direction: (east / length, south / length),
+        length: edges.len(),
+    }
 }

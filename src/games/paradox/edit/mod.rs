@@ -14,7 +14,7 @@ mod splice;
 mod workspace;
 
 pub(crate) use apply::{InPlace, Outcome};
-pub(crate) use interior::Interior;
+pub(crate) use interior::{Interior, Shore};
 pub(crate) use plan::{Area, Moves, Plan, regressions};
 pub(crate) use select::{Point, Selection};
 pub(crate) use splice::{Splices, amount, fields, require_word};

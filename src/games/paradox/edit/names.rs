@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::{Workspace, codes};
 use crate::diagnostic::Result;
 use crate::files::{Encoding, Text};
@@ -12,17 +10,8 @@ use crate::games::paradox::{Document, Span, table};
 
 /// Every localisation file whose text holds one of these words, or one that starts so.
 pub(crate) fn files_with(files: &Workspace, words: &[&str]) -> Result<Vec<Document>> {
-    files.with_layers(|layers| {
-        let holds = |file: &Document| words.iter().any(|word| file.text.content.contains(word));
-        let read =
-            |path: &str| Document::read(layers, path).map(|file| file.filter(holds)).transpose();
-        let entries = layers.files("localisation", "yml")?;
-        entries
-            .par_iter()
-            .filter_map(|entry| read(&entry.path))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
+    files.search(&["localisation"], "yml", |file| {
+        words.iter().any(|word| file.text.content.contains(word))
     })
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct Request {
     pub diff_scale: Option<u32>,
     /// A name for this request. Sending it again under that name changes nothing.
     #[schemars(length(min = 1, max = 256))]
-    pub request_key: Option<String>,
+    pub _request_key: Option<String>,
     /// Accepted and ignored.
     pub _workspace_id: Option<String>,
     /// Accepted and ignored.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::Splices;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
@@ -41,6 +43,31 @@ impl<'a> Workspace<'a> {
 
     pub fn document(&self, path: &str) -> Result<Option<Document>> {
         self.with_layers(|layers| Document::read(layers, path))
+    }
+
+    /// The files with an extension, at any depth under some folders, that pass a test.
+    pub fn search(
+        &self,
+        folders: &[&str],
+        extension: &str,
+        test: impl Fn(&Document) -> bool + Sync,
+    ) -> Result<Vec<Document>> {
+        self.with_layers(|layers| {
+            let entries = folders
+                .iter()
+                .map(|folder| layers.files(folder, extension))
+                .collect::<Result<Vec<_>>>()?
+                .concat();
+            let read = |path: &str| {
+                Document::read(layers, path).map(|file| file.filter(&test)).transpose()
+            };
+            entries
+                .par_iter()
+                .filter_map(|entry| read(&entry.path))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect()
+        })
     }
 
     /// Writes the file at a normalized path.

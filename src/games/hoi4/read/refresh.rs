@@ -1,0 +1,77 @@
+//! Brings a model up to date after edits, reading only the files that changed.
+
+use std::collections::BTreeSet;
+
+use super::{Findings, REGIONS, STATES, groups, links, memberships, positions, provinces};
+use crate::diagnostic::Result;
+use crate::files::path;
+use crate::games::hoi4::model::{Map, Positions};
+use crate::games::hoi4::references;
+use crate::games::paradox::{Document, Layers};
+
+impl Map {
+    /// Afterwards only [`Map::findings`] may differ from those of a fresh load.
+    pub fn refresh(&mut self, layers: &Layers, changed: &BTreeSet<String>) -> Result<()> {
+        let (ignored, mut is_repainted) = (&mut Findings::new(), false);
+        let (mut states, mut regions) = (Vec::new(), Vec::new());
+        let mut files = BTreeSet::new();
+        for path in changed.iter().map(|path| path::fold(path)) {
+            let old = self
+                .documents
+                .iter()
+                .find(|file| path::fold(&file.path) == path)
+                .map(|file| file.id);
+            let (folder, single) = (path::split(&path).0, &self.files);
+            let is_table = [
+                single.definitions,
+                single.adjacencies,
+                single.adjacency_rules,
+                single.supply_nodes,
+            ]
+            .into_iter()
+            .chain([single.railways, single.buildings, single.units, single.weather])
+            .any(|table| table.is_some() && table == old);
+            if path == path::fold(&self.paths.provinces) {
+                is_repainted = true;
+            } else if is_table || [STATES, REGIONS].contains(&folder) {
+                files.extend(old);
+                let Some(file) = Document::read(layers, &path)? else { continue };
+                let id = self.documents.put(old, file);
+                match folder {
+                    STATES => {
+                        states.extend(groups::states(&self.documents[id], self.start, ignored))
+                    }
+                    REGIONS => regions.extend(groups::regions(&self.documents[id], ignored)),
+                    _ => {}
+                }
+            } else if !references::FOLDERS
+                .iter()
+                .chain(&["map/supplyareas"])
+                .any(|folder| path.starts_with(folder))
+            {
+                *self = Self::load(layers)?;
+                return Ok(());
+            }
+        }
+        let is_changed = |file: Option<_>| file.is_some_and(|file| files.contains(&file));
+        if is_repainted || is_changed(self.files.definitions) {
+            let definitions = self.files.definitions.map(|id| self.documents[id].clone());
+            (self.provinces, self.geometry) =
+                provinces::read(layers, definitions, &self.paths.provinces, ignored)?;
+        }
+        let mut tables = self.files.clone();
+        for table in [&mut tables.buildings, &mut tables.units, &mut tables.weather] {
+            table.take_if(|file| !files.contains(file));
+        }
+        let Positions { buildings, units, weather, .. } =
+            positions::rows(&self.documents, &tables, ignored);
+        tables.buildings.inspect(|_| self.positions.buildings = buildings);
+        tables.units.inspect(|_| self.positions.units = units);
+        tables.weather.inspect(|_| self.positions.weather = weather);
+        self.links = links::read(&self.documents, &self.files, ignored);
+        self.states.replace(|state| files.contains(&state.group.place.file), states);
+        self.regions.replace(|region| files.contains(&region.group.place.file), regions);
+        self.memberships = memberships(&self.provinces, &self.states, &self.regions);
+        Ok(())
+    }
+}

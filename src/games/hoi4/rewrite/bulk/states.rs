@@ -1,0 +1,187 @@
+//! State borders as a picture: one flat colour a state.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{CLEAR, color, compare, label};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::Entity;
+use crate::games::hoi4::model::{Kind, Map};
+use crate::games::hoi4::rewrite::policies::{MovedRegion, MovedValues, ReadOnly};
+use crate::games::hoi4::rewrite::states::Create;
+use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::paradox::edit::bitmap::free_color;
+use crate::raster::{Color, Labels};
+
+const BLACK: [u8; 3] = [0; 3];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(in super::super) struct RepaintStates {
+    /// A picture of the map's size. Each province goes with the colour that covers most of it.
+    file: String,
+    /// The names of new states, by their colour as `#RRGGBB`.
+    names: Option<BTreeMap<String, String>>,
+    /// The ID of the first new state, from the top left; the rest follow. Default: the lowest free.
+    first_id: Option<u32>,
+    /// Also point scripts at the successors of states that are split or painted over.
+    remap_references: Option<ReadOnly>,
+}
+
+fn state_color(id: u32) -> [u8; 3] {
+    // A colour that is too dark or light is skipped, so the seeds lie far enough apart for that.
+    free_color(id.wrapping_mul(16), &HashSet::new())
+}
+
+/// Each state in its colour, with black borders between provinces, and black water.
+pub(super) fn template(map: &Map) -> Option<Vec<u8>> {
+    let labels = &map.geometry.as_ref()?.labels;
+    let state = |(province, of): (
+        &crate::games::hoi4::model::Province,
+        &crate::games::hoi4::model::Membership,
+    )| {
+        let [red, green, blue] =
+            of.state.filter(|_| province.kind == Kind::Land).map_or(BLACK, state_color);
+        Color::rgb(red, green, blue)
+    };
+    let colors: Vec<_> = [Color::BLACK]
+        .into_iter()
+        .chain(map.provinces.iter().zip(&map.memberships).map(state))
+        .collect();
+    let size = labels.size();
+    let outlined = Labels::from_fn(size, |x, y| {
+        let own = labels.get(x, y);
+        let is_inside = labels.get((x + 1).min(size.width - 1), y) == own
+            && labels.get(x, (y + 1).min(size.height - 1)) == own;
+        if is_inside { own } else { 0 }
+    });
+    Some(outlined.to_png(&colors))
+}
+
+/// The land provinces of each colour by their present state, the colours in reading order.
+fn groups(map: &Map, runs: &[[u32; 5]]) -> Vec<(u32, BTreeMap<u32, Vec<u32>>)> {
+    let (mut cover, mut first) = (BTreeMap::<_, BTreeMap<_, u32>>::new(), BTreeMap::new());
+    for &[y, start, end, id, paint] in runs.iter().filter(|run| run[4] != label(BLACK)) {
+        *cover.entry(id).or_default().entry(paint).or_default() += end - start;
+        first.entry(paint).or_insert((y, start));
+    }
+    let mut groups = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for province in map.real_provinces().filter(|province| province.kind == Kind::Land) {
+        let Some(state) = map.membership(province.id).state else { continue };
+        let most =
+            cover.get(&province.id).and_then(|paints| paints.iter().max_by_key(|paint| paint.1));
+        let paint = most
+            .map(|most| *most.0)
+            .filter(|&paint| paint != CLEAR)
+            .unwrap_or_else(|| label(state_color(state)));
+        groups.entry(paint).or_default().entry(state).or_default().push(province.id);
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|group| first.get(&group.0).copied());
+    groups
+}
+
+/// The state that each colour stands for: its own in the template, else the one that it covers most.
+fn matches(map: &Map, groups: &[(u32, BTreeMap<u32, Vec<u32>>)]) -> BTreeMap<u32, u32> {
+    let mut overlaps = Vec::new();
+    for (paint, states) in groups {
+        for (&state, provinces) in states {
+            let pixels: u64 = provinces.iter().filter_map(|&id| Some(map.shape(id)?.pixels)).sum();
+            overlaps.push((*paint != label(state_color(state)), Reverse(pixels), state, *paint));
+        }
+    }
+    overlaps.sort_unstable();
+    let (mut matches, mut taken) = (BTreeMap::new(), BTreeSet::new());
+    for (_, _, state, paint) in overlaps {
+        if !matches.contains_key(&paint) && taken.insert(state) {
+            matches.insert(paint, state);
+        }
+    }
+    matches
+}
+
+impl Operation for RepaintStates {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let map = draft.map()?;
+        let groups = groups(&map, &compare(draft, &map, &self.file)?);
+        let mut matches = matches(&map, &groups);
+        let survivors: BTreeSet<_> = matches.values().copied().collect();
+        let mut names = BTreeMap::new();
+        for (hex, name) in self.names.into_iter().flatten() {
+            let Color([red, green, blue, _]) = Color::parse(&hex)?;
+            let paint = label([red, green, blue]);
+            if matches.contains_key(&paint) || groups.iter().all(|group| group.0 != paint) {
+                return Err(codes::PICTURE_INVALID
+                    .say(format!("no new state has the colour {hex}"))
+                    .remedy("correct `names`"));
+            }
+            names.insert(paint, name);
+        }
+        let (mut next_id, mut moves, mut successors) =
+            (self.first_id, Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (paint, mut states) in groups {
+            let largest = states
+                .iter()
+                .max_by_key(|part| (part.1.len(), Reverse(part.0)))
+                .map(|part| *part.0);
+            if let Some((source, provinces)) = largest
+                .filter(|_| !matches.contains_key(&paint))
+                .and_then(|id| states.remove_entry(&id))
+            {
+                let [red, green, blue] = color(paint);
+                let old_name = map
+                    .states
+                    .find(source)
+                    .and_then(|state| map.names.name(&state.group.key))
+                    .unwrap_or("State");
+                let name = names.remove(&paint).unwrap_or_else(|| {
+                    format!(
+                        "{old_name} {}",
+                        Color::rgb(red, green, blue).hex().trim_start_matches('#')
+                    )
+                });
+                Create::named(provinces, name, next_id).apply(draft)?;
+                let id = draft.log.created.last().map_or(0, |created| created.1);
+                next_id = next_id.map(|id| id.saturating_add(1));
+                matches.insert(paint, id);
+                successors.entry(source).or_insert_with(|| vec![source]).push(id);
+            }
+            let target = matches[&paint];
+            moves.extend(
+                states
+                    .into_iter()
+                    .filter(|part| part.0 != target)
+                    .map(|(source, provinces)| (source, provinces, target)),
+            );
+        }
+        drop(map);
+        // A state that is painted over goes to the taker of its largest part, last.
+        moves.sort_by_key(|step| (step.0, step.1.len()));
+        for steps in moves.chunk_by(|a, b| a.0 == b.0) {
+            for (at, (source, provinces, target)) in steps.iter().enumerate() {
+                if survivors.contains(source) || at + 1 < steps.len() {
+                    draft.move_provinces(
+                        *source,
+                        *target,
+                        provinces,
+                        (MovedValues::ProportionalByLandPixels, MovedRegion::MoveToTargetRegion),
+                    )?;
+                } else {
+                    draft.merge_state(
+                        *source,
+                        *target,
+                        MovedRegion::MoveToTargetRegion,
+                        self.remap_references.or(Some(ReadOnly::Refuse)),
+                    )?;
+                    successors.insert(*source, vec![*target]);
+                }
+            }
+        }
+        let remapping = self.remap_references.filter(|_| !successors.is_empty());
+        remapping
+            .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))
+    }
+}

@@ -1,0 +1,108 @@
+//! Why an operation is refused, and what it leaves for review.
+
+crate::diagnostic::rules! { "MAP_":
+    STATE_NOT_FOUND Error "The operation names a state that the map does not define exactly once." "correct the ID; `icbm-run inspect --query NAME` finds it";
+    STATE_SELECTION_INVALID Error "The states must exist, and the target must not be a source." "correct the IDs";
+    STATE_SOURCE_AMBIGUOUS Error "A new state is cut from one state, and these provinces are not all in exactly one."
+        "create it from one state's provinces, then add the rest with move_state_provinces";
+    STATE_PROVINCE_SELECTION_INVALID Error "A selected province is not in the source state." "correct the provinces or the state";
+    STATE_WOULD_BE_EMPTY Error "The source state must keep a province." "select fewer provinces, or use merge_states";
+    STATE_DISTRIBUTION_GEOMETRY_MISSING Error "Values are divided by land pixels, and the state has none that can be seen."
+        "add --base with the folder that has map/provinces.bmp, or give a distribution that is not proportional";
+    STATE_DISTRIBUTION_REQUIRED Error "A distribution that is written out needs all its keys." "add the key";
+    PROVINCE_DISTRIBUTION_REQUIRED Error "A distribution that is written out needs all its keys." "add the key";
+    REGION_DISTRIBUTION_REQUIRED Error "The operation needs its distribution." "add \"distribution\": \"move-membership\"";
+    DISTRIBUTION_TOTAL_MISMATCH Error "The two exact parts of a value must add up to what the state has." "correct the parts";
+    STATE_NAME_REQUIRED Error "A new state needs a name." "give displayName";
+    STATE_ID_COLLISION Error "The ID that was asked for is taken." "choose another ID; in a submod, the base mod has probably added a state";
+    DEPENDENCY_STATE_ID_CONFLICT Error "The game or a dependency has a state with the ID that was asked for." "choose another ID";
+    STATE_ID_UNCERTAIN Error "The mod inherits states from the game, so without its files no ID is known to be free."
+        "add --base with the game's folder, or give stateId";
+    STATE_FILENAME_INVALID Error "A state's file name has only letters, digits, `-`, `_` and `.`, and ends in .txt." "choose another fileName";
+    STATE_FILENAME_COLLISION Error "Some layer has a state file of this name." "choose another fileName";
+    STATE_LOCALISATION_POLICY_REQUIRED Error "split_state must be told where its name comes from." "add `localisation`, or use create_state";
+    STATE_LOCALISATION_AMBIGUOUS Error "The name's key is defined more than once in the language." "delete all but one";
+    STATE_LOCALISATION_TARGET_REQUIRED Error "A new key needs a file to go in." "add `file` to `localisation`";
+    STATE_LOCALISATION_TARGET_INVALID Error "Names go in a .yml file under localisation/." "correct `file`";
+    STATE_LOCALISATION_TARGET_MISMATCH Error "The key is defined in another file than the one named." "name that file, or leave `file` out";
+    STATE_LOCALISATION_ENCODING_INVALID Error "The game reads names only from UTF-8 with a byte order mark." "save the file as \"UTF-8 with BOM\"";
+    STATE_LOCALISATION_SOURCE_INVALID Error "The file does not start with the language of the name." "correct its first line, or name another file";
+    STATE_REGION_DISTRIBUTION_CONFLICT Error "A state lies in one strategic region."
+        "move the provinces with move_region_provinces first, or set strategicRegion to move-to-target-region";
+    TARGET_REGION_AMBIGUOUS Error "The target state does not lie in exactly one strategic region." "put all its provinces in one region first";
+    DATED_STATE_HISTORY_CONFLICT Error "A dated or conditional block of the state decides this, and a rewrite leaves those as they are." "edit that block first";
+    DATED_STATE_DISTRIBUTION_UNSUPPORTED Error "A dated building level replaces the earlier one, so those of two states cannot be added up."
+        "move the provinces with move_state_provinces, or edit the block first";
+    STATE_CAPITAL_ASSERTION_REQUIRES_VICTORY_POINTS Error "A state's capital is its highest victory point, and is not written itself." "give victoryPoints too";
+    STATE_CAPITAL_ASSERTION_MISMATCH Error "A state's capital is its highest victory point; of equals, the lowest ID." "give that province the most points";
+    STATE_VICTORY_POINT_INVALID Error "Victory points are given once for a province of the state." "correct the list";
+    STATE_BUILDING_PROVINCE_INVALID Error "Province buildings stand in a province of the state." "correct the province";
+    STATE_MANPOWER_INVALID Error "The game holds manpower up to 2,147,483,647." "give less";
+    STATE_HISTORY_REVIEW Info "An effect in a state's history was copied, carried over or left as it was, though the state now has other land."
+        "check that it still does what you want";
+    STATE_ID_GAP_LEFT Warning "The game stops loading when state IDs have a gap, and this one could not be closed safely."
+        "point the scripts at other states with remap_map_references, then run `icbm-run fix`";
+    PROVINCE_NOT_FOUND Error "The operation names a province that the map does not define." "correct the ID";
+    PROVINCE_SOURCE_INVALID Error "The source province must be defined by a sound row." "correct the ID, or the row";
+    PROVINCE_SELECTION_INVALID Error "A province cannot be merged into itself." "leave the target out of the sources";
+    PROVINCE_SPLIT_GEOMETRY_INVALID Error "A new province takes some of the source's pixels, but not all." "change the geometry";
+    PROVINCE_ID_NOT_CONTIGUOUS Error "Province IDs have no gaps, so a new one is the highest plus one." "give that ID, or none";
+    PROVINCE_ID_COLLISION Error "The ID that was asked for is taken." "choose the next free ID; in a submod, the base mod has probably added a province";
+    PROVINCE_ID_RENUMBER_AMBIGUOUS Error "Provinces cannot be renumbered while an ID is defined twice." "delete one of the two rows first";
+    PROVINCE_COLOR_INVALID Error "Black is the colour of row 0, which stands for no province." "choose another colour";
+    DEPENDENCY_PROVINCE_ID_CONFLICT Error "The game or a dependency gives this ID to a province that the mod's definitions lack."
+        "bring the mod's definitions up to date with that layer first";
+    DEPENDENCY_PROVINCE_COLOR_CONFLICT Error "The game or a dependency uses this colour." "choose another colour";
+    STATE_MEMBERSHIP_MISSING Error "New land joins the state of its source, and the source is in none."
+        "put the source in a state, or add --base with the game's folder";
+    STATE_MEMBERSHIP_AMBIGUOUS Error "New land joins the state of its source, and the source is in several." "leave it in one first";
+    REGION_MEMBERSHIP_AMBIGUOUS Error "A new province joins the region of its source, and the source is not in exactly one."
+        "put it in one region, or add --base with the game's folder";
+    PROVINCE_TYPE_MISMATCH Error "Only provinces of one type can be merged." "change the type first";
+    PROVINCE_MEMBERSHIP_MISMATCH Error "Only provinces of one state and one strategic region can be merged." "move the province first";
+    PROVINCE_TYPE_DISTRIBUTION_REQUIRED Error "A change of type must say what becomes of the province's state and data." "give the whole `distribution`";
+    PROVINCE_TYPE_DISTRIBUTION_UNEXPECTED Error "A distribution is only for a change of type." "leave `distribution` out";
+    PROVINCE_TYPE_DISTRIBUTION_INCONSISTENT Error "The distribution keeps something that a province of the new type cannot have, or names the wrong state."
+        "correct that key of the distribution";
+    REGION_SELECTION_INVALID Error "The regions must exist and differ, and the provinces must be in the source." "correct the IDs";
+    ENTITY_ID_INVALID Error "Only provinces have an ID 0." "give an ID from 1";
+    ENTITY_ID_NOT_FOUND Error "The map has no record with this ID." "correct the ID";
+    ENTITY_ID_UNCHANGED Error "The old and the new ID are the same." "correct one of them";
+    ENTITY_ID_COLLISION Error "The new ID is taken, and `collision` is `reject`." "choose a free ID, or allow the swap";
+    IDS_MOVED Info "Records have other IDs now. The files that were seen follow; saved games and other mods do not." "see `changedIds` in the report";
+    LOCALISATION_NOT_RENAMED Info "The names are in files that were not seen, so their keys could not follow the IDs."
+        "add --base with the game's folder, if the keys should follow";
+    EXTERNAL_REFERENCE_READ_ONLY Error "A script of the game or of a dependency names the ID, and those are never edited."
+        "allow copying the scripts into the mod: \"readOnlySources\" or \"remapReferences\": \"override\"";
+    EXTERNAL_SCRIPT_PARSE_BLOCKED Error "A script that needs an edit has a syntax error, so it is not safe to edit." "correct the script first";
+    REFERENCE_REMAP_NESTED Error "A reference with several successors stands inside another, and the copies would multiply."
+        "remap the two IDs in separate operations, or edit the script";
+    REFERENCE_NEEDS_REVIEW Info "A key that takes exactly one value names an ID that has no successor." "choose its new target";
+    REFERENCE_MEANING_REVIEW Info "An effect or a condition was copied, removed or pointed at a merged record. An effect may now act twice, and a condition ask for more or less."
+        "check that it still does what you want";
+    NORMAL_ADJACENCY_PROVINCE_INVALID Error "A border lies between two different provinces that exist." "correct the IDs";
+    NORMAL_ADJACENCY_ALREADY_EXISTS Error "The provinces touch already." "leave the operation out";
+    NORMAL_ADJACENCY_NOT_FOUND Error "The provinces do not touch." "leave the operation out";
+    NORMAL_ADJACENCY_GEOMETRY_REQUIRED Error "A border is made or broken by repainting pixels." "give pixelTransfers";
+    NORMAL_ADJACENCY_TRANSFER_DUPLICATE Error "A pixel is transferred twice." "list each pixel once";
+    NORMAL_ADJACENCY_TRANSFER_PROVINCE_INVALID Error "A pixel goes from one province that exists to another." "correct the IDs";
+    NORMAL_ADJACENCY_TRANSFER_UNRELATED Error "Each transfer involves one of the two provinces." "leave the transfer out";
+    NORMAL_ADJACENCY_TRANSFER_SOURCE_MISMATCH Error "The pixel belongs to another province than the one named." "look it up with `icbm-run inspect --pixel X,Y`";
+    NORMAL_ADJACENCY_RESULT_MISMATCH Error "The transfers do not make or break the border." "transfer more pixels";
+    SUPPLY_NODE_FILE_MISSING Error "The mod has no supply_nodes.txt, and a new one would hide the game's." "add --base with the game's folder, or add the file";
+    RAILWAY_FILE_MISSING Error "The mod has no railways.txt, and a new one would hide the game's." "add --base with the game's folder, or add the file";
+    FILE_MISSING Error "The mod has no such file of positions, and a new one would hide the game's."
+        "add --base with the game's folder, or regenerate the positions of the whole map";
+    SUPPLY_NODE_NOT_FOUND Error "The province has no supply node." "correct the province";
+    RAILWAY_NOT_FOUND Error "Railways are counted from 0 in the order of their file." "correct the index";
+    SUPPLY_UNREACHABLE Info "No land leads from the state to its country's hub, so it gets a node but no railway." "supply it through a port";
+    BUILDING_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
+    UNIT_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
+    WEATHER_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
+    ENTITY_LOCATOR_AMBIGUOUS Error "The entity and the name must match exactly one locator." "correct them, or edit the file";
+    POSITIONS_UNSEEN Warning "The mod inherits its positions from the game, so they could not follow the change." "add --base with the game's folder";
+    PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
+        "paint with the pencil, without smoothing, and save as PNG or BMP";
+    ID_NOT_PINNED Warning "The recipe leaves a new ID to be allocated, so it will shift when the base mod adds a record." "write the ID in the recipe";
+    REPAIR_SKIPPED Warning "A fault has no repair that is sure to be right here." "repair it by hand, or with `icbm-run rewrite`";
+}

@@ -1,0 +1,243 @@
+//! A map in the middle of a rewrite: its files, its model, and what has been done so far.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::codes;
+use super::policies::ReadOnly;
+use super::positions::Buildings;
+use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::games::hoi4::model::{Entity, Map, Province, State};
+use crate::games::paradox::edit::{Moves, Splices, Workspace};
+use crate::games::paradox::geometry::Geometry;
+use crate::games::paradox::{Document, FileId, Item, edit};
+
+#[derive(Clone)]
+pub(crate) struct Draft<'a> {
+    pub files: Workspace<'a>,
+    pub log: Log,
+    /// Behind the files by those that are dirty.
+    map: Arc<Map>,
+    buildings: Option<Arc<Buildings>>,
+}
+
+/// What the operations have to tell, and have left for the end.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Log {
+    pub notes: Vec<Diagnostic>,
+    pub meaning: Vec<String>,
+    /// Each new ID, and whether the request chose it.
+    pub created: Vec<(Entity, u32, bool)>,
+    pub(super) moves: BTreeMap<Entity, Moves>,
+    /// States whose values changed, by the IDs that they first had.
+    pub(super) edited: BTreeSet<u32>,
+    /// Provinces whose links or positions changed, by the IDs that they first had.
+    pub(super) touched: BTreeSet<u32>,
+    /// The IDs of merged states, and how the last states may be moved into them, if at all.
+    pub(super) vacated: BTreeMap<u32, Option<ReadOnly>>,
+}
+
+impl Log {
+    pub(super) fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
+        self.moves.get(&entity).map_or(Some(id), |moves| moves.origin(id))
+    }
+
+    pub(super) fn moves(&mut self, entity: Entity) -> &mut Moves {
+        self.moves.entry(entity).or_default()
+    }
+}
+
+/// Where a state or a strategic region is written. It stays true while the file is edited.
+pub(super) struct Block {
+    pub path: String,
+    pub id: u32,
+    entity: Entity,
+}
+
+impl Block {
+    pub fn of(map: &Map, entity: Entity, id: u32) -> Result<Self> {
+        let absent =
+            || codes::ENTITY_ID_NOT_FOUND.say(format!("there is no {} {id}", entity.name()));
+        let path = map.documents[map.group(entity, id).ok_or_else(absent)?.place.file].path.clone();
+        Ok(Self { path, id, entity })
+    }
+
+    /// The block in its file, unless a slipped brace has spilt its fields.
+    pub fn find<'s>(&self, root: Item<'s>) -> Result<Item<'s>> {
+        let key = if self.entity == Entity::State { "state" } else { "strategic_region" };
+        let is_sound = |block: &Item| {
+            let is_spilt =
+                |item: Item| item.is("provinces") || item.is("history") || item.is("manpower");
+            let nested = block
+                .items()
+                .flat_map(Item::descendants)
+                .filter(|item| item.is("provinces") && item.is_block());
+            block.get("id").and_then(Item::id) == Some(self.id)
+                && !root.items().chain(nested).any(is_spilt)
+        };
+        root.all(key).find(is_sound).ok_or_else(|| {
+            let message =
+                format!("a brace is missing or left over in {} {}", self.entity.name(), self.id);
+            codes::EXTERNAL_SCRIPT_PARSE_BLOCKED.say(message).in_file(&self.path)
+        })
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// `map` must be the model of `files` as they are.
+    pub fn new(files: Workspace<'a>, map: Arc<Map>, log: Log) -> Self {
+        Self { files, log, map, buildings: None }
+    }
+
+    /// The model of the files as they are now. Asking again while holding one costs a copy.
+    pub fn map(&mut self) -> Result<Arc<Map>> {
+        let dirty = std::mem::take(&mut self.files.dirty);
+        if !dirty.is_empty() {
+            self.files
+                .with_layers(|layers| Arc::make_mut(&mut self.map).refresh(layers, &dirty))?;
+        }
+        Ok(self.map.clone())
+    }
+
+    pub(super) fn buildings(&mut self) -> Result<Arc<Buildings>> {
+        if self.buildings.is_none() {
+            let map = self.map()?;
+            self.buildings =
+                Some(Arc::new(self.files.with_layers(|layers| Buildings::read(&map, layers))?));
+        }
+        Ok(self.buildings.clone().unwrap_or_default())
+    }
+
+    pub(super) fn tell(&mut self, sentence: String) {
+        self.log.meaning.push(sentence);
+    }
+
+    pub(super) fn note(&mut self, finding: Diagnostic) {
+        self.log.notes.push(finding);
+    }
+
+    pub(super) fn created(&mut self, entity: Entity, id: u32, is_pinned: bool) {
+        self.log.moves(entity).forget(id);
+        self.log.created.push((entity, id, is_pinned));
+    }
+
+    pub(super) fn touch(&mut self, provinces: impl IntoIterator<Item = u32>) {
+        let first: Vec<_> =
+            provinces.into_iter().filter_map(|id| self.log.origin(Entity::Province, id)).collect();
+        self.log.touched.extend(first);
+    }
+
+    pub(super) fn edit<T>(
+        &mut self,
+        block: &Block,
+        edit: impl FnOnce(Item, &mut Splices) -> Result<T>,
+    ) -> Result<T> {
+        self.files.edit(&block.path, |root, splices| edit(block.find(root)?, splices))
+    }
+
+    /// Edits one of the map's tables, if the map has it. `map` must be up to date for that file.
+    pub(super) fn rows(
+        &mut self,
+        map: &Map,
+        file: Option<FileId>,
+        edit: impl FnOnce(&Document, &mut Splices),
+    ) -> Result<()> {
+        let Some(file) = file.map(|id| &map.documents[id]) else { return Ok(()) };
+        self.files.splice(file, |splices| {
+            edit(file, splices);
+            Ok(())
+        })
+    }
+
+    /// Adds provinces to the list of a state or a region.
+    pub(super) fn enlist(&mut self, block: &Block, provinces: &BTreeSet<u32>) -> Result<()> {
+        self.edit(block, |group, splices| {
+            let listed: Vec<_> =
+                group.all("provinces").flat_map(Item::values).filter_map(Item::id).collect();
+            let new = provinces.iter().copied().filter(|id| !listed.contains(id));
+            match group.get("provinces") {
+                Some(list) => splices.add_ids(list, new),
+                None => splices.append(
+                    group,
+                    &format!("provinces = {{\n\t{}\n}}", list(new).replace(',', "")),
+                ),
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes provinces out of every state or region that lists them, but for one.
+    pub(super) fn delist(
+        &mut self,
+        map: &Map,
+        entity: Entity,
+        provinces: &BTreeSet<u32>,
+        except: Option<u32>,
+    ) -> Result<()> {
+        let holders: BTreeSet<_> =
+            provinces.iter().flat_map(|&id| holders(map, entity, id)).collect();
+        for id in holders.into_iter().filter(|&id| Some(id) != except) {
+            self.edit(&Block::of(map, entity, id)?, |group, splices| {
+                group.all("provinces").for_each(|list| {
+                    splices.change_ids(list, |id| (!provinces.contains(&id)).then_some(id))
+                });
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The states or regions that list a province.
+pub(super) fn holders(map: &Map, entity: Entity, province: u32) -> Vec<u32> {
+    let states = map.states.iter().map(|state| &state.group).filter(|_| entity == Entity::State);
+    let regions = map
+        .regions
+        .iter()
+        .map(|region| &region.group)
+        .filter(|_| entity == Entity::StrategicRegion);
+    states
+        .chain(regions)
+        .filter(|group| group.members().any(|id| id == province))
+        .map(|group| group.id)
+        .collect()
+}
+
+/// A state that is defined exactly once; else the error is of the kind `rule`.
+pub(super) fn state(map: &Map, id: u32, rule: Rule) -> Result<&State> {
+    if let Some((first, again)) = map.states.repeats().find(|pair| pair.0.group.id == id) {
+        let message =
+            format!("state {id} is defined in {} too", map.documents.name(first.group.id_place));
+        return Err(map
+            .documents
+            .at(again.group.id_place, rule.say(message).remedy("delete one of the two first")));
+    }
+    map.states.find(id).ok_or_else(|| unknown(map, Entity::State, id, rule))
+}
+
+pub(super) fn province(map: &Map, id: u32, rule: Rule) -> Result<&Province> {
+    map.province(id).ok_or_else(|| unknown(map, Entity::Province, id, rule))
+}
+
+pub(super) fn unknown(map: &Map, entity: Entity, id: u32, rule: Rule) -> Diagnostic {
+    let error = rule.say(format!("there is no {} {id}", entity.name()));
+    if map.knows(entity) {
+        error
+    } else {
+        error.remedy("if it is one of the game's, add --base with the game's folder")
+    }
+}
+
+pub(super) fn geometry(map: &Map) -> Result<&Geometry> {
+    let missing = || {
+        edit::codes::PROVINCE_BITMAP_REQUIRED.say("the map has no province bitmap that can be read")
+    };
+    map.geometry.as_ref().ok_or_else(missing)
+}
+
+/// `1, 2, 3`.
+pub(super) fn list(ids: impl IntoIterator<Item = impl ToString>) -> String {
+    ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(", ")
+}

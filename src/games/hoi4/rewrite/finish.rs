@@ -1,0 +1,246 @@
+//! Checks a draft against the map that it came from, and says what differs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::draft::{Log, list};
+use super::policies::ReadOnly;
+use super::renumber::ids_of;
+use super::{Draft, codes, picture};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::hoi4::check::check;
+use crate::games::hoi4::codes::{BMP_INVALID, PROVINCES_BPP_INVALID, STATE_ID_GAP};
+use crate::games::hoi4::model::{Entity, Map};
+use crate::games::paradox::edit::codes::REWRITE_BLOCKED;
+use crate::games::paradox::edit::{Area, Plan, regressions};
+
+/// What became of the IDs of one kind of record. Only `removed` and `from` are old IDs.
+#[derive(Default, Serialize)]
+struct ChangedIds {
+    created: Vec<u32>,
+    removed: Vec<u32>,
+    modified: Vec<u32>,
+    moved: Vec<Moved>,
+}
+
+#[derive(Serialize)]
+struct Moved {
+    from: u32,
+    to: u32,
+}
+
+/// The two maps, and the way from one to the other.
+pub(super) struct Comparison<'a> {
+    pub before: &'a Map,
+    pub after: &'a Map,
+    pub log: &'a Log,
+}
+
+impl Comparison<'_> {
+    /// The old ID of a record of the new map; none if it is new.
+    pub fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
+        self.log.origin(entity, id).filter(|&old| self.before.has(entity, old))
+    }
+
+    /// Whether a record differs in more than its own and others' IDs.
+    fn is_modified(&self, entity: Entity, old: u32, new: u32) -> bool {
+        let (before, after) = (self.before, self.after);
+        if let Some((was, is)) = before.group(entity, old).zip(after.group(entity, new)) {
+            let members: BTreeSet<_> =
+                is.members().map(|id| self.log.origin(Entity::Province, id)).collect();
+            return members != was.members().map(Some).collect()
+                || entity == Entity::State && self.log.edited.contains(&old);
+        }
+        let [was, is] = [(before, old), (after, new)].map(|(map, id)| {
+            let row = map
+                .province(id)
+                .map(|own| (own.color, own.kind, own.coastal, &own.terrain, own.continent));
+            (row, map.shape(id).map(|shape| (shape.pixels, shape.center)))
+        });
+        let (was_in, is_in) = (before.membership(old), after.membership(new));
+        let has_moved = |entity, was: Option<u32>, is: Option<u32>| {
+            was.map(Some) != is.map(|id| self.origin(entity, id))
+        };
+        was != is
+            || has_moved(Entity::State, was_in.state, is_in.state)
+            || has_moved(Entity::StrategicRegion, was_in.region, is_in.region)
+            || self.log.touched.contains(&old)
+    }
+
+    fn ids(&self, entity: Entity) -> ChangedIds {
+        let (mut ids, mut gone) = (ChangedIds::default(), ids_of(self.before, entity));
+        for to in ids_of(self.after, entity) {
+            let Some(from) = self.origin(entity, to) else {
+                ids.created.push(to);
+                continue;
+            };
+            gone.remove(&from);
+            ids.moved.extend((from != to).then_some(Moved { from, to }));
+            ids.modified.extend(self.is_modified(entity, from, to).then_some(to));
+        }
+        ChangedIds { removed: gone.into_iter().collect(), ..ids }
+    }
+
+    /// How many pixels have another colour, and the box around them.
+    fn repainted(&self) -> (u64, Option<Area>) {
+        let Some((old, new)) = self.before.geometry.as_ref().zip(self.after.geometry.as_ref())
+        else {
+            return (0, None);
+        };
+        let color = |map: &Map, label: u32| {
+            (label as usize).checked_sub(1).map(|at| map.provinces[at].color)
+        };
+        let Ok(differs) = old
+            .labels
+            .combine(&new.labels, |a, b| (color(self.before, a) != color(self.after, b)).into())
+        else {
+            return (0, None);
+        };
+        let spans = differs.all_spans().filter(|span| span.3 != 0);
+        (
+            spans.clone().map(|span| u64::from(span.2 - span.1)).sum(),
+            Area::around(spans.flat_map(|(y, start, end, _)| [(start, y), (end - 1, y)])),
+        )
+    }
+
+    /// Adds the changed IDs and area to a plan, and with a scale the picture.
+    fn describe(&self, plan: &mut Plan, scale: Option<u32>) -> Result<()> {
+        let all = [Entity::Province, Entity::State, Entity::StrategicRegion]
+            .map(|entity| (entity, self.ids(entity)));
+        let mut provinces = BTreeSet::new();
+        for (entity, ids) in &all {
+            let changed = ids.created.iter().chain(&ids.modified).copied();
+            // Where all higher IDs shift, the whole map would count as changed.
+            let swapped = ids.moved.iter().map(|moved| moved.to).filter(|_| ids.removed.is_empty());
+            match entity {
+                Entity::Province => provinces.extend(changed.chain(swapped)),
+                Entity::State => provinces.extend(
+                    changed
+                        .chain(swapped)
+                        .filter_map(|id| self.after.group(*entity, id))
+                        .flat_map(|group| group.members()),
+                ),
+                Entity::StrategicRegion => provinces.extend(
+                    swapped
+                        .filter_map(|id| self.after.group(*entity, id))
+                        .flat_map(|group| group.members()),
+                ),
+            }
+            if !ids.moved.is_empty() {
+                plan.findings.push(codes::IDS_MOVED.say(format!(
+                    "{} IDs that moved: {}",
+                    entity.name(),
+                    ids.moved.len()
+                )));
+            }
+        }
+        let shapes = provinces.iter().filter_map(|&id| self.after.shape(id));
+        let (area, (pixels, repainted)) =
+            (Area::around(shapes.flat_map(|shape| [shape.min, shape.max])), self.repainted());
+        let ids: BTreeMap<_, _> =
+            ["provinces", "states", "regions"].into_iter().zip(all.map(|own| own.1)).collect();
+        plan.fields.insert(
+            "changedArea".into(),
+            json!({ "bounds": area, "repaintedPixels": pixels, "repaintedBounds": repainted }),
+        );
+        plan.fields.insert("changedIds".into(), json!(ids));
+        plan.fields.insert("counts".into(), json!(self.after.counts()));
+        if let Some(scale) = scale.filter(|_| !plan.changes.is_empty()) {
+            plan.picture = picture::draw(self, &provinces, area, scale)?;
+        }
+        Ok(())
+    }
+}
+
+impl Draft<'_> {
+    /// Moves the last states into the IDs that merges freed, where that is safe. Gives why not.
+    fn close_vacated(&mut self) -> Result<Option<String>> {
+        let vacated = self.log.vacated.clone();
+        let gaps: BTreeSet<_> =
+            vacated.iter().filter(|gap| gap.1.is_some()).map(|gap| *gap.0).collect();
+        let may_copy = vacated.values().flatten().all(|&policy| policy == ReadOnly::Override);
+        let read_only = if may_copy { ReadOnly::Override } else { ReadOnly::Refuse };
+        let failure = match gaps.is_empty() || !self.map()?.known.states {
+            true => None,
+            false => self.attempt(|draft| draft.close_gaps(Entity::State, &gaps, read_only)).err(),
+        };
+        for id in self.log.vacated.keys().copied().collect::<Vec<_>>() {
+            if let Some(place) = self.first_mention(Entity::State, id)? {
+                let message = format!("state {id} is merged away, but {place} still names it");
+                self.note(
+                    codes::REFERENCE_NEEDS_REVIEW
+                        .say(message)
+                        .remedy("add remapReferences to the merge, or use remap_map_references"),
+                );
+            }
+        }
+        Ok(failure.map(|error| error.message))
+    }
+
+    /// The plan that leads from `before`, the map as it was loaded, to this draft. It has an error
+    /// if the map would have one that it had not. `scale` asks for a picture.
+    pub fn finish(mut self, before: &Map, scale: Option<u32>) -> Result<Plan> {
+        let gap_cause = self.close_vacated()?;
+        let Self { files, log, .. } = &self;
+        let (changes, checked) = rayon::join(
+            || files.changes(),
+            || {
+                files.with_layers(|layers| {
+                    let after = Map::load(layers)?;
+                    let (old, new) = rayon::join(
+                        || check(before, &files.original()?, false),
+                        || check(&after, layers, false),
+                    );
+                    Ok((old?.findings, new?.findings, after))
+                })
+            },
+        );
+        let (changes, (old, new, after)) = (changes?, checked?);
+        let mut plan = Plan {
+            changes,
+            findings: log.notes.clone(),
+            meaning: log.meaning.clone(),
+            ..Plan::default()
+        };
+        let is_renumbered = log.moves.values().any(|moves| !moves.moved().is_empty());
+        // A bitmap that could not be read before hid its faults, which are not this rewrite's.
+        let unreadable = [BMP_INVALID.code, PROVINCES_BPP_INVALID.code];
+        let was_hidden = before.geometry.is_none()
+            && old.iter().any(|finding| unreadable.contains(&&*finding.code));
+        let is_revealed =
+            |finding: &Diagnostic| was_hidden && after.geometry.is_some() && finding.is_error();
+        plan.findings.extend(regressions(&old, &new, is_renumbered).into_iter().map(|finding| {
+            match &gap_cause {
+                // The specification lets a request leave a gap, to be closed by a later one.
+                cause if finding.code == STATE_ID_GAP.code => {
+                    let left = codes::STATE_ID_GAP_LEFT.say(
+                        list([&finding.message].into_iter().chain(cause)).replacen(", ", ": ", 1),
+                    );
+                    Diagnostic { file: finding.file, line: finding.line, ..left }
+                }
+                _ if is_revealed(&finding) => {
+                    Diagnostic { severity: crate::diagnostic::Severity::Warning, ..finding }
+                }
+                _ => finding,
+            }
+        }));
+        let errors =
+            |findings: &[Diagnostic]| findings.iter().filter(|finding| finding.is_error()).count();
+        if let added @ 1.. = errors(&plan.findings) {
+            plan.findings
+                .push(REWRITE_BLOCKED.say(format!("errors that the mod would gain: {added}")));
+        } else if errors(&old) + errors(&new) > 0 {
+            plan.meaning.push(format!(
+                "Errors in the map: {} before, {} after.",
+                errors(&old),
+                errors(&new)
+            ));
+        }
+        plan.fields
+            .insert("errors".into(), json!({ "before": errors(&old), "after": errors(&new) }));
+        Comparison { before, after: &after, log }.describe(&mut plan, scale)?;
+        Ok(plan)
+    }
+}

@@ -1,0 +1,219 @@
+//! Single rows of the adjacency table, of the supply nodes and of the railways.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::draft::list;
+use super::{Draft, Operation, codes};
+use crate::diagnostic::{Result, Rule};
+use crate::games::hoi4::model::{Map, Railway};
+use crate::games::paradox::edit::codes::{
+    ADJACENCY_FILE_MISSING, ADJACENCY_NOT_FOUND, REQUEST_INVALID,
+};
+use crate::games::paradox::edit::{Splices, amount, fields};
+use crate::games::paradox::{Document, FileId, Span};
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AddAdjacency {
+    adjacency: Adjacency,
+}
+
+/// What is left out is -1 or empty.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Adjacency {
+    from: u32,
+    to: u32,
+    /// `sea`, `impassable` or empty.
+    r#type: String,
+    through: Option<i32>,
+    start_x: Option<f64>,
+    start_y: Option<f64>,
+    stop_x: Option<f64>,
+    stop_y: Option<f64>,
+    rule: Option<String>,
+    comment: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RemoveAdjacency {
+    from: u32,
+    to: u32,
+    /// Only the rows of this type.
+    r#type: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct AddSupplyNode {
+    province_id: u32,
+    /// The game knows only 1, the default.
+    #[schemars(range(min = 1, max = 5))]
+    level: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct RemoveSupplyNode {
+    province_id: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AddRailway {
+    #[schemars(range(min = 1, max = 5))]
+    level: u32,
+    #[schemars(length(min = 2, max = 100_000))]
+    provinces: Vec<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RemoveRailway {
+    /// From 0, in the order of the file.
+    index: u32,
+}
+
+pub(super) fn required(map: &Map, file: Option<FileId>, rule: Rule) -> Result<&Document> {
+    file.map(|id| &map.documents[id]).ok_or_else(|| rule.say("no layer has the file"))
+}
+
+/// The count and the provinces of a railway's row.
+pub(super) fn route(provinces: &[u32]) -> String {
+    format!("{} {}", provinces.len(), list(provinces).replace(',', ""))
+}
+
+/// Gives a railway other provinces, or removes it if too few are left.
+pub(super) fn reroute(splices: &mut Splices, railway: &Railway, provinces: &[u32]) {
+    let all = fields(splices.content(), railway.place.span, ' ');
+    match (all.get(1), all.last()) {
+        (Some(count), Some(last)) if provinces.len() > 1 => {
+            splices.replace(Span::new(count.range().start, last.range().end), route(provinces))
+        }
+        _ => splices.remove(railway.place.span),
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn append_row(&mut self, file: &Document, row: &str) -> Result<()> {
+        self.files.splice(file, |splices| {
+            splices.append_line(row);
+            Ok(())
+        })
+    }
+
+    pub(super) fn remove_rows(
+        &mut self,
+        map: &Map,
+        file: Option<FileId>,
+        rows: impl IntoIterator<Item = Span>,
+    ) -> Result<()> {
+        self.rows(map, file, |_, splices| rows.into_iter().for_each(|row| splices.remove(row)))
+    }
+}
+
+impl Operation for AddAdjacency {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (link, map) = (self.adjacency, draft.map()?);
+        let (from, to) = (link.from, link.to);
+        let file = required(&map, map.files.adjacencies, ADJACENCY_FILE_MISSING)?;
+        let mut row = vec![
+            from.to_string(),
+            to.to_string(),
+            link.r#type,
+            link.through.unwrap_or(-1).to_string(),
+        ];
+        row.extend(
+            [link.start_x, link.start_y, link.stop_x, link.stop_y]
+                .map(|at| amount(at.unwrap_or(-1.0))),
+        );
+        row.extend([link.rule, link.comment].map(Option::unwrap_or_default));
+        draft.files.splice(file, |splices| splices.add_adjacency(file, &row))?;
+        draft.touch([from, to]);
+        draft.tell(format!("Provinces {from} and {to} have a new adjacency row."));
+        Ok(())
+    }
+}
+
+impl Operation for RemoveAdjacency {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (Self { from, to, r#type }, map) = (self, draft.map()?);
+        let between = map
+            .links
+            .adjacencies
+            .iter()
+            .filter(|link| [(from, to), (to, from)].contains(&(link.from, link.to)));
+        let matching = between.filter(|link| {
+            r#type.as_ref().is_none_or(|kind| kind.eq_ignore_ascii_case(&link.kind))
+        });
+        let rows: Vec<_> = matching.map(|link| link.place.span).collect();
+        if rows.is_empty() {
+            return Err(
+                ADJACENCY_NOT_FOUND.say(format!("no such row joins provinces {from} and {to}"))
+            );
+        }
+        draft.touch([from, to]);
+        draft.tell(format!(
+            "Adjacency rows between provinces {from} and {to}: {} removed.",
+            rows.len()
+        ));
+        draft.remove_rows(&map, map.files.adjacencies, rows)
+    }
+}
+
+impl Operation for AddSupplyNode {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (id, map) = (self.province_id, draft.map()?);
+        let file = required(&map, map.files.supply_nodes, codes::SUPPLY_NODE_FILE_MISSING)?;
+        draft.touch([id]);
+        draft.tell(format!("Province {id} has a new supply node."));
+        draft.append_row(file, &format!("{} {id}", self.level.unwrap_or(1)))
+    }
+}
+
+impl Operation for RemoveSupplyNode {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (id, map) = (self.province_id, draft.map()?);
+        let rows: Vec<_> = map
+            .links
+            .supply_nodes
+            .iter()
+            .filter(|node| node.province == id)
+            .map(|node| node.place.span)
+            .collect();
+        if rows.is_empty() {
+            return Err(
+                codes::SUPPLY_NODE_NOT_FOUND.say(format!("province {id} has no supply node"))
+            );
+        }
+        draft.touch([id]);
+        draft.tell(format!("Province {id} loses its supply node."));
+        draft.remove_rows(&map, map.files.supply_nodes, rows)
+    }
+}
+
+impl Operation for AddRailway {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (Self { level, mut provinces }, map) = (self, draft.map()?);
+        provinces.dedup();
+        if provinces.len() < 2 {
+            return Err(REQUEST_INVALID.say("`provinces` must have two different provinces"));
+        }
+        let file = required(&map, map.files.railways, codes::RAILWAY_FILE_MISSING)?;
+        draft.touch(provinces.iter().copied());
+        draft.tell(format!("A new railway of level {level} runs through {}.", list(&provinces)));
+        draft.append_row(file, &format!("{level} {}", route(&provinces)))
+    }
+}
+
+impl Operation for RemoveRailway {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let map = draft.map()?;
+        let absent = || {
+            codes::RAILWAY_NOT_FOUND
+                .say(format!("there are only {} railways", map.links.railways.len()))
+        };
+        let railway = map.links.railways.get(self.index as usize).ok_or_else(absent)?;
+        draft.touch(railway.provinces.iter().copied());
+        draft.tell(format!("The railway through {} is removed.", list(&railway.provinces)));
+        draft.remove_rows(&map, map.files.railways, [railway.place.span])
+    }
+}

@@ -1,0 +1,283 @@
+//! Adds the positions that states, provinces and regions lack.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::place::{Placer, STANDING};
+use super::{BUILDINGS, Model, UNITS, WEATHER};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map};
+use crate::games::hoi4::rewrite::draft::{geometry, unknown};
+use crate::games::hoi4::rewrite::renumber::ids_of;
+use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+
+const SIZES: [&str; 2] = ["small", "big"];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "RegenerateMapPositions", rename_all = "camelCase")]
+pub(in super::super) struct Regenerate {
+    /// Default: all three.
+    #[schemars(length(min = 1, max = 3))]
+    positions: Option<Vec<Table>>,
+    /// With none of the three lists, the whole map.
+    state_ids: Option<Vec<u32>>,
+    province_ids: Option<Vec<u32>>,
+    region_ids: Option<Vec<u32>>,
+    /// Default: `missing`.
+    mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Table {
+    Buildings,
+    Units,
+    Weather,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Missing,
+    Replace,
+}
+
+/// The records whose own positions are meant.
+#[derive(Default)]
+pub(in super::super) struct Scope {
+    pub states: BTreeSet<u32>,
+    pub provinces: BTreeSet<u32>,
+    pub regions: BTreeSet<u32>,
+}
+
+impl Scope {
+    pub fn whole(map: &Map) -> Self {
+        let [states, provinces, regions] =
+            [Entity::State, Entity::Province, Entity::StrategicRegion]
+                .map(|entity| ids_of(map, entity));
+        Self { states, provinces, regions }
+    }
+}
+
+impl Regenerate {
+    /// What is named, and all that lies within it; none for the whole map.
+    fn scope(&self, map: &Map) -> Result<Option<Scope>> {
+        let named = |entity, ids: &Option<Vec<u32>>| -> Result<BTreeSet<u32>> {
+            let known = |&id: &u32| {
+                map.has(entity, id)
+                    .then_some(id)
+                    .ok_or_else(|| unknown(map, entity, id, codes::ENTITY_ID_NOT_FOUND))
+            };
+            ids.iter().flatten().map(known).collect()
+        };
+        let (regions, mut states) = (
+            named(Entity::StrategicRegion, &self.region_ids)?,
+            named(Entity::State, &self.state_ids)?,
+        );
+        let mut provinces = named(Entity::Province, &self.province_ids)?;
+        let members = |entity, ids: &BTreeSet<u32>| -> Vec<u32> {
+            ids.iter()
+                .filter_map(|&id| map.group(entity, id))
+                .flat_map(|group| group.members())
+                .collect()
+        };
+        let in_regions = members(Entity::StrategicRegion, &regions);
+        states.extend(in_regions.iter().filter_map(|&id| map.membership(id).state));
+        provinces.extend(in_regions.into_iter().chain(members(Entity::State, &states)));
+        Ok((!provinces.is_empty() || !states.is_empty() || !regions.is_empty()).then_some(Scope {
+            states,
+            provinces,
+            regions,
+        }))
+    }
+}
+
+impl Operation for Regenerate {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (buildings, map) = (draft.buildings()?, draft.map()?);
+        geometry(&map)?;
+        let scope = self.scope(&map)?;
+        let may_create = scope.is_none() || map.known.own_world || map.known.game;
+        let (scope, mut tables) = (scope.unwrap_or_else(|| Scope::whole(&map)), Vec::new());
+        let all = [
+            (Table::Buildings, BUILDINGS, map.files.buildings),
+            (Table::Units, UNITS, map.files.units),
+            (Table::Weather, WEATHER, map.files.weather),
+        ];
+        for (table, path, file) in all
+            .into_iter()
+            .filter(|own| self.positions.as_ref().is_none_or(|named| named.contains(&own.0)))
+        {
+            match &self.positions {
+                _ if file.is_some() || may_create => tables.push((table, path)),
+                Some(_) => return Err(codes::FILE_MISSING.say(format!("no layer has {path}"))),
+                None => draft.note(
+                    codes::POSITIONS_UNSEEN.say(format!("no layer has {path}, so it is left out")),
+                ),
+            }
+        }
+        let is_meant = |row: &&BuildingPosition| match buildings
+            .models
+            .iter()
+            .find(|model| model.name == row.building)
+        {
+            Some(model) if model.is_provincial => {
+                match map.province_of(row).filter(|at| at.kind == Kind::Land) {
+                    Some(province) => scope.provinces.contains(&province.id),
+                    None => scope.states.contains(&row.state),
+                }
+            }
+            Some(_) => scope.states.contains(&row.state),
+            None => false,
+        };
+        for &(table, path) in tables.iter().filter(|_| self.mode == Some(Mode::Replace)) {
+            let all = &map.positions;
+            let old: Vec<_> = match table {
+                Table::Buildings => {
+                    all.buildings.iter().filter(is_meant).map(|row| row.place).collect()
+                }
+                Table::Units => all
+                    .units
+                    .iter()
+                    .filter(|row| scope.provinces.contains(&row.province))
+                    .map(|row| row.place)
+                    .collect(),
+                Table::Weather => all
+                    .weather
+                    .iter()
+                    .filter(|row| scope.regions.contains(&row.region))
+                    .map(|row| row.place)
+                    .collect(),
+            };
+            draft.replace_rows(path, old.into_iter().map(|place| place.span), &[])?;
+        }
+        drop(map);
+        tables.into_iter().try_for_each(|(table, _)| match table {
+            Table::Buildings => draft.add_buildings(&scope, |_| true),
+            Table::Units => draft.add_units(&scope.provinces),
+            Table::Weather => draft.add_weather(&scope.regions),
+        })
+    }
+}
+
+impl Draft<'_> {
+    fn add_positions(&mut self, path: &str, rows: &[String]) -> Result<()> {
+        self.log.meaning.extend(
+            (!rows.is_empty()).then(|| format!("New positions in {path}: {}.", rows.len())),
+        );
+        self.replace_rows(path, [], rows)
+    }
+
+    pub(in super::super) fn add_buildings(
+        &mut self,
+        scope: &Scope,
+        is_wanted: impl Fn(&Model) -> bool,
+    ) -> Result<()> {
+        let (buildings, map) = (self.buildings()?, self.map()?);
+        let models: Vec<_> = buildings.models.iter().filter(|model| is_wanted(model)).collect();
+        let mut have = HashMap::<_, u32>::new();
+        for row in &map.positions.buildings {
+            if let Some(at) = models.iter().position(|model| model.name == row.building) {
+                let holder = if models[at].is_provincial {
+                    map.province_of(row).map_or(0, |province| province.id)
+                } else {
+                    row.state
+                };
+                *have.entry((at, holder)).or_default() += 1;
+            }
+        }
+        let lacking = |holder: u32, is_provincial: bool, has_coast: bool| {
+            let own = models.iter().enumerate().filter(move |(_, model)| {
+                model.is_provincial == is_provincial && (has_coast || !model.is_coastal)
+            });
+            own.flat_map(|(at, &model)| {
+                (have.get(&(at, holder)).copied().unwrap_or(0)..model.count).map(move |_| model)
+            })
+            .collect::<Vec<_>>()
+        };
+        let land = |id: u32| {
+            map.province(id).filter(|at| at.kind == Kind::Land && map.shape(id).is_some())
+        };
+        let mut wants = Vec::new();
+        for province in scope.provinces.iter().filter_map(|&id| land(id)) {
+            let Some(state) = map.state_of(province.id) else { continue };
+            wants.extend(
+                lacking(province.id, true, map.is_coastal(province))
+                    .into_iter()
+                    .map(|model| (state, Some(province.id), model)),
+            );
+        }
+        for state in scope.states.iter().filter_map(|&id| map.states.find(id)) {
+            let has_coast =
+                state.group.members().filter_map(land).any(|province| map.is_coastal(province));
+            wants.extend(
+                lacking(state.group.id, false, has_coast)
+                    .into_iter()
+                    .map(|model| (state, None, model)),
+            );
+        }
+        if wants.is_empty() {
+            return Ok(());
+        }
+        wants.sort_by_key(|want| want.0.group.id);
+        let mut placer = Placer::new(self, &map)?;
+        placer.prepare(wants.iter().filter_map(|want| want.1).collect());
+        self.touch(wants.iter().filter_map(|want| want.1.or(want.0.group.members().next())));
+        let place =
+            |(state, province, model): (&crate::games::hoi4::model::State, _, _)| match province {
+                Some(province) => placer.in_province(model, state.group.id, province),
+                None => placer.in_state(model, state),
+            };
+        self.add_positions(BUILDINGS, &wants.into_iter().filter_map(place).collect::<Vec<_>>())
+    }
+
+    /// Gives a whole set to each province with no standing position, but for the types that it has.
+    pub(in super::super) fn add_units(&mut self, provinces: &BTreeSet<u32>) -> Result<()> {
+        let map = self.map()?;
+        let own = map.positions.units.iter().filter(|row| provinces.contains(&row.province));
+        let have: HashSet<_> = own.map(|row| (row.province, row.kind)).collect();
+        let is_needy = |id: &u32| {
+            matches!(map.kind(*id), Some(Kind::Land | Kind::Sea))
+                && !have.contains(&(*id, STANDING))
+        };
+        let needy: BTreeSet<_> = provinces.iter().copied().filter(is_needy).collect();
+        let (mut placer, mut rows) = (Placer::new(self, &map)?, Vec::new());
+        placer.prepare(needy.clone());
+        for &id in &needy {
+            rows.extend(
+                placer
+                    .units(id)
+                    .into_iter()
+                    .filter(|row| !have.contains(&(id, row.0)))
+                    .map(|row| row.1),
+            );
+        }
+        self.touch(needy);
+        self.add_positions(UNITS, &rows)
+    }
+
+    /// Gives both sizes to each region with none, and to every region a size that the file lacks.
+    pub(in super::super) fn add_weather(&mut self, regions: &BTreeSet<u32>) -> Result<()> {
+        let map = self.map()?;
+        let (all, mut placer, mut rows) =
+            (&map.positions.weather, Placer::new(self, &map)?, Vec::new());
+        for group in regions.iter().filter_map(|&id| map.group(Entity::StrategicRegion, id)) {
+            let mut largest: Vec<_> =
+                group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
+            largest.sort_unstable();
+            for (size, &(_, id)) in SIZES.iter().zip(largest.iter().rev().cycle()) {
+                if all.iter().all(|row| row.region != group.id)
+                    || all.iter().all(|row| row.size != *size)
+                {
+                    let center = placer.interior(id).map(|interior| interior.center());
+                    rows.extend(
+                        center.map(|pixel| format!("{};{};{size}", group.id, placer.point(pixel))),
+                    );
+                }
+            }
+        }
+        self.add_positions(WEATHER, &rows)
+    }
+}

@@ -1,0 +1,45 @@
+//! Where buildings, units and weather stand: single rows, new ones from geometry, and following
+//! the land when it changes.
+
+mod follow;
+mod generate;
+mod models;
+mod place;
+mod rows;
+
+pub(super) use generate::{Regenerate, Scope};
+pub(super) use models::{Buildings, Model};
+pub(super) use rows::{
+    RemoveBuilding, RemoveUnit, RemoveWeather, UpdateLocator, UpsertBuilding, UpsertUnit,
+    UpsertWeather,
+};
+
+use super::Draft;
+use crate::diagnostic::Result;
+use crate::files::Text;
+use crate::games::paradox::Span;
+use crate::games::paradox::edit::Splices;
+
+const BUILDINGS: &str = "map/buildings.txt";
+const UNITS: &str = "map/unitstacks.txt";
+const WEATHER: &str = "map/weatherpositions.txt";
+
+impl Draft<'_> {
+    /// Removes some rows of a table and adds others at its end, making the file if need be.
+    pub(super) fn replace_rows(
+        &mut self,
+        path: &str,
+        old: impl IntoIterator<Item = Span>,
+        new: &[String],
+    ) -> Result<()> {
+        let mut old = old.into_iter().peekable();
+        if old.peek().is_none() && new.is_empty() {
+            return Ok(());
+        }
+        let (file, blank) = (self.files.document(path)?, Text::default());
+        let mut splices = Splices::new(file.as_ref().map_or(&blank, |file| &file.text));
+        old.for_each(|row| splices.remove(row));
+        new.iter().for_each(|row| splices.append_line(row));
+        self.files.save(path, &splices.finish())
+    }
+}

@@ -1,0 +1,189 @@
+//! Which buildings there are, which share a state's slots, and how many positions each needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::Map;
+use crate::games::paradox::{Documents, Item, Layers, table};
+
+const FLOATING_HARBOR: &str = "floating_harbor";
+/// No building is shown more often than this.
+const MAX_COUNT: u32 = 64;
+
+/// The game's own kinds of row: name, count, whether for each province, whether on coasts only.
+const STOCK: [(&str, u32, bool, bool); 19] = [
+    ("arms_factory", 6, false, false),
+    ("industrial_complex", 6, false, false),
+    ("air_base", 1, false, false),
+    ("anti_air_building", 3, false, false),
+    ("synthetic_refinery", 1, false, false),
+    ("fuel_silo", 1, false, false),
+    ("radar_station", 1, false, false),
+    ("stronghold_network", 1, false, false),
+    ("nuclear_reactor_spawn", 1, false, false),
+    ("rocket_site_spawn", 1, false, false),
+    ("dockyard", 1, false, true),
+    ("bunker", 1, true, false),
+    ("supply_node", 1, true, false),
+    ("special_project_facility_spawn", 1, true, false),
+    ("naval_base_spawn", 1, true, true),
+    ("coastal_bunker", 1, true, true),
+    (FLOATING_HARBOR, 1, true, true),
+    ("naval_supply_hub", 1, true, true),
+    ("naval_headquarters", 1, true, true),
+];
+
+/// The minor game version that brought a kind of row.
+const SINCE: [(&str, u32); 6] = [
+    ("supply_node", 11),
+    (FLOATING_HARBOR, 11),
+    ("stronghold_network", 15),
+    ("special_project_facility_spawn", 15),
+    ("naval_supply_hub", 17),
+    ("naval_headquarters", 17),
+];
+
+/// Rows that are named after their building up to version 1.14, and after a spawn point since.
+const RENAMED: [&str; 3] = ["naval_base", "nuclear_reactor", "rocket_site"];
+const SPAWN_POINTS_SINCE: u32 = 15;
+
+const STOCK_SLOTS: [&str; 11] = [
+    "arms_factory",
+    "industrial_complex",
+    "dockyard",
+    "synthetic_refinery",
+    "fuel_silo",
+    "rocket_site",
+    "nuclear_reactor",
+    "nuclear_reactor_heavy_water",
+    "commercial_nuclear_reactor",
+    "stronghold_network",
+    "mega_gun_emplacement",
+];
+
+/// One kind of row in `buildings.txt`.
+#[derive(Clone)]
+pub(in super::super) struct Model {
+    pub name: String,
+    pub count: u32,
+    pub is_provincial: bool,
+    pub is_coastal: bool,
+}
+
+impl Model {
+    fn building(&self) -> &str {
+        self.name.trim_end_matches("_spawn")
+    }
+
+    pub fn is_port(&self) -> bool {
+        self.building() == "naval_base"
+    }
+
+    pub fn is_floating_harbor(&self) -> bool {
+        self.name == FLOATING_HARBOR
+    }
+
+    /// Whether the game crashes on a state or a coast without it.
+    pub fn is_vital(&self) -> bool {
+        self.is_port()
+            || self.is_floating_harbor()
+            || ["air_base", "rocket_site"].contains(&self.building())
+    }
+}
+
+/// What `common/buildings` says, over what the game is known to have.
+#[derive(Default)]
+pub(in super::super) struct Buildings {
+    pub models: Vec<Model>,
+    /// Whether each building shares slots, and whether it needs a coast.
+    traits: BTreeMap<String, (bool, bool)>,
+}
+
+impl Buildings {
+    pub fn read(map: &Map, layers: &Layers) -> Result<Self> {
+        let seen: BTreeSet<_> =
+            map.positions.buildings.iter().map(|row| row.building.as_str()).collect();
+        let version = layers
+            .described("supported_version")
+            .and_then(|version| table::id(version.split('.').nth(1)?));
+        let version = version.unwrap_or(u32::MAX);
+        // The file's own rows know best which name the mod's version of the game wants.
+        let is_old = match RENAMED
+            .iter()
+            .find_map(|old| seen.iter().find(|name| name.trim_end_matches("_spawn") == *old))
+        {
+            Some(name) => RENAMED.contains(name),
+            None => version < SPAWN_POINTS_SINCE,
+        };
+        let spelt = |name: &str| match name.trim_end_matches("_spawn") {
+            old if RENAMED.contains(&old) => format!("{old}{}", if is_old { "" } else { "_spawn" }),
+            _ => name.to_owned(),
+        };
+        let mut buildings = Self::default();
+        for (name, count, is_provincial, is_coastal) in STOCK {
+            let model = Model { name: spelt(name), count, is_provincial, is_coastal };
+            let is_due =
+                seen.is_empty() && SINCE.iter().all(|since| since.0 != name || since.1 <= version);
+            if is_due
+                || seen.contains(model.name.as_str())
+                || model.is_vital() && !model.is_floating_harbor()
+            {
+                buildings.models.push(model);
+            }
+        }
+        for file in Documents::default().read_folder(layers, "common/buildings")? {
+            let script = file.script(&mut Vec::new());
+            for item in script.root().items().flat_map(Item::items).filter(|item| item.is_block()) {
+                let field = |key: &str| item.get(key).or_else(|| item.get("level_cap")?.get(key));
+                let flag = |key| field(key).is_some_and(Item::is_yes);
+                let (count, is_provincial) = if item
+                    .parent()
+                    .is_some_and(|parent| parent.is("spawn_points"))
+                {
+                    (field("max"), field("type").and_then(Item::text) == Some("province"))
+                } else {
+                    buildings
+                        .traits
+                        .insert(item.key().to_owned(), (flag("shares_slots"), flag("only_costal")));
+                    if field("spawn_point").is_some() {
+                        continue;
+                    }
+                    (field("show_on_map"), flag("provincial") || field("province_max").is_some())
+                };
+                let (name, count) =
+                    (spelt(item.key()), count.and_then(Item::id).unwrap_or(0).min(MAX_COUNT));
+                let model = Model { name, count, is_provincial, is_coastal: flag("only_costal") };
+                if count > 0 || !model.is_vital() {
+                    buildings.models.retain(|other| other.name != model.name);
+                    buildings
+                        .models
+                        .extend((count > 0 && !flag("disable_auto_nudging")).then_some(model));
+                }
+            }
+        }
+        Ok(buildings)
+    }
+
+    pub fn shares_slots(&self, building: &str) -> bool {
+        self.traits.get(building).map_or(STOCK_SLOTS.contains(&building), |traits| traits.0)
+    }
+
+    pub fn needs_coast(&self, building: &str) -> bool {
+        let stock =
+            || building == "naval_base" || STOCK.iter().any(|stock| stock.0 == building && stock.3);
+        self.traits.get(building).map_or_else(stock, |traits| traits.1)
+    }
+
+    /// The model of a row. An unknown one, such as a dam's, was placed by hand for its province.
+    pub fn model(&self, name: &str) -> Model {
+        let known =
+            self.models.iter().find(|model| model.building() == name.trim_end_matches("_spawn"));
+        let unknown = || Model {
+            name: String::new(),
+            count: 1,
+            is_provincial: true,
+            is_coastal: name == FLOATING_HARBOR,
+        };
+        Model { name: name.to_owned(), ..known.cloned().unwrap_or_else(unknown) }
+    }
+}

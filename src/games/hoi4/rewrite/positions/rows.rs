@@ -1,0 +1,279 @@
+//! The operations on one position.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::diagnostic::{Result, Rule};
+use crate::games::hoi4::model::{self, Map};
+use crate::games::hoi4::rewrite::links::required;
+use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
+use crate::games::paradox::edit::{amount, require_word};
+use crate::games::paradox::{FileId, Place};
+
+/// What picks one row of a table of positions.
+trait Key {
+    const ABSENT: Rule;
+
+    fn file(map: &Map) -> Option<FileId>;
+
+    fn find(&self, map: &Map) -> Option<(Place, model::Point)>;
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct BuildingKey {
+    state_id: u32,
+    building: String,
+    /// Which of the matching rows, from 0.
+    #[serde(default)]
+    occurrence: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct UnitKey {
+    province_id: u32,
+    r#type: u32,
+    /// Which of the matching rows, from 0.
+    #[serde(default)]
+    occurrence: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct WeatherKey {
+    strategic_region_id: u32,
+    size: String,
+    /// Which of the matching rows, from 0.
+    #[serde(default)]
+    occurrence: u32,
+}
+
+impl Key for BuildingKey {
+    const ABSENT: Rule = codes::BUILDING_POSITION_NOT_FOUND;
+
+    fn file(map: &Map) -> Option<FileId> {
+        map.files.buildings
+    }
+
+    fn find(&self, map: &Map) -> Option<(Place, model::Point)> {
+        let mut rows = map
+            .positions
+            .buildings
+            .iter()
+            .filter(|row| row.state == self.state_id && row.building == self.building);
+        rows.nth(self.occurrence as usize).map(|row| (row.place, row.at))
+    }
+}
+
+impl Key for UnitKey {
+    const ABSENT: Rule = codes::UNIT_POSITION_NOT_FOUND;
+
+    fn file(map: &Map) -> Option<FileId> {
+        map.files.units
+    }
+
+    fn find(&self, map: &Map) -> Option<(Place, model::Point)> {
+        let mut rows = map
+            .positions
+            .units
+            .iter()
+            .filter(|row| row.province == self.province_id && row.kind == self.r#type);
+        rows.nth(self.occurrence as usize).map(|row| (row.place, row.at))
+    }
+}
+
+impl Key for WeatherKey {
+    const ABSENT: Rule = codes::WEATHER_POSITION_NOT_FOUND;
+
+    fn file(map: &Map) -> Option<FileId> {
+        map.files.weather
+    }
+
+    fn find(&self, map: &Map) -> Option<(Place, model::Point)> {
+        let mut rows = map
+            .positions
+            .weather
+            .iter()
+            .filter(|row| row.region == self.strategic_region_id && row.size == self.size);
+        rows.nth(self.occurrence as usize).map(|row| (row.place, row.at))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Building {
+    state_id: u32,
+    building: String,
+    x: f64,
+    y: f64,
+    z: f64,
+    rotation: f64,
+    /// A port's sea, a floating harbour's land, else 0.
+    adjacent_sea_province: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Unit {
+    province_id: u32,
+    r#type: u32,
+    x: f64,
+    y: f64,
+    z: f64,
+    rotation: f64,
+    offset: f64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Weather {
+    strategic_region_id: u32,
+    x: f64,
+    y: f64,
+    z: f64,
+    size: String,
+}
+
+/// Numbers with the game's two decimals, or with more if they have more.
+fn decimals(numbers: &[f64]) -> String {
+    let write = |&number: &f64| {
+        Some(format!("{number:.2}"))
+            .filter(|short| short.parse() == Ok(number))
+            .unwrap_or_else(|| amount(number))
+    };
+    numbers.iter().map(write).collect::<Vec<_>>().join(";")
+}
+
+impl Building {
+    fn row(&self) -> Result<String> {
+        require_word(&self.building, "a building", FIELD_TEXT_INVALID)?;
+        let numbers = decimals(&[self.x, self.y, self.z, self.rotation]);
+        Ok(format!("{};{};{numbers};{}", self.state_id, self.building, self.adjacent_sea_province))
+    }
+}
+
+impl Unit {
+    fn row(&self) -> Result<String> {
+        Ok(format!(
+            "{};{};{}",
+            self.province_id,
+            self.r#type,
+            decimals(&[self.x, self.y, self.z, self.rotation, self.offset])
+        ))
+    }
+}
+
+impl Weather {
+    fn row(&self) -> Result<String> {
+        require_word(&self.size, "a size of weather", FIELD_TEXT_INVALID)?;
+        Ok(format!(
+            "{};{};{}",
+            self.strategic_region_id,
+            decimals(&[self.x, self.y, self.z]),
+            self.size
+        ))
+    }
+}
+
+/// Replaces or adds a row, with the `x` and `z` that it has, or else removes one.
+fn change<K: Key>(draft: &mut Draft, key: &K, new: Option<(String, f64, f64)>) -> Result<()> {
+    let map = draft.map()?;
+    let (file, old) = (required(&map, K::file(&map), codes::FILE_MISSING)?, key.find(&map));
+    let points = old
+        .map(|old| old.1)
+        .into_iter()
+        .chain(new.as_ref().map(|&(_, x, z)| model::Point { x, y: 0.0, z }));
+    draft.touch(points.filter_map(|point| Some(map.province_at(map.pixel_of(point)?)?.id)));
+    let done = draft.files.splice(file, |splices| match (old, new) {
+        (Some((place, _)), Some((row, ..))) => {
+            splices.replace(place.span, &row);
+            Ok(format!("line {} is now {row}", place.line))
+        }
+        (None, Some((row, ..))) => {
+            splices.append_line(&row);
+            Ok(format!("{row} is added"))
+        }
+        (Some((place, _)), None) => {
+            splices.remove(place.span);
+            Ok(format!("line {} is removed", place.line))
+        }
+        (None, None) => Err(K::ABSENT.say("no row matches").in_file(&file.label)),
+    })?;
+    draft.tell(format!("In {}, {done}.", file.path));
+    Ok(())
+}
+
+macro_rules! row_operations {
+    ($($upsert:ident $remove:ident: $key:ident $value:ident;)*) => {$(
+        #[derive(Deserialize, JsonSchema)]
+        pub(in super::super) struct $upsert {
+            /// The row to replace. Without such a row, one is added.
+            r#match: $key,
+            value: $value,
+        }
+
+        #[derive(Deserialize, JsonSchema)]
+        pub(in super::super) struct $remove {
+            r#match: $key,
+        }
+
+        impl Operation for $upsert {
+            fn apply(self, draft: &mut Draft) -> Result<()> {
+                change(draft, &self.r#match, Some((self.value.row()?, self.value.x, self.value.z)))
+            }
+        }
+
+        impl Operation for $remove {
+            fn apply(self, draft: &mut Draft) -> Result<()> {
+                change(draft, &self.r#match, None)
+            }
+        }
+    )*};
+}
+
+row_operations! {
+    UpsertBuilding RemoveBuilding: BuildingKey Building;
+    UpsertUnit RemoveUnit: UnitKey Unit;
+    UpsertWeather RemoveWeather: WeatherKey Weather;
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(in super::super) struct UpdateLocator {
+    entity: String,
+    name: String,
+    position: [f64; 3],
+}
+
+impl Operation for UpdateLocator {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (Self { entity, name, position }, map) = (self, draft.map()?);
+        let found: Vec<_> = map
+            .positions
+            .locators
+            .iter()
+            .filter(|own| own.entity == entity && own.name == name)
+            .collect();
+        let [locator] = found[..] else {
+            return Err(codes::ENTITY_LOCATOR_AMBIGUOUS
+                .say(format!("`{entity}` has {} locators named `{name}`", found.len())));
+        };
+        let numbers = position.map(amount);
+        draft.tell(format!("The locator `{name}` of `{entity}` is now at {}.", numbers.join(" ")));
+        draft.files.edit(&map.documents[locator.place.file].path, |root, splices| {
+            for item in root.descendants().filter(|item| item.span() == locator.place.span) {
+                match item.get("position") {
+                    Some(old) => old
+                        .values()
+                        .zip(&numbers)
+                        .for_each(|(value, number)| splices.set(value, number)),
+                    None => {
+                        splices.append(item, &format!("position = {{ {} }}", numbers.join(" ")))
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+}

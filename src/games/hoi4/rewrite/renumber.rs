@@ -1,0 +1,401 @@
+//! Changes IDs wherever the map's files write them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::draft::{list, unknown};
+use super::policies::ReadOnly;
+use super::states::province_entries;
+use super::{Draft, Operation, codes};
+use crate::diagnostic::Result;
+use crate::games::hoi4::codes::{PROVINCE_ID_GAP, STRATEGIC_REGION_ID_GAP};
+use crate::games::hoi4::model::{Entity, Group, Map};
+use crate::games::hoi4::references;
+use crate::games::paradox::edit::{Splices, fields, names};
+use crate::games::paradox::{Item, Script, Span, table};
+
+pub(super) const SITE_FILES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
+pub(super) const PROVINCE_KEYS: [&str; 3] = ["VICTORY_POINTS_", "PROVINCE_", "PROV"];
+/// How many moved IDs a sentence lists. The report has them all.
+const LISTED: usize = 8;
+
+/// Old ID to new.
+pub(super) type Ids = BTreeMap<u32, u32>;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "RenumberMapEntity", rename_all = "camelCase")]
+pub(super) struct Renumber {
+    entity: Entity,
+    from_id: u32,
+    to_id: u32,
+    /// What to do if the new ID is taken. Default: `swap`.
+    collision: Option<Collision>,
+    /// Whether keys such as `STATE_12` follow the ID. Default: true.
+    rename_localisation: Option<bool>,
+    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
+    read_only_sources: Option<ReadOnly>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Collision {
+    Swap,
+    Reject,
+}
+
+/// The IDs in use, without province 0.
+pub(super) fn ids_of(map: &Map, entity: Entity) -> BTreeSet<u32> {
+    match entity {
+        Entity::Province => map.real_provinces().map(|province| province.id).collect(),
+        _ => groups(map, entity).map(|group| group.id).collect(),
+    }
+}
+
+fn groups(map: &Map, entity: Entity) -> impl Iterator<Item = &Group> + Clone {
+    let states = map
+        .states
+        .iter()
+        .map(|state| &state.group)
+        .filter(move |_| entity != Entity::StrategicRegion);
+    states.chain(
+        map.regions.iter().map(|region| &region.group).filter(move |_| entity != Entity::State),
+    )
+}
+
+impl Operation for Renumber {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (Self { entity, from_id: from, to_id: to, .. }, map) = (&self, draft.map()?);
+        let (entity, from, to, name) = (*entity, *from, *to, entity.name());
+        let used = ids_of(&map, entity);
+        let is_swap = used.contains(&to);
+        if from == 0 || to == 0 {
+            return Err(codes::ENTITY_ID_INVALID.say(format!("0 stands for no {name}")));
+        } else if !used.contains(&from) || !is_swap && !map.knows(entity) {
+            return Err(unknown(
+                &map,
+                entity,
+                if used.contains(&from) { to } else { from },
+                codes::ENTITY_ID_NOT_FOUND,
+            ));
+        } else if from == to {
+            return Err(codes::ENTITY_ID_UNCHANGED.say(format!("{name} {from} has that ID")));
+        } else if is_swap && self.collision == Some(Collision::Reject) {
+            return Err(codes::ENTITY_ID_COLLISION.say(format!("there is a {name} {to}")));
+        } else if !is_swap && entity != Entity::State && !(used.last() == Some(&from) && to < from)
+        {
+            let rule =
+                if entity == Entity::Province { PROVINCE_ID_GAP } else { STRATEGIC_REGION_ID_GAP };
+            return Err(rule
+                .say(format!("no {name} would have the ID {from}"))
+                .remedy("swap it with an ID that is in use"));
+        }
+        drop(map);
+        let ids = [(from, to)].into_iter().chain(is_swap.then_some((to, from))).collect();
+        draft.renumber(
+            entity,
+            &ids,
+            self.rename_localisation.unwrap_or(true),
+            self.read_only_sources.unwrap_or(ReadOnly::Refuse),
+        )
+    }
+}
+
+/// The prefix of the standard localisation keys of states or regions.
+fn prefix(entity: Entity) -> &'static str {
+    if entity == Entity::State { "STATE_" } else { "STRATEGICREGION_" }
+}
+
+fn renumber_word(splices: &mut Splices, word: Span, id: Option<u32>, ids: &Ids) {
+    if let Some(new) = id.and_then(|id| ids.get(&id)) {
+        splices.replace_word(word, new);
+    }
+}
+
+impl Draft<'_> {
+    /// Moves records to other IDs, all at once.
+    pub(super) fn renumber(
+        &mut self,
+        entity: Entity,
+        ids: &Ids,
+        with_names: bool,
+        read_only: ReadOnly,
+    ) -> Result<()> {
+        self.renumber_scripts(entity, ids, read_only)?;
+        let keys = ids.iter().map(|(&from, &to)| (from, Some(to))).collect();
+        if entity != Entity::Province {
+            self.renumber_groups(entity, ids, with_names)?;
+        } else {
+            self.renumber_provinces(ids)?;
+            self.renumber_province_names(if with_names { keys } else { BTreeMap::new() })?;
+        }
+        self.moved(entity, ids);
+        Ok(())
+    }
+
+    pub(super) fn moved(&mut self, entity: Entity, ids: &Ids) {
+        self.log.moves(entity).renumber(ids);
+        if entity == Entity::State {
+            self.log.vacated.retain(|id, _| !ids.values().any(|new| new == id));
+        }
+        let mut pairs: Vec<_> =
+            ids.iter().take(LISTED).map(|(from, to)| format!("{from} -> {to}")).collect();
+        pairs.extend((ids.len() > LISTED).then(|| format!("and {} more", ids.len() - LISTED)));
+        self.log.meaning.extend(
+            (!ids.is_empty())
+                .then(|| format!("These {} IDs move: {}.", entity.name(), list(pairs))),
+        );
+    }
+
+    pub(super) fn renumber_province_names(
+        &mut self,
+        keys: BTreeMap<u32, Option<u32>>,
+    ) -> Result<()> {
+        let map = self.map()?;
+        let has_points = |id: &u32| {
+            map.state_of(*id).is_some_and(|state| state.history.victory_points.contains_key(id))
+        };
+        let is_unseen =
+            |id: &u32| has_points(id) && map.names.all(&format!("VICTORY_POINTS_{id}")).is_empty();
+        if !map.known.own_world && keys.values().flatten().any(is_unseen) {
+            self.note(
+                codes::LOCALISATION_NOT_RENAMED
+                    .say("some victory points that move have no name in the files that were seen"),
+            );
+        }
+        names::renumber(&mut self.files, &PROVINCE_KEYS, &keys)
+    }
+
+    pub(super) fn edit_scripts(
+        &mut self,
+        paths: impl IntoIterator<Item = String>,
+        edit: impl Fn(&Script, &mut Splices),
+    ) -> Result<()> {
+        for path in BTreeSet::from_iter(paths) {
+            if let Some(file) = self.files.document(&path)? {
+                self.files.splice(&file, |splices| {
+                    edit(&file.script(&mut Vec::new()), splices);
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Renumbers one field of each row of a table.
+    fn renumber_column(
+        &mut self,
+        map: &Map,
+        file: Option<crate::games::paradox::FileId>,
+        column: usize,
+        ids: &Ids,
+    ) -> Result<()> {
+        self.rows(map, file, |file, splices| {
+            let own = table::rows(file).filter_map(|row| {
+                fields(&file.text.content, row.place.span, ';').get(column).copied()
+            });
+            splices.renumber_fields(own, |id| ids.get(&id).copied().unwrap_or(id));
+        })
+    }
+
+    fn renumber_groups(&mut self, entity: Entity, ids: &Ids, with_names: bool) -> Result<()> {
+        let (map, prefix) = (self.map()?, prefix(entity));
+        // A key cannot move to one that another record goes on using.
+        let is_free = |to: &u32| {
+            ids.contains_key(to)
+                || groups(&map, entity).all(|group| group.key != format!("{prefix}{to}"))
+        };
+        let keyed: Ids =
+            ids.iter().filter(|pair| is_free(pair.1)).map(|(&from, &to)| (from, to)).collect();
+        let number = |key: &str| {
+            key.strip_prefix(prefix).and_then(table::id).filter(|id| keyed.contains_key(id))
+        };
+        let named = groups(&map, entity).filter(|group| number(&group.key).is_some());
+        let unseen = named.clone().find(|group| {
+            with_names && !map.known.own_world && map.names.all(&group.key).is_empty()
+        });
+        if let Some(Group { key, .. }) = unseen {
+            self.note(codes::LOCALISATION_NOT_RENAMED.say(format!(
+                "`{key}` has no text here, so each record keeps its key and its name"
+            )));
+        }
+        let with_names = with_names && unseen.is_none();
+        let changed = groups(&map, entity).filter(|group| ids.contains_key(&group.id)).chain(named);
+        let places: BTreeSet<_> = changed.clone().map(|group| group.id_place).collect();
+        for file in changed.map(|group| group.place.file).collect::<BTreeSet<_>>() {
+            self.edit_scripts([map.documents[file].path.clone()], |script, splices| {
+                for item in script.root().descendants() {
+                    if item.is("id")
+                        && places
+                            .iter()
+                            .any(|place| place.file == file && place.span == item.span())
+                    {
+                        renumber_word(splices, item.value_span(), item.id(), ids);
+                    } else if let Some(old) =
+                        item.text().and_then(number).filter(|_| with_names && item.is("name"))
+                    {
+                        splices.set(item, format!("{prefix}{}", ids[&old]));
+                    }
+                }
+            })?;
+        }
+        if entity == Entity::State {
+            self.renumber_column(&map, map.files.buildings, 0, ids)?;
+            self.edit_scripts(SITE_FILES.map(str::to_owned), |script, splices| {
+                script.root().items().for_each(|row| {
+                    renumber_word(splices, row.key_span(), table::id(row.key()), ids)
+                });
+            })?;
+        } else {
+            self.renumber_column(&map, map.files.weather, 0, ids)?;
+        }
+        if with_names {
+            // A name that a merged state left behind gives way.
+            let freed = keyed
+                .values()
+                .filter(|id| entity == Entity::State && self.log.vacated.contains_key(id));
+            let keys = freed
+                .map(|&id| (id, None))
+                .chain(keyed.iter().map(|(&from, &to)| (from, Some(to))))
+                .collect();
+            names::renumber(&mut self.files, &[prefix], &keys)?;
+        }
+        Ok(())
+    }
+
+    /// Renumbers the definitions, which stay in order of ID, and everything that names a province.
+    pub(super) fn renumber_provinces(&mut self, ids: &Ids) -> Result<()> {
+        let map = self.map()?;
+        if let Some((_, again)) = map.provinces.repeats().next() {
+            let error = codes::PROVINCE_ID_RENUMBER_AMBIGUOUS
+                .say(format!("province {} is defined twice", again.id));
+            return Err(map.documents.at(again.place, error));
+        }
+        self.rows(&map, map.files.definitions, |file, splices| {
+            let text = &file.text.content;
+            let mut rows: Vec<_> = map
+                .provinces
+                .iter()
+                .map(|row| (ids.get(&row.id).copied().unwrap_or(row.id), row))
+                .collect();
+            rows.sort_by_key(|row| row.0);
+            for (slot, (id, row)) in map
+                .provinces
+                .iter()
+                .zip(rows)
+                .filter(|(slot, row)| (slot.id, slot.id) != (row.0, row.1.id))
+            {
+                let rest =
+                    fields(text, row.place.span, ';')[0].range().end..row.place.span.range().end;
+                splices.replace(slot.place.span, format!("{id}{}", &text[rest]));
+            }
+        })?;
+        let holders = groups(&map, Entity::Province).filter(|group| {
+            let text = &map.documents[group.place.file].text.content;
+            text.split(|c: char| !c.is_ascii_digit())
+                .any(|word| word.parse().is_ok_and(|id| ids.contains_key(&id)))
+        });
+        self.edit_scripts(
+            holders.map(|group| map.documents[group.place.file].path.clone()),
+            |script, splices| {
+                let lists = script.root().descendants().filter(|item| item.is("provinces"));
+                let effects = references::find(script)
+                    .filter(|found| found.entity == Entity::Province)
+                    .map(|found| found.item);
+                lists
+                    .flat_map(Item::values)
+                    .chain(effects)
+                    .for_each(|item| renumber_word(splices, item.value_span(), item.id(), ids));
+                for entry in province_entries(script.root()) {
+                    renumber_word(splices, entry.word, Some(entry.province), ids);
+                }
+            },
+        )?;
+        self.renumber_column(&map, map.files.units, 0, ids)?;
+        self.renumber_column(&map, map.files.buildings, 6, ids)?;
+        self.redirect_links(&map, ids)
+    }
+
+    /// Renumbers the provinces of links and sites. What becomes a repeat by that is removed.
+    pub(super) fn redirect_links(&mut self, map: &Map, ids: &Ids) -> Result<()> {
+        let change = |id: u32| ids.get(&id).copied().unwrap_or(id);
+        self.rows(map, map.files.adjacencies, |file, splices| {
+            splices.renumber_adjacencies(file, change)
+        })?;
+        self.rows(map, map.files.supply_nodes, |file, splices| {
+            let mut seen = BTreeMap::new();
+            for node in &map.links.supply_nodes {
+                if *seen.entry(change(node.province)).or_insert(node.province) == node.province {
+                    splices.renumber_fields(
+                        fields(&file.text.content, node.place.span, ' ').pop(),
+                        change,
+                    );
+                } else {
+                    splices.remove(node.place.span);
+                }
+            }
+        })?;
+        self.rows(map, map.files.railways, |file, splices| {
+            for railway in &map.links.railways {
+                let mut stops = railway.provinces.clone();
+                stops.dedup_by(|a, b| a != b && change(*a) == change(*b));
+                if stops == railway.provinces {
+                    splices.renumber_fields(
+                        fields(&file.text.content, railway.place.span, ' ').split_off(2),
+                        change,
+                    );
+                } else {
+                    super::links::reroute(
+                        splices,
+                        railway,
+                        &stops.into_iter().map(change).collect::<Vec<_>>(),
+                    );
+                }
+            }
+        })?;
+        self.edit_scripts([map.paths.adjacency_rules.clone()], |script, splices| {
+            for rule in script.root().all("adjacency_rule") {
+                let named =
+                    rule.all("required_provinces").flat_map(Item::values).chain(rule.all("icon"));
+                named.for_each(|item| renumber_word(splices, item.value_span(), item.id(), ids));
+            }
+        })?;
+        self.edit_scripts(SITE_FILES.map(str::to_owned), |script, splices| {
+            script.root().items().for_each(|row| splices.change_ids(row, |id| Some(change(id))));
+        })
+    }
+
+    /// Moves the last records into unused IDs. It fails where something still names one of those.
+    pub(super) fn close_gaps(
+        &mut self,
+        entity: Entity,
+        gaps: &BTreeSet<u32>,
+        read_only: ReadOnly,
+    ) -> Result<()> {
+        let map = self.map()?;
+        let ids: Ids = ids_of(&map, entity)
+            .into_iter()
+            .rev()
+            .zip(gaps.iter().copied())
+            .filter(|(last, gap)| gap < last)
+            .collect();
+        for &gap in ids.values() {
+            if let Some(place) = self.first_mention(entity, gap)? {
+                return Err(codes::REPAIR_SKIPPED
+                    .say(format!("{place} still names {} {gap}", entity.name())));
+            }
+        }
+        // Renaming keys of the game would copy its names, in every language, into the mod.
+        let is_own = |id: &u32| {
+            let phrases = map.group(entity, *id).map_or(&[][..], |group| map.names.all(&group.key));
+            phrases.iter().all(|phrase| map.documents[phrase.place.file].layer == 0)
+        };
+        let with_names = ids.keys().all(is_own);
+        drop(map);
+        if entity == Entity::State {
+            self.log.vacated.extend(ids.values().map(|&id| (id, None)));
+        }
+        if ids.is_empty() { Ok(()) } else { self.renumber(entity, &ids, with_names, read_only) }
+    }
+}

@@ -1,0 +1,227 @@
+//! The faults that have one safe repair.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::draft::geometry;
+use super::policies::ReadOnly;
+use super::positions::Scope;
+use super::renumber::ids_of;
+use super::{Draft, Operation, codes};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::hoi4::model::{Entity, Map};
+use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
+
+const ROW_0: &str = "0;0;0;0;land;false;unknown;0";
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Fix {
+    /// Default: all.
+    only: Option<Vec<Repair>>,
+}
+
+/// In the order in which they are made.
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Repair {
+    Headers,
+    Pixels,
+    Corners,
+    Coasts,
+    Positions,
+    Ids,
+}
+
+type Work = fn(&mut Draft) -> Result<()>;
+
+impl Operation for Fix {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let repairs: [(Repair, &str, Work); 8] = [
+            (Repair::Headers, "the BMP headers", headers),
+            (Repair::Pixels, "the stray pixels", pixels),
+            (Repair::Corners, "the corners", corners),
+            (Repair::Coasts, "the coastal flags", coasts),
+            (Repair::Positions, "the positions", positions),
+            (Repair::Ids, "the gaps in province IDs", |draft| gaps(draft, Entity::Province)),
+            (Repair::Ids, "the gaps in state IDs", |draft| gaps(draft, Entity::State)),
+            (Repair::Ids, "the gaps in region IDs", |draft| gaps(draft, Entity::StrategicRegion)),
+        ];
+        for (_, what, repair) in repairs
+            .into_iter()
+            .filter(|repair| self.only.as_ref().is_none_or(|only| only.contains(&repair.0)))
+        {
+            if let Err(error) = draft.attempt(repair) {
+                let message = format!("{what} are left as they are: {}", error.message);
+                draft.note(codes::REPAIR_SKIPPED.adopt(Diagnostic { message, ..error }));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Draft<'_> {
+    /// Makes an edit whole, or leaves the draft as it was.
+    pub(super) fn attempt(&mut self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.map()?;
+        let before = self.clone();
+        edit(self).inspect_err(|_| *self = before)
+    }
+
+    /// Repaints single pixels, and gives the provinces that lost or gained one. `plan` is also given
+    /// the class of each shape.
+    pub(super) fn retouch(
+        &mut self,
+        why: &str,
+        plan: impl FnOnce(&mut Retouch, &dyn Fn(usize) -> u8),
+    ) -> Result<BTreeSet<u32>> {
+        let map = self.map()?;
+        let mut retouch = Retouch::new(geometry(&map)?);
+        plan(&mut retouch, &|shape| map.provinces[shape].kind as u8);
+        let painted: Vec<_> = retouch
+            .painted
+            .into_iter()
+            .map(|(pixel, shape)| (pixel, &map.provinces[shape]))
+            .collect();
+        if !painted.is_empty() {
+            self.paint(&map, painted.iter().map(|(pixel, province)| (*pixel, province.color)))?;
+            self.tell(format!("Pixels repainted {why}: {}.", painted.len()));
+        }
+        Ok(painted
+            .iter()
+            .flat_map(|&(pixel, new)| map.province_at(pixel).into_iter().chain([new]))
+            .map(|at| at.id)
+            .collect())
+    }
+}
+
+fn headers(draft: &mut Draft) -> Result<()> {
+    let paths = draft.map()?.paths.clone();
+    let colored = [&paths.provinces[..], "map/world_normal.bmp"].map(|path| (path, 24));
+    let indexed =
+        [&paths.heightmap[..], &paths.terrain, &paths.rivers, &paths.trees, "map/cities.bmp"]
+            .map(|path| (path, 8));
+    for (path, bits) in colored.into_iter().chain(indexed) {
+        // The game's own files have later headers, and are fine as they are.
+        let own = draft.files.with_layers(|layers| layers.source(0).read(path))?;
+        if let Some(plain) = own.and_then(|bytes| with_plain_header(&bytes, bits)) {
+            draft.files.write(path, plain.bytes().to_vec());
+            draft.tell(format!("{path} is now a plain {bits}-bit BMP, with the same pixels."));
+        }
+    }
+    Ok(())
+}
+
+/// The map, if it has shapes to repair.
+fn painted(draft: &mut Draft) -> Result<Option<std::sync::Arc<Map>>> {
+    draft.buildings()?;
+    Ok(Some(draft.map()?).filter(|map| map.geometry.is_some() && map.known.provinces))
+}
+
+fn pixels(draft: &mut Draft) -> Result<()> {
+    let Some(before) = painted(draft)? else { return Ok(()) };
+    let changed = draft.retouch("to remove stray ones", |retouch, class| {
+        retouch.strays();
+        retouch.specks(class);
+    })?;
+    if changed.is_empty() { Ok(()) } else { draft.settle(&before, &changed) }
+}
+
+fn corners(draft: &mut Draft) -> Result<()> {
+    let Some(before) = painted(draft)? else { return Ok(()) };
+    let changed = draft
+        .retouch("to part corners of four provinces", |retouch, class| retouch.corners(class))?;
+    if changed.is_empty() { Ok(()) } else { draft.settle(&before, &changed) }
+}
+
+fn coasts(draft: &mut Draft) -> Result<()> {
+    let count = draft.correct_coasts(|_, _| true)?;
+    draft.log.meaning.extend((count > 0).then(|| format!("Coastal flags corrected: {count}.")));
+    Ok(())
+}
+
+/// Only what the check reports. A file that the mod inherits unseen is not made.
+fn positions(draft: &mut Draft) -> Result<()> {
+    let Some(map) = painted(draft)? else { return Ok(()) };
+    let (whole, files, is_blank) =
+        (Scope::whole(&map), map.files.clone(), map.positions.buildings.is_empty());
+    let lacks_size = ["small", "big"]
+        .iter()
+        .any(|size| map.positions.weather.iter().all(|row| row.size != *size));
+    let has_units = !map.positions.units.is_empty();
+    let misplaced: Vec<_> = map.positions.sites.iter().map(|site| site.state).collect();
+    drop(map);
+    if files.buildings.is_some() {
+        let count = draft.rescue_buildings()?;
+        draft.log.meaning.extend(
+            (count > 0).then(|| format!("Misplaced building positions corrected: {count}.")),
+        );
+        draft.add_buildings(&whole, |model| is_blank || model.is_vital())?;
+    }
+    if has_units {
+        draft.add_units(&whole.provinces)?;
+    }
+    if files.weather.is_some() && lacks_size {
+        draft.add_weather(&whole.regions)?;
+    }
+    draft.complete_sites(&Vec::from_iter(BTreeSet::from_iter(misplaced)))
+}
+
+/// Why an unused ID may rather belong to a record that was lost.
+fn doubt(map: &Map, entity: Entity, gaps: &BTreeSet<u32>) -> Option<&'static str> {
+    let groups = map
+        .states
+        .iter()
+        .map(|state| &state.group)
+        .chain(map.regions.iter().map(|region| &region.group));
+    let provinces = groups
+        .flat_map(|group| group.members())
+        .chain(map.links.railways.iter().flat_map(|line| line.provinces.clone()));
+    let (links, positions) = (&map.links, &map.positions);
+    let named: BTreeSet<_> = match entity {
+        Entity::Province => provinces
+            .chain(links.supply_nodes.iter().map(|node| node.province))
+            .chain(links.adjacencies.iter().flat_map(|link| [link.from, link.to]))
+            .chain(positions.units.iter().map(|row| row.province))
+            .collect(),
+        Entity::State => positions
+            .buildings
+            .iter()
+            .map(|row| row.state)
+            .chain(positions.sites.iter().map(|site| site.state))
+            .collect(),
+        Entity::StrategicRegion => positions.weather.iter().map(|row| row.region).collect(),
+    };
+    let has_strays = entity == Entity::Province
+        && map.geometry.as_ref().is_some_and(|geometry| !geometry.strays.is_empty());
+    let cause = (!named.is_disjoint(gaps)).then_some("the map's files still name an unused ID");
+    cause.or(has_strays
+        .then_some("the bitmap has colours with no definition, whose rows may be what is missing"))
+}
+
+fn gaps(draft: &mut Draft, entity: Entity) -> Result<()> {
+    let map = draft.map()?;
+    if entity == Entity::Province
+        && let Some(first) = map.provinces.first().filter(|first| first.id != 0)
+    {
+        draft.rows(&map, map.files.definitions, |_, splices| {
+            splices.insert_above(first.place.span, ROW_0)
+        })?;
+        draft.tell("The definitions now start with row 0.".to_owned());
+    }
+    let used = ids_of(&map, entity);
+    let gaps: BTreeSet<_> = (1..=used.len() as u32).filter(|id| !used.contains(id)).collect();
+    if gaps.is_empty() || !map.knows(entity) {
+        return Ok(());
+    }
+    if map.may_inherit(entity) {
+        let error = codes::REPAIR_SKIPPED.say("the game's own files may fill them");
+        return Err(error.remedy("add --base with the game's folder"));
+    }
+    if let Some(cause) = doubt(&map, entity, &gaps) {
+        return Err(codes::REPAIR_SKIPPED.say(cause));
+    }
+    drop(map);
+    draft.close_gaps(entity, &gaps, ReadOnly::Refuse)
+}

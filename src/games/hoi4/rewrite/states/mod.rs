@@ -1,0 +1,168 @@
+//! The operations on states.
+
+mod entries;
+mod naming;
+mod regroup;
+mod split;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+pub(super) use entries::{ProvinceEntry, province_entries};
+pub(super) use regroup::{Merge, Move};
+pub(super) use split::{Create, Split};
+pub(super) use values::Values;
+
+use super::draft::state;
+use super::policies::Amounts;
+use super::{Draft, Operation, codes};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::{Kind, Map, State};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "UpdateState", rename_all = "camelCase")]
+pub(super) struct Update {
+    state_id: u32,
+    /// Each field that is given replaces the old value whole.
+    changes: Changes,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Changes {
+    manpower: Option<u64>,
+    category: Option<String>,
+    resources: Option<Amounts>,
+    state_buildings: Option<Amounts>,
+    #[serde(default, deserialize_with = "given")]
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    owner: Option<Option<String>>,
+    #[serde(default, deserialize_with = "given")]
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    controller: Option<Option<String>>,
+    cores: Option<Vec<String>>,
+    claims: Option<Vec<String>>,
+    victory_points: Option<Vec<VictoryPoint>>,
+    province_buildings: Option<BTreeMap<u32, Amounts>>,
+    /// Only checked: it must be the highest of `victoryPoints`.
+    #[serde(default, deserialize_with = "given")]
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    capital: Option<Option<u32>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct VictoryPoint {
+    province_id: u32,
+    #[schemars(range(min = 0))]
+    value: f64,
+}
+
+/// Tells a null from a field that is left out.
+fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(value: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(value).map(Some)
+}
+
+impl Operation for Update {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (id, changes, map) = (self.state_id, self.changes, draft.map()?);
+        let own = state(&map, id, codes::STATE_NOT_FOUND)?;
+        let is_foreign = |province: u32| own.group.members().all(|member| member != province);
+        let mut points = BTreeMap::new();
+        for &VictoryPoint { province_id, value } in changes.victory_points.iter().flatten() {
+            if is_foreign(province_id) || points.insert(province_id, value).is_some() {
+                let message =
+                    format!("province {province_id} is listed twice, or is not in state {id}");
+                return Err(codes::STATE_VICTORY_POINT_INVALID.say(message));
+            }
+        }
+        if let Some(province) =
+            changes.province_buildings.iter().flat_map(BTreeMap::keys).find(|&&at| is_foreign(at))
+        {
+            return Err(codes::STATE_BUILDING_PROVINCE_INVALID
+                .say(format!("province {province} is not in state {id}")));
+        }
+        let highest = points.iter().rev().max_by(|a, b| a.1.total_cmp(b.1)).map(|point| *point.0);
+        if changes.capital.is_some() && changes.victory_points.is_none() {
+            return Err(codes::STATE_CAPITAL_ASSERTION_REQUIRES_VICTORY_POINTS
+                .say("`capital` is given alone"));
+        } else if changes.capital.is_some_and(|capital| capital != highest) {
+            let found = highest.map_or("no province".to_owned(), |id| format!("province {id}"));
+            return Err(codes::STATE_CAPITAL_ASSERTION_MISMATCH
+                .say(format!("{found} has the most victory points")));
+        }
+        let old = Values::of(own);
+        let new = Values {
+            manpower: changes.manpower.unwrap_or(old.manpower),
+            category: changes.category.or(old.category),
+            resources: changes.resources.unwrap_or(old.resources),
+            buildings: changes.state_buildings.unwrap_or(old.buildings),
+            owner: changes.owner.unwrap_or(old.owner),
+            controller: changes.controller.unwrap_or(old.controller),
+            cores: changes.cores.map_or(old.cores, BTreeSet::from_iter),
+            claims: changes.claims.map_or(old.claims, BTreeSet::from_iter),
+            victory_points: if changes.victory_points.is_some() {
+                points
+            } else {
+                old.victory_points
+            },
+            province_buildings: changes.province_buildings.unwrap_or(old.province_buildings),
+        };
+        drop(map);
+        draft.set_values(id, new)
+    }
+}
+
+/// Some provinces of a state, as they are about to leave it.
+struct Part {
+    provinces: BTreeSet<u32>,
+    /// Of the state's land pixels; unknown without them.
+    share: Option<f64>,
+    /// The share of what needs a coast, where only one side has one.
+    coastal_share: Option<f64>,
+}
+
+impl Part {
+    fn new(map: &Map, source: &State, provinces: &[u32]) -> Result<Self> {
+        let (id, members) = (source.group.id, BTreeSet::from_iter(source.group.members()));
+        let provinces: BTreeSet<_> = provinces.iter().copied().collect();
+        if let Some(foreign) = provinces.difference(&members).next() {
+            return Err(codes::STATE_PROVINCE_SELECTION_INVALID
+                .say(format!("province {foreign} is not in state {id}")));
+        }
+        if provinces == members {
+            return Err(codes::STATE_WOULD_BE_EMPTY
+                .say(format!("these are all the provinces of state {id}")));
+        }
+        let [(taken, has_coast), (kept, keeps_coast)] =
+            [&provinces, &(&members - &provinces)].map(|side| {
+                let land = side
+                    .iter()
+                    .filter_map(|&id| map.province(id))
+                    .filter(|at| at.kind == Kind::Land);
+                let pixels: u64 =
+                    land.clone().filter_map(|at| Some(map.shape(at.id)?.pixels)).sum();
+                (pixels as f64, land.clone().any(|at| map.is_coastal(at)))
+            });
+        let share = (taken + kept > 0.0).then(|| taken / (taken + kept));
+        Ok(Self {
+            provinces,
+            share,
+            coastal_share: (has_coast != keeps_coast).then(|| u8::from(has_coast).into()),
+        })
+    }
+
+    /// The whole units of a value that go with the land.
+    fn of(&self, value: f64, needs_coast: bool) -> Result<f64> {
+        let missing = || {
+            codes::STATE_DISTRIBUTION_GEOMETRY_MISSING
+                .say("the state has no land pixels to divide its values by")
+        };
+        let share =
+            self.coastal_share.filter(|_| needs_coast).or(self.share).ok_or_else(missing)?;
+        Ok((value * share).round().min(value.floor()))
+    }
+}

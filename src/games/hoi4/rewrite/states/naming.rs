@@ -1,0 +1,123 @@
+//! The name of a new state: its key, and the text that players see.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::{Encoding, path};
+use crate::games::hoi4::codes::STATE_LOCALISATION_MISSING;
+use crate::games::hoi4::rewrite::{Draft, codes};
+use crate::games::paradox::edit::{names, require_word};
+use crate::games::paradox::localisation::{ENGLISH, phrases};
+use crate::games::paradox::{Document, table};
+
+/// Under `replace`, since the game may have the key for one of its own states.
+const NEW_NAMES: &str = "localisation/english/replace/new_states_l_english.yml";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "method", rename_all = "lowercase")]
+pub(super) enum Localisation {
+    /// The key has a text already.
+    Existing {
+        language: Option<String>,
+    },
+    Upsert {
+        language: Option<String>,
+        value: String,
+        file: Option<String>,
+    },
+}
+
+impl Draft<'_> {
+    /// The file of each definition of a key, the mod's first.
+    fn definitions(&self, key: &str, language: &str) -> Result<Vec<Document>> {
+        let mut found = Vec::new();
+        for file in names::files_with(&self.files, &[key])? {
+            let own = phrases(&file, |other| other == key)
+                .into_iter()
+                .filter(|phrase| phrase.1.language == language);
+            found.extend(own.map(|_| file.clone()));
+        }
+        found.sort_by_key(|file| file.layer);
+        Ok(found)
+    }
+
+    /// Gives a key an English text: `text`, or else the key itself if it has none.
+    pub(super) fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
+        let found = self.definitions(key, ENGLISH)?;
+        let mut own: Vec<_> =
+            found.iter().filter(|file| file.layer == 0).map(|file| file.path.as_str()).collect();
+        own.extend(own.is_empty().then_some(NEW_NAMES));
+        match text.or(found.is_empty().then_some(key)) {
+            Some(text) => own
+                .into_iter()
+                .try_for_each(|path| names::set(&mut self.files, path, ENGLISH, key, text)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn name(&mut self, key: &str, policy: &Localisation) -> Result<()> {
+        let (Localisation::Existing { language } | Localisation::Upsert { language, .. }) = policy;
+        let language = language.as_deref().unwrap_or(ENGLISH);
+        require_word(language, "a language", codes::STATE_LOCALISATION_SOURCE_INVALID)?;
+        let found = self.definitions(key, language)?;
+        if let [first, second, ..] = &found[..]
+            && first.layer == second.layer
+        {
+            let message = format!("`{key}` is defined in {} too", first.label);
+            return Err(codes::STATE_LOCALISATION_AMBIGUOUS.say(message).in_file(&second.label));
+        }
+        let Localisation::Upsert { value, file, .. } = policy else {
+            let missing = || {
+                STATE_LOCALISATION_MISSING
+                    .say_as(Severity::Error, format!("`{key}` has no text in {language}"))
+            };
+            return found.first().map(drop).ok_or_else(missing);
+        };
+        let target = match (file.as_deref().map(checked_path).transpose()?, found.first()) {
+            (Some(named), Some(found))
+                if path::fold(&named) != path::fold(&found.path) && found.layer == 0 =>
+            {
+                return Err(codes::STATE_LOCALISATION_TARGET_MISMATCH
+                    .say(format!("`{key}` is defined here"))
+                    .in_file(&found.label));
+            }
+            (Some(named), _) => named,
+            (None, Some(found)) => found.path.clone(),
+            (None, None) => {
+                return Err(
+                    codes::STATE_LOCALISATION_TARGET_REQUIRED.say(format!("`{key}` is a new key"))
+                );
+            }
+        };
+        if let Some(file) = self.files.document(&target)?
+            && let Some(first) = table::rows(&file).next()
+        {
+            if !file.text.bom || file.text.encoding != Encoding::Utf8 {
+                return Err(file.at(
+                    1,
+                    codes::STATE_LOCALISATION_ENCODING_INVALID
+                        .say("the file is not UTF-8 with a byte order mark"),
+                ));
+            } else if first.text.strip_suffix(':').map(str::trim) != Some(language) {
+                let message = format!("the file does not start with `{language}:`");
+                return Err(file
+                    .at(first.place.line, codes::STATE_LOCALISATION_SOURCE_INVALID.say(message)));
+            }
+        }
+        names::set(&mut self.files, &target, language, key, value)
+    }
+}
+
+fn checked_path(file: &str) -> Result<String> {
+    let invalid = || -> Diagnostic {
+        codes::STATE_LOCALISATION_TARGET_INVALID.say(format!("{file:?} is not a place for names"))
+    };
+    let is_fit = |clean: &String| {
+        let folded = path::fold(clean);
+        folded.starts_with("localisation/")
+            && folded.ends_with(".yml")
+            && path::check_portable(clean).is_ok()
+    };
+    path::normalize(file).ok().filter(is_fit).ok_or_else(invalid)
+}

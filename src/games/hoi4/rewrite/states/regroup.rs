@@ -1,0 +1,328 @@
+//! Handing provinces to a state that exists: some of another's, or all of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::entries::{add, blocks, effects, is_dated, levels, province_entries, remove_entries};
+use super::values::BUILDINGS;
+use super::{Part, ProvinceEntry, Values};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::{Entity, Map, State};
+use crate::games::hoi4::rewrite::draft::{Block, list, state};
+use crate::games::hoi4::rewrite::policies::{
+    self, MovedRegion, MovedValues, Proportional, ReadOnly, Short,
+};
+use crate::games::hoi4::rewrite::positions::Buildings;
+use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::paradox::Item;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "MoveStateProvinces", rename_all = "camelCase")]
+pub(in super::super) struct Move {
+    source_state_id: u32,
+    target_state_id: u32,
+    #[schemars(length(min = 1, max = 100_000))]
+    province_ids: Vec<u32>,
+    /// Default: `proportional`.
+    distribution: Option<Short<Proportional, policies::Move>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "MergeStates", rename_all = "camelCase")]
+pub(in super::super) struct Merge {
+    #[schemars(length(min = 1, max = 100_000))]
+    source_state_ids: Vec<u32>,
+    target_state_id: u32,
+    _distribution: Option<policies::Merge>,
+    /// Also point the scripts that name a source at the target.
+    remap_references: Option<ReadOnly>,
+    /// Whether the last states take the freed IDs, after the last operation. Default: true.
+    close_gap: Option<bool>,
+}
+
+impl Operation for Move {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let policy = self
+            .distribution
+            .and_then(Short::whole)
+            .map(|policy| (policy.state_values, policy.strategic_region));
+        let policy =
+            policy.unwrap_or((MovedValues::ProportionalByLandPixels, MovedRegion::RequireSame));
+        draft.move_provinces(self.source_state_id, self.target_state_id, &self.province_ids, policy)
+    }
+}
+
+impl Operation for Merge {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (target, sources) = (self.target_state_id, BTreeSet::from_iter(self.source_state_ids));
+        let closing = self
+            .close_gap
+            .unwrap_or(true)
+            .then(|| self.remap_references.unwrap_or(ReadOnly::Refuse));
+        for &source in &sources {
+            draft.merge_state(source, target, MovedRegion::RequireSame, closing)?;
+        }
+        let successors = sources.into_iter().map(|source| (source, vec![target])).collect();
+        self.remap_references
+            .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))
+    }
+}
+
+fn pair(map: &Map, source: u32, target: u32) -> Result<[&State; 2]> {
+    if source == target {
+        return Err(
+            codes::STATE_SELECTION_INVALID.say(format!("state {source} is both source and target"))
+        );
+    }
+    Ok([
+        state(map, source, codes::STATE_SELECTION_INVALID)?,
+        state(map, target, codes::STATE_SELECTION_INVALID)?,
+    ])
+}
+
+/// Moves `portion` of each value that can be divided. Of two levels the target takes the higher.
+fn transfer(
+    from: &mut Values,
+    to: &mut Values,
+    buildings: &Buildings,
+    portion: impl Fn(f64, bool) -> Result<f64>,
+) -> Result<()> {
+    let people = (portion(from.manpower as f64, false)? as u64).min(from.manpower);
+    (from.manpower, to.manpower) = (from.manpower - people, to.manpower.saturating_add(people));
+    for (giver, taker, is_building) in [
+        (&mut from.resources, &mut to.resources, false),
+        (&mut from.buildings, &mut to.buildings, true),
+    ] {
+        for (name, value) in giver {
+            let other = taker.entry(name.clone()).or_default();
+            if is_building && !buildings.shares_slots(name) {
+                *other = other.max(*value);
+            } else {
+                let moved = portion(*value, buildings.needs_coast(name))?;
+                (*value, *other) = (*value - moved, *other + moved);
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Draft<'_> {
+    fn join_region(
+        &mut self,
+        map: &Map,
+        provinces: &BTreeSet<u32>,
+        target: &State,
+        policy: MovedRegion,
+    ) -> Result<()> {
+        // A lake may lie in another region than its state.
+        let is_land = |id: &u32| !map.kind(*id).is_some_and(|kind| kind.is_water());
+        let region_of = |id: u32| map.membership(id).region;
+        let regions: BTreeSet<_> = target.group.members().filter(is_land).map(region_of).collect();
+        let region = match Vec::from_iter(regions)[..] {
+            [Some(region)] => region,
+            [] => return Ok(()),
+            [None] if !map.known.regions && policy == MovedRegion::RequireSame => return Ok(()),
+            _ => {
+                return Err(codes::TARGET_REGION_AMBIGUOUS
+                    .say(format!("state {} is not in exactly one region", target.group.id)));
+            }
+        };
+        let strangers: BTreeSet<_> = provinces
+            .iter()
+            .copied()
+            .filter(|id| is_land(id) && region_of(*id) != Some(region))
+            .collect();
+        match strangers.first() {
+            None => Ok(()),
+            Some(first) if policy == MovedRegion::RequireSame => {
+                let message = format!(
+                    "province {first} is not in strategic region {region}, where state {} is",
+                    target.group.id
+                );
+                Err(codes::STATE_REGION_DISTRIBUTION_CONFLICT.say(message))
+            }
+            Some(_) => self.move_to_region(map, &strangers, region),
+        }
+    }
+
+    /// Moves provinces between two states' lists, with their undated points, buildings and positions.
+    fn hand_over(
+        &mut self,
+        map: &Map,
+        [source, target]: &[Block; 2],
+        provinces: &BTreeSet<u32>,
+    ) -> Result<()> {
+        let is_moved =
+            |entry: &ProvinceEntry| !entry.is_nested && provinces.contains(&entry.province);
+        let carried = self.edit(source, |own, splices| {
+            own.all("provinces").for_each(|list| {
+                splices.change_ids(list, |id| (!provinces.contains(&id)).then_some(id))
+            });
+            remove_entries(own, splices, is_moved);
+            let text = |entry: ProvinceEntry| match entry.points {
+                Some(points) => Some((
+                    &["history"][..],
+                    format!("victory_points = {{ {} {} }}", entry.province, points.text()?),
+                )),
+                None => entry.item.is_block().then(|| (BUILDINGS, splices.snippet(entry.item))),
+            };
+            Ok(province_entries(own)
+                .into_iter()
+                .filter(is_moved)
+                .filter_map(text)
+                .collect::<Vec<_>>())
+        })?;
+        self.enlist(target, provinces)?;
+        self.carry(source, target, carried)?;
+        self.hand_over_positions(map, source.id, target.id, provinces)
+    }
+
+    /// Adds entries of one state to another, with the values of the constants that they use.
+    fn carry(
+        &mut self,
+        source: &Block,
+        target: &Block,
+        entries: Vec<(&[&str], String)>,
+    ) -> Result<()> {
+        let mut constants = self.files.edit(&source.path, |root, _| {
+            let constants = root.items().filter(|item| item.key().starts_with('@'));
+            Ok(constants
+                .filter_map(|item| Some((item.key().to_owned(), item.text()?.to_owned())))
+                .collect::<Vec<_>>())
+        })?;
+        constants.sort_by_key(|constant| std::cmp::Reverse(constant.0.len()));
+        entries.into_iter().try_for_each(|(path, text)| {
+            let text = constants.iter().fold(text, |text, (name, value)| text.replace(name, value));
+            self.edit(target, |own, splices| {
+                add(own, splices, path, &text);
+                Ok(())
+            })
+        })
+    }
+
+    /// Lists a state's dated building levels, which replace whatever it gains or loses now.
+    fn review_levels(&mut self, block: &Block) -> Result<()> {
+        let notes = self.edit(block, |own, _| {
+            let dated = blocks(own, &["history"])
+                .into_iter()
+                .flat_map(Item::items)
+                .filter(|item| is_dated(*item));
+            let note = |item: Item| {
+                let message = format!(
+                    "the building levels of {} are still those for the old land of state {}",
+                    item.key(),
+                    block.id
+                );
+                codes::STATE_HISTORY_REVIEW.say(message).in_file(&block.path).at_line(item.line())
+            };
+            Ok(dated.filter(|item| levels(*item).next().is_some()).map(note).collect::<Vec<_>>())
+        })?;
+        self.log.notes.extend(notes);
+        Ok(())
+    }
+
+    pub(in super::super) fn move_provinces(
+        &mut self,
+        source: u32,
+        target: u32,
+        provinces: &[u32],
+        (values, region): (MovedValues, MovedRegion),
+    ) -> Result<()> {
+        let (buildings, map) = (self.buildings()?, self.map()?);
+        let [giver, taker] = pair(&map, source, target)?;
+        let part = Part::new(&map, giver, provinces)?;
+        self.require_undated(&map, source, |id| part.provinces.contains(&id))?;
+        self.join_region(&map, &part.provinces, taker, region)?;
+        let blocks =
+            [Block::of(&map, Entity::State, source)?, Block::of(&map, Entity::State, target)?];
+        self.hand_over(&map, &blocks, &part.provinces)?;
+        drop(map);
+        self.tell(format!(
+            "State {target} takes the provinces {} from state {source}.",
+            list(&part.provinces)
+        ));
+        if values == MovedValues::ProportionalByLandPixels {
+            let (mut from, mut to) = (self.values(source)?, self.values(target)?);
+            transfer(&mut from, &mut to, &buildings, |value, needs_coast| {
+                part.of(value, needs_coast)
+            })?;
+            self.set_values(source, from)?;
+            self.set_values(target, to)?;
+            blocks.iter().try_for_each(|block| self.review_levels(block))?;
+        }
+        self.complete_states(&[source, target])
+    }
+
+    /// `closing` says how the freed ID may be filled at the end.
+    pub(in super::super) fn merge_state(
+        &mut self,
+        source: u32,
+        target: u32,
+        region: MovedRegion,
+        closing: Option<ReadOnly>,
+    ) -> Result<()> {
+        let (buildings, map) = (self.buildings()?, self.map()?);
+        let [giver, taker] = pair(&map, source, target)?;
+        let (provinces, mut from) = (giver.group.members().collect(), Values::of(giver));
+        let pair @ [old, new] =
+            &[Block::of(&map, Entity::State, source)?, Block::of(&map, Entity::State, target)?];
+        let carried = self.edit(old, |own, splices| {
+            let histories = blocks(own, &["history"]).into_iter();
+            let dated = histories.clone().flat_map(Item::items).filter(|item| is_dated(*item));
+            if let Some(level) = dated.clone().flat_map(levels).next() {
+                let message = format!("the dated history of state {source} sets `{}`", level.key());
+                return Err(map
+                    .documents
+                    .at(giver.group.place, codes::DATED_STATE_DISTRIBUTION_UNSUPPORTED.say(message))
+                    .at_line(level.line()));
+            }
+            let carried = histories.flat_map(effects).chain(dated);
+            Ok(carried.map(|item| (&["history"][..], splices.snippet(item))).collect::<Vec<_>>())
+        })?;
+        for (_, text) in &carried {
+            let key = text.split(['=', '\n']).next().unwrap_or_default().trim();
+            let message = format!(
+                "`{key}` is carried over from state {source}, and now acts on all of state {target}"
+            );
+            self.note(codes::STATE_HISTORY_REVIEW.say(message).in_file(&new.path));
+        }
+        self.join_region(&map, &provinces, taker, region)?;
+        self.hand_over(&map, pair, &provinces)?;
+        drop(map);
+        self.tell(format!("State {source} is merged into state {target}."));
+        let mut to = self.values(target)?;
+        transfer(&mut from, &mut to, &buildings, |value, _| Ok(value))?;
+        to.cores.extend(from.cores);
+        to.claims.extend(from.claims);
+        self.set_values(target, to)?;
+        self.review_levels(new)?;
+        self.carry(old, new, carried)?;
+
+        let is_alone = self.files.edit(&old.path, |root, splices| {
+            splices.remove(old.find(root)?.span());
+            Ok(root.all("state").count() == 1)
+        })?;
+        if is_alone {
+            self.remove_state_file(&old.path)?;
+        }
+        self.log.moves(Entity::State).forget(source);
+        self.log.vacated.insert(source, closing);
+        self.remap_supply_areas(&BTreeMap::from([(source, Vec::new())]))?;
+        self.retire_state(source, target)?;
+        self.complete_states(&[target])
+    }
+
+    /// Unless the game's states are seen or replaced, the file may be hiding one of the game's.
+    fn remove_state_file(&mut self, path: &str) -> Result<()> {
+        let is_whole = self.files.with_layers(|layers| {
+            crate::games::hoi4::read::is_whole(layers, crate::games::hoi4::read::STATES)
+        })?;
+        if is_whole || self.map()?.known.own_world {
+            return self.files.remove(path);
+        }
+        self.files.write(path, Vec::new());
+        Ok(())
+    }
+}

@@ -1,0 +1,308 @@
+//! A state's values at the start date, and the least edit that makes them others.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::entries::{add, blocks, province_entries, remove_entries};
+use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::games::hoi4::codes::{STATE_CATEGORY_INVALID, STATE_TAG_UNKNOWN, STATE_VALUE_INVALID};
+use crate::games::hoi4::model::{Entity, Levels, State};
+use crate::games::hoi4::rewrite::draft::{Block, list, state};
+use crate::games::hoi4::rewrite::policies::Amounts;
+use crate::games::hoi4::rewrite::{Draft, codes};
+use crate::games::paradox::edit::{Splices, amount, require_word};
+use crate::games::paradox::{Item, Written};
+
+const HISTORY: &[&str] = &["history"];
+pub(super) const BUILDINGS: &[&str] = &["history", "buildings"];
+const MAX_AMOUNT: f64 = i32::MAX as f64;
+
+/// An amount of 0 is the same as none.
+#[derive(Clone, PartialEq)]
+pub(in super::super) struct Values {
+    pub manpower: u64,
+    pub category: Option<String>,
+    pub resources: Amounts,
+    pub buildings: Amounts,
+    pub owner: Option<String>,
+    pub controller: Option<String>,
+    pub cores: BTreeSet<String>,
+    pub claims: BTreeSet<String>,
+    pub victory_points: BTreeMap<u32, f64>,
+    pub province_buildings: BTreeMap<u32, Amounts>,
+}
+
+/// The keys under which two maps differ.
+fn differing<'a, K: Ord, V: PartialEq>(
+    old: &'a BTreeMap<K, V>,
+    new: &'a BTreeMap<K, V>,
+) -> BTreeSet<&'a K> {
+    old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)).collect()
+}
+
+impl Values {
+    pub fn of(state: &State) -> Self {
+        let history = &state.history;
+        let text = |tag: &Written<String>| tag.value.clone();
+        let amounts = |levels: &Levels| {
+            levels.iter().map(|(name, level)| (name.clone(), level.value)).collect()
+        };
+        let values = Self {
+            manpower: state.manpower,
+            category: state.category.as_ref().map(text),
+            resources: state.resources.clone(),
+            buildings: amounts(&history.buildings),
+            owner: history.owner.as_ref().map(text),
+            controller: history.controller.as_ref().map(text),
+            cores: history.cores.iter().map(text).collect(),
+            claims: history.claims.iter().map(text).collect(),
+            victory_points: history
+                .victory_points
+                .iter()
+                .map(|(&id, points)| (id, points.value))
+                .collect(),
+            province_buildings: history
+                .province_buildings
+                .iter()
+                .map(|(&id, own)| (id, amounts(&own.value)))
+                .collect(),
+        };
+        values.normalized()
+    }
+
+    /// Without zeros, and rounded as it will be written.
+    fn normalized(mut self) -> Self {
+        let round = |value: &mut f64| *value = amount(*value).parse().unwrap_or(*value);
+        for amounts in [&mut self.resources, &mut self.buildings]
+            .into_iter()
+            .chain(self.province_buildings.values_mut())
+        {
+            amounts.values_mut().for_each(round);
+            amounts.retain(|_, value| *value != 0.0);
+        }
+        self.victory_points.values_mut().for_each(round);
+        self.province_buildings.retain(|_, levels| !levels.is_empty());
+        self
+    }
+
+    fn tags(&self) -> BTreeSet<&String> {
+        self.owner.iter().chain(&self.controller).chain(&self.cores).chain(&self.claims).collect()
+    }
+
+    /// What is different in `new`, for people.
+    fn differences(&self, new: &Self) -> Vec<String> {
+        let word = |word: &Option<String>| word.clone().unwrap_or_default();
+        let number = |value: Option<&f64>| amount(value.copied().unwrap_or_default());
+        let mut pairs = vec![
+            ("manpower".to_owned(), self.manpower.to_string(), new.manpower.to_string()),
+            ("category".to_owned(), word(&self.category), word(&new.category)),
+            ("owner".to_owned(), word(&self.owner), word(&new.owner)),
+            ("controller".to_owned(), word(&self.controller), word(&new.controller)),
+            ("cores".to_owned(), list(&self.cores), list(&new.cores)),
+            ("claims".to_owned(), list(&self.claims), list(&new.claims)),
+        ];
+        let mut amounts = |place: &str, old: &Amounts, new: &Amounts| {
+            pairs.extend(differing(old, new).into_iter().map(|name| {
+                (format!("{name}{place}"), number(old.get(name)), number(new.get(name)))
+            }));
+        };
+        amounts("", &self.resources, &new.resources);
+        amounts("", &self.buildings, &new.buildings);
+        for id in differing(&self.province_buildings, &new.province_buildings) {
+            let [old, new] = [self, new]
+                .map(|side| side.province_buildings.get(id).cloned().unwrap_or_default());
+            amounts(&format!(" in {id}"), &old, &new);
+        }
+        for id in differing(&self.victory_points, &new.victory_points) {
+            let [old, new] = [self, new].map(|side| number(side.victory_points.get(id)));
+            pairs.push((format!("victory points in {id}"), old, new));
+        }
+        let shown = |text: String| if text.is_empty() { "none".to_owned() } else { text };
+        let changed = pairs.into_iter().filter(|pair| pair.1 != pair.2);
+        changed.map(|(what, old, new)| format!("{what} {} -> {}", shown(old), shown(new))).collect()
+    }
+}
+
+/// Writes into the undated part of one state. Each edit sees the one before it.
+struct Writer<'w, 'a> {
+    draft: &'w mut Draft<'a>,
+    block: Block,
+}
+
+fn refusal(rule: Rule) -> Rule {
+    Rule { severity: Severity::Error, ..rule }
+}
+
+impl Writer<'_, '_> {
+    fn edit(&mut self, edit: impl FnOnce(Item, &mut Splices)) -> Result<()> {
+        self.draft.edit(&self.block, |state, splices| {
+            edit(state, splices);
+            Ok(())
+        })
+    }
+
+    /// Sets the entry that counts, or removes all with this key.
+    fn set(&mut self, path: &[&str], key: &str, value: Option<String>) -> Result<()> {
+        self.edit(|state, splices| {
+            let found: Vec<_> =
+                blocks(state, path).into_iter().flat_map(|block| block.all(key)).collect();
+            match (value, found.last()) {
+                (None, _) => found.iter().for_each(|item| splices.remove(item.span())),
+                (Some(value), Some(&item)) if item.is_block() => splices.put(item, "level", &value),
+                (Some(value), Some(&item)) => splices.set(item, value),
+                (Some(value), None) => add(state, splices, path, &format!("{key} = {value}")),
+            }
+        })
+    }
+
+    fn amounts(&mut self, path: &[&str], old: &Amounts, new: &Amounts) -> Result<()> {
+        for name in differing(old, new) {
+            if let Some(&value) = new.get(name) {
+                require_word(
+                    name,
+                    "the name of a resource or a building",
+                    refusal(STATE_VALUE_INVALID),
+                )?;
+                let is_building = path.starts_with(BUILDINGS);
+                if !(0.0..=MAX_AMOUNT).contains(&value)
+                    || is_building && value.fract() != 0.0
+                    || name.parse::<u32>().is_ok()
+                {
+                    let error =
+                        refusal(STATE_VALUE_INVALID).say(format!("`{name}` cannot be {value}"));
+                    return Err(
+                        error.remedy("give a number from 0, and a whole one for a building")
+                    );
+                }
+            }
+            self.set(path, name, new.get(name).copied().map(amount))?;
+        }
+        Ok(())
+    }
+
+    fn tags(&mut self, key: &str, old: &BTreeSet<String>, new: &BTreeSet<String>) -> Result<()> {
+        for tag in new.difference(old) {
+            self.edit(|state, splices| add(state, splices, HISTORY, &format!("{key} = {tag}")))?;
+        }
+        for tag in old.difference(new) {
+            self.edit(|state, splices| {
+                let all = blocks(state, HISTORY).into_iter().flat_map(|history| history.all(key));
+                all.filter(|item| item.text() == Some(tag))
+                    .for_each(|item| splices.remove(item.span()));
+            })?;
+        }
+        Ok(())
+    }
+
+    fn points(&mut self, province: u32, value: Option<f64>) -> Result<()> {
+        self.edit(|state, splices| {
+            let is_own = |entry: &super::ProvinceEntry| {
+                entry.province == province && entry.points.is_some() && !entry.is_nested
+            };
+            match (
+                value.map(amount),
+                province_entries(state).into_iter().rfind(is_own).and_then(|entry| entry.points),
+            ) {
+                (None, _) => remove_entries(state, splices, is_own),
+                (Some(value), Some(item)) => splices.set(item, value),
+                (Some(value), None) => add(
+                    state,
+                    splices,
+                    HISTORY,
+                    &format!("victory_points = {{ {province} {value} }}"),
+                ),
+            }
+        })
+    }
+
+    fn all(&mut self, old: &Values, new: &Values) -> Result<()> {
+        let singles = [
+            (&[][..], "manpower", Some(old.manpower.to_string()), Some(new.manpower.to_string())),
+            (&[], "state_category", old.category.clone(), new.category.clone()),
+            (HISTORY, "owner", old.owner.clone(), new.owner.clone()),
+            (HISTORY, "controller", old.controller.clone(), new.controller.clone()),
+        ];
+        for (path, key, _, value) in singles.into_iter().filter(|single| single.2 != single.3) {
+            self.set(path, key, value)?;
+        }
+        self.amounts(&["resources"], &old.resources, &new.resources)?;
+        self.tags("add_core_of", &old.cores, &new.cores)?;
+        self.tags("add_claim_by", &old.claims, &new.claims)?;
+        // New points go in first, so that they land beside the old ones.
+        let mut provinces = Vec::from_iter(differing(&old.victory_points, &new.victory_points));
+        provinces.sort_by_key(|province| !new.victory_points.contains_key(province));
+        for province in provinces {
+            self.points(*province, new.victory_points.get(province).copied())?;
+        }
+        self.amounts(BUILDINGS, &old.buildings, &new.buildings)?;
+        for province in differing(&old.province_buildings, &new.province_buildings) {
+            let (key, had) = (
+                province.to_string(),
+                old.province_buildings.get(province).cloned().unwrap_or_default(),
+            );
+            match new.province_buildings.get(province) {
+                Some(levels) => self.amounts(&[BUILDINGS, &[&key]].concat(), &had, levels)?,
+                None => self.set(BUILDINGS, &key, None)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Draft<'_> {
+    pub(in super::super) fn values(&mut self, id: u32) -> Result<Values> {
+        Ok(Values::of(state(&*self.map()?, id, codes::STATE_NOT_FOUND)?))
+    }
+
+    /// Gives a state these values at the start date, and tells what changed. Dated blocks stay as
+    /// they are, so it fails where one of them has the last word.
+    pub(in super::super) fn set_values(&mut self, id: u32, new: Values) -> Result<()> {
+        let (old, new, map) = (self.values(id)?, new.normalized(), self.map()?);
+        if old == new {
+            return Ok(());
+        }
+        if new.manpower != old.manpower && new.manpower > MAX_AMOUNT as u64 {
+            return Err(codes::STATE_MANPOWER_INVALID
+                .say(format!("state {id} would have a manpower of {}", new.manpower)));
+        }
+        if let Some(category) = new.category.as_ref().filter(|_| new.category != old.category) {
+            require_word(category, "a state category", refusal(STATE_CATEGORY_INVALID))?;
+        }
+        let countries = &map.catalog.countries;
+        for tag in &new.tags() - &old.tags() {
+            if tag.len() != 3
+                || !tag.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            {
+                let error: Diagnostic =
+                    STATE_TAG_UNKNOWN.say(format!("{tag:?} is not a country tag"));
+                return Err(error.remedy("write three capital letters or digits, such as GER"));
+            }
+            let is_used = || map.states.iter().any(|state| Values::of(state).tags().contains(tag));
+            if (map.known.game || map.known.own_world)
+                && !countries.is_empty()
+                && !countries.contains_key(tag)
+                && !is_used()
+            {
+                let finding = STATE_TAG_UNKNOWN.say_as(
+                    Severity::Warning,
+                    format!("state {id} now names the unknown country `{tag}`"),
+                );
+                self.note(finding.suggest(tag, countries.keys().map(String::as_str)));
+            }
+        }
+        let block = Block::of(&map, Entity::State, id)?;
+        drop(map);
+        Writer { draft: self, block }.all(&old, &new)?;
+        let (found, map) = (self.values(id)?, self.map()?);
+        if let Some(difference) = found.differences(&new).first() {
+            let own = state(&map, id, codes::STATE_NOT_FOUND)?;
+            let dated = own.dated.iter().rfind(|block| Some(block.value) <= map.start);
+            let message = format!("the history of state {id} overrides this change: {difference}");
+            let place = dated.map_or(own.group.place, |block| block.place);
+            return Err(map.documents.at(place, codes::DATED_STATE_HISTORY_CONFLICT.say(message)));
+        }
+        self.log.edited.extend(self.log.origin(Entity::State, id));
+        self.tell(format!("State {id}: {}.", old.differences(&new).join("; ")));
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! Supply nodes for states, and railways from them to their country's hub.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::draft::{geometry, list, state};
+use super::links::route;
+use super::{Draft, Operation, codes};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::{Kind, Map, State};
+
+const NODES: &str = "map/supply_nodes.txt";
+const RAILWAYS: &str = "map/railways.txt";
+/// A state with no node within this many provinces has a gap in its supply.
+const REACH: usize = 3;
+/// What a step through another country costs, where one through its own costs 1.
+const FOREIGN_COST: u32 = 4;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "RebuildSupply", rename_all = "camelCase")]
+pub(super) struct Rebuild {
+    /// The states to connect. Default: those with no node within three land provinces.
+    state_ids: Option<Vec<u32>>,
+    /// `replace` builds the whole network anew. Default: `connect`.
+    mode: Option<Mode>,
+    /// Default: 1.
+    #[schemars(range(min = 1, max = 5))]
+    railway_level: Option<u32>,
+    /// For the lines through a hub. Default: 3.
+    #[schemars(range(min = 1, max = 5))]
+    capital_railway_level: Option<u32>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Connect,
+    Replace,
+}
+
+struct Network<'a> {
+    map: &'a Map,
+    walls: HashSet<(u32, u32)>,
+    nodes: BTreeSet<u32>,
+    /// The provinces that a railway leads to from each.
+    tracks: HashMap<u32, Vec<u32>>,
+}
+
+impl Network<'_> {
+    fn is_open(&self, id: u32) -> bool {
+        self.map.kind(id) == Some(Kind::Land)
+            && self.map.state_of(id).is_some_and(|state| !state.is_impassable)
+    }
+
+    fn around(&self, id: u32) -> impl Iterator<Item = u32> {
+        self.map
+            .neighbors(id)
+            .map(|next| next.id)
+            .filter(move |&next| self.is_open(next) && !self.walls.contains(&(id, next)))
+    }
+
+    /// Its capital, else its highest victory point, else its largest land province.
+    fn seat(&self, state: &State) -> Option<u32> {
+        let land = state.group.members().filter(|&id| self.is_open(id));
+        let largest = land
+            .clone()
+            .max_by_key(|&id| (self.map.shape(id).map(|shape| shape.pixels), Reverse(id)));
+        land.clone().find(|&id| state.capital() == Some(id)).or(largest)
+    }
+
+    fn has_gap(&self, state: &State) -> bool {
+        let mut near: BTreeSet<_> = state.group.members().collect();
+        for _ in 0..REACH {
+            near.extend(near.iter().flat_map(|&id| self.around(id)).collect::<Vec<_>>());
+        }
+        near.is_disjoint(&self.nodes)
+    }
+
+    fn lay(&mut self, provinces: &[u32]) {
+        for &[a, b] in provinces.array_windows() {
+            self.tracks.entry(a).or_default().push(b);
+            self.tracks.entry(b).or_default().push(a);
+        }
+    }
+
+    /// Adds the provinces that railways join to `start`.
+    fn spread(&self, start: u32, joined: &mut HashSet<u32>) {
+        let mut pending = vec![start];
+        joined.insert(start);
+        while let Some(id) = pending.pop() {
+            pending.extend(
+                self.tracks.get(&id).into_iter().flatten().filter(|&&next| joined.insert(next)),
+            );
+        }
+    }
+
+    /// For each province that land joins to the hub, the cost of the cheapest way and its next step.
+    fn ways(&self, hub: u32, owner: &str) -> HashMap<u32, (u32, u32)> {
+        let (mut ways, mut queue) = (HashMap::new(), BinaryHeap::from([Reverse((0, hub, hub))]));
+        while let Some(Reverse((cost, id, towards))) = queue.pop() {
+            if let std::collections::hash_map::Entry::Vacant(way) = ways.entry(id) {
+                way.insert((cost, towards));
+                queue.extend(self.around(id).filter(|next| !ways.contains_key(next)).map(|next| {
+                    let is_own = self.map.state_of(next).and_then(State::owner) == Some(owner);
+                    Reverse((cost + if is_own { 1 } else { FOREIGN_COST }, next, id))
+                }));
+            }
+        }
+        ways
+    }
+}
+
+impl Operation for Rebuild {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (map, is_new) = (draft.map()?, self.mode == Some(Mode::Replace));
+        geometry(&map)?;
+        let named = self.state_ids.filter(|ids| !ids.is_empty() && !is_new);
+        named
+            .iter()
+            .flatten()
+            .try_for_each(|&id| state(&map, id, codes::STATE_NOT_FOUND).map(drop))?;
+        if named.is_some() && !map.known.own_world && !map.known.game {
+            super::links::required(&map, map.files.supply_nodes, codes::SUPPLY_NODE_FILE_MISSING)?;
+            super::links::required(&map, map.files.railways, codes::RAILWAY_FILE_MISSING)?;
+        }
+        let walls = map.links.adjacencies.iter().filter(|link| link.kind == "impassable");
+        let walls = walls.flat_map(|link| [(link.from, link.to), (link.to, link.from)]).collect();
+        let mut network =
+            Network { map: &map, walls, nodes: BTreeSet::new(), tracks: HashMap::new() };
+        if !is_new {
+            network.nodes.extend(map.links.supply_nodes.iter().map(|node| node.province));
+            map.links.railways.iter().for_each(|railway| network.lay(&railway.provinces));
+        }
+        let mut countries = BTreeMap::<_, Vec<_>>::new();
+        for state in map.states.distinct() {
+            if let Some((owner, seat)) = state.owner().zip(network.seat(state)) {
+                let is_due = named
+                    .as_ref()
+                    .map_or_else(|| network.has_gap(state), |ids| ids.contains(&state.group.id));
+                countries.entry(owner).or_default().push((state, seat, is_due));
+            }
+        }
+        let (mut nodes, mut railways, mut islands) = (Vec::new(), Vec::new(), Vec::new());
+        for (owner, states) in
+            countries.into_iter().filter(|country| country.1.iter().any(|own| own.2))
+        {
+            let points = |state: &State| {
+                state.history.victory_points.values().map(|points| points.value).sum::<f64>()
+            };
+            let Some(&(_, hub, _)) =
+                states.iter().rev().max_by(|a, b| points(a.0).total_cmp(&points(b.0)))
+            else {
+                continue;
+            };
+            let (ways, mut joined) = (network.ways(hub, owner), HashSet::new());
+            network.spread(hub, &mut joined);
+            let mut due: Vec<_> = states.iter().filter(|own| own.2 || own.1 == hub).collect();
+            // The furthest first: their lines become the trunks that nearer ones join.
+            due.sort_by_key(|own| Reverse(ways.get(&own.1).copied()));
+            for &(state, seat, _) in due {
+                nodes.extend(network.nodes.insert(seat).then(|| format!("1 {seat}")));
+                let step =
+                    |id: &u32| ways.get(id).filter(|_| !joined.contains(id)).map(|way| way.1);
+                let line: Vec<_> = std::iter::successors(Some(seat), step).collect();
+                if line.len() > 1 {
+                    let level = if line.contains(&hub) {
+                        self.capital_railway_level.unwrap_or(3)
+                    } else {
+                        self.railway_level.unwrap_or(1)
+                    };
+                    railways.push(format!("{level} {}", route(&line)));
+                    network.lay(&line);
+                    network.spread(seat, &mut joined);
+                } else if !joined.contains(&seat) {
+                    islands.push(state.group.id);
+                }
+                draft.touch(line);
+            }
+        }
+        if !islands.is_empty() {
+            draft.note(
+                codes::SUPPLY_UNREACHABLE
+                    .say(format!("no railway can reach these states: {}", list(islands))),
+            );
+        }
+        draft.tell(format!(
+            "Supply: {} nodes and {} railways are new.",
+            nodes.len(),
+            railways.len()
+        ));
+        let old_nodes =
+            map.links.supply_nodes.iter().map(|node| node.place.span).filter(|_| is_new);
+        draft.replace_rows(NODES, old_nodes, &nodes)?;
+        draft.replace_rows(
+            RAILWAYS,
+            map.links.railways.iter().map(|railway| railway.place.span).filter(|_| is_new),
+            &railways,
+        )
+    }
+}
