@@ -135,8 +135,9 @@ fn shake(project: &Project, seed: u8, lists: usize) {
         }
     }
     assert!(trees.len() > lists, "too many lists were refused");
+    // Not state 1: in one real mod a script with a slipped brace names it, which refuses a swap.
     let [first, last] =
-        [0, catalog["states"].as_array().unwrap().len() - 1].map(|at| &catalog["states"][at]);
+        [1, catalog["states"].as_array().unwrap().len() - 1].map(|at| &catalog["states"][at]);
     for (entity, from, to) in [
         ("state", &first["id"], &last["id"]),
         ("province", &first["provinceIds"][0], &last["provinceIds"][0]),
