@@ -10,7 +10,7 @@ use crate::files::Source;
 use crate::games::hoi4::inspect::Inspection;
 use crate::games::icbm::check::{self, Options, Report};
 use crate::games::icbm::layers::Layers;
-use crate::games::icbm::{navigator, rules};
+use crate::games::icbm::{adopt, navigator, rules};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "ICBM")]
@@ -20,7 +20,7 @@ pub(super) struct Flags {
     #[arg(long)]
     release: bool,
 
-    /// The game's folder in Documents, whose files can hide the mod's [default: the one that holds the mod]
+    /// Your Documents folder or the game's folder in it, whose files can hide the mod's [default: the one that holds the mod]
     #[arg(long, value_name = "DIR")]
     #[arg(help_heading = None)]
     pub documents: Option<PathBuf>,
@@ -46,7 +46,11 @@ fn documents_above(root: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn check(opened: &Opened, flags: &Flags) -> Result<Report> {
-    let documents = flags.documents.clone().or_else(|| documents_above(&opened.root));
+    let documents = flags
+        .documents
+        .as_deref()
+        .map(adopt::game_folder)
+        .or_else(|| documents_above(&opened.root));
     let documents = documents.map(|folder| open_folder(&folder, "Documents")).transpose()?;
     let layers = Layers::new(
         &opened.top,

@@ -8,7 +8,7 @@ local borders = {}
 ---What says where each region lies.
 ---@class icbm.Marks
 ---@field colors table<integer, string>
----@field places table<integer, { lon: number, lat: number }>
+---@field places table<integer, { lon: number, lat: number }[]> One in each area of the region.
 ---@field count integer
 
 ---@param marks icbm.Marks
@@ -22,7 +22,7 @@ local function numbers(marks)
 end
 
 ---Numbers each pixel of a picture by its place among the colours. Black, white and transparent are 0 unless listed.
----@param picture Image
+---@param picture string|Image
 ---@param colors table<integer, string>
 ---@param count integer
 ---@return Labels
@@ -32,7 +32,12 @@ function borders.labels(picture, colors, count)
     all[number] = colors[number]
       or settings.fail(("region %d of the list has no `color`"):format(number), "give it its colour in the picture")
     all[number] = all[number]:gsub("^#", ""):sub(1, 6):upper()
-    listed[all[number]] = true
+    local twin = listed[all[number]]
+    if twin then
+      local message = ("numbers %d and %d of the list share the colour %s"):format(twin, number, all[number])
+      settings.fail(message, "give each a colour of its own")
+    end
+    listed[all[number]] = number
   end
   for _, blank in ipairs { "000000", "FFFFFF" } do
     if not listed[blank] then
@@ -40,7 +45,7 @@ function borders.labels(picture, colors, count)
       blanks[#all] = 0
     end
   end
-  return picture:labels(all):replace(blanks)
+  return sources.labels(picture, all):replace(blanks)
 end
 
 ---@param path string
@@ -50,12 +55,15 @@ end
 local function from_lines(path, marks, centres)
   local lines = core.read_borders(path, { centres = centres })
   for number = 1, marks.count do
-    local place = marks.places[number]
+    local places = marks.places[number]
       or settings.fail(
         ("region %d of the list has no `lon` and `lat`"):format(number),
         "give it a place inside its borders"
       )
-    lines:name_at(place, tostring(number))
+    for _, place in ipairs(places) do
+      -- A place that finds no area of its own is reported with the list, where its name and line are known.
+      pcall(lines.name_at, lines, place, tostring(number))
+    end
   end
   return lines
 end
@@ -70,16 +78,15 @@ function borders.make(source, marks, options)
   if ending == "svg" or ending == "txt" then
     return from_lines(source, marks, options.centres)
   end
-  source = sources.load(source)
+  source = sources.is_picture(source) and borders.labels(source, marks.colors, marks.count) or sources.load(source)
   local kind = sources.kind(source)
   if kind == "Shapes" then
     return core.borders(source, numbers(marks))
-  elseif kind ~= "Image" and kind ~= "Labels" then
+  elseif kind ~= "Labels" then
     settings.fail("borders cannot be made from a " .. kind, "give them Shapes, Labels or an Image")
   end
-  local labels = kind == "Image" and borders.labels(source, marks.colors, marks.count) or source
   -- Each closed area is a segment, so islands are joined to their region over the sea.
-  return core.label_borders(labels:spread(options.coastal_waters):join_seam(), numbers(marks))
+  return core.label_borders(source:spread(options.coastal_waters):join_seam(), numbers(marks))
 end
 
 ---Writes what the game's ProcessBorders steps read.

@@ -20,6 +20,7 @@ local zip = require "zip"
 ---@field borders? Step
 ---@field territory? Step
 ---@field cities? Step
+---@field released? icbm.Released[] The maps that its `release` zips.
 local Build = {}
 Build.__index = Build
 
@@ -82,44 +83,75 @@ function Build.read_output(path)
   return fs.exists("@out/" .. path) and out.read(path) or nil
 end
 
+---The folders beneath a mod: the game's, if the user granted it.
+---@return string[]?
+function Build.base()
+  return fs.has_root "game" and { "@game" } or nil
+end
+
+---Checks a mod against the roots that the user granted.
+---@param files table<string, string>
+---@param options icbm.Checking
+---@return Finding[]
+local function findings_of(files, options)
+  options.base = Build.base()
+  if fs.has_root "documents" then
+    local inner = "@documents/My Games/ICBM-Escalation"
+    options.documents = fs.exists(inner) and inner or "@documents"
+  end
+  return core.check(files, options).diagnostics
+end
+
 ---Checks a finished map. The hand-over speaks for the files that the game makes.
 ---@param files table<string, string>
 ---@param options icbm.Checking
 function Build.check(files, options)
-  options.base = fs.has_root "game" and { "@game" } or nil
-  options.documents = fs.has_root "documents" and "@documents" or nil
   local findings = {}
-  for _, finding in ipairs(core.check(files, options).diagnostics) do
+  for _, finding in ipairs(findings_of(files, options)) do
     findings[#findings + 1] = finding.code ~= "ICBM_PENDING" and finding.code ~= "ICBM_FROM_GAME" and finding or nil
   end
   log.report(findings)
 end
 
----@param status icbm.Status
+---One map of a release. `status` is a step until the release runs.
+---@alias icbm.Released { status: any, path: string, sources: string, others: Step[] }
+
 ---@param id string
----@param sources string
-local function release(status, id, sources)
-  handover.require_done(status)
-  local files = {}
-  for _, path in ipairs(fs.glob "@out/**") do
-    if path:sub(#"@out/" + 1, #"@out/" + #sources) ~= sources then
-      files[id .. path:sub(#"@out" + 1)] = fs.read(path)
+---@param maps icbm.Released[]
+local function release(id, maps)
+  local files, packed = {}, {}
+  for _, place in ipairs(fs.glob "@out/**") do
+    local path, is_source = place:sub(#"@out/" + 1), false
+    for _, map in ipairs(maps) do
+      is_source = is_source or path:lower():sub(1, #map.sources) == map.sources:lower()
+    end
+    files[path] = not is_source and fs.read(place) or nil
+    packed[id .. "/" .. path] = files[path]
+  end
+  if not fs.exists "@out/info.txt" then
+    settings.fail("without an info.txt the zip would be no mod", "give `publish` the mod's other map as `with`")
+  end
+  for _, map in ipairs(maps) do
+    handover.require_done(map.status)
+    for _, finding in ipairs(findings_of(files, { map = map.path, release = true })) do
+      if finding.severity == "error" then
+        log.report { finding }
+      end
     end
   end
-  out.write(id .. ".zip", zip.pack(files))
+  out.write(id .. ".zip", zip.pack(packed))
 end
 
 ---Declares `status` and `release`.
 ---@param map Step Gives an `icbm.Status`.
 ---@param others Step[] The other steps whose files or success a release needs.
-function Build:finish(map, others)
+---@param earlier? icbm.Build Another map of the same mod.
+function Build:finish(map, others, earlier)
   self:step("status", { map, manual = true, description = "Lists the runs of the game that are left." }, handover.show)
+  self.released = { table.unpack(earlier and earlier.released or {}) }
+  table.insert(self.released, { status = map, path = self.path, sources = self.folder .. "/SRC/", others = others })
   local description = "Zips the finished mod, without the generators' sources."
-  self:step(
-    "release",
-    { map, self.id, self.folder .. "/SRC/", others, manual = true, description = description },
-    release
-  )
+  self:step("release", { self.id, self.released, manual = true, description = description }, release)
 end
 
 return Build

@@ -1,6 +1,7 @@
 -- The city list: thinned as the game would thin it, and moved off the water.
 local core = require "icbm.core"
 local settings = require "settings"
+local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local tables = require "tables"
 
@@ -15,15 +16,40 @@ local cities = {}
 
 cities.FIELDS = { list = "string|table|userdata?", max_per_player = "number?", renames = "table?" }
 
----@param list string|icbm.City[]
+---Whether a city list is in the game's format: it has a line `Absolute`, or angles such as `;51 30 00 N;`.
+---@param path string
+---@return boolean
+local function is_game_format(path)
+  local content = "\n" .. fs.text(path):lower() .. "\n"
+  local heading, angle = '[\r\n][ \t"]*absolute[ \t";,]*[\r\n/]', ";%s*%d+ +%d+ +[%d.]+ *[ns]%s*;"
+  return (content:find(heading) or content:find(angle)) ~= nil
+end
+
+---@param path string
 ---@return icbm.City[]
-local function read(list)
-  if type(list) ~= "string" then
-    return list
-  elseif fs.text(list):lower():find "population" then
-    return (tables.load(list, { name = "text", population = "number", lon = "number", lat = "number" }))
+local function read(path)
+  local lines, seen = {}, {}
+  local rows
+  if is_game_format(path) then
+    rows = core.read_cities(path)
+  else
+    rows, lines = tables.load(path, { name = "text", population = "number", lon = "number", lat = "number" })
   end
-  return core.read_cities(list)
+  for number, row in ipairs(rows) do
+    local source = { file = path, line = lines[number] }
+    if seen[row.name] then
+      local message = ("two cities are named `%s`"):format(row.name)
+      sources.fail_at(source, message, "rename one; `renames` can show it as before")
+    elseif math.abs(row.lat) > 90 or math.abs(row.lon) > 360 then
+      local message = ("`%s` is at longitude %s, latitude %s: off the globe"):format(row.name, row.lon, row.lat)
+      sources.fail_at(source, message, "write degrees; `lat` runs from -90 to 90")
+    end
+    seen[row.name] = true
+  end
+  if #rows == 0 then
+    sources.fail_at({ file = path }, "the list has no city", "add a row for each")
+  end
+  return rows
 end
 
 ---Writes the list and the relocations, and returns the cities where they will stand.

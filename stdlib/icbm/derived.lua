@@ -23,8 +23,8 @@ local BOARDING_KM = 200
 ---@param colors string[]
 ---@param path string
 local function write_terrain(source, colors, path)
-  source = sources.load(source)
-  out.write(path, core.terrain_picture(sources.kind(source) == "Image" and source:labels(colors) or source, colors))
+  local types = sources.is_picture(source) and sources.labels(source, colors) or sources.load(source)
+  out.write(path, core.terrain_picture(types, colors))
 end
 
 ---@param ships icbm.Outlines

@@ -13,6 +13,8 @@ local check, read_output = Build.check, Build.read_output
 ---@field water? icbm.Water New sources for any of its masks.
 ---@field prefix? string Starts the name of each step.
 
+---@alias icbm.Copy { source: string, path: string, id: string, folder: string, work: icbm.Work }
+
 local PRODUCTS = { "segments", "regions", "faction-borders", "city-models", "land-paths", "landing-pairs", "ai-cache" }
 
 ---The clauses that a modder may have left switched on. From now on the hand-over writes them.
@@ -25,17 +27,63 @@ local NO_GENERATION = {
   AICache = "generate from",
 }
 
+---Whether a keyword's setting has a clause.
+---@param setting any
+---@param clause string?
+---@return boolean
+local function has(setting, clause)
+  return type(setting) == "table" and setting[clause] ~= nil
+end
+
+---A mask that the map has yet to generate stays as it is, since only `water` makes it the hand-over's.
 ---@param map icbm.Map
-local function switch_generation_off(map)
+---@param given icbm.Copy
+local function switch_generation_off(map, given)
   local present = map:settings()
   for keyword, clause in pairs(NO_GENERATION) do
-    if type(present[keyword]) == "table" and present[keyword][clause] then
-      map:set { [keyword] = { [clause] = false } }
+    if has(present[keyword], clause) then
+      local is_made = fs.exists(given.source .. "/" .. present[keyword].value)
+      if is_made or given.work.drawings[keyword] or not keyword:find "^WaterMap" then
+        map:set { [keyword] = { [clause] = false } }
+      end
     end
   end
   if type(present.ProcessBorders) == "table" then
     map:set { ProcessBorders = false }
   end
+end
+
+---Whether the map's own text was still asking the game for a product that it does not have.
+---@param product icbm.Product
+---@param present table<string, any> The keywords as the modder left them.
+---@param read fun(path: string): string?
+---@return boolean
+local function is_awaited(product, present, read)
+  local keyword, request = next(product.request)
+  local clause = keyword == "ProcessBorders" and next(request) or NO_GENERATION[keyword]
+  return has(present[keyword], clause) and not read(product.files[1])
+end
+
+---Gives a function that spells a path's folders as the mod does, for systems that tell `Maps` from `MAPS`.
+---@param given icbm.Copy
+---@return fun(path: string): string
+local function speller(given)
+  local folders = {}
+  ---@param path string
+  local function spell(path)
+    local spelt = ""
+    for name in path:gmatch "([^/\\]+)[/\\]" do
+      local folder = spelt .. name .. "/"
+      spelt = folders[folder:lower()] or folder
+      folders[folder:lower()] = spelt
+    end
+    return spelt .. path:match "[^/\\]*$"
+  end
+  spell(given.folder .. "/SRC/")
+  for path in pairs(sources.under(given.source)) do
+    spell(path)
+  end
+  return spell
 end
 
 ---The mod's files with the map's edits, by their paths in lower case.
@@ -53,7 +101,30 @@ local function mod_files(source, map)
   return files
 end
 
----@alias icbm.Copy { source: string, path: string, id: string, folder: string, work: icbm.Work }
+---The products of a map that reads some of the game's files. Those that no edit touches are known by the mod's
+---files alone, so that granting the root `game` makes nothing stale.
+---@param own icbm.Handover
+---@param file string
+---@return icbm.Product[]
+local function products_over_game(own, file)
+  ---@param base string[]?
+  local function unedited(base)
+    local by_name = {}
+    for _, product in ipairs(handover.products(settings.merge(own, { map = core.open(file, { base = base }) }))) do
+      by_name[product.name] = product
+    end
+    return by_name
+  end
+  local over_game, alone, products = unedited(Build.base()), unedited(), {}
+  for _, product in ipairs(handover.products(own)) do
+    local before, plain = over_game[product.name], alone[product.name]
+    local is_untouched = before and before.inputs == product.inputs and not next(own.work.drawings)
+    if plain or not is_untouched then
+      products[#products + 1] = settings.merge(product, { inputs = is_untouched and plain.inputs or nil })
+    end
+  end
+  return products
+end
 
 ---@param map icbm.Map
 ---@param given icbm.Copy
@@ -66,13 +137,19 @@ local function survey(map, given)
     local file = files[path:gsub("\\", "/"):lower()]
     return read_output(path) or file and file.bytes
   end
-  return settings.merge(given, { map = map, read = read }), files
+  local own = settings.merge(given, { map = map, read = read, spell = speller(given) })
+  own.products = Build.base() and products_over_game(own, given.source .. "/" .. given.path)
+  return own, files
 end
 
 ---@param map icbm.Map
 ---@param given icbm.Copy
 local function write_inputs(map, given)
-  handover.write_inputs((survey(map, given)))
+  local own, present, made = survey(map, given), core.open(given.source .. "/" .. given.path):settings(), {}
+  for _, product in ipairs(handover.products(own)) do
+    made[#made + 1] = not is_awaited(product, present, own.read) and product or nil
+  end
+  handover.write_inputs(settings.merge(own, { products = made }))
 end
 
 ---@param map icbm.Map
@@ -94,7 +171,7 @@ local function hand_over(map, given, geography)
 
   for path, bytes in pairs(settings.merge(finished, map:files())) do
     if not fs.exists("@out/" .. path) then
-      out.write(path, bytes)
+      out.write(own.spell(path), bytes)
     end
   end
   handover.advise(status, given.path)
@@ -108,6 +185,8 @@ end
 return function(given, edit)
   settings.check("an existing map", given, { map = "string", water = "table?", prefix = "string?" })
   local file = given.map:gsub("\\", "/"):gsub("^%./", "")
+  -- As it is spelt on disk, since the paths of our own files follow from it.
+  file = fs.glob((file:gsub("[[{*?]", "[%0]")))[1] or file
   local source, path = file:match "^(.+)/([Mm][Aa][Pp][Ss]/[^/]+)$"
   if not source then
     settings.fail(
@@ -120,15 +199,15 @@ return function(given, edit)
   for _, product in ipairs(PRODUCTS) do
     build.work.products[product] = true
   end
-  local edited = build:step("edit", { file }, function(place)
-    local map = core.open(place, { base = fs.has_root "game" and { "@game" } or nil })
-    switch_generation_off(map)
+  local own = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
+  local edited = build:step("edit", { own }, function(copy)
+    local map = core.open(copy.source .. "/" .. copy.path, { base = Build.base() })
+    switch_generation_off(map, copy)
     if edit then
       edit(map)
     end
     return map
   end)
-  local own = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
   local geography = { ships = build.outlines.ships, land = build.outlines.land }
   build:step("inputs", { edited, own, build.writers }, write_inputs)
   build:finish(build:step("map", { edited, own, geography, build.writers }, hand_over), {})

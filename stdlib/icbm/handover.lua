@@ -24,6 +24,14 @@ local VERSION = 1
 ---@field folder string
 ---@field work icbm.Work
 ---@field read fun(path: string): string? A file of the mod.
+---@field products? icbm.Product[] By default those that a survey of the map finds.
+---@field spell? fun(path: string): string A path with its folders in the mod's own letter case.
+
+---@param given icbm.Handover
+---@return icbm.Product[]
+function handover.products(given)
+  return given.products or survey(given.map, given.work, given.folder, given.read)
+end
 
 ---@param path string
 ---@return table
@@ -140,7 +148,7 @@ end
 ---Writes the inputs of every product, for `icbm-run adopt --as-is`.
 ---@param given icbm.Handover
 function handover.write_inputs(given)
-  write_list(given, "inputs.json", survey(given.map, given.work, given.folder, given.read))
+  write_list(given, "inputs.json", handover.products(given))
 end
 
 ---The paths of all that the game makes for a map.
@@ -148,7 +156,7 @@ end
 ---@return string[]
 function handover.paths(given)
   local paths = {}
-  for _, product in ipairs(survey(given.map, given.work, given.folder, given.read)) do
+  for _, product in ipairs(handover.products(given)) do
     table.move(product.files, 1, #product.files, #paths + 1, paths)
     paths[#paths + 1] = product.models and product.models.folder
   end
@@ -162,7 +170,7 @@ end
 function handover.prepare(given)
   local map, shelf = given.map, "adopted/" .. given.id
   local status, found, asked, due = { runs = {}, made = {} }, {}, {}, {}
-  for _, product in ipairs(survey(map, given.work, given.folder, given.read)) do
+  for _, product in ipairs(handover.products(given)) do
     local is_made = (product.models and take_models or take_files)(product, shelf, found)
     if is_made then
       status.made[#status.made + 1] = product.title
@@ -199,8 +207,7 @@ function handover.prepare(given)
   for path, copy in pairs(found) do
     taken[path:gsub("\\", "/"):lower()] = true
     if copy then
-      -- One spelling of the top folder, for systems that tell `Maps` from `MAPS`.
-      out.copy(copy, (path:gsub("^[Mm][Aa][Pp][Ss][/\\]", given.folder:match "^[^/]*/")))
+      out.copy(copy, given.spell and given.spell(path) or path)
     end
   end
   if #asked > 0 then

@@ -1,4 +1,5 @@
 -- Maps for ICBM: Escalation. See docs/icbm.md.
+local Build = require "icbm.build"
 local NewMap = require "icbm.new_map"
 local core = require "icbm.core"
 local settings = require "settings"
@@ -28,8 +29,8 @@ function icbm.from_save(given, edit)
     { save = "string", id = "string", name = "string|table", description = "string|table?", events = "table?" }
   return step("map", { settings.check("from_save", given, fields) }, function(own)
     local path = ("MAPS/%s.txt"):format(own.id)
-    local map =
-      core.from_save(own.save, { path = path, name = own.name, description = own.description, events = own.events })
+    local header = { path = path, name = own.name, description = own.description, events = own.events }
+    local map = core.from_save(own.save, header, { base = Build.base() })
     if edit then
       edit(map)
     end

@@ -42,13 +42,34 @@ end
 ---The setting of a keyword in a table whose keys may be in any case, with or without `_`.
 ---@param given table<string, any>
 ---@param keyword string
----@return any
+---@return any setting
+---@return string? key As the table spells it.
 function keywords.find(given, keyword)
   for key, setting in pairs(given) do
     if key:gsub("[_ ]", ""):lower() == keyword:gsub("[_ ]", ""):lower() then
-      return setting
+      return setting, key
     end
   end
+end
+
+---Entries that a recipe adds parts to. Its other keywords replace ours whole.
+local BLOCKS = { "Restrictions", "TerrainTypeMap", "TextureMap", "OwnershipMap", "Cities" }
+
+---Our keywords with a recipe's over them, however it spells them.
+---@param ours table<string, any>
+---@param given table<string, any>
+---@return table<string, any>
+function keywords.overlay(ours, given)
+  local merged = settings.merge(given)
+  for keyword, setting in pairs(ours) do
+    local own, key = keywords.find(given, keyword)
+    if key == nil then
+      merged[keyword] = setting
+    elseif type(own) == "table" and #own == 0 and settings.contains(BLOCKS, keyword) then
+      merged[key] = keywords.overlay(type(setting) == "table" and setting or { value = setting }, own)
+    end
+  end
+  return merged
 end
 
 ---The `Player` block of a faction. What it leaves out comes from the game's faction in its slot.

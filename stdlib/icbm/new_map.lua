@@ -26,6 +26,7 @@ local check, files_so_far, read_output = Build.check, Build.files_so_far, Build.
 ---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
 ---@field copy? string A folder whose files go into the mod as they are: event scripts, portraits.
 ---@field include? Step[] Steps of your own whose files belong to the mod.
+---@field with? icbm.Build What an earlier map's `publish` returned. This map's `release` then zips both.
 
 local HEADER = {
   id = "string",
@@ -35,6 +36,8 @@ local HEADER = {
   write_binaries = "boolean?",
   prefix = "string?",
 }
+
+local PUBLISHING = { preview = "userdata|boolean?", copy = "string?", include = "table?", with = "table?" }
 
 local WHOLE_GLOBE = { MinScale = 0.75, MaxScale = 100, CenterX = 0.5, CenterY = 0.5, ShiftX = 2, ShiftY = 2 }
 
@@ -168,7 +171,9 @@ end
 ---@return icbm.NewMap
 function NewMap:setup(given)
   check_receiver(self, "setup")
-  core.map_file(given)
+  core.map_file(
+    keywords.overlay(settings.merge(stock.keywords, { TextureMap = stock.pack, Restrictions = WHOLE_GLOBE }), given)
+  )
   return self:keep("setup", given)
 end
 
@@ -207,7 +212,10 @@ end
 ---@return icbm.Build build Its `outlines`, `borders`, `territory` and `cities` are steps that yours can need.
 function NewMap:publish(given)
   check_receiver(self, "publish")
-  given = settings.check("publish", given, { preview = "userdata|boolean?", copy = "string?", include = "table?" })
+  given = settings.check("publish", given, PUBLISHING)
+  if given.with and not given.with.released then
+    settings.fail("`with` takes what another map's `publish` returned", "write `local first = map:publish()`")
+  end
   local parts = self.given
   if not parts.factions then
     self:factions(stock.factions)
@@ -238,17 +246,15 @@ function NewMap:publish(given)
   map.Name, map.Description = header.name or header.id, header.description
   map.TextureMap, map.HeightMap = pack, texture.height_map or pack .. "/HeightMap.cmap"
   map.OwnershipMap.Player = factions.players
-  for keyword, usual in pairs { Restrictions = WHOLE_GLOBE, DefaultEnemy = factions.enemies } do
-    map[keyword] = keywords.find(setup, keyword) == nil and usual or nil
-  end
+  map.Restrictions, map.DefaultEnemy = WHOLE_GLOBE, factions.enemies
   local finished = { path = build.path, id = build.id, folder = build.folder, work = build.work }
-  finished.text = core.map_file(settings.merge(map, setup))
+  finished.text = core.map_file(keywords.overlay(map, setup))
   local others = { table.unpack(given.include or {}) }
   table.move(build.writers, 1, #build.writers, #others + 1, others)
   local geography = { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders }
   local status = build:step("map", { finished, others }, hand_over)
   local checked = build:step("check", { finished, geography, others }, check_finished)
-  build:finish(status, { checked, pictures.declare(build, texture, given.preview) })
+  build:finish(status, { checked, pictures.declare(build, texture, given.preview) }, given.with)
   return build
 end
 

@@ -120,7 +120,7 @@ local function regions(survey, ground)
     cheats = true,
     inputs = segments,
     files = { block.Borders },
-    rewritten = { block.MultiCountry, sources.centres, block.Borders .. ".points.txt" },
+    rewritten = { block.MultiCountry, block.Borders .. ".points.txt", sources.centres },
     lacks = lacks,
     request = {
       ProcessBorders = {

@@ -1,8 +1,8 @@
 -- The region list, who owns what, and the steps that make the region files.
 local borders = require "icbm.borders"
 local core = require "icbm.core"
-local image = require "image"
 local settings = require "settings"
+local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local tables = require "tables"
 
@@ -18,7 +18,7 @@ local regions = {}
 ---`Labels` or an `Image`. Without it the regions are the game's.
 ---@field borders? string|Step
 ---A row for each region, in the order of the shapes or labels: `name`, `faction`, and `color` for a picture or `lon`
----and `lat` for a drawing. A path names a CSV file.
+---and `lat` for a drawing, where a later row with no `faction` adds an area. A path names a CSV file.
 ---@field list? string|table[]|Step
 ---The columns that weigh a region's economy; by default those of the same names, or else equal weights.
 ---@field shares? table<"production"|"science"|"espionage", string>
@@ -52,22 +52,29 @@ local function read_rows(list, columns)
     rows, lines = tables.load(list, columns)
   end
   ---@cast rows table[]
-  local seen = {}
+  local found, named = {}, {}
   for number, row in ipairs(rows) do
     row.source = lines[number] and { file = list, line = lines[number] } or nil
-    local problem = type(row.name) ~= "string" and ("region %d has no `name`"):format(number)
-      or seen[row.name:lower()] and ("two regions are named `%s`"):format(row.name)
-    if problem then
-      error(
-        settings.merge(
-          row.source,
-          { code = "RECIPE_SETTING", message = problem, remedy = "give it a name of its own" }
-        )
-      )
+    if type(row.name) ~= "string" then
+      sources.fail_at(row.source, ("region %d has no `name`"):format(number), "give it a name of its own")
+    elseif (row.lon == nil) ~= (row.lat == nil) then
+      sources.fail_at(row.source, ("`%s` has only one of `lon` and `lat`"):format(row.name), "give it both")
     end
-    seen[row.name:lower()] = true
+    local first = named[row.name:lower()]
+    if first and first.lon and row.lon and not row.faction then
+      first.other_places = first.other_places or {}
+      table.insert(first.other_places, { lon = row.lon, lat = row.lat })
+    elseif first then
+      local remedy = "give it a name of its own; a row for one more area of a drawing has no `faction`"
+      sources.fail_at(row.source, ("two regions are named `%s`"):format(row.name), remedy)
+    else
+      found[#found + 1], named[row.name:lower()] = row, row
+    end
   end
-  return rows
+  if #found == 0 then
+    sources.fail_at({ file = type(list) == "string" and list or nil }, "the list has no region", "add a row for each")
+  end
+  return found
 end
 
 ---The game's regions. Each stays with the faction that has its owner's name, if there is one.
@@ -93,7 +100,7 @@ local function marks_of(rows)
   local marks = { colors = {}, places = {}, count = #rows }
   for number, row in ipairs(rows) do
     marks.colors[number] = row.color
-    marks.places[number] = row.lon and { lon = row.lon, lat = row.lat }
+    marks.places[number] = row.lon and { { lon = row.lon, lat = row.lat }, table.unpack(row.other_places or {}) }
   end
   return marks
 end
@@ -137,11 +144,8 @@ local function assign(rows, factions, given)
     for _, row in ipairs(rows) do
       local faction = changes[row.name] or usual[row.name]
       if faction and not slot_of[faction] then
-        error(settings.merge(row.source, {
-          code = "RECIPE_SETTING",
-          message = ("`%s` is given to `%s`, which is no faction of this map"):format(row.name, faction),
-          remedy = settings.suggest(faction, factions),
-        }))
+        local message = ("`%s` is given to `%s`, which is no faction of this map"):format(row.name, faction)
+        sources.fail_at(row.source, message, settings.suggest(faction, factions))
       end
       owners[row.name] = faction and slot_of[faction]
     end
@@ -158,23 +162,45 @@ local function assign(rows, factions, given)
   return assignment
 end
 
+---Stops at a region that has no segment, with the cause.
+---@param row table
+---@param rows table[]
+---@param lines icbm.Borders
+local function refuse_absent(row, rows, lines)
+  local cause, remedy = "is nowhere on the map", "paint or draw it, or take it off the list"
+  if row.lon then
+    local segment = lines:segment_at { lon = row.lon, lat = row.lat }
+    cause, remedy = "is in no closed area", "close the border round it, or correct its `lon` and `lat`"
+    for number, own in pairs(lines:segments()) do
+      local other = settings.contains(own, segment) and rows[tonumber(number)]
+      cause = other and ("is in the same area as `%s`"):format(other.name) or cause
+    end
+  end
+  sources.fail_at(row.source, ("the region `%s` %s"):format(row.name, cause), remedy)
+end
+
 ---@param rows table[]
 ---@param lines icbm.Borders
 ---@param columns table<string, string>
 ---@return icbm.Region[]
 local function with_segments(rows, lines, columns)
-  local segments, list = lines:segments(), {}
+  local segments, list, is_weighed = lines:segments(), {}, {}
+  for _, row in ipairs(rows) do
+    for _, column in pairs(columns) do
+      is_weighed[column] = is_weighed[column] or row[column] ~= nil
+    end
+  end
   for number, row in ipairs(rows) do
     list[number] = { name = row.name, segments = segments[tostring(number)] }
     if not list[number].segments then
-      error(settings.merge(row.source, {
-        code = "RECIPE_SETTING",
-        message = ("the region `%s` is nowhere on the map"):format(row.name),
-        remedy = "paint or draw it, or take it off the list",
-      }))
+      refuse_absent(row, rows, lines)
     end
     for share, column in pairs(columns) do
       list[number][share] = row[column] or 1
+      if is_weighed[column] and not row[column] then
+        local message = ("`%s` has no `%s`, so it is given a weight of 1"):format(row.name, column)
+        log.warning(settings.merge(row.source, { code = "RECIPE_SETTING", message = message, remedy = "fill it in" }))
+      end
     end
   end
   return list
@@ -196,7 +222,7 @@ end
 ---@param target string
 ---@return icbm.Territory
 local function painted_territories(path, colors, factions, target)
-  local labels = borders.labels(image.load(path), colors, #colors)
+  local labels = borders.labels(path, colors, #colors)
   out.write(target, core.ownership_picture(labels, colors))
   return core.territory(labels, factions)
 end

@@ -1,5 +1,7 @@
 -- A setting may name a file or be a step. This gives both the same footing.
+local core = require "icbm.core"
 local image = require "image"
+local settings = require "settings"
 local shapes = require "shapes"
 
 local sources = {}
@@ -19,7 +21,36 @@ function sources.load(source)
   if type(source) ~= "string" then
     return source
   end
-  return VECTOR_FORMATS[sources.ending(source) or ""] and shapes.load(source) or image.load(source)
+  return sources.is_picture(source) and image.load(source) or shapes.load(source)
+end
+
+---Whether a source is a picture: an `Image`, or the path of one.
+---@param source any
+---@return boolean
+function sources.is_picture(source)
+  if type(source) == "string" then
+    return not VECTOR_FORMATS[sources.ending(source) or ""]
+  end
+  return sources.kind(source) == "Image"
+end
+
+---Numbers each pixel of a picture by its place among the colours.
+---@param picture string|Image
+---@param colors string[]
+---@return Labels
+function sources.labels(picture, colors)
+  if type(picture) == "string" then
+    return core.read_labels(picture, colors)
+  end
+  return picture:labels(colors)
+end
+
+---Stops at a row of a list, naming its line if it came from a file.
+---@param source? { file: string, line: integer }
+---@param message string
+---@param remedy string
+function sources.fail_at(source, message, remedy)
+  error(settings.merge(source, { code = "RECIPE_SETTING", message = message, remedy = remedy }))
 end
 
 ---The name of a value's type: `"Shapes"`, `"Mask"`, `"table"`.

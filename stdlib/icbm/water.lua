@@ -75,16 +75,21 @@ end
 ---@param mask icbm.Outlines
 ---@param stem string
 local function write_sources(mask, stem)
-  local crossing = mask:crossings()[1]
-  if crossing then
-    settings.fail(
-      ("the outlines cross at longitude %.2f, latitude %.2f"):format(crossing.lon, crossing.lat),
-      "move them apart there: the game finds no paths on crossing outlines"
-    )
-  end
   out.write(stem .. ".svg", mask:svg())
   out.write(stem .. ".svg.view.svg", mask:view_svg())
   out.write(stem .. ".png", mask:water():png())
+end
+
+---The map's check finds those of the other two masks. The game's own Earth has some, so they stop nothing.
+---@param mask icbm.Outlines
+local function report_crossings(mask)
+  for _, place in ipairs(mask:crossings()) do
+    log.warning {
+      code = "ICBM_OUTLINES_CROSS",
+      message = ("the submarines' outlines cross at longitude %.2f, latitude %.2f"):format(place.lon, place.lat),
+      remedy = "move a vertex so that they pass each other",
+    }
+  end
 end
 
 ---@param mask icbm.Outlines
@@ -114,6 +119,9 @@ function water.declare(build, given)
       local passable = mask.name == "land" and "land" or "water"
       local source = given[mask.name]
       local lines = traced[source] or build:step(name, { source, passable, tracing, given.width }, outlines)
+      if mask.name == "submarines" and source ~= given.ships and source ~= given.land then
+        build:step(name .. ".crossings", { lines }, report_crossings)
+      end
       build.outlines[mask.name], traced[source] = lines, lines
       build.work.drawings[mask.keyword] = stem
       build.work.products[mask.name] = not build.write_binaries

@@ -8,6 +8,7 @@ mod engine;
 mod handover;
 mod hoi4;
 mod icbm;
+mod icbm_recipes;
 mod lua;
 #[cfg(unix)]
 mod navigator;

@@ -19,6 +19,7 @@ crate::diagnostic::rules! { "ICBM_":
     USE_LOOP Error "A file reads itself through `USE`, or reads too many others."
         "remove the `USE`; to extend a file of the same name, write `USE PREVIOUS`";
     NO_END Warning "A file does not close with `END`, so it may be cut short." "add a last line `END`";
+    AFTER_END Warning "The game reads nothing after a file's `END`." "move `END` to the last line";
     REPEATED Warning "Something that can have one value is given two." "remove one of them";
     NO_EFFECT Info "The game accepts the keyword and does nothing with it." "you can remove it";
     LOCALE Warning "A name or description is in a language that the game does not have."
@@ -58,7 +59,7 @@ crate::diagnostic::rules! { "ICBM_":
     UNKNOWN_REGION Error "A name matches nothing in the region list." "use a name from the region list";
     UNKNOWN_CITY Warning "A `rename` or `reloc` matches no city, so it does nothing. Names must match exactly."
         "use the name as the city list spells it";
-    UNKNOWN_TERRAIN Error "A terrain's `Group` is not an earlier type." "name a `Terrain` from a line above";
+    UNKNOWN_TERRAIN Warning "A terrain's `Group` is not an earlier type, so the rules cannot count it as one." "name a `Terrain` from a line above";
     MODEL_PREFIX Warning "A faction's `ModelPrefix` is not in `model_info.txt`." "add a `PREFIX` line for it there";
     SHARES Warning "The shares of a faction's regions do not add up to 1." "scale them; `map:rebalance()` does it";
     SEGMENT_TWICE Error "A border segment is listed more than once." "keep it in one region";

@@ -114,7 +114,7 @@ impl Checker<'_> {
         let mut parts = file.split('/');
         let (Some("maps"), Some(folder)) = (parts.next(), parts.next()) else { return Ok(false) };
         Ok(!STOCK_FOLDERS.iter().any(|stock| folder.starts_with(stock))
-            && own(self.layers, &format!("maps/{folder}"))?.is_some())
+            && own(self.layers, &format!("maps/{folder}"))?.is_some_and(|found| found.is_dir))
     }
 
     /// Reports a file or folder unless it is there, and says whether it is.

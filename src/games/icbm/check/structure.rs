@@ -6,7 +6,7 @@ use crate::files::Encoding;
 use crate::games::icbm::map::Side;
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::settings::LOCALES;
-use crate::games::icbm::syntax::{Item, Trait};
+use crate::games::icbm::syntax::{Item, Page, Trait, lexer};
 
 /// Settings of which the first must not exceed the second.
 const RANGES: [(&str, &str); 3] = [
@@ -265,6 +265,21 @@ impl Checker<'_> {
         }
     }
 
+    /// Reports anything from `at` on but comments and a spreadsheet's empty rows.
+    fn after_end(&mut self, page: &Page, mut at: usize) {
+        let text = page.content();
+        loop {
+            at = lexer::skip_blank(text, at);
+            match text[at..].chars().next() {
+                None => return,
+                Some(';') => at += 1,
+                Some(_) => break,
+            }
+        }
+        let finding = rules::AFTER_END.say("this comes after `END`, so the game does not read it");
+        self.findings.push(page.locate(at, finding));
+    }
+
     fn endings(&mut self) {
         let map = self.map;
         let sides = [Side::Regions, Side::Defaults, Side::AiConfig].map(|side| map.side(side));
@@ -281,6 +296,16 @@ impl Checker<'_> {
                         .locate(end, rules::NO_END.say("the file does not close with `END`")),
                 );
             }
+        }
+        let files = sides.into_iter().chain([map.side(Side::Relocation)]).flatten();
+        for file in files.chain((!map.is_saved()).then(|| map.document())) {
+            if let Some(end) = file.root().part("END") {
+                self.after_end(file.page(), end.span().end);
+            }
+        }
+        let in_file = map.entry("Cities").is_some_and(|cities| cities.part("FromFile").is_some());
+        if let Some(list) = map.city_list().filter(|_| in_file) {
+            self.after_end(list.page, lexer::line_end(list.page.content(), list.end));
         }
         for (_, page) in map.pages() {
             let how = match (page.text().encoding, page.text().bom) {

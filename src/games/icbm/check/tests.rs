@@ -195,6 +195,8 @@ fn cases() -> Vec<(Rule, String, World)> {
         (CONDITION, MAP, 12, "PeaceTimer 600", "IF \"a\" AND ENDIF"),
         (USE_LOOP, MAP, 12, "PeaceTimer 600", "USE \"maps/isles.txt\""),
         (NO_END, REGIONS, 3, "END", ""),
+        (AFTER_END, MAP, 23, "BOARD_TOLERANCE", "END\nBOARD_TOLERANCE"),
+        (AFTER_END, CITIES, 6, "END", "END;;;\nLate;5;0.5;0.5\n;;;"),
         (REPEATED, MAP, 13, "600", "600\nPeaceTimer 1"),
         (REPEATED, OWNERS, 2, "\"dale\"", "\"HILL\" 0 \"dale\""),
         (NO_EFFECT, MAP, 21, "DefaultEnemy", "DefaultAlly"),

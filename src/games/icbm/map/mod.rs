@@ -209,7 +209,12 @@ impl Map {
                 (from_split("SplitCenterPoints"), segments.as_ref().map(|file| beside(file, &name)))
             }
         };
-        first.into_iter().chain(usual.into_iter().flatten()).collect()
+        // A map that borrows another's cache may still keep its own settings for one.
+        let own = (side == Side::AiConfig).then(|| {
+            let stem = self.path().rsplit_once('.').map_or(self.path(), |parts| parts.0);
+            format!("{stem}.virtual/SRC/AIConfig.txt")
+        });
+        first.into_iter().chain(usual.into_iter().flatten()).chain(own).collect()
     }
 
     /// The map file's path in its mod.

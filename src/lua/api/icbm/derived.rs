@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::masks::Way;
+use super::read;
 use super::writers::Slots;
 use crate::diagnostic::Result;
 use crate::files::{Encoding, Text};
@@ -19,7 +20,7 @@ use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::Owners;
 use crate::geo::Point;
 use crate::lua::bind::{Bytes, Class, Job, Module, Ref, record, userdata};
-use crate::raster::{Color, Heights, Labels};
+use crate::raster::{Color, Heights, Image, Labels};
 
 /// The height that is white in a height picture unless the recipe says otherwise.
 const HIGHEST_METRES: f64 = 8850.0;
@@ -184,6 +185,7 @@ pub(super) fn add(module: Module) -> Module {
         .function("ai_points(inputs)", "Places for each of the computer's point types, within the limits and bands of an AIConfig.txt.", ai_points)
         .function("thin_cities(cities, territory, owners, limit)", "The cities that `MaxPerPlayer` keeps, then those that it removes.", thin)
         .function("relocate_cities(cities, land, territory)", "The cities that are off the land of their region, moved onto it; then those with no such land near.", relocate)
+        .function("read_labels(path, colors)", "Numbers each pixel of a picture by its place among the exact colours. Any other is an error in that file.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| Image::decode(bytes)?.to_labels(&colours, 0)))
         .function("terrain_picture(types, colors)", "The PNG for `TerrainTypeMap`, where label n has the nth colour.", |_: &Job, types: Ref<Labels>, colours: Vec<Color>| pictures::terrain_png(&types, &colours).map(Bytes))
         .function("ownership_picture(factions, colors)", "The PNG for a simple `OwnershipMap`, where label n has the nth colour. Lone and corner-joined pixels are mended.", |_: &Job, factions: Ref<Labels>, colours: Vec<Color>| pictures::ownership_png(&factions, &colours).map(Bytes))
         .function("height_picture(heights, highest)", "A 16-bit grey PNG: black at sea level and below, white at `highest` metres, or 8850.", |_: &Job, heights: Ref<Heights>, highest: Option<f64>| Ok(Bytes(heights.to_png(0.0, highest.unwrap_or(HIGHEST_METRES) as f32))))
