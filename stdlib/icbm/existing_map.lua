@@ -59,8 +59,8 @@ end
 ---@param read fun(path: string): string?
 ---@return boolean
 local function is_awaited(product, present, read)
-  local keyword, request = next(product.request)
-  local clause = keyword == "ProcessBorders" and next(request) or NO_GENERATION[keyword]
+  local keyword, steps = settings.keys(product.request)[1], product.request.ProcessBorders
+  local clause = steps and settings.keys(steps)[1] or NO_GENERATION[keyword]
   return has(present[keyword], clause) and not read(product.files[1])
 end
 

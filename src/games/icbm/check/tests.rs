@@ -381,8 +381,16 @@ fn each_rule_is_triggered_at_the_right_place() {
         .filter(|code| cases.iter().all(|case| case.0.code != *code));
     assert_eq!(
         untried.collect::<Vec<_>>(),
-        [rules::SETTING.code, rules::NAME_UNWRITABLE.code],
-        "only writers say these"
+        [
+            rules::SETTING.code,
+            rules::NAME_UNWRITABLE.code,
+            rules::RUNS_LEFT.code,
+            rules::HANDOVER.code,
+            rules::NOT_MADE.code,
+            rules::MADE_TOO_EARLY.code,
+            rules::ADOPTED.code,
+        ],
+        "only writers and the hand-over say these"
     );
 }
 
