@@ -46,7 +46,7 @@ function sources.labels(picture, colors)
 end
 
 ---Stops at a row of a list, naming its line if it came from a file.
----@param source? { file: string, line: integer }
+---@param source? { file?: string, line?: integer }
 ---@param message string
 ---@param remedy string
 function sources.fail_at(source, message, remedy)
