@@ -151,14 +151,19 @@ local function pictures(steps, add, given, site)
     wasteland_level = given.wasteland_level, levels = steps.levels,
   }
   add("provinces", { source, kinds }, function(at, picture, own)
-    local masks = { water = open(mask, own.water), lakes = open(mask, own.lakes), wasteland = open(mask, own.wasteland) }
+    local masks = {}
+    for _, name in ipairs { "water", "lakes", "wasteland" } do
+      masks[name] = open(mask, own[name])
+    end
     return core.provinces(at, open(image, picture), settings.merge(own, masks))
   end)
   local provinces = steps.provinces
   add("definitions", { provinces, given.random_new_world and RESERVED_IDS or 0 }, function(at, all, reserve)
     core.definitions(at, all, reserve)
   end)
-  add("heights", { provinces, { levels = steps.levels } }, function(at, all, own) core.height_map(at, all, own.levels) end)
+  add("heights", { provinces, { levels = steps.levels } }, function(at, all, own)
+    core.height_map(at, all, own.levels)
+  end)
   add("normals", { steps.heights }, function(at) core.normal_map(at) end)
   add("lakes", { provinces, steps.heights }, function(at, all) core.lakes(at, all) end)
   add("weather", { provinces, given.climate or {}, steps.heights }, function(at, all, own)
@@ -206,8 +211,8 @@ local function world(steps, add, given)
   add("countries", { provinces, owners, given.start_date or "1444.11.11" }, function(at, all, countries, date)
     core.countries(at, all, countries, date)
   end)
-  add("history", { provinces, owners, given.development or {}, steps.terrain }, function(at, all, countries, development)
-    core.history(at, all, countries, development)
+  add("history", { provinces, owners, given.development or {}, steps.terrain }, function(at, all, countries, totals)
+    core.history(at, all, countries, totals)
   end)
   add("trade", { provinces, owners }, function(at, all, countries) core.trade(at, all, countries) end)
   local names = { title = given.name, provinces = given.province_names, keys = given.names }
@@ -248,11 +253,12 @@ function eu4.mod(given)
     name = given.name, version = given.version, supported_version = given.supported_version,
     total_conversion = given.total_conversion,
   }
-  add("descriptor", { description }, function(at, own) core.descriptor(at, own) end)
+  add("descriptor", { description, steps.countries }, function(at, own) core.descriptor(at, own) end)
   add("files", { settings.merge(steps, { levels = false }) }, copy_kept)
   if given.check ~= false then
-    add("check", { given.ignore or {}, steps.files }, function(at, ignore)
-      log.report(load_made(at):check { references = true, ignore = ignore })
+    local options = { references = given.total_conversion ~= false, ignore = given.ignore }
+    add("check", { options, steps.files }, function(at, own)
+      log.report(load_made(at):check(own))
     end)
   end
   add("preview", { steps.files, manual = true }, function(at)

@@ -47,6 +47,13 @@ fn invalid(cause: impl Into<String>) -> Diagnostic {
     Diagnostic::error("BMP_INVALID", cause).remedy("save it again as an uncompressed BMP")
 }
 
+/// All 256 colours of a palette with these entries. Any other is the grey of its index.
+pub(crate) fn full_palette(palette: &[(u8, [u8; 3])]) -> Vec<[u8; 3]> {
+    let mut colors: Vec<_> = (0..=u8::MAX).map(|index| [index; 3]).collect();
+    palette.iter().for_each(|&(index, color)| colors[usize::from(index)] = color);
+    colors
+}
+
 /// The little-endian number at an offset that is known to lie in `bytes`.
 pub(super) fn u32_at(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))

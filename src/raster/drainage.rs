@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::{Heights, Mask};
 use crate::geo::Point;
@@ -87,13 +88,20 @@ impl Heights {
                 front.push(Reverse((i64::MIN, x, y)));
             }
         }
+        let mut is_done: Vec<_> = downs.iter().map(|&down| down != NONE).collect();
         while let Some(Reverse((_, x, y))) = front.pop() {
+            let (own, mut steepest) = (size.index(x, y), f32::MIN);
+            let is_land = !std::mem::replace(&mut is_done[own], true);
+            order.extend(is_land.then_some(own as u32));
             for (column, row) in around(x, y) {
                 let cell = size.index(column, row);
+                let fall = (self.get(x, y) - self.get(column, row))
+                    * if column == x || row == y { 1.0 } else { FRAC_1_SQRT_2 };
                 if downs[cell] == NONE {
-                    downs[cell] = size.index(x, y) as u32;
-                    order.push(cell as u32);
+                    downs[cell] = own as u32;
                     front.push(Reverse(((self.get(column, row) * 4096.0) as i64, column, row)));
+                } else if is_land && is_done[cell] && fall > steepest.max(0.0) {
+                    (downs[own], steepest) = (cell as u32, fall);
                 }
             }
         }

@@ -108,6 +108,11 @@ impl Size {
         Point::new(middle(x, self.width), middle(y, self.height))
     }
 
+    /// Both sides divided, but never to nothing.
+    pub(crate) fn divided(self, divisor: u32) -> Self {
+        Self { width: (self.width / divisor).max(1), height: (self.height / divisor).max(1) }
+    }
+
     pub(crate) fn index(self, x: u32, y: u32) -> usize {
         y as usize * self.width as usize + x as usize
     }

@@ -5,6 +5,7 @@ mod browser;
 mod earth;
 mod earth_recipe;
 mod engine;
+mod eu4;
 mod handover;
 mod hoi4;
 mod icbm;

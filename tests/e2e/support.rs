@@ -122,3 +122,25 @@ pub fn corpus(game: &str) -> Option<PathBuf> {
     }
     folder.is_dir().then_some(folder)
 }
+
+/// The corpus mod whose archive's name starts so, unpacked once for all tests.
+pub fn unpacked(game: &str, start: &str) -> Option<PathBuf> {
+    let mut archives = corpus(game)?.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let archive = archives
+        .find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(start))
+        .unwrap();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{game}-{start}"));
+    if !folder.exists() {
+        let staging = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let tar = Command::new("tar")
+            .args(["--strip-components=1", "-xf"])
+            .arg(archive)
+            .arg("-C")
+            .arg(staging.path())
+            .status();
+        assert!(tar.unwrap().success());
+        // Another test may have got there first.
+        assert!(std::fs::rename(staging.path(), &folder).is_ok() || folder.exists());
+    }
+    Some(folder)
+}

@@ -47,7 +47,7 @@ crate::diagnostic::rules! { "EU4_":
     DEFINITIONS_UNUSED Info "Rows without pixels, rows past max_provinces and gaps in the IDs only fill the game's log."
         "delete the rows, or list them under only_used_for_random";
     PROVINCE_UNKNOWN Warning "A list of the map names an ID that has no definition." "remove the ID, or define it";
-    KIND_CONFLICT Warning "A province is listed as two of sea, lake and wasteland, or is painted and also set aside for the Random New World."
+    KIND_CONFLICT Warning "A province is listed as a sea and also as a lake or wasteland, or is painted and also set aside for the Random New World."
         "take it out of one of the lists";
 
     AREA_MISSING Error "The game crashes when a player selects a land province that is in no area."

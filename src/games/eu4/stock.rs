@@ -93,10 +93,3 @@ pub(crate) const TREE_PALETTE: Palette = &[
     (29, [88, 0, 138]),
     (30, [252, 0, 255]),
 ];
-
-/// All 256 colours of a palette. An entry that means nothing is the grey of its index.
-pub(crate) fn colors(palette: Palette) -> Vec<[u8; 3]> {
-    let mut colors: Vec<_> = (0..=u8::MAX).map(|index| [index; 3]).collect();
-    palette.iter().for_each(|&(index, color)| colors[usize::from(index)] = color);
-    colors
-}

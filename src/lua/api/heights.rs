@@ -61,6 +61,8 @@ fn class() -> Class<Heights> {
             |_: &Job, this: &Heights, levels: Vec<f32>| Ok(this.bands(&levels)))
         .method("slope(surface)", "The steepest rise at each pixel: over a kilometre on a globe (the default), otherwise over a pixel.",
             |_: &Job, this: &Heights, surface: Option<Surface>| Ok(this.slope(surface.unwrap_or_default())))
+        .method("normals(strength, surface)", "A normal map: red leans east and green north. `strength` is the tilt for a rise of 1 a pixel.",
+            |_: &Job, this: &Heights, strength: f32, surface: Option<Surface>| Ok(this.normals(strength, surface.unwrap_or_default())))
         .method("colorize(stops)", "A picture coloured by a scale of values.", colorize)
         .method("png(black, white)", "A 16-bit grey PNG file in which these two values are black and white.", png)
 }

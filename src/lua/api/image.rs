@@ -68,6 +68,11 @@ fn class() -> Class<Image> {
             |_: &Job, this: &Image, top: Ref<Image>, opacity: f32, mask: Option<Ref<Mask>>| {
                 this.blend(&top, mask.as_deref(), opacity.clamp(0.0, 1.0))
             })
+        .method("with_alpha(alpha)", "The picture with one alpha, from 0 to 255, everywhere.",
+            |_: &Job, this: &Image, alpha: u8| {
+                let pixels = this.to_rgb().as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, alpha]).collect();
+                Image::from_raw(this.size(), 4, pixels)
+            })
         .method("brighten(gamma)", "The picture with its middle tones lifted (above 1) or lowered.",
             |_: &Job, this: &Image, gamma: f32| Ok(this.brighten(gamma)))
         .method("colors()", "Every colour that occurs.", |_: &Job, this: &Image| {

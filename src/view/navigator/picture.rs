@@ -6,7 +6,7 @@ use super::palette::INK;
 use super::{Ground, Line, Marker, Navigator, Overlay, of_cell};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::png::{self, Pixels};
-use crate::raster::{Color, Size};
+use crate::raster::{Color, Image, Size};
 
 const BAND_ROWS: u32 = 128;
 /// Few programs open a larger picture.
@@ -42,6 +42,8 @@ struct Painter<'a> {
     navigator: &'a Navigator<'a>,
     frame: Frame,
     coast: Option<Color>,
+    /// The picture of a layer that is nothing else.
+    picture: Option<Image>,
 }
 
 impl Navigator<'_> {
@@ -52,7 +54,14 @@ impl Navigator<'_> {
             .clone()
             .find(|overlay| overlay.marker == Marker::Coast)
             .map(|overlay| overlay.color);
-        let painter = Painter { navigator: self, frame, coast };
+        let layer = &self.layers[self.layer];
+        let picture = layer
+            .picture
+            .as_deref()
+            .filter(|_| layer.of_cell.is_empty())
+            .map(Image::decode)
+            .transpose()?;
+        let painter = Painter { navigator: self, frame, coast, picture };
         let mut band = Pixmap::new(size.width, BAND_ROWS).expect("the size is checked");
         let width = size.width as usize;
         Ok(png::encode(size, Pixels::Rgb, |y, row| {
@@ -95,6 +104,13 @@ impl Painter<'_> {
         let Frame { left, top, size, scale } = self.frame;
         let Navigator { cells, ground, layers, layer, .. } = self.navigator;
         let (layer, y) = (&layers[*layer], top + out_y / scale);
+        if let Some(picture) = &self.picture {
+            for (x, pixel) in (0..).zip(row) {
+                let (x, y) = picture.size().pixel(cells.size().center(left + x / scale, y));
+                *pixel = picture.get(x, y).0;
+            }
+            return;
+        }
         let column = |x: u32| ((x.clamp(left, left + size.width) - left) * scale) as usize;
         let has_floor = (out_y + 1).is_multiple_of(scale) && y + 1 < cells.size().height;
         let mut below = cells.spans(if has_floor { y + 1 } else { y }).peekable();

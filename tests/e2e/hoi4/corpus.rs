@@ -1,34 +1,16 @@
 //! Real mods, against figures from a separate reader.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use icbm_run::files::{Folder, Source, Text};
 use icbm_run::games::paradox::{Item, Script};
 use serde::Deserialize;
 
-use crate::support::{Project, corpus};
+use crate::support::Project;
 
 /// The mod whose archive's name starts so, unpacked once under the target folder.
 pub fn unpacked(start: &str) -> Option<PathBuf> {
-    let mut archives = corpus("hoi4")?.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let archive = archives
-        .find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(start))
-        .unwrap();
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("hoi4-{start}"));
-    if !folder.exists() {
-        let staging = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let tar = Command::new("tar")
-            .args(["--strip-components=1", "-xf"])
-            .arg(archive)
-            .arg("-C")
-            .arg(staging.path())
-            .status();
-        assert!(tar.unwrap().success());
-        // Another test may have got there first.
-        assert!(std::fs::rename(staging.path(), &folder).is_ok() || folder.exists());
-    }
-    Some(folder)
+    crate::support::unpacked("hoi4", start)
 }
 
 #[derive(Deserialize)]

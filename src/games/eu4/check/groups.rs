@@ -6,10 +6,12 @@ use std::hash::Hash;
 
 use super::Checker;
 use crate::diagnostic::{Result, Severity};
-use crate::games::eu4::data::{Climate, Group, Records};
+use crate::games::eu4::data::{Climate, Definition, Group, Records};
+use crate::games::eu4::model::Standing;
 use crate::games::eu4::read::first_listing;
 use crate::games::eu4::{Kind, Level, Part, codes, stock};
 use crate::games::paradox::Written;
+use crate::games::paradox::check::Checked;
 
 const TERRAIN_TYPES: [&str; 8] =
     ["pti", "plains", "forest", "hills", "mountains", "jungle", "marsh", "desert"];
@@ -134,11 +136,21 @@ fn provinces(checker: &mut Checker) {
     if map.default_map.is_none() {
         return;
     }
-    for (province, standing) in map.in_play() {
+    // Of the rows that share a painted colour, the game may take any.
+    let painted: HashSet<_> = map.in_play().map(|row| row.0.color).collect();
+    let is_rival = |row: &(&Written<Definition>, &Standing)| {
+        map.geometry.is_some()
+            && !row.1.is_reserved
+            && map.shape_of(row.0.id).is_none()
+            && painted.contains(&row.0.color)
+    };
+    for (province, standing) in
+        map.in_play().chain(map.provinces.iter().zip(&map.standings).filter(is_rival))
+    {
         let (id, kind) = (province.id, standing.kind);
         let is_known = kind == Kind::Sea || map.has(Part::Climate);
         if map.has(Part::Areas) && is_known && kind.is_passable() && standing.area.is_none() {
-            let is_sure = kind == Kind::Land && map.geometry.is_some();
+            let is_sure = kind == Kind::Land && map.shape_of(id).is_some();
             let severity = if is_sure { Severity::Error } else { Severity::Warning };
             checker.about(
                 province.place,

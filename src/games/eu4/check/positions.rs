@@ -1,7 +1,7 @@
 //! Cities, units and ports against the shapes of their provinces.
 
 use super::Checker;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Severity};
 use crate::games::eu4::data::{Position, Slot, Spot};
 use crate::games::eu4::{Kind, Map, Part, codes};
 use crate::games::paradox::check::Checked;
@@ -105,8 +105,13 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
                     } else {
                         "battle"
                     };
-                    codes::POSITION_OUTSIDE
-                        .say(format!("the {what} of province {id}, at {x} {y}, is in {there}"))
+                    // The game's own map has battles that stand next door.
+                    let severity =
+                        if slot == Slot::Battle { Severity::Info } else { Severity::Warning };
+                    codes::POSITION_OUTSIDE.say_as(
+                        severity,
+                        format!("the {what} of province {id}, at {x} {y}, is in {there}"),
+                    )
                 }
             };
             checker.at_both(position.place, pixel, finding);

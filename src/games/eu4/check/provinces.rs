@@ -158,7 +158,8 @@ fn kinds(checker: &mut Checker) {
     let mut kinds = BTreeMap::new();
     for (id, kind) in listed {
         let first = *kinds.entry(id.value).or_insert(kind);
-        if first != kind {
+        // A lake is impassable anyway, and the game's own map lists one so.
+        if first != kind && (first, kind) != ("a lake", "wasteland") {
             checker.about(
                 id.place,
                 id.value,

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::Editor;
 use crate::diagnostic::Result;
+use crate::files::Encoding;
 use crate::games::eu4::data::{Group, Link, Spot};
 use crate::games::eu4::generate::groups::{
     AREAS, CONTINENT_FILE, GroupFile, REGIONS, SUPERREGIONS,
@@ -165,10 +166,13 @@ impl Editor<'_> {
     }
 
     fn adjacency_file(&self) -> Result<crate::games::paradox::Document> {
-        self.map
-            .file(Part::Adjacencies)
-            .cloned()
-            .ok_or_else(|| refusals::ADJACENCY_FILE_MISSING.say("the map has no adjacency table"))
+        let missing = || refusals::ADJACENCY_FILE_MISSING.say("the map has no adjacency table");
+        let mut file = self.map.file(Part::Adjacencies).cloned().ok_or_else(missing)?;
+        // Plain ASCII reads as UTF-8, but the game takes the table for Windows-1252.
+        if file.text.content.is_ascii() && file.text.encoding == Encoding::Utf8 && !file.text.bom {
+            std::sync::Arc::make_mut(&mut file.text).encoding = Encoding::Windows1252;
+        }
+        Ok(file)
     }
 
     pub(super) fn add_adjacency(

@@ -1,7 +1,7 @@
 //! The textures: colour maps for the seasons and the water, the two atlases and the reflection.
 
 use super::terrain::ground_of;
-use super::{Draft, Weather, shrunk};
+use super::{Draft, Weather};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::{Part, stock};
 use crate::raster::dds::{self, Format};
@@ -62,7 +62,7 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
     }
     draft.create(&stock::texture("colormap_water"), |draft| {
         let levels = draft.levels(None)?;
-        let soft = levels.resize(shrunk(levels.size(), 4)).resize(shrunk(levels.size(), 2));
+        let soft = levels.resize(levels.size().divided(4)).resize(levels.size().divided(2));
         Ok(dds::encode(&soft.colorize(&WATER), Format::BGRA, false))
     })
 }
@@ -71,10 +71,10 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
 fn land(draft: &Draft, seed: u32) -> Result<Image> {
     let terrain = draft.bitmap(Part::Ground, None)?;
     let (whole, tints) = (terrain.size(), (0..=u8::MAX).map(tint).collect::<Vec<_>>());
-    let size = shrunk(whole, 2);
+    let size = whole.divided(2);
     let sharp = Image::from_fn(size, |x, y| tints[usize::from(terrain.row(y * 2)[x as usize * 2])]);
     let (soft, mottle) =
-        (sharp.resize(shrunk(size, 4)).resize(size), Noise::new(size, 7.0, 3, seed));
+        (sharp.resize(size.divided(4)).resize(size), Noise::new(size, 7.0, 3, seed));
     Ok(Image::from_fn(size, |x, y| {
         lit(soft.get(x, y).mix(sharp.get(x, y), 0.25), 0.05 * mottle.at(x, y))
     }))

@@ -477,9 +477,15 @@ pub(crate) fn descriptor(
     facts: [(&str, &str); 3],
     is_total: bool,
 ) -> Result<()> {
-    draft.create("descriptor.mod", |_| {
+    draft.create("descriptor.mod", |draft| {
+        // A mod that declares no country plays with those of the game.
+        let has_countries = !draft.folder(TAGS)?.is_empty();
+        let is_hidden = |folder: &&str| {
+            is_total
+                && (has_countries || !folder.contains("countr") && !folder.ends_with("bookmarks"))
+        };
         let replaced =
-            REPLACED.into_iter().filter(|_| is_total).map(|folder| ("replace_path", folder));
+            REPLACED.into_iter().filter(is_hidden).map(|folder| ("replace_path", folder));
         let lines = facts
             .into_iter()
             .chain(replaced)

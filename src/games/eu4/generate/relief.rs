@@ -1,6 +1,6 @@
 //! The height map, and what follows from it: the normal map, elevated lakes and rivers.
 
-use super::{Draft, Provinces, Weather, indexed, shrunk};
+use super::{Draft, Provinces, Weather, indexed};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Lake, Spot};
 use crate::games::eu4::read::Reader;
@@ -22,8 +22,6 @@ const PEAK_METRES: f32 = 6000.0;
 const PEAK: f32 = 235.0;
 /// The tilt of a normal for a rise of one level over one of its pixels, as published mods have it.
 const NORMAL_STRENGTH: f32 = 10.0 / 127.5;
-/// Rivers are found on cells this many pixels wide.
-const RIVER_CELL: u32 = 3;
 /// An elevated lake's strip reaches this far beyond its shore, and has a pair of points this often.
 const STRIP_MARGIN: u32 = 2;
 const STRIP_STEP: u32 = 6;
@@ -55,7 +53,7 @@ pub(super) fn metres_of(level: f32) -> f32 {
 
 /// Hills that rise away from the coast, for a map whose heights nobody painted.
 fn invented(provinces: &Provinces, seed: u32) -> Heights {
-    let size = shrunk(provinces.size(), 2);
+    let size = provinces.size().divided(2);
     let sea = provinces.mask(|kind| kind == Kind::Sea).resize(size);
     let (inland, offshore) =
         (sea.distance(Surface::Cylinder), sea.invert().distance(Surface::Cylinder));
@@ -93,7 +91,7 @@ pub(crate) fn height_map(
                 as f32
                 - 3.0;
         }
-        Ok(indexed(size, &stock::colors(&[]), |x, y| {
+        Ok(indexed(size, &[], |x, y| {
             let level = levels.get(x, y).round();
             let bed = || provinces.geometry.shape_at((x, y)).map_or(SEA, |at| beds[at]);
             (if sea.get(x, y) {
@@ -121,7 +119,7 @@ fn surface(provinces: &Provinces, lake: usize, level: impl Fn(Pixel) -> f32) -> 
 pub(crate) fn normal_map(draft: &mut Draft) -> Result<()> {
     draft.create(stock::NORMALS, |draft| {
         let levels = draft.levels(None)?;
-        levels.resize(shrunk(levels.size(), 2)).normals(NORMAL_STRENGTH, Surface::Cylinder).to_bmp()
+        levels.resize(levels.size().divided(2)).normals(NORMAL_STRENGTH, Surface::Cylinder).to_bmp()
     })
 }
 
@@ -188,24 +186,15 @@ pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &River
         let courses = match source.lines {
             Some(lines) => drawn(lines, &levels),
             None => {
-                let size = shrunk(provinces.size(), RIVER_CELL);
-                // Levels are coarse, and on flat ground rivers would run straight.
-                let (coarse, bumps) = (levels.resize(size), Noise::new(size, 9.0, 3, source.seed));
-                let ground = Heights::from_fn(size, |x, y| coarse.get(x, y) + 1.6 * bumps.at(x, y));
-                let wet = crate::raster::Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
-                let rain = |x, y| {
+                let rain = |point| {
                     source.weather.map_or(1.0, |weather| {
-                        (weather.rainfall.sample(size.center(x, y)) / 800.0).clamp(0.05, 2.0)
+                        (weather.rainfall.sample(point) / 800.0).clamp(0.05, 2.0)
                     })
                 };
-                ground
-                    .courses(&wet, rain, source.catchment / (RIVER_CELL * RIVER_CELL) as f32)
-                    .into_iter()
-                    .map(rounded)
-                    .collect()
+                rivers::drained(&levels, &water, rain, source.catchment, source.seed)
             }
         };
-        let bitmap = rivers::draw(&water, &courses, &stock::colors(rivers::PALETTE));
+        let bitmap = rivers::draw(&water, &courses);
         if (0..bitmap.size().height).all(|y| !bitmap.row(y).contains(&rivers::SOURCE)) {
             return Err(codes::RIVERS_EMPTY
                 .say("no river fits on this land")
@@ -213,18 +202,6 @@ pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &River
         }
         Ok(bitmap.bytes().to_vec())
     })
-}
-
-/// A course without the corners of the cells that it was found on.
-fn rounded(mut course: Course) -> Course {
-    let old = course.points.clone();
-    for (point, near) in course.points.iter_mut().skip(1).zip(old.windows(3)) {
-        let mean = |axis: fn(Point) -> f64| {
-            (axis(near[0].0) + 2.0 * axis(near[1].0) + axis(near[2].0)) / 4.0
-        };
-        point.0 = Point::new(mean(|at| at.x), mean(|at| at.y));
-    }
-    course
 }
 
 /// Lines as courses that run from their higher end and widen as they go, the longest first.

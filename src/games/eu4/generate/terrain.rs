@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::relief::SHORE;
-use super::{Draft, Provinces, Weather, indexed, shrunk};
+use super::{Draft, Provinces, Weather, indexed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Category, Paint, Terrain};
 use crate::games::eu4::read::Reader;
@@ -131,9 +131,9 @@ pub(crate) fn maps(
             .map(|name| index_of(name).ok_or_else(|| unknown(name)))
             .collect::<Result<Vec<_>>>()?;
         let levels = draft.levels(Some(size))?;
-        let slopes = levels.resize(shrunk(size, 4)).slope(Surface::Cylinder);
+        let slopes = levels.resize(size.divided(4)).slope(Surface::Cylinder);
         let (coast, patches) = (sea.grow(1.0, Surface::Cylinder), Noise::new(size, 28.0, 3, seed));
-        Ok(indexed(size, &stock::colors(stock::TERRAIN_PALETTE), |x, y| {
+        Ok(indexed(size, stock::TERRAIN_PALETTE, |x, y| {
             if water.get(x, y) {
                 return if sea.get(x, y) { stock::OCEAN_INDEX } else { stock::INLAND_OCEAN_INDEX };
             }
@@ -154,7 +154,7 @@ pub(crate) fn maps(
         }))
     })?;
     draft.create(&draft.path(Part::Trees), |draft| {
-        let (terrain, cells) = (draft.bitmap(Part::Ground, Some(size))?, shrunk(size, TREE_CELL));
+        let (terrain, cells) = (draft.bitmap(Part::Ground, Some(size))?, size.divided(TREE_CELL));
         let shore = water.grow(f64::from(TREE_CELL) / 2.0, Surface::Cylinder);
         let tree = |x, y| {
             let (column, row) = size.pixel(cells.center(x, y));
@@ -168,7 +168,7 @@ pub(crate) fn maps(
             .all(|(x, y)| tree(x, y) == 0)
             .then(|| all().min_by_key(|&(x, y)| shore.at(cells.center(x, y))))
             .flatten();
-        Ok(indexed(cells, &stock::colors(stock::TREE_PALETTE), |x, y| {
+        Ok(indexed(cells, stock::TREE_PALETTE, |x, y| {
             if lone == Some((x, y)) { TREES[1].2[0] } else { tree(x, y) }
         }))
     })

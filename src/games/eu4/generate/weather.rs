@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::relief::metres_of;
-use super::{Draft, Provinces, shrunk};
+use super::{Draft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Climate, Group, Season, Wind};
 use crate::games::eu4::read::Reader;
@@ -43,7 +43,7 @@ impl Weather {
         given: [Option<&Heights>; 2],
         seed: u32,
     ) -> Result<Self> {
-        let size = shrunk(provinces.size(), CELL);
+        let size = provinces.size().divided(CELL);
         let degrees = |x, y| latitude(latitudes, size.center(x, y)).abs();
         let [warmth, wetness] =
             [1, 2].map(|own| Noise::new(size, size.height as f32 / 5.0, 5, seed.wrapping_add(own)));

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use super::{JOIN, LAND, NARROWEST, SOURCE, WATER, WIDEST, is_river};
+use super::{JOIN, LAND, NARROWEST, PALETTE, SOURCE, WATER, WIDEST, is_river};
 use crate::games::paradox::geometry::{Pixel, beside};
-use crate::raster::Mask;
-use crate::raster::bmp::Bmp;
+use crate::geo::Point;
+use crate::raster::bmp::{self, Bmp};
 use crate::raster::drainage::Course;
+use crate::raster::noise::Noise;
+use crate::raster::{Heights, Mask};
 
+/// Rivers are found on cells this many pixels wide.
+const RIVER_CELL: u32 = 3;
 /// A shorter river is left out.
 const SHORTEST: usize = 6;
 /// How far a tributary goes out of its way to a place where it can join.
@@ -26,11 +30,40 @@ pub(crate) fn flow_of_width(width: f32) -> f32 {
     libm::exp2f((width - 0.5) / WIDENING)
 }
 
+/// The rivers that drain a height map of grey levels. `catchment` pixels, at a `rain` of 1, feed the least.
+pub(crate) fn drained(
+    levels: &Heights,
+    water: &Mask,
+    rain: impl Fn(Point) -> f32,
+    catchment: f32,
+    seed: u32,
+) -> Vec<Course> {
+    let size = water.size().divided(RIVER_CELL);
+    // Levels are coarse, and on even ground rivers would run straight.
+    let (coarse, bumps) = (levels.resize(size), Noise::new(size, 7.0, 3, seed));
+    let ground = Heights::from_fn(size, |x, y| coarse.get(x, y) + 2.0 * bumps.at(x, y));
+    let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
+    let least = catchment / (RIVER_CELL * RIVER_CELL) as f32;
+    ground.courses(&wet, |x, y| rain(size.center(x, y)), least).into_iter().map(rounded).collect()
+}
+
+/// A course without the corners of the cells that it was found on.
+fn rounded(mut course: Course) -> Course {
+    let old = course.points.clone();
+    for (point, near) in course.points.iter_mut().skip(1).zip(old.windows(3)) {
+        let mean = |axis: fn(Point) -> f64| {
+            (axis(near[0].0) + 2.0 * axis(near[1].0) + axis(near[2].0)) / 4.0
+        };
+        point.0 = Point::new(mean(|at| at.x), mean(|at| at.y));
+    }
+    course
+}
+
 /// A river map with these courses, which run downstream. Each is cut where it meets water, and
 /// ends where it meets a river that is drawn already.
-pub(crate) fn draw(water: &Mask, courses: &[Course], palette: &[[u8; 3]]) -> Bmp {
+pub(crate) fn draw(water: &Mask, courses: &[Course]) -> Bmp {
     let size = water.size();
-    let mut canvas = Canvas(Bmp::new(size, Some(palette)));
+    let mut canvas = Canvas(Bmp::new(size, Some(&bmp::full_palette(PALETTE))));
     for y in 0..size.height {
         let row = canvas.0.row_mut(y);
         row.fill(LAND);
@@ -174,7 +207,6 @@ impl Canvas {
 mod tests {
     use super::*;
     use crate::games::paradox::rivers::systems;
-    use crate::geo::Point;
     use crate::raster::Size;
     use crate::raster::noise::scatter;
 
@@ -191,7 +223,7 @@ mod tests {
                     .map(|at| (Point::new(random(line, at), random(line, at + 9)), 2.0))
                     .collect(),
             };
-            let bitmap = draw(&water, &(0..12).map(course).collect::<Vec<_>>(), &[]);
+            let bitmap = draw(&water, &(0..12).map(course).collect::<Vec<_>>());
             let systems = systems(&bitmap);
             assert!(!systems.is_empty());
             assert_eq!(

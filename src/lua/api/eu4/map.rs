@@ -56,7 +56,10 @@ macro_rules! files {
         }
 
         fn text(_: &Job, file: File, data: Value) -> Result<Bytes> {
-            write::bytes(match file { $(File::$case => ($write)(data)?),* }).map(Bytes)
+            let text = match file { $(File::$case => ($write)(data)?),* };
+            // The game reads no name from the definitions, and mods keep names in any script there.
+            let as_utf8 = matches!(file, File::Definitions).then(|| text.clone().into_bytes());
+            write::bytes(text).or_else(|error| as_utf8.ok_or(error)).map(Bytes)
         }
     };
 }

@@ -1,0 +1,209 @@
+//! `rewrite`, `fix` and `undo` on the starter.
+
+use serde_json::{Value, json};
+
+use super::{built, card, codes, findings, paint, with_mod};
+use crate::support::{Project, Run};
+
+fn rewrite(project: &Project, mut operations: Value) -> Run {
+    for (number, operation) in operations.as_array_mut().unwrap().iter_mut().enumerate() {
+        operation["id"] = number.to_string().into();
+    }
+    project.write("request.json", json!({ "operations": operations }).to_string());
+    project.run(&["rewrite", "mod", "request.json"])
+}
+
+#[track_caller]
+fn assert_clean(project: &Project) {
+    let run = project.run(&[
+        "check",
+        "mod",
+        "--references",
+        "--ignore",
+        "MAP_GAME_FILES_SKIPPED",
+        "--ignore",
+        "EU4_DEFINITIONS_UNUSED",
+    ]);
+    assert!(findings(&run).is_empty(), "{}", run.stderr);
+}
+
+fn development(project: &Project) -> u32 {
+    let texts = project
+        .tree("mod/history/provinces")
+        .into_values()
+        .map(|bytes| String::from_utf8(bytes).unwrap());
+    let of_file = |text: String| {
+        text.lines()
+            .filter(|line| line.starts_with("base_"))
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<u32>().unwrap())
+            .sum::<u32>()
+    };
+    texts.map(of_file).sum()
+}
+
+#[test]
+fn a_split_conserves_pixels_and_development_and_a_merge_takes_it_back() {
+    let project = with_mod();
+    project.write("mod/history/provinces/16 - Province.txt", "owner = A01\nbase_tax = 5\nbase_production = 4\nbase_manpower = 2\nfort_15th = yes\n1450.1.1 = { owner = A02 add_base_tax = 1 }\n");
+    let (old, total) = (card(&project, "--province", 16), development(&project));
+    let run = rewrite(
+        &project,
+        json!([{ "kind": "split_province", "sourceProvinceId": 16, "name": "Neuland" }]),
+    )
+    .ok();
+    assert_eq!(run.json["changedIds"]["created"], json!([144]));
+    assert_clean(&project);
+    let (rest, new) = (card(&project, "--province", 16), card(&project, "--province", 144));
+    assert_eq!(
+        ["area", "continent", "terrain", "climates"].map(|field| &new[field]),
+        ["area", "continent", "terrain", "climates"].map(|field| &old[field])
+    );
+    assert_eq!(
+        (new["name"].as_str(), rest["pixels"].as_u64().unwrap() + new["pixels"].as_u64().unwrap()),
+        (Some("Neuland"), old["pixels"].as_u64().unwrap())
+    );
+    assert!(
+        project
+            .read("mod/history/provinces/144 - Province.txt")
+            .ends_with("owner = A01\n1450.1.1 = { owner = A02 }\n")
+    );
+    assert!(project.read("mod/common/tradenodes/00_tradenodes.txt").contains(" 144"));
+    assert_eq!(development(&project), total);
+    rewrite(
+        &project,
+        json!([{ "kind": "merge_provinces", "targetProvinceId": 16, "sourceProvinceIds": [144] }]),
+    )
+    .ok();
+    assert_eq!(development(&project), total);
+    let after = project.tree("mod");
+    let changed: Vec<_> =
+        after.keys().filter(|path| built().get(*path) != after.get(*path)).collect();
+    assert_eq!(changed, ["history/provinces/16 - Province.txt", "map/positions.txt"]);
+}
+
+#[test]
+fn every_mention_follows_a_renumbering_and_renumbering_back_restores_every_byte() {
+    let project = with_mod();
+    project.write(
+        "mod/events/a.txt",
+        "e = { owns = 48 base_tax = 48 16 = { } random_list = { 48 = { } } } # 48\n",
+    );
+    project.write("mod/common/province_names/a.txt", "48 = \"Town\"\n");
+    let (before, old) = (project.tree("mod"), card(&project, "--province", 48));
+    rewrite(&project, json!([{ "kind": "renumber_provinces", "ids": [[48, 900], [16, 48]] }])).ok();
+    assert_clean(&project);
+    let new = card(&project, "--province", 900);
+    assert_eq!(
+        ["name", "pixels", "area", "terrain"].map(|field| &new[field]),
+        ["name", "pixels", "area", "terrain"].map(|field| &old[field])
+    );
+    assert_eq!(
+        project.read("mod/events/a.txt"),
+        "e = { owns = 900 base_tax = 48 48 = { } random_list = { 48 = { } } } # 48\n"
+    );
+    assert!(
+        project.read("mod/map/adjacencies.csv").contains("900;")
+            && project.read("mod/common/province_names/a.txt").starts_with("900")
+    );
+    rewrite(&project, json!([{ "kind": "renumber_provinces", "ids": [[900, 48], [48, 16]] }])).ok();
+    assert!(project.tree("mod") == before);
+}
+
+#[test]
+fn a_request_of_every_kind_leaves_a_clean_mod_and_undo_restores_it() {
+    let project = with_mod();
+    let square = |x, y| json!({ "kind": "rectangle", "origin": { "x": x, "y": y }, "width": 12, "height": 12 });
+    let operations = json!([
+        { "kind": "create_province", "geometry": square(365, 195), "name": "Isle" },
+        { "kind": "create_province", "geometry": square(30, 30), "provinceId": 6000 },
+        { "kind": "remove_province", "provinceId": 21 },
+        { "kind": "renumber_provinces", "compact": true },
+        { "kind": "rename_province", "provinceId": 16, "name": "Nord" },
+        { "kind": "move_provinces", "provinceIds": [16, 24], "area": "cape_area", "name": "Cape", "continent": "asia" },
+        { "kind": "move_areas", "areas": ["cape_area"], "region": "cape_region", "name": "The Cape" },
+        { "kind": "remove_adjacency", "from": 105, "to": 104 },
+        { "kind": "add_adjacency", "from": 104, "to": 105, "comment": "Öresund" },
+    ]);
+    rewrite(&project, operations.clone()).ok();
+    assert_clean(&project);
+    let moved = card(&project, "--province", 16);
+    assert_eq!(
+        ["name", "area", "region", "continent"].map(|field| moved[field].as_str().unwrap()),
+        ["Nord", "cape_area", "cape_region", "asia"]
+    );
+    let sea = card(&project, "--pixel", "35,35");
+    assert_eq!((sea["id"].as_u64(), sea["kind"].as_str()), (Some(21), Some("sea")));
+    assert!(
+        project.tree("mod")["map/adjacencies.csv"].windows(9).any(|part| part == b";\xD6resund\n")
+    );
+    project.run(&["undo", "mod"]).ok();
+    assert!(project.tree("mod") == *built());
+
+    project.write("edit.lua", "step('edit', function() require('eu4').rewrite('mod', { { kind = 'remove_province', province_id = 21 } }) end)");
+    project.run(&["edit.lua", "--out", "edited"]).ok();
+    assert_eq!(project.run(&["check", "edited"]).ok().json["counts"]["provinces"], 142);
+}
+
+#[test]
+fn a_refused_request_writes_nothing() {
+    let project = with_mod();
+    let everything =
+        json!({ "kind": "rectangle", "origin": { "x": 0, "y": 0 }, "width": 768, "height": 512 });
+    let refusals = [
+        (
+            json!({ "kind": "merge_provinces", "targetProvinceId": 16, "sourceProvinceIds": [1] }),
+            "EU4_EDIT_INVALID",
+        ),
+        (
+            json!({ "kind": "split_province", "sourceProvinceId": 16, "geometry": everything }),
+            "EU4_EDIT_INVALID",
+        ),
+        (json!({ "kind": "renumber_provinces", "ids": [[16, 17]] }), "EU4_EDIT_INVALID"),
+        (
+            json!({ "kind": "move_provinces", "provinceIds": [16], "area": "p16_aera" }),
+            "EU4_EDIT_INVALID",
+        ),
+        (
+            json!({ "kind": "move_provinces", "provinceIds": [16], "area": "a = {", "name": "A" }),
+            "EU4_TEXT_UNWRITABLE",
+        ),
+        (json!({ "kind": "remove_adjacency", "from": 48, "to": 47 }), "MAP_REWRITE_BLOCKED"),
+    ];
+    for (operation, code) in refusals {
+        let run = rewrite(
+            &project,
+            json!([{ "kind": "remove_adjacency", "from": 104, "to": 105 }, { "kind": "remove_adjacency", "from": 108, "to": 111 }, operation]),
+        );
+        assert!(run.code == 1 && codes(&run).contains(code), "{code}: {}", run.stderr);
+    }
+    assert!(project.tree("mod") == *built());
+}
+
+#[test]
+fn fix_repairs_what_needs_no_decision_and_leaves_a_clean_mod_alone() {
+    let project = with_mod();
+    assert_eq!(project.run(&["fix", "mod"]).ok().json["outcome"], "unchanged");
+    let mut bitmap = built()["map/provinces.bmp"].clone();
+    paint(&mut bitmap, 9, 9, &[0, 0, 0]);
+    image::load_from_memory(&bitmap)
+        .unwrap()
+        .to_rgba8()
+        .save(project.path("mod/map/provinces.bmp"))
+        .unwrap();
+    project.write("mod/map/adjacencies.csv", "").write("mod/map/superregion.txt", "");
+    project.write(
+        "mod/map/lakes/00_lakes.txt",
+        "lake = { triangle_strip = { 1 9 1 1 9 9 9 1 } height = 30 }",
+    );
+    project.edit("mod/map/default.map", "5000", "100");
+    project.edit("mod/map/area.txt", "\t16 ", "\t21 ");
+    project.edit(
+        "mod/map/positions.txt",
+        "\n16 = {",
+        "\n16 = { position = { 5 5 5 5 5 5 5 5 5 5 5 5 5 5 } } 999 = {",
+    );
+    project.edit("mod/map/positions.txt", "\n17 = {", "\n998 = {");
+    project.edit("mod/common/tradenodes/00_tradenodes.txt", " 24 ", " ");
+    assert_eq!(project.run(&["fix", "mod"]).ok().json["meaning"].as_array().unwrap().len(), 9);
+    assert_clean(&project);
+}

@@ -1,0 +1,194 @@
+//! The generators, through the starters.
+
+use std::io::Write;
+use std::process::Command;
+
+use super::{built, card, codes, findings, starter, with_mod};
+use crate::support::Project;
+
+#[test]
+fn both_starters_build_and_check_clean() {
+    for (game, provinces) in [("eu4", 143), ("hoi4", 407)] {
+        let project = Project::new();
+        project.run(&["init", game, "."]).ok();
+        assert!(findings(&project.run(&["build.lua", "--out", "mod"]).ok()).is_empty());
+        let run = project
+            .run(&["check", "mod", "--references", "--ignore", "MAP_GAME_FILES_SKIPPED"])
+            .ok();
+        assert_eq!(
+            (run.json["game"].as_str(), run.json["counts"]["provinces"].as_u64()),
+            (Some(game), Some(provinces))
+        );
+        assert!(findings(&run).is_empty(), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_setting_reruns_only_what_depends_on_it_and_threads_change_no_byte() {
+    let project = starter();
+    project.edit("build.lua", "countries = 6,", "countries = 6, textures = { texels = 32 },");
+    project.run(&["build.lua", "--out", "mod", "-j", "1"]).ok();
+    assert!(project.tree("mod") == *built());
+    let changes = [
+        (
+            "countries = 6,",
+            "countries = 6, province_names = { [16] = 'Tör \"Old\"' },",
+            &["localisation"][..],
+        ),
+        ("longest_strait = 24", "longest_strait = 5", &["straits"]),
+        ("river_catchment = 1200", "river_catchment = 600", &["rivers", "terrain", "history"]),
+    ];
+    for (old, new, steps) in changes {
+        project.edit("build.lua", old, new);
+        let run = project.run(&["build.lua", "--out", "mod"]).ok();
+        let rerun: Vec<_> = run
+            .steps("built")
+            .into_iter()
+            .map(|name| &name[4..])
+            .filter(|name| !["files", "check"].contains(name))
+            .collect();
+        assert!(
+            rerun.starts_with(&steps[..1]) && rerun.iter().all(|name| steps.contains(name)),
+            "{rerun:?}"
+        );
+    }
+    assert_eq!(card(&project, "--province", 16)["name"], "Tör \"Old\"");
+}
+
+#[test]
+fn kept_files_only_grow_and_ids_stay_when_a_soft_edged_province_is_painted() {
+    let project = starter();
+    built().iter().for_each(|(path, bytes)| _ = project.write(&format!("own/{path}"), bytes));
+    project.write(
+        "own/map/area.txt",
+        format!("# mine\r\n{}", project.read("own/map/area.txt").replace('\n', "\r\n")),
+    );
+    let mut picture = image::open(project.path("SRC/provinces.png")).unwrap().to_rgb8();
+    for (x, y, pixel) in picture.enumerate_pixels_mut() {
+        let share = (9.0 - (x as f32 - 370.0).hypot(y as f32 - 200.0)).clamp(0.0, 1.0);
+        pixel.0 = [0, 1, 2].map(|n| {
+            (f32::from(pixel.0[n]) * (1.0 - share) + [250.0, 10.0, 250.0][n] * share) as u8
+        });
+    }
+    picture.save(project.path("SRC/provinces.png")).unwrap();
+    project.edit("build.lua", "-- keep = \"mod\"", "keep = \"own\"");
+    project.run(&["build.lua", "--out", "mod"]).ok().finding("EU4_EDGES_CLEANED");
+    let new = card(&project, "--pixel", "370,200");
+    assert_eq!(
+        (new["id"].as_u64(), new["kind"].as_str(), new["area"].is_string()),
+        (Some(144), Some("land"), true)
+    );
+    let (own, made) = (project.tree("own"), project.tree("mod"));
+    assert_eq!(made.len(), own.len() + 1);
+    for (path, old) in own.iter().filter(|file| file.0 != "map/provinces.bmp") {
+        let mut rest = made[path].iter();
+        assert!(old.iter().all(|byte| rest.any(|other| other == byte)), "{path} lost something");
+    }
+    assert!(made["map/area.txt"].windows(2).all(|pair| pair[1] != b'\n' || pair[0] == b'\r'));
+}
+
+#[test]
+fn a_world_given_as_values_is_exported_as_given() {
+    let project = Project::new();
+    project.write("build.lua", include_str!("../../lua/eu4/world.lua"));
+    assert!(findings(&project.run(&["build.lua", "--out", "all"]).ok()).is_empty());
+    std::fs::rename(project.path("all/eu4"), project.path("mod")).unwrap();
+    let (town, lake) = (card(&project, "--province", 10), card(&project, "--province", 40));
+    assert_eq!(
+        ["name", "area", "terrain"].map(|field| town[field].as_str().unwrap()),
+        ["Alba", "home_area", "marsh"]
+    );
+    assert_eq!(lake["kind"], "lake");
+    assert!(project.read("mod/map/lakes/00_lakes.txt").contains("height = 23"));
+    assert!(
+        project
+            .read("mod/history/provinces/10 - Province.txt")
+            .contains("base_tax = 4\nbase_production = 3\nbase_manpower = 3")
+    );
+    assert!(project.read("mod/map/default.map").contains("only_used_for_random = {\n\t41 "));
+    let rivers = image::open(project.path("mod/map/rivers.bmp")).unwrap().to_rgb8();
+    let count = |color| rivers.pixels().filter(|pixel| pixel.0 == color).count();
+    assert_eq!((count([0, 255, 0]), count([255, 0, 0])), (1, 1));
+    for (old, new, code) in [
+        ("tag = \"ALB\"", "tag = \"AND\"", "EU4_COUNTRY_INVALID"),
+        ("\"home_area\"", "\"a = { }\"", "EU4_TEXT_UNWRITABLE"),
+        ("\"marsh\"", "\"mash\"", "EU4_TERRAIN_UNKNOWN"),
+    ] {
+        project.write("build.lua", include_str!("../../lua/eu4/world.lua").replace(old, new));
+        assert!(codes(&project.run(&["build.lua", "--out", "all"])).contains(code), "{code}");
+    }
+}
+
+#[test]
+fn without_overrides_terrain_comes_from_the_bitmaps_and_trees_count_twice() {
+    let project = with_mod();
+    project.write(
+        "mod/map/terrain.txt",
+        project.read("mod/map/terrain.txt").replace("terrain_override", "unused"),
+    );
+    let with = |ground: [u8; 3], tree: u8| {
+        let (mut terrain, mut trees) =
+            (built()["map/terrain.bmp"].clone(), built()["map/trees.bmp"].clone());
+        terrain[1078..]
+            .iter_mut()
+            .zip(ground.into_iter().cycle())
+            .for_each(|(pixel, index)| *pixel = index);
+        trees[1078..].fill(tree);
+        project.write("mod/map/terrain.bmp", terrain).write("mod/map/trees.bmp", trees);
+        card(&project, "--province", 16)["terrain"].clone()
+    };
+    // Indices 6 and 2 are both mountain; 15 is water; trees cover every second row; palms score nothing.
+    assert_eq!(
+        [with([3, 6, 2], 0), with([15, 15, 9], 0), with([3, 3, 3], 14), with([9, 9, 9], 12)],
+        ["mountain", "marsh", "jungle", "marsh"]
+    );
+}
+
+#[test]
+fn the_navigator_has_every_layer_and_each_draws_differently() {
+    let project = with_mod();
+    let layers = [
+        "province",
+        "area",
+        "region",
+        "superregion",
+        "continent",
+        "terrain",
+        "climate",
+        "height",
+        "rivers",
+    ];
+    let draw = |layer| {
+        project
+            .run(&["inspect", "mod", "--layer", layer, "--tile", "100,80,200,160", "--out", "seen"])
+            .ok();
+        project.tree("seen").remove("tile.png").unwrap()
+    };
+    assert_eq!(std::collections::BTreeSet::from(layers.map(draw)).len(), layers.len());
+    assert_eq!(project.run(&["inspect", "mod", "--layer", "state"]).code, 2);
+    let found = project.run(&["inspect", "mod", "--query", "p16_area", "--out", "seen"]).ok();
+    assert_eq!(
+        (&found.json["matches"][0]["kind"], &found.json["outputs"][2]),
+        (&"area".into(), &"navigator.html".into())
+    );
+}
+
+#[test]
+fn pillow_reads_every_picture_that_we_write() {
+    let has_pillow = |python: &&str| {
+        Command::new(python)
+            .args(["-c", "import PIL"])
+            .output()
+            .is_ok_and(|output| output.status.success())
+    };
+    let Some(python) = ["python3", "python"].into_iter().find(has_pillow) else {
+        let notice = "skipped eu4::generate::pillow_reads_every_picture_that_we_write: no Python with Pillow\n";
+        return std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    };
+    let project = starter();
+    built().iter().for_each(|(path, bytes)| _ = project.write(&format!("mod/{path}"), bytes));
+    project.write("read.py", include_str!("pillow.py"));
+    let output =
+        Command::new(python).arg("read.py").current_dir(project.path("")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
