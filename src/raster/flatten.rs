@@ -1,17 +1,27 @@
 //! Finds the flat colours of a painted picture, and gives its smoothed edges back to them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Image, Labels, Size};
 
 /// A colour with no solid 3×3 block needs this many pixels to be meant.
 const FEWEST_PIXELS: usize = 4;
-/// A blend may lie this far outside the colours that it mixes, in each channel.
-const SLACK: u8 = 6;
+/// A blend may be this far from an exact mix, in each channel.
+const SLACK: f32 = 3.0;
 
 fn channels(label: u32) -> [u8; 3] {
     let [_, red, green, blue] = label.to_be_bytes();
     [red, green, blue]
+}
+
+/// Whether a colour lies on the way from `a` to `b`.
+fn is_mix(own: u32, a: u32, b: u32) -> bool {
+    let from_a =
+        |label| [0, 1, 2].map(|n| f32::from(channels(label)[n]) - f32::from(channels(a)[n]));
+    let (own, way) = (from_a(own), from_a(b));
+    let along = |step: [f32; 3]| (0..3).map(|n| step[n] * way[n]).sum::<f32>();
+    let share = (along(own) / along(way).max(1.0)).clamp(0.0, 1.0);
+    (0..3).all(|n| (own[n] - share * way[n]).abs() <= SLACK)
 }
 
 fn window(size: Size, cell: usize, reach: u32) -> impl Iterator<Item = usize> {
@@ -55,22 +65,16 @@ impl Image {
             .flat_map(|(_, start, end, own)| std::iter::repeat_n(own, (end - start) as usize))
             .collect();
         let is_blend = |cell: usize, own: u32| {
-            let flat = window(size, cell, 2)
+            let flat: BTreeSet<_> = window(size, cell, 2)
                 .map(|near| cells[near])
                 .filter(|&near| is_flat[near as usize])
-                .map(channels);
-            let widen = |(low, high): ([u8; 3], [u8; 3]), color: [u8; 3]| {
-                ([0, 1, 2].map(|n| low[n].min(color[n])), [0, 1, 2].map(|n| high[n].max(color[n])))
-            };
-            let (low, high) = flat.fold(([u8::MAX; 3], [0; 3]), widen);
-            low > high
-                || (0..3).all(|n| {
-                    (low[n].saturating_sub(SLACK)..=high[n].saturating_add(SLACK))
-                        .contains(&channels(own)[n])
-                })
+                .collect();
+            flat.is_empty() || flat.iter().any(|&a| flat.iter().any(|&b| is_mix(own, a, b)))
         };
         doubtful.retain(|&own, at| {
-            own == 0 || at.len() < FEWEST_PIXELS || at.iter().any(|&cell| is_blend(cell, own))
+            own == 0
+                || at.len() < FEWEST_PIXELS
+                || at.iter().filter(|&&cell| is_blend(cell, own)).count() * 2 > at.len()
         });
         let pending: BTreeMap<_, _> = doubtful
             .into_iter()
@@ -134,5 +138,14 @@ mod tests {
             [0xC8_0000, 0xC8, 0xC800, 0xC8_0000]
         );
         assert_eq!(changed, 38);
+    }
+
+    #[test]
+    fn a_thin_province_between_two_others_stays() {
+        let colors = [Color::rgb(200, 0, 0), Color::rgb(40, 0, 40), Color::rgb(0, 0, 200)];
+        let image = Image::from_fn(Size { width: 11, height: 10 }, |x, _| {
+            colors[usize::from(x >= 5) + usize::from(x > 5)]
+        });
+        assert_eq!(image.flat_colors(&HashSet::new()).1, 0);
     }
 }

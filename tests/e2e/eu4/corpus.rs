@@ -117,5 +117,5 @@ fn remade_positions_normals_and_colour_maps_check_no_worse_and_the_normals_agree
         .map(|top| image::open(top.join("map/world_normal.bmp")).unwrap().to_rgb8());
     let difference: u64 =
         theirs.iter().zip(ours.iter()).map(|(a, b)| u64::from(a.abs_diff(*b))).sum();
-    assert!(difference < 4 * ours.len() as u64, "{}", difference as f64 / ours.len() as f64);
+    assert!(difference < 3 * ours.len() as u64, "{}", difference as f64 / ours.len() as f64);
 }

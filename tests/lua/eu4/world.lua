@@ -32,4 +32,5 @@ eu4.mod {
   development = { [10] = 10 },
   province_names = step("names", function() return { [10] = "Alba" } end),
   random_new_world = true,
+  ignore = { "EU4_DEFINITIONS_UNUSED" },
 }
