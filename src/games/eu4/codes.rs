@@ -41,6 +41,8 @@ crate::diagnostic::rules! { "EU4_":
         "go back to the unsmoothed picture, or have `require \"eu4\"` clean its edges";
     COLOR_DUPLICATE Warning "Several rows have one painted colour, so only one of those provinces has pixels."
         "give each province a colour of its own";
+    DEFINITIONS_EMPTY Error "Without rows in the definitions the game has no provinces."
+        "write a row such as 1;128;34;64;Name;x for each colour; `require \"eu4\"` in a recipe makes them";
     DEFINITION_DUPLICATE Warning "Two rows define one ID." "delete one, or give it a free ID";
     DEFINITION_HEADER_MISSING Info "The game may take the first row for a header. Published mods do without one."
         "begin the file with province;red;green;blue;x;x";

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::paradox::{policy, with_folders, with_layers};
+use super::paradox::{policy, with_folders, with_layers, write_files};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Edits, path};
+use crate::files::Edits;
 use crate::games::hoi4::inspect::{Coordinate, Records, Request, inspect};
 use crate::games::hoi4::rewrite::Log;
 use crate::games::hoi4::{Map, check, codes};
@@ -114,12 +114,7 @@ fn inspect_map(
         let policy = policy(layers, codes::RULES, &[])?;
         inspect(map, layers, &request.0, |findings| _ = policy.apply(findings))
     })?;
-    if let Some(folder) = folder {
-        inspection
-            .files
-            .iter()
-            .try_for_each(|(name, bytes)| job.write(&path::join(&folder, name), bytes))?;
-    }
+    write_files(job, folder, &inspection.files)?;
     Ok((for_lua(inspection.answer), inspection.findings))
 }
 

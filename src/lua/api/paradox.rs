@@ -105,6 +105,18 @@ pub(super) fn policy(
     Ok(policy)
 }
 
+/// Makes outputs of an inspection's files, if there is a folder for them.
+pub(super) fn write_files(
+    job: &Job,
+    folder: Option<String>,
+    files: &[(&str, Vec<u8>)],
+) -> Result<()> {
+    let Some(folder) = folder else { return Ok(()) };
+    files
+        .iter()
+        .try_for_each(|(name, bytes)| job.write(&crate::files::path::join(&folder, name), bytes))
+}
+
 fn text_file(job: &Job, path: &str) -> Result<Document> {
     let text = Text::decode(job.require(path)?).map_err(|error| error.in_file(job.label(path)))?;
     Ok(Document {

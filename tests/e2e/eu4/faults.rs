@@ -51,6 +51,7 @@ const FAULTS: &[(&str, &str, Plant)] = &[
         let first = String::from_utf8_lossy(file).lines().nth(1).unwrap().to_owned();
         file.extend(format!("14{}", first.replacen('1', "4", 1)).bytes());
     })),
+    ("DEFINITIONS_EMPTY", "map/definition.csv", Whole("province;red;green;blue;x;x")),
     ("DEFINITION_DUPLICATE", "map/definition.csv", Append("7;1;2;3;x;x")),
     ("DEFINITION_HEADER_MISSING", "map/definition.csv", Swap("province;red;green;blue;x;x\n", "")),
     ("DEFINITIONS_UNUSED", "map/definition.csv", Append("144;1;2;3;x;x")),
@@ -111,7 +112,7 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("REFERENCE_MISSING", "events/a.txt", Whole("e = { trigger = { owns = 999 } }")),
     ("REFERENCE_MISSING", "decisions/a.txt", Whole("d = { lost_area = { type = all } }")),
     ("REFERENCE_MISSING", "missions/a.txt", Whole("m = { region = lost_region }")),
-    ("REFERENCE_MISSING", "history/provinces/999 - Lost.txt", Whole("")),
+    ("REFERENCE_MISSING", "history/provinces/999 - Lost.txt", Whole("hre = no")),
     ("REFERENCE_MISSING", "history/countries/A01 - A01.txt", Append("1450.1.1 = { capital = 999 }")),
     ("REFERENCE_MISSING", "common/tradenodes/00_tradenodes.txt", Swap("members = {", "members = { 999")),
     ("REFERENCE_MISSING", "common/colonial_regions/00_colonial_regions.txt", Append("c = { provinces = { 999 } }")),

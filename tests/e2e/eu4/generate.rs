@@ -84,6 +84,9 @@ fn kept_files_only_grow_and_ids_stay_when_a_soft_edged_province_is_painted() {
         let mut rest = made[path].iter();
         assert!(old.iter().all(|byte| rest.any(|other| other == byte)), "{path} lost something");
     }
+    project
+        .write("own/map/definition.csv", project.read("own/map/definition.csv").replace(';', ","));
+    project.run(&["build.lua", "--out", "mod"]).finding("MAP_DEFINITION_ROW_MALFORMED");
     assert!(made["map/area.txt"].windows(2).all(|pair| pair[1] != b'\n' || pair[0] == b'\r'));
 }
 

@@ -76,6 +76,12 @@ fn settings(checker: &mut Checker) {
 
 fn definitions(checker: &mut Checker) {
     let map = checker.map;
+    if map.has(Part::Definitions) && map.provinces.is_empty() {
+        checker.in_file(
+            &map.path(Part::Definitions),
+            codes::DEFINITIONS_EMPTY.say("no row defines a province"),
+        );
+    }
     if let Some(first) = map.provinces.iter().find(|row| row.place.line == 1) {
         checker
             .at(first.place, codes::DEFINITION_HEADER_MISSING.say("the first line is a province"));

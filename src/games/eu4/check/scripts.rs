@@ -28,7 +28,9 @@ fn script(map: &Map, names: &Names, file: &Document) -> (Vec<Diagnostic>, Refere
     let severity =
         if LOADED_WITH_MAP.contains(&folder) { Severity::Error } else { Severity::Warning };
     let script = file.script(&mut Vec::new());
-    let own = read::province_of_file(&folded).filter(|_| folder == stock::HISTORY_FOLDER);
+    // A blank file only hides one of a base.
+    let is_history = folder == stock::HISTORY_FOLDER && script.root().items().next().is_some();
+    let own = read::province_of_file(&folded).filter(|_| is_history);
     let found = references::find(&script, &folded).map(|found| (found.named, Some(found.item)));
     for (named, item) in own.map(|id| (Named::Province(id), None)).into_iter().chain(found) {
         let lacking = |what: String| {

@@ -169,7 +169,7 @@ fn owners<'a>(
 /// An uncompressed TGA file of three bands.
 fn flag(color: [u8; 3]) -> Vec<u8> {
     let mut file = vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, FLAG_SIDE, 0, FLAG_SIDE, 0, 24, 0];
-    let is_upright = color[0] % 2 == 0;
+    let is_upright = color[0].is_multiple_of(2);
     for (x, y) in (0..FLAG_SIDE).flat_map(|y| (0..FLAG_SIDE).map(move |x| (x, y))) {
         let is_middle = (if is_upright { x } else { y }) / FLAG_SIDE.div_ceil(3) == 1;
         file.extend(if is_middle { [230; 3] } else { [color[2], color[1], color[0]] });

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::eu4::data::{Climate, Definition, Ids, Settings, Spot};
+use crate::games::eu4::data::{Climate, Definition, Ids, Records, Settings, Spot};
 use crate::games::eu4::read::{Reader, tables};
 use crate::games::eu4::{Kind, Map, Part, codes, stock, write};
 use crate::games::paradox::Written;
@@ -50,12 +50,18 @@ pub(crate) struct Kinds<'a> {
     pub wasteland_level: Option<f32>,
 }
 
+/// The rows that the mod has. One that is malformed is an error, since its province would get another ID.
+fn defined(draft: &Draft) -> Result<Records<Definition>> {
+    let mut findings = Vec::new();
+    let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut findings);
+    findings.into_iter().find(Diagnostic::is_error).map_or(Ok(rows), Err)
+}
+
 impl Provinces {
     /// The provinces of a painted picture, and how many pixels were cleaned. A colour that the mod
     /// defines keeps its ID; new ones take the next, in reading order.
     pub fn painted(draft: &Draft, picture: &Image, kinds: &Kinds) -> Result<(Self, usize)> {
-        let mut rows =
-            tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
+        let mut rows = defined(draft)?;
         let reserved: HashSet<_> =
             draft.settings.only_used_for_random.iter().map(|id| id.value).collect();
         rows.sort_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
@@ -78,8 +84,7 @@ impl Provinces {
 
     /// The provinces of a map whose labels are their IDs. A defined ID keeps its colour.
     pub fn labelled(draft: &Draft, labels: &Labels, kinds: &Kinds) -> Result<Self> {
-        let rows =
-            tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
+        let rows = defined(draft)?;
         let mut colors: BTreeMap<_, _> = rows.iter().rev().map(|row| (row.id, row.color)).collect();
         let mut used: HashSet<_> = colors.values().copied().collect();
         for id in labels.areas(Surface::Flat).into_keys().take(MOST_PROVINCES + 1) {
@@ -281,14 +286,14 @@ pub(crate) fn bitmap(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
 /// World, unless some are already.
 pub(crate) fn definitions(draft: &mut Draft, provinces: &Provinces, reserve: u32) -> Result<()> {
     let (path, old) = (draft.path(Part::Definitions), draft.settings.clone());
-    let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
-    let defined: HashSet<_> = rows.iter().map(|row| row.id).collect();
-    let new = provinces.list.iter().filter(|province| !defined.contains(&province.id));
+    let rows = defined(draft)?;
+    let ids: HashSet<_> = rows.iter().map(|row| row.id).collect();
+    let new = provinces.list.iter().filter(|province| !ids.contains(&province.id));
     let mut new: Vec<_> = new
         .map(|province| Definition { id: province.id, color: province.color, name: "x".into() })
         .collect();
     let painted = provinces.list.last().map_or(0, |province| province.id);
-    let highest = defined.into_iter().fold(painted, u32::max);
+    let highest = ids.into_iter().fold(painted, u32::max);
     let count = if old.only_used_for_random.is_empty() { reserve } else { 0 };
     let reserved: Vec<_> = (1..=count).filter_map(|step| highest.checked_add(step)).collect();
     let mut used: HashSet<_> =

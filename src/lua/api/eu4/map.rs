@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::super::paradox::{policy, with_layers};
+use super::super::paradox::{policy, with_layers, write_files};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Edits, Source, Subfolder, path};
+use crate::files::{Edits, Source, Subfolder};
 use crate::games::eu4::generate::Provinces;
 use crate::games::eu4::inspect::{self, Request};
 use crate::games::eu4::{Map, check, codes, edit, write};
@@ -124,9 +124,7 @@ fn inspect_map(
         let policy = policy(layers, codes::RULES, &[])?;
         inspect::inspect(&this.map, layers, &request.0, |findings| _ = policy.apply(findings))
     })?;
-    for (folder, (name, bytes)) in folder.iter().cycle().zip(&inspection.files) {
-        job.write(&path::join(folder, name), bytes)?;
-    }
+    write_files(job, folder, &inspection.files)?;
     Ok((Data(inspection.answer.into()), inspection.findings))
 }
 
