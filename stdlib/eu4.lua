@@ -41,7 +41,7 @@ local eu4 = { load = core.load, text = core.text, rewrite = core.rewrite }
 ---@field wasteland_level? number Land mostly at or above this grey is wasteland.
 ---@field kinds? table<integer, "land"|"wasteland"|"sea"|"lake">|Step
 ---@field random_new_world? boolean Set 1000 IDs aside for it.
----@field climate? eu4.WeatherOptions|table|Step
+---@field climate? table The fields of `eu4.WeatherOptions`, or a step that gives them.
 ---@field rivers? string|Step Lines in an SVG, GeoJSON or shapefile, or Shapes.
 ---@field river_catchment? integer How many pixels of land feed the least river.
 ---@field terrain? string|Step A picture in `terrain_colors`; or Labels for `terrain_names`.
@@ -49,7 +49,7 @@ local eu4 = { load = core.load, text = core.text, rewrite = core.rewrite }
 ---@field terrain_names? string[]|Step The category of each label.
 ---@field textures? boolean|table Make the atlases and the reflection: `{ tiles, texels, pictures = { [index] = path }, sky = path }`.
 ---@field longest_strait? integer In pixels.
----@field groups? eu4.GroupOptions|table|Step
+---@field groups? table The fields of `eu4.GroupOptions`, or a step that gives them.
 ---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
 ---@field development? table<integer, integer>|Step By ID.

@@ -16,7 +16,7 @@ pub(crate) type Pixel = (u32, u32);
 
 /// The four pixels that share an edge with one. Past the top or the left they are far off the map.
 pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
-    [(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
+    [(x.wrapping_add(1), y), (x, y.wrapping_add(1)), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
 }
 
 /// What the bitmap says of one colour.
