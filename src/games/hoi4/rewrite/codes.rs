@@ -38,10 +38,12 @@ crate::diagnostic::rules! { "MAP_":
     STATE_VICTORY_POINT_INVALID Error "Victory points are given once for a province of the state." "correct the list";
     STATE_BUILDING_PROVINCE_INVALID Error "Province buildings stand in a province of the state." "correct the province";
     STATE_MANPOWER_INVALID Error "The game holds manpower up to 2,147,483,647." "give less";
-    STATE_HISTORY_REVIEW Info "An effect in a state's history was copied, carried over or left as it was, though the state now has other land."
+    STATE_HISTORY_REVIEW Info "An effect in a state's history was copied, carried over, dropped or left as it was, though the state now has other land."
         "check that it still does what you want";
     STATE_ID_GAP_LEFT Warning "The game stops loading when state IDs have a gap, and this one could not be closed safely."
-        "point the scripts at other states with remap_map_references, then run `icbm-run fix`";
+        "give new states the lowest free IDs, and merges `remapReferences`; a gap that is there closes with remap_map_references and `icbm-run fix`";
+    STATE_BUILDING_INLAND Warning "Dockyards are divided by land like other factories, but they need a coast."
+        "give them to a state on the coast with update_state";
     PROVINCE_NOT_FOUND Error "The operation names a province that the map does not define." "correct the ID";
     PROVINCE_SOURCE_INVALID Error "The source province must be defined by a sound row." "correct the ID, or the row";
     PROVINCE_SELECTION_INVALID Error "A province cannot be merged into itself." "leave the target out of the sources";

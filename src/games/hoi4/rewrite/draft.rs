@@ -37,6 +37,8 @@ pub(crate) struct Log {
     pub(super) touched: BTreeSet<u32>,
     /// The IDs of merged states, and how the last states may be moved into them, if at all.
     pub(super) vacated: BTreeMap<u32, Option<ReadOnly>>,
+    /// Whether a new gap in the state IDs is only warned of, as the format of requests demands.
+    pub(super) tolerates_gap: bool,
 }
 
 impl Log {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::json;
 
-use super::draft::{Log, list};
+use super::draft::Log;
 use super::policies::ReadOnly;
 use super::renumber::ids_of;
 use super::{Draft, codes, picture};
@@ -154,6 +154,20 @@ impl Comparison<'_> {
     }
 }
 
+/// A gap in the state IDs that the rewrite would add. `cause` is why it could not be closed.
+fn new_gap(finding: Diagnostic, cause: Option<&str>, log: &Log) -> Diagnostic {
+    let message = match cause {
+        Some(cause) => format!("{}: {cause}", finding.message),
+        None => finding.message.clone(),
+    };
+    let left = codes::STATE_ID_GAP_LEFT.say(message);
+    if log.tolerates_gap {
+        Diagnostic { file: finding.file, line: finding.line, ..left }
+    } else {
+        Diagnostic { message: left.message, remedy: left.remedy, ..finding }
+    }
+}
+
 impl Draft<'_> {
     /// Moves the last states into the IDs that merges freed, where that is safe. Gives why not.
     fn close_vacated(&mut self) -> Result<Option<String>> {
@@ -211,21 +225,17 @@ impl Draft<'_> {
             && old.iter().any(|finding| unreadable.contains(&&*finding.code));
         let is_revealed =
             |finding: &Diagnostic| was_hidden && after.geometry.is_some() && finding.is_error();
-        plan.findings.extend(regressions(&old, &new, is_renumbered).into_iter().map(|finding| {
-            match &gap_cause {
-                // The specification lets a request leave a gap, to be closed by a later one.
-                cause if finding.code == STATE_ID_GAP.code => {
-                    let left = codes::STATE_ID_GAP_LEFT.say(
-                        list([&finding.message].into_iter().chain(cause)).replacen(", ", ": ", 1),
-                    );
-                    Diagnostic { file: finding.file, line: finding.line, ..left }
+        plan.findings.extend(regressions(&old, &new, is_renumbered).into_iter().map(
+            |finding| match () {
+                _ if finding.code == STATE_ID_GAP.code => {
+                    new_gap(finding, gap_cause.as_deref(), log)
                 }
                 _ if is_revealed(&finding) => {
                     Diagnostic { severity: crate::diagnostic::Severity::Warning, ..finding }
                 }
                 _ => finding,
-            }
-        }));
+            },
+        ));
         let errors =
             |findings: &[Diagnostic]| findings.iter().filter(|finding| finding.is_error()).count();
         if let added @ 1.. = errors(&plan.findings) {

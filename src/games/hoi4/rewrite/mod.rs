@@ -151,6 +151,7 @@ pub(crate) fn plan(files: Workspace, request: &Request) -> Result<Plan> {
         steps.push((subject, head.summary, step));
     }
     run(files, request.diff_scale.unwrap_or(1), |draft| {
+        draft.log.tolerates_gap = true;
         steps.into_iter().try_for_each(|(subject, summary, step)| {
             draft.log.meaning.extend(summary);
             step(draft).map_err(|error| concerning(&subject, error))

@@ -380,6 +380,10 @@ impl Draft<'_> {
             .zip(gaps.iter().copied())
             .filter(|(last, gap)| gap < last)
             .collect();
+        if let Some(id) = ids.keys().find(|&&id| self.log.created.contains(&(entity, id, true))) {
+            return Err(codes::REPAIR_SKIPPED
+                .say(format!("the last {} keeps the ID {id} that was asked for", entity.name())));
+        }
         for &gap in ids.values() {
             if let Some(place) = self.first_mention(entity, gap)? {
                 return Err(codes::REPAIR_SKIPPED

@@ -308,7 +308,7 @@ impl Draft<'_> {
     ) -> Result<()> {
         let files = self.editable(entity, successors, read_only, prefixes)?;
         self.tell(format!(
-            "Scripts that name {} {}: {} remapped.",
+            "Scripts that name {} {}: {} found.",
             entity.name(),
             list(successors.keys()),
             files.len()

@@ -394,3 +394,18 @@ fn positions_and_supply_are_made_from_nothing_and_only_once() {
         assert_eq!(rewrite(&project, all(mode), &[]).ok().json["outcome"], "unchanged");
     }
 }
+
+#[test]
+fn dockyards_follow_the_land_and_what_is_stranded_or_dropped_is_listed() {
+    let mut world = World::new();
+    world.edit(&state(2), "infrastructure = 2", "dockyard = 8");
+    world.edit(&state(3), "\thistory", "\tlocal_supplies = 2.5\n\thistory");
+    let project = world.project();
+    let operations = json!([{ "kind": "create_state", "provinceIds": [89, 90], "displayName": "A" },
+        { "kind": "merge_states", "targetStateId": 2, "sourceStateIds": [3], "closeGap": false }]);
+    let run = rewrite(&project, operations, &[]).ok();
+    assert_has(&project, &state(2), &["dockyard = 6"]);
+    let message = |code| run.finding(code)["message"].as_str().unwrap().to_owned();
+    assert_eq!(message("MAP_STATE_BUILDING_INLAND"), "state 9 has `dockyard = 2` and no coast");
+    assert!(message("MAP_STATE_HISTORY_REVIEW").contains("`local_supplies = 2.5` of state 3"));
+}

@@ -176,6 +176,7 @@ impl Operation for RepaintStates {
                         MovedRegion::MoveToTargetRegion,
                         self.remap_references.or(Some(ReadOnly::Refuse)),
                     )?;
+                    draft.log.tolerates_gap = false;
                     successors.insert(*source, vec![*target]);
                 }
             }

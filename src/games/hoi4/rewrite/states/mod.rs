@@ -116,13 +116,33 @@ impl Operation for Update {
     }
 }
 
+impl Draft<'_> {
+    /// Warns where a division of land has left a state with dockyards and no coast.
+    fn review_coasts(&mut self, ids: [u32; 2]) -> Result<()> {
+        let (buildings, map) = (self.buildings()?, self.map()?);
+        for own in ids.into_iter().filter_map(|id| map.states.find(id)) {
+            let mut provinces = own.group.members().filter_map(|id| map.province(id));
+            if provinces.any(|at| at.kind == Kind::Land && map.is_coastal(at)) {
+                continue;
+            }
+            for (name, level) in Values::of(own).buildings {
+                if level > 0.0 && buildings.needs_coast(&name) {
+                    let message =
+                        format!("state {} has `{name} = {level}` and no coast", own.group.id);
+                    let finding = codes::STATE_BUILDING_INLAND.say(message);
+                    self.note(map.documents.at(own.group.place, finding));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Some provinces of a state, as they are about to leave it.
 struct Part {
     provinces: BTreeSet<u32>,
     /// Of the state's land pixels; unknown without them.
     share: Option<f64>,
-    /// The share of what needs a coast, where only one side has one.
-    coastal_share: Option<f64>,
 }
 
 impl Part {
@@ -137,32 +157,22 @@ impl Part {
             return Err(codes::STATE_WOULD_BE_EMPTY
                 .say(format!("these are all the provinces of state {id}")));
         }
-        let [(taken, has_coast), (kept, keeps_coast)] =
-            [&provinces, &(&members - &provinces)].map(|side| {
-                let land = side
-                    .iter()
-                    .filter_map(|&id| map.province(id))
-                    .filter(|at| at.kind == Kind::Land);
-                let pixels: u64 =
-                    land.clone().filter_map(|at| Some(map.shape(at.id)?.pixels)).sum();
-                (pixels as f64, land.clone().any(|at| map.is_coastal(at)))
-            });
+        let [taken, kept] = [&provinces, &(&members - &provinces)].map(|side| {
+            let land =
+                side.iter().filter_map(|&id| map.province(id)).filter(|at| at.kind == Kind::Land);
+            land.filter_map(|at| Some(map.shape(at.id)?.pixels)).sum::<u64>() as f64
+        });
         let share = (taken + kept > 0.0).then(|| taken / (taken + kept));
-        Ok(Self {
-            provinces,
-            share,
-            coastal_share: (has_coast != keeps_coast).then(|| u8::from(has_coast).into()),
-        })
+        Ok(Self { provinces, share })
     }
 
     /// The whole units of a value that go with the land.
-    fn of(&self, value: f64, needs_coast: bool) -> Result<f64> {
+    fn of(&self, value: f64) -> Result<f64> {
         let missing = || {
             codes::STATE_DISTRIBUTION_GEOMETRY_MISSING
                 .say("the state has no land pixels to divide its values by")
         };
-        let share =
-            self.coastal_share.filter(|_| needs_coast).or(self.share).ok_or_else(missing)?;
+        let share = self.share.ok_or_else(missing)?;
         Ok((value * share).round().min(value.floor()))
     }
 }

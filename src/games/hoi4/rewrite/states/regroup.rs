@@ -61,6 +61,7 @@ impl Operation for Merge {
             .close_gap
             .unwrap_or(true)
             .then(|| self.remap_references.unwrap_or(ReadOnly::Refuse));
+        draft.log.tolerates_gap |= closing.is_none();
         for &source in &sources {
             draft.merge_state(source, target, MovedRegion::RequireSame, closing)?;
         }
@@ -87,9 +88,9 @@ fn transfer(
     from: &mut Values,
     to: &mut Values,
     buildings: &Buildings,
-    portion: impl Fn(f64, bool) -> Result<f64>,
+    portion: impl Fn(f64) -> Result<f64>,
 ) -> Result<()> {
-    let people = (portion(from.manpower as f64, false)? as u64).min(from.manpower);
+    let people = (portion(from.manpower as f64)? as u64).min(from.manpower);
     (from.manpower, to.manpower) = (from.manpower - people, to.manpower.saturating_add(people));
     for (giver, taker, is_building) in [
         (&mut from.resources, &mut to.resources, false),
@@ -100,7 +101,7 @@ fn transfer(
             if is_building && !buildings.shares_slots(name) {
                 *other = other.max(*value);
             } else {
-                let moved = portion(*value, buildings.needs_coast(name))?;
+                let moved = portion(*value)?;
                 (*value, *other) = (*value - moved, *other + moved);
             }
         }
@@ -223,6 +224,27 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Lists the settings of a merged state that the target does not take over.
+    fn review_dropped(&mut self, source: &Block, target: &Block) -> Result<()> {
+        let notes = self.edit(source, |own, _| {
+            let supplies = own.all("local_supplies").filter(|item| item.number() > Some(0.0));
+            let closed = own.all("impassable").filter(|item| item.text() == Some("yes"));
+            let note = |item: Item| {
+                let message = format!(
+                    "`{} = {}` of state {} is dropped; state {} keeps its own",
+                    item.key(),
+                    item.text().unwrap_or_default(),
+                    source.id,
+                    target.id
+                );
+                codes::STATE_HISTORY_REVIEW.say(message).in_file(&target.path)
+            };
+            Ok(supplies.chain(closed).map(note).collect::<Vec<_>>())
+        })?;
+        self.log.notes.extend(notes);
+        Ok(())
+    }
+
     pub(in super::super) fn move_provinces(
         &mut self,
         source: u32,
@@ -245,13 +267,12 @@ impl Draft<'_> {
         ));
         if values == MovedValues::ProportionalByLandPixels {
             let (mut from, mut to) = (self.values(source)?, self.values(target)?);
-            transfer(&mut from, &mut to, &buildings, |value, needs_coast| {
-                part.of(value, needs_coast)
-            })?;
+            transfer(&mut from, &mut to, &buildings, |value| part.of(value))?;
             self.set_values(source, from)?;
             self.set_values(target, to)?;
             blocks.iter().try_for_each(|block| self.review_levels(block))?;
         }
+        self.review_coasts([source, target])?;
         self.complete_states(&[source, target])
     }
 
@@ -288,12 +309,13 @@ impl Draft<'_> {
             );
             self.note(codes::STATE_HISTORY_REVIEW.say(message).in_file(&new.path));
         }
+        self.review_dropped(old, new)?;
         self.join_region(&map, &provinces, taker, region)?;
         self.hand_over(&map, pair, &provinces)?;
         drop(map);
         self.tell(format!("State {source} is merged into state {target}."));
         let mut to = self.values(target)?;
-        transfer(&mut from, &mut to, &buildings, |value, _| Ok(value))?;
+        transfer(&mut from, &mut to, &buildings, Ok)?;
         to.cores.extend(from.cores);
         to.claims.extend(from.claims);
         self.set_values(target, to)?;

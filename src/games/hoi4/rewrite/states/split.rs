@@ -20,7 +20,7 @@ use crate::games::hoi4::rewrite::policies::{
 use crate::games::hoi4::rewrite::positions::Buildings;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::Item;
-use crate::games::paradox::edit::{Splices, amount, require_word};
+use crate::games::paradox::edit::{Splices, amount, names, require_word};
 
 /// How far the exact parts of a value may miss it.
 const TOLERANCE: f64 = 1e-6;
@@ -118,7 +118,8 @@ impl Create {
         state(map, self.source_state_id.map_or_else(inferred, Ok)?, codes::STATE_NOT_FOUND)
     }
 
-    fn id(&self, map: &Map, vacated: &BTreeMap<u32, Option<ReadOnly>>) -> Result<u32> {
+    fn id(&self, map: &Map, draft: &Draft) -> Result<u32> {
+        let vacated = &draft.log.vacated;
         match (self.state_id, self.state_id.and_then(|id| map.states.find(id))) {
             (Some(0), _) => Err(STATE_ID_INVALID.say("state IDs start at 1")),
             (Some(id), Some(State { group, .. })) => {
@@ -142,10 +143,17 @@ impl Create {
                     map.states.last().map(|last| last.group.id).max(vacated.keys().last().copied());
                 Ok(highest.unwrap_or(0).saturating_add(1))
             }
-            // Scripts may still name a state that was just merged away.
-            (None, _) => Ok((1..)
-                .find(|id| map.states.find(*id).is_none() && !vacated.contains_key(id))
-                .unwrap_or_default()),
+            (None, _) => {
+                let mut id = 1;
+                // Scripts may still name a state that was just merged away.
+                while map.states.find(id).is_some()
+                    || vacated.contains_key(&id)
+                        && draft.first_mention(Entity::State, id)?.is_some()
+                {
+                    id += 1;
+                }
+                Ok(id)
+            }
         }
     }
 
@@ -202,7 +210,7 @@ impl Operation for Create {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
         let source = self.source(&map)?;
         let (from, part) = (source.group.id, Part::new(&map, source, &self.province_ids)?);
-        let id = self.id(&map, &draft.log.vacated)?;
+        let id = self.id(&map, draft)?;
         let policy = self.distribution.take().and_then(Short::whole);
         let (key, text) = self.key(&map, id)?;
         let path = self.path(draft, id, text.unwrap_or(&key))?;
@@ -232,10 +240,18 @@ impl Operation for Create {
         draft.files.save(&file.path, &kept.finish())?;
         draft.files.save(&path, &Text { bom: false, ..copy.finish() })?;
         draft.created(Entity::State, id, self.state_id.is_some());
-        draft.log.vacated.remove(&id);
+        // What a merged state was called, in any language, is not this one's name.
+        let is_stale = draft.log.vacated.remove(&id).is_some()
+            && text.is_some()
+            && self.localisation.is_none()
+            && key == format!("STATE_{id}")
+            && map.names.all(&key).iter().all(|phrase| map.documents[phrase.place.file].layer == 0);
         draft.hand_over_positions(&map, from, id, &part.provinces)?;
         drop(map);
 
+        if is_stale {
+            names::renumber(&mut draft.files, &["STATE_"], &BTreeMap::from([(id, None)]))?;
+        }
         match &self.localisation {
             Some(localisation) => draft.name(&key, localisation)?,
             None => draft.name_simply(&key, text)?,
@@ -250,6 +266,7 @@ impl Operation for Create {
         let [kept, taken] = [draft.values(from)?.manpower, draft.values(id)?.manpower];
         draft.tell(format!("State {from} keeps a manpower of {kept}, and state {id} has {taken}."));
         review(draft, &path, from)?;
+        draft.review_coasts([from, id])?;
         draft.complete_states(&[from, id])?;
         let successors = BTreeMap::from([(from, vec![from, id])]);
         draft.remap_supply_areas(&successors)?;
@@ -288,8 +305,7 @@ fn divide(
         if !follows_land && !item.is("manpower") {
             copy.remove(item.span());
         } else if !is_building || buildings.shares_slots(item.key()) {
-            let taken =
-                if follows_land { part.of(value, buildings.needs_coast(item.key()))? } else { 0.0 };
+            let taken = if follows_land { part.of(value)? } else { 0.0 };
             for (splices, share) in [(&mut *kept, value - taken), (&mut *copy, taken)] {
                 if share != value {
                     splices.set(written, amount(share));
