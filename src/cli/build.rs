@@ -228,7 +228,7 @@ fn summary(report: &Report, arguments: &Arguments) -> String {
             }
         );
     } else if report.steps.is_empty() {
-        return "The recipe declares no step.\nNext: add one, as in `step(\"hello\", function() out.write(\"hello.txt\", \"Hello\") end)`.".into();
+        return "The recipe declares no step.\nNext: end a map's settings with `map:publish()`, or add a step, as in `step(\"hello\", function() out.write(\"hello.txt\", \"Hello\") end)`.".into();
     }
     let mut text = match steps(Status::Built) {
         0 => format!(

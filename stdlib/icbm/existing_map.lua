@@ -4,6 +4,7 @@ local core = require "icbm.core"
 local handover = require "icbm.handover"
 local settings = require "settings"
 local sources = require "icbm.sources"
+local stock = require "icbm.stock"
 local water = require "icbm.water"
 
 local check, read_output = Build.check, Build.read_output
@@ -152,14 +153,39 @@ local function write_inputs(map, given)
   handover.write_inputs(settings.merge(own, { products = made }))
 end
 
+---Moves region files that replace the stock Earth's into the map's own folder. The stock regions have to
+---load whole while the game makes the new ones, and would not with our list among them.
+---@param map icbm.Map
+---@param folder string
+---@return table<string, string> moved The new paths, by the old ones in lower case.
+local function step_aside(map, folder)
+  local block, moved = map:settings().OwnershipMap, {}
+  for part, stock_path in pairs(stock.keywords.OwnershipMap) do
+    local old = block[part] and block[part]:gsub("\\", "/"):lower()
+    if old == stock_path:lower() then
+      moved[old] = ("%s/SRC/%s"):format(folder, block[part]:match "[^/\\]*$")
+      moved[old .. ".cmap"] = moved[old] .. ".cmap"
+      map:set { OwnershipMap = { [part] = moved[old] } }
+    end
+  end
+  return moved
+end
+
 ---@param map icbm.Map
 ---@param given icbm.Copy
 ---@param geography icbm.Checking
 ---@return icbm.Status
 local function hand_over(map, given, geography)
   local own, files = survey(map, given)
-  local pending, finished = handover.paths(own), {}
+  local pending, finished, moved = handover.paths(own), {}, {}
+  if handover.is_due(own, "regions") then
+    moved = step_aside(map, given.folder)
+    own = survey(map, given)
+  end
   local status, taken = handover.prepare(own)
+  for old in pairs(moved) do
+    taken[old] = not old:find "%.txt$"
+  end
   for key, file in pairs(files) do
     finished[file.path] = not taken[key] and file.bytes or nil
   end
@@ -171,7 +197,7 @@ local function hand_over(map, given, geography)
 
   for path, bytes in pairs(settings.merge(finished, map:files())) do
     if not fs.exists("@out/" .. path) then
-      out.write(own.spell(path), bytes)
+      out.write(own.spell(moved[path:lower()] or path), bytes)
     end
   end
   handover.advise(status, given.path)

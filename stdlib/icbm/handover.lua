@@ -151,6 +151,19 @@ function handover.write_inputs(given)
   write_list(given, "inputs.json", handover.products(given))
 end
 
+---Whether the named product is still to be made.
+---@param given icbm.Handover
+---@param name string
+---@return boolean
+function handover.is_due(given, name)
+  for _, product in ipairs(handover.products(given)) do
+    if product.name == name then
+      return not take_files(product, "adopted/" .. given.id, {})
+    end
+  end
+  return false
+end
+
 ---The paths of all that the game makes for a map.
 ---@param given icbm.Handover
 ---@return string[]

@@ -368,11 +368,14 @@ fn a_real_map_is_taken_as_it_is_and_the_examples_change_it() {
     project.write("build.lua", include_str!("../../recipes/examples/icbm-cities.lua"));
     assert_eq!(session.finish(), AFTER_A_CITY_MOVES);
     project.write("build.lua", include_str!("../../recipes/examples/icbm-regions.lua"));
+    let names = "Maps/EarthRRUltraV3.virtual/V7_segment_names.txt";
+    session.run(&[]).ok();
+    assert!(!project.tree("out").contains_key(names), "the stock regions must load whole");
     assert_eq!(session.finish().join(" "), AFTER_THE_MASKS.join(" ").replace(" modelspath", ""));
+    assert!(project.read(&format!("out/{names}")).contains("North Madagascar"));
 
     project.write("build.lua", include_str!("../../recipes/examples/icbm-inkscape.lua"));
     session.run(&[]).ok();
-    let names = "Maps/EarthRRUltraV3.virtual/V7_segment_names.txt";
     project.write("borders.svg", project.read("out/borders.svg"));
     session.run(&[]).ok();
     assert_eq!(project.read(&format!("out/{names}")), project.read(&format!("source/{names}")));

@@ -56,6 +56,8 @@ crate::diagnostic::rules! { "ICBM_":
         "make them differ";
     UNKNOWN_FACTION Error "A faction's name or slot matches no `Player`. Names must match exactly."
         "use a name from a `Player` line";
+    EVENT_NAME Warning "An event script has a string that is nearly, but not exactly, a faction's name."
+        "spell it as the `Player` line does";
     UNKNOWN_REGION Error "A name matches nothing in the region list." "use a name from the region list";
     UNKNOWN_CITY Warning "A `rename` or `reloc` matches no city, so it does nothing. Names must match exactly."
         "use the name as the city list spells it";

@@ -1,5 +1,6 @@
 //! Every check of a map and of the mod round it. One run reports every fault.
 
+mod events;
 mod files;
 mod geography;
 mod names;
@@ -215,7 +216,7 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         };
         checker.structure();
         checker.names();
-        let failures = [checker.files(), checker.geography()];
+        let failures = [checker.files(), checker.events(), checker.geography()];
         findings.extend(failures.into_iter().filter_map(Result::err));
         report.drawing.get_or_insert(drawing);
     }

@@ -201,6 +201,7 @@ fn cases() -> Vec<(Rule, String, World)> {
         (REPEATED, OWNERS, 2, "\"dale\"", "\"HILL\" 0 \"dale\""),
         (NO_EFFECT, MAP, 21, "DefaultEnemy", "DefaultAlly"),
         (LOCALE, MAP, 3, "ENG", "DEU"),
+        (EVENT_NAME, MAP, 16, "Color \"0000FF\"", "Color \"0000FF\" Events ON Attacked \"west\""),
         (ENCODING, CITIES, 1, "Absolute", "\u{FEFF}Absolute"),
         (NOT_LISTED, MAP, 1, "MAP\n", "Time 5\nMAP\n"),
         (NOT_LISTED, MAP, 2, "Name idx", "AIDisabled Name idx"),

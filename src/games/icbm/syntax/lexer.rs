@@ -71,6 +71,13 @@ pub(crate) fn number(word: &str) -> Option<f64> {
     word.parse().ok().filter(|value: &f64| starts_well && value.is_finite())
 }
 
+/// Each string within a span, with its offset. Comments are passed over.
+pub(crate) fn strings(text: &str, span: Span) -> impl Iterator<Item = (usize, &str)> {
+    let next = move |at| token(text, at, false).filter(|token| token.span.start < span.end);
+    let tokens = std::iter::successors(next(span.start), move |last| next(last.span.end));
+    tokens.filter(Token::is_string).map(|token| (token.span.start, token.text))
+}
+
 /// The next token from `at` on. Only `prose` lets a string run over several lines.
 pub(super) fn token(text: &str, at: usize, prose: bool) -> Option<Token<'_>> {
     let start = skip_blank(text, at);
