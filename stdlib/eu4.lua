@@ -28,7 +28,7 @@ local eu4 = { load = core.load, text = core.text, rewrite = core.rewrite }
 ---@field supported_version? string
 ---@field keep? string A folder laid out as a mod. Its files are kept, and only what it lacks is made.
 ---@field remake? string[] Files or patterns in that folder to make anew.
----@field base? string[] The layers that the mod builds on, such as `{ "@game" }`. What they have is not made.
+---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`. What they have is not made, except in a total conversion with `provinces`.
 ---@field folder? string The mod's folder under `--out`.
 ---@field prefix? string What the names of the steps begin with.
 ---@field seed? integer
@@ -102,7 +102,10 @@ local function site_of(given)
     end
     table.move(paths, 1, #paths, #remake + 1, remake)
   end
-  return { keep = given.keep, remake = remake, base = given.base, folder = given.folder, seed = given.seed }
+  -- A new world shares no map file with its base, which only the check and the preview then read.
+  local is_new_world = given.provinces and given.total_conversion ~= false
+  local base = not is_new_world and given.base or nil
+  return { keep = given.keep, remake = remake, base = base, folder = given.folder, seed = given.seed }
 end
 
 ---A file of the mod or of its bases, if one has it.
@@ -142,7 +145,15 @@ local function pictures(steps, add, given, site)
   local relief = own_heights or given.heights
   if relief then
     local sea_level = type(relief) == "string" and (not own_heights and given.sea_level or SEA_LEVEL) or nil
-    add("levels", { { source = relief, sea_level = sea_level } }, function(_, own)
+    local is_overridden = own_heights ~= nil and given.heights ~= nil
+    add("levels", { { source = relief, sea_level = sea_level, is_overridden = is_overridden } }, function(_, own)
+      if own.is_overridden then
+        log.warning {
+          code = "RECIPE_SETTING",
+          message = ("`heights` is not used, since there is `%s`"):format(own.source),
+          remedy = 'for a kept file, add remake = { "map/heightmap.bmp" }; or leave `heights` out',
+        }
+      end
       return core.levels(type(own.source) == "string" and heights.load(own.source, {}) or own.source, own.sea_level)
     end)
   end
@@ -231,8 +242,8 @@ local function copy_kept(site)
   end
 end
 
-local function load_made(site)
-  return core.load(site.folder and "@out/" .. site.folder or "@out", { base = site.base })
+local function load_made(site, base)
+  return core.load(site.folder and "@out/" .. site.folder or "@out", { base = base })
 end
 
 ---Declares the steps of a mod, and returns them by their short names. `files` needs all that write the mod.
@@ -257,12 +268,12 @@ function eu4.mod(given)
   add("files", { settings.merge(steps, { levels = false }) }, copy_kept)
   if given.check ~= false then
     local options = { references = given.total_conversion ~= false, ignore = given.ignore }
-    add("check", { options, steps.files }, function(at, own)
-      log.report(load_made(at):check(own))
+    add("check", { options, given.base or {}, steps.files }, function(at, own, base)
+      log.report(load_made(at, base):check(own))
     end)
   end
-  add("preview", { steps.files, manual = true }, function(at)
-    load_made(at):inspect({}, at.folder and at.folder .. "/preview" or "preview")
+  add("preview", { given.base or {}, steps.files, manual = true }, function(at, base)
+    load_made(at, base):inspect({}, at.folder and at.folder .. "/preview" or "preview")
   end)
   return steps
 end

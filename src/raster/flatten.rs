@@ -6,6 +6,8 @@ use super::{Image, Labels, Size};
 
 /// A colour with no solid 3×3 block needs this many pixels to be meant.
 const FEWEST_PIXELS: usize = 4;
+/// A picture with more doubtful colours than this, and than flat ones, was smoothed all over.
+const MOST_PATCHES: usize = 64;
 /// A blend may be this far from an exact mix, in each channel.
 const SLACK: f32 = 3.0;
 
@@ -36,6 +38,7 @@ impl Image {
     ///
     /// A colour stays if it is `known`, fills a 3×3 block, or is a patch unlike any mix of what
     /// surrounds it. Other pixels, and black or transparent ones, take the likest colour beside them.
+    /// In a picture that was smoothed all over, no patch stays.
     pub(crate) fn flat_colors(&self, known: &HashSet<[u8; 3]>) -> (Labels, usize) {
         let size = self.size();
         let label = |x, y| match self.get(x, y).0 {
@@ -71,8 +74,11 @@ impl Image {
                 .collect();
             flat.is_empty() || flat.iter().any(|&a| flat.iter().any(|&b| is_mix(own, a, b)))
         };
+        let is_smoothed =
+            doubtful.len() > MOST_PATCHES.max(is_flat.iter().filter(|&&flat| flat).count());
         doubtful.retain(|&own, at| {
-            own == 0
+            is_smoothed
+                || own == 0
                 || at.len() < FEWEST_PIXELS
                 || at.iter().filter(|&&cell| is_blend(cell, own)).count() * 2 > at.len()
         });

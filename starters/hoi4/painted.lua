@@ -274,12 +274,18 @@ local function write_pictures(path, relief, water)
     edges[nth], indices[nth] = terrain.from - 1, terrain.index
     stops[nth] = { at = math.max(terrain.from, SHORE), color = terrain.color }
   end
+  -- The game reads the indices. The colours are for whoever opens the pictures.
+  local grounds, trees = table.move(greys, 1, #greys, 1, {}), table.move(greys, 1, #greys, 1, {})
+  for _, terrain in ipairs(TERRAINS) do
+    grounds[terrain.index + 1] = terrain.color
+  end
+  grounds[OCEAN_INDEX + 1], trees[TREE_INDEX + 1] = "#081F82", "#4C9C33"
   local width, height = relief.width, relief.height
   local terrain = relief:bands(edges):replace(indices):paint(water, OCEAN_INDEX)
   local woods = terrain:paint(water:grow(6, WRAP), 0):replace({ [TERRAINS[2].index] = TREE_INDEX }, 0)
   out.write("map/heightmap.bmp", paradox.indexed_bmp(labels.load(path), greys))
-  out.write("map/terrain.bmp", paradox.indexed_bmp(terrain, greys))
-  out.write("map/trees.bmp", paradox.indexed_bmp(woods:resize(width * 75 // 256, height * 75 // 256), greys))
+  out.write("map/terrain.bmp", paradox.indexed_bmp(terrain, grounds))
+  out.write("map/trees.bmp", paradox.indexed_bmp(woods:resize(width * 75 // 256, height * 75 // 256), trees))
   out.write("map/cities.bmp", paradox.indexed_bmp(labels.new(width, height), greys))
   out.write("map/rivers.bmp", paradox.river_bmp(relief, water, 1200))
   local half = relief:resize(width // 2, height // 2)

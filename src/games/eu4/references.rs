@@ -18,6 +18,9 @@ const OTHER_FOLDERS: [&str; 3] =
 /// The folder whose files are lists of `ID = "Name"`.
 pub(super) const NAMES_FOLDER: &str = "common/province_names/";
 
+/// The folder in which `start` is a province. Elsewhere it is a year.
+const PROJECTS_FOLDER: &str = "common/great_projects/";
+
 /// Keys whose value, or each value of whose list, is a province when it is a number.
 const PROVINCE_KEYS: &[&str] = &[
     "add_claim",
@@ -26,12 +29,14 @@ const PROVINCE_KEYS: &[&str] = &[
     "add_territorial_core",
     "capital",
     "center",
+    "center_of_religion",
     "controls",
     "discover_province",
     "fixed_capital",
     "goto",
     "has_discovered",
     "historical_start_province",
+    "holy_sites",
     "home_province",
     "is_claim",
     "is_core",
@@ -52,8 +57,8 @@ const PROVINCE_KEYS: &[&str] = &[
     "provinces",
     "remove_claim",
     "remove_core",
+    "remove_territorial_core",
     "set_capital",
-    "start",
     "undiscover_province",
 ];
 
@@ -105,10 +110,11 @@ pub(super) struct Reference<'a> {
 /// Every reference in the script at a folded path, in file order.
 pub(super) fn find<'a>(script: &'a Script, path: &str) -> impl Iterator<Item = Reference<'a>> {
     let has_names = path.starts_with(NAMES_FOLDER);
+    let has_projects = path.starts_with(PROJECTS_FOLDER);
     let is_other = OTHER_FOLDERS.iter().any(|folder| path.starts_with(folder));
     script.root().descendants().take_while(move |_| !is_other).filter_map(move |item| {
         let is_key = item.is_block() || has_names;
-        let named = if is_key { scope(item, has_names) } else { value(item) }?;
+        let named = if is_key { scope(item, has_names) } else { value(item, has_projects) }?;
         Some(Reference { named, item, is_key })
     })
 }
@@ -133,7 +139,15 @@ fn is_name(word: &str) -> bool {
 fn scope(item: Item<'_>, has_names: bool) -> Option<Named<'_>> {
     let (key, parent) = (item.key(), item.parent()?);
     if let Some(id) = number(key) {
-        return (!is_any(parent, NOT_SCOPES)).then_some(Named::Province(id));
+        let is_province = if parent.is("trigger_switch") {
+            let trigger = parent.get("on_trigger")?.text()?;
+            PROVINCE_KEYS.iter().any(|key| key.eq_ignore_ascii_case(trigger))
+        } else if parent.parent().is_none() {
+            has_names
+        } else {
+            !is_any(parent, NOT_SCOPES)
+        };
+        return is_province.then_some(Named::Province(id));
     }
     let (stem, ending) = key.rsplit_once('_')?;
     let level = GROUP_KEYS[..3].iter().find(|known| known.0 == ending)?.1;
@@ -143,12 +157,12 @@ fn scope(item: Item<'_>, has_names: bool) -> Option<Named<'_>> {
     (is_name(key) && !has_names && !is_verb && !is_definition).then_some(Named::Group(level, key))
 }
 
-fn value(item: Item<'_>) -> Option<Named<'_>> {
+fn value(item: Item<'_>, has_projects: bool) -> Option<Named<'_>> {
     let (word, parent) = (item.text()?, item.parent()?);
     let keyed = if item.key().is_empty() { parent } else { item };
-    if let Some(id) = number(word) {
-        return (is_any(keyed, PROVINCE_KEYS) && !parent.key().contains("variable"))
-            .then_some(Named::Province(id));
+    if let Some(id) = number(word.trim_matches(',')) {
+        let is_province = is_any(keyed, PROVINCE_KEYS) || has_projects && keyed.is("start");
+        return (is_province && !parent.key().contains("variable")).then_some(Named::Province(id));
     }
     if item.is("has_terrain") {
         return is_name(word).then_some(Named::Terrain(word));

@@ -91,7 +91,7 @@ fn the_map_nearest_to_the_games_own_has_only_its_known_faults() {
     let Some((top, base)) = folder("ElJudini").zip(folder("xKiwiNova")) else { return };
     let run = Project::new().run(&["check", &top, "--base", &base]).ok();
     let known = [
-        ("MEMBER_DUPLICATE", 3),
+        ("MEMBER_DUPLICATE", 5),
         ("RIVER_JUNCTION", 1),
         ("RIVER_SOURCE", 3),
         ("RIVER_WIDE", 8),

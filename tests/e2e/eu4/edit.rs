@@ -207,3 +207,92 @@ fn fix_repairs_what_needs_no_decision_and_leaves_a_clean_mod_alone() {
     assert_eq!(project.run(&["fix", "mod"]).ok().json["meaning"].as_array().unwrap().len(), 9);
     assert_clean(&project);
 }
+
+#[test]
+fn renumbering_tells_provinces_from_years_and_ranks() {
+    let project = with_mod();
+    // Each `@` is a province.
+    let scripts = [
+        ("common/ages", "a = { start = 20 }"),
+        ("common/great_projects", "a = { start = @ }"),
+        ("common/government_ranks", "20 = { diplomats = 1 }"),
+        ("common/religions", "a = { center_of_religion = @ holy_sites = { @, 21 } }"),
+        (
+            "events",
+            "a = { trigger_switch = { on_trigger = stability 20 = { remove_territorial_core = @ } } }",
+        ),
+        ("decisions", "a = { trigger_switch = { on_trigger = province_id @ = { } } }"),
+    ];
+    for (folder, text) in scripts {
+        project.write(&format!("mod/{folder}/a.txt"), text.replace('@', "20"));
+    }
+    rewrite(&project, json!([{ "kind": "renumber_provinces", "ids": [[20, 900]] }])).ok();
+    for (folder, text) in scripts {
+        assert_eq!(project.read(&format!("mod/{folder}/a.txt")), text.replace('@', "900"));
+    }
+}
+
+#[test]
+fn straits_follow_their_shores_and_their_water_through_splits() {
+    let project = with_mod();
+    let split = |id| json!({ "kind": "split_province", "sourceProvinceId": id });
+    let mut channel = split(89);
+    channel["geometry"] =
+        json!({ "kind": "rectangle", "origin": { "x": 460, "y": 330 }, "width": 30, "height": 20 });
+    rewrite(&project, json!([channel, split(104), split(48), split(111)])).ok();
+    let table = project.read("mod/map/adjacencies.csv");
+    assert!(table.contains("\n145;105;sea;144;469;171;"), "{table}");
+    for row in table.lines().skip(1).take(3) {
+        let row: Vec<_> = row.split(';').collect();
+        for (end, x, y) in [(row[0], row[4], row[5]), (row[1], row[6], row[7])] {
+            assert_eq!(
+                card(&project, "--at", format!("{x},{y}"))["id"].to_string(),
+                end,
+                "{table}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_capital_stays_in_its_country() {
+    let project = with_mod();
+    let sunk = json!({ "kind": "remove_province", "provinceId": 104, "intoProvinceId": 89 });
+    let merged =
+        json!({ "kind": "merge_provinces", "targetProvinceId": 16, "sourceProvinceIds": [70] });
+    rewrite(&project, json!([sunk, merged])).ok();
+    for tag in ["A01", "A02"] {
+        let country = project.read(&format!("mod/history/countries/{tag} - {tag}.txt"));
+        let capital = country.lines().find_map(|line| line.strip_prefix("capital = ")).unwrap();
+        let history = project.read(&format!("mod/history/provinces/{capital} - Province.txt"));
+        assert!(history.contains(&format!("owner = {tag}")), "{tag} in {capital}");
+    }
+    project.write("mod/history/countries/ONE - One.txt", "capital = 21");
+    project.write("mod/history/provinces/21 - Province.txt", "owner = ONE");
+    rewrite(&project, json!([{ "kind": "remove_province", "provinceId": 21 }]))
+        .finding("EU4_EDIT_INVALID");
+}
+
+#[test]
+fn lists_with_commas_are_edited() {
+    let project = with_mod();
+    project.edit("mod/map/area.txt", "16 21 24 27 29 40", "16, 21,24, 27, 29,40");
+    let operations = json!([
+        { "kind": "move_provinces", "provinceIds": [27, 29], "area": "p70_area" },
+        { "kind": "renumber_provinces", "ids": [[24, 900]] },
+        { "kind": "split_province", "sourceProvinceId": 21, "provinceId": 901 },
+    ]);
+    rewrite(&project, operations).ok();
+    assert!(project.read("mod/map/area.txt").contains("\t16, 21,900, 40 901\n"));
+    assert_eq!(card(&project, "--province", 27)["area"], "p70_area");
+}
+
+#[test]
+fn an_adjective_that_was_the_name_is_renamed_too() {
+    let (project, path) = (with_mod(), "mod/localisation/replace/map_names_l_english.yml");
+    project.edit(path, "PROV_ADJ21:0 \"Province 21\"", "PROV_ADJ21:0 \"Own\"");
+    let rename = |id| json!({ "kind": "rename_province", "provinceId": id, "name": "Neu" });
+    rewrite(&project, json!([rename(16), rename(21)])).ok();
+    let names = project.read(path);
+    assert!(names.contains("PROV_ADJ16:0 \"Neu\"") && names.contains("PROV_ADJ21:0 \"Own\""));
+}

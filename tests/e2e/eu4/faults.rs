@@ -26,6 +26,7 @@ fn fill(bitmap: &mut [u8], index: u8) {
 const FAULTS: &[(&str, &str, Plant)] = &[
     ("FILE_MISSING", "map/default.map", Swap("\"rivers.bmp\"", "\"streams.bmp\"")),
     ("VALUE_INVALID", "map/area.txt", Swap("{", "{ 1x")),
+    ("VALUE_INVALID", "map/default.map", Swap("3 4 7 10", "3 400")),
     ("SETTING_MISSING", "map/default.map", Swap("max_provinces", "#")),
     ("SIZE_NOT_MULTIPLE", "map/default.map", Swap("768", "700")),
     ("MAX_PROVINCES_LOW", "map/default.map", Swap("5000", "143")),
@@ -204,4 +205,39 @@ fn colours_commas_old_forms_and_other_line_ends_read_as_the_clean_file_does() {
         codes(&project.run(&["check", "mod", "--ignore", "MAP_GAME_FILES_SKIPPED"])),
         ["EU4_REGION_FORM_OLD"].into()
     );
+}
+
+#[test]
+fn a_map_of_its_own_size_needs_its_own_lists() {
+    let project = with_mod();
+    for name in [
+        "definition.csv",
+        "area.txt",
+        "continent.txt",
+        "adjacencies.csv",
+        "climate.txt",
+        "default.map",
+        "positions.txt",
+    ] {
+        let path = format!("mod/map/{name}");
+        std::fs::remove_file(project.path(&path)).unwrap();
+        let run = project.run(&["check", "mod"]);
+        assert!(run.finding("EU4_FILE_MISSING")["message"].as_str().unwrap().contains(name));
+        assert_eq!(run.code, 1);
+        project.write(&path, &built()[&path[4..]]);
+    }
+    std::fs::remove_file(project.path("mod/map/positions.txt")).unwrap();
+    project.run(&["fix", "mod"]).ok();
+    assert!(
+        findings(&project.run(&["check", "mod", "--ignore", "MAP_GAME_FILES_SKIPPED"])).is_empty()
+    );
+}
+
+#[test]
+fn each_case_of_a_warning_is_a_finding() {
+    let project = with_mod();
+    project.edit("mod/map/area.txt", "\t16 ", "\t901 902 903 904 905 906 907 908 909 910 16 ");
+    let run = project.run(&["check", "mod", "--ignore", "MAP_GAME_FILES_SKIPPED"]);
+    assert_eq!((codes(&run), findings(&run).len()), (["EU4_PROVINCE_UNKNOWN"].into(), 10));
+    assert!(findings(&run)[9]["message"].as_str().unwrap().ends_with(": 910"));
 }

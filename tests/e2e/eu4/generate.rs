@@ -20,6 +20,10 @@ fn both_starters_build_and_check_clean() {
             (Some(game), Some(provinces))
         );
         assert!(findings(&run).is_empty(), "{}", run.stderr);
+        for name in ["terrain", "trees"] {
+            let picture = image::open(project.path(&format!("mod/map/{name}.bmp"))).unwrap();
+            assert!(picture.to_rgb8().pixels().any(|pixel| pixel.0[1] > 80), "{game}: {name}");
+        }
     }
 }
 
@@ -72,7 +76,11 @@ fn kept_files_only_grow_and_ids_stay_when_a_soft_edged_province_is_painted() {
     }
     picture.save(project.path("SRC/provinces.png")).unwrap();
     project.edit("build.lua", "-- keep = \"mod\"", "keep = \"own\"");
-    project.run(&["build.lua", "--out", "mod"]).ok().finding("EU4_EDGES_CLEANED");
+    let run = project.run(&["build.lua", "--out", "mod"]).ok();
+    run.finding("EU4_EDGES_CLEANED");
+    assert!(
+        run.finding("RECIPE_SETTING")["remedy"].as_str().unwrap().contains("map/heightmap.bmp")
+    );
     let new = card(&project, "--pixel", "370,200");
     assert_eq!(
         (new["id"].as_u64(), new["kind"].as_str(), new["area"].is_string()),
@@ -116,6 +124,7 @@ fn a_world_given_as_values_is_exported_as_given() {
         ("tag = \"ALB\"", "tag = \"AND\"", "EU4_COUNTRY_INVALID"),
         ("\"home_area\"", "\"a = { }\"", "EU4_TEXT_UNWRITABLE"),
         ("\"marsh\"", "\"mash\"", "EU4_TERRAIN_UNKNOWN"),
+        ("[40] = ", "[9999] = ", "RECIPE_SETTING"),
     ] {
         project.write("build.lua", include_str!("../../lua/eu4/world.lua").replace(old, new));
         assert!(codes(&project.run(&["build.lua", "--out", "all"])).contains(code), "{code}");
@@ -194,4 +203,54 @@ fn pillow_reads_every_picture_that_we_write() {
     let output =
         Command::new(python).arg("read.py").current_dir(project.path("")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn a_blurred_or_resized_picture_keeps_its_number_of_provinces() {
+    let project = starter();
+    let sharp = image::open(project.path("SRC/provinces.png")).unwrap();
+    let resized = sharp.resize_exact(1024, 640, image::imageops::FilterType::CatmullRom);
+    for picture in [sharp.blur(0.8), resized] {
+        picture.to_rgb8().save(project.path("SRC/provinces.png")).unwrap();
+        project.run(&["build.lua", "eu4.definitions", "--out", "mod"]).ok();
+        assert_eq!(project.read("mod/map/definition.csv").lines().count() - 1, 143);
+    }
+}
+
+#[test]
+fn a_base_gives_a_painted_world_no_map_file() {
+    let project = starter();
+    project.write("game/map/definition.csv", "province;red;green;blue;x;x\n1;1;2;3;x;x\n");
+    for name in ["rivers", "heightmap"] {
+        project.write(&format!("game/map/{name}.bmp"), &built()["map/trees.bmp"]);
+    }
+    project.write("game/common/ideas/a.txt", "a = { owns = 999 }");
+    project.edit(
+        "build.lua",
+        "countries = 6,",
+        "countries = 6, textures = { texels = 32 }, base = { 'game' },",
+    );
+    project.run(&["build.lua", "--out", "mod"]).ok().finding("EU4_REFERENCE_MISSING");
+    assert!(project.tree("mod") == *built());
+}
+
+#[test]
+fn painted_terrain_takes_the_index_that_a_kept_file_gives_it() {
+    let project = Project::new();
+    let terrain = "categories = { grasslands = { } woods = { } }
+        terrain = { a = { type = grasslands color = { 0 5 } } b = { type = woods color = { 255 } } }";
+    let recipe = include_str!("../../lua/eu4/world.lua")
+        .replace("folder = \"eu4\"", "keep = 'own', check = false");
+    project
+        .write("own/map/terrain.txt", terrain)
+        .write("build.lua", recipe.replace("marsh", "woods"));
+    project.run(&["build.lua", "--out", "mod"]).ok();
+    assert_eq!(project.tree("mod")["map/terrain.bmp"][1078 + (127 - 30) * 256 + 80], 255);
+    assert_eq!(card(&project, "--province", 10)["terrain"], "woods");
+
+    project.write("own/map/default.map", "sea_starts = { 1 40 }");
+    let run = project.run(&["build.lua", "--out", "mod"]);
+    assert!(
+        run.finding("RECIPE_SETTING")["message"].as_str().unwrap().contains("province 40 lake")
+    );
 }

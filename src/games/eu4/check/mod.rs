@@ -12,7 +12,7 @@ mod textures;
 use std::fmt::Display;
 
 use super::{Map, Part, codes};
-use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
 use crate::files::{Source, path};
 use crate::games::paradox::check::{self, Report};
 use crate::games::paradox::{Layers, Place};
@@ -50,7 +50,7 @@ pub(crate) fn nudged(documents: &dyn Source) -> Result<Option<Diagnostic>> {
 }
 
 impl Checker<'_> {
-    /// One finding for many harmless cases, at the first of them.
+    /// A finding for each case; but for a note, one for all, at the first of them.
     fn summary<T: Display>(
         &mut self,
         rule: Rule,
@@ -59,7 +59,12 @@ impl Checker<'_> {
     ) {
         let cases: Vec<_> = cases.into_iter().collect();
         let Some(&(place, _)) = cases.first() else { return };
-        self.at(place, rule.say(listing(what, cases.iter().map(|case| &case.1))));
+        if rule.severity == Severity::Info {
+            return self.at(place, rule.say(listing(what, cases.iter().map(|case| &case.1))));
+        }
+        for (place, case) in cases {
+            self.at(place, rule.say(format!("{what}: {case}")));
+        }
     }
 
     /// Whether some layer has a file. One that is absent is an error where the game's own cannot

@@ -9,15 +9,28 @@ use crate::games::eu4::{Part, codes, stock};
 use crate::games::paradox::check::{Checked, misfit};
 
 const BLACK: [u8; 3] = [0; 3];
+/// The parts that hold for one map only, so that the game's cannot serve a map of another size.
+const OF_ONE_MAP: [Part; 10] = [
+    Part::Definitions,
+    Part::Provinces,
+    Part::Positions,
+    Part::Ground,
+    Part::Rivers,
+    Part::Heights,
+    Part::Continents,
+    Part::Adjacencies,
+    Part::Climate,
+    Part::Areas,
+];
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     checker.findings.extend(map.documents.encoding_faults());
-    checker.needs(Part::DEFAULT_MAP, true)?;
+    checker.needs(Part::DEFAULT_MAP, !map.has_own_size())?;
     for (part, ..) in Part::ALL {
         let is_usual = map.path(part).eq_ignore_ascii_case(&part.path(&Settings::default()));
-        let is_sized = part.is_bitmap() && part != Part::Trees;
-        checker.needs(&map.path(part), is_usual && !(is_sized && map.has_own_size()))?;
+        let is_unfit = OF_ONE_MAP.contains(&part) && map.has_own_size();
+        checker.needs(&map.path(part), is_usual && !is_unfit)?;
     }
     settings(checker);
     definitions(checker);

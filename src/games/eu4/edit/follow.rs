@@ -50,7 +50,7 @@ impl Fates {
     /// Changes a list that any province may be in, without making it list one twice.
     fn mentions(&self, list: Item, splices: &mut Splices) {
         let mut listed: BTreeSet<_> =
-            list.values().filter_map(|item| self.survivor(item.id()?)).collect();
+            list.listed_ids().filter_map(|id| self.survivor(id)).collect();
         splices.change_ids(list, |id| {
             self.survivor(id)
                 .or(Some(self.successor(id)).filter(|&new| new != id && listed.insert(new)))
@@ -114,8 +114,7 @@ impl Editor<'_> {
     /// Puts a new province in every list that another is in.
     pub(super) fn enrol(&mut self, id: u32, like: u32) -> Result<()> {
         let join = |list: Item, splices: &mut Splices| {
-            if !list.is("only_used_for_random") && list.values().any(|item| item.id() == Some(like))
-            {
+            if !list.is("only_used_for_random") && list.listed_ids().any(|listed| listed == like) {
                 splices.add_ids(list, [id]);
             }
         };
@@ -218,6 +217,16 @@ impl Editor<'_> {
     /// Adds the positions that chosen provinces lack, and moves their points that are astray. Gives how many it touched.
     pub(super) fn reposition(&mut self, is_chosen: impl Fn(u32) -> bool) -> Result<usize> {
         self.reload()?;
+        // The game's file cannot serve a map of another size, so a new one hides nothing.
+        let is_lacking = !self.map.has(Part::Positions)
+            && self.map.has_own_size()
+            && self.map.geometry.is_some();
+        if is_lacking {
+            let path = self.map.path(Part::Positions);
+            self.draft()?.append(&path, "")?;
+            self.reload()?;
+        }
+        let is_chosen = |id| is_lacking || is_chosen(id);
         let Some(provinces) = Provinces::of(&self.map).filter(|_| self.map.has(Part::Positions))
         else {
             return Ok(0);

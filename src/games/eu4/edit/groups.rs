@@ -88,13 +88,15 @@ impl Editor<'_> {
             for group in
                 root.items().filter(|group| !group.is(crate::games::eu4::stock::ISLAND_CHECK))
             {
-                for item in group.values().chain(group.all("areas").flat_map(|list| list.values()))
-                {
-                    match words.iter().position(|word| Some(word.as_str()) == item.text()) {
-                        Some(at) if group.key() == key => is_placed[at] = true,
-                        Some(_) => splices.remove(item.span()),
-                        None => {}
-                    }
+                for list in [group].into_iter().chain(group.all("areas")) {
+                    splices.change_words(list, |listed| {
+                        match words.iter().position(|word| word == listed) {
+                            Some(at) if group.key() == key => is_placed[at] = true,
+                            Some(_) => return None,
+                            None => {}
+                        }
+                        Some(listed.to_owned())
+                    });
                 }
             }
             Ok(())

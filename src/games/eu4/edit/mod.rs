@@ -3,6 +3,7 @@
 mod fix;
 mod follow;
 mod groups;
+mod heirs;
 mod provinces;
 
 use std::collections::BTreeMap;

@@ -222,6 +222,7 @@ impl Editor<'_> {
             .flat_map(|&donor| map.neighbors(donor).chain([donor]))
             .chain([id])
             .collect();
+        let landed = super::heirs::landings(map);
         self.follow(&Fates([(id, Fate::Cleared)].into()))?;
         self.repaint(&pixels.iter().map(|&pixel| (pixel, color)).collect())?;
         let (definitions, climate) =
@@ -247,6 +248,7 @@ impl Editor<'_> {
             &name.unwrap_or_else(|| format!("Province {id}")),
         )?;
         self.reposition(|other| touched.contains(&other))?;
+        self.relink(id, &donors, &landed)?;
         if let Some(donor) = donors.into_iter().find(|&donor| self.map.shape_of(donor).is_none()) {
             return Err(refuse(format!("province {donor} would have no pixel left"))
                 .remedy("select fewer pixels, or merge or remove that province"));
@@ -391,6 +393,7 @@ impl Editor<'_> {
             shapes.flat_map(|at| pixels_of(geometry, at)).map(|pixel| (pixel, color)).collect();
         let touched: BTreeSet<_> =
             sources.iter().flat_map(|&id| self.map.neighbors(id)).chain([target]).collect();
+        self.move_capitals(sources, target)?;
         self.repaint(&pixels)?;
         self.follow(&Fates(sources.iter().map(|&id| (id, Fate::Absorbed(target))).collect()))?;
         self.reposition(|id| touched.contains(&id))?;
@@ -452,7 +455,10 @@ impl Editor<'_> {
     pub(super) fn rename(&mut self, Rename { province_id: id, name }: Rename) -> Result<()> {
         self.find(id)?;
         self.meaning.push(format!("Province {id} is now called {name}."));
-        self.set_name(&[format!("PROV{id}")], &name)
+        let keys = [format!("PROV{id}"), format!("PROV_ADJ{id}")];
+        let [old, adjective] = keys.each_ref().map(|key| self.map.names.name(key));
+        let count = if adjective.is_some() && adjective == old { 2 } else { 1 };
+        self.set_name(&keys[..count], &name)
     }
 }
 

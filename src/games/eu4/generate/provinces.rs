@@ -39,7 +39,7 @@ pub(crate) struct Provinces {
 /// What decides the kind of a province that the mod does not define yet. Pictures may be of any size.
 #[derive(Default)]
 pub(crate) struct Kinds<'a> {
-    /// These come first.
+    /// These come first, and must agree with the mod's own lists.
     pub given: BTreeMap<u32, Kind>,
     pub water: Option<&'a Mask>,
     pub lakes: Option<&'a Mask>,
@@ -213,6 +213,18 @@ impl Provinces {
         .chain(draft.settings.lakes.iter().map(|id| (id.value, Kind::Lake)));
         for (id, kind) in kinds.given.iter().map(|(&id, &kind)| (id, kind)).chain(stated) {
             self.position(id).into_iter().for_each(|at| self.list[at].kind = kind);
+        }
+        for (&id, &kind) in &kinds.given {
+            let (cause, remedy) = match self.position(id).map(|at| self.list[at].kind) {
+                None => ("it is not on the map".to_owned(), "correct the ID"),
+                Some(kept) if kept != kind => (
+                    format!("the mod's own lists make it {}", kept.name()),
+                    "change it in default.map, climate.txt and area.txt, or take it out of `kinds`",
+                ),
+                Some(_) => continue,
+            };
+            let message = format!("`kinds` makes province {id} {}, but {cause}", kind.name());
+            return Err(Diagnostic::error("RECIPE_SETTING", message).remedy(remedy));
         }
         Ok(())
     }

@@ -79,8 +79,27 @@ pub(super) fn ground_of(index: u8) -> Option<&'static Ground> {
     GROUNDS.iter().find(|ground| ground.indices.contains(&index))
 }
 
-fn index_of(name: &str) -> Option<u8> {
-    GROUNDS.iter().find(|ground| ground.name == name)?.indices.first().copied()
+/// The index to paint for each category of a `terrain.txt`: our usual one if it is among the category's.
+fn indices_of(terrain: &Terrain) -> BTreeMap<&str, u8> {
+    let mut indices = BTreeMap::new();
+    for paint in &terrain.ground {
+        let name = paint.terrain.as_str();
+        for &index in &paint.indices {
+            let chosen = indices.entry(name).or_insert(index);
+            if usual_index(name) == Some(index) {
+                *chosen = index;
+            }
+        }
+    }
+    indices
+}
+
+fn usual_index(name: &str) -> Option<u8> {
+    ground_named(name)?.indices.first().copied()
+}
+
+fn ground_named(name: &str) -> Option<&'static Ground> {
+    GROUNDS.iter().find(|ground| ground.name == name)
 }
 
 /// The terrain of land at a height above the shore, with a slope, both in grey levels.
@@ -117,25 +136,37 @@ pub(crate) fn maps(
 ) -> Result<()> {
     let size = provinces.size();
     let (water, sea) = (provinces.mask(Kind::is_water), provinces.mask(|kind| kind == Kind::Sea));
+    let kept = draft.read(Part::Terrain, Reader::terrain)?;
+    let defined = if kept.ground.is_empty() { usual() } else { kept };
     draft.create(&draft.path(Part::Ground), |draft| {
-        let known =
-            || GROUNDS.iter().filter(|ground| !ground.indices.is_empty()).map(|ground| ground.name);
+        let indices = indices_of(&defined);
+        let known = || indices.keys().copied();
+        let index_of = |name: &str| indices.get(name).copied().or_else(|| usual_index(name));
+        let [ocean, lake, beach] = [
+            ("ocean", stock::OCEAN_INDEX),
+            ("inland_ocean", stock::INLAND_OCEAN_INDEX),
+            ("coastline", COAST_INDEX),
+        ]
+        .map(|(name, index)| index_of(name).unwrap_or(index));
         let unknown = |name: &String| {
-            Diagnostic::error("EU4_TERRAIN_UNKNOWN", format!("there is no terrain `{name}`"))
-                .remedy(format!("use one of: {}", known().collect::<Vec<_>>().join(", ")))
-                .suggest(name, known())
+            Diagnostic::error(
+                "EU4_TERRAIN_UNKNOWN",
+                format!("the terrain map has no index for `{name}`"),
+            )
+            .remedy(format!("use one of: {}", known().collect::<Vec<_>>().join(", ")))
+            .suggest(name, known())
         };
         let chosen = painted
             .iter()
             .flat_map(|painted| painted.1)
-            .map(|name| index_of(name).ok_or_else(|| unknown(name)))
+            .map(|name| indices.get(name.as_str()).copied().ok_or_else(|| unknown(name)))
             .collect::<Result<Vec<_>>>()?;
         let levels = draft.levels(Some(size))?;
         let slopes = levels.resize(size.divided(4)).slope(Surface::Cylinder);
         let (coast, patches) = (sea.grow(1.0, Surface::Cylinder), Noise::new(size, 28.0, 3, seed));
         Ok(indexed(size, stock::TERRAIN_PALETTE, |x, y| {
             if water.get(x, y) {
-                return if sea.get(x, y) { stock::OCEAN_INDEX } else { stock::INLAND_OCEAN_INDEX };
+                return if sea.get(x, y) { ocean } else { lake };
             }
             let point = size.center(x, y);
             let own = painted.and_then(|(labels, _)| {
@@ -150,15 +181,21 @@ pub(crate) fn maps(
                     patches.at(x, y),
                 ))
             };
-            if coast.get(x, y) { COAST_INDEX } else { own.or_else(derived).unwrap_or(0) }
+            if coast.get(x, y) { beach } else { own.or_else(derived).unwrap_or(0) }
         }))
     })?;
     draft.create(&draft.path(Part::Trees), |draft| {
         let (terrain, cells) = (draft.bitmap(Part::Ground, Some(size))?, size.divided(TREE_CELL));
         let shore = water.grow(f64::from(TREE_CELL) / 2.0, Surface::Cylinder);
+        let grounds: Vec<_> = (0..=u8::MAX)
+            .map(|index| {
+                let paint = defined.ground.iter().find(|paint| paint.indices.contains(&index))?;
+                ground_named(&paint.terrain)
+            })
+            .collect();
         let tree = |x, y| {
             let (column, row) = size.pixel(cells.center(x, y));
-            let (index, share) = ground_of(terrain.row(row)[column as usize])
+            let (index, share) = grounds[usize::from(terrain.row(row)[column as usize])]
                 .map_or((0, 0.0), |ground| ground.trees);
             if !shore.get(column, row) && scatter(x, y, seed).abs() < share { index } else { 0 }
         };

@@ -152,7 +152,15 @@ impl Reader {
             only_used_for_random: self.ids(root.all("only_used_for_random")),
             lakes: self.ids(root.all("lakes")),
             force_coastal: self.ids(root.all("force_coastal")),
-            tree: self.ids(root.all("tree")),
+            tree: root
+                .all("tree")
+                .flat_map(words)
+                .filter_map(|(item, word)| {
+                    let index: Option<u8> =
+                        self.parsed(item, word, "an index from 0 to 255", |word| word.parse().ok());
+                    Some(written(item, u32::from(index?)))
+                })
+                .collect(),
             files: named.collect(),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::diagnostic::Result;
 use crate::files::Text;
-use crate::games::paradox::{Item, Span};
+use crate::games::paradox::{Item, Span, table};
 
 const SPACES: [char; 2] = [' ', '\t'];
 const BREAKS: [char; 2] = ['\n', '\r'];
@@ -213,11 +213,23 @@ impl<'a> Splices<'a> {
 
     /// Changes each ID of a list to what `change` makes of it, or removes it.
     pub fn change_ids(&mut self, list: Item, mut change: impl FnMut(u32) -> Option<u32>) {
-        for (item, id) in list.values().filter_map(|item| Some((item, item.id()?))) {
-            match change(id) {
-                None => self.remove(item.span()),
-                Some(new) if new != id => self.set(item, new),
-                Some(_) => {}
+        self.change_words(list, |word| {
+            let Some(id) = table::id(word) else { return Some(word.to_owned()) };
+            change(id).map(|new| if new == id { word.to_owned() } else { new.to_string() })
+        });
+    }
+
+    /// The same for any words. Commas part them as spaces do.
+    pub fn change_words(&mut self, list: Item, mut change: impl FnMut(&str) -> Option<String>) {
+        for (item, old) in list.values().filter_map(|item| Some((item, item.text()?))) {
+            let words: Vec<_> = old
+                .split(',')
+                .filter_map(|word| if word.is_empty() { Some(String::new()) } else { change(word) })
+                .collect();
+            match words.join(",") {
+                new if new == old => {}
+                new if new.is_empty() => self.remove(item.span()),
+                new => self.set(item, new),
             }
         }
     }

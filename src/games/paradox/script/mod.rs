@@ -223,6 +223,11 @@ impl<'a> Item<'a> {
         self.items().filter(|item| item.node().key.is_empty() && !item.is_block())
     }
 
+    /// The IDs among those, which commas may part too.
+    pub fn listed_ids(self) -> impl Iterator<Item = u32> {
+        self.values().filter_map(Self::text).flat_map(|text| text.split(',')).filter_map(table::id)
+    }
+
     /// From the start of the key to the end of the value.
     pub fn span(self) -> Span {
         Span::new(self.node().key.range().start, self.node().value.range().end)
