@@ -1,6 +1,6 @@
 //! `recipes/earth.lua`, from its first build to a finished mod.
 
-use crate::handover::{AFTER_A_CITY_MOVES, Session};
+use crate::handover::{AFTER_A_CITY_MOVES, Modder};
 use crate::support::Project;
 
 const QUICK: [&str; 2] = ["--set", "width=2048"];
@@ -13,14 +13,14 @@ fn project() -> Project {
     project
 }
 
-fn session(project: &Project) -> Session<'_> {
-    Session { project, recipe: "earth.lua", arguments: &QUICK, map: "MAPS/Earth.txt" }
+fn modder(project: &Project) -> Modder<'_> {
+    Modder { project, recipe: "earth.lua", arguments: &QUICK, map: "MAPS/Earth.txt" }
 }
 
 #[test]
 fn the_earth_is_sound_and_rebuilds_only_what_changed() {
     let (project, copy) = (project(), project());
-    let earth = session(&project);
+    let earth = modder(&project);
     let first = earth.run(&["-j", "8"]).ok();
     let codes: Vec<_> = first.json["diagnostics"]
         .as_array()
@@ -30,7 +30,7 @@ fn the_earth_is_sound_and_rebuilds_only_what_changed() {
         .collect();
     // At this width Tahiti is too small to land on. The sea that is cut off is the Caspian.
     assert_eq!(codes, ["ICBM_RUNS_LEFT", "NEXT", "ICBM_UNREACHABLE", "ICBM_SEA_CUT_OFF"]);
-    session(&copy).run(&["-j", "1"]).ok();
+    modder(&copy).run(&["-j", "1"]).ok();
     assert!(project.tree("out") == copy.tree("out"));
     project.run(&[&["built.lua", "--root", "built=out"][..], &QUICK].concat()).ok();
     assert_eq!(project.run(&["check", "out"]).ok().json["counts"]["players"], 10);
@@ -54,7 +54,7 @@ fn the_earth_is_sound_and_rebuilds_only_what_changed() {
 #[test]
 fn the_earth_is_walked_through_every_run_of_the_game() {
     let project = project();
-    let earth = session(&project);
+    let earth = modder(&project);
     let runs = [
         "watermap watermapnoice watermapland",
         "generatesplit",

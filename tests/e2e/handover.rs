@@ -7,8 +7,8 @@ use crate::support::{Project, Run, corpus};
 /// Where the stand-in writes, as the game does in the user's Documents.
 const GAME: &str = "../Documents/My Games/ICBM-Escalation";
 
-/// A recipe, its map, and the stand-in.
-pub struct Session<'a> {
+/// Someone who builds a recipe, starts its map in the stand-in, and adopts what that makes.
+pub struct Modder<'a> {
     pub project: &'a Project,
     pub recipe: &'a str,
     pub arguments: &'a [&'a str],
@@ -16,7 +16,7 @@ pub struct Session<'a> {
     pub map: &'a str,
 }
 
-impl Session<'_> {
+impl Modder<'_> {
     pub fn run(&self, more: &[&str]) -> Run {
         self.project.run(&[&[self.recipe, "--out", "out"], self.arguments, more].concat())
     }
@@ -188,31 +188,31 @@ fn starter() -> Project {
     project
 }
 
-fn session(project: &Project) -> Session<'_> {
-    Session { project, recipe: "build.lua", arguments: &[], map: "MAPS/MyMap.txt" }
+fn modder(project: &Project) -> Modder<'_> {
+    Modder { project, recipe: "build.lua", arguments: &[], map: "MAPS/MyMap.txt" }
 }
 
 #[test]
 fn the_starter_is_walked_through_its_runs_and_each_change_asks_only_for_its_own() {
     let project = starter();
-    let session = session(&project);
-    let codes: Vec<_> = session.run(&[]).ok().json["diagnostics"]
+    let modder = modder(&project);
+    let codes: Vec<_> = modder.run(&[]).ok().json["diagnostics"]
         .as_array()
         .unwrap()
         .iter()
         .map(|finding| finding["code"].clone())
         .collect();
     assert_eq!(codes, ["ICBM_RUNS_LEFT", "NEXT"]);
-    assert_eq!(session.run(&["release"]).code, 1);
+    assert_eq!(modder.run(&["release"]).code, 1);
     assert!(
-        session
+        modder
             .run(&["status"])
             .ok()
             .stderr
             .contains("7 runs of the game left, 5 in its Cheats build")
     );
     assert_eq!(
-        session.finish(),
+        modder.finish(),
         [&["watermap watermapnoice watermapland"][..], &AFTER_THE_MASKS].concat()
     );
     assert!(!project.read("out/MAPS/MyMap.txt").contains("Stand-in"));
@@ -223,17 +223,17 @@ fn the_starter_is_walked_through_its_runs_and_each_change_asks_only_for_its_own(
 
     project.edit("SRC/regions.csv", "Frostmark,", "Snowmark,");
     project.edit("build.lua", "5 * 60 * 60", "0");
-    assert_eq!(session.finish(), [""; 0]);
+    assert_eq!(modder.finish(), [""; 0]);
     project.edit("SRC/regions.csv", "Highmoor,Western League", "Highmoor,Eastern Empire");
-    assert_eq!(session.finish(), ["generatedefaults"]);
+    assert_eq!(modder.finish(), ["generatedefaults"]);
     project.edit("SRC/regions.csv", "Highmoor,Eastern Empire", "Highmoor,Western League");
-    assert_eq!(session.finish(), [""; 0]);
+    assert_eq!(modder.finish(), [""; 0]);
     project.edit("SRC/cities.csv", "Norhaven", "Northport");
-    assert_eq!(session.finish(), ["modelspath"]);
+    assert_eq!(modder.finish(), ["modelspath"]);
     let models = project.tree("out/MAPS/MyMap.virtual/CityModels");
     assert!(models.len() == 21 && models.contains_key("Northport.bin"));
 
-    session.run(&["release"]).ok();
+    modder.run(&["release"]).ok();
     let archive =
         zip::ZipArchive::new(std::fs::File::open(project.path("out/MyMap.zip")).unwrap()).unwrap();
     for (name, is_packed) in [
@@ -248,29 +248,29 @@ fn the_starter_is_walked_through_its_runs_and_each_change_asks_only_for_its_own(
 #[test]
 fn adopt_takes_a_whole_run_of_this_build_or_nothing() {
     let project = starter();
-    let session = session(&project);
+    let modder = modder(&project);
     project.write(&format!("{GAME}/SAVES/keep.txt"), "a save");
-    session.adopt(&[]).finding("ICBM_NOT_MADE");
-    session.run(&[]).ok();
-    session.play();
+    modder.adopt(&[]).finding("ICBM_NOT_MADE");
+    modder.run(&[]).ok();
+    modder.play();
     let last = format!("{GAME}/MAPS/MyMap.virtual/watermap_land.vec.cmap");
     std::fs::remove_file(project.path(&last)).unwrap();
-    session.adopt(&[]).finding("ICBM_NOT_MADE");
+    modder.adopt(&[]).finding("ICBM_NOT_MADE");
     project.write(&last, "");
-    session.adopt(&[]).finding("ICBM_NOT_MADE");
+    modder.adopt(&[]).finding("ICBM_NOT_MADE");
 
-    session.play();
+    modder.play();
     let file = std::fs::File::options().write(true).open(project.path(&last)).unwrap();
     file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(3600)).unwrap();
     drop(file);
-    session.adopt(&[]).finding("ICBM_MADE_TOO_EARLY");
-    session.play();
+    modder.adopt(&[]).finding("ICBM_MADE_TOO_EARLY");
+    modder.play();
     let installed = format!("{GAME}/MODS/Mine/MAPS/MyMap.virtual/SRC/handover.json");
     project.write(&installed, "of another build");
-    session.adopt(&[]).finding("ICBM_MADE_TOO_EARLY");
+    modder.adopt(&[]).finding("ICBM_MADE_TOO_EARLY");
     assert!(!project.path("adopted").exists());
 
-    assert_eq!(session.adopt(&["--force"]).ok().json["files"].as_array().unwrap().len(), 6);
+    assert_eq!(modder.adopt(&["--force"]).ok().json["files"].as_array().unwrap().len(), 6);
     assert_eq!(project.tree(GAME).len(), 2);
 }
 
@@ -278,8 +278,8 @@ fn adopt_takes_a_whole_run_of_this_build_or_nothing() {
 fn written_binaries_and_painted_territories_spare_runs() {
     let project = starter();
     project.edit("build.lua", "id = \"MyMap\",", "id = \"MyMap\", write_binaries = true,");
-    let session = session(&project);
-    assert_eq!(session.finish().join(" "), AFTER_THE_MASKS.join(" ").replace(" landingpairs", ""));
+    let modder = modder(&project);
+    assert_eq!(modder.finish().join(" "), AFTER_THE_MASKS.join(" ").replace(" landingpairs", ""));
 
     project.write(
         "build.lua",
@@ -300,7 +300,7 @@ fn written_binaries_and_painted_territories_spare_runs() {
     image::RgbImage::from_fn(1024, 512, |x, _| colour(x).into())
         .save(project.path("SRC/owners.png"))
         .unwrap();
-    assert_eq!(session.finish(), ["ownershipmap", "aicache"]);
+    assert_eq!(modder.finish(), ["ownershipmap", "aicache"]);
 }
 
 #[test]
@@ -315,10 +315,10 @@ fn records_of_format_1_are_read() {
     project
         .write(&format!("{shelf}/record.json"), record)
         .write(&format!("{shelf}/ai_cache.bin"), "cache");
-    assert_eq!(session(&project).finish(), [""; 0]);
+    assert_eq!(modder(&project).finish(), [""; 0]);
     assert_eq!(project.read("out/MAPS/MyMap.virtual/ai_cache.bin"), "cache");
     project.write(&format!("{shelf}/record.json"), record.replace(":1,", ":2,"));
-    session(&project).run(&[]).finding("ICBM_ADOPTED");
+    modder(&project).run(&[]).finding("ICBM_ADOPTED");
 }
 
 #[test]
@@ -333,7 +333,7 @@ fn init_replaces_nothing() {
 fn the_stock_earth_needs_no_run() {
     let project = Project::new();
     project.write("build.lua", include_str!("../../recipes/stock-earth.lua"));
-    assert_eq!(Session { map: "MAPS/ThreeBlocs.txt", ..session(&project) }.finish(), [""; 0]);
+    assert_eq!(Modder { map: "MAPS/ThreeBlocs.txt", ..modder(&project) }.finish(), [""; 0]);
     let owners = project.read("out/MAPS/ThreeBlocs.virtual/default.txt");
     assert!(
         ["\"France\" 0", "\"North Japan\" 0", "\"Korea\" 1", "\"Egypt\" 2"]
@@ -345,7 +345,7 @@ fn the_stock_earth_needs_no_run() {
 
     project.edit("build.lua", "North Japan", "North Jpan");
     assert_eq!(
-        session(&project).run(&[]).finding("RECIPE_SETTING")["remedy"],
+        modder(&project).run(&[]).finding("RECIPE_SETTING")["remedy"],
         "did you mean `North Japan`?"
     );
 }
@@ -356,28 +356,28 @@ fn a_real_map_is_taken_as_it_is_and_the_examples_change_it() {
     let project = Project::new();
     let map = corpus.join("ICBM-LRP-Program-ICBM-LRP/Maps/EarthRRUltra.txt");
     project.run(&["init", "icbm", ".", "--from", map.to_str().unwrap()]).ok();
-    let session = Session { map: "Maps/EarthRRUltra.txt", ..session(&project) };
-    assert_eq!(session.finish(), [""; 0]);
+    let modder = Modder { map: "Maps/EarthRRUltra.txt", ..modder(&project) };
+    assert_eq!(modder.finish(), [""; 0]);
     let mut built = project.tree("out");
     built.retain(|path, _| !path.ends_with("inputs.json"));
     assert!(built == project.tree("source"));
 
     project.write("build.lua", include_str!("../../recipes/examples/icbm-map-mod.lua"));
-    assert_eq!(session.finish(), [""; 0]);
+    assert_eq!(modder.finish(), [""; 0]);
     assert!(project.read("out/Maps/Boom.virtual/Mod/Tech.txt").starts_with("USE PREVIOUS"));
     project.write("build.lua", include_str!("../../recipes/examples/icbm-cities.lua"));
-    assert_eq!(session.finish(), AFTER_A_CITY_MOVES);
+    assert_eq!(modder.finish(), AFTER_A_CITY_MOVES);
     project.write("build.lua", include_str!("../../recipes/examples/icbm-regions.lua"));
     let names = "Maps/EarthRRUltraV3.virtual/V7_segment_names.txt";
-    session.run(&[]).ok();
+    modder.run(&[]).ok();
     assert!(!project.tree("out").contains_key(names), "the stock regions must load whole");
-    assert_eq!(session.finish().join(" "), AFTER_THE_MASKS.join(" ").replace(" modelspath", ""));
+    assert_eq!(modder.finish().join(" "), AFTER_THE_MASKS.join(" ").replace(" modelspath", ""));
     assert!(project.read(&format!("out/{names}")).contains("North Madagascar"));
 
     project.write("build.lua", include_str!("../../recipes/examples/icbm-inkscape.lua"));
-    session.run(&[]).ok();
+    modder.run(&[]).ok();
     project.write("borders.svg", project.read("out/borders.svg"));
-    session.run(&[]).ok();
+    modder.run(&[]).ok();
     assert_eq!(project.read(&format!("out/{names}")), project.read(&format!("source/{names}")));
 }
 
@@ -385,7 +385,7 @@ fn a_real_map_is_taken_as_it_is_and_the_examples_change_it() {
 fn a_saved_game_becomes_a_mod() {
     let project = Project::new();
     project.write("build.lua", include_str!("../../recipes/stock-earth.lua"));
-    session(&project).run(&[]).ok();
+    modder(&project).run(&[]).ok();
     let world = project
         .read("out/MAPS/ThreeBlocs.txt")
         .replace("Default \"MAPS/ThreeBlocs.virtual/default.txt\"", "Default AUTO_FROM_SAVE");
@@ -396,7 +396,7 @@ fn a_saved_game_becomes_a_mod() {
     project
         .write("save/world.txt.remap.txt", "\"France\" 2\nEND\n")
         .write("build.lua", include_str!("../../recipes/examples/icbm-from-save.lua"));
-    session(&project).run(&[]).ok();
+    modder(&project).run(&[]).ok();
     let map = project.read("out/MAPS/Aftermath.txt");
     assert!(
         map.starts_with("MAP\n")
