@@ -1,5 +1,6 @@
 //! The build tool for strategy-game maps. [`Host`] runs a Lua recipe.
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod diagnostic;
