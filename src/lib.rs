@@ -13,6 +13,7 @@ mod lua;
 pub mod raster;
 mod starters;
 pub mod view;
+pub mod world;
 
 pub use engine::cache::{Cache, CacheSummary};
 pub use engine::{Event, Report, Status, StepReport};

@@ -1,0 +1,341 @@
+//! The parts of a world. Each is the value of one stage, and none but [`Names`] holds any text.
+//!
+//! Provinces have IDs from 1, which are their labels. Everything else is an index from 0.
+
+use serde::{Deserialize, Serialize};
+
+use super::Frame;
+use crate::geo::Point;
+use crate::raster::drainage::Course;
+use crate::raster::{Color, Heights, Labels, Mask};
+
+/// What covers a pixel, or a province.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cover {
+    /// Water that ships can reach.
+    Sea,
+    /// Dry ground.
+    Land,
+    /// Enclosed water.
+    Lake,
+}
+
+/// Where the land, the sea and the lakes are. No piece of any has fewer than 20 pixels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Land {
+    /// The map's size, and what part of a globe it shows.
+    pub frame: Frame,
+    /// Each pixel's [`Cover`] as a number: 0 sea, 1 land, 2 lake.
+    pub cover: Labels,
+}
+
+impl Land {
+    /// The pixels of dry ground.
+    pub fn dry(&self) -> Mask {
+        self.cover.mask(|label| label == Cover::Land as u32)
+    }
+
+    /// The pixels of sea and of lakes.
+    pub fn water(&self) -> Mask {
+        self.cover.mask(|label| label != Cover::Land as u32)
+    }
+}
+
+/// What grows in a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Biome {
+    /// Sea or lake.
+    Water,
+    /// Ice sheets and glaciers.
+    Ice,
+    /// Too cold for trees.
+    Tundra,
+    /// Cold forest.
+    Taiga,
+    /// Temperate forest.
+    Forest,
+    /// Open, dry forest and scrub.
+    Woodland,
+    /// Meadows and fields.
+    Grassland,
+    /// Dry grass.
+    Steppe,
+    /// Sand and rock.
+    Desert,
+    /// Tropical grass.
+    Savanna,
+    /// Tropical forest.
+    Jungle,
+    /// Wetland.
+    Marsh,
+}
+
+impl Biome {
+    /// Every biome, at the index that is its label.
+    pub const ALL: [Self; 12] = [
+        Self::Water,
+        Self::Ice,
+        Self::Tundra,
+        Self::Taiga,
+        Self::Forest,
+        Self::Woodland,
+        Self::Grassland,
+        Self::Steppe,
+        Self::Desert,
+        Self::Savanna,
+        Self::Jungle,
+        Self::Marsh,
+    ];
+}
+
+/// How rugged a place is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Landform {
+    /// Plains, plateaus, and all water.
+    Flat,
+    /// Hills.
+    Hills,
+    /// Mountains.
+    Mountains,
+}
+
+impl Landform {
+    /// Every landform, at the index that is its label.
+    pub const ALL: [Self; 3] = [Self::Flat, Self::Hills, Self::Mountains];
+}
+
+/// The weather of a year. The fields are smaller than the map: read them with [`Heights::sample`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Climate {
+    /// The mean at the ground, in °C.
+    pub temperature: Heights,
+    /// In millimetres.
+    pub rainfall: Heights,
+}
+
+/// What the ground is like, at the size of the map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Terrain {
+    /// Label n is `Biome::ALL[n]`. It is 0 exactly where there is water.
+    pub biomes: Labels,
+    /// Label n is `Landform::ALL[n]`.
+    pub landforms: Labels,
+}
+
+/// The rivers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rivers {
+    /// Each runs from its source to water or to an earlier river. With each place comes the flow
+    /// there: about 1 for the least river, and hundreds for the greatest.
+    pub lines: Vec<Vec<(Point, f32)>>,
+}
+
+impl Rivers {
+    /// The rivers as the games' river maps are drawn from them.
+    pub(crate) fn courses(&self) -> Vec<Course> {
+        self.lines.iter().map(|points| Course { points: points.clone() }).collect()
+    }
+}
+
+/// One province: connected, of at least 20 pixels, and no wider or taller than an eighth of the map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Province {
+    /// What all of its pixels are.
+    pub cover: Cover,
+    /// How many they are.
+    pub pixels: u32,
+    /// The column and row of one of them, near its middle.
+    pub center: (u32, u32),
+    /// The IDs of the provinces that it touches, rising; across the seam too if the map wraps.
+    pub neighbors: Vec<u32>,
+    /// Whether it is land that touches the sea, or sea that touches land.
+    pub coastal: bool,
+    /// What most of it is.
+    pub biome: Biome,
+    /// What much of it is.
+    pub landform: Landform,
+    /// The mean, in metres.
+    pub height: f32,
+    /// How many people live there, its city's included.
+    pub population: f64,
+    /// Whether it is land where hardly anyone can live: ice, the highest peaks, deep desert.
+    pub barren: bool,
+    /// Its label in the given countries, or 0.
+    pub given_country: u32,
+    /// Its label in the given districts, or 0.
+    pub given_district: u32,
+}
+
+/// The provinces. No four meet at a corner, also across the seam, and none crosses the seam.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Provinces {
+    /// Each pixel's ID. Land comes first, then lakes, then the sea.
+    pub ids: Labels,
+    /// The province with ID n is at index n − 1.
+    pub list: Vec<Province>,
+}
+
+impl Provinces {
+    /// The province with an ID.
+    pub fn get(&self, id: u32) -> &Province {
+        &self.list[id as usize - 1]
+    }
+
+    /// Every province with its ID.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Province)> + Clone {
+        (1..).zip(&self.list)
+    }
+}
+
+/// Land provinces of one country, one region and one continent. Only islands lie apart from the rest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct State {
+    /// Their IDs, rising.
+    pub provinces: Vec<u32>,
+    /// The index of its largest city.
+    pub capital: usize,
+    /// The index of its owner.
+    pub country: usize,
+    /// The index of its region.
+    pub region: usize,
+    /// The index of its continent.
+    pub continent: usize,
+}
+
+/// Whole states with the lakes beside them, or connected sea. Every province is in one region.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Region {
+    /// Whether it is sea.
+    pub sea: bool,
+    /// The IDs of its provinces, rising.
+    pub provinces: Vec<u32>,
+}
+
+/// A country. It has at least one state.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Country {
+    /// The index of the state whose largest city is its capital.
+    pub capital: usize,
+    /// Its place in the list that was asked for. That is its own index, unless the countries were
+    /// given as a picture and some were too small for a province.
+    pub given: usize,
+}
+
+/// A city. A province has at most one, and a state at least one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct City {
+    /// The middle of a pixel of its province.
+    pub at: Point,
+    /// That province's ID.
+    pub province: u32,
+    /// How many people live there.
+    pub population: f64,
+    /// Its place in the given list of cities, unless it is made up.
+    pub given: Option<usize>,
+}
+
+/// Who holds what.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Politics {
+    /// Every land province is in one.
+    pub states: Vec<State>,
+    /// Those of land come first.
+    pub regions: Vec<Region>,
+    /// In the order in which they were asked for.
+    pub countries: Vec<Country>,
+    /// The largest comes first.
+    pub cities: Vec<City>,
+    /// How many continents there are. Each has a state; the largest comes first.
+    pub continents: usize,
+}
+
+/// What a country is called, and how it looks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Identity {
+    /// Three capitals or digits, the first a capital. A made-up one is no word that the games or
+    /// Windows reserve.
+    pub tag: String,
+    /// Its name.
+    pub name: String,
+    /// What its people and things are called.
+    pub adjective: String,
+    /// Its colour on a map.
+    pub color: Color,
+    /// Countries with the same number speak the same language.
+    pub culture: usize,
+}
+
+/// A people's language.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Culture {
+    /// What the people are called.
+    pub name: String,
+    /// First names of men.
+    pub men: Vec<String>,
+    /// First names of women.
+    pub women: Vec<String>,
+    /// Family names.
+    pub families: Vec<String>,
+}
+
+/// All the text of a world. Each list runs parallel to the one of that name in [`Provinces`] or
+/// [`Politics`], and no name is twice in one list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Names {
+    /// The province with ID n is at index n − 1. One with a city has that city's name.
+    pub provinces: Vec<String>,
+    /// The states'.
+    pub states: Vec<String>,
+    /// The regions'.
+    pub regions: Vec<String>,
+    /// The continents'.
+    pub continents: Vec<String>,
+    /// The cities'.
+    pub cities: Vec<String>,
+    /// The countries'.
+    pub countries: Vec<Identity>,
+    /// The languages that the countries speak.
+    pub cultures: Vec<Culture>,
+}
+
+/// Every part of a world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct World {
+    /// Land, sea and lakes.
+    pub land: Land,
+    /// Metres, at the size of the map: at least 1 on land, and at most −1 under water.
+    pub heights: Heights,
+    /// Warmth and rain.
+    pub climate: Climate,
+    /// Rivers.
+    pub rivers: Rivers,
+    /// Biomes and landforms.
+    pub terrain: Terrain,
+    /// People for each pixel of the map, cities apart. It is smaller than the map.
+    pub population: Heights,
+    /// Provinces.
+    pub provinces: Provinces,
+    /// States, regions, countries and cities.
+    pub politics: Politics,
+    /// What everything is called.
+    pub names: Names,
+}
