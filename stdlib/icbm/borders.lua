@@ -1,5 +1,6 @@
 -- The regions' geometry. It knows a region only by its number in the list, so no name reruns it.
 local core = require "icbm.core"
+local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 
@@ -94,10 +95,10 @@ end
 ---@param folder string
 function borders.write(lines, folder)
   log.report(lines:faults())
-  out.write(folder .. "/SRC/borders.svg", lines:svg())
-  out.write(folder .. "/SRC/borders.view.svg", lines:svg(4096))
-  out.write(folder .. "/SRC/split.txt", lines:points_file())
-  out.write(folder .. "/SRC/split.bin.points.txt", lines:centres_file())
+  output.write(folder .. "/SRC/borders.svg", lines:svg())
+  output.write(folder .. "/SRC/borders.view.svg", lines:svg(4096))
+  output.write(folder .. "/SRC/split.txt", lines:points_file())
+  output.write(folder .. "/SRC/split.bin.points.txt", lines:centres_file())
 end
 
 return borders

@@ -1,6 +1,7 @@
 -- What the parts of one map share while its steps are declared, and the steps that end every map.
 local core = require "icbm.core"
 local handover = require "icbm.handover"
+local output = require "icbm.output"
 local settings = require "settings"
 local zip = require "zip"
 
@@ -8,6 +9,7 @@ local zip = require "zip"
 ---@field id string
 ---@field path string The map file.
 ---@field folder string The map's own folder.
+---@field root string The mod's folder under `--out` and a slash, or nothing.
 ---@field prefix string Starts each step's name.
 ---@field write_binaries? boolean
 ---@field work icbm.Work
@@ -25,7 +27,7 @@ local Build = {}
 Build.__index = Build
 
 ---@param path string The map file's path in the mod.
----@param given { prefix?: string, write_binaries?: boolean }
+---@param given { folder?: string, prefix?: string, write_binaries?: boolean }
 ---@return icbm.Build
 function Build.new(path, given)
   local stem = path:gsub("%.[^./]*$", "")
@@ -37,6 +39,7 @@ function Build.new(path, given)
     id = id,
     path = path,
     folder = stem .. ".virtual",
+    root = settings.folder(given.folder),
     prefix = given.prefix or "",
     write_binaries = given.write_binaries,
     work = { products = {}, drawings = {} },
@@ -51,7 +54,7 @@ end
 ---@param body function
 ---@return Step
 function Build:step(name, needs, body)
-  return step(self.prefix .. name, needs, body)
+  return step(self.prefix .. name, needs, output.within(self.root, body))
 end
 
 ---Declares a step whose files the hand-over and the checks read.
@@ -68,19 +71,12 @@ end
 ---@return table<string, string>
 function Build.files_so_far()
   local files = {}
-  for _, path in ipairs(fs.glob "@out/**") do
-    if not path:find "/SRC/" or path:find "%.txt$" then
-      files[path:sub(#"@out/" + 1)] = fs.read(path)
+  for path, place in pairs(output.places()) do
+    if not place:find "/SRC/" or place:find "%.txt$" then
+      files[path] = fs.read(place)
     end
   end
   return files
-end
-
----An output of a step's needs.
----@param path string
----@return string?
-function Build.read_output(path)
-  return fs.exists("@out/" .. path) and out.read(path) or nil
 end
 
 ---The folders beneath a mod: the game's, if the user granted it.
@@ -120,15 +116,15 @@ end
 ---@param maps icbm.Released[]
 local function release(id, maps)
   local files, packed = {}, {}
-  for _, place in ipairs(fs.glob "@out/**") do
-    local path, is_source = place:sub(#"@out/" + 1), false
+  for path, place in pairs(output.places()) do
+    local is_source = false
     for _, map in ipairs(maps) do
       is_source = is_source or path:lower():sub(1, #map.sources) == map.sources:lower()
     end
     files[path] = not is_source and fs.read(place) or nil
     packed[id .. "/" .. path] = files[path]
   end
-  if not fs.exists "@out/info.txt" then
+  if not output.read "info.txt" then
     settings.fail("without an info.txt the zip would be no mod", "give `publish` the mod's other map as `with`")
   end
   for _, map in ipairs(maps) do
@@ -139,7 +135,7 @@ local function release(id, maps)
       end
     end
   end
-  out.write(id .. ".zip", zip.pack(packed))
+  output.write(id .. ".zip", zip.pack(packed))
 end
 
 ---Declares `status` and `release`.

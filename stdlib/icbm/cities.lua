@@ -1,5 +1,6 @@
 -- The city list: thinned as the game would thin it, and moved off the water.
 local core = require "icbm.core"
+local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 local stock = require "icbm.stock"
@@ -81,8 +82,8 @@ local function place(given, land, territory, assignment)
       listed[#listed + 1], placed[#placed + 1] = city, settings.merge(rows[city.name], fate[city.name])
     end
   end
-  out.write(given.folder .. "/cities.csv", core.city_list(listed))
-  out.write(given.folder .. "/cities.reloc.txt", core.relocation_file(moved))
+  output.write(given.folder .. "/cities.csv", core.city_list(listed))
+  output.write(given.folder .. "/cities.reloc.txt", core.relocation_file(moved))
   return placed
 end
 

@@ -2,6 +2,7 @@
 local core = require "icbm.core"
 local json = require "json"
 local keywords = require "icbm.keywords"
+local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 local stock = require "icbm.stock"
@@ -24,7 +25,7 @@ local BOARDING_KM = 200
 ---@param path string
 local function write_terrain(source, colors, path)
   local types = sources.is_picture(source) and sources.labels(source, colors) or sources.load(source)
-  out.write(path, core.terrain_picture(types, colors))
+  output.write(path, core.terrain_picture(types, colors))
 end
 
 ---@param ships icbm.Outlines
@@ -33,9 +34,9 @@ end
 ---@return icbm.LandingPairs
 local function landing_pairs(ships, land, given)
   local pairs = core.landing_pairs(ships, land, given.km)
-  out.write(given.folder .. "/SRC/derived/landing_pairs.geojson", pairs:shapes():geojson())
+  output.write(given.folder .. "/SRC/derived/landing_pairs.geojson", pairs:shapes():geojson())
   if given.binary then
-    out.write(given.binary, pairs:bytes())
+    output.write(given.binary, pairs:bytes())
   end
   return pairs
 end
@@ -46,7 +47,7 @@ end
 ---@return icbm.LandPaths
 local function land_paths(land, territory, folder)
   local paths = core.land_paths(land, territory)
-  out.write(folder .. "/SRC/derived/land_gates.json", json.encode(paths:gates()))
+  output.write(folder .. "/SRC/derived/land_gates.json", json.encode(paths:gates()))
   return paths
 end
 
@@ -56,7 +57,7 @@ end
 local function ai_points(inputs, assignment, folder)
   inputs.owners = assignment.owners
   local columns = { "type", "slot", "region", "lon", "lat", "value" }
-  out.write(folder .. "/SRC/derived/ai_points.csv", tables.csv(core.ai_points(inputs), columns))
+  output.write(folder .. "/SRC/derived/ai_points.csv", tables.csv(core.ai_points(inputs), columns))
 end
 
 ---@param build icbm.Build
@@ -100,7 +101,7 @@ function derived.declare(build, given, setup)
 
   map.AICache, products["ai-cache"] = folder .. "/ai_cache.bin", true
   local config = core.ai_config_file(settings.merge(given.ai))
-  build:writer("ai.config", { folder .. "/SRC/AIConfig.txt", config }, out.write)
+  build:writer("ai.config", { folder .. "/SRC/AIConfig.txt", config }, output.write)
   if not land then
     return
   end

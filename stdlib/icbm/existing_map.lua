@@ -2,12 +2,13 @@
 local Build = require "icbm.build"
 local core = require "icbm.core"
 local handover = require "icbm.handover"
+local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local water = require "icbm.water"
 
-local check, read_output = Build.check, Build.read_output
+local check, read_output = Build.check, output.read
 
 ---@class icbm.Existing
 ---@field map string The map file, within its mod's folder: `"source/MAPS/Europe.txt"`. The whole mod is copied.

@@ -3,6 +3,7 @@
 -- `icbm-run adopt` reads the handover.json that this writes, and files the game's binaries under
 -- adopted/<map>/<product>-<inputs>/ with a record.json. Both formats are in docs/icbm.md.
 local json = require "json"
+local output = require "icbm.output"
 local survey = require "icbm.products"
 
 local handover = {}
@@ -139,7 +140,7 @@ local function write_list(given, name, products)
       models = product.models,
     }
   end
-  out.write(
+  output.write(
     ("%s/SRC/%s"):format(given.folder, name),
     json.encode { version = VERSION, map = given.id, products = list }
   )
@@ -220,7 +221,7 @@ function handover.prepare(given)
   for path, copy in pairs(found) do
     taken[path:gsub("\\", "/"):lower()] = true
     if copy then
-      out.copy(copy, given.spell and given.spell(path) or path)
+      output.copy(copy, given.spell and given.spell(path) or path)
     end
   end
   if #asked > 0 then

@@ -5,6 +5,7 @@ local core = require "icbm.core"
 local derived = require "icbm.derived"
 local handover = require "icbm.handover"
 local keywords = require "icbm.keywords"
+local output = require "icbm.output"
 local pictures = require "icbm.pictures"
 local regions = require "icbm.regions"
 local settings = require "settings"
@@ -12,7 +13,7 @@ local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local water = require "icbm.water"
 
-local check, files_so_far, read_output = Build.check, Build.files_so_far, Build.read_output
+local check, files_so_far = Build.check, Build.files_so_far
 
 ---@class icbm.Header
 ---@field id string Names the files: MAPS/<id>.txt and MAPS/<id>.virtual.
@@ -20,6 +21,7 @@ local check, files_so_far, read_output = Build.check, Build.files_so_far, Build.
 ---@field description? string|table<string, string> In the lobby.
 ---@field mod? table<string, any>|false The keywords of info.txt, such as `version`; `false` for a second map in one mod.
 ---@field write_binaries? boolean Writes the masks' `.vec` files and the landing pairs rather than asking the game. No game has loaded ours.
+---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
 ---@field prefix? string Starts the name of each step, for a recipe with several maps.
 
 ---@class icbm.Publishing
@@ -34,6 +36,7 @@ local HEADER = {
   description = "string|table?",
   mod = "table|boolean?",
   write_binaries = "boolean?",
+  folder = "string?",
   prefix = "string?",
 }
 
@@ -184,7 +187,7 @@ local function copy(folder)
     settings.fail(("the folder `%s` is missing or empty"):format(folder), "correct `copy`")
   end
   for path, place in pairs(files) do
-    out.copy(place, path)
+    output.copy(place, path)
   end
 end
 
@@ -192,8 +195,8 @@ end
 ---@return icbm.Status
 local function hand_over(given)
   local map = core.open_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
-  local status = handover.prepare(settings.merge(given, { map = map, read = read_output }))
-  out.write(given.path, map:files(true)[given.path])
+  local status = handover.prepare(settings.merge(given, { map = map, read = output.read }))
+  output.write(given.path, map:files(true)[given.path])
   handover.advise(status, given.path)
   return status
 end
@@ -203,7 +206,7 @@ end
 local function check_finished(given, geography)
   local files = settings.merge(files_so_far(), { [given.path] = given.text })
   local pending =
-    handover.paths(settings.merge(given, { map = core.open_files(files, given.path), read = read_output }))
+    handover.paths(settings.merge(given, { map = core.open_files(files, given.path), read = output.read }))
   check(files, settings.merge(geography, { map = given.path, pending = pending }))
 end
 
@@ -229,7 +232,7 @@ function NewMap:publish(given)
     local name = type(header.name) == "string" and header.name or header.id
     local info = header.mod or {}
     info = keywords.find(info, "ICBM MOD") and info or settings.merge(info, { icbm_mod = name })
-    build:writer("info", { "info.txt", core.info_file(info) }, out.write)
+    build:writer("info", { "info.txt", core.info_file(info) }, output.write)
   end
   if given.copy then
     build:writer("copy", { given.copy }, copy)

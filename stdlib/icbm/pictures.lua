@@ -1,6 +1,7 @@
 -- Pictures for people: heights, overviews and the political preview.
 local core = require "icbm.core"
 local heights = require "heights"
+local output = require "icbm.output"
 local sources = require "icbm.sources"
 local view = require "view"
 
@@ -18,7 +19,7 @@ pictures.FIELDS =
 ---@param source any
 ---@param folder string
 local function write_heights(source, folder)
-  out.write(
+  output.write(
     folder .. "/SRC/height.png",
     core.height_picture(type(source) == "string" and heights.load(source) or source)
   )
@@ -28,8 +29,8 @@ end
 ---@param folder string
 local function write_overview(source, folder)
   local picture = sources.load(source)
-  out.write(folder .. "/SRC/overview.jpg", picture:jpeg())
-  out.write(folder .. "/SRC/overview_small.png", picture:resize(512, 256):png())
+  output.write(folder .. "/SRC/overview.jpg", picture:jpeg())
+  output.write(folder .. "/SRC/overview_small.png", picture:resize(512, 256):png())
 end
 
 ---@param land icbm.Outlines
@@ -71,8 +72,9 @@ function pictures.declare(build, texture, preview)
     end)
   end
   if preview then
-    steps[1] = build:step("preview", { preview, build.prefix .. "preview.png" }, function(picture, path)
-      out.write(path, picture:png())
+    local file = (build.root == "" and build.prefix or "") .. "preview.png"
+    steps[1] = build:step("preview", { preview, file }, function(picture, path)
+      output.write(path, picture:png())
     end)
   end
   return steps

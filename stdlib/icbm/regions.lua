@@ -1,6 +1,7 @@
 -- The region list, who owns what, and the steps that make the region files.
 local borders = require "icbm.borders"
 local core = require "icbm.core"
+local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 local stock = require "icbm.stock"
@@ -211,9 +212,9 @@ end
 ---@param folder string
 local function write(list, assignment, folder)
   if list then
-    out.write(folder .. "/segment_names.txt", core.region_list(list, assignment.owners))
+    output.write(folder .. "/segment_names.txt", core.region_list(list, assignment.owners))
   end
-  out.write(folder .. "/default.txt", core.default_file(assignment))
+  output.write(folder .. "/default.txt", core.default_file(assignment))
 end
 
 ---@param path string
@@ -223,7 +224,7 @@ end
 ---@return icbm.Territory
 local function painted_territories(path, colors, factions, target)
   local labels = borders.labels(path, colors, #colors)
-  out.write(target, core.ownership_picture(labels, colors))
+  output.write(target, core.ownership_picture(labels, colors))
   return core.territory(labels, factions)
 end
 

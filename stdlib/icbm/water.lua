@@ -1,6 +1,7 @@
 -- The three masks: outlines from whatever the modder has, and the files that the game makes its own from.
 local core = require "icbm.core"
 local image = require "image"
+local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 
@@ -75,9 +76,9 @@ end
 ---@param mask icbm.Outlines
 ---@param stem string
 local function write_sources(mask, stem)
-  out.write(stem .. ".svg", mask:svg())
-  out.write(stem .. ".svg.view.svg", mask:view_svg())
-  out.write(stem .. ".png", mask:water():png())
+  output.write(stem .. ".svg", mask:svg())
+  output.write(stem .. ".svg.view.svg", mask:view_svg())
+  output.write(stem .. ".png", mask:water():png())
 end
 
 ---The map's check finds those of the other two masks. The game's own Earth has some, so they stop nothing.
@@ -96,8 +97,8 @@ end
 ---@param passable "water"|"land"
 ---@param path string
 local function write_binaries(mask, passable, path)
-  out.write(path, mask:navigation(passable):bytes())
-  out.write(path .. ".cmap", mask:cells():bytes())
+  output.write(path, mask:navigation(passable):bytes())
+  output.write(path .. ".cmap", mask:cells():bytes())
 end
 
 ---Declares the steps of each mask that has a source.
