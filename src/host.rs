@@ -10,7 +10,9 @@ use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::cache::{Cache, Index, Store};
-use crate::engine::{Build, Digest, Event, Inputs, Job, Message, Mode, NEEDS_ROOT, Report, Stamps};
+use crate::engine::{
+    Build, Cancel, Digest, Event, Inputs, Job, Message, Mode, NEEDS_ROOT, Report, Stamps,
+};
 use crate::files::{Folder, Source, io_error};
 use crate::lua::{self, Limits, Program, RecipeOption, STDLIB_ROOT, Setup};
 
@@ -42,6 +44,7 @@ pub struct Host {
     steps: Vec<String>,
     mode: Mode,
     limits: Limits,
+    cancel: Cancel,
     observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
 }
 
@@ -110,6 +113,7 @@ impl Host {
                 dry_run: false,
             },
             limits: Limits::default(),
+            cancel: Cancel::new(),
             observer: Arc::new(|_| {}),
         }
     }
@@ -159,6 +163,12 @@ impl Host {
     /// Sets the limits on Lua code.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
+        self
+    }
+
+    /// Lets another thread stop the build.
+    pub fn cancel_with(mut self, cancel: Cancel) -> Self {
+        self.cancel = cancel;
         self
     }
 
@@ -281,24 +291,17 @@ impl Host {
             recipe: self.recipe_place()?.1,
             set: self.set.clone(),
             limits: self.limits,
+            cancel: self.cancel.clone(),
         };
         let job = Arc::new(Job::top_level(inputs.clone()));
-        let program = std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(Build::STACK_BYTES)
-                .spawn_scoped(scope, || Program::evaluate(setup, &job));
-            thread.ok()?.join().ok()
-        });
+        let program = Program::evaluate(setup, &job);
         for message in job.take_messages() {
             match message {
                 Message::Line(line) => (self.observer)(Event::Printed(&line)),
                 Message::Finding(finding) => said.push(finding),
             }
         }
-        let program = program.unwrap_or_else(|| {
-            Err(Diagnostic::error("INTERNAL", "the recipe met a fault in icbm-run itself")
-                .remedy("please report it, with the recipe"))
-        })?;
+        let program = program?;
         said.iter()
             .rposition(Diagnostic::is_error)
             .map_or(Ok(program), |error| Err(said.remove(error)))
@@ -309,10 +312,16 @@ impl Host {
         let store = self.cache.as_ref().map_or(Ok(Store::in_memory()), |cache| {
             Store::open(cache, &folder.join(name), !self.mode.dry_run)
         })?;
-        let mut index: Index = store.index();
-        let inputs = self.inputs(Stamps::new(std::mem::take(&mut index.stamps)))?;
+        let inputs = self.inputs(Stamps::default())?;
         watch.seen = Some(inputs.clone());
-        let program = self.evaluate(&inputs, said)?;
+        let mut index = Index::default();
+        let program = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                index = store.index();
+                inputs.stamps.recall(std::mem::take(&mut index.stamps));
+            });
+            self.evaluate(&inputs, said)
+        })?;
         let build = Build {
             graph: program.graph.clone(),
             selected: program.graph.select(&self.steps)?,
@@ -323,9 +332,13 @@ impl Host {
             store: Arc::new(store),
             out: &resolve(&self.out)?,
             mode: self.mode,
+            cancel: &self.cancel,
             observer: &*self.observer,
         };
-        Ok(build.run(index))
+        let report = build.run(index);
+        drop(build);
+        rayon::spawn(|| drop(program));
+        Ok(report)
     }
 }
 

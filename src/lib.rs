@@ -16,6 +16,6 @@ pub mod view;
 pub mod world;
 
 pub use engine::cache::{Cache, CacheSummary};
-pub use engine::{Event, Report, Status, StepReport};
+pub use engine::{Cancel, Event, Report, Status, StepReport};
 pub use host::{Host, Outline, StepOutline, Watch};
 pub use lua::{Limits, RecipeOption};

@@ -53,6 +53,14 @@ pub(super) struct Recipe {
     /// The most Lua instructions for one step [default: 2000000000]
     #[arg(long, value_name = "N", hide_short_help = true)]
     max_instructions: Option<u64>,
+
+    /// The most memory in pictures and other userdata for one step [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, hide_short_help = true)]
+    max_userdata: Option<u64>,
+
+    /// The most time for one step; Lua code has a tenth of it, one pattern a hundredth [default: 1000]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
+    max_time: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -124,11 +132,11 @@ impl Recipe {
     pub fn host(&self) -> Result<Host> {
         let settings = Settings::load()?;
         let usual = Limits::default();
-        let memory = self
-            .max_memory
-            .map_or(usual.memory, |bytes| usize::try_from(bytes).unwrap_or(usize::MAX));
+        let size = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let mut host = Host::new(self.path(), self.out()).limits(Limits {
-            memory,
+            memory: self.max_memory.map_or(usual.memory, size),
+            userdata: self.max_userdata.map_or(usual.userdata, size),
+            time: self.max_time.map_or(usual.time, Duration::from_secs),
             instructions: self.max_instructions.unwrap_or(usual.instructions),
         });
         if !self.no_cache {
@@ -170,9 +178,11 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
             host.clone().on_event(move |event| shown.show(&event)).build_watched();
         progress.clear();
         let text = summary(&report, &arguments);
-        let (steps, mut findings) = (report.steps, report.diagnostics);
+        let (mut steps, mut findings) = (report.steps, report.diagnostics);
         if format == Format::People {
             findings.retain(|finding| finding.code != NEXT);
+            // Only JSON shows them, and thousands take a while to convert.
+            steps.clear();
         }
         let reply = Reply::new(findings)
             .with("steps", steps)

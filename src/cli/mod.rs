@@ -10,6 +10,7 @@ mod explain;
 mod icbm;
 mod init;
 mod inspect;
+mod interrupt;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod progress;
@@ -105,6 +106,7 @@ pub fn main() -> ExitCode {
                 .send(format);
         }
     };
+    interrupt::handle(format);
     let reply = match arguments.command {
         None => build::run(arguments.build, format),
         Some(Command::Check(arguments)) => check::run(&arguments),
@@ -120,5 +122,6 @@ pub fn main() -> ExitCode {
         Some(Command::Cache(arguments)) => cache::run(&arguments),
         Some(Command::Editor(arguments)) => editor::run(&arguments),
     };
+    interrupt::ignore();
     reply.unwrap_or_else(Reply::from).send(format)
 }

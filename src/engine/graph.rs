@@ -1,12 +1,14 @@
 //! The steps that a recipe declared.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Job, Value};
+use super::{Digest, HashMap, Job, Value};
 use crate::diagnostic::{Diagnostic, Result};
+
+const MOST_STEPS: usize = 500_000;
 
 /// One named thing that went into a key, kept to explain why the key changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +85,11 @@ impl Graph {
                 Diagnostic::error("STEP_NAME", format!("{name:?} cannot be the name of a step"));
             return Err(error.remedy("use a name on one line that does not start with `-`"));
         }
+        if self.steps.len() == MOST_STEPS {
+            let message = format!("the recipe declares more than {MOST_STEPS} steps");
+            return Err(Diagnostic::error("LIMIT_STEPS", message)
+                .remedy("look for a loop that never ends, or let each step do more"));
+        }
         if let Some(first) = self.index_of(name) {
             let place = self.steps[first]
                 .origin
@@ -115,16 +122,15 @@ impl Graph {
         Ok(())
     }
 
-    /// Marks the given steps and all that they need.
-    pub fn with_needs(&self, steps: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let mut marked = vec![false; self.steps.len()];
-        let mut pending = Vec::from_iter(steps);
+    /// The given steps and all that they need.
+    pub fn with_needs(&self, steps: impl IntoIterator<Item = usize>) -> HashSet<usize> {
+        let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(steps));
         while let Some(step) = pending.pop() {
-            if !std::mem::replace(&mut marked[step], true) {
+            if found.insert(step) {
                 pending.extend(&self.steps[step].needs);
             }
         }
-        marked
+        found
     }
 
     /// Marks the named steps and all that they need; with no names, every step that is not manual.
@@ -138,6 +144,7 @@ impl Graph {
                 .suggest(name, self.steps.iter().map(|step| &*step.name))
         };
         let named = names.iter().map(|name| self.index_of(name).ok_or_else(|| unknown(name)));
-        Ok(self.with_needs(named.collect::<Result<Vec<_>>>()?))
+        let selected = self.with_needs(named.collect::<Result<Vec<_>>>()?);
+        Ok((0..self.steps.len()).map(|step| selected.contains(&step)).collect())
     }
 }

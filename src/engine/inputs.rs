@@ -2,13 +2,13 @@
 //!
 //! A path is under the recipe's folder, or is `@NAME/…` in a root. No answer holds a place on disk.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
 use super::glob::glob;
-use super::{Digest, Hasher, Stamps, lock};
+use super::{Digest, HashMap, Hasher, Stamps, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Folder, Source, io_error, path};
 

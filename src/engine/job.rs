@@ -1,33 +1,28 @@
 //! The world as a running step sees it. Whatever goes through a [`Job`] is recorded.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use super::cache::Store;
+use super::finished::{Finished, Upstream};
 use super::inputs::{Tree, entries_digest, split_root};
 use super::outputs::RECORDS_FOLDER;
-use super::record::Record;
-use super::{Digest, Graph, Inputs, Message, NEEDS_ROOT, Query, lock};
+
+use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, lock};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Entry, Memory, Source, path};
+use crate::files::{Entry, Source, path};
 
 /// Bounds on what a runaway step can pile up outside Lua's own memory.
 const MAX_WRITES: usize = 200_000;
-const MAX_WRITTEN_BYTES: u64 = 32 << 30;
+const MAX_WRITTEN_BYTES: u64 = 8 << 30;
+const MAX_QUESTION_BYTES: usize = 256 << 20;
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
-
-/// The records of the steps that have succeeded so far.
-pub(super) struct Finished {
-    pub graph: Arc<Graph>,
-    pub store: Arc<Store>,
-    pub records: Vec<OnceLock<Arc<Record>>>,
-}
 
 /// What a job has read, written and said.
 #[derive(Default)]
 pub(super) struct Trace {
     pub reads: Vec<(Query, Option<Digest>)>,
     asked: HashSet<Query>,
+    question_bytes: usize,
     /// By folded path.
     pub outputs: BTreeMap<String, (String, Digest)>,
     writes: usize,
@@ -43,24 +38,23 @@ pub(super) struct Trace {
 /// One run of a step, or of the recipe's top level.
 pub(crate) struct Job {
     inputs: Arc<Inputs>,
-    step: Option<(usize, Arc<Finished>)>,
-    /// The outputs of the step's needs, each holding its digest in place of its bytes.
-    upstream: OnceLock<Memory>,
+    /// The top level has none.
+    upstream: Option<Upstream>,
     trace: Mutex<Trace>,
 }
 
 impl Job {
     /// The job of the recipe's top level, which can read but not write.
     pub fn top_level(inputs: Arc<Inputs>) -> Self {
-        Self { inputs, step: None, upstream: OnceLock::new(), trace: Mutex::default() }
+        Self { inputs, upstream: None, trace: Mutex::default() }
     }
 
     pub(super) fn for_step(inputs: Arc<Inputs>, step: usize, finished: Arc<Finished>) -> Self {
-        Self { step: Some((step, finished)), ..Self::top_level(inputs) }
+        Self { upstream: Some(Upstream::new(finished, step)), ..Self::top_level(inputs) }
     }
 
-    fn step(&self, action: &str) -> Result<(usize, &Finished)> {
-        self.step.as_ref().map(|(step, finished)| (*step, &**finished)).ok_or_else(|| {
+    fn step(&self, action: &str) -> Result<&Upstream> {
+        self.upstream.as_ref().ok_or_else(|| {
             Diagnostic::error("RECIPE_TOP_LEVEL", format!("{action} belongs in a step: the top level of a recipe runs on every build and is not cached"))
                 .remedy("move it into `step(\"name\", function() … end)`")
         })
@@ -101,7 +95,7 @@ impl Job {
 
     /// Adds a file to the step's outputs.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let (_, finished) = self.step(&format!("writing `{path}`"))?;
+        let finished = &self.step(&format!("writing `{path}`"))?.finished;
         let clean = path::normalize(path)?;
         path::check_portable(&clean)?;
         let folded = path::fold(&clean);
@@ -164,43 +158,42 @@ impl Job {
     /// Today's answer to a recorded query about files. It is not recorded.
     pub(super) fn answer(&self, query: &Query) -> Result<Option<Digest>> {
         match (query, self.upstream(query.text())?) {
-            (Query::File(path), Some(upstream)) => Ok(upstream
-                .source
-                .read(split_root(path).1)?
-                .and_then(|bytes| bytes.try_into().ok())
-                .map(Digest)),
-            (_, Some(upstream)) => Ok(entries_digest(&upstream.entries(query)?)),
+            (Query::File(path), Some(upstream)) => {
+                Ok(upstream.file(&path::normalize(split_root(path).1)?))
+            }
+            (_, Some(upstream)) => Ok(entries_digest(&listed(upstream, query)?)),
             (_, None) => self.inputs.answer(query),
         }
     }
 
     /// The outputs of the step's needs, direct or not, if `path` lies among them.
-    fn upstream(&self, path: &str) -> Result<Option<Tree<'_>>> {
+    fn upstream(&self, path: &str) -> Result<Option<&Upstream>> {
         if !split_root(path).0.is_some_and(|root| root.eq_ignore_ascii_case(NEEDS_ROOT)) {
             return Ok(None);
         }
-        let (step, finished) = self.step("reading an output")?;
-        let source = self.upstream.get_or_init(|| {
-            let needed =
-                finished.graph.with_needs(finished.graph.steps[step].needs.iter().copied());
-            let records = finished
-                .records
-                .iter()
-                .zip(needed)
-                .filter_map(|(record, needed)| record.get().filter(|_| needed));
-            records
-                .flat_map(|record| &record.outputs)
-                .map(|(path, digest)| (path, digest.0))
-                .collect()
-        });
-        Ok(Some(Tree { source, root: Some(NEEDS_ROOT) }))
+        self.step("reading an output").map(Some)
     }
 
     fn note(&self, query: Query, answer: Option<Digest>) {
         let mut trace = lock(&self.trace);
         if trace.asked.insert(query.clone()) {
+            trace.question_bytes += query.text().len() + size_of::<(Query, Option<Digest>)>();
             trace.reads.push((query, answer));
         }
+    }
+
+    /// Fails if the list of what was looked at has grown beyond all use.
+    pub fn check_questions(&self) -> Result<()> {
+        if lock(&self.trace).question_bytes > MAX_QUESTION_BYTES {
+            let message = format!(
+                "the names of all that it looked for outgrew {} MiB",
+                MAX_QUESTION_BYTES >> 20
+            );
+            return Err(
+                Diagnostic::error("LIMIT_INPUT", message).remedy("look for a loop that never ends")
+            );
+        }
+        Ok(())
     }
 
     fn noting_failure<T>(&self, result: Result<T>) -> Result<T> {
@@ -210,7 +203,7 @@ impl Job {
 
     fn entries(&self, query: Query) -> Result<Vec<Entry>> {
         let entries = self.noting_failure(match self.upstream(query.text())? {
-            Some(upstream) => upstream.entries(&query),
+            Some(upstream) => listed(upstream, &query),
             None => self.inputs.entries(&query).inspect_err(|_| self.inputs.note_failure(&query)),
         })?;
         self.note(query, entries_digest(&entries));
@@ -219,7 +212,7 @@ impl Job {
 
     fn read_upstream(&self, query: &Query) -> Result<(Option<Vec<u8>>, Option<Digest>)> {
         let Some(digest) = self.answer(query)? else { return Ok((None, None)) };
-        let Some(bytes) = self.step("reading an output")?.1.store.get(&digest) else {
+        let Some(bytes) = self.step("reading an output")?.finished.store.get(&digest) else {
             lock(&self.trace).lost_blob = true;
             return Err(Diagnostic::error(
                 "CACHE_DAMAGED",
@@ -228,6 +221,10 @@ impl Job {
         };
         Ok((Some(bytes), Some(digest)))
     }
+}
+
+fn listed(upstream: &Upstream, query: &Query) -> Result<Vec<Entry>> {
+    Tree { source: upstream.listing(), root: Some(NEEDS_ROOT) }.entries(query)
 }
 
 fn runaway(message: String) -> Diagnostic {

@@ -3,9 +3,11 @@
 //! The one law: an incremental build gives the bytes of a clean build.
 
 pub(crate) mod cache;
+mod cancel;
 mod codec;
 mod digest;
 mod explain;
+mod finished;
 mod glob;
 mod graph;
 mod inputs;
@@ -20,6 +22,7 @@ mod schedule;
 mod stamps;
 mod value;
 
+pub use cancel::Cancel;
 pub(crate) use codec::{Decoders, digest_of};
 pub(crate) use digest::{Digest, Hasher};
 pub(crate) use graph::{Fingerprint, Graph, Part, Runner, Step};
@@ -31,6 +34,9 @@ pub use report::{Event, Report, Status, StepReport};
 pub(crate) use run::{Build, Mode};
 pub(crate) use stamps::Stamps;
 pub(crate) use value::{Key, Table, Value};
+
+/// With a quicker hash than the standard one, which shows in a build of many steps.
+pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
 /// Locks a mutex whose contents stay valid when a holder panics.
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

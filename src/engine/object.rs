@@ -16,11 +16,17 @@ pub(crate) trait UserData: Any + Clone + Send + Sync {
     fn encode(&self) -> Vec<u8>;
 
     fn decode(bytes: &[u8]) -> Option<Self>;
+
+    /// About how many bytes it holds.
+    fn weight(&self) -> usize {
+        self.encode().len()
+    }
 }
 
 trait Erased: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
     fn bytes(&self) -> Vec<u8>;
+    fn size(&self) -> usize;
     fn duplicate(&self) -> Box<dyn Erased>;
 }
 
@@ -33,6 +39,10 @@ impl<T: UserData> Erased for T {
         self.encode()
     }
 
+    fn size(&self) -> usize {
+        self.weight()
+    }
+
     fn duplicate(&self) -> Box<dyn Erased> {
         Box::new(self.clone())
     }
@@ -41,11 +51,12 @@ impl<T: UserData> Erased for T {
 struct Shared {
     data: Box<dyn Erased>,
     digest: OnceLock<Digest>,
+    weight: OnceLock<usize>,
 }
 
 impl Clone for Shared {
     fn clone(&self) -> Self {
-        Self { data: self.data.duplicate(), digest: OnceLock::new() }
+        Self { data: self.data.duplicate(), digest: OnceLock::new(), weight: OnceLock::new() }
     }
 }
 
@@ -55,7 +66,11 @@ pub(crate) struct Object(Arc<Shared>);
 
 impl Object {
     pub fn new<T: UserData>(data: T) -> Self {
-        Self(Arc::new(Shared { data: Box::new(data), digest: OnceLock::new() }))
+        Self(Arc::new(Shared {
+            data: Box::new(data),
+            digest: OnceLock::new(),
+            weight: OnceLock::new(),
+        }))
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -69,7 +84,18 @@ impl Object {
     pub fn get_mut<T: UserData>(&mut self) -> Option<&mut T> {
         let shared = Arc::make_mut(&mut self.0);
         shared.digest.take();
+        shared.weight.take();
         (&mut *shared.data as &mut dyn Any).downcast_mut()
+    }
+
+    /// About how many bytes it holds.
+    pub fn weight(&self) -> usize {
+        *self.0.weight.get_or_init(|| self.0.data.size())
+    }
+
+    /// The same for clones that share their memory.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     /// The digest of the encoding.

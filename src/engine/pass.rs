@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use super::cache::{Index, LastRun};
+use super::finished::Finished;
 use super::inputs::CHANGED;
-use super::job::{Finished, Trace};
+use super::job::Trace;
 use super::record::Record;
 use super::{
     Build, Digest, Event, Hasher, Job, Key, Message, Part, Query, Status, StepReport, Value,
@@ -70,7 +71,7 @@ impl<'a> Pass<'a> {
     /// Returns the outcome of each selected step, and whether a blob that was needed is lost.
     pub fn run(build: &'a Build<'a>, index: &'a Index, wary: bool) -> (Vec<Option<Outcome>>, bool) {
         let steps = &build.graph.steps;
-        let records = steps.iter().map(|_| OnceLock::new()).collect();
+
         let mut slots: Vec<Slot> = steps.iter().map(|_| Slot::default()).collect();
         for (step, _) in steps.iter().zip(&build.selected).filter(|(_, selected)| **selected) {
             step.needs.iter().for_each(|&need| *slots[need].users.get_mut() += 1);
@@ -80,11 +81,7 @@ impl<'a> Pass<'a> {
             index,
             wary,
             changed_options: explain::changed_options(&index.options, &build.graph.options),
-            finished: Arc::new(Finished {
-                graph: build.graph.clone(),
-                store: build.store.clone(),
-                records,
-            }),
+            finished: Arc::new(Finished::new(build.graph.clone(), build.store.clone())),
             slots,
             outcomes: steps.iter().map(|_| OnceLock::new()).collect(),
             lost_blob: AtomicBool::new(false),
@@ -120,7 +117,7 @@ impl<'a> Pass<'a> {
         if let Some(record) = outcome.record.clone() {
             outcome.hear(&record.messages);
             if record.errors() == 0 {
-                self.finished.records[step].get_or_init(|| record);
+                self.finished.add(step, record);
             } else {
                 outcome.report.status = Status::Failed;
                 outcome.report.reason += "; it reports an error";
@@ -140,8 +137,12 @@ impl<'a> Pass<'a> {
     fn settle(&self, step: usize) -> Outcome {
         let declared = &self.build.graph.steps[step];
         let name = &*declared.name;
+        let cancelled = || Outcome::new(name, Status::Skipped, "the build was cancelled");
+        if self.build.cancel.is_cancelled() {
+            return cancelled();
+        }
         if let Some(&need) =
-            declared.needs.iter().find(|&&need| self.finished.records[need].get().is_none())
+            declared.needs.iter().find(|&&need| self.finished.record(need).is_none())
         {
             let need = &self.build.graph.steps[need].name;
             let reason = if self.build.mode.dry_run {
@@ -202,6 +203,11 @@ impl<'a> Pass<'a> {
                 outcome.last_run = trace.failure.is_none().then(|| remember(&record)).flatten();
                 outcome.record = Some(record);
             }
+            Err(error)
+                if self.build.cancel.check().is_err_and(|cause| cause.code == error.code) =>
+            {
+                return cancelled();
+            }
             Err(error) => {
                 outcome.report.status = Status::Failed;
                 outcome.hear(&trace.messages);
@@ -213,7 +219,7 @@ impl<'a> Pass<'a> {
     }
 
     fn value_digest(&self, need: usize) -> Digest {
-        self.finished.records[need].get().map(|record| record.value).unwrap_or_default()
+        self.finished.record(need).map(|record| record.value).unwrap_or_default()
     }
 
     fn key(&self, step: usize) -> Digest {

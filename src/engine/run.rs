@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cache::{Index, Store};
 use super::outputs::{self, OutputFolder, Publication};
 use super::pass::{Outcome, Pass};
-use super::{Decoders, Digest, Event, Graph, Inputs, Report, Runner, Status};
+use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Report, Runner, Status};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,7 @@ pub(crate) struct Build<'a> {
     pub store: Arc<Store>,
     pub out: &'a Path,
     pub mode: Mode,
+    pub cancel: &'a Cancel,
     pub observer: &'a (dyn Fn(Event<'_>) + Sync),
 }
 
@@ -114,14 +115,14 @@ impl Build<'_> {
                 .push(error.remedy("check the disk, or choose another folder with --cache"));
         }
         if !self.mode.dry_run {
-            index.steps.retain(|name, _| self.graph.index_of(name).is_some());
-            let news = has_news.then(|| Index {
-                options: self.graph.options.clone(),
-                stamps: self.inputs.stamps.current(),
-                ..index
-            });
-            self.store.finish(news.as_ref());
+            if has_news {
+                index.steps.retain(|name, _| self.graph.index_of(name).is_some());
+                (index.options, index.stamps) =
+                    (self.graph.options.clone(), self.inputs.stamps.current());
+            }
+            self.store.finish(has_news.then_some(&index));
         }
+        rayon::spawn(|| drop(index));
         report.ok = !report.diagnostics.iter().any(Diagnostic::is_error);
         report
     }
@@ -134,6 +135,7 @@ impl Build<'_> {
         report: &mut Report,
         lost: &mut bool,
     ) -> Result<()> {
+        self.cancel.check()?;
         let succeeded =
             |outcome: &Outcome| matches!(outcome.report.status, Status::Built | Status::Cached);
         if !outcomes.iter().flatten().all(succeeded) {

@@ -1,15 +1,15 @@
 //! File metadata that spares hashing a file again. A stamp never decides a rebuild.
 
-use std::collections::HashMap;
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, lock};
+use super::{Digest, HashMap, lock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Stamp {
@@ -57,20 +57,34 @@ impl Stamp {
     }
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+struct Known {
+    stamp: Stamp,
+    digest: Digest,
+    /// This build has found it to hold.
+    #[serde(skip)]
+    is_used: AtomicBool,
+}
+
 /// Stamps and digests by the bytes of a file's place.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stamped(HashMap<serde_bytes::ByteBuf, (Stamp, Digest)>);
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Stamped(HashMap<serde_bytes::ByteBuf, Known>);
 
 /// Hashes files, unless an earlier build has and their stamps are the same.
 #[derive(Debug, Default)]
 pub(crate) struct Stamps {
-    earlier: Stamped,
-    current: Mutex<Stamped>,
+    earlier: OnceLock<Stamped>,
+    fresh: Mutex<Stamped>,
 }
 
 impl Stamps {
     pub fn new(earlier: Stamped) -> Self {
-        Self { earlier, current: Mutex::default() }
+        Self { earlier: earlier.into(), fresh: Mutex::default() }
+    }
+
+    /// Gives an earlier build's stamps to one that has none yet.
+    pub fn recall(&self, earlier: Stamped) {
+        self.earlier.get_or_init(|| earlier);
     }
 
     /// The digest of the file at `place`, whose `metadata` was just read.
@@ -79,24 +93,35 @@ impl Stamps {
         let stamp = Stamp::of(metadata).filter(|stamp| {
             since_epoch(Ok(SystemTime::now())).is_some_and(|now| stamp.is_settled(now))
         });
-        let digest = match self.earlier.0.get(key) {
-            Some(&(earlier, digest)) if Some(earlier) == stamp => digest,
-            _ => Digest(blake3::Hasher::new().update_reader(File::open(place)?)?.finalize().into()),
-        };
+        let known = self.earlier.get().and_then(|earlier| earlier.0.get(key));
+        if let Some(known) = known.filter(|known| Some(known.stamp) == stamp) {
+            known.is_used.store(true, Ordering::Relaxed);
+            return Ok(known.digest);
+        }
+        let digest =
+            Digest(blake3::Hasher::new().update_reader(File::open(place)?)?.finalize().into());
         if let Some(stamp) = stamp {
-            lock(&self.current).0.insert(key.to_owned(), (stamp, digest));
+            lock(&self.fresh)
+                .0
+                .insert(key.to_owned(), Known { stamp, digest, is_used: true.into() });
         }
         Ok(digest)
     }
 
     /// The stamps of the files that this build looked at.
     pub fn current(&self) -> Stamped {
-        lock(&self.current).clone()
+        let fresh = lock(&self.fresh);
+        let all = self.earlier.get().into_iter().chain([&*fresh]).flat_map(|stamped| &stamped.0);
+        let used = all.filter(|(_, known)| known.is_used.load(Ordering::Relaxed));
+        Stamped(
+            used.map(|(place, known)| (place.clone(), Known { is_used: false.into(), ..*known }))
+                .collect(),
+        )
     }
 
     /// Whether this build hashed a file that the next one need not.
     pub fn has_news(&self) -> bool {
-        lock(&self.current).0.iter().any(|(place, known)| self.earlier.0.get(place) != Some(known))
+        !lock(&self.fresh).0.is_empty()
     }
 }
 

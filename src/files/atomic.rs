@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use super::Uninterrupted;
+
 const TEMPORARY_PREFIX: &str = ".icbm-run-tmp-";
 
 /// Whether a file name is one of our temporary files, which a killed run can leave behind.
@@ -29,6 +31,19 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Replaces `target` with `bytes`, creating its folder if need be.
 pub(crate) fn write_atomic(target: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(target, |file| file.write_all(bytes))
+}
+
+/// As [`write_atomic`], and waits until the bytes are on the disk: for what cannot be made again.
+pub(crate) fn write_durable(target: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(target, |file| file.write_all(bytes).and_then(|()| file.sync_data()))
+}
+
+fn replace(
+    target: &Path,
+    fill: impl FnOnce(&mut std::fs::File) -> io::Result<()>,
+) -> io::Result<()> {
+    let _whole = Uninterrupted::begin();
     let folder =
         target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // `make_in` gives the file the user's usual permissions; a plain temporary file is private.
@@ -38,7 +53,7 @@ pub(crate) fn write_atomic(target: &Path, bytes: &[u8]) -> io::Result<()> {
             .make_in(folder, |path| std::fs::File::create_new(path))
     };
     let mut file = create().or_else(|_| std::fs::create_dir_all(folder).and_then(|()| create()))?;
-    file.write_all(bytes)?;
+    fill(file.as_file_mut())?;
     let mut staged = file.into_temp_path();
     rename(&staged, target)?;
     staged.disable_cleanup(true);

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 const MAX_FILE_BYTES: u64 = 4 << 30;
 
 /// One directory's children by folded name. Outside Windows a name can have several spellings.
-type Listing = HashMap<String, Vec<Child>>;
+type Listing = HashMap<String, Vec<Child>, foldhash::fast::RandomState>;
 
 struct Child {
     name: String,
@@ -28,7 +28,7 @@ pub struct Folder {
     root: PathBuf,
     label: String,
     hidden: Vec<PathBuf>,
-    listings: Mutex<HashMap<String, Arc<Listing>>>,
+    listings: Mutex<HashMap<String, Arc<Listing>, foldhash::fast::RandomState>>,
 }
 
 impl Folder {
@@ -83,11 +83,13 @@ impl Folder {
     }
 
     fn scan(&self, folder: &str) -> std::io::Result<Listing> {
-        let mut listing = Listing::new();
+        let mut listing = Listing::default();
         let place = self.place(folder).canonicalize()?;
         for item in std::fs::read_dir(&place)? {
             let item = item?;
             let (mut kind, mut target, mut escapes) = (item.file_type()?, item.path(), false);
+            // What is hidden is a folder, and this one is not in it.
+            let may_be_hidden = !kind.is_file();
             if kind.is_symlink() {
                 let Ok(real) = target.canonicalize() else { continue };
                 kind = real.metadata()?.file_type();
@@ -97,7 +99,7 @@ impl Folder {
             let Ok(name) = item.file_name().into_string() else { continue };
             if (kind.is_dir() || kind.is_file())
                 && !name.contains([':', '\\'])
-                && !self.is_hidden(&target)
+                && !(may_be_hidden && self.is_hidden(&target))
             {
                 listing.entry(path::fold(&name)).or_default().push(Child {
                     name,

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use mlua::Lua;
 
 use super::bind::{FromValue, expected, field, no_other_fields, within};
-use super::marshal::from_lua;
+use super::marshal::{from_lua, weight};
 use super::modules::is_stdlib;
+use super::vm::State;
 use super::{RecipeOption, errors};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Fingerprint, Graph, Key, Step, Table, Value};
@@ -21,6 +22,20 @@ pub(super) struct Declared {
     pub options: Vec<RecipeOption>,
     /// The last undefined global that was read since the last step.
     pub undefined: Option<String>,
+    /// The size of all that was copied out of Lua for these.
+    bytes: usize,
+}
+
+impl Declared {
+    /// Counts copies against the limit on Lua's memory.
+    pub fn keep(&mut self, state: &State, texts: [&str; 2], values: &[Value]) -> mlua::Result<()> {
+        self.bytes += texts[0].len() + texts[1].len() + values.iter().map(weight).sum::<usize>();
+        if self.bytes > state.leash.limits.memory {
+            let remedy = "each step keeps a copy of its plain needs: let one step give a large table to the others, or raise --max-memory";
+            return Err(state.exceed(state.out_of_memory().remedy(remedy)));
+        }
+        Ok(())
+    }
 }
 
 /// Lua reads a misspelt handle as nil, which leaves the step's function short of an argument.

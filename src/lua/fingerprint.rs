@@ -2,16 +2,85 @@
 //!
 //! Nodes are numbered by first visit, so cycles and sharing count but addresses do not. The same
 //! walk names its parts, so a key and its explanation cannot disagree.
+//!
+//! Thousands of steps may capture one long list. So a wide table with all that it reaches is a
+//! [`Block`], walked once for all steps; a step adds only how its other nodes overlap with it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use super::freeze::{Heap, Item, Kind, NodeId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Fingerprint, Hasher, Part};
+use crate::engine::{Digest, Fingerprint, HashMap, Hasher, Part, lock};
+
+/// How many tables and functions a table must hold to start a block.
+const WIDE: usize = 128;
+/// Each two blocks of a step are compared, so further wide tables are walked like any other.
+const MOST_BLOCKS: usize = 8;
+
+/// Nodes, numbered in the order in which they were first met.
+#[derive(Default)]
+struct Numbering {
+    numbers: HashMap<NodeId, u64>,
+    order: Vec<NodeId>,
+}
+
+impl Numbering {
+    /// Hashes a reference to a node, and says whether it is the first.
+    fn is_new(&mut self, node: NodeId, hasher: &mut Hasher) -> bool {
+        let next = self.order.len() as u64;
+        let number = *self.numbers.entry(node).or_insert(next);
+        hasher.number(number);
+        self.order.extend((number == next).then_some(node));
+        number == next
+    }
+
+    /// Stands for which of these nodes are which of the other's.
+    fn overlap(&self, other: &Self) -> Digest {
+        let mut hasher = Hasher::default();
+        for (number, node) in (0..).zip(&self.order) {
+            if let Some(&there) = other.numbers.get(node) {
+                hasher.number(number).number(there);
+            }
+        }
+        hasher.finish()
+    }
+}
+
+/// All that a wide table reaches.
+struct Block {
+    nodes: Numbering,
+    digest: Digest,
+    refused: Option<String>,
+}
+
+impl Block {
+    fn walk(heap: &Heap, table: NodeId) -> Self {
+        let (mut nodes, mut hasher, mut refused) = (Numbering::default(), Hasher::default(), None);
+        nodes.is_new(table, &mut hasher);
+        let mut pending = vec![table];
+        while let Some(node) = pending.pop().map(|node| &heap.nodes[node]) {
+            if let Kind::Refused(what) = &node.kind {
+                refused.get_or_insert_with(|| what.clone());
+            }
+            hasher.digest(&node.own);
+            pending.extend(node.children.iter().filter(|&&child| nodes.is_new(child, &mut hasher)));
+        }
+        Self { nodes, digest: hasher.finish(), refused }
+    }
+}
+
+/// The blocks of one heap that have been walked, by their tables.
+#[derive(Default)]
+pub(super) struct Blocks {
+    walked: Mutex<HashMap<NodeId, Arc<Block>>>,
+    overlaps: Mutex<HashMap<[NodeId; 2], Digest>>,
+}
 
 pub(super) struct Walk<'a> {
     heap: &'a Heap,
-    numbers: HashMap<NodeId, u64>,
+    nodes: Numbering,
+    blocks: Vec<(NodeId, Arc<Block>)>,
     whole: Hasher,
     parts: Vec<Part>,
 }
@@ -19,8 +88,13 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// Walks what a step has from its start: its function, and the patches to the host's tables.
     pub fn of_step(heap: &'a Heap, function: &Item) -> Result<Self> {
-        let mut walk =
-            Self { heap, numbers: HashMap::new(), whole: Hasher::default(), parts: Vec::new() };
+        let mut walk = Self {
+            heap,
+            nodes: Numbering::default(),
+            blocks: Vec::new(),
+            whole: Hasher::default(),
+            parts: Vec::new(),
+        };
         walk.add("", function)?;
         for (table, field, item) in &heap.patches {
             walk.add(&format!("{table}.{field}"), item)?;
@@ -45,7 +119,8 @@ impl<'a> Walk<'a> {
         while let Some((name, start)) = variables.pop_front() {
             let (mut code, mut data) = (None::<Hasher>, None::<Hasher>);
             let mut pending = vec![start];
-            while let Some(node) = pending.pop().map(|node| &self.heap.nodes[node]) {
+            while let Some(id) = pending.pop() {
+                let node = &self.heap.nodes[id];
                 self.whole.digest(&node.own);
                 match &node.kind {
                     Kind::Refused(what) => return Err(refusal(name, what)),
@@ -57,6 +132,9 @@ impl<'a> Walk<'a> {
                             .map(String::as_str)
                             .zip(cells.iter().copied());
                         variables.extend(named.filter(|&(_, cell)| self.is_new(cell)));
+                    }
+                    _ if node.children.len() >= WIDE && self.blocks.len() < MOST_BLOCKS => {
+                        data.get_or_insert_default().digest(&self.add_block(name, id)?);
                     }
                     kind => {
                         if !matches!(kind, Kind::Cell(Item::Node(_) | Item::Host(..))) {
@@ -73,15 +151,31 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Hashes a reference to a node, and says whether it is the first.
-    fn is_new(&mut self, node: NodeId) -> bool {
-        let next = self.numbers.len() as u64;
-        let number = *self.numbers.entry(node).or_insert(next);
-        self.whole.number(number);
-        number == next
+    fn add_block(&mut self, name: &str, table: NodeId) -> Result<Digest> {
+        let known = &self.heap.blocks;
+        let walk = || Arc::new(Block::walk(self.heap, table));
+        let block = lock(&known.walked).entry(table).or_insert_with(walk).clone();
+        if let Some(what) = &block.refused {
+            return Err(refusal(name, what));
+        }
+        let digest = block.digest;
+        self.whole.digest(&digest);
+        for (other, earlier) in &self.blocks {
+            let overlap = || block.nodes.overlap(&earlier.nodes);
+            self.whole.digest(lock(&known.overlaps).entry([table, *other]).or_insert_with(overlap));
+        }
+        self.blocks.push((table, block));
+        Ok(digest)
     }
 
-    pub fn finish(self) -> Fingerprint {
+    fn is_new(&mut self, node: NodeId) -> bool {
+        self.nodes.is_new(node, &mut self.whole)
+    }
+
+    pub fn finish(mut self) -> Fingerprint {
+        for (_, block) in &self.blocks {
+            self.whole.digest(&self.nodes.overlap(&block.nodes));
+        }
         Fingerprint { digest: self.whole.finish(), parts: self.parts }
     }
 }

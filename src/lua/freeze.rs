@@ -1,16 +1,18 @@
 //! Copies what the steps can reach out of the recipe's state, once its top level has ended.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use mlua::{LightUserData, Table};
 
-use super::marshal::from_lua;
+use super::fingerprint::Blocks;
+use super::marshal::{MAX_BYTES, from_lua};
 use super::native::{Handle, Instance};
 use super::vm::{GLOBALS, Vm};
 use super::{bytecode, errors};
-use crate::engine::{Digest, Hasher, Key, Object, Value, digest_of};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Digest, HashMap, Hasher, Key, Object, Value, digest_of};
 use crate::files::path;
 
 pub(super) type NodeId = usize;
@@ -66,6 +68,7 @@ pub(super) struct Heap {
     pub patches: Vec<(String, String, Item)>,
     /// The texts in code that mentions `option`: the names of options that only a step asks for.
     pub possible_options: Vec<Vec<u8>>,
+    pub blocks: Blocks,
 }
 
 impl Item {
@@ -129,6 +132,8 @@ pub(super) struct Freezer<'a> {
     /// The nodes that are yet to be filled in. Their values wait in `waiting`, by node.
     pending: Vec<NodeId>,
     waiting: Table,
+    /// Lua keeps one copy of a text that many tables hold. We keep one for each.
+    text_bytes: usize,
 }
 
 impl<'a> Freezer<'a> {
@@ -137,8 +142,9 @@ impl<'a> Freezer<'a> {
         let mut freezer = Self {
             vm,
             heap: Heap::default(),
-            known: HashMap::new(),
-            prototypes: HashMap::new(),
+            known: HashMap::default(),
+            prototypes: HashMap::default(),
+            text_bytes: 0,
             pending: Vec::new(),
             waiting: vm.lua.create_table()?,
         };
@@ -185,7 +191,20 @@ impl<'a> Freezer<'a> {
         self.heap.nodes.len() - 1
     }
 
+    fn count_text(&mut self, value: &mlua::Value) -> mlua::Result<()> {
+        self.text_bytes += value.as_string().map_or(0, |text| text.as_bytes().len());
+        if self.text_bytes > MAX_BYTES {
+            let error =
+                Diagnostic::error("LIMIT_MEMORY", "the steps capture more than 1 GiB of text");
+            return super::native::raise(
+                error.remedy("read large files inside the steps that use them"),
+            );
+        }
+        Ok(())
+    }
+
     fn item(&mut self, value: mlua::Value) -> mlua::Result<Item> {
+        self.count_text(&value)?;
         let is_handle = value.as_userdata().is_some_and(mlua::AnyUserData::is::<Handle>);
         if is_handle || value.is_string() || value.to_pointer().is_null() {
             return from_lua(&value).map(Item::Plain).or_else(super::native::raise);
@@ -224,6 +243,7 @@ impl<'a> Freezer<'a> {
         let mut entries = Vec::new();
         for pair in table.pairs::<mlua::Value, mlua::Value>() {
             let (key, value) = pair?;
+            self.count_text(&key)?;
             let plain = Some(&key)
                 .filter(|key| !key.is_table())
                 .and_then(|key| Key::try_from(from_lua(key).ok()?).ok());

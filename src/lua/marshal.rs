@@ -9,7 +9,23 @@ use crate::engine::{Key, Value};
 
 const MAX_DEPTH: usize = 100;
 /// A table that holds one text or table many times over is far larger as a copy than in Lua.
-const MAX_BYTES: usize = 2 << 30;
+pub(super) const MAX_BYTES: usize = 1 << 30;
+
+/// About how many bytes a copy holds, userdata aside.
+pub(super) fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::Text(text) => text.len(),
+            Value::Table(table) => {
+                let fields = table
+                    .fields
+                    .iter()
+                    .map(|(key, item)| weight(&key.clone().into()) + weight(item));
+                table.list.iter().map(weight).chain(fields).sum()
+            }
+            _ => 0,
+        }
+}
 
 /// Copies plain data, userdata and step handles. Metatables are left behind.
 pub(super) fn from_lua(value: &mlua::Value) -> Result<Value> {
@@ -32,7 +48,7 @@ impl Copier {
         self.bytes +=
             size_of::<Value>() + value.as_string().map_or(0, |text| text.as_bytes().len());
         if self.bytes > MAX_BYTES {
-            return Err(not_data("more than 2 GiB of it", "pass less, or keep it in userdata"));
+            return Err(not_data("more than 1 GiB of it", "pass less, or keep it in userdata"));
         }
         Ok(match value {
             mlua::Value::Nil => Value::Nil,
@@ -98,9 +114,7 @@ pub(super) fn to_lua(lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
         Value::Int(number) => mlua::Value::Integer(*number),
         Value::Float(number) => mlua::Value::Number(*number),
         Value::Text(text) => mlua::Value::String(lua.create_string(text)?),
-        Value::Object(object) => {
-            mlua::Value::UserData(lua.create_userdata(Instance(object.clone()))?)
-        }
+        Value::Object(object) => super::weights::instance(lua, object)?,
         Value::Step(name) => mlua::Value::UserData(lua.create_userdata(Handle(name.clone()))?),
         Value::Table(table) => {
             let copy = lua.create_table_with_capacity(table.list.len(), table.fields.len())?;

@@ -10,21 +10,23 @@ mod declare;
 mod errors;
 mod fingerprint;
 mod freeze;
+mod limits;
 mod marshal;
 mod modules;
 mod native;
 mod program;
 mod thaw;
 mod vm;
+mod weights;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
 
 use bind::{ClassInfo, Module};
+pub use limits::Limits;
 pub(crate) use modules::STDLIB_ROOT;
 pub use program::RecipeOption;
 pub(crate) use program::{Program, Setup};
-pub use vm::Limits;
 
 use crate::engine::Decoders;
 use crate::files::Memory;

@@ -77,8 +77,10 @@ fn call(
         .as_ref()
         .and_then(|receiver| receiver.as_userdata()?.borrow_mut::<Instance>().ok());
     let started = Instant::now();
+    state.leash.set_in_lua(false);
     let results =
         function.call(&state.job, instance.as_mut().map(|instance| &mut instance.0), values);
+    state.leash.set_in_lua(true);
     drop(instance);
     let results = results.or_else(|error| {
         if error.code == "LIMIT_OUTPUT" { Err(state.exceed(error)) } else { raise(error) }
@@ -89,6 +91,9 @@ fn call(
         && started.elapsed() > Duration::from_nanos(lua.used_memory() as u64 * 10)
     {
         lua.gc_collect()?;
+    }
+    if function.edits {
+        super::weights::edited(lua, &state, started.elapsed())?;
     }
     if function.edits && results.is_empty() {
         return Ok(receiver.into_iter().collect());

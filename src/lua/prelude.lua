@@ -341,7 +341,7 @@ function _G.load(text, name, _, ...)
   return raw_load(text, name, "t")
 end
 
-local loaded, LOADING = {}, {}
+local loaded, LOADING, depth, MOST_DEPTH = {}, {}, 0, 100
 
 function _G.require(name)
   local path, module = native.find_module(name)
@@ -353,9 +353,17 @@ function _G.require(name)
   if loaded[path] == LOADING then
     error(format("`%s` is required while it is still loading: the modules require each other", name), 2)
   elseif loaded[path] == nil then
-    loaded[path] = LOADING
+    if depth == MOST_DEPTH then
+      error {
+        code = "LIMIT_DEPTH",
+        message = format("`%s` is required through a chain of more than %d modules", name, MOST_DEPTH),
+        remedy = "require the modules side by side",
+      }
+    end
+    loaded[path], depth = LOADING, depth + 1
     local _ <close> = setmetatable({}, {
       __close = function()
+        depth = depth - 1
         if loaded[path] == LOADING then
           loaded[path] = nil
         end

@@ -12,13 +12,14 @@ use super::declare::{self, Declared, OptionCall};
 use super::errors::diagnostic;
 use super::fingerprint::Walk;
 use super::freeze::{Freezer, Heap, Item};
+use super::limits::{Leash, Limits, supervise};
 use super::marshal::{from_lua, to_lua};
 use super::modules::{Found, Modules, called_from_stdlib, instantiate};
 use super::native::{Handle, host_table, raise};
 use super::thaw::Thawer;
-use super::vm::{Hooks, Limits, State, Vm, load_bytecode};
+use super::vm::{Hooks, State, Vm, load_bytecode};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Digest, Graph, Inputs, Job, Runner, Value};
+use crate::engine::{Cancel, Digest, Graph, Inputs, Job, Runner, Value};
 use crate::files::Source;
 
 /// The questions that a running step records, as the kind and its arguments with this between them.
@@ -52,6 +53,7 @@ pub(crate) struct Setup {
     /// The user's `--set` values.
     pub set: BTreeMap<String, String>,
     pub limits: Limits,
+    pub cancel: Cancel,
 }
 
 struct Shared {
@@ -93,8 +95,16 @@ fn top_level_hooks(
         if let Some(warning) = declare::misspelt_need(&step, &function, &steps.borrow()) {
             State::of(lua).job.report(warning).or_else(raise)?;
         }
-        steps.borrow_mut().undefined = None;
-        steps.borrow_mut().graph.add(step).or_else(raise)?;
+        let (state, mut steps) = (State::of(lua), steps.borrow_mut());
+        steps.undefined = None;
+        steps.keep(
+            &state,
+            [&step.name, step.description.as_deref().unwrap_or_default()],
+            &step.arguments,
+        )?;
+        steps.graph.add(step).or_else(|error| {
+            if error.code == "LIMIT_STEPS" { Err(state.exceed(error)) } else { raise(error) }
+        })?;
         lua.named_registry_value::<mlua::Table>("steps")?.raw_push(function)?;
         Ok(handle)
     };
@@ -103,6 +113,8 @@ fn top_level_hooks(
         let value = call.value(&set).map_err(|error| State::of(lua).exceed(error))?;
         let mut declared = options.borrow_mut();
         if declared.graph.options.insert(call.name.clone(), declare::as_text(&value)).is_none() {
+            let texts = [&call.name, call.description.as_deref().unwrap_or_default()];
+            declared.keep(&State::of(lua), texts, std::slice::from_ref(&call.default))?;
             declared.options.push(RecipeOption {
                 name: call.name,
                 default: declare::as_text(&call.default),
@@ -123,11 +135,18 @@ fn top_level_hooks(
 impl Program {
     /// Runs a recipe's top level, whose messages go to `job`.
     pub fn evaluate(setup: Setup, job: &Arc<Job>) -> Result<Self> {
+        let (job, recipe, cancel) = (job.clone(), setup.recipe.clone(), setup.cancel.clone());
+        supervise(setup.limits, &cancel, move |leash| Self::declare(setup, &job, leash)).map_err(
+            |error| if error.code.starts_with("LIMIT") { error.or_in_file(&recipe) } else { error },
+        )
+    }
+
+    fn declare(setup: Setup, job: &Arc<Job>, leash: Arc<Leash>) -> Result<Self> {
         let modules = Arc::new(Modules::new(setup.inputs.clone(), &setup.recipe));
         let chunk = modules.compile(&setup.recipe)?;
         let declared = Rc::<RefCell<Declared>>::default();
         let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), setup.limits, None, |lua| {
+        let vm = Vm::new(job.clone(), leash, None, |lua| {
             top_level_hooks(lua, &setup, &modules, &declared)
         })
         .map_err(failed)?;
@@ -305,9 +324,14 @@ impl Running {
     }
 }
 
-impl Runner for Program {
-    fn run(&self, step: usize, job: &Arc<Job>, arguments: Vec<Value>) -> Result<Value> {
-        let shared = &self.shared;
+impl Running {
+    fn run(
+        shared: &Arc<Shared>,
+        step: usize,
+        job: &Arc<Job>,
+        arguments: Vec<Value>,
+        leash: Arc<Leash>,
+    ) -> Result<Value> {
         let running = Rc::new(Running {
             shared: shared.clone(),
             step,
@@ -317,10 +341,8 @@ impl Runner for Program {
             files: RefCell::default(),
         });
         let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), shared.setup.limits, Some(&shared.steps[step].0), |lua| {
-            running.hooks(lua)
-        })
-        .map_err(failed)?;
+        let vm = Vm::new(job.clone(), leash, Some(&shared.steps[step].0), |lua| running.hooks(lua))
+            .map_err(failed)?;
         let function = running.prepare(&vm).map_err(failed)?;
         let arguments = arguments
             .into_iter()
@@ -339,6 +361,15 @@ impl Runner for Program {
         value.for_each_step(&mut |name| returned_step = Some(Value::Step(name.clone())));
         returned_step.map_or(Ok(value), |step| {
             Err(super::bind::expected("plain data or userdata as its result", &step))
+        })
+    }
+}
+
+impl Runner for Program {
+    fn run(&self, step: usize, job: &Arc<Job>, arguments: Vec<Value>) -> Result<Value> {
+        let (setup, shared, job) = (&self.shared.setup, self.shared.clone(), job.clone());
+        supervise(setup.limits, &setup.cancel, move |leash| {
+            Running::run(&shared, step, &job, arguments, leash)
         })
     }
 

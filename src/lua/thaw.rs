@@ -8,7 +8,7 @@ use mlua::{Lua, Table};
 
 use super::freeze::{Heap, Item, Kind, NodeId};
 use super::marshal::to_lua;
-use super::native::{Instance, host_table};
+use super::native::host_table;
 use super::vm::{Reflection, Vm, load_bytecode};
 
 pub(super) struct Thawer {
@@ -59,9 +59,7 @@ impl Thawer {
             Kind::Function { prototype, .. } => {
                 mlua::Value::Function(load_bytecode(lua, &prototype.bytecode)?)
             }
-            Kind::Object(object) => {
-                mlua::Value::UserData(lua.create_userdata(Instance(object.clone()))?)
-            }
+            Kind::Object(object) => super::weights::instance(lua, object)?,
             Kind::Cell(_) | Kind::Refused(_) => {
                 unreachable!("no item is a cell, and a fingerprint has passed")
             }

@@ -1,4 +1,4 @@
-//! One sandboxed Lua state, and the limits that end a runaway.
+//! One sandboxed Lua state, held to its limits.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -8,6 +8,8 @@ use std::sync::{Arc, OnceLock};
 use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table};
 
+use super::limits::Leash;
+use super::weights::Weights;
 use super::{API, errors, native};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job};
@@ -22,26 +24,11 @@ pub(super) const GLOBALS: &str = "_G";
 /// Lua's message for a failed allocation.
 pub(super) const NO_MEMORY: &str = "not enough memory";
 
-/// What the top level of a recipe, and each step, may use.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Limits {
-    /// Bytes of Lua's own data: strings and tables, but not pictures or other userdata.
-    pub memory: usize,
-    /// Lua instructions. Two thousand million take about ten seconds.
-    pub instructions: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { memory: 1 << 30, instructions: 2_000_000_000 }
-    }
-}
-
 /// What the callbacks of one state share.
 pub(super) struct State {
     pub job: Arc<Job>,
-    pub limits: Limits,
+    pub leash: Arc<Leash>,
+    pub weights: Weights,
     instructions: Cell<u64>,
     /// Set once a limit is reached; from then on no error can be caught.
     over_limit: RefCell<Option<Diagnostic>>,
@@ -57,11 +44,15 @@ impl State {
     }
 
     fn spend(&self, instructions: u64) -> mlua::Result<()> {
+        self.leash
+            .beat()
+            .and_then(|()| self.job.check_questions())
+            .map_err(|error| self.exceed(error))?;
         self.instructions.set(self.instructions.get() + instructions);
-        if self.instructions.get() > self.limits.instructions {
+        if self.instructions.get() > self.leash.limits.instructions {
             let message = format!(
                 "the code did not end within {} Lua instructions",
-                self.limits.instructions
+                self.leash.limits.instructions
             );
             let remedy = "look for a loop that never ends, use whole-picture operations, or raise --max-instructions";
             return Err(
@@ -82,7 +73,10 @@ impl State {
     pub fn out_of_memory(&self) -> Diagnostic {
         Diagnostic::error(
             "LIMIT_MEMORY",
-            format!("the code needs more than {} MiB of Lua memory", self.limits.memory >> 20),
+            format!(
+                "the code needs more than {} MiB of Lua memory",
+                self.leash.limits.memory >> 20
+            ),
         )
         .remedy("look for a table or text that grows without end, or raise --max-memory")
     }
@@ -226,14 +220,15 @@ impl Vm {
     /// A fresh sandbox for the named step, or else for the top level.
     pub fn new(
         job: Arc<Job>,
-        limits: Limits,
+        leash: Arc<Leash>,
         step: Option<&str>,
         hooks: impl FnOnce(&Lua) -> mlua::Result<Hooks>,
     ) -> mlua::Result<Self> {
         let lua = unrestricted_lua()?;
         let state = Rc::new(State {
             job,
-            limits,
+            leash,
+            weights: Weights::new(&lua)?,
             instructions: Cell::new(0),
             over_limit: RefCell::new(None),
             caught_error: Cell::new(false),
@@ -294,15 +289,19 @@ impl Vm {
                 self.private.raw_get::<Function>("create")?.call(function)?;
             let arguments = (&thread, arguments).into_lua_multi(&self.lua)?;
             self.lua.set_memory_limit(
-                self.lua.used_memory().saturating_add(self.state.limits.memory),
+                self.lua.used_memory().saturating_add(self.state.leash.limits.memory),
             )?;
+            self.state.leash.set_in_lua(true);
             let results = self.private.raw_get::<Function>("resume")?.call::<MultiValue>(arguments);
+            self.state.leash.set_in_lua(false);
             self.lua.set_memory_limit(0)?;
             let mut results = results?;
             let succeeded = results.pop_front().and_then(|flag| flag.as_boolean()) == Some(true);
             let value = results.pop_front().unwrap_or_default();
             Ok(match (succeeded, thread.status()) {
-                (true, mlua::thread::ThreadStatus::Finished) => Ok(value),
+                (true, mlua::thread::ThreadStatus::Finished) => {
+                    self.state.over_limit.take().map_or(Ok(value), Err)
+                }
                 (true, _) => Err(errors::explain(
                     self,
                     &thread,

@@ -6,6 +6,8 @@ mod earth;
 mod earth_recipe;
 mod engine;
 mod eu4;
+#[cfg(unix)]
+mod faults;
 mod handover;
 mod hoi4;
 mod icbm;

@@ -7,7 +7,7 @@ mod maintain;
 mod packed;
 mod store;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub(crate) use store::Store;
 
 use super::record::Record;
 use super::stamps::Stamped;
-use super::{Digest, Part};
+use super::{Digest, HashMap, Part};
 
 /// A step's latest good run.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::RECORDS_FOLDER;
 use super::manifest::Manifest;
 use super::plan::{Keep, Plan};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Report;
 use crate::engine::cache::Store;
-use crate::files::{io_error, is_temporary, rename};
+use crate::files::{Uninterrupted, io_error, is_temporary, rename};
 
 fn staging(root: &Path) -> PathBuf {
     root.join(RECORDS_FOLDER).join(".staging")
@@ -78,6 +80,7 @@ pub(super) fn commit(
             Manifest::write(root, &plan.after.0).map(|()| true)
         };
     }
+    let _whole = Uninterrupted::begin();
     let result = stage(root, &plan, store).and_then(|staged| {
         if staged { swap(root, before, &plan, report).map(|()| true) } else { Ok(false) }
     });
@@ -88,12 +91,13 @@ pub(super) fn commit(
 fn stage(root: &Path, plan: &Plan, store: &Store) -> Result<bool> {
     fs::create_dir_all(staging(root))
         .map_err(|error| io_error("write to the output folder", RECORDS_FOLDER, &error))?;
-    for (number, file) in plan.write.iter().enumerate() {
+    let staged = plan.write.par_iter().enumerate().map(|(number, file)| {
         let Some(bytes) = store.get(&file.digest) else { return Ok(false) };
         fs::write(staging(root).join(format!("new-{number}")), bytes)
-            .map_err(|error| io_error("write the output", &file.path, &error))?;
-    }
-    Ok(true)
+            .map(|()| true)
+            .map_err(|error| io_error("write the output", &file.path, &error))
+    });
+    staged.find_first(|staged| !matches!(staged, Ok(true))).unwrap_or(Ok(true))
 }
 
 fn swap(root: &Path, before: &Manifest, plan: &Plan, report: &mut Report) -> Result<()> {

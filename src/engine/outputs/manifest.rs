@@ -68,7 +68,7 @@ impl Manifest {
         let output = |file: StoredFile| {
             // The folder may have come from a stranger, and these paths get deleted.
             let path = path::normalize(&file.path).ok().filter(|path| !path.is_empty())?;
-            Some(Output { path, step: file.step, digest: Digest::from_hex(&file.blake3)? })
+            Some(Output { path, step: file.step.into(), digest: Digest::from_hex(&file.blake3)? })
         };
         stored.files.into_iter().map(output).collect::<Option<_>>().map(Self)
     }
@@ -76,7 +76,7 @@ impl Manifest {
     pub fn write<'a>(root: &Path, files: impl IntoIterator<Item = &'a Output>) -> Result<()> {
         let stored = |file: &Output| StoredFile {
             path: file.path.clone(),
-            step: file.step.clone(),
+            step: file.step.to_string(),
             blake3: file.digest.to_string(),
         };
         let stored =

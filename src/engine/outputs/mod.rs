@@ -4,13 +4,13 @@ mod commit;
 mod manifest;
 mod plan;
 
-use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::cache::Store;
 use super::record::Record;
-use super::{Digest, Report, Stamps, Step};
+use super::{Digest, HashMap, Report, Stamps, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, path};
 use manifest::Manifest;
@@ -22,12 +22,12 @@ pub(super) const RECORDS_FOLDER: &str = ".icbm-run";
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Output {
     pub path: String,
-    pub step: String,
+    pub step: Arc<str>,
     pub digest: Digest,
 }
 
 /// Outputs by folded path.
-pub(super) type Outputs = BTreeMap<String, Output>;
+pub(super) type Outputs = HashMap<String, Output>;
 
 /// Collects the steps' outputs. Fails if two claim one path.
 pub(super) fn gather<'a>(
@@ -39,12 +39,12 @@ pub(super) fn gather<'a>(
                 .remedy("let one step write it, or give one of the files another name"),
         ))
     };
-    let mut outputs = Outputs::new();
+    let mut outputs = Outputs::default();
     for (step, record) in records.clone() {
         for (path, digest) in &record.outputs {
             if let Some(first) = outputs.insert(
                 path::fold(path),
-                Output { path: path.clone(), step: step.name.to_string(), digest: *digest },
+                Output { path: path.clone(), step: step.name.clone(), digest: *digest },
             ) {
                 let spelling = if first.path == *path {
                     String::new()

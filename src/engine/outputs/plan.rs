@@ -1,13 +1,15 @@
 //! Compares the output folder with what it should hold. Changes nothing.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
+
+use rayon::prelude::*;
 
 use super::manifest::Manifest;
 use super::{Output, Publication};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Digest, Stamps};
+use crate::engine::{Digest, HashMap, Stamps};
 use crate::files::{io_error, path};
 
 /// Why a file that is in the way must be kept.
@@ -67,6 +69,11 @@ struct Disk<'a> {
 
 impl Disk<'_> {
     fn look(&mut self, path: &str) -> Result<Found> {
+        self.check_folders(path)?;
+        self.found(path)
+    }
+
+    fn check_folders(&mut self, path: &str) -> Result<()> {
         for folder in path.match_indices('/').map(|(end, _)| &path[..end]) {
             if !self.checked.contains(folder) {
                 self.checked.insert(folder.to_owned());
@@ -77,6 +84,10 @@ impl Disk<'_> {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn found(&self, path: &str) -> Result<Found> {
         let place = self.root.join(path);
         let found = match place.symlink_metadata() {
             Ok(metadata) if metadata.is_file() => {
@@ -106,7 +117,7 @@ impl Disk<'_> {
 pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>) -> Result<Plan> {
     let mut disk =
         Disk { root, stamps: publication.stamps, checked: HashSet::new(), blocking: Vec::new() };
-    let mut ours: HashMap<&str, Vec<Digest>> = HashMap::new();
+    let mut ours: HashMap<&str, Vec<Digest>> = HashMap::default();
     before.0.iter().for_each(|file| ours.entry(&file.path).or_default().push(file.digest));
     let keep = |path: &str, found: &Found| match (ours.get(path), found) {
         (Some(digests), Found::File(digest)) if digests.contains(digest) => Keep::No,
@@ -146,8 +157,12 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
     (disk.checked, disk.blocking) = Default::default();
 
     let respelt: HashMap<_, _> = respelt.into_iter().collect();
-    for (folded, new) in publication.files {
-        let found = disk.look(&new.path)?;
+    let mut files = Vec::from_iter(publication.files);
+    files.par_sort_unstable_by_key(|(folded, _)| *folded);
+    files.iter().try_for_each(|(_, new)| disk.check_folders(&new.path))?;
+    let found: Vec<_> = files.par_iter().map(|(_, new)| disk.found(&new.path)).collect();
+    for ((folded, new), found) in files.into_iter().zip(found) {
+        let found = found?;
         if found == Found::File(new.digest)
             && !ours.contains_key(&*new.path)
             && !respelt.contains_key(folded)

@@ -13,7 +13,7 @@ mod tests;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::{Source, io_error};
+use super::{Source, Uninterrupted, io_error};
 use crate::diagnostic::{Diagnostic, Result};
 use disk::Disk;
 pub(crate) use journal::Note;
@@ -115,6 +115,7 @@ impl Committer {
 
     /// Puts back whatever an unfinished commit has changed.
     pub fn recover(&self) -> Result<Vec<Diagnostic>> {
+        let _whole = Uninterrupted::begin();
         let (pending, mut notes) = (self.pending()?, Vec::new());
         if let Some(journal) = Journal::read(&pending)?.filter(|_| !pending.join(UNDONE).exists()) {
             for (index, step) in journal.steps.iter().enumerate() {
@@ -166,6 +167,7 @@ impl Committer {
 
     /// Makes all of the changes or none, and keeps what [`Self::undo`] needs.
     pub fn commit(&self, changes: &[Change], note: Note) -> Result<()> {
+        let _whole = Uninterrupted::begin();
         let earlier = numbers(&self.records);
         let number = earlier.last().map_or(1, |last| last.saturating_add(1));
         let kept = entry(&self.records, number);
@@ -206,6 +208,7 @@ impl Committer {
                 after: step.backup(&kept, index)?,
             });
         }
+        let _whole = Uninterrupted::begin();
         let note = Note { title: format!("undo of {}", journal.note.title), ..Note::default() };
         self.apply(&changes, note, |pending| self.disk.rename(&kept, &pending.join(UNDONE)))?;
         self.remove_empty(&journal.new_folders);

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::rules;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Entry, Folder, Source, io_error, path, write_atomic};
+use crate::files::{
+    Entry, Folder, Source, Uninterrupted, io_error, is_temporary, path, write_durable,
+};
 
 const VERSION: u32 = 1;
 /// The products of the run that is due.
@@ -113,7 +115,7 @@ impl<'a> Shelf<'a> {
 
     fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let place = self.place.join(name);
-        write_atomic(&place, bytes)
+        write_durable(&place, bytes)
             .map_err(|error| io_error("write", place.display().to_string(), &error))
     }
 
@@ -127,6 +129,14 @@ impl<'a> Shelf<'a> {
             cities: self.product.models.as_ref().map(|models| &models.cities),
         };
         self.write("record.json", format!("{:#}\n", serde_json::json!(record)).as_bytes())
+    }
+
+    /// Removes the temporary files of an adoption that was killed.
+    fn sweep(&self) {
+        let items = walkdir::WalkDir::new(&self.place).into_iter().flatten();
+        for item in items.filter(|item| item.file_name().to_str().is_some_and(is_temporary)) {
+            drop(std::fs::remove_file(item.path()));
+        }
     }
 
     fn has_record(&self) -> bool {
@@ -183,7 +193,10 @@ fn harvest<'a>(
     }
     binaries.extend(present(&product.optional)?);
 
-    let is_shelved = missing.is_some() && shelf.has_record();
+    let is_copied = |entry: &Entry| {
+        std::fs::read(shelf.place.join(entry.name())).ok() == game.read(&entry.path).ok().flatten()
+    };
+    let is_shelved = shelf.has_record() && (missing.is_some() || binaries.iter().all(is_copied));
     if let Some(missing) = missing.filter(|_| !is_shelved) {
         let error = rules::NOT_MADE.say(format!(
             "the game has not made {}: there is no `{}`",
@@ -268,8 +281,10 @@ pub(crate) fn adopt(
         return Err(refusal);
     }
 
+    let _whole = Uninterrupted::begin();
     let mut adopted = Adopted::default();
     for Harvest { shelf, binaries, rewritten, is_shelved } in &harvests {
+        shelf.sweep();
         for (folder, entries) in [("", binaries), ("rewritten", rewritten)] {
             for entry in entries {
                 shelf.write(&path::join(folder, entry.name()), &game.require(&entry.path)?)?;

@@ -13,6 +13,11 @@ macro_rules! userdata {
             fn decode(bytes: &[u8]) -> Option<Self> {
                 postcard::from_bytes(bytes).ok()
             }
+
+            fn weight(&self) -> usize {
+                let size = postcard::ser_flavors::Size::default();
+                postcard::serialize_with_flavor(self, size).unwrap_or_default()
+            }
         }
     };
 }

@@ -123,6 +123,35 @@ fn sharing_between_tables_is_in_the_key() {
 }
 
 #[test]
+fn a_long_list_counts_with_its_contents_and_its_sharing() {
+    let project = project(
+        "local function list() local t = {} for n = 1, 300 do t[n] = { size = 1 } end return t end
+        local first, second = list(), list()
+        local item = { size = 1 }
+        GLOBAL = { size = 1 }
+        -- more
+        step('s', function()
+          local facts = { first[7].size, item == first[7], first[9] == second[3], GLOBAL == second[5] }
+          for n, fact in ipairs(facts) do facts[n] = tostring(fact) end
+          out.write('facts', table.concat(facts, ' '))
+        end)",
+    );
+    build(&project, &[]);
+    for (line, facts) in [
+        ("item = first[7]", "1 true false false"),
+        ("second[3] = first[9]", "1 true true false"),
+        ("GLOBAL = second[5]", "1 true true true"),
+        ("first[7].size = 2", "2 true true true"),
+    ] {
+        project.edit("r.lua", "-- more", &format!("{line}\n-- more"));
+        assert_runs(&project, &["s"]);
+        assert_eq!(project.read("build/r/facts"), facts);
+    }
+    project.edit("r.lua", "-- more", "local part = first[8] step('t', function() return part end)");
+    assert_runs(&project, &["t"]);
+}
+
+#[test]
 fn absence_and_listings_are_inputs() {
     let project = project(
         r#"

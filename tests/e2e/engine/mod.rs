@@ -1,9 +1,11 @@
 //! The engine and the Lua host, through the command line. A cache test asserts which steps ran.
 
 mod cache;
+mod cancel;
 mod command;
 mod errors;
 mod keys;
+mod limits;
 mod outputs;
 mod random_edits;
 mod sandbox;

@@ -1,0 +1,142 @@
+//! What a recipe may use, and the watchdog that sees to its time.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Build, Cancel};
+
+/// Time is counted in looks, so that a machine which was asleep has not used it up.
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+/// How many looks code has to notice that its time is up, which gives the error its line.
+const GRACE: u32 = 10;
+
+/// What the top level of a recipe, and each step, may use.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes of Lua's own data: strings and tables.
+    pub memory: usize,
+    /// Bytes of the pictures, maps and other userdata that it holds at once, by their encoded size.
+    pub userdata: usize,
+    /// Lua instructions. Two thousand million take about ten seconds.
+    pub instructions: u64,
+    /// Time in all. Lua code may take a tenth of it, and one string pattern a hundredth.
+    ///
+    /// Nothing can interrupt a pattern, so its thread is left to run until it or the process ends.
+    pub time: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory: 1 << 30,
+            userdata: usize::try_from(4_u64 << 30).unwrap_or(usize::MAX),
+            instructions: 2_000_000_000,
+            time: Duration::from_secs(1000),
+        }
+    }
+}
+
+/// What running code and its watchdog tell each other.
+pub(super) struct Leash {
+    pub limits: Limits,
+    cancel: Cancel,
+    beats: AtomicU64,
+    in_lua: AtomicBool,
+    expired: OnceLock<Diagnostic>,
+}
+
+impl Leash {
+    /// Shows that the code moves on. Fails if it has to stop.
+    pub fn beat(&self) -> Result<()> {
+        self.beats.fetch_add(1, Ordering::Relaxed);
+        self.cancel.check()?;
+        self.expired.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Says whether the time from now on is Lua's or Rust's.
+    pub fn set_in_lua(&self, in_lua: bool) {
+        self.in_lua.store(in_lua, Ordering::Relaxed);
+    }
+}
+
+#[derive(Default)]
+struct Clock {
+    total: Duration,
+    lua: Duration,
+    stalled: Duration,
+    beats: u64,
+}
+
+impl Clock {
+    /// Takes one look. Fails if the time is up.
+    fn look(&mut self, leash: &Leash) -> Result<()> {
+        let (beats, in_lua) =
+            (leash.beats.load(Ordering::Relaxed), leash.in_lua.load(Ordering::Relaxed));
+        let spent = if in_lua { LOOK_EVERY } else { Duration::ZERO };
+        self.total += LOOK_EVERY;
+        self.lua += spent;
+        self.stalled = if beats == self.beats { self.stalled + spent } else { Duration::ZERO };
+        self.beats = beats;
+
+        let time = leash.limits.time;
+        let endless = "look for a loop that never ends";
+        let pattern = "simplify a string pattern with several `*` or `-`, or match line by line";
+        for (used, limit, what, remedy) in [
+            (self.stalled, time / 100, "a call of Lua's own libraries", pattern),
+            (self.lua, time / 10, "the Lua code", endless),
+            (self.total, time, "the work", endless),
+        ] {
+            if used > limit {
+                let message = format!("{what} did not end within {} s", limit.as_secs_f64());
+                return Err(Diagnostic::error("LIMIT_TIME", message)
+                    .remedy(format!("{remedy}, or raise --max-time")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Runs `work` on a thread of its own, and gives up on that thread if it outstays its time.
+pub(super) fn supervise<T: Send + 'static>(
+    limits: Limits,
+    cancel: &Cancel,
+    work: impl FnOnce(Arc<Leash>) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let leash = Arc::new(Leash {
+        limits,
+        cancel: cancel.clone(),
+        beats: AtomicU64::new(0),
+        in_lua: AtomicBool::new(false),
+        expired: OnceLock::new(),
+    });
+    let (held, (sender, receiver)) = (leash.clone(), mpsc::sync_channel(1));
+    std::thread::Builder::new()
+        .stack_size(Build::STACK_BYTES)
+        .spawn(move || drop(sender.send(work(held))))
+        .map_err(|error| {
+            Diagnostic::error("LIMIT_THREADS", format!("cannot start a thread: {error}"))
+                .remedy("close other programs, or use fewer cores with -j")
+        })?;
+
+    let (mut clock, mut grace) = (Clock::default(), GRACE);
+    loop {
+        match receiver.recv_timeout(LOOK_EVERY) {
+            Ok(result) => return result,
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(Diagnostic::error("INTERNAL", "it met a fault in icbm-run itself")
+                    .remedy("please report it, with the recipe and its sources"));
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        if let Err(error) = clock.look(&leash) {
+            leash.expired.get_or_init(|| error);
+        }
+        if let Some(error) = leash.expired.get() {
+            grace = grace.checked_sub(1).ok_or_else(|| error.clone())?;
+        }
+    }
+}
