@@ -184,7 +184,7 @@ const AFTER_THE_MASKS: [&str; 6] = [
 
 fn starter() -> Project {
     let project = Project::new();
-    project.run(&["init", "icbm", "."]).ok();
+    project.run(&["init", "icbm-painted", "."]).ok();
     project
 }
 

@@ -118,7 +118,7 @@ fn a_real_icbm_map_shows_its_regions_and_cities() {
 #[test]
 fn a_built_icbm_map_shows_its_land_and_takes_no_request() {
     let project = Project::new();
-    project.run(&["init", "icbm", "map"]).ok();
+    project.run(&["init", "icbm-painted", "map"]).ok();
     project.run(&["map/build.lua", "--out", "mod"]).ok();
     assert_eq!(project.run(&["inspect", "mod", "--query", "Oasis"]).code, 2);
     project.run(&["inspect", "mod", "--out", "out"]).ok();

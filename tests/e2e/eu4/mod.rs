@@ -17,7 +17,7 @@ type Files = BTreeMap<String, Vec<u8>>;
 /// A project with the starter's recipe and pictures.
 fn starter() -> Project {
     let project = Project::new();
-    project.run(&["init", "eu4", "."]).ok();
+    project.run(&["init", "eu4-painted", "."]).ok();
     project
 }
 
