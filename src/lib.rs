@@ -3,16 +3,19 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(test)]
+#[path = "../tests/e2e/corpus.rs"]
+mod corpus;
 pub mod diagnostic;
 mod engine;
-pub mod files;
-pub mod games;
-pub mod geo;
+mod files;
+mod games;
+mod geo;
 mod host;
 mod lua;
-pub mod raster;
+mod raster;
 mod starters;
-pub mod view;
+mod view;
 pub mod world;
 
 pub use engine::cache::{Cache, CacheSummary};

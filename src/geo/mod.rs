@@ -11,6 +11,8 @@ mod shapefile;
 mod shapes;
 mod simplify;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod topology;
 mod trace;
 

@@ -20,6 +20,8 @@ pub(crate) mod noise;
 mod pieces;
 pub mod png;
 mod smooth;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::fmt;
 

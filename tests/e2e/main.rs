@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod browser;
+mod corpus;
 mod earth;
 mod earth_recipe;
 mod engine;
@@ -15,6 +16,4 @@ mod icbm_recipes;
 mod lua;
 #[cfg(unix)]
 mod navigator;
-mod pictures;
-mod shapes;
 mod support;

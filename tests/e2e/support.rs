@@ -1,11 +1,12 @@
 //! Runs the real binary in a temporary folder, and finds the corpus of real mods.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+
+pub use crate::corpus::corpus;
 
 /// A temporary working folder with its own cache and settings.
 pub struct Project {
@@ -110,19 +111,6 @@ impl Run {
     }
 }
 
-/// One game's folder of real mods, under `ICBM_RUN_CORPUS` or `../shared/corpus`.
-pub fn corpus(game: &str) -> Option<PathBuf> {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
-    let folder = std::env::var_os("ICBM_RUN_CORPUS").map_or_else(beside, PathBuf::from).join(game);
-    if !folder.is_dir() {
-        // Written past the test harness, which hides what a passing test prints.
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        let notice = format!("skipped {test}: no corpus of {game} mods (set ICBM_RUN_CORPUS)\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    folder.is_dir().then_some(folder)
-}
-
 /// The corpus mod whose archive's name starts so, unpacked once for all tests.
 pub fn unpacked(game: &str, start: &str) -> Option<PathBuf> {
     let mut archives = corpus(game)?.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -132,13 +120,7 @@ pub fn unpacked(game: &str, start: &str) -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{game}-{start}"));
     if !folder.exists() {
         let staging = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let tar = Command::new("tar")
-            .args(["--strip-components=1", "-xf"])
-            .arg(archive)
-            .arg("-C")
-            .arg(staging.path())
-            .status();
-        assert!(tar.unwrap().success());
+        crate::corpus::unpack(&archive, staging.path());
         // Another test may have got there first.
         assert!(std::fs::rename(staging.path(), &folder).is_ok() || folder.exists());
     }

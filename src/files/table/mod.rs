@@ -2,6 +2,8 @@
 
 mod cell;
 mod csv;
+#[cfg(test)]
+mod tests;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

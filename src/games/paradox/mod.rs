@@ -21,4 +21,4 @@ pub use document::Span;
 pub(crate) use document::{Document, Documents, FileId, Place};
 pub use layers::Layers;
 pub(crate) use records::{ById, HasId, Written};
-pub use script::{Item, Items, Script};
+pub(crate) use script::{Item, Script};

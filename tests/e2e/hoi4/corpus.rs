@@ -1,9 +1,7 @@
 //! Real mods, against figures from a separate reader.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use icbm_run::files::{Folder, Source, Text};
-use icbm_run::games::paradox::{Item, Script};
 use serde::Deserialize;
 
 use crate::support::Project;
@@ -98,41 +96,6 @@ fn agrees(name: &str, counts: Counts, geometry: Option<Geometry>, errors: usize)
                 .concat(),
             geometry
         );
-    }
-    scripts_survive(&folder);
-}
-
-/// Each script is written anew from its tree: every key and value replaced by its own text.
-fn scripts_survive(folder: &Path) {
-    let source = Folder::open(folder, "").unwrap();
-    let is_table = |path: &str| {
-        ["buildings", "unitstacks", "weatherpositions"]
-            .iter()
-            .any(|name| path == format!("map/{name}.txt"))
-    };
-    for entry in source
-        .walk("")
-        .unwrap()
-        .iter()
-        .filter(|entry| entry.path.ends_with(".txt") && !is_table(&entry.path))
-    {
-        let bytes = source.require(&entry.path).unwrap();
-        let script = Script::parse(Text::decode(bytes.clone()).unwrap());
-        let respell = |span: icbm_run::games::paradox::Span, text: &str| {
-            let old = &script.content()[span.range()];
-            let quotes = [old.starts_with('"'), old.len() > 1 && old.ends_with('"')]
-                .map(|has| if has { "\"" } else { "" });
-            (span, format!("{}{text}{}", quotes[0], quotes[1]))
-        };
-        let tokens = |item: Item| {
-            [
-                Some(respell(item.key_span(), item.key())),
-                item.text().map(|text| respell(item.value_span(), text)),
-            ]
-        };
-        let rewritten =
-            script.edited(script.root().descendants().flat_map(tokens).flatten()).unwrap();
-        assert!(rewritten.to_bytes().unwrap() == bytes, "{}", entry.path);
     }
 }
 

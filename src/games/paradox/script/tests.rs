@@ -75,6 +75,48 @@ fn deep_nesting_needs_no_stack() {
     assert_eq!(parse(&"{".repeat(200_000)).root().descendants().count(), 200_000);
 }
 
+/// Writes a script anew from its tree: every key and value is replaced by its own text.
+fn respelt(script: &Script) -> Vec<u8> {
+    let respell = |span: Span, text: &str| {
+        let old = &script.content()[span.range()];
+        let quotes = [old.starts_with('"'), old.len() > 1 && old.ends_with('"')]
+            .map(|has| if has { "\"" } else { "" });
+        (span, format!("{}{text}{}", quotes[0], quotes[1]))
+    };
+    let tokens = |item: Item| {
+        [
+            Some(respell(item.key_span(), item.key())),
+            item.text().map(|text| respell(item.value_span(), text)),
+        ]
+    };
+    script
+        .edited(script.root().descendants().flat_map(tokens).flatten())
+        .unwrap()
+        .to_bytes()
+        .unwrap()
+}
+
+#[test]
+fn the_scripts_of_real_mods_are_rebuilt_from_their_trees() {
+    let Some(corpus) = crate::corpus::corpus("hoi4") else { return };
+    let archives = corpus.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for archive in archives.filter(|path| path.extension().is_some_and(|end| end == "xz")) {
+        let folder = tempfile::tempdir().unwrap();
+        crate::corpus::unpack(&archive, folder.path());
+        let tables = ["map/buildings.txt", "map/unitstacks.txt", "map/weatherpositions.txt"];
+        for path in walkdir::WalkDir::new(&folder).into_iter().map(|item| item.unwrap().into_path())
+        {
+            if path.extension().is_some_and(|end| end == "txt")
+                && !tables.iter().any(|name| path.ends_with(name))
+            {
+                let bytes = std::fs::read(&path).unwrap();
+                let script = Script::parse(Text::decode(bytes.clone()).unwrap());
+                assert!(respelt(&script) == bytes, "{}", path.display());
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: prop::test_runner::RngSeed::Fixed(1),

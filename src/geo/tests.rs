@@ -1,13 +1,12 @@
-//! Tracing, simplifying and rasterising, and the file formats of shapes and tables.
+//! Tracing, simplifying and rasterising, and the file formats of shapes.
 
 use std::io::Cursor;
 
-use icbm_run::files::{Cell, Table};
-use icbm_run::geo::{Kind, Point, Shape, Shapes, Simplify};
-use icbm_run::raster::{Labels, Mask, Size, Surface};
 use proptest::prelude::*;
 
-use crate::pictures::{drawn, noise, seeded};
+use super::{Kind, Point, Shape, Shapes, Simplify};
+use crate::raster::tests::{drawn, noise, seeded};
+use crate::raster::{Labels, Mask, Size, Surface};
 
 /// The label map that traced shapes stand for.
 fn redrawn(shapes: &Shapes, size: Size) -> Labels {
@@ -20,7 +19,7 @@ fn redrawn(shapes: &Shapes, size: Size) -> Labels {
 }
 
 /// Whether any point occurs twice in a shape.
-pub fn touches_itself(shape: &Shape) -> bool {
+fn touches_itself(shape: &Shape) -> bool {
     let mut seen = std::collections::BTreeSet::new();
     !shape.points().all(|point| seen.insert((point.x.to_bits(), point.y.to_bits())))
 }
@@ -141,46 +140,4 @@ fn a_shapefile_gets_its_properties_in_their_encoding() {
         "Čle".into()
     );
     assert_eq!(read(&dbf[..66], None).unwrap_err().code, "SHAPES_DAMAGED");
-}
-
-#[test]
-fn csv_reads_alike_however_it_was_saved() {
-    let saved: [&[u8]; 5] = [
-        b"name,people,lat\n\"K\xC3\xB6ln, DE\",1084000,50.938\nRio,500,-22.9\n",
-        b"\xEF\xBB\xBFName;People;Lat\r\nK\xC3\xB6ln, DE;1.084.000;50,938\r\n;;\r\nRio;500;-22,9\r\n",
-        b"sep=;\nMy towns;;\n\nname;people;lat;\nK\xF6ln, DE;1 084 000;50.938;\nRio;500;-22.9;",
-        b"name\tpeople\tlat\rK\xF6ln, DE\t1.084E+06\t50.938\rRio\t500\t-22.9\r",
-        b"name, people, lat\n \"K\xF6ln, DE\", \"1,084,000\", 50.938\nRio, 500, -22.9\n",
-    ];
-    for bytes in saved {
-        let table = Table::from_csv(bytes).unwrap();
-        let numbers = |name| table.numbers(table.column(name).unwrap()).unwrap();
-        assert_eq!(table.rows[0][0], "Köln, DE".into());
-        assert_eq!(numbers("people"), [Some(1_084_000.0), Some(500.0)]);
-        assert_eq!(numbers("lat"), [Some(50.938), Some(-22.9)]);
-    }
-}
-
-#[test]
-fn csv_that_could_be_misread_is_refused_at_its_line() {
-    let line =
-        |text: &str| Table::from_csv(text.as_bytes()).and_then(|t| t.numbers(1)).unwrap_err().line;
-    assert_eq!(line("a;b\r\n\r\nx;1.234\r\n"), Some(3));
-    assert_eq!(line("a,b\nx,1\nx,1,5\n"), Some(3));
-    assert_eq!(line("a,b\n\"x,1\ny,2\n"), Some(2));
-    assert_eq!(line("a,b\nx,1\nTotal,1\n"), Some(3));
-    assert_eq!(line("a,b\nx,1\ny,many\n"), Some(3));
-}
-
-#[test]
-fn a_slip_in_json_is_placed_in_letters() {
-    let error = Table::from_json("[{\"é\":1},]".as_bytes()).unwrap_err();
-    assert_eq!((error.line, error.column), (Some(1), Some(10)));
-}
-
-#[test]
-fn written_csv_holds_no_formula() {
-    let table = Table::from_json(br#"[{"a":"=1+1","b":-2},{"c":"x,\"y\""}]"#).unwrap();
-    assert_eq!(table.rows[1][0], Cell::Empty);
-    assert_eq!(table.to_csv(), "a,b,c\n'=1+1,-2,\n,,\"x,\"\"y\"\"\"\n");
 }

@@ -2,9 +2,10 @@
 
 use std::io::Cursor;
 
-use icbm_run::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+use super::{Color, Heights, Image, Labels, Mask, Size, Surface};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1);
