@@ -16,8 +16,8 @@ local zip = require "zip"
 ---@field writers Step[] The steps whose files the map names.
 ---@field keywords table<string, any> Of the finished map.
 ---@field outlines table<string, Step> `icbm.Outlines` by mask.
----@field factions string[]
----@field players table[]
+---@field factions string[]|Step
+---@field colors string[]|Step
 ---@field assignment? any The table that `default_file` takes, or a step that gives it.
 ---@field borders? Step
 ---@field territory? Step

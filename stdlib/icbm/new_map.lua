@@ -115,18 +115,16 @@ function NewMap:regions(given)
   return self:keep("regions", given)
 end
 
----Step 3, continued: up to ten factions, in slot order.
 ---@param list icbm.Faction[]
----@return icbm.NewMap
-function NewMap:factions(list)
-  check_receiver(self, "factions")
-  local factions = { names = {}, players = {}, enemies = {}, owners = {} }
+---@return table
+local function read_factions(list)
+  local factions = { names = {}, players = {}, colors = {}, enemies = {}, owners = {} }
   if type(list) ~= "table" or #list == 0 or #list ~= #settings.keys(list) then
     settings.fail("factions takes a list of factions", 'write `{ { name = "North" }, { name = "South" } }`')
   end
   for slot, faction in ipairs(list) do
     factions.players[slot] = keywords.player(faction, slot)
-    factions.names[slot] = faction.name
+    factions.names[slot], factions.colors[slot] = faction.name, factions.players[slot].Color.value
   end
   for _, faction in ipairs(list) do
     for _, enemy in ipairs(faction.enemies or {}) do
@@ -149,6 +147,27 @@ function NewMap:factions(list)
     end
   end
   core.map_file { OwnershipMap = { value = "checked.vec", Player = factions.players } }
+  return factions
+end
+
+---Steps for the parts of a list of factions that a step gives, so that each reruns only what it must.
+---@param build icbm.Build
+---@param list Step
+---@return table
+local function factions_later(build, list)
+  local all, factions = build:step("factions", { list }, read_factions), {}
+  for _, part in ipairs { "names", "players", "colors", "enemies", "owners" } do
+    factions[part] = build:step("factions." .. part, { all, part }, rawget)
+  end
+  return factions
+end
+
+---Step 3, continued: up to ten factions, in slot order.
+---@param list icbm.Faction[]|Step
+---@return icbm.NewMap
+function NewMap:factions(list)
+  check_receiver(self, "factions")
+  local factions = type(list) == "userdata" and factions_later(self.given.build, list) or read_factions(list)
   return self:keep("factions", factions)
 end
 
@@ -226,7 +245,7 @@ function NewMap:publish(given)
   self:keep("published", true)
   local build, header, texture, setup = parts.build, parts.header, parts.texture or {}, parts.setup or {}
   local map, pack, factions = build.keywords, texture.pack or stock.pack, parts.factions
-  build.factions, build.players = factions.names, factions.players
+  build.factions, build.colors = factions.names, factions.colors
 
   if header.mod ~= false then
     local name = type(header.name) == "string" and header.name or header.id
@@ -241,8 +260,7 @@ function NewMap:publish(given)
   for _, mask in ipairs(water.MASKS) do
     map[mask.keyword] = parts.water and build.folder .. "/" .. mask.file or stock.keywords[mask.keyword]
   end
-  local own_regions = parts.regions or {}
-  regions.declare(build, settings.merge(own_regions, { owners = settings.merge(factions.owners, own_regions.owners) }))
+  regions.declare(build, parts.regions or {}, factions.owners)
   cities.declare(build, parts.cities or {})
   derived.declare(build, parts.derived or {}, setup)
 
@@ -251,7 +269,9 @@ function NewMap:publish(given)
   map.OwnershipMap.Player = factions.players
   map.Restrictions, map.DefaultEnemy = WHOLE_GLOBE, factions.enemies
   local finished = { path = build.path, id = build.id, folder = build.folder, work = build.work }
-  finished.text = core.map_file(keywords.overlay(map, setup))
+  finished.text = build:step("keywords", { map, setup }, function(ours, own)
+    return core.map_file(keywords.overlay(ours, own))
+  end)
   local others = { table.unpack(given.include or {}) }
   table.move(build.writers, 1, #build.writers, #others + 1, others)
   local geography = { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders }

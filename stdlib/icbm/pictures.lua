@@ -61,12 +61,8 @@ function pictures.declare(build, texture, preview)
     build:step("overview", { texture.overview, build.folder }, write_overview)
   end
   if preview == nil and build.outlines.land and build.territory then
-    local colors = {}
-    for slot, player in ipairs(build.players) do
-      colors[slot] = player.Color.value
-    end
     local map =
-      build:step("preview.map", { build.outlines.land, build.territory, build.assignment, colors }, political)
+      build:step("preview.map", { build.outlines.land, build.territory, build.assignment, build.colors }, political)
     preview = build:step("preview.cities", { map, build.cities }, function(picture, cities)
       return view.annotate(picture, { cities = cities })
     end)

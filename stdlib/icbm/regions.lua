@@ -132,13 +132,14 @@ end
 ---@param rows table[]
 ---@param factions string[]
 ---@param given icbm.Regions
+---@param claimed table<string, string> The faction of each region that one lists as its own.
 ---@return table
-local function assign(rows, factions, given)
+local function assign(rows, factions, given, claimed)
   local slot_of = {}
   for slot, name in ipairs(factions) do
     slot_of[name] = slot - 1
   end
-  local usual = settings.merge(by_region(rows, "faction"), by_region(rows, given.owners))
+  local usual = settings.merge(by_region(rows, "faction"), by_region(rows, settings.merge(claimed, given.owners)))
   ---@param changes table<string, string>
   local function slots(changes)
     local owners = {}
@@ -231,9 +232,12 @@ end
 ---@param build icbm.Build
 ---@param path string
 local function declare_territories(build, path)
-  local colors, owners = {}, {}
-  for slot, player in ipairs(build.players) do
-    colors[slot], owners[player.value] = player.Color.value:gsub("^#", ""):sub(1, 6), slot - 1
+  local names, all, colors, owners = build.factions, build.colors, {}, {}
+  if type(names) ~= "table" or type(all) ~= "table" then
+    return settings.fail("`territories` cannot take its factions from a step", "list them, or use `borders`")
+  end
+  for slot, name in ipairs(names) do
+    colors[slot], owners[name] = all[slot]:gsub("^#", ""):sub(1, 6), slot - 1
   end
   build.work.territories = build.folder .. "/SRC/owners.png"
   build.work.products.territories = true
@@ -283,7 +287,8 @@ end
 
 ---@param build icbm.Build
 ---@param given icbm.Regions
-function regions.declare(build, given)
+---@param claimed table<string, string>|Step
+function regions.declare(build, given, claimed)
   if given.territories then
     return declare_territories(build, given.territories)
   end
@@ -291,7 +296,7 @@ function regions.declare(build, given)
   local rows = given.list and build:step("regions.rows", { given.list, columns }, read_rows)
     or build:step("regions.rows", { build.factions }, stock_rows)
   local choices = { owners = given.owners, renames = given.renames, variants = given.variants }
-  build.assignment = build:step("regions.owners", { rows, build.factions, choices }, assign)
+  build.assignment = build:step("regions.owners", { rows, build.factions, choices, claimed }, assign)
   build.keywords.OwnershipMap = settings.merge(stock.keywords.OwnershipMap, { Default = folder .. "/default.txt" })
   if not given.borders then
     build:writer("regions.files", { nil, build.assignment, folder }, write)

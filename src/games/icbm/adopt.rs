@@ -78,6 +78,19 @@ fn modified(place: &Path) -> Option<SystemTime> {
     place.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
+/// The mod with the maps: `out`, or else a folder in it, as a recipe for several games has it.
+fn built_mod(out: &Path) -> Result<PathBuf> {
+    let Ok(folder) = Folder::open(out, "") else { return Ok(out.to_owned()) };
+    if folder.find("MAPS")?.is_none() {
+        for inner in folder.list("")?.iter().filter(|entry| entry.is_dir) {
+            if folder.find(&path::join(&inner.path, "MAPS"))?.is_some() {
+                return Ok(folder.place(&inner.path));
+            }
+        }
+    }
+    Ok(out.to_owned())
+}
+
 /// Each list of this name in a built mod, with its path.
 fn lists(out: &Path, name: &str) -> Result<Vec<(String, Handover)>> {
     let Ok(folder) = Folder::open(out, "") else { return Ok(Vec::new()) };
@@ -248,6 +261,7 @@ pub(crate) fn adopt(
     documents: &Path,
     force: bool,
 ) -> Result<Adopted> {
+    let out = &built_mod(out)?;
     let lists = lists(out, HANDOVER)?;
     if lists.is_empty() {
         let error = rules::NOT_MADE

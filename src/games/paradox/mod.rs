@@ -11,9 +11,11 @@ pub(crate) mod edit;
 pub(crate) mod geometry;
 mod layers;
 pub(crate) mod localisation;
+pub(crate) mod pictures;
 mod records;
 pub(crate) mod rivers;
 mod script;
+pub(crate) mod straits;
 pub(crate) mod table;
 
 pub(crate) use date::Date;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, Subfolder, Text};
 use crate::games::paradox::localisation::{self, ENGLISH};
-use crate::games::paradox::rivers;
 use crate::games::paradox::{Document, Item, Layers, Script};
+use crate::games::paradox::{pictures, rivers};
 use crate::lua::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds, Format};
@@ -198,19 +198,7 @@ fn load_bmp(job: &Job, path: String) -> Result<BmpFile> {
 
 fn indexed_bmp(_: &Job, indices: Ref<Labels>, palette: Vec<Color>) -> Result<Bytes> {
     let palette: Vec<_> = palette.into_iter().map(|Color([r, g, b, _])| [r, g, b]).collect();
-    let mut bitmap = Bmp::new(indices.size(), Some(&palette));
-    for (y, start, end, label) in indices.all_spans() {
-        let index = u8::try_from(label).map_err(|_| {
-            Diagnostic::error(
-                "RECIPE_ARGUMENT",
-                format!("an 8-bit bitmap cannot hold the index {label}"),
-            )
-            .at_pixel(start, y)
-            .remedy("use the indices 0 to 255")
-        })?;
-        bitmap.row_mut(y)[start as usize..end as usize].fill(index);
-    }
-    Ok(Bytes(bitmap.bytes().to_vec()))
+    pictures::of_labels(&indices, &palette).map(Bytes)
 }
 
 pub(super) fn module() -> Module {

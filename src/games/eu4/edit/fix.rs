@@ -9,6 +9,7 @@ use crate::games::eu4::generate::{Provinces, places, trade};
 use crate::games::eu4::{Part, stock};
 use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
 use crate::games::paradox::edit::{Plan, Workspace};
+use crate::games::paradox::straits::USUAL_STRAIT;
 
 /// Each repair, in the order in which they run, with what it does. One whose files the mod inherits does nothing.
 type Repair = (&'static str, &'static str, fn(&mut Editor) -> Result<()>);
@@ -129,7 +130,7 @@ fn regroup(editor: &mut Editor) -> Result<()> {
 
 fn straits(editor: &mut Editor) -> Result<()> {
     with_provinces(editor, &[Part::Adjacencies], |draft, provinces| {
-        places::straits(draft, provinces, places::USUAL_STRAIT)
+        places::straits(draft, provinces, USUAL_STRAIT)
     })
 }
 

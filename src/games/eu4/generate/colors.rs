@@ -4,6 +4,7 @@ use super::terrain::ground_of;
 use super::{Draft, Weather};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::{Part, stock};
+use crate::games::paradox::pictures::{land_colors, lit, water_colors};
 use crate::raster::dds::{self, Format};
 use crate::raster::noise::Noise;
 use crate::raster::{Color, Heights, Image, Size, Surface};
@@ -12,22 +13,10 @@ const SNOW: Color = Color::rgb(206, 212, 220);
 const WITHERED: Color = Color::rgb(104, 96, 78);
 const FRESH: Color = Color::rgb(88, 124, 50);
 const RUSSET: Color = Color::rgb(134, 96, 42);
-/// By grey level.
-const WATER: [(f32, Color); 4] = [
-    (30.0, Color::rgb(8, 38, 60)),
-    (70.0, Color::rgb(10, 58, 80)),
-    (88.0, Color::rgb(18, 88, 108)),
-    (94.0, Color::rgb(40, 120, 130)),
-];
 
 fn tint(index: u8) -> Color {
     let [red, green, blue] = ground_of(index).map_or([96, 104, 64], |ground| ground.tint);
     Color::rgb(red, green, blue)
-}
-
-/// A colour made lighter, or darker for an amount below 0.
-fn lit(color: Color, amount: f32) -> Color {
-    color.mix(if amount > 0.0 { Color::WHITE } else { Color::BLACK }, amount.abs().min(1.0))
 }
 
 /// The four colour maps of the seasons, from the terrain map and the weather, and that of the water.
@@ -61,9 +50,7 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
         })?;
     }
     draft.create(&stock::texture("colormap_water"), |draft| {
-        let levels = draft.levels(None)?;
-        let soft = levels.resize(levels.size().divided(4)).resize(levels.size().divided(2));
-        Ok(dds::encode(&soft.colorize(&WATER), Format::BGRA, false))
+        Ok(dds::encode(&water_colors(&draft.levels(None)?), Format::BGRA, false))
     })
 }
 
@@ -73,11 +60,7 @@ fn land(draft: &Draft, seed: u32) -> Result<Image> {
     let (whole, tints) = (terrain.size(), (0..=u8::MAX).map(tint).collect::<Vec<_>>());
     let size = whole.divided(2);
     let sharp = Image::from_fn(size, |x, y| tints[usize::from(terrain.row(y * 2)[x as usize * 2])]);
-    let (soft, mottle) =
-        (sharp.resize(size.divided(4)).resize(size), Noise::new(size, 7.0, 3, seed));
-    Ok(Image::from_fn(size, |x, y| {
-        lit(soft.get(x, y).mix(sharp.get(x, y), 0.25), 0.05 * mottle.at(x, y))
-    }))
+    Ok(land_colors(&sharp, seed))
 }
 
 /// How the atlas is laid out, as `pdxmap.shader` must also say.

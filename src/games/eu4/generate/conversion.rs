@@ -15,6 +15,7 @@ use crate::games::eu4::{Kind, Part, stock};
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::edit::names;
 use crate::games::paradox::localisation::{ENGLISH, Localisation};
+use crate::games::paradox::pictures::flag;
 use crate::games::paradox::{Date, Documents};
 use crate::raster::noise::scatter;
 
@@ -166,17 +167,6 @@ fn owners<'a>(
     Ok(owners)
 }
 
-/// An uncompressed TGA file of three bands.
-fn flag(color: [u8; 3]) -> Vec<u8> {
-    let mut file = vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, FLAG_SIDE, 0, FLAG_SIDE, 0, 24, 0];
-    let is_upright = color[0].is_multiple_of(2);
-    for (x, y) in (0..FLAG_SIDE).flat_map(|y| (0..FLAG_SIDE).map(move |x| (x, y))) {
-        let is_middle = (if is_upright { x } else { y }) / FLAG_SIDE.div_ceil(3) == 1;
-        file.extend(if is_middle { [230; 3] } else { [color[2], color[1], color[0]] });
-    }
-    file
-}
-
 /// The files of the countries, and a bookmark that starts on `date`.
 pub(crate) fn countries(
     draft: &mut Draft,
@@ -242,7 +232,9 @@ pub(crate) fn countries(
         );
         draft.create_text(&format!("history/countries/{tag} - {tag}.txt"), |_| Ok(history))?;
         if country.seat().is_some() {
-            draft.create(&format!("gfx/flags/{tag}.tga"), |_| Ok(flag(color)))?;
+            draft.create(&format!("gfx/flags/{tag}.tga"), |_| {
+                Ok(flag([FLAG_SIDE; 2], color, false))
+            })?;
         }
     }
     draft.append(&format!("{TAGS}/00_countries.txt"), &tags)?;

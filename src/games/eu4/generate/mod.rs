@@ -21,7 +21,7 @@ use crate::diagnostic::Result;
 use crate::files::{Encoding, Source, Text};
 use crate::games::paradox::edit::{Splices, Workspace};
 use crate::games::paradox::{Document, Item};
-use crate::raster::bmp::{self, Bmp};
+use crate::raster::bmp::Bmp;
 use crate::raster::{Heights, Size};
 
 /// A mod that is being completed.
@@ -159,20 +159,4 @@ impl<'w, 'a> Draft<'w, 'a> {
         let bitmap = self.bitmap(Part::Heights, size)?;
         Ok(Heights::from_fn(bitmap.size(), |x, y| bitmap.row(y)[x as usize].into()))
     }
-}
-
-/// An 8-bit BMP file.
-fn indexed(
-    size: Size,
-    palette: super::stock::Palette,
-    index: impl Fn(u32, u32) -> u8 + Sync,
-) -> Vec<u8> {
-    use rayon::prelude::*;
-    let rows: Vec<Vec<u8>> = (0..size.height)
-        .into_par_iter()
-        .map(|y| (0..size.width).map(|x| index(x, y)).collect())
-        .collect();
-    let mut bitmap = Bmp::new(size, Some(&bmp::full_palette(palette)));
-    (0..).zip(rows).for_each(|(y, row)| bitmap.row_mut(y).copy_from_slice(&row));
-    bitmap.bytes().to_vec()
 }

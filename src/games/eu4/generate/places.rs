@@ -1,6 +1,6 @@
 //! Where things stand: the seven positions of each province, straits, and the frame of the map.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use rayon::prelude::*;
@@ -11,12 +11,9 @@ use crate::games::eu4::data::{Ambient, Link, Object, Position, SLOTS, Slot};
 use crate::games::eu4::read::{Reader, tables};
 use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::edit::Interior;
-use crate::games::paradox::geometry::{Pixel, beside};
-use crate::raster::cluster::components;
+use crate::games::paradox::straits::{Crossing, crossings};
 use crate::raster::noise::scatter;
 
-/// The widest water that a strait crosses, in pixels, unless a recipe says otherwise.
-pub(crate) const USUAL_STRAIT: u32 = 12;
 /// Each piece of the game's frame is this wide, and stands this high.
 const FRAME_PIECE: usize = 512;
 const FRAME_HEIGHT: f64 = 18.0;
@@ -74,77 +71,12 @@ pub(crate) fn positions(draft: &mut Draft, provinces: &Provinces) -> Result<()> 
     draft.append(&draft.path(Part::Positions), &text)
 }
 
-/// The pixels of each land province that touch each sea, by sea.
-fn coasts(provinces: &Provinces) -> BTreeMap<usize, BTreeMap<usize, Vec<Pixel>>> {
-    let (geometry, mut coasts) = (&provinces.geometry, BTreeMap::<_, BTreeMap<_, Vec<_>>>::new());
-    let sea = provinces.mask(|kind| kind == Kind::Sea);
-    let Ok(shore) = sea.grow(1.0, crate::raster::Surface::Flat).subtract(&sea) else {
-        return coasts;
-    };
-    for (x, y) in (0..geometry.size().height).flat_map(|y| {
-        shore.spans(y).flat_map(move |(start, end)| (start..end).map(move |x| (x, y)))
-    }) {
-        let of_kind =
-            |pixel, kind| geometry.shape_at(pixel).filter(|&at| provinces.list[at].kind == kind);
-        if let Some((land, sea)) = of_kind((x, y), Kind::Land)
-            .zip(beside((x, y)).into_iter().find_map(|pixel| of_kind(pixel, Kind::Sea)))
-        {
-            coasts.entry(sea).or_default().entry(land).or_default().push((x, y));
-        }
-    }
-    coasts
-}
-
-/// The shortest crossing between each two land masses on one sea, with the square of its length.
-fn crossings(provinces: &Provinces) -> Vec<(u64, Link)> {
-    let mut masses = vec![0; provinces.list.len()];
-    let lands = components(
-        provinces.list.len(),
-        |at| provinces.neighbors(at),
-        |at| provinces.list[at].kind == Kind::Land,
-    );
-    lands
-        .iter()
-        .enumerate()
-        .for_each(|(mass, members)| members.iter().for_each(|&at| masses[at] = mass));
-    let mut best = BTreeMap::<_, (u64, Link)>::new();
-    for (sea, shores) in coasts(provinces) {
-        let pairs = shores.iter().flat_map(|from| shores.iter().map(move |to| (from, to)));
-        for ((&from, near), (&to, far)) in
-            pairs.filter(|(from, to)| masses[*from.0] < masses[*to.0])
-        {
-            let length = |a: Pixel, b: Pixel| {
-                u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
-            };
-            let Some((length, start, stop)) =
-                near.iter().flat_map(|&a| far.iter().map(move |&b| (length(a, b), a, b))).min()
-            else {
-                continue;
-            };
-            let key = (masses[from], masses[to]);
-            if best.get(&key).is_none_or(|old| length < old.0) {
-                let [from, to, through] = [from, to, sea].map(|at| provinces.list[at].id);
-                let [start, stop] =
-                    [start, stop].map(|pixel| Some(provinces.spot(pixel).map(f64::floor)));
-                best.insert(
-                    key,
-                    (
-                        length,
-                        Link {
-                            from,
-                            to,
-                            kind: "sea".into(),
-                            through: Some(through),
-                            start,
-                            stop,
-                            comment: "Strait".into(),
-                        },
-                    ),
-                );
-            }
-        }
-    }
-    best.into_values().collect()
+fn strait(provinces: &Provinces, way: &Crossing) -> Link {
+    let [from, to, through] = [way.from, way.to, way.through].map(|at| provinces.list[at].id);
+    let [start, stop] =
+        [way.start, way.stop].map(|pixel| Some(provinces.spot(pixel).map(f64::floor)));
+    let (kind, comment) = ("sea".into(), "Strait".into());
+    Link { from, to, kind, through: Some(through), start, stop, comment }
 }
 
 /// Straits of up to `longest` pixels, unless the mod has adjacencies of its own. The game needs
@@ -153,11 +85,11 @@ pub(crate) fn straits(draft: &mut Draft, provinces: &Provinces, longest: u32) ->
     if !tables::links(draft.document(Part::Adjacencies)?.as_ref(), &mut Vec::new()).is_empty() {
         return Ok(());
     }
-    let all = crossings(provinces);
-    let limit =
-        all.iter().map(|crossing| crossing.0).min().unwrap_or(0).max(u64::from(longest).pow(2));
+    let is = |kind| move |at: usize| provinces.list[at].kind == kind;
+    let all = crossings(&provinces.geometry, is(Kind::Land), is(Kind::Sea));
+    let limit = all.iter().map(|way| way.square).min().unwrap_or(0).max(u64::from(longest).pow(2));
     let mut links: Vec<_> =
-        all.into_iter().filter(|crossing| crossing.0 <= limit).map(|crossing| crossing.1).collect();
+        all.iter().filter(|way| way.square <= limit).map(|way| strait(provinces, way)).collect();
     if links.is_empty() {
         let mut pairs = provinces
             .of_kind(Kind::Land)

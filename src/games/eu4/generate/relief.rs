@@ -1,6 +1,6 @@
 //! The height map, and what follows from it: the normal map, elevated lakes and rivers.
 
-use super::{Draft, Provinces, Weather, indexed};
+use super::{Draft, Provinces, Weather};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Lake, Spot};
 use crate::games::eu4::read::Reader;
@@ -8,6 +8,7 @@ use crate::games::eu4::stock::{self, LEVELS_PER_HEIGHT};
 use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::edit::bitmap::pixels_of;
 use crate::games::paradox::geometry::{Pixel, beside};
+use crate::games::paradox::pictures::{self, SHORE_STEP, indexed};
 use crate::games::paradox::rivers;
 use crate::geo::{Point, Shapes};
 use crate::raster::drainage::Course;
@@ -16,39 +17,21 @@ use crate::raster::{Heights, Surface};
 
 const SEA: f32 = stock::SEA_LEVEL as f32;
 /// The level of a shore.
-pub(super) const SHORE: f32 = SEA + 2.0;
-/// Land this high, in metres, has the level [`PEAK`].
-const PEAK_METRES: f32 = 6000.0;
-const PEAK: f32 = 235.0;
-/// The tilt of a normal for a rise of one level over one of its pixels, as published mods have it.
-const NORMAL_STRENGTH: f32 = 10.0 / 127.5;
+pub(super) const SHORE: f32 = SEA + SHORE_STEP;
 /// An elevated lake's strip reaches this far beyond its shore, and has a pair of points this often.
 const STRIP_MARGIN: u32 = 2;
 const STRIP_STEP: u32 = 6;
 
-/// The grey level for a height in metres. Lowlands get more levels than their share.
-fn level_of(metres: f32) -> f32 {
-    match metres > 0.0 {
-        true => SHORE + (PEAK - SHORE) * libm::powf(metres / PEAK_METRES, 0.8),
-        false => SEA - 1.0 - 60.0 * (-metres / PEAK_METRES).sqrt(),
-    }
-}
-
 /// Grey levels from metres; or, with `sea_level`, from a picture whose land begins at that grey.
 pub(crate) fn levels(heights: &Heights, sea_level: Option<f32>) -> Heights {
     let Some(shore) = sea_level.map(|level| level.clamp(1.0, 254.0)) else {
-        return heights.map(level_of);
+        return heights.map(|metres| pictures::level_of(metres, SEA));
     };
     let step = if heights.range().1 > 255.0 { 257.0 } else { 1.0 };
     heights.map(|sample| match sample / step {
         grey if grey < shore => grey * (SEA / shore),
         grey => SEA + (grey - shore) * ((255.0 - SEA) / (255.0 - shore)),
     })
-}
-
-/// The height in metres of land at a grey level.
-pub(super) fn metres_of(level: f32) -> f32 {
-    PEAK_METRES * libm::powf((level - SHORE).max(0.0) / (PEAK - SHORE), 1.25)
 }
 
 /// Hills that rise away from the coast, for a map whose heights nobody painted.
@@ -117,10 +100,7 @@ fn surface(provinces: &Provinces, lake: usize, level: impl Fn(Pixel) -> f32) -> 
 }
 
 pub(crate) fn normal_map(draft: &mut Draft) -> Result<()> {
-    draft.create(stock::NORMALS, |draft| {
-        let levels = draft.levels(None)?;
-        levels.resize(levels.size().divided(2)).normals(NORMAL_STRENGTH, Surface::Cylinder).to_bmp()
-    })
+    draft.create(stock::NORMALS, |draft| pictures::normal_map(&draft.levels(None)?))
 }
 
 /// A strip from west to east that covers a lake closely. Each pair of points has the lower first,

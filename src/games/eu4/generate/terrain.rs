@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::relief::SHORE;
-use super::{Draft, Provinces, Weather, indexed};
+use super::{Draft, Provinces, Weather};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Category, Paint, Terrain};
 use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, Part, stock, write};
+use crate::games::paradox::pictures::indexed;
 use crate::games::paradox::rivers;
 use crate::raster::bmp::Bmp;
 use crate::raster::noise::{Noise, scatter};

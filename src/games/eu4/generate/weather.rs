@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::relief::metres_of;
 use super::{Draft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Climate, Group, Season, Wind};
 use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, Part, stock, write};
+use crate::games::paradox::pictures::metres_of;
 use crate::geo::Point;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Surface};
@@ -53,7 +53,7 @@ impl Weather {
                 let levels = draft.levels(None)?.resize(size);
                 Heights::from_fn(size, |x, y| {
                     28.0 - 0.0072 * degrees(x, y) * degrees(x, y)
-                        - LAPSE_RATE * metres_of(levels.get(x, y))
+                        - LAPSE_RATE * metres_of(levels.get(x, y), stock::SEA_LEVEL.into())
                         + 2.5 * warmth.at(x, y)
                 })
             }

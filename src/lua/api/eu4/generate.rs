@@ -14,6 +14,7 @@ use crate::games::eu4::generate::{
     Draft, Provinces, Weather, colors, places, relief, terrain, trade, weather,
 };
 use crate::games::paradox::edit::Workspace;
+use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::geo::Shapes;
 use crate::lua::bind::{Class, Data, Either, Job, Module, Ref, choice, record, userdata};
 use crate::raster::{Heights, Image, Labels, Mask};
@@ -321,7 +322,7 @@ fn map_files(module: Module) -> Module {
         .function("positions(site, provinces)", "Adds the positions that are missing, and makes ambient_object.txt with the map's frame.",
             |job: &Job, site: Site, all: P| site.make(job, |draft| places::positions(draft, &all).and_then(|()| places::frame(draft, &all))))
         .function("straits(site, provinces, longest)", "Makes adjacencies.csv, with straits of up to `longest` (12) pixels.",
-            |job: &Job, site: Site, all: P, longest: Option<u32>| site.make(job, |draft| places::straits(draft, &all, longest.unwrap_or(places::USUAL_STRAIT))))
+            |job: &Job, site: Site, all: P, longest: Option<u32>| site.make(job, |draft| places::straits(draft, &all, longest.unwrap_or(USUAL_STRAIT))))
         .function("groups(site, provinces, options)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
 }
 
