@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::{Heights, Mask};
-use crate::geo::Point;
+use crate::geo::{Point, Shape, Shapes};
 
 const NONE: u32 = u32::MAX;
 
@@ -13,6 +13,52 @@ const NONE: u32 = u32::MAX;
 pub(crate) struct Course {
     /// Each place, with how many times the least flow of a river passes there.
     pub points: Vec<(Point, f32)>,
+}
+
+impl Course {
+    /// Lines as courses that run from their higher end, the longest first. `flow` is given a line's
+    /// shape, the pixels run so far, and those of the whole line.
+    pub(crate) fn along(
+        lines: &Shapes,
+        levels: &Heights,
+        flow: impl Fn(&Shape, f32, f32) -> f32,
+    ) -> Vec<Self> {
+        let (width, height) = (f64::from(levels.size().width), f64::from(levels.size().height));
+        let length =
+            |a: Point, b: Point| libm::hypot((a.x - b.x) * width, (a.y - b.y) * height) as f32;
+        let mut courses = Vec::new();
+        for (shape, part) in
+            lines.shapes.iter().flat_map(|shape| shape.parts.iter().map(move |part| (shape, part)))
+        {
+            let mut line = part.clone();
+            let [first, .., last] = line[..] else { continue };
+            if levels.sample(first) < levels.sample(last) {
+                line.reverse();
+            }
+            let total: f32 = line.windows(2).map(|pair| length(pair[0], pair[1])).sum();
+            let mut run = 0.0;
+            let points =
+                line.iter().zip(line.iter().skip(1).chain(line.last())).map(|(&point, &next)| {
+                    run += length(point, next);
+                    (point, flow(shape, run, total))
+                });
+            courses.push((total, Self { points: points.collect() }));
+        }
+        courses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        courses.into_iter().map(|course| course.1).collect()
+    }
+
+    /// The course without the corners of the cells that it was found on.
+    pub(crate) fn rounded(mut self) -> Self {
+        let old = self.points.clone();
+        for (point, near) in self.points.iter_mut().skip(1).zip(old.windows(3)) {
+            let mean = |axis: fn(Point) -> f64| {
+                (axis(near[0].0) + 2.0 * axis(near[1].0) + axis(near[2].0)) / 4.0
+            };
+            point.0 = Point::new(mean(|at| at.x), mean(|at| at.y));
+        }
+        self
+    }
 }
 
 impl Heights {
@@ -67,7 +113,7 @@ impl Heights {
     }
 
     /// The land's cells, each after the one that it drains to; and that one, for every cell.
-    fn descents(&self, water: &Mask) -> (Vec<u32>, Vec<u32>) {
+    pub(crate) fn descents(&self, water: &Mask) -> (Vec<u32>, Vec<u32>) {
         let (size, is_dry) = (self.size(), water.count() == 0);
         let around = |x: u32, y: u32| {
             let steps = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];

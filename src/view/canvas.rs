@@ -13,13 +13,13 @@ const STANDARD_WIDTH: f32 = 2560.0;
 const SMALLEST_SCALE: f32 = 0.8;
 
 /// An opaque picture being drawn on.
-pub(super) struct Canvas {
+pub(crate) struct Canvas {
     pixmap: Pixmap,
-    pub(super) size: Size,
+    pub(crate) size: Size,
 }
 
 /// What a pen or letter of size 1 measures on a picture.
-pub(super) fn scale_for(size: Size) -> f32 {
+pub(crate) fn scale_for(size: Size) -> f32 {
     (size.width as f32 / STANDARD_WIDTH).max(SMALLEST_SCALE)
 }
 
@@ -30,7 +30,7 @@ fn paint(Color([red, green, blue, alpha]): Color) -> Paint<'static> {
 }
 
 impl Canvas {
-    pub(super) fn new(image: &Image) -> Self {
+    pub(crate) fn new(image: &Image) -> Self {
         let size = image.size();
         let mut data = vec![255; size.pixels() * 4];
         let rgb = image.to_rgb();
@@ -44,15 +44,15 @@ impl Canvas {
     }
 
     /// Where a point of the map is, in pixels.
-    pub(super) fn place(&self, point: Point) -> (f32, f32) {
+    pub(crate) fn place(&self, point: Point) -> (f32, f32) {
         (point.x as f32 * self.size.width as f32, point.y as f32 * self.size.height as f32)
     }
 
-    pub(super) fn fill(&mut self, path: &Path, color: Color) {
+    pub(crate) fn fill(&mut self, path: &Path, color: Color) {
         self.pixmap.fill_path(path, &paint(color), FillRule::Winding, Transform::identity(), None);
     }
 
-    pub(super) fn stroke(&mut self, path: &Path, width: f32, color: Color) {
+    pub(crate) fn stroke(&mut self, path: &Path, width: f32, color: Color) {
         let stroke = Stroke {
             width,
             line_cap: LineCap::Round,
@@ -63,7 +63,7 @@ impl Canvas {
     }
 
     /// Draws straight stretches of the map, leaving out those along its frame.
-    pub(super) fn lines(
+    pub(crate) fn lines(
         &mut self,
         edges: impl Iterator<Item = (Point, Point)>,
         width: f32,
@@ -83,7 +83,7 @@ impl Canvas {
         }
     }
 
-    pub(super) fn get(&self, x: u32, y: u32) -> Color {
+    pub(crate) fn get(&self, x: u32, y: u32) -> Color {
         Color(self.pixmap.data().as_chunks().0[self.size.index(x, y)])
     }
 }

@@ -1,7 +1,7 @@
 //! Maps drawn for people to look at.
 
 mod annotate;
-mod canvas;
+pub(crate) mod canvas;
 pub(crate) mod navigator;
 mod political;
 mod text;

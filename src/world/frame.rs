@@ -10,6 +10,7 @@ use crate::raster::{Size, Surface};
 
 /// The shortest side on which an eighth of the map still holds a province.
 const LEAST_SIDE: u32 = 128;
+const MOST_SIDE: u32 = 16_384;
 const MOST_PIXELS: usize = 8192 * 4096;
 
 /// How latitudes are spaced. Meridians are always upright and evenly spaced.
@@ -75,10 +76,11 @@ impl Frame {
     /// Refuses a size or a crop that no world can have.
     pub fn check(&self) -> Result<()> {
         let Self { size, west, east, north, south, .. } = *self;
-        if size.width.min(size.height) < LEAST_SIDE || size.pixels() > MOST_PIXELS {
+        let is_allowed = |side: u32| (LEAST_SIDE..=MOST_SIDE).contains(&side);
+        if !is_allowed(size.width) || !is_allowed(size.height) || size.pixels() > MOST_PIXELS {
             let message = format!("a world cannot be {size} pixels");
             return Err(Diagnostic::error("WORLD_DIMENSIONS_INVALID", message).remedy(format!(
-                "use at least {LEAST_SIDE} a side, and no more in all than 8192x4096"
+                "use {LEAST_SIDE} to {MOST_SIDE} a side, and no more in all than 8192x4096"
             )));
         }
         let pole = if self.projection == Projection::Mercator { 85.0 } else { 90.0 };
@@ -98,6 +100,11 @@ impl Frame {
     /// A cylinder if the map goes all the way round, and otherwise flat.
     pub fn surface(&self) -> Surface {
         if self.east - self.west >= 360.0 { Surface::Cylinder } else { Surface::Flat }
+    }
+
+    /// Whether a place is on a map.
+    pub(super) fn shows(point: Point) -> bool {
+        (0.0..=1.0).contains(&point.x) && (0.0..=1.0).contains(&point.y)
     }
 
     /// The latitude at a height on the map, from 0 at the top to 1 at the bottom.

@@ -1,10 +1,104 @@
 //! A world that belongs to no game: land, heights, climate, rivers, provinces, countries and names.
+//!
+//! Each stage is a pure function of earlier stages and its own plan, so a recipe can cache or
+//! replace any of them. [`generate`] runs them all.
 
+mod atlas;
+mod climate;
+mod continents;
+mod field;
 mod frame;
+mod land;
 mod model;
+mod names;
+mod plan;
+mod politics;
+mod population;
+mod provinces;
+mod relief;
+mod rivers;
+mod terrain;
 
+pub use atlas::{atlas, relief_map};
+pub use climate::climate;
 pub use frame::{Frame, Projection};
+pub use land::land;
 pub use model::{
     Biome, City, Climate, Country, Cover, Culture, Identity, Land, Landform, Names, Politics,
     Province, Provinces, Region, Rivers, State, Terrain, World,
 };
+pub use names::names;
+pub use plan::{
+    ClimatePlan, CountryPlan, GivenCity, LandPlan, NamePlan, Plan, PoliticsPlan, ProvincePlan,
+    ReliefPlan, RiverPlan,
+};
+pub use politics::politics;
+pub use population::{Census, population};
+pub use provinces::{Borders, Scene, provinces};
+pub use relief::heights;
+pub use rivers::rivers;
+pub use terrain::terrain;
+
+use crate::diagnostic::Result;
+use crate::raster::Surface;
+
+/// A whole world. A plan that cannot be is refused before any stage runs.
+pub fn generate(plan: &Plan) -> Result<World> {
+    let (frame, seed) = (&plan.frame, plan.seed);
+    let outlines =
+        LandPlan { coverage: plan.land_coverage, continents: plan.continents, islands: 1.0 };
+    let streams = RiverPlan { count: Some(plan.rivers), catchment: None };
+    let sizes = ProvincePlan {
+        land_pixels: plan.land_province_pixels,
+        sea_pixels: plan.sea_province_pixels,
+        ..ProvincePlan::default()
+    };
+    let groups = PoliticsPlan {
+        shares: plan.countries.iter().map(|country| country.share).collect(),
+        provinces_per_state: plan.provinces_per_state,
+        land_provinces_per_region: plan.land_provinces_per_region,
+        sea_provinces_per_region: plan.sea_provinces_per_region,
+        continents: Some(plan.continents),
+    };
+    let given = NamePlan {
+        countries: plan.countries.clone(),
+        continents: plan.continent_names.clone(),
+        ..NamePlan::default()
+    };
+    for checked in [
+        frame.check(),
+        outlines.check(),
+        streams.check(),
+        sizes.check(),
+        groups.check(),
+        given.check(),
+    ] {
+        checked?;
+    }
+    let land = match &plan.land_polygons {
+        Some(polygons) => Land::from_mask(frame, &polygons.fill(frame.size, Surface::Flat), true)?,
+        None => {
+            sizes.check_room(frame.size, plan.land_coverage, plan.countries.len())?;
+            land(frame, seed, &outlines)?
+        }
+    };
+    let heights = heights(&land, seed, &ReliefPlan::default())?;
+    let climate = climate(&land, &heights, None, seed, &ClimatePlan::default())?;
+    let (rivers, terrain) = rayon::join(
+        || rivers(&land, &heights, &climate, &streams),
+        || terrain(&land, &heights, &climate, None, seed),
+    );
+    let (rivers, terrain) = (rivers?, terrain?);
+    let population = population(&land, &climate, &rivers, &terrain, Census::default(), seed);
+    let scene = Scene {
+        land: &land,
+        heights: &heights,
+        rivers: &rivers,
+        terrain: &terrain,
+        population: &population,
+    };
+    let provinces = provinces(&scene, Borders::default(), seed, &sizes)?;
+    let politics = politics(frame, &provinces, &[], None, seed, &groups)?;
+    let names = names(frame, &provinces, &politics, seed, &given)?;
+    Ok(World { land, heights, climate, rivers, terrain, population, provinces, politics, names })
+}

@@ -165,7 +165,7 @@ pub struct Province {
     pub landform: Landform,
     /// The mean, in metres.
     pub height: f32,
-    /// How many people live there, its city's included.
+    /// How many people live there. A given city may have more than its province.
     pub population: f64,
     /// Whether it is land where hardly anyone can live: ice, the highest peaks, deep desert.
     pub barren: bool,
@@ -203,7 +203,7 @@ impl Provinces {
 pub struct State {
     /// Their IDs, rising.
     pub provinces: Vec<u32>,
-    /// The index of its largest city.
+    /// The index of its chief city: its country's capital, or else its largest.
     pub capital: usize,
     /// The index of its owner.
     pub country: usize,
@@ -227,7 +227,7 @@ pub struct Region {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Country {
-    /// The index of the state whose largest city is its capital.
+    /// The index of the state whose chief city is its capital.
     pub capital: usize,
     /// Its place in the list that was asked for. That is its own index, unless the countries were
     /// given as a picture and some were too small for a province.
@@ -260,8 +260,10 @@ pub struct Politics {
     pub countries: Vec<Country>,
     /// The largest comes first.
     pub cities: Vec<City>,
-    /// How many continents there are. Each has a state; the largest comes first.
+    /// How many continents there are. Each has a state.
     pub continents: usize,
+    /// Each continent's place in the list that was asked for, which runs from the largest.
+    pub given_continents: Vec<usize>,
 }
 
 /// What a country is called, and how it looks.
@@ -330,7 +332,7 @@ pub struct World {
     pub rivers: Rivers,
     /// Biomes and landforms.
     pub terrain: Terrain,
-    /// People for each pixel of the map, cities apart. It is smaller than the map.
+    /// People for each pixel of the map. It is smaller than the map.
     pub population: Heights,
     /// Provinces.
     pub provinces: Provinces,

@@ -44,19 +44,7 @@ pub(crate) fn drained(
     let ground = Heights::from_fn(size, |x, y| coarse.get(x, y) + 2.0 * bumps.at(x, y));
     let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
     let least = catchment / (RIVER_CELL * RIVER_CELL) as f32;
-    ground.courses(&wet, |x, y| rain(size.center(x, y)), least).into_iter().map(rounded).collect()
-}
-
-/// A course without the corners of the cells that it was found on.
-fn rounded(mut course: Course) -> Course {
-    let old = course.points.clone();
-    for (point, near) in course.points.iter_mut().skip(1).zip(old.windows(3)) {
-        let mean = |axis: fn(Point) -> f64| {
-            (axis(near[0].0) + 2.0 * axis(near[1].0) + axis(near[2].0)) / 4.0
-        };
-        point.0 = Point::new(mean(|at| at.x), mean(|at| at.y));
-    }
-    course
+    ground.courses(&wet, |x, y| rain(size.center(x, y)), least).into_iter().map(Course::rounded).collect()
 }
 
 /// A river map with these courses, which run downstream. Each is cut where it meets water, and

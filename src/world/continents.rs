@@ -1,0 +1,237 @@
+//! Made-up land: continents on branching skeletons, with island arcs, shelves, fjords and lakes.
+//!
+//! Each place gets a rise, which is about its distance inland in [`unit`]s. Land is what rises above
+//! the level that leaves the wanted coverage.
+
+use std::f32::consts::{PI, TAU};
+
+use super::field::{Dice, Waves, cells, grid, quantile, ramp, unit};
+use super::{Frame, Land};
+use crate::diagnostic::Result;
+use crate::geo::Point;
+use crate::raster::{Heights, Mask, Size, Surface};
+
+const SKELETON_CELLS: usize = 40_000;
+const OUTLINE_CELLS: usize = 600_000;
+/// Half the width of the sea between two continents.
+const RIFT: f32 = 0.03;
+/// How far land keeps from the frame, where it can.
+const MARGIN: f32 = 0.055;
+/// Detail is worked out only where the rise is this near to the level.
+const SHORE: f32 = 0.05;
+/// The rise of a shelf, from which detail lifts islands.
+const SHELF: f32 = -0.011;
+/// How far the coverage may be from the wanted one.
+const TOLERANCE: f64 = 0.003;
+
+/// A place in units, and the land's half width there.
+#[derive(Clone, Copy)]
+struct Joint {
+    x: f32,
+    y: f32,
+    radius: f32,
+}
+
+impl Joint {
+    fn step(self, heading: f32, length: f32, radius: f32) -> Self {
+        let (south, east) = libm::sincosf(heading);
+        Self { x: self.x + east * length, y: self.y + south * length, radius }
+    }
+
+    fn distance(self, x: f32, y: f32) -> f32 {
+        ((self.x - x) * (self.x - x) + (self.y - y) * (self.y - y)).sqrt()
+    }
+}
+
+/// How far a place is inside the nearest of some bones, when they are `girth` times as thick.
+fn inside(bones: &[[Joint; 2]], girth: f32, x: f32, y: f32) -> f32 {
+    let depth = |&[a, b]: &[Joint; 2]| {
+        let (east, south) = (b.x - a.x, b.y - a.y);
+        let along = ((x - a.x) * east + (y - a.y) * south) / (east * east + south * south + 1e-9);
+        let along = along.clamp(0.0, 1.0);
+        let nearest = Joint { x: a.x + east * along, y: a.y + south * along, ..a };
+        girth * (a.radius + (b.radius - a.radius) * along) - nearest.distance(x, y)
+    };
+    bones.iter().map(depth).fold(-1.0, f32::max)
+}
+
+/// Bones that run on from a joint, bending one way, with these radii.
+fn limb(from: Joint, heading: f32, length: f32, radii: &[f32], dice: &mut Dice) -> Vec<[Joint; 2]> {
+    let (mut at, mut heading, bend) = (from, heading, dice.between(-0.45, 0.45));
+    let bone = |&radius: &f32| {
+        let next = at.step(heading, length, radius * dice.between(0.65, 1.35));
+        heading += bend + dice.between(-0.3, 0.3);
+        [std::mem::replace(&mut at, next), next]
+    };
+    radii.iter().map(bone).collect()
+}
+
+/// A trunk, lobes that hang from it by a neck, and peninsulas.
+fn skeleton(heart: Joint, dice: &mut Dice) -> Vec<[Joint; 2]> {
+    let (reach, heading) = (heart.radius, dice.between(0.0, TAU));
+    let heart = Joint { radius: reach * 0.5, ..heart };
+    let mut bones = Vec::new();
+    for heading in [heading, heading + PI + dice.between(-0.8, 0.8)] {
+        bones.extend(limb(heart, heading, reach * 0.48, &[reach * 0.46, reach * 0.34], dice));
+    }
+    let (lobe, horn): (&[f32], &[f32]) = (&[0.14, 0.13, 0.3, 0.16], &[0.2, 0.13, 0.1, 0.06]);
+    for radii in [lobe, lobe, horn, horn, horn, horn] {
+        let from = bones[dice.below(4)][1];
+        let outwards = libm::atan2f(from.y - heart.y, from.x - heart.x) + dice.between(-1.9, 1.9);
+        let radii: Vec<_> = radii.iter().map(|radius| radius * reach).collect();
+        let from = from.step(outwards, from.radius * 0.5, from.radius * 0.55);
+        bones.extend(limb(from, outwards, reach * dice.between(0.13, 0.25), &radii, dice));
+    }
+    bones
+}
+
+/// The middle of each continent, with the radius of a disc of its area.
+fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> Vec<Joint> {
+    let mut weights: Vec<_> = (0..count).map(|_| dice.between(0.45, 1.7)).collect();
+    weights.sort_by(|a, b| b.total_cmp(a));
+    let area = extent.0 * extent.1 * coverage / weights.iter().sum::<f32>();
+    let layout = |_| {
+        let (mut hearts, mut tightest) = (Vec::<Joint>::new(), f32::MAX);
+        for weight in &weights {
+            let radius = (area * weight / PI).sqrt();
+            let mut within = |side: f32| {
+                let margin = (radius * 1.2 + MARGIN).min(side * 0.42);
+                dice.between(margin, side - margin)
+            };
+            let room = |new: &Joint| {
+                let room = |old: &Joint| old.distance(new.x, new.y) / (old.radius + new.radius);
+                hearts.iter().map(room).fold(f32::MAX, f32::min)
+            };
+            let tries = (0..8).map(|_| Joint { x: within(extent.0), y: within(extent.1), radius });
+            if let Some(best) = tries.max_by(|a, b| room(a).total_cmp(&room(b))) {
+                tightest = tightest.min(room(&best));
+                hearts.push(best);
+            }
+        }
+        (tightest, hearts)
+    };
+    (0..8).map(layout).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
+}
+
+/// The rise before any noise, and the bones' own.
+fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice) -> Heights {
+    let size = grid(map, SKELETON_CELLS);
+    let extent = (map.width as f32 / unit(map), map.height as f32 / unit(map));
+    let place = |x, y| {
+        let at = size.center(x, y);
+        (at.x as f32 * extent.0, at.y as f32 * extent.1)
+    };
+    let hearts = hearts(extent, coverage as f32, count, dice);
+    let skeletons: Vec<_> = hearts.iter().map(|&heart| skeleton(heart, dice)).collect();
+    let continents = |girth: f32| {
+        Heights::from_fn(size, |x, y| {
+            let (x, y) = place(x, y);
+            let (first, second) = (skeletons.iter().map(|bones| inside(bones, girth, x, y)))
+                .fold((-1.0f32, -2.0f32), |(a, b), new| (a.max(new), b.max(a.min(new))));
+            let frame = x.min(extent.0 - x).min(y).min(extent.1 - y) - MARGIN;
+            first.min((first - second) / 2.0 - RIFT).min(frame)
+        })
+    };
+    // The bones thicken until the level is near 0, where the shelves are.
+    let (mut girth, mut rise) = (1.0, continents(1.0));
+    for _ in 0..3 {
+        let covered = rise.above(0.0).count().max(1) as f64 / size.pixels() as f64;
+        girth *= (coverage * 0.96 / covered).clamp(0.6, 1.5) as f32;
+        rise = continents(girth);
+    }
+
+    let mut somewhere = |low: f32, high: f32, radius: f32| {
+        let mut tries =
+            (0..60).map(|_| (dice.below(size.width as usize), dice.below(size.height as usize)));
+        let cell = tries.find(|&(x, y)| (low..high).contains(&rise.get(x as u32, y as u32)))?;
+        let (x, y) = place(cell.0 as u32, cell.1 as u32);
+        Some(Joint { x, y, radius })
+    };
+    let mut some = |count: f32, low, high, radius| -> Vec<Joint> {
+        (0..count.round() as usize).filter_map(|_| somewhere(low, high, radius)).collect()
+    };
+    let (large, arcs) =
+        (some(6.0 * islands, -0.3, -0.07, 0.022), some(9.0 * islands, -0.25, -0.02, 0.0));
+    let hollows = some(7.0, 0.07, 1.0, 0.008);
+    let mut chains = |starts: Vec<Joint>, length: f32, radii: &[f32]| -> Vec<[Joint; 2]> {
+        let chain = |start| limb(start, dice.between(0.0, TAU), length, radii, dice);
+        starts.into_iter().flat_map(chain).collect()
+    };
+    let isles = [chains(large, 0.04, &[0.028, 0.014]), chains(arcs, 0.045, &[0.003; 6])].concat();
+    let lakes = chains(hollows, 0.016, &[0.011, 0.005]);
+    Heights::from_fn(size, |column, row| {
+        let (x, y) = place(column, row);
+        let lake = -2.5 * inside(&lakes, 1.0, x, y);
+        rise.get(column, row).min(lake).max(inside(&isles, 1.0, x, y))
+    })
+}
+
+/// The rise with gulfs and capes, and how ragged the coast is.
+fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (Heights, Heights) {
+    let size = grid(frame.size, OUTLINE_CELLS);
+    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
+    let (east, south, gulfs) = (waves(0.36, 4), waves(0.36, 4), waves(0.17, 3).rough(0.6));
+    let (shelves, cliffs, border) = (waves(0.3, 2), waves(0.25, 2), waves(0.22, 3));
+    let (width, height, unit) = (size.width as f32, size.height as f32, unit(size));
+    let rise = Heights::from_fn(size, |x, y| {
+        let (x, y) = (x as f32 + 0.5, y as f32 + 0.5);
+        let from = (x + east.at(x, y) * unit * 0.075, y + south.at(x, y) * unit * 0.075);
+        let mass = masses.sample(Point::new((from.0 / width).into(), (from.1 / height).into()));
+        let rise = mass + 0.036 * gulfs.at(x, y) * (0.35 + 0.65 * ramp(0.0, 0.03, mass.abs()));
+        let shelf =
+            ramp(0.15, 0.55, shelves.at(x, y)) * ramp(-0.13, -0.05, rise) * islands.min(1.0);
+        let rise = if rise < SHELF { rise + (SHELF - rise) * shelf } else { rise };
+        let frame = x.min(width - x).min(y).min(height - y) / unit;
+        if frame > 0.25 { rise } else { rise.min(frame - MARGIN * (0.9 + 0.6 * border.at(x, y))) }
+    });
+    let coarse = size.divided(4);
+    let ragged = Heights::from_fn(coarse, |x, y| {
+        let polar = ramp(45.0, 65.0, frame.latitude(coarse.center(x, y).y).abs() as f32);
+        (ramp(-0.6, 0.7, cliffs.at(x as f32 * 4.0, y as f32 * 4.0)) + 0.5 * polar).min(1.0)
+    });
+    (rise, ragged)
+}
+
+/// Land that covers this share of the map, with sea all round the frame.
+pub(super) fn invent(
+    frame: &Frame,
+    seed: u32,
+    coverage: f64,
+    continents: usize,
+    islands: f64,
+) -> Result<Land> {
+    let (size, mut dice) = (frame.size, Dice::new(seed, 1));
+    let masses = masses(size, coverage, continents, islands as f32, &mut dice);
+    let (rise, ragged) = outlines(frame, &masses, islands as f32, &mut dice);
+    let bays = Waves::new(size, 0.05, 6, &mut dice).rough(0.56);
+    let fjords = Waves::new(size, 0.04, 3, &mut dice);
+    let detail = |x: u32, y: u32| {
+        let (ragged, x, y) = (ragged.sample(size.center(x, y)), x as f32, y as f32);
+        let fjord = if ragged > 0.7 { ramp(0.22, 0.0, fjords.at(x, y).abs()) } else { 0.0 };
+        (0.005 + 0.014 * ragged) * bays.at(x, y) - 0.016 * fjord * ramp(0.7, 1.0, ragged)
+    };
+    let sparse = grid(size, SKELETON_CELLS);
+    let mut samples: Vec<_> = (cells(sparse).map(|(x, y)| sparse.center(x, y)))
+        .map(|at| rise.sample(at) + detail(size.pixel(at).0, size.pixel(at).1))
+        .collect();
+    let first = quantile(&mut samples, 1.0 - coverage);
+    let rise = rise.resize(size);
+    let rise = Heights::from_fn(size, |x, y| match rise.get(x, y) {
+        rise if (rise - first).abs() < SHORE => rise + detail(x, y),
+        rise => rise,
+    });
+
+    // Specks, ponds and the rim change the coverage, so the aim is corrected by what came of it.
+    let least_lake = (size.pixels() / 14_000) as u64;
+    let (mut aim, mut rounds) = (coverage, 0);
+    loop {
+        let dry: Mask = rise.above(quantile(&mut samples, 1.0 - aim));
+        let land = Land::settle(frame, Land::within_rim(&dry), least_lake)?;
+        let covered = land.cover.areas(Surface::Flat).get(&1).copied().unwrap_or(0.0);
+        let miss = coverage - covered / size.pixels() as f64;
+        if miss.abs() <= TOLERANCE || rounds == 8 {
+            return Ok(land);
+        }
+        (aim, rounds) = (aim + miss, rounds + 1);
+    }
+}

@@ -1,0 +1,134 @@
+//! The names, tags, colours and languages of countries.
+
+use std::collections::BTreeSet;
+
+use super::language::{LANGUAGES, Language};
+use crate::raster::Color;
+use crate::world::field::Dice;
+use crate::world::politics::graph::Graph;
+use crate::world::{CountryPlan, Identity, Politics};
+
+/// Words that the games' scripts or Windows give a meaning of their own.
+const RESERVED_TAGS: &str =
+    "ADD ADM AND AUX CON DIP LOG MIL NAT NOT NUL NUM OOB PIR PRN REB RED TAG YES";
+
+const PALETTE: [u32; 20] = [
+    0xC85048, 0x4C78C0, 0xE0B848, 0x58A060, 0x9464B4, 0xE08840, 0x48A8B0, 0xD880A8, 0x98B048,
+    0x906048, 0x78A8E0, 0xA03860, 0x387868, 0xE8D098, 0x6058A0, 0xE8A088, 0x88C8A0, 0x808898,
+    0xB08830, 0xC0A0D8,
+];
+
+/// The languages in use, and the index among them of each country's. Neighbours tend to share one.
+pub(super) fn cultures(
+    graph: &Graph,
+    politics: &Politics,
+    seed: u32,
+) -> (Vec<&'static Language>, Vec<usize>) {
+    let mut dice = Dice::new(seed, 20);
+    let mut languages: Vec<_> = LANGUAGES.iter().collect();
+    (1..languages.len()).for_each(|at| languages.swap(at, dice.below(at + 1)));
+    languages.truncate(politics.countries.len());
+    let seat = |state: usize| politics.cities[politics.states[state].capital].province as usize - 1;
+    let seats: Vec<_> = politics.countries.iter().map(|country| seat(country.capital)).collect();
+    let hearths = graph.spread(&seats, &vec![1.0; languages.len()], &mut dice);
+    let spoken = graph
+        .claim(hearths.into_iter().zip(0..).map(|(node, culture)| (node, culture, 0)), |_, _| true);
+    (languages, seats.into_iter().map(|seat| spoken[seat]).collect())
+}
+
+/// What was asked for, with the rest made up. `owners` has each land province's country.
+pub(super) fn identities(
+    graph: &Graph,
+    politics: &Politics,
+    owners: &[usize],
+    (languages, cultures): (&[&Language], &[usize]),
+    given: &[CountryPlan],
+    seed: u32,
+) -> Vec<Identity> {
+    let mut neighbors = vec![BTreeSet::new(); politics.countries.len()];
+    for (node, &owner) in owners.iter().enumerate() {
+        neighbors[owner]
+            .extend(graph.neighbors[node].iter().filter_map(|&other| owners.get(other).copied()));
+    }
+    let blank = CountryPlan::default();
+    let plans: Vec<_> = politics
+        .countries
+        .iter()
+        .map(|country| given.get(country.given).unwrap_or(&blank))
+        .collect();
+    let mut names = super::Register::default();
+    let mut tags: BTreeSet<_> = RESERVED_TAGS.split(' ').map(str::to_owned).collect();
+    tags.extend(given.iter().filter_map(|plan| plan.tag.clone()));
+    let stated: Vec<_> =
+        plans.iter().map(|plan| plan.name.as_deref().map(|name| names.given(name))).collect();
+    let mut colors: Vec<_> = plans.iter().map(|plan| plan.color).collect();
+    let mut identities = Vec::new();
+    for (country, (plan, stated)) in plans.into_iter().zip(stated).enumerate() {
+        let (mut dice, mut adjective) = (Dice::new(seed, 1000 + country as u32), String::new());
+        let beside: Vec<_> = neighbors[country].iter().filter_map(|&other| colors[other]).collect();
+        let color = plan.color.unwrap_or_else(|| color(&beside, &colors, &mut dice.clone()));
+        colors[country] = Some(color);
+        let name = stated.unwrap_or_else(|| {
+            names.made_up(|tries| {
+                let name;
+                (name, adjective) = languages[cultures[country]].country(tries, &mut dice);
+                name
+            })
+        });
+        identities.push(Identity {
+            tag: plan.tag.clone().unwrap_or_else(|| tag(&name, &mut tags)),
+            adjective: plan.adjective.clone().unwrap_or(if adjective.is_empty() {
+                adjective_of(&name)
+            } else {
+                adjective
+            }),
+            name,
+            color,
+            culture: cultures[country],
+        });
+    }
+    identities
+}
+
+/// A colour unlike those `beside` it, and if possible unlike `all`.
+fn color(beside: &[Color], all: &[Option<Color>], dice: &mut Dice) -> Color {
+    let shades = PALETTE.map(|code| {
+        let [_, red, green, blue] =
+            code.to_be_bytes().map(|part| (f32::from(part) + dice.between(-12.0, 12.0)) as u8);
+        (Color::rgb(red, green, blue), dice.below(12))
+    });
+    let gap = |own: Color, others: &mut dyn Iterator<Item = &Color>, enough: u8| {
+        usize::from(others.map(|&other| own.difference(other)).min().unwrap_or(enough).min(enough))
+    };
+    let merit = |&(own, luck): &(Color, usize)| {
+        2 * gap(own, &mut beside.iter(), 80) + gap(own, &mut all.iter().flatten(), 60) + luck
+    };
+    shades.into_iter().max_by_key(merit).map_or(Color::WHITE, |shade| shade.0)
+}
+
+/// Three letters of the name that are not `taken`, or else any three.
+fn tag(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let letters: Vec<_> = name
+        .chars()
+        .filter(char::is_ascii_alphabetic)
+        .map(|letter| letter.to_ascii_uppercase())
+        .collect();
+    let pairs = (1..letters.len())
+        .flat_map(|second| (second + 1..letters.len()).map(move |third| (second, third)));
+    let own = pairs
+        .map(|(second, third)| String::from_iter([letters[0], letters[second], letters[third]]));
+    let spare = ('A'..='Z').rev().flat_map(|a| {
+        ('A'..='Z').flat_map(move |b| ('A'..='Z').map(move |c| String::from_iter([a, b, c])))
+    });
+    own.chain(spare).find(|tag| taken.insert(tag.clone())).unwrap_or_default()
+}
+
+fn adjective_of(name: &str) -> String {
+    match name.chars().last() {
+        _ if name.contains(' ') || !name.is_ascii() => name.into(),
+        Some('a') => format!("{name}n"),
+        Some('e' | 'o' | 'i' | 'u') => format!("{name}an"),
+        Some('y') => format!("{}ian", &name[..name.len() - 1]),
+        _ => format!("{name}ian"),
+    }
+}

@@ -1,0 +1,225 @@
+//! The names stage: all the text of a world. What is given is kept, and the rest is made up.
+
+mod countries;
+mod language;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::language::Word;
+use super::field::Dice;
+use super::politics::graph::{Graph, NOBODY};
+use super::politics::realms::{commonest, nearest};
+use super::{Cover, Culture, Frame, NamePlan, Names, Politics, Provinces};
+use crate::diagnostic::Result;
+use crate::raster::cluster::{middle, offset};
+
+/// The names of each kind that a culture has for people.
+const PEOPLE: usize = 24;
+const COASTS: [&str; 6] = ["Gulf of #", "# Bay", "# Coast", "# Sound", "Bight of #", "Cape #"];
+const DEEPS: [&str; 4] = ["# Deep", "# Basin", "# Reach", "# Bank"];
+const SEAS: [&str; 3] = ["# Sea", "Sea of #", "# Sea"];
+
+/// The names of one list, none twice.
+#[derive(Default)]
+struct Register(BTreeSet<String>);
+
+impl Register {
+    fn made_up(&mut self, mut word: impl FnMut(usize) -> String) -> String {
+        (0..).map(&mut word).find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
+    }
+
+    /// The name, with a number if it is taken.
+    fn given(&mut self, name: &str) -> String {
+        self.made_up(|tries| if tries == 0 { name.into() } else { format!("{name} {}", tries + 1) })
+    }
+
+    /// The given names, and made-up ones for the rest.
+    fn fill(wanted: &[Option<String>], word: impl Fn(usize, usize) -> String) -> Vec<String> {
+        let mut register = Self::default();
+        let given: Vec<_> =
+            wanted.iter().map(|name| name.as_deref().map(|name| register.given(name))).collect();
+        let named = |(at, name): (usize, Option<String>)| {
+            name.unwrap_or_else(|| register.made_up(|tries| word(at, tries)))
+        };
+        given.into_iter().enumerate().map(named).collect()
+    }
+}
+
+/// Tells apart the places that want one name, by the side that each lies on.
+fn by_compass(
+    graph: &Graph,
+    mut wanted: Vec<Option<String>>,
+    center: impl Fn(usize) -> (f64, f64),
+) -> Vec<Option<String>> {
+    const SIDES: [&str; 8] =
+        ["East", "Southeast", "South", "Southwest", "West", "Northwest", "North", "Northeast"];
+    let mut sharers = BTreeMap::<String, Vec<usize>>::new();
+    for (at, name) in wanted.iter().enumerate().filter_map(|(at, name)| Some((at, name.clone()?))) {
+        sharers.entry(name).or_default().push(at);
+    }
+    for (name, places) in sharers.into_iter().filter(|sharers| sharers.1.len() > 1) {
+        let middle = middle(places.iter().map(|&at| center(at)), graph.width);
+        let stride = if places.len() > 3 { 1 } else { 2 };
+        for at in places {
+            let (east, south) = offset(middle, center(at), graph.width);
+            let eighths = libm::atan2(south, east) * 4.0 / std::f64::consts::PI + 8.0;
+            let side = SIDES[(eighths / stride as f64).round() as usize * stride % 8];
+            let has_side =
+                ["North", "South", "East", "West"].iter().any(|side| name.starts_with(side));
+            wanted[at] =
+                Some(if has_side { format!("{name} ({side})") } else { format!("{side} {name}") });
+        }
+    }
+    wanted
+}
+
+/// For each province the nearest given name of its own water, if there is one.
+fn waters(graph: &Graph, provinces: &Provinces, plan: &NamePlan) -> Vec<Option<String>> {
+    let cover = |node: usize| provinces.list[node].cover;
+    let on_map = plan.waters.iter().enumerate().filter(|(_, (_, at))| Frame::shows(*at));
+    let starts = on_map.map(|(number, (_, at))| (provinces.ids.at(*at) as usize - 1, number, 0));
+    let named = graph.claim(starts.filter(|start| cover(start.0) != Cover::Land), |from, to| {
+        cover(from) == cover(to)
+    });
+    named.into_iter().map(|number| plan.waters.get(number).map(|water| water.0.clone())).collect()
+}
+
+/// What everything is called.
+pub fn names(
+    frame: &Frame,
+    provinces: &Provinces,
+    politics: &Politics,
+    seed: u32,
+    plan: &NamePlan,
+) -> Result<Names> {
+    plan.check()?;
+    let (graph, list) = (Graph::of(frame, provinces, seed), &provinces.list);
+    let mut owners = vec![NOBODY; list.partition_point(|province| province.cover == Cover::Land)];
+    for state in &politics.states {
+        state.provinces.iter().for_each(|&id| owners[id as usize - 1] = state.country);
+    }
+    let (languages, cultures) = countries::cultures(&graph, politics, seed);
+    let rulers = nearest(&graph, &owners);
+    // Each word has dice of its own, so that no name changes with another.
+    let dice = |list: u32, at: usize, tries: usize| {
+        Dice::new(seed.wrapping_add(list * 7919 + tries as u32 * 104_729), at as u32)
+    };
+    let word = |kind: Word, list: u32, node: usize, tries: usize| {
+        languages[cultures[rulers[node]]].word(kind, tries, &mut dice(list, node, tries))
+    };
+    let styled = |styles: &[&str], node: usize, word: String| {
+        styles[dice(1, node, 0).below(styles.len())].replace('#', &word)
+    };
+    let text = |texts: &[String], at: Option<usize>| {
+        texts.get(at?).filter(|text| !text.is_empty()).cloned()
+    };
+    let nodes = |ids: &[u32]| ids.iter().map(|&id| id as usize - 1).collect::<Vec<_>>();
+    let district = |ids: &[u32]| {
+        let label = commonest(
+            ids.iter().map(|&id| provinces.get(id).given_district).filter(|&label| label != 0),
+        );
+        text(&plan.districts, label.map(|label| label as usize - 1))
+    };
+
+    let waters = waters(&graph, provinces, plan);
+    let wanted = (provinces.iter().zip(&waters))
+        .map(|((id, _), water)| water.clone().or_else(|| district(&[id])));
+    let mut wanted: Vec<_> = wanted.collect();
+    let given_cities = politics
+        .cities
+        .iter()
+        .filter_map(|city| Some((city.province as usize - 1, text(&plan.cities, city.given)?)));
+    given_cities.clone().for_each(|(node, _)| wanted[node] = None);
+    let mut wanted = by_compass(&graph, wanted, |node| graph.centers[node]);
+    given_cities.for_each(|(node, name)| wanted[node] = Some(name));
+    // Cities have the first claim to a name.
+    let mut order: Vec<_> = (0..list.len()).collect();
+    let ranks: BTreeMap<_, _> = politics
+        .cities
+        .iter()
+        .enumerate()
+        .map(|(rank, city)| (city.province as usize - 1, (city.given.is_none(), rank)))
+        .collect();
+    order.sort_by_key(|node| ranks.get(node).copied().unwrap_or((true, usize::MAX)));
+    let ranked = Register::fill(
+        &order.iter().map(|&node| wanted[node].take()).collect::<Vec<_>>(),
+        |at, tries| {
+            let (node, town) = (order[at], word(Word::Town, 2, order[at], tries));
+            match (list[node].cover, list[node].coastal) {
+                (Cover::Land, _) => town,
+                (Cover::Lake, _) => format!("Lake {town}"),
+                (Cover::Sea, coastal) => styled(if coastal { &COASTS } else { &DEEPS }, node, town),
+            }
+        },
+    );
+    let mut of_provinces = vec![String::new(); list.len()];
+    order.iter().zip(ranked).for_each(|(&node, name)| of_provinces[node] = name);
+
+    let (states, regions) = (&politics.states, &politics.regions);
+    let wanted = states.iter().map(|state| district(&state.provinces)).collect();
+    let wanted = by_compass(&graph, wanted, |at| graph.middle(&nodes(&states[at].provinces)));
+    let of_states = Register::fill(&wanted, |at, tries| {
+        word(Word::Land, 3, states[at].provinces[0] as usize - 1, tries)
+    });
+    let wanted = regions.iter().map(|region| match region.sea {
+        true => {
+            commonest(nodes(&region.provinces).into_iter().filter_map(|node| waters[node].as_ref()))
+                .cloned()
+        }
+        false => district(&region.provinces),
+    });
+    let wanted =
+        by_compass(&graph, wanted.collect(), |at| graph.middle(&nodes(&regions[at].provinces)));
+    let of_regions = Register::fill(&wanted, |at, tries| {
+        let node = regions[at].provinces[0] as usize - 1;
+        styled(if regions[at].sea { &SEAS } else { &["#"] }, node, word(Word::Land, 4, node, tries))
+    });
+    let wanted: Vec<_> = politics
+        .given_continents
+        .iter()
+        .map(|&given| text(&plan.continents, Some(given)))
+        .collect();
+    let of_continents = Register::fill(&wanted, |at, tries| {
+        language::LANGUAGES[1].country(tries, &mut dice(5, at, tries)).0
+    });
+
+    let people = |culture: usize, kind: Word| {
+        let word = |at, tries| {
+            languages[culture].word(
+                kind,
+                tries,
+                &mut dice(6 + kind as u32, culture * PEOPLE + at, tries),
+            )
+        };
+        Register::fill(&[const { None }; PEOPLE], word)
+    };
+    let of_cultures = Register::fill(&vec![None; languages.len()], |at, tries| {
+        languages[at].country(tries, &mut dice(12, at, tries)).1
+    });
+    let culture = |(at, name)| Culture {
+        name,
+        men: people(at, Word::Man),
+        women: people(at, Word::Woman),
+        families: people(at, Word::Family),
+    };
+    Ok(Names {
+        cities: politics
+            .cities
+            .iter()
+            .map(|city| of_provinces[city.province as usize - 1].clone())
+            .collect(),
+        provinces: of_provinces,
+        states: of_states,
+        regions: of_regions,
+        continents: of_continents,
+        countries: countries::identities(
+            &graph,
+            politics,
+            &owners,
+            (&languages, &cultures),
+            &plan.countries,
+            seed,
+        ),
+        cultures: of_cultures.into_iter().enumerate().map(culture).collect(),
+    })
+}

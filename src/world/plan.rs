@@ -1,0 +1,325 @@
+//! What each stage is asked for, and the refusal of what cannot be.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::Frame;
+use super::provinces::usual;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::geo::{Point, Shapes};
+use crate::raster::{Color, Size};
+
+const MOST_COUNTRIES: usize = 1000;
+
+fn within<T: PartialOrd + Display>(
+    setting: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{setting} cannot be {value}"))
+        .remedy(format!("use {} to {}", range.start(), range.end())))
+}
+
+pub(super) fn too_little_land(provinces: usize, countries: usize) -> Diagnostic {
+    let message =
+        format!("the land holds about {provinces} provinces, too few for {countries} countries");
+    Diagnostic::error("WORLD_LAND_TOO_SMALL", message)
+        .remedy("ask for fewer countries, smaller provinces, more land or a larger map")
+}
+
+/// Made-up land.
+#[derive(Clone, Debug)]
+pub struct LandPlan {
+    /// The share of the map that is land.
+    pub coverage: f64,
+    /// How many large masses it forms, as far as the coverage leaves sea between them.
+    pub continents: usize,
+    /// How many islands there are, where 1 is usual.
+    pub islands: f64,
+}
+
+impl LandPlan {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("the land's coverage", self.coverage, 0.05..=0.9)?;
+        within("the number of continents", self.continents, 1..=12)?;
+        within("the amount of islands", self.islands, 0.0..=5.0)
+    }
+}
+
+/// Made-up heights.
+#[derive(Clone, Debug)]
+pub struct ReliefPlan {
+    /// How much land is in ranges, where 1 is usual.
+    pub mountains: f64,
+    /// The metres that the high peaks reach.
+    pub peaks: f64,
+}
+
+impl Default for ReliefPlan {
+    fn default() -> Self {
+        Self { mountains: 1.0, peaks: 4800.0 }
+    }
+}
+
+impl ReliefPlan {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("the amount of mountains", self.mountains, 0.0..=3.0)?;
+        within("the height of the peaks", self.peaks, 100.0..=12_000.0)
+    }
+}
+
+/// How the weather differs from the Earth's.
+#[derive(Clone, Debug)]
+pub struct ClimatePlan {
+    /// Degrees warmer.
+    pub warmth: f64,
+    /// Times as much rain.
+    pub rain: f64,
+}
+
+impl Default for ClimatePlan {
+    fn default() -> Self {
+        Self { warmth: 0.0, rain: 1.0 }
+    }
+}
+
+impl ClimatePlan {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("the added warmth", self.warmth, -40.0..=40.0)?;
+        within("the amount of rain", self.rain, 0.05..=10.0)
+    }
+}
+
+/// Rivers that drain the land.
+#[derive(Clone, Debug, Default)]
+pub struct RiverPlan {
+    /// How many of the largest reach the coast, each with its tributaries; otherwise all.
+    pub count: Option<usize>,
+    /// The pixels of land that feed the least river; otherwise as suits the map.
+    pub catchment: Option<f64>,
+}
+
+impl RiverPlan {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("the number of rivers", self.count.unwrap_or(0), 0..=5000)?;
+        self.catchment.map_or(Ok(()), |pixels| within("a river's catchment", pixels, 100.0..=1e7))
+    }
+}
+
+/// The sizes of provinces. They are smaller where that keeps them within an eighth of the map.
+#[derive(Clone, Debug)]
+pub struct ProvincePlan {
+    /// The mean on land.
+    pub land_pixels: f64,
+    /// The mean at sea.
+    pub sea_pixels: f64,
+    /// How much smaller they are where people live and along coasts: 0 not at all, 1 as usual.
+    pub contrast: f64,
+}
+
+impl Default for ProvincePlan {
+    fn default() -> Self {
+        Self { land_pixels: 400.0, sea_pixels: 2500.0, contrast: 1.0 }
+    }
+}
+
+impl ProvincePlan {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("the pixels of a land province", self.land_pixels, 60.0..=50_000.0)?;
+        within("the pixels of a sea province", self.sea_pixels, 200.0..=200_000.0)?;
+        within("the contrast of provinces", self.contrast, 0.0..=2.0)
+    }
+
+    /// Refuses more countries than this share of a map can hold, before any land is made.
+    pub fn check_room(&self, map: Size, coverage: f64, countries: usize) -> Result<()> {
+        let provinces = map.pixels() as f64 * coverage / f64::from(usual(map, self.land_pixels));
+        // Islands are provinces too, however small, so a near miss is left to the count itself.
+        if countries as f64 > provinces * 1.2 + 10.0 {
+            Err(too_little_land(provinces as usize, countries))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The sizes of countries, states and regions.
+#[derive(Clone, Debug)]
+pub struct PoliticsPlan {
+    /// Each country's size beside the others.
+    pub shares: Vec<f64>,
+    /// About how many provinces a state has.
+    pub provinces_per_state: usize,
+    /// The same for a region of land.
+    pub land_provinces_per_region: usize,
+    /// The same for a region of sea.
+    pub sea_provinces_per_region: usize,
+    /// How many continents there are; otherwise one for each large mass of land.
+    pub continents: Option<usize>,
+}
+
+impl PoliticsPlan {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("the number of countries", self.shares.len(), 1..=MOST_COUNTRIES)?;
+        self.shares
+            .iter()
+            .try_for_each(|&share| within("a country's share", share, 0.05..=100.0))?;
+        within("the provinces of a state", self.provinces_per_state, 1..=64)?;
+        within("the provinces of a land region", self.land_provinces_per_region, 2..=400)?;
+        within("the provinces of a sea region", self.sea_provinces_per_region, 1..=200)?;
+        within("the number of continents", self.continents.unwrap_or(1), 1..=12)
+    }
+}
+
+/// A city that is asked for. Its name is in the [`NamePlan`].
+#[derive(Clone, Debug)]
+pub struct GivenCity {
+    /// Where it is. One that is off the map is left out.
+    pub at: Point,
+    /// How many people live there.
+    pub population: f64,
+    /// Whether it is its country's capital.
+    pub capital: bool,
+    /// The index of the country whose land it must be on.
+    pub country: Option<usize>,
+}
+
+impl GivenCity {
+    pub(super) fn is_on_map(&self) -> bool {
+        Frame::shows(self.at)
+    }
+}
+
+/// A country that is asked for. What is left out is made up.
+#[derive(Clone, Debug)]
+pub struct CountryPlan {
+    /// Its size beside the others.
+    pub share: f64,
+    /// A capital letter, then two capitals or digits.
+    pub tag: Option<String>,
+    /// Its name.
+    pub name: Option<String>,
+    /// What its people and things are called.
+    pub adjective: Option<String>,
+    /// Its colour on a map.
+    pub color: Option<Color>,
+}
+
+impl Default for CountryPlan {
+    fn default() -> Self {
+        Self { share: 1.0, tag: None, name: None, adjective: None, color: None }
+    }
+}
+
+/// The names that are given. An empty one is made up.
+#[derive(Clone, Debug, Default)]
+pub struct NamePlan {
+    /// The countries, as they were asked for.
+    pub countries: Vec<CountryPlan>,
+    /// The continents, from the largest or by their labels.
+    pub continents: Vec<String>,
+    /// The given districts, from label 1. States, regions and provinces are named after them.
+    pub districts: Vec<String>,
+    /// The given cities.
+    pub cities: Vec<String>,
+    /// Seas and lakes, each with a place in it.
+    pub waters: Vec<(String, Point)>,
+}
+
+impl NamePlan {
+    /// Refuses a tag that is malformed or used twice, and a name that is blank or not one line.
+    pub fn check(&self) -> Result<()> {
+        let mut seen = BTreeSet::new();
+        for tag in self.countries.iter().filter_map(|country| country.tag.as_deref()) {
+            let is_plain = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
+            let fault = match tag.as_bytes() {
+                [b'A'..=b'Z', rest @ ..] if rest.len() == 2 && rest.iter().all(is_plain) => {
+                    if seen.insert(tag) {
+                        continue;
+                    }
+                    format!("two countries have the tag `{tag}`")
+                }
+                _ => format!("`{tag}` is not a tag"),
+            };
+            return Err(Diagnostic::error("WORLD_COUNTRY_TAG_INVALID", fault).remedy(
+                "give each country its own: a capital letter, then two capitals or digits",
+            ));
+        }
+        let of_countries =
+            self.countries.iter().flat_map(|country| [&country.name, &country.adjective]).flatten();
+        let of_places = [&self.continents, &self.districts, &self.cities].into_iter().flatten();
+        let mut all = of_countries
+            .chain(of_places.filter(|name| !name.is_empty()))
+            .chain(self.waters.iter().map(|water| &water.0));
+        match all.find(|name| name.trim().is_empty() || name.contains(char::is_control)) {
+            Some(name) => {
+                Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{name:?} is not a name"))
+                    .remedy("write one line of text, or leave the name out to have it made up"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// A whole world that is made up, but for its countries and perhaps its outlines.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Its size and latitudes.
+    pub frame: Frame,
+    /// The same seed gives the same world.
+    pub seed: u32,
+    /// See [`LandPlan`].
+    pub land_coverage: f64,
+    /// See [`LandPlan`].
+    pub continents: usize,
+    /// The land, in place of made-up land.
+    pub land_polygons: Option<Shapes>,
+    /// See [`RiverPlan`].
+    pub rivers: usize,
+    /// See [`ProvincePlan`].
+    pub land_province_pixels: f64,
+    /// See [`ProvincePlan`].
+    pub sea_province_pixels: f64,
+    /// See [`PoliticsPlan`].
+    pub provinces_per_state: usize,
+    /// See [`PoliticsPlan`].
+    pub land_provinces_per_region: usize,
+    /// See [`PoliticsPlan`].
+    pub sea_provinces_per_region: usize,
+    /// From the largest.
+    pub continent_names: Vec<String>,
+    /// At least one.
+    pub countries: Vec<CountryPlan>,
+}
+
+impl Plan {
+    /// The usual settings, with one country.
+    pub fn new(size: Size) -> Self {
+        let sizes = ProvincePlan::default();
+        Self {
+            frame: Frame::new(size),
+            seed: 1,
+            land_coverage: 0.35,
+            continents: 3,
+            land_polygons: None,
+            rivers: 8,
+            land_province_pixels: sizes.land_pixels,
+            sea_province_pixels: sizes.sea_pixels,
+            provinces_per_state: 5,
+            land_provinces_per_region: 25,
+            sea_provinces_per_region: 10,
+            continent_names: Vec::new(),
+            countries: vec![CountryPlan::default()],
+        }
+    }
+}

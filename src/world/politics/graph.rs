@@ -1,0 +1,212 @@
+//! Provinces or states as a network: who reaches what first, and groups of about one size.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::raster::cluster::{components, farness, middle};
+use crate::raster::noise::scatter;
+use crate::world::field::{Dice, Site, spread};
+use crate::world::{Biome, Cover, Frame, Landform, Province, Provinces};
+
+/// Stands for no owner.
+pub(in crate::world) const NOBODY: usize = usize::MAX;
+
+pub(in crate::world) struct Graph {
+    /// In pixels.
+    pub centers: Vec<(f64, f64)>,
+    pub neighbors: Vec<Vec<usize>>,
+    /// What it costs to go to each of the neighbours.
+    costs: Vec<Vec<i64>>,
+    /// The map's, if it wraps; otherwise infinite.
+    pub width: f64,
+}
+
+/// What a pixel of a province costs to cross.
+fn toil(province: &Province) -> f64 {
+    match (province.cover, province.landform, province.biome) {
+        (Cover::Sea | Cover::Lake, ..) => 4.0,
+        (_, Landform::Mountains, _) => 3.5,
+        (_, Landform::Hills, _)
+        | (.., Biome::Desert | Biome::Ice | Biome::Jungle | Biome::Marsh) => 1.6,
+        _ => 1.0,
+    }
+}
+
+impl Graph {
+    /// Crossing node n costs `toil(n)` for each quarter of a pixel.
+    pub fn new(
+        centers: Vec<(f64, f64)>,
+        neighbors: Vec<Vec<usize>>,
+        width: f64,
+        toil: impl Fn(usize) -> f64,
+    ) -> Self {
+        let cost = |a: usize, b: usize| {
+            ((farness(centers[a], centers[b], width) as f64).sqrt() * (toil(a) + toil(b)) / 2.0)
+                as i64
+                + 1
+        };
+        let costs = neighbors
+            .iter()
+            .enumerate()
+            .map(|(own, others)| others.iter().map(|&other| cost(own, other)).collect());
+        Self { costs: costs.collect(), centers, neighbors, width }
+    }
+
+    /// The province with ID n is node n − 1.
+    pub fn of(frame: &Frame, provinces: &Provinces, seed: u32) -> Self {
+        let list = &provinces.list;
+        let centers =
+            list.iter().map(|province| (province.center.0.into(), province.center.1.into()));
+        let neighbors =
+            list.iter().map(|own| own.neighbors.iter().map(|&id| id as usize - 1).collect());
+        let width = if frame.surface().wraps() { frame.size.width.into() } else { f64::INFINITY };
+        let toil =
+            |at: usize| toil(&list[at]) * f64::from(1.0 + 0.45 * scatter(at as u32, 7, seed));
+        Self::new(centers.collect(), neighbors.collect(), width, toil)
+    }
+
+    pub fn distance(&self, a: (f64, f64), b: (f64, f64)) -> f64 {
+        (farness(a, b, self.width) as f64).sqrt() / 4.0
+    }
+
+    pub fn middle(&self, nodes: &[usize]) -> (f64, f64) {
+        middle(nodes.iter().map(|&node| self.centers[node]), self.width)
+    }
+
+    /// The one of some nodes that is nearest to their middle.
+    pub fn heart(&self, nodes: &[usize]) -> usize {
+        let middle = self.middle(nodes);
+        nodes
+            .iter()
+            .copied()
+            .min_by_key(|&node| farness(middle, self.centers[node], self.width))
+            .unwrap_or(0)
+    }
+
+    /// One of `nodes` for each share, each with about that share of them round it.
+    pub fn spread(&self, nodes: &[usize], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
+        let site =
+            |&node: &usize| ((self.centers[node].0 as f32, self.centers[node].1 as f32), node);
+        spread(&mut nodes.iter().map(site).collect::<Vec<Site>>(), shares, dice)
+    }
+
+    /// The sets of nodes that are connected and have one `key`. Nodes with none are left out.
+    pub fn pieces<K: PartialEq>(&self, key: impl Fn(usize) -> Option<K>) -> Vec<Vec<usize>> {
+        let keys: Vec<_> = (0..self.centers.len()).map(key).collect();
+        let alike = |own: usize| {
+            let others = self.neighbors[own].iter().copied();
+            others.filter(|&other| keys[own].is_some() && keys[other] == keys[own]).collect()
+        };
+        let links: Vec<Vec<_>> = (0..keys.len()).map(alike).collect();
+        components(keys.len(), |node| &links[node], |node| keys[node].is_some())
+    }
+
+    /// Each node's owner: the one that gets there first by `open` steps. A start is a node, its
+    /// owner, and how late that sets out.
+    pub fn claim(
+        &self,
+        starts: impl IntoIterator<Item = (usize, usize, i64)>,
+        open: impl Fn(usize, usize) -> bool,
+    ) -> Vec<usize> {
+        let (mut owners, mut times) =
+            (vec![NOBODY; self.centers.len()], vec![i64::MAX; self.centers.len()]);
+        let mut front = BinaryHeap::new();
+        for (node, owner, delay) in starts {
+            (owners[node], times[node]) = (owner, i64::MIN);
+            front.push(Reverse((delay, node)));
+        }
+        while let Some(Reverse((time, node))) = front.pop() {
+            if time > times[node] && times[node] != i64::MIN {
+                continue;
+            }
+            for (&next, cost) in self.neighbors[node].iter().zip(&self.costs[node]) {
+                if time + cost < times[next] && open(node, next) {
+                    (owners[next], times[next]) = (owners[node], time + cost);
+                    front.push(Reverse((time + cost, next)));
+                }
+            }
+        }
+        owners
+    }
+
+    /// Connected groups of about `size` nodes. `key` gives a node's realm, which no group leaves,
+    /// and its part of that, which only small groups leave. An island joins a group within `reach`.
+    pub fn gather(
+        &self,
+        key: impl Fn(usize) -> Option<(usize, usize)>,
+        size: f64,
+        reach: f64,
+        dice: &mut Dice,
+    ) -> Vec<Vec<usize>> {
+        let mut groups = Vec::new();
+        for piece in self.pieces(&key) {
+            let count = ((piece.len() as f64 / size).round() as usize).clamp(1, piece.len());
+            groups.extend(
+                self.spread(&piece, &vec![1.0; count], dice).into_iter().map(|seed| vec![seed]),
+            );
+        }
+        let mut owners = Vec::new();
+        for _ in 0..3 {
+            let starts =
+                groups.iter().enumerate().map(|(number, group)| (self.heart(group), number, 0));
+            owners = self.claim(starts, |from, to| key(from) == key(to));
+            groups = members(&owners, groups.len());
+        }
+
+        let realm = |node: usize| key(node).map(|key| key.0);
+        let mut order: Vec<_> = (0..groups.len()).collect();
+        order.sort_by_key(|&group| groups[group].len());
+        for small in order {
+            let own = groups[small].clone();
+            if own.len() as f64 > size * 0.55 {
+                continue;
+            }
+            let around = own.iter().flat_map(|&node| &self.neighbors[node]).copied();
+            let around: Vec<_> =
+                around.filter(|&node| ![small, NOBODY].contains(&owners[node])).collect();
+            let middle = self.middle(&own);
+            let away = |node: usize| self.distance(middle, self.centers[node]);
+            let choices = match around.is_empty() {
+                true => (0..owners.len())
+                    .filter(|&node| owners[node] != small && away(node) < reach)
+                    .collect(),
+                false => around,
+            };
+            let burden = |&node: &usize| {
+                let foreign = if key(node) == key(own[0]) { 1.0 } else { 2.0 };
+                (away(node) * foreign * (groups[owners[node]].len() + own.len()) as f64) as u64
+            };
+            let has_room =
+                |node: usize| (groups[owners[node]].len() + own.len()) as f64 <= size * 1.8;
+            let choices =
+                choices.into_iter().filter(|&node| realm(node) == realm(own[0]) && has_room(node));
+            if let Some(heir) = choices.min_by_key(burden).map(|node| owners[node]) {
+                own.iter().for_each(|&node| owners[node] = heir);
+                groups[heir].extend(own);
+                groups[small].clear();
+            }
+        }
+        groups.retain(|group| !group.is_empty());
+        groups.iter_mut().for_each(|group| group.sort_unstable());
+        groups.sort();
+        groups
+    }
+}
+
+/// The nodes of each of `count` owners.
+pub(in crate::world) fn members(owners: &[usize], count: usize) -> Vec<Vec<usize>> {
+    let mut groups = vec![Vec::new(); count];
+    for (node, &owner) in owners.iter().enumerate().filter(|(_, owner)| **owner != NOBODY) {
+        groups[owner].push(node);
+    }
+    groups
+}
+
+/// The owner of each of `count` nodes.
+pub(in crate::world) fn owners(groups: &[Vec<usize>], count: usize) -> Vec<usize> {
+    let mut owners = vec![NOBODY; count];
+    for (number, group) in groups.iter().enumerate() {
+        group.iter().for_each(|&node| owners[node] = number);
+    }
+    owners
+}

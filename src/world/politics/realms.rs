@@ -1,0 +1,134 @@
+//! Countries and continents: which land is whose.
+
+use std::collections::BTreeMap;
+
+use super::graph::{Graph, NOBODY, members};
+use crate::world::Province;
+use crate::world::field::Dice;
+
+const ROUNDS: usize = 120;
+/// Capitals move to the middles of their countries in this many of the first rounds.
+const DRIFTS: usize = 14;
+/// Growing ends once every country is this near to its share.
+const TOLERANCE: f64 = 0.03;
+/// A foothold under this share of its country goes to the country beside it.
+const FOOTHOLD: f64 = 0.15;
+/// Unless a number is asked for, land is a continent if it is this share of all.
+const CONTINENT: f64 = 0.05;
+
+/// The owner of each of the `land` provinces, and each owner's first province.
+///
+/// Capitals are spread by share, and all countries grow at once: quickly over plains, slowly over
+/// mountains and water. Those that came out too large set out later in the next round.
+pub(super) fn grow(
+    graph: &Graph,
+    land: &[Province],
+    shares: &[f64],
+    dice: &mut Dice,
+) -> (Vec<usize>, Vec<usize>) {
+    // A country's size is judged half by its area, and half by its number of provinces.
+    let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
+    let worth =
+        |&node: &usize| (f64::from(land[node].pixels) / area + 1.0 / land.len() as f64) / 2.0;
+    let total: f64 = shares.iter().sum();
+    let quotas: Vec<_> = shares.iter().map(|share| share / total).collect();
+    let mut capitals = graph.spread(&Vec::from_iter(0..land.len()), shares, dice);
+    let stride = |quota: &f64| (quota * area).sqrt() * 0.4;
+    let (mut delays, mut steps) =
+        (vec![0.0; shares.len()], Vec::from_iter(quotas.iter().map(stride)));
+    let mut best = (f64::MAX, Vec::new(), Vec::new());
+    for round in 0..ROUNDS {
+        let starts =
+            (0..shares.len()).map(|country| (capitals[country], country, delays[country] as i64));
+        let mut owners = graph.claim(starts, |_, _| true);
+        owners.truncate(land.len());
+        let mut pieces = graph.pieces(|node| owners.get(node).copied());
+        pieces.sort_by_key(Vec::len);
+        for piece in &pieces {
+            let own = owners[piece[0]];
+            if piece.iter().map(worth).sum::<f64>() < FOOTHOLD * quotas[own]
+                && !piece.contains(&capitals[own])
+            {
+                let around = piece
+                    .iter()
+                    .flat_map(|&node| &graph.neighbors[node])
+                    .filter_map(|&node| owners.get(node));
+                let heir = commonest(around.copied().filter(|&other| other != own)).unwrap_or(own);
+                piece.iter().for_each(|&node| owners[node] = heir);
+            }
+        }
+
+        let sizes = members(&owners, shares.len())
+            .into_iter()
+            .map(|nodes| nodes.iter().map(worth).sum::<f64>());
+        let excesses: Vec<_> =
+            sizes.zip(&quotas).map(|(size, quota)| libm::log(size / quota)).collect();
+        let error = excesses.iter().map(|excess| excess * excess).sum();
+        if round >= DRIFTS && error < best.0 {
+            best = (error, owners.clone(), capitals.clone());
+            if excesses.iter().all(|excess| excess.abs() < TOLERANCE) {
+                break;
+            }
+        }
+        for (country, &excess) in excesses.iter().enumerate() {
+            // A step grows while it goes the same way, and shrinks when it turns.
+            let (step, stride) = (&mut steps[country], stride(&quotas[country]));
+            let length = (step.abs() * if *step * excess > 0.0 { 1.25 } else { 0.55 })
+                .clamp(stride / 100.0, stride * 2.0);
+            *step = length.copysign(excess);
+            delays[country] += *step * (excess.abs() * 12.0).min(1.0);
+        }
+        if round < DRIFTS {
+            // The largest piece of each country comes last.
+            for piece in &pieces {
+                capitals[owners[piece[0]]] = graph.heart(piece);
+            }
+        }
+    }
+    (best.1, best.2)
+}
+
+/// The value that comes most often; the highest on a tie.
+pub(in crate::world) fn commonest<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
+    let mut counts = BTreeMap::<T, usize>::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    counts.into_iter().max_by_key(|count| count.1).map(|count| count.0)
+}
+
+/// The continent of each of the `land` provinces: the largest masses, each with the islands nearest
+/// to it. If there are fewer masses than were asked for, the largest are parted.
+pub(super) fn continents(
+    graph: &Graph,
+    land: &[Province],
+    count: Option<usize>,
+    dice: &mut Dice,
+) -> Vec<usize> {
+    let area =
+        |nodes: &[usize]| nodes.iter().map(|&node| u64::from(land[node].pixels)).sum::<u64>();
+    let mut masses = graph.pieces(|node| (node < land.len()).then_some(()));
+    masses.sort_by_key(|mass| std::cmp::Reverse(area(mass)));
+    let total = area(&masses.concat()) as f64;
+    let least = total * count.map_or(CONTINENT, |count| 0.15 / count as f64);
+    let large = masses.iter().filter(|mass| area(mass) as f64 >= least).count().max(1);
+    masses.truncate(large.min(count.unwrap_or(usize::MAX)));
+    let mut parts = vec![1; masses.len()];
+    for _ in masses.len()..count.unwrap_or(0) {
+        let widest = (0..masses.len())
+            .max_by_key(|&mass| area(&masses[mass]) / parts[mass] as u64)
+            .unwrap_or(0);
+        parts[widest] = (parts[widest] + 1).min(masses[widest].len());
+    }
+    let hearts = masses
+        .iter()
+        .zip(parts)
+        .flat_map(|(mass, parts)| graph.spread(mass, &vec![1.0; parts], dice));
+    let by_land = graph
+        .claim(hearts.zip(0..).map(|(heart, number)| (heart, number, 0)), |_, to| to < land.len());
+    nearest(graph, &by_land)
+}
+
+/// The owners, with each node that has none given to the nearest.
+pub(in crate::world) fn nearest(graph: &Graph, owners: &[usize]) -> Vec<usize> {
+    let starts = owners.iter().enumerate().filter(|(_, owner)| **owner != NOBODY);
+    graph.claim(starts.map(|(node, &owner)| (node, owner, 0)), |_, _| true)
+}

@@ -1,0 +1,220 @@
+//! Cuts one connected area into compact provinces.
+//!
+//! Seeds are spread as densely as provinces should be, and drift to the middles of what they take
+//! on a coarse grid. Then all flood the pixels together, nearest first. Ridges and rivers are taken
+//! late, so borders settle on them, and noise bends the rest.
+
+use super::Ground;
+use crate::world::Cover;
+use crate::world::field::{Dice, Site, spread};
+
+/// How often the seeds move.
+const DRIFTS: usize = 3;
+/// Seeds are spread among this many sites each.
+const SITES: usize = 6;
+/// How many provinces' widths the highest barrier counts as.
+const BARRIER: f32 = 0.55;
+
+/// Pixels side by side: the row, the first column, and the column after the last.
+pub(super) type Span = (u32, u32, u32);
+
+/// The columns and rows that an area lies within, the last ones included.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub left: u32,
+    pub top: u32,
+    pub right: u32,
+    pub bottom: u32,
+}
+
+impl Bounds {
+    pub fn of(spans: &[Span]) -> Self {
+        let none = Self { left: u32::MAX, top: u32::MAX, right: 0, bottom: 0 };
+        spans.iter().fold(none, |all, &(y, from, to)| {
+            all.with(Self { left: from, top: y, right: to - 1, bottom: y })
+        })
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+}
+
+/// Set in a cell that is settled. Otherwise it holds the last seed, from 1, that reached for it.
+const TAKEN: u32 = 1 << 31;
+const OUTSIDE: u32 = u32::MAX;
+
+/// Every `step`th pixel of an area, with a frame of cells outside it.
+#[derive(Clone)]
+struct Sheet {
+    origin: (u32, u32),
+    step: u32,
+    width: usize,
+    cells: Vec<u32>,
+}
+
+impl Sheet {
+    fn new(spans: &[Span], step: u32) -> Self {
+        let Bounds { left, top, right, bottom } = Bounds::of(spans);
+        let (width, height) = ((right - left) / step + 3, (bottom - top) / step + 3);
+        let cells = vec![OUTSIDE; width as usize * height as usize];
+        let mut sheet = Self { origin: (left, top), step, width: width as usize, cells };
+        for &(y, from, to) in spans.iter().filter(|span| (span.0 - top) % step == 0) {
+            let row = sheet.cell((left, y));
+            let column = |x: u32| row + (x - left).div_ceil(step) as usize;
+            sheet.cells[column(from)..column(to)].fill(0);
+        }
+        sheet
+    }
+
+    fn cell(&self, (x, y): (u32, u32)) -> usize {
+        let along = |at: u32, origin: u32| ((at - origin) / self.step + 1) as usize;
+        along(y, self.origin.1) * self.width + along(x, self.origin.0)
+    }
+
+    /// The pixel and the value of each cell inside the area.
+    fn inside(&self) -> impl Iterator<Item = ((u32, u32), u32)> + Clone {
+        let rows = self
+            .cells
+            .chunks(self.width)
+            .skip(1)
+            .zip((self.origin.1..).step_by(self.step as usize));
+        rows.flat_map(|(row, y)| {
+            let cells = row[1..].iter().zip((self.origin.0..).step_by(self.step as usize));
+            cells.filter(|cell| *cell.0 != OUTSIDE).map(move |(&value, x)| ((x, y), value))
+        })
+    }
+
+    /// Gives each cell that can be reached to the seed that gets there at the least `cost`.
+    fn flood(&mut self, seeds: &[(u32, u32)], cost: impl Fn(usize, u32, u32) -> usize) {
+        // Sides are at most 16384, so a pixel fits in two halves of a word.
+        let starts = (1..)
+            .zip(seeds)
+            .map(|(seed, &(x, y))| (self.cell((x, y)) as u32, x as u16, y as u16, seed));
+        let mut queue = vec![starts.collect::<Vec<(u32, u16, u16, u32)>>()];
+        let (step, width) = (self.step as i32, self.width as i32);
+        let ways = [(-1, -step, 0), (1, step, 0), (-width, 0, -step), (width, 0, step)];
+        let mut level = 0;
+        while level < queue.len() {
+            let waiting = std::mem::take(&mut queue[level]);
+            level += usize::from(waiting.is_empty());
+            for (cell, x, y, seed) in waiting {
+                if self.cells[cell as usize] & TAKEN != 0 {
+                    continue;
+                }
+                self.cells[cell as usize] = seed | TAKEN;
+                for (onwards, east, south) in ways {
+                    let next = cell.wrapping_add_signed(onwards);
+                    let value = &mut self.cells[next as usize];
+                    if *value & TAKEN == 0 && *value != seed {
+                        *value = seed;
+                        let (x, y) = ((i32::from(x) + east) as u16, (i32::from(y) + south) as u16);
+                        let due = cost(seed as usize - 1, x.into(), y.into()).max(level);
+                        if due >= queue.len() {
+                            queue.resize(due + 1, Vec::new());
+                        }
+                        queue[due].push((next, x, y, seed));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Each cell that a seed took, with that seed's index.
+    fn taken(&self) -> impl Iterator<Item = ((u32, u32), usize)> + Clone {
+        self.inside()
+            .filter(|cell| cell.1 & TAKEN != 0)
+            .map(|(at, value)| (at, (value ^ TAKEN) as usize - 1))
+    }
+
+    /// The cell nearest to the middle of what each seed took.
+    fn middles(&self, seeds: usize) -> Vec<(u32, u32)> {
+        let mut sums = vec![(0.0, 0.0, 0.0); seeds];
+        for ((x, y), seed) in self.taken() {
+            sums[seed] =
+                (sums[seed].0 + f64::from(x), sums[seed].1 + f64::from(y), sums[seed].2 + 1.0);
+        }
+        let mut best = vec![(f32::MAX, None); seeds];
+        for (at, seed) in self.taken() {
+            let (x, y, count) = sums[seed];
+            let away = distance(place(at), ((x / count) as f32, (y / count) as f32));
+            if away < best[seed].0 {
+                best[seed] = (away, Some(at));
+            }
+        }
+        best.into_iter().filter_map(|best| best.1).collect()
+    }
+}
+
+fn place((x, y): (u32, u32)) -> (f32, f32) {
+    (x as f32, y as f32)
+}
+
+#[inline]
+fn distance(a: (f32, f32), b: (f32, f32)) -> f32 {
+    ((a.0 - b.0) * (a.0 - b.0) + (a.1 - b.1) * (a.1 - b.1)).sqrt()
+}
+
+/// Up to `count` connected parts of an area whose spans are in reading order.
+pub(super) fn divide(
+    spans: &[Span],
+    cover: Cover,
+    count: usize,
+    ground: &Ground,
+    dice: &mut Dice,
+) -> Vec<Vec<Span>> {
+    let pixels: u32 = spans.iter().map(|span| span.2 - span.1).sum();
+    let step = ((pixels as f32 / count as f32).sqrt() / 5.5).max(1.0) as u32;
+    let blank = Sheet::new(spans, step);
+    let cells: Vec<_> = blank.inside().map(|cell| cell.0).collect();
+    if count < 2 || cells.is_empty() {
+        return vec![spans.to_vec()];
+    }
+
+    // Sites are drawn so that each stands for the same share of a province.
+    let weight = |&(x, y): &(u32, u32)| f64::from(ground.density(cover, x, y));
+    let gap = cells.iter().map(weight).sum::<f64>() / (count * SITES) as f64;
+    let (mut sites, mut owed) = (Vec::<Site>::new(), 0.0);
+    for (number, cell) in cells.iter().enumerate() {
+        owed += weight(cell) / gap;
+        while owed > f64::from(dice.between(0.3, 0.7)) {
+            sites.push((place(*cell), number));
+            owed -= 1.0;
+        }
+    }
+    let mut seeds: Vec<_> =
+        spread(&mut sites, &vec![1.0; count], dice).into_iter().map(|at| cells[at]).collect();
+    for _ in 0..DRIFTS {
+        let mut sheet = blank.clone();
+        sheet.flood(&seeds, |seed, x, y| {
+            (distance(place(seeds[seed]), place((x, y))) * 3.0) as usize / step as usize
+        });
+        seeds = sheet.middles(seeds.len());
+    }
+
+    let mut sheet = Sheet::new(spans, 1);
+    let aim = |&(x, y): &(u32, u32)| {
+        (ground.bent(cover, x, y), BARRIER / 255.0 / ground.density(cover, x, y).sqrt())
+    };
+    let aims: Vec<_> = seeds.iter().map(aim).collect();
+    sheet.flood(&seeds, |seed, x, y| {
+        let barrier =
+            if cover == Cover::Land { f32::from(ground.barrier(x, y)) * aims[seed].1 } else { 0.0 };
+        (2.0 * (distance(aims[seed].0, ground.bent(cover, x, y)) + barrier)) as usize
+    });
+    let mut parts = vec![Vec::new(); seeds.len()];
+    for &(y, from, to) in spans {
+        let (first, mut x) = (sheet.cell((from, y)), from);
+        for run in sheet.cells[first..][..(to - from) as usize].chunk_by(|a, b| a == b) {
+            parts[(run[0] ^ TAKEN) as usize - 1].push((y, x, x + run.len() as u32));
+            x += run.len() as u32;
+        }
+    }
+    parts.retain(|part| !part.is_empty());
+    parts
+}

@@ -1,0 +1,133 @@
+//! What provinces are cut by: how dense they should be, and where their borders should run.
+
+use rayon::prelude::*;
+
+use super::Scene;
+use crate::raster::noise::Noise;
+use crate::raster::{Heights, Mask, Size};
+use crate::world::field::{COARSE, FINE, blur, cells, grid, ramp};
+use crate::world::{Cover, ProvincePlan};
+
+/// The side of the tile of noise that bends borders, and of its largest features.
+const TILE: u32 = 512;
+const BEND: f32 = 64.0;
+/// No province is meant to be smaller than this, so that few come out too small.
+const SMALLEST: f32 = 48.0;
+/// A river parts provinces where it has this flow.
+const PARTING_FLOW: f32 = 1.5;
+
+pub(super) struct Ground {
+    map: Size,
+    /// Provinces for each pixel, of land and of water.
+    densities: [Heights; 2],
+    barriers: Vec<u8>,
+    bends: Vec<[i8; 2]>,
+    /// For land and for water, the tile's cells to a pixel, and the pixels to a step of its values.
+    bending: [(f32, f32); 2],
+}
+
+impl Ground {
+    pub fn new(scene: &Scene, plan: &ProvincePlan, seed: u32) -> Self {
+        let (map, surface) = (scene.land.frame.size, scene.land.frame.surface());
+        let (dry, size) = (scene.land.dry(), grid(map, COARSE));
+        let (land, sea) = (usual(map, plan.land_pixels), usual(map, plan.sea_pixels));
+        let (coarse, cell) = (dry.resize(size), map.width as f32 / size.width as f32);
+
+        let contrast = plan.contrast as f32;
+        let people = scene.population.resize(size).map(|people| people.max(0.0));
+        let mean = mean_within(&people, &coarse).max(f32::MIN_POSITIVE);
+        let crowding =
+            people.map(|people| libm::powf((people / mean).clamp(0.01, 7.0), 0.42 * contrast));
+        let offshore = coarse.distance(surface);
+        let coastal =
+            offshore.map(|cells| 1.0 + 1.8 * contrast * ramp(2.5, 0.3, cells * cell / sea.sqrt()));
+        let density = |weights: &Heights, within: &Mask, pixels: f32| {
+            let scale = 1.0 / pixels / mean_within(weights, within);
+            weights.map(|weight| (weight * scale).clamp(1.0 / largest(map), 1.0 / SMALLEST))
+        };
+        // The blur is of the land alone, or the empty sea would thin every coast.
+        let soften = |value: &(dyn Fn(u32, u32) -> f32 + Sync)| {
+            let field = Heights::from_fn(size, |x, y| {
+                value(x, y) * if coarse.get(x, y) { 1.0 } else { 0.01 }
+            });
+            blur(&field, 0.7 * land.sqrt() / cell, surface)
+        };
+        let (sum, share) = (soften(&|x, y| crowding.get(x, y)), soften(&|_, _| 1.0));
+        let crowding = Heights::from_fn(size, |x, y| sum.get(x, y) / share.get(x, y));
+
+        let tile = Size { width: TILE, height: TILE };
+        let noises = [1, 2].map(|axis| Noise::new(tile, BEND, 4, seed.wrapping_add(axis * 977)));
+        let bend = |at: u32| noises.map(|noise| (noise.at(at % TILE, at / TILE) * 90.0) as i8);
+        let bending =
+            |pixels: f32, share: f32| (BEND / (0.75 * pixels.sqrt()), share * pixels.sqrt() / 90.0);
+        Self {
+            map,
+            densities: [
+                density(&crowding, &coarse, land),
+                density(&coastal, &coarse.invert(), sea),
+            ],
+            barriers: barriers(scene, &dry, land.sqrt()),
+            bends: (0..TILE * TILE).into_par_iter().map(bend).collect(),
+            bending: [bending(land, 0.23), bending(sea, 0.07)],
+        }
+    }
+
+    /// Provinces for each pixel.
+    pub fn density(&self, cover: Cover, x: u32, y: u32) -> f32 {
+        let field = &self.densities[usize::from(cover != Cover::Land)];
+        let size = field.size();
+        field.get(x * size.width / self.map.width, y * size.height / self.map.height)
+    }
+
+    /// From 0 in a valley to 255 on a crest or a river.
+    #[inline]
+    pub fn barrier(&self, x: u32, y: u32) -> u8 {
+        self.barriers[self.map.index(x, y)]
+    }
+
+    /// Where a pixel counts as being.
+    #[inline]
+    pub fn bent(&self, cover: Cover, x: u32, y: u32) -> (f32, f32) {
+        let (scale, reach) = self.bending[usize::from(cover != Cover::Land)];
+        let (x, y) = (x as f32, y as f32);
+        let [east, south] =
+            self.bends[((y * scale) as u32 % TILE * TILE + (x * scale) as u32 % TILE) as usize];
+        (x + f32::from(east) * reach, y + f32::from(south) * reach)
+    }
+}
+
+/// The pixels of the largest provinces that mostly stay within an eighth of the map.
+fn largest(map: Size) -> f32 {
+    let side = (map.width.min(map.height) / 8) as f32 / 1.5;
+    (side * side).max(SMALLEST)
+}
+
+/// The pixels that provinces get when so many are asked for.
+pub(in crate::world) fn usual(map: Size, pixels: f64) -> f32 {
+    (pixels as f32).clamp(SMALLEST, largest(map))
+}
+
+fn mean_within(field: &Heights, mask: &Mask) -> f32 {
+    let inside = cells(field.size()).filter(|&(x, y)| mask.get(x, y));
+    let (sum, count) = inside
+        .fold((0.0, 0.0), |(sum, count), (x, y)| (sum + f64::from(field.get(x, y)), count + 1.0));
+    if count == 0.0 { 1.0 } else { (sum / count) as f32 }
+}
+
+/// Ground that stands above its surroundings, and large rivers. Provinces are about `width` across.
+fn barriers(scene: &Scene, dry: &Mask, width: f32) -> Vec<u8> {
+    let (map, surface) = (dry.size(), scene.land.frame.surface());
+    let ground = scene.heights.resize(grid(map, FINE)).map(|height| height.max(0.0));
+    let mean = blur(&ground, 0.5 * width * ground.size().width as f32 / map.width as f32, surface);
+    let rivers = scene.rivers.shapes(PARTING_FLOW).stroke(map, 0.8, surface);
+    let mut barriers = vec![0; map.pixels()];
+    barriers.par_chunks_mut(map.width as usize).enumerate().for_each(|(y, row)| {
+        let y = y as u32;
+        for x in dry.spans(y).flat_map(|(from, to)| from..to) {
+            let above = (scene.heights.get(x, y) - mean.sample(map.center(x, y))).max(0.0);
+            row[x as usize] =
+                if rivers.get(x, y) { 255 } else { (255.0 * above / (above + 220.0)) as u8 };
+        }
+    });
+    barriers
+}

@@ -1,0 +1,220 @@
+//! The provinces stage: compact provinces that keep within coasts and given borders.
+
+mod divide;
+mod ground;
+mod repair;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use self::divide::{Span, divide};
+use self::ground::Ground;
+pub(super) use self::ground::usual;
+use self::repair::Draft;
+use super::field::Dice;
+use super::{Biome, Cover, Land, Landform, Province, ProvincePlan, Provinces, Rivers, Terrain};
+use crate::diagnostic::Result;
+use crate::raster::{Heights, Labels, Size, Surface, overlaps, push_run};
+
+/// A province under this share of the usual size joins a neighbour.
+const SCRAP: f32 = 0.4;
+/// A province is described by about this many of its pixels.
+const SAMPLES: usize = 200;
+/// Land is barren where a pixel has under this share of the mean population.
+const BARREN: f64 = 0.04;
+
+/// The earlier stages.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// Land, sea and lakes.
+    pub land: &'a Land,
+    /// Metres, at the size of the map.
+    pub heights: &'a Heights,
+    /// Rivers.
+    pub rivers: &'a Rivers,
+    /// Biomes and landforms.
+    pub terrain: &'a Terrain,
+    /// People for each pixel.
+    pub population: &'a Heights,
+}
+
+/// Pictures of any size whose borders provinces keep to. Label 0 goes to the nearest other.
+#[derive(Clone, Copy, Default)]
+pub struct Borders<'a> {
+    /// Countries. Only a piece too small for a province goes to another.
+    pub countries: Option<&'a Labels>,
+    /// Parts of countries. Small ones are joined.
+    pub districts: Option<&'a Labels>,
+    /// The provinces themselves, which are only mended.
+    pub provinces: Option<&'a Labels>,
+}
+
+/// What all pixels of a province have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Zone {
+    cover: Cover,
+    country: u32,
+    district: u32,
+}
+
+/// The provinces of a world.
+pub fn provinces(
+    scene: &Scene,
+    borders: Borders,
+    seed: u32,
+    plan: &ProvincePlan,
+) -> Result<Provinces> {
+    plan.check()?;
+    let (map, surface) = (scene.land.frame.size, scene.land.frame.surface());
+    for other in [scene.heights.size(), scene.terrain.biomes.size()] {
+        map.expect_same(other)?;
+    }
+    let ground = Ground::new(scene, plan, seed);
+    let parts: Vec<_> = (areas(scene.land, borders)?.into_par_iter().enumerate())
+        .map(|(number, (zone, spans))| {
+            let worth = |&(y, from, to): &Span| {
+                let stretch = |x: u32| ground.density(zone.cover, x, y) * (to - x).min(8) as f32;
+                f64::from((from..to).step_by(8).map(stretch).sum::<f32>())
+            };
+            let count = if borders.provinces.is_some() {
+                1.0
+            } else {
+                spans.iter().map(worth).sum::<f64>().round()
+            };
+            let mut dice = Dice::new(seed, 100 + number as u32);
+            (zone, divide(&spans, zone.cover, count.max(1.0) as usize, &ground, &mut dice))
+        })
+        .collect();
+    let mut draft = Draft::new(map, &ground, Dice::new(seed, 6));
+    for (zone, parts) in parts {
+        parts.iter().for_each(|spans| draft.add(zone, spans));
+    }
+    let mut plots = draft.finish(if borders.provinces.is_some() { 0.0 } else { SCRAP })?;
+    plots.sort_by_key(|(zone, spans)| {
+        (zone.cover != Cover::Land, zone.cover == Cover::Sea, spans[0])
+    });
+
+    let ids = to_labels(map, &plots);
+    let mut list: Vec<_> =
+        plots.par_iter().map(|(zone, spans)| describe(scene, *zone, spans)).collect();
+    for (a, b) in ids.borders(surface).into_keys() {
+        let covers = [a, b].map(|id| list[id as usize - 1].cover);
+        for (own, other) in [(a, b), (b, a)] {
+            let province = &mut list[own as usize - 1];
+            province.neighbors.push(other);
+            province.coastal |= covers.contains(&Cover::Land) && covers.contains(&Cover::Sea);
+        }
+    }
+    let land = list.iter().filter(|province| province.cover == Cover::Land);
+    let (people, pixels) = land
+        .fold((0.0, 0.0), |sum, land| (sum.0 + land.population, sum.1 + f64::from(land.pixels)));
+    for province in &mut list {
+        province.neighbors.sort_unstable();
+        province.barren &=
+            province.population < BARREN * people / pixels * f64::from(province.pixels);
+    }
+    Ok(Provinces { ids, list })
+}
+
+/// The connected areas that no border crosses.
+fn areas(land: &Land, borders: Borders) -> Result<Vec<(Zone, Vec<Span>)>> {
+    let (map, water) = (land.frame.size, land.water());
+    let filled = |given: &Labels| given.resize(map).spread(f64::INFINITY, land.frame.surface());
+    let on_land =
+        |given: Option<&Labels>| given.map(|given| filled(given).paint(&water, 0)).transpose();
+    let (countries, districts) = (on_land(borders.countries)?, on_land(borders.districts)?);
+    let (mut numbers, mut pieces) = land.cover.map(|cover| cover + 1).pieces(Surface::Flat);
+    for given in [&countries, &districts, &borders.provinces.map(filled)].into_iter().flatten() {
+        // Each pair of a piece and a given label gets a label of its own.
+        let mut pairs = BTreeMap::new();
+        for y in 0..map.height {
+            for (_, _, i, j) in overlaps(numbers.row(y), given.row(y)) {
+                let next = pairs.len() as u32 + 1;
+                pairs.entry((numbers.row(y)[i].label, given.row(y)[j].label)).or_insert(next);
+            }
+        }
+        (numbers, pieces) = numbers.combine(given, |a, b| pairs[&(a, b)])?.pieces(Surface::Flat);
+    }
+    let zone = |x: u32, y: u32| {
+        let [country, district] =
+            [&countries, &districts].map(|given| given.as_ref().map_or(0, |given| given.get(x, y)));
+        Zone {
+            cover: [Cover::Sea, Cover::Land, Cover::Lake][land.cover.get(x, y) as usize],
+            country,
+            district,
+        }
+    };
+    let mut areas: Vec<_> =
+        pieces.iter().map(|piece| (zone(piece.x, piece.y), Vec::new())).collect();
+    for (y, from, to, number) in numbers.all_spans() {
+        areas[number as usize - 1].1.push((y, from, to));
+    }
+    Ok(areas)
+}
+
+fn to_labels(map: Size, plots: &[(Zone, Vec<Span>)]) -> Labels {
+    let mut rows = vec![Vec::new(); map.height as usize];
+    for (id, (_, spans)) in (1..).zip(plots) {
+        spans.iter().for_each(|&(y, _, to)| rows[y as usize].push((to, id)));
+    }
+    rows.par_iter_mut().for_each(|row| row.sort_unstable());
+    Labels::from_rows(map, |y, runs| {
+        rows[y as usize].iter().for_each(|&(end, id)| push_run(runs, end, id))
+    })
+}
+
+fn describe(scene: &Scene, zone: Zone, spans: &[Span]) -> Province {
+    let pixels: u32 = spans.iter().map(|span| span.2 - span.1).sum();
+    let all = spans.iter().flat_map(|&(y, from, to)| (from..to).map(move |x| (x, y)));
+    let samples: Vec<_> = all.step_by(pixels as usize / SAMPLES + 1).collect();
+    let mean = |value: &dyn Fn(u32, u32) -> f32| {
+        samples.iter().map(|&(x, y)| f64::from(value(x, y))).sum::<f64>() / samples.len() as f64
+    };
+    let (mut biomes, mut landforms) = ([0; Biome::ALL.len()], [0; Landform::ALL.len()]);
+    let is_land = zone.cover == Cover::Land;
+    for &(x, y) in samples.iter().filter(|_| is_land) {
+        biomes[scene.terrain.biomes.get(x, y) as usize] += 1;
+        landforms[scene.terrain.landforms.get(x, y) as usize] += 1;
+    }
+    let biome = Biome::ALL
+        .into_iter()
+        .rev()
+        .max_by_key(|&biome| biomes[biome as usize])
+        .unwrap_or(Biome::Water);
+    let landform = match landforms {
+        [flat, hills, mountains] if mountains * 3 > (flat + hills) * 2 => Landform::Mountains,
+        [flat, hills, mountains] if hills + mountains > flat => Landform::Hills,
+        _ => Landform::Flat,
+    };
+
+    // The middle may lie outside a bent province, and should not lie on its edge.
+    let middle = (mean(&|x, _| x as f32), mean(&|_, y| y as f32));
+    let spot = |&(y, from, to): &Span| {
+        let x = (middle.0 as u32).clamp(from + (to - from) / 3, to - 1 - (to - from) / 3);
+        let away = (f64::from(x) - middle.0).abs() + (f64::from(y) - middle.1).abs();
+        (((away - 0.3 * f64::from(to - from)) * 16.0) as i64, (x, y))
+    };
+    let size = scene.heights.size();
+    let people = |x, y| scene.population.sample(size.center(x, y)).max(0.0);
+    let is_harsh = matches!(biome, Biome::Ice | Biome::Tundra | Biome::Desert)
+        || landform == Landform::Mountains;
+    Province {
+        cover: zone.cover,
+        pixels,
+        center: spans.iter().map(spot).min().unwrap_or_default().1,
+        neighbors: Vec::new(),
+        coastal: false,
+        biome,
+        landform,
+        height: mean(&|x, y| scene.heights.get(x, y)) as f32,
+        population: if is_land {
+            (mean(&people) * f64::from(pixels)).round().max(1.0)
+        } else {
+            0.0
+        },
+        barren: is_land && is_harsh,
+        given_country: zone.country,
+        given_district: zone.district,
+    }
+}

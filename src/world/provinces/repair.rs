@@ -1,0 +1,260 @@
+//! Mends a map of provinces until none is too small or too long, and no four meet at a corner.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::divide::{Bounds, Span, divide};
+use super::{Ground, Zone};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::raster::{Labels, Size, Surface};
+use crate::world::field::Dice;
+use crate::world::land::LEAST_PIXELS;
+
+const ROUNDS: usize = 200;
+
+type Pixel = (u32, u32);
+
+#[derive(Clone, Copy)]
+struct Plot {
+    zone: Zone,
+    /// 0 once it has been given away.
+    pixels: u32,
+    bounds: Bounds,
+}
+
+/// Provinces while they change. Each is connected.
+pub(super) struct Draft<'a> {
+    size: Size,
+    /// Each pixel's index in `plots`.
+    owners: Vec<u32>,
+    plots: Vec<Plot>,
+    ground: &'a Ground,
+    dice: Dice,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(size: Size, ground: &'a Ground, dice: Dice) -> Self {
+        Self { size, owners: vec![0; size.pixels()], plots: Vec::new(), ground, dice }
+    }
+
+    pub fn add(&mut self, zone: Zone, spans: &[Span]) {
+        for &(y, from, to) in spans {
+            self.owners[self.size.index(from, y)..self.size.index(to, y)]
+                .fill(self.plots.len() as u32);
+        }
+        let pixels = spans.iter().map(|span| span.2 - span.1).sum();
+        self.plots.push(Plot { zone, pixels, bounds: Bounds::of(spans) });
+    }
+
+    /// The mended provinces. Those under `scrap` of the usual size join a neighbour in their country.
+    pub fn finish(mut self, scrap: f32) -> Result<Vec<(Zone, Vec<Span>)>> {
+        self.absorb(scrap);
+        let mut trouble = (0, 0);
+        for _ in 0..ROUNDS {
+            let long: Vec<_> =
+                self.live().filter(|&plot| !self.fits(self.plots[plot].bounds)).collect();
+            long.iter().for_each(|&plot| self.halve(plot));
+            self.absorb(0.0);
+            let corners: Vec<_> = (0..self.size.height - 1)
+                .into_par_iter()
+                .flat_map_iter(|y| self.corners(y))
+                .collect();
+            let faulty = |plot: &Plot| {
+                plot.pixels > 0 && (plot.pixels < LEAST_PIXELS || !self.fits(plot.bounds))
+            };
+            let fault = self
+                .plots
+                .iter()
+                .find(|plot| faulty(plot))
+                .map(|plot| (plot.bounds.left, plot.bounds.top));
+            let Some(at) = corners.first().copied().or(fault) else {
+                let live: Vec<_> = self.live().collect();
+                return Ok(live
+                    .into_par_iter()
+                    .map(|plot| (self.plots[plot].zone, self.spans(plot)))
+                    .collect());
+            };
+            trouble = at;
+            corners.into_iter().for_each(|corner| self.open(corner));
+        }
+        Err(Diagnostic::error(
+            "WORLD_PROVINCES_IMPOSSIBLE",
+            "the land or water here is too thin to hold provinces",
+        )
+        .remedy("widen it, or make the map larger")
+        .at_pixel(trouble.0, trouble.1))
+    }
+
+    fn live(&self) -> impl Iterator<Item = usize> {
+        (0..self.plots.len()).filter(|&plot| self.plots[plot].pixels > 0)
+    }
+
+    fn owner(&self, (x, y): Pixel) -> usize {
+        self.owners[self.size.index(x, y)] as usize
+    }
+
+    /// The owner of the pixel so far from another, if that is on the map.
+    fn beside(&self, (x, y): Pixel, (east, south): (i32, i32)) -> Option<usize> {
+        let (x, y) = (x.wrapping_add_signed(east), y.wrapping_add_signed(south));
+        (x < self.size.width && y < self.size.height).then(|| self.owner((x, y)))
+    }
+
+    fn fits(&self, bounds: Bounds) -> bool {
+        bounds.right - bounds.left < self.size.width / 8
+            && bounds.bottom - bounds.top < self.size.height / 8
+    }
+
+    fn spans(&self, plot: usize) -> Vec<Span> {
+        let (Bounds { left, top, right, bottom }, mut spans) =
+            (self.plots[plot].bounds, Vec::new());
+        for y in top..=bottom {
+            let mut x = left;
+            for run in self.owners[self.size.index(left, y)..=self.size.index(right, y)]
+                .chunk_by(|a, b| a == b)
+            {
+                spans.extend((run[0] as usize == plot).then_some((y, x, x + run.len() as u32)));
+                x += run.len() as u32;
+            }
+        }
+        spans
+    }
+
+    fn replace(&mut self, plot: usize, parts: &[Vec<Span>]) {
+        self.plots[plot].pixels = 0;
+        parts.iter().for_each(|part| self.add(self.plots[plot].zone, part));
+    }
+
+    fn halve(&mut self, plot: usize) {
+        let spans = self.spans(plot);
+        let count = if self.fits(Bounds::of(&spans)) { 1 } else { 2 };
+        let parts = divide(&spans, self.plots[plot].zone.cover, count, self.ground, &mut self.dice);
+        self.replace(plot, &parts);
+    }
+
+    /// Gives each small province to the neighbour that it suits best, the smallest first.
+    fn absorb(&mut self, scrap: f32) {
+        let is_small = |plot: Plot, ground: &Ground| {
+            let usual = 1.0 / ground.density(plot.zone.cover, plot.bounds.left, plot.bounds.top);
+            plot.pixels > 0 && plot.pixels < LEAST_PIXELS.max((usual * scrap) as u32)
+        };
+        let mut small: Vec<_> =
+            self.live().filter(|&plot| is_small(self.plots[plot], self.ground)).collect();
+        small.sort_by_key(|&plot| self.plots[plot].pixels);
+        for plot in small {
+            let own = self.plots[plot];
+            if !is_small(own, self.ground) {
+                continue;
+            }
+            let (spans, mut borders) = (self.spans(plot), BTreeMap::<usize, f32>::new());
+            for at in spans.iter().flat_map(|&(y, from, to)| (from..to).map(move |x| (x, y))) {
+                let others = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+                    .into_iter()
+                    .filter_map(|way| self.beside(at, way));
+                others
+                    .filter(|&other| other != plot)
+                    .for_each(|other| *borders.entry(other).or_default() += 1.0);
+            }
+            let choices = borders.into_iter().filter_map(|(number, length)| {
+                let other = self.plots[number];
+                let suits = (
+                    other.zone.country == own.zone.country,
+                    self.fits(own.bounds.with(other.bounds)),
+                );
+                let kinship = if other.zone == own.zone { 3.0 } else { 1.0 };
+                let score = (1e4 * kinship * length / (other.pixels as f32).sqrt()) as u32;
+                let is_allowed = suits == (true, true) || own.pixels < LEAST_PIXELS;
+                (is_allowed && other.zone.cover == own.zone.cover).then_some((suits, score, number))
+            });
+            if let Some((_, _, heir)) = choices.max() {
+                if own.pixels > self.plots[heir].pixels {
+                    self.plots[heir].zone = own.zone;
+                }
+                spans.into_iter().for_each(|span| self.give(span, heir));
+            }
+        }
+    }
+
+    /// Moves pixels of one province to another.
+    fn give(&mut self, span @ (y, from, to): Span, heir: usize) {
+        let donor = self.owner((from, y));
+        self.plots[donor].pixels -= to - from;
+        self.plots[heir].pixels += to - from;
+        self.plots[heir].bounds = self.plots[heir].bounds.with(Bounds::of(&[span]));
+        self.owners[self.size.index(from, y)..self.size.index(to, y)].fill(heir as u32);
+    }
+
+    /// A pixel and those east and south of it, in a ring. The games join the seam of any map.
+    fn block(&self, (x, y): Pixel) -> [Pixel; 4] {
+        let east = if x + 1 == self.size.width { 0 } else { x + 1 };
+        [(x, y), (east, y), (east, y + 1), (x, y + 1)]
+    }
+
+    fn is_corner(&self, at: Pixel) -> bool {
+        let [a, b, c, d] = self.block(at).map(|at| self.owner(at));
+        a != b && a != c && a != d && b != c && b != d && c != d
+    }
+
+    fn corners(&self, y: u32) -> Vec<Pixel> {
+        let row = &self.owners[self.size.index(0, y)..][..self.size.width as usize];
+        let edges =
+            (0..).zip(row.windows(2)).filter(|(_, pair)| pair[0] != pair[1]).map(|(x, _)| x);
+        edges
+            .chain([self.size.width - 1])
+            .map(|x| (x, y))
+            .filter(|&at| self.is_corner(at))
+            .collect()
+    }
+
+    /// Whether a pixel's province is sure to stay connected without it.
+    fn can_spare(&self, at: Pixel) -> bool {
+        let ring = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
+        let own = ring.map(|way| self.beside(at, way) == Some(self.owner(at)));
+        let ends_a_stretch = |side: &usize| own[*side] && !(own[side + 1] && own[(side + 2) % 8]);
+        [0, 2, 4, 6].into_iter().filter(ends_a_stretch).count() <= 1
+    }
+
+    /// Gives one pixel of a corner to the province beside it, doing the least harm.
+    fn open(&mut self, corner: Pixel) {
+        if !self.is_corner(corner) {
+            return;
+        }
+        let (block, mut moves) = (self.block(corner), Vec::new());
+        for (at, to) in
+            (0..4).flat_map(|side| [1, 3].map(|turn| (block[side], block[(side + turn) % 4])))
+        {
+            let (donor, heir) = (self.owner(at), self.owner(to));
+            let (own, other) = (self.plots[donor], self.plots[heir]);
+            if own.zone.cover != other.zone.cover || at.0.abs_diff(to.0) > 1 {
+                continue;
+            }
+            let (cuts, cell) = (!self.can_spare(at), self.size.index(at.0, at.1));
+            self.owners[cell] = heir as u32;
+            let west = self.size.column(i64::from(at.0) - 1, Surface::Cylinder);
+            let rows = at.1.saturating_sub(1)..=at.1.min(self.size.height - 2);
+            let makes_another =
+                rows.flat_map(|y| [(west, y), (at.0, y)]).any(|at| self.is_corner(at));
+            self.owners[cell] = donor as u32;
+            let stretches = !self.fits(other.bounds.with(Bounds::of(&[(at.1, at.0, at.0 + 1)])));
+            let faults = cuts || makes_another || stretches || own.pixels <= LEAST_PIXELS;
+            // Where every move does harm, chance keeps two of them from undoing each other for ever.
+            let crosses = !faults && own.zone.country != other.zone.country;
+            moves.push(((faults, crosses, self.dice.below(1000)), at, heir, cuts));
+        }
+        let Some((_, at, heir, cuts)) = moves.into_iter().min() else { return };
+        let donor = self.owner(at);
+        self.give((at.1, at.0, at.0 + 1), heir);
+        if cuts {
+            let Bounds { left, top, right, bottom } = self.plots[donor].bounds;
+            let window = Size { width: right - left + 1, height: bottom - top + 1 };
+            let rest =
+                Labels::from_fn(window, |x, y| (self.owner((left + x, top + y)) == donor).into());
+            let (numbers, pieces) = rest.pieces(Surface::Flat);
+            let mut parts = vec![Vec::new(); pieces.len()];
+            for (y, from, to, number) in numbers.all_spans().filter(|span| span.3 != 0) {
+                parts[number as usize - 1].push((top + y, left + from, left + to));
+            }
+            self.replace(donor, &parts);
+        }
+    }
+}

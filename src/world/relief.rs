@@ -1,0 +1,189 @@
+//! The heights stage: ranges that rise along long arcs, and the valleys that rain has cut in them.
+//!
+//! The land is where uplift and erosion balance: each cell stands above the one that it drains to
+//! by its uplift, over the root of the area that drains through it. So every slope leads to water.
+
+use std::f32::consts::SQRT_2;
+
+use rayon::prelude::*;
+
+use super::field::{COARSE, Dice, FINE, Waves, blur, cells, grid, quantile, ramp, unit};
+use super::{Land, ReliefPlan};
+use crate::diagnostic::Result;
+use crate::raster::noise::scatter;
+use crate::raster::{Heights, Mask, Size, Surface};
+
+/// How often the streams are laid anew on the land that the last ones made.
+const ROUNDS: u32 = 6;
+/// The uplift of plains and of hills, where that of the greatest ranges is 1.
+const PLAINS: f32 = 0.016;
+const HILLS: f32 = 0.15;
+/// The share of the land that is in ranges.
+const RANGES: f64 = 0.2;
+const DEEP: f32 = 4200.0;
+
+/// Made-up heights in metres, at the size of the map.
+pub fn heights(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
+    plan.check()?;
+    let (map, surface, mut dice) = (land.frame.size, land.frame.surface(), Dice::new(seed, 2));
+    let (full, size) = (land.dry(), grid(map, FINE));
+    let dry = full.resize(size);
+    let coarse = dry.resize(grid(map, COARSE));
+    let reach = |mask: &Mask| {
+        let unit = unit(mask.size());
+        mask.distance(surface).map(|cells| (cells / unit).min(1.0))
+    };
+    let (inland, offshore) = (reach(&coarse.invert()), reach(&coarse));
+    let uplift = uplift(&inland, plan.mountains, &mut dice);
+    let ground = erode(&dry, &uplift, &inland, surface, &mut dice);
+
+    let mut on_land: Vec<_> =
+        cells(size).map(|(x, y)| ground.get(x, y)).filter(|&h| h > 0.0).collect();
+    // Without ranges, the hills must not be stretched to their height.
+    let high = quantile(&mut on_land, 0.998).max(2.5);
+    let (soft, depths) = (blur(&ground, 1.0, surface), depths(&offshore, &mut dice).resize(size));
+    let metres = Heights::from_fn(size, |x, y| match dry.get(x, y) {
+        true => 2.0 + (0.7 * ground.get(x, y) + 0.3 * soft.get(x, y)) * plan.peaks as f32 / high,
+        false => -depths.get(x, y),
+    });
+    Ok(metres.resize(map).clamp_to(&full))
+}
+
+impl Land {
+    /// Heights in metres of any size, at the size of the map and on the right side of its coasts.
+    pub fn fit(&self, heights: &Heights) -> Heights {
+        heights.resize(self.frame.size).clamp_to(&self.dry())
+    }
+}
+
+/// How fast each place rises: in arcs across the land, in chains behind some coasts, and in hills.
+fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
+    let size = inland.size();
+    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
+    let (faults, active, coasts) = (waves(0.5, 4).rough(0.42), waves(0.35, 2), waves(0.45, 1));
+    let (old_faults, hills, knots) = (waves(0.27, 3), waves(0.16, 3), waves(0.05, 2));
+    let ranges = Heights::from_fn(size, |column, row| {
+        let (x, y, inland) = (column as f32, row as f32, inland.get(column, row));
+        // The distance to the line where a wave is 0, in units.
+        let from_line = |waves: Waves| {
+            let (here, step) = (waves.at(x, y), unit(size) * 0.02);
+            let east = waves.at(x + step, y) - waves.at(x - step, y);
+            let south = waves.at(x, y + step) - waves.at(x, y - step);
+            here.abs() / ((east * east + south * south).sqrt() / 0.04).max(2.5)
+        };
+        let strength = active.at(x, y);
+        let young =
+            ramp(0.034 + 0.02 * strength, -0.004, from_line(faults)) * ramp(-0.5, 0.2, strength);
+        let old = 0.42 * ramp(0.024, 0.0, from_line(old_faults)) * ramp(0.1, -0.4, strength);
+        let chain =
+            0.9 * ramp(0.028, 0.0, (inland - 0.03).abs()) * ramp(0.15, 0.5, coasts.at(x, y));
+        young.max(old).max(chain) * (1.0 + 0.45 * knots.at(x, y))
+    });
+    // Every world gets about as many mountains, wherever the arcs happen to run.
+    let on_land = cells(size).filter(|&(x, y)| inland.get(x, y) > 0.0);
+    let mut values: Vec<_> = on_land.map(|(x, y)| ranges.get(x, y)).collect();
+    let foot = (quantile(&mut values, 1.0 - RANGES * mountains) - 0.2).clamp(0.0, 0.9);
+    let strength = mountains.min(1.0) as f32;
+    Heights::from_fn(size, |x, y| {
+        let range = ((ranges.get(x, y) - foot) / (1.0 - foot)).max(0.0) * strength;
+        let hills = HILLS * ramp(0.1, 0.9, hills.at(x as f32, y as f32));
+        PLAINS + hills + range * range.sqrt()
+    })
+}
+
+/// The land in balance, in no particular unit. Water is 0.
+fn erode(
+    dry: &Mask,
+    uplift: &Heights,
+    inland: &Heights,
+    surface: Surface,
+    dice: &mut Dice,
+) -> Heights {
+    let (size, seed) = (dry.size(), dice.below(1 << 24) as u32);
+    let (bumps, rock) =
+        (Waves::new(size, 0.09, 6, dice).rough(0.62), Waves::new(size, 0.018, 3, dice));
+    let swell = blur(uplift, unit(uplift.size()) * 0.03, surface);
+    let on_land = |value: &(dyn Fn(u32, u32) -> f32 + Sync)| {
+        Heights::from_fn(size, |x, y| if dry.get(x, y) { value(x, y) } else { 0.0 })
+    };
+    let rates = on_land(&|x, y| {
+        uplift.sample(size.center(x, y)) * (1.0 + 0.5 * rock.at(x as f32, y as f32)).max(0.2)
+    });
+    let first = on_land(&|x, y| {
+        let at = size.center(x, y);
+        let bumps = 0.09 * bumps.at(x as f32, y as f32) + 0.004 * scatter(x, y, seed);
+        1.0 + 0.5 * inland.sample(at).sqrt() + swell.sample(at) + 0.5 * rates.get(x, y) + bumps
+    });
+    let (_, mut downs) = first.descents(&dry.invert());
+    // Even the greatest river falls, so that interiors stand above coasts.
+    let least_fall = 1.6 / unit(size);
+    let mut ground = vec![0.0f32; size.pixels()];
+    for round in 0..ROUNDS {
+        if round > 0 {
+            steepest(&mut downs, &ground, size, surface, seed);
+        }
+        let (order, areas) = upstream_first(&downs);
+        for &cell in order.iter().rev() {
+            let (down, width) = (downs[cell as usize], size.width);
+            let (x, y) = (cell % width, cell / width);
+            let length = if down % width == x || down / width == y { 1.0 } else { SQRT_2 };
+            let fall = rates.get(x, y) / (areas[cell as usize] + 2.0).sqrt() + least_fall;
+            ground[cell as usize] = ground[down as usize] + length * fall;
+        }
+    }
+    Heights::from_fn(size, |x, y| ground[size.index(x, y)])
+}
+
+/// Turns each cell of land to a neighbour far below it, with some chance so that no grid shows.
+fn steepest(downs: &mut [u32], ground: &[f32], size: Size, surface: Surface, seed: u32) {
+    const AROUND: [(i64, i64); 8] =
+        [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+    downs.par_chunks_mut(size.width as usize).enumerate().for_each(|(y, row)| {
+        let y = y as u32;
+        for (x, down) in (0..).zip(row).filter(|(x, _)| ground[size.index(*x, y)] > 0.0) {
+            let (own, mut best) = (ground[size.index(x, y)], 0.0);
+            for (way, (east, south)) in (0..).zip(AROUND) {
+                let column = size.column(i64::from(x) + east, surface);
+                let cell = size.index(column, size.row(i64::from(y) + south));
+                let ease = if way < 4 { 1.0 } else { 1.0 / SQRT_2 };
+                let fall = (own - ground[cell]) * ease * (1.0 + 0.4 * scatter(x, y, seed + way));
+                if fall > best {
+                    (*down, best) = (cell as u32, fall);
+                }
+            }
+        }
+    });
+}
+
+/// The cells of land, each before the one that it drains to; and how many drain through each.
+fn upstream_first(downs: &[u32]) -> (Vec<u32>, Vec<f32>) {
+    let is_land = |cell: u32| downs[cell as usize] != cell && downs[cell as usize] != u32::MAX;
+    let land = (0..downs.len() as u32).filter(|&cell| is_land(cell));
+    let (mut waiting, mut areas) = (vec![0u8; downs.len()], vec![1.0; downs.len()]);
+    land.clone().for_each(|cell| waiting[downs[cell as usize] as usize] += 1);
+    let mut order: Vec<_> = land.filter(|&cell| waiting[cell as usize] == 0).collect();
+    let mut next = 0;
+    while let Some(&cell) = order.get(next) {
+        let down = downs[cell as usize];
+        areas[down as usize] += areas[cell as usize];
+        waiting[down as usize] -= 1;
+        if waiting[down as usize] == 0 && is_land(down) {
+            order.push(down);
+        }
+        next += 1;
+    }
+    (order, areas)
+}
+
+/// Metres of water: a shelf of uneven width, a slope, and a floor with ridges.
+fn depths(offshore: &Heights, dice: &mut Dice) -> Heights {
+    let size = offshore.size();
+    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
+    let (shelves, ridges, floor) = (waves(0.2, 4), waves(0.7, 4), waves(0.08, 4).rough(0.6));
+    Heights::from_fn(size, |column, row| {
+        let (x, y, away) = (column as f32, row as f32, offshore.get(column, row));
+        let shelf = 0.006 + 0.034 * ramp(-0.5, 0.8, shelves.at(x, y));
+        let abyss = DEEP + 450.0 * floor.at(x, y) - 1500.0 * ramp(0.25, 0.0, ridges.at(x, y).abs());
+        8.0 + 160.0 * (away / shelf).min(1.0) + abyss * ramp(shelf * 0.7, shelf + 0.06, away)
+    })
+}

@@ -1,0 +1,94 @@
+//! The rivers stage: where the rain runs, or lines that were drawn.
+
+use std::collections::HashMap;
+
+use super::field::{FINE, grid};
+use super::{Climate, Frame, Land, RiverPlan, Rivers};
+use crate::diagnostic::Result;
+use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::raster::drainage::Course;
+use crate::raster::noise::scatter;
+use crate::raster::{Heights, Mask, Size};
+
+/// The rain at which a catchment has its plain size, in millimetres.
+const USUAL_RAIN: f32 = 900.0;
+
+/// The rivers that drain these heights.
+pub fn rivers(
+    land: &Land,
+    heights: &Heights,
+    climate: &Climate,
+    plan: &RiverPlan,
+) -> Result<Rivers> {
+    plan.check()?;
+    let map = land.frame.size;
+    let size = grid(map, FINE.min(map.pixels() / 4 + 1));
+    let (smooth, water) = (heights.resize(size), land.water());
+    // On the even ground of a painted map, rivers would run straight.
+    let ground = Heights::from_fn(size, |x, y| smooth.get(x, y).max(0.0) + 0.4 * scatter(x, y, 0));
+    let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
+    let rain = |x, y| climate.rainfall.sample(size.center(x, y)) / USUAL_RAIN;
+    let catchment = plan.catchment.unwrap_or((map.pixels() as f64).sqrt() * 0.75);
+    let mut least = (catchment * size.pixels() as f64 / map.pixels() as f64) as f32;
+    loop {
+        let courses = ground.courses(&wet, rain, least);
+        let (systems, mut mouths) = systems(&courses, size);
+        // Lesser streams make up a number that was asked for.
+        if plan.count.is_some_and(|count| mouths.len() < count) && least > 40.0 {
+            least /= 2.0;
+            continue;
+        }
+        let flow = |mouth: usize| courses[mouth].points.last().map_or(0.0, |point| point.1);
+        mouths.sort_by(|&a, &b| flow(b).total_cmp(&flow(a)));
+        mouths.truncate(plan.count.unwrap_or(usize::MAX));
+        let kept = courses.into_iter().zip(systems).filter(|(_, system)| mouths.contains(system));
+        return Ok(Rivers { lines: kept.map(|(course, _)| course.rounded().points).collect() });
+    }
+}
+
+/// For each course the one by which its water reaches the coast, and a list of those.
+fn systems(courses: &[Course], size: Size) -> (Vec<usize>, Vec<usize>) {
+    let (mut system_at, mut systems, mut mouths) = (HashMap::new(), Vec::new(), Vec::new());
+    for (number, course) in courses.iter().enumerate() {
+        let mut cells = course.points.iter().rev().map(|point| size.pixel(point.0));
+        let system = cells.next().and_then(|end| system_at.get(&end).copied()).unwrap_or(number);
+        system_at.extend(cells.map(|cell| (cell, system)));
+        systems.push(system);
+        mouths.extend((system == number).then_some(number));
+    }
+    (systems, mouths)
+}
+
+impl Rivers {
+    /// Rivers along lines, each from its higher end. A line's property `flow` holds for all of it;
+    /// without one it widens as it goes.
+    pub fn from_lines(lines: &Shapes, heights: &Heights) -> Self {
+        let mut visible = lines.clone();
+        for shape in &mut visible.shapes {
+            let parts = shape.parts.iter().flat_map(|part| part.split(|&at| !Frame::shows(at)));
+            shape.parts = parts.filter(|part| part.len() > 1).map(<[_]>::to_vec).collect();
+        }
+        let flow = |shape: &Shape, run: f32, _| {
+            let given =
+                shape.properties.get("flow").and_then(|cell| cell.to_string().parse::<f32>().ok());
+            given.filter(|flow| flow.is_finite()).unwrap_or(run / 30.0).clamp(0.0, 1e4)
+        };
+        Self {
+            lines: Course::along(&visible, heights, flow)
+                .into_iter()
+                .map(|course| course.points)
+                .collect(),
+        }
+    }
+
+    /// The stretches that carry at least this flow, as lines with the `flow` at their ends.
+    pub fn shapes(&self, least: f32) -> Shapes {
+        let shape = |line: &Vec<(Point, f32)>| {
+            let points = line.iter().filter(|point| point.1 >= least).map(|point| point.0);
+            let shape = Shape::new(Kind::Lines, vec![points.collect()]);
+            let flow = f64::from(line.last()?.1);
+            (!shape.parts.is_empty()).then(|| shape.with("flow", flow))
+        };
+        Shapes::new(self.lines.iter().filter_map(shape).collect())
+    }
+}

@@ -1,0 +1,93 @@
+//! The terrain stage: what grows in each place, and how rugged it is.
+
+use super::climate::{LAPSE, ground};
+use super::field::{Dice, FINE, Waves, blur, grid, unit};
+use super::{Biome, Climate, Land, Landform, Terrain};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::raster::{Heights, Labels, Mask, push_run};
+
+/// How far the ground strays from its mean nearby, in metres, among hills and among mountains.
+const HILLY: f32 = 62.0;
+const MOUNTAINOUS: f32 = 170.0;
+/// Ground counts as one metre more rugged for so many of height.
+const HEIGHT_AS_RUGGED: f32 = 36.0;
+
+/// Biomes and landforms. Where `given` has a label but 0, that is the biome.
+pub fn terrain(
+    land: &Land,
+    heights: &Heights,
+    climate: &Climate,
+    given: Option<&Labels>,
+    seed: u32,
+) -> Result<Terrain> {
+    let (map, surface, mut dice) = (land.frame.size, land.frame.surface(), Dice::new(seed, 4));
+    map.expect_same(heights.size())?;
+    let given = given.map(|given| given.resize(map));
+    if let Some((y, x, _, label)) =
+        given.iter().flat_map(Labels::all_spans).find(|span| span.3 as usize >= Biome::ALL.len())
+    {
+        return Err(Diagnostic::error(
+            "WORLD_SETTING_INVALID",
+            format!("there is no biome {label}"),
+        )
+        .remedy(format!("use labels up to {}", Biome::ALL.len() - 1))
+        .at_pixel(x, y));
+    }
+    let fine = heights.resize(grid(map, FINE / 2)).map(|height| height.max(0.0));
+    let radius = unit(fine.size()) * 0.006;
+    let mean = blur(&fine, radius, surface);
+    let strays = Heights::from_fn(fine.size(), |x, y| (fine.get(x, y) - mean.get(x, y)).abs());
+    let (rugged, coarse) = (blur(&strays, radius, surface), ground(heights, land));
+    let (patches, bogs) =
+        (Waves::new(map, 0.035, 4, &mut dice).rough(0.65), Waves::new(map, 0.07, 3, &mut dice));
+
+    let dry = land.dry();
+    let landforms = on_land(&dry, |x, y| {
+        (match rugged.sample(map.center(x, y)) + heights.get(x, y) / HEIGHT_AS_RUGGED {
+            metres if metres > MOUNTAINOUS => Landform::Mountains,
+            metres if metres > HILLY => Landform::Hills,
+            _ => Landform::Flat,
+        }) as u32
+    });
+    let biomes = on_land(&dry, |x, y| {
+        if let Some(label @ 1..) = given.as_ref().map(|given| given.get(x, y)) {
+            return label;
+        }
+        let (at, height, patch) =
+            (map.center(x, y), heights.get(x, y), patches.at(x as f32, y as f32));
+        let warmth = climate.temperature.sample(at) + LAPSE * (coarse.sample(at) - height) + patch;
+        let rain = climate.rainfall.sample(at) * (1.0 + 0.16 * patch);
+        let is_sodden = height < 70.0 && rain > 650.0 && warmth > -3.0;
+        if is_sodden && bogs.at(x as f32, y as f32) + 0.3 * patch > 0.6 {
+            return Biome::Marsh as u32;
+        }
+        biome(warmth, rain, patch) as u32
+    });
+    Ok(Terrain { biomes, landforms })
+}
+
+fn on_land(dry: &Mask, label: impl Fn(u32, u32) -> u32 + Sync) -> Labels {
+    Labels::from_rows(dry.size(), |y, runs| {
+        for (from, to) in dry.spans(y) {
+            push_run(runs, from, 0);
+            (from..to).for_each(|x| push_run(runs, x + 1, label(x, y)));
+        }
+    })
+}
+
+fn biome(warmth: f32, rain: f32, patch: f32) -> Biome {
+    // Köppen's measure: under 1 is dry, and under a half is desert.
+    let damp = rain / (20.0 * warmth.max(0.0) + 230.0);
+    match (warmth, damp) {
+        (..-11.0, _) => Biome::Ice,
+        (..-4.0, _) => Biome::Tundra,
+        (4.0.., ..0.55) => Biome::Desert,
+        (_, ..0.95) => Biome::Steppe,
+        (..3.5, _) => Biome::Taiga,
+        (21.0.., 2.05..) => Biome::Jungle,
+        (21.0.., _) => Biome::Savanna,
+        (14.0.., ..1.4) => Biome::Woodland,
+        _ if damp + 1.2 * patch < 1.9 => Biome::Grassland,
+        _ => Biome::Forest,
+    }
+}
