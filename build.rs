@@ -1,4 +1,4 @@
-//! Embeds the Lua stdlib and the starters, and computes the build ID that goes into every cache key.
+//! Embeds the Lua stdlib, the starters and the Earth, and computes the build ID that goes into every cache key.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -25,10 +25,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for folder in ["stdlib", "starters"] {
+    for folder in ["stdlib", "starters", "recipes"] {
         println!("cargo::rerun-if-changed={folder}");
         let mut list = String::from("&[\n");
-        for (name, _) in files(&root.join(folder)) {
+        let is_wanted = |name: &str| {
+            folder != "recipes" || name.starts_with("earth") || name.starts_with("realworld/")
+        };
+        for (name, _) in files(&root.join(folder)).filter(|(name, _)| is_wanted(name)) {
             writeln!(
                 list,
                 "({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/{folder}/\", {name:?}))),"

@@ -1,6 +1,6 @@
 //! Runs recipes: joins the Lua host to the engine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,13 +11,18 @@ use serde::Serialize;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::cache::{Cache, Index, Store};
 use crate::engine::{
-    Build, Cancel, Digest, Event, Inputs, Job, Message, Mode, NEEDS_ROOT, Report, Stamps,
+    Build, Cancel, Digest, Event, Hasher, Inputs, Job, Message, Mode, NEEDS_ROOT, Report, Stamps,
 };
-use crate::files::{Folder, Source, io_error};
-use crate::lua::{self, Limits, Program, RecipeOption, STDLIB_ROOT, Setup};
+use crate::extension::Module;
+use crate::files::{Folder, Source, io_error, path};
+use crate::libraries::{Libraries, Project};
+use crate::lua::{self, Api, Limits, Program, RecipeOption, STDLIB_ROOT, Setup};
 
 /// Stands for all the Rust code in every cache key.
 const BUILD_ID: Digest = Digest(*include_bytes!(concat!(env!("OUT_DIR"), "/build-id")));
+
+/// How messages name a recipe that is in no file.
+const TEXT_RECIPE: &str = "(recipe)";
 
 /// A recipe and how to build it.
 ///
@@ -37,10 +42,16 @@ const BUILD_ID: Digest = Digest(*include_bytes!(concat!(env!("OUT_DIR"), "/build
 #[must_use]
 pub struct Host {
     recipe: PathBuf,
+    text: Option<Arc<str>>,
+    modules: Vec<Module>,
+    /// The library that the recipe tests, whose manifest counts in place of the recipe's.
+    tested: Option<Project>,
     out: PathBuf,
     cache: Option<Cache>,
     set: BTreeMap<String, String>,
     roots: BTreeMap<String, PathBuf>,
+    /// The roots that were found on this machine, not named by the user.
+    found: BTreeSet<String>,
     steps: Vec<String>,
     mode: Mode,
     limits: Limits,
@@ -102,10 +113,14 @@ impl Host {
     pub fn new(recipe: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
         Self {
             recipe: recipe.into(),
+            text: None,
+            modules: Vec::new(),
+            tested: None,
             out: out.into(),
             cache: None,
             set: BTreeMap::new(),
             roots: BTreeMap::new(),
+            found: BTreeSet::new(),
             steps: Vec::new(),
             mode: Mode {
                 jobs: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
@@ -116,6 +131,35 @@ impl Host {
             cancel: Cancel::new(),
             observer: Arc::new(|_| {}),
         }
+    }
+
+    /// The same for a recipe that is in no file. Its sources, modules and libraries are in `folder`.
+    pub fn from_text(
+        text: impl Into<String>,
+        folder: impl Into<PathBuf>,
+        out: impl Into<PathBuf>,
+    ) -> Self {
+        Self { text: Some(text.into().into()), ..Self::new(folder.into().join(TEXT_RECIPE), out) }
+    }
+
+    /// Lets the recipe `require` a module of your own.
+    pub fn module(mut self, module: Module) -> Self {
+        self.modules.push(module);
+        self
+    }
+
+    /// Makes the recipe a test of this library.
+    #[cfg(feature = "cli")]
+    pub(crate) fn testing(self, library: Project) -> Self {
+        Self { tested: Some(library), ..self }
+    }
+
+    /// Grants a root that the user did not name, so the report says whether it was read.
+    #[cfg(feature = "cli")]
+    pub(crate) fn found_root(self, name: String, folder: &Path) -> Self {
+        let mut host = self.root(&name, folder);
+        host.found.insert(name);
+        host
     }
 
     /// Uses a cache.
@@ -132,7 +176,9 @@ impl Host {
 
     /// Lets the recipe read `folder` as `@name/…`.
     pub fn root(mut self, name: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
-        self.roots.insert(name.into().to_lowercase(), folder.into());
+        let name = name.into().to_lowercase();
+        self.found.remove(&name);
+        self.roots.insert(name, folder.into());
         self
     }
 
@@ -189,6 +235,7 @@ impl Host {
         let mut watch = Watch { host: self.clone(), seen: None };
         let mut said = Vec::new();
         let mut report = self.try_build(&mut watch, &mut said).unwrap_or_else(Report::failure);
+        said.extend(watch.seen.iter().flat_map(|inputs| self.found_roots_used(inputs)));
         report.diagnostics.splice(..0, said);
         report.seconds = started.elapsed().as_secs_f64();
         (report, watch)
@@ -196,7 +243,8 @@ impl Host {
 
     /// Runs only the recipe's top level, and returns what it declares.
     pub fn outline(&self) -> Result<Outline> {
-        let program = self.evaluate(&self.inputs(Stamps::default())?, &mut Vec::new())?;
+        let (inputs, libraries) = self.inputs(Stamps::default())?;
+        let program = self.evaluate(&inputs, libraries?, &mut Vec::new())?;
         let steps = &program.graph.steps;
         let selected = if self.steps.is_empty() {
             vec![true; steps.len()]
@@ -223,7 +271,7 @@ impl Host {
             .filter(|folder| !folder.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
         let name = self.recipe.file_name().unwrap_or_default().to_string_lossy();
-        if !self.recipe.is_file() {
+        if self.text.is_none() && !self.recipe.is_file() {
             let siblings =
                 Folder::open(folder, "").and_then(|folder| folder.list("")).unwrap_or_default();
             return Err(Diagnostic::error(
@@ -239,7 +287,31 @@ impl Host {
         Ok((resolve(folder)?, name.into_owned()))
     }
 
-    fn inputs(&self, stamps: Stamps) -> Result<Arc<Inputs>> {
+    fn found_roots_used(&self, inputs: &Inputs) -> Vec<Diagnostic> {
+        let note = |name: &String| {
+            let folder = path::for_people(&self.roots[name]);
+            Diagnostic::info(
+                "ROOT_FOUND",
+                format!("found `@{name}` in `{}`, and read it", folder.display()),
+            )
+            .remedy(format!("--root {name}=DIR names another folder; --no-discover, none"))
+        };
+        self.found.iter().filter(|name| inputs.has_used(name)).map(note).collect()
+    }
+
+    /// Stands for the core and for the embedder's modules in every cache key.
+    fn build_id(&self) -> Digest {
+        let versions: BTreeMap<_, _> =
+            self.modules.iter().map(|module| (module.declared.name, &module.version)).collect();
+        let mut hasher = Hasher::default();
+        versions
+            .iter()
+            .fold(hasher.digest(&BUILD_ID), |id, (name, version)| id.bytes(name).bytes(version))
+            .finish()
+    }
+
+    /// All that the recipe may read. Faulty libraries leave the rest, so that a watch sees them mended.
+    fn inputs(&self, stamps: Stamps) -> Result<(Arc<Inputs>, Result<Libraries>)> {
         let mut hidden = vec![resolve(&self.out)?];
         hidden.extend(self.cache.as_ref().map(|cache| resolve(&cache.own_folder())).transpose()?);
         let open = |folder: &Path, label: &str| {
@@ -258,7 +330,8 @@ impl Host {
             }
             Ok(Folder::open(folder, label)?.hiding(&hidden))
         };
-        let mut inputs = Inputs::new(open(&self.recipe_place()?.0, "")?, stamps);
+        let folder = self.recipe_place()?.0;
+        let mut inputs = Inputs::new(open(&folder, "")?, stamps);
         for (name, folder) in &self.roots {
             let is_word =
                 !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
@@ -281,14 +354,25 @@ impl Host {
             inputs.grant(name, open(folder, &format!("@{name}"))?);
         }
         inputs.embed(STDLIB_ROOT, lua::stdlib());
-        Ok(Arc::new(inputs))
+        let project = self.tested.clone().unwrap_or(Project { folder, name: None });
+        let libraries = Libraries::mount(&mut inputs, &project, &hidden);
+        Ok((Arc::new(inputs), libraries))
     }
 
     /// Runs the top level. Its findings go to `said`, but for the last error, which is returned.
-    fn evaluate(&self, inputs: &Arc<Inputs>, said: &mut Vec<Diagnostic>) -> Result<Program> {
+    fn evaluate(
+        &self,
+        inputs: &Arc<Inputs>,
+        libraries: Libraries,
+        said: &mut Vec<Diagnostic>,
+    ) -> Result<Program> {
+        libraries.verify(inputs)?;
         let setup = Setup {
             inputs: inputs.clone(),
             recipe: self.recipe_place()?.1,
+            text: self.text.clone(),
+            api: Api::extended(self.modules.iter().map(|module| &module.declared))?,
+            library_names: libraries.own_names,
             set: self.set.clone(),
             limits: self.limits,
             cancel: self.cancel.clone(),
@@ -312,22 +396,28 @@ impl Host {
         let store = self.cache.as_ref().map_or(Ok(Store::in_memory()), |cache| {
             Store::open(cache, &folder.join(name), !self.mode.dry_run)
         })?;
-        let inputs = self.inputs(Stamps::default())?;
+        let (inputs, libraries) = self.inputs(Stamps::default())?;
         watch.seen = Some(inputs.clone());
-        let mut index = Index::default();
+        let (libraries, mut index) = (libraries?, Index::default());
+        let mut recall = || {
+            index = store.index();
+            inputs.stamps.recall(std::mem::take(&mut index.stamps));
+        };
         let program = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| {
-                index = store.index();
-                inputs.stamps.recall(std::mem::take(&mut index.stamps));
-            });
-            self.evaluate(&inputs, said)
+            // Stamps spare hashing the libraries, which comes before any Lua runs.
+            if libraries.is_empty() {
+                scope.spawn(move |_| recall());
+            } else {
+                recall();
+            }
+            self.evaluate(&inputs, libraries, said)
         })?;
         let build = Build {
             graph: program.graph.clone(),
             selected: program.graph.select(&self.steps)?,
             runner: &program,
-            decoders: lua::decoders(),
-            id: BUILD_ID,
+            decoders: program.decoders(),
+            id: self.build_id(),
             inputs,
             store: Arc::new(store),
             out: &resolve(&self.out)?,
@@ -348,7 +438,7 @@ impl Watch {
         let stamps =
             self.seen.as_ref().map(|seen| Stamps::new(seen.stamps.current())).unwrap_or_default();
         // While an editor has the recipe renamed away, there is nothing to build.
-        let Ok(now) = self.host.inputs(stamps) else { return false };
+        let Ok((now, _)) = self.host.inputs(stamps) else { return false };
         let is_stale = self.seen.as_ref().is_none_or(|seen| now.differs_from(seen));
         if !is_stale {
             self.seen = Some(now);

@@ -8,12 +8,17 @@ pub mod cli;
 mod corpus;
 pub mod diagnostic;
 mod engine;
+pub mod extension;
 mod files;
 mod games;
 mod geo;
 mod host;
+#[cfg(feature = "cli")]
+mod install;
+mod libraries;
 mod lua;
 mod raster;
+#[cfg(feature = "cli")]
 mod starters;
 mod view;
 pub mod world;

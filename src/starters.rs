@@ -9,6 +9,10 @@ use crate::games::icbm;
 
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starters.rs"));
 
+/// The Earth's recipes and the library `realworld` with its data.
+static EARTH_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
+const EARTH: &str = "earth";
+
 const EXISTING_MAP: &str = r#"-- An existing map. Its whole mod lies in `source`: edit the files there, or add edits below.
 -- Whatever that makes stale, the built map asks the game to generate again.
 local icbm = require "icbm"
@@ -24,6 +28,7 @@ end)
 pub(crate) fn names() -> Vec<&'static str> {
     let mut names: Vec<_> =
         FILES.iter().filter_map(|(file, _)| file.strip_suffix("/build.lua")).collect();
+    names.push(EARTH);
     names.sort_unstable();
     names
 }
@@ -50,8 +55,28 @@ fn write_new(files: &dyn Source, folder: &Path) -> Result<Vec<String>> {
     Ok(paths)
 }
 
+/// The Earth as a project of its own, in which `earth.lua` is `build.lua`.
+fn earth() -> Memory {
+    let mut files = Memory::default();
+    for &(path, bytes) in EARTH_FILES {
+        if path.contains('/') {
+            files.insert(path, bytes);
+            continue;
+        }
+        // The comments of a recipe say how to run it.
+        let text = String::from_utf8_lossy(bytes)
+            .replace("recipes/earth.lua", "build.lua")
+            .replace("recipes/", "");
+        files.insert(if path == "earth.lua" { "build.lua" } else { path }, text.into_bytes());
+    }
+    files
+}
+
 /// Writes the named starter into `folder`.
 pub(crate) fn write(name: &str, folder: &Path) -> Result<Vec<String>> {
+    if name.eq_ignore_ascii_case(EARTH) {
+        return write_new(&earth(), folder);
+    }
     let mut all = Memory::default();
     FILES.iter().for_each(|&(path, bytes)| all.insert(path, bytes));
     write_new(&Subfolder::new(&all, name)?, folder)

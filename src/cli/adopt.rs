@@ -8,6 +8,7 @@ use super::reply::Reply;
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::icbm::adopt;
+use crate::install::places::ICBM;
 
 /// The root that stands for the game's folder in Documents.
 const DOCUMENTS: &str = "documents";
@@ -46,14 +47,15 @@ impl Arguments {
             .iter()
             .rfind(|(name, _)| name.eq_ignore_ascii_case(DOCUMENTS))
             .map(|(_, folder)| folder.into());
-        let own = || Some(dirs::document_dir()?.join("My Games").join("ICBM-Escalation"));
+        let settings = Settings::load()?;
+        let own = || ICBM.places(&settings.hints()?).documents;
         self.documents
             .clone()
             .or(granted)
-            .or(Settings::load()?.roots.remove(DOCUMENTS))
+            .or(settings.roots.get(DOCUMENTS).cloned())
             .or_else(own)
             .ok_or_else(|| {
-                Diagnostic::error("USAGE_DOCUMENTS", "this user has no Documents folder")
+                Diagnostic::error("USAGE_DOCUMENTS", "found no folder of ICBM in Documents")
                     .remedy("name the game's folder with --documents")
             })
     }

@@ -42,6 +42,10 @@ pub(super) struct Recipe {
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
     root: Vec<(String, String)>,
 
+    /// Grant no root for the games that are found on this machine
+    #[arg(long, hide_short_help = true)]
+    no_discover: bool,
+
     /// How many cores to use [default: all]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -130,7 +134,10 @@ impl Recipe {
     }
 
     pub fn host(&self) -> Result<Host> {
-        let settings = Settings::load()?;
+        let mut settings = Settings::load()?;
+        if self.no_discover {
+            settings.discover = Some(false);
+        }
         let usual = Limits::default();
         let size = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let mut host = Host::new(self.path(), self.out()).limits(Limits {
@@ -147,11 +154,7 @@ impl Recipe {
             drop(rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(256)).build_global());
             host = host.jobs(jobs);
         }
-        let roots = settings
-            .roots
-            .into_iter()
-            .chain(self.root.iter().map(|(name, folder)| (name.clone(), folder.into())));
-        host = roots.fold(host, |host, (name, folder)| host.root(name, folder));
+        host = settings.grant_roots(host, &self.root);
         Ok(self.set.iter().fold(host, |host, (name, value)| host.set(name, value)))
     }
 }

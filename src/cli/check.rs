@@ -6,7 +6,7 @@ use super::render::count;
 use super::reply::Reply;
 use super::target::{Game, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::files::{Policy, io_error, write_atomic};
+use crate::files::{Folder, Policy, Source, io_error, write_atomic};
 use crate::games::hoi4;
 
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         }
     };
     let mut silenced = policy.apply(&mut findings);
-    let mut text = describe(&fields["counts"], &arguments.target);
+    let mut text = describe(&fields["counts"], &arguments.target, &opened.bases);
     if arguments.accept {
         write_atomic(
             &opened.root.join(Policy::BASELINE_FILE),
@@ -67,18 +67,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     findings.extend(opened.notes);
     let reply =
         Reply::new(findings).with("game", opened.game).with_all(fields).with("silenced", silenced);
-    Ok(reply.with("bases", labels(&arguments.target)).saying(text).quoting_from(opened.root))
+    Ok(reply.with("bases", labels(&opened.bases)).saying(text).quoting_from(opened.root))
 }
 
-pub(super) fn labels(target: &Target) -> Vec<String> {
-    target.bases.iter().map(|base| base.display().to_string()).collect()
+pub(super) fn labels(bases: &[Folder]) -> Vec<String> {
+    bases.iter().map(|base| base.label("")).collect()
 }
 
 /// "Read mod over game: 3 provinces, 2 states."
-pub(super) fn describe(counts: &Value, target: &Target) -> String {
+pub(super) fn describe(counts: &Value, target: &Target, bases: &[Folder]) -> String {
     let counts =
         counts.as_object().into_iter().flatten().map(|(name, number)| format!("{name} {number}"));
-    let layers = [vec![target.path.display().to_string()], labels(target)].concat();
+    let layers = [vec![target.path.display().to_string()], labels(bases)].concat();
     format!("Read {}: {}.\n", layers.join(" over "), counts.collect::<Vec<_>>().join(", "))
 }
 

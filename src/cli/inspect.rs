@@ -232,7 +232,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     if lookup_only {
         inspection.files.retain(|_| arguments.out.is_some());
     } else {
-        text += &describe(&answer["counts"], &arguments.target);
+        text += &describe(&answer["counts"], &arguments.target, &opened.bases);
         text.extend((!is_view).then(|| verdict(&inspection.findings, silenced)));
     }
     let (out, mut artifacts) =
@@ -246,7 +246,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     }
     let outputs: Vec<_> = inspection.files.iter().map(|file| file.0).collect();
     let reply = Reply::new(inspection.findings).with("game", opened.game).with_all(answer);
-    let reply = reply.with("bases", labels(&arguments.target)).with("silenced", silenced);
+    let reply = reply.with("bases", labels(&opened.bases)).with("silenced", silenced);
     Ok(reply
         .with("outputs", outputs)
         .with("artifacts", artifacts)

@@ -10,7 +10,9 @@ mod explain;
 mod icbm;
 mod init;
 mod inspect;
+mod install;
 mod interrupt;
+mod libraries;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod progress;
@@ -69,6 +71,18 @@ enum Command {
     Fix(rewrite::FixArguments),
     /// Take back the latest rewrite or fix
     Undo(rewrite::UndoArguments),
+    /// Put a built mod where its game looks for mods
+    Install(install::Arguments),
+    /// List the games, Workshop mods and Documents folders found on this machine
+    Games,
+    /// Add a library to a recipe's folder, and pin it
+    Add(libraries::AddArguments),
+    /// Pin libraries as they are now
+    Update(libraries::UpdateArguments),
+    /// Download the libraries that the lock pins
+    Fetch(libraries::Place),
+    /// Run a library's Lua tests
+    Test(libraries::TestArguments),
     /// Take over the files that a run of ICBM has generated
     Adopt(adopt::Arguments),
     /// Serve a mod to an AI agent, by the Model Context Protocol on standard input and output
@@ -118,6 +132,12 @@ pub fn main() -> ExitCode {
         Some(Command::Mcp(arguments)) => mcp::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Init(arguments)) => init::run(&arguments),
+        Some(Command::Install(arguments)) => install::run(&arguments),
+        Some(Command::Games) => install::games(),
+        Some(Command::Add(arguments)) => libraries::add(&arguments),
+        Some(Command::Update(arguments)) => libraries::update(&arguments),
+        Some(Command::Fetch(place)) => libraries::fetch(&place),
+        Some(Command::Test(arguments)) => libraries::test(&arguments),
         Some(Command::Adopt(arguments)) => adopt::run(&arguments),
         Some(Command::Cache(arguments)) => cache::run(&arguments),
         Some(Command::Editor(arguments)) => editor::run(&arguments),

@@ -7,6 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files::{Folder, Source};
+use crate::libraries::{self, Project};
 
 /// How many findings of one code are shown in full.
 const SHOWN_PER_CODE: usize = 5;
@@ -25,14 +26,14 @@ pub(super) fn seconds(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
 }
 
-fn source_line(diagnostic: &Diagnostic, folders: &[Folder]) -> Option<String> {
+fn source_line(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> Option<String> {
     let (file, number) = (diagnostic.file.as_ref()?, diagnostic.line?.checked_sub(1)?);
     let text = folders.iter().find_map(|folder| folder.read_text(file).ok()?)?;
     let line = text.content.split(text.newline().chars().last()?).nth(number as usize)?;
     Some(printable(line.trim_end())).filter(|line| !line.is_empty())
 }
 
-fn one(diagnostic: &Diagnostic, folders: &[Folder]) -> String {
+fn one(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -67,8 +68,17 @@ fn one(diagnostic: &Diagnostic, folders: &[Folder]) -> String {
 
 /// Notes first and errors last, where they stay on the screen. Long runs of one code are cut short.
 pub(super) fn diagnostics(diagnostics: &[Diagnostic], folders: &[PathBuf]) -> String {
-    let folders: Vec<_> =
-        folders.iter().filter_map(|folder| Folder::open(folder, "").ok()).collect();
+    let is_in_library = |own: &Diagnostic| {
+        own.file.as_ref().is_some_and(|file| file.starts_with(libraries::PREFIX))
+    };
+    let has_libraries = diagnostics.iter().any(is_in_library);
+    let open = |folder: &PathBuf| -> Option<Box<dyn Source>> {
+        Some(match has_libraries {
+            true => Box::new(Project::at(folder).ok()?.files().ok()?),
+            false => Box::new(Folder::open(folder, "").ok()?),
+        })
+    };
+    let folders: Vec<_> = folders.iter().filter_map(open).collect();
     let (mut groups, mut places) = (Vec::<Vec<&Diagnostic>>::new(), BTreeMap::new());
     for diagnostic in diagnostics {
         let place = *places.entry((diagnostic.severity, &diagnostic.code)).or_insert(groups.len());

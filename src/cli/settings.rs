@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Text, io_error};
+use crate::install::places::{self, Hints};
+use crate::{Cache, Host};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,6 +18,10 @@ pub(super) struct Settings {
     pub roots: BTreeMap<String, PathBuf>,
     cache: Option<PathBuf>,
     cache_limit: Option<String>,
+    /// Whether to look for the games; by default, yes.
+    pub discover: Option<bool>,
+    steam: Option<PathBuf>,
+    documents: Option<PathBuf>,
 }
 
 /// Reads `500M`, `2 GiB` or a number of bytes. Every unit is a power of 1024.
@@ -54,10 +59,28 @@ impl Settings {
                 .at_line(error.line() as u32)
                 .remedy("correct the file; write its paths with `/`")
         })?;
-        for folder in settings.roots.values_mut().chain(&mut settings.cache) {
+        let others = [&mut settings.cache, &mut settings.steam, &mut settings.documents];
+        for folder in settings.roots.values_mut().chain(others.into_iter().flatten()) {
             *folder = place.with_file_name("").join(&folder);
         }
         Ok(settings)
+    }
+
+    /// Where to look for the games, unless the user wants no search.
+    pub fn hints(&self) -> Option<Hints> {
+        self.discover.unwrap_or(true).then(|| Hints {
+            steam: variable("ICBM_RUN_STEAM").or_else(|| self.steam.clone()),
+            documents: variable("ICBM_RUN_DOCUMENTS").or_else(|| self.documents.clone()),
+        })
+    }
+
+    /// Grants the games' folders, the user's own roots and those of the command; the later win.
+    pub fn grant_roots(&self, mut host: Host, given: &[(String, String)]) -> Host {
+        for places in self.hints().iter().flat_map(places::find_all) {
+            host = places.roots().fold(host, |host, (name, folder)| host.found_root(name, folder));
+        }
+        host = self.roots.iter().fold(host, |host, (name, folder)| host.root(name, folder));
+        given.iter().fold(host, |host, (name, folder)| host.root(name, folder))
     }
 
     /// The cache in `folder`, or else the user's usual one.

@@ -6,10 +6,12 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::explain;
+use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Folder, Policy, Source, commit};
 use crate::games::paradox::Layers;
 use crate::games::{eu4, hoi4};
+use crate::install::places::{self, Title};
 
 #[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -19,14 +21,28 @@ pub(super) enum Game {
     Hoi4,
 }
 
+impl Game {
+    pub fn title(self) -> &'static Title {
+        match self {
+            Self::Icbm => &places::ICBM,
+            Self::Eu4 => &places::EU4,
+            Self::Hoi4 => &places::HOI4,
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct Target {
     /// A mod's folder, or an ICBM map file
     pub path: PathBuf,
 
-    /// A read-only layer beneath the mod: a mod that it needs, or the game. Give the lowest last
+    /// A read-only layer beneath the mod: a mod that it needs, or the game. Give the lowest last [default: those found in Steam]
     #[arg(long = "base", value_name = "DIR")]
     pub bases: Vec<PathBuf>,
+
+    /// Without --base, do not look for the game and the mods that this one needs
+    #[arg(long)]
+    no_discover: bool,
 
     /// The game, where it cannot be told from the files
     #[arg(long)]
@@ -42,7 +58,7 @@ pub(super) struct Opened {
     pub file: Option<String>,
     pub top: Folder,
     pub bases: Vec<Folder>,
-    /// What was done about a rewrite that had been cut short.
+    /// Which bases were found, and what was done about a rewrite that had been cut short.
     pub notes: Vec<Diagnostic>,
 }
 
@@ -55,23 +71,35 @@ pub(super) fn open_folder(path: &Path, label: &str) -> Result<Folder> {
     Folder::open(path, label)
 }
 
+fn open_bases(bases: &[PathBuf]) -> Result<Vec<Folder>> {
+    // Findings name a base's files by its path, which tells which copy of a game was read.
+    let open = |base: &PathBuf| {
+        let label = base.display().to_string().replace('\\', "/");
+        let folder = open_folder(base, label.trim_end_matches('/'))?;
+        commit::require_settled(&folder).map(|()| folder)
+    };
+    bases.iter().map(open).collect()
+}
+
 impl Target {
+    /// A mod with nothing beneath it.
+    pub fn alone(path: &Path, game: Option<Game>) -> Self {
+        Self { path: path.to_owned(), bases: Vec::new(), no_discover: true, game }
+    }
+
     pub fn open(&self) -> Result<Opened> {
         let (root, file) = self.path.is_file().then(|| super::icbm::split_path(&self.path)).unzip();
         let root = root.unwrap_or_else(|| self.path.clone());
         let top = open_folder(&root, "")?;
-        // Findings name a base's files by its path, which tells which copy of a game was read.
-        let label = |base: &Path| {
-            base.display().to_string().replace('\\', "/").trim_end_matches('/').to_owned()
-        };
-        let bases = self
-            .bases
-            .iter()
-            .map(|base| open_folder(base, &label(base)))
-            .collect::<Result<Vec<_>>>()?;
-        bases.iter().try_for_each(|base| commit::require_settled(base))?;
-        let notes = commit::recover(&root)?;
+        let mut bases = open_bases(&self.bases)?;
+        let mut notes = commit::recover(&root)?;
         let game = self.game.map_or_else(|| self.detect(&top, &bases), Ok)?;
+        if bases.is_empty()
+            && !self.no_discover
+            && let Some(hints) = Settings::load()?.hints()
+        {
+            bases = open_bases(&game.title().places(&hints).bases(&root, &mut notes))?;
+        }
         Ok(Opened { game, root, file, top, bases, notes })
     }
 

@@ -202,6 +202,14 @@ impl Inputs {
         }
     }
 
+    /// Whether anything has been looked at in the root with this name.
+    pub fn has_used(&self, root: &str) -> bool {
+        let is_in = |query: &Query| {
+            split_root(query.text()).0.is_some_and(|own| own.eq_ignore_ascii_case(root))
+        };
+        lock(&self.answers).keys().any(is_in)
+    }
+
     /// Notes a failed query, so that a watch sees when it works again.
     pub fn note_failure(&self, query: &Query) {
         lock(&self.failures).insert(query.clone());

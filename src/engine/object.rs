@@ -9,12 +9,14 @@ use super::Digest;
 /// A type that recipes can hold and the cache can store.
 ///
 /// Equal values must encode to equal bytes, and a decoded value must behave like the original.
-pub(crate) trait UserData: Any + Clone + Send + Sync {
+pub trait UserData: Any + Clone + Send + Sync {
     /// The type's name in recipes and in the cache.
     const NAME: &'static str;
 
+    /// The bytes that stand for this value in the cache and in the keys of the steps that need it.
     fn encode(&self) -> Vec<u8>;
 
+    /// Reads back what [`Self::encode`] wrote. With `None` the step that made the value runs again.
     fn decode(bytes: &[u8]) -> Option<Self>;
 
     /// About how many bytes it holds.

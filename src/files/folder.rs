@@ -28,6 +28,7 @@ pub struct Folder {
     root: PathBuf,
     label: String,
     hidden: Vec<PathBuf>,
+    is_shown: fn(&str) -> bool,
     listings: Mutex<HashMap<String, Arc<Listing>, foldhash::fast::RandomState>>,
 }
 
@@ -43,6 +44,7 @@ impl Folder {
             root: real,
             label: label.to_owned(),
             hidden: Vec::new(),
+            is_shown: |_| true,
             listings: Mutex::default(),
         })
     }
@@ -52,6 +54,12 @@ impl Folder {
     pub(crate) fn hiding(mut self, hidden: &[PathBuf]) -> Self {
         self.hidden = hidden.iter().filter(|path| !self.root.starts_with(path)).cloned().collect();
         self
+    }
+
+    /// Treats every file or folder as absent whose name fails a test.
+    #[must_use]
+    pub(crate) fn showing(self, is_shown: fn(&str) -> bool) -> Self {
+        Self { is_shown, ..self }
     }
 
     /// Where an [`Entry::path`] of this folder lies on disk.
@@ -99,6 +107,7 @@ impl Folder {
             let Ok(name) = item.file_name().into_string() else { continue };
             if (kind.is_dir() || kind.is_file())
                 && !name.contains([':', '\\'])
+                && (self.is_shown)(&name)
                 && !(may_be_hidden && self.is_hidden(&target))
             {
                 listing.entry(path::fold(&name)).or_default().push(Child {

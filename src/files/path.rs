@@ -1,5 +1,7 @@
 //! Relative paths that mean the same on every system: `/` between parts, letter case ignored.
 
+use std::path::{Path, PathBuf};
+
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Cleans a path as a user wrote it. Fails if it is absolute or climbs above where it starts.
@@ -39,6 +41,16 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 /// The folder and the last part of a normalized path.
 pub(crate) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// A canonical path as people and other programs write it: without Windows' `\\?\`.
+pub(crate) fn for_people(place: &Path) -> PathBuf {
+    match place.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
+        Some(rest) => {
+            rest.strip_prefix(r"UNC\").map_or(rest.into(), |share| format!(r"\\{share}").into())
+        }
+        None => place.to_owned(),
+    }
 }
 
 /// Fails unless Windows can hold a file under this normalized path.
@@ -83,6 +95,12 @@ mod tests {
         for path in ["../a", "a/../../b", "/etc/passwd", r"C:\a", r"\\host\share", "a.txt:stream"] {
             assert_eq!(normalize(path).unwrap_err().code, "PATH_OUTSIDE", "{path}");
         }
+    }
+
+    #[test]
+    fn drops_the_prefix_of_a_canonical_windows_path() {
+        assert_eq!(for_people(Path::new(r"\\?\C:\a")), Path::new(r"C:\a"));
+        assert_eq!(for_people(Path::new(r"\\?\UNC\nas\mods")), Path::new(r"\\nas\mods"));
     }
 
     #[test]

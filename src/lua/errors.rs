@@ -116,9 +116,14 @@ pub(super) fn explain(
         },
     };
 
-    let mut place = frames
-        .iter()
-        .find_map(|frame| Some((frame.file.clone().filter(|file| !is_stdlib(file))?, frame.line)));
+    let first = |is_passed: fn(&str) -> bool| {
+        frames.iter().find_map(|frame| {
+            Some((frame.file.clone().filter(|file| !is_passed(file))?, frame.line))
+        })
+    };
+    // A wrong setting is the fault of whoever gave it, not of the library that checked it.
+    let giver = first(|file| file.starts_with('@')).filter(|_| error.code == "RECIPE_SETTING");
+    let mut place = giver.or_else(|| first(is_stdlib));
     if problem.is_string()
         && let Some((name, line, rest)) = split_position(&error.message)
         && let Some(frame) = frames.iter().find(|frame| frame.short_name == name)
@@ -161,7 +166,7 @@ fn advise(
         return Ok(Diagnostic::error("SANDBOX", message)
             .remedy("read with `fs`, write with `out`, and load Lua files with `require`"));
     }
-    if kind == "global" && super::API.module(&name).is_some() {
+    if kind == "global" && super::Api::of(&vm.lua).module(&name).is_some() {
         return Ok(
             error.remedy(format!("add `local {name} = require \"{name}\"` at the top of the file"))
         );

@@ -4,7 +4,7 @@
 //! that it can reach, and runs as a copy in a fresh state, so it sees nothing that was not hashed.
 
 mod api;
-mod bind;
+pub(crate) mod bind;
 mod bytecode;
 mod declare;
 mod errors;
@@ -28,33 +28,61 @@ pub(crate) use modules::STDLIB_ROOT;
 pub use program::RecipeOption;
 pub(crate) use program::{Program, Setup};
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Decoders;
-use crate::files::Memory;
+use crate::files::{Memory, Source};
 
-/// Everything that the Rust core offers, declared once.
-struct Api {
+/// Everything that Rust offers to recipes, declared once.
+#[derive(Clone, Default)]
+pub(crate) struct Api {
     modules: Vec<Module>,
     classes: HashMap<&'static str, (usize, usize)>,
     decoders: Decoders,
 }
 
-static API: LazyLock<Api> = LazyLock::new(|| {
-    let mut api =
-        Api { modules: api::modules(), classes: HashMap::new(), decoders: Decoders::new() };
-    for (outer, module) in api.modules.iter().enumerate() {
-        for (inner, class) in module.classes.iter().enumerate() {
-            assert!(
-                api.classes.insert(class.name, (outer, inner)).is_none(),
-                "two classes are named {}",
-                class.name
-            );
-            api.decoders.insert(class.name, class.decode);
-        }
-    }
-    api
+/// That of the core alone.
+static API: LazyLock<Arc<Api>> = LazyLock::new(|| {
+    let api = api::modules().into_iter().try_fold(Api::default(), Api::with);
+    Arc::new(api.expect("the core's modules and classes have names of their own"))
 });
 
 impl Api {
+    /// The core's, with an embedder's modules.
+    pub fn extended<'a>(
+        mut modules: impl ExactSizeIterator<Item = &'a Module>,
+    ) -> Result<Arc<Self>> {
+        if modules.len() == 0 {
+            return Ok(API.clone());
+        }
+        let api = modules.try_fold(Self::clone(&API), |api, module| {
+            let has_file = |end| stdlib().find(&format!("{}{end}", module.name.replace('.', "/")));
+            if has_file(".lua")?.or(has_file("/init.lua")?).is_some() {
+                return Err(name_taken("module", module.name));
+            }
+            api.with(module.clone())
+        });
+        api.map(Arc::new)
+    }
+
+    fn with(mut self, module: Module) -> Result<Self> {
+        if self.module(module.name).is_some() || vm::LIBRARIES.contains(&module.name) {
+            return Err(name_taken("module", module.name));
+        }
+        for (number, class) in module.classes.iter().enumerate() {
+            if self.classes.insert(class.name, (self.modules.len(), number)).is_some() {
+                return Err(name_taken("class", class.name));
+            }
+            self.decoders.insert(class.name, class.decode);
+        }
+        self.modules.push(module);
+        Ok(self)
+    }
+
+    /// The one that a state was given when its hooks were made.
+    fn of(lua: &mlua::Lua) -> Arc<Self> {
+        lua.app_data_ref::<Arc<Self>>().map_or_else(|| API.clone(), |api| api.clone())
+    }
+
     fn module(&self, name: &str) -> Option<&Module> {
         self.modules.iter().find(|module| module.name == name)
     }
@@ -64,9 +92,9 @@ impl Api {
     }
 }
 
-/// How to read back each kind of userdata.
-pub(crate) fn decoders() -> &'static Decoders {
-    &API.decoders
+fn name_taken(kind: &str, name: &str) -> Diagnostic {
+    Diagnostic::error("USAGE_MODULE", format!("there is a {kind} named `{name}` already"))
+        .remedy("start the name with your program's, as in `mygame.Map`")
 }
 
 /// The Lua libraries that are built into the binary.

@@ -8,10 +8,11 @@ use mlua::{Lua, LuaOptions, StdLib};
 
 use super::native::{host_table, raise};
 use super::vm::load_bytecode;
-use super::{API, bytecode, errors};
+use super::{Api, Setup, bytecode, errors};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Digest, Hasher, Inputs, Job, lock};
+use crate::engine::{Digest, Hasher, Job, lock};
 use crate::files::{Source, Text, path};
+use crate::libraries;
 
 /// The root that holds the built-in Lua libraries.
 pub(crate) const STDLIB_ROOT: &str = "stdlib";
@@ -42,15 +43,55 @@ pub(super) struct Modules {
     /// Its reads are watched, but belong to no step.
     files: Job,
     recipe: String,
-    found: Mutex<HashMap<(String, bool), Result<Found>>>,
+    api: Arc<Api>,
+    library_names: BTreeMap<String, String>,
+    /// By name and scope.
+    found: Mutex<HashMap<(String, String), Result<Found>>>,
+}
+
+/// Compiles the text of the file at `path`.
+pub(super) fn compile(path: &str, mut text: String) -> Result<Chunk> {
+    if text.starts_with("#!") {
+        text.replace_range(..2, "--");
+    }
+    // The call stack cannot tell whose `require` it is: `return require "x"` leaves no frame.
+    if let Some((root, _)) = path.split_once('/').filter(|_| path.starts_with('@')) {
+        text.insert_str(
+            0,
+            &format!("local function require(name) return _ENV.require(name, {root:?}) end "),
+        );
+    }
+    let compile = || {
+        let lua = Lua::new_with(StdLib::NONE, LuaOptions::default())?;
+        let function = lua
+            .load(&text)
+            .set_name(format!("@{path}"))
+            .set_mode(ChunkMode::Text)
+            .into_function()?;
+        let code =
+            Hasher::default().bytes(path).digest(&bytecode::summarize(&function).digest).finish();
+        Ok(Chunk {
+            path: path.to_owned(),
+            bytecode: function.dump(false),
+            code,
+            source: Digest::of(text.as_bytes()),
+        })
+    };
+    compile().map_err(|error| syntax_error(&error, &text).in_file(path))
 }
 
 impl Modules {
-    pub fn new(inputs: Arc<Inputs>, recipe: &str) -> Self {
-        Self { files: Job::top_level(inputs), recipe: recipe.to_owned(), found: Mutex::default() }
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            files: Job::top_level(setup.inputs.clone()),
+            recipe: setup.recipe.clone(),
+            api: setup.api.clone(),
+            library_names: setup.library_names.clone(),
+            found: Mutex::default(),
+        }
     }
 
-    pub fn compile(&self, path: &str) -> Result<Chunk> {
+    pub fn load(&self, path: &str) -> Result<Chunk> {
         let bytes = self.files.require(path)?;
         if bytes.starts_with(b"\x1bLua") {
             let error = Diagnostic::error(
@@ -59,40 +100,49 @@ impl Modules {
             );
             return Err(error.in_file(path).remedy("use its source text"));
         }
-        let mut text = Text::decode(bytes).map_err(|error| error.in_file(path))?.content;
-        if text.starts_with("#!") {
-            text.replace_range(..2, "--");
-        }
-        let compile = || {
-            let lua = Lua::new_with(StdLib::NONE, LuaOptions::default())?;
-            let function = lua
-                .load(&text)
-                .set_name(format!("@{path}"))
-                .set_mode(ChunkMode::Text)
-                .into_function()?;
-            let code = Hasher::default()
-                .bytes(path)
-                .digest(&bytecode::summarize(&function).digest)
-                .finish();
-            Ok(Chunk {
-                path: path.to_owned(),
-                bytecode: function.dump(false),
-                code,
-                source: Digest::of(text.as_bytes()),
-            })
-        };
-        compile().map_err(|error| syntax_error(&error, &text).in_file(path))
+        compile(path, Text::decode(bytes).map_err(|error| error.in_file(path))?.content)
     }
 
-    /// Finds a module. The stdlib's own `require`s pass over the user's files, which could shadow it by chance.
-    pub fn find(&self, name: &str, from_stdlib: bool) -> Result<Found> {
+    /// Finds a module for a file in the root `scope`, which is empty for the recipe's folder. A
+    /// library or the stdlib never gets its user's files, which could shadow a module by chance.
+    pub fn find(&self, name: &str, scope: &str) -> Result<Found> {
         lock(&self.found)
-            .entry((name.to_owned(), from_stdlib))
-            .or_insert_with(|| self.search(name, from_stdlib))
+            .entry((name.to_owned(), scope.to_owned()))
+            .or_insert_with(|| self.search(name, scope))
             .clone()
     }
 
-    fn search(&self, name: &str, from_stdlib: bool) -> Result<Found> {
+    /// The places that a module's path may mean, each without `.lua`: the scope's own, a library's,
+    /// the stdlib's.
+    fn places(&self, stem: &str, scope: &str) -> Result<Vec<String>> {
+        let (first, rest) = stem.split_once('/').unwrap_or((stem, ""));
+        let first = path::fold(first);
+        let inner = match scope {
+            "" => format!("{}{first}", libraries::PREFIX),
+            library => format!("{library}.{first}"),
+        };
+        let library = match self.files.has_root(&inner[1..])? {
+            true => Some(inner.as_str()),
+            false => (self.library_names.get(scope) == Some(&first)).then_some(scope),
+        };
+        // A library that lies beside its user under its own name is still loaded as a library.
+        let is_beside = library.is_some()
+            && self
+                .files
+                .find(&path::join(scope, &format!("{first}/{}", libraries::MANIFEST)))?
+                .is_some();
+        let places = [
+            (!is_beside).then(|| path::join(scope, stem)),
+            library.map(|root| path::join(root, rest)),
+            (scope != STDLIB).then(|| path::join(STDLIB, stem)),
+        ];
+        Ok(places.into_iter().flatten().collect())
+    }
+
+    fn search(&self, name: &str, scope: &str) -> Result<Found> {
+        if !scope.is_empty() && scope != STDLIB && !scope.starts_with(libraries::PREFIX) {
+            return self.search(name, "");
+        }
         if name.starts_with('@')
             || name.contains(':')
             || name.split(['.', '/', '\\']).any(str::is_empty)
@@ -104,41 +154,50 @@ impl Modules {
             ));
         }
         let stem = name.replace(['.', '\\'], "/");
-        let folders = if from_stdlib { &[STDLIB][..] } else { &["", STDLIB] };
-        for folder in folders {
-            for candidate in [format!("{stem}.lua"), format!("{stem}/init.lua")] {
-                let file = self.files.find(&path::join(folder, &candidate))?;
-                if let Some(file) = file.filter(|file| {
+        let places = self.places(&stem, scope)?;
+        let is_root = |place: &str| place.starts_with('@') && !place.contains('/');
+        for place in &places {
+            let plain = (!is_root(place)).then(|| format!("{place}.lua"));
+            for candidate in plain.into_iter().chain([format!("{place}/init.lua")]) {
+                if let Some(file) = self.files.find(&candidate)?.filter(|file| {
                     !file.is_dir && path::fold(&file.path) != path::fold(&self.recipe)
                 }) {
-                    return self.compile(&file.path).map(|chunk| Found::File(Arc::new(chunk)));
+                    return self.load(&file.path).map(|chunk| Found::File(Arc::new(chunk)));
                 }
             }
         }
-        if let Some(module) = API.module(name) {
+        if let Some(module) = self.api.module(name) {
             return Ok(Found::Native(module.name));
         }
+        let error = Diagnostic::error("MODULE_MISSING", format!("there is no module `{name}`"));
+        if places.iter().any(|place| is_root(place)) {
+            return Err(error.remedy(format!(
+                "that library has no init.lua: require one of its files, as `{name}.FILE`"
+            )));
+        }
         let mut known: Vec<String> =
-            API.modules.iter().map(|module| module.name.to_owned()).collect();
-        for folder in folders {
-            let siblings = self.files.list(&path::join(folder, path::split(&stem).0))?;
-            known.extend(siblings.iter().map(|entry| {
-                entry
-                    .path
-                    .trim_start_matches(STDLIB)
-                    .trim_matches('/')
-                    .trim_end_matches(".lua")
+            self.api.modules.iter().map(|module| module.name.to_owned()).collect();
+        for place in &places {
+            known.extend(self.files.list(path::split(place).0)?.iter().map(|entry| {
+                path::join(path::split(&stem).0, entry.name().trim_end_matches(".lua"))
                     .replace('/', ".")
             }));
         }
-        Err(Diagnostic::error("MODULE_MISSING", format!("there is no module `{name}`"))
-            .remedy(format!("put it in `{stem}.lua` beside the recipe"))
+        let roots = self.library_names.keys().filter(|_| scope.is_empty());
+        known.extend(
+            roots.filter_map(|root| Some(root.strip_prefix(libraries::PREFIX)?.to_owned())),
+        );
+        let beside = if scope.is_empty() { "beside the recipe" } else { "in the library" };
+        Err(error
+            .remedy(format!(
+                "put it in `{stem}.lua` {beside}, or add its library with `icbm-run add`"
+            ))
             .suggest(name, known.iter().map(String::as_str).filter(|known| *known != name)))
     }
 
     /// What stands for the outcome of [`Self::find`] in a step's record.
-    pub fn digest(&self, name: &str, from_stdlib: bool) -> Digest {
-        match self.find(name, from_stdlib) {
+    pub fn digest(&self, name: &str, scope: &str) -> Digest {
+        match self.find(name, scope) {
             Ok(Found::File(chunk)) => chunk.code,
             Ok(Found::Native(name)) => Digest::of(name.as_bytes()),
             Err(error) => Digest::of(error.to_string().as_bytes()),
@@ -177,11 +236,6 @@ fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
         _ => "look on this line and just above it for a missing comma, quote, bracket or `end`",
     };
     Diagnostic::error("LUA_SYNTAX", cause).at_line(line).remedy(remedy)
-}
-
-/// Whether the Lua code that is calling into Rust belongs to the stdlib.
-pub(super) fn called_from_stdlib(lua: &Lua) -> bool {
-    errors::callers(lua).next().is_some_and(|(file, _)| is_stdlib(&file))
 }
 
 /// What the prelude's `require` gets: a path and its function, or a name and its table.

@@ -6,7 +6,7 @@ use mlua::{
     AnyUserData, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataFields, UserDataMethods,
 };
 
-use super::API;
+use super::Api;
 use super::bind::Function;
 use super::marshal::{from_lua, to_lua};
 use super::vm::State;
@@ -42,18 +42,19 @@ pub(super) fn host_table(lua: &Lua, name: &str) -> mlua::Result<(Table, Table)> 
     if let Some(tables) = State::of(lua).host_tables.borrow().get(name) {
         return Ok(tables.clone());
     }
-    let class = name.strip_prefix(CLASS_MARK);
+    let (api, class) = (Api::of(lua), name.strip_prefix(CLASS_MARK));
     let functions = match class {
-        Some(class) => API.class(class).map(|class| &class.methods),
-        None => API.module(name).map(|module| &module.functions),
+        Some(class) => api.class(class).map(|class| &class.methods),
+        None => api.module(name).map(|module| &module.functions),
     };
     let (table, is_method) = (lua.create_table()?, class.is_some());
     for function in functions
         .ok_or_else(|| mlua::Error::runtime(format!("`{name}` is not declared in any module")))?
     {
+        let function = function.clone();
         table.raw_set(
             function.name,
-            lua.create_function(move |lua, arguments| call(lua, function, is_method, arguments))?,
+            lua.create_function(move |lua, arguments| call(lua, &function, is_method, arguments))?,
         )?;
     }
     adopt_table(lua, name, table)
@@ -106,7 +107,8 @@ fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua
     let (class, key) = (object.type_name(), key.to_string_lossy());
     let method =
         host_table(lua, &format!("{CLASS_MARK}{class}"))?.0.raw_get::<mlua::Value>(key.as_str())?;
-    let Some(info) = API.class(class).filter(|_| method.is_nil()) else { return Ok(method) };
+    let api = Api::of(lua);
+    let Some(info) = api.class(class).filter(|_| method.is_nil()) else { return Ok(method) };
     if let Some(field) = info.fields.iter().find(|field| field.name == key) {
         let values =
             field.call(&State::of(lua).job, Some(&mut object), Vec::new()).or_else(raise)?;

@@ -343,8 +343,9 @@ end
 
 local loaded, LOADING, depth, MOST_DEPTH = {}, {}, 0, 100
 
-function _G.require(name)
-  local path, module = native.find_module(name)
+-- The files of a library and of the stdlib pass their root as `scope`.
+function _G.require(name, scope)
+  local path, module = native.find_module(name, type(scope) == "string" and scope or "")
   if type(module) ~= "function" then
     return module
   elseif in_step and loaded[path] == nil then

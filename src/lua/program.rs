@@ -8,18 +8,19 @@ use std::sync::Arc;
 use mlua::{Lua, MultiValue};
 use serde::Serialize;
 
+use super::Api;
 use super::declare::{self, Declared, OptionCall};
 use super::errors::diagnostic;
 use super::fingerprint::Walk;
 use super::freeze::{Freezer, Heap, Item};
 use super::limits::{Leash, Limits, supervise};
 use super::marshal::{from_lua, to_lua};
-use super::modules::{Found, Modules, called_from_stdlib, instantiate};
+use super::modules::{Found, Modules, compile, instantiate};
 use super::native::{Handle, host_table, raise};
 use super::thaw::Thawer;
 use super::vm::{Hooks, State, Vm, load_bytecode};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Cancel, Digest, Graph, Inputs, Job, Runner, Value};
+use crate::engine::{Cancel, Decoders, Digest, Graph, Inputs, Job, Runner, Value};
 use crate::files::Source;
 
 /// The questions that a running step records, as the kind and its arguments with this between them.
@@ -29,8 +30,8 @@ const LAYOUT: &str = "layout";
 /// A global: the last argument. The others were read before it, and may share tables with it.
 const GLOBAL: &str = "global";
 const OPTION: &str = "option";
+/// A module: the root of the file that requires it, and its name.
 const MODULE: &str = "module";
-const STDLIB_MODULE: &str = "stdlib module";
 
 /// An option that a recipe declares.
 #[derive(Clone, Debug, Serialize)]
@@ -50,6 +51,11 @@ pub(crate) struct Setup {
     pub inputs: Arc<Inputs>,
     /// The recipe's file name.
     pub recipe: String,
+    /// Its text, if that is not in the file.
+    pub text: Option<Arc<str>>,
+    pub api: Arc<Api>,
+    /// The name that each library gives itself, by its root.
+    pub library_names: BTreeMap<String, String>,
     /// The user's `--set` values.
     pub set: BTreeMap<String, String>,
     pub limits: Limits,
@@ -77,6 +83,7 @@ fn top_level_hooks(
     modules: &Arc<Modules>,
     declared: &Rc<RefCell<Declared>>,
 ) -> mlua::Result<Hooks> {
+    lua.set_app_data(setup.api.clone());
     lua.set_named_registry_value("steps", lua.create_table()?)?;
     let reader = declared.clone();
     let undefined = move |_: &Lua, (_, name): (mlua::Value, mlua::Value)| {
@@ -126,13 +133,18 @@ fn top_level_hooks(
     Ok(Hooks {
         step: lua.create_function(step)?,
         option: lua.create_function(option)?,
-        find_module: lua.create_function(move |lua, name: String| {
-            instantiate(lua, modules.find(&name, called_from_stdlib(lua)))
+        find_module: lua.create_function(move |lua, (name, scope): (String, String)| {
+            instantiate(lua, modules.find(&name, &scope))
         })?,
     })
 }
 
 impl Program {
+    /// How to read back each kind of userdata that its steps can make.
+    pub fn decoders(&self) -> &Decoders {
+        &self.shared.setup.api.decoders
+    }
+
     /// Runs a recipe's top level, whose messages go to `job`.
     pub fn evaluate(setup: Setup, job: &Arc<Job>) -> Result<Self> {
         let (job, recipe, cancel) = (job.clone(), setup.recipe.clone(), setup.cancel.clone());
@@ -142,8 +154,11 @@ impl Program {
     }
 
     fn declare(setup: Setup, job: &Arc<Job>, leash: Arc<Leash>) -> Result<Self> {
-        let modules = Arc::new(Modules::new(setup.inputs.clone(), &setup.recipe));
-        let chunk = modules.compile(&setup.recipe)?;
+        let modules = Arc::new(Modules::new(&setup));
+        let chunk = match &setup.text {
+            Some(text) => compile(&setup.recipe, text.to_string())?,
+            None => modules.load(&setup.recipe)?,
+        };
         let declared = Rc::<RefCell<Declared>>::default();
         let failed = |error| diagnostic(&error);
         let vm = Vm::new(job.clone(), leash, None, |lua| {
@@ -194,9 +209,7 @@ impl Shared {
         Ok(match *question {
             [LAYOUT] => Some(self.layout),
             [OPTION, name] => self.setup.set.get(name).map(|text| Digest::of(text.as_bytes())),
-            [kind @ (MODULE | STDLIB_MODULE), name] => {
-                Some(self.modules.digest(name, kind == STDLIB_MODULE))
-            }
+            [MODULE, scope, name] => Some(self.modules.digest(name, scope)),
             [GLOBAL, ref names @ .., last] if self.heap.globals.contains_key(last) => {
                 let mut walk = Walk::of_step(&self.heap, &self.steps[step].1)?;
                 for (name, item) in names
@@ -236,6 +249,7 @@ impl Running {
     }
 
     fn hooks(self: &Rc<Self>, lua: &Lua) -> mlua::Result<Hooks> {
+        lua.set_app_data(self.shared.setup.api.clone());
         let step = |_: &Lua, ()| {
             let error =
                 Diagnostic::error("RECIPE_NESTED_STEP", "a step cannot be declared inside a step");
@@ -255,11 +269,9 @@ impl Running {
             )
         };
         let this = self.clone();
-        let find_module = move |lua: &Lua, name: String| {
-            let from_stdlib = called_from_stdlib(lua);
-            this.depend_on(&[if from_stdlib { STDLIB_MODULE } else { MODULE }, &name])
-                .or_else(raise)?;
-            let found = this.shared.modules.find(&name, from_stdlib);
+        let find_module = move |lua: &Lua, (name, scope): (String, String)| {
+            this.depend_on(&[MODULE, &scope, &name]).or_else(raise)?;
+            let found = this.shared.modules.find(&name, &scope);
             if let Ok(Found::File(chunk)) = &found {
                 this.files.borrow_mut().push(chunk.path.clone());
             }

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job};
 
 /// Lua's own libraries that recipes have.
-const LIBRARIES: [&str; 5] = ["coroutine", "math", "string", "table", "utf8"];
+pub(super) const LIBRARIES: [&str; 5] = ["coroutine", "math", "string", "table", "utf8"];
 /// Instructions between two looks at the budget.
 const HOOK_INTERVAL: u32 = 10_000;
 /// What a call into Rust counts as, so that a loop of them ends as soon as a loop of Lua.

@@ -79,10 +79,10 @@ function Build.files_so_far()
   return files
 end
 
----The folders beneath a mod: the game's, if the user granted it.
+---The folders beneath a mod: the game's, if the user granted it or it was found.
 ---@return string[]?
 function Build.base()
-  return fs.has_root "game" and { "@game" } or nil
+  return fs.has_root "game" and { "@game" } or fs.has_root "icbm" and { "@icbm" } or nil
 end
 
 ---Checks a mod against the roots that the user granted.
@@ -94,6 +94,8 @@ local function findings_of(files, options)
   if fs.has_root "documents" then
     local inner = "@documents/My Games/ICBM-Escalation"
     options.documents = fs.exists(inner) and inner or "@documents"
+  elseif fs.has_root "icbm-documents" then
+    options.documents = "@icbm-documents"
   end
   return core.check(files, options).diagnostics
 end

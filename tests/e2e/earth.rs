@@ -12,7 +12,7 @@ pub fn project() -> Project {
             project.write(item.path().strip_prefix(&recipes).unwrap().to_str().unwrap(), bytes);
         }
     }
-    project.write("expect.lua", include_str!("../lua/expect.lua"));
+
     project.write("probes.lua", include_str!("../lua/earth/probes.lua"));
     project
 }

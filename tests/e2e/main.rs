@@ -5,6 +5,7 @@ mod browser;
 mod corpus;
 mod earth;
 mod earth_recipe;
+mod embedding;
 mod engine;
 mod eu4;
 #[cfg(unix)]
@@ -13,6 +14,8 @@ mod handover;
 mod hoi4;
 mod icbm;
 mod icbm_recipes;
+mod install;
+mod libraries;
 mod lua;
 #[cfg(unix)]
 mod navigator;

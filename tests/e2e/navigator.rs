@@ -137,9 +137,7 @@ fn a_built_icbm_map_shows_its_land_and_takes_no_request() {
 #[test]
 fn a_recipe_shows_its_own_map() {
     let project = Project::new();
-    project
-        .write("build.lua", include_str!("../lua/navigator.lua"))
-        .write("expect.lua", include_str!("../lua/expect.lua"));
+    project.write("build.lua", include_str!("../lua/navigator.lua"));
     project.run(&["build.lua", "--out", "out"]).ok();
     let Some(mut browser) = Browser::open(&project.path("out/map.html")) else { return };
     let [x, y] = browser.find("#map", "");

@@ -54,6 +54,10 @@ impl Project {
         command.current_dir(self.path("")).args(arguments);
         command
             .env("ICBM_RUN_CACHE", self.path("../cache"))
+            .env("GIT_ALLOW_PROTOCOL", "file")
+            .env("GIT_CONFIG_GLOBAL", self.path("../gitconfig"))
+            .env("ICBM_RUN_STEAM", self.path("../steam"))
+            .env("ICBM_RUN_DOCUMENTS", self.path("../documents"))
             .env("ICBM_RUN_SETTINGS", self.path("../settings.json"));
         command
     }

@@ -161,6 +161,12 @@ impl<'a> Layers<'a> {
         Ok(markers)
     }
 
+    /// The name in the topmost `info.txt`.
+    pub fn mod_name(&self) -> Result<Option<String>> {
+        let info = self.file("info.txt")?.map(|info| info.document(Format::Info)).transpose()?;
+        Ok(info.and_then(|info| Some(info.root().text_of("ICBM MOD")?.to_owned())))
+    }
+
     /// The place of the mod with this name.
     pub fn depth_of_mod(&self, name: &str) -> Result<Option<usize>> {
         for found in self.copies("info.txt")?.iter().filter(|found| !found.is_dir) {

@@ -49,9 +49,14 @@ impl<'a> Layers<'a> {
         self.layers[1..].iter().map(|layer| layer.source)
     }
 
+    /// The mod's descriptor.
+    pub(crate) fn descriptor(&self) -> Option<&Script> {
+        self.layers[0].descriptor.as_ref()
+    }
+
     /// A single value of the mod's descriptor, such as `name`.
     pub(crate) fn described(&self, key: &str) -> Option<&str> {
-        self.layers[0].descriptor.as_ref()?.root().get(key)?.text()
+        self.descriptor()?.root().get(key)?.text()
     }
 
     /// Whether some layer keeps the game's files out of this folder.

@@ -65,7 +65,7 @@ pub(crate) trait Handler<Kind>: Send + Sync + 'static {
     ) -> Result<Vec<Value>>;
 }
 
-fn no_receiver(class: &str, arguments: &Arguments<'_>) -> Diagnostic {
+pub(crate) fn no_receiver(class: &str, arguments: &Arguments<'_>) -> Diagnostic {
     let name = arguments.function.name;
     Diagnostic::error("RECIPE_ARGUMENT", format!("`{name}` is a method of {class}"))
         .remedy(format!("call it with a colon: `value:{name}(…)`"))

@@ -9,6 +9,7 @@ mod macros;
 mod settings;
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 pub(crate) use convert::{
     Bytes, Either, FromValue, IntoValue, Ref, Typed, expected, field, no_other_fields,
@@ -16,6 +17,7 @@ pub(crate) use convert::{
 };
 pub(crate) use data::Data;
 pub(crate) use definitions::{Types, definitions};
+pub(crate) use handler::no_receiver;
 use handler::{Edits, Free, Handler, Reads, Signature};
 pub(crate) use macros::{choice, record, userdata};
 pub(crate) use settings::Settings;
@@ -27,6 +29,7 @@ type Body =
     dyn Fn(&Job, Option<&mut Object>, &mut Arguments<'_>) -> Result<Vec<Value>> + Send + Sync;
 
 /// A function, a method or a field of userdata.
+#[derive(Clone)]
 pub(crate) struct Function {
     pub name: &'static str,
     parameters: Vec<&'static str>,
@@ -34,7 +37,7 @@ pub(crate) struct Function {
     /// A method that changes its receiver. If it has no other result, it returns the receiver.
     pub edits: bool,
     signature: fn(&mut Types) -> Signature,
-    body: Box<Body>,
+    body: Arc<Body>,
 }
 
 /// The arguments of one call, taken in order.
@@ -45,27 +48,38 @@ pub(crate) struct Arguments<'a> {
 }
 
 impl Arguments<'_> {
-    fn take<T: FromValue>(&mut self) -> Result<T> {
+    pub fn take<T: FromValue>(&mut self) -> Result<T> {
         self.taken += 1;
         T::from_value(self.values.next().unwrap_or_default()).map_err(|error| {
-            let error = within(self.function.parameters[self.taken - 1], error);
+            let parameter = self.function.parameters.get(self.taken - 1).unwrap_or(&"…");
+            let error = within(parameter, error);
             Diagnostic { message: format!("{}: {}", self.function.usage(), error.message), ..error }
         })
     }
 }
 
 impl Function {
-    /// `head` is the name and the parameters' names: `resize(width, height)`.
-    fn new<Kind, H: Handler<Kind>>(head: &'static str, doc: &'static str, handler: H) -> Self {
+    /// A function that takes its arguments by itself, and so has no types for editors. `head` is the
+    /// name and the parameters' names: `resize(width, height)`.
+    pub fn untyped(
+        head: &'static str,
+        body: impl Fn(&Job, Option<&mut Object>, &mut Arguments<'_>) -> Result<Vec<Value>>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
         let (name, parameters) = head.split_once('(').unwrap_or((head, ""));
-        let parameters: Vec<_> =
+        let parameters =
             parameters.split([',', ')']).map(str::trim).filter(|name| !name.is_empty()).collect();
-        assert_eq!(parameters.len(), H::ARITY, "`{head}` must name each parameter");
-        let body =
-            Box::new(move |job: &Job, this: Option<&mut Object>, arguments: &mut Arguments<'_>| {
-                handler.call(job, this, arguments)
-            });
-        Self { name, parameters, doc, edits: false, signature: H::signature, body }
+        let signature = |_: &mut Types| Signature { parameters: Vec::new(), results: Vec::new() };
+        Self { name, parameters, doc: "", edits: false, signature, body: Arc::new(body) }
+    }
+
+    fn new<Kind, H: Handler<Kind>>(head: &'static str, doc: &'static str, handler: H) -> Self {
+        let function =
+            Self::untyped(head, move |job, this, arguments| handler.call(job, this, arguments));
+        assert_eq!(function.parameters.len(), H::ARITY, "`{head}` must name each parameter");
+        Self { doc, signature: H::signature, ..function }
     }
 
     fn usage(&self) -> String {
@@ -97,6 +111,7 @@ impl Function {
 }
 
 /// The fields and methods of one kind of userdata.
+#[derive(Clone)]
 pub(crate) struct ClassInfo {
     pub name: &'static str,
     doc: &'static str,
@@ -115,6 +130,10 @@ impl<T: UserData> Class<T> {
             ClassInfo { name: T::NAME, doc, fields: Vec::new(), methods: Vec::new(), decode },
             PhantomData,
         )
+    }
+
+    pub fn info(&mut self) -> &mut ClassInfo {
+        &mut self.0
     }
 
     /// A read-only field: `value.name`.
@@ -156,6 +175,7 @@ impl<T: UserData> Class<T> {
 }
 
 /// What `require "name"` gives.
+#[derive(Clone)]
 pub(crate) struct Module {
     pub name: &'static str,
     doc: &'static str,

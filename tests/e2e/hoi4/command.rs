@@ -198,9 +198,7 @@ fn a_folder_that_is_no_mod_is_wrong_usage() {
 #[test]
 fn a_recipe_loads_checks_and_inspects_and_reruns_only_on_a_change() {
     let project = World::new().project();
-    project
-        .write("build.lua", include_str!("recipe.lua"))
-        .write("expect.lua", include_str!("../../lua/expect.lua"));
+    project.write("build.lua", include_str!("recipe.lua"));
     let build = || project.run(&["build.lua", "--out", "out"]);
     build().ok();
     assert!(project.read("out/view/navigator.html").contains("Westmark"));

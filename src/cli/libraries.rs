@@ -1,0 +1,202 @@
+//! `icbm-run add`, `update`, `fetch` and `test`: recipe libraries.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::render::count;
+use super::reply::Reply;
+use super::settings::Settings;
+use super::target::open_folder;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Source, io_error};
+use crate::libraries::maintain::{Outcome, Settled};
+use crate::libraries::{Git, Origin, Project};
+use crate::{Host, Status};
+
+/// The folder in a library that holds its tests.
+const TESTS: &str = "tests";
+
+#[derive(clap::Args)]
+pub(super) struct Place {
+    /// The folder of the recipe
+    #[arg(long = "in", value_name = "DIR", default_value = ".")]
+    project: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(super) struct AddArguments {
+    /// The library's folder, or the URL of its git repository
+    #[arg(value_name = "FOLDER|URL")]
+    source: String,
+
+    /// The name for `require` [default: a folder's own, or the end of the URL]
+    #[arg(long)]
+    name: Option<String>,
+
+    /// A tag, branch or commit; with it a folder is taken as a git repository [default: HEAD]
+    #[arg(long)]
+    rev: Option<String>,
+
+    /// The library's folder within the repository
+    #[arg(long, value_name = "DIR")]
+    folder: Option<String>,
+
+    /// Follow the folder's changes without `icbm-run update`, as while you work on the library
+    #[arg(long, conflicts_with_all = ["rev", "folder"])]
+    no_pin: bool,
+
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(clap::Args)]
+pub(super) struct UpdateArguments {
+    /// The libraries to pin anew [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+
+    /// First move them to this tag, branch or commit
+    #[arg(long, requires = "names")]
+    rev: Option<String>,
+
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(clap::Args)]
+pub(super) struct TestArguments {
+    /// The library, whose `tests` folder holds the tests
+    #[arg(default_value = ".", value_name = "DIR")]
+    library: PathBuf,
+
+    /// Run only the files whose names hold this text
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    only: String,
+
+    /// Let the tests read a folder as @NAME/...
+    #[arg(long, value_name = "NAME=DIR", value_parser = super::build::pair)]
+    root: Vec<(String, String)>,
+}
+
+impl Place {
+    fn open(&self) -> Result<Project> {
+        open_folder(&self.project, "")?;
+        Project::at(&self.project)
+    }
+
+    fn reply(&self, outcome: Result<Outcome>, next: &str) -> Reply {
+        let line = |Settled { name, source, commit, blake3, changed }: &Settled| {
+            let commit =
+                commit.as_ref().map(|commit| format!(" ({commit:.10})")).unwrap_or_default();
+            let state = match (blake3, changed) {
+                (None, _) => "Found",
+                (Some(_), true) => "Pinned",
+                (Some(_), false) => "Kept",
+            };
+            format!("{state} {name}: {source}{commit}\n")
+        };
+        let reply = outcome.map_or_else(Reply::from, |Outcome { libraries, notes }| {
+            let text = libraries.iter().map(line).collect::<String>() + next;
+            Reply::new(notes).with("libraries", libraries).saying(text)
+        });
+        reply.quoting_from(&self.project)
+    }
+}
+
+impl AddArguments {
+    fn origin(&self, project: &Project) -> Result<Origin> {
+        let Self { source, rev, folder, no_pin, .. } = self;
+        let is_url = Git::is_url(source);
+        let place = match is_url {
+            true => source.clone(),
+            false => open_folder(Path::new(source), "")
+                .and_then(|_| project.path_to(Path::new(source)))?,
+        };
+        if is_url && *no_pin {
+            return Err(Diagnostic::error("USAGE_LIBRARY", "a library from git is always pinned")
+                .remedy("clone it, and add that folder with --no-pin"));
+        } else if is_url || rev.is_some() || folder.is_some() {
+            let rev = rev.clone().unwrap_or_else(|| "HEAD".into());
+            return Git::new(place, rev, folder.as_deref().unwrap_or_default()).map(Origin::Git);
+        }
+        // A library's own examples lie within it, and so would the lock that is to hold its hash.
+        let holds_project = place.split('/').all(|part| part == "..");
+        Ok(Origin::Folder { path: place, is_pinned: !no_pin && !holds_project })
+    }
+}
+
+pub(super) fn add(arguments: &AddArguments) -> Result<Reply> {
+    let project = arguments.place.open()?;
+    let added = project.add(arguments.name.as_deref(), &arguments.origin(&project)?);
+    let next = added
+        .as_ref()
+        .map(|(name, _)| format!("Next: load it in your recipe with `require \"{name}\"`."));
+    let next = next.unwrap_or_default();
+    Ok(arguments.place.reply(added.map(|(_, outcome)| outcome), &next))
+}
+
+pub(super) fn update(arguments: &UpdateArguments) -> Result<Reply> {
+    let outcome = arguments.place.open()?.update(&arguments.names, arguments.rev.as_deref());
+    Ok(arguments.place.reply(outcome, "The lock is up to date."))
+}
+
+pub(super) fn fetch(place: &Place) -> Result<Reply> {
+    Ok(place.reply(place.open()?.fetch(), "Builds need no network now."))
+}
+
+/// Each Lua file in `tests` is a recipe, and each of its steps is a test.
+pub(super) fn test(arguments: &TestArguments) -> Result<Reply> {
+    let folder = arguments.library.join(TESTS);
+    let mut files = open_folder(&arguments.library, "")?.list(TESTS)?;
+    files.retain(|file| {
+        let name = file.name().to_lowercase();
+        !file.is_dir
+            && name.ends_with(".lua")
+            && !name.starts_with('.')
+            && name.contains(&arguments.only.to_lowercase())
+    });
+    let (project, settings) = (Project::of_library(&arguments.library)?, Settings::load()?);
+    let (mut findings, mut tests, mut text) = (Vec::new(), Vec::new(), String::new());
+    for file in files {
+        let out =
+            tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
+        let host =
+            Host::new(arguments.library.join(&file.path), out.path()).testing(project.clone());
+        let report = settings.grant_roots(host, &arguments.root).build();
+        for step in report.steps.iter().filter(|step| step.selected) {
+            let status = match step.status {
+                Status::Built | Status::Cached => "passed",
+                Status::Failed => "failed",
+                Status::Skipped => "skipped",
+            };
+            text += &format!("{status:8}{}: {}\n", file.path, step.name);
+            text.extend(step.log.iter().map(|line| format!("        {line}\n")));
+            tests.push(json!({ "file": file.path, "name": step.name, "status": status }));
+        }
+        if !report.ok && report.steps.is_empty() {
+            text += &format!("failed  {}\n", file.path);
+            tests.push(json!({ "file": file.path, "status": "failed" }));
+        }
+        findings.extend(report.diagnostics);
+    }
+    if tests.is_empty() {
+        return Err(Diagnostic::error(
+            "TEST_NONE",
+            format!("`{}` holds no test", folder.display()),
+        )
+        .remedy("put a Lua file there that declares one step for each test"));
+    }
+    // Name every file as the library's author sees it.
+    let own = format!("{}/", project.root());
+    for file in findings.iter_mut().filter_map(|finding| finding.file.as_mut()) {
+        match file.strip_prefix(&own) {
+            Some(within) => *file = within.to_owned(),
+            None if !file.starts_with('@') => *file = format!("{TESTS}/{file}"),
+            None => {}
+        }
+    }
+    let passed = tests.iter().filter(|test| test["status"] == "passed").count();
+    text += &format!("{passed} of {} passed.", count(tests.len(), "test"));
+    Ok(Reply::new(findings).with("tests", tests).saying(text).quoting_from(&arguments.library))
+}

@@ -1,0 +1,179 @@
+//! Puts a built mod where its game looks for mods.
+//!
+//! The copy is a build like any other, so it is all or nothing, removes only files that an earlier
+//! install wrote, and saves aside those that were edited.
+
+pub(crate) mod places;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Folder, Text, io_error, path, write_atomic};
+use crate::games::paradox::{Layers, Script};
+use crate::{Host, Report};
+use places::{ICBM, Title};
+
+const COPY: &str = r#"step("install", function()
+  for _, file in ipairs(fs.glob "@mod/**") do out.copy(file, file:sub(#"@mod/" + 1)) end
+end)"#;
+/// In an installed mod: the launcher's file as we last wrote it.
+const LAST_LAUNCHER: &str = ".icbm-run/launcher.txt";
+/// What the launcher adds to its file when a mod is uploaded.
+const WORKSHOP_ID: &str = "remote_file_id";
+const FOREIGN_REMEDY: &str = "choose another --name, or add --force to have it saved aside";
+
+/// One mod, and where it is to go.
+pub(crate) struct Install<'a> {
+    pub title: &'a Title,
+    pub source: &'a Path,
+    /// The game's folder in Documents.
+    pub documents: &'a Path,
+    /// Of the mod's folder there.
+    pub name: String,
+    pub force: bool,
+}
+
+/// A change to the launcher's file.
+struct Launcher {
+    place: PathBuf,
+    new: Vec<u8>,
+    /// What is there now, if we did not write it so.
+    to_keep: Option<Vec<u8>>,
+}
+
+/// A folder's name for a mod. It is plain ASCII, since the games fail on other paths.
+pub(crate) fn folder_name(title: &Title, source: &Path) -> String {
+    let folder = source.canonicalize().unwrap_or_default();
+    let folder = folder.file_name().map(|name| name.to_string_lossy().into_owned());
+    let plain = |name: String| {
+        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+    };
+    // What is left of a name in another script could be that of another mod.
+    let own = title
+        .name_of_mod(source)
+        .filter(|name| name.chars().all(|c| c.is_ascii() || !c.is_alphabetic()));
+    let mut names = own.into_iter().chain(folder).map(plain);
+    names.find(|name| path::check_portable(name).is_ok()).unwrap_or_default()
+}
+
+impl Install<'_> {
+    /// Where the mod goes.
+    pub fn folder(&self) -> PathBuf {
+        self.documents.join(self.title.mods).join(&self.name)
+    }
+
+    /// Where the launcher's file goes, for a game that has one.
+    pub fn launcher_file(&self) -> Option<PathBuf> {
+        (*self.title != ICBM).then(|| self.folder().with_file_name(format!("{}.mod", self.name)))
+    }
+
+    /// The mod's descriptor with a `path`, unless that would replace the file of another mod.
+    fn launcher(&self, place: PathBuf) -> Result<Launcher> {
+        let source = Folder::open(self.source, "")?;
+        let layers = Layers::new(&source, &[])?;
+        let descriptor = layers.descriptor().ok_or_else(|| {
+            Diagnostic::error(
+                "INSTALL_DESCRIPTOR",
+                "the mod has no descriptor.mod for the launcher",
+            )
+            .remedy("give it one, with at least the line name=\"…\"")
+        })?;
+        let label = place.display().to_string();
+        let old = match std::fs::read(&place) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
+            read => Some(read.map_err(|error| io_error("read", &label, &error))?),
+        };
+        let script = old.clone().and_then(|bytes| Text::decode(bytes).ok());
+        let script = script.map(|text| Script::new(Arc::new(text), Default::default()));
+        let was = |key| script.as_ref()?.root().get(key);
+        // The launcher rewrites these files and makes their paths whole, so only the path tells.
+        let is_ours = was("path").and_then(|own| own.text()).is_some_and(|own| {
+            let own = own.replace('\\', "/");
+            let end = path::fold(&format!("{}/{}", self.title.mods, self.name));
+            let is_relative = path::fold(own.trim_end_matches('/')) == end;
+            is_relative
+                || Path::new(&own)
+                    .canonicalize()
+                    .is_ok_and(|own| self.folder().canonicalize().is_ok_and(|ours| own == ours))
+        });
+        if old.is_some() && !is_ours && !self.force {
+            let error =
+                Diagnostic::error("INSTALL_FOREIGN", "this is the launcher's file of another mod");
+            return Err(error.in_file(label).remedy(FOREIGN_REMEDY));
+        }
+
+        let entries =
+            descriptor.root().items().filter(|item| !item.is("path") && !item.is("archive"));
+        let mut lines: Vec<_> =
+            entries.map(|item| &descriptor.content()[item.span().range()]).collect();
+        if let Some((id, script)) = was(WORKSHOP_ID).zip(script.as_ref())
+            && is_ours
+            && descriptor.root().get(WORKSHOP_ID).is_none()
+        {
+            lines.push(&script.content()[id.span().range()]);
+        }
+        // The path comes first, where a brace that the descriptor leaves open cannot swallow it.
+        let new = format!("path=\"{}/{}\"\n{}\n", self.title.mods, self.name, lines.join("\n"));
+        let new = new.replace("\r\n", "\n").into_bytes();
+        let last = std::fs::read(self.folder().join(LAST_LAUNCHER)).ok();
+        let to_keep = old.filter(|old| *old != new && last.as_ref() != Some(old));
+        Ok(Launcher { place, new, to_keep })
+    }
+
+    fn write_launcher(&self, launcher: Launcher, report: &mut Report) -> Result<()> {
+        let write = |place: &Path, bytes: &[u8]| {
+            write_atomic(place, bytes)
+                .map_err(|error| io_error("write", place.display().to_string(), &error))
+        };
+        if let Some(old) = launcher.to_keep {
+            let places = (1..)
+                .map(|number| self.folder().join(format!(".icbm-run/saved/launcher-{number}.txt")));
+            let aside = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
+            write(&aside, &old)?;
+            let message = format!("the launcher's earlier file is saved as `{}`", aside.display());
+            report.diagnostics.push(Diagnostic::info("INSTALL_SAVED", message));
+        }
+        write(&launcher.place, &launcher.new)?;
+        write(&self.folder().join(LAST_LAUNCHER), &launcher.new)
+    }
+
+    /// Installs. Nothing is written if the result is an error, or if the report has one.
+    pub fn run(&self) -> Result<Report> {
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " -_".contains(letter);
+        if !self.name.chars().all(is_plain) || path::check_portable(&self.name).is_err() {
+            let message = format!("{:?} cannot be the name of the mod's folder", self.name);
+            return Err(Diagnostic::error("USAGE_NAME", message)
+                .remedy("give --name with English letters, digits, spaces, `-` and `_`"));
+        }
+        let launcher = self.launcher_file().map(|place| self.launcher(place)).transpose()?;
+        let (source, folder) = (self.source.canonicalize().ok(), self.folder().canonicalize().ok());
+        let mut report = match source == folder {
+            // It was built straight there.
+            true => Report { ok: true, ..Report::default() },
+            false => self.copy()?,
+        };
+        if let Some(launcher) = launcher.filter(|_| report.ok) {
+            self.write_launcher(launcher, &mut report)?;
+        }
+        Ok(report)
+    }
+
+    fn copy(&self) -> Result<Report> {
+        let empty =
+            tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
+        let host = Host::from_text(COPY, empty.path(), self.folder()).root("mod", self.source);
+        let mut report = host.force(self.force).build();
+        // The engine's remedy speaks of --out.
+        for error in report.diagnostics.iter_mut().filter(|own| own.is_error()) {
+            if ["OUTPUT_FOREIGN", "USAGE_OUT"].contains(&&*error.code) {
+                error.remedy = Some(
+                    if error.file.is_some() { FOREIGN_REMEDY } else { "choose another --name" }
+                        .into(),
+                );
+            }
+        }
+        Ok(report)
+    }
+}

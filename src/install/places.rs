@@ -1,0 +1,237 @@
+//! Where the games are on this machine: their folders in Steam, the Workshop and Documents.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::files::{Folder, path};
+use crate::games::paradox::Layers;
+
+/// What is known of a game beforehand.
+#[derive(PartialEq)]
+pub(crate) struct Title {
+    /// Its word in commands and in the names of roots.
+    pub key: &'static str,
+    /// Its name in Steam.
+    pub name: &'static str,
+    /// Its folder in Documents.
+    documents: [&'static str; 2],
+    /// The folder in that one where it looks for mods.
+    pub mods: &'static str,
+}
+
+const PARADOX: &str = "Paradox Interactive";
+pub(crate) const ICBM: Title = Title {
+    key: "icbm",
+    name: "ICBM: Escalation",
+    documents: ["My Games", "ICBM-Escalation"],
+    mods: "MODS",
+};
+pub(crate) const EU4: Title = Title {
+    key: "eu4",
+    name: "Europa Universalis IV",
+    documents: [PARADOX, "Europa Universalis IV"],
+    mods: "mod",
+};
+pub(crate) const HOI4: Title = Title {
+    key: "hoi4",
+    name: "Hearts of Iron IV",
+    documents: [PARADOX, "Hearts of Iron IV"],
+    mods: "mod",
+};
+
+/// Where to look, if not in the system's usual places.
+#[derive(Default)]
+pub(crate) struct Hints {
+    pub steam: Option<PathBuf>,
+    pub documents: Option<PathBuf>,
+}
+
+/// The folders of one game that exist.
+pub(crate) struct Places {
+    pub title: &'static Title,
+    pub game: Option<PathBuf>,
+    pub workshop: Option<PathBuf>,
+    pub documents: Option<PathBuf>,
+}
+
+/// A mod in the Workshop's folder or in Documents.
+pub(crate) struct InstalledMod {
+    pub name: String,
+    pub folder: PathBuf,
+}
+
+/// An app of Steam's: its folder, and its number in the library that holds it.
+struct App {
+    folder: PathBuf,
+    id: String,
+    steamapps: PathBuf,
+    names: [String; 2],
+}
+
+/// Only the letters and digits of a name, which is how a game's name and its folder's agree.
+fn bare(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}
+
+/// Every installed app. A library on an unplugged drive, or a damaged manifest, is passed over.
+fn apps(hints: &Hints) -> Vec<App> {
+    let installs = match &hints.steam {
+        Some(folder) => Vec::from_iter(steamlocate::SteamDir::from_dir(folder).ok()),
+        None => steamlocate::locate_all().unwrap_or_default(),
+    };
+    let mut folders = Vec::new();
+    for steam in &installs {
+        folders.extend(steam.library_paths().unwrap_or_default());
+        if !folders.iter().any(|folder| folder == steam.path()) {
+            folders.push(steam.path().to_owned());
+        }
+    }
+    let mut apps = Vec::new();
+    for library in folders.iter().filter_map(|folder| steamlocate::Library::from_dir(folder).ok()) {
+        apps.extend(library.apps().flatten().map(|app| App {
+            folder: library.resolve_app_dir(&app),
+            id: app.app_id.to_string(),
+            steamapps: library.path().join("steamapps"),
+            names: [bare(app.name.as_deref().unwrap_or_default()), bare(&app.install_dir)],
+        }));
+    }
+    apps
+}
+
+fn under(folder: &Path, parts: &[&str]) -> PathBuf {
+    parts.iter().fold(folder.to_owned(), |folder, part| folder.join(part))
+}
+
+impl Title {
+    /// The game's folder, given that or the Documents folder. It need not exist.
+    pub fn in_documents(&self, folder: &Path) -> PathBuf {
+        let inner = under(folder, &self.documents);
+        let is_own = folder.ends_with(self.documents[1]) || folder.join(self.mods).is_dir();
+        if is_own && !inner.is_dir() { folder.to_owned() } else { inner }
+    }
+
+    fn find(&'static self, hints: &Hints, apps: &[App]) -> Places {
+        let app =
+            apps.iter().find(|app| app.names.contains(&bare(self.name)) && app.folder.is_dir());
+        let candidates = match &hints.documents {
+            Some(folder) => vec![Some(folder.clone())],
+            None => vec![
+                // Under Proton a game has a Windows drive of its own.
+                app.map(|app| {
+                    let prefix = under(&app.steamapps, &["compatdata", &app.id]);
+                    prefix.join("pfx/drive_c/users/steamuser/Documents")
+                }),
+                dirs::data_dir().filter(|_| cfg!(target_os = "linux")),
+                dirs::document_dir(),
+            ],
+        };
+        let mut candidates =
+            candidates.iter().flatten().map(|folder| under(folder, &self.documents));
+        Places {
+            title: self,
+            game: app.map(|app| app.folder.clone()),
+            workshop: app
+                .map(|app| under(&app.steamapps, &["workshop", "content", &app.id]))
+                .filter(|folder| folder.is_dir()),
+            documents: candidates.find(|folder| folder.is_dir()),
+        }
+    }
+
+    /// The folders of this game.
+    pub fn places(&'static self, hints: &Hints) -> Places {
+        self.find(hints, &apps(hints))
+    }
+
+    /// The name that the mod in a folder gives itself.
+    pub fn name_of_mod(&self, folder: &Path) -> Option<String> {
+        let folder = Folder::open(folder, "").ok()?;
+        if *self == ICBM {
+            return crate::games::icbm::layers::Layers::new(&folder, &[], None).mod_name().ok()?;
+        }
+        Some(Layers::new(&folder, &[]).ok()?.described("name")?.to_owned())
+    }
+}
+
+/// The folders of every game.
+pub(crate) fn find_all(hints: &Hints) -> [Places; 3] {
+    let apps = apps(hints);
+    [&ICBM, &EU4, &HOI4].map(|title| title.find(hints, &apps))
+}
+
+impl Places {
+    /// The roots that these folders are to a recipe.
+    pub fn roots(&self) -> impl Iterator<Item = (String, &Path)> {
+        let all =
+            [("", &self.game), ("-workshop", &self.workshop), ("-documents", &self.documents)];
+        all.into_iter().filter_map(|(end, folder)| {
+            Some((format!("{}{end}", self.title.key), folder.as_deref()?))
+        })
+    }
+
+    /// The user's own mods, then those from the Workshop.
+    pub fn mods(&self) -> Vec<InstalledMod> {
+        let own = self.documents.as_ref().map(|folder| folder.join(self.title.mods));
+        let mut mods = Vec::new();
+        for parent in own.iter().chain(&self.workshop) {
+            let items = std::fs::read_dir(parent).into_iter().flatten().flatten();
+            let mut folders: Vec<_> = items.map(|item| item.path()).collect();
+            folders.sort();
+            mods.extend(folders.into_iter().filter_map(|folder| {
+                Some(InstalledMod { name: self.title.name_of_mod(&folder)?, folder })
+            }));
+        }
+        mods
+    }
+
+    /// The layers beneath a mod, lowest last: the mods that it needs, then the game. `notes` says
+    /// which were found, and which were not. There are none without the game.
+    pub fn bases(&self, top: &Path, notes: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+        let is_top = |folder: &Path| folder.canonicalize().ok() == top.canonicalize().ok();
+        let Some(game) = self.game.as_ref().filter(|game| !is_top(game)) else { return Vec::new() };
+        let found = |what: &str, folder: &Path| {
+            let message =
+                format!("found {what} in `{}`, and read it beneath the mod", folder.display());
+            Diagnostic::info("BASE_FOUND", message)
+                .remedy("--base names others; --no-discover, none")
+        };
+        let (mut mods, mut bases) = (None, Vec::new());
+        let mut pending = vec![(String::new(), top.to_owned(), false)];
+        let mut seen = Vec::from_iter(self.title.name_of_mod(top));
+        // Depth first, so that each mod comes to lie above all that it needs.
+        while let Some((name, folder, is_done)) = pending.pop() {
+            if is_done {
+                bases.push((name, folder));
+                continue;
+            } else if seen.contains(&name) {
+                continue;
+            }
+            seen.push(name.clone());
+            pending.push((name, folder.clone(), true));
+            for needed in dependencies(&folder).into_iter().rev() {
+                match mods.get_or_insert_with(|| self.mods()).iter().find(|own| own.name == needed) {
+                    Some(own) => pending.push((needed, own.folder.clone(), false)),
+                    None => notes.push(
+                        Diagnostic::warning("BASE_MISSING", format!("the mod needs `{needed}`, which is neither in the Workshop's folder nor in Documents"))
+                            .remedy("subscribe to it, or name every layer with --base"),
+                    ),
+                }
+            }
+        }
+        bases.pop();
+        bases.reverse();
+        bases.push((self.title.name.to_owned(), game.clone()));
+        notes.extend(bases.iter().map(|(name, folder)| found(name, &path::for_people(folder))));
+        bases.into_iter().map(|(_, folder)| folder).collect()
+    }
+}
+
+/// The names of the mods that a Paradox mod's descriptor says it needs.
+fn dependencies(folder: &Path) -> Vec<String> {
+    let read = || {
+        let folder = Folder::open(folder, "").ok()?;
+        let layers = Layers::new(&folder, &[]).ok()?;
+        let listed = layers.descriptor()?.root().get("dependencies")?.values();
+        Some(listed.filter_map(|name| Some(name.text()?.to_owned())).collect())
+    };
+    read().unwrap_or_default()
+}

@@ -1,0 +1,102 @@
+//! `icbm-run.lock`: the commit and the content hash of each library.
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{Origin, parse_toml};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::Inputs;
+use crate::files::{Text, path};
+
+pub(super) const LOCK: &str = "icbm-run.lock";
+const VERSION: u32 = 1;
+const HEADING: &str =
+    "# Written by `icbm-run add` and `icbm-run update`. Keep it with your sources.\n";
+
+/// One library as it was locked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub name: String,
+    /// What the manifest asked for.
+    pub source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(rename = "blake3")]
+    pub hash: String,
+}
+
+#[derive(Default)]
+pub(super) struct Lock(pub Vec<Pin>);
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    library: Vec<Pin>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+/// The name of the folder that holds a fetched library. It is short, for the sake of Windows.
+pub(super) fn folder_name(hash: &str) -> &str {
+    &hash[..16]
+}
+
+impl Pin {
+    pub(super) fn folder_name(&self) -> &str {
+        folder_name(&self.hash)
+    }
+
+    /// The hash names a folder and the commit goes to git, so neither may be anything else.
+    fn is_sound(&self) -> bool {
+        let is_hex = |text: &str, length| {
+            text.len() == length && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+        };
+        is_hex(&self.hash, 64) && self.commit.as_ref().is_none_or(|commit| is_hex(commit, 40))
+    }
+}
+
+impl Lock {
+    /// The lock in a root. Without the file it is empty.
+    pub fn read(inputs: &Inputs, root: &str) -> Result<Self> {
+        let file = path::join(root, LOCK);
+        let Some(bytes) = inputs.read(&file)?.0 else { return Ok(Self::default()) };
+        Text::decode(bytes)
+            .and_then(|text| Self::parse(&text.content))
+            .map_err(|error| error.in_file(file))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let damaged = || {
+            Diagnostic::error("LIBRARY_LOCK", "the lock is damaged")
+                .remedy("restore the file, or delete it and run `icbm-run update`")
+        };
+        let Versioned { version } = parse_toml(text, damaged())?;
+        if version > VERSION {
+            let message = format!("the lock is of version {version}, from a newer icbm-run");
+            return Err(Diagnostic::error("LIBRARY_LOCK", message).remedy("update icbm-run"));
+        }
+        let pins = parse_toml::<Stored>(text, damaged())?.library;
+        if pins.iter().all(Pin::is_sound) { Ok(Self(pins)) } else { Err(damaged()) }
+    }
+
+    /// The pin of a library, if it was made for what the manifest asks for now.
+    pub fn get(&self, name: &str, origin: &Origin) -> Option<&Pin> {
+        self.0.iter().find(|pin| pin.name == name && pin.source == origin.to_string())
+    }
+
+    pub fn require(&self, name: &str, origin: &Origin) -> Result<&Pin> {
+        self.get(name, origin).ok_or_else(|| {
+            let message = format!("{LOCK} does not pin the library `{name}` as `{origin}`");
+            Diagnostic::error("LIBRARY_UNLOCKED", message)
+                .remedy(format!("run `icbm-run update {name}` in the recipe's folder"))
+        })
+    }
+
+    pub fn to_text(&self) -> String {
+        let stored = Stored { version: VERSION, library: self.0.clone() };
+        HEADING.to_owned() + &toml::to_string(&stored).expect("a lock holds only text and a number")
+    }
+}

@@ -1,0 +1,314 @@
+//! `add`, `update` and `fetch`: changes to the manifest, the lock and the fetched libraries.
+//!
+//! The manifest and the lock are written only once every library has been found.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use serde::Serialize;
+
+use super::content::{self, hash_folder};
+use super::lock::{LOCK, Lock, Pin, folder_name};
+use super::manifest::{Manifest, name_from};
+use super::{Git, MANIFEST, Mounting, Origin, Parent, Project, git, missing, read_manifest};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Source, Uninterrupted, io_error, rename, write_durable};
+
+/// What became of one library.
+#[derive(Serialize)]
+pub(crate) struct Settled {
+    pub name: String,
+    pub source: String,
+    pub commit: Option<String>,
+    /// Absent for a library that has no pin of its own.
+    pub blake3: Option<String>,
+    /// Whether its pin is new or differs from the last.
+    pub changed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub libraries: Vec<Settled>,
+    pub notes: Vec<Diagnostic>,
+}
+
+/// Which pins may change. One that is missing is made, except under `Nothing`.
+#[derive(Clone, Copy)]
+enum Renew<'a> {
+    Nothing,
+    Named(&'a [String]),
+    All,
+}
+
+impl Renew<'_> {
+    /// Whether a library is named, or came through one that is.
+    fn covers(self, library: &str) -> bool {
+        let is_within = |name: &String| format!("{library}.").starts_with(&format!("{name}."));
+        match self {
+            Self::Nothing => false,
+            Self::Named(names) => names.iter().any(is_within),
+            Self::All => true,
+        }
+    }
+
+    /// The pin that has to hold, if any.
+    fn kept<'a>(self, lock: &'a Lock, name: &str, origin: &Origin) -> Result<Option<&'a Pin>> {
+        match self {
+            Self::Nothing => lock.require(name, origin).map(Some),
+            _ => Ok(lock.get(name, origin).filter(|_| !self.covers(name))),
+        }
+    }
+}
+
+fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let place = folder.join(name);
+    if std::fs::read(&place).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    write_durable(&place, bytes).map_err(|error| io_error("write", name, &error))
+}
+
+/// The way from one real folder to another, with `/`; the whole path if they are on two drives.
+fn way(from: &Path, to: &Path) -> String {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let way = match shared {
+        0 => crate::files::path::for_people(to),
+        _ => up.chain(to.components().skip(shared)).collect(),
+    };
+    let way = way.to_string_lossy().replace('\\', "/");
+    if way.is_empty() { ".".into() } else { way }
+}
+
+impl Project {
+    fn manifest(&self) -> Result<Manifest> {
+        read_manifest(&self.inputs()?, "")?.ok_or_else(|| {
+            Diagnostic::error("USAGE_LIBRARY", format!("there is no {MANIFEST} in this folder"))
+                .remedy("run this in the recipe's folder; `icbm-run add` starts the file")
+        })
+    }
+
+    /// How this project's manifest names a folder that the user named from where they are.
+    pub fn path_to(&self, folder: &Path) -> Result<String> {
+        Ok(way(&self.folder, &Self::at(folder)?.folder))
+    }
+
+    /// Fetches a library into the store, at its pin if it is to keep one.
+    fn obtain(
+        &self,
+        name: &str,
+        git: &Git,
+        kept: Option<&Pin>,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Pin> {
+        let store = content::store(&self.folder);
+        let holds =
+            |hash: &str| hash_folder(&store.join(folder_name(hash))).is_ok_and(|own| own == hash);
+        if let Some(pin) = kept.filter(|pin| holds(&pin.hash)) {
+            return Ok(pin.clone());
+        }
+        if store.ancestors().take(2).any(Path::is_symlink) {
+            let message =
+                "`.icbm-run/libraries` lies behind a link, and nothing is written through one";
+            return Err(Diagnostic::error("PATH_OUTSIDE", message).remedy("remove the link"));
+        }
+        let failed = |error| io_error("store the library", ".icbm-run/libraries", &error);
+        let staging = std::fs::create_dir_all(&store).and_then(|()| tempfile::tempdir_in(&store));
+        let staging = staging.map_err(failed)?;
+        let files = staging.path().join("files");
+        std::fs::create_dir(&files).map_err(failed)?;
+        let rev = kept.and_then(|pin| pin.commit.as_deref()).unwrap_or(&git.rev);
+        let commit = git::export(git, rev, &self.folder, &files)?;
+        let hash = hash_folder(&files)?;
+        if kept.is_some_and(|pin| pin.hash != hash) {
+            let message = format!(
+                "commit {commit} of the library `{name}` does not hold the files that were locked"
+            );
+            return Err(Diagnostic::error("LIBRARY_CHANGED", message)
+                .in_file(LOCK)
+                .remedy(format!("find out why; `icbm-run update {name}` accepts what is there")));
+        }
+        if !holds(&hash) {
+            let place = store.join(folder_name(&hash));
+            if place.symlink_metadata().is_ok() {
+                let names = (1..).map(|number| format!("{}-edited-{number}", folder_name(&hash)));
+                let aside =
+                    names.into_iter().find(|aside| !store.join(aside).exists()).unwrap_or_default();
+                rename(&place, &store.join(&aside)).map_err(failed)?;
+                let message = format!(
+                    "the fetched library `{name}` was edited; that copy is now `.icbm-run/libraries/{aside}`"
+                );
+                notes.push(
+                    Diagnostic::warning("LIBRARY_EDITED", message)
+                        .remedy("to work on a library, add it by its folder"),
+                );
+            }
+            rename(&files, &place).map_err(failed)?;
+        }
+        Ok(Pin {
+            name: name.into(),
+            source: Origin::Git(git.clone()).to_string(),
+            commit: Some(commit),
+            hash,
+        })
+    }
+
+    /// Removes the fetched libraries that no pin names, unless someone has edited them.
+    fn sweep(&self, lock: &Lock) {
+        for item in std::fs::read_dir(content::store(&self.folder)).into_iter().flatten().flatten()
+        {
+            let is_named = |hash: &str| item.file_name() == folder_name(hash);
+            if !lock.0.iter().any(|pin| is_named(&pin.hash))
+                && hash_folder(&item.path()).is_ok_and(|hash| is_named(&hash))
+            {
+                drop(std::fs::remove_dir_all(item.path()));
+            }
+        }
+    }
+
+    /// Finds every library that `manifest` leads to, then writes it and its lock.
+    fn settle(&self, manifest: &Manifest, renew: Renew<'_>) -> Result<Outcome> {
+        let mut inputs = self.inputs()?;
+        let before = Lock::read(&inputs, "")?;
+        let (mut outcome, mut fetched) = (Outcome::default(), BTreeMap::new());
+        let mut locate = |name: &str, git: &Git| -> Result<PathBuf> {
+            let kept = renew.kept(&before, name, &Origin::Git(git.clone()))?;
+            let pin = self.obtain(name, git, kept, &mut outcome.notes)?;
+            let place = content::store(&self.folder).join(pin.folder_name());
+            fetched.insert(name.to_owned(), pin);
+            Ok(place)
+        };
+        let mut mounting = Mounting {
+            inputs: &mut inputs,
+            hidden: &[],
+            locate: &mut locate,
+            libraries: Vec::new(),
+        };
+        mounting.mount_all(
+            Parent { name: "", root: "", folder: &self.folder, above: None },
+            manifest,
+        )?;
+        let libraries = mounting.libraries;
+
+        let names = || libraries.iter().map(|library| library.name.as_str());
+        if let Renew::Named(named) = renew
+            && let Some(name) = named.iter().find(|name| !names().any(|known| known == *name))
+        {
+            return Err(Diagnostic::error(
+                "USAGE_LIBRARY",
+                format!("there is no library `{name}`"),
+            )
+            .remedy(format!("{MANIFEST} lists them"))
+            .suggest(name, names()));
+        }
+        let mut lock = Lock::default();
+        for library in libraries {
+            let (name, source) = (library.name, library.origin.to_string());
+            let pin = match fetched.remove(&name) {
+                None if library.is_pinned && self.folder.starts_with(&library.folder) => {
+                    let message =
+                        format!("the library `{name}` holds its own lock, so it cannot be pinned");
+                    return Err(Diagnostic::error("LIBRARY_MANIFEST", message)
+                        .remedy("give it `pin = false`"));
+                }
+                None if library.is_pinned => {
+                    Some(match renew.kept(&before, &name, &library.origin)? {
+                        Some(pin) => pin.clone(),
+                        None => Pin {
+                            name: name.clone(),
+                            source: source.clone(),
+                            commit: None,
+                            hash: hash_folder(&library.folder)?,
+                        },
+                    })
+                }
+                pin => pin,
+            };
+            let changed = pin.as_ref().is_some_and(|pin| !before.0.contains(pin));
+            let (commit, blake3) = pin.clone().map(|pin| (pin.commit, pin.hash)).unzip();
+            outcome.libraries.push(Settled {
+                name,
+                source,
+                commit: commit.flatten(),
+                blake3,
+                changed,
+            });
+            lock.0.extend(pin);
+        }
+        if !matches!(renew, Renew::Nothing) {
+            let text = manifest.text.encode().map_err(|error| error.in_file(MANIFEST))?;
+            let _together = Uninterrupted::begin();
+            if lock.0 != before.0 {
+                save(&self.folder, LOCK, lock.to_text().as_bytes())?;
+            }
+            save(&self.folder, MANIFEST, &text)?;
+            self.sweep(&lock);
+        }
+        Ok(outcome)
+    }
+
+    /// Makes the user's own choice of a folder a library, if it has Lua files and is none yet.
+    fn mark(&self, origin: &Origin, path: &str) -> Result<Option<Diagnostic>> {
+        let library =
+            Self::at(&self.folder.join(path)).map_err(|_| missing(&name_from(path), origin))?;
+        let manifest = read_manifest(&library.inputs()?, "")
+            .map_err(|error| error.in_file(format!("{path}/{MANIFEST}")))?
+            .unwrap_or_default();
+        if manifest.is_library || library.folder == self.folder {
+            return Ok(None);
+        }
+        if !content::open(&library.folder, path)?
+            .list("")?
+            .iter()
+            .any(|file| file.path.ends_with(".lua"))
+        {
+            return Err(Diagnostic::error("LIBRARY_MISSING", format!("`{path}` has no Lua file"))
+                .remedy("name the folder that holds the library's init.lua"));
+        }
+        save(&library.folder, MANIFEST, &manifest.marked()?.text.encode()?)?;
+        let message =
+            format!("wrote `[library]` to {path}/{MANIFEST}, which lets recipes read that folder");
+        Ok(Some(Diagnostic::info("LIBRARY_MARKED", message)))
+    }
+
+    /// Adds a library, and returns the name that it got. Other libraries keep their pins.
+    pub fn add(&self, name: Option<&str>, origin: &Origin) -> Result<(String, Outcome)> {
+        let manifest = read_manifest(&self.inputs()?, "")?.unwrap_or_default();
+        let name = match (name, origin) {
+            (Some(name), _) => name.to_owned(),
+            (None, Origin::Git(git)) => name_from(&format!("{}/{}", git.url, git.folder)),
+            (None, Origin::Folder { path, .. }) => {
+                Self::of_library(&self.folder.join(path))?.name.unwrap_or_default()
+            }
+        };
+        let manifest = manifest.with_library(&name, origin)?;
+        let note = match origin {
+            Origin::Folder { path, .. } => self.mark(origin, path)?,
+            Origin::Git(_) => None,
+        };
+        // The lines that were to be added are in no file, so an error must not point at them.
+        let unplaced = |error: Diagnostic| match error.file.as_deref() {
+            Some(MANIFEST) => Diagnostic { file: None, line: None, ..error },
+            _ => error,
+        };
+        let mut outcome =
+            self.settle(&manifest, Renew::Named(std::slice::from_ref(&name))).map_err(unplaced)?;
+        outcome.notes.extend(note);
+        Ok((name, outcome))
+    }
+
+    /// Pins the named libraries, or all, as they are now. `rev` first moves the named ones to it.
+    pub fn update(&self, names: &[String], rev: Option<&str>) -> Result<Outcome> {
+        let mut manifest = self.manifest()?;
+        if let Some(rev) = rev {
+            manifest =
+                names.iter().try_fold(manifest, |manifest, name| manifest.with_rev(name, rev))?;
+        }
+        self.settle(&manifest, if names.is_empty() { Renew::All } else { Renew::Named(names) })
+    }
+
+    /// Gets exactly what the lock pins.
+    pub fn fetch(&self) -> Result<Outcome> {
+        self.settle(&self.manifest()?, Renew::Nothing)
+    }
+}

@@ -1,0 +1,273 @@
+//! Recipe libraries: the manifest that names them, the lock that pins them, and their roots.
+//!
+//! Each library is the read-only root `@lib.NAME`, and one of its own is `@lib.NAME.INNER`, so no
+//! cache key says where it lies. A build only reads; [`maintain`] alone writes and runs git.
+
+mod content;
+#[cfg(feature = "cli")]
+mod git;
+mod lock;
+#[cfg(feature = "cli")]
+pub(crate) mod maintain;
+mod manifest;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Inputs, Job, Query, Stamps};
+use crate::files::{Folder, Source, path};
+use lock::Lock;
+pub(crate) use manifest::{Git, MANIFEST, Origin};
+use manifest::{Manifest, Wanted};
+
+/// Starts the path of every file in a library.
+pub(crate) const PREFIX: &str = "@lib.";
+/// How deep libraries may lie in one another, and how many one recipe may have in all.
+const MOST_DEPTH: usize = 8;
+const MOST_LIBRARIES: usize = 200;
+
+/// The folder whose manifest and lock count.
+#[derive(Clone)]
+pub(crate) struct Project {
+    pub folder: PathBuf,
+    /// Set when the folder is itself a library, which its tests know by this name.
+    pub name: Option<String>,
+}
+
+/// A library that has its root.
+struct Library {
+    /// Its name, after those of the libraries through which it came: `terrain.noise`.
+    name: String,
+    /// What paths in it start with.
+    root: String,
+    /// The name that it gives itself, or else the one that it was given.
+    own_name: String,
+    origin: Origin,
+    folder: PathBuf,
+    /// Whether the lock holds its hash. That of a library covers the libraries in its folder.
+    is_pinned: bool,
+}
+
+/// A library that names another, or else the project.
+#[derive(Clone, Copy)]
+struct Parent<'a> {
+    name: &'a str,
+    root: &'a str,
+    folder: &'a Path,
+    above: Option<&'a Parent<'a>>,
+}
+
+/// Gives each library its root, depth first.
+struct Mounting<'a> {
+    inputs: &'a mut Inputs,
+    /// Folders that builds write, and so cannot read.
+    hidden: &'a [PathBuf],
+    /// Where the files of the named library from git are.
+    locate: &'a mut dyn FnMut(&str, &Git) -> Result<PathBuf>,
+    libraries: Vec<Library>,
+}
+
+fn read_manifest(inputs: &Inputs, root: &str) -> Result<Option<Manifest>> {
+    let file = path::join(root, MANIFEST);
+    inputs.read(&file)?.0.map(|bytes| Manifest::parse(bytes, &file)).transpose()
+}
+
+fn grant(inputs: &mut Inputs, root: &str, folder: &Path, hidden: &[PathBuf]) -> Result<()> {
+    inputs.grant(&root[1..], content::open(folder, root)?.hiding(hidden));
+    Ok(())
+}
+
+impl Parent<'_> {
+    fn line(&self) -> impl Iterator<Item = &Parent<'_>> {
+        std::iter::successors(Some(self), |parent| parent.above)
+    }
+
+    fn is_library(&self) -> bool {
+        self.above.is_some()
+    }
+
+    fn outside(&self, origin: &Origin) -> Diagnostic {
+        let message = format!("the library `{}` names `{origin}`, outside itself", self.name);
+        Diagnostic::error("PATH_OUTSIDE", message)
+            .remedy("a library's own libraries lie in its folder, or have a URL on a server")
+    }
+
+    /// The folder at a path in its manifest. A library names only what its own hash covers.
+    fn folder_at(&self, path: &str, origin: &Origin) -> Result<Option<PathBuf>> {
+        if !self.is_library() {
+            return Ok(Some(self.folder.join(path.replace('\\', "/"))));
+        }
+        let own = content::open(self.folder, self.root)?;
+        Ok(own.find(path).map_err(|_| self.outside(origin))?.map(|entry| own.place(&entry.path)))
+    }
+}
+
+impl Mounting<'_> {
+    fn mount_all(&mut self, parent: Parent<'_>, manifest: &Manifest) -> Result<()> {
+        manifest.libraries.iter().try_for_each(|wanted| {
+            self.mount(parent, wanted).map_err(|error| match error.file {
+                Some(_) => error,
+                None => error.in_file(path::join(parent.root, MANIFEST)).at_line(wanted.line),
+            })
+        })
+    }
+
+    fn mount(&mut self, parent: Parent<'_>, wanted: &Wanted) -> Result<()> {
+        let under = |outer: &str, start: &str| match outer {
+            "" => format!("{start}{}", wanted.name),
+            outer => format!("{outer}.{}", wanted.name),
+        };
+        let (name, root) = (under(parent.name, ""), under(parent.root, PREFIX));
+        if parent.line().count() > MOST_DEPTH || self.libraries.len() >= MOST_LIBRARIES {
+            let message = format!(
+                "with `{name}` the libraries are more than {MOST_DEPTH} deep or {MOST_LIBRARIES} in all"
+            );
+            return Err(Diagnostic::error("LIBRARY_DEPTH", message).remedy("merge some of them"));
+        }
+        let (place, is_pinned) = match &wanted.origin {
+            Origin::Folder { path, is_pinned } => {
+                (parent.folder_at(path, &wanted.origin)?, *is_pinned && !parent.is_library())
+            }
+            Origin::Git(git) if parent.is_library() && !git.is_remote() => {
+                return Err(parent.outside(&wanted.origin));
+            }
+            Origin::Git(git) => (Some((self.locate)(&name, git)?), true),
+        };
+        let folder = place.and_then(|place| place.canonicalize().ok());
+        let Some(folder) = folder.filter(|folder| folder.is_dir()) else {
+            self.inputs.note_failure(&Query::List(root));
+            return Err(missing(&name, &wanted.origin));
+        };
+        if parent.line().any(|above| above.folder == folder) {
+            let message = format!("the library `{name}` is also one of those that name it");
+            return Err(Diagnostic::error("LIBRARY_CYCLE", message)
+                .remedy("move what they share into a library that names neither"));
+        }
+        grant(self.inputs, &root, &folder, self.hidden)?;
+        // A manifest may come from a stranger, so it reaches only folders that ask to be shared.
+        let manifest = read_manifest(self.inputs, &root)?
+            .filter(|manifest| manifest.is_library)
+            .ok_or_else(|| manifest::not_a_library(&wanted.origin))?;
+        self.libraries.push(Library {
+            name: name.clone(),
+            root: root.clone(),
+            own_name: manifest.name.clone().unwrap_or_else(|| wanted.name.clone()),
+            origin: wanted.origin.clone(),
+            folder: folder.clone(),
+            is_pinned,
+        });
+        let this = Parent { name: &name, root: &root, folder: &folder, above: Some(&parent) };
+        self.mount_all(this, &manifest)
+    }
+}
+
+fn missing(name: &str, origin: &Origin) -> Diagnostic {
+    let (message, remedy) = match origin {
+        Origin::Folder { path, .. } => {
+            (format!("the library `{name}` is `{path}`, which is not a folder"), "correct its path")
+        }
+        Origin::Git(_) => (
+            format!("the library `{name}` has not been fetched yet"),
+            "run `icbm-run fetch` in the recipe's folder",
+        ),
+    };
+    Diagnostic::error("LIBRARY_MISSING", message).remedy(remedy)
+}
+
+/// The libraries of one build, each at the version that the lock names.
+#[derive(Default)]
+pub(crate) struct Libraries {
+    all: Vec<Library>,
+    lock: Lock,
+    /// The name that each library gives itself, by its root.
+    pub own_names: BTreeMap<String, String>,
+}
+
+impl Libraries {
+    /// Adds the roots of a project's libraries. Nothing may read them before [`Self::verify`].
+    pub fn mount(inputs: &mut Inputs, project: &Project, hidden: &[PathBuf]) -> Result<Self> {
+        let root = project.root();
+        let mut own_names = BTreeMap::new();
+        if let Some(name) = &project.name {
+            grant(inputs, &root, &project.folder, hidden)?;
+            own_names.insert(root.clone(), name.clone());
+        }
+        let Some(manifest) = read_manifest(inputs, &root)? else {
+            return Ok(Self { own_names, ..Self::default() });
+        };
+        let lock = Lock::read(inputs, &root)?;
+        let mut locate = |name: &str, git: &Git| {
+            let pin = lock.require(name, &Origin::Git(git.clone()))?;
+            Ok(content::store(&project.folder).join(pin.folder_name()))
+        };
+        let mut mounting = Mounting { inputs, hidden, locate: &mut locate, libraries: Vec::new() };
+        let top = Parent { name: "", root: &root, folder: &project.folder, above: None };
+        mounting.mount_all(top, &manifest)?;
+        let all = mounting.libraries;
+        own_names
+            .extend(all.iter().map(|library| (library.root.clone(), library.own_name.clone())));
+        Ok(Self { all, lock, own_names })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// Fails unless every pinned library is as it was locked. A file that changes after this fails
+    /// the step that reads it, since a path has one digest in a build.
+    pub fn verify(&self, inputs: &Arc<Inputs>) -> Result<()> {
+        for library in self.all.iter().filter(|library| library.is_pinned) {
+            let Library { name, origin, root, folder, .. } = library;
+            if self.lock.require(name, origin)?.hash == content::hash(inputs, root, folder)? {
+                continue;
+            }
+            let remedy = match origin {
+                Origin::Git(_) => "run `icbm-run fetch` to get the locked files back".to_owned(),
+                Origin::Folder { .. } => format!(
+                    "run `icbm-run update {name}` to accept the change; while you work on the library, give it `pin = false` in {MANIFEST}"
+                ),
+            };
+            let message = format!(
+                "the files of the library `{name}` ({origin}) are not those that were locked"
+            );
+            return Err(Diagnostic::error("LIBRARY_CHANGED", message)
+                .in_file(lock::LOCK)
+                .remedy(remedy));
+        }
+        Ok(())
+    }
+}
+
+impl Project {
+    /// The project in a folder that exists.
+    pub fn at(folder: &Path) -> Result<Self> {
+        Ok(Self { folder: Folder::open(folder, "")?.place(""), name: None })
+    }
+
+    /// The library in a folder, under the name that it gives itself or else that of its folder.
+    pub fn of_library(folder: &Path) -> Result<Self> {
+        let project = Self::at(folder)?;
+        let own = read_manifest(&project.inputs()?, "")?.and_then(|manifest| manifest.name);
+        let name = own.unwrap_or_else(|| manifest::name_from(&project.folder.to_string_lossy()));
+        Ok(Self { name: Some(name), ..project })
+    }
+
+    /// What the paths of its own files start with.
+    pub fn root(&self) -> String {
+        self.name.as_ref().map(|name| format!("{PREFIX}{name}")).unwrap_or_default()
+    }
+
+    fn inputs(&self) -> Result<Inputs> {
+        Ok(Inputs::new(Folder::open(&self.folder, "")?, Stamps::default()))
+    }
+
+    /// The project's files and its libraries', unverified, for messages to quote.
+    pub fn files(&self) -> Result<impl Source + use<>> {
+        let mut inputs = self.inputs()?;
+        // The libraries that were mounted before a faulty one can still be quoted.
+        drop(Libraries::mount(&mut inputs, self, &[]));
+        Ok(Job::top_level(Arc::new(inputs)))
+    }
+}

@@ -1,0 +1,214 @@
+//! Finding the games in mock Steam and Documents folders, `install`, and `init earth`.
+
+use crate::support::Project;
+
+const HOI4_DOCUMENTS: &str = "../documents/Paradox Interactive/Hearts of Iron IV";
+const ICBM_DOCUMENTS: &str = "../documents/My Games/ICBM-Escalation";
+const HOI4: &str = "../drive 2/steamapps/common/Hearts of Iron IV";
+const WORKSHOP: &str = "../drive 2/steamapps/workshop/content/394360";
+const DESCRIPTOR: &str = "name=\"My Map: \\\"Two\\\"\"\r\nreplace_path=\"history/states\"\r\ntags={\r\n\t\"Map\"\r\n}\r\npath=\"C:/old\"";
+
+/// ICBM in Steam's own folder, and Hearts of Iron IV in a second library. A third is unplugged.
+fn machine() -> Project {
+    let project = Project::new();
+    let library = |(number, folder): (usize, &str)| {
+        format!(
+            "\"{number}\" {{ \"path\" {:?} }}\n",
+            project.path("").parent().unwrap().join(folder)
+        )
+    };
+    let libraries: String =
+        ["steam", "unplugged", "drive 2"].into_iter().enumerate().map(library).collect();
+    let app = |id, name, folder| {
+        format!(
+            "\"AppState\" {{ \"appid\" \"{id}\" \"name\" \"{name}\" \"installdir\" \"{folder}\" }}"
+        )
+    };
+    project
+        .write(
+            "../steam/steamapps/libraryfolders.vdf",
+            format!("\"libraryfolders\" {{\n{libraries}}}"),
+        )
+        .write("../steam/steamapps/appmanifest_7.acf", app(7, "ICBM: Escalation", "Escalation"))
+        .write("../steam/steamapps/appmanifest_8.acf", "\"AppState\" { damaged")
+        .write("../steam/steamapps/common/Escalation/ICBM.CFG", "")
+        .write(
+            "../drive 2/steamapps/appmanifest_394360.acf",
+            app(394360, "Hearts of Iron IV", "Hearts of Iron IV"),
+        )
+        .write(&format!("{HOI4}/version.txt"), "game")
+        .write(&format!("{WORKSHOP}/11/descriptor.mod"), "name=\"Base\"")
+        .write(
+            &format!("{WORKSHOP}/12/descriptor.mod"),
+            "name=\"Addon\" dependencies={ \"Base\" \"Addon\" }",
+        )
+        .write(&format!("{HOI4_DOCUMENTS}/settings.txt"), "")
+        .write(&format!("{ICBM_DOCUMENTS}/ICBM.CFG"), "")
+        .write("../documents/diary.txt", "private");
+    project
+}
+
+fn hoi4_mod(project: &Project) {
+    project
+        .write("built/descriptor.mod", DESCRIPTOR)
+        .write("built/map/buildings.txt", "one")
+        .write("built/old.txt", "");
+}
+
+#[test]
+fn games_lists_what_steam_the_workshop_and_documents_hold() {
+    let games = machine().run(&["games"]).ok().json["games"].take();
+    let roots = |game: usize| Vec::from_iter(games[game]["roots"].as_object().unwrap().keys());
+    assert_eq!(roots(0), ["icbm", "icbm-documents"]);
+    assert!(roots(1).is_empty());
+    assert_eq!(roots(2), ["hoi4", "hoi4-workshop", "hoi4-documents"]);
+    assert_eq!(games[2]["mods"][1]["name"], "Addon");
+    assert_eq!(
+        Project::new().run(&["games"]).ok().json["games"][2]["roots"],
+        serde_json::json!({})
+    );
+}
+
+#[test]
+fn a_build_says_which_found_folders_it_read_and_reaches_no_others() {
+    let project = machine();
+    project.write(
+        "r.lua",
+        "step('s', function() out.copy(option('file', '@hoi4/version.txt'), 'copy') end)",
+    );
+    for run in [project.run(&["r.lua"]), project.run(&["r.lua"])] {
+        assert_eq!(run.json["diagnostics"].as_array().unwrap().len(), 1);
+        assert!(run.finding("ROOT_FOUND")["message"].as_str().unwrap().contains("drive 2"));
+    }
+    assert_eq!(project.read("build/r/copy"), "game");
+    project.write("own/version.txt", "own");
+    assert_eq!(
+        project.run(&["r.lua", "--root", "hoi4=own"]).ok().json["diagnostics"],
+        serde_json::json!([])
+    );
+    assert_eq!(project.read("build/r/copy"), "own");
+
+    project.run(&["r.lua", "--set", "file=@documents/diary.txt"]).finding("ROOT_UNKNOWN");
+    project
+        .run(&["r.lua", "--set", "file=@hoi4-documents/../../diary.txt"])
+        .finding("PATH_OUTSIDE");
+    project.run(&["r.lua", "--no-discover"]).finding("ROOT_UNKNOWN");
+    project.write("../settings.json", r#"{ "discover": false }"#);
+    project.run(&["r.lua"]).finding("ROOT_UNKNOWN");
+}
+
+#[test]
+fn check_lays_a_mod_over_the_mods_that_it_needs_and_the_game() {
+    let project = machine();
+    project.write("sub/map/buildings.txt", "");
+    project
+        .write("sub/descriptor.mod", "name=\"Sub\" dependencies={ \"Base\" \"Gone\" \"Addon\" }");
+    let bases = |arguments: &[&str]| -> Vec<String> {
+        let run = project.run(&[&["check"], arguments].concat());
+        let last = |base: &serde_json::Value| {
+            base.as_str().unwrap().rsplit('/').next().unwrap().to_owned()
+        };
+        run.json["bases"].as_array().unwrap().iter().map(last).collect()
+    };
+    assert_eq!(bases(&["sub"]), ["12", "11", "Hearts of Iron IV"]);
+    assert!(
+        project.run(&["check", "sub"]).finding("BASE_MISSING")["message"]
+            .as_str()
+            .unwrap()
+            .contains("Gone")
+    );
+    assert_eq!(bases(&["sub", "--base", &format!("{WORKSHOP}/11")]), ["11"]);
+    assert!(bases(&["sub", "--no-discover"]).is_empty());
+    assert!(bases(&[HOI4, "--game", "hoi4"]).is_empty());
+}
+
+#[test]
+fn install_writes_the_launchers_file_and_later_changes_only_its_own_files() {
+    let project = machine();
+    hoi4_mod(&project);
+    let (folder, launcher) = (
+        format!("{HOI4_DOCUMENTS}/mod/My_Map_Two"),
+        format!("{HOI4_DOCUMENTS}/mod/My_Map_Two.mod"),
+    );
+    project.run(&["install", "built"]).ok();
+    assert_eq!(project.tree(&folder), project.tree("built"));
+    let lines = "path=\"mod/My_Map_Two\"\nname=\"My Map: \\\"Two\\\"\"\nreplace_path=\"history/states\"\ntags={\n\t\"Map\"\n}\n";
+    assert_eq!(project.read(&launcher), lines);
+    assert_eq!(project.run(&["install", "built"]).ok().json["changed"], serde_json::json!([]));
+
+    // The launcher has uploaded it, and the user has added and edited files.
+    let whole = project.path(&folder).display().to_string().replace('\\', "/");
+    let uploaded = format!("name=\"x\"\npath=\"{whole}\"\nremote_file_id=\"42\"");
+    project.write(&launcher, &uploaded).write(&format!("{folder}/notes.txt"), "mine");
+    project
+        .write(&format!("{folder}/map/buildings.txt"), "edited")
+        .write("built/map/buildings.txt", "two");
+    std::fs::remove_file(project.path("built/old.txt")).unwrap();
+    project.run(&["install", "built"]).ok().finding("OUTPUT_EDITED");
+    assert_eq!(
+        Vec::from_iter(project.tree(&folder).keys()),
+        ["descriptor.mod", "map/buildings.txt", "notes.txt"]
+    );
+    assert_eq!(project.read(&format!("{folder}/.icbm-run/saved/1/map/buildings.txt")), "edited");
+    assert_eq!(project.read(&format!("{folder}/.icbm-run/saved/launcher-1.txt")), uploaded);
+    assert_eq!(project.read(&launcher), format!("{lines}remote_file_id=\"42\"\n"));
+}
+
+#[test]
+fn install_replaces_nothing_of_another_mods_without_force() {
+    for (theirs, code, saved) in [
+        ("mod/x.mod", "INSTALL_FOREIGN", "launcher-1.txt"),
+        ("mod/x/old.txt", "OUTPUT_FOREIGN", "1/old.txt"),
+    ] {
+        let project = machine();
+        hoi4_mod(&project);
+        project.write(&format!("{HOI4_DOCUMENTS}/{theirs}"), "path=\"mod/other\"");
+        let before = project.tree(HOI4_DOCUMENTS);
+        project.run(&["install", "built", "--name", "x"]).finding(code);
+        assert_eq!(project.tree(HOI4_DOCUMENTS), before);
+        project.run(&["install", "built", "--name", "x", "--force"]).ok();
+        assert_eq!(
+            project.read(&format!("{HOI4_DOCUMENTS}/mod/x/.icbm-run/saved/{saved}")),
+            "path=\"mod/other\""
+        );
+    }
+}
+
+#[test]
+fn install_takes_a_recipe_and_says_what_it_lacks() {
+    let project = machine();
+    project.write(
+        "r.lua",
+        r#"step("s", function() out.write("info.txt", 'ICBM MOD "Big Isles"') end)"#,
+    );
+    project.run(&["install", "r.lua"]).finding("USAGE_PATH");
+    project.run(&["r.lua"]).ok();
+    assert!(project.run(&["install", "r.lua"]).ok().json["launcher"].is_null());
+    assert_eq!(project.tree(&format!("{ICBM_DOCUMENTS}/MODS/Big_Isles")), project.tree("build/r"));
+    for name in ["../x", "con", "", "a\"b"] {
+        project.run(&["install", "r.lua", "--name", name]).finding("USAGE_NAME");
+    }
+
+    project.write("eu/map/area.txt", "").write("elsewhere/readme", "");
+    project.run(&["install", "eu"]).finding("INSTALL_NO_GAME");
+    project.run(&["install", "eu", "--documents", "elsewhere"]).finding("INSTALL_DESCRIPTOR");
+    project.write("eu/descriptor.mod", "name=\"Карта 2\"");
+    project.run(&["install", "eu", "--documents", "elsewhere"]).ok();
+    assert!(
+        project
+            .read("elsewhere/Paradox Interactive/Europa Universalis IV/mod/eu.mod")
+            .contains("Карта")
+    );
+}
+
+#[test]
+fn init_earth_writes_the_recipe_with_its_whole_library() {
+    let project = Project::new();
+    project.run(&["init", "earth", "e"]).ok();
+    let library = format!("{}/recipes/realworld", env!("CARGO_MANIFEST_DIR"));
+    assert!(project.tree("e/realworld") == project.tree(&library));
+    assert!(
+        project.run(&["e/build.lua", "--list"]).ok().json["steps"].as_array().unwrap().len() > 20
+    );
+    project.run(&["init", "earth", "e"]).finding("INIT_EXISTS");
+}
