@@ -236,7 +236,7 @@ impl Reader {
         let paints = root.all(section).flat_map(blocks).map(|block| {
             let listed = block.all("color").flat_map(words);
             let indices = listed.filter_map(|(item, word)| {
-                self.parsed(item, word, "an index from 0 to 255", |word| word.parse().ok())
+                self.parsed(item, word, "an index from 0 to 255", |word| word.parse::<u8>().ok())
             });
             written(
                 block,

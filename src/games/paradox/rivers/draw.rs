@@ -44,7 +44,11 @@ pub(crate) fn drained(
     let ground = Heights::from_fn(size, |x, y| coarse.get(x, y) + 2.0 * bumps.at(x, y));
     let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
     let least = catchment / (RIVER_CELL * RIVER_CELL) as f32;
-    ground.courses(&wet, |x, y| rain(size.center(x, y)), least).into_iter().map(Course::rounded).collect()
+    ground
+        .courses(&wet, |x, y| rain(size.center(x, y)), least)
+        .into_iter()
+        .map(Course::rounded)
+        .collect()
 }
 
 /// A river map with these courses, which run downstream. Each is cut where it meets water, and
