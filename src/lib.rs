@@ -21,7 +21,7 @@ mod raster;
 #[cfg(feature = "cli")]
 mod starters;
 mod view;
-pub mod world;
+mod world;
 
 pub use engine::cache::{Cache, CacheSummary};
 pub use engine::{Cancel, Event, Report, Status, StepReport};

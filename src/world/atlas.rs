@@ -1,20 +1,25 @@
 //! Pictures of a world for people to look at: the ground, and the countries on it.
 
 use super::field::{FINE, blur, grid, ramp, unit};
+use super::model::expect_one_world;
 use super::politics::graph::Graph;
 use super::{Biome, Climate, Frame, Land, Names, Politics, Provinces, Rivers, Terrain};
 use crate::diagnostic::Result;
-use crate::raster::{Color, Heights, Image, Mask, Size};
+use crate::raster::{Color, Heights, Image, Labels, Mask, overlaps};
 use crate::view::canvas::{Canvas, scale_for};
 use crate::view::{Caption, Town, annotate};
 
 const SEA: [(f32, Color); 5] = [
-    (-5500.0, Color::rgb(44, 84, 128)),
-    (-3500.0, Color::rgb(56, 104, 148)),
-    (-900.0, Color::rgb(78, 134, 172)),
-    (-160.0, Color::rgb(112, 168, 194)),
-    (0.0, Color::rgb(146, 196, 208)),
+    (-5500.0, Color::rgb(48, 90, 134)),
+    (-3500.0, Color::rgb(60, 108, 150)),
+    (-900.0, Color::rgb(74, 128, 168)),
+    (-160.0, Color::rgb(92, 148, 182)),
+    (0.0, Color::rgb(128, 182, 202)),
 ];
+/// The pixels of a picture that a country needs to be named, and that go to each named city.
+const CAPTION_ROOM: usize = 5000;
+const TOWN_ROOM: usize = 26_000;
+
 const RIVER: Color = Color::rgb(70, 128, 176);
 const SHORE: Color = Color::rgb(44, 72, 92);
 const ROCK: Color = Color::rgb(150, 132, 114);
@@ -36,7 +41,7 @@ impl Biome {
             Self::Grassland => Color::rgb(150, 180, 108),
             Self::Steppe => Color::rgb(200, 192, 132),
             Self::Desert => Color::rgb(230, 206, 154),
-            Self::Savanna => Color::rgb(182, 182, 104),
+            Self::Savanna => Color::rgb(172, 182, 108),
             Self::Jungle => Color::rgb(66, 128, 78),
             Self::Marsh => Color::rgb(104, 150, 128),
         }
@@ -61,7 +66,7 @@ pub fn relief_map(
         blur(&Heights::from_fn(size, tint), unit(size) * 0.004, surface)
     });
     let inner = dry.shrink(1.0, surface);
-    let steepness = unit(map) / 230_000.0;
+    let steepness = unit(map) / 190_000.0;
     let ground = Image::from_fn(map, |x, y| {
         let (at, height, (east, south)) =
             (map.center(x, y), heights.get(x, y), heights.gradient(x, y, surface));
@@ -73,8 +78,7 @@ pub fn relief_map(
             let color = Color::rgb(red, green, blue).mix(ROCK, 0.75 * ramp(900.0, 3200.0, height));
             (color.mix(SNOW, frost).mix(SHORE, if inner.get(x, y) { 0.0 } else { 0.4 }), light)
         } else {
-            let frost = 0.55 * ramp(-8.0, -15.0, climate.temperature.sample(at));
-            (Color::on_scale(&SEA, height).mix(SNOW, frost), light * 0.07)
+            (Color::on_scale(&SEA, height), light * 0.1)
         };
         let strength = light.abs() / (light.abs() + 0.8);
         if light > 0.0 {
@@ -85,13 +89,9 @@ pub fn relief_map(
     });
 
     let mut canvas = Canvas::new(&ground);
-    for (band, width) in [
-        (0.0..1.0, 0.55),
-        (1.0..3.0, 0.85),
-        (3.0..9.0, 1.25),
-        (9.0..27.0, 1.7),
-        (27.0..f32::MAX, 2.2),
-    ] {
+    for (band, width) in
+        [(0.0..1.0, 0.7), (1.0..3.0, 1.0), (3.0..9.0, 1.4), (9.0..27.0, 1.9), (27.0..f32::MAX, 2.4)]
+    {
         let stretches = rivers
             .lines
             .iter()
@@ -106,66 +106,102 @@ pub fn relief_map(
     Ok(Image::from_fn(map, |x, y| if dry.get(x, y) { canvas.get(x, y) } else { ground.get(x, y) }))
 }
 
-/// A picture of the ground with provinces, states, countries and cities on it, `width` pixels wide.
-pub fn atlas(
+/// The country and the state of each province, by its ID.
+fn holders(provinces: &Provinces, politics: &Politics) -> Result<Vec<Option<(usize, usize)>>> {
+    politics.expect_of(provinces)?;
+    let mut holders = vec![None; provinces.list.len() + 1];
+    for (number, state) in politics.states.iter().enumerate() {
+        state.provinces.iter().for_each(|&id| holders[id as usize] = Some((state.country, number)));
+    }
+    Ok(holders)
+}
+
+/// A picture of the ground with provinces, states and countries on it, at the size of the map.
+pub fn political_map(
     ground: &Image,
     frame: &Frame,
     provinces: &Provinces,
     politics: &Politics,
-    names: &Names,
-    width: u32,
+    colors: &[Color],
 ) -> Result<Image> {
-    let (map, surface) = (provinces.ids.size(), frame.surface());
-    let size = Size::new(width, (f64::from(width) / map.aspect()).round() as u32)?;
-    Frame::new(size).check()?;
+    expect_one_world(colors.len() == politics.countries.len())?;
+    let (map, surface, holders) =
+        (provinces.ids.size(), frame.surface(), holders(provinces, politics)?);
     let ground = ground.resize(map);
-    let mut states = vec![None; provinces.list.len() + 1];
-    for (number, state) in politics.states.iter().enumerate() {
-        state.provinces.iter().for_each(|&id| states[id as usize] = Some((state.country, number)));
-    }
-    let around = |x: u32, y: u32| {
-        let ways = [(x, y), ((x + 1).min(map.width - 1), y), (x, (y + 1).min(map.height - 1))];
-        ways.map(|(x, y)| provinces.ids.get(x, y) as usize)
-    };
-    let frontier = Mask::from_fn(map, |x, y| {
-        let [own, others @ ..] = around(x, y).map(|id| states[id]);
-        own.is_some_and(|own| others.into_iter().flatten().any(|other| other.0 != own.0))
-    });
-    let (from_frontier, pen) =
-        (frontier.distance(surface), (map.width as f32 / width as f32).max(1.0));
-    let band = unit(map) * 0.009;
-    let painted = Image::from_fn(map, |x, y| {
-        let ([id, others @ ..], color) = (around(x, y), ground.get(x, y));
-        let is_edge = others
-            .iter()
-            .any(|&other| other != id && states[other].is_some() == states[id].is_some());
-        let Some(own) = states[id] else {
-            return color.mix(SNOW, if is_edge { 0.09 } else { 0.0 });
+    let countries = provinces.ids.map(|id| holders[id as usize].map_or(0, |own| own.0 as u32 + 1));
+    let states = provinces.ids.map(|id| holders[id as usize].map_or(0, |own| own.1 as u32 + 1));
+    let (frontiers, of_states) = (outlines(&countries, false), outlines(&states, false));
+    let of_provinces = outlines(&provinces.ids, true);
+    let (from_edge, band) = (outlines(&countries, true).distance(surface), unit(map) * 0.011);
+    let frontiers = frontiers.grow(f64::from(unit(map)) / 1000.0, surface);
+    Ok(Image::from_fn(map, |x, y| {
+        let (color, is_edge) = (ground.get(x, y), of_provinces.get(x, y));
+        let Some(own) = colors.get((countries.get(x, y) as usize).wrapping_sub(1)) else {
+            return color.mix(SNOW, if is_edge { 0.1 } else { 0.0 });
         };
-        let away = from_frontier.get(x, y);
-        let line = match is_edge {
-            true if others.iter().filter_map(|&other| states[other]).any(|other| other != own) => {
-                0.36
-            }
-            true => 0.13,
-            false => 0.0,
+        // The ground keeps its light and shade, and loses most of its hue.
+        let [red, green, blue, _] = color.0.map(f32::from);
+        let light = (0.3 * red + 0.55 * green + 0.15 * blue) / 165.0;
+        let shaded = if light < 1.0 {
+            own.mix(SHADOW, (1.0 - light) * 0.8)
+        } else {
+            own.mix(SUNLIGHT, (light - 1.0).min(0.7))
         };
-        let tinted = color.mix(names.countries[own.0].color, 0.3 + 0.45 * ramp(band, 0.0, away));
-        tinted.mix(INK, f32::max(line, 0.85 * ramp(0.4 + 0.6 * pen, 0.0, away)))
-    });
+        let tinted = color
+            .mix(shaded.mix(SUNLIGHT, 0.2), 0.55)
+            .mix(*own, 0.6 * ramp(band, 0.0, from_edge.get(x, y)));
+        let ink = match (frontiers.get(x, y), of_states.get(x, y), is_edge) {
+            (true, ..) => 0.62,
+            (_, true, _) => 0.34,
+            (.., true) => 0.13,
+            _ => 0.0,
+        };
+        tinted.mix(INK, ink)
+    }))
+}
 
-    // A country is named on its largest piece, if that has room.
-    let graph = Graph::of(frame, provinces, 0);
-    let mut pieces = graph.pieces(|node| states[node + 1].map(|state| state.0));
+/// The pixels that differ from the one east or south of them; beside label 0 only `with_coasts`.
+fn outlines(labels: &Labels, with_coasts: bool) -> Mask {
+    let (size, parts) =
+        (labels.size(), |a: u32, b: u32| a != b && (with_coasts || a != 0 && b != 0));
+    let mut mask = Mask::new(size);
+    for y in 0..size.height {
+        let (row, below) = (labels.row(y), labels.row((y + 1).min(size.height - 1)));
+        row.windows(2)
+            .filter(|pair| parts(pair[0].label, pair[1].label))
+            .for_each(|pair| mask.set(pair[0].end - 1, y, true));
+        for (from, to, ..) in
+            overlaps(row, below).filter(|&(.., i, j)| parts(row[i].label, below[j].label))
+        {
+            (from..to).for_each(|x| mask.set(x, y, true));
+        }
+    }
+    mask
+}
+
+/// A picture of a world, of any size, with its countries and cities named where there is room.
+pub fn atlas(
+    picture: &Image,
+    frame: &Frame,
+    provinces: &Provinces,
+    politics: &Politics,
+    names: &Names,
+) -> Result<Image> {
+    expect_one_world(names.countries.len() == politics.countries.len())?;
+    let (map, holders, graph) =
+        (provinces.ids.size(), holders(provinces, politics)?, Graph::of(frame, provinces, 0));
+    // Letters grow with the picture, so its room is measured in them.
+    let room = (picture.size().pixels() as f32 / scale_for(picture.size()).powi(2)) as usize;
+    let mut pieces = graph.pieces(|node| holders[node + 1].map(|own| own.0));
     let area = |nodes: &[usize]| {
         nodes.iter().map(|&node| provinces.list[node].pixels as usize).sum::<usize>()
     };
     pieces.sort_by_key(|piece| std::cmp::Reverse(area(piece)));
     let (mut captions, mut is_named) = (Vec::new(), vec![false; names.countries.len()]);
-    for piece in pieces.iter().filter(|piece| area(piece) * size.pixels() / map.pixels() > 2500) {
+    for piece in pieces.iter().filter(|piece| area(piece) * room / map.pixels() > CAPTION_ROOM) {
         let heart = graph.heart(piece);
         if let Some((country, _)) =
-            states[heart + 1].filter(|state| !std::mem::replace(&mut is_named[state.0], true))
+            holders[heart + 1].filter(|own| !std::mem::replace(&mut is_named[own.0], true))
         {
             let (x, y) = provinces.list[heart].center;
             captions.push(Caption::new(names.countries[country].name.clone(), map.center(x, y)));
@@ -174,14 +210,9 @@ pub fn atlas(
     let capitals: Vec<_> =
         politics.countries.iter().map(|country| politics.states[country.capital].capital).collect();
     let towns = (politics.cities.iter().zip(&names.cities).enumerate())
-        .filter(|(rank, _)| *rank < size.pixels() / 6000 || capitals.contains(rank))
+        .filter(|(rank, _)| *rank < room / TOWN_ROOM * 3 || capitals.contains(rank))
         .map(|(rank, (city, name))| {
             Town::new(name.clone(), city.at, city.population, capitals.contains(&rank))
         });
-    Ok(annotate(
-        &painted.resize(size),
-        &captions,
-        &towns.collect::<Vec<_>>(),
-        (size.pixels() / 26_000).min(300),
-    ))
+    Ok(annotate(picture, &captions, &towns.collect::<Vec<_>>(), room / TOWN_ROOM))
 }

@@ -10,12 +10,12 @@ pub(super) const LAPSE: f32 = 0.0052;
 
 /// Millimetres of rain from air fresh off the sea, at every tenth degree from the equator.
 const WESTERLY_RAIN: [f32; 10] =
-    [2800.0, 1900.0, 330.0, 380.0, 1150.0, 1400.0, 1150.0, 600.0, 300.0, 150.0];
+    [3300.0, 2300.0, 380.0, 620.0, 1450.0, 1500.0, 1200.0, 600.0, 300.0, 150.0];
 const EASTERLY_RAIN: [f32; 10] =
-    [2900.0, 2200.0, 1400.0, 1400.0, 1300.0, 1100.0, 900.0, 500.0, 250.0, 150.0];
-/// The degrees of land over which air from the east loses two thirds of its water, likewise.
-const EASTERLY_REACH: [f32; 10] = [110.0, 60.0, 20.0, 18.0, 26.0, 30.0, 30.0, 30.0, 30.0, 30.0];
-const WESTERLY_REACH: [f32; 10] = [50.0, 40.0, 25.0, 30.0, 50.0, 75.0, 85.0, 70.0, 60.0, 60.0];
+    [3300.0, 2500.0, 1600.0, 1700.0, 1500.0, 1200.0, 900.0, 500.0, 250.0, 150.0];
+/// The degrees of land over which the air loses two thirds of its water, likewise.
+const EASTERLY_REACH: [f32; 10] = [170.0, 110.0, 32.0, 32.0, 45.0, 45.0, 45.0, 45.0, 45.0, 45.0];
+const WESTERLY_REACH: [f32; 10] = [90.0, 60.0, 35.0, 55.0, 95.0, 120.0, 120.0, 100.0, 80.0, 80.0];
 
 fn by_latitude(table: &[f32; 10], latitude: f32) -> f32 {
     let at = (latitude.abs() / 10.0).min(8.999);
@@ -39,7 +39,7 @@ pub fn climate(
     let rows: Vec<_> =
         (0..size.height).map(|y| frame.latitude(size.center(0, y).y) as f32).collect();
     // Belts of weather do not follow the parallels exactly.
-    let sway = (frame.north - frame.south) as f32 / 36.0;
+    let sway = (frame.north - frame.south) as f32 / 26.0;
     let latitudes =
         Heights::from_fn(size, |x, y| rows[y as usize] + sway * currents.at(x as f32, y as f32));
     let inland =
@@ -47,7 +47,7 @@ pub fn climate(
     let temperature = Heights::from_fn(size, |x, y| {
         let latitude = (latitudes.get(x, y) + rows[y as usize]).abs() / 2.0;
         let winters = 5.0 * (inland.get(x, y) - 0.5) * ramp(30.0, 60.0, latitude);
-        28.0 - 0.0072 * latitude * latitude - winters - LAPSE * ground.get(x, y)
+        28.0 - 0.0076 * latitude * latitude - winters - LAPSE * ground.get(x, y)
             + plan.warmth as f32
     });
 
@@ -60,7 +60,7 @@ pub fn climate(
         let east = by_latitude(&EASTERLY_RAIN, latitude) * easterly.get(x, y);
         let share = 0.25 + 0.45 * ramp(28.0, 42.0, latitude.abs());
         let modelled = (40.0 + west * share + east * (1.0 - share))
-            * (1.0 + 0.3 * storms.at(x as f32, y as f32));
+            * (1.0 + 0.38 * storms.at(x as f32, y as f32));
         let given = biomes.and_then(|biomes| Biome::ALL.get(biomes.at(size.center(x, y)) as usize));
         given.and_then(|biome| biome.rainfall()).unwrap_or(modelled * plan.rain as f32)
     });
@@ -117,7 +117,7 @@ impl Wind<'_> {
                 if self.dry.get(x, y) {
                     *water /= 1.0
                         + degrees / by_latitude(reach, self.latitudes.get(x, y))
-                        + climb / 2600.0;
+                        + climb / 3400.0;
                 } else {
                     *water += (1.0 - *water) * (degrees / 9.0).min(1.0);
                 }

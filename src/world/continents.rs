@@ -12,9 +12,9 @@ use crate::geo::Point;
 use crate::raster::{Heights, Mask, Size, Surface};
 
 const SKELETON_CELLS: usize = 40_000;
-const OUTLINE_CELLS: usize = 600_000;
+const OUTLINE_CELLS: usize = 200_000;
 /// Half the width of the sea between two continents.
-const RIFT: f32 = 0.03;
+const RIFT: f32 = 0.042;
 /// How far land keeps from the frame, where it can.
 const MARGIN: f32 = 0.055;
 /// Detail is worked out only where the rise is this near to the level.
@@ -113,7 +113,7 @@ fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> V
     (0..8).map(layout).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 
-/// The rise before any noise, and the bones' own.
+/// The rise before any noise.
 fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice) -> Heights {
     let size = grid(map, SKELETON_CELLS);
     let extent = (map.width as f32 / unit(map), map.height as f32 / unit(map));
@@ -152,16 +152,18 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
     };
     let (large, arcs) =
         (some(6.0 * islands, -0.3, -0.07, 0.022), some(9.0 * islands, -0.25, -0.02, 0.0));
-    let hollows = some(7.0, 0.07, 1.0, 0.008);
+    let hollows = some(6.0, 0.07, 1.0, 0.005);
     let mut chains = |starts: Vec<Joint>, length: f32, radii: &[f32]| -> Vec<[Joint; 2]> {
         let chain = |start| limb(start, dice.between(0.0, TAU), length, radii, dice);
         starts.into_iter().flat_map(chain).collect()
     };
     let isles = [chains(large, 0.04, &[0.028, 0.014]), chains(arcs, 0.045, &[0.003; 6])].concat();
-    let lakes = chains(hollows, 0.016, &[0.011, 0.005]);
+    let lakes = chains(hollows, 0.016, &[0.007, 0.002]);
     Heights::from_fn(size, |column, row| {
         let (x, y) = place(column, row);
-        let lake = -2.5 * inside(&lakes, 1.0, x, y);
+        // A hollow is shallow, so that detail shapes its shore.
+        let away = -inside(&lakes, 1.0, x, y);
+        let lake = away * (1.0 + 3.0 * ramp(0.0, 0.04, away));
         rise.get(column, row).min(lake).max(inside(&isles, 1.0, x, y))
     })
 }
@@ -177,7 +179,7 @@ fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (
         let (x, y) = (x as f32 + 0.5, y as f32 + 0.5);
         let from = (x + east.at(x, y) * unit * 0.075, y + south.at(x, y) * unit * 0.075);
         let mass = masses.sample(Point::new((from.0 / width).into(), (from.1 / height).into()));
-        let rise = mass + 0.036 * gulfs.at(x, y) * (0.35 + 0.65 * ramp(0.0, 0.03, mass.abs()));
+        let rise = mass + 0.046 * gulfs.at(x, y) * (0.45 + 0.55 * ramp(0.0, 0.03, mass.abs()));
         let shelf =
             ramp(0.15, 0.55, shelves.at(x, y)) * ramp(-0.13, -0.05, rise) * islands.min(1.0);
         let rise = if rise < SHELF { rise + (SHELF - rise) * shelf } else { rise };
@@ -203,12 +205,12 @@ pub(super) fn invent(
     let (size, mut dice) = (frame.size, Dice::new(seed, 1));
     let masses = masses(size, coverage, continents, islands as f32, &mut dice);
     let (rise, ragged) = outlines(frame, &masses, islands as f32, &mut dice);
-    let bays = Waves::new(size, 0.05, 6, &mut dice).rough(0.56);
+    let bays = Waves::new(size, 0.055, 6, &mut dice).rough(0.58);
     let fjords = Waves::new(size, 0.04, 3, &mut dice);
     let detail = |x: u32, y: u32| {
         let (ragged, x, y) = (ragged.sample(size.center(x, y)), x as f32, y as f32);
         let fjord = if ragged > 0.7 { ramp(0.22, 0.0, fjords.at(x, y).abs()) } else { 0.0 };
-        (0.005 + 0.014 * ragged) * bays.at(x, y) - 0.016 * fjord * ramp(0.7, 1.0, ragged)
+        (0.008 + 0.016 * ragged) * bays.at(x, y) - 0.016 * fjord * ramp(0.7, 1.0, ragged)
     };
     let sparse = grid(size, SKELETON_CELLS);
     let mut samples: Vec<_> = (cells(sparse).map(|(x, y)| sparse.center(x, y)))

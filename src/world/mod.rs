@@ -14,12 +14,13 @@ mod names;
 mod plan;
 mod politics;
 mod population;
+mod project;
 mod provinces;
 mod relief;
 mod rivers;
 mod terrain;
 
-pub use atlas::{atlas, relief_map};
+pub use atlas::{atlas, political_map, relief_map};
 pub use climate::climate;
 pub use frame::{Frame, Projection};
 pub use land::land;
@@ -30,7 +31,7 @@ pub use model::{
 pub use names::names;
 pub use plan::{
     ClimatePlan, CountryPlan, GivenCity, LandPlan, NamePlan, Plan, PoliticsPlan, ProvincePlan,
-    ReliefPlan, RiverPlan,
+    ReliefPlan, RiverPlan, check_name,
 };
 pub use politics::politics;
 pub use population::{Census, population};

@@ -5,9 +5,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
 use crate::raster::drainage::Course;
-use crate::raster::{Color, Heights, Labels, Mask};
+use crate::raster::{Color, Heights, Labels, Mask, Size};
 
 /// What covers a pixel, or a province.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -252,6 +253,8 @@ pub struct City {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Politics {
+    /// The size of the map.
+    pub size: Size,
     /// Every land province is in one.
     pub states: Vec<State>,
     /// Those of land come first.
@@ -264,6 +267,21 @@ pub struct Politics {
     pub continents: usize,
     /// Each continent's place in the list that was asked for, which runs from the largest.
     pub given_continents: Vec<usize>,
+}
+
+impl Politics {
+    /// Refuses provinces other than those that it was made from.
+    pub(super) fn expect_of(&self, provinces: &Provinces) -> Result<()> {
+        let land = provinces.list.iter().filter(|province| province.cover == Cover::Land).count();
+        let in_states: usize = self.states.iter().map(|state| state.provinces.len()).sum();
+        let in_regions: usize = self.regions.iter().map(|region| region.provinces.len()).sum();
+        expect_one_world((in_states, in_regions) == (land, provinces.list.len()))
+    }
+}
+
+pub(super) fn expect_one_world(parts_agree: bool) -> Result<()> {
+    let error = Diagnostic::error("WORLD_PARTS_DIFFER", "these are parts of different worlds");
+    if parts_agree { Ok(()) } else { Err(error.remedy("take them all from one `world.declare`")) }
 }
 
 /// What a country is called, and how it looks.

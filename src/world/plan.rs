@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::Frame;
 use super::provinces::usual;
+use super::{Cover, Frame};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};
 use crate::raster::{Color, Size};
@@ -194,6 +194,11 @@ pub struct GivenCity {
 }
 
 impl GivenCity {
+    /// Refuses what cannot be.
+    pub fn check(&self) -> Result<()> {
+        within("a city's population", self.population, 0.0..=1e10)
+    }
+
     pub(super) fn is_on_map(&self) -> bool {
         Frame::shows(self.at)
     }
@@ -231,8 +236,8 @@ pub struct NamePlan {
     pub districts: Vec<String>,
     /// The given cities.
     pub cities: Vec<String>,
-    /// Seas and lakes, each with a place in it.
-    pub waters: Vec<(String, Point)>,
+    /// Seas and lakes, each with a place in it. One whose place is something else is left out.
+    pub waters: Vec<(String, Cover, Point)>,
 }
 
 impl NamePlan {
@@ -260,14 +265,17 @@ impl NamePlan {
         let mut all = of_countries
             .chain(of_places.filter(|name| !name.is_empty()))
             .chain(self.waters.iter().map(|water| &water.0));
-        match all.find(|name| name.trim().is_empty() || name.contains(char::is_control)) {
-            Some(name) => {
-                Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{name:?} is not a name"))
-                    .remedy("write one line of text, or leave the name out to have it made up"))
-            }
-            None => Ok(()),
-        }
+        all.try_for_each(|name| check_name(name))
     }
+}
+
+/// Refuses a name that is blank or not one line.
+pub fn check_name(name: &str) -> Result<()> {
+    if !name.trim().is_empty() && !name.contains(char::is_control) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{name:?} is not a name"))
+        .remedy("write one line of text, or leave the name out to have it made up"))
 }
 
 /// A whole world that is made up, but for its countries and perhaps its outlines.

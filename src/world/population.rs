@@ -14,7 +14,7 @@ const DENSITY: f64 = 600.0;
 pub struct Census<'a> {
     /// Cities, which draw people to them.
     pub cities: &'a [GivenCity],
-    /// Districts, and the people of the one with label n at index n − 1.
+    /// Districts, and the people of the one with label n at index n − 1; negative if unknown.
     pub districts: Option<(&'a Labels, &'a [f64])>,
 }
 
@@ -88,7 +88,13 @@ pub fn population(
     let pixels = map.pixels() as f64 / size.pixels() as f64;
     let scale = |(&label, &(appeal, count)): (&u32, &(f64, f64))| {
         let known = people.and_then(|people| people.get((label as usize).checked_sub(1)?));
-        (label, (known.map_or(DENSITY * count, |people| people.max(0.0) / pixels) / appeal) as f32)
+        (
+            label,
+            (known
+                .filter(|&&people| people >= 0.0)
+                .map_or(DENSITY * count, |people| people / pixels)
+                / appeal) as f32,
+        )
     };
     let scales: BTreeMap<_, _> = sums.iter().map(scale).collect();
     // Water takes the density of the land beside it, since cells and coasts do not quite agree.

@@ -17,7 +17,7 @@ use crate::raster::{Heights, Mask, Size, Surface};
 const ROUNDS: u32 = 6;
 /// The uplift of plains and of hills, where that of the greatest ranges is 1.
 const PLAINS: f32 = 0.016;
-const HILLS: f32 = 0.15;
+const HILLS: f32 = 0.17;
 /// The share of the land that is in ranges.
 const RANGES: f64 = 0.2;
 const DEEP: f32 = 4200.0;
@@ -60,7 +60,7 @@ impl Land {
 fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
     let size = inland.size();
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
-    let (faults, active, coasts) = (waves(0.5, 4).rough(0.42), waves(0.35, 2), waves(0.45, 1));
+    let (faults, active, coasts) = (waves(0.42, 4).rough(0.42), waves(0.35, 2), waves(0.45, 1));
     let (old_faults, hills, knots) = (waves(0.27, 3), waves(0.16, 3), waves(0.05, 2));
     let ranges = Heights::from_fn(size, |column, row| {
         let (x, y, inland) = (column as f32, row as f32, inland.get(column, row));
@@ -86,7 +86,7 @@ fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
     let strength = mountains.min(1.0) as f32;
     Heights::from_fn(size, |x, y| {
         let range = ((ranges.get(x, y) - foot) / (1.0 - foot)).max(0.0) * strength;
-        let hills = HILLS * ramp(0.1, 0.9, hills.at(x as f32, y as f32));
+        let hills = HILLS * ramp(-0.1, 0.85, hills.at(x as f32, y as f32));
         PLAINS + hills + range * range.sqrt()
     })
 }
@@ -182,8 +182,9 @@ fn depths(offshore: &Heights, dice: &mut Dice) -> Heights {
     let (shelves, ridges, floor) = (waves(0.2, 4), waves(0.7, 4), waves(0.08, 4).rough(0.6));
     Heights::from_fn(size, |column, row| {
         let (x, y, away) = (column as f32, row as f32, offshore.get(column, row));
-        let shelf = 0.006 + 0.034 * ramp(-0.5, 0.8, shelves.at(x, y));
+        let shelf = 0.003 + 0.04 * ramp(-0.2, 0.9, shelves.at(x, y));
         let abyss = DEEP + 450.0 * floor.at(x, y) - 1500.0 * ramp(0.25, 0.0, ridges.at(x, y).abs());
-        8.0 + 160.0 * (away / shelf).min(1.0) + abyss * ramp(shelf * 0.7, shelf + 0.06, away)
+        8.0 + 160.0 * (away / shelf).min(1.0)
+            + abyss * ramp(shelf * 0.6, shelf + 0.04, away * (1.0 + 0.5 * floor.at(x, y)))
     })
 }

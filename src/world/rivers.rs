@@ -28,7 +28,7 @@ pub fn rivers(
     let ground = Heights::from_fn(size, |x, y| smooth.get(x, y).max(0.0) + 0.4 * scatter(x, y, 0));
     let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
     let rain = |x, y| climate.rainfall.sample(size.center(x, y)) / USUAL_RAIN;
-    let catchment = plan.catchment.unwrap_or((map.pixels() as f64).sqrt() * 0.75);
+    let catchment = plan.catchment.unwrap_or((map.pixels() as f64).sqrt() * 0.6);
     let mut least = (catchment * size.pixels() as f64 / map.pixels() as f64) as f32;
     loop {
         let courses = ground.courses(&wet, rain, least);

@@ -56,9 +56,9 @@ pub fn terrain(
         let (at, height, patch) =
             (map.center(x, y), heights.get(x, y), patches.at(x as f32, y as f32));
         let warmth = climate.temperature.sample(at) + LAPSE * (coarse.sample(at) - height) + patch;
-        let rain = climate.rainfall.sample(at) * (1.0 + 0.16 * patch);
-        let is_sodden = height < 70.0 && rain > 650.0 && warmth > -3.0;
-        if is_sodden && bogs.at(x as f32, y as f32) + 0.3 * patch > 0.6 {
+        let rain = climate.rainfall.sample(at) * (1.0 + 0.22 * patch);
+        let is_sodden = height < 110.0 && rain > 650.0 && warmth > -3.0;
+        if is_sodden && bogs.at(x as f32, y as f32) + 0.3 * patch > 0.55 {
             return Biome::Marsh as u32;
         }
         biome(warmth, rain, patch) as u32
@@ -84,10 +84,10 @@ fn biome(warmth: f32, rain: f32, patch: f32) -> Biome {
         (4.0.., ..0.55) => Biome::Desert,
         (_, ..0.95) => Biome::Steppe,
         (..3.5, _) => Biome::Taiga,
-        (21.0.., 2.05..) => Biome::Jungle,
+        (21.0.., 2.15..) => Biome::Jungle,
         (21.0.., _) => Biome::Savanna,
         (14.0.., ..1.4) => Biome::Woodland,
-        _ if damp + 1.2 * patch < 1.9 => Biome::Grassland,
+        _ if damp + 1.5 * patch < 2.0 => Biome::Grassland,
         _ => Biome::Forest,
     }
 }

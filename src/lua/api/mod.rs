@@ -16,6 +16,7 @@ mod shapes;
 mod tables;
 mod text;
 mod view;
+mod world;
 
 use super::bind::Module;
 
@@ -40,6 +41,7 @@ pub(super) fn modules() -> Vec<Module> {
         shapes::module(),
         tables::module(),
         view::module(),
+        world::module(),
         text::json(),
         text::text(),
     ]

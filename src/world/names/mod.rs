@@ -76,11 +76,10 @@ fn by_compass(
 /// For each province the nearest given name of its own water, if there is one.
 fn waters(graph: &Graph, provinces: &Provinces, plan: &NamePlan) -> Vec<Option<String>> {
     let cover = |node: usize| provinces.list[node].cover;
-    let on_map = plan.waters.iter().enumerate().filter(|(_, (_, at))| Frame::shows(*at));
-    let starts = on_map.map(|(number, (_, at))| (provinces.ids.at(*at) as usize - 1, number, 0));
-    let named = graph.claim(starts.filter(|start| cover(start.0) != Cover::Land), |from, to| {
-        cover(from) == cover(to)
-    });
+    let on_map = plan.waters.iter().enumerate().filter(|(_, water)| Frame::shows(water.2));
+    let starts = on_map.map(|(number, water)| (provinces.ids.at(water.2) as usize - 1, number, 0));
+    let starts = starts.filter(|&(node, number, _)| cover(node) == plan.waters[number].1);
+    let named = graph.claim(starts, |from, to| cover(from) == cover(to));
     named.into_iter().map(|number| plan.waters.get(number).map(|water| water.0.clone())).collect()
 }
 
@@ -93,6 +92,7 @@ pub fn names(
     plan: &NamePlan,
 ) -> Result<Names> {
     plan.check()?;
+    politics.expect_of(provinces)?;
     let (graph, list) = (Graph::of(frame, provinces, seed), &provinces.list);
     let mut owners = vec![NOBODY; list.partition_point(|province| province.cover == Cover::Land)];
     for state in &politics.states {

@@ -24,7 +24,7 @@ pub(in crate::world) struct Graph {
 /// What a pixel of a province costs to cross.
 fn toil(province: &Province) -> f64 {
     match (province.cover, province.landform, province.biome) {
-        (Cover::Sea | Cover::Lake, ..) => 4.0,
+        (Cover::Sea | Cover::Lake, ..) => 6.0,
         (_, Landform::Mountains, _) => 3.5,
         (_, Landform::Hills, _)
         | (.., Biome::Desert | Biome::Ice | Biome::Jungle | Biome::Marsh) => 1.6,

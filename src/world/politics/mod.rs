@@ -28,6 +28,7 @@ pub fn politics(
     plan: &PoliticsPlan,
 ) -> Result<Politics> {
     plan.check()?;
+    frame.size.expect_same(provinces.ids.size())?;
     let (graph, all) = (Graph::of(frame, provinces, seed), &provinces.list);
     let land = &all[..all.partition_point(|province| province.cover == Cover::Land)];
     let dice = |stream: u32| Dice::new(seed, 10 + stream);
@@ -58,7 +59,7 @@ pub fn politics(
         .collect();
     let per_region =
         plan.land_provinces_per_region as f64 * groups.len() as f64 / land.len() as f64;
-    let reach = 1.6 * state_width * per_region.sqrt();
+    let reach = 3.0 * state_width * per_region.sqrt();
     let land_regions = of_groups(&graph, &groups).gather(
         |state| Some(homes[state]),
         per_region,
@@ -129,6 +130,7 @@ pub fn politics(
         &mut dice(4),
     );
     Ok(Politics {
+        size: provinces.ids.size(),
         states,
         regions: (with_lakes.iter().chain(&seas))
             .map(|nodes| Region { sea: is_sea(nodes[0]), provinces: ids(nodes) })

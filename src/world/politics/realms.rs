@@ -12,7 +12,7 @@ const DRIFTS: usize = 14;
 /// Growing ends once every country is this near to its share.
 const TOLERANCE: f64 = 0.03;
 /// A foothold under this share of its country goes to the country beside it.
-const FOOTHOLD: f64 = 0.15;
+const FOOTHOLD: f64 = 0.22;
 /// Unless a number is asked for, land is a continent if it is this share of all.
 const CONTINENT: f64 = 0.05;
 

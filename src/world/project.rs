@@ -1,0 +1,70 @@
+//! Data that covers the whole globe, cropped and projected to a map.
+
+use super::Frame;
+use crate::geo::{Point, Shapes};
+use crate::raster::{Heights, Labels, Size};
+
+impl Frame {
+    /// Where a longitude and latitude lie, whichever way round the globe the longitude is counted.
+    pub fn place(&self, lon: f64, lat: f64) -> Point {
+        self.project(Point::from_lon_lat(self.west + (lon - self.west).rem_euclid(360.0), lat))
+    }
+
+    /// The same shapes in the same order, with the parts that reach this map.
+    pub fn project_shapes(&self, globe: &Shapes) -> Shapes {
+        let turn = 360.0 / (self.east - self.west);
+        let mut shapes = globe.map_points(|point| self.project(point));
+        for shape in &mut shapes.shapes {
+            let copies = |part: &Vec<Point>| {
+                let (low, high) = Point::bounds(part.iter().copied()).unwrap_or_default();
+                let is_seen = |shift: &f64| {
+                    low.x + shift <= 1.0 && high.x + shift >= 0.0 && low.y <= 1.0 && high.y >= 0.0
+                };
+                let shifted =
+                    |shift: f64| part.iter().map(|at| Point::new(at.x + shift, at.y)).collect();
+                [-turn, 0.0, turn, 2.0 * turn]
+                    .into_iter()
+                    .filter(is_seen)
+                    .map(shifted)
+                    .collect::<Vec<_>>()
+            };
+            shape.parts = shape.parts.iter().flat_map(copies).collect();
+        }
+        shapes.aspect = self.size.aspect();
+        shapes
+    }
+
+    /// A field at the size of this map.
+    pub fn project_heights(&self, globe: &Heights) -> Heights {
+        // A much finer source is averaged first, or most of it would be skipped.
+        let fineness = self.source_size(globe.size()).width / self.size.width;
+        let averaged = (fineness > 1).then(|| globe.resize(globe.size().divided(fineness)));
+        let (globe, place) = (averaged.as_ref().unwrap_or(globe), self.places(self.size));
+        Heights::from_fn(self.size, |x, y| globe.sample(place(x, y)))
+    }
+
+    /// Labels at the size of this map, with round outlines if the source is coarser.
+    pub fn project_labels(&self, globe: &Labels) -> Labels {
+        let source = self.source_size(globe.size());
+        let size = if source.pixels() * 2 < self.size.pixels() { source } else { self.size };
+        let place = self.places(size);
+        let labels = Labels::from_fn(size, |x, y| globe.at(place(x, y)));
+        if size == self.size { labels } else { labels.smooth(self.size, 1.6, self.surface()) }
+    }
+
+    /// How many pixels of a picture of the globe this map covers.
+    fn source_size(&self, globe: Size) -> Size {
+        let part = |pixels: u32, share: f64| ((f64::from(pixels) * share).ceil() as u32).max(1);
+        Size {
+            width: part(globe.width, (self.east - self.west) / 360.0),
+            height: part(globe.height, (self.north - self.south) / 180.0),
+        }
+    }
+
+    /// The place on the globe of each pixel of this map at some size.
+    fn places(&self, size: Size) -> impl Fn(u32, u32) -> Point + Sync + use<> {
+        let columns: Vec<_> = (0..size.width).map(|x| self.to_globe(size.center(x, 0)).x).collect();
+        let rows: Vec<_> = (0..size.height).map(|y| self.to_globe(size.center(0, y)).y).collect();
+        move |x, y| Point::new(columns[x as usize], rows[y as usize])
+    }
+}

@@ -1,0 +1,192 @@
+-- A world that belongs to no game, made in cached stages. See docs/world.md.
+local core = require "world.core"
+local settings = require "settings"
+local sources = require "world.sources"
+local stages = require "world.stages"
+
+local world = {}
+
+---The biome of each label, from 1.
+---@type string[]
+world.biomes = core.biomes()
+
+---A file, a step, or a function that is run as a step and gets the world's frame.
+---@alias world.Source string|Step|function
+
+---@class world.LandSettings: world.LandOptions
+---@field from? world.Source A picture that is light on land, shapes, or a `Mask`.
+---@field water? world.Source The same, for a picture that is light on water.
+---@field polygons? table[][] Lists of `{ x, y }` in pixels.
+---@field rim? boolean Make the seam and the poles sea. It is on for polygons.
+
+---@class world.HeightSettings: world.HeightOptions
+---@field from? world.Source A grey picture whose white is `peaks`; or a GeoTIFF file or `Heights` in metres.
+---@field sea_level? number The picture's darkest grey that is land, 95 unless given.
+
+---@class world.RiverSettings: world.RiverOptions
+---@field from? world.Source Lines.
+
+---@class world.ProvinceSettings: world.ProvinceOptions
+---@field from? world.Source A picture with a colour for each, shapes, or `Labels`.
+
+---@class world.Settings
+---@field width? integer In pixels, 2048 unless given.
+---@field height? integer In pixels, 1024 unless given.
+---@field crop? { west?: number, east?: number, north?: number, south?: number } The degrees at the edges.
+---@field projection? "equirectangular"|"miller"|"mercator"
+---@field seed? integer Each gives another world.
+---@field land? world.LandSettings|world.Source
+---@field heights? world.HeightSettings|world.Source
+---@field climate? world.ClimateOptions|Step|function A source gives `{ temperature, rainfall }` as `Heights`.
+---@field rivers? world.RiverSettings|world.Source
+---@field terrain? { from: world.Source, colors?: table<string, string> }|world.Source A picture with each biome's colour, or `Labels`.
+---@field population? world.Source A grey picture, or `Heights` of people for each pixel.
+---@field provinces? world.ProvinceSettings|world.Source
+---@field states? { provinces?: integer } About how many provinces one has.
+---@field regions? { land_provinces?: integer, sea_provinces?: integer } The same.
+---@field countries? integer|world.GivenCountry[]|world.Source How many to make up, or a list or table of them.
+---@field borders? { countries?: world.Source, districts?: world.Source, continents?: world.Source } Pictures, shapes or `Labels`.
+---@field districts? { name?: string, population?: number }[]|world.Source One for each label of `borders.districts`.
+---@field continents? string[]|Step Their names.
+---@field cities? table[]|world.Source Each has `name`, `population`, `lon` and `lat` or `x` and `y`, and perhaps `capital` and `country`.
+---@field waters? table[]|world.Source Each has a `name`, a place in it, and `lake = true` unless it is a sea.
+---@field rename? table<string, string>|Step New names for places, by their old ones.
+---@field prefix? string What the names of the steps begin with, `world` unless given.
+
+---@class world.World
+---@field width integer
+---@field height integer
+---@field frame world.Frame
+---@field land Step `world.Land`
+---@field heights Step `Heights` in metres, at the size of the map.
+---@field climate Step `world.Climate`
+---@field rivers Step `world.Rivers`
+---@field terrain Step `world.Terrain`
+---@field population Step `Heights`: people for each pixel of the map.
+---@field provinces Step `world.Provinces`
+---@field politics Step `world.Politics`
+---@field names Step `world.Names`
+---@field relief Step `Image` of the ground in natural colours.
+---@field political Step The same `Image` with provinces, states and countries.
+---@field atlas Step The same `Image` with names too.
+
+local SOURCE, ANY = "string|userdata|function?", "table|string|userdata|function?"
+local NUMBER = "number?"
+local FIELDS = {
+  width = NUMBER, height = NUMBER, crop = "table?", projection = "string?", seed = NUMBER, prefix = "string?",
+  states = "table?", regions = "table?", borders = "table?", continents = "table|userdata?", rename = "table|userdata?",
+  countries = "number|" .. ANY, districts = ANY, cities = ANY, waters = ANY,
+}
+
+-- For each stage, the settings of its generator and those that go with a source.
+local STAGES = {
+  land = {
+    { coverage = NUMBER, continents = NUMBER, islands = NUMBER },
+    { from = SOURCE, water = SOURCE, polygons = "table?", rim = "boolean?", continents = NUMBER },
+  },
+  heights = { { mountains = NUMBER, peaks = NUMBER }, { from = SOURCE, sea_level = NUMBER, peaks = NUMBER } },
+  climate = { { warmth = NUMBER, rain = NUMBER }, { from = SOURCE } },
+  rivers = { { count = NUMBER, catchment = NUMBER }, { from = SOURCE } },
+  terrain = { {}, { from = SOURCE, colors = "table?" } },
+  population = { {}, { from = SOURCE } },
+  provinces = { { land_pixels = NUMBER, sea_pixels = NUMBER, contrast = NUMBER }, { from = SOURCE } },
+}
+local USUAL_COUNTRIES, MOST_COUNTRIES, USUAL_CONTINENTS = 12, 1000, 3
+
+---A stage's settings as a table, and whether it has a source. One that would do nothing is refused.
+local function stage_settings(name, given, has_source)
+  local what, made, sourced = ("the world's `%s`"):format(name), table.unpack(STAGES[name])
+  given = settings.check(what, (given and type(given) ~= "table") and { from = given } or given, settings.merge(made, sourced))
+  local count = (given.from and 1 or 0) + (given.water and 1 or 0) + (given.polygons and 1 or 0)
+  if count > 1 then
+    settings.fail(what .. " has more than one source", "keep one of `from`, `water` and `polygons`")
+  end
+  has_source = has_source or count > 0
+  for field in pairs(given) do
+    if not (has_source and sourced or made)[field] then
+      local cause = has_source and "does nothing when that is given" or "does nothing when that is made up"
+      settings.fail(("`%s` of %s %s"):format(field, what, cause), "take it out")
+    end
+  end
+  return given, has_source
+end
+
+local function countries_of(given)
+  if type(given) ~= "number" then
+    return given
+  end
+  local count, list = math.tointeger(given), {}
+  if not count or count < 1 or count > MOST_COUNTRIES then
+    settings.fail(("a world cannot have %s countries"):format(given), ("use 1 to %d"):format(MOST_COUNTRIES))
+  end
+  for number = 1, count do
+    -- Made-up countries are not all of one size.
+    list[number] = { share = ({ 2, 1, 1.4, 0.6, 3, 0.8, 1, 0.4 })[(number - 1) % 8 + 1] }
+  end
+  return list
+end
+
+---The frame that a world with these settings has, for `project`.
+---@param given world.Settings Only its size, `crop` and `projection` count.
+---@return world.Frame
+function world.frame(given)
+  local crop = settings.check("the world's `crop`", given.crop, { west = NUMBER, east = NUMBER, north = NUMBER, south = NUMBER })
+  return core.frame(settings.merge(crop, { width = given.width, height = given.height, projection = given.projection }))
+end
+
+---Crops and projects data that covers the whole globe, as files from a GIS do. Call it in a step.
+---@generic T: Shapes|Heights|Labels|Mask
+---@param frame world.Frame What a source's function is given.
+---@param data T
+---@return T
+function world.project(frame, data)
+  return core.project(frame, data)
+end
+
+---Declares the steps that make a world. Settings that no world can meet are refused at once.
+---@param options? world.Settings
+---@return world.World
+function world.declare(options)
+  local fields = settings.merge(FIELDS)
+  for name in pairs(STAGES) do
+    fields[name] = ANY
+  end
+  local given, has_source = settings.merge({ seed = 1, prefix = "world" }, settings.check("world.declare", options, fields)), {}
+  for name in pairs(STAGES) do
+    -- Given heights decide the land too. They come first, since `pairs` goes by the alphabet.
+    given[name], has_source[name] = stage_settings(name, given[name], name == "land" and has_source.heights)
+  end
+  if not math.tointeger(given.seed) or given.seed < 0 or given.seed >= 1 << 32 then
+    settings.fail(("a world's `seed` cannot be %s"):format(given.seed), "use a whole number from 0 to 4294967295")
+  elseif (given.heights.sea_level or 0) < 0 or (given.heights.sea_level or 0) > 254 then
+    settings.fail(("`sea_level` cannot be %s"):format(given.heights.sea_level), "use a grey from 0 to 254")
+  end
+  given.borders = settings.check("the world's `borders`", given.borders, { countries = SOURCE, districts = SOURCE, continents = SOURCE })
+  given.countries = countries_of(given.countries or USUAL_COUNTRIES)
+  local regions = settings.check("the world's `regions`", given.regions, { land_provinces = NUMBER, sea_provinces = NUMBER })
+  given.groups = settings.merge(regions, {
+    state_provinces = settings.check("the world's `states`", given.states, { provinces = NUMBER }).provinces,
+    continents = given.land.continents or not has_source.land and USUAL_CONTINENTS or nil,
+  })
+  for _, name in ipairs { "countries", "districts", "cities", "waters" } do
+    if type(given[name]) == "table" then
+      sources.rows(name, given[name])
+    end
+  end
+
+  local frame, countries = world.frame(given), type(given.countries) == "table" and given.countries or { {} }
+  core.check(frame, {
+    land = not has_source.land and stages.options(given.land) or nil,
+    heights = stages.options(given.heights),
+    climate = stages.options(given.climate),
+    rivers = stages.options(given.rivers),
+    provinces = stages.options(given.provinces),
+    politics = settings.merge(given.groups, { shares = stages.column(countries, "share", 1) }),
+    names = { countries = countries },
+  })
+  local result = { width = frame.width, height = frame.height, frame = frame }
+  stages.declare(result, given)
+  return result
+end
+
+return world

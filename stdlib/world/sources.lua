@@ -1,0 +1,163 @@
+-- Turns what a user gives in place of a stage (a file, a function or a step) into the stage's value.
+local core = require "world.core"
+local heights = require "heights"
+local image = require "image"
+local labels = require "labels"
+local settings = require "settings"
+local shapes = require "shapes"
+local tables = require "tables"
+
+local sources = {}
+
+local SHAPE_FILES = { svg = true, geojson = true, json = true, shp = true, shapes = true }
+-- A painted colour may be this far from the one that is named, in each of red, green and blue.
+local TOLERANCE = 24
+local WHITE, DEEPEST = 255, 5000
+
+local function ending(path)
+  return (path:match("%.(%w+)$") or ""):lower()
+end
+
+---Whether a value is userdata with a method, which tells the kinds of picture apart.
+local function has(value, method)
+  return type(value) == "userdata" and pcall(function() return assert(value[method]) end)
+end
+
+---A file as shapes or a picture; any other value as it is.
+local function loaded(given)
+  if type(given) ~= "string" then
+    return given
+  end
+  return SHAPE_FILES[ending(given)] and shapes.load(given) or image.load(given)
+end
+
+local function refuse(what, wanted)
+  settings.fail(("`%s` of the world was given something else than %s"):format(what, wanted), "see docs/world.md")
+end
+
+---Polygons whose corners are pixels.
+---@return Shapes
+function sources.polygons(polygons, frame)
+  local list = {}
+  for number, polygon in ipairs(polygons) do
+    local ring = {}
+    for corner, point in ipairs(type(polygon) == "table" and polygon or {}) do
+      local x, y = type(point) == "table" and (point.x or point[1]), type(point) == "table" and (point.y or point[2])
+      if type(x) ~= "number" or type(y) ~= "number" or x < 0 or y < 0 or x > frame.width or y > frame.height then
+        local message = ("corner %d of polygon %d is not a pixel of the map"):format(corner, number)
+        settings.fail(message, ("write it as { x, y }, from { 0, 0 } to { %d, %d }"):format(frame.width, frame.height))
+      end
+      ring[corner] = { x / frame.width * 360 - 180, 90 - y / frame.height * 180 }
+    end
+    if #ring < 3 then
+      settings.fail(("polygon %d has fewer than 3 corners"):format(number), "write it as { { x, y }, { x, y }, … }")
+    end
+    list[number] = { kind = "area", parts = { ring } }
+  end
+  return shapes.new(list)
+end
+
+---The light part of a picture, the inside of shapes, or a mask.
+---@return Mask
+function sources.mask(what, given, frame)
+  local value = loaded(given)
+  if has(value, "rasterize") then
+    return value:fill(frame.width, frame.height, "flat")
+  elseif has(value, "threshold") then
+    -- Enlarging before the threshold keeps what a soft edge knows of the coast.
+    return (value.width < frame.width and value:resize(frame.width, frame.height) or value):threshold(WHITE // 2)
+  end
+  return has(value, "invert") and value or refuse(what, "a picture, shapes or a Mask")
+end
+
+---A grey picture from 0 to 255, or a GeoTIFF file or `Heights` as they are. Says which it was.
+---@return Heights, boolean
+function sources.field(what, given)
+  if type(given) ~= "string" then
+    return has(given, "slope") and given or refuse(what, "a grey picture or Heights"), false
+  elseif ending(given):match("^tiff?$") then
+    return heights.load(given), false
+  end
+  local field = heights.load(given)
+  return select(2, field:range()) > WHITE and field:scale(WHITE / 65535) or field, true
+end
+
+---Metres. In a grey picture, `sea_level` is the darkest land and white is `peaks`.
+---@return Heights
+function sources.metres(given, sea_level, peaks)
+  local field, is_grey = sources.field("heights", given)
+  if not is_grey then
+    return field
+  end
+  local factor = math.min(peaks / (WHITE + 0.5 - sea_level), DEEPEST)
+  return field:scale(factor, (0.5 - sea_level) * factor)
+end
+
+---@return Shapes
+function sources.lines(given)
+  local value = loaded(given)
+  return has(value, "rasterize") and value or refuse("rivers", "lines in an SVG, GeoJSON or shapefile, or Shapes")
+end
+
+---Label n for shape n, or for the pixels of `colors[n]`. Without `colors`, each flat colour is a label.
+---@param colors? table<integer, string|integer[]>
+---@return Labels
+function sources.labels(what, given, frame, colors)
+  local value = loaded(given)
+  if has(value, "rasterize") then
+    return value:rasterize(frame.width, frame.height, "flat")
+  elseif not has(value, "threshold") then
+    return has(value, "replace") and value or refuse(what, "a picture, shapes or Labels")
+  elseif not colors then
+    return core.painted(value)
+  elseif not next(colors) then
+    settings.fail(("the picture for `%s` of the world needs colours to look for"):format(what), "see docs/world.md")
+  end
+  local map = labels.new(value.width, value.height)
+  -- The nearest colour wins, since each round paints over the looser one before it.
+  for _, tolerance in ipairs { TOLERANCE, TOLERANCE // 4, 0 } do
+    for label, color in pairs(colors) do
+      local area = value:select(color, tolerance)
+      if tolerance == TOLERANCE and area:count() == 0 then
+        local name = type(color) == "table" and table.concat(color, ", ") or color
+        local message = ("the picture for `%s` has no pixel of the colour %s"):format(what, name)
+        log.warning { code = "WORLD_COLOR_MISSING", message = message, remedy = "paint it, or correct the colour" }
+      end
+      map = map:paint(area, label)
+    end
+  end
+  return map
+end
+
+local COLUMNS = {
+  countries = { tag = "text?", name = "text?", adjective = "text?", color = "text?", share = "number?" },
+  districts = { name = "text?", population = "number?" },
+  cities = { name = "text", population = "number", capital = "flag", country = "text?" },
+  waters = { name = "text", lake = "flag" },
+}
+local PLACE = { lon = "number?", lat = "number?", x = "number?", y = "number?" }
+local LUA_TYPES = { text = "string", number = "number", flag = "boolean?" }
+
+---A list, or the rows of a CSV or JSON file, with the fields that `what` has.
+---@param what "countries"|"districts"|"cities"|"waters"
+---@return table[]
+function sources.rows(what, given)
+  local columns, fields = {}, {}
+  for name, kind in pairs(settings.merge(COLUMNS[what], (what == "cities" or what == "waters") and PLACE or nil)) do
+    local plain, optional = kind:match("^(%a+)(%??)$")
+    columns[name], fields[name] = (optional == "?" and "optional " or "") .. plain, LUA_TYPES[plain] .. optional
+  end
+  if type(given) == "string" then
+    return (tables.load(given, columns))
+  end
+  fields.color = fields.color and "string|table?"
+  for number, row in pairs(given) do
+    if math.type(number) ~= "integer" or number < 1 or number > #given then
+      settings.fail(("`%s` of the world is not a list"):format(what), "write it as { { … }, { … } }")
+    end
+    settings.check(("item %d of the world's `%s`"):format(number, what), row, fields)
+  end
+  return given
+end
+
+return sources
