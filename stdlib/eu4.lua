@@ -7,7 +7,7 @@ local mask = require "mask"
 local settings = require "settings"
 local shapes = require "shapes"
 
-local eu4 = { load = core.load, text = core.text, rewrite = core.rewrite }
+local eu4 = { load = core.load, text = core.text }
 
 ---@class eu4.Country
 ---@field tag string Three capital letters or digits.

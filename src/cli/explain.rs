@@ -22,7 +22,6 @@ pub(super) fn rules() -> Vec<Rule> {
         hoi4::codes::RULES,
         hoi4::rewrite::codes::RULES,
         crate::games::icbm::rules::RULES,
-        hoi4::inspect::codes::RULES,
     ]
     .concat()
 }

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::target::{Opened, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;
-use crate::games::hoi4::inspect::Inspection;
 use crate::games::icbm::check::{self, Options, Report};
 use crate::games::icbm::layers::Layers;
 use crate::games::icbm::{adopt, navigator, rules};
+use crate::view::navigator::Inspection;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "ICBM")]

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::check::{describe, labels, verdict};
 use super::reply::Reply;
-use super::target::{Game, Quiet, Target};
+use super::target::{Game, Opened, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, parse_json, write_atomic};
-use crate::games::hoi4::inspect::{Area, Coordinate, Layer, Overlay, Request, Tile};
-use crate::games::{eu4, hoi4};
+use crate::games::{eu4, hoi4, paradox};
+use crate::view::navigator::Inspection;
 
 const DEFAULT_OUT: &str = "build/inspect";
 
@@ -73,6 +72,10 @@ struct Flags {
     #[arg(long)]
     no_overview: bool,
 
+    /// Leave the names out of the picture
+    #[arg(long)]
+    no_names: bool,
+
     /// Also check the states, provinces and regions that scripts name
     #[arg(long)]
     references: bool,
@@ -81,9 +84,9 @@ struct Flags {
     #[arg(long)]
     layer: Option<String>,
 
-    /// Draw these over it: coastlines, ports, victory-points, resources, state-buildings, province-buildings, supply-nodes, railways, adjacencies, building-positions, unit-positions, weather-positions
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = word::<Overlay>)]
-    overlay: Vec<Overlay>,
+    /// Draw these over it: coastlines, ports, victory-points, resources, state-buildings, province-buildings, supply-nodes, railways, adjacencies, building-positions, unit-positions, weather-positions; in EU4 adjacencies, cities, ports, units, trade
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    overlay: Vec<String>,
 
     /// Enlarge the picture 1 to 16 times
     #[arg(long, value_name = "N")]
@@ -96,6 +99,10 @@ struct Flags {
     /// Draw only the chosen provinces, states and regions, with this many pixels round them
     #[arg(long, value_name = "PADDING")]
     area: Option<u32>,
+
+    /// For --area in EU4: these areas, regions, superregions or continents
+    #[arg(long, value_name = "KEYS", value_delimiter = ',', requires = "area")]
+    group: Vec<String>,
 }
 
 fn numbers<T: std::str::FromStr, const N: usize>(text: &str) -> Result<[T; N], String> {
@@ -105,126 +112,91 @@ fn numbers<T: std::str::FromStr, const N: usize>(text: &str) -> Result<[T; N], S
         .ok_or_else(|| format!("write {N} numbers with commas between"))
 }
 
-fn word<T: DeserializeOwned>(text: &str) -> Result<T, serde_json::Error> {
-    serde_json::from_value(json!(text))
-}
-
 impl Flags {
-    fn for_eu4(&self, file: Option<&Path>) -> Result<eu4::inspect::Request> {
-        let others = [
-            ("state", self.state.len()),
-            ("region", self.region.len()),
-            ("overlay", self.overlay.len()),
-            ("area", self.area.iter().len()),
-        ];
-        if let Some((flag, _)) = others.into_iter().find(|flag| flag.1 > 0) {
-            return Err(Diagnostic::error(
-                "USAGE_REQUEST",
-                format!("--{flag} is for Hearts of Iron IV"),
-            )
-            .remedy("use --query to find an area or a region, and --tile to draw a part"));
-        }
-        let mut request: eu4::inspect::Request = read_request(file, "docs/eu4-check.md")?;
-        request.province_ids.extend(&self.province);
-        request.pixels.extend(&self.pixel);
-        request.points.extend(&self.at);
-        Ok(eu4::inspect::Request {
-            query: self.query.clone().or(request.query),
-            lookup_only: self.lookup_only || request.lookup_only,
-            references: self.references || request.references,
-            include_overview: self.no_overview.then_some(false).or(request.include_overview),
-            layer: self.layer.clone().or(request.layer),
-            tile: self.tile.or(request.tile),
-            scale: self.scale.or(request.scale),
-            ..request
-        })
-    }
-
-    fn for_hoi4(&self, file: Option<&Path>) -> Result<Request> {
-        let mut request: Request = read_request(file, "docs/hoi4-inspect.md")?;
-        request.query = self.query.clone().or(request.query.take());
-        request.coordinates.extend(self.pixel.iter().map(|&[x, y]| Coordinate::Pixel { x, y }));
-        request.coordinates.extend(self.at.iter().map(|&[x, z]| Coordinate::Map { x, z }));
+    /// Adds to a request what the flags say. The game then judges it as a whole.
+    fn add_to(&self, request: &mut Map<String, Value>) {
+        let pixels = self.pixel.iter().map(|[x, y]| json!({ "kind": "pixel", "x": x, "y": y }));
+        let points = self.at.iter().map(|[x, z]| json!({ "kind": "map", "x": x, "z": z }));
+        let mut chosen = json!({
+            "provinceIds": self.province, "stateIds": self.state, "regionIds": self.region, "groups": self.group,
+        });
         if let Some(padding) = self.area {
-            let (province_ids, state_ids, region_ids) =
-                (self.province.clone(), self.state.clone(), self.region.clone());
-            request.area = Some(Area { province_ids, state_ids, region_ids, padding });
-        } else {
-            request.province_ids.extend(&self.province);
-            request.state_ids.extend(&self.state);
-            request.region_ids.extend(&self.region);
+            let mut area = Map::from_iter([("padding".to_owned(), json!(padding))]);
+            merge(&mut area, chosen);
+            chosen = json!({ "area": area });
         }
-        request.lookup_only |= self.lookup_only;
-        request.references |= self.references;
-        request.include_overview = self.no_overview.then_some(false).or(request.include_overview);
-        let layer = self.layer.as_deref().map(word::<Layer>).transpose();
-        let layer = layer.map_err(|error| {
-            Diagnostic::error("USAGE", format!("--layer: {error}"))
-                .remedy("see `icbm-run inspect --help`")
-        })?;
-        request.layer = layer.or(request.layer);
-        self.overlay
-            .iter()
-            .for_each(|&overlay| request.overlays.get_or_insert_default().push(overlay));
-        request.scale = self.scale.or(request.scale);
-        request.tile =
-            self.tile.map(|[x, y, width, height]| Tile { x, y, width, height }).or(request.tile);
-        request.validate().map(|()| request)
+        merge(request, chosen);
+        let tile = self.tile.map(
+            |[x, y, width, height]| json!({ "x": x, "y": y, "width": width, "height": height }),
+        );
+        merge(
+            request,
+            json!({
+                "query": self.query,
+                "coordinates": pixels.chain(points).collect::<Vec<_>>(),
+                "lookupOnly": self.lookup_only.then_some(true),
+                "references": self.references.then_some(true),
+                "includeOverview": self.no_overview.then_some(false),
+                "includeNames": self.no_names.then_some(false),
+                "layer": self.layer,
+                "overlays": self.overlay,
+                "scale": self.scale,
+                "tile": tile,
+            }),
+        );
     }
 }
 
-fn read_request<T: DeserializeOwned + Default>(path: Option<&Path>, manual: &str) -> Result<T> {
-    let Some(path) = path else { return Ok(T::default()) };
+/// Lists join those of the same name, and other values replace them. Empty ones are left out.
+fn merge(request: &mut Map<String, Value>, more: Value) {
+    for (name, value) in more.as_object().into_iter().flatten() {
+        match (request.get_mut(name), value) {
+            (_, Value::Null) => {}
+            (_, Value::Array(items)) if items.is_empty() => {}
+            (Some(Value::Array(list)), Value::Array(items)) => list.extend(items.iter().cloned()),
+            _ => _ = request.insert(name.clone(), value.clone()),
+        }
+    }
+}
+
+fn read_request(path: &Path) -> Result<Map<String, Value>> {
     let name = path.display().to_string();
     let bytes = std::fs::read(path).map_err(|error| io_error("read the request", &name, &error));
-    let read = |bytes: Vec<u8>| {
-        let refuse = |message: &str| {
-            Diagnostic::error("USAGE_REQUEST", message).remedy(format!("{manual} lists the fields"))
-        };
-        let request = parse_json::<Value>(&bytes)?;
-        if !request.is_object() {
-            return Err(refuse("a request is one object, in `{ }`"));
-        }
-        serde_path_to_error::deserialize(request).map_err(|error| {
-            let message = error.to_string();
-            // For an unknown word, serde quotes that and then every word that it knows.
-            match message.split_once(", expected one of ") {
-                Some((cause, known)) => refuse(cause).suggest(
-                    cause.rsplit('`').nth(1).unwrap_or_default(),
-                    known.split('`').skip(1).step_by(2),
-                ),
-                None => refuse(&message),
-            }
-        })
-    };
-    bytes
-        .and_then(read)
-        .map_err(|error| Diagnostic { code: "USAGE_REQUEST".into(), ..error }.in_file(name))
+    let request =
+        bytes.and_then(|bytes| match parse_json(&bytes)? {
+            Value::Object(fields) => Ok(fields),
+            _ => Err(Diagnostic::error("USAGE_REQUEST", "a request is one object")
+                .remedy("put it in `{ }`")),
+        });
+    request.map_err(|error| Diagnostic { code: "USAGE_REQUEST".into(), ..error }.in_file(name))
+}
+
+fn inspect<G: paradox::Game>(
+    opened: &Opened,
+    request: Map<String, Value>,
+    sift: impl FnOnce(&mut Vec<Diagnostic>),
+) -> Result<Inspection> {
+    let (request, layers) = (paradox::inspect::parse(request.into())?, opened.layers()?);
+    G::read(&layers)?.inspect(&layers, &request, sift)
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
-    let (policy, mut silenced) = (arguments.quiet.policy(&opened.top, true)?, 0);
-    let sift = |findings: &mut Vec<Diagnostic>| silenced = policy.apply(findings);
-    let (file, flags) = (arguments.request.as_deref(), &arguments.flags);
-    let (mut inspection, lookup_only, is_view) = match opened.game {
-        Game::Icbm if flags.for_hoi4(file)? != Request::default() => {
+    // Nothing is silenced, not even 0, where no check runs.
+    let (policy, mut silenced) = (arguments.quiet.policy(&opened.top, true)?, None);
+    let sift = |findings: &mut Vec<Diagnostic>| silenced = Some(policy.apply(findings));
+    let mut request =
+        arguments.request.as_deref().map(read_request).transpose()?.unwrap_or_default();
+    arguments.flags.add_to(&mut request);
+    let lookup_only = request.get("lookupOnly") == Some(&Value::Bool(true));
+    let mut inspection = match opened.game {
+        Game::Icbm if !request.is_empty() => {
             return Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
                 .remedy("leave it out, and search in the navigator"));
         }
-        Game::Icbm => (super::icbm::inspect(&opened, &arguments.icbm, sift)?, false, false),
-        Game::Eu4 => {
-            let (request, layers) = (flags.for_eu4(file)?, opened.layers()?);
-            let inspection =
-                eu4::inspect::inspect(&eu4::Map::load(&layers)?, &layers, &request, sift)?;
-            (inspection, request.lookup_only, request.is_view())
-        }
-        Game::Hoi4 => {
-            let (request, layers) = (flags.for_hoi4(file)?, opened.layers()?);
-            let inspection =
-                hoi4::inspect::inspect(&hoi4::Map::load(&layers)?, &layers, &request, sift)?;
-            (inspection, request.lookup_only, request.is_view())
-        }
+        Game::Icbm => super::icbm::inspect(&opened, &arguments.icbm, sift)?,
+        Game::Eu4 => inspect::<eu4::Map>(&opened, request, sift)?,
+        Game::Hoi4 => inspect::<hoi4::Map>(&opened, request, sift)?,
     };
     inspection.findings.extend(opened.notes);
     let answer = Value::Object(inspection.answer);
@@ -233,7 +205,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         inspection.files.retain(|_| arguments.out.is_some());
     } else {
         text += &describe(&answer["counts"], &arguments.target, &opened.bases);
-        text.extend((!is_view).then(|| verdict(&inspection.findings, silenced)));
+        text.extend(silenced.map(|silenced| verdict(&inspection.findings, silenced)));
     }
     let (out, mut artifacts) =
         (arguments.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT)), Vec::new());
@@ -246,7 +218,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     }
     let outputs: Vec<_> = inspection.files.iter().map(|file| file.0).collect();
     let reply = Reply::new(inspection.findings).with("game", opened.game).with_all(answer);
-    let reply = reply.with("bases", labels(&opened.bases)).with("silenced", silenced);
+    let reply = reply.with("bases", labels(&opened.bases)).with("silenced", silenced.unwrap_or(0));
     Ok(reply
         .with("outputs", outputs)
         .with("artifacts", artifacts)
@@ -270,12 +242,14 @@ fn lookups(answer: &Value) -> String {
     }
     lines.extend(answer["matchCount"].as_u64().map(|count| format!("Matches: {count}")));
     for hit in list("coordinates") {
-        let [province, state, region] =
-            ["provinceId", "stateId", "regionId"].map(|field| plain(&hit[field]));
+        let fields = hit.as_object().into_iter().flatten().filter(|field| !field.1.is_object());
+        let found =
+            fields.map(|(name, value)| format!("{} {}", name.trim_end_matches("Id"), plain(value)));
+        let found = found.collect::<Vec<_>>().join(", ");
         lines.push(match (&hit["pixel"], &hit["map"]) {
             (Value::Null, _) => format!("{} is off the map", hit["coordinate"]),
             (pixel, map) => format!(
-                "Pixel {},{} (map x {}, z {}): province {province}, state {state}, region {region}",
+                "Pixel {},{} (map x {}, z {}): {found}",
                 pixel["x"], pixel["y"], map["x"], map["z"]
             ),
         });

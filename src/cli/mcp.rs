@@ -49,9 +49,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn inspect(opened: &Opened, request: &Value) -> Result<Outcome> {
-    let request = serde_path_to_error::deserialize(request).map_err(|error| {
-        Diagnostic::error("USAGE_REQUEST", error.to_string()).remedy("see the tool's input schema")
-    })?;
+    let request = crate::games::paradox::inspect::parse(request.clone())?;
     let (policy, layers) =
         (Policy::of_mod(&opened.top, &super::explain::rules(), true)?, opened.layers()?);
     let found =
@@ -153,7 +151,7 @@ fn tools() -> Vec<Tool> {
         Tool::new(name, description, schema)
             .with_annotations(ToolAnnotations::new().read_only(is_read_only))
     };
-    let mut rewrite = hoi4::rewrite::request_schema();
+    let mut rewrite = crate::games::paradox::edit::catalogue::request_schema::<hoi4::Map>();
     rewrite["properties"]["dryRun"] =
         json!({ "type": "boolean", "description": "Plan, check and report, but write nothing." });
     vec![

@@ -11,8 +11,8 @@ use super::target::{Game, Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
 use crate::files::{Folder, Source, io_error, parse_json, write_atomic};
+use crate::games::paradox::edit::catalogue::schema_file;
 use crate::games::paradox::edit::request::Request;
-use crate::games::paradox::edit::schema::Dialect;
 use crate::games::paradox::edit::{InPlace, Outcome, Plan, Workspace};
 use crate::games::{eu4, hoi4};
 
@@ -78,7 +78,7 @@ pub(super) fn apply(
         let request = Request::parse(request.clone())?;
         match opened.game {
             Game::Icbm => Err(super::icbm::not_in_place()),
-            Game::Eu4 => eu4::edit::plan(files, &request, Dialect::Json),
+            Game::Eu4 => eu4::edit::plan(files, &request),
             Game::Hoi4 => hoi4::rewrite::plan(files, &request),
         }
     })
@@ -101,7 +101,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let Some(path) = &arguments.request else {
         let files = match opened.game {
             Game::Icbm => return Err(super::icbm::not_in_place()),
-            Game::Eu4 => eu4::edit::templates(),
+            Game::Eu4 => vec![schema_file::<eu4::Map>()],
             Game::Hoi4 => hoi4::rewrite::templates(&opened.layers()?)?,
         };
         let written = write_all(arguments.templates.as_deref().unwrap_or(Path::new(".")), &files)?;

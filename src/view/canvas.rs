@@ -23,7 +23,12 @@ pub(crate) fn scale_for(size: Size) -> f32 {
     (size.width as f32 / STANDARD_WIDTH).max(SMALLEST_SCALE)
 }
 
-fn paint(Color([red, green, blue, alpha]): Color) -> Paint<'static> {
+/// A round pen.
+pub(super) fn stroke(width: f32) -> Stroke {
+    Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() }
+}
+
+pub(super) fn paint(Color([red, green, blue, alpha]): Color) -> Paint<'static> {
     let mut paint = Paint::default();
     paint.set_color_rgba8(red, green, blue, alpha);
     paint
@@ -53,13 +58,7 @@ impl Canvas {
     }
 
     pub(crate) fn stroke(&mut self, path: &Path, width: f32, color: Color) {
-        let stroke = Stroke {
-            width,
-            line_cap: LineCap::Round,
-            line_join: LineJoin::Round,
-            ..Stroke::default()
-        };
-        self.pixmap.stroke_path(path, &paint(color), &stroke, Transform::identity(), None);
+        self.pixmap.stroke_path(path, &paint(color), &stroke(width), Transform::identity(), None);
     }
 
     /// Draws straight stretches of the map, leaving out those along its frame.

@@ -3,6 +3,7 @@ local core = require "icbm.core"
 local handover = require "icbm.handover"
 local output = require "icbm.output"
 local settings = require "settings"
+local sources = require "icbm.sources"
 local zip = require "zip"
 
 ---@class icbm.Build
@@ -79,6 +80,18 @@ function Build.files_so_far()
   return files
 end
 
+---Makes outputs of the files under a folder.
+---@param folder string
+function Build.copy(folder)
+  local files = sources.under(folder)
+  if not next(files) then
+    settings.fail(("the folder `%s` is missing or empty"):format(folder), "correct `copy`")
+  end
+  for path, place in pairs(files) do
+    output.copy(place, path)
+  end
+end
+
 ---The folders beneath a mod: the game's, if the user granted it or it was found.
 ---@return string[]?
 function Build.base()
@@ -141,7 +154,7 @@ local function release(id, maps)
 end
 
 ---Declares `status` and `release`.
----@param map Step Gives an `icbm.Status`.
+---@param map Step|icbm.Status What is left to do, or a step that gives that.
 ---@param others Step[] The other steps whose files or success a release needs.
 ---@param earlier? icbm.Build Another map of the same mod.
 function Build:finish(map, others, earlier)

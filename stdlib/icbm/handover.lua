@@ -21,6 +21,7 @@ local VERSION = 1
 
 ---@class icbm.Handover
 ---@field map icbm.Map The finished map. It is edited into the one for the next run.
+---@field path string The map file.
 ---@field id string
 ---@field folder string
 ---@field work icbm.Work
@@ -177,7 +178,8 @@ function handover.paths(given)
   return paths
 end
 
----Edits the map for the next run, and writes the adopted binaries and handover.json.
+---Edits the map for the next run, and writes the adopted binaries and handover.json. While runs are
+---left it also writes the finished map, which `icbm-run check` counts and `inspect` draws.
 ---@param given icbm.Handover
 ---@return icbm.Status
 ---@return table<string, boolean> taken The paths, in lower case, of the game's files that are adopted or stale.
@@ -197,6 +199,9 @@ function handover.prepare(given)
     end
   end
 
+  if #due > 0 then
+    output.write(given.folder .. "/SRC/finished.txt", map:files(true)[given.path])
+  end
   -- Last run first, so that where two share a keyword the earlier has the last word.
   for number = #due, 1, -1 do
     local product = due[number]

@@ -2,6 +2,7 @@
 local Build = require "icbm.build"
 local NewMap = require "icbm.new_map"
 local core = require "icbm.core"
+local output = require "icbm.output"
 local settings = require "settings"
 
 local icbm = {
@@ -19,26 +20,45 @@ local icbm = {
 ---@field name string|table<string, string> In the map list.
 ---@field description? string|table<string, string> In the lobby.
 ---@field events? table<string, string> An event script for some factions, by name.
+---@field copy? string A folder whose files go into the mod as they are, such as those scripts.
+---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
+---@field prefix? string Starts the name of each step.
+
+local SAVE = {
+  save = "string",
+  id = "string",
+  name = "string|table",
+  description = "string|table?",
+  events = "table?",
+  copy = "string?",
+  folder = "string?",
+  prefix = "string?",
+}
 
 ---Makes a mod whose map starts from a saved game. It shares the saved map's binaries, so the game makes nothing.
+---The step `release` zips it.
 ---@param given icbm.Save
 ---@param edit? fun(map: icbm.Map) Further changes, such as lobby defaults.
 ---@return Step map Gives the `icbm.Map`.
 function icbm.from_save(given, edit)
-  local fields =
-    { save = "string", id = "string", name = "string|table", description = "string|table?", events = "table?" }
-  return step("map", { settings.check("from_save", given, fields) }, function(own)
-    local path = ("MAPS/%s.txt"):format(own.id)
+  settings.check("from_save", given, SAVE)
+  local build = Build.new(("MAPS/%s.txt"):format(given.id), given)
+  local copied = given.copy and build:step("copy", { given.copy }, Build.copy)
+  local made = build:step("map", { given, build.path }, function(own, path)
     local header = { path = path, name = own.name, description = own.description, events = own.events }
     local map = core.from_save(own.save, header, { base = Build.base() })
     if edit then
       edit(map)
     end
     log.report(map:faults())
-    map:write()
-    out.write("info.txt", core.info_file { icbm_mod = type(own.name) == "string" and own.name or own.id })
+    for file, bytes in pairs(map:files()) do
+      output.write(file, bytes)
+    end
+    output.write("info.txt", core.info_file { icbm_mod = type(own.name) == "string" and own.name or own.id })
     return map
   end)
+  build:finish({ runs = {}, made = {} }, { made, copied })
+  return made
 end
 
 return icbm

@@ -9,7 +9,6 @@ local output = require "icbm.output"
 local pictures = require "icbm.pictures"
 local regions = require "icbm.regions"
 local settings = require "settings"
-local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local water = require "icbm.water"
 
@@ -199,17 +198,6 @@ function NewMap:setup(given)
   return self:keep("setup", given)
 end
 
----@param folder string
-local function copy(folder)
-  local files = sources.under(folder)
-  if not next(files) then
-    settings.fail(("the folder `%s` is missing or empty"):format(folder), "correct `copy`")
-  end
-  for path, place in pairs(files) do
-    output.copy(place, path)
-  end
-end
-
 ---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
 ---@return icbm.Status
 local function hand_over(given)
@@ -254,7 +242,7 @@ function NewMap:publish(given)
     build:writer("info", { "info.txt", core.info_file(info) }, output.write)
   end
   if given.copy then
-    build:writer("copy", { given.copy }, copy)
+    build:writer("copy", { given.copy }, Build.copy)
   end
   water.declare(build, parts.water or {})
   for _, mask in ipairs(water.MASKS) do

@@ -406,4 +406,19 @@ fn a_saved_game_becomes_a_mod() {
         "{map}"
     );
     assert_eq!(project.read("out/MAPS/Aftermath.txt.remap.txt"), "\"France\" 2\nEND\n");
+    modder(&project).run(&["release"]).ok();
+    let zip = zip::ZipArchive::new(std::fs::File::open(project.path("out/Aftermath.zip")).unwrap());
+    assert!(zip.unwrap().by_name("Aftermath/MAPS/Aftermath.txt.remap.txt").is_ok());
+}
+
+#[test]
+fn a_map_with_runs_left_is_counted_and_drawn_as_it_will_be() {
+    let project = Project::new();
+    project.run(&["init", "icbm-painted", "."]).ok();
+    project.run(&["build.lua", "--out", "out"]).ok();
+    let run = project.run(&["inspect", "out", "--out", "seen"]).ok();
+    run.finding("ICBM_RUNS_LEFT");
+    let regions = project.read("SRC/regions.csv").lines().count() - 1;
+    assert_eq!([&run.json["counts"]["players"], &run.json["counts"]["regions"]], [3, regions]);
+    assert!(!project.read("seen/navigator.html").contains("Stand-in"));
 }

@@ -19,4 +19,5 @@ mod libraries;
 mod lua;
 #[cfg(unix)]
 mod navigator;
+mod structure;
 mod support;

@@ -4,6 +4,7 @@ pub(crate) mod check;
 pub(crate) mod codes;
 pub(crate) mod data;
 pub(crate) mod edit;
+mod game;
 pub(crate) mod generate;
 pub(crate) mod inspect;
 mod model;

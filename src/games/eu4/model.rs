@@ -278,6 +278,18 @@ impl Map {
         }
     }
 
+    /// The key of a province's group at a level. It has none among the province groups, which overlap.
+    pub fn group_of(&self, level: Level, id: u32) -> Option<&str> {
+        let of = self.standing(id)?;
+        Some(match level {
+            Level::Area => &self.areas[of.area?].value.name,
+            Level::Region => &self.regions[of.region?].value.name,
+            Level::Superregion => &self.superregions[of.superregion?].value.name,
+            Level::Continent => &self.continents[of.continent?].value.name,
+            Level::ProvinceGroup => return None,
+        })
+    }
+
     pub fn group_names(&self, level: Level) -> Vec<&str> {
         self.groups(level).into_iter().map(|group| group.0).collect()
     }

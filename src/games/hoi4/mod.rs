@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod codes;
+mod game;
 pub(crate) mod inspect;
 mod model;
 mod read;

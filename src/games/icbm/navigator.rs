@@ -104,7 +104,7 @@ pub(crate) fn files(
         layer: 0,
         focus: None,
     };
-    let frame = Frame { left: 0, top: 0, size, scale: 1 };
+    let frame = Frame { left: 0, top: 0, size, scale: 1, has_names: true };
     let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());
     Ok(vec![("overview.png", png?), ("navigator.html", html)])
 }

@@ -1,4 +1,4 @@
-//! The findings of the readers and checks that the Paradox games share.
+//! The findings of the readers, checks and views that the Paradox games share.
 
 crate::diagnostic::rules! { "MAP_":
     GAME_FILES_SKIPPED Info "The mod inherits files from the game, and the checks that need them did not run."
@@ -35,4 +35,10 @@ crate::diagnostic::rules! { "MAP_":
     LOCALISATION_ENCODING Warning
         "The game reads localisation only from UTF-8 files that begin with a byte order mark and name their language."
         "save the file as \"UTF-8 with BOM\", with a first line such as l_english:";
+    TILE_INVALID Error "A tile is a rectangle of at least one pixel that lies within the map."
+        "count from the top left, and keep to the map";
+    AREA_EMPTY Error "An area is drawn round the pixels of what it names, and these have none."
+        "name something that is painted";
+    AREA_TOO_LARGE Error "An area may be 2,048 pixels at most each way, its padding included."
+        "name fewer parts, on one side of the seam, or ask for a tile";
 }

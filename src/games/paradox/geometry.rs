@@ -86,6 +86,11 @@ impl Geometry {
         self.labels.size()
     }
 
+    /// The ID of each pixel's province, given the provinces in the order of their shapes.
+    pub fn ids(&self, provinces: &[impl super::HasId + Sync]) -> Labels {
+        self.labels.map(|label| label.checked_sub(1).map_or(0, |at| provinces[at as usize].id()))
+    }
+
     /// The shape at a pixel; none outside the map or on an undefined colour.
     pub fn shape_at(&self, (x, y): Pixel) -> Option<usize> {
         let Size { width, height } = self.size();

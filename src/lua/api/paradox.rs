@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Source, Subfolder, Text};
+use crate::files::{Source, Text};
 use crate::games::paradox::localisation::{self, ENGLISH};
-use crate::games::paradox::{Document, Item, Layers, Script};
+use crate::games::paradox::{Document, Item, Script};
 use crate::games::paradox::{pictures, rivers};
 use crate::lua::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
 use crate::raster::bmp::Bmp;
@@ -62,60 +62,6 @@ enum Texture {
 }
 
 choice!(Texture { "argb" => Texture::Plain, "dxt1" => Texture::Dxt1, "dxt3" => Texture::Dxt3, "dxt5" => Texture::Dxt5 });
-
-/// Runs `work` on a mod's folder laid over its bases.
-pub(super) fn with_layers<R>(
-    job: &Job,
-    folder: &str,
-    bases: &[String],
-    work: impl FnOnce(&Layers) -> Result<R>,
-) -> Result<R> {
-    with_folders(job, folder, bases, |top, bases| work(&Layers::new(top, bases)?))
-}
-
-/// Lends a mod's folder and those of its bases.
-pub(super) fn with_folders<R>(
-    job: &Job,
-    folder: &str,
-    bases: &[String],
-    work: impl FnOnce(&dyn Source, &[&dyn Source]) -> Result<R>,
-) -> Result<R> {
-    let open = |folder: &str| match job.list(folder)?.is_empty() {
-        true => Err(Diagnostic::error(
-            "FILE_MISSING",
-            format!("there is no folder `{folder}`, or it is empty"),
-        )
-        .remedy("correct the path")),
-        false => Subfolder::new(job, folder)
-            .and_then(|own| crate::files::commit::require_settled(&own).map(|()| own)),
-    };
-    let bases = bases.iter().map(|base| open(base)).collect::<Result<Vec<_>>>()?;
-    work(&open(folder)?, &bases.iter().map(|base| base as &dyn Source).collect::<Vec<_>>())
-}
-
-/// What the mod and the recipe ask not to hear of, among a game's rules.
-pub(super) fn policy(
-    layers: &Layers,
-    own: &[crate::diagnostic::Rule],
-    ignore: &[String],
-) -> Result<crate::files::Policy> {
-    let rules = [crate::games::paradox::codes::RULES, own].concat();
-    let mut policy = crate::files::Policy::of_mod(layers.source(0), &rules, true)?;
-    ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
-    Ok(policy)
-}
-
-/// Makes outputs of an inspection's files, if there is a folder for them.
-pub(super) fn write_files(
-    job: &Job,
-    folder: Option<String>,
-    files: &[(&str, Vec<u8>)],
-) -> Result<()> {
-    let Some(folder) = folder else { return Ok(()) };
-    files
-        .iter()
-        .try_for_each(|(name, bytes)| job.write(&crate::files::path::join(&folder, name), bytes))
-}
 
 fn text_file(job: &Job, path: &str) -> Result<Document> {
     let text = Text::decode(job.require(path)?).map_err(|error| error.in_file(job.label(path)))?;

@@ -4,6 +4,7 @@
 //! carries the picture once and colours it as it draws. Nothing here knows a game.
 
 mod atlas;
+mod names;
 mod page;
 mod palette;
 mod picture;
@@ -32,6 +33,12 @@ pub(crate) struct Inspection {
 impl Inspection {
     pub fn tell(&mut self, name: &str, value: impl Serialize) {
         self.answer.insert(name.to_owned(), serde_json::json!(value));
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.findings.extend(more.findings);
+        self.answer.extend(more.answer);
+        self.files.extend(more.files);
     }
 }
 

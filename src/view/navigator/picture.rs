@@ -1,12 +1,14 @@
 //! A navigator's first layer and shown overlays as a PNG, drawn a band of rows at a time.
 
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
+use tiny_skia::{FillRule, PathBuilder, Pixmap, Rect, Transform};
 
+use super::names::{self, Name};
 use super::palette::INK;
 use super::{Ground, Line, Marker, Navigator, Overlay, of_cell};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::png::{self, Pixels};
 use crate::raster::{Color, Image, Size};
+use crate::view::canvas::{paint, stroke};
 
 const BAND_ROWS: u32 = 128;
 /// Few programs open a larger picture.
@@ -20,6 +22,8 @@ pub(crate) struct Frame {
     pub top: u32,
     pub size: Size,
     pub scale: u32,
+    /// Whether the classes of the layer are named where there is room.
+    pub has_names: bool,
 }
 
 impl Frame {
@@ -62,6 +66,7 @@ impl Navigator<'_> {
             .map(Image::decode)
             .transpose()?;
         let painter = Painter { navigator: self, frame, coast, picture };
+        let names = if frame.has_names { names::place(self, frame) } else { Vec::new() };
         let mut band = Pixmap::new(size.width, BAND_ROWS).expect("the size is checked");
         let width = size.width as usize;
         Ok(png::encode(size, Pixels::Rgb, |y, row| {
@@ -72,6 +77,7 @@ impl Navigator<'_> {
                     overlay.lines.iter().for_each(|line| painter.line(&mut band, y, line))
                 });
                 shown.clone().rev().for_each(|overlay| painter.points(&mut band, y, overlay));
+                names.iter().for_each(|name| write(&mut band, y, name));
             }
             let drawn = &band.data().as_chunks().0[(y % BAND_ROWS) as usize * width..];
             for (pixel, &[r, g, b, _]) in row.as_chunks_mut().0.iter_mut().zip(drawn) {
@@ -101,7 +107,7 @@ impl Painter<'_> {
 
     /// Fills one row of the picture with cells and their borders.
     fn ground(&self, out_y: u32, row: &mut [[u8; 4]]) {
-        let Frame { left, top, size, scale } = self.frame;
+        let Frame { left, top, size, scale, .. } = self.frame;
         let Navigator { cells, ground, layers, layer, .. } = self.navigator;
         let (layer, y) = (&layers[*layer], top + out_y / scale);
         if let Some(picture) = &self.picture {
@@ -232,12 +238,10 @@ impl Painter<'_> {
 /// No mark or line reaches further than this from its point.
 const MARGIN: f32 = 24.0;
 
-fn paint(Color([r, g, b, a]): Color) -> Paint<'static> {
-    let mut paint = Paint::default();
-    paint.set_color_rgba8(r, g, b, a);
-    paint
-}
-
-fn stroke(width: f32) -> Stroke {
-    Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() }
+fn write(band: &mut Pixmap, band_top: u32, Name { outline, color }: &Name) {
+    let (top, bounds) = (band_top as f32, outline.bounds());
+    if bounds.bottom() > top && bounds.top() < top + BAND_ROWS as f32 {
+        let place = Transform::from_translate(0.0, -top);
+        band.fill_path(outline, &paint(*color), FillRule::Winding, place, None);
+    }
 }

@@ -51,7 +51,8 @@ fn a_split_conserves_pixels_and_development_and_a_merge_takes_it_back() {
         json!([{ "kind": "split_province", "sourceProvinceId": 16, "name": "Neuland" }]),
     )
     .ok();
-    assert_eq!(run.json["changedIds"]["created"], json!([144]));
+    assert_eq!(run.json["changedIds"]["provinces"]["created"], json!([144]));
+    assert_eq!(run.json["changedIds"]["provinces"]["modified"], json!([16]));
     assert_clean(&project);
     let (rest, new) = (card(&project, "--province", 16), card(&project, "--province", 144));
     assert_eq!(
@@ -138,10 +139,62 @@ fn a_request_of_every_kind_leaves_a_clean_mod_and_undo_restores_it() {
     );
     project.run(&["undo", "mod"]).ok();
     assert!(project.tree("mod") == *built());
+}
 
-    project.write("edit.lua", "step('edit', function() require('eu4').rewrite('mod', { { kind = 'remove_province', province_id = 21 } }) end)");
-    project.run(&["edit.lua", "--out", "edited"]).ok();
-    assert_eq!(project.run(&["check", "edited"]).ok().json["counts"]["provinces"], 142);
+#[test]
+fn a_recipe_edits_a_map_into_a_submod_or_a_copy() {
+    let project = with_mod();
+    project.write("edit.lua", r#"
+        local name = option("name", "")
+        step("edit", function()
+          local map = require("eu4").load("mod")
+          local id = map:split_province { source_province_id = 16, name = "Zürich" }
+          map:remove_province { province_id = 21 }
+          local pixel = map:provinces()[#map:provinces()].pixel
+          assert(map:search("zuri")[1].id == id and map:at_pixel(pixel[1], pixel[2]).province_id == id)
+          map:write { name = name ~= "" and name or nil, whole = name == "" }
+        end)"#);
+    project.write("mod/.git/config", "");
+    project.run(&["edit.lua", "--out", "copy"]).ok().finding("MAP_ID_NOT_PINNED");
+    project.run(&["edit.lua", "--out", "submod", "--set", "name=Split"]).ok();
+    assert!(project.read("submod/descriptor.mod").contains("dependencies"));
+    let [copy, submod] = ["copy", "submod"].map(|folder| project.tree(folder));
+    assert!(!copy.contains_key(".git/config") && !submod.contains_key("map/rivers.bmp"));
+    for layers in [&["copy"][..], &["submod", "--base", "mod"]] {
+        let run = project.run(&[&["inspect", "--lookup-only", "--query", "144"], layers].concat());
+        assert_eq!(run.json["matches"][0]["name"], "Zürich");
+        assert_eq!(
+            project.run(&[&["check"], layers].concat()).ok().json["counts"]["provinces"],
+            143
+        );
+    }
+}
+
+#[test]
+fn the_ground_follows_new_land_and_new_water_and_the_picture_shows_them() {
+    let project = with_mod();
+    let heights =
+        |project: &Project| image::open(project.path("mod/map/heightmap.bmp")).unwrap().to_luma8();
+    let old = heights(&project);
+    let (x, y, peak) = old.enumerate_pixels().max_by_key(|pixel| pixel.2[0]).unwrap();
+    let paint = |kind, x: u32, y: u32| {
+        json!({ "kind": "create_province", "type": kind,
+        "geometry": { "kind": "rectangle", "origin": { "x": x - 4, "y": y - 4 }, "width": 9, "height": 9 } })
+    };
+    let run = rewrite(&project, json!([paint("land", 34, 34), paint("lake", x, y)])).ok();
+    assert_clean(&project);
+    let new = heights(&project);
+    assert!(old[(34, 34)][0] < 94 && new[(34, 34)][0] > 94);
+    assert!((95..peak[0]).contains(&new[(x, y)][0]), "the lake lies high, below its shores");
+    assert!(old.pixels().zip(new.pixels()).filter(|(a, b)| a != b).count() <= 2 * 81);
+    assert!(project.read("mod/map/lakes/00_lakes.txt").contains("Province 145"));
+    let ground = image::open(project.path("mod/map/terrain.bmp")).unwrap().to_rgb8();
+    assert_ne!(ground[(34, 34)], ground[(20, 20)]);
+
+    assert_eq!(run.json["changedArea"]["repaintedPixels"], 2 * 81);
+    let picture = image::open(run.json["evidence"][1].as_str().unwrap()).unwrap().to_rgb8();
+    let bright = [image::Rgb([255, 196, 40])];
+    assert!(picture.pixels().any(|pixel| bright.contains(pixel)), "the new island stands out");
 }
 
 #[test]
@@ -204,7 +257,7 @@ fn fix_repairs_what_needs_no_decision_and_leaves_a_clean_mod_alone() {
     );
     project.edit("mod/map/positions.txt", "\n17 = {", "\n998 = {");
     project.edit("mod/common/tradenodes/00_tradenodes.txt", " 24 ", " ");
-    assert_eq!(project.run(&["fix", "mod"]).ok().json["meaning"].as_array().unwrap().len(), 9);
+    assert_eq!(project.run(&["fix", "mod"]).ok().json["meaning"].as_array().unwrap().len(), 10);
     assert_clean(&project);
 }
 
@@ -285,6 +338,9 @@ fn lists_with_commas_are_edited() {
     rewrite(&project, operations).ok();
     assert!(project.read("mod/map/area.txt").contains("\t16, 21,900, 40 901\n"));
     assert_eq!(card(&project, "--province", 27)["area"], "p70_area");
+    project.edit("mod/map/area.txt", "21,900,", "21,16,900, 21,");
+    project.run(&["fix", "mod", "--only", "duplicates"]).ok();
+    assert!(project.read("mod/map/area.txt").contains("\t16, 21,900, 40 901\n"));
 }
 
 #[test]

@@ -178,6 +178,14 @@ fn the_navigator_has_every_layer_and_each_draws_differently() {
     };
     assert_eq!(std::collections::BTreeSet::from(layers.map(draw)).len(), layers.len());
     assert_eq!(project.run(&["inspect", "mod", "--layer", "state"]).code, 2);
+    let area = |more: &[&str]| {
+        let flags = ["--group", "p16_area", "--area", "5", "--scale", "3", "--out", "seen"];
+        project.run(&[&["inspect", "mod"], &flags[..], more].concat()).ok();
+        project.tree("seen").remove("tile.png").unwrap()
+    };
+    let ways = [&[][..], &["--no-names"], &["--overlay", "ports"]];
+    assert_eq!(std::collections::BTreeSet::from(ways.map(area)).len(), ways.len());
+    assert!(project.read("seen/tile.json").contains(",16,"));
     let found = project.run(&["inspect", "mod", "--query", "p16_area", "--out", "seen"]).ok();
     assert_eq!(
         (&found.json["matches"][0]["kind"], &found.json["outputs"][2]),
@@ -253,4 +261,22 @@ fn painted_terrain_takes_the_index_that_a_kept_file_gives_it() {
     assert!(
         run.finding("RECIPE_SETTING")["message"].as_str().unwrap().contains("province 40 lake")
     );
+}
+
+#[test]
+fn colour_maps_show_what_a_kept_file_says_that_an_index_is() {
+    let summer = |kind: &str| {
+        let project = starter();
+        let all: String = (0..=255).map(|index| format!("{index} ")).collect();
+        let terrain = format!(
+            "categories = {{ own = {{ type = {kind} }} }} terrain = {{ own = {{ type = own color = {{ {all} }} }} }}"
+        );
+        project.write("own/map/terrain.txt", terrain);
+        project.edit("build.lua", "countries = 6,", "keep = 'own',");
+        project.run(&["build.lua", "eu4.colors", "--out", "mod"]).ok();
+        let texture = project.tree("mod").remove("map/terrain/colormap_summer.dds").unwrap();
+        let [_, green, red, _] = *texture.last_chunk().unwrap();
+        red > green
+    };
+    assert_eq!(["desert", "forest"].map(summer), [true, false]);
 }

@@ -2,59 +2,78 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Editor, edit};
-use crate::diagnostic::{Diagnostic, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Editor;
+use crate::diagnostic::Result;
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::{Provinces, places, trade};
 use crate::games::eu4::{Part, stock};
 use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
-use crate::games::paradox::edit::{Plan, Workspace};
 use crate::games::paradox::straits::USUAL_STRAIT;
 
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Fix {
+    /// Default: all.
+    only: Option<Vec<Repair>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Repair {
+    Headers,
+    Pixels,
+    Limit,
+    Duplicates,
+    Groups,
+    Trade,
+    Positions,
+    Adjacencies,
+    Lakes,
+}
+
+type Work = fn(&mut Editor) -> Result<()>;
+
 /// Each repair, in the order in which they run, with what it does. One whose files the mod inherits does nothing.
-type Repair = (&'static str, &'static str, fn(&mut Editor) -> Result<()>);
-const REPAIRS: [Repair; 9] = [
-    ("headers", "Saved the province bitmap as a plain 24-bit BMP", headers),
-    ("strays", "Gave specks of undefined colours to the provinces around them", strays),
-    ("limit", "Raised max_provinces", limit),
+const REPAIRS: [(Repair, &str, Work); 9] = [
+    (Repair::Headers, "Saved the province bitmap as a plain 24-bit BMP", headers),
+    (Repair::Pixels, "Gave specks of undefined colours to the provinces around them", strays),
+    (Repair::Limit, "Raised max_provinces", limit),
     (
-        "duplicates",
+        Repair::Duplicates,
         "Removed second listings in areas, regions, superregions and continents",
         duplicates,
     ),
-    ("groups", "Found an area, a region, a superregion or a continent for what had none", regroup),
-    ("trade", "Put land that was in no trade node into the nearest", |editor| {
+    (
+        Repair::Groups,
+        "Found an area, a region, a superregion or a continent for what had none",
+        regroup,
+    ),
+    (Repair::Trade, "Put land that was in no trade node into the nearest", |editor| {
         with_provinces(editor, &[Part::Climate], trade::adopt)
     }),
-    ("positions", "Added missing positions, and moved points that were astray", |editor| {
+    (Repair::Positions, "Added missing positions, and moved points that were astray", |editor| {
         editor.reposition(|_| true).map(drop)
     }),
-    ("adjacencies", "Added straits, since the game needs one", straits),
-    ("lakes", "Turned elevated lakes clockwise", lakes),
+    (Repair::Adjacencies, "Added straits, since the game needs one", straits),
+    (Repair::Lakes, "Turned elevated lakes clockwise", lakes),
 ];
 
-/// Plans the repairs that `only` names, or all.
-pub(crate) fn fix(files: Workspace, only: &[String]) -> Result<Plan> {
-    let names = REPAIRS.map(|repair| repair.0);
-    if let Some(name) = only.iter().find(|name| !names.contains(&name.as_str())) {
-        let error = Diagnostic::error("USAGE_REPAIR", format!("there is no repair `{name}`"));
-        return Err(error
-            .remedy(format!("use some of: {}", names.join(", ")))
-            .suggest(name, names));
-    }
-    edit(files, |editor| {
-        for (name, done, repair) in REPAIRS
-            .into_iter()
-            .filter(|repair| only.is_empty() || only.iter().any(|name| name == repair.0))
-        {
-            repair(editor)?;
-            editor
-                .meaning
-                .extend((!editor.files.dirty.is_empty()).then(|| format!("{done} ({name}).")));
-            editor.reload()?;
+impl Editor<'_> {
+    pub(super) fn fix(&mut self, Fix { only }: Fix) -> Result<()> {
+        let is_chosen = |repair| only.as_ref().is_none_or(|only| only.contains(&repair));
+        for (repair, done, work) in REPAIRS.into_iter().filter(|entry| is_chosen(entry.0)) {
+            work(self)?;
+            if !self.files.dirty.is_empty() {
+                self.log
+                    .meaning
+                    .push(format!("{done} ({}).", format!("{repair:?}").to_lowercase()));
+            }
+            self.reload()?;
         }
         Ok(())
-    })
+    }
 }
 
 /// Runs a generator, if the map has a bitmap and these parts.
@@ -81,8 +100,8 @@ fn headers(editor: &mut Editor) -> Result<()> {
     {
         editor.files.write(&path, bitmap.bytes().to_vec());
         // What the bitmap hid comes to light now, and is no fault of the repair.
-        editor.map = editor.files.with_layers(crate::games::eu4::Map::load)?;
-        editor.before = editor.check()?;
+        editor.map = editor.files.with_layers(crate::games::eu4::Map::load)?.into();
+        editor.log.revealed = Some(editor.check()?);
     }
     Ok(())
 }
@@ -108,13 +127,13 @@ fn duplicates(editor: &mut Editor) -> Result<()> {
     for part in [Part::Areas, Part::Regions, Part::Superregions, Part::Continents] {
         editor.edit_part(part, |root, splices| {
             let groups = root.items().filter(|group| !group.is(stock::ISLAND_CHECK));
-            let members = groups.flat_map(|group| {
-                group.values().chain(group.all("areas").flat_map(|list| list.values()))
-            });
             let mut seen = HashSet::new();
-            members
-                .filter(|item| item.text() != Some("restrict_charter") && !seen.insert(item.text()))
-                .for_each(|item| splices.remove(item.span()));
+            for list in groups.flat_map(|group| [group].into_iter().chain(group.all("areas"))) {
+                splices.change_words(list, |word| {
+                    (word == "restrict_charter" || seen.insert(word.to_owned()))
+                        .then(|| word.to_owned())
+                });
+            }
             Ok(())
         })?;
     }

@@ -14,7 +14,6 @@ use crate::games::eu4::read::first_listing;
 use crate::games::eu4::{Kind, Level, Part, codes, write};
 use crate::games::paradox::edit::codes as refusals;
 
-/// Moves provinces to an area, to a continent, or to both.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct MoveProvinces {
@@ -28,7 +27,6 @@ pub(super) struct MoveProvinces {
     continent: Option<String>,
 }
 
-/// Moves areas to a region.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct MoveAreas {
     #[schemars(length(min = 1))]
@@ -39,7 +37,6 @@ pub(super) struct MoveAreas {
     name: Option<String>,
 }
 
-/// Joins two provinces.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct AddAdjacency {
     from: u32,
@@ -54,7 +51,6 @@ pub(super) struct AddAdjacency {
     comment: Option<String>,
 }
 
-/// Removes the rows that join two provinces, in either direction.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RemoveAdjacency {
     from: u32,
@@ -135,13 +131,13 @@ impl Editor<'_> {
             }
             self.transfer(&AREAS, &ids, &area)?;
             self.name_group(&area, name)?;
-            self.meaning.push(format!("Moved {listed} to `{area}`."));
+            self.log.meaning.push(format!("Moved {listed} to `{area}`."));
         }
         if let Some(continent) = continent {
             self.require(&[Part::Continents])?;
             self.is_new(Level::Continent, &continent, None)?;
             self.transfer(&CONTINENT_FILE, &ids, &continent)?;
-            self.meaning.push(format!("Moved {listed} to `{continent}`."));
+            self.log.meaning.push(format!("Moved {listed} to `{continent}`."));
         }
         Ok(())
     }
@@ -163,7 +159,7 @@ impl Editor<'_> {
             })?;
         }
         self.transfer(&REGIONS, &areas, &region)?;
-        self.meaning.push(format!("Moved {} to `{region}`.", areas.join(", ")));
+        self.log.meaning.push(format!("Moved {} to `{region}`.", areas.join(", ")));
         self.name_group(&region, name)
     }
 
@@ -207,7 +203,7 @@ impl Editor<'_> {
                 .remedy("use sea, land, lake, canal or river")
                 .suggest(&kind, kinds));
         }
-        self.meaning.push(format!("Joined {from} and {to} by `{kind}`."));
+        self.log.meaning.push(format!("Joined {from} and {to} by `{kind}`."));
         let row = write::link(&Link {
             from,
             to,
@@ -244,7 +240,7 @@ impl Editor<'_> {
         if rows.is_empty() {
             return Err(refusals::ADJACENCY_NOT_FOUND.say(format!("no row joins {from} and {to}")));
         }
-        self.meaning.push(format!("Parted {from} and {to}."));
+        self.log.meaning.push(format!("Parted {from} and {to}."));
         self.files.splice(&file, |splices| {
             rows.iter().for_each(|link| splices.remove(link.place.span));
             Ok(())

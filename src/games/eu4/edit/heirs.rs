@@ -77,7 +77,7 @@ impl Editor<'_> {
         let Some(file) = map.file(Part::Adjacencies).filter(|_| !taken.is_empty()) else {
             return Ok(());
         };
-        self.meaning.extend(taken.iter().map(|(link, _)| {
+        self.log.meaning.extend(taken.iter().map(|(link, _)| {
             format!("The adjacency from {} to {} now names province {new}.", link.from, link.to)
         }));
         self.files.splice(file, |splices| {
@@ -133,7 +133,7 @@ impl Editor<'_> {
                     capitals(root).filter(|at| at.1 == *old).for_each(|at| splices.set(at.0, new));
                     Ok(())
                 })?;
-                self.meaning.push(format!("The capital of {tag} is now province {new}."));
+                self.log.meaning.push(format!("The capital of {tag} is now province {new}."));
             }
         }
         Ok(())

@@ -1,132 +1,92 @@
 //! Reshapes and repairs a map. All is planned in memory and checked before anything is written.
 
+mod finish;
 mod fix;
 mod follow;
+mod ground;
 mod groups;
 mod heirs;
+mod history;
 mod provinces;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde_json::{Value, json};
-
-pub(crate) use fix::fix;
+use serde::{Deserialize, Serialize};
 
 use super::generate::Draft;
 use super::{Map, Part, check, codes};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::games::paradox::edit::bitmap::paint;
+use crate::games::paradox::edit::catalogue::{Step, operations};
 use crate::games::paradox::edit::request::{self, Request};
-use crate::games::paradox::edit::schema::{self, Dialect};
-use crate::games::paradox::edit::{Area, Moves, Plan, Workspace, codes as refusals, regressions};
+use crate::games::paradox::edit::{Moves, Plan, Workspace};
 use crate::games::paradox::geometry::Pixel;
+use crate::raster::bmp::Bmp;
 
 /// A mod under edit. `map` is always that of `files` when an operation begins.
-struct Editor<'a> {
-    files: Workspace<'a>,
-    map: Map,
-    /// What was wrong with the mod already.
-    before: Vec<Diagnostic>,
+pub(crate) struct Editor<'a> {
+    pub files: Workspace<'a>,
+    pub map: Arc<Map>,
+    pub log: Log,
+}
+
+/// What the operations have to tell.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Log {
     meaning: Vec<String>,
     moves: Moves,
-    repainted: Option<Area>,
     /// Whether IDs changed, and with them the wording of old findings.
     has_renumbered: bool,
-    created: Vec<u32>,
-    removed: Vec<u32>,
+    /// Each new ID, and whether the request chose it.
+    pub created: Vec<(u32, bool)>,
+    /// What was wrong with the mod already, where a damaged bitmap hid that from the first check.
+    revealed: Option<Vec<Diagnostic>>,
 }
 
-/// Declares each kind of operation with its type and the method that applies it.
-macro_rules! operations {
-    ($($kind:literal $type:ty => $method:ident,)*) => {
-        const KINDS: &[&str] = &[$($kind),*];
-
-        /// The JSON Schema of a request.
-        fn request_schema() -> Value {
-            Request::schema([$(($kind, schema::of::<$type>())),*])
-        }
-
-        impl Editor<'_> {
-            fn apply(&mut self, kind: &str, fields: Value, dialect: Dialect) -> Result<()> {
-                match kind {
-                    $($kind => self.$method(request::parse::<$type>(fields, dialect)?),)*
-                    _ => unreachable!("a request is split by the known kinds"),
-                }
-            }
-        }
+/// Each kind of operation is the editor's method of that name.
+macro_rules! method {
+    ($kind:ident) => {
+        |editor, operation| editor.$kind(operation).and_then(|()| editor.reload())
     };
 }
 
-operations! {
-    "create_province" provinces::Create => create,
-    "split_province" provinces::Split => split,
-    "merge_provinces" provinces::Merge => merge,
-    "remove_province" provinces::Remove => remove,
-    "renumber_provinces" provinces::Renumber => renumber,
-    "rename_province" provinces::Rename => rename,
-    "move_provinces" groups::MoveProvinces => move_provinces,
-    "move_areas" groups::MoveAreas => move_areas,
-    "add_adjacency" groups::AddAdjacency => add_adjacency,
-    "remove_adjacency" groups::RemoveAdjacency => remove_adjacency,
+operations! { Map, method;
+    create_province provinces::Create: "Paints a new province over any others. It joins the groups of the nearest province of its type.";
+    split_province provinces::Split: "Cuts a new province from one, and divides its development by area.";
+    merge_provinces provinces::Merge: "Gives the pixels and the development of some provinces to another.";
+    remove_province provinces::Remove: "Removes a province and its development.";
+    renumber_provinces provinces::Renumber: "Gives provinces other IDs, all at once.";
+    rename_province provinces::Rename: "Sets a province's English name.";
+    move_provinces groups::MoveProvinces: "Moves provinces to an area, to a continent, or to both.";
+    move_areas groups::MoveAreas: "Moves areas to a region.";
+    add_adjacency groups::AddAdjacency: "Joins two provinces.";
+    remove_adjacency groups::RemoveAdjacency: "Removes the rows that join two provinces, in either direction.";
+    fix fix::Fix: "Makes the repairs that need no decision.";
 }
 
-/// Plans a request.
-pub(crate) fn plan(files: Workspace, request: &Request, dialect: Dialect) -> Result<Plan> {
-    let operations = request.split(KINDS)?;
-    edit(files, |editor| {
-        for (head, fields) in operations {
-            let applied = editor.apply(&head.kind, fields, dialect).and_then(|()| editor.reload());
-            applied
-                .map_err(|error| request::concerning(&format!("operation `{}`", head.id), error))?;
-        }
-        Ok(())
-    })
-}
-
-/// The files that help to write a request.
-pub(crate) fn templates() -> Vec<(&'static str, Vec<u8>)> {
-    vec![("request.schema.json", format!("{:#}\n", request_schema()).into_bytes())]
-}
-
-/// Does some work on a mod, and refuses it if the mod then has an error that it did not have.
-fn edit(files: Workspace, work: impl FnOnce(&mut Editor) -> Result<()>) -> Result<Plan> {
-    let map = files.with_layers(Map::load)?;
-    let mut editor = Editor {
-        files,
-        map,
-        before: vec![],
-        meaning: vec![],
-        moves: Moves::default(),
-        repainted: None,
-        has_renumbered: false,
-        created: vec![],
-        removed: vec![],
-    };
-    editor.before = editor.check()?;
+fn run(files: Workspace, scale: u32, work: impl FnOnce(&mut Editor) -> Result<()>) -> Result<Plan> {
+    let before = Arc::new(files.with_layers(Map::load)?);
+    let mut editor = Editor { files, map: before.clone(), log: Log::default() };
     work(&mut editor)?;
-    let after = editor.check()?;
-    let mut findings = regressions(&editor.before, &after, editor.has_renumbered);
-    if let errors @ 1.. = findings.iter().filter(|finding| finding.is_error()).count() {
-        findings.insert(
-            0,
-            refusals::REWRITE_BLOCKED.say(format!("errors that the change would add: {errors}")),
-        );
-    }
-    let ids = json!({ "created": editor.created, "removed": editor.removed, "renumbered": editor.moves.moved() });
-    let left = after.iter().filter(|finding| finding.is_error()).count();
-    let fields = [
-        ("changedArea", json!(editor.repainted)),
-        ("changedIds", ids),
-        ("counts", json!(editor.map.counts())),
-        ("remainingErrors", json!(left)),
-    ];
-    let fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-    Ok(Plan {
-        changes: editor.files.changes()?,
-        findings,
-        meaning: editor.meaning,
-        fields,
-        ..Plan::default()
+    editor.finish(&before, Some(scale))
+}
+
+/// Applies a request in memory, and checks the result.
+pub(crate) fn plan(files: Workspace, request: &Request) -> Result<Plan> {
+    let steps = Step::<Map>::all(request, |_, error| error)?;
+    run(files, request.diff_scale.unwrap_or(1), |editor| {
+        steps.into_iter().try_for_each(|step| {
+            editor.log.meaning.extend(step.head.summary.clone());
+            step.apply(editor)
+        })
     })
+}
+
+/// Plans the named repairs, or all.
+pub(crate) fn fix(files: Workspace, only: &[String]) -> Result<Plan> {
+    let repairs = request::repairs(only)?;
+    run(files, 1, |editor| editor.fix(repairs))
 }
 
 impl<'a> Editor<'a> {
@@ -136,7 +96,7 @@ impl<'a> Editor<'a> {
 
     fn reload(&mut self) -> Result<()> {
         if !std::mem::take(&mut self.files.dirty).is_empty() {
-            self.map = self.files.with_layers(Map::load)?;
+            self.map = self.files.with_layers(Map::load)?.into();
         }
         Ok(())
     }
@@ -167,18 +127,12 @@ impl<'a> Editor<'a> {
 
     /// Gives pixels a colour.
     fn repaint(&mut self, pixels: &BTreeMap<Pixel, [u8; 3]>) -> Result<()> {
-        use crate::games::paradox::edit::bitmap::paint;
         let path = self.map.path(Part::Provinces);
         if !pixels.is_empty() {
-            let mut bitmap =
-                crate::raster::bmp::Bmp::parse(self.files.read(&path)?.unwrap_or_default())?;
+            let mut bitmap = Bmp::parse(self.files.read(&path)?.unwrap_or_default())?;
             pixels.iter().for_each(|(&pixel, &color)| paint(&mut bitmap, pixel, color));
             self.files.write(&path, bitmap.bytes().to_vec());
         }
-        let corners = self.repainted.into_iter().flat_map(|area| {
-            [(area.x, area.y), (area.x + area.width - 1, area.y + area.height - 1)]
-        });
-        self.repainted = Area::around(corners.chain(pixels.keys().copied()));
         Ok(())
     }
 }

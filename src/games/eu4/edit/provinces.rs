@@ -9,37 +9,19 @@ use super::Editor;
 use super::follow::{Fate, Fates};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Climate, Definition};
-use crate::games::eu4::generate::conversion::{DEVELOPMENT, NAMES_FILE, history_path};
+use crate::games::eu4::generate::conversion::NAMES_FILE;
 use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::bitmap::{free_color, pixels_of};
-use crate::games::paradox::edit::{Interior, Selection, Splices, amount, codes as refusals, names};
+use crate::games::paradox::edit::{Interior, Selection, codes as refusals, names};
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::localisation::ENGLISH;
 use crate::raster::cluster::{farness, offset};
 
 /// The parts that say what a province is and where it belongs.
 const NEEDED: [Part; 4] = [Part::Definitions, Part::Areas, Part::Continents, Part::Climate];
-/// What a new province takes from the history of another. Forts, trade centres and the like stay where they are.
-const INHERITED: [&str; 13] = [
-    "owner",
-    "controller",
-    "add_core",
-    "remove_core",
-    "culture",
-    "religion",
-    "hre",
-    "trade_goods",
-    "is_city",
-    "discovered_by",
-    "native_size",
-    "native_ferocity",
-    "native_hostileness",
-];
-
-/// Paints a new province over any others. It joins the groups of the nearest province of its type.
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename = "CreateProvince", rename_all = "camelCase")]
 pub(super) struct Create {
     geometry: Selection,
     /// Default: that of the province that gives the most pixels.
@@ -51,9 +33,8 @@ pub(super) struct Create {
     name: Option<String>,
 }
 
-/// Cuts a new province from one, and divides its development by area.
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename = "SplitProvince", rename_all = "camelCase")]
 pub(super) struct Split {
     source_province_id: u32,
     /// The source's pixels within it move. Default: one half, cut across its length.
@@ -64,26 +45,24 @@ pub(super) struct Split {
     name: Option<String>,
 }
 
-/// Gives the pixels and the development of some provinces to another.
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename = "MergeProvinces", rename_all = "camelCase")]
 pub(super) struct Merge {
     target_province_id: u32,
     #[schemars(length(min = 1))]
     source_province_ids: Vec<u32>,
 }
 
-/// Removes a province and its development.
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename = "RemoveProvince", rename_all = "camelCase")]
 pub(super) struct Remove {
     province_id: u32,
     /// Gets its pixels. Default: the neighbour of its type with the longest border.
     into_province_id: Option<u32>,
 }
 
-/// Gives provinces other IDs, all at once.
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename = "RenumberProvinces", rename_all = "camelCase")]
 pub(super) struct Renumber {
     /// Pairs of an old and a new ID.
     ids: Option<Vec<[u32; 2]>>,
@@ -91,9 +70,8 @@ pub(super) struct Renumber {
     compact: Option<bool>,
 }
 
-/// Sets a province's English name.
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename = "RenameProvince", rename_all = "camelCase")]
 pub(super) struct Rename {
     province_id: u32,
     name: String,
@@ -104,14 +82,14 @@ fn refuse(message: String) -> Diagnostic {
 }
 
 impl Editor<'_> {
-    fn geometry(&self) -> Result<&Geometry> {
+    pub(super) fn geometry(&self) -> Result<&Geometry> {
         self.require(&NEEDED)?;
         self.map.geometry.as_ref().ok_or_else(|| {
             refusals::PROVINCE_BITMAP_REQUIRED.say("the map has no readable province bitmap")
         })
     }
 
-    pub(super) fn create(&mut self, operation: Create) -> Result<()> {
+    pub(super) fn create_province(&mut self, operation: Create) -> Result<()> {
         let (geometry, map) = (self.geometry()?, &self.map);
         let pixels = operation.geometry.pixels(geometry.size())?;
         let mut taken = BTreeMap::<_, u64>::new();
@@ -134,8 +112,7 @@ impl Editor<'_> {
         let like = alike
             .min_by_key(|&at| (std::cmp::Reverse(taken.get(&at)), far(at)))
             .map(|at| map.provinces[at].id);
-        let is_flooded =
-            taken.keys().any(|&at| map.standings[at].kind.is_water() != kind.is_water());
+        let is_turned = self.prepare_ground(&pixels, kind, like)?;
         let id = self.add(
             &pixels,
             kind,
@@ -143,18 +120,15 @@ impl Editor<'_> {
             (operation.province_id, operation.color, operation.name),
         )?;
         self.write_history(id, like, [1.0; 3].map(|least| (kind == Kind::Land).then_some(least)))?;
-        self.meaning.push(format!(
+        self.log.meaning.push(format!(
             "Created {} province {id} of {} pixels.",
             kind.name(),
             pixels.len()
         ));
-        if is_flooded {
-            self.meaning.push("Land and water changed places there: repaint the height and terrain maps to match.".into());
-        }
-        Ok(())
+        if is_turned && kind == Kind::Lake { self.fill_lake(id) } else { Ok(()) }
     }
 
-    pub(super) fn split(&mut self, operation: Split) -> Result<()> {
+    pub(super) fn split_province(&mut self, operation: Split) -> Result<()> {
         let (source, geometry) = (operation.source_province_id, self.geometry()?);
         let at = self.find(source)?;
         let mut pixels = operation.geometry.map_or_else(
@@ -180,7 +154,7 @@ impl Editor<'_> {
             [0, 1, 2].map(|nth| Some((old[nth]? - given[nth]?).max(1.0))),
         )?;
         self.write_history(id, Some(source), given)?;
-        self.meaning.push(format!(
+        self.log.meaning.push(format!(
             "Split {} pixels from province {source} as province {id}.",
             pixels.len()
         ));
@@ -196,6 +170,7 @@ impl Editor<'_> {
         (id, color, name): (Option<u32>, Option<[u8; 3]>, Option<String>),
     ) -> Result<u32> {
         let (map, geometry) = (&self.map, self.geometry()?);
+        let is_pinned = id.is_some();
         let highest = map.provinces.last().map_or(0, |row| row.id);
         let id = id
             .or_else(|| {
@@ -253,8 +228,8 @@ impl Editor<'_> {
             return Err(refuse(format!("province {donor} would have no pixel left"))
                 .remedy("select fewer pixels, or merge or remove that province"));
         }
-        self.moves.forget(id);
-        self.created.push(id);
+        self.log.moves.forget(id);
+        self.log.created.push((id, is_pinned));
         Ok(id)
     }
 
@@ -274,66 +249,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// The three kinds of development before any dated entry, where the history gives them.
-    fn development(&self, id: u32) -> Result<[Option<f64>; 3]> {
-        let scripts: Vec<_> =
-            self.histories(id)?.iter().map(|file| file.script(&mut Vec::new())).collect();
-        Ok(DEVELOPMENT
-            .map(|key| scripts.iter().rev().find_map(|script| script.root().get(key)?.number())))
-    }
-
-    fn set_development(&mut self, id: u32, amounts: [Option<f64>; 3]) -> Result<()> {
-        let (files, old) = (self.histories(id)?, self.development(id)?);
-        for (nth, file) in files.iter().enumerate() {
-            self.files.edit(&file.path, |root, splices| {
-                for ((key, new), old) in
-                    DEVELOPMENT.into_iter().zip(amounts).zip(old).filter(|(new, old)| new.1 != *old)
-                {
-                    if let Some(new) =
-                        new.filter(|_| root.get(key).is_some() || old.is_none() && nth == 0)
-                    {
-                        splices.put(root, key, &amount(new));
-                    }
-                }
-                Ok(())
-            })?;
-        }
-        Ok(())
-    }
-
-    /// A history in which the new province has the owners and the people of another, at every date.
-    fn write_history(
-        &mut self,
-        id: u32,
-        like: Option<u32>,
-        development: [Option<f64>; 3],
-    ) -> Result<()> {
-        let mut text: String = DEVELOPMENT
-            .into_iter()
-            .zip(development)
-            .filter_map(|(key, value)| Some(format!("{key} = {}\n", amount(value?))))
-            .collect();
-        let is_inherited =
-            |item: &crate::games::paradox::Item| INHERITED.iter().any(|key| item.is(key));
-        for file in like.map_or(Ok(Vec::new()), |like| self.histories(like))? {
-            let (script, source) = (file.script(&mut Vec::new()), Splices::new(&file.text));
-            for item in script.root().items() {
-                let dated: Vec<_> =
-                    item.items().filter(is_inherited).map(|inner| source.snippet(inner)).collect();
-                if is_inherited(&item) {
-                    text += &format!("{}\n", source.snippet(item));
-                } else if !dated.is_empty()
-                    && crate::games::paradox::Date::parse(item.key()).is_some()
-                {
-                    text += &format!("{} = {{ {} }}\n", item.key(), dated.join(" "));
-                }
-            }
-        }
-        self.files.write(&history_path(id), write::bytes(text)?);
-        Ok(())
-    }
-
-    pub(super) fn merge(&mut self, operation: Merge) -> Result<()> {
+    pub(super) fn merge_provinces(&mut self, operation: Merge) -> Result<()> {
         let (target, sources) =
             (operation.target_province_id, BTreeSet::from_iter(operation.source_province_ids));
         let (kind, mut sums) =
@@ -356,14 +272,14 @@ impl Editor<'_> {
         self.absorb(&sources, target)
     }
 
-    pub(super) fn remove(
+    pub(super) fn remove_province(
         &mut self,
         Remove { province_id: id, into_province_id }: Remove,
     ) -> Result<()> {
         let (at, geometry, map) = (self.find(id)?, self.geometry()?, &self.map);
         if geometry.shapes[at].pixels == 0 && into_province_id.is_none() {
-            self.meaning.push(format!("Removed province {id}, which had no pixels."));
-            self.removed.push(id);
+            self.log.meaning.push(format!("Removed province {id}, which had no pixels."));
+            self.log.moves.forget(id);
             return self.follow(&Fates([(id, Fate::Cleared)].into()));
         }
         let longest = || {
@@ -389,25 +305,25 @@ impl Editor<'_> {
             .iter()
             .filter(|&&id| self.map.shape_of(id).is_some())
             .filter_map(|&id| self.map.provinces.position(id));
-        let pixels =
-            shapes.flat_map(|at| pixels_of(geometry, at)).map(|pixel| (pixel, color)).collect();
+        let pixels: Vec<_> = shapes.flat_map(|at| pixels_of(geometry, at)).collect();
         let touched: BTreeSet<_> =
             sources.iter().flat_map(|&id| self.map.neighbors(id)).chain([target]).collect();
         self.move_capitals(sources, target)?;
-        self.repaint(&pixels)?;
+        self.prepare_ground(&pixels, self.map.kind(target).unwrap_or_default(), Some(target))?;
+        self.repaint(&pixels.into_iter().map(|pixel| (pixel, color)).collect())?;
         self.follow(&Fates(sources.iter().map(|&id| (id, Fate::Absorbed(target))).collect()))?;
         self.reposition(|id| touched.contains(&id))?;
         for &id in sources {
-            self.moves.forget(id);
-            self.removed.push(id);
-            self.meaning.push(format!(
+            self.log.moves.forget(id);
+
+            self.log.meaning.push(format!(
                 "Province {id} is now part of province {target}, and what named it names that."
             ));
         }
         Ok(())
     }
 
-    pub(super) fn renumber(&mut self, operation: Renumber) -> Result<()> {
+    pub(super) fn renumber_provinces(&mut self, operation: Renumber) -> Result<()> {
         self.require(&NEEDED)?;
         let pairs = match (operation.ids, operation.compact == Some(true)) {
             (Some(pairs), false) => pairs,
@@ -438,7 +354,7 @@ impl Editor<'_> {
                 ))
                 .remedy("give each province one free ID, or swap two"));
             }
-            self.meaning.push(format!("Province {old} is now {new}."));
+            self.log.meaning.push(format!("Province {old} is now {new}."));
         }
         self.follow(&Fates(
             targets
@@ -448,13 +364,16 @@ impl Editor<'_> {
                 .collect(),
         ))?;
         self.follow(&Fates(ids.iter().map(|(&old, &new)| (old, Fate::Renumbered(new))).collect()))?;
-        self.moves.renumber(&ids);
+        self.log.moves.renumber(&ids);
         self.make_room(targets.last().copied().unwrap_or(0)).map(drop)
     }
 
-    pub(super) fn rename(&mut self, Rename { province_id: id, name }: Rename) -> Result<()> {
+    pub(super) fn rename_province(
+        &mut self,
+        Rename { province_id: id, name }: Rename,
+    ) -> Result<()> {
         self.find(id)?;
-        self.meaning.push(format!("Province {id} is now called {name}."));
+        self.log.meaning.push(format!("Province {id} is now called {name}."));
         let keys = [format!("PROV{id}"), format!("PROV_ADJ{id}")];
         let [old, adjective] = keys.each_ref().map(|key| self.map.names.name(key));
         let count = if adjective.is_some() && adjective == old { 2 } else { 1 };

@@ -1,6 +1,6 @@
 //! The textures: colour maps for the seasons and the water, the two atlases and the reflection.
 
-use super::terrain::ground_of;
+use super::terrain::{Ground, grounds};
 use super::{Draft, Weather};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::{Part, stock};
@@ -14,8 +14,8 @@ const WITHERED: Color = Color::rgb(104, 96, 78);
 const FRESH: Color = Color::rgb(88, 124, 50);
 const RUSSET: Color = Color::rgb(134, 96, 42);
 
-fn tint(index: u8) -> Color {
-    let [red, green, blue] = ground_of(index).map_or([96, 104, 64], |ground| ground.tint);
+fn tint(ground: Option<&Ground>) -> Color {
+    let [red, green, blue] = ground.map_or([96, 104, 64], |ground| ground.tint);
     Color::rgb(red, green, blue)
 }
 
@@ -57,7 +57,8 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
 /// The terrain's tints at half size, blended into each other and mottled.
 fn land(draft: &Draft, seed: u32) -> Result<Image> {
     let terrain = draft.bitmap(Part::Ground, None)?;
-    let (whole, tints) = (terrain.size(), (0..=u8::MAX).map(tint).collect::<Vec<_>>());
+    let (whole, tints) =
+        (terrain.size(), grounds(draft)?.into_iter().map(tint).collect::<Vec<_>>());
     let size = whole.divided(2);
     let sharp = Image::from_fn(size, |x, y| tints[usize::from(terrain.row(y * 2)[x as usize * 2])]);
     Ok(land_colors(&sharp, seed))
@@ -92,9 +93,11 @@ pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()>
         );
     }
     let (size, whole) = (Size::new(side, side)?, Size::new(side * count, side * count)?);
+    let grounds = grounds(draft)?;
     let tile = |index: u32| {
-        let is_rock = ground_of(index as u8)
-            .is_some_and(|ground| ["mountain", "hills", "highlands"].contains(&ground.name));
+        let ground = grounds[index as usize];
+        let is_rock =
+            ground.is_some_and(|ground| ["mountain", "hills", "highlands"].contains(&ground.name));
         let grain = Noise::new(
             size,
             side as f32 / if is_rock { 8.0 } else { 24.0 },
@@ -106,7 +109,7 @@ pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()>
         // The game multiplies a tile with the colour map, so tiles stay near middle grey.
         let made = || {
             Image::from_fn(size, |x, y| {
-                lit(tint(index as u8).mix(Color::rgb(128, 128, 128), 0.5), shade(x, y))
+                lit(tint(ground).mix(Color::rgb(128, 128, 128), 0.5), shade(x, y))
             })
         };
         atlas.pictures.get(&index).map_or_else(made, |picture| picture.resize(size))

@@ -122,6 +122,15 @@ fn strip(provinces: &Provinces, lake: usize) -> Vec<Spot> {
 
 /// An elevated lake for each lake that lies above the sea and has none.
 pub(crate) fn lakes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+    lakes_among(draft, provinces, provinces.of_kind(Kind::Lake))
+}
+
+/// The same for the lakes at some positions.
+pub(crate) fn lakes_among(
+    draft: &mut Draft,
+    provinces: &Provinces,
+    chosen: impl IntoIterator<Item = usize>,
+) -> Result<()> {
     let heights = draft.bitmap(Part::Heights, Some(provinces.size()))?;
     let level = |(x, y): Pixel| heights.row(y)[x as usize];
     let old: Vec<_> = draft
@@ -130,7 +139,7 @@ pub(crate) fn lakes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
         .flat_map(|file| Reader::file(Some(file), &mut Vec::new(), Reader::lakes))
         .collect();
     let mut text = String::new();
-    for at in provinces.of_kind(Kind::Lake) {
+    for at in chosen {
         let mut bed: Vec<_> = pixels_of(&provinces.geometry, at).map(level).collect();
         bed.sort_unstable();
         let (bed, spot) =

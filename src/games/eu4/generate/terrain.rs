@@ -75,9 +75,25 @@ const TREES: [(&str, &str, &[u8]); 5] = [
     ("savana", "grasslands", &[27, 28, 29, 30]),
 ];
 
-/// The category of an index of the terrain map.
-pub(super) fn ground_of(index: u8) -> Option<&'static Ground> {
-    GROUNDS.iter().find(|ground| ground.indices.contains(&index))
+/// The kept `terrain.txt`, or else the game's categories.
+fn defined(draft: &Draft) -> Result<Terrain> {
+    let kept = draft.read(Part::Terrain, Reader::terrain)?;
+    Ok(if kept.ground.is_empty() { usual() } else { kept })
+}
+
+/// What each index of the terrain map looks like. A category of the modder's own looks like the
+/// first of the game's that has its `type`.
+pub(super) fn grounds(draft: &Draft) -> Result<Vec<Option<&'static Ground>>> {
+    let terrain = defined(draft)?;
+    let ground = |index| {
+        let paint = terrain.ground.iter().find(|paint| paint.indices.contains(&index))?;
+        let alike = || {
+            let kind = terrain.categories[terrain.category_of(paint)?].properties.get("type")?;
+            GROUNDS.iter().find(|ground| ground.rules.0 == kind)
+        };
+        ground_named(&paint.terrain).or_else(alike)
+    };
+    Ok((0..=u8::MAX).map(ground).collect())
 }
 
 /// The index to paint for each category of a `terrain.txt`: our usual one if it is among the category's.
@@ -137,9 +153,8 @@ pub(crate) fn maps(
 ) -> Result<()> {
     let size = provinces.size();
     let (water, sea) = (provinces.mask(Kind::is_water), provinces.mask(|kind| kind == Kind::Sea));
-    let kept = draft.read(Part::Terrain, Reader::terrain)?;
-    let defined = if kept.ground.is_empty() { usual() } else { kept };
     draft.create(&draft.path(Part::Ground), |draft| {
+        let defined = defined(draft)?;
         let indices = indices_of(&defined);
         let known = || indices.keys().copied();
         let index_of = |name: &str| indices.get(name).copied().or_else(|| usual_index(name));
@@ -188,12 +203,7 @@ pub(crate) fn maps(
     draft.create(&draft.path(Part::Trees), |draft| {
         let (terrain, cells) = (draft.bitmap(Part::Ground, Some(size))?, size.divided(TREE_CELL));
         let shore = water.grow(f64::from(TREE_CELL) / 2.0, Surface::Cylinder);
-        let grounds: Vec<_> = (0..=u8::MAX)
-            .map(|index| {
-                let paint = defined.ground.iter().find(|paint| paint.indices.contains(&index))?;
-                ground_named(&paint.terrain)
-            })
-            .collect();
+        let grounds = grounds(draft)?;
         let tree = |x, y| {
             let (column, row) = size.pixel(cells.center(x, y));
             let (index, share) = grounds[usize::from(terrain.row(row)[column as usize])]

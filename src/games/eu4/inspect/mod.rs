@@ -1,52 +1,35 @@
 //! Answers an inspection [`Request`]: lookups, the catalog, a picture and the navigator.
 
+mod request;
 mod view;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::data::{Climate, Group, Records};
+pub(crate) use request::Request;
+pub(super) use view::{adjacencies, ground};
+
+use super::data::Climate;
 use super::generate::{Draft, Provinces, terrain};
-use super::{Kind, Level, Map, Part, check, codes};
+use super::{Kind, Level, Map, check, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::Workspace;
+use crate::games::paradox::inspect::{Coordinate, FORMAT, Located, Query, json_file};
 use crate::view::navigator::Inspection;
 
-/// The version of the catalog's layout.
-const FORMAT: u32 = 1;
-const MOST_MATCHES: usize = 50;
-
-/// What an inspection is asked for. Recipes may write the names in snake case.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub(crate) struct Request {
-    #[serde(alias = "province_ids")]
-    pub province_ids: Vec<u32>,
-    /// Columns and rows, from the top left.
-    pub pixels: Vec<[i64; 2]>,
-    /// As the game's files give them, from the bottom left.
-    pub points: Vec<[f64; 2]>,
-    pub query: Option<String>,
-    #[serde(alias = "lookup_only")]
-    pub lookup_only: bool,
-    #[serde(alias = "include_overview")]
-    pub include_overview: Option<bool>,
-    pub references: bool,
-    pub layer: Option<String>,
-    /// Left, top, width and height.
-    pub tile: Option<[u32; 4]>,
-    pub scale: Option<u32>,
-}
-
-impl Request {
-    /// Whether it asks for a picture in place of a check.
-    pub fn is_view(&self) -> bool {
-        self.layer.is_some() || self.tile.is_some() || self.scale.is_some()
-    }
+/// What lies at a coordinate. All but the coordinate is null off the map.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Hit<'a> {
+    #[serde(flatten)]
+    place: Located,
+    province_id: Option<u32>,
+    area: Option<&'a str>,
+    region: Option<&'a str>,
 }
 
 /// All that is known of one province.
@@ -88,9 +71,6 @@ pub(crate) fn terrains(map: &Map, layers: &Layers) -> Result<BTreeMap<u32, Strin
 
 /// A card for each of the map's definitions.
 fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>> {
-    fn name<T: Default>(groups: &Records<Group<T>>, at: Option<usize>) -> Option<&str> {
-        Some(&groups[at?].value.name)
-    }
     let mut climates = BTreeMap::<_, Vec<_>>::new();
     for zone in map.climate.zones.iter().filter(|zone| zone.name != Climate::IMPASSABLE) {
         zone.members
@@ -104,10 +84,10 @@ fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>>
             name: map.name(id),
             kind: of.kind,
             color: province.color,
-            area: name(&map.areas, of.area),
-            region: name(&map.regions, of.region),
-            superregion: name(&map.superregions, of.superregion),
-            continent: name(&map.continents, of.continent),
+            area: map.group_of(Level::Area, id),
+            region: map.group_of(Level::Region, id),
+            superregion: map.group_of(Level::Superregion, id),
+            continent: map.group_of(Level::Continent, id),
             terrain: terrains.get(&id).map(String::as_str),
             climates: climates.remove(&id).unwrap_or_default(),
             coastal: map.is_coastal(id),
@@ -121,27 +101,76 @@ fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>>
     cards.collect()
 }
 
-/// The provinces and groups whose ID, key or name holds the query; whole matches first.
-fn search(map: &Map, query: &str) -> Vec<serde_json::Value> {
-    let query = query.trim().to_lowercase();
-    let provinces = map
-        .provinces
-        .distinct()
-        .map(|row| ("province", row.id.to_string(), map.name(row.id), row.place));
-    let named = Level::ALL.into_iter().flat_map(|level| {
-        map.groups(level).into_iter().map(move |(key, place)| {
-            (level.name(), key.to_owned(), map.names.name(key).unwrap_or_default(), place)
-        })
-    });
-    let ranked = provinces.chain(named).filter_map(|(kind, id, name, place)| {
-        let words = [id.to_lowercase(), name.to_lowercase()];
-        let is_part = words[usize::from(kind == "province")..].iter().any(|word| word.contains(&query));
-        let found = || json!({ "kind": kind, "id": id, "name": name, "path": map.documents[place.file].label, "line": place.line });
-        (is_part || words.contains(&query)).then(|| (!words.contains(&query), found()))
-    });
-    let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort_by_key(|found| found.0);
-    ranked.into_iter().map(|found| found.1).collect()
+/// The record of every province, in order of ID.
+pub(crate) fn records(map: &Map, layers: &Layers) -> Result<Value> {
+    Ok(json!(cards(map, &terrains(map, layers)?)))
+}
+
+impl Map {
+    /// The provinces and groups with this ID, or with these words in their key or their name.
+    /// Whole matches come first, then beginnings.
+    pub fn search(&self, query: &str) -> Vec<Value> {
+        let query = Query::new(query);
+        let provinces = self.provinces.distinct().map(|row| {
+            let by_id = (query.id == Some(row.id)).then_some(0);
+            ("province", json!(row.id), by_id, self.name(row.id), row.place)
+        });
+        let named = Level::ALL.into_iter().flat_map(|level| {
+            self.groups(level).into_iter().map(move |(key, place)| (level, key, place))
+        });
+        let named = named.map(|(level, key, place)| {
+            (
+                level.name(),
+                json!(key),
+                query.rank(key),
+                self.names.name(key).unwrap_or_default(),
+                place,
+            )
+        });
+        let ranked = provinces.chain(named).filter_map(|(kind, id, by_id, name, place)| {
+            let rank = by_id.into_iter().chain(query.rank(name)).min()?;
+            let path = &self.documents[place.file].label;
+            Some((
+                rank,
+                json!({ "kind": kind, "id": id, "name": name, "path": path, "line": place.line }),
+            ))
+        });
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_by_key(|found| found.0);
+        ranked.into_iter().map(|found| found.1).collect()
+    }
+
+    pub fn locate(&self, coordinate: Coordinate) -> Hit<'_> {
+        let (place, pixel) = coordinate.locate(self.geometry.as_ref());
+        let province_id = pixel.and_then(|pixel| self.province_at(pixel));
+        let [area, region] =
+            [Level::Area, Level::Region].map(|level| self.group_of(level, province_id?));
+        Hit { place, province_id, area, region }
+    }
+}
+
+fn unknown_province(id: u32) -> Diagnostic {
+    codes::PROVINCE_UNKNOWN
+        .say(format!("there is no province {id}"))
+        .remedy("search by name with --query")
+}
+
+/// Answers the questions by name, by place and by ID. A place also gives its province's record.
+fn look_up(map: &Map, cards: &[Card], request: &Request, inspection: &mut Inspection) {
+    request.common.search(inspection, |query| map.search(query));
+    let hits: Vec<_> = request.common.coordinates.iter().map(|&at| map.locate(at)).collect();
+    if !hits.is_empty() {
+        inspection.tell("coordinates", &hits);
+        inspection.findings.extend(map.geometry.is_none().then(|| view::no_bitmap(map)));
+    }
+    let mut chosen = Vec::new();
+    for &id in request.province_ids.iter().chain(hits.iter().flat_map(|hit| &hit.province_id)) {
+        match map.provinces.position(id) {
+            Some(at) => chosen.push(&cards[at]),
+            None => inspection.findings.push(unknown_province(id)),
+        }
+    }
+    inspection.tell("provinces", chosen);
 }
 
 /// Inspects a map that was loaded from `layers`. `sift` sees the check's findings before they are shown.
@@ -151,60 +180,36 @@ pub(crate) fn inspect(
     request: &Request,
     sift: impl FnOnce(&mut Vec<Diagnostic>),
 ) -> Result<Inspection> {
-    let mut inspection = Inspection::default();
+    let (common, has_ids) = (&request.common, !request.province_ids.is_empty());
+    common.validate(request.is_view(), has_ids, request.area.is_some())?;
+    let (view, mut inspection) = (view::choose(map, request)?, Inspection::default());
     // A damaged bitmap is the check's to report.
     let terrains = terrains(map, layers).unwrap_or_default();
     let cards = cards(map, &terrains);
     inspection.tell("format", FORMAT);
     inspection.tell("counts", map.counts());
     inspection.tell("size", map.size());
-    if let Some(query) = &request.query {
-        let matches = search(map, query);
-        inspection.tell("matchCount", matches.len());
-        inspection.tell("matches", &matches[..matches.len().min(MOST_MATCHES)]);
-    }
-    let pixels = request.pixels.iter().map(|&[x, y]| {
-        (u32::try_from(x).ok().zip(u32::try_from(y).ok()), format!("at the pixel {x},{y}"))
-    });
-    let points = request.points.iter().map(|&[x, y]| (map.pixel_of([x, y]), format!("at {x} {y}")));
-    let located = pixels
-        .chain(points)
-        .map(|(pixel, place)| (pixel.and_then(|pixel| map.province_at(pixel)), place));
-    let mut chosen = Vec::new();
-    for (id, place) in
-        request.province_ids.iter().map(|&id| (Some(id), id.to_string())).chain(located)
-    {
-        match id.and_then(|id| map.provinces.position(id)) {
-            Some(at) => chosen.push(&cards[at]),
-            None => inspection.findings.push(
-                codes::PROVINCE_UNKNOWN
-                    .say(format!("there is no province {place}"))
-                    .remedy("search by name with --query"),
-            ),
-        }
-    }
-    inspection.tell("provinces", chosen);
-    if request.lookup_only {
+    look_up(map, &cards, request, &mut inspection);
+    if common.lookup_only {
+        inspection.files.push(("lookup.json", json_file(&inspection.answer)));
         return Ok(inspection);
     }
     if !request.is_view() {
-        let mut report = check::check(map, layers, request.references)?;
+        let mut report = check::check(map, layers, common.references)?;
         sift(&mut report.findings);
         inspection.findings.extend(report.findings);
+        report
+            .references
+            .into_iter()
+            .for_each(|counts| inspection.tell("scriptReferences", counts));
     }
     let catalog = json!({
         "format": FORMAT, "provinces": cards, "areas": map.areas, "regions": map.regions, "superregions": map.superregions,
         "continents": map.continents, "adjacencies": map.links,
     });
-    inspection.files.push(("catalog.json", format!("{catalog}\n").into_bytes()));
-    if request.is_view() && map.geometry.is_none() {
-        return Err(codes::FILE_MISSING
-            .say(format!("a picture needs a readable `{}`", map.path(Part::Provinces)))
-            .remedy("add --base with the game's folder"));
-    }
-    if request.is_view() || request.include_overview != Some(false) {
-        let drawn = view::draw(map, layers, &cards, request, &inspection.findings)?;
-        inspection.files.extend(drawn);
+    inspection.files.push(("catalog.json", json_file(&catalog)));
+    if let Some(view) = view {
+        inspection.add(view::draw(map, layers, &cards, request, view, &inspection.findings)?);
     }
     Ok(inspection)
 }

@@ -1,30 +1,25 @@
 //! The layers of the navigator, and its picture.
 
-use super::{Card, Request};
-use crate::diagnostic::{Diagnostic, Result};
+use serde_json::json;
+
+use super::request::{self, Request, Surroundings};
+use super::{Card, unknown_province};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::Source;
 use crate::games::eu4::data::{Slot, Spot};
-use crate::games::eu4::{Kind, Level, Map, Part, stock};
+use crate::games::eu4::{Kind, Level, Map, Part, codes, stock};
+use crate::games::paradox::check::Checked;
+use crate::games::paradox::edit::Area;
+use crate::games::paradox::inspect::{View, tile_around};
 use crate::games::paradox::{Layers, rivers};
+use crate::raster::Color;
 use crate::raster::bmp::Bmp;
 use crate::raster::png::{self, Pixels};
-use crate::raster::{Color, Size};
 use crate::view::navigator::{
-    self as page, Class, Coordinates, Frame, Ground, LAKE, LAND, Layer, Line, Marker, Navigator,
-    Overlay, Record, SEA, muted, patchwork, sea_shade,
+    self as page, Class, Coordinates, Ground, Inspection, LAKE, LAND, Layer, Line, Marker,
+    Navigator, Overlay, Record, SEA, muted, patchwork, sea_shade,
 };
 
-const LAYERS: [&str; 9] = [
-    "province",
-    "area",
-    "region",
-    "superregion",
-    "continent",
-    "terrain",
-    "climate",
-    "height",
-    "rivers",
-];
 const LEVELS: [Level; 4] = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
 /// By grey level.
 const RELIEF: [(f32, Color); 7] = [
@@ -216,8 +211,32 @@ fn river_color(index: u8) -> Color {
     }
 }
 
+/// A place of the game's files as the page counts, from the top.
+fn from_top([x, y]: Spot, height: u32) -> [f32; 2] {
+    [x as f32, height as f32 - y as f32]
+}
+
+fn anchor(map: &Map, id: u32) -> Option<[f32; 2]> {
+    map.shape_of(id).map(|shape| [shape.anchor.0 as f32 + 0.5, shape.anchor.1 as f32 + 0.5])
+}
+
+pub(crate) fn adjacencies(map: &Map, height: u32) -> Overlay {
+    let red = Color::rgb(200, 40, 40);
+    let end = |spot: Option<Spot>, id| spot.map(|spot| from_top(spot, height)).or(anchor(map, id));
+    let straits = map.links.iter().filter_map(|link| {
+        let points = vec![end(link.start, link.from)?, end(link.stop, link.to)?];
+        Some(Line { points, width: 2.0, color: red })
+    });
+    Overlay {
+        lines: straits.collect(),
+        shown: true,
+        ..Overlay::new("Adjacencies", red, Marker::Circle)
+    }
+}
+
+/// In the order of [`request::Overlay`].
 fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
-    let point = |[x, y]: Spot| [x as f32, height as f32 - y as f32];
+    let point = |spot| from_top(spot, height);
     let spots = |slot: Slot, wanted: fn(&Card) -> bool| {
         let placed = cards
             .iter()
@@ -225,19 +244,9 @@ fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
             .filter_map(|card| map.positions.find(card.id));
         placed.map(|position| point(position.points[slot as usize])).collect()
     };
-    let anchor = |id: u32| {
-        cards[map.provinces.position(id)?].pixel.map(|(x, y)| [x as f32 + 0.5, y as f32 + 0.5])
-    };
-    let (red, gold) = (Color::rgb(200, 40, 40), Color::rgb(168, 112, 0));
-    let straits = map.links.iter().filter_map(|link| {
-        let ends = [
-            link.start.map(point).or(anchor(link.from))?,
-            link.stop.map(point).or(anchor(link.to))?,
-        ];
-        Some(Line { points: ends.into(), width: 2.0, color: red })
-    });
+    let gold = Color::rgb(168, 112, 0);
     let seat = |name: &str| {
-        anchor(map.trade_nodes.iter().find(|node| node.name == name)?.location.as_ref()?.value)
+        anchor(map, map.trade_nodes.iter().find(|node| node.name == name)?.location.as_ref()?.value)
     };
     let routes = map
         .trade_nodes
@@ -256,11 +265,7 @@ fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
         .filter_map(|node| Some((seat(&node.name)?, node.name.clone())))
         .unzip();
     vec![
-        Overlay {
-            lines: straits.collect(),
-            shown: true,
-            ..Overlay::new("Adjacencies", red, Marker::Circle)
-        },
+        adjacencies(map, height),
         Overlay {
             points: spots(Slot::City, |card| card.kind == Kind::Land),
             ..Overlay::new("Cities", Color::rgb(60, 50, 40), Marker::Dot)
@@ -282,29 +287,66 @@ fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
     ]
 }
 
-/// The picture and the navigator; nothing for a map without a province bitmap.
+/// What each cell is, for a navigator.
+pub(crate) fn ground(map: &Map) -> Vec<Ground> {
+    let ground = map.standings.iter().map(|standing| match standing.kind {
+        Kind::Land | Kind::Wasteland => Ground::Land,
+        Kind::Sea => Ground::Sea,
+        Kind::Lake => Ground::Lake,
+    });
+    [Ground::Void].into_iter().chain(ground).collect()
+}
+
+pub(super) fn no_bitmap(map: &Map) -> Diagnostic {
+    codes::FILE_MISSING
+        .say(format!("this needs a readable `{}`", map.path(Part::Provinces)))
+        .remedy("add --base with the game's folder")
+}
+
+/// The box around the provinces that an area names.
+fn bounds(map: &Map, area: &Surroundings) -> Result<Option<Area>> {
+    let mut ids = area.province_ids.clone();
+    if let Some(&id) = ids.iter().find(|&&id| map.provinces.find(id).is_none()) {
+        return Err(Diagnostic { severity: Severity::Error, ..unknown_province(id) });
+    }
+    let known: Vec<_> = LEVELS.into_iter().flat_map(|level| map.group_names(level)).collect();
+    for key in area.groups.iter().map(String::as_str) {
+        if !known.contains(&key) {
+            let message = format!("there is no area, region, superregion or continent `{key}`");
+            let error = codes::MEMBER_UNKNOWN.say_as(Severity::Error, message);
+            return Err(error.remedy("find its key with --query").suggest(key, known));
+        }
+        let is_in = |&id: &u32| LEVELS.iter().any(|&level| map.group_of(level, id) == Some(key));
+        ids.extend(map.provinces.iter().map(|province| province.id).filter(is_in));
+    }
+    Ok(Area::of_provinces(map, ids))
+}
+
+/// The part of the map to draw, if the request draws any.
+pub(super) fn choose(map: &Map, request: &Request) -> Result<Option<View>> {
+    let whole = map.geometry.as_ref().map(|geometry| geometry.size());
+    let Some(whole) = request.common.drawn(request.is_view(), whole, || no_bitmap(map))? else {
+        return Ok(None);
+    };
+    let tile = |area: &Surroundings| tile_around(bounds(map, area)?, area.padding, whole);
+    request.common.view(request.area.as_ref().map(tile).transpose()?, whole).map(Some)
+}
+
+/// The picture and the navigator.
 pub(super) fn draw(
     map: &Map,
     layers: &Layers,
     cards: &[Card],
     request: &Request,
+    view: View,
     findings: &[Diagnostic],
-) -> Result<Vec<(&'static str, Vec<u8>)>> {
-    let Some(geometry) = &map.geometry else { return Ok(Vec::new()) };
-    let refuse = |message: String| Diagnostic::error("USAGE_REQUEST", message);
-    let (whole, wanted) = (geometry.size(), request.layer.as_deref().unwrap_or("area"));
-    let unknown = || {
-        refuse(format!("there is no layer `{wanted}`"))
-            .remedy(format!("use one of: {}", LAYERS.join(", ")))
-            .suggest(wanted, LAYERS)
-    };
-    let layer = LAYERS.iter().position(|&name| name == wanted).ok_or_else(unknown)?;
-    let [left, top, width, height] = request.tile.unwrap_or([0, 0, whole.width, whole.height]);
-    let frame =
-        Frame { left, top, size: Size::new(width, height)?, scale: request.scale.unwrap_or(1) };
-    frame.size.expect_inside(left, top, whole)?;
-    if !(1..=16).contains(&frame.scale) {
-        return Err(refuse(format!("the scale is {}", frame.scale)).remedy("use 1 to 16"));
+) -> Result<Inspection> {
+    let cells = &map.geometry.as_ref().ok_or_else(|| no_bitmap(map))?.labels;
+    let layer = request.layer.unwrap_or(request::Layer::Area);
+    let shown = request.overlays.as_deref().unwrap_or(&[request::Overlay::Adjacencies]);
+    let mut overlays = overlays(map, cards, cells.size().height);
+    for (at, overlay) in overlays.iter_mut().enumerate() {
+        overlay.shown = shown.iter().any(|&own| own as usize == at);
     }
     let kinds = kinds(map, cards);
     let mut all: Vec<_> =
@@ -337,27 +379,19 @@ pub(super) fn draw(
         )?,
         picture(map, layers, ("Rivers", Part::Rivers), river_color, &marks)?,
     ]);
-    let ground = cards
-        .iter()
-        .map(|card| [Ground::Land, Ground::Land, Ground::Sea, Ground::Lake][card.kind as usize]);
     let navigator = Navigator {
         title: map.title.clone().unwrap_or_else(|| "Europa Universalis IV map".into()),
-        cells: &geometry.labels,
+        cells,
         wraps: true,
         coordinates: Coordinates::FromBottom,
-        ground: [Ground::Void].into_iter().chain(ground).collect(),
+        ground: ground(map),
         kinds,
         layers: all,
-        overlays: overlays(map, cards, whole.height),
+        overlays,
         findings: (!request.is_view()).then_some(findings),
-        layer,
-        focus: request.tile,
+        layer: layer as usize,
+        focus: view.focus(),
     };
-    let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());
-    let [picture, page] = if request.tile.is_some() {
-        ["tile.png", "tile.html"]
-    } else {
-        ["overview.png", "navigator.html"]
-    };
-    Ok(vec![(picture, png?), (page, html)])
+    let about = json!({ "layer": layer, "overlays": shown });
+    view.draw(&navigator, about, None, |at| map.provinces[at].id)
 }

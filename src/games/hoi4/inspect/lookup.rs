@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use super::request::{Coordinate, Request};
+use super::request::Request;
 use super::{Inspection, Records};
 use crate::diagnostic::Diagnostic;
 use crate::games::hoi4::model::{Entity, Map};
-
-const DEFAULT_LIMIT: usize = 100;
+use crate::games::paradox::inspect::{Coordinate, Located, Query};
 
 /// A record that fits a query.
 #[derive(Serialize)]
@@ -24,46 +23,25 @@ pub(crate) struct Match<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Hit {
-    coordinate: Coordinate,
-    pixel: Option<Coordinate>,
-    map: Option<Coordinate>,
+    #[serde(flatten)]
+    place: Located,
     province_id: Option<u32>,
     state_id: Option<u32>,
     region_id: Option<u32>,
-}
-
-/// In lower case, and without the accents of Latin letters.
-fn plain(text: &str) -> String {
-    const ACCENTED: &str =
-        "àáâãäåçèéêëìíîïñòóôõöùúûüýÿāăąćĉċčďēĕėęěĝğġģĥĩīĭįĵķĺļľńņňōŏőŕŗřśŝşšţťũūŭůűųŵŷźżžșțøđłıħ";
-    const BARE: &[u8] =
-        b"aaaaaaceeeeiiiinooooouuuuyyaaaccccdeeeeegggghiiiijklllnnnooorrrssssttuuuuuuwyzzzstodlih";
-    let bare = |letter: char| match letter {
-        '\0'..='\x7f' => Some(letter),
-        '\u{300}'..='\u{36f}' => None,
-        _ => Some(
-            ACCENTED.chars().position(|own| own == letter).map_or(letter, |at| BARE[at].into()),
-        ),
-    };
-    text.to_lowercase().chars().filter_map(bare).collect()
 }
 
 impl Map {
     /// The records with this ID, or with these words in their key or in a name in any language.
     /// Whole matches come first, then beginnings.
     pub fn search(&self, query: &str) -> Vec<Match<'_>> {
-        let query = plain(query.trim());
-        let number = query.parse::<u32>().ok();
+        let query = Query::new(query);
+        let (number, rank) = (query.id, |text: &str| query.rank(text));
         let states = self.states.iter().map(|state| (Entity::State, &state.group));
         let groups = states
             .chain(self.regions.iter().map(|region| (Entity::StrategicRegion, &region.group)));
         let groups = groups.map(|(kind, group)| (kind, group.id, group.key.clone(), group.place));
         let provinces =
             self.real_provinces().map(|own| (Entity::Province, own.id, own.key(), own.place));
-        let rank = |text: &str| {
-            let text = plain(text);
-            text.find(&query).map(|at| u8::from(text != query) + u8::from(at > 0))
-        };
         let mut ranked = Vec::new();
         for (kind, id, key, place) in groups.chain(provinces) {
             let names = self.names.all(&key).iter().filter_map(|phrase| rank(&phrase.text));
@@ -85,27 +63,11 @@ impl Map {
     }
 
     pub fn locate(&self, coordinate: Coordinate) -> Hit {
-        let found = self.geometry.as_ref().and_then(|geometry| {
-            let top_row = f64::from(geometry.size().height - 1);
-            let pixel = match coordinate {
-                Coordinate::Pixel { x, y } => geometry.pixel_of(x as f64, top_row - y as f64),
-                Coordinate::Map { x, z } => geometry.pixel_of(x, z),
-            }?;
-            Some((pixel, Coordinate::Map { x: pixel.0.into(), z: top_row - f64::from(pixel.1) }))
-        });
-        let (pixel, map) = found.unzip();
+        let (place, pixel) = coordinate.locate(self.geometry.as_ref());
         let province_id =
             pixel.and_then(|pixel| self.province_at(pixel)).map(|province| province.id);
         let membership = province_id.map(|id| self.membership(id)).unwrap_or_default();
-        let pixel = pixel.map(|(x, y)| Coordinate::Pixel { x: x.into(), y: y.into() });
-        Hit {
-            coordinate,
-            pixel,
-            map,
-            province_id,
-            state_id: membership.state,
-            region_id: membership.region,
-        }
+        Hit { place, province_id, state_id: membership.state, region_id: membership.region }
     }
 
     /// A province's pixels as maximal `[y, start, end)` runs.
@@ -116,16 +78,11 @@ impl Map {
 
 pub(super) fn answer(records: &Records, request: &Request, inspection: &mut Inspection) {
     let map = records.map;
-    if let Some(query) = &request.query {
-        let mut matches = map.search(query);
-        inspection.tell("matchCount", matches.len());
-        matches.truncate(request.query_limit.unwrap_or(DEFAULT_LIMIT));
-        inspection.tell("matches", matches);
-    }
-    if !request.coordinates.is_empty() {
+    request.common.search(inspection, |query| map.search(query));
+    if !request.common.coordinates.is_empty() {
         inspection.tell(
             "coordinates",
-            request.coordinates.iter().map(|&at| map.locate(at)).collect::<Vec<_>>(),
+            request.common.coordinates.iter().map(|&at| map.locate(at)).collect::<Vec<_>>(),
         );
         if map.geometry.is_none() {
             inspection.findings.push(super::view::no_bitmap(map));
@@ -133,7 +90,7 @@ pub(super) fn answer(records: &Records, request: &Request, inspection: &mut Insp
     }
     select(inspection, "provinces", Entity::Province, &request.province_ids, |id| {
         let mut record = records.province(map.province(id)?);
-        record.row_runs = if request.lookup_only { None } else { map.row_runs(id) };
+        record.row_runs = if request.common.lookup_only { None } else { map.row_runs(id) };
         Some(record)
     });
     select(inspection, "states", Entity::State, &request.state_ids, |id| {

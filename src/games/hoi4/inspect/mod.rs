@@ -2,7 +2,6 @@
 
 mod allocate;
 mod cards;
-pub(crate) mod codes;
 mod layers;
 mod lookup;
 mod overlays;
@@ -10,28 +9,18 @@ mod records;
 mod request;
 mod view;
 
-use serde::Serialize;
-
 pub(super) use allocate::used_colors;
 pub(super) use overlays::overlay;
 pub(crate) use records::Records;
-pub(crate) use request::{Area, Coordinate, Layer, Overlay, Request, Tile};
+pub(crate) use request::{Overlay, Request};
 pub(super) use view::ground;
 
 use super::check::check;
 use super::model::Map;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
-pub(crate) use crate::view::navigator::Inspection;
-
-/// The version of the JSON files' layout.
-const FORMAT: u32 = 1;
-
-fn json_file(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = serde_json::to_vec(value).expect("records are plain data");
-    bytes.push(b'\n');
-    bytes
-}
+use crate::games::paradox::inspect::{FORMAT, json_file};
+use crate::view::navigator::Inspection;
 
 impl Map {
     /// A hash of all that the map was read from, wherever its folders lie.
@@ -56,19 +45,19 @@ pub(crate) fn inspect(
     sift: impl FnOnce(&mut Vec<Diagnostic>),
 ) -> Result<Inspection> {
     request.validate()?;
-    let frame = view::frame(map, request)?;
+    let view = view::choose(map, request)?;
     let (records, revision) = rayon::join(|| Records::new(map), || map.revision());
     let mut inspection = Inspection::default();
     let size = map.geometry.as_ref().map(|geometry| geometry.size());
     inspection.tell("format", FORMAT);
     inspection.tell("revision", &revision);
     lookup::answer(&records, request, &mut inspection);
-    if request.lookup_only {
+    if request.common.lookup_only {
         inspection.files.push(("lookup.json", json_file(&inspection.answer)));
     }
     inspection.tell("counts", map.counts());
     inspection.tell("size", size);
-    if request.lookup_only {
+    if request.common.lookup_only {
         return Ok(inspection);
     }
     inspection.tell("startDate", map.start.map(|date| date.to_string()));
@@ -77,7 +66,7 @@ pub(crate) fn inspect(
             .tell("allocations", allocate::preview(map, layers, &request.allocation_requests)?);
     }
     if !request.is_view() {
-        let mut report = check(map, layers, request.references)?;
+        let mut report = check(map, layers, request.common.references)?;
         sift(&mut report.findings);
         inspection.findings.splice(0..0, report.findings);
         if let Some(counts) = report.references {
@@ -86,9 +75,9 @@ pub(crate) fn inspect(
     }
     let (catalog, drawn) = rayon::join(
         || json_file(&records.catalog(&revision)),
-        || frame.map(|frame| view::draw(&records, request, frame, &revision, &mut inspection)),
+        || view.map(|view| view::draw(&records, request, view, &revision, &inspection.findings)),
     );
-    drawn.transpose()?;
-    inspection.files.insert(0, ("catalog.json", catalog));
+    inspection.files.push(("catalog.json", catalog));
+    inspection.add(drawn.transpose()?.unwrap_or_default());
     Ok(inspection)
 }

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::FORMAT;
-use super::request::{Rgb, Tile};
+use super::request::Rgb;
 use crate::games::hoi4::model::{
     BuildingPosition, Counts, Group, Levels, Locator, Map, Point, Province, Railway, Region, State,
     SupplyNode, UnitPosition, WeatherPosition,
 };
 use crate::games::paradox::adjacencies::Adjacency;
+use crate::games::paradox::edit::Area;
 use crate::games::paradox::{Place, Written};
 use crate::raster::Size;
 
@@ -66,7 +67,7 @@ struct Head<'a> {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Extent {
     pub pixel_count: u64,
-    pub bounds: Option<Tile>,
+    pub bounds: Option<Area>,
     pub center: Option<Center>,
 }
 
@@ -243,7 +244,7 @@ pub(super) fn extent(map: &Map, provinces: impl Iterator<Item = u32>) -> Extent 
     }
     let [x, y] = [(sums.0 / pixel_count as f64).rem_euclid(width), sums.1 / pixel_count as f64]
         .map(|mean| (mean * 100.0).round() / 100.0);
-    let bounds = Tile { x: min.0, y: min.1, width: max.0 - min.0 + 1, height: max.1 - min.1 + 1 };
+    let bounds = Area { x: min.0, y: min.1, width: max.0 - min.0 + 1, height: max.1 - min.1 + 1 };
     Extent { pixel_count, bounds: Some(bounds), center: Some(Center { x, y }) }
 }
 

@@ -1,20 +1,18 @@
 //! The picture and the navigator of an inspection.
 
-use std::collections::BTreeSet;
-
 use serde_json::json;
 
-use super::codes::{AREA_EMPTY, AREA_TOO_LARGE, TILE_INVALID};
 use super::lookup::not_found;
-use super::request::{Area, Layer, Overlay, Request, Tile};
-use super::{FORMAT, Inspection, Records, cards, json_file, layers, overlays};
+use super::request::{Layer, Overlay, Request, Surroundings};
+use super::{Inspection, Records, cards, layers, overlays};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Entity, Kind, Map};
+use crate::games::paradox::edit::Area;
+use crate::games::paradox::inspect::{View, tile_around};
 use crate::raster::Size;
-use crate::view::navigator::{Coordinates, Frame, Ground, Navigator};
+use crate::view::navigator::{Coordinates, Ground, Navigator};
 
-const MAX_AREA_SIDE: u32 = 2048;
 const OVERVIEW_OVERLAYS: [Overlay; 2] = [Overlay::VictoryPoints, Overlay::Adjacencies];
 
 pub(super) fn no_bitmap(map: &Map) -> Diagnostic {
@@ -24,31 +22,16 @@ pub(super) fn no_bitmap(map: &Map) -> Diagnostic {
 }
 
 /// The part of the map to draw, if the request draws any.
-pub(super) fn frame(map: &Map, request: &Request) -> Result<Option<Frame>> {
-    let is_wanted =
-        request.is_view() || !request.lookup_only && request.include_overview != Some(false);
-    let Some(whole) = map.geometry.as_ref().filter(|_| is_wanted).map(|geometry| geometry.size())
-    else {
-        return if request.is_view() { Err(no_bitmap(map)) } else { Ok(None) };
+pub(super) fn choose(map: &Map, request: &Request) -> Result<Option<View>> {
+    let whole = map.geometry.as_ref().map(|geometry| geometry.size());
+    let Some(whole) = request.common.drawn(request.is_view(), whole, || no_bitmap(map))? else {
+        return Ok(None);
     };
-    let Tile { x, y, width, height } = match &request.area {
-        Some(area) => resolve(map, area, whole)?,
-        None => {
-            request.tile.unwrap_or(Tile { x: 0, y: 0, width: whole.width, height: whole.height })
-        }
-    };
-    let fits = |start: u32, length: u32, side| length > 0 && start.saturating_add(length) <= side;
-    if !fits(x, width, whole.width) || !fits(y, height, whole.height) {
-        let message =
-            format!("a tile of {width}x{height} at {x},{y} does not lie within the map of {whole}");
-        return Err(TILE_INVALID.say(message));
-    }
-    let frame =
-        Frame { left: x, top: y, size: Size { width, height }, scale: request.scale.unwrap_or(1) };
-    frame.output().map(|_| Some(frame))
+    let area = request.area.as_ref().map(|area| resolve(map, area, whole)).transpose()?;
+    request.common.view(area, whole).map(Some)
 }
 
-fn resolve(map: &Map, area: &Area, whole: Size) -> Result<Tile> {
+fn resolve(map: &Map, area: &Surroundings, whole: Size) -> Result<Area> {
     let mut provinces = Vec::new();
     let lists = [
         (Entity::Province, &area.province_ids),
@@ -64,22 +47,7 @@ fn resolve(map: &Map, area: &Area, whole: Size) -> Result<Tile> {
             None => return Err(not_found(entity, id)),
         }
     }
-    let bounds = super::records::extent(map, provinces.into_iter())
-        .bounds
-        .ok_or_else(|| AREA_EMPTY.say("the area has no pixels"))?;
-    let pad = |start: u32, length: u32, side: u32| {
-        let padded = start.saturating_sub(area.padding);
-        (padded, (start + length).saturating_add(area.padding).min(side) - padded)
-    };
-    let ((x, width), (y, height)) =
-        (pad(bounds.x, bounds.width, whole.width), pad(bounds.y, bounds.height, whole.height));
-    if width.max(height) > MAX_AREA_SIDE {
-        let message = format!(
-            "the area is {width}x{height} pixels, and may be {MAX_AREA_SIDE} at most each way"
-        );
-        return Err(AREA_TOO_LARGE.say(message));
-    }
-    Ok(Tile { x, y, width, height })
+    tile_around(Area::of_provinces(map, provinces), area.padding, whole)
 }
 
 /// What each cell is, for a navigator.
@@ -96,10 +64,10 @@ pub(crate) fn ground(map: &Map) -> Vec<Ground> {
 pub(super) fn draw(
     records: &Records,
     request: &Request,
-    frame: Frame,
+    view: View,
     revision: &str,
-    inspection: &mut Inspection,
-) -> Result<()> {
+    findings: &[Diagnostic],
+) -> Result<Inspection> {
     let map = records.map;
     let cells = &map.geometry.as_ref().ok_or_else(|| no_bitmap(map))?.labels;
     let (layer, shown) = match request.is_view() {
@@ -110,9 +78,6 @@ pub(super) fn draw(
         false if map.states.is_empty() => (Layer::Province, &OVERVIEW_OVERLAYS[..]),
         false => (Layer::State, &OVERVIEW_OVERLAYS[..]),
     };
-    let is_tile = request.tile.is_some() || request.area.is_some();
-    let tile =
-        Tile { x: frame.left, y: frame.top, width: frame.size.width, height: frame.size.height };
     let (kinds, layers) =
         rayon::join(|| cards::kinds(records), || Layer::ALL.map(|own| layers::layer(map, own)));
     let navigator = Navigator {
@@ -124,28 +89,10 @@ pub(super) fn draw(
         kinds,
         layers: layers.into(),
         overlays: Overlay::ALL.map(|own| overlays::overlay(map, own, shown.contains(&own))).into(),
-        findings: (!request.is_view()).then_some(&inspection.findings),
+        findings: (!request.is_view()).then_some(findings),
         layer: layer as usize,
-        focus: is_tile.then_some([tile.x, tile.y, tile.width, tile.height]),
+        focus: view.focus(),
     };
-    let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());
-    let mut view = json!({ "layer": layer, "overlays": shown, "scale": frame.scale, "tile": tile, "raster": frame.output()? });
-    inspection.tell("view", &view);
-    if !is_tile {
-        inspection.files.extend([("overview.png", png?), ("navigator.html", html)]);
-        return Ok(());
-    }
-    let spans = (tile.y..tile.y + tile.height).flat_map(|y| cells.spans(y));
-    let seen: BTreeSet<_> = spans
-        .filter(|span| span.0 < tile.x + tile.width && span.1 > tile.x && span.2 != 0)
-        .map(|span| map.provinces[span.2 as usize - 1].id)
-        .collect();
-    (view["format"], view["revision"], view["provinceIds"]) =
-        (json!(FORMAT), json!(revision), json!(seen));
-    inspection.files.extend([
-        ("tile.png", png?),
-        ("tile.json", json_file(&view)),
-        ("tile.html", html),
-    ]);
-    Ok(())
+    let about = json!({ "layer": layer, "overlays": shown });
+    view.draw(&navigator, about, Some(revision), |at| map.provinces[at].id)
 }

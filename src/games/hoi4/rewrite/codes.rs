@@ -105,6 +105,5 @@ crate::diagnostic::rules! { "MAP_":
     POSITIONS_UNSEEN Warning "The mod inherits its positions from the game, so they could not follow the change." "add --base with the game's folder";
     PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
         "paint with the pencil, without smoothing, and save as PNG or BMP";
-    ID_NOT_PINNED Warning "The recipe leaves a new ID to be allocated, so it will shift when the base mod adds a record." "write the ID in the recipe";
     REPAIR_SKIPPED Warning "A fault has no repair that is sure to be right here." "repair it by hand, or with `icbm-run rewrite`";
 }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
 use serde_json::json;
 
 use super::draft::Log;
@@ -13,23 +12,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::check::check;
 use crate::games::hoi4::codes::{BMP_INVALID, PROVINCES_BPP_INVALID, STATE_ID_GAP};
 use crate::games::hoi4::model::{Entity, Map};
-use crate::games::paradox::edit::codes::REWRITE_BLOCKED;
-use crate::games::paradox::edit::{Area, Plan, regressions};
-
-/// What became of the IDs of one kind of record. Only `removed` and `from` are old IDs.
-#[derive(Default, Serialize)]
-struct ChangedIds {
-    created: Vec<u32>,
-    removed: Vec<u32>,
-    modified: Vec<u32>,
-    moved: Vec<Moved>,
-}
-
-#[derive(Serialize)]
-struct Moved {
-    from: u32,
-    to: u32,
-}
+use crate::games::paradox::edit::codes::not_pinned;
+use crate::games::paradox::edit::{ChangedIds, Plan, regressions};
 
 /// The two maps, and the way from one to the other.
 pub(super) struct Comparison<'a> {
@@ -70,39 +54,9 @@ impl Comparison<'_> {
     }
 
     fn ids(&self, entity: Entity) -> ChangedIds {
-        let (mut ids, mut gone) = (ChangedIds::default(), ids_of(self.before, entity));
-        for to in ids_of(self.after, entity) {
-            let Some(from) = self.origin(entity, to) else {
-                ids.created.push(to);
-                continue;
-            };
-            gone.remove(&from);
-            ids.moved.extend((from != to).then_some(Moved { from, to }));
-            ids.modified.extend(self.is_modified(entity, from, to).then_some(to));
-        }
-        ChangedIds { removed: gone.into_iter().collect(), ..ids }
-    }
-
-    /// How many pixels have another colour, and the box around them.
-    fn repainted(&self) -> (u64, Option<Area>) {
-        let Some((old, new)) = self.before.geometry.as_ref().zip(self.after.geometry.as_ref())
-        else {
-            return (0, None);
-        };
-        let color = |map: &Map, label: u32| {
-            (label as usize).checked_sub(1).map(|at| map.provinces[at].color)
-        };
-        let Ok(differs) = old
-            .labels
-            .combine(&new.labels, |a, b| (color(self.before, a) != color(self.after, b)).into())
-        else {
-            return (0, None);
-        };
-        let spans = differs.all_spans().filter(|span| span.3 != 0);
-        (
-            spans.clone().map(|span| u64::from(span.2 - span.1)).sum(),
-            Area::around(spans.flat_map(|(y, start, end, _)| [(start, y), (end - 1, y)])),
-        )
+        let [before, after] = [self.before, self.after].map(|map| ids_of(map, entity));
+        let origin = |id| self.origin(entity, id);
+        ChangedIds::between(before, after, origin, |old, new| self.is_modified(entity, old, new))
     }
 
     /// Adds the changed IDs and area to a plan, and with a scale the picture.
@@ -111,9 +65,7 @@ impl Comparison<'_> {
             .map(|entity| (entity, self.ids(entity)));
         let mut provinces = BTreeSet::new();
         for (entity, ids) in &all {
-            let changed = ids.created.iter().chain(&ids.modified).copied();
-            // Where all higher IDs shift, the whole map would count as changed.
-            let swapped = ids.moved.iter().map(|moved| moved.to).filter(|_| ids.removed.is_empty());
+            let (changed, swapped) = (ids.changed(), ids.swapped());
             match entity {
                 Entity::Province => provinces.extend(changed.chain(swapped)),
                 Entity::State => provinces.extend(
@@ -136,15 +88,10 @@ impl Comparison<'_> {
                 )));
             }
         }
-        let shapes = provinces.iter().filter_map(|&id| self.after.shape(id));
-        let (area, (pixels, repainted)) =
-            (Area::around(shapes.flat_map(|shape| [shape.min, shape.max])), self.repainted());
+        let maps = [self.before, self.after];
+        let area = plan.tell_area(maps, &provinces, |map, at| map.provinces[at].color);
         let ids: BTreeMap<_, _> =
             ["provinces", "states", "regions"].into_iter().zip(all.map(|own| own.1)).collect();
-        plan.fields.insert(
-            "changedArea".into(),
-            json!({ "bounds": area, "repaintedPixels": pixels, "repaintedBounds": repainted }),
-        );
         plan.fields.insert("changedIds".into(), json!(ids));
         plan.fields.insert("counts".into(), json!(self.after.counts()));
         if let Some(scale) = scale.filter(|_| !plan.changes.is_empty()) {
@@ -193,6 +140,14 @@ impl Draft<'_> {
         Ok(failure.map(|error| error.message))
     }
 
+    /// Warns of each new ID that was allocated, since a replay could allocate another.
+    pub fn finish_submod(mut self, before: &Map, scale: Option<u32>) -> Result<Plan> {
+        for &(entity, id, _) in self.log.created.iter().filter(|created| !created.2) {
+            self.log.notes.push(not_pinned(entity.name(), id, "; a repainting takes `first_id`"));
+        }
+        self.finish(before, scale)
+    }
+
     /// The plan that leads from `before`, the map as it was loaded, to this draft. It has an error
     /// if the map would have one that it had not. `scale` asks for a picture.
     pub fn finish(mut self, before: &Map, scale: Option<u32>) -> Result<Plan> {
@@ -236,20 +191,7 @@ impl Draft<'_> {
                 _ => finding,
             },
         ));
-        let errors =
-            |findings: &[Diagnostic]| findings.iter().filter(|finding| finding.is_error()).count();
-        if let added @ 1.. = errors(&plan.findings) {
-            plan.findings
-                .push(REWRITE_BLOCKED.say(format!("errors that the mod would gain: {added}")));
-        } else if errors(&old) + errors(&new) > 0 {
-            plan.meaning.push(format!(
-                "Errors in the map: {} before, {} after.",
-                errors(&old),
-                errors(&new)
-            ));
-        }
-        plan.fields
-            .insert("errors".into(), json!({ "before": errors(&old), "after": errors(&new) }));
+        plan.judge(&old, &new);
         Comparison { before, after: &after, log }.describe(&mut plan, scale)?;
         Ok(plan)
     }

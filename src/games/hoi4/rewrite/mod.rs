@@ -13,23 +13,20 @@ mod renumber;
 mod repair;
 mod scripts;
 mod states;
-mod submod;
 mod supply;
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 pub(crate) use draft::{Draft, Log};
-pub(crate) use submod::Submod;
 
 use super::Map;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
-use crate::games::paradox::edit::request::{self, Request, concerning};
-use crate::games::paradox::edit::schema::{self, Dialect};
+use crate::games::paradox::edit::catalogue::{Step, operations, schema_file};
+use crate::games::paradox::edit::request::{self, Request};
 use crate::games::paradox::edit::{Plan, Workspace};
 
 /// One kind of edit. Its type is its JSON form, its schema and the argument of its Lua method.
@@ -38,22 +35,14 @@ pub(crate) trait Operation: DeserializeOwned + JsonSchema + 'static {
     fn apply(self, draft: &mut Draft) -> Result<()>;
 }
 
-/// Something that is built up from every kind of operation.
-pub(crate) trait Catalogue {
-    /// `call` is the kind followed by `(settings)`.
-    fn add<T: Operation>(self, kind: &'static str, call: &'static str, doc: &'static str) -> Self;
-}
-
-macro_rules! operations {
-    ($($kind:ident $operation:ty: $doc:literal;)*) => {
-        /// Adds every kind of operation to a catalogue.
-        pub(crate) fn catalogue<C: Catalogue>(empty: C) -> C {
-            empty$(.add::<$operation>(stringify!($kind), concat!(stringify!($kind), "(settings)"), $doc))*
-        }
+/// Each kind of operation is applied by its own type.
+macro_rules! by_type {
+    ($kind:ident) => {
+        |draft, operation| Operation::apply(operation, draft)
     };
 }
 
-operations! {
+operations! { Map, by_type;
     create_state states::Create: "Makes a new state of some provinces of another, with their share of its values.";
     split_state states::Split: "Like `create_state`, with every policy written out.";
     merge_states states::Merge: "Folds states into another.";
@@ -90,35 +79,6 @@ operations! {
     fix repair::Fix: "Repairs the faults that have one safe repair.";
 }
 
-struct Kind {
-    name: &'static str,
-    doc: &'static str,
-    schema: fn() -> Value,
-    parse: fn(Value) -> Result<Step>,
-}
-
-type Step = Box<dyn FnOnce(&mut Draft) -> Result<()>>;
-
-impl Catalogue for Vec<Kind> {
-    fn add<T: Operation>(mut self, name: &'static str, _: &'static str, doc: &'static str) -> Self {
-        let parse = |fields| -> Result<Step> {
-            let operation: T = request::parse(fields, Dialect::Json)?;
-            Ok(Box::new(|draft: &mut Draft| operation.apply(draft)))
-        };
-        self.push(Kind { name, doc, schema: schema::of::<T>, parse });
-        self
-    }
-}
-
-/// The JSON Schema of a request.
-pub(crate) fn request_schema() -> Value {
-    Request::schema(catalogue(Vec::new()).iter().map(|kind| {
-        let mut schema = (kind.schema)();
-        schema["description"] = kind.doc.into();
-        (kind.name, schema)
-    }))
-}
-
 /// A policy that is left out, in whole or in part, has a code of its own.
 fn incomplete_policy(kind: &str, error: Diagnostic) -> Diagnostic {
     let rule = match kind {
@@ -142,34 +102,25 @@ fn run(files: Workspace, scale: u32, edit: impl FnOnce(&mut Draft) -> Result<()>
 
 /// Applies a request in memory, and checks the result.
 pub(crate) fn plan(files: Workspace, request: &Request) -> Result<Plan> {
-    let (kinds, mut steps) = (catalogue(Vec::new()), Vec::new());
-    for (head, fields) in request.split(&kinds.iter().map(|kind| kind.name).collect::<Vec<_>>())? {
-        let kind = kinds.iter().find(|kind| kind.name == head.kind).expect("the kind is checked");
-        let subject = format!("operation `{}`", head.id);
-        let step = (kind.parse)(fields)
-            .map_err(|error| concerning(&subject, incomplete_policy(kind.name, error)))?;
-        steps.push((subject, head.summary, step));
-    }
+    let steps = Step::<Map>::all(request, incomplete_policy)?;
     run(files, request.diff_scale.unwrap_or(1), |draft| {
         draft.log.tolerates_gap = true;
-        steps.into_iter().try_for_each(|(subject, summary, step)| {
-            draft.log.meaning.extend(summary);
-            step(draft).map_err(|error| concerning(&subject, error))
+        steps.into_iter().try_for_each(|step| {
+            draft.log.meaning.extend(step.head.summary.clone());
+            step.apply(draft)
         })
     })
 }
 
 /// Plans the named repairs, or all.
 pub(crate) fn fix(files: Workspace, only: &[String]) -> Result<Plan> {
-    let fields = if only.is_empty() { json!({}) } else { json!({ "only": only }) };
-    let fix: repair::Fix = request::parse(fields, Dialect::Json)
-        .map_err(|error| Diagnostic { code: "USAGE".into(), ..error })?;
+    let fix: repair::Fix = request::repairs(only)?;
     run(files, 1, |draft| fix.apply(draft))
 }
 
 /// The files to start a request or a bulk edit from.
 pub(crate) fn templates(layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let mut files = bulk::templates(&Map::load(layers)?);
-    files.push(("request.schema.json", format!("{:#}\n", request_schema()).into_bytes()));
+    files.push(schema_file::<Map>());
     Ok(files)
 }

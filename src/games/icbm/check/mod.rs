@@ -44,6 +44,16 @@ pub(crate) struct Counts {
     pub cities: usize,
 }
 
+impl Counts {
+    fn of(map: &Map) -> Self {
+        let players = map.players().len();
+        let is_simple =
+            map.entry("OwnershipMap").is_some_and(|entry| entry.part("MultiCountry").is_none());
+        let regions = if is_simple { players } else { map.region_lines().len() };
+        Self { players, regions, cities: map.cities().len() }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Report {
     pub diagnostics: Vec<Diagnostic>,
@@ -164,6 +174,34 @@ pub(crate) fn load<'a>(layers: &Layers<'a>, file: &str) -> Result<(Map, Layers<'
     )
 }
 
+/// The map as it will be after the game's runs, which a build leaves beside one that still needs some.
+fn finished(map: &Map, layers: &Layers) -> Result<Option<Map>> {
+    let stem = map.path().rsplit_once('.').map_or(map.path(), |parts| parts.0);
+    let file = layers.file(&format!("{stem}.virtual/SRC/finished.txt"))?;
+    let loaded = file.filter(|file| file.role == Role::Mod).map(|file| Map::load(layers, &file));
+    Ok(loaded.transpose()?.map(|loaded| loaded.0))
+}
+
+/// Every check of one map but that of its grammar.
+fn check_map(
+    map: &Map,
+    layers: &Layers,
+    local: &Layers,
+    options: &Options,
+    findings: &mut Vec<Diagnostic>,
+    from_game: &mut Vec<(String, Diagnostic)>,
+) -> Drawing {
+    let mut drawing =
+        Drawing { map: map.clone(), land: None, territory: None, pictures: Default::default() };
+    let mut checker =
+        Checker { map, layers, local, options, findings, from_game, drawing: &mut drawing };
+    checker.structure();
+    checker.names();
+    let failures = [checker.files(), checker.events(), checker.geography()];
+    findings.extend(failures.into_iter().filter_map(Result::err));
+    drawing
+}
+
 pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
     let published = local.published();
     let (mut report, mut from_game) = (Report::default(), Vec::new());
@@ -194,31 +232,23 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some()
     };
     for (path, (map, layers)) in maps.iter().filter(|(_, (map, _))| stands_alone(map)) {
+        findings.extend(map.faults());
+        let mut drawing = check_map(map, layers, local, options, findings, &mut from_game);
+        if let Some(finished) = finished(map, layers)? {
+            let message = "the stock Earth's files stand in for what the game has yet to make; \
+                the counts and the picture are those of the finished map";
+            findings.push(
+                map.document().root().locate(rules::RUNS_LEFT.say_as(Severity::Info, message)),
+            );
+            // The build has checked it, knowing which of its files are still to come.
+            let own = check_map(&finished, layers, local, options, &mut vec![], &mut vec![]);
+            drawing =
+                Drawing { land: own.land.or(drawing.land), pictures: drawing.pictures, ..own };
+        }
         if report.maps.is_empty() {
-            let players = map.players().len();
-            let is_simple =
-                map.entry("OwnershipMap").is_some_and(|entry| entry.part("MultiCountry").is_none());
-            let regions = if is_simple { players } else { map.region_lines().len() };
-            report.counts = Counts { players, regions, cities: map.cities().len() };
+            (report.counts, report.drawing) = (Counts::of(&drawing.map), Some(drawing));
         }
         report.maps.push(path.clone());
-        findings.extend(map.faults());
-        let mut drawing =
-            Drawing { map: map.clone(), land: None, territory: None, pictures: Default::default() };
-        let mut checker = Checker {
-            map,
-            layers,
-            local,
-            options,
-            findings,
-            from_game: &mut from_game,
-            drawing: &mut drawing,
-        };
-        checker.structure();
-        checker.names();
-        let failures = [checker.files(), checker.events(), checker.geography()];
-        findings.extend(failures.into_iter().filter_map(Result::err));
-        report.drawing.get_or_insert(drawing);
     }
     findings.extend(files::from_game_note(from_game));
 

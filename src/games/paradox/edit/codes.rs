@@ -32,4 +32,12 @@ crate::diagnostic::rules! { "MAP_":
     ADJACENCY_NOT_FOUND Error "No row of the adjacency table joins these provinces." "correct the provinces or the type";
     LOCALISATION_KEY_COLLISION Error "Renumbering would give two texts one localisation key."
         "delete the leftover key, or set renameLocalisation to false";
+    ID_NOT_PINNED Warning "The recipe leaves a new ID to be allocated, so it will shift when the base mod adds a record." "write the ID in the recipe";
+}
+
+/// The warning about an ID that a recipe left to be allocated. `more` ends its remedy.
+pub(crate) fn not_pinned(entity: &str, id: u32, more: &str) -> crate::diagnostic::Diagnostic {
+    ID_NOT_PINNED
+        .say(format!("the new {entity} has the ID {id} only until the base mod takes that"))
+        .remedy(format!("add `{entity}_id = {id}` to its operation{more}"))
 }

@@ -1,21 +1,30 @@
 //! What the rewrites of the Paradox games share. Every edit is made in memory, on a [`Workspace`].
 
 mod apply;
+mod area;
 pub(crate) mod bitmap;
+pub(crate) mod catalogue;
+mod changes;
 pub(crate) mod codes;
+pub(crate) mod ground;
 mod interior;
 mod links;
 pub(crate) mod names;
+pub(crate) mod picture;
 mod plan;
 pub(crate) mod request;
 pub(crate) mod schema;
 mod select;
 mod splice;
+mod submod;
 mod workspace;
 
 pub(crate) use apply::{InPlace, Outcome};
+pub(crate) use area::Area;
+pub(crate) use changes::ChangedIds;
 pub(crate) use interior::{Interior, Shore};
-pub(crate) use plan::{Area, Moves, Plan, regressions};
+pub(crate) use plan::{Moves, Plan, regressions};
 pub(crate) use select::{Point, Selection};
 pub(crate) use splice::{Splices, amount, fields, require_word};
+pub(crate) use submod::Submod;
 pub(crate) use workspace::Workspace;

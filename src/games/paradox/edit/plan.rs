@@ -8,7 +8,6 @@ use serde_json::{Map, Value};
 use crate::diagnostic::Diagnostic;
 use crate::files::FileDiff;
 use crate::files::commit::Change;
-use crate::games::paradox::geometry::Pixel;
 
 /// What a game makes of a request. It may be committed only if no finding is an error.
 #[derive(Default)]
@@ -21,26 +20,6 @@ pub(crate) struct Plan {
     pub fields: Map<String, Value>,
     /// A PNG of the changed area, before and after.
     pub picture: Option<Vec<u8>>,
-}
-
-/// A box of pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Area {
-    pub x: u32,
-    pub y: u32,
-    pub width: u32,
-    pub height: u32,
-}
-
-impl Area {
-    /// The least box around some pixels.
-    pub fn around(pixels: impl IntoIterator<Item = Pixel>) -> Option<Self> {
-        let corners = pixels.into_iter().map(|pixel| (pixel, pixel));
-        let ((x, y), (right, bottom)) = corners.reduce(|(a, b), (c, d)| {
-            ((a.0.min(c.0), a.1.min(c.1)), (b.0.max(d.0), b.1.max(d.1)))
-        })?;
-        Some(Self { x, y, width: right - x + 1, height: bottom - y + 1 })
-    }
 }
 
 /// Where the IDs of one kind of record came from, through any number of renumberings.

@@ -42,6 +42,17 @@ pub(crate) struct Head {
     pub summary: Option<String>,
 }
 
+/// A type that is its own JSON form, its schema and the argument of its method in recipes.
+pub(crate) trait Fields: DeserializeOwned + JsonSchema + 'static {}
+
+impl<T: DeserializeOwned + JsonSchema + 'static> Fields for T {}
+
+/// A game's operation `fix`, for the repairs that the command line names; none stands for all.
+pub(crate) fn repairs<T: Fields>(only: &[String]) -> Result<T> {
+    let fields = if only.is_empty() { json!({}) } else { json!({ "only": only }) };
+    parse(fields, Dialect::Json).map_err(|error| Diagnostic { code: "USAGE".into(), ..error })
+}
+
 /// Checks a value against its type's schema, and converts it.
 pub(crate) fn parse<T: DeserializeOwned + JsonSchema>(value: Value, dialect: Dialect) -> Result<T> {
     let value = schema::conform(value, &schema::of::<T>(), dialect)?;

@@ -96,11 +96,6 @@ impl Script {
         &self.text.content
     }
 
-    /// The file's bytes, in its own encoding.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.text.encode()
-    }
-
     /// The script with these spans replaced and all else unchanged. Spans must not overlap.
     pub fn edited(&self, edits: impl IntoIterator<Item = (Span, String)>) -> Result<Self> {
         let mut edits: Vec<_> = edits.into_iter().collect();

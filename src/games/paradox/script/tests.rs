@@ -66,7 +66,7 @@ fn an_edit_changes_only_its_span() {
     let script = Script::parse(Text::decode(b"a = 1 # \xE9\r\nc = rgb { 1 2 3 }".into()).unwrap());
     let span = script.root().get("A").unwrap().value_span();
     let edited = script.edited([(span, "22".into())]).unwrap();
-    assert_eq!(edited.to_bytes().unwrap(), b"a = 22 # \xE9\r\nc = rgb { 1 2 3 }");
+    assert_eq!(edited.text.encode().unwrap(), b"a = 22 # \xE9\r\nc = rgb { 1 2 3 }");
     assert!(script.edited([(span, "2".into()), (span, "3".into())]).is_err());
 }
 
@@ -92,7 +92,8 @@ fn respelt(script: &Script) -> Vec<u8> {
     script
         .edited(script.root().descendants().flat_map(tokens).flatten())
         .unwrap()
-        .to_bytes()
+        .text
+        .encode()
         .unwrap()
 }
 

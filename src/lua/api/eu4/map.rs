@@ -3,36 +3,20 @@
 use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::super::paradox::{policy, with_layers, write_files};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Edits, Source, Subfolder};
+use crate::files::Subfolder;
 use crate::games::eu4::generate::Provinces;
-use crate::games::eu4::inspect::{self, Request};
-use crate::games::eu4::{Map, check, codes, edit, write};
-use crate::games::paradox::check::Checked;
-use crate::games::paradox::edit::schema::Dialect;
-use crate::games::paradox::edit::{Workspace, request};
-use crate::lua::bind::{
-    Bytes, Class, Data, FromValue, Job, Module, Value, choice, record, userdata,
-};
+use crate::games::eu4::{Map, check, inspect, write};
+use crate::games::paradox::inspect::Coordinate;
+use crate::lua::api::loaded::{self, for_lua};
+use crate::lua::bind::{Bytes, Data, FromValue, Job, Module, Value, choice, record, userdata};
+use crate::raster::Labels;
 
-/// A map, and the folders in which its pictures and scripts are found.
-#[derive(Clone, Serialize, Deserialize)]
-struct Loaded {
-    map: Map,
-    folder: String,
-    bases: Vec<String>,
-}
+type Loaded = loaded::Loaded<Map>;
 
 userdata!(Loaded as "eu4.Map");
-
-record!(input pub(super) struct LoadOptions as "eu4.LoadOptions" {
-    /// The layers beneath the mod, lowest last, such as `{ "@game" }`.
-    base: Vec<String> = Vec::new(),
-});
 
 record!(input struct CheckOptions as "eu4.CheckOptions" {
     /// Also check the provinces, areas and regions that scripts name.
@@ -95,37 +79,15 @@ files! {
     TradeNodes "trade_nodes" trade_nodes list("", write::trade_node, "");
 }
 
-fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Loaded> {
-    job.in_step("loading a map")?;
-    let bases = options.map(|options| options.base).unwrap_or_default();
-    Ok(Loaded { map: with_layers(job, &folder, &bases, Map::load)?, folder, bases })
-}
-
 fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
-    let CheckOptions { references, ignore, documents } =
-        options.unwrap_or(CheckOptions { references: false, ignore: Vec::new(), documents: None });
-    with_layers(job, &this.folder, &this.bases, |layers| {
-        let mut findings = check::check(&this.map, layers, references)?.findings;
-        if let Some(folder) = &documents {
-            findings.extend(check::nudged(&Subfolder::new(job, folder)?)?);
-        }
-        policy(layers, codes::RULES, &ignore)?.apply(&mut findings);
-        Ok(findings)
-    })
+    let (references, ignore, documents) =
+        options.map(|own| (own.references, own.ignore, own.documents)).unwrap_or_default();
+    let nudged = documents.map(|folder| check::nudged(&Subfolder::new(job, &folder)?));
+    this.check(job, references, &ignore, Vec::from_iter(nudged.transpose()?.into_iter().flatten()))
 }
 
-fn inspect_map(
-    job: &Job,
-    this: &Loaded,
-    request: Data<Request>,
-    folder: Option<String>,
-) -> Result<(Data<Json>, Vec<Diagnostic>)> {
-    let inspection = with_layers(job, &this.folder, &this.bases, |layers| {
-        let policy = policy(layers, codes::RULES, &[])?;
-        inspect::inspect(&this.map, layers, &request.0, |findings| _ = policy.apply(findings))
-    })?;
-    write_files(job, folder, &inspection.files)?;
-    Ok((Data(inspection.answer.into()), inspection.findings))
+fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
+    Ok(this.map.geometry.as_ref().map(|geometry| geometry.ids(&this.map.provinces)))
 }
 
 fn files(_: &Job, this: &Loaded) -> Result<BTreeMap<String, Bytes>> {
@@ -136,59 +98,65 @@ fn files(_: &Job, this: &Loaded) -> Result<BTreeMap<String, Bytes>> {
         .collect()
 }
 
-/// Applies operations to a mod, and makes outputs of all its files as they then are.
-fn rewrite(
-    job: &Job,
-    folder: String,
-    operations: Data<Vec<serde_json::Map<String, Json>>>,
-    options: Option<LoadOptions>,
-) -> Result<Vec<String>> {
-    job.in_step("rewriting a map")?;
-    let mut operations = operations.0;
-    for (number, operation) in (1..).zip(&mut operations) {
-        operation.entry("id").or_insert_with(|| format!("{number}").into());
-    }
-    let request = request::Request::parse(json!({ "operations": operations }))?;
-    with_layers(job, &folder, &options.map(|options| options.base).unwrap_or_default(), |layers| {
-        let (top, bases) = (layers.source(0), layers.bases().collect::<Vec<_>>());
-        let plan = edit::plan(Workspace::new(top, &bases, job), &request, Dialect::Lua)?;
-        plan.findings.into_iter().try_for_each(|finding| job.report(finding))?;
-        let mut edits = Edits::default();
-        plan.changes.into_iter().for_each(|(change, _)| edits.set(&change.path, change.after));
-        let edited = edits.over(top);
-        edited
-            .walk("")?
-            .iter()
-            .try_for_each(|file| job.write(&file.path, &edited.require(&file.path)?))?;
-        Ok(plan.meaning)
-    })
-}
-
 pub(super) fn offer(module: Module) -> Module {
-    let map = Class::<Loaded>::new("A mod's map, as the game would load it.")
-        .field("width", "In pixels; nil if neither default.map nor a bitmap says.", |this| this.map.size().map(|size| size.width))
-        .field("height", "In pixels.", |this| this.map.size().map(|size| size.height))
-        .field("counts", "How many `provinces` (colours painted), `areas` and `regions` it has.", |this| Data(this.map.counts()))
-        .method("check(options)", "What is wrong with the map. Pass the list to `log.report`.", check_map)
-        .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", inspect_map)
+    let map = loaded::class::<Map>()
+        .field(
+            "counts",
+            "How many `provinces` (colours painted), `areas` and `regions` it has.",
+            |this| Data(this.map.counts()),
+        )
+        .method(
+            "check(options)",
+            "What is wrong with the map. Pass the list to `log.report`.",
+            check_map,
+        )
+        .method(
+            "provinces()",
+            "The record of every province, in order of ID.",
+            |job: &Job, this: &Loaded| {
+                this.with_layers(job, |layers| inspect::records(&this.map, layers)).map(Data)
+            },
+        )
+        .method(
+            "search(query)",
+            "The provinces and groups with this name, key or ID, best first.",
+            |_: &Job, this: &Loaded, query: String| Ok(Data(this.map.search(&query))),
+        )
+        .method(
+            "at_pixel(x, y)",
+            "The `province_id`, `area` and `region` at a pixel, counted from the top left.",
+            |_: &Job, this: &Loaded, x: i64, y: i64| {
+                Ok(for_lua(this.map.locate(Coordinate::Pixel { x, y })))
+            },
+        )
+        .method(
+            "at(x, z)",
+            "The same at map coordinates, counted from the bottom left.",
+            |_: &Job, this: &Loaded, x: f64, z: f64| {
+                Ok(for_lua(this.map.locate(Coordinate::Map { x, z })))
+            },
+        )
+        .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels)
         .method("data(file)", "What a file holds, as the tables that `text` takes.", data)
         .method("files()", "The bytes of each text file that it was read from, by path.", files)
-        .method("provinces()", "Its painted provinces, as the generators take them; nil without a bitmap.", |_: &Job, this: &Loaded| Ok(Provinces::of(&this.map)))
-        .method("at_pixel(x, y)", "The ID of the province at a pixel, counted from the top left.", |_: &Job, this: &Loaded, x: u32, y: u32| Ok(this.map.province_at((x, y))))
-        .method("terrains()", "The terrain of each province by ID: its override, or else what the bitmaps give it.", |job: &Job, this: &Loaded| {
-            with_layers(job, &this.folder, &this.bases, |layers| inspect::terrains(&this.map, layers))
-        });
+        .method(
+            "painted()",
+            "Its painted provinces, as the generators take them; nil without a bitmap.",
+            |_: &Job, this: &Loaded| Ok(Provinces::of(&this.map)),
+        )
+        .method(
+            "terrains()",
+            "The terrain of each province by ID: its override, or else what the bitmaps give it.",
+            |job: &Job, this: &Loaded| {
+                this.with_layers(job, |layers| inspect::terrains(&this.map, layers))
+            },
+        );
     module
-        .function("load(folder, options)", "Loads the map of a mod.", load)
+        .function("load(folder, options)", "Loads the map of a mod.", Loaded::load)
         .function(
             "text(file, data)",
             "The bytes of a text file that holds this data, in Windows-1252.",
             text,
-        )
-        .function(
-            "rewrite(folder, operations, options)",
-            "Makes outputs of a mod's files with these operations applied, and says what they did.",
-            rewrite,
         )
         .class(map)
 }

@@ -362,6 +362,10 @@ fn land_becomes_sea_and_its_neighbours_get_coasts() {
     assert_eq!(project.read("mod/map/railways.txt"), "");
     assert!(matches!(&faults(&project)[..], [only] if only.contains("HEIGHT_SEA_ABOVE_SURFACE")));
     project.run(&["undo", "mod"]).ok();
+    update["repaintGround"] = true.into();
+    rewrite(&project, update.clone(), &[]).ok();
+    assert_sound(&project);
+    project.run(&["undo", "mod"]).ok();
     update["distribution"]["railways"] = "retain-if-valid".into();
     rewrite(&project, update, &[]).finding("MAP_PROVINCE_TYPE_DISTRIBUTION_INCONSISTENT");
 }

@@ -7,14 +7,20 @@ use serde::Deserialize;
 
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes::PROVINCE_COLOR_DUPLICATE;
-use crate::games::hoi4::model::{Entity, Kind, Map, Province};
+use crate::games::hoi4::model::{Entity, Kind, Map, Paths, Province};
 use crate::games::hoi4::rewrite::draft::{Block, geometry, holders, province, state};
 use crate::games::hoi4::rewrite::policies::{
     Keep, KeepAdjacencies, KeepRailways, Retype, StateMembership,
 };
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
+use crate::games::paradox::edit::ground::{Bitmaps, Turn};
 use crate::games::paradox::edit::{bitmap, fields, require_word};
+
+/// The grey level at the edge of new ground, and its index in the game's terrain map.
+const NEW_LAND: (u8, u8) = (98, 0);
+const NEW_SEA: (u8, u8) = (92, 15);
+const NEW_LAKE: (u8, u8) = (92, 14);
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub(super) struct Rgb {
@@ -48,6 +54,8 @@ pub(in super::super) struct Update {
     changes: Fields,
     /// Needed for a change of type, and only then.
     distribution: Option<Retype>,
+    /// Where land and water change places, also repaint the height, terrain, river and tree maps.
+    repaint_ground: Option<bool>,
 }
 
 impl Fields {
@@ -124,6 +132,27 @@ impl Draft<'_> {
             all.filter(|((_, old), new)| old != new)
                 .for_each(|((field, _), new)| splices.replace(field, new));
         })
+    }
+
+    /// Raises or floods the ground of a province for its new type.
+    fn turn_ground(&mut self, map: &Map, new: &Province) -> Result<()> {
+        let (geometry, paths) = (geometry(map)?, &map.paths);
+        let shape = |id| map.provinces.position(id);
+        let pixels: Vec<_> =
+            shape(new.id).into_iter().flat_map(|at| bitmap::pixels_of(geometry, at)).collect();
+        let like = map.neighbors(new.id).find(|other| other.kind == new.kind);
+        let like = like.and_then(|other| shape(other.id));
+        let (level, terrain) = match new.kind {
+            Kind::Sea => NEW_SEA,
+            Kind::Lake => NEW_LAKE,
+            Kind::Land | Kind::Unknown => NEW_LAND,
+        };
+        let Paths { heightmap: heights, terrain: ground, rivers, trees, .. } = paths;
+        let turn = Turn { pixels: &pixels, is_water: new.kind.is_water(), level, like, terrain };
+        let bitmaps = Bitmaps { heights, terrain: ground, rivers, trees };
+        let sentence = self.files.turn(&bitmaps, geometry, &turn)?;
+        self.tell(sentence);
+        Ok(())
     }
 
     /// Removes what the policy says to. It fails where the policy keeps what water cannot have.
@@ -266,6 +295,9 @@ impl Operation for Update {
             }
             (Some(policy), true) => draft.retype(&map, &new, policy)?,
             (None, false) => {}
+        }
+        if self.repaint_ground == Some(true) && new.kind.is_water() != old.kind.is_water() {
+            draft.turn_ground(&map, &new)?;
         }
         if new.color != old.color {
             let pixels =

@@ -1,10 +1,8 @@
 //! What a list of edits needs to be a mod of its own, laid over the one that it edits.
 
-use super::{Draft, codes};
+use super::codes::FIELD_TEXT_INVALID;
 use crate::diagnostic::Result;
-use crate::games::hoi4::model::Entity;
 use crate::games::paradox::Layers;
-use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
 
 pub(crate) struct Submod {
     pub name: String,
@@ -35,21 +33,5 @@ impl Submod {
             layers.described("name").map(|name| format!("dependencies={{\n\t\"{name}\"\n}}\n")),
         );
         Ok(text)
-    }
-}
-
-impl Draft<'_> {
-    /// Warns of each new ID that was allocated, since a replay could allocate another.
-    pub fn require_pins(&mut self) {
-        for &(entity, id, _) in self.log.created.iter().filter(|created| !created.2) {
-            let field = if entity == Entity::State { "state_id" } else { "province_id" };
-            let finding = codes::ID_NOT_PINNED.say(format!(
-                "the new {} has the ID {id} only until the base mod takes that",
-                entity.name()
-            ));
-            self.log.notes.push(finding.remedy(format!(
-                "add `{field} = {id}` to its operation; a repainting takes `first_id`"
-            )));
-        }
     }
 }

@@ -1,0 +1,249 @@
+//! What the inspections of both games share: the common fields of a request, searching and pictures.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::codes::{AREA_EMPTY, AREA_TOO_LARGE, TILE_INVALID};
+use super::edit::Area;
+use super::edit::request::{self, Fields};
+use super::edit::schema::Dialect;
+use super::geometry::{Geometry, Pixel};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::raster::Size;
+use crate::view::navigator::{Frame, Inspection, Navigator};
+
+/// The version of the JSON files' layout.
+pub(crate) const FORMAT: u32 = 1;
+const USUAL_QUERY_LIMIT: usize = 100;
+const MAX_AREA_SIDE: u32 = 2048;
+
+/// The fields that a request has in either game.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Common {
+    /// An ID, or part of a key or a name.
+    #[schemars(length(max = 256))]
+    pub query: Option<String>,
+    /// The most matches to list. Default: 100.
+    #[schemars(range(min = 1, max = 1000))]
+    pub query_limit: Option<usize>,
+    /// Places to look up.
+    #[schemars(length(max = 100))]
+    pub coordinates: Vec<Coordinate>,
+    /// No check, catalog or picture.
+    pub lookup_only: bool,
+    /// `false` leaves out the picture and the navigator.
+    pub include_overview: Option<bool>,
+    /// `false` leaves the names out of the picture.
+    pub include_names: Option<bool>,
+    /// Also check what scripts name.
+    pub references: bool,
+    /// How many times the picture is enlarged.
+    #[schemars(range(min = 1, max = 16))]
+    pub scale: Option<u32>,
+    /// Draw only this rectangle.
+    pub tile: Option<Area>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Coordinate {
+    /// From the top left.
+    Pixel { x: i64, y: i64 },
+    /// From the bottom left.
+    Map { x: f64, z: f64 },
+}
+
+/// A coordinate as it was given, and in both forms unless it is off the map.
+#[derive(Serialize)]
+pub(crate) struct Located {
+    coordinate: Coordinate,
+    pixel: Option<Coordinate>,
+    map: Option<Coordinate>,
+}
+
+impl Coordinate {
+    pub fn locate(self, geometry: Option<&Geometry>) -> (Located, Option<Pixel>) {
+        let found = geometry.and_then(|geometry| {
+            let top_row = f64::from(geometry.size().height - 1);
+            let pixel = match self {
+                Self::Pixel { x, y } => geometry.pixel_of(x as f64, top_row - y as f64),
+                Self::Map { x, z } => geometry.pixel_of(x, z),
+            }?;
+            Some((pixel, Self::Map { x: pixel.0.into(), z: top_row - f64::from(pixel.1) }))
+        });
+        let (at, map) = found.unzip();
+        let pixel = at.map(|(x, y)| Self::Pixel { x: x.into(), y: y.into() });
+        (Located { coordinate: self, pixel, map }, at)
+    }
+}
+
+/// A game's request, from its JSON.
+pub(crate) fn parse<T: Fields>(json: Value) -> Result<T> {
+    request::parse(json, Dialect::Json).map_err(|error| Diagnostic {
+        code: "USAGE_REQUEST".into(),
+        ..request::concerning("the request", error)
+    })
+}
+
+/// Refuses the first of some clashes between fields that holds.
+pub(crate) fn refuse_clashes(clashes: &[(bool, &str)]) -> Result<()> {
+    clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| {
+        Err(Diagnostic::error("USAGE_REQUEST", clash.1).remedy("make two requests"))
+    })
+}
+
+/// The tile that shows some provinces, from the box around them.
+pub(crate) fn tile_around(bounds: Option<Area>, padding: u32, whole: Size) -> Result<Area> {
+    let bounds = bounds.ok_or_else(|| AREA_EMPTY.say("the area has no pixels"))?;
+    let tile @ Area { width, height, .. } = bounds.padded(padding, whole);
+    if width.max(height) > MAX_AREA_SIDE {
+        return Err(AREA_TOO_LARGE.say(format!(
+            "the area is {width}x{height} pixels, and may be {MAX_AREA_SIDE} at most each way"
+        )));
+    }
+    Ok(tile)
+}
+
+/// The picture that a request asks for.
+#[derive(Clone, Copy)]
+pub(crate) struct View {
+    frame: Frame,
+    /// None for the whole map.
+    tile: Option<Area>,
+}
+
+impl Common {
+    /// Refuses fields that do not go together. The arguments cover the game's own fields too.
+    pub fn validate(&self, is_view: bool, has_ids: bool, has_area: bool) -> Result<()> {
+        let looks_up = has_ids || self.query.is_some() || !self.coordinates.is_empty();
+        refuse_clashes(&[
+            (
+                self.lookup_only && self.references,
+                "`lookupOnly` checks nothing, so it cannot check references",
+            ),
+            (is_view && (looks_up || self.lookup_only), "a view cannot also look things up"),
+            (is_view && self.references, "a view checks nothing, so it cannot check references"),
+            (self.tile.is_some() && has_area, "a view shows a `tile` or an `area`, not both"),
+        ])
+    }
+
+    /// The size of the map, if it is to be drawn. An overview does without a bitmap; a view fails.
+    pub fn drawn(
+        &self,
+        is_view: bool,
+        whole: Option<Size>,
+        no_bitmap: impl FnOnce() -> Diagnostic,
+    ) -> Result<Option<Size>> {
+        if is_view {
+            return whole.ok_or_else(no_bitmap).map(Some);
+        }
+        Ok(whole.filter(|_| !self.lookup_only && self.include_overview != Some(false)))
+    }
+
+    /// `area` is the tile that the request's own `area` comes to.
+    pub fn view(&self, area: Option<Area>, whole: Size) -> Result<View> {
+        let tile = area.or(self.tile);
+        let shown @ Area { x, y, width, height } = tile.unwrap_or(Area::all_of(whole));
+        if !shown.fits(whole) {
+            return Err(TILE_INVALID.say(format!(
+                "a tile of {width}x{height} at {x},{y} does not lie within the map of {whole}"
+            )));
+        }
+        let (scale, has_names) = (self.scale.unwrap_or(1), self.include_names != Some(false));
+        let frame = Frame { scale, has_names, ..shown.frame() };
+        frame.output().map(|_| View { frame, tile })
+    }
+
+    /// Answers the query, if there is one.
+    pub fn search<T: Serialize>(&self, inspection: &mut Inspection, find: impl Fn(&str) -> Vec<T>) {
+        if let Some(mut matches) = self.query.as_deref().map(find) {
+            inspection.tell("matchCount", matches.len());
+            matches.truncate(self.query_limit.unwrap_or(USUAL_QUERY_LIMIT));
+            inspection.tell("matches", matches);
+        }
+    }
+}
+
+pub(crate) fn json_file(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = serde_json::to_vec(value).expect("records are plain data");
+    bytes.push(b'\n');
+    bytes
+}
+
+impl View {
+    /// Where the navigator opens.
+    pub fn focus(self) -> Option<[u32; 4]> {
+        self.tile.map(|Area { x, y, width, height }| [x, y, width, height])
+    }
+
+    /// The picture, the page and a tile's description, and `view` for the answer. `about` names the
+    /// layer and the overlays, and `id_of` gives the ID of the nth shape.
+    pub fn draw(
+        self,
+        navigator: &Navigator,
+        mut about: Value,
+        revision: Option<&str>,
+        id_of: impl Fn(usize) -> u32,
+    ) -> Result<Inspection> {
+        let (png, html) = rayon::join(|| navigator.to_png(self.frame), || navigator.to_html());
+        let shown = self.tile.unwrap_or(Area::all_of(navigator.cells.size()));
+        (about["scale"], about["tile"], about["raster"]) =
+            (json!(self.frame.scale), json!(shown), json!(self.frame.output()?));
+        let mut drawn = Inspection::default();
+        drawn.tell("view", &about);
+        let Some(Area { x, y, width, height }) = self.tile else {
+            drawn.files = vec![("overview.png", png?), ("navigator.html", html)];
+            return Ok(drawn);
+        };
+        let seen: BTreeSet<_> = ((y..y + height).flat_map(|y| navigator.cells.spans(y)))
+            .filter(|span| span.0 < x + width && span.1 > x && span.2 != 0)
+            .map(|span| id_of(span.2 as usize - 1))
+            .collect();
+        about["format"] = json!(FORMAT);
+        revision.into_iter().for_each(|revision| about["revision"] = json!(revision));
+        about["provinceIds"] = json!(seen);
+        drawn.files =
+            vec![("tile.png", png?), ("tile.json", json_file(&about)), ("tile.html", html)];
+        Ok(drawn)
+    }
+}
+
+/// What is searched for. Letter case and the accents of Latin letters do not count.
+pub(crate) struct Query {
+    words: String,
+    /// The same as an ID, if it is a number.
+    pub id: Option<u32>,
+}
+
+impl Query {
+    pub fn new(text: &str) -> Self {
+        let words = plain(text.trim());
+        Self { id: words.parse().ok(), words }
+    }
+
+    /// 0 for a text that is the query, 1 for one that starts with it, 2 for one that holds it.
+    pub fn rank(&self, text: &str) -> Option<u8> {
+        let text = plain(text);
+        text.find(&self.words).map(|at| u8::from(text != self.words) + u8::from(at > 0))
+    }
+}
+
+/// In lower case, and without the accents of Latin letters.
+fn plain(text: &str) -> String {
+    const ACCENTED: &str =
+        "àáâãäåçèéêëìíîïñòóôõöùúûüýÿāăąćĉċčďēĕėęěĝğġģĥĩīĭįĵķĺļľńņňōŏőŕŗřśŝşšţťũūŭůűųŵŷźżžșțøđłıħ";
+    const BARE: &[u8] =
+        b"aaaaaaceeeeiiiinooooouuuuyyaaaccccdeeeeegggghiiiijklllnnnooorrrssssttuuuuuuwyzzzstodlih";
+    let bare = |letter: char| match letter {
+        '\0'..='\x7f' => Some(letter),
+        '\u{300}'..='\u{36f}' => None,
+        _ => Some(
+            ACCENTED.chars().position(|own| own == letter).map_or(letter, |at| BARE[at].into()),
+        ),
+    };
+    text.to_lowercase().chars().filter_map(bare).collect()
+}
