@@ -88,6 +88,7 @@ pub struct StepOutline {
 pub struct Watch {
     host: Host,
     seen: Option<Arc<Inputs>>,
+    is_stale: bool,
 }
 
 /// The real place of a path that may not exist yet.
@@ -232,7 +233,7 @@ impl Host {
     /// Builds, and also returns the means to tell when the result is out of date.
     pub fn build_watched(&self) -> (Report, Watch) {
         let started = Instant::now();
-        let mut watch = Watch { host: self.clone(), seen: None };
+        let mut watch = Watch { host: self.clone(), seen: None, is_stale: false };
         let mut said = Vec::new();
         let mut report = self.try_build(&mut watch, &mut said).unwrap_or_else(Report::failure);
         said.extend(watch.seen.iter().flat_map(|inputs| self.found_roots_used(inputs)));
@@ -435,14 +436,24 @@ impl Host {
 impl Watch {
     /// Whether the recipe, a module or anything else that the build looked at has changed since.
     pub fn is_stale(&mut self) -> bool {
+        self.is_stale || self.has_moved()
+    }
+
+    /// Whether the build got as far as looking at its sources.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_looked(&self) -> bool {
+        self.seen.is_some()
+    }
+
+    /// Whether any of that has changed since the last look.
+    pub(crate) fn has_moved(&mut self) -> bool {
         let stamps =
             self.seen.as_ref().map(|seen| Stamps::new(seen.stamps.current())).unwrap_or_default();
         // While an editor has the recipe renamed away, there is nothing to build.
         let Ok((now, _)) = self.host.inputs(stamps) else { return false };
-        let is_stale = self.seen.as_ref().is_none_or(|seen| now.differs_from(seen));
-        if !is_stale {
-            self.seen = Some(now);
-        }
-        is_stale
+        let has_moved = self.seen.as_ref().is_none_or(|seen| now.differs_from(seen));
+        self.seen = Some(now);
+        self.is_stale |= has_moved;
+        has_moved
     }
 }

@@ -16,6 +16,8 @@ mod host;
 #[cfg(feature = "cli")]
 mod install;
 mod libraries;
+#[cfg(feature = "cli")]
+mod live;
 mod lua;
 mod raster;
 #[cfg(feature = "cli")]

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::build::{default_out, folder_of, pair};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
+use super::build::{default_out, folder_of, pair, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
@@ -16,10 +18,10 @@ const DOCUMENTS: &str = "documents";
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The recipe whose map the game ran
-    #[arg(default_value = "build.lua")]
+    #[arg(default_value = "build.lua", value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: PathBuf,
 
-    /// The built mod [default: build/<recipe>]
+    /// The built mod [default: as in a build]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

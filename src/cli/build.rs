@@ -3,26 +3,30 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::progress::Progress;
 use super::render::{count, seconds};
 use super::reply::{Format, Reply};
 use super::settings::{Settings, parse_size};
-use crate::diagnostic::{Result, Severity};
+use super::trace::Trace;
+use super::{edit, watch};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::{Host, Limits, Outline, Report, Status, Watch};
 
 /// The code of a recipe's note on what to do next, which ends the summary.
 const NEXT: &str = "NEXT";
+const USUAL_RECIPE: &str = "build.lua";
 
 /// Which recipe, and what it may see.
 #[derive(clap::Args)]
 pub(super) struct Recipe {
-    /// The Lua recipe
-    #[arg(required = true)]
+    /// The Lua recipe, or a folder that has a build.lua
+    #[arg(required = true, value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: Option<PathBuf>,
 
-    /// The mod folder to write [default: build/<recipe>]
+    /// The mod folder to write [default: build/<recipe>; for a build.lua, build/<its folder>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -70,7 +74,7 @@ pub(super) struct Recipe {
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
-    recipe: Recipe,
+    pub recipe: Recipe,
 
     /// Build only these steps and what they need
     #[arg(value_name = "STEP")]
@@ -92,13 +96,31 @@ pub(super) struct Arguments {
     #[arg(long)]
     watch: bool,
 
+    /// Watch, and show the map in the browser, fresh after each build
+    #[arg(long, conflicts_with = "dry_run")]
+    pub serve: bool,
+
+    /// Write each step's times to a file that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+
     /// List the recipe's steps and options
-    #[arg(long, conflicts_with_all = ["watch", "graph"])]
+    #[arg(long, conflicts_with_all = ["watch", "serve", "graph"])]
     list: bool,
 
     /// Print the steps as a Graphviz graph
-    #[arg(long, conflicts_with = "watch")]
+    #[arg(long, conflicts_with_all = ["watch", "serve"])]
     graph: bool,
+
+    /// With --serve: open this drawing in the page's outline editor
+    #[arg(long, value_name = "FILE", requires = "serve", help_heading = "Outline editor")]
+    pub edit: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub editing: edit::Flags,
+
+    #[command(flatten)]
+    pub address: edit::Address,
 }
 
 /// The folder that holds a recipe.
@@ -110,8 +132,20 @@ pub(super) fn folder_of(recipe: &Path) -> PathBuf {
         .to_owned()
 }
 
+/// A folder stands for the usual recipe in it.
+pub(super) fn recipe_at(path: PathBuf) -> PathBuf {
+    Some(path.join(USUAL_RECIPE)).filter(|recipe| recipe.is_file()).unwrap_or(path)
+}
+
+/// What a recipe is called. The usual name tells no project from another, so there its folder's counts.
+pub(super) fn name_of(recipe: &Path) -> PathBuf {
+    let is_usual = recipe.file_name().is_some_and(|name| name.eq_ignore_ascii_case(USUAL_RECIPE));
+    let folder = folder_of(recipe).canonicalize().ok().filter(|_| is_usual);
+    folder.as_deref().and_then(Path::file_name).or(recipe.file_stem()).unwrap_or_default().into()
+}
+
 pub(super) fn default_out(recipe: &Path) -> PathBuf {
-    Path::new("build").join(recipe.file_stem().unwrap_or_default())
+    Path::new("build").join(name_of(recipe))
 }
 
 pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -131,6 +165,13 @@ impl Recipe {
 
     pub fn out(&self) -> PathBuf {
         self.out.clone().unwrap_or_else(|| default_out(self.path()))
+    }
+
+    /// The granted roots that a built mod lies over, the lowest last.
+    pub fn bases(&self) -> Result<Vec<PathBuf>> {
+        let mut roots = Settings::load()?.roots;
+        roots.extend(self.root.iter().map(|(name, folder)| (name.to_lowercase(), folder.into())));
+        Ok(["base", "game"].into_iter().filter_map(|name| roots.remove(name)).collect())
     }
 
     pub fn host(&self) -> Result<Host> {
@@ -160,7 +201,7 @@ impl Recipe {
 }
 
 pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
-    let mut host = arguments
+    let host = arguments
         .steps
         .iter()
         .fold(arguments.recipe.host()?, Host::step)
@@ -174,50 +215,48 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
         });
         return Ok(reply.quoting_from(arguments.recipe.folder()));
     }
-    loop {
-        let progress = Arc::new(Progress::new(arguments.explain || arguments.dry_run));
-        let shown = progress.clone();
-        let (report, mut watch) =
-            host.clone().on_event(move |event| shown.show(&event)).build_watched();
-        progress.clear();
-        let text = summary(&report, &arguments);
-        let (mut steps, mut findings) = (report.steps, report.diagnostics);
-        if format == Format::People {
-            findings.retain(|finding| finding.code != NEXT);
-            // Only JSON shows them, and thousands take a while to convert.
-            steps.clear();
-        }
-        let reply = Reply::new(findings)
-            .with("steps", steps)
-            .with("outputs", report.outputs)
-            .with("changed", report.changed)
-            .with("seconds", report.seconds);
-        let reply = reply.saying(text).quoting_from(arguments.recipe.folder());
-        if !arguments.watch || !arguments.recipe.path().is_file() {
-            return Ok(reply);
-        }
-        reply.send(format);
-        eprintln!("Watching for changes; Ctrl+C stops.\n");
-        wait_for_change(&mut watch);
-        host = host.force(false);
+    if arguments.watch || arguments.serve {
+        return watch::keep_building(host, &arguments, format);
     }
+    let report = build(&host, &arguments).0;
+    Ok(reply(report, &arguments, format))
 }
 
-/// Asks again and again, which works on every file system and however an editor saves.
-fn wait_for_change(watch: &mut Watch) {
-    const PAUSE: Duration = Duration::from_millis(100);
-    loop {
-        let started = Instant::now();
-        let is_stale = watch.is_stale();
-        // After a change, the pause lets a save that takes several writes finish.
-        std::thread::sleep(if is_stale { PAUSE } else { PAUSE.max(started.elapsed() * 20) });
-        if is_stale {
-            return;
-        }
-    }
+pub(super) fn build(host: &Host, arguments: &Arguments) -> (Report, Watch) {
+    let progress = Arc::new(Progress::new(arguments.explain || arguments.dry_run));
+    let trace = Arc::new(Trace::start());
+    let (shown, traced) = (progress.clone(), arguments.trace.as_ref().map(|_| trace.clone()));
+    let observed = host.clone().on_event(move |event| {
+        traced.iter().for_each(|trace| trace.note(&event));
+        shown.show(&event);
+    });
+    let (mut report, watch) = observed.build_watched();
+    progress.clear();
+    // The build stands without its trace.
+    let unwritten = arguments.trace.as_ref().and_then(|file| trace.write(file).err());
+    report
+        .diagnostics
+        .extend(unwritten.map(|error| Diagnostic { severity: Severity::Warning, ..error }));
+    (report, watch)
 }
 
-fn summary(report: &Report, arguments: &Arguments) -> String {
+pub(super) fn reply(report: Report, arguments: &Arguments, format: Format) -> Reply {
+    let text = summary(&report, arguments);
+    let (mut steps, mut findings) = (report.steps, report.diagnostics);
+    if format == Format::People {
+        findings.retain(|finding| finding.code != NEXT);
+        // Only JSON shows them, and thousands take a while to convert.
+        steps.clear();
+    }
+    let reply = Reply::new(findings)
+        .with("steps", steps)
+        .with("outputs", report.outputs)
+        .with("changed", report.changed)
+        .with("seconds", report.seconds);
+    reply.saying(text).quoting_from(arguments.recipe.folder())
+}
+
+pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
     let steps =
         |status| report.steps.iter().filter(|step| step.selected && step.status == status).count();
     let findings =
@@ -269,7 +308,7 @@ fn summary(report: &Report, arguments: &Arguments) -> String {
         .map(|next| format!("\nNext: {}", next.message))
         .collect();
     text + if next.is_empty() {
-        "\nNext: use that folder as a mod, or edit a source and run again; --watch does so on every save."
+        "\nNext: use that folder as a mod, or edit a source and run again; --serve shows it in the browser, fresh after every save."
     } else {
         &next
     }

@@ -25,11 +25,19 @@ pub(super) struct Arguments {
     #[arg(long, conflicts_with = "all")]
     accept: bool,
 
+    /// Print each finding as an annotation for GitHub Actions
+    #[arg(long)]
+    github: bool,
+
     #[command(flatten)]
     icbm: super::icbm::Flags,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
+    Ok(check(arguments).unwrap_or_else(Reply::from).annotating(arguments.github))
+}
+
+fn check(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
     let policy = arguments.quiet.policy(&opened.top, !arguments.accept)?;
     let (mut findings, fields) = match opened.game {

@@ -1,4 +1,4 @@
-//! `icbm-run editor`: definitions for the Lua language server.
+//! `icbm-run editor` and `reference`: definitions for the Lua language server, and the same for people.
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +13,12 @@ pub(super) struct Arguments {
     /// The folder that your editor opens
     #[arg(default_value = ".")]
     folder: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Topic {
+    /// One module, as `require` names it [default: all]
+    module: Option<String>,
 }
 
 /// Writes the definitions and a copy of the stdlib, and a `.luarc.json` that names them unless there is one.
@@ -36,6 +42,16 @@ pub(super) fn set_up(folder: &Path) -> Result<()> {
         "workspace.library": [format!("{LIBRARY}/core"), format!("{LIBRARY}/stdlib")],
     });
     write(".luarc.json", format!("{settings:#}\n").as_bytes())
+}
+
+/// A function without a description, or a parameter without a type, is a warning.
+pub(super) fn reference(topic: &Topic) -> Result<Reply> {
+    let reference = crate::lua::reference()?;
+    let text = match &topic.module {
+        None => reference.page(),
+        Some(module) => reference.section(module)?.to_owned(),
+    };
+    Ok(Reply::new(reference.gaps).with("text", &text).saying(text))
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {

@@ -180,6 +180,35 @@ fn inspect<G: paradox::Game>(
     G::read(&layers)?.inspect(&layers, &request, sift)
 }
 
+fn inspect_any(
+    opened: &Opened,
+    request: Map<String, Value>,
+    icbm: &super::icbm::Flags,
+    sift: impl FnOnce(&mut Vec<Diagnostic>),
+) -> Result<Inspection> {
+    match opened.game {
+        Game::Icbm if !request.is_empty() => Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
+                .remedy("leave it out, and search in the navigator")),
+        Game::Icbm => super::icbm::inspect(opened, icbm, sift),
+        Game::Eu4 => inspect::<eu4::Map>(opened, request, sift),
+        Game::Hoi4 => inspect::<hoi4::Map>(opened, request, sift),
+    }
+}
+
+/// The navigator of a mod, with its findings.
+pub(super) fn navigator(target: &Target) -> Result<Vec<u8>> {
+    let opened = target.open()?;
+    let policy = Quiet::default().policy(&opened.top, true)?;
+    let sift = |findings: &mut Vec<Diagnostic>| _ = policy.apply(findings);
+    let Inspection { files, findings, .. } =
+        inspect_any(&opened, Map::new(), &super::icbm::Flags::default(), sift)?;
+    let page = files.into_iter().find(|file| file.0.ends_with(".html"));
+    page.map(|page| page.1).ok_or_else(|| {
+        let cause = findings.into_iter().rev().min_by_key(|finding| finding.severity);
+        cause.unwrap_or_else(|| Diagnostic::error("SERVE_PAGE", "this mod has no map to draw"))
+    })
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
     // Nothing is silenced, not even 0, where no check runs.
@@ -189,15 +218,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         arguments.request.as_deref().map(read_request).transpose()?.unwrap_or_default();
     arguments.flags.add_to(&mut request);
     let lookup_only = request.get("lookupOnly") == Some(&Value::Bool(true));
-    let mut inspection = match opened.game {
-        Game::Icbm if !request.is_empty() => {
-            return Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
-                .remedy("leave it out, and search in the navigator"));
-        }
-        Game::Icbm => super::icbm::inspect(&opened, &arguments.icbm, sift)?,
-        Game::Eu4 => inspect::<eu4::Map>(&opened, request, sift)?,
-        Game::Hoi4 => inspect::<hoi4::Map>(&opened, request, sift)?,
-    };
+    let mut inspection = inspect_any(&opened, request, &arguments.icbm, sift)?;
     inspection.findings.extend(opened.notes);
     let answer = Value::Object(inspection.answer);
     let mut text = lookups(&answer);

@@ -4,9 +4,12 @@ mod adopt;
 mod build;
 mod cache;
 mod check;
+mod edit;
 mod editor;
 mod eu4;
+mod examples;
 mod explain;
+mod github;
 mod icbm;
 mod init;
 mod inspect;
@@ -21,25 +24,20 @@ mod reply;
 mod rewrite;
 mod settings;
 mod target;
+mod trace;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostic::Diagnostic;
 use reply::{Format, Reply};
 
-const EXAMPLES: &str = "\
-Examples:
-  icbm-run recipes/earth.lua                    Build the Earth into build/earth
-  icbm-run recipes/earth.lua --set width=2048   A quick, coarse one
-  icbm-run recipes/earth.lua --list             Show its steps and options
-  icbm-run build.lua --watch                    Rebuild on every save";
-
 /// The build tool for strategy-game maps.
 #[derive(Parser)]
-#[command(name = "icbm-run", version, after_help = EXAMPLES)]
+#[command(name = "icbm-run", version)]
 #[command(
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
@@ -53,7 +51,7 @@ struct Arguments {
     build: build::Arguments,
 
     /// Print the result as one JSON object; all else goes to standard error
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = None)]
     json: bool,
 }
 
@@ -85,6 +83,8 @@ enum Command {
     Test(libraries::TestArguments),
     /// Take over the files that a run of ICBM has generated
     Adopt(adopt::Arguments),
+    /// Edit the outlines of an ICBM mask, or the borders of its regions, in the browser
+    Edit(edit::Arguments),
     /// Serve a mod to an AI agent, by the Model Context Protocol on standard input and output
     #[cfg(feature = "mcp")]
     Mcp(mcp::Arguments),
@@ -94,6 +94,24 @@ enum Command {
     Cache(cache::Arguments),
     /// Set a folder of recipes up for completion and type checks in an editor
     Editor(editor::Arguments),
+    /// Print the reference of all that a recipe can call
+    Reference(editor::Topic),
+    /// Print the script that makes a shell complete icbm-run's commands and flags
+    Completions {
+        /// The shell that you use
+        shell: clap_complete::Shell,
+    },
+}
+
+fn command_line() -> clap::Command {
+    examples::add(Arguments::command())
+}
+
+fn completions(shell: clap_complete::Shell) -> Reply {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command_line(), "icbm-run", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    Reply::default().with("text", &script).saying(script)
 }
 
 /// Runs the command that the process was started with.
@@ -102,7 +120,8 @@ pub fn main() -> ExitCode {
     let (json, arguments): (Vec<OsString>, Vec<OsString>) =
         std::env::args_os().partition(|argument| argument == "--json");
     let format = if json.is_empty() { Format::People } else { Format::Json };
-    let arguments = match Arguments::try_parse_from(arguments) {
+    let matches = command_line().try_get_matches_from(arguments);
+    let arguments = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments,
         Err(error) if format == Format::People => error.exit(),
         Err(error) if error.use_stderr() => {
@@ -141,6 +160,9 @@ pub fn main() -> ExitCode {
         Some(Command::Adopt(arguments)) => adopt::run(&arguments),
         Some(Command::Cache(arguments)) => cache::run(&arguments),
         Some(Command::Editor(arguments)) => editor::run(&arguments),
+        Some(Command::Edit(arguments)) => edit::run(arguments, format),
+        Some(Command::Reference(topic)) => editor::reference(&topic),
+        Some(Command::Completions { shell }) => Ok(completions(shell)),
     };
     interrupt::ignore();
     reply.unwrap_or_else(Reply::from).send(format)

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::render;
+use super::{github, render};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,7 @@ pub(super) struct Reply {
     fields: Map<String, Value>,
     text: String,
     folders: Vec<PathBuf>,
+    annotates: bool,
 }
 
 impl From<Diagnostic> for Reply {
@@ -61,6 +62,11 @@ impl Reply {
         self
     }
 
+    /// Writes the diagnostics for GitHub Actions, and not for a terminal.
+    pub fn annotating(self, annotates: bool) -> Self {
+        Self { annotates, ..self }
+    }
+
     /// Prints the reply. A closed pipe is no error.
     pub fn send(self, format: Format) -> ExitCode {
         let errors = || self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
@@ -68,15 +74,17 @@ impl Reply {
             .map(|error| if error.code.starts_with("USAGE") { 2 } else { 1 })
             .max()
             .unwrap_or(0);
-        let text = if self.text.is_empty() {
+        let mut text = if self.text.is_empty() {
             String::new()
         } else {
             format!("{}\n", render::printable(self.text.trim_end()))
         };
-        drop(
-            anstream::stderr()
-                .write_all(render::diagnostics(&self.diagnostics, &self.folders).as_bytes()),
-        );
+        if self.annotates {
+            text.insert_str(0, &github::annotations(&self.diagnostics, &self.folders));
+        } else {
+            let findings = render::diagnostics(&self.diagnostics, &self.folders);
+            drop(anstream::stderr().write_all(findings.as_bytes()));
+        }
         let output = match format {
             Format::People => text,
             Format::Json => {

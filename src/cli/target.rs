@@ -87,6 +87,11 @@ impl Target {
         Self { path: path.to_owned(), bases: Vec::new(), no_discover: true, game }
     }
 
+    /// A mod over these bases, or with none over its game, if that is found.
+    pub fn at(path: PathBuf, bases: Vec<PathBuf>) -> Self {
+        Self { path, bases, no_discover: false, game: None }
+    }
+
     pub fn open(&self) -> Result<Opened> {
         let (root, file) = self.path.is_file().then(|| super::icbm::split_path(&self.path)).unzip();
         let root = root.unwrap_or_else(|| self.path.clone());
@@ -137,7 +142,7 @@ impl Opened {
 }
 
 /// The flags that choose which findings are reported.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct Quiet {
     /// Say nothing of this code; `*` stands for any text. A mod can list codes in icbm-run.ignore
     #[arg(long, value_name = "CODE")]

@@ -215,12 +215,14 @@ impl Inputs {
         lock(&self.failures).insert(query.clone());
     }
 
-    /// Whether anything that `earlier` was asked has another answer here.
+    /// Asks all that `earlier` was asked, and tells whether anything has another answer here.
     pub fn differs_from(&self, earlier: &Self) -> bool {
-        lock(&self.failures).clone_from(&lock(&earlier.failures));
-        lock(&earlier.answers)
-            .iter()
-            .any(|(query, answer)| self.answer(query).ok() != Some(*answer))
-            || lock(&earlier.failures).iter().any(|query| self.answer(query).is_ok())
+        let (answers, failures) = (lock(&earlier.answers), lock(&earlier.failures));
+        let failed = failures.iter().map(|query| (query, None));
+        let asked = answers.iter().map(|(query, &answer)| (query, Some(answer))).chain(failed);
+        let differs = |(query, before): &(&Query, Option<Option<Digest>>)| {
+            self.answer(query).inspect_err(|_| self.note_failure(query)).ok() != *before
+        };
+        asked.filter(differs).count() > 0
     }
 }

@@ -15,6 +15,8 @@ mod marshal;
 mod modules;
 mod native;
 mod program;
+#[cfg(feature = "cli")]
+mod reference;
 mod thaw;
 mod vm;
 mod weights;
@@ -27,6 +29,8 @@ pub use limits::Limits;
 pub(crate) use modules::STDLIB_ROOT;
 pub use program::RecipeOption;
 pub(crate) use program::{Program, Setup};
+#[cfg(feature = "cli")]
+pub(crate) use reference::reference;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Decoders;

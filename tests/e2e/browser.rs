@@ -10,11 +10,23 @@ use serde_json::{Value, json};
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
     --disable-component-update --disable-sync --remote-debugging-pipe --force-prefers-reduced-motion --window-size=1200,800";
 
+/// The document in front: a frame's, if the page has frames.
+const PAGE: &str = "(document.querySelector('iframe:not([inert])')?.contentDocument ?? document)";
+
+/// Keys that can be held, as the protocol numbers them.
+pub const ALT: u32 = 1;
+pub const CTRL: u32 = 2;
+pub const SHIFT: u32 = 8;
+
 pub struct Browser {
     child: Child,
     replies: BufReader<ChildStdout>,
     session: Option<Value>,
     calls: u64,
+    /// What the page may ask for starts with this.
+    own: String,
+    /// The keys that are held during mouse and key events.
+    pub held: u32,
     /// Errors in the page's code, and requests for anything but the page.
     pub mishaps: Vec<Value>,
     _profile: tempfile::TempDir,
@@ -23,6 +35,10 @@ pub struct Browser {
 impl Browser {
     /// Opens a page from disk, or says that the test is skipped for want of a browser.
     pub fn open(page: &Path) -> Option<Self> {
+        Self::visit(&format!("file://{}", page.display()))
+    }
+
+    pub fn visit(url: &str) -> Option<Self> {
         let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
         let mut places = ["chromium", "chromium-browser", "google-chrome"]
             .into_iter()
@@ -51,6 +67,8 @@ impl Browser {
             replies,
             session: None,
             calls: 0,
+            own: url.to_owned(),
+            held: 0,
             mishaps: Vec::new(),
             _profile: profile,
         };
@@ -67,7 +85,7 @@ impl Browser {
         for domain in ["Page", "Runtime", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        browser.call("Page.navigate", json!({ "url": format!("file://{}", page.display()) }));
+        browser.call("Page.navigate", json!({ "url": url }));
         browser.eval("new Promise(done => document.readyState == 'complete' ? done() : addEventListener('load', () => done()))");
         browser.settle();
         Some(browser)
@@ -88,7 +106,9 @@ impl Browser {
                 assert!(reply["error"].is_null(), "{reply}");
                 return reply["result"].clone();
             } else if reply["method"] == "Runtime.exceptionThrown"
-                || !url.starts_with("data:") && reply["params"]["type"] != "Document"
+                || !url.starts_with("data:")
+                    && !url.starts_with(&self.own)
+                    && reply["params"]["type"] != "Document"
             {
                 self.mishaps.push(reply);
             }
@@ -97,6 +117,7 @@ impl Browser {
 
     #[track_caller]
     pub fn eval(&mut self, code: &str) -> Value {
+        let code = code.replace("$page", PAGE);
         let reply = self.call(
             "Runtime.evaluate",
             json!({ "expression": code, "awaitPromise": true, "returnByValue": true }),
@@ -105,35 +126,53 @@ impl Browser {
         reply["result"]["value"].clone()
     }
 
+    /// Waits until an expression holds. In it, `$page` is the document in front.
+    #[track_caller]
+    pub fn wait(&mut self, condition: &str) {
+        self.eval(&format!(
+            "new Promise((done, fail) => {{ setTimeout(fail, 120000); const timer = setInterval(() => ({condition}) && done(clearInterval(timer)), 30); }})"
+        ));
+    }
+
     /// Waits until the map is drawn sharply.
     #[track_caller]
     pub fn settle(&mut self) {
-        self.eval("new Promise((done, fail) => { setTimeout(fail, 60000); setInterval(() => document.getElementById('map').ariaBusy == 'false' && done(), 30); })");
+        self.wait("$page.getElementById('map')?.ariaBusy == 'false'");
     }
 
     #[track_caller]
     pub fn text(&mut self, selector: &str) -> String {
-        self.eval(&format!("document.querySelector({selector:?}).innerText"))
-            .as_str()
-            .unwrap()
-            .to_owned()
+        self.eval(&format!(
+            "($page.querySelector({selector:?}) ?? document.querySelector({selector:?})).innerText"
+        ))
+        .as_str()
+        .unwrap()
+        .to_owned()
     }
 
     /// The middle of the first element that fits a selector and has this text in it.
     #[track_caller]
     pub fn find(&mut self, selector: &str, text: &str) -> [f64; 2] {
         let element = format!(
-            "[...document.querySelectorAll({selector:?})].find(own => own.textContent.includes({text:?}))"
+            "[$page, document].flatMap(own => [...own.querySelectorAll({selector:?})]).find(own => own.textContent.includes({text:?}))"
         );
         let middle = format!(
-            "(box => [box.x + box.width / 2, box.y + box.height / 2])({element}.getBoundingClientRect())"
+            "((own, box = own.getBoundingClientRect(), frame = own.ownerDocument.defaultView.frameElement) => \
+             [box.x + box.width / 2, box.y + box.height / 2 + (frame?.getBoundingClientRect().y ?? 0)])({element})"
         );
         serde_json::from_value(self.eval(&middle)).unwrap()
     }
 
     pub fn mouse(&mut self, event: &str, [x, y]: [f64; 2], buttons: u32) {
         let button = if event == "mouseMoved" && buttons == 0 { "none" } else { "left" };
-        self.call("Input.dispatchMouseEvent", json!({ "type": event, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1 }));
+        self.call("Input.dispatchMouseEvent", json!({ "type": event, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1, "modifiers": self.held }));
+    }
+
+    pub fn right_click(&mut self, [x, y]: [f64; 2]) {
+        for (event, buttons) in [("mousePressed", 2), ("mouseReleased", 0)] {
+            self.call("Input.dispatchMouseEvent", json!({ "type": event, "x": x, "y": y, "button": "right", "buttons": buttons, "clickCount": 1, "modifiers": self.held }));
+        }
+        self.settle();
     }
 
     pub fn drag(&mut self, from: [f64; 2], to: [f64; 2]) {
@@ -166,10 +205,10 @@ impl Browser {
     /// Presses keys: named ones, or single letters, which are also typed.
     pub fn press(&mut self, keys: &[&str]) {
         for key in keys {
-            let text = if key.chars().count() == 1 { key } else { "" };
+            let text = if key.chars().count() == 1 && self.held == 0 { key } else { "" };
             self.call(
                 "Input.dispatchKeyEvent",
-                json!({ "type": "keyDown", "key": key, "text": text }),
+                json!({ "type": "keyDown", "key": key, "text": text, "modifiers": self.held }),
             );
             self.call("Input.dispatchKeyEvent", json!({ "type": "keyUp", "key": key }));
         }

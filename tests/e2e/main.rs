@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod browser;
+mod command_line;
 mod corpus;
 mod earth;
 mod earth_recipe;
@@ -16,7 +17,9 @@ mod icbm;
 mod icbm_recipes;
 mod install;
 mod libraries;
+mod live;
 mod lua;
+mod manual;
 #[cfg(unix)]
 mod navigator;
 mod structure;

@@ -123,11 +123,10 @@ fn a_built_icbm_map_shows_its_land_and_takes_no_request() {
     assert_eq!(project.run(&["inspect", "mod", "--query", "Oasis"]).code, 2);
     project.run(&["inspect", "mod", "--out", "out"]).ok();
     let picture = image::open(project.path("out/overview.png")).unwrap().to_rgb8();
-    let is_sea = |[x, y]: [u32; 2]| {
-        let [red, _, blue] = picture[(picture.width() * x / 100, picture.height() * y / 100)].0;
-        blue > red.saturating_add(50)
-    };
-    assert_eq!([[25, 52], [45, 52]].map(is_sea), [false, true]);
+    let [sea, strait, west, east] = [[1, 1], [45, 52], [25, 52], [60, 30]]
+        .map(|[x, y]| picture[(picture.width() * x / 100, picture.height() * y / 100)].0);
+    // The factions are the map's own, though the game has yet to make their files.
+    assert!(sea == strait && west != sea && west[2] > west[0] && east[0] > east[2] + 50);
     let Some(mut browser) = Browser::open(&project.path("out/navigator.html")) else { return };
     browser.press(&["/", "o", "a", "s", "Enter"]);
     assert_eq!(browser.text("#record h3"), "Oasis");

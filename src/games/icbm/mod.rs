@@ -11,6 +11,8 @@ pub(crate) mod map;
 pub(crate) mod mask;
 pub(crate) mod navigator;
 pub(crate) mod rules;
+#[cfg(feature = "cli")]
+pub(crate) mod sheet;
 pub(crate) mod sphere;
 pub(crate) mod syntax;
 pub(crate) mod text;

@@ -5,7 +5,7 @@
 
 mod atlas;
 mod names;
-mod page;
+pub(crate) mod page;
 mod palette;
 mod picture;
 

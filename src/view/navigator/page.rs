@@ -11,18 +11,62 @@ use crate::raster::{Color, Labels};
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
+/// The element of a template that holds the data, and the stand-in there.
+const DATA_PLACE: [&str; 2] = ["<script id=\"data\" type=\"application/json\">", "\"data\""];
+
+// Other pages use these four too.
+pub(crate) const DOM: &str = include_str!("page/dom.js");
+pub(crate) const DATA: &str = include_str!("page/data.js");
+pub(crate) const CAMERA: &str = include_str!("page/camera.js");
+pub(crate) const STEERING: &str = include_str!("page/steering.js");
 /// Each after those that it imports.
-const MODULES: [&str; 9] = [
-    include_str!("page/data.js"),
+const MODULES: [&str; 12] = [
+    DOM,
+    DATA,
     include_str!("page/cells.js"),
-    include_str!("page/camera.js"),
+    CAMERA,
+    STEERING,
     include_str!("page/ground.js"),
     include_str!("page/names.js"),
     include_str!("page/scene.js"),
     include_str!("page/record.js"),
     include_str!("page/sidebar.js"),
     include_str!("page/input.js"),
+    include_str!("page/session.js"),
 ];
+
+/// One page of a template, its own style on top of the navigator's, its code and its data.
+pub(crate) fn assemble(
+    template: &str,
+    style: &str,
+    modules: &[&str],
+    data: &impl Serialize,
+) -> Vec<u8> {
+    // A page on disk may not import files, so the modules become one.
+    let lines = modules
+        .iter()
+        .flat_map(|module| module.lines())
+        .filter(|line| !line.starts_with("import "));
+    let code: Vec<_> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
+    let page = template
+        .replace("/* style */", &[STYLE, style].concat())
+        .replace("/* code */", &code.join("\n"));
+    let (head, tail) =
+        page.split_once(&DATA_PLACE.concat()).expect("the template has a place for the data");
+    let mut html = [head, DATA_PLACE[0]].concat().into_bytes();
+    data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, Inert))
+        .expect("a page's data is plain");
+    html.extend(tail.as_bytes());
+    html
+}
+
+/// A navigator's data with our own code. Whatever else a recipe wrote into the file is left behind.
+#[cfg(feature = "cli")]
+pub(crate) fn rebuilt(html: &[u8]) -> Option<Vec<u8>> {
+    let data = str::from_utf8(html).ok()?.split_once(DATA_PLACE[0])?.1.split_once('<')?.0;
+    let data: serde_json::Value = serde_json::from_str(data).ok()?;
+    data.get("cells").map(|_| assemble(TEMPLATE, "", &MODULES, &data))
+}
 
 impl Navigator<'_> {
     /// The page. It asks for no other file, and the same map gives the same bytes.
@@ -34,24 +78,8 @@ impl Navigator<'_> {
             ground_colors: [String; 4],
         }
 
-        // A page on disk may not import files, so the modules become one.
-        let lines = MODULES
-            .iter()
-            .flat_map(|module| module.lines())
-            .filter(|line| !line.starts_with("import "));
-        let code: Vec<_> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
-        let page = TEMPLATE.replace("/* style */", STYLE).replace("/* code */", &code.join("\n"));
-        let (head, tail) =
-            page.split_once("\"data\"</script>").expect("the template has a place for the data");
-        let mut html = head.as_bytes().to_vec();
-        let data = Data {
-            navigator: self,
-            ground_colors: Ground::ALL.map(|ground| css_color(ground.color())),
-        };
-        data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, Inert))
-            .expect("a navigator is plain data");
-        html.extend(b"</script>".iter().chain(tail.as_bytes()));
-        html
+        let ground_colors = Ground::ALL.map(|ground| css_color(ground.color()));
+        assemble(TEMPLATE, "", &MODULES, &Data { navigator: self, ground_colors })
     }
 }
 
@@ -109,7 +137,9 @@ pub(super) fn data_url<S: Serializer>(
     png: &Option<Vec<u8>>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    png.as_ref()
-        .map(|png| format!("data:image/png;base64,{}", STANDARD.encode(png)))
-        .serialize(serializer)
+    png.as_deref().map(png_url).serialize(serializer)
+}
+
+pub(crate) fn png_url(png: &[u8]) -> String {
+    format!("data:image/png;base64,{}", STANDARD.encode(png))
 }

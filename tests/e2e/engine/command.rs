@@ -1,8 +1,5 @@
 //! The build command's flags, exit status and JSON.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
 use serde_json::json;
 
 use super::{build, project, reason};
@@ -116,30 +113,4 @@ fn independent_steps_overlap() {
         }
     };
     assert!(host.on_event(meet).build().ok);
-}
-
-#[test]
-fn watching_survives_a_broken_recipe() {
-    let project = sample();
-    let mut child = project
-        .command(&["r.lua", "--watch", "--json"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    let mut next_is_ok = || {
-        serde_json::from_str::<serde_json::Value>(&lines.next().unwrap().unwrap()).unwrap()["ok"]
-            == true
-    };
-    let mut seen = vec![next_is_ok()];
-    for (path, text) in [("r.lua", "oops"), ("r.lua", RECIPE), ("a", "2")] {
-        project.write("saving", text);
-        std::fs::rename(project.path("saving"), project.path(path)).unwrap();
-        seen.push(next_is_ok());
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(seen, [true, false, true, true]);
-    assert_eq!(project.read("build/r/b"), "2 2 1.0 false");
 }

@@ -130,11 +130,26 @@ impl Outlines {
         if area.edges().any(along_frame) && !has_mark(bytes, GAME_FORM) {
             return Self::from_shapes(&Shapes::new(vec![area]), height);
         }
+        Ok(Self::enclosing(height, &area.parts, has_mark(bytes, INSIDE_OUT)))
+    }
+
+    /// Whether the rings enclose the water.
+    pub fn is_inside_out(&self) -> bool {
+        self.pole_is_land != encloses_north_pole(&self.rings)
+    }
+
+    /// Other rings on the same grid. They enclose land if these do.
+    #[cfg(feature = "cli")]
+    pub fn redrawn(&self, rings: &[Vec<Point>]) -> Self {
+        Self::enclosing(self.height, rings, self.is_inside_out())
+    }
+
+    fn enclosing(height: u32, rings: &[Vec<Point>], water: bool) -> Self {
         let lattice = Lattice::new(height);
         let snap = |ring: &Vec<Point>| ring.iter().map(|&point| lattice.snap(point)).collect();
-        let rings = Shape::new(Kind::Area, area.parts.iter().map(snap).collect()).parts;
-        let pole_is_land = encloses_north_pole(&rings) != has_mark(bytes, INSIDE_OUT);
-        Ok(Self::new(height, rings, pole_is_land))
+        let rings = Shape::new(Kind::Area, rings.iter().map(snap).collect()).parts;
+        let pole_is_land = encloses_north_pole(&rings) != water;
+        Self::new(height, rings, pole_is_land)
     }
 
     /// The drawing that `Generate from … SVG` and `EditSVG` read: a white path for each land mass
@@ -157,7 +172,7 @@ impl Outlines {
         let east = paths.values().flatten().flatten().map(|point| point.x).fold(1.0, f64::max);
         let mut svg =
             self.svg_start((east * f64::from(self.width())).ceil() as u32) + GAME_FORM + "\n";
-        if self.pole_is_land != encloses_north_pole(&self.rings) {
+        if self.is_inside_out() {
             svg += &format!("{INSIDE_OUT}\n");
         }
         paths.values().for_each(|rings| self.write_path(&mut svg, rings, ""));

@@ -75,6 +75,11 @@ impl Outlines {
         Self { height: self.height.next_power_of_two(), ..self.clone() }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn rings(&self) -> &[Vec<Point>] {
+        &self.rings
+    }
+
     pub fn vertex_count(&self) -> usize {
         self.rings.iter().map(Vec::len).sum()
     }

@@ -1,7 +1,7 @@
 // Which part of the map is on the screen, and smooth moves from one view to another.
 
-import { wrapped } from "./cells.js";
-import { byId, data, height, width } from "./data.js";
+import { data, height, width, wrapped } from "./data.js";
+import { byId } from "./dom.js";
 
 /** @typedef {{x: number, y: number, zoom: number}} View The centre, and screen pixels to one of the map. */
 
@@ -113,4 +113,22 @@ export function flyToBox({ left, top, right, bottom }, closest = 8) {
 
 export function fitMap() {
   flyTo({ x: width / 2, y: height / 2, zoom: 0 });
+}
+
+/**
+ * A cleared canvas of the viewport's size, measured in the viewport's pixels.
+ * @param {string} id
+ */
+export function freshPen(id) {
+  const canvas = /** @type {HTMLCanvasElement} */ (byId(id));
+  const [columns, rows] = [viewport.clientWidth, viewport.clientHeight].map((side) =>
+    Math.round(side * devicePixelRatio),
+  );
+  if (canvas.width !== columns || canvas.height !== rows) [canvas.width, canvas.height] = [columns, rows];
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, viewport.clientWidth, viewport.clientHeight);
+  pen.lineJoin = pen.lineCap = "round";
+  pen.textBaseline = "middle";
+  return pen;
 }

@@ -81,14 +81,6 @@ export function cellAt(x, y) {
 }
 
 /**
- * A column of the map for any `x`, which on a map that does not wrap may lie outside it.
- * @param {number} x
- */
-export function wrapped(x) {
-  return data.wraps ? x - Math.floor(x / width) * width : x;
-}
-
-/**
  * Fills `row` with the cells under evenly spaced points of row `y`; -1 stands for outside the map.
  * @param {Int32Array} row
  * @param {number} y

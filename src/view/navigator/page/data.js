@@ -1,4 +1,6 @@
-// The map that the page carries, and helpers for showing it. Text from it is only ever set as text.
+// The map that the page carries.
+
+import { byId } from "./dom.js";
 
 /**
  * @typedef {[number, number]} Point
@@ -25,64 +27,9 @@
  * @property {[number, number, number, number] | null} focus
  */
 
-/** @param {string} id */
-export function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
 /** @type {Data} */
 export const data = JSON.parse(byId("data").textContent ?? "");
 export const { width, height } = data.cells;
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} className
- * @param {...(Node | string)} children
- */
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/**
- * @param {string} className
- * @param {() => void} action
- * @param {...(Node | string)} children
- */
-export function button(className, action, ...children) {
-  const made = element("button", className, ...children);
-  made.addEventListener("click", action);
-  return made;
-}
-
-/**
- * Lists items a page at a time, so that a list of any length opens at once.
- * @template T
- * @param {HTMLElement} parent
- * @param {T[]} items
- * @param {(item: T) => HTMLElement} show
- */
-export function appendPaged(parent, items, show, from = 0) {
-  const to = from + 100;
-  const rows = items.slice(from, to).map(show);
-  parent.append(...rows);
-  if (from > 0) rows[0].focus();
-  if (to >= items.length) return;
-  const showRest = () => {
-    more.remove();
-    appendPaged(parent, items, show, to);
-  };
-  const more = button("row more", showRest, `Show more (${figure(items.length - to)} left)`);
-  parent.append(more);
-}
-
-/** @param {number} number */
-export function figure(number) {
-  return number.toLocaleString("en");
-}
 
 /**
  * "State 12", or the kind alone where records go by name.
@@ -93,8 +40,10 @@ export function designation(kind, record) {
   return `${kind.name} ${record.id}`.trim();
 }
 
-/** @param {Finding} finding */
-export function placeOf({ file, line, x, y }) {
-  const text = [file, line].filter((part) => part !== undefined).join(":");
-  return [text, x === undefined ? "" : `pixel ${x}, ${y}`].filter(Boolean).join(" · ");
+/**
+ * A column of the map for any `x`, which on a map that does not wrap may lie outside it.
+ * @param {number} x
+ */
+export function wrapped(x) {
+  return data.wraps ? x - Math.floor(x / width) * width : x;
 }

@@ -1,30 +1,20 @@
 // The mouse, fingers and keys.
 
-import { camera, fitMap, flyTo, panBy, toMap, viewport, zoomBy } from "./camera.js";
-import { cellAt, extents, outlineOf, wrapped } from "./cells.js";
-import { byId, data, designation, height, width } from "./data.js";
+import { camera, panBy, toMap, viewport, zoomBy } from "./camera.js";
+import { cellAt, extents, outlineOf } from "./cells.js";
+import { data, designation, height, width, wrapped } from "./data.js";
+import { byId } from "./dom.js";
 import { describePixel, deselect, lookUp, recordsOf } from "./record.js";
 import { redrawMarks, scene } from "./scene.js";
 import { chooseLayer, search, searchBox } from "./sidebar.js";
+import { ARROWS, CLICK_SLACK, spotOf, VIEW_KEYS } from "./steering.js";
 
-/** A press that moves less than this, in pixels of the screen, is a click. */
-const CLICK_SLACK = 5;
-const ZOOM_STEP = 1.7;
 /** Lighting up a cell larger than this would make the pointer lag. */
 const MAX_HOVERED_PIXELS = 400000;
 /** @type {Map<number, import("./data.js").Point>} Where each pressed pointer was last seen. */
 const pressed = new Map();
 let travelled = 0;
 let hoveredCell = -1;
-
-/**
- * @param {MouseEvent} event
- * @returns {import("./data.js").Point}
- */
-function spotOf(event) {
-  const { left, top } = viewport.getBoundingClientRect();
-  return [event.clientX - left, event.clientY - top];
-}
 
 /** @returns {import("./data.js").Point} */
 function middleSpot() {
@@ -94,30 +84,14 @@ for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
 
 viewport.addEventListener("pointerleave", () => hover(null));
 viewport.addEventListener("dblclick", (event) => zoomBy(2.5, ...spotOf(event)));
-viewport.addEventListener(
-  "wheel",
-  (event) => {
-    event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 33);
-    zoomBy(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.003)), ...spotOf(event));
-  },
-  { passive: false },
-);
 viewport.addEventListener("moved", () => {
   if (viewport.classList.contains("keyed")) hover(pixelUnder(middleSpot()));
 });
 
-/** @type {Record<string, import("./data.js").Point>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
 viewport.addEventListener("keydown", (event) => {
-  if (event.key in ARROWS) {
-    const [right, down] = ARROWS[event.key];
-    // With Shift, one pixel of the map at a time.
-    const step = event.shiftKey ? 1 : 90 / camera.zoom;
-    flyTo({ x: camera.x + right * step, y: camera.y + down * step, zoom: camera.zoom }, event.shiftKey ? 0 : 140);
-  } else if (event.key === "Enter" || event.key === " ") choose(middleSpot());
-  else return;
+  const isChoosing = event.key === "Enter" || event.key === " ";
+  if (isChoosing) choose(middleSpot());
+  if (!isChoosing && !(event.key in ARROWS)) return;
   viewport.classList.add("keyed");
   event.preventDefault();
 });
@@ -137,10 +111,7 @@ byId("sidebar").addEventListener("keydown", (event) => {
 
 /** @type {Record<string, () => void>} */
 const SHORTCUTS = {
-  "+": () => zoomBy(ZOOM_STEP),
-  "=": () => zoomBy(ZOOM_STEP),
-  "-": () => zoomBy(1 / ZOOM_STEP),
-  f: fitMap,
+  ...VIEW_KEYS,
   "[": () => chooseLayer(scene.layer - 1),
   "]": () => chooseLayer(scene.layer + 1),
   "/": () => {
@@ -164,8 +135,4 @@ document.addEventListener("keydown", (event) => {
   SHORTCUTS[key]();
 });
 
-byId("zoom-in").addEventListener("click", SHORTCUTS["+"]);
-byId("zoom-out").addEventListener("click", SHORTCUTS["-"]);
-byId("fit").addEventListener("click", fitMap);
-new ResizeObserver(() => panBy(0, 0)).observe(viewport);
 viewport.focus();

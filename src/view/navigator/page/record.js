@@ -2,12 +2,24 @@
 
 import { flyToBox, viewport } from "./camera.js";
 import { cellAt, cellsWith, outlineOf } from "./cells.js";
-import { appendPaged, button, byId, data, designation, element, height, placeOf, width } from "./data.js";
+import { data, designation, height, width } from "./data.js";
+import { appendPaged, button, byId, element, placeOf } from "./dom.js";
 import { redrawMarks, scene } from "./scene.js";
 
 /** @typedef {[kind: number, index: number]} Choice */
 
 const card = byId("record");
+
+/**
+ * What is selected, in terms that another version of the map can understand.
+ * @typedef {object} Selection
+ * @property {{kind: string, id: string, name?: string, spot?: import("./data.js").Point}} [record]
+ * @property {import("./data.js").Finding} [finding]
+ * @property {string} [entry] A class of the legend.
+ */
+
+/** @type {Selection} */
+export let selection = {};
 
 /**
  * The record of each kind that holds a cell, the finest first.
@@ -53,12 +65,13 @@ function showCard(parts) {
 
 /**
  * @param {Choice} choice
- * @param {{around?: Choice[], note?: Node, pixel?: string}} context What else holds the same spot, and what to say first.
+ * @param {{around?: Choice[], note?: Node, spot?: import("./data.js").Point}} context What else holds the same spot, and what to say first.
  */
 function select([kindIndex, index], context = {}) {
   const kind = data.kinds[kindIndex];
   const record = kind.records[index];
   const cells = cellsWith(kind.of_cell, index + 1);
+  selection = { record: { kind: kind.name, id: record.id, name: record.name, spot: context.spot } };
   scene.selected = outlineOf(cells);
   if (record.at) scene.pin = [record.at[0] - 0.5, record.at[1] - 0.5];
   const around = context.around ?? [[kindIndex, index], ...recordsOf(cells[0]).filter(([other]) => other > kindIndex)];
@@ -74,7 +87,7 @@ function select([kindIndex, index], context = {}) {
   showCard([
     ...(context.note ? [context.note] : []),
     element("h3", "", record.name || designation(kind, record)),
-    ...(context.pixel ? [element("p", "dim", context.pixel)] : []),
+    ...(context.spot ? [element("p", "dim", describePixel(...context.spot))] : []),
     element("div", "chips", ...crumbs),
     element("dl", "", ...fields),
     ...(record.source ? [element("code", "", record.source)] : []),
@@ -118,7 +131,7 @@ export function lookUp(x, y, reach) {
   );
   scene.pin = null;
   if (!choice) return deselect();
-  select(choice, { around: around.includes(choice) ? around : [choice, ...around], pixel: describePixel(x, y) });
+  select(choice, { around: around.includes(choice) ? around : [choice, ...around], spot: [x, y] });
 }
 
 /** @param {import("./data.js").Finding} finding */
@@ -131,22 +144,44 @@ export function showFinding(finding) {
   const around = scene.pin ? recordsOf(cellAt(...scene.pin)) : [];
   if (around.length > 0) select(around[0], { around, note });
   else showCard([note]);
+  selection = { finding };
   if (scene.pin) flyToPixel(scene.pin, 10);
 }
 
 /**
  * Outlines a class of the legend and flies to it.
+ * @param {string} entry
  * @param {number[]} cells
  */
-export function showCells(cells) {
+export function showCells(entry, cells) {
   card.hidden = true;
-  [scene.selected, scene.pin] = [outlineOf(cells), null];
+  [selection, scene.selected, scene.pin] = [{ entry }, outlineOf(cells), null];
   if (scene.selected) flyToBox(scene.selected.box);
 }
 
 export function deselect() {
   if (card.contains(document.activeElement)) viewport.focus();
   card.hidden = true;
-  [scene.selected, scene.pin] = [null, null];
+  [selection, scene.selected, scene.pin] = [{}, null, null];
   redrawMarks();
+}
+
+/**
+ * Selects what another version of the map had selected, if this one still has it.
+ * @param {Selection} earlier
+ */
+export function reselect({ record, finding, entry }) {
+  const same = data.findings?.find((own) => own.code === finding?.code && own.message === finding.message);
+  if (same) return showFinding(same);
+  const { classes, of_cell } = data.layers[scene.layer];
+  const number = classes.findIndex((own) => own.name === entry) + 1;
+  if (entry && number > 0) return showCells(entry, cellsWith(of_cell, number));
+  const kind = data.kinds.findIndex((own) => own.name === record?.kind);
+  if (!record || kind < 0) return;
+  // Painting renumbers things, so what was clicked is what is at that pixel now.
+  const around = record.spot ? recordsOf(cellAt(...record.spot)) : [];
+  const there = around.find(([other]) => other === kind);
+  if (there) return select(there, { around, spot: record.spot });
+  const index = data.kinds[kind].records.findIndex((own) => (own.id || own.name) === (record.id || record.name));
+  if (index >= 0) select([kind, index]);
 }

@@ -1,8 +1,7 @@
 // Draws the map: quickly while it moves, and sharply once it rests.
 
-import { camera, toMap, viewport } from "./camera.js";
-import { wrapped } from "./cells.js";
-import { byId, data, height, width } from "./data.js";
+import { camera, freshPen, toMap, viewport } from "./camera.js";
+import { data, height, width, wrapped } from "./data.js";
 import { paintGround, styleOf } from "./ground.js";
 import { Crowd, nameSpots } from "./names.js";
 
@@ -55,24 +54,6 @@ function prepare(layer) {
 
 /** @type {ReturnType<typeof prepare>[]} */
 const prepared = [];
-
-/**
- * A cleared canvas of the viewport's size, measured in the viewport's pixels.
- * @param {string} id
- */
-function freshPen(id) {
-  const canvas = /** @type {HTMLCanvasElement} */ (byId(id));
-  const [columns, rows] = [viewport.clientWidth, viewport.clientHeight].map((side) =>
-    Math.round(side * devicePixelRatio),
-  );
-  if (canvas.width !== columns || canvas.height !== rows) [canvas.width, canvas.height] = [columns, rows];
-  const pen = /** @type {Pen} */ (canvas.getContext("2d"));
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, viewport.clientWidth, viewport.clientHeight);
-  pen.lineJoin = pen.lineCap = "round";
-  pen.textBaseline = "middle";
-  return pen;
-}
 
 /**
  * A projection to the screen for each copy of the map that can be seen.

@@ -1,12 +1,13 @@
 // Search, the switches for layers and overlays, the legend and the findings.
 
 import { cellsWith, extents } from "./cells.js";
-import { appendPaged, button, byId, data, designation, element, figure, height, placeOf, width } from "./data.js";
+import { data, designation, height, width } from "./data.js";
+import { appendPaged, button, byId, element, figure, placeOf } from "./dom.js";
 import { goTo, showCells, showFinding } from "./record.js";
 import { redraw, scene } from "./scene.js";
 
 export const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
-let panel = "map";
+export let panel = "map";
 
 function showPanels() {
   const isSearching = searchBox.value.trim() !== "";
@@ -102,7 +103,7 @@ export function chooseLayer(chosen) {
   byId("legend").replaceChildren(painted.length > 0 ? "" : element("p", "row dim", "This layer has no entries."));
   appendPaged(byId("legend"), painted, ({ name, color, stripe, number, area }) =>
     listRow(
-      () => showCells(cellsWith(of_cell, number)),
+      () => showCells(name, cellsWith(of_cell, number)),
       swatch(color, stripe),
       element("span", "", name),
       element("small", "", `${figure(area)} px`),

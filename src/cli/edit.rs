@@ -1,0 +1,122 @@
+//! `icbm-run edit`: the outline editor, and the flags that it shares with `--serve`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use super::reply::{Format, Reply};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::live::{Editor, Opening, Server, Site, Target};
+
+#[derive(clap::Args)]
+#[group(id = "edit_arguments")]
+pub(super) struct Arguments {
+    /// A mask or border drawing (.svg), a point-and-edge file (.txt), a mask picture to trace, or a map file with EditSVG or EditPoints
+    #[arg(id = "edit", value_name = "FILE")]
+    file: PathBuf,
+
+    #[command(flatten)]
+    flags: Flags,
+
+    #[command(flatten)]
+    address: Address,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Outline editor")]
+#[group(id = "editing", requires = "edit")]
+pub(super) struct Flags {
+    /// Save the edits here; if it exists, go on from it [default: the file itself; for a picture, .svg beside it]
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// A second mask that follows the same edits
+    #[arg(long, value_name = "FILE")]
+    second: Option<PathBuf>,
+
+    /// Where the second mask's edits go
+    #[arg(long, value_name = "FILE", requires = "second")]
+    second_save: Option<PathBuf>,
+
+    /// Show this underneath: a mask's .vec, a drawing or any picture
+    #[arg(long, value_name = "FILE")]
+    mask: Option<PathBuf>,
+
+    /// The globe's width in the drawing [default: twice its height]
+    #[arg(long, value_name = "N")]
+    size: Option<u32>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The page")]
+pub(super) struct Address {
+    /// The port on this computer to serve it at [default: any that is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+
+    /// Print its address without opening a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Flags {
+    pub fn open(&self, source: PathBuf) -> Result<Editor> {
+        let Self { save, second, second_save, mask, size } = self.clone();
+        let second = second.map(|source| Target { source, save: second_save });
+        let root = super::icbm::split_path(&source).0;
+        Editor::open(Opening { main: Target { source, save }, second, size, mask, root })
+    }
+}
+
+impl Address {
+    /// Starts to listen, and opens the page if a person is at the terminal.
+    pub fn bind(&self, format: Format) -> Result<Server> {
+        let server = Server::bind(self.port.unwrap_or(0))?;
+        if !self.no_open && format == Format::People && std::io::stdout().is_terminal() {
+            let opener = match std::env::consts::OS {
+                "windows" => "explorer",
+                "macos" => "open",
+                _ => "xdg-open",
+            };
+            let mut command = Command::new(opener);
+            command
+                .arg(server.url())
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            // The address is printed too, so a system without a browser loses nothing.
+            std::thread::spawn(move || command.status());
+        }
+        Ok(server)
+    }
+}
+
+/// A warning if the edits would go into a built mod, where the next build replaces them.
+pub(super) fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
+    let save = editor.saves().next()?;
+    let whole = std::path::absolute(save).ok()?;
+    whole.ancestors().find(|folder| folder.join(".icbm-run/outputs.json").is_file())?;
+    let warning =
+        Diagnostic::warning("EDIT_OUTPUT", "this is in a built mod, and no source of its recipe");
+    Some(
+        warning
+            .in_file(save.display().to_string())
+            .remedy("add --save with a file beside the recipe, and name that file in the recipe"),
+    )
+}
+
+pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
+    let editor = arguments.flags.open(arguments.file)?;
+    let server = arguments.address.bind(format)?;
+    let saves: Vec<_> = editor.saves().map(|place| place.display().to_string()).collect();
+    let text = format!(
+        "The editor is at {}\nSaving writes {}.\nCtrl+C stops it.",
+        server.url(),
+        saves.join(", ")
+    );
+    let reply = Reply::new(Vec::from_iter(warn_of_builds(&editor)));
+    reply.with("url", server.url()).with("saves", saves).saying(text).send(format);
+    server.serve(&Arc::new(Site::editing(editor)));
+    Err(Diagnostic::error("SERVE_PORT", "the server has stopped").remedy("start it again"))
+}

@@ -1,0 +1,113 @@
+//! The examples that end each command's `--help`.
+
+use clap::Command;
+
+/// A command's name, and for each example its arguments and what it does. Building has no name.
+const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
+    (
+        "",
+        &[
+            ("init hoi4 MyMap", "Start a map; also icbm and eu4"),
+            ("MyMap/build.lua", "Build it into build/MyMap"),
+            ("MyMap/build.lua --serve", "See it in the browser, fresh after every save"),
+            ("MyMap/build.lua --list", "Show its steps and options"),
+            (
+                "MyMap/build.lua --set name=Avalon --explain",
+                "Set an option, and say why each step runs",
+            ),
+            ("check build/MyMap", "Find what is wrong with any mod's map"),
+        ],
+    ),
+    (
+        "init",
+        &[
+            ("init eu4 MyMap", "A small painted map and its recipe"),
+            ("init icbm Europe --from MyMod/MAPS/Europe.txt", "Take over an existing map"),
+        ],
+    ),
+    (
+        "check",
+        &[
+            ("check MyMod", "Every fault, with its place and remedy"),
+            ("check MyMod --base GAME --references", "Over the game's files, scripts included"),
+            ("check MyMod --accept", "From now on, report only new findings"),
+            ("check MyMod --github", "In a GitHub Actions workflow"),
+        ],
+    ),
+    (
+        "inspect",
+        &[
+            ("inspect MyMod", "Write build/inspect/navigator.html"),
+            ("inspect MyMod --lookup-only --query tyrol", "Find a name"),
+            (
+                "inspect MyMod --layer owner --state 64 --area 20",
+                "Draw one state and its surroundings",
+            ),
+        ],
+    ),
+    (
+        "rewrite",
+        &[
+            ("rewrite MyMod request.json --dry-run", "Show what would change"),
+            ("rewrite MyMod request.json", "Change the mod"),
+            ("rewrite MyMod --templates templates", "Write a request's schema, and files to edit"),
+        ],
+    ),
+    ("fix", &[("fix MyMod --dry-run", "Show the repairs"), ("fix MyMod", "Make them")]),
+    ("undo", &[("undo MyMod", "Each further undo goes one change further back")]),
+    (
+        "adopt",
+        &[
+            ("adopt build.lua", "After the game has made its files"),
+            ("adopt build.lua --documents D:/Documents", "If they are not found"),
+        ],
+    ),
+    ("install", &[("install MyMap", "Put a project's built mod where its game looks"), ("install build/MyMap --documents D:/Documents", "Any mod, into that Documents folder")]),
+    ("games", &[("games", "Show the games and folders that were found")]),
+    (
+        "edit",
+        &[
+            ("edit SRC/water.png", "Trace a painted mask, and save it as SRC/water.svg"),
+            ("edit water.svg --second ice.svg --mask photo.jpg", "Two linked masks over a picture"),
+            ("edit split.txt --save edited.txt --mask water.svg", "The borders of regions"),
+        ],
+    ),
+    ("mcp", &[("mcp MyMod --base GAME", "The command to give an agent's client")]),
+    (
+        "explain",
+        &[
+            ("explain MAP_INVALID_X_CROSSING", "One code"),
+            ("explain EU4_", "Every code with this in it"),
+        ],
+    ),
+    ("cache", &[("cache info", "Its place and size"), ("cache gc --max-size 500M", "Shrink it")]),
+    ("editor", &[("editor MyMap", "Then open that folder in VS Code with the Lua extension")]),
+    ("reference", &[("reference", "Every module"), ("reference image", "One module")]),
+    (
+        "completions",
+        &[
+            ("completions powershell", "Add its output to your $PROFILE"),
+            (
+                "completions bash",
+                "Save its output as ~/.local/share/bash-completion/completions/icbm-run",
+            ),
+        ],
+    ),
+];
+
+fn text(examples: &[(&str, &str)]) -> String {
+    let example =
+        |(arguments, purpose): &(&str, &str)| format!("\n  icbm-run {arguments}\n      {purpose}");
+    examples.iter().map(example).fold("Examples:".to_owned(), |text, example| text + &example)
+}
+
+/// The command line with its examples.
+pub(super) fn add(command: Command) -> Command {
+    EXAMPLES.iter().fold(command, |command, &(name, examples)| {
+        match command.find_subcommand(name) {
+            Some(_) => command.mut_subcommand(name, |own| own.after_help(text(examples))),
+            None if name.is_empty() => command.after_help(text(examples)),
+            None => command,
+        }
+    })
+}

@@ -1,0 +1,135 @@
+//! `--watch` and `--serve`: when to build again, and which maps the browser is shown.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use super::build::{Arguments, build, name_of, reply, summary};
+use super::edit;
+use super::reply::{Format, Reply};
+use super::target::Target;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::io_error;
+use crate::live::{Draw, Site};
+use crate::view::navigator::page;
+use crate::{Host, Report, Watch};
+
+const PAUSE: Duration = Duration::from_millis(100);
+/// How long a failure is held back, in case it met a save that was half done.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// Starts the server, and gives its site and its address.
+fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Site>, String)> {
+    let editor = arguments.edit.clone().map(|file| arguments.editing.open(file)).transpose()?;
+    if let Some(warning) = editor.as_ref().and_then(edit::warn_of_builds) {
+        Reply::from(warning).send(Format::People);
+    }
+    let server = arguments.address.bind(format)?;
+    let title = name_of(arguments.recipe.path()).display().to_string();
+    let (site, url) = (Arc::new(Site::previewing(title, editor)), server.url());
+    let served = site.clone();
+    std::thread::spawn(move || server.serve(&served));
+    Ok((site, url))
+}
+
+pub(super) fn keep_building(
+    mut host: Host,
+    arguments: &Arguments,
+    format: Format,
+) -> Result<Reply> {
+    if !arguments.recipe.path().is_file() {
+        return Ok(reply(build(&host, arguments).0, arguments, format));
+    }
+    let (site, url) = arguments.serve.then(|| serve(arguments, format)).transpose()?.unzip();
+    let (out, bases) = (arguments.recipe.out(), arguments.recipe.bases()?);
+    let (mut is_shown, mut last_obstacle) = (false, None);
+    loop {
+        site.iter().for_each(|site| site.build_started());
+        let (report, mut watch) = build(&host, arguments);
+        // What stops a build before it reads anything cannot be watched, only tried again.
+        let obstacle = (!watch.has_looked()).then(|| report.diagnostics.clone());
+        let is_old_news = obstacle.is_some() && obstacle == last_obstacle;
+        last_obstacle = obstacle;
+        if !is_overtaken(&report, &mut watch) {
+            if let Some(site) = &site {
+                let is_new = report.ok && !(is_shown && report.changed.is_empty());
+                let maps = is_new.then(|| maps(&out, &report.outputs, &bases));
+                let text = summary(&report, arguments);
+                site.build_ended(
+                    text.lines().next().unwrap_or_default(),
+                    &report.diagnostics,
+                    maps,
+                );
+                is_shown |= is_new;
+            }
+            host = host.force(false);
+            if is_old_news {
+                sleep(Duration::from_secs(1));
+            } else {
+                url.iter()
+                    .fold(reply(report, arguments, format), |reply, url| reply.with("url", url))
+                    .send(format);
+                url.iter().for_each(|url| eprintln!("The map is at {url}"));
+                eprintln!("Watching for changes; Ctrl+C stops.\n");
+            }
+        }
+        wait_for_change(&mut watch);
+    }
+}
+
+/// Asks again and again, which works on every file system and however an editor saves.
+fn wait_for_change(watch: &mut Watch) {
+    loop {
+        let started = Instant::now();
+        if watch.is_stale() {
+            break;
+        }
+        // Asking takes a twentieth of the time at most.
+        sleep(PAUSE.max(started.elapsed() * 20));
+    }
+    // A save may take several writes and renames, and a tool may save several files.
+    sleep(PAUSE);
+    while watch.has_moved() {
+        sleep(PAUSE);
+    }
+}
+
+/// Whether a build failed on files that have changed again since, so that nobody need hear of it.
+fn is_overtaken(report: &Report, watch: &mut Watch) -> bool {
+    !report.ok && watch.has_looked() && {
+        sleep(GRACE);
+        watch.is_stale()
+    }
+}
+
+/// The navigators that the recipe wrote, and one for each mod in the output folder or just within it.
+fn maps(out: &Path, outputs: &[String], bases: &[PathBuf]) -> Vec<(String, Draw)> {
+    let mod_at = |folder: &str| {
+        let target = Target::at(out.join(folder), bases.to_vec());
+        Target::alone(&out.join(folder), None).open().ok()?;
+        let name = if folder.is_empty() { "Map" } else { folder };
+        Some((name.to_owned(), Arc::new(move || super::inspect::navigator(&target)) as Draw))
+    };
+    let mut maps = Vec::from_iter(mod_at(""));
+    if maps.is_empty() {
+        let mut folders: Vec<_> =
+            outputs.iter().filter_map(|path| Some(path.split_once('/')?.0)).collect();
+        folders.dedup();
+        maps.extend(folders.into_iter().filter_map(mod_at));
+    }
+    for name in outputs.iter().filter(|name| name.ends_with(".html")) {
+        let (place, label) = (out.join(name), name.clone());
+        let draw = move || {
+            let html =
+                std::fs::read(&place).map_err(|error| io_error("read the page", &label, &error))?;
+            page::rebuilt(&html).ok_or_else(|| {
+                Diagnostic::error("SERVE_PAGE", "this page is no navigator").in_file(&label)
+            })
+        };
+        if draw().is_ok() {
+            maps.push((name.clone(), Arc::new(draw)));
+        }
+    }
+    maps
+}

@@ -1,0 +1,270 @@
+//! The outline editor's side on disk. The files are fixed when it opens; the page sends only vertices.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::files::{Replacement, label, read, read_if_present, replace_all};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::lock;
+use crate::games::icbm::mask::{Navigation, Passable};
+use crate::games::icbm::sheet::{Form, Nodes, Sheet};
+use crate::raster::{Image, Size};
+use crate::view::navigator::page;
+
+/// The page measures every map in the pixels of the game's finest grid.
+const GRID: [u32; 2] = [16_384, 8_192];
+/// A picture underneath is shrunk to this width, which any browser can draw quickly.
+const PICTURE_WIDTH: u32 = 4096;
+
+/// Each after those that it imports.
+const MODULES: [&str; 9] = [
+    page::DOM,
+    page::DATA,
+    page::CAMERA,
+    page::STEERING,
+    include_str!("editor/sheets.js"),
+    include_str!("editor/edits.js"),
+    include_str!("editor/paint.js"),
+    include_str!("editor/panel.js"),
+    include_str!("editor/tools.js"),
+];
+
+/// A file to edit, and where the edits go if not back into it.
+#[derive(Clone)]
+pub(crate) struct Target {
+    pub source: PathBuf,
+    pub save: Option<PathBuf>,
+}
+
+/// What to open: the parts of the game's `EditSVG` and `EditPoints`.
+pub(crate) struct Opening {
+    pub main: Target,
+    pub second: Option<Target>,
+    pub size: Option<u32>,
+    pub mask: Option<PathBuf>,
+    /// Where the paths in a map file start.
+    pub root: PathBuf,
+}
+
+struct Drawing {
+    source: PathBuf,
+    /// The drawing, and its `.view.svg`.
+    saves: [PathBuf; 2],
+    /// As it was first read, for its kind and size.
+    pattern: Sheet,
+}
+
+pub(crate) struct Editor {
+    drawings: Vec<Drawing>,
+    size: Option<u32>,
+    underlay: Value,
+    /// Held while the files are read or written, so that two tabs take turns.
+    turn: Mutex<()>,
+}
+
+/// What the page sends.
+#[derive(Deserialize)]
+struct Edited {
+    /// The digest of each file to be saved, as the page last knew it.
+    revision: Vec<Option<String>>,
+    sheets: Vec<Nodes>,
+}
+
+pub(super) fn usage(message: impl Into<String>, remedy: &str) -> Diagnostic {
+    Diagnostic::error("USAGE_EDIT", message).remedy(remedy)
+}
+
+fn has_ending(place: &Path, ending: &str) -> bool {
+    place.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+fn form(place: &Path) -> Form {
+    let known = [("svg", Form::Svg), ("txt", Form::Points)];
+    known.into_iter().find(|own| has_ending(place, own.0)).map_or(Form::Picture, |own| own.1)
+}
+
+fn name(place: &Path) -> String {
+    place.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn revision(bytes: Option<&[u8]>) -> Option<String> {
+    bytes.map(|bytes| blake3::hash(bytes).to_string())
+}
+
+fn sheet(place: &Path, bytes: &[u8], size: Option<u32>) -> Result<Sheet> {
+    Sheet::read(bytes, form(place), size).map_err(|error| error.in_file(label(place)))
+}
+
+fn describe(place: &Path, sheet: &Sheet) -> Value {
+    let (kind, inverted) = match sheet {
+        Sheet::Outlines(outlines) => ("outlines", outlines.is_inside_out()),
+        Sheet::Borders(..) => ("borders", false),
+    };
+    json!({ "name": name(place), "kind": kind, "inverted": inverted, "nodes": sheet.nodes() })
+}
+
+/// A mask's `.vec`, a drawing or a picture, to be shown beneath the lines.
+fn underlay(place: &Path) -> Result<Value> {
+    let bytes = read(place)?;
+    if has_ending(place, "vec") {
+        // The file does not say which side is passable, but the game's and ours are named for it.
+        let is_land = name(place).to_lowercase().contains("land");
+        let paths =
+            Navigation::read(&bytes, if is_land { Passable::Land } else { Passable::Water })?;
+        let outlines = paths.outlines();
+        return Ok(
+            json!({ "name": name(place), "sheet": describe(place, &Sheet::Outlines(outlines)) }),
+        );
+    } else if form(place) != Form::Picture {
+        return Ok(
+            json!({ "name": name(place), "sheet": describe(place, &sheet(place, &bytes, None)?) }),
+        );
+    }
+    let mut picture = Image::decode(&bytes)?;
+    if picture.size().width > PICTURE_WIDTH {
+        picture = picture.resize(Size::new(PICTURE_WIDTH, PICTURE_WIDTH / 2)?);
+    }
+    Ok(json!({ "name": name(place), "picture": page::png_url(&picture.to_png()) }))
+}
+
+impl Drawing {
+    fn open(Target { source, save }: Target, size: Option<u32>) -> Result<Self> {
+        let bytes = read(&source)?;
+        let save = match (save, form(&source).extras(&bytes)) {
+            (Some(save), _) => save,
+            (None, None) => source.clone(),
+            (None, Some(_)) if form(&source) == Form::Picture => source.with_extension("svg"),
+            (None, Some(extras)) => {
+                let message = format!("this file has {extras}, which saving over it would lose");
+                let remedy = "add --save with another file for the edits, or with this one if the loss is fine";
+                return Err(usage(message, remedy).in_file(label(&source)));
+            }
+        };
+        let save = save.canonicalize().ok().filter(|_| save.is_symlink()).unwrap_or(save);
+        let pattern = match read_if_present(&save)? {
+            Some(saved) if form(&save) != Form::Picture => sheet(&save, &saved, size)?,
+            _ => sheet(&source, &bytes, size)?,
+        };
+        match (&pattern, form(&save)) {
+            (_, Form::Svg) | (Sheet::Borders(..), Form::Points) => {}
+            _ => {
+                let message = format!("the edits cannot be saved as `{}`", label(&save));
+                return Err(usage(message, "save outlines as .svg, and borders as .txt or .svg"));
+            }
+        }
+        let view = save.with_file_name(name(&save) + ".view.svg");
+        Ok(Self { source, saves: [save, view], pattern })
+    }
+}
+
+impl Editor {
+    /// A file for the edits that exists already is continued, so that no earlier work is lost.
+    pub fn open(opening: Opening) -> Result<Self> {
+        let Opening { main, second, size, mask, .. } = super::map_file::follow(opening)?;
+        let traced = Some(main.source.clone()).filter(|source| form(source) == Form::Picture);
+        let targets = std::iter::once(main).chain(second);
+        let drawings =
+            targets.map(|target| Drawing::open(target, size)).collect::<Result<Vec<_>>>()?;
+        if let [one, other] = &drawings[..] {
+            let real =
+                |place: &PathBuf| place.canonicalize().or_else(|_| std::path::absolute(place)).ok();
+            if one.saves.iter().any(|own| other.saves.iter().any(|its| real(own) == real(its))) {
+                return Err(usage("both drawings would be saved in one file", "give each its own"));
+            } else if drawings.iter().any(|own| matches!(own.pattern, Sheet::Borders(..))) {
+                return Err(usage("only masks can be linked, not borders", "leave out --second"));
+            }
+        }
+        let shown = |mask: PathBuf| underlay(&mask).map_err(|error| error.or_in_file(label(&mask)));
+        let underlay = mask.or(traced).map(shown).transpose()?.unwrap_or_default();
+        Ok(Self { drawings, size, underlay, turn: Mutex::default() })
+    }
+
+    /// All that a save writes.
+    pub fn saves(&self) -> impl Iterator<Item = &Path> {
+        self.drawings.iter().flat_map(|drawing| &drawing.saves).map(PathBuf::as_path)
+    }
+
+    /// The page, with the files as they are now.
+    pub(super) fn page(&self) -> Result<Vec<u8>> {
+        let _turn = lock(&self.turn);
+        let found = self.saves().map(read_if_present).collect::<Result<Vec<_>>>()?;
+        let mut sheets = Vec::new();
+        for (Drawing { source, saves: [save, _], .. }, saved) in
+            self.drawings.iter().zip(found.iter().step_by(2))
+        {
+            let now = match saved {
+                Some(bytes) => sheet(save, bytes, self.size)?,
+                None => sheet(source, &read(source)?, self.size)?,
+            };
+            sheets.push(describe(save, &now));
+        }
+        let data = json!({
+            "cells": { "width": GRID[0], "height": GRID[1] },
+            "wraps": true,
+            "revision": found.iter().map(|bytes| revision(bytes.as_deref())).collect::<Vec<_>>(),
+            "sheets": sheets,
+            "underlay": self.underlay,
+        });
+        let (template, style) =
+            (include_str!("editor/editor.html"), include_str!("editor/editor.css"));
+        Ok(page::assemble(template, style, &MODULES, &data))
+    }
+
+    fn edited(&self, body: &[u8]) -> Result<(Vec<Sheet>, Vec<Option<String>>)> {
+        let edited = serde_json::from_slice::<Edited>(body).ok().filter(|edited| {
+            edited.sheets.len() == self.drawings.len()
+                && edited.revision.len() == self.saves().count()
+        });
+        let edited = edited.ok_or_else(|| {
+            Diagnostic::error("EDIT_DRAWING", "the page sent no drawing").remedy("open it again")
+        })?;
+        let sheets =
+            self.drawings.iter().zip(&edited.sheets).map(|(own, nodes)| own.pattern.redrawn(nodes));
+        Ok((sheets.collect::<Result<_>>()?, edited.revision))
+    }
+
+    fn texts(&self, sheets: &[Sheet]) -> Vec<String> {
+        self.drawings
+            .iter()
+            .zip(sheets)
+            .flat_map(|(own, sheet)| sheet.write(form(&own.saves[0])))
+            .collect()
+    }
+
+    /// The faults of each sheet.
+    pub(super) fn check(&self, body: &[u8]) -> Result<Value> {
+        Ok(json!({ "faults": self.edited(body)?.0.iter().map(Sheet::faults).collect::<Vec<_>>() }))
+    }
+
+    /// Each drawing's text, for the browser to keep when a save is refused.
+    pub(super) fn copy(&self, body: &[u8]) -> Result<Value> {
+        Ok(
+            json!({ "texts": self.texts(&self.edited(body)?.0).iter().step_by(2).collect::<Vec<_>>() }),
+        )
+    }
+
+    /// Writes every file or none.
+    pub(super) fn save(&self, body: &[u8]) -> Result<Value> {
+        let (sheets, known) = self.edited(body)?;
+        let (texts, _turn) = (self.texts(&sheets), lock(&self.turn));
+        let mut files = Vec::new();
+        for ((place, after), known) in self.saves().zip(texts).zip(known) {
+            let before = read_if_present(place)?;
+            if before.is_some() && revision(before.as_deref()) != known {
+                let message =
+                    "this file has changed since the editor read it, so nothing was saved";
+                return Err(Diagnostic::error("EDIT_FILE_CHANGED", message)
+                    .in_file(label(place))
+                    .remedy("download your version to keep it, or load the file's"));
+            }
+            files.push(Replacement { place, before, after });
+        }
+        replace_all(&files)?;
+        let revision: Vec<_> =
+            files.iter().map(|file| revision(Some(file.after.as_bytes()))).collect();
+        Ok(json!({ "revision": revision, "saved": self.saves().map(name).collect::<Vec<_>>() }))
+    }
+}

@@ -1,0 +1,305 @@
+// What the mouse and the keys do.
+
+import { camera, panBy, toMap, viewport, zoomBy } from "../../view/navigator/page/camera.js";
+import { height, width, wrapped } from "../../view/navigator/page/data.js";
+import { byId, element } from "../../view/navigator/page/dom.js";
+import { CLICK_SLACK, spotOf, VIEW_KEYS } from "../../view/navigator/page/steering.js";
+import { addStroke, deleteEdge, deleteVertex, hitsAt, mergeVertex, moveVertex, vertexAt } from "./edits.js";
+import { look, paintMarks, repaint, SHEET_COLORS } from "./paint.js";
+import { save, showEdit, switches } from "./panel.js";
+import { abandon, commit, nearestTurn, sheets, travel } from "./sheets.js";
+
+/**
+ * @typedef {import("./sheets.js").Point} Point
+ * @typedef {import("./sheets.js").Sheet} Sheet
+ */
+
+/** How near the pointer must come to a vertex or an edge, and half the side of a new square, on the screen. */
+const [REACH, SQUARE] = [9, 24];
+const { isMask } = sheets[0];
+
+let isDrawing = false;
+/** The sheets that the sidebar's switch has chosen. */
+let chosenSheets = sheets;
+/** @type {Point | null} */
+let pointer = null;
+/** @type {{spot: Point, hasMoved: boolean, isGrab: boolean, isNew: boolean} | null} The button that is down. */
+let press = null;
+/** @type {{sheet: Sheet, id: number, offset: Point}[]} The vertices that follow the pointer. */
+let carried = [];
+/** @type {Point[]} The corners drawn so far. */
+let corners = [];
+
+const reach = () => REACH / camera.zoom;
+
+/**
+ * Alt leaves the main sheet alone, and Ctrl the second.
+ * @param {MouseEvent | KeyboardEvent} event
+ */
+function heed({ altKey, ctrlKey, metaKey }) {
+  const isIgnored = [altKey, ctrlKey || metaKey];
+  const active = chosenSheets.filter((sheet) => sheets.length === 1 || !isIgnored[sheets.indexOf(sheet)]);
+  if (carried.length > 0 || String(active.map((own) => sheets.indexOf(own))) === activeKey()) return;
+  look.active = active;
+  repaint();
+}
+
+const activeKey = () => String(look.active.map((own) => sheets.indexOf(own)));
+
+/**
+ * The place under a spot. While a line is drawn, the copy of it that is nearest to the last corner.
+ * @param {Point} spot
+ * @returns {Point}
+ */
+function placeAt(spot) {
+  const [x, y] = toMap(...spot);
+  const shift = corners.length > 0 ? nearestTurn(0, corners[corners.length - 1][0] - x) : 0;
+  corners = corners.map(([east, south]) => [east - shift, south]);
+  return [x, y];
+}
+
+/**
+ * What a border that is being drawn or moved would join at a place.
+ * @param {Point} place
+ */
+function anchorAt(place) {
+  if (isMask) return undefined;
+  const [hit] = hitsAt(look.active, place, reach(), carried[0]?.id);
+  // A point joins only what lies on its own side of the date line.
+  const isApart = hit && carried[0] && Math.abs(carried[0].offset[0] + hit.shift) > width / 2;
+  return isApart ? undefined : hit;
+}
+
+/** @param {Point} place */
+function closesDraft([x, y]) {
+  return corners.length > 2 && Math.hypot(x - corners[0][0], y - corners[0][1]) < reach();
+}
+
+function hint() {
+  if (carried.length > 0) return press ? "" : "Click to put it down · Esc puts it back";
+  if (isDrawing && corners.length === 0) return `Click to start ${isMask ? "an island or a lake" : "a border"}`;
+  if (isDrawing) return `Click each corner · ${isMask ? "the first one" : "another line"} or Enter ends it`;
+  return look.hasHandles ? "" : "Click or scroll to zoom in, and the vertices appear";
+}
+
+/** Moves what is carried, and shows what a click would do. */
+function track() {
+  const place = pointer && placeAt(pointer);
+  const anchor = place && (isDrawing || carried.length > 0) ? anchorAt(place) : undefined;
+  const isFree = place && !isDrawing && carried.length === 0 && !press && look.hasHandles;
+  look.hovered = isFree ? hitsAt(look.active, place, reach()) : anchor ? [anchor] : [];
+  look.draft =
+    place && corners.length > 0 ? [...corners, closesDraft(place) ? corners[0] : (anchor?.place ?? place)] : corners;
+  const [hit] = isFree ? look.hovered : [];
+  const cursors = {
+    dragging: press?.hasMoved && carried.length === 0,
+    carrying: carried.length > 0,
+    aiming: isDrawing,
+    "on-vertex": hit && hit.to === undefined,
+    "on-edge": hit && hit.to !== undefined,
+  };
+  viewport.className = Object.entries(cursors).find(([, holds]) => holds)?.[0] ?? "";
+  if (byId("hint").textContent !== hint()) byId("hint").textContent = hint();
+  if (place) {
+    const [east, south] = [wrapped(place[0]) / width, place[1] / height];
+    const degrees = `Lon ${(east * 360 - 180).toFixed(2)}°, lat ${(90 - south * 180).toFixed(2)}°`;
+    byId("position").textContent = `${degrees} · Map ${east.toFixed(4)}, ${south.toFixed(4)}`;
+    for (const { sheet, id } of anchor ? [] : carried) {
+      const { x, y } = sheet.at(id);
+      look.hovered.push({ sheet, id, place: [nearestTurn(x, place[0]), y], shift: 0, distance: 0 });
+    }
+  }
+  paintMarks();
+}
+
+/** @param {Point} place */
+function carryTo(place) {
+  for (const { sheet, id, offset } of carried) {
+    const { x } = sheet.at(id);
+    const east = nearestTurn(place[0] + offset[0], x);
+    offset[0] = east - place[0];
+    const anchor = anchorAt(place);
+    moveVertex(sheet, id, anchor ? [anchor.place[0] - anchor.shift, anchor.place[1]] : [east, place[1] + offset[1]]);
+  }
+  repaint();
+}
+
+function finishEdit() {
+  [carried, corners] = [[], []];
+  commit();
+  showEdit();
+}
+
+/** @param {Point} place */
+function putDown(place) {
+  carryTo(place);
+  const anchor = anchorAt(place);
+  if (anchor) mergeVertex(anchor.sheet, carried[0].id, vertexAt(anchor));
+  finishEdit();
+}
+
+function cancel() {
+  abandon();
+  press = null;
+  finishEdit();
+}
+
+/** @param {boolean} isClosed */
+function finishDraft(isClosed = isMask) {
+  if (corners.length < (isClosed ? 3 : 2)) return;
+  for (const sheet of look.active) addStroke(sheet, corners, isClosed);
+  finishEdit();
+}
+
+/** @param {Point} place */
+function addCorner(place) {
+  if (closesDraft(place)) return finishDraft(true);
+  const [anchor, last] = [anchorAt(place), corners.at(-1)];
+  if (last && Math.hypot(place[0] - last[0], place[1] - last[1]) < reach() / 2) return finishDraft();
+  corners.push(anchor?.place ?? place);
+  if (anchor && last) finishDraft();
+}
+
+/** @param {Point} place */
+function addSquare([x, y]) {
+  const half = Math.min(SQUARE / camera.zoom, height / 16);
+  const middle = Math.max(half, Math.min(height - half, y));
+  corners = [0, 1, 2, 3].map((at) => [x + (at % 3 === 0 ? -half : half), middle + (at < 2 ? -half : half)]);
+  finishDraft(true);
+}
+
+/** @param {Point} place */
+function erase(place) {
+  if (carried.length > 0) return cancel();
+  if (corners.length > 0) return void corners.pop();
+  const hits = look.hasHandles ? hitsAt(look.active, place, reach()) : [];
+  hits.forEach((hit) => (hit.to === undefined ? deleteVertex(hit) : deleteEdge(hit)));
+  finishEdit();
+}
+
+viewport.addEventListener("pointerdown", (event) => {
+  if (!event.isPrimary) return;
+  heed(event);
+  viewport.setPointerCapture(event.pointerId);
+  const place = placeAt((pointer = spotOf(event)));
+  const canGrab = event.button === 0 && !event.shiftKey && !isDrawing && carried.length === 0 && look.hasHandles;
+  const hits = canGrab ? hitsAt(look.active, place, reach()) : [];
+  press = { spot: pointer, hasMoved: false, isGrab: hits.length > 0, isNew: hits[0]?.to !== undefined };
+  for (const hit of hits) {
+    const id = vertexAt(hit);
+    carried.push({ sheet: hit.sheet, id, offset: [hit.sheet.at(id).x - place[0], hit.sheet.at(id).y - place[1]] });
+  }
+  repaint();
+});
+
+viewport.addEventListener("pointermove", (event) => {
+  if (!event.isPrimary) return;
+  heed(event);
+  pointer = spotOf(event);
+  if (press) {
+    const [right, down] = [pointer[0] - press.spot[0], pointer[1] - press.spot[1]];
+    press.hasMoved ||= Math.hypot(right, down) >= (press.isGrab ? 2 : CLICK_SLACK);
+    if (press.hasMoved) press.spot = pointer;
+    if (press.hasMoved && !press.isGrab) panBy(right, down);
+  }
+  if (carried.length > 0 && (!press || (press.isGrab && press.hasMoved))) carryTo(placeAt(pointer));
+  else track();
+});
+
+viewport.addEventListener("pointerup", (event) => {
+  if (!press || !event.isPrimary) return;
+  const [{ hasMoved, isGrab, isNew }, spot] = [press, spotOf(event)];
+  const place = placeAt(spot);
+  press = null;
+  if (isGrab) {
+    // A vertex that was only clicked stays in hand until the next click.
+    if (hasMoved) putDown(place);
+    else if (isNew) finishEdit();
+  } else if (!hasMoved && event.button === 2) erase(place);
+  else if (!hasMoved && event.button === 0) {
+    if (carried.length > 0) putDown(place);
+    else if (event.shiftKey && corners.length === 0) addSquare(place);
+    else if (isDrawing) addCorner(place);
+    else if (!look.hasHandles) zoomBy(2.5, ...spot);
+  }
+  track();
+});
+
+viewport.addEventListener("pointercancel", cancel);
+viewport.addEventListener("pointerleave", () => {
+  pointer = null;
+  track();
+});
+viewport.addEventListener("contextmenu", (event) => event.preventDefault());
+viewport.addEventListener("painted", track);
+
+/** @type {[string[], boolean][]} */
+const TOOLS = [
+  [["Adjust"], false],
+  [[isMask ? "Draw an island or lake" : "Draw a border"], true],
+];
+const chooseTool = switches("tools", TOOLS, (draws) => {
+  isDrawing = draws;
+  cancel();
+});
+
+if (sheets.length > 1) {
+  /** @type {[(Node | string)[], Sheet[]][]} */
+  const singles = sheets.map((sheet, at) => {
+    const swatch = element("i", "swatch");
+    swatch.style.background = SHEET_COLORS[at];
+    return [[swatch, sheet.name], [sheet]];
+  });
+  byId("linking").hidden = false;
+  switches("sheets", [[["Both"], sheets], ...singles], (chosen) => {
+    look.active = chosenSheets = chosen;
+    repaint();
+  });
+}
+
+/** @param {boolean} isUndo */
+function undoOrRedo(isUndo) {
+  if (carried.length > 0 || corners.length > 0) return cancel();
+  travel(isUndo);
+  showEdit();
+}
+
+function saveAll() {
+  if (carried.length > 0) finishEdit();
+  save();
+}
+
+/** @type {Record<string, () => void>} */
+const KEYS = {
+  ...VIEW_KEYS,
+  v: () => chooseTool(0),
+  d: () => chooseTool(1),
+  r: saveAll,
+  enter: () => finishDraft(),
+  escape: () => (carried.length > 0 || corners.length > 0 ? cancel() : chooseTool(0)),
+  "ctrl+s": saveAll,
+  "ctrl+z": () => undoOrRedo(true),
+  "ctrl+y": () => undoOrRedo(false),
+  "ctrl+shift+z": () => undoOrRedo(false),
+};
+
+document.addEventListener("keydown", (event) => {
+  heed(event);
+  const prefix = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
+  // On a keyboard for another alphabet, a letter goes by its place.
+  const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^Key/, "");
+  const action = KEYS[prefix + key.toLowerCase()];
+  if (!action || (key === "Enter" && event.target !== viewport)) return;
+  event.preventDefault();
+  action();
+});
+
+document.addEventListener("keyup", (event) => {
+  heed(event);
+  // Else the browser's menu takes the keys.
+  if (event.key === "Alt") event.preventDefault();
+});
+
+byId("save").addEventListener("click", saveAll);
+byId("undo").addEventListener("click", () => undoOrRedo(true));
+byId("redo").addEventListener("click", () => undoOrRedo(false));

@@ -1,0 +1,127 @@
+//! The pages that a running command serves to its user's browser: the live preview and the outline editor.
+
+mod editor;
+mod files;
+mod map_file;
+mod server;
+
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub(crate) use editor::{Editor, Opening, Target};
+pub(crate) use server::Server;
+use server::{Answer, Route};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::lock;
+use crate::view::navigator::page;
+
+/// How many of a build's findings the page lists.
+const LISTED_FINDINGS: usize = 200;
+
+/// Makes a navigator's page. It is asked only when a browser wants that page.
+pub(crate) type Draw = Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>;
+
+/// What the page's frame shows. It asks for this a few times a second.
+#[derive(Default, Serialize)]
+struct Status {
+    building: bool,
+    /// How many builds have ended.
+    builds: u64,
+    /// Rises whenever the maps may look different.
+    version: u64,
+    ok: bool,
+    summary: String,
+    findings: Vec<Diagnostic>,
+    /// The maps of the last good build, by name.
+    #[serde(serialize_with = "names")]
+    maps: Vec<(String, Draw)>,
+}
+
+fn names<S: serde::Serializer>(maps: &[(String, Draw)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(maps.iter().map(|map| &map.0))
+}
+
+/// Everything that one server offers.
+pub(crate) struct Site {
+    title: String,
+    /// Absent where nothing is being built.
+    status: Option<Mutex<Status>>,
+    editor: Option<Editor>,
+}
+
+impl Site {
+    pub fn previewing(title: String, editor: Option<Editor>) -> Self {
+        Self { title, status: Some(Mutex::new(Status { ok: true, ..Status::default() })), editor }
+    }
+
+    pub fn editing(editor: Editor) -> Self {
+        Self { title: String::new(), status: None, editor: Some(editor) }
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Status)) {
+        if let Some(status) = &self.status {
+            change(&mut lock(status));
+        }
+    }
+
+    pub fn build_started(&self) {
+        self.update(|status| status.building = true);
+    }
+
+    /// Without `maps`, the earlier ones stay on the screen.
+    pub fn build_ended(
+        &self,
+        summary: &str,
+        findings: &[Diagnostic],
+        maps: Option<Vec<(String, Draw)>>,
+    ) {
+        let mut findings = findings.to_vec();
+        findings.sort_by_key(|finding| finding.severity);
+        findings.truncate(LISTED_FINDINGS);
+        self.update(|status| {
+            (status.building, status.builds) = (false, status.builds + 1);
+            status.ok = !findings.iter().any(Diagnostic::is_error);
+            (status.summary, status.findings) = (summary.to_owned(), findings);
+            if let Some(maps) = maps {
+                (status.maps, status.version) = (maps, status.version + 1);
+            }
+        });
+    }
+
+    fn frame(&self) -> Vec<u8> {
+        let data = json!({ "title": self.title, "edits": self.editor.is_some() });
+        let modules = [page::DOM, include_str!("page/frame.js")];
+        page::assemble(
+            include_str!("page/frame.html"),
+            include_str!("page/frame.css"),
+            &modules,
+            &data,
+        )
+    }
+
+    fn answer(&self, route: Route<'_>) -> Result<Answer> {
+        Ok(match (route, &self.status, &self.editor) {
+            (Route::Get(""), Some(_), _) => Answer::Page(self.frame()),
+            (Route::Get("status"), Some(status), _) => Answer::Json(json!(*lock(status))),
+            (Route::Get("" | "editor"), _, Some(editor)) => Answer::Page(editor.page()?),
+            (Route::Post(action @ ("check" | "save" | "copy"), body), _, Some(editor)) => {
+                let answer: Value = match action {
+                    "check" => editor.check(body)?,
+                    "copy" => editor.copy(body)?,
+                    _ => editor.save(body)?,
+                };
+                Answer::Json(answer)
+            }
+            (Route::Get(path), Some(status), _) => {
+                let number =
+                    path.strip_prefix("map-").and_then(|number| number.parse::<usize>().ok());
+                let draw = number.and_then(|number| Some(lock(status).maps.get(number)?.1.clone()));
+                draw.map(|draw| draw()).transpose()?.map_or(Answer::Missing, Answer::Page)
+            }
+            _ => Answer::Missing,
+        })
+    }
+}

@@ -1,0 +1,152 @@
+// The frame of the live preview. It follows the builds, and swaps each new map in once that is drawn.
+
+import { button, byId, element, placeOf } from "../../view/navigator/page/dom.js";
+
+/**
+ * @typedef {import("../../view/navigator/page/data.js").Finding} Finding
+ * @typedef {import("../../view/navigator/page/session.js").Session} Session
+ * @typedef {Window & {saveSession?: () => Session, restoreSession?: (session: Session) => void}} MapWindow
+ * @typedef {object} Status
+ * @property {boolean} building
+ * @property {number} builds
+ * @property {number} version
+ * @property {boolean} ok
+ * @property {string} summary
+ * @property {Finding[]} findings
+ * @property {string[]} maps
+ */
+
+const ASK_MILLISECONDS = 250;
+/** A map that has not drawn itself by then is shown as it is. */
+const DRAW_MILLISECONDS = 3000;
+
+/** @type {{title: string, edits: boolean}} */
+const site = JSON.parse(byId("data").textContent ?? "");
+/** @type {Status} */
+let known = { building: true, builds: 0, version: 0, ok: true, summary: "", findings: [], maps: [] };
+/** The map on the screen: its frame, and which version of which one it is. */
+let shown = { frame: /** @type {HTMLIFrameElement | null} */ (null), version: 0, name: "" };
+/** @type {Map<string, Session>} */
+const sessions = new Map();
+let [chosenMap, isEditing, isLoading] = ["", site.edits, false];
+
+/**
+ * @param {string} address
+ * @param {string} title
+ */
+function addFrame(address, title) {
+  const frame = Object.assign(element("iframe", ""), { src: address, title, inert: true });
+  byId("stage").append(frame);
+  return frame;
+}
+
+const editor = site.edits ? addFrame("editor", "Outline editor") : null;
+
+/** @param {number} milliseconds */
+const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
+function arrange() {
+  /** @type {(name: string, isOn: boolean, choose: () => void) => HTMLElement} */
+  const tab = (name, isOn, choose) => {
+    const press = () => {
+      choose();
+      arrange();
+      refresh();
+    };
+    return Object.assign(button("", press, name), { ariaPressed: String(isOn) });
+  };
+  byId("tabs").replaceChildren(
+    ...known.maps.map((name) =>
+      tab(name, !isEditing && name === chosenMap, () => ([chosenMap, isEditing] = [name, false])),
+    ),
+    ...(editor ? [tab("Outline editor", isEditing, () => (isEditing = true))] : []),
+  );
+  if (editor) editor.inert = !isEditing;
+  if (shown.frame) shown.frame.inert = isEditing;
+  const front = isEditing ? editor : shown.frame;
+  byId("empty").hidden = front !== null;
+  front?.contentDocument?.getElementById("map")?.focus();
+}
+
+/** Loads the chosen map behind the one on the screen, unless that is it. */
+async function refresh() {
+  const [name, { version, maps }] = [chosenMap, known];
+  if (isLoading || !maps.includes(name) || (shown.version === version && shown.name === name)) return;
+  isLoading = true;
+  const frame = addFrame(`map-${maps.indexOf(name)}?version=${version}`, name);
+  await new Promise((done) => frame.addEventListener("load", done));
+  const [before, after] = /** @type {(MapWindow | null | undefined)[]} */ ([
+    shown.frame?.contentWindow,
+    frame.contentDocument && frame.contentWindow,
+  ]);
+  if (before?.saveSession) sessions.set(shown.name, before.saveSession());
+  const session = sessions.get(name);
+  if (session) after?.restoreSession?.(session);
+  const isDrawing = () => frame.contentDocument?.getElementById("map")?.ariaBusy === "true";
+  for (const start = Date.now(); isDrawing() && Date.now() - start < DRAW_MILLISECONDS;) await pause(20);
+  // Without a document the server has gone, and the old map is better than none.
+  (after ? shown.frame : frame)?.remove();
+  if (after) shown = { frame, version, name };
+  isLoading = false;
+  arrange();
+}
+
+/** @param {Finding} finding */
+function note(finding) {
+  const place = [placeOf(finding), finding.code].filter(Boolean).join(" · ");
+  const made = element("div", `note ${finding.severity}`, element("p", "", finding.message));
+  if (finding.remedy) made.append(element("p", "dim", `To fix it: ${finding.remedy}`));
+  made.append(element("code", "", place));
+  return made;
+}
+
+function showReport() {
+  const { ok, findings, summary, version } = known;
+  const close = Object.assign(
+    button("", () => (byId("report").hidden = true), "×"),
+    { id: "close", ariaLabel: "Close" },
+  );
+  const advice = `${version > 0 ? "The map is that of the last good build. " : ""}Save a correction, and it is built again.`;
+  byId("report").replaceChildren(
+    close,
+    element("h3", "", ok ? summary : "The build failed"),
+    element("p", "dim", ok ? "" : advice),
+    ...findings.map(note),
+  );
+  // A failure opens the report, and its repair closes it.
+  if (!ok || byId("report").classList.contains("failed")) byId("report").hidden = ok;
+  byId("report").classList.toggle("failed", !ok);
+  byId("empty").textContent =
+    version > 0 && known.maps.length === 0 ? "The recipe makes neither a game's map nor a navigator." : "";
+}
+
+/**
+ * @param {string} kind
+ * @param {string} text
+ */
+function showStatus(kind, text) {
+  if (byId("status").textContent !== text) Object.assign(byId("status"), { className: kind, textContent: text });
+}
+
+async function follow() {
+  const earlier = known;
+  try {
+    known = await (await fetch("status")).json();
+  } catch {
+    return showStatus("gone", "icbm-run has stopped. Start it again, and open its new address.");
+  }
+  if (known.building) showStatus("building", "Building…");
+  else showStatus(known.ok ? "" : "failed", known.summary);
+  if (known.builds !== earlier.builds) showReport();
+  if (known.version !== earlier.version) {
+    if (!known.maps.includes(chosenMap)) chosenMap = known.maps[0] ?? "";
+    arrange();
+  }
+  refresh();
+}
+
+document.title = byId("project").textContent = site.title;
+byId("status").addEventListener("click", () => (byId("report").hidden = known.builds === 0 || !byId("report").hidden));
+editor?.addEventListener("load", arrange);
+arrange();
+for (;;) await follow().then(() => pause(ASK_MILLISECONDS));

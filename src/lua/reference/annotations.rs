@@ -1,0 +1,198 @@
+//! Reads the annotations that the Lua language server reads: of the core's definitions, and of the stdlib.
+
+/// A parameter, a result or a field.
+#[derive(Clone, Default)]
+pub(super) struct Slot {
+    /// With its `?` if it is optional.
+    pub name: String,
+    pub lua_type: String,
+    pub doc: String,
+}
+
+/// A run of `---` lines.
+#[derive(Clone, Default)]
+pub(super) struct Comment {
+    pub doc: String,
+    pub is_private: bool,
+    /// The class or alias that it declares, and what that extends or stands for.
+    pub declares: Option<(String, String)>,
+    pub fields: Vec<Slot>,
+    pub parameters: Vec<Slot>,
+    pub results: Vec<Slot>,
+    /// The type of a value.
+    pub lua_type: String,
+    /// What has been said of the field that comes next.
+    ahead: String,
+}
+
+/// A function or a value in a table: `owner.name`, or `owner:name`.
+#[derive(Clone)]
+pub(super) struct Member {
+    pub owner: String,
+    pub name: String,
+    pub is_method: bool,
+    /// A function's parameters; or else the expression of a value.
+    pub body: Result<Vec<String>, String>,
+    pub comment: Comment,
+    pub line: u32,
+}
+
+#[derive(Default)]
+pub(super) struct File {
+    /// The variable that it returns, or nothing if it returns a function or only sets globals.
+    pub table: String,
+    /// What it says of itself.
+    pub doc: String,
+    pub members: Vec<Member>,
+    /// Classes and aliases, each with the variable that holds its methods, if one does.
+    pub types: Vec<(Comment, Option<String>)>,
+    /// Variables that hold other modules, and those modules.
+    pub requires: Vec<(String, String)>,
+}
+
+/// Splits a type off the front of a text. It ends at the first space outside brackets that no operator bridges.
+fn split_type(text: &str) -> (&str, &str) {
+    let (mut depth, mut quoted) = (0, false);
+    for (at, letter) in text.char_indices() {
+        match letter {
+            '"' => quoted = !quoted,
+            _ if quoted => {}
+            '(' | '[' | '{' | '<' => depth += 1,
+            ')' | ']' | '}' | '>' => depth -= 1,
+            ' ' if depth == 0
+                && !text[..at].ends_with([':', '|'])
+                && !text[at..].starts_with(" |") =>
+            {
+                return (&text[..at], text[at..].trim());
+            }
+            _ => {}
+        }
+    }
+    (text, "")
+}
+
+fn word(text: &str) -> (&str, &str) {
+    text.split_once(' ').map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn named(text: &str) -> Slot {
+    let (name, rest) = word(text);
+    let (lua_type, doc) = split_type(rest);
+    Slot { name: name.into(), lua_type: lua_type.into(), doc: doc.into() }
+}
+
+/// The module in `require "a"` or `require("a")`.
+pub(super) fn required(expression: &str) -> Option<&str> {
+    expression.strip_prefix("require")?.split('"').nth(1)
+}
+
+impl Comment {
+    fn add(&mut self, line: &str) {
+        let (tag, rest) = word(line);
+        match tag {
+            "@class" => {
+                let (name, parent) = rest.split_once(':').unwrap_or((rest, ""));
+                self.declares = Some((name.trim().into(), parent.trim().into()));
+            }
+            "@alias" => self.declares = Some((word(rest).0.into(), word(rest).1.into())),
+            "@field" if ["private", "package"].contains(&word(rest).0) => self.ahead.clear(),
+            "@field" => {
+                let field = named(rest);
+                let doc = (std::mem::take(&mut self.ahead) + &field.doc).trim().to_owned();
+                self.fields.push(Slot { doc, ..field });
+            }
+            "@param" => self.parameters.push(named(rest)),
+            "@return" => {
+                let (lua_type, rest) = split_type(rest);
+                let (name, doc) = word(rest);
+                self.results.push(Slot {
+                    name: name.into(),
+                    lua_type: lua_type.into(),
+                    doc: doc.into(),
+                });
+            }
+            "@type" => self.lua_type = split_type(rest).0.into(),
+            "@private" | "@package" => self.is_private = true,
+            _ if tag.starts_with('@') => {}
+            _ => match &mut self.declares {
+                Some((_, choices)) if tag.starts_with('|') => *choices += line,
+                Some(_) => self.ahead += &format!("{line} "),
+                _ => self.doc = format!("{}\n{line}", self.doc).trim_start().into(),
+            },
+        }
+    }
+}
+
+/// `owner`, `name` and whether it is a method, from `owner.name` or `owner:name`.
+fn split_name(path: &str) -> (&str, &str, bool) {
+    let (owner, name) = path.rsplit_once(['.', ':']).unwrap_or(("", path));
+    (owner, name, path.contains(':'))
+}
+
+fn parameters(head: &str) -> Vec<String> {
+    let list = head.split(['(', ')']).nth(1).unwrap_or_default();
+    list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+impl File {
+    /// Takes the statements that start a line, and the fields of a table that such a statement opens.
+    pub fn read(text: &str) -> Self {
+        let header = text.lines().map_while(|line| line.strip_prefix("-- "));
+        let mut file = Self { doc: header.collect::<Vec<_>>().join("\n"), ..Self::default() };
+        let (mut pending, mut open_table, mut table_docs) = (Comment::default(), None, Vec::new());
+        for (number, line) in (1..).zip(text.lines().chain([""])) {
+            if let Some(note) = line.trim_start().strip_prefix("---") {
+                pending.add(note.trim());
+                continue;
+            }
+            let comment = std::mem::take(&mut pending);
+            let statement = line.strip_prefix("local ").unwrap_or(line);
+            let assigned = statement
+                .split_once(" = ")
+                .filter(|(name, _)| !name.trim_start().contains([' ', '(', '[']));
+            if comment.declares.is_some() && !line.starts_with(' ') {
+                file.types.push((comment.clone(), assigned.map(|(name, _)| name.to_owned())));
+            }
+            let mut add = |path: &str, body| {
+                let (owner, name, is_method) = split_name(path);
+                let (owner, name, comment) = (owner.into(), name.into(), comment.clone());
+                file.members.push(Member { owner, name, is_method, body, comment, line: number });
+            };
+            let body = |value: &str| match value.starts_with("function") {
+                true => Ok(parameters(value)),
+                false => Err(value.trim_end_matches(',').to_owned()),
+            };
+            match (line.strip_prefix("function "), assigned) {
+                (Some(head), _) => {
+                    add(head.split('(').next().unwrap_or_default(), Ok(parameters(head)))
+                }
+                _ if line.starts_with("return function") => add("", Ok(parameters(line))),
+                _ if line.starts_with("return ") => file.table = word(line).1.into(),
+                _ if line.starts_with('}') => open_table = None,
+                (_, Some((name, value))) if name.starts_with(' ') => {
+                    let field = name.strip_prefix("  ").filter(|name| !name.starts_with(' '));
+                    if let Some((table, field)) = open_table.zip(field) {
+                        add(&format!("{table}.{field}"), body(value));
+                    }
+                }
+                (_, Some((name, value))) if name.contains('.') => add(name, body(value)),
+                (_, Some((name, value))) => {
+                    let one_line = value.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }"));
+                    let fields = one_line.into_iter().flat_map(|fields| fields.split(", "));
+                    for (field, value) in fields.filter_map(|field| field.split_once(" = ")) {
+                        add(&format!("{name}.{field}"), body(value));
+                    }
+                    open_table = (value == "{").then_some(name);
+                    table_docs.push((name, comment.doc.clone()));
+                    file.requires
+                        .extend(required(value).map(|module| (name.into(), module.into())));
+                }
+                _ => {}
+            }
+        }
+        let own =
+            table_docs.into_iter().rfind(|(name, doc)| *name == file.table && !doc.is_empty());
+        file.doc = own.filter(|_| file.doc.is_empty()).map_or(file.doc, |(_, doc)| doc);
+        file
+    }
+}

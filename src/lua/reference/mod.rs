@@ -1,0 +1,241 @@
+//! The Lua reference, written from the very files that an editor is given.
+//!
+//! It has the globals, each module of the core, each top module of the stdlib, and the types that
+//! their signatures lead to. Modules further down the stdlib are its own business.
+
+mod annotations;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use annotations::{Comment, File, Member, Slot, required};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Source;
+
+const GLOBALS: &str = "globals";
+const INTRODUCTION: &str = "# Lua reference
+
+All that a [recipe](recipes.md) can call. `step`, `option`, `here`, `fs`, `out` and `log` are always
+there; the other modules come from `require`. A `?` marks what may be left out, or may be `nil`.
+
+`icbm-run reference` writes this page from the definitions that editors use.
+";
+
+pub(crate) struct Reference {
+    /// Each module's name and its Markdown.
+    sections: Vec<(String, String)>,
+    /// What has no description or no type.
+    pub gaps: Vec<Diagnostic>,
+}
+
+/// Writes the sections. A type is described in the first one that leads to it, or in its own module's.
+struct Writer<'a> {
+    files: &'a BTreeMap<String, File>,
+    /// By name: the module that declares it, its comment and the variable with its methods.
+    types: BTreeMap<&'a str, (&'a str, &'a Comment, Option<&'a str>)>,
+    mentioned: VecDeque<&'a str>,
+    gaps: Vec<Diagnostic>,
+}
+
+/// Text that stays within one cell of a table.
+fn cell(text: &str) -> String {
+    text.replace('|', "\\|").replace('\n', " ")
+}
+
+fn anchor(heading: &str) -> String {
+    heading.to_lowercase().replace('.', "").replace(' ', "-")
+}
+
+impl<'a> Writer<'a> {
+    /// A type as code, which links to the first declared type in it.
+    fn lua_type(&mut self, text: &str) -> String {
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
+        let known: Vec<_> =
+            words.filter_map(|word| Some(*self.types.get_key_value(word)?.0)).collect();
+        self.mentioned.extend(&known);
+        let code = format!("`{text}`");
+        known.first().map_or(code.clone(), |name| format!("[{code}](#type-{})", anchor(name)))
+    }
+
+    fn slot(&mut self, Slot { name, lua_type, doc }: &Slot) -> String {
+        let name = if name.is_empty() { String::new() } else { format!("`{name}`: ") };
+        let doc = if doc.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", doc.trim_end_matches('.'))
+        };
+        format!("{name}{}{doc}", self.lua_type(lua_type))
+    }
+
+    /// The function of another file that a value such as `Other.new` or `require "other"` stands for.
+    fn origin(&self, file: &File, expression: &str) -> Option<&'a Member> {
+        let (module, name) = required(expression).map(|module| (module, "")).or_else(|| {
+            let (variable, name) = expression.split_once('.')?;
+            Some((file.requires.iter().find(|own| own.0 == variable)?.1.as_str(), name))
+        })?;
+        let other = self.files.get(module)?;
+        other
+            .members
+            .iter()
+            .find(|own| own.name == name && own.owner == other.table && own.body.is_ok())
+    }
+
+    /// The rows for what a variable of a module's file holds, under the name that users know it by.
+    fn rows(&mut self, module: &str, owner: &str, shown: &str) -> String {
+        let (files, mut text) = (self.files, String::new());
+        let file = &files[module];
+        // A class's constructor is reached through a public module, if at all.
+        let is_shown = |own: &Member| {
+            let is_reached =
+                own.is_method || shown.starts_with(|first: char| !first.is_uppercase());
+            own.owner == owner && !own.comment.is_private && (is_reached || shown.is_empty())
+        };
+        for own in file.members.iter().filter(|own| is_shown(own)) {
+            let mark = if own.is_method {
+                ":"
+            } else if shown.is_empty() || own.name.is_empty() {
+                ""
+            } else {
+                "."
+            };
+            let name = format!("{shown}{mark}{}", own.name);
+            let origin =
+                own.body.as_ref().err().and_then(|value| self.origin(file, value)).unwrap_or(own);
+            let doc =
+                if own.comment.doc.is_empty() { &origin.comment.doc } else { &own.comment.doc };
+            let Comment { parameters, results, lua_type, .. } = &origin.comment;
+            match &origin.body {
+                Ok(names) => {
+                    let is_typed = |name: &&String| {
+                        parameters.iter().any(|own| own.name.trim_end_matches('?') == *name)
+                    };
+                    let untyped = names
+                        .iter()
+                        .filter(|name| !is_typed(name))
+                        .map(|name| format!("a type for `{name}`"));
+                    for lack in untyped.chain(doc.is_empty().then(|| "a description".into())) {
+                        let gap =
+                            Diagnostic::warning("REFERENCE_GAP", format!("`{name}` lacks {lack}"));
+                        self.gaps.push(gap.in_file(module).at_line(own.line));
+                    }
+                    let [takes, gives] = [parameters, results].map(|slots| {
+                        cell(
+                            &slots
+                                .iter()
+                                .map(|slot| self.slot(slot))
+                                .collect::<Vec<_>>()
+                                .join("<br>"),
+                        )
+                    });
+                    text += &format!(
+                        "| `{name}({})` | {} | {takes} | {gives} |\n",
+                        names.join(", "),
+                        cell(doc)
+                    );
+                }
+                Err(_) if doc.is_empty() => {}
+                Err(value) => {
+                    let gives =
+                        if lua_type.is_empty() { String::new() } else { self.lua_type(lua_type) };
+                    text += &format!("| `{name}` | {} | | {} |\n", cell(doc), cell(&gives));
+                    if let Some((inner, file)) =
+                        required(value).and_then(|inner| files.get_key_value(inner))
+                    {
+                        text += &self.rows(inner, &file.table, &name);
+                    }
+                }
+            }
+        }
+        text
+    }
+
+    fn table(&mut self, module: &str, owner: &str, shown: &str) -> String {
+        match self.rows(module, owner, shown) {
+            rows if rows.is_empty() => rows,
+            rows => format!("\n| Name | Does | Takes | Gives |\n|---|---|---|---|\n{rows}"),
+        }
+    }
+
+    fn describe_type(&mut self, name: &str) -> String {
+        let (module, comment, holder) = self.types[name];
+        let mut text = format!("\n### Type {name}\n");
+        if !comment.doc.is_empty() {
+            text += &format!("\n{}\n", comment.doc);
+        }
+        if let Some((_, other)) = comment.declares.as_ref().filter(|own| !own.1.is_empty()) {
+            text += &format!("\nIt is {}.\n", self.lua_type(other));
+        }
+        if !comment.fields.is_empty() {
+            text += "\n| Field | Type | Meaning |\n|---|---|---|\n";
+        }
+        for Slot { name, lua_type, doc } in &comment.fields {
+            text += &format!("| `{name}` | {} | {} |\n", cell(&self.lua_type(lua_type)), cell(doc));
+        }
+        let short = name.rsplit('.').next().unwrap_or(name);
+        text + &holder.map(|holder| self.table(module, holder, short)).unwrap_or_default()
+    }
+}
+
+/// Reads the definitions and the stdlib.
+pub(crate) fn reference() -> Result<Reference> {
+    let module =
+        |path: &str| path.trim_end_matches(".lua").trim_end_matches("/init").replace('/', ".");
+    let mut files: BTreeMap<_, _> =
+        super::definitions().iter().map(|(path, text)| (module(path), File::read(text))).collect();
+    let (core, stdlib) = (files.keys().cloned().collect::<BTreeSet<_>>(), super::stdlib());
+    for entry in stdlib.walk("")?.iter().filter(|entry| entry.path.ends_with(".lua")) {
+        let text = String::from_utf8_lossy(&stdlib.require(&entry.path)?).into_owned();
+        files.entry(module(&entry.path)).or_insert_with(|| File::read(&text));
+    }
+    let mut types = BTreeMap::new();
+    for (module, file) in &files {
+        for (comment, holder) in &file.types {
+            let name = comment.declares.as_ref().map_or("", |own| &own.0);
+            types.insert(name, (module.as_str(), comment, holder.as_deref()));
+        }
+    }
+    let mut public: Vec<_> = files
+        .keys()
+        .map(String::as_str)
+        .filter(|name| core.contains(*name) || !name.contains('.'))
+        .collect();
+    public.sort_by_key(|name| *name != GLOBALS);
+
+    let mut writer = Writer { files: &files, types, mentioned: VecDeque::new(), gaps: Vec::new() };
+    let (mut sections, mut described) = (BTreeMap::<&str, String>::new(), BTreeSet::new());
+    for &name in &public {
+        let file = &files[name];
+        let doc = if file.doc.is_empty() { String::new() } else { format!("\n{}\n", file.doc) };
+        let table = writer.table(name, &file.table, if name == GLOBALS { "" } else { name });
+        sections.entry(name).or_default().insert_str(0, &format!("## {name}\n{doc}{table}"));
+        let declared = writer.types.iter().filter(|own| own.1.0 == name && core.contains(name));
+        writer.mentioned.extend(declared.map(|own| *own.0));
+        while let Some(next) = writer.mentioned.pop_front() {
+            if described.insert(next) {
+                let home = Some(writer.types[next].0).filter(|home| public.contains(home));
+                *sections.entry(home.unwrap_or(name)).or_default() += &writer.describe_type(next);
+            }
+        }
+    }
+    let sections =
+        public.iter().map(|&name| (name.to_owned(), sections.remove(name).unwrap_or_default()));
+    Ok(Reference { sections: sections.collect(), gaps: writer.gaps })
+}
+
+impl Reference {
+    pub fn page(&self) -> String {
+        let links: Vec<_> =
+            self.sections.iter().map(|(name, _)| format!("[{name}](#{})", anchor(name))).collect();
+        let sections: Vec<_> = self.sections.iter().map(|(_, text)| text.as_str()).collect();
+        format!("{INTRODUCTION}\n{}\n\n{}", links.join(" ·\n"), sections.join("\n"))
+    }
+
+    pub fn section(&self, module: &str) -> Result<&str> {
+        let found = self.sections.iter().find(|(name, _)| name == module);
+        found.map(|(_, text)| text.as_str()).ok_or_else(|| {
+            Diagnostic::error("USAGE_MODULE", format!("there is no module `{module}`"))
+                .remedy("`icbm-run reference` lists them all")
+                .suggest(module, self.sections.iter().map(|(name, _)| name.as_str()))
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! Whom the server answers, and what the editor writes.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use serde_json::{Value, json};
+
+use super::{ISLAND, Running, drawing};
+use crate::support::Project;
+
+struct Client {
+    host: String,
+    token: String,
+    _running: Running,
+}
+
+impl Client {
+    fn start(project: &Project, arguments: &[&str]) -> Self {
+        let running = Running::start(project.command(arguments));
+        let url = running.url();
+        let parts: Vec<_> = url.split('/').collect();
+        assert!(parts[2].starts_with("127.0.0.1:") && parts[3].len() == 32, "{url}");
+        Self { host: parts[2].into(), token: parts[3].into(), _running: running }
+    }
+
+    /// In `head`, `HOST` and `TOKEN` stand for the right ones.
+    fn ask(&self, head: &str, body: &str) -> (u16, String) {
+        let head = head.replace("HOST", &self.host).replace("TOKEN", &self.token);
+        let (first, rest) = head.split_once('\n').unwrap_or((&head, "Accept: */*"));
+        let rest = rest.replace('\n', "\r\n");
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        write!(
+            stream,
+            "{first} HTTP/1.0\r\n{rest}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    /// The data in the editor's page.
+    fn page(&self) -> Value {
+        let page = self.ask("GET /TOKEN/editor\nHost: HOST", "").1;
+        let data = page.split_once("application/json\">").unwrap().1;
+        serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
+    }
+
+    /// What the page would send for its drawings.
+    fn edits(&self) -> Value {
+        let page = self.page();
+        let sheets: Vec<_> =
+            page["sheets"].as_array().unwrap().iter().map(|own| &own["nodes"]).collect();
+        json!({ "revision": page["revision"], "sheets": sheets })
+    }
+
+    fn post(&self, action: &str, body: &Value) -> Value {
+        let head = format!("POST /TOKEN/{action}\nHost: HOST\nOrigin: http://HOST");
+        serde_json::from_str(&self.ask(&head, &body.to_string()).1).unwrap()
+    }
+}
+
+#[test]
+fn only_our_own_page_is_answered() {
+    let project = Project::new();
+    project.write("a.svg", drawing(ISLAND)).write("private.txt", "private");
+    let client = Client::start(&project, &["edit", "a.svg"]);
+    let (before, edits) = (project.tree(""), client.edits().to_string());
+    for (head, status) in [
+        ("GET /TOKEN/\nHost: HOST", 200),
+        ("GET /\nHost: HOST", 403),
+        ("GET /00000000000000000000000000000000/\nHost: HOST", 403),
+        ("GET /TOKEN/", 403),
+        ("GET /TOKEN/\nHost: other.example", 403),
+        ("GET /TOKEN/\nHost: HOST.other.example", 403),
+        ("GET /TOKEN/\nHost: HOST\nOrigin: http://other.example", 403),
+        ("GET /TOKEN/private.txt\nHost: HOST", 404),
+        ("GET /TOKEN/../private.txt\nHost: HOST", 404),
+        ("GET /TOKEN/save\nHost: HOST", 404),
+        ("POST /save\nHost: HOST\nOrigin: http://HOST", 403),
+        ("POST /TOKEN/save\nHost: HOST", 403),
+        ("POST /TOKEN/save\nHost: HOST\nOrigin: null", 403),
+        ("POST /TOKEN/save\nHost: HOST\nOrigin: http://127.0.0.1:1", 403),
+        ("PUT /TOKEN/a.svg\nHost: HOST\nOrigin: http://HOST", 405),
+    ] {
+        assert_eq!(client.ask(head, &edits).0, status, "{head}");
+    }
+    assert_eq!(project.tree(""), before);
+    assert_ne!(Client::start(&project, &["edit", "a.svg"]).token, client.token);
+    let port = client.host.split(':').nth(1).unwrap();
+    project.run(&["edit", "a.svg", "--port", port]).finding("SERVE_PORT");
+}
+
+#[test]
+fn a_save_writes_its_own_files_all_or_none() {
+    let project = Project::new();
+    project.write("a.svg", drawing(ISLAND)).write("b.svg", drawing(ISLAND));
+    let client =
+        Client::start(&project, &["edit", "a.svg", "--second", "b.svg", "--second-save", "c.svg"]);
+    let (before, sound) = (project.tree(""), client.edits());
+    for (place, value) in [
+        ("/sheets/0/0/links", json!([1])),
+        ("/sheets/0/0/links", json!([1, 99])),
+        ("/sheets/1/2", Value::Null),
+        ("/sheets/1/0/x", json!(1e30)),
+        ("/sheets", json!([])),
+    ] {
+        let mut edits = sound.clone();
+        *edits.pointer_mut(place).unwrap() = value;
+        assert_eq!(client.post("save", &edits)["error"]["code"], "EDIT_DRAWING", "{place}");
+    }
+    assert_eq!(project.tree(""), before);
+
+    let saved = client.post("save", &sound);
+    assert_eq!(saved["saved"], json!(["a.svg", "a.svg.view.svg", "c.svg", "c.svg.view.svg"]));
+    assert_eq!((project.tree("").len(), project.read("b.svg")), (5, drawing(ISLAND)));
+    // A second tab still knows the files as they were.
+    assert_eq!(client.post("save", &sound)["error"]["code"], "EDIT_FILE_CHANGED");
+
+    let (before, mut edits) = (project.tree(""), client.edits());
+    edits["sheets"][0][0]["x"] = json!(0.3);
+    let last = project.path("c.svg.view.svg");
+    let usual = last.metadata().unwrap().permissions();
+    let mut locked = usual.clone();
+    locked.set_readonly(true);
+    std::fs::set_permissions(&last, locked).unwrap();
+    assert_eq!(client.post("save", &edits)["error"]["code"], "FILE_IO");
+    assert_eq!(project.tree(""), before);
+    std::fs::set_permissions(&last, usual).unwrap();
+}
+
+#[test]
+fn a_file_is_not_opened_if_saving_would_lose_something() {
+    let project = Project::new();
+    project
+        .write("a.svg", drawing("M400 200C500 100 500 100 600 200L500 300Z"))
+        .write("b.svg", drawing(ISLAND));
+    for arguments in
+        [&["a.svg"][..], &["b.svg", "--save", "b.png"], &["b.svg", "--second", "./b.svg"]]
+    {
+        project.run(&[&["edit"], arguments].concat()).finding("USAGE_EDIT");
+    }
+    // The file for the edits is continued.
+    let client = Client::start(&project, &["edit", "a.svg", "--save", "b.svg"]);
+    assert_eq!(client.edits()["sheets"][0].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn a_map_files_clause_names_files_in_its_mod_only() {
+    let project = Project::new();
+    let clause = r#"MAP WaterMapLand "maps/land.svg" EditSVG "maps/A.svg" Size 2048 Save "maps/new.svg" Second "maps/b.svg" Mask WaterMapLand"#;
+    for name in ["a", "b", "land"] {
+        project.write(&format!("mod/MAPS/{name}.svg"), drawing(ISLAND));
+    }
+    project.write("mod/MAPS/Map.txt", clause);
+    let client = Client::start(&project, &["edit", "mod/MAPS/Map.txt"]);
+    let page = client.page();
+    assert_eq!(page["underlay"]["name"], "land.svg");
+    assert_eq!(page["sheets"][0]["nodes"][0]["x"], 400.0 / 2048.0);
+    client.post("save", &client.edits());
+    assert!(project.read("mod/MAPS/new.svg").contains("M400.00 200.00"));
+
+    project.edit("mod/MAPS/Map.txt", "maps/new.svg", "../outside.svg");
+    let run = project.run(&["edit", "mod/MAPS/Map.txt"]);
+    assert_eq!((run.code, &run.json["diagnostics"][0]["line"]), (1, &json!(1)), "{}", run.stderr);
+}
+
+#[test]
+fn the_games_own_files_keep_every_vertex_through_a_save() {
+    let Some(corpus) = crate::support::corpus("icbm") else { return };
+    let sources = corpus.join("ICBM-LRP-Program-ICBM-LRP/Maps/EarthRRUltraV3.virtual/SRC");
+    for (name, save) in [("test_16K.svg", "a.svg"), ("V7_split.txt", "a.txt")] {
+        let project = Project::new();
+        let client = Client::start(
+            &project,
+            &["edit", sources.join(name).to_str().unwrap(), "--save", save],
+        );
+        let places = |edits: &Value| {
+            let nodes = edits["sheets"][0].as_array().unwrap().iter();
+            let mut places: Vec<_> =
+                nodes.map(|node| format!("{} {}", node["x"], node["y"])).collect();
+            places.sort();
+            places
+        };
+        let edits = client.edits();
+        client.post("save", &edits);
+        assert!(project.path(save).exists() && places(&edits).len() > 4000);
+        assert!(places(&client.edits()) == places(&edits), "{name}");
+    }
+}
+
+#[test]
+fn a_recipes_page_is_served_without_the_recipes_code() {
+    let project = Project::new();
+    let page =
+        r#"<script>own()</script><script id="data" type="application/json">{"cells":{}}</script>"#;
+    project.write(
+        "r.lua",
+        format!(
+            "step('a', function() out.write('a.html', [[{page}]]) out.write('b.html', '') end)"
+        ),
+    );
+    let client = Client::start(&project, &["r.lua", "--serve"]);
+    assert!(client.ask("GET /TOKEN/status\nHost: HOST", "").1.contains(r#""maps":["a.html"]"#));
+    let served = client.ask("GET /TOKEN/map-0\nHost: HOST", "").1;
+    assert!(served.contains(r#"{"cells":{}}"#) && !served.contains(">own()"));
+    assert_eq!(client.ask("GET /TOKEN/editor\nHost: HOST", "").0, 404);
+}
