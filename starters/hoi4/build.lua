@@ -1,5 +1,5 @@
 -- A Hearts of Iron IV world from two pictures. Build it with:  icbm-run build.lua
--- See it with:  icbm-run inspect build/build
+-- See it with:  icbm-run build.lua --serve
 local painted = require "painted"
 
 painted.mod {

@@ -50,6 +50,7 @@ function Build.new(path, given)
   }, Build)
 end
 
+---Declares a step whose name starts with the map's `prefix`.
 ---@param name string
 ---@param needs table
 ---@param body function
