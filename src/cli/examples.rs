@@ -62,7 +62,32 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ("adopt build.lua --documents D:/Documents", "If they are not found"),
         ],
     ),
-    ("install", &[("install MyMap", "Put a project's built mod where its game looks"), ("install build/MyMap --documents D:/Documents", "Any mod, into that Documents folder")]),
+    (
+        "install",
+        &[
+            ("install MyMap", "Put a project's built mod where its game looks"),
+            ("install build/MyMap --documents D:/Documents", "Any mod, into that Documents folder"),
+        ],
+    ),
+    (
+        "add",
+        &[
+            ("add ../climates", "A library in a folder"),
+            ("add URL --rev v1.2 --name climates", "One in a git repository"),
+        ],
+    ),
+    (
+        "update",
+        &[("update", "Every library"), ("update climates --rev v2", "Move one to another tag")],
+    ),
+    ("fetch", &[("fetch --in MyMap", "After this, that project builds offline")]),
+    (
+        "test",
+        &[
+            ("test climates", "Every file in climates/tests"),
+            ("test --only rain", "Some of this folder's"),
+        ],
+    ),
     ("games", &[("games", "Show the games and folders that were found")]),
     (
         "edit",

@@ -63,13 +63,17 @@ pub(super) fn follow(given: Opening) -> Result<Opening> {
         let save = part(item, &["Save", "SaveEdited"]);
         Ok(Target { source: place(item)?, save: save.map(place).transpose()? })
     };
-    let mask = clause
-        .text_of("Mask")
+    let mask = part(clause, &["Mask"])
+        .and_then(|mask| mask.text(0))
         .and_then(|wanted| root.parts().rfind(|entry| entry.name().eq_ignore_ascii_case(wanted)));
     let main = target(clause)?;
     Ok(Opening {
         main: Target { save: given.main.save.or(main.save), ..main },
-        second: given.second.map(Ok).or_else(|| part(clause, &["Second"]).map(target)).transpose()?,
+        second: given
+            .second
+            .map(Ok)
+            .or_else(|| part(clause, &["Second"]).map(target))
+            .transpose()?,
         size: given.size.or(part(clause, &["Size"]).and_then(|size| Some(size.number(0)? as u32))),
         mask: given.mask.map(Ok).or_else(|| mask.map(place)).transpose()?,
         root: given.root.clone(),

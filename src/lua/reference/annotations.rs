@@ -177,7 +177,8 @@ impl File {
                 }
                 (_, Some((name, value))) if name.contains('.') => add(name, body(value)),
                 (_, Some((name, value))) => {
-                    let one_line = value.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }"));
+                    let one_line =
+                        value.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }"));
                     let fields = one_line.into_iter().flat_map(|fields| fields.split(", "));
                     for (field, value) in fields.filter_map(|field| field.split_once(" = ")) {
                         add(&format!("{name}.{field}"), body(value));
