@@ -187,8 +187,10 @@ fn inspect_any(
     sift: impl FnOnce(&mut Vec<Diagnostic>),
 ) -> Result<Inspection> {
     match opened.game {
-        Game::Icbm if !request.is_empty() => Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
-                .remedy("leave it out, and search in the navigator")),
+        Game::Icbm if !request.is_empty() => {
+            Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
+                .remedy("leave it out, and search in the navigator"))
+        }
         Game::Icbm => super::icbm::inspect(opened, icbm, sift),
         Game::Eu4 => inspect::<eu4::Map>(opened, request, sift),
         Game::Hoi4 => inspect::<hoi4::Map>(opened, request, sift),

@@ -138,7 +138,7 @@ const CONTROLS = [
   ["Drag a vertex", "Move it; or click it, then its new place"],
   ...(sheets[0].isMask ? [] : [["Drop it on a line", "Join the two"]]),
   ["Click an edge", "Add a vertex"],
-  ["Right-click", `Delete a vertex; on an edge, ${sheets[0].isMask ? "the whole outline" : "that line"}`],
+  ["Right-click", sheets[0].isMask ? "Delete a vertex; with Shift, its whole outline" : "Delete a vertex or a line"],
   ["Shift+click", "Add a square"],
   ...(sheets.length > 1
     ? [

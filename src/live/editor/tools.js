@@ -125,7 +125,7 @@ function carryTo(place) {
 }
 
 function finishEdit() {
-  [carried, corners] = [[], []];
+  [carried, corners, press] = [[], [], null];
   commit();
   showEdit();
 }
@@ -140,7 +140,6 @@ function putDown(place) {
 
 function cancel() {
   abandon();
-  press = null;
   finishEdit();
 }
 
@@ -168,12 +167,16 @@ function addSquare([x, y]) {
   finishDraft(true);
 }
 
-/** @param {Point} place */
-function erase(place) {
+/**
+ * @param {Point} place
+ * @param {boolean} isMeant A mere miss of a vertex must not delete a continent.
+ */
+function erase(place, isMeant) {
   if (carried.length > 0) return cancel();
   if (corners.length > 0) return void corners.pop();
   const hits = look.hasHandles ? hitsAt(look.active, place, reach()) : [];
-  hits.forEach((hit) => (hit.to === undefined ? deleteVertex(hit) : deleteEdge(hit)));
+  if (isMask ? isMeant : hits[0]?.to !== undefined) hits.forEach(deleteEdge);
+  else if (hits[0]?.to === undefined) hits.forEach(deleteVertex);
   finishEdit();
 }
 
@@ -215,7 +218,7 @@ viewport.addEventListener("pointerup", (event) => {
     // A vertex that was only clicked stays in hand until the next click.
     if (hasMoved) putDown(place);
     else if (isNew) finishEdit();
-  } else if (!hasMoved && event.button === 2) erase(place);
+  } else if (!hasMoved && event.button === 2) erase(place, event.shiftKey);
   else if (!hasMoved && event.button === 0) {
     if (carried.length > 0) putDown(place);
     else if (event.shiftKey && corners.length === 0) addSquare(place);

@@ -130,6 +130,9 @@ fn an_outline_is_drawn_and_moved_across_the_date_line() {
     project.write("a.svg", drawing(ISLAND));
     let Some(mut editor) = Editor::open(&project, &["edit", "a.svg"]) else { return };
     editor.right_click([400, 260]);
+    assert!(editor.browser.text("#summary").starts_with("1 outline"));
+    editor.browser.held = SHIFT;
+    editor.right_click([400, 260]);
     editor.drag(0, [800, 100], [288, 100]);
     editor.browser.press(&["d"]);
     editor.click(&[[480, 200], [560, 200], [520, 280], [480, 200]]);
