@@ -22,7 +22,7 @@ impl Editor {
         let mut browser = Browser::visit(&running.url())?;
         let middle = browser.find("#map", "");
         let zoom = browser.eval("$page.getElementById('map').clientWidth / 1024").as_f64().unwrap();
-        Some(Self { browser, middle, zoom, running: running })
+        Some(Self { browser, middle, zoom, running })
     }
 
     fn spot(&self, [x, y]: [i32; 2]) -> [f64; 2] {
