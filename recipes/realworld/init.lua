@@ -6,6 +6,8 @@ local regions = require("realworld.regions")
 local tables = require("tables")
 local terrain = require("realworld.terrain")
 local text = require("text")
+local world = require("world")
+local world_sources = require("realworld.world")
 
 local DEFAULTS = {
   width = 16384,
@@ -101,17 +103,38 @@ local function with_defaults(given)
   return settings
 end
 
----Declares the steps that make the Earth.
+---Declares the steps that every recipe of the Earth has, and so shares in the cache.
+---@param settings realworld.Settings
+local function shared_steps(settings)
+  local elevation, biomes = terrain.sources()
+  return { elevation = elevation, biomes = biomes, cities = step("earth.cities", { settings.cities }, read_cities) }
+end
+
+---Declares the steps that make the whole globe, as outlines and masks.
 ---@param settings? realworld.Settings
 ---@return realworld.Earth
 function realworld.declare(settings)
   settings = with_defaults(settings or {})
-  local earth = { width = settings.width, cities = step("earth.cities", { settings.cities }, read_cities) }
+  local shared = shared_steps(settings)
+  local earth = { width = settings.width, cities = shared.cities }
   coasts.declare(earth, settings)
   regions.declare(earth, settings)
-  terrain.declare(earth)
+  terrain.declare(earth, shared)
   pictures.declare(earth)
   return earth
+end
+
+---Declares the Earth, or a crop of it, as a world with provinces. A recipe calls this or `declare`.
+---@param given? world.Settings Any of them replaces the real data.
+---@param tables_of_data? realworld.Settings Tables to use in place of those in data/.
+---@return world.World
+function realworld.world(given, tables_of_data)
+  local data = with_defaults(tables_of_data or {})
+  local settings = world_sources(world.frame(given or {}), data, shared_steps(data))
+  for name, value in pairs(given or {}) do
+    settings[name] = value
+  end
+  return world.declare(settings)
 end
 
 return realworld

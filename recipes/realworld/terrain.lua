@@ -157,11 +157,18 @@ local function clamped(ground, land)
   return ground:resize(width, width // 2):clamp_to(land)
 end
 
----@param earth table
-function terrain.declare(earth)
+---Declares the steps that hold for any frame: the heights, and the terrain as if all were land.
+---@return Step, Step
+function terrain.sources()
   local ground = step("earth.elevation", elevation)
-  earth.terrain = step("earth.terrain", { step("earth.biomes", { ground }, biomes), earth.land_mask }, on_land)
-  earth.heights = step("earth.heights", { ground, earth.land_mask }, clamped)
+  return ground, step("earth.biomes", { ground }, biomes)
+end
+
+---@param earth table
+---@param shared { elevation: Step, biomes: Step }
+function terrain.declare(earth, shared)
+  earth.terrain = step("earth.terrain", { shared.biomes, earth.land_mask }, on_land)
+  earth.heights = step("earth.heights", { shared.elevation, earth.land_mask }, clamped)
 end
 
 return terrain

@@ -24,3 +24,4 @@ mod manual;
 mod navigator;
 mod structure;
 mod support;
+mod world;

@@ -1,0 +1,204 @@
+-- The real Earth as the sources of a `world`: each function crops and projects one layer of the data.
+
+local routes = require("realworld.routes")
+local shapes = require("shapes")
+local tables = require("tables")
+local terrain = require("realworld.terrain")
+local world = require("world")
+
+local PROVINCES = here("data/provinces.csv")
+
+-- In pixels. A disc of this radius is just large enough for a province.
+local ISLAND_RADIUS, CHANNEL_RADIUS, SMALLEST_LAKE = 2.9, 1.3, 70
+-- Small islands are drawn only on a map with at least this many pixels to a degree.
+local ISLAND_SCALE = 8
+-- Armies cross these on foot.
+local CANALS = { Suez = true, Panama = true }
+-- Natural Earth ranks rivers from 0, the greatest. This is the last one drawn at 16 pixels to a degree.
+local LAST_RANK = 7
+-- The games' scripts give Andorra's code another meaning.
+local TAGS = { AND = "ADR" }
+
+local CONTINENTS = { "Europe", "North America", "South America", "Oceania", "Africa", "Asia" }
+local EUROPE, ASIA = 1, 6
+-- Land of European countries outside the first box is Asia in the second, and elsewhere goes to the nearest.
+local EUROPE_BOX = { west = -32, east = 60, south = 34, north = 83 }
+local SIBERIA_BOXES = { { west = 60, east = 180, south = 40, north = 83 }, { west = -180, east = -169, south = 60, north = 75 } }
+
+local BIOMES = {
+  forest = { "Forest", "Rainforest", "Subtropical Forest", "Montane Forest" },
+  grassland = { "Grassland" },
+  woodland = { "Woodland", "Tropical Woodland" },
+  jungle = { "Tropical Rainforest" },
+  savanna = { "Savanna" },
+  steppe = { "Semi-Arid", "Montane Grassland" },
+  taiga = { "Taiga" },
+  tundra = { "Tundra" },
+  desert = { "Desert" },
+  marsh = { "Swamp" },
+  ice = { "Ice sheet" },
+}
+
+local function scale(frame)
+  return frame.width / (frame.east - frame.west)
+end
+
+local function projected(frame, name)
+  return world.project(frame, shapes.load(here("data/" .. name .. ".shapes")))
+end
+
+local function fill(frame, outlines)
+  return outlines:fill(frame.width, frame.height, "flat")
+end
+
+---A disc round each place of islands.csv, with the `code` of its district.
+local function islands(frame, path)
+  local list, across = {}, ISLAND_RADIUS / scale(frame)
+  local down = ISLAND_RADIUS * (frame.north - frame.south) / frame.height * 1.15
+  local columns = { lon = "number", lat = "number", province = "optional text" }
+  for _, place in ipairs(scale(frame) >= ISLAND_SCALE and tables.load(path, columns) or {}) do
+    local ring = {}
+    for corner = 1, 12 do
+      local angle = math.rad(corner * 30)
+      ring[corner] = { place.lon + across * math.cos(angle), place.lat + down * math.sin(angle) }
+    end
+    list[#list + 1] = { kind = "area", parts = { ring }, properties = { code = place.province } }
+  end
+  return world.project(frame, shapes.new(list))
+end
+
+local function land(frame, islands_path, passages_path)
+  local passages, open = routes.load(passages_path, { name = "text" }), {}
+  for number, passage in ipairs(passages:properties()) do
+    open[#open + 1] = not CANALS[passage.name] and number or nil
+  end
+  local channels = world.project(frame, passages:select(open)):stroke(frame.width, frame.height, CHANNEL_RADIUS, "flat")
+  local lakes = fill(frame, projected(frame, "lakes")):without_specks(SMALLEST_LAKE, "flat")
+  return fill(frame, projected(frame, "land")):union(fill(frame, islands(frame, islands_path))):subtract(lakes):subtract(channels)
+end
+
+local function rivers(frame)
+  local all, last = projected(frame, "rivers"), LAST_RANK + math.log(scale(frame) / 16, 2) * 1.5
+  local kept, flows = {}, {}
+  for number, river in ipairs(all:properties()) do
+    if river.rank <= last + 0.5 then
+      kept[#kept + 1], flows[#flows + 1] = number, math.exp(0.55 * math.max(last - river.rank, 0))
+    end
+  end
+  return all:select(kept):with_property("flow", flows)
+end
+
+local function biomes(frame, map)
+  local label_of, changes = {}, {}
+  for label, biome in ipairs(world.biomes) do
+    for _, name in ipairs(BIOMES[biome]) do
+      label_of[name] = label
+    end
+  end
+  for label, kind in ipairs(terrain.types) do
+    changes[label] = label_of[kind.name]
+  end
+  return world.project(frame, map:replace(changes, 0))
+end
+
+---The countries and their districts, with the numbers that are their labels.
+local function registry(countries_path)
+  local rows = tables.load(countries_path, { code = "text", name = "text", population = "number", continent = "text" })
+  local all = { countries = {}, districts = {}, number_of = {}, country_of = {}, continent_of = {} }
+  local countries, continents = {}, {}
+  for label, name in ipairs(CONTINENTS) do
+    continents[name] = label
+  end
+  for number, row in ipairs(rows) do
+    countries[row.code], all.countries[number] = number, { tag = TAGS[row.code] or row.code, name = row.name }
+  end
+  local columns = { code = "text", country = "text", name = "optional text", population_percent = "number" }
+  for number, district in ipairs((tables.load(PROVINCES, columns))) do
+    local row = rows[countries[district.country]] or { population = 0 }
+    all.districts[number] = { name = district.name or row.name, population = row.population * district.population_percent / 100 }
+    all.number_of[district.code] = number
+    all.country_of[number], all.continent_of[number] = countries[district.country] or 0, continents[row.continent] or 0
+  end
+  return all
+end
+
+local function districts(frame, number_of, islands_path)
+  local layers, numbers = islands(frame, islands_path):join(projected(frame, "provinces")), {}
+  for number, district in ipairs(layers:properties()) do
+    numbers[number] = number_of[district.code]
+  end
+  return layers:rasterize(frame.width, frame.height, "flat"):replace(numbers, 0)
+end
+
+local function continents(frame, map, continent_of)
+  local function inside(boxes)
+    local list = {}
+    for number, box in ipairs(boxes) do
+      local ring = { { box.west, box.south }, { box.east, box.south }, { box.east, box.north }, { box.west, box.north } }
+      list[number] = { kind = "area", parts = { ring } }
+    end
+    return fill(frame, world.project(frame, shapes.new(list)))
+  end
+  map = map:replace(continent_of, 0)
+  local abroad = map:select({ EUROPE }):subtract(inside({ EUROPE_BOX }))
+  return map:paint(abroad, 0):paint(abroad:intersect(inside(SIBERIA_BOXES)), ASIA)
+end
+
+---A city whose country is not listed goes to whoever holds its place.
+local function cities(list, countries)
+  local known = {}
+  for _, country in ipairs(countries) do
+    known[country.tag] = country.tag
+  end
+  for _, city in ipairs(list) do
+    city.country = known[TAGS[city.country] or city.country]
+  end
+  return list
+end
+
+local function waters()
+  local list, lakes = {}, shapes.load(here("data/lakes.shapes"))
+  for number, lake in ipairs(lakes:properties()) do
+    local place = lake.name and lake.name ~= "" and lakes:inner_point(number)
+    list[#list + 1] = place and { name = lake.name, lon = place.lon, lat = place.lat, lake = true } or nil
+  end
+  local seas = routes.load(here("data/seas.csv"), { name = "text", lake = "flag" })
+  for number, sea in ipairs(seas:properties()) do
+    for _, place in ipairs(seas:get(number).parts[1]) do
+      list[#list + 1] = { name = sea.name, lon = place.lon, lat = place.lat, lake = sea.lake }
+    end
+  end
+  return list
+end
+
+---The settings of `world.declare` that make a frame of the Earth.
+---@param frame world.Frame
+---@param data realworld.Settings
+---@param shared { elevation: Step, biomes: Step, cities: Step }
+---@return world.Settings
+return function(frame, data, shared)
+  local function add(name, needs, work)
+    return step("earth.map." .. name, needs, work)
+  end
+  local all = add("registry", { data.countries }, registry)
+  local function part(name)
+    return add(name, { all, name }, function(whole, field) return whole[field] end)
+  end
+  local map, countries = add("districts_map", { frame, part("number_of"), data.islands }, districts), part("countries")
+  return {
+    land = add("land", { frame, data.islands, data.passages }, land),
+    heights = add("heights", { frame, shared.elevation }, world.project),
+    rivers = add("rivers", { frame }, rivers),
+    terrain = add("biomes", { frame, shared.biomes }, biomes),
+    borders = {
+      districts = map,
+      countries = add("countries_map", { map, part("country_of") }, function(own, changes) return own:replace(changes, 0) end),
+      continents = add("continents_map", { frame, map, part("continent_of") }, continents),
+    },
+    countries = countries,
+    districts = part("districts"),
+    continents = CONTINENTS,
+    cities = add("cities", { shared.cities, countries }, cities),
+    waters = add("waters", {}, waters),
+  }
+end
