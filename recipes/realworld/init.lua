@@ -14,6 +14,7 @@ local DEFAULTS = {
   cities = here("data/cities.csv"),
   countries = here("data/countries.csv"),
   islands = here("data/islands.csv"),
+  nations = here("data/nations.csv"),
   passages = here("data/passages.csv"),
   regions = here("data/regions.csv"),
 }
@@ -23,6 +24,7 @@ local DEFAULTS = {
 ---@field cities? string The path of a table to use in place of data/cities.csv.
 ---@field countries? string The same for data/countries.csv.
 ---@field islands? string The same for data/islands.csv.
+---@field nations? string The same for data/nations.csv.
 ---@field passages? string The same for data/passages.csv.
 ---@field regions? string The same for data/regions.csv.
 

@@ -16,8 +16,6 @@ local ISLAND_SCALE = 8
 local CANALS = { Suez = true, Panama = true }
 -- Natural Earth ranks rivers from 0, the greatest. This is the last one drawn at 16 pixels to a degree.
 local LAST_RANK = 7
--- The games' scripts give Andorra's code another meaning.
-local TAGS = { AND = "ADR" }
 
 local CONTINENTS = { "Europe", "North America", "South America", "Oceania", "Africa", "Asia" }
 local EUROPE, ASIA = 1, 6
@@ -102,22 +100,35 @@ local function biomes(frame, map)
 end
 
 ---The countries and their districts, with the numbers that are their labels.
-local function registry(countries_path)
+local function registry(countries_path, nations_path)
   local rows = tables.load(countries_path, { code = "text", name = "text", population = "number", continent = "text" })
-  local all = { countries = {}, districts = {}, number_of = {}, country_of = {}, continent_of = {} }
-  local countries, continents = {}, {}
+  local all = { countries = {}, districts = {}, number_of = {}, country_of = {}, continent_of = {}, tag_of = {} }
+  local row_of, nations, continents, number_of_tag, optional = {}, {}, {}, {}, "optional text"
   for label, name in ipairs(CONTINENTS) do
     continents[name] = label
   end
-  for number, row in ipairs(rows) do
-    countries[row.code], all.countries[number] = number, { tag = TAGS[row.code] or row.code, name = row.name }
+  local wanted = { code = "text", tag = optional, name = optional, adjective = optional, color = optional }
+  for _, nation in ipairs((tables.load(nations_path, wanted))) do
+    nations[nation.code] = nation
+  end
+  -- A code whose tag is another's code is a part of that country.
+  for _, row in ipairs(rows) do
+    row_of[row.code], all.tag_of[row.code] = row, (nations[row.code] or {}).tag or row.code
+  end
+  for _, row in ipairs(rows) do
+    local nation, tag = nations[row.code] or {}, all.tag_of[row.code]
+    if tag == row.code or all.tag_of[tag] ~= tag then
+      local name = nation.name or row.name
+      table.insert(all.countries, { tag = tag, name = name, adjective = nation.adjective or name, color = nation.color })
+      number_of_tag[tag] = #all.countries
+    end
   end
   local columns = { code = "text", country = "text", name = "optional text", population_percent = "number" }
   for number, district in ipairs((tables.load(PROVINCES, columns))) do
-    local row = rows[countries[district.country]] or { population = 0 }
+    local row = row_of[district.country] or { population = 0 }
     all.districts[number] = { name = district.name or row.name, population = row.population * district.population_percent / 100 }
     all.number_of[district.code] = number
-    all.country_of[number], all.continent_of[number] = countries[district.country] or 0, continents[row.continent] or 0
+    all.country_of[number], all.continent_of[number] = number_of_tag[all.tag_of[district.country]] or 0, continents[row.continent] or 0
   end
   return all
 end
@@ -145,13 +156,10 @@ local function continents(frame, map, continent_of)
 end
 
 ---A city whose country is not listed goes to whoever holds its place.
-local function cities(list, countries)
-  local known = {}
-  for _, country in ipairs(countries) do
-    known[country.tag] = country.tag
-  end
+local function cities(list, tag_of)
   for _, city in ipairs(list) do
-    city.country = known[TAGS[city.country] or city.country]
+    local tag = tag_of[city.country]
+    city.capital, city.country = city.capital and (tag == city.country or not tag_of[tag]), tag
   end
   return list
 end
@@ -180,11 +188,11 @@ return function(frame, data, shared)
   local function add(name, needs, work)
     return step("earth.map." .. name, needs, work)
   end
-  local all = add("registry", { data.countries }, registry)
+  local all = add("registry", { data.countries, data.nations }, registry)
   local function part(name)
     return add(name, { all, name }, function(whole, field) return whole[field] end)
   end
-  local map, countries = add("districts_map", { frame, part("number_of"), data.islands }, districts), part("countries")
+  local map = add("districts_map", { frame, part("number_of"), data.islands }, districts)
   return {
     land = add("land", { frame, data.islands, data.passages }, land),
     heights = add("heights", { frame, shared.elevation }, world.project),
@@ -195,10 +203,10 @@ return function(frame, data, shared)
       countries = add("countries_map", { map, part("country_of") }, function(own, changes) return own:replace(changes, 0) end),
       continents = add("continents_map", { frame, map, part("continent_of") }, continents),
     },
-    countries = countries,
+    countries = part("countries"),
     districts = part("districts"),
     continents = CONTINENTS,
-    cities = add("cities", { shared.cities, countries }, cities),
+    cities = add("cities", { shared.cities, part("tag_of") }, cities),
     waters = add("waters", {}, waters),
   }
 end

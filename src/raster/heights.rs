@@ -58,7 +58,7 @@ impl Heights {
     pub fn sample(&self, point: Point) -> f32 {
         let between = |at: f64, count: u32| {
             let at = (at * f64::from(count) - 0.5).clamp(0.0, f64::from(count - 1));
-            (at as u32, (at as u32 + 1).min(count - 1), at.fract() as f32)
+            (at as u32, (at as u32 + 1).min(count - 1), (at - f64::from(at as u32)) as f32)
         };
         let (left, right, across) = between(point.x, self.size.width);
         let (top, bottom, down) = between(point.y, self.size.height);

@@ -16,8 +16,9 @@ const SEA: [(f32, Color); 5] = [
     (-160.0, Color::rgb(92, 148, 182)),
     (0.0, Color::rgb(128, 182, 202)),
 ];
-/// The pixels of a picture that a country needs to be named, and that go to each named city.
-const CAPTION_ROOM: usize = 5000;
+/// A country is named if it has so many pixels of the picture for the square of its name's length.
+const LETTER_ROOM: usize = 100;
+/// The pixels of a picture that go to each named city.
 const TOWN_ROOM: usize = 26_000;
 
 const RIVER: Color = Color::rgb(70, 128, 176);
@@ -74,7 +75,7 @@ pub fn relief_map(
         let (color, light) = if dry.get(x, y) {
             let [red, green, blue] = [0, 1, 2].map(|channel| tints[channel].sample(at) as u8);
             let frost =
-                ramp(-5.0, -11.0, climate.temperature.sample(at)).max(ramp(4200.0, 6200.0, height));
+                ramp(-7.0, -14.0, climate.temperature.sample(at)).max(ramp(4200.0, 6200.0, height));
             let color = Color::rgb(red, green, blue).mix(ROCK, 0.75 * ramp(900.0, 3200.0, height));
             (color.mix(SNOW, frost).mix(SHORE, if inner.get(x, y) { 0.0 } else { 0.4 }), light)
         } else {
@@ -133,7 +134,8 @@ pub fn political_map(
     let (frontiers, of_states) = (outlines(&countries, false), outlines(&states, false));
     let of_provinces = outlines(&provinces.ids, true);
     let (from_edge, band) = (outlines(&countries, true).distance(surface), unit(map) * 0.011);
-    let frontiers = frontiers.grow(f64::from(unit(map)) / 1000.0, surface);
+    let frontiers = frontiers.grow(f64::from(unit(map)) / 1500.0, surface);
+    let inner = countries.mask(|country| country != 0).shrink(1.0, surface);
     Ok(Image::from_fn(map, |x, y| {
         let (color, is_edge) = (ground.get(x, y), of_provinces.get(x, y));
         let Some(own) = colors.get((countries.get(x, y) as usize).wrapping_sub(1)) else {
@@ -148,12 +150,12 @@ pub fn political_map(
             own.mix(SUNLIGHT, (light - 1.0).min(0.7))
         };
         let tinted = color
-            .mix(shaded.mix(SUNLIGHT, 0.2), 0.55)
+            .mix(shaded.mix(SUNLIGHT, 0.3), 0.68)
             .mix(*own, 0.6 * ramp(band, 0.0, from_edge.get(x, y)));
-        let ink = match (frontiers.get(x, y), of_states.get(x, y), is_edge) {
-            (true, ..) => 0.62,
-            (_, true, _) => 0.34,
-            (.., true) => 0.13,
+        let ink = match (frontiers.get(x, y) || !inner.get(x, y), of_states.get(x, y), is_edge) {
+            (true, ..) => 0.72,
+            (_, true, _) => 0.32,
+            (.., true) => 0.15,
             _ => 0.0,
         };
         tinted.mix(INK, ink)
@@ -198,13 +200,15 @@ pub fn atlas(
     };
     pieces.sort_by_key(|piece| std::cmp::Reverse(area(piece)));
     let (mut captions, mut is_named) = (Vec::new(), vec![false; names.countries.len()]);
-    for piece in pieces.iter().filter(|piece| area(piece) * room / map.pixels() > CAPTION_ROOM) {
+    for piece in &pieces {
         let heart = graph.heart(piece);
-        if let Some((country, _)) =
-            holders[heart + 1].filter(|own| !std::mem::replace(&mut is_named[own.0], true))
-        {
+        let Some((country, _)) = holders[heart + 1] else { continue };
+        let name = &names.countries[country].name;
+        let has_room =
+            area(piece) * room / map.pixels() > LETTER_ROOM * name.chars().count().max(7).pow(2);
+        if has_room && !std::mem::replace(&mut is_named[country], true) {
             let (x, y) = provinces.list[heart].center;
-            captions.push(Caption::new(names.countries[country].name.clone(), map.center(x, y)));
+            captions.push(Caption::new(name.clone(), map.center(x, y)));
         }
     }
     let capitals: Vec<_> =

@@ -14,7 +14,7 @@ const WESTERLY_RAIN: [f32; 10] =
 const EASTERLY_RAIN: [f32; 10] =
     [3300.0, 2500.0, 1600.0, 1700.0, 1500.0, 1200.0, 900.0, 500.0, 250.0, 150.0];
 /// The degrees of land over which the air loses two thirds of its water, likewise.
-const EASTERLY_REACH: [f32; 10] = [170.0, 110.0, 32.0, 32.0, 45.0, 45.0, 45.0, 45.0, 45.0, 45.0];
+const EASTERLY_REACH: [f32; 10] = [170.0, 100.0, 26.0, 27.0, 45.0, 45.0, 45.0, 45.0, 45.0, 45.0];
 const WESTERLY_REACH: [f32; 10] = [90.0, 60.0, 35.0, 55.0, 95.0, 120.0, 120.0, 100.0, 80.0, 80.0];
 
 fn by_latitude(table: &[f32; 10], latitude: f32) -> f32 {

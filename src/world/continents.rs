@@ -1,11 +1,11 @@
-//! Made-up land: continents on branching skeletons, with island arcs, shelves, fjords and lakes.
+//! Made-up land: continents on branching skeletons, with inland seas, island arcs and fjords.
 //!
 //! Each place gets a rise, which is about its distance inland in [`unit`]s. Land is what rises above
 //! the level that leaves the wanted coverage.
 
 use std::f32::consts::{PI, TAU};
 
-use super::field::{Dice, Waves, cells, grid, quantile, ramp, unit};
+use super::field::{Dice, FINE, Waves, cells, grid, quantile, ramp, unit};
 use super::{Frame, Land};
 use crate::diagnostic::Result;
 use crate::geo::Point;
@@ -38,6 +38,7 @@ impl Joint {
         Self { x: self.x + east * length, y: self.y + south * length, radius }
     }
 
+    #[inline]
     fn distance(self, x: f32, y: f32) -> f32 {
         ((self.x - x) * (self.x - x) + (self.y - y) * (self.y - y)).sqrt()
     }
@@ -136,7 +137,7 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
     let (mut girth, mut rise) = (1.0, continents(1.0));
     for _ in 0..3 {
         let covered = rise.above(0.0).count().max(1) as f64 / size.pixels() as f64;
-        girth *= (coverage * 0.96 / covered).clamp(0.6, 1.5) as f32;
+        girth *= (coverage / covered).clamp(0.6, 1.5) as f32;
         rise = continents(girth);
     }
 
@@ -152,19 +153,38 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
     };
     let (large, arcs) =
         (some(6.0 * islands, -0.3, -0.07, 0.022), some(9.0 * islands, -0.25, -0.02, 0.0));
-    let hollows = some(6.0, 0.07, 1.0, 0.005);
+    let (hollows, mouths) =
+        (some(5.0, 0.07, 1.0, 0.005), some(18.0 * coverage as f32, -0.015, 0.0, 0.022));
+    // A narrow sea runs inland from each mouth, and widens there.
+    let inland = |mouth: Joint| {
+        let depth = |heading: &f32| {
+            let there = mouth.step(*heading, 0.13, 0.0);
+            rise.sample(Point::new((there.x / extent.0).into(), (there.y / extent.1).into()))
+        };
+        let heading = (0..12)
+            .map(|step| step as f32 * TAU / 12.0)
+            .max_by(|a, b| depth(a).total_cmp(&depth(b)));
+        limb(
+            mouth,
+            heading.unwrap_or(0.0),
+            dice.between(0.025, 0.06),
+            &[0.012, 0.028, 0.02, 0.006],
+            dice,
+        )
+    };
+    let seas: Vec<_> = mouths.into_iter().flat_map(inland).collect();
     let mut chains = |starts: Vec<Joint>, length: f32, radii: &[f32]| -> Vec<[Joint; 2]> {
         let chain = |start| limb(start, dice.between(0.0, TAU), length, radii, dice);
         starts.into_iter().flat_map(chain).collect()
     };
     let isles = [chains(large, 0.04, &[0.028, 0.014]), chains(arcs, 0.045, &[0.003; 6])].concat();
-    let lakes = chains(hollows, 0.016, &[0.007, 0.002]);
+    let waters = [seas, chains(hollows, 0.016, &[0.007, 0.002])].concat();
     Heights::from_fn(size, |column, row| {
         let (x, y) = place(column, row);
         // A hollow is shallow, so that detail shapes its shore.
-        let away = -inside(&lakes, 1.0, x, y);
-        let lake = away * (1.0 + 3.0 * ramp(0.0, 0.04, away));
-        rise.get(column, row).min(lake).max(inside(&isles, 1.0, x, y))
+        let away = -inside(&waters, 1.0, x, y);
+        let shore = away * (1.0 + 3.0 * ramp(0.0, 0.06, away));
+        rise.get(column, row).min(shore).max(inside(&isles, 1.0, x, y))
     })
 }
 
@@ -172,7 +192,7 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
 fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (Heights, Heights) {
     let size = grid(frame.size, OUTLINE_CELLS);
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
-    let (east, south, gulfs) = (waves(0.36, 4), waves(0.36, 4), waves(0.17, 3).rough(0.6));
+    let (east, south, gulfs) = (waves(0.36, 4), waves(0.36, 4), waves(0.17, 3).rough(0.68));
     let (shelves, cliffs, border) = (waves(0.3, 2), waves(0.25, 2), waves(0.22, 3));
     let (width, height, unit) = (size.width as f32, size.height as f32, unit(size));
     let rise = Heights::from_fn(size, |x, y| {
@@ -205,22 +225,31 @@ pub(super) fn invent(
     let (size, mut dice) = (frame.size, Dice::new(seed, 1));
     let masses = masses(size, coverage, continents, islands as f32, &mut dice);
     let (rise, ragged) = outlines(frame, &masses, islands as f32, &mut dice);
-    let bays = Waves::new(size, 0.055, 6, &mut dice).rough(0.58);
-    let fjords = Waves::new(size, 0.04, 3, &mut dice);
+    let fine = grid(size, FINE);
+    let (bays, fjords) =
+        (Waves::new(fine, 0.055, 4, &mut dice).rough(0.58), Waves::new(fine, 0.04, 3, &mut dice));
+    let coves = Waves::new(size, 0.055 / 8.0, 3, &mut dice).rough(0.58);
+    let roughness = |ragged: f32| 0.008 + 0.016 * ragged;
     let detail = |x: u32, y: u32| {
-        let (ragged, x, y) = (ragged.sample(size.center(x, y)), x as f32, y as f32);
-        let fjord = if ragged > 0.7 { ramp(0.22, 0.0, fjords.at(x, y).abs()) } else { 0.0 };
-        (0.008 + 0.016 * ragged) * bays.at(x, y) - 0.016 * fjord * ramp(0.7, 1.0, ragged)
+        let (ragged, x, y) = (ragged.sample(fine.center(x, y)), x as f32, y as f32);
+        let depth = ramp(0.7, 1.0, ragged);
+        let fjord = if depth > 0.0 { depth * ramp(0.22, 0.0, fjords.at(x, y).abs()) } else { 0.0 };
+        roughness(ragged) * bays.at(x, y) - 0.016 * fjord
     };
     let sparse = grid(size, SKELETON_CELLS);
     let mut samples: Vec<_> = (cells(sparse).map(|(x, y)| sparse.center(x, y)))
-        .map(|at| rise.sample(at) + detail(size.pixel(at).0, size.pixel(at).1))
+        .map(|at| rise.sample(at) + detail(fine.pixel(at).0, fine.pixel(at).1))
         .collect();
     let first = quantile(&mut samples, 1.0 - coverage);
-    let rise = rise.resize(size);
-    let rise = Heights::from_fn(size, |x, y| match rise.get(x, y) {
-        rise if (rise - first).abs() < SHORE => rise + detail(x, y),
-        rise => rise,
+    let refined = |rise: Heights, band: f32, detail: &(dyn Fn(u32, u32) -> f32 + Sync)| {
+        Heights::from_fn(rise.size(), |x, y| match rise.get(x, y) {
+            rise if (rise - first).abs() < band => rise + detail(x, y),
+            rise => rise,
+        })
+    };
+    let rise = refined(rise.resize(fine), SHORE, &detail).resize(size);
+    let rise = refined(rise, SHORE / 6.0, &|x, y| {
+        0.2 * roughness(ragged.sample(size.center(x, y))) * coves.at(x as f32, y as f32)
     });
 
     // Specks, ponds and the rim change the coverage, so the aim is corrected by what came of it.

@@ -121,6 +121,7 @@ impl Waves {
         Self { gain, ..self }
     }
 
+    #[inline]
     pub fn at(self, x: f32, y: f32) -> f32 {
         let turn = self.period as f32;
         let (mut x, mut y) = (x * self.scale + turn, y * self.scale + turn);

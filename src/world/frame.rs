@@ -8,7 +8,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
 use crate::raster::{Size, Surface};
 
-/// The shortest side on which an eighth of the map still holds a province.
 const LEAST_SIDE: u32 = 128;
 const MOST_SIDE: u32 = 16_384;
 const MOST_PIXELS: usize = 8192 * 4096;

@@ -19,6 +19,8 @@ mod provinces;
 mod relief;
 mod rivers;
 mod terrain;
+#[cfg(test)]
+mod tests;
 
 pub use atlas::{atlas, political_map, relief_map};
 pub use climate::climate;

@@ -60,7 +60,7 @@ impl Land {
 fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
     let size = inland.size();
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
-    let (faults, active, coasts) = (waves(0.42, 4).rough(0.42), waves(0.35, 2), waves(0.45, 1));
+    let (faults, active, coasts) = (waves(0.42, 4).rough(0.42), waves(0.35, 2), waves(0.36, 2));
     let (old_faults, hills, knots) = (waves(0.27, 3), waves(0.16, 3), waves(0.05, 2));
     let ranges = Heights::from_fn(size, |column, row| {
         let (x, y, inland) = (column as f32, row as f32, inland.get(column, row));
@@ -71,13 +71,14 @@ fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
             let south = waves.at(x, y + step) - waves.at(x, y - step);
             here.abs() / ((east * east + south * south).sqrt() / 0.04).max(2.5)
         };
-        let strength = active.at(x, y);
+        let (strength, knot) = (active.at(x, y), knots.at(x, y));
         let young =
             ramp(0.034 + 0.02 * strength, -0.004, from_line(faults)) * ramp(-0.5, 0.2, strength);
         let old = 0.42 * ramp(0.024, 0.0, from_line(old_faults)) * ramp(0.1, -0.4, strength);
-        let chain =
-            0.9 * ramp(0.028, 0.0, (inland - 0.03).abs()) * ramp(0.15, 0.5, coasts.at(x, y));
-        young.max(old).max(chain) * (1.0 + 0.45 * knots.at(x, y))
+        let chain = 0.9
+            * ramp(0.03, 0.0, (inland - 0.032 + 0.012 * knot).abs())
+            * ramp(0.25, 0.65, coasts.at(x, y));
+        young.max(old).max(chain) * (1.0 + 0.55 * knot).max(0.2)
     });
     // Every world gets about as many mountains, wherever the arcs happen to run.
     let on_land = cells(size).filter(|&(x, y)| inland.get(x, y) > 0.0);

@@ -38,6 +38,9 @@ pub fn terrain(
     let mean = blur(&fine, radius, surface);
     let strays = Heights::from_fn(fine.size(), |x, y| (fine.get(x, y) - mean.get(x, y)).abs());
     let (rugged, coarse) = (blur(&strays, radius, surface), ground(heights, land));
+    let at_sea_level = Heights::from_fn(coarse.size(), |x, y| {
+        climate.temperature.sample(coarse.size().center(x, y)) + LAPSE * coarse.get(x, y)
+    });
     let (patches, bogs) =
         (Waves::new(map, 0.035, 4, &mut dice).rough(0.65), Waves::new(map, 0.07, 3, &mut dice));
 
@@ -53,15 +56,17 @@ pub fn terrain(
         if let Some(label @ 1..) = given.as_ref().map(|given| given.get(x, y)) {
             return label;
         }
-        let (at, height, patch) =
-            (map.center(x, y), heights.get(x, y), patches.at(x as f32, y as f32));
-        let warmth = climate.temperature.sample(at) + LAPSE * (coarse.sample(at) - height) + patch;
-        let rain = climate.rainfall.sample(at) * (1.0 + 0.22 * patch);
+        let (at, height) = (map.center(x, y), heights.get(x, y));
+        let (warmth, rain) =
+            (at_sea_level.sample(at) - LAPSE * height, climate.rainfall.sample(at));
         let is_sodden = height < 110.0 && rain > 650.0 && warmth > -3.0;
-        if is_sodden && bogs.at(x as f32, y as f32) + 0.3 * patch > 0.55 {
-            return Biome::Marsh as u32;
+        let with = |patch: f32| biome(warmth + patch, rain * (1.0 + 0.22 * patch), patch);
+        if !is_sodden && with(-1.0) == with(1.0) {
+            return with(0.0) as u32;
         }
-        biome(warmth, rain, patch) as u32
+        let patch = patches.at(x as f32, y as f32).clamp(-1.0, 1.0);
+        let is_marsh = is_sodden && bogs.at(x as f32, y as f32) + 0.3 * patch > 0.55;
+        (if is_marsh { Biome::Marsh } else { with(patch) }) as u32
     });
     Ok(Terrain { biomes, landforms })
 }
@@ -81,7 +86,7 @@ fn biome(warmth: f32, rain: f32, patch: f32) -> Biome {
     match (warmth, damp) {
         (..-11.0, _) => Biome::Ice,
         (..-4.0, _) => Biome::Tundra,
-        (4.0.., ..0.55) => Biome::Desert,
+        (4.0.., ..0.62) => Biome::Desert,
         (_, ..0.95) => Biome::Steppe,
         (..3.5, _) => Biome::Taiga,
         (21.0.., 2.15..) => Biome::Jungle,

@@ -8,6 +8,9 @@ use crate::raster::noise::scatter;
 use crate::world::field::{Dice, Site, spread};
 use crate::world::{Biome, Cover, Frame, Landform, Province, Provinces};
 
+/// How often groups grow anew from their middles, the large ones from several seeds.
+const SETTLINGS: usize = 4;
+
 /// Stands for no owner.
 pub(in crate::world) const NOBODY: usize = usize::MAX;
 
@@ -93,12 +96,16 @@ impl Graph {
     /// The sets of nodes that are connected and have one `key`. Nodes with none are left out.
     pub fn pieces<K: PartialEq>(&self, key: impl Fn(usize) -> Option<K>) -> Vec<Vec<usize>> {
         let keys: Vec<_> = (0..self.centers.len()).map(key).collect();
-        let alike = |own: usize| {
-            let others = self.neighbors[own].iter().copied();
-            others.filter(|&other| keys[own].is_some() && keys[other] == keys[own]).collect()
-        };
-        let links: Vec<Vec<_>> = (0..keys.len()).map(alike).collect();
-        components(keys.len(), |node| &links[node], |node| keys[node].is_some())
+        let (mut links, mut firsts) = (Vec::new(), vec![0]);
+        for (own, others) in keys.iter().zip(&self.neighbors) {
+            links.extend(others.iter().filter(|&&other| own.is_some() && keys[other] == *own));
+            firsts.push(links.len());
+        }
+        components(
+            keys.len(),
+            |node| &links[firsts[node]..firsts[node + 1]],
+            |node| keys[node].is_some(),
+        )
     }
 
     /// Each node's owner: the one that gets there first by `open` steps. A start is a node, its
@@ -138,19 +145,21 @@ impl Graph {
         reach: f64,
         dice: &mut Dice,
     ) -> Vec<Vec<usize>> {
-        let mut groups = Vec::new();
-        for piece in self.pieces(&key) {
-            let count = ((piece.len() as f64 / size).round() as usize).clamp(1, piece.len());
-            groups.extend(
-                self.spread(&piece, &vec![1.0; count], dice).into_iter().map(|seed| vec![seed]),
-            );
-        }
-        let mut owners = Vec::new();
-        for _ in 0..3 {
-            let starts =
-                groups.iter().enumerate().map(|(number, group)| (self.heart(group), number, 0));
+        let (mut groups, mut owners) = (self.pieces(&key), Vec::new());
+        for _ in 0..SETTLINGS {
+            let seeds = |group: &Vec<usize>| match (group.len() as f64 / size).round() as usize {
+                0 | 1 => vec![self.heart(group)],
+                count => self.spread(group, &vec![1.0; count.min(group.len())], dice),
+            };
+            let starts: Vec<_> = groups
+                .iter()
+                .flat_map(seeds)
+                .zip(0..)
+                .map(|(node, number)| (node, number, 0))
+                .collect();
+            let count = starts.len();
             owners = self.claim(starts, |from, to| key(from) == key(to));
-            groups = members(&owners, groups.len());
+            groups = members(&owners, count);
         }
 
         let realm = |node: usize| key(node).map(|key| key.0);
@@ -176,8 +185,9 @@ impl Graph {
                 let foreign = if key(node) == key(own[0]) { 1.0 } else { 2.0 };
                 (away(node) * foreign * (groups[owners[node]].len() + own.len()) as f64) as u64
             };
-            let has_room =
-                |node: usize| (groups[owners[node]].len() + own.len()) as f64 <= size * 1.8;
+            let has_room = |node: usize| {
+                (groups[owners[node]].len() + own.len()) as f64 <= (size * 1.6).max(1.0)
+            };
             let choices =
                 choices.into_iter().filter(|&node| realm(node) == realm(own[0]) && has_room(node));
             if let Some(heir) = choices.min_by_key(burden).map(|node| owners[node]) {

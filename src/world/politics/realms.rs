@@ -6,9 +6,9 @@ use super::graph::{Graph, NOBODY, members};
 use crate::world::Province;
 use crate::world::field::Dice;
 
-const ROUNDS: usize = 120;
+const ROUNDS: usize = 64;
 /// Capitals move to the middles of their countries in this many of the first rounds.
-const DRIFTS: usize = 14;
+const DRIFTS: usize = 20;
 /// Growing ends once every country is this near to its share.
 const TOLERANCE: f64 = 0.03;
 /// A foothold under this share of its country goes to the country beside it.

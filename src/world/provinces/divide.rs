@@ -92,11 +92,15 @@ impl Sheet {
 
     /// Gives each cell that can be reached to the seed that gets there at the least `cost`.
     fn flood(&mut self, seeds: &[(u32, u32)], cost: impl Fn(usize, u32, u32) -> usize) {
-        // Sides are at most 16384, so a pixel fits in two halves of a word.
-        let starts = (1..)
-            .zip(seeds)
-            .map(|(seed, &(x, y))| (self.cell((x, y)) as u32, x as u16, y as u16, seed));
-        let mut queue = vec![starts.collect::<Vec<(u32, u16, u16, u32)>>()];
+        // Lower rows come due later for every seed alike, so only a band of the sheet is in work at once.
+        let (top, rows_a_level) = (self.origin.1, self.step);
+        let cost =
+            |seed: usize, x: u32, y: u32| cost(seed, x, y) + ((y - top) / rows_a_level) as usize;
+        let mut queue = Vec::new();
+        for (seed, &(x, y)) in (1..).zip(seeds) {
+            let due = ((y - top) / rows_a_level) as usize;
+            enqueue(&mut queue, due, (self.cell((x, y)) as u32, x as u16, y as u16, seed));
+        }
         let (step, width) = (self.step as i32, self.width as i32);
         let ways = [(-1, -step, 0), (1, step, 0), (-width, 0, -step), (width, 0, step)];
         let mut level = 0;
@@ -115,10 +119,7 @@ impl Sheet {
                         *value = seed;
                         let (x, y) = ((i32::from(x) + east) as u16, (i32::from(y) + south) as u16);
                         let due = cost(seed as usize - 1, x.into(), y.into()).max(level);
-                        if due >= queue.len() {
-                            queue.resize(due + 1, Vec::new());
-                        }
-                        queue[due].push((next, x, y, seed));
+                        enqueue(&mut queue, due, (next, x, y, seed));
                     }
                 }
             }
@@ -149,6 +150,17 @@ impl Sheet {
         }
         best.into_iter().filter_map(|best| best.1).collect()
     }
+}
+
+/// A cell, its pixel, and the seed that reaches for it. No side of a map is too long for the pixel.
+type Bid = (u32, u16, u16, u32);
+
+#[inline]
+fn enqueue(queue: &mut Vec<Vec<Bid>>, due: usize, bid: Bid) {
+    if due >= queue.len() {
+        queue.resize(due + 1, Vec::new());
+    }
+    queue[due].push(bid);
 }
 
 fn place((x, y): (u32, u32)) -> (f32, f32) {
@@ -197,12 +209,22 @@ pub(super) fn divide(
         seeds = sheet.middles(seeds.len());
     }
 
+    cut(spans, cover, &seeds, ground)
+}
+
+/// The connected part of an area that each seed in it takes.
+pub(super) fn cut(
+    spans: &[Span],
+    cover: Cover,
+    seeds: &[(u32, u32)],
+    ground: &Ground,
+) -> Vec<Vec<Span>> {
     let mut sheet = Sheet::new(spans, 1);
     let aim = |&(x, y): &(u32, u32)| {
         (ground.bent(cover, x, y), BARRIER / 255.0 / ground.density(cover, x, y).sqrt())
     };
     let aims: Vec<_> = seeds.iter().map(aim).collect();
-    sheet.flood(&seeds, |seed, x, y| {
+    sheet.flood(seeds, |seed, x, y| {
         let barrier =
             if cover == Cover::Land { f32::from(ground.barrier(x, y)) * aims[seed].1 } else { 0.0 };
         (2.0 * (distance(aims[seed].0, ground.bent(cover, x, y)) + barrier)) as usize

@@ -96,10 +96,15 @@ impl Ground {
     }
 }
 
+/// How far a province may reach along a side of the map: an eighth, if that is not too little.
+pub(super) fn longest(side: u32) -> u32 {
+    (side / 8).max(32)
+}
+
 /// The pixels of the largest provinces that mostly stay within an eighth of the map.
 fn largest(map: Size) -> f32 {
-    let side = (map.width.min(map.height) / 8) as f32 / 1.5;
-    (side * side).max(SMALLEST)
+    let side = longest(map.width.min(map.height)) as f32 / 1.5;
+    side * side
 }
 
 /// The pixels that provinces get when so many are asked for.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::divide::{Bounds, Span, divide};
+use super::divide::{Bounds, Span, cut, divide};
+use super::ground::longest;
 use super::{Ground, Zone};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::{Labels, Size, Surface};
@@ -12,6 +13,8 @@ use crate::world::field::Dice;
 use crate::world::land::LEAST_PIXELS;
 
 const ROUNDS: usize = 200;
+/// After these, a long province is cut by chance, since an even cut has left a part too small.
+const EVEN_ROUNDS: usize = 3;
 
 type Pixel = (u32, u32);
 
@@ -51,10 +54,10 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self, scrap: f32) -> Result<Vec<(Zone, Vec<Span>)>> {
         self.absorb(scrap);
         let mut trouble = (0, 0);
-        for _ in 0..ROUNDS {
+        for round in 0..ROUNDS {
             let long: Vec<_> =
                 self.live().filter(|&plot| !self.fits(self.plots[plot].bounds)).collect();
-            long.iter().for_each(|&plot| self.halve(plot));
+            long.iter().for_each(|&plot| self.halve(plot, round < EVEN_ROUNDS));
             self.absorb(0.0);
             let corners: Vec<_> = (0..self.size.height - 1)
                 .into_par_iter()
@@ -101,8 +104,8 @@ impl<'a> Draft<'a> {
     }
 
     fn fits(&self, bounds: Bounds) -> bool {
-        bounds.right - bounds.left < self.size.width / 8
-            && bounds.bottom - bounds.top < self.size.height / 8
+        bounds.right - bounds.left < longest(self.size.width)
+            && bounds.bottom - bounds.top < longest(self.size.height)
     }
 
     fn spans(&self, plot: usize) -> Vec<Span> {
@@ -125,10 +128,18 @@ impl<'a> Draft<'a> {
         parts.iter().for_each(|part| self.add(self.plots[plot].zone, part));
     }
 
-    fn halve(&mut self, plot: usize) {
-        let spans = self.spans(plot);
+    fn halve(&mut self, plot: usize, evenly: bool) {
+        let (spans, cover) = (self.spans(plot), self.plots[plot].zone.cover);
         let count = if self.fits(Bounds::of(&spans)) { 1 } else { 2 };
-        let parts = divide(&spans, self.plots[plot].zone.cover, count, self.ground, &mut self.dice);
+        let parts = if evenly {
+            divide(&spans, cover, count, self.ground, &mut self.dice)
+        } else {
+            let mut anywhere = |_| {
+                let (y, from, to) = spans[self.dice.below(spans.len())];
+                (from + self.dice.below((to - from) as usize) as u32, y)
+            };
+            cut(&spans, cover, &(0..count).map(&mut anywhere).collect::<Vec<_>>(), self.ground)
+        };
         self.replace(plot, &parts);
     }
 
@@ -155,14 +166,17 @@ impl<'a> Draft<'a> {
                     .filter(|&other| other != plot)
                     .for_each(|other| *borders.entry(other).or_default() += 1.0);
             }
+            // Where no neighbour has room, chance passes the trouble on.
+            let mut dice = Dice::new(self.plots.len() as u32, plot as u32);
             let choices = borders.into_iter().filter_map(|(number, length)| {
                 let other = self.plots[number];
                 let suits = (
                     other.zone.country == own.zone.country,
                     self.fits(own.bounds.with(other.bounds)),
                 );
+                let luck = if suits.1 { 1.0 } else { dice.between(0.0, 1.0) / length };
                 let kinship = if other.zone == own.zone { 3.0 } else { 1.0 };
-                let score = (1e4 * kinship * length / (other.pixels as f32).sqrt()) as u32;
+                let score = (1e4 * kinship * length * luck / (other.pixels as f32).sqrt()) as u32;
                 let is_allowed = suits == (true, true) || own.pixels < LEAST_PIXELS;
                 (is_allowed && other.zone.cover == own.zone.cover).then_some((suits, score, number))
             });
