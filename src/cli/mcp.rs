@@ -98,7 +98,7 @@ impl Server {
             Ok(outcome)
         };
         let outcome = target
-            .open()
+            .open_for(&request)
             .and_then(work)
             .unwrap_or_else(|error| Outcome { findings: vec![error], ..Outcome::default() });
         // Faults in the map are an inspection's answer, and not its failure.

@@ -97,8 +97,8 @@ fn in_place(
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let opened = arguments.target.open()?;
     let Some(path) = &arguments.request else {
+        let opened = arguments.target.open()?;
         let files = match opened.game {
             Game::Icbm => return Err(super::icbm::not_in_place()),
             Game::Eu4 => vec![schema_file::<eu4::Map>()],
@@ -115,6 +115,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         ..io_error("read the request", &name, &error)
     })?;
     let request = parse_json(&bytes).map_err(|error| error.in_file(&name))?;
+    let opened = arguments.target.open_for(&request)?;
     let inputs = Folder::open(&Path::new(".").join(path.parent().unwrap_or(path)), "")?;
     let title = format!("rewrite {}", path.file_name().unwrap_or_default().display());
     let outcome = apply(&opened, &request, &inputs, arguments.manner.dry_run, title);

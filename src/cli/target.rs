@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::explain;
 use super::settings::Settings;
@@ -93,12 +94,19 @@ impl Target {
     }
 
     pub fn open(&self) -> Result<Opened> {
+        self.open_for(&Value::Null)
+    }
+
+    /// Opens it for a request. One that creates a world needs no map to tell the game by.
+    pub fn open_for(&self, request: &Value) -> Result<Opened> {
+        let mut operations = request["operations"].as_array().into_iter().flatten();
+        let is_new = operations.any(|operation| operation["kind"] == "create_world");
         let (root, file) = self.path.is_file().then(|| super::icbm::split_path(&self.path)).unzip();
         let root = root.unwrap_or_else(|| self.path.clone());
         let top = open_folder(&root, "")?;
         let mut bases = open_bases(&self.bases)?;
         let mut notes = commit::recover(&root)?;
-        let game = self.game.map_or_else(|| self.detect(&top, &bases), Ok)?;
+        let game = self.game.map_or_else(|| self.detect(&top, &bases, is_new), Ok)?;
         if bases.is_empty()
             && !self.no_discover
             && let Some(hints) = Settings::load()?.hints()
@@ -108,7 +116,7 @@ impl Target {
         Ok(Opened { game, root, file, top, bases, notes })
     }
 
-    fn detect(&self, top: &Folder, bases: &[Folder]) -> Result<Game> {
+    fn detect(&self, top: &Folder, bases: &[Folder], is_new: bool) -> Result<Game> {
         let is_descriptor =
             self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("mod"));
         if self.path.is_file() && !is_descriptor || crate::games::icbm::check::is_mod(top)? {
@@ -120,6 +128,9 @@ impl Target {
             } else if eu4::is_mod(folder)? {
                 return Ok(Game::Eu4);
             }
+        }
+        if is_new {
+            return Ok(Game::Hoi4);
         }
         Err(Diagnostic::error(
             "USAGE_GAME",

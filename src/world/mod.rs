@@ -8,6 +8,7 @@ mod climate;
 mod continents;
 mod field;
 mod frame;
+mod globe;
 mod land;
 mod model;
 mod names;

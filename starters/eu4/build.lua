@@ -1,27 +1,37 @@
--- A Europa Universalis IV total conversion from two pictures. Build it with:  icbm-run build.lua
--- See it with:  icbm-run build.lua eu4.preview  (then open preview/navigator.html in the result)
-local eu4 = require "eu4"
+-- A Europa Universalis IV total conversion from one picture. Build it with:  icbm-run build.lua
+-- See it as you work with:  icbm-run build.lua --serve
+local export = require "export"
+local world = require "world"
 
-eu4.mod {
+local mine = world.declare {
+  -- Paint over this picture, or put another in its place: white is land and black is sea.
+  -- If yours has the sea lighter than the land, write `water` for `from`. `rim` keeps the edges sea.
+  land = { from = "SRC/land.png", rim = true },
+  -- The picture is stretched to this size. Both are multiples of 128; the game's own map is 5632 by 2048.
+  width = 1024,
+  height = 512,
+  -- Another number gives other mountains, rivers, borders and names.
+  seed = option("seed", 1),
+
+  -- What you leave out is made up. A country with a `share` of 2 is twice as large.
+  countries = {
+    { tag = "NRD", name = "Nordmark", adjective = "Nordish", color = "466EAA" },
+    { tag = "OST", name = "Ostmarch", adjective = "Ostish", color = "AA463C", share = 1.5 },
+    { tag = "SUL", name = "Sulia", adjective = "Sulian", color = "C8AA50" },
+    { tag = "ISL", name = "Islay", adjective = "Islander", color = "509664", share = 0.5 },
+  },
+
+  -- How large a province is, and how many make an area.
+  provinces = { land_pixels = 500, sea_pixels = 3000 },
+  states = { provinces = 4 },
+  -- To paint the provinces and heights too, see the starter:  icbm-run init eu4-painted DIR
+}
+
+export.eu4 {
+  world = mine,
   name = option("name", "My World"),
+  countries = { SUL = { religion = "sunni", technology_group = "muslim" } },
 
-  -- Each province has a colour of its own. Both sides of the picture are multiples of 128.
-  provinces = "SRC/provinces.png",
-  -- Grey 94 and lighter is land. Water that is small and closed becomes a lake.
-  heights = "SRC/heights.png",
-  wasteland_level = 150,
-
-  -- The latitudes of the top and bottom decide the climate, the terrain and the winds.
-  climate = { north = 68, south = 12 },
-  river_catchment = 1200,
-  longest_strait = 24,
-
-  -- How many provinces make an area, areas a region, and so on.
-  groups = { area_size = 4, region_size = 4, superregion_size = 3 },
-  -- A number, or a list such as { { tag = "ALB", name = "Albion", provinces = { 20, 21 } } }.
-  countries = 6,
-
-  -- To take a file over, copy it from the result into a folder laid out as a mod, and name that
-  -- folder here. Start with map/definition.csv, so that IDs stay put when you paint new provinces.
+  -- Your own files go in a folder that is laid out as a mod. They take the place of ours.
   -- keep = "mod",
 }

@@ -1,23 +1,38 @@
--- A Hearts of Iron IV world from two pictures. Build it with:  icbm-run build.lua
--- See it with:  icbm-run build.lua --serve
-local painted = require "painted"
+-- A Hearts of Iron IV total conversion from one picture. Build it with:  icbm-run build.lua
+-- See it as you work with:  icbm-run build.lua --serve
+local export = require "export"
+local world = require "world"
 
-painted.mod {
-  name = option("name", "My World"),
+local mine = world.declare {
+  -- Paint over this picture, or put another in its place: white is land and black is sea.
+  -- If yours has the sea lighter than the land, write `water` for `from`. `rim` keeps the edges sea.
+  land = { from = "SRC/land.png", rim = true },
+  -- The picture is stretched to this size. Both are multiples of 256; the game's own map is 5632 by 2048.
+  width = 1024,
+  height = 512,
+  -- Another number gives other mountains, rivers, borders and names.
+  seed = option("seed", 1),
 
-  -- Each province has a colour of its own, with hard edges. Both sides are multiples of 256.
-  provinces = "SRC/provinces.png",
-  -- Of the same size. Grey 95 and lighter is land; water that does not reach an edge is a lake.
-  heights = "SRC/heights.png",
-
-  provinces_a_state = 4,
-  provinces_a_sea = 8,
-
-  -- Each state goes to the country whose capital, a pixel counted from the top left, is nearest.
+  -- What you leave out is made up. A country with a `share` of 2 is twice as large.
   countries = {
-    { tag = "NRD", name = "Nordmark", color = { 70, 110, 170 }, capital = { 180, 130 }, leader = "Edda Holm" },
-    { tag = "OST", name = "Ostmarch", color = { 170, 70, 60 }, capital = { 430, 170 }, leader = "Oto Brandt" },
-    { tag = "SUL", name = "Sulia", color = { 200, 170, 80 }, capital = { 320, 380 }, leader = "Ines Mora" },
-    { tag = "ISL", name = "The Isles", color = { 80, 150, 100 }, capital = { 610, 320 }, leader = "Callum Reed" },
+    { tag = "NRD", name = "Nordmark", adjective = "Nordish", color = "466EAA" },
+    { tag = "OST", name = "Ostmarch", adjective = "Ostish", color = "AA463C", share = 1.5 },
+    { tag = "SUL", name = "Sulia", adjective = "Sulian", color = "C8AA50" },
+    { tag = "ISL", name = "Islay", adjective = "Islander", color = "509664", share = 0.5 },
   },
+
+  -- How large a province is, and how many make a state.
+  provinces = { land_pixels = 400, sea_pixels = 2500 },
+  states = { provinces = 5 },
+  -- To paint the provinces and heights too, see the starter:  icbm-run init hoi4-painted DIR
+}
+
+export.hoi4 {
+  world = mine,
+  name = option("name", "My World"),
+  ideologies = { NRD = "democratic", OST = "fascism", SUL = "communism" },
+  leaders = { ISL = "Callum Reed" },
+
+  -- Your own files go in a folder that is laid out as a mod. They take the place of ours.
+  -- keep = "mod",
 }

@@ -1,24 +1,38 @@
--- A small painted map for ICBM: Escalation. Build it with `icbm-run build.lua`, and look at preview.png.
-local icbm = require "icbm"
+-- A map for ICBM: Escalation from one picture. Build it with:  icbm-run build.lua
+-- See it as you work with:  icbm-run build.lua --serve
+local export = require "export"
+local world = require "world"
 
-local map = icbm.map { id = "MyMap", name = "My Map", description = "Three powers and the sea between them." }
+local mine = world.declare {
+  -- Paint over this picture, or put another in its place: white is land and black is sea.
+  -- If yours has the sea lighter than the land, write `water` for `from`. `rim` keeps the edges sea.
+  land = { from = "SRC/land.png", rim = true },
+  -- The picture is stretched to this size, and goes all the way round the globe.
+  width = 1024,
+  height = 512,
+  -- Another number gives other mountains, rivers, borders and names.
+  seed = option("seed", 1),
 
--- The whole globe, twice as wide as high. Water is white and land is black.
-map:water { land = "SRC/water.png", width = 4096 }
+  -- What you leave out is made up. A country with a `share` of 2 is twice as large.
+  countries = {
+    { tag = "NRD", name = "Nordmark", adjective = "Nordish", color = "466EAA" },
+    { tag = "OST", name = "Ostmarch", adjective = "Ostish", color = "AA463C", share = 1.5 },
+    { tag = "SUL", name = "Sulia", adjective = "Sulian", color = "C8AA50" },
+    { tag = "ISL", name = "Islay", adjective = "Islander", color = "509664", share = 0.5 },
+  },
 
--- Each region has one colour: paint with a pencil, not a soft brush. The list names the colours.
-map:regions { borders = "SRC/regions.png", list = "SRC/regions.csv" }
-
-map:factions {
-  { name = "Western League", color = "2F6FDE", model_prefix = "NA", enemies = { "Eastern Empire" } },
-  { name = "Eastern Empire", color = "D8342C", model_prefix = "RU", enemies = { "Western League" } },
-  { name = "Southern Isles", color = "E8B11E", model_prefix = "AP" },
+  -- How many provinces make a region.
+  states = { provinces = 8 },
+  -- To paint the regions and place the cities too, see the starter:  icbm-run init icbm-painted DIR
 }
 
--- Longitude runs from -180 at the left to 180, and latitude from 90 at the top to -90.
-map:cities { list = "SRC/cities.csv" }
+-- The picture on the globe stays the game's Earth, since nobody knows how to make another. preview.png shows yours.
+export.icbm {
+  world = mine,
+  id = "MyMap",
+  name = option("name", "My Map"),
+  description = "Four powers and the sea between them.",
 
--- Any keyword of the map file. A game second has 60 ticks.
-map:setup { peace_timer = 5 * 60 * 60, board_tolerance = 120 }
-
-map:publish()
+  -- Any keyword of the map file. A game second has 60 ticks.
+  setup = { peace_timer = 5 * 60 * 60 },
+}

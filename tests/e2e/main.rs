@@ -9,6 +9,7 @@ mod earth_recipe;
 mod embedding;
 mod engine;
 mod eu4;
+mod export;
 #[cfg(unix)]
 mod faults;
 mod handover;

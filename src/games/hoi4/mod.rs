@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod codes;
 mod game;
+pub(crate) mod generate;
 pub(crate) mod inspect;
 mod model;
 mod read;

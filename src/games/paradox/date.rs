@@ -22,6 +22,11 @@ impl Date {
         let hour = parts.next().map_or(Some(0), |hour| hour.parse().ok())?;
         (hour <= 24 && parts.next().is_none()).then_some(Self { year, month, day, hour })
     }
+
+    /// The same, at noon if it has no hour.
+    pub fn or_at_noon(self) -> Self {
+        Self { hour: if self.hour == 0 { 12 } else { self.hour }, ..self }
+    }
 }
 
 impl fmt::Display for Date {

@@ -59,7 +59,7 @@ pub(super) fn for_lua(record: impl Serialize) -> Data<Json> {
 }
 
 /// Lends a mod's folder and those of its bases.
-fn with_folders<R>(
+pub(super) fn with_folders<R>(
     job: &Job,
     folder: &str,
     bases: &[String],

@@ -1,6 +1,7 @@
 //! The modules that the Rust core offers. Bindings only convert and delegate.
 
 mod eu4;
+mod export;
 mod files;
 mod heights;
 mod hoi4;
@@ -26,6 +27,7 @@ pub(super) fn modules() -> Vec<Module> {
     vec![
         // One module a line.
         eu4::module(),
+        export::module(),
         files::fs(),
         files::out(),
         files::zip(),

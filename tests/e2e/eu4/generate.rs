@@ -10,7 +10,7 @@ use crate::support::Project;
 fn both_starters_build_and_check_clean() {
     for (game, provinces) in [("eu4", 143), ("hoi4", 407)] {
         let project = Project::new();
-        project.run(&["init", game, "."]).ok();
+        project.run(&["init", &format!("{game}-painted"), "."]).ok();
         assert!(findings(&project.run(&["build.lua", "--out", "mod"]).ok()).is_empty());
         let run = project
             .run(&["check", "mod", "--references", "--ignore", "MAP_GAME_FILES_SKIPPED"])

@@ -160,7 +160,8 @@ pub(crate) fn lakes_among(
 
 /// Where rivers come from.
 pub(crate) struct Rivers<'a> {
-    /// Drawn in either direction. A property `width`, 1 to 9, sets the width at the mouth.
+    /// Drawn in either direction. A property `width`, 1 to 9, sets the width at the mouth;
+    /// so does the `flow` of a world's rivers.
     pub lines: Option<&'a Shapes>,
     pub weather: Option<&'a Weather>,
     /// How many pixels of land with ordinary rain feed the least river.
@@ -207,10 +208,9 @@ fn drawn(lines: &Shapes, levels: &Heights) -> Vec<Course> {
             line.reverse();
         }
         let total: f32 = line.windows(2).map(|pair| length(pair[0], pair[1])).sum();
-        let given =
-            shape.properties.get("width").and_then(|cell| cell.to_string().parse::<f32>().ok());
-        let at_mouth =
-            given.map_or(total / 30.0, |width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
+        let number = |name| shape.properties.get(name)?.to_string().parse::<f32>().ok();
+        let given = number("width").map(|width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
+        let at_mouth = given.or(number("flow")).unwrap_or(total / 30.0);
         let mut run = 0.0;
         let points =
             line.iter().zip(line.iter().skip(1).chain(line.last())).map(|(&point, &next)| {

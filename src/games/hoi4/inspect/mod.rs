@@ -12,7 +12,7 @@ mod view;
 pub(super) use allocate::used_colors;
 pub(super) use overlays::overlay;
 pub(crate) use records::Records;
-pub(crate) use request::{Overlay, Request};
+pub(crate) use request::{Overlay, Request, Rgb};
 pub(super) use view::ground;
 
 use super::check::check;

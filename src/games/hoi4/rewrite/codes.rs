@@ -1,6 +1,12 @@
 //! Why an operation is refused, and what it leaves for review.
 
 crate::diagnostic::rules! { "MAP_":
+    WORLD_DIMENSIONS_INVALID Error "Both sides of a map are multiples of 256, and it has at most 13,238,272 pixels." "choose a size such as 2048x1024 or 5632x2048";
+    WORLD_COUNTRY_TAG_INVALID Error "Each country has a tag of its own: a capital letter, then two capitals or digits, and no word that the game or Windows reserves." "choose another tag";
+    WORLD_LAND_TOO_SMALL Error "Each country needs a state, and the world has too little land for them all." "ask for fewer countries, more land, or smaller provinces";
+    WORLD_SETTING_INVALID Error "No world can be made with this setting." "correct the setting";
+    WORLD_REPLACE_PATHS Info "The launcher reads the .mod file beside the mod's folder, and not the descriptor in it."
+        "copy the replace_path lines of descriptor.mod into that file";
     STATE_NOT_FOUND Error "The operation names a state that the map does not define exactly once." "correct the ID; `icbm-run inspect --query NAME` finds it";
     STATE_SELECTION_INVALID Error "The states must exist, and the target must not be a source." "correct the IDs";
     STATE_SOURCE_AMBIGUOUS Error "A new state is cut from one state, and these provinces are not all in exactly one."

@@ -14,6 +14,7 @@ mod repair;
 mod scripts;
 mod states;
 mod supply;
+pub(crate) mod world;
 
 use std::sync::Arc;
 
@@ -43,6 +44,7 @@ macro_rules! by_type {
 }
 
 operations! { Map, by_type;
+    create_world world::Create: "Makes a whole new map, with its states and countries, in place of any that the mod has.";
     create_state states::Create: "Makes a new state of some provinces of another, with their share of its values.";
     split_state states::Split: "Like `create_state`, with every policy written out.";
     merge_states states::Merge: "Folds states into another.";

@@ -12,14 +12,14 @@ use super::{Draft, Operation, codes};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Kind, Map, State};
 
-const NODES: &str = "map/supply_nodes.txt";
-const RAILWAYS: &str = "map/railways.txt";
+pub(super) const NODES: &str = "map/supply_nodes.txt";
+pub(super) const RAILWAYS: &str = "map/railways.txt";
 /// A state with no node within this many provinces has a gap in its supply.
 const REACH: usize = 3;
 /// What a step through another country costs, where one through its own costs 1.
 const FOREIGN_COST: u32 = 4;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename = "RebuildSupply", rename_all = "camelCase")]
 pub(super) struct Rebuild {
     /// The states to connect. Default: those with no node within three land provinces.

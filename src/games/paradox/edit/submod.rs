@@ -10,8 +10,8 @@ pub(crate) struct Submod {
 }
 
 impl Submod {
-    /// Its `descriptor.mod`, which has the game load it after the top one of `layers`.
-    pub fn descriptor(&self, layers: &Layers) -> Result<String> {
+    /// The lines that every descriptor starts with.
+    pub fn head(&self) -> Result<String> {
         if let Some(text) = [&self.name, &self.version]
             .into_iter()
             .find(|text| text.contains(|c: char| c.is_control() || "\"\\".contains(c)))
@@ -20,10 +20,15 @@ impl Submod {
                 .say(format!("a descriptor cannot hold {text:?}"))
                 .remedy("leave out quotes, backslashes and line breaks"));
         }
-        let mut text = format!(
+        Ok(format!(
             "name=\"{}\"\nversion=\"{}\"\ntags={{\n\t\"Map\"\n}}\n",
             self.name, self.version
-        );
+        ))
+    }
+
+    /// Its `descriptor.mod`, which has the game load it after the top one of `layers`.
+    pub fn descriptor(&self, layers: &Layers) -> Result<String> {
+        let mut text = self.head()?;
         text.extend(
             layers
                 .described("supported_version")

@@ -24,7 +24,7 @@ fn usual() -> Plan {
     Plan::new(Size { width: 2048, height: 1024 })
 }
 
-record!(both struct Extent as "world.Frame" {
+record!(both pub(super) struct Extent as "world.Frame" {
     /// In pixels.
     width: u32 = usual().frame.size.width,
     /// In pixels.
@@ -199,7 +199,7 @@ record!(input struct Request as "world.Request" {
 });
 
 impl Extent {
-    fn frame(&self) -> Result<Frame> {
+    pub(super) fn frame(&self) -> Result<Frame> {
         let Self { width, height, west, east, north, south, projection } = *self;
         let frame = Frame { size: Size { width, height }, west, east, north, south, projection };
         frame.check().map(|()| frame)

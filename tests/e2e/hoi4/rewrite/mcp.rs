@@ -74,6 +74,12 @@ async fn session(project: &Project) {
         call(0, &json!({ "queri": "Cape" })).await.1
             && call(1, &json!({ "operations": [] })).await.1
     );
+
+    std::fs::remove_dir_all(project.path("mod")).unwrap();
+    std::fs::create_dir(project.path("mod")).unwrap();
+    let (created, _) = call(1, &request(create::small(json!({})))).await;
+    assert_eq!(created["outcome"], "applied");
+    assert_eq!(call(0, &json!({ "includeOverview": false })).await.0["counts"], created["counts"]);
     client.cancel().await.unwrap();
     assert!(server.wait().await.unwrap().success());
 }

@@ -2,6 +2,7 @@
 //! 71 to 78 for state 1, 87 to 94 for state 2, 104 to 111 for state 3.
 
 mod bulk;
+mod create;
 mod ids;
 #[cfg(feature = "mcp")]
 mod mcp;

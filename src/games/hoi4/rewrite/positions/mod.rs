@@ -20,9 +20,9 @@ use crate::files::Text;
 use crate::games::paradox::Span;
 use crate::games::paradox::edit::Splices;
 
-const BUILDINGS: &str = "map/buildings.txt";
-const UNITS: &str = "map/unitstacks.txt";
-const WEATHER: &str = "map/weatherpositions.txt";
+pub(super) const BUILDINGS: &str = "map/buildings.txt";
+pub(super) const UNITS: &str = "map/unitstacks.txt";
+pub(super) const WEATHER: &str = "map/weatherpositions.txt";
 
 impl Draft<'_> {
     /// Removes some rows of a table and adds others at its end, making the file if need be.

@@ -1,0 +1,349 @@
+//! Countries with their leaders, armies and flags; the bookmark; and every name.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Files, Realm, file};
+use crate::diagnostic::Result;
+use crate::files::path;
+use crate::games::hoi4::rewrite::codes;
+use crate::games::paradox::edit::names::quoted;
+use crate::games::paradox::localisation::ENGLISH;
+use crate::games::paradox::pictures::{flag, lit};
+use crate::games::paradox::{Date, Documents, Layers};
+use crate::raster::Color;
+use crate::world::{Identity, Names, State};
+
+const TAGS: &str = "common/country_tags/world.txt";
+pub(crate) const COLORS: &str = "common/countries/colors.txt";
+pub(crate) const USUAL_START: &str = "1936.1.1";
+/// Words of the script language, and names that Windows keeps.
+const BAD_TAGS: [&str; 11] =
+    ["AND", "AUX", "CON", "LOG", "NOT", "NUL", "NUM", "OOB", "PRN", "RED", "TAG"];
+const FLAGS: [(&str, [u8; 2]); 3] = [("", [82, 52]), ("medium/", [41, 26]), ("small/", [10, 7])];
+/// The game's scripts name these, so they follow the world's own.
+const STOCK_CONTINENTS: [&str; 7] =
+    ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
+/// The bookmark has room for this many countries beside "other countries".
+const FEATURED: usize = 7;
+/// A country has a division for every two states, up to this many.
+const MOST_DIVISIONS: usize = 24;
+
+/// Who rules a country.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Ideology {
+    Democratic,
+    Communism,
+    Fascism,
+    #[default]
+    Neutrality,
+}
+
+impl Ideology {
+    const ALL: [Self; 4] = [Self::Democratic, Self::Communism, Self::Fascism, Self::Neutrality];
+
+    /// The party's key, and its leader's.
+    fn keys(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Democratic => ("democratic", "liberalism"),
+            Self::Communism => ("communism", "marxism"),
+            Self::Fascism => ("fascism", "fascism_ideology"),
+            Self::Neutrality => ("neutrality", "despotism"),
+        }
+    }
+}
+
+/// What a mod says of its countries beside what the world does.
+pub(crate) struct Start<'a> {
+    /// The bookmark's name.
+    pub title: &'a str,
+    pub date: Date,
+    /// By tag.
+    pub ideologies: &'a BTreeMap<String, Ideology>,
+    /// By tag. The others get a name in their country's language.
+    pub leaders: &'a BTreeMap<String, String>,
+    /// The tags that other files declare, which must not be declared twice.
+    pub declared: &'a BTreeSet<String>,
+}
+
+/// The tags that [`TAGS`] declares, or else those that the files beside it do.
+pub(crate) fn declared(layers: &Layers, ours: bool) -> Result<BTreeSet<String>> {
+    let (mut documents, mut tags) = (Documents::default(), BTreeSet::new());
+    let files = documents.read_folder(layers, path::split(TAGS).0)?;
+    for file in files.iter().filter(|file| file.path.eq_ignore_ascii_case(TAGS) == ours) {
+        let script = file.script(&mut Vec::new());
+        tags.extend(script.root().items().map(|item| item.key().to_owned()));
+    }
+    Ok(tags)
+}
+
+pub(crate) fn date(text: &str) -> Result<Date> {
+    let refusal = codes::WORLD_SETTING_INVALID.say(format!("the start date `{text}` is no date"));
+    Date::parse(text).ok_or_else(|| refusal.remedy("write it as 1936.1.1"))
+}
+
+/// Refuses a tag that is malformed, reserved or repeated.
+pub(crate) fn check_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for tag in tags {
+        let is_plain = matches!(
+            tag.as_bytes(),
+            [b'A'..=b'Z', b'A'..=b'Z' | b'0'..=b'9', b'A'..=b'Z' | b'0'..=b'9']
+        );
+        let fault = match () {
+            _ if !is_plain => "is not a capital letter followed by two capitals or digits",
+            _ if BAD_TAGS.contains(&tag) => "is a word that the game or Windows reserves",
+            _ if !seen.insert(tag) => "is given twice",
+            _ => continue,
+        };
+        return Err(codes::WORLD_COUNTRY_TAG_INVALID.say(format!("the tag `{tag}` {fault}")));
+    }
+    Ok(())
+}
+
+/// The files that only one country has: its definition, history, army and flags.
+pub(crate) fn paths(tag: &str) -> [String; 6] {
+    let [large, medium, small] = FLAGS.map(|(folder, _)| format!("gfx/flags/{folder}{tag}.tga"));
+    [
+        format!("common/countries/{tag}.txt"),
+        format!("history/countries/{tag} - {tag}.txt"),
+        format!("history/units/{tag}_start.txt"),
+        large,
+        medium,
+        small,
+    ]
+}
+
+/// One country, with all that its files say.
+struct Nation<'a> {
+    own: &'a Identity,
+    capital: usize,
+    /// The most populous first.
+    states: Vec<&'a State>,
+    ideology: Ideology,
+    leader: String,
+}
+
+fn rgb(Color([red, green, blue, _]): Color) -> String {
+    format!("rgb {{ {red} {green} {blue} }}")
+}
+
+impl Nation<'_> {
+    fn history(&self, date: Date) -> String {
+        let (tag, party) = (&self.own.tag, self.ideology.keys().0);
+        let elections = if self.ideology == Ideology::Democratic { "yes" } else { "no" };
+        let popularities = Ideology::ALL.map(|other| {
+            format!("\t{} = {}\n", other.keys().0, if other == self.ideology { 70 } else { 10 })
+        });
+        format!(
+            "capital = {}\noob = \"{tag}_start\"\nrecruit_character = {tag}_leader\n\
+             set_research_slots = 3\nset_convoys = {}\n\
+             set_technology = {{\n\tinfantry_weapons = 1\n\ttech_support = 1\n\tbasic_train = 1\n}}\n\
+             set_politics = {{\n\truling_party = {party}\n\tlast_election = \"{date}\"\n\
+             \telection_frequency = 48\n\telections_allowed = {elections}\n}}\n\
+             set_popularities = {{\n{}}}\n",
+            self.capital + 1,
+            (10 + 2 * self.states.len()).min(200),
+            popularities.concat(),
+        )
+    }
+
+    fn army(&self, realm: Realm) -> String {
+        let regiments: String = (0..6)
+            .map(|nth| format!("\t\tinfantry = {{ x = {} y = {} }}\n", nth / 3, nth % 3))
+            .collect();
+        let posts = self.states.iter().take(self.states.len().div_ceil(2).min(MOST_DIVISIONS));
+        let divisions = (1..).zip(posts).map(|(number, state): (u32, _)| {
+            format!(
+                "\tdivision = {{\n\t\tname = \"Division {number}\"\n\t\tlocation = {}\n\
+                 \t\tdivision_template = \"Infantry Division\"\n\t}}\n",
+                realm.seat(state).province
+            )
+        });
+        format!(
+            "division_template = {{\n\tname = \"Infantry Division\"\n\
+             \tregiments = {{\n{regiments}\t}}\n}}\nunits = {{\n{}}}\n",
+            divisions.collect::<String>()
+        )
+    }
+
+    fn files(&self, realm: Realm, date: Date) -> impl Iterator<Item = (String, Vec<u8>)> + use<> {
+        let Color([red, green, blue, _]) = self.own.color;
+        let definition = format!(
+            "graphical_culture = western_european_gfx\ngraphical_culture_2d = western_european_2d\n\
+             color = {{ {red} {green} {blue} }}\n"
+        );
+        let texts = [definition, self.history(date), self.army(realm)].map(String::into_bytes);
+        let flags = FLAGS.map(|(_, size)| flag(size, [red, green, blue], true));
+        paths(&self.own.tag).into_iter().zip(texts.into_iter().chain(flags))
+    }
+
+    fn colors(&self) -> String {
+        let Identity { tag, color, .. } = self.own;
+        format!(
+            "{tag} = {{\n\tcolor = {}\n\tcolor_ui = {}\n}}\n",
+            rgb(*color),
+            rgb(lit(*color, 0.2))
+        )
+    }
+
+    fn character(&self) -> String {
+        format!(
+            "\t{tag}_leader = {{\n\t\tname = {tag}_leader\n\t\tcountry_leader = {{\n\
+             \t\t\tideology = {}\n\t\t}}\n\t}}\n",
+            self.ideology.keys().1,
+            tag = self.own.tag,
+        )
+    }
+
+    /// Its block of `common/names`, from which the game names aces and generals.
+    fn people(&self, names: &Names) -> Result<String> {
+        let culture = &names.cultures[self.own.culture];
+        let list = |words: &[String]| {
+            words
+                .iter()
+                .map(|word| quoted(word))
+                .collect::<Result<Vec<_>>>()
+                .map(|all| all.join(" "))
+        };
+        Ok(format!(
+            "{} = {{\n\tmale = {{ names = {{ {} }} }}\n\tfemale = {{ names = {{ {} }} }}\n\
+             \tsurnames = {{ {} }}\n\tcallsigns = {{ }}\n}}\n",
+            self.own.tag,
+            list(&culture.men)?,
+            list(&culture.women)?,
+            list(&culture.families)?,
+        ))
+    }
+}
+
+fn nations<'a>(realm: Realm<'a>, names: &'a Names, start: &Start) -> Result<Vec<Nation<'a>>> {
+    let tags = || names.countries.iter().map(|own| own.tag.as_str());
+    check_tags(tags())?;
+    let mut named = start.ideologies.keys().chain(start.leaders.keys());
+    if let Some(tag) = named.find(|tag| tags().all(|own| own != *tag)) {
+        let refusal = codes::WORLD_SETTING_INVALID.say(format!("no country has the tag `{tag}`"));
+        let known = tags().take(30).collect::<Vec<_>>().join(", ");
+        return Err(refusal.remedy(format!("use one of: {known}")).suggest(tag, tags()));
+    }
+    let nation = |(index, own): (usize, &'a Identity)| {
+        let mut states: Vec<_> =
+            realm.politics.states.iter().filter(|state| state.country == index).collect();
+        states.sort_by_key(|state| Reverse(realm.seat(state).population as u64));
+        let culture = &names.cultures[own.culture];
+        let parts = [&culture.men, &culture.families]
+            .map(|words| words.iter().cycle().nth(index).map_or("", String::as_str));
+        Nation {
+            own,
+            capital: realm.politics.countries[index].capital,
+            states,
+            ideology: start.ideologies.get(&own.tag).copied().unwrap_or_default(),
+            leader: start.leaders.get(&own.tag).cloned().unwrap_or_else(|| parts.join(" ")),
+        }
+    };
+    Ok(names.countries.iter().enumerate().map(nation).collect())
+}
+
+fn bookmark(nations: &[Nation], date: Date) -> String {
+    let mut largest: Vec<_> = nations.iter().collect();
+    largest.sort_by_key(|nation| Reverse(nation.states.len()));
+    let entries = largest.iter().take(FEATURED).map(|Nation { own, ideology, .. }| {
+        format!(
+            "\t\t{tag} = {{\n\t\t\thistory = \"{tag}_START_DESC\"\n\t\t\tideology = {}\n\t\t}}\n",
+            ideology.keys().0,
+            tag = own.tag,
+        )
+    });
+    let first = largest.first().map_or("---", |nation| &nation.own.tag);
+    format!(
+        "bookmarks = {{\n\tbookmark = {{\n\t\tname = \"WORLD_START\"\n\t\tdesc = \"WORLD_START_DESC\"\n\
+         \t\tdate = {}\n\t\tpicture = \"GFX_select_date_1936\"\n\t\tdefault_country = \"{first}\"\n\
+         \t\tdefault = yes\n{}\t\t\"---\" = {{\n\t\t\thistory = \"WORLD_START_OTHERS\"\n\t\t}}\n\
+         \t\teffect = {{\n\t\t\trandomize_weather = 12345\n\t\t}}\n\t}}\n}}\n",
+        date.or_at_noon(),
+        entries.collect::<String>(),
+    )
+}
+
+/// The key of each continent: its name in plain letters, or else its number.
+fn continent_keys(names: &Names) -> Vec<String> {
+    let mut keys = Vec::new();
+    for (number, name) in (1..).zip(&names.continents) {
+        let key = name.to_ascii_lowercase().replace([' ', '-'], "_");
+        let is_plain = key.len() > 3 && key.bytes().all(|c| c.is_ascii_lowercase() || c == b'_');
+        keys.push(if is_plain && !keys.contains(&key) {
+            key
+        } else {
+            format!("continent_{number}")
+        });
+    }
+    keys
+}
+
+fn localisation(realm: Realm, names: &Names, nations: &[Nation], title: &str) -> Result<String> {
+    let mut text = format!("\u{feff}{ENGLISH}:\n");
+    let mut add = |key: &str, name: &str| -> Result<()> {
+        text += &format!(" {key}:0 {}\n", quoted(name)?);
+        Ok(())
+    };
+    add("WORLD_START", title)?;
+    add("WORLD_START_DESC", &format!("A world of {} countries.", nations.len()))?;
+    add("WORLD_START_OTHERS", "Choose any country on the map.")?;
+    for Nation { own: Identity { tag, name, adjective, .. }, capital, leader, .. } in nations {
+        // The game's own names for a tag, by ideology, would win over the plain ones.
+        let rulers = Ideology::ALL.map(|ideology| format!("{tag}_{}", ideology.keys().0));
+        for key in [tag].into_iter().chain(&rulers) {
+            add(key, name)?;
+            add(&format!("{key}_DEF"), name)?;
+            add(&format!("{key}_ADJ"), adjective)?;
+        }
+        add(&format!("{tag}_leader"), leader)?;
+        let seat = &names.cities[realm.politics.states[*capital].capital];
+        add(&format!("{tag}_START_DESC"), &format!("{name} is ruled from {seat} by {leader}."))?;
+    }
+    for (key, name) in continent_keys(names).iter().zip(&names.continents) {
+        add(key, name)?;
+    }
+    for (prefix, all) in [("STATE", &names.states), ("STRATEGICREGION", &names.regions)] {
+        (1..).zip(all).try_for_each(|(id, name): (u32, _)| add(&format!("{prefix}_{id}"), name))?;
+    }
+    for (city, name) in realm.politics.cities.iter().zip(&names.cities) {
+        add(&format!("VICTORY_POINTS_{}", city.province), name)?;
+    }
+    Ok(text)
+}
+
+/// Every file that holds a name, but for the states'.
+pub(crate) fn files(realm: Realm, names: &Names, start: &Start) -> Result<Files> {
+    realm.check(names)?;
+    let nations = nations(realm, names, start)?;
+    let each = |text: fn(&Nation) -> String| nations.iter().map(text).collect::<String>();
+    let new = names.countries.iter().filter(|own| !start.declared.contains(&own.tag));
+    let tags: String = new.map(|own| format!("{0} = \"countries/{0}.txt\"\n", own.tag)).collect();
+    let characters = each(|nation| nation.character());
+    let people = nations.iter().map(|nation| nation.people(names)).collect::<Result<String>>()?;
+    let own = continent_keys(names);
+    let stock = STOCK_CONTINENTS.into_iter().filter(|key| own.iter().all(|own| own != key));
+    let continents: String =
+        own.iter().map(String::as_str).chain(stock).map(|key| format!("\t{key}\n")).collect();
+    let mut files = vec![
+        file(TAGS, tags),
+        file(COLORS, each(|nation| nation.colors())),
+        file("common/characters/world.txt", format!("characters = {{\n{characters}}}\n")),
+        file("common/names/world.txt", people),
+        file("common/bookmarks/world.txt", bookmark(&nations, start.date)),
+        file("map/continent.txt", format!("continents = {{\n{continents}}}\n")),
+        file(
+            "localisation/english/replace/world_l_english.yml",
+            localisation(realm, names, &nations, start.title)?,
+        ),
+        // The game's tutorial names one of its own states, and only a file with a block hides it.
+        file("tutorial/tutorial.txt", "tutorial = { }\n"),
+    ];
+    files.extend(nations.iter().flat_map(|nation| nation.files(realm, start.date)));
+    Ok(files)
+}

@@ -1,0 +1,129 @@
+//! A world as a mod. Each function takes only the parts of the world that its files show.
+
+pub(crate) mod countries;
+pub(crate) mod pictures;
+pub(crate) mod provinces;
+pub(crate) mod regions;
+pub(crate) mod states;
+
+use super::rewrite::codes;
+use crate::diagnostic::Result;
+use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
+use crate::games::paradox::edit::{Submod, require_word};
+use crate::raster::Size;
+use crate::world::{City, Names, Politics, Provinces, State};
+
+const SIDE_UNIT: u32 = 256;
+const MOST_PIXELS: u64 = 13_238_272;
+/// The versions of the game whose files these are.
+pub(crate) const SUPPORTED_VERSION: &str = "1.19.*";
+/// The game's files in these folders are about its own world.
+pub(crate) const REPLACED: [&str; 6] = [
+    "history/states",
+    "history/countries",
+    "history/units",
+    "map/strategicregions",
+    "map/supplyareas",
+    "common/bookmarks",
+];
+
+/// Paths in the mod, each with its contents.
+pub(crate) type Files = Vec<(String, Vec<u8>)>;
+
+fn file(path: impl Into<String>, contents: impl Into<Vec<u8>>) -> (String, Vec<u8>) {
+    (path.into(), contents.into())
+}
+
+/// Refuses a size that the game cannot load.
+pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
+    let refusal =
+        codes::WORLD_DIMENSIONS_INVALID.say(format!("a map cannot be {width}x{height} pixels"));
+    let [wide, high] = [width, height]
+        .map(|side| (side.saturating_add(SIDE_UNIT / 2) / SIDE_UNIT).max(1) * SIDE_UNIT);
+    if u64::from(wide) * u64::from(high) > MOST_PIXELS {
+        Err(refusal.remedy("use at most 13,238,272 pixels, as in 5632x2304 or 5120x2560"))
+    } else if (wide, high) != (width, height) {
+        Err(refusal.remedy(format!("make both sides multiples of 256, as in {wide}x{high}")))
+    } else {
+        Ok(())
+    }
+}
+
+/// The provinces of a world, and who holds them.
+#[derive(Clone, Copy)]
+pub(crate) struct Realm<'a> {
+    pub provinces: &'a Provinces,
+    pub politics: &'a Politics,
+}
+
+fn of_one_world(is_so: bool) -> Result<()> {
+    let refusal = codes::WORLD_SETTING_INVALID.say("these parts are of different worlds");
+    is_so.then_some(()).ok_or_else(|| refusal.remedy("take them all from one world's steps"))
+}
+
+impl<'a> Realm<'a> {
+    pub fn new(provinces: &'a Provinces, politics: &'a Politics) -> Result<Self> {
+        let Size { width, height } = provinces.ids.size();
+        check_size(width, height)?;
+        let listed: usize = politics.regions.iter().map(|region| region.provinces.len()).sum();
+        of_one_world(listed == provinces.list.len()).map(|()| Self { provinces, politics })
+    }
+
+    /// Refuses names that are another world's.
+    fn check(self, names: &Names) -> Result<()> {
+        let Politics { states, regions, countries, cities, continents, .. } = self.politics;
+        of_one_world(
+            [states.len(), regions.len(), countries.len(), cities.len(), *continents]
+                == [
+                    names.states.len(),
+                    names.regions.len(),
+                    names.countries.len(),
+                    names.cities.len(),
+                    names.continents.len(),
+                ],
+        )
+    }
+
+    /// The states with their IDs.
+    fn states(self) -> impl Iterator<Item = (u32, &'a State)> {
+        (1..).zip(&self.politics.states)
+    }
+
+    /// The largest city of a state.
+    fn seat(self, state: &State) -> &'a City {
+        &self.politics.cities[state.capital]
+    }
+
+    /// The capital city of a state's country.
+    fn capital(self, state: &State) -> &'a City {
+        self.seat(&self.politics.states[self.politics.countries[state.country].capital])
+    }
+
+    /// The city of each province that has one, by ID.
+    fn cities(self) -> Vec<Option<&'a City>> {
+        let mut cities = vec![None; self.provinces.list.len() + 1];
+        self.politics.cities.iter().for_each(|city| cities[city.province as usize] = Some(city));
+        cities
+    }
+}
+
+/// IDs with spaces between.
+fn id_list(ids: &[u32]) -> String {
+    ids.iter().map(u32::to_string).collect::<Vec<_>>().join(" ")
+}
+
+/// The line of a descriptor that hides the game's files in a folder.
+pub(crate) fn replace_line(folder: &str) -> String {
+    format!("replace_path=\"{folder}\"")
+}
+
+/// `descriptor.mod`.
+pub(crate) fn descriptor(own: &Submod, supported: &str, replaced: &[&str]) -> Result<String> {
+    let plain = |text: &str| {
+        let word = text.replace(['/', '*'], "_");
+        require_word(&word, "a folder or a version in a descriptor", FIELD_TEXT_INVALID)
+    };
+    replaced.iter().chain([&supported]).try_for_each(|text| plain(text))?;
+    let lines: String = replaced.iter().map(|folder| replace_line(folder) + "\n").collect();
+    Ok(format!("{}supported_version=\"{supported}\"\n{lines}", own.head()?))
+}

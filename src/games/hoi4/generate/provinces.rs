@@ -1,0 +1,138 @@
+//! The province bitmap, its definitions, straits, and the files of `map/` that every map needs.
+
+use std::collections::HashSet;
+
+use super::{Files, Realm, file};
+use crate::diagnostic::Result;
+use crate::games::paradox::edit::bitmap::free_color;
+use crate::games::paradox::geometry::Geometry;
+use crate::games::paradox::straits::crossings;
+use crate::raster::{Color, Size};
+use crate::world::{Biome, Cover, Landform, Politics, Province, Provinces};
+
+/// A province is urban if it has a capital, or a city of this many people.
+const URBAN_PEOPLE: f64 = 1_500_000.0;
+const DEFAULT_MAP: &str = r#"definitions = "definition.csv"
+provinces = "provinces.bmp"
+positions = "positions.txt"
+terrain = "terrain.bmp"
+rivers = "rivers.bmp"
+heightmap = "heightmap.bmp"
+tree_definition = "trees.bmp"
+continent = "continent.txt"
+adjacency_rules = "adjacency_rules.txt"
+adjacencies = "adjacencies.csv"
+ambient_object = "ambient_object.txt"
+seasons = "seasons.txt"
+tree = { 3 4 7 10 }
+"#;
+
+/// The colour of each ID, from 0. Water is dark and blue, so that the picture reads as a map.
+fn colors(provinces: &Provinces) -> Vec<[u8; 3]> {
+    let mut used = HashSet::new();
+    let mut color = |(id, province): (u32, &Province)| {
+        let mut tries = (0..).map(|nth: u32| {
+            let [red, green, blue] = free_color(id.wrapping_add(nth << 16), &HashSet::new());
+            match province.cover {
+                Cover::Land => [red / 2 + 112, green / 2 + 112, blue / 3 * 2],
+                Cover::Sea | Cover::Lake => [red / 4, green / 3, blue / 2 + 80],
+            }
+        });
+        tries.find(|&color| used.insert(color)).unwrap_or_default()
+    };
+    [[0; 3]].into_iter().chain(provinces.iter().map(&mut color)).collect()
+}
+
+fn adjacencies(provinces: &Provinces, longest: u32) -> String {
+    let geometry = Geometry::of_labels(provinces.ids.clone(), provinces.list.len());
+    let is = |cover| move |at: usize| provinces.list[at].cover == cover;
+    let mut text =
+        "From;To;Type;Through;start_x;start_y;stop_x;stop_y;adjacency_rule_name;Comment\n"
+            .to_owned();
+    for way in crossings(&geometry, is(Cover::Land), is(Cover::Sea)) {
+        if way.square <= u64::from(longest).pow(2) {
+            let [from, to, through] = [way.from, way.to, way.through].map(|at| at + 1);
+            let [start, stop] = [way.start, way.stop]
+                .map(|(x, y)| format!("{x};{}", geometry.size().height - 1 - y));
+            text += &format!("{from};{to};sea;{through};{start};{stop};;Strait\n");
+        }
+    }
+    text + "-1;-1;;-1;-1;-1;-1;-1;-1\n"
+}
+
+/// The game's frame, above and below the map.
+fn frame(Size { width, height }: Size) -> String {
+    let (middle, top) = (i64::from(width / 2), i64::from(height));
+    let parts = [
+        ("frame_border_entity", 100, 0, top + 142),
+        ("frame_border_bottom_entity", 100, 0, -140),
+        ("frame_border_logo_entity", 300, middle, top + 82),
+    ];
+    let part = |(entity, scale, x, z)| {
+        format!(
+            "type = {{\n\ttype = \"{entity}\"\n\tuse_animation = no\n\tscale = {scale}\n\
+             \talways_visible = yes\n\tobject = {{\n\t\tname = \"{entity}\"\n\
+             \t\tposition = {{ {x} 0 {z} }}\n\t\trotation = {{ 0 0 0 }}\n\t}}\n}}\n"
+        )
+    };
+    parts.map(part).concat()
+}
+
+/// The files that follow from the shapes alone. Straits are up to `longest_strait` pixels long.
+pub(crate) fn shapes(provinces: &Provinces, longest_strait: u32) -> Result<Files> {
+    let colors: Vec<_> =
+        colors(provinces).iter().map(|&[red, green, blue]| Color::rgb(red, green, blue)).collect();
+    let (bitmap, adjacencies) = rayon::join(
+        || provinces.ids.to_image(&colors).to_bmp(),
+        || adjacencies(provinces, longest_strait),
+    );
+    Ok(vec![
+        file("map/provinces.bmp", bitmap?),
+        file("map/adjacencies.csv", adjacencies),
+        file("map/default.map", DEFAULT_MAP),
+        file("map/ambient_object.txt", frame(provinces.ids.size())),
+        // The game's own files of these names are about its own provinces.
+        file("map/adjacency_rules.txt", ""),
+        file("map/positions.txt", ""),
+    ])
+}
+
+fn category(province: &Province, is_urban: bool) -> &'static str {
+    match (province.cover, province.landform, province.biome) {
+        (Cover::Sea, ..) => "ocean",
+        (Cover::Lake, ..) => "lakes",
+        _ if is_urban => "urban",
+        (_, Landform::Mountains, _) => "mountain",
+        (_, Landform::Hills, _) => "hills",
+        (.., Biome::Taiga | Biome::Forest | Biome::Woodland) => "forest",
+        (.., Biome::Jungle) => "jungle",
+        (.., Biome::Marsh) => "marsh",
+        (.., Biome::Desert) => "desert",
+        _ => "plains",
+    }
+}
+
+/// `definition.csv`.
+pub(crate) fn definitions(realm: Realm) -> Files {
+    let (colors, Politics { states, cities, .. }) = (colors(realm.provinces), realm.politics);
+    let large = cities.iter().filter(|city| city.population >= URBAN_PEOPLE);
+    let capitals = states.iter().map(|state| realm.capital(state));
+    let urban: HashSet<_> = large.chain(capitals).map(|city| city.province as usize).collect();
+    let mut continents = vec![0; colors.len()];
+    for state in states {
+        state.provinces.iter().for_each(|&id| continents[id as usize] = state.continent + 1);
+    }
+    let mut text = "0;0;0;0;land;false;unknown;0\r\n".to_owned();
+    for (id, province) in (1..).zip(&realm.provinces.list) {
+        let kind = match province.cover {
+            Cover::Land => "land",
+            Cover::Sea => "sea",
+            Cover::Lake => "lake",
+        };
+        let ([red, green, blue], terrain): ([u8; 3], _) =
+            (colors[id], category(province, urban.contains(&id)));
+        let (coastal, continent) = (realm.is_coastal(id as u32), continents[id]);
+        text += &format!("{id};{red};{green};{blue};{kind};{coastal};{terrain};{continent}\r\n");
+    }
+    vec![file("map/definition.csv", text)]
+}

@@ -1,0 +1,325 @@
+//! `create_world`, and the positions and supply network of a new world.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::positions::{BUILDINGS, Scope, UNITS, WEATHER};
+use super::renumber::ids_of;
+use super::supply::{NODES, RAILWAYS, Rebuild};
+use super::{Draft, Log, Operation, codes};
+use crate::diagnostic::Result;
+use crate::files::{Memory, Source, path};
+use crate::games::hoi4::generate::countries::{self, COLORS, Ideology, Start};
+use crate::games::hoi4::generate::{
+    self, Files, REPLACED, Realm, pictures, provinces, regions, states,
+};
+use crate::games::hoi4::inspect::Rgb;
+use crate::games::hoi4::model::{Entity, Map};
+use crate::games::hoi4::read::{REGIONS, STATES};
+use crate::games::paradox::edit::{Point, Submod, Workspace, names};
+use crate::games::paradox::straits::USUAL_STRAIT;
+use crate::geo::{self, Shape, Shapes};
+use crate::raster::{Color, Size};
+use crate::world::{self, CountryPlan, Plan, World};
+
+const DESCRIPTOR: &str = "descriptor.mod";
+const USUAL_NAME: &str = "New World";
+/// The files that positions and supply are worked out from.
+const GROUND: [&str; 3] = ["map/provinces.bmp", "map/definition.csv", "map/heightmap.bmp"];
+/// What is in these is about the old map, whichever layer has it.
+const OLD_MAP: [&str; 3] = [STATES, REGIONS, "map/supplyareas"];
+const OLD_TABLES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "CreateWorld", rename_all = "camelCase")]
+pub(super) struct Create {
+    #[schemars(length(min = 1, max = 200))]
+    countries: Vec<Country>,
+    /// A multiple of 256. Default: 1024.
+    #[schemars(range(min = 256, max = 8192))]
+    width: Option<u32>,
+    /// A multiple of 256. Default: 512.
+    #[schemars(range(min = 256, max = 4096))]
+    height: Option<u32>,
+    /// Default: 1.
+    #[schemars(range(max = 2_147_483_647))]
+    seed: Option<u32>,
+    /// The share of the map that is land. Default: 0.35.
+    #[schemars(range(min = 0.05, max = 0.9))]
+    land_coverage: Option<f64>,
+    /// Default: 3.
+    #[schemars(range(min = 1, max = 12))]
+    continents: Option<u32>,
+    /// From the largest continent down.
+    #[schemars(length(max = 12))]
+    continent_names: Option<Vec<String>>,
+    /// The land, in pixels, in place of made-up continents.
+    #[schemars(length(max = 64))]
+    land_polygons: Option<Vec<Polygon>>,
+    /// Default: 400.
+    #[schemars(range(min = 60, max = 50_000))]
+    land_province_pixels: Option<u32>,
+    /// Default: 2500.
+    #[schemars(range(min = 200, max = 200_000))]
+    sea_province_pixels: Option<u32>,
+    /// Default: 5.
+    #[schemars(range(min = 1, max = 64))]
+    provinces_per_state: Option<u32>,
+    /// Default: 25.
+    #[schemars(range(min = 2, max = 400))]
+    land_provinces_per_region: Option<u32>,
+    /// Default: 10.
+    #[schemars(range(min = 1, max = 200))]
+    sea_provinces_per_region: Option<u32>,
+    /// How many river systems. Default: 8.
+    #[schemars(range(max = 500))]
+    rivers: Option<u32>,
+    /// Default: 1936.1.1.
+    start_date: Option<String>,
+    /// Whether the descriptor hides the game's states, countries, units, regions and bookmarks. Default: true.
+    replace_base_game: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Polygon(#[schemars(length(min = 3, max = 10_000))] Vec<Point>);
+
+#[derive(Deserialize, JsonSchema)]
+struct Country {
+    /// A capital letter, then two capitals or digits.
+    tag: String,
+    #[schemars(length(min = 1, max = 64))]
+    name: String,
+    #[schemars(length(min = 1, max = 64))]
+    adjective: Option<String>,
+    color: Option<Rgb>,
+    /// Its land, relative to the others'. Default: 1.
+    #[schemars(range(min = 0.05, max = 100))]
+    share: Option<f64>,
+    /// Default: `neutrality`.
+    ideology: Option<Ideology>,
+}
+
+impl Country {
+    fn plan(&self) -> CountryPlan {
+        CountryPlan {
+            tag: Some(self.tag.clone()),
+            name: Some(self.name.clone()),
+            adjective: self.adjective.clone(),
+            color: self.color.map(|Rgb { r, g, b }| Color::rgb(r, g, b)),
+            share: self.share.unwrap_or(1.0),
+        }
+    }
+}
+
+impl Polygon {
+    fn shape(&self, size: Size) -> Result<Shape> {
+        let corner = |&Point { x, y }: &Point| {
+            if x > size.width || y > size.height {
+                let message = format!("a land polygon's corner {x},{y} is off a map of {size}");
+                return Err(codes::WORLD_SETTING_INVALID.say(message));
+            }
+            let share = |at, side| f64::from(at) / f64::from(side);
+            Ok(geo::Point::new(share(x, size.width), share(y, size.height)))
+        };
+        Ok(Shape::new(geo::Kind::Area, vec![self.0.iter().map(corner).collect::<Result<_>>()?]))
+    }
+}
+
+impl Create {
+    /// The world that is asked for. Whatever can be refused is, before any of it is made.
+    fn plan(&self) -> Result<Plan> {
+        let (width, height) = (self.width.unwrap_or(1024), self.height.unwrap_or(512));
+        generate::check_size(width, height)?;
+        countries::check_tags(self.countries.iter().map(|country| country.tag.as_str()))?;
+        let texts = self.countries.iter().flat_map(|own| own.adjective.iter().chain([&own.name]));
+        for text in texts.chain(self.continent_names.iter().flatten()) {
+            names::quoted(text)?;
+        }
+        let size = Size::new(width, height)?;
+        let mut plan = Plan::new(size);
+        let count = |given: Option<u32>, usual| given.map_or(usual, |count| count as usize);
+        plan.seed = self.seed.unwrap_or(1);
+        plan.land_coverage = self.land_coverage.unwrap_or(0.35);
+        plan.continents = count(self.continents, 3);
+        plan.rivers = count(self.rivers, 8);
+        plan.land_province_pixels = self.land_province_pixels.unwrap_or(400).into();
+        plan.sea_province_pixels = self.sea_province_pixels.unwrap_or(2500).into();
+        plan.provinces_per_state = count(self.provinces_per_state, 5);
+        plan.land_provinces_per_region = count(self.land_provinces_per_region, 25);
+        plan.sea_provinces_per_region = count(self.sea_provinces_per_region, 10);
+        plan.continent_names = self.continent_names.clone().unwrap_or_default();
+        plan.countries = self.countries.iter().map(Country::plan).collect();
+        let polygons = self.land_polygons.iter().flatten().map(|polygon| polygon.shape(size));
+        let shapes = polygons.collect::<Result<Vec<_>>>()?;
+        plan.land_polygons = (!shapes.is_empty()).then(|| Shapes { shapes, aspect: size.aspect() });
+        Ok(plan)
+    }
+}
+
+impl Operation for Create {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let plan = self.plan()?;
+        let date = countries::date(self.start_date.as_deref().unwrap_or(countries::USUAL_START))?;
+        let World { land, heights, climate, rivers, terrain, provinces, politics, names, .. } =
+            world::generate(&plan).map_err(|mut error| {
+                // The game's own codes are those of the format of requests.
+                let own = codes::RULES.iter().find(|rule| rule.code[4..] == *error.code);
+                error.code = own.map_or(error.code, |rule| rule.code.into());
+                error
+            })?;
+        let (realm, seed) = (Realm::new(&provinces, &politics)?, plan.seed);
+        let title = draft.map()?.title.clone().unwrap_or(USUAL_NAME.to_owned());
+        draft.describe(self.replace_base_game != Some(false))?;
+        let tags = names.countries.iter().map(|country| country.tag.clone()).collect();
+        draft.clear_away(&tags)?;
+
+        draft.write_all(pictures::relief(&{ heights })?);
+        draft.write_all(pictures::river_map(&land, &rivers));
+        draft.write_all(pictures::ground(&terrain, &politics.cities, seed)?);
+        draft.write_all(provinces::shapes(&provinces, USUAL_STRAIT)?);
+        draft.write_all(provinces::definitions(realm));
+        let placed = draft.files.with_layers(|layers| positions(realm, layers))?;
+        draft.write_all(placed);
+        draft.write_all(regions::files(realm, Some((&land.frame, &climate))));
+        draft.write_all(states::files(realm, Some(&names), seed)?);
+        let declared = &draft.files.with_layers(|layers| countries::declared(layers, false))?;
+        let rulers = self.countries.iter().filter_map(|own| Some((own.tag.clone(), own.ideology?)));
+        let start = Start {
+            title: &title,
+            date,
+            ideologies: &rulers.collect(),
+            leaders: &BTreeMap::new(),
+            declared,
+        };
+        draft.add_countries(countries::files(realm, &names, &start)?)?;
+        draft.tell(format!(
+            "A new world of {} pixels. Provinces: {}, states: {}, strategic regions: {}, countries: {}.",
+            provinces.ids.size(),
+            provinces.list.len(),
+            politics.states.len(),
+            politics.regions.len(),
+            politics.countries.len(),
+        ));
+        Ok(())
+    }
+}
+
+/// The positions, supply nodes and railways of a world. `made` has its [`GROUND`], and may have
+/// `common/buildings`.
+pub(crate) fn positions(realm: Realm, made: &dyn Source) -> Result<Files> {
+    let mut bare = Memory::default();
+    let buildings = made.list("common/buildings")?.into_iter().filter(|entry| !entry.is_dir);
+    for path in buildings.map(|entry| entry.path).chain(GROUND.map(String::from)) {
+        bare.insert(&path, made.require(&path)?);
+    }
+    for (path, bytes) in
+        regions::files(realm, None).into_iter().chain(states::files(realm, None, 0)?)
+    {
+        bare.insert(&path, bytes);
+    }
+    let files = Workspace::new(&bare, &[], &bare);
+    let map = Arc::new(Map::load(&files.original()?)?);
+    let scope = Scope::whole(&map);
+    type Work = fn(&mut Draft, &Scope) -> Result<()>;
+    let parts: [(&[&str], Work); 4] = [
+        (&[BUILDINGS], |draft, all| draft.add_buildings(all, |_| true)),
+        (&[UNITS], |draft, all| draft.add_units(&all.provinces)),
+        (&[WEATHER], |draft, all| draft.add_weather(&all.regions)),
+        (&[NODES, RAILWAYS], |draft, _| Rebuild::default().apply(draft)),
+    ];
+    let make = |(paths, work): (&[&str], Work)| -> Result<Files> {
+        let mut draft = Draft::new(files.clone(), map.clone(), Log::default());
+        work(&mut draft, &scope)?;
+        let read =
+            |&path: &&str| Ok((path.to_owned(), draft.files.read(path)?.unwrap_or_default()));
+        paths.iter().map(read).collect()
+    };
+    let made = parts.into_par_iter().map(make).collect::<Vec<_>>();
+    Ok(made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+impl Draft<'_> {
+    fn write_all(&mut self, files: Files) {
+        files.into_iter().for_each(|(path, bytes)| self.files.write(&path, bytes));
+    }
+
+    /// Makes the descriptor, or adds to the mod's own the folders that it does not replace yet.
+    fn describe(&mut self, replaces: bool) -> Result<()> {
+        let folders = if replaces { &REPLACED[..] } else { &[] };
+        match self.files.document(DESCRIPTOR)?.filter(|file| file.layer == 0) {
+            Some(file) => {
+                let script = file.script(&mut Vec::new());
+                let old = script.root().all("replace_path").filter_map(|line| line.text());
+                let old: BTreeSet<_> = old.map(|text| path::fold(text.trim_matches('/'))).collect();
+                self.files.splice(&file, |splices| {
+                    let new = folders.iter().filter(|folder| !old.contains(**folder));
+                    new.for_each(|folder| splices.append_line(&generate::replace_line(folder)));
+                    Ok(())
+                })?;
+            }
+            None => {
+                let own = Submod { name: USUAL_NAME.into(), version: "1.0".into() };
+                let text = generate::descriptor(&own, generate::SUPPORTED_VERSION, folders)?;
+                self.files.write(DESCRIPTOR, text.into_bytes());
+            }
+        }
+        if replaces {
+            let message = "the launcher's .mod file beside the mod's folder needs the same \
+                replace_path lines as descriptor.mod";
+            self.note(codes::WORLD_REPLACE_PATHS.say(message).in_file(DESCRIPTOR));
+        }
+        Ok(())
+    }
+
+    fn paths_in(&self, folder: &str) -> Result<Vec<String>> {
+        let entries = self.files.with_layers(|layers| layers.files(folder, "txt"))?;
+        Ok(entries.into_iter().map(|entry| entry.path).collect())
+    }
+
+    /// Removes the old map's records, the countries of an earlier new world, and any other history
+    /// of the countries with these tags.
+    fn clear_away(&mut self, tags: &BTreeSet<String>) -> Result<()> {
+        let map = self.map()?;
+        for entity in [Entity::Province, Entity::State, Entity::StrategicRegion] {
+            ids_of(&map, entity).into_iter().for_each(|id| self.log.moves(entity).forget(id));
+        }
+        self.log.vacated.clear();
+        let mut old = self.paths_in("history/countries")?;
+        old.retain(|file| path::split(file).1.get(..3).is_some_and(|tag| tags.contains(tag)));
+        old.extend(OLD_TABLES.map(String::from));
+        for folder in OLD_MAP {
+            old.extend(self.paths_in(folder)?);
+        }
+        let earlier = self.files.with_layers(|layers| countries::declared(layers, true))?;
+        let plain = earlier.iter().filter(|tag| countries::check_tags([tag.as_str()]).is_ok());
+        old.extend(plain.flat_map(|tag| countries::paths(tag)));
+        old.iter().try_for_each(|path| self.files.remove(path))?;
+        if self.files.read(COLORS)?.is_some() {
+            self.files.edit(COLORS, |root, splices| {
+                let ours = |key| earlier.contains(key) || tags.contains(key);
+                root.items()
+                    .filter(|item| ours(item.key()))
+                    .for_each(|item| splices.remove(item.span()));
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Writes the countries' files. Other countries keep their colours.
+    fn add_countries(&mut self, mut files: Files) -> Result<()> {
+        if self.files.read(COLORS)?.is_some() {
+            for (_, bytes) in files.extract_if(.., |file| file.0 == COLORS) {
+                let lines =
+                    Vec::from_iter(String::from_utf8_lossy(&bytes).lines().map(String::from));
+                self.replace_rows(COLORS, [], &lines)?;
+            }
+        }
+        self.write_all(files);
+        Ok(())
+    }
+}

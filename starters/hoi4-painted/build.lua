@@ -1,0 +1,28 @@
+-- A Hearts of Iron IV total conversion from painted provinces and heights. Build it with:  icbm-run build.lua
+-- See it as you work with:  icbm-run build.lua --serve
+local export = require "export"
+local world = require "world"
+
+local mine = world.declare {
+  -- The size of the pictures. Both are multiples of 256.
+  width = 768,
+  height = 512,
+  -- Grey 95 and lighter is land; water that does not reach an edge is a lake.
+  heights = "SRC/heights.png",
+  -- Each province has a colour of its own. One that the game would stumble over is mended.
+  provinces = "SRC/provinces.png",
+  -- The latitudes of the top and the bottom decide the climate.
+  crop = { north = 66, south = 20 },
+  states = { provinces = 4 },
+
+  countries = {
+    { tag = "NRD", name = "Nordmark", color = "466EAA" },
+    { tag = "OST", name = "Ostmarch", color = "AA463C" },
+    { tag = "SUL", name = "Sulia", color = "C8AA50" },
+    { tag = "ISL", name = "Islay", color = "509664" },
+  },
+  -- To draw their borders too, paint each country in its colour:
+  -- borders = { countries = "SRC/countries.png" },
+}
+
+export.hoi4 { world = mine, name = option("name", "My World"), leaders = { NRD = "Edda Holm" } }

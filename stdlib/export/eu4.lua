@@ -1,0 +1,204 @@
+-- A world as a Europa Universalis IV mod: each of its parts becomes a setting of `eu4.mod`.
+local eu4 = require "eu4"
+local ground = require "export.ground"
+local settings = require "settings"
+
+---@class export.Eu4: export.Settings
+---@field supported_version? string The game's versions that the mod is for.
+---@field start_date? string By default 1444.11.11.
+---@field countries? table<string, table<string, string>> By tag: any of `religion`, `government`, `technology_group` and `culture`.
+---@field longest_strait? integer In pixels; by default 12.
+---@field random_new_world? boolean Set 1000 IDs aside for it.
+---@field textures? boolean|table As for `eu4.mod`.
+---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`, for the check.
+---@field seed? integer Another gives other trees and colours.
+---@field ignore? string[] Codes that the check says nothing of.
+---@field check? boolean With `false`, the result is not checked.
+
+local FIELDS = {
+  supported_version = "string?", start_date = "string?", countries = "table?", longest_strait = "number?",
+  random_new_world = "boolean?", textures = "boolean|table?", base = "table?", seed = "number?", ignore = "table?",
+  check = "boolean?",
+}
+local PEOPLE = { religion = "string?", government = "string?", technology_group = "string?", culture = "string?" }
+local SIDE_UNIT = 128
+-- The game's scripts name these, so the first six continents have them as keys.
+local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
+local CULTURES = "common/cultures/world_cultures.txt"
+-- The terrain of each biome: flat, in hills and in mountains.
+local TERRAINS = {
+  ice = { "glacier", "glacier", "glacier" },
+  tundra = { "steppe", "highlands", "mountain" },
+  taiga = { "forest", "hills", "mountain" },
+  forest = { "forest", "hills", "mountain" },
+  woodland = { "woods", "hills", "mountain" },
+  grassland = { "grasslands", "hills", "mountain" },
+  steppe = { "steppe", "highlands", "mountain" },
+  desert = { "desert", "highlands", "mountain" },
+  savanna = { "savannah", "highlands", "mountain" },
+  jungle = { "jungle", "hills", "mountain" },
+  marsh = { "marsh", "hills", "mountain" },
+}
+local TERRAIN_NAMES = {
+  "farmlands", "grasslands", "glacier", "steppe", "highlands", "mountain", "forest", "hills", "woods", "desert",
+  "savannah", "jungle", "marsh",
+}
+local FARMLANDS, GRASSLANDS = 1, 2
+-- Grassland is farmed in a province with this much development.
+local FARMED = 12
+
+local function area_key(state) return ("state_%d_area"):format(state) end
+local function region_key(region) return ("land_%d_region"):format(region) end
+local function continent_key(continent) return CONTINENTS[continent] or "continent_" .. continent end
+local function culture_key(culture) return "world_culture_" .. culture end
+
+---What each province is. Barren land is wasteland unless it has a city, so every state keeps a province.
+local function kinds_of(provinces, politics)
+  local kinds = {}
+  for id, province in ipairs(provinces:list()) do
+    kinds[id] = province.barren and "wasteland" or province.cover
+  end
+  for _, city in ipairs(politics:cities()) do
+    kinds[city.province] = "land"
+  end
+  return kinds
+end
+
+---From 3 to 40, and about 10 for a province of the usual population.
+local function development_of(provinces, kinds)
+  local list, people, count, development = provinces:list(), 0, 0, {}
+  for id, province in ipairs(list) do
+    if kinds[id] == "land" then
+      people, count = people + province.population, count + 1
+    end
+  end
+  for id, province in ipairs(list) do
+    local share = province.population * count / math.max(people, 1)
+    development[id] = kinds[id] == "land" and math.min(40, math.floor(3.5 + 7.5 * math.sqrt(share))) or nil
+  end
+  return development
+end
+
+local function terrain_of(terrain, provinces, development)
+  local labels, rich = ground.labels(terrain, TERRAINS, TERRAIN_NAMES), {}
+  for id, total in pairs(development) do
+    rich[#rich + 1] = total >= FARMED and id or nil
+  end
+  return labels:paint(provinces.ids:select(rich):intersect(labels:select { GRASSLANDS }), FARMLANDS)
+end
+
+---States become areas, and regions and continents stay what they are.
+local function groups_of(politics, kinds)
+  local areas, regions, continents = {}, {}, {}
+  for number, state in ipairs(politics:states()) do
+    local region = regions[state.region] or { name = region_key(state.region), members = {} }
+    local continent = continents[state.continent] or { name = continent_key(state.continent), members = {} }
+    areas[number] = { name = area_key(number), members = {} }
+    regions[state.region], continents[state.continent] = region, continent
+    table.insert(region.members, area_key(number))
+    for _, id in ipairs(state.provinces) do
+      table.insert(continent.members, id)
+      if kinds[id] == "land" then
+        table.insert(areas[number].members, id)
+      end
+    end
+  end
+  return { areas = areas, regions = regions, continents = continents }
+end
+
+---The countries without their names, so that a new name reruns only the localisation.
+local function countries_of(politics, names, kinds, own)
+  local states, cities, identities, countries = politics:states(), politics:cities(), names:lists().countries, {}
+  local tags = {}
+  for number, country in ipairs(politics:countries()) do
+    local identity = identities[number]
+    local rgb = tonumber(identity.color:sub(2, 7), 16)
+    tags[identity.tag] = "table?"
+    countries[number] = settings.merge({
+      tag = identity.tag, color = { rgb >> 16, rgb >> 8 & 255, rgb & 255 }, provinces = {},
+      capital = cities[states[country.capital].capital].province, culture = culture_key(identity.culture),
+    }, settings.check(("the country `%s`"):format(identity.tag), own[identity.tag], PEOPLE))
+  end
+  settings.check("`countries` of export.eu4", own, tags)
+  for _, state in ipairs(states) do
+    for _, id in ipairs(state.provinces) do
+      if kinds[id] == "land" then
+        table.insert(countries[state.country].provinces, id)
+      end
+    end
+  end
+  return countries
+end
+
+local function texts_of(politics, names)
+  local lists, texts = names:lists(), { world_cultures = "Peoples of the World" }
+  local function add(key, name)
+    texts[key], texts[key .. "_name"], texts[key .. "_adj"] = name, name, name
+  end
+  for number, state in ipairs(politics:states()) do
+    add(area_key(number), lists.states[number])
+    add(region_key(state.region), lists.regions[state.region])
+    texts[continent_key(state.continent)] = lists.continents[state.continent]
+  end
+  for _, country in ipairs(lists.countries) do
+    texts[country.tag], texts[country.tag .. "_ADJ"] = country.name, country.adjective
+  end
+  for number, culture in ipairs(lists.cultures) do
+    texts[culture_key(number)] = culture.name
+  end
+  return texts
+end
+
+---The world's languages as cultures. Their names are made of plain letters.
+local function write_cultures(names, path)
+  local lines = { "world_cultures = {", "\tgraphical_culture = westerngfx" }
+  for number, culture in ipairs(names:lists().cultures) do
+    lines[#lines + 1] = ("\t%s = {"):format(culture_key(number))
+    for key, words in pairs { male = culture.men, female = culture.women, dynasty = culture.families } do
+      lines[#lines + 1] = ('\t\t%s_names = { "%s" }'):format(key, table.concat(words, '" "'))
+    end
+    lines[#lines + 1] = "\t}"
+  end
+  out.write(path, table.concat(lines, "\n") .. "\n}\n")
+end
+
+---@param given export.Eu4
+---@return table<string, Step>
+local function declare(given)
+  local world = given.world
+  if world.width % SIDE_UNIT ~= 0 or world.height % SIDE_UNIT ~= 0 then
+    local message = ("a map for Europa Universalis IV cannot be %dx%d pixels"):format(world.width, world.height)
+    settings.fail(message, "make both sides of the world multiples of 128")
+  end
+  local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
+  local provinces, politics, names = world.provinces, world.politics, world.names
+  local kinds = part("kinds", { provinces, politics }, kinds_of)
+  local development = part("development", { provinces, kinds }, development_of)
+  local mod = settings.merge(given, {
+    provinces = part("ids", { provinces }, function(all) return all.ids end),
+    kinds = kinds,
+    heights = world.heights,
+    climate = part("climate", { world.climate, world.frame }, function(own, frame)
+      return { north = frame.north, south = frame.south, temperature = own.temperature, rainfall = own.rainfall }
+    end),
+    -- The game needs a river, so a world with none gets those that its heights would have.
+    rivers = part("rivers", { world.rivers }, function(own)
+      local lines = own:shapes()
+      return lines.count > 0 and lines or nil
+    end),
+    terrain = part("terrain", { world.terrain, provinces, development }, terrain_of),
+    terrain_names = TERRAIN_NAMES,
+    groups = part("groups", { politics, kinds }, groups_of),
+    countries = part("countries", { politics, names, kinds, given.countries or {} }, countries_of),
+    development = development,
+    province_names = part("province_names", { names }, function(own) return own:lists().provinces end),
+    names = part("texts", { politics, names }, texts_of),
+  })
+  mod.world = nil
+  if not (given.keep and fs.exists(given.keep .. "/" .. CULTURES)) then
+    part("cultures", { names, settings.folder(given.folder) .. CULTURES }, write_cultures)
+  end
+  return eu4.mod(mod)
+end
+
+return { FIELDS = FIELDS, declare = declare }

@@ -1,0 +1,76 @@
+-- Gathers any number of countries into the few factions, and states into the regions, that ICBM has room for.
+local factions = {}
+
+-- About as many regions as the game's own Earth has.
+local MOST_REGIONS = 160
+local ENEMIES = 2
+
+---The square of the straight distance between two places on a globe of radius 1.
+local function apart(a, b)
+  local north, other = math.rad(a.lat), math.rad(b.lat)
+  local along = math.cos(north) * math.cos(other) * math.cos(math.rad(a.lon - b.lon))
+  return 2 - 2 * (math.sin(north) * math.sin(other) + along)
+end
+
+---The numbers from 1 to `count`, in rising order of `cost`.
+local function ranked(count, cost)
+  local order, costs = {}, {}
+  for number = 1, count do
+    order[number], costs[number] = number, cost(number)
+  end
+  table.sort(order, function(a, b) return costs[a] < costs[b] end)
+  return order
+end
+
+---The most populous countries lead the factions, and every other joins the nearest of them.
+---@param countries { people: number, lon: number, lat: number }[] Each at its capital.
+---@param most integer
+---@return { leaders: integer[], slots: integer[], enemies: integer[][] } blocs By slot, by country, and by slot.
+function factions.blocs(countries, most)
+  local largest = ranked(#countries, function(number) return -countries[number].people end)
+  local leaders, slots, enemies = { table.unpack(largest, 1, math.min(most, #largest)) }, {}, {}
+  table.sort(leaders)
+  local function nearest(number)
+    return ranked(#leaders, function(slot)
+      return leaders[slot] == number and -1 or apart(countries[number], countries[leaders[slot]])
+    end)
+  end
+  for number = 1, #countries do
+    slots[number] = nearest(number)[1]
+  end
+  for slot, leader in ipairs(leaders) do
+    enemies[slot] = { table.unpack(nearest(leader), 2, math.min(1 + ENEMIES, #leaders)) }
+  end
+  return { leaders = leaders, slots = slots, enemies = enemies }
+end
+
+---Regions of whole states, each within one faction: the finest division that does not give too many.
+---@param states { slot: integer, country: integer, region: integer, people: number }[]
+---@return { states: integer[], seat: integer, slot: integer, people: number }[] regions `seat` is the most populous state.
+function factions.regions(states)
+  local divisions = {
+    function(number) return number end,
+    function(number) return states[number].country .. " " .. states[number].region end,
+    function(number) return states[number].slot .. " " .. states[number].region end,
+    function(number) return states[number].country end,
+  }
+  local regions
+  for nth, key_of in ipairs(divisions) do
+    local found, by_key = {}, {}
+    for number, state in ipairs(states) do
+      local region = by_key[key_of(number)] or { states = {}, seat = number, slot = state.slot, people = 0 }
+      found[#found + 1] = #region.states == 0 and region or nil
+      by_key[key_of(number)], region.people = region, region.people + state.people
+      region.seat = state.people > states[region.seat].people and number or region.seat
+      table.insert(region.states, number)
+    end
+    -- Whole countries are the last resort, and only if there are enough of them.
+    regions = (nth < #divisions or #found * 2 > MOST_REGIONS) and found or regions
+    if #regions <= MOST_REGIONS then
+      break
+    end
+  end
+  return regions
+end
+
+return factions

@@ -1,0 +1,194 @@
+-- A world as a map for ICBM: Escalation: each of its parts is laid on the globe, and given to `icbm.map`.
+local core = require "export.core"
+local factions = require "export.factions"
+local ground = require "export.ground"
+local icbm = require "icbm"
+local keywords = require "icbm.keywords"
+local settings = require "settings"
+
+---@class export.Icbm: export.Settings
+---@field id? string Names the files; by default the letters and digits of `name`.
+---@field description? string In the lobby.
+---@field factions? integer The most factions, up to 10. Smaller countries join the nearest.
+---@field width? integer Of the masks, a power of two; by default the world's, rounded up.
+---@field max_per_player? integer The most cities that a faction keeps; by default 130.
+---@field pack? string The globe's texture pack; by default the game's Earth.
+---@field setup? table<string, any> Any other keywords of the map file.
+---@field write_binaries? boolean As for `icbm.map`.
+
+local FIELDS = {
+  id = "string?", description = "string?", factions = "number?", width = "number?", max_per_player = "number?",
+  pack = "string?", setup = "table?", write_binaries = "boolean?",
+}
+local MOST_FACTIONS, WIDEST, PICTURE_WIDTH = 10, 16384, 4096
+-- The sea is frozen where the year's mean is below this, in °C.
+local FROZEN, POLAR = -9, 60
+local ICE, DEEP_SEA, DEEP = "E4EDF3F0", "386692", -4000
+-- The terrain of each biome: flat, in hills and in mountains.
+local TERRAINS = {
+  ice = { "Ice sheet", "Ice sheet", "Ice sheet" },
+  tundra = { "Tundra", "Tundra", "Tundra" },
+  taiga = { "Taiga", "Taiga", "Montane Forest" },
+  forest = { "Forest", "Forest", "Montane Forest" },
+  woodland = { "Woodland", "Woodland", "Montane Forest" },
+  grassland = { "Grassland", "Grassland", "Montane Grassland" },
+  steppe = { "Semi-Arid", "Semi-Arid", "Montane Grassland" },
+  desert = { "Desert", "Desert", "Desert" },
+  savanna = { "Savanna", "Tropical Woodland", "Montane Grassland" },
+  jungle = { "Tropical Rainforest", "Rainforest", "Montane Forest" },
+  marsh = { "Swamp", "Woodland", "Montane Forest" },
+}
+local WATER = 1
+-- A game second has 60 ticks.
+local SETUP = { peace_timer = 10 * 60 * 60, board_tolerance = 120 }
+
+---A mask of the world on the globe.
+local function on_globe(mask, frame, width)
+  return core.labels_on_globe(mask:labels(), frame, width):select()
+end
+
+---The frozen sea. What lies beyond a world that nearly covers the globe is its polar caps.
+local function ice_of(climate, frame, width)
+  local has_caps = frame.east - frame.west >= 360 and math.min(frame.north, -frame.south) >= POLAR
+  local warmth = core.heights_on_globe(climate.temperature, frame, width, has_caps and FROZEN - 1 or 0)
+  return warmth:above(FROZEN):invert()
+end
+
+---Who joins whom, and which states make each region. It holds no name.
+local function divide(provinces, politics, most, frame)
+  local list, states, cities, countries = provinces:list(), politics:states(), politics:cities(), {}
+  for number, country in ipairs(politics:countries()) do
+    local capital = cities[states[country.capital].capital]
+    local place = core.place_on_globe(capital.x, capital.y, frame)
+    countries[number] = { people = 0, lon = place.lon, lat = place.lat }
+  end
+  for _, state in ipairs(states) do
+    state.people = 0
+    for _, id in ipairs(state.provinces) do
+      state.people = state.people + list[id].population
+    end
+    countries[state.country].people = countries[state.country].people + state.people
+  end
+  local blocs = factions.blocs(countries, most)
+  for _, state in ipairs(states) do
+    state.slot = blocs.slots[state.country]
+  end
+  return { blocs = blocs, regions = factions.regions(states) }
+end
+
+local function borders_of(provinces, politics, division, frame, width)
+  local states, region_of = politics:states(), {}
+  for number, region in ipairs(division.regions) do
+    for _, state in ipairs(region.states) do
+      for _, id in ipairs(states[state].provinces) do
+        region_of[id] = number
+      end
+    end
+  end
+  return core.labels_on_globe(provinces.ids:replace(region_of, 0), frame, width)
+end
+
+local function regions_of(division, names)
+  local lists, rows = names:lists(), {}
+  for number, region in ipairs(division.regions) do
+    local weight = math.max(region.people, 1)
+    rows[number] = {
+      name = lists.states[region.seat], faction = lists.countries[division.blocs.leaders[region.slot]].name,
+      production = weight, science = weight, espionage = math.sqrt(weight),
+    }
+  end
+  return rows
+end
+
+local function factions_of(division, names)
+  local countries, leaders, list = names:lists().countries, division.blocs.leaders, {}
+  for slot, leader in ipairs(leaders) do
+    local enemies = {}
+    for nth, other in ipairs(division.blocs.enemies[slot]) do
+      enemies[nth] = countries[leaders[other]].name
+    end
+    -- The game's event scripts name its own factions.
+    local own = countries[leader]
+    list[slot] = { name = own.name, color = own.color:sub(2), enemies = enemies, events = false }
+  end
+  return list
+end
+
+local function cities_of(politics, names, frame)
+  local titles, rows = names:lists().cities, {}
+  for number, city in ipairs(politics:cities()) do
+    local place = core.place_on_globe(city.x, city.y, frame)
+    rows[number] = { name = titles[number], population = math.ceil(city.population), lon = place.lon, lat = place.lat }
+  end
+  return rows
+end
+
+local function terrain_of(terrain, frame, width)
+  local names = {}
+  for label, kind in ipairs(icbm.stock.terrain) do
+    names[label] = kind.name
+  end
+  return core.labels_on_globe(ground.labels(terrain, TERRAINS, names), frame, width):replace { [0] = WATER }
+end
+
+local function overview_of(relief, frame, width, ice, shores)
+  local pack = ice:subtract(shores:resize(ice.width, ice.height))
+  return core.image_on_globe(relief, frame, width, DEEP_SEA):paint(pack, ICE)
+end
+
+---@param given export.Icbm
+---@return icbm.Build
+local function declare(given)
+  local world, most, frame = given.world, given.factions or MOST_FACTIONS, given.world.frame
+  if not math.tointeger(most) or most < 1 or most > MOST_FACTIONS then
+    settings.fail(("a map cannot have %s factions"):format(most), "give a number from 1 to 10")
+  end
+  local whole = world.width * 360 / (frame.east - frame.west)
+  local width = given.width or math.min(WIDEST, math.max(1024, 1 << math.ceil(math.log(whole, 2))))
+  local small = math.min(width, PICTURE_WIDTH)
+  local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
+  local provinces, politics, names = world.provinces, world.politics, world.names
+
+  local land = part("land", { world.land, frame, width }, function(own, ...) return on_globe(own:dry(), ...) end)
+  local shores = part("shores", { world.land, frame, width }, function(own, ...)
+    return on_globe(own:dry():union(own:lakes()), ...)
+  end)
+  local ice = part("ice", { world.climate, frame, small }, ice_of)
+  local division = part("division", { provinces, politics, most, frame }, divide)
+  local map = icbm.map {
+    id = given.id or given.name:gsub("[^%w_]", ""):match ".+" or "World",
+    name = given.name,
+    description = given.description,
+    mod = { version = given.version or "1.0", description = given.description },
+    folder = given.folder,
+    prefix = given.prefix .. ".",
+    write_binaries = given.write_binaries,
+  }
+  map:texture {
+    pack = given.pack,
+    heights = part("heights", { world.heights, frame, small, DEEP }, core.heights_on_globe),
+    overview = part("overview", { world.relief, frame, small, ice, shores }, overview_of),
+  }
+  map:water {
+    land = land,
+    submarines = shores,
+    ships = part("ships", { shores, ice }, function(coast, frozen)
+      return coast:union(frozen:resize(coast.width, coast.height))
+    end),
+    width = width,
+  }
+  map:regions {
+    borders = part("borders", { provinces, politics, division, frame, width }, borders_of),
+    list = part("regions", { division, names }, regions_of),
+  }
+  map:factions(part("factions", { division, names }, factions_of))
+  map:cities {
+    list = part("cities", { politics, names, frame }, cities_of),
+    max_per_player = given.max_per_player or 130,
+  }
+  map:derived { terrain = part("terrain", { world.terrain, frame, width }, terrain_of) }
+  map:setup(keywords.overlay(SETUP, given.setup or {}))
+  return map:publish { copy = given.keep }
+end
+
+return { FIELDS = FIELDS, declare = declare }

@@ -1,0 +1,205 @@
+//! A world as a mod for each game.
+
+use std::io::Write;
+use std::process::Command;
+
+use image::{Rgb, RgbImage};
+use serde_json::{Value, json};
+
+use crate::support::{Project, Run};
+
+const GAMES: [&str; 3] = ["icbm", "eu4", "hoi4"];
+const SMALL: &str = r#"
+local export = require "export"
+local world = require("world").declare {
+  width = 256, height = 256, seed = 3, rivers = { count = 8 },
+  countries = { { tag = "AUR", name = "Aurelia" }, { tag = "BOR", name = "Borea" } },
+}
+export.hoi4 { world = world, name = "New World", folder = "hoi4" }
+export.eu4 { world = world, name = "New World", folder = "eu4" }
+export.icbm { world = world, name = "New World", folder = "icbm" }
+"#;
+
+/// The codes of the errors and warnings, but for those of ICBM's binaries, which only the game makes.
+fn faults(run: &Run) -> Vec<&str> {
+    let all = run.json["diagnostics"].as_array().unwrap().iter();
+    let codes =
+        all.filter(|own| own["severity"] != "info").map(|own| own["code"].as_str().unwrap());
+    codes.filter(|code| !["ICBM_RUNS_LEFT", "ICBM_PENDING"].contains(code)).collect()
+}
+
+/// What the independent script says of a HOI4 mod; none without its packages.
+fn guarantees(project: &Project, folder: &str, coverage: &str) -> Option<String> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/world_guarantees.py");
+    let mut python = Command::new("python3");
+    let output =
+        python.arg(script).arg(project.path(folder)).args(["--coverage", coverage]).output();
+    let output =
+        output.ok().filter(|own| !String::from_utf8_lossy(&own.stderr).contains("No module"));
+    if output.is_none() {
+        std::io::stderr().write_all(b"skipped the guarantees: no Python with SciPy\n").unwrap();
+    }
+    output.map(|own| String::from_utf8_lossy(&[own.stdout, own.stderr].concat()).into_owned())
+}
+
+#[test]
+fn some_seeds_give_three_sound_mods() {
+    let project = Project::new();
+    project.write("build.lua", include_str!("../../recipes/fantasy.lua"));
+    for (seed, width, height, land) in
+        [(1, 512, 256, "0.35"), (2, 256, 256, "0.6"), (3, 256, 512, "0.2")]
+    {
+        let options = [
+            format!("seed={seed}"),
+            format!("width={width}"),
+            format!("height={height}"),
+            format!("land={land}"),
+        ];
+        let options = options.iter().flat_map(|option| ["--set", option]);
+        let build = ["build.lua", "--out", "out", "--set", "countries=3"];
+        project.run(&build.into_iter().chain(options).collect::<Vec<_>>()).ok();
+        for game in GAMES {
+            assert_eq!(project.run(&["check", &format!("out/{game}")]).ok().json["game"], game);
+        }
+        if let Some(verdict) = guarantees(&project, "out/hoi4", land) {
+            assert_eq!(verdict, "Every guarantee holds.\n", "seed {seed}");
+        }
+    }
+    // The script must be able to fail: the bottom left pixel gets the colour of province 1.
+    let mut bitmap = project.tree("out/hoi4")["map/provinces.bmp"].clone();
+    let rows = project.read("out/hoi4/map/definition.csv");
+    let color = rows.lines().nth(1).unwrap().split(';').skip(1).take(3);
+    bitmap[54..57]
+        .iter_mut()
+        .rev()
+        .zip(color)
+        .for_each(|(byte, text)| *byte = text.parse().unwrap());
+    project.write("out/hoi4/map/provinces.bmp", bitmap);
+    for verdict in guarantees(&project, "out/hoi4", "0.3").iter() {
+        for part in ["1 is in pieces", "bottom edge", "left edge", "wrong side", "land covers"] {
+            assert!(verdict.contains(part), "{verdict}");
+        }
+    }
+}
+
+#[test]
+fn a_new_name_reruns_no_picture_and_neither_threads_nor_the_operation_change_a_byte() {
+    let project = Project::new();
+    project.write("build.lua", SMALL);
+    project.run(&["build.lua", "--out", "one", "-j", "1", "--no-cache"]).ok();
+    project.run(&["build.lua", "--out", "out", "-j", "4"]).ok();
+    let before = project.tree("out");
+    assert!(before == project.tree("one"));
+
+    let world = json!({ "id": "a", "kind": "create_world", "width": 256, "height": 256, "seed": 3,
+        "countries": [{ "tag": "AUR", "name": "Aurelia" }, { "tag": "BOR", "name": "Borea" }] });
+    project.write("request.json", json!({ "operations": [world] }).to_string());
+    std::fs::create_dir(project.path("made")).unwrap();
+    project.run(&["rewrite", "made", "request.json"]).ok();
+    let (made, built) = (project.tree("made"), project.tree("out/hoi4"));
+    let differing: Vec<_> =
+        built.keys().filter(|path| made.get(*path) != built.get(*path)).collect();
+    assert_eq!((differing, made.len()), (vec![], built.len()));
+
+    project.edit("build.lua", "Aurelia", "Zembla");
+    let run = project.run(&["build.lua", "--out", "out"]).ok();
+    assert_eq!(run.steps("built"), [""; 0]);
+    let after = project.tree("out");
+    for game in GAMES {
+        let mut own = after.iter().filter(|file| file.0.starts_with(game));
+        assert!(own.any(|file| String::from_utf8_lossy(file.1).contains("Zembla")), "{game}");
+    }
+}
+
+#[test]
+fn each_starter_takes_another_picture_of_the_land() {
+    let island = |x: u32, y: u32| x.abs_diff(210).pow(2) + 2 * y.abs_diff(140).pow(2) < 110 * 110;
+    let picture =
+        RgbImage::from_fn(500, 281, |x, y| Rgb(if island(x, y) { [255; 3] } else { [0; 3] }));
+    for game in GAMES {
+        let project = Project::new();
+        project.run(&["init", game, "."]).ok();
+        let build = || {
+            assert_eq!(
+                faults(&project.run(&["build.lua", "--out", "mod"]).ok()),
+                [""; 0],
+                "{game}"
+            );
+            project.run(&["check", "mod"]).ok().json["counts"].clone()
+        };
+        let first = build();
+        picture.save(project.path("SRC/land.png")).unwrap();
+        assert_ne!(build(), first, "{game}");
+    }
+}
+
+#[test]
+fn kept_files_and_settings_reach_the_mods_and_slips_are_named() {
+    let project = Project::new();
+    let recipe = |call: &str| {
+        let head = SMALL.split("export.hoi4").next().unwrap();
+        project.write("build.lua", format!("{head}export.{call}"));
+        project.run(&["build.lua", "--out", "mod"])
+    };
+    project
+        .write("own/events/mine.txt", "# mine\n")
+        .write("own/tutorial/tutorial.txt", "tutorial = {}");
+    recipe(
+        r#"hoi4 { world = world, name = "N", keep = "own", leaders = { BOR = "Edda Holm" },
+        ideologies = { BOR = "fascism" }, replace_paths = { "events" } }"#,
+    )
+    .ok();
+    let expected = [
+        ("events/mine.txt", "# mine"),
+        ("tutorial/tutorial.txt", "= {}"),
+        ("descriptor.mod", "replace_path=\"events\""),
+        ("history/countries/BOR - BOR.txt", "ruling_party = fascism"),
+        ("localisation/english/replace/world_l_english.yml", "BOR_leader:0 \"Edda Holm\""),
+    ];
+    for (path, part) in expected {
+        assert!(project.read(&format!("mod/{path}")).contains(part), "{path}");
+    }
+    recipe(r#"eu4 { world = world, name = "N", countries = { BOR = { religion = "sunni" } } }"#)
+        .ok();
+    assert!(project.read("mod/history/countries/BOR - BOR.txt").contains("religion = sunni"));
+    recipe(r#"icbm { world = world, name = "N", factions = 1 }"#).ok();
+    assert_eq!(project.run(&["check", "mod"]).json["counts"]["players"], 1);
+    let slips = [
+        (r#"hoi4 { world = world, name = "N", leaders = { BOX = "A" } }"#, "BOR"),
+        (r#"hoi4 { world = world, name = 'a"b' }"#, "quotes"),
+        (r#"hoi4 { world = {}, name = "N" }"#, "world.declare"),
+        (r#"eu4 { world = world, name = "N", countries = { BOX = {} } }"#, "BOR"),
+        (r#"icbm { world = world, name = "N", factions = 11 }"#, "1 to 10"),
+    ];
+    for (call, hint) in slips {
+        let run = recipe(call);
+        assert!(
+            run.code == 1 && run.json["diagnostics"].to_string().contains(hint),
+            "{}",
+            run.stderr
+        );
+    }
+}
+
+#[test]
+fn the_states_of_a_hoi4_mod_become_an_icbm_map() {
+    let project = Project::new();
+    project.write("build.lua", SMALL.split("export.eu4").next().unwrap());
+    project.run(&["build.lua", "--out", "out"]).ok();
+    project.write("example/build.lua", include_str!("../../recipes/examples/icbm-from-hoi4.lua"));
+    project
+        .run(&[
+            "example/build.lua",
+            "--root",
+            "base=out/hoi4",
+            "--set",
+            "width=1024",
+            "--out",
+            "map",
+        ])
+        .ok();
+    let counts = |folder| -> Value { project.run(&["check", folder]).ok().json["counts"].clone() };
+    let (source, map) = (counts("out/hoi4"), counts("map"));
+    assert_eq!([&map["players"], &map["regions"]], [&json!(2), &source["states"]]);
+    assert!(map["cities"].as_u64() >= source["states"].as_u64());
+}
