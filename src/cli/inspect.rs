@@ -8,7 +8,7 @@ use super::check::{describe, labels, verdict};
 use super::reply::Reply;
 use super::target::{Game, Opened, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{io_error, parse_json, write_atomic};
+use crate::files::{io_error, parse_json, read_file, write_atomic};
 use crate::games::{eu4, hoi4, paradox};
 use crate::view::navigator::Inspection;
 
@@ -161,7 +161,7 @@ fn merge(request: &mut Map<String, Value>, more: Value) {
 
 fn read_request(path: &Path) -> Result<Map<String, Value>> {
     let name = path.display().to_string();
-    let bytes = std::fs::read(path).map_err(|error| io_error("read the request", &name, &error));
+    let bytes = read_file(path, &name);
     let request =
         bytes.and_then(|bytes| match parse_json(&bytes)? {
             Value::Object(fields) => Ok(fields),

@@ -10,7 +10,7 @@ use super::settings::Settings;
 use super::target::{Game, Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
-use crate::files::{Folder, Source, io_error, parse_json, write_atomic};
+use crate::files::{Folder, Source, io_error, parse_json, read_file, write_atomic};
 use crate::games::paradox::edit::catalogue::schema_file;
 use crate::games::paradox::edit::request::Request;
 use crate::games::paradox::edit::{InPlace, Outcome, Plan, Workspace};
@@ -110,9 +110,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
             .saying(format!("Wrote {}", written.join("\nWrote "))));
     };
     let name = path.display().to_string();
-    let bytes = std::fs::read(path).map_err(|error| Diagnostic {
-        code: "USAGE_REQUEST".into(),
-        ..io_error("read the request", &name, &error)
+    let bytes = read_file(path, &name).map_err(|error| match &*error.code {
+        "FILE_IO" => Diagnostic { code: "USAGE_REQUEST".into(), ..error },
+        _ => error,
     })?;
     let request = parse_json(&bytes).map_err(|error| error.in_file(&name))?;
     let opened = arguments.target.open_for(&request)?;

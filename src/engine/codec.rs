@@ -58,7 +58,7 @@ pub(crate) fn digest_of(value: &Value) -> Digest {
 }
 
 /// Stores a value. Returns its digest, and those of the userdata in it.
-pub(super) fn save(value: &Value, store: &Store) -> Result<(Digest, Vec<Digest>)> {
+pub(crate) fn save(value: &Value, store: &Store) -> Result<(Digest, Vec<Digest>)> {
     let (mut objects, mut pending) = (Vec::new(), vec![value]);
     while let Some(value) = pending.pop() {
         match value {
@@ -77,7 +77,7 @@ pub(super) fn save(value: &Value, store: &Store) -> Result<(Digest, Vec<Digest>)
 }
 
 /// Reads a stored value back; `None` when any blob of it is missing or damaged.
-pub(super) fn load(digest: &Digest, store: &Store, decoders: &Decoders) -> Option<Value> {
+pub(crate) fn load(digest: &Digest, store: &Store, decoders: &Decoders) -> Option<Value> {
     Reader { rest: &store.get(digest)?, store, decoders }.value()
 }
 

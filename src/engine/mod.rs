@@ -4,7 +4,7 @@
 
 pub(crate) mod cache;
 mod cancel;
-mod codec;
+pub(crate) mod codec;
 mod digest;
 mod explain;
 mod finished;

@@ -13,9 +13,11 @@ pub(crate) fn zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> R
         .last_modified_time(zip::DateTime::DEFAULT)
         .system(zip::System::Unix);
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let mut spellings = path::Spellings::default();
     for (name, bytes) in files {
         let name = path::normalize(name)?;
         path::check_portable(&name)?;
+        let name = spellings.unified(&name);
         let started = archive.start_file(&name, options).map_err(std::io::Error::from);
         started
             .and_then(|()| archive.write_all(bytes))

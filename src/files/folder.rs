@@ -5,11 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Entry, Source, io_error, path};
+use super::{Entry, Source, io_error, path, read_file};
 use crate::diagnostic::{Diagnostic, Result};
-
-/// The largest file that is read whole.
-const MAX_FILE_BYTES: u64 = 4 << 30;
 
 /// One directory's children by folded name. Outside Windows a name can have several spellings.
 type Listing = HashMap<String, Vec<Child>, foldhash::fast::RandomState>;
@@ -157,20 +154,16 @@ impl Source for Folder {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let Some(entry) = self.find(path)?.filter(|entry| !entry.is_dir) else { return Ok(None) };
-        let place = self.place(&entry.path);
-        let failed = |error| io_error("read the file", self.label(&entry.path), &error);
-        if place.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
-            let error = Diagnostic::error("LIMIT_FILE_SIZE", "the file is larger than 4 GiB");
-            return Err(error.in_file(self.label(&entry.path)).remedy("crop or split it first"));
-        }
-        std::fs::read(place).map(Some).map_err(failed)
+        read_file(&self.place(&entry.path), &self.label(&entry.path)).map(Some)
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for folder in self.matches(folder)?.iter().filter(|entry| entry.is_dir) {
             let listing = self.listing(&folder.path)?;
-            let children = listing.values().flatten().filter(|child| !child.escapes);
+            // A file that leads outside stays in, so that whoever reads them all is told of it.
+            let children =
+                listing.values().flatten().filter(|child| !(child.escapes && child.is_dir));
             entries.extend(
                 children
                     .map(|child| Entry::new(path::join(&folder.path, &child.name), child.is_dir)),

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 
+/// The longest path that is written.
+const MAX_LENGTH: usize = 1024;
+
 /// Cleans a path as a user wrote it. Fails if it is absolute or climbs above where it starts.
 pub(crate) fn normalize(path: &str) -> Result<String> {
     let outside = |how: &str| {
@@ -53,8 +56,32 @@ pub(crate) fn for_people(place: &Path) -> PathBuf {
     }
 }
 
+/// Gives each folder one spelling, the first that is met, as Windows does.
+#[derive(Default)]
+pub(crate) struct Spellings(std::collections::HashMap<String, String>);
+
+impl Spellings {
+    /// A normalized path with its folders spelt as they were first.
+    pub fn unified(&mut self, path: &str) -> String {
+        let (folder, name) = split(path);
+        if folder.is_empty() {
+            return name.to_owned();
+        }
+        let folded = fold(folder);
+        if let Some(first) = self.0.get(&folded) {
+            return join(first, name);
+        }
+        let first = self.unified(folder);
+        join(self.0.entry(folded).or_insert(first), name)
+    }
+}
+
 /// Fails unless Windows can hold a file under this normalized path.
 pub(crate) fn check_portable(path: &str) -> Result<()> {
+    if path.len() > MAX_LENGTH {
+        let message = format!("the path `{path:.40}…` is longer than {MAX_LENGTH} bytes");
+        return Err(Diagnostic::error("PATH_INVALID", message).remedy("choose shorter names"));
+    }
     for part in path.split('/') {
         let stem = part.split('.').next().unwrap_or(part).trim_end().to_ascii_uppercase();
         let device = matches!(
@@ -63,8 +90,13 @@ pub(crate) fn check_portable(path: &str) -> Result<()> {
                 | b"PRN"
                 | b"AUX"
                 | b"NUL"
+| b"CONIN$"
+| b"CONOUT$"
                 | [b'C', b'O', b'M', b'1'..=b'9']
                 | [b'L', b'P', b'T', b'1'..=b'9']
+// The superscripts 1 to 3 count as digits.
+| [b'C', b'O', b'M', 0xC2, 0xB9 | 0xB2 | 0xB3]
+| [b'L', b'P', b'T', 0xC2, 0xB9 | 0xB2 | 0xB3]
         );
         let cause = if part.is_empty() {
             "has no file name".to_owned()

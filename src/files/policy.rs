@@ -42,11 +42,11 @@ impl Policy {
     pub fn of_mod(top: &dyn Source, rules: &[Rule], with_baseline: bool) -> Result<Self> {
         let mut policy = Self::default();
         policy.read_ignore_file(
-            &top.read_text(Self::IGNORE_FILE)?.unwrap_or_default().content,
+            &top.read_text(Self::IGNORE_FILE)?.unwrap_or_default().into_plain(),
             rules,
         )?;
         if let Some(text) = top.read_text(Self::BASELINE_FILE)?.filter(|_| with_baseline) {
-            policy.read_baseline(&text.content)?;
+            policy.read_baseline(&text.into_plain())?;
         }
         Ok(policy)
     }

@@ -69,6 +69,11 @@ pub trait Source: Send + Sync {
             .transpose()
     }
 
+    /// As much of a file's text as can be made out, or `None` when there is no such file.
+    fn salvage_text(&self, path: &str) -> Result<Option<Text>> {
+        Ok(self.read(path)?.map(Text::salvage))
+    }
+
     /// Every file under a folder, at any depth, sorted by path. Dot-named folders are left out.
     fn walk(&self, folder: &str) -> Result<Vec<Entry>> {
         let (mut files, mut pending) = (Vec::new(), self.list(folder)?);

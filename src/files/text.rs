@@ -20,6 +20,15 @@ pub enum Encoding {
     Utf16Be,
     /// What Notepad calls "ANSI". Any bytes that are not valid UTF-8 are read as this.
     Windows1252,
+    /// UTF-32 or broken UTF-16, of which some was made out. It cannot be written back.
+    Lossy,
+}
+
+/// The marks of UTF-32, which starts like UTF-16.
+const UTF32_BOMS: [&[u8]; 2] = [b"\xFF\xFE\0\0", b"\0\0\xFE\xFF"];
+
+fn undecodable(cause: &str) -> Diagnostic {
+    Diagnostic::error("FILE_ENCODING", cause).remedy("save it again as UTF-8")
 }
 
 /// A decoded file. Line ends stay as they were.
@@ -40,45 +49,64 @@ impl Text {
         Self { content: content.into(), encoding, bom }
     }
 
-    /// Detects the encoding and decodes. Only broken UTF-16 fails.
-    pub fn decode(mut bytes: Vec<u8>) -> Result<Self> {
+    /// Detects the encoding and decodes. Only UTF-32 and broken UTF-16 fail.
+    pub fn decode(bytes: Vec<u8>) -> Result<Self> {
+        let text = Self::salvage(bytes);
+        if text.encoding == Encoding::Lossy { Err(undecodable(Self::LOSSY)) } else { Ok(text) }
+    }
+
+    /// Why a text is [`Encoding::Lossy`].
+    pub(crate) const LOSSY: &str = "the file is UTF-32, or UTF-16 that is damaged or cut short";
+
+    /// The characters of a file that is never written back, without the marks that tools leave
+    /// at its ends.
+    pub(crate) fn plain(bytes: Vec<u8>) -> Result<String> {
+        Self::decode(bytes).map(Self::into_plain)
+    }
+
+    pub(crate) fn into_plain(self) -> String {
+        let mut content = self.content;
+        content.truncate(content.trim_end_matches(['\u{1A}', '\0']).len());
+        content.drain(..content.len() - content.trim_start_matches('\u{FEFF}').len());
+        content
+    }
+
+    /// Decodes as much as can be, for a check that must go on.
+    pub(crate) fn salvage(mut bytes: Vec<u8>) -> Self {
+        if let Some(order) = UTF32_BOMS.iter().position(|mark| bytes.starts_with(mark)) {
+            let unit = [u32::from_le_bytes, u32::from_be_bytes][order];
+            let letters = bytes.as_chunks().0[1..].iter().filter_map(|&c| char::from_u32(unit(c)));
+            return Self::new(String::from_iter(letters), Encoding::Lossy, true);
+        }
         let utf16 = match bytes[..] {
             [0xFF, 0xFE, ..] => Some((Encoding::Utf16Le, true)),
             [0xFE, 0xFF, ..] => Some((Encoding::Utf16Be, true)),
-            [1..=127, 0, 1..=127, 0, ..] => Some((Encoding::Utf16Le, false)),
-            [0, 1..=127, 0, 1..=127, ..] => Some((Encoding::Utf16Be, false)),
+            [1..=255, 0, 1..=255, 0, ..] => Some((Encoding::Utf16Le, false)),
+            [0, 1..=255, 0, 1..=255, ..] => Some((Encoding::Utf16Be, false)),
             _ => None,
         };
         if let Some((encoding, bom)) = utf16 {
             let unit =
                 if encoding == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
             let (pairs, rest) = bytes.as_chunks::<2>();
-            let content = char::decode_utf16(pairs.iter().skip(bom.into()).copied().map(unit))
-                .collect::<Result<String, _>>();
-            return content
-                .ok()
-                .filter(|_| rest.is_empty())
-                .map(|content| Self { content, encoding, bom })
-                .ok_or_else(|| {
-                    Diagnostic::error(
-                        "FILE_ENCODING",
-                        "the file starts as UTF-16 text but is damaged or cut short",
-                    )
-                    .remedy("save it again as UTF-8")
-                });
+            let mut is_whole = rest.is_empty();
+            let content: String = char::decode_utf16(pairs[bom.into()..].iter().copied().map(unit))
+                .filter_map(|letter| letter.inspect_err(|_| is_whole = false).ok())
+                .collect();
+            return Self::new(content, if is_whole { encoding } else { Encoding::Lossy }, bom);
         }
         let bom = bytes.starts_with(UTF8_BOM);
         if bom {
             bytes.drain(..UTF8_BOM.len());
         }
-        Ok(match String::from_utf8(bytes) {
+        match String::from_utf8(bytes) {
             Ok(content) => Self::new(content, Encoding::Utf8, bom),
             Err(error) => Self::new(
                 WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0,
                 Encoding::Windows1252,
                 bom,
             ),
-        })
+        }
     }
 
     /// The file's bytes. Fails when Windows-1252 has no place for a character.
@@ -96,6 +124,7 @@ impl Text {
             Encoding::Utf8 => Ok([mark, self.content.as_bytes()].concat()),
             Encoding::Utf16Le => Ok(utf16(u16::to_le_bytes)),
             Encoding::Utf16Be => Ok(utf16(u16::to_be_bytes)),
+            Encoding::Lossy => Err(undecodable(Self::LOSSY)),
             Encoding::Windows1252 => {
                 let unmappable =
                     |c: char| !c.is_ascii() && WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])).2;
@@ -110,6 +139,39 @@ impl Text {
                 }
             }
         }
+    }
+
+    /// Whether every line ends in a lone CR, as on a Macintosh of old.
+    pub(crate) fn has_only_returns(&self) -> bool {
+        !self.content.contains('\n') && self.content.trim_end().contains('\r')
+    }
+
+    /// Fails where Windows-1252, which any bytes can be read as, is plainly the wrong guess.
+    pub(crate) fn require_western(&self) -> Result<()> {
+        /// No Western word has this many accented letters in a row.
+        const FOREIGN_RUN: usize = 4;
+        if self.encoding != Encoding::Windows1252 {
+            return Ok(());
+        }
+        let bytes = WINDOWS_1252.encode(&self.content).0;
+        let (mut sound, mut broken) = (0, 0);
+        for chunk in bytes.utf8_chunks() {
+            sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+            broken += chunk.invalid().len();
+        }
+        let is_foreign = |run: &[u8]| !run.iter().any(u8::is_ascii);
+        let (at, cause) = if self.bom || sound >= broken {
+            let at = str::from_utf8(&bytes).err().map(|error| error.valid_up_to());
+            (at, "the file is UTF-8, but a letter here is in another encoding")
+        } else {
+            let at = bytes.windows(FOREIGN_RUN).position(is_foreign);
+            (at, "the file is in a code page for another script, such as Cyrillic or Chinese")
+        };
+        // Each byte became one character.
+        let Some((offset, _)) = at.and_then(|at| self.content.char_indices().nth(at)) else {
+            return Ok(());
+        };
+        Err(undecodable(cause).at_line(LineIndex::new(&self.content).line(offset)))
     }
 
     /// The line end that the file uses first; `\n` when it has none.

@@ -100,7 +100,7 @@ impl Modules {
             );
             return Err(error.in_file(path).remedy("use its source text"));
         }
-        compile(path, Text::decode(bytes).map_err(|error| error.in_file(path))?.content)
+        compile(path, Text::plain(bytes).map_err(|error| error.in_file(path))?)
     }
 
     /// Finds a module for a file in the root `scope`, which is empty for the recipe's folder. A
@@ -229,6 +229,7 @@ fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
         line if line.contains(['“', '”', '‘', '’']) => {
             "use straight quotes: a word processor has curled them"
         }
+        line if line.contains('\u{A0}') => "retype the line's spaces: one is a no-break space",
         _ if cause.contains("escape") => {
             "write paths with `/`: in Lua's texts `\\` starts an escape"
         }

@@ -8,6 +8,8 @@ const FILE_HEADER: usize = 14;
 pub(crate) const PLAIN_HEADER: u32 = 40;
 const UNCOMPRESSED: u32 = 0;
 const BIT_FIELDS: u32 = 3;
+/// Where the bit masks of red, green, blue and alpha start.
+const MASKS: usize = FILE_HEADER + PLAIN_HEADER as usize;
 const PALETTE_ENTRIES: usize = 256;
 
 /// What a BMP says of itself.
@@ -36,7 +38,8 @@ impl Header {
     }
 }
 
-/// An uncompressed BMP. It keeps the file's bytes, so nothing is converted or lost.
+/// An uncompressed BMP. It keeps the file's bytes, so nothing is lost; only the channels of a
+/// 32-bit file are put in the usual order.
 #[derive(Clone, Debug)]
 pub(crate) struct Bmp {
     header: Header,
@@ -97,6 +100,7 @@ impl Bmp {
         if !is_sound || (pixel_offset as usize) < FILE_HEADER + kind as usize {
             return Err(invalid(format!("the header is damaged: {width}×{height}, {bits} bits")));
         }
+        Size::new(header.width, header.height)?;
         // Some editors leave the last row unpadded.
         let rows = header.stride() as u128 * u128::from(header.height - 1);
         let needed = u128::from(pixel_offset) + rows + header.row_bytes() as u128;
@@ -104,8 +108,41 @@ impl Bmp {
             let length = bytes.len();
             return Err(invalid(format!("the file is cut short: {length} of {needed} bytes")));
         }
-        Size::new(header.width, header.height)?;
-        Ok(Self { header, bytes })
+        let mut bitmap = Self { header, bytes };
+        if (compression, bits) == (BIT_FIELDS, 32) {
+            bitmap.order_channels()?;
+        }
+        Ok(bitmap)
+    }
+
+    /// Makes each pixel blue, green, red and the rest, and the header say so. GIMP 2.8 puts the
+    /// spare byte first.
+    fn order_channels(&mut self) -> Result<()> {
+        let odd = || invalid("the BMP does not have one byte for each of red, green and blue");
+        if (self.header.pixel_offset as usize) < MASKS + 12 {
+            return Err(odd());
+        }
+        let byte_of =
+            |at| (0..4).find(|byte| u32_at(&self.bytes, MASKS + at) == 0xFF << (8 * byte));
+        let [Some(red), Some(green), Some(blue)] = [0, 4, 8].map(byte_of) else {
+            return Err(odd());
+        };
+        let spare = (0..4).find(|byte| ![red, green, blue].contains(byte)).unwrap_or_default();
+        let order: [usize; 4] = [blue, green, red, spare];
+        if order == [0, 1, 2, 3] {
+            return Ok(());
+        }
+        let reorder = |bytes: &mut [u8]| {
+            bytes
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|four| *four = order.map(|from| four[from]));
+        };
+        // Only headers of 56 bytes or more have a fourth mask.
+        reorder(&mut self.bytes[MASKS..][..if self.header.kind < 56 { 12 } else { 16 }]);
+        (0..self.header.height).for_each(|y| reorder(self.row_mut(y)));
+        Ok(())
     }
 
     /// A black bitmap with the plain header: 8-bit with a palette, else 24-bit.

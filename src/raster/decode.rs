@@ -8,9 +8,9 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use super::{Image, Size};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// No PNG or BMP file is smaller than its pixels by more than this factor, a little over the
+/// No PNG, TIFF or BMP file is smaller than its pixels by more than this factor, a little over the
 /// limit of deflate on one bit a pixel.
-const BEST_COMPRESSION: usize = 8 * 1100;
+pub(super) const BEST_COMPRESSION: usize = 8 * 1100;
 
 pub(super) fn damaged(cause: impl Display) -> Diagnostic {
     Diagnostic::error("PICTURE_DAMAGED", format!("the picture cannot be read: {cause}"))
@@ -25,6 +25,7 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
         (_, [b'8', b'B', b'P', b'S', ..]) => "a Photoshop document".to_owned(),
         (_, [b'g', b'i', b'm', b'p', ..]) => "a GIMP document".to_owned(),
         (_, [b'P', b'D', b'N', b'3', ..]) => "a Paint.NET document".to_owned(),
+        _ if bytes.starts_with(b"version https://git-lfs") => "a Git LFS pointer".to_owned(),
         _ => "not a picture of a known kind".to_owned(),
     };
     Err(Diagnostic::error("PICTURE_FORMAT", format!("the file is {what}"))
@@ -44,6 +45,12 @@ pub(super) fn whole(bytes: &[u8]) -> Result<(Size, DynamicImage)> {
     }
     let orientation = decoder.orientation();
     let mut picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    // Programs that know no alpha in a BMP leave it at 0, and no viewer shows an empty picture.
+    if format == ImageFormat::Bmp
+        && picture.as_rgba8().is_some_and(|picture| picture.pixels().all(|pixel| pixel[3] == 0))
+    {
+        picture = picture.into_rgb8().into();
+    }
     if let Ok(orientation) = orientation {
         picture.apply_orientation(orientation);
     }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
-use super::{Color, Image, Labels, Mask, Size, Surface, decode, geotiff, resample};
+use super::{Color, Fit, Image, Labels, Mask, Size, Surface, decode, geotiff, resample};
 use crate::diagnostic::Result;
 use crate::geo::Point;
 
@@ -27,11 +27,13 @@ impl Heights {
 
     /// Reads a TIFF file or a grey picture. Each value is `sample * scale + offset`, where a sample
     /// runs to 255 in an 8-bit picture and to 65535 in a 16-bit one.
-    pub fn decode(bytes: &[u8], scale: f32, offset: f32) -> Result<Self> {
+    pub fn decode(bytes: &[u8], scale: f32, offset: f32, fit: Fit) -> Result<Self> {
         let convert = |sample: f32| sample * scale + offset;
         if geotiff::is_tiff(bytes) {
-            let (size, samples) = geotiff::decode(bytes)?;
-            let values = samples.into_iter().map(|sample| sample.map_or(0.0, convert));
+            let (size, samples) = geotiff::decode(bytes, fit)?;
+            let values = samples
+                .into_iter()
+                .map(|sample| if sample.is_finite() { convert(sample) } else { 0.0 });
             return Ok(Self { size, values: values.collect() });
         }
         let (size, picture) = decode::whole(bytes)?;

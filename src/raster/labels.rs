@@ -70,12 +70,14 @@ impl Labels {
         })
     }
 
-    /// The levels of a grey picture file, or of the red channel of a coloured one.
+    /// The levels of a grey picture file, or of the red channel of a coloured one, from 0 to 255.
+    /// A transparent pixel is 0.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let (size, rows) = decode::rows(bytes, |pixels, channels| {
             let mut runs = Vec::new();
             for (end, pixel) in (1..).zip(pixels.chunks_exact(channels)) {
-                push_run(&mut runs, end, pixel[0].into());
+                let [level, _, _, alpha] = Color::of_pixel(pixel).0;
+                push_run(&mut runs, end, if alpha == 0 { 0 } else { level.into() });
             }
             runs
         })?;

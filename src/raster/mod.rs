@@ -29,6 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::image::Image;
 pub use color::Color;
+pub(crate) use geotiff::Fit;
 pub use heights::Heights;
 pub use labels::{Labels, Run};
 pub(crate) use labels::{overlaps, push_run};

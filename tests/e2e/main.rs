@@ -23,6 +23,7 @@ mod lua;
 mod manual;
 #[cfg(unix)]
 mod navigator;
+mod readers;
 mod structure;
 mod support;
 mod world;

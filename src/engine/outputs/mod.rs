@@ -39,12 +39,12 @@ pub(super) fn gather<'a>(
                 .remedy("let one step write it, or give one of the files another name"),
         ))
     };
-    let mut outputs = Outputs::default();
+    let (mut outputs, mut spellings) = (Outputs::default(), path::Spellings::default());
     for (step, record) in records.clone() {
         for (path, digest) in &record.outputs {
             if let Some(first) = outputs.insert(
                 path::fold(path),
-                Output { path: path.clone(), step: step.name.clone(), digest: *digest },
+                Output { path: spellings.unified(path), step: step.name.clone(), digest: *digest },
             ) {
                 let spelling = if first.path == *path {
                     String::new()

@@ -29,8 +29,23 @@ fn filled(cells: &[String]) -> usize {
     cells.iter().filter(|cell| !cell.is_empty()).count()
 }
 
+/// The text without what its quoted cells hold, whichever delimiter it has.
+fn outside_quotes(text: &str) -> String {
+    let (mut outside, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('"') {
+        outside += before;
+        let last = outside.trim_end_matches(' ').bytes().next_back().unwrap_or(b'\n');
+        // After another quote, this one is doubled and the cell goes on.
+        let opens = DELIMITERS.contains(&last) || b"\r\n".contains(&last) || before.is_empty();
+        rest = after.split_once('"').filter(|_| opens).map_or(after, |(_, rest)| rest);
+        outside.push('_');
+    }
+    outside + rest
+}
+
 /// The delimiter that gives the most rows one same number of cells.
 fn guess_delimiter(text: &str) -> u8 {
+    let text = &outside_quotes(text);
     let evenness = |&delimiter: &u8| {
         let mut rows = BTreeMap::new();
         for (_, cells) in records(text, delimiter).take(SAMPLE).filter(|row| row.1.len() > 1) {
@@ -62,6 +77,21 @@ fn tighten_quotes(text: &str, delimiter: char) -> (String, Option<usize>) {
     (tight, open)
 }
 
+/// Whether a spreadsheet would run a text as a formula, now or once its apostrophes are gone.
+fn is_formula(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'').trim_start();
+    bare.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err()
+}
+
+/// A cell as it was before [`Table::to_csv`] guarded it.
+fn unguarded(text: String) -> Cell {
+    match text.strip_prefix('\'') {
+        _ if text.is_empty() => Cell::Empty,
+        Some(rest) if is_formula(rest) => rest.into(),
+        _ => Cell::Text(text),
+    }
+}
+
 fn problem(line: u32, message: String, remedy: &str) -> Diagnostic {
     Diagnostic::error("TABLE_DAMAGED", message).at_line(line).remedy(remedy)
 }
@@ -74,8 +104,9 @@ impl Table {
             return Err(Diagnostic::error("TABLE_FORMAT", "this is a workbook, not a CSV file")
                 .remedy("in the spreadsheet, choose Save As and then CSV UTF-8"));
         }
-        let text = Text::decode(bytes.to_vec())?.content;
-        let text = text.trim_end_matches(['\u{1A}', '\0']);
+        let text = Text::decode(bytes.to_vec())?;
+        text.require_western()?;
+        let text = &text.into_plain()[..];
         let hint = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let hint = hint.filter(u8::is_ascii);
         let text = if hint.is_some() { &text["sep=;".len()..] } else { text };
@@ -117,8 +148,9 @@ impl Table {
             if header.len() > 1 && cells.iter().zip(&header).all(|(a, b)| same_name(a, b)) {
                 continue;
             }
-            let cell = |text: String| if text.is_empty() { Cell::Empty } else { Cell::Text(text) };
-            table.rows.push(named.iter().map(|&at| cell(std::mem::take(&mut cells[at]))).collect());
+            table
+                .rows
+                .push(named.iter().map(|&at| unguarded(std::mem::take(&mut cells[at]))).collect());
             table.lines.push(lines.line(start));
         }
         if let ([.., last], [.., line]) = (&table.rows[..], &table.lines[..])
@@ -139,7 +171,7 @@ impl Table {
     pub fn to_csv(&self) -> String {
         let field = |cell: &Cell| {
             let mut text = cell.to_string();
-            if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err() {
+            if is_formula(&text) {
                 text.insert(0, '\'');
             }
             if text.contains(['"', ',', ';', '|', '\t', '\r', '\n']) {

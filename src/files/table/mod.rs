@@ -39,7 +39,7 @@ fn same_name(a: &str, b: &str) -> bool {
 
 /// Reads a JSON file in any usual encoding.
 pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let text = Text::decode(bytes.to_vec())?.content;
+    let text = Text::plain(bytes.to_vec())?;
     serde_json::from_str(&text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);

@@ -203,6 +203,8 @@ crate::diagnostic::rules! { "MAP_":
     RIVER_ON_WATER Warning "Most of this river lies in the sea." "end the river at the coast";
     RIVER_SOURCE_COUNT Warning "A river with its tributaries needs exactly one green source pixel, or it may not be drawn." "keep one source, at the head of the main stream";
     RIVER_DENSITY Warning "There is far more river than on the game's own map, which slows loading and fills the land with crossings." "erase minor rivers";
+        PALETTE_REORDERED Warning "The game reads a pixel's index and not its colour, so a palette that an editor shortened or reordered changes the map."
+        "load the palette of the game's own file, and save without removing unused colours";
     RIVER_PALETTE_COUNT Warning "The game logs a harmless palette error unless both colour counts in the header are 0." "set bytes 46 to 53 of the file to 0";
     TREES_UNREADABLE Error "The game cannot read the tree bitmap." "save it as an uncompressed 8-bit indexed BMP";
     TREES_FORMAT Error "The tree bitmap must be 8-bit, for the game reads palette indices and not colours." "convert it to indexed colour with the game's palette";

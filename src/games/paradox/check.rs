@@ -1,6 +1,6 @@
 //! What the checks of both games stand on: placing findings, opening bitmaps, and the report.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -88,7 +88,12 @@ impl<M: Checked> Checker<'_, M> {
         for folder in folders {
             entries.extend(layers.files(folder, "txt")?);
         }
-        let read = |path: &str| Ok(Document::read(layers, path)?.map(|file| check(&file)));
+        let check = |file: Document| {
+            let (mut findings, counts) = check(&file);
+            findings.extend(file.undecodable());
+            (findings, counts)
+        };
+        let read = |path: &str| Ok(Document::read(layers, path)?.map(check));
         let mut total = ReferenceCounts::default();
         for outcome in entries.par_iter().map(|entry| read(&entry.path)).collect::<Vec<Result<_>>>()
         {
@@ -132,6 +137,7 @@ pub(crate) fn run<M: Checked>(
         family(&mut checker).map(|()| checker)
     };
     let (mut findings, mut skipped, mut references) = (read.to_vec(), Vec::new(), None);
+    findings.extend(Document::read(layers, "descriptor.mod")?.and_then(|file| file.undecodable()));
     for checker in families.into_par_iter().map(run).collect::<Vec<_>>() {
         let checker = checker?;
         findings.extend(checker.findings);
@@ -142,6 +148,9 @@ pub(crate) fn run<M: Checked>(
         let message = format!("not checked, for want of the game's files: {}", skipped.join(", "));
         findings.push(codes::GAME_FILES_SKIPPED.say(message));
     }
+    // A script that is also part of the map was met twice.
+    let mut files = HashSet::new();
+    findings.retain(|own| own.code != codes::TEXT_ENCODING.code || files.insert(own.file.clone()));
     truncate(&mut findings);
     findings.sort_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
     Ok(Report { findings, references })
@@ -190,7 +199,10 @@ impl<M: Checked> Checker<'_, M> {
             Ok(bitmap) => {
                 match divisor.and_then(|divisor| misfit(self.map, bitmap.size(), divisor)) {
                     Some(message) => size.say(message),
-                    None => return Ok(Some(bitmap)),
+                    None => {
+                        top_down(&bitmap).into_iter().for_each(|note| self.in_file(path, note));
+                        return Ok(Some(bitmap));
+                    }
                 }
             }
         };
@@ -245,6 +257,19 @@ impl<M: Checked> Checker<'_, M> {
             );
         }
     }
+}
+
+/// The finding for a bitmap whose rows are in the other order.
+pub(crate) fn top_down(bitmap: &Bmp) -> Option<Diagnostic> {
+    bitmap.header().top_down.then(|| codes::BITMAP_TOP_DOWN.say("the rows are stored top first"))
+}
+
+/// Which indices an 8-bit bitmap has pixels of.
+pub(crate) fn painted_indices(bitmap: &Bmp) -> [bool; 256] {
+    let mut is_used = [false; 256];
+    let rows = (0..bitmap.size().height).flat_map(|y| bitmap.row(y));
+    rows.for_each(|&index| is_used[usize::from(index)] = true);
+    is_used
 }
 
 /// How a picture's size differs from its part of the map's.

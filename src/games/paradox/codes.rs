@@ -9,8 +9,17 @@ crate::diagnostic::rules! { "MAP_":
         "A brace, quote, `=` or value is missing or left over. The game reads on without a word, so later lines may land in the wrong block."
         "correct the script here; for braces, compare each `{` with the indentation";
     TEXT_ENCODING Error
-        "The file is saved as UTF-16, which the game cannot read."
+        "The file is saved as UTF-16 or UTF-32, which the game cannot read."
         "save the file as UTF-8";
+        TEXT_INVISIBLE Warning
+        "A character that looks like a space, a quote or nothing is part of a word to the game. It comes with text that is pasted from a web page or a word processor."
+        "delete it, or type a plain space or quote in its place";
+    TEXT_LINE_ENDS Warning
+        "The lines end in CR alone. The game's own files never do, and it may take the file for one line."
+        "save the file with Windows or Unix line ends";
+    BITMAP_TOP_DOWN Warning
+        "The bitmap stores its top row first. The game's own never do, and it may fail on this one or turn it upside down."
+        "save it again with \"Flip row order\" turned off";
     DEFINITION_ROW_MALFORMED Error
         "A row of the province definitions has too few fields, or they are not separated by semicolons."
         "write the row as its neighbours are written, with `;` between fields";

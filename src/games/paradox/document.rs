@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Layers, Script, codes};
+use super::{Layers, Script, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Encoding, Source, Text};
+use crate::files::{Encoding, LineIndex, Source, Text, check_size, path};
 
 /// A range of bytes in decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -68,12 +68,10 @@ impl Document {
     pub fn read(layers: &Layers, path: &str) -> Result<Option<Self>> {
         let Some((layer, entry)) = layers.locate(path)? else { return Ok(None) };
         let source = layers.source(layer);
-        let Some(text) = source.read_text(&entry.path)? else { return Ok(None) };
+        let Some(text) = source.salvage_text(&entry.path)? else { return Ok(None) };
         let label = source.label(&entry.path);
-        if u32::try_from(text.content.len()).is_err() {
-            let error = Diagnostic::error("LIMIT_FILE_SIZE", "the text is larger than 4 GiB");
-            return Err(error.in_file(label).remedy("split the file"));
-        }
+        // Whatever its name says, it is text.
+        check_size(".txt", text.content.len() as u64).map_err(|error| error.in_file(&label))?;
         Ok(Some(Self { id: FileId(0), path: entry.path, label, layer, text: Arc::new(text) }))
     }
 
@@ -89,9 +87,60 @@ impl Document {
         finding.in_file(&self.label).at_line(line)
     }
 
+    /// Fails if an entry of this `default.map` names a file outside the mod.
+    pub fn require_paths_inside(&self) -> Result<()> {
+        for item in self.script(&mut Vec::new()).root().items() {
+            let Some(name) = item.text().filter(|_| !item.key().is_empty()) else { continue };
+            if let Err(mut error) = path::normalize(&format!("map/{name}")) {
+                error.message =
+                    format!("`{}` names `{name}`, which is outside the mod", item.key());
+                return Err(self.at(item.line(), error));
+            }
+        }
+        Ok(())
+    }
+
+    /// The finding for a file that the game cannot decode.
+    pub fn undecodable(&self) -> Option<Diagnostic> {
+        let cause = match self.text.encoding {
+            Encoding::Lossy => Text::LOSSY,
+            Encoding::Utf16Le | Encoding::Utf16Be => "the file is saved as UTF-16",
+            Encoding::Utf8 | Encoding::Windows1252 => return None,
+        };
+        Some(self.at(1, codes::TEXT_ENCODING.say(cause)))
+    }
+
+    /// What the game would misread in the way that the file was saved or typed.
     fn encoding_fault(&self) -> Option<Diagnostic> {
-        matches!(self.text.encoding, Encoding::Utf16Le | Encoding::Utf16Be)
-            .then(|| self.at(1, codes::TEXT_ENCODING.say("the file is saved as UTF-16")))
+        let returns = || self.at(1, codes::TEXT_LINE_ENDS.say("the lines end in CR alone"));
+        let returns = || self.text.has_only_returns().then(returns);
+        self.undecodable().or_else(returns).or_else(|| self.lookalike())
+    }
+
+    /// The first character outside quotes and comments that is not what it seems.
+    fn lookalike(&self) -> Option<Diagnostic> {
+        let content = Some(&self.text.content).filter(|content| !content.is_ascii())?;
+        let is_table = has_extension(&self.path, "csv");
+        let (offset, what) = table::lines(self).find_map(|row| {
+            let code = row.text.split(['"', '#']).next().filter(|code| !code.is_ascii())?;
+            code.char_indices().find_map(|(at, letter)| {
+                // In a file of mixed encodings, any of these can be the second half of a letter.
+                let is_half = code[..at].ends_with(|before: char| !before.is_ascii());
+                let what = match letter {
+                    '\u{FEFF}' => "a stray byte order mark",
+                    _ if is_half => return None,
+                    '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' => "an invisible mark",
+                    // A table has names without quotes.
+                    _ if is_table => return None,
+                    '\u{A0}' => "a no-break space",
+                    '“' | '”' | '„' => "a curled quote",
+                    _ => return None,
+                };
+                Some((row.place.span.range().start + at, what))
+            })
+        })?;
+        let finding = codes::TEXT_INVISIBLE.say(format!("there is {what} here"));
+        Some(finding.in_file(&self.label).at(LineIndex::new(content).position(content, offset)))
     }
 }
 
@@ -152,7 +201,7 @@ impl Documents {
         format!("{}:{}", self[place.file].label, place.line)
     }
 
-    /// A finding for each file that the game cannot decode.
+    /// A finding for each file that the game would misread.
     pub fn encoding_faults(&self) -> impl Iterator<Item = Diagnostic> {
         self.iter().filter_map(Document::encoding_fault)
     }

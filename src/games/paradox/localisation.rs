@@ -96,17 +96,27 @@ pub(crate) fn phrases(document: &Document, wanted: impl Fn(&str) -> bool) -> Vec
         } else if wanted(key)
             && let Some((_, quoted)) = rest.split_once('"')
         {
-            let (language, text) = (language.to_owned(), value(quoted).replace("\\\"", "\""));
+            let (language, text) = (language.to_owned(), unescaped(value(quoted)));
             found.push((key.to_owned(), Phrase { language, text, place: row.place }));
         }
     }
     found
 }
 
+/// A text with `\"` and `\\` undone. Other escapes, such as `\n`, are the game's to read.
+fn unescaped(text: &str) -> String {
+    if !text.contains('\\') {
+        return text.to_owned();
+    }
+    text.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\")
+}
+
 /// The text after an opening quote. Inner quotes are text: it ends at the first quote that closes
 /// every inner pair and has a comment after it, or else at the line's last quote, or with the line.
 pub(super) fn value(rest: &str) -> &str {
-    let mut closing = rest.match_indices('"').map(|(at, _)| at).step_by(2);
+    let is_escaped = |at: usize| (at - rest[..at].trim_end_matches('\\').len()) % 2 == 1;
+    let mut closing =
+        rest.match_indices('"').map(|(at, _)| at).filter(|&at| !is_escaped(at)).step_by(2);
     let commented = closing.find(|&at| rest[at + 1..].trim_start().starts_with('#'));
     commented.or_else(|| rest.rfind('"')).map_or(rest.trim_end(), |end| &rest[..end])
 }

@@ -62,7 +62,7 @@ pub(crate) fn lines(document: &Document) -> impl Iterator<Item = Row<'_>> {
 pub(crate) fn rows(document: &Document) -> impl Iterator<Item = Row<'_>> {
     lines(document).filter_map(|row| {
         let end = memchr::memchr(b'#', row.text.as_bytes()).unwrap_or(row.text.len());
-        let text = row.text[..end].trim_ascii();
+        let text = row.text[..end].trim_end_matches('\u{1A}').trim_ascii();
         text.bytes().any(|byte| byte > b' ' && byte != b';').then_some(Row { text, ..row })
     })
 }

@@ -8,8 +8,8 @@ use crate::files::{Source, Text, archive};
 use crate::lua::bind::{Bytes, Job, Module};
 
 fn text(job: &Job, path: String) -> Result<String> {
-    let text = Text::decode(job.require(&path)?).map_err(|error| error.in_file(path))?;
-    Ok(text.content.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = Text::plain(job.require(&path)?).map_err(|error| error.in_file(path))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 pub(super) fn fs() -> Module {

@@ -3,16 +3,20 @@
 use super::image::{load, pixel};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
-use crate::lua::bind::{Bytes, Class, Job, Module, Ref, record, userdata};
-use crate::raster::{Color, Heights, Image, Mask, Size, Surface};
+use crate::lua::bind::{Bytes, Class, Job, Module, Ref, choice, record, userdata};
+use crate::raster::{Color, Fit, Heights, Image, Mask, Size, Surface};
 
 userdata!(Heights as "Heights");
+
+choice!(Fit { "whole" => Fit::Whole, "place" => Fit::Place, "stretch" => Fit::Stretch });
 
 record!(input struct Units as "HeightUnits" {
     /// What one step of a sample stands for. A 16-bit picture has 65535 steps, an 8-bit one 255.
     scale: f32 = 1.0,
     /// What a sample of 0 stands for.
     offset: f32 = 0.0,
+    /// For a GeoTIFF of part of the globe: put it in its `place`, or `stretch` it over the map.
+    fit: Option<Fit>,
 });
 
 record!(input struct Stop as "ColorStop" {
@@ -76,7 +80,9 @@ pub(super) fn module() -> Module {
         "load(path, units)",
         "Reads a GeoTIFF file or a grey picture of 8 or 16 bits, which covers the whole map.",
         |job: &Job, path: String, units: Units| {
-            load(job, &path, |bytes| Heights::decode(bytes, units.scale, units.offset))
+            load(job, &path, |bytes| {
+                Heights::decode(bytes, units.scale, units.offset, units.fit.unwrap_or_default())
+            })
         },
     )
     .class(class())

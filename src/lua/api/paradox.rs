@@ -14,7 +14,7 @@ use crate::raster::dds::{self, Dds, Format};
 use crate::raster::{Color, Image, Labels};
 use crate::raster::{Heights, Mask};
 
-/// Blocks nested deeper than this are left out of `entries`.
+/// The deepest blocks that `entries` can give.
 const MAX_DEPTH: usize = 60;
 
 /// A script file. It is parsed again for each use, which is quicker than decoding a stored tree.
@@ -81,15 +81,21 @@ fn load_script(job: &Job, path: String) -> Result<ScriptFile> {
     Ok(ScriptFile(file.text))
 }
 
-fn entries(block: Item, depth: usize) -> Vec<Entry> {
+fn entries(block: Item, depth: usize) -> Result<Vec<Entry>> {
+    if depth > MAX_DEPTH {
+        let message = format!("blocks nest over {MAX_DEPTH} deep on line {}", block.line());
+        return Err(Diagnostic::error("LIMIT_NESTING", message).remedy("look for a missing `}`"));
+    }
     let filled = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-    let entry = |item: Item| Entry {
-        key: filled(item.key()),
-        operator: filled(item.operator()),
-        value: item.text().map(str::to_owned),
-        tag: item.tag().map(str::to_owned),
-        entries: (item.is_block() && depth < MAX_DEPTH).then(|| entries(item, depth + 1)),
-        line: item.line(),
+    let entry = |item: Item| {
+        Ok(Entry {
+            key: filled(item.key()),
+            operator: filled(item.operator()),
+            value: item.text().map(str::to_owned),
+            tag: item.tag().map(str::to_owned),
+            entries: item.is_block().then(|| entries(item, depth + 1)).transpose()?,
+            line: item.line(),
+        })
     };
     block.items().map(entry).collect()
 }
@@ -149,7 +155,7 @@ fn indexed_bmp(_: &Job, indices: Ref<Labels>, palette: Vec<Color>) -> Result<Byt
 
 pub(super) fn module() -> Module {
     let script = Class::<ScriptFile>::new("A script file. Saving it changes only what was edited.")
-        .method("entries()", "The top-level entries, in order.", |_: &Job, this: &ScriptFile| Ok(entries(this.parse().root(), 0)))
+        .method("entries()", "The top-level entries, in order.", |_: &Job, this: &ScriptFile| entries(this.parse().root(), 0))
         .method("get(path)", "The value at a path of keys such as `state/history/owner`. Of repeated keys the last counts.", |_: &Job, this: &ScriptFile, path: String| {
             Ok(find(&this.parse(), &path).and_then(Item::text).map(str::to_owned))
         })

@@ -33,7 +33,7 @@ fn built() -> &'static Files {
 }
 
 /// A project with those files in `mod`.
-fn with_mod() -> Project {
+pub fn with_mod() -> Project {
     let project = Project::new();
     built().iter().for_each(|(path, bytes)| _ = project.write(&format!("mod/{path}"), bytes));
     project

@@ -67,7 +67,10 @@ fn files_read_alike_however_they_were_saved() {
         world.text(&state(2)).replace('\n', "\r").replace("owner = AAA", "OWNER=\"AAA\""),
     );
     world.edit(&state(3), "3000", "3000\u{202c}");
-    assert_eq!(codes(&world.project().run(&["check", "mod", "--references"])), [""; 0]);
+    assert_eq!(
+        codes(&world.project().run(&["check", "mod", "--references"])),
+        ["MAP_TEXT_INVISIBLE", "MAP_TEXT_LINE_ENDS"]
+    );
 }
 
 #[test]

@@ -281,6 +281,7 @@ const PICTURES: &[Case] = &[
     ("RIVER_ON_WATER", |w| { w.paint(RIVERS, 40..41, 20..21, [0]); w.paint(RIVERS, 20..40, 20..21, [4]) }),
     ("RIVER_SOURCE_COUNT", |w| w.paint(RIVERS, 140..150, 150..151, [4])),
     ("RIVER_DENSITY", |w| { (0..5).for_each(|n| _ = w.paint(RIVERS, 70..71, 130 + 4 * n..131 + 4 * n, [0])); (0..5).for_each(|n| _ = w.paint(RIVERS, 71..190, 130 + 4 * n..131 + 4 * n, [4])); Spot::File(RIVERS.into()) }),
+    ("PALETTE_REORDERED", |w| { w.0.get_mut(RIVERS).unwrap()[54 + 4 * 4 + 1] = 255; Spot::File(RIVERS.into()) }),
     ("RIVER_PALETTE_COUNT", |w| { w.0.get_mut(RIVERS).unwrap()[47] = 1; Spot::File(RIVERS.into()) }),
     ("TREES_UNREADABLE", |w| w.put(TREES, "BM")),
     ("TREES_FORMAT", |w| w.put(TREES, bmp(75, 75, |_, _| [0; 3]))),

@@ -6,7 +6,7 @@ use crate::files::Source;
 use crate::games::eu4::data::{Paint, Records};
 use crate::games::eu4::stock::{self, Palette};
 use crate::games::eu4::{Part, codes};
-use crate::games::paradox::check::{MAX_PER_CODE, Picture};
+use crate::games::paradox::check::{MAX_PER_CODE, Picture, painted_indices};
 use crate::games::paradox::rivers::{self, Fault};
 use crate::raster::bmp::Bmp;
 
@@ -31,10 +31,7 @@ impl Checker<'_> {
         bitmap: &Bmp,
         usual: &[(u8, [u8; 3])],
     ) -> [bool; 256] {
-        let mut is_used = [false; 256];
-        (0..bitmap.size().height)
-            .flat_map(|y| bitmap.row(y))
-            .for_each(|&index| is_used[usize::from(index)] = true);
+        let is_used = painted_indices(bitmap);
         let own = bitmap.palette();
         let changed = usual.iter().filter(|entry| is_used[usize::from(entry.0)]).find_map(
             |&(index, color)| {

@@ -90,8 +90,7 @@ fn with_provinces(
 
 fn headers(editor: &mut Editor) -> Result<()> {
     let path = editor.map.path(Part::Provinces);
-    let is_faulty =
-        editor.map.findings.iter().any(|finding| finding.code.starts_with("EU4_BITMAP"));
+    let is_faulty = editor.map.findings.iter().any(|finding| finding.code.contains("_BITMAP_"));
     if let Some(bitmap) = editor
         .files
         .read(&path)?

@@ -12,6 +12,7 @@ use super::model::{Kind, Map, Part, Standing};
 use super::{codes, stock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, path};
+use crate::games::paradox::check::top_down;
 use crate::games::paradox::geometry::{Geometry, MAX_STRAY_COLORS};
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Documents, Layers, Written};
@@ -33,7 +34,7 @@ pub(crate) fn is_mod(source: &dyn Source) -> Result<bool> {
             return Ok(true);
         }
     }
-    let settings = source.read_text(Part::DEFAULT_MAP)?.unwrap_or_default().content;
+    let settings = source.salvage_text(Part::DEFAULT_MAP)?.unwrap_or_default().content;
     Ok(settings.contains("sea_starts"))
 }
 
@@ -41,6 +42,7 @@ impl Map {
     pub fn load(layers: &Layers) -> Result<Self> {
         let (mut documents, mut findings) = (Documents::default(), Vec::new());
         let default_map = documents.read(layers, Part::DEFAULT_MAP)?;
+        default_map.iter().try_for_each(|file| file.require_paths_inside())?;
         let settings = Reader::file(default_map.as_ref(), &mut findings, Reader::settings);
         let mut texts = BTreeMap::new();
         for (part, ..) in Part::ALL.into_iter().filter(|known| !known.0.is_bitmap()) {
@@ -143,6 +145,7 @@ fn scan(
     let parsed =
         Bmp::parse(bytes).map_err(|error| findings.push(codes::BITMAP_UNREADABLE.adopt(error)));
     let Ok(bitmap) = parsed else { return Ok(None) };
+    findings.extend(top_down(&bitmap));
     let bits = bitmap.header().bits;
     if bits != 24 {
         findings

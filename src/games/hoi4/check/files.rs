@@ -56,6 +56,7 @@ fn descriptor(checker: &mut Checker) -> Result<()> {
     let layers = checker.layers;
     let own = Document::read(layers, "descriptor.mod")?.filter(|file| file.layer == 0);
     let Some(file) = own else { return Ok(()) };
+
     let script = file.script(&mut checker.findings);
     for line in script.root().all("replace_path") {
         let Some(Ok(folder)) = line.text().map(path::normalize) else { continue };

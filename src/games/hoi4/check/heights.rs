@@ -1,6 +1,6 @@
 //! The height map against the provinces, and the normal map against the height map.
 
-use super::pictures::{Picture, stretches};
+use super::pictures::{Picture, palette, stretches};
 use super::{Checker, percent};
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes;
@@ -21,6 +21,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let rules = [codes::HEIGHT_UNREADABLE, codes::HEIGHT_FORMAT, codes::HEIGHT_SIZE];
     let heights = checker.open(&Picture { path, bits: 8, divisor: Some(1), rules })?;
     if let Some(heights) = &heights {
+        let greys: Vec<_> = (0..=u8::MAX).map(|level| (level, [level; 3])).collect();
+        palette(checker, path, heights, &greys);
         levels(checker, heights);
         seam(checker, heights);
     }

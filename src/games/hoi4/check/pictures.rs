@@ -1,9 +1,12 @@
 //! The indexed bitmaps: terrain, rivers, trees and cities.
 
+use std::cell::LazyCell;
+
 use super::{Checker, MAX_PER_CODE, percent};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Kind, Map};
+use crate::games::paradox::check::painted_indices;
 pub(super) use crate::games::paradox::check::{Picture, misfit, stretches};
 use crate::games::paradox::geometry::Pixel;
 use crate::games::paradox::{Document, rivers};
@@ -15,6 +18,8 @@ const HIGH_STOCK_TERRAINS: [u8; 2] = [27, 31];
 const LAST_LOW_STOCK_TERRAIN: u8 = 22;
 const LAKE_TERRAIN: u8 = 14;
 const LAST_TREE: u8 = 30;
+/// The game's own bitmaps have this many colours or one more.
+const SHORTEST_PALETTE: usize = 255;
 const MAX_RIVER_PIXELS: u64 = 130_000;
 /// A river's mouth may reach this far into the sea.
 const MOUTH_PIXELS: usize = 8;
@@ -23,6 +28,31 @@ const MOUTH_PIXELS: usize = 8;
 pub(super) fn over_water(map: &Map, size: Size, (x, y): Pixel) -> Option<Pixel> {
     let pixel = map.geometry.as_ref()?.size().pixel(size.center(x, y));
     map.province_at(pixel)?.kind.is_water().then_some(pixel)
+}
+
+/// Reports a palette in which the colours of the `usual` one have moved to other indices, or from
+/// which an editor dropped every colour that is not painted.
+pub(super) fn palette(checker: &mut Checker, path: &str, bitmap: &Bmp, usual: &[(u8, [u8; 3])]) {
+    let own = bitmap.palette();
+    // A blank palette says nothing of what the indices were meant to be.
+    if own.iter().all(|&color| color == own[0]) {
+        return;
+    }
+    let is_used = LazyCell::new(|| painted_indices(bitmap));
+    let moved = own.iter().enumerate().find_map(|(index, color)| {
+        let meant = usual.iter().find(|entry| entry.1 == *color)?.0;
+        (usize::from(meant) != index && is_used[index]).then_some((index, meant))
+    });
+    let message = match moved {
+        Some((index, meant)) => {
+            format!("index {index} has the colour that belongs to index {meant}")
+        }
+        None if own.len() < SHORTEST_PALETTE && !is_used[..own.len()].contains(&false) => {
+            format!("the palette has only the {} colours that are painted", own.len())
+        }
+        None => return,
+    };
+    checker.in_file(path, codes::PALETTE_REORDERED.say(message));
 }
 
 pub(super) fn terrain(checker: &mut Checker) -> Result<()> {
@@ -35,6 +65,7 @@ pub(super) fn terrain(checker: &mut Checker) -> Result<()> {
     let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: Some(1), rules })? else {
         return Ok(());
     };
+    palette(checker, path, &bitmap, &[]);
     let defined = &map.catalog.terrain_indices;
     let has_stock = defined.is_empty() || map.catalog.adds_terrains;
     let is_stock = |index| index <= LAST_LOW_STOCK_TERRAIN || HIGH_STOCK_TERRAINS.contains(&index);
@@ -65,6 +96,7 @@ pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
     let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: Some(1), rules })? else {
         return Ok(());
     };
+    palette(checker, path, &bitmap, rivers::PALETTE);
     if bitmap.header().colors_used != 0 || bitmap.header().colors_important != 0 {
         checker.in_file(
             path,
@@ -145,6 +177,7 @@ pub(super) fn trees(checker: &mut Checker) -> Result<()> {
     let Some(bitmap) = checker.open(&Picture { path, bits: 8, divisor: None, rules })? else {
         return Ok(());
     };
+    palette(checker, path, &bitmap, &[]);
     checker.undefined_indices(
         path,
         &bitmap,

@@ -47,14 +47,16 @@ pub(crate) fn is_mod(source: &dyn Source) -> Result<bool> {
             return Ok(true);
         }
     }
-    let definitions = source.read_text("map/definition.csv")?.unwrap_or_default().content;
+    let definitions = source.salvage_text("map/definition.csv")?.unwrap_or_default().content;
     Ok([";land;true;", ";land;false;", ";sea;true;"].iter().any(|row| definitions.contains(row)))
 }
 
 impl Map {
     pub fn load(layers: &Layers) -> Result<Self> {
         let (mut documents, mut findings) = (Documents::default(), Findings::new());
-        let paths = paths(documents.read(layers, DEFAULT_MAP)?, &mut findings);
+        let default_map = documents.read(layers, DEFAULT_MAP)?;
+        default_map.iter().try_for_each(Document::require_paths_inside)?;
+        let paths = paths(default_map, &mut findings);
         let mut file =
             |path: &str| documents.read(layers, path).map(|file| file.map(|file| file.id));
         let files = Files {

@@ -123,8 +123,11 @@ impl Borders {
         let Some(file) = centres else { return Ok(Self::default().redrawn(graph)) };
         let centre = |item: Item| {
             let rest = &item.page.content()[item.span().end..];
-            let comment =
-                rest.lines().next().and_then(|line| line.trim().strip_prefix("//")).map(str::trim);
+            let comment = rest
+                .split(['\r', '\n'])
+                .next()
+                .and_then(|line| line.trim().strip_prefix("//"))
+                .map(str::trim);
             let name = comment.map(|comment| comment.strip_prefix("segment ").unwrap_or(comment));
             Centre {
                 point: place(item),

@@ -283,7 +283,8 @@ impl Checker<'_> {
         let (mut listed, mut is_whole) = (Vec::new(), false);
         for copy in self.layers.copies("model_info.txt")?.iter().filter(|copy| !copy.is_dir) {
             let page = copy.page()?;
-            let lines = || page.content().lines().map(|line| line.trim_start().to_uppercase());
+            let lines =
+                || page.content().split(['\r', '\n']).map(|line| line.trim_start().to_uppercase());
             listed.extend(
                 lines()
                     .filter(|line| line.starts_with("PREFIX"))

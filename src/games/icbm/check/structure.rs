@@ -309,6 +309,9 @@ impl Checker<'_> {
         }
         for (_, page) in map.pages() {
             let how = match (page.text().encoding, page.text().bom) {
+                (Encoding::Utf8, false) if page.text().has_only_returns() => {
+                    "ends its lines in CR alone"
+                }
                 (Encoding::Utf8, false) => continue,
                 (Encoding::Utf8, true) => "starts with a byte order mark",
                 (Encoding::Windows1252, _) => "is in Windows-1252 (ANSI)",

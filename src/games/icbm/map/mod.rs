@@ -148,7 +148,10 @@ impl Map {
             };
             let key = (found.depth, found.path.clone());
             if reading.contains(&key) || self.files.len() > MAX_USED_FILES {
-                let message = format!("reading `{}` here would never end", found.path);
+                let message = match reading.contains(&key) {
+                    true => format!("reading `{}` here would never end", found.path),
+                    false => format!("the map reads over {MAX_USED_FILES} files with `USE`"),
+                };
                 self.unread.push(item.locate(rules::USE_LOOP.say(message)));
                 continue;
             }
@@ -215,6 +218,15 @@ impl Map {
             format!("{stem}.virtual/SRC/AIConfig.txt")
         });
         first.into_iter().chain(usual.into_iter().flatten()).chain(own).collect()
+    }
+
+    /// Fails if one of its files is there but could not be read, and so seems to be absent.
+    pub fn require_read(&self) -> Result<()> {
+        self.unread
+            .iter()
+            .find(|error| error.code != rules::USE_LOOP.code)
+            .cloned()
+            .map_or(Ok(()), Err)
     }
 
     /// The map file's path in its mod.

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::seam::Lattice;
 use super::{Outlines, check_height, globe};
 use crate::diagnostic::Result;
-use crate::files::Cell;
+use crate::files::{Cell, Text};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::Vector;
 use crate::geo::{Kind, Point, Shape, Shapes, Simplify, ring_edges};
@@ -242,5 +242,5 @@ impl Outlines {
 const GAME_FORM: &str = "<!-- each edge takes the shorter way round the globe -->";
 
 fn has_mark(svg: &[u8], mark: &str) -> bool {
-    svg.windows(mark.len()).any(|window| window == mark.as_bytes())
+    Text::salvage(svg.to_vec()).content.contains(mark)
 }

@@ -86,13 +86,13 @@ pub(super) fn token(text: &str, at: usize, prose: bool) -> Option<Token<'_>> {
     let (shape, inner, length) = if rest.starts_with("/*") {
         (Shape::OpenComment, "/*", rest.len())
     } else if let Some(body) = rest.strip_prefix('"') {
-        let line = &body[..line_end(body, 0)];
+        let line = &body[..body.find(['"', '\r', '\n']).unwrap_or(body.len())];
         // A quote with a letter straight after it opens the next string.
         let on_later_line = || {
             body.find('"')
                 .filter(|&end| prose && !body[end + 1..].starts_with(char::is_alphanumeric))
         };
-        match line.find('"').or_else(on_later_line) {
+        match body[line.len()..].starts_with('"').then_some(line.len()).or_else(on_later_line) {
             Some(end) => (Shape::String, &body[..end], end + 2),
             None => (Shape::OpenString, line.trim_end(), line.len() + 1),
         }

@@ -195,7 +195,10 @@ impl<'a> Parser<'a> {
         let mut at = token.span.start;
         loop {
             let end = lexer::line_end(self.text, at);
-            let word = self.text[at..end].split([';', ' ', '\t', '/']).next().unwrap_or_default();
+            let word = self.text[at..end]
+                .split([';', ' ', '\t', '/', '\u{1A}'])
+                .next()
+                .unwrap_or_default();
             if word.eq_ignore_ascii_case("END") || end == self.text.len() {
                 return Some(token.span.start..end);
             }

@@ -267,7 +267,9 @@ pub(crate) fn read_items<'a>(items: impl IntoIterator<Item = Item<'a>>) -> Map<S
 
 fn read_item(item: Item) -> Data {
     let values = item.arguments().iter().map(|argument| match &argument.value {
-        Value::Text(text) | Value::Word(text) => text.as_str().into(),
+        Value::Text(text) | Value::Word(text) => {
+            text.replace("\r\n", "\n").replace('\r', "\n").into()
+        }
         &Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
             (number as i64).into()
         }

@@ -169,7 +169,8 @@ impl<'a> CityList<'a> {
         let mut at = lexer::skip_blank(text, span.start);
         while at < text.len() {
             let end = lexer::line_end(text, at);
-            let line = text[at..end].split("//").next().unwrap_or_default();
+            let line =
+                text[at..end].split("//").next().unwrap_or_default().trim_end_matches('\u{1A}');
             let bare = line.trim_end_matches([';', ',', ' ', '\t']).trim_matches('"');
             let is = |word: &str| bare.eq_ignore_ascii_case(word);
             let starts = |word: &&str| {

@@ -21,6 +21,12 @@ pub(crate) fn quoted(text: &str) -> Result<String> {
         return Err(codes::FIELD_TEXT_INVALID
             .say(format!("a name cannot hold a line break or a tab: {text:?}")));
     }
+    let encloses =
+        |open, close| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
+    if text.contains(['§', '£']) || encloses('$', '$') || encloses('[', ']') {
+        let message = format!("the game would take part of the name {text:?} for markup");
+        return Err(codes::FIELD_TEXT_INVALID.say(message).remedy("leave out §, £, $…$ and […]"));
+    }
     Ok(format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
 }
 

@@ -5,6 +5,9 @@ use super::{Node, Span};
 /// A file that needs more guesses than this is not a script; the rest go unreported.
 const MAX_GUESSES: usize = 100;
 
+/// Blocks within blocks. The deepest in real mods are about 30.
+const MAX_DEPTH: usize = 1000;
+
 /// Words that belong to the block after them.
 const TAGS: [&str; 5] = ["rgb", "hsv", "hsv360", "hex", "list"];
 
@@ -27,9 +30,13 @@ pub(super) fn parse(text: &str) -> (Vec<Node>, Vec<Guess>) {
     let value = Span::new(0, bytes.len());
     let mut nodes = Vec::with_capacity(bytes.len() / 16 + 1);
     nodes.push(Node { key: Span::default(), value, parent: 0, end: 0, is_block: true });
-    let mut parser = Parser { bytes, nodes, open: 0, guesses: Vec::new() };
+    let mut parser = Parser { bytes, nodes, open: 0, depth: 0, guesses: Vec::new() };
     let mut at = skip_blank(bytes, 0);
     while at < bytes.len() {
+        if parser.depth > MAX_DEPTH {
+            parser.guesses.push((at, "blocks nest over 1,000 deep here, and the rest is not read"));
+            break;
+        }
         at = skip_blank(bytes, parser.entry(at));
     }
     while parser.open != 0 {
@@ -71,6 +78,7 @@ struct Parser<'a> {
     nodes: Vec<Node>,
     /// The innermost block that is not closed yet.
     open: u32,
+    depth: usize,
     guesses: Vec<Guess>,
 }
 
@@ -179,6 +187,7 @@ impl Parser<'_> {
     fn begin(&mut self, key: Span, start: usize, brace: usize) -> usize {
         self.push(key, Span::new(start, start), true);
         self.open = self.nodes.len() as u32 - 1;
+        self.depth += 1;
         brace + 1
     }
 
@@ -187,6 +196,7 @@ impl Parser<'_> {
         let block = &mut self.nodes[self.open as usize];
         (block.value, block.end) = (Span::new(block.value.range().start, after), end);
         self.open = block.parent;
+        self.depth -= 1;
         after
     }
 

@@ -188,7 +188,8 @@ fn open(job: &Job, file: String, options: Opening) -> Result<Map> {
             .mode
             .as_deref()
             .map_or_else(|| Ok(layers.clone()), |mode| layers.in_mode(mode))?;
-        Ok(check::load(&layers, within)?.0)
+        let map = check::load(&layers, within)?.0;
+        map.require_read().map(|()| map)
     })
 }
 

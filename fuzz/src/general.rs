@@ -1,0 +1,89 @@
+//! Text, tables, pictures and shapes.
+
+use std::io::Write;
+
+use crate::files::{Cell, Memory, Policy, Source, Table, Text, path};
+use crate::games::icbm::borders::{Graph, SNAP};
+use crate::games::icbm::mask::Outlines;
+use crate::games::paradox::codes::RULES;
+use crate::geo::Shapes;
+use crate::raster::bmp::Bmp;
+use crate::raster::dds::Dds;
+use crate::raster::{Heights, Image, Labels};
+
+/// Encodings, paths, CSV and JSON tables, and the files that silence findings.
+pub fn tables(bytes: &[u8]) {
+    if let Ok(text) = Text::decode(bytes.to_vec()) {
+        assert_eq!(text.encode().unwrap(), bytes);
+        if let Ok(clean) = path::normalize(&text.content) {
+            assert!(!clean.contains([':', '\\']) && !clean.starts_with('/'));
+            assert!(clean.split('/').all(|part| part != ".."));
+        }
+        let cell = Cell::Text(text.content.trim().to_owned());
+        let mut table = Table::new(vec!["id".into(), "name".into()]);
+        table.rows.push(vec!["1".into(), cell]);
+        let again = Table::from_csv(table.to_csv().as_bytes()).unwrap();
+        let [before, after] = [&table, &again].map(|table| table.rows[0][1].to_string());
+        assert_eq!((again.rows.len(), after), (1, before));
+    }
+    for table in [Table::from_csv(bytes), Table::from_json(bytes)].into_iter().flatten() {
+        assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
+        for column in 0..table.columns.len() {
+            let numbers = table.numbers(column).unwrap_or_default();
+            assert!(numbers.into_iter().flatten().all(f64::is_finite));
+        }
+    }
+    for name in ["icbm-run.ignore", Policy::BASELINE_FILE] {
+        _ = Policy::of_mod(
+            &Memory::from_iter([(name, &bytes[..bytes.len().min(80)])]),
+            RULES,
+            true,
+        );
+    }
+}
+
+/// BMP and DDS, and our part of reading PNG and GeoTIFF.
+pub fn pictures(bytes: &[u8]) {
+    if let Ok(bitmap) = Bmp::parse(bytes.to_vec()) {
+        assert!(bitmap.bytes() == bytes || bitmap.header().bits == 32);
+        assert!(bitmap.palette().len() <= 256);
+        assert_eq!(bitmap.row(0).len(), bitmap.row(bitmap.size().height - 1).len());
+        if let (24, Ok(image)) = (bitmap.header().bits, Image::decode(bytes)) {
+            let [red, green, blue, _] = image.get(0, 0).0;
+            assert_eq!(bitmap.row(0)[..3], [blue, green, red]);
+        }
+    }
+    if let Ok(texture) = Dds::parse(bytes) {
+        assert_eq!(texture.to_image().unwrap().size(), texture.size);
+    }
+    if matches!(bytes, [b'B', b'M', ..] | [0x89, b'P', ..] | [b'I', b'I', ..] | [b'M', b'M', ..]) {
+        _ = Labels::decode(bytes);
+        _ = Heights::decode(bytes, 1.0, 0.0, Default::default());
+    }
+}
+
+/// Packed shapes, GeoJSON, shapefiles, and SVG as shapes, as a mask and as borders.
+pub fn shapes(bytes: &[u8]) {
+    let mut read = Vec::new();
+    match bytes.first() {
+        Some(b'<') => {
+            _ = Outlines::from_svg(bytes, None);
+            _ = Graph::from_svg(bytes, SNAP);
+            read.extend(Shapes::from_svg(bytes));
+        }
+        Some(b'{') => read.extend(Shapes::from_geojson(bytes)),
+        Some(b'\n') => read.extend(Shapes::read(&crate::unbundle(bytes), "a.shp")),
+        _ => {
+            // Packed here, or nearly every input would end at zlib's checksum.
+            let signature = b"SHAPES\x00\x01".to_vec();
+            let mut file = flate2::write::ZlibEncoder::new(signature, flate2::Compression::none());
+            file.write_all(bytes).unwrap();
+            read.extend(Shapes::from_pack(&file.finish().unwrap()));
+        }
+    }
+    for shapes in read {
+        let mut points = shapes.shapes.iter().flat_map(|shape| shape.points());
+        assert!(points.all(|point| point.x.is_finite() && point.y.is_finite()));
+        serde_json::from_str::<serde_json::Value>(&shapes.to_geojson()).unwrap();
+    }
+}

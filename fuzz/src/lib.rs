@@ -1,0 +1,51 @@
+//! What each fuzz target does with its bytes: see docs/fuzzing.md.
+//!
+//! The parsers are private to icbm-run, so their modules are compiled here a second time. That also
+//! leaves out Lua, the command and all code that no target reaches.
+
+#![allow(dead_code, unused_imports, reason = "the targets use only the parsers of these modules")]
+
+#[path = "../../src/diagnostic/mod.rs"]
+mod diagnostic;
+#[path = "../../src/engine/mod.rs"]
+mod engine;
+#[path = "../../src/files/mod.rs"]
+mod files;
+#[path = "../../src/games/mod.rs"]
+mod games;
+#[path = "../../src/geo/mod.rs"]
+mod geo;
+#[path = "../../src/raster/mod.rs"]
+mod raster;
+#[path = "../../src/view/mod.rs"]
+mod view;
+#[path = "../../src/world/mod.rs"]
+mod world;
+
+mod general;
+mod icbm;
+mod paradox;
+mod stored;
+
+pub use general::{pictures, shapes, tables};
+pub use icbm::{icbm_binary, icbm_mod, icbm_text};
+pub use paradox::{paradox_mod, paradox_script};
+pub use stored::records;
+
+/// Keeps parallel work on the fuzzer's own thread, so that an input always takes the same path.
+pub fn start() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+}
+
+/// The files of an input that holds several, each after a line `@@@ PATH`.
+fn unbundle(bytes: &[u8]) -> files::Memory {
+    const MARK: &[u8] = b"\n@@@ ";
+    let marks: Vec<_> = memchr::memmem::find_iter(bytes, MARK).chain([bytes.len()]).collect();
+    let file = |&[start, end]: &[usize; 2]| {
+        let part = &bytes[start + MARK.len()..end];
+        let (name, content) = part.split_at(memchr::memchr(b'\n', part)?);
+        let path = files::path::normalize(str::from_utf8(name).ok()?).ok()?;
+        files::path::check_portable(&path).ok().map(|()| (path, &content[1..]))
+    };
+    marks.array_windows().filter_map(file).collect()
+}
