@@ -46,6 +46,10 @@ pub(super) struct Flags {
     /// The globe's width in the drawing [default: twice its height]
     #[arg(long, value_name = "N")]
     size: Option<u32>,
+
+    /// In the picture to trace, water is black and not white
+    #[arg(long)]
+    water_black: bool,
 }
 
 #[derive(clap::Args)]
@@ -62,10 +66,17 @@ pub(super) struct Address {
 
 impl Flags {
     pub fn open(&self, source: PathBuf) -> Result<Editor> {
-        let Self { save, second, second_save, mask, size } = self.clone();
+        let Self { save, second, second_save, mask, size, water_black } = self.clone();
         let second = second.map(|source| Target { source, save: second_save });
         let root = super::icbm::split_path(&source).0;
-        Editor::open(Opening { main: Target { source, save }, second, size, mask, root })
+        Editor::open(Opening {
+            main: Target { source, save },
+            second,
+            size,
+            water_black,
+            mask,
+            root,
+        })
     }
 }
 

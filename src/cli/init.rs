@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     };
     super::editor::set_up(folder)?;
     let text = format!(
-        "Wrote {} to {}.\nNext: run `icbm-run build.lua` in that folder.",
+        "Wrote {} to {}.\nNext: in that folder, `icbm-run build.lua --serve` builds the map and shows it, fresh after every save.",
         count(files.len(), "file"),
         folder.display()
     );

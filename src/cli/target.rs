@@ -132,11 +132,17 @@ impl Target {
         if is_new {
             return Ok(Game::Hoi4);
         }
-        Err(Diagnostic::error(
-            "USAGE_GAME",
-            format!("`{}` holds no map of a known game", self.path.display()),
-        )
-        .remedy("name the mod's top folder, the one with `map` or `Maps` in it, or add --game"))
+        let recipe = super::build::recipe_at(self.path.clone());
+        let remedy = match recipe == self.path {
+            true => "name the mod's top folder, the one with `map` or `Maps` in it, or add --game"
+                .into(),
+            false => format!(
+                "that is a recipe's folder; build it, and name the result: {}",
+                super::build::default_out(&recipe).display()
+            ),
+        };
+        let message = format!("`{}` holds no map of a known game", self.path.display());
+        Err(Diagnostic::error("USAGE_GAME", message).remedy(remedy))
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::files::{Replacement, label, read, read_if_present, replace_all};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
-use crate::games::icbm::mask::{Navigation, Passable};
+use crate::games::icbm::mask::{Navigation, Passable, Tracing};
 use crate::games::icbm::sheet::{Form, Nodes, Sheet};
 use crate::raster::{Image, Size};
 use crate::view::navigator::page;
@@ -44,6 +44,8 @@ pub(crate) struct Opening {
     pub main: Target,
     pub second: Option<Target>,
     pub size: Option<u32>,
+    /// In a picture that is traced.
+    pub water_black: bool,
     pub mask: Option<PathBuf>,
     /// Where the paths in a map file start.
     pub root: PathBuf,
@@ -59,7 +61,7 @@ struct Drawing {
 
 pub(crate) struct Editor {
     drawings: Vec<Drawing>,
-    size: Option<u32>,
+    reading: Tracing,
     underlay: Value,
     /// Held while the files are read or written, so that two tabs take turns.
     turn: Mutex<()>,
@@ -94,8 +96,8 @@ fn revision(bytes: Option<&[u8]>) -> Option<String> {
     bytes.map(|bytes| blake3::hash(bytes).to_string())
 }
 
-fn sheet(place: &Path, bytes: &[u8], size: Option<u32>) -> Result<Sheet> {
-    Sheet::read(bytes, form(place), size).map_err(|error| error.in_file(label(place)))
+fn sheet(place: &Path, bytes: &[u8], reading: &Tracing) -> Result<Sheet> {
+    Sheet::read(bytes, form(place), reading).map_err(|error| error.in_file(label(place)))
 }
 
 fn describe(place: &Path, sheet: &Sheet) -> Value {
@@ -120,7 +122,7 @@ fn underlay(place: &Path) -> Result<Value> {
         );
     } else if form(place) != Form::Picture {
         return Ok(
-            json!({ "name": name(place), "sheet": describe(place, &sheet(place, &bytes, None)?) }),
+            json!({ "name": name(place), "sheet": describe(place, &sheet(place, &bytes, &Tracing::default())?) }),
         );
     }
     let mut picture = Image::decode(&bytes)?;
@@ -131,7 +133,7 @@ fn underlay(place: &Path) -> Result<Value> {
 }
 
 impl Drawing {
-    fn open(Target { source, save }: Target, size: Option<u32>) -> Result<Self> {
+    fn open(Target { source, save }: Target, reading: &Tracing) -> Result<Self> {
         let bytes = read(&source)?;
         let save = match (save, form(&source).extras(&bytes)) {
             (Some(save), _) => save,
@@ -145,8 +147,8 @@ impl Drawing {
         };
         let save = save.canonicalize().ok().filter(|_| save.is_symlink()).unwrap_or(save);
         let pattern = match read_if_present(&save)? {
-            Some(saved) if form(&save) != Form::Picture => sheet(&save, &saved, size)?,
-            _ => sheet(&source, &bytes, size)?,
+            Some(saved) if form(&save) != Form::Picture => sheet(&save, &saved, reading)?,
+            _ => sheet(&source, &bytes, reading)?,
         };
         match (&pattern, form(&save)) {
             (_, Form::Svg) | (Sheet::Borders(..), Form::Points) => {}
@@ -163,11 +165,13 @@ impl Drawing {
 impl Editor {
     /// A file for the edits that exists already is continued, so that no earlier work is lost.
     pub fn open(opening: Opening) -> Result<Self> {
-        let Opening { main, second, size, mask, .. } = super::map_file::follow(opening)?;
+        let Opening { main, second, size, water_black, mask, .. } =
+            super::map_file::follow(opening)?;
+        let reading = Tracing { map_size: size, water_black, ..Tracing::default() };
         let traced = Some(main.source.clone()).filter(|source| form(source) == Form::Picture);
         let targets = std::iter::once(main).chain(second);
         let drawings =
-            targets.map(|target| Drawing::open(target, size)).collect::<Result<Vec<_>>>()?;
+            targets.map(|target| Drawing::open(target, &reading)).collect::<Result<Vec<_>>>()?;
         if let [one, other] = &drawings[..] {
             let real =
                 |place: &PathBuf| place.canonicalize().or_else(|_| std::path::absolute(place)).ok();
@@ -179,7 +183,7 @@ impl Editor {
         }
         let shown = |mask: PathBuf| underlay(&mask).map_err(|error| error.or_in_file(label(&mask)));
         let underlay = mask.or(traced).map(shown).transpose()?.unwrap_or_default();
-        Ok(Self { drawings, size, underlay, turn: Mutex::default() })
+        Ok(Self { drawings, reading, underlay, turn: Mutex::default() })
     }
 
     /// All that a save writes.
@@ -196,8 +200,8 @@ impl Editor {
             self.drawings.iter().zip(found.iter().step_by(2))
         {
             let now = match saved {
-                Some(bytes) => sheet(save, bytes, self.size)?,
-                None => sheet(source, &read(source)?, self.size)?,
+                Some(bytes) => sheet(save, bytes, &self.reading)?,
+                None => sheet(source, &read(source)?, &self.reading)?,
             };
             sheets.push(describe(save, &now));
         }

@@ -76,6 +76,7 @@ pub(super) fn follow(given: Opening) -> Result<Opening> {
             .transpose()?,
         size: given.size.or(part(clause, &["Size"]).and_then(|size| Some(size.number(0)? as u32))),
         mask: given.mask.map(Ok).or_else(|| mask.map(place)).transpose()?,
+        water_black: given.water_black,
         root: given.root.clone(),
     })
 }

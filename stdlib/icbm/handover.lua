@@ -267,7 +267,7 @@ function handover.advise(status, name)
   if not next_run then
     log.info {
       code = "NEXT",
-      message = "put the folder among the game's MODS and play; the step `release` zips it for others.",
+      message = "`icbm-run install` it and play; the step `release` zips it for others.",
     }
     return
   end
@@ -279,7 +279,7 @@ function handover.advise(status, name)
   }
   log.info {
     code = "NEXT",
-    message = ("put the folder among the game's MODS and start the map once, to make %s.\n"
+    message = ("`icbm-run install` it and start the map once, to make %s.\n"
       .. "      Then run `icbm-run adopt` with this recipe, and build again."):format(
       describe(next_run)
     ),

@@ -133,6 +133,8 @@ fn a_recipe_with_the_usual_name_goes_by_its_folders() {
     );
     let built = ["build/One/a", "build/Two/a", "One/build/One/a"].map(|path| project.read(path));
     assert_eq!(built, ["One", "Two", "One"]);
+    let run = project.run(&["check", "Two"]);
+    assert!(run.finding("USAGE_GAME")["remedy"].as_str().unwrap().ends_with("Two"));
 }
 
 #[test]

@@ -122,7 +122,8 @@ impl Reader<'_> {
     }
 
     fn command(&mut self, line: &str, status: i32) -> Result<(), String> {
-        let words = words(line);
+        let documents = self.project.path("../documents");
+        let words = words(&line.replace("$DOCUMENTS", &format!("\"{}\"", documents.display())));
         let done = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] => Ok(()),
             ["icbm-run", ref arguments @ ..] => return self.icbm_run(arguments, status),
@@ -170,6 +171,7 @@ impl Reader<'_> {
         match example.info.first().map_or("", String::as_str) {
             _ if ["file", "from", "skip"].iter().any(|name| example.mark(name).is_some()) => Ok(()),
             "text" => Ok(()),
+            "toml" => text.parse::<toml::Table>().map(drop).map_err(|error| error.to_string()),
             "json" => serde_json::from_str::<serde_json::Value>(text)
                 .map(drop)
                 .map_err(|error| error.to_string()),

@@ -124,12 +124,9 @@ impl Form {
 
 impl Sheet {
     /// A drawing in which nothing is filled holds borders. A picture is traced.
-    pub fn read(bytes: &[u8], form: Form, size: Option<u32>) -> Result<Self> {
+    pub fn read(bytes: &[u8], form: Form, options: &Tracing) -> Result<Self> {
         match form {
-            Form::Picture => {
-                let options = Tracing { map_size: size, ..Tracing::default() };
-                Outlines::trace(&Image::decode(bytes)?, &options).map(Self::Outlines)
-            }
+            Form::Picture => Outlines::trace(&Image::decode(bytes)?, options).map(Self::Outlines),
             Form::Points => {
                 let page = Page::new("", Text::decode(bytes.to_vec())?);
                 let (graph, faults) =
@@ -140,7 +137,7 @@ impl Sheet {
                 let (Shapes { shapes, aspect }, height) = Shapes::from_svg_page(bytes)?;
                 if shapes.is_empty() || shapes.iter().any(|own| own.properties.contains_key("fill"))
                 {
-                    return Outlines::from_svg(bytes, size).map(Self::Outlines);
+                    return Outlines::from_svg(bytes, options.map_size).map(Self::Outlines);
                 }
                 let width = Some((aspect * height).round() as u32).filter(|&width| width > 1);
                 Ok(Self::Borders(Graph::from_svg(bytes, SNAP)?, width))

@@ -147,6 +147,25 @@ fn a_file_is_not_opened_if_saving_would_lose_something() {
 }
 
 #[test]
+fn a_picture_is_traced_and_left_as_it_is() {
+    let project = Project::new();
+    let is_island = |x, y| (20..60).contains(&x) && (20..40).contains(&y);
+    let picture =
+        image::GrayImage::from_fn(128, 64, |x, y| [255 * u8::from(is_island(x, y))].into());
+    picture.save(project.path("land.png")).unwrap();
+    let before = project.tree("");
+    for (flags, is_inverted) in [(&[][..], true), (&["--water-black"], false)] {
+        let client = Client::start(&project, &[&["edit", "land.png"], flags].concat());
+        assert_eq!(client.page()["sheets"][0]["inverted"], is_inverted);
+        assert_eq!(client.page()["underlay"]["name"], "land.png");
+        assert_eq!(client.post("save", &client.edits())["saved"][0], "land.svg");
+        assert_eq!(client.page()["sheets"][0]["inverted"], is_inverted);
+        assert_eq!(project.tree("")["land.png"], before["land.png"]);
+        std::fs::remove_file(project.path("land.svg")).unwrap();
+    }
+}
+
+#[test]
 fn a_map_files_clause_names_files_in_its_mod_only() {
     let project = Project::new();
     let clause = r#"MAP WaterMapLand "maps/land.svg" EditSVG "maps/A.svg" Size 2048 Save "maps/new.svg" Second "maps/b.svg" Mask WaterMapLand"#;
