@@ -124,6 +124,12 @@ pub(super) struct Arguments {
     pub address: edit::Address,
 }
 
+impl Arguments {
+    fn keeps_building(&self) -> bool {
+        self.watch || self.serve
+    }
+}
+
 /// The folder that holds a recipe.
 pub(super) fn folder_of(recipe: &Path) -> PathBuf {
     recipe
@@ -216,7 +222,7 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
         });
         return Ok(reply.quoting_from(arguments.recipe.folder()));
     }
-    if arguments.watch || arguments.serve {
+    if arguments.keeps_building() {
         return watch::keep_building(host, &arguments, format);
     }
     let report = build(&host, &arguments).0;
@@ -267,8 +273,9 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         return "Nothing was built.".into();
     } else if !report.ok {
         return format!(
-            "Failed with {}. Nothing in {out} was changed.\nNext: fix the above and run again.",
-            count(findings(Severity::Error), "error")
+            "Failed with {}. Nothing in {out} was changed.\nNext: fix the above and {}.",
+            count(findings(Severity::Error), "error"),
+            if arguments.keeps_building() { "save" } else { "run again" }
         );
     } else if arguments.dry_run {
         return format!(
@@ -308,8 +315,8 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         .filter(|finding| finding.code == NEXT)
         .map(|next| format!("\nNext: {}", next.message))
         .collect();
-    text + if next.is_empty() {
-        "\nNext: use that folder as a mod, or edit a source and run again; --serve shows it in the browser, fresh after every save."
+    text + if next.is_empty() && !arguments.keeps_building() {
+        "\nNext: `icbm-run install` that folder, or edit a source and run again; --serve shows it in the browser, fresh after every save."
     } else {
         &next
     }

@@ -86,6 +86,9 @@ fn only_our_own_page_is_answered() {
     ] {
         assert_eq!(client.ask(head, &edits).0, status, "{head}");
     }
+    let mut boaster = TcpStream::connect(&client.host).unwrap();
+    write!(boaster, "POST / HTTP/1.0\r\nContent-Length: {}\r\n\r\n", 1_u64 << 50).unwrap();
+    assert_eq!(client.edits().to_string(), edits);
     assert_eq!(project.tree(""), before);
     assert_ne!(Client::start(&project, &["edit", "a.svg"]).token, client.token);
     let port = client.host.split(':').nth(1).unwrap();
