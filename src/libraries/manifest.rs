@@ -168,7 +168,7 @@ impl StoredLibrary {
     fn origin(self, name: &str) -> Result<Origin> {
         check_name(name)?;
         match self {
-            Self { path: Some(path), .. } if path.contains(char::is_control) => {
+            Self { path: Some(path), .. } if path.is_empty() || path.contains(char::is_control) => {
                 Err(invalid(format!("{path:?} is not a path"), PATH_REMEDY))
             }
             Self { path: Some(path), pin, git: None, rev: None, folder: None } => {

@@ -135,6 +135,12 @@ fn a_library_brings_its_own_from_git_but_not_in_a_circle() {
     build(&project).ok();
     assert_eq!(project.read("build/r/hello.txt"), "Inner");
 
+    // Its tests go by its own lock.
+    project.write("greet/tests/t.lua", "require('greet').declare 'test'");
+    refused(&project.run(&["test", "greet"]), "LIBRARY_UNLOCKED");
+    project.run(&["update", "--in", "greet"]).ok();
+    project.run(&["test", "greet"]).ok();
+
     project.write("inner/icbm-run.toml", naming("greet"));
     release(&project, "inner", "v2");
     assert!(refused(&manage(&project, &["update"]), "LIBRARY_CYCLE").contains("greet.inner.greet"));
