@@ -322,8 +322,8 @@ impl Host {
             {
                 let message = format!(
                     "`{}` is read by the recipe, but lies in `{}`, which builds write",
-                    folder.display(),
-                    outer.display()
+                    path::for_people(folder).display(),
+                    path::for_people(outer).display()
                 );
                 return Err(Diagnostic::error("USAGE_OUT", message).remedy(
                     "choose an --out folder that holds no sources: it must be safe to delete",

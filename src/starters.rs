@@ -109,11 +109,12 @@ pub(crate) fn write_for_map(map: &Path, folder: &Path) -> Result<(Vec<String>, V
         );
         return Err(error.remedy("name a map file such as MyMod/MAPS/Europe.txt"));
     };
-    let source = Folder::open(top, &top.display().to_string())?;
+    let label = path::for_people(top).display().to_string();
+    let source = Folder::open(top, &label)?;
     if source.find("info.txt")?.is_none() {
         let error = Diagnostic::error(
             "USAGE_MAP",
-            format!("`{}` has no info.txt, so it is not a mod", top.display()),
+            format!("`{label}` has no info.txt, so it is not a mod"),
         );
         return Err(error.remedy("copy the map and its folder into a mod of their own first"));
     }

@@ -32,7 +32,9 @@ pub struct Folder {
 impl Folder {
     /// Opens `root`. Messages name its files `label/…`, or by their bare path if `label` is empty.
     pub fn open(root: &Path, label: &str) -> Result<Self> {
-        let failed = |error| io_error("open the folder", root.display().to_string(), &error);
+        let failed = |error| {
+            io_error("open the folder", path::for_people(root).display().to_string(), &error)
+        };
         let real = root.canonicalize().map_err(failed)?;
         if !real.is_dir() {
             return Err(failed(ErrorKind::NotADirectory.into()));

@@ -130,7 +130,11 @@ impl OutputFolder {
                 File::options().create(true).truncate(false).write(true).open(records.join("lock"))
             })
             .map_err(|error| {
-                io_error("write to the output folder", root.display().to_string(), &error)
+                io_error(
+                    "write to the output folder",
+                    path::for_people(root).display().to_string(),
+                    &error,
+                )
             })?;
         // A file system that has no locks is no reason not to build.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {

@@ -16,7 +16,9 @@ pub(super) struct Disk {
 
 impl Disk {
     pub fn open(root: &Path) -> Result<Self> {
-        let failed = |error| io_error("open the folder", root.display().to_string(), &error);
+        let failed = |error| {
+            io_error("open the folder", path::for_people(root).display().to_string(), &error)
+        };
         Ok(Self {
             root: root.canonicalize().map_err(failed)?,
             #[cfg(test)]
