@@ -18,7 +18,7 @@ use crate::{Host, Limits, Outline, Report, Status, Watch};
 
 /// The code of a recipe's note on what to do next, which ends the summary.
 const NEXT: &str = "NEXT";
-const USUAL_RECIPE: &str = "build.lua";
+pub(super) const USUAL_RECIPE: &str = "build.lua";
 
 /// Which recipe, and what it may see.
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::build::default_out;
+use super::build::{USUAL_RECIPE, default_out, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
@@ -13,12 +13,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::install::places::{self, Title};
 use crate::install::{Install, folder_name};
 
-const RECIPE: &str = "build.lua";
-
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A built mod's folder, or the recipe that built it
-    #[arg(default_value = RECIPE)]
+    #[arg(default_value = USUAL_RECIPE)]
     path: PathBuf,
 
     /// The name of the mod's folder among the game's mods [default: the mod's name]
@@ -40,7 +38,7 @@ pub(super) struct Arguments {
 
 /// The folder that `path` means: itself, or what its recipe has built.
 fn built_mod(path: &Path) -> Result<PathBuf> {
-    let recipe = if path.is_dir() { path.join(RECIPE) } else { path.to_owned() };
+    let recipe = recipe_at(path.to_owned());
     if !recipe.is_file() {
         return Ok(path.to_owned());
     }
