@@ -47,12 +47,34 @@ local function sites(cities, countries)
 end
 
 local function words(countries, continents, districts, cities, waters)
-  local named = {}
+  local spots = {}
   for number, water in ipairs(waters) do
-    named[number] = { name = water.name, at = spot(water), lake = water.lake }
+    spots[number] = { name = water.name, at = spot(water), lake = water.lake }
   end
   districts, cities = stages.column(districts, "name", ""), stages.column(cities, "name")
-  return { countries = countries, continents = continents, districts = districts, cities = cities, waters = named }
+  return { countries = countries, continents = continents, districts = districts, cities = cities, waters = spots }
+end
+
+---Says which of the given rows are not among those that the world has.
+local function tell_left_out(what, rows, placed, cause)
+  local is_placed, missing = {}, {}
+  for _, own in ipairs(placed) do
+    is_placed[own.given or 0] = true
+  end
+  for number, row in ipairs(rows) do
+    missing[#missing + 1] = not is_placed[number] and (row.name or row.tag or "number " .. number) or nil
+  end
+  if #missing > 0 then
+    local some = table.concat(missing, ", ", 1, math.min(#missing, 5)) .. (#missing > 5 and ", …" or "")
+    local message = ("left out %d of the %d %s, %s: %s"):format(#missing, #rows, what, cause, some)
+    log.info { code = "WORLD_LEFT_OUT", message = message }
+  end
+end
+
+local function named(frame, provinces, politics, seed, texts, changes)
+  tell_left_out("countries", texts[1], politics:countries(), "with too little land")
+  tell_left_out("cities", texts[4], politics:cities(), "off their country's land or in another's province")
+  return core.names(frame, provinces, politics, seed, words(table.unpack(texts))):rename(changes)
 end
 
 local function ground(world, given, add, source)
@@ -154,9 +176,7 @@ local function people(world, given, add, source)
 
   local texts = { lists.countries, given.continents or {}, lists.districts, lists.cities, lists.waters }
   local needs = { frame, world.provinces, world.politics, seed, texts, source("rename", given.rename or {}) }
-  world.names = add("names", needs, function(own, provinces, politics, own_seed, all, changes)
-    return core.names(own, provinces, politics, own_seed, words(table.unpack(all))):rename(changes)
-  end)
+  world.names = add("names", needs, named)
 end
 
 -- Each picture's step is declared when a recipe first asks for it, since most need none.

@@ -2,7 +2,7 @@
 
 mod parts;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};
@@ -323,6 +323,15 @@ fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
     sizes.check_room(frame.size, land.coverage, groups.shares.len())
 }
 
+fn painted(_: &Job, picture: Ref<Image>) -> Result<Labels> {
+    let (colors, mut numbers) = (picture.flat_colors(&HashSet::new()).0, BTreeMap::from([(0, 0)]));
+    for (.., color) in colors.all_spans() {
+        let next = numbers.len() as u32;
+        numbers.entry(color).or_insert(next);
+    }
+    Ok(colors.map(|color| numbers[&color]))
+}
+
 type Geodata = Either<Ref<Shapes>, Either<Ref<Heights>, Either<Ref<Labels>, Ref<Mask>>>>;
 
 fn project(_: &Job, frame: Extent, data: Geodata) -> Result<Value> {
@@ -398,8 +407,8 @@ pub(super) fn module() -> Module {
         .function("check(frame, request)", "Refuses options that no world can meet, before any work.", check)
         .function("biomes()", "The biome of each label.", |_: &Job| Ok(Biome::ALL[1..].to_vec()))
         .function("project(frame, data)", "Data of the whole globe, cropped and projected to a frame.", project)
-        .function("painted(picture)", "A label for each flat colour of a picture. Soft edges and black outlines go to the colours beside them.",
-            |_: &Job, picture: Ref<Image>| Ok(picture.flat_colors(&HashSet::new()).0))
+        .function("painted(picture)", "Numbers the flat colours of a picture from 1, in reading order. Soft edges and black outlines go to the colours beside them.",
+            painted)
         .function("land(frame, seed, options)", "Made-up land.",
             |_: &Job, frame: Extent, seed: u32, options: Outlines| world::land(&frame.frame()?, seed, &options.plan()))
         .function("land_from(frame, mask, rim)", "The land of a mask of any size. With `rim`, the seam and the poles become sea.",
