@@ -7,7 +7,7 @@ local realworld = require "realworld"
 local earth = realworld.world {
   width = option("width", 5632, "A multiple of 128"),
   height = option("height", 2048, "A multiple of 128"),
-  crop = { west = -169, east = 191, north = 75, south = -56 },
+  crop = { west = -169.25, east = 190.75, north = 75, south = -56 },
   projection = "miller",
 
   -- Provinces are smaller where people live. They keep within real countries and their districts.

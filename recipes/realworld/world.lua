@@ -21,7 +21,10 @@ local CONTINENTS = { "Europe", "North America", "South America", "Oceania", "Afr
 local EUROPE, ASIA = 1, 6
 -- Land of European countries outside the first box is Asia in the second, and elsewhere goes to the nearest.
 local EUROPE_BOX = { west = -32, east = 60, south = 34, north = 83 }
-local SIBERIA_BOXES = { { west = 60, east = 180, south = 40, north = 83 }, { west = -180, east = -169, south = 60, north = 75 } }
+local SIBERIA_BOXES = {
+  { west = 60, east = 180, south = 40, north = 83 },
+  { west = -180, east = -169, south = 60, north = 75 },
+}
 
 local BIOMES = {
   forest = { "Forest", "Rainforest", "Subtropical Forest", "Montane Forest" },
@@ -72,7 +75,8 @@ local function land(frame, islands_path, passages_path)
   end
   local channels = world.project(frame, passages:select(open)):stroke(frame.width, frame.height, CHANNEL_RADIUS, "flat")
   local lakes = fill(frame, projected(frame, "lakes")):without_specks(SMALLEST_LAKE, "flat")
-  return fill(frame, projected(frame, "land")):union(fill(frame, islands(frame, islands_path))):subtract(lakes):subtract(channels)
+  local dry = fill(frame, projected(frame, "land")):union(fill(frame, islands(frame, islands_path)))
+  return dry:subtract(lakes):subtract(channels)
 end
 
 local function rivers(frame)
@@ -119,16 +123,19 @@ local function registry(countries_path, nations_path)
     local nation, tag = nations[row.code] or {}, all.tag_of[row.code]
     if tag == row.code or all.tag_of[tag] ~= tag then
       local name = nation.name or row.name
-      table.insert(all.countries, { tag = tag, name = name, adjective = nation.adjective or name, color = nation.color })
+      local adjective = nation.adjective or name
+      table.insert(all.countries, { tag = tag, name = name, adjective = adjective, color = nation.color })
       number_of_tag[tag] = #all.countries
     end
   end
   local columns = { code = "text", country = "text", name = "optional text", population_percent = "number" }
   for number, district in ipairs((tables.load(PROVINCES, columns))) do
     local row = row_of[district.country] or { population = 0 }
-    all.districts[number] = { name = district.name or row.name, population = row.population * district.population_percent / 100 }
+    local people = row.population * district.population_percent / 100
+    all.districts[number] = { name = district.name or row.name, population = people }
     all.number_of[district.code] = number
-    all.country_of[number], all.continent_of[number] = number_of_tag[all.tag_of[district.country]] or 0, continents[row.continent] or 0
+    all.country_of[number] = number_of_tag[all.tag_of[district.country]] or 0
+    all.continent_of[number] = continents[row.continent] or 0
   end
   return all
 end
@@ -145,7 +152,8 @@ local function continents(frame, map, continent_of)
   local function inside(boxes)
     local list = {}
     for number, box in ipairs(boxes) do
-      local ring = { { box.west, box.south }, { box.east, box.south }, { box.east, box.north }, { box.west, box.north } }
+      local west, east, south, north = box.west, box.east, box.south, box.north
+      local ring = { { west, south }, { east, south }, { east, north }, { west, north } }
       list[number] = { kind = "area", parts = { ring } }
     end
     return fill(frame, world.project(frame, shapes.new(list)))
@@ -200,7 +208,9 @@ return function(frame, data, shared)
     terrain = add("biomes", { frame, shared.biomes }, biomes),
     borders = {
       districts = map,
-      countries = add("countries_map", { map, part("country_of") }, function(own, changes) return own:replace(changes, 0) end),
+      countries = add("countries_map", { map, part("country_of") }, function(own, changes)
+        return own:replace(changes, 0)
+      end),
       continents = add("continents_map", { frame, map, part("continent_of") }, continents),
     },
     countries = part("countries"),

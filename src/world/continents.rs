@@ -214,6 +214,11 @@ fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (
     (rise, ragged)
 }
 
+/// Land without spits and channels of one pixel, which the games' checks remark on.
+fn without_threads(dry: &Mask) -> Mask {
+    dry.to_labels().smooth(dry.size(), 2.2, Surface::Flat).into()
+}
+
 /// Land that covers this share of the map, with sea all round the frame.
 pub(super) fn invent(
     frame: &Frame,
@@ -257,7 +262,7 @@ pub(super) fn invent(
     let (mut aim, mut rounds) = (coverage, 0);
     loop {
         let dry: Mask = rise.above(quantile(&mut samples, 1.0 - aim));
-        let land = Land::settle(frame, Land::within_rim(&dry), least_lake)?;
+        let land = Land::settle(frame, Land::within_rim(&without_threads(&dry)), least_lake)?;
         let covered = land.cover.areas(Surface::Flat).get(&1).copied().unwrap_or(0.0);
         let miss = coverage - covered / size.pixels() as f64;
         if miss.abs() <= TOLERANCE || rounds == 8 {

@@ -11,6 +11,8 @@ const HILLY: f32 = 62.0;
 const MOUNTAINOUS: f32 = 170.0;
 /// Ground counts as one metre more rugged for so many of height.
 const HEIGHT_AS_RUGGED: f32 = 36.0;
+/// Height above this counts three times.
+const HIGHLANDS: f32 = 2000.0;
 
 /// Biomes and landforms. Where `given` has a label but 0, that is the biome.
 pub fn terrain(
@@ -46,7 +48,8 @@ pub fn terrain(
 
     let dry = land.dry();
     let landforms = on_land(&dry, |x, y| {
-        (match rugged.sample(map.center(x, y)) + heights.get(x, y) / HEIGHT_AS_RUGGED {
+        let height = heights.get(x, y) + 2.0 * (heights.get(x, y) - HIGHLANDS).max(0.0);
+        (match rugged.sample(map.center(x, y)) + height / HEIGHT_AS_RUGGED {
             metres if metres > MOUNTAINOUS => Landform::Mountains,
             metres if metres > HILLY => Landform::Hills,
             _ => Landform::Flat,

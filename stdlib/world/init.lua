@@ -78,6 +78,9 @@ local FIELDS = {
   countries = "number|" .. ANY, districts = ANY, cities = ANY, waters = ANY,
 }
 
+local BORDERS = { countries = SOURCE, districts = SOURCE, continents = SOURCE }
+local REGIONS = { land_provinces = NUMBER, sea_provinces = NUMBER }
+
 -- For each stage, the settings of its generator and those that go with a source.
 local STAGES = {
   land = {
@@ -96,7 +99,8 @@ local USUAL_COUNTRIES, MOST_COUNTRIES, USUAL_CONTINENTS = 12, 1000, 3
 ---A stage's settings as a table, and whether it has a source. One that would do nothing is refused.
 local function stage_settings(name, given, has_source)
   local what, made, sourced = ("the world's `%s`"):format(name), table.unpack(STAGES[name])
-  given = settings.check(what, (given and type(given) ~= "table") and { from = given } or given, settings.merge(made, sourced))
+  given = (given and type(given) ~= "table") and { from = given } or given
+  given = settings.check(what, given, settings.merge(made, sourced))
   local count = (given.from and 1 or 0) + (given.water and 1 or 0) + (given.polygons and 1 or 0)
   if count > 1 then
     settings.fail(what .. " has more than one source", "keep one of `from`, `water` and `polygons`")
@@ -130,7 +134,8 @@ end
 ---@param given world.Settings Only its size, `crop` and `projection` count.
 ---@return world.Frame
 function world.frame(given)
-  local crop = settings.check("the world's `crop`", given.crop, { west = NUMBER, east = NUMBER, north = NUMBER, south = NUMBER })
+  local edges = { west = NUMBER, east = NUMBER, north = NUMBER, south = NUMBER }
+  local crop = settings.check("the world's `crop`", given.crop, edges)
   return core.frame(settings.merge(crop, { width = given.width, height = given.height, projection = given.projection }))
 end
 
@@ -151,7 +156,8 @@ function world.declare(options)
   for name in pairs(STAGES) do
     fields[name] = ANY
   end
-  local given, has_source = settings.merge({ seed = 1, prefix = "world" }, settings.check("world.declare", options, fields)), {}
+  local given = settings.merge({ seed = 1, prefix = "world" }, settings.check("world.declare", options, fields))
+  local has_source = {}
   for name in pairs(STAGES) do
     -- Given heights decide the land too. They come first, since `pairs` goes by the alphabet.
     given[name], has_source[name] = stage_settings(name, given[name], name == "land" and has_source.heights)
@@ -161,9 +167,9 @@ function world.declare(options)
   elseif (given.heights.sea_level or 0) < 0 or (given.heights.sea_level or 0) > 254 then
     settings.fail(("`sea_level` cannot be %s"):format(given.heights.sea_level), "use a grey from 0 to 254")
   end
-  given.borders = settings.check("the world's `borders`", given.borders, { countries = SOURCE, districts = SOURCE, continents = SOURCE })
+  given.borders = settings.check("the world's `borders`", given.borders, BORDERS)
   given.countries = countries_of(given.countries or USUAL_COUNTRIES)
-  local regions = settings.check("the world's `regions`", given.regions, { land_provinces = NUMBER, sea_provinces = NUMBER })
+  local regions = settings.check("the world's `regions`", given.regions, REGIONS)
   given.groups = settings.merge(regions, {
     state_provinces = settings.check("the world's `states`", given.states, { provinces = NUMBER }).provinces,
     continents = given.land.continents or not has_source.land and USUAL_CONTINENTS or nil,

@@ -79,8 +79,8 @@ end
 
 local function ground(world, given, add, source)
   local frame, seed, land, relief = world.frame, given.seed, given.land, given.heights
-  local metres = relief.from
-    and add("metres", { source("heights", relief.from), relief.sea_level or SEA_LEVEL, relief.peaks or PEAKS }, sources.metres)
+  local level, peaks = relief.sea_level or SEA_LEVEL, relief.peaks or PEAKS
+  local metres = relief.from and add("metres", { source("heights", relief.from), level, peaks }, sources.metres)
   if land.polygons then
     world.land = add("land", { frame, land.polygons, land.rim ~= false }, function(own, polygons, rim)
       return core.land_from(own, sources.mask("land", sources.polygons(polygons, own), own), rim)
@@ -120,7 +120,7 @@ local function nature(world, given, add, source)
   if given.climate.from then
     world.climate = add("climate", { source("climate", given.climate.from) }, function(own)
       if type(own) == "string" then
-        settings.fail("`climate` of the world cannot be a file", "give a function that returns { temperature, rainfall }")
+        settings.fail("`climate` of the world cannot be a file", "give a function for { temperature, rainfall }")
       end
       return core.climate_from(own.temperature, own.rainfall)
     end)

@@ -16,6 +16,10 @@ const ROUNDS: usize = 200;
 /// After these, a long province is cut by chance, since an even cut has left a part too small.
 const EVEN_ROUNDS: usize = 3;
 
+/// The most pixels beyond a thread that are given away.
+const LONGEST_TAIL: usize = 16;
+const SIDES: [(i32, i32); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
+
 type Pixel = (u32, u32);
 
 #[derive(Clone, Copy)]
@@ -51,8 +55,12 @@ impl<'a> Draft<'a> {
     }
 
     /// The mended provinces. Those under `scrap` of the usual size join a neighbour in their country.
+    /// With a `scrap` of 0, only what must change does.
     pub fn finish(mut self, scrap: f32) -> Result<Vec<(Zone, Vec<Span>)>> {
         self.absorb(scrap);
+        if scrap > 0.0 {
+            (0..2).for_each(|_| self.trim());
+        }
         let mut trouble = (0, 0);
         for round in 0..ROUNDS {
             let long: Vec<_> =
@@ -159,9 +167,7 @@ impl<'a> Draft<'a> {
             }
             let (spans, mut borders) = (self.spans(plot), BTreeMap::<usize, f32>::new());
             for at in spans.iter().flat_map(|&(y, from, to)| (from..to).map(move |x| (x, y))) {
-                let others = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-                    .into_iter()
-                    .filter_map(|way| self.beside(at, way));
+                let others = SIDES.into_iter().filter_map(|way| self.beside(at, way));
                 others
                     .filter(|&other| other != plot)
                     .for_each(|other| *borders.entry(other).or_default() += 1.0);
@@ -187,6 +193,68 @@ impl<'a> Draft<'a> {
                 spans.into_iter().for_each(|span| self.give(span, heir));
             }
         }
+    }
+
+    /// Whether a pixel's province goes on from it to two opposite sides only.
+    fn is_thread(&self, at: Pixel) -> bool {
+        let own = SIDES.map(|way| self.beside(at, way) == Some(self.owner(at)));
+        own == [true, true, false, false] || own == [false, false, true, true]
+    }
+
+    /// The pixels beside one that have its cover and its country.
+    fn kin(&self, (x, y): Pixel) -> impl Iterator<Item = Pixel> {
+        let home = |plot: usize| (self.plots[plot].zone.cover, self.plots[plot].zone.country);
+        let ways = SIDES.into_iter().filter(move |&way| {
+            self.beside((x, y), way).map(home) == Some(home(self.owner((x, y))))
+        });
+        ways.map(move |way| (x.wrapping_add_signed(way.0), y.wrapping_add_signed(way.1)))
+    }
+
+    /// Where a province is one pixel wide, gives a short tail to the province beside it, or else widens it.
+    fn trim(&mut self) {
+        // A thread differs from exactly one of the pixels east and south of it.
+        let (width, last) = (self.size.width as usize, self.size.height - 1);
+        let row = |y: u32| &self.owners[y.min(last) as usize * width..][..width];
+        let threads = |y: u32| {
+            let pairs = (0..).zip(row(y).windows(2).zip(row(y + 1)));
+            let edges =
+                pairs.filter(|(_, (pair, below))| (pair[0] == pair[1]) != (pair[0] == **below));
+            edges.map(move |(x, _)| (x, y)).filter(|&at| self.is_thread(at))
+        };
+        let threads: Vec<_> =
+            (0..self.size.height).into_par_iter().flat_map_iter(threads).collect();
+        for at in threads {
+            if !self.is_thread(at) {
+                continue;
+            }
+            let own = self.owner(at);
+            let (ends, flanks): (Vec<_>, Vec<_>) =
+                self.kin(at).partition(|&other| self.owner(other) == own);
+            let Some(&flank) = flanks.first() else { continue };
+            if let Some(tail) = ends.into_iter().find_map(|end| self.tail(at, end)) {
+                let heir = self.owner(flank);
+                tail.into_iter().for_each(|(x, y)| self.give((y, x, x + 1), heir));
+            } else if let Some((x, y)) = flanks.into_iter().find(|&flank| self.can_spare(flank)) {
+                self.give((y, x, x + 1), own);
+            }
+        }
+    }
+
+    /// A thread's pixel and all of its province beyond one `end` of it, if that is little and the lesser part.
+    fn tail(&self, thread: Pixel, end: Pixel) -> Option<Vec<Pixel>> {
+        let (own, mut tail, mut next) = (self.owner(thread), vec![thread, end], 1);
+        while let Some(&at) = tail.get(next) {
+            let new: Vec<_> = self
+                .kin(at)
+                .filter(|other| self.owner(*other) == own && !tail.contains(other))
+                .collect();
+            tail.extend(new);
+            next += 1;
+            if tail.len() > LONGEST_TAIL.min(self.plots[own].pixels as usize / 2) {
+                return None;
+            }
+        }
+        Some(tail)
     }
 
     /// Moves pixels of one province to another.

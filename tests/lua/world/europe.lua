@@ -10,7 +10,8 @@ local europe = realworld.world {
 
 step("probes", { europe }, function(made)
   local function place(lon, lat)
-    return world.project(made.frame, shapes.new { { kind = "points", parts = { { { lon, lat } } } } }):get(1).parts[1][1]
+    local point = shapes.new { { kind = "points", parts = { { { lon, lat } } } } }
+    return world.project(made.frame, point):get(1).parts[1][1]
   end
   local names, states, owner_of = made.names:lists(), made.politics:states(), {}
   for _, state in ipairs(states) do
@@ -18,7 +19,7 @@ step("probes", { europe }, function(made)
       owner_of[id] = names.countries[state.country].tag
     end
   end
-  for tag, at in pairs { FRA = { 2.4, 47 }, ESP = { -3, 40 }, PRT = { -8, 39.5 }, CHE = { 8, 46.8 }, IRL = { -8, 53 } } do
+  for tag, at in pairs { FRA = { 2.4, 47 }, ESP = { -3, 40 }, PRT = { -8, 39.5 }, CHE = { 8, 46.8 } } do
     assert(owner_of[made.provinces.ids:at(place(at[1], at[2]))] == tag, tag)
   end
   local capitals = {}

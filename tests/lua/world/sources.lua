@@ -18,7 +18,8 @@ local painted = world.declare {
 
 step("painted", { painted }, function(made)
   assert(math.abs(made.land:dry():count() - 128 * 64) < 400)
-  assert(math.abs(made.heights:get(176, 64) - 3000) < 1 and made.heights:get(100, 64) < 150 and made.heights:get(10, 10) < 0)
+  assert(math.abs(made.heights:get(176, 64) - 3000) < 1)
+  assert(made.heights:get(100, 64) < 150 and made.heights:get(10, 10) < 0)
   assert(world.biomes[made.terrain.biomes:get(70, 64)] == "desert")
   assert(made.rivers:shapes():get(1).parts[1][1].lon > 59, "the river starts on the high ground")
 

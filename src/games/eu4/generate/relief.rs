@@ -10,7 +10,7 @@ use crate::games::paradox::edit::bitmap::pixels_of;
 use crate::games::paradox::geometry::{Pixel, beside};
 use crate::games::paradox::pictures::{self, SHORE_STEP, indexed};
 use crate::games::paradox::rivers;
-use crate::geo::{Point, Shapes};
+use crate::geo::Shapes;
 use crate::raster::drainage::Course;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Surface};
@@ -196,29 +196,11 @@ pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &River
 
 /// Lines as courses that run from their higher end and widen as they go, the longest first.
 fn drawn(lines: &Shapes, levels: &Heights) -> Vec<Course> {
-    let (width, height) = (f64::from(levels.size().width), f64::from(levels.size().height));
-    let length = |a: Point, b: Point| libm::hypot((a.x - b.x) * width, (a.y - b.y) * height) as f32;
-    let mut courses = Vec::new();
-    for (shape, part) in
-        lines.shapes.iter().flat_map(|shape| shape.parts.iter().map(move |part| (shape, part)))
-    {
-        let mut line = part.clone();
-        let [first, .., last] = line[..] else { continue };
-        if levels.sample(first) < levels.sample(last) {
-            line.reverse();
-        }
-        let total: f32 = line.windows(2).map(|pair| length(pair[0], pair[1])).sum();
-        let number = |name| shape.properties.get(name)?.to_string().parse::<f32>().ok();
-        let given = number("width").map(|width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
-        let at_mouth = given.or(number("flow")).unwrap_or(total / 30.0);
-        let mut run = 0.0;
-        let points =
-            line.iter().zip(line.iter().skip(1).chain(line.last())).map(|(&point, &next)| {
-                run += length(point, next);
-                (point, at_mouth * run / total.max(1.0))
-            });
-        courses.push((total, Course { points: points.collect() }));
-    }
-    courses.sort_by(|a, b| b.0.total_cmp(&a.0));
-    courses.into_iter().map(|course| course.1).collect()
+    Course::along(lines, levels, |shape, run, total| {
+        let given =
+            shape.properties.get("width").and_then(|cell| cell.to_string().parse::<f32>().ok());
+        let at_mouth =
+            given.map_or(total / 30.0, |width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
+        at_mouth * run / total.max(1.0)
+    })
 }
