@@ -17,6 +17,9 @@ local CANALS = { Suez = true, Panama = true }
 -- Natural Earth ranks rivers from 0, the greatest. This is the last one drawn at 16 pixels to a degree.
 local LAST_RANK = 7
 
+-- In degrees. Forest is cleared for fields between cities that are within twice the reach of each other.
+local FIELDS_REACH, FIELDS_MARGIN = 1.9, 1.1
+
 local CONTINENTS = { "Europe", "North America", "South America", "Oceania", "Africa", "Asia" }
 local EUROPE, ASIA = 1, 6
 -- Land of European countries outside the first box is Asia in the second, and elsewhere goes to the nearest.
@@ -90,7 +93,15 @@ local function rivers(frame)
   return all:select(kept):with_property("flow", flows)
 end
 
-local function biomes(frame, map)
+local function places(cities)
+  local list = {}
+  for number, city in ipairs(cities) do
+    list[number] = { city.lon, city.lat }
+  end
+  return list
+end
+
+local function biomes(frame, map, sites)
   local label_of, changes = {}, {}
   for label, biome in ipairs(world.biomes) do
     for _, name in ipairs(BIOMES[biome]) do
@@ -100,7 +111,10 @@ local function biomes(frame, map)
   for label, kind in ipairs(terrain.types) do
     changes[label] = label_of[kind.name]
   end
-  return world.project(frame, map:replace(changes, 0))
+  map = map:replace(changes, 0)
+  local degree, towns = map.width / 360, shapes.new({ { kind = "points", parts = { sites } } })
+  local fields = towns:stroke(map.width, map.height, FIELDS_REACH * degree):shrink(FIELDS_MARGIN * degree)
+  return world.project(frame, map:paint(fields:intersect(map:select({ label_of.Forest })), label_of.Grassland))
 end
 
 ---The countries and their districts, with the numbers that are their labels.
@@ -205,7 +219,7 @@ return function(frame, data, shared)
     land = add("land", { frame, data.islands, data.passages }, land),
     heights = add("heights", { frame, shared.elevation }, world.project),
     rivers = add("rivers", { frame }, rivers),
-    terrain = add("biomes", { frame, shared.biomes }, biomes),
+    terrain = add("biomes", { frame, shared.biomes, add("places", { shared.cities }, places) }, biomes),
     borders = {
       districts = map,
       countries = add("countries_map", { map, part("country_of") }, function(own, changes)
