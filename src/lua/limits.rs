@@ -61,6 +61,14 @@ impl Leash {
     pub fn set_in_lua(&self, in_lua: bool) {
         self.in_lua.store(in_lua, Ordering::Relaxed);
     }
+
+    /// Does work whose time is Rust's, whoever's it was before.
+    pub fn in_rust<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_in_lua = self.in_lua.swap(false, Ordering::Relaxed);
+        let result = work();
+        self.set_in_lua(was_in_lua);
+        result
+    }
 }
 
 #[derive(Default)]

@@ -46,7 +46,7 @@ fn check(lua: &Lua, state: &State) -> mlua::Result<()> {
     let (weights, limit) = (&state.weights, state.leash.limits.userdata);
     if weights.at_most.get() > limit {
         lua.gc_collect()?;
-        weights.at_most.set(weights.count()?);
+        weights.at_most.set(state.leash.in_rust(|| weights.count())?);
     }
     if weights.at_most.get() > limit {
         let message =
@@ -61,7 +61,9 @@ fn check(lua: &Lua, state: &State) -> mlua::Result<()> {
 pub(super) fn instance(lua: &Lua, object: &Object) -> mlua::Result<mlua::Value> {
     let (state, data) = (State::of(lua), lua.create_userdata(Instance(object.clone()))?);
     state.weights.instances.raw_set(&data, true)?;
-    state.weights.at_most.update(|bytes| bytes.saturating_add(object.weight()));
+    // Weighing may encode, and so wait for threads that other steps keep busy.
+    let weight = state.leash.in_rust(|| object.weight());
+    state.weights.at_most.update(|bytes| bytes.saturating_add(weight));
     check(lua, &state).map(|()| mlua::Value::UserData(data))
 }
 
@@ -73,6 +75,6 @@ pub(super) fn edited(lua: &Lua, state: &State, took: Duration) -> mlua::Result<(
         return Ok(());
     }
     weights.editing.take();
-    weights.at_most.set(weights.count()?);
+    weights.at_most.set(state.leash.in_rust(|| weights.count())?);
     check(lua, state)
 }

@@ -11,14 +11,12 @@ local settings = require "settings"
 ---@field random_new_world? boolean Set 1000 IDs aside for it.
 ---@field textures? boolean|table As for `eu4.mod`.
 ---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`, for the check.
----@field seed? integer Another gives other trees and colours.
 ---@field ignore? string[] Codes that the check says nothing of.
 ---@field check? boolean With `false`, the result is not checked.
 
 local FIELDS = {
   supported_version = "string?", start_date = "string?", countries = "table?", longest_strait = "number?",
-  random_new_world = "boolean?", textures = "boolean|table?", base = "table?", seed = "number?", ignore = "table?",
-  check = "boolean?",
+  random_new_world = "boolean?", textures = "boolean|table?", base = "table?", ignore = "table?", check = "boolean?",
 }
 local PEOPLE = { religion = "string?", government = "string?", technology_group = "string?", culture = "string?" }
 local SIDE_UNIT = 128
@@ -177,6 +175,7 @@ local function declare(given)
   local mod = settings.merge(given, {
     provinces = part("ids", { provinces }, function(all) return all.ids end),
     kinds = kinds,
+    seed = world.seed,
     heights = world.heights,
     climate = part("climate", { world.climate, world.frame }, function(own, frame)
       return { north = frame.north, south = frame.south, temperature = own.temperature, rainfall = own.rainfall }

@@ -13,14 +13,13 @@ local sources = require "icbm.sources"
 ---@field replace_base_game? boolean With `false`, the descriptor hides none of the game's folders.
 ---@field replace_paths? string[] More of the game's folders to hide, such as `events`.
 ---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`, for their buildings, their tags and the check.
----@field seed? integer Another gives other resources and trees.
 ---@field ignore? string[] Codes that the check says nothing of.
 ---@field check? boolean With `false`, the result is not checked.
 
 local FIELDS = {
   supported_version = "string?", start_date = "string?", ideologies = "table?", leaders = "table?",
   longest_strait = "number?", replace_base_game = "boolean?", replace_paths = "table?", base = "table?",
-  seed = "number?", ignore = "table?", check = "boolean?",
+  ignore = "table?", check = "boolean?",
 }
 
 ---The modder's own files, and the descriptor unless it is among them.
@@ -50,7 +49,7 @@ local function declare(given)
     name = given.name, version = given.version, supported_version = given.supported_version,
     replace_base_game = given.replace_base_game, replace_paths = given.replace_paths,
   }
-  local site = { folder = given.folder, keep = given.keep, base = given.base, seed = given.seed }
+  local site = { folder = given.folder, keep = given.keep, base = given.base, seed = world.seed }
   local function add(name, needs, work)
     steps[name] = step(given.prefix .. "." .. name, { site, manual = needs.manual, table.unpack(needs) }, work)
   end

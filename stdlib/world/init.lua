@@ -57,6 +57,7 @@ world.biomes = core.biomes()
 ---@field width integer
 ---@field height integer
 ---@field frame world.Frame
+---@field seed integer
 ---@field land Step `world.Land`
 ---@field heights Step `Heights` in metres, at the size of the map.
 ---@field climate Step `world.Climate`
@@ -190,7 +191,7 @@ function world.declare(options)
     politics = settings.merge(given.groups, { shares = stages.column(countries, "share", 1) }),
     names = { countries = countries },
   })
-  local result = { width = frame.width, height = frame.height, frame = frame }
+  local result = { width = frame.width, height = frame.height, frame = frame, seed = given.seed }
   stages.declare(result, given)
   return result
 end

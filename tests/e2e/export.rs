@@ -171,7 +171,7 @@ fn kept_files_and_settings_reach_the_mods_and_slips_are_named() {
         .write("own/events/mine.txt", "# mine\n")
         .write("own/tutorial/tutorial.txt", "tutorial = {}");
     recipe(
-        r#"hoi4 { world = world, name = "N", keep = "own", leaders = { BOR = "Edda Holm" },
+        r#"hoi4 { world = world, name = "[WIP] N", keep = "own", leaders = { BOR = "Edda Holm" },
         ideologies = { BOR = "fascism" }, replace_paths = { "events" } }"#,
     )
     .ok();

@@ -182,7 +182,7 @@ fn rewrite() -> Scene {
 fn adopt() -> Scene {
     const ADOPT: &[&str] = &["adopt", "build.lua", "--out", "out", "--documents", "../Documents"];
     let project = Project::new();
-    project.run(&["init", "icbm", "."]).ok();
+    project.run(&["init", "icbm-painted", "."]).ok();
     let modder =
         Modder { project: &project, recipe: "build.lua", arguments: &[], map: "MAPS/MyMap.txt" };
     loop {

@@ -51,7 +51,7 @@ fn a_saved_source_shows_in_place_and_so_does_a_failure() {
 fn each_games_starter_is_shown() {
     for (game, kind) in [("icbm", "regions"), ("eu4", "provinces"), ("hoi4", "states")] {
         let project = Project::new();
-        project.run(&["init", game, "map"]).ok();
+        project.run(&["init", &format!("{game}-painted"), "map"]).ok();
         let running = Running::start(project.command(&["map", "--serve"]));
         let Some(mut browser) = Browser::visit(&running.url()) else { return };
         let summary = browser.text("#summary").replace('\u{a0}', " ");

@@ -290,7 +290,8 @@ fn localisation(realm: Realm, names: &Names, nations: &[Nation], title: &str) ->
         text += &format!(" {key}:0 {}\n", quoted(name)?);
         Ok(())
     };
-    add("WORLD_START", title)?;
+    // A mod's name may well be "[WIP] Aster", which the game would take for markup here.
+    add("WORLD_START", &title.replace(['[', ']', '$', '§', '£'], ""))?;
     add("WORLD_START_DESC", &format!("A world of {} countries.", nations.len()))?;
     add("WORLD_START_OTHERS", "Choose any country on the map.")?;
     for Nation { own: Identity { tag, name, adjective, .. }, capital, leader, .. } in nations {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Files, Realm, file, id_list};
 use crate::diagnostic::Result;
 use crate::games::hoi4::read::STATES;
+use crate::raster::cluster::components;
 use crate::raster::noise::scatter;
 use crate::world::{Biome, City, Cover, Landform, Names, Province, State};
 
@@ -56,6 +57,19 @@ impl Realm<'_> {
                     let (left, right) = (row[0].label, row[row.len() - 1].label);
                     left == id && is_shore(right) || right == id && is_shore(left)
                 })
+    }
+
+    /// The land mass of each province, from ID 1.
+    fn masses(self) -> Vec<usize> {
+        let list = &self.provinces.list;
+        let positions = |own: &Province| own.neighbors.iter().map(|&id| id as usize - 1).collect();
+        let neighbors: Vec<Vec<_>> = list.iter().map(positions).collect();
+        let lands = components(list.len(), |at| &neighbors[at], |at| list[at].cover == Cover::Land);
+        let mut masses = vec![0; list.len()];
+        for (mass, members) in lands.iter().enumerate() {
+            members.iter().for_each(|&at| masses[at] = mass);
+        }
+        masses
     }
 
     /// The most populous coastal province of each separate part of a state.
@@ -146,13 +160,15 @@ impl Realm<'_> {
     }
 }
 
-/// A file for each state. Without names, the owners have stand-in tags.
+/// A file for each state. Without names, each country has a stand-in tag for each of its land
+/// masses, so that every one of them gets a railway network.
 pub(crate) fn files(realm: Realm, names: Option<&Names>, seed: u32) -> Result<Files> {
     names.into_iter().try_for_each(|names| realm.check(names))?;
-    let cities = realm.cities();
+    let (cities, masses) = (realm.cities(), realm.masses());
     let one = |(id, state): (u32, &State)| {
         let owner = state.country;
-        let tag = names.map_or(format!("X{owner:03}"), |names| names.countries[owner].tag.clone());
+        let stand_in = || format!("X{owner}_{}", masses[realm.seat(state).province as usize - 1]);
+        let tag = names.map_or_else(stand_in, |names| names.countries[owner].tag.clone());
         let people: f64 =
             state.provinces.iter().map(|&id| realm.provinces.get(id).population).sum();
         let is_capital = realm.politics.countries[owner].capital + 1 == id as usize;

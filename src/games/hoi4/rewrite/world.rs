@@ -22,6 +22,7 @@ use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
 use crate::games::paradox::edit::{Point, Submod, Workspace, names};
 use crate::games::paradox::straits::USUAL_STRAIT;
+use crate::games::paradox::table;
 use crate::geo::{self, Shape, Shapes};
 use crate::raster::{Color, Size};
 use crate::world::{self, CountryPlan, Plan, World};
@@ -312,7 +313,7 @@ impl Draft<'_> {
 
     /// Writes the countries' files. Other countries keep their colours.
     fn add_countries(&mut self, mut files: Files) -> Result<()> {
-        if self.files.read(COLORS)?.is_some() {
+        if self.files.document(COLORS)?.is_some_and(|file| table::rows(&file).next().is_some()) {
             for (_, bytes) in files.extract_if(.., |file| file.0 == COLORS) {
                 let lines =
                     Vec::from_iter(String::from_utf8_lossy(&bytes).lines().map(String::from));

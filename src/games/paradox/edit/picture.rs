@@ -105,12 +105,13 @@ pub(crate) fn compare(
 
     let before = before.filter(|half| half.cells.size() == whole);
     let (old, new) = rayon::join(|| before.map(|half| half.draw(frame)), || after.draw(frame));
-    let (old, new) = (old.transpose()?, new?);
+    let new = new?;
+    let Some(old) = old.transpose()? else { return Ok(new.to_png()) };
     let Size { width, height } = new.size();
     let (dx, dy) = if width > height * 3 / 2 { (0, height + GUTTER) } else { (width + GUTTER, 0) };
-    let both = Image::from_fn(Size::new(width + dx, height + dy)?, |x, y| match &old {
+    let both = Image::from_fn(Size::new(width + dx, height + dy)?, |x, y| match () {
         _ if x >= dx && y >= dy => new.get(x - dx, y - dy),
-        Some(old) if x < width && y < height => old.get(x, y),
+        _ if x < width && y < height => old.get(x, y),
         _ => Color::WHITE,
     });
     Ok(both.to_png())

@@ -55,6 +55,12 @@ fn the_worked_example_conserves_its_totals() {
     assert!((1.7..2.3).contains(&(land("BOR") / land("AUR"))), "{}", land("BOR") / land("AUR"));
     assert!(totals(&before).values().all(|&total| total > 0.0));
 
+    let railways = project.read("mod/map/railways.txt");
+    let served: Vec<_> = railways.lines().flat_map(|line| line.split(' ').skip(2)).collect();
+    let on_a_line =
+        before.values().filter(|state| served.contains(&&*state["capital"].to_string()));
+    assert!(on_a_line.count() * 5 > before.len() * 4, "overseas lands have railways too");
+
     // The example's IDs are those of another generator, so three states of one region and a province
     // of the first swap theirs for them. That changes nothing else.
     let in_order: Vec<_> =
