@@ -19,11 +19,6 @@ impl Memory {
         self.files.insert(path::fold(path), (path.to_owned(), bytes.into()));
     }
 
-    /// Removes a file, and says whether it was there.
-    pub fn remove(&mut self, path: &str) -> bool {
-        self.files.remove(&path::fold(path)).is_some()
-    }
-
     /// The stored paths of the files at any depth under a normalized folder.
     fn under(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = if folder.is_empty() { String::new() } else { path::fold(folder) + "/" };

@@ -86,6 +86,14 @@ impl Geometry {
         self.labels.size()
     }
 
+    /// Each two labels that touch, the lower first.
+    pub fn borders(&self) -> impl Iterator<Item = (u32, u32)> {
+        let pairs = (1..).zip(&self.shapes).flat_map(|(label, shape)| {
+            shape.neighbors.iter().map(move |&next| (label, next as u32 + 1))
+        });
+        pairs.filter(|(a, b)| a < b)
+    }
+
     /// The ID of each pixel's province, given the provinces in the order of their shapes.
     pub fn ids(&self, provinces: &[impl super::HasId + Sync]) -> Labels {
         self.labels.map(|label| label.checked_sub(1).map_or(0, |at| provinces[at as usize].id()))

@@ -179,7 +179,7 @@ fn the_ground_follows_new_land_and_new_water_and_the_picture_shows_them() {
     let (x, y, peak) = old.enumerate_pixels().max_by_key(|pixel| pixel.2[0]).unwrap();
     let paint = |kind, x: u32, y: u32| {
         json!({ "kind": "create_province", "type": kind,
-        "geometry": { "kind": "rectangle", "origin": { "x": x - 4, "y": y - 4 }, "width": 9, "height": 9 } })
+        "geometry": { "kind": "polygon", "points": ([(0, 0), (9, 0), (9, 9), (0, 9)].map(|(dx, dy)| json!({ "x": x + dx - 4, "y": y + dy - 4 }))) } })
     };
     let run = rewrite(&project, json!([paint("land", 34, 34), paint("lake", x, y)])).ok();
     assert_clean(&project);

@@ -1,5 +1,6 @@
 //! Answers an inspection [`Request`]: lookups, the catalog, a picture and the navigator.
 
+mod overlays;
 mod request;
 mod view;
 
@@ -8,8 +9,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub(super) use overlays::adjacencies;
 pub(crate) use request::Request;
-pub(super) use view::{adjacencies, ground};
+pub(super) use view::ground;
 
 use super::data::Climate;
 use super::generate::{Draft, Provinces, terrain};

@@ -2,13 +2,12 @@
 
 use serde_json::json;
 
+use super::overlays::overlays;
 use super::request::{self, Request, Surroundings};
 use super::{Card, unknown_province};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::Source;
-use crate::games::eu4::data::{Slot, Spot};
 use crate::games::eu4::{Kind, Level, Map, Part, codes, stock};
-use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::Area;
 use crate::games::paradox::inspect::{View, tile_around};
 use crate::games::paradox::{Layers, rivers};
@@ -16,8 +15,8 @@ use crate::raster::Color;
 use crate::raster::bmp::Bmp;
 use crate::raster::png::{self, Pixels};
 use crate::view::navigator::{
-    self as page, Class, Coordinates, Ground, Inspection, LAKE, LAND, Layer, Line, Marker,
-    Navigator, Overlay, Record, SEA, muted, patchwork, sea_shade,
+    self as page, Class, Coordinates, Ground, Inspection, LAKE, LAND, Layer, Navigator, Record,
+    SEA, muted, patchwork, sea_shade,
 };
 
 const LEVELS: [Level; 4] = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
@@ -129,13 +128,7 @@ fn patches(map: &Map, cards: &[Card], number: usize, kind: &page::Kind) -> Layer
         let record = &kind.records[at as usize];
         Class::new(if record.name.is_empty() { &record.id } else { &record.name }, LAND)
     });
-    let shapes = map.geometry.iter().flat_map(|geometry| (1..).zip(&geometry.shapes));
-    let tints = patchwork(
-        &layer,
-        shapes.flat_map(|(cell, shape)| {
-            shape.neighbors.iter().map(move |&next| (cell, next as u32 + 1))
-        }),
-    );
+    let tints = patchwork(&layer, map.geometry.iter().flat_map(|geometry| geometry.borders()));
     let mut firmest = vec![Kind::Lake; layer.classes.len() + 1];
     for (card, &class) in cards.iter().zip(&layer.of_cell[1..]) {
         firmest[class as usize] = firmest[class as usize].min(card.kind);
@@ -209,82 +202,6 @@ fn river_color(index: u8) -> Color {
         (..rivers::NARROWEST, Some(&(_, [red, green, blue]))) => Color::rgb(red, green, blue),
         _ => LAND,
     }
-}
-
-/// A place of the game's files as the page counts, from the top.
-fn from_top([x, y]: Spot, height: u32) -> [f32; 2] {
-    [x as f32, height as f32 - y as f32]
-}
-
-fn anchor(map: &Map, id: u32) -> Option<[f32; 2]> {
-    map.shape_of(id).map(|shape| [shape.anchor.0 as f32 + 0.5, shape.anchor.1 as f32 + 0.5])
-}
-
-pub(crate) fn adjacencies(map: &Map, height: u32) -> Overlay {
-    let red = Color::rgb(200, 40, 40);
-    let end = |spot: Option<Spot>, id| spot.map(|spot| from_top(spot, height)).or(anchor(map, id));
-    let straits = map.links.iter().filter_map(|link| {
-        let points = vec![end(link.start, link.from)?, end(link.stop, link.to)?];
-        Some(Line { points, width: 2.0, color: red })
-    });
-    Overlay {
-        lines: straits.collect(),
-        shown: true,
-        ..Overlay::new("Adjacencies", red, Marker::Circle)
-    }
-}
-
-/// In the order of [`request::Overlay`].
-fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
-    let point = |spot| from_top(spot, height);
-    let spots = |slot: Slot, wanted: fn(&Card) -> bool| {
-        let placed = cards
-            .iter()
-            .filter(|card| card.pixels > 0 && wanted(card))
-            .filter_map(|card| map.positions.find(card.id));
-        placed.map(|position| point(position.points[slot as usize])).collect()
-    };
-    let gold = Color::rgb(168, 112, 0);
-    let seat = |name: &str| {
-        anchor(map, map.trade_nodes.iter().find(|node| node.name == name)?.location.as_ref()?.value)
-    };
-    let routes = map
-        .trade_nodes
-        .iter()
-        .flat_map(|node| node.outgoing.iter().map(move |route| (node, route)))
-        .map(|(node, route)| {
-            let points = seat(&node.name)
-                .into_iter()
-                .chain(route.control.iter().copied().map(point))
-                .chain(seat(&route.name));
-            Line { points: points.collect(), width: 1.5, color: gold }
-        });
-    let (points, captions) = map
-        .trade_nodes
-        .iter()
-        .filter_map(|node| Some((seat(&node.name)?, node.name.clone())))
-        .unzip();
-    vec![
-        adjacencies(map, height),
-        Overlay {
-            points: spots(Slot::City, |card| card.kind == Kind::Land),
-            ..Overlay::new("Cities", Color::rgb(60, 50, 40), Marker::Dot)
-        },
-        Overlay {
-            points: spots(Slot::Port, |card| card.coastal),
-            ..Overlay::new("Ports", Color::rgb(20, 70, 150), Marker::Diamond)
-        },
-        Overlay {
-            points: spots(Slot::Unit, |card| card.kind.is_passable()),
-            ..Overlay::new("Units", Color::rgb(130, 40, 130), Marker::Dot)
-        },
-        Overlay {
-            points,
-            captions,
-            lines: routes.collect(),
-            ..Overlay::new("Trade", gold, Marker::Square)
-        },
-    ]
 }
 
 /// What each cell is, for a navigator.

@@ -39,10 +39,7 @@ pub(super) fn by_cell<'a, K>(
 
 /// Gives each class that is still `LAND` a tint unlike its neighbours', and a blue if it is all water.
 fn tinted(map: &Map, mut layer: Layer) -> Layer {
-    let shapes = map.geometry.iter().flat_map(|geometry| (1..).zip(&geometry.shapes));
-    let borders = shapes
-        .flat_map(|(cell, shape)| shape.neighbors.iter().map(move |&next| (cell, next as u32 + 1)));
-    let tints = patchwork(&layer, borders.filter(|(a, b)| a < b));
+    let tints = patchwork(&layer, map.geometry.iter().flat_map(|geometry| geometry.borders()));
     let mut balance = vec![0i64; layer.classes.len() + 1];
     for (province, &class) in map.provinces.iter().zip(&layer.of_cell[1..]) {
         let pixels = map.shape(province.id).map_or(0, |shape| shape.pixels as i64);

@@ -70,7 +70,10 @@ impl Workspace<'_> {
                 continue;
             };
             let like = turn.like.filter(|_| path == paths.terrain);
-            let terrain = like.and_then(|at| commonest(&bitmap, pixels_of(geometry, at)));
+            // On an unfinished map, that shape may itself lie on the ground that has to go.
+            let terrain = like
+                .and_then(|at| commonest(&bitmap, pixels_of(geometry, at)))
+                .filter(|&index| Some(index) != commonest(&bitmap, depths.keys().copied()));
             for (&(x, y), &depth) in &depths {
                 let old = &mut bitmap.row_mut(y)[x as usize];
                 *old = match (*old, turn.is_water) {

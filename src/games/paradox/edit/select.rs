@@ -38,8 +38,8 @@ pub(crate) enum Selection {
     },
     /// The points are pixel corners; a pixel is selected when its centre is inside.
     Polygon {
-        /// Always `even-odd`.
-        fill_rule: String,
+        /// Only `even-odd`, the default.
+        fill_rule: Option<String>,
         points: Vec<Point>,
     },
     Mask {
@@ -89,7 +89,7 @@ impl Selection {
             Self::Pixels { pixels } => {
                 pixels.iter().map(|point| point.within(size)).collect::<Result<_>>()?
             }
-            Self::Polygon { fill_rule, .. } if fill_rule != "even-odd" => {
+            Self::Polygon { fill_rule: Some(fill_rule), .. } if fill_rule != "even-odd" => {
                 return Err(codes::POLYGON_FILL_RULE_UNSUPPORTED
                     .say(format!("the fill rule is {fill_rule:?}")));
             }

@@ -1,0 +1,118 @@
+//! English names for all that the map and its countries have keys for.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::Country;
+use crate::diagnostic::Result;
+use crate::files::{Encoding, Text};
+use crate::games::eu4::data::Group;
+use crate::games::eu4::generate::{Draft, Provinces, trade};
+use crate::games::eu4::read::{Reader, tables};
+use crate::games::eu4::write::word;
+use crate::games::eu4::{Part, stock};
+use crate::games::paradox::Documents;
+use crate::games::paradox::edit::names;
+use crate::games::paradox::localisation::{ENGLISH, Localisation};
+
+pub(crate) const NAMES_FILE: &str = "localisation/replace/map_names_l_english.yml";
+
+/// What players read.
+pub(crate) struct Names<'a> {
+    pub title: &'a str,
+    pub provinces: &'a BTreeMap<u32, String>,
+    /// By localisation key.
+    pub others: &'a BTreeMap<String, String>,
+    pub countries: &'a [Country],
+}
+
+/// English for every key of the map that has none. A group is named after its first province.
+pub(crate) fn localisation(draft: &mut Draft, provinces: &Provinces, names: &Names) -> Result<()> {
+    let old = draft.files.with_layers(|layers| {
+        Localisation::load(layers, |_| true, &mut Documents::default(), &mut Vec::new())
+    })?;
+    let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
+    let defined: BTreeMap<_, _> = rows
+        .iter()
+        .filter(|row| row.name.len() > 1)
+        .map(|row| (row.id, row.name.as_str()))
+        .collect();
+    let of_province = |id: u32| {
+        let given = old
+            .name(&format!("PROV{id}"))
+            .or(names.provinces.get(&id).map(String::as_str))
+            .or(defined.get(&id).copied());
+        let noun = provinces.position(id).map_or("Province", |at| {
+            ["Province", "Wasteland", "Sea", "Lake"][provinces.list[at].kind as usize]
+        });
+        given.map_or_else(|| format!("{noun} {id}"), str::to_owned)
+    };
+    let mut texts = Vec::new();
+    for id in provinces.list.iter().map(|province| province.id) {
+        texts.extend(
+            [format!("PROV{id}"), format!("PROV_ADJ{id}")].map(|key| (key, of_province(id))),
+        );
+    }
+    let (mut shown, areas) =
+        (BTreeMap::<String, String>::new(), draft.read(Part::Areas, Reader::province_lists)?);
+    let chosen = |key: &str, made: String| {
+        old.name(key).or(names.others.get(key).map(String::as_str)).map_or(made, str::to_owned)
+    };
+    let first = |group: &Group<u32>| {
+        Some((group.name.clone(), chosen(&group.name, of_province(group.members.first()?.value))))
+    };
+    shown.extend(areas.iter().filter_map(|area| first(area)));
+    for upper in [
+        draft.read(Part::Regions, Reader::regions)?,
+        draft.read(Part::Superregions, Reader::superregions)?,
+    ] {
+        for group in upper {
+            let name = group.members.first().and_then(|member| shown.get(&member.value)).cloned();
+            shown.extend(name.map(|name| (group.name.clone(), chosen(&group.name, name))));
+        }
+    }
+    texts.extend(shown.iter().flat_map(|(key, name)| {
+        ["", "_name", "_adj"].map(|ending| (format!("{key}{ending}"), name.clone()))
+    }));
+    texts.extend(
+        draft
+            .read(Part::Continents, Reader::province_lists)?
+            .iter()
+            .filter(|group| group.name != stock::ISLAND_CHECK)
+            .filter_map(|group| first(group)),
+    );
+    for node in trade::existing(draft)? {
+        let name = chosen(
+            &node.name,
+            node.location.as_ref().map_or(node.name.clone(), |id| of_province(id.value)),
+        );
+        texts.extend([
+            (format!("colonial_{}", node.name), format!("Colonial {name}")),
+            (format!("trade_company_{}", node.name), format!("{name} Company")),
+            (node.name.clone(), name),
+        ]);
+    }
+    for country in names.countries {
+        let name =
+            country.name.clone().or(country.seat().map(of_province)).unwrap_or(country.tag.clone());
+        texts.extend([
+            (format!("{}_ADJ", country.tag), country.adjective.clone().unwrap_or(name.clone())),
+            (country.tag.clone(), name),
+        ]);
+    }
+    texts.extend(["MAP_START", "MAP_START_DESC"].map(|key| (key.into(), names.title.into())));
+    texts.extend(names.others.clone());
+    let (mut seen, mut lines) = (HashSet::new(), String::new());
+    for (key, text) in &texts {
+        if seen.insert(key) && old.all(key).iter().all(|phrase| phrase.language != ENGLISH) {
+            lines += &format!(
+                " {}:0 {}\n",
+                word(key)?,
+                names::quoted(names.others.get(key).unwrap_or(text))?
+            );
+        }
+    }
+    draft.create(NAMES_FILE, |_| {
+        Text::new(format!("{ENGLISH}:\n"), Encoding::Utf8, true).encode()
+    })?;
+    draft.append(NAMES_FILE, &lines)
+}

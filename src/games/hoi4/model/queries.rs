@@ -1,0 +1,151 @@
+//! Questions that take more than one record to answer.
+
+use serde::Serialize;
+
+use super::{BuildingPosition, Entity, Group, Kind, Map, Membership, Point, Province, State};
+use crate::games::paradox::geometry::{Pixel, Shape};
+
+/// The numbers that `check` reports.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Counts {
+    pub provinces: usize,
+    pub states: usize,
+    pub regions: usize,
+}
+
+impl Map {
+    pub fn counts(&self) -> Counts {
+        let provinces = self.provinces.iter().filter(|province| province.id != 0).count();
+        Counts { provinces, states: self.states.len(), regions: self.regions.len() }
+    }
+
+    /// A real province: row 0 is only a placeholder.
+    pub fn province(&self, id: u32) -> Option<&Province> {
+        self.provinces.find(id).filter(|_| id != 0)
+    }
+
+    /// Every real province, once.
+    pub fn real_provinces(&self) -> impl Iterator<Item = &Province> {
+        self.provinces.distinct().filter(|province| province.id != 0)
+    }
+
+    pub fn kind(&self, id: u32) -> Option<Kind> {
+        self.province(id).map(|province| province.kind)
+    }
+
+    pub fn group(&self, entity: Entity, id: u32) -> Option<&Group> {
+        match entity {
+            Entity::Province => None,
+            Entity::State => self.states.find(id).map(|state| &state.group),
+            Entity::StrategicRegion => self.regions.find(id).map(|region| &region.group),
+        }
+    }
+
+    /// A group's name, or else the words in its file's name: mods often leave the names to the game.
+    pub fn title_of(&self, group: &Group) -> Option<&str> {
+        let file = crate::files::path::split(&self.documents[group.place.file].path).1;
+        let words = file.rsplit_once('.')?.0.strip_prefix(&group.id.to_string());
+        let words = words
+            .map(|words| words.trim_start_matches([' ', '-', '_']))
+            .filter(|words| words.starts_with(char::is_alphabetic));
+        self.names.name(&group.key).or(words)
+    }
+
+    pub fn has(&self, entity: Entity, id: u32) -> bool {
+        match entity {
+            Entity::Province => self.province(id).is_some(),
+            _ => self.group(entity, id).is_some(),
+        }
+    }
+
+    /// Whether an ID is certainly undefined, even with the game's files.
+    pub fn lacks(&self, entity: Entity, id: u32) -> bool {
+        self.knows(entity) && !self.has(entity, id)
+    }
+
+    pub fn knows(&self, entity: Entity) -> bool {
+        match entity {
+            Entity::Province => self.known.provinces,
+            Entity::State => self.known.states,
+            Entity::StrategicRegion => self.known.regions,
+        }
+    }
+
+    /// Whether the game's unseen files may fill the gaps in a set's IDs.
+    pub fn may_inherit(&self, entity: Entity) -> bool {
+        self.known.presumed.contains(&Some(entity))
+            && match entity {
+                Entity::State => self.states.gaps(1).next().is_some(),
+                _ => self.regions.gaps(1).next().is_some(),
+            }
+    }
+
+    pub fn membership(&self, province: u32) -> Membership {
+        self.provinces.position(province).map(|at| self.memberships[at]).unwrap_or_default()
+    }
+
+    pub fn state_of(&self, province: u32) -> Option<&State> {
+        self.states.find(self.membership(province).state?)
+    }
+
+    /// The shape of a province that has pixels.
+    pub fn shape(&self, id: u32) -> Option<&Shape> {
+        let shape = &self.geometry.as_ref()?.shapes[self.provinces.position(id)?];
+        (shape.pixels > 0).then_some(shape)
+    }
+
+    /// The provinces that share a border with this one, in order of ID.
+    pub fn neighbors(&self, id: u32) -> impl Iterator<Item = &Province> {
+        let shapes = self.shape(id).into_iter().flat_map(|shape| &shape.neighbors);
+        shapes.map(|&at| &self.provinces[at]).filter(|province| province.id != 0)
+    }
+
+    /// Whether two provinces share a border; unknown if either has no pixels.
+    pub fn touch(&self, a: u32, b: u32) -> Option<bool> {
+        self.shape(b)?;
+        Some(self.shape(a)?.neighbors.binary_search(&self.provinces.position(b)?).is_ok())
+    }
+
+    /// Land beside sea, or sea beside land. The bitmap overrules the flag, as in the game.
+    pub fn is_coastal(&self, province: &Province) -> bool {
+        let other = match province.kind {
+            Kind::Land => Kind::Sea,
+            Kind::Sea => Kind::Land,
+            Kind::Lake | Kind::Unknown => return false,
+        };
+        let mut around = self.neighbors(province.id).peekable();
+        if around.peek().is_none() {
+            return province.coastal;
+        }
+        around.any(|next| next.kind == other || next.kind == Kind::Unknown && province.coastal)
+    }
+
+    pub fn pixel_of(&self, point: Point) -> Option<Pixel> {
+        self.geometry.as_ref()?.pixel_of(point.x, point.z)
+    }
+
+    pub fn province_at(&self, pixel: Pixel) -> Option<&Province> {
+        let at = self.geometry.as_ref()?.shape_at(pixel)?;
+        Some(&self.provinces[at]).filter(|province| province.id != 0)
+    }
+
+    /// The province that a row of `buildings.txt` is for. A port may stand just off its shore.
+    pub fn province_of(&self, row: &BuildingPosition) -> Option<&Province> {
+        const SHORE: [(i32, i32); 8] =
+            [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+        if row.is_floating_harbor() {
+            return self.province(row.target);
+        }
+        let (x, y) = self.pixel_of(row.at)?;
+        let under = self.province_at((x, y));
+        let mut shore = SHORE.into_iter().filter_map(|(dx, dy)| {
+            self.province_at((x.checked_add_signed(dx)?, y.checked_add_signed(dy)?))
+        });
+        match under {
+            Some(water) if row.is_port() && water.kind.is_water() => {
+                shore.find(|land| self.membership(land.id).state == Some(row.state)).or(under)
+            }
+            _ => under,
+        }
+    }
+}
