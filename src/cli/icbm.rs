@@ -7,7 +7,7 @@ use serde_json::json;
 use super::target::{Opened, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;
-use crate::games::icbm::check::{self, Drawing, Options, Report};
+use crate::games::icbm::check::{self, Options, Report};
 use crate::games::icbm::layers::Layers;
 use crate::games::icbm::{adopt, navigator, rules};
 use crate::view::navigator::Inspection;
@@ -63,13 +63,6 @@ pub(super) fn check(opened: &Opened, flags: &Flags) -> Result<Report> {
     )
 }
 
-/// A built map as it will be after the game's runs. Until then it borrows the stock Earth's regions.
-fn finished(opened: &Opened, map: &str) -> Option<Drawing> {
-    let file = format!("{}.virtual/SRC/finished.txt", map.rsplit_once('.')?.0);
-    let options = Options { map: Some(opened.top.find(&file).ok()??.path), ..Options::default() };
-    check::check(&Layers::new(&opened.top, &opened.sources(), None), &options).ok()?.drawing
-}
-
 /// Checks a map, or the mod's default one, and draws it.
 pub(super) fn inspect(
     opened: &Opened,
@@ -78,10 +71,6 @@ pub(super) fn inspect(
 ) -> Result<Inspection> {
     let Report { diagnostics: mut findings, counts, maps, drawing } = check(opened, flags)?;
     sift(&mut findings);
-    let drawing = drawing.map(|own| match maps.first().and_then(|map| finished(opened, map)) {
-        Some(finished) => Drawing { land: own.land, pictures: own.pictures, ..finished },
-        None => own,
-    });
     let drawn = drawing.filter(|drawing| drawing.land.is_some() || drawing.territory.is_some());
     let files = drawn.map(|drawing| navigator::files(&drawing, &findings)).transpose()?;
     if files.is_none() {

@@ -204,9 +204,6 @@ local function hand_over(given)
   local map = core.open_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
   local status = handover.prepare(settings.merge(given, { map = map, read = output.read }))
   output.write(given.path, map:files(true)[given.path])
-  if map:files(true)[given.path] ~= given.text then
-    output.write(given.folder .. "/SRC/finished.txt", given.text)
-  end
   handover.advise(status, given.path)
   return status
 end

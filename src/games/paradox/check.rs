@@ -290,3 +290,30 @@ pub(crate) fn stretches<'a>(
         (label as usize - 1, (start, y), &bitmap.row(y)[start as usize..end as usize])
     })
 }
+
+/// The pixels of one province that are on the wrong side of the water's surface.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wrong {
+    pub count: u64,
+    pub first: Option<Pixel>,
+}
+
+/// Those of each province, given the grey levels that suit the one at a position.
+pub(crate) fn wrong_levels(
+    map: &impl Checked,
+    heights: &Bmp,
+    suits: impl Fn(usize) -> std::ops::RangeInclusive<u8>,
+) -> Vec<Wrong> {
+    let mut wrong = vec![Wrong::default(); map.geometry().map_or(0, |own| own.shapes.len())];
+    for (at, (x, y), levels) in stretches(map, heights) {
+        let (low, high) = suits(at).into_inner();
+        let is_wrong = |level: &u8| *level < low || *level > high;
+        let count = levels.iter().filter(|level| is_wrong(level)).count() as u64;
+        if count > 0 {
+            wrong[at].count += count;
+            wrong[at].first =
+                wrong[at].first.or_else(|| Some((x + levels.iter().position(is_wrong)? as u32, y)));
+        }
+    }
+    wrong
+}

@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::files::Source;
 use crate::games::eu4::stock::{NORMALS, SEA_LEVEL};
 use crate::games::eu4::{Kind, Part, codes};
-use crate::games::paradox::check::{misfit, percent, stretches};
+use crate::games::paradox::check::{Wrong, misfit, percent, wrong_levels};
 use crate::raster::bmp::Bmp;
 
 /// Between neighbouring pixels.
@@ -41,18 +41,10 @@ fn levels(checker: &mut Checker, path: &str, heights: &Bmp) {
     let map = checker.map;
     let fitting = map.geometry.as_ref().filter(|geometry| geometry.size() == heights.size());
     let Some(geometry) = fitting.filter(|_| map.default_map.is_some()) else { return };
-    let mut wrong = vec![(0, None); map.provinces.len()];
-    for (at, (x, y), levels) in stretches(map, heights) {
-        let is_water = map.standings[at].kind.is_water();
-        let is_wrong = |level: &u8| if is_water { *level > SEA_LEVEL } else { *level < SEA_LEVEL };
-        let count = levels.iter().filter(|level| is_wrong(level)).count() as u64;
-        if count > 0 {
-            let first =
-                wrong[at].1.or_else(|| Some((x + levels.iter().position(is_wrong)? as u32, y)));
-            wrong[at] = (wrong[at].0 + count, first);
-        }
-    }
-    for (at, (count, first)) in wrong.into_iter().enumerate() {
+    let wrong = wrong_levels(map, heights, |at| {
+        if map.standings[at].kind.is_water() { 0..=SEA_LEVEL } else { SEA_LEVEL..=u8::MAX }
+    });
+    for (at, Wrong { count, first }) in wrong.into_iter().enumerate() {
         let (shape, kind) = (&geometry.shapes[at], map.standings[at].kind);
         let Some(first) = first.filter(|_| count * 2 > shape.pixels) else { continue };
         let spot = [

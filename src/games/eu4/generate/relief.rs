@@ -197,10 +197,8 @@ pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &River
 /// Lines as courses that run from their higher end and widen as they go, the longest first.
 fn drawn(lines: &Shapes, levels: &Heights) -> Vec<Course> {
     Course::along(lines, levels, |shape, run, total| {
-        let given =
-            shape.properties.get("width").and_then(|cell| cell.to_string().parse::<f32>().ok());
-        let at_mouth =
-            given.map_or(total / 30.0, |width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
-        at_mouth * run / total.max(1.0)
+        let number = |name| shape.properties.get(name)?.to_string().parse::<f32>().ok();
+        let given = number("width").map(|width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
+        given.or(number("flow")).unwrap_or(total / 30.0) * run / total.max(1.0)
     })
 }

@@ -1,11 +1,11 @@
 //! The height map against the provinces, and the normal map against the height map.
 
-use super::pictures::{Picture, palette, stretches};
+use super::pictures::{Picture, palette};
 use super::{Checker, percent};
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::Kind;
-use crate::games::paradox::geometry::Pixel;
+use crate::games::paradox::check::{Wrong, wrong_levels};
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 
@@ -35,28 +35,12 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
-/// The pixels of one province that are on the wrong side of the surface.
-#[derive(Clone, Copy, Default)]
-struct Wrong {
-    count: u64,
-    first: Option<Pixel>,
-}
-
 fn levels(checker: &mut Checker, heights: &Bmp) {
     let (map, path) = (checker.map, &checker.map.paths.heightmap);
     let Some(geometry) = &map.geometry else { return };
-    let mut wrong = vec![Wrong::default(); map.provinces.len()];
-    for (at, (x, y), values) in stretches(map, heights) {
-        let (low, high) =
-            if map.provinces[at].kind.is_water() { (0, SURFACE) } else { (SURFACE - 1, u8::MAX) };
-        let is_wrong = |value: &u8| *value < low || *value > high;
-        let count = values.iter().filter(|value| is_wrong(value)).count() as u64;
-        if count > 0 {
-            wrong[at].count += count;
-            wrong[at].first =
-                wrong[at].first.or_else(|| Some((x + values.iter().position(is_wrong)? as u32, y)));
-        }
-    }
+    let mut wrong = wrong_levels(map, heights, |at| {
+        if map.provinces[at].kind.is_water() { 0..=SURFACE } else { SURFACE - 1..=u8::MAX }
+    });
     for (at, province) in
         map.provinces.iter().enumerate().filter(|(_, province)| province.kind == Kind::Lake)
     {
