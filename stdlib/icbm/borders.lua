@@ -51,10 +51,10 @@ end
 
 ---@param path string
 ---@param marks icbm.Marks
----@param centres string?
+---@param centers string?
 ---@return icbm.Borders
-local function from_lines(path, marks, centres)
-  local lines = core.read_borders(path, { centres = centres })
+local function from_lines(path, marks, centers)
+  local lines = core.load_borders(path, { centers = centers })
   for number = 1, marks.count do
     local places = marks.places[number]
       or settings.fail(
@@ -72,12 +72,12 @@ end
 ---The borders in a source, with the regions named "1", "2" and so on.
 ---@param source any
 ---@param marks icbm.Marks
----@param options { centres?: string, coastal_waters: number }
+---@param options { centers?: string, coastal_waters: number }
 ---@return icbm.Borders
 function borders.make(source, marks, options)
   local ending = type(source) == "string" and sources.ending(source)
   if ending == "svg" or ending == "txt" then
-    return from_lines(source, marks, options.centres)
+    return from_lines(source, marks, options.centers)
   end
   source = sources.is_picture(source) and borders.labels(source, marks.colors, marks.count) or sources.load(source)
   local kind = sources.kind(source)
@@ -98,7 +98,7 @@ function borders.write(lines, folder)
   output.write(folder .. "/SRC/borders.svg", lines:svg())
   output.write(folder .. "/SRC/borders.view.svg", lines:svg(4096))
   output.write(folder .. "/SRC/split.txt", lines:points_file())
-  output.write(folder .. "/SRC/split.bin.points.txt", lines:centres_file())
+  output.write(folder .. "/SRC/split.bin.points.txt", lines:centers_file())
 end
 
 return borders

@@ -32,7 +32,7 @@ local function read(path)
   local lines, seen = {}, {}
   local rows
   if is_game_format(path) then
-    rows = core.read_cities(path)
+    rows = core.load_cities(path)
   else
     rows, lines = tables.load(path, { name = "text", population = "number", lon = "number", lat = "number" })
   end

@@ -112,7 +112,7 @@ local function products_over_game(own, file)
   ---@param base string[]?
   local function unedited(base)
     local by_name = {}
-    for _, product in ipairs(handover.products(settings.merge(own, { map = core.open(file, { base = base }) }))) do
+    for _, product in ipairs(handover.products(settings.merge(own, { map = core.load(file, { base = base }) }))) do
       by_name[product.name] = product
     end
     return by_name
@@ -147,7 +147,7 @@ end
 ---@param map icbm.Map
 ---@param given icbm.Copy
 local function write_inputs(map, given)
-  local own, present, made = survey(map, given), core.open(given.source .. "/" .. given.path):settings(), {}
+  local own, present, made = survey(map, given), core.load(given.source .. "/" .. given.path):settings(), {}
   for _, product in ipairs(handover.products(own)) do
     made[#made + 1] = not is_awaited(product, present, own.read) and product or nil
   end
@@ -228,7 +228,7 @@ return function(given, edit)
   end
   local own = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
   local edited = build:step("edit", { own }, function(copy)
-    local map = core.open(copy.source .. "/" .. copy.path, { base = Build.base() })
+    local map = core.load(copy.source .. "/" .. copy.path, { base = Build.base() })
     switch_generation_off(map, copy)
     if edit then
       edit(map)

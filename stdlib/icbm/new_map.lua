@@ -201,7 +201,7 @@ end
 ---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
 ---@return icbm.Status
 local function hand_over(given)
-  local map = core.open_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
+  local map = core.load_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
   local status = handover.prepare(settings.merge(given, { map = map, read = output.read }))
   output.write(given.path, map:files(true)[given.path])
   handover.advise(status, given.path)
@@ -213,7 +213,7 @@ end
 local function check_finished(given, geography)
   local files = settings.merge(files_so_far(), { [given.path] = given.text })
   local pending =
-    handover.paths(settings.merge(given, { map = core.open_files(files, given.path), read = output.read }))
+    handover.paths(settings.merge(given, { map = core.load_files(files, given.path), read = output.read }))
   check(files, settings.merge(geography, { map = given.path, pending = pending }))
 end
 

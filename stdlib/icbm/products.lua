@@ -101,9 +101,9 @@ end
 local function regions(survey, ground)
   local map, block = survey.map, survey.keywords.OwnershipMap
   local sources = map:sources()
-  local lines = sources.points and sources.centres and map:borders()
+  local lines = sources.points and sources.centers and map:borders()
   local lacks = not lines and "its point-and-edge file and centre points" or nil
-  local segments = text.digest { ground, lines and lines:points_file(), lines and lines:centres_file() }
+  local segments = text.digest { ground, lines and lines:points_file(), lines and lines:centers_file() }
   local grouping, owners, owner_of = {}, {}, {}
   for name, slot in pairs(map:assignment().owners) do
     owner_of[name:lower()] = slot
@@ -120,7 +120,7 @@ local function regions(survey, ground)
     cheats = true,
     inputs = segments,
     files = { block.Borders },
-    rewritten = { block.MultiCountry, block.Borders .. ".points.txt", sources.centres },
+    rewritten = { block.MultiCountry, block.Borders .. ".points.txt", sources.centers },
     lacks = lacks,
     request = {
       ProcessBorders = {
@@ -128,7 +128,7 @@ local function regions(survey, ground)
           Load = sources.points,
           Generate = block.Borders,
           Names = block.MultiCountry,
-          SplitCenterPoints = sources.centres,
+          SplitCenterPoints = sources.centers,
         },
       },
     },

@@ -26,7 +26,7 @@ local regions = {}
 ---@field owners? table<string, string> A faction for some regions, whatever the list says.
 ---@field renames? table<string, string> Other names to show for some regions.
 ---@field variants? icbm.Variant[] Other starts that the lobby offers.
----@field centres? string For a drawing: a file of centre points that fixes the numbering.
+---@field centers? string For a drawing: a file of centre points that fixes the numbering.
 ---@field coastal_waters? number For a picture: how many kilometres regions reach over unpainted sea; 600 unless given.
 ---@field territories? string In place of all the above: a picture painted in the factions' colours, each faction being one region.
 
@@ -37,7 +37,7 @@ regions.FIELDS = {
   owners = "table?",
   renames = "table?",
   variants = "table?",
-  centres = "string?",
+  centers = "string?",
   coastal_waters = "number?",
   territories = "string?",
 }
@@ -303,7 +303,7 @@ function regions.declare(build, given, claimed)
     return
   end
 
-  local options = { centres = given.centres, coastal_waters = given.coastal_waters or 600 }
+  local options = { centers = given.centers, coastal_waters = given.coastal_waters or 600 }
   local lines =
     build:step("borders", { given.borders, build:step("regions.marks", { rows }, marks_of), options }, borders.make)
   local list = build:step("regions.list", { rows, lines, shares }, with_segments)

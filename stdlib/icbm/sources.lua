@@ -40,7 +40,7 @@ end
 ---@return Labels
 function sources.labels(picture, colors)
   if type(picture) == "string" then
-    return core.read_labels(picture, colors)
+    return core.load_labels(picture, colors)
   end
   return picture:labels(colors)
 end

@@ -52,9 +52,9 @@ local function outlines(source, passable, tracing, width)
   if type(source) == "string" then
     local ending = sources.ending(source)
     if ending == "svg" then
-      source = core.read_outlines(source)
+      source = core.load_outlines(source)
     elseif ending == "vec" then
-      source = core.read_navigation(source, passable):outlines()
+      source = core.load_navigation(source, passable):outlines()
     else
       source = sources.load(source)
     end

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 /// The parts of the crate, from the top. One that is not listed stands beside `host`.
-const TIERS: [&[&str]; 11] = [
+const TIERS: [&[&str]; 12] = [
     &["cli", "main"],
+    &["live"],
     &["host"],
     &["lua"],
     &["libraries"],
@@ -38,7 +39,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 fn tier(path: &str) -> usize {
     let part = words(path).next().unwrap();
-    TIERS.iter().position(|tier| tier.contains(&part)).unwrap_or(1)
+    TIERS.iter().position(|tier| tier.contains(&part)).unwrap_or_else(|| tier("host"))
 }
 
 #[test]

@@ -97,7 +97,7 @@ local mod = step("mod", { borders }, function(lines)
     [data "cities.csv"] = core.city_list(CITIES):gsub("\n", "\r\n"),
     [data "reloc.txt"] = core.relocation_file { { name = "Port", population = 0, lon = -19, lat = 0 } },
     [data "split.txt"] = lines:points_file(),
-    [data "split.bin.points.txt"] = lines:centres_file(),
+    [data "split.bin.points.txt"] = lines:centers_file(),
     ["Maps/T.txt"] = core.map_file {
       default_enemy = { { "West", "East" } },
       cities = { from_file = data "cities.csv", relocate = data "reloc.txt" },
@@ -142,7 +142,7 @@ end)
 
 step("an edit changes only its own text", { mod }, function(files)
   local function changes(edit, expected)
-    local map = core.open "@out/Maps/T.txt"
+    local map = core.load "@out/Maps/T.txt"
     edit(map)
     local wanted = {}
     for name, swaps in pairs(expected) do
@@ -178,11 +178,11 @@ step("an edit changes only its own text", { mod }, function(files)
       '"Dale" Production 0.500000 Science 0.500000 Espionage 0.500000 1\n', "",
     },
   })
-  expect.error("no region `Dael`", function() core.open("@out/Maps/T.txt"):give_region("Dael", 0) end)
+  expect.error("no region `Dael`", function() core.load("@out/Maps/T.txt"):give_region("Dael", 0) end)
 end)
 
 step("regions change and the map stays sound", { mod, land }, function(files, outlines)
-  local map = core.open "@out/Maps/T.txt"
+  local map = core.load "@out/Maps/T.txt"
   map:split_region("Far", { name = "Farther", line = { { -178, 20 }, { -178, -20 } }, at = { -170, 0 }, share = 0.25 })
   map:give_region("Dale", "East")
   local function edited()

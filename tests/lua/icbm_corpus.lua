@@ -69,13 +69,13 @@ for name, mask in pairs {
   armies = { svg = "test_16K_land", vec = "watermap_land_16K", passable = "land" },
 } do
   masks[name] = step(name, function()
-    return core.read_outlines(DATA .. "SRC/" .. mask.svg .. ".svg")
+    return core.load_outlines(DATA .. "SRC/" .. mask.svg .. ".svg")
   end)
   local built = step(name .. "-paths", { masks[name] }, function(outlines)
     return outlines:navigation(mask.passable)
   end)
   step(name .. "-figures", { masks[name], built }, function(outlines, ours)
-    local theirs = core.read_navigation(DATA .. mask.vec .. ".vec", mask.passable)
+    local theirs = core.load_navigation(DATA .. mask.vec .. ".vec", mask.passable)
     local our_edges, our_grid = edges_and_grid(ours:bytes())
     local their_edges, their_grid = edges_and_grid(theirs:bytes())
     local shared, all = overlap(our_edges, their_edges)
@@ -105,15 +105,15 @@ end
 
 step("round-trips", function()
   for _, path in ipairs(fs.glob(DATA .. "**/*.{vec,cmap,bin}")) do
-    local read = path:find "cmap$" and core.read_cells
-      or path:find "split" and core.read_region_file
-      or path:find "bin$" and core.read_landing_pairs
-    local file = read and read(path) or core.read_navigation(path, path:find "land" and "land" or "water")
+    local read = path:find "cmap$" and core.load_cells
+      or path:find "split" and core.load_region_file
+      or path:find "bin$" and core.load_landing_pairs
+    local file = read and read(path) or core.load_navigation(path, path:find "land" and "land" or "water")
     assert(file:bytes() == fs.read(path), path)
   end
   local count = 0
   for _, path in ipairs(fs.glob "@corpus/*/[mM][aA][pP][sS]/*.txt") do
-    for file, bytes in pairs(core.open(path):files(true)) do
+    for file, bytes in pairs(core.load(path):files(true)) do
       assert(bytes == fs.read(path:match "^@corpus/[^/]*/" .. file), file)
       count = count + 1
     end
@@ -131,21 +131,21 @@ local function agreement(one, other, mask)
 end
 
 step("cells", function()
-  local theirs = core.read_cells(DATA .. "watermap_4K.vec.cmap"):ground()
-  local ours = core.read_navigation(DATA .. "watermap_4K.vec", "water"):outlines():cells():ground()
+  local theirs = core.load_cells(DATA .. "watermap_4K.vec.cmap"):ground()
+  local ours = core.load_navigation(DATA .. "watermap_4K.vec", "water"):outlines():cells():ground()
   local same, all = agreement(ours, theirs, theirs:select { 0, 1, 2 })
   at_least(99.9, same, all, "cells")
 end)
 
 step("regions", { masks.armies }, function(land)
-  local map = core.open(MOD .. "Maps/EarthRRUltra.txt")
-  local borders, file, names = map:borders(), core.read_region_file(DATA .. "V7_split.vec"), {}
+  local map = core.load(MOD .. "Maps/EarthRRUltra.txt")
+  local borders, file, names = map:borders(), core.load_region_file(DATA .. "V7_split.vec"), {}
   for nth, region in ipairs(map:regions()) do
     names[nth] = region.name
   end
   local ours, alike = borders:territory(4096, true), 0
   expect.equal(ours:names(), names)
-  for _, centre in ipairs(borders:centres()) do
+  for _, centre in ipairs(borders:centers()) do
     alike = alike + (ours:region_at(centre) == names[file:at(centre).region + 1] and 1 or 0)
   end
   expect.equal(borders:faults(), {})
@@ -155,11 +155,11 @@ step("regions", { masks.armies }, function(land)
 end)
 
 local drawing = step("drawing", function()
-  out.write("borders.svg", core.open(MOD .. "Maps/EarthRRUltra.txt"):borders():svg(4096))
+  out.write("borders.svg", core.load(MOD .. "Maps/EarthRRUltra.txt"):borders():svg(4096))
 end)
 
 step("an untouched drawing changes no file", { drawing }, function()
-  local map = core.open(MOD .. "Maps/EarthRRUltra.txt")
+  local map = core.load(MOD .. "Maps/EarthRRUltra.txt")
   expect.equal(next(map:set_borders(map:borders():redraw "@out/borders.svg"):files()), nil)
 end)
 
@@ -173,7 +173,7 @@ step("landings", { masks.ships, masks.armies }, function(ships, armies)
   end
   local pairs_made = core.landing_pairs(ships, armies, 120)
   local ours, covered, all = cells(pairs_made), 0, 0
-  for cell in pairs(cells(core.read_landing_pairs(DATA .. "landing_pairs.bin"))) do
+  for cell in pairs(cells(core.load_landing_pairs(DATA .. "landing_pairs.bin"))) do
     covered, all = covered + (ours[cell] and 1 or 0), all + 1
   end
   print(("pairs: %d"):format(pairs_made.count))

@@ -78,7 +78,7 @@ crate::diagnostic::rules! { "ICBM_":
         "move it, or add it to the relocation file";
     CITY_NEUTRAL Warning "The game removes a city that is in no owned region." "move it, or give its region an owner";
     CITIES_THINNED Info "A faction has more cities than `MaxPerPlayer`, so the game removes some." "raise the limit to keep them all";
-    PICTURE_COLOUR Error "A source picture has a colour that stands for nothing, as a soft brush leaves."
+    PICTURE_COLOR Error "A source picture has a colour that stands for nothing, as a soft brush leaves."
         "repaint it with a hard pencil, in the exact colours";
     PICTURE_CORNER Error "A pixel of an ownership picture is alone, or joined to its area only at a corner. It can crash the game."
         "paint it over, or join it along an edge";
@@ -88,7 +88,7 @@ crate::diagnostic::rules! { "ICBM_":
     BORDER_POINT Error "A line of the point-and-edge file names a point that is not there." "count the `P` lines from 0";
     ENCLOSED Error "An area lies wholly inside another, which the game cannot split."
         "join it to the outer border with two lines";
-    CENTRE Error "A centre point is in no closed area, or in the same one as another."
+    CENTER Error "A centre point is in no closed area, or in the same one as another."
         "close the border round it, or move the point";
     UNREACHABLE Warning "No army can walk or land in a region." "link its land to a neighbour, or bring the ships' mask within `BOARD_TOLERANCE` of it";
     NO_SEA_ACCESS Warning "A faction has no coast on the ocean, so it has nowhere for a fleet." "give it a coastal region, or open a strait";

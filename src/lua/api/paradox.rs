@@ -163,12 +163,12 @@ pub(super) fn module() -> Module {
         .method("bytes()", "The file, in its own encoding.", |_: &Job, this: &ScriptFile| this.0.encode().map(Bytes));
     Module::new("paradox", "Scripts, names and pictures as the Paradox games store them.")
         .function(
-            "script(path)",
+            "load_script(path)",
             "Reads a script file, and warns where its syntax is broken.",
             load_script,
         )
         .function(
-            "localisation(path, language)",
+            "load_localisation(path, language)",
             "A localisation file's texts by key. The language is `l_english` unless given.",
             |job: &Job, path: String, language: Option<String>| {
                 let phrases =

@@ -24,11 +24,11 @@ end)
 
 step("files", function()
   local path = "mod/history/states/1-State.txt"
-  local script = paradox.script(path)
+  local script = paradox.load_script(path)
   expect.equal({ script:get("state/history/owner"), script:entries()[1].entries[3].line }, { "AAA", 4 })
   script:set("state/manpower", 7):set("state/name", 'a "b"')
   expect.equal(script:bytes(), (fs.read(path):gsub("1000", "7"):gsub("STATE_1", 'a \\"b\\"')))
-  expect.equal(paradox.localisation("mod/localisation/english/map_l_english.yml").STATE_8, "Eastmark")
+  expect.equal(paradox.load_localisation("mod/localisation/english/map_l_english.yml").STATE_8, "Eastmark")
 
   local rivers = paradox.load_bmp("mod/map/rivers.bmp")
   expect.equal(paradox.indexed_bmp(rivers.indices, rivers.palette):sub(55), fs.read("mod/map/rivers.bmp"):sub(55))

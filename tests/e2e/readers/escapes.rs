@@ -56,8 +56,8 @@ fn by_any_reader_or_writer_of_a_recipe() {
         function(path) require('zip').pack { [path] = '' } end,
       }
       local readers = {
-        fs.read, fs.text, fs.lines, fs.exists, core.open, core.check, core.read_cities, core.read_outlines, core.read_cells,
-        core.read_borders, paradox.script, paradox.localisation, paradox.load_bmp, paradox.load_dds,
+        fs.read, fs.text, fs.lines, fs.exists, core.load, core.check, core.load_cities, core.load_outlines, core.load_cells,
+        core.load_borders, paradox.load_script, paradox.load_localisation, paradox.load_bmp, paradox.load_dds,
         function(path) out.copy(path, 'copy') end,
         function(path) require('hoi4').load('mod', { base = { path } }) end,
       }

@@ -52,7 +52,7 @@ fn nesting_ends_at_a_limit_and_never_at_the_end_of_the_stack() {
     let project = world.project();
     let run = project.run(&["check", "mod", "--references"]);
     assert!(run.finding("MAP_SCRIPT_SYNTAX")["message"].as_str().unwrap().contains("1,000 deep"));
-    let entries = "require('paradox').script('mod/events/deep.txt'):entries()";
+    let entries = "require('paradox').load_script('mod/events/deep.txt'):entries()";
     assert_refused(&step(&project, entries), "LIMIT_NESTING", "60 deep");
 
     let svg = |body: String| {

@@ -75,8 +75,8 @@ fn in_tables_shapes_and_scripts() {
     }
 
     project.write("a.txt", "a = 1\nb = 2\n");
-    let set = "return paradox.script('a.txt'):set('a', name):bytes()";
-    let get = r"#paradox.script(path):entries() == 2 and paradox.script(path):get('a'):gsub('\\(.)', '%1')";
+    let set = "return paradox.load_script('a.txt'):set('a', name):bytes()";
+    let get = r"#paradox.load_script(path):entries() == 2 and paradox.load_script(path):get('a'):gsub('\\(.)', '%1')";
     assert_eq!(refused(&project, set, get), [""; 0]);
 }
 
@@ -85,7 +85,7 @@ fn in_icbm_files() {
     let project = Project::new();
     let unquotable = [NAMES[0], NAMES[1], NAMES[4], NAMES[5]];
     let map = "return core.map_file { name = name }";
-    assert_eq!(refused(&project, map, "core.read_settings(path, 'map').Name[1][2]"), unquotable);
+    assert_eq!(refused(&project, map, "core.load_settings(path, 'map').Name[1][2]"), unquotable);
     let regions = "return core.region_list({ { name = name, production = 1, science = 1, espionage = 1, segments = { 0 } } })";
     assert_eq!(
         refused(&project, regions, "fs.text(path):match('^\"([^\"\\n]*)\" Production[^\"]*$')"),
@@ -98,7 +98,7 @@ fn in_icbm_files() {
     );
     let cities = "return core.city_list { { name = name, population = 1, lon = 0, lat = 0 } }";
     assert_eq!(
-        refused(&project, cities, "core.read_cities(path)[1].name"),
+        refused(&project, cities, "core.load_cities(path)[1].name"),
         [0, 1, 2, 4, 5, 6, 7, 8].map(|at| NAMES[at])
     );
 }

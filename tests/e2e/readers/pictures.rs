@@ -211,7 +211,7 @@ fn a_drawing_keeps_its_place_its_grid_and_its_names() {
     let plain = "<svg xmlns='http://www.w3.org/2000/svg' width='256' height='128'><path d='M64 32H128V96H64Z'/></svg>";
     let project = Project::new();
     let read = "{ require('text').digest(require('shapes').load('a.svg'):rasterize(256, 128)),
-      require('icbm.core').read_outlines('a.svg'):svg():match('height=.(%d+)') }";
+      require('icbm.core').load_outlines('a.svg'):svg():match('height=.(%d+)') }";
     let clean = value(project.write("a.svg", plain), read);
     assert_eq!(clean[1], "128");
     for drawing in [INKSCAPE, ILLUSTRATOR] {

@@ -78,8 +78,8 @@ fn eu4_files() {
 #[test]
 fn icbm_files() {
     let read = "(function(map)
-      return { map:settings(), map:regions(), map:assignment(), map:cities(), map:borders():centres() }
-    end)(require('icbm.core').open('mod/MAPS/M.txt'))";
+      return { map:settings(), map:regions(), map:assignment(), map:cities(), map:borders():centers() }
+    end)(require('icbm.core').load('mod/MAPS/M.txt'))";
     resave(&icbm_mod(), read, Some(2));
 }
 
@@ -163,7 +163,7 @@ fn a_damaged_file_is_one_finding_among_the_others_and_is_never_rewritten() {
 
     let project = icbm_mod();
     project.write("mod/MAPS/M/owners.txt", b"\xFF\xFEa");
-    let run = step(&project, "require('icbm.core').open('mod/MAPS/M.txt')");
+    let run = step(&project, "require('icbm.core').load('mod/MAPS/M.txt')");
     assert_eq!(run.finding("FILE_ENCODING")["file"], "mod/MAPS/M/owners.txt");
 }
 

@@ -47,7 +47,7 @@ end)
 step("the drawing gives the regions again", { earth.borders, earth.land_mask }, function(areas, mask)
   -- On a grid coarser than the borders' own, pixels' centres lie on the borders and belong to either side.
   local regions, land = read_regions(), mask:resize(8192, 4096)
-  local drawn = core.read_borders(FOLDER .. "SRC/borders.svg", { centres = FOLDER .. "SRC/split.bin.points.txt" })
+  local drawn = core.load_borders(FOLDER .. "SRC/borders.svg", { centers = FOLDER .. "SRC/split.bin.points.txt" })
   expect.equal(drawn:faults(), {})
   local territory = drawn:named(regions):territory(land.width)
   local found, wanted, number_of = territory:labels(), areas:rasterize(land.width, land.height), {}
@@ -64,13 +64,13 @@ step("the drawing gives the regions again", { earth.borders, earth.land_mask }, 
 end)
 
 step("every city stands on the land of a region", function()
-  local cities, moved, names = core.read_cities(FOLDER .. "cities.csv"), {}, {}
+  local cities, moved, names = core.load_cities(FOLDER .. "cities.csv"), {}, {}
   for name, x, y in fs.text(FOLDER .. "cities.reloc.txt"):gmatch 'reloc "([^"]+)" (%S+) (%S+)' do
     moved[name] = { lon = x * 360 - 180, lat = 90 - y * 180 }
   end
   local water = image.load(FOLDER .. "SRC/water_land.png"):threshold(200)
-  local land = core.read_outlines(FOLDER .. "SRC/water_land.svg")
-  local lines = core.read_borders(FOLDER .. "SRC/split.txt", { centres = FOLDER .. "SRC/split.bin.points.txt" })
+  local land = core.load_outlines(FOLDER .. "SRC/water_land.svg")
+  local lines = core.load_borders(FOLDER .. "SRC/split.txt", { centers = FOLDER .. "SRC/split.bin.points.txt" })
   local territory, places, wet = lines:named((read_regions())):territory(), {}, {}
   for number, city in ipairs(cities) do
     assert(not names[city.name], city.name)
@@ -88,7 +88,7 @@ end)
 step("ships sail from the Black Sea and the Baltic to the Pacific", function()
   local pacific = { lon = -150, lat = 10 }
   for name, most in pairs { water = 3 * 4277, water_no_ice = 3 * 4613, water_land = 3 * 6138 } do
-    local outlines = core.read_outlines(FOLDER .. "SRC/" .. name .. ".svg")
+    local outlines = core.load_outlines(FOLDER .. "SRC/" .. name .. ".svg")
     assert(outlines.vertex_count <= most, name)
     expect.equal(outlines:crossings(), {})
     if name ~= "water_land" then

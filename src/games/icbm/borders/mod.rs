@@ -133,7 +133,7 @@ impl Borders {
     pub fn name_at(&mut self, point: Point, region: &str) -> Result<()> {
         let split = self.split();
         let Some(face) = split.faces.at(point) else {
-            return Err(rules::CENTRE
+            return Err(rules::CENTER
                 .say(format!("`{region}` is at {}, in no closed area", describe(point))));
         };
         let region = Some(region.to_owned());
@@ -205,7 +205,7 @@ impl Split<'_> {
                 (self.describe_segment(segment), describe(self.borders.centres[segment].point));
             faults.push((
                 Culprit::Centre(segment),
-                rules::CENTRE.say(format!("the centre of {own}, at {place}, {trouble}")),
+                rules::CENTER.say(format!("the centre of {own}, at {place}, {trouble}")),
             ));
         }
         faults

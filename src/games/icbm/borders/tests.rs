@@ -60,7 +60,7 @@ fn near_misses_close_and_real_gaps_are_reported() {
     assert_eq!((beside.centres.len(), beside.split().faces.faces.len()), (2, 2));
     assert_eq!(codes(&drawing(&format!("{FRAME} M.4 .2V.59"))), ["ICBM_LOOSE_END"]);
     assert_eq!(codes(&drawing(&format!("{FRAME} M.3 .3H.4V.4Z"))), ["ICBM_ENCLOSED"]);
-    assert_eq!(codes(&closed.redrawn(drawing(FRAME).graph)), ["ICBM_CENTRE"]);
+    assert_eq!(codes(&closed.redrawn(drawing(FRAME).graph)), ["ICBM_CENTER"]);
 }
 
 #[test]

@@ -256,7 +256,7 @@ fn cases() -> Vec<(Rule, String, World)> {
             "FOR 0",
             "P .41 .41 P .42 .41 P .42 .42\nFOR 8 E 9 0 E 10 0 FOR 9 E 10 0\nFOR 0",
         ),
-        (CENTRE, CENTRES, 3, ".55 .55", ".55 .46"),
+        (CENTER, CENTRES, 3, ".55 .55", ".55 .46"),
     ];
     let at = |file: &str, line: u32| format!("{file}:{line}");
     let mut cases: Vec<_> = edits
@@ -298,7 +298,7 @@ fn cases() -> Vec<(Rule, String, World)> {
         (REGION_UNOWNED, at(REGIONS, 3), world().change(OWNERS, "\"Fen\" 1", "")),
         (BORDERS_CROSS, POINTS.into(), world().change(POINTS, "FOR 5", "FOR 0 E 3 0 FOR 5")),
         (
-            PICTURE_COLOUR,
+            PICTURE_COLOR,
             pixel("owners.png", 50, 22),
             world().painted(|x, y| ((x, y) == (50, 22)).then_some(Color::rgb(128, 0, 128))),
         ),
@@ -313,7 +313,7 @@ fn cases() -> Vec<(Rule, String, World)> {
             world().painted(|x, y| matches!((x, y), (38..40, 18..20)).then_some(red)),
         ),
         (
-            PICTURE_COLOUR,
+            PICTURE_COLOR,
             pixel("t.png", 3, 2),
             world()
                 .change(MAP, "terrain.vec\"", "terrain.vec\" Generate from \"Maps/I/t.png\"")

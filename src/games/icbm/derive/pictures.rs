@@ -137,7 +137,7 @@ fn stray_colours(
     let fault = |((y, x), colour): ((u32, u32), Color)| {
         let nearest = known.iter().min_by_key(|(_, known)| known.difference(colour));
         let nearest = nearest.map(|(name, known)| format!("; the nearest is {known}, of `{name}`"));
-        rules::PICTURE_COLOUR
+        rules::PICTURE_COLOR
             .say(format!("{colour} is the colour of no {what}{}", nearest.unwrap_or_default()))
             .at_pixel(x, y)
     };

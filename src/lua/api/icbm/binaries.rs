@@ -126,8 +126,8 @@ pub(super) fn add(module: Module) -> Module {
         .class(cells)
         .class(regions)
         .class(landings)
-        .function("read_cells(path)", "Reads a `.vec.cmap`.", |job: &Job, path: String| read(job, &path, CellMap::read))
-        .function("read_region_file(path)", "Reads the `.vec` that `Ownership` names.", |job: &Job, path: String| read(job, &path, Territories::read))
-        .function("read_landing_pairs(path)", "Reads the file that `LandingPairs` names.", |job: &Job, path: String| read(job, &path, LandingPairs::read))
+        .function("load_cells(path)", "Reads a `.vec.cmap`.", |job: &Job, path: String| read(job, &path, CellMap::read))
+        .function("load_region_file(path)", "Reads the `.vec` that `Ownership` names.", |job: &Job, path: String| read(job, &path, Territories::read))
+        .function("load_landing_pairs(path)", "Reads the file that `LandingPairs` names.", |job: &Job, path: String| read(job, &path, LandingPairs::read))
         .function("landing_pairs(ships, land, tolerance)", "Pairs along every coast of the ships' mask, no longer than `tolerance` km: the map's `BOARD_TOLERANCE`.", |_: &Job, ships: Ref<Outlines>, land: Ref<Outlines>, tolerance: f64| LandingPairs::build(&ships, &land, tolerance))
 }

@@ -22,7 +22,7 @@ userdata!(Territory as "icbm.Territory");
 
 record!(input struct Reading as "icbm.BorderReading" {
     /// A file of centre points, which fix the numbering. Without one, areas are numbered from the west.
-    centres: Option<String>,
+    centers: Option<String>,
     /// In a drawing, gaps up to this share of the map close.
     snap: f64 = SNAP,
 });
@@ -84,9 +84,9 @@ fn from_picture(
     )
 }
 
-fn read_borders(job: &Job, file: String, options: Reading) -> Result<Borders> {
+fn load_borders(job: &Job, file: String, options: Reading) -> Result<Borders> {
     let centres =
-        options.centres.map(|centres| document(job, &centres, Format::Centres)).transpose()?;
+        options.centers.map(|centres| document(job, &centres, Format::Centres)).transpose()?;
     if path::fold(&file).ends_with(".svg") {
         Borders::numbered(
             read(job, &file, |svg| Graph::from_svg(svg, options.snap))?,
@@ -118,8 +118,8 @@ pub(super) fn add(module: Module) -> Module {
         .field("segment_count", "How many segments there are.", |this| this.centres.len())
         .method("svg(width)", "The drawing: 1 by 1 units for `ReadSVG`, or shaped like the map for an editor if `width` is given.", |_: &Job, this: &Borders, width: Option<u32>| Ok(this.graph.to_svg(width.map(|width| width.max(2)))))
         .method("points_file()", "The point-and-edge file.", |_: &Job, this: &Borders| Ok(this.graph.write()))
-        .method("centres_file(names)", "The centre points, with each region's name in a comment if `names` is true.", |_: &Job, this: &Borders, names: Option<bool>| Ok(this.centres_file(names == Some(true))))
-        .method("centres()", "The centre of each segment; segment 0 is first.", |_: &Job, this: &Borders| Ok(this.centres.iter().map(|centre| centre.point).collect::<Vec<_>>()))
+        .method("centers_file(names)", "The centre points, with each region's name in a comment if `names` is true.", |_: &Job, this: &Borders, names: Option<bool>| Ok(this.centres_file(names == Some(true))))
+        .method("centers()", "The centre of each segment; segment 0 is first.", |_: &Job, this: &Borders| Ok(this.centres.iter().map(|centre| centre.point).collect::<Vec<_>>()))
         .method("segments()", "The segments of each region, by its name.", |_: &Job, this: &Borders| Ok(this.regions().into_iter().map(|region| (region.name, region.segments)).collect::<BTreeMap<_, _>>()))
         .method("segment_at(place)", "The segment at a place, if any.", |_: &Job, this: &Borders, place: Point| Ok(this.split().segment_at(place)))
         .method("faults()", "Loose ends, crossings, enclosed areas and stray centres, for `log.report`.", |_: &Job, this: &Borders| Ok(this.split().faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>()))
@@ -152,6 +152,6 @@ pub(super) fn add(module: Module) -> Module {
         .function("borders(areas, names)", "The borders of areas that share their common points. `names` is a list or a property; without it regions are \"1\", \"2\" and so on. Empty holes are filled, and a region round another is cut in two segments.", from_shapes)
         .function("paint_borders(picture, regions, blank)", "The borders of a picture with a colour for each region. `blank` colours, by default black, white and transparent, are in none.", from_picture)
         .function("label_borders(labels, names, tolerance)", "The borders of labels, where label n is the nth name. They stray by up to `tolerance` pixels.", |_: &Job, labels: Ref<Labels>, names: Vec<String>, tolerance: Option<f64>| Borders::from_labels(&labels, &names, tolerance.unwrap_or(PAINT_TOLERANCE)))
-        .function("read_borders(path, options)", "The borders in a drawing (`.svg`) or a point-and-edge file.", read_borders)
+        .function("load_borders(path, options)", "The borders in a drawing (`.svg`) or a point-and-edge file.", load_borders)
         .function("territory(labels, names)", "Labels as a territory, where label n is the nth name.", |_: &Job, labels: Ref<Labels>, names: Vec<String>| Ok(Territory { names, labels: Labels::clone(&labels) }))
 }

@@ -136,15 +136,15 @@ record!(output struct Sources as "icbm.Sources" {
     /// The point-and-edge file.
     points: Option<String>,
     /// The centre points.
-    centres: Option<String>,
+    centers: Option<String>,
     /// AIConfig.txt.
     ai_config: Option<String>,
 });
 
 fn sources(_: &Job, this: &Map) -> Result<Sources> {
-    let [points, centres, ai_config] = [Side::Points, Side::Centres, Side::AiConfig]
+    let [points, centers, ai_config] = [Side::Points, Side::Centres, Side::AiConfig]
         .map(|side| this.side_path(side).map(str::to_owned));
-    Ok(Sources { points, centres, ai_config })
+    Ok(Sources { points, centers, ai_config })
 }
 
 fn check(
@@ -357,11 +357,11 @@ pub(super) fn add(module: Module) -> Module {
             check,
         )
         .function(
-            "open(path, options)",
-            "Opens a map file. Its mod is the folder that holds its MAPS folder.",
+            "load(path, options)",
+            "Loads a map file. Its mod is the folder that holds its MAPS folder.",
             open,
         )
-        .function("open_files(files, path)", "Opens a map in a table of files by path.", open_files)
+        .function("load_files(files, path)", "Loads a map in a table of files by path.", open_files)
         .function(
             "from_save(path, map, options)",
             "Makes a map of a saved game's world.txt.",

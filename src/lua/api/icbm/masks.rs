@@ -125,6 +125,6 @@ pub(super) fn add(module: Module) -> Module {
         .class(navigation)
         .function("outlines(land, grid)", "The outlines of areas of land, rejoined across the date line and round the poles.", |_: &Job, land: Ref<Shapes>, grid: Grid| Outlines::from_shapes(&land, grid.height))
         .function("trace_outlines(picture, options)", "The outlines of a mask picture.", trace)
-        .function("read_outlines(path, size)", "The outlines in a mask drawing. `size` is the globe's width in it, if not twice its height.", |job: &Job, path: String, size: Option<u32>| read(job, &path, |svg| Outlines::from_svg(svg, size)))
-        .function("read_navigation(path, passable)", "Reads a mask's `.vec`: \"land\" for `WaterMapLand`, \"water\" for the other two.", |job: &Job, path: String, passable: Passable| read(job, &path, |vec| Navigation::read(vec, passable)))
+        .function("load_outlines(path, size)", "The outlines in a mask drawing. `size` is the globe's width in it, if not twice its height.", |job: &Job, path: String, size: Option<u32>| read(job, &path, |svg| Outlines::from_svg(svg, size)))
+        .function("load_navigation(path, passable)", "Reads a mask's `.vec`: \"land\" for `WaterMapLand`, \"water\" for the other two.", |job: &Job, path: String, passable: Passable| read(job, &path, |vec| Navigation::read(vec, passable)))
 }

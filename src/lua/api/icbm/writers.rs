@@ -77,7 +77,7 @@ fn region_list(_: &Job, mut list: Vec<Region>, owners: Option<Slots>) -> Result<
     regions::write_region_list(&list)
 }
 
-fn read_cities(job: &Job, path: String) -> Result<Vec<City>> {
+fn load_cities(job: &Job, path: String) -> Result<Vec<City>> {
     let page = page(job, &path)?;
     let list = CityList::read_file(&page);
     let cities = list.cities()?;
@@ -85,7 +85,7 @@ fn read_cities(job: &Job, path: String) -> Result<Vec<City>> {
     Ok(cities)
 }
 
-fn read_settings(job: &Job, path: String, Data(format): Data<Format>) -> Result<Settings> {
+fn load_settings(job: &Job, path: String, Data(format): Data<Format>) -> Result<Settings> {
     Ok(Data(settings::read_items(document(job, &path, format)?.sound_root()?.parts()).into()))
 }
 
@@ -96,10 +96,10 @@ pub(super) fn add(module: Module) -> Module {
         .function("ai_config_file(settings)", "An AIConfig.txt: `{ max_threads = 8, max = { Default = 10 } }`.", writer(Format::AiConfig))
         .function("default_map_file(settings)", "A DefaultMap.txt: `{ default_map = \"MAPS/Earth.txt\" }`.", writer(Format::DefaultMap))
         .function("pack_config_file(settings)", "A texture pack's config.txt: `{ id = { { 1, \"name\" } } }`.", writer(Format::Pack))
-        .function("read_settings(path, format)", "The settings in a keyword file whose format is \"map\", \"info\", \"ai_config\", \"default_map\" or \"pack\". `USE` and `IF` are not followed.", read_settings)
+        .function("load_settings(path, format)", "The settings in a keyword file whose format is \"map\", \"info\", \"ai_config\", \"default_map\" or \"pack\". `USE` and `IF` are not followed.", load_settings)
         .function("region_list(regions, owners)", "A region list. With `owners`, a slot for each region's name, the shares are weights, scaled to add up to 1 for each faction.", region_list)
         .function("default_file(assignment)", "A default file, from `{ owners, renames, originals, highlights, variants }`. The first four are by region name; each variant has them and a `name`.", |_: &Job, Data(assignment): Data<Assignment>| assignment.write())
         .function("city_list(cities)", "A city list in map coordinates.", |_: &Job, list: Vec<City>| cities::write_city_list(&list))
-        .function("read_cities(path)", "The cities of a city list.", read_cities)
+        .function("load_cities(path)", "The cities of a city list.", load_cities)
         .function("relocation_file(cities)", "A relocation file that puts these cities where they are.", |_: &Job, list: Vec<City>| cities::write_relocation(&list))
 }
