@@ -21,7 +21,7 @@ struct Child {
 /// A folder on disk. Each directory is listed once, so make a new `Folder` to see new files.
 ///
 /// Folders whose names differ only in case read as one, as they would once copied to Windows.
-pub struct Folder {
+pub(crate) struct Folder {
     root: PathBuf,
     label: String,
     hidden: Vec<PathBuf>,

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 
 /// Files held in memory: built-in libraries, planned edits, test fixtures.
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub(crate) struct Memory {
     /// Folded path to stored spelling and bytes.
     files: BTreeMap<String, (String, Cow<'static, [u8]>)>,
 }
@@ -17,6 +17,12 @@ impl Memory {
     /// Adds or replaces the file at a relative `/` path.
     pub fn insert(&mut self, path: &str, bytes: impl Into<Cow<'static, [u8]>>) {
         self.files.insert(path::fold(path), (path.to_owned(), bytes.into()));
+    }
+
+    /// Removes a file, and says whether it was there.
+    #[cfg(test)]
+    pub fn remove(&mut self, path: &str) -> bool {
+        self.files.remove(&path::fold(path)).is_some()
     }
 
     /// The stored paths of the files at any depth under a normalized folder.

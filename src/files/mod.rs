@@ -20,16 +20,16 @@ mod text;
 
 pub(crate) use atomic::{is_temporary, rename, write_atomic, write_durable};
 pub(crate) use diff::{FileDiff, FileStatus};
-pub use folder::Folder;
+pub(crate) use folder::Folder;
 pub(crate) use interrupt::Uninterrupted;
-pub use memory::Memory;
+pub(crate) use memory::Memory;
 pub(crate) use overlay::{Edits, Watched};
 pub(crate) use policy::Policy;
 pub(crate) use size::{check_size, read_file};
-pub use source::{Entry, Source, Subfolder};
+pub(crate) use source::{Entry, Source, Subfolder};
 pub(crate) use table::parse_json;
-pub use table::{Cell, Table};
-pub use text::{Encoding, LineIndex, Text};
+pub(crate) use table::{Cell, Table};
+pub(crate) use text::{Encoding, LineIndex, Text};
 
 use crate::diagnostic::Diagnostic;
 

@@ -7,8 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// A file or folder found in a [`Source`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Entry {
+pub(crate) struct Entry {
     /// The path from the top of the source, spelt as it is stored.
     pub path: String,
     /// Whether it is a folder.
@@ -30,7 +29,7 @@ impl Entry {
 /// A tree of files, looked up as Windows does it: either slash, any letter case.
 ///
 /// The empty path is the top folder. A path that leads outside the tree is an error.
-pub trait Source: Send + Sync {
+pub(crate) trait Source: Send + Sync {
     /// What is at `path`, if anything.
     fn find(&self, path: &str) -> Result<Option<Entry>>;
 
@@ -90,7 +89,7 @@ pub trait Source: Send + Sync {
 }
 
 /// One folder of a [`Source`], as a source of its own.
-pub struct Subfolder<'a> {
+pub(crate) struct Subfolder<'a> {
     parent: &'a dyn Source,
     folder: String,
 }

@@ -9,8 +9,7 @@ const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
 /// How a text file's characters are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Encoding {
+pub(crate) enum Encoding {
     /// UTF-8, and so also plain ASCII.
     #[default]
     Utf8,
@@ -33,8 +32,7 @@ fn undecodable(cause: &str) -> Diagnostic {
 
 /// A decoded file. Line ends stay as they were.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Text {
+pub(crate) struct Text {
     /// The characters, without the byte order mark.
     pub content: String,
     /// How they were stored.
@@ -186,7 +184,7 @@ impl Text {
 
 /// Turns byte offsets into lines and columns. LF, CRLF and a lone CR each end a line.
 #[derive(Clone, Debug)]
-pub struct LineIndex {
+pub(crate) struct LineIndex {
     starts: Vec<usize>,
 }
 

@@ -3,4 +3,4 @@
 pub(crate) mod eu4;
 pub(crate) mod hoi4;
 pub(crate) mod icbm;
-pub mod paradox;
+pub(crate) mod paradox;

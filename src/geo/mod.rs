@@ -16,10 +16,10 @@ mod tests;
 mod topology;
 mod trace;
 
-pub use point::{EARTH_RADIUS_KM, Point};
+pub(crate) use point::{EARTH_RADIUS_KM, Point};
 pub(crate) use shapes::ring_edges;
-pub use shapes::{Kind, Shape, Shapes};
-pub use simplify::Simplify;
+pub(crate) use shapes::{Kind, Shape, Shapes};
+pub(crate) use simplify::Simplify;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The mean radius of the Earth.
-pub const EARTH_RADIUS_KM: f64 = 6371.0088;
+pub(crate) const EARTH_RADIUS_KM: f64 = 6371.0088;
 
 /// A place in map coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Point {
+pub(crate) struct Point {
     /// From 0 at the west edge (180° W) to 1 at the east edge.
     pub x: f64,
     /// From 0 at the north edge (the North Pole) to 1 at the south edge.

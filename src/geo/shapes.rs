@@ -10,7 +10,7 @@ use crate::files::Cell;
 /// What the parts of a [`Shape`] are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub(crate) enum Kind {
     /// Separate points.
     Points,
     /// Open lines.
@@ -21,8 +21,7 @@ pub enum Kind {
 
 /// One feature of a map: a country, a river, a town.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Shape {
+pub(crate) struct Shape {
     /// What the parts are.
     pub kind: Kind,
     /// Its rings, lines or lists of points.
@@ -33,8 +32,7 @@ pub struct Shape {
 
 /// A list of shapes on one map.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Shapes {
+pub(crate) struct Shapes {
     /// The shapes; later ones are drawn over earlier ones.
     pub shapes: Vec<Shape>,
     /// The map's width over its height; 2 for a whole globe.

@@ -15,7 +15,7 @@ const RING_WEIGHT: f64 = 2.0;
 
 /// How far [`Shapes::simplify`] may go. Lengths are shares of the map's width.
 #[derive(Clone, Debug)]
-pub struct Simplify {
+pub(crate) struct Simplify {
     /// Points go as long as no outline moves farther than this.
     pub tolerance: f64,
     /// Then more go, whole small rings too, until this many are left or none can. A shared point

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// Red, green, blue and opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Color(pub [u8; 4]);
+pub(crate) struct Color(pub [u8; 4]);
 
 impl Color {
     /// Opaque black.

@@ -19,7 +19,7 @@ const SLACK: f64 = 1.5;
 
 /// What to do with a GeoTIFF that says where it lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fit {
+pub(crate) enum Fit {
     /// It must cover the globe.
     #[default]
     Whole,

@@ -10,7 +10,7 @@ use crate::geo::Point;
 
 /// A number for each pixel; for heights, metres above the sea.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Heights {
+pub(crate) struct Heights {
     size: Size,
     values: Vec<f32>,
 }

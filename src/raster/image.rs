@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// A grey, RGB or RGBA picture with a byte a channel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Image {
+pub(crate) struct Image {
     size: Size,
     channels: u8,
     #[serde(with = "serde_bytes")]

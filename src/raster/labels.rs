@@ -11,8 +11,7 @@ use crate::geo::Point;
 
 /// Neighbouring pixels of one row with one label. It starts where the run before it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Run {
+pub(crate) struct Run {
     /// The column after its last.
     pub end: u32,
     /// Its label.
@@ -21,7 +20,7 @@ pub struct Run {
 
 /// A number for each pixel, such as its region or its terrain. 0 stands for none.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Labels {
+pub(crate) struct Labels {
     size: Size,
     /// The runs of a row cover it, none is empty, and neighbours differ.
     rows: Vec<Vec<Run>>,

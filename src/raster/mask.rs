@@ -13,7 +13,7 @@ const WORD: u32 = u64::BITS;
 /// A set of pixels. It is stored as runs, and worked on as bits.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "Labels")]
-pub struct Mask {
+pub(crate) struct Mask {
     size: Size,
     /// Each row starts a word, the leftmost pixel is the lowest bit, and spare bits are clear.
     words: Vec<u64>,

@@ -18,7 +18,7 @@ mod mask;
 mod nearest;
 pub(crate) mod noise;
 mod pieces;
-pub mod png;
+pub(crate) mod png;
 mod smooth;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -27,14 +27,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::image::Image;
-pub use color::Color;
+pub(crate) use self::image::Image;
+pub(crate) use color::Color;
 pub(crate) use geotiff::Fit;
-pub use heights::Heights;
-pub use labels::{Labels, Run};
+pub(crate) use heights::Heights;
+pub(crate) use labels::{Labels, Run};
 pub(crate) use labels::{overlaps, push_run};
-pub use mask::Mask;
-pub use pieces::Piece;
+pub(crate) use mask::Mask;
+pub(crate) use pieces::Piece;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
@@ -45,8 +45,7 @@ const MAX_PIXELS: u64 = 32_768 * 16_384;
 /// What a picture is a picture of, which decides how its edges join and what a distance is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Surface {
+pub(crate) enum Surface {
     /// The whole Earth. East joins west; distances are great-circle kilometres.
     #[default]
     Globe,
@@ -65,8 +64,7 @@ impl Surface {
 
 /// A picture's width and height in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Size {
+pub(crate) struct Size {
     /// Columns.
     pub width: u32,
     /// Rows.

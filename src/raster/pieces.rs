@@ -8,8 +8,7 @@ use crate::geo::EARTH_RADIUS_KM;
 
 /// Pixels of one label that are joined along their edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Piece {
+pub(crate) struct Piece {
     /// The label that its pixels have.
     pub label: u32,
     /// How many they are.

@@ -8,8 +8,7 @@ use super::{Color, Size};
 
 /// How the bytes of a row stand for pixels.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Pixels<'a> {
+pub(crate) enum Pixels<'a> {
     /// One byte.
     Grey,
     /// Two bytes, the high one first.
@@ -23,7 +22,11 @@ pub enum Pixels<'a> {
 }
 
 /// A PNG file whose rows `fill` writes, from the top.
-pub fn encode(size: Size, pixels: Pixels<'_>, mut fill: impl FnMut(u32, &mut [u8])) -> Vec<u8> {
+pub(crate) fn encode(
+    size: Size,
+    pixels: Pixels<'_>,
+    mut fill: impl FnMut(u32, &mut [u8]),
+) -> Vec<u8> {
     let (color, depth, bytes) = match pixels {
         Pixels::Grey => (ColorType::Grayscale, BitDepth::Eight, 1),
         Pixels::Grey16 => (ColorType::Grayscale, BitDepth::Sixteen, 2),

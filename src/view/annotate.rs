@@ -23,8 +23,7 @@ const NAME_MARGIN: f32 = 3.0;
 
 /// The name of a country or other large area.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Caption {
+pub(crate) struct Caption {
     /// One or more lines.
     pub text: String,
     /// Where its middle should be. It may move a little, to spare cities.
@@ -40,8 +39,7 @@ impl Caption {
 
 /// A city to mark.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Town {
+pub(crate) struct Town {
     /// Its name.
     pub name: String,
     /// Where it is.
@@ -208,7 +206,7 @@ impl Layout {
 
 /// The map with captions, a dot for each city that has room, and up to `names` of the cities named.
 /// Text with letters other than Latin, Greek and Cyrillic ones is left out.
-pub fn annotate(map: &Image, captions: &[Caption], towns: &[Town], names: usize) -> Image {
+pub(crate) fn annotate(map: &Image, captions: &[Caption], towns: &[Town], names: usize) -> Image {
     let pen = scale_for(map.size());
     let mut layout = Layout { canvas: Canvas::new(map), pen, taken: Vec::new() };
     let largest = towns.iter().map(|town| town.population).fold(1.0, f64::max);

@@ -6,5 +6,5 @@ pub(crate) mod navigator;
 mod political;
 mod text;
 
-pub use annotate::{Caption, Town, annotate};
-pub use political::Political;
+pub(crate) use annotate::{Caption, Town, annotate};
+pub(crate) use political::Political;

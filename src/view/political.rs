@@ -41,8 +41,7 @@ const SAMPLES: u32 = 4;
 
 /// What a political map shows.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Political<'a> {
+pub(crate) struct Political<'a> {
     /// The land.
     pub land: &'a Shapes,
     /// The regions, which may reach over the sea. Their borders are drawn on land only.

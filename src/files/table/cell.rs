@@ -7,8 +7,7 @@ use serde_json::Value;
 
 /// A value in a table, or a property of a shape.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Cell {
+pub(crate) enum Cell {
     /// Nothing.
     #[default]
     Empty,

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use cell::Cell;
+pub(crate) use cell::Cell;
 use cell::parse_number;
 
 use super::Text;
@@ -17,8 +17,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// Rows of cells under named columns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Table {
+pub(crate) struct Table {
     /// The names of the columns.
     pub columns: Vec<String>,
     /// A cell for each column in each row.

@@ -12,7 +12,7 @@ use crate::files::{Encoding, LineIndex, Source, Text, check_size, path};
 
 /// A range of bytes in decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Span {
+pub(crate) struct Span {
     start: u32,
     end: u32,
 }

@@ -21,7 +21,7 @@ struct Layer<'a> {
 ///
 /// A file hides the file of the same path in every lower layer. A `replace_path` in a layer's
 /// descriptor hides the files directly in that folder of the lower layers, but not its subfolders.
-pub struct Layers<'a> {
+pub(crate) struct Layers<'a> {
     layers: Vec<Layer<'a>>,
 }
 

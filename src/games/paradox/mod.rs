@@ -21,9 +21,9 @@ pub(crate) mod straits;
 pub(crate) mod table;
 
 pub(crate) use date::Date;
-pub use document::Span;
+pub(crate) use document::Span;
 pub(crate) use document::{Document, Documents, FileId, Place};
 pub(crate) use game::Game;
-pub use layers::Layers;
+pub(crate) use layers::Layers;
 pub(crate) use records::{ById, HasId, Written};
 pub(crate) use script::{Item, Script};

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use queries::Counts;
 pub(crate) use rows::{
     AdjacencyRule, BuildingPosition, Links, Locator, Point, Positions, Railway, Site, SupplyNode,
     UnitPosition, WeatherPosition,

@@ -28,7 +28,7 @@ struct Node {
 
 /// A parsed script file.
 #[derive(Debug)]
-pub struct Script {
+pub(crate) struct Script {
     text: Arc<Text>,
     file: FileId,
     nodes: Vec<Node>,
@@ -123,7 +123,7 @@ impl Script {
 
 /// One entry of a [`Script`]: an assignment, a bare value or a block.
 #[derive(Clone, Copy, Debug)]
-pub struct Item<'a> {
+pub(crate) struct Item<'a> {
     script: &'a Script,
     index: u32,
 }
@@ -254,7 +254,7 @@ fn unquote(token: &str) -> &str {
 
 /// The entries of a block.
 #[derive(Clone, Debug)]
-pub struct Items<'a> {
+pub(crate) struct Items<'a> {
     script: &'a Script,
     next: u32,
     end: u32,
