@@ -138,6 +138,7 @@ impl Shape {
     }
 
     /// Its share of the flat map.
+    #[cfg(test)]
     pub fn area(&self) -> f64 {
         let net = |rings: &Vec<&[Point]>| {
             let holes: f64 = rings[1..].iter().map(|hole| ring_area(hole).abs()).sum();
