@@ -113,7 +113,7 @@ impl Frame {
     }
 
     /// Where a place of this map lies on a map of the whole globe.
-    pub fn to_globe(&self, point: Point) -> Point {
+    pub fn to_globe(self, point: Point) -> Point {
         let lon = self.west + (self.east - self.west) * point.x;
         let place = Point::from_lon_lat(lon, self.latitude(point.y));
         Point::new(place.x.rem_euclid(1.0), place.y)

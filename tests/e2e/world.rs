@@ -29,9 +29,9 @@ fn a_setting_reruns_only_its_own_stage_and_those_after_it() {
     project.write("build.lua", RECIPE);
     let all =
         "land heights climate rivers terrain population provinces politics names relief political";
-    assert_eq!(stages(&project.run(&["build.lua", "-j", "4"]).ok()), all);
-    copy.write("build.lua", RECIPE).run(&["build.lua", "-j", "1"]).ok();
-    assert!(project.tree("out") == copy.tree("out"));
+    assert_eq!(stages(&project.run(&["build.lua", "--out", "out", "-j", "4"]).ok()), all);
+    copy.write("build.lua", RECIPE).run(&["build.lua", "--out", "out", "-j", "1"]).ok();
+    assert!(project.tree("out").len() == 2 && project.tree("out") == copy.tree("out"));
 
     for (old, new, expected) in [
         ("Aurelia", "Borealia", "names"),
@@ -44,7 +44,11 @@ fn a_setting_reruns_only_its_own_stage_and_those_after_it() {
         ("mountains = 1", "mountains = 0", &all["land ".len()..]),
     ] {
         project.edit("build.lua", old, new);
-        assert_eq!(stages(&project.run(&["build.lua"]).ok()), expected, "after {new}");
+        assert_eq!(
+            stages(&project.run(&["build.lua", "--out", "out"]).ok()),
+            expected,
+            "after {new}"
+        );
     }
     assert!(project.read("out/names.json").contains("Borealia"));
 }
@@ -73,7 +77,10 @@ fn what_no_world_can_meet_is_refused_before_any_step() {
 #[test]
 fn pictures_tables_and_functions_replace_stages() {
     let project = Project::new();
-    project.write("paint.lua", include_str!("../lua/world/paint.lua")).run(&["paint.lua"]).ok();
+    project
+        .write("paint.lua", include_str!("../lua/world/paint.lua"))
+        .run(&["paint.lua", "--out", "out"])
+        .ok();
     for (name, bytes) in project.tree("out") {
         project.write(&format!("SRC/{name}"), bytes);
     }
