@@ -91,8 +91,10 @@ pub(crate) fn files(
         ));
     }
 
+    let name = map.entries().into_iter().find(|entry| entry.name() == "Name");
+    let name = name.and_then(|name| name.arguments().last()?.value.text());
     let navigator = Navigator {
-        title: map.path().to_owned(),
+        title: name.unwrap_or(map.path()).to_owned(),
         cells: &atlas.cells,
         wraps: true,
         coordinates: Coordinates::LonLat,

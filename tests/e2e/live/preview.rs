@@ -13,6 +13,7 @@ fn a_saved_source_shows_in_place_and_so_does_a_failure() {
     project.edit("map/build.lua", "width = 4096", "width = 1024");
     let running = Running::start(project.command(&["map", "--watch", "--serve"]));
     let Some(mut browser) = Browser::visit(&running.url()) else { return };
+    assert_eq!(browser.text("h1"), "My Map");
     assert!(browser.text("#legend").contains("Western League"));
     browser.click("#layers button", "Regions");
     browser.click("#overlays button", "Names");
