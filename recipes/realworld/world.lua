@@ -155,7 +155,7 @@ local function registry(countries_path, nations_path)
 end
 
 local function districts(frame, number_of, islands_path)
-  local layers, numbers = islands(frame, islands_path):join(projected(frame, "provinces")), {}
+  local layers, numbers = projected(frame, "provinces"):join(islands(frame, islands_path)), {}
   for number, district in ipairs(layers:properties()) do
     numbers[number] = number_of[district.code]
   end

@@ -12,6 +12,8 @@ use crate::raster::{Heights, Mask, Size};
 
 /// The rain at which a catchment has its plain size, in millimetres.
 const USUAL_RAIN: f32 = 900.0;
+/// A drawn river that ends within so many pixels of water is meant to reach it.
+const ESTUARY: u32 = 6;
 
 /// The rivers that drain these heights.
 pub fn rivers(
@@ -59,6 +61,18 @@ fn systems(courses: &[Course], size: Size) -> (Vec<usize>, Vec<usize>) {
     (systems, mouths)
 }
 
+/// A line that stops just short of water, as at an estuary too narrow for the map, drawn on to it.
+fn to_water(mut line: Vec<(Point, f32)>, heights: &Heights) -> Vec<(Point, f32)> {
+    let (size, Some(&(end, flow))) = (heights.size(), line.last()) else { return line };
+    let (x, y) = size.pixel(end);
+    let near = |at: u32, side: u32| at.saturating_sub(ESTUARY)..(at + ESTUARY + 1).min(side);
+    let around = near(y, size.height).flat_map(|y| near(x, size.width).map(move |x| (x, y)));
+    let water = around.filter(|&(x, y)| heights.get(x, y) < 0.0);
+    let mouth = water.min_by_key(|at| at.0.abs_diff(x).pow(2) + at.1.abs_diff(y).pow(2));
+    line.extend(mouth.filter(|&at| at != (x, y)).map(|(x, y)| (size.center(x, y), flow)));
+    line
+}
+
 impl Rivers {
     /// Rivers along lines, each from its higher end. A line's property `flow` holds for all of it;
     /// without one it widens as it goes.
@@ -76,7 +90,7 @@ impl Rivers {
         Self {
             lines: Course::along(&visible, heights, flow)
                 .into_iter()
-                .map(|course| course.points)
+                .map(|course| to_water(course.points, heights))
                 .collect(),
         }
     }

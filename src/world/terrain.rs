@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::{Heights, Labels, Mask, push_run};
 
 /// How far the ground strays from its mean nearby, in metres, among hills and among mountains.
-const HILLY: f32 = 62.0;
+const HILLY: f32 = 78.0;
 const MOUNTAINOUS: f32 = 170.0;
 /// Ground counts as one metre more rugged for so many of height.
 const HEIGHT_AS_RUGGED: f32 = 36.0;

@@ -226,3 +226,13 @@ fn a_crop_past_the_date_line_puts_places_where_its_projection_says() {
         1
     );
 }
+
+#[test]
+fn a_drawn_river_runs_from_its_higher_end_and_on_to_water_that_is_near() {
+    let size = Size { width: 100, height: 10 };
+    let heights = crate::raster::Heights::from_fn(size, |x, _| x as f32 - 10.5);
+    let line = |from| Shape::new(Kind::Lines, vec![vec![size.center(from, 5), size.center(90, 5)]]);
+    let rivers = Rivers::from_lines(&Shapes::new(vec![line(14), line(40)]), &heights);
+    let ends = rivers.lines.iter().map(|line| size.pixel(line[line.len() - 1].0));
+    assert_eq!(Vec::from_iter(ends), [(10, 5), (40, 5)]);
+}
