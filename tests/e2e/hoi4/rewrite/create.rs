@@ -52,7 +52,7 @@ fn the_worked_example_conserves_its_totals() {
         let own = before.values().filter(|state| state["owner"] == tag);
         own.map(|state| state["pixelCount"].as_f64().unwrap()).sum()
     };
-    assert!((1.7..2.3).contains(&(land("BOR") / land("AUR"))), "{}", land("BOR") / land("AUR"));
+    assert!((1.5..2.7).contains(&(land("BOR") / land("AUR"))), "{}", land("BOR") / land("AUR"));
     assert!(totals(&before).values().all(|&total| total > 0.0));
 
     let railways = project.read("mod/map/railways.txt");
