@@ -161,3 +161,49 @@ fn in_an_edited_eu4_mod() {
     );
     assert_eq!(project.tree("mod").len(), before);
 }
+
+#[test]
+fn in_the_mods_that_are_made_of_a_world() {
+    const ODD: &str = "a } b = { c; # d, </script>";
+    let project = Project::new();
+    project.write(
+        "r.lua",
+        format!(
+            "local function name(of) return option(of, [[{ODD}]]) end
+            local world = require('world').declare {{
+              width = 256, height = 256, provinces = {{ land_pixels = 900 }}, continents = {{ name('continent') }},
+              countries = {{ {{ tag = 'AUR', name = name('country') }}, {{ tag = 'BOR' }} }},
+            }}
+            local game = option('game', '')
+            require('export')[game] {{ world = world, name = name('mod') }}"
+        ),
+    );
+    for game in ["hoi4", "eu4", "icbm"] {
+        let chosen = format!("game={game}");
+        let build = |more: &[&str]| {
+            project.run(&[&["r.lua", "--out", game, "--set", &chosen], more].concat())
+        };
+        // Each build ends in a check, so the files are sound.
+        let run = build(&[]).ok();
+        assert!(!faults(&run).contains(&"MAP_SCRIPT_SYNTAX"), "{}", run.stderr);
+        let files = project.tree(game);
+        let texts = files
+            .iter()
+            .filter(|(path, _)| [".txt", ".yml", ".mod"].iter().any(|end| path.ends_with(end)));
+        let mut count = 0;
+        for (path, bytes) in texts {
+            for line in
+                String::from_utf8_lossy(bytes).lines().filter(|line| line.contains("b = { c"))
+            {
+                let outside_quotes: String = line.split('"').step_by(2).collect();
+                assert!(!outside_quotes.contains("b = { c"), "{path}: {line}");
+                count += 1;
+            }
+        }
+        assert!(count >= 2, "{game}");
+        for setting in ["country", "mod"] {
+            let run = build(&["--set", &format!("{setting}=a\"\nEND")]);
+            assert!(run.code == 1 && run.stderr.contains(r#"a\"\nEND"#), "{game}: {}", run.stderr);
+        }
+    }
+}
