@@ -15,6 +15,8 @@ mod geo;
 mod host;
 #[cfg(feature = "cli")]
 mod install;
+#[doc(hidden)]
+pub mod kernels;
 mod libraries;
 #[cfg(feature = "cli")]
 mod live;
