@@ -103,6 +103,11 @@ impl Point {
         ((self.x + 0.0).to_bits(), (self.y + 0.0).to_bits())
     }
 
+    /// Whether it lies in or on a box that [`Self::bounds`] gave.
+    pub(crate) fn is_within(self, (low, high): (Self, Self)) -> bool {
+        (low.x..=high.x).contains(&self.x) && (low.y..=high.y).contains(&self.y)
+    }
+
     /// The corners of the box round some points: north-west, then south-east.
     pub(crate) fn bounds(points: impl IntoIterator<Item = Self>) -> Option<(Self, Self)> {
         points.into_iter().map(|point| (point, point)).reduce(|(low, high), (point, _)| {

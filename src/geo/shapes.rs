@@ -58,6 +58,42 @@ fn encloses(edges: impl Iterator<Item = (Point, Point)>, point: Point) -> bool {
     edges.filter_map(|edge| crossing(edge, point.y)).filter(|&x| x <= point.x).count() % 2 == 1
 }
 
+/// A ring with its area and its box.
+type Measured<'a> = (f64, (Point, Point), &'a [Point]);
+
+/// For each ring, the last one before it that holds it. An edge visits only the rings at its height.
+fn parents(rings: &[Measured]) -> Vec<Option<usize>> {
+    let probe = |ring: &[Point]| ring[0].towards(ring[1 % ring.len()], 0.5);
+    let mut probes: Vec<_> = rings.iter().map(|ring| probe(ring.2)).zip(0..).collect();
+    probes.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+    let (mut parents, mut is_inside) = (vec![None; rings.len()], vec![false; rings.len()]);
+    let mut passed: Vec<usize> = Vec::new();
+    for (outer, &(_, bounds, ring)) in rings.iter().enumerate().take(rings.len().saturating_sub(1))
+    {
+        let level = &probes[probes.partition_point(|probe| probe.0.y < bounds.0.y)..];
+        let level = level.iter().take_while(|probe| probe.0.y <= bounds.1.y);
+        let fits = |&&(_, inner): &&(Point, usize)| {
+            inner > outer
+                && rings[inner].1.0.is_within(bounds)
+                && rings[inner].1.1.is_within(bounds)
+        };
+        let candidates: Vec<_> = level.filter(fits).collect();
+        for (a, b) in ring_edges(ring) {
+            let level = &candidates[candidates.partition_point(|probe| probe.0.y < a.y.min(b.y))..];
+            for &&(point, inner) in level.iter().take_while(|probe| probe.0.y < a.y.max(b.y)) {
+                if crossing((a, b), point.y).is_some_and(|x| x <= point.x) {
+                    is_inside[inner] ^= true;
+                    passed.push(inner);
+                }
+            }
+        }
+        for inner in passed.drain(..).filter(|&inner| std::mem::take(&mut is_inside[inner])) {
+            parents[inner] = Some(outer);
+        }
+    }
+    parents
+}
+
 impl Shape {
     /// A shape with no properties. Repeated points, and parts too short for their kind, are dropped.
     pub fn new(kind: Kind, mut parts: Vec<Vec<Point>>) -> Self {
@@ -120,12 +156,7 @@ impl Shape {
         let mut polygons: Vec<Vec<&[Point]>> = Vec::new();
         // For each ring so far, its polygon if it is an outer ring.
         let mut outer_of: Vec<Option<usize>> = Vec::new();
-        for &(_, (low, high), ring) in &rings {
-            let probe = ring[0].towards(ring[1 % ring.len()], 0.5);
-            let parent = rings[..outer_of.len()].iter().rposition(|(_, (from, to), around)| {
-                (from.x <= low.x && from.y <= low.y && to.x >= high.x && to.y >= high.y)
-                    && encloses(ring_edges(around), probe)
-            });
+        for (&(_, _, ring), parent) in rings.iter().zip(parents(&rings)) {
             if let Some(polygon) = parent.and_then(|parent| outer_of[parent]) {
                 polygons[polygon].push(ring);
                 outer_of.push(None);

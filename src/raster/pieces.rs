@@ -56,12 +56,29 @@ impl Labels {
     /// Numbers the connected areas of every label but 0, from 1, reading from the top left. Piece n
     /// is at index n − 1 of the list. Pixels that share only a corner are not connected.
     pub fn pieces(&self, surface: Surface) -> (Self, Vec<Piece>) {
+        let (numbers, pieces) = self.number_runs(surface);
+        let lengths = (0..self.size().height).map(|y| self.row(y).len());
+        let firsts: Vec<_> =
+            lengths.scan(0, |next, length| Some(std::mem::replace(next, *next + length))).collect();
+        let numbered = Self::from_rows(self.size(), |y, runs| {
+            for (run, &number) in self.row(y).iter().zip(&numbers[firsts[y as usize]..]) {
+                push_run(runs, run.end, number);
+            }
+        });
+        (numbered, pieces)
+    }
+
+    /// The list of [`Self::pieces`], without their picture.
+    pub(crate) fn list_pieces(&self, surface: Surface) -> Vec<Piece> {
+        self.number_runs(surface).1
+    }
+
+    /// The number of each run's piece, from the top left, and the pieces.
+    fn number_runs(&self, surface: Surface) -> (Vec<u32>, Vec<Piece>) {
         let size = self.size();
-        let mut firsts = Vec::new();
         let mut parents: Vec<u32> = Vec::new();
         for y in 0..size.height {
             let (row, first) = (self.row(y), parents.len());
-            firsts.push(first);
             parents.extend((first..first + row.len()).map(|run| run as u32));
             let mut join = |a: usize, b: usize| {
                 let (a, b) = (root(&mut parents, a as u32), root(&mut parents, b as u32));
@@ -96,12 +113,7 @@ impl Labels {
             piece.pixels += u64::from(end - x);
             piece.area += f64::from(end - x) * unit[y as usize];
         }
-        let numbered = Self::from_rows(size, |y, runs| {
-            for (run, &number) in self.row(y).iter().zip(&numbers[firsts[y as usize]..]) {
-                push_run(runs, run.end, number);
-            }
-        });
-        (numbered, pieces)
+        (numbers, pieces)
     }
 
     /// The length in pixel edges of the border between each two labels that meet, lower label first.

@@ -23,6 +23,7 @@ local zip = require "zip"
 ---@field borders? Step
 ---@field territory? Step
 ---@field cities? Step
+---@field landings? Step
 ---@field released? icbm.Released[] The maps that its `release` zips.
 local Build = {}
 Build.__index = Build

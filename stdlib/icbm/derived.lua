@@ -6,7 +6,6 @@ local output = require "icbm.output"
 local settings = require "settings"
 local sources = require "icbm.sources"
 local stock = require "icbm.stock"
-local tables = require "tables"
 
 local derived = {}
 
@@ -56,8 +55,7 @@ end
 ---@param folder string
 local function ai_points(inputs, assignment, folder)
   inputs.owners = assignment.owners
-  local columns = { "type", "slot", "region", "lon", "lat", "value" }
-  output.write(folder .. "/SRC/derived/ai_points.csv", tables.csv(core.ai_points(inputs), columns))
+  output.write(folder .. "/SRC/derived/ai_points.csv", core.ai_points_file(inputs))
 end
 
 ---@param build icbm.Build
@@ -108,6 +106,7 @@ function derived.declare(build, given, setup)
   local km = keywords.find(setup, "BOARD_TOLERANCE") or BOARDING_KM
   local boarding = { km = km, folder = folder, binary = build.write_binaries and map.LandingPairs or nil }
   local landings = build:writer("landing_pairs", { ships, land, boarding }, landing_pairs)
+  build.landings = landings
   local paths = build.territory and build:writer("land_paths", { land, build.territory, folder }, land_paths)
   if paths and build.cities then
     local inputs = {

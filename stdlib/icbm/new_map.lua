@@ -262,7 +262,8 @@ function NewMap:publish(given)
   end)
   local others = { table.unpack(given.include or {}) }
   table.move(build.writers, 1, #build.writers, #others + 1, others)
-  local geography = { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders }
+  local geography =
+    { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders, landings = build.landings }
   local status = build:step("map", { finished, others }, hand_over)
   local checked = build:step("check", { finished, geography, others }, check_finished)
   build:finish(status, { checked, pictures.declare(build, texture, given.preview) }, given.with)

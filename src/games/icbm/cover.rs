@@ -1,6 +1,8 @@
 //! The cells of a grid that lines pass through, which is how the game marks coasts and borders.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
 
 use super::sphere::Vector;
 use crate::geo::Point;
@@ -17,7 +19,7 @@ pub(crate) fn paint_arcs(
     paint: impl Fn(u32, u32) -> u32 + Sync,
 ) -> Labels {
     let size = base.size();
-    let mut rows = vec![BTreeMap::<u32, u32>::new(); size.height as usize];
+    let mut rows = vec![Vec::new(); size.height as usize];
     for ([a, b], label) in arcs {
         let in_cells = |place: Vector| place.point().scaled(size.width.into(), size.height.into());
         let near = |point: Point, to: Point| {
@@ -30,15 +32,18 @@ pub(crate) fn paint_arcs(
             let share = f64::from(piece) / pieces;
             let to = near(in_cells(a * (1.0 - share) + b * share), from);
             for (x, y) in cells_under(from, to, size) {
-                let cell = rows[y as usize].entry(x).or_default();
-                *cell = label.max(*cell);
+                rows[y as usize].push((x, Reverse(label)));
             }
             from = to;
         }
     }
+    rows.par_iter_mut().for_each(|row| {
+        row.sort_unstable();
+        row.dedup_by_key(|cell| cell.0);
+    });
     let paint = &paint;
     patch(base, |y| {
-        rows[y as usize].iter().map(move |(&x, &label)| (x, paint(base.get(x, y), label)))
+        rows[y as usize].iter().map(move |&(x, Reverse(label))| (x, paint(base.get(x, y), label)))
     })
 }
 

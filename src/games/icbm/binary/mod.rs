@@ -8,7 +8,7 @@ mod territories;
 use std::ops::RangeInclusive;
 
 pub(crate) use cells::{CellMap, Ground};
-pub(crate) use landing::LandingPairs;
+pub(crate) use landing::{LandingPair, LandingPairs};
 pub(crate) use territories::Territories;
 
 use super::rules;

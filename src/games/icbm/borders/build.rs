@@ -32,11 +32,17 @@ impl Borders {
         join_across_date_line(&mut graph);
         graph.cut_at_meetings();
 
+        let bounds: Vec<_> =
+            areas.shapes.iter().map(|shape| Point::bounds(shape.points())).collect();
         let region_at = |point: Point| {
             let turned = [0.0, -1.0].map(|turn| Point::new(point.x + turn, point.y));
-            let mut holders = areas.shapes.iter().zip(names).rev();
+            let holds = |area: usize, point: Point| {
+                bounds[area].is_some_and(|bounds| point.is_within(bounds))
+                    && areas.shapes[area].contains(point)
+            };
+            let mut holders = names.iter().enumerate().take(bounds.len()).rev();
             holders
-                .find(|(shape, _)| turned.iter().any(|&point| shape.contains(point)))
+                .find(|&(area, _)| turned.iter().any(|&point| holds(area, point)))
                 .map(|(_, name)| name)
         };
         let faces = Faces::of(&graph);

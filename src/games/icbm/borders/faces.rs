@@ -34,25 +34,43 @@ pub(super) struct Faces {
     pub sides: BTreeMap<[u32; 2], [Option<usize>; 2]>,
 }
 
-/// Every walk, and which one follows each line in each direction.
-fn walks(graph: &Graph) -> (Vec<Walk>, BTreeMap<[u32; 2], usize>) {
+/// Which walk follows each line in each direction.
+struct Ways {
+    /// Each point's neighbours, in turn round it, with the walk that leads to each.
+    around: Vec<Vec<(u32, Option<usize>)>>,
+}
+
+impl Ways {
+    fn turn(&self, [from, to]: [u32; 2]) -> usize {
+        self.around[from as usize].iter().position(|way| way.0 == to).unwrap_or_default()
+    }
+
+    fn walk_of(&self, line: [u32; 2]) -> Option<usize> {
+        self.around[line[0] as usize][self.turn(line)].1
+    }
+}
+
+fn walks(graph: &Graph) -> (Vec<Walk>, Ways) {
     let mut neighbours = graph.neighbours();
-    for (here, around) in graph.points.iter().zip(&mut neighbours) {
+    // Two neighbours follow each other in either order.
+    for (here, around) in graph.points.iter().zip(&mut neighbours).filter(|pair| pair.1.len() > 2) {
         let bearing = |to: &u32| {
             let to = graph.points[*to as usize];
             libm::atan2(to.y - here.y, to.x - here.x)
         };
         around.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
     }
-    let (mut walks, mut walk_of) = (Vec::new(), BTreeMap::new());
+    let unwalked = |around: Vec<u32>| around.into_iter().map(|to| (to, None)).collect();
+    let mut ways = Ways { around: neighbours.into_iter().map(unwalked).collect() };
+    let mut walks = Vec::new();
     for start in graph.lines.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
         let (mut points, [mut from, mut to]) = (Vec::new(), start);
-        while let std::collections::btree_map::Entry::Vacant(slot) = walk_of.entry([from, to]) {
-            slot.insert(walks.len());
+        while ways.walk_of([from, to]).is_none() {
+            let (out, back) = (ways.turn([from, to]), ways.turn([to, from]));
+            ways.around[from as usize][out].1 = Some(walks.len());
             points.push(from);
-            let around = &neighbours[to as usize];
-            let back = around.iter().position(|&other| other == from).unwrap_or_default();
-            (from, to) = (to, around[(back + around.len() - 1) % around.len()]);
+            let around = &ways.around[to as usize];
+            (from, to) = (to, around[(back + around.len() - 1) % around.len()].0);
         }
         let ring: Vec<_> = points.iter().map(|&point| graph.points[point as usize]).collect();
         if let Some(&origin) = ring.first() {
@@ -60,15 +78,12 @@ fn walks(graph: &Graph) -> (Vec<Walk>, BTreeMap<[u32; 2], usize>) {
             walks.push(Walk { points, ring, area });
         }
     }
-    (walks, walk_of)
+    (walks, ways)
 }
 
 impl Face {
     fn contains(&self, point: Point) -> bool {
-        let (low, high) = self.bounds;
-        (low.x..=high.x).contains(&point.x)
-            && (low.y..=high.y).contains(&point.y)
-            && self.shape.contains(point)
+        point.is_within(self.bounds) && self.shape.contains(point)
     }
 
     /// A place well inside it.
@@ -81,10 +96,12 @@ impl Faces {
     /// The faces of a graph whose lines meet only at points.
     pub fn of(graph: &Graph) -> Self {
         // A line with one walk on both sides dangles, or is a bridge to an enclave.
-        let walk_of = walks(graph).1;
+        let (mut walks, mut ways) = self::walks(graph);
         let mut dividing = graph.clone();
-        dividing.lines.retain(|&[a, b]| walk_of[&[a, b]] != walk_of[&[b, a]]);
-        let (walks, walk_of) = walks(&dividing);
+        dividing.lines.retain(|&[a, b]| ways.walk_of([a, b]) != ways.walk_of([b, a]));
+        if dividing.lines.len() < graph.lines.len() {
+            (walks, ways) = self::walks(&dividing);
+        }
 
         let (mut faces, mut face_of) = (Vec::new(), vec![None; walks.len()]);
         for (number, walk) in walks.iter().enumerate().filter(|(_, walk)| walk.area > 0.0) {
@@ -113,7 +130,7 @@ impl Faces {
             faces[enclave.host].shape.parts.push(hole);
         }
         let sides_of =
-            |&[a, b]: &[u32; 2]| ([a, b], [[a, b], [b, a]].map(|way| face_of[walk_of[&way]]));
+            |&[a, b]: &[u32; 2]| ([a, b], [[a, b], [b, a]].map(|way| face_of[ways.walk_of(way)?]));
         Self { faces, enclaves, sides: dividing.lines.iter().map(sides_of).collect() }
     }
 

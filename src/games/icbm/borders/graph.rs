@@ -1,6 +1,6 @@
 //! Border lines as a plane graph: snapped, and with a point wherever two lines meet.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rstar::primitives::{GeomWithData, Line};
 use rstar::{RTree, RTreeObject};
@@ -50,7 +50,7 @@ impl Graph {
 
     /// Adds lines. Points that are there already keep their numbers, and equal places are one point.
     pub fn add(&mut self, lines: impl IntoIterator<Item = [Point; 2]>) {
-        let mut numbers = BTreeMap::new();
+        let mut numbers = HashMap::with_capacity(self.points.len());
         for (number, point) in (0..).zip(&self.points) {
             numbers.entry(point.key()).or_insert(number);
         }
@@ -108,11 +108,11 @@ impl Graph {
                         cuts.entry(one.data).or_default().push(end);
                     }
                     let (at_a, at_b) = (c.turn(d, a), c.turn(d, b));
-                    let touch = on(c, a, b) || on(d, a, b) || on(a, c, d) || on(b, c, d);
+                    let touch = || on(c, a, b) || on(d, a, b) || on(a, c, d) || on(b, c, d);
                     if one.data < other.data
-                        && !touch
                         && at_a * at_b < 0.0
                         && a.turn(b, c) * a.turn(b, d) < 0.0
+                        && !touch()
                     {
                         let place = rounded(a.towards(b, at_a / (at_a - at_b)));
                         crossings.push(place);

@@ -58,6 +58,8 @@ pub(crate) struct Split<'a> {
     faces: Faces,
     /// The face of each centre.
     segments: Vec<Option<usize>>,
+    /// The first centre in each face.
+    firsts: Vec<Option<usize>>,
 }
 
 /// A place as messages give it.
@@ -107,8 +109,12 @@ impl Borders {
         graph.add(self.graph.lines.iter().map(|&line| self.graph.ends(line)));
         let crossings = graph.cut_at_meetings();
         let faces = Faces::of(&graph);
-        let segments = self.centres.iter().map(|centre| faces.at(centre.point)).collect();
-        Split { borders: self, graph, crossings, faces, segments }
+        let segments: Vec<_> = self.centres.iter().map(|centre| faces.at(centre.point)).collect();
+        let mut firsts = vec![None; faces.faces.len()];
+        for (segment, face) in segments.iter().enumerate().rev() {
+            face.inspect(|&face| firsts[face] = Some(segment));
+        }
+        Split { borders: self, graph, crossings, faces, segments, firsts }
     }
 
     /// Other lines with this numbering. Each new area gets the next number, and stays in the region
@@ -147,7 +153,7 @@ impl Borders {
 
 impl Split<'_> {
     fn segment_of(&self, face: usize) -> Option<usize> {
-        self.segments.iter().position(|&own| own == Some(face))
+        self.firsts[face]
     }
 
     /// The segment at a place.

@@ -286,8 +286,8 @@ impl Checker<'_> {
 
     fn seas(&mut self, ships: &Outlines) -> Result<()> {
         let size = globe(ships.width())?;
-        let (_, mut seas) =
-            ships.land(size).map(|land| u32::from(land == 0)).pieces(Surface::Globe);
+        let mut seas =
+            ships.land(size).map(|land| u32::from(land == 0)).list_pieces(Surface::Globe);
         seas.sort_by(|a, b| b.area.total_cmp(&a.area));
         for (sea, entry) in seas
             .iter()
@@ -330,7 +330,10 @@ impl Checker<'_> {
             );
             self.report(entry, finding);
         }
-        LandingPairs::build(ships, land, self.map.number("BOARD_TOLERANCE"))
+        match self.options.landings {
+            Some(known) => Ok(known.clone()),
+            None => LandingPairs::build(ships, land, self.map.number("BOARD_TOLERANCE")),
+        }
     }
 
     fn reach(

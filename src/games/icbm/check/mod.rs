@@ -12,6 +12,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
+use super::binary::LandingPairs;
 use super::borders::Borders;
 use super::layers::{Found, Layers, Role};
 use super::map::Map;
@@ -34,6 +35,8 @@ pub(crate) struct Options<'a> {
     pub ships: Option<&'a Outlines>,
     pub land: Option<&'a Outlines>,
     pub borders: Option<&'a Borders>,
+    /// The landing pairs of `ships` and `land`, which then need not be worked out.
+    pub landings: Option<&'a LandingPairs>,
 }
 
 /// The size of a map. Cities are counted as listed, before thinning.

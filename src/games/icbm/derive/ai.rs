@@ -5,8 +5,9 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
+use super::census::{Band, Census};
 use super::land::LandPaths;
-use crate::games::icbm::binary::LandingPairs;
+use crate::games::icbm::binary::{LandingPair, LandingPairs};
 use crate::games::icbm::mask::Outlines;
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, wrapped};
 use crate::games::icbm::text::ai_config::AiConfig;
@@ -120,7 +121,6 @@ fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
     let LandPaths(land) = inputs.land;
     let at = |point: Point, zone, region| Candidate { place: Vector::at(point), zone, region };
     let inland = |point: Point| Some(at(point, Zone::Land, Some(land.region_at(point)?)));
-    let coast = inputs.ships.coast();
     let mut all: Vec<_> = even_spread(LAND_SAMPLES).filter_map(inland).collect();
     all.extend(inputs.cities.iter().filter_map(|city| inland(city.point())));
 
@@ -128,13 +128,12 @@ fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
     let named = inputs.config.number("WATER_SEGMENT").filter(|&body| body >= 0.0);
     let ocean = named.map(|body| body as u32).or_else(|| inputs.landings.ocean());
     let pairs: Vec<_> = inputs.landings.pairs().collect();
-    let shores = rstar::RTree::bulk_load(
-        pairs
-            .iter()
-            .map(|pair| {
-                rstar::primitives::GeomWithData::new(Vector::at(pair.sea.point()).0, pair.sea.body)
-            })
-            .collect(),
+    let shore = |pair: &&LandingPair| {
+        rstar::primitives::GeomWithData::new(Vector::at(pair.sea.point()).0, pair.sea.body)
+    };
+    let ((coast, frontiers), shores) = rayon::join(
+        || (inputs.ships.coast(), inputs.land.frontiers()),
+        || rstar::RTree::bulk_load(pairs.iter().map(shore).collect()),
     );
     let in_ocean = |place: Vector| {
         !coast.is_land(place)
@@ -156,9 +155,7 @@ fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
         }
         seen[region] += 1;
     }
-    for ((region, _), cells) in
-        inputs.land.frontiers().into_iter().filter(|&((a, b), _)| slots[a] != slots[b])
-    {
+    for ((region, _), cells) in frontiers.into_iter().filter(|&((a, b), _)| slots[a] != slots[b]) {
         all.extend(
             cells
                 .into_iter()
@@ -171,12 +168,12 @@ fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
 
 /// Up to `limit` of the candidates, the best first, spread out and no closer than `spacing_km`.
 fn choose(
-    mut valued: Vec<(f64, Candidate)>,
+    mut valued: Vec<(f64, &Candidate)>,
     limit: usize,
     spacing_km: f64,
-) -> Vec<(f64, Candidate)> {
+) -> Vec<(f64, &Candidate)> {
     valued.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut chosen: Vec<(f64, Candidate)> = Vec::new();
+    let mut chosen: Vec<(f64, &Candidate)> = Vec::new();
     // A place counts as within a kilometre of itself.
     let least = spacing_km.max(1.0);
     for km in std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| {
@@ -189,7 +186,7 @@ fn choose(
             if chosen.len() >= limit {
                 return chosen;
             }
-            if chosen.iter().all(|(_, other)| other.place.dot(candidate.place) <= nearest) {
+            if chosen.iter().rev().all(|(_, other)| other.place.dot(candidate.place) <= nearest) {
                 chosen.push((value, candidate));
             }
         }
@@ -203,14 +200,13 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
     let slot_of = |region: Option<usize>| slots[region?].filter(|&slot| slot < MAX_FACTIONS);
     let candidates = candidates(inputs, &slots);
     let spacing = config.number("MIN_POSITIONING_DISTANCE").unwrap_or(DEFAULT_SPACING_KM);
-    let owned = |city: &City| {
-        Some((
-            Vector::at(city.point()),
-            slot_of(land.region_near(city.point()))? as usize,
-            city.population,
-        ))
-    };
-    let cities: Vec<_> = inputs.cities.iter().filter_map(owned).collect();
+    let mut cities = vec![Vec::new(); MAX_FACTIONS as usize];
+    for city in inputs.cities {
+        if let Some(slot) = slot_of(land.region_near(city.point())) {
+            cities[slot as usize].push((Vector::at(city.point()), city.population));
+        }
+    }
+    let censuses: Vec<_> = cities.iter_mut().map(|own| Census::new(own)).collect();
 
     let of_type = |&(kind, zone, ground, people, usual): &PointType| {
         let reach = match kind {
@@ -222,28 +218,24 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
         if bands.is_empty() {
             bands.push(reach.map_or(usual, |km| [0.0, km]));
         }
-        let cosines: Vec<_> = bands
-            .iter()
-            .map(|band| band.map(|km| libm::cos((km / KM_PER_RADIAN).min(PI))))
-            .collect();
+        let bands: Vec<_> =
+            bands.iter().map(|band| Band::new(band.map(|km| km / KM_PER_RADIAN))).collect();
         let in_zone = |candidate: &&Candidate| match zone {
             Zone::Sky => candidate.zone == Zone::Land || candidate.region.is_none(),
             Zone::Sea => candidate.zone == Zone::Sea && candidate.region.is_none(),
             _ => candidate.zone == zone,
         };
-        let count = |&candidate: &Candidate| {
-            let mut by_slot = [0.0; MAX_FACTIONS as usize];
-            for &[inner, outer] in &cosines {
-                for &(place, slot, population) in &cities {
-                    let cosine = place.dot(candidate.place).min(1.0);
-                    if cosine >= outer && cosine <= inner {
-                        by_slot[slot] += population;
-                    }
-                }
-            }
-            (by_slot, candidate)
+        let count = |candidate: &Candidate| -> [f64; MAX_FACTIONS as usize] {
+            // Where its owner alone may stand and its owner's people alone count, no others matter.
+            let is_private = [ground, people] == [Whose::Own; 2] && zone != Zone::Sea;
+            let owner = slot_of(candidate.region);
+            std::array::from_fn(|slot| {
+                let bands = bands.iter().filter(|_| !is_private || owner == Some(slot as u32));
+                bands.fold(0.0, |sum, band| sum + censuses[slot].count(candidate.place, band))
+            })
         };
-        let counted: Vec<_> = candidates.par_iter().filter(in_zone).map(count).collect();
+        let counted: Vec<_> =
+            candidates.par_iter().filter(in_zone).map(|at| (count(at), at)).collect();
         let mut points = Vec::new();
         for (slot, faction) in (0..MAX_FACTIONS).zip(inputs.factions) {
             let allowed = |candidate: &Candidate| {
@@ -274,11 +266,12 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
 
     for (kind, zone, setting) in REGION_POINTS {
         let least = config.number(setting).unwrap_or(1.0) as usize;
-        for region in (0..land.names.len()).map(Some) {
-            let own = candidates
-                .iter()
-                .filter(|candidate| candidate.zone == zone && candidate.region == region);
-            let chosen = choose(own.map(|&candidate| (0.0, candidate)).collect(), least, spacing);
+        let mut by_region = vec![Vec::new(); land.names.len()];
+        for candidate in candidates.iter().filter(|candidate| candidate.zone == zone) {
+            candidate.region.inspect(|&region| by_region[region].push((0.0, candidate)));
+        }
+        for (region, own) in (0..).map(Some).zip(by_region) {
+            let chosen = choose(own, least, spacing);
             points.extend(chosen.into_iter().map(|(value, at)| AiPoint {
                 kind,
                 slot: slot_of(region),

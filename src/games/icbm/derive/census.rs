@@ -88,7 +88,8 @@ mod tests {
         for band in [[0.0, 0.0], [0.0, 0.2], [0.3, 1.5], [2.0, 9.0]].map(Band::new) {
             for from in (450..550).map(place) {
                 let cosines = band.cosines[1]..=band.cosines[0];
-                let near = cities.iter().filter(|city| cosines.contains(&city.0.dot(from).min(1.0)));
+                let near =
+                    cities.iter().filter(|city| cosines.contains(&city.0.dot(from).min(1.0)));
                 assert_eq!(census.count(from, &band), near.map(|city| city.1).sum::<f64>());
             }
         }

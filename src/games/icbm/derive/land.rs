@@ -10,6 +10,7 @@ use crate::games::icbm::borders::Territory;
 use crate::games::icbm::mask::{Outlines, Route};
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, km};
 use crate::geo::Point;
+use crate::raster::overlaps;
 
 /// The steps of a walk over the grid. The knight's moves keep it within 3% of a straight line.
 const STEPS: [(i64, i64); 8] = [(1, 0), (0, 1), (1, 1), (1, -1), (2, 1), (2, -1), (1, 2), (1, -2)];
@@ -36,21 +37,23 @@ impl LandPaths {
     pub fn frontiers(&self) -> BTreeMap<(usize, usize), Vec<Point>> {
         let (Self(land), size) = (self, self.0.labels.size());
         let mut frontiers = BTreeMap::<_, Vec<_>>::new();
-        for (y, start, end, label) in land.labels.all_spans() {
-            let Some(region) = land.region_of(label) else { continue };
-            let below =
-                (y + 1 < size.height).then(|| land.labels.spans(y + 1)).into_iter().flatten();
-            let below = below
-                .filter(|&(_, _, other)| other != label)
-                .flat_map(|(from, to, _)| from.max(start)..to.min(end));
-            for (x, next) in
-                below.map(|x| (x, (x, y + 1))).chain([(end - 1, (end % size.width, y))])
+        let mut meet = |own: u32, cell: (u32, u32), other: u32, next: (u32, u32)| {
+            if let Some((a, b)) =
+                land.region_of(own).zip(land.region_of(other)).filter(|(a, b)| a != b)
             {
-                if let Some(other) =
-                    land.region_of(land.labels.get(next.0, next.1)).filter(|&other| other != region)
-                {
-                    frontiers.entry((region, other)).or_default().push(size.center(x, y));
-                    frontiers.entry((other, region)).or_default().push(size.center(next.0, next.1));
+                frontiers.entry((a, b)).or_default().push(size.center(cell.0, cell.1));
+                frontiers.entry((b, a)).or_default().push(size.center(next.0, next.1));
+            }
+        };
+        for y in 0..size.height {
+            let (row, below) = (land.labels.row(y), land.labels.row(size.row(i64::from(y) + 1)));
+            for (start, end, i, j) in overlaps(row, below) {
+                let (own, under) = (row[i].label, below[j].label);
+                if own != under {
+                    (start..end).for_each(|x| meet(own, (x, y), under, (x, y + 1)));
+                }
+                if end == row[i].end {
+                    meet(own, (end - 1, y), row[(i + 1) % row.len()].label, (end % size.width, y));
                 }
             }
         }

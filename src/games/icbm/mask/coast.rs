@@ -1,5 +1,6 @@
 //! A mask's edges on the sphere, indexed for questions about places and ways.
 
+use rstar::primitives::CachedEnvelope;
 use rstar::{AABB, PointDistance, RTree, RTreeObject, SelectionFunction};
 
 use crate::games::icbm::sphere::{Vector, Way, nearest_on};
@@ -33,7 +34,7 @@ impl PointDistance for Edge {
     }
 }
 
-impl SelectionFunction<Edge> for Way {
+impl SelectionFunction<CachedEnvelope<Edge>> for Way {
     fn should_unpack_parent(&self, envelope: &AABB<[f64; 3]>) -> bool {
         let (low, high) = (Vector(envelope.lower()), Vector(envelope.upper()));
         let (middle, size) = (low + high, high - low);
@@ -43,21 +44,22 @@ impl SelectionFunction<Edge> for Way {
             && self.before_end.dot(middle) >= -reach(self.before_end)
     }
 
-    fn should_unpack_leaf(&self, edge: &Edge) -> bool {
+    fn should_unpack_leaf(&self, edge: &CachedEnvelope<Edge>) -> bool {
         self.crossing(edge.ends).is_some()
     }
 }
 
 /// Closed outlines, in any order and direction.
 pub(crate) struct Coast {
-    edges: RTree<Edge>,
+    edges: RTree<CachedEnvelope<Edge>>,
     /// Each outline that is crossed on the way from the North Pole changes land to water, or back.
     pub pole_is_land: bool,
 }
 
 impl Coast {
     pub fn new(edges: impl IntoIterator<Item = [Vector; 2]>, pole_is_land: bool) -> Self {
-        let edges = (0..).zip(edges).map(|(number, ends)| Edge { number, ends });
+        let edges =
+            (0..).zip(edges).map(|(number, ends)| CachedEnvelope::new(Edge { number, ends }));
         Self { edges: RTree::bulk_load(edges.collect()), pole_is_land }
     }
 

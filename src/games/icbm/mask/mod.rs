@@ -14,7 +14,7 @@ pub(crate) use paths::{Navigation, Passable, Route};
 use super::rules;
 use super::sphere::Vector;
 use crate::diagnostic::Result;
-use crate::geo::{Point, ring_edges};
+use crate::geo::Point;
 use crate::raster::{Labels, Size, Surface};
 
 /// The heights that a mask's grid may have.
@@ -45,7 +45,9 @@ fn check_height(height: u32) -> Result<u32> {
 }
 
 fn arcs(ring: &[Point]) -> impl Iterator<Item = [Vector; 2]> + Clone {
-    ring_edges(ring).map(|(a, b)| [Vector::at(a), Vector::at(b)])
+    let mut places = ring.iter().chain(ring.first()).map(|&point| Vector::at(point));
+    let first = places.next().unwrap_or_default();
+    places.scan(first, |from, to| Some([std::mem::replace(from, to), to]))
 }
 
 impl Outlines {

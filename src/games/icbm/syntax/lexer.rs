@@ -68,7 +68,7 @@ pub(crate) fn skip_blank(text: &str, mut at: usize) -> usize {
 pub(crate) fn number(word: &str) -> Option<f64> {
     let digits = word.trim_start_matches(['-', '+']);
     let starts_well = digits.starts_with(|c: char| c.is_ascii_digit() || c == '.');
-    word.parse().ok().filter(|value: &f64| starts_well && value.is_finite())
+    starts_well.then(|| word.parse().ok())?.filter(|value: &f64| value.is_finite())
 }
 
 /// Each string within a span, with its offset. Comments are passed over.

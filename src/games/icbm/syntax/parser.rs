@@ -278,7 +278,7 @@ impl<'a> Parser<'a> {
     }
 
     fn arguments(&mut self, keyword: &'static Keyword, start: usize) -> Vec<Argument> {
-        let mut arguments = Vec::new();
+        let mut arguments = Vec::with_capacity(keyword.parameters.len());
         if keyword.name.starts_with("USE") {
             self.at = self.peek().filter(|t| t.is_word("REPLACE")).map_or(self.at, |t| t.span.end);
         }

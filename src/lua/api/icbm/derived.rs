@@ -6,7 +6,7 @@ use super::masks::Way;
 use super::read;
 use super::writers::Slots;
 use crate::diagnostic::Result;
-use crate::files::{Encoding, Text};
+use crate::files::{Cell, Encoding, Table, Text};
 use crate::games::icbm::binary::LandingPairs;
 use crate::games::icbm::borders::Territory;
 use crate::games::icbm::derive::cities::{self, FARTHEST_KM, Relocation};
@@ -88,6 +88,24 @@ fn ai_points(_: &Job, inputs: AiInputs) -> Result<Vec<AiPoint>> {
         }
     };
     Ok(points.into_iter().map(point).collect())
+}
+
+fn ai_points_file(job: &Job, inputs: AiInputs) -> Result<String> {
+    let columns = ["type", "slot", "region", "lon", "lat", "value"];
+    let mut table = Table::new(columns.map(str::to_owned).into());
+    table.rows.extend(ai_points(job, inputs)?.into_iter().map(|point| {
+        let slot = point.slot.map_or(Cell::Empty, |slot| f64::from(slot).into());
+        let region = point.region.map_or(Cell::Empty, Cell::Text);
+        vec![
+            point.r#type.into(),
+            slot,
+            region,
+            point.lon.into(),
+            point.lat.into(),
+            point.value.into(),
+        ]
+    }));
+    Ok(table.to_csv())
 }
 
 fn thin(
@@ -183,6 +201,7 @@ pub(super) fn add(module: Module) -> Module {
         .class(land_paths)
         .function("land_paths(land, territory)", "Where armies can walk in each region.", |_: &Job, land: Ref<Outlines>, territory: Ref<Territory>| LandPaths::new(&land, &territory))
         .function("ai_points(inputs)", "Places for each of the computer's point types, within the limits and bands of an AIConfig.txt.", ai_points)
+        .function("ai_points_file(inputs)", "The same places as a CSV file.", ai_points_file)
         .function("thin_cities(cities, territory, owners, limit)", "The cities that `MaxPerPlayer` keeps, then those that it removes.", thin)
         .function("relocate_cities(cities, land, territory)", "The cities that are off the land of their region, moved onto it; then those with no such land near.", relocate)
         .function("load_labels(path, colors)", "Numbers each pixel of a picture by its place among the exact colours. Any other is an error in that file.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| Image::decode(bytes)?.to_labels(&colours, 0)))

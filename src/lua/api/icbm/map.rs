@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::writers::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Memory, Source, Subfolder, path};
+use crate::games::icbm::binary::LandingPairs;
 use crate::games::icbm::borders::Borders;
 use crate::games::icbm::check;
 use crate::games::icbm::layers::Layers;
@@ -46,6 +47,8 @@ record!(input struct Checking as "icbm.Checking" {
     land: Option<Ref<Outlines>>,
     /// The borders, while the region files are pending.
     borders: Option<Ref<Borders>>,
+    /// The landing pairs of those outlines, which the check otherwise works out.
+    landings: Option<Ref<LandingPairs>>,
 });
 
 record!(output struct Checked as "icbm.Checked" {
@@ -157,7 +160,8 @@ fn check(
         Either::Left(folder) => Box::new(Subfolder::new(job, &folder)?),
         Either::Right(files) => Box::new(in_memory(files)?),
     };
-    let Checking { map, base, documents, pending, release, ships, land, borders } = settings;
+    let Checking { map, base, documents, pending, release, ships, land, borders, landings } =
+        settings;
     let options = check::Options {
         map,
         pending,
@@ -165,6 +169,7 @@ fn check(
         ships: ships.as_deref(),
         land: land.as_deref(),
         borders: borders.as_deref(),
+        landings: landings.as_deref(),
     };
     let check::Report { diagnostics, counts, maps, .. } =
         with_layers(job, &*own, &base, documents.as_deref(), |layers| {
