@@ -177,7 +177,7 @@ fn inspect<G: paradox::Game>(
     sift: impl FnOnce(&mut Vec<Diagnostic>),
 ) -> Result<Inspection> {
     let (request, layers) = (paradox::inspect::parse(request.into())?, opened.layers()?);
-    G::read(&layers)?.inspect(&layers, &request, sift)
+    G::read_for(&layers, &request)?.inspect(&layers, &request, sift)
 }
 
 fn inspect_any(
@@ -230,15 +230,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         text += &describe(&answer["counts"], &arguments.target, &opened.bases);
         text.extend(silenced.map(|silenced| verdict(&inspection.findings, silenced)));
     }
-    let (out, mut artifacts) =
-        (arguments.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT)), Vec::new());
-    for (name, bytes) in &inspection.files {
+    let out = arguments.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT));
+    let write = |(name, bytes): &(&str, Vec<u8>)| {
         let path = out.join(name);
-        write_atomic(&path, bytes)
-            .map_err(|error| io_error("write", path.display().to_string(), &error))?;
-        artifacts.push(json!({ "path": name, "bytes": bytes.len(), "blake3": blake3::hash(bytes).to_hex().as_str() }));
-        text += &format!("Wrote {}\n", path.display());
-    }
+        let (written, hash) = rayon::join(|| write_atomic(&path, bytes), || blake3::hash(bytes));
+        written.map_err(|error| io_error("write", path.display().to_string(), &error))?;
+        Ok(json!({ "path": name, "bytes": bytes.len(), "blake3": hash.to_hex().as_str() }))
+    };
+    let artifacts = inspection.files.iter().map(write).collect::<Result<Vec<_>>>()?;
+    text.extend(
+        inspection.files.iter().map(|file| format!("Wrote {}\n", out.join(file.0).display())),
+    );
     let outputs: Vec<_> = inspection.files.iter().map(|file| file.0).collect();
     let reply = Reply::new(inspection.findings).with("game", opened.game).with_all(answer);
     let reply = reply.with("bases", labels(&opened.bases)).with("silenced", silenced.unwrap_or(0));

@@ -52,10 +52,12 @@ fn inspect(opened: &Opened, request: &Value) -> Result<Outcome> {
     let request = crate::games::paradox::inspect::parse(request.clone())?;
     let (policy, layers) =
         (Policy::of_mod(&opened.top, &super::explain::rules(), true)?, opened.layers()?);
-    let found =
-        hoi4::inspect::inspect(&hoi4::Map::load(&layers)?, &layers, &request, |findings| {
-            _ = policy.apply(findings)
-        })?;
+    let found = hoi4::inspect::inspect(
+        &hoi4::inspect::load(&layers, &request)?,
+        &layers,
+        &request,
+        |findings| _ = policy.apply(findings),
+    )?;
     Ok(Outcome { findings: found.findings, fields: found.answer, evidence: found.files })
 }
 

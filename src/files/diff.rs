@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::Text;
 
 const CONTEXT: u32 = 3;
+/// The equal lines that are compared before the first change and after the last, since a hunk may
+/// slide among them.
+const MARGIN: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,8 +37,25 @@ fn content(bytes: Option<&[u8]>) -> Option<String> {
     let bytes = bytes.unwrap_or_default();
     let is_picture = bytes.starts_with(b"BM") && bytes.get(6..10) == Some(&[0; 4]);
     let text = (!is_picture).then(|| Text::decode(bytes.to_vec()).ok())??;
-    let mark = if text.bom { "\u{feff}" } else { "" };
-    (!text.content.contains('\0')).then(|| mark.to_owned() + &text.content)
+    let content = if text.bom { format!("\u{feff}{}", text.content) } else { text.content };
+    memchr::memchr(0, content.as_bytes()).is_none().then_some(content)
+}
+
+/// The parts of two texts that hold their differences, and the number of lines before those.
+fn trimmed<'a>(before: &'a str, after: &'a str) -> ([&'a str; 2], u32) {
+    const BLOCK: usize = 1024;
+    let (old, new) = (before.as_bytes(), after.as_bytes());
+    let is_same = |(a, b): &(&[u8], &[u8])| a == b && a.len() == BLOCK;
+    let head = old.chunks(BLOCK).zip(new.chunks(BLOCK)).take_while(is_same).count() * BLOCK;
+    let tail =
+        old[head..].rchunks(BLOCK).zip(new[head..].rchunks(BLOCK)).take_while(is_same).count()
+            * BLOCK;
+    let start = memchr::memrchr_iter(b'\n', &old[..head]).nth(MARGIN).map_or(0, |end| end + 1);
+    let rest = memchr::memchr_iter(b'\n', &old[old.len() - tail..])
+        .nth(MARGIN)
+        .map_or(0, |end| tail - end - 1);
+    let skipped = memchr::memchr_iter(b'\n', &old[..start]).count() as u32;
+    ([before, after].map(|text| &text[start..text.len() - rest]), skipped)
 }
 
 impl FileDiff {
@@ -50,7 +70,8 @@ impl FileDiff {
         let mut file =
             Self { path: path.to_owned(), status, binary: true, added: 0, removed: 0, text };
         if let Some((before, after)) = content(before).zip(content(after)) {
-            let input = InternedInput::new(before.as_str(), after.as_str());
+            let ([before, after], skipped) = trimmed(&before, &after);
+            let input = InternedInput::new(before, after);
             let mut diff = Diff::compute(Algorithm::Myers, &input);
             diff.postprocess_lines(&input);
             (file.binary, file.added, file.removed) =
@@ -59,21 +80,21 @@ impl FileDiff {
             file.text = format!("--- {old}\t\n+++ {new}\t\n");
             let hunks: Vec<_> = diff.hunks().collect();
             for near in hunks.chunk_by(|a, b| b.before.start - a.before.end <= 2 * CONTEXT) {
-                write_hunks(&mut file.text, &input, near);
+                write_hunks(&mut file.text, &input, near, skipped);
             }
         }
         file
     }
 }
 
-/// Writes hunks that lie near each other as one.
-fn write_hunks(text: &mut String, input: &InternedInput<&str>, hunks: &[Hunk]) {
+/// Writes hunks that lie near each other as one. `skipped` lines come before the input.
+fn write_hunks(text: &mut String, input: &InternedInput<&str>, hunks: &[Hunk], skipped: u32) {
     let (first, last) = (&hunks[0], &hunks[hunks.len() - 1]);
     let lead = first.before.start.min(CONTEXT);
     let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT);
     let extent = |start: u32, end: u32| {
         let length = end - start + lead + trail;
-        format!("{},{length}", start - lead + u32::from(length > 0))
+        format!("{},{length}", skipped + start - lead + u32::from(length > 0))
     };
     let (old, new) =
         (extent(first.before.start, last.before.end), extent(first.after.start, last.after.end));
@@ -97,6 +118,15 @@ fn write_hunks(text: &mut String, input: &InternedInput<&str>, hunks: &[Hunk]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_change_deep_in_a_long_file_keeps_its_line_numbers() {
+        let before: String = (1..=9000).map(|line| format!("é{line}\n")).collect();
+        let after = before.replace("é5000\n", "new\nlines\n");
+        let diff = FileDiff::new("a", Some(before.as_bytes()), Some(after.as_bytes()));
+        let lines = " é4997\n é4998\n é4999\n-é5000\n+new\n+lines\n é5001\n é5002\n é5003\n";
+        assert_eq!(diff.text, format!("--- a/a\t\n+++ b/a\t\n@@ -4997,7 +4997,8 @@\n{lines}"));
+    }
 
     #[test]
     fn shows_only_the_lines_around_a_change() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -101,6 +102,10 @@ pub(crate) struct Watched<'a> {
     seen: Mutex<Seen>,
 }
 
+fn hash(bytes: &[u8]) -> blake3::Hash {
+    blake3::Hasher::new().update_rayon(bytes).finalize()
+}
+
 fn visible(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.retain(|entry| !entry.name().starts_with('.'));
     entries
@@ -118,11 +123,11 @@ impl<'a> Watched<'a> {
     /// Fails unless every file and listing that was read is the same in `now`.
     pub fn verify(&self, now: &dyn Source) -> Result<()> {
         let seen = self.seen();
-        for (path, digest) in &seen.files {
-            if now.read(path)?.as_deref().map(blake3::hash) != *digest {
-                return Err(changed_meanwhile(path));
-            }
-        }
+        let compare = |(path, digest): (&String, &Option<blake3::Hash>)| {
+            let is_same = now.read(path)?.as_deref().map(hash) == *digest;
+            if is_same { Ok(()) } else { Err(changed_meanwhile(path)) }
+        };
+        seen.files.par_iter().map(compare).find_first(Result::is_err).unwrap_or(Ok(()))?;
         for (folder, entries) in &seen.folders {
             if visible(now.list(folder)?) != *entries {
                 return Err(changed_meanwhile(folder));
@@ -144,7 +149,7 @@ impl Source for Watched<'_> {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let bytes = self.source.read(path)?;
         if !self.seen().files.contains_key(path) {
-            let digest = bytes.as_deref().map(blake3::hash);
+            let digest = bytes.as_deref().map(hash);
             self.seen().files.entry(path.to_owned()).or_insert(digest);
         }
         Ok(bytes)

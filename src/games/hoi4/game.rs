@@ -23,6 +23,10 @@ impl Game for Map {
         Self::load(layers)
     }
 
+    fn read_for(layers: &Layers, request: &Self::Request) -> Result<Self> {
+        inspect::load(layers, request)
+    }
+
     fn check(&self, layers: &Layers, references: bool) -> Result<Report> {
         check::check(self, layers, references)
     }

@@ -30,6 +30,11 @@ pub(crate) trait Game:
 
     fn read(layers: &Layers) -> Result<Self>;
 
+    /// Reads as much as it takes to answer a request.
+    fn read_for(layers: &Layers, _request: &Self::Request) -> Result<Self> {
+        Self::read(layers)
+    }
+
     /// Checks a map that was read from `layers`; with `references`, its scripts too.
     fn check(&self, layers: &Layers, references: bool) -> Result<Report>;
 

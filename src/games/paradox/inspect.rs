@@ -169,7 +169,13 @@ impl Common {
 }
 
 pub(crate) fn json_file(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = serde_json::to_vec(value).expect("records are plain data");
+    sized_json_file(value, 0)
+}
+
+/// The same, with room for about so many bytes, which spares a large file its moves in memory.
+pub(crate) fn sized_json_file(value: &impl Serialize, room: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(room);
+    serde_json::to_writer(&mut bytes, value).expect("records are plain data");
     bytes.push(b'\n');
     bytes
 }
@@ -238,6 +244,9 @@ fn plain(text: &str) -> String {
         "àáâãäåçèéêëìíîïñòóôõöùúûüýÿāăąćĉċčďēĕėęěĝğġģĥĩīĭįĵķĺļľńņňōŏőŕŗřśŝşšţťũūŭůűųŵŷźżžșțøđłıħ";
     const BARE: &[u8] =
         b"aaaaaaceeeeiiiinooooouuuuyyaaaccccdeeeeegggghiiiijklllnnnooorrrssssttuuuuuuwyzzzstodlih";
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let bare = |letter: char| match letter {
         '\0'..='\x7f' => Some(letter),
         '\u{300}'..='\u{36f}' => None,

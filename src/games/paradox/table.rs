@@ -15,15 +15,12 @@ impl<'a> Row<'a> {
     /// The first `N` fields between semicolons, trimmed, and how many of them the row has.
     /// A row in quotes has none that a game could read.
     pub fn fields<const N: usize>(self) -> ([&'a str; N], usize) {
-        let (mut fields, mut count, mut start) = ([""; N], 0, 0);
-        if self.text.starts_with('"') {
-            return (fields, 0);
-        }
-        for (at, byte) in self.text.bytes().chain([b';']).enumerate() {
-            if byte == b';' && count < N {
-                fields[count] = self.text[start..at].trim_ascii();
-                (count, start) = (count + 1, at + 1);
-            }
+        let (mut fields, mut count) = ([""; N], 0);
+        let mut rest = Some(self.text).filter(|text| !text.starts_with('"'));
+        while let Some(text) = rest.filter(|_| count < N) {
+            let end = text.bytes().position(|byte| byte == b';').unwrap_or(text.len());
+            (fields[count], rest) = (text[..end].trim_ascii(), text.get(end + 1..));
+            count += 1;
         }
         (fields, count)
     }
@@ -74,9 +71,30 @@ fn visible(text: &str) -> &str {
     )
 }
 
+/// A number such as `-12.50` with few enough digits that one division gives it exactly.
+#[inline]
+fn short_decimal(text: &str) -> Option<f64> {
+    const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
+    if !(1..POWERS.len()).contains(&digits.len()) {
+        return None;
+    }
+    let (mut whole, mut decimals) = (0, None);
+    for (at, byte) in digits.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => whole = whole * 10 + u32::from(byte - b'0'),
+            b'.' if at > 0 && decimals.is_none() => decimals = Some(digits.len() - at - 1),
+            _ => return None,
+        }
+    }
+    Some(sign * f64::from(whole) / POWERS[decimals.unwrap_or(0)])
+}
+
 /// A finite decimal number.
+#[inline]
 pub(crate) fn number(text: &str) -> Option<f64> {
-    text.parse().or_else(|_| visible(text).parse()).ok().filter(|value: &f64| value.is_finite())
+    short_decimal(text)
+        .or_else(|| visible(text).parse().ok().filter(|value: &f64| value.is_finite()))
 }
 
 /// A whole number from 0; `12.0` is one too.
@@ -88,6 +106,20 @@ pub(crate) fn id(text: &str) -> Option<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            cases: 5000,
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn a_number_is_what_the_standard_library_reads(text in "-?[0-9.]{0,11}") {
+            assert_eq!(number(&text).map(f64::to_bits), text.parse().ok().map(f64::to_bits));
+        }
+    }
 
     #[test]
     fn a_row_as_a_spreadsheet_saves_it_is_refused_by_its_cause() {

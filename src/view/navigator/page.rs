@@ -126,7 +126,7 @@ pub(super) fn pack<S: Serializer>(cells: &&Labels, serializer: S) -> Result<S::O
 }
 
 fn css_color(Color([r, g, b, _]): Color) -> String {
-    format!("#{}", Color::rgb(r, g, b).hex())
+    format!("#{:06X}", u32::from_be_bytes([0, r, g, b]))
 }
 
 pub(super) fn css<S: Serializer>(color: &Color, serializer: S) -> Result<S::Ok, S::Error> {

@@ -171,7 +171,7 @@ fn pixels(checker: &mut Checker, geometry: &Geometry) {
 
 fn pieces(checker: &mut Checker, geometry: &Geometry) {
     let (mut pieces, corridors) =
-        rayon::join(|| geometry.labels.pieces(Surface::Flat).1, || geometry.corridors());
+        rayon::join(|| geometry.labels.list_pieces(Surface::Flat), || geometry.corridors());
     pieces.sort_by_key(|piece| (piece.label, piece.pixels));
     for own in pieces.chunk_by(|a, b| a.label == b.label) {
         let (smallest, at) = (own[0], own[0].label as usize - 1);

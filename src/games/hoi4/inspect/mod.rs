@@ -19,6 +19,7 @@ use super::check::check;
 use super::model::Map;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
+use crate::games::paradox::geometry::Geometry;
 use crate::games::paradox::inspect::{FORMAT, json_file};
 use crate::view::navigator::Inspection;
 
@@ -31,9 +32,34 @@ impl Map {
                 hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
             }
         }
-        let rest = (&self.catalog, self.geometry.as_ref().map(|geometry| &geometry.labels));
-        hasher.update(&postcard::to_stdvec(&rest).expect("the model is plain data"));
+        hasher.update(&postcard::to_stdvec(&self.catalog).expect("the model is plain data"));
+        for Geometry { labels, .. } in self.geometry.iter() {
+            let mut runs = Vec::new();
+            for y in 0..labels.size().height {
+                runs.extend(
+                    labels
+                        .row(y)
+                        .iter()
+                        .map(|run| (u64::from(run.label) << 32 | u64::from(run.end)).to_le_bytes()),
+                );
+                // The hasher is fast on large pieces only.
+                if runs.len() >= 1 << 14 || y + 1 == labels.size().height {
+                    hasher.update(runs.as_flattened());
+                    runs.clear();
+                }
+            }
+        }
         hasher.finalize().to_hex().to_string()
+    }
+}
+
+/// Loads as much of a map as a request needs.
+pub(crate) fn load(layers: &Layers, request: &Request) -> Result<Map> {
+    let wants_positions = !request.common.province_ids.is_empty() || !request.region_ids.is_empty();
+    if request.common.lookup_only && !wants_positions {
+        Map::load_without_positions(layers)
+    } else {
+        Map::load(layers)
     }
 }
 
@@ -65,19 +91,21 @@ pub(crate) fn inspect(
         inspection
             .tell("allocations", allocate::preview(map, layers, &request.allocation_requests)?);
     }
-    if !request.is_view() {
-        let mut report = check(map, layers, request.common.references)?;
-        sift(&mut report.findings);
-        inspection.findings.splice(0..0, report.findings);
-        if let Some(counts) = report.references {
-            inspection.tell("scriptReferences", counts);
+    let mut catalog = Vec::new();
+    let drawn = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| catalog = records.catalog_file(&revision));
+        if !request.is_view() {
+            let mut report = check(map, layers, request.common.references)?;
+            sift(&mut report.findings);
+            inspection.findings.splice(0..0, report.findings);
+            if let Some(counts) = report.references {
+                inspection.tell("scriptReferences", counts);
+            }
         }
-    }
-    let (catalog, drawn) = rayon::join(
-        || json_file(&records.catalog(&revision)),
-        || view.map(|view| view::draw(&records, request, view, &revision, &inspection.findings)),
-    );
+        view.map(|view| view::draw(&records, request, view, &revision, &inspection.findings))
+            .transpose()
+    })?;
     inspection.files.push(("catalog.json", catalog));
-    inspection.add(drawn.transpose()?.unwrap_or_default());
+    inspection.add(drawn.unwrap_or_default());
     Ok(inspection)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::FORMAT;
 use super::request::Rgb;
@@ -12,6 +12,7 @@ use crate::games::hoi4::model::{
 };
 use crate::games::paradox::adjacencies::Adjacency;
 use crate::games::paradox::edit::Area;
+use crate::games::paradox::inspect::sized_json_file;
 use crate::games::paradox::{Place, Written};
 use crate::raster::Size;
 
@@ -425,8 +426,19 @@ impl<'a> Records<'a> {
         self.map.regions.iter().map(|region| self.region(region)).collect()
     }
 
-    /// Everything, for `catalog.json`.
-    pub(super) fn catalog(&self, revision: &'a str) -> impl Serialize + 'a {
+    /// `catalog.json`, which has everything.
+    pub(super) fn catalog_file(&self, revision: &'a str) -> Vec<u8> {
+        const PROVINCE_BYTES: usize = 1024;
+        const POSITION_BYTES: usize = 128;
+        let Map { provinces, positions, .. } = self.map;
+        let rows = positions.buildings.len() + positions.units.len();
+        sized_json_file(
+            &self.catalog(revision),
+            provinces.len() * PROVINCE_BYTES + rows * POSITION_BYTES,
+        )
+    }
+
+    fn catalog(&self, revision: &'a str) -> impl Serialize {
         let (map, links) = (self.map, &self.map.links);
         let node = |node: &SupplyNode| serde_json::json!({ "provinceId": node.province, "level": node.level, "line": node.place.line });
         let railway = |line: &Railway| serde_json::json!({ "level": line.level, "provinces": line.provinces, "line": line.place.line });
@@ -437,7 +449,7 @@ impl<'a> Records<'a> {
             counts: map.counts(),
             size: map.geometry.as_ref().map(|geometry| geometry.size()),
             start_date: map.start.map(|date| date.to_string()),
-            provinces: self.provinces(),
+            provinces: self,
             states: self.states(),
             regions: self.regions(),
             adjacencies: links.adjacencies.iter().map(adjacency).collect(),
@@ -453,15 +465,21 @@ impl<'a> Records<'a> {
     }
 }
 
+/// The provinces' records, of which only one is in memory at a time.
+fn one_by_one<S: Serializer>(records: &&Records, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(records.map.real_provinces().map(|province| records.province(province)))
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Catalog<'a> {
+struct Catalog<'r, 'a> {
     format: u32,
     revision: &'a str,
     counts: Counts,
     size: Option<Size>,
     start_date: Option<String>,
-    provinces: Vec<ProvinceRecord<'a>>,
+    #[serde(serialize_with = "one_by_one")]
+    provinces: &'r Records<'a>,
     states: Vec<StateRecord<'a>>,
     regions: Vec<RegionRecord<'a>>,
     adjacencies: Vec<AdjacencyRecord<'a>>,

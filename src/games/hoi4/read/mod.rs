@@ -53,6 +53,15 @@ pub(crate) fn is_mod(source: &dyn Source) -> Result<bool> {
 
 impl Map {
     pub fn load(layers: &Layers) -> Result<Self> {
+        Self::read(layers, true)
+    }
+
+    /// The same without the rows of buildings, units and weather, which are most of a map's text.
+    pub fn load_without_positions(layers: &Layers) -> Result<Self> {
+        Self::read(layers, false)
+    }
+
+    fn read(layers: &Layers, with_positions: bool) -> Result<Self> {
         let (mut documents, mut findings) = (Documents::default(), Findings::new());
         let default_map = documents.read(layers, DEFAULT_MAP)?;
         default_map.iter().try_for_each(Document::require_paths_inside)?;
@@ -71,12 +80,13 @@ impl Map {
         };
         let definitions = files.definitions.map(|id| documents[id].clone());
         let (mut of_provinces, shared) = (Findings::new(), documents.clone());
-        let mut of_rows = Findings::new();
+        let (mut of_rows, tables) =
+            (Findings::new(), if with_positions { &files } else { &Files::default() });
         let ((painted, mut positions), scripts) = rayon::join(
             || {
                 rayon::join(
                     || provinces::read(layers, definitions, &paths.provinces, &mut of_provinces),
-                    || positions::rows(&shared, &files, &mut of_rows),
+                    || positions::rows(&shared, tables, &mut of_rows),
                 )
             },
             || -> Result<_> {

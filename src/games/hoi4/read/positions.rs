@@ -1,7 +1,5 @@
 //! Where buildings, units, weather and ambient objects stand.
 
-use rayon::prelude::*;
-
 use super::Findings;
 use crate::diagnostic::{Result, Rule};
 use crate::games::hoi4::codes;
@@ -83,11 +81,11 @@ pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings
     Positions { buildings, units, weather, ..Positions::default() }
 }
 
-fn records<'a, T: Send, const N: usize>(
+fn records<'a, T, const N: usize>(
     file: Option<&'a Document>,
     rule: Rule,
     findings: &mut Findings,
-    record: impl Fn([&'a str; N], Place) -> Field<'a, T> + Sync,
+    record: impl Fn([&'a str; N], Place) -> Field<'a, T>,
 ) -> Vec<T> {
     let Some(file) = file else { return Vec::new() };
     let read = |row: &table::Row<'a>| match row.fields() {
@@ -96,14 +94,10 @@ fn records<'a, T: Send, const N: usize>(
         }
         (_, count) => Err(row.shortfall(count, N)),
     };
-    let rows: Vec<_> = table::rows(file).collect();
-    let results: Vec<_> = rows.par_iter().map(read).collect();
-    let mut lines = rows.iter().map(|row| row.place.line);
-    let keep = |result: Result<T, String>| {
-        let line = lines.next()?;
-        result.map_err(|cause| findings.push(file.at(line, rule.say(cause)))).ok()
+    let keep = |row: table::Row<'a>| {
+        read(&row).map_err(|cause| findings.push(file.at(row.place.line, rule.say(cause)))).ok()
     };
-    results.into_iter().filter_map(keep).collect()
+    table::rows(file).filter_map(keep).collect()
 }
 
 /// Why `text`, which is one of `fields`, was refused.

@@ -1,6 +1,6 @@
 //! Brings a model up to date after edits, reading only the files that changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Findings, REGIONS, STATES, groups, links, memberships, positions, provinces};
 use crate::diagnostic::Result;
@@ -14,13 +14,12 @@ impl Map {
     pub fn refresh(&mut self, layers: &Layers, changed: &BTreeSet<String>) -> Result<()> {
         let (ignored, mut is_repainted) = (&mut Findings::new(), false);
         let (mut states, mut regions) = (Vec::new(), Vec::new());
-        let mut files = BTreeSet::new();
-        for path in changed.iter().map(|path| path::fold(path)) {
-            let old = self
-                .documents
-                .iter()
-                .find(|file| path::fold(&file.path) == path)
-                .map(|file| file.id);
+        let (mut files, mut known) = (BTreeSet::new(), HashMap::new());
+        for file in self.documents.iter() {
+            known.entry(path::fold(&file.path)).or_insert(file.id);
+        }
+        for path in BTreeSet::from_iter(changed.iter().map(|path| path::fold(path))) {
+            let old = known.get(&path).copied();
             let (folder, single) = (path::split(&path).0, &self.files);
             let is_table = [
                 single.definitions,

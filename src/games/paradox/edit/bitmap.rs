@@ -165,8 +165,7 @@ impl<'a> Retouch<'a> {
         for piece in self
             .geometry
             .labels
-            .pieces(Surface::Cylinder)
-            .1
+            .list_pieces(Surface::Cylinder)
             .iter()
             .filter(|piece| piece.pixels == 1)
         {

@@ -120,20 +120,23 @@ impl<'a> Workspace<'a> {
 
     /// The edits that change something, each with its difference from what the game saw before.
     pub fn changes(&self) -> Result<Vec<(Change, FileDiff)>> {
-        let (original, mut changes) = (self.original()?, Vec::new());
-        for (path, after) in self.edits.iter() {
+        let original = self.original()?;
+        let change = |(path, after): (&str, Option<&[u8]>)| {
             let (path, seen) = (self.spelt(path)?, original.read(path)?);
-            if seen.as_deref() != after {
-                let mut diff = FileDiff::new(&path, seen.as_deref(), after);
-                let is_own = self.top.find(&path)?.is_some();
-                if !is_own && seen.is_some() {
-                    diff.status = FileStatus::Overridden;
-                }
-                let (before, after) = (seen.filter(|_| is_own), after.map(<[u8]>::to_vec));
-                changes.push((Change { path, before, after }, diff));
+            if seen.as_deref() == after {
+                return Ok(None);
             }
-        }
-        Ok(changes)
+            let mut diff = FileDiff::new(&path, seen.as_deref(), after);
+            let is_own = self.top.find(&path)?.is_some();
+            if !is_own && seen.is_some() {
+                diff.status = FileStatus::Overridden;
+            }
+            let (before, after) = (seen.filter(|_| is_own), after.map(<[u8]>::to_vec));
+            Ok(Some((Change { path, before, after }, diff)))
+        };
+        let changes: Vec<Result<_>> =
+            Vec::from_iter(self.edits.iter()).into_par_iter().map(change).collect();
+        changes.into_iter().filter_map(Result::transpose).collect()
     }
 
     /// A path in the spelling of as much of it as the mod has.

@@ -44,7 +44,7 @@ impl Draft<'_> {
         draft::geometry(map)?;
         let mut picture = Bmp::parse(self.files.read(&map.paths.provinces)?.unwrap_or_default())?;
         pixels.into_iter().for_each(|(pixel, color)| bitmap::paint(&mut picture, pixel, color));
-        self.files.write(&map.paths.provinces, picture.bytes().to_vec());
+        self.files.write(&map.paths.provinces, picture.into_bytes());
         Ok(())
     }
 
