@@ -82,12 +82,17 @@ def thicken(labels: Ints) -> None:
             labels[ys[taken], xs[taken]] = labels[y[taken], x[taken]]
 
 
+def corners(labels: Ints) -> NDArray[np.intp]:
+    """The row and column of the top left pixel of each 2x2 block of four values, across the seam too."""
+    right = np.roll(labels, -1, axis=1)
+    a, b, c, d = labels[:-1], right[:-1], labels[1:], right[1:]
+    return np.argwhere((a != b) & (a != c) & (a != d) & (b != c) & (b != d) & (c != d))
+
+
 def part_corners(labels: Ints) -> None:
     """Repaints a pixel wherever four cells meet, which the game forbids."""
     for _ in range(8):
-        right = np.roll(labels, -1, axis=1)
-        a, b, c, d = labels[:-1], right[:-1], labels[1:], right[1:]
-        ys, xs = np.nonzero((a != b) & (a != c) & (a != d) & (b != c) & (b != d) & (c != d))
+        ys, xs = corners(labels).T
         labels[ys + 1, xs] = labels[ys, xs]
 
 

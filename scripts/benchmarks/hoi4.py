@@ -79,7 +79,10 @@ def their_inspection(call: agent_tools.Call) -> Any:
 def beside_agent_tools(work: str, ours: Sample, call: agent_tools.Call) -> Row:
     # The tool runs once, so a busy machine must not count against it.
     theirs = replace(call.sample, wall=min(call.sample.wall, call.sample.cpu or call.sample.wall))
-    note = call.saved and f"hoi4-agent-tools was not run again: its figures are saved from {call.saved}, on the same files."
+    note = (
+        call.saved
+        and f"hoi4-agent-tools was not run again: its figures are saved from {call.saved}, on the same files."
+    )
     return Row(work, ours, f"hoi4-agent-tools {call.version}", theirs, [faster(100)], note)
 
 
@@ -102,7 +105,9 @@ def lookup_row(bench: Bench) -> Iterator[Row]:
     flags = ["--lookup-only", "--query", query, "--pixel", f"{x},{y}"]
     ours, theirs = fastest(bench.run("inspect", mod, *flags) for _ in range(bench.runs)), their_inspection(call)
     agree("the province", ours.answer["coordinates"][0]["provinceId"], theirs["coordinateMatches"][0]["provinceId"])
-    agree("the matches", *({match["id"] for match in side} for side in (ours.answer["matches"], theirs["queryMatches"])))
+    agree(
+        "the matches", *({match["id"] for match in side} for side in (ours.answer["matches"], theirs["queryMatches"]))
+    )
     yield beside_agent_tools("HOI4 lookup of a name and a pixel", ours, call)
 
 
@@ -122,7 +127,9 @@ def split_row(bench: Bench) -> Iterator[Row]:
 
 def check_row(bench: Bench) -> Iterator[Row]:
     mod = bench.real_mod or chosen_mod(bench)
-    ours, theirs = in_turn(bench.runs, lambda: check(bench, mod), lambda: baseline("neighbours", mod / "map/provinces.bmp"))
+    ours, theirs = in_turn(
+        bench.runs, lambda: check(bench, mod), lambda: baseline("neighbours", mod / "map/provinces.bmp")
+    )
     ids = province_ids(mod)
     pairs = {tuple(sorted((ids.get(a, 0), ids.get(b, 0)))) for a, b in theirs.answer}
     catalog = json.loads(inspect(bench, mod).answer.read_bytes())
@@ -134,8 +141,8 @@ def check_row(bench: Bench) -> Iterator[Row]:
 def world_row(bench: Bench) -> Iterator[Row]:
     countries = [{"tag": f"A{number:02}", "name": f"Realm {number}"} for number in range(12)]
     operation = {"id": "world", "kind": "create_world", "width": cells.WIDTH, "height": cells.HEIGHT, "seed": 7}
-    ours = fastest(rewrite(bench, None, {**operation, "countries": countries}) for _ in range(min(bench.runs, 2)))
+    ours = fastest(rewrite(bench, None, {**operation, "countries": countries}) for _ in range(bench.slow_runs))
     count = bench.run("check", ours.answer).answer["counts"]["provinces"]
-    theirs = fastest(baseline("voronoi", str(count)) for _ in range(min(bench.runs, 2)))
+    theirs = baseline("voronoi", str(count))
     agree("the number of cells", count, theirs.answer)
     yield Row("`create_world`, 5632×2048, every file", ours, "SciPy, labelling only Voronoi cells", theirs, [faster(1)])

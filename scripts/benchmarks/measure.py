@@ -35,7 +35,9 @@ def timed(command: Sequence[str | Path], cwd: Path | None = None, statuses: Iter
     # A child of this process would be charged with this process's memory.
     with NamedTemporaryFile("r") as usage:
         started = time.perf_counter()
-        done = subprocess.run(["time", "-qf", "%U %S %M", "-o", usage.name, *command], cwd=cwd, capture_output=True)
+        done = subprocess.run(
+            ["time", "-qf", "%U %S %M", "-o", usage.name, *command], cwd=cwd, capture_output=True, check=False
+        )
         wall = time.perf_counter() - started
         user, system, kib = map(float, usage.read().split())
     if done.returncode not in statuses:
@@ -104,6 +106,15 @@ class Bench:
         """Runs icbm-run. Its answer is its JSON."""
         sample = timed([self.binary, *arguments, "--json"], statuses=statuses)
         return Sample(sample.wall, sample.cpu, sample.mib, json.loads(sample.answer))
+
+    def build(self, recipe: Path, folder: Path, *flags: str) -> Sample:
+        """Builds a recipe, with its outputs and its cache in `folder`."""
+        cache: list[str | Path] = [] if "--no-cache" in flags else ["--cache", folder / "cache"]
+        return self.run(recipe, "--out", folder / "out", *cache, *flags)
+
+    @property
+    def slow_runs(self) -> int:
+        return min(self.runs, 2)
 
     def scratch(self, name: str) -> Path:
         """An empty folder."""
