@@ -41,15 +41,19 @@ fn content(bytes: Option<&[u8]>) -> Option<String> {
     memchr::memchr(0, content.as_bytes()).is_none().then_some(content)
 }
 
-/// The parts of two texts that hold their differences, and the number of lines before those.
-fn trimmed<'a>(before: &'a str, after: &'a str) -> ([&'a str; 2], u32) {
+/// How many bytes two files surely share at their start, and how many others at their end.
+pub(crate) fn shared_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     const BLOCK: usize = 1024;
-    let (old, new) = (before.as_bytes(), after.as_bytes());
     let is_same = |(a, b): &(&[u8], &[u8])| a == b && a.len() == BLOCK;
     let head = old.chunks(BLOCK).zip(new.chunks(BLOCK)).take_while(is_same).count() * BLOCK;
-    let tail =
-        old[head..].rchunks(BLOCK).zip(new[head..].rchunks(BLOCK)).take_while(is_same).count()
-            * BLOCK;
+    let tails = old[head..].rchunks(BLOCK).zip(new[head..].rchunks(BLOCK));
+    (head, tails.take_while(is_same).count() * BLOCK)
+}
+
+/// The parts of two texts that hold their differences, and the number of lines before those.
+fn trimmed<'a>(before: &'a str, after: &'a str) -> ([&'a str; 2], u32) {
+    let old = before.as_bytes();
+    let (head, tail) = shared_ends(old, after.as_bytes());
     let start = memchr::memrchr_iter(b'\n', &old[..head]).nth(MARGIN).map_or(0, |end| end + 1);
     let rest = memchr::memchr_iter(b'\n', &old[old.len() - tail..])
         .nth(MARGIN)

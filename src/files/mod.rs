@@ -19,7 +19,7 @@ mod table;
 mod text;
 
 pub(crate) use atomic::{is_temporary, rename, write_atomic, write_durable};
-pub(crate) use diff::{FileDiff, FileStatus};
+pub(crate) use diff::{FileDiff, FileStatus, shared_ends};
 pub(crate) use folder::Folder;
 pub(crate) use interrupt::Uninterrupted;
 pub(crate) use memory::Memory;

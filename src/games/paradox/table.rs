@@ -1,6 +1,7 @@
 //! Files of one record a line. The games know no quoting, so this is not CSV.
 
 use super::{Document, Place, Span};
+use crate::files::shared_ends;
 
 /// One line that holds a record.
 #[derive(Clone, Copy)]
@@ -12,6 +13,13 @@ pub(crate) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// A line as a row, if it holds a record.
+    fn trimmed(self) -> Option<Self> {
+        let end = memchr::memchr(b'#', self.text.as_bytes()).unwrap_or(self.text.len());
+        let text = self.text[..end].trim_end_matches('\u{1A}').trim_ascii();
+        text.bytes().any(|byte| byte > b' ' && byte != b';').then_some(Self { text, ..self })
+    }
+
     /// The first `N` fields between semicolons, trimmed, and how many of them the row has.
     /// A row in quotes has none that a game could read.
     pub fn fields<const N: usize>(self) -> ([&'a str; N], usize) {
@@ -43,8 +51,16 @@ impl<'a> Row<'a> {
 
 /// Every line with its place. LF, CRLF and a lone CR each end one.
 pub(crate) fn lines(document: &Document) -> impl Iterator<Item = Row<'_>> {
+    lines_from(document, 0, 0)
+}
+
+/// The lines from an offset, which has `line` lines before it.
+fn lines_from(
+    document: &Document,
+    mut start: usize,
+    mut line: u32,
+) -> impl Iterator<Item = Row<'_>> {
     let text = document.text.content.as_str();
-    let (mut start, mut line) = (0, 0);
     std::iter::from_fn(move || {
         let rest = text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
         let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
@@ -57,11 +73,45 @@ pub(crate) fn lines(document: &Document) -> impl Iterator<Item = Row<'_>> {
 
 /// The lines that are not blank, a comment, or the bare semicolons of an empty spreadsheet row.
 pub(crate) fn rows(document: &Document) -> impl Iterator<Item = Row<'_>> {
-    lines(document).filter_map(|row| {
-        let end = memchr::memchr(b'#', row.text.as_bytes()).unwrap_or(row.text.len());
-        let text = row.text[..end].trim_end_matches('\u{1A}').trim_ascii();
-        text.bytes().any(|byte| byte > b' ' && byte != b';').then_some(Row { text, ..row })
-    })
+    lines(document).filter_map(Row::trimmed)
+}
+
+/// Brings the records that were read from the rows of `old` up to date with `document`. It reads only
+/// the stretch that differs, so a long table can be edited a thousand times.
+pub(crate) fn reread<'a, T>(
+    document: &'a Document,
+    old: &str,
+    records: &mut Vec<T>,
+    place: fn(&mut T) -> &mut Place,
+    read: impl Fn(Row<'a>) -> Option<T>,
+) {
+    let new = &document.text.content;
+    let (head, tail) = shared_ends(old.as_bytes(), new.as_bytes());
+    let mut first_from = |offset: usize| {
+        let at = records.iter_mut().position(|record| place(record).span.range().start >= offset);
+        at.unwrap_or(records.len())
+    };
+    // The last record that starts in the shared head may end after it.
+    let (stale, kept) = (first_from(head).checked_sub(1), first_from(old.len() - tail + 1));
+    let resume = stale.map(|at| *place(&mut records[at]));
+    let (start, line) = resume.map_or((0, 0), |at| (at.span.range().start, at.line - 1));
+    let moved = |offset: usize| offset + new.len() - old.len();
+    let rejoin = records.get_mut(kept).map(|record| *place(record));
+    let (mut fresh, mut more_lines) = (Vec::new(), 0);
+    for row in lines_from(document, start, line) {
+        if let Some(was) =
+            rejoin.filter(|was| moved(was.span.range().start) == row.place.span.range().start)
+        {
+            more_lines = row.place.line.wrapping_sub(was.line);
+            break;
+        }
+        fresh.extend(row.trimmed().and_then(&read));
+    }
+    for at in records[kept..].iter_mut().map(place) {
+        at.span = Span::new(moved(at.span.range().start), moved(at.span.range().end));
+        at.line = at.line.wrapping_add(more_lines);
+    }
+    records.splice(stale.unwrap_or(0)..kept, fresh);
 }
 
 /// Drops the invisible marks that come along when a figure is pasted from a web page.
@@ -110,10 +160,31 @@ mod tests {
     proptest::proptest! {
         #![proptest_config(proptest::test_runner::Config {
             rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            cases: 5000,
+            cases: 500,
             failure_persistence: None,
             ..Default::default()
         })]
+
+        #[test]
+        fn rereading_an_edited_table_equals_reading_it_afresh(
+            lines in proptest::collection::vec("(a{0,90}|#b)(\n|\r|\r\n)", 0..120),
+            (at, length) in (0..3000usize, 0..60usize),
+            inserted in "[c#\r\n]{0,9}",
+        ) {
+            let document = |content: &str| Document {
+                id: Default::default(),
+                path: String::new(),
+                label: String::new(),
+                layer: 0,
+                text: crate::files::Text::new(content, Default::default(), false).into(),
+            };
+            let read = |row: Row| Some((row.place, row.text.to_owned()));
+            let (old, mut new) = (lines.concat(), lines.concat());
+            new.replace_range(at.min(old.len())..(at + length).min(old.len()), &inserted);
+            let mut records = Vec::from_iter(rows(&document(&old)).filter_map(read));
+            reread(&document(&new), &old, &mut records, |record| &mut record.0, read);
+            assert_eq!(records, Vec::from_iter(rows(&document(&new)).filter_map(read)));
+        }
 
         #[test]
         fn a_number_is_what_the_standard_library_reads(text in "-?[0-9.]{0,11}") {

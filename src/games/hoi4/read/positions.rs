@@ -11,6 +11,9 @@ use crate::games::paradox::{Document, Documents, FileId, Item, Layers, Place, ta
 /// The first game version that ignores `airports.txt` and `rocketsites.txt`.
 const WITHOUT_SITES: (u32, u32) = (1, 15);
 
+/// The bytes of a short row, for guessing how many a table has.
+const SHORT_ROW: usize = 32;
+
 /// A field's value, or the text that is not one.
 type Field<'a, T> = Result<T, &'a str>;
 
@@ -26,59 +29,68 @@ fn point([x, y, z]: [&str; 3]) -> Field<'_, Point> {
     Ok(Point { x: number(x)?, y: number(y)?, z: number(z)? })
 }
 
+fn building(fields: [&str; 7], place: Place) -> Field<'_, BuildingPosition> {
+    let [state, building, x, y, z, rotation, target] = fields;
+    let target = if target == "-1" { 0 } else { id(target)? };
+    let (state, at, rotation) = (id(state)?, point([x, y, z])?, number(rotation)?);
+    Ok(BuildingPosition { state, building: building.to_owned(), at, rotation, target, place })
+}
+
+fn unit(fields: [&str; 7], place: Place) -> Field<'_, UnitPosition> {
+    let [province, kind, x, y, z, rotation, offset] = fields;
+    let (province, kind, at) = (id(province)?, id(kind)?, point([x, y, z])?);
+    let (rotation, offset) = (number(rotation)?, number(offset)?);
+    Ok(UnitPosition { province, kind, at, rotation, offset, place })
+}
+
+fn weather([region, x, y, z, size]: [&str; 5], place: Place) -> Field<'_, WeatherPosition> {
+    Ok(WeatherPosition { region: id(region)?, at: point([x, y, z])?, size: size.to_owned(), place })
+}
+
 /// The three tables of positions.
 pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings) -> Positions {
     let file = |id: Option<FileId>| id.map(|id| &documents[id]);
-    let buildings = records(
-        file(files.buildings),
-        codes::BUILDING_POSITION_ROW_MALFORMED,
-        findings,
-        |fields, place| {
-            let [state, building, x, y, z, rotation, target] = fields;
-            let target = if target == "-1" { 0 } else { id(target)? };
-            let (state, at, rotation) = (id(state)?, point([x, y, z])?, number(rotation)?);
-            Ok(BuildingPosition {
-                state,
-                building: building.to_owned(),
-                at,
-                rotation,
-                target,
-                place,
-            })
+    let mut of_units = Findings::new();
+    let (buildings, units) = rayon::join(
+        || {
+            records(
+                file(files.buildings),
+                codes::BUILDING_POSITION_ROW_MALFORMED,
+                findings,
+                building,
+            )
         },
+        || records(file(files.units), codes::UNIT_POSITION_ROW_MALFORMED, &mut of_units, unit),
     );
-    let units = records(
-        file(files.units),
-        codes::UNIT_POSITION_ROW_MALFORMED,
-        findings,
-        |fields, place| {
-            let [province, kind, x, y, z, rotation, offset] = fields;
-            let (province, kind, at) = (id(province)?, id(kind)?, point([x, y, z])?);
-            Ok(UnitPosition {
-                province,
-                kind,
-                at,
-                rotation: number(rotation)?,
-                offset: number(offset)?,
-                place,
-            })
-        },
-    );
-    let weather = records(
-        file(files.weather),
-        codes::WEATHER_POSITION_ROW_MALFORMED,
-        findings,
-        |fields, place| {
-            let [region, x, y, z, size] = fields;
-            Ok(WeatherPosition {
-                region: id(region)?,
-                at: point([x, y, z])?,
-                size: size.to_owned(),
-                place,
-            })
-        },
-    );
+    findings.extend(of_units);
+    let weather =
+        records(file(files.weather), codes::WEATHER_POSITION_ROW_MALFORMED, findings, weather);
     Positions { buildings, units, weather, ..Positions::default() }
+}
+
+/// Follows an edit of a file whose text was `old`, if it is one of the three tables.
+pub(super) fn update(positions: &mut Positions, files: &Files, file: &Document, old: &str) {
+    let (Positions { buildings, units, weather: clouds, .. }, id) = (positions, Some(file.id));
+    if id == files.buildings {
+        table::reread(file, old, buildings, |at| &mut at.place, |row| read(row, building).ok());
+    } else if id == files.units {
+        table::reread(file, old, units, |at| &mut at.place, |row| read(row, unit).ok());
+    } else if id == files.weather {
+        table::reread(file, old, clouds, |at| &mut at.place, |row| read(row, weather).ok());
+    }
+}
+
+/// A row's record, or why it has none.
+fn read<'a, T, const N: usize>(
+    row: table::Row<'a>,
+    record: impl Fn([&'a str; N], Place) -> Field<'a, T>,
+) -> Result<T, String> {
+    match row.fields() {
+        (fields, count) if count == N => {
+            record(fields, row.place).map_err(|text| not_a_number(&fields, text))
+        }
+        (_, count) => Err(row.shortfall(count, N)),
+    }
 }
 
 fn records<'a, T, const N: usize>(
@@ -88,16 +100,14 @@ fn records<'a, T, const N: usize>(
     record: impl Fn([&'a str; N], Place) -> Field<'a, T>,
 ) -> Vec<T> {
     let Some(file) = file else { return Vec::new() };
-    let read = |row: &table::Row<'a>| match row.fields() {
-        (fields, count) if count == N => {
-            record(fields, row.place).map_err(|text| not_a_number(&fields, text))
-        }
-        (_, count) => Err(row.shortfall(count, N)),
-    };
     let keep = |row: table::Row<'a>| {
-        read(&row).map_err(|cause| findings.push(file.at(row.place.line, rule.say(cause)))).ok()
+        read(row, &record)
+            .map_err(|cause| findings.push(file.at(row.place.line, rule.say(cause))))
+            .ok()
     };
-    table::rows(file).filter_map(keep).collect()
+    let mut records = Vec::with_capacity(file.text.content.len() / SHORT_ROW);
+    records.extend(table::rows(file).filter_map(keep));
+    records
 }
 
 /// Why `text`, which is one of `fields`, was refused.

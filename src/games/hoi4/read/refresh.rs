@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Findings, REGIONS, STATES, groups, links, memberships, positions, provinces};
 use crate::diagnostic::Result;
 use crate::files::path;
-use crate::games::hoi4::model::{Map, Positions};
+use crate::games::hoi4::model::{Files, Map};
 use crate::games::hoi4::references;
 use crate::games::paradox::{Document, Layers};
 
@@ -35,13 +35,19 @@ impl Map {
             } else if is_table || [STATES, REGIONS].contains(&folder) {
                 files.extend(old);
                 let Some(file) = Document::read(layers, &path)? else { continue };
+                let was = old.map(|id| self.documents[id].text.clone()).unwrap_or_default();
                 let id = self.documents.put(old, file);
                 match folder {
                     STATES => {
                         states.extend(groups::states(&self.documents[id], self.start, ignored))
                     }
                     REGIONS => regions.extend(groups::regions(&self.documents[id], ignored)),
-                    _ => {}
+                    _ => positions::update(
+                        &mut self.positions,
+                        &self.files,
+                        &self.documents[id],
+                        &was.content,
+                    ),
                 }
             } else if !references::FOLDERS
                 .iter()
@@ -58,16 +64,10 @@ impl Map {
             (self.provinces, self.geometry) =
                 provinces::read(layers, definitions, &self.paths.provinces, ignored)?;
         }
-        let mut tables = self.files.clone();
-        for table in [&mut tables.buildings, &mut tables.units, &mut tables.weather] {
-            table.take_if(|file| !files.contains(file));
+        let Files { adjacencies, adjacency_rules, supply_nodes, railways, .. } = self.files;
+        if [adjacencies, adjacency_rules, supply_nodes, railways].into_iter().any(is_changed) {
+            self.links = links::read(&self.documents, &self.files, ignored);
         }
-        let Positions { buildings, units, weather, .. } =
-            positions::rows(&self.documents, &tables, ignored);
-        tables.buildings.inspect(|_| self.positions.buildings = buildings);
-        tables.units.inspect(|_| self.positions.units = units);
-        tables.weather.inspect(|_| self.positions.weather = weather);
-        self.links = links::read(&self.documents, &self.files, ignored);
         self.states.replace(|state| files.contains(&state.group.place.file), states);
         self.regions.replace(|region| files.contains(&region.group.place.file), regions);
         self.memberships = memberships(&self.provinces, &self.states, &self.regions);

@@ -178,8 +178,8 @@ impl<'a> Draft<'a> {
         provinces: &BTreeSet<u32>,
         except: Option<u32>,
     ) -> Result<()> {
-        let holders: BTreeSet<_> =
-            provinces.iter().flat_map(|&id| holders(map, entity, id)).collect();
+        let holders =
+            BTreeSet::from_iter(holders_of_any(map, entity, |id| provinces.contains(&id)));
         for id in holders.into_iter().filter(|&id| Some(id) != except) {
             self.edit(&Block::of(map, entity, id)?, |group, splices| {
                 group.all("provinces").for_each(|list| {
@@ -194,6 +194,10 @@ impl<'a> Draft<'a> {
 
 /// The states or regions that list a province.
 pub(super) fn holders(map: &Map, entity: Entity, province: u32) -> Vec<u32> {
+    holders_of_any(map, entity, |id| id == province)
+}
+
+fn holders_of_any(map: &Map, entity: Entity, is_sought: impl Fn(u32) -> bool) -> Vec<u32> {
     let states = map.states.iter().map(|state| &state.group).filter(|_| entity == Entity::State);
     let regions = map
         .regions
@@ -202,7 +206,7 @@ pub(super) fn holders(map: &Map, entity: Entity, province: u32) -> Vec<u32> {
         .filter(|_| entity == Entity::StrategicRegion);
     states
         .chain(regions)
-        .filter(|group| group.members().any(|id| id == province))
+        .filter(|group| group.members().any(&is_sought))
         .map(|group| group.id)
         .collect()
 }
