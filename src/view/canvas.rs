@@ -38,10 +38,11 @@ impl Canvas {
     pub(crate) fn new(image: &Image) -> Self {
         let size = image.size();
         let mut data = vec![255; size.pixels() * 4];
-        let rgb = image.to_rgb();
-        for (pixel, &[red, green, blue]) in data.as_chunks_mut().0.iter_mut().zip(rgb.as_chunks().0)
-        {
-            *pixel = [red, green, blue, 255];
+        for (y, row) in (0..).zip(data.as_chunks_mut::<4>().0.chunks_mut(size.width as usize)) {
+            for (pixel, own) in row.iter_mut().zip(image.row(y).chunks_exact(image.channels())) {
+                let [red, green, blue, _] = Color::of_pixel(own).0;
+                *pixel = [red, green, blue, 255];
+            }
         }
         let pixmap =
             IntSize::from_wh(size.width, size.height).and_then(|size| Pixmap::from_vec(data, size));

@@ -52,10 +52,18 @@ end
 
 ---@param inputs icbm.AiInputs
 ---@param assignment table
----@param folder string
-local function ai_points(inputs, assignment, folder)
+---@return icbm.AiSites
+local function ai_sites(inputs, assignment)
   inputs.owners = assignment.owners
-  output.write(folder .. "/SRC/derived/ai_points.csv", core.ai_points_file(inputs))
+  return core.ai_sites(inputs)
+end
+
+---@param sites icbm.AiSites
+---@param cities icbm.City[]
+---@param factions string[]
+---@param folder string
+local function ai_points(sites, cities, factions, folder)
+  output.write(folder .. "/SRC/derived/ai_points.csv", sites:csv(cities, factions))
 end
 
 ---@param build icbm.Build
@@ -109,15 +117,9 @@ function derived.declare(build, given, setup)
   build.landings = landings
   local paths = build.territory and build:writer("land_paths", { land, build.territory, folder }, land_paths)
   if paths and build.cities then
-    local inputs = {
-      land = paths,
-      ships = ships,
-      landings = landings,
-      cities = build.cities,
-      factions = build.factions,
-      config = config,
-    }
-    build:step("ai.points", { inputs, build.assignment, folder }, ai_points)
+    local inputs = { land = paths, ships = ships, landings = landings, config = config }
+    local sites = build:step("ai.sites", { inputs, build.assignment }, ai_sites)
+    build:step("ai.points", { sites, build.cities, build.factions, folder }, ai_points)
   end
 end
 

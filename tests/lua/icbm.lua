@@ -62,10 +62,8 @@ step("derived", { land, borders }, function(outlines, lines)
     dist = { { value = 1000, min = 500, ["for"] = { "Industry" } } },
   }
   local by_type = {}
-  for _, point in ipairs(core.ai_points {
-    land = paths, ships = outlines, landings = landings, cities = CITIES,
-    owners = OWNERS, factions = { "West", "East" }, config = config,
-  }) do
+  local sites = core.ai_sites { land = paths, ships = outlines, landings = landings, owners = OWNERS, config = config }
+  for _, point in ipairs(sites:points(CITIES, { "West", "East" })) do
     local key = point.type .. point.slot
     by_type[key] = by_type[key] or {}
     for _, other in ipairs(by_type[key]) do

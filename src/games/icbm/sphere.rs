@@ -3,6 +3,8 @@
 use std::f64::consts::PI;
 use std::ops::{Add, Mul, Sub};
 
+use serde::{Deserialize, Serialize};
+
 use crate::geo::Point;
 
 /// The game's globe is a little larger than the Earth: 20,480 km from pole to pole.
@@ -24,7 +26,7 @@ pub(crate) fn short_line(from: Point, to: Point) -> Vec<Point> {
 }
 
 /// A direction in the game's frame, where north is −Z.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Vector(pub [f64; 3]);
 
 impl Vector {

@@ -67,8 +67,12 @@ impl Geometry {
                 push_run(runs, end, table.0[table.slot(color)].1);
             }
         });
-        let strays = strays(bitmap, &labels);
-        Self { strays, ..Self::of_labels(labels, colors.len()) }
+        let geometry = Self::of_labels(labels, colors.len());
+        let defined: u64 = geometry.shapes.iter().map(|shape| shape.pixels).sum();
+        if defined == size.pixels() as u64 {
+            return geometry;
+        }
+        Self { strays: strays(bitmap, &geometry.labels), ..geometry }
     }
 
     /// The shapes of labels that run from 1 to `count`.

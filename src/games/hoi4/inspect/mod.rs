@@ -55,7 +55,7 @@ impl Map {
 
 /// Loads as much of a map as a request needs.
 pub(crate) fn load(layers: &Layers, request: &Request) -> Result<Map> {
-    let wants_positions = !request.common.province_ids.is_empty() || !request.region_ids.is_empty();
+    let wants_positions = !request.province_ids.is_empty() || !request.region_ids.is_empty();
     if request.common.lookup_only && !wants_positions {
         Map::load_without_positions(layers)
     } else {

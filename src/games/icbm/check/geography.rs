@@ -6,7 +6,7 @@ use super::Checker;
 use super::names::is_active;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::icbm::binary::{CellMap, LandingPairs, Territories};
-use crate::games::icbm::borders::{Borders, Culprit, Graph, SNAP, Territory, describe};
+use crate::games::icbm::borders::{Borders, Culprit, Graph, SNAP, Split, Territory, describe};
 use crate::games::icbm::derive::land::LandPaths;
 use crate::games::icbm::derive::pictures;
 use crate::games::icbm::map::Side;
@@ -134,7 +134,9 @@ impl Checker<'_> {
 
     /// The regions on a grid and who owns them. In the simple form, each faction is a region.
     fn territory(&mut self) -> Result<Option<(Territory, Owners)>> {
-        let (map, drawn) = (self.map, self.border_files());
+        let (map, filed) = (self.map, self.border_files());
+        let split = filed.as_ref().map(|borders| borders.split());
+        split.iter().for_each(|split| self.border_faults(split));
         let Some(entry) = map.entry("OwnershipMap") else { return Ok(None) };
         if entry.part("MultiCountry").is_none() {
             let (names, factions) = (map.factions(), palette(entry.all("Player")));
@@ -162,12 +164,12 @@ impl Checker<'_> {
         let regions: Vec<_> =
             map.regions().into_iter().filter(|region| !region.segments.is_empty()).collect();
         let names: Vec<_> = regions.iter().map(|region| region.name.clone()).collect();
-        let drawn =
-            self.options.borders.cloned().map(|borders| borders.named_by(&regions)).or(drawn);
+        let given = self.options.borders.cloned().map(|borders| borders.named_by(&regions));
+        let drawn = given.as_ref().or(filed.as_ref().filter(|_| map.side(Side::Centres).is_some()));
         let mut stored =
             self.read(entry.part("Ownership"), "", Territories::read).map(|read| read.0);
         if let (Some(file), Some(borders), Some(item)) =
-            (&stored, &drawn, entry.part("Ownership").filter(|_| !names.is_empty()))
+            (&stored, drawn, entry.part("Ownership").filter(|_| !names.is_empty()))
         {
             let region_at = |point| names.get(file.region_at(point)? as usize);
             let mut centres = borders
@@ -191,13 +193,16 @@ impl Checker<'_> {
         let territory = match (stored, drawn) {
             _ if names.is_empty() || map.side(Side::Defaults).is_none() => return Ok(None),
             (Some(file), _) => Territory { labels: file.labels()?, names },
-            (None, Some(borders)) => borders.split().territory(names, globe(GRID_WIDTH)?),
+            (None, Some(borders)) => {
+                let split = split.filter(|_| drawn == filed.as_ref());
+                split.unwrap_or_else(|| borders.split()).territory(names, globe(GRID_WIDTH)?)
+            }
             (None, None) => return Ok(None),
         };
         Ok(Some((territory, map.assignment().owners)))
     }
 
-    /// Checks the border drawing and the point-and-edge file, and returns the borders if they are numbered.
+    /// Checks the border drawing and the point-and-edge file, and returns that file's borders.
     fn border_files(&mut self) -> Option<Borders> {
         let map = self.map;
         let drawing = map.entry("ProcessBorders").and_then(|steps| steps.part("ReadSVG"));
@@ -208,10 +213,17 @@ impl Checker<'_> {
         let (points, centres) = (map.side(Side::Points)?, map.side(Side::Centres));
         let (graph, faults) = Graph::read(points.root());
         self.findings.extend(faults);
-        let borders = Borders::numbered(graph, centres).ok()?.named_by(&map.regions());
-        for (culprit, fault) in borders.split().faults() {
+        Some(Borders::numbered(graph, centres).ok()?.named_by(&map.regions()))
+    }
+
+    /// Reports what would trouble `GenerateSplit`, at the lines of the files that were split.
+    fn border_faults(&mut self, split: &Split) {
+        let Some(points) = self.map.side(Side::Points) else { return };
+        let centres = self.map.side(Side::Centres);
+        let point_lines: Vec<_> = points.root().all("P").collect();
+        for (culprit, fault) in split.faults() {
             let item = match culprit {
-                Culprit::Point(point) => points.root().all("P").nth(point as usize),
+                Culprit::Point(point) => point_lines.get(point as usize).copied(),
                 Culprit::Centre(centre) => {
                     centres.and_then(|file| file.root().all("Point").nth(centre))
                 }
@@ -222,7 +234,6 @@ impl Checker<'_> {
                 |item| item.locate(fault.clone()),
             ));
         }
-        centres.map(|_| borders)
     }
 
     fn cities(&mut self, land: Option<&Coast>, territory: Option<&(Territory, Owners)>) {
@@ -383,6 +394,8 @@ impl Checker<'_> {
             reached.insert(label);
         }
         let lines = [self.map.region_lines(), self.map.players()].concat();
+        let lines: BTreeMap<_, _> =
+            lines.into_iter().rev().filter_map(|line| Some((line.text(0)?, line))).collect();
         for (label, name) in
             (1..).zip(&territory.names).filter(|(label, _)| !reached.contains(label))
         {
@@ -391,7 +404,7 @@ impl Checker<'_> {
             } else {
                 "no land"
             };
-            if let Some(&line) = lines.iter().find(|line| line.text(0) == Some(name)) {
+            if let Some(&line) = lines.get(name.as_str()) {
                 self.report(
                     line,
                     rules::UNREACHABLE.say(format!("no army can reach `{name}`: it has {why}")),

@@ -4,12 +4,16 @@
 use std::f64::consts::PI;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::census::{Band, Census};
 use super::land::LandPaths;
+use crate::diagnostic::Result;
 use crate::games::icbm::binary::{LandingPair, LandingPairs};
+use crate::games::icbm::borders::Territory;
 use crate::games::icbm::mask::Outlines;
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, wrapped};
+use crate::games::icbm::syntax::Document;
 use crate::games::icbm::text::ai_config::AiConfig;
 use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::{MAX_FACTIONS, Owners};
@@ -24,7 +28,7 @@ const COAST_STRIDE: usize = 4;
 const WIDEST_SPACING_KM: f64 = 1000.0;
 const DEFAULT_SPACING_KM: f64 = 100.0;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Zone {
     Land,
     Shore,
@@ -81,10 +85,21 @@ pub(crate) struct Inputs<'a> {
     pub land: &'a LandPaths,
     pub ships: &'a Outlines,
     pub landings: &'a LandingPairs,
-    pub cities: &'a [City],
     pub owners: &'a Owners,
-    pub factions: &'a [String],
-    pub config: AiConfig<'a>,
+    /// An `AIConfig.txt`.
+    pub config: Document,
+}
+
+/// Where units could stand. That takes long to find, and stays the same whatever the cities.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Sites {
+    /// The regions' land.
+    pub land: Territory,
+    /// Each region's owner.
+    slots: Vec<Option<u32>>,
+    config: Document,
+    /// Those inland first.
+    candidates: Vec<Candidate>,
 }
 
 #[derive(Clone, Debug)]
@@ -98,7 +113,7 @@ pub(crate) struct AiPoint {
     pub value: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Candidate {
     place: Vector,
     zone: Zone,
@@ -117,15 +132,30 @@ fn even_spread(count: u32) -> impl ParallelIterator<Item = Point> {
     })
 }
 
-fn candidates(inputs: &Inputs, slots: &[Option<u32>]) -> Vec<Candidate> {
+impl Candidate {
+    fn inland(land: &Territory, point: Point) -> Option<Self> {
+        let region = Some(land.region_at(point)?);
+        Some(Self { place: Vector::at(point), zone: Zone::Land, region })
+    }
+}
+
+impl Sites {
+    pub fn new(inputs: Inputs) -> Result<Self> {
+        let land = inputs.land.0.clone();
+        let slots = inputs.owners.of(&land.names);
+        let candidates = candidates(&inputs, AiConfig(inputs.config.sound_root()?), &slots);
+        Ok(Self { land, slots, config: inputs.config, candidates })
+    }
+}
+
+fn candidates(inputs: &Inputs, config: AiConfig, slots: &[Option<u32>]) -> Vec<Candidate> {
     let LandPaths(land) = inputs.land;
     let at = |point: Point, zone, region| Candidate { place: Vector::at(point), zone, region };
-    let inland = |point: Point| Some(at(point, Zone::Land, Some(land.region_at(point)?)));
-    let mut all: Vec<_> = even_spread(LAND_SAMPLES).filter_map(inland).collect();
-    all.extend(inputs.cities.iter().filter_map(|city| inland(city.point())));
+    let mut all: Vec<_> =
+        even_spread(LAND_SAMPLES).filter_map(|point| Candidate::inland(land, point)).collect();
 
     // Ships keep to the ocean: the sea that the configuration names, or that with the most coast.
-    let named = inputs.config.number("WATER_SEGMENT").filter(|&body| body >= 0.0);
+    let named = config.number("WATER_SEGMENT").filter(|&body| body >= 0.0);
     let ocean = named.map(|body| body as u32).or_else(|| inputs.landings.ocean());
     let pairs: Vec<_> = inputs.landings.pairs().collect();
     let shore = |pair: &&LandingPair| {
@@ -194,14 +224,18 @@ fn choose(
     chosen
 }
 
-pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
-    let (LandPaths(land), config) = (inputs.land, inputs.config);
-    let slots = inputs.owners.of(&land.names);
+pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> Vec<AiPoint> {
+    let (Sites { land, slots, .. }, config) = (sites, AiConfig(sites.config.root()));
     let slot_of = |region: Option<usize>| slots[region?].filter(|&slot| slot < MAX_FACTIONS);
-    let candidates = candidates(inputs, &slots);
+    let in_cities = listed.iter().filter_map(|city| Candidate::inland(land, city.point()));
+    // Of places of equal value the earlier is chosen.
+    let (inland, others) =
+        sites.candidates.split_at(sites.candidates.partition_point(|at| at.zone == Zone::Land));
+    let candidates: Vec<_> =
+        inland.iter().copied().chain(in_cities).chain(others.iter().copied()).collect();
     let spacing = config.number("MIN_POSITIONING_DISTANCE").unwrap_or(DEFAULT_SPACING_KM);
     let mut cities = vec![Vec::new(); MAX_FACTIONS as usize];
-    for city in inputs.cities {
+    for city in listed {
         if let Some(slot) = slot_of(land.region_near(city.point())) {
             cities[slot as usize].push((Vector::at(city.point()), city.population));
         }
@@ -237,7 +271,7 @@ pub(crate) fn ai_points(inputs: &Inputs) -> Vec<AiPoint> {
         let counted: Vec<_> =
             candidates.par_iter().filter(in_zone).map(|at| (count(at), at)).collect();
         let mut points = Vec::new();
-        for (slot, faction) in (0..MAX_FACTIONS).zip(inputs.factions) {
+        for (slot, faction) in (0..MAX_FACTIONS).zip(factions) {
             let allowed = |candidate: &Candidate| {
                 matches!(zone, Zone::Sea | Zone::Sky)
                     || slot_of(candidate.region)

@@ -111,13 +111,13 @@ fn relocate(
     }
     let from = Vector::at(city);
     let (north, west) = (from.heading(Vector::NORTH), from.left_of(Vector::NORTH));
-    let search = |inland_km: f64| {
+    let search = |inland_km: f64, within_km: f64| {
         // Straight over the nearest shore finds islands too small for the circles to meet.
         let shore = land.nearest(from).map(|shore| {
             (from.angle(shore) * KM_PER_RADIAN + 1.5 * inland_km, from.heading(shore))
         });
         let radii = std::iter::successors(Some(1.0), |km| Some(km * WIDENING))
-            .take_while(|&km| km < FARTHEST_KM);
+            .take_while(|&km| km < FARTHEST_KM && km <= within_km);
         let circles = radii.flat_map(|km| {
             (0..HEADINGS).map(move |turn| {
                 let (sin, cos) = libm::sincos(f64::from(turn) / f64::from(HEADINGS) * TAU);
@@ -126,18 +126,15 @@ fn relocate(
         });
         let place = |(km, heading): (f64, Vector)| {
             Some((km, as_written(from.step(heading, km / KM_PER_RADIAN).point())))
-                .filter(|&(_, point)| km < FARTHEST_KM && fits(point, inland_km))
+                .filter(|&(_, point)| km < FARTHEST_KM && km <= within_km && fits(point, inland_km))
         };
         let found = [shore.and_then(place), circles.into_iter().find_map(place)];
         found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
     };
-    match (search(INLAND_KM), search(4.0 * ROUNDING_KM)) {
-        (Some((km, point)), Some((least, _))) if km <= least + 5.0 * INLAND_KM => {
-            Relocation::Moves(point)
-        }
-        (_, Some((_, point))) | (Some((_, point)), _) => Relocation::Moves(point),
-        (None, None) => Relocation::Stranded,
-    }
+    // Room to the coast is worth a little more of a move.
+    let nearest = search(4.0 * ROUNDING_KM, FARTHEST_KM);
+    let roomy = search(INLAND_KM, nearest.map_or(FARTHEST_KM, |(km, _)| km + 5.0 * INLAND_KM));
+    roomy.or(nearest).map_or(Relocation::Stranded, |(_, point)| Relocation::Moves(point))
 }
 
 #[cfg(test)]

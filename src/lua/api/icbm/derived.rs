@@ -9,13 +9,13 @@ use crate::diagnostic::Result;
 use crate::files::{Cell, Encoding, Table, Text};
 use crate::games::icbm::binary::LandingPairs;
 use crate::games::icbm::borders::Territory;
+use crate::games::icbm::derive::ai::Sites;
 use crate::games::icbm::derive::cities::{self, FARTHEST_KM, Relocation};
 use crate::games::icbm::derive::land::{LandPaths, gate};
 use crate::games::icbm::derive::{ai, pictures};
 use crate::games::icbm::mask::Outlines;
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::{Document, Format, Page};
-use crate::games::icbm::text::ai_config::AiConfig;
 use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::Owners;
 use crate::geo::Point;
@@ -26,6 +26,7 @@ use crate::raster::{Color, Heights, Image, Labels};
 const HIGHEST_METRES: f64 = 8850.0;
 
 userdata!(LandPaths as "icbm.LandPaths");
+userdata!(Sites as "icbm.AiSites");
 
 record!(input struct AiInputs as "icbm.AiInputs" {
     /// The regions' land.
@@ -34,12 +35,8 @@ record!(input struct AiInputs as "icbm.AiInputs" {
     ships: Ref<Outlines>,
     /// The landing pairs.
     landings: Ref<LandingPairs>,
-    /// The cities, where they stand in the game.
-    cities: Vec<City>,
     /// A slot for each region's name.
     owners: Slots,
-    /// The factions' names, in slot order.
-    factions: Vec<String>,
     /// The text of an AIConfig.txt.
     config: String = String::new(),
 });
@@ -59,25 +56,31 @@ record!(output struct AiPoint as "icbm.AiPoint" {
     value: f64,
 });
 
-fn ai_points(_: &Job, inputs: AiInputs) -> Result<Vec<AiPoint>> {
-    let AiInputs { land, ships, landings, cities, owners, factions, config } = inputs;
+fn ai_sites(_: &Job, inputs: AiInputs) -> Result<Sites> {
+    let AiInputs { land, ships, landings, owners, config } = inputs;
     let config = Document::new(
         Format::AiConfig,
         Page::new("AIConfig.txt", Text::new(config, Encoding::Utf8, false)),
     );
-    let (config, owners) = (AiConfig(config.sound_root()?), Owners(owners));
-    let points = ai::ai_points(&ai::Inputs {
+    Sites::new(ai::Inputs {
         land: &land,
         ships: &ships,
         landings: &landings,
-        cities: &cities,
-        owners: &owners,
-        factions: &factions,
+        owners: &Owners(owners),
         config,
-    });
+    })
+}
+
+fn ai_points(
+    _: &Job,
+    this: &Sites,
+    cities: Vec<City>,
+    factions: Vec<String>,
+) -> Result<Vec<AiPoint>> {
+    let points = ai::ai_points(this, &cities, &factions);
     let point = |found: ai::AiPoint| {
         let ((lon, lat), region) =
-            (found.point.lon_lat(), found.region.map(|region| land.0.names[region].clone()));
+            (found.point.lon_lat(), found.region.map(|region| this.land.names[region].clone()));
         AiPoint {
             r#type: found.kind.to_owned(),
             slot: found.slot,
@@ -90,10 +93,15 @@ fn ai_points(_: &Job, inputs: AiInputs) -> Result<Vec<AiPoint>> {
     Ok(points.into_iter().map(point).collect())
 }
 
-fn ai_points_file(job: &Job, inputs: AiInputs) -> Result<String> {
+fn ai_points_file(
+    job: &Job,
+    this: &Sites,
+    cities: Vec<City>,
+    factions: Vec<String>,
+) -> Result<String> {
     let columns = ["type", "slot", "region", "lon", "lat", "value"];
     let mut table = Table::new(columns.map(str::to_owned).into());
-    table.rows.extend(ai_points(job, inputs)?.into_iter().map(|point| {
+    table.rows.extend(ai_points(job, this, cities, factions)?.into_iter().map(|point| {
         let slot = point.slot.map_or(Cell::Empty, |slot| f64::from(slot).into());
         let region = point.region.map_or(Cell::Empty, Cell::Text);
         vec![
@@ -197,11 +205,14 @@ pub(super) fn add(module: Module) -> Module {
             "The shortest walk, within the named regions if any are given; nil if there is none.",
             walk,
         );
+    let sites = Class::<Sites>::new("The places on land and at sea among which AI points are chosen.")
+        .method("points(cities, factions)", "Places for each of the computer's point types, within the limits and bands of the AIConfig.txt.\nThe factions' names are in slot order.", ai_points)
+        .method("csv(cities, factions)", "The same places as a CSV file.", ai_points_file);
     module
         .class(land_paths)
         .function("land_paths(land, territory)", "Where armies can walk in each region.", |_: &Job, land: Ref<Outlines>, territory: Ref<Territory>| LandPaths::new(&land, &territory))
-        .function("ai_points(inputs)", "Places for each of the computer's point types, within the limits and bands of an AIConfig.txt.", ai_points)
-        .function("ai_points_file(inputs)", "The same places as a CSV file.", ai_points_file)
+        .class(sites)
+        .function("ai_sites(inputs)", "Where the computer's units could stand, whatever the cities.", ai_sites)
         .function("thin_cities(cities, territory, owners, limit)", "The cities that `MaxPerPlayer` keeps, then those that it removes.", thin)
         .function("relocate_cities(cities, land, territory)", "The cities that are off the land of their region, moved onto it; then those with no such land near.", relocate)
         .function("load_labels(path, colors)", "Numbers each pixel of a picture by its place among the exact colours. Any other is an error in that file.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| Image::decode(bytes)?.to_labels(&colours, 0)))
