@@ -171,7 +171,7 @@ end
 ---@return string[]
 function handover.paths(given)
   local paths = {}
-  for _, product in ipairs(handover.products(given)) do
+  for _, product in ipairs(given.products or survey(given.map, given.work, given.folder, given.read, true)) do
     table.move(product.files, 1, #product.files, #paths + 1, paths)
     paths[#paths + 1] = product.models and product.models.folder
   end

@@ -35,6 +35,7 @@ local value = keywords.value
 ---@field folder string
 ---@field ai_config string
 ---@field read fun(path: string): string? A file of the mod.
+---@field files_only? boolean
 ---@field add fun(product: icbm.Product)
 
 ---The stock Earth's regions need its ten slots, so a map with fewer factions borrows the rest.
@@ -101,7 +102,7 @@ end
 local function regions(survey, ground)
   local map, block = survey.map, survey.keywords.OwnershipMap
   local sources = map:sources()
-  local lines = sources.points and sources.centers and map:borders()
+  local lines = not survey.files_only and sources.points and sources.centers and map:borders()
   local lacks = not lines and "its point-and-edge file and centre points" or nil
   local segments = text.digest { ground, lines and lines:points_file(), lines and lines:centers_file() }
   local grouping, owners, owner_of = {}, {}, {}
@@ -271,10 +272,12 @@ end
 ---@param work icbm.Work
 ---@param folder string The map's own folder.
 ---@param read fun(path: string): string?
+---@param files_only? boolean Spares reading the borders; `inputs` and `lacks` then mean nothing.
 ---@return icbm.Product[]
-return function(map, work, folder, read)
+return function(map, work, folder, read, files_only)
   local products = {}
   local survey = { map = map, keywords = map:settings(), work = work, folder = folder, read = read }
+  survey.files_only = files_only
   function survey.add(product)
     products[#products + 1] = work.products[product.name] and product or nil
   end
