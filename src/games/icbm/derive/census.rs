@@ -59,11 +59,14 @@ impl Census {
 
     /// The people in a band round a place, its edges included.
     pub fn count(&self, place: Vector, band: &Band) -> f64 {
-        let (away, [inner, outer]) = ((place - self.centre).length(), band.chords);
-        let (nearest, farthest) = (away - self.radius, away + self.radius);
+        // Squares spare a root. They keep their sign, since a ball may be wider than a circle.
+        let square = |length: f64| length * length.abs();
+        let (gap, [inner, outer], radius) = (place - self.centre, band.chords, self.radius);
+        let away = gap.dot(gap);
+        let clears_inner = inner == 0.0 || away >= square(inner + radius);
         match &self.within {
-            _ if nearest > outer || farthest < inner => 0.0,
-            _ if farthest <= outer && nearest.max(0.0) >= inner => self.people,
+            _ if away > square(outer + radius) || away < square(inner - radius) => 0.0,
+            _ if clears_inner && away <= square(outer - radius) => self.people,
             Within::Halves(halves) => halves[0].count(place, band) + halves[1].count(place, band),
             Within::Cities(cities) => cities.iter().fold(0.0, |sum, &(city, people)| {
                 let ([inner, outer], cosine) = (band.cosines, city.dot(place).min(1.0));
