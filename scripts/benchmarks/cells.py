@@ -110,7 +110,7 @@ def make_cells(times: int) -> Cells:
         moved: Ints = np.clip(straight + shift.round().astype(np.int32), 0, count - 1)
         return moved
 
-    rows, columns = np.indices(plain.shape, np.int32, sparse=True)
+    rows, columns = np.arange(HEIGHT, dtype=np.int32)[:, None], np.arange(WIDTH, dtype=np.int32)
     labels = plain[warped(rows, HEIGHT), warped(columns, WIDTH)]
     thicken(labels)
     part_corners(labels)

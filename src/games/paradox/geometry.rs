@@ -118,10 +118,23 @@ impl Geometry {
 
     /// A shape as maximal `[y, start, end)` runs.
     pub fn row_runs(&self, shape: usize) -> Vec<[u32; 3]> {
-        let rows = self.shapes[shape].min.1..=self.shapes[shape].max.1;
-        let spans = rows.flat_map(|y| self.labels.spans(y).map(move |span| (y, span)));
-        let own = spans.filter(|(_, span)| span.2 as usize == shape + 1);
-        own.map(|(y, (start, end, _))| [y, start, end]).collect()
+        let (Shape { min, max, .. }, mut found) = (&self.shapes[shape], Vec::new());
+        for y in min.1..=max.1 {
+            // Only the runs within the shape's box are visited.
+            let row = self.labels.row(y);
+            let first = row.partition_point(|run| run.end <= min.0);
+            let mut start = first.checked_sub(1).map_or(0, |before| row[before].end);
+            for run in &row[first..] {
+                if start > max.0 {
+                    break;
+                }
+                if run.label as usize == shape + 1 {
+                    found.push([y, start, run.end]);
+                }
+                start = run.end;
+            }
+        }
+        found
     }
 
     /// For each shape, the first pixel that is joined to it on two opposite sides only.
