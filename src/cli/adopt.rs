@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use super::build::{default_out, folder_of, pair, recipe_at};
+use super::build::{NamedRecipe, folder_of, pair, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
@@ -19,7 +19,7 @@ const DOCUMENTS: &str = "documents";
 pub(super) struct Arguments {
     /// The recipe whose map the game ran
     #[arg(default_value = "build.lua", value_parser = PathBufValueParser::new().map(recipe_at))]
-    recipe: PathBuf,
+    recipe: NamedRecipe,
 
     /// The built mod [default: as in a build]
     #[arg(long, value_name = "DIR")]
@@ -64,14 +64,14 @@ impl Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let recipe = &arguments.recipe;
+    let NamedRecipe { file: recipe, default_out } = &arguments.recipe;
     if !recipe.is_file() {
         let error =
             Diagnostic::error("USAGE_RECIPE", format!("there is no recipe `{}`", recipe.display()));
         return Err(error.remedy("name the recipe that you built: `icbm-run adopt RECIPE`"));
     }
     let (folder, out) =
-        (folder_of(recipe), arguments.out.clone().unwrap_or_else(|| default_out(recipe)));
+        (folder_of(recipe), arguments.out.clone().unwrap_or_else(|| default_out.clone()));
     let adopted = if arguments.as_is {
         adopt::as_it_is(&folder, &out)?
     } else {

@@ -25,9 +25,9 @@ pub(super) const USUAL_RECIPE: &str = "build.lua";
 pub(super) struct Recipe {
     /// The Lua recipe, or a folder that has a build.lua
     #[arg(required = true, value_parser = PathBufValueParser::new().map(recipe_at))]
-    recipe: Option<PathBuf>,
+    recipe: Option<NamedRecipe>,
 
-    /// The mod folder to write [default: build/<recipe>; for a build.lua, build/<its folder>]
+    /// The mod folder to write [default: build/<recipe>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -139,9 +139,20 @@ pub(super) fn folder_of(recipe: &Path) -> PathBuf {
         .to_owned()
 }
 
-/// A folder stands for the usual recipe in it.
-pub(super) fn recipe_at(path: PathBuf) -> PathBuf {
-    Some(path.join(USUAL_RECIPE)).filter(|recipe| recipe.is_file()).unwrap_or(path)
+/// A recipe as the command line names it: by its file, or by a folder that has the usual one.
+#[derive(Clone)]
+pub(super) struct NamedRecipe {
+    pub file: PathBuf,
+    /// `build/`, and the name that was given.
+    pub default_out: PathBuf,
+}
+
+pub(super) fn recipe_at(path: PathBuf) -> NamedRecipe {
+    let inner = Some(path.join(USUAL_RECIPE)).filter(|recipe| recipe.is_file());
+    let folder_name = path.file_name().filter(|_| inner.is_some());
+    let file = inner.unwrap_or_else(|| path.clone());
+    let default_out = Path::new("build").join(folder_name.or(file.file_stem()).unwrap_or_default());
+    NamedRecipe { file, default_out }
 }
 
 /// What a recipe is called. The usual name tells no project from another, so there its folder's counts.
@@ -149,10 +160,6 @@ pub(super) fn name_of(recipe: &Path) -> PathBuf {
     let is_usual = recipe.file_name().is_some_and(|name| name.eq_ignore_ascii_case(USUAL_RECIPE));
     let folder = folder_of(recipe).canonicalize().ok().filter(|_| is_usual);
     folder.as_deref().and_then(Path::file_name).or(recipe.file_stem()).unwrap_or_default().into()
-}
-
-pub(super) fn default_out(recipe: &Path) -> PathBuf {
-    Path::new("build").join(name_of(recipe))
 }
 
 pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -163,7 +170,7 @@ pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
 
 impl Recipe {
     pub fn path(&self) -> &Path {
-        self.recipe.as_deref().unwrap_or(Path::new(""))
+        self.recipe.as_ref().map_or(Path::new(""), |recipe| &recipe.file)
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -171,7 +178,8 @@ impl Recipe {
     }
 
     pub fn out(&self) -> PathBuf {
-        self.out.clone().unwrap_or_else(|| default_out(self.path()))
+        let usual = self.recipe.as_ref().map(|recipe| &recipe.default_out);
+        self.out.as_ref().or(usual).cloned().unwrap_or_default()
     }
 
     /// The granted roots that a built mod lies over, the lowest last.

@@ -8,13 +8,10 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         "",
         &[
             ("init hoi4 MyMap", "Start a map; also icbm and eu4"),
-            ("MyMap/build.lua", "Build it into build/MyMap"),
-            ("MyMap/build.lua --serve", "See it in the browser, fresh after every save"),
-            ("MyMap/build.lua --list", "Show its steps and options"),
-            (
-                "MyMap/build.lua --set name=Avalon --explain",
-                "Set an option, and say why each step runs",
-            ),
+            ("MyMap", "Build it into build/MyMap"),
+            ("MyMap --serve", "See it in the browser, fresh after every save"),
+            ("MyMap --list", "Show its steps and options"),
+            ("MyMap --set name=Avalon --explain", "Set an option, and say why each step runs"),
             ("check build/MyMap", "Find what is wrong with any mod's map"),
         ],
     ),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::build::{USUAL_RECIPE, default_out, recipe_at};
+use super::build::{NamedRecipe, USUAL_RECIPE, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
@@ -38,11 +38,11 @@ pub(super) struct Arguments {
 
 /// The folder that `path` means: itself, or what its recipe has built.
 fn built_mod(path: &Path) -> Result<PathBuf> {
-    let recipe = recipe_at(path.to_owned());
+    let NamedRecipe { file: recipe, default_out: out } = recipe_at(path.to_owned());
     if !recipe.is_file() {
         return Ok(path.to_owned());
     }
-    let out = default_out(&recipe);
+
     if out.join(".icbm-run/outputs.json").is_file() {
         return Ok(out);
     }

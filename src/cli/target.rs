@@ -133,12 +133,12 @@ impl Target {
             return Ok(Game::Hoi4);
         }
         let recipe = super::build::recipe_at(self.path.clone());
-        let remedy = match recipe == self.path {
+        let remedy = match recipe.file == self.path {
             true => "name the mod's top folder, the one with `map` or `Maps` in it, or add --game"
                 .into(),
             false => format!(
                 "that is a recipe's folder; build it, and name the result: {}",
-                super::build::default_out(&recipe).display()
+                recipe.default_out.display()
             ),
         };
         let message = format!("`{}` holds no map of a known game", self.path.display());

@@ -112,7 +112,7 @@ fn a_trace_has_each_step_after_its_needs_and_no_overlap_on_a_track() {
 }
 
 #[test]
-fn a_recipe_with_the_usual_name_goes_by_its_folders() {
+fn the_output_folder_is_named_as_the_recipe_was() {
     let project = Project::new();
     for name in ["One", "Two"] {
         project.write(
@@ -131,7 +131,8 @@ fn a_recipe_with_the_usual_name_goes_by_its_folders() {
             .status
             .success()
     );
-    let built = ["build/One/a", "build/Two/a", "One/build/One/a"].map(|path| project.read(path));
+    let built =
+        ["build/build/a", "build/Two/a", "One/build/build/a"].map(|path| project.read(path));
     assert_eq!(built, ["One", "Two", "One"]);
     let run = project.run(&["check", "Two"]);
     assert!(run.finding("USAGE_GAME")["remedy"].as_str().unwrap().ends_with("Two"));
