@@ -1,5 +1,10 @@
 //! The build tool for strategy-game maps. [`Host`] runs a Lua recipe.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "some of the core serves only the command")
+)]
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
