@@ -325,7 +325,7 @@ fn records_of_format_1_are_read() {
 fn init_replaces_nothing() {
     let project = Project::new();
     project.write("SRC/WATER.png", "mine");
-    project.run(&["init", "icbm", "."]).finding("INIT_EXISTS");
+    project.run(&["init", "icbm-painted", "."]).finding("INIT_EXISTS");
     assert_eq!(project.tree("").len(), 1);
 }
 
