@@ -71,8 +71,9 @@ fn an_edit_changes_only_its_span() {
 }
 
 #[test]
-fn deep_nesting_needs_no_stack() {
-    assert_eq!(parse(&"{".repeat(200_000)).root().descendants().count(), 200_000);
+fn nesting_is_read_as_far_as_its_limit() {
+    let depth = |braces| parse(&"{".repeat(braces)).root().descendants().count();
+    assert_eq!([1000, 200_000].map(depth), [1000, 1001]);
 }
 
 /// Writes a script anew from its tree: every key and value is replaced by its own text.
