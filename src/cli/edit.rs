@@ -104,7 +104,7 @@ impl Address {
 }
 
 /// A warning if the edits would go into a built mod, where the next build replaces them.
-pub(super) fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
+fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
     let save = editor.saves().next()?;
     let whole = std::path::absolute(save).ok()?;
     whole.ancestors().find(|folder| folder.join(".icbm-run/outputs.json").is_file())?;
@@ -117,6 +117,11 @@ pub(super) fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
     )
 }
 
+/// What the user should know before editing.
+pub(super) fn notes(editor: &Editor) -> Vec<Diagnostic> {
+    warn_of_builds(editor).into_iter().chain(editor.notes()).collect()
+}
+
 pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
     let editor = arguments.flags.open(arguments.file)?;
     let server = arguments.address.bind(format)?;
@@ -126,7 +131,7 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
         server.url(),
         saves.join(", ")
     );
-    let reply = Reply::new(Vec::from_iter(warn_of_builds(&editor)));
+    let reply = Reply::new(notes(&editor));
     reply.with("url", server.url()).with("saves", saves).saying(text).send(format);
     server.serve(&Arc::new(Site::editing(editor)));
     Err(Diagnostic::error("SERVE_PORT", "the server has stopped").remedy("start it again"))

@@ -22,8 +22,8 @@ const GRACE: Duration = Duration::from_millis(300);
 /// Starts the server, and gives its site and its address.
 fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Site>, String)> {
     let editor = arguments.edit.clone().map(|file| arguments.editing.open(file)).transpose()?;
-    if let Some(warning) = editor.as_ref().and_then(edit::warn_of_builds) {
-        Reply::from(warning).send(Format::People);
+    for note in editor.iter().flat_map(edit::notes) {
+        Reply::from(note).send(Format::People);
     }
     let server = arguments.address.bind(format)?;
     let title = name_of(arguments.recipe.path()).display().to_string();

@@ -55,8 +55,12 @@ struct Drawing {
     source: PathBuf,
     /// The drawing, and its `.view.svg`.
     saves: [PathBuf; 2],
-    /// As it was first read, for its kind and size.
-    pattern: Sheet,
+    /// The flag that names where its edits go.
+    flag: &'static str,
+    /// Whether the user named the source as that file too, and so accepts what a save loses.
+    may_lose: bool,
+    /// As it was last read, for its kind and size.
+    pattern: Mutex<Sheet>,
 }
 
 pub(crate) struct Editor {
@@ -132,23 +136,27 @@ fn underlay(place: &Path) -> Result<Value> {
     Ok(json!({ "name": name(place), "picture": page::png_url(&picture.to_png()) }))
 }
 
+fn real(place: &Path) -> Option<PathBuf> {
+    place.canonicalize().or_else(|_| std::path::absolute(place)).ok()
+}
+
 impl Drawing {
-    fn open(Target { source, save }: Target, reading: &Tracing) -> Result<Self> {
+    fn open(
+        Target { source, save }: Target,
+        flag: &'static str,
+        reading: &Tracing,
+    ) -> Result<Self> {
         let bytes = read(&source)?;
-        let save = match (save, form(&source).extras(&bytes)) {
-            (Some(save), _) => save,
-            (None, None) => source.clone(),
-            (None, Some(_)) if form(&source) == Form::Picture => source.with_extension("svg"),
-            (None, Some(extras)) => {
-                let message = format!("this file has {extras}, which saving over it would lose");
-                let remedy = "add --save with another file for the edits, or with this one if the loss is fine";
-                return Err(usage(message, remedy).in_file(label(&source)));
-            }
-        };
+        let may_lose = save.as_deref().is_some_and(|save| real(save) == real(&source));
+        let save = save.unwrap_or_else(|| match form(&source) {
+            Form::Picture => source.with_extension("svg"),
+            _ => source.clone(),
+        });
         let save = save.canonicalize().ok().filter(|_| save.is_symlink()).unwrap_or(save);
-        let pattern = match read_if_present(&save)? {
-            Some(saved) if form(&save) != Form::Picture => sheet(&save, &saved, reading)?,
-            _ => sheet(&source, &bytes, reading)?,
+        let saved = read_if_present(&save)?.filter(|_| form(&save) != Form::Picture);
+        let pattern = match &saved {
+            Some(saved) => sheet(&save, saved, reading)?,
+            None => sheet(&source, &bytes, reading)?,
         };
         match (&pattern, form(&save)) {
             (_, Form::Svg) | (Sheet::Borders(..), Form::Points) => {}
@@ -158,7 +166,22 @@ impl Drawing {
             }
         }
         let view = save.with_file_name(name(&save) + ".view.svg");
-        Ok(Self { source, saves: [save, view], pattern })
+        let drawing =
+            Self { source, saves: [save, view], flag, may_lose, pattern: Mutex::new(pattern) };
+        saved.map_or(Ok(()), |saved| drawing.check_loss(&saved))?;
+        Ok(drawing)
+    }
+
+    /// Fails if the file that a save replaces, which has these bytes, holds more than a save writes.
+    fn check_loss(&self, saved: &[u8]) -> Result<()> {
+        let (save, flag) = (&self.saves[0], self.flag);
+        let Some(extras) = form(save).extras(saved).filter(|_| !self.may_lose) else {
+            return Ok(());
+        };
+        let message = format!("this file has {extras}, which saving over it would lose");
+        let remedy =
+            format!("open this file with {flag} and a new name, or its own if the loss is fine");
+        Err(usage(message, &remedy).in_file(label(save)))
     }
 }
 
@@ -169,15 +192,13 @@ impl Editor {
             super::map_file::follow(opening)?;
         let reading = Tracing { map_size: size, water_black, ..Tracing::default() };
         let traced = Some(main.source.clone()).filter(|source| form(source) == Form::Picture);
-        let targets = std::iter::once(main).chain(second);
-        let drawings =
-            targets.map(|target| Drawing::open(target, &reading)).collect::<Result<Vec<_>>>()?;
+        let targets = std::iter::once(main).chain(second).zip(["--save", "--second-save"]);
+        let drawings = (targets.map(|(target, flag)| Drawing::open(target, flag, &reading)))
+            .collect::<Result<Vec<_>>>()?;
         if let [one, other] = &drawings[..] {
-            let real =
-                |place: &PathBuf| place.canonicalize().or_else(|_| std::path::absolute(place)).ok();
             if one.saves.iter().any(|own| other.saves.iter().any(|its| real(own) == real(its))) {
                 return Err(usage("both drawings would be saved in one file", "give each its own"));
-            } else if drawings.iter().any(|own| matches!(own.pattern, Sheet::Borders(..))) {
+            } else if drawings.iter().any(|own| matches!(*lock(&own.pattern), Sheet::Borders(..))) {
                 return Err(usage("only masks can be linked, not borders", "leave out --second"));
             }
         }
@@ -191,19 +212,35 @@ impl Editor {
         self.drawings.iter().flat_map(|drawing| &drawing.saves).map(PathBuf::as_path)
     }
 
+    /// A note for each source that is passed over, since the file for its edits exists already.
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        let note = |Drawing { source, saves: [save, _], flag, .. }: &Drawing| {
+            let message = format!("editing goes on from this file, not from `{}`", label(source));
+            let note = Diagnostic::info("EDIT_CONTINUED", message)
+                .in_file(label(save))
+                .remedy(format!("to start afresh, give {flag} a new name"));
+            (save.exists() && real(save) != real(source)).then_some(note)
+        };
+        self.drawings.iter().filter_map(note).collect()
+    }
+
     /// The page, with the files as they are now.
     pub(super) fn page(&self) -> Result<Vec<u8>> {
         let _turn = lock(&self.turn);
         let found = self.saves().map(read_if_present).collect::<Result<Vec<_>>>()?;
         let mut sheets = Vec::new();
-        for (Drawing { source, saves: [save, _], .. }, saved) in
-            self.drawings.iter().zip(found.iter().step_by(2))
-        {
+        for (drawing, saved) in self.drawings.iter().zip(found.iter().step_by(2)) {
+            let Drawing { source, saves: [save, _], pattern, .. } = drawing;
+            // Another program may have saved it since the editor started.
             let now = match saved {
-                Some(bytes) => sheet(save, bytes, &self.reading)?,
+                Some(bytes) => {
+                    drawing.check_loss(bytes)?;
+                    sheet(save, bytes, &self.reading)?
+                }
                 None => sheet(source, &read(source)?, &self.reading)?,
             };
             sheets.push(describe(save, &now));
+            *lock(pattern) = now;
         }
         let data = json!({
             "cells": { "width": GRID[0], "height": GRID[1] },
@@ -225,8 +262,11 @@ impl Editor {
         let edited = edited.ok_or_else(|| {
             Diagnostic::error("EDIT_DRAWING", "the page sent no drawing").remedy("open it again")
         })?;
-        let sheets =
-            self.drawings.iter().zip(&edited.sheets).map(|(own, nodes)| own.pattern.redrawn(nodes));
+        let sheets = self
+            .drawings
+            .iter()
+            .zip(&edited.sheets)
+            .map(|(own, nodes)| lock(&own.pattern).redrawn(nodes));
         Ok((sheets.collect::<Result<_>>()?, edited.revision))
     }
 

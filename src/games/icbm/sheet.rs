@@ -1,6 +1,7 @@
 //! A mask's outlines or a border graph in the one form that the outline editor works on.
 
 use serde::{Deserialize, Serialize};
+use usvg::roxmltree;
 
 use super::borders::{Borders, Culprit, Graph, SNAP, described};
 use super::mask::{Outlines, Tracing};
@@ -99,27 +100,57 @@ impl Form {
             Self::Points => Some(text())
                 .filter(|text| text.contains("//") || text.contains("/*"))
                 .and(Some("comments")),
-            Self::Svg => {
-                let text = text();
-                let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-                let pieces: Vec<_> = text.split("d=").collect();
-                let paths: Vec<_> = (pieces.array_windows())
-                    .filter(|[before, _]| before.ends_with(char::is_whitespace))
-                    .filter_map(|[_, rest]| rest.split(['"', '\'']).nth(1))
-                    .collect();
-                let is_curve = |letter: char| "CcSsQqTtAa".contains(letter);
-                if has(&["<image", "<text"]) {
-                    Some("pictures or text")
-                } else if has(&["<g ", "<g>", "<g\n", "<g\r"]) {
-                    Some("layers or groups")
-                } else {
-                    (has(&["<circle", "<ellipse"])
-                        || paths.iter().any(|path| path.contains(is_curve)))
-                    .then_some("curves")
-                }
-            }
+            Self::Svg => markup_extras(&text()).or_else(|| paint_extras(bytes)),
         }
     }
+}
+
+/// What an element is or has, beyond visible straight lines without a name.
+fn element_extras(element: roxmltree::Node) -> Option<&'static str> {
+    let tag = element.tag_name().name();
+    match tag {
+        "path" | "polygon" | "polyline" | "line" | "rect" => {}
+        "svg" if element.parent_element().is_none() => return None,
+        "defs" if element.first_element_child().is_none() => return None,
+        "image" | "text" | "title" | "desc" => return Some("pictures or text"),
+        "g" => return Some("layers or groups"),
+        "circle" | "ellipse" => return Some("curves"),
+        _ => return Some("more than plain paths"),
+    }
+    // Editors number what they draw, as `path12` or `path12-3`.
+    let is_numbered = |id: &str| {
+        id.strip_prefix(tag).is_some_and(|rest| rest.chars().all(|own| "0123456789-".contains(own)))
+    };
+    element.attributes().find_map(|own| {
+        let value = own.value().replace(char::is_whitespace, "");
+        let hides =
+            |text: &str| text.contains("display:none") || text.contains("visibility:hidden");
+        match own.name() {
+            "d" if value.contains(|letter| "CcSsQqTtAa".contains(letter)) => Some("curves"),
+            "id" if !is_numbered(&value) => Some("named shapes"),
+            "label" | "data-name" => Some("named shapes"),
+            name => hides(&format!("{name}:{value}")).then_some("hidden shapes"),
+        }
+    })
+}
+
+fn markup_extras(text: &str) -> Option<&'static str> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let xml = roxmltree::Document::parse_with_options(text.trim_start(), options).ok()?;
+    xml.descendants().filter(roxmltree::Node::is_element).find_map(element_extras)
+}
+
+/// A save has only white areas or only black lines.
+fn paint_extras(bytes: &[u8]) -> Option<&'static str> {
+    let shapes = Shapes::from_svg(bytes).ok()?.shapes;
+    let paints = |key: &str| -> Vec<String> {
+        shapes.iter().filter_map(|shape| Some(shape.properties.get(key)?.to_string())).collect()
+    };
+    let (fills, strokes) = (paints("fill"), paints("stroke"));
+    if fills.iter().chain(&strokes).any(|paint| !["#000000", "#FFFFFF"].contains(&paint.as_str())) {
+        return Some("colours");
+    }
+    (!fills.is_empty() && !strokes.is_empty()).then_some("both lines and filled shapes")
 }
 
 impl Sheet {

@@ -150,6 +150,46 @@ fn a_file_is_not_opened_if_saving_would_lose_something() {
 }
 
 #[test]
+fn no_way_of_opening_saves_over_more_than_plain_paths() {
+    let project = Project::new();
+    let with = |more: &str| drawing(ISLAND).replace("</svg>", &format!("{more}</svg>"));
+    let refusal = |arguments: &[&str]| {
+        let reply = Running::start(project.command(&[&["edit"], arguments].concat())).reply();
+        assert_eq!(reply["diagnostics"][0]["code"], "USAGE_EDIT", "{arguments:?}: {reply}");
+        reply["diagnostics"][0].to_string()
+    };
+    for (more, loss) in [
+        (r#"<path fill="red" d="M1 1H9V9Z"/>"#, "colours"),
+        (r#"<path id="France" fill="white" d="M1 1H9V9Z"/>"#, "named shapes"),
+        (r#"<path style="display: none" d="M1 1H9V9Z"/>"#, "hidden shapes"),
+        (r#"<path visibility="hidden" d="M1 1H9V9Z"/>"#, "hidden shapes"),
+        (r#"<path fill="none" stroke="black" d="M1 1H9"/>"#, "both lines and"),
+        (r#"<defs><path d="M1 1H9V9Z"/></defs>"#, "more than plain paths"),
+        (r#"<path d = "M1 1Q5 5 9 1Z"/>"#, "curves"),
+        ("<g\tid='a'/>", "layers"),
+    ] {
+        project.write("a.svg", with(more));
+        assert!(refusal(&["a.svg"]).contains(loss), "{more}");
+    }
+    project.write("b.svg", with(r#"<defs/><path id="path12" fill="white" d="M1 1H9V9Z"/>"#));
+    image::GrayImage::new(128, 64).save(project.path("a.png")).unwrap();
+    refusal(&["a.png"]);
+    refusal(&["b.svg", "--save", "a.svg"]);
+    assert!(refusal(&["b.svg", "--second", "a.svg"]).contains("--second-save"));
+    Client::start(&project, &["edit", "a.svg", "--save", "./a.svg"]).page();
+    let continued = Running::start(project.command(&["edit", "a.png", "--save", "b.svg"])).reply();
+    assert_eq!(continued["diagnostics"][0]["code"], "EDIT_CONTINUED");
+
+    // Another program saves the file while the editor runs.
+    let client = Client::start(&project, &["edit", "b.svg"]);
+    project.write("b.svg", drawing(ISLAND).replace("1024", "2048").replace("512", "1024"));
+    client.post("save", &client.edits());
+    assert!(project.read("b.svg").contains("M400.00 200.00"));
+    project.write("b.svg", with("<text>Notes</text>"));
+    assert_eq!(client.ask("GET /TOKEN/editor\nHost: HOST", "").0, 409);
+}
+
+#[test]
 fn a_picture_is_traced_and_left_as_it_is() {
     let project = Project::new();
     let is_island = |x, y| (20..60).contains(&x) && (20..40).contains(&y);
