@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::Digest;
 use crate::files::{Folder, Text, io_error, path, write_atomic};
 use crate::games::paradox::{Layers, Script};
 use crate::{Host, Report};
@@ -19,6 +20,8 @@ const COPY: &str = r#"step("install", function()
 end)"#;
 /// In an installed mod: the launcher's file as we last wrote it.
 const LAST_LAUNCHER: &str = ".icbm-run/launcher.txt";
+/// In an installed mod: which folder it came from. It is a digest, since mods get uploaded whole.
+const LAST_SOURCE: &str = ".icbm-run/source.txt";
 /// What the launcher adds to its file when a mod is uploaded.
 const WORKSHOP_ID: &str = "remote_file_id";
 const FOREIGN_REMEDY: &str = "choose another --name, or add --force to have it saved aside";
@@ -161,6 +164,17 @@ impl Install<'_> {
     }
 
     fn copy(&self) -> Result<Report> {
+        let (record, label) =
+            (self.folder().join(LAST_SOURCE), self.folder().display().to_string());
+        let source = self.source.canonicalize().unwrap_or_default();
+        let source = Digest::of(source.as_os_str().as_encoded_bytes()).to_string();
+        // Two mods may have one name, and the copy would remove the files of the first.
+        if !self.force && std::fs::read_to_string(&record).is_ok_and(|last| last != source) {
+            let message = "this holds a mod that was installed from another folder";
+            return Err(Diagnostic::error("INSTALL_FOREIGN", message)
+                .in_file(label)
+                .remedy("choose another --name, or add --force to replace it"));
+        }
         let empty =
             tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
         let host = Host::from_text(COPY, empty.path(), self.folder()).root("mod", self.source);
@@ -173,6 +187,10 @@ impl Install<'_> {
                         .into(),
                 );
             }
+        }
+        if report.ok {
+            write_atomic(&record, source.as_bytes())
+                .map_err(|error| io_error("write to", label, &error))?;
         }
         Ok(report)
     }

@@ -103,11 +103,21 @@ fn under(folder: &Path, parts: &[&str]) -> PathBuf {
 }
 
 impl Title {
-    /// The game's folder, given that or the Documents folder. It need not exist.
+    /// The game's folder, given the Documents folder or any from there down to that of its mods. It
+    /// need not exist.
     pub fn in_documents(&self, folder: &Path) -> PathBuf {
-        let inner = under(folder, &self.documents);
-        let is_own = folder.ends_with(self.documents[1]) || folder.join(self.mods).is_dir();
-        if is_own && !inner.is_dir() { folder.to_owned() } else { inner }
+        let ([publisher, game], inner) = (self.documents, under(folder, &self.documents));
+        let whole = path::for_people(&folder.canonicalize().unwrap_or_default());
+        let is_named = |place: &Path, name: &str| {
+            place.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        };
+        match whole.parent() {
+            Some(above) if is_named(&whole, self.mods) && is_named(above, game) => above.to_owned(),
+            _ if is_named(&whole, publisher) => folder.join(game),
+            _ if inner.is_dir() => inner,
+            _ if is_named(&whole, game) || folder.join(self.mods).is_dir() => folder.to_owned(),
+            _ => inner,
+        }
     }
 
     fn find(&'static self, hints: &Hints, apps: &[App]) -> Places {

@@ -175,6 +175,32 @@ fn install_replaces_nothing_of_another_mods_without_force() {
 }
 
 #[test]
+fn install_keeps_a_mod_of_the_same_name_from_another_folder() {
+    let project = machine();
+    hoi4_mod(&project);
+    project.write("twin/descriptor.mod", DESCRIPTOR).write("twin/map/buildings.txt", "twin");
+    project.run(&["install", "built"]).ok();
+    let before = project.tree(HOI4_DOCUMENTS);
+    project.run(&["install", "twin"]).finding("INSTALL_FOREIGN");
+    assert_eq!(project.tree(HOI4_DOCUMENTS), before);
+    project.run(&["install", "twin", "--force"]).ok();
+    project.run(&["install", "./twin"]).ok();
+    assert_eq!(project.tree(&format!("{HOI4_DOCUMENTS}/mod/My_Map_Two")), project.tree("twin"));
+}
+
+#[test]
+fn any_folder_on_the_way_to_the_mods_will_do_for_documents() {
+    let project = machine();
+    hoi4_mod(&project);
+    let mods = format!("{HOI4_DOCUMENTS}/mod");
+    for folder in ["../documents", "../documents/Paradox Interactive", HOI4_DOCUMENTS, &mods] {
+        let run = project.run(&["install", "built", "--name", "x", "--documents", folder]).ok();
+        let real = |path: &str| project.path(path).canonicalize().unwrap();
+        assert_eq!(real(run.json["folder"].as_str().unwrap()), real(&format!("{mods}/x")));
+    }
+}
+
+#[test]
 fn install_takes_a_recipe_and_says_what_it_lacks() {
     let project = machine();
     project.write(
