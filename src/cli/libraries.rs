@@ -174,7 +174,8 @@ pub(super) fn test(arguments: &TestArguments) -> Result<Reply> {
             text.extend(step.log.iter().map(|line| format!("        {line}\n")));
             tests.push(json!({ "file": file.path, "name": step.name, "status": status }));
         }
-        if !report.ok && report.steps.is_empty() {
+        // The top level can fail, and so can steps together, as when two write one file.
+        if !report.ok && report.steps.iter().all(|step| step.status != Status::Failed) {
             text += &format!("failed  {}\n", file.path);
             tests.push(json!({ "file": file.path, "status": "failed" }));
         }

@@ -274,6 +274,7 @@ impl Project {
     /// Adds a library, and returns the name that it got. Other libraries keep their pins.
     pub fn add(&self, name: Option<&str>, origin: &Origin) -> Result<(String, Outcome)> {
         let manifest = read_manifest(&self.inputs()?, "")?.unwrap_or_default();
+        let is_given = name.is_some();
         let name = match (name, origin) {
             (Some(name), _) => name.to_owned(),
             (None, Origin::Git(git)) => name_from(&format!("{}/{}", git.url, git.folder)),
@@ -281,6 +282,11 @@ impl Project {
                 Self::of_library(&self.folder.join(path))?.name.unwrap_or_default()
             }
         };
+        if !is_given && !name.contains(char::is_alphanumeric) {
+            let message = format!("`{origin}` gives no name for `require`");
+            return Err(Diagnostic::error("USAGE_LIBRARY", message)
+                .remedy("give --name with small English letters, digits, `-` and `_`"));
+        }
         let manifest = manifest.with_library(&name, origin)?;
         let note = match origin {
             Origin::Folder { path, .. } => self.mark(origin, path)?,

@@ -48,6 +48,8 @@ struct Library {
     folder: PathBuf,
     /// Whether the lock holds its hash. That of a library covers the libraries in its folder.
     is_pinned: bool,
+    /// Whether the build writes into its folder. `update` counts those files, and a build does not.
+    holds_output: bool,
 }
 
 /// A library that names another, or else the project.
@@ -157,6 +159,7 @@ impl Mounting<'_> {
             origin: wanted.origin.clone(),
             folder: folder.clone(),
             is_pinned,
+            holds_output: self.hidden.iter().any(|own| own.starts_with(&folder) && own.exists()),
         });
         let this = Parent { name: &name, root: &root, folder: &folder, above: Some(&parent) };
         self.mount_all(this, &manifest)
@@ -225,6 +228,9 @@ impl Libraries {
             }
             let remedy = match origin {
                 Origin::Git(_) => "run `icbm-run fetch` to get the locked files back".to_owned(),
+                Origin::Folder { .. } if library.holds_output => format!(
+                    "the build's output or cache lies in that library: move it out, build from another folder, and run `icbm-run update {name}`"
+                ),
                 Origin::Folder { .. } => format!(
                     "run `icbm-run update {name}` to accept the change; while you work on the library, give it `pin = false` in {MANIFEST}"
                 ),

@@ -261,6 +261,11 @@ fn test_runs_each_step_of_each_file_and_names_what_fails() {
         1
     );
     refused(&project.run(&["test", "north"]), "TEST_NONE");
+
+    let both = r#"for _, name in ipairs { "a", "b" } do step(name, function() out.write("x", "") end) end"#;
+    project.write("library/tests/broken.lua", both);
+    let run = project.run(&["test", "library", "--only", "broken"]);
+    assert_eq!(run.json["tests"][2]["status"], "failed");
 }
 
 #[test]
@@ -282,4 +287,23 @@ fn a_watch_sees_a_library_change_and_be_accepted() {
         assert!(watch.is_stale(), "{number}");
     }
     assert!(host.build().ok);
+}
+
+#[test]
+fn outputs_within_a_pinned_library_are_named_as_the_cause() {
+    let project = project();
+    manage(&project, &["add", "greet"]).ok();
+    let inside = || project.run(&["mod/r.lua", "--out", "greet/build"]);
+    inside().ok();
+    manage(&project, &["update"]).ok();
+    assert!(inside().finding("LIBRARY_CHANGED")["remedy"].as_str().unwrap().contains("output"));
+}
+
+#[test]
+fn a_folder_named_in_another_script_needs_a_name() {
+    let project = project();
+    library(&project, "Карта", "Hello\n");
+    refused(&manage(&project, &["add", "Карта"]), "USAGE_LIBRARY");
+    manage(&project, &["add", "Карта", "--name", "greet"]).ok();
+    build(&project).ok();
 }
