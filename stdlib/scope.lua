@@ -1,6 +1,15 @@
 -- Lets one group of steps be declared several times.
 local scope = {}
 
+local start = ""
+
+---The name that a step would get if it were declared now, for a message that tells the user to run it.
+---@param name string
+---@return string
+function scope.full_name(name)
+  return start .. name
+end
+
 ---Calls `declare`, and puts `name.` before the name of each step that it declares.
 ---@param name string Such as "north", which makes the step "mask" into "north.mask".
 ---@param declare function Declares steps, as a library's function does.
@@ -10,12 +19,14 @@ function scope.named(name, declare, ...)
   if type(name) ~= "string" or type(declare) ~= "function" then
     error { code = "RECIPE_ARGUMENT", message = "scope.named takes a name and then a function" }
   end
-  local plain = step
+  local plain, outer = step, start
   local _ <close> = setmetatable({}, {
     __close = function()
       rawset(_G, "step", plain)
+      start = outer
     end,
   })
+  start = outer .. name .. "."
   rawset(_G, "step", function(own, ...)
     return plain(type(own) == "string" and name .. "." .. own or own, ...)
   end)

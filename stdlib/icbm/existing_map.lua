@@ -3,6 +3,7 @@ local Build = require "icbm.build"
 local core = require "icbm.core"
 local handover = require "icbm.handover"
 local output = require "icbm.output"
+local scope = require "scope"
 local settings = require "settings"
 local sources = require "icbm.sources"
 local stock = require "icbm.stock"
@@ -175,8 +176,9 @@ end
 ---@param map icbm.Map
 ---@param given icbm.Copy
 ---@param geography icbm.Checking
+---@param prefix string Starts the names of the map's steps.
 ---@return icbm.Status
-local function hand_over(map, given, geography)
+local function hand_over(map, given, geography, prefix)
   local own, files = survey(map, given)
   local pending, finished, moved = handover.paths(own), {}, {}
   if handover.is_due(own, "regions") then
@@ -201,7 +203,7 @@ local function hand_over(map, given, geography)
       out.write(own.spell(moved[path:lower()] or path), bytes)
     end
   end
-  handover.advise(status, given.path)
+  handover.advise(status, given.path, prefix)
   return status
 end
 
@@ -237,6 +239,7 @@ return function(given, edit)
   end)
   local geography = { ships = build.outlines.ships, land = build.outlines.land }
   build:step("inputs", { edited, own, build.writers }, write_inputs)
-  build:finish(build:step("map", { edited, own, geography, build.writers }, hand_over), {})
+  local needs = { edited, own, geography, scope.full_name(build.prefix), build.writers }
+  build:finish(build:step("map", needs, hand_over), {})
   return edited
 end

@@ -262,12 +262,13 @@ end
 ---Tells the user what to do next.
 ---@param status icbm.Status
 ---@param name string The map file.
-function handover.advise(status, name)
+---@param prefix string Starts the names of the map's steps.
+function handover.advise(status, name, prefix)
   local next_run = status.runs[1]
   if not next_run then
     log.info {
       code = "NEXT",
-      message = "`icbm-run install` it and play; the step `release` zips it for others.",
+      message = ("`icbm-run install` it and play; the step `%srelease` zips it for others."):format(prefix),
     }
     return
   end
@@ -275,7 +276,7 @@ function handover.advise(status, name)
     code = "ICBM_RUNS_LEFT",
     message = ("%s; until then the stock Earth's files stand in"):format(runs_left(status)),
     file = name,
-    remedy = "the step `status` lists them",
+    remedy = ("the step `%sstatus` lists them"):format(prefix),
   }
   log.info {
     code = "NEXT",
@@ -308,7 +309,7 @@ function handover.require_done(status)
         runs_left(status),
         describe(status.runs[1])
       ),
-      remedy = 'build without `release`, and follow the line that starts with "Next"',
+      remedy = 'build without naming a step, and follow the line that starts with "Next"',
     }
   end
 end

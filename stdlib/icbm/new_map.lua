@@ -8,6 +8,7 @@ local keywords = require "icbm.keywords"
 local output = require "icbm.output"
 local pictures = require "icbm.pictures"
 local regions = require "icbm.regions"
+local scope = require "scope"
 local settings = require "settings"
 local stock = require "icbm.stock"
 local water = require "icbm.water"
@@ -199,12 +200,13 @@ function NewMap:setup(given)
 end
 
 ---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
+---@param prefix string Starts the names of the map's steps.
 ---@return icbm.Status
-local function hand_over(given)
+local function hand_over(given, prefix)
   local map = core.load_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
   local status = handover.prepare(settings.merge(given, { map = map, read = output.read }))
   output.write(given.path, map:files(true)[given.path])
-  handover.advise(status, given.path)
+  handover.advise(status, given.path, prefix)
   return status
 end
 
@@ -264,7 +266,7 @@ function NewMap:publish(given)
   table.move(build.writers, 1, #build.writers, #others + 1, others)
   local geography =
     { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders, landings = build.landings }
-  local status = build:step("map", { finished, others }, hand_over)
+  local status = build:step("map", { finished, scope.full_name(build.prefix), others }, hand_over)
   local checked = build:step("check", { finished, geography, others }, check_finished)
   build:finish(status, { checked, pictures.declare(build, texture, given.preview) }, given.with)
   return build

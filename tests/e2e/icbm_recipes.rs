@@ -207,3 +207,23 @@ fn check_knows_what_is_the_games_and_where_ai_settings_lie() {
     let run = project.run(&["check", "."]);
     assert_eq!(run.finding("ICBM_UNKNOWN_FACTION")["file"], "MAPS/Old.virtual/SRC/AIConfig.txt");
 }
+
+#[test]
+fn hints_name_steps_as_they_are_declared() {
+    let scoped = r#"require("scope").named("north", function()
+      require("icbm").map { id = "T", prefix = "t." }:publish()
+    end)"#;
+    let project = Project::new();
+    project.write("build.lua", scoped);
+    let run = build(&project, &[]).ok();
+    assert!(run.finding("NEXT")["message"].as_str().unwrap().contains("`north.t.release`"));
+
+    project.run(&["init", "icbm-painted", "new"]).ok();
+    project.edit("new/build.lua", r#"id = "MyMap","#, r#"id = "MyMap", prefix = "t.","#);
+    let run = project.run(&["new"]).ok();
+    let remedy = run.finding("ICBM_RUNS_LEFT")["remedy"].as_str().unwrap();
+    assert_eq!(
+        project.run(&["new", remedy.split('`').nth(1).unwrap()]).ok().steps("built"),
+        ["t.status"]
+    );
+}
