@@ -30,6 +30,17 @@ impl Land {
         Self::settle(frame, if rim { Self::within_rim(&dry) } else { dry }, 0)
     }
 
+    /// Refuses more countries than even the least provinces could provide for.
+    pub(super) fn check_room(&self, countries: usize) -> Result<()> {
+        let pixels = self.dry().count();
+        if pixels >= countries as u64 * u64::from(LEAST_PIXELS) {
+            return Ok(());
+        }
+        let message = format!("the land has {pixels} pixels, too few for {countries} countries");
+        Err(Diagnostic::error("WORLD_LAND_TOO_SMALL", message)
+            .remedy("ask for fewer countries, or draw more land"))
+    }
+
     pub(super) fn within_rim(dry: &Mask) -> Mask {
         let (Size { width, height }, mut dry) = (dry.size(), dry.clone());
         for away in 0..RIM {

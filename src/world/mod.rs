@@ -80,7 +80,11 @@ pub fn generate(plan: &Plan) -> Result<World> {
         checked?;
     }
     let land = match &plan.land_polygons {
-        Some(polygons) => Land::from_mask(frame, &polygons.fill(frame.size, Surface::Flat), true)?,
+        Some(polygons) => {
+            let land = Land::from_mask(frame, &polygons.fill(frame.size, Surface::Flat), true)?;
+            land.check_room(plan.countries.len())?;
+            land
+        }
         None => {
             sizes.check_room(frame.size, plan.land_coverage, plan.countries.len())?;
             land(frame, seed, &outlines)?

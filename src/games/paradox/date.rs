@@ -14,6 +14,9 @@ pub(crate) struct Date {
 }
 
 impl Date {
+    /// The days of each month. The games have no leap years.
+    pub const DAYS: [u8; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.split('.');
         let year = parts.next()?.parse().ok()?;
@@ -21,6 +24,15 @@ impl Date {
         let day = parts.next()?.parse().ok().filter(|day| (1..=31).contains(day))?;
         let hour = parts.next().map_or(Some(0), |hour| hour.parse().ok())?;
         (hour <= 24 && parts.next().is_none()).then_some(Self { year, month, day, hour })
+    }
+
+    pub fn year(self) -> i32 {
+        self.year
+    }
+
+    /// Whether a game can reach it. Scripts also name days such as 30 February.
+    pub fn is_on_calendar(self) -> bool {
+        self.year >= 1 && self.day <= Self::DAYS[usize::from(self.month) - 1]
     }
 
     /// The same, at noon if it has no hour.

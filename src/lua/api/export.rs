@@ -98,7 +98,7 @@ fn place(job: &Job, site: Site, all: P, held: Held) -> Result<()> {
 fn name(job: &Job, site: Site, all: P, held: Held, names: Ref<Names>, own: Opening) -> Result<()> {
     let declared = &match &site.beneath()[..] {
         [] => BTreeSet::new(),
-        [top, rest @ ..] => with_layers(job, top, rest, |own| countries::declared(own, false))?,
+        [top, rest @ ..] => with_layers(job, top, rest, countries::declared)?,
     };
     let Opening { title, date, ideologies, leaders } = &own;
     let start = Start { title, date: countries::date(date)?, ideologies, leaders, declared };

@@ -13,6 +13,10 @@ const DRIFTS: usize = 20;
 const TOLERANCE: f64 = 0.03;
 /// A foothold under this share of its country goes to the country beside it.
 const FOOTHOLD: f64 = 0.22;
+/// No country is given a foothold that is over this share of its own due.
+const WINDFALL: f64 = 0.5;
+/// A country over this many times its due is held back by strides that suit its size.
+const BLOATED: f64 = 3.0;
 /// Unless a number is asked for, land is a continent if it is this share of all.
 const CONTINENT: f64 = 0.05;
 
@@ -45,15 +49,14 @@ pub(super) fn grow(
         let mut pieces = graph.pieces(|node| owners.get(node).copied());
         pieces.sort_by_key(Vec::len);
         for piece in &pieces {
-            let own = owners[piece[0]];
-            if piece.iter().map(worth).sum::<f64>() < FOOTHOLD * quotas[own]
-                && !piece.contains(&capitals[own])
-            {
+            let (own, size) = (owners[piece[0]], piece.iter().map(worth).sum::<f64>());
+            if size < FOOTHOLD * quotas[own] && !piece.contains(&capitals[own]) {
                 let around = piece
                     .iter()
                     .flat_map(|&node| &graph.neighbors[node])
                     .filter_map(|&node| owners.get(node));
-                let heir = commonest(around.copied().filter(|&other| other != own)).unwrap_or(own);
+                let has_room = |&other: &usize| other != own && size < WINDFALL * quotas[other];
+                let heir = commonest(around.copied().filter(has_room)).unwrap_or(own);
                 piece.iter().for_each(|&node| owners[node] = heir);
             }
         }
@@ -72,7 +75,8 @@ pub(super) fn grow(
         }
         for (country, &excess) in excesses.iter().enumerate() {
             // A step grows while it goes the same way, and shrinks when it turns.
-            let (step, stride) = (&mut steps[country], stride(&quotas[country]));
+            let size = quotas[country] * (libm::exp(excess) / BLOATED).max(1.0);
+            let (step, stride) = (&mut steps[country], stride(&size));
             let length = (step.abs() * if *step * excess > 0.0 { 1.25 } else { 0.55 })
                 .clamp(stride / 100.0, stride * 2.0);
             *step = length.copysign(excess);

@@ -19,7 +19,14 @@ use crate::world::{Identity, Names, State};
 
 const TAGS: &str = "common/country_tags/world.txt";
 pub(crate) const COLORS: &str = "common/countries/colors.txt";
+/// It has a block for each of the world's countries, whoever declares the tag.
+const PEOPLE: &str = "common/names/world.txt";
+pub(crate) const BOOKMARK: &str = "common/bookmarks/world.txt";
+pub(crate) const DATES: &str = "common/defines/world_dates.lua";
 pub(crate) const USUAL_START: &str = "1936.1.1";
+/// The game ends as this year begins, after a campaign of so many years.
+const USUAL_END: i32 = 1949;
+const CAMPAIGN: i32 = 13;
 /// Words of the script language, and names that Windows keeps.
 const BAD_TAGS: [&str; 11] =
     ["AND", "AUX", "CON", "LOG", "NOT", "NUL", "NUM", "OOB", "PRN", "RED", "TAG"];
@@ -70,11 +77,21 @@ pub(crate) struct Start<'a> {
     pub declared: &'a BTreeSet<String>,
 }
 
-/// The tags that [`TAGS`] declares, or else those that the files beside it do.
-pub(crate) fn declared(layers: &Layers, ours: bool) -> Result<BTreeSet<String>> {
+/// The tags that the files beside [`TAGS`] declare.
+pub(crate) fn declared(layers: &Layers) -> Result<BTreeSet<String>> {
+    keys(layers, TAGS, false)
+}
+
+/// The countries of the world that was written last.
+pub(crate) fn earlier(layers: &Layers) -> Result<BTreeSet<String>> {
+    keys(layers, PEOPLE, true)
+}
+
+/// The keys of one of our files, or else those of the files beside it.
+fn keys(layers: &Layers, own: &str, ours: bool) -> Result<BTreeSet<String>> {
     let (mut documents, mut tags) = (Documents::default(), BTreeSet::new());
-    let files = documents.read_folder(layers, path::split(TAGS).0)?;
-    for file in files.iter().filter(|file| file.path.eq_ignore_ascii_case(TAGS) == ours) {
+    let files = documents.read_folder(layers, path::split(own).0)?;
+    for file in files.iter().filter(|file| file.path.eq_ignore_ascii_case(own) == ours) {
         let script = file.script(&mut Vec::new());
         tags.extend(script.root().items().map(|item| item.key().to_owned()));
     }
@@ -83,7 +100,23 @@ pub(crate) fn declared(layers: &Layers, ours: bool) -> Result<BTreeSet<String>> 
 
 pub(crate) fn date(text: &str) -> Result<Date> {
     let refusal = codes::WORLD_SETTING_INVALID.say(format!("the start date `{text}` is no date"));
-    Date::parse(text).ok_or_else(|| refusal.remedy("write it as 1936.1.1"))
+    let date = Date::parse(text).filter(|date| date.is_on_calendar());
+    date.ok_or_else(|| refusal.remedy("write it as 1936.1.1; years start at 1 and never leap"))
+}
+
+/// The game's first and last days, and that from which tension grows, for a start that is not its own.
+fn dates(start: Date) -> Option<String> {
+    let (start, end) = (start.or_at_noon(), start.year().saturating_add(CAMPAIGN).max(USUAL_END));
+    (Some(start) != Date::parse(USUAL_START).map(Date::or_at_noon)).then(|| {
+        format!(
+            "NDefines.NGame.START_DATE = \"{start}\"\nNDefines.NGame.END_DATE = \"{end}.1.1.1\"\n\
+             NDefines.NDiplomacy.TENSION_TIME_SCALE_START_DATE = \"{start}\"\n"
+        )
+    })
+}
+
+fn is_dynamic(tag: &str) -> bool {
+    tag.strip_prefix('D').is_some_and(|number| matches!(number.parse::<u8>(), Ok(1..=75)))
 }
 
 /// Refuses a tag that is malformed, reserved or repeated.
@@ -97,6 +130,7 @@ pub(crate) fn check_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> Result<
         let fault = match () {
             _ if !is_plain => "is not a capital letter followed by two capitals or digits",
             _ if BAD_TAGS.contains(&tag) => "is a word that the game or Windows reserves",
+            _ if is_dynamic(tag) => "is one of D01 to D75, which the game keeps for civil wars",
             _ if !seen.insert(tag) => "is given twice",
             _ => continue,
         };
@@ -335,8 +369,8 @@ pub(crate) fn files(realm: Realm, names: &Names, start: &Start) -> Result<Files>
         file(TAGS, tags),
         file(COLORS, each(|nation| nation.colors())),
         file("common/characters/world.txt", format!("characters = {{\n{characters}}}\n")),
-        file("common/names/world.txt", people),
-        file("common/bookmarks/world.txt", bookmark(&nations, start.date)),
+        file(PEOPLE, people),
+        file(BOOKMARK, bookmark(&nations, start.date)),
         file("map/continent.txt", format!("continents = {{\n{continents}}}\n")),
         file(
             "localisation/english/replace/world_l_english.yml",
@@ -345,6 +379,7 @@ pub(crate) fn files(realm: Realm, names: &Names, start: &Start) -> Result<Files>
         // The game's tutorial names one of its own states, and only a file with a block hides it.
         file("tutorial/tutorial.txt", "tutorial = { }\n"),
     ];
+    files.extend(dates(start.date).map(|text| file(DATES, text)));
     files.extend(nations.iter().flat_map(|nation| nation.files(realm, start.date)));
     Ok(files)
 }

@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use super::{Files, Realm, file, id_list};
 use crate::games::hoi4::read::REGIONS;
+use crate::games::paradox::Date;
 use crate::world::{Climate, Frame, Region};
 
-const DAYS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 /// How far the warmest month is from the year's mean, in °C for each degree of latitude.
 const SEASONS_ON_LAND: f64 = 0.27;
 const SEASONS_AT_SEA: f64 = 0.11;
@@ -72,7 +72,7 @@ impl Place {
         format!(
             "\t\tperiod = {{\n\t\t\tbetween = {{ 0.{month} {}.{month} }}\n\
              \t\t\ttemperature = {{ {low}.0 {high}.0 }}\n{}\t\t}}\n",
-            DAYS[month] - 1,
+            Date::DAYS[month] - 1,
             chances.concat()
         )
     }
@@ -83,7 +83,7 @@ impl Place {
             DEEP.. if self.is_sea => "\tnaval_terrain = water_deep_ocean\n",
             _ => "",
         };
-        let periods: String = (0..DAYS.len()).map(|month| self.period(month)).collect();
+        let periods: String = (0..Date::DAYS.len()).map(|month| self.period(month)).collect();
         format!("{naval}\tweather = {{\n{periods}\t}}\n")
     }
 }

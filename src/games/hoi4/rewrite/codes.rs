@@ -7,6 +7,10 @@ crate::diagnostic::rules! { "MAP_":
     WORLD_SETTING_INVALID Error "No world can be made with this setting." "correct the setting";
     WORLD_REPLACE_PATHS Info "The launcher reads the .mod file beside the mod's folder, and not the descriptor in it."
         "copy the replace_path lines of descriptor.mod into that file";
+    WORLD_OLD_FILES Warning "Files that were written for another map still load beside the new world."
+        "delete or hide them, or make them fit the new map";
+    WORLD_NAMES_UNUSED Warning "The world has fewer continents than there are names for."
+        "raise `continents`, or give fewer names";
     STATE_NOT_FOUND Error "The operation names a state that the map does not define exactly once." "correct the ID; `icbm-run inspect --query NAME` finds it";
     STATE_SELECTION_INVALID Error "The states must exist, and the target must not be a source." "correct the IDs";
     STATE_SOURCE_AMBIGUOUS Error "A new state is cut from one state, and these provinces are not all in exactly one."

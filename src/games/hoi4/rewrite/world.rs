@@ -13,7 +13,7 @@ use super::supply::{NODES, RAILWAYS, Rebuild};
 use super::{Draft, Log, Operation, codes};
 use crate::diagnostic::Result;
 use crate::files::{Memory, Source, path};
-use crate::games::hoi4::generate::countries::{self, COLORS, Ideology, Start};
+use crate::games::hoi4::generate::countries::{self, BOOKMARK, COLORS, DATES, Ideology, Start};
 use crate::games::hoi4::generate::{
     self, Files, REPLACED, Realm, pictures, provinces, regions, states,
 };
@@ -33,6 +33,8 @@ const USUAL_NAME: &str = "New World";
 const GROUND: [&str; 3] = ["map/provinces.bmp", "map/definition.csv", "map/heightmap.bmp"];
 /// What is in these is about the old map, whichever layer has it.
 const OLD_MAP: [&str; 3] = [STATES, REGIONS, "map/supplyareas"];
+/// The modder's files in these name the old map's places and countries, but are not ours to delete.
+const OLD_STARTS: [&str; 3] = ["common/bookmarks", "history/countries", "history/units"];
 const OLD_TABLES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
 
 #[derive(Deserialize, JsonSchema)]
@@ -174,9 +176,15 @@ impl Operation for Create {
             })?;
         let (realm, seed) = (Realm::new(&provinces, &politics)?, plan.seed);
         let title = draft.map()?.title.clone().unwrap_or(USUAL_NAME.to_owned());
-        draft.describe(self.replace_base_game != Some(false))?;
+        let hides_map = draft.describe(self.replace_base_game != Some(false))?;
         let tags = names.countries.iter().map(|country| country.tag.clone()).collect();
         draft.clear_away(&tags)?;
+        draft.warn_of_old_files(hides_map)?;
+        let unused = plan.continent_names.get(politics.continents..).unwrap_or_default();
+        if !unused.is_empty() {
+            let message = format!("no continent is left to be called {}", unused.join(" or "));
+            draft.note(codes::WORLD_NAMES_UNUSED.say(message));
+        }
 
         draft.write_all(pictures::relief(&{ heights })?);
         draft.write_all(pictures::river_map(&land, &rivers));
@@ -187,7 +195,7 @@ impl Operation for Create {
         draft.write_all(placed);
         draft.write_all(regions::files(realm, Some((&land.frame, &climate))));
         draft.write_all(states::files(realm, Some(&names), seed)?);
-        let declared = &draft.files.with_layers(|layers| countries::declared(layers, false))?;
+        let declared = &draft.files.with_layers(countries::declared)?;
         let rulers = self.countries.iter().filter_map(|own| Some((own.tag.clone(), own.ideology?)));
         let start = Start {
             title: &title,
@@ -249,13 +257,16 @@ impl Draft<'_> {
     }
 
     /// Makes the descriptor, or adds to the mod's own the folders that it does not replace yet.
-    fn describe(&mut self, replaces: bool) -> Result<()> {
+    /// Says whether it then hides the game's states and regions.
+    fn describe(&mut self, replaces: bool) -> Result<bool> {
+        let mut hides_map = replaces;
         let folders = if replaces { &REPLACED[..] } else { &[] };
         match self.files.document(DESCRIPTOR)?.filter(|file| file.layer == 0) {
             Some(file) => {
                 let script = file.script(&mut Vec::new());
                 let old = script.root().all("replace_path").filter_map(|line| line.text());
                 let old: BTreeSet<_> = old.map(|text| path::fold(text.trim_matches('/'))).collect();
+                hides_map |= old.contains(STATES) && old.contains(REGIONS);
                 self.files.splice(&file, |splices| {
                     let new = folders.iter().filter(|folder| !old.contains(**folder));
                     new.for_each(|folder| splices.append_line(&generate::replace_line(folder)));
@@ -272,6 +283,30 @@ impl Draft<'_> {
             let message = "the launcher's .mod file beside the mod's folder needs the same \
                 replace_path lines as descriptor.mod";
             self.note(codes::WORLD_REPLACE_PATHS.say(message).in_file(DESCRIPTOR));
+        }
+        Ok(hides_map)
+    }
+
+    /// Names what is about another map and still loads, once the old map is cleared away.
+    fn warn_of_old_files(&mut self, hides_map: bool) -> Result<()> {
+        // Any state that is left is a blank over a base's.
+        if !hides_map && self.paths_in(STATES)?.is_empty() {
+            let message =
+                "nothing hides the game's states and regions, and they have the new ones' IDs";
+            let remedy = "leave `replaceBaseGame` on, or add --base with the game's folder";
+            self.note(codes::WORLD_OLD_FILES.say(message).remedy(remedy).in_file(DESCRIPTOR));
+        }
+        for folder in OLD_STARTS {
+            let mut old = Vec::new();
+            for path in self.paths_in(folder)?.into_iter().filter(|path| path != BOOKMARK) {
+                let own = self.files.document(&path)?.filter(|file| file.layer == 0);
+                old.extend(own.filter(|file| table::rows(file).next().is_some()).map(|_| path));
+            }
+            if let Some(first) = old.first() {
+                let message =
+                    format!("{folder} still has the old world's files, {} in all", old.len());
+                self.note(codes::WORLD_OLD_FILES.say(message).in_file(first));
+            }
         }
         Ok(())
     }
@@ -295,10 +330,15 @@ impl Draft<'_> {
         for folder in OLD_MAP {
             old.extend(self.paths_in(folder)?);
         }
-        let earlier = self.files.with_layers(|layers| countries::declared(layers, true))?;
+        let earlier = self.files.with_layers(countries::earlier)?;
         let plain = earlier.iter().filter(|tag| countries::check_tags([tag.as_str()]).is_ok());
-        old.extend(plain.flat_map(|tag| countries::paths(tag)));
-        old.iter().try_for_each(|path| self.files.remove(path))?;
+        // A blank must not hide the flag or the definition that a base has for the same tag.
+        let (history, looks): (Vec<_>, Vec<_>) = plain
+            .flat_map(|tag| countries::paths(tag))
+            .partition(|path| path.starts_with("history/"));
+        old.iter().chain(&history).try_for_each(|path| self.files.remove(path))?;
+        self.files.remove(DATES)?;
+        looks.iter().for_each(|path| self.files.withdraw(path));
         if self.files.read(COLORS)?.is_some() {
             self.files.edit(COLORS, |root, splices| {
                 let ours = |key| earlier.contains(key) || tags.contains(key);

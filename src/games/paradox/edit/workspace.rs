@@ -83,12 +83,17 @@ impl<'a> Workspace<'a> {
 
     /// Removes a file. Where that would uncover one of a base, a blank file hides it.
     pub fn remove(&mut self, path: &str) -> Result<()> {
-        self.edits.set(path, None);
-        self.dirty.insert(path.to_owned());
+        self.withdraw(path);
         if self.read(path)?.is_some() {
             self.write(path, Vec::new());
         }
         Ok(())
+    }
+
+    /// Deletes the mod's own file, so that a lower layer's shows again.
+    pub fn withdraw(&mut self, path: &str) {
+        self.edits.set(path, None);
+        self.dirty.insert(path.to_owned());
     }
 
     /// Edits a file whose present text is at hand.
@@ -128,6 +133,9 @@ impl<'a> Workspace<'a> {
             }
             let mut diff = FileDiff::new(&path, seen.as_deref(), after);
             let is_own = self.top.find(&path)?.is_some();
+            if !is_own && after.is_none() {
+                return Ok(None);
+            }
             if !is_own && seen.is_some() {
                 diff.status = FileStatus::Overridden;
             }

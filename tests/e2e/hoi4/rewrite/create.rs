@@ -3,6 +3,8 @@
 use super::super::world::World;
 use super::*;
 
+const DATES: &str = "common/defines/world_dates.lua";
+
 /// A small world of two countries, with some fields changed.
 pub fn small(changes: Value) -> Value {
     let mut world = json!({ "kind": "create_world", "width": 256, "height": 256, "seed": 3,
@@ -110,6 +112,7 @@ fn every_field_shows_in_the_files_and_undo_leaves_nothing() {
         &[r#" CAL:0 "Cal \"der\" Ö""#, "CAL_ADJ:0 \"Caldish", "great_aster:0"],
     );
     assert_has(&project, "common/bookmarks/world.txt", &["date = 1910.5.2.12"]);
+    assert_has(&project, DATES, &["Game.START_DATE = \"1910.5.2.12", "END_DATE = \"1949.1.1.1"]);
     assert_has(&project, "common/countries/colors.txt", &["rgb { 160 40 40 }"]);
     assert_has(&project, "history/countries/CAL - CAL.txt", &["ruling_party = democratic"]);
     assert!(!project.read("mod/descriptor.mod").contains("replace_path"));
@@ -151,6 +154,58 @@ fn a_new_world_takes_the_place_of_the_old_and_keeps_other_files() {
 }
 
 #[test]
+fn a_country_with_a_tiny_share_stays_tiny() {
+    let country = |(tag, share): (&str, f64)| json!({ "tag": tag, "name": tag, "share": share });
+    let countries = [("BIG", 100.0), ("WEE", 0.05), ("ONE", 1.0), ("TWO", 1.0)].map(country);
+    for seed in 1..=2 {
+        let project = empty();
+        let world = json!({ "kind": "create_world", "width": 512, "height": 256, "seed": seed,
+            "countries": countries });
+        rewrite(&project, world, &[]).ok();
+        let mut land = BTreeMap::<String, u64>::new();
+        for state in all_states(&project).values() {
+            *land.entry(state["owner"].as_str().unwrap().into()).or_default() +=
+                state["pixelCount"].as_u64().unwrap();
+        }
+        assert!(land["BIG"] * 100 > land.values().sum::<u64>() * 93, "{land:?}");
+    }
+}
+
+#[test]
+fn what_is_unused_or_left_of_another_world_gets_a_warning() {
+    let project = empty();
+    let world = small(json!({ "replaceBaseGame": false, "continentNames": ["Aster", "Brum"] }));
+    let run = rewrite(&project, world, &[]).ok();
+    assert!(run.finding("MAP_WORLD_NAMES_UNUSED").to_string().contains("called Brum"));
+    assert!(run.finding("MAP_WORLD_OLD_FILES").to_string().contains("the game's states"));
+    project.write("mod/common/bookmarks/blank.txt", "");
+    project.write("mod/common/bookmarks/mine.txt", "bookmarks = { }\n");
+    let run = rewrite(&project, small(json!({})), &[]).ok();
+    assert!(run.finding("MAP_WORLD_OLD_FILES").to_string().contains("mine.txt"));
+    std::fs::remove_file(project.path("mod/common/bookmarks/mine.txt")).unwrap();
+    let run = rewrite(&project, small(json!({})), &[]).ok();
+    assert!(!run.json.to_string().contains("MAP_WORLD_OLD_FILES"));
+}
+
+#[test]
+fn a_second_world_withdraws_the_dates_and_the_countries_of_the_first() {
+    let project = empty();
+    project.write("game/common/country_tags/00.txt", "BOR = \"countries/Borneo.txt\"\n");
+    ["AUR", "BOR"]
+        .iter()
+        .for_each(|tag| _ = project.write(&format!("game/gfx/flags/{tag}.tga"), "flag"));
+    let base = ["--base", "game"];
+    rewrite(&project, small(json!({ "startDate": "2200.2.3" })), &base).ok();
+    assert_has(&project, DATES, &["END_DATE = \"2213.1.1.1"]);
+    let other = small(json!({ "countries": [{ "tag": "CAL", "name": "Calder" }] }));
+    std::fs::remove_file(project.path("mod/gfx/flags/BOR.tga")).unwrap();
+    let run = rewrite(&project, other, &base).ok();
+    assert!(!run.json.to_string().contains("gfx/flags/BOR.tga"));
+    let is_left = |path: &String| path.contains("AUR") || path.contains("BOR") || path == DATES;
+    assert_eq!(project.tree("mod").into_keys().find(is_left), None);
+}
+
+#[test]
 fn what_cannot_be_made_is_refused_with_its_reason() {
     let project = empty();
     let country = |tag: &str, name: &str| json!({ "tag": tag, "name": name });
@@ -176,6 +231,10 @@ fn what_cannot_be_made_is_refused_with_its_reason() {
         (polygon([(9, 9), (10, 10), (11, 11)]), "MAP_WORLD_LAND_TOO_SMALL", "land"),
         (polygon([(9, 9), (900, 9), (9, 90)]), "MAP_WORLD_SETTING_INVALID", "900,9"),
         (json!({ "startDate": "1936.13.1" }), "MAP_WORLD_SETTING_INVALID", "no date"),
+        (json!({ "startDate": "1936.2.30" }), "MAP_WORLD_SETTING_INVALID", "no date"),
+        (json!({ "startDate": "-5.1.1" }), "MAP_WORLD_SETTING_INVALID", "no date"),
+        (json!({ "countries": [country("D07", "A")] }), "MAP_WORLD_COUNTRY_TAG_INVALID", "civil"),
+        (polygon([(9, 9), (17, 9), (9, 17)]), "MAP_WORLD_LAND_TOO_SMALL", "pixels, too few for 2"),
         (json!({ "landCoverage": 0 }), "MAP_REQUEST_INVALID", "at least 0.05"),
         (json!({ "countries": [] }), "MAP_REQUEST_INVALID", "at least 1"),
     ];
