@@ -30,8 +30,8 @@ local plan = step("plan", { source }, function(map)
   for _, province in ipairs(map:provinces()) do
     provinces[province.id] = province
     if province.victory_points and province.center then
-      local city = place(province)
-      city.name = distinct("city", province.name or "City " .. province.id, province.id)
+      local city = place(province) --[[@as table]]
+      city.name = distinct("city", province.name or ("City " .. province.id), province.id)
       city.population = math.ceil(math.max(province.victory_points, 1) * PEOPLE_A_POINT)
       cities[#cities + 1] = city
     end
@@ -59,7 +59,7 @@ local plan = step("plan", { source }, function(map)
   for number, region in ipairs(factions.regions(states)) do
     local seat = states[region.seat]
     result.regions[number] = {
-      name = distinct("region", seat.name or "State " .. seat.id, seat.id),
+      name = distinct("region", seat.name or ("State " .. seat.id), seat.id),
       faction = result.factions[region.slot].name,
       production = math.max(region.people, 1),
     }

@@ -7,7 +7,7 @@ local tables = require("tables")
 local terrain = require("realworld.terrain")
 local text = require("text")
 local world = require("world")
-local world_sources = require("realworld.world")
+local world_sources = require("realworld.framed")
 
 local DEFAULTS = {
   width = 16384,

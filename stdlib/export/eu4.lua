@@ -47,7 +47,7 @@ local FARMED = 12
 
 local function area_key(state) return ("state_%d_area"):format(state) end
 local function region_key(region) return ("land_%d_region"):format(region) end
-local function continent_key(continent) return CONTINENTS[continent] or "continent_" .. continent end
+local function continent_key(continent) return CONTINENTS[continent] or ("continent_" .. continent) end
 local function culture_key(culture) return "world_culture_" .. culture end
 
 ---What each province is. Barren land is wasteland unless it has a city, so every state keeps a province.

@@ -167,7 +167,8 @@ end
 ---@return icbm.NewMap
 function NewMap:factions(list)
   check_receiver(self, "factions")
-  local factions = type(list) == "userdata" and factions_later(self.given.build, list) or read_factions(list)
+  local is_step = type(list) == "userdata"
+  local factions = is_step and factions_later(self.given.build, list --[[@as Step]]) or read_factions(list)
   return self:keep("factions", factions)
 end
 

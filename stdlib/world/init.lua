@@ -137,7 +137,8 @@ end
 function world.frame(given)
   local edges = { west = NUMBER, east = NUMBER, north = NUMBER, south = NUMBER }
   local crop = settings.check("the world's `crop`", given.crop, edges)
-  return core.frame(settings.merge(crop, { width = given.width, height = given.height, projection = given.projection }))
+  local size = { width = given.width, height = given.height, projection = given.projection }
+  return core.frame(settings.merge(crop, size)) --[[@as world.Frame]]
 end
 
 ---Crops and projects data that covers the whole globe, as files from a GIS do. Call it in a step.

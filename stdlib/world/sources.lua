@@ -24,6 +24,7 @@ local function has(value, method)
 end
 
 ---A file as shapes or a picture; any other value as it is.
+---@return any
 local function loaded(given)
   if type(given) ~= "string" then
     return given
@@ -31,8 +32,9 @@ local function loaded(given)
   return SHAPE_FILES[ending(given)] and shapes.load(given) or image.load(given)
 end
 
+---@return any never
 local function refuse(what, wanted)
-  settings.fail(("`%s` of the world was given something else than %s"):format(what, wanted), "see docs/world.md")
+  return settings.fail(("`%s` of the world was given something else than %s"):format(what, wanted), "see docs/world.md")
 end
 
 ---Polygons whose corners are pixels.
