@@ -8,7 +8,6 @@ use crate::engine::{Digest, cache, codec};
 /// What `journal` expects of its parent.
 const RECORDS: &str = "records";
 
-// Private to their parents, so they are compiled once more.
 #[path = "../../src/files/commit/journal.rs"]
 mod journal;
 #[path = "../../src/engine/cache/packed.rs"]

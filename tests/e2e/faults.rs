@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -69,7 +69,7 @@ impl Scene {
             let mut command = self.project.command(self.arguments);
             // A shell that is ready sends the signal sooner than a new `kill` would.
             let mut sender = Command::new("sh")
-                .args(["-c", r#"read pid; kill -s "$0" "$pid""#, signal])
+                .args(["-c", r#"read pid && kill -s "$0" "$pid""#, signal])
                 .stdin(Stdio::piped())
                 .spawn()
                 .unwrap();
@@ -82,15 +82,21 @@ impl Scene {
                 std::thread::sleep(Duration::from_micros(100));
             }
             std::thread::sleep(spread[writing].mul_f64(random.random()));
-            let pid = format!("{}\n", child.id());
-            std::io::Write::write_all(sender.stdin.as_mut().unwrap(), pid.as_bytes()).unwrap();
+            let was_running = child.try_wait().unwrap().is_none();
+            let mut line = sender.stdin.take().unwrap();
+            if was_running {
+                std::io::Write::write_all(&mut line, format!("{}\n", child.id()).as_bytes())
+                    .unwrap();
+            }
+            drop(line);
             sender.wait().unwrap();
             let status = child.wait().unwrap();
-            if status.success() {
+            // A command that Ctrl+C meets in its last writes may still end well.
+            if status.success() && !(was_running && signal == "INT") {
                 spread[writing] = spread[writing].mul_f64(0.7);
                 continue;
             }
-            assert!(status.signal().is_some() || status.code() == Some(130), "{status}");
+            assert!(matches!(status.code(), None | Some(0 | 130)), "{status}");
             landed += 1;
             let is_whole = [&self.before, &self.after].contains(&&self.now());
             assert!(is_whole || signal == "KILL", "Ctrl+C left a mix of old and new");

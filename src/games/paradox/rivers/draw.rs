@@ -14,9 +14,10 @@ use crate::raster::{Heights, Mask};
 const RIVER_CELL: u32 = 3;
 /// A shorter river is left out.
 const SHORTEST: usize = 6;
-/// How far a tributary goes out of its way to a place where it can join.
-const DETOUR: usize = 24;
-/// A river that ends this near to another is meant to join it.
+/// How far a tributary goes out of its way to water, or to a place where it can join. A river that
+/// runs diagonally has no such place.
+const DETOUR: usize = 128;
+/// A river that ends this near to another, or to water, is meant to reach it.
 const GAP: usize = 5;
 
 /// How many widths a river gains when its flow doubles.
@@ -149,12 +150,12 @@ impl Canvas {
         })
     }
 
-    /// The shortest way over free land from a pixel to a join, without that pixel.
-    fn way_to_join(&self, from: Pixel, reach: usize) -> Option<Vec<Pixel>> {
+    /// The shortest way over free land from a pixel to a join or to water, without that pixel.
+    fn way_out(&self, from: Pixel, reach: usize) -> Option<Vec<Pixel>> {
         let (mut came, mut front) = (BTreeMap::from([(from, from)]), VecDeque::from([(from, 0)]));
         while let Some((at, length)) = front.pop_front().filter(|next| next.1 < reach) {
             for next in beside(at) {
-                if self.is_join(next) {
+                if self.is_join(next) || self.is_free(next) && self.index(next) == Some(WATER) {
                     let back =
                         std::iter::successors(Some(at), |pixel| Some(came[pixel])).take(length);
                     let mut way: Vec<_> = [next].into_iter().chain(back).collect();
@@ -178,15 +179,15 @@ impl Canvas {
         let Some(&((x, y), width)) = steps[start..start + free].last() else { return true };
         let is_blocked = start + free < steps.len();
         let reach = if is_blocked { DETOUR } else { GAP };
-        let way = (!water.get(x, y)).then(|| self.way_to_join((x, y), reach)).flatten();
+        let way = (!water.get(x, y)).then(|| self.way_out((x, y), reach)).flatten();
         if way.is_none() && !water.get(x, y) && !is_blocked && !anyway {
             return false;
         }
+        let joins = way.iter().flatten().last().is_some_and(|&(x, y)| !water.get(x, y));
         let detour = way.iter().flatten().map(|&pixel| (pixel, width));
         let mut path = untangled(steps[start..start + free].iter().copied().chain(detour));
         if let [first, .., last] = &mut path[..] {
-            *(if way.is_some() { &mut last.1 } else { &mut first.1 }) =
-                if way.is_some() { JOIN } else { SOURCE };
+            *(if joins { &mut last.1 } else { &mut first.1 }) = if joins { JOIN } else { SOURCE };
         }
         if path.len() >= SHORTEST {
             path.into_iter().for_each(|((x, y), index)| self.0.row_mut(y)[x as usize] = index);
@@ -201,6 +202,18 @@ mod tests {
     use crate::games::paradox::rivers::systems;
     use crate::raster::Size;
     use crate::raster::noise::scatter;
+
+    #[test]
+    fn a_tributary_of_a_diagonal_river_still_reaches_water() {
+        let size = Size { width: 64, height: 64 };
+        let water = Mask::from_fn(size, |_, y| y >= 60);
+        let course = |pixels: [(u32, u32); 2]| Course {
+            points: pixels.map(|(x, y)| (size.center(x, y), 2.0)).into(),
+        };
+        let bitmap = draw(&water, &[course([(0, 0), (61, 61)]), course([(10, 40), (40, 40)])]);
+        let mouths = (0..64).filter(|&x| is_river(&bitmap, x, 60)).count();
+        assert_eq!((systems(&bitmap).len(), mouths), (2, 2));
+    }
 
     #[test]
     fn any_scribble_becomes_valid_rivers() {
