@@ -140,6 +140,11 @@ impl Canvas {
             && self.touched(pixel).next().is_none()
     }
 
+    fn has_river_near(&self, (x, y): Pixel) -> bool {
+        let around = |at: u32| at.saturating_sub(GAP as u32)..=at + GAP as u32;
+        around(y).any(|y| around(x).any(|x| is_river(&self.0, x, y)))
+    }
+
     /// Whether a tributary may end here: beside one pixel of a river, which is plain and has no other.
     fn is_join(&self, pixel: Pixel) -> bool {
         let mut touched = self.touched(pixel);
@@ -178,7 +183,7 @@ impl Canvas {
         let free = steps[start..].iter().take_while(|step| self.is_free(step.0)).count();
         let Some(&((x, y), width)) = steps[start..start + free].last() else { return true };
         let is_blocked = start + free < steps.len();
-        let reach = if is_blocked { DETOUR } else { GAP };
+        let reach = if is_blocked || anyway && self.has_river_near((x, y)) { DETOUR } else { GAP };
         let way = (!water.get(x, y)).then(|| self.way_out((x, y), reach)).flatten();
         if way.is_none() && !water.get(x, y) && !is_blocked && !anyway {
             return false;
@@ -205,14 +210,16 @@ mod tests {
 
     #[test]
     fn a_tributary_of_a_diagonal_river_still_reaches_water() {
-        let size = Size { width: 64, height: 64 };
+        let size = Size { width: 128, height: 64 };
         let water = Mask::from_fn(size, |_, y| y >= 60);
         let course = |pixels: [(u32, u32); 2]| Course {
             points: pixels.map(|(x, y)| (size.center(x, y), 2.0)).into(),
         };
-        let bitmap = draw(&water, &[course([(0, 0), (61, 61)]), course([(10, 40), (40, 40)])]);
-        let mouths = (0..64).filter(|&x| is_river(&bitmap, x, 60)).count();
-        assert_eq!((systems(&bitmap).len(), mouths), (2, 2));
+        for end in [37, 40] {
+            let bitmap = draw(&water, &[course([(0, 0), (61, 61)]), course([(10, 40), (end, 40)])]);
+            let mouths = (0..128).filter(|&x| is_river(&bitmap, x, 60)).count();
+            assert_eq!((systems(&bitmap).len(), mouths), (2, 2), "ending at {end}");
+        }
     }
 
     #[test]
