@@ -4,6 +4,7 @@
 //! leaves out Lua, the command and all code that no target reaches.
 
 #![allow(dead_code, unused_imports, reason = "the targets use only the parsers of these modules")]
+#![allow(clippy::duplicate_mod, reason = "two modules of `stored` are private to their parents")]
 
 #[path = "../../src/diagnostic/mod.rs"]
 mod diagnostic;
