@@ -368,6 +368,7 @@ impl Host {
         said: &mut Vec<Diagnostic>,
     ) -> Result<Program> {
         libraries.verify(inputs)?;
+        said.extend(libraries.hiding(lua::is_built_in));
         let setup = Setup {
             inputs: inputs.clone(),
             recipe: self.recipe_place()?.1,

@@ -19,6 +19,10 @@ use crate::{Host, Limits, Outline, Report, Status, Watch};
 /// The code of a recipe's note on what to do next, which ends the summary.
 const NEXT: &str = "NEXT";
 pub(super) const USUAL_RECIPE: &str = "build.lua";
+/// Holds each recipe's output folder, unless another is named.
+pub(super) const USUAL_OUT: &str = "build";
+/// The file that marks an output folder.
+pub(super) const OUTPUT_LIST: &str = ".icbm-run/outputs.json";
 
 /// Which recipe, and what it may see.
 #[derive(clap::Args)]
@@ -151,7 +155,8 @@ pub(super) fn recipe_at(path: PathBuf) -> NamedRecipe {
     let inner = Some(path.join(USUAL_RECIPE)).filter(|recipe| recipe.is_file());
     let folder_name = path.file_name().filter(|_| inner.is_some());
     let file = inner.unwrap_or_else(|| path.clone());
-    let default_out = Path::new("build").join(folder_name.or(file.file_stem()).unwrap_or_default());
+    let default_out =
+        Path::new(USUAL_OUT).join(folder_name.or(file.file_stem()).unwrap_or_default());
     NamedRecipe { file, default_out }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use super::build::OUTPUT_LIST;
 use super::reply::{Format, Reply};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::live::{Editor, Opening, Server, Site, Target};
@@ -107,7 +108,7 @@ impl Address {
 fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
     let save = editor.saves().next()?;
     let whole = std::path::absolute(save).ok()?;
-    whole.ancestors().find(|folder| folder.join(".icbm-run/outputs.json").is_file())?;
+    whole.ancestors().find(|folder| folder.join(OUTPUT_LIST).is_file())?;
     let warning =
         Diagnostic::warning("EDIT_OUTPUT", "this is in a built mod, and no source of its recipe");
     Some(

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::build::{NamedRecipe, USUAL_RECIPE, recipe_at};
+use super::build::{NamedRecipe, OUTPUT_LIST, USUAL_OUT, USUAL_RECIPE, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
@@ -12,6 +12,7 @@ use super::target::{Game, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::install::places::{self, Title};
 use crate::install::{Install, folder_name};
+use crate::{Host, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -36,18 +37,44 @@ pub(super) struct Arguments {
     force: bool,
 }
 
-/// The folder that `path` means: itself, or what its recipe has built.
-fn built_mod(path: &Path) -> Result<PathBuf> {
+/// The recipe whose usual output folder this is.
+fn recipe_of(out: &Path) -> Option<PathBuf> {
+    let usual = out.parent().filter(|own| own.ends_with(USUAL_OUT))?;
+    let (beside, name) = (usual.parent()?, out.file_name()?.to_str()?);
+    let recipes = [beside.join(name).join(USUAL_RECIPE), beside.join(format!("{name}.lua"))];
+    recipes.into_iter().find(|recipe| recipe.is_file() && out.join(OUTPUT_LIST).is_file())
+}
+
+/// The folder that `path` means, which is itself or what it has built; and its recipe, if known.
+fn built_mod(path: &Path) -> Result<(PathBuf, Option<PathBuf>)> {
     let NamedRecipe { file: recipe, default_out: out } = recipe_at(path.to_owned());
     if !recipe.is_file() {
-        return Ok(path.to_owned());
-    }
-
-    if out.join(".icbm-run/outputs.json").is_file() {
-        return Ok(out);
+        return Ok((path.to_owned(), recipe_of(path)));
+    } else if out.join(OUTPUT_LIST).is_file() {
+        return Ok((out, Some(recipe)));
     }
     let message = format!("`{}` has built nothing in `{}`", recipe.display(), out.display());
     Err(Diagnostic::error("USAGE_PATH", message).remedy("build it first, or name the mod's folder"))
+}
+
+/// A warning, unless a build with no flags would leave `out` as it is.
+fn staleness(recipe: &Path, out: &Path) -> Result<Option<Diagnostic>> {
+    let settings = Settings::load()?;
+    let host = Host::new(recipe, out).cache(settings.cache(None)?).dry_run(true);
+    let report = settings.grant_roots(host, &[]).build();
+    let error = report.diagnostics.iter().find(|finding| finding.is_error());
+    let step = report.steps.iter().find(|step| step.selected && step.status != Status::Cached);
+    let cause = match (error, step, report.changed.first()) {
+        (Some(error), ..) => format!("a build would fail: {}", error.message),
+        (_, Some(step), _) => format!("step `{}` {}", step.name, step.reason),
+        (.., Some(file)) => format!("a build would change `{file}`"),
+        _ => return Ok(None),
+    };
+    let message =
+        format!("`{}` may be out of date with `{}`; {cause}", out.display(), recipe.display());
+    Ok(Some(Diagnostic::warning("INSTALL_STALE", message).remedy(
+        "build, and install again; if you have just built it with --set, --root or another cache, all is well",
+    )))
 }
 
 fn documents(title: &'static Title, given: Option<&Path>) -> Result<PathBuf> {
@@ -66,7 +93,7 @@ fn documents(title: &'static Title, given: Option<&Path>) -> Result<PathBuf> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let source = built_mod(&arguments.path)?;
+    let (source, recipe) = built_mod(&arguments.path)?;
     let game = Target::alone(&source, arguments.game).open()?.game;
     let title = game.title();
     let install = Install {
@@ -76,7 +103,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         name: arguments.name.clone().unwrap_or_else(|| folder_name(title, &source)),
         force: arguments.force,
     };
-    let (report, folder, launcher) = (install.run()?, install.folder(), install.launcher_file());
+    let stale = recipe.map_or(Ok(None), |recipe| staleness(&recipe, &source))?;
+    let (mut report, folder, launcher) =
+        (install.run()?, install.folder(), install.launcher_file());
+    report.diagnostics.extend(stale);
     let mut text = format!("Nothing in {} was changed.", folder.display());
     if report.ok {
         let changed = count(report.changed.len(), "file");

@@ -86,10 +86,11 @@ impl Place {
     }
 
     fn reply(&self, outcome: Result<Outcome>, next: &str) -> Reply {
-        let line = |Settled { name, source, commit, blake3, changed }: &Settled| {
+        let line = |Settled { name, source, commit, blake3, changed, differs }: &Settled| {
             let commit =
                 commit.as_ref().map(|commit| format!(" ({commit:.10})")).unwrap_or_default();
             let state = match (blake3, changed) {
+                _ if *differs => "Not as pinned:",
                 (None, _) => "Found",
                 (Some(_), true) => "Pinned",
                 (Some(_), false) => "Kept",
@@ -97,6 +98,7 @@ impl Place {
             format!("{state} {name}: {source}{commit}\n")
         };
         let reply = outcome.map_or_else(Reply::from, |Outcome { libraries, notes }| {
+            let next = if libraries.iter().any(|library| library.differs) { "" } else { next };
             let text = libraries.iter().map(line).collect::<String>() + next;
             Reply::new(notes).with("libraries", libraries).saying(text)
         });
@@ -128,7 +130,11 @@ impl AddArguments {
 
 pub(super) fn add(arguments: &AddArguments) -> Result<Reply> {
     let project = arguments.place.open()?;
-    let added = project.add(arguments.name.as_deref(), &arguments.origin(&project)?);
+    let added = project.add(
+        arguments.name.as_deref(),
+        &arguments.origin(&project)?,
+        crate::lua::is_built_in,
+    );
     let next = added
         .as_ref()
         .map(|(name, _)| format!("Next: load it in your recipe with `require \"{name}\"`."));

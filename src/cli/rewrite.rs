@@ -104,7 +104,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
             Game::Eu4 => vec![schema_file::<eu4::Map>()],
             Game::Hoi4 => hoi4::rewrite::templates(&opened.layers()?)?,
         };
-        let written = write_all(arguments.templates.as_deref().unwrap_or(Path::new(".")), &files)?;
+        let folder = arguments.templates.as_deref().unwrap_or(Path::new("."));
+        refuse_to_replace_edits(folder, &files)?;
+        let written = write_all(folder, &files)?;
         return Ok(Reply::new(opened.notes)
             .with("outputs", &written)
             .saying(format!("Wrote {}", written.join("\nWrote "))));
@@ -162,6 +164,20 @@ pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
     let files: Vec<_> = changes.iter().map(|change| &change.path).collect();
     let text = format!("Undid `{}`: {} restored.", note.title, count(files.len(), "file"));
     Ok(Reply::new(notes).with("undone", &note.title).with("files", files).saying(text))
+}
+
+/// Templates are there to be edited, so one that differs may be a day's work. The schema is not.
+fn refuse_to_replace_edits(folder: &Path, files: &[(&str, Vec<u8>)]) -> Result<()> {
+    for (name, bytes) in files.iter().filter(|file| !file.0.ends_with(".schema.json")) {
+        let place = folder.join(name);
+        if place.exists() && !std::fs::read(&place).is_ok_and(|old| old == *bytes) {
+            let message = "this file is there already, and may hold your edits";
+            return Err(Diagnostic::error("OUTPUT_FOREIGN", message)
+                .in_file(place.display().to_string())
+                .remedy("name another folder, or delete the file if you are done with it"));
+        }
+    }
+    Ok(())
 }
 
 fn write_all(folder: &Path, files: &[(&str, Vec<u8>)]) -> Result<Vec<String>> {

@@ -7,9 +7,12 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use crate::Event;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
 use crate::files::{io_error, write_atomic};
+
+/// How every trace of ours starts.
+const START: &[u8] = br#"{"displayTimeUnit":"#;
 
 /// Times are in microseconds from the start of the build.
 struct Span {
@@ -50,6 +53,12 @@ impl Trace {
 
     /// One track has the build's phases; steps that overlap lie on tracks of their own.
     pub fn write(&self, file: &Path) -> Result<()> {
+        let is_other = |old: Vec<u8>| !old.is_empty() && !old.starts_with(START);
+        if file.is_file() && std::fs::read(file).is_ok_and(is_other) {
+            return Err(Diagnostic::error("OUTPUT_FOREIGN", "this file is no trace, so it stays")
+                .in_file(file.display().to_string())
+                .remedy("give --trace a new name"));
+        }
         let (end, (planned, mut steps)) = (self.now(), std::mem::take(&mut *lock(&self.seen)));
         let slice = |track: usize, name: &str, [start, end]: [u64; 2], details: &Value| {
             let kind = details["status"].as_str().unwrap_or("phase");

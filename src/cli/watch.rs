@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use super::build::{Arguments, build, name_of, reply, summary};
+use super::build::{Arguments, OUTPUT_LIST, build, name_of, reply, summary};
 use super::edit;
 use super::reply::{Format, Reply};
 use super::target::Target;
@@ -18,6 +18,34 @@ use crate::{Host, Report, Watch};
 const PAUSE: Duration = Duration::from_millis(100);
 /// How long a failure is held back, in case it met a save that was half done.
 const GRACE: Duration = Duration::from_millis(300);
+
+/// The files in the output folder whose deletion calls for a build: ours, and those in their way.
+struct Published {
+    places: Vec<PathBuf>,
+    list: PathBuf,
+    listed: Option<SystemTime>,
+}
+
+fn modified(place: &Path) -> Option<SystemTime> {
+    place.metadata().and_then(|found| found.modified()).ok()
+}
+
+impl Published {
+    fn after(report: &Report, out: &Path) -> Self {
+        let foreign = report.diagnostics.iter().filter(|own| own.code == "OUTPUT_FOREIGN");
+        let paths = report.outputs.iter().chain(foreign.filter_map(|own| own.file.as_ref()));
+        let places = paths.map(|path| out.join(path)).filter(|place| place.exists()).collect();
+        let list = out.join(OUTPUT_LIST);
+        Self { places, listed: modified(&list), list }
+    }
+
+    /// None count once another build has taken the folder, or two watches would take turns for ever.
+    fn missing(&self) -> usize {
+        let missing = self.places.iter().filter(|place| !place.exists()).count();
+        let is_taken = modified(&self.list).is_some_and(|now| Some(now) != self.listed);
+        if is_taken { 0 } else { missing }
+    }
+}
 
 /// Starts the server, and gives its site and its address.
 fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Site>, String)> {
@@ -47,6 +75,7 @@ pub(super) fn keep_building(
     loop {
         site.iter().for_each(|site| site.build_started());
         let (report, mut watch) = build(&host, arguments);
+        let published = Published::after(&report, &out);
         // What stops a build before it reads anything cannot be watched, only tried again.
         let obstacle = (!watch.has_looked()).then(|| report.diagnostics.clone());
         let is_old_news = obstacle.is_some() && obstacle == last_obstacle;
@@ -74,24 +103,27 @@ pub(super) fn keep_building(
                 eprintln!("Watching for changes; Ctrl+C stops.\n");
             }
         }
-        wait_for_change(&mut watch);
+        wait_for_change(&mut watch, &published);
     }
 }
 
 /// Asks again and again, which works on every file system and however an editor saves.
-fn wait_for_change(watch: &mut Watch) {
+fn wait_for_change(watch: &mut Watch, published: &Published) {
     loop {
         let started = Instant::now();
-        if watch.is_stale() {
+        if watch.is_stale() || published.missing() > 0 {
             break;
         }
         // Asking takes a twentieth of the time at most.
         sleep(PAUSE.max(started.elapsed() * 20));
     }
-    // A save may take several writes and renames, and a tool may save several files.
-    sleep(PAUSE);
-    while watch.has_moved() {
+    // A save may take several writes and renames, and a tool may save or delete several files.
+    loop {
+        let missing = published.missing();
         sleep(PAUSE);
+        if !watch.has_moved() && published.missing() == missing {
+            break;
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 
 pub(crate) mod places;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::{Host, Report};
 use places::{ICBM, Title};
 
 const COPY: &str = r#"step("install", function()
-  for _, file in ipairs(fs.glob "@mod/**") do out.copy(file, file:sub(#"@mod/" + 1)) end
+  for _, file in ipairs(fs.glob "@mod/**") do out.copy(file, "." .. file:sub(#"@mod" + 1)) end
 end)"#;
 /// In an installed mod: the launcher's file as we last wrote it.
 const LAST_LAUNCHER: &str = ".icbm-run/launcher.txt";
@@ -59,6 +60,26 @@ pub(crate) fn folder_name(title: &Title, source: &Path) -> String {
         .filter(|name| name.chars().all(|c| c.is_ascii() || !c.is_alphabetic()));
     let mut names = own.into_iter().chain(folder).map(plain);
     names.find(|name| path::check_portable(name).is_ok()).unwrap_or_default()
+}
+
+/// A warning for what `source` has beyond these files, dot-named ones aside.
+fn left_out(source: &Path, copied: &[String]) -> Option<Diagnostic> {
+    let mut copied: BTreeSet<_> = copied.iter().map(|file| path::fold(file)).collect();
+    let items = walkdir::WalkDir::new(source).min_depth(1).sort_by_file_name().into_iter();
+    let items = items.filter_entry(|item| !item.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut left = Vec::new();
+    for item in items.flatten().filter(|item| !item.path().is_dir()) {
+        let name = item.path().strip_prefix(source).ok()?.to_string_lossy().replace('\\', "/");
+        left.extend((!copied.remove(&path::fold(&name))).then_some(name));
+    }
+    let message = match &left[..] {
+        [] => return None,
+        [_] => "this was not installed".to_owned(),
+        [_, others @ ..] => format!("this and {} more were not installed", others.len()),
+    };
+    Some(Diagnostic::warning("INSTALL_LEFT_OUT", message).in_file(&left[0]).remedy(
+        "give each file a name of its own that Windows can hold, mend broken links, and keep other builds out of the mod",
+    ))
 }
 
 impl Install<'_> {
@@ -189,6 +210,7 @@ impl Install<'_> {
             }
         }
         if report.ok {
+            report.diagnostics.extend(left_out(self.source, &report.outputs));
             write_atomic(&record, source.as_bytes())
                 .map_err(|error| io_error("write to", label, &error))?;
         }

@@ -11,7 +11,7 @@ use super::content::{self, hash_folder};
 use super::lock::{LOCK, Lock, Pin, folder_name};
 use super::manifest::{Manifest, name_from};
 use super::{Git, MANIFEST, Mounting, Origin, Parent, Project, git, missing, read_manifest};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, Uninterrupted, io_error, rename, write_durable};
 
 /// What became of one library.
@@ -24,6 +24,8 @@ pub(crate) struct Settled {
     pub blake3: Option<String>,
     /// Whether its pin is new or differs from the last.
     pub changed: bool,
+    /// Whether its folder is no longer as its pin says, which stops a build.
+    pub differs: bool,
 }
 
 #[derive(Default)]
@@ -203,7 +205,8 @@ impl Project {
         }
         let mut lock = Lock::default();
         for library in libraries {
-            let (name, source) = (library.name, library.origin.to_string());
+            let (name, source) = (library.name.clone(), library.origin.to_string());
+            let mut differs = false;
             let pin = match fetched.remove(&name) {
                 None if library.is_pinned && self.folder.starts_with(&library.folder) => {
                     let message =
@@ -212,18 +215,19 @@ impl Project {
                         .remedy("give it `pin = false`"));
                 }
                 None if library.is_pinned => {
-                    Some(match renew.kept(&before, &name, &library.origin)? {
-                        Some(pin) => pin.clone(),
-                        None => Pin {
-                            name: name.clone(),
-                            source: source.clone(),
-                            commit: None,
-                            hash: hash_folder(&library.folder)?,
-                        },
-                    })
+                    let kept = renew.kept(&before, &name, &library.origin)?.cloned();
+                    let hash = hash_folder(&library.folder)?;
+                    differs = kept.as_ref().is_some_and(|pin| pin.hash != hash);
+                    kept.or(Some(Pin {
+                        name: name.clone(),
+                        source: source.clone(),
+                        commit: None,
+                        hash,
+                    }))
                 }
                 pin => pin,
             };
+            outcome.notes.extend(differs.then(|| library.changed(Severity::Warning)));
             let changed = pin.as_ref().is_some_and(|pin| !before.0.contains(pin));
             let (commit, blake3) = pin.clone().map(|pin| (pin.commit, pin.hash)).unzip();
             outcome.libraries.push(Settled {
@@ -232,6 +236,7 @@ impl Project {
                 commit: commit.flatten(),
                 blake3,
                 changed,
+                differs,
             });
             lock.0.extend(pin);
         }
@@ -272,7 +277,12 @@ impl Project {
     }
 
     /// Adds a library, and returns the name that it got. Other libraries keep their pins.
-    pub fn add(&self, name: Option<&str>, origin: &Origin) -> Result<(String, Outcome)> {
+    pub fn add(
+        &self,
+        name: Option<&str>,
+        origin: &Origin,
+        is_built_in: fn(&str) -> bool,
+    ) -> Result<(String, Outcome)> {
         let manifest = read_manifest(&self.inputs()?, "")?.unwrap_or_default();
         let is_given = name.is_some();
         let name = match (name, origin) {
@@ -286,6 +296,11 @@ impl Project {
             let message = format!("`{origin}` gives no name for `require`");
             return Err(Diagnostic::error("USAGE_LIBRARY", message)
                 .remedy("give --name with small English letters, digits, `-` and `_`"));
+        } else if !is_given && is_built_in(&name) {
+            let message = format!("a library named `{name}` would hide the built-in module");
+            return Err(Diagnostic::error("USAGE_LIBRARY", message).remedy(format!(
+                "give it another name with --name, or --name {name} if you mean that"
+            )));
         }
         let manifest = manifest.with_library(&name, origin)?;
         let note = match origin {

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::{Inputs, Job, Query, Stamps};
 use crate::files::{Folder, Source, path};
 use lock::Lock;
@@ -50,6 +50,25 @@ struct Library {
     is_pinned: bool,
     /// Whether the build writes into its folder. `update` counts those files, and a build does not.
     holds_output: bool,
+}
+
+impl Library {
+    /// Says that its files are not those of its pin.
+    fn changed(&self, severity: Severity) -> Diagnostic {
+        let Self { name, origin, .. } = self;
+        let remedy = match origin {
+            Origin::Git(_) => "run `icbm-run fetch` to get the locked files back".to_owned(),
+            Origin::Folder { .. } if self.holds_output => format!(
+                "the build's output or cache lies in that library: move it out, build from another folder, and run `icbm-run update {name}`"
+            ),
+            Origin::Folder { .. } => format!(
+                "run `icbm-run update {name}` to accept the change; while you work on the library, give it `pin = false` in {MANIFEST}"
+            ),
+        };
+        let message =
+            format!("the files of the library `{name}` ({origin}) are not those that were locked");
+        Diagnostic::new(severity, "LIBRARY_CHANGED", message).in_file(lock::LOCK).remedy(remedy)
+    }
 }
 
 /// A library that names another, or else the project.
@@ -218,29 +237,26 @@ impl Libraries {
         self.all.is_empty()
     }
 
+    /// A warning for each of the project's own libraries that `require` finds before a built-in module.
+    pub fn hiding(&self, is_built_in: fn(&str) -> bool) -> Vec<Diagnostic> {
+        let warning = |name: &String| {
+            let message = format!("the library `{name}` hides the built-in module of that name");
+            Diagnostic::warning("LIBRARY_HIDES", message)
+                .in_file(MANIFEST)
+                .remedy("unless you mean that, rename it there and run `icbm-run update`")
+        };
+        let names = self.all.iter().map(|library| &library.name);
+        names.filter(|name| !name.contains('.') && is_built_in(name)).map(warning).collect()
+    }
+
     /// Fails unless every pinned library is as it was locked. A file that changes after this fails
     /// the step that reads it, since a path has one digest in a build.
     pub fn verify(&self, inputs: &Arc<Inputs>) -> Result<()> {
         for library in self.all.iter().filter(|library| library.is_pinned) {
             let Library { name, origin, root, folder, .. } = library;
-            if self.lock.require(name, origin)?.hash == content::hash(inputs, root, folder)? {
-                continue;
+            if self.lock.require(name, origin)?.hash != content::hash(inputs, root, folder)? {
+                return Err(library.changed(Severity::Error));
             }
-            let remedy = match origin {
-                Origin::Git(_) => "run `icbm-run fetch` to get the locked files back".to_owned(),
-                Origin::Folder { .. } if library.holds_output => format!(
-                    "the build's output or cache lies in that library: move it out, build from another folder, and run `icbm-run update {name}`"
-                ),
-                Origin::Folder { .. } => format!(
-                    "run `icbm-run update {name}` to accept the change; while you work on the library, give it `pin = false` in {MANIFEST}"
-                ),
-            };
-            let message = format!(
-                "the files of the library `{name}` ({origin}) are not those that were locked"
-            );
-            return Err(Diagnostic::error("LIBRARY_CHANGED", message)
-                .in_file(lock::LOCK)
-                .remedy(remedy));
         }
         Ok(())
     }

@@ -5,11 +5,13 @@ use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use usvg::roxmltree;
 
 use super::files::{Replacement, label, read, read_if_present, replace_all};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
-use crate::games::icbm::mask::{Navigation, Passable, Tracing};
+use crate::files::Text;
+use crate::games::icbm::mask::{INSIDE_OUT, Navigation, Passable, Tracing};
 use crate::games::icbm::sheet::{Form, Nodes, Sheet};
 use crate::raster::{Image, Size};
 use crate::view::navigator::page;
@@ -136,6 +138,22 @@ fn underlay(place: &Path) -> Result<Value> {
     Ok(json!({ "name": name(place), "picture": page::png_url(&picture.to_png()) }))
 }
 
+/// The SVG that a save writes, with the comments of the one that it replaces at its start.
+fn with_comments(mut svg: String, replaced: &[u8]) -> String {
+    let old = Text::salvage(replaced.to_vec()).content;
+    let old = old.trim_start();
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let Ok(xml) = roxmltree::Document::parse_with_options(old, options) else { return svg };
+    let comments = xml.descendants().filter(roxmltree::Node::is_comment);
+    // Our own marks say how to read the new outlines, so only those of the new text may stand.
+    let comments = (comments.map(|comment| &old[comment.range()]))
+        .filter(|comment| *comment != INSIDE_OUT && !svg.contains(comment));
+    let lines: String = comments.flat_map(|comment| ["\n", comment]).collect();
+    let start = svg.find("<svg").and_then(|at| Some(at + svg[at..].find('>')? + 1));
+    svg.insert_str(start.unwrap_or(0), &lines);
+    svg
+}
+
 fn real(place: &Path) -> Option<PathBuf> {
     place.canonicalize().or_else(|_| std::path::absolute(place)).ok()
 }
@@ -170,6 +188,30 @@ impl Drawing {
             Self { source, saves: [save, view], flag, may_lose, pattern: Mutex::new(pattern) };
         saved.map_or(Ok(()), |saved| drawing.check_loss(&saved))?;
         Ok(drawing)
+    }
+
+    /// The drawing and its view as they are to be, given the bytes that each has now. If the view is
+    /// not the drawing's, someone may have worked on it, so a backup comes before them.
+    fn replacements(
+        &self,
+        edited: &Sheet,
+        [before, view_before]: [Option<Vec<u8>>; 2],
+        reading: &Tracing,
+    ) -> (Option<Replacement>, [Replacement; 2]) {
+        let [place, view_place] = self.saves.clone();
+        let form = form(&place);
+        // A view is made from the saved bytes, so that it can be recognised by them.
+        let view_of = |saved: &[u8]| {
+            let [_, view] = Sheet::read(saved, form, reading).ok()?.write(form);
+            Some(view.into_bytes())
+        };
+        let [text, unrounded] = edited.write(form);
+        let after = with_comments(text, before.as_deref().unwrap_or_default()).into_bytes();
+        let is_ours = view_before == before.as_deref().and_then(view_of);
+        let view_after = view_of(&after).unwrap_or(unrounded.into_bytes());
+        let view = Replacement { place: view_place, before: view_before, after: view_after };
+        let backup = view.backup().filter(|old| !is_ours && old.after != view.after);
+        (backup, [Replacement { place, before, after }, view])
     }
 
     /// Fails if the file that a save replaces, which has these bytes, holds more than a save writes.
@@ -270,14 +312,6 @@ impl Editor {
         Ok((sheets.collect::<Result<_>>()?, edited.revision))
     }
 
-    fn texts(&self, sheets: &[Sheet]) -> Vec<String> {
-        self.drawings
-            .iter()
-            .zip(sheets)
-            .flat_map(|(own, sheet)| sheet.write(form(&own.saves[0])))
-            .collect()
-    }
-
     /// The faults of each sheet.
     pub(super) fn check(&self, body: &[u8]) -> Result<Value> {
         Ok(json!({ "faults": self.edited(body)?.0.iter().map(Sheet::faults).collect::<Vec<_>>() }))
@@ -285,30 +319,36 @@ impl Editor {
 
     /// Each drawing's text, for the browser to keep when a save is refused.
     pub(super) fn copy(&self, body: &[u8]) -> Result<Value> {
-        Ok(
-            json!({ "texts": self.texts(&self.edited(body)?.0).iter().step_by(2).collect::<Vec<_>>() }),
-        )
+        let sheets = self.drawings.iter().zip(self.edited(body)?.0);
+        let texts = sheets.map(|(own, sheet)| sheet.write(form(&own.saves[0]))[0].clone());
+        Ok(json!({ "texts": texts.collect::<Vec<_>>() }))
     }
 
     /// Writes every file or none.
     pub(super) fn save(&self, body: &[u8]) -> Result<Value> {
-        let (sheets, known) = self.edited(body)?;
-        let (texts, _turn) = (self.texts(&sheets), lock(&self.turn));
-        let mut files = Vec::new();
-        for ((place, after), known) in self.saves().zip(texts).zip(known) {
+        let ((sheets, known), _turn) = (self.edited(body)?, lock(&self.turn));
+        let as_known = |place: &Path, known: &Option<String>| {
             let before = read_if_present(place)?;
-            if before.is_some() && revision(before.as_deref()) != known {
+            if before.is_some() && revision(before.as_deref()) != *known {
                 let message =
                     "this file has changed since the editor read it, so nothing was saved";
                 return Err(Diagnostic::error("EDIT_FILE_CHANGED", message)
                     .in_file(label(place))
                     .remedy("download your version to keep it, or load the file's"));
             }
-            files.push(Replacement { place, before, after });
+            Ok(before)
+        };
+        let (mut backups, mut files) = (Vec::new(), Vec::new());
+        for ((own, sheet), known) in self.drawings.iter().zip(&sheets).zip(known.chunks(2)) {
+            let before = [as_known(&own.saves[0], &known[0])?, as_known(&own.saves[1], &known[1])?];
+            let (backup, pair) = own.replacements(sheet, before, &self.reading);
+            backups.extend(backup);
+            files.extend(pair);
         }
-        replace_all(&files)?;
-        let revision: Vec<_> =
-            files.iter().map(|file| revision(Some(file.after.as_bytes()))).collect();
-        Ok(json!({ "revision": revision, "saved": self.saves().map(name).collect::<Vec<_>>() }))
+        let revision: Vec<_> = files.iter().map(|file| revision(Some(&file.after))).collect();
+        let saved: Vec<_> = files.iter().chain(&backups).map(|file| name(&file.place)).collect();
+        backups.append(&mut files);
+        replace_all(&backups)?;
+        Ok(json!({ "revision": revision, "saved": saved }))
     }
 }

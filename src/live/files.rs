@@ -1,7 +1,7 @@
 //! Reading and replacing the few files that the editor was opened on.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Result;
 use crate::files::{Uninterrupted, io_error, write_durable};
@@ -22,10 +22,21 @@ pub(super) fn read_if_present(place: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// One file's bytes now, if it exists, and those that it is to have.
-pub(super) struct Replacement<'a> {
-    pub place: &'a Path,
+pub(super) struct Replacement {
+    pub place: PathBuf,
     pub before: Option<Vec<u8>>,
-    pub after: String,
+    pub after: Vec<u8>,
+}
+
+impl Replacement {
+    /// A new file beside this one with the bytes that it has now: `a.old-1.svg` for `a.svg`.
+    pub fn backup(&self) -> Option<Self> {
+        let ending = self.place.extension()?.display();
+        let mut places =
+            (1..).map(|number| self.place.with_extension(format!("old-{number}.{ending}")));
+        let place = places.find(|place| place.symlink_metadata().is_err())?;
+        Some(Self { place, before: None, after: self.before.clone()? })
+    }
 }
 
 /// Leaves a read-only file alone.
@@ -37,16 +48,16 @@ fn put(place: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Replaces each file in one move. If one cannot be written, the others are put back.
-pub(super) fn replace_all(files: &[Replacement<'_>]) -> Result<()> {
+pub(super) fn replace_all(files: &[Replacement]) -> Result<()> {
     let _whole = Uninterrupted::begin();
     for (at, file) in files.iter().enumerate() {
-        let Err(error) = put(file.place, file.after.as_bytes()) else { continue };
+        let Err(error) = put(&file.place, &file.after) else { continue };
         for Replacement { place, before, .. } in &files[..at] {
             drop(
                 before.as_ref().map_or_else(|| std::fs::remove_file(place), |old| put(place, old)),
             );
         }
-        return Err(io_error("save", label(file.place), &error));
+        return Err(io_error("save", label(&file.place), &error));
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ use std::sync::{Arc, LazyLock};
 
 use bind::{ClassInfo, Module};
 pub use limits::Limits;
-pub(crate) use modules::STDLIB_ROOT;
+pub(crate) use modules::{STDLIB_ROOT, is_built_in};
 pub use program::RecipeOption;
 pub(crate) use program::{Program, Setup};
 #[cfg(feature = "cli")]
@@ -34,7 +34,7 @@ pub(crate) use reference::reference;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Decoders;
-use crate::files::{Memory, Source};
+use crate::files::Memory;
 
 /// Everything that Rust offers to recipes, declared once.
 #[derive(Clone, Default)]
@@ -59,8 +59,7 @@ impl Api {
             return Ok(API.clone());
         }
         let api = modules.try_fold(Self::clone(&API), |api, module| {
-            let has_file = |end| stdlib().find(&format!("{}{end}", module.name.replace('.', "/")));
-            if has_file(".lua")?.or(has_file("/init.lua")?).is_some() {
+            if is_built_in(module.name) {
                 return Err(name_taken("module", module.name));
             }
             api.with(module.clone())

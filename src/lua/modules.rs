@@ -22,6 +22,13 @@ pub(super) fn is_stdlib(file: &str) -> bool {
     file.starts_with(STDLIB)
 }
 
+/// Whether the core or the stdlib has a module of this name.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    let (stdlib, stem) = (super::stdlib(), name.replace('.', "/"));
+    let has_file = |end| stdlib.find(&format!("{stem}{end}")).is_ok_and(|file| file.is_some());
+    super::API.module(name).is_some() || has_file(".lua") || has_file("/init.lua")
+}
+
 /// A compiled Lua file.
 pub(super) struct Chunk {
     pub path: String,

@@ -180,3 +180,15 @@ fn all_that_a_module_offers_has_a_definition_and_a_description() {
         "did you mean `image`?"
     );
 }
+
+#[test]
+fn a_trace_replaces_only_a_trace() {
+    let project = Project::new();
+    project.write("r.lua", "step('a', print)");
+    for _ in 0..2 {
+        let run = project.run(&["r.lua", "--trace", "trace.json"]).ok();
+        assert!(run.json["diagnostics"][0].is_null());
+    }
+    project.run(&["r.lua", "--trace", "r.lua"]).ok().finding("OUTPUT_FOREIGN");
+    assert_eq!(project.read("r.lua"), "step('a', print)");
+}

@@ -238,3 +238,46 @@ fn init_earth_writes_the_recipe_with_its_whole_library() {
     );
     project.run(&["init", "earth", "e"]).finding("INIT_EXISTS");
 }
+
+#[test]
+fn install_says_when_the_build_is_out_of_date() {
+    let project = machine();
+    let recipe = r#"step("s", function() out.copy("name.txt", "info.txt") end)"#;
+    let named = |name: &str| _ = project.write("m/name.txt", format!("ICBM MOD \"{name}\""));
+    let causes = || {
+        ["m", "build/m"].map(|path| {
+            let run = project.run(&["install", path, "--name", "x"]).ok();
+            let message = run.json["diagnostics"][0]["message"].as_str().unwrap_or("; ");
+            message.split_once("; ").unwrap().1.to_owned()
+        })
+    };
+    project.write("m/build.lua", recipe);
+    named("One");
+    project.run(&["m"]).ok();
+    assert_eq!(causes(), [""; 2]);
+    named("Two");
+    assert_eq!(causes(), ["step `s` would run: `name.txt` changed"; 2]);
+    project.run(&["m"]).ok();
+    assert_eq!(causes(), [""; 2]);
+    // No step has to run for this one.
+    named("One");
+    assert_eq!(causes(), ["a build would change `info.txt`"; 2]);
+    project.write("m/build.lua", "error 'broken'");
+    assert_eq!(causes(), ["a build would fail: broken"; 2]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn install_names_what_it_cannot_copy() {
+    let project = machine();
+    hoi4_mod(&project);
+    project.write("built/@notes", "").write("built/.git/HEAD", "");
+    let link = |to, name| std::os::unix::fs::symlink(project.path(to), project.path(name)).unwrap();
+    link("built/map", "built/within");
+    assert_eq!(project.run(&["install", "built"]).ok().json["diagnostics"], serde_json::json!([]));
+    link("gone", "built/gfx");
+    project.write("built/OLD.txt", "").write("built/x:y", "");
+    let run = project.run(&["install", "built"]).ok();
+    assert_eq!(run.finding("INSTALL_LEFT_OUT")["file"], "gfx");
+    assert_eq!(run.finding("INSTALL_LEFT_OUT")["message"], "this and 2 more were not installed");
+}

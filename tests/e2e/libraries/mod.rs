@@ -68,9 +68,12 @@ fn adding_one_library_does_not_accept_the_changes_of_another() {
     manage(&project, &["add", "greet"]).ok();
     project.write("greet/data/word.txt", "Changed");
     library(&project, "other", "");
-    manage(&project, &["add", "other"]).ok();
-    manage(&project, &["update", "other"]).ok();
-    manage(&project, &["fetch"]).ok();
+    for command in [&["add", "other"][..], &["update", "other"], &["fetch"]] {
+        let run = manage(&project, command).ok();
+        assert_eq!(run.finding("LIBRARY_CHANGED")["severity"], "warning");
+        assert_eq!([0, 1].map(|at| run.json["libraries"][at]["differs"] == true), [true, false]);
+        assert!(!run.stderr.contains("Kept greet"), "{}", run.stderr);
+    }
     refused(&build(&project), "LIBRARY_CHANGED");
     assert_eq!(
         manage(&project, &["update", "gret"]).finding("USAGE_LIBRARY")["remedy"],
@@ -306,4 +309,16 @@ fn a_folder_named_in_another_script_needs_a_name() {
     refused(&manage(&project, &["add", "Карта"]), "USAGE_LIBRARY");
     manage(&project, &["add", "Карта", "--name", "greet"]).ok();
     build(&project).ok();
+}
+
+#[test]
+fn a_library_hides_a_built_in_module_only_when_told_to_and_never_silently() {
+    for name in ["image", "world", "scope"] {
+        let project = project();
+        library(&project, name, "Hello\n");
+        project.edit("mod/r.lua", "greet", name);
+        refused(&manage(&project, &["add", name]), "USAGE_LIBRARY");
+        manage(&project, &["add", name, "--name", name]).ok();
+        build(&project).ok().finding("LIBRARY_HIDES");
+    }
 }

@@ -269,3 +269,27 @@ fn a_recipes_page_is_served_without_the_recipes_code() {
     assert!(served.contains(r#"{"cells":{}}"#) && !served.contains(">own()"));
     assert_eq!(client.ask("GET /TOKEN/editor\nHost: HOST", "").0, 404);
 }
+
+#[test]
+fn a_save_keeps_comments_and_a_view_that_someone_has_worked_on() {
+    let project = Project::new();
+    let comments = ["<!-- © Åsa -->", "<!--\n<path d='M1 1H9V9Z'/>\n-->"];
+    let end = format!("{}</svg>", comments[1]);
+    project.write("a.svg", format!("{}{}", comments[0], drawing(ISLAND).replace("</svg>", &end)));
+    let client = Client::start(&project, &["edit", "a.svg"]);
+    let save = |x: f64| {
+        let mut edits = client.edits();
+        assert_eq!(edits["sheets"][0].as_array().unwrap().len(), 5);
+        edits["sheets"][0][0]["x"] = json!(x);
+        client.post("save", &edits)["saved"].take()
+    };
+    for x in [0.312_345_678, 0.323_456_789] {
+        assert_eq!(save(x), json!(["a.svg", "a.svg.view.svg"]));
+        let saved = project.read("a.svg");
+        assert_eq!(comments.map(|comment| saved.matches(comment).count()), [1, 1]);
+        assert_eq!(saved.matches("<!--").count(), 3, "{saved}");
+    }
+    project.write("a.svg.view.svg", "a day in Inkscape");
+    assert_eq!(save(0.33)[2], "a.svg.view.old-1.svg");
+    assert_eq!(project.read("a.svg.view.old-1.svg"), "a day in Inkscape");
+}

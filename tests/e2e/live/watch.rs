@@ -100,3 +100,18 @@ fn a_recipe_that_is_broken_from_the_start_is_watched_and_a_missing_one_is_not() 
     project.write("late.lua", "return 'here'");
     expect(&project, &running, "here");
 }
+
+#[test]
+fn a_deleted_output_comes_back_and_a_file_in_the_way_is_waited_out() {
+    let (project, running) = watched();
+    fs::remove_file(project.path("build/r/all.txt")).unwrap();
+    expect(&project, &running, "wa0");
+    fs::rename(project.path("build"), project.path(".bin")).unwrap();
+    expect(&project, &running, "wa0");
+
+    project.write("other/all.txt", "mine");
+    let running = Running::start(project.command(&["r.lua", "--watch", "--out", "other"]));
+    assert_eq!(running.reply()["diagnostics"][0]["code"], "OUTPUT_FOREIGN");
+    fs::remove_file(project.path("other/all.txt")).unwrap();
+    assert_eq!(running.reply()["changed"][0], "all.txt");
+}

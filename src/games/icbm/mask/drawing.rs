@@ -17,7 +17,7 @@ const WHITE_ABOVE: u8 = 200;
 /// And black when it is not above this.
 const BLACK_UP_TO: u8 = 55;
 /// Marks a drawing whose rings enclose the water. The game takes that from the picture.
-const INSIDE_OUT: &str = "<!-- the outlines enclose water -->";
+pub(crate) const INSIDE_OUT: &str = "<!-- the outlines enclose water -->";
 
 /// The options of `Generate from`. How the game applies `smooth` and `filter` is not known: here
 /// an outline strays by up to 10 / `smooth` of the map's width, and specks narrower than

@@ -8,7 +8,7 @@ mod seam;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use coast::Coast;
-pub(crate) use drawing::Tracing;
+pub(crate) use drawing::{INSIDE_OUT, Tracing};
 pub(crate) use paths::{Navigation, Passable, Route};
 
 use super::rules;

@@ -123,3 +123,16 @@ fn a_submod_is_replayed_on_its_base_and_a_clash_of_ids_fails_the_build() {
     project.run(&["build.lua", "--out", "out"]).ok().finding("MAP_ID_NOT_PINNED");
     assert!(project.read("out/history/states/10-B.txt").contains("bunker = 1"));
 }
+
+#[test]
+fn writing_the_templates_again_replaces_no_edit() {
+    let project = World::new().project();
+    let write = || project.run(&["rewrite", "mod", "--templates", "edits"]);
+    write().ok();
+    project.write("edits/request.schema.json", "of an older version");
+    write().ok();
+    project.write("edits/states.csv", "id,owner\n1,BBB\n");
+    let before = project.tree("edits");
+    assert_eq!(write().finding("OUTPUT_FOREIGN")["severity"], "error");
+    assert_eq!(project.tree("edits"), before);
+}
