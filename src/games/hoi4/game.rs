@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::rewrite::{self, Draft, Log};
 use super::{Map, check, codes, inspect};
 use crate::diagnostic::{Diagnostic, Result, Rule};
@@ -9,6 +11,7 @@ use crate::files::Edits;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::edit::catalogue::Catalogue;
 use crate::games::paradox::edit::{Plan, Workspace};
+use crate::games::paradox::inspect::Coordinate;
 use crate::games::paradox::{Game, Layers};
 use crate::view::navigator::Inspection;
 
@@ -38,6 +41,14 @@ impl Game for Map {
         sift: impl FnOnce(&mut Vec<Diagnostic>),
     ) -> Result<Inspection> {
         inspect::inspect(self, layers, request, sift)
+    }
+
+    fn matches(&self, query: &str) -> impl Serialize {
+        self.search(query)
+    }
+
+    fn hit(&self, place: Coordinate) -> impl Serialize {
+        self.locate(place)
     }
 
     fn catalogue<C: Catalogue<Self>>(empty: C) -> C {

@@ -10,6 +10,7 @@ use super::check::{Checked, Report};
 use super::edit::catalogue::Catalogue;
 use super::edit::request::Fields;
 use super::edit::{Plan, Workspace};
+use super::inspect::Coordinate;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::Edits;
 use crate::view::navigator::Inspection;
@@ -45,6 +46,12 @@ pub(crate) trait Game:
         request: &Self::Request,
         sift: impl FnOnce(&mut Vec<Diagnostic>),
     ) -> Result<Inspection>;
+
+    /// The records with this name, key or ID, best first.
+    fn matches(&self, query: &str) -> impl Serialize;
+
+    /// What lies at a place.
+    fn hit(&self, place: Coordinate) -> impl Serialize;
 
     /// Adds every kind of operation to a catalogue.
     fn catalogue<C: Catalogue<Self>>(empty: C) -> C;

@@ -4,7 +4,6 @@ use super::loaded::{self, for_lua};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::Map;
 use crate::games::hoi4::inspect::Records;
-use crate::games::paradox::inspect::Coordinate;
 use crate::lua::bind::{Job, Module, record, userdata};
 use crate::raster::Labels;
 
@@ -56,25 +55,6 @@ pub(super) fn module() -> Module {
             "regions()",
             "The record of every strategic region, in order of ID.",
             |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).regions())),
-        )
-        .method(
-            "search(query)",
-            "The provinces, states and regions with this name, key or ID, best first.",
-            |_: &Job, this: &Loaded, query: String| Ok(for_lua(this.map.search(&query))),
-        )
-        .method(
-            "at_pixel(x, y)",
-            "The IDs at a pixel, counted from the top left.",
-            |_: &Job, this: &Loaded, x: i64, y: i64| {
-                Ok(for_lua(this.map.locate(Coordinate::Pixel { x, y })))
-            },
-        )
-        .method(
-            "at(x, z)",
-            "The IDs at map coordinates, counted from the bottom left.",
-            |_: &Job, this: &Loaded, x: f64, z: f64| {
-                Ok(for_lua(this.map.locate(Coordinate::Map { x, z })))
-            },
         )
         .method(
             "row_runs(province)",

@@ -11,6 +11,7 @@ use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
 use crate::games::paradox::edit::schema::Dialect;
 use crate::games::paradox::edit::{Submod, Workspace};
+use crate::games::paradox::inspect::Coordinate;
 use crate::games::paradox::{Game, Layers, codes};
 use crate::lua::bind::{Class, Data, Job, Settings, UserData, record};
 
@@ -228,7 +229,7 @@ where
     }
 }
 
-/// The class of a game's maps, with its size, `inspect`, every operation and `write`.
+/// The class of a game's maps, with its size, lookups, `inspect`, every operation and `write`.
 pub(super) fn class<G: Game>() -> Class<Loaded<G>>
 where
     Loaded<G>: UserData,
@@ -236,6 +237,9 @@ where
     let class = Class::<Loaded<G>>::new("A mod's map, as the game would load it.")
         .field("width", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.width))
         .field("height", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.height))
+        .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua(this.map.matches(&query))))
+        .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua(this.map.hit(Coordinate::Pixel { x, y }))))
+        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua(this.map.hit(Coordinate::Map { x, z }))))
         .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", Loaded::<G>::inspect);
     let doc = "Checks the edits, and makes the changed files outputs. An error that the map did not have fails the step.";
     G::catalogue(class).method("write(options)", doc, Loaded::<G>::write)

@@ -9,8 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Subfolder;
 use crate::games::eu4::generate::Provinces;
 use crate::games::eu4::{Map, check, inspect, write};
-use crate::games::paradox::inspect::Coordinate;
-use crate::lua::api::loaded::{self, for_lua};
+use crate::lua::api::loaded;
 use crate::lua::bind::{Bytes, Data, FromValue, Job, Module, Value, choice, record, userdata};
 use crate::raster::Labels;
 
@@ -115,25 +114,6 @@ pub(super) fn offer(module: Module) -> Module {
             "The record of every province, in order of ID.",
             |job: &Job, this: &Loaded| {
                 this.with_layers(job, |layers| inspect::records(&this.map, layers)).map(Data)
-            },
-        )
-        .method(
-            "search(query)",
-            "The provinces and groups with this name, key or ID, best first.",
-            |_: &Job, this: &Loaded, query: String| Ok(Data(this.map.search(&query))),
-        )
-        .method(
-            "at_pixel(x, y)",
-            "The `province_id`, `area` and `region` at a pixel, counted from the top left.",
-            |_: &Job, this: &Loaded, x: i64, y: i64| {
-                Ok(for_lua(this.map.locate(Coordinate::Pixel { x, y })))
-            },
-        )
-        .method(
-            "at(x, z)",
-            "The same at map coordinates, counted from the bottom left.",
-            |_: &Job, this: &Loaded, x: f64, z: f64| {
-                Ok(for_lua(this.map.locate(Coordinate::Map { x, z })))
             },
         )
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels)
