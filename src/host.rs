@@ -237,6 +237,7 @@ impl Host {
         let mut said = Vec::new();
         let mut report = self.try_build(&mut watch, &mut said).unwrap_or_else(Report::failure);
         said.extend(watch.seen.iter().flat_map(|inputs| self.found_roots_used(inputs)));
+        said.extend(watch.seen.as_ref().and_then(|inputs| self.sources_in_out(inputs)));
         report.diagnostics.splice(..0, said);
         report.seconds = started.elapsed().as_secs_f64();
         (report, watch)
@@ -298,6 +299,17 @@ impl Host {
             .remedy(format!("--root {name}=DIR names another folder; --no-discover, none"))
         };
         self.found.iter().filter(|name| inputs.has_used(name)).map(note).collect()
+    }
+
+    /// Warns of a source that was looked for in the output folder, and so was not found.
+    fn sources_in_out(&self, inputs: &Inputs) -> Option<Diagnostic> {
+        let (out, folder) = (resolve(&self.out).ok()?, self.recipe_place().ok()?.0);
+        let within = path::normalize(out.strip_prefix(folder).ok()?.to_str()?).ok()?;
+        let asked = inputs.first_asked_in(&within)?;
+        let message = format!("`{asked}` lies in the output folder, which a recipe cannot see");
+        Some(Diagnostic::warning("OUTPUT_HIDDEN", message).remedy(
+            "choose an --out folder that holds no sources; a step reads its needs' outputs with `out.read`",
+        ))
     }
 
     /// Stands for the core and for the embedder's modules in every cache key.

@@ -210,6 +210,21 @@ impl Inputs {
         lock(&self.answers).keys().any(is_in)
     }
 
+    /// The first path that was asked for within this normalized folder of the recipe's.
+    pub fn first_asked_in(&self, folder: &str) -> Option<String> {
+        let (folder, answers) = (format!("{}/", path::fold(folder)), lock(&self.answers));
+        let unanswered = answers.iter().filter(|(_, answer)| answer.is_none());
+        // `require` tries places that nobody meant.
+        let paths = unanswered.filter(|(query, _)| match query {
+            Query::Find(path) => !path.ends_with(".lua"),
+            other => !matches!(other, Query::Root(_)),
+        });
+        let is_within = |path: &&str| {
+            path::normalize(path).is_ok_and(|path| (path::fold(&path) + "/").starts_with(&folder))
+        };
+        paths.map(|(query, _)| query.text()).filter(is_within).min().map(str::to_owned)
+    }
+
     /// Notes a failed query, so that a watch sees when it works again.
     pub fn note_failure(&self, query: &Query) {
         lock(&self.failures).insert(query.clone());

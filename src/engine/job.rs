@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use super::finished::{Finished, Upstream};
 use super::inputs::{Tree, entries_digest, split_root};
 use super::outputs::RECORDS_FOLDER;
-
 use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
@@ -99,10 +98,10 @@ impl Job {
         let clean = path::normalize(path)?;
         path::check_portable(&clean)?;
         let folded = path::fold(&clean);
-        if path.starts_with('@') || folded.split('/').next() == Some(RECORDS_FOLDER) {
+        if path.starts_with('@') || folded.split('/').any(is_reserved) {
             let error =
                 Diagnostic::error("PATH_OUTSIDE", format!("`{path}` is not a place for outputs"));
-            return Err(error.remedy(format!("name a path in the mod: roots are read-only, and `{RECORDS_FOLDER}` is icbm-run's own")));
+            return Err(error.remedy(format!("name a path in the mod: roots are read-only, `{RECORDS_FOLDER}` is icbm-run's own, and `.git` is git's")));
         }
         let digest = self.noting_failure(finished.store.put(bytes))?;
         let mut trace = lock(&self.trace);
@@ -225,6 +224,13 @@ impl Job {
 
 fn listed(upstream: &Upstream, query: &Query) -> Result<Vec<Entry>> {
     Tree { source: upstream.listing(), root: Some(NEEDS_ROOT) }.entries(query)
+}
+
+/// Whether a folded name is that of our records or of git's, which runs what it finds there.
+fn is_reserved(name: &str) -> bool {
+    // Windows also knows each by a short name.
+    let short = name.split_once('~').filter(|(_, number)| number.parse::<u8>().is_ok());
+    [RECORDS_FOLDER, ".git"].contains(&name) || matches!(short, Some(("git" | "icbm-r", _)))
 }
 
 fn runaway(message: String) -> Diagnostic {

@@ -150,7 +150,11 @@ impl Build<'_> {
         let files = outputs::gather(records)?;
         let untouched =
             |step: &str| self.graph.index_of(step).is_some_and(|step| !self.selected[step]);
+        let is_manual = |step: &str| {
+            self.graph.index_of(step).is_some_and(|step| self.graph.steps[step].manual)
+        };
         let publication = Publication {
+            is_manual: &is_manual,
             files: &files,
             untouched: &untouched,
             force: self.mode.force,

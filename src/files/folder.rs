@@ -14,8 +14,31 @@ type Listing = HashMap<String, Vec<Child>, foldhash::fast::RandomState>;
 struct Child {
     name: String,
     is_dir: bool,
-    /// A link to somewhere outside the folder, or to a folder that contains the link.
-    escapes: bool,
+    bad_link: Option<BadLink>,
+}
+
+/// Why a link is not followed.
+#[derive(Clone, Copy, PartialEq)]
+enum BadLink {
+    Outside,
+    Dangling,
+    /// To a folder that contains it.
+    Loop,
+}
+
+impl BadLink {
+    fn error(self, label: &str) -> Diagnostic {
+        let (code, cause, remedy) = match self {
+            Self::Outside => (
+                "PATH_OUTSIDE",
+                "leads out of its folder",
+                "replace the link with a copy of what it points to",
+            ),
+            Self::Dangling => ("FILE_MISSING", "leads to nothing", "mend the link, or delete it"),
+            Self::Loop => ("PATH_OUTSIDE", "leads to a folder that holds it", "delete the link"),
+        };
+        Diagnostic::error(code, format!("`{label}` is a link that {cause}")).remedy(remedy)
+    }
 }
 
 /// A folder on disk. Each directory is listed once, so make a new `Folder` to see new files.
@@ -94,26 +117,32 @@ impl Folder {
         let place = self.place(folder).canonicalize()?;
         for item in std::fs::read_dir(&place)? {
             let item = item?;
-            let (mut kind, mut target, mut escapes) = (item.file_type()?, item.path(), false);
+            let (mut kind, mut target, mut bad_link) = (item.file_type()?, item.path(), None);
+            let Ok(name) = item.file_name().into_string() else { continue };
             // What is hidden is a folder, and this one is not in it.
             let may_be_hidden = !kind.is_file();
             if kind.is_symlink() {
-                let Ok(real) = target.canonicalize() else { continue };
-                kind = real.metadata()?.file_type();
-                escapes = !real.starts_with(&self.root) || place.starts_with(&real);
-                target = real;
+                match target.canonicalize() {
+                    Ok(real) => {
+                        kind = real.metadata()?.file_type();
+                        bad_link = match real.starts_with(&self.root) {
+                            true => place.starts_with(&real).then_some(BadLink::Loop),
+                            false => Some(BadLink::Outside),
+                        };
+                        target = real;
+                    }
+                    // Editors mark an open file so.
+                    Err(_) if name.starts_with('.') => continue,
+                    Err(_) => bad_link = Some(BadLink::Dangling),
+                }
             }
-            let Ok(name) = item.file_name().into_string() else { continue };
-            if (kind.is_dir() || kind.is_file())
+            if (kind.is_dir() || kind.is_file() || bad_link.is_some())
                 && !name.contains([':', '\\'])
                 && (self.is_shown)(&name)
                 && !(may_be_hidden && self.is_hidden(&target))
             {
-                listing.entry(path::fold(&name)).or_default().push(Child {
-                    name,
-                    is_dir: kind.is_dir(),
-                    escapes,
-                });
+                let child = Child { is_dir: kind.is_dir(), name, bad_link };
+                listing.entry(path::fold(&child.name)).or_default().push(child);
             }
         }
         listing.values_mut().for_each(|spellings| spellings.sort_by(|a, b| a.name.cmp(&b.name)));
@@ -131,13 +160,8 @@ impl Folder {
                     self.listing(&folder.path)?.get(&path::fold(part)).into_iter().flatten()
                 {
                     let entry = Entry::new(path::join(&folder.path, &child.name), child.is_dir);
-                    if child.escapes {
-                        let message = format!(
-                            "`{}` is a link that leads out of its folder",
-                            self.label(&entry.path)
-                        );
-                        return Err(Diagnostic::error("PATH_OUTSIDE", message)
-                            .remedy("replace the link with a copy of what it points to"));
+                    if let Some(link) = child.bad_link {
+                        return Err(link.error(&self.label(&entry.path)));
                     }
                     deeper.push(entry);
                 }
@@ -163,9 +187,9 @@ impl Source for Folder {
         let mut entries = Vec::new();
         for folder in self.matches(folder)?.iter().filter(|entry| entry.is_dir) {
             let listing = self.listing(&folder.path)?;
-            // A file that leads outside stays in, so that whoever reads them all is told of it.
+            // A bad link stays in, so that whoever reads everything is told of it. A loop adds nothing.
             let children =
-                listing.values().flatten().filter(|child| !(child.escapes && child.is_dir));
+                listing.values().flatten().filter(|child| child.bad_link != Some(BadLink::Loop));
             entries.extend(
                 children
                     .map(|child| Entry::new(path::join(&folder.path, &child.name), child.is_dir)),

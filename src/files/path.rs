@@ -84,20 +84,11 @@ pub(crate) fn check_portable(path: &str) -> Result<()> {
     }
     for part in path.split('/') {
         let stem = part.split('.').next().unwrap_or(part).trim_end().to_ascii_uppercase();
-        let device = matches!(
-            stem.as_bytes(),
-            b"CON"
-                | b"PRN"
-                | b"AUX"
-                | b"NUL"
-| b"CONIN$"
-| b"CONOUT$"
-                | [b'C', b'O', b'M', b'1'..=b'9']
-                | [b'L', b'P', b'T', b'1'..=b'9']
-// The superscripts 1 to 3 count as digits.
-| [b'C', b'O', b'M', 0xC2, 0xB9 | 0xB2 | 0xB3]
-| [b'L', b'P', b'T', 0xC2, 0xB9 | 0xB2 | 0xB3]
-        );
+        let is_port = |number: &str| {
+            matches!(number.as_bytes(), [b'1'..=b'9']) || ["¹", "²", "³"].contains(&number)
+        };
+        let device = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)
+            || ["COM", "LPT"].iter().filter_map(|port| stem.strip_prefix(port)).any(is_port);
         let cause = if part.is_empty() {
             "has no file name".to_owned()
         } else if let Some(bad) = part.chars().find(|&c| c.is_control() || "<>:\"|?*".contains(c)) {
@@ -137,7 +128,7 @@ mod tests {
 
     #[test]
     fn refuses_names_that_windows_cannot_hold() {
-        for path in ["a/con.txt", "COM1", "a?b", "dir./a", "a ", "a\nb", ""] {
+        for path in ["a/con.txt", "COM1", "lpt².x", "a?b", "dir./a", "a ", "a\nb", ""] {
             assert!(check_portable(path).is_err(), "{path:?}");
         }
         check_portable("MAPS/Earth.virtual/console.txt").unwrap();

@@ -84,6 +84,8 @@ pub(super) struct Publication<'a> {
     pub files: &'a Outputs,
     /// Whether the named step is still declared but was not selected, so that its files stay.
     pub untouched: &'a dyn Fn(&str) -> bool,
+    /// Whether the named step runs only when it is asked for.
+    pub is_manual: &'a dyn Fn(&str) -> bool,
     pub force: bool,
     pub store: &'a Store,
     pub stamps: &'a Stamps,

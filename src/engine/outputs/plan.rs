@@ -114,6 +114,26 @@ impl Disk<'_> {
     }
 }
 
+/// A note for each manual step whose files stay as they are while the rest of the mod changes.
+fn left_behind(after: &Manifest, publication: &Publication<'_>) -> Vec<Diagnostic> {
+    let mut steps = HashSet::new();
+    let is_left = |step: &str| (publication.is_manual)(step) && (publication.untouched)(step);
+    let note = |file: &Output| {
+        let step = &file.step;
+        let message =
+            format!("this file is from an earlier run of `{step}`, and may be out of date");
+        Diagnostic::info("OUTPUT_OLD", message)
+            .in_file(&file.path)
+            .remedy(format!("name `{step}` in the command to make it again"))
+    };
+    after
+        .0
+        .iter()
+        .filter(|file| steps.insert(&file.step) && is_left(&file.step))
+        .map(note)
+        .collect()
+}
+
 pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>) -> Result<Plan> {
     let mut disk =
         Disk { root, stamps: publication.stamps, checked: HashSet::new(), blocking: Vec::new() };
@@ -185,6 +205,10 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
     }
     for path in disk.blocking {
         plan.clear.entry(path).or_insert(Keep::Foreign);
+    }
+
+    if !plan.write.is_empty() || !plan.clear.is_empty() {
+        plan.findings.extend(left_behind(&plan.after, publication));
     }
 
     let foreign =

@@ -82,14 +82,28 @@ impl Table {
 
     /// The number of a column, whatever the letter case and spacing of its name.
     pub fn column(&self, name: &str) -> Result<usize> {
-        let exact = self.columns.iter().position(|known| known == name);
-        exact.or_else(|| self.columns.iter().position(|known| same_name(known, name))).ok_or_else(
-            || {
-                Diagnostic::error("TABLE_COLUMN", format!("there is no column `{name}`")).remedy(
-                    format!("name it in the header, which now has: {}", self.columns.join(", ")),
-                )
-            },
-        )
+        let alike = |same: &dyn Fn(&str) -> bool| {
+            Vec::from_iter((0..self.columns.len()).filter(|&at| same(&self.columns[at])))
+        };
+        let mut found = alike(&|known| same_name(known, name));
+        if found.len() > 1 {
+            // `GDP` and `GDP %` can be told apart; `GDP` and `gdp` are a slip.
+            let closer = alike(&|known| known.trim().eq_ignore_ascii_case(name));
+            found = if closer.is_empty() { found } else { closer };
+        }
+        match found[..] {
+            [column] => Ok(column),
+            [] => Err(Diagnostic::error("TABLE_COLUMN", format!("there is no column `{name}`"))
+                .remedy(format!(
+                    "name it in the header, which now has: {}",
+                    self.columns.join(", ")
+                ))),
+            [first, second, ..] => {
+                let (first, second) = (&self.columns[first], &self.columns[second]);
+                let message = format!("both `{first}` and `{second}` could be the column `{name}`");
+                Err(Diagnostic::error("TABLE_DAMAGED", message).remedy("rename or remove one"))
+            }
+        }
     }
 
     /// An error about a cell, at its line.

@@ -43,3 +43,10 @@ fn written_csv_holds_no_formula() {
     assert_eq!(table.rows[1][0], Cell::Empty);
     assert_eq!(table.to_csv(), "a,b,c\n'=1+1,-2,\n,,\"x,\"\"y\"\"\"\n");
 }
+
+#[test]
+fn a_column_is_not_chosen_from_two_that_look_alike() {
+    let table = Table::from_csv(b"name,GDP %,GDP,n,N \nA,1,2,3,4\n").unwrap();
+    assert_eq!(table.column("gdp").unwrap(), 2);
+    assert_eq!(table.column("n").unwrap_err().code, "TABLE_DAMAGED");
+}

@@ -29,6 +29,7 @@ record!(both pub(crate) struct Finding as "Finding" {
 impl Finding {
     pub fn with_severity(self, severity: Severity) -> Diagnostic {
         let Self { message, code, remedy, file, line, column, x, y, .. } = self;
+        let [line, column] = [line, column].map(|number| number.filter(|&number| number > 0));
         Diagnostic { severity, code: code.into(), message, remedy, file, line, column, x, y }
     }
 }

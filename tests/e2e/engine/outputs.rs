@@ -189,3 +189,14 @@ fn wildcards_pass_over_the_outputs_of_other_builds() {
     build(&project, &[]);
     assert_eq!(project.read("build/r/list.txt"), "r.lua");
 }
+
+#[test]
+fn a_manual_steps_file_is_called_old_when_the_rest_changes() {
+    let project = project(
+        "local a = step('a', function() out.write('a', fs.read('a')) end)
+        step('pack', { a, manual = true }, function() out.write('pack', out.read('a')) end)",
+    );
+    build(project.write("a", "1"), &["pack"]);
+    assert_eq!(build(&project, &[]).json["diagnostics"], serde_json::json!([]));
+    assert_eq!(build(project.write("a", "2"), &[]).finding("OUTPUT_OLD")["file"], "pack");
+}

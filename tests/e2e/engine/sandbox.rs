@@ -45,6 +45,9 @@ fn no_path_leads_out() {
     assert_refused(&project, "here('../x')", "PATH_OUTSIDE");
     assert_refused(&project, "out.write('@game/map.txt', '')", "PATH_OUTSIDE");
     assert_refused(&project, "out.write('.ICBM-run/outputs.json', '')", "PATH_OUTSIDE");
+    for path in [".git/hooks/pre-commit", "a/.GIT/config", "GIT~1/config", "ICBM-R~1/lock"] {
+        assert_refused(&project, &format!("out.write('{path}', '')"), "PATH_OUTSIDE");
+    }
     assert_refused(&project, "out.write('nul.txt', '')", "PATH_INVALID");
     assert_refused(&project, "fs.read('@documents/x')", "ROOT_UNKNOWN");
     assert_refused(&project, "require('../secret')", "MODULE_NAME");
@@ -64,6 +67,7 @@ fn no_link_leads_out() {
         "require('file')",
         "fs.read('folder/map.txt')",
         "fs.glob('folder/*')",
+        "fs.glob('**/map.txt')",
     ] {
         assert_refused(&project, body, "PATH_OUTSIDE");
     }
@@ -71,6 +75,38 @@ fn no_link_leads_out() {
     project.write("r.lua", "step('s', function() out.write('maps/map.txt', 'mine') end)");
     project.run(&["r.lua", "--force"]).finding("PATH_OUTSIDE");
     assert_eq!(project.read("../game/map.txt"), "map");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nothing_is_named_and_a_loop_is_left_out() {
+    use std::os::unix::fs::symlink;
+    let copy = "for _, file in ipairs(fs.glob 'SRC/**') do out.copy(file, file) end";
+    let project = project(&format!("step('s', function() {copy} end)"));
+    project.write("SRC/a.txt", "");
+    symlink(".", project.path("SRC/again")).unwrap();
+    symlink("nowhere", project.path("SRC/.#a.txt")).unwrap();
+    assert_eq!(build(&project, &[]).json["outputs"], serde_json::json!(["SRC/a.txt"]));
+    symlink("nowhere", project.path("SRC/b.txt")).unwrap();
+    let message = project.run(&["r.lua"]).finding("FILE_MISSING")["message"].to_string();
+    assert!(message.contains("`SRC/b.txt` is a link that leads to nothing"), "{message}");
+}
+
+#[test]
+fn sources_in_the_output_folder_are_pointed_out() {
+    let project = project("require 'json' step('s', function() return fs.glob('src/**') end)");
+    project.write("SRC/a.txt", "");
+    assert_eq!(build(&project, &["--out", "json"]).json["diagnostics"], serde_json::json!([]));
+    for _ in 0..2 {
+        build(&project, &["--out", "SRC"]).finding("OUTPUT_HIDDEN");
+    }
+}
+
+#[test]
+fn defaults_for_globals_are_said_not_to_reach_steps() {
+    let recipe =
+        "setmetatable(_G, { __index = function() return 1 end }) step('s', function() end)";
+    build(&project(recipe), &[]).finding("RECIPE_GLOBALS");
 }
 
 #[test]
