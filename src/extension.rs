@@ -184,7 +184,7 @@ impl Call<'_, '_> {
 
     /// A file's text, whether saved as UTF-8, UTF-16 or Windows-1252. Line ends stay as they are.
     pub fn read_text(&self, path: &str) -> Result<String> {
-        Ok(Text::decode(self.read(path)?).map_err(|error| error.in_file(path))?.content)
+        Text::plain(self.read(path)?).map_err(|error| error.in_file(path))
     }
 
     /// Whether there is such a file or folder. The step runs again when that changes.

@@ -49,11 +49,11 @@ impl Settings {
         let text = match std::fs::read(&place) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             bytes => {
-                Text::decode(bytes.map_err(|error| io_error("read the settings", &name, &error))?)
+                Text::plain(bytes.map_err(|error| io_error("read the settings", &name, &error))?)
                     .map_err(|error| error.in_file(&name))?
             }
         };
-        let mut settings: Self = serde_json::from_str(&text.content).map_err(|error| {
+        let mut settings: Self = serde_json::from_str(&text).map_err(|error| {
             Diagnostic::error("USAGE_SETTINGS", format!("the settings cannot be read: {error}"))
                 .in_file(&name)
                 .at_line(error.line() as u32)

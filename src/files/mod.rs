@@ -5,6 +5,7 @@
 
 pub(crate) mod archive;
 mod atomic;
+mod codepage;
 pub(crate) mod commit;
 mod diff;
 mod folder;

@@ -26,7 +26,7 @@ pub(crate) enum Encoding {
 /// The marks of UTF-32, which starts like UTF-16.
 const UTF32_BOMS: [&[u8]; 2] = [b"\xFF\xFE\0\0", b"\0\0\xFE\xFF"];
 
-fn undecodable(cause: &str) -> Diagnostic {
+pub(super) fn undecodable(cause: &str) -> Diagnostic {
     Diagnostic::error("FILE_ENCODING", cause).remedy("save it again as UTF-8")
 }
 
@@ -142,34 +142,6 @@ impl Text {
     /// Whether every line ends in a lone CR, as on a Macintosh of old.
     pub(crate) fn has_only_returns(&self) -> bool {
         !self.content.contains('\n') && self.content.trim_end().contains('\r')
-    }
-
-    /// Fails where Windows-1252, which any bytes can be read as, is plainly the wrong guess.
-    pub(crate) fn require_western(&self) -> Result<()> {
-        /// No Western word has this many accented letters in a row.
-        const FOREIGN_RUN: usize = 4;
-        if self.encoding != Encoding::Windows1252 {
-            return Ok(());
-        }
-        let bytes = WINDOWS_1252.encode(&self.content).0;
-        let (mut sound, mut broken) = (0, 0);
-        for chunk in bytes.utf8_chunks() {
-            sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-            broken += chunk.invalid().len();
-        }
-        let is_foreign = |run: &[u8]| !run.iter().any(u8::is_ascii);
-        let (at, cause) = if self.bom || sound >= broken {
-            let at = str::from_utf8(&bytes).err().map(|error| error.valid_up_to());
-            (at, "the file is UTF-8, but a letter here is in another encoding")
-        } else {
-            let at = bytes.windows(FOREIGN_RUN).position(is_foreign);
-            (at, "the file is in a code page for another script, such as Cyrillic or Chinese")
-        };
-        // Each byte became one character.
-        let Some((offset, _)) = at.and_then(|at| self.content.char_indices().nth(at)) else {
-            return Ok(());
-        };
-        Err(undecodable(cause).at_line(LineIndex::new(&self.content).line(offset)))
     }
 
     /// The line end that the file uses first; `\n` when it has none.

@@ -63,9 +63,7 @@ impl Lock {
     pub fn read(inputs: &Inputs, root: &str) -> Result<Self> {
         let file = path::join(root, LOCK);
         let Some(bytes) = inputs.read(&file)?.0 else { return Ok(Self::default()) };
-        Text::decode(bytes)
-            .and_then(|text| Self::parse(&text.content))
-            .map_err(|error| error.in_file(file))
+        Text::plain(bytes).and_then(|text| Self::parse(&text)).map_err(|error| error.in_file(file))
     }
 
     fn parse(text: &str) -> Result<Self> {

@@ -63,7 +63,7 @@ pub(super) fn step(
         message: format!("step(name, needs, fn): {}", error.message),
         ..error
     };
-    let name = from_lua(&name)
+    let name = from_lua(lua, &name)
         .and_then(String::from_value)
         .map_err(|error| usage(within("name", error)))?;
     let (needs, function) = match (second, third) {
@@ -87,7 +87,7 @@ pub(super) fn step(
         code: Fingerprint::default(),
         origin,
     };
-    from_lua(&needs)
+    from_lua(lua, &needs)
         .and_then(|needs| read_needs(needs, &mut step))
         .map_err(|error| usage(within("needs", error)))?;
     Ok((step, function))
@@ -124,18 +124,20 @@ pub(super) struct OptionCall {
 
 impl OptionCall {
     pub fn read(
+        lua: &Lua,
         (name, default, description): (mlua::Value, mlua::Value, mlua::Value),
     ) -> Result<Self> {
         let usage = |parameter, error| {
             let error = within(parameter, error);
             Diagnostic { message: format!("option(name, default): {}", error.message), ..error }
         };
-        let name =
-            from_lua(&name).and_then(String::from_value).map_err(|error| usage("name", error))?;
-        let description = from_lua(&description)
+        let name = from_lua(lua, &name)
+            .and_then(String::from_value)
+            .map_err(|error| usage("name", error))?;
+        let description = from_lua(lua, &description)
             .and_then(Option::from_value)
             .map_err(|error| usage("description", error))?;
-        match from_lua(&default)? {
+        match from_lua(lua, &default)? {
             default @ (Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Text(_)) => {
                 Ok(Self { name, default, description })
             }

@@ -105,7 +105,7 @@ pub(super) fn explain(
         _ if is_out_of_memory(&problem) => vm.state.out_of_memory(),
         Value::Error(error) => diagnostic(error),
         Value::String(text) => Diagnostic::error("LUA_ERROR", text.to_string_lossy()),
-        other => match from_lua(other) {
+        other => match from_lua(&vm.lua, other) {
             Ok(value) => Finding::from_value(value.clone()).map_or_else(
                 |_| Diagnostic::error("LUA_ERROR", format!("the error is {}", value.describe())),
                 |finding| finding.with_severity(Severity::Error),

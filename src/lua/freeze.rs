@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mlua::{LightUserData, Table};
 
 use super::fingerprint::Blocks;
-use super::marshal::{MAX_BYTES, from_lua};
+use super::marshal::Copier;
 use super::native::{Handle, Instance};
 use super::vm::{GLOBALS, Vm};
 use super::{bytecode, errors};
@@ -193,12 +193,11 @@ impl<'a> Freezer<'a> {
 
     fn count_text(&mut self, value: &mlua::Value) -> mlua::Result<()> {
         self.text_bytes += value.as_string().map_or(0, |text| text.as_bytes().len());
-        if self.text_bytes > MAX_BYTES {
-            let error =
-                Diagnostic::error("LIMIT_MEMORY", "the steps capture more than 1 GiB of text");
-            return super::native::raise(
-                error.remedy("read large files inside the steps that use them"),
-            );
+        let most = self.vm.state.leash.limits.memory;
+        if self.text_bytes > most {
+            let message = format!("the steps capture more than {} MiB of text", most >> 20);
+            let remedy = "read large files inside the steps that use them, or raise --max-memory";
+            return super::native::raise(Diagnostic::error("LIMIT_MEMORY", message).remedy(remedy));
         }
         Ok(())
     }
@@ -207,7 +206,10 @@ impl<'a> Freezer<'a> {
         self.count_text(&value)?;
         let is_handle = value.as_userdata().is_some_and(mlua::AnyUserData::is::<Handle>);
         if is_handle || value.is_string() || value.to_pointer().is_null() {
-            return from_lua(&value).map(Item::Plain).or_else(super::native::raise);
+            return Copier::new(&self.vm.state)
+                .copy(&value)
+                .map(Item::Plain)
+                .or_else(super::native::raise);
         }
         if let Some(item) = self.known.get(&value.to_pointer()) {
             return Ok(item.clone());
@@ -246,7 +248,7 @@ impl<'a> Freezer<'a> {
             self.count_text(&key)?;
             let plain = Some(&key)
                 .filter(|key| !key.is_table())
-                .and_then(|key| Key::try_from(from_lua(key).ok()?).ok());
+                .and_then(|key| Key::try_from(Copier::new(&self.vm.state).copy(key).ok()?).ok());
             let Some(plain) = plain else {
                 return Ok(Kind::Refused(
                     "a table whose keys are tables, functions or userdata".into(),

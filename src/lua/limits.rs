@@ -17,7 +17,7 @@ const GRACE: u32 = 10;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Bytes of Lua's own data: strings and tables.
+    /// Bytes of Lua's own data, strings and tables, and again of a copy of them for Rust.
     pub memory: usize,
     /// Bytes of the pictures, maps and other userdata that it holds at once, by their encoded size.
     pub userdata: usize,
@@ -50,6 +50,16 @@ pub(super) struct Leash {
 }
 
 impl Leash {
+    fn new(limits: Limits, cancel: &Cancel) -> Self {
+        Self {
+            limits,
+            cancel: cancel.clone(),
+            beats: AtomicU64::new(0),
+            in_lua: AtomicBool::new(false),
+            expired: OnceLock::new(),
+        }
+    }
+
     /// Shows that the code moves on. Fails if it has to stop.
     pub fn beat(&self) -> Result<()> {
         self.beats.fetch_add(1, Ordering::Relaxed);
@@ -57,16 +67,20 @@ impl Leash {
         self.expired.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Says whether the time from now on is Lua's or Rust's.
-    pub fn set_in_lua(&self, in_lua: bool) {
-        self.in_lua.store(in_lua, Ordering::Relaxed);
+    /// Does work whose time is Lua's.
+    pub fn in_lua<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.charging(true, work)
     }
 
     /// Does work whose time is Rust's, whoever's it was before.
     pub fn in_rust<T>(&self, work: impl FnOnce() -> T) -> T {
-        let was_in_lua = self.in_lua.swap(false, Ordering::Relaxed);
+        self.charging(false, work)
+    }
+
+    fn charging<T>(&self, in_lua: bool, work: impl FnOnce() -> T) -> T {
+        let before = self.in_lua.swap(in_lua, Ordering::Relaxed);
         let result = work();
-        self.set_in_lua(was_in_lua);
+        self.in_lua.store(before, Ordering::Relaxed);
         result
     }
 }
@@ -114,13 +128,7 @@ pub(super) fn supervise<T: Send + 'static>(
     cancel: &Cancel,
     work: impl FnOnce(Arc<Leash>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let leash = Arc::new(Leash {
-        limits,
-        cancel: cancel.clone(),
-        beats: AtomicU64::new(0),
-        in_lua: AtomicBool::new(false),
-        expired: OnceLock::new(),
-    });
+    let leash = Arc::new(Leash::new(limits, cancel));
     let (held, (sender, receiver)) = (leash.clone(), mpsc::sync_channel(1));
     std::thread::Builder::new()
         .stack_size(Build::STACK_BYTES)
@@ -146,5 +154,21 @@ pub(super) fn supervise<T: Send + 'static>(
         if let Some(error) = leash.expired.get() {
             grace = grace.checked_sub(1).ok_or_else(|| error.clone())?;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_in_rust_is_no_stalled_pattern() {
+        let leash = Leash::new(Limits::default(), &Cancel::default());
+        let mut clock = Clock::default();
+        let mut a_minute = || (0..1200).try_for_each(|_| clock.look(&leash));
+        leash.in_lua(|| {
+            leash.in_rust(&mut a_minute).unwrap();
+            assert!(a_minute().unwrap_err().message.contains("Lua's own libraries"));
+        });
     }
 }

@@ -4,12 +4,11 @@ use mlua::Lua;
 
 use super::bind::within;
 use super::native::{Handle, Instance};
+use super::vm::State;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, Value};
 
 const MAX_DEPTH: usize = 100;
-/// A table that holds one text or table many times over is far larger as a copy than in Lua.
-pub(super) const MAX_BYTES: usize = 1 << 30;
 
 /// About how many bytes a copy holds, userdata aside.
 pub(super) fn weight(value: &Value) -> usize {
@@ -27,15 +26,18 @@ pub(super) fn weight(value: &Value) -> usize {
         }
 }
 
-/// Copies plain data, userdata and step handles. Metatables are left behind.
-pub(super) fn from_lua(value: &mlua::Value) -> Result<Value> {
-    Copier { path: Vec::new(), bytes: 0 }.copy(value)
+/// Copies one value within the state's limit on memory.
+pub(super) fn from_lua(lua: &Lua, value: &mlua::Value) -> Result<Value> {
+    Copier::new(&State::of(lua)).copy(value)
 }
 
-struct Copier {
+/// Copies plain data, userdata and step handles. Metatables are left behind.
+pub(super) struct Copier {
     /// The tables being copied, outermost first.
     path: Vec<*const std::ffi::c_void>,
+    /// A table that holds one text or table many times over is far larger as a copy than in Lua.
     bytes: usize,
+    most_bytes: usize,
 }
 
 fn not_data(what: impl std::fmt::Display, remedy: &str) -> Diagnostic {
@@ -44,11 +46,17 @@ fn not_data(what: impl std::fmt::Display, remedy: &str) -> Diagnostic {
 }
 
 impl Copier {
-    fn copy(&mut self, value: &mlua::Value) -> Result<Value> {
+    pub fn new(state: &State) -> Self {
+        Self { path: Vec::new(), bytes: 0, most_bytes: state.leash.limits.memory }
+    }
+
+    pub fn copy(&mut self, value: &mlua::Value) -> Result<Value> {
         self.bytes +=
             size_of::<Value>() + value.as_string().map_or(0, |text| text.as_bytes().len());
-        if self.bytes > MAX_BYTES {
-            return Err(not_data("more than 1 GiB of it", "pass less, or keep it in userdata"));
+        if self.bytes > self.most_bytes {
+            let message = format!("a copy needs more than {} MiB", self.most_bytes >> 20);
+            return Err(Diagnostic::error("LIMIT_MEMORY", message)
+                .remedy("pass less, keep it in userdata, or raise --max-memory"));
         }
         Ok(match value {
             mlua::Value::Nil => Value::Nil,

@@ -33,6 +33,8 @@ pub(crate) fn is_built_in(name: &str) -> bool {
 pub(super) struct Chunk {
     pub path: String,
     pub bytecode: Vec<u8>,
+    /// Says that its letters may have been misread.
+    pub doubt: Option<Diagnostic>,
     /// Of its behaviour and its folder, which `here` can tell.
     code: Digest,
     /// Of its exact text.
@@ -80,6 +82,7 @@ pub(super) fn compile(path: &str, mut text: String) -> Result<Chunk> {
         Ok(Chunk {
             path: path.to_owned(),
             bytecode: function.dump(false),
+            doubt: None,
             code,
             source: Digest::of(text.as_bytes()),
         })
@@ -107,7 +110,9 @@ impl Modules {
             );
             return Err(error.in_file(path).remedy("use its source text"));
         }
-        compile(path, Text::plain(bytes).map_err(|error| error.in_file(path))?)
+        let doubt = Text::doubt(&bytes).map(|doubt| doubt.in_file(path));
+        let text = Text::plain(bytes).map_err(|error| error.in_file(path))?;
+        Ok(Chunk { doubt, ..compile(path, text)? })
     }
 
     /// Finds a module for a file in the root `scope`, which is empty for the recipe's folder. A

@@ -8,7 +8,7 @@ use mlua::{
 
 use super::Api;
 use super::bind::Function;
-use super::marshal::{from_lua, to_lua};
+use super::marshal::{Copier, to_lua};
 use super::vm::State;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Object, Value};
@@ -69,23 +69,20 @@ fn call(
     let state = State::of(lua);
     state.spend_native_call()?;
     let receiver = if is_method { arguments.pop_front() } else { None };
+    let mut copier = Copier::new(&state);
     let values = arguments
         .iter()
-        .map(from_lua)
+        .map(|argument| copier.copy(argument))
         .collect::<Result<Vec<_>, _>>()
-        .or_else(|error| raise(super::bind::within(function.name, error)))?;
+        .map_err(|error| state.fail(super::bind::within(function.name, error)))?;
     let mut instance = receiver
         .as_ref()
         .and_then(|receiver| receiver.as_userdata()?.borrow_mut::<Instance>().ok());
     let started = Instant::now();
-    state.leash.set_in_lua(false);
-    let results =
-        function.call(&state.job, instance.as_mut().map(|instance| &mut instance.0), values);
-    state.leash.set_in_lua(true);
+    let object = instance.as_mut().map(|instance| &mut instance.0);
+    let results = state.leash.in_rust(|| function.call(&state.job, object, values));
     drop(instance);
-    let results = results.or_else(|error| {
-        if error.code == "LIMIT_OUTPUT" { Err(state.exceed(error)) } else { raise(error) }
-    })?;
+    let results = results.map_err(|error| state.fail(error))?;
 
     // Lua does not know what userdata weighs. What took long to make is large, so free the last one.
     if matches!(results.first(), Some(Value::Object(_)))
@@ -110,8 +107,9 @@ fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua
     let api = Api::of(lua);
     let Some(info) = api.class(class).filter(|_| method.is_nil()) else { return Ok(method) };
     if let Some(field) = info.fields.iter().find(|field| field.name == key) {
-        let values =
-            field.call(&State::of(lua).job, Some(&mut object), Vec::new()).or_else(raise)?;
+        let state = State::of(lua);
+        let read = || field.call(&state.job, Some(&mut object), Vec::new());
+        let values = state.leash.in_rust(read).or_else(raise)?;
         return to_lua(lua, &values[0]);
     }
     let known: Vec<_> = info.fields.iter().chain(&info.methods).map(|member| member.name).collect();
@@ -139,11 +137,11 @@ impl mlua::UserData for Instance {
                 Diagnostic::error("RECIPE_ARGUMENT", message).remedy("use one of its methods"),
             )
         });
-        methods.add_meta_function(MetaMethod::Eq, |_, (a, b): (AnyUserData, AnyUserData)| {
+        methods.add_meta_function(MetaMethod::Eq, |lua, (a, b): (AnyUserData, AnyUserData)| {
             let identity = |data: &AnyUserData| {
                 data.borrow::<Self>().map(|data| (data.0.type_name(), data.0.digest())).ok()
             };
-            Ok(identity(&a) == identity(&b))
+            Ok(State::of(lua).leash.in_rust(|| identity(&a) == identity(&b)))
         });
     }
 }

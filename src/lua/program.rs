@@ -96,27 +96,27 @@ fn top_level_hooks(
     let (steps, options, set, modules) =
         (declared.clone(), declared.clone(), setup.set.clone(), modules.clone());
     let step = move |lua: &Lua, (name, second, third)| {
-        State::of(lua).spend_native_call()?;
-        let (step, function) = declare::step(lua, name, second, third).or_else(raise)?;
+        let state = State::of(lua);
+        state.spend_native_call()?;
+        let (step, function) =
+            declare::step(lua, name, second, third).map_err(|error| state.fail(error))?;
         let handle = Handle(step.name.clone());
         if let Some(warning) = declare::misspelt_need(&step, &function, &steps.borrow()) {
-            State::of(lua).job.report(warning).or_else(raise)?;
+            state.job.report(warning).map_err(|error| state.fail(error))?;
         }
-        let (state, mut steps) = (State::of(lua), steps.borrow_mut());
+        let mut steps = steps.borrow_mut();
         steps.undefined = None;
         steps.keep(
             &state,
             [&step.name, step.description.as_deref().unwrap_or_default()],
             &step.arguments,
         )?;
-        steps.graph.add(step).or_else(|error| {
-            if error.code == "LIMIT_STEPS" { Err(state.exceed(error)) } else { raise(error) }
-        })?;
+        steps.graph.add(step).map_err(|error| state.fail(error))?;
         lua.named_registry_value::<mlua::Table>("steps")?.raw_push(function)?;
         Ok(handle)
     };
     let option = move |lua: &Lua, arguments| {
-        let call = OptionCall::read(arguments).or_else(raise)?;
+        let call = OptionCall::read(lua, arguments).or_else(raise)?;
         let value = call.value(&set).map_err(|error| State::of(lua).exceed(error))?;
         let mut declared = options.borrow_mut();
         if declared.graph.options.insert(call.name.clone(), declare::as_text(&value)).is_none() {
@@ -130,11 +130,19 @@ fn top_level_hooks(
         }
         to_lua(lua, &value)
     };
+    let doubted = RefCell::new(HashSet::new());
     Ok(Hooks {
         step: lua.create_function(step)?,
         option: lua.create_function(option)?,
         find_module: lua.create_function(move |lua, (name, scope): (String, String)| {
-            instantiate(lua, modules.find(&name, &scope))
+            let found = modules.find(&name, &scope);
+            if let Ok(Found::File(chunk)) = &found
+                && let Some(doubt) = &chunk.doubt
+                && doubted.borrow_mut().insert(chunk.path.clone())
+            {
+                State::of(lua).job.report(doubt.clone()).or_else(raise)?;
+            }
+            instantiate(lua, found)
         })?,
     })
 }
@@ -159,14 +167,22 @@ impl Program {
             Some(text) => compile(&setup.recipe, text.to_string())?,
             None => modules.load(&setup.recipe)?,
         };
+        chunk.doubt.iter().try_for_each(|doubt| job.report(doubt.clone()))?;
         let declared = Rc::<RefCell<Declared>>::default();
         let failed = |error| diagnostic(&error);
         let vm = Vm::new(job.clone(), leash, None, |lua| {
             top_level_hooks(lua, &setup, &modules, &declared)
         })
         .map_err(failed)?;
+        let fallback = || vm.lua.globals().metatable()?.raw_get::<mlua::Value>("__index").ok();
+        let ours = fallback();
         vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[])
             .map_err(|error| error.or_in_file(&setup.recipe))?;
+        if fallback().is_some_and(|own| !own.is_nil() && Some(own) != ours) {
+            let message = "the metatable that was put on `_G` has no effect inside steps";
+            let warning = Diagnostic::warning("RECIPE_GLOBALS", message).in_file(&setup.recipe);
+            job.report(warning.remedy("keep default values in a table of your own"))?;
+        }
         let (heap, functions) = vm
             .lua
             .named_registry_value("steps")
@@ -259,7 +275,7 @@ impl Running {
         };
         let this = self.clone();
         let option = move |lua: &Lua, arguments| {
-            let call = OptionCall::read(arguments).or_else(raise)?;
+            let call = OptionCall::read(lua, arguments).or_else(raise)?;
             this.depend_on(&[OPTION, &call.name]).or_else(raise)?;
             to_lua(
                 lua,
@@ -368,7 +384,8 @@ impl Running {
             running.depend_on(&[LAYOUT])?;
             running.files.borrow().iter().try_for_each(|file| job.read(file).map(drop))?;
         }
-        let value = from_lua(&result).map_err(|error| super::bind::within("its result", error))?;
+        let value =
+            from_lua(&vm.lua, &result).map_err(|error| super::bind::within("its result", error))?;
         let mut returned_step = None;
         value.for_each_step(&mut |name| returned_step = Some(Value::Step(name.clone())));
         returned_step.map_or(Ok(value), |step| {

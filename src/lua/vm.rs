@@ -66,6 +66,15 @@ impl State {
         self.spend(NATIVE_CALL_COST)
     }
 
+    /// Raises an error, for good if it says that the recipe has used too much.
+    pub fn fail(&self, error: Diagnostic) -> mlua::Error {
+        match &*error.code {
+            "LIMIT_MEMORY" | "LIMIT_OUTPUT" | "LIMIT_STEPS" => self.exceed(error),
+            _ => mlua::Error::external(error),
+        }
+    }
+
+    /// Raises an error that `pcall` cannot catch.
     pub fn exceed(&self, error: Diagnostic) -> mlua::Error {
         mlua::Error::external(self.over_limit.borrow_mut().get_or_insert(error).clone())
     }
@@ -291,9 +300,8 @@ impl Vm {
             self.lua.set_memory_limit(
                 self.lua.used_memory().saturating_add(self.state.leash.limits.memory),
             )?;
-            self.state.leash.set_in_lua(true);
-            let results = self.private.raw_get::<Function>("resume")?.call::<MultiValue>(arguments);
-            self.state.leash.set_in_lua(false);
+            let resume: Function = self.private.raw_get("resume")?;
+            let results = self.state.leash.in_lua(|| resume.call::<MultiValue>(arguments));
             self.lua.set_memory_limit(0)?;
             let mut results = results?;
             let succeeded = results.pop_front().and_then(|flag| flag.as_boolean()) == Some(true);

@@ -1,7 +1,6 @@
 //! Keeps count of the memory that one Lua state's userdata holds, which Lua itself cannot see.
 
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::time::Duration;
 
 use mlua::{AnyUserData, Lua, Table};
@@ -9,7 +8,7 @@ use mlua::{AnyUserData, Lua, Table};
 use super::native::Instance;
 use super::vm::State;
 use crate::diagnostic::Diagnostic;
-use crate::engine::Object;
+use crate::engine::{HashMap, Object};
 
 /// Weighing after every edit would cost more than most edits. Growing takes time, so we go by that.
 const EDITING_BETWEEN_COUNTS: Duration = Duration::from_millis(100);
@@ -30,7 +29,7 @@ impl Weights {
     }
 
     fn count(&self) -> mlua::Result<usize> {
-        let mut weights = HashMap::new();
+        let mut weights = HashMap::default();
         self.instances.for_each(|data: AnyUserData, _: bool| {
             if let Ok(instance) = data.borrow::<Instance>() {
                 weights.insert(instance.0.address(), instance.0.weight());

@@ -7,8 +7,21 @@ use crate::engine::NEEDS_ROOT;
 use crate::files::{Source, Text, archive};
 use crate::lua::bind::{Bytes, Job, Module};
 
+/// Parses a text file, and warns if its letters may have been misread.
+pub(super) fn load_text<T>(
+    job: &Job,
+    path: &str,
+    parse: impl FnOnce(&[u8]) -> Result<T>,
+) -> Result<T> {
+    super::image::load(job, path, |bytes| {
+        let parsed = parse(bytes)?;
+        Text::doubt(bytes).into_iter().try_for_each(|doubt| job.report(doubt.in_file(path)))?;
+        Ok(parsed)
+    })
+}
+
 fn text(job: &Job, path: String) -> Result<String> {
-    let text = Text::plain(job.require(&path)?).map_err(|error| error.in_file(path))?;
+    let text = load_text(job, &path, |bytes| Text::plain(bytes.to_vec()))?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::image::load;
+use super::files::load_text;
 use crate::diagnostic::Result;
 use crate::files::{Cell, Table};
 use crate::lua::bind::{FromValue, IntoValue, Job, Module, Typed, Types, Value, choice, expected};
@@ -62,7 +62,7 @@ fn cells(table: &Table, name: &str, kind: Column) -> Result<Vec<Cell>> {
     let rows = 0..table.rows.len();
     let column = match table.column(name) {
         Ok(column) => column,
-        Err(error) if required => return Err(error),
+        Err(error) if required || error.code != "TABLE_COLUMN" => return Err(error),
         Err(_) if kind == Column::Flag => return Ok(vec![Cell::Bool(false); rows.len()]),
         Err(_) => return Ok(Vec::new()),
     };
@@ -91,7 +91,7 @@ fn read(
     columns: Option<BTreeMap<String, Column>>,
 ) -> Result<(Vec<Row>, Vec<u32>)> {
     let is_json = path.to_ascii_lowercase().ends_with(".json");
-    load(job, &path, |bytes| {
+    load_text(job, &path, |bytes| {
         let table = if is_json { Table::from_json(bytes) } else { Table::from_csv(bytes) }?;
         let Some(columns) = columns else {
             let row = |cells: Vec<Cell>| table.columns.iter().cloned().zip(cells).collect();

@@ -2,13 +2,14 @@
 
 use serde_json::Value as Json;
 
+use super::files::load_text;
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::engine::digest_of;
-use crate::files::{Source, parse_json};
+use crate::files::parse_json;
 use crate::lua::bind::{Bytes, Data, Job, Module, Value};
 
-fn parse(bytes: Vec<u8>) -> Result<Data<Json>> {
-    parse_json(&bytes).map(Data)
+fn parse(bytes: &[u8]) -> Result<Data<Json>> {
+    parse_json(bytes).map(Data)
 }
 
 pub(super) fn json() -> Module {
@@ -17,10 +18,10 @@ pub(super) fn json() -> Module {
         "Reads and writes JSON. `null` reads as `nil`, and an empty table is written as `[]`.",
     )
     .function("load(path)", "The data in a JSON file.", |job: &Job, path: String| {
-        parse(job.require(&path)?).map_err(|error| error.in_file(path))
+        load_text(job, &path, parse)
     })
     .function("decode(text)", "The data in a JSON text.", |_: &Job, text: Bytes| {
-        parse(text.0).map_err(|error| Diagnostic { line: None, column: None, ..error })
+        parse(&text.0).map_err(|error| Diagnostic { line: None, column: None, ..error })
     })
     .function(
         "encode(data)",

@@ -72,6 +72,20 @@ fn what_the_top_level_hands_over_is_limited() {
 }
 
 #[test]
+fn copies_of_results_and_arguments_count_against_the_memory() {
+    let many = "local big, t = ('x'):rep(1 << 20), {} for n = 1, 100 do t[n] = big end";
+    for copy in [
+        "return t",
+        "pcall(require('text').digest, t)",
+        "pcall(require('text').digest, table.unpack(t))",
+    ] {
+        let error = refusal(&in_step(&format!("{many} {copy}")), &[], "LIMIT_MEMORY");
+        assert!(error["message"].as_str().unwrap().contains("64 MiB"), "{error}");
+    }
+    build(&project(&in_step(&format!("{many} require('text').digest(t)"))), &[]);
+}
+
+#[test]
 fn a_chain_of_modules_has_an_end() {
     let project = project("require 'm1'");
     for number in 1..=101 {

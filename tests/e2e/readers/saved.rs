@@ -129,6 +129,26 @@ fn what_a_quoted_cell_holds_does_not_choose_the_delimiter() {
 }
 
 #[test]
+fn a_central_european_file_is_read_with_a_warning_that_shows_the_doubt() {
+    let project = Project::new();
+    let names: &[u8] = b"Krak\xF3w \xA3\xF3d\x9F Wroc\xB3aw Gda\xF1sk";
+    project.write("a.csv", [b"name\n", names].concat());
+    project.write("a.json", [b"\n[\"", names, b"\"]"].concat());
+    project.write("a.lua", [b"\nreturn '", names, b"'"].concat());
+    for (file, recipe) in [
+        ("a.csv", "step('s', function() require('tables').load('a.csv') end)"),
+        ("a.csv", "step('s', function() fs.lines('a.csv') end)"),
+        ("a.json", "step('s', function() require('json').load('a.json') end)"),
+        ("a.lua", "require 'a' step('s', function() end)"),
+    ] {
+        let run = project.write("r.lua", recipe).run(&["r.lua"]).ok();
+        let doubt = run.finding("FILE_CODE_PAGE");
+        assert_eq!((&doubt["file"], &doubt["line"]), (&json!(file), &json!(2)));
+        assert!(doubt["message"].as_str().unwrap().contains("Łódź"), "{doubt}");
+    }
+}
+
+#[test]
 fn a_table_in_an_encoding_that_would_be_misread_is_refused_at_its_line() {
     let project = Project::new();
     for (bytes, cause) in [

@@ -138,6 +138,7 @@ fn read_row(table: &Table, headings: &[String], row: usize, mut values: Values) 
 
 fn import(draft: &mut Draft, bytes: &[u8], name: &str) -> Result<()> {
     let table = Table::from_csv(bytes)?;
+    draft.log.notes.extend(crate::files::Text::doubt(bytes).map(|doubt| doubt.in_file(name)));
     let (ids, mut seen) = (table.column("id")?, BTreeSet::new());
     let headings: Vec<_> =
         draft.map().map(|map| table.columns.iter().map(|name| heading(&map, name)).collect())?;
