@@ -5,20 +5,24 @@ use std::io::Write;
 use crate::files::{Cell, Memory, Policy, Source, Table, Text, path};
 use crate::games::icbm::borders::{Graph, SNAP};
 use crate::games::icbm::mask::Outlines;
+use crate::games::icbm::sheet::{Form, Sheet};
+use crate::games::paradox::Date;
 use crate::games::paradox::codes::RULES;
 use crate::geo::Shapes;
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::Dds;
-use crate::raster::{Heights, Image, Labels};
+use crate::raster::{Color, Heights, Image, Labels};
 
 /// Encodings, paths, CSV and JSON tables, and the files that silence findings.
 pub fn tables(bytes: &[u8]) {
+    _ = Text::doubt(bytes);
     if let Ok(text) = Text::decode(bytes.to_vec()) {
         assert_eq!(text.encode().unwrap(), bytes);
         if let Ok(clean) = path::normalize(&text.content) {
             assert!(!clean.contains([':', '\\']) && !clean.starts_with('/'));
             assert!(clean.split('/').all(|part| part != ".."));
         }
+        _ = (Color::parse(&text.content), Date::parse(&text.content));
         let cell = Cell::Text(text.content.trim().to_owned());
         let mut table = Table::new(vec!["id".into(), "name".into()]);
         table.rows.push(vec!["1".into(), cell]);
@@ -62,6 +66,19 @@ pub fn pictures(bytes: &[u8]) {
     }
 }
 
+/// The vertices that the outline editor sends.
+fn redraw(bytes: &[u8]) {
+    let Ok(nodes) = serde_json::from_slice(bytes) else { return };
+    let read = |text: &str| Sheet::read(text.as_bytes(), Form::Svg, &Default::default());
+    for paint in ["fill='white'", "fill='none' stroke='red'"] {
+        let svg = "<svg xmlns='http://www.w3.org/2000/svg' width='64' height='32'>";
+        let sheet = read(&format!("{svg}<path d='M9 9H30V20Z' {paint}/></svg>")).unwrap();
+        if let Ok(sheet) = sheet.redrawn(&nodes) {
+            _ = (sheet.faults(), sheet.nodes(), read(&sheet.write(Form::Svg)[0]));
+        }
+    }
+}
+
 /// Packed shapes, GeoJSON, shapefiles, and SVG as shapes, as a mask and as borders.
 pub fn shapes(bytes: &[u8]) {
     let mut read = Vec::new();
@@ -69,8 +86,10 @@ pub fn shapes(bytes: &[u8]) {
         Some(b'<') => {
             _ = Outlines::from_svg(bytes, None);
             _ = Graph::from_svg(bytes, SNAP);
+            _ = Form::Svg.extras(bytes);
             read.extend(Shapes::from_svg(bytes));
         }
+        Some(b'[') => redraw(bytes),
         Some(b'{') => read.extend(Shapes::from_geojson(bytes)),
         Some(b'\n') => read.extend(Shapes::read(&crate::unbundle(bytes), "a.shp")),
         _ => {

@@ -25,12 +25,14 @@ mod world;
 
 mod general;
 mod icbm;
+mod libraries;
 mod paradox;
 mod stored;
 
 pub use general::{pictures, shapes, tables};
 pub use icbm::{icbm_binary, icbm_mod, icbm_text};
-pub use paradox::{paradox_mod, paradox_script};
+pub use libraries::libraries;
+pub use paradox::{paradox_mod, paradox_script, requests};
 pub use stored::records;
 
 /// Keeps parallel work on the fuzzer's own thread, so that an input always takes the same path.

@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use crate::files::{Source, Text};
-use crate::games::paradox::edit::Splices;
-use crate::games::paradox::{Document, Layers, Script, localisation};
+use serde_json::Value as Json;
+
+use crate::diagnostic::Result;
+use crate::files::{Memory, Source, Text, parse_json, path};
+use crate::games::paradox::edit::request::Request;
+use crate::games::paradox::edit::{Splices, Workspace};
+use crate::games::paradox::{Document, Game, Layers, Script, inspect, localisation};
 use crate::games::{eu4, hoi4};
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
+use crate::view::navigator::Inspection;
 
 /// Script and localisation. Entries nest, lie in order, and can be put back as they were.
 pub fn paradox_script(bytes: &[u8]) {
@@ -36,19 +41,62 @@ pub fn paradox_script(bytes: &[u8]) {
     }
 }
 
-/// A mod's text files, read and checked as either game's. Its provinces are four stripes, with the
-/// greys 1 to 4.
-pub fn paradox_mod(bytes: &[u8]) {
+/// The text files of a mod, with a bitmap of four stripes in the greys 1 to 4.
+fn striped_mod(bytes: &[u8]) -> Memory {
     let mut files = crate::unbundle(bytes);
     let mut bitmap = Bmp::new(Size::new(16, 8).unwrap(), None);
     for y in 0..8 {
         (1..).zip(bitmap.row_mut(y).chunks_mut(12)).for_each(|(grey, stripe)| stripe.fill(grey));
     }
     files.insert("map/provinces.bmp", bitmap.bytes().to_vec());
+    files
+}
+
+/// A mod, read and checked as either game's.
+pub fn paradox_mod(bytes: &[u8]) {
+    let files = striped_mod(bytes);
     let Ok(layers) = Layers::new(&files, &[]) else { return };
     if hoi4::is_mod(&files) == Ok(true) {
         _ = hoi4::Map::load(&layers).and_then(|map| hoi4::check::check(&map, &layers, true));
     } else {
         _ = eu4::Map::load(&layers).and_then(|map| eu4::check::check(&map, &layers, true));
     }
+}
+
+/// A mod with `request.json`, which is answered as an inspection or else planned as a rewrite.
+pub fn requests(bytes: &[u8]) {
+    let files = striped_mod(bytes);
+    let Ok(json) = files.require("request.json").and_then(|bytes| parse_json::<Json>(&bytes))
+    else {
+        return;
+    };
+    let is_hoi4 = hoi4::is_mod(&files) == Ok(true);
+    let Ok(request) = Request::parse(json.clone()) else {
+        let inspect = if is_hoi4 { inspect::<hoi4::Map> } else { inspect::<eu4::Map> };
+        return drop(inspect(&files, json));
+    };
+    // A new world takes seconds.
+    if json.to_string().contains("create_world") {
+        return;
+    }
+    let plan = if is_hoi4 { hoi4::rewrite::plan } else { eu4::edit::plan };
+    let Ok(plan) = plan(Workspace::new(&files, &[], &files), &request) else { return };
+    for (change, _) in plan.changes {
+        assert_eq!(path::normalize(&change.path).unwrap(), change.path);
+        let is_script = change.path.ends_with(".txt");
+        let before = files.read(&change.path).unwrap().unwrap_or_default();
+        if is_script && is_sound(before) {
+            assert!(is_sound(change.after.unwrap_or_default()), "{} is broken", change.path);
+        }
+    }
+}
+
+fn inspect<G: Game>(files: &Memory, json: Json) -> Result<Inspection> {
+    let (layers, request) = (Layers::new(files, &[])?, inspect::parse(json)?);
+    G::read_for(&layers, &request)?.inspect(&layers, &request, |_| {})
+}
+
+/// Whether a script is read without a guess.
+fn is_sound(bytes: Vec<u8>) -> bool {
+    Text::decode(bytes).is_ok_and(|text| Script::parse(text).warnings().is_empty())
 }

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(init: icbm_run_fuzz::start(), |bytes: &[u8]| icbm_run_fuzz::libraries(bytes));
