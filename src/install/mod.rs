@@ -78,7 +78,7 @@ fn left_out(source: &Path, copied: &[String]) -> Option<Diagnostic> {
         [_, others @ ..] => format!("this and {} more were not installed", others.len()),
     };
     Some(Diagnostic::warning("INSTALL_LEFT_OUT", message).in_file(&left[0]).remedy(
-        "give each file a name of its own that Windows can hold, mend broken links, and keep other builds out of the mod",
+        "give each file a name of its own that Windows can hold, and keep other builds out of the mod",
     ))
 }
 

@@ -275,9 +275,10 @@ fn install_names_what_it_cannot_copy() {
     let link = |to, name| std::os::unix::fs::symlink(project.path(to), project.path(name)).unwrap();
     link("built/map", "built/within");
     assert_eq!(project.run(&["install", "built"]).ok().json["diagnostics"], serde_json::json!([]));
-    link("gone", "built/gfx");
     project.write("built/OLD.txt", "").write("built/x:y", "");
     let run = project.run(&["install", "built"]).ok();
-    assert_eq!(run.finding("INSTALL_LEFT_OUT")["file"], "gfx");
-    assert_eq!(run.finding("INSTALL_LEFT_OUT")["message"], "this and 2 more were not installed");
+    assert_eq!(run.finding("INSTALL_LEFT_OUT")["file"], "old.txt");
+    assert_eq!(run.finding("INSTALL_LEFT_OUT")["message"], "this and 1 more were not installed");
+    link("../documents/My Games", "built/gfx");
+    project.run(&["install", "built"]).finding("PATH_OUTSIDE");
 }
