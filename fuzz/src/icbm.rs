@@ -89,7 +89,7 @@ pub fn icbm_binary(bytes: &[u8]) {
     }
     if let Ok(mask) = Navigation::read(bytes, Passable::Water) {
         assert_eq!(mask.write(), bytes);
-        _ = (mask.outlines().to_shapes(), mask.to_shapes());
+        _ = mask.outlines().to_shapes();
     }
     // A whole file is 64 KiB of mostly empty lists, so the input is only its start.
     if let [count @ 1..=3, 0, 0, 0, rest @ ..] = bytes

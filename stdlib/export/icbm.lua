@@ -137,7 +137,7 @@ local function overview_of(relief, frame, width, ice, shores)
 end
 
 ---@param given export.Icbm
----@return icbm.Build
+---@return icbm.Published
 local function declare(given)
   local world, most, frame = given.world, given.factions or MOST_FACTIONS, given.world.frame
   if not math.tointeger(most) or most < 1 or most > MOST_FACTIONS then

@@ -48,7 +48,7 @@ end
 
 ---Declares the steps of a map for ICBM: Escalation.
 ---@param given export.Icbm
----@return icbm.Build
+---@return icbm.Published
 function export.icbm(given)
   return icbm.declare(checked("icbm", given, icbm.FIELDS))
 end

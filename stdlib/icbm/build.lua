@@ -24,7 +24,6 @@ local zip = require "zip"
 ---@field territory? Step
 ---@field cities? Step
 ---@field landings? Step
----@field released? icbm.Released[] The maps that its `release` zips.
 local Build = {}
 Build.__index = Build
 
@@ -158,13 +157,15 @@ end
 ---Declares `status` and `release`.
 ---@param map Step|icbm.Status What is left to do, or a step that gives that.
 ---@param others Step[] The other steps whose files or success a release needs.
----@param earlier? icbm.Build Another map of the same mod.
+---@param earlier? icbm.Released[] Other maps of the same mod.
+---@return icbm.Released[] released Those and this one.
 function Build:finish(map, others, earlier)
   self:step("status", { map, manual = true, description = "Lists the runs of the game that are left." }, handover.show)
-  self.released = { table.unpack(earlier and earlier.released or {}) }
-  table.insert(self.released, { status = map, path = self.path, sources = self.folder .. "/SRC/", others = others })
+  local released = { table.unpack(earlier or {}) }
+  table.insert(released, { status = map, path = self.path, sources = self.folder .. "/SRC/", others = others })
   local description = "Zips the finished mod, without the generators' sources."
-  self:step("release", { self.id, self.released, manual = true, description = description }, release)
+  self:step("release", { self.id, released, manual = true, description = description }, release)
+  return released
 end
 
 return Build

@@ -9,8 +9,8 @@ local tables = require "tables"
 local cities = {}
 
 ---@class icbm.Cities
----Rows of `name`, `population`, `lon` and `lat`. A path names a CSV file with those columns, or a list in the game's format.
----Without it the cities are the game's.
+---Rows of `name`, `population`, `lon`, `lat` and perhaps `images`. A path names a CSV file with those columns, or a
+---list in the game's format. Without it the cities are the game's.
 ---@field list? string|icbm.City[]|Step
 ---@field max_per_player? integer Of a faction's two closest cities the smaller goes, until it has no more than this.
 ---@field renames? table<string, string> Other names to show for some cities.
@@ -34,7 +34,8 @@ local function read(path)
   if is_game_format(path) then
     rows = core.load_cities(path)
   else
-    rows, lines = tables.load(path, { name = "text", population = "number", lon = "number", lat = "number" })
+    local columns = { name = "text", population = "number", lon = "number", lat = "number", images = "optional text" }
+    rows, lines = tables.load(path, columns)
   end
   for number, row in ipairs(rows) do
     local source = { file = path, line = lines[number] }

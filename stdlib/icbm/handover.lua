@@ -1,7 +1,7 @@
 -- Hands a map to the game: takes what earlier runs made, and writes a map file that asks for the next.
 --
 -- `icbm-run adopt` reads the handover.json that this writes, and files the game's binaries under
--- adopted/<map>/<product>-<inputs>/ with a record.json. Both formats are in docs/icbm.md.
+-- adopted/<map>/<product>-<inputs>/ with a record.json. The record's fields are in docs/icbm.md.
 local json = require "json"
 local output = require "icbm.output"
 local survey = require "icbm.products"

@@ -29,6 +29,9 @@ local FACTION = {
   rules = "table?",
 }
 
+local TERRAIN =
+  { name = "string", color = "string", group = "string?", name_idx = "number?", description_idx = "number?" }
+
 ---A keyword's own argument, whether or not it has parts.
 ---@param setting any
 ---@return any
@@ -98,8 +101,14 @@ end
 function keywords.terrain(types)
   local lines = {}
   for number, kind in ipairs(types) do
-    settings.check("a terrain type", kind, { name = "string", color = "string", group = "string?" })
-    lines[number] = { value = kind.name, Color = kind.color, Group = kind.group }
+    settings.check("a terrain type", kind, TERRAIN)
+    lines[number] = {
+      value = kind.name,
+      NameIDX = kind.name_idx,
+      DescriptionIDX = kind.description_idx,
+      Color = kind.color,
+      Group = kind.group,
+    }
   end
   return lines
 end

@@ -28,7 +28,15 @@ local check, files_so_far = Build.check, Build.files_so_far
 ---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
 ---@field copy? string A folder whose files go into the mod as they are: event scripts, portraits.
 ---@field include? Step[] Steps of your own whose files belong to the mod.
----@field with? icbm.Build What an earlier map's `publish` returned. This map's `release` then zips both.
+---@field with? icbm.Published What an earlier map's `publish` returned. This map's `release` then zips both.
+
+---Steps that yours can need. Each is there if the map makes that part itself.
+---@class icbm.Published
+---@field outlines table<"ships"|"submarines"|"land", Step> Each gives `icbm.Outlines`.
+---@field borders? Step Gives `icbm.Borders`.
+---@field territory? Step Gives `icbm.Territory`.
+---@field cities? Step Gives each `icbm.City` where it will stand.
+---@field package released icbm.Released[]
 
 local HEADER = {
   id = "string",
@@ -93,7 +101,12 @@ end
 ---@return icbm.NewMap
 function NewMap:texture(given)
   check_receiver(self, "texture")
-  return self:keep("texture", settings.check("texture", given, pictures.FIELDS))
+  settings.check("texture", given, pictures.FIELDS)
+  if given.height_map and given.height_map_size then
+    settings.fail("`height_map` names a file that exists, and `height_map_size` asks for a new one", "give only one")
+  end
+  core.map_file { HeightMap = { value = "checked.cmap", generate = given.height_map_size } }
+  return self:keep("texture", given)
 end
 
 ---Step 2: the masks of water and land.
@@ -222,7 +235,7 @@ end
 
 ---Step 7: declares the steps that write, check and hand over the map, and `status` and `release`.
 ---@param given? icbm.Publishing
----@return icbm.Build build Its `outlines`, `borders`, `territory` and `cities` are steps that yours can need.
+---@return icbm.Published
 function NewMap:publish(given)
   check_receiver(self, "publish")
   given = settings.check("publish", given, PUBLISHING)
@@ -257,6 +270,10 @@ function NewMap:publish(given)
 
   map.Name, map.Description = header.name or header.id, header.description
   map.TextureMap, map.HeightMap = pack, texture.height_map or pack .. "/HeightMap.cmap"
+  if texture.height_map_size then
+    map.HeightMap = build.folder .. "/HeightMap.cmap"
+    build.work.height_map_size, build.work.products["height-map"] = texture.height_map_size, true
+  end
   map.OwnershipMap.Player = factions.players
   map.Restrictions, map.DefaultEnemy = WHOLE_GLOBE, factions.enemies
   local finished = { path = build.path, id = build.id, folder = build.folder, work = build.work }
@@ -269,8 +286,15 @@ function NewMap:publish(given)
     { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders, landings = build.landings }
   local status = build:step("map", { finished, scope.full_name(build.prefix), others }, hand_over)
   local checked = build:step("check", { finished, geography, others }, check_finished)
-  build:finish(status, { checked, pictures.declare(build, texture, given.preview) }, given.with)
-  return build
+  local earlier = given.with and given.with.released
+  local released = build:finish(status, { checked, pictures.declare(build, texture, given.preview) }, earlier)
+  return {
+    outlines = build.outlines,
+    borders = build.borders,
+    territory = build.territory,
+    cities = build.cities,
+    released = released,
+  }
 end
 
 return NewMap

@@ -12,6 +12,7 @@ local value = keywords.value
 ---@field products table<string, boolean> By name.
 ---@field drawings table<string, string> For a mask's keyword, the path of its PNG and SVG without the ending.
 ---@field terrain? string The path of the terrain picture.
+---@field height_map_size? integer
 ---@field territories? string The path of the ownership picture.
 
 ---@class icbm.Product
@@ -267,6 +268,24 @@ local function terrain(survey, ground)
   }
 end
 
+---What the game reads for it is not documented, so the texture pack is taken to be its source.
+---@param survey icbm.Survey
+local function height_map(survey)
+  local size, pack = survey.work.height_map_size, value(survey.keywords.TextureMap)
+  if size then
+    survey.add {
+      name = "height-map",
+      title = "the height map",
+      run = 9,
+      cheats = true,
+      inputs = text.digest { size, pack:lower(), survey.read(pack .. "/map.e5i") },
+      files = { value(survey.keywords.HeightMap) },
+      request = { HeightMap = { generate = size } },
+      stand_in = { set = { HeightMap = stock.pack .. "/HeightMap.cmap" } },
+    }
+  end
+end
+
 ---The products that `work` leaves to the game, in the order of their runs.
 ---@param map icbm.Map The map as it will be once they are all made.
 ---@param work icbm.Work
@@ -288,6 +307,7 @@ return function(map, work, folder, read, files_only)
   local has_regions = type(block) == "table" and block.MultiCountry and block.Borders and block.Ownership
   cities(survey, ground, (has_regions and regions or territories)(survey, ground))
   terrain(survey, ground)
+  height_map(survey)
   table.sort(products, function(a, b)
     return a.run < b.run
   end)

@@ -13,6 +13,8 @@ local regions = {}
 ---@field name string Its name in the lobby.
 ---@field owners? string|table<string, string> A column of the list, or a faction for some regions. The others keep their owner.
 ---@field renames? string|table<string, string> A column of the list, or another name for some regions.
+---@field originals? string|table<string, string> The same for the faction that an occupied region was taken from.
+---@field highlights? string|table<string, string> The same for an extra colour to draw a region in.
 
 ---@class icbm.Regions
 ---A painted picture, a line drawing, a point-and-edge file, GeoJSON or a Shapefile; or a step that gives `Shapes`,
@@ -25,6 +27,8 @@ local regions = {}
 ---@field shares? table<"production"|"science"|"espionage", string>
 ---@field owners? table<string, string> A faction for some regions, whatever the list says.
 ---@field renames? table<string, string> Other names to show for some regions.
+---@field originals? table<string, string> For occupied regions, the faction that they were taken from.
+---@field highlights? table<string, string> An extra colour to draw some regions in.
 ---@field variants? icbm.Variant[] Other starts that the lobby offers.
 ---@field centers? string For a drawing: a file of centre points that fixes the numbering.
 ---@field coastal_waters? number For a picture: how many kilometres regions reach over unpainted sea; 600 unless given.
@@ -36,10 +40,20 @@ regions.FIELDS = {
   shares = "table?",
   owners = "table?",
   renames = "table?",
+  originals = "table?",
+  highlights = "table?",
   variants = "table?",
   centers = "string?",
   coastal_waters = "number?",
   territories = "string?",
+}
+
+local VARIANT = {
+  name = "string",
+  owners = "string|table?",
+  renames = "string|table?",
+  originals = "string|table?",
+  highlights = "string|table?",
 }
 
 local SHARES = { "production", "science", "espionage" }
@@ -140,11 +154,11 @@ local function assign(rows, factions, given, claimed)
     slot_of[name] = slot - 1
   end
   local usual = settings.merge(by_region(rows, "faction"), by_region(rows, settings.merge(claimed, given.owners)))
-  ---@param changes table<string, string>
-  local function slots(changes)
+  ---@param names table<string, string> A faction for some regions.
+  local function slots(names)
     local owners = {}
     for _, row in ipairs(rows) do
-      local faction = changes[row.name] or usual[row.name]
+      local faction = names[row.name]
       if faction and not slot_of[faction] then
         local message = ("`%s` is given to `%s`, which is no faction of this map"):format(row.name, faction)
         sources.fail_at(row.source, message, settings.suggest(faction, factions))
@@ -153,13 +167,20 @@ local function assign(rows, factions, given, claimed)
     end
     return owners
   end
-  local assignment = { owners = slots {}, renames = by_region(rows, given.renames), variants = {} }
-  for number, variant in ipairs(given.variants or {}) do
-    assignment.variants[number] = {
-      name = variant.name,
-      owners = slots(by_region(rows, variant.owners)),
-      renames = by_region(rows, variant.renames),
+  ---@param start icbm.Regions|icbm.Variant
+  ---@param changes table<string, string>?
+  local function block(start, changes)
+    return {
+      owners = slots(settings.merge(usual, changes)),
+      renames = by_region(rows, start.renames),
+      originals = slots(by_region(rows, start.originals)),
+      highlights = by_region(rows, start.highlights),
     }
+  end
+  local assignment = settings.merge(block(given), { variants = {} })
+  for number, variant in ipairs(given.variants or {}) do
+    assignment.variants[number] =
+      settings.merge(block(variant, by_region(rows, variant.owners)), { name = variant.name })
   end
   return assignment
 end
@@ -261,7 +282,7 @@ local function columns_of(given)
     columns[shares[share]] = named[share] and "number" or number
   end
   for _, variant in ipairs(given.variants or {}) do
-    for _, column in pairs { variant.owners, variant.renames } do
+    for _, column in pairs { variant.owners, variant.renames, variant.originals, variant.highlights } do
       if type(column) == "string" then
         columns[column] = text
       end
@@ -280,7 +301,7 @@ function regions.check(given)
     settings.fail("with `territories` each faction is one region, so regions take no other setting")
   end
   for _, variant in ipairs(given.variants or {}) do
-    settings.check("a variant", variant, { name = "string", owners = "string|table?", renames = "string|table?" })
+    settings.check("a variant", variant, VARIANT)
   end
   columns_of(given)
 end
@@ -295,7 +316,13 @@ function regions.declare(build, given, claimed)
   local folder, columns, shares = build.folder, columns_of(given)
   local rows = given.list and build:step("regions.rows", { given.list, columns }, read_rows)
     or build:step("regions.rows", { build.factions }, stock_rows)
-  local choices = { owners = given.owners, renames = given.renames, variants = given.variants }
+  local choices = {
+    owners = given.owners,
+    renames = given.renames,
+    originals = given.originals,
+    highlights = given.highlights,
+    variants = given.variants,
+  }
   build.assignment = build:step("regions.owners", { rows, build.factions, choices, claimed }, assign)
   build.keywords.OwnershipMap = settings.merge(stock.keywords.OwnershipMap, { Default = folder .. "/default.txt" })
   if not given.borders then

@@ -32,6 +32,8 @@ stock.keywords = {
 ---@field name string
 ---@field color string Its colour in the overlay and in a terrain picture.
 ---@field group? string An earlier type that it counts as in the rules.
+---@field name_idx? integer The number of the interface string that translates its name.
+---@field description_idx? integer The same for its description.
 
 ---@type icbm.TerrainType[]
 stock.terrain = {

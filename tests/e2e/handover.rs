@@ -79,7 +79,11 @@ impl Modder<'_> {
                 "watermap" | "watermapnoice" | "watermapland" if generates => {
                     with_cells(after(at, keyword))
                 }
-                "conditionalwatermap" | "landingpairs" | "terraintypemap" | "aicache"
+                "conditionalwatermap"
+                | "landingpairs"
+                | "terraintypemap"
+                | "aicache"
+                | "heightmap"
                     if generates =>
                 {
                     vec![after(at, keyword)]
@@ -327,6 +331,18 @@ fn init_replaces_nothing() {
     project.write("SRC/WATER.png", "mine");
     project.run(&["init", "icbm-painted", "."]).finding("INIT_EXISTS");
     assert_eq!(project.tree("").len(), 1);
+}
+
+#[test]
+fn a_height_map_is_asked_for_once_and_again_at_another_size() {
+    let project = Project::new();
+    let recipe =
+        r#"require("icbm").map { id = "MyMap" }:texture { height_map_size = 4096 }:publish()"#;
+    project.write("build.lua", recipe);
+    assert_eq!(modder(&project).finish(), ["heightmap"]);
+    assert!(project.path("out/MAPS/MyMap.virtual/HeightMap.cmap").exists());
+    project.edit("build.lua", "4096", "2048");
+    assert_eq!(modder(&project).finish(), ["heightmap"]);
 }
 
 #[test]

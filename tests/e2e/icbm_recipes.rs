@@ -124,6 +124,30 @@ fn setup_adds_parts_to_our_blocks() {
 }
 
 #[test]
+fn occupation_translations_and_city_pictures_reach_their_files() {
+    let project = recipe(
+        r#"map:regions {
+          owners = { France = "West", Korea = "East" },
+          originals = { France = "East" },
+          variants = { { name = "V", highlights = { Korea = "00FF00" } } },
+        }
+        map:derived { terrain_types = { { name = "Bog", color = "102030", name_idx = 7, description_idx = 8 } } }
+        map:cities { list = "c.csv" }:publish()"#,
+    );
+    project.write("c.csv", "name,population,lon,lat,images\nA,5,2,48,Pictures/A\nB,5,3,48,\n");
+    build(&project, &[]).ok();
+    for (file, words) in [
+        ("T.virtual/default.txt", "\"France\" 0 Original 1\n\"Korea\" 1\n"),
+        ("T.virtual/default.txt", "  \"France\" 0\n  \"Korea\" 1 highlight \"00FF00\"\n"),
+        ("T.virtual/cities.csv", "\nImages \"Pictures/A\"\nB;"),
+        ("T.txt", "Terrain \"Bog\" NameIDX 7 DescriptionIDX 8"),
+    ] {
+        let text = project.read(&format!("out/MAPS/{file}"));
+        assert!(text.contains(words), "{text}");
+    }
+}
+
+#[test]
 fn a_release_refuses_what_must_not_be_published() {
     let project = recipe(r#"map:setup { edit_svg = "Maps/x.svg" }:publish()"#);
     build(&project, &[]).ok();

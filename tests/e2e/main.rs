@@ -15,6 +15,7 @@ mod faults;
 mod handover;
 mod hoi4;
 mod icbm;
+mod icbm_checks;
 mod icbm_recipes;
 mod install;
 mod libraries;

@@ -176,6 +176,8 @@ step("an edit changes only its own text", { mod }, function(files)
       '"Dale" Production 0.500000 Science 0.500000 Espionage 0.500000 1\n', "",
     },
   })
+  changes(function(map) map:set_shares("Hill", { science = 0.25 }) end,
+    { ["regions.txt"] = { "Science 0.500000", "Science 0.250000" } })
   expect.error("no region `Dael`", function() core.load("@out/Maps/T.txt"):give_region("Dael", 0) end)
 end)
 
@@ -208,12 +210,33 @@ end)
 
 step("a saved game becomes a map with its own mod", { mod, save, land }, function(files, _, outlines)
   local map = core.from_save("@out/SAVE1/world.txt", { path = "Maps/T.txt", name = "After", description = "Later" })
-  map:add_mod { folder = "Maps/T.virtual/Mod", name = "After", extend = { ["Tech.txt"] = "// more" } }
+  local own = { folder = "Maps/T.virtual/Mod", name = "After", extend = { ["Tech.txt"] = "// more" } }
+  own.files = { ["tech.TXT"] = "" }
+  expect.error("already", function() map:add_mod(own) end)
+  own.files = { ["shaders/GLSL/water.txt"] = "void" }
+  map:add_mod(own)
   for path, bytes in pairs(map:files()) do
     files[path] = bytes
   end
   local header = '^MAP\nName idx "After"\nDescription ENG "Later"\nMapSpecificMod "Maps/T.virtual/Mod"\nWaterMap'
   assert(files["Maps/T.txt"]:find(header))
   expect.equal(files["Maps/T.virtual/Mod/Tech.txt"], 'USE PREVIOUS "Tech.txt"\n// more')
+  expect.equal(files["Maps/T.virtual/Mod/shaders/GLSL/water.txt"], "void")
   expect.equal(codes(files, outlines), {})
+end)
+
+step("small files", function()
+  expect.equal(core.default_map_file { default_map = "MAPS/T.txt" }, 'DefaultMap "MAPS/T.txt"\n\nEND\n')
+  expect.equal(core.pack_config_file { id = { { 4, "Globe" } } }, 'ID 4 "Globe"\n')
+
+  local owners = '"Hill" 0 Original 1 OccupiedSince 60 OccupationBitscale 2 highlight "FF0000"\nEND\n'
+  local map = core.load_files({ ["m.txt"] = 'MAP OwnershipMap "o" Default "d.txt"', ["d.txt"] = owners }, "m.txt")
+  expect.equal(core.default_file(map:assignment()), owners)
+  expect.equal(core.default_file { owners = { Hill = 0 }, originals = { HILL = 1 } }, '"Hill" 0 Original 1\nEND\n')
+
+  local function totals(values)
+    return core.map_file { cities = { from_file = "c.csv", set_total_initial_population = values } }
+  end
+  assert(totals({ { "West", 2 }, { "East", 1 } }):find '"West" 2 "East" 1')
+  expect.error("slot order", function() totals { West = 2, East = 1 } end)
 end)

@@ -21,6 +21,19 @@ pub(crate) enum Role {
     Base,
 }
 
+/// Which copy of a file a `USE` reads.
+#[derive(Clone, Copy)]
+pub(crate) enum Use<'a> {
+    /// The one that the game takes for the path.
+    Current,
+    /// The next one down the search.
+    Previous,
+    /// The game's own.
+    Original,
+    /// That of the mod with this name.
+    Mod(&'a str),
+}
+
 #[derive(Clone)]
 struct Layer<'a> {
     role: Role,
@@ -74,6 +87,8 @@ impl Found<'_> {
 pub(crate) struct Layers<'a> {
     layers: Vec<Layer<'a>>,
     mode: Option<String>,
+    /// Markers that are taken to hold, though none of these folders has them.
+    assumed: Vec<String>,
 }
 
 impl<'a> Layers<'a> {
@@ -87,18 +102,32 @@ impl<'a> Layers<'a> {
         let roles =
             roles.chain([(Role::Mod, own)]).chain(bases.iter().map(|&base| (Role::Base, base)));
         let layers = roles.map(|(role, source)| Layer { role, source, folder: String::new() });
-        Self { layers: layers.collect(), mode: None }
+        Self { layers: layers.collect(), mode: None, assumed: Vec::new() }
     }
 
     pub fn has_base(&self) -> bool {
         self.layers.iter().any(|layer| layer.role == Role::Base)
     }
 
-    /// The search without the Documents folder, as other players will have it.
-    pub fn published(&self) -> Self {
+    /// The search without the folders of one role.
+    pub fn without(&self, role: Role) -> Self {
         let mut layers = self.clone();
-        layers.layers.retain(|layer| layer.role != Role::Documents);
+        layers.layers.retain(|layer| layer.role != role);
         layers
+    }
+
+    /// The search of a player who has other mods or modes, of which only these markers are known.
+    pub fn assuming(&self, markers: &[String]) -> Self {
+        Self { assumed: markers.to_vec(), ..self.clone() }
+    }
+
+    pub fn is_assuming(&self) -> bool {
+        !self.assumed.is_empty()
+    }
+
+    /// Whether a file that these folders lack is one that the game will not find.
+    pub fn is_complete(&self) -> bool {
+        self.has_base() && !self.is_assuming()
     }
 
     /// The search during a game in the mode with this folder name.
@@ -145,14 +174,24 @@ impl<'a> Layers<'a> {
         Ok(self.copies(wanted)?.into_iter().find(|found| !found.is_dir))
     }
 
-    /// The place of the last layer, which is the game if there is a base.
-    pub fn deepest(&self) -> usize {
-        self.layers.len() - 1
+    /// The file that a `USE` means in a file of the layer at `depth`.
+    pub fn used(&self, form: Use, wanted: &str, depth: usize) -> Result<Option<Found<'a>>> {
+        if path::normalize(wanted).is_err() {
+            return Ok(None);
+        }
+        let of_mod = if let Use::Mod(name) = form { self.depth_of_mod(name)? } else { None };
+        Ok(self.copies(wanted)?.into_iter().filter(|copy| !copy.is_dir).find(|copy| match form {
+            Use::Current => true,
+            Use::Previous => copy.depth > depth,
+            Use::Original => copy.role == Role::Base && copy.depth == self.layers.len() - 1,
+            Use::Mod(_) => Some(copy.depth) == of_mod,
+        }))
     }
 
     /// The names that hold in an `IF`, in lower case.
     pub fn markers(&self) -> Result<BTreeSet<String>> {
-        let mut markers: BTreeSet<_> = self.mode.iter().map(|mode| mode.to_lowercase()).collect();
+        let given = self.mode.iter().chain(&self.assumed);
+        let mut markers: BTreeSet<_> = given.map(|marker| marker.to_lowercase()).collect();
         for info in self.copies("info.txt")?.iter().filter(|found| !found.is_dir) {
             let info = info.document(Format::Info)?;
             let named = info.root().all("ICBM MOD").chain(info.root().all("marker"));
@@ -168,7 +207,7 @@ impl<'a> Layers<'a> {
     }
 
     /// The place of the mod with this name.
-    pub fn depth_of_mod(&self, name: &str) -> Result<Option<usize>> {
+    fn depth_of_mod(&self, name: &str) -> Result<Option<usize>> {
         for found in self.copies("info.txt")?.iter().filter(|found| !found.is_dir) {
             let info = found.document(Format::Info)?;
             if info.root().text_of("ICBM MOD").is_some_and(|own| own.eq_ignore_ascii_case(name)) {

@@ -5,6 +5,7 @@ pub(crate) mod binary;
 pub(crate) mod borders;
 pub(crate) mod check;
 mod cover;
+mod data;
 pub(crate) mod derive;
 pub(crate) mod layers;
 pub(crate) mod map;

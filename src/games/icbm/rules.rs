@@ -12,7 +12,7 @@ crate::diagnostic::rules! { "ICBM_":
         "choose a value in the range";
     UNCLOSED Error "A string or a comment has no end." "close it";
     INCOMPLETE Error "An entry or a file lacks something that it must have." "add what is missing";
-    ORDER Error "The parts of `Restrictions` and the first lines of `info.txt` have a fixed order."
+    ORDER Error "The parts of `Restrictions`, the first lines of `info.txt` and the factions of `SetTotalInitialPopulation` have a fixed order."
         "swap them";
     CONDITION Error "An `IF` cannot be read, or `IF`, `ELSE` and `ENDIF` do not pair up."
         "write `IF \"marker\"`, then at most one `ELSE`, then `ENDIF`";
@@ -48,6 +48,10 @@ crate::diagnostic::rules! { "ICBM_":
         "complete the pack, or name the game's: `TextureMap \"Maps/EARTH256K\"`";
     MOD_INFO Error "The game passes over a mod, or a map's own mod, that has no valid `info.txt`."
         "add an info.txt that starts `ICBM MOD \"Name\"`";
+    FORCE_LOADING Warning "A mission's starting points are spent before its own mod is loaded, but its setup names something from that mod."
+        "add `ForceLoading` after the folder of `MapSpecificMod`";
+    REPLACES_DATA Info "A data file in a map's own mod replaces the game's, so the map ignores what game modes and other mods change."
+        "start it with `USE PREVIOUS`";
     BINARY Error "One of the game's binary files is damaged, or is of another kind. A warning in a check, since the layouts are known from one version of the game."
         "generate it again";
     TOO_MANY Error "A map has at most 10 factions and 254 terrain types. More than 255 regions is a warning, since the game's files number them in a byte."
@@ -56,12 +60,14 @@ crate::diagnostic::rules! { "ICBM_":
         "make them differ";
     UNKNOWN_FACTION Error "A faction's name or slot matches no `Player`. Names must match exactly."
         "use a name from a `Player` line";
-    EVENT_NAME Warning "An event script has a string that is nearly, but not exactly, a faction's name."
-        "spell it as the `Player` line does";
+    EVENT_NAME Warning "An event script has a string that is nearly, but not exactly, the name of a faction or a region."
+        "spell it as the `Player` line or the region list does";
     UNKNOWN_REGION Error "A name matches nothing in the region list." "use a name from the region list";
     UNKNOWN_CITY Warning "A `rename` or `reloc` matches no city, so it does nothing. Names must match exactly."
         "use the name as the city list spells it";
     UNKNOWN_TERRAIN Warning "A terrain's `Group` is not an earlier type, so the rules cannot count it as one." "name a `Terrain` from a line above";
+    UNKNOWN_TYPE Warning "A unit, missile or technology is in none of the data files. Letter case counts for units and missiles."
+        "correct the name, or pass the mod or add-on that has it with `--base`";
     MODEL_PREFIX Warning "A faction's `ModelPrefix` is not in `model_info.txt`." "add a `PREFIX` line for it there";
     SHARES Warning "The shares of a faction's regions do not add up to 1." "scale them; `map:rebalance()` does it";
     SEGMENT_TWICE Error "A border segment is listed more than once." "keep it in one region";
@@ -76,12 +82,16 @@ crate::diagnostic::rules! { "ICBM_":
     CITY_TWICE Warning "Two cities share a name, and so their model, `rename` and `reloc`." "rename one of them";
     CITY_ON_WATER Warning "A city stands outside the land mask, where no army can reach it."
         "move it, or add it to the relocation file";
-    CITY_NEUTRAL Warning "The game removes a city that is in no owned region." "move it, or give its region an owner";
+    CITY_NEUTRAL Warning "The game removes a city that is in no owned region. A note for the cities of a faction that is not active." "move it, or give its region an owner";
+    CITY_MODEL Info "No `ModelsPath` folder has a `<name>.bin` for a city."
+        "start the map once in the Cheats build with `Generate` after the folder";
     CITIES_THINNED Info "A faction has more cities than `MaxPerPlayer`, so the game removes some." "raise the limit to keep them all";
     PICTURE_COLOR Error "A source picture has a colour that stands for nothing, as a soft brush leaves."
         "repaint it with a hard pencil, in the exact colours";
     PICTURE_CORNER Error "A pixel of an ownership picture is alone, or joined to its area only at a corner. It can crash the game."
         "paint it over, or join it along an edge";
+    MASK_INVERTED Warning "The picture of a `Generate from … SVG` says which side is land, and has it outside the outlines."
+        "add or remove `water black`, unless the outlines are those of the seas";
     OUTLINES_CROSS Warning "Two outlines of a mask cross." "move a vertex so that they pass each other";
     LOOSE_END Warning "A border line leads nowhere, so it divides nothing." "join it to another line, or delete it";
     BORDERS_CROSS Warning "Two border lines cross without a point." "add a point where they meet";

@@ -1,37 +1,45 @@
-//! Faction names in event scripts. Their grammar is not known, so only near misses can be told.
+//! Factions and regions in event scripts. Their grammar is not known, so only near misses can be told.
 
 use std::collections::BTreeSet;
 
 use super::Checker;
 use crate::diagnostic::Result;
+use crate::games::icbm::data::DataFiles;
 use crate::games::icbm::layers::Role;
 use crate::games::icbm::rules;
-use crate::games::icbm::syntax::{Page, lexer};
+use crate::games::icbm::syntax::Page;
+use crate::games::icbm::syntax::lexer::{self, Token};
 
-/// Whether `text` differs from a name only by letter case, or by one slip in a name of some length.
-fn is_near(text: &str, name: &str) -> bool {
-    let (text, name) = (text.trim().to_lowercase(), name.to_lowercase());
-    text == name
-        || name.len() >= 8
-            && text.len().abs_diff(name.len()) <= 1
-            && strsim::osa_distance(&text, &name) == 1
+/// Whether `text` is a name of some length with one slip in it, letter case aside.
+fn is_slip(text: &str, name: &str) -> bool {
+    name.len() >= 8
+        && text.len().abs_diff(name.len()) <= 1
+        && strsim::osa_distance(&text.to_lowercase(), &name.to_lowercase()) == 1
 }
 
 impl Checker<'_> {
     pub(super) fn events(&mut self) -> Result<()> {
         let (map, factions) = (self.map, self.map.factions());
-        let regions = map.regions().into_iter().map(|region| region.name);
+        let regions: Vec<_> = map.regions().into_iter().map(|region| region.name).collect();
         let cities = map.cities().into_iter().map(|city| city.name);
-        let known: BTreeSet<_> = factions.iter().cloned().chain(regions).chain(cities).collect();
+        let known: BTreeSet<_> = factions.iter().chain(&regions).cloned().chain(cities).collect();
         let mut search = |page: &Page, span: lexer::Span| {
-            for (at, text) in
-                lexer::strings(page.content(), span).filter(|(_, text)| !known.contains(*text))
-            {
-                if let Some(name) = factions.iter().find(|name| is_near(text, name)) {
+            let strings = lexer::tokens(page.content(), span).filter(Token::is_string);
+            for Token { text, span, .. } in strings.filter(|token| !known.contains(token.text)) {
+                let is_other_case =
+                    |name: &&String| text.trim().to_lowercase() == name.to_lowercase();
+                let is_region = regions.iter().any(|name| is_other_case(&name));
+                let slip = || {
+                    let mut names = factions.iter().chain(&regions);
+                    names.find(|name| !is_region && is_slip(text.trim(), name))
+                };
+                if let Some(name) = factions.iter().find(is_other_case).or_else(slip) {
                     let finding = rules::EVENT_NAME
-                        .say(format!("`{text}` in this script is no faction's exact name"));
-                    self.findings
-                        .push(page.locate(at, finding.remedy(format!("did you mean `{name}`?"))));
+                        .say(format!(
+                            "`{text}` in this script is no faction's or region's exact name"
+                        ))
+                        .remedy(format!("did you mean `{name}`?"));
+                    self.findings.push(page.locate(span.start, finding));
                 }
             }
         };
@@ -39,11 +47,11 @@ impl Checker<'_> {
             if let Some(script) = player.part("Events") {
                 search(script.page, script.span());
             }
-            let file =
-                player.text_of("Events FromFile").map(|path| self.layers.file(path)).transpose()?;
-            if let Some(file) = file.flatten().filter(|file| file.role != Role::Base) {
-                let page = file.page()?;
-                search(&page, 0..page.content().len());
+            if let Some(file) = player.text_of("Events FromFile") {
+                let scripts = DataFiles::read(self.layers, file)?.pages;
+                for (_, page) in scripts.iter().filter(|(role, _)| *role != Role::Base) {
+                    search(page, 0..page.content().len());
+                }
             }
         }
         Ok(())

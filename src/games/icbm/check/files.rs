@@ -18,8 +18,15 @@ const BLITZ_MAPS: [&str; 2] = ["maps/earthrrultra.txt", "maps/ironcurtain.txt"];
 const WITH_CELLS: [&str; 4] = ["WaterMap", "WaterMapNoIce", "WaterMapLand", "OwnershipMap"];
 /// Files that the game can do without, or also seeks under other names.
 const DISPENSABLE: [&str; 4] = ["ModelsPath", "Portrait", "Icon", "EdgesMap"];
-/// The most paths that the note on the game's files spells out.
-const LISTED_PATHS: usize = 6;
+/// The most paths or names that one finding spells out.
+const LISTED: usize = 6;
+
+/// The first few names, and how many follow.
+fn some_of(names: &[&str]) -> String {
+    let more = names.len().saturating_sub(LISTED);
+    let rest = if more == 0 { String::new() } else { format!(" and {more} more") };
+    format!("`{}`{rest}", names[..names.len() - more].join("`, `"))
+}
 
 /// Checks the files that belong to the mod as a whole, and returns its default map's folded path.
 pub(super) fn check_mod(layers: &Layers, findings: &mut Vec<Diagnostic>) -> Result<Option<String>> {
@@ -58,12 +65,7 @@ pub(super) fn from_game_note(absent: Vec<(String, Diagnostic)>) -> Option<Diagno
         .map(|(file, _)| file.as_str())
         .filter(|file| seen.insert(path::fold(file)))
         .collect();
-    let more = paths.len().saturating_sub(LISTED_PATHS);
-    let rest = if more == 0 { String::new() } else { format!(" and {more} more") };
-    let message = format!(
-        "not in the mod, so taken to be the game's: `{}`{rest}",
-        paths[..paths.len() - more].join("`, `")
-    );
+    let message = format!("not in the mod, so taken to be the game's: {}", some_of(&paths));
     Some(Diagnostic { message, ..absent.first()?.1.clone() })
 }
 
@@ -71,7 +73,9 @@ impl Checker<'_> {
     pub(super) fn files(&mut self) -> Result<()> {
         let map = self.map;
         let items: Vec<_> = map.entries().into_iter().flat_map(Item::descendants).collect();
-        let made: BTreeSet<_> = (items.iter().filter(|item| item.keyword().takes(Kind::Output)))
+        // The editor saves over the drawing that it opened, which must be there first.
+        let made: BTreeSet<_> = (items.iter())
+            .filter(|item| item.keyword().takes(Kind::Output) && item.name() != "Save")
             .filter_map(|item| item.text(0).map(path::fold))
             .collect();
         for item in items {
@@ -103,9 +107,16 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        self.hidden_by_documents(map.document().root(), map.path())?;
-        self.hidden_by_mode()?;
-        self.model_prefixes()
+        for file in map.keyword_files() {
+            self.hidden_by_documents(map.document().root(), file)?;
+        }
+        self.hidden_by_mode()
+    }
+
+    /// Whether all that the game would find in a folder is in sight.
+    fn is_known(&self, folder: &str) -> Result<bool> {
+        Ok(path::normalize(folder).is_ok()
+            && (self.layers.is_complete() || self.is_own_folder(folder)?))
     }
 
     /// Whether a path lies in a folder under `Maps` that is the mod's own and none of the game's.
@@ -139,13 +150,14 @@ impl Checker<'_> {
         if !is_use
             && self.layers.copies(file)?.iter().any(|copy| copy.is_dir == (kind == Kind::Folder))
         {
-            self.hidden_by_documents(item, file)?;
+            let hidden = if kind == Kind::Folder { self.first_hidden_in(file)? } else { None };
+            self.hidden_by_documents(item, hidden.as_deref().unwrap_or(file))?;
             return Ok(true);
         }
 
         let is_placeholder = file.contains(SCRIPT_PLACEHOLDER);
         let in_documents = self.local.copies(file)?.iter().any(|copy| copy.role == Role::Documents);
-        let is_sure = self.layers.has_base()
+        let is_sure = self.layers.is_complete()
             || is_placeholder
             || item.name() == "Default AUTO_FROM_SAVE"
                 && own(self.layers, self.map.path())?.is_some();
@@ -182,6 +194,21 @@ impl Checker<'_> {
             },
         );
         Ok(false)
+    }
+
+    /// The first file of a folder that Documents has a copy of.
+    fn first_hidden_in(&self, folder: &str) -> Result<Option<String>> {
+        for copy in self.local.copies(folder)? {
+            if copy.role == Role::Documents && copy.is_dir {
+                for child in copy.children()? {
+                    let file = format!("{}/{}", copy.path, child.name());
+                    if self.layers.file(&file)?.is_some() {
+                        return Ok(Some(file));
+                    }
+                }
+            }
+        }
+        Ok(None)
     }
 
     fn hidden_by_documents(&mut self, item: Item, file: &str) -> Result<()> {
@@ -228,7 +255,7 @@ impl Checker<'_> {
     }
 
     fn texture_pack(&mut self, item: Item, folder: &str) -> Result<()> {
-        if !self.layers.has_base() && !self.is_own_folder(folder)? {
+        if !self.is_known(folder)? {
             return Ok(());
         }
         let needs: [&[&str]; 4] = [
@@ -237,10 +264,13 @@ impl Checker<'_> {
             &["map.e5p"],
             &["default.jxl", "default.webp", "default.png"],
         ];
+        // The map list is read before the map's own mod is switched on.
+        let listing = self.layers.without(Role::MapMod);
         for (nth, names) in needs.into_iter().enumerate() {
+            let layers = if nth == 0 { &listing } else { self.layers };
             let found = names
                 .iter()
-                .map(|name| self.layers.file(&format!("{folder}/{name}")))
+                .map(|name| layers.file(&format!("{folder}/{name}")))
                 .collect::<Result<Vec<_>>>()?;
             if found.iter().all(Option::is_none) {
                 let lack = format!("`{folder}` has no `{}`", names.join("` or `"));
@@ -279,38 +309,40 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn model_prefixes(&mut self) -> Result<()> {
-        let (mut listed, mut is_whole) = (Vec::new(), false);
-        for copy in self.layers.copies("model_info.txt")?.iter().filter(|copy| !copy.is_dir) {
-            let page = copy.page()?;
-            let lines =
-                || page.content().split(['\r', '\n']).map(|line| line.trim_start().to_uppercase());
-            listed.extend(
-                lines()
-                    .filter(|line| line.starts_with("PREFIX"))
-                    .filter_map(|line| line.split('"').nth(1).map(str::to_owned)),
-            );
-            is_whole = !lines().any(|line| line.starts_with("USE"));
-            if is_whole {
-                break;
+    /// Each city's model and pictures, where it is known that no other folder has them.
+    pub(super) fn city_files(&mut self) -> Result<()> {
+        let map = self.map;
+        let (Some(entry), Some(list)) = (map.entry("Cities"), map.city_list()) else {
+            return Ok(());
+        };
+        for row in &list.rows {
+            if let Some(folder) = &row.city.images
+                && self.is_known(folder)?
+                && self.layers.copies(folder)?.is_empty()
+            {
+                let message = format!("there is no folder `{folder}` for `{}`", row.city.name);
+                let finding = rules::FILE_MISSING.say_as(Severity::Warning, message);
+                self.findings.push(list.page.locate(row.span.start, finding));
             }
         }
-        for item in self
-            .map
-            .players()
-            .into_iter()
-            .flat_map(|player| player.all("ModelPrefix"))
-            .filter(|_| is_whole)
-        {
-            if let Some(prefix) =
-                item.text(0).filter(|prefix| !listed.contains(&prefix.to_uppercase()))
-            {
-                self.report(
-                    item,
-                    rules::MODEL_PREFIX
-                        .say(format!("`model_info.txt` does not list the prefix `{prefix}`")),
-                );
+
+        let mut models = BTreeSet::new();
+        for item in entry.all("ModelsPath") {
+            let folder = item.text(0).unwrap_or_default();
+            let is_coming = item.part("Generate").is_some() || self.is_pending(folder);
+            if is_coming || !self.is_known(folder)? {
+                return Ok(());
             }
+            for copy in self.layers.copies(folder)?.iter().filter(|copy| copy.is_dir) {
+                models.extend(copy.children()?.iter().map(|model| path::fold(model.name())));
+            }
+        }
+        let names = list.rows.iter().map(|row| row.city.name.as_str());
+        let bare: Vec<_> =
+            names.filter(|name| !models.contains(&path::fold(&format!("{name}.bin")))).collect();
+        if let Some(item) = entry.part("ModelsPath").filter(|_| !bare.is_empty()) {
+            let message = format!("there is no model for {}", some_of(&bare));
+            self.report(item, rules::CITY_MODEL.say(message));
         }
         Ok(())
     }

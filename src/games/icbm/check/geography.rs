@@ -10,7 +10,7 @@ use crate::games::icbm::borders::{Borders, Culprit, Graph, SNAP, Split, Territor
 use crate::games::icbm::derive::land::LandPaths;
 use crate::games::icbm::derive::pictures;
 use crate::games::icbm::map::Side;
-use crate::games::icbm::mask::{Coast, Navigation, Outlines, Passable, Tracing, globe};
+use crate::games::icbm::mask::{Coast, Outlines, Passable, globe};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector};
 use crate::games::icbm::syntax::Item;
@@ -25,8 +25,6 @@ const SEA_AREA: f64 = 300_000.0;
 const STALE_SHARE: f64 = 0.1;
 /// Landing pairs that are sampled to tell.
 const STALE_SAMPLES: usize = 500;
-/// The most crossings that are reported for one mask.
-const MAX_CROSSINGS: usize = 20;
 
 /// The names and colours of `Player` or `Terrain` entries.
 fn palette<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<(String, Color)> {
@@ -36,19 +34,6 @@ fn palette<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<(String, Color)> {
             .map(|(name, [r, g, b])| (name.to_owned(), Color::rgb(r, g, b)))
     };
     items.filter_map(named).collect()
-}
-
-fn tracing(clause: Item) -> Tracing {
-    let (usual, grid) = (Tracing::default(), clause.part("MapSize"));
-    let shift = |name| grid.and_then(|grid| grid.number_of(name)).unwrap_or_default() as i32;
-    Tracing {
-        water_black: clause.part("water black").is_some(),
-        smooth: clause.number_of("smooth").unwrap_or(usual.smooth),
-        filter: clause.number_of("filter").unwrap_or(usual.filter),
-        map_size: clause.number_of("MapSize").map(|size| size as u32),
-        shift_x: shift("ShiftX"),
-        shift_y: shift("ShiftY"),
-    }
 }
 
 impl Checker<'_> {
@@ -73,7 +58,7 @@ impl Checker<'_> {
     }
 
     /// Reads the file that an item names, with `suffix` added. One that is absent is reported elsewhere.
-    fn read<T>(
+    pub(super) fn read<T>(
         &mut self,
         item: Option<Item>,
         suffix: &str,
@@ -90,37 +75,6 @@ impl Checker<'_> {
             .map(|value| (value, found.label()))
             .map_err(|error| self.findings.push(soften(error)))
             .ok()
-    }
-
-    /// A mask's outlines: from what it is being generated from, or else from its file.
-    fn mask(
-        &mut self,
-        name: &'static str,
-        passable: Passable,
-        known: Option<&Outlines>,
-    ) -> Option<Outlines> {
-        let entry = self.map.entry(name)?;
-        let (outlines, label) = match (known, entry.part("Generate from")) {
-            (Some(known), _) => (known.clone(), entry.text(0)?.to_owned()),
-            (None, Some(clause)) if clause.part("SVG").is_some() => {
-                self.read(clause.part("SVG"), "", |svg| Outlines::from_svg(svg, None))?
-            }
-            (None, Some(clause)) => self.read(Some(clause), "", |png| {
-                Outlines::trace(&Image::decode(png)?, &tracing(clause))
-            })?,
-            (None, None) => {
-                self.read(Some(entry), ".cmap", CellMap::read);
-                self.read(Some(entry), "", |vec| Ok(Navigation::read(vec, passable)?.outlines()))?
-            }
-        };
-        let size = globe(outlines.width()).ok()?;
-        for place in outlines.coast().crossings().into_iter().take(MAX_CROSSINGS) {
-            let (x, y) = size.pixel(place);
-            let finding =
-                rules::OUTLINES_CROSS.say(format!("outlines cross at {}", describe(place)));
-            self.findings.push(finding.in_file(&label).at_pixel(x, y));
-        }
-        Some(outlines)
     }
 
     fn terrain_picture(&mut self) {
@@ -271,6 +225,17 @@ impl Checker<'_> {
             }
         }
         let Some(slots) = slots else { return };
+        for (slot, player) in (0..).zip(map.players()).filter(|(_, player)| !is_active(*player)) {
+            if slots.contains(&Some(slot)) {
+                let name = player.text(0).unwrap_or_default();
+                let message = format!("`{name}` is not active, so the game removes its cities");
+                let finding = rules::CITY_NEUTRAL.say_as(Severity::Info, message);
+                self.report(
+                    player,
+                    finding.remedy("give its regions to another faction to keep them"),
+                );
+            }
+        }
         for (slot, player) in (0..).zip(map.players()).filter(|(_, player)| is_active(*player)) {
             let (count, name) = (
                 slots.iter().filter(|&&own| own == Some(slot)).count(),

@@ -1,8 +1,10 @@
 //! Every check of a map and of the mod round it. One run reports every fault.
 
+mod data;
 mod events;
 mod files;
 mod geography;
+mod masks;
 mod names;
 mod structure;
 #[cfg(test)]
@@ -18,7 +20,7 @@ use super::layers::{Found, Layers, Role};
 use super::map::Map;
 use super::mask::Outlines;
 use super::rules;
-use super::syntax::{Document, Format, Item};
+use super::syntax::{Document, Format, Item, lexer};
 use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
 use crate::files::{Source, path};
 
@@ -108,10 +110,22 @@ impl Checker<'_> {
     }
 }
 
-/// Whether a file reads as a map, even a faulty one.
+/// Whether a file reads as a map, even a faulty one, rather than as notes about maps.
 pub(crate) fn is_map(document: &Document) -> bool {
+    let entries: Vec<_> = document.root().parts().collect();
+    let start = lexer::skip_blank(document.page().content(), 0);
+    let is_header = |[map, name]: &[Item; 2]| {
+        map.name() == "MAP"
+            && name.name().starts_with("Name")
+            && (map.span().start == start || name.value(0).is_some())
+    };
     let telling = ["MAP", "WaterMap", "OwnershipMap", "TextureMap", "USE PREVIOUS"];
-    document.root().parts().any(|item| telling.contains(&item.name()))
+    let is_mostly_sound = || {
+        let sound = entries.iter().filter(|item| item.value(0).is_some());
+        document.faults().filter(Diagnostic::is_error).count() <= sound.count()
+    };
+    entries.array_windows().any(is_header)
+        || entries.iter().any(|item| telling.contains(&item.name())) && is_mostly_sound()
 }
 
 /// Whether a folder is an ICBM mod.
@@ -179,8 +193,7 @@ pub(crate) fn load<'a>(layers: &Layers<'a>, file: &str) -> Result<(Map, Layers<'
 
 /// The map as it will be after the game's runs, which a build leaves beside one that still needs some.
 fn finished(map: &Map, layers: &Layers) -> Result<Option<Map>> {
-    let stem = map.path().rsplit_once('.').map_or(map.path(), |parts| parts.0);
-    let file = layers.file(&format!("{stem}.virtual/SRC/finished.txt"))?;
+    let file = layers.file(&map.source_path("finished.txt"))?;
     let loaded = file.filter(|file| file.role == Role::Mod).map(|file| Map::load(layers, &file));
     Ok(loaded.transpose()?.map(|loaded| loaded.0))
 }
@@ -200,13 +213,40 @@ fn check_map(
         Checker { map, layers, local, options, findings, from_game, drawing: &mut drawing };
     checker.structure();
     checker.names();
-    let failures = [checker.files(), checker.events(), checker.geography()];
-    findings.extend(failures.into_iter().filter_map(Result::err));
+    let mut outcomes = vec![checker.files(), checker.events()];
+    // The mod that an assumed marker stands for may bring units, models and masks of its own.
+    if !layers.is_assuming() {
+        outcomes.extend([checker.data(), checker.city_files(), checker.geography()]);
+    }
+    findings.extend(outcomes.into_iter().filter_map(Result::err));
     drawing
 }
 
+/// Adds what only the branches of a map's `IF`s that do not hold would bring.
+fn check_other_branches(
+    map: &Map,
+    path: &str,
+    local: &Layers,
+    options: &Options,
+    findings: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let mut seen: HashSet<_> = findings.iter().cloned().collect();
+    for markers in map.other_markers() {
+        let (other, layers) = load(&local.without(Role::Documents).assuming(&markers), path)?;
+        let mut own = other.faults();
+        check_map(&other, &layers, local, options, &mut own, &mut Vec::new());
+        // To set a keyword again is what a branch is for.
+        own.retain(|finding| finding.code != rules::REPEATED.code && seen.insert(finding.clone()));
+        for mut finding in own {
+            finding.message += &format!(" (under `IF \"{}\"`)", markers.join("\" AND \""));
+            findings.push(finding);
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
-    let published = local.published();
+    let published = local.without(Role::Documents);
     let (mut report, mut from_game) = (Report::default(), Vec::new());
     let findings = &mut report.diagnostics;
     let paths = match &options.map {
@@ -237,6 +277,7 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
     for (path, (map, layers)) in maps.iter().filter(|(_, (map, _))| stands_alone(map)) {
         findings.extend(map.faults());
         let mut drawing = check_map(map, layers, local, options, findings, &mut from_game);
+        check_other_branches(map, path, local, options, findings)?;
         if let Some(finished) = finished(map, layers)? {
             let message = "the stock Earth's files stand in for what the game has yet to make; \
                 the counts and the picture are those of the finished map";

@@ -103,25 +103,28 @@ impl Checker<'_> {
             self.findings
                 .push(item.locate_argument(at, finding.suggest(name, by_case.map(String::as_str))));
         }
-        if let Some(totals) =
-            map.entry("Cities").and_then(|cities| cities.part("SetTotalInitialPopulation"))
-        {
-            let given = totals
-                .arguments()
-                .iter()
-                .filter(|argument| argument.value.number().is_some())
-                .count();
-            if given != names.len() {
-                let message = format!(
-                    "`SetTotalInitialPopulation` has {given} values for {} factions",
-                    names.len()
-                );
-                self.report(
-                    totals,
-                    rules::ARGUMENT.say(message).remedy("give one for each faction, in slot order"),
-                );
-            }
-        }
+        self.total_populations(&names);
+    }
+
+    fn total_populations(&mut self, factions: &[String]) {
+        let cities = self.map.entry("Cities");
+        let Some(totals) = cities.and_then(|cities| cities.part("SetTotalInitialPopulation"))
+        else {
+            return;
+        };
+        let given: Vec<_> = totals.arguments().iter().filter_map(|own| own.value.text()).collect();
+        let misplaced = given.iter().zip(factions).find(|(name, due)| {
+            **name != due.as_str() && factions.iter().any(|known| known == **name)
+        });
+        let finding = if given.len() != factions.len() {
+            let (name, given, due) = (totals.name(), given.len(), factions.len());
+            rules::ARGUMENT.say(format!("`{name}` has {given} values for {due} factions"))
+        } else if let Some((name, due)) = misplaced {
+            rules::ORDER.say(format!("the population of `{name}` stands in the slot of `{due}`"))
+        } else {
+            return;
+        };
+        self.report(totals, finding.remedy("give one for each faction, in slot order"));
     }
 
     fn terrains(&mut self) {
@@ -311,9 +314,7 @@ impl Checker<'_> {
         let say = |rule: Rule, item: Item, what: &str| {
             rule.say(format!("this `{}` names `{}`, {what}", item.name(), name_of(item)))
         };
-        let renames: Vec<_> =
-            map.entry("Cities").into_iter().flat_map(|cities| cities.all("rename")).collect();
-        for lines in [renames, map.relocations()] {
+        for lines in [map.renames(), map.relocations()] {
             let mut seen = BTreeSet::new();
             for line in lines {
                 let name = name_of(line);

@@ -1,5 +1,7 @@
 //! The shape of the map file: would it be listed, is its order right, is it fit to publish.
 
+use std::collections::BTreeSet;
+
 use super::Checker;
 use crate::diagnostic::Severity;
 use crate::files::Encoding;
@@ -43,8 +45,11 @@ impl Checker<'_> {
         self.listing(&entries);
         self.multiplayer_order(&entries);
         self.repeats(&entries);
-        for item in entries.iter().flat_map(|entry| entry.descendants()) {
-            self.keyword(item);
+        self.languages(&entries);
+        self.lists();
+        let items = entries.iter().flat_map(|entry| entry.descendants());
+        for item in items.filter(|item| item.keyword().is(Trait::Ignored)) {
+            self.report(item, rules::NO_EFFECT.say(format!("`{}` has no effect", item.name())));
         }
         entries.iter().for_each(|&entry| self.generate_clauses(entry));
         self.process_borders(&entries);
@@ -159,20 +164,38 @@ impl Checker<'_> {
         }
     }
 
-    fn keyword(&mut self, item: Item) {
-        if item.keyword().is(Trait::Ignored) {
-            self.report(item, rules::NO_EFFECT.say(format!("`{}` has no effect", item.name())));
+    fn languages(&mut self, entries: &[Item]) {
+        let mut seen = BTreeSet::new();
+        for &item in entries.iter().filter(|item| matches!(item.name(), "Name" | "Description")) {
+            let Some(locale) = item.text(0).filter(|_| item.arguments().len() == 2) else {
+                continue;
+            };
+            let finding = if !LOCALES.iter().any(|known| known.eq_ignore_ascii_case(locale)) {
+                rules::LOCALE.say(format!("`{locale}` is none of the game's languages"))
+            } else if !seen.insert((&item.page.label, item.name(), locale.to_lowercase())) {
+                rules::REPEATED.say(format!("there is a `{}` for `{locale}` already", item.name()))
+            } else {
+                continue;
+            };
+            self.findings.push(item.locate_argument(0, finding));
         }
-        let locale = item.text(0).filter(|_| {
-            matches!(item.name(), "Name" | "Description") && item.arguments().len() == 2
-        });
-        if let Some(locale) =
-            locale.filter(|locale| !LOCALES.iter().any(|known| known.eq_ignore_ascii_case(locale)))
+    }
+
+    /// Entries that need one of two things.
+    fn lists(&mut self) {
+        let map = self.map;
+        if let Some(cities) = map.entry("Cities")
+            && cities.part("FromFile").is_none()
+            && cities.node.city_list.is_none()
         {
-            self.findings.push(item.locate_argument(
-                0,
-                rules::LOCALE.say(format!("`{locale}` is none of the game's languages")),
-            ));
+            let finding = rules::INCOMPLETE.say("`Cities` has no list");
+            self.report(cities, finding.remedy("add `FromFile \"…\"`, or the cities and `END`"));
+        }
+        for limit in map.side(Side::AiConfig).into_iter().flat_map(|file| file.root().all("MAX")) {
+            if limit.arguments().len() == 1 && limit.all("for").all(|own| own.value(0).is_none()) {
+                let finding = rules::ARGUMENT.say("`MAX` lacks its number");
+                self.report(limit, finding.remedy("add it, or `for \"faction\"` and a number"));
+            }
         }
     }
 
@@ -280,6 +303,17 @@ impl Checker<'_> {
         self.findings.push(page.locate(at, finding));
     }
 
+    /// Reports a byte order mark that follows the first, and says whether there is one.
+    pub(super) fn repeated_mark(&mut self, page: &Page) -> bool {
+        let is_repeated = page.content().starts_with('\u{FEFF}');
+        if is_repeated {
+            let message = "the file starts with more than one byte order mark, \
+                so the game may misread its first word";
+            self.findings.push(page.locate(0, rules::ENCODING.say(message)));
+        }
+        is_repeated
+    }
+
     fn endings(&mut self) {
         let map = self.map;
         let sides = [Side::Regions, Side::Defaults, Side::AiConfig].map(|side| map.side(side));
@@ -309,6 +343,7 @@ impl Checker<'_> {
         }
         for (_, page) in map.pages() {
             let how = match (page.text().encoding, page.text().bom) {
+                _ if self.repeated_mark(page) => continue,
                 (Encoding::Utf8, false) if page.text().has_only_returns() => {
                     "ends its lines in CR alone"
                 }

@@ -277,8 +277,28 @@ fn cases() -> Vec<(Rule, String, World)> {
     // Three trees of one node, with region 0 everywhere.
     let tree = [1u32, 0, 0, 0, 0].map(u32::to_le_bytes).concat();
     let one_region = [[&tree[..]; 3].join(&[0xAA; 4][..]), vec![0; 2]].concat();
+    let late = "MapSpecificMod \"Maps/I/Mod\" Default AvailableUnits ut \"New\" 1\nScenarioInfo";
+    let with_mod = |units: &str| {
+        game(|game| game.insert("Units/Units.txt", b"[UNIT] \"Tank\"".as_slice()))
+            .change(MAP, "PeaceTimer 600", late)
+            .file("MAPS/I/Mod/info.txt", "ICBM MOD \"Own\"")
+            .file("MAPS/I/Mod/Units/Units.txt", units)
+    };
+    let square = "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='100'><path d='M84 42H116V58H84Z'/></svg>";
     let west = [0.42, 0.42, 0.49, 0.58];
     cases.extend([
+        (UNKNOWN_TYPE, at(MAP, 12), with_mod("USE PREVIOUS \"Units/Units.txt\"")),
+        (FORCE_LOADING, at(MAP, 12), with_mod("USE PREVIOUS \"Units/Units.txt\" [UNIT] \"New\"")),
+        (REPLACES_DATA, at("MAPS/I/Mod/Units/Units.txt", 1), with_mod("[UNIT] \"New\"")),
+        (CITY_MODEL, at(MAP, 17), world().change(MAP, "Cities", "Cities ModelsPath \"Maps/I\"")),
+        (
+            MASK_INVERTED,
+            at(MAP, 5),
+            world()
+                .change(MAP, "water.vec\"", "water.vec\" Generate from \"w.png\" SVG \"w.svg\"")
+                .file("w.svg", square)
+                .file("w.png", Image::from_fn(globe(64).unwrap(), |_, _| Color::BLACK).to_png()),
+        ),
         (NO_MAP, String::new(), world().file(MAP, "notes")),
         (NOT_LISTED, at(MAP, 11), game(|game| assert!(game.remove("Maps/Pack/default_small.png")))),
         (TEXTURE_PACK, at(MAP, 11), game(|game| assert!(game.remove("Maps/Pack/map.e5p")))),

@@ -8,6 +8,8 @@ use crate::games::icbm::syntax::{Argument, Item, Value};
 
 /// The deepest nesting of brackets and `NOT`s.
 const MAX_DEPTH: usize = 64;
+/// The most markers that are tried for a map, and the most sets of them that come of it.
+const MAX_TRIED: usize = 16;
 
 /// The entries of a file that hold under `markers`, and what is wrong with its conditions.
 pub(super) fn active<'a>(
@@ -45,6 +47,33 @@ pub(super) fn active<'a>(
         open.iter().map(|open| open.item.locate(rules::CONDITION.say("this `IF` has no `ENDIF`"))),
     );
     (entries, faults)
+}
+
+/// Sets of one or two markers that, added to `markers`, each make some further entry hold.
+pub(super) fn revealing(files: &[Item], markers: &BTreeSet<String>) -> Vec<Vec<String>> {
+    let mut known = markers.clone();
+    let conditions = files.iter().flat_map(|file| file.all("IF")).flat_map(Item::arguments);
+    let others = conditions.filter_map(|argument| match &argument.value {
+        Value::Text(marker) => known.insert(marker.to_lowercase()).then_some(marker),
+        _ => None,
+    });
+    let others: Vec<_> = others.take(MAX_TRIED).collect();
+
+    let mut seen = BTreeSet::new();
+    let mut reveals = |more: &[String]| {
+        let (mut markers, before) = (markers.clone(), seen.len());
+        markers.extend(more.iter().map(|marker| marker.to_lowercase()));
+        for (nth, &file) in files.iter().enumerate() {
+            seen.extend(active(file, &markers).0.iter().map(|item| (nth, item.span().start)));
+        }
+        seen.len() > before
+    };
+    reveals(&[]);
+    let mut sets: Vec<_> = others.iter().map(|&marker| vec![marker.clone()]).collect();
+    for (nth, &second) in others.iter().enumerate() {
+        sets.extend(others[..nth].iter().map(|&first| vec![first.clone(), second.clone()]));
+    }
+    sets.into_iter().filter(|set| reveals(set)).take(MAX_TRIED).collect()
 }
 
 /// `NOT` binds tightest, then `AND`, then `OR`.

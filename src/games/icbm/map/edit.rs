@@ -96,7 +96,7 @@ impl Map {
         }
     }
 
-    fn renames(&self) -> Vec<Item<'_>> {
+    pub fn renames(&self) -> Vec<Item<'_>> {
         self.entry("Cities").into_iter().flat_map(|cities| cities.all("rename")).collect()
     }
 

@@ -3,6 +3,7 @@
 mod condition;
 mod edit;
 mod keywords;
+mod load;
 mod redraw;
 mod saved;
 
@@ -15,17 +16,12 @@ pub(crate) use redraw::RegionSplit;
 pub(crate) use saved::{FromSave, SCRIPT_PLACEHOLDER};
 
 use super::borders::Borders;
-use super::layers::{Found, Layers, Role};
 use super::rules;
 use super::syntax::{BY_STRING, Document, Format, Item, Page};
 use super::text::cities::{City, CityList};
 use super::text::regions::{Assignment, Region};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::files::path;
 use crate::geo::Point;
-
-/// The most files that one map may read through `USE`.
-const MAX_USED_FILES: usize = 256;
 
 /// A keyword file that goes with a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,17 +32,6 @@ pub(crate) enum Side {
     AiConfig,
     Points,
     Centres,
-}
-
-impl Side {
-    const FORMATS: [(Self, Format); 6] = [
-        (Self::Regions, Format::Regions),
-        (Self::Defaults, Format::Defaults),
-        (Self::Relocation, Format::Relocation),
-        (Self::AiConfig, Format::AiConfig),
-        (Self::Points, Format::Points),
-        (Self::Centres, Format::Centres),
-    ];
 }
 
 /// A file, and its path in the mod.
@@ -84,142 +69,6 @@ fn is_use(item: &Item) -> bool {
 }
 
 impl Map {
-    /// Reads the map in `file`, and returns the search order that holds while it is played.
-    pub fn load<'a>(layers: &Layers<'a>, file: &Found<'a>) -> Result<(Self, Layers<'a>)> {
-        let document = file.document(Format::Map)?;
-        let mut layers = layers.clone();
-        let mut depth = file.depth;
-        if let Some(folder) = document.root().text_of("MapSpecificMod")
-            && let Some(info) = layers.file(&format!("{folder}/info.txt"))?
-            && let Some(folder) =
-                layers.copies(folder)?.iter().find(|copy| copy.depth == info.depth)
-        {
-            layers.mount(Role::MapMod, folder);
-            depth += usize::from(file.role > Role::MapMod);
-        }
-        let mut map = Self {
-            files: vec![Stored::new(&file.path, document)],
-            uses: BTreeMap::new(),
-            markers: layers.markers()?,
-            sides: BTreeMap::new(),
-            city_file: None,
-            added: BTreeMap::new(),
-            unread: Vec::new(),
-        };
-        map.load_used(&layers, 0, &mut vec![(depth, file.path.clone())])?;
-        for (side, format) in Side::FORMATS {
-            if let Some((path, page)) = map.load_first(&layers, map.side_paths(side))? {
-                map.sides.insert(side, Stored::new(&path, Document::new(format, page)));
-            }
-        }
-        let list = map.entry("Cities").and_then(|cities| cities.part("FromFile"));
-        let paths = list.into_iter().flat_map(|list| [list.text_of("Generate From"), list.text(0)]);
-        let found = map.load_first(&layers, paths.flatten().map(str::to_owned).collect())?;
-        map.city_file = found.map(|(path, page)| Stored::new(&path, page));
-        Ok((map, layers))
-    }
-
-    fn load_first(
-        &mut self,
-        layers: &Layers,
-        paths: Vec<String>,
-    ) -> Result<Option<(String, Page)>> {
-        for path in paths {
-            if let Some(found) = layers.file(&path)? {
-                let page = found.page().map_err(|error| self.unread.push(error));
-                return Ok(page.ok().map(|page| (found.path, page)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// `reading` holds the layer and path of each file on the way here, this one last.
-    fn load_used(
-        &mut self,
-        layers: &Layers,
-        file: usize,
-        reading: &mut Vec<(usize, String)>,
-    ) -> Result<()> {
-        let document = self.files[file].content.clone();
-        let entries = condition::active(document.root(), &self.markers).0;
-        for (nth, item) in entries.into_iter().filter(is_use).enumerate() {
-            let Some(found) = used_file(layers, item, reading[reading.len() - 1].0)? else {
-                continue;
-            };
-            let key = (found.depth, found.path.clone());
-            if reading.contains(&key) || self.files.len() > MAX_USED_FILES {
-                let message = match reading.contains(&key) {
-                    true => format!("reading `{}` here would never end", found.path),
-                    false => format!("the map reads over {MAX_USED_FILES} files with `USE`"),
-                };
-                self.unread.push(item.locate(rules::USE_LOOP.say(message)));
-                continue;
-            }
-            let Ok(used) = found.document(Format::Map).map_err(|error| self.unread.push(error))
-            else {
-                continue;
-            };
-            self.uses.insert((file, nth), self.files.len());
-            self.files.push(Stored::new(&found.path, used));
-            reading.push(key);
-            self.load_used(layers, self.files.len() - 1, reading)?;
-            reading.pop();
-        }
-        Ok(())
-    }
-
-    /// Where a side file may be, best first. The map names sources only while it generates from
-    /// them, so they are also sought where the game's Earth keeps its own.
-    fn side_paths(&self, side: Side) -> Vec<String> {
-        let named = |entry, part| Some(self.entry(entry)?.text_of(part)?.to_owned());
-        let beside = |file: &str, name: &dyn Fn(&str) -> String| {
-            let file = file.replace('\\', "/");
-            let (folder, file) = path::split(&file);
-            [path::join(folder, &name(file)), path::join(folder, &format!("SRC/{}", name(file)))]
-        };
-        let segments = named("OwnershipMap", "Borders");
-        let split = self.entry("ProcessBorders").and_then(|steps| steps.part("GenerateSplit"));
-        let split = split.filter(|split| {
-            split.text_of("Generate").map(path::fold) == segments.as_deref().map(path::fold)
-        });
-        let from_split = |part| Some(split?.text_of(part)?.to_owned());
-        let (first, usual) = match side {
-            Side::Regions => (named("OwnershipMap", "MultiCountry"), None),
-            Side::Defaults => {
-                let saved =
-                    self.entry("OwnershipMap").and_then(|map| map.part("Default AUTO_FROM_SAVE"));
-                (
-                    saved.map(|_| self.remap_path()).or_else(|| named("OwnershipMap", "Default")),
-                    None,
-                )
-            }
-            Side::Relocation => (named("Cities", "relocate"), None),
-            Side::AiConfig => {
-                let cache = self.entry("AICache").and_then(|cache| cache.text(0));
-                (
-                    named("AICache", "generate from"),
-                    cache.map(|file| beside(file, &|_| "AIConfig.txt".into())),
-                )
-            }
-            Side::Points => {
-                let name = |file: &str| {
-                    format!("{}.txt", file.rsplit_once('.').map_or(file, |parts| parts.0))
-                };
-                (from_split("Load"), segments.as_ref().map(|file| beside(file, &name)))
-            }
-            Side::Centres => {
-                let name = |file: &str| format!("{file}.points.txt");
-                (from_split("SplitCenterPoints"), segments.as_ref().map(|file| beside(file, &name)))
-            }
-        };
-        // A map that borrows another's cache may still keep its own settings for one.
-        let own = (side == Side::AiConfig).then(|| {
-            let stem = self.path().rsplit_once('.').map_or(self.path(), |parts| parts.0);
-            format!("{stem}.virtual/SRC/AIConfig.txt")
-        });
-        first.into_iter().chain(usual.into_iter().flatten()).chain(own).collect()
-    }
-
     /// Fails if one of its files is there but could not be read, and so seems to be absent.
     pub fn require_read(&self) -> Result<()> {
         self.unread
@@ -250,6 +99,17 @@ impl Map {
 
     pub fn side_path(&self, side: Side) -> Option<&str> {
         self.sides.get(&side).map(|stored| stored.path.as_str())
+    }
+
+    /// The paths of the map file and of those that it reads with `USE`.
+    pub fn keyword_files(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.path.as_str())
+    }
+
+    /// Sets of further markers, each of which makes the game read some entry that it now skips.
+    pub fn other_markers(&self) -> Vec<Vec<String>> {
+        let files: Vec<_> = self.files.iter().map(|file| file.content.root()).collect();
+        condition::revealing(&files, &self.markers)
     }
 
     /// Every text file that was read, with its path.
@@ -313,10 +173,12 @@ impl Map {
 
     /// Whether it was made from a saved game.
     pub fn is_saved(&self) -> bool {
-        self.entry("UID").is_some()
-            || self
-                .entry("OwnershipMap")
-                .is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some())
+        self.entry("UID").is_some() || self.has_remap()
+    }
+
+    /// Whether its owners are in the file at [`Self::remap_path`].
+    fn has_remap(&self) -> bool {
+        self.entry("OwnershipMap").is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some())
     }
 
     /// The last entry with this keyword, which is the one that counts.
@@ -414,24 +276,4 @@ impl Map {
         }
         Ok(files)
     }
-}
-
-/// The file that a `USE` means, in a file of the layer at `depth`.
-fn used_file<'a>(layers: &Layers<'a>, item: Item, depth: usize) -> Result<Option<Found<'a>>> {
-    let wanted = item.text(item.keyword().parameters.len() - 1);
-    let Some(wanted) = wanted.filter(|wanted| path::normalize(wanted).is_ok()) else {
-        return Ok(None);
-    };
-    let of_mod = match item.text(0).filter(|_| item.name() == "USE MOD") {
-        Some(name) => layers.depth_of_mod(name)?,
-        None => None,
-    };
-    Ok(layers.copies(wanted)?.into_iter().filter(|copy| !copy.is_dir).find(|copy| {
-        match item.name() {
-            "USE PREVIOUS" => copy.depth > depth,
-            "USE ORIGINAL" => copy.role == Role::Base && copy.depth == layers.deepest(),
-            "USE MOD" => Some(copy.depth) == of_mod,
-            _ => true,
-        }
-    }))
 }

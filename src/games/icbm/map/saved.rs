@@ -38,9 +38,7 @@ impl Map {
                 .remedy("name a save's world.txt")
                 .in_file(label));
         };
-        let needs_remap = self
-            .entry("OwnershipMap")
-            .is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some());
+        let needs_remap = self.has_remap();
         if needs_remap && self.side(Side::Defaults).is_none() {
             let error = rules::FILE_MISSING
                 .say(format!("the save's owners are in `{}`, which is missing", self.remap_path()));
@@ -83,23 +81,36 @@ impl Map {
     }
 
     /// Gives the map a mod of its own in `folder`. Each of `extensions` is the text of a data file
-    /// that builds on the one of that path in the game or in any other mod.
+    /// that builds on the one of that path in the game or in any other mod; each of `whole`
+    /// stands in its place.
     pub fn add_mod(
         &mut self,
         folder: &str,
         name: &str,
         force_loading: bool,
         extensions: &BTreeMap<String, String>,
+        whole: &BTreeMap<String, String>,
     ) -> Result<()> {
         let folder = path::normalize(folder)?;
         let mut files = BTreeMap::from([(
             "info.txt".to_owned(),
             settings::write_file(Format::Info, &json!({ "ICBM MOD": name }))?,
         )]);
-        for (file, text) in extensions {
-            let file = path::normalize(file)?;
-            path::check_portable(&file)?;
-            files.insert(file.clone(), format!("USE PREVIOUS {}\n{text}", quote(&file)?));
+        for (texts, extends) in [(extensions, true), (whole, false)] {
+            for (file, text) in texts {
+                let file = path::normalize(file)?;
+                path::check_portable(&file)?;
+                if files.keys().any(|other| path::fold(other) == path::fold(&file)) {
+                    let error = rules::SETTING.say(format!("the map's mod has `{file}` already"));
+                    return Err(error.remedy("give each file once, and no info.txt"));
+                }
+                let start = if extends {
+                    format!("USE PREVIOUS {}\n", quote(&file)?)
+                } else {
+                    String::new()
+                };
+                files.insert(file, start + text);
+            }
         }
         self.set(&json!({ "MapSpecificMod": { "value": folder, "ForceLoading": force_loading } }))?;
         self.added.extend(files.into_iter().map(|(file, text)| (path::join(&folder, &file), text)));

@@ -127,7 +127,7 @@ impl Outlines {
         let along_frame = |(a, b): (Point, Point)| {
             a.y <= 0.0 && b.y <= 0.0 || a.y >= 1.0 && b.y >= 1.0 || a.x == b.x && a.x.fract() == 0.0
         };
-        if area.edges().any(along_frame) && !has_mark(bytes, GAME_FORM) {
+        if area.edges().any(along_frame) && !is_our_drawing(bytes) {
             return Self::from_shapes(&Shapes::new(vec![area]), height);
         }
         Ok(Self::enclosing(height, &area.parts, has_mark(bytes, INSIDE_OUT)))
@@ -240,6 +240,11 @@ impl Outlines {
 
 /// Marks a drawing that icbm-run wrote in the game's form, where a coast may follow the date line.
 const GAME_FORM: &str = "<!-- each edge takes the shorter way round the globe -->";
+
+/// Whether icbm-run wrote a mask drawing.
+pub(crate) fn is_our_drawing(svg: &[u8]) -> bool {
+    has_mark(svg, GAME_FORM)
+}
 
 fn has_mark(svg: &[u8], mark: &str) -> bool {
     Text::salvage(svg.to_vec()).content.contains(mark)

@@ -8,7 +8,7 @@ mod seam;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use coast::Coast;
-pub(crate) use drawing::{INSIDE_OUT, Tracing};
+pub(crate) use drawing::{INSIDE_OUT, Tracing, is_our_drawing};
 pub(crate) use paths::{Navigation, Passable, Route};
 
 use super::rules;
@@ -70,6 +70,11 @@ impl Outlines {
 
     pub fn width(&self) -> u32 {
         2 * self.height
+    }
+
+    /// The same outlines, with land and water swapped.
+    pub fn inverted(self) -> Self {
+        Self::new(self.height, self.rings, !self.pole_is_land)
     }
 
     /// The same outlines on the next grid up that a quadtree can hold.

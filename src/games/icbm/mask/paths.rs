@@ -11,8 +11,8 @@ use super::{Coast, HEIGHTS, Outlines};
 use crate::diagnostic::Result;
 use crate::games::icbm::binary::{Reader, Writer, damaged};
 use crate::games::icbm::rules;
-use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, Way, short_line};
-use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, Way};
+use crate::geo::Point;
 
 /// Pixels across a cell of the grid.
 const CELL_PIXELS: u32 = 50;
@@ -163,22 +163,6 @@ impl Navigation {
     pub fn outlines(&self) -> Outlines {
         let edges = self.arcs().map(|ends| ends.map(Vector::point));
         Outlines::from_edges(edges, self.height, self.coast().pole_is_land)
-    }
-
-    /// The nodes, and the links as straight lines on the flat map.
-    pub fn to_shapes(&self) -> Shapes {
-        let nodes: Vec<_> =
-            self.nodes.iter().map(|&node| Vector::from_stored(node).point()).collect();
-        let links = self
-            .links
-            .iter()
-            .enumerate()
-            .flat_map(|(from, links)| links.iter().map(move |link| (from, link.0 as usize)));
-        let lines = links
-            .filter(|(from, to)| from < to)
-            .map(|(from, to)| short_line(nodes[from], nodes[to]))
-            .collect();
-        Shapes::new(vec![Shape::new(Kind::Points, vec![nodes]), Shape::new(Kind::Lines, lines)])
     }
 
     /// The kilometres of the shortest way for each trip; infinite where there is none.

@@ -6,7 +6,7 @@ use std::ops::Range;
 pub(crate) type Span = Range<usize>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Word,
     Number(f64),
     String,
@@ -17,7 +17,7 @@ pub(super) enum Shape {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub shape: Shape,
     /// Without the quotes.
     pub text: &'a str,
@@ -71,11 +71,10 @@ pub(crate) fn number(word: &str) -> Option<f64> {
     starts_well.then(|| word.parse().ok())?.filter(|value: &f64| value.is_finite())
 }
 
-/// Each string within a span, with its offset. Comments are passed over.
-pub(crate) fn strings(text: &str, span: Span) -> impl Iterator<Item = (usize, &str)> {
+/// Each token that starts within a span.
+pub(crate) fn tokens(text: &str, span: Span) -> impl Iterator<Item = Token<'_>> {
     let next = move |at| token(text, at, false).filter(|token| token.span.start < span.end);
-    let tokens = std::iter::successors(next(span.start), move |last| next(last.span.end));
-    tokens.filter(Token::is_string).map(|token| (token.span.start, token.text))
+    std::iter::successors(next(span.start), move |last| next(last.span.end))
 }
 
 /// The next token from `at` on. Only `prose` lets a string run over several lines.

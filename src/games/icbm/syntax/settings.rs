@@ -103,6 +103,13 @@ pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<Str
     {
         return Err(bad_setting(format!("`{}` cannot be written from settings", keyword.name)));
     }
+    if keyword.name == "SetTotalInitialPopulation" && setting.is_object() {
+        let message =
+            format!("`{}` goes by slot order, which a table of names lacks", keyword.name);
+        return Err(
+            bad_setting(message).remedy(r#"write `{ { "North", 9000 }, { "South", 800 } }`"#)
+        );
+    }
     let keyed = keyword.parameters.len() > 1;
     let entries: Vec<(Option<&str>, &Data)> = match setting {
         Data::Null => Vec::new(),

@@ -173,17 +173,21 @@ impl<'a> CityList<'a> {
                 text[at..end].split("//").next().unwrap_or_default().trim_end_matches('\u{1A}');
             let bare = line.trim_end_matches([';', ',', ' ', '\t']).trim_matches('"');
             let is = |word: &str| bare.eq_ignore_ascii_case(word);
-            let starts = |word: &&str| {
-                bare.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
-            };
+            let first = bare.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            let starts = |word: &&str| first.eq_ignore_ascii_case(word);
+            // Saved games have more such words, and start each city's own line with a number.
+            let is_state = list.layout.with_initial && first.starts_with(char::is_alphabetic);
             if is("END") {
                 list.end = at;
                 return list;
-            } else if is("Absolute") {
-                list.layout.absolute = true;
-            } else if is("WithInitial") {
-                list.layout.with_initial = true;
-            } else if !bare.contains(';') && CITY_DETAILS.iter().any(starts) {
+            } else if is("Absolute") || is("WithInitial") {
+                if !list.rows.is_empty() {
+                    let message = format!("`{bare}` comes after the first city");
+                    list.faults.push(list.fault(&(at..end), message, "move it to the top"));
+                }
+                list.layout.absolute |= is("Absolute");
+                list.layout.with_initial |= is("WithInitial");
+            } else if !bare.contains(';') && (is_state || CITY_DETAILS.iter().any(starts)) {
                 if let Some(row) = list.rows.last_mut() {
                     row.span.end = at + line.trim_end().len();
                     let folder = line.split('"').nth(1).filter(|_| starts(&"Images"));
@@ -340,7 +344,7 @@ mod tests {
         for text in [
             "Absolute;;;\r\n;;;\r\nLa Paz; 9 ;0.25s;0.75;\r\nImages \"p\";;;\r\nEND;;;",
             "La Paz;9;45 00 00 S;090 00 00 W // home\nImages \"p\"\nEND",
-            "Absolute\nWithInitial\n12;La Paz;9;0.25;0.75\nImages \"p\"\nstat 1 2\ncaptured\nEND",
+            "Absolute\nWithInitial\n12;La Paz;9;0.25;0.75\nImages \"p\"\nstat 1 2\nOther 3\nEND",
         ] {
             let [city] = &read(text).unwrap()[..] else { panic!("{text}") };
             assert_eq!(
@@ -362,6 +366,7 @@ mod tests {
             "A;1,200;0.2;0.7",
             "A;1.200;0.2;0.7",
             "A,9,0.2,0.7",
+            "Staten Island,9,0.2,0.7",
             "\"A\";9;0.2;0.7",
             "A;9;12.5;41.9",
         ] {

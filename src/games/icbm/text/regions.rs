@@ -172,6 +172,10 @@ pub(crate) struct Assignment {
     pub renames: BTreeMap<String, String>,
     /// For occupied regions, the slot that they were taken from.
     pub originals: BTreeMap<String, u32>,
+    /// The tick at which they were taken.
+    pub occupied_since: BTreeMap<String, i64>,
+    /// The bit mask of their occupation.
+    pub occupation_bits: BTreeMap<String, i64>,
     /// An extra colour for some regions.
     pub highlights: BTreeMap<String, String>,
     /// The default's alternatives.
@@ -207,7 +211,10 @@ impl Assignment {
                     assignment.renames.insert(name, shown.clone());
                 }
                 (BY_STRING, Some(&Value::Number(slot))) if slot >= 0.0 => {
-                    let original = item.number_of("Original");
+                    let original = item.number_of("Original").filter(|&slot| slot >= 0.0);
+                    let whole = |part| Some((name.clone(), item.number_of(part)? as i64));
+                    assignment.occupied_since.extend(whole("OccupiedSince"));
+                    assignment.occupation_bits.extend(whole("OccupationBitscale"));
                     assignment.originals.extend(original.map(|slot| (name.clone(), slot as u32)));
                     let colour = item.part("highlight").and_then(|part| part.value(0));
                     let colour = colour.map(|colour| colour.to_string().replace('"', ""));
@@ -239,6 +246,7 @@ impl Assignment {
         let owned = &self.owners.0;
         check_distinct("regions", owned.keys())?;
         let marked = self.originals.keys().chain(self.highlights.keys());
+        let marked = marked.chain(self.occupied_since.keys()).chain(self.occupation_bits.keys());
         Owners(marked.map(|name| (name.clone(), 0)).collect()).check_known(owned.keys())?;
         let mut text = String::new();
         for (name, shown) in &self.renames {
@@ -248,10 +256,16 @@ impl Assignment {
         lines.sort_by_key(|&(_, slot)| slot);
         for (name, &slot) in lines {
             text += &format!("{indent}{} {}", quote(name)?, checked_slot(name, slot)?);
-            if let Some(&original) = self.originals.get(name) {
+            if let Some(&original) = of_region(&self.originals, name) {
                 text += &format!(" Original {}", checked_slot(name, original)?);
             }
-            if let Some(colour) = self.highlights.get(name) {
+            for (keyword, values) in [
+                ("OccupiedSince", &self.occupied_since),
+                ("OccupationBitscale", &self.occupation_bits),
+            ] {
+                text.extend(of_region(values, name).map(|value| format!(" {keyword} {value}")));
+            }
+            if let Some(colour) = of_region(&self.highlights, name) {
                 let bad =
                     || rules::SETTING.say(format!("`{colour}` is not a colour like \"FF8800\""));
                 text +=
@@ -261,6 +275,12 @@ impl Assignment {
         }
         Ok(text)
     }
+}
+
+/// The value for a region, in whatever letter case the table has it.
+fn of_region<'a, T>(values: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    let key = region_key(name);
+    values.get(name).or_else(|| Some(values.iter().find(|(own, _)| region_key(own) == key)?.1))
 }
 
 fn checked_slot(region: &str, slot: u32) -> Result<u32> {

@@ -82,11 +82,6 @@ pub(super) fn add(module: Module) -> Module {
                 |_: &Job, this: &CellMap| this.labels(|cell| cell.ground as u32),
             )
             .method(
-                "bodies()",
-                "The cells by the number of their body.",
-                |_: &Job, this: &CellMap| this.labels(|cell| cell.body),
-            )
-            .method(
                 "factions()",
                 "The cells by their owner's slot plus 1.",
                 |_: &Job, this: &CellMap| {

@@ -12,7 +12,7 @@ use crate::games::icbm::syntax::Format;
 use crate::games::icbm::text::regions::{Owners, Region};
 use crate::geo::{Point, Shapes};
 use crate::lua::bind::{Class, Either, Job, Module, Ref, record, userdata};
-use crate::raster::{Color, Image, Labels};
+use crate::raster::Labels;
 
 /// Pixels by which the borders of a picture may stray from its pixels' edges.
 const PAINT_TOLERANCE: f64 = 0.9;
@@ -25,13 +25,6 @@ record!(input struct Reading as "icbm.BorderReading" {
     centers: Option<String>,
     /// In a drawing, gaps up to this share of the map close.
     snap: f64 = SNAP,
-});
-
-record!(input struct Paint as "icbm.RegionPaint" {
-    /// The region's name.
-    name: String,
-    /// Its exact colour in the picture.
-    color: Color,
 });
 
 /// Names from a list, from a property of each shape, or else the shapes' numbers.
@@ -58,30 +51,6 @@ fn from_shapes(
         return Err(error.remedy("give each shape a name"));
     }
     Borders::from_shapes(&areas, &names)
-}
-
-fn from_picture(
-    _: &Job,
-    picture: Ref<Image>,
-    regions: Vec<Paint>,
-    blank: Option<Vec<Color>>,
-) -> Result<Borders> {
-    let blank = blank.unwrap_or_else(|| vec![Color::BLACK, Color::WHITE, Color([0; 4])]);
-    let colours: Vec<_> = regions
-        .iter()
-        .map(|region| region.color)
-        .chain(
-            blank.into_iter().filter(|blank| regions.iter().all(|region| region.color != *blank)),
-        )
-        .collect();
-    let labels = picture
-        .to_labels(&colours, 0)?
-        .map(|label| if label as usize > regions.len() { 0 } else { label });
-    Borders::from_labels(
-        &labels,
-        &regions.into_iter().map(|region| region.name).collect::<Vec<_>>(),
-        PAINT_TOLERANCE,
-    )
 }
 
 fn load_borders(job: &Job, file: String, options: Reading) -> Result<Borders> {
@@ -115,7 +84,6 @@ fn territory(
 pub(super) fn add(module: Module) -> Module {
     let borders = Class::<Borders>::new("Border lines, and the centre points that number the segments between them.")
         .field("point_count", "How many points the lines have.", |this| this.graph.points.len())
-        .field("segment_count", "How many segments there are.", |this| this.centres.len())
         .method("svg(width)", "The drawing: 1 by 1 units for `ReadSVG`, or shaped like the map for an editor if `width` is given.", |_: &Job, this: &Borders, width: Option<u32>| Ok(this.graph.to_svg(width.map(|width| width.max(2)))))
         .method("points_file()", "The point-and-edge file.", |_: &Job, this: &Borders| Ok(this.graph.write()))
         .method("centers_file(names)", "The centre points, with each region's name in a comment if `names` is true.", |_: &Job, this: &Borders, names: Option<bool>| Ok(this.centres_file(names == Some(true))))
@@ -150,7 +118,6 @@ pub(super) fn add(module: Module) -> Module {
         .class(borders)
         .class(territory)
         .function("borders(areas, names)", "The borders of areas that share their common points. `names` is a list or a property; without it regions are \"1\", \"2\" and so on. Empty holes are filled, and a region round another is cut in two segments.", from_shapes)
-        .function("paint_borders(picture, regions, blank)", "The borders of a picture with a colour for each region. `blank` colours, by default black, white and transparent, are in none.", from_picture)
         .function("label_borders(labels, names, tolerance)", "The borders of labels, where label n is the nth name. They stray by up to `tolerance` pixels.", |_: &Job, labels: Ref<Labels>, names: Vec<String>, tolerance: Option<f64>| Borders::from_labels(&labels, &names, tolerance.unwrap_or(PAINT_TOLERANCE)))
         .function("load_borders(path, options)", "The borders in a drawing (`.svg`) or a point-and-edge file.", load_borders)
         .function("territory(labels, names)", "Labels as a territory, where label n is the nth name.", |_: &Job, labels: Ref<Labels>, names: Vec<String>| Ok(Territory { names, labels: Labels::clone(&labels) }))

@@ -89,6 +89,8 @@ record!(input struct OwnMod as "icbm.MapMod" {
     force_loading: bool = false,
     /// Text to add to each of the game's data files, by its path.
     extend: BTreeMap<String, String> = BTreeMap::new(),
+    /// The whole text of other files, such as shaders, by path.
+    files: BTreeMap<String, String> = BTreeMap::new(),
 });
 
 record!(input struct Splitting as "icbm.RegionSplit" {
@@ -351,7 +353,7 @@ pub(super) fn add(module: Module) -> Module {
         "add_mod(mod)",
         "Gives the map a mod that is active on it alone.",
         |_: &Job, this: &mut Map, own: OwnMod| {
-            this.add_mod(&own.folder, &own.name, own.force_loading, &own.extend)
+            this.add_mod(&own.folder, &own.name, own.force_loading, &own.extend, &own.files)
         },
     );
     module

@@ -117,9 +117,8 @@ pub(super) fn add(module: Module) -> Module {
         .field("node_count", "How many path nodes it has.", |this| this.nodes.len())
         .method("bytes()", "The file.", |_: &Job, this: &Navigation| Ok(Bytes(this.write())))
         .method("outlines()", "Its outlines, to draw or to edit.", |_: &Job, this: &Navigation| Ok(this.outlines()))
-        .method("graph()", "Its path nodes and their links, as two shapes.", |_: &Job, this: &Navigation| Ok(this.to_shapes()))
         .method("distances(trips)", "The km of the shortest way for each `{ from, to }`, or `math.huge`; much faster than asking for each.", |_: &Job, this: &Navigation, trips: Vec<[Point; 2]>| Ok(this.distances(&trips)))
-.method("route(from, to)", "The shortest way, or nil if there is none.", |_: &Job, this: &Navigation, from: Point, to: Point| Ok(this.route(&this.coast(), from, to).map(Way::from)));
+        .method("route(from, to)", "The shortest way, or nil if there is none.", |_: &Job, this: &Navigation, from: Point, to: Point| Ok(this.route(&this.coast(), from, to).map(Way::from)));
     module
         .class(outlines)
         .class(navigation)

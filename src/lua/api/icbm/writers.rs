@@ -98,7 +98,7 @@ pub(super) fn add(module: Module) -> Module {
         .function("pack_config_file(settings)", "A texture pack's config.txt: `{ id = { { 1, \"name\" } } }`.", writer(Format::Pack))
         .function("load_settings(path, format)", "The settings in a keyword file whose format is \"map\", \"info\", \"ai_config\", \"default_map\" or \"pack\". `USE` and `IF` are not followed.", load_settings)
         .function("region_list(regions, owners)", "A region list. With `owners`, a slot for each region's name, the shares are weights, scaled to add up to 1 for each faction.", region_list)
-        .function("default_file(assignment)", "A default file, from `{ owners, renames, originals, highlights, variants }`. The first four are by region name; each variant has them and a `name`.", |_: &Job, Data(assignment): Data<Assignment>| assignment.write())
+        .function("default_file(assignment)", "A default file, from `{ owners, renames, originals, occupied_since, occupation_bits, highlights, variants }`. All but the last are by region name; each variant has them and a `name`.", |_: &Job, Data(assignment): Data<Assignment>| assignment.write())
         .function("city_list(cities)", "A city list in map coordinates.", |_: &Job, list: Vec<City>| cities::write_city_list(&list))
         .function("load_cities(path)", "The cities of a city list.", load_cities)
         .function("relocation_file(cities)", "A relocation file that puts these cities where they are.", |_: &Job, list: Vec<City>| cities::write_relocation(&list))

@@ -1,9 +1,11 @@
 //! Reads any keyword file by the table, and goes on after a fault so that one run finds them all.
 
+mod faults;
+
 use super::lexer::{self, Shape, Span, Token};
-use super::table::{BY_NUMBER, BY_STRING, Format, Keyword, Kind, Parameter, Trait};
+use super::table::{BY_NUMBER, BY_STRING, Format, Keyword, Kind, Parameter};
 use super::value::{self, Value};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
 use crate::games::icbm::rules;
 
 /// Words that scripts use too, so they do not end one.
@@ -91,15 +93,6 @@ impl<'a> Parser<'a> {
         best
     }
 
-    /// The keyword that a misspelt word most likely stands for.
-    fn guess(&self, token: &Token) -> Option<Match> {
-        let known = self.open.iter().flat_map(|parent| &parent.parts);
-        let name = closest(token.text, known.map(|keyword| keyword.name))?;
-        self.open.iter().enumerate().rev().find_map(|(depth, parent)| {
-            Some(Match { depth, keyword: parent.part(name)?, end: token.span.end })
-        })
-    }
-
     fn node(&mut self, keyword: &'static Keyword, start: usize) -> Node {
         let faults = self.faults.len();
         self.open.push(keyword);
@@ -143,30 +136,19 @@ impl<'a> Parser<'a> {
                     self.at = lexer::line_end(self.text, token.span.start);
                     continue;
                 }
-                None => {
-                    let slip = |found: &Match| {
-                        let (given, meant) = (token.text, found.keyword.name);
-                        token.shape == Shape::Word
-                            && given.len() > 3
-                            && self.format.root().owner_of(given).is_none()
-                            && strsim::osa_distance(&given.to_lowercase(), &meant.to_lowercase())
-                                < 3
-                            && !found.keyword.takes(Kind::Rest)
-                    };
-                    match self.guess(&token).filter(slip) {
-                        Some(found) if found.depth < depth => return,
-                        Some(found) => {
-                            self.report_stray(&token);
-                            found
-                        }
-                        None => {
-                            self.report_stray(&token);
-                            self.at = token.span.end;
-                            self.skip_values();
-                            continue;
-                        }
+                None => match self.misspelt(&token).or_else(|| self.half_misspelt(&token)) {
+                    Some(found) if found.depth < depth => return,
+                    Some(found) => {
+                        self.report_stray(&token);
+                        found
                     }
-                }
+                    None => {
+                        self.report_stray(&token);
+                        self.at = token.span.end;
+                        self.skip_values();
+                        continue;
+                    }
+                },
             };
             self.at = found.end;
             let part = self.node(found.keyword, token.span.start);
@@ -203,51 +185,6 @@ impl<'a> Parser<'a> {
                 return Some(token.span.start..end);
             }
             at = lexer::skip_blank(self.text, end);
-        }
-    }
-
-    fn report_stray(&mut self, token: &Token) {
-        let word = token.text;
-        let fault = match (token.shape, self.format.root().owner_of(word)) {
-            (Shape::OpenComment, _) => {
-                rules::UNCLOSED.say("this comment is never closed").remedy("end it with `*/`")
-            }
-            (Shape::Word, Some(owner)) if !self.open.iter().any(|open| open.name == owner.name) => {
-                let message = format!(
-                    "`{word}` belongs to `{}`; here it stops the game's reading",
-                    owner.name
-                );
-                rules::MISPLACED
-                    .say(message)
-                    .remedy(format!("move it directly after `{}` and its other parts", owner.name))
-            }
-            (Shape::Word, _) => {
-                let message =
-                    format!("`{word}` is no keyword, and the game reads nothing after it");
-                let known = self.open.iter().flat_map(|parent| &parent.parts);
-                let fault = rules::UNKNOWN_KEYWORD
-                    .say(message)
-                    .suggest(word, known.map(|keyword| keyword.name));
-                with_typing_hint(fault, word)
-            }
-            _ => {
-                let spelt = &self.text[token.span.clone()];
-                rules::ARGUMENT
-                    .say(format!("{spelt} follows no keyword that takes it"))
-                    .remedy("remove it, or add the keyword that is missing before it")
-            }
-        };
-        self.faults.push((token.span.start, fault));
-    }
-
-    /// Passes over the rest of a faulty entry, as far as the next keyword or line.
-    fn skip_values(&mut self) {
-        let end = lexer::line_end(self.text, self.at);
-        while let Some(token) = self.peek().filter(|token| token.span.start < end) {
-            if token.shape == Shape::Word && self.recognise(&token).is_some() {
-                break;
-            }
-            self.at = token.span.end;
         }
     }
 
@@ -305,28 +242,11 @@ impl<'a> Parser<'a> {
                 self.report_missing(keyword, parameter, start);
                 break;
             }
+            if parameter.kind == Kind::Pairs {
+                self.check_pairs(keyword, &arguments);
+            }
         }
         arguments
-    }
-
-    fn report_missing(&mut self, keyword: &Keyword, parameter: &Parameter, start: usize) {
-        let on_line = |token: &Token| token.span.start < lexer::line_end(self.text, self.at);
-        let subject = match keyword.name {
-            BY_STRING => "a region's line".to_owned(),
-            name => format!("`{name}`"),
-        };
-        let wanted = parameter.kind.wanted();
-        let fault = |message| rules::ARGUMENT.say(message);
-        self.faults.push(match self.peek().filter(on_line) {
-            Some(token) => {
-                let spelt = &self.text[token.span.clone()];
-                let fault = fault(format!("{subject} needs {wanted} here, not `{spelt}`"))
-                    .remedy(format!("write {wanted}"));
-                (token.span.start, with_typing_hint(fault, spelt))
-            }
-            None => (start, fault(format!("{subject} lacks {wanted}")).remedy("add it")),
-        });
-        self.skip_values();
     }
 
     /// The next argument, if it is of the kind that `parameter` wants.
@@ -384,59 +304,8 @@ impl<'a> Parser<'a> {
         }
         Some(Argument { value, span })
     }
-
-    fn check_parts(&mut self, node: &Node) {
-        let keyword = node.keyword;
-        let has = |name| node.parts.iter().any(|part| part.keyword.name == name);
-        let required = keyword.parts.iter().filter(|part| part.is(Trait::Required));
-        let missing: Vec<_> = required.map(|part| part.name).filter(|name| !has(*name)).collect();
-        if !missing.is_empty() {
-            let subject = if self.open.is_empty() {
-                "the file".into()
-            } else {
-                format!("`{}`", keyword.name)
-            };
-            let message = format!("{subject} lacks `{}`", missing.join("`, `"));
-            let fault = rules::INCOMPLETE.say(message);
-            self.faults.push((node.span.start, fault));
-        }
-        let is_info = self.format == Format::Info && self.open.is_empty();
-        if !keyword.is(Trait::Ordered) && !is_info {
-            return;
-        }
-        // Repeatable keywords come last, in any order.
-        let rank = |part: &Node| {
-            if part.keyword.is(Trait::Many) { usize::MAX } else { keyword.rank(part.keyword.name) }
-        };
-        if let Some([first, second]) = node.parts.array_windows().find(|[a, b]| rank(a) > rank(b)) {
-            let message =
-                format!("`{}` must come before `{}`", second.keyword.name, first.keyword.name);
-            let fault = rules::ORDER.say(message);
-            self.faults.push((second.span.start, fault));
-        }
-    }
 }
 
 fn is_cities(keyword: &&Keyword) -> bool {
     keyword.name == "Cities"
-}
-
-/// Names the cause when a word processor or a regional setting made the fault.
-fn with_typing_hint(fault: Diagnostic, word: &str) -> Diagnostic {
-    if word.contains(['“', '”', '„', '«', '‘']) || word.starts_with('\'') {
-        fault.remedy("use straight double quotes: \"")
-    } else if let Some(c) =
-        word.chars().find(|&c| c.is_whitespace() && c > ' ' || matches!(c, '\u{200B}' | '\u{FEFF}'))
-    {
-        fault.remedy(format!(
-            "replace the invisible character U+{:04X} with a plain space",
-            c as u32
-        ))
-    } else if word.contains(',') && lexer::number(&word.replace(',', ".")).is_some() {
-        fault.remedy("write numbers with a decimal point and no commas")
-    } else if word.starts_with('#') && value::hex_colour(word).is_none() {
-        fault.remedy("a colour has six or eight hex digits, and a comment starts with `//`")
-    } else {
-        fault
-    }
 }
