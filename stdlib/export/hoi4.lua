@@ -44,7 +44,9 @@ end
 ---@return table<string, Step>
 local function declare(given)
   local world, steps = given.world, {}
-  core.hoi4_size(world.width, world.height)
+  local opening =
+    { title = given.name, date = given.start_date, ideologies = given.ideologies, leaders = given.leaders }
+  core.hoi4_check(world.width, world.height, world.tags, opening)
   local descriptor = core.hoi4_descriptor {
     name = given.name, version = given.version, supported_version = given.supported_version,
     replace_base_game = given.replace_base_game, replace_paths = given.replace_paths,
@@ -64,8 +66,6 @@ local function declare(given)
   add("positions", { provinces, politics, ground }, function(at, all, held) core.hoi4_positions(at, all, held) end)
   add("regions", { provinces, politics, world.land, world.climate }, core.hoi4_regions)
   add("states", { provinces, politics, world.names }, core.hoi4_states)
-  local opening =
-    { title = given.name, date = given.start_date, ideologies = given.ideologies, leaders = given.leaders }
   add("countries", { provinces, politics, world.names, opening }, core.hoi4_countries)
   add("files", { descriptor, settings.merge(steps) }, finish)
 

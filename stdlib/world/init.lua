@@ -58,6 +58,7 @@ world.biomes = core.biomes()
 ---@field height integer
 ---@field frame world.Frame
 ---@field seed integer
+---@field tags string[] The tags that `countries` gives, if it is a list.
 ---@field land Step `world.Land`
 ---@field heights Step `Heights` in metres, at the size of the map.
 ---@field climate Step `world.Climate`
@@ -192,7 +193,10 @@ function world.declare(options)
     politics = settings.merge(given.groups, { shares = stages.column(countries, "share", 1) }),
     names = { countries = countries },
   })
-  local result = { width = frame.width, height = frame.height, frame = frame, seed = given.seed }
+  local result = { width = frame.width, height = frame.height, frame = frame, seed = given.seed, tags = {} }
+  for _, country in ipairs(countries) do
+    result.tags[#result.tags + 1] = country.tag
+  end
   stages.declare(result, given)
   return result
 end

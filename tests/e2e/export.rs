@@ -190,6 +190,12 @@ fn kept_files_and_settings_reach_the_mods_and_slips_are_named() {
     assert!(project.read("mod/history/countries/BOR - BOR.txt").contains("religion = sunni"));
     recipe(r#"icbm { world = world, name = "N", factions = 1 }"#).ok();
     assert_eq!(project.run(&["check", "mod"]).json["counts"]["players"], 1);
+    let head = SMALL.split("export.hoi4").next().unwrap().replace("BOR", "D01");
+    project.write("build.lua", head + "export.hoi4 { world = world, name = 'N' }");
+    let run = project.run(&["build.lua", "--out", "mod"]);
+    assert!(
+        run.finding("MAP_WORLD_COUNTRY_TAG_INVALID").is_object() && run.steps("built").is_empty()
+    );
     let slips = [
         (r#"hoi4 { world = world, name = "N", leaders = { BOX = "A" } }"#, "BOR"),
         (r#"hoi4 { world = world, name = 'a"b' }"#, "quotes"),

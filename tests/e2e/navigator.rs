@@ -97,6 +97,32 @@ fn a_mod_can_be_explored_by_mouse_and_by_keys() {
 }
 
 #[test]
+fn a_tile_shows_only_its_part_and_reports_the_whole_maps_coordinates() {
+    let project = World::new().project();
+    project
+        .run(&["inspect", "mod", "--tile", "64,84,48,40", "--overlay", "railways", "--out", "out"])
+        .ok();
+    let page = project.read("out/tile.html");
+    assert!(page.contains("Birch") && !page.contains("Eastmark"));
+    let Some(mut browser) = Browser::open(&project.path("out/tile.html")) else { return };
+    let [x, y] = browser.find("#map", "");
+    let spot = [x + 2.0, y + 2.0];
+    assert_eq!(hovered(&mut browser, spot), (88, 104));
+    assert!(browser.text("#position").ends_with("Map x 88, z 151"));
+    browser.drag(spot, spot);
+    let card = browser.text("#record");
+    for part in [&format!("Province {}", id(cell_at(88, 104))), "State 2"] {
+        assert!(card.contains(part), "{part} in {card}");
+    }
+    browser.click("#record button", "State 2");
+    assert!(browser.text("#record").contains("Provinces beyond the tile\n87, 92, 93, 94"));
+    let data = "JSON.parse(document.getElementById('data').textContent)";
+    let railway = browser.eval(&format!("{data}.overlays.find(own => own.shown).lines[0].points"));
+    assert_eq!(railway, serde_json::json!([[8.5, 0], [8.5, 4.5]]));
+    assert_eq!(browser.mishaps, [] as [Value; 0]);
+}
+
+#[test]
 fn a_real_icbm_map_shows_its_regions_and_cities() {
     let Some(corpus) = crate::support::corpus("icbm") else { return };
     let (project, map) =

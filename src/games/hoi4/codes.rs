@@ -144,6 +144,8 @@ crate::diagnostic::rules! { "MAP_":
     BUILDING_POSITION_ROW_MALFORMED Error "A building position has seven fields." "write state;building;x;y;z;rotation;province";
     BUILDING_POSITION_INVALID Error "The position is not in the state that the row names, so the game drops the row or builds elsewhere. It is a warning for buildings that are only drawn there."
         "move the position into the state, or correct the state's ID";
+    BUILDING_UNKNOWN Warning "No file in common/buildings defines this building, so the game has no use for the entry."
+        "correct the name, or define the building";
     STATE_POSITION_MISSING Error "The game crashes when an air base or rocket site is used in a state that has no position for it."
         "add the row to map/buildings.txt";
     STATE_SITE_INVALID Warning "Up to version 1.14, airports.txt and rocketsites.txt must name a province of each state."

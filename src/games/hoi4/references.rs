@@ -4,20 +4,36 @@ use super::model::Entity::{self, Province, State, StrategicRegion};
 use crate::games::paradox::{Item, Script, table};
 
 /// The folders whose scripts name parts of the map, subfolders included.
-pub(super) const FOLDERS: [&str; 15] = [
+pub(super) const FOLDERS: &[&str] = &[
     "common/ai_areas",
+    "common/ai_faction_theaters",
     "common/ai_strategy",
     "common/ai_strategy_plans",
+    "common/autonomous_states",
+    "common/bop",
     "common/characters",
     "common/continuous_focus",
     "common/decisions",
+    "common/dynamic_modifiers",
+    "common/factions",
+    "common/focus_inlay_windows",
     "common/ideas",
+    "common/military_industrial_organization",
     "common/national_focus",
     "common/on_actions",
+    "common/operations",
+    "common/peace_conference",
+    "common/raids",
+    "common/scripted_diplomatic_actions",
     "common/scripted_effects",
+    "common/scripted_guis",
+    "common/scripted_localisation",
     "common/scripted_triggers",
+    "common/special_projects",
+    "common/wargoals",
     "events",
     "history/countries",
+    "history/general",
     "history/units",
     "tutorial",
 ];
@@ -44,6 +60,7 @@ const STATE_KEYS: &[&str] = &[
     "state_id",
     "states",
     "target_state",
+    "targets",
     "to_state",
     "transfer_state",
     "transfer_state_to",
@@ -62,10 +79,11 @@ const PROVINCE_KEYS: &[&str] = &[
     "set_province_controller",
     "start_province",
     "target_province",
+    "to_province",
 ];
 
 const REGION_KEYS: &[&str] =
-    &["region", "strategic_region", "strategic_region_id", "strategic_regions"];
+    &["region", "regions", "strategic_region", "strategic_region_id", "strategic_regions"];
 
 /// Keys that name a part of the map only inside a certain block: block, key, what it names.
 const ARGUMENTS: &[(&str, &str, Entity)] = &[
@@ -78,6 +96,12 @@ const ARGUMENTS: &[(&str, &str, Entity)] = &[
     ("navy", "base", Province),
     ("ships_in_area", "area", StrategicRegion),
     ("divisions_in_border_state", "border_state", State),
+    ("create_wargoal", "generator", State),
+    ("declare_war_on", "generator", State),
+    ("any_state_of", "target", State),
+    ("distance_to", "target", State),
+    ("activate_targeted_decision", "target", State),
+    ("remove_targeted_decision", "target", State),
 ];
 
 /// The kinds of AI strategy whose `id` is a strategic region.
@@ -149,8 +173,11 @@ fn named_by(item: Item) -> Option<Entity> {
         block.get("type").and_then(Item::text).is_some_and(|kind| REGION_STRATEGIES.contains(&kind))
     };
     let argument = ARGUMENTS.iter().find(|(outer, key, _)| item.is(key) && block.is(outer));
+    let is_side =
+        || (item.is("attacker") || item.is("defender")) && block.key().contains("border_war");
     argument
         .map(|known| known.2)
+        .or_else(|| is_side().then_some(State))
         .or_else(|| (item.is("id") && strategy()).then_some(StrategicRegion))
 }
 

@@ -104,7 +104,6 @@ pub(crate) fn files(
         layers,
         overlays: vec![cities, Overlay::coastlines()],
         layer: 0,
-        focus: None,
     };
     let frame = Frame { left: 0, top: 0, size, scale: 1, has_names: true };
     let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());

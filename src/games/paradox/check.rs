@@ -231,6 +231,7 @@ impl<M: Checked> Checker<'_, M> {
         self.in_file(path, finding.at_pixel(x, y));
     }
 
+    /// Reports each index that means nothing, or else the reversed palette that is their one cause.
     pub fn undefined_indices(
         &mut self,
         path: &str,
@@ -246,6 +247,22 @@ impl<M: Checked> Checker<'_, M> {
             {
                 uses[usize::from(index)].get_or_insert(((x, y), 0)).1 += 1;
             }
+        }
+        let last = bitmap.palette().len().saturating_sub(1);
+        let is_reversed = || {
+            let is_used = painted_indices(bitmap);
+            let is_mirrored =
+                |index: usize| last.checked_sub(index).is_some_and(|meant| is_defined[meant]);
+            (0..is_used.len()).filter(|&index| is_used[index]).all(is_mirrored)
+        };
+        if let Some(&(first, _)) = uses.iter().flatten().next().filter(|_| is_reversed()) {
+            let message = format!(
+                "the palette seems to be reversed: every index fits only when counted back from {last}"
+            );
+            let finding = say(message, uses.iter().flatten().map(|used| used.1).sum());
+            let remedy =
+                "load the palette of the game's own file, and save with its order unchanged";
+            return self.in_picture(path, first, finding.remedy(remedy));
         }
         for (index, (first, count)) in
             uses.into_iter().enumerate().filter_map(|(index, used)| Some((index, used?)))

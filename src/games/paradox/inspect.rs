@@ -181,11 +181,6 @@ pub(crate) fn sized_json_file(value: &impl Serialize, room: usize) -> Vec<u8> {
 }
 
 impl View {
-    /// Where the navigator opens.
-    pub fn focus(self) -> Option<[u32; 4]> {
-        self.tile.map(|Area { x, y, width, height }| [x, y, width, height])
-    }
-
     /// The picture, the page and a tile's description, and `view` for the answer. `about` names the
     /// layer and the overlays, and `id_of` gives the ID of the nth shape.
     pub fn draw(
@@ -195,14 +190,18 @@ impl View {
         revision: Option<&str>,
         id_of: impl Fn(usize) -> u32,
     ) -> Result<Inspection> {
-        let (png, html) = rayon::join(|| navigator.to_png(self.frame), || navigator.to_html());
+        let page = || match self.tile {
+            Some(_) => navigator.tile_to_html(self.frame),
+            None => Ok(navigator.to_html()),
+        };
+        let (png, html) = rayon::join(|| navigator.to_png(self.frame), page);
         let shown = self.tile.unwrap_or(Area::all_of(navigator.cells.size()));
         (about["scale"], about["tile"], about["raster"]) =
             (json!(self.frame.scale), json!(shown), json!(self.frame.output()?));
         let mut drawn = Inspection::default();
         drawn.tell("view", &about);
         let Some(Area { x, y, width, height }) = self.tile else {
-            drawn.files = vec![("overview.png", png?), ("navigator.html", html)];
+            drawn.files = vec![("overview.png", png?), ("navigator.html", html?)];
             return Ok(drawn);
         };
         let seen: BTreeSet<_> = ((y..y + height).flat_map(|y| navigator.cells.spans(y)))
@@ -213,7 +212,7 @@ impl View {
         revision.into_iter().for_each(|revision| about["revision"] = json!(revision));
         about["provinceIds"] = json!(seen);
         drawn.files =
-            vec![("tile.png", png?), ("tile.json", json_file(&about)), ("tile.html", html)];
+            vec![("tile.png", png?), ("tile.json", json_file(&about)), ("tile.html", html?)];
         Ok(drawn)
     }
 }

@@ -105,6 +105,12 @@ fn name(job: &Job, site: Site, all: P, held: Held, names: Ref<Names>, own: Openi
     site.write(job, countries::files(Realm::new(&all, &held)?, &names, &start)?)
 }
 
+fn refuse_early(_: &Job, width: u32, height: u32, tags: Vec<String>, own: Opening) -> Result<()> {
+    generate::check_size(width, height)?;
+    countries::check_tags(tags.iter().map(String::as_str))?;
+    countries::date(&own.date).map(drop)
+}
+
 fn describe(_: &Job, own: Description) -> Result<String> {
     let usual = generate::REPLACED.into_iter().filter(|_| own.replace_base_game);
     let replaced: Vec<_> = usual.chain(own.replace_paths.iter().map(String::as_str)).collect();
@@ -114,7 +120,7 @@ fn describe(_: &Job, own: Description) -> Result<String> {
 
 fn hoi4_files(module: Module) -> Module {
     module
-        .function("hoi4_size(width, height)", "Refuses a size that Hearts of Iron IV cannot load.", |_: &Job, width: u32, height: u32| generate::check_size(width, height))
+        .function("hoi4_check(width, height, tags, opening)", "Refuses a size, a tag or a date that Hearts of Iron IV cannot load.", refuse_early)
         .function("hoi4_relief(site, heights)", "Writes the height map, the normal map and the colours of the water.",
             |job: &Job, site: Site, heights: Ref<Heights>| site.write(job, pictures::relief(&heights)?))
         .function("hoi4_rivers(site, land, rivers)", "Writes rivers.bmp.",

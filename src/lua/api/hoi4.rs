@@ -56,11 +56,6 @@ pub(super) fn module() -> Module {
             "The record of every strategic region, in order of ID.",
             |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).regions())),
         )
-        .method(
-            "row_runs(province)",
-            "A province's pixels as `{ y, start, stop }`, with `stop` left out.",
-            |_: &Job, this: &Loaded, id: u32| Ok(this.map.row_runs(id)),
-        )
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels);
     Module::new("hoi4", "Hearts of Iron IV maps: load, check, search, see and reshape them.")
         .function("load(folder, options)", "Loads the map of a mod.", Loaded::load)

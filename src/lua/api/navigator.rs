@@ -246,7 +246,6 @@ fn page(_: &Job, page: Page) -> Result<Bytes> {
         overlays: overlays.chain([Overlay::coastlines()]).collect(),
         findings: findings.as_deref(),
         layer: 0,
-        focus: None,
     };
     Ok(Bytes(navigator.to_html()))
 }

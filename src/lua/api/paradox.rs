@@ -6,13 +6,12 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, Text};
 use crate::games::paradox::localisation::{self, ENGLISH};
+use crate::games::paradox::pictures;
 use crate::games::paradox::{Document, Item, Script};
-use crate::games::paradox::{pictures, rivers};
 use crate::lua::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds, Format};
 use crate::raster::{Color, Image, Labels};
-use crate::raster::{Heights, Mask};
 
 /// The deepest blocks that `entries` can give.
 const MAX_DEPTH: usize = 60;
@@ -176,14 +175,6 @@ pub(super) fn module() -> Module {
                 let wanted = phrases
                     .filter(|entry| entry.1.language == language.as_deref().unwrap_or(ENGLISH));
                 Ok(wanted.map(|(key, phrase)| (key, phrase.text)).collect::<BTreeMap<_, _>>())
-            },
-        )
-        .function(
-            "river_bmp(levels, water, catchment)",
-            "A river map whose rivers drain these grey levels into the water. `catchment` pixels feed the least.",
-            |_: &Job, levels: Ref<Heights>, water: Ref<Mask>, catchment: u32| {
-                let courses = rivers::drained(&levels, &water, |_| 1.0, catchment.max(100) as f32, 0);
-                Ok(Bytes(rivers::draw(&water, &courses).bytes().to_vec()))
             },
         )
         .function("load_bmp(path)", "A BMP's header, palette and palette indices.", load_bmp)

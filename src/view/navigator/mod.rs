@@ -8,6 +8,7 @@ mod names;
 pub(crate) mod page;
 mod palette;
 mod picture;
+mod tile;
 
 use std::collections::BTreeMap;
 
@@ -62,8 +63,6 @@ pub(crate) struct Navigator<'a> {
     pub findings: Option<&'a [Diagnostic]>,
     /// The layer that shows first.
     pub layer: usize,
-    /// The left, top, width and height of the part that shows first.
-    pub focus: Option<[u32; 4]>,
 }
 
 /// What hovering reports beside the pixel.
@@ -152,7 +151,7 @@ impl Record {
     /// Adds a line that leads to other records, unless there are none.
     pub fn links(
         &mut self,
-        label: &'static str,
+        label: impl Into<std::borrow::Cow<'static, str>>,
         kind: usize,
         records: impl IntoIterator<Item = usize>,
     ) {

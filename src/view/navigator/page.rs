@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Serialize, Serializer};
 
+use super::tile::Part;
 use super::{Ground, Navigator};
 use crate::raster::{Color, Labels};
 
@@ -71,15 +72,21 @@ pub(crate) fn rebuilt(html: &[u8]) -> Option<Vec<u8>> {
 impl Navigator<'_> {
     /// The page. It asks for no other file, and the same map gives the same bytes.
     pub fn to_html(&self) -> Vec<u8> {
+        self.page(None)
+    }
+
+    /// `part` says where the cells lie in a larger map.
+    pub(super) fn page(&self, part: Option<Part>) -> Vec<u8> {
         #[derive(Serialize)]
         struct Data<'a> {
             #[serde(flatten)]
             navigator: &'a Navigator<'a>,
             ground_colors: [String; 4],
+            part: Option<Part>,
         }
 
         let ground_colors = Ground::ALL.map(|ground| css_color(ground.color()));
-        assemble(TEMPLATE, "", &MODULES, &Data { navigator: self, ground_colors })
+        assemble(TEMPLATE, "", &MODULES, &Data { navigator: self, ground_colors, part })
     }
 }
 

@@ -234,6 +234,8 @@ const POSITIONS: &[Case] = &[
     ("PORT_SEA_NOT_ADJACENT", |w| building(w, "1;naval_base_spawn", (4, 6), 19)),
     ("PORT_NOT_COASTAL", |w| w.edit(&state(3), "104 = {", "106 = {")),
     ("PORT_LOCATOR_MISSING", |w| { drop_row(w, BUILDINGS, "2;naval_base_spawn"); w.line(&state(2), "naval_base") }),
+    ("BUILDING_UNKNOWN", |w| building(w, "3;bunkr", INLAND, 0)),
+    ("BUILDING_UNKNOWN", |w| w.edit(&state(2), "infrastructure", "infrastucture")),
     ("NON_PORT_ADJACENT_SEA_SET", |w| building(w, "3;bunker", INLAND, 19)),
     ("FLOATING_HARBOR_LAND_INVALID", |w| building(w, "1;floating_harbor", OPEN_SEA, 0)),
     ("FLOATING_HARBOR_POSITION_REVIEW", |w| building(w, "1;floating_harbor", (4, 4), 71)),
@@ -388,6 +390,21 @@ fn in_positions_and_scripts() {
 #[test]
 fn in_pictures() {
     plant(PICTURES);
+}
+
+#[test]
+fn a_reversed_palette_is_named_once_and_a_building_of_the_mod_is_known() {
+    let mut world = World::new();
+    let bytes = world.0.get_mut(TERRAIN).unwrap();
+    bytes[1078..].iter_mut().for_each(|index| *index = 255 - *index);
+    world.put("common/buildings/own.txt", "buildings = { bunkers = { } }");
+    building(&mut world, "3;bunkers", INLAND, 0);
+    building(&mut world, "3;canal_kiel", INLAND, 0);
+    let found = findings(&world);
+    assert!(
+        matches!(&found[..], [only] if only["message"].as_str().unwrap().contains("reversed")),
+        "{found:?}"
+    );
 }
 
 #[test]

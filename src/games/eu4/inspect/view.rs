@@ -307,7 +307,6 @@ pub(super) fn draw(
         overlays,
         findings: (!request.is_view()).then_some(findings),
         layer: layer as usize,
-        focus: view.focus(),
     };
     let about = json!({ "layer": layer, "overlays": shown });
     view.draw(&navigator, about, None, |at| map.provinces[at].id)

@@ -1,12 +1,16 @@
 //! `buildings.txt`: every row in its place, and a row wherever the game needs one.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, State};
+use crate::games::hoi4::read::buildings::{Buildings, FOLDER};
+use crate::games::hoi4::read::is_whole;
 
+/// How many letters of a name may be wrong for it to count as misspelt.
+const MAX_SLIPS: usize = 2;
 /// The rows that every state needs, each under its present name and its name up to version 1.14.
 const NEEDED: [[&str; 2]; 2] = [["air_base", "air_base"], ["rocket_site_spawn", "rocket_site"]];
 
@@ -51,6 +55,34 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         {
             let message = format!("province {} is not in state {}", site.province, site.state);
             checker.within(&state.group, site.place, codes::STATE_SITE_INVALID.say(message));
+        }
+    }
+    names(checker)
+}
+
+/// Reports the first use of each unknown building in a file. Without the game's buildings, only a
+/// name that is nearly a known one can be told from one of theirs.
+fn names(checker: &mut Checker) -> Result<()> {
+    let (map, known) = (checker.map, Buildings::names(checker.layers)?);
+    let is_sure = is_whole(checker.layers, FOLDER)?;
+    let levels = map.states.iter().flat_map(|State { history, .. }| {
+        history.province_buildings.values().flat_map(|own| &own.value).chain(&history.buildings)
+    });
+    let rows = map.positions.buildings.iter().map(|row| (&row.building, row.place));
+    let mut unknown = BTreeMap::new();
+    for (name, place) in rows.chain(levels.map(|(name, level)| (name, level.place))) {
+        if !known.contains(name) {
+            unknown.entry((place.file, name)).or_insert((place, 0)).1 += 1;
+        }
+    }
+    for ((_, name), (place, count)) in unknown {
+        let plain = name.to_ascii_lowercase();
+        let is_near =
+            |own: &String| strsim::osa_distance(own, &plain) <= (own.len() / 4).min(MAX_SLIPS);
+        if !known.contains(&plain) && (is_sure || known.iter().any(is_near)) {
+            let finding = codes::BUILDING_UNKNOWN
+                .say(format!("there is no building `{name}`; uses in this file: {count}"));
+            checker.at(place, finding.suggest(name, known.iter().map(String::as_str)));
         }
     }
     Ok(())

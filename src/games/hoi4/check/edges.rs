@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checker, links};
+use super::Checker;
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::Kind;
@@ -35,7 +35,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         .rev()
         .filter_map(|&(y, a, b)| Some((a.zip(b).filter(|(a, b)| a != b)?, y)))
         .collect();
-    let walls = links::pairs(map, "impassable");
+    let walls = map.linked("impassable");
     let is_shut = |id| map.state_of(id).is_some_and(|state| state.is_impassable);
     let open: Vec<_> = borders
         .iter()

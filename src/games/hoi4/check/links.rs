@@ -13,12 +13,6 @@ const MAX_ADJACENCIES: usize = 2000;
 const MAX_STRAIT_PIXELS: u32 = 48;
 const RAILWAY_LEVELS: std::ops::RangeInclusive<u32> = 1..=5;
 
-/// The ends of every adjacency of one type, in both directions.
-pub(super) fn pairs(map: &Map, kind: &str) -> BTreeSet<(u32, u32)> {
-    let links = map.links.adjacencies.iter().filter(|link| link.kind == kind);
-    links.flat_map(|link| [(link.from, link.to), (link.to, link.from)]).collect()
-}
-
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     let links = &map.links.adjacencies;
@@ -43,7 +37,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     }
     rules(checker);
     supply_nodes(checker);
-    let (crossings, walls) = (pairs(map, "sea"), pairs(map, "impassable"));
+    let (crossings, walls) = (map.linked("sea"), map.linked("impassable"));
     for line in &map.links.railways {
         railway(checker, line, &crossings, &walls);
     }

@@ -5,11 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::hoi4::codes;
-use crate::games::hoi4::model::{Entity, Kind, Map, UnitPosition};
+use crate::games::hoi4::model::{Entity, Kind, Map, UnitPosition, WEATHER_SIZES};
 
 const STANDING: u32 = 0;
 const LAST_UNIT_TYPE: u32 = 38;
-const WEATHER_SIZES: [&str; 2] = ["small", "big"];
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     units(checker);

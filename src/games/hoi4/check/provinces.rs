@@ -5,12 +5,10 @@ use std::collections::HashMap;
 use super::{Checker, MAX_PER_CODE, unused_ids};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::codes;
-use crate::games::hoi4::model::{Kind, Province};
+use crate::games::hoi4::model::{Kind, MAX_PIXELS, Province, SIDE_UNIT};
 use crate::games::paradox::geometry::Geometry;
 use crate::raster::{Size, Surface};
 
-const SIDE_UNIT: u32 = 256;
-const MAX_PIXELS: usize = 13_238_272;
 const MAX_BORDERS: usize = 65_536;
 const MAX_TINY_PIXELS: u64 = 8;
 const MIN_LAKE_PIXELS: u64 = 12;
@@ -127,7 +125,7 @@ pub(super) fn check_shapes(checker: &mut Checker) -> Result<()> {
             format!("the map is {size}"),
         ),
         (
-            size.pixels() > MAX_PIXELS,
+            size.pixels() as u64 > MAX_PIXELS,
             codes::AREA_ENGINE_LIMIT,
             format!("the map has {} pixels", size.pixels()),
         ),

@@ -21,7 +21,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     let owners: Owners =
         map.states.iter().rev().filter_map(|state| Some((state.owner()?, state))).collect();
-    checker.scripts(&references::FOLDERS, |file| script(map, file, &owners))?;
+    checker.scripts(references::FOLDERS, |file| script(map, file, &owners))?;
     tags(checker)?;
     names(checker, &owners)?;
     tutorial(checker)

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::{Files, Realm, file};
 use crate::diagnostic::Result;
 use crate::files::path;
+use crate::games::hoi4::model::STOCK_CONTINENTS;
 use crate::games::hoi4::rewrite::codes;
 use crate::games::paradox::edit::names::quoted;
 use crate::games::paradox::localisation::ENGLISH;
@@ -31,9 +32,7 @@ const CAMPAIGN: i32 = 13;
 const BAD_TAGS: [&str; 11] =
     ["AND", "AUX", "CON", "LOG", "NOT", "NUL", "NUM", "OOB", "PRN", "RED", "TAG"];
 const FLAGS: [(&str, [u8; 2]); 3] = [("", [82, 52]), ("medium/", [41, 26]), ("small/", [10, 7])];
-/// The game's scripts name these, so they follow the world's own.
-const STOCK_CONTINENTS: [&str; 7] =
-    ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
+
 /// The bookmark has room for this many countries beside "other countries".
 const FEATURED: usize = 7;
 /// A country has a division for every two states, up to this many.
@@ -362,6 +361,7 @@ pub(crate) fn files(realm: Realm, names: &Names, start: &Start) -> Result<Files>
     let characters = each(|nation| nation.character());
     let people = nations.iter().map(|nation| nation.people(names)).collect::<Result<String>>()?;
     let own = continent_keys(names);
+    // The game's scripts name these, so they follow the world's own.
     let stock = STOCK_CONTINENTS.into_iter().filter(|key| own.iter().all(|own| own != key));
     let continents: String =
         own.iter().map(String::as_str).chain(stock).map(|key| format!("\t{key}\n")).collect();

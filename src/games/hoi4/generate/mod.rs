@@ -6,6 +6,7 @@ pub(crate) mod provinces;
 pub(crate) mod regions;
 pub(crate) mod states;
 
+use super::model::{MAX_PIXELS, SIDE_UNIT};
 use super::rewrite::codes;
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
@@ -13,8 +14,6 @@ use crate::games::paradox::edit::{Submod, require_word};
 use crate::raster::Size;
 use crate::world::{City, Names, Politics, Provinces, State};
 
-const SIDE_UNIT: u32 = 256;
-const MOST_PIXELS: u64 = 13_238_272;
 /// The versions of the game whose files these are.
 pub(crate) const SUPPORTED_VERSION: &str = "1.19.*";
 /// The game's files in these folders are about its own world.
@@ -40,7 +39,7 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
         codes::WORLD_DIMENSIONS_INVALID.say(format!("a map cannot be {width}x{height} pixels"));
     let [wide, high] = [width, height]
         .map(|side| (side.saturating_add(SIDE_UNIT / 2) / SIDE_UNIT).max(1) * SIDE_UNIT);
-    if u64::from(wide) * u64::from(high) > MOST_PIXELS {
+    if u64::from(wide) * u64::from(high) > MAX_PIXELS {
         Err(refusal.remedy("use at most 13,238,272 pixels, as in 5632x2304 or 5120x2560"))
     } else if (wide, high) != (width, height) {
         Err(refusal.remedy(format!("make both sides multiples of 256, as in {wide}x{high}")))

@@ -35,7 +35,11 @@ pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Re
     let one = |request: &Allocation| {
         let (kind, id, color, conflict) = match *request {
             Allocation::State { requested_id } => {
-                let free = (1..).find(|id| !states.contains(id)).unwrap_or_default();
+                // The game's unseen files may fill the gaps.
+                let least = states.last().filter(|_| map.may_inherit(Entity::State));
+                let free = (least.copied().unwrap_or(1)..=u32::MAX)
+                    .find(|id| !states.contains(id))
+                    .unwrap_or_default();
                 let id = requested_id.unwrap_or(free);
                 let conflict = match id {
                     0 => Some("MAP_STATE_ID_INVALID"),

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::extent::extent;
 use super::layers::{by_cell, continent_name, country_name};
 use super::overlays::built;
-use super::records::{Records, extent};
+use super::records::Records;
 use crate::games::hoi4::model::{Entity, Group, Map, Province, Region, State};
 use crate::games::paradox::{Place, Written};
 use crate::view::navigator::{Kind, Record, grouped};

@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 
 use super::records::texts;
 use super::request;
-use crate::games::hoi4::model::{self, Entity, Kind, Map, Province, State};
+use crate::games::hoi4::model::{self, Entity, Kind, Map, Province, STOCK_CONTINENTS, State};
 use crate::raster::Color;
 use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade, tint_of};
-
-const STOCK_CONTINENTS: [&str; 7] =
-    ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
 
 /// The stock terrains as an atlas would show them; the game's own colours are for its editor.
 const TERRAINS: [(&str, Color); 12] = [

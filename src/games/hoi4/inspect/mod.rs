@@ -2,6 +2,8 @@
 
 mod allocate;
 mod cards;
+mod catalog;
+mod extent;
 mod layers;
 mod lookup;
 mod overlays;

@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::FORMAT;
+use super::extent::{Extent, extent};
 use super::request::Rgb;
 use crate::games::hoi4::model::{
-    BuildingPosition, Counts, Group, Levels, Locator, Map, Point, Province, Railway, Region, State,
+    BuildingPosition, Group, Levels, Locator, Map, Point, Province, Railway, Region, State,
     SupplyNode, UnitPosition, WeatherPosition,
 };
 use crate::games::paradox::adjacencies::Adjacency;
-use crate::games::paradox::edit::Area;
-use crate::games::paradox::inspect::sized_json_file;
 use crate::games::paradox::{Place, Written};
-use crate::raster::Size;
 
 /// The rows of the map's tables that concern one province.
 #[derive(Clone, Default)]
@@ -37,7 +34,7 @@ pub(crate) struct Records<'a> {
 }
 
 #[derive(Serialize)]
-struct Source<'a> {
+pub(super) struct Source<'a> {
     path: &'a str,
     line: u32,
     /// 0 for the mod, then each base in turn.
@@ -62,20 +59,6 @@ struct Head<'a> {
     source: Source<'a>,
     #[serde(flatten)]
     extent: Extent,
-}
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Extent {
-    pub pixel_count: u64,
-    pub bounds: Option<Area>,
-    pub center: Option<Center>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub(super) struct Center {
-    pub x: f64,
-    pub y: f64,
 }
 
 #[derive(Serialize)]
@@ -149,7 +132,7 @@ pub(crate) struct RegionRecord<'a> {
 }
 
 #[derive(Serialize)]
-struct AdjacencyRecord<'a> {
+pub(super) struct AdjacencyRecord<'a> {
     from: u32,
     to: u32,
     r#type: &'a str,
@@ -162,7 +145,7 @@ struct AdjacencyRecord<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct BuildingRecord<'a> {
+pub(super) struct BuildingRecord<'a> {
     state_id: u32,
     building: &'a str,
     #[serde(flatten)]
@@ -198,7 +181,7 @@ pub(super) fn texts(list: &[Written<String>]) -> Vec<&str> {
     list.iter().map(|text| text.value.as_str()).collect()
 }
 
-fn adjacency<'a>(link: &'a Adjacency) -> AdjacencyRecord<'a> {
+pub(super) fn adjacency<'a>(link: &'a Adjacency) -> AdjacencyRecord<'a> {
     let Adjacency { from, to, through, coordinates, place, .. } = *link;
     let (rule, comment) = (&link.rule, &link.comment);
     AdjacencyRecord {
@@ -213,7 +196,7 @@ fn adjacency<'a>(link: &'a Adjacency) -> AdjacencyRecord<'a> {
     }
 }
 
-fn building<'a>(row: &&'a BuildingPosition) -> BuildingRecord<'a> {
+pub(super) fn building<'a>(row: &&'a BuildingPosition) -> BuildingRecord<'a> {
     let BuildingPosition { state, at, rotation, target, place, .. } = **row;
     BuildingRecord {
         state_id: state,
@@ -223,30 +206,6 @@ fn building<'a>(row: &&'a BuildingPosition) -> BuildingRecord<'a> {
         adjacent_sea_province: target,
         line: place.line,
     }
-}
-
-/// The area of some provinces. The centre is taken the short way round from the first one's.
-pub(super) fn extent(map: &Map, provinces: impl Iterator<Item = u32>) -> Extent {
-    let shapes: Vec<_> =
-        BTreeSet::from_iter(provinces).into_iter().filter_map(|id| map.shape(id)).collect();
-    let (Some(first), Some(geometry)) = (shapes.first(), &map.geometry) else {
-        return Extent::default();
-    };
-    let width = f64::from(geometry.size().width);
-    let (mut min, mut max, mut pixel_count, mut sums) = (first.min, first.max, 0, (0.0, 0.0));
-    for shape in &shapes {
-        (min, max) = (
-            (min.0.min(shape.min.0), min.1.min(shape.min.1)),
-            (max.0.max(shape.max.0), max.1.max(shape.max.1)),
-        );
-        let x = shape.center.0 - ((shape.center.0 - first.center.0) / width).round() * width;
-        sums = (sums.0 + x * shape.pixels as f64, sums.1 + shape.center.1 * shape.pixels as f64);
-        pixel_count += shape.pixels;
-    }
-    let [x, y] = [(sums.0 / pixel_count as f64).rem_euclid(width), sums.1 / pixel_count as f64]
-        .map(|mean| (mean * 100.0).round() / 100.0);
-    let bounds = Area { x: min.0, y: min.1, width: max.0 - min.0 + 1, height: max.1 - min.1 + 1 };
-    Extent { pixel_count, bounds: Some(bounds), center: Some(Center { x, y }) }
 }
 
 impl<'a> Records<'a> {
@@ -289,7 +248,12 @@ impl<'a> Records<'a> {
         &self.rows[self.map.provinces.position(province).unwrap_or(self.map.provinces.len())]
     }
 
-    fn source(&self, place: Place) -> Source<'a> {
+    /// The rows that name no province.
+    pub(super) fn unplaced(&self) -> &Rows<'a> {
+        &self.rows[self.map.provinces.len()]
+    }
+
+    pub(super) fn source(&self, place: Place) -> Source<'a> {
         let file = &self.map.documents[place.file];
         Source { path: &file.path, line: place.line, layer: file.layer }
     }
@@ -425,67 +389,4 @@ impl<'a> Records<'a> {
     pub fn regions(&self) -> Vec<RegionRecord<'a>> {
         self.map.regions.iter().map(|region| self.region(region)).collect()
     }
-
-    /// `catalog.json`, which has everything.
-    pub(super) fn catalog_file(&self, revision: &'a str) -> Vec<u8> {
-        const PROVINCE_BYTES: usize = 1024;
-        const POSITION_BYTES: usize = 128;
-        let Map { provinces, positions, .. } = self.map;
-        let rows = positions.buildings.len() + positions.units.len();
-        sized_json_file(
-            &self.catalog(revision),
-            provinces.len() * PROVINCE_BYTES + rows * POSITION_BYTES,
-        )
-    }
-
-    fn catalog(&self, revision: &'a str) -> impl Serialize {
-        let (map, links) = (self.map, &self.map.links);
-        let node = |node: &SupplyNode| serde_json::json!({ "provinceId": node.province, "level": node.level, "line": node.place.line });
-        let railway = |line: &Railway| serde_json::json!({ "level": line.level, "provinces": line.provinces, "line": line.place.line });
-        let locator = |point: &Locator| serde_json::json!({ "entity": point.entity, "name": point.name, "position": point.at, "source": self.source(point.place) });
-        Catalog {
-            format: FORMAT,
-            revision,
-            counts: map.counts(),
-            size: map.geometry.as_ref().map(|geometry| geometry.size()),
-            start_date: map.start.map(|date| date.to_string()),
-            provinces: self,
-            states: self.states(),
-            regions: self.regions(),
-            adjacencies: links.adjacencies.iter().map(adjacency).collect(),
-            supply_nodes: links.supply_nodes.iter().map(node).collect(),
-            railways: links.railways.iter().map(railway).collect(),
-            locators: map.positions.locators.iter().map(locator).collect(),
-            unplaced_building_positions: self.rows[map.provinces.len()]
-                .buildings
-                .iter()
-                .map(building)
-                .collect(),
-        }
-    }
-}
-
-/// The provinces' records, of which only one is in memory at a time.
-fn one_by_one<S: Serializer>(records: &&Records, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(records.map.real_provinces().map(|province| records.province(province)))
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Catalog<'r, 'a> {
-    format: u32,
-    revision: &'a str,
-    counts: Counts,
-    size: Option<Size>,
-    start_date: Option<String>,
-    #[serde(serialize_with = "one_by_one")]
-    provinces: &'r Records<'a>,
-    states: Vec<StateRecord<'a>>,
-    regions: Vec<RegionRecord<'a>>,
-    adjacencies: Vec<AdjacencyRecord<'a>>,
-    supply_nodes: Vec<serde_json::Value>,
-    railways: Vec<serde_json::Value>,
-    locators: Vec<serde_json::Value>,
-    /// The rows whose point lies in no known province.
-    unplaced_building_positions: Vec<BuildingRecord<'a>>,
 }

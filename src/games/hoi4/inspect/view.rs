@@ -91,7 +91,6 @@ pub(super) fn draw(
         overlays: Overlay::ALL.map(|own| overlays::overlay(map, own, shown.contains(&own))).into(),
         findings: (!request.is_view()).then_some(findings),
         layer: layer as usize,
-        focus: view.focus(),
     };
     let about = json!({ "layer": layer, "overlays": shown });
     view.draw(&navigator, about, Some(revision), |at| map.provinces[at].id)

@@ -85,6 +85,13 @@ pub(crate) struct Known {
     pub presumed: [Option<Entity>; 2],
 }
 
+/// Both sides of a map are multiples of this.
+pub(super) const SIDE_UNIT: u32 = 256;
+/// The most pixels that the game loads.
+pub(super) const MAX_PIXELS: u64 = 13_238_272;
+pub(super) const WEATHER_SIZES: [&str; 2] = ["small", "big"];
+pub(super) const STOCK_CONTINENTS: [&str; 7] =
+    ["europe", "north_america", "south_america", "australia", "africa", "asia", "middle_east"];
 pub(super) const STOCK_NAVAL_TERRAINS: [&str; 4] =
     ["ocean", "water_fjords", "water_shallow_sea", "water_deep_ocean"];
 

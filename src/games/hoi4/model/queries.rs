@@ -1,8 +1,12 @@
 //! Questions that take more than one record to answer.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::{BuildingPosition, Entity, Group, Kind, Map, Membership, Point, Province, State};
+use super::{
+    BuildingPosition, Entity, Group, Kind, Map, Membership, Point, Province, Region, State,
+};
 use crate::games::paradox::geometry::{Pixel, Shape};
 
 /// The numbers that `check` reports.
@@ -39,6 +43,20 @@ impl Map {
             Entity::State => self.states.find(id).map(|state| &state.group),
             Entity::StrategicRegion => self.regions.find(id).map(|region| &region.group),
         }
+    }
+
+    /// Every state, or every strategic region.
+    pub fn groups(&self, entity: Entity) -> impl Iterator<Item = &Group> + Clone {
+        let states: &[State] = if entity == Entity::State { &self.states } else { &[] };
+        let regions: &[Region] =
+            if entity == Entity::StrategicRegion { &self.regions } else { &[] };
+        states.iter().map(|state| &state.group).chain(regions.iter().map(|region| &region.group))
+    }
+
+    /// The ends of every adjacency of one type, in both directions.
+    pub fn linked(&self, kind: &str) -> BTreeSet<(u32, u32)> {
+        let links = self.links.adjacencies.iter().filter(|link| link.kind == kind);
+        links.flat_map(|link| [(link.from, link.to), (link.to, link.from)]).collect()
     }
 
     /// A group's name, or else the words in its file's name: mods often leave the names to the game.

@@ -1,5 +1,6 @@
 //! From a mod's files to a [`Map`]. Damage becomes a finding; only a file that cannot be read stops it.
 
+pub(super) mod buildings;
 mod catalog;
 mod groups;
 mod links;

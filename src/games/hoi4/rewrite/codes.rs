@@ -60,7 +60,7 @@ crate::diagnostic::rules! { "MAP_":
     PROVINCE_SPLIT_GEOMETRY_INVALID Error "A new province takes some of the source's pixels, but not all." "change the geometry";
     PROVINCE_ID_NOT_CONTIGUOUS Error "Province IDs have no gaps, so a new one is the highest plus one." "give that ID, or none";
     PROVINCE_ID_COLLISION Error "The ID that was asked for is taken." "choose the next free ID; in a submod, the base mod has probably added a province";
-    PROVINCE_ID_RENUMBER_AMBIGUOUS Error "Provinces cannot be renumbered while an ID is defined twice." "delete one of the two rows first";
+    PROVINCE_ID_RENUMBER_AMBIGUOUS Error "Provinces cannot be renumbered while an ID is defined twice, or while files that list them are not seen." "delete one of the two rows first";
     PROVINCE_COLOR_INVALID Error "Black is the colour of row 0, which stands for no province." "choose another colour";
     DEPENDENCY_PROVINCE_ID_CONFLICT Error "The game or a dependency gives this ID to a province that the mod's definitions lack."
         "bring the mod's definitions up to date with that layer first";
@@ -101,6 +101,8 @@ crate::diagnostic::rules! { "MAP_":
     NORMAL_ADJACENCY_TRANSFER_UNRELATED Error "Each transfer involves one of the two provinces." "leave the transfer out";
     NORMAL_ADJACENCY_TRANSFER_SOURCE_MISMATCH Error "The pixel belongs to another province than the one named." "look it up with `icbm-run inspect --pixel X,Y`";
     NORMAL_ADJACENCY_RESULT_MISMATCH Error "The transfers do not make or break the border." "transfer more pixels";
+    STATES_UNSEEN Error "The mod inherits states from the game, and the operation would drop what belongs to those."
+        "add --base with the game's folder";
     SUPPLY_NODE_FILE_MISSING Error "The mod has no supply_nodes.txt, and a new one would hide the game's." "add --base with the game's folder, or add the file";
     RAILWAY_FILE_MISSING Error "The mod has no railways.txt, and a new one would hide the game's." "add --base with the game's folder, or add the file";
     FILE_MISSING Error "The mod has no such file of positions, and a new one would hide the game's."
@@ -112,7 +114,7 @@ crate::diagnostic::rules! { "MAP_":
     UNIT_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
     WEATHER_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
     ENTITY_LOCATOR_AMBIGUOUS Error "The entity and the name must match exactly one locator." "correct them, or edit the file";
-    POSITIONS_UNSEEN Warning "The mod inherits its positions from the game, so they could not follow the change." "add --base with the game's folder";
+    POSITIONS_UNSEEN Warning "The mod inherits positions or links from the game, so they could not follow the change." "add --base with the game's folder";
     PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
         "paint with the pencil, without smoothing, and save as PNG or BMP";
     REPAIR_SKIPPED Warning "A fault has no repair that is sure to be right here." "repair it by hand, or with `icbm-run rewrite`";

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codes;
 use super::policies::ReadOnly;
-use super::positions::Buildings;
+use super::positions::{Buildings, Handovers};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::hoi4::model::{Entity, Map, Province, State};
 use crate::games::paradox::edit::{Moves, Splices, Workspace};
@@ -21,6 +21,8 @@ pub(crate) struct Draft<'a> {
     /// Behind the files by those that are dirty.
     map: Arc<Map>,
     buildings: Option<Arc<Buildings>>,
+    /// Empty between operations.
+    pub(super) handovers: Handovers,
 }
 
 /// What the operations have to tell, and have left for the end.
@@ -90,7 +92,7 @@ impl Block {
 impl<'a> Draft<'a> {
     /// `map` must be the model of `files` as they are.
     pub fn new(files: Workspace<'a>, map: Arc<Map>, log: Log) -> Self {
-        Self { files, log, map, buildings: None }
+        Self { files, log, map, buildings: None, handovers: Handovers::default() }
     }
 
     /// The model of the files as they are now. Asking again while holding one costs a copy.
@@ -198,14 +200,7 @@ pub(super) fn holders(map: &Map, entity: Entity, province: u32) -> Vec<u32> {
 }
 
 fn holders_of_any(map: &Map, entity: Entity, is_sought: impl Fn(u32) -> bool) -> Vec<u32> {
-    let states = map.states.iter().map(|state| &state.group).filter(|_| entity == Entity::State);
-    let regions = map
-        .regions
-        .iter()
-        .map(|region| &region.group)
-        .filter(|_| entity == Entity::StrategicRegion);
-    states
-        .chain(regions)
+    map.groups(entity)
         .filter(|group| group.members().any(&is_sought))
         .map(|group| group.id)
         .collect()

@@ -11,9 +11,9 @@ use super::states::province_entries;
 use super::{Draft, Operation, codes};
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes::{PROVINCE_ID_GAP, STRATEGIC_REGION_ID_GAP};
-use crate::games::hoi4::model::{Entity, Group, Map};
+use crate::games::hoi4::model::{Entity, Group, Kind, Map};
 use crate::games::hoi4::references;
-use crate::games::paradox::edit::{Splices, fields, names};
+use crate::games::paradox::edit::{Splices, fields};
 use crate::games::paradox::{Item, Script, Span, table};
 
 pub(super) const SITE_FILES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
@@ -49,19 +49,30 @@ enum Collision {
 pub(super) fn ids_of(map: &Map, entity: Entity) -> BTreeSet<u32> {
     match entity {
         Entity::Province => map.real_provinces().map(|province| province.id).collect(),
-        _ => groups(map, entity).map(|group| group.id).collect(),
+        _ => map.groups(entity).map(|group| group.id).collect(),
     }
 }
 
-fn groups(map: &Map, entity: Entity) -> impl Iterator<Item = &Group> + Clone {
-    let states = map
-        .states
-        .iter()
-        .map(|state| &state.group)
-        .filter(move |_| entity != Entity::StrategicRegion);
-    states.chain(
-        map.regions.iter().map(|region| &region.group).filter(move |_| entity != Entity::State),
-    )
+/// Fails if a province may be listed in a file of the game that was not seen, and so cannot follow.
+fn require_listed(map: &Map, id: u32) -> Result<()> {
+    let of = map.membership(id);
+    let is_unseen =
+        |entity| !map.known.own_world && (!map.knows(entity) || map.may_inherit(entity));
+    let entity =
+        if of.state.is_none() && map.kind(id) == Some(Kind::Land) && is_unseen(Entity::State) {
+            Entity::State
+        } else if of.region.is_none() && is_unseen(Entity::StrategicRegion) {
+            Entity::StrategicRegion
+        } else {
+            return Ok(());
+        };
+    let message = format!(
+        "the {} that lists province {id} was not seen, and would keep the old ID",
+        entity.name()
+    );
+    Err(codes::PROVINCE_ID_RENUMBER_AMBIGUOUS
+        .say(message)
+        .remedy("add --base with the game's folder"))
 }
 
 impl Operation for Renumber {
@@ -122,6 +133,10 @@ impl Draft<'_> {
         with_names: bool,
         read_only: ReadOnly,
     ) -> Result<()> {
+        if entity == Entity::Province {
+            let map = self.map()?;
+            ids.keys().try_for_each(|&id| require_listed(&map, id))?;
+        }
         self.renumber_scripts(entity, ids, read_only)?;
         let keys = ids.iter().map(|(&from, &to)| (from, Some(to))).collect();
         if entity != Entity::Province {
@@ -134,7 +149,36 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Warns of the tables that name such records, where the game's own are used and were not seen.
+    fn review_unseen(&mut self, entity: Entity) -> Result<()> {
+        let map = self.map()?;
+        let files = &map.files;
+        let tables: &[_] = match entity {
+            _ if map.known.game || map.known.own_world => &[],
+            Entity::State => &[("buildings.txt", files.buildings)],
+            Entity::StrategicRegion => &[("weatherpositions.txt", files.weather)],
+            Entity::Province => &[
+                ("adjacencies.csv", files.adjacencies),
+                ("adjacency_rules.txt", files.adjacency_rules),
+                ("buildings.txt", files.buildings),
+                ("railways.txt", files.railways),
+                ("supply_nodes.txt", files.supply_nodes),
+                ("unitstacks.txt", files.units),
+            ],
+        };
+        let unseen = list(tables.iter().filter(|table| table.1.is_none()).map(|table| table.0));
+        if !unseen.is_empty() {
+            let message = format!("the old {} IDs stay in the game's {unseen}", entity.name());
+            self.note(codes::POSITIONS_UNSEEN.say(message));
+        }
+        Ok(())
+    }
+
+    /// Records and tells that IDs have moved.
     pub(super) fn moved(&mut self, entity: Entity, ids: &Ids) {
+        if ids.is_empty() {
+            return;
+        }
         self.log.moves(entity).renumber(ids);
         if entity == Entity::State {
             self.log.vacated.retain(|id, _| !ids.values().any(|new| new == id));
@@ -142,10 +186,7 @@ impl Draft<'_> {
         let mut pairs: Vec<_> =
             ids.iter().take(LISTED).map(|(from, to)| format!("{from} -> {to}")).collect();
         pairs.extend((ids.len() > LISTED).then(|| format!("and {} more", ids.len() - LISTED)));
-        self.log.meaning.extend(
-            (!ids.is_empty())
-                .then(|| format!("These {} IDs move: {}.", entity.name(), list(pairs))),
-        );
+        self.tell(format!("These {} IDs move: {}.", entity.name(), list(pairs)));
     }
 
     pub(super) fn renumber_province_names(
@@ -164,7 +205,7 @@ impl Draft<'_> {
                     .say("some victory points that move have no name in the files that were seen"),
             );
         }
-        names::renumber(&mut self.files, &PROVINCE_KEYS, &keys)
+        self.renumber_keys(&PROVINCE_KEYS, &keys)
     }
 
     pub(super) fn edit_scripts(
@@ -200,18 +241,19 @@ impl Draft<'_> {
     }
 
     fn renumber_groups(&mut self, entity: Entity, ids: &Ids, with_names: bool) -> Result<()> {
+        self.review_unseen(entity)?;
         let (map, prefix) = (self.map()?, prefix(entity));
         // A key cannot move to one that another record goes on using.
         let is_free = |to: &u32| {
             ids.contains_key(to)
-                || groups(&map, entity).all(|group| group.key != format!("{prefix}{to}"))
+                || map.groups(entity).all(|group| group.key != format!("{prefix}{to}"))
         };
         let keyed: Ids =
             ids.iter().filter(|pair| is_free(pair.1)).map(|(&from, &to)| (from, to)).collect();
         let number = |key: &str| {
             key.strip_prefix(prefix).and_then(table::id).filter(|id| keyed.contains_key(id))
         };
-        let named = groups(&map, entity).filter(|group| number(&group.key).is_some());
+        let named = map.groups(entity).filter(|group| number(&group.key).is_some());
         let unseen = named.clone().find(|group| {
             with_names && !map.known.own_world && map.names.all(&group.key).is_empty()
         });
@@ -221,7 +263,7 @@ impl Draft<'_> {
             )));
         }
         let with_names = with_names && unseen.is_none();
-        let changed = groups(&map, entity).filter(|group| ids.contains_key(&group.id)).chain(named);
+        let changed = map.groups(entity).filter(|group| ids.contains_key(&group.id)).chain(named);
         let places: BTreeSet<_> = changed.clone().map(|group| group.id_place).collect();
         for file in changed.map(|group| group.place.file).collect::<BTreeSet<_>>() {
             self.edit_scripts([map.documents[file].path.clone()], |script, splices| {
@@ -259,13 +301,14 @@ impl Draft<'_> {
                 .map(|&id| (id, None))
                 .chain(keyed.iter().map(|(&from, &to)| (from, Some(to))))
                 .collect();
-            names::renumber(&mut self.files, &[prefix], &keys)?;
+            self.renumber_keys(&[prefix], &keys)?;
         }
         Ok(())
     }
 
     /// Renumbers the definitions, which stay in order of ID, and everything that names a province.
     pub(super) fn renumber_provinces(&mut self, ids: &Ids) -> Result<()> {
+        self.review_unseen(Entity::Province)?;
         let map = self.map()?;
         if let Some((_, again)) = map.provinces.repeats().next() {
             let error = codes::PROVINCE_ID_RENUMBER_AMBIGUOUS
@@ -291,7 +334,8 @@ impl Draft<'_> {
                 splices.replace(slot.place.span, format!("{id}{}", &text[rest]));
             }
         })?;
-        let holders = groups(&map, Entity::Province).filter(|group| {
+        let groups = map.groups(Entity::State).chain(map.groups(Entity::StrategicRegion));
+        let holders = groups.filter(|group| {
             let text = &map.documents[group.place.file].text.content;
             text.split(|c: char| !c.is_ascii_digit())
                 .any(|word| word.parse().is_ok_and(|id| ids.contains_key(&id)))

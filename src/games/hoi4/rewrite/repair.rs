@@ -11,7 +11,7 @@ use super::positions::Scope;
 use super::renumber::ids_of;
 use super::{Draft, Operation, codes};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::hoi4::model::{Entity, Map};
+use crate::games::hoi4::model::{Entity, Map, WEATHER_SIZES};
 use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
 
 const ROW_0: &str = "0;0;0;0;land;false;unknown;0";
@@ -146,9 +146,8 @@ fn positions(draft: &mut Draft) -> Result<()> {
     let Some(map) = painted(draft)? else { return Ok(()) };
     let (whole, files, is_blank) =
         (Scope::whole(&map), map.files.clone(), map.positions.buildings.is_empty());
-    let lacks_size = ["small", "big"]
-        .iter()
-        .any(|size| map.positions.weather.iter().all(|row| row.size != *size));
+    let lacks_size =
+        WEATHER_SIZES.iter().any(|size| map.positions.weather.iter().all(|row| row.size != *size));
     let has_units = !map.positions.units.is_empty();
     let misplaced: Vec<_> = map.positions.sites.iter().map(|site| site.state).collect();
     drop(map);
@@ -170,11 +169,7 @@ fn positions(draft: &mut Draft) -> Result<()> {
 
 /// Why an unused ID may rather belong to a record that was lost.
 fn doubt(map: &Map, entity: Entity, gaps: &BTreeSet<u32>) -> Option<&'static str> {
-    let groups = map
-        .states
-        .iter()
-        .map(|state| &state.group)
-        .chain(map.regions.iter().map(|region| &region.group));
+    let groups = map.groups(Entity::State).chain(map.groups(Entity::StrategicRegion));
     let provinces = groups
         .flat_map(|group| group.members())
         .chain(map.links.railways.iter().flat_map(|line| line.provinces.clone()));

@@ -9,12 +9,12 @@ use super::draft::list;
 use super::policies::ReadOnly;
 use super::{Draft, Operation, codes};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::path;
+use crate::files::{Text, path};
 use crate::games::hoi4::model::Entity;
 use crate::games::hoi4::read::STATES;
 use crate::games::hoi4::references::{self, Reference};
 use crate::games::paradox::edit::codes::REQUEST_INVALID;
-use crate::games::paradox::edit::{Splices, Workspace};
+use crate::games::paradox::edit::{Splices, Workspace, names};
 use crate::games::paradox::{Document, Item, Script};
 
 const SUPPLY_AREAS: &str = "map/supplyareas";
@@ -35,6 +35,10 @@ const REPEATABLE: [&str; 13] = [
     "set_state_owner",
     "transfer_state",
 ];
+
+/// Keys whose value is a localisation key, as is the `name` of `set_province_name`.
+const TEXT_KEYS: [&str; 4] =
+    ["set_state_name", "localization_key", "custom_effect_tooltip", "tooltip"];
 
 /// What each old ID becomes: one ID, several or none.
 pub(super) type Successors = BTreeMap<u32, Vec<u32>>;
@@ -114,6 +118,15 @@ fn is_repeatable(item: Item) -> bool {
     item.is_block() || item.key().is_empty() || REPEATABLE.iter().any(|key| item.is(key))
 }
 
+/// A script as it was perhaps meant. A quote that is never closed would hide the rest of its line.
+fn as_meant(file: &Document) -> Script {
+    let script = file.script(&mut Vec::new());
+    if !script.warnings().iter().any(|fault| fault.message.contains("quote")) {
+        return script;
+    }
+    Script::parse(Text::new(file.text.content.replace('"', " "), file.text.encoding, false))
+}
+
 /// The scripts in some folders that name one of the IDs.
 fn affected(
     files: &Workspace,
@@ -122,7 +135,7 @@ fn affected(
     successors: &Successors,
 ) -> Result<Vec<Document>> {
     files.search(folders, "txt", |file| {
-        references(&file.script(&mut Vec::new()), entity, successors).next().is_some()
+        references(&as_meant(file), entity, successors).next().is_some()
     })
 }
 
@@ -252,7 +265,7 @@ impl Draft<'_> {
         read_only: ReadOnly,
         prefixes: &[String],
     ) -> Result<Vec<Document>> {
-        let mut files = affected(&self.files, &references::FOLDERS, entity, successors)?;
+        let mut files = affected(&self.files, references::FOLDERS, entity, successors)?;
         let prefixes: Vec<_> =
             prefixes.iter().map(|prefix| path::fold(&prefix.replace('\\', "/"))).collect();
         files.retain(|file| {
@@ -263,7 +276,7 @@ impl Draft<'_> {
         });
         let mut foreign = Vec::new();
         for file in &files {
-            let script = file.script(&mut Vec::new());
+            let script = as_meant(file);
             let is_edited = |found: &Reference| {
                 is_repeatable(found.item)
                     || successors[&found.id].first().is_some_and(|&new| new != found.id)
@@ -271,7 +284,7 @@ impl Draft<'_> {
             let Some(first) = references(&script, entity, successors).find(is_edited) else {
                 continue;
             };
-            if let Some(fault) = script.warnings().first() {
+            if let Some(fault) = file.script(&mut Vec::new()).warnings().first() {
                 let error = codes::EXTERNAL_SCRIPT_PARSE_BLOCKED.say(format!(
                     "the script has `{}`, but {}",
                     first.form(),
@@ -315,7 +328,41 @@ impl Draft<'_> {
         ));
         let notes = self.rewrite_scripts(files, entity, successors, false)?;
         self.log.notes.extend(notes);
-        Ok(())
+        let firsts = successors.iter().filter_map(|(&from, to)| Some((from, *to.first()?)));
+        match entity {
+            Entity::State if prefixes.is_empty() => {
+                names::renumber_scopes(&mut self.files, &firsts.collect())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Renumbers or removes standard localisation keys, and points the mod's scripts at the new ones.
+    pub(super) fn renumber_keys(
+        &mut self,
+        prefixes: &[&str],
+        ids: &BTreeMap<u32, Option<u32>>,
+    ) -> Result<()> {
+        let renamed = names::renumber(&mut self.files, prefixes, ids)?;
+        if renamed.is_empty() {
+            return Ok(());
+        }
+        let is_text = |item: &Item| {
+            TEXT_KEYS.iter().any(|key| item.is(key))
+                || item.is("name")
+                    && item.parent().is_some_and(|block| block.is("set_province_name"))
+        };
+        let has_key =
+            |file: &Document| prefixes.iter().any(|prefix| file.text.content.contains(prefix));
+        let found =
+            self.files.search_own(&[references::FOLDERS, &[STATES]].concat(), "txt", has_key)?;
+        self.edit_scripts(found.into_iter().map(|file| file.path), |script, splices| {
+            for item in script.root().descendants().filter(is_text) {
+                if let Some(new) = item.text().and_then(|key| renamed.get(key)) {
+                    splices.set(item, new);
+                }
+            }
+        })
     }
 
     /// Follows IDs that only move through every script, those of the map included.
@@ -333,7 +380,8 @@ impl Draft<'_> {
         files.extend(affected(&self.files, folders, entity, &successors)?);
         let rules = self.map()?.paths.adjacency_rules.clone();
         files.extend(self.files.document(&rules)?);
-        self.rewrite_scripts(files, entity, &successors, true).map(drop)
+        self.rewrite_scripts(files, entity, &successors, true)?;
+        if entity == Entity::State { names::renumber_scopes(&mut self.files, ids) } else { Ok(()) }
     }
 
     /// Up to game version 1.10, every state is listed in one supply area.
@@ -342,21 +390,22 @@ impl Draft<'_> {
         self.rewrite_scripts(files, Entity::State, successors, false).map(drop)
     }
 
-    /// Points what other states say of a merged state at the one that it joined.
-    pub(super) fn remap_in_states(&mut self, source: u32, target: u32) -> Result<()> {
-        let successors = Successors::from([(source, vec![target])]);
+    /// Points what other states and the mod's texts say of merged states at those that they joined.
+    pub(super) fn remap_merged(&mut self, merged: &BTreeMap<u32, u32>) -> Result<()> {
+        let successors = merged.iter().map(|(&source, &target)| (source, vec![target])).collect();
         let files = affected(&self.files, &[STATES], Entity::State, &successors)?;
         let notes = self.rewrite_scripts(files, Entity::State, &successors, false)?;
         self.log.notes.extend(notes);
-        Ok(())
+        self.remap_supply_areas(&merged.keys().map(|&source| (source, Vec::new())).collect())?;
+        names::renumber_scopes(&mut self.files, merged)
     }
 
     /// The first place where a script names an ID, as `file:line`.
     pub(super) fn first_mention(&self, entity: Entity, id: u32) -> Result<Option<String>> {
         let successors = Successors::from([(id, Vec::new())]);
-        Ok(affected(&self.files, &references::FOLDERS, entity, &successors)?.first().and_then(
+        Ok(affected(&self.files, references::FOLDERS, entity, &successors)?.first().and_then(
             |file| {
-                let script = file.script(&mut Vec::new());
+                let script = as_meant(file);
                 references(&script, entity, &successors)
                     .next()
                     .map(|found| format!("{}:{}", file.label, found.item.line()))

@@ -9,8 +9,9 @@ use serde::Deserialize;
 use super::draft::{geometry, list, state};
 use super::links::route;
 use super::{Draft, Operation, codes};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::model::{Kind, Map, State};
+use crate::games::paradox::edit::codes::REQUEST_INVALID;
 
 pub(super) const NODES: &str = "map/supply_nodes.txt";
 pub(super) const RAILWAYS: &str = "map/railways.txt";
@@ -43,7 +44,7 @@ enum Mode {
 
 struct Network<'a> {
     map: &'a Map,
-    walls: HashSet<(u32, u32)>,
+    walls: BTreeSet<(u32, u32)>,
     nodes: BTreeSet<u32>,
     /// The provinces that a railway leads to from each.
     tracks: HashMap<u32, Vec<u32>>,
@@ -117,17 +118,30 @@ impl Operation for Rebuild {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (map, is_new) = (draft.map()?, self.mode == Some(Mode::Replace));
         geometry(&map)?;
-        let named = self.state_ids.filter(|ids| !ids.is_empty() && !is_new);
+        let mut named = self.state_ids.filter(|ids| !ids.is_empty());
+        let sees_all = map.known.states || map.known.own_world;
+        if is_new && !sees_all {
+            return Err(
+                codes::STATES_UNSEEN.say("the new network would serve only the mod's own states")
+            );
+        }
+        if named.take_if(|_| is_new).is_some() {
+            let message = "`stateIds` is ignored, since `replace` builds the whole network anew";
+            draft.note(
+                REQUEST_INVALID
+                    .say_as(Severity::Warning, message)
+                    .remedy("leave out `mode` to keep the rest"),
+            );
+        }
         named
             .iter()
             .flatten()
             .try_for_each(|&id| state(&map, id, codes::STATE_NOT_FOUND).map(drop))?;
-        if named.is_some() && !map.known.own_world && !map.known.game {
+        if (named.is_some() || !sees_all) && !map.known.own_world && !map.known.game {
             super::links::required(&map, map.files.supply_nodes, codes::SUPPLY_NODE_FILE_MISSING)?;
             super::links::required(&map, map.files.railways, codes::RAILWAY_FILE_MISSING)?;
         }
-        let walls = map.links.adjacencies.iter().filter(|link| link.kind == "impassable");
-        let walls = walls.flat_map(|link| [(link.from, link.to), (link.to, link.from)]).collect();
+        let walls = map.linked("impassable");
         let mut network =
             Network { map: &map, walls, nodes: BTreeSet::new(), tracks: HashMap::new() };
         if !is_new {
@@ -185,6 +199,10 @@ impl Operation for Rebuild {
                 codes::SUPPLY_UNREACHABLE
                     .say(format!("no railway can reach these states: {}", list(islands))),
             );
+        }
+        if is_new {
+            let (nodes, railways) = (map.links.supply_nodes.len(), map.links.railways.len());
+            draft.tell(format!("Supply: {nodes} nodes and {railways} railways are removed."));
         }
         draft.tell(format!(
             "Supply: {} nodes and {} railways are new.",

@@ -1,11 +1,12 @@
 //! Edits to localisation.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::{Workspace, codes};
 use crate::diagnostic::Result;
 use crate::files::{Encoding, Text};
-use crate::games::paradox::localisation::phrases;
+use crate::games::paradox::localisation::{Phrase, phrases, value};
 use crate::games::paradox::{Document, Span, table};
 
 /// Every localisation file whose text holds one of these words, or one that starts so.
@@ -50,14 +51,9 @@ pub(crate) fn set(
     files.splice(&file, |splices| {
         match (all.iter().find(|phrase| phrase.0 == key), all.last()) {
             (Some((_, old)), _) => {
-                let row = old.place.span.range();
-                let line = &splices.content()[row.clone()];
-                let open = line.find('"').unwrap_or(line.len());
-                let length = crate::games::paradox::localisation::value(&line[open + 1..]).len();
-                splices.replace(
-                    Span::new(row.start + open, row.end.min(row.start + open + length + 2)),
-                    quoted,
-                );
+                let text = text_of(&file, old);
+                let end = old.place.span.range().end.min(text.end + 1);
+                splices.replace(Span::new(text.start - 1, end), quoted);
             }
             (None, Some((_, last))) => {
                 let row = last.place.span.range();
@@ -70,56 +66,114 @@ pub(crate) fn set(
     })
 }
 
-/// The place and value of each number that ends a prefix, as in `STATE_12` and `GER_STATE_12_old`.
-fn numbered<'a>(
-    line: &'a str,
-    prefixes: &'a [&str],
-) -> impl Iterator<Item = (std::ops::Range<usize>, u32)> {
-    prefixes.iter().flat_map(|prefix| line.match_indices(prefix)).filter_map(|(at, prefix)| {
-        let start = at + prefix.len();
-        let end = start + line[start..].bytes().take_while(u8::is_ascii_digit).count();
-        let is_whole = !line[..at].ends_with(char::is_alphanumeric)
-            && !line[end..].starts_with(char::is_alphanumeric);
-        Some((start..end, line[start..end].parse().ok().filter(|_| is_whole)?))
-    })
+/// The stem and the ID of a key that the game finds by that ID, as `STATE_12` and `GER_STATE_12`.
+/// Any other, such as `STATE_12_old`, is found by what names it, and so must stay as it is.
+fn numbered<'k>(key: &'k str, prefixes: &[&str]) -> Option<(&'k str, u32)> {
+    let stem = key.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_owner = |owner: &str| match owner.as_bytes() {
+        [tag @ .., b'_'] => {
+            tag.len() == 3 && tag.iter().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+        }
+        other => other.is_empty(),
+    };
+    let id = key[stem.len()..].parse().ok()?;
+    let mut owners = prefixes.iter().filter_map(|&prefix| stem.strip_suffix(prefix));
+    owners.any(is_owner).then_some((stem, id))
 }
 
-/// Renumbers the keys with these prefixes, and mentions of them, in every language. The keys of an
-/// ID that maps to `None` are removed.
+/// The place of the text between a phrase's quotes.
+fn text_of(file: &Document, phrase: &Phrase) -> Range<usize> {
+    let row = phrase.place.span.range();
+    let line = &file.text.content[row.clone()];
+    let open = line.find('"').map_or(line.len(), |at| at + 1);
+    row.start + open..row.start + open + value(&line[open..]).len()
+}
+
+/// Renumbers the standard keys with these prefixes, and their `$mentions$`, in every language. The
+/// keys of an ID that maps to `None` are removed, and their mentions written out. Gives the new key
+/// for each old one.
 pub(crate) fn renumber(
     files: &mut Workspace,
     prefixes: &[&str],
     ids: &BTreeMap<u32, Option<u32>>,
-) -> Result<()> {
-    let mut taken = BTreeMap::new();
-    for file in files_with(files, prefixes)? {
-        for (key, phrase) in phrases(&file, |key| numbered(key, prefixes).next().is_some()) {
-            for (place, id) in numbered(&key, prefixes) {
-                let Some(new) = ids.get(&id).copied().unwrap_or(Some(id)) else { continue };
-                let renamed = format!("{}{new}{}", &key[..place.start], &key[place.end..]);
-                if *taken.entry((phrase.language.clone(), renamed.clone())).or_insert(id) != id {
-                    let message = format!("two texts would have the key `{renamed}`");
-                    return Err(
-                        file.at(phrase.place.line, codes::LOCALISATION_KEY_COLLISION.say(message))
-                    );
+) -> Result<BTreeMap<String, String>> {
+    let fate = |key: &str| {
+        let (stem, id) = numbered(key, prefixes)?;
+        Some(ids.get(&id)?.map(|new| format!("{stem}{new}")))
+    };
+    let read = |file: Document| (phrases(&file, |_| true), file);
+    let all: Vec<_> = files_with(files, prefixes)?.into_iter().map(read).collect();
+    let (mut taken, mut removed, mut renamed) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    for (own, file) in &all {
+        for (key, phrase) in own.iter().filter(|own| numbered(&own.0, prefixes).is_some()) {
+            let Some(new) = fate(key).unwrap_or_else(|| Some(key.clone())) else {
+                let text = &file.text.content[text_of(file, phrase)];
+                removed.entry((phrase.language.as_str(), key.as_str())).or_insert(text);
+                continue;
+            };
+            if *taken.entry((&phrase.language, new.clone())).or_insert(key) != key {
+                let message = format!("two texts would have the key `{new}`");
+                return Err(
+                    file.at(phrase.place.line, codes::LOCALISATION_KEY_COLLISION.say(message))
+                );
+            }
+            renamed.extend((new != *key).then(|| (key.clone(), new)));
+        }
+    }
+    // Every other part of a text between dollar signs is a key.
+    let follow = |text: &str, gone: &dyn Fn(&str) -> Option<String>| -> String {
+        let part = |(nth, part): (usize, &str)| match (nth % 2, fate(part)) {
+            (1, _) if nth == text.matches('$').count() => format!("${part}"),
+            (1, Some(Some(new))) => format!("${new}$"),
+            (1, Some(None)) => gone(part).unwrap_or_else(|| format!("${part}$")),
+
+            (1, None) => format!("${part}$"),
+            _ => part.to_owned(),
+        };
+        text.split('$').enumerate().map(part).collect()
+    };
+    for (own, file) in &all {
+        files.splice(file, |splices| {
+            for (key, phrase) in own {
+                let (row, text) = (phrase.place.span.range(), text_of(file, phrase));
+                let start = row.end - file.text.content[row].trim_start().len();
+                match fate(key) {
+                    Some(Some(new)) => splices.replace(Span::new(start, start + key.len()), new),
+                    Some(None) => splices.remove(phrase.place.span),
+                    None => {}
+                }
+                let gone = |key: &str| {
+                    Some(follow(removed.get(&(phrase.language.as_str(), key))?, &|_| None))
+                };
+                let old = &file.text.content[text.clone()];
+                if old.contains('$') {
+                    splices.replace(Span::new(text.start, text.end), follow(old, &gone));
                 }
             }
-        }
+            Ok(())
+        })?;
+    }
+    Ok(renamed)
+}
+
+/// The place and the ID of each `[12.GetName]` and `[?12.variable]`.
+fn scopes(text: &str) -> impl Iterator<Item = (Span, u32)> {
+    text.match_indices('[').filter_map(|(at, _)| {
+        let start = at + 1 + usize::from(text[at + 1..].starts_with('?'));
+        let end = start + text[start..].bytes().take_while(u8::is_ascii_digit).count();
+        let id = text[start..end].parse().ok()?;
+        let has_member = text[end..].strip_prefix('.')?.starts_with(char::is_alphabetic);
+        has_member.then(|| (Span::new(start, end), id))
+    })
+}
+
+/// Gives each `[12.GetName]` in the mod's own texts its new ID.
+pub(crate) fn renumber_scopes(files: &mut Workspace, ids: &BTreeMap<u32, u32>) -> Result<()> {
+    let is_named = |file: &Document| scopes(&file.text.content).any(|at| ids.contains_key(&at.1));
+    for file in files.search_own(&["localisation"], "yml", is_named)? {
         files.splice(&file, |splices| {
-            for row in table::lines(&file).filter(|row| !row.text.trim_start().starts_with('#')) {
-                let (start, key_end) =
-                    (row.place.span.range().start, row.text.find(':').unwrap_or(0));
-                for (place, id) in numbered(row.text, prefixes) {
-                    let is_key = place.end <= key_end;
-                    let is_mention = row.text[..place.start].matches('$').count() % 2 == 1;
-                    match ids.get(&id) {
-                        Some(Some(new)) if is_key || is_mention => {
-                            splices.replace(Span::new(start + place.start, start + place.end), new);
-                        }
-                        Some(None) if is_key => splices.remove(row.place.span),
-                        _ => {}
-                    }
-                }
+            for (place, id) in scopes(&file.text.content) {
+                ids.get(&id).into_iter().for_each(|new| splices.replace(place, new));
             }
             Ok(())
         })?;

@@ -85,7 +85,6 @@ impl Half<'_> {
             overlays: self.overlays,
             findings: None,
             layer: 0,
-            focus: None,
         };
         Image::decode(&navigator.to_png(frame)?)
     }

@@ -52,22 +52,17 @@ impl<'a> Workspace<'a> {
         extension: &str,
         test: impl Fn(&Document) -> bool + Sync,
     ) -> Result<Vec<Document>> {
-        self.with_layers(|layers| {
-            let entries = folders
-                .iter()
-                .map(|folder| layers.files(folder, extension))
-                .collect::<Result<Vec<_>>>()?
-                .concat();
-            let read = |path: &str| {
-                Document::read(layers, path).map(|file| file.filter(&test)).transpose()
-            };
-            entries
-                .par_iter()
-                .filter_map(|entry| read(&entry.path))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .collect()
-        })
+        self.with_layers(|layers| search(layers, folders, extension, test))
+    }
+
+    /// The same among the mod's own files.
+    pub fn search_own(
+        &self,
+        folders: &[&str],
+        extension: &str,
+        test: impl Fn(&Document) -> bool + Sync,
+    ) -> Result<Vec<Document>> {
+        search(&Layers::new(&self.edits.over(self.top), &[])?, folders, extension, test)
     }
 
     /// Writes the file at a normalized path.
@@ -156,4 +151,17 @@ impl<'a> Workspace<'a> {
             None => path::join(&self.spelt(folder)?, name),
         })
     }
+}
+
+fn search(
+    layers: &Layers,
+    folders: &[&str],
+    extension: &str,
+    test: impl Fn(&Document) -> bool + Sync,
+) -> Result<Vec<Document>> {
+    let entries = folders.iter().map(|folder| layers.files(folder, extension));
+    let entries = entries.collect::<Result<Vec<_>>>()?.concat();
+    let read = |path: &str| Document::read(layers, path).map(|file| file.filter(&test)).transpose();
+    let found: Vec<_> = entries.par_iter().filter_map(|entry| read(&entry.path)).collect();
+    found.into_iter().collect()
 }

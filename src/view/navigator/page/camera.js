@@ -8,7 +8,7 @@ import { byId } from "./dom.js";
 const MAX_ZOOM = 48;
 export const viewport = byId("map");
 /** @type {View} */
-export const camera = viewOf(data.focus ?? [0, 0, width, height]);
+export const camera = viewOf([0, 0, width, height]);
 let flight = 0;
 
 /** @param {number[]} rectangle Left, top, width and height. */

@@ -24,7 +24,7 @@ import { byId } from "./dom.js";
  * @property {Overlay[]} overlays
  * @property {Finding[] | null} findings
  * @property {number} layer
- * @property {[number, number, number, number] | null} focus
+ * @property {{left: number, top: number, whole_height: number} | null} part Where a tile lies in its map.
  */
 
 /** @type {Data} */

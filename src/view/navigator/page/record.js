@@ -36,7 +36,9 @@ export function recordsOf(cell) {
  * @param {number} y
  */
 export function describePixel(x, y) {
-  if (data.coordinates === "from_bottom") return `Pixel ${x}, ${y} · Map x ${x}, z ${height - 1 - y}`;
+  const { left, top, whole_height } = data.part ?? { left: 0, top: 0, whole_height: height };
+  if (data.coordinates === "from_bottom")
+    return `Pixel ${left + x}, ${top + y} · Map x ${left + x}, z ${whole_height - 1 - top - y}`;
   const [east, south] = [(x + 0.5) / width, (y + 0.5) / height];
   const degrees = `Lon ${(east * 360 - 180).toFixed(2)}°, lat ${(90 - south * 180).toFixed(2)}°`;
   return `Pixel ${x}, ${y} · Map ${east.toFixed(4)}, ${south.toFixed(4)} · ${degrees}`;

@@ -16,7 +16,7 @@ fn the_templates_change_nothing_and_edits_to_them_change_what_they_say() {
 
     project.write(
         "states.csv",
-        "ID;Owner;Cores;Manpower;Resource:OIL;note\r\n1;BBB;AAA BBB;1.500;2,5;x\r\n2;;none;;;\r\n",
+        "ID;Owner;Cores;Manpower;Resource:OIL;note\r\n1;BBB;AAA BBB;1.500;2,5;x\r\n2;;none;;none;\r\n",
     );
     let mut picture = image::open(project.path("states.png")).unwrap().to_rgb8();
     let (second, fifth) = (*picture.get_pixel(88, 100), *picture.get_pixel(136, 100));

@@ -6,10 +6,12 @@ mod create;
 mod ids;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod names;
 mod operations;
 mod random;
 mod refusals;
 mod repairs;
+mod unseen;
 
 use std::collections::BTreeMap;
 

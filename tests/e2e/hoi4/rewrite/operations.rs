@@ -366,6 +366,11 @@ fn land_becomes_sea_and_its_neighbours_get_coasts() {
     rewrite(&project, update.clone(), &[]).ok();
     assert_sound(&project);
     project.run(&["undo", "mod"]).ok();
+    let mut lake = update.clone();
+    (lake["changes"]["type"], lake["changes"]["terrain"]) = ("lake".into(), "lakes".into());
+    rewrite(&project, lake, &[]).ok();
+    assert!(faults(&project).iter().all(|fault| fault.contains("LAKE_CONNECTED_TO_SEA")));
+    project.run(&["undo", "mod"]).ok();
     update["distribution"]["railways"] = "retain-if-valid".into();
     rewrite(&project, update, &[]).finding("MAP_PROVINCE_TYPE_DISTRIBUTION_INCONSISTENT");
 }

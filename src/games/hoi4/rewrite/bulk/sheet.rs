@@ -116,6 +116,7 @@ fn read_row(table: &Table, headings: &[String], row: usize, mut values: Values) 
             .map(str::to_owned)
             .peekable();
         let word = words.peek().map(|_| text.trim().to_owned());
+        let is_none = text.trim().eq_ignore_ascii_case(NONE);
         match (heading.as_str(), heading.strip_prefix(RESOURCE), heading.strip_prefix(BUILDING)) {
             _ if text.trim().is_empty() => {}
             ("owner", ..) => values.owner = word,
@@ -123,6 +124,9 @@ fn read_row(table: &Table, headings: &[String], row: usize, mut values: Values) 
             ("category", ..) => values.category = word,
             ("cores", ..) => values.cores = words.collect(),
             ("claims", ..) => values.claims = words.collect(),
+            ("manpower", ..) if is_none => values.manpower = 0,
+            (_, Some(name), _) if is_none => _ = values.resources.remove(name),
+            (_, _, Some(name)) if is_none => _ = values.buildings.remove(name),
             ("manpower", ..) => values.manpower = whole(table, row, column)?,
             (_, Some(name), _) => {
                 _ = values.resources.insert(name.to_owned(), table.number(row, column)?)

@@ -122,6 +122,7 @@ impl Operation for RepaintStates {
         }
         let (mut next_id, mut moves, mut successors) =
             (self.first_id, Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut unnamed = Vec::new();
         for (paint, mut states) in groups {
             let largest = states
                 .iter()
@@ -143,8 +144,9 @@ impl Operation for RepaintStates {
                         Color::rgb(red, green, blue).hex().trim_start_matches('#')
                     )
                 });
-                Create::named(provinces, name, next_id).apply(draft)?;
-                let id = draft.log.created.last().map_or(0, |created| created.1);
+                let new = Create::named(provinces, name, next_id).cut(draft)?;
+                let id = new.id;
+                unnamed.push(new);
                 next_id = next_id.map(|id| id.saturating_add(1));
                 matches.insert(paint, id);
                 successors.entry(source).or_insert_with(|| vec![source]).push(id);
@@ -181,6 +183,8 @@ impl Operation for RepaintStates {
                 }
             }
         }
+        draft.follow_handovers()?;
+        unnamed.iter().try_for_each(|new| new.name(draft))?;
         let remapping = self.remap_references.filter(|_| !successors.is_empty());
         remapping
             .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))

@@ -1,6 +1,6 @@
 //! Keeps the positions that exist true when provinces change their state or their shape.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::place::{Placer, STANDING};
 use super::{Model, Scope};
@@ -9,7 +9,7 @@ use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map};
 use crate::games::hoi4::rewrite::renumber::SITE_FILES;
 use crate::games::hoi4::rewrite::{Draft, codes};
 use crate::games::paradox::edit::{Splices, fields};
-use crate::games::paradox::{Span, table};
+use crate::games::paradox::{Item, Span, table};
 
 /// Whether a row does its work for a province where it stands.
 fn serves(map: &Map, row: &BuildingPosition, model: &Model, id: u32) -> bool {
@@ -41,15 +41,25 @@ fn replace(splices: &mut Splices, row: Span, new: Option<String>) {
     }
 }
 
+/// The land that changed its state in one operation. `buildings.txt` is long, so it follows only once.
+#[derive(Clone, Default)]
+pub(in super::super) struct Handovers {
+    /// The new state of some rows, by their position.
+    rows: BTreeMap<usize, u32>,
+    /// The state that each merged one has joined.
+    pub merged: BTreeMap<u32, u32>,
+    states: BTreeSet<u32>,
+}
+
 impl Draft<'_> {
-    /// Gives the buildings that stand in some provinces of one state to another.
+    /// Notes that the buildings in some provinces of one state go to another.
     pub(in super::super) fn hand_over_positions(
         &mut self,
         map: &Map,
         from: u32,
         to: u32,
         provinces: &BTreeSet<u32>,
-    ) -> Result<()> {
+    ) {
         if map.files.buildings.is_none() && !map.known.own_world
             || map.files.buildings.is_some() && map.geometry.is_none()
         {
@@ -58,41 +68,40 @@ impl Draft<'_> {
                     .say(format!("the buildings of states {from} and {to} could not be placed")),
             );
         }
-        self.rows(map, map.files.buildings, |_, splices| {
-            let is_moved = |row: &&BuildingPosition| {
-                row.state == from
-                    && map.province_of(row).is_some_and(|at| provinces.contains(&at.id))
-            };
-            map.positions
-                .buildings
-                .iter()
-                .filter(is_moved)
-                .for_each(|row| set_state(splices, row, to));
-        })
+        let is_moved = |row: &BuildingPosition| {
+            row.state == from && map.province_of(row).is_some_and(|at| provinces.contains(&at.id))
+        };
+        let moved = map.positions.buildings.iter().enumerate().filter(|(_, row)| is_moved(row));
+        self.handovers.rows.extend(moved.map(|(at, _)| (at, to)));
+        self.handovers.states.extend([from, to]);
     }
 
-    /// Points all that still names a merged state at the one that it joined.
-    pub(in super::super) fn retire_state(&mut self, source: u32, target: u32) -> Result<()> {
-        let map = self.map()?;
+    /// Ends an operation that moved land between states: positions, sites and what names a merged
+    /// state follow.
+    pub(in super::super) fn follow_handovers(&mut self) -> Result<()> {
+        let (Handovers { rows, merged, states }, map) =
+            (std::mem::take(&mut self.handovers), self.map()?);
         self.rows(&map, map.files.buildings, |_, splices| {
-            map.positions
-                .buildings
-                .iter()
-                .filter(|row| row.state == source)
-                .for_each(|row| set_state(splices, row, target));
+            for (at, row) in map.positions.buildings.iter().enumerate() {
+                if let Some(&state) = rows.get(&at).or(merged.get(&row.state)) {
+                    set_state(splices, row, state);
+                }
+            }
         })?;
-        self.edit_scripts(SITE_FILES.map(str::to_owned), |script, splices| {
-            script
-                .root()
-                .items()
-                .filter(|row| table::id(row.key()) == Some(source))
-                .for_each(|row| splices.remove(row.span()));
-        })?;
-        self.remap_in_states(source, target)
+        drop(map);
+        if !merged.is_empty() {
+            self.edit_scripts(SITE_FILES.map(str::to_owned), |script, splices| {
+                let is_merged =
+                    |row: &Item| table::id(row.key()).is_some_and(|id| merged.contains_key(&id));
+                script.root().items().filter(is_merged).for_each(|row| splices.remove(row.span()));
+            })?;
+            self.remap_merged(&merged)?;
+        }
+        self.complete_states(&Vec::from_iter(states))
     }
 
     /// Gives states the positions that every state needs, where the map keeps positions at all.
-    pub(in super::super) fn complete_states(&mut self, states: &[u32]) -> Result<()> {
+    fn complete_states(&mut self, states: &[u32]) -> Result<()> {
         let can_place =
             self.map().map(|map| map.geometry.is_some() && !map.positions.buildings.is_empty())?;
         if can_place {
@@ -225,7 +234,8 @@ impl Draft<'_> {
                     .zip(own)
                     .is_some_and(|(at, own)| own.group.members().any(|id| id == at.id));
                 let is_unsure = land.is_some() && holder.is_none()
-                    || own.is_none() && !map.lacks(Entity::State, row.state);
+                    || own.is_none()
+                        && (!map.knows(Entity::State) || map.may_inherit(Entity::State));
                 let is_home = is_listed && (land.is_some() || !row.is_floating_harbor());
                 let port = land.filter(|_| row.is_port());
                 if is_unsure

@@ -8,12 +8,10 @@ use serde::Deserialize;
 use super::place::{Placer, STANDING};
 use super::{BUILDINGS, Model, UNITS, WEATHER};
 use crate::diagnostic::Result;
-use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map};
+use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, WEATHER_SIZES};
 use crate::games::hoi4::rewrite::draft::{geometry, unknown};
 use crate::games::hoi4::rewrite::renumber::ids_of;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
-
-const SIZES: [&str; 2] = ["small", "big"];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RegenerateMapPositions", rename_all = "camelCase")]
@@ -99,19 +97,22 @@ impl Operation for Regenerate {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
         geometry(&map)?;
         let scope = self.scope(&map)?;
-        let may_create = scope.is_none() || map.known.own_world || map.known.game;
+        // A new file hides the game's, so it must have the rows of every state or region.
+        let is_whole = scope.is_none();
+        let may_create =
+            |entity| is_whole && map.knows(entity) || map.known.own_world || map.known.game;
         let (scope, mut tables) = (scope.unwrap_or_else(|| Scope::whole(&map)), Vec::new());
         let all = [
-            (Table::Buildings, BUILDINGS, map.files.buildings),
-            (Table::Units, UNITS, map.files.units),
-            (Table::Weather, WEATHER, map.files.weather),
+            (Table::Buildings, BUILDINGS, map.files.buildings, Entity::State),
+            (Table::Units, UNITS, map.files.units, Entity::Province),
+            (Table::Weather, WEATHER, map.files.weather, Entity::StrategicRegion),
         ];
-        for (table, path, file) in all
+        for (table, path, file, entity) in all
             .into_iter()
             .filter(|own| self.positions.as_ref().is_none_or(|named| named.contains(&own.0)))
         {
             match &self.positions {
-                _ if file.is_some() || may_create => tables.push((table, path)),
+                _ if file.is_some() || may_create(entity) => tables.push((table, path)),
                 Some(_) => return Err(codes::FILE_MISSING.say(format!("no layer has {path}"))),
                 None => draft.note(
                     codes::POSITIONS_UNSEEN.say(format!("no layer has {path}, so it is left out")),
@@ -125,7 +126,8 @@ impl Operation for Regenerate {
         {
             Some(model) if model.is_provincial => {
                 match map.province_of(row).filter(|at| at.kind == Kind::Land) {
-                    Some(province) => scope.provinces.contains(&province.id),
+                    // Where no state is seen, no row could be made in its place.
+                    Some(at) => scope.provinces.contains(&at.id) && map.state_of(at.id).is_some(),
                     None => scope.states.contains(&row.state),
                 }
             }
@@ -267,7 +269,7 @@ impl Draft<'_> {
             let mut largest: Vec<_> =
                 group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
             largest.sort_unstable();
-            for (size, &(_, id)) in SIZES.iter().zip(largest.iter().rev().cycle()) {
+            for (size, &(_, id)) in WEATHER_SIZES.iter().zip(largest.iter().rev().cycle()) {
                 if all.iter().all(|row| row.region != group.id)
                     || all.iter().all(|row| row.size != *size)
                 {

@@ -3,16 +3,18 @@
 
 mod follow;
 mod generate;
-mod models;
+
 mod place;
 mod rows;
 
+pub(super) use follow::Handovers;
 pub(super) use generate::{Regenerate, Scope};
-pub(super) use models::{Buildings, Model};
 pub(super) use rows::{
     RemoveBuilding, RemoveUnit, RemoveWeather, UpdateLocator, UpsertBuilding, UpsertUnit,
     UpsertWeather,
 };
+
+pub(super) use crate::games::hoi4::read::buildings::{Buildings, Model};
 
 use super::Draft;
 use crate::diagnostic::Result;

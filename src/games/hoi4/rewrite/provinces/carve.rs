@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::definition::{Fields, Rgb, Type, row, sound};
+use super::definition::{Fields, Type, row, sound};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::codes::PROVINCE_ID_GAP;
-use crate::games::hoi4::inspect::used_colors;
+use crate::games::hoi4::inspect::{Rgb, used_colors};
 use crate::games::hoi4::model::{Entity, Kind, Map, Province};
 use crate::games::hoi4::rewrite::draft::{Block, geometry, holders};
 use crate::games::hoi4::rewrite::policies::{Carve, CarvedState, Inherit, Short};

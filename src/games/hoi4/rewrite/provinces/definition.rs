@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes::PROVINCE_COLOR_DUPLICATE;
+use crate::games::hoi4::inspect::Rgb;
 use crate::games::hoi4::model::{Entity, Kind, Map, Paths, Province};
 use crate::games::hoi4::rewrite::draft::{Block, geometry, holders, province, state};
 use crate::games::hoi4::rewrite::policies::{
@@ -19,15 +20,8 @@ use crate::games::paradox::edit::{bitmap, fields, require_word};
 
 /// The grey level at the edge of new ground, and its index in the game's terrain map.
 const NEW_LAND: (u8, u8) = (98, 0);
-const NEW_SEA: (u8, u8) = (92, 15);
-const NEW_LAKE: (u8, u8) = (92, 14);
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-pub(super) struct Rgb {
-    r: u8,
-    g: u8,
-    b: u8,
-}
+/// Lakes too, since their own index has no texture.
+const NEW_WATER: (u8, u8) = (92, 15);
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -142,11 +136,7 @@ impl Draft<'_> {
             shape(new.id).into_iter().flat_map(|at| bitmap::pixels_of(geometry, at)).collect();
         let like = map.neighbors(new.id).find(|other| other.kind == new.kind);
         let like = like.and_then(|other| shape(other.id));
-        let (level, terrain) = match new.kind {
-            Kind::Sea => NEW_SEA,
-            Kind::Lake => NEW_LAKE,
-            Kind::Land | Kind::Unknown => NEW_LAND,
-        };
+        let (level, terrain) = if new.kind.is_water() { NEW_WATER } else { NEW_LAND };
         let Paths { heightmap: heights, terrain: ground, rivers, trees, .. } = paths;
         let turn = Turn { pixels: &pixels, is_water: new.kind.is_water(), level, like, terrain };
         let bitmaps = Bitmaps { heights, terrain: ground, rivers, trees };

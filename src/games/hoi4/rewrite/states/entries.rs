@@ -112,9 +112,12 @@ pub(super) fn levels<'a>(block: Item<'a>) -> impl Iterator<Item = Item<'a>> {
 
 /// The entries of a block of history that the model does not divide or add up.
 pub(super) fn effects<'a>(history: Item<'a>) -> impl Iterator<Item = Item<'a>> {
-    const KNOWN: [&str; 8] = [
+    const KNOWN: [&str; 11] = [
         "owner",
+        "set_state_owner_to",
+        "transfer_state_to",
         "controller",
+        "set_state_controller_to",
         "add_core_of",
         "add_claim_by",
         "remove_core_of",

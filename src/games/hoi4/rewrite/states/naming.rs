@@ -28,6 +28,30 @@ pub(super) enum Localisation {
     },
 }
 
+/// A new state whose name is not written yet. The whole map is read again after a name is, so an
+/// operation that makes many states names them last.
+pub(in super::super) struct Unnamed {
+    pub id: u32,
+    pub source: u32,
+    pub(super) key: String,
+    pub(super) text: Option<String>,
+    pub(super) policy: Option<Localisation>,
+    /// Whether the key still has the texts of a merged state.
+    pub(super) is_stale: bool,
+}
+
+impl Unnamed {
+    pub fn name(&self, draft: &mut Draft) -> Result<()> {
+        if self.is_stale {
+            names::renumber(&mut draft.files, &["STATE_"], &[(self.id, None)].into())?;
+        }
+        match &self.policy {
+            Some(policy) => draft.name(&self.key, policy),
+            None => draft.name_simply(&self.key, self.text.as_deref()),
+        }
+    }
+}
+
 impl Draft<'_> {
     /// The file of each definition of a key, the mod's first.
     fn definitions(&self, key: &str, language: &str) -> Result<Vec<Document>> {
@@ -43,7 +67,7 @@ impl Draft<'_> {
     }
 
     /// Gives a key an English text: `text`, or else the key itself if it has none.
-    pub(super) fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
+    fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
         let found = self.definitions(key, ENGLISH)?;
         let mut own: Vec<_> =
             found.iter().filter(|file| file.layer == 0).map(|file| file.path.as_str()).collect();
@@ -56,7 +80,7 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn name(&mut self, key: &str, policy: &Localisation) -> Result<()> {
+    fn name(&mut self, key: &str, policy: &Localisation) -> Result<()> {
         let (Localisation::Existing { language } | Localisation::Upsert { language, .. }) = policy;
         let language = language.as_deref().unwrap_or(ENGLISH);
         require_word(language, "a language", codes::STATE_LOCALISATION_SOURCE_INVALID)?;

@@ -1,6 +1,6 @@
 //! Handing provinces to a state that exists: some of another's, or all of them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::entries::{add, blocks, effects, is_dated, levels, province_entries, remove_entries};
 use super::values::BUILDINGS;
 use super::{Part, ProvinceEntry, Values};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::model::{Entity, Map, State};
 use crate::games::hoi4::rewrite::draft::{Block, list, state};
 use crate::games::hoi4::rewrite::policies::{
@@ -50,7 +50,13 @@ impl Operation for Move {
             .map(|policy| (policy.state_values, policy.strategic_region));
         let policy =
             policy.unwrap_or((MovedValues::ProportionalByLandPixels, MovedRegion::RequireSame));
-        draft.move_provinces(self.source_state_id, self.target_state_id, &self.province_ids, policy)
+        draft.move_provinces(
+            self.source_state_id,
+            self.target_state_id,
+            &self.province_ids,
+            policy,
+        )?;
+        draft.follow_handovers()
     }
 }
 
@@ -65,6 +71,7 @@ impl Operation for Merge {
         for &source in &sources {
             draft.merge_state(source, target, MovedRegion::RequireSame, closing)?;
         }
+        draft.follow_handovers()?;
         let successors = sources.into_iter().map(|source| (source, vec![target])).collect();
         self.remap_references
             .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))
@@ -177,7 +184,8 @@ impl Draft<'_> {
         })?;
         self.enlist(target, provinces)?;
         self.carry(source, target, carried)?;
-        self.hand_over_positions(map, source.id, target.id, provinces)
+        self.hand_over_positions(map, source.id, target.id, provinces);
+        Ok(())
     }
 
     /// Adds entries of one state to another, with the values of the constants that they use.
@@ -226,25 +234,33 @@ impl Draft<'_> {
 
     /// Lists the settings of a merged state that the target does not take over.
     fn review_dropped(&mut self, source: &Block, target: &Block) -> Result<()> {
+        const TAKEN: [&str; 7] =
+            ["id", "name", "manpower", "state_category", "resources", "history", "provinces"];
         let notes = self.edit(source, |own, _| {
-            let supplies = own.all("local_supplies").filter(|item| item.number() > Some(0.0));
-            let closed = own.all("impassable").filter(|item| item.text() == Some("yes"));
+            let is_usual = |item: &Item| match item.number() {
+                Some(number) => {
+                    number == if item.is("buildings_max_level_factor") { 1.0 } else { 0.0 }
+                }
+                None => item.text() == Some("no"),
+            };
+            let others = own.items().filter(|item| !TAKEN.iter().any(|key| item.is(key)));
             let note = |item: Item| {
                 let message = format!(
                     "`{} = {}` of state {} is dropped; state {} keeps its own",
                     item.key(),
-                    item.text().unwrap_or_default(),
+                    item.text().unwrap_or("{ … }"),
                     source.id,
                     target.id
                 );
                 codes::STATE_HISTORY_REVIEW.say(message).in_file(&target.path)
             };
-            Ok(supplies.chain(closed).map(note).collect::<Vec<_>>())
+            Ok(others.filter(|item| !is_usual(item)).map(note).collect::<Vec<_>>())
         })?;
         self.log.notes.extend(notes);
         Ok(())
     }
 
+    /// [`Self::follow_handovers`] must come after this, and after a merge.
     pub(in super::super) fn move_provinces(
         &mut self,
         source: u32,
@@ -272,8 +288,7 @@ impl Draft<'_> {
             self.set_values(target, to)?;
             blocks.iter().try_for_each(|block| self.review_levels(block))?;
         }
-        self.review_coasts([source, target])?;
-        self.complete_states(&[source, target])
+        self.review_coasts([source, target])
     }
 
     /// `closing` says how the freed ID may be filled at the end.
@@ -289,6 +304,7 @@ impl Draft<'_> {
         let (provinces, mut from) = (giver.group.members().collect(), Values::of(giver));
         let pair @ [old, new] =
             &[Block::of(&map, Entity::State, source)?, Block::of(&map, Entity::State, target)?];
+        let mut has_levels = false;
         let carried = self.edit(old, |own, splices| {
             let histories = blocks(own, &["history"]).into_iter();
             let dated = histories.clone().flat_map(Item::items).filter(|item| is_dated(*item));
@@ -299,6 +315,7 @@ impl Draft<'_> {
                     .at(giver.group.place, codes::DATED_STATE_DISTRIBUTION_UNSUPPORTED.say(message))
                     .at_line(level.line()));
             }
+            has_levels = histories.clone().flat_map(effects).flat_map(levels).next().is_some();
             let carried = histories.flat_map(effects).chain(dated);
             Ok(carried.map(|item| (&["history"][..], splices.snippet(item))).collect::<Vec<_>>())
         })?;
@@ -308,6 +325,14 @@ impl Draft<'_> {
                 "`{key}` is carried over from state {source}, and now acts on all of state {target}"
             );
             self.note(codes::STATE_HISTORY_REVIEW.say(message).in_file(&new.path));
+        }
+        if has_levels {
+            let message = format!(
+                "a conditional block of state {source} sets building levels, which now replace those of state {target}"
+            );
+            self.note(
+                codes::STATE_HISTORY_REVIEW.say_as(Severity::Warning, message).in_file(&new.path),
+            );
         }
         self.review_dropped(old, new)?;
         self.join_region(&map, &provinces, taker, region)?;
@@ -331,9 +356,8 @@ impl Draft<'_> {
         }
         self.log.moves(Entity::State).forget(source);
         self.log.vacated.insert(source, closing);
-        self.remap_supply_areas(&BTreeMap::from([(source, Vec::new())]))?;
-        self.retire_state(source, target)?;
-        self.complete_states(&[target])
+        self.handovers.merged.insert(source, target);
+        Ok(())
     }
 
     /// Unless the game's states are seen or replaced, the file may be hiding one of the game's.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::entries::{blocks, effects, is_dated, levels, remove_entries};
-use super::naming::Localisation;
+use super::naming::{Localisation, Unnamed};
 use super::{Part, Values};
 use crate::diagnostic::Result;
 use crate::files::{Text, path};
@@ -20,7 +20,7 @@ use crate::games::hoi4::rewrite::policies::{
 use crate::games::hoi4::rewrite::positions::Buildings;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::Item;
-use crate::games::paradox::edit::{Splices, amount, names, require_word};
+use crate::games::paradox::edit::{Splices, amount, require_word};
 
 /// How far the exact parts of a value may miss it.
 const TOLERANCE: f64 = 1e-6;
@@ -206,7 +206,20 @@ impl Create {
 }
 
 impl Operation for Create {
-    fn apply(mut self, draft: &mut Draft) -> Result<()> {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let remapping = self.remap_references;
+        let new = self.cut(draft)?;
+        draft.follow_handovers()?;
+        new.name(draft)?;
+        let successors = BTreeMap::from([(new.source, vec![new.source, new.id])]);
+        remapping
+            .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))
+    }
+}
+
+impl Create {
+    /// Makes the state, but for its name and its positions.
+    pub fn cut(mut self, draft: &mut Draft) -> Result<Unnamed> {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
         let source = self.source(&map)?;
         let (from, part) = (source.group.id, Part::new(&map, source, &self.province_ids)?);
@@ -246,16 +259,8 @@ impl Operation for Create {
             && self.localisation.is_none()
             && key == format!("STATE_{id}")
             && map.names.all(&key).iter().all(|phrase| map.documents[phrase.place.file].layer == 0);
-        draft.hand_over_positions(&map, from, id, &part.provinces)?;
+        draft.hand_over_positions(&map, from, id, &part.provinces);
         drop(map);
-
-        if is_stale {
-            names::renumber(&mut draft.files, &["STATE_"], &BTreeMap::from([(id, None)]))?;
-        }
-        match &self.localisation {
-            Some(localisation) => draft.name(&key, localisation)?,
-            None => draft.name_simply(&key, text)?,
-        }
         let (name, provinces) = (text.unwrap_or(&key), list(&part.provinces));
         draft.tell(format!(
             "State {id} ({name}) is new, with the provinces {provinces} of state {from}."
@@ -267,11 +272,9 @@ impl Operation for Create {
         draft.tell(format!("State {from} keeps a manpower of {kept}, and state {id} has {taken}."));
         review(draft, &path, from)?;
         draft.review_coasts([from, id])?;
-        draft.complete_states(&[from, id])?;
-        let successors = BTreeMap::from([(from, vec![from, id])]);
-        draft.remap_supply_areas(&successors)?;
-        self.remap_references
-            .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))
+        draft.remap_supply_areas(&BTreeMap::from([(from, vec![from, id])]))?;
+        let text = text.map(str::to_owned);
+        Ok(Unnamed { id, source: from, key, text, policy: self.localisation, is_stale })
     }
 }
 

@@ -6,6 +6,7 @@ use crate::diagnostic::Result;
 use crate::games::hoi4::model::Map;
 use crate::games::paradox::{Documents, Item, Layers, table};
 
+pub(crate) const FOLDER: &str = "common/buildings";
 const FLOATING_HARBOR: &str = "floating_harbor";
 /// No building is shown more often than this.
 const MAX_COUNT: u32 = 64;
@@ -61,9 +62,25 @@ const STOCK_SLOTS: [&str; 11] = [
     "mega_gun_emplacement",
 ];
 
+/// The game's other buildings and kinds of row, but for its landmarks and canals.
+const STOCK_OTHERS: [&str; 12] = [
+    "infrastructure",
+    "rail_way",
+    "naval_base",
+    "dam",
+    "dam_mountain",
+    "air_facility",
+    "land_facility",
+    "naval_facility",
+    "nuclear_facility",
+    "dam_spawn",
+    "landmark_spawn",
+    "locks_spawn",
+];
+
 /// One kind of row in `buildings.txt`.
 #[derive(Clone)]
-pub(in super::super) struct Model {
+pub(crate) struct Model {
     pub name: String,
     pub count: u32,
     pub is_provincial: bool,
@@ -93,7 +110,7 @@ impl Model {
 
 /// What `common/buildings` says, over what the game is known to have.
 #[derive(Default)]
-pub(in super::super) struct Buildings {
+pub(crate) struct Buildings {
     pub models: Vec<Model>,
     /// Whether each building shares slots, and whether it needs a coast.
     traits: BTreeMap<String, (bool, bool)>,
@@ -131,7 +148,7 @@ impl Buildings {
                 buildings.models.push(model);
             }
         }
-        for file in Documents::default().read_folder(layers, "common/buildings")? {
+        for file in Documents::default().read_folder(layers, FOLDER)? {
             let script = file.script(&mut Vec::new());
             for item in script.root().items().flat_map(Item::items).filter(|item| item.is_block()) {
                 let field = |key: &str| item.get(key).or_else(|| item.get("level_cap")?.get(key));
@@ -162,6 +179,23 @@ impl Buildings {
             }
         }
         Ok(buildings)
+    }
+
+    /// The buildings and spawn points that are declared, and those that the game is known to have.
+    pub fn names(layers: &Layers) -> Result<BTreeSet<String>> {
+        let stock = STOCK.map(|model| model.0).into_iter().chain(STOCK_SLOTS).chain(STOCK_OTHERS);
+        let mut names: BTreeSet<_> = stock.map(str::to_owned).collect();
+        for file in Documents::default().read_folder(layers, FOLDER)? {
+            let script = file.script(&mut Vec::new());
+            // Where a brace has slipped, a building may lie at any depth.
+            let blocks = script.root().descendants().filter(|item| item.is_block());
+            let is_top = |item: &Item| {
+                item.parent().and_then(Item::parent).is_some_and(|root| root.parent().is_none())
+            };
+            let own = blocks.filter(|item| is_top(item) || !script.warnings().is_empty());
+            names.extend(own.map(|item| item.key().to_ascii_lowercase()));
+        }
+        Ok(names)
     }
 
     pub fn shares_slots(&self, building: &str) -> bool {
