@@ -418,3 +418,17 @@ fn dockyards_follow_the_land_and_what_is_stranded_or_dropped_is_listed() {
     assert_eq!(message("MAP_STATE_BUILDING_INLAND"), "state 9 has `dockyard = 2` and no coast");
     assert!(message("MAP_STATE_HISTORY_REVIEW").contains("`local_supplies = 2.5` of state 3"));
 }
+
+#[test]
+fn a_move_that_a_dated_level_overrides_says_how_to_move_only_the_land() {
+    let mut world = World::new();
+    world.edit(&state(1), "\t}\n\tprovinces", &DATED.replace("1939", "1935"));
+    let step = json!({ "kind": "move_state_provinces", "sourceStateId": 1, "targetStateId": 2, "provinceIds": [78] });
+    let run = rewrite(&world.project(), step, &[]);
+    assert!(
+        run.finding("MAP_DATED_STATE_HISTORY_CONFLICT")["remedy"]
+            .as_str()
+            .unwrap()
+            .contains("retain-in")
+    );
+}

@@ -284,8 +284,11 @@ impl Draft<'_> {
         if values == MovedValues::ProportionalByLandPixels {
             let (mut from, mut to) = (self.values(source)?, self.values(target)?);
             transfer(&mut from, &mut to, &buildings, |value| part.of(value))?;
-            self.set_values(source, from)?;
-            self.set_values(target, to)?;
+            let done = self.set_values(source, from).and_then(|()| self.set_values(target, to));
+            done.map_err(|error| match error.code == codes::DATED_STATE_HISTORY_CONFLICT.code {
+true => error.remedy("edit that block first, or move only the land, with stateValues: retain-in-current-states"),
+false => error,
+})?;
             blocks.iter().try_for_each(|block| self.review_levels(block))?;
         }
         self.review_coasts([source, target])
