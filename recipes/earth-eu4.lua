@@ -1,6 +1,8 @@
 -- The real Earth for Europa Universalis IV.    icbm-run recipes/earth-eu4.lua [--set width=2816 --set height=1024]
 local export = require "export"
 local realworld = require "realworld"
+local shapes = require "shapes"
+local world = require "world"
 
 -- Real coasts, heights, rivers, climate, borders and cities. The seam runs through the Bering Strait.
 -- For Europe alone: crop = { west = -25, east = 60, north = 72, south = 28 }.
@@ -20,7 +22,17 @@ local earth = realworld.world {
   regions = { land_provinces = 45, sea_provinces = 6 },
 }
 
-export.eu4 { world = earth, name = option("name", "Real Earth", "In the launcher") }
+-- Canals that players can build, by longitude and latitude.
+local canals = step("canals", { earth.frame }, function(frame)
+  local function canal(name, ...) return { kind = "lines", parts = { { ... } }, properties = { name = name } } end
+  return world.project(frame, shapes.new {
+    canal("suez_canal", { 32.33, 31.4 }, { 32.3, 30.57 }, { 32.55, 29.8 }),
+    canal("panama_canal", { -79.95, 9.45 }, { -79.5, 8.8 }),
+    canal("kiel_canal", { 8.8, 53.95 }, { 9.6, 54.25 }, { 10.3, 54.5 }),
+  })
+end)
+
+export.eu4 { world = earth, canals = canals, name = option("name", "Real Earth", "In the launcher") }
 
 if option("atlas", false, "Also draw atlas.png, a picture of the map with names") then
   step("atlas", { earth.atlas }, function(picture)

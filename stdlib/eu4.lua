@@ -49,6 +49,9 @@ local eu4 = { load = core.load, text = core.text }
 ---@field terrain_names? string[]|Step The category of each label.
 ---@field textures? boolean|table Make the atlases and the reflection: `{ tiles, texels, pictures = { [index] = path }, sky = path }`.
 ---@field longest_strait? integer In pixels.
+---@field adjacencies? table[]|Step More rows, as `map:data("adjacencies")` gives them.
+---@field canals? string|Step Lines from sea to sea, as for `rivers`, each with a `name` or an `id`.
+---@field ambient_objects? table[]|Step Models and their places, as `map:data("ambient_objects")` gives them.
 ---@field groups? table The fields of `eu4.GroupOptions`, or a step that gives them.
 ---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
@@ -67,6 +70,7 @@ local FIELDS = {
   wasteland = PICTURE, wasteland_level = "number?", kinds = DATA, random_new_world = "boolean?",
   climate = DATA, rivers = PICTURE, river_catchment = "number?", terrain = PICTURE, terrain_colors = "table?",
   terrain_names = DATA, textures = "boolean|table?", longest_strait = "number?", groups = DATA,
+  adjacencies = DATA, canals = PICTURE, ambient_objects = DATA,
   total_conversion = "boolean?", countries = "number|table|userdata?", development = DATA, start_date = "string?",
   province_names = DATA, names = DATA, ignore = "table?", check = "boolean?",
 }
@@ -75,6 +79,13 @@ local SEA_LEVEL, RESERVED_IDS, COUNTRIES, COLOR_TOLERANCE = 94, 1000, 8, 24
 ---What a setting stands for: a file's contents if it is a path, or else itself.
 local function open(module, setting)
   return type(setting) == "string" and module.load(setting) or setting
+end
+
+---One of the recipe's lists, and then what its canals add to that.
+local function with_canals(own, name)
+  local list = settings.merge(own.given)
+  local more = own.canals and own.canals[name] or {}
+  return table.move(more, 1, #more, #list + 1, list)
 end
 
 ---The files under a folder that match a pattern, as paths within it.
@@ -169,11 +180,9 @@ local function pictures(steps, add, given, site)
     return core.provinces(at, open(image, picture), settings.merge(own, masks))
   end)
   local provinces = steps.provinces
-  add("definitions", { provinces, given.random_new_world and RESERVED_IDS or 0 }, function(at, all, reserve)
-    core.definitions(at, all, reserve)
-  end)
-  add("heights", { provinces, { levels = steps.levels } }, function(at, all, own)
-    core.height_map(at, all, own.levels)
+  -- Heights in metres have water below 0, even in the mountains.
+  add("heights", { provinces, { levels = steps.levels, lift = type(relief) == "userdata" } }, function(at, all, own)
+    core.height_map(at, all, own.levels, own.lift)
   end)
   add("normals", { steps.heights }, function(at) core.normal_map(at) end)
   add("lakes", { provinces, steps.heights }, function(at, all) core.lakes(at, all) end)
@@ -183,6 +192,16 @@ local function pictures(steps, add, given, site)
   local rivers = { lines = given.rivers, catchment = given.river_catchment, weather = steps.weather }
   add("rivers", { provinces, rivers }, function(at, all, own)
     core.rivers(at, all, settings.merge(own, { lines = open(shapes, own.lines) }))
+  end)
+  if given.canals then
+    local canals = { lines = given.canals, projects = given.total_conversion ~= false }
+    add("canals", { provinces, canals, steps.rivers }, function(at, all, own)
+      return core.canals(at, all, open(shapes, own.lines), own.projects)
+    end)
+  end
+  local extras = { reserve = given.random_new_world and RESERVED_IDS or 0, canals = steps.canals }
+  add("definitions", { provinces, extras }, function(at, all, own)
+    core.definitions(at, all, own.reserve, with_canals(own, "definitions"))
   end)
   local terrain = { terrain = given.terrain, colors = given.terrain_colors, names = given.terrain_names }
   add("terrain_maps", { provinces, steps.weather, terrain }, function(at, all, weather, own)
@@ -205,9 +224,12 @@ local function texts(steps, add, given)
   local provinces = steps.provinces
   add("terrain", { provinces, steps.terrain_maps, steps.rivers }, function(at, all) return core.terrain(at, all) end)
   add("climate", { provinces, steps.weather }, function(at, all, weather) core.climate(at, all, weather) end)
-  add("positions", { provinces }, function(at, all) core.positions(at, all) end)
-  add("straits", { provinces, { longest = given.longest_strait } }, function(at, all, own)
-    core.straits(at, all, own.longest)
+  add("positions", { provinces, { given = given.ambient_objects, canals = steps.canals } }, function(at, all, own)
+    core.positions(at, all, with_canals(own, "ambient_objects"))
+  end)
+  local links = { longest = given.longest_strait, given = given.adjacencies, canals = steps.canals }
+  add("straits", { provinces, links }, function(at, all, own)
+    core.adjacencies(at, all, own.longest, with_canals(own, "adjacencies"))
   end)
   add("groups", { provinces, given.groups or {} }, function(at, all, own) core.groups(at, all, own) end)
 end
@@ -227,7 +249,7 @@ local function world(steps, add, given)
   end)
   add("trade", { provinces, owners }, function(at, all, countries) core.trade(at, all, countries) end)
   local names = { title = given.name, provinces = given.province_names, keys = given.names }
-  add("localisation", { provinces, owners, names, steps.trade }, function(at, all, countries, own)
+  add("localisation", { provinces, owners, names, steps.trade, steps.definitions }, function(at, all, countries, own)
     core.localisation(at, all, countries, own)
   end)
 end

@@ -1,15 +1,20 @@
 //! DDS textures with the classic 128-byte header: uncompressed, DXT1, DXT3 and DXT5.
 
+use std::collections::BTreeMap;
+
 use texpresso::Format as Blocks;
 
 use super::bmp::u32_at;
-use super::{Image, Size};
+use super::{Color, Image, Size};
 use crate::diagnostic::{Diagnostic, Result};
 
 const HEADER_BYTES: usize = 128;
 const HAS_ALPHA: u32 = 0x1;
 const HAS_FOUR_CC: u32 = 0x4;
 const HAS_RGB: u32 = 0x40;
+/// Where the header says that the texture is a cube, and what it says of one with all six faces.
+const CUBE_FIELD: usize = 112;
+const CUBE: u32 = 0xFE00;
 /// Red, green, blue and alpha as the games' uncompressed colour maps have them.
 const BGRA_MASKS: [u32; 4] = [0x00FF_0000, 0x0000_FF00, 0x0000_00FF, 0xFF00_0000];
 
@@ -55,6 +60,7 @@ pub(crate) struct Dds<'a> {
     pub format: Format,
     /// The number of levels, the top one included.
     pub levels: u32,
+    pub is_cube: bool,
     top: &'a [u8],
 }
 
@@ -86,7 +92,13 @@ impl<'a> Dds<'a> {
         let size = Size::new(field(16), field(12))?;
         let top = bytes.get(HEADER_BYTES..HEADER_BYTES + format.length(size));
         let top = top.ok_or_else(|| invalid("the file is cut short"))?;
-        Ok(Self { size, format, levels: field(28).max(1), top })
+        Ok(Self {
+            size,
+            format,
+            levels: field(28).max(1),
+            is_cube: field(CUBE_FIELD) & CUBE == CUBE,
+            top,
+        })
     }
 
     /// The top level, with alpha.
@@ -152,6 +164,48 @@ pub(crate) fn encode(image: &Image, format: Format, mipmaps: bool) -> Vec<u8> {
     file
 }
 
+/// A cube map with mipmaps, from squares of one size that face +x, -x, +y (up), -y, +z and -z.
+pub(crate) fn encode_cube(faces: &[Image; 6], format: Format) -> Vec<u8> {
+    let mut file = encode(&faces[0], format, true);
+    file[CUBE_FIELD..][..4].copy_from_slice(&CUBE.to_le_bytes());
+    faces[1..].iter().for_each(|face| file.extend(&encode(face, format, true)[HEADER_BYTES..]));
+    file
+}
+
+/// Sets the red, green and blue of some pixels of a file's top level. Of a compressed one, only the
+/// blocks that hold them change.
+pub(crate) fn repaint(file: &mut [u8], pixels: &BTreeMap<(u32, u32), Color>) -> Result<()> {
+    let Dds { size, format, .. } = Dds::parse(file)?;
+    let top = &mut file[HEADER_BYTES..];
+    if let Format::Plain { bytes, masks } = format {
+        for (&(x, y), color) in pixels {
+            let stored = &mut top[size.index(x, y) * bytes..][..bytes];
+            let mut bits = stored.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            for (&mask, channel) in masks[..3].iter().zip(color.0) {
+                let (mask, shift) = (u64::from(mask), mask.trailing_zeros() % 32);
+                bits = bits & !mask | (u64::from(channel) * (mask >> shift) / 255) << shift;
+            }
+            stored.copy_from_slice(&bits.to_le_bytes()[..bytes]);
+        }
+    } else if let Some((_, blocks)) = format.compression() {
+        let length = format.length(Size { width: 4, height: 4 });
+        let mut decoded = BTreeMap::new();
+        for (&(x, y), color) in pixels {
+            let start = (y / 4 * size.width.div_ceil(4) + x / 4) as usize * length;
+            let rgba = decoded.entry(start).or_insert_with(|| {
+                let mut rgba = [u8::MAX; 64];
+                blocks.decompress(&top[start..][..length], 4, 4, &mut rgba);
+                rgba
+            });
+            rgba[(y % 4 * 4 + x % 4) as usize * 4..][..3].copy_from_slice(&color.0[..3]);
+        }
+        for (start, rgba) in decoded {
+            blocks.compress(&rgba, 4, 4, Default::default(), &mut top[start..][..length]);
+        }
+    }
+    Ok(())
+}
+
 fn append_level(file: &mut Vec<u8>, image: &Image, format: Format) {
     let size @ Size { width, height } = image.size();
     let pixels = (0..height).flat_map(|y| (0..width).map(move |x| image.get(x, y).0));
@@ -166,7 +220,6 @@ fn append_level(file: &mut Vec<u8>, image: &Image, format: Format) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::raster::Color;
 
     #[test]
     fn every_format_reads_back_with_its_levels() {

@@ -8,6 +8,7 @@ local settings = require "settings"
 ---@field start_date? string By default 1444.11.11.
 ---@field countries? table<string, table<string, string>> By tag: any of `religion`, `government`, `technology_group` and `culture`.
 ---@field longest_strait? integer In pixels; by default 12.
+---@field canals? string|Step Lines on the world's map, as for `eu4.mod`.
 ---@field random_new_world? boolean Set 1000 IDs aside for it.
 ---@field textures? boolean|table As for `eu4.mod`.
 ---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`, for the check.
@@ -17,10 +18,11 @@ local settings = require "settings"
 local FIELDS = {
   supported_version = "string?", start_date = "string?", countries = "table?", longest_strait = "number?",
   random_new_world = "boolean?", textures = "boolean|table?", base = "table?", ignore = "table?", check = "boolean?",
+  canals = "string|userdata?",
 }
 local PEOPLE = { religion = "string?", government = "string?", technology_group = "string?", culture = "string?" }
 local SIDE_UNIT = 128
--- The game's scripts name these, so the first six continents have them as keys.
+-- The game's scripts name these, so six of the continents have them as keys.
 local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
 local CULTURES = "common/cultures/world_cultures.txt"
 -- The terrain of each biome: flat, in hills and in mountains.
@@ -47,8 +49,25 @@ local FARMED = 12
 
 local function area_key(state) return ("state_%d_area"):format(state) end
 local function region_key(region) return ("land_%d_region"):format(region) end
-local function continent_key(continent) return CONTINENTS[continent] or ("continent_" .. continent) end
 local function culture_key(culture) return "world_culture_" .. culture end
+
+---The key of each continent. One that is called as one of the game's has that key; the others take what is left.
+local function continent_keys(names)
+  local all, keys, taken, free = names:lists().continents, {}, {}, {}
+  for number, name in ipairs(all) do
+    local key = name:lower():gsub(" ", "_")
+    if settings.contains(CONTINENTS, key) and not taken[key] then
+      keys[number], taken[key] = key, true
+    end
+  end
+  for _, key in ipairs(CONTINENTS) do
+    free[#free + 1] = not taken[key] and key or nil
+  end
+  for number in ipairs(all) do
+    keys[number] = keys[number] or table.remove(free, 1) or ("continent_" .. number)
+  end
+  return keys
+end
 
 ---What each province is. Barren land is wasteland unless it has a city, so every state keeps a province.
 local function kinds_of(provinces, politics)
@@ -86,11 +105,11 @@ local function terrain_of(terrain, provinces, development)
 end
 
 ---States become areas, and regions and continents stay what they are.
-local function groups_of(politics, kinds)
+local function groups_of(politics, kinds, keys)
   local areas, regions, continents = {}, {}, {}
   for number, state in ipairs(politics:states()) do
     local region = regions[state.region] or { name = region_key(state.region), members = {} }
-    local continent = continents[state.continent] or { name = continent_key(state.continent), members = {} }
+    local continent = continents[state.continent] or { name = keys[state.continent], members = {} }
     areas[number] = { name = area_key(number), members = {} }
     regions[state.region], continents[state.continent] = region, continent
     table.insert(region.members, area_key(number))
@@ -128,7 +147,7 @@ local function countries_of(politics, names, kinds, own)
   return countries
 end
 
-local function texts_of(politics, names)
+local function texts_of(politics, names, keys)
   local lists, texts = names:lists(), { world_cultures = "Peoples of the World" }
   local function add(key, name)
     texts[key], texts[key .. "_name"], texts[key .. "_adj"] = name, name, name
@@ -136,7 +155,7 @@ local function texts_of(politics, names)
   for number, state in ipairs(politics:states()) do
     add(area_key(number), lists.states[number])
     add(region_key(state.region), lists.regions[state.region])
-    texts[continent_key(state.continent)] = lists.continents[state.continent]
+    texts[keys[state.continent]] = lists.continents[state.continent]
   end
   for _, country in ipairs(lists.countries) do
     texts[country.tag], texts[country.tag .. "_ADJ"] = country.name, country.adjective
@@ -172,6 +191,7 @@ local function declare(given)
   local provinces, politics, names = world.provinces, world.politics, world.names
   local kinds = part("kinds", { provinces, politics }, kinds_of)
   local development = part("development", { provinces, kinds }, development_of)
+  local continents = part("continents", { names }, continent_keys)
   local mod = settings.merge(given, {
     provinces = part("ids", { provinces }, function(all) return all.ids end),
     kinds = kinds,
@@ -187,11 +207,11 @@ local function declare(given)
     end),
     terrain = part("terrain", { world.terrain, provinces, development }, terrain_of),
     terrain_names = TERRAIN_NAMES,
-    groups = part("groups", { politics, kinds }, groups_of),
+    groups = part("groups", { politics, kinds, continents }, groups_of),
     countries = part("countries", { politics, names, kinds, given.countries or {} }, countries_of),
     development = development,
     province_names = part("province_names", { names }, function(own) return own:lists().provinces end),
-    names = part("texts", { politics, names }, texts_of),
+    names = part("texts", { politics, names, continents }, texts_of),
   })
   mod.world = nil
   if not (given.keep and fs.exists(given.keep .. "/" .. CULTURES)) then

@@ -27,8 +27,8 @@ crate::diagnostic::rules! { "EU4_":
     INDEX_UNDEFINED Warning "Nothing gives this palette index a meaning."
         "repaint the pixels, or give the index an entry in terrain.txt";
     TEXTURE_UNREADABLE Error "The file is no DDS texture that the game reads." "save it again as DDS";
-    TEXTURE_FORMAT Warning "The atlases and the reflection are DXT5. Colour maps are best uncompressed, though mods use DXT too."
-        "save the atlases and the reflection as DXT5, and colour maps as 8.8.8.8 ARGB";
+    TEXTURE_FORMAT Warning "The atlases are DXT5, and the reflection is a DXT5 cube map. Colour maps are best uncompressed, though mods use DXT too."
+        "save the atlases as DXT5, the reflection as a DXT5 cube map, and colour maps as 8.8.8.8 ARGB";
     TEXTURE_MIPMAPS Warning "The atlases and the reflection need mipmaps, and colour maps have none."
         "save it again with mipmaps turned on for an atlas or the reflection, and off for a colour map";
     ATLAS_SIZE Warning "An atlas is a square of NUM_TILES tiles a side, each TEXELS_PER_TILE wide, as gfx/FX/pdxmap.shader has them."
@@ -63,7 +63,7 @@ crate::diagnostic::rules! { "EU4_":
         "remove one of the two";
     MEMBER_UNKNOWN Warning "A region or superregion lists a name that the level below does not define."
         "correct the name, or remove it";
-    GROUP_DUPLICATE Warning "Two groups have one name." "rename one, or join them";
+    GROUP_DUPLICATE Warning "Two groups, or two terrains, have one name." "rename one, or join them";
     AREA_MIXED Warning "An area holds either land or seas." "give the seas an area of their own";
     SEA_REGION_IN_SUPERREGION Info "Sea regions need no superregion, though the game's own have one." "nothing needs doing";
     REGION_FORM_OLD Info "Only old versions of the game read areas that are listed directly in a region."
@@ -85,11 +85,11 @@ crate::diagnostic::rules! { "EU4_":
     POSITIONS_EMPTY Error "Without positions, units and cities are nowhere to be seen." "generate them with `icbm-run fix`";
     POSITION_MISSING Warning "Units in a province without a position vanish." "generate it with `icbm-run fix`";
     POSITION_DUPLICATE Warning "A province has two entries in positions.txt." "delete one";
-    POSITION_OUTSIDE Warning "A province's city or units stand in another province." "move the point, or run `icbm-run fix`";
+    POSITION_OUTSIDE Warning "A province's city, units, trade node or wind stand in another province." "move the point, or run `icbm-run fix`";
     PORT_OFF_COAST Warning "Ships cannot dock at a port that is not where its province meets the sea." "move the point, or run `icbm-run fix`";
     WIND_NOT_AT_SEA Warning "Trade winds act on seas only." "correct the ID, or delete the line";
-    SEASON_INVALID Warning "seasons.txt has winter, spring, summer and autumn, each with two dates such as 00.12.01."
-        "add the season, or correct its dates";
+    SEASON_INVALID Warning "seasons.txt has winter, spring, summer and autumn, each with two dates such as 00.12.01 and six tints."
+        "add what is missing, or correct the date";
     LAKE_STRIP_INVALID Warning "An elevated lake needs three or more points on the map." "add points, or delete the lake";
     LAKE_WINDING Warning "The first three points of an elevated lake run clockwise." "swap the two points of each pair";
 
@@ -113,8 +113,10 @@ crate::diagnostic::rules! { "EU4_":
     TRADE_ORDER Warning "A trade route must lead to a node that comes later in the file." "move the node down, or correct its name";
     TRADE_LOCATION Warning "A trade node's location is one of its members." "add it to the members";
     HISTORY_DUPLICATE Info "A province has several history files, and the game reads them all." "keep one, unless they are meant to add up";
+    HISTORY_DROPPED Warning "A rewrite carries development along, but not the rest of a history that it deletes."
+        "copy what should stay from changes.diff into another province's history, or run `icbm-run undo`";
     EDIT_INVALID Error "An operation names something that the map lacks, or asks for what cannot be."
         "correct the operation; `icbm-run inspect` finds IDs and keys";
-    REFERENCE_MISSING Warning "A script names a province, a group of provinces or a terrain that the map lacks."
+    REFERENCE_MISSING Warning "A script names a province, a group of provinces, a terrain, an ambient object or a canal that the map lacks."
         "correct it, or hide the game's file with one of the same name or with `replace_path`";
 }

@@ -158,6 +158,8 @@ records! {
         color: Option<[u8; 3]>,
         inland: bool,
         is_end: bool,
+        /// Every other single value, as written.
+        properties: BTreeMap<String, String>,
         outgoing: Records<Route>,
     }
 

@@ -1,4 +1,4 @@
-//! The words in scripts that name a province, a group of provinces or a terrain.
+//! The words in scripts that name a province, a group of provinces, a terrain, an ambient object or a canal.
 
 use super::{Level, stock};
 use crate::games::paradox::{Item, Script, table};
@@ -58,6 +58,8 @@ const PROVINCE_KEYS: &[&str] = &[
     "remove_claim",
     "remove_core",
     "remove_territorial_core",
+    "same_continent",
+    "same_trade_node_as",
     "set_capital",
     "undiscover_province",
 ];
@@ -98,6 +100,8 @@ pub(super) enum Named<'a> {
     Province(u32),
     Group(Level, &'a str),
     Terrain(&'a str),
+    Object(&'a str),
+    Canal(&'a str),
 }
 
 pub(super) struct Reference<'a> {
@@ -166,6 +170,12 @@ fn value(item: Item<'_>, has_projects: bool) -> Option<Named<'_>> {
     }
     if item.is("has_terrain") {
         return is_name(word).then_some(Named::Terrain(word));
+    }
+    if is_any(item, &["show_ambient_object", "hide_ambient_object"]) {
+        return is_name(word).then_some(Named::Object(word));
+    }
+    if is_any(item, &["add_canal", "remove_canal"]) {
+        return is_name(word).then_some(Named::Canal(word));
     }
     let level = GROUP_KEYS.iter().find(|known| item.is(known.0))?.1;
     is_name(word).then_some(Named::Group(level, word))

@@ -21,6 +21,9 @@ pub(crate) const WINTERS: [&str; 3] = ["mild_winter", "normal_winter", "severe_w
 pub(crate) const MONSOONS: [&str; 3] = ["mild_monsoon", "normal_monsoon", "severe_monsoon"];
 pub(crate) const LINK_KINDS: [&str; 6] = ["sea", "land", "lake", "canal", "river", ""];
 
+/// The canals whose tiles and models come with the game.
+pub(crate) const CANALS: [&str; 3] = ["suez_canal", "panama_canal", "kiel_canal"];
+
 /// The empty groups that the Random New World fills.
 pub(crate) const RANDOM_REGION: &str = "random_new_world_region";
 pub(crate) const RANDOM_SUPERREGION: &str = "new_world_superregion";
@@ -36,6 +39,15 @@ pub(crate) const IDLE_TREES: [u8; 5] = [12, 27, 28, 29, 30];
 /// The path of `colormap_winter.dds`, `atlas0.dds` and the like, from the name without its ending.
 pub(crate) fn texture(name: &str) -> String {
     format!("map/terrain/{name}.dds")
+}
+
+/// The paths of the colour maps: those of the seasons, and last that of the water.
+pub(crate) fn color_maps() -> Vec<String> {
+    SEASONS.into_iter().chain(["water"]).map(|name| texture(&format!("colormap_{name}"))).collect()
+}
+
+pub(crate) fn canal_tile(name: &str) -> String {
+    format!("map/{name}_river.bmp")
 }
 
 /// The entries of a palette that mean something.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::Part;
 use super::data::{
-    Ambient, Climate, Definition, Group, Ids, Lake, Link, Paint, Position, Records, Season,
+    Ambient, Canal, Climate, Definition, Group, Ids, Lake, Link, Paint, Position, Records, Season,
     Settings, Spot, Terrain, TradeNode, Wind,
 };
 use crate::diagnostic::{Diagnostic, Result};
@@ -123,13 +123,12 @@ pub(crate) fn settings(settings: &Settings) -> Result<String> {
             quoted(settings.files.get(key).map_or(usual, String::as_str))?
         );
     }
-    text += &each(&settings.canals, |canal| {
-        block(
-            "canal_definition",
-            &format!("name = {}\nx = {}\ny = {}", quoted(&canal.name)?, canal.x, canal.y),
-        )
-    })?;
+    text += &each(&settings.canals, canal)?;
     Ok(text + &block("tree", &id_lines(&settings.tree))?)
+}
+
+pub(crate) fn canal(Canal { name, x, y }: &Canal) -> Result<String> {
+    block("canal_definition", &format!("name = {}\nx = {x}\ny = {y}", quoted(name)?))
 }
 
 pub(crate) fn definition(Definition { id, color: [r, g, b], name }: &Definition) -> Result<String> {
@@ -280,6 +279,7 @@ pub(crate) fn trade_node(node: &TradeNode) -> Result<String> {
             .into_iter()
             .filter_map(|(is, line)| is.then_some(line)),
     );
+    body += &properties(&node.properties)?;
     body += &each(&node.outgoing, |route| {
         let (path, control) = (
             block("path", &id_lines(&route.path))?,

@@ -68,9 +68,14 @@ pub(crate) fn of_labels(indices: &Labels, palette: &[[u8; 3]]) -> Result<Vec<u8>
     Ok(bitmap.bytes().to_vec())
 }
 
-/// `world_normal.bmp`, at half the size of the grey levels.
+/// The picture in `world_normal.bmp`, at half the size of the grey levels.
+pub(crate) fn normals(levels: &Heights) -> Image {
+    levels.resize(levels.size().divided(2)).normals(NORMAL_STRENGTH, Surface::Cylinder)
+}
+
+/// That file.
 pub(crate) fn normal_map(levels: &Heights) -> Result<Vec<u8>> {
-    levels.resize(levels.size().divided(2)).normals(NORMAL_STRENGTH, Surface::Cylinder).to_bmp()
+    normals(levels).to_bmp()
 }
 
 /// The colours of the water, at half the size of the grey levels.

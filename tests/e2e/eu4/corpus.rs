@@ -50,7 +50,7 @@ const MODS: [Expected; 6] = [
         faults: &[("MEMBER_UNKNOWN", 5), ("RIVER_WIDE", 8), ("RIVER_SOURCE", 3)], notes: &["`north_florida_area` is in no region", "province 4648 is in", "superregions (19)"] },
     // Its bitmaps are not in the corpus, and the game's cannot fit its size.
     Expected { archive: "The-Triumvirate", counts: [0, 1635, 172, 9000, 28, 7, 9000, 848, 60, 100], errors: &["FILE_MISSING"],
-        faults: &[("AREA_MISSING", 362), ("CONTINENT_MISSING", 468), ("RANDOM_WORLD_INCOMPLETE", 2), ("TEXTURE_FORMAT", 1)], notes: &["province 8611 is in"] },
+        faults: &[("AREA_MISSING", 362), ("CONTINENT_MISSING", 471), ("RANDOM_WORLD_INCOMPLETE", 2), ("TEXTURE_FORMAT", 1)], notes: &["province 8611 is in"] },
 ];
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{built, card, codes, findings, paint, with_mod};
 use crate::support::{Project, Run};
 
-fn rewrite(project: &Project, mut operations: Value) -> Run {
+pub fn rewrite(project: &Project, mut operations: Value) -> Run {
     for (number, operation) in operations.as_array_mut().unwrap().iter_mut().enumerate() {
         operation["id"] = number.to_string().into();
     }
@@ -44,7 +44,7 @@ fn development(project: &Project) -> u32 {
 #[test]
 fn a_split_conserves_pixels_and_development_and_a_merge_takes_it_back() {
     let project = with_mod();
-    project.write("mod/history/provinces/16 - Province.txt", "owner = A01\nbase_tax = 5\nbase_production = 4\nbase_manpower = 2\nfort_15th = yes\n1450.1.1 = { owner = A02 add_base_tax = 1 }\n");
+    project.write("mod/history/provinces/16 - Province.txt", "owner = A01\nbase_tax = 5\nbase_production = 4\nbase_manpower = 2\nfort_15th = yes\n1450.1.1 = { owner = A02 unrest = 1 }\n");
     let (old, total) = (card(&project, "--province", 16), development(&project));
     let run = rewrite(
         &project,
@@ -190,6 +190,16 @@ fn the_ground_follows_new_land_and_new_water_and_the_picture_shows_them() {
     assert!(project.read("mod/map/lakes/00_lakes.txt").contains("Province 145"));
     let ground = image::open(project.path("mod/map/terrain.bmp")).unwrap().to_rgb8();
     assert_ne!(ground[(34, 34)], ground[(20, 20)]);
+
+    let normals = image::open(project.path("mod/map/world_normal.bmp")).unwrap().to_rgb8();
+    let reds = [15, 19, 30].map(|x| normals[(x, 17)][0].cmp(&128) as i8);
+    assert_eq!(reds, [-1, 1, 0], "the island's sides face west and east");
+    for (name, old) in built().iter().filter(|file| file.0.contains("colormap_")) {
+        let new = std::fs::read(project.path(&format!("mod/{name}"))).unwrap();
+        let changed = old.chunks(4).zip(new.chunks(4)).filter(|(a, b)| a != b).count();
+        assert!((16..=50).contains(&changed), "{name}: {changed}");
+    }
+    assert!(!run.json["meaning"].to_string().contains("Not repainted"));
 
     assert_eq!(run.json["changedArea"]["repaintedPixels"], 2 * 81);
     let picture = image::open(run.json["evidence"][1].as_str().unwrap()).unwrap().to_rgb8();
@@ -351,4 +361,41 @@ fn an_adjective_that_was_the_name_is_renamed_too() {
     rewrite(&project, json!([rename(16), rename(21)])).ok();
     let names = project.read(path);
     assert!(names.contains("PROV_ADJ16:0 \"Neu\"") && names.contains("PROV_ADJ21:0 \"Own\""));
+}
+
+#[test]
+fn a_compressed_colour_map_changes_only_in_the_blocks_under_new_land() {
+    let (project, path) = (with_mod(), "mod/map/terrain/colormap_summer.dds");
+    project.write("pack.lua", r#"step("pack", function()
+        local paradox = require "paradox"
+        out.write("a.dds", paradox.dds(paradox.load_dds("mod/map/terrain/colormap_summer.dds"), "dxt5"))
+    end)"#);
+    project.run(&["pack.lua", "--out", "packed"]).ok();
+    let old = project.tree("packed").remove("a.dds").unwrap();
+    project.write(path, &old);
+    let square =
+        json!({ "kind": "rectangle", "origin": { "x": 32, "y": 32 }, "width": 16, "height": 8 });
+    rewrite(&project, json!([{ "kind": "create_province", "type": "land", "geometry": square }]))
+        .ok();
+    let new = std::fs::read(project.path(path)).unwrap();
+    let blocks = old[128..].chunks(16).zip(new[128..].chunks(16)).enumerate();
+    let changed: Vec<_> = blocks.filter(|(_, (a, b))| a != b).map(|block| block.0).collect();
+    assert_eq!(changed, [4 * 96 + 4, 4 * 96 + 5]);
+}
+
+#[test]
+fn fix_keeps_all_that_a_table_without_readable_adjacencies_has() {
+    let (project, path) = (with_mod(), "mod/map/adjacencies.csv");
+    for unread in
+        ["From,To\n104,105,sea,89,-1,-1,-1,-1,Mine\n", "From;To\n-1;-1\n104;105;sea;89;;;;;Mine\n"]
+    {
+        project.write(path, unread);
+        project.run(&["fix", "mod", "--only", "adjacencies"]);
+        assert_eq!(project.read(path), unread);
+    }
+    let planned = "From;To\n#104;105;sea;89;;;;;Later\n";
+    project.write(path, planned);
+    project.run(&["fix", "mod"]).ok();
+    assert!(project.read(path).starts_with(planned));
+    assert_clean(&project);
 }

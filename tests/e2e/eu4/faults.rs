@@ -27,6 +27,15 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("FILE_MISSING", "map/default.map", Swap("\"rivers.bmp\"", "\"streams.bmp\"")),
     ("VALUE_INVALID", "map/area.txt", Swap("{", "{ 1x")),
     ("VALUE_INVALID", "map/default.map", Swap("3 4 7 10", "3 400")),
+    ("VALUE_INVALID", "map/area.txt", Swap("{", "{ color = { 0.5 0.2 0.1 }")),
+    ("VALUE_INVALID", "map/area.txt", Append("lone_area = 16")),
+    ("VALUE_INVALID", "map/region.txt", Swap("{", "{ monsoon = { 00.06.01 }")),
+    ("VALUE_INVALID", "map/terrain.txt", Swap("is_water = yes", "is_water = true")),
+    ("VALUE_INVALID", "map/terrain.txt", Swap("defence = 1", "defence = high")),
+    ("VALUE_INVALID", "map/terrain.txt", Swap("type = pti", "terrain_override = 16")),
+    ("VALUE_INVALID", "map/ambient_object.txt", Swap("hidden_on_start = no", "hidden_on_start = 0")),
+    ("VALUE_INVALID", "map/trade_winds.txt", Append("1 = { 30 }")),
+    ("VALUE_INVALID", "map/lakes/00_lakes.txt", Append("lake = { triangle_strip = { 1 1 1 9 9 1 } }")),
     ("SETTING_MISSING", "map/default.map", Swap("max_provinces", "#")),
     ("SIZE_NOT_MULTIPLE", "map/default.map", Swap("768", "700")),
     ("MAX_PROVINCES_LOW", "map/default.map", Swap("5000", "143")),
@@ -42,6 +51,7 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("INDEX_UNDEFINED", "map/rivers.bmp", Bytes(|file| paint(file, 3, 4, &[99]))),
     ("TEXTURE_UNREADABLE", "map/terrain/colormap_water.dds", Whole("no texture")),
     ("TEXTURE_FORMAT", "map/terrain/reflection.dds", Bytes(|file| file[87] = b'3')),
+    ("TEXTURE_FORMAT", "map/terrain/reflection.dds", Copy("map/terrain/atlas0.dds")),
     ("TEXTURE_MIPMAPS", "map/terrain/atlas0.dds", Bytes(|file| file[28] = 1)),
     ("TEXTURE_MIPMAPS", "map/terrain/colormap_autumn.dds", Bytes(|file| file[28] = 5)),
     ("ATLAS_SIZE", "gfx/FX/pdxmap.shader", Whole("// NUM_TILES 4\nstatic const float NUM_TILES = 5.0f;\n#define TEXELS_PER_TILE 32")),
@@ -62,10 +72,14 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("REGION_MISSING", "map/region.txt", Swap("p16_area", "")),
     ("SUPERREGION_MISSING", "map/superregion.txt", Whole("new_world_superregion = { }")),
     ("CONTINENT_MISSING", "map/continent.txt", Swap(" 16 ", " ")),
+    ("CONTINENT_MISSING", "map/continent.txt", Swap("133 52", "133")),
     ("CONTINENTS_EMPTY", "map/continent.txt", Whole("europe = { } new_world = { }")),
     ("MEMBER_DUPLICATE", "map/continent.txt", Swap("asia = {", "asia = { 16")),
+    ("MEMBER_DUPLICATE", "map/trade_winds.txt", Append("1 = 30 1 = 40")),
     ("MEMBER_UNKNOWN", "map/region.txt", Swap("p16_area", "p16_area p16_aera")),
     ("GROUP_DUPLICATE", "map/area.txt", Append("p16_area = { }")),
+    ("GROUP_DUPLICATE", "map/provincegroup.txt", Whole("a = { 16 } a = { 21 }")),
+    ("GROUP_DUPLICATE", "map/terrain.txt", Swap("categories = {", "categories = { marsh = { }")),
     ("AREA_MIXED", "map/default.map", Swap("sea_starts = {", "sea_starts = { 16")),
     ("SEA_REGION_IN_SUPERREGION", "map/superregion.txt", Append("seas = { p1_region }")),
     ("REGION_FORM_OLD", "map/region.txt", Swap("{\n}", "{ p16_area }")),
@@ -88,6 +102,7 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("WIND_NOT_AT_SEA", "map/trade_winds.txt", Append("16 = 30")),
     ("SEASON_INVALID", "map/seasons.txt", Swap("00.12.01", "00.13.01")),
     ("SEASON_INVALID", "map/seasons.txt", Swap("summer", "sumer")),
+    ("SEASON_INVALID", "map/seasons.txt", Swap("hsv_center", "hsv_centre")),
     ("LAKE_STRIP_INVALID", "map/lakes/00_lakes.txt", Append("lake = { triangle_strip = { 1 1 5 5 } height = 30 }")),
     ("LAKE_WINDING", "map/lakes/00_lakes.txt", Append("lake = { triangle_strip = { 1 1 9 1 1 9 } height = 30 }")),
     ("TERRAIN_UNKNOWN", "map/terrain.txt", Swap("type = marsh color", "type = bog color")),
@@ -111,6 +126,8 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("TRADE_LOCATION", "common/tradenodes/zz.txt", Whole("a = { location = 16 }")),
     ("HISTORY_DUPLICATE", "history/provinces/16-Again.txt", Whole("")),
     ("REFERENCE_MISSING", "events/a.txt", Whole("e = { trigger = { owns = 999 } }")),
+    ("REFERENCE_MISSING", "events/a.txt", Whole("e = { show_ambient_object = tower }")),
+    ("REFERENCE_MISSING", "events/a.txt", Whole("e = { add_canal = suez_canal }")),
     ("REFERENCE_MISSING", "decisions/a.txt", Whole("d = { lost_area = { type = all } }")),
     ("REFERENCE_MISSING", "missions/a.txt", Whole("m = { region = lost_region }")),
     ("REFERENCE_MISSING", "history/provinces/999 - Lost.txt", Whole("hre = no")),
@@ -166,8 +183,9 @@ fn every_rule_finds_its_planted_fault_and_says_where() {
         }
     }
     assert_eq!(missed, [""; 0]);
-    // The other two are tested below and with the edits.
-    let tested = FAULTS.iter().map(|fault| fault.0).chain(["NUDGED_POSITIONS", "EDIT_INVALID"]);
+    // The others are tested below and with the edits.
+    let others = ["NUDGED_POSITIONS", "EDIT_INVALID", "HISTORY_DROPPED"];
+    let tested = FAULTS.iter().map(|fault| fault.0).chain(others);
     let rules = project.run(&["explain", "EU4_"]).json;
     let all: BTreeSet<_> = rules["rules"]
         .as_array()
@@ -240,4 +258,28 @@ fn each_case_of_a_warning_is_a_finding() {
     let run = project.run(&["check", "mod", "--ignore", "MAP_GAME_FILES_SKIPPED"]);
     assert_eq!((codes(&run), findings(&run).len()), (["EU4_PROVINCE_UNKNOWN"].into(), 10));
     assert!(findings(&run)[9]["message"].as_str().unwrap().ends_with(": 910"));
+}
+
+#[test]
+fn the_model_of_a_trade_node_or_a_wind_counts_only_where_there_is_one() {
+    let project = with_mod();
+    project.write(
+        "strip.lua",
+        r#"step("strip", function()
+        local eu4 = require "eu4"
+        local positions = eu4.load("mod"):data("positions")
+        for _, own in ipairs(positions) do own.points[5], own.points[7] = { 0, 0 }, { 0, 0 } end
+        out.write("map/positions.txt", eu4.text("positions", positions))
+        out.write("map/trade_winds.txt", "14 = 0")
+        out.write("common/tradenodes/00_tradenodes.txt", "a = { location = 16 members = { 16 } }")
+    end)"#,
+    );
+    project.run(&["strip.lua", "--out", "top"]).ok();
+    let run = project.run(&["check", "top", "--base", "mod", "--ignore", "MAP_GAME_FILES_SKIPPED"]);
+    let subjects =
+        findings(&run).iter().map(|own| own["message"].as_str().unwrap().split(',').next());
+    assert_eq!(
+        Vec::from_iter(subjects.flatten()),
+        ["the wind of province 14", "the trade node of province 16"]
+    );
 }

@@ -125,6 +125,8 @@ fn a_world_given_as_values_is_exported_as_given() {
         ("\"home_area\"", "\"a = { }\"", "EU4_TEXT_UNWRITABLE"),
         ("\"marsh\"", "\"mash\"", "EU4_TERRAIN_UNKNOWN"),
         ("[40] = ", "[9999] = ", "RECIPE_SETTING"),
+        ("[10] = 10", "[99] = 10", "RECIPE_SETTING"),
+        ("[10] = \"Alba", "[99] = \"Alba", "RECIPE_SETTING"),
     ] {
         project.write("build.lua", include_str!("../../lua/eu4/world.lua").replace(old, new));
         assert!(codes(&project.run(&["build.lua", "--out", "all"])).contains(code), "{code}");
@@ -279,4 +281,90 @@ fn colour_maps_show_what_a_kept_file_says_that_an_index_is() {
         red > green
     };
     assert_eq!(["desert", "forest"].map(summer), [true, false]);
+}
+
+#[test]
+fn a_recipe_adds_canals_adjacencies_objects_and_province_groups_once() {
+    let project = Project::new();
+    project.write("build.lua", include_str!("../../lua/eu4/isthmus.lua"));
+    let run = project.run(&["build.lua", "--out", "mod"]).ok();
+    assert_eq!(findings(&run).len(), 1, "{}", run.stderr);
+    assert!(run.finding("EU4_CANAL_LEFT_OUT")["message"].as_str().unwrap().contains("`dry_canal`"));
+    for (path, text) in [
+        (
+            "map/adjacencies.csv",
+            "\n10;11;land;-1;-1;-1;-1;-1;Pass\n1;2;canal;10;-1;-1;-1;-1;long_canal\n-1;",
+        ),
+        ("map/default.map", "name = \"long_canal\"\n\tx = 95\n\ty = 64\n"),
+        ("map/ambient_object.txt", "name = \"mill\""),
+        ("map/ambient_object.txt", "type = \"suez_canal\""),
+        ("map/provincegroup.txt", "old_lands = {\n\t10 11\n}"),
+        ("common/great_projects/00_great_projects.txt", "long_canal = {\n\tstart = 10\n"),
+        ("localisation/replace/map_names_l_english.yml", "long_canal:0 \"Long Canal\""),
+    ] {
+        let file = project.read(&format!("mod/{path}"));
+        assert!(file.contains(text), "{file}");
+    }
+    let tile = image::open(project.path("mod/map/long_canal_river.bmp")).unwrap().to_rgb8();
+    assert_eq!([12, 13, 53].map(|x| tile[(x, 32)].0), [[0, 255, 0], [0, 0, 200], [0, 0, 200]]);
+
+    let made = project.tree("mod");
+    made.iter().for_each(|(path, bytes)| _ = project.write(&format!("own/{path}"), bytes));
+    project.edit("build.lua", "name = \"Isthmus\",", "name = \"Isthmus\", keep = \"own\",");
+    project.run(&["build.lua", "--out", "mod"]).ok();
+    assert!(project.tree("mod") == made);
+}
+
+#[test]
+fn a_lake_that_metres_put_below_the_sea_rises_to_its_highlands() {
+    let project = Project::new();
+    let pit = "ids:select({ 1 }):distance(\"flat\"):scale(0, 1500):clamp_to(ids:select({ 1, 40 }):invert())";
+    let recipe = include_str!("../../lua/eu4/world.lua");
+    project.write(
+        "build.lua",
+        recipe.replace("ids:select({ 1 }):distance(\"flat\"):scale(2, 580)", pit),
+    );
+    project.run(&["build.lua", "eu4.lakes", "--out", "all"]).ok();
+    let heights = image::open(project.path("all/eu4/map/heightmap.bmp")).unwrap().to_luma8();
+    assert_eq!([180, 195].map(|x| heights[(x, 83)][0]), [137, 142]);
+    assert!(project.read("all/eu4/map/lakes/00_lakes.txt").contains("height = 28"));
+}
+
+#[test]
+fn the_south_has_its_winter_in_the_norths_summer_and_an_empty_file_of_winds_is_kept() {
+    let project = starter();
+    project.write("own/map/trade_winds.txt", "# calm\n");
+    project.edit(
+        "build.lua",
+        "north = 68, south = 12 },",
+        "north = -12, south = -68 }, keep = 'own',",
+    );
+    project.run(&["build.lua", "eu4.colors", "eu4.climate", "--out", "mod"]).ok();
+    let made = project.tree("mod");
+    let light = |season| {
+        made[&format!("map/terrain/colormap_{season}.dds")]
+            .iter()
+            .map(|&byte| u64::from(byte))
+            .sum::<u64>()
+    };
+    assert!(light("summer") > light("winter"));
+    assert!(!made.contains_key("map/trade_winds.txt"), "the kept file stands");
+}
+
+#[test]
+fn a_continent_that_is_called_as_one_of_the_games_has_its_key() {
+    let project = Project::new();
+    project.write(
+        "build.lua",
+        r#"
+        local world = require("world").declare {
+          width = 256, height = 128, continents = { "Mu", "Europe", "South America" },
+        }
+        require("export").eu4 { world = world, name = "A" }"#,
+    );
+    project.run(&["build.lua", "eu4.localisation", "--out", "mod"]).ok();
+    let names = project.read("mod/localisation/replace/map_names_l_english.yml");
+    for line in [" asia:0 \"Mu\"", " europe:0 \"Europe\"", " south_america:0 \"South America\""] {
+        assert!(names.contains(line), "{line}");
+    }
 }

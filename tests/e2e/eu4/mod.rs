@@ -4,6 +4,7 @@ mod corpus;
 mod edit;
 mod faults;
 mod generate;
+mod history;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;

@@ -55,6 +55,8 @@ for season in ("spring", "summer", "autumn"):
 red, green, blue, _ = pictures["atlas0.dds"].getpixel((16, 16))
 assert green > red > blue, "the first tile is grass"
 assert pictures["atlas_normal0.dds"].getpixel((16, 16))[2] > 220
+cube = Path("mod/map/terrain/reflection.dds").read_bytes()
+assert cube[112:116] == b"\0\xfe\0\0" and len(cube) == 128 + 6 * 16 * (4096 + 1024 + 256 + 64 + 16 + 4 + 3)
 red, _, blue, _ = pictures["reflection.dds"].resize((1, 1)).getpixel((0, 0))
 assert blue > red + 30
 assert [Image.open(path).size for path in Path("mod/gfx/flags").iterdir()] == [(128, 128)] * 6

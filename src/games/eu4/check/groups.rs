@@ -10,8 +10,8 @@ use crate::games::eu4::data::{Climate, Definition, Group, Records};
 use crate::games::eu4::model::Standing;
 use crate::games::eu4::read::first_listing;
 use crate::games::eu4::{Kind, Level, Part, codes, stock};
-use crate::games::paradox::Written;
 use crate::games::paradox::check::Checked;
+use crate::games::paradox::{Place, Written};
 
 const TERRAIN_TYPES: [&str; 8] =
     ["pti", "plains", "forest", "hills", "mountains", "jungle", "marsh", "desert"];
@@ -28,6 +28,10 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     );
     repeats(checker, "area", map.regions.iter());
     repeats(checker, "region", map.superregions.iter());
+    // Province groups may overlap, and only their names must differ.
+    same_names(checker, map.groups(Level::ProvinceGroup));
+    let terrains = map.terrain.categories.iter();
+    same_names(checker, terrains.map(|category| (category.name.as_str(), category.place)));
     for family in [stock::CLIMATES, stock::WINTERS, stock::MONSOONS] {
         rivals(checker, family);
     }
@@ -42,21 +46,25 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
+fn same_names<'a>(checker: &mut Checker, named: impl IntoIterator<Item = (&'a str, Place)>) {
+    let mut lines = HashMap::new();
+    for (name, place) in named {
+        if let Some(line) = lines.insert(name, place.line) {
+            let message = format!("`{name}` is defined on line {line} already");
+            checker.at(place, codes::GROUP_DUPLICATE.say(message));
+        }
+    }
+}
+
 /// Reports names and members that occur twice among groups that should share nothing.
 fn repeats<'a, T: Default + Display + Eq + Hash + 'a>(
     checker: &mut Checker,
     what: &str,
     groups: impl Iterator<Item = &'a Written<Group<T>>>,
 ) {
-    let (mut names, mut members) = (HashMap::new(), HashMap::new());
+    let (groups, mut members) = (Vec::from_iter(groups), HashMap::new());
+    same_names(checker, groups.iter().map(|group| (group.name.as_str(), group.place)));
     for group in groups {
-        if let Some(line) = names.insert(&group.name, group.place.line) {
-            checker.at(
-                group.place,
-                codes::GROUP_DUPLICATE
-                    .say(format!("`{}` is defined on line {line} already", group.name)),
-            );
-        }
         for member in &group.members {
             if let Some((name, line)) =
                 members.insert(&member.value, (&group.name, member.place.line))
@@ -159,11 +167,12 @@ fn provinces(checker: &mut Checker) {
                     .say_as(severity, format!("{} province {id} is in no area", kind.name())),
             );
         }
-        if has_continents && kind == Kind::Land && standing.continent.is_none() {
+        if has_continents && !kind.is_water() && standing.continent.is_none() {
             checker.about(
                 province.place,
                 id,
-                codes::CONTINENT_MISSING.say(format!("land province {id} is on no continent")),
+                codes::CONTINENT_MISSING
+                    .say(format!("{} province {id} is on no continent", kind.name())),
             );
         }
     }

@@ -1,6 +1,6 @@
 //! Adjacencies, canals, and the small files: ambient objects, winds, seasons and elevated lakes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Checker;
 use crate::diagnostic::Result;
@@ -10,13 +10,15 @@ use crate::games::eu4::{Kind, Map, Part, codes, stock};
 use crate::games::paradox::Date;
 use crate::games::paradox::check::{Checked, Picture};
 
-/// The canals whose tiles come with the game.
-const STOCK_CANALS: [&str; 3] = ["panama_canal", "suez_canal", "kiel_canal"];
+/// A season has each of these for the north, the centre and the south.
+const SEASON_TINTS: [&str; 2] = ["hsv", "colorbalance"];
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     adjacencies(checker);
     canals(checker)?;
     small_files(checker);
+    seasons(checker);
+    lakes(checker);
     Ok(())
 }
 
@@ -76,8 +78,9 @@ fn canals(checker: &mut Checker) -> Result<()> {
                 codes::CANAL_OBJECT_MISSING.say(format!("no ambient object is named `{name}`")),
             );
         }
-        let path = &format!("map/{name}_river.bmp");
-        let is_inherited = STOCK_CANALS.contains(&name.as_str()) && !checker.layers.replaces("map");
+        let path = &stock::canal_tile(name);
+        let is_inherited =
+            stock::CANALS.contains(&name.as_str()) && !checker.layers.replaces("map");
         if !matches!(checker.layers.find(path), Ok(Some(_))) && !is_inherited {
             checker.at(canal.place, codes::CANAL_TILE_INVALID.say(format!("there is no `{path}`")));
             continue;
@@ -117,6 +120,23 @@ fn small_files(checker: &mut Checker) {
             dry.map(|wind| (wind.place, wind.id)),
         );
     }
+    let mut windy = HashSet::new();
+    let again = map.winds.iter().filter(|wind| !windy.insert(wind.id));
+    let again = again.map(|wind| (wind.place, wind.id));
+    checker.summary(codes::MEMBER_DUPLICATE, "provinces with a second wind", again);
+}
+
+fn seasons(checker: &mut Checker) {
+    let map = checker.map;
+    for season in map.seasons.iter().filter(|own| stock::SEASONS.contains(&own.name.as_str())) {
+        let keys = SEASON_TINTS
+            .map(|tint| ["north", "center", "south"].map(|band| format!("{tint}_{band}")));
+        let lacks = |key: &&String| !season.colors.keys().any(|own| own.eq_ignore_ascii_case(key));
+        if let Some(key) = keys.iter().flatten().find(lacks) {
+            let message = format!("`{}` has no `{key}`", season.name);
+            checker.at(season.place, codes::SEASON_INVALID.say(message));
+        }
+    }
     for name in stock::SEASONS.into_iter().filter(|_| map.has(Part::Seasons)) {
         if map.seasons.iter().all(|season| season.name != name) {
             checker.in_file(
@@ -136,6 +156,10 @@ fn small_files(checker: &mut Checker) {
             );
         }
     }
+}
+
+fn lakes(checker: &mut Checker) {
+    let map = checker.map;
     for lake in &map.lakes {
         let finding = match lake.winding() {
             None => {

@@ -35,12 +35,15 @@ pub(crate) fn misplaced(map: &Map, position: &Position) -> Vec<Slot> {
         {
             &[]
         }
-        Some(Kind::Land) if map.is_coastal(id) => {
-            &[Slot::City, Slot::Unit, Slot::Battle, Slot::Port]
-        }
-        Some(Kind::Land) => &[Slot::City, Slot::Unit, Slot::Battle],
-        Some(Kind::Sea) => &[Slot::Unit, Slot::Battle],
+        Some(Kind::Land) => &[Slot::City, Slot::Unit, Slot::Battle, Slot::Trade, Slot::Port],
+        Some(Kind::Sea) => &[Slot::Unit, Slot::Battle, Slot::Trade, Slot::Wind],
         _ => &[],
+    };
+    let is_shown = |slot: Slot| match slot {
+        Slot::Port => map.is_coastal(id),
+        Slot::Trade => map.trade_nodes.iter().any(|node| node.location.as_deref() == Some(&id)),
+        Slot::Wind => map.winds.iter().any(|wind| wind.id == id),
+        _ => true,
     };
     let is_right = |slot: Slot| {
         let spot = position.points[slot as usize];
@@ -54,7 +57,7 @@ pub(crate) fn misplaced(map: &Map, position: &Position) -> Vec<Slot> {
             _ => is_home(UNIT_REACH),
         }
     };
-    used.iter().copied().filter(|&slot| !is_right(slot)).collect()
+    used.iter().copied().filter(|&slot| is_shown(slot) && !is_right(slot)).collect()
 }
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
@@ -98,16 +101,14 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
                     "the port of province {id}, at {x} {y} in {there}, is not on its coast"
                 )),
                 _ => {
-                    let what = if slot == Slot::City {
-                        "city"
-                    } else if slot == Slot::Unit {
-                        "unit"
-                    } else {
-                        "battle"
+                    // The game's own map has the lesser models next door at times.
+                    let (what, severity) = match slot {
+                        Slot::City => ("city", Severity::Warning),
+                        Slot::Unit => ("unit", Severity::Warning),
+                        Slot::Trade => ("trade node", Severity::Info),
+                        Slot::Wind => ("wind", Severity::Info),
+                        _ => ("battle", Severity::Info),
                     };
-                    // The game's own map has battles that stand next door.
-                    let severity =
-                        if slot == Slot::Battle { Severity::Info } else { Severity::Warning };
                     codes::POSITION_OUTSIDE.say_as(
                         severity,
                         format!("the {what} of province {id}, at {x} {y}, is in {there}"),

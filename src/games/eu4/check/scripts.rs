@@ -36,6 +36,11 @@ fn script(map: &Map, names: &Names, file: &Document) -> (Vec<Diagnostic>, Refere
         let lacking = |what: String| {
             codes::REFERENCE_MISSING.say_as(severity, format!("the map has no {what}"))
         };
+        let unknown = |what: &str, name: &str, known: Vec<&String>| {
+            let known = known.into_iter().map(String::as_str);
+            let is_lacking = known.clone().all(|known| known != name);
+            is_lacking.then(|| lacking(format!("{what} `{name}`")).suggest(name, known))
+        };
         let finding = match named {
             Named::Province(id) if !map.provinces.is_empty() => {
                 map.lacks(id).then(|| lacking(format!("province {id}")))
@@ -48,12 +53,17 @@ fn script(map: &Map, names: &Names, file: &Document) -> (Vec<Diagnostic>, Refere
                         .suggest(name, names[&level].iter().copied())
                 })
             }
-            Named::Terrain(name) if map.has(Part::Terrain) => {
-                let known = map.terrain.categories.iter().map(|known| known.name.as_str());
-                known
-                    .clone()
-                    .all(|known| known != name)
-                    .then(|| lacking(format!("terrain `{name}`")).suggest(name, known))
+            Named::Terrain(name) if map.has(Part::Terrain) => unknown(
+                "terrain",
+                name,
+                map.terrain.categories.iter().map(|own| &own.name).collect(),
+            ),
+            Named::Object(name) if map.has(Part::Ambient) => {
+                let objects = map.ambient.iter().flat_map(|model| &model.objects);
+                unknown("ambient object", name, objects.map(|own| &own.name).collect())
+            }
+            Named::Canal(name) if map.default_map.is_some() => {
+                unknown("canal", name, map.settings.canals.iter().map(|own| &own.name).collect())
             }
             _ => continue,
         };

@@ -12,11 +12,10 @@ const SHADER: &str = "gfx/FX/pdxmap.shader";
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let mut missing = Vec::new();
-    for name in stock::SEASONS.into_iter().chain(["water"]) {
-        let path = stock::texture(&format!("colormap_{name}"));
+    for path in stock::color_maps() {
         if checker.layers.find(&path)?.is_none() {
             missing.push(path);
-        } else if let Some((size, format, levels)) = open(checker, &path)? {
+        } else if let Some((size, format, levels, _)) = open(checker, &path)? {
             color_map(checker, &path, size, format, levels);
         }
     }
@@ -34,7 +33,10 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let side = atlas_side(checker)?;
     for name in ["atlas0", "atlas_normal0", "reflection"] {
         let path = &stock::texture(name);
-        let Some((size, format, levels)) = open(checker, path)? else { continue };
+        let Some((size, format, levels, is_cube)) = open(checker, path)? else { continue };
+        if name == "reflection" && !is_cube {
+            checker.in_file(path, codes::TEXTURE_FORMAT.say("the texture is not a cube map"));
+        }
         if format != Format::Dxt5 {
             checker.in_file(path, codes::TEXTURE_FORMAT.say("the texture is not DXT5"));
         }
@@ -58,12 +60,12 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
-/// A texture's size, format and number of levels.
-fn open(checker: &mut Checker, path: &str) -> Result<Option<(Size, Format, u32)>> {
+/// A texture's size, format and number of levels, and whether it is a cube.
+fn open(checker: &mut Checker, path: &str) -> Result<Option<(Size, Format, u32, bool)>> {
     let Some(bytes) = checker.layers.read(path)? else { return Ok(None) };
     let texture = Dds::parse(&bytes)
         .map_err(|error| checker.in_file(path, codes::TEXTURE_UNREADABLE.adopt(error)));
-    Ok(texture.ok().map(|texture| (texture.size, texture.format, texture.levels)))
+    Ok(texture.ok().map(|own| (own.size, own.format, own.levels, own.is_cube)))
 }
 
 fn color_map(checker: &mut Checker, path: &str, size: Size, format: Format, levels: u32) {

@@ -37,6 +37,7 @@ impl Editor<'_> {
             meaning: log.meaning.clone(),
             ..Plan::default()
         };
+        plan.findings.extend(log.warnings.clone());
         plan.judge(&old, &new);
 
         let comparison = Comparison { before, after, log };

@@ -148,7 +148,7 @@ fn regroup(editor: &mut Editor) -> Result<()> {
 
 fn straits(editor: &mut Editor) -> Result<()> {
     with_provinces(editor, &[Part::Adjacencies], |draft, provinces| {
-        places::straits(draft, provinces, USUAL_STRAIT)
+        places::adjacencies(draft, provinces, USUAL_STRAIT, &[])
     })
 }
 
@@ -168,7 +168,9 @@ fn lakes(editor: &mut Editor) -> Result<()> {
                 .into_iter()
                 .flat_map(|strip| strip.values())
                 .collect();
-            for pair in numbers.as_chunks::<4>().0 {
+            // Where commas join numbers into one word, swapping words would garble the strip.
+            let is_plain = numbers.len() == 2 * lake.strip.len();
+            for pair in numbers.as_chunks::<4>().0.iter().filter(|_| is_plain) {
                 (0..4).for_each(|at| {
                     splices.set(pair[at], pair[(at + 2) % 4].text().unwrap_or_default())
                 });

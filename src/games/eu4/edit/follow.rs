@@ -10,7 +10,7 @@ use crate::files::path;
 use crate::games::eu4::data::Slot;
 use crate::games::eu4::generate::{Provinces, places};
 use crate::games::eu4::references::{self, LOADED_WITH_MAP, Named};
-use crate::games::eu4::{Part, check, write};
+use crate::games::eu4::{Part, check, codes, write};
 use crate::games::paradox::edit::{Splices, fields, names};
 use crate::games::paradox::{Document, Item, table};
 
@@ -166,6 +166,8 @@ impl Editor<'_> {
                 })?;
             }
             self.scripts(fates)?;
+            let successors = fates.0.keys().map(|&id| (id, fates.successor(id))).collect();
+            names::renumber_scopes(&mut self.files, &successors)?;
         }
         self.reload()
     }
@@ -212,6 +214,21 @@ impl Editor<'_> {
                 .collect::<Result<Vec<_>>>()
         })?;
         changed.into_iter().flatten().try_for_each(|(text, path)| self.files.save(&path, &text))
+    }
+
+    /// Fails if a script names a province that has gone without an heir.
+    pub(super) fn require_unnamed(&self, id: u32) -> Result<()> {
+        let line = |file: &Document| {
+            let (folded, script) = (path::fold(&file.path), file.script(&mut Vec::new()));
+            let mut found = references::find(&script, &folded);
+            found.find(|found| found.named == Named::Province(id)).map(|found| found.item.line())
+        };
+        let files = self.files.search(&references::FOLDERS, "txt", |file| line(file).is_some())?;
+        let Some(file) = files.first() else { return Ok(()) };
+        let error = codes::EDIT_INVALID
+            .say(format!("this names province {id}, which has no neighbour to take its place"))
+            .remedy("give intoProvinceId");
+        Err(file.at(line(file).unwrap_or(1), error))
     }
 
     /// Adds the positions that chosen provinces lack, and moves their points that are astray. Gives how many it touched.
@@ -290,14 +307,6 @@ impl Editor<'_> {
             })?;
         }
         Ok(is_low)
-    }
-
-    /// A province's history files.
-    pub(super) fn histories(&self, id: u32) -> Result<Vec<Document>> {
-        let paths = self.map.histories.get(&id).into_iter().flatten();
-        self.files.with_layers(|layers| {
-            paths.filter_map(|path| Document::read(layers, path).transpose()).collect()
-        })
     }
 }
 

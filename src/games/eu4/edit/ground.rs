@@ -38,7 +38,14 @@ impl Editor<'_> {
         };
         let [heights, ground, rivers, trees] =
             [Part::Heights, Part::Ground, Part::Rivers, Part::Trees].map(|part| map.path(part));
-        let paths = Bitmaps { heights: &heights, terrain: &ground, rivers: &rivers, trees: &trees };
+        let paths = Bitmaps {
+            heights: &heights,
+            terrain: &ground,
+            rivers: &rivers,
+            trees: &trees,
+            normals: stock::NORMALS,
+            colors: &stock::color_maps(),
+        };
         let like = like.and_then(|id| map.provinces.position(id));
         let turn = Turn { pixels: &turned, is_water: kind.is_water(), level, like, terrain };
         let sentence = self.files.turn(&paths, geometry, &turn)?;

@@ -5,11 +5,11 @@ use serde::Deserialize;
 
 use super::Editor;
 use crate::diagnostic::Result;
-use crate::files::Encoding;
 use crate::games::eu4::data::{Group, Link, Spot};
 use crate::games::eu4::generate::groups::{
     AREAS, CONTINENT_FILE, GroupFile, REGIONS, SUPERREGIONS,
 };
+use crate::games::eu4::generate::places;
 use crate::games::eu4::read::first_listing;
 use crate::games::eu4::{Kind, Level, Part, codes, write};
 use crate::games::paradox::edit::codes as refusals;
@@ -165,19 +165,15 @@ impl Editor<'_> {
 
     fn adjacency_file(&self) -> Result<crate::games::paradox::Document> {
         let missing = || refusals::ADJACENCY_FILE_MISSING.say("the map has no adjacency table");
-        let mut file = self.map.file(Part::Adjacencies).cloned().ok_or_else(missing)?;
-        // Plain ASCII reads as UTF-8, but the game takes the table for Windows-1252.
-        if file.text.content.is_ascii() && file.text.encoding == Encoding::Utf8 && !file.text.bom {
-            std::sync::Arc::make_mut(&mut file.text).encoding = Encoding::Windows1252;
-        }
-        Ok(file)
+        self.map.file(Part::Adjacencies).cloned().ok_or_else(missing)
     }
 
     pub(super) fn add_adjacency(
         &mut self,
         AddAdjacency { from, to, r#type: kind, through, start, stop, comment }: AddAdjacency,
     ) -> Result<()> {
-        let (file, map) = (self.adjacency_file()?, &self.map);
+        self.adjacency_file()?;
+        let map = &self.map;
         [from, to].into_iter().chain(through).try_for_each(|id| self.find(id).map(drop))?;
         if from == to
             || map.links.iter().any(|link| [(from, to), (to, from)].contains(&(link.from, link.to)))
@@ -204,26 +200,9 @@ impl Editor<'_> {
                 .suggest(&kind, kinds));
         }
         self.log.meaning.push(format!("Joined {from} and {to} by `{kind}`."));
-        let row = write::link(&Link {
-            from,
-            to,
-            kind,
-            through,
-            start,
-            stop,
-            comment: comment.unwrap_or_default(),
-        })?;
-        if crate::games::paradox::table::rows(&file).next().is_none() {
-            return self
-                .draft()?
-                .append(&file.path, &[write::LINKS_HEADER, &row, write::LINKS_END].concat());
-        }
-        self.files.splice(&file, |splices| {
-            splices.add_adjacency(
-                &file,
-                &row.trim_end().split(';').map(String::from).collect::<Vec<_>>(),
-            )
-        })
+        let comment = comment.unwrap_or_default();
+        let link = Link { from, to, kind, through, start, stop, comment };
+        places::add_links(&mut self.draft()?, &[link])
     }
 
     pub(super) fn remove_adjacency(

@@ -91,10 +91,10 @@ impl Editor<'_> {
 
     /// Whether a country owns a province before any dated entry.
     fn owns(&self, tag: &str, id: u32) -> Result<bool> {
-        let owner = self.histories(id)?.iter().rev().find_map(|file| {
-            let script = file.script(&mut Vec::new());
-            script.root().get("owner").and_then(Item::text).map(str::to_owned)
-        });
+        let owner =
+            self.scripts_at(&self.history_paths(id))?.iter().rev().find_map(|script| {
+                script.root().get("owner").and_then(Item::text).map(str::to_owned)
+            });
         Ok(owner.is_some_and(|owner| owner.eq_ignore_ascii_case(tag)))
     }
 

@@ -1,11 +1,14 @@
-//! The development and the history of provinces that are made, split and merged.
+//! The history of provinces that are made, split and merged, and what of it is dropped.
+
+use std::collections::BTreeSet;
 
 use super::Editor;
+use super::development::{Development, blocks, is_development};
 use crate::diagnostic::Result;
 use crate::games::eu4::generate::conversion::{DEVELOPMENT, history_path};
-use crate::games::eu4::write;
+use crate::games::eu4::{Kind, codes, stock, write};
 use crate::games::paradox::edit::{Splices, amount};
-use crate::games::paradox::{Date, Item};
+use crate::games::paradox::{Date, Item, Script};
 
 /// What a new province takes from the history of another. Forts, trade centres and the like stay where they are.
 const INHERITED: [&str; 13] = [
@@ -24,32 +27,44 @@ const INHERITED: [&str; 13] = [
     "native_hostileness",
 ];
 
+fn is_inherited(item: &Item) -> bool {
+    INHERITED.iter().any(|key| item.is(key))
+}
+
 impl Editor<'_> {
-    /// The three kinds of development before any dated entry, where the history gives them.
-    pub(super) fn development(&self, id: u32) -> Result<[Option<f64>; 3]> {
-        let scripts: Vec<_> =
-            self.histories(id)?.iter().map(|file| file.script(&mut Vec::new())).collect();
-        Ok(DEVELOPMENT
-            .map(|key| scripts.iter().rev().find_map(|script| script.root().get(key)?.number())))
+    /// The paths of a province's history files.
+    pub(super) fn history_paths(&self, id: u32) -> Vec<String> {
+        self.map.histories.get(&id).cloned().unwrap_or_default()
     }
 
-    pub(super) fn set_development(&mut self, id: u32, amounts: [Option<f64>; 3]) -> Result<()> {
-        let (files, old) = (self.histories(id)?, self.development(id)?);
-        for (nth, file) in files.iter().enumerate() {
-            self.files.edit(&file.path, |root, splices| {
-                for ((key, new), old) in
-                    DEVELOPMENT.into_iter().zip(amounts).zip(old).filter(|(new, old)| new.1 != *old)
-                {
-                    if let Some(new) =
-                        new.filter(|_| root.get(key).is_some() || old.is_none() && nth == 0)
-                    {
-                        splices.put(root, key, &amount(new));
-                    }
-                }
-                Ok(())
-            })?;
+    pub(super) fn scripts_at(&self, paths: &[String]) -> Result<Vec<Script>> {
+        let files = paths.iter().filter_map(|path| self.files.document(path).transpose());
+        files.map(|file| Ok(file?.script(&mut Vec::new()))).collect()
+    }
+
+    /// A province's development. Warns if its history may be in the game's folder, which is not at hand.
+    pub(super) fn development_of(&mut self, id: u32) -> Result<Development> {
+        let paths = self.history_paths(id);
+        let is_own = self.map.has_own_size()
+            || self.files.with_layers(|layers| Ok(layers.replaces(stock::HISTORY_FOLDER)))?;
+        if paths.is_empty() && !is_own && self.map.kind(id) == Some(Kind::Land) {
+            let warning = codes::HISTORY_DROPPED
+                .say(format!("province {id} has no history here, so its development is unknown"));
+            self.log
+                .warnings
+                .push(warning.remedy("if the game has one, add --base with its folder"));
         }
-        Ok(())
+        self.development(&paths)
+    }
+
+    /// Gives a province a development, and a history file if it needs one for that.
+    pub(super) fn develop(&mut self, id: u32, development: &Development) -> Result<()> {
+        let mut paths = self.history_paths(id);
+        if paths.is_empty() && !development.is_empty() {
+            paths.push(history_path(id));
+            self.draft()?.append(&paths[0], "")?;
+        }
+        self.set_development(&paths, development)
     }
 
     /// A history in which the new province has the owners and the people of another, at every date.
@@ -57,15 +72,15 @@ impl Editor<'_> {
         &mut self,
         id: u32,
         like: Option<u32>,
-        development: [Option<f64>; 3],
+        development: &Development,
     ) -> Result<()> {
         let mut text: String = DEVELOPMENT
             .into_iter()
-            .zip(development)
+            .zip(development.at(None))
             .filter_map(|(key, value)| Some(format!("{key} = {}\n", amount(value?))))
             .collect();
-        let is_inherited = |item: &Item| INHERITED.iter().any(|key| item.is(key));
-        for file in like.map_or(Ok(Vec::new()), |like| self.histories(like))? {
+        for path in like.map(|like| self.history_paths(like)).unwrap_or_default() {
+            let Some(file) = self.files.document(&path)? else { continue };
             let (script, source) = (file.script(&mut Vec::new()), Splices::new(&file.text));
             for item in script.root().items() {
                 let dated: Vec<_> =
@@ -77,7 +92,38 @@ impl Editor<'_> {
                 }
             }
         }
-        self.files.write(&history_path(id), write::bytes(text)?);
+        let path = history_path(id);
+        self.files.write(&path, write::bytes(text)?);
+        self.set_development(&[path], development)
+    }
+
+    /// Warns of the entries that go with the history of an ID, but for those that `is_expected`.
+    fn warn_of_history(&mut self, id: u32, why: &str, is_expected: fn(Item) -> bool) -> Result<()> {
+        let paths = self.history_paths(id);
+        for (path, script) in paths.iter().zip(self.scripts_at(&paths)?) {
+            let entries = blocks(script.root()).flat_map(|block| block.1.items());
+            let keys: BTreeSet<_> = entries
+                .filter(|&item| Date::parse(item.key()).is_none() && !is_expected(item))
+                .map(|item| format!("`{}`", item.key()))
+                .collect();
+            if !keys.is_empty() {
+                let message =
+                    format!("{why}; dropped from its history: {}", Vec::from_iter(keys).join(", "));
+                self.log.warnings.push(codes::HISTORY_DROPPED.say(message).in_file(path));
+            }
+        }
         Ok(())
+    }
+
+    /// Warns of the forts, trade centres and the like of a province that ceases to be.
+    pub(super) fn warn_of_end(&mut self, id: u32) -> Result<()> {
+        self.warn_of_history(id, &format!("province {id} is no more"), |item| {
+            is_inherited(&item) || is_development(item) || item.is("capital")
+        })
+    }
+
+    /// Warns of a history that was written for an ID before any province had it.
+    pub(super) fn warn_of_leftovers(&mut self, id: u32) -> Result<()> {
+        self.warn_of_history(id, &format!("the unused ID {id} is taken over"), |_| false)
     }
 }

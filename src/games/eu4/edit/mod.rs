@@ -1,5 +1,6 @@
 //! Reshapes and repairs a map. All is planned in memory and checked before anything is written.
 
+mod development;
 mod finish;
 mod fix;
 mod follow;
@@ -35,6 +36,7 @@ pub(crate) struct Editor<'a> {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Log {
     meaning: Vec<String>,
+    warnings: Vec<Diagnostic>,
     moves: Moves,
     /// Whether IDs changed, and with them the wording of old findings.
     has_renumbered: bool,

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Editor;
+use super::development::Development;
 use super::follow::{Fate, Fates};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Climate, Definition};
@@ -20,6 +21,7 @@ use crate::raster::cluster::{farness, offset};
 
 /// The parts that say what a province is and where it belongs.
 const NEEDED: [Part; 4] = [Part::Definitions, Part::Areas, Part::Continents, Part::Climate];
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "CreateProvince", rename_all = "camelCase")]
 pub(super) struct Create {
@@ -119,7 +121,8 @@ impl Editor<'_> {
             like,
             (operation.province_id, operation.color, operation.name),
         )?;
-        self.write_history(id, like, [1.0; 3].map(|least| (kind == Kind::Land).then_some(least)))?;
+        let least = (kind == Kind::Land).then(Development::least);
+        self.write_history(id, like, &least.unwrap_or_default())?;
         self.log.meaning.push(format!(
             "Created {} province {id} of {} pixels.",
             kind.name(),
@@ -146,14 +149,9 @@ impl Editor<'_> {
             Some(source),
             (operation.province_id, operation.color, operation.name),
         )?;
-        let old = self.development(source)?;
-        // The game needs 1 of each, so a province with only 1 gains by the split.
-        let given = old.map(|old| old.map(|old| (old * share).round().min(old - 1.0).max(1.0)));
-        self.set_development(
-            source,
-            [0, 1, 2].map(|nth| Some((old[nth]? - given[nth]?).max(1.0))),
-        )?;
-        self.write_history(id, Some(source), given)?;
+        let [given, rest] = self.development_of(source)?.divided(share);
+        self.develop(source, &rest)?;
+        self.write_history(id, Some(source), &given)?;
         self.log.meaning.push(format!(
             "Split {} pixels from province {source} as province {id}.",
             pixels.len()
@@ -198,6 +196,7 @@ impl Editor<'_> {
             .chain([id])
             .collect();
         let landed = super::heirs::landings(map);
+        self.warn_of_leftovers(id)?;
         self.follow(&Fates([(id, Fate::Cleared)].into()))?;
         self.repaint(&pixels.iter().map(|&pixel| (pixel, color)).collect())?;
         let (definitions, climate) =
@@ -252,8 +251,8 @@ impl Editor<'_> {
     pub(super) fn merge_provinces(&mut self, operation: Merge) -> Result<()> {
         let (target, sources) =
             (operation.target_province_id, BTreeSet::from_iter(operation.source_province_ids));
-        let (kind, mut sums) =
-            (self.map.standings[self.find(target)?].kind, self.development(target)?);
+        let kind = self.map.standings[self.find(target)?].kind;
+        let mut sum = self.development_of(target)?;
         for &source in &sources {
             let own = self.map.standings[self.find(source)?].kind;
             if own != kind {
@@ -264,11 +263,9 @@ impl Editor<'_> {
                 ))
                 .remedy("use remove_province with intoProvinceId"));
             }
-            for (sum, more) in sums.iter_mut().zip(self.development(source)?) {
-                *sum = more.map(|more| more + sum.unwrap_or(0.0)).or(*sum);
-            }
+            sum = sum.plus(&self.development_of(source)?);
         }
-        self.set_development(target, sums)?;
+        self.develop(target, &sum)?;
         self.absorb(&sources, target)
     }
 
@@ -280,7 +277,9 @@ impl Editor<'_> {
         if geometry.shapes[at].pixels == 0 && into_province_id.is_none() {
             self.log.meaning.push(format!("Removed province {id}, which had no pixels."));
             self.log.moves.forget(id);
-            return self.follow(&Fates([(id, Fate::Cleared)].into()));
+            self.warn_of_end(id)?;
+            self.follow(&Fates([(id, Fate::Cleared)].into()))?;
+            return self.require_unnamed(id);
         }
         let longest = || {
             let shores = Interior::of(geometry, at).shores.into_iter();
@@ -308,6 +307,7 @@ impl Editor<'_> {
         let pixels: Vec<_> = shapes.flat_map(|at| pixels_of(geometry, at)).collect();
         let touched: BTreeSet<_> =
             sources.iter().flat_map(|&id| self.map.neighbors(id)).chain([target]).collect();
+        sources.iter().try_for_each(|&id| self.warn_of_end(id))?;
         self.move_capitals(sources, target)?;
         self.prepare_ground(&pixels, self.map.kind(target).unwrap_or_default(), Some(target))?;
         self.repaint(&pixels.into_iter().map(|pixel| (pixel, color)).collect())?;
@@ -315,7 +315,6 @@ impl Editor<'_> {
         self.reposition(|id| touched.contains(&id))?;
         for &id in sources {
             self.log.moves.forget(id);
-
             self.log.meaning.push(format!(
                 "Province {id} is now part of province {target}, and what named it names that."
             ));
@@ -356,13 +355,9 @@ impl Editor<'_> {
             }
             self.log.meaning.push(format!("Province {old} is now {new}."));
         }
-        self.follow(&Fates(
-            targets
-                .iter()
-                .filter(|new| !ids.contains_key(new))
-                .map(|&new| (new, Fate::Cleared))
-                .collect(),
-        ))?;
+        let unused: Vec<_> = targets.iter().filter(|new| !ids.contains_key(new)).collect();
+        unused.iter().try_for_each(|&&new| self.warn_of_leftovers(new))?;
+        self.follow(&Fates(unused.into_iter().map(|&new| (new, Fate::Cleared)).collect()))?;
         self.follow(&Fates(ids.iter().map(|(&old, &new)| (old, Fate::Renumbered(new))).collect()))?;
         self.log.moves.renumber(&ids);
         self.make_room(targets.last().copied().unwrap_or(0)).map(drop)

@@ -20,13 +20,15 @@ fn tint(ground: Option<&Ground>) -> Color {
 }
 
 /// The four colour maps of the seasons, from the terrain map and the weather, and that of the water.
+/// A season is named as in the north.
 pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Result<()> {
     let mut summer = None;
-    for season in stock::SEASONS {
+    for (nth, season) in stock::SEASONS.into_iter().enumerate() {
+        let opposite = stock::SEASONS[(nth + 2) % 4];
         draft.create(&stock::texture(&format!("colormap_{season}")), |draft| {
             let summer: &Image = match &mut summer {
                 Some(made) => made,
-                empty => empty.insert(land(draft, seed)?),
+                empty => empty.insert(land(draft, weather, seed)?),
             };
             let size = summer.size();
             let drifts = Noise::new(size, 12.0, 2, seed);
@@ -39,7 +41,7 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
                 let change = ((f32::from(own.0[1]) - f32::from(own.0[0]) + 8.0) / 24.0)
                     .clamp(0.0, 1.0)
                     * ((14.0 - winter) / 10.0).clamp(0.0, 1.0);
-                match season {
+                match if weather.is_southern(size.center(x, y)) { opposite } else { season } {
                     "winter" => own.mix(WITHERED, 0.55 * change).mix(SNOW, 0.85 * cold(0.0)),
                     "spring" => own.mix(FRESH, 0.35 * change).mix(SNOW, 0.6 * cold(-11.0)),
                     "autumn" => own.mix(RUSSET, 0.45 * change).mix(SNOW, 0.4 * cold(-14.0)),
@@ -55,12 +57,14 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
 }
 
 /// The terrain's tints at half size, blended into each other and mottled.
-fn land(draft: &Draft, seed: u32) -> Result<Image> {
-    let terrain = draft.bitmap(Part::Ground, None)?;
-    let (whole, tints) =
-        (terrain.size(), grounds(draft)?.into_iter().map(tint).collect::<Vec<_>>());
-    let size = whole.divided(2);
-    let sharp = Image::from_fn(size, |x, y| tints[usize::from(terrain.row(y * 2)[x as usize * 2])]);
+fn land(draft: &Draft, weather: &Weather, seed: u32) -> Result<Image> {
+    let (terrain, grounds) = (draft.bitmap(Part::Ground, None)?, grounds(draft)?);
+    let size = terrain.size().divided(2);
+    let sharp = Image::from_fn(size, |x, y| {
+        let ground = grounds[usize::from(terrain.row(y * 2)[x as usize * 2])];
+        let cover = ground.and_then(|ground| ground.cover(weather, size.center(x, y)));
+        cover.map_or(tint(ground), |(level, share)| tint(ground).mix(tint(Some(level)), share))
+    });
     Ok(land_colors(&sharp, seed))
 }
 
@@ -134,21 +138,29 @@ pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()>
     })
 }
 
-/// What the water mirrors: a picture of the sky, or else a plain one. The game shows it upside down.
+/// What the water mirrors: a cube with a picture of the sky on every face, or else a plain sky that
+/// has clouds overhead. The game shows a picture upside down.
 pub(crate) fn reflection(draft: &mut Draft, sky: Option<&Image>, seed: u32) -> Result<()> {
+    const SIDE: u32 = 256;
+    const TOP: usize = 2;
     draft.create(&stock::texture("reflection"), |_| {
-        let size = sky.map_or(Size { width: 256, height: 256 }, Image::size);
-        let clouds = Noise::new(size, 64.0, 4, seed);
-        let plain = |x, y: u32| {
-            Color::rgb(96, 140, 196)
-                .mix(Color::rgb(196, 214, 230), y as f32 / 255.0)
-                .mix(Color::WHITE, clouds.at(x, y).clamp(0.0, 1.0))
+        let size = Size { width: SIDE, height: SIDE };
+        let (clouds, sky) = (Noise::new(size, 64.0, 4, seed), sky.map(|sky| sky.resize(size)));
+        let plain = |face: usize, x: u32, y: u32| {
+            let [across, down] = [x, y].map(|at| (2 * at + 1) as f32 / SIDE as f32 - 1.0);
+            let is_side = ![TOP, TOP + 1].contains(&face);
+            let length = (1.0 + across * across + down * down).sqrt();
+            let rise = if is_side { down.abs() / length } else { 1.0 / length };
+            let inside = if is_side { 0.0 } else { 1.0 - across.abs().max(down.abs()) };
+            Color::rgb(196, 214, 230)
+                .mix(Color::rgb(96, 140, 196), rise)
+                .mix(Color::WHITE, clouds.at(x, y).clamp(0.0, 1.0) * (3.0 * inside).min(1.0))
         };
-        let upright = |x, y| sky.map_or_else(|| plain(x, y), |sky| sky.get(x, y));
-        Ok(dds::encode(
-            &Image::from_fn(size, |x, y| upright(x, size.height - 1 - y)),
-            Format::Dxt5,
-            true,
-        ))
+        let face = |face| {
+            Image::from_fn(size, |x, y| {
+                sky.as_ref().map_or_else(|| plain(face, x, y), |sky| sky.get(x, SIDE - 1 - y))
+            })
+        };
+        Ok(dds::encode_cube(&std::array::from_fn(face), Format::Dxt5))
     })
 }

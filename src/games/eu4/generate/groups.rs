@@ -292,7 +292,11 @@ pub(crate) fn fill(draft: &mut Draft, provinces: &Provinces, grouping: &Grouping
     CONTINENT_FILE.add(draft, expected.map(|name| Group::new(name, [])))
 }
 
-/// An empty `provincegroup.txt`, since the game's own names its own provinces.
-pub(crate) fn province_groups(draft: &mut Draft) -> Result<()> {
-    draft.append(&draft.path(Part::ProvinceGroups), "")
+/// Adds the groups whose names `provincegroup.txt` lacks. Even an empty file is needed, since the
+/// game's own names its own provinces.
+pub(crate) fn province_groups(draft: &mut Draft, given: &[Group<u32>]) -> Result<()> {
+    let old = draft.read(Part::ProvinceGroups, Reader::province_lists)?;
+    let new = given.iter().filter(|group| old.iter().all(|old| old.name != group.name));
+    let text = new.map(write::province_list).collect::<Result<String>>()?;
+    draft.append(&draft.path(Part::ProvinceGroups), &text)
 }

@@ -1,6 +1,7 @@
 //! Makes what a map lacks. Each generator reads the mod as it is so far, adds what is missing, and
 //! leaves what the modder made as it is.
 
+pub(crate) mod canals;
 pub(crate) mod colors;
 pub(crate) mod conversion;
 pub(crate) mod groups;

@@ -1,4 +1,4 @@
-//! Where things stand: the seven positions of each province, straits, and the frame of the map.
+//! Where things stand: the seven positions of each province, adjacencies, and ambient objects.
 
 use std::collections::HashSet;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
@@ -7,9 +7,11 @@ use rayon::prelude::*;
 
 use super::{Draft, Provinces};
 use crate::diagnostic::Result;
+use crate::files::Encoding;
 use crate::games::eu4::data::{Ambient, Link, Object, Position, SLOTS, Slot};
 use crate::games::eu4::read::{Reader, tables};
 use crate::games::eu4::{Kind, Part, codes, write};
+use crate::games::paradox::codes::ADJACENCY_TERMINATOR_MISSING;
 use crate::games::paradox::edit::Interior;
 use crate::games::paradox::straits::{Crossing, crossings};
 use crate::raster::noise::scatter;
@@ -79,18 +81,59 @@ fn strait(provinces: &Provinces, way: &Crossing) -> Link {
     Link { from, to, kind, through: Some(through), start, stop, comment }
 }
 
-/// Straits of up to `longest` pixels, unless the mod has adjacencies of its own. The game needs
-/// one, so where there is no such strait the shortest is taken, or else two neighbours are joined.
-pub(crate) fn straits(draft: &mut Draft, provinces: &Provinces, longest: u32) -> Result<()> {
-    if !tables::links(draft.document(Part::Adjacencies)?.as_ref(), &mut Vec::new()).is_empty() {
-        return Ok(());
+/// Adds rows to `adjacencies.csv`, which is made if need be.
+pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
+    let path = draft.path(Part::Adjacencies);
+    draft.create_text(&path, |_| Ok(write::LINKS_HEADER.into()))?;
+    let Some(mut file) = draft.files.document(&path)? else { return Ok(()) };
+    // Plain ASCII reads as UTF-8, but the game takes the table for Windows-1252.
+    if file.text.content.is_ascii() && file.text.encoding == Encoding::Utf8 && !file.text.bom {
+        std::sync::Arc::make_mut(&mut file.text).encoding = Encoding::Windows1252;
     }
+    let mut findings = Vec::new();
+    tables::links(Some(&file), &mut findings);
+    draft.files.splice(&file, |splices| {
+        for link in links {
+            let row: Vec<_> = write::link(link)?.trim_end().split(';').map(String::from).collect();
+            splices.add_adjacency(&file, &row)?;
+        }
+        if findings.iter().any(|found| found.code == ADJACENCY_TERMINATOR_MISSING.code) {
+            splices.append_line(write::LINKS_END.trim_end());
+        }
+        Ok(())
+    })
+}
+
+/// Adds the `given` adjacencies that the mod lacks. A table with no row of its own, not even one
+/// that the game cannot read, also gets straits of up to `longest` pixels.
+pub(crate) fn adjacencies(
+    draft: &mut Draft,
+    provinces: &Provinces,
+    longest: u32,
+    given: &[Link],
+) -> Result<()> {
+    let mut findings = Vec::new();
+    let old = tables::links(draft.document(Part::Adjacencies)?.as_ref(), &mut findings);
+    let mut links = given.to_vec();
+    if old.is_empty() && findings.iter().all(|own| own.code == ADJACENCY_TERMINATOR_MISSING.code) {
+        links.extend(straits(provinces, longest, given.is_empty())?);
+    }
+    let ends = |link: &Link| (link.from.min(link.to), link.from.max(link.to));
+    let mut joined: HashSet<_> = old.iter().map(|link| ends(link)).collect();
+    links.retain(|link| joined.insert(ends(link)));
+    if links.is_empty() { Ok(()) } else { add_links(draft, &links) }
+}
+
+/// Straits of up to `longest` pixels. Where the game `needs_one` and there is no such strait, the
+/// shortest is taken, or else two neighbours are joined.
+fn straits(provinces: &Provinces, longest: u32, needs_one: bool) -> Result<Vec<Link>> {
     let is = |kind| move |at: usize| provinces.list[at].kind == kind;
     let all = crossings(&provinces.geometry, is(Kind::Land), is(Kind::Sea));
-    let limit = all.iter().map(|way| way.square).min().unwrap_or(0).max(u64::from(longest).pow(2));
+    let shortest = all.iter().map(|way| way.square).min().filter(|_| needs_one);
+    let limit = shortest.unwrap_or(0).max(u64::from(longest).pow(2));
     let mut links: Vec<_> =
         all.iter().filter(|way| way.square <= limit).map(|way| strait(provinces, way)).collect();
-    if links.is_empty() {
+    if links.is_empty() && needs_one {
         let mut pairs = provinces
             .of_kind(Kind::Land)
             .flat_map(|at| provinces.neighbors(at).iter().map(move |&other| [at, other]));
@@ -104,16 +147,26 @@ pub(crate) fn straits(draft: &mut Draft, provinces: &Provinces, longest: u32) ->
             .map(|at| provinces.list[at].id);
         links.push(Link { from, to, comment: "The game needs one row".into(), ..Link::default() });
     }
-    let rows = links.iter().map(write::link).collect::<Result<String>>()?;
-    draft.files.write(
-        &draft.path(Part::Adjacencies),
-        write::bytes([write::LINKS_HEADER, &rows, write::LINKS_END].concat())?,
-    );
-    Ok(())
+    Ok(links)
 }
 
-/// `ambient_object.txt`, with the game's frame along the top and the bottom of the map.
-pub(crate) fn frame(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+/// Adds the `given` objects whose names `ambient_object.txt` lacks. A new file also gets the game's
+/// frame along the top and the bottom of the map.
+pub(crate) fn ambient_objects(
+    draft: &mut Draft,
+    provinces: &Provinces,
+    mut given: Vec<Ambient>,
+) -> Result<()> {
+    frame(draft, provinces)?;
+    let old = draft.read(Part::Ambient, Reader::ambient)?;
+    let names: HashSet<_> = old.iter().flat_map(|old| &old.objects).map(|old| &old.name).collect();
+    given.iter_mut().for_each(|model| model.objects.retain(|own| !names.contains(&own.name)));
+    let new = given.iter().filter(|model| !model.objects.is_empty());
+    let text = new.map(write::ambient).collect::<Result<String>>()?;
+    if text.is_empty() { Ok(()) } else { draft.append(&draft.path(Part::Ambient), &text) }
+}
+
+fn frame(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
     let size = provinces.size();
     let edge = |(model, y): (&str, f64)| {
         let piece = |x: u32| {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::eu4::data::{Climate, Definition, Ids, Records, Settings, Spot};
+use crate::games::eu4::data::{Canal, Climate, Definition, Ids, Records, Settings, Spot};
 use crate::games::eu4::read::{Reader, tables};
 use crate::games::eu4::{Kind, Map, Part, codes, stock, write};
 use crate::games::paradox::Written;
@@ -214,19 +214,26 @@ impl Provinces {
         for (id, kind) in kinds.given.iter().map(|(&id, &kind)| (id, kind)).chain(stated) {
             self.position(id).into_iter().for_each(|at| self.list[at].kind = kind);
         }
-        for (&id, &kind) in &kinds.given {
-            let (cause, remedy) = match self.position(id).map(|at| self.list[at].kind) {
-                None => ("it is not on the map".to_owned(), "correct the ID"),
-                Some(kept) if kept != kind => (
-                    format!("the mod's own lists make it {}", kept.name()),
+        self.require_all("kinds", &kinds.given)?;
+        for Province { id, kind: kept, .. } in &self.list {
+            if let Some(kind) = kinds.given.get(id).filter(|&kind| kind != kept) {
+                let (kind, kept) = (kind.name(), kept.name());
+                let message = format!(
+                    "`kinds` makes province {id} {kind}, but the mod's own lists make it {kept}"
+                );
+                return Err(Diagnostic::error("RECIPE_SETTING", message).remedy(
                     "change it in default.map, climate.txt and area.txt, or take it out of `kinds`",
-                ),
-                Some(_) => continue,
-            };
-            let message = format!("`kinds` makes province {id} {}, but {cause}", kind.name());
-            return Err(Diagnostic::error("RECIPE_SETTING", message).remedy(remedy));
+                ));
+            }
         }
         Ok(())
+    }
+
+    /// Fails if a setting has something for an ID that is not on the map.
+    pub fn require_all<T>(&self, setting: &str, by_id: &BTreeMap<u32, T>) -> Result<()> {
+        let Some(id) = by_id.keys().find(|&&id| self.position(id).is_none()) else { return Ok(()) };
+        let message = format!("`{setting}` has province {id}, which is not on the map");
+        Err(Diagnostic::error("RECIPE_SETTING", message).remedy("correct the ID"))
     }
 
     pub fn size(&self) -> Size {
@@ -352,4 +359,9 @@ pub(crate) fn definitions(draft: &mut Draft, provinces: &Provinces, reserve: u32
         }
         Ok(())
     })
+}
+
+/// Adds canals to `default.map`.
+pub(crate) fn define_canals(draft: &mut Draft, canals: &[Canal]) -> Result<()> {
+    draft.append(Part::DEFAULT_MAP, &canals.iter().map(write::canal).collect::<Result<String>>()?)
 }

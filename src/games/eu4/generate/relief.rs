@@ -1,5 +1,7 @@
 //! The height map, and what follows from it: the normal map, elevated lakes and rivers.
 
+use std::collections::HashSet;
+
 use super::{Draft, Provinces, Weather};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Lake, Spot};
@@ -11,6 +13,8 @@ use crate::games::paradox::geometry::{Pixel, beside};
 use crate::games::paradox::pictures::{self, SHORE_STEP, indexed};
 use crate::games::paradox::rivers;
 use crate::geo::Shapes;
+use crate::raster::bmp::Bmp;
+use crate::raster::cluster::components;
 use crate::raster::drainage::Course;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Surface};
@@ -21,6 +25,10 @@ pub(super) const SHORE: f32 = SEA + SHORE_STEP;
 /// An elevated lake's strip reaches this far beyond its shore, and has a pair of points this often.
 const STRIP_MARGIN: u32 = 2;
 const STRIP_STEP: u32 = 6;
+/// Heights in metres are taken to be the land's own this many pixels from a lake.
+const RIM: usize = 4;
+/// A lake's bed lies this many levels under its surface.
+const LAKE_DEPTH: u8 = 3;
 
 /// Grey levels from metres; or, with `sea_level`, from a picture whose land begins at that grey.
 pub(crate) fn levels(heights: &Heights, sea_level: Option<f32>) -> Heights {
@@ -56,10 +64,12 @@ fn invented(provinces: &Provinces, seed: u32) -> Heights {
 }
 
 /// The height map, from grey levels of any size, with every province on its side of the water.
+/// With `lifts_lakes`, a lake that is a pit in high land is raised to it.
 pub(crate) fn height_map(
     draft: &mut Draft,
     provinces: &Provinces,
     levels: Option<&Heights>,
+    lifts_lakes: bool,
     seed: u32,
 ) -> Result<()> {
     draft.create(&draft.path(Part::Heights), |_| {
@@ -72,9 +82,9 @@ pub(crate) fn height_map(
         for at in provinces.of_kind(Kind::Lake) {
             beds[at] = (surface(provinces, at, |(x, y)| levels.get(x, y)) * LEVELS_PER_HEIGHT)
                 as f32
-                - 3.0;
+                - f32::from(LAKE_DEPTH);
         }
-        Ok(indexed(size, &[], |x, y| {
+        let mut bitmap = Bmp::parse(indexed(size, &[], |x, y| {
             let level = levels.get(x, y).round();
             let bed = || provinces.geometry.shape_at((x, y)).map_or(SEA, |at| beds[at]);
             (if sea.get(x, y) {
@@ -84,8 +94,51 @@ pub(crate) fn height_map(
             } else {
                 level.max(SEA + 1.0)
             }) as u8
-        }))
+        }))?;
+        let is_lifted = |at: usize| lifts_lakes && provinces.list[at].kind == Kind::Lake;
+        for lake in components(provinces.list.len(), |at| provinces.neighbors(at), is_lifted) {
+            lift(&mut bitmap, provinces, &lake);
+        }
+        Ok(bitmap.into_bytes())
     })
+}
+
+/// Raises the provinces of one lake to the lower parts of the land around it, and the land under
+/// their strips to just above that. One beside the sea stays.
+fn lift(heights: &mut Bmp, provinces: &Provinces, lake: &[usize]) {
+    let geometry = &provinces.geometry;
+    let kind = |pixel| geometry.shape_at(pixel).map(|at| provinces.list[at].kind);
+    let bed: Vec<_> = lake.iter().flat_map(|&at| pixels_of(geometry, at)).collect();
+    let (mut seen, mut rim): (HashSet<_>, _) = (bed.iter().copied().collect(), bed.clone());
+    for _ in 0..RIM {
+        let around = rim.into_iter().flat_map(beside);
+        rim = around.filter(|&pixel| kind(pixel).is_some() && seen.insert(pixel)).collect();
+    }
+    let land = rim.iter().filter(|&&pixel| kind(pixel) != Some(Kind::Lake));
+    let mut levels: Vec<_> = land.map(|&(x, y)| heights.row(y)[x as usize]).collect();
+    levels.sort_unstable();
+    let low = levels.get(levels.len() / 8).map_or(0, |level| level.saturating_sub(1));
+    let surface = low - low % LEVELS_PER_HEIGHT as u8;
+    if surface <= stock::SEA_LEVEL + LAKE_DEPTH || levels[0] < stock::SEA_LEVEL {
+        return;
+    }
+    for &at in lake {
+        let (water, shape) =
+            (Lake { strip: strip(provinces, at), height: 0.0 }, &geometry.shapes[at]);
+        let around = |low: u32, high: u32| low.saturating_sub(STRIP_MARGIN)..=high + STRIP_MARGIN;
+        for y in around(shape.min.1, shape.max.1) {
+            for x in around(shape.min.0, shape.max.0) {
+                let is_land = kind((x, y)).is_some_and(|kind| !kind.is_water());
+                if is_land && water.covers(provinces.spot((x, y))) {
+                    let level = &mut heights.row_mut(y)[x as usize];
+                    *level = (*level).max(surface + 1);
+                }
+            }
+        }
+    }
+    for (x, y) in bed {
+        heights.row_mut(y)[x as usize] = surface - LAKE_DEPTH;
+    }
 }
 
 /// The greatest `height` at which a lake stays within its shores.

@@ -10,6 +10,7 @@ use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, Part, stock, write};
 use crate::games::paradox::pictures::indexed;
 use crate::games::paradox::rivers;
+use crate::geo::Point;
 use crate::raster::bmp::Bmp;
 use crate::raster::noise::{Noise, scatter};
 use crate::raster::{Labels, Size, Surface};
@@ -17,6 +18,8 @@ use crate::raster::{Labels, Size, Surface};
 /// A pixel of the tree map is this many of the map's.
 const TREE_CELL: u32 = 8;
 const COAST_INDEX: u8 = 35;
+/// Slopes are bare where the year's mean is below this, in degrees Celsius.
+const TREE_LINE: f32 = -3.0;
 
 /// One of the game's terrain categories.
 pub(super) struct Ground {
@@ -66,6 +69,27 @@ pub(super) const GROUNDS: [Ground; 19] = [
     ground("savannah",       [248, 199, 23],  &[20],         (28, 0.15), ("plains", "plains", 1.0, 0, 6, 0.15),         [130, 124, 62]),
     ground("steppe",         [147, 200, 83],  &[4],          (0, 0.0),   ("plains", "plains", 1.0, 0, 6, 0.2),          [122, 122, 72]),
 ];
+
+impl Ground {
+    /// For hills and mountains: what would grow there on level land, and how much of it shows.
+    pub fn cover(&self, weather: &Weather, point: Point) -> Option<(&'static Self, f32)> {
+        let share = match self.rules.0 {
+            "hills" => 0.6,
+            "mountains" => 0.35,
+            _ => return None,
+        };
+        let (mean, rain) = (weather.temperature.sample(point), weather.rainfall.sample(point));
+        let level = if mean < TREE_LINE { "steppe" } else { natural(0.0, 0.0, mean, rain, 0.0) };
+        Some((ground_named(level)?, share))
+    }
+
+    /// The tree that grows at a place, and on how much of it. On slopes they stay too few to
+    /// outweigh the ground when the game counts a province's terrain.
+    fn trees_at(&self, weather: &Weather, point: Point) -> (u8, f32) {
+        let cover = self.cover(weather, point);
+        cover.map_or(self.trees, |(level, share)| (level.trees.0, level.trees.1 * share * 0.7))
+    }
+}
 
 const TREES: [(&str, &str, &[u8]); 5] = [
     ("forest", "forest", &[3, 4, 6, 7, 19, 20]),
@@ -207,7 +231,7 @@ pub(crate) fn maps(
         let tree = |x, y| {
             let (column, row) = size.pixel(cells.center(x, y));
             let (index, share) = grounds[usize::from(terrain.row(row)[column as usize])]
-                .map_or((0, 0.0), |ground| ground.trees);
+                .map_or((0, 0.0), |ground| ground.trees_at(weather, cells.center(x, y)));
             if !shore.get(column, row) && scatter(x, y, seed).abs() < share { index } else { 0 }
         };
         // The game needs a tree, even on a desert map.

@@ -129,6 +129,7 @@ pub(crate) fn nodes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
             inland: !provinces.is_coastal(locations[node]),
             is_end: outgoing.is_empty(),
             outgoing,
+            ..TradeNode::default()
         })?;
     }
     draft.append(&format!("{}/00_tradenodes.txt", stock::TRADE_FOLDER), &text)

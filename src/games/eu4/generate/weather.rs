@@ -12,7 +12,7 @@ use crate::games::eu4::{Kind, Part, stock, write};
 use crate::games::paradox::pictures::metres_of;
 use crate::geo::Point;
 use crate::raster::noise::Noise;
-use crate::raster::{Heights, Surface};
+use crate::raster::{Heights, Mask, Surface};
 
 /// Weather is worked out on cells this many pixels wide.
 const CELL: u32 = 4;
@@ -28,6 +28,25 @@ pub(crate) struct Weather {
     pub temperature: Heights,
     /// Millimetres a year.
     pub rainfall: Heights,
+    /// From 0 on a western shore to 1 far from any.
+    continentality: Heights,
+}
+
+/// How much land the westerlies have crossed. They take on a new climate over about this many degrees.
+fn continentality(sea: &Mask, [north, south]: [f32; 2]) -> Heights {
+    const MEMORY: f32 = 20.0;
+    let size = sea.size();
+    let pace = ((north - south) / size.height as f32 / MEMORY).min(1.0);
+    let mut shares = vec![0.0; size.pixels()];
+    for y in 0..size.height {
+        let mut share = 0.0;
+        // The second round starts with what the first brought across the seam.
+        for x in (0..size.width).chain(0..size.width) {
+            share += pace * (f32::from(u8::from(!sea.get(x, y))) - share);
+            shares[size.index(x, y)] = share;
+        }
+    }
+    Heights::from_fn(size, |x, y| shares[size.index(x, y)]).resize(size.divided(16))
 }
 
 fn latitude([north, south]: [f32; 2], point: Point) -> f32 {
@@ -58,9 +77,9 @@ impl Weather {
                 })
             }
         };
+        let sea = provinces.mask(|kind| kind == Kind::Sea).resize(size);
         let rainfall = given[1].cloned().unwrap_or_else(|| {
-            let inland =
-                provinces.mask(|kind| kind == Kind::Sea).resize(size).distance(Surface::Cylinder);
+            let inland = sea.distance(Surface::Cylinder);
             Heights::from_fn(size, |x, y| {
                 // Wet at the equator and in the westerlies, dry under the highs between them.
                 let shifted = degrees(x, y) + 7.0 * warmth.at(x, y);
@@ -73,12 +92,22 @@ impl Weather {
                 zonal * maritime * libm::expf(0.7 * wetness.at(x, y))
             })
         });
-        Ok(Self { latitudes, temperature, rainfall })
+        Ok(Self {
+            latitudes,
+            temperature,
+            rainfall,
+            continentality: continentality(&sea, latitudes),
+        })
     }
 
     /// The mean of the coldest month.
     pub fn winter(&self, point: Point) -> f32 {
-        self.temperature.sample(point) - 0.22 * latitude(self.latitudes, point).abs()
+        let swing = 0.12 + 0.26 * self.continentality.sample(point);
+        self.temperature.sample(point) - swing * latitude(self.latitudes, point).abs()
+    }
+
+    pub fn is_southern(&self, point: Point) -> bool {
+        latitude(self.latitudes, point) < 0.0
     }
 
     /// The zones of `climate.txt` that a place is in.
@@ -134,9 +163,9 @@ pub(crate) fn climate(draft: &mut Draft, provinces: &Provinces, weather: &Weathe
     )
 }
 
-/// Trade winds and westerlies over the open sea.
+/// Trade winds and westerlies over the open sea. A kept file may be empty on purpose.
 pub(crate) fn winds(draft: &mut Draft, provinces: &Provinces, weather: &Weather) -> Result<()> {
-    draft.create_text(&draft.path(Part::Winds), |_| {
+    draft.create(&draft.path(Part::Winds), |_| {
         let is_open = |&at: &usize| {
             provinces.neighbors(at).iter().all(|&other| provinces.list[other].kind == Kind::Sea)
         };
@@ -153,7 +182,7 @@ pub(crate) fn winds(draft: &mut Draft, provinces: &Provinces, weather: &Weather)
                 degrees: degrees * f64::from(latitude.signum()),
             }))
         });
-        winds.collect()
+        write::bytes(winds.collect::<Result<_>>()?)
     })
 }
 

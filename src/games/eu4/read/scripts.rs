@@ -8,9 +8,21 @@ use crate::games::eu4::data::{
     Season, Settings, Spot, Terrain, TradeNode, Wind,
 };
 use crate::games::eu4::{Part, codes};
-use crate::games::paradox::{Document, Item, Written, table};
+use crate::games::paradox::{Date, Document, Item, Written, table};
 
 const RESTRICT_CHARTER: &str = "restrict_charter";
+const EQUATOR: &str = "equator_y_on_province_image";
+/// The single values of terrain categories and ambient objects that are numbers, and those that are `yes` or `no`.
+const NUMBERS: [&str; 5] =
+    ["movement_cost", "defence", "nation_designer_cost_multiplier", "scale", "time_duration"];
+const FLAGS: [&str; 6] = [
+    "is_water",
+    "inland_sea",
+    "use_animation",
+    "always_visible",
+    "visible_in_all_map_modes",
+    "hidden_on_start",
+];
 
 /// Reads one file, and reports the values that it cannot use.
 pub(crate) struct Reader {
@@ -49,12 +61,6 @@ fn names(list: Item) -> Records<String> {
     words(list).map(|(item, word)| written(item, word.to_owned())).collect()
 }
 
-/// The single values of a block, but for one key.
-fn properties(block: Item, except: &str) -> BTreeMap<String, String> {
-    let pairs = block.items().filter(|item| !item.key().is_empty() && !item.is(except));
-    pairs.filter_map(|item| Some((item.key().to_owned(), item.text()?.to_owned()))).collect()
-}
-
 impl Reader {
     /// What `read` makes of a file; nothing, where there is no file.
     pub fn file<T: Default>(
@@ -88,13 +94,47 @@ impl Reader {
         value
     }
 
+    /// The single value of an entry.
+    fn single<T>(&mut self, item: Item, what: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+        if item.text().is_none() {
+            self.invalid(item, format!("the value of `{}` is not {what}", item.key()));
+        }
+        self.parsed(item, item.text()?, what, parse)
+    }
+
     fn whole(&mut self, block: Item, key: &str) -> Option<Written<u32>> {
         let item = block.get(key)?;
-        Some(written(item, self.parsed(item, item.text()?, "a whole number", table::id)?))
+        Some(written(item, self.single(item, "a whole number", table::id)?))
+    }
+
+    /// Those of some entries that have braces, as all of them should.
+    fn braced<'i>(&mut self, entries: impl IntoIterator<Item = Item<'i>>) -> Vec<Item<'i>> {
+        let named = entries.into_iter().filter(|item| !item.key().is_empty());
+        let (blocks, others): (Vec<_>, Vec<_>) = named.partition(|item| item.is_block());
+        for item in others {
+            self.invalid(item, format!("`{}` has no `{{ }}`", item.key()));
+        }
+        blocks
+    }
+
+    /// The single values of a block, but for some keys.
+    fn properties(&mut self, block: Item, except: &[&str]) -> BTreeMap<String, String> {
+        let is_any = |item: Item, keys: &[&str]| keys.iter().any(|key| item.is(key));
+        let is_flag =
+            |word: &str| ["yes", "no"].contains(&&*word.to_ascii_lowercase()).then_some(());
+        for item in block.descendants() {
+            if is_any(item, &NUMBERS) {
+                self.single(item, "a number", table::number);
+            } else if is_any(item, &FLAGS) {
+                self.single(item, "`yes` or `no`", is_flag);
+            }
+        }
+        let pairs = block.items().filter(|&item| !item.key().is_empty() && !is_any(item, except));
+        pairs.filter_map(|item| Some((item.key().to_owned(), item.text()?.to_owned()))).collect()
     }
 
     fn ids<'i>(&mut self, lists: impl IntoIterator<Item = Item<'i>>) -> Ids {
-        let listed = lists.into_iter().flat_map(words);
+        let listed = self.braced(lists).into_iter().flat_map(words);
         listed
             .filter_map(|(item, word)| {
                 Some(written(item, self.parsed(item, word, "a whole number", table::id)?))
@@ -129,8 +169,9 @@ impl Reader {
 
     fn color(&mut self, block: Item) -> Option<[u8; 3]> {
         let (item, channels) = (block.get("color")?, self.array::<3>(block, "color"));
-        if channels.iter().any(|channel| !(0.0..=255.0).contains(channel)) {
-            self.invalid(item, "a colour is three numbers from 0 to 255".into());
+        if channels.iter().any(|channel| !(0.0..=255.0).contains(channel) || channel.fract() != 0.0)
+        {
+            self.invalid(item, "a colour is three whole numbers from 0 to 255".into());
         }
         Some(channels.map(|channel| channel as u8))
     }
@@ -167,7 +208,8 @@ impl Reader {
 
     /// Areas, continents, province groups or climates.
     pub fn province_lists(&mut self, root: Item) -> Records<Group<u32>> {
-        let groups = blocks(root).map(|block| {
+        let lists = self.braced(root.items().filter(|item| !item.is(EQUATOR)));
+        let groups = lists.into_iter().map(|block| {
             let (members, color) = (self.ids([block]), self.color(block));
             written(block, Group { members, color, ..Group::new(block.key(), []) })
         });
@@ -175,24 +217,28 @@ impl Reader {
     }
 
     pub fn regions(&mut self, root: Item) -> Records<Group<String>> {
-        let regions = blocks(root).map(|block| {
+        let regions = self.braced(root.items()).into_iter().map(|block| {
             let mut members = names(block);
             if !members.is_empty() {
                 let message = format!("`{}` lists its areas without `areas = {{ }}`", block.key());
                 self.findings.push(self.file.at(block.line(), codes::REGION_FORM_OLD.say(message)));
             }
-            members.extend(block.all("areas").flat_map(names));
-            let dates = block
-                .all("monsoon")
-                .map(|list| words(list).map(|word| word.1.to_owned()).collect::<Vec<_>>());
-            let monsoons = dates.filter_map(|dates| dates.try_into().ok()).collect();
+            members.extend(self.braced(block.all("areas")).into_iter().flat_map(names));
+            let mut monsoons = Vec::new();
+            for list in block.all("monsoon") {
+                let dates: Vec<_> = words(list).map(|word| word.1.to_owned()).collect();
+                if dates.len() % 2 == 1 || dates.iter().any(|date| Date::parse(date).is_none()) {
+                    self.invalid(list, "a monsoon is two dates, such as 00.06.01 00.09.30".into());
+                }
+                monsoons.extend_from_slice(dates.as_chunks::<2>().0);
+            }
             written(block, Group { members, monsoons, ..Group::new(block.key(), []) })
         });
         regions.collect()
     }
 
     pub fn superregions(&mut self, root: Item) -> Records<Group<String>> {
-        let groups = blocks(root).map(|block| {
+        let groups = self.braced(root.items()).into_iter().map(|block| {
             let (marks, members): (Vec<_>, _) =
                 names(block).into_iter().partition(|name| name.value == RESTRICT_CHARTER);
             written(
@@ -208,7 +254,8 @@ impl Reader {
     }
 
     pub fn climate(&mut self, root: Item) -> Climate {
-        let equator = root.get("equator_y_on_province_image").and_then(Item::number);
+        let equator =
+            root.get(EQUATOR).and_then(|item| self.single(item, "a number", table::number));
         Climate { zones: self.province_lists(root), equator }
     }
 
@@ -220,7 +267,7 @@ impl Reader {
                 Category {
                     name: block.key().to_owned(),
                     color,
-                    properties: properties(block, ""),
+                    properties: self.properties(block, &[]),
                     overrides,
                 },
             )
@@ -281,7 +328,7 @@ impl Reader {
                 Ambient {
                     objects: objects.collect(),
                     model: text(block, "type"),
-                    properties: properties(block, "type"),
+                    properties: self.properties(block, &["type"]),
                 },
             )
         });
@@ -291,7 +338,7 @@ impl Reader {
     pub fn winds(&mut self, root: Item) -> Records<Wind> {
         let winds = root.items().filter_map(|item| {
             let id = self.parsed(item, item.key(), "a province ID", table::id)?;
-            let degrees = self.parsed(item, item.text()?, "an angle", table::number)?;
+            let degrees = self.single(item, "an angle", table::number)?;
             Some(written(item, Wind { id, degrees }))
         });
         winds.collect()
@@ -310,8 +357,13 @@ impl Reader {
 
     pub fn lakes(&mut self, root: Item) -> Records<Lake> {
         let lakes = root.all("lake").map(|block| {
-            let height = block.get("height").and_then(Item::number).unwrap_or(0.0);
-            written(block, Lake { strip: self.spots(block, "triangle_strip"), height })
+            if block.get("height").is_none() {
+                self.invalid(block, "the lake has no `height`".into());
+            }
+            let height =
+                block.get("height").and_then(|item| self.single(item, "a number", table::number));
+            let strip = self.spots(block, "triangle_strip");
+            written(block, Lake { strip, height: height.unwrap_or(0.0) })
         });
         lakes.collect()
     }
@@ -330,6 +382,7 @@ impl Reader {
                 color: self.color(block),
                 inland: is_yes(block, "inland"),
                 is_end: is_yes(block, "end"),
+                properties: self.properties(block, &["location", "inland", "end"]),
             };
             written(block, node)
         });

@@ -1,25 +1,33 @@
-//! Keeps the height, terrain, river and tree maps true where land and water change places.
+//! Keeps the pictures of the ground true where land and water change places.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Workspace;
-use super::bitmap::pixels_of;
+use super::bitmap::{paint, pixels_of};
 use crate::diagnostic::Result;
 use crate::games::paradox::geometry::{Geometry, Pixel, beside};
-use crate::games::paradox::rivers;
+use crate::games::paradox::{pictures, rivers};
 use crate::raster::bmp::Bmp;
+use crate::raster::dds::{self, Dds};
+use crate::raster::{Color, Heights, Size, Surface};
 
 /// New land rises a level for every two pixels from its edge, up to this many.
 const MOST_RISE: u32 = 4;
 /// New water falls a level for every pixel from its edge, down to this many.
 const MOST_FALL: u32 = 8;
 
-/// The paths of the four bitmaps.
+/// A normal depends on the heights within this many of its own pixels.
+const NORMAL_REACH: i64 = 2;
+
+/// The paths of the pictures.
 pub(crate) struct Bitmaps<'a> {
     pub heights: &'a str,
     pub terrain: &'a str,
     pub rivers: &'a str,
     pub trees: &'a str,
+    pub normals: &'a str,
+    /// The colour maps, of any size.
+    pub colors: &'a [String],
 }
 
 /// Pixels that become land, or become water.
@@ -28,7 +36,7 @@ pub(crate) struct Turn<'a> {
     pub is_water: bool,
     /// The grey level just inside their edge.
     pub level: u8,
-    /// A shape whose commonest terrain they take.
+    /// A shape whose commonest terrain and mean colours they take.
     pub like: Option<usize>,
     /// Their index in the terrain map, without such a shape.
     pub terrain: u8,
@@ -94,12 +102,73 @@ impl Workspace<'_> {
             }
             self.write(paths.trees, trees.bytes().to_vec());
         }
-        left.push("the normal and colour maps");
-        Ok(format!(
-            "{} pixels became {}. Not repainted for that: {}.",
-            depths.len(),
-            if turn.is_water { "water" } else { "land" },
-            left.join(", ")
-        ))
+        if !self.renew_normals(paths, size, turn.pixels)? {
+            left.push(paths.normals);
+        }
+        let like: Vec<_> = turn.like.into_iter().flat_map(|at| pixels_of(geometry, at)).collect();
+        for path in paths.colors {
+            if !self.recolor(path, size, turn.pixels, &like)? {
+                left.push(path);
+            }
+        }
+        let kind = if turn.is_water { "water" } else { "land" };
+        let done = format!("{} pixels became {kind}.", depths.len());
+        Ok(match left.join(", ") {
+            left if left.is_empty() => done,
+            left => format!("{done} Not repainted for that: {left}."),
+        })
+    }
+
+    /// Works out the normals around some pixels again. Gives whether it could.
+    fn renew_normals(&mut self, paths: &Bitmaps, size: Size, pixels: &[Pixel]) -> Result<bool> {
+        let (half, heights) = (size.divided(2), self.indexed(paths.heights)?);
+        let bitmap = self.read(paths.normals)?.and_then(|bytes| Bmp::parse(bytes).ok());
+        let bitmap = bitmap.filter(|own| own.header().bits >= 24 && own.size() == half);
+        let Some((heights, mut bitmap)) = heights.filter(|own| own.size() == size).zip(bitmap)
+        else {
+            return Ok(false);
+        };
+        let normals =
+            pictures::normals(&Heights::from_fn(size, |x, y| heights.row(y)[x as usize].into()));
+        let cells: BTreeSet<_> = pixels.iter().map(|&(x, y)| (x / 2, y / 2)).collect();
+        let near = |at: u32| i64::from(at) - NORMAL_REACH..=i64::from(at) + NORMAL_REACH;
+        for (column, row) in cells {
+            for (x, y) in near(row).flat_map(|y| near(column).map(move |x| (x, y))) {
+                let (x, y) = (half.column(x, Surface::Cylinder), half.row(y));
+                let [red, green, blue, _] = normals.get(x, y).0;
+                paint(&mut bitmap, (x, y), [red, green, blue]);
+            }
+        }
+        self.write(paths.normals, bitmap.into_bytes());
+        Ok(true)
+    }
+
+    /// Gives some pixels of a colour map the mean colour of others. Gives whether it could: one
+    /// with mipmaps would go on showing the old ground from afar.
+    fn recolor(
+        &mut self,
+        path: &str,
+        size: Size,
+        pixels: &[Pixel],
+        like: &[Pixel],
+    ) -> Result<bool> {
+        let mut file = self.read(path)?.unwrap_or_default();
+        let texture = Dds::parse(&file).ok().filter(|own| own.levels == 1 && !like.is_empty());
+        let Some(old) = texture.map(|texture| texture.to_image()).transpose()? else {
+            return Ok(false);
+        };
+        let cell = |&(x, y): &Pixel| old.size().pixel(size.center(x, y));
+        let mean = Color(std::array::from_fn(|channel| {
+            let values = like.iter().map(cell).map(|(x, y)| usize::from(old.get(x, y).0[channel]));
+            (values.sum::<usize>() / like.len()) as u8
+        }));
+        let (mut shares, share) =
+            (BTreeMap::new(), old.size().pixels() as f32 / size.pixels() as f32);
+        pixels.iter().for_each(|pixel| *shares.entry(cell(pixel)).or_insert(0.0) += share);
+        let mixed =
+            |((x, y), share): (Pixel, f32)| ((x, y), old.get(x, y).mix(mean, share.min(1.0)));
+        dds::repaint(&mut file, &shares.into_iter().map(mixed).collect())?;
+        self.write(path, file);
+        Ok(true)
     }
 }

@@ -6,12 +6,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::NEEDS_ROOT;
 use crate::files::{Edits, Source, Subfolder, path};
 use crate::games::eu4::Kind;
-use crate::games::eu4::data::Group;
+use crate::games::eu4::data::{Ambient, Canal, Group, Link};
 use crate::games::eu4::generate::conversion::{self, Country, Names};
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::provinces::{self, Kinds};
 use crate::games::eu4::generate::{
-    Draft, Provinces, Weather, colors, places, relief, terrain, trade, weather,
+    Draft, Provinces, Weather, canals, colors, places, relief, terrain, trade, weather,
 };
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::straits::USUAL_STRAIT;
@@ -52,23 +52,6 @@ record!(input struct KindOptions as "eu4.Kinds" {
     levels: Option<Ref<Heights>>,
     /// Land that lies mostly at or above this level is wasteland.
     wasteland_level: Option<f32>,
-});
-
-record!(output struct Summary as "eu4.Province" {
-    /// Its ID.
-    id: u32,
-    /// Red, green and blue.
-    color: [u8; 3],
-    /// What it is.
-    kind: Kind,
-    /// Its area.
-    pixels: u64,
-    /// The column of a pixel near its middle.
-    x: u32,
-    /// That pixel's row, from the top.
-    y: u32,
-    /// The IDs of the provinces that it touches.
-    neighbors: Vec<u32>,
 });
 
 record!(input struct WeatherOptions as "eu4.WeatherOptions" {
@@ -128,6 +111,8 @@ record!(input struct GroupOptions as "eu4.GroupOptions" {
     superregions: Option<Data<Vec<Group<String>>>>,
     /// Continents that are decided; their members are IDs.
     continents: Option<Data<Vec<Group<u32>>>>,
+    /// Groups that scripts can name; their members are IDs, and they may overlap.
+    province_groups: Option<Data<Vec<Group<u32>>>>,
 });
 
 record!(input struct NameOptions as "eu4.NameOptions" {
@@ -151,6 +136,7 @@ record!(input struct Description as "eu4.Description" {
 });
 
 type P = Ref<Provinces>;
+type Listed<T> = Option<Data<Vec<T>>>;
 type Countries = Data<Vec<Country>>;
 
 impl Site {
@@ -216,22 +202,6 @@ fn find_provinces(
     Ok(provinces)
 }
 
-fn list(_: &Job, this: &Provinces) -> Result<Vec<Summary>> {
-    let summaries = this.list.iter().zip(&this.geometry.shapes).map(|(province, shape)| {
-        let neighbors = shape.neighbors.iter().map(|&at| this.list[at].id).collect();
-        Summary {
-            id: province.id,
-            color: province.color,
-            kind: province.kind,
-            pixels: shape.pixels,
-            x: shape.anchor.0,
-            y: shape.anchor.1,
-            neighbors,
-        }
-    });
-    Ok(summaries.collect())
-}
-
 fn estimate(job: &Job, site: Site, provinces: P, options: WeatherOptions) -> Result<Weather> {
     let WeatherOptions { north, south, temperature, rainfall } = options;
     if !(-90.0 <= south && south < north && north <= 90.0) {
@@ -252,10 +222,24 @@ fn estimate(job: &Job, site: Site, provinces: P, options: WeatherOptions) -> Res
     })
 }
 
+fn given<T>(list: Listed<T>) -> Vec<T> {
+    list.map(|list| list.0).unwrap_or_default()
+}
+
+fn dig(
+    job: &Job,
+    site: Site,
+    provinces: P,
+    lines: Ref<Shapes>,
+    projects: bool,
+) -> Result<Data<canals::Entries>> {
+    let (entries, warnings) =
+        site.make(job, |draft| canals::canals(draft, &provinces, &lines, projects))?;
+    warnings.into_iter().try_for_each(|warning| job.report(warning))?;
+    Ok(Data(entries))
+}
+
 fn group(job: &Job, site: Site, provinces: P, options: GroupOptions) -> Result<()> {
-    fn given<T>(groups: Option<Data<Vec<T>>>) -> Vec<T> {
-        groups.map(|groups| groups.0).unwrap_or_default()
-    }
     let grouping = Grouping {
         area: options.area_size as usize,
         sea_area: options.sea_area_size as usize,
@@ -268,7 +252,8 @@ fn group(job: &Job, site: Site, provinces: P, options: GroupOptions) -> Result<(
         continents: given(options.continents),
     };
     site.make(job, |draft| {
-        groups::fill(draft, &provinces, &grouping).and_then(|()| groups::province_groups(draft))
+        groups::fill(draft, &provinces, &grouping)?;
+        groups::province_groups(draft, &given(options.province_groups))
     })
 }
 
@@ -289,13 +274,14 @@ fn map_files(module: Module) -> Module {
         .function("provinces(site, picture, kinds)", "The provinces of a painted picture, with its soft edges cleaned, or of labels that are their IDs.\nWhat the mod defines keeps its ID, colour and kind.", find_provinces)
         .function("levels(heights, sea_level)", "Grey levels of the height map: from metres, or from a painted picture whose water lies below `sea_level`.",
             |_: &Job, heights: Ref<Heights>, sea_level: Option<f32>| Ok(relief::levels(&heights, sea_level)))
-        .function("definitions(site, provinces, reserve)", "Writes the province bitmap, and completes definition.csv and default.map. `reserve` IDs are set aside for the Random New World.",
-            |job: &Job, site: Site, all: P, reserve: Option<u32>| site.make(job, |draft| {
+        .function("definitions(site, provinces, reserve, canals)", "Writes the province bitmap, and completes definition.csv and default.map. `reserve` IDs are set aside for the Random New World.",
+            |job: &Job, site: Site, all: P, reserve: Option<u32>, canals: Listed<Canal>| site.make(job, |draft| {
                 provinces::bitmap(draft, &all)?;
-                provinces::definitions(draft, &all, reserve.unwrap_or(0).min(MOST_RESERVED))
+                provinces::definitions(draft, &all, reserve.unwrap_or(0).min(MOST_RESERVED))?;
+                provinces::define_canals(draft, &given(canals))
             }))
-        .function("height_map(site, provinces, levels)", "Makes heightmap.bmp, with land above the sea and water below it. Without levels, it makes up hills.",
-            |job: &Job, site: Site, all: P, levels: Option<Ref<Heights>>| site.make(job, |draft| relief::height_map(draft, &all, levels.as_deref(), site.seed)))
+        .function("height_map(site, provinces, levels, lift)", "Makes heightmap.bmp, with land above the sea and water below it. Without levels, it makes up hills. With `lift`, lakes rise to the land around them.",
+            |job: &Job, site: Site, all: P, levels: Option<Ref<Heights>>, lift: Option<bool>| site.make(job, |draft| relief::height_map(draft, &all, levels.as_deref(), lift == Some(true), site.seed)))
         .function("normal_map(site)", "Makes world_normal.bmp from the height map.", |job: &Job, site: Site| site.make(job, relief::normal_map))
         .function("lakes(site, provinces)", "Adds an elevated lake for each lake that the height map has above the sea.", |job: &Job, site: Site, all: P| site.make(job, |draft| relief::lakes(draft, &all)))
         .function("weather(site, provinces, options)", "Temperature and rain, estimated from latitude, the height map and the distance to the sea.", estimate)
@@ -319,10 +305,14 @@ fn map_files(module: Module) -> Module {
                 weather::winds(draft, &all, &own)?;
                 weather::seasons(draft)
             }))
-        .function("positions(site, provinces)", "Adds the positions that are missing, and makes ambient_object.txt with the map's frame.",
-            |job: &Job, site: Site, all: P| site.make(job, |draft| places::positions(draft, &all).and_then(|()| places::frame(draft, &all))))
-        .function("straits(site, provinces, longest)", "Makes adjacencies.csv, with straits of up to `longest` (12) pixels.",
-            |job: &Job, site: Site, all: P, longest: Option<u32>| site.make(job, |draft| places::straits(draft, &all, longest.unwrap_or(USUAL_STRAIT))))
+        .function("canals(site, provinces, lines, projects)", "Makes the river tile of each canal, and with `projects` its great project. Gives their `definitions`, `adjacencies` and `ambient_objects`.", dig)
+        .function("positions(site, provinces, objects)", "Adds the positions that are missing, and these ambient objects beside the map's frame.",
+            |job: &Job, site: Site, all: P, objects: Listed<Ambient>| site.make(job, |draft| {
+                places::positions(draft, &all)?;
+                places::ambient_objects(draft, &all, given(objects))
+            }))
+        .function("adjacencies(site, provinces, longest, rows)", "Adds these rows to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
+            |job: &Job, site: Site, all: P, longest: Option<u32>, rows: Listed<Link>| site.make(job, |draft| places::adjacencies(draft, &all, longest.unwrap_or(USUAL_STRAIT), &given(rows))))
         .function("groups(site, provinces, options)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
 }
 
@@ -349,32 +339,7 @@ fn world_files(module: Module) -> Module {
 }
 
 pub(super) fn offer(module: Module) -> Module {
-    let provinces =
-        Class::<Provinces>::new("The painted provinces of a map: their IDs, kinds and shapes.")
-            .field("width", "In pixels.", |this| this.size().width)
-            .field("height", "In pixels.", |this| this.size().height)
-            .method("list()", "Every province, in order of ID.", list)
-            .method("labels()", "The ID of every pixel.", |_: &Job, this: &Provinces| {
-                Ok(this
-                    .geometry
-                    .labels
-                    .map(|label| label.checked_sub(1).map_or(0, |at| this.list[at as usize].id)))
-            })
-            .method(
-                "mask(kinds)",
-                "The pixels of some kinds of province.",
-                |_: &Job, this: &Provinces, kinds: Vec<Kind>| {
-                    Ok(this.mask(|kind| kinds.contains(&kind)))
-                },
-            );
-    let weather = Class::<Weather>::new("The climate of every place on a map.")
-        .method(
-            "temperature()",
-            "The year's mean, in degrees Celsius.",
-            |_: &Job, this: &Weather| Ok(this.temperature.clone()),
-        )
-        .method("rainfall()", "Millimetres a year.", |_: &Job, this: &Weather| {
-            Ok(this.rainfall.clone())
-        });
+    let provinces = Class::<Provinces>::new("The painted provinces of a map, for the generators.");
+    let weather = Class::<Weather>::new("The climate of every place on a map, for the generators.");
     world_files(map_files(module)).class(provinces).class(weather)
 }

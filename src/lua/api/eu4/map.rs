@@ -7,7 +7,6 @@ use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Subfolder;
-use crate::games::eu4::generate::Provinces;
 use crate::games::eu4::{Map, check, inspect, write};
 use crate::lua::api::loaded;
 use crate::lua::bind::{Bytes, Data, FromValue, Job, Module, Value, choice, record, userdata};
@@ -119,11 +118,6 @@ pub(super) fn offer(module: Module) -> Module {
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels)
         .method("data(file)", "What a file holds, as the tables that `text` takes.", data)
         .method("files()", "The bytes of each text file that it was read from, by path.", files)
-        .method(
-            "painted()",
-            "Its painted provinces, as the generators take them; nil without a bitmap.",
-            |_: &Job, this: &Loaded| Ok(Provinces::of(&this.map)),
-        )
         .method(
             "terrains()",
             "The terrain of each province by ID: its override, or else what the bitmaps give it.",

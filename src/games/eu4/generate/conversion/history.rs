@@ -32,6 +32,7 @@ pub(crate) fn history(
     countries: &[Country],
     development: &BTreeMap<u32, u32>,
 ) -> Result<()> {
+    provinces.require_all("development", development)?;
     let (owners, terrains) =
         (owners(provinces, countries)?, terrain::by_province(draft, provinces)?);
     let written: HashSet<_> = draft

@@ -25,8 +25,18 @@ pub(crate) struct Names<'a> {
     pub countries: &'a [Country],
 }
 
+/// `suez_canal` as "Suez Canal".
+fn title(key: &str) -> String {
+    let words = key.split('_').map(|word| {
+        let (first, rest) = word.split_at_checked(1).unwrap_or(("", word));
+        first.to_uppercase() + rest
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
 /// English for every key of the map that has none. A group is named after its first province.
 pub(crate) fn localisation(draft: &mut Draft, provinces: &Provinces, names: &Names) -> Result<()> {
+    provinces.require_all("province_names", names.provinces)?;
     let old = draft.files.with_layers(|layers| {
         Localisation::load(layers, |_| true, &mut Documents::default(), &mut Vec::new())
     })?;
@@ -91,6 +101,10 @@ pub(crate) fn localisation(draft: &mut Draft, provinces: &Provinces, names: &Nam
             (node.name.clone(), name),
         ]);
     }
+    let groups = draft.read(Part::ProvinceGroups, Reader::province_lists)?;
+    let canals = draft.settings.canals.iter().map(|canal| &canal.name);
+    let keys = groups.iter().map(|group| &group.name).chain(canals);
+    texts.extend(keys.map(|key| (key.clone(), title(key))));
     for country in names.countries {
         let name =
             country.name.clone().or(country.seat().map(of_province)).unwrap_or(country.tag.clone());

@@ -22,6 +22,7 @@ use crate::games::paradox::edit::{bitmap, fields, require_word};
 const NEW_LAND: (u8, u8) = (98, 0);
 /// Lakes too, since their own index has no texture.
 const NEW_WATER: (u8, u8) = (92, 15);
+const COLOR_MAPS: [&str; 4] = ["rgb_cityemissivemask_a", "water_0", "water_1", "water_2"];
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -139,7 +140,9 @@ impl Draft<'_> {
         let (level, terrain) = if new.kind.is_water() { NEW_WATER } else { NEW_LAND };
         let Paths { heightmap: heights, terrain: ground, rivers, trees, .. } = paths;
         let turn = Turn { pixels: &pixels, is_water: new.kind.is_water(), level, like, terrain };
-        let bitmaps = Bitmaps { heights, terrain: ground, rivers, trees };
+        let colors = &COLOR_MAPS.map(|name| format!("map/terrain/colormap_{name}.dds"));
+        let normals = "map/world_normal.bmp";
+        let bitmaps = Bitmaps { heights, terrain: ground, rivers, trees, normals, colors };
         let sentence = self.files.turn(&bitmaps, geometry, &turn)?;
         self.tell(sentence);
         Ok(())

@@ -1,0 +1,204 @@
+//! Canals, from lines that join two seas: each one's river tile, its great project, and its entries
+//! for `default.map`, `adjacencies.csv` and `ambient_object.txt`.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::{Draft, Provinces};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::eu4::data::{Ambient, Canal, Link, Object};
+use crate::games::eu4::write::{self, block, word};
+use crate::games::eu4::{Kind, Part, stock};
+use crate::games::paradox::geometry::{Pixel, beside};
+use crate::games::paradox::pictures::indexed;
+use crate::games::paradox::rivers;
+use crate::geo::{Point, Shape, Shapes};
+use crate::raster::Size;
+use crate::raster::bmp::Bmp;
+
+/// The sides of a tile are multiples of this, as the game's own are.
+const TILE_UNIT: u32 = 64;
+/// The index of the river map with which the game draws its own canals.
+const WIDTH: u8 = 9;
+/// A line may end this many pixels short of the sea.
+const REACH: u32 = 8;
+/// The game's file of this name has its three canals, which lie in its own provinces.
+const PROJECTS: &str = "common/great_projects/00_great_projects.txt";
+
+/// What the files of other steps take.
+#[derive(Default, Serialize)]
+pub(crate) struct Entries {
+    definitions: Vec<Canal>,
+    adjacencies: Vec<Link>,
+    ambient_objects: Vec<Ambient>,
+}
+
+/// The pixels of a canal, joined by their edges, and the IDs of what it joins and cuts.
+struct Cut {
+    pixels: Vec<Pixel>,
+    seas: [u32; 2],
+    land: u32,
+}
+
+/// The pixels along some corners, joined by their edges.
+fn trace(corners: &[Pixel]) -> Vec<Pixel> {
+    let mut pixels = Vec::from_iter(corners.first().copied());
+    for pair in corners.windows(2) {
+        let [from, to] = [pair[0], pair[1]].map(|(x, y)| (i64::from(x), i64::from(y)));
+        let (across, down, mut at) = (to.0 - from.0, to.1 - from.1, from);
+        while at != to {
+            let moved = ((at.0 - from.0).abs(), (at.1 - from.1).abs());
+            if (2 * moved.0 + 1) * down.abs() < (2 * moved.1 + 1) * across.abs() {
+                at.0 += across.signum();
+            } else {
+                at.1 += down.signum();
+            }
+            pixels.push((at.0 as u32, at.1 as u32));
+        }
+    }
+    pixels
+}
+
+/// The canal along a line, or why there can be none.
+fn cut(provinces: &Provinces, line: &[Point]) -> std::result::Result<Cut, &'static str> {
+    let size = provinces.size();
+    let province = |pixel| provinces.geometry.shape_at(pixel).map(|at| provinces.list[at]);
+    let of_kind = |pixel, kind| province(pixel).filter(|own| own.kind == kind).map(|own| own.id);
+    let nearest_sea = |(x, y): Pixel| {
+        let around = |at: u32, side: u32| at.saturating_sub(REACH)..(at + REACH + 1).min(side);
+        let near = around(y, size.height)
+            .flat_map(|row| around(x, size.width).map(move |column| (column, row)));
+        near.filter_map(|pixel| Some((pixel, of_kind(pixel, Kind::Sea)?)))
+            .min_by_key(|(pixel, _)| pixel.0.abs_diff(x).pow(2) + pixel.1.abs_diff(y).pow(2))
+            .ok_or("does not end at the sea")
+    };
+    if line.iter().any(|at| ![at.x, at.y].iter().all(|part| (0.0..=1.0).contains(part))) {
+        return Err("leaves the map");
+    }
+    let corners: Vec<_> = line.iter().map(|&point| size.pixel(point)).collect();
+    let [first, .., last] = corners[..] else { return Err("is no line") };
+    let ((start, from), (stop, to)) = (nearest_sea(first)?, nearest_sea(last)?);
+    let pixels = trace(&[&[start][..], &corners, &[stop]].concat());
+    let lands: Vec<_> = pixels.iter().filter_map(|&pixel| of_kind(pixel, Kind::Land)).collect();
+    match lands.get(lands.len() / 2) {
+        None => Err("crosses no land that can be owned"),
+        Some(_) if from == to => Err("has the same sea province at both ends"),
+        Some(&land) => Ok(Cut { pixels, seas: [from, to], land }),
+    }
+}
+
+/// The river map around a canal once it is dug, and the tile's bottom left corner. Rivers stop short of it.
+fn tile(rivers: &Bmp, pixels: &[Pixel]) -> (Vec<u8>, [u32; 2]) {
+    let whole = rivers.size();
+    let span = |part: fn(&Pixel) -> u32, side: u32| {
+        let ends = pixels.iter().map(part);
+        let (low, high) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
+        let length = (high - low + 2 * REACH).next_multiple_of(TILE_UNIT).min(side);
+        (low.midpoint(high).saturating_sub(length / 2).min(side - length), length)
+    };
+    let ((left, width), (top, height)) =
+        (span(|pixel| pixel.0, whole.width), span(|pixel| pixel.1, whole.height));
+    let dug: HashSet<_> = pixels.iter().copied().collect();
+    let bytes = indexed(Size { width, height }, rivers::PALETTE, |x, y| {
+        let pixel = (left + x, top + y);
+        match rivers.row(pixel.1)[pixel.0 as usize] {
+            _ if pixel == pixels[0] => rivers::SOURCE,
+            _ if dug.contains(&pixel) => WIDTH,
+            ..=rivers::WIDEST if beside(pixel).iter().any(|near| dug.contains(near)) => {
+                rivers::LAND
+            }
+            index => index,
+        }
+    });
+    (bytes, [left, whole.height - top - height])
+}
+
+/// The model, hidden until the canal is built. The game's run north and south, and turn anticlockwise.
+fn model(provinces: &Provinces, name: &str, model: String, pixels: &[Pixel]) -> Ambient {
+    let [[x1, y1], [x, y], [x2, y2]] =
+        [0, pixels.len() / 2, pixels.len() - 1].map(|at| provinces.spot(pixels[at]));
+    let degrees = (libm::atan2(x1 - x2, y2 - y1).to_degrees() + 90.0).rem_euclid(180.0) - 90.0;
+    let object = Object {
+        name: name.into(),
+        hidden_on_start: true,
+        position: [x, 0.0, y],
+        rotation: [0.0, degrees.round() + 0.0, 0.0],
+    };
+    let properties =
+        [("use_animation", "no"), ("always_visible", "yes"), ("visible_in_all_map_modes", "yes")];
+    let properties = properties.map(|(key, value)| (key.into(), value.into())).into();
+    Ambient { model, properties, objects: vec![object.into()] }
+}
+
+/// What lets the owner of a province build its canal.
+fn project(name: &str, land: u32) -> Result<String> {
+    let mut body = format!(
+        "start = {land}\ndate = 9999.1.1\ntype = canal\ntime = {{ months = 120 }}\nbuild_cost = 10000\n\
+         can_be_moved = no\nstarting_tier = 3\nbuild_trigger = {{ owner = {{ adm_tech = 22 }} }}\n\
+         on_built = {{ add_canal = {name} }}\non_destroyed = {{ remove_canal = {name} }}\n"
+    );
+    let empty =
+        |keys: &[&str]| keys.iter().map(|key| format!("{key} = {{ }}\n")).collect::<String>();
+    body += &empty(&["can_use_modifiers_trigger", "can_upgrade_trigger", "keep_trigger"]);
+    let tier = "upgrade_time = { months = 0 }\ncost_to_upgrade = { factor = 0 }\n".to_owned()
+        + &empty(&["province_modifiers", "area_modifier", "country_modifiers", "on_upgraded"]);
+    for number in 0..4 {
+        body += &block(&format!("tier_{number}"), &tier)?;
+    }
+    block(name, &body)
+}
+
+fn property(shape: &Shape, key: &str) -> Option<String> {
+    shape.properties.get(key).map(ToString::to_string)
+}
+
+/// Makes the canals that `default.map` lacks, and with `has_projects` their great projects. Also
+/// gives a warning for each line that makes no canal. A shape with no line lies off a cropped map.
+pub(crate) fn canals(
+    draft: &mut Draft,
+    provinces: &Provinces,
+    lines: &Shapes,
+    has_projects: bool,
+) -> Result<(Entries, Vec<Diagnostic>)> {
+    let rivers = draft.bitmap(Part::Rivers, Some(provinces.size()))?;
+    let (mut entries, mut warnings, mut names) = (Entries::default(), Vec::new(), HashSet::new());
+    let mut projects = String::new();
+    for shape in lines.shapes.iter().filter(|shape| !shape.parts.is_empty()) {
+        let name = property(shape, "name").or_else(|| property(shape, "id"));
+        let name = name.filter(|name| names.insert(name.clone()) && shape.parts.len() == 1);
+        let name = name.ok_or_else(|| {
+            Diagnostic::error("RECIPE_SETTING", "a canal is not one line with a name of its own")
+                .remedy(
+                    "give each line a property `name`, or in an SVG an `id`, such as `suez_canal`",
+                )
+        })?;
+        word(&name)?;
+        let Cut { pixels, seas: [from, to], land } = match cut(provinces, &shape.parts[0]) {
+            Ok(cut) => cut,
+            Err(cause) => {
+                let message = format!("the canal `{name}` is left out, as it {cause}");
+                let warning = Diagnostic::warning("EU4_CANAL_LEFT_OUT", message);
+                warnings
+                    .push(warning.remedy("draw it from one sea province, over land, to another"));
+                continue;
+            }
+        };
+        projects += &project(&name, land)?;
+        if draft.settings.canals.iter().any(|old| old.name == name) {
+            continue;
+        }
+        let (bytes, [x, y]) = tile(&rivers, &pixels);
+        draft.create(&stock::canal_tile(&name), |_| Ok(bytes))?;
+        let usual = stock::CANALS.into_iter().find(|&own| own == name).unwrap_or(stock::CANALS[0]);
+        let entity = property(shape, "model").unwrap_or(usual.into());
+        entries.ambient_objects.push(model(provinces, &name, entity, &pixels));
+        let (kind, through, comment) = ("canal".into(), Some(land), name.clone());
+        entries.adjacencies.push(Link { from, to, kind, through, comment, ..Link::default() });
+        entries.definitions.push(Canal { name, x, y });
+    }
+    if has_projects {
+        draft.create(PROJECTS, |_| write::bytes(projects))?;
+    }
+    Ok((entries, warnings))
+}
