@@ -368,3 +368,15 @@ fn a_continent_that_is_called_as_one_of_the_games_has_its_key() {
         assert!(names.contains(line), "{line}");
     }
 }
+
+#[test]
+fn a_river_in_pieces_does_not_narrow_where_they_meet() {
+    let project = Project::new();
+    let pieces = "shapes.new { { kind = 'lines', properties = { flow = 64 },
+        parts = { { { 3, 10 }, { -53, 10 } }, { { -53, 10 }, { -64, 10 }, { -128, 10 } } } } }";
+    let recipe = include_str!("../../lua/eu4/world.lua");
+    project.write("build.lua", recipe.replace("shapes.load(\"@out/rivers.svg\")", pieces));
+    project.run(&["build.lua", "eu4.rivers", "--out", "all"]).ok();
+    let rivers = image::open(project.path("all/eu4/map/rivers.bmp")).unwrap().to_rgb8();
+    assert_eq!([95, 85].map(|x| rivers[(x, 56)].0), [[0, 0, 150]; 2]);
+}

@@ -1,6 +1,6 @@
 //! The height map, and what follows from it: the normal map, elevated lakes and rivers.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Draft, Provinces, Weather};
 use crate::diagnostic::Result;
@@ -17,7 +17,7 @@ use crate::raster::bmp::Bmp;
 use crate::raster::cluster::components;
 use crate::raster::drainage::Course;
 use crate::raster::noise::Noise;
-use crate::raster::{Heights, Surface};
+use crate::raster::{Heights, Size, Surface};
 
 const SEA: f32 = stock::SEA_LEVEL as f32;
 /// The level of a shore.
@@ -249,9 +249,31 @@ pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &River
 
 /// Lines as courses that run from their higher end and widen as they go, the longest first.
 fn drawn(lines: &Shapes, levels: &Heights) -> Vec<Course> {
-    Course::along(lines, levels, |shape, run, total| {
+    let mut courses = Course::along(lines, levels, |shape, run, total| {
         let number = |name| shape.properties.get(name)?.to_string().parse::<f32>().ok();
         let given = number("width").map(|width| rivers::flow_of_width(width.clamp(1.0, 9.0)));
         given.or(number("flow")).unwrap_or(total / 30.0) * run / total.max(1.0)
-    })
+    });
+    carry_on(&mut courses, levels.size());
+    courses
+}
+
+/// A river may be drawn in pieces, end to end. Each is at least as wide as the one that feeds it.
+fn carry_on(courses: &mut [Course], size: Size) {
+    let mut heads = BTreeMap::<_, Vec<_>>::new();
+    for (at, course) in courses.iter().enumerate() {
+        let head = course.points.first().map(|head| size.pixel(head.0));
+        let near = head.into_iter().flat_map(|head| beside(head).into_iter().chain([head]));
+        near.for_each(|pixel| heads.entry(pixel).or_default().push(at));
+    }
+    let mut pending: Vec<_> = (0..courses.len()).collect();
+    while let Some(at) = pending.pop() {
+        let Some(&(mouth, flow)) = courses[at].points.last() else { continue };
+        for &next in heads.get(&size.pixel(mouth)).into_iter().flatten() {
+            if courses[next].points[0].1 < flow {
+                courses[next].points.iter_mut().for_each(|point| point.1 = point.1.max(flow));
+                pending.push(next);
+            }
+        }
+    }
 }

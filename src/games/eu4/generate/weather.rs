@@ -39,10 +39,11 @@ fn continentality(sea: &Mask, [north, south]: [f32; 2]) -> Heights {
     let pace = ((north - south) / size.height as f32 / MEMORY).min(1.0);
     let mut shares = vec![0.0; size.pixels()];
     for y in 0..size.height {
-        let mut share = 0.0;
-        // The second round starts with what the first brought across the seam.
-        for x in (0..size.width).chain(0..size.width) {
-            share += pace * (f32::from(u8::from(!sea.get(x, y))) - share);
+        // The map may be a part of the globe, so nothing is carried across its seam.
+        let land = |x| f32::from(u8::from(!sea.get(x, y)));
+        let mut share = land(0);
+        for x in 0..size.width {
+            share += pace * (land(x) - share);
             shares[size.index(x, y)] = share;
         }
     }
