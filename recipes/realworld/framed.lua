@@ -17,8 +17,17 @@ local CANALS = { Suez = true, Panama = true }
 -- Natural Earth ranks rivers from 0, the greatest. This is the last one drawn at 16 pixels to a degree.
 local LAST_RANK = 7
 
--- In degrees. Forest is cleared for fields between cities that are within twice the reach of each other.
-local FIELDS_REACH, FIELDS_MARGIN = 1.9, 1.1
+-- Forest is cleared for fields near cities, and further out on flatter ground: within `reach` degrees, where
+-- the slope is at most `slope` metres a kilometre.
+local FIELDS = {
+  { reach = 0.35, slope = 12 },
+  { reach = 0.7, slope = 4 },
+  { reach = 1.1, slope = 2 },
+  { reach = 1.6, slope = 1.1 },
+  { reach = 2.2, slope = 0.6 },
+}
+-- In square kilometres.
+local SMALLEST_WOOD = 1500
 
 local CONTINENTS = { "Europe", "North America", "South America", "Oceania", "Africa", "Asia" }
 local EUROPE, ASIA = 1, 6
@@ -101,7 +110,7 @@ local function places(cities)
   return list
 end
 
-local function biomes(frame, map, sites)
+local function biomes(frame, map, ground, sites)
   local label_of, changes = {}, {}
   for label, biome in ipairs(world.biomes) do
     for _, name in ipairs(BIOMES[biome]) do
@@ -113,8 +122,14 @@ local function biomes(frame, map, sites)
   end
   map = map:replace(changes, 0)
   local degree, towns = map.width / 360, shapes.new({ { kind = "points", parts = { sites } } })
-  local fields = towns:stroke(map.width, map.height, FIELDS_REACH * degree):shrink(FIELDS_MARGIN * degree)
-  return world.project(frame, map:paint(fields:intersect(map:select({ label_of.Forest })), label_of.Grassland))
+  local forest, slope = map:select({ label_of.Forest }), ground:slope()
+  local woods = forest
+  for _, ring in ipairs(FIELDS) do
+    local near = towns:stroke(map.width, map.height, ring.reach * degree)
+    woods = woods:subtract(near:subtract(slope:above(ring.slope)))
+  end
+  local fields = forest:subtract(woods:without_specks(SMALLEST_WOOD))
+  return world.project(frame, map:paint(fields, label_of.Grassland))
 end
 
 ---The countries and their districts, with the numbers that are their labels.
@@ -215,11 +230,12 @@ return function(frame, data, shared)
     return add(name, { all, name }, function(whole, field) return whole[field] end)
   end
   local map = add("districts_map", { frame, part("number_of"), data.islands }, districts)
+  local sites = add("places", { shared.cities }, places)
   return {
     land = add("land", { frame, data.islands, data.passages }, land),
     heights = add("heights", { frame, shared.elevation }, world.project),
     rivers = add("rivers", { frame }, rivers),
-    terrain = add("biomes", { frame, shared.biomes, add("places", { shared.cities }, places) }, biomes),
+    terrain = add("biomes", { frame, shared.biomes, shared.elevation, sites }, biomes),
     borders = {
       districts = map,
       countries = add("countries_map", { map, part("country_of") }, function(own, changes)

@@ -1,14 +1,16 @@
 //! The terrain stage: what grows in each place, and how rugged it is.
 
 use super::climate::{LAPSE, ground};
-use super::field::{Dice, FINE, Waves, blur, grid, unit};
+use super::field::{Dice, FINE, Waves, blur, grid, ramp, unit};
 use super::{Biome, Climate, Land, Landform, Terrain};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::{Heights, Labels, Mask, push_run};
 
 /// How far the ground strays from its mean nearby, in metres, among hills and among mountains.
-const HILLY: f32 = 78.0;
-const MOUNTAINOUS: f32 = 170.0;
+const HILLY: f32 = 60.0;
+const MOUNTAINOUS: f32 = 175.0;
+/// Between these heights ruggedness counts more and more, so the plain at a range's foot is flat.
+const FOOT: [f32; 2] = [-250.0, 1050.0];
 /// Ground counts as one metre more rugged for so many of height.
 const HEIGHT_AS_RUGGED: f32 = 36.0;
 /// Height above this counts three times.
@@ -49,7 +51,8 @@ pub fn terrain(
     let dry = land.dry();
     let landforms = on_land(&dry, |x, y| {
         let height = heights.get(x, y) + 2.0 * (heights.get(x, y) - HIGHLANDS).max(0.0);
-        (match rugged.sample(map.center(x, y)) + height / HEIGHT_AS_RUGGED {
+        let rugged = rugged.sample(map.center(x, y)) * ramp(FOOT[0], FOOT[1], height);
+        (match rugged + height / HEIGHT_AS_RUGGED {
             metres if metres > MOUNTAINOUS => Landform::Mountains,
             metres if metres > HILLY => Landform::Hills,
             _ => Landform::Flat,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::field::cells;
 use super::*;
 use crate::geo::{Kind, Point, Shape, Shapes};
-use crate::raster::{Labels, Mask, Size};
+use crate::raster::{Heights, Labels, Mask, Size};
 
 fn plan(width: u32, height: u32, seed: u32, shares: &[f64]) -> Plan {
     let countries = shares.iter().map(|&share| CountryPlan { share, ..CountryPlan::default() });
@@ -235,4 +235,40 @@ fn a_drawn_river_runs_from_its_higher_end_and_on_to_water_that_is_near() {
     let rivers = Rivers::from_lines(&Shapes::new(vec![line(14), line(40)]), &heights);
     let ends = rivers.lines.iter().map(|line| size.pixel(line[line.len() - 1].0));
     assert_eq!(Vec::from_iter(ends), [(10, 5), (40, 5)]);
+}
+
+/// Land but for an ocean in the west and a long sea that runs east from it.
+fn gulf() -> Land {
+    let frame = plan(512, 256, 1, &[1.0]).frame;
+    let is_dry = |x, y| x >= 256 && !(x < 480 && (116..140).contains(&y));
+    Land::from_mask(&frame, &Mask::from_fn(frame.size, is_dry), false).unwrap()
+}
+
+#[test]
+fn the_plain_at_the_foot_of_a_range_is_flat() {
+    let land = gulf();
+    let ridge = |x, _| if (380..384).contains(&x) { 3000.0 } else { 20.0 };
+    let heights = Heights::from_fn(land.frame.size, ridge);
+    let climate = climate(&land, &heights, None, 1, &ClimatePlan::default()).unwrap();
+    let landforms = terrain(&land, &heights, &climate, None, 1).unwrap().landforms;
+    assert_eq!(landforms.get(380, 60), Landform::Mountains as u32);
+    assert_ne!(landforms.get(379, 60), Landform::Mountains as u32);
+    assert_eq!(landforms.get(377, 60), Landform::Flat as u32);
+}
+
+#[test]
+fn an_enclosed_sea_has_smaller_provinces_than_an_open_coast() {
+    let land = gulf();
+    let heights = Heights::from_fn(land.frame.size, |_, _| 20.0);
+    let climate = climate(&land, &heights, None, 1, &ClimatePlan::default()).unwrap();
+    let rivers = rivers(&land, &heights, &climate, &RiverPlan::default()).unwrap();
+    let terrain = terrain(&land, &heights, &climate, None, 1).unwrap();
+    let population = population(&land, &climate, &rivers, &terrain, Census::default(), 1);
+    let (land, heights, rivers, terrain) = (&land, &heights, &rivers, &terrain);
+    let scene = Scene { land, heights, rivers, terrain, population: &population };
+    let ids = provinces(&scene, Borders::default(), 1, &ProvincePlan::default()).unwrap().ids;
+    let crossed = |line: &dyn Fn(u32) -> u32| BTreeSet::from_iter((0..160).map(line)).len();
+    let (enclosed, open) =
+        (crossed(&|at| ids.get(300 + at, 128)), crossed(&|at| ids.get(225, 40 + at)));
+    assert!(2 * enclosed > 3 * open, "{enclosed} and {open}");
 }

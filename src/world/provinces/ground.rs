@@ -39,8 +39,13 @@ impl Ground {
         let crowding =
             people.map(|people| libm::powf((people / mean).clamp(0.01, 7.0), 0.42 * contrast));
         let offshore = coarse.distance(surface);
-        let coastal =
-            offshore.map(|cells| 1.0 + 1.8 * contrast * ramp(2.5, 0.3, cells * cell / sea.sqrt()));
+        let shores = Heights::from_fn(size, |x, y| f32::from(coarse.get(x, y)));
+        let shores = blur(&shores, 1.5 * sea.sqrt() / cell, surface);
+        // Small along a coast, and smaller still in a sea that has land on most sides.
+        let coastal = Heights::from_fn(size, |x, y| {
+            let near = ramp(2.5, 0.3, offshore.get(x, y) * cell / sea.sqrt());
+            1.0 + contrast * (1.8 * near + 6.0 * ramp(0.3, 0.6, shores.get(x, y)))
+        });
         let density = |weights: &Heights, within: &Mask, pixels: f32| {
             let scale = 1.0 / pixels / mean_within(weights, within);
             weights.map(|weight| (weight * scale).clamp(1.0 / largest(map), 1.0 / SMALLEST))
