@@ -180,7 +180,7 @@ fn place_on_globe(_: &Job, x: f64, y: f64, extent: Extent) -> Result<Point> {
 }
 
 pub(super) fn module() -> Module {
-    hoi4_files(Module::new("export.core", "What the library `export` is made of."))
+    hoi4_files(Module::new("export.core", "What the library `export` is made of. It is not for recipes, and may change."))
         .function(
             "labels_on_globe(labels, frame, width)",
             "A map's labels on a map of the whole globe, with 0 around them.",

@@ -13,10 +13,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;
 
 const GLOBALS: &str = "globals";
+/// The modules of the core that are there for the stdlib alone.
+const INTERNAL: [&str; 1] = ["export.core"];
 const INTRODUCTION: &str = "# Lua reference
 
 All that a [recipe](recipes.md) can call. `step`, `option`, `here`, `fs`, `out` and `log` are always
 there; the other modules come from `require`. A `?` marks what may be left out, or may be `nil`.
+What this page lists keeps working in later releases; other built-in modules may change.
 
 `icbm-run reference` writes this page from the definitions that editors use.
 ";
@@ -197,7 +200,7 @@ pub(crate) fn reference() -> Result<Reference> {
     let mut public: Vec<_> = files
         .keys()
         .map(String::as_str)
-        .filter(|name| core.contains(*name) || !name.contains('.'))
+        .filter(|name| !name.contains('.') || core.contains(*name) && !INTERNAL.contains(name))
         .collect();
     public.sort_by_key(|name| *name != GLOBALS);
 
