@@ -12,8 +12,10 @@ use crate::raster::{Heights, Mask, Size};
 
 /// The rain at which a catchment has its plain size, in millimetres.
 const USUAL_RAIN: f32 = 900.0;
-/// A drawn river that ends within so many pixels of water is meant to reach it.
-const ESTUARY: u32 = 6;
+/// A drawn river that ends so many pixels before water is meant to reach it.
+const ESTUARY: u32 = 15;
+/// Water that does not lie ahead of it counts as so many times as far.
+const ASIDE: f64 = 2.5;
 
 /// The rivers that drain these heights.
 pub fn rivers(
@@ -65,11 +67,20 @@ fn systems(courses: &[Course], size: Size) -> (Vec<usize>, Vec<usize>) {
 fn to_water(mut line: Vec<(Point, f32)>, heights: &Heights) -> Vec<(Point, f32)> {
     let (size, Some(&(end, flow))) = (heights.size(), line.last()) else { return line };
     let (x, y) = size.pixel(end);
+    let offset = |(to_x, to_y): (u32, u32)| [(to_x, x), (to_y, y)].map(|(to, from)| f64::from(to) - f64::from(from));
+    let length = |[across, down]: [f64; 2]| libm::hypot(across, down);
+    let mut upstream = line.iter().rev().map(|point| offset(size.pixel(point.0)));
+    let back = upstream.find(|&back| length(back) >= f64::from(ESTUARY) / 3.0).unwrap_or_default();
+    let farness = |at| {
+        let way = offset(at);
+        let is_ahead = -(way[0] * back[0] + way[1] * back[1]) > 0.8 * length(way) * length(back);
+        length(way) * if is_ahead { 1.0 } else { ASIDE }
+    };
     let near = |at: u32, side: u32| at.saturating_sub(ESTUARY)..(at + ESTUARY + 1).min(side);
     let around = near(y, size.height).flat_map(|y| near(x, size.width).map(move |x| (x, y)));
-    let water = around.filter(|&(x, y)| heights.get(x, y) < 0.0);
-    let mouth = water.min_by_key(|at| at.0.abs_diff(x).pow(2) + at.1.abs_diff(y).pow(2));
-    line.extend(mouth.filter(|&at| at != (x, y)).map(|(x, y)| (size.center(x, y), flow)));
+    let water = around.filter(|&(x, y)| heights.get(x, y) < 0.0).map(|at| (farness(at), at));
+    let mouth = water.filter(|at| at.0 <= ESTUARY.into()).min_by(|a, b| a.0.total_cmp(&b.0));
+    line.extend(mouth.filter(|at| at.0 > 0.0).map(|(_, (x, y))| (size.center(x, y), flow)));
     line
 }
 

@@ -230,11 +230,20 @@ fn a_crop_past_the_date_line_puts_places_where_its_projection_says() {
 #[test]
 fn a_drawn_river_runs_from_its_higher_end_and_on_to_water_that_is_near() {
     let size = Size { width: 100, height: 10 };
-    let heights = crate::raster::Heights::from_fn(size, |x, _| x as f32 - 10.5);
+    let heights = Heights::from_fn(size, |x, _| x as f32 - 10.5);
     let line = |from| Shape::new(Kind::Lines, vec![vec![size.center(from, 5), size.center(90, 5)]]);
     let rivers = Rivers::from_lines(&Shapes::new(vec![line(14), line(40)]), &heights);
     let ends = rivers.lines.iter().map(|line| size.pixel(line[line.len() - 1].0));
     assert_eq!(Vec::from_iter(ends), [(10, 5), (40, 5)]);
+}
+
+#[test]
+fn a_drawn_river_takes_the_estuary_ahead_of_it_over_nearer_water_beside_it() {
+    let size = Size { width: 100, height: 20 };
+    let heights = Heights::from_fn(size, |x, y| if y == 0 && x > 19 { -1.0 } else { x as f32 - 10.5 });
+    let line = Shape::new(Kind::Lines, vec![vec![size.center(90, 6), size.center(22, 6)]]);
+    let rivers = Rivers::from_lines(&Shapes::new(vec![line]), &heights);
+    assert_eq!(size.pixel(rivers.lines[0].last().unwrap().0), (10, 6));
 }
 
 /// Land but for an ocean in the west and a long sea that runs east from it.
