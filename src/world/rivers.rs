@@ -67,7 +67,9 @@ fn systems(courses: &[Course], size: Size) -> (Vec<usize>, Vec<usize>) {
 fn to_water(mut line: Vec<(Point, f32)>, heights: &Heights) -> Vec<(Point, f32)> {
     let (size, Some(&(end, flow))) = (heights.size(), line.last()) else { return line };
     let (x, y) = size.pixel(end);
-    let offset = |(to_x, to_y): (u32, u32)| [(to_x, x), (to_y, y)].map(|(to, from)| f64::from(to) - f64::from(from));
+    let offset = |(to_x, to_y): (u32, u32)| {
+        [(to_x, x), (to_y, y)].map(|(to, from)| f64::from(to) - f64::from(from))
+    };
     let length = |[across, down]: [f64; 2]| libm::hypot(across, down);
     let mut upstream = line.iter().rev().map(|point| offset(size.pixel(point.0)));
     let back = upstream.find(|&back| length(back) >= f64::from(ESTUARY) / 3.0).unwrap_or_default();

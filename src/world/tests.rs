@@ -240,7 +240,8 @@ fn a_drawn_river_runs_from_its_higher_end_and_on_to_water_that_is_near() {
 #[test]
 fn a_drawn_river_takes_the_estuary_ahead_of_it_over_nearer_water_beside_it() {
     let size = Size { width: 100, height: 20 };
-    let heights = Heights::from_fn(size, |x, y| if y == 0 && x > 19 { -1.0 } else { x as f32 - 10.5 });
+    let heights =
+        Heights::from_fn(size, |x, y| if y == 0 && x > 19 { -1.0 } else { x as f32 - 10.5 });
     let line = Shape::new(Kind::Lines, vec![vec![size.center(90, 6), size.center(22, 6)]]);
     let rivers = Rivers::from_lines(&Shapes::new(vec![line]), &heights);
     assert_eq!(size.pixel(rivers.lines[0].last().unwrap().0), (10, 6));

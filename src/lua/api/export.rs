@@ -180,25 +180,28 @@ fn place_on_globe(_: &Job, x: f64, y: f64, extent: Extent) -> Result<Point> {
 }
 
 pub(super) fn module() -> Module {
-    hoi4_files(Module::new("export.core", "What the library `export` is made of. It is not for recipes, and may change."))
-        .function(
-            "labels_on_globe(labels, frame, width)",
-            "A map's labels on a map of the whole globe, with 0 around them.",
-            labels_on_globe,
-        )
-        .function(
-            "heights_on_globe(heights, frame, width, outside)",
-            "A map's heights on a map of the whole globe.",
-            heights_on_globe,
-        )
-        .function(
-            "image_on_globe(image, frame, width, outside)",
-            "A map's picture on a map of the whole globe.",
-            image_on_globe,
-        )
-        .function(
-            "place_on_globe(x, y, frame)",
-            "Where a map's pixel lies on the globe.",
-            place_on_globe,
-        )
+    hoi4_files(Module::new(
+        "export.core",
+        "What the library `export` is made of. It is not for recipes, and may change.",
+    ))
+    .function(
+        "labels_on_globe(labels, frame, width)",
+        "A map's labels on a map of the whole globe, with 0 around them.",
+        labels_on_globe,
+    )
+    .function(
+        "heights_on_globe(heights, frame, width, outside)",
+        "A map's heights on a map of the whole globe.",
+        heights_on_globe,
+    )
+    .function(
+        "image_on_globe(image, frame, width, outside)",
+        "A map's picture on a map of the whole globe.",
+        image_on_globe,
+    )
+    .function(
+        "place_on_globe(x, y, frame)",
+        "Where a map's pixel lies on the globe.",
+        place_on_globe,
+    )
 }

@@ -126,7 +126,6 @@ pub(crate) fn renumber(
             (1, _) if nth == text.matches('$').count() => format!("${part}"),
             (1, Some(Some(new))) => format!("${new}$"),
             (1, Some(None)) => gone(part).unwrap_or_else(|| format!("${part}$")),
-
             (1, None) => format!("${part}$"),
             _ => part.to_owned(),
         };

@@ -3,7 +3,6 @@
 
 mod follow;
 mod generate;
-
 mod place;
 mod rows;
 

@@ -285,10 +285,11 @@ impl Draft<'_> {
             let (mut from, mut to) = (self.values(source)?, self.values(target)?);
             transfer(&mut from, &mut to, &buildings, |value| part.of(value))?;
             let done = self.set_values(source, from).and_then(|()| self.set_values(target, to));
+            let remedy = "edit that block first, or move only the land, with stateValues: retain-in-current-states";
             done.map_err(|error| match error.code == codes::DATED_STATE_HISTORY_CONFLICT.code {
-true => error.remedy("edit that block first, or move only the land, with stateValues: retain-in-current-states"),
-false => error,
-})?;
+                true => error.remedy(remedy),
+                false => error,
+            })?;
             blocks.iter().try_for_each(|block| self.review_levels(block))?;
         }
         self.review_coasts([source, target])

@@ -1,0 +1,163 @@
+//! What a build may read, and whether any of it has changed since.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Host;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Inputs, NEEDS_ROOT, Stamps};
+use crate::files::{Folder, Source, io_error, path};
+use crate::libraries::{Libraries, Project};
+use crate::lua::{self, STDLIB_ROOT};
+
+/// What one build looked at.
+pub struct Watch {
+    host: Host,
+    pub(super) seen: Option<Arc<Inputs>>,
+    is_stale: bool,
+}
+
+/// The real place of a path that may not exist yet.
+pub(super) fn resolve(path: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(path)
+        .map_err(|error| io_error("use the path", path.display().to_string(), &error))?;
+    let mut real = PathBuf::new();
+    for part in absolute.components() {
+        if part == std::path::Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+        }
+        if real.has_root() {
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    Ok(real)
+}
+
+impl Host {
+    /// The recipe's folder and its file name there.
+    pub(super) fn recipe_place(&self) -> Result<(PathBuf, String)> {
+        let folder = self
+            .recipe
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let name = self.recipe.file_name().unwrap_or_default().to_string_lossy();
+        if self.text.is_none() && !self.recipe.is_file() {
+            let siblings =
+                Folder::open(folder, "").and_then(|folder| folder.list("")).unwrap_or_default();
+            return Err(Diagnostic::error(
+                "USAGE_RECIPE",
+                format!("there is no recipe `{}`", self.recipe.display()),
+            )
+            .remedy("name a Lua file; `icbm-run --help` lists the other commands")
+            .suggest(
+                &name,
+                siblings.iter().filter(|entry| !entry.is_dir).map(|entry| entry.name()),
+            ));
+        }
+        Ok((resolve(folder)?, name.into_owned()))
+    }
+
+    pub(super) fn found_roots_used(&self, inputs: &Inputs) -> Vec<Diagnostic> {
+        let note = |name: &String| {
+            let folder = path::for_people(&self.roots[name]);
+            Diagnostic::info(
+                "ROOT_FOUND",
+                format!("found `@{name}` in `{}`, and read it", folder.display()),
+            )
+            .remedy(format!("--root {name}=DIR names another folder; --no-discover, none"))
+        };
+        self.found.iter().filter(|name| inputs.has_used(name)).map(note).collect()
+    }
+
+    /// Warns of a source that was looked for in the output folder, and so was not found.
+    pub(super) fn sources_in_out(&self, inputs: &Inputs) -> Option<Diagnostic> {
+        let (out, folder) = (resolve(&self.out).ok()?, self.recipe_place().ok()?.0);
+        let within = path::normalize(out.strip_prefix(folder).ok()?.to_str()?).ok()?;
+        let asked = inputs.first_asked_in(&within)?;
+        let message = format!("`{asked}` lies in the output folder, which a recipe cannot see");
+        Some(Diagnostic::warning("OUTPUT_HIDDEN", message).remedy(
+            "choose an --out folder that holds no sources; a step reads its needs' outputs with `out.read`",
+        ))
+    }
+
+    /// All that the recipe may read. Faulty libraries leave the rest, so that a watch sees them mended.
+    pub(super) fn inputs(&self, stamps: Stamps) -> Result<(Arc<Inputs>, Result<Libraries>)> {
+        let mut hidden = vec![resolve(&self.out)?];
+        hidden.extend(self.cache.as_ref().map(|cache| resolve(&cache.own_folder())).transpose()?);
+        let open = |folder: &Path, label: &str| {
+            if let Some(outer) = hidden
+                .iter()
+                .find(|hidden| resolve(folder).is_ok_and(|folder| folder.starts_with(hidden)))
+            {
+                let message = format!(
+                    "`{}` is read by the recipe, but lies in `{}`, which builds write",
+                    path::for_people(folder).display(),
+                    path::for_people(outer).display()
+                );
+                return Err(Diagnostic::error("USAGE_OUT", message).remedy(
+                    "choose an --out folder that holds no sources: it must be safe to delete",
+                ));
+            }
+            Ok(Folder::open(folder, label)?.hiding(&hidden))
+        };
+        let folder = self.recipe_place()?.0;
+        let mut inputs = Inputs::new(open(&folder, "")?, stamps);
+        for (name, folder) in &self.roots {
+            let is_word =
+                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+            if !is_word || [NEEDS_ROOT, STDLIB_ROOT].contains(&name.as_str()) {
+                let error = Diagnostic::error(
+                    "USAGE_ROOT",
+                    format!("`{name}` cannot be the name of a root"),
+                );
+                return Err(error.remedy(format!(
+                    "use letters, digits, `-` and `_`; `{NEEDS_ROOT}` and `{STDLIB_ROOT}` are taken"
+                )));
+            }
+            if !folder.is_dir() {
+                let error = Diagnostic::error(
+                    "USAGE_ROOT",
+                    format!("the root `{name}` is `{}`, which is not a folder", folder.display()),
+                );
+                return Err(error.remedy("correct its path in the command or in your settings"));
+            }
+            inputs.grant(name, open(folder, &format!("@{name}"))?);
+        }
+        inputs.embed(STDLIB_ROOT, lua::stdlib());
+        let project = self.tested.clone().unwrap_or(Project { folder, name: None });
+        let libraries = Libraries::mount(&mut inputs, &project, &hidden);
+        Ok((Arc::new(inputs), libraries))
+    }
+}
+
+impl Watch {
+    pub(super) fn new(host: &Host) -> Self {
+        Self { host: host.clone(), seen: None, is_stale: false }
+    }
+
+    /// Whether the recipe, a module or anything else that the build looked at has changed since.
+    pub fn is_stale(&mut self) -> bool {
+        self.is_stale || self.has_moved()
+    }
+
+    /// Whether the build got as far as looking at its sources.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_looked(&self) -> bool {
+        self.seen.is_some()
+    }
+
+    /// Whether any of that has changed since the last look.
+    pub(crate) fn has_moved(&mut self) -> bool {
+        let stamps =
+            self.seen.as_ref().map(|seen| Stamps::new(seen.stamps.current())).unwrap_or_default();
+        // While an editor has the recipe renamed away, there is nothing to build.
+        let Ok((now, _)) = self.host.inputs(stamps) else { return false };
+        let has_moved = self.seen.as_ref().is_none_or(|seen| now.differs_from(seen));
+        self.seen = Some(now);
+        self.is_stale |= has_moved;
+        has_moved
+    }
+}
