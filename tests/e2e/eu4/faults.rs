@@ -283,3 +283,19 @@ fn the_model_of_a_trade_node_or_a_wind_counts_only_where_there_is_one() {
         ["the wind of province 14", "the trade node of province 16"]
     );
 }
+
+#[test]
+fn a_trade_node_keeps_the_values_that_we_do_not_know() {
+    let project = with_mod();
+    let node = "a = { location = 16 ai_will_propagate_through_trade = yes members = { 16 } }";
+    project.write("top/common/tradenodes/00_tradenodes.txt", node).write(
+        "copy.lua",
+        r#"step("copy", function()
+        local eu4 = require "eu4"
+        local nodes = eu4.load("top", { base = { "mod" } }):data("trade_nodes")
+        out.write("nodes.txt", eu4.text("trade_nodes", nodes))
+    end)"#,
+    );
+    project.run(&["copy.lua"]).ok();
+    assert!(project.read("build/copy/nodes.txt").contains("ai_will_propagate_through_trade = yes"));
+}

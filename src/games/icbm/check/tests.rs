@@ -171,6 +171,19 @@ fn the_sound_map_has_no_finding() {
     assert_eq!(World::new().findings(), []);
 }
 
+#[test]
+fn a_script_that_misspells_a_region_and_an_idle_factions_cities_are_pointed_out() {
+    let east = |more: &str| {
+        let world = World::new().change(REGIONS, "Fen", "Fen Country");
+        let world = world.change(OWNERS, "Fen", "Fen Country");
+        world.change(MAP, "Color \"0000FF\"", &format!("Color \"0000FF\" {more}")).findings()
+    };
+    assert_eq!(east("Events ON Taken \"fen country\""), []);
+    let slip = east("Events ON Taken \"Fen Cuontry\"");
+    assert_eq!(slip[0].remedy.as_deref(), Some("did you mean `Fen Country`?"));
+    assert!(east("Active No").iter().any(|note| note.message.contains("removes its cities")));
+}
+
 /// A rule, the place that it must name, and a map with that fault.
 fn cases() -> Vec<(Rule, String, World)> {
     use rules::*;
