@@ -14,6 +14,8 @@ const STEPS_PER_PIXEL: f64 = 100.0;
 const BOW: f64 = 0.4;
 /// The longest edge, in map coordinates, whose ends leave no doubt which way round it goes.
 const LONGEST_EDGE: f64 = 0.25;
+/// How often an arc is halved. One over a pole never comes near a straight line, so it needs an end.
+const HALVINGS: u32 = 24;
 /// Pixels by which rings that touch are drawn apart.
 const PARTING: f64 = 0.1;
 
@@ -51,8 +53,8 @@ impl Lattice {
     }
 
     /// Adds the points after `a` up to `b`, enough of them that arcs and straight lines agree.
-    /// They lie on the arc or on the line.
-    fn divide(self, a: Point, b: Point, on_arc: bool, points: &mut Vec<Point>) {
+    /// They lie on the arc for so many `halvings`, and after that on the line.
+    fn divide(self, a: Point, b: Point, halvings: u32, points: &mut Vec<Point>) {
         let pixels = self.rows / STEPS_PER_PIXEL;
         let gap = |a: Point, b: Point| a.scaled(2.0, 1.0).distance(b.scaled(2.0, 1.0)) * pixels;
         let flat = a.towards(b, 0.5);
@@ -61,9 +63,9 @@ impl Lattice {
         let bow =
             arc.scaled(2.0, 1.0).segment_distance(a.scaled(2.0, 1.0), b.scaled(2.0, 1.0)) * pixels;
         if gap(a, b) > 2.0 && (bow > BOW || a.distance(b) > LONGEST_EDGE) {
-            let middle = if on_arc { arc } else { flat };
-            self.divide(a, middle, on_arc, points);
-            self.divide(middle, b, on_arc, points);
+            let middle = if halvings > 0 { arc } else { flat };
+            self.divide(a, middle, halvings.saturating_sub(1), points);
+            self.divide(middle, b, halvings.saturating_sub(1), points);
         } else {
             points.push(b);
         }
@@ -119,7 +121,7 @@ impl Outlines {
             let [a, b] = if a.key() < b.key() { [a, b] } else { [b, a] }
                 .map(|end| Point::new(end.x, lattice.snap(end).y));
             let mut points = vec![a];
-            lattice.divide(a, b, false, &mut points);
+            lattice.divide(a, b, 0, &mut points);
             pieces.extend(points.array_windows().copied());
         }
         Ok(Self::from_edges(pieces, height, capped[0]))
@@ -177,7 +179,12 @@ impl Outlines {
         for ring in &self.rings {
             let mut points = Vec::new();
             for (a, b) in ring_edges(ring) {
-                lattice.divide(a, Point::new(b.x + (a.x - b.x).round(), b.y), true, &mut points);
+                lattice.divide(
+                    a,
+                    Point::new(b.x + (a.x - b.x).round(), b.y),
+                    HALVINGS,
+                    &mut points,
+                );
                 points.pop();
                 points.push(b);
             }

@@ -43,6 +43,17 @@ fn rings_are_rejoined_across_the_frame_and_survive_every_form() {
 }
 
 #[test]
+fn an_edge_over_a_pole_is_drawn_along_the_top_of_the_map() {
+    for step in 0..100 {
+        let (x, y) = (f64::from(step) / 200.0, 0.02 + f64::from(step) / 400.0);
+        let [a, b, c] = [(x, y), (x + 0.5, 0.1), (x + 0.25, 0.4)].map(|(x, y)| Point::new(x, y));
+        let flat = Outlines::from_edges([[a, b], [b, c], [c, a]], 32, false).to_shapes();
+        let points: Vec<_> = flat.shapes[0].points().collect();
+        assert!(points.len() < 200 && points.iter().any(|point| point.y < 0.02), "{step}");
+    }
+}
+
+#[test]
 fn a_ship_sails_round_an_island_and_not_into_its_lake() {
     let outlines =
         Outlines::from_shapes(&boxes(&[[0.48, 0.4, 0.52, 0.6], [0.49, 0.48, 0.51, 0.52]]), 2048)
