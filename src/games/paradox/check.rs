@@ -251,13 +251,16 @@ impl<M: Checked> Checker<'_, M> {
         let last = bitmap.palette().len().saturating_sub(1);
         let is_reversed = || {
             let is_used = painted_indices(bitmap);
+            let used = || (0..is_used.len()).filter(|&index| is_used[index]);
             let is_mirrored =
-                |index: usize| last.checked_sub(index).is_some_and(|meant| is_defined[meant]);
-            (0..is_used.len()).filter(|&index| is_used[index]).all(is_mirrored)
+                |&index: &usize| last.checked_sub(index).is_some_and(|meant| is_defined[meant]);
+            let mirrored = used().filter(is_mirrored).count();
+            let plain = used().filter(|&index| is_defined[index]).count();
+            mirrored > 2 * plain && 4 * mirrored >= 3 * used().count()
         };
         if let Some(&(first, _)) = uses.iter().flatten().next().filter(|_| is_reversed()) {
             let message = format!(
-                "the palette seems to be reversed: every index fits only when counted back from {last}"
+                "the palette seems to be reversed: the indices fit when counted back from {last}"
             );
             let finding = say(message, uses.iter().flatten().map(|used| used.1).sum());
             let remedy =

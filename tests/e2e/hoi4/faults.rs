@@ -408,6 +408,18 @@ fn a_reversed_palette_is_named_once_and_a_building_of_the_mod_is_known() {
 }
 
 #[test]
+fn a_stray_index_hides_no_reversed_palette_and_foreign_letters_name_no_building() {
+    let mut world = World::new();
+    let pixels = &mut world.0.get_mut(TERRAIN).unwrap()[1078..];
+    pixels[..4].copy_from_slice(&[0, 14, 15, 100]);
+    pixels.iter_mut().for_each(|index| *index = 255 - *index);
+    building(&mut world, "3;ｂｕｎｋｅｒ", INLAND, 0);
+    let found = format!("{:?}", findings(&world));
+    assert_eq!(found.matches("reversed").count(), 1, "{found}");
+    assert!(found.contains("MAP_BUILDING_UNKNOWN"), "{found}");
+}
+
+#[test]
 fn every_code_has_a_case() {
     let cases = [FILES, PROVINCE_FAULTS, GROUPS, LINK_FAULTS, POSITIONS, PICTURES].concat();
     let words: Vec<_> =

@@ -61,7 +61,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
 }
 
 /// Reports the first use of each unknown building in a file. Without the game's buildings, only a
-/// name that is nearly a known one can be told from one of theirs.
+/// name that is nearly a known one, or is not ASCII, can be told from one of theirs.
 fn names(checker: &mut Checker) -> Result<()> {
     let (map, known) = (checker.map, Buildings::names(checker.layers)?);
     let is_sure = is_whole(checker.layers, FOLDER)?;
@@ -79,7 +79,7 @@ fn names(checker: &mut Checker) -> Result<()> {
         let plain = name.to_ascii_lowercase();
         let is_near =
             |own: &String| strsim::osa_distance(own, &plain) <= (own.len() / 4).min(MAX_SLIPS);
-        if !known.contains(&plain) && (is_sure || known.iter().any(is_near)) {
+        if !known.contains(&plain) && (is_sure || !name.is_ascii() || known.iter().any(is_near)) {
             let finding = codes::BUILDING_UNKNOWN
                 .say(format!("there is no building `{name}`; uses in this file: {count}"));
             checker.at(place, finding.suggest(name, known.iter().map(String::as_str)));
