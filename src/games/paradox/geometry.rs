@@ -19,6 +19,20 @@ pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
     [(x.wrapping_add(1), y), (x, y.wrapping_add(1)), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
 }
 
+/// The pixels of a straight line, joined by their edges, with both of its ends.
+pub(crate) fn walk(from: Pixel, to: Pixel) -> impl Iterator<Item = Pixel> {
+    let apart = |a: Pixel, b: Pixel| (u64::from(a.0.abs_diff(b.0)), u64::from(a.1.abs_diff(b.1)));
+    let toward = |own: u32, goal: u32| if goal > own { own + 1 } else { own - 1 };
+    let (across, down) = apart(from, to);
+    std::iter::successors(Some(from), move |&at| {
+        let moved = apart(from, at);
+        (at != to).then(|| match (2 * moved.0 + 1) * down < (2 * moved.1 + 1) * across {
+            true => (toward(at.0, to.0), at.1),
+            false => (at.0, toward(at.1, to.1)),
+        })
+    })
+}
+
 /// What the bitmap says of one colour.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Shape {

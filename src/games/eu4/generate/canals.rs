@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Ambient, Canal, Link, Object};
 use crate::games::eu4::write::{self, block, word};
 use crate::games::eu4::{Kind, Part, stock};
-use crate::games::paradox::geometry::{Pixel, beside};
+use crate::games::paradox::geometry::{Pixel, beside, walk};
 use crate::games::paradox::pictures::indexed;
 use crate::games::paradox::rivers;
 use crate::geo::{Point, Shape, Shapes};
@@ -43,21 +43,8 @@ struct Cut {
 
 /// The pixels along some corners, joined by their edges.
 fn trace(corners: &[Pixel]) -> Vec<Pixel> {
-    let mut pixels = Vec::from_iter(corners.first().copied());
-    for pair in corners.windows(2) {
-        let [from, to] = [pair[0], pair[1]].map(|(x, y)| (i64::from(x), i64::from(y)));
-        let (across, down, mut at) = (to.0 - from.0, to.1 - from.1, from);
-        while at != to {
-            let moved = ((at.0 - from.0).abs(), (at.1 - from.1).abs());
-            if (2 * moved.0 + 1) * down.abs() < (2 * moved.1 + 1) * across.abs() {
-                at.0 += across.signum();
-            } else {
-                at.1 += down.signum();
-            }
-            pixels.push((at.0 as u32, at.1 as u32));
-        }
-    }
-    pixels
+    let steps = corners.windows(2).flat_map(|pair| walk(pair[0], pair[1]).skip(1));
+    corners.first().copied().into_iter().chain(steps).collect()
 }
 
 /// The canal along a line, or why there can be none.

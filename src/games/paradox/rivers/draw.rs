@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::{JOIN, LAND, NARROWEST, PALETTE, SOURCE, WATER, WIDEST, is_river};
-use crate::games::paradox::geometry::{Pixel, beside};
+use crate::games::paradox::geometry::{Pixel, beside, walk};
 use crate::geo::Point;
 use crate::raster::bmp::{self, Bmp};
 use crate::raster::drainage::Course;
@@ -81,29 +81,19 @@ fn stretches(water: &Mask, course: &Course) -> Vec<Vec<Step>> {
     let mut stretches = vec![Vec::new()];
     for pair in course.points.windows(2) {
         let (from, to) = (size.pixel(pair[0].0), size.pixel(pair[1].0));
-        let (across, down) = (u64::from(from.0.abs_diff(to.0)), u64::from(from.1.abs_diff(to.1)));
-        if across * 2 > size.width.into() {
+        if u64::from(from.0.abs_diff(to.0)) * 2 > size.width.into() {
             stretches.push(Vec::new());
             continue;
         }
         let width =
             (NARROWEST + (libm::log2f(pair[0].1.max(1.0)) * WIDENING).min(16.0) as u8).min(WIDEST);
-        let (mut at, mut moved) = (from, (0, 0));
-        loop {
+        for at in walk(from, to) {
             let last = stretches.len() - 1;
             if stretches[last].last().is_none_or(|step: &Step| step.0 != at) {
                 stretches[last].push((at, width));
             }
             if water.get(at.0, at.1) {
                 stretches.push(Vec::new());
-            }
-            let toward = |own: u32, goal: u32| if goal > own { own + 1 } else { own - 1 };
-            if at == to {
-                break;
-            } else if (2 * moved.0 + 1) * down < (2 * moved.1 + 1) * across {
-                (at.0, moved.0) = (toward(at.0, to.0), moved.0 + 1);
-            } else {
-                (at.1, moved.1) = (toward(at.1, to.1), moved.1 + 1);
             }
         }
     }
