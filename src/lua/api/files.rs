@@ -13,11 +13,10 @@ pub(super) fn load_text<T>(
     path: &str,
     parse: impl FnOnce(&[u8]) -> Result<T>,
 ) -> Result<T> {
-    super::image::load(job, path, |bytes| {
-        let parsed = parse(bytes)?;
-        Text::doubt(bytes).into_iter().try_for_each(|doubt| job.report(doubt.in_file(path)))?;
-        Ok(parsed)
-    })
+    let bytes = job.require(path)?;
+    let parsed = parse(&bytes).map_err(|error| error.or_in_file(path))?;
+    Text::doubt(&bytes).into_iter().try_for_each(|doubt| job.report(doubt.in_file(path)))?;
+    Ok(parsed)
 }
 
 fn text(job: &Job, path: String) -> Result<String> {

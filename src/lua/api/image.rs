@@ -42,7 +42,7 @@ record!(output struct ColorCount as "ColorCount" {
 
 /// What `decode` makes of a file, with errors that name the file.
 pub(super) fn load<T>(job: &Job, path: &str, decode: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    decode(&job.require(path)?).map_err(|error| error.or_in_file(job.label(path)))
+    decode(&job.load(path)?).map_err(|error| error.or_in_file(job.label(path)))
 }
 
 /// The value of a pixel that a recipe names, if the picture has that pixel.

@@ -183,3 +183,17 @@ fn a_watch_sees_when_a_refused_file_can_be_read() {
     project.write("a", "a copy");
     assert!(watch.is_stale());
 }
+
+#[test]
+fn the_top_level_reads_text_but_loads_no_picture() {
+    let project = project(
+        "local all = fs.text('a.csv') .. require('tables').load('a.csv')[1].a
+        step('s', function() out.write('all', all) end)",
+    );
+    build(project.write("a.csv", "a\r\nb\r\n"), &[]);
+    assert_eq!(project.read("build/r/all"), "a\nb\nb");
+    for module in ["image", "mask", "labels", "heights"] {
+        project.write("r.lua", format!("require('{module}').load('a.png')"));
+        project.run(&["r.lua"]).finding("RECIPE_TOP_LEVEL");
+    }
+}
