@@ -131,6 +131,7 @@ impl Reader<'_> {
                 self.folder.join(folder).canonicalize().map(|folder| self.folder = folder)
             }
             ["mkdir", .., folder] => std::fs::create_dir_all(self.folder.join(folder)),
+            ["rm", "-r", folder] => std::fs::remove_dir_all(self.folder.join(folder)),
             ["cp", .., from, to] => copy(&self.folder.join(from), &self.folder.join(to)),
             ["root", name, folder] => {
                 self.roots.insert(name.into(), json!(self.folder.join(folder)));
