@@ -58,6 +58,7 @@ impl Land {
     pub(super) fn settle(frame: &Frame, mut dry: Mask, least_lake: u64) -> Result<Self> {
         const WET: u32 = 1;
         let Size { width, height } = frame.size;
+        let mut is_first_round = true;
         loop {
             let (numbers, pieces) = dry.to_labels().map(|dry| dry + WET).pieces(Surface::Flat);
             let mut is_open = vec![false; pieces.len()];
@@ -67,8 +68,14 @@ impl Land {
             ends.chain(poles).for_each(|number| is_open[number as usize - 1] = true);
             let waters = (0..pieces.len()).filter(|&at| pieces[at].label == WET);
             let largest = waters.max_by_key(|&at| pieces[at].pixels);
+            // Sinking specks and filling ponds at once only inverts a checkerboard. So from the second
+            // round on, ponds wait until the specks are gone. After that land only grows, so this ends.
+            let has_specks =
+                pieces.iter().any(|piece| piece.label != WET && piece.pixels < LEAST_PIXELS.into());
+            let ponds_wait = !std::mem::take(&mut is_first_round) && has_specks;
             let cover = |at: usize| match (pieces[at].label == WET, pieces[at].pixels) {
                 (false, pixels) if pixels < LEAST_PIXELS.into() => Cover::Sea,
+                (true, _) if ponds_wait => Cover::Sea,
                 (true, pixels) if pixels < LEAST_PIXELS.into() => Cover::Land,
                 (true, _) if is_open[at] || largest == Some(at) => Cover::Sea,
                 (true, pixels) if pixels >= least_lake => Cover::Lake,

@@ -95,3 +95,22 @@ fn a_crop_of_the_earth_has_its_real_places() {
     let project = crate::earth::project();
     project.write("europe.lua", include_str!("../lua/world/europe.lua")).run(&["europe.lua"]).ok();
 }
+
+#[test]
+fn the_repair_of_dithered_land_ends() {
+    let project = Project::new();
+    project.write(
+        "r.lua",
+        "local made = require('world').declare { land = { from = 'land.png' }, width = 128, height = 128 }
+        step('land', { made.land }, function() end)",
+    );
+    let build = |solid_columns: u32| {
+        let is_land = |x: u32, y: u32| x < solid_columns || (x + y).is_multiple_of(2);
+        image::GrayImage::from_fn(128, 128, |x, y| [255 * u8::from(is_land(x, y))].into())
+            .save(project.path("land.png"))
+            .unwrap();
+        project.run(&["r.lua", "land", "--max-time", "100"])
+    };
+    build(0).finding("WORLD_LAND_TOO_SMALL");
+    build(40).ok();
+}
