@@ -12,6 +12,7 @@ mod fingerprint;
 mod freeze;
 mod limits;
 mod marshal;
+mod maths;
 mod modules;
 mod native;
 mod program;

@@ -261,10 +261,41 @@ end)
 
 -- The collector runs when it likes, so nothing may see it.
 
+-- `__mode` also takes effect when it is added to a metatable later, which nothing can intercept. So
+-- each metatable gets a probe: a table that uses it, and that loses its one entry to the collector
+-- if it is ever weak. The probe is examined when the metatable is collected, or when the code ends.
+local probes, saw_weak_table = setmetatable({}, { __mode = "k" }), false
+
+---@param holder { probe: table }
+local function examine(holder)
+  saw_weak_table = saw_weak_table or raw_next(holder.probe) == nil or metamethod(holder.probe, "__mode") ~= nil
+end
+
+local EXAMINED_WHEN_COLLECTED = { __gc = examine }
+
+---@param metatable table
+local function watch_metatable(metatable)
+  if not probes[metatable] then
+    probes[metatable] = setmetatable({ probe = setmetatable({ [{}] = {} }, metatable) }, EXAMINED_WHEN_COLLECTED)
+  end
+end
+private.watch_metatable = watch_metatable
+
+---@return boolean
+function private.has_weak_table()
+  for _, holder in raw_next, probes do
+    examine(holder)
+  end
+  return saw_weak_table or metamethod(_G, "__mode") ~= nil
+end
+
 function _G.setmetatable(t, metatable)
   expect_table(t, "setmetatable")
-  if type(metatable) == "table" and (rawget(metatable, "__gc") ~= nil or rawget(metatable, "__mode") ~= nil) then
-    error("recipes cannot use __gc or __mode, whose effects differ between runs", 2)
+  if type(metatable) == "table" then
+    if rawget(metatable, "__gc") ~= nil or rawget(metatable, "__mode") ~= nil then
+      error("recipes cannot use __gc or __mode, whose effects differ between runs", 2)
+    end
+    watch_metatable(metatable)
   end
   return setmetatable(t, metatable)
 end

@@ -75,9 +75,9 @@ impl Thawer {
             Kind::Table { entries, metatable } => {
                 let table: Table = self.made.raw_get(node)?;
                 if let Some(metatable) = metatable {
-                    table.set_metatable(
-                        self.shell(lua, &Item::Node(*metatable))?.as_table().cloned(),
-                    )?;
+                    let metatable = self.shell(lua, &Item::Node(*metatable))?;
+                    self.reflection.watch_metatable.call::<()>(&metatable)?;
+                    table.set_metatable(metatable.as_table().cloned())?;
                 }
                 for (key, item) in entries {
                     table.raw_set(to_lua(lua, &key.clone().into())?, self.shell(lua, item)?)?;

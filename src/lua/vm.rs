@@ -91,7 +91,7 @@ impl State {
     }
 }
 
-/// Lua's `debug` functions, which only the host can reach.
+/// Lua's `debug` functions and the like, which only the host can reach.
 pub(super) struct Reflection {
     pub get_upvalue: Function,
     pub set_upvalue: Function,
@@ -99,6 +99,8 @@ pub(super) struct Reflection {
     pub join_upvalue: Function,
     pub get_info: Function,
     pub get_local: Function,
+    /// Must be given each metatable that the host sets for a recipe.
+    pub watch_metatable: Function,
 }
 
 pub(super) struct Vm {
@@ -186,43 +188,9 @@ fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
     ])
 }
 
-fn number(lua: &Lua, function: &str, value: mlua::Value) -> mlua::Result<f64> {
-    let kind = value.type_name();
-    lua.coerce_number(value)?.ok_or_else(|| {
-        mlua::Error::runtime(format!("bad argument to '{function}' (number expected, got {kind})"))
-    })
-}
-
-/// Replaces the system's maths library, whose last digits differ between systems.
-fn use_portable_maths(lua: &Lua) -> mlua::Result<()> {
-    let math: Table = lua.globals().raw_get("math")?;
-    let unary = [
-        ("sin", libm::sin as fn(f64) -> f64),
-        ("cos", libm::cos),
-        ("tan", libm::tan),
-        ("asin", libm::asin),
-        ("acos", libm::acos),
-        ("exp", libm::exp),
-    ];
-    for (name, function) in unary {
-        math.raw_set(name, lua.create_function(move |lua, x| number(lua, name, x).map(function))?)?;
-    }
-    math.raw_set(
-        "atan",
-        lua.create_function(|lua, (y, x): (mlua::Value, Option<f64>)| {
-            Ok(libm::atan2(number(lua, "atan", y)?, x.unwrap_or(1.0)))
-        })?,
-    )?;
-    let log = |lua: &Lua, (x, base): (mlua::Value, Option<f64>)| {
-        let x = number(lua, "log", x)?;
-        Ok(match base {
-            None => libm::log(x),
-            Some(2.0) => libm::log2(x),
-            Some(10.0) => libm::log10(x),
-            Some(base) => libm::log(x) / libm::log(base),
-        })
-    };
-    math.raw_set("log", lua.create_function(log)?)
+fn weak_table() -> Diagnostic {
+    Diagnostic::error("RECIPE", "a metatable was given `__mode`, whose effects differ between runs")
+        .remedy("remove `__mode`, and set an entry to nil when you no longer need it")
 }
 
 impl Vm {
@@ -252,7 +220,7 @@ impl Vm {
             seed,
             step.is_some(),
         ))?;
-        use_portable_maths(&lua)?;
+        super::maths::make_portable(&lua)?;
 
         let globals = lua.globals();
         globals.raw_set("step", hooks.step)?;
@@ -274,6 +242,7 @@ impl Vm {
             join_upvalue: debug.raw_get("upvaluejoin")?,
             get_info: debug.raw_get("getinfo")?,
             get_local: debug.raw_get("getlocal")?,
+            watch_metatable: private.raw_get("watch_metatable")?,
         });
         Ok(Self { lua, state, reflection, private })
     }
@@ -308,7 +277,9 @@ impl Vm {
             let value = results.pop_front().unwrap_or_default();
             Ok(match (succeeded, thread.status()) {
                 (true, mlua::thread::ThreadStatus::Finished) => {
-                    self.state.over_limit.take().map_or(Ok(value), Err)
+                    let is_weak = self.private.raw_get::<Function>("has_weak_table")?.call(())?;
+                    let error = self.state.over_limit.take().or(bool::then(is_weak, weak_table));
+                    error.map_or(Ok(value), Err)
                 }
                 (true, _) => Err(errors::explain(
                     self,

@@ -197,3 +197,36 @@ fn the_top_level_reads_text_but_loads_no_picture() {
         project.run(&["r.lua"]).finding("RECIPE_TOP_LEVEL");
     }
 }
+
+#[test]
+fn a_table_cannot_be_made_weak_afterwards() {
+    const START: &str = "local meta = {} local list = setmetatable({ {} }, meta)";
+    const CHURN: &str = "for _ = 1, 200000 do local _ = {} end";
+    for recipe in [
+        format!("{START} meta.__mode = 'v' step('s', function() end)"),
+        format!("{START} step('s', function() rawset(getmetatable(list), '__mode', 'k') end)"),
+        format!("step('s', function() {START} meta.__mode = 'v' {CHURN} meta.__mode = nil end)"),
+        format!("step('s', function() do {START} meta.__mode = 'v' end {CHURN} end)"),
+    ] {
+        let run = project(&recipe).run(&["r.lua"]);
+        assert!(run.finding("RECIPE")["message"].as_str().unwrap().contains("__mode"), "{recipe}");
+    }
+    build(&project(&format!("step('s', function() {START} meta.__index = meta {CHURN} end)")), &[]);
+}
+
+#[test]
+fn powers_come_from_libm_also_between_constants() {
+    let pairs = || (1..400).map(|n| (f64::from(n) / 7.0, f64::from(n % 37) / 3.1 - 5.0));
+    let row = |(x, y): (f64, f64)| {
+        format!("{{ {x:?}, {y:?}, {x:?} ^ {y:?}, {:?}, {:?} }}", libm::pow(x, y), libm::sinh(y))
+    };
+    let rows = pairs().map(row).collect::<Vec<_>>().join(",\n");
+    let recipe = format!(
+        "step('s', function() for _, row in ipairs {{ {rows} }} do
+          local x, y, folded, power, sinh = table.unpack(row)
+          assert(x ^ y == power and folded == power and math.pow(x, y) == power, x .. ' ^ ' .. y)
+          assert(math.sinh(y) == sinh, y)
+        end end)"
+    );
+    build(&project(&recipe), &[]);
+}
