@@ -25,6 +25,7 @@ mod manual;
 #[cfg(unix)]
 mod navigator;
 mod readers;
+mod released;
 mod structure;
 mod support;
 mod world;
