@@ -15,7 +15,7 @@ use super::{Digest, HashMap, lock};
 struct Stamp {
     size: u64,
     modified: Duration,
-    /// The inode's change time; the creation time where the system does not tell that.
+    /// The inode's change time, which every write moves and no program can set back.
     changed: Duration,
     id: u64,
 }
@@ -25,26 +25,25 @@ fn since_epoch(time: io::Result<SystemTime>) -> Option<Duration> {
 }
 
 impl Stamp {
+    #[cfg(unix)]
     fn of(metadata: &Metadata) -> Option<Self> {
-        #[cfg(unix)]
-        let (changed, id) = {
-            use std::os::unix::fs::MetadataExt;
-            (
-                Duration::new(
-                    metadata.ctime().try_into().ok()?,
-                    metadata.ctime_nsec().try_into().ok()?,
-                ),
-                metadata.ino(),
-            )
-        };
-        #[cfg(not(unix))]
-        let (changed, id) = (since_epoch(metadata.created())?, 0);
+        use std::os::unix::fs::MetadataExt;
         Some(Self {
             size: metadata.len(),
             modified: since_epoch(metadata.modified())?,
-            changed,
-            id,
+            changed: Duration::new(
+                metadata.ctime().try_into().ok()?,
+                metadata.ctime_nsec().try_into().ok()?,
+            ),
+            id: metadata.ino(),
         })
+    }
+
+    /// On Windows a program can restore all of a file's times, its change time too, and an edit in
+    /// place keeps the file's ID. No stamp proves that a file is unchanged, so it is always hashed.
+    #[cfg(not(unix))]
+    fn of(_: &Metadata) -> Option<Self> {
+        None
     }
 
     /// Whether a further write would have to change the stamp: the clock has ticked since.
