@@ -47,7 +47,10 @@ def split_operation(mod: Path) -> dict[str, Any]:
 def rewrite(bench: Bench, mod: Path | None, operation: dict[str, Any]) -> Sample:
     """Applies one operation to a copy of a mod, or to an empty folder. The answer is that folder."""
     folder = bench.scratch("rewrite")
-    shutil.copytree(mod, folder / "mod") if mod else (folder / "mod").mkdir()
+    if mod:
+        shutil.copytree(mod, folder / "mod", ignore=shutil.ignore_patterns(".icbm-run"))
+    else:
+        (folder / "mod").mkdir()
     (folder / "request.json").write_text(json.dumps({"operations": [operation]}))
     sample = bench.run("rewrite", folder / "mod", folder / "request.json")
     agree("the outcome", sample.answer["outcome"], "applied")

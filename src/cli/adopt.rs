@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
     root: Vec<(String, String)>,
 
-    /// Also take files that are older than the build
+    /// Also take files that may have been made for another build
     #[arg(long)]
     force: bool,
 
@@ -50,12 +50,12 @@ impl Arguments {
             .rfind(|(name, _)| name.eq_ignore_ascii_case(DOCUMENTS))
             .map(|(_, folder)| folder.into());
         let settings = Settings::load()?;
-        let own = || ICBM.places(&settings.hints()?).documents;
+        let found = || ICBM.places(&settings.hints()?).documents;
         self.documents
             .clone()
             .or(granted)
             .or(settings.roots.get(DOCUMENTS).cloned())
-            .or_else(own)
+            .or_else(found)
             .ok_or_else(|| {
                 Diagnostic::error("USAGE_DOCUMENTS", "found no folder of ICBM in Documents")
                     .remedy("name the game's folder with --documents")

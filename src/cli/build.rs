@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::{Host, Limits, Outline, Report, Status, Watch};
 
 /// The code of a recipe's note on what to do next, which ends the summary.
-const NEXT: &str = "NEXT";
+pub(super) const NEXT: &str = "NEXT";
 pub(super) const USUAL_RECIPE: &str = "build.lua";
 /// Holds each recipe's output folder, unless another is named.
 pub(super) const USUAL_OUT: &str = "build";
@@ -35,6 +35,13 @@ pub(super) struct Recipe {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
+    #[command(flatten)]
+    flags: HostFlags,
+}
+
+/// The flags that a build and the build before an install share.
+#[derive(clap::Args)]
+pub(super) struct HostFlags {
     /// The cache folder [default: your own]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
@@ -45,7 +52,7 @@ pub(super) struct Recipe {
 
     /// Set one of the recipe's options
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
 
     /// Let the recipe read a folder as @NAME/...
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
@@ -85,7 +92,7 @@ pub(super) struct Arguments {
     #[arg(value_name = "STEP")]
     steps: Vec<String>,
 
-    /// Run every step again, and replace files in --out that icbm-run did not write (saving them aside)
+    /// Run every step again, and replace another recipe's build in --out, or files that icbm-run did not write (saving those aside)
     #[arg(long)]
     force: bool,
 
@@ -190,18 +197,26 @@ impl Recipe {
     /// The granted roots that a built mod lies over, the lowest last.
     pub fn bases(&self) -> Result<Vec<PathBuf>> {
         let mut roots = Settings::load()?.roots;
-        roots.extend(self.root.iter().map(|(name, folder)| (name.to_lowercase(), folder.into())));
+        roots.extend(
+            self.flags.root.iter().map(|(name, folder)| (name.to_lowercase(), folder.into())),
+        );
         Ok(["base", "game"].into_iter().filter_map(|name| roots.remove(name)).collect())
     }
 
     pub fn host(&self) -> Result<Host> {
+        self.flags.host(self.path(), &self.out())
+    }
+}
+
+impl HostFlags {
+    pub fn host(&self, recipe: &Path, out: &Path) -> Result<Host> {
         let mut settings = Settings::load()?;
         if self.no_discover {
             settings.discover = Some(false);
         }
         let usual = Limits::default();
         let size = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
-        let mut host = Host::new(self.path(), self.out()).limits(Limits {
+        let mut host = Host::new(recipe, out).limits(Limits {
             memory: self.max_memory.map_or(usual.memory, size),
             userdata: self.max_userdata.map_or(usual.userdata, size),
             time: self.max_time.map_or(usual.time, Duration::from_secs),

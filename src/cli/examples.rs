@@ -62,7 +62,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "install",
         &[
-            ("install MyMap", "Put a project's built mod where its game looks"),
+            ("install MyMap", "Build a project, and put its mod where its game looks"),
             ("install build/MyMap --documents D:/Documents", "Any mod, into that Documents folder"),
         ],
     ),

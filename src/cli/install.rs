@@ -1,22 +1,26 @@
 //! `icbm-run install` and `games`: the games on this machine, and mods put where they look.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
 
-use super::build::{NamedRecipe, OUTPUT_LIST, USUAL_OUT, USUAL_RECIPE, recipe_at};
+use super::build::{HostFlags, NEXT, NamedRecipe, USUAL_RECIPE, folder_of, recipe_at};
+use super::built::recipe_of;
+use super::progress::Progress;
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
 use super::target::{Game, Target};
+use crate::Report;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Built, Origin};
 use crate::install::places::{self, Title};
 use crate::install::{Install, folder_name};
-use crate::{Host, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A built mod's folder, or the recipe that built it
+    /// A recipe, or a mod's folder
     #[arg(default_value = USUAL_RECIPE)]
     path: PathBuf,
 
@@ -35,46 +39,75 @@ pub(super) struct Arguments {
     /// Replace files that icbm-run did not write, saving them aside
     #[arg(long)]
     force: bool,
+
+    /// Install the files as they are, even if the recipe or its sources have changed
+    #[arg(long)]
+    no_build: bool,
+
+    #[command(flatten, next_help_heading = "The build")]
+    flags: HostFlags,
 }
 
-/// The recipe whose usual output folder this is.
-fn recipe_of(out: &Path) -> Option<PathBuf> {
-    let usual = out.parent().filter(|own| own.ends_with(USUAL_OUT))?;
-    let (beside, name) = (usual.parent()?, out.file_name()?.to_str()?);
-    let recipes = [beside.join(name).join(USUAL_RECIPE), beside.join(format!("{name}.lua"))];
-    recipes.into_iter().find(|recipe| recipe.is_file() && out.join(OUTPUT_LIST).is_file())
+/// The build that makes the mod to install.
+struct Rebuild {
+    recipe: PathBuf,
+    out: PathBuf,
+    /// How this recipe last built that folder.
+    last: Option<Origin>,
 }
 
-/// The folder that `path` means, which is itself or what it has built; and its recipe, if known.
-fn built_mod(path: &Path) -> Result<(PathBuf, Option<PathBuf>)> {
+/// The mod's folder that `path` means, and the build that makes it, if there is one.
+fn locate(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<(PathBuf, Option<Rebuild>)> {
     let NamedRecipe { file: recipe, default_out: out } = recipe_at(path.to_owned());
-    if !recipe.is_file() {
-        return Ok((path.to_owned(), recipe_of(path)));
-    } else if out.join(OUTPUT_LIST).is_file() {
-        return Ok((out, Some(recipe)));
+    if recipe.is_file() {
+        let real = |recipe: &Path| recipe.canonicalize().ok();
+        let built = Built::holding(&out)?
+            .filter(|built| recipe_of(built).is_some_and(|last| real(&last) == real(&recipe)));
+        let last = built.and_then(|built| built.origin);
+        return Ok((out.clone(), Some(Rebuild { recipe, out, last })));
     }
-    let message = format!("`{}` has built nothing in `{}`", recipe.display(), out.display());
-    Err(Diagnostic::error("USAGE_PATH", message).remedy("build it first, or name the mod's folder"))
+    let Some(built) = Built::holding(path)? else { return Ok((path.to_owned(), None)) };
+    let recipe = recipe_of(&built);
+    if recipe.is_none() {
+        let message = "the recipe that built this mod was not found, so it is installed as it is";
+        let note = Diagnostic::info("INSTALL_NOT_BUILT", message);
+        notes.push(note.remedy("if you have the recipe, build this folder with it once"));
+    }
+    let rebuild = recipe.map(|recipe| Rebuild { recipe, out: built.out, last: built.origin });
+    Ok((path.to_owned(), rebuild))
 }
 
-/// A warning, unless a build with no flags would leave `out` as it is.
-fn staleness(recipe: &Path, out: &Path) -> Result<Option<Diagnostic>> {
-    let settings = Settings::load()?;
-    let host = Host::new(recipe, out).cache(settings.cache(None)?).dry_run(true);
-    let report = settings.grant_roots(host, &[]).build();
-    let error = report.diagnostics.iter().find(|finding| finding.is_error());
-    let step = report.steps.iter().find(|step| step.selected && step.status != Status::Cached);
-    let cause = match (error, step, report.changed.first()) {
-        (Some(error), ..) => format!("a build would fail: {}", error.message),
-        (_, Some(step), _) => format!("step `{}` {}", step.name, step.reason),
-        (.., Some(file)) => format!("a build would change `{file}`"),
-        _ => return Ok(None),
-    };
-    let message =
-        format!("`{}` may be out of date with `{}`; {cause}", out.display(), recipe.display());
-    Ok(Some(Diagnostic::warning("INSTALL_STALE", message).remedy(
-        "build, and install again; if you have just built it with --set, --root or another cache, all is well",
-    )))
+impl Rebuild {
+    /// Builds with the options of the last build, unless `flags` sets some.
+    fn run(&self, flags: &HostFlags) -> Result<Report> {
+        let (mut host, mut options) = (flags.host(&self.recipe, &self.out)?, String::new());
+        if let Some(last) = &self.last {
+            let granted = host.origin()?.map(|origin| origin.roots).unwrap_or_default();
+            let differs = |name: &&String| granted.get(*name) != last.roots.get(*name);
+            if let Some(name) = last.roots.keys().find(differs) {
+                let message = format!(
+                    "the last build had a root `{name}` that is not granted in the same way now"
+                );
+                return Err(Diagnostic::error("INSTALL_ROOT", message).remedy(format!(
+                    "add the same `--root {name}=DIR` to this command, or build again without it"
+                )));
+            }
+            for (name, value) in last.set.iter().filter(|_| flags.set.is_empty()) {
+                host = host.set(name, value);
+                options += &format!(" --set {name}={value}");
+            }
+        }
+        let progress = Arc::new(Progress::new(false));
+        let shown = progress.clone();
+        let mut report = host.on_event(move |event| shown.show(&event)).build();
+        progress.clear();
+        report.diagnostics.retain(|finding| finding.code != NEXT);
+        if !options.is_empty() {
+            let message = format!("the build has the same options as the last one:{options}");
+            report.diagnostics.push(Diagnostic::info("INSTALL_OPTIONS", message));
+        }
+        Ok(report)
+    }
 }
 
 fn documents(title: &'static Title, given: Option<&Path>) -> Result<PathBuf> {
@@ -93,7 +126,21 @@ fn documents(title: &'static Title, given: Option<&Path>) -> Result<PathBuf> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let (source, recipe) = built_mod(&arguments.path)?;
+    let mut findings = Vec::new();
+    let (source, rebuild) = locate(&arguments.path, &mut findings)?;
+    let mut text = String::new();
+    let sources = rebuild.as_ref().map(|rebuild| folder_of(&rebuild.recipe)).unwrap_or_default();
+    if let Some(rebuild) = rebuild.filter(|_| !arguments.no_build) {
+        let build = rebuild.run(&arguments.flags)?;
+        findings.extend(build.diagnostics);
+        if !build.ok {
+            let text = "The build failed, so nothing was installed.";
+            return Ok(Reply::new(findings).saying(text).quoting_from(sources));
+        } else if !build.changed.is_empty() {
+            let changed = count(build.changed.len(), "file");
+            text = format!("Built {}: {changed} changed.\n", source.display());
+        }
+    }
     let game = Target::alone(&source, arguments.game).open()?.game;
     let title = game.title();
     let install = Install {
@@ -103,15 +150,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         name: arguments.name.clone().unwrap_or_else(|| folder_name(title, &source)),
         force: arguments.force,
     };
-    let stale = recipe.map_or(Ok(None), |recipe| staleness(&recipe, &source))?;
-    let (mut report, folder, launcher) =
-        (install.run()?, install.folder(), install.launcher_file());
-    report.diagnostics.extend(stale);
-    let mut text = format!("Nothing in {} was changed.", folder.display());
-    if report.ok {
+    let (report, folder, launcher) = (install.run()?, install.folder(), install.launcher_file());
+    findings.extend(report.diagnostics);
+    if !report.ok {
+        text += &format!("Nothing in {} was changed.", folder.display());
+    } else {
         let changed = count(report.changed.len(), "file");
-        text =
-            format!("Installed {} as {}: {changed} changed.\n", source.display(), folder.display());
+        text += &format!(
+            "Installed {} as {}: {changed} changed.\n",
+            source.display(),
+            folder.display()
+        );
         text += &match &launcher {
             Some(file) => format!(
                 "The launcher's file is {}.\nNext: add the mod to a playset in the launcher of {}.",
@@ -121,7 +170,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
             None => format!("Next: start {}, and see that the mod is switched on.", title.name),
         };
     }
-    let reply = Reply::new(report.diagnostics).with("game", game).with("changed", report.changed);
+    let reply = Reply::new(findings)
+        .quoting_from(sources)
+        .with("game", game)
+        .with("changed", report.changed);
     let shown = |place: PathBuf| place.display().to_string();
     Ok(reply.with("folder", shown(folder)).with("launcher", launcher.map(shown)).saying(text))
 }
@@ -143,9 +195,9 @@ pub(super) fn games() -> Result<Reply> {
             text += &format!("  @{root:16}{}\n", folder.display());
             roots.insert(root, folder.display().to_string().into());
         }
-        for own in places.mods() {
-            text += &format!("  mod \"{}\" in {}\n", own.name, own.folder.display());
-            mods.push(json!({ "name": own.name, "folder": own.folder.display().to_string() }));
+        for found in places.mods() {
+            text += &format!("  mod \"{}\" in {}\n", found.name, found.folder.display());
+            mods.push(json!({ "name": found.name, "folder": found.folder.display().to_string() }));
         }
         games.push(json!({ "game": places.title.key, "roots": roots, "mods": mods }));
     }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod build;
+mod built;
 mod cache;
 mod check;
 mod edit;
@@ -69,7 +70,7 @@ enum Command {
     Fix(rewrite::FixArguments),
     /// Take back the latest rewrite or fix
     Undo(rewrite::UndoArguments),
-    /// Put a built mod where its game looks for mods
+    /// Build a mod, and put it where its game looks for mods
     Install(install::Arguments),
     /// List the games, Workshop mods and Documents folders found on this machine
     Games,

@@ -93,7 +93,7 @@ fn in_place(
     planner: impl FnOnce(Workspace) -> Result<Plan>,
 ) -> Outcome {
     InPlace { root: &opened.root, bases: &opened.sources(), inputs, dry_run, title, request }
-        .run(planner)
+        .run(|files| super::built::refuse_edits(&opened.root).and_then(|()| planner(files)))
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {

@@ -32,8 +32,9 @@ fn modified(place: &Path) -> Option<SystemTime> {
 
 impl Published {
     fn after(report: &Report, out: &Path) -> Self {
-        let foreign = report.diagnostics.iter().filter(|own| own.code == "OUTPUT_FOREIGN");
-        let paths = report.outputs.iter().chain(foreign.filter_map(|own| own.file.as_ref()));
+        let foreign = report.diagnostics.iter().filter(|finding| finding.code == "OUTPUT_FOREIGN");
+        let paths =
+            report.outputs.iter().chain(foreign.filter_map(|finding| finding.file.as_ref()));
         let places = paths.map(|path| out.join(path)).filter(|place| place.exists()).collect();
         let list = out.join(OUTPUT_LIST);
         Self { places, listed: modified(&list), list }

@@ -8,7 +8,7 @@ use crate::files::{Entry, Source, path};
 
 /// The files that match, sorted. Letter case is ignored, and a wildcard skips dot-named
 /// entries and the output folders of other builds, which a fresh copy of the sources would not have.
-pub(super) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
+pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
     let clean = path::normalize(pattern)?;
     let mut parts: Vec<&str> = clean.split('/').collect();
     if parts.last() == Some(&"**") {

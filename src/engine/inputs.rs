@@ -205,7 +205,7 @@ impl Inputs {
     /// Whether anything has been looked at in the root with this name.
     pub fn has_used(&self, root: &str) -> bool {
         let is_in = |query: &Query| {
-            split_root(query.text()).0.is_some_and(|own| own.eq_ignore_ascii_case(root))
+            split_root(query.text()).0.is_some_and(|name| name.eq_ignore_ascii_case(root))
         };
         lock(&self.answers).keys().any(is_in)
     }

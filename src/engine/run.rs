@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cache::{Index, Store};
 use super::outputs::{self, OutputFolder, Publication};
 use super::pass::{Outcome, Pass};
-use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Report, Runner, Status};
+use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Origin, Report, Runner, Status};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,8 @@ pub(crate) struct Build<'a> {
     pub inputs: Arc<Inputs>,
     pub store: Arc<Store>,
     pub out: &'a Path,
+    /// `None` for a recipe that is in no file.
+    pub origin: Option<&'a Origin>,
     pub mode: Mode,
     pub cancel: &'a Cancel,
     pub observer: &'a (dyn Fn(Event<'_>) + Sync),
@@ -157,6 +159,7 @@ impl Build<'_> {
             is_manual: &is_manual,
             files: &files,
             untouched: &untouched,
+            origin: self.origin,
             force: self.mode.force,
             store: &self.store,
             stamps: &self.inputs.stamps,

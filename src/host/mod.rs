@@ -308,6 +308,7 @@ impl Host {
             }
             self.evaluate(&inputs, libraries, said)
         })?;
+        let origin = self.origin()?;
         let build = Build {
             graph: program.graph.clone(),
             selected: program.graph.select(&self.steps)?,
@@ -317,6 +318,7 @@ impl Host {
             inputs,
             store: Arc::new(store),
             out: &resolve(&self.out)?,
+            origin: origin.as_ref(),
             mode: self.mode,
             cancel: &self.cancel,
             observer: &*self.observer,

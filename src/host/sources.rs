@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Host;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Inputs, NEEDS_ROOT, Stamps};
+use crate::engine::{Inputs, NEEDS_ROOT, Origin, Stamps};
 use crate::files::{Folder, Source, io_error, path};
 use crate::libraries::{Libraries, Project};
 use crate::lua::{self, STDLIB_ROOT};
@@ -58,6 +58,19 @@ impl Host {
             ));
         }
         Ok((resolve(folder)?, name.into_owned()))
+    }
+
+    /// What the output folder will record of this build; `None` for a recipe that is in no file.
+    pub(crate) fn origin(&self) -> Result<Option<Origin>> {
+        if self.text.is_some() {
+            return Ok(None);
+        }
+        let (folder, name) = self.recipe_place()?;
+        let mut roots = Vec::new();
+        for (root, place) in self.roots.iter().filter(|(root, _)| !self.found.contains(*root)) {
+            roots.push((root.as_str(), resolve(place)?));
+        }
+        Ok(Some(Origin::new(&folder.join(name), &resolve(&self.out)?, self.set.clone(), &roots)))
     }
 
     pub(super) fn found_roots_used(&self, inputs: &Inputs) -> Vec<Diagnostic> {
@@ -153,10 +166,14 @@ impl Watch {
     pub(crate) fn has_moved(&mut self) -> bool {
         let stamps =
             self.seen.as_ref().map(|seen| Stamps::new(seen.stamps.current())).unwrap_or_default();
-        // While an editor has the recipe renamed away, there is nothing to build.
-        let Ok((now, _)) = self.host.inputs(stamps) else { return false };
-        let has_moved = self.seen.as_ref().is_none_or(|seen| now.differs_from(seen));
-        self.seen = Some(now);
+        // There are no inputs while the recipe or a root is missing. That is a change too, which the
+        // next build reports.
+        let now = self.host.inputs(stamps).ok().map(|(inputs, _)| inputs);
+        let has_moved = match (&now, &self.seen) {
+            (Some(now), Some(seen)) => now.differs_from(seen),
+            (now, seen) => now.is_some() != seen.is_some(),
+        };
+        self.seen = now;
         self.is_stale |= has_moved;
         has_moved
     }

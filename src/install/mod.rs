@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::Digest;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::engine::{Digest, glob};
 use crate::files::{Folder, Text, io_error, path, write_atomic};
 use crate::games::paradox::{Layers, Script};
 use crate::{Host, Report};
@@ -55,14 +55,14 @@ pub(crate) fn folder_name(title: &Title, source: &Path) -> String {
         words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
     };
     // What is left of a name in another script could be that of another mod.
-    let own = title
+    let mod_name = title
         .name_of_mod(source)
         .filter(|name| name.chars().all(|c| c.is_ascii() || !c.is_alphabetic()));
-    let mut names = own.into_iter().chain(folder).map(plain);
+    let mut names = mod_name.into_iter().chain(folder).map(plain);
     names.find(|name| path::check_portable(name).is_ok()).unwrap_or_default()
 }
 
-/// A warning for what `source` has beyond these files, dot-named ones aside.
+/// An error for what `source` has beyond these files, dot-named ones aside.
 fn left_out(source: &Path, copied: &[String]) -> Option<Diagnostic> {
     let mut copied: BTreeSet<_> = copied.iter().map(|file| path::fold(file)).collect();
     let items = walkdir::WalkDir::new(source).min_depth(1).sort_by_file_name().into_iter();
@@ -74,11 +74,11 @@ fn left_out(source: &Path, copied: &[String]) -> Option<Diagnostic> {
     }
     let message = match &left[..] {
         [] => return None,
-        [_] => "this was not installed".to_owned(),
-        [_, others @ ..] => format!("this and {} more were not installed", others.len()),
+        [_] => "this file cannot be installed".to_owned(),
+        [_, others @ ..] => format!("this file and {} more cannot be installed", others.len()),
     };
-    Some(Diagnostic::warning("INSTALL_LEFT_OUT", message).in_file(&left[0]).remedy(
-        "give each file a name of its own that Windows can hold, and keep other builds out of the mod",
+    Some(Diagnostic::error("INSTALL_LEFT_OUT", message).in_file(&left[0]).remedy(
+        "give each file a name that Windows can hold and that differs from the others in more than letter case, and keep other builds out of the mod; --force installs the rest",
     ))
 }
 
@@ -113,14 +113,14 @@ impl Install<'_> {
         let script = script.map(|text| Script::new(Arc::new(text), Default::default()));
         let was = |key| script.as_ref()?.root().get(key);
         // The launcher rewrites these files and makes their paths whole, so only the path tells.
-        let is_ours = was("path").and_then(|own| own.text()).is_some_and(|own| {
-            let own = own.replace('\\', "/");
+        let is_ours = was("path").and_then(|entry| entry.text()).is_some_and(|named| {
+            let named = named.replace('\\', "/");
             let end = path::fold(&format!("{}/{}", self.title.mods, self.name));
-            let is_relative = path::fold(own.trim_end_matches('/')) == end;
+            let is_relative = path::fold(named.trim_end_matches('/')) == end;
             is_relative
-                || Path::new(&own)
+                || Path::new(&named)
                     .canonicalize()
-                    .is_ok_and(|own| self.folder().canonicalize().is_ok_and(|ours| own == ours))
+                    .is_ok_and(|named| self.folder().canonicalize().is_ok_and(|ours| named == ours))
         });
         if old.is_some() && !is_ours && !self.force {
             let error =
@@ -196,21 +196,28 @@ impl Install<'_> {
                 .in_file(label)
                 .remedy("choose another --name, or add --force to replace it"));
         }
+        let left_out = left_out(self.source, &glob(&Folder::open(self.source, "")?, "**")?);
+        if let Some(error) = left_out.clone().filter(|_| !self.force) {
+            return Err(error);
+        }
         let empty =
             tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
         let host = Host::from_text(COPY, empty.path(), self.folder()).root("mod", self.source);
         let mut report = host.force(self.force).build();
         // The engine's remedy speaks of --out.
-        for error in report.diagnostics.iter_mut().filter(|own| own.is_error()) {
+        for error in report.diagnostics.iter_mut().filter(|finding| finding.is_error()) {
             if ["OUTPUT_FOREIGN", "USAGE_OUT"].contains(&&*error.code) {
                 error.remedy = Some(
                     if error.file.is_some() { FOREIGN_REMEDY } else { "choose another --name" }
                         .into(),
                 );
+            } else if error.code == "OUTPUT_OTHER_RECIPE" {
+                error.remedy = Some("choose another --name, or add --force to replace it".into());
             }
         }
         if report.ok {
-            report.diagnostics.extend(left_out(self.source, &report.outputs));
+            let as_warning = |error| Diagnostic { severity: Severity::Warning, ..error };
+            report.diagnostics.extend(left_out.map(as_warning));
             write_atomic(&record, source.as_bytes())
                 .map_err(|error| io_error("write to", label, &error))?;
         }

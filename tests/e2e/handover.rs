@@ -279,6 +279,29 @@ fn adopt_takes_a_whole_run_of_this_build_or_nothing() {
 }
 
 #[test]
+fn adopt_refuses_what_the_game_made_before_this_build_was_installed() {
+    let project = starter();
+    let modder = modder(&project);
+    let install = || project.run(&["install", "out", "--documents", "../Documents"]).ok();
+    // A file system may keep times only to the nearest hundredth of a second.
+    let tick = || std::thread::sleep(std::time::Duration::from_millis(30));
+    project.write(&format!("{GAME}/ICBM.CFG"), "");
+    modder.run(&[]).ok();
+    install();
+    project.edit("build.lua", "width = 4096", "width = 2048");
+    modder.run(&[]).ok();
+    // The game still has the first build.
+    modder.play();
+    modder.adopt(&[]).finding("ICBM_MADE_TOO_EARLY");
+    tick();
+    install();
+    modder.adopt(&[]).finding("ICBM_MADE_TOO_EARLY");
+    tick();
+    modder.play();
+    modder.adopt(&[]).ok();
+}
+
+#[test]
 fn written_binaries_and_painted_territories_spare_runs() {
     let project = starter();
     project.edit("build.lua", "id = \"MyMap\",", "id = \"MyMap\", write_binaries = true,");

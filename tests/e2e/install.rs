@@ -207,8 +207,6 @@ fn install_takes_a_recipe_and_says_what_it_lacks() {
         "r.lua",
         r#"step("s", function() out.write("info.txt", 'ICBM MOD "Big Isles"') end)"#,
     );
-    project.run(&["install", "r.lua"]).finding("USAGE_PATH");
-    project.run(&["r.lua"]).ok();
     assert!(project.run(&["install", "r.lua"]).ok().json["launcher"].is_null());
     assert_eq!(project.tree(&format!("{ICBM_DOCUMENTS}/MODS/Big_Isles")), project.tree("build/r"));
     for name in ["../x", "con", "", "a\"b"] {
@@ -240,30 +238,41 @@ fn init_earth_writes_the_recipe_with_its_whole_library() {
 }
 
 #[test]
-fn install_says_when_the_build_is_out_of_date() {
+fn install_builds_first() {
     let project = machine();
-    let recipe = r#"step("s", function() out.copy("name.txt", "info.txt") end)"#;
-    let named = |name: &str| _ = project.write("m/name.txt", format!("ICBM MOD \"{name}\""));
-    let causes = || {
-        ["m", "build/m"].map(|path| {
-            let run = project.run(&["install", path, "--name", "x"]).ok();
-            let message = run.json["diagnostics"][0]["message"].as_str().unwrap_or("; ");
-            message.split_once("; ").unwrap().1.to_owned()
-        })
-    };
-    project.write("m/build.lua", recipe);
-    named("One");
-    project.run(&["m"]).ok();
-    assert_eq!(causes(), [""; 2]);
-    named("Two");
-    assert_eq!(causes(), ["step `s` would run: `name.txt` changed"; 2]);
-    project.run(&["m"]).ok();
-    assert_eq!(causes(), [""; 2]);
-    // No step has to run for this one.
-    named("One");
-    assert_eq!(causes(), ["a build would change `info.txt`"; 2]);
+    let installed = || project.read(&format!("{ICBM_DOCUMENTS}/MODS/x/info.txt"));
+    project.write("m/build.lua", r#"step("s", function() out.copy("name.txt", "info.txt") end)"#);
+    project.write("m/name.txt", "ICBM MOD \"First\"").run(&["m", "--out", "elsewhere"]).ok();
+    for path in ["m", "build/m", "elsewhere"] {
+        let info = format!("ICBM MOD \"{path}\"");
+        project.write("m/name.txt", &info).run(&["install", path, "--name", "x", "--force"]).ok();
+        assert_eq!(installed(), info);
+    }
     project.write("m/build.lua", "error 'broken'");
-    assert_eq!(causes(), ["a build would fail: broken"; 2]);
+    assert_eq!(project.run(&["install", "m", "--name", "x", "--force"]).code, 1);
+    assert_eq!(installed(), "ICBM MOD \"elsewhere\"");
+    project.run(&["install", "m", "--name", "x", "--force", "--no-build"]).ok();
+    assert_eq!(installed(), "ICBM MOD \"build/m\"");
+}
+
+#[test]
+fn install_builds_with_the_options_and_the_roots_of_the_last_build() {
+    let project = machine();
+    let install =
+        |more: &[&str]| project.run(&[&["install", "r.lua", "--name", "x"], more].concat());
+    let installed = || project.read(&format!("{ICBM_DOCUMENTS}/MODS/x/info.txt"));
+    project.write("one/name", "One").write("two/name", "Two").write(
+        "r.lua",
+        r#"local size = option("size", "Small")
+        step("s", function() out.write("info.txt", ('ICBM MOD "%s %s"'):format(size, fs.read "@data/name")) end)"#,
+    );
+    project.run(&["r.lua", "--set", "size=Big", "--root", "data=one"]).ok();
+    install(&[]).finding("INSTALL_ROOT");
+    install(&["--root", "data=two"]).finding("INSTALL_ROOT");
+    install(&["--root", "data=one"]).ok().finding("INSTALL_OPTIONS");
+    assert_eq!(installed(), "ICBM MOD \"Big One\"");
+    install(&["--root", "data=one", "--set", "size=Huge"]).ok();
+    assert_eq!(installed(), "ICBM MOD \"Huge One\"");
 }
 
 #[cfg(target_os = "linux")]
@@ -276,9 +285,15 @@ fn install_names_what_it_cannot_copy() {
     link("built/map", "built/within");
     assert_eq!(project.run(&["install", "built"]).ok().json["diagnostics"], serde_json::json!([]));
     project.write("built/OLD.txt", "").write("built/x:y", "");
-    let run = project.run(&["install", "built"]).ok();
+    let before = project.tree(HOI4_DOCUMENTS);
+    let run = project.run(&["install", "built"]);
     assert_eq!(run.finding("INSTALL_LEFT_OUT")["file"], "old.txt");
-    assert_eq!(run.finding("INSTALL_LEFT_OUT")["message"], "this and 1 more were not installed");
+    assert_eq!(
+        run.finding("INSTALL_LEFT_OUT")["message"],
+        "this file and 1 more cannot be installed"
+    );
+    assert_eq!((run.code, project.tree(HOI4_DOCUMENTS)), (1, before));
+    project.run(&["install", "built", "--force"]).ok().finding("INSTALL_LEFT_OUT");
     link("../documents/My Games", "built/gfx");
-    project.run(&["install", "built"]).finding("PATH_OUTSIDE");
+    project.run(&["install", "built", "--force"]).finding("PATH_OUTSIDE");
 }

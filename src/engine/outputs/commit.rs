@@ -77,7 +77,7 @@ pub(super) fn commit(
         return if plan.after == *before {
             Ok(true)
         } else {
-            Manifest::write(root, &plan.after.0).map(|()| true)
+            plan.after.write(root, &[]).map(|()| true)
         };
     }
     let _whole = Uninterrupted::begin();
@@ -106,7 +106,7 @@ fn swap(root: &Path, before: &Manifest, plan: &Plan, report: &mut Report) -> Res
         .find(|folder| !root.join(folder).exists())
         .unwrap_or_default();
     let mut moves = Moves { root, made: Vec::new() };
-    Manifest::write(root, before.0.iter().chain(&plan.write))?;
+    before.write(root, &plan.write)?;
     let mut rename_all = || {
         for (number, (path, keep)) in plan.clear.iter().enumerate() {
             let aside = if *keep == Keep::No {
@@ -124,11 +124,11 @@ fn swap(root: &Path, before: &Manifest, plan: &Plan, report: &mut Report) -> Res
                 &file.path,
             )?;
         }
-        Manifest::write(root, &plan.after.0)
+        plan.after.write(root, &[])
     };
     if let Err(error) = rename_all() {
         moves.undo();
-        drop(Manifest::write(root, &before.0));
+        drop(before.write(root, &[]));
         return Err(error);
     }
 

@@ -2,6 +2,7 @@
 
 mod commit;
 mod manifest;
+mod origin;
 mod plan;
 
 use std::fs::{File, TryLockError};
@@ -14,6 +15,7 @@ use super::{Digest, HashMap, Report, Stamps, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, path};
 use manifest::Manifest;
+pub(crate) use origin::{Built, Origin};
 
 /// Where our own files live in a mod.
 pub(super) const RECORDS_FOLDER: &str = ".icbm-run";
@@ -86,6 +88,7 @@ pub(super) struct Publication<'a> {
     pub untouched: &'a dyn Fn(&str) -> bool,
     /// Whether the named step runs only when it is asked for.
     pub is_manual: &'a dyn Fn(&str) -> bool,
+    pub origin: Option<&'a Origin>,
     pub force: bool,
     pub store: &'a Store,
     pub stamps: &'a Stamps,

@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::manifest::Manifest;
-use super::{Output, Publication};
+use super::{Output, Outputs, Publication};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, HashMap, Stamps};
 use crate::files::{io_error, path};
@@ -104,14 +104,76 @@ impl Disk<'_> {
         found.map_err(|error| io_error("read the output", path, &error))
     }
 
+    fn relative(&self, item: &walkdir::DirEntry) -> Option<String> {
+        Some(item.path().strip_prefix(self.root).ok()?.to_str()?.replace('\\', "/"))
+    }
+
     fn files_under(&self, folder: &str) -> Vec<String> {
         let items =
             walkdir::WalkDir::new(self.root.join(folder)).sort_by_file_name().into_iter().flatten();
-        let relative = |item: walkdir::DirEntry| {
-            Some(item.path().strip_prefix(self.root).ok()?.to_str()?.replace('\\', "/"))
-        };
-        items.filter(|item| !item.file_type().is_dir()).filter_map(relative).collect()
+        let files = items.filter(|item| !item.file_type().is_dir());
+        files.filter_map(|item| self.relative(&item)).collect()
     }
+
+    /// The files that would be in the way of these outputs if letter case were ignored, as it is by
+    /// the games and by our readers. Where the file system ignores it too, there are none.
+    fn in_other_case(&self, outputs: &Outputs) -> Vec<String> {
+        let mut wanted: HashMap<String, &str> = HashMap::default();
+        for output in outputs.values() {
+            let mut spelling = output.path.as_str();
+            while !spelling.is_empty() && wanted.insert(path::fold(spelling), spelling).is_none() {
+                spelling = path::split(spelling).0;
+            }
+        }
+        let items =
+            walkdir::WalkDir::new(self.root).min_depth(1).into_iter().filter_entry(|item| {
+                self.relative(item).is_some_and(|name| wanted.contains_key(&path::fold(&name)))
+            });
+        let is_folder: HashMap<String, bool> = items
+            .flatten()
+            .filter_map(|item| Some((self.relative(&item)?, item.file_type().is_dir())))
+            .collect();
+        let mut in_the_way = Vec::new();
+        for (name, &is_dir) in &is_folder {
+            let folded = path::fold(name);
+            let spelling = wanted[&folded];
+            // A spelling that is not listed but can be opened is another name of this same entry.
+            let is_same = name == spelling
+                || !is_folder.contains_key(spelling) && self.root.join(spelling).exists();
+            if !is_same && !is_dir {
+                in_the_way.push(name.clone());
+            } else if !is_same && outputs.contains_key(&folded) {
+                in_the_way.extend(self.files_under(name));
+            }
+        }
+        in_the_way
+    }
+}
+
+/// What to say when the files that the plan removes or replaces are another recipe's.
+fn other_recipe(
+    root: &Path,
+    before: &Manifest,
+    plan: &Plan,
+    publication: &Publication<'_>,
+) -> Option<Diagnostic> {
+    let earlier = before.origin.as_ref()?.recipe(root);
+    let real = |recipe: &Path| recipe.canonicalize().ok();
+    let is_same = publication.origin.is_some_and(|now| real(&now.recipe(root)) == real(&earlier));
+    let lost = plan.clear.values().filter(|keep| **keep != Keep::Foreign).count();
+    if is_same || lost == 0 {
+        return None;
+    }
+    let built = format!("the output folder was built by another recipe, `{}`", earlier.display());
+    // A recipe that is no longer there has been renamed or moved, and this one is its successor.
+    Some(if publication.force || !earlier.is_file() {
+        let message = format!("{built}; this build replaces or removes {lost} of its files");
+        Diagnostic::info("OUTPUT_OTHER_RECIPE", message)
+    } else {
+        let message = format!("{built}; this build would replace or remove {lost} of its files");
+        Diagnostic::error("OUTPUT_OTHER_RECIPE", message)
+            .remedy("give each recipe its own --out folder, or add --force to replace that build")
+    })
 }
 
 /// A note for each manual step whose files stay as they are while the rest of the mod changes.
@@ -127,7 +189,7 @@ fn left_behind(after: &Manifest, publication: &Publication<'_>) -> Vec<Diagnosti
             .remedy(format!("name `{step}` in the command to make it again"))
     };
     after
-        .0
+        .files
         .iter()
         .filter(|file| steps.insert(&file.step) && is_left(&file.step))
         .map(note)
@@ -138,7 +200,7 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
     let mut disk =
         Disk { root, stamps: publication.stamps, checked: HashSet::new(), blocking: Vec::new() };
     let mut ours: HashMap<&str, Vec<Digest>> = HashMap::default();
-    before.0.iter().for_each(|file| ours.entry(&file.path).or_default().push(file.digest));
+    before.files.iter().for_each(|file| ours.entry(&file.path).or_default().push(file.digest));
     let keep = |path: &str, found: &Found| match (ours.get(path), found) {
         (Some(digests), Found::File(digest)) if digests.contains(digest) => Keep::No,
         (Some(_), _) => Keep::Edited,
@@ -146,8 +208,9 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
     };
 
     let mut plan = Plan::default();
+    plan.after.origin = publication.origin.cloned();
     let mut respelt = HashSet::new();
-    for old in &before.0 {
+    for old in &before.files {
         let folded = path::fold(&old.path);
         match publication.files.get(&folded) {
             Some(new) if new.path == old.path => {
@@ -164,7 +227,7 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
                     );
                 }
             }
-            None if (publication.untouched)(&old.step) => plan.after.0.push(old.clone()),
+            None if (publication.untouched)(&old.step) => plan.after.files.push(old.clone()),
             successor => {
                 let found = disk.look(&old.path)?;
                 if matches!(found, Found::File(_) | Found::Other) {
@@ -190,7 +253,7 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
             // The user's own file says the same. It stays theirs, so it is never removed.
             continue;
         }
-        plan.after.0.push(new.clone());
+        plan.after.files.push(new.clone());
         // Where letter case is ignored, the new spelling finds the old file, which is going anyway.
         let is_old_file =
             respelt.get(folded).is_some_and(|old| disk.look(old).is_ok_and(|old| old == found));
@@ -203,9 +266,11 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
         }
         plan.write.push(new.clone());
     }
-    for path in disk.blocking {
+    for path in disk.in_other_case(publication.files).into_iter().chain(disk.blocking) {
         plan.clear.entry(path).or_insert(Keep::Foreign);
     }
+    let takeover = other_recipe(root, before, &plan, publication);
+    plan.findings.extend(takeover);
 
     if !plan.write.is_empty() || !plan.clear.is_empty() {
         plan.findings.extend(left_behind(&plan.after, publication));
@@ -216,7 +281,7 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
     plan.findings.extend(foreign.map(|(path, _)| {
         Diagnostic::error(
             "OUTPUT_FOREIGN",
-            "an output would replace this file, which icbm-run did not write",
+            "this file is in the way of an output, and icbm-run has no record of writing it",
         )
         .in_file(path)
         .remedy("move it away, choose another --out, or add --force to have it saved aside")

@@ -78,6 +78,20 @@ fn modified(place: &Path) -> Option<SystemTime> {
     place.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
+/// When a file came to its place. A copy can keep the original's time of modification.
+fn arrived(place: &Path) -> Option<SystemTime> {
+    let metadata = place.metadata().ok()?;
+    let time = metadata.modified().ok().max(metadata.created().ok());
+    #[cfg(unix)]
+    let time = {
+        use std::os::unix::fs::MetadataExt;
+        let (seconds, nanoseconds) = (metadata.ctime(), metadata.ctime_nsec());
+        let changed = std::time::Duration::new(seconds.try_into().ok()?, nanoseconds as u32);
+        time.max(SystemTime::UNIX_EPOCH.checked_add(changed))
+    };
+    time
+}
+
 /// The mod with the maps: `out`, or else a folder in it, as a recipe for several games has it.
 fn built_mod(out: &Path) -> Result<PathBuf> {
     let Ok(folder) = Folder::open(out, "") else { return Ok(out.to_owned()) };
@@ -209,7 +223,7 @@ fn harvest<'a>(
     let is_copied = |entry: &Entry| {
         std::fs::read(shelf.place.join(entry.name())).ok() == game.read(&entry.path).ok().flatten()
     };
-    let is_shelved = shelf.has_record() && (missing.is_some() || binaries.iter().all(is_copied));
+    let is_shelved = shelf.has_record() && binaries.iter().all(is_copied);
     if let Some(missing) = missing.filter(|_| !is_shelved) {
         let error = rules::NOT_MADE.say(format!(
             "the game has not made {}: there is no `{}`",
@@ -230,28 +244,32 @@ fn harvest<'a>(
             return Err(rules::NOT_MADE
                 .say("the file is empty: the game did not finish it")
                 .in_file(label));
-        } else if modified(&place) < asked && !force {
+        } else if modified(&place) < asked {
             return Err(rules::MADE_TOO_EARLY
-                .say("the file is older than the build that asks for it")
+                .say("the game made this file before it had the build that asks for it")
                 .in_file(label));
         }
     }
     Ok(Harvest { shelf, binaries, rewritten: present(&product.rewritten)?, is_shelved })
 }
 
+/// Since when the game has had the request in `list`. What it made earlier is from other inputs.
+///
 /// Fails if the game has a copy of the mod that asks for something else than `out` does.
-fn check_installed_copies(game: &Folder, out: &Path, list: &str) -> Result<()> {
-    let built = std::fs::read(out.join(list)).ok();
+fn asked_since(game: &Folder, out: &Path, list: &str) -> Result<Option<SystemTime>> {
+    let (built, mut installed_at) = (std::fs::read(out.join(list)).ok(), None);
     for installed in game.list("MODS")?.iter().filter(|entry| entry.is_dir) {
-        if game.read(&path::join(&installed.path, list))?.is_some_and(|copy| Some(copy) != built) {
+        let Some(copy) = game.find(&path::join(&installed.path, list))? else { continue };
+        if game.read(&copy.path)? != built {
             let error = rules::MADE_TOO_EARLY
                 .say("the game ran this copy of the mod, which is from another build");
             return Err(error.in_file(game.label(&installed.path)).remedy(
                 "replace it with the new build and start the map again, or name it with --out",
             ));
         }
+        installed_at = installed_at.max(arrived(&game.place(&copy.path)));
     }
-    Ok(())
+    Ok(installed_at.or_else(|| modified(&out.join(list))))
 }
 
 /// Adopts the products of the run that the mod in `out` asks for: all of them, or none.
@@ -275,17 +293,9 @@ pub(crate) fn adopt(
     // The game runs one map at a time, so of several only one may be ready.
     let (mut harvests, mut refusal) = (Vec::new(), None::<Diagnostic>);
     for (file, list) in &lists {
-        if !force {
-            check_installed_copies(&game, out, file)?;
-        }
-        let of_product = |product| {
-            harvest(
-                Shelf::new(recipe_folder, &list.map, product)?,
-                &game,
-                modified(&out.join(file)),
-                force,
-            )
-        };
+        let asked = if force { None } else { asked_since(&game, out, file)? };
+        let of_product =
+            |product| harvest(Shelf::new(recipe_folder, &list.map, product)?, &game, asked, force);
         match list.products.iter().map(of_product).collect::<Result<Vec<_>>>() {
             Ok(ready) => harvests.extend(ready),
             Err(error) => refusal = refusal.or(Some(error)),

@@ -200,3 +200,102 @@ fn a_manual_steps_file_is_called_old_when_the_rest_changes() {
     assert_eq!(build(&project, &[]).json["diagnostics"], serde_json::json!([]));
     assert_eq!(build(project.write("a", "2"), &[]).finding("OUTPUT_OLD")["file"], "pack");
 }
+
+#[test]
+fn a_foreign_file_in_another_letter_case_is_foreign() {
+    for (foreign, output) in [
+        ("Mine.txt", "mine.txt"),
+        ("Map/definition.csv", "map/definition.csv"),
+        ("MINE", "mine/a.txt"),
+        ("Mine/keep.txt", "mine"),
+    ] {
+        let project = two();
+        project.write(&format!("build/r/{foreign}"), "mine");
+        let (before, set) = (project.tree("build/r"), format!("path={output}"));
+        let run = project.run(&["r.lua", "--set", &set]);
+        assert!(
+            run.finding("OUTPUT_FOREIGN")["file"].as_str().unwrap().eq_ignore_ascii_case(foreign)
+        );
+        assert_eq!(project.tree("build/r"), before);
+        build(&project, &["--set", &set, "--force"]);
+        assert_eq!(project.read(&format!("build/r/.icbm-run/saved/1/{foreign}")), "mine");
+        assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["b.txt", output]);
+    }
+}
+
+#[test]
+fn a_folder_in_another_letter_case_may_hold_other_files() {
+    let project = project(TWO);
+    project.write("a", "1").write("b", "1").write("build/r/MAPS/notes.txt", "mine");
+    for _ in 0..2 {
+        assert_eq!(build(&project, &[]).json["diagnostics"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn a_second_recipe_takes_over_an_output_folder_only_by_force() {
+    let project = two();
+    let before = project.tree("build/r");
+    project.write("other.lua", "step('c', function() out.write('c.txt', '') end)");
+    let run = project.run(&["other.lua", "--out", "build/r"]);
+    assert!(run.finding("OUTPUT_OTHER_RECIPE")["message"].as_str().unwrap().contains("r.lua"));
+    assert_eq!((run.code, project.tree("build/r")), (1, before));
+    project.run(&["other.lua", "--out", "build/r", "--force"]).ok();
+    assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["c.txt"]);
+
+    // A recipe that was renamed keeps its folder.
+    std::fs::remove_file(project.path("other.lua")).unwrap();
+    assert_eq!(build(&project, &[]).finding("OUTPUT_OTHER_RECIPE")["severity"], "info");
+}
+
+#[test]
+fn a_copy_of_a_project_owns_the_copy_of_its_outputs() {
+    let project = two();
+    for path in ["r.lua", "a", "build/r/b.txt", "build/r/.icbm-run/outputs.json"] {
+        project.write(&format!("copy/{path}"), project.read(path));
+    }
+    let run = project.write("copy/b", "2").run(&["copy/r.lua", "--out", "copy/build/r"]).ok();
+    assert_eq!(run.json["diagnostics"], serde_json::json!([]));
+}
+
+#[test]
+fn a_lost_or_damaged_list_of_outputs_is_restored() {
+    const LIST: &str = "build/r/.icbm-run/outputs.json";
+    let project = two();
+    std::fs::remove_file(project.path(LIST)).unwrap();
+    build(&project, &[]).finding("OUTPUT_MANIFEST");
+    assert_eq!(build(&project, &[]).json["diagnostics"], serde_json::json!([]));
+    project.write(LIST, "{").write("b", "2");
+    build(&project, &["--set", "path=new.txt"]).finding("OUTPUT_MANIFEST");
+    assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["b.txt", "new.txt"]);
+    assert_eq!(project.read("build/r/b.txt"), "2");
+}
+
+#[test]
+fn a_mod_that_a_build_wrote_cannot_be_edited_in_place() {
+    let project = project(
+        "step('s', function()
+          for _, file in ipairs(fs.glob 'mod/**') do out.copy(file, option('under', '') .. file:sub(5)) end
+        end)",
+    );
+    for (path, bytes) in crate::hoi4::world::World::new().project().tree("mod") {
+        project.write(&format!("mod/{path}"), &bytes).write(&format!("many/mine/{path}"), &bytes);
+    }
+    let operation =
+        r#""id": "a", "kind": "update_state", "stateId": 1, "changes": { "manpower": 7 }"#;
+    project.write("request.json", format!(r#"{{ "operations": [{{ {operation} }}] }}"#));
+    build(&project, &[]);
+    build(&project, &["--out", "many", "--set", "under=hoi4/"]);
+    for folder in ["build/r", "many/hoi4"] {
+        let before = project.tree(folder);
+        for run in
+            [project.run(&["rewrite", folder, "request.json"]), project.run(&["fix", folder])]
+        {
+            assert!(run.finding("OUTPUT_BUILT")["message"].as_str().unwrap().contains("r.lua"));
+            assert_eq!((run.code, &run.json["outcome"]), (1, &"blocked".into()));
+        }
+        assert!(project.tree(folder) == before);
+    }
+    // This one only lies beside the outputs.
+    project.run(&["rewrite", "many/mine", "request.json"]).ok();
+}

@@ -63,7 +63,6 @@ fn every_way_of_saving_is_seen() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_save_that_restores_the_size_and_the_time_is_seen() {
     let (project, running) = watched();
@@ -114,4 +113,14 @@ fn a_deleted_output_comes_back_and_a_file_in_the_way_is_waited_out() {
     assert_eq!(running.reply()["diagnostics"][0]["code"], "OUTPUT_FOREIGN");
     fs::remove_file(project.path("other/all.txt")).unwrap();
     assert_eq!(running.reply()["changed"][0], "all.txt");
+}
+
+#[test]
+fn a_recipe_that_disappears_is_reported_and_waited_out() {
+    let (project, running) = watched();
+    fs::rename(project.path("r.lua"), project.path("gone")).unwrap();
+    assert_eq!(running.reply()["diagnostics"][0]["code"], "USAGE_RECIPE");
+    project.write("SRC/a.txt", "b");
+    fs::rename(project.path("gone"), project.path("r.lua")).unwrap();
+    expect(&project, &running, "wb0");
 }

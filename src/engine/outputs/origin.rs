@@ -1,0 +1,87 @@
+//! Which recipe an output folder was built from, and with which options.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::Manifest;
+use crate::diagnostic::Result;
+use crate::engine::Digest;
+use crate::files::path;
+
+/// What a build was started with. The list of outputs keeps it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// The path from the output folder to the recipe, so that the two can be moved together.
+    recipe: String,
+    /// The options that were set.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub set: BTreeMap<String, String>,
+    /// A digest of the path of each root that the user named. The path itself is not kept, because
+    /// an output folder may come from a stranger, and must not be able to grant a root.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub roots: BTreeMap<String, String>,
+}
+
+impl Origin {
+    /// All the paths must be absolute and free of links.
+    pub fn new(
+        recipe: &Path,
+        out: &Path,
+        set: BTreeMap<String, String>,
+        roots: &[(&str, PathBuf)],
+    ) -> Self {
+        let shared = out.components().zip(recipe.components()).take_while(|(a, b)| a == b).count();
+        let recipe = match shared {
+            // They are on different drives.
+            0 => path::for_people(recipe).to_string_lossy().into_owned(),
+            _ => {
+                let up = out.iter().skip(shared).map(|_| "..".into());
+                let down = recipe.iter().skip(shared).map(|name| name.to_string_lossy());
+                up.chain(down).collect::<Vec<_>>().join("/")
+            }
+        };
+        let digest = |folder: &Path| Digest::of(folder.as_os_str().as_encoded_bytes()).to_string();
+        let roots = roots.iter().map(|(name, folder)| ((*name).to_owned(), digest(folder)));
+        Self { recipe, set, roots: roots.collect() }
+    }
+
+    /// Where the recipe was, given the real path of the output folder. It may be gone by now.
+    pub fn recipe(&self, out: &Path) -> PathBuf {
+        let mut place = out.to_owned();
+        for part in Path::new(&self.recipe).components() {
+            match part {
+                Component::ParentDir => _ = place.pop(),
+                _ => place.push(part),
+            }
+        }
+        path::for_people(&place)
+    }
+}
+
+/// A folder that a build has written.
+pub(crate) struct Built {
+    /// The real path of the build's output folder.
+    pub out: PathBuf,
+    /// `None` if the recipe was in no file, as for `install`, or if the list is older than this field.
+    pub origin: Option<Origin>,
+}
+
+impl Built {
+    /// The build that has outputs in `folder`. A recipe for several games writes its mods in
+    /// subfolders, so the list of outputs may lie further up.
+    pub fn holding(folder: &Path) -> Result<Option<Self>> {
+        let Ok(folder) = folder.canonicalize() else { return Ok(None) };
+        for out in folder.ancestors() {
+            let list = Manifest::read(out, &mut Vec::new())?;
+            let within = folder.strip_prefix(out).unwrap_or(&folder).to_string_lossy();
+            let within = path::fold(&within.replace('\\', "/"));
+            if list.files.iter().any(|file| Path::new(&path::fold(&file.path)).starts_with(&within))
+            {
+                return Ok(Some(Self { out: out.to_owned(), origin: list.origin }));
+            }
+        }
+        Ok(None)
+    }
+}
