@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use crate::diagnostic::Result;
 use crate::files::{Memory, Source, Text, parse_json, path};
+use crate::games::paradox::edit::catalogue::plan_request;
 use crate::games::paradox::edit::request::Request;
 use crate::games::paradox::edit::{Splices, Workspace};
 use crate::games::paradox::{Document, Game, Layers, Script, inspect, localisation};
@@ -79,7 +80,7 @@ pub fn requests(bytes: &[u8]) {
     if json.to_string().contains("create_world") {
         return;
     }
-    let plan = if is_hoi4 { hoi4::rewrite::plan } else { eu4::edit::plan };
+    let plan = if is_hoi4 { plan_request::<hoi4::Map> } else { plan_request::<eu4::Map> };
     let Ok(plan) = plan(Workspace::new(&files, &[], &files), &request) else { return };
     for (change, _) in plan.changes {
         assert_eq!(path::normalize(&change.path).unwrap(), change.path);

@@ -11,9 +11,9 @@ use super::target::{Game, Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
 use crate::files::{Folder, Source, io_error, parse_json, read_file, write_atomic};
-use crate::games::paradox::edit::catalogue::schema_file;
+use crate::games::paradox::edit::catalogue::{plan_repairs, plan_request, schema_file};
 use crate::games::paradox::edit::request::Request;
-use crate::games::paradox::edit::{InPlace, Outcome, Plan, Workspace};
+use crate::games::paradox::edit::{InPlace, Outcome, RewritePlan, Workspace};
 use crate::games::{eu4, hoi4};
 
 /// How many sentences and files are listed for people.
@@ -78,8 +78,8 @@ pub(super) fn apply(
         let request = Request::parse(request.clone())?;
         match opened.game {
             Game::Icbm => Err(super::icbm::not_in_place()),
-            Game::Eu4 => eu4::edit::plan(files, &request),
-            Game::Hoi4 => hoi4::rewrite::plan(files, &request),
+            Game::Eu4 => plan_request::<eu4::Map>(files, &request),
+            Game::Hoi4 => plan_request::<hoi4::Map>(files, &request),
         }
     })
 }
@@ -90,7 +90,7 @@ fn in_place(
     inputs: &dyn Source,
     dry_run: bool,
     title: String,
-    planner: impl FnOnce(Workspace) -> Result<Plan>,
+    planner: impl FnOnce(Workspace) -> Result<RewritePlan>,
 ) -> Outcome {
     InPlace { root: &opened.root, bases: &opened.sources(), inputs, dry_run, title, request }
         .run(|files| super::built::refuse_edits(&opened.root).and_then(|()| planner(files)))
@@ -134,8 +134,8 @@ pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
         "fix".into(),
         |files| match opened.game {
             Game::Icbm => Err(super::icbm::not_in_place()),
-            Game::Eu4 => eu4::edit::fix(files, &arguments.only),
-            Game::Hoi4 => hoi4::rewrite::fix(files, &arguments.only),
+            Game::Eu4 => plan_repairs::<eu4::Map>(files, &arguments.only),
+            Game::Hoi4 => plan_repairs::<hoi4::Map>(files, &arguments.only),
         },
     );
     Ok(reply(opened, outcome, &arguments.manner))

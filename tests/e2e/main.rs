@@ -17,6 +17,7 @@ mod hoi4;
 mod icbm;
 mod icbm_checks;
 mod icbm_recipes;
+mod inheritance;
 mod install;
 mod libraries;
 mod live;

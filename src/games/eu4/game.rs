@@ -1,16 +1,10 @@
-//! The map as commands and recipes use that of any Paradox game.
-
-use std::sync::Arc;
+//! Implements `Game` for EU4.
 
 use serde::Serialize;
 
-use super::edit::{self, Editor, Log};
 use super::{Map, check, codes, inspect};
 use crate::diagnostic::{Diagnostic, Result, Rule};
-use crate::files::Edits;
 use crate::games::paradox::check::Report;
-use crate::games::paradox::edit::catalogue::Catalogue;
-use crate::games::paradox::edit::{Plan, Workspace};
 use crate::games::paradox::inspect::Coordinate;
 use crate::games::paradox::{Game, Layers};
 use crate::view::navigator::Inspection;
@@ -19,8 +13,6 @@ impl Game for Map {
     const RULES: &'static [Rule] = codes::RULES;
 
     type Request = inspect::Request;
-    type Draft<'a> = Editor<'a>;
-    type Log = Log;
 
     fn read(layers: &Layers) -> Result<Self> {
         Self::load(layers)
@@ -45,25 +37,5 @@ impl Game for Map {
 
     fn hit(&self, place: Coordinate) -> impl Serialize {
         self.locate(place)
-    }
-
-    fn catalogue<C: Catalogue<Self>>(empty: C) -> C {
-        edit::catalogue(empty)
-    }
-
-    fn resume(files: Workspace<'_>, map: Arc<Self>, log: Log) -> Self::Draft<'_> {
-        Editor { files, map, log }
-    }
-
-    fn suspend(draft: Self::Draft<'_>) -> Result<(Arc<Self>, Edits, Log)> {
-        Ok((draft.map, draft.files.edits, draft.log))
-    }
-
-    fn created(log: &Log, nth: usize) -> Option<u32> {
-        log.created.get(nth).map(|created| created.0)
-    }
-
-    fn finish_submod(draft: Self::Draft<'_>, before: &Self, scale: Option<u32>) -> Result<Plan> {
-        draft.finish_submod(before, scale)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Script;
 use super::document::has_extension;
+use super::{Item, Script};
 use crate::diagnostic::Result;
 use crate::files::{Entry, Source, path};
 
@@ -15,6 +15,12 @@ struct Layer<'a> {
     descriptor: Option<Script>,
     /// The folded `replace_path` folders.
     replaced: Vec<String>,
+}
+
+impl Layer<'_> {
+    fn described(&self, key: &str) -> Option<&str> {
+        self.descriptor.as_ref()?.root().get(key)?.text()
+    }
 }
 
 /// The files that the game would see.
@@ -56,19 +62,50 @@ impl<'a> Layers<'a> {
 
     /// A single value of the mod's descriptor, such as `name`.
     pub(crate) fn described(&self, key: &str) -> Option<&str> {
-        self.descriptor()?.root().get(key)?.text()
+        self.layers[0].described(key)
+    }
+
+    /// The topmost layer whose descriptor names a dependency that no layer is, and that name.
+    pub(crate) fn missing_dependency(&self) -> Option<(usize, &str)> {
+        let is_given = |name: &str| {
+            let mut names = self.layers.iter().filter_map(|layer| layer.described("name"));
+            names.any(|given| given.trim() == name.trim())
+        };
+        self.layers.iter().enumerate().find_map(|(number, layer)| {
+            let listed =
+                layer.descriptor.as_ref()?.root().all("dependencies").flat_map(Item::values);
+            Some((number, listed.filter_map(Item::text).find(|name| !is_given(name))?))
+        })
+    }
+
+    /// Whether a base is the game itself: it has no descriptor, but `default.map` and these folders.
+    pub(crate) fn has_game(&self, folders: &[&str]) -> Result<bool> {
+        for layer in self.layers[1..].iter().filter(|layer| layer.descriptor.is_none()) {
+            let mut is_game = true;
+            for path in folders.iter().chain(&["map/default.map"]) {
+                is_game &= layer.source.find(path)?.is_some();
+            }
+            if is_game {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The topmost layer whose `replace_path` hides the lower layers' files in this folder.
+    pub(crate) fn replacing_layer(&self, folder: &str) -> Option<usize> {
+        let folder = path::fold(folder);
+        self.layers.iter().position(|layer| layer.replaced.contains(&folder))
     }
 
     /// Whether some layer keeps the game's files out of this folder.
     pub(crate) fn replaces(&self, folder: &str) -> bool {
-        self.layers.iter().any(|layer| layer.replaced.contains(&path::fold(folder)))
+        self.replacing_layer(folder).is_some()
     }
 
     /// How many layers, from the top, can supply the files directly in a normalized folder.
     fn depth(&self, folder: &str) -> usize {
-        let folder = path::fold(folder);
-        let last = self.layers.iter().position(|layer| layer.replaced.contains(&folder));
-        last.map_or(self.layers.len(), |layer| layer + 1)
+        self.replacing_layer(folder).map_or(self.layers.len(), |layer| layer + 1)
     }
 
     /// The layer that supplies `path`, and its entry there.

@@ -25,5 +25,5 @@ pub(crate) use document::Span;
 pub(crate) use document::{Document, Documents, FileId, Place};
 pub(crate) use game::Game;
 pub(crate) use layers::Layers;
-pub(crate) use records::{ById, HasId, Written};
+pub(crate) use records::{ById, Entity, HasId, Written};
 pub(crate) use script::{Item, Script};

@@ -52,6 +52,27 @@ impl<T: HasId> HasId for Written<T> {
     }
 }
 
+/// The three kinds of record that have IDs.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Entity {
+    Province,
+    State,
+    StrategicRegion,
+}
+
+impl Entity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Province => "province",
+            Self::State => "state",
+            Self::StrategicRegion => "strategic region",
+        }
+    }
+}
+
 /// A record that is known by a number.
 pub(crate) trait HasId {
     fn id(&self) -> u32;

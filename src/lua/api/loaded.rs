@@ -10,21 +10,21 @@ use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
 use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
 use crate::games::paradox::edit::schema::Dialect;
-use crate::games::paradox::edit::{Submod, Workspace};
+use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
 use crate::games::paradox::inspect::Coordinate;
-use crate::games::paradox::{Game, Layers, codes};
+use crate::games::paradox::{Layers, codes};
 use crate::lua::bind::{Class, Data, Job, Settings, UserData, record};
 
 /// A map, and the folders in which its pictures and scripts are found.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(super) struct Loaded<G: Game> {
+pub(super) struct Loaded<G: Editable> {
     /// With the edits.
     pub map: Arc<G>,
     folder: String,
     bases: Vec<String>,
     edits: Edits,
-    log: G::Log,
+    log: RewriteLog,
 }
 
 record!(input pub(super) struct LoadOptions as "paradox.LoadOptions" {
@@ -78,20 +78,26 @@ pub(super) fn with_folders<R>(
 }
 
 /// What the mod and the recipe ask not to hear of.
-fn policy<G: Game>(layers: &Layers, ignore: &[String]) -> Result<Policy> {
+fn policy<G: Editable>(layers: &Layers, ignore: &[String]) -> Result<Policy> {
     let rules = [codes::RULES, G::RULES].concat();
     let mut policy = Policy::of_mod(layers.source(0), &rules, true)?;
     ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
     Ok(policy)
 }
 
-impl<G: Game> Loaded<G> {
+impl<G: Editable> Loaded<G> {
     pub fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Self> {
         job.in_step("loading a map")?;
         let bases = options.map(|options| options.base).unwrap_or_default();
         let map =
             with_folders(job, &folder, &bases, |top, bases| G::read(&Layers::new(top, bases)?))?;
-        Ok(Self { map: map.into(), folder, bases, edits: Edits::default(), log: G::Log::default() })
+        Ok(Self {
+            map: map.into(),
+            folder,
+            bases,
+            edits: Edits::default(),
+            log: RewriteLog::default(),
+        })
     }
 
     /// Lends the files as they are with the edits.
@@ -152,13 +158,13 @@ impl<G: Game> Loaded<G> {
 
     /// Gives the ID of the first record that it makes. A refused operation leaves the value as it was.
     fn apply<T>(&mut self, job: &Job, apply: Apply<G, T>, operation: T) -> Result<Option<u32>> {
-        let made = (0..).take_while(|&nth| G::created(&self.log, nth).is_some()).count();
+        let earlier = self.log.created.len();
         (self.map, self.edits, self.log) = self.with_files(job, |files| {
-            let mut draft = G::resume(files, self.map.clone(), self.log.clone());
+            let mut draft = MapDraft::new(files, self.map.clone(), self.log.clone());
             apply(&mut draft, operation)?;
-            G::suspend(draft)
+            Ok((draft.map, draft.files.edits, draft.log))
         })?;
-        Ok(G::created(&self.log, made))
+        Ok(self.log.created.get(earlier).map(|created| created.1))
     }
 
     fn write(job: &Job, this: &Self, options: Option<WriteOptions>) -> Result<Data<Json>> {
@@ -172,9 +178,9 @@ impl<G: Game> Loaded<G> {
             let original = files.original()?;
             let descriptor =
                 name.map(|name| Submod { name, version }.descriptor(&original)).transpose()?;
-            let draft = G::resume(files, this.map.clone(), this.log.clone());
+            let draft = MapDraft::new(files, this.map.clone(), this.log.clone());
             let scale = evidence.as_ref().map(|_| 1);
-            Ok((G::finish_submod(draft, &G::read(&original)?, scale)?, descriptor))
+            Ok((draft.finish_submod(&G::read(&original)?, scale)?, descriptor))
         })?;
         plan.findings.iter().try_for_each(|finding| job.report(finding.clone()))?;
         let (changes, diffs): (Vec<_>, Vec<_>) = plan.changes.into_iter().unzip();
@@ -218,7 +224,7 @@ impl<G: Game> Loaded<G> {
     }
 }
 
-impl<G: Game> Catalogue<G> for Class<Loaded<G>>
+impl<G: Editable> Catalogue<G> for Class<Loaded<G>>
 where
     Loaded<G>: UserData,
 {
@@ -230,7 +236,7 @@ where
 }
 
 /// The class of a game's maps, with its size, lookups, `inspect`, every operation and `write`.
-pub(super) fn class<G: Game>() -> Class<Loaded<G>>
+pub(super) fn class<G: Editable>() -> Class<Loaded<G>>
 where
     Loaded<G>: UserData,
 {

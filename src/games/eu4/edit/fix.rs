@@ -1,16 +1,16 @@
 //! Repairs that need no decision from the modder.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Editor;
+use super::topics::Topic::{self, File, Settings, Shapes, Trade};
 use crate::diagnostic::Result;
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::{Provinces, places, trade};
 use crate::games::eu4::{Part, stock};
-use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
 use crate::games::paradox::straits::USUAL_STRAIT;
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,87 +34,112 @@ enum Repair {
 }
 
 type Work = fn(&mut Editor) -> Result<()>;
+type Row = (Repair, &'static str, &'static [Topic], Option<&'static str>, Work);
 
-/// Each repair, in the order in which they run, with what it does. One whose files the mod inherits does nothing.
-const REPAIRS: [(Repair, &str, Work); 9] = [
-    (Repair::Headers, "Saved the province bitmap as a plain 24-bit BMP", headers),
-    (Repair::Pixels, "Gave specks of undefined colours to the provinces around them", strays),
-    (Repair::Limit, "Raised max_provinces", limit),
+/// In the order in which they run: each repair, what it concerns, what it must see, and the sentence
+/// for the report unless it writes one itself.
+const REPAIRS: [Row; 9] = [
+    (Repair::Headers, "the BMP headers", &[], None, headers),
+    (
+        Repair::Pixels,
+        "the stray pixels",
+        &[File(Part::Definitions), File(Part::Provinces)],
+        None,
+        strays,
+    ),
+    (
+        Repair::Limit,
+        "the settings",
+        &[Settings, File(Part::Definitions)],
+        Some("Raised max_provinces"),
+        limit,
+    ),
     (
         Repair::Duplicates,
-        "Removed second listings in areas, regions, superregions and continents",
+        "the second listings",
+        &[],
+        Some("Removed second listings in areas, regions, superregions and continents"),
         duplicates,
     ),
     (
         Repair::Groups,
-        "Found an area, a region, a superregion or a continent for what had none",
+        "the areas and regions",
+        &[
+            Shapes,
+            File(Part::Areas),
+            File(Part::Regions),
+            File(Part::Superregions),
+            File(Part::Continents),
+        ],
+        Some("Found an area, a region, a superregion or a continent for what had none"),
         regroup,
     ),
-    (Repair::Trade, "Put land that was in no trade node into the nearest", |editor| {
-        with_provinces(editor, &[Part::Climate], trade::adopt)
-    }),
-    (Repair::Positions, "Added missing positions, and moved points that were astray", |editor| {
-        editor.reposition(|_| true).map(drop)
-    }),
-    (Repair::Adjacencies, "Added straits, since the game needs one", straits),
-    (Repair::Lakes, "Turned elevated lakes clockwise", lakes),
+    (
+        Repair::Trade,
+        "the trade nodes",
+        &[Shapes, Trade],
+        Some("Put land that was in no trade node into the nearest"),
+        |editor| with_provinces(editor, &[Part::Climate], trade::adopt),
+    ),
+    (
+        Repair::Positions,
+        "the positions",
+        &[Shapes, File(Part::Positions)],
+        Some("Added missing positions, and moved points that were astray"),
+        |editor| editor.reposition(|_| true).map(drop),
+    ),
+    (
+        Repair::Adjacencies,
+        "the adjacencies",
+        &[],
+        Some("Added straits, since the game needs one"),
+        straits,
+    ),
+    (Repair::Lakes, "the elevated lakes", &[], Some("Turned elevated lakes clockwise"), lakes),
 ];
 
 impl Editor<'_> {
     pub(super) fn fix(&mut self, Fix { only }: Fix) -> Result<()> {
-        let is_chosen = |repair| only.as_ref().is_none_or(|only| only.contains(&repair));
-        for (repair, done, work) in REPAIRS.into_iter().filter(|entry| is_chosen(entry.0)) {
-            work(self)?;
-            if !self.files.dirty.is_empty() {
-                self.log
-                    .meaning
-                    .push(format!("{done} ({}).", format!("{repair:?}").to_lowercase()));
+        for (repair, what, topics, done, work) in REPAIRS {
+            if only.as_ref().is_some_and(|only| !only.contains(&repair)) {
+                continue;
             }
-            self.reload()?;
+            self.repair(what, only.is_some(), topics, &|editor| {
+                work(editor)?;
+                if let Some(done) = done.filter(|_| !editor.files.dirty.is_empty()) {
+                    editor.tell(format!("{done} ({}).", format!("{repair:?}").to_lowercase()));
+                }
+                Ok(())
+            })?;
         }
         Ok(())
     }
 }
 
-/// Runs a generator, if the map has a bitmap and these parts.
+/// Runs a generator, if the map has a bitmap, its settings and these parts.
 fn with_provinces(
     editor: &mut Editor,
     parts: &[Part],
     work: impl FnOnce(&mut crate::games::eu4::generate::Draft, &Provinces) -> Result<()>,
 ) -> Result<()> {
-    match Provinces::of(&editor.map).filter(|_| editor.require(parts).is_ok()) {
+    let map = &editor.map;
+    let has_files = map.default_map.is_some() && parts.iter().all(|&part| map.has(part));
+    match Provinces::of(map).filter(|_| has_files) {
         Some(provinces) => work(&mut editor.draft()?, &provinces),
         None => Ok(()),
     }
 }
 
 fn headers(editor: &mut Editor) -> Result<()> {
-    let path = editor.map.path(Part::Provinces);
     let is_faulty = editor.map.findings.iter().any(|finding| finding.code.contains("_BITMAP_"));
-    if let Some(bitmap) = editor
-        .files
-        .read(&path)?
-        .filter(|_| is_faulty)
-        .and_then(|bytes| with_plain_header(&bytes, 24))
-    {
-        editor.files.write(&path, bitmap.bytes().to_vec());
-        // What the bitmap hid comes to light now, and is no fault of the repair.
-        editor.map = editor.files.with_layers(crate::games::eu4::Map::load)?.into();
-        editor.log.revealed = Some(editor.check()?);
-    }
-    Ok(())
+    if is_faulty { editor.make_plain(&editor.map.path(Part::Provinces), 24) } else { Ok(()) }
 }
 
 fn strays(editor: &mut Editor) -> Result<()> {
-    let Some(geometry) = &editor.map.geometry else { return Ok(()) };
-    let mut retouch = Retouch::new(geometry);
-    retouch.strays();
-    let pixels: BTreeMap<_, _> = retouch
-        .painted
-        .into_iter()
-        .map(|(pixel, at)| (pixel, editor.map.provinces[at].color))
-        .collect();
-    editor.repaint(&pixels)
+    if editor.map.geometry.is_some() {
+        editor.retouch("to remove stray ones", |retouch, _| retouch.strays())?;
+    }
+    Ok(())
 }
 
 fn limit(editor: &mut Editor) -> Result<()> {
@@ -147,6 +172,10 @@ fn regroup(editor: &mut Editor) -> Result<()> {
 }
 
 fn straits(editor: &mut Editor) -> Result<()> {
+    if !editor.map.links.is_empty() {
+        return Ok(());
+    }
+    editor.require(&[Shapes, File(Part::Adjacencies)])?;
     with_provinces(editor, &[Part::Adjacencies], |draft, provinces| {
         places::adjacencies(draft, provinces, USUAL_STRAIT, &[])
     })

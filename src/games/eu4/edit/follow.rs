@@ -128,7 +128,6 @@ impl Editor<'_> {
     /// Carries a change of IDs through the map, history, trade, scripts and localisation.
     pub(super) fn follow(&mut self, fates: &Fates) -> Result<()> {
         let is_clearing = fates.0.values().all(|&fate| fate == Fate::Cleared);
-        self.log.has_renumbered |= !is_clearing;
         if let Some(file) = self.files.document(&self.map.path(Part::Definitions))? {
             self.files.splice(&file, |splices| {
                 for row in table::rows(&file) {

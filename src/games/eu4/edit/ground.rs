@@ -5,6 +5,7 @@ use crate::diagnostic::Result;
 use crate::games::eu4::generate::{Provinces, relief};
 use crate::games::eu4::stock::{self, LEVELS_PER_HEIGHT, SEA_LEVEL};
 use crate::games::eu4::{Kind, Part};
+use crate::games::paradox::edit::Need;
 use crate::games::paradox::edit::ground::{Bitmaps, Turn};
 use crate::games::paradox::geometry::{Pixel, beside};
 
@@ -48,14 +49,13 @@ impl Editor<'_> {
         };
         let like = like.and_then(|id| map.provinces.position(id));
         let turn = Turn { pixels: &turned, is_water: kind.is_water(), level, like, terrain };
-        let sentence = self.files.turn(&paths, geometry, &turn)?;
-        self.log.meaning.push(sentence);
+        self.turn(&paths, geometry, &turn)?;
         Ok(true)
     }
 
     /// Whether an elevated lake can be written without hiding a file of the game that is not at hand.
-    fn knows_lakes(&mut self) -> Result<bool> {
-        Ok(self.map.has_own_size() || !self.draft()?.folder(stock::LAKES_FOLDER)?.is_empty())
+    fn knows_lakes(&self) -> Result<bool> {
+        self.sees(&Need::FolderOf(super::topics::ELEVATED_LAKES))
     }
 
     /// The highest grey level at which water stays within these pixels.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Editor;
+use super::{Editor, Topic};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Group, Link, Spot};
 use crate::games::eu4::generate::groups::{
@@ -121,7 +121,7 @@ impl Editor<'_> {
             return Err(refusals::REQUEST_INVALID.say("give `area`, `continent` or both"));
         }
         if let Some(area) = area {
-            self.require(&[Part::Areas, Part::Regions])?;
+            self.require_parts(&[Part::Areas, Part::Regions])?;
             let region =
                 self.map.standings[positions[0]].region.map(|at| self.map.regions[at].name.clone());
             if self.is_new(Level::Area, &area, name.as_ref())? {
@@ -134,7 +134,7 @@ impl Editor<'_> {
             self.log.meaning.push(format!("Moved {listed} to `{area}`."));
         }
         if let Some(continent) = continent {
-            self.require(&[Part::Continents])?;
+            self.require_parts(&[Part::Continents])?;
             self.is_new(Level::Continent, &continent, None)?;
             self.transfer(&CONTINENT_FILE, &ids, &continent)?;
             self.log.meaning.push(format!("Moved {listed} to `{continent}`."));
@@ -146,7 +146,7 @@ impl Editor<'_> {
         &mut self,
         MoveAreas { areas, region, name }: MoveAreas,
     ) -> Result<()> {
-        self.require(&[Part::Areas, Part::Regions, Part::Superregions])?;
+        self.require_parts(&[Part::Areas, Part::Regions, Part::Superregions])?;
         areas.iter().try_for_each(|area| self.is_new(Level::Area, area, None).map(drop))?;
         let map = &self.map;
         let old = first_listing(&map.regions).get(&areas[0]).map(|&at| &map.regions[at].name);
@@ -173,6 +173,9 @@ impl Editor<'_> {
         AddAdjacency { from, to, r#type: kind, through, start, stop, comment }: AddAdjacency,
     ) -> Result<()> {
         self.adjacency_file()?;
+        if through.is_none() {
+            self.require(&[Topic::File(Part::Provinces)])?;
+        }
         let map = &self.map;
         [from, to].into_iter().chain(through).try_for_each(|id| self.find(id).map(drop))?;
         if from == to

@@ -6,7 +6,7 @@ use super::Editor;
 use super::development::{Development, blocks, is_development};
 use crate::diagnostic::Result;
 use crate::games::eu4::generate::conversion::{DEVELOPMENT, history_path};
-use crate::games::eu4::{Kind, codes, stock, write};
+use crate::games::eu4::{codes, write};
 use crate::games::paradox::edit::{Splices, amount};
 use crate::games::paradox::{Date, Item, Script};
 
@@ -42,19 +42,8 @@ impl Editor<'_> {
         files.map(|file| Ok(file?.script(&mut Vec::new()))).collect()
     }
 
-    /// A province's development. Warns if its history may be in the game's folder, which is not at hand.
-    pub(super) fn development_of(&mut self, id: u32) -> Result<Development> {
-        let paths = self.history_paths(id);
-        let is_own = self.map.has_own_size()
-            || self.files.with_layers(|layers| Ok(layers.replaces(stock::HISTORY_FOLDER)))?;
-        if paths.is_empty() && !is_own && self.map.kind(id) == Some(Kind::Land) {
-            let warning = codes::HISTORY_DROPPED
-                .say(format!("province {id} has no history here, so its development is unknown"));
-            self.log
-                .warnings
-                .push(warning.remedy("if the game has one, add --base with its folder"));
-        }
-        self.development(&paths)
+    pub(super) fn development_of(&self, id: u32) -> Result<Development> {
+        self.development(&self.history_paths(id))
     }
 
     /// Gives a province a development, and a history file if it needs one for that.
@@ -109,7 +98,7 @@ impl Editor<'_> {
             if !keys.is_empty() {
                 let message =
                     format!("{why}; dropped from its history: {}", Vec::from_iter(keys).join(", "));
-                self.log.warnings.push(codes::HISTORY_DROPPED.say(message).in_file(path));
+                self.note(codes::HISTORY_DROPPED.say(message).in_file(path));
             }
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! Reshapes and repairs a map. All is planned in memory and checked before anything is written.
 
 mod development;
-mod finish;
 mod fix;
 mod follow;
 mod ground;
@@ -9,112 +8,118 @@ mod groups;
 mod heirs;
 mod history;
 mod provinces;
+mod report;
+mod topics;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use topics::Topic::{self, *};
 
 use super::generate::Draft;
-use super::{Map, Part, check, codes};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::games::paradox::edit::bitmap::paint;
-use crate::games::paradox::edit::catalogue::{Step, operations};
-use crate::games::paradox::edit::request::{self, Request};
-use crate::games::paradox::edit::{Moves, Plan, Workspace};
-use crate::games::paradox::geometry::Pixel;
-use crate::raster::bmp::Bmp;
+use super::{Map, Part, codes};
+use crate::diagnostic::Result;
+use crate::games::paradox::Entity;
+use crate::games::paradox::edit::catalogue::{Catalogue, operations};
+use crate::games::paradox::edit::picture::Half;
+use crate::games::paradox::edit::{
+    Ancestry, Comparison, Editable, MapDraft, Need, PaintedProvince, request,
+};
 
-/// A mod under edit. `map` is always that of `files` when an operation begins.
-pub(crate) struct Editor<'a> {
-    pub files: Workspace<'a>,
-    pub map: Arc<Map>,
-    pub log: Log,
-}
+type Editor<'a> = MapDraft<'a, Map>;
 
-/// What the operations have to tell.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Log {
-    meaning: Vec<String>,
-    warnings: Vec<Diagnostic>,
-    moves: Moves,
-    /// Whether IDs changed, and with them the wording of old findings.
-    has_renumbered: bool,
-    /// Each new ID, and whether the request chose it.
-    pub created: Vec<(u32, bool)>,
-    /// What was wrong with the mod already, where a damaged bitmap hid that from the first check.
-    revealed: Option<Vec<Diagnostic>>,
-}
-
-/// Each kind of operation is the editor's method of that name.
+/// Each kind of operation is the draft's method of that name.
 macro_rules! method {
-    ($kind:ident) => {
-        |editor, operation| editor.$kind(operation).and_then(|()| editor.reload())
+    ($kind:ident, $draft:ident, $operation:ident) => {
+        $draft.$kind($operation)
     };
 }
 
 operations! { Map, method;
-    create_province provinces::Create: "Paints a new province over any others. It joins the groups of the nearest province of its type.";
-    split_province provinces::Split: "Cuts a new province from one, and divides its development by area.";
-    merge_provinces provinces::Merge: "Gives the pixels and the development of some provinces to another.";
-    remove_province provinces::Remove: "Removes a province and its development.";
-    renumber_provinces provinces::Renumber: "Gives provinces other IDs, all at once.";
-    rename_province provinces::Rename: "Sets a province's English name.";
-    move_provinces groups::MoveProvinces: "Moves provinces to an area, to a continent, or to both.";
-    move_areas groups::MoveAreas: "Moves areas to a region.";
-    add_adjacency groups::AddAdjacency: "Joins two provinces.";
-    remove_adjacency groups::RemoveAdjacency: "Removes the rows that join two provinces, in either direction.";
-    fix fix::Fix: "Makes the repairs that need no decision.";
+    create_province provinces::Create [Shapes, Entries]: "Paints a new province over any others. It joins the groups of the nearest province of its type.";
+    split_province provinces::Split [Shapes, Entries]: "Cuts a new province from one, and divides its development by area.";
+    merge_provinces provinces::Merge [Shapes, Ids]: "Gives the pixels and the development of some provinces to another.";
+    remove_province provinces::Remove [Shapes, Ids]: "Removes a province and its development.";
+    renumber_provinces provinces::Renumber [Ids]: "Gives provinces other IDs, all at once.";
+    rename_province provinces::Rename [File(Part::Definitions)]: "Sets a province's English name.";
+    move_provinces groups::MoveProvinces [File(Part::Definitions)]: "Moves provinces to an area, to a continent, or to both.";
+    move_areas groups::MoveAreas [File(Part::Areas), File(Part::Regions), File(Part::Superregions)]: "Moves areas to a region.";
+    add_adjacency groups::AddAdjacency [Settings, File(Part::Definitions), File(Part::Adjacencies)]: "Joins two provinces.";
+    remove_adjacency groups::RemoveAdjacency [File(Part::Adjacencies)]: "Removes the rows that join two provinces, in either direction.";
+    fix fix::Fix []: "Makes the repairs that need no decision.";
 }
 
-fn run(files: Workspace, scale: u32, work: impl FnOnce(&mut Editor) -> Result<()>) -> Result<Plan> {
-    let before = Arc::new(files.with_layers(Map::load)?);
-    let mut editor = Editor { files, map: before.clone(), log: Log::default() };
-    work(&mut editor)?;
-    editor.finish(&before, Some(scale))
-}
+impl Editable for Map {
+    const ENTITIES: &'static [(Entity, &'static str)] = &[(Entity::Province, "provinces")];
 
-/// Applies a request in memory, and checks the result.
-pub(crate) fn plan(files: Workspace, request: &Request) -> Result<Plan> {
-    let steps = Step::<Map>::all(request, |_, error| error)?;
-    run(files, request.diff_scale.unwrap_or(1), |editor| {
-        steps.into_iter().try_for_each(|step| {
-            editor.log.meaning.extend(step.head.summary.clone());
-            step.apply(editor)
-        })
-    })
-}
+    type Topic = Topic;
+    type Scratch = ();
 
-/// Plans the named repairs, or all.
-pub(crate) fn fix(files: Workspace, only: &[String]) -> Result<Plan> {
-    let repairs = request::repairs(only)?;
-    run(files, 1, |editor| editor.fix(repairs))
+    fn catalogue<C: Catalogue<Self>>(empty: C) -> C {
+        catalogue(empty)
+    }
+
+    fn fix(draft: &mut Editor, only: &[String]) -> Result<()> {
+        draft.fix(request::repairs(only)?)
+    }
+
+    fn needs(&self, topic: Topic) -> Vec<Need> {
+        topics::needs(self, topic)
+    }
+
+    fn ancestry(&self) -> Ancestry {
+        topics::ancestry(self)
+    }
+
+    fn bitmap_path(&self) -> String {
+        self.path(Part::Provinces)
+    }
+
+    fn painted(&self, shape: usize) -> PaintedProvince {
+        let province = &self.provinces[shape];
+        PaintedProvince {
+            id: province.id,
+            color: province.color,
+            class: self.standings[shape].kind as u8,
+        }
+    }
+
+    fn shape_position(&self, province: u32) -> Option<usize> {
+        self.provinces.position(province)
+    }
+
+    fn ids(&self, _: Entity) -> BTreeSet<u32> {
+        self.provinces.iter().map(|province| province.id).filter(|&id| id > 0).collect()
+    }
+
+    fn totals(&self) -> serde_json::Value {
+        serde_json::json!(self.counts())
+    }
+
+    fn is_modified(comparison: &Comparison<Self>, _: Entity, old: u32, new: u32) -> bool {
+        comparison.is_modified(old, new)
+    }
+
+    fn halves<'m>(
+        comparison: &Comparison<'m, Self>,
+        changed: &BTreeSet<u32>,
+    ) -> [Option<Half<'m>>; 2] {
+        if changed.is_empty() { [None, None] } else { comparison.halves(changed) }
+    }
 }
 
 impl<'a> Editor<'a> {
-    fn check(&self) -> Result<Vec<Diagnostic>> {
-        self.files.with_layers(|layers| Ok(check::check(&self.map, layers, false)?.findings))
-    }
-
-    fn reload(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.files.dirty).is_empty() {
-            self.map = self.files.with_layers(Map::load)?.into();
-        }
-        Ok(())
-    }
-
+    /// The mod's files as the generators take them.
     fn draft(&mut self) -> Result<Draft<'_, 'a>> {
         Draft::new(&mut self.files)
     }
 
-    /// Fails unless some layer has these parts: a new file would hide the game's.
-    fn require(&self, parts: &[Part]) -> Result<()> {
-        let lacking =
-            parts.iter().find(|&&part| !self.map.has(part)).map(|&part| self.map.path(part));
-        match lacking.or(self.map.default_map.is_none().then(|| Part::DEFAULT_MAP.into())) {
-            Some(path) => Err(codes::FILE_MISSING
-                .say(format!("this needs `{path}`"))
-                .remedy("add --base with the game's folder")),
+    /// Fails unless these parts are in view and exist, so that they can be edited.
+    fn require_parts(&self, parts: &[Part]) -> Result<()> {
+        self.require(&parts.iter().copied().map(File).collect::<Vec<_>>())?;
+        match parts.iter().find(|&&part| !self.map.has(part)) {
+            Some(&part) => {
+                Err(codes::FILE_MISSING.say(format!("this needs `{}`", self.map.path(part))))
+            }
             None => Ok(()),
         }
     }
@@ -125,16 +130,5 @@ impl<'a> Editor<'a> {
             .provinces
             .position(id)
             .ok_or_else(|| codes::EDIT_INVALID.say(format!("there is no province {id}")))
-    }
-
-    /// Gives pixels a colour.
-    fn repaint(&mut self, pixels: &BTreeMap<Pixel, [u8; 3]>) -> Result<()> {
-        let path = self.map.path(Part::Provinces);
-        if !pixels.is_empty() {
-            let mut bitmap = Bmp::parse(self.files.read(&path)?.unwrap_or_default())?;
-            pixels.iter().for_each(|(&pixel, &color)| paint(&mut bitmap, pixel, color));
-            self.files.write(&path, bitmap.bytes().to_vec());
-        }
-        Ok(())
     }
 }

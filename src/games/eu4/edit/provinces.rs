@@ -12,9 +12,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Climate, Definition};
 use crate::games::eu4::generate::conversion::NAMES_FILE;
 use crate::games::eu4::{Kind, Part, codes, write};
+use crate::games::paradox::Entity;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::bitmap::{free_color, pixels_of};
-use crate::games::paradox::edit::{Interior, Selection, codes as refusals, names};
+use crate::games::paradox::edit::{
+    Editable, Interior, Selection, codes as refusals, names, surgery,
+};
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::localisation::ENGLISH;
 use crate::raster::cluster::{farness, offset};
@@ -85,10 +88,8 @@ fn refuse(message: String) -> Diagnostic {
 
 impl Editor<'_> {
     pub(super) fn geometry(&self) -> Result<&Geometry> {
-        self.require(&NEEDED)?;
-        self.map.geometry.as_ref().ok_or_else(|| {
-            refusals::PROVINCE_BITMAP_REQUIRED.say("the map has no readable province bitmap")
-        })
+        self.require_parts(&NEEDED)?;
+        surgery::geometry(&*self.map)
     }
 
     pub(super) fn create_province(&mut self, operation: Create) -> Result<()> {
@@ -198,7 +199,7 @@ impl Editor<'_> {
         let landed = super::heirs::landings(map);
         self.warn_of_leftovers(id)?;
         self.follow(&Fates([(id, Fate::Cleared)].into()))?;
-        self.repaint(&pixels.iter().map(|&pixel| (pixel, color)).collect())?;
+        self.fill(pixels, color)?;
         let (definitions, climate) =
             (self.map.path(Part::Definitions), self.map.path(Part::Climate));
         self.draft()?.append(
@@ -227,22 +228,22 @@ impl Editor<'_> {
             return Err(refuse(format!("province {donor} would have no pixel left"))
                 .remedy("select fewer pixels, or merge or remove that province"));
         }
-        self.log.moves.forget(id);
-        self.log.created.push((id, is_pinned));
+        self.created(Entity::Province, id, is_pinned);
         Ok(id)
     }
 
     /// Sets the English of some keys where the mod has them, or else in a file of ours.
     pub(super) fn set_name(&mut self, keys: &[String], name: &str) -> Result<()> {
+        let new_file = self.names_file(NAMES_FILE)?;
         for key in keys {
-            let own = self
+            let defining = self
                 .map
                 .names
                 .all(key)
                 .iter()
                 .find(|phrase| phrase.language == ENGLISH)
                 .map(|phrase| &self.map.documents[phrase.place.file]);
-            let path = own.filter(|file| file.layer == 0).map_or(NAMES_FILE, |file| &file.path);
+            let path = defining.filter(|file| file.layer == 0).map_or(&new_file, |file| &file.path);
             names::set(&mut self.files, path, ENGLISH, key, name)?;
         }
         Ok(())
@@ -254,11 +255,11 @@ impl Editor<'_> {
         let kind = self.map.standings[self.find(target)?].kind;
         let mut sum = self.development_of(target)?;
         for &source in &sources {
-            let own = self.map.standings[self.find(source)?].kind;
-            if own != kind {
+            let source_kind = self.map.standings[self.find(source)?].kind;
+            if source_kind != kind {
                 return Err(refuse(format!(
                     "province {source} is {}, and province {target} is {}",
-                    own.name(),
+                    source_kind.name(),
                     kind.name()
                 ))
                 .remedy("use remove_province with intoProvinceId"));
@@ -276,7 +277,7 @@ impl Editor<'_> {
         let (at, geometry, map) = (self.find(id)?, self.geometry()?, &self.map);
         if geometry.shapes[at].pixels == 0 && into_province_id.is_none() {
             self.log.meaning.push(format!("Removed province {id}, which had no pixels."));
-            self.log.moves.forget(id);
+            self.log.moves(Entity::Province).forget(id);
             self.warn_of_end(id)?;
             self.follow(&Fates([(id, Fate::Cleared)].into()))?;
             return self.require_unnamed(id);
@@ -299,22 +300,19 @@ impl Editor<'_> {
         if sources.contains(&target) {
             return Err(refuse(format!("province {target} cannot become part of itself")));
         }
-        let (color, geometry) = (self.map.provinces[self.find(target)?].color, self.geometry()?);
-        let shapes = sources
-            .iter()
-            .filter(|&&id| self.map.shape_of(id).is_some())
-            .filter_map(|&id| self.map.provinces.position(id));
-        let pixels: Vec<_> = shapes.flat_map(|at| pixels_of(geometry, at)).collect();
+        self.geometry()?;
+        let (color, pixels) =
+            (self.map.provinces[self.find(target)?].color, self.pixels_of(sources)?);
         let touched: BTreeSet<_> =
             sources.iter().flat_map(|&id| self.map.neighbors(id)).chain([target]).collect();
         sources.iter().try_for_each(|&id| self.warn_of_end(id))?;
         self.move_capitals(sources, target)?;
         self.prepare_ground(&pixels, self.map.kind(target).unwrap_or_default(), Some(target))?;
-        self.repaint(&pixels.into_iter().map(|pixel| (pixel, color)).collect())?;
+        self.fill(&pixels, color)?;
         self.follow(&Fates(sources.iter().map(|&id| (id, Fate::Absorbed(target))).collect()))?;
         self.reposition(|id| touched.contains(&id))?;
         for &id in sources {
-            self.log.moves.forget(id);
+            self.log.moves(Entity::Province).forget(id);
             self.log.meaning.push(format!(
                 "Province {id} is now part of province {target}, and what named it names that."
             ));
@@ -323,17 +321,13 @@ impl Editor<'_> {
     }
 
     pub(super) fn renumber_provinces(&mut self, operation: Renumber) -> Result<()> {
-        self.require(&NEEDED)?;
+        self.require_parts(&NEEDED)?;
         let pairs = match (operation.ids, operation.compact == Some(true)) {
             (Some(pairs), false) => pairs,
             (None, true) => {
-                let all: Vec<_> =
-                    self.map.provinces.distinct().map(|row| row.id).filter(|&id| id > 0).collect();
-                let gaps = (1..=all.len() as u32).filter(|id| all.binary_search(id).is_err());
-                all.iter()
-                    .copied()
-                    .filter(|&id| id as usize > all.len())
-                    .zip(gaps)
+                let used = self.map.ids(Entity::Province);
+                surgery::moves_into(&surgery::gaps_in(&used), &used)
+                    .into_iter()
                     .map(Into::into)
                     .collect()
             }
@@ -353,13 +347,12 @@ impl Editor<'_> {
                 ))
                 .remedy("give each province one free ID, or swap two"));
             }
-            self.log.meaning.push(format!("Province {old} is now {new}."));
         }
         let unused: Vec<_> = targets.iter().filter(|new| !ids.contains_key(new)).collect();
         unused.iter().try_for_each(|&&new| self.warn_of_leftovers(new))?;
         self.follow(&Fates(unused.into_iter().map(|&new| (new, Fate::Cleared)).collect()))?;
         self.follow(&Fates(ids.iter().map(|(&old, &new)| (old, Fate::Renumbered(new))).collect()))?;
-        self.log.moves.renumber(&ids);
+        self.moved(Entity::Province, &ids);
         self.make_room(targets.last().copied().unwrap_or(0)).map(drop)
     }
 

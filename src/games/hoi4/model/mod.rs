@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use crate::games::paradox::Entity;
 pub(crate) use queries::Counts;
 pub(crate) use rows::{
     AdjacencyRule, BuildingPosition, Links, Locator, Point, Positions, Railway, Site, SupplyNode,
@@ -223,27 +224,6 @@ impl HasId for State {
 impl HasId for Region {
     fn id(&self) -> u32 {
         self.group.id
-    }
-}
-
-/// The three kinds of record that have IDs.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Entity {
-    Province,
-    State,
-    StrategicRegion,
-}
-
-impl Entity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Province => "province",
-            Self::State => "state",
-            Self::StrategicRegion => "strategic region",
-        }
     }
 }
 

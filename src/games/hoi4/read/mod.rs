@@ -26,7 +26,7 @@ pub(super) const REGIONS: &str = "map/strategicregions";
 const DEFAULT_MAP: &str = "map/default.map";
 
 /// The game's own map has this size and about 13,000 provinces.
-const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
+pub(super) const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
 const FEWEST_GAME_PROVINCES: usize = 10_000;
 
 type Findings = Vec<Diagnostic>;

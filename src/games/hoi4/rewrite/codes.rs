@@ -26,11 +26,9 @@ crate::diagnostic::rules! { "MAP_":
     STATE_NAME_REQUIRED Error "A new state needs a name." "give displayName";
     STATE_ID_COLLISION Error "The ID that was asked for is taken." "choose another ID; in a submod, the base mod has probably added a state";
     DEPENDENCY_STATE_ID_CONFLICT Error "The game or a dependency has a state with the ID that was asked for." "choose another ID";
-    STATE_ID_UNCERTAIN Error "The mod inherits states from the game, so without its files no ID is known to be free."
-        "add --base with the game's folder, or give stateId";
     STATE_FILENAME_INVALID Error "A state's file name has only letters, digits, `-`, `_` and `.`, and ends in .txt." "choose another fileName";
     STATE_FILENAME_COLLISION Error "Some layer has a state file of this name." "choose another fileName";
-    STATE_LOCALISATION_POLICY_REQUIRED Error "split_state must be told where its name comes from." "add `localisation`, or use create_state";
+    STATE_LOCALISATION_POLICY_REQUIRED Error "split_state must be told where its name comes from." "add `displayName` or `localisation`";
     STATE_LOCALISATION_AMBIGUOUS Error "The name's key is defined more than once in the language." "delete all but one";
     STATE_LOCALISATION_TARGET_REQUIRED Error "A new key needs a file to go in." "add `file` to `localisation`";
     STATE_LOCALISATION_TARGET_INVALID Error "Names go in a .yml file under localisation/." "correct `file`";
@@ -50,8 +48,6 @@ crate::diagnostic::rules! { "MAP_":
     STATE_MANPOWER_INVALID Error "The game holds manpower up to 2,147,483,647." "give less";
     STATE_HISTORY_REVIEW Info "An effect in a state's history was copied, carried over, dropped or left as it was, though the state now has other land."
         "check that it still does what you want";
-    STATE_ID_GAP_LEFT Warning "The game stops loading when state IDs have a gap, and this one could not be closed safely."
-        "give new states the lowest free IDs, and merges `remapReferences`; a gap that is there closes with remap_map_references and `icbm-run fix`";
     STATE_BUILDING_INLAND Warning "Dockyards are divided by land like other factories, but they need a coast."
         "give them to a state on the coast with update_state";
     PROVINCE_NOT_FOUND Error "The operation names a province that the map does not define." "correct the ID";
@@ -60,16 +56,16 @@ crate::diagnostic::rules! { "MAP_":
     PROVINCE_SPLIT_GEOMETRY_INVALID Error "A new province takes some of the source's pixels, but not all." "change the geometry";
     PROVINCE_ID_NOT_CONTIGUOUS Error "Province IDs have no gaps, so a new one is the highest plus one." "give that ID, or none";
     PROVINCE_ID_COLLISION Error "The ID that was asked for is taken." "choose the next free ID; in a submod, the base mod has probably added a province";
-    PROVINCE_ID_RENUMBER_AMBIGUOUS Error "Provinces cannot be renumbered while an ID is defined twice, or while files that list them are not seen." "delete one of the two rows first";
+    PROVINCE_ID_RENUMBER_AMBIGUOUS Error "Provinces cannot be renumbered while an ID is defined twice." "delete one of the two rows first";
     PROVINCE_COLOR_INVALID Error "Black is the colour of row 0, which stands for no province." "choose another colour";
     DEPENDENCY_PROVINCE_ID_CONFLICT Error "The game or a dependency gives this ID to a province that the mod's definitions lack."
         "bring the mod's definitions up to date with that layer first";
     DEPENDENCY_PROVINCE_COLOR_CONFLICT Error "The game or a dependency uses this colour." "choose another colour";
     STATE_MEMBERSHIP_MISSING Error "New land joins the state of its source, and the source is in none."
-        "put the source in a state, or add --base with the game's folder";
+        "put the source in a state";
     STATE_MEMBERSHIP_AMBIGUOUS Error "New land joins the state of its source, and the source is in several." "leave it in one first";
     REGION_MEMBERSHIP_AMBIGUOUS Error "A new province joins the region of its source, and the source is not in exactly one."
-        "put it in one region, or add --base with the game's folder";
+        "put it in one region";
     PROVINCE_TYPE_MISMATCH Error "Only provinces of one type can be merged." "change the type first";
     PROVINCE_MEMBERSHIP_MISMATCH Error "Only provinces of one state and one strategic region can be merged." "move the province first";
     PROVINCE_TYPE_DISTRIBUTION_REQUIRED Error "A change of type must say what becomes of the province's state and data." "give the whole `distribution`";
@@ -81,9 +77,8 @@ crate::diagnostic::rules! { "MAP_":
     ENTITY_ID_NOT_FOUND Error "The map has no record with this ID." "correct the ID";
     ENTITY_ID_UNCHANGED Error "The old and the new ID are the same." "correct one of them";
     ENTITY_ID_COLLISION Error "The new ID is taken, and `collision` is `reject`." "choose a free ID, or allow the swap";
-    IDS_MOVED Info "Records have other IDs now. The files that were seen follow; saved games and other mods do not." "see `changedIds` in the report";
-    LOCALISATION_NOT_RENAMED Info "The names are in files that were not seen, so their keys could not follow the IDs."
-        "add --base with the game's folder, if the keys should follow";
+    LOCALISATION_NOT_RENAMED Info "A record that moved has no text under its standard key, so no key followed its ID."
+        "add the missing text";
     EXTERNAL_REFERENCE_READ_ONLY Error "A script of the game or of a dependency names the ID, and those are never edited."
         "allow copying the scripts into the mod: \"readOnlySources\" or \"remapReferences\": \"override\"";
     EXTERNAL_SCRIPT_PARSE_BLOCKED Error "A script that needs an edit has a syntax error, so it is not safe to edit." "correct the script first";
@@ -101,12 +96,9 @@ crate::diagnostic::rules! { "MAP_":
     NORMAL_ADJACENCY_TRANSFER_UNRELATED Error "Each transfer involves one of the two provinces." "leave the transfer out";
     NORMAL_ADJACENCY_TRANSFER_SOURCE_MISMATCH Error "The pixel belongs to another province than the one named." "look it up with `icbm-run inspect --pixel X,Y`";
     NORMAL_ADJACENCY_RESULT_MISMATCH Error "The transfers do not make or break the border." "transfer more pixels";
-    STATES_UNSEEN Error "The mod inherits states from the game, and the operation would drop what belongs to those."
-        "add --base with the game's folder";
-    SUPPLY_NODE_FILE_MISSING Error "The mod has no supply_nodes.txt, and a new one would hide the game's." "add --base with the game's folder, or add the file";
-    RAILWAY_FILE_MISSING Error "The mod has no railways.txt, and a new one would hide the game's." "add --base with the game's folder, or add the file";
-    FILE_MISSING Error "The mod has no such file of positions, and a new one would hide the game's."
-        "add --base with the game's folder, or regenerate the positions of the whole map";
+    SUPPLY_NODE_FILE_MISSING Error "The operation edits supply_nodes.txt, and no layer has that file." "make it with rebuild_supply, or add the file";
+    RAILWAY_FILE_MISSING Error "The operation edits railways.txt, and no layer has that file." "make it with rebuild_supply, or add the file";
+    FILE_MISSING Error "The operation edits a file of positions that no layer has." "make it with regenerate_map_positions";
     SUPPLY_NODE_NOT_FOUND Error "The province has no supply node." "correct the province";
     RAILWAY_NOT_FOUND Error "Railways are counted from 0 in the order of their file." "correct the index";
     SUPPLY_UNREACHABLE Info "No land leads from the state to its country's hub, so it gets a node but no railway." "supply it through a port";
@@ -114,8 +106,6 @@ crate::diagnostic::rules! { "MAP_":
     UNIT_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
     WEATHER_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
     ENTITY_LOCATOR_AMBIGUOUS Error "The entity and the name must match exactly one locator." "correct them, or edit the file";
-    POSITIONS_UNSEEN Warning "The mod inherits positions or links from the game, so they could not follow the change." "add --base with the game's folder";
     PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
         "paint with the pencil, without smoothing, and save as PNG or BMP";
-    REPAIR_SKIPPED Warning "A fault has no repair that is sure to be right here." "repair it by hand, or with `icbm-run rewrite`";
 }

@@ -1,56 +1,23 @@
-//! A map in the middle of a rewrite: its files, its model, and what has been done so far.
+//! The HOI4 side of a draft: finding records, and editing the blocks and rows that hold them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::codes;
-use super::policies::ReadOnly;
 use super::positions::{Buildings, Handovers};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::hoi4::model::{Entity, Map, Province, State};
-use crate::games::paradox::edit::{Moves, Splices, Workspace};
-use crate::games::paradox::geometry::Geometry;
-use crate::games::paradox::{Document, FileId, Item, edit};
+pub(super) use crate::games::paradox::edit::surgery::geometry;
+use crate::games::paradox::edit::{MapDraft, Splices};
+use crate::games::paradox::{Document, FileId, Item};
 
-#[derive(Clone)]
-pub(crate) struct Draft<'a> {
-    pub files: Workspace<'a>,
-    pub log: Log,
-    /// Behind the files by those that are dirty.
-    map: Arc<Map>,
+pub(crate) type Draft<'a> = MapDraft<'a, Map>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Scratch {
     buildings: Option<Arc<Buildings>>,
     /// Empty between operations.
     pub(super) handovers: Handovers,
-}
-
-/// What the operations have to tell, and have left for the end.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Log {
-    pub notes: Vec<Diagnostic>,
-    pub meaning: Vec<String>,
-    /// Each new ID, and whether the request chose it.
-    pub created: Vec<(Entity, u32, bool)>,
-    pub(super) moves: BTreeMap<Entity, Moves>,
-    /// States whose values changed, by the IDs that they first had.
-    pub(super) edited: BTreeSet<u32>,
-    /// Provinces whose links or positions changed, by the IDs that they first had.
-    pub(super) touched: BTreeSet<u32>,
-    /// The IDs of merged states, and how the last states may be moved into them, if at all.
-    pub(super) vacated: BTreeMap<u32, Option<ReadOnly>>,
-    /// Whether a new gap in the state IDs is only warned of, as the format of requests demands.
-    pub(super) tolerates_gap: bool,
-}
-
-impl Log {
-    pub(super) fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
-        self.moves.get(&entity).map_or(Some(id), |moves| moves.origin(id))
-    }
-
-    pub(super) fn moves(&mut self, entity: Entity) -> &mut Moves {
-        self.moves.entry(entity).or_default()
-    }
 }
 
 /// Where a state or a strategic region is written. It stays true while the file is edited.
@@ -89,48 +56,20 @@ impl Block {
     }
 }
 
-impl<'a> Draft<'a> {
-    /// `map` must be the model of `files` as they are.
-    pub fn new(files: Workspace<'a>, map: Arc<Map>, log: Log) -> Self {
-        Self { files, log, map, buildings: None, handovers: Handovers::default() }
-    }
-
-    /// The model of the files as they are now. Asking again while holding one costs a copy.
-    pub fn map(&mut self) -> Result<Arc<Map>> {
-        let dirty = std::mem::take(&mut self.files.dirty);
-        if !dirty.is_empty() {
-            self.files
-                .with_layers(|layers| Arc::make_mut(&mut self.map).refresh(layers, &dirty))?;
-        }
-        Ok(self.map.clone())
-    }
-
+impl Draft<'_> {
+    /// The kinds of building. They are read once, from the map as it is at the first call.
     pub(super) fn buildings(&mut self) -> Result<Arc<Buildings>> {
-        if self.buildings.is_none() {
+        if self.scratch.buildings.is_none() {
             let map = self.map()?;
-            self.buildings =
-                Some(Arc::new(self.files.with_layers(|layers| Buildings::read(&map, layers))?));
+            let buildings = self.files.with_layers(|layers| Buildings::read(&map, layers))?;
+            self.scratch.buildings = Some(Arc::new(buildings));
         }
-        Ok(self.buildings.clone().unwrap_or_default())
+        Ok(self.scratch.buildings.clone().unwrap_or_default())
     }
 
-    pub(super) fn tell(&mut self, sentence: String) {
-        self.log.meaning.push(sentence);
-    }
-
-    pub(super) fn note(&mut self, finding: Diagnostic) {
-        self.log.notes.push(finding);
-    }
-
-    pub(super) fn created(&mut self, entity: Entity, id: u32, is_pinned: bool) {
-        self.log.moves(entity).forget(id);
-        self.log.created.push((entity, id, is_pinned));
-    }
-
+    /// Records that the links or positions of these provinces changed.
     pub(super) fn touch(&mut self, provinces: impl IntoIterator<Item = u32>) {
-        let first: Vec<_> =
-            provinces.into_iter().filter_map(|id| self.log.origin(Entity::Province, id)).collect();
-        self.log.touched.extend(first);
+        self.modified(Entity::Province, provinces);
     }
 
     pub(super) fn edit<T>(
@@ -229,13 +168,6 @@ pub(super) fn unknown(map: &Map, entity: Entity, id: u32, rule: Rule) -> Diagnos
     } else {
         error.remedy("if it is one of the game's, add --base with the game's folder")
     }
-}
-
-pub(super) fn geometry(map: &Map) -> Result<&Geometry> {
-    let missing = || {
-        edit::codes::PROVINCE_BITMAP_REQUIRED.say("the map has no province bitmap that can be read")
-    };
-    map.geometry.as_ref().ok_or_else(missing)
 }
 
 /// `1, 2, 3`.

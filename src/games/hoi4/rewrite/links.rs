@@ -10,7 +10,7 @@ use crate::games::hoi4::model::{Map, Railway};
 use crate::games::paradox::edit::codes::{
     ADJACENCY_FILE_MISSING, ADJACENCY_NOT_FOUND, REQUEST_INVALID,
 };
-use crate::games::paradox::edit::{Splices, amount, fields};
+use crate::games::paradox::edit::{Need, Splices, amount, fields};
 use crate::games::paradox::{Document, FileId, Span};
 
 #[derive(Deserialize, JsonSchema)]
@@ -115,6 +115,9 @@ impl Operation for AddAdjacency {
         let (link, map) = (self.adjacency, draft.map()?);
         let (from, to) = (link.from, link.to);
         let file = required(&map, map.files.adjacencies, ADJACENCY_FILE_MISSING)?;
+        if link.rule.as_ref().is_some_and(|rule| !rule.is_empty()) {
+            draft.require_files(&[Need::File(map.paths.adjacency_rules.clone())])?;
+        }
         let mut row = vec![
             from.to_string(),
             to.to_string(),

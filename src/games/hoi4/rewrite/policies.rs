@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(super) use crate::games::paradox::edit::ReadOnly;
+
 pub(super) type Amounts = BTreeMap<String, f64>;
 
 macro_rules! words {
@@ -18,7 +20,6 @@ macro_rules! words {
 }
 
 words! {
-    ReadOnly { Refuse Override }
     Proportional { Proportional }
     Inherit { InheritSource }
     Follow { FollowProvince }

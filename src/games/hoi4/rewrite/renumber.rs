@@ -5,21 +5,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::draft::{list, unknown};
+use super::draft::unknown;
 use super::policies::ReadOnly;
 use super::states::province_entries;
-use super::{Draft, Operation, codes};
-use crate::diagnostic::Result;
-use crate::games::hoi4::codes::{PROVINCE_ID_GAP, STRATEGIC_REGION_ID_GAP};
-use crate::games::hoi4::model::{Entity, Group, Kind, Map};
+use super::{Draft, Operation, Topic, codes};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::games::hoi4::codes::{PROVINCE_ID_GAP, STATE_ID_GAP, STRATEGIC_REGION_ID_GAP};
+use crate::games::hoi4::model::{Entity, Group, Map};
 use crate::games::hoi4::references;
+use crate::games::paradox::edit::codes::REPAIR_SKIPPED;
+use crate::games::paradox::edit::surgery::moves_into;
 use crate::games::paradox::edit::{Splices, fields};
 use crate::games::paradox::{Item, Script, Span, table};
 
 pub(super) const SITE_FILES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
 pub(super) const PROVINCE_KEYS: [&str; 3] = ["VICTORY_POINTS_", "PROVINCE_", "PROV"];
-/// How many moved IDs a sentence lists. The report has them all.
-const LISTED: usize = 8;
+const REMAP_REMEDY: &str = "add `remapReferences` to the merge: `refuse` edits the mod's scripts, \
+    and `override` also copies those of the bases into the mod";
 
 /// Old ID to new.
 pub(super) type Ids = BTreeMap<u32, u32>;
@@ -53,43 +55,22 @@ pub(super) fn ids_of(map: &Map, entity: Entity) -> BTreeSet<u32> {
     }
 }
 
-/// Fails if a province may be listed in a file of the game that was not seen, and so cannot follow.
-fn require_listed(map: &Map, id: u32) -> Result<()> {
-    let of = map.membership(id);
-    let is_unseen =
-        |entity| !map.known.own_world && (!map.knows(entity) || map.may_inherit(entity));
-    let entity =
-        if of.state.is_none() && map.kind(id) == Some(Kind::Land) && is_unseen(Entity::State) {
-            Entity::State
-        } else if of.region.is_none() && is_unseen(Entity::StrategicRegion) {
-            Entity::StrategicRegion
-        } else {
-            return Ok(());
-        };
-    let message = format!(
-        "the {} that lists province {id} was not seen, and would keep the old ID",
-        entity.name()
-    );
-    Err(codes::PROVINCE_ID_RENUMBER_AMBIGUOUS
-        .say(message)
-        .remedy("add --base with the game's folder"))
+/// How many IDs below the highest state's are unused.
+fn unused_state_ids(map: &Map) -> usize {
+    map.states.gaps(1).map(|(gap, _)| gap.len()).sum()
 }
 
 impl Operation for Renumber {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (Self { entity, from_id: from, to_id: to, .. }, map) = (&self, draft.map()?);
         let (entity, from, to, name) = (*entity, *from, *to, entity.name());
+        draft.require(&[Topic::Ids(entity)])?;
         let used = ids_of(&map, entity);
         let is_swap = used.contains(&to);
         if from == 0 || to == 0 {
             return Err(codes::ENTITY_ID_INVALID.say(format!("0 stands for no {name}")));
-        } else if !used.contains(&from) || !is_swap && !map.knows(entity) {
-            return Err(unknown(
-                &map,
-                entity,
-                if used.contains(&from) { to } else { from },
-                codes::ENTITY_ID_NOT_FOUND,
-            ));
+        } else if !used.contains(&from) {
+            return Err(unknown(&map, entity, from, codes::ENTITY_ID_NOT_FOUND));
         } else if from == to {
             return Err(codes::ENTITY_ID_UNCHANGED.say(format!("{name} {from} has that ID")));
         } else if is_swap && self.collision == Some(Collision::Reject) {
@@ -103,6 +84,9 @@ impl Operation for Renumber {
                 .remedy("swap it with an ID that is in use"));
         }
         drop(map);
+        if entity == Entity::State && draft.log.vacated.contains_key(&to) {
+            draft.require_unnamed(to)?;
+        }
         let ids = [(from, to)].into_iter().chain(is_swap.then_some((to, from))).collect();
         draft.renumber(
             entity,
@@ -133,10 +117,6 @@ impl Draft<'_> {
         with_names: bool,
         read_only: ReadOnly,
     ) -> Result<()> {
-        if entity == Entity::Province {
-            let map = self.map()?;
-            ids.keys().try_for_each(|&id| require_listed(&map, id))?;
-        }
         self.renumber_scripts(entity, ids, read_only)?;
         let keys = ids.iter().map(|(&from, &to)| (from, Some(to))).collect();
         if entity != Entity::Province {
@@ -145,48 +125,11 @@ impl Draft<'_> {
             self.renumber_provinces(ids)?;
             self.renumber_province_names(if with_names { keys } else { BTreeMap::new() })?;
         }
-        self.moved(entity, ids);
-        Ok(())
-    }
-
-    /// Warns of the tables that name such records, where the game's own are used and were not seen.
-    fn review_unseen(&mut self, entity: Entity) -> Result<()> {
-        let map = self.map()?;
-        let files = &map.files;
-        let tables: &[_] = match entity {
-            _ if map.known.game || map.known.own_world => &[],
-            Entity::State => &[("buildings.txt", files.buildings)],
-            Entity::StrategicRegion => &[("weatherpositions.txt", files.weather)],
-            Entity::Province => &[
-                ("adjacencies.csv", files.adjacencies),
-                ("adjacency_rules.txt", files.adjacency_rules),
-                ("buildings.txt", files.buildings),
-                ("railways.txt", files.railways),
-                ("supply_nodes.txt", files.supply_nodes),
-                ("unitstacks.txt", files.units),
-            ],
-        };
-        let unseen = list(tables.iter().filter(|table| table.1.is_none()).map(|table| table.0));
-        if !unseen.is_empty() {
-            let message = format!("the old {} IDs stay in the game's {unseen}", entity.name());
-            self.note(codes::POSITIONS_UNSEEN.say(message));
-        }
-        Ok(())
-    }
-
-    /// Records and tells that IDs have moved.
-    pub(super) fn moved(&mut self, entity: Entity, ids: &Ids) {
-        if ids.is_empty() {
-            return;
-        }
-        self.log.moves(entity).renumber(ids);
         if entity == Entity::State {
             self.log.vacated.retain(|id, _| !ids.values().any(|new| new == id));
         }
-        let mut pairs: Vec<_> =
-            ids.iter().take(LISTED).map(|(from, to)| format!("{from} -> {to}")).collect();
-        pairs.extend((ids.len() > LISTED).then(|| format!("and {} more", ids.len() - LISTED)));
-        self.tell(format!("These {} IDs move: {}.", entity.name(), list(pairs)));
+        self.moved(entity, ids);
+        Ok(())
     }
 
     pub(super) fn renumber_province_names(
@@ -233,15 +176,14 @@ impl Draft<'_> {
         ids: &Ids,
     ) -> Result<()> {
         self.rows(map, file, |file, splices| {
-            let own = table::rows(file).filter_map(|row| {
+            let cells = table::rows(file).filter_map(|row| {
                 fields(&file.text.content, row.place.span, ';').get(column).copied()
             });
-            splices.renumber_fields(own, |id| ids.get(&id).copied().unwrap_or(id));
+            splices.renumber_fields(cells, |id| ids.get(&id).copied().unwrap_or(id));
         })
     }
 
     fn renumber_groups(&mut self, entity: Entity, ids: &Ids, with_names: bool) -> Result<()> {
-        self.review_unseen(entity)?;
         let (map, prefix) = (self.map()?, prefix(entity));
         // A key cannot move to one that another record goes on using.
         let is_free = |to: &u32| {
@@ -308,7 +250,6 @@ impl Draft<'_> {
 
     /// Renumbers the definitions, which stay in order of ID, and everything that names a province.
     pub(super) fn renumber_provinces(&mut self, ids: &Ids) -> Result<()> {
-        self.review_unseen(Entity::Province)?;
         let map = self.map()?;
         if let Some((_, again)) = map.provinces.repeats().next() {
             let error = codes::PROVINCE_ID_RENUMBER_AMBIGUOUS
@@ -418,32 +359,64 @@ impl Draft<'_> {
         read_only: ReadOnly,
     ) -> Result<()> {
         let map = self.map()?;
-        let ids: Ids = ids_of(&map, entity)
-            .into_iter()
-            .rev()
-            .zip(gaps.iter().copied())
-            .filter(|(last, gap)| gap < last)
-            .collect();
+        let ids = moves_into(gaps, &ids_of(&map, entity));
         if let Some(id) = ids.keys().find(|&&id| self.log.created.contains(&(entity, id, true))) {
-            return Err(codes::REPAIR_SKIPPED
+            return Err(REPAIR_SKIPPED
                 .say(format!("the last {} keeps the ID {id} that was asked for", entity.name())));
         }
         for &gap in ids.values() {
             if let Some(place) = self.first_mention(entity, gap)? {
-                return Err(codes::REPAIR_SKIPPED
-                    .say(format!("{place} still names {} {gap}", entity.name())));
+                return Err(
+                    REPAIR_SKIPPED.say(format!("{place} still names {} {gap}", entity.name()))
+                );
             }
         }
         // Renaming keys of the game would copy its names, in every language, into the mod.
-        let is_own = |id: &u32| {
+        let is_in_mod = |id: &u32| {
             let phrases = map.group(entity, *id).map_or(&[][..], |group| map.names.all(&group.key));
             phrases.iter().all(|phrase| map.documents[phrase.place.file].layer == 0)
         };
-        let with_names = ids.keys().all(is_own);
+        let with_names = ids.keys().all(is_in_mod);
         drop(map);
         if entity == Entity::State {
             self.log.vacated.extend(ids.values().map(|&id| (id, None)));
         }
         if ids.is_empty() { Ok(()) } else { self.renumber(entity, &ids, with_names, read_only) }
+    }
+
+    /// Fails if a script still names a state that was merged away.
+    fn require_unnamed(&self, state: u32) -> Result<()> {
+        let Some(place) = self.first_mention(Entity::State, state)? else { return Ok(()) };
+        let message = format!("state {state} is merged away, but {place} still names it");
+        Err(codes::REFERENCE_NEEDS_REVIEW.say_as(Severity::Error, message).remedy(REMAP_REMEDY))
+    }
+
+    /// Ends a request: moves the last states into the IDs that merges freed. It fails if the state
+    /// IDs would then have a gap that they did not have `before`.
+    pub(super) fn close_vacated(&mut self, before: &Map) -> Result<()> {
+        let vacated = &self.log.vacated;
+        let gaps: BTreeSet<_> = vacated.iter().filter_map(|(&id, how)| how.map(|_| id)).collect();
+        let may_copy = vacated.values().flatten().all(|&policy| policy == ReadOnly::Override);
+        let read_only = if may_copy { ReadOnly::Override } else { ReadOnly::Refuse };
+        if !gaps.is_empty() {
+            self.close_gaps(Entity::State, &gaps, read_only).map_err(|cause| {
+                let message = format!("the state IDs would have a gap: {}", cause.message);
+                Diagnostic { file: cause.file, line: cause.line, ..STATE_ID_GAP.say(message) }
+                    .remedy(format!("{REMAP_REMEDY}; or give the freed ID to a new state"))
+            })?;
+        }
+        let map = self.map()?;
+        let old_gaps: Vec<_> = before.states.gaps(1).map(|(gap, _)| gap).collect();
+        let new_gap = map.states.gaps(1).map(|(gap, _)| gap).find(|gap| !old_gaps.contains(gap));
+        if let Some(gap) = new_gap.filter(|_| unused_state_ids(&map) > unused_state_ids(before)) {
+            let message = format!(
+                "no state would have the ID {}, and the game does not load with a gap",
+                gap.start
+            );
+            return Err(STATE_ID_GAP.say(message).remedy(
+                "give a state that ID in the same request, with create_state or renumber_map_entity",
+            ));
+        }
+        self.log.vacated.keys().try_for_each(|&state| self.require_unnamed(state))
     }
 }

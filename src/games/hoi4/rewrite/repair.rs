@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::draft::geometry;
 use super::policies::ReadOnly;
 use super::positions::Scope;
 use super::renumber::ids_of;
-use super::{Draft, Operation, codes};
-use crate::diagnostic::{Diagnostic, Result};
+use super::topics::Topic::{self, Buildings, Shapes};
+use super::{Draft, Operation};
+use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Map, WEATHER_SIZES};
-use crate::games::paradox::edit::bitmap::{Retouch, with_plain_header};
+use crate::games::paradox::edit::codes::REPAIR_SKIPPED;
+use crate::games::paradox::edit::surgery::gaps_in;
 
 const ROW_0: &str = "0;0;0;0;land;false;unknown;0";
 
@@ -38,61 +39,24 @@ type Work = fn(&mut Draft) -> Result<()>;
 
 impl Operation for Fix {
     fn apply(self, draft: &mut Draft) -> Result<()> {
-        let repairs: [(Repair, &str, Work); 8] = [
-            (Repair::Headers, "the BMP headers", headers),
-            (Repair::Pixels, "the stray pixels", pixels),
-            (Repair::Corners, "the corners", corners),
-            (Repair::Coasts, "the coastal flags", coasts),
-            (Repair::Positions, "the positions", positions),
-            (Repair::Ids, "the gaps in province IDs", |draft| gaps(draft, Entity::Province)),
-            (Repair::Ids, "the gaps in state IDs", |draft| gaps(draft, Entity::State)),
-            (Repair::Ids, "the gaps in region IDs", |draft| gaps(draft, Entity::StrategicRegion)),
+        let repairs: [(Repair, &str, &[Topic], Work); 8] = [
+            (Repair::Headers, "the BMP headers", &[], headers),
+            (Repair::Pixels, "the stray pixels", &[Shapes], pixels),
+            (Repair::Corners, "the corners", &[Shapes], corners),
+            (Repair::Coasts, "the coastal flags", &[Shapes], coasts),
+            (Repair::Positions, "the positions", &[Shapes, Buildings], positions),
+            (Repair::Ids, "the gaps in province IDs", &[], |draft| gaps(draft, Entity::Province)),
+            (Repair::Ids, "the gaps in state IDs", &[], |draft| gaps(draft, Entity::State)),
+            (Repair::Ids, "the gaps in region IDs", &[], |draft| {
+                gaps(draft, Entity::StrategicRegion)
+            }),
         ];
-        for (_, what, repair) in repairs
-            .into_iter()
-            .filter(|repair| self.only.as_ref().is_none_or(|only| only.contains(&repair.0)))
-        {
-            if let Err(error) = draft.attempt(repair) {
-                let message = format!("{what} are left as they are: {}", error.message);
-                draft.note(codes::REPAIR_SKIPPED.adopt(Diagnostic { message, ..error }));
+        for (repair, what, topics, work) in repairs {
+            if self.only.as_ref().is_none_or(|only| only.contains(&repair)) {
+                draft.repair(what, self.only.is_some(), topics, &work)?;
             }
         }
         Ok(())
-    }
-}
-
-impl Draft<'_> {
-    /// Makes an edit whole, or leaves the draft as it was.
-    pub(super) fn attempt(&mut self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.map()?;
-        let before = self.clone();
-        edit(self).inspect_err(|_| *self = before)
-    }
-
-    /// Repaints single pixels, and gives the provinces that lost or gained one. `plan` is also given
-    /// the class of each shape.
-    pub(super) fn retouch(
-        &mut self,
-        why: &str,
-        plan: impl FnOnce(&mut Retouch, &dyn Fn(usize) -> u8),
-    ) -> Result<BTreeSet<u32>> {
-        let map = self.map()?;
-        let mut retouch = Retouch::new(geometry(&map)?);
-        plan(&mut retouch, &|shape| map.provinces[shape].kind as u8);
-        let painted: Vec<_> = retouch
-            .painted
-            .into_iter()
-            .map(|(pixel, shape)| (pixel, &map.provinces[shape]))
-            .collect();
-        if !painted.is_empty() {
-            self.paint(&map, painted.iter().map(|(pixel, province)| (*pixel, province.color)))?;
-            self.tell(format!("Pixels repainted {why}: {}.", painted.len()));
-        }
-        Ok(painted
-            .iter()
-            .flat_map(|&(pixel, new)| map.province_at(pixel).into_iter().chain([new]))
-            .map(|at| at.id)
-            .collect())
     }
 }
 
@@ -102,15 +66,7 @@ fn headers(draft: &mut Draft) -> Result<()> {
     let indexed =
         [&paths.heightmap[..], &paths.terrain, &paths.rivers, &paths.trees, "map/cities.bmp"]
             .map(|path| (path, 8));
-    for (path, bits) in colored.into_iter().chain(indexed) {
-        // The game's own files have later headers, and are fine as they are.
-        let own = draft.files.with_layers(|layers| layers.source(0).read(path))?;
-        if let Some(plain) = own.and_then(|bytes| with_plain_header(&bytes, bits)) {
-            draft.files.write(path, plain.bytes().to_vec());
-            draft.tell(format!("{path} is now a plain {bits}-bit BMP, with the same pixels."));
-        }
-    }
-    Ok(())
+    colored.into_iter().chain(indexed).try_for_each(|(path, bits)| draft.make_plain(path, bits))
 }
 
 /// The map, if it has shapes to repair.
@@ -141,7 +97,7 @@ fn coasts(draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-/// Only what the check reports. A file that the mod inherits unseen is not made.
+/// Repairs only what the check reports, and only in the files that some layer has.
 fn positions(draft: &mut Draft) -> Result<()> {
     let Some(map) = painted(draft)? else { return Ok(()) };
     let (whole, files, is_blank) =
@@ -205,17 +161,13 @@ fn gaps(draft: &mut Draft, entity: Entity) -> Result<()> {
         })?;
         draft.tell("The definitions now start with row 0.".to_owned());
     }
-    let used = ids_of(&map, entity);
-    let gaps: BTreeSet<_> = (1..=used.len() as u32).filter(|id| !used.contains(id)).collect();
-    if gaps.is_empty() || !map.knows(entity) {
+    let gaps = gaps_in(&ids_of(&map, entity));
+    if gaps.is_empty() {
         return Ok(());
     }
-    if map.may_inherit(entity) {
-        let error = codes::REPAIR_SKIPPED.say("the game's own files may fill them");
-        return Err(error.remedy("add --base with the game's folder"));
-    }
+    draft.require(&[Topic::Ids(entity)])?;
     if let Some(cause) = doubt(&map, entity, &gaps) {
-        return Err(codes::REPAIR_SKIPPED.say(cause));
+        return Err(REPAIR_SKIPPED.say(cause));
     }
     drop(map);
     draft.close_gaps(entity, &gaps, ReadOnly::Refuse)

@@ -319,6 +319,9 @@ impl Draft<'_> {
         read_only: ReadOnly,
         prefixes: &[String],
     ) -> Result<()> {
+        if prefixes.is_empty() {
+            self.require(&[super::Topic::Scripts])?;
+        }
         let files = self.editable(entity, successors, read_only, prefixes)?;
         self.tell(format!(
             "Scripts that name {} {}: {} found.",

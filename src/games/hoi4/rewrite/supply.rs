@@ -105,8 +105,8 @@ impl Network<'_> {
             if let std::collections::hash_map::Entry::Vacant(way) = ways.entry(id) {
                 way.insert((cost, towards));
                 queue.extend(self.around(id).filter(|next| !ways.contains_key(next)).map(|next| {
-                    let is_own = self.map.state_of(next).and_then(State::owner) == Some(owner);
-                    Reverse((cost + if is_own { 1 } else { FOREIGN_COST }, next, id))
+                    let is_domestic = self.map.state_of(next).and_then(State::owner) == Some(owner);
+                    Reverse((cost + if is_domestic { 1 } else { FOREIGN_COST }, next, id))
                 }));
             }
         }
@@ -117,14 +117,8 @@ impl Network<'_> {
 impl Operation for Rebuild {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (map, is_new) = (draft.map()?, self.mode == Some(Mode::Replace));
-        geometry(&map)?;
+        geometry(&*map)?;
         let mut named = self.state_ids.filter(|ids| !ids.is_empty());
-        let sees_all = map.known.states || map.known.own_world;
-        if is_new && !sees_all {
-            return Err(
-                codes::STATES_UNSEEN.say("the new network would serve only the mod's own states")
-            );
-        }
         if named.take_if(|_| is_new).is_some() {
             let message = "`stateIds` is ignored, since `replace` builds the whole network anew";
             draft.note(
@@ -137,10 +131,6 @@ impl Operation for Rebuild {
             .iter()
             .flatten()
             .try_for_each(|&id| state(&map, id, codes::STATE_NOT_FOUND).map(drop))?;
-        if (named.is_some() || !sees_all) && !map.known.own_world && !map.known.game {
-            super::links::required(&map, map.files.supply_nodes, codes::SUPPLY_NODE_FILE_MISSING)?;
-            super::links::required(&map, map.files.railways, codes::RAILWAY_FILE_MISSING)?;
-        }
         let walls = map.linked("impassable");
         let mut network =
             Network { map: &map, walls, nodes: BTreeSet::new(), tracks: HashMap::new() };
@@ -159,7 +149,7 @@ impl Operation for Rebuild {
         }
         let (mut nodes, mut railways, mut islands) = (Vec::new(), Vec::new(), Vec::new());
         for (owner, states) in
-            countries.into_iter().filter(|country| country.1.iter().any(|own| own.2))
+            countries.into_iter().filter(|country| country.1.iter().any(|entry| entry.2))
         {
             let points = |state: &State| {
                 state.history.victory_points.values().map(|points| points.value).sum::<f64>()
@@ -171,9 +161,9 @@ impl Operation for Rebuild {
             };
             let (ways, mut joined) = (network.ways(hub, owner), HashSet::new());
             network.spread(hub, &mut joined);
-            let mut due: Vec<_> = states.iter().filter(|own| own.2 || own.1 == hub).collect();
+            let mut due: Vec<_> = states.iter().filter(|entry| entry.2 || entry.1 == hub).collect();
             // The furthest first: their lines become the trunks that nearer ones join.
-            due.sort_by_key(|own| Reverse(ways.get(&own.1).copied()));
+            due.sort_by_key(|entry| Reverse(ways.get(&entry.1).copied()));
             for &(state, seat, _) in due {
                 nodes.extend(network.nodes.insert(seat).then(|| format!("1 {seat}")));
                 let step =

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::positions::{BUILDINGS, Scope, UNITS, WEATHER};
 use super::renumber::ids_of;
 use super::supply::{NODES, RAILWAYS, Rebuild};
-use super::{Draft, Log, Operation, codes};
+use super::{Draft, Operation, codes};
 use crate::diagnostic::Result;
 use crate::files::{Memory, Source, path};
 use crate::games::hoi4::generate::countries::{self, BOOKMARK, COLORS, DATES, Ideology, Start};
@@ -20,7 +20,7 @@ use crate::games::hoi4::generate::{
 use crate::games::hoi4::inspect::Rgb;
 use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
-use crate::games::paradox::edit::{Point, Submod, Workspace, names};
+use crate::games::paradox::edit::{Point, RewriteLog, Submod, Workspace, names};
 use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::games::paradox::table;
 use crate::geo::{self, Shape, Shapes};
@@ -241,7 +241,7 @@ pub(crate) fn positions(realm: Realm, made: &dyn Source) -> Result<Files> {
         (&[NODES, RAILWAYS], |draft, _| Rebuild::default().apply(draft)),
     ];
     let make = |(paths, work): (&[&str], Work)| -> Result<Files> {
-        let mut draft = Draft::new(files.clone(), map.clone(), Log::default());
+        let mut draft = Draft::new(files.clone(), map.clone(), RewriteLog::default());
         work(&mut draft, &scope)?;
         let read =
             |&path: &&str| Ok((path.to_owned(), draft.files.read(path)?.unwrap_or_default()));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{Plan, Workspace, codes};
+use super::{RewritePlan, Workspace, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer, Note};
 use crate::files::{FileDiff, Folder, Source, Watched};
@@ -34,7 +34,7 @@ pub(crate) struct Outcome {
 
 impl InPlace<'_> {
     /// Plans, and commits unless the plan has an error or this is a dry run.
-    pub fn run(&self, planner: impl FnOnce(Workspace) -> Result<Plan>) -> Outcome {
+    pub fn run(&self, planner: impl FnOnce(Workspace) -> Result<RewritePlan>) -> Outcome {
         let mut outcome = Outcome::default();
         outcome.fields.insert("outcome".into(), "blocked".into());
         if let Err(error) = self.attempt(planner, &mut outcome) {
@@ -47,7 +47,7 @@ impl InPlace<'_> {
 
     fn attempt(
         &self,
-        planner: impl FnOnce(Workspace) -> Result<Plan>,
+        planner: impl FnOnce(Workspace) -> Result<RewritePlan>,
         outcome: &mut Outcome,
     ) -> Result<()> {
         outcome.findings = commit::recover(self.root)?;

@@ -1,44 +1,52 @@
 //! A game's kinds of operation, declared once for requests, their schema and the methods in recipes.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use super::request::{self, Fields, Head, Request, concerning};
+use super::request::{self, Fields, Request, concerning};
 use super::schema::{self, Dialect};
+use super::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::paradox::Game;
 
 /// Makes one edit. After an error the draft is of no further use.
-pub(crate) type Apply<G, T> = fn(&mut <G as Game>::Draft<'_>, T) -> Result<()>;
+pub(crate) type Apply<G, T> = fn(&mut MapDraft<'_, G>, T) -> Result<()>;
 
 /// Something that is built up from every kind of operation.
-pub(crate) trait Catalogue<G: Game> {
+pub(crate) trait Catalogue<G: Editable> {
     /// `call` is the kind's name followed by `(settings)`.
     fn add<T: Fields>(self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self;
 }
 
-/// Declares `catalogue`, from a line for each kind. The macro `$apply` turns the name of a kind
-/// into its [`Apply`].
+/// Declares `catalogue`, from a line for each kind: its name, its type, the topics that it must
+/// always see, and its description. The macro `$apply` makes the edit of one kind.
+///
+/// What an operation must see only in some cases, it requires when it meets the case.
 macro_rules! operations {
-    ($game:ty, $apply:ident; $($kind:ident $operation:ty: $doc:literal;)*) => {
+    ($game:ty, $apply:ident; $($kind:ident $operation:ty [$($topic:expr),*]: $doc:literal;)*) => {
         /// Adds every kind of operation to a catalogue.
-        pub(super) fn catalogue<C: $crate::games::paradox::edit::catalogue::Catalogue<$game>>(empty: C) -> C {
-            empty$(.add::<$operation>(concat!(stringify!($kind), "(settings)"), $doc, $apply!($kind)))*
+        fn catalogue<C: Catalogue<$game>>(empty: C) -> C {
+            empty$(.add::<$operation>(concat!(stringify!($kind), "(settings)"), $doc, |draft, operation| {
+                draft.require(&[$($topic),*])?;
+                $apply!($kind, draft, operation)?;
+                draft.reload()
+            }))*
         }
     };
 }
 
 pub(crate) use operations;
 
-type Work<G> = Box<dyn FnOnce(&mut <G as Game>::Draft<'_>) -> Result<()>>;
+type Work<G> = Box<dyn FnOnce(&mut MapDraft<'_, G>) -> Result<()>>;
 
-struct Kind<G: Game> {
+struct Kind<G: Editable> {
     name: &'static str,
     doc: &'static str,
     schema: fn() -> Value,
     parse: Box<dyn Fn(Value) -> Result<Work<G>>>,
 }
 
-impl<G: Game> Catalogue<G> for Vec<Kind<G>> {
+impl<G: Editable> Catalogue<G> for Vec<Kind<G>> {
     fn add<T: Fields>(mut self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self {
         let parse = move |fields| -> Result<Work<G>> {
             let operation: T = request::parse(fields, Dialect::Json)?;
@@ -51,7 +59,7 @@ impl<G: Game> Catalogue<G> for Vec<Kind<G>> {
 }
 
 /// The JSON Schema of a request.
-pub(crate) fn request_schema<G: Game>() -> Value {
+pub(crate) fn request_schema<G: Editable>() -> Value {
     Request::schema(G::catalogue(Vec::<Kind<G>>::new()).iter().map(|kind| {
         let mut schema = (kind.schema)();
         schema["description"] = kind.doc.into();
@@ -60,33 +68,47 @@ pub(crate) fn request_schema<G: Game>() -> Value {
 }
 
 /// That schema as a file, with its name.
-pub(crate) fn schema_file<G: Game>() -> (&'static str, Vec<u8>) {
+pub(crate) fn schema_file<G: Editable>() -> (&'static str, Vec<u8>) {
     ("request.schema.json", format!("{:#}\n", request_schema::<G>()).into_bytes())
 }
 
-/// An operation of a request, whose fields are sound.
-pub(crate) struct Step<G: Game> {
-    pub head: Head,
-    work: Work<G>,
+/// Makes edits in memory, and checks the result. `scale` is that of the picture.
+fn plan<G: Editable>(
+    files: Workspace,
+    scale: u32,
+    edit: impl FnOnce(&mut MapDraft<G>) -> Result<()>,
+) -> Result<RewritePlan> {
+    let before = Arc::new(G::read(&files.original()?)?);
+    let mut draft = MapDraft::new(files, before.clone(), RewriteLog::default());
+    edit(&mut draft)?;
+    draft.finish(&before, Some(scale))
 }
 
-impl<G: Game> Step<G> {
-    /// Every operation of a request. `refine` may restate the refusal of one kind's fields.
-    pub fn all(request: &Request, refine: fn(&str, Diagnostic) -> Diagnostic) -> Result<Vec<Self>> {
-        let kinds = G::catalogue(Vec::<Kind<G>>::new());
-        let step = |(head, fields): (Head, Value)| {
-            let kind = kinds.iter().find(|kind| kind.name == head.kind);
-            let work = (kind.expect("the kind is checked").parse)(fields)
-                .map_err(|error| of_operation(&head.id, refine(&head.kind, error)))?;
-            Ok(Self { head, work })
-        };
-        let names: Vec<_> = kinds.iter().map(|kind| kind.name).collect();
-        request.split(&names)?.into_iter().map(step).collect()
+/// Plans a request. The fields of all its operations are checked before the map is read.
+pub(crate) fn plan_request<G: Editable>(
+    files: Workspace,
+    request: &Request,
+) -> Result<RewritePlan> {
+    let kinds = G::catalogue(Vec::<Kind<G>>::new());
+    let names: Vec<_> = kinds.iter().map(|kind| kind.name).collect();
+    let mut operations = Vec::new();
+    for (head, fields) in request.split(&names)? {
+        let kind = kinds.iter().find(|kind| kind.name == head.kind).expect("the kind is checked");
+        let work = (kind.parse)(fields)
+            .map_err(|error| of_operation(&head.id, G::restate(&head.kind, error)))?;
+        operations.push((head, work));
     }
+    plan::<G>(files, request.diff_scale.unwrap_or(1), |draft| {
+        operations.into_iter().try_for_each(|(head, work)| {
+            draft.log.meaning.extend(head.summary);
+            work(draft).map_err(|error| of_operation(&head.id, error))
+        })
+    })
+}
 
-    pub fn apply(self, draft: &mut G::Draft<'_>) -> Result<()> {
-        (self.work)(draft).map_err(|error| of_operation(&self.head.id, error))
-    }
+/// Plans the named repairs, or all if none is named.
+pub(crate) fn plan_repairs<G: Editable>(files: Workspace, only: &[String]) -> Result<RewritePlan> {
+    plan::<G>(files, 1, |draft| G::fix(draft, only))
 }
 
 fn of_operation(id: &str, error: Diagnostic) -> Diagnostic {

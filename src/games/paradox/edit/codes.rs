@@ -8,6 +8,10 @@ crate::diagnostic::rules! { "MAP_":
         "choose a new requestKey";
     REWRITE_BLOCKED Error "A rewrite is checked before it is written, and this one would add errors to the mod."
         "change the request, or add operations to it that put these errors right";
+    FILES_UNSEEN Error "The operation depends on files that the mod may inherit from the game or from a dependency. They were not given, so the result could be wrong without any check noticing."
+        "add --base with the folder of each dependency, and last with the game's folder";
+    IDS_MOVED Info "Records have other IDs now. The mod's files follow; saved games and other mods do not." "see `changedIds` in the report";
+    REPAIR_SKIPPED Warning "A fault has no repair that is sure to be right here." "repair it by hand, or with `icbm-run rewrite`";
     GEOMETRY_OUT_OF_BOUNDS Error "A selection of pixels reaches beyond the map." "count pixels from 0 at the top left";
     GEOMETRY_OUTSIDE_SOURCE Error "A new province is cut from exactly one province."
         "select pixels of the source province only";
@@ -27,17 +31,9 @@ crate::diagnostic::rules! { "MAP_":
         "add --base with the folder that has map/provinces.bmp; `icbm-run fix` converts a bitmap of another depth";
     FIELD_TEXT_INVALID Error "The game's tables and scripts have no way to hold some characters."
         "leave out line breaks, `;` and `#`";
-    ADJACENCY_FILE_MISSING Error "The mod has no adjacency table, and a new one would hide the game's."
-        "add --base with the game's folder, or add the file";
+    ADJACENCY_FILE_MISSING Error "The operation edits the adjacency table, and no layer has one." "add the file";
     ADJACENCY_NOT_FOUND Error "No row of the adjacency table joins these provinces." "correct the provinces or the type";
     LOCALISATION_KEY_COLLISION Error "Renumbering would give two texts one localisation key."
         "delete the leftover key, or set renameLocalisation to false";
     ID_NOT_PINNED Warning "The recipe leaves a new ID to be allocated, so it will shift when the base mod adds a record." "write the ID in the recipe";
-}
-
-/// The warning about an ID that a recipe left to be allocated. `more` ends its remedy.
-pub(crate) fn not_pinned(entity: &str, id: u32, more: &str) -> crate::diagnostic::Diagnostic {
-    ID_NOT_PINNED
-        .say(format!("the new {entity} has the ID {id} only until the base mod takes that"))
-        .remedy(format!("add `{entity}_id = {id}` to its operation{more}"))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Workspace;
 use super::bitmap::{paint, pixels_of};
+use super::{Editable, MapDraft, Need, Workspace};
 use crate::diagnostic::Result;
 use crate::games::paradox::geometry::{Geometry, Pixel, beside};
 use crate::games::paradox::{pictures, rivers};
@@ -46,7 +46,7 @@ pub(crate) struct Turn<'a> {
 fn depths(pixels: &[Pixel]) -> BTreeMap<Pixel, u32> {
     let mut depths: BTreeMap<_, _> = pixels.iter().map(|&pixel| (pixel, 0)).collect();
     for depth in 0..MOST_FALL {
-        let is_deep = |pixel: &Pixel| depths.get(pixel).is_some_and(|&own| own >= depth);
+        let is_deep = |pixel: &Pixel| depths.get(pixel).is_some_and(|&found| found >= depth);
         let deeper: Vec<_> = (depths.keys().copied())
             .filter(|pixel| is_deep(pixel) && beside(*pixel).iter().all(is_deep))
             .collect();
@@ -61,6 +61,19 @@ fn commonest(bitmap: &Bmp, pixels: impl Iterator<Item = Pixel>) -> Option<u8> {
     counts.into_iter().max_by_key(|count| count.1).map(|count| count.0)
 }
 
+impl<G: Editable> MapDraft<'_, G> {
+    /// Repaints the ground under pixels that change between land and water, and reports what it
+    /// could not repaint. `geometry` is that of the map before the change.
+    pub fn turn(&mut self, paths: &Bitmaps, geometry: &Geometry, turn: &Turn) -> Result<()> {
+        let bitmaps = [paths.heights, paths.terrain, paths.rivers, paths.trees, paths.normals];
+        let all = bitmaps.into_iter().map(str::to_owned).chain(paths.colors.iter().cloned());
+        self.require_files(&all.map(Need::File).collect::<Vec<_>>())?;
+        let sentence = self.files.turn(paths, geometry, turn)?;
+        self.tell(sentence);
+        Ok(())
+    }
+}
+
 impl Workspace<'_> {
     /// An 8-bit bitmap, if some layer has a sound one.
     pub fn indexed(&self, path: &str) -> Result<Option<Bmp>> {
@@ -69,11 +82,11 @@ impl Workspace<'_> {
     }
 
     /// Repaints the bitmaps that can be read, and says in a sentence what is left to do.
-    /// `geometry` is that of the map before the turn.
-    pub fn turn(&mut self, paths: &Bitmaps, geometry: &Geometry, turn: &Turn) -> Result<String> {
+    fn turn(&mut self, paths: &Bitmaps, geometry: &Geometry, turn: &Turn) -> Result<String> {
         let (size, depths, mut left) = (geometry.size(), depths(turn.pixels), Vec::new());
         for path in [paths.heights, paths.terrain, paths.rivers] {
-            let Some(mut bitmap) = self.indexed(path)?.filter(|own| own.size() == size) else {
+            let Some(mut bitmap) = self.indexed(path)?.filter(|bitmap| bitmap.size() == size)
+            else {
                 left.push(path);
                 continue;
             };
@@ -123,8 +136,9 @@ impl Workspace<'_> {
     fn renew_normals(&mut self, paths: &Bitmaps, size: Size, pixels: &[Pixel]) -> Result<bool> {
         let (half, heights) = (size.divided(2), self.indexed(paths.heights)?);
         let bitmap = self.read(paths.normals)?.and_then(|bytes| Bmp::parse(bytes).ok());
-        let bitmap = bitmap.filter(|own| own.header().bits >= 24 && own.size() == half);
-        let Some((heights, mut bitmap)) = heights.filter(|own| own.size() == size).zip(bitmap)
+        let bitmap = bitmap.filter(|bitmap| bitmap.header().bits >= 24 && bitmap.size() == half);
+        let Some((heights, mut bitmap)) =
+            heights.filter(|heights| heights.size() == size).zip(bitmap)
         else {
             return Ok(false);
         };
@@ -153,7 +167,8 @@ impl Workspace<'_> {
         like: &[Pixel],
     ) -> Result<bool> {
         let mut file = self.read(path)?.unwrap_or_default();
-        let texture = Dds::parse(&file).ok().filter(|own| own.levels == 1 && !like.is_empty());
+        let texture =
+            Dds::parse(&file).ok().filter(|texture| texture.levels == 1 && !like.is_empty());
         let Some(old) = texture.map(|texture| texture.to_image()).transpose()? else {
             return Ok(false);
         };

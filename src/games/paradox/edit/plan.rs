@@ -1,25 +1,88 @@
 //! A finished rewrite that is not written yet, and the evidence for it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::codes::REWRITE_BLOCKED;
 use crate::diagnostic::Diagnostic;
 use crate::files::FileDiff;
 use crate::files::commit::Change;
 
 /// What a game makes of a request. It may be committed only if no finding is an error.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct RewritePlan {
     pub changes: Vec<(Change, FileDiff)>,
     pub findings: Vec<Diagnostic>,
     /// What the changes mean, a sentence each.
     pub meaning: Vec<String>,
-    /// The game's own fields of the report, such as `changedArea` and `changedIds`.
+    /// The other fields of the report, such as `changedArea` and `changedIds`.
     pub fields: Map<String, Value>,
     /// A PNG of the changed area, before and after.
     pub picture: Option<Vec<u8>>,
+}
+
+impl RewritePlan {
+    /// Reports how many errors the checks found, and refuses the plan if it adds any.
+    pub(super) fn judge(&mut self, old: &[Diagnostic], new: &[Diagnostic]) {
+        let [added, before, after] = [&self.findings[..], old, new]
+            .map(|findings| findings.iter().filter(|finding| finding.is_error()).count());
+        if added > 0 {
+            self.findings
+                .push(REWRITE_BLOCKED.say(format!("errors that the mod would gain: {added}")));
+        } else if before + after > 0 {
+            self.meaning.push(format!("Errors in the map: {before} before, {after} after."));
+        }
+        self.fields.insert("errors".into(), json!({ "before": before, "after": after }));
+    }
+}
+
+/// What became of the IDs of one kind of record. Only `removed` and `from` are old IDs.
+#[derive(Default, Serialize)]
+pub(crate) struct ChangedIds {
+    pub created: Vec<u32>,
+    pub removed: Vec<u32>,
+    pub modified: Vec<u32>,
+    pub moved: Vec<Moved>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Moved {
+    from: u32,
+    to: u32,
+}
+
+impl ChangedIds {
+    /// `origin` gives the old ID of a record that is not new. `is_modified` takes that and its new one.
+    pub fn between(
+        mut before: BTreeSet<u32>,
+        after: BTreeSet<u32>,
+        origin: &dyn Fn(u32) -> Option<u32>,
+        is_modified: &dyn Fn(u32, u32) -> bool,
+    ) -> Self {
+        let mut ids = Self::default();
+        for to in after {
+            let Some(from) = origin(to) else {
+                ids.created.push(to);
+                continue;
+            };
+            before.remove(&from);
+            ids.moved.extend((from != to).then_some(Moved { from, to }));
+            ids.modified.extend(is_modified(from, to).then_some(to));
+        }
+        Self { removed: before.into_iter().collect(), ..ids }
+    }
+
+    /// The records that are new or modified.
+    pub fn changed(&self) -> impl Iterator<Item = u32> {
+        self.created.iter().chain(&self.modified).copied()
+    }
+
+    /// The records that have other IDs on purpose, and not only to close a gap.
+    pub fn swapped(&self) -> impl Iterator<Item = u32> {
+        self.moved.iter().map(|moved| moved.to).filter(|_| self.removed.is_empty())
+    }
 }
 
 /// Where the IDs of one kind of record came from, through any number of renumberings.
@@ -42,19 +105,11 @@ impl Moves {
         let moved: Vec<_> = ids.iter().map(|(&from, &to)| (to, self.origin(from))).collect();
         self.0.extend(ids.keys().map(|&from| (from, None)).chain(moved));
     }
-
-    /// Each old ID that moved, with its new one.
-    pub fn moved(&self) -> BTreeMap<u32, u32> {
-        self.0
-            .iter()
-            .filter_map(|(&to, &from)| Some((from.filter(|&from| from != to)?, to)))
-            .collect()
-    }
 }
 
 /// The findings of `after` that `before` does not have. A finding stays the same one when only its
 /// line or its figures differ; with `renumbered`, its wording alone decides.
-pub(crate) fn regressions(
+pub(super) fn regressions(
     before: &[Diagnostic],
     after: &[Diagnostic],
     renumbered: bool,

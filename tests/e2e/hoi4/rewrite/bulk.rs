@@ -67,7 +67,7 @@ fn a_repainted_bitmap_adds_moves_and_merges_provinces() {
     smoothed.paint(PROVINCES, 5..6, 7..8, [9, 9, 9]);
     assert_eq!(repaint(&smoothed).finding("MAP_PICTURE_INVALID")["y"], 7);
     let ids = &repaint(&painted).ok().json["changedIds"]["provinces"];
-    assert_eq!((&ids["created"], &ids["removed"]), (&json!([264]), &json!([107])));
+    assert_eq!((&ids["created"], &ids["removed"]), (&json!([107]), &json!([107])));
     assert_sound(&project);
 }
 

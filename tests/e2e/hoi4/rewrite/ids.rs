@@ -34,9 +34,33 @@ fn an_id_that_was_asked_for_does_not_move_into_a_gap() {
     let operations = json!([
         { "kind": "create_state", "provinceIds": [111], "displayName": "South", "stateId": 9 },
         { "kind": "merge_states", "targetStateId": 2, "sourceStateIds": [1], "remapReferences": "refuse" }]);
-    let run = rewrite(&project, operations, &[]).ok();
-    assert_eq!(run.json["changedIds"]["states"]["created"], json!([9]));
-    assert!(run.finding("MAP_STATE_ID_GAP_LEFT")["message"].as_str().unwrap().contains("ID 9"));
+    let run = rewrite(&project, operations, &[]);
+    assert!(run.finding("MAP_STATE_ID_GAP")["message"].as_str().unwrap().contains("ID 9"));
+    assert_eq!(run.json["outcome"], "blocked");
+}
+
+#[test]
+fn a_request_closes_the_gap_that_it_opens_or_is_refused() {
+    let mut world = World::new();
+    world.append("events/war.txt", "x = { owns_state = 8 }");
+    let project = world.project();
+    let renumber = |from, to| json!({ "kind": "renumber_map_entity", "entity": "state", "fromId": from, "toId": to });
+    let merge = |source, target| json!({ "kind": "merge_states", "sourceStateIds": [source], "targetStateId": target, "closeGap": false });
+    for (code, operations) in [
+        ("MAP_STATE_ID_GAP", renumber(3, 20)),
+        ("MAP_STATE_ID_GAP", merge(3, 4)),
+        // The script would name no state, or another one.
+        ("MAP_REFERENCE_NEEDS_REVIEW", merge(8, 7)),
+        ("MAP_REFERENCE_NEEDS_REVIEW", json!([merge(2, 3), renumber(8, 2)])),
+    ] {
+        let run = rewrite(&project, operations, &[]);
+        assert_eq!((run.code, &run.finding(code)["severity"]), (1, &json!("error")));
+    }
+    assert!(project.tree("mod") == world.0);
+    rewrite(&project, json!([renumber(3, 20), renumber(20, 3), merge(3, 4), renumber(8, 3)]), &[])
+        .ok();
+    assert_has(&project, "events/war.txt", &["owns_state = 3"]);
+    assert_sound(&project);
 }
 
 #[test]

@@ -59,9 +59,12 @@ fn a_text_that_quotes_a_removed_name_keeps_its_words() {
     assert_has(
         &project,
         NAMES,
-        &[" VICTORY_POINTS_72:0 \"Dal\"\n war.t:0 \"Bro to $VICTORY_POINTS_72$\""],
+        &[" VICTORY_POINTS_73:0 \"Dal\"\n war.t:0 \"Bro to $VICTORY_POINTS_73$\""],
     );
-    assert_has(&project, "events/war.txt", &["{ id = 72 name = VICTORY_POINTS_72 }"]);
+    let swap =
+        json!({ "kind": "renumber_map_entity", "entity": "province", "fromId": 73, "toId": 74 });
+    rewrite(&project, swap, &[]).ok();
+    assert_has(&project, "events/war.txt", &["{ id = 74 name = VICTORY_POINTS_74 }"]);
 }
 
 #[test]

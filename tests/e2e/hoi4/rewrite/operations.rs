@@ -124,6 +124,11 @@ fn an_explicit_split_and_an_update_write_what_they_are_told() {
         &["\"SOUTH\"", "manpower = 999\n", "resources = { }", "owner = BBB", "arms_factory = 1"],
     );
     assert_has(&project, &state(1), &["manpower = 1\n", "steel = 1", "add_claim_by = BBB"]);
+    let mut distribution = distribution;
+    distribution["manpower"] = json!({ "method": "retain-in-source" });
+    let split = json!({ "kind": "split_state", "sourceStateId": 3, "provinceIds": [111], "displayName": "Cape", "distribution": distribution });
+    rewrite(&project, split, &[]).ok();
+    assert_eq!(states(&project, [10])[&10]["name"], "Cape");
     assert_has(
         &project,
         "localisation/english/map_l_english.yml",
@@ -147,10 +152,8 @@ fn a_merge_adds_up_and_the_last_state_takes_the_free_id_unless_scripts_still_nam
     world.append("events/war.txt", "x = { 8 = { } }");
     let project = world.project();
     let merge = json!({ "kind": "merge_states", "targetStateId": 2, "sourceStateIds": [1] });
-    let run = rewrite(&project, merge.clone(), &["--dry-run"]).ok();
-    assert!(
-        run.finding("MAP_STATE_ID_GAP_LEFT")["message"].as_str().unwrap().contains("Avalon.txt:1")
-    );
+    let run = rewrite(&project, merge.clone(), &[]);
+    assert!(run.finding("MAP_STATE_ID_GAP")["message"].as_str().unwrap().contains("Avalon.txt:1"));
     let mut merge = merge;
     merge["remapReferences"] = "refuse".into();
     let run = rewrite(&project, merge, &[]).ok();
@@ -205,23 +208,25 @@ fn a_carved_province_takes_over_the_coast_and_the_railway_that_it_cuts() {
 }
 
 #[test]
-fn merging_provinces_shifts_every_higher_id_wherever_it_is_written() {
+fn the_last_province_takes_a_merged_ones_id_and_nothing_else_moves() {
     let mut world = World::new();
-    world.put("map/rocketsites.txt", "2={88 }\n");
-    world.append("events/war.txt", "x = { set_province_controller = 72 province = 88 days = 88 }");
+    world.put("map/rocketsites.txt", "1={71 }\n");
+    world
+        .append("events/war.txt", "x = { set_province_controller = 71 province = 264 days = 264 }");
     let project = world.project();
     let run = rewrite(&project, json!({ "kind": "remove_province", "provinceId": 71, "mergeIntoProvinceId": 72, "distribution": absorb() }), &[]).ok();
-    assert_eq!(run.json["changedIds"]["provinces"]["moved"].as_array().unwrap().len(), 264 - 71);
+    assert_eq!(run.json["changedIds"]["provinces"]["moved"], json!([{ "from": 264, "to": 71 }]));
     for (path, part) in [
-        ("map/railways.txt", "2 2 71 72 \n"),
-        ("map/adjacencies.csv", "\n71;72;sea;55;"),
-        ("map/adjacency_rules.txt", "{ 71 72 }"),
-        ("map/rocketsites.txt", "2={87 }"),
-        ("events/war.txt", "controller = 71 province = 87 days = 88"),
-        ("localisation/english/map_l_english.yml", "VICTORY_POINTS_71:0 \"Åby\""),
-        (DEFINITIONS, "\n71;40;50;200;land;"),
-        (&state(1), "{ 71 5 }"),
-        (&state(2), "86 = { naval_base"),
+        ("map/railways.txt", "2 2 72 73 \n"),
+        ("map/adjacencies.csv", "\n72;73;sea;55;"),
+        ("map/adjacency_rules.txt", "{ 72 73 }"),
+        ("map/rocketsites.txt", "1={72 }"),
+        ("events/war.txt", "controller = 72 province = 71 days = 264"),
+        ("localisation/english/map_l_english.yml", "VICTORY_POINTS_72:0 \"Åby\""),
+        (DEFINITIONS, "\n71;150;160;200;sea;"),
+        ("map/strategicregions/3.txt", " 263 71 }"),
+        (&state(1), "{ 72 5 }"),
+        (&state(2), "87 = { naval_base"),
     ] {
         assert_has(&project, path, &[part]);
     }
@@ -411,7 +416,7 @@ fn dockyards_follow_the_land_and_what_is_stranded_or_dropped_is_listed() {
     world.edit(&state(3), "\thistory", "\tlocal_supplies = 2.5\n\thistory");
     let project = world.project();
     let operations = json!([{ "kind": "create_state", "provinceIds": [89, 90], "displayName": "A" },
-        { "kind": "merge_states", "targetStateId": 2, "sourceStateIds": [3], "closeGap": false }]);
+        { "kind": "merge_states", "targetStateId": 2, "sourceStateIds": [3] }]);
     let run = rewrite(&project, operations, &[]).ok();
     assert_has(&project, &state(2), &["dockyard = 6"]);
     let message = |code| run.finding(code)["message"].as_str().unwrap().to_owned();

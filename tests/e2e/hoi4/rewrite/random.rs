@@ -97,7 +97,7 @@ fn operation(random: &mut TestRng, catalog: &Value) -> Value {
 }
 
 /// Applies lists until `lists` of them were accepted, and then undoes them all.
-fn shake(project: &Project, seed: u8, lists: usize) {
+fn shake(project: &Project, seed: u8, lists: usize, flags: &[&str]) {
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let (mut trees, (mut catalog, mut errors)) = (vec![project.tree("mod")], survey(project));
     let expected = totals(&catalog);
@@ -105,7 +105,7 @@ fn shake(project: &Project, seed: u8, lists: usize) {
         let list: Value =
             (0..=random.next_u32() % 3).map(|_| operation(&mut random, &catalog)).collect();
         let (run, before, tree) =
-            (rewrite(project, list.clone(), &[]), trees.last().unwrap(), project.tree("mod"));
+            (rewrite(project, list.clone(), flags), trees.last().unwrap(), project.tree("mod"));
         let changed: BTreeSet<_> = before
             .keys()
             .chain(tree.keys())
@@ -144,7 +144,7 @@ fn shake(project: &Project, seed: u8, lists: usize) {
     ] {
         let swap =
             json!({ "kind": "renumber_map_entity", "entity": entity, "fromId": from, "toId": to });
-        assert_eq!(rewrite(project, json!([swap, swap]), &[]).ok().json["outcome"], "unchanged");
+        assert_eq!(rewrite(project, json!([swap, swap]), flags).ok().json["outcome"], "unchanged");
     }
     for earlier in trees.iter().rev().skip(1) {
         project.run(&["undo", "mod"]).ok();
@@ -163,7 +163,7 @@ fn random_lists_keep_a_small_map_whole() {
             );
             world.edit(&state(number), "infrastructure = 2", &levels);
         }
-        shake(&world.project(), seed, 8);
+        shake(&world.project(), seed, 8, &[]);
     }
 }
 
@@ -173,6 +173,11 @@ fn random_lists_keep_real_mods_whole() {
         let Some(folder) = unpacked(name) else { return };
         let project = Project::new();
         World(project.tree(folder.to_str().unwrap())).save(&project, "mod");
-        shake(&project, 1, lists);
+        // The corpus has no game, so one that adds nothing to the mod stands in for it.
+        for path in ["map/default.map", "map/strategicregions/none.txt", "history/states/none.txt"]
+        {
+            project.write(&format!("game/{path}"), "");
+        }
+        shake(&project, 1, lists, &["--base", "game"]);
     }
 }

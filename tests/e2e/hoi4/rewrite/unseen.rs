@@ -1,60 +1,99 @@
-//! A mod that leans on the game's files loses nothing when those are not given.
+//! What a mod that inherits files may do without them, and which layers prove that they are in view.
 
 use serde_json::json;
 
-use super::super::world::{BUILDINGS, DEFINITIONS, PROVINCES, World, bmp, cell_at, color, state};
+use super::super::world::{BUILDINGS, DEFINITIONS, PROVINCES, World, region, state};
 use super::*;
 
-/// The small mod with as many provinces as the game's map, no bitmap, and only its first two states.
-fn overlay() -> World {
-    let mut world = World::new();
-    world.put("descriptor.mod", "name = \"Overlay\"\n");
-    (3..=8).for_each(|number| _ = world.remove(&state(number)));
-    let rows =
-        (265..10_000).map(|id| format!("{id};{};{};7;sea;false;ocean;0", id / 256, id % 256));
-    world.append(DEFINITIONS, &rows.collect::<Vec<_>>().join("\n"));
-    world.remove(PROVINCES);
-    world
+/// The small mod as `game`, and a `mod` with these of its files and this descriptor.
+fn over_game(paths: &[&str], descriptor: &str) -> Project {
+    let (mut game, project) = (World::new(), Project::new());
+    game.remove("descriptor.mod");
+    game.put("map/default.map", "");
+    game.save(&project, "game");
+    game.0.retain(|path, _| paths.iter().any(|start| path.starts_with(start)));
+    game.put("descriptor.mod", descriptor);
+    game.save(&project, "mod");
+    project
+}
+
+#[track_caller]
+fn assert_unseen(run: &Run, message: &str, remedy: &str) {
+    let finding = run.finding("MAP_FILES_UNSEEN");
+    let says = |field: &str, part| finding[field].as_str().unwrap().contains(part);
+    assert!(run.code == 1 && says("message", message) && says("remedy", remedy), "{finding}");
+}
+
+fn new_state() -> Value {
+    json!({ "kind": "create_state", "provinceIds": [77, 78], "displayName": "South" })
 }
 
 #[test]
-fn ids_move_only_where_their_lists_are_seen() {
-    let mut world = overlay();
-    world.remove("map/railways.txt");
-    let project = world.project();
-    let swap = |to: u32| json!({ "kind": "renumber_map_entity", "entity": "province", "fromId": 72, "toId": to });
-    rewrite(&project, swap(106), &[]).finding("MAP_PROVINCE_ID_RENUMBER_AMBIGUOUS");
-    let run = rewrite(&project, swap(88), &[]).ok();
-    assert!(
-        run.finding("MAP_POSITIONS_UNSEEN")["message"]
-            .as_str()
-            .unwrap()
-            .ends_with("'s railways.txt")
-    );
+fn provinces_are_merged_only_where_all_that_names_them_is_in_view() {
+    let project = over_game(&[PROVINCES, DEFINITIONS, BUILDINGS, "history/states"], "");
+    let merge =
+        json!({ "kind": "merge_provinces", "sourceProvinceIds": [71], "targetProvinceId": 72 });
+    assert_unseen(&rewrite(&project, merge.clone(), &[]), "map/railways.txt", "--base");
+    // Another mod is not the game, whatever files it has.
+    project.write("other/descriptor.mod", "").write("other/map/default.map", "");
+    assert_unseen(&rewrite(&project, merge.clone(), &["--base", "other"]), "the game", "--base");
+    rewrite(&project, merge, &["--base", "game"]).ok();
+    project.run(&["check", "mod", "--base", "game", "--references"]).ok();
 }
 
 #[test]
-fn nothing_is_replaced_that_could_not_be_made_again() {
-    let mut world = overlay();
-    // Only a map of the game's size can lean on the game's states.
-    let mut bitmap = bmp(5632, 1, |_, _| color((0, 0)));
-    let small = bmp(256, 256, |x, y| color(cell_at(x, y)));
-    let row = bitmap.split_off(54);
-    bitmap[22..26].copy_from_slice(&2048u32.to_le_bytes());
-    for y in 0..2048 {
-        let own = small[54..].chunks(768).nth(y).unwrap_or_default();
-        bitmap.extend_from_slice(own);
-        bitmap.extend_from_slice(&row[own.len()..]);
-    }
-    world.put(PROVINCES, bitmap);
-    let project = world.project();
-    rewrite(&project, json!({ "kind": "rebuild_supply", "mode": "replace" }), &[])
-        .finding("MAP_STATES_UNSEEN");
-    let replace = json!({ "kind": "regenerate_map_positions", "mode": "replace", "positions": ["buildings"] });
-    rewrite(&project, replace.clone(), &[]).ok();
-    let rows = world.text(BUILDINGS);
-    let theirs: Vec<_> = rows.lines().filter(|row| row.starts_with("3;")).collect();
-    assert_has(&project, BUILDINGS, &theirs);
-    std::fs::remove_file(project.path(&format!("mod/{BUILDINGS}"))).unwrap();
-    rewrite(&project, replace, &[]).finding("MAP_FILE_MISSING");
+fn a_new_state_needs_every_state_and_its_name_hides_no_file() {
+    let project = over_game(&["map", "history/states"], "name = \"Part\"");
+    let last = project.read(&format!("mod/{}", state(8)));
+    std::fs::remove_file(project.path(&format!("mod/{}", state(8)))).unwrap();
+    assert_unseen(&rewrite(&project, new_state(), &[]), "history/states/", "--base");
+
+    project.write(&format!("mod/{}", state(8)), last);
+    let usual = "game/localisation/english/replace/new_states_l_english.yml";
+    project.write(usual, "\u{feff}l_english:\n STATE_2:0 \"Renamed\"\n");
+    rewrite(&project, new_state(), &[]).ok();
+    let run = project.run(&["inspect", "mod", "--base", "game", "--lookup-only", "--state", "2,9"]);
+    assert_eq!([0, 1].map(|at| &run.json["states"][at]["name"]), ["Renamed", "South"]);
+
+    let mut named = json!({ "kind": "create_state", "provinceIds": [71] });
+    named["localisation"] = json!({ "method": "upsert", "value": "A", "file": "localisation/english/map_l_english.yml" });
+    assert_unseen(&rewrite(&project, named, &[]), "map_l_english.yml", "--base");
+}
+
+#[test]
+fn a_dependency_must_be_given_even_beside_the_game() {
+    let project = over_game(&[&state(1)], "dependencies = { \"Big Mod\" }");
+    let update =
+        |id| json!({ "kind": "update_state", "stateId": id, "changes": { "manpower": 5 } });
+    let game = ["--base", "game"];
+    rewrite(&project, update(1), &game).ok();
+    assert_unseen(&rewrite(&project, update(2), &game), "2-State.txt", "\"Big Mod\"");
+    assert_unseen(&rewrite(&project, new_state(), &game), "\"Big Mod\"", "--base");
+    project.write("big/descriptor.mod", "name = \"Big Mod\"");
+    rewrite(&project, json!([update(2), new_state()]), &["--base", "big", "--base", "game"]).ok();
+}
+
+#[test]
+fn a_repair_that_cannot_see_is_skipped_or_if_it_was_named_refused() {
+    let project = over_game(&[PROVINCES, DEFINITIONS, &state(1), &state(3), &region(1)], "");
+    project.edit(&format!("mod/{DEFINITIONS}"), "land;true", "land;false");
+    assert_unseen(&project.run(&["fix", "mod", "--only", "ids"]), "history/states/", "--base");
+    let run = project.run(&["fix", "mod"]).ok();
+    run.finding("MAP_REPAIR_SKIPPED");
+    assert_eq!(run.json["files"].as_array().unwrap().len(), 1);
+    assert_eq!(project.read(&format!("mod/{DEFINITIONS}")), World::new().text(DEFINITIONS));
+}
+
+#[test]
+fn a_recipe_is_held_to_the_same_rule() {
+    let project = over_game(&["map", "history", "events"], "");
+    let recipe = r#"step("edit", function()
+      local map = require("hoi4").load("mod", { base = {} })
+      map:renumber_map_entity { entity = "state", from_id = 1, to_id = 2 }
+      map:write()
+    end)"#;
+    let build =
+        |recipe: &str| project.write("build.lua", recipe).run(&["build.lua", "--out", "out"]);
+    assert_unseen(&build(recipe), "scripts and texts", "`base`");
+    build(&recipe.replace("base = {}", "base = { \"game\" }")).ok();
 }

@@ -93,12 +93,9 @@ impl Operation for RepaintProvinces {
         if changed.is_empty() {
             return Ok(());
         }
-        draft.paint(
-            &map,
-            runs.iter().flat_map(|&[y, start, end, _, paint]| {
-                (start..end).map(move |x| ((x, y), color(paint)))
-            }),
-        )?;
+        draft.paint(runs.iter().flat_map(|&[y, start, end, _, paint]| {
+            (start..end).map(move |x| ((x, y), color(paint)))
+        }))?;
         draft.define(&map, &new, true, self.first_id.is_some())?;
         draft.tell(format!(
             "{} provinces are repainted, of which {} are new.",

@@ -12,7 +12,7 @@ use crate::games::hoi4::model::Entity;
 use crate::games::hoi4::model::{Kind, Map};
 use crate::games::hoi4::rewrite::policies::{MovedRegion, MovedValues, ReadOnly};
 use crate::games::hoi4::rewrite::states::Create;
-use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::raster::{Color, Labels};
 
@@ -106,9 +106,18 @@ fn matches(map: &Map, groups: &[(u32, BTreeMap<u32, Vec<u32>>)]) -> BTreeMap<u32
 impl Operation for RepaintStates {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let map = draft.map()?;
-        let groups = groups(&map, &compare(draft, &map, &self.file)?);
+        let runs = compare(draft, &map, &self.file)?;
+        let painted = runs.iter().filter(|run| ![CLEAR, label(BLACK)].contains(&run[4]));
+        draft.require_listed(Entity::State, painted.map(|run| run[3]))?;
+        let groups = groups(&map, &runs);
         let mut matches = matches(&map, &groups);
         let survivors: BTreeSet<_> = matches.values().copied().collect();
+        if groups.len() > matches.len() {
+            draft.require(&[Topic::States])?;
+        }
+        if groups.iter().flat_map(|group| group.1.keys()).any(|state| !survivors.contains(state)) {
+            draft.require(&[Topic::Ids(Entity::State)])?;
+        }
         let mut names = BTreeMap::new();
         for (hex, name) in self.names.into_iter().flatten() {
             let Color([red, green, blue, _]) = Color::parse(&hex)?;
@@ -178,7 +187,6 @@ impl Operation for RepaintStates {
                         MovedRegion::MoveToTargetRegion,
                         self.remap_references.or(Some(ReadOnly::Refuse)),
                     )?;
-                    draft.log.tolerates_gap = false;
                     successors.insert(*source, vec![*target]);
                 }
             }

@@ -6,8 +6,9 @@ use super::place::{Placer, STANDING};
 use super::{Model, Scope};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map};
+use crate::games::hoi4::rewrite::draft::geometry;
 use crate::games::hoi4::rewrite::renumber::SITE_FILES;
-use crate::games::hoi4::rewrite::{Draft, codes};
+use crate::games::hoi4::rewrite::{Draft, Topic};
 use crate::games::paradox::edit::{Splices, fields};
 use crate::games::paradox::{Item, Span, table};
 
@@ -52,6 +53,11 @@ pub(in super::super) struct Handovers {
 }
 
 impl Draft<'_> {
+    /// Fails if the map has building positions, but no shapes that tell their provinces.
+    pub(in super::super) fn require_placeable(&self, map: &Map) -> Result<()> {
+        if map.positions.buildings.is_empty() { Ok(()) } else { geometry(map).map(drop) }
+    }
+
     /// Notes that the buildings in some provinces of one state go to another.
     pub(in super::super) fn hand_over_positions(
         &mut self,
@@ -60,27 +66,19 @@ impl Draft<'_> {
         to: u32,
         provinces: &BTreeSet<u32>,
     ) {
-        if map.files.buildings.is_none() && !map.known.own_world
-            || map.files.buildings.is_some() && map.geometry.is_none()
-        {
-            self.note(
-                codes::POSITIONS_UNSEEN
-                    .say(format!("the buildings of states {from} and {to} could not be placed")),
-            );
-        }
         let is_moved = |row: &BuildingPosition| {
             row.state == from && map.province_of(row).is_some_and(|at| provinces.contains(&at.id))
         };
         let moved = map.positions.buildings.iter().enumerate().filter(|(_, row)| is_moved(row));
-        self.handovers.rows.extend(moved.map(|(at, _)| (at, to)));
-        self.handovers.states.extend([from, to]);
+        self.scratch.handovers.rows.extend(moved.map(|(at, _)| (at, to)));
+        self.scratch.handovers.states.extend([from, to]);
     }
 
     /// Ends an operation that moved land between states: positions, sites and what names a merged
     /// state follow.
     pub(in super::super) fn follow_handovers(&mut self) -> Result<()> {
         let (Handovers { rows, merged, states }, map) =
-            (std::mem::take(&mut self.handovers), self.map()?);
+            (std::mem::take(&mut self.scratch.handovers), self.map()?);
         self.rows(&map, map.files.buildings, |_, splices| {
             for (at, row) in map.positions.buildings.iter().enumerate() {
                 if let Some(&state) = rows.get(&at).or(merged.get(&row.state)) {
@@ -122,7 +120,7 @@ impl Draft<'_> {
                 for state in
                     states.iter().filter_map(|&id| map.states.find(id)).filter(|_| has_rows)
                 {
-                    let is_own = |id: &u32| {
+                    let is_member = |id: &u32| {
                         state.group.members().any(|member| member == *id)
                             && !map.kind(*id).is_some_and(Kind::is_water)
                     };
@@ -133,11 +131,11 @@ impl Draft<'_> {
                         rows.clone()
                             .filter_map(|row| Some(map.province_of(row)?.id))
                             .chain(state.group.members())
-                            .find(is_own)
+                            .find(is_member)
                     };
                     match script.root().get(&state.group.id.to_string()) {
                         Some(row) => {
-                            splices.change_ids(row, |id| Some(id).filter(is_own).or_else(best))
+                            splices.change_ids(row, |id| Some(id).filter(is_member).or_else(best))
                         }
                         None => best().into_iter().for_each(|id| {
                             splices.append_line(&format!("{}={{{id} }}", state.group.id))
@@ -168,6 +166,7 @@ impl Draft<'_> {
             is_right && map.membership(now).state == before.membership(*was).state
                 || !serves(before, row, model, *was) && map.shape(*was).is_some()
         });
+        self.require_listed(Entity::State, stale.iter().map(|&(_, was, _)| was))?;
         let mut have: HashSet<_> =
             settled.into_iter().map(|(row, was, _)| (was, &row.building)).collect();
         self.rows(&map, map.files.buildings, |_, splices| {
@@ -223,19 +222,19 @@ impl Draft<'_> {
     /// Puts right each building that stands outside its state, and each port that misses its sea.
     pub(in super::super) fn rescue_buildings(&mut self) -> Result<usize> {
         let (buildings, map) = (self.buildings()?, self.map()?);
+        let sees_all_states = self.sees_all(Topic::States)?;
         let (mut placer, mut count) = (Placer::new(self, &map)?, 0);
         self.rows(&map, map.files.buildings, |_, splices| {
             for row in &map.positions.buildings {
                 let under = map.province_of(row);
                 let land = under.filter(|at| at.kind == Kind::Land);
-                let (holder, own) =
+                let (holder, named_state) =
                     (land.and_then(|at| map.membership(at.id).state), map.states.find(row.state));
-                let is_listed = under
-                    .zip(own)
-                    .is_some_and(|(at, own)| own.group.members().any(|id| id == at.id));
-                let is_unsure = land.is_some() && holder.is_none()
-                    || own.is_none()
-                        && (!map.knows(Entity::State) || map.may_inherit(Entity::State));
+                let is_listed = under.zip(named_state).is_some_and(|(at, named_state)| {
+                    named_state.group.members().any(|id| id == at.id)
+                });
+                let is_unsure =
+                    land.is_some() && holder.is_none() || named_state.is_none() && !sees_all_states;
                 let is_home = is_listed && (land.is_some() || !row.is_floating_harbor());
                 let port = land.filter(|_| row.is_port());
                 if is_unsure
@@ -257,13 +256,17 @@ impl Draft<'_> {
                     }
                     _ if is_home => continue,
                     (_, Some(state)) if model.is_provincial => set_state(splices, row, state),
-                    _ if !model.is_provincial && own.is_some() => {
-                        let Some(new) = own.and_then(|own| placer.in_state(&model, own)) else {
+                    _ if !model.is_provincial && named_state.is_some() => {
+                        let Some(new) = named_state
+                            .and_then(|named_state| placer.in_state(&model, named_state))
+                        else {
                             continue;
                         };
                         splices.replace(row.place.span, new);
                     }
-                    _ if model.is_vital() || own.is_none() => splices.remove(row.place.span),
+                    _ if model.is_vital() || named_state.is_none() => {
+                        splices.remove(row.place.span)
+                    }
                     _ => continue,
                 }
                 count += 1;

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, WEATHER_SIZES};
 use crate::games::hoi4::rewrite::draft::{geometry, unknown};
 use crate::games::hoi4::rewrite::renumber::ids_of;
-use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RegenerateMapPositions", rename_all = "camelCase")]
@@ -95,30 +95,23 @@ impl Regenerate {
 impl Operation for Regenerate {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
-        geometry(&map)?;
-        let scope = self.scope(&map)?;
-        // A new file hides the game's, so it must have the rows of every state or region.
-        let is_whole = scope.is_none();
-        let may_create =
-            |entity| is_whole && map.knows(entity) || map.known.own_world || map.known.game;
-        let (scope, mut tables) = (scope.unwrap_or_else(|| Scope::whole(&map)), Vec::new());
-        let all = [
-            (Table::Buildings, BUILDINGS, map.files.buildings, Entity::State),
-            (Table::Units, UNITS, map.files.units, Entity::Province),
-            (Table::Weather, WEATHER, map.files.weather, Entity::StrategicRegion),
-        ];
-        for (table, path, file, entity) in all
-            .into_iter()
-            .filter(|own| self.positions.as_ref().is_none_or(|named| named.contains(&own.0)))
-        {
-            match &self.positions {
-                _ if file.is_some() || may_create(entity) => tables.push((table, path)),
-                Some(_) => return Err(codes::FILE_MISSING.say(format!("no layer has {path}"))),
-                None => draft.note(
-                    codes::POSITIONS_UNSEEN.say(format!("no layer has {path}, so it is left out")),
-                ),
+        geometry(&*map)?;
+        let scope = self.scope(&map)?.unwrap_or_else(|| Scope::whole(&map));
+        let mut tables = Vec::new();
+        for (table, path, file, topic, entity) in [
+            (Table::Buildings, BUILDINGS, map.files.buildings, Topic::Buildings, Entity::State),
+            (Table::Units, UNITS, map.files.units, Topic::Units, Entity::Province),
+            (Table::Weather, WEATHER, map.files.weather, Topic::Weather, Entity::StrategicRegion),
+        ] {
+            if self.positions.as_ref().is_none_or(|named| named.contains(&table)) {
+                draft.require(&[topic])?;
+                if file.is_none() {
+                    draft.require(&[Topic::all(entity)])?;
+                }
+                tables.push((table, path));
             }
         }
+        draft.require_listed(Entity::State, self.province_ids.iter().flatten().copied())?;
         let is_meant = |row: &&BuildingPosition| match buildings
             .models
             .iter()

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::diagnostic::{Result, Rule};
-use crate::games::hoi4::model::{self, Map};
+use crate::games::hoi4::model::{self, Entity, Map};
 use crate::games::hoi4::rewrite::links::required;
-use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
 use crate::games::paradox::edit::{amount, require_word};
 use crate::games::paradox::{FileId, Place};
@@ -18,6 +18,9 @@ trait Key {
     fn file(map: &Map) -> Option<FileId>;
 
     fn find(&self, map: &Map) -> Option<(Place, model::Point)>;
+
+    /// The record whose row it is.
+    fn holder(&self) -> (Entity, u32);
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,6 +56,10 @@ struct WeatherKey {
 impl Key for BuildingKey {
     const ABSENT: Rule = codes::BUILDING_POSITION_NOT_FOUND;
 
+    fn holder(&self) -> (Entity, u32) {
+        (Entity::State, self.state_id)
+    }
+
     fn file(map: &Map) -> Option<FileId> {
         map.files.buildings
     }
@@ -70,6 +77,10 @@ impl Key for BuildingKey {
 impl Key for UnitKey {
     const ABSENT: Rule = codes::UNIT_POSITION_NOT_FOUND;
 
+    fn holder(&self) -> (Entity, u32) {
+        (Entity::Province, self.province_id)
+    }
+
     fn file(map: &Map) -> Option<FileId> {
         map.files.units
     }
@@ -86,6 +97,10 @@ impl Key for UnitKey {
 
 impl Key for WeatherKey {
     const ABSENT: Rule = codes::WEATHER_POSITION_NOT_FOUND;
+
+    fn holder(&self) -> (Entity, u32) {
+        (Entity::StrategicRegion, self.strategic_region_id)
+    }
 
     fn file(map: &Map) -> Option<FileId> {
         map.files.weather
@@ -180,6 +195,10 @@ impl Weather {
 /// Replaces or adds a row, with the `x` and `z` that it has, or else removes one.
 fn change<K: Key>(draft: &mut Draft, key: &K, new: Option<(String, f64, f64)>) -> Result<()> {
     let map = draft.map()?;
+    let (entity, id) = key.holder();
+    if !map.has(entity, id) {
+        draft.require(&[Topic::all(entity)])?;
+    }
     let (file, old) = (required(&map, K::file(&map), codes::FILE_MISSING)?, key.find(&map));
     let points = old
         .map(|old| old.1)
@@ -253,7 +272,7 @@ impl Operation for UpdateLocator {
             .positions
             .locators
             .iter()
-            .filter(|own| own.entity == entity && own.name == name)
+            .filter(|locator| locator.entity == entity && locator.name == name)
             .collect();
         let [locator] = found[..] else {
             return Err(codes::ENTITY_LOCATOR_AMBIGUOUS

@@ -9,11 +9,11 @@ use super::definition::sound;
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes::PROVINCE_ID_GAP;
 use crate::games::hoi4::model::{Entity, Map};
-use crate::games::hoi4::rewrite::draft::{geometry, holders};
+use crate::games::hoi4::rewrite::draft::holders;
 use crate::games::hoi4::rewrite::policies::{Absorb, ReadOnly};
-use crate::games::hoi4::rewrite::renumber::Ids;
-use crate::games::hoi4::rewrite::{Draft, Operation, codes};
-use crate::games::paradox::edit::bitmap;
+use crate::games::hoi4::rewrite::renumber::{Ids, ids_of};
+use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
+use crate::games::paradox::edit::surgery::moves_into;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MergeProvinces", rename_all = "camelCase")]
@@ -59,14 +59,7 @@ impl Operation for Merge {
         heirs
             .keys()
             .try_for_each(|&source| sound(&map, source, codes::PROVINCE_NOT_FOUND).map(drop))?;
-        let (geometry, shapes) =
-            (geometry(&map)?, heirs.keys().filter_map(|&source| map.provinces.position(source)));
-        draft.paint(
-            &map,
-            shapes
-                .flat_map(|shape| bitmap::pixels_of(geometry, shape))
-                .map(|pixel| (pixel, target.color)),
-        )?;
+        draft.fill(&draft.pixels_of(&heirs.keys().copied().collect())?, target.color)?;
         let changed = heirs.keys().copied().chain([target.id]).collect();
         draft.absorb(&map, &heirs, &changed, self.read_only_sources.unwrap_or(ReadOnly::Refuse))
     }
@@ -88,10 +81,6 @@ fn check(map: &Map, source: u32, target: u32) -> Result<()> {
             next.place,
             PROVINCE_ID_GAP.say(format!("the province ID {} is unused", gap.start)),
         ))
-    } else if !map.known.states || !map.known.regions {
-        let error = codes::PROVINCE_ID_RENUMBER_AMBIGUOUS
-            .say("the game's states and regions were not seen, and their provinces would shift");
-        Err(error.remedy("add --base with the game's folder"))
     } else {
         Ok(())
     }
@@ -99,7 +88,7 @@ fn check(map: &Map, source: u32, target: u32) -> Result<()> {
 
 impl Draft<'_> {
     /// Follows a repainting of the `changed` provinces since `before`. Those that it left without
-    /// pixels go to their heirs with all that they had, and higher IDs shift down.
+    /// pixels go to their heirs with all that they had, and the last provinces take the freed IDs.
     pub(in super::super) fn absorb(
         &mut self,
         before: &Map,
@@ -110,6 +99,7 @@ impl Draft<'_> {
         if heirs.is_empty() {
             return self.settle(before, changed);
         }
+        self.require(&[Topic::Ids(Entity::Province)])?;
         let (map, sources): (_, BTreeSet<_>) = (self.map()?, heirs.keys().copied().collect());
         for (&source, &target) in heirs {
             check(&map, source, target)?;
@@ -145,24 +135,22 @@ impl Draft<'_> {
             map.files.definitions,
             sources.iter().filter_map(|&id| Some(map.province(id)?.place.span)),
         )?;
-        let shifted = |id: u32| id - sources.range(..id).count() as u32;
-        let kept =
-            map.real_provinces().map(|province| province.id).filter(|id| !sources.contains(id));
-        let moves: Ids = kept.map(|id| (id, shifted(id))).filter(|pair| pair.0 != pair.1).collect();
+        let moves = moves_into(&sources, &(&ids_of(&map, Entity::Province) - &sources));
+        let final_id = |id: u32| moves.get(&id).copied().unwrap_or(id);
         let mut keys: BTreeMap<_, _> = moves.iter().map(|(&from, &to)| (from, Some(to))).collect();
-        // An heir with no name of its own takes the first that comes to it.
+        // An heir with no name takes the first that comes to it.
         let (is_named, mut named) =
             (|id: u32| !map.names.all(&format!("VICTORY_POINTS_{id}")).is_empty(), BTreeSet::new());
         for (&source, &target) in heirs {
             keys.insert(
                 source,
                 (is_named(source) && !is_named(target) && named.insert(target))
-                    .then(|| shifted(target)),
+                    .then(|| final_id(target)),
             );
         }
         let all = heirs
             .iter()
-            .map(|(&source, &target)| (source, shifted(target)))
+            .map(|(&source, &target)| (source, final_id(target)))
             .chain(moves.clone())
             .collect();
         drop(map);

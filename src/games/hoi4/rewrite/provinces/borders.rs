@@ -52,7 +52,7 @@ impl Border {
     fn make(self, draft: &mut Draft, should_touch: bool) -> Result<()> {
         let (Self { from, to, pixel_transfers }, map) =
             (self, draft.buildings().and_then(|_| draft.map())?);
-        let size = geometry(&map)?.size();
+        let size = geometry(&*map)?.size();
         let [touches, apart] =
             ["touch", "do not touch"].map(|how| format!("provinces {from} and {to} {how}"));
         [from, to].into_iter().try_for_each(|id| {
@@ -106,7 +106,7 @@ impl Border {
             }
             changed.extend([source, target]);
         }
-        draft.paint(&map, painted)?;
+        draft.paint(painted)?;
         if draft.map()?.touch(from, to) != Some(should_touch) {
             return Err(codes::NORMAL_ADJACENCY_RESULT_MISMATCH
                 .say(format!("afterwards {}", if should_touch { apart } else { touches })));

@@ -71,7 +71,7 @@ impl Operation for Create {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (from, map) = (self.source_province_id, draft.buildings().and_then(|_| draft.map())?);
         let source = sound(&map, from, codes::PROVINCE_SOURCE_INVALID)?;
-        let pixels = self.geometry.pixels(geometry(&map)?.size())?;
+        let pixels = self.geometry.pixels(geometry(&*map)?.size())?;
         if let Some(&(x, y)) =
             pixels.iter().find(|&&pixel| map.province_at(pixel).is_none_or(|at| at.id != from))
         {
@@ -115,7 +115,7 @@ impl Operation for Create {
             .distribution
             .and_then(Short::whole)
             .map_or(new.kind != Kind::Sea, |policy| policy.state == CarvedState::InheritSource);
-        draft.paint(&map, pixels.iter().map(|&pixel| (pixel, new.color)))?;
+        draft.fill(&pixels, new.color)?;
         draft.define(&map, &[(new, from)], in_state, self.province_id.is_some())?;
         draft.tell(format!(
             "Province {id} is new, with {} pixels of province {from}.",
@@ -187,7 +187,9 @@ impl Draft<'_> {
         is_pinned: bool,
     ) -> Result<()> {
         for (new, source) in provinces {
-            let own = BTreeSet::from([new.id]);
+            self.require_listed(Entity::State, [*source])?;
+            self.require_listed(Entity::StrategicRegion, [*source])?;
+            let added = BTreeSet::from([new.id]);
             let [states, regions] = [Entity::State, Entity::StrategicRegion]
                 .map(|entity| holders(map, entity, *source));
             match states[..] {
@@ -197,7 +199,7 @@ impl Draft<'_> {
                     return Err(codes::STATE_MEMBERSHIP_MISSING
                         .say(format!("province {source} is in no state")));
                 }
-                [state] => self.enlist(&Block::of(map, Entity::State, state)?, &own)?,
+                [state] => self.enlist(&Block::of(map, Entity::State, state)?, &added)?,
                 _ => {
                     return Err(codes::STATE_MEMBERSHIP_AMBIGUOUS
                         .say(format!("province {source} is in {} states", states.len())));
@@ -207,7 +209,7 @@ impl Draft<'_> {
                 return Err(codes::REGION_MEMBERSHIP_AMBIGUOUS
                     .say(format!("province {source} is in {} strategic regions", regions.len())));
             };
-            self.enlist(&Block::of(map, Entity::StrategicRegion, region)?, &own)?;
+            self.enlist(&Block::of(map, Entity::StrategicRegion, region)?, &added)?;
             self.created(Entity::Province, new.id, is_pinned);
         }
         let rows: Vec<_> = provinces.iter().map(|new| row(&new.0).join(";")).collect();

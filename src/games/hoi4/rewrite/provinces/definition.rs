@@ -13,10 +13,10 @@ use crate::games::hoi4::rewrite::draft::{Block, geometry, holders, province, sta
 use crate::games::hoi4::rewrite::policies::{
     Keep, KeepAdjacencies, KeepRailways, Retype, StateMembership,
 };
-use crate::games::hoi4::rewrite::{Draft, Operation, codes};
+use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
 use crate::games::paradox::edit::ground::{Bitmaps, Turn};
-use crate::games::paradox::edit::{bitmap, fields, require_word};
+use crate::games::paradox::edit::{fields, require_word};
 
 /// The grey level at the edge of new ground, and its index in the game's terrain map.
 const NEW_LAND: (u8, u8) = (98, 0);
@@ -133,8 +133,7 @@ impl Draft<'_> {
     fn turn_ground(&mut self, map: &Map, new: &Province) -> Result<()> {
         let (geometry, paths) = (geometry(map)?, &map.paths);
         let shape = |id| map.provinces.position(id);
-        let pixels: Vec<_> =
-            shape(new.id).into_iter().flat_map(|at| bitmap::pixels_of(geometry, at)).collect();
+        let pixels = self.pixels_of(&[new.id].into())?;
         let like = map.neighbors(new.id).find(|other| other.kind == new.kind);
         let like = like.and_then(|other| shape(other.id));
         let (level, terrain) = if new.kind.is_water() { NEW_WATER } else { NEW_LAND };
@@ -143,9 +142,7 @@ impl Draft<'_> {
         let colors = &COLOR_MAPS.map(|name| format!("map/terrain/colormap_{name}.dds"));
         let normals = "map/world_normal.bmp";
         let bitmaps = Bitmaps { heights, terrain: ground, rivers, trees, normals, colors };
-        let sentence = self.files.turn(&bitmaps, geometry, &turn)?;
-        self.tell(sentence);
-        Ok(())
+        self.turn(&bitmaps, geometry, &turn)
     }
 
     /// Removes what the policy says to. It fails where the policy keeps what water cannot have.
@@ -163,6 +160,19 @@ impl Draft<'_> {
             ))),
             false => Ok(is_removed && has_any),
         };
+        use Topic::{
+            Adjacencies, Buildings, Railways, Regions, Shapes, States, SupplyNodes, Units,
+        };
+        self.require(&[
+            Shapes,
+            States,
+            Regions,
+            Buildings,
+            Units,
+            Adjacencies,
+            Railways,
+            SupplyNodes,
+        ])?;
         let states = holders(map, Entity::State, id);
         for &state in &states {
             self.require_undated(map, state, |province| province == id)?;
@@ -244,7 +254,7 @@ impl Draft<'_> {
                 self.remove_rows(map, file, rows.into_iter().map(|place| place.span))?;
             }
         }
-        let own = BTreeSet::from([id]);
+        let retyped = BTreeSet::from([id]);
         match policy.state_membership {
             StateMembership::Retain if new.kind == Kind::Sea && !states.is_empty() => {
                 Err(inconsistent(format!("sea {id} cannot stay in state {}", states[0])))
@@ -258,7 +268,7 @@ impl Draft<'_> {
                     "province {id} is not in state {state_id}, or would be land without a state"
                 )))
             }
-            StateMembership::Remove { .. } => self.delist(map, Entity::State, &own, None),
+            StateMembership::Remove { .. } => self.delist(map, Entity::State, &retyped, None),
             StateMembership::Assign { state_id }
                 if new.kind == Kind::Sea || states.iter().any(|&other| other != state_id) =>
             {
@@ -266,7 +276,7 @@ impl Draft<'_> {
             }
             StateMembership::Assign { state_id } => {
                 state(map, state_id, codes::STATE_NOT_FOUND)?;
-                self.enlist(&Block::of(map, Entity::State, state_id)?, &own)
+                self.enlist(&Block::of(map, Entity::State, state_id)?, &retyped)
             }
         }
     }
@@ -277,6 +287,7 @@ impl Operation for Update {
         let (id, map) = (self.province_id, draft.buildings().and_then(|_| draft.map())?);
         let old = sound(&map, id, codes::PROVINCE_NOT_FOUND)?;
         let new = self.changes.over(&map, old)?;
+        let pixels = draft.pixels_of(&[id].into());
         match (&self.distribution, new.kind != old.kind) {
             (None, true) => {
                 return Err(codes::PROVINCE_TYPE_DISTRIBUTION_REQUIRED
@@ -293,9 +304,8 @@ impl Operation for Update {
             draft.turn_ground(&map, &new)?;
         }
         if new.color != old.color {
-            let pixels =
-                bitmap::pixels_of(geometry(&map)?, map.provinces.position(id).unwrap_or_default());
-            draft.paint(&map, pixels.map(|pixel| (pixel, new.color)))?;
+            draft.require(&[Topic::Shapes])?;
+            draft.fill(&pixels?, new.color)?;
         }
         draft.tell(format!("Province {id} is now defined as {}.", row(&new).join(";")));
         draft.redefine(id, |_| new.clone())?;

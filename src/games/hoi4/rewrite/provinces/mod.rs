@@ -47,6 +47,7 @@ impl Operation for MoveToRegion {
         } else if let Some(foreign) = provinces.difference(&members).next() {
             return Err(rule.say(format!("province {foreign} is not in region {source}")));
         }
+        draft.require_listed(Entity::State, provinces.iter().copied())?;
         draft.move_to_region(&map, &provinces, target)
     }
 }

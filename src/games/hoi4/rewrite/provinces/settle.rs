@@ -1,15 +1,13 @@
-//! Repaints provinces, and brings along all that depends on their shapes.
+//! Updates all that depends on the shapes of provinces after they were repainted.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::diagnostic::Result;
-use crate::games::hoi4::model::{Kind, Map, Province};
+use crate::games::hoi4::model::{Entity, Kind, Map, Province};
 use crate::games::hoi4::rewrite::links::reroute;
 use crate::games::hoi4::rewrite::positions::Scope;
-use crate::games::hoi4::rewrite::{Draft, draft};
-use crate::games::paradox::edit::{bitmap, fields};
-use crate::games::paradox::geometry::Pixel;
-use crate::raster::bmp::Bmp;
+use crate::games::hoi4::rewrite::{Draft, Topic};
+use crate::games::paradox::edit::fields;
 
 /// The place of the coastal flag in a definition.
 const FLAG: usize = 5;
@@ -35,19 +33,6 @@ fn detour(map: &Map, from: u32, to: u32, scope: &BTreeSet<u32>) -> Option<Vec<u3
 }
 
 impl Draft<'_> {
-    /// Changes these pixels of the province bitmap, and no other byte of it.
-    pub(in super::super) fn paint(
-        &mut self,
-        map: &Map,
-        pixels: impl IntoIterator<Item = (Pixel, [u8; 3])>,
-    ) -> Result<()> {
-        draft::geometry(map)?;
-        let mut picture = Bmp::parse(self.files.read(&map.paths.provinces)?.unwrap_or_default())?;
-        pixels.into_iter().for_each(|(pixel, color)| bitmap::paint(&mut picture, pixel, color));
-        self.files.write(&map.paths.provinces, picture.into_bytes());
-        Ok(())
-    }
-
     /// Sets the flags of the chosen provinces to what the bitmap says, and counts those that were wrong.
     pub(in super::super) fn correct_coasts(
         &mut self,
@@ -83,6 +68,18 @@ impl Draft<'_> {
                 && (before.shape(*id).is_none() || traits(before, *id) != traits(&map, *id))
         };
         let others: BTreeSet<_> = scope.iter().copied().filter(is_other).collect();
+        self.require(&[Topic::Buildings])?;
+        self.require_listed(Entity::State, changed.union(&others).copied())?;
+        let seas = changed.iter().copied().filter(|&id| map.kind(id) == Some(Kind::Sea));
+        self.require_listed(Entity::StrategicRegion, seas)?;
+        let is_cut_off = |id: u32| {
+            let mut land = before.neighbors(id).filter(|next| next.kind == Kind::Land);
+            before.kind(id) == Some(Kind::Land)
+                && land.any(|next| map.touch(id, next.id) == Some(false))
+        };
+        if changed.iter().copied().any(is_cut_off) {
+            self.require(&[Topic::Railways])?;
+        }
         let states: BTreeSet<_> = others
             .iter()
             .flat_map(|&id| [before, &map].map(|side| side.membership(id).state))

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Encoding, path};
 use crate::games::hoi4::codes::STATE_LOCALISATION_MISSING;
 use crate::games::hoi4::rewrite::{Draft, codes};
-use crate::games::paradox::edit::{names, require_word};
+use crate::games::paradox::edit::{Need, names, require_word};
 use crate::games::paradox::localisation::{ENGLISH, phrases};
 use crate::games::paradox::{Document, table};
 
@@ -28,6 +28,12 @@ pub(super) enum Localisation {
     },
 }
 
+impl Localisation {
+    fn sets_other_language(&self) -> bool {
+        matches!(self, Self::Upsert { language, .. } if language.as_deref().unwrap_or(ENGLISH) != ENGLISH)
+    }
+}
+
 /// A new state whose name is not written yet. The whole map is read again after a name is, so an
 /// operation that makes many states names them last.
 pub(in super::super) struct Unnamed {
@@ -45,9 +51,14 @@ impl Unnamed {
         if self.is_stale {
             names::renumber(&mut draft.files, &["STATE_"], &[(self.id, None)].into())?;
         }
+        let text = self.text.as_deref();
         match &self.policy {
+            None => draft.name_simply(&self.key, text),
+            // The display name is then the English one.
+            Some(policy) if text.is_some() && policy.sets_other_language() => {
+                draft.name_simply(&self.key, text).and_then(|()| draft.name(&self.key, policy))
+            }
             Some(policy) => draft.name(&self.key, policy),
-            None => draft.name_simply(&self.key, self.text.as_deref()),
         }
     }
 }
@@ -57,10 +68,10 @@ impl Draft<'_> {
     fn definitions(&self, key: &str, language: &str) -> Result<Vec<Document>> {
         let mut found = Vec::new();
         for file in names::files_with(&self.files, &[key])? {
-            let own = phrases(&file, |other| other == key)
+            let texts = phrases(&file, |other| other == key)
                 .into_iter()
                 .filter(|phrase| phrase.1.language == language);
-            found.extend(own.map(|_| file.clone()));
+            found.extend(texts.map(|_| file.clone()));
         }
         found.sort_by_key(|file| file.layer);
         Ok(found)
@@ -69,11 +80,12 @@ impl Draft<'_> {
     /// Gives a key an English text: `text`, or else the key itself if it has none.
     fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
         let found = self.definitions(key, ENGLISH)?;
-        let mut own: Vec<_> =
+        let new_file = self.names_file(NEW_NAMES)?;
+        let mut paths: Vec<_> =
             found.iter().filter(|file| file.layer == 0).map(|file| file.path.as_str()).collect();
-        own.extend(own.is_empty().then_some(NEW_NAMES));
+        paths.extend(paths.is_empty().then_some(new_file.as_str()));
         match text.or(found.is_empty().then_some(key)) {
-            Some(text) => own
+            Some(text) => paths
                 .into_iter()
                 .try_for_each(|path| names::set(&mut self.files, path, ENGLISH, key, text)),
             None => Ok(()),
@@ -114,6 +126,9 @@ impl Draft<'_> {
                 );
             }
         };
+        if !self.sees(&Need::Scripts)? {
+            self.require_files(&[Need::File(target.clone())])?;
+        }
         if let Some(file) = self.files.document(&target)?
             && let Some(first) = table::rows(&file).next()
         {

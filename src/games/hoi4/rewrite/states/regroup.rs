@@ -38,7 +38,7 @@ pub(in super::super) struct Merge {
     _distribution: Option<policies::Merge>,
     /// Also point the scripts that name a source at the target.
     remap_references: Option<ReadOnly>,
-    /// Whether the last states take the freed IDs, after the last operation. Default: true.
+    /// Whether the last states take the freed IDs at the end. If not, later operations must fill them. Default: true.
     close_gap: Option<bool>,
 }
 
@@ -67,7 +67,6 @@ impl Operation for Merge {
             .close_gap
             .unwrap_or(true)
             .then(|| self.remap_references.unwrap_or(ReadOnly::Refuse));
-        draft.log.tolerates_gap |= closing.is_none();
         for &source in &sources {
             draft.merge_state(source, target, MovedRegion::RequireSame, closing)?;
         }
@@ -124,6 +123,10 @@ impl Draft<'_> {
         target: &State,
         policy: MovedRegion,
     ) -> Result<()> {
+        self.require_listed(
+            Entity::StrategicRegion,
+            target.group.members().chain(provinces.iter().copied()),
+        )?;
         // A lake may lie in another region than its state.
         let is_land = |id: &u32| !map.kind(*id).is_some_and(|kind| kind.is_water());
         let region_of = |id: u32| map.membership(id).region;
@@ -131,7 +134,6 @@ impl Draft<'_> {
         let region = match Vec::from_iter(regions)[..] {
             [Some(region)] => region,
             [] => return Ok(()),
-            [None] if !map.known.regions && policy == MovedRegion::RequireSame => return Ok(()),
             _ => {
                 return Err(codes::TARGET_REGION_AMBIGUOUS
                     .say(format!("state {} is not in exactly one region", target.group.id)));
@@ -271,6 +273,7 @@ impl Draft<'_> {
         let (buildings, map) = (self.buildings()?, self.map()?);
         let [giver, taker] = pair(&map, source, target)?;
         let part = Part::new(&map, giver, provinces)?;
+        self.require_placeable(&map)?;
         self.require_undated(&map, source, |id| part.provinces.contains(&id))?;
         self.join_region(&map, &part.provinces, taker, region)?;
         let blocks =
@@ -356,23 +359,11 @@ impl Draft<'_> {
             Ok(root.all("state").count() == 1)
         })?;
         if is_alone {
-            self.remove_state_file(&old.path)?;
+            self.files.remove(&old.path)?;
         }
         self.log.moves(Entity::State).forget(source);
         self.log.vacated.insert(source, closing);
-        self.handovers.merged.insert(source, target);
-        Ok(())
-    }
-
-    /// Unless the game's states are seen or replaced, the file may be hiding one of the game's.
-    fn remove_state_file(&mut self, path: &str) -> Result<()> {
-        let is_whole = self.files.with_layers(|layers| {
-            crate::games::hoi4::read::is_whole(layers, crate::games::hoi4::read::STATES)
-        })?;
-        if is_whole || self.map()?.known.own_world {
-            return self.files.remove(path);
-        }
-        self.files.write(path, Vec::new());
+        self.scratch.handovers.merged.insert(source, target);
         Ok(())
     }
 }

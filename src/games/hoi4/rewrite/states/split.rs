@@ -53,6 +53,8 @@ pub(in super::super) struct Split {
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
     distribution: policies::Split,
+    /// The name that players see. Without it, `localisation` is needed.
+    display_name: Option<String>,
     /// The name's localisation key. Default: `STATE_` and the ID.
     name: Option<String>,
     localisation: Option<Localisation>,
@@ -69,20 +71,22 @@ impl Operation for Split {
             source_state_id,
             province_ids,
             distribution,
+            display_name,
             name,
             localisation,
             state_id,
             file_name,
             remap_references,
         } = self;
-        if localisation.is_none() {
-            return Err(codes::STATE_LOCALISATION_POLICY_REQUIRED.say("`localisation` is missing"));
+        if localisation.is_none() && display_name.is_none() {
+            return Err(codes::STATE_LOCALISATION_POLICY_REQUIRED
+                .say("the state has neither `displayName` nor `localisation`"));
         }
         let (source_state_id, distribution) =
             (Some(source_state_id), Some(Short::Whole(distribution)));
         Create {
             province_ids,
-            display_name: None,
+            display_name,
             name,
             source_state_id,
             state_id,
@@ -134,15 +138,6 @@ impl Create {
                     .at(group.id_place, rule.say(format!("there is a state {id} already"))))
             }
             (Some(id), None) => Ok(id),
-            (None, _) if !map.known.states => {
-                Err(codes::STATE_ID_UNCERTAIN.say("the game's states were not seen"))
-            }
-            // The game's unseen files may fill the gaps.
-            (None, _) if map.may_inherit(Entity::State) => {
-                let highest =
-                    map.states.last().map(|last| last.group.id).max(vacated.keys().last().copied());
-                Ok(highest.unwrap_or(0).saturating_add(1))
-            }
             (None, _) => {
                 let mut id = 1;
                 // Scripts may still name a state that was just merged away.
@@ -223,6 +218,7 @@ impl Create {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
         let source = self.source(&map)?;
         let (from, part) = (source.group.id, Part::new(&map, source, &self.province_ids)?);
+        draft.require_placeable(&map)?;
         let id = self.id(&map, draft)?;
         let policy = self.distribution.take().and_then(Short::whole);
         let (key, text) = self.key(&map, id)?;

@@ -301,7 +301,7 @@ impl Draft<'_> {
             let place = dated.map_or(own.group.place, |block| block.place);
             return Err(map.documents.at(place, codes::DATED_STATE_HISTORY_CONFLICT.say(message)));
         }
-        self.log.edited.extend(self.log.origin(Entity::State, id));
+        self.modified(Entity::State, [id]);
         self.tell(format!("State {id}: {}.", old.differences(&new).join("; ")));
         Ok(())
     }

@@ -1,0 +1,90 @@
+//! What the report of a rewrite counts as changed, and how its picture draws the map.
+
+use std::collections::BTreeSet;
+
+use crate::games::hoi4::inspect::{Overlay, ground, overlay};
+use crate::games::hoi4::model::{Entity, Kind, Map, Membership, Province};
+use crate::games::paradox::edit::picture::{Group, Half, Patch};
+use crate::games::paradox::edit::{ChangedIds, Comparison};
+
+const OVERLAYS: [Overlay; 4] =
+    [Overlay::Railways, Overlay::Adjacencies, Overlay::SupplyNodes, Overlay::VictoryPoints];
+
+pub(super) fn is_modified(
+    comparison: &Comparison<Map>,
+    entity: Entity,
+    old: u32,
+    new: u32,
+) -> bool {
+    let Comparison { before, after, log, .. } = *comparison;
+    if let Some((was, is)) = before.group(entity, old).zip(after.group(entity, new)) {
+        let members: BTreeSet<_> =
+            is.members().map(|id| log.origin(Entity::Province, id)).collect();
+        return members != was.members().map(Some).collect();
+    }
+    let [was, is] = [(before, old), (after, new)].map(|(map, id)| {
+        map.province(id).map(|row| (row.color, row.kind, row.coastal, &row.terrain, row.continent))
+    });
+    let (was_in, is_in) = (before.membership(old), after.membership(new));
+    let has_moved = |entity, was: Option<u32>, is: Option<u32>| {
+        was.map(Some) != is.map(|id| comparison.origin(entity, id))
+    };
+    was != is
+        || comparison.is_reshaped(old, new)
+        || has_moved(Entity::State, was_in.state, is_in.state)
+        || has_moved(Entity::StrategicRegion, was_in.region, is_in.region)
+}
+
+/// A region is large, so one that only gained or lost provinces is shown by those.
+pub(super) fn changed_provinces(map: &Map, entity: Entity, ids: &ChangedIds) -> Vec<u32> {
+    let changed = ids.changed().filter(|_| entity != Entity::StrategicRegion);
+    let records = changed.chain(ids.swapped());
+    match entity {
+        Entity::Province => records.collect(),
+        _ => records
+            .filter_map(|id| map.group(entity, id))
+            .flat_map(|group| group.members())
+            .collect(),
+    }
+}
+
+pub(super) fn halves<'m>(
+    comparison: &Comparison<'m, Map>,
+    changed: &BTreeSet<u32>,
+) -> [Option<Half<'m>>; 2] {
+    let unchanged = comparison.unchanged(changed);
+    [
+        half(comparison.before, &|_, id| Some(id), &|id| !unchanged.contains(&id)),
+        half(comparison.after, &|entity, id| comparison.origin(entity, id), &|id| {
+            changed.contains(&id)
+        }),
+    ]
+}
+
+/// Land by state, and changed water by region. `origin` gives the ID of either in the old map.
+fn half<'m>(
+    map: &'m Map,
+    origin: &dyn Fn(Entity, u32) -> Option<u32>,
+    is_changed: &dyn Fn(u32) -> bool,
+) -> Option<Half<'m>> {
+    let patch = |(province, of): (&Province, &Membership)| {
+        let (is_land, is_changed) = (province.kind == Kind::Land, is_changed(province.id));
+        let (entity, id) =
+            if is_land { (Entity::State, of.state) } else { (Entity::StrategicRegion, of.region) };
+        let group =
+            id.map_or(Group::None, |id| origin(entity, id).map_or(Group::New(id), Group::Old));
+        let name = id.filter(|_| is_changed).map(|id| {
+            let title = map.group(entity, id).and_then(|group| map.title_of(group));
+            title.map_or_else(|| id.to_string(), |title| format!("{title} ({id})"))
+        });
+        let name = name.unwrap_or_default();
+        (is_land || is_changed).then_some(Patch { is_land, group, is_changed, name })
+    };
+    let patches = map.provinces.iter().zip(&map.memberships).map(patch);
+    Some(Half {
+        cells: &map.geometry.as_ref()?.labels,
+        ground: ground(map),
+        patches: [None].into_iter().chain(patches).collect(),
+        overlays: OVERLAYS.map(|which| overlay(map, which, true)).into(),
+    })
+}

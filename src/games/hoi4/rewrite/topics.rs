@@ -1,0 +1,117 @@
+//! The groups of files that operations must see, and the files that belong to each.
+
+use super::Draft;
+use super::positions::{BUILDINGS, UNITS, WEATHER};
+use super::supply::{NODES, RAILWAYS};
+use crate::diagnostic::Result;
+use crate::games::hoi4::model::{Entity, Kind, Map};
+use crate::games::hoi4::read::{GAME_SIZE, REGIONS, STATES};
+use crate::games::paradox::edit::{Ancestry, Need};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Topic {
+    Definitions,
+    /// The definitions and the province bitmap.
+    Shapes,
+    /// Every state, and not only those that the operation names.
+    States,
+    /// Every strategic region.
+    Regions,
+    Buildings,
+    Units,
+    Weather,
+    Adjacencies,
+    Railways,
+    SupplyNodes,
+    Scripts,
+    /// Everything that can name a record of this kind by its ID.
+    Ids(Entity),
+}
+
+/// Whether a province needs a state or a region, and no file in view lists it in one.
+fn is_unlisted(map: &Map, entity: Entity, province: u32) -> bool {
+    let membership = map.membership(province);
+    match entity {
+        Entity::State => membership.state.is_none() && map.kind(province) == Some(Kind::Land),
+        _ => membership.region.is_none(),
+    }
+}
+
+pub(super) fn needs(map: &Map, topic: Topic) -> Vec<Need> {
+    use Topic::*;
+    let files = |paths: &[&str]| paths.iter().map(|&path| Need::File(path.to_owned())).collect();
+    let topics = |topics: &[Topic]| topics.iter().flat_map(|&topic| needs(map, topic)).collect();
+    // A province is in only one state and one region. Once all are listed, no more can exist.
+    let folder = |path, entity| {
+        let is_accounted_for = !map.provinces.is_empty()
+            && !map.real_provinces().any(|province| is_unlisted(map, entity, province.id));
+        vec![Need::Folder { path, is_accounted_for }]
+    };
+    let paths = &map.paths;
+    match topic {
+        Definitions => files(&[&paths.definitions]),
+        Shapes => files(&[&paths.definitions, &paths.provinces]),
+        States => folder(STATES, Entity::State),
+        Regions => folder(REGIONS, Entity::StrategicRegion),
+        Buildings => files(&[BUILDINGS]),
+        Units => files(&[UNITS]),
+        Weather => files(&[WEATHER]),
+        Adjacencies => files(&[&paths.adjacencies]),
+        Railways => files(&[RAILWAYS]),
+        SupplyNodes => files(&[NODES]),
+        Scripts => vec![Need::Scripts],
+        Ids(Entity::State) => topics(&[States, Buildings, Scripts]),
+        Ids(Entity::StrategicRegion) => topics(&[Regions, Weather, Scripts]),
+        Ids(Entity::Province) => {
+            let mut all: Vec<Need> = files(&[&paths.definitions, &paths.adjacency_rules]);
+            let others: Vec<Need> = topics(&[
+                Adjacencies,
+                Buildings,
+                Units,
+                Railways,
+                SupplyNodes,
+                States,
+                Regions,
+                Scripts,
+            ]);
+            all.extend(others);
+            all
+        }
+    }
+}
+
+pub(super) fn ancestry(map: &Map) -> Ancestry {
+    Ancestry {
+        place_folders: &[STATES, REGIONS],
+        has_other_size: map.geometry.as_ref().is_some_and(|shapes| shapes.size() != GAME_SIZE),
+        names_every_place: map
+            .states
+            .iter()
+            .all(|state| map.names.name(&state.group.key).is_some()),
+    }
+}
+
+impl Topic {
+    /// Every record of one kind.
+    pub(super) fn all(entity: Entity) -> Self {
+        match entity {
+            Entity::Province => Self::Definitions,
+            Entity::State => Self::States,
+            Entity::StrategicRegion => Self::Regions,
+        }
+    }
+}
+
+impl Draft<'_> {
+    /// Refuses the edit if a file out of view may list one of these provinces in a state or region.
+    pub(super) fn require_listed(
+        &self,
+        entity: Entity,
+        provinces: impl IntoIterator<Item = u32>,
+    ) -> Result<()> {
+        match provinces.into_iter().any(|id| is_unlisted(&self.map, entity, id)) {
+            true => self.require(&[Topic::all(entity)]),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Checks a draft against the map that it came from, and reports what differs.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, json};
+
+use super::picture::compare;
+use super::plan::regressions;
+use super::{Area, ChangedIds, Editable, MapDraft, Need, RewriteLog, RewritePlan, codes, sight};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::{FileStatus, Source};
+use crate::games::paradox::Entity;
+
+/// The map before a rewrite, the map after it, and the way from one to the other.
+pub(crate) struct Comparison<'a, G> {
+    pub before: &'a G,
+    pub after: &'a G,
+    pub log: &'a RewriteLog,
+    /// Every record of the old map.
+    old_records: BTreeSet<(Entity, u32)>,
+}
+
+impl<'a, G: Editable> Comparison<'a, G> {
+    fn new(before: &'a G, after: &'a G, log: &'a RewriteLog) -> Self {
+        let mut old_records = BTreeSet::new();
+        for &(entity, _) in G::ENTITIES {
+            old_records.extend(before.ids(entity).into_iter().map(|id| (entity, id)));
+        }
+        Self { before, after, log, old_records }
+    }
+
+    /// The old ID of a record of the new map; none if it is new.
+    pub fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
+        self.log.origin(entity, id).filter(|&old| self.old_records.contains(&(entity, old)))
+    }
+
+    /// The old IDs of the provinces that are not among the `changed` ones of the new map.
+    pub fn unchanged(&self, changed: &BTreeSet<u32>) -> BTreeSet<u32> {
+        let provinces = self.after.ids(Entity::Province);
+        provinces.difference(changed).filter_map(|&id| self.origin(Entity::Province, id)).collect()
+    }
+
+    pub fn is_reshaped(&self, old: u32, new: u32) -> bool {
+        let form = |map: &G, id| map.shape_of(id).map(|shape| (shape.pixels, shape.center));
+        form(self.before, old) != form(self.after, new)
+    }
+
+    fn changed_ids(&self, entity: Entity) -> ChangedIds {
+        ChangedIds::between(
+            self.before.ids(entity),
+            self.after.ids(entity),
+            &|id| self.origin(entity, id),
+            &|old, new| {
+                self.log.modified.contains(&(entity, old)) || G::is_modified(self, entity, old, new)
+            },
+        )
+    }
+
+    /// How many pixels have another colour, and the box around them.
+    fn repainted(&self) -> Option<(u64, Option<Area>)> {
+        let color = |map: &G, label: u32| Some(map.painted((label as usize).checked_sub(1)?).color);
+        let differs = |old, new| (color(self.before, old) != color(self.after, new)).into();
+        let (old, new) = (self.before.geometry()?, self.after.geometry()?);
+        let differences = old.labels.combine(&new.labels, differs).ok()?;
+        let spans = differences.all_spans().filter(|span| span.3 != 0);
+        Some((
+            spans.clone().map(|span| u64::from(span.2 - span.1)).sum(),
+            Area::around(spans.flat_map(|(y, start, end, _)| [(start, y), (end - 1, y)])),
+        ))
+    }
+
+    /// Adds the changed IDs and area to a plan, and with a scale the picture. Returns whether an ID
+    /// moved or came free, which changes the wording of old findings.
+    fn describe(&self, plan: &mut RewritePlan, scale: Option<u32>) -> Result<bool> {
+        let (mut provinces, mut all_ids, mut is_renumbered) = (BTreeSet::new(), Map::new(), false);
+        for &(entity, key) in G::ENTITIES {
+            let ids = self.changed_ids(entity);
+            provinces.extend(self.after.changed_provinces(entity, &ids));
+            if !ids.moved.is_empty() {
+                let message = format!("{} IDs that moved: {}", entity.name(), ids.moved.len());
+                plan.findings.push(codes::IDS_MOVED.say(message));
+            }
+            is_renumbered |= !ids.moved.is_empty() || !ids.removed.is_empty();
+            all_ids.insert(key.to_owned(), json!(ids));
+        }
+        let area = Area::of_provinces(self.after, provinces.iter().copied());
+        let (pixels, repainted) = self.repainted().unwrap_or_default();
+        plan.fields.insert(
+            "changedArea".into(),
+            json!({ "bounds": area, "repaintedPixels": pixels, "repaintedBounds": repainted }),
+        );
+        plan.fields.insert("changedIds".into(), all_ids.into());
+        plan.fields.insert("counts".into(), self.after.totals());
+        if let Some(scale) = scale.filter(|_| !plan.changes.is_empty()) {
+            let [old, new] = G::halves(self, &provinces);
+            plan.picture = new.map(|new| compare(old, new, area, scale)).transpose()?;
+        }
+        Ok(is_renumbered)
+    }
+}
+
+impl<G: Editable> MapDraft<'_, G> {
+    /// Like [`Self::finish`], for a rewrite that is made again whenever the mod beneath it changes.
+    /// It warns of each new ID that was allocated, since the next time could allocate another.
+    pub fn finish_submod(mut self, before: &G, scale: Option<u32>) -> Result<RewritePlan> {
+        for &(entity, id, _) in self.log.created.iter().filter(|created| !created.2) {
+            let name = entity.name();
+            let message =
+                format!("the new {name} has the ID {id} only until the base mod takes that");
+            let remedy =
+                format!("add `{name}_id = {id}` to its operation, or `first_id` to a repainting");
+            self.log.notes.push(codes::ID_NOT_PINNED.say(message).remedy(remedy));
+        }
+        self.finish(before, scale)
+    }
+
+    /// The plan that leads from `before`, the map as it was loaded, to this draft. It has an error
+    /// if the map would gain one. `scale` asks for a picture.
+    pub fn finish(mut self, before: &G, scale: Option<u32>) -> Result<RewritePlan> {
+        G::conclude(&mut self, before)?;
+        let (files, original) = (&self.files, self.files.original()?);
+        let check_both = |layers: &crate::games::paradox::Layers| {
+            let after = G::read(layers)?;
+            let (old, new) =
+                rayon::join(|| before.check(&original, false), || after.check(layers, false));
+            Ok((old?.findings, new?.findings, after))
+        };
+        let (changes, checked) = rayon::join(|| files.changes(), || files.with_layers(check_both));
+        let (changes, (old, new, after)) = (changes?, checked?);
+
+        // A copy of a base's file must not hide a dependency's version of it.
+        let copies = changes.iter().filter(|change| change.1.status == FileStatus::Overridden);
+        let copies: Vec<_> = copies.map(|change| Need::File(change.0.path.clone())).collect();
+        sight::prove(&original, &before.ancestry(), &copies)?;
+
+        let mut plan = RewritePlan {
+            changes,
+            findings: self.log.notes.clone(),
+            meaning: self.log.meaning.clone(),
+            ..RewritePlan::default()
+        };
+        let is_renumbered =
+            Comparison::new(before, &after, &self.log).describe(&mut plan, scale)?;
+        // A bitmap that could not be read before hid its faults, and they are not this rewrite's.
+        let were_hidden = before.geometry().is_none()
+            && after.geometry().is_some()
+            && original.find(&before.bitmap_path())?.is_some();
+        for finding in regressions(&old, &new, is_renumbered) {
+            plan.findings.push(match were_hidden && finding.is_error() {
+                true => Diagnostic { severity: Severity::Warning, ..finding },
+                false => finding,
+            });
+        }
+        plan.judge(&old, &new);
+        Ok(plan)
+    }
+}

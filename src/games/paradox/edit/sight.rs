@@ -1,0 +1,158 @@
+//! Proves that the files an edit depends on are in view, or refuses the edit.
+//!
+//! Two kinds of layer can be out of view: the game, and a dependency that a descriptor names.
+
+use super::{Editable, MapDraft, codes};
+use crate::diagnostic::Result;
+use crate::files::path;
+use crate::games::paradox::Layers;
+
+const COUNTRY_HISTORY: &str = "history/countries";
+
+/// Something that an edit must see, because it reads it, changes it or would hide it.
+pub(crate) enum Need {
+    File(String),
+    /// Every file of a folder. `is_accounted_for` says that the files in view already hold every
+    /// record that the map has room for, so that the game cannot add one.
+    Folder {
+        path: &'static str,
+        is_accounted_for: bool,
+    },
+    /// Every file of the folder in which the game has only this file.
+    FolderOf(&'static str),
+    /// Every script and text that could name a place by its ID.
+    Scripts,
+}
+
+/// How a map relates to the one that its game ships.
+pub(crate) struct Ancestry {
+    /// The folders in which the game describes its places, such as `history/states`.
+    pub place_folders: &'static [&'static str],
+    /// Whether the map has another size than the game's.
+    pub has_other_size: bool,
+    /// Whether the files in view give every place its name.
+    pub names_every_place: bool,
+}
+
+/// A layer that the game would load, and that was not given.
+enum Unseen {
+    Game,
+    Dependency(String),
+}
+
+impl Need {
+    fn describe(&self) -> String {
+        match self {
+            Self::File(path) => path.clone(),
+            Self::Folder { path, .. } => format!("{path}/"),
+            Self::FolderOf(file) => format!("{}/", path::split(file).0),
+            Self::Scripts => "the scripts and texts that name places by ID".to_owned(),
+        }
+    }
+}
+
+/// The first layer out of view that could supply or change what is needed, if there is one.
+fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Option<Unseen>> {
+    // A missing dependency lies directly beneath the mod that names it, and may hide all the rest.
+    let missing = layers.missing_dependency();
+    let is_in_view = |layer: usize| missing.is_none_or(|(dependent, _)| layer <= dependent);
+    let is_replaced = |folder: &str| layers.replacing_layer(folder).is_some_and(is_in_view);
+    let is_supplied = |file: &str| -> Result<bool> {
+        let layer = layers.locate(file)?.map(|found| found.0);
+        Ok(layer.is_some_and(is_in_view) || is_replaced(path::split(file).0))
+    };
+    let hides_lower_layers = match need {
+        Need::File(file) => is_supplied(file)?,
+        Need::Folder { path, .. } => is_replaced(path),
+        Need::FolderOf(file) => is_replaced(path::split(file).0),
+        Need::Scripts => false,
+    };
+    if hides_lower_layers {
+        return Ok(None);
+    } else if let Some((_, name)) = missing {
+        return Ok(Some(Unseen::Dependency(name.to_owned())));
+    }
+    // The game's files are about its world, and mean nothing on a map that has left that world.
+    let replaces_places = ancestry.place_folders.iter().all(|folder| is_replaced(folder));
+    let game_adds_nothing = match need {
+        _ if replaces_places && ancestry.has_other_size => true,
+        Need::File(_) => false,
+        Need::Folder { is_accounted_for, .. } => *is_accounted_for,
+        Need::FolderOf(file) => is_supplied(file)?,
+        Need::Scripts => {
+            replaces_places && is_replaced(COUNTRY_HISTORY) && ancestry.names_every_place
+        }
+    };
+    let is_proven = game_adds_nothing || layers.has_game(ancestry.place_folders)?;
+    Ok((!is_proven).then_some(Unseen::Game))
+}
+
+/// Fails with [`codes::FILES_UNSEEN`] unless all that is needed is in view.
+pub(super) fn prove(layers: &Layers, ancestry: &Ancestry, needs: &[Need]) -> Result<()> {
+    let (mut unseen, mut names) = (None, Vec::new());
+    for need in needs {
+        if let Some(layer) = unseen_layer(layers, ancestry, need)? {
+            unseen = Some(layer);
+            names.extend(Some(need.describe()).filter(|name| !names.contains(name)));
+        }
+    }
+    let (layer, remedy) = match unseen {
+        None => return Ok(()),
+        Some(Unseen::Game) => ("the game".to_owned(), "add --base with the game's folder".into()),
+        Some(Unseen::Dependency(name)) => (
+            format!("its dependency {name:?}"),
+            format!(
+                "add --base with the folder of the mod whose descriptor has the name {name:?}, \
+                and then --base with the game's folder"
+            ),
+        ),
+    };
+    let message = format!(
+        "this depends on files that the mod may inherit from {layer}, which was not given: {}",
+        names.join(", ")
+    );
+    Err(codes::FILES_UNSEEN
+        .say(message)
+        .remedy(format!("{remedy}; in a recipe, give `load` the same folders as `base`")))
+}
+
+impl<G: Editable> MapDraft<'_, G> {
+    /// Refuses the edit unless all the files of these topics are in view.
+    pub fn require(&self, topics: &[G::Topic]) -> Result<()> {
+        let mut needs = Vec::new();
+        topics.iter().for_each(|&topic| needs.extend(self.map.needs(topic)));
+        self.require_files(&needs)
+    }
+
+    pub fn require_files(&self, needs: &[Need]) -> Result<()> {
+        match needs {
+            [] => Ok(()),
+            _ => self.files.with_layers(|layers| prove(layers, &self.map.ancestry(), needs)),
+        }
+    }
+
+    /// Whether something is in view, for an edit that has a safe way without it.
+    pub fn sees(&self, need: &Need) -> Result<bool> {
+        let ancestry = self.map.ancestry();
+        self.files.with_layers(|layers| Ok(unseen_layer(layers, &ancestry, need)?.is_none()))
+    }
+
+    pub fn sees_all(&self, topic: G::Topic) -> Result<bool> {
+        let mut is_seen = true;
+        for need in self.map.needs(topic) {
+            is_seen &= self.sees(&need)?;
+        }
+        Ok(is_seen)
+    }
+
+    /// The file for new English names: `usual`, unless that could hide a file out of view. A base
+    /// that was made with this tool has the same file, so the mod then gets one named after itself.
+    pub fn names_file(&self, usual: &str) -> Result<String> {
+        if self.sees(&Need::Scripts)? || self.sees(&Need::File(usual.to_owned()))? {
+            return Ok(usual.to_owned());
+        }
+        let name = self.files.original()?.described("name").unwrap_or_default().to_owned();
+        let digest = blake3::hash(name.as_bytes()).to_hex();
+        Ok(usual.replace("_l_english.", &format!("_{}_l_english.", &digest[..8])))
+    }
+}

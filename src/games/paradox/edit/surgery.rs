@@ -1,0 +1,99 @@
+//! The steps of an edit to provinces that are the same in every game: painting, and moving IDs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::bitmap::{self, Retouch};
+use super::{Editable, MapDraft, codes};
+use crate::diagnostic::Result;
+use crate::games::paradox::Entity;
+use crate::games::paradox::check::Checked;
+use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::raster::bmp::Bmp;
+
+/// How many moved IDs a sentence lists. The report has them all.
+const LISTED: usize = 8;
+
+/// The shapes of a map's provinces, for an edit that cannot do without them.
+pub(crate) fn geometry(map: &dyn Checked) -> Result<&Geometry> {
+    map.geometry().ok_or_else(|| {
+        codes::PROVINCE_BITMAP_REQUIRED.say("the map has no province bitmap that can be read")
+    })
+}
+
+/// The IDs that must be filled for `used` to run from 1 without a gap.
+pub(crate) fn gaps_in(used: &BTreeSet<u32>) -> BTreeSet<u32> {
+    (1..=used.len() as u32).filter(|id| !used.contains(id)).collect()
+}
+
+/// The fewest moves that fill some gaps: each takes one of the highest IDs, and nothing else shifts.
+pub(crate) fn moves_into(gaps: &BTreeSet<u32>, used: &BTreeSet<u32>) -> BTreeMap<u32, u32> {
+    used.iter().rev().copied().zip(gaps.iter().copied()).filter(|(last, gap)| gap < last).collect()
+}
+
+impl<G: Editable> MapDraft<'_, G> {
+    /// Every pixel of some provinces, as the model has them.
+    pub fn pixels_of(&self, provinces: &BTreeSet<u32>) -> Result<Vec<Pixel>> {
+        let shapes = geometry(&*self.map)?;
+        let positions = provinces.iter().filter_map(|&id| self.map.shape_position(id));
+        Ok(positions.flat_map(|shape| bitmap::pixels_of(shapes, shape)).collect())
+    }
+
+    /// Changes these pixels of the province bitmap, and no other byte of it.
+    pub fn paint(&mut self, pixels: impl IntoIterator<Item = (Pixel, [u8; 3])>) -> Result<()> {
+        geometry(&*self.map)?;
+        let path = self.map.bitmap_path();
+        let mut picture = Bmp::parse(self.files.read(&path)?.unwrap_or_default())?;
+        pixels.into_iter().for_each(|(pixel, color)| bitmap::paint(&mut picture, pixel, color));
+        self.files.write(&path, picture.into_bytes());
+        Ok(())
+    }
+
+    /// Paints some pixels in one colour.
+    pub fn fill(&mut self, pixels: &[Pixel], color: [u8; 3]) -> Result<()> {
+        self.paint(pixels.iter().map(|&pixel| (pixel, color)))
+    }
+
+    /// Repaints single pixels, and returns the provinces that lost or gained one. `plan` is also
+    /// given the class of each shape.
+    pub fn retouch(
+        &mut self,
+        why: &str,
+        plan: impl FnOnce(&mut Retouch, &dyn Fn(usize) -> u8),
+    ) -> Result<BTreeSet<u32>> {
+        let map = self.map()?;
+        let shapes = geometry(&*map)?;
+        let mut retouch = Retouch::new(shapes);
+        plan(&mut retouch, &|shape| map.painted(shape).class);
+        let painted = retouch.painted;
+        if !painted.is_empty() {
+            self.paint(painted.iter().map(|(&pixel, &shape)| (pixel, map.painted(shape).color)))?;
+            self.tell(format!("Pixels repainted {why}: {}.", painted.len()));
+        }
+        let changed =
+            painted.into_iter().flat_map(|(pixel, new)| [shapes.shape_at(pixel), Some(new)]);
+        Ok(changed.flatten().map(|shape| map.painted(shape).id).collect())
+    }
+
+    /// Saves one of the mod's bitmaps with the header that every game reads, if it has another.
+    /// The game's bitmaps have later headers too, and are fine as they are.
+    pub fn make_plain(&mut self, path: &str, bits: u16) -> Result<()> {
+        let bytes = self.files.with_layers(|layers| layers.source(0).read(path))?;
+        if let Some(plain) = bytes.and_then(|bytes| bitmap::with_plain_header(&bytes, bits)) {
+            self.files.write(path, plain.into_bytes());
+            self.tell(format!("{path} is now a plain {bits}-bit BMP, with the same pixels."));
+        }
+        Ok(())
+    }
+
+    /// Records and reports that IDs have moved, all at once.
+    pub fn moved(&mut self, entity: Entity, ids: &BTreeMap<u32, u32>) {
+        if ids.is_empty() {
+            return;
+        }
+        self.log.moves(entity).renumber(ids);
+        let mut pairs: Vec<_> =
+            ids.iter().take(LISTED).map(|(from, to)| format!("{from} -> {to}")).collect();
+        pairs.extend((ids.len() > LISTED).then(|| format!("and {} more", ids.len() - LISTED)));
+        self.tell(format!("These {} IDs move: {}.", entity.name(), pairs.join(", ")));
+    }
+}
