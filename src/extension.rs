@@ -22,11 +22,11 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::bind::{self, Arguments, Bytes, Data, Function, IntoValue, Ref};
 use crate::diagnostic::{Diagnostic, Result};
 pub use crate::engine::UserData;
 use crate::engine::{self, Job, Object};
 use crate::files::{Source, Text};
-use crate::lua::bind::{self, Arguments, Bytes, Data, Function, IntoValue, Ref};
 use crate::raster::{Image, Size};
 
 /// What `require "name"` gives.

@@ -5,6 +5,8 @@
     allow(dead_code, unused_imports, reason = "some of the core serves only the command")
 )]
 
+mod api;
+mod bind;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

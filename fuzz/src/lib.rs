@@ -6,6 +6,10 @@
 #![allow(dead_code, unused_imports, reason = "the targets use only the parsers of these modules")]
 #![allow(clippy::duplicate_mod, reason = "two modules of `stored` are private to their parents")]
 
+#[path = "../../src/api/mod.rs"]
+mod api;
+#[path = "../../src/bind/mod.rs"]
+mod bind;
 #[path = "../../src/diagnostic/mod.rs"]
 mod diagnostic;
 #[path = "../../src/engine/mod.rs"]

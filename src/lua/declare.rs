@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use mlua::Lua;
 
-use super::bind::{FromValue, expected, field, no_other_fields, within};
 use super::marshal::{from_lua, weight};
 use super::modules::is_stdlib;
 use super::vm::State;
 use super::{RecipeOption, errors};
+use crate::bind::{FromValue, expected, field, no_other_fields, within};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Fingerprint, Graph, Key, Step, Table, Value};
 

@@ -2,11 +2,11 @@
 
 use mlua::{Lua, Table, Thread, Value};
 
-use super::api::Finding;
-use super::bind::FromValue;
 use super::marshal::from_lua;
 use super::modules::is_stdlib;
 use super::vm::{NO_MEMORY, Vm};
+use crate::api::Finding;
+use crate::bind::FromValue;
 use crate::diagnostic::{Diagnostic, Severity};
 
 /// The chunk name of the sandbox's own Lua code.

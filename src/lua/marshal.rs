@@ -2,9 +2,9 @@
 
 use mlua::Lua;
 
-use super::bind::within;
 use super::native::{Handle, Instance};
 use super::vm::State;
+use crate::bind::within;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, Value};
 

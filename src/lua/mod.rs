@@ -3,8 +3,6 @@
 //! A recipe's top level runs once and declares steps. Each step's function is then frozen with all
 //! that it can reach, and runs as a copy in a fresh state, so it sees nothing that was not hashed.
 
-mod api;
-pub(crate) mod bind;
 mod bytecode;
 mod declare;
 mod errors;
@@ -25,7 +23,6 @@ mod weights;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
 
-use bind::{ClassInfo, Module};
 pub use limits::Limits;
 pub(crate) use modules::{STDLIB_ROOT, is_built_in};
 pub use program::RecipeOption;
@@ -33,6 +30,7 @@ pub(crate) use program::{Program, Setup};
 #[cfg(feature = "cli")]
 pub(crate) use reference::reference;
 
+use crate::bind::{self, ClassInfo, Module};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Decoders;
 use crate::files::Memory;
@@ -47,7 +45,10 @@ pub(crate) struct Api {
 
 /// That of the core alone.
 static API: LazyLock<Arc<Api>> = LazyLock::new(|| {
-    let api = api::modules().into_iter().try_fold(Api::default(), Api::with);
+    let api = crate::api::modules()
+        .into_iter()
+        .chain(crate::games::modules())
+        .try_fold(Api::default(), Api::with);
     Arc::new(api.expect("the core's modules and classes have names of their own"))
 });
 

@@ -7,9 +7,9 @@ use mlua::{
 };
 
 use super::Api;
-use super::bind::Function;
 use super::marshal::{Copier, to_lua};
 use super::vm::State;
+use crate::bind::Function;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Object, Value};
 

@@ -3,14 +3,16 @@
 use std::path::Path;
 
 /// The parts of the crate, from the top. One that is not listed stands beside `host`.
-const TIERS: [&[&str]; 12] = [
+const TIERS: [&[&str]; 14] = [
     &["cli", "main"],
     &["live"],
     &["host"],
     &["lua"],
     &["libraries"],
-    &["engine"],
     &["games"],
+    &["api"],
+    &["bind"],
+    &["engine"],
     &["world"],
     &["view"],
     &["raster", "geo"],
@@ -49,7 +51,7 @@ fn imports_point_down() {
         for import in code.split("crate::").skip(1) {
             // Lua joins the engine to the games, and neither knows the other.
             let joins = path.starts_with("engine")
-                && (tier("games")..tier("files")).contains(&tier(import));
+                && (tier("world")..tier("files")).contains(&tier(import));
             if tier(import) < tier(&path) || joins {
                 faults.push(format!("{path} imports {}", words(import).next().unwrap()));
             }

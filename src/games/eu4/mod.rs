@@ -1,5 +1,6 @@
 //! Europa Universalis IV: a mod's map as one model, its checks, generators and edits.
 
+pub(crate) mod bindings;
 pub(crate) mod check;
 pub(crate) mod codes;
 pub(crate) mod data;

@@ -1,5 +1,6 @@
 //! Hearts of Iron IV: a mod's map as one model, its checks, and ways to look at it.
 
+pub(crate) mod bindings;
 pub(crate) mod check;
 pub(crate) mod codes;
 mod game;

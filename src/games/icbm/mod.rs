@@ -2,6 +2,7 @@
 
 pub(crate) mod adopt;
 pub(crate) mod binary;
+pub(crate) mod bindings;
 pub(crate) mod borders;
 pub(crate) mod check;
 mod cover;

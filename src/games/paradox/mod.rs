@@ -2,6 +2,7 @@
 //! bitmap, and the way a mod is laid over the game.
 
 pub(crate) mod adjacencies;
+pub(crate) mod bindings;
 pub(crate) mod check;
 pub(crate) mod codes;
 mod date;

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use mlua::{Lua, MultiValue};
 
 use super::{GLOBAL, LAYOUT, MODULE, OPTION, SEPARATOR, Shared};
+use crate::bind;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job, Value};
 use crate::files::Source;
-use crate::lua::bind;
 use crate::lua::declare::OptionCall;
 use crate::lua::errors::diagnostic;
 use crate::lua::freeze::Item;

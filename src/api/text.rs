@@ -1,0 +1,41 @@
+//! `json` and `text`: small helpers for text and plain data.
+
+use serde_json::Value as Json;
+
+use super::files::load_text;
+use crate::bind::{Bytes, Data, Job, Module, Value};
+use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::engine::digest_of;
+use crate::files::parse_json;
+
+fn parse(bytes: &[u8]) -> Result<Data<Json>> {
+    parse_json(bytes).map(Data)
+}
+
+pub(super) fn json() -> Module {
+    Module::new(
+        "json",
+        "Reads and writes JSON. `null` reads as `nil`, and an empty table is written as `[]`.",
+    )
+    .function("load(path)", "The data in a JSON file.", |job: &Job, path: String| {
+        load_text(job, &path, parse)
+    })
+    .function("decode(text)", "The data in a JSON text.", |_: &Job, text: Bytes| {
+        parse(&text.0).map_err(|error| Diagnostic { line: None, column: None, ..error })
+    })
+    .function(
+        "encode(data)",
+        "Indented JSON, with the keys in order.",
+        |_: &Job, data: Data<Json>| Ok(format!("{:#}\n", data.0)),
+    )
+}
+
+pub(super) fn text() -> Module {
+    Module::new("text", "Helpers for the authors of libraries.")
+        .function("closest(name, known)", "The known name that `name` may be a slip for, for \"did you mean\".", |_: &Job, name: String, known: Vec<String>| {
+            Ok(closest(&name, known.iter().map(String::as_str)).map(str::to_owned))
+        })
+        .function("digest(value)", "A BLAKE3 digest of plain data or userdata, in hexadecimal. That of plain data never changes between releases.", |_: &Job, value: Value| {
+            Ok(digest_of(&value).to_string())
+        })
+}

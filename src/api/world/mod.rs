@@ -1,0 +1,457 @@
+//! `world.core`: the stages of a world, which the `world` library declares as steps.
+
+mod parts;
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::bind::{Either, IntoValue, Job, Module, Ref, Value, choice, record};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::geo::{Point, Shapes};
+use crate::raster::{Color, Heights, Image, Labels, Mask, Size};
+use crate::world::{
+    self, Biome, Borders, Census, Climate, ClimatePlan, CountryPlan, Cover, Frame, GivenCity, Land,
+    LandPlan, NamePlan, Names, Plan, Politics, PoliticsPlan, Projection, ProvincePlan, Provinces,
+    ReliefPlan, RiverPlan, Rivers, Scene, Terrain,
+};
+
+choice!(Projection {
+    "equirectangular" => Projection::Equirectangular,
+    "miller" => Projection::Miller,
+    "mercator" => Projection::Mercator,
+});
+
+fn usual() -> Plan {
+    Plan::new(Size { width: 2048, height: 1024 })
+}
+
+record!(both pub(crate) struct Extent as "world.Frame" {
+    /// In pixels.
+    width: u32 = usual().frame.size.width,
+    /// In pixels.
+    height: u32 = usual().frame.size.height,
+    /// The longitude of the left edge.
+    west: f64 = usual().frame.west,
+    /// That of the right edge. The map wraps if it is 360 more.
+    east: f64 = usual().frame.east,
+    /// The latitude of the top edge.
+    north: f64 = usual().frame.north,
+    /// That of the bottom edge.
+    south: f64 = usual().frame.south,
+    /// How the latitudes between are spaced.
+    projection: Projection = usual().frame.projection,
+});
+
+record!(input struct Outlines as "world.LandOptions" {
+    /// The share of the map that is land: 0.05 to 0.9.
+    coverage: f64 = usual().land_coverage,
+    /// How many large masses it forms: 1 to 12.
+    continents: usize = usual().continents,
+    /// How many islands there are: 0 to 5, where 1 is usual.
+    islands: f64 = 1.0,
+});
+
+record!(input struct Relief as "world.HeightOptions" {
+    /// How much land is in ranges: 0 to 3, where 1 is usual.
+    mountains: f64 = ReliefPlan::default().mountains,
+    /// The metres that the high peaks reach.
+    peaks: f64 = ReliefPlan::default().peaks,
+});
+
+record!(input struct Weather as "world.ClimateOptions" {
+    /// Degrees warmer than the Earth.
+    warmth: f64 = ClimatePlan::default().warmth,
+    /// Times as much rain.
+    rain: f64 = ClimatePlan::default().rain,
+});
+
+record!(input struct Streams as "world.RiverOptions" {
+    /// How many of the largest reach the coast, each with its tributaries; by default all.
+    count: Option<usize>,
+    /// The pixels of land that feed the least river.
+    catchment: Option<f64>,
+});
+
+record!(input struct Sizes as "world.ProvinceOptions" {
+    /// The mean on land.
+    land_pixels: f64 = ProvincePlan::default().land_pixels,
+    /// The mean at sea.
+    sea_pixels: f64 = ProvincePlan::default().sea_pixels,
+    /// How much smaller they are where people live and along coasts: 0 to 2, where 1 is usual.
+    contrast: f64 = ProvincePlan::default().contrast,
+});
+
+record!(input struct Groups as "world.PoliticsOptions" {
+    /// Each country's size beside the others.
+    shares: Vec<f64> = vec![1.0],
+    /// About how many provinces a state has.
+    state_provinces: usize = usual().provinces_per_state,
+    /// The same for a region of land.
+    land_provinces: usize = usual().land_provinces_per_region,
+    /// The same for a region of sea.
+    sea_provinces: usize = usual().sea_provinces_per_region,
+    /// How many continents there are; by default one for each large mass of land.
+    continents: Option<usize>,
+});
+
+record!(input struct Spot as "world.Spot" {
+    /// Degrees east, on the globe that the frame is a part of.
+    lon: Option<f64>,
+    /// Degrees north.
+    lat: Option<f64>,
+    /// Or else the column of a pixel.
+    x: Option<f64>,
+    /// And its row.
+    y: Option<f64>,
+});
+
+record!(input struct Town as "world.GivenCity" {
+    /// Where it is.
+    at: Spot,
+    /// How many people live there.
+    population: f64,
+    /// Whether it is its country's capital.
+    capital: bool = false,
+    /// The number of the country whose land it must be on.
+    country: Option<usize>,
+});
+
+record!(input struct People as "world.Census" {
+    /// Cities, which draw people to them.
+    cities: Vec<Town> = Vec::new(),
+    /// Districts of any size.
+    districts: Option<Ref<Labels>>,
+    /// How many live in each, by its label.
+    people: Vec<f64> = Vec::new(),
+});
+
+record!(input struct Stages as "world.Stages" {
+    /// Land, sea and lakes.
+    land: Ref<Land>,
+    /// Metres, at the size of the map.
+    heights: Ref<Heights>,
+    /// Rivers.
+    rivers: Ref<Rivers>,
+    /// Biomes and landforms.
+    terrain: Ref<Terrain>,
+    /// People for each pixel.
+    population: Ref<Heights>,
+});
+
+record!(input struct Lines as "world.GivenBorders" {
+    /// Label n is country n.
+    countries: Option<Ref<Labels>>,
+    /// Parts of countries, which states keep to.
+    districts: Option<Ref<Labels>>,
+    /// The provinces themselves, which are only mended.
+    provinces: Option<Ref<Labels>>,
+});
+
+record!(input struct Nation as "world.GivenCountry" {
+    /// A capital letter, then two capitals or digits.
+    tag: Option<String>,
+    /// Its name.
+    name: Option<String>,
+    /// What its people and things are called.
+    adjective: Option<String>,
+    /// Its colour on a map.
+    color: Option<Color>,
+    /// Its size beside the others: 0.05 to 100.
+    share: f64 = 1.0,
+});
+
+record!(input struct Water as "world.GivenWater" {
+    /// The name of a sea or a lake.
+    name: String,
+    /// A place in it.
+    at: Spot,
+    /// Whether it is a lake.
+    lake: bool = false,
+});
+
+record!(input struct Words as "world.GivenNames" {
+    /// As they were asked for.
+    countries: Vec<Nation> = Vec::new(),
+    /// From the largest, or by their labels.
+    continents: Vec<String> = Vec::new(),
+    /// By their labels.
+    districts: Vec<String> = Vec::new(),
+    /// As they were given.
+    cities: Vec<String> = Vec::new(),
+    /// Seas and lakes.
+    waters: Vec<Water> = Vec::new(),
+});
+
+record!(input struct Request as "world.Request" {
+    /// Left out if the land is given.
+    land: Option<Outlines>,
+    /// For `heights`.
+    heights: Relief,
+    /// For `climate`.
+    climate: Weather,
+    /// For `rivers`.
+    rivers: Streams,
+    /// For `provinces`.
+    provinces: Sizes,
+    /// For `politics`.
+    politics: Groups,
+    /// For `names`.
+    names: Words,
+});
+
+impl Extent {
+    pub(crate) fn frame(&self) -> Result<Frame> {
+        let Self { width, height, west, east, north, south, projection } = *self;
+        let frame = Frame { size: Size { width, height }, west, east, north, south, projection };
+        frame.check().map(|()| frame)
+    }
+}
+
+impl Spot {
+    fn on(&self, frame: &Frame) -> Result<Point> {
+        let (width, height) = (f64::from(frame.size.width), f64::from(frame.size.height));
+        match *self {
+            Self { lon: Some(lon), lat: Some(lat), .. } => {
+                Point::from_degrees(lon, lat).map(|_| frame.place(lon, lat))
+            }
+            Self { x: Some(x), y: Some(y), .. } => {
+                Ok(Point::new((x + 0.5) / width, (y + 0.5) / height))
+            }
+            _ => Err(Diagnostic::error("WORLD_SETTING_INVALID", "a city or a water has no place")
+                .remedy("give each `lon` and `lat`, or the pixel's `x` and `y`")),
+        }
+    }
+}
+
+impl Outlines {
+    fn plan(&self) -> LandPlan {
+        LandPlan { coverage: self.coverage, continents: self.continents, islands: self.islands }
+    }
+}
+
+impl Relief {
+    fn plan(&self) -> ReliefPlan {
+        ReliefPlan { mountains: self.mountains, peaks: self.peaks }
+    }
+}
+
+impl Weather {
+    fn plan(&self) -> ClimatePlan {
+        ClimatePlan { warmth: self.warmth, rain: self.rain }
+    }
+}
+
+impl Streams {
+    fn plan(&self) -> RiverPlan {
+        RiverPlan { count: self.count, catchment: self.catchment }
+    }
+}
+
+impl Sizes {
+    fn plan(&self) -> ProvincePlan {
+        ProvincePlan {
+            land_pixels: self.land_pixels,
+            sea_pixels: self.sea_pixels,
+            contrast: self.contrast,
+        }
+    }
+}
+
+impl Groups {
+    fn plan(&self) -> PoliticsPlan {
+        PoliticsPlan {
+            shares: self.shares.clone(),
+            provinces_per_state: self.state_provinces,
+            land_provinces_per_region: self.land_provinces,
+            sea_provinces_per_region: self.sea_provinces,
+            continents: self.continents,
+        }
+    }
+}
+
+impl Words {
+    fn plan(self, frame: &Frame) -> Result<NamePlan> {
+        let Self { countries, continents, districts, cities, waters } = self;
+        let country = |Nation { tag, name, adjective, color, share }| CountryPlan {
+            share,
+            tag,
+            name,
+            adjective,
+            color,
+        };
+        let water = |own: Water| {
+            Ok((own.name, if own.lake { Cover::Lake } else { Cover::Sea }, own.at.on(frame)?))
+        };
+        let waters = waters.into_iter().map(water).collect::<Result<_>>()?;
+        Ok(NamePlan {
+            countries: countries.into_iter().map(country).collect(),
+            continents,
+            districts,
+            cities,
+            waters,
+        })
+    }
+}
+
+fn cities(towns: &[Town], frame: &Frame) -> Result<Vec<GivenCity>> {
+    let city = |town: &Town| {
+        let country = town.country.map(|number| number.wrapping_sub(1));
+        let city = GivenCity {
+            at: town.at.on(frame)?,
+            population: town.population,
+            capital: town.capital,
+            country,
+        };
+        city.check().map(|()| city)
+    };
+    towns.iter().map(city).collect()
+}
+
+fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
+    let (frame, sizes, groups) = (frame.frame()?, asked.provinces.plan(), asked.politics.plan());
+    [
+        asked.heights.plan().check(),
+        asked.climate.plan().check(),
+        asked.rivers.plan().check(),
+        sizes.check(),
+        groups.check(),
+    ]
+    .into_iter()
+    .collect::<Result<()>>()?;
+    asked.names.plan(&frame)?.check()?;
+    let Some(land) = asked.land else { return Ok(()) };
+    land.plan().check()?;
+    sizes.check_room(frame.size, land.coverage, groups.shares.len())
+}
+
+fn painted(_: &Job, picture: Ref<Image>) -> Result<Labels> {
+    let (colors, mut numbers) = (picture.flat_colors(&HashSet::new()).0, BTreeMap::from([(0, 0)]));
+    for (.., color) in colors.all_spans() {
+        let next = numbers.len() as u32;
+        numbers.entry(color).or_insert(next);
+    }
+    Ok(colors.map(|color| numbers[&color]))
+}
+
+type Geodata = Either<Ref<Shapes>, Either<Ref<Heights>, Either<Ref<Labels>, Ref<Mask>>>>;
+
+fn project(_: &Job, frame: Extent, data: Geodata) -> Result<Value> {
+    let frame = frame.frame()?;
+    Ok(match data {
+        Either::Left(shapes) => frame.project_shapes(&shapes).into_value(),
+        Either::Right(Either::Left(heights)) => frame.project_heights(&heights).into_value(),
+        Either::Right(Either::Right(Either::Left(labels))) => {
+            frame.project_labels(&labels).into_value()
+        }
+        Either::Right(Either::Right(Either::Right(mask))) => {
+            Mask::from(frame.project_labels(&mask.to_labels())).into_value()
+        }
+    })
+}
+
+fn population(
+    _: &Job,
+    land: Ref<Land>,
+    climate: Ref<Climate>,
+    rivers: Ref<Rivers>,
+    terrain: Ref<Terrain>,
+    seed: u32,
+    given: People,
+) -> Result<Heights> {
+    let cities = cities(&given.cities, &land.frame)?;
+    let census = Census {
+        cities: &cities,
+        districts: given.districts.as_deref().map(|districts| (districts, &given.people[..])),
+    };
+    Ok(world::population(&land, &climate, &rivers, &terrain, census, seed))
+}
+
+fn provinces(_: &Job, from: Stages, seed: u32, sizes: Sizes, given: Lines) -> Result<Provinces> {
+    let Stages { land, heights, rivers, terrain, population } = &from;
+    let borders = Borders {
+        countries: given.countries.as_deref(),
+        districts: given.districts.as_deref(),
+        provinces: given.provinces.as_deref(),
+    };
+    world::provinces(
+        &Scene { land, heights, rivers, terrain, population },
+        borders,
+        seed,
+        &sizes.plan(),
+    )
+}
+
+fn politics(
+    _: &Job,
+    frame: Extent,
+    provinces: Ref<Provinces>,
+    seed: u32,
+    groups: Groups,
+    towns: Option<Vec<Town>>,
+    continents: Option<Ref<Labels>>,
+) -> Result<Politics> {
+    let frame = frame.frame()?;
+    world::politics(
+        &frame,
+        &provinces,
+        &cities(&towns.unwrap_or_default(), &frame)?,
+        continents.as_deref(),
+        seed,
+        &groups.plan(),
+    )
+}
+
+pub(super) fn module() -> Module {
+    let module = Module::new("world.core", "The stages of a world. `world.declare` runs them as cached steps.")
+        .function("frame(given)", "A checked frame, with what was left out filled in.",
+            |_: &Job, given: Extent| given.frame().map(|_| given))
+        .function("check(frame, request)", "Refuses options that no world can meet, before any work.", check)
+        .function("biomes()", "The biome of each label.", |_: &Job| Ok(Biome::ALL[1..].to_vec()))
+        .function("project(frame, data)", "Data of the whole globe, cropped and projected to a frame.", project)
+        .function("painted(picture)", "Numbers the flat colours of a picture from 1, in reading order. Soft edges and black outlines go to the colours beside them.",
+            painted)
+        .function("land(frame, seed, options)", "Made-up land.",
+            |_: &Job, frame: Extent, seed: u32, options: Outlines| world::land(&frame.frame()?, seed, &options.plan()))
+        .function("land_from(frame, mask, rim)", "The land of a mask of any size. With `rim`, the seam and the poles become sea.",
+            |_: &Job, frame: Extent, mask: Ref<Mask>, rim: Option<bool>| Land::from_mask(&frame.frame()?, &mask, rim == Some(true)))
+        .function("heights(land, seed, options)", "Made-up heights in metres.",
+            |_: &Job, land: Ref<Land>, seed: u32, options: Relief| world::heights(&land, seed, &options.plan()))
+        .function("climate(land, heights, seed, options, biomes)", "The weather over some heights. Given biomes decide the rain.",
+            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, seed: u32, options: Weather, biomes: Option<Ref<Labels>>| {
+                world::climate(&land, &heights, biomes.as_deref(), seed, &options.plan())
+            })
+        .function("climate_from(temperature, rainfall)", "A climate of these °C and millimetres.",
+            |_: &Job, temperature: Ref<Heights>, rainfall: Ref<Heights>| {
+                Ok(Climate { temperature: (*temperature).clone(), rainfall: rainfall.map(|rain| rain.max(0.0)) })
+            })
+        .function("rivers(land, heights, climate, options)", "The rivers that drain some heights.",
+            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, climate: Ref<Climate>, options: Streams| {
+                world::rivers(&land, &heights, &climate, &options.plan())
+            })
+        .function("rivers_from(lines, heights)", "Rivers along lines, each from its higher end. A property `flow` gives its size.",
+            |_: &Job, lines: Ref<Shapes>, heights: Ref<Heights>| Ok(Rivers::from_lines(&lines, &heights)))
+        .function("terrain(land, heights, climate, seed, biomes)", "Biomes and landforms. A given label but 0 is kept.",
+            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, climate: Ref<Climate>, seed: u32, biomes: Option<Ref<Labels>>| {
+                world::terrain(&land, &heights, &climate, biomes.as_deref(), seed)
+            })
+        .function("population(land, climate, rivers, terrain, seed, census)", "People for each pixel of the map.", population)
+        .function("provinces(stages, seed, options, borders)", "Provinces that keep within coasts and given borders.", provinces)
+        .function("politics(frame, provinces, seed, options, cities, continents)", "States, regions, countries and cities.", politics)
+        .function("names(frame, provinces, politics, seed, given)", "The given names, and made-up ones for the rest.",
+            |_: &Job, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, seed: u32, given: Words| {
+                let frame = frame.frame()?;
+                world::names(&frame, &provinces, &politics, seed, &given.plan(&frame)?)
+            })
+        .function("relief_map(land, heights, climate, rivers, terrain)", "The ground in natural colours.",
+            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, climate: Ref<Climate>, rivers: Ref<Rivers>, terrain: Ref<Terrain>| {
+                world::relief_map(&land, &heights, &climate, &rivers, &terrain)
+            })
+        .function("political_map(ground, frame, provinces, politics, colors)", "A picture with provinces, states and countries on it.",
+            |_: &Job, ground: Ref<Image>, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, colors: Vec<Color>| {
+                world::political_map(&ground, &frame.frame()?, &provinces, &politics, &colors)
+            })
+        .function("atlas(picture, frame, provinces, politics, names)", "A picture of any size with countries and cities named on it.",
+            |_: &Job, picture: Ref<Image>, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, names: Ref<Names>| {
+                world::atlas(&picture, &frame.frame()?, &provinces, &politics, &names)
+            });
+    parts::classes(module)
+}

@@ -1,0 +1,283 @@
+//! The parts of a world as userdata. Lua counts states, countries and the rest from 1.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::bind::{Class, Job, Module, Ref, choice, record, userdata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::raster::{Color, Heights};
+use crate::world::{
+    Biome, Climate, Cover, Land, Landform, Names, Politics, Provinces, Rivers, Terrain, check_name,
+};
+
+userdata!(Land as "world.Land");
+userdata!(Climate as "world.Climate");
+userdata!(Rivers as "world.Rivers");
+userdata!(Terrain as "world.Terrain");
+userdata!(Provinces as "world.Provinces");
+userdata!(Politics as "world.Politics");
+userdata!(Names as "world.Names");
+
+choice!(Cover { "sea" => Cover::Sea, "land" => Cover::Land, "lake" => Cover::Lake });
+choice!(Landform { "flat" => Landform::Flat, "hills" => Landform::Hills, "mountains" => Landform::Mountains });
+choice!(Biome {
+    "water" => Biome::Water,
+    "ice" => Biome::Ice,
+    "tundra" => Biome::Tundra,
+    "taiga" => Biome::Taiga,
+    "forest" => Biome::Forest,
+    "woodland" => Biome::Woodland,
+    "grassland" => Biome::Grassland,
+    "steppe" => Biome::Steppe,
+    "desert" => Biome::Desert,
+    "savanna" => Biome::Savanna,
+    "jungle" => Biome::Jungle,
+    "marsh" => Biome::Marsh,
+});
+
+record!(output struct Province as "world.Province" {
+    /// What all of it is.
+    cover: Cover,
+    /// Its area.
+    pixels: u32,
+    /// The column of a pixel near its middle.
+    x: u32,
+    /// The row of that pixel.
+    y: u32,
+    /// The IDs of the provinces that it touches.
+    neighbors: Vec<u32>,
+    /// Whether it is land that touches the sea, or sea that touches land.
+    coastal: bool,
+    /// What most of it is.
+    biome: Biome,
+    /// How rugged it is.
+    landform: Landform,
+    /// The mean, in metres.
+    height: f32,
+    /// How many people live there.
+    population: f64,
+    /// Whether it is land where hardly anyone can live.
+    barren: bool,
+});
+
+record!(output struct State as "world.State" {
+    /// Their IDs.
+    provinces: Vec<u32>,
+    /// The number of its chief city.
+    capital: usize,
+    /// The number of its owner.
+    country: usize,
+    /// The number of its region.
+    region: usize,
+    /// The number of its continent.
+    continent: usize,
+});
+
+record!(output struct Region as "world.Region" {
+    /// Whether it is sea.
+    sea: bool,
+    /// Their IDs.
+    provinces: Vec<u32>,
+});
+
+record!(output struct Country as "world.Country" {
+    /// The number of the state whose chief city is its capital.
+    capital: usize,
+    /// Its number in the list that was asked for.
+    given: usize,
+});
+
+record!(output struct City as "world.City" {
+    /// The column of its pixel.
+    x: u32,
+    /// The row of its pixel.
+    y: u32,
+    /// The ID of its province.
+    province: u32,
+    /// How many people live there.
+    population: f64,
+    /// Its number in the given list, unless it is made up.
+    given: Option<usize>,
+});
+
+record!(output struct Identity as "world.Identity" {
+    /// Three capitals or digits.
+    tag: String,
+    /// Its name.
+    name: String,
+    /// What its people and things are called.
+    adjective: String,
+    /// As `#RRGGBB`.
+    color: Color,
+    /// The number of its culture.
+    culture: usize,
+});
+
+record!(output struct Culture as "world.Culture" {
+    /// What the people are called.
+    name: String,
+    /// First names of men.
+    men: Vec<String>,
+    /// First names of women.
+    women: Vec<String>,
+    /// Family names.
+    families: Vec<String>,
+});
+
+record!(output struct Lists as "world.NameLists" {
+    /// By ID.
+    provinces: Vec<String>,
+    /// By number.
+    states: Vec<String>,
+    /// By number.
+    regions: Vec<String>,
+    /// By number.
+    continents: Vec<String>,
+    /// By number.
+    cities: Vec<String>,
+    /// By number.
+    countries: Vec<Identity>,
+    /// By number.
+    cultures: Vec<Culture>,
+});
+
+fn provinces(_: &Job, this: &Provinces) -> Result<Vec<Province>> {
+    let describe = |own: &crate::world::Province| Province {
+        cover: own.cover,
+        pixels: own.pixels,
+        x: own.center.0,
+        y: own.center.1,
+        neighbors: own.neighbors.clone(),
+        coastal: own.coastal,
+        biome: own.biome,
+        landform: own.landform,
+        height: own.height,
+        population: own.population,
+        barren: own.barren,
+    };
+    Ok(this.list.iter().map(describe).collect())
+}
+
+fn states(_: &Job, this: &Politics) -> Result<Vec<State>> {
+    let states = this.states.iter().map(|own| State {
+        provinces: own.provinces.clone(),
+        capital: own.capital + 1,
+        country: own.country + 1,
+        region: own.region + 1,
+        continent: own.continent + 1,
+    });
+    Ok(states.collect())
+}
+
+fn cities(_: &Job, this: &Politics) -> Result<Vec<City>> {
+    let cities = this.cities.iter().map(|own| {
+        let (x, y) = this.size.pixel(own.at);
+        City {
+            x,
+            y,
+            province: own.province,
+            population: own.population,
+            given: own.given.map(|at| at + 1),
+        }
+    });
+    Ok(cities.collect())
+}
+
+fn lists(_: &Job, this: &Names) -> Result<Lists> {
+    let Names { provinces, states, regions, continents, cities, countries, cultures } =
+        this.clone();
+    let countries = (countries.into_iter()).map(|own| Identity {
+        tag: own.tag,
+        name: own.name,
+        adjective: own.adjective,
+        color: own.color,
+        culture: own.culture + 1,
+    });
+    let cultures = (cultures.into_iter()).map(|own| Culture {
+        name: own.name,
+        men: own.men,
+        women: own.women,
+        families: own.families,
+    });
+    Ok(Lists {
+        provinces,
+        states,
+        regions,
+        continents,
+        cities,
+        countries: countries.collect(),
+        cultures: cultures.collect(),
+    })
+}
+
+/// A name is changed in every list that has it, so a city and its province stay alike.
+fn rename(_: &Job, this: &Names, changes: BTreeMap<String, String>) -> Result<Names> {
+    changes.values().try_for_each(|name| check_name(name))?;
+    let mut names = this.clone();
+    let lists = [
+        &mut names.provinces,
+        &mut names.states,
+        &mut names.regions,
+        &mut names.continents,
+        &mut names.cities,
+    ];
+    let known: BTreeSet<_> =
+        lists.iter().flat_map(|list| list.iter()).map(String::as_str).collect();
+    if let Some(old) = changes.keys().find(|old| !known.contains(old.as_str())) {
+        return Err(Diagnostic::error("WORLD_NAME_UNKNOWN", format!("no place is called `{old}`"))
+            .remedy("take it out; made-up names change with the seed and the provinces")
+            .suggest(old, known));
+    }
+    for list in lists {
+        let mut seen = BTreeSet::new();
+        for name in list {
+            if let Some(new) = changes.get(name) {
+                name.clone_from(new);
+            }
+            if !seen.insert(name.clone()) {
+                return Err(Diagnostic::error(
+                    "WORLD_SETTING_INVALID",
+                    format!("two places would be called `{name}`"),
+                )
+                .remedy("give one of them another name"));
+            }
+        }
+    }
+    Ok(names)
+}
+
+pub(super) fn classes(module: Module) -> Module {
+    module
+        .class(Class::<Land>::new("Where a world's land, sea and lakes are.")
+            .field("width", "In pixels.", |this| this.frame.size.width)
+            .field("height", "In pixels.", |this| this.frame.size.height)
+            .method("dry()", "The pixels of land.", |_: &Job, this: &Land| Ok(this.dry()))
+            .method("water()", "The pixels of sea and of lakes.", |_: &Job, this: &Land| Ok(this.water()))
+            .method("lakes()", "The pixels of lakes.", |_: &Job, this: &Land| Ok(this.cover.mask(|label| label == Cover::Lake as u32)))
+            .method("fit(heights)", "Metres of any size, at the size of the map and on the right side of its coasts.",
+                |_: &Job, this: &Land, heights: Ref<Heights>| Ok(this.fit(&heights))))
+        .class(Class::<Climate>::new("The weather of a year, on a grid coarser than the map.")
+            .field("temperature", "The mean at the ground, in °C.", |this| this.temperature.clone())
+            .field("rainfall", "In millimetres.", |this| this.rainfall.clone()))
+        .class(Class::<Rivers>::new("A world's rivers.")
+            .method("shapes()", "Lines that run downstream. Each has the `flow` at its end, where the least river has about 1.",
+                |_: &Job, this: &Rivers| Ok(this.shapes(0.0))))
+        .class(Class::<Terrain>::new("What the ground is like.")
+            .field("biomes", "Label n is `world.biomes[n]`, and water is 0.", |this| this.biomes.clone())
+            .field("landforms", "0 is flat, 1 hills and 2 mountains.", |this| this.landforms.clone()))
+        .class(Class::<Provinces>::new("A world's provinces: land first, then lakes, then the sea.")
+            .field("ids", "Each pixel's ID.", |this| this.ids.clone())
+            .method("list()", "The provinces by ID.", provinces))
+        .class(Class::<Politics>::new("Who holds what. It has no names.")
+            .field("continents", "How many there are.", |this| this.continents)
+            .method("states()", "Every land province is in one.", states)
+            .method("regions()", "Whole states with their lakes, and then the sea.", |_: &Job, this: &Politics| {
+                Ok(this.regions.iter().map(|own| Region { sea: own.sea, provinces: own.provinces.clone() }).collect::<Vec<_>>())
+            })
+            .method("countries()", "Those that have land, in the order in which they were asked for.", |_: &Job, this: &Politics| {
+                Ok(this.countries.iter().map(|own| Country { capital: own.capital + 1, given: own.given + 1 }).collect::<Vec<_>>())
+            })
+            .method("cities()", "The largest comes first.", cities))
+        .class(Class::<Names>::new("All the text of a world.")
+            .method("lists()", "The names, in the order of the provinces, states and so on.", lists)
+            .method("rename(changes)", "The names with each place's replaced by `changes[name]`, if there is one.", rename))
+}

@@ -1,0 +1,210 @@
+//! How the Rust core is offered to recipes. Each function is declared once, as data: its Rust
+//! types check the arguments and also give the editor's definitions.
+
+mod convert;
+mod data;
+mod definitions;
+mod handler;
+mod macros;
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+pub(crate) use convert::{
+    Bytes, Either, FromValue, IntoValue, Ref, Typed, expected, field, no_other_fields,
+    unknown_name, within,
+};
+pub(crate) use data::Data;
+pub(crate) use definitions::{Types, definitions};
+pub(crate) use handler::no_receiver;
+use handler::{Edits, Free, Handler, Reads, Signature};
+pub(crate) use macros::{choice, record, userdata};
+
+use crate::diagnostic::{Diagnostic, Result};
+pub(crate) use crate::engine::{Job, Object, UserData, Value};
+
+type Body =
+    dyn Fn(&Job, Option<&mut Object>, &mut Arguments<'_>) -> Result<Vec<Value>> + Send + Sync;
+
+/// A function, a method or a field of userdata.
+#[derive(Clone)]
+pub(crate) struct Function {
+    pub name: &'static str,
+    parameters: Vec<&'static str>,
+    doc: &'static str,
+    /// A method that changes its receiver. If it has no other result, it returns the receiver.
+    pub edits: bool,
+    signature: fn(&mut Types) -> Signature,
+    body: Arc<Body>,
+}
+
+/// The arguments of one call, taken in order.
+pub(crate) struct Arguments<'a> {
+    function: &'a Function,
+    values: std::vec::IntoIter<Value>,
+    taken: usize,
+}
+
+impl Arguments<'_> {
+    pub fn take<T: FromValue>(&mut self) -> Result<T> {
+        self.taken += 1;
+        T::from_value(self.values.next().unwrap_or_default()).map_err(|error| {
+            let parameter = self.function.parameters.get(self.taken - 1).unwrap_or(&"…");
+            let error = within(parameter, error);
+            Diagnostic { message: format!("{}: {}", self.function.usage(), error.message), ..error }
+        })
+    }
+}
+
+impl Function {
+    /// A function that takes its arguments by itself, and so has no types for editors. `head` is the
+    /// name and the parameters' names: `resize(width, height)`.
+    pub fn untyped(
+        head: &'static str,
+        body: impl Fn(&Job, Option<&mut Object>, &mut Arguments<'_>) -> Result<Vec<Value>>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        let (name, parameters) = head.split_once('(').unwrap_or((head, ""));
+        let parameters =
+            parameters.split([',', ')']).map(str::trim).filter(|name| !name.is_empty()).collect();
+        let signature = |_: &mut Types| Signature { parameters: Vec::new(), results: Vec::new() };
+        Self { name, parameters, doc: "", edits: false, signature, body: Arc::new(body) }
+    }
+
+    fn new<Kind, H: Handler<Kind>>(head: &'static str, doc: &'static str, handler: H) -> Self {
+        let function =
+            Self::untyped(head, move |job, this, arguments| handler.call(job, this, arguments));
+        assert_eq!(function.parameters.len(), H::ARITY, "`{head}` must name each parameter");
+        Self { doc, signature: H::signature, ..function }
+    }
+
+    fn usage(&self) -> String {
+        format!("{}({})", self.name, self.parameters.join(", "))
+    }
+
+    /// Checks the arguments and runs the function.
+    pub fn call(
+        &self,
+        job: &Job,
+        this: Option<&mut Object>,
+        values: Vec<Value>,
+    ) -> Result<Vec<Value>> {
+        // Lua passes on every result of a last argument (`gsub`'s count, `assert`'s message), so only a
+        // surplus table or userdata is surely a mistake.
+        let mut surplus = values.iter().skip(self.parameters.len());
+        if let Some(extra) =
+            surplus.find(|value| matches!(value, Value::Table(_) | Value::Object(_)))
+        {
+            let message = format!("{}: one argument too many: {}", self.usage(), extra.describe());
+            return Err(Diagnostic::error("RECIPE_ARGUMENT", message).remedy("remove it"));
+        }
+        (self.body)(
+            job,
+            this,
+            &mut Arguments { function: self, values: values.into_iter(), taken: 0 },
+        )
+    }
+}
+
+/// The fields and methods of one kind of userdata.
+#[derive(Clone)]
+pub(crate) struct ClassInfo {
+    pub name: &'static str,
+    doc: &'static str,
+    pub fields: Vec<Function>,
+    pub methods: Vec<Function>,
+    pub decode: fn(&[u8]) -> Option<Object>,
+}
+
+/// Declares the fields and methods of the userdata `T`.
+pub(crate) struct Class<T>(ClassInfo, PhantomData<T>);
+
+impl<T: UserData> Class<T> {
+    pub fn new(doc: &'static str) -> Self {
+        let decode = |bytes: &[u8]| T::decode(bytes).map(Object::new);
+        Self(
+            ClassInfo { name: T::NAME, doc, fields: Vec::new(), methods: Vec::new(), decode },
+            PhantomData,
+        )
+    }
+
+    pub fn info(&mut self) -> &mut ClassInfo {
+        &mut self.0
+    }
+
+    /// A read-only field: `value.name`.
+    pub fn field<R: IntoValue + 'static>(
+        mut self,
+        name: &'static str,
+        doc: &'static str,
+        get: fn(&T) -> R,
+    ) -> Self {
+        self.0.fields.push(Function::new::<Reads<T, fn() -> R>, _>(
+            name,
+            doc,
+            move |_: &Job, this: &T| Ok(get(this)),
+        ));
+        self
+    }
+
+    /// A method `fn(&Job, &T, arguments…) -> Result<R>`.
+    pub fn method<S>(
+        mut self,
+        head: &'static str,
+        doc: &'static str,
+        handler: impl Handler<Reads<T, S>>,
+    ) -> Self {
+        self.0.methods.push(Function::new(head, doc, handler));
+        self
+    }
+
+    /// A method `fn(&Job, &mut T, arguments…) -> Result<R>`. No other step sees the change.
+    pub fn edit<S>(
+        mut self,
+        head: &'static str,
+        doc: &'static str,
+        handler: impl Handler<Edits<T, S>>,
+    ) -> Self {
+        self.0.methods.push(Function { edits: true, ..Function::new(head, doc, handler) });
+        self
+    }
+}
+
+/// What `require "name"` gives.
+#[derive(Clone)]
+pub(crate) struct Module {
+    pub name: &'static str,
+    doc: &'static str,
+    /// Also present as a global, without `require`.
+    pub is_global: bool,
+    pub functions: Vec<Function>,
+    pub classes: Vec<ClassInfo>,
+}
+
+impl Module {
+    pub fn new(name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc, is_global: false, functions: Vec::new(), classes: Vec::new() }
+    }
+
+    pub fn global(name: &'static str, doc: &'static str) -> Self {
+        Self { is_global: true, ..Self::new(name, doc) }
+    }
+
+    /// A function `fn(&Job, arguments…) -> Result<R>`. `R` may be `()` or a pair.
+    pub fn function<S>(
+        mut self,
+        head: &'static str,
+        doc: &'static str,
+        handler: impl Handler<Free<S>>,
+    ) -> Self {
+        self.functions.push(Function::new(head, doc, handler));
+        self
+    }
+
+    pub fn class<T>(mut self, class: Class<T>) -> Self {
+        self.classes.push(class.0);
+        self
+    }
+}

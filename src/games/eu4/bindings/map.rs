@@ -1,0 +1,136 @@
+//! A loaded map, and its files as tables.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value as Json, json};
+
+use crate::bind::{Bytes, Data, FromValue, Job, Module, Value, choice, record, userdata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Subfolder;
+use crate::games::eu4::{Map, check, inspect, write};
+use crate::games::paradox::bindings::loaded;
+use crate::raster::Labels;
+
+type Loaded = loaded::Loaded<Map>;
+
+userdata!(Loaded as "eu4.Map");
+
+record!(input struct CheckOptions as "eu4.CheckOptions" {
+    /// Also check the provinces, areas and regions that scripts name.
+    references: bool = false,
+    /// Codes to say nothing of, beside those in the mod's `icbm-run.ignore`.
+    ignore: Vec<String> = Vec::new(),
+    /// The game's folder in Documents, such as `"@documents"`, where a nudged file may hide the mod's.
+    documents: Option<String>,
+});
+
+/// Declares the kinds of file: each one's word, its data in a map, and its writer.
+macro_rules! files {
+    ($($case:ident $word:literal $field:ident $write:expr;)*) => {
+        #[derive(Clone, Copy)]
+        enum File { $($case),* }
+
+        choice!(File { $($word => File::$case),* });
+
+        fn data(_: &Job, this: &Loaded, file: File) -> Result<Data<Json>> {
+            Ok(Data(match file { $(File::$case => json!(this.map.$field)),* }))
+        }
+
+        fn text(_: &Job, file: File, data: Value) -> Result<Bytes> {
+            let text = match file { $(File::$case => ($write)(data)?),* };
+            // The game reads no name from the definitions, and mods keep names in any script there.
+            let as_utf8 = matches!(file, File::Definitions).then(|| text.clone().into_bytes());
+            write::bytes(text).or_else(|error| as_utf8.ok_or(error)).map(Bytes)
+        }
+    };
+}
+
+fn one<T: DeserializeOwned>(write: fn(&T) -> Result<String>) -> impl Fn(Value) -> Result<String> {
+    move |data| write(&Data::from_value(data)?.0)
+}
+
+fn list<T: DeserializeOwned>(
+    head: &str,
+    write: fn(&T) -> Result<String>,
+    tail: &str,
+) -> impl Fn(Value) -> Result<String> {
+    move |data| Ok([head, &write::each(&Data::from_value(data)?.0, write)?, tail].concat())
+}
+
+files! {
+    Settings "default_map" settings one(write::settings);
+    Definitions "definitions" provinces list(write::DEFINITIONS_HEADER, write::definition, "");
+    Adjacencies "adjacencies" links list(write::LINKS_HEADER, write::link, write::LINKS_END);
+    Areas "areas" areas list("", write::province_list, "");
+    Regions "regions" regions list("", write::region, "");
+    Superregions "superregions" superregions list("", write::superregion, "");
+    Continents "continents" continents list("", write::province_list, "");
+    ProvinceGroups "province_groups" province_groups list("", write::province_list, "");
+    Climate "climate" climate one(write::climate);
+    Terrain "terrain" terrain one(write::terrain);
+    Positions "positions" positions list("", write::position, "");
+    Ambient "ambient_objects" ambient list("", write::ambient, "");
+    Winds "trade_winds" winds list("", write::wind, "");
+    Seasons "seasons" seasons list("", write::season, "");
+    Lakes "lakes" lakes list("", write::lake, "");
+    TradeNodes "trade_nodes" trade_nodes list("", write::trade_node, "");
+}
+
+fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
+    let (references, ignore, documents) =
+        options.map(|own| (own.references, own.ignore, own.documents)).unwrap_or_default();
+    let nudged = documents.map(|folder| check::nudged(&Subfolder::new(job, &folder)?));
+    this.check(job, references, &ignore, Vec::from_iter(nudged.transpose()?.into_iter().flatten()))
+}
+
+fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
+    Ok(this.map.geometry.as_ref().map(|geometry| geometry.ids(&this.map.provinces)))
+}
+
+fn files(_: &Job, this: &Loaded) -> Result<BTreeMap<String, Bytes>> {
+    this.map
+        .documents
+        .iter()
+        .map(|file| Ok((file.path.clone(), Bytes(file.text.encode()?))))
+        .collect()
+}
+
+pub(super) fn offer(module: Module) -> Module {
+    let map = loaded::class::<Map>()
+        .field(
+            "counts",
+            "How many `provinces` (colours painted), `areas` and `regions` it has.",
+            |this| Data(this.map.counts()),
+        )
+        .method(
+            "check(options)",
+            "What is wrong with the map. Pass the list to `log.report`.",
+            check_map,
+        )
+        .method(
+            "provinces()",
+            "The record of every province, in order of ID.",
+            |job: &Job, this: &Loaded| {
+                this.with_layers(job, |layers| inspect::records(&this.map, layers)).map(Data)
+            },
+        )
+        .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels)
+        .method("data(file)", "What a file holds, as the tables that `text` takes.", data)
+        .method("files()", "The bytes of each text file that it was read from, by path.", files)
+        .method(
+            "terrains()",
+            "The terrain of each province by ID: its override, or else what the bitmaps give it.",
+            |job: &Job, this: &Loaded| {
+                this.with_layers(job, |layers| inspect::terrains(&this.map, layers))
+            },
+        );
+    module
+        .function("load(folder, options)", "Loads the map of a mod.", Loaded::load)
+        .function(
+            "text(file, data)",
+            "The bytes of a text file that holds this data, in Windows-1252.",
+            text,
+        )
+        .class(map)
+}

@@ -1,0 +1,65 @@
+//! `hoi4`: a Hearts of Iron IV map as a value.
+
+pub(crate) mod export;
+
+use crate::bind::{Job, Module, record, userdata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::games::hoi4::Map;
+use crate::games::hoi4::inspect::Records;
+use crate::games::paradox::bindings::loaded::{self, for_lua};
+use crate::raster::Labels;
+
+type Loaded = loaded::Loaded<Map>;
+
+userdata!(Loaded as "hoi4.Map");
+
+record!(input struct CheckOptions as "hoi4.CheckOptions" {
+    /// Also check the states, provinces and regions that scripts name.
+    references: bool = false,
+    /// Codes to say nothing of, beside those in the mod's `icbm-run.ignore`.
+    ignore: Vec<String> = Vec::new(),
+});
+
+fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
+    let (references, ignore) =
+        options.map(|options| (options.references, options.ignore)).unwrap_or_default();
+    this.check(job, references, &ignore, Vec::new())
+}
+
+fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
+    Ok(this.map.geometry.as_ref().map(|geometry| geometry.ids(&this.map.provinces)))
+}
+
+pub(crate) fn module() -> Module {
+    let map = loaded::class::<Map>()
+        .field("counts", "How many `provinces`, `states` and `regions` it has.", |this| {
+            for_lua(this.map.counts())
+        })
+        .field("start_date", "The earliest bookmark, to which history is played.", |this| {
+            this.map.start.map(|date| date.to_string())
+        })
+        .method(
+            "check(options)",
+            "What is wrong with the map. Pass the list to `log.report`.",
+            check_map,
+        )
+        .method(
+            "provinces()",
+            "The record of every province, in order of ID.",
+            |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).provinces())),
+        )
+        .method(
+            "states()",
+            "The record of every state, in order of ID.",
+            |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).states())),
+        )
+        .method(
+            "regions()",
+            "The record of every strategic region, in order of ID.",
+            |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).regions())),
+        )
+        .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels);
+    Module::new("hoi4", "Hearts of Iron IV maps: load, check, search, see and reshape them.")
+        .function("load(folder, options)", "Loads the map of a mod.", Loaded::load)
+        .class(map)
+}

@@ -1,0 +1,377 @@
+//! Checking a mod, and opening and editing a map.
+
+use std::collections::BTreeMap;
+
+use super::writers::Settings;
+use crate::bind::{Bytes, Class, Data, Either, Job, Module, Ref, record, userdata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Memory, Source, Subfolder, path};
+use crate::games::icbm::binary::LandingPairs;
+use crate::games::icbm::borders::Borders;
+use crate::games::icbm::check;
+use crate::games::icbm::layers::Layers;
+use crate::games::icbm::map::{Faction, FromSave, Map, RegionSplit, Side};
+use crate::games::icbm::mask::Outlines;
+use crate::games::icbm::syntax::settings;
+use crate::games::icbm::text::cities::City;
+use crate::games::icbm::text::regions::Region;
+use crate::geo::Point;
+
+userdata!(Map as "icbm.Map");
+
+type Who = Either<u32, String>;
+
+impl From<Who> for Faction {
+    fn from(who: Who) -> Self {
+        match who {
+            Either::Left(slot) => Self::Slot(slot),
+            Either::Right(name) => Self::Name(name),
+        }
+    }
+}
+
+record!(input struct Checking as "icbm.Checking" {
+    /// One map file in the mod, rather than all of them.
+    map: Option<String>,
+    /// Folders beneath the mod, the game last.
+    base: Vec<String> = Vec::new(),
+    /// The game's folder in Documents.
+    documents: Option<String>,
+    /// Files that a run of the game is still to make.
+    pending: Vec<String> = Vec::new(),
+    /// Makes errors of pending, stale and hidden files and of any `generate`.
+    release: bool = false,
+    /// The outlines of `WaterMap`, while its file is pending.
+    ships: Option<Ref<Outlines>>,
+    /// The outlines of `WaterMapLand`, while its file is pending.
+    land: Option<Ref<Outlines>>,
+    /// The borders, while the region files are pending.
+    borders: Option<Ref<Borders>>,
+    /// The landing pairs of those outlines, which the check otherwise works out.
+    landings: Option<Ref<LandingPairs>>,
+});
+
+record!(output struct Checked as "icbm.Checked" {
+    /// Whether there is no error.
+    ok: bool,
+    /// Every finding, for `log.report`.
+    diagnostics: Vec<Diagnostic>,
+    /// The first map's `players`, `regions` and `cities`.
+    counts: Data<check::Counts>,
+    /// The map files that were checked.
+    maps: Vec<String>,
+});
+
+record!(input struct Opening as "icbm.Opening" {
+    /// Folders beneath the mod, the game last.
+    base: Vec<String> = Vec::new(),
+    /// A folder under `GameMode` whose files and marker count.
+    mode: Option<String>,
+});
+
+record!(input struct Saving as "icbm.FromSave" {
+    /// The new map file, such as `MAPS/Aftermath.txt`.
+    path: String,
+    /// Its name, or a table of names by language.
+    name: Settings,
+    /// Its description, or a table of them.
+    description: Option<Settings>,
+    /// An event script for some factions, by name. The save's other placeholders go.
+    events: BTreeMap<String, String> = BTreeMap::new(),
+});
+
+record!(input struct OwnMod as "icbm.MapMod" {
+    /// Its folder, such as `Maps/Crisis.virtual/Mod`.
+    folder: String,
+    /// Its name.
+    name: String,
+    /// Also loads it where a mission's starting points are spent.
+    force_loading: bool = false,
+    /// Text to add to each of the game's data files, by its path.
+    extend: BTreeMap<String, String> = BTreeMap::new(),
+    /// The whole text of other files, such as shaders, by path.
+    files: BTreeMap<String, String> = BTreeMap::new(),
+});
+
+record!(input struct Splitting as "icbm.RegionSplit" {
+    /// The new region's name.
+    name: String,
+    /// A new border, from outside the old region to outside it.
+    line: Vec<Point> = Vec::new(),
+    /// A place in the part that becomes the new region.
+    at: Option<Point>,
+    /// Segments of the old region that go to the new one.
+    segments: Vec<u32> = Vec::new(),
+    /// The new region's part of the old one's economy.
+    share: f64 = 0.5,
+});
+
+record!(input struct Shares as "icbm.Shares" {
+    /// Its part of its faction's production.
+    production: Option<f64>,
+    /// Its part of the science.
+    science: Option<f64>,
+    /// Its part of the espionage.
+    espionage: Option<f64>,
+});
+
+fn with_layers<T>(
+    job: &Job,
+    own: &dyn Source,
+    bases: &[String],
+    documents: Option<&str>,
+    work: impl FnOnce(&Layers) -> Result<T>,
+) -> Result<T> {
+    let bases =
+        bases.iter().map(|folder| Subfolder::new(job, folder)).collect::<Result<Vec<_>>>()?;
+    let documents = documents.map(|folder| Subfolder::new(job, folder)).transpose()?;
+    let bases: Vec<_> = bases.iter().map(|base| base as &dyn Source).collect();
+    work(&Layers::new(own, &bases, documents.as_ref().map(|folder| folder as &dyn Source)))
+}
+
+fn in_memory(files: BTreeMap<String, Bytes>) -> Result<Memory> {
+    files.into_iter().map(|(file, bytes)| Ok((path::normalize(&file)?, bytes.0))).collect()
+}
+
+fn open_files(_: &Job, files: BTreeMap<String, Bytes>, file: String) -> Result<Map> {
+    Ok(check::load(&Layers::new(&in_memory(files)?, &[], None), &path::normalize(&file)?)?.0)
+}
+
+record!(output struct Sources as "icbm.Sources" {
+    /// The point-and-edge file.
+    points: Option<String>,
+    /// The centre points.
+    centers: Option<String>,
+    /// AIConfig.txt.
+    ai_config: Option<String>,
+});
+
+fn sources(_: &Job, this: &Map) -> Result<Sources> {
+    let [points, centers, ai_config] = [Side::Points, Side::Centres, Side::AiConfig]
+        .map(|side| this.side_path(side).map(str::to_owned));
+    Ok(Sources { points, centers, ai_config })
+}
+
+fn check(
+    job: &Job,
+    own: Either<String, BTreeMap<String, Bytes>>,
+    settings: Checking,
+) -> Result<Checked> {
+    job.in_step("checking a map")?;
+    let own: Box<dyn Source> = match own {
+        Either::Left(folder) => Box::new(Subfolder::new(job, &folder)?),
+        Either::Right(files) => Box::new(in_memory(files)?),
+    };
+    let Checking { map, base, documents, pending, release, ships, land, borders, landings } =
+        settings;
+    let options = check::Options {
+        map,
+        pending,
+        release,
+        ships: ships.as_deref(),
+        land: land.as_deref(),
+        borders: borders.as_deref(),
+        landings: landings.as_deref(),
+    };
+    let check::Report { diagnostics, counts, maps, .. } =
+        with_layers(job, &*own, &base, documents.as_deref(), |layers| {
+            check::check(layers, &options)
+        })?;
+    Ok(Checked {
+        ok: !diagnostics.iter().any(Diagnostic::is_error),
+        diagnostics,
+        counts: Data(counts),
+        maps,
+    })
+}
+
+fn open(job: &Job, file: String, options: Opening) -> Result<Map> {
+    job.in_step("opening a map")?;
+    let file = path::normalize(&file)?;
+    job.require(&file)?;
+    let (folder, within) = check::mod_folder_of(&file);
+    with_layers(job, &Subfolder::new(job, folder)?, &options.base, None, |layers| {
+        let layers = options
+            .mode
+            .as_deref()
+            .map_or_else(|| Ok(layers.clone()), |mode| layers.in_mode(mode))?;
+        let map = check::load(&layers, within)?.0;
+        map.require_read().map(|()| map)
+    })
+}
+
+fn files(_: &Job, this: &Map, all: Option<bool>) -> Result<BTreeMap<String, Bytes>> {
+    let mut files = this.edited_files()?;
+    for (path, page) in this.pages().filter(|_| all == Some(true)) {
+        files.entry(path.to_owned()).or_insert(page.bytes()?);
+    }
+    Ok(files.into_iter().map(|(path, bytes)| (path, Bytes(bytes))).collect())
+}
+
+fn split_region(_: &Job, this: &mut Map, region: String, split: Splitting) -> Result<()> {
+    let Splitting { name, line, at, segments, share } = split;
+    this.split_region(&region, &RegionSplit { name, line, at, segments, share })
+}
+
+fn from_save(job: &Job, save: String, options: Saving, opening: Opening) -> Result<Map> {
+    let Saving { path, name: Data(name), description, events } = options;
+    open(job, save, opening)?.into_map_from_save(&FromSave {
+        path,
+        name,
+        description: description.map(|Data(text)| text),
+        events,
+    })
+}
+
+pub(super) fn add(module: Module) -> Module {
+    let map = Class::<Map>::new(
+        "A map with the exact text of its files. An edit changes only its own text.",
+    )
+    .field("path", "The map file's path in its mod.", |this| this.path().to_owned())
+    .method(
+        "files(all)",
+        "The bytes of each file that was edited, by its path; of every text file if `all` is true.",
+        files,
+    )
+    .method("write()", "Makes the edited files outputs of this step.", |job: &Job, this: &Map| {
+        this.edited_files()?.iter().try_for_each(|(path, bytes)| job.write(path, bytes))
+    })
+    .method(
+        "faults()",
+        "What is wrong with the grammar of its files, for `log.report`.",
+        |_: &Job, this: &Map| Ok(this.faults()),
+    )
+    .method(
+        "settings()",
+        "Its keywords, as the table that `map_file` takes.",
+        |_: &Job, this: &Map| Ok(Data(settings::read_items(this.entries()))),
+    )
+    .method("factions()", "The factions' names; slot 0 is first.", |_: &Job, this: &Map| {
+        Ok(this.factions())
+    })
+    .method("regions()", "The region list.", |_: &Job, this: &Map| -> Result<Vec<Region>> {
+        Ok(this.regions())
+    })
+    .method(
+        "assignment()",
+        "The default file, as the table that `default_file` takes.",
+        |_: &Job, this: &Map| Ok(Data(this.assignment())),
+    )
+    .method(
+        "cities()",
+        "The cities as listed, each where relocation puts it.",
+        |_: &Job, this: &Map| Ok(this.cities()),
+    )
+    .method(
+        "sources()",
+        "The paths of the files that the game generates from, where the map has them.",
+        sources,
+    )
+    .method("ai_config()", "The text of its AIConfig.txt, if it has one.", |_: &Job, this: &Map| {
+        Ok(this.side(Side::AiConfig).map(|file| file.page().content().to_owned()))
+    })
+    .method("borders()", "Its border graph and centre points.", |_: &Job, this: &Map| {
+        this.borders()
+    })
+    .edit(
+        "set(settings)",
+        "Sets keywords. Parts that are not mentioned stay, and `false` removes a keyword.",
+        |_: &Job, this: &mut Map, Data(settings): Settings| this.set(&settings),
+    )
+    .edit(
+        "add(settings)",
+        "As `set`, but repeatable keywords keep the lines that they have.",
+        |_: &Job, this: &mut Map, Data(settings): Settings| this.add(&settings),
+    )
+    .edit(
+        "set_faction(faction, settings)",
+        "Sets keywords in the `Player` block of a name or slot.",
+        |_: &Job, this: &mut Map, who: Who, Data(settings): Settings| {
+            this.set_faction(&who.into(), &settings)
+        },
+    )
+    .edit(
+        "rename_faction(faction, name)",
+        "Renames a faction in the map and in AIConfig.txt, but not in event scripts.",
+        |_: &Job, this: &mut Map, who: Who, name: String| this.rename_faction(&who.into(), &name),
+    )
+    .edit(
+        "add_city(city)",
+        "Adds a city at the end of the list.",
+        |_: &Job, this: &mut Map, city: City| this.add_city(&city),
+    )
+    .edit(
+        "move_city(name, place)",
+        "Moves a city, and drops its relocation.",
+        |_: &Job, this: &mut Map, name: String, place: Point| this.move_city(&name, place),
+    )
+    .edit(
+        "rename_city(name, shown)",
+        "Shows a city under another name. Nothing has to be generated again.",
+        |_: &Job, this: &mut Map, name: String, shown: String| this.rename_city(&name, &shown),
+    )
+    .edit(
+        "remove_city(name)",
+        "Removes a city, its relocation and its `rename`.",
+        |_: &Job, this: &mut Map, name: String| this.remove_city(&name),
+    )
+    .edit(
+        "give_region(region, faction, variant)",
+        "Gives a region to a name or slot, in the default assignment or in a variant.",
+        |_: &Job, this: &mut Map, region: String, who: Who, variant: Option<String>| {
+            this.give_region(&region, &who.into(), variant.as_deref())
+        },
+    )
+    .edit(
+        "set_shares(region, shares)",
+        "Sets a region's shares.",
+        |_: &Job, this: &mut Map, region: String, shares: Shares| {
+            this.set_shares(&region, [shares.production, shares.science, shares.espionage])
+        },
+    )
+    .edit(
+        "rebalance()",
+        "Scales the shares of each faction whose own no longer add up to 1.",
+        |_: &Job, this: &mut Map| this.rebalance(),
+    )
+    .edit(
+        "split_region(region, split)",
+        "Makes a new region, with the same owner, out of part of one.",
+        split_region,
+    )
+    .edit(
+        "join_regions(region, other)",
+        "Gives the segments and shares of `other` to `region`.",
+        |_: &Job, this: &mut Map, region: String, other: String| this.join_regions(&region, &other),
+    )
+    .edit(
+        "set_borders(borders)",
+        "Takes over borders from `map:borders():redraw(path)`.",
+        |_: &Job, this: &mut Map, borders: Ref<Borders>| this.set_borders(&borders),
+    )
+    .edit(
+        "add_mod(mod)",
+        "Gives the map a mod that is active on it alone.",
+        |_: &Job, this: &mut Map, own: OwnMod| {
+            this.add_mod(&own.folder, &own.name, own.force_loading, &own.extend, &own.files)
+        },
+    );
+    module
+        .class(map)
+        .function(
+            "check(mod, options)",
+            "Checks a mod: a folder such as \"@out\", or a table of files by path.",
+            check,
+        )
+        .function(
+            "load(path, options)",
+            "Loads a map file. Its mod is the folder that holds its MAPS folder.",
+            open,
+        )
+        .function("load_files(files, path)", "Loads a map in a table of files by path.", open_files)
+        .function(
+            "from_save(path, map, options)",
+            "Makes a map of a saved game's world.txt.",
+            from_save,
+        )
+}

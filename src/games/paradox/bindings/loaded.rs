@@ -1,0 +1,253 @@
+//! The map of a Paradox mod as a value: what `hoi4.Map` and `eu4.Map` have in common.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use super::settings::Settings;
+use crate::bind::{Class, Data, Job, UserData, record};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
+use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
+use crate::games::paradox::edit::request::Fields;
+use crate::games::paradox::edit::schema::Dialect;
+use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
+use crate::games::paradox::inspect::Coordinate;
+use crate::games::paradox::{Layers, codes};
+
+/// A map, and the folders in which its pictures and scripts are found.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(crate) struct Loaded<G: Editable> {
+    /// With the edits.
+    pub map: Arc<G>,
+    folder: String,
+    bases: Vec<String>,
+    edits: Edits,
+    log: RewriteLog,
+}
+
+record!(input pub(crate) struct LoadOptions as "paradox.LoadOptions" {
+    /// The layers beneath the mod, lowest last, such as `{ "@game" }`.
+    base: Vec<String> = Vec::new(),
+});
+
+record!(input struct WriteOptions as "paradox.WriteOptions" {
+    /// The submod's name. With it, a descriptor is written that depends on the loaded mod.
+    name: Option<String>,
+    /// The submod's version.
+    version: String = "1".to_owned(),
+    /// Also write the mod's files that no edit changed, so that the result stands in its place.
+    whole: bool = false,
+    /// A folder of the output for the diff and the before-and-after picture.
+    evidence: Option<String>,
+});
+
+/// A record with its fields in snake case, as every name in recipes is. Keys that are data stay.
+pub(crate) fn for_lua(record: impl Serialize) -> Data<Json> {
+    fn rename(value: Json) -> Json {
+        let field = |(name, value): (String, Json)| {
+            let is_data = ["resources", "buildings", "provinceBuildings"].contains(&name.as_str());
+            (Dialect::Lua.spell(&name), if is_data { value } else { rename(value) })
+        };
+        match value {
+            Json::Object(fields) => Json::Object(fields.into_iter().map(field).collect()),
+            Json::Array(items) => items.into_iter().map(rename).collect(),
+            other => other,
+        }
+    }
+    Data(rename(json!(record)))
+}
+
+/// Lends a mod's folder and those of its bases.
+pub(crate) fn with_folders<R>(
+    job: &Job,
+    folder: &str,
+    bases: &[String],
+    work: impl FnOnce(&dyn Source, &[&dyn Source]) -> Result<R>,
+) -> Result<R> {
+    let open = |folder: &str| {
+        if job.list(folder)?.is_empty() {
+            let message = format!("there is no folder `{folder}`, or it is empty");
+            return Err(Diagnostic::error("FILE_MISSING", message).remedy("correct the path"));
+        }
+        Subfolder::new(job, folder).and_then(|own| commit::require_settled(&own).map(|()| own))
+    };
+    let bases = bases.iter().map(|base| open(base)).collect::<Result<Vec<_>>>()?;
+    work(&open(folder)?, &bases.iter().map(|base| base as &dyn Source).collect::<Vec<_>>())
+}
+
+/// What the mod and the recipe ask not to hear of.
+fn policy<G: Editable>(layers: &Layers, ignore: &[String]) -> Result<Policy> {
+    let rules = [codes::RULES, G::RULES].concat();
+    let mut policy = Policy::of_mod(layers.source(0), &rules, true)?;
+    ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
+    Ok(policy)
+}
+
+impl<G: Editable> Loaded<G> {
+    pub fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Self> {
+        job.in_step("loading a map")?;
+        let bases = options.map(|options| options.base).unwrap_or_default();
+        let map =
+            with_folders(job, &folder, &bases, |top, bases| G::read(&Layers::new(top, bases)?))?;
+        Ok(Self {
+            map: map.into(),
+            folder,
+            bases,
+            edits: Edits::default(),
+            log: RewriteLog::default(),
+        })
+    }
+
+    /// Lends the files as they are with the edits.
+    pub fn with_layers<R>(&self, job: &Job, work: impl FnOnce(&Layers) -> Result<R>) -> Result<R> {
+        with_folders(job, &self.folder, &self.bases, |top, bases| {
+            work(&Layers::new(&self.edits.over(top), bases)?)
+        })
+    }
+
+    /// A model that has the findings of the files as they are, which an edited one need not.
+    fn fresh(&self, layers: &Layers) -> Result<Arc<G>> {
+        match self.edits.iter().next() {
+            Some(_) => G::read(layers).map(Arc::new),
+            None => Ok(self.map.clone()),
+        }
+    }
+
+    /// The check's findings and `more`, without those that are silenced.
+    pub fn check(
+        &self,
+        job: &Job,
+        references: bool,
+        ignore: &[String],
+        more: Vec<Diagnostic>,
+    ) -> Result<Vec<Diagnostic>> {
+        self.with_layers(job, |layers| {
+            let mut findings = self.fresh(layers)?.check(layers, references)?.findings;
+            findings.extend(more);
+            policy::<G>(layers, ignore)?.apply(&mut findings);
+            Ok(findings)
+        })
+    }
+
+    fn inspect(
+        job: &Job,
+        this: &Self,
+        request: Settings<G::Request>,
+        folder: Option<String>,
+    ) -> Result<(Data<Json>, Vec<Diagnostic>)> {
+        let inspection = this.with_layers(job, |layers| {
+            let policy = policy::<G>(layers, &[])?;
+            this.fresh(layers)?.inspect(layers, &request.0, |findings| _ = policy.apply(findings))
+        })?;
+        if let Some(folder) = folder {
+            let mut files = inspection.files.iter();
+            files.try_for_each(|(name, bytes)| job.write(&path::join(&folder, name), bytes))?;
+        }
+        Ok((for_lua(inspection.answer), inspection.findings))
+    }
+
+    fn with_files<R>(&self, job: &Job, work: impl FnOnce(Workspace) -> Result<R>) -> Result<R> {
+        with_folders(job, &self.folder, &self.bases, |top, bases| {
+            let mut files = Workspace::new(top, bases, job);
+            files.edits = self.edits.clone();
+            work(files)
+        })
+    }
+
+    /// Gives the ID of the first record that it makes. A refused operation leaves the value as it was.
+    fn apply<T>(&mut self, job: &Job, apply: Apply<G, T>, operation: T) -> Result<Option<u32>> {
+        let earlier = self.log.created.len();
+        (self.map, self.edits, self.log) = self.with_files(job, |files| {
+            let mut draft = MapDraft::new(files, self.map.clone(), self.log.clone());
+            apply(&mut draft, operation)?;
+            Ok((draft.map, draft.files.edits, draft.log))
+        })?;
+        Ok(self.log.created.get(earlier).map(|created| created.1))
+    }
+
+    fn write(job: &Job, this: &Self, options: Option<WriteOptions>) -> Result<Data<Json>> {
+        let (name, version, whole, evidence) =
+            options.map(|own| (own.name, own.version, own.whole, own.evidence)).unwrap_or_default();
+        if whole && name.is_some() {
+            let message = "`name` makes a submod, and `whole` a copy with the mod's own descriptor";
+            return Err(Diagnostic::error("RECIPE_ARGUMENT", message).remedy("give only one"));
+        }
+        let (plan, descriptor) = this.with_files(job, |files| {
+            let original = files.original()?;
+            let descriptor =
+                name.map(|name| Submod { name, version }.descriptor(&original)).transpose()?;
+            let draft = MapDraft::new(files, this.map.clone(), this.log.clone());
+            let scale = evidence.as_ref().map(|_| 1);
+            Ok((draft.finish_submod(&G::read(&original)?, scale)?, descriptor))
+        })?;
+        plan.findings.iter().try_for_each(|finding| job.report(finding.clone()))?;
+        let (changes, diffs): (Vec<_>, Vec<_>) = plan.changes.into_iter().unzip();
+        if !plan.findings.iter().any(Diagnostic::is_error) {
+            let mut edits = Edits::default();
+            changes.into_iter().for_each(|change| edits.set(&change.path, change.after));
+            if whole {
+                this.write_whole(job, &edits)?;
+            } else {
+                // A submod cannot delete a file, so it hides it with a blank one.
+                edits
+                    .iter()
+                    .try_for_each(|(path, bytes)| job.write(path, bytes.unwrap_or_default()))?;
+            }
+            descriptor.iter().try_for_each(|text| job.write("descriptor.mod", text.as_bytes()))?;
+        }
+        if let Some(folder) = evidence {
+            let diff: String = diffs.iter().map(|diff| diff.text.as_str()).collect();
+            job.write(&format!("{folder}/changes.diff"), diff.as_bytes())?;
+            plan.picture
+                .iter()
+                .try_for_each(|png| job.write(&format!("{folder}/comparison.png"), png))?;
+        }
+        let mut report = plan.fields;
+        report.extend([
+            ("meaning".to_owned(), json!(plan.meaning)),
+            ("files".to_owned(), json!(diffs)),
+        ]);
+        Ok(for_lua(report))
+    }
+
+    /// Makes outputs of all the mod's files but the hidden ones, such as those of version control.
+    fn write_whole(&self, job: &Job, edits: &Edits) -> Result<()> {
+        with_folders(job, &self.folder, &[], |top, _| {
+            let edited = edits.over(top);
+            let files = edited.walk("")?.into_iter();
+            files
+                .filter(|file| !file.path.split('/').any(|part| part.starts_with('.')))
+                .try_for_each(|file| job.write(&file.path, &edited.require(&file.path)?))
+        })
+    }
+}
+
+impl<G: Editable> Catalogue<G> for Class<Loaded<G>>
+where
+    Loaded<G>: UserData,
+{
+    fn add<T: Fields>(self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self {
+        self.edit(call, doc, move |job: &Job, this: &mut Loaded<G>, operation: Settings<T>| {
+            this.apply(job, apply, operation.0)
+        })
+    }
+}
+
+/// The class of a game's maps, with its size, lookups, `inspect`, every operation and `write`.
+pub(crate) fn class<G: Editable>() -> Class<Loaded<G>>
+where
+    Loaded<G>: UserData,
+{
+    let class = Class::<Loaded<G>>::new("A mod's map, as the game would load it.")
+        .field("width", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.width))
+        .field("height", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.height))
+        .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua(this.map.matches(&query))))
+        .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua(this.map.hit(Coordinate::Pixel { x, y }))))
+        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua(this.map.hit(Coordinate::Map { x, z }))))
+        .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", Loaded::<G>::inspect);
+    let doc = "Checks the edits, and makes the changed files outputs. An error that the map did not have fails the step.";
+    G::catalogue(class).method("write(options)", doc, Loaded::<G>::write)
+}

@@ -1,0 +1,208 @@
+//! `paradox`: the files that the Paradox games share.
+
+pub(crate) mod loaded;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Source, Text};
+use crate::games::paradox::localisation::{self, ENGLISH};
+use crate::games::paradox::pictures;
+use crate::games::paradox::{Document, Item, Script};
+use crate::raster::bmp::Bmp;
+use crate::raster::dds::{self, Dds, Format};
+use crate::raster::{Color, Image, Labels};
+
+/// The deepest blocks that `entries` can give.
+const MAX_DEPTH: usize = 60;
+
+/// A script file. It is parsed again for each use, which is quicker than decoding a stored tree.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct ScriptFile(Arc<Text>);
+
+userdata!(ScriptFile as "paradox.Script");
+
+record!(output struct Entry as "paradox.Entry" {
+    /// The key; nil for a bare value.
+    key: Option<String>,
+    /// `=`, `<` and so on.
+    operator: Option<String>,
+    /// The value without its quotes; nil for a block.
+    value: Option<String>,
+    /// The word before a block, such as `rgb`.
+    tag: Option<String>,
+    /// A block's entries.
+    entries: Option<Vec<Entry>>,
+    /// The line on which it starts.
+    line: u32,
+});
+
+record!(output struct BmpFile as "paradox.Bmp" {
+    /// Columns.
+    width: u32,
+    /// Rows.
+    height: u32,
+    /// Bits a pixel.
+    bits: u32,
+    /// The length of the info header: 40 for the plain kind.
+    header: u32,
+    /// Index n has the colour `palette[n + 1]`.
+    palette: Vec<Color>,
+    /// Each pixel's palette index, if the file is 8-bit.
+    indices: Option<Labels>,
+});
+
+#[derive(Clone, Copy)]
+enum Texture {
+    Plain,
+    Dxt1,
+    Dxt3,
+    Dxt5,
+}
+
+choice!(Texture { "argb" => Texture::Plain, "dxt1" => Texture::Dxt1, "dxt3" => Texture::Dxt3, "dxt5" => Texture::Dxt5 });
+
+fn text_file(job: &Job, path: &str) -> Result<Document> {
+    let text = Text::decode(job.require(path)?).map_err(|error| error.in_file(job.label(path)))?;
+    Ok(Document {
+        id: Default::default(),
+        path: path.to_owned(),
+        label: job.label(path),
+        layer: 0,
+        text: Arc::new(text),
+    })
+}
+
+fn load_script(job: &Job, path: String) -> Result<ScriptFile> {
+    let (file, mut warnings) = (text_file(job, &path)?, Vec::new());
+    file.script(&mut warnings);
+    warnings.into_iter().try_for_each(|warning| job.report(warning))?;
+    Ok(ScriptFile(file.text))
+}
+
+fn entries(block: Item, depth: usize) -> Result<Vec<Entry>> {
+    if depth > MAX_DEPTH {
+        let message = format!("blocks nest over {MAX_DEPTH} deep on line {}", block.line());
+        return Err(Diagnostic::error("LIMIT_NESTING", message).remedy("look for a missing `}`"));
+    }
+    let filled = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    let entry = |item: Item| {
+        Ok(Entry {
+            key: filled(item.key()),
+            operator: filled(item.operator()),
+            value: item.text().map(str::to_owned),
+            tag: item.tag().map(str::to_owned),
+            entries: item.is_block().then(|| entries(item, depth + 1)).transpose()?,
+            line: item.line(),
+        })
+    };
+    block.items().map(entry).collect()
+}
+
+fn find<'a>(script: &'a Script, path: &str) -> Option<Item<'a>> {
+    path.split('/').try_fold(script.root(), Item::get)
+}
+
+impl ScriptFile {
+    fn parse(&self) -> Script {
+        Script::new(self.0.clone(), Default::default())
+    }
+
+    fn set(&mut self, path: &str, value: Either<f64, String>) -> Result<()> {
+        let script = self.parse();
+        let item = find(&script, path).ok_or_else(|| {
+            Diagnostic::error("RECIPE_ARGUMENT", format!("the script has no `{path}`"))
+                .remedy("write the keys from the top, with `/` between")
+        })?;
+        let was_quoted = script.content()[item.value_span().range()].starts_with('"');
+        let is_word = |text: &str| {
+            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_.-:@".contains(c))
+        };
+        let token = match value {
+            Either::Left(number) => number.to_string(),
+            Either::Right(text) if is_word(&text) && !was_quoted => text,
+            Either::Right(text) => {
+                format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+            }
+        };
+        let edited = script.edited([(item.value_span(), token)])?;
+        self.0 = Arc::new(Text::new(edited.content(), self.0.encoding, self.0.bom));
+        Ok(())
+    }
+}
+
+fn load_bmp(job: &Job, path: String) -> Result<BmpFile> {
+    let bitmap = Bmp::parse(job.load(&path)?).map_err(|error| error.in_file(path))?;
+    let header = *bitmap.header();
+    let indices = (header.bits == 8)
+        .then(|| Labels::from_fn(bitmap.size(), |x, y| bitmap.row(y)[x as usize].into()));
+    let palette = bitmap.palette().into_iter().map(|[r, g, b]| Color::rgb(r, g, b)).collect();
+    Ok(BmpFile {
+        width: header.width,
+        height: header.height,
+        bits: header.bits.into(),
+        header: header.kind,
+        palette,
+        indices,
+    })
+}
+
+fn indexed_bmp(_: &Job, indices: Ref<Labels>, palette: Vec<Color>) -> Result<Bytes> {
+    let palette: Vec<_> = palette.into_iter().map(|Color([r, g, b, _])| [r, g, b]).collect();
+    pictures::of_labels(&indices, &palette).map(Bytes)
+}
+
+pub(crate) fn module() -> Module {
+    let script = Class::<ScriptFile>::new("A script file. Saving it changes only what was edited.")
+        .method("entries()", "The top-level entries, in order.", |_: &Job, this: &ScriptFile| entries(this.parse().root(), 0))
+        .method("get(path)", "The value at a path of keys such as `state/history/owner`. Of repeated keys the last counts.", |_: &Job, this: &ScriptFile, path: String| {
+            Ok(find(&this.parse(), &path).and_then(Item::text).map(str::to_owned))
+        })
+        .edit("set(path, value)", "Replaces the value at a path. Text is quoted where it has to be.", |_: &Job, this: &mut ScriptFile, path: String, value: Either<f64, String>| this.set(&path, value))
+        .method("bytes()", "The file, in its own encoding.", |_: &Job, this: &ScriptFile| this.0.encode().map(Bytes));
+    Module::new("paradox", "Scripts, names and pictures as the Paradox games store them.")
+        .function(
+            "load_script(path)",
+            "Reads a script file, and warns where its syntax is broken.",
+            load_script,
+        )
+        .function(
+            "load_localisation(path, language)",
+            "A localisation file's texts by key. The language is `l_english` unless given.",
+            |job: &Job, path: String, language: Option<String>| {
+                let phrases =
+                    localisation::phrases(&text_file(job, &path)?, |_| true).into_iter().rev();
+                let wanted = phrases
+                    .filter(|entry| entry.1.language == language.as_deref().unwrap_or(ENGLISH));
+                Ok(wanted.map(|(key, phrase)| (key, phrase.text)).collect::<BTreeMap<_, _>>())
+            },
+        )
+        .function("load_bmp(path)", "A BMP's header, palette and palette indices.", load_bmp)
+        .function(
+            "indexed_bmp(indices, palette)",
+            "An 8-bit BMP with the plain header. Index n has the colour `palette[n + 1]`.",
+            indexed_bmp,
+        )
+        .function(
+            "load_dds(path)",
+            "The largest level of a DDS texture, and how many levels it has.",
+            |job: &Job, path: String| {
+                let bytes = job.load(&path)?;
+                let texture = Dds::parse(&bytes).map_err(|error| error.in_file(path))?;
+                Ok((texture.to_image()?, texture.levels))
+            },
+        )
+        .function(
+            "dds(image, format, mipmaps)",
+            "A picture as a DDS texture.",
+            |_: &Job, image: Ref<Image>, format: Texture, mipmaps: Option<bool>| {
+                let format =
+                    [Format::BGRA, Format::Dxt1, Format::Dxt3, Format::Dxt5][format as usize];
+                Ok(Bytes(dds::encode(&image, format, mipmaps == Some(true))))
+            },
+        )
+        .class(script)
+}
