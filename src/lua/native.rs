@@ -74,7 +74,7 @@ fn call(
         .iter()
         .map(|argument| copier.copy(argument))
         .collect::<Result<Vec<_>, _>>()
-        .map_err(|error| state.fail(super::bind::within(function.name, error)))?;
+        .map_err(|error| state.fail(crate::bind::within(function.name, error)))?;
     let mut instance = receiver
         .as_ref()
         .and_then(|receiver| receiver.as_userdata()?.borrow_mut::<Instance>().ok());
@@ -115,7 +115,7 @@ fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua
     let known: Vec<_> = info.fields.iter().chain(&info.methods).map(|member| member.name).collect();
     raise(Diagnostic {
         message: format!("{class} has no field or method `{key}`"),
-        ..super::bind::unknown_name("field", &key, &known)
+        ..crate::bind::unknown_name("field", &key, &known)
     })
 }
 
