@@ -1,4 +1,4 @@
-//! Carries out a [`Plan`]: all writing comes first, then only renames, which are undone if one fails.
+//! Carries out an [`OutputPlan`]: all writing comes first, then only renames, which are undone if one fails.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::RECORDS_FOLDER;
 use super::manifest::Manifest;
-use super::plan::{Keep, Plan};
+use super::plan::{Keep, OutputPlan};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Report;
 use crate::engine::cache::Store;
@@ -69,7 +69,7 @@ impl Moves<'_> {
 pub(super) fn commit(
     root: &Path,
     before: &Manifest,
-    plan: Plan,
+    plan: OutputPlan,
     store: &Store,
     report: &mut Report,
 ) -> Result<bool> {
@@ -88,7 +88,7 @@ pub(super) fn commit(
     result
 }
 
-fn stage(root: &Path, plan: &Plan, store: &Store) -> Result<bool> {
+fn stage(root: &Path, plan: &OutputPlan, store: &Store) -> Result<bool> {
     fs::create_dir_all(staging(root))
         .map_err(|error| io_error("write to the output folder", RECORDS_FOLDER, &error))?;
     let staged = plan.write.par_iter().enumerate().map(|(number, file)| {
@@ -100,7 +100,7 @@ fn stage(root: &Path, plan: &Plan, store: &Store) -> Result<bool> {
     staged.find_first(|staged| !matches!(staged, Ok(true))).unwrap_or(Ok(true))
 }
 
-fn swap(root: &Path, before: &Manifest, plan: &Plan, report: &mut Report) -> Result<()> {
+fn swap(root: &Path, before: &Manifest, plan: &OutputPlan, report: &mut Report) -> Result<()> {
     let saved = (1..)
         .map(|number| format!("{RECORDS_FOLDER}/saved/{number}"))
         .find(|folder| !root.join(folder).exists())

@@ -99,7 +99,7 @@ fn prepare(
     root: &Path,
     publication: &Publication<'_>,
     report: &mut Report,
-) -> Result<Option<(Manifest, plan::Plan)>> {
+) -> Result<Option<(Manifest, plan::OutputPlan)>> {
     let before = Manifest::read(root, &mut report.diagnostics)?;
     let mut plan = plan::plan(root, &before, publication)?;
     let is_refused = plan.findings.iter().any(Diagnostic::is_error);

@@ -22,7 +22,7 @@ pub(super) enum Keep {
 }
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct OutputPlan {
     /// The files to move out of the way, by path.
     pub clear: BTreeMap<String, Keep>,
     pub write: Vec<Output>,
@@ -31,7 +31,7 @@ pub(super) struct Plan {
     pub findings: Vec<Diagnostic>,
 }
 
-impl Plan {
+impl OutputPlan {
     /// The paths that it writes or removes, sorted.
     pub fn changed(&self) -> Vec<String> {
         let paths = self.clear.keys().chain(self.write.iter().map(|file| &file.path));
@@ -154,7 +154,7 @@ impl Disk<'_> {
 fn other_recipe(
     root: &Path,
     before: &Manifest,
-    plan: &Plan,
+    plan: &OutputPlan,
     publication: &Publication<'_>,
 ) -> Option<Diagnostic> {
     let earlier = before.origin.as_ref()?.recipe(root);
@@ -196,7 +196,11 @@ fn left_behind(after: &Manifest, publication: &Publication<'_>) -> Vec<Diagnosti
         .collect()
 }
 
-pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>) -> Result<Plan> {
+pub(super) fn plan(
+    root: &Path,
+    before: &Manifest,
+    publication: &Publication<'_>,
+) -> Result<OutputPlan> {
     let mut disk =
         Disk { root, stamps: publication.stamps, checked: HashSet::new(), blocking: Vec::new() };
     let mut ours: HashMap<&str, Vec<Digest>> = HashMap::default();
@@ -207,7 +211,7 @@ pub(super) fn plan(root: &Path, before: &Manifest, publication: &Publication<'_>
         (None, _) => Keep::Foreign,
     };
 
-    let mut plan = Plan::default();
+    let mut plan = OutputPlan::default();
     plan.after.origin = publication.origin.cloned();
     let mut respelt = HashSet::new();
     for old in &before.files {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use self::divide::{Span, divide};
 use self::ground::Ground;
 pub(super) use self::ground::usual;
-use self::repair::Draft;
+use self::repair::ProvinceLayout;
 use super::field::Dice;
 use super::{Biome, Cover, Land, Landform, Province, ProvincePlan, Provinces, Rivers, Terrain};
 use crate::diagnostic::Result;
@@ -86,7 +86,7 @@ pub fn provinces(
             (zone, divide(&spans, zone.cover, count.max(1.0) as usize, &ground, &mut dice))
         })
         .collect();
-    let mut draft = Draft::new(map, &ground, Dice::new(seed, 6));
+    let mut draft = ProvinceLayout::new(map, &ground, Dice::new(seed, 6));
     for (zone, parts) in parts {
         parts.iter().for_each(|spans| draft.add(zone, spans));
     }

@@ -31,7 +31,7 @@ struct Plot {
 }
 
 /// Provinces while they change. Each is connected.
-pub(super) struct Draft<'a> {
+pub(super) struct ProvinceLayout<'a> {
     size: Size,
     /// Each pixel's index in `plots`.
     owners: Vec<u32>,
@@ -40,7 +40,7 @@ pub(super) struct Draft<'a> {
     dice: Dice,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> ProvinceLayout<'a> {
     pub fn new(size: Size, ground: &'a Ground, dice: Dice) -> Self {
         Self { size, owners: vec![0; size.pixels()], plots: Vec::new(), ground, dice }
     }
