@@ -37,8 +37,8 @@ impl Development {
 
     pub fn plus(&self, other: &Self) -> Self {
         let sums = |moment| {
-            let (own, more) = (self.at(moment), other.at(moment));
-            std::array::from_fn(|nth| own[nth].into_iter().chain(more[nth]).reduce(|a, b| a + b))
+            let (first, more) = (self.at(moment), other.at(moment));
+            std::array::from_fn(|nth| first[nth].into_iter().chain(more[nth]).reduce(|a, b| a + b))
         };
         Self(self.moments(other).into_iter().map(|moment| (moment, sums(moment))).collect())
     }
@@ -47,7 +47,12 @@ impl Development {
     pub fn divided(&self, share: f64) -> [Self; 2] {
         let part = |whole: f64| (whole * share).round().min(whole - 1.0).max(1.0);
         let each = |change: &dyn Fn(f64) -> f64| {
-            Self(self.0.iter().map(|(&at, own)| (at, own.map(|own| own.map(change)))).collect())
+            Self(
+                self.0
+                    .iter()
+                    .map(|(&at, amounts)| (at, amounts.map(|value| value.map(change))))
+                    .collect(),
+            )
         };
         [each(&part), each(&|whole| (whole - part(whole)).max(1.0))]
     }
@@ -101,8 +106,9 @@ impl Editor<'_> {
         let mut changes = Vec::new();
         for script in self.scripts_at(paths)? {
             for (moment, block) in blocks(script.root()) {
-                let own = block.items().filter_map(change);
-                changes.extend(own.map(|own| (moment, own.kind, own.is_added, own.value)));
+                let found = block.items().filter_map(change);
+                changes
+                    .extend(found.map(|entry| (moment, entry.kind, entry.is_added, entry.value)));
             }
         }
         changes.sort_by_key(|change| change.0);
@@ -136,8 +142,8 @@ impl Editor<'_> {
     ) -> Result<()> {
         for path in paths.iter().rev() {
             let is_set = self.files.edit(path, |root, splices| {
-                let own = blocks(root).filter(|block| block.0 == moment);
-                let changes = own.flat_map(|block| block.1.items()).filter_map(change);
+                let found = blocks(root).filter(|block| block.0 == moment);
+                let changes = found.flat_map(|block| block.1.items()).filter_map(change);
                 let last = changes.filter(|change| change.kind == kind).last();
                 if let Some(Change { item, is_added, value, .. }) = last {
                     splices.set(item, amount(if is_added { value + new - old } else { new }));

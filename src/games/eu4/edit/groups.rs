@@ -163,16 +163,13 @@ impl Editor<'_> {
         self.name_group(&region, name)
     }
 
-    fn adjacency_file(&self) -> Result<crate::games::paradox::Document> {
-        let missing = || refusals::ADJACENCY_FILE_MISSING.say("the map has no adjacency table");
-        self.map.file(Part::Adjacencies).cloned().ok_or_else(missing)
-    }
-
     pub(super) fn add_adjacency(
         &mut self,
         AddAdjacency { from, to, r#type: kind, through, start, stop, comment }: AddAdjacency,
     ) -> Result<()> {
-        self.adjacency_file()?;
+        if !self.map.has(Part::Adjacencies) {
+            return Err(refusals::ADJACENCY_FILE_MISSING.say("the map has no adjacency table"));
+        }
         if through.is_none() {
             self.require(&[Topic::File(Part::Provinces)])?;
         }
@@ -212,20 +209,9 @@ impl Editor<'_> {
         &mut self,
         RemoveAdjacency { from, to }: RemoveAdjacency,
     ) -> Result<()> {
-        let file = self.adjacency_file()?;
-        let rows: Vec<_> = self
-            .map
-            .links
-            .iter()
-            .filter(|link| [(from, to), (to, from)].contains(&(link.from, link.to)))
-            .collect();
-        if rows.is_empty() {
-            return Err(refusals::ADJACENCY_NOT_FOUND.say(format!("no row joins {from} and {to}")));
-        }
-        self.log.meaning.push(format!("Parted {from} and {to}."));
-        self.files.splice(&file, |splices| {
-            rows.iter().for_each(|link| splices.remove(link.place.span));
-            Ok(())
-        })
+        let links = self.map.links.iter();
+        let between = links.filter(|link| [(from, to), (to, from)].contains(&(link.from, link.to)));
+        let rows: Vec<_> = between.map(|link| link.place).collect();
+        self.unlink([from, to], &rows)
     }
 }

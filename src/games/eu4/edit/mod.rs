@@ -11,19 +11,13 @@ mod provinces;
 mod report;
 mod topics;
 
-use std::collections::BTreeSet;
-
 use topics::Topic::{self, *};
 
 use super::generate::Draft;
 use super::{Map, Part, codes};
 use crate::diagnostic::Result;
-use crate::games::paradox::Entity;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
-use crate::games::paradox::edit::picture::Half;
-use crate::games::paradox::edit::{
-    Ancestry, Comparison, Editable, MapDraft, Need, PaintedProvince, request,
-};
+use crate::games::paradox::edit::{Editable, MapDraft, PaintedProvince, request};
 
 type Editor<'a> = MapDraft<'a, Map>;
 
@@ -49,9 +43,6 @@ operations! { Map, method;
 }
 
 impl Editable for Map {
-    const ENTITIES: &'static [(Entity, &'static str)] = &[(Entity::Province, "provinces")];
-
-    type Topic = Topic;
     type Scratch = ();
 
     fn catalogue<C: Catalogue<Self>>(empty: C) -> C {
@@ -60,14 +51,6 @@ impl Editable for Map {
 
     fn fix(draft: &mut Editor, only: &[String]) -> Result<()> {
         draft.fix(request::repairs(only)?)
-    }
-
-    fn needs(&self, topic: Topic) -> Vec<Need> {
-        topics::needs(self, topic)
-    }
-
-    fn ancestry(&self) -> Ancestry {
-        topics::ancestry(self)
     }
 
     fn bitmap_path(&self) -> String {
@@ -85,25 +68,6 @@ impl Editable for Map {
 
     fn shape_position(&self, province: u32) -> Option<usize> {
         self.provinces.position(province)
-    }
-
-    fn ids(&self, _: Entity) -> BTreeSet<u32> {
-        self.provinces.iter().map(|province| province.id).filter(|&id| id > 0).collect()
-    }
-
-    fn totals(&self) -> serde_json::Value {
-        serde_json::json!(self.counts())
-    }
-
-    fn is_modified(comparison: &Comparison<Self>, _: Entity, old: u32, new: u32) -> bool {
-        comparison.is_modified(old, new)
-    }
-
-    fn halves<'m>(
-        comparison: &Comparison<'m, Self>,
-        changed: &BTreeSet<u32>,
-    ) -> [Option<Half<'m>>; 2] {
-        if changed.is_empty() { [None, None] } else { comparison.halves(changed) }
     }
 }
 

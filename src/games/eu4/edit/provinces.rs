@@ -16,7 +16,7 @@ use crate::games::paradox::Entity;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::bitmap::{free_color, pixels_of};
 use crate::games::paradox::edit::{
-    Editable, Interior, Selection, codes as refusals, names, surgery,
+    Comparable, Interior, Selection, codes as refusals, names, surgery,
 };
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::localisation::ENGLISH;

@@ -4,40 +4,53 @@ use std::collections::BTreeSet;
 
 use crate::games::eu4::inspect::{adjacencies, ground};
 use crate::games::eu4::{Level, Map};
-use crate::games::paradox::Entity::Province;
-use crate::games::paradox::edit::Comparison;
+use crate::games::paradox::Entity::{self, Province};
 use crate::games::paradox::edit::picture::{Group, Half, Patch};
+use crate::games::paradox::edit::{Comparable, Comparison};
 
 /// The levels at which a rewrite can move a province.
 const LEVELS: [Level; 3] = [Level::Area, Level::Region, Level::Continent];
 
-impl<'m> Comparison<'m, Map> {
-    fn is_regrouped(&self, level: Level, old: u32, new: u32) -> bool {
-        self.before.group_of(level, old) != self.after.group_of(level, new)
+fn is_regrouped(comparison: &Comparison<Map>, level: Level, old: u32, new: u32) -> bool {
+    comparison.before.group_of(level, old) != comparison.after.group_of(level, new)
+}
+
+impl Comparable for Map {
+    const ENTITIES: &'static [(Entity, &'static str)] = &[(Province, "provinces")];
+
+    fn ids(&self, _: Entity) -> BTreeSet<u32> {
+        self.provinces.iter().map(|province| province.id).filter(|&id| id > 0).collect()
     }
 
-    pub(super) fn is_modified(&self, old: u32, new: u32) -> bool {
-        let (before, after) = (self.before, self.after);
-        let links = |map: &Map, id| {
-            map.links.iter().filter(|link| link.from == id || link.to == id).count()
-        };
-        let points = |map: &Map, id| map.positions.find(id).map(|position| position.points);
-        self.is_reshaped(old, new)
-            || LEVELS.iter().any(|&level| self.is_regrouped(level, old, new))
-            || before.name(old) != after.name(new)
-            || links(before, old) != links(after, new)
-            || points(before, old) != points(after, new)
+    fn totals(&self) -> serde_json::Value {
+        serde_json::json!(self.counts())
+    }
+
+    fn is_modified(comparison: &Comparison<Self>, _: Entity, old: u32, new: u32) -> bool {
+        let [was, is] = [(comparison.before, old), (comparison.after, new)].map(|(map, id)| {
+            let links = map.links.iter().filter(|link| link.from == id || link.to == id).count();
+            let points = map.positions.find(id).map(|position| position.points);
+            (map.name(id), LEVELS.map(|level| map.group_of(level, id)), links, points)
+        });
+        was != is || comparison.is_reshaped(old, new)
     }
 
     /// Both maps, coloured by the finest groups that changed, or by province where shapes did.
-    pub(super) fn halves(&self, changed: &BTreeSet<u32>) -> [Option<Half<'m>>; 2] {
-        let pairs = || changed.iter().filter_map(|&id| Some((self.origin(Province, id)?, id)));
-        let is_repainted = pairs().any(|(old, new)| self.is_reshaped(old, new));
+    fn halves<'m>(
+        comparison: &Comparison<'m, Self>,
+        changed: &BTreeSet<u32>,
+    ) -> [Option<Half<'m>>; 2] {
+        if changed.is_empty() {
+            return [None, None];
+        }
+        let pairs =
+            || changed.iter().filter_map(|&id| Some((comparison.origin(Province, id)?, id)));
+        let is_repainted = pairs().any(|(old, new)| comparison.is_reshaped(old, new));
         let level = (LEVELS.into_iter())
-            .find(|&level| pairs().any(|(old, new)| self.is_regrouped(level, old, new)))
+            .find(|&level| pairs().any(|(old, new)| is_regrouped(comparison, level, old, new)))
             .filter(|_| !is_repainted);
-        let kept = self.unchanged(changed);
-        let old_keys = level.map(|level| self.before.group_names(level)).unwrap_or_default();
+        let kept = comparison.unchanged(changed);
+        let old_keys = level.map(|level| comparison.before.group_names(level)).unwrap_or_default();
         let patch = |map: &Map, id: u32, origin: Option<u32>, is_changed: bool| {
             let (group, name) = match level.map(|level| map.group_of(level, id)) {
                 None => (origin.map_or(Group::New(id), Group::Old), id.to_string()),
@@ -55,9 +68,11 @@ impl<'m> Comparison<'m, Map> {
             (is_land || is_changed).then_some(Patch { is_land, group, is_changed, name })
         };
         [
-            half(self.before, |id| patch(self.before, id, Some(id), !kept.contains(&id))),
-            half(self.after, |id| {
-                patch(self.after, id, self.origin(Province, id), changed.contains(&id))
+            half(comparison.before, |id| {
+                patch(comparison.before, id, Some(id), !kept.contains(&id))
+            }),
+            half(comparison.after, |id| {
+                patch(comparison.after, id, comparison.origin(Province, id), changed.contains(&id))
             }),
         ]
     }

@@ -1,7 +1,7 @@
 //! The groups of files that operations must see, and the files that belong to each.
 
 use crate::games::eu4::{Map, Part, stock};
-use crate::games::paradox::edit::{Ancestry, Need};
+use crate::games::paradox::edit::{Ancestry, Inheriting, Need};
 
 /// The game has one file in each of these folders.
 const TRADE_NODES: &str = "common/tradenodes/00_tradenodes.txt";
@@ -23,41 +23,50 @@ pub(crate) enum Topic {
     Ids,
 }
 
-pub(super) fn needs(map: &Map, topic: Topic) -> Vec<Need> {
-    use Part::*;
-    let file = |part| Need::File(map.path(part));
-    let settings = Need::File(Part::DEFAULT_MAP.to_owned());
-    match topic {
-        Topic::File(part) => vec![file(part)],
-        Topic::Settings => vec![settings],
-        Topic::Shapes => vec![settings, file(Definitions), file(Provinces), file(Climate)],
-        Topic::Trade => vec![Need::FolderOf(TRADE_NODES)],
-        Topic::Entries => {
-            let parts = [
-                Definitions,
-                Areas,
-                Continents,
-                Climate,
-                Terrain,
-                ProvinceGroups,
-                Positions,
-                Adjacencies,
-            ];
-            let trade = [TRADE_NODES, COLONIAL_REGIONS, TRADE_COMPANIES].map(Need::FolderOf);
-            let history = Need::Folder { path: stock::HISTORY_FOLDER, is_accounted_for: false };
-            [settings].into_iter().chain(parts.map(file)).chain(trade).chain([history]).collect()
-        }
-        Topic::Ids => {
-            needs(map, Topic::Entries).into_iter().chain([file(Winds), Need::Scripts]).collect()
+impl Inheriting for Map {
+    type Topic = Topic;
+
+    fn needs(&self, topic: Topic) -> Vec<Need> {
+        use Part::*;
+        let file = |part| Need::File(self.path(part));
+        let settings = Need::File(Part::DEFAULT_MAP.to_owned());
+        match topic {
+            Topic::File(part) => vec![file(part)],
+            Topic::Settings => vec![settings],
+            Topic::Shapes => vec![settings, file(Definitions), file(Provinces), file(Climate)],
+            Topic::Trade => vec![Need::FolderOf(TRADE_NODES)],
+            Topic::Entries => {
+                let parts = [
+                    Definitions,
+                    Areas,
+                    Continents,
+                    Climate,
+                    Terrain,
+                    ProvinceGroups,
+                    Positions,
+                    Adjacencies,
+                ];
+                let trade = [TRADE_NODES, COLONIAL_REGIONS, TRADE_COMPANIES].map(Need::FolderOf);
+                let history = Need::Folder { path: stock::HISTORY_FOLDER, is_accounted_for: false };
+                [settings]
+                    .into_iter()
+                    .chain(parts.map(file))
+                    .chain(trade)
+                    .chain([history])
+                    .collect()
+            }
+            Topic::Ids => {
+                self.needs(Topic::Entries).into_iter().chain([file(Winds), Need::Scripts]).collect()
+            }
         }
     }
-}
 
-pub(super) fn ancestry(map: &Map) -> Ancestry {
-    let is_named = |id: u32| map.names.name(&format!("PROV{id}")).is_some();
-    Ancestry {
-        place_folders: &[stock::HISTORY_FOLDER],
-        has_other_size: map.has_own_size(),
-        names_every_place: map.in_play().all(|(province, _)| is_named(province.id)),
+    fn ancestry(&self) -> Ancestry {
+        let is_named = |id: u32| self.names.name(&format!("PROV{id}")).is_some();
+        Ancestry {
+            place_folders: &[stock::HISTORY_FOLDER],
+            has_other_size: self.has_own_size(),
+            names_every_place: self.in_play().all(|(province, _)| is_named(province.id)),
+        }
     }
 }

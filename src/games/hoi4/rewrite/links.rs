@@ -7,9 +7,7 @@ use super::draft::list;
 use super::{Draft, Operation, codes};
 use crate::diagnostic::{Result, Rule};
 use crate::games::hoi4::model::{Map, Railway};
-use crate::games::paradox::edit::codes::{
-    ADJACENCY_FILE_MISSING, ADJACENCY_NOT_FOUND, REQUEST_INVALID,
-};
+use crate::games::paradox::edit::codes::{ADJACENCY_FILE_MISSING, REQUEST_INVALID};
 use crate::games::paradox::edit::{Need, Splices, amount, fields};
 use crate::games::paradox::{Document, FileId, Span};
 
@@ -147,18 +145,7 @@ impl Operation for RemoveAdjacency {
         let matching = between.filter(|link| {
             r#type.as_ref().is_none_or(|kind| kind.eq_ignore_ascii_case(&link.kind))
         });
-        let rows: Vec<_> = matching.map(|link| link.place.span).collect();
-        if rows.is_empty() {
-            return Err(
-                ADJACENCY_NOT_FOUND.say(format!("no such row joins provinces {from} and {to}"))
-            );
-        }
-        draft.touch([from, to]);
-        draft.tell(format!(
-            "Adjacency rows between provinces {from} and {to}: {} removed.",
-            rows.len()
-        ));
-        draft.remove_rows(&map, map.files.adjacencies, rows)
+        draft.unlink([from, to], &matching.map(|link| link.place).collect::<Vec<_>>())
     }
 }
 

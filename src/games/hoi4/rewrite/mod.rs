@@ -30,10 +30,7 @@ use super::model::Entity;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations, schema_file};
-use crate::games::paradox::edit::picture::Half;
-use crate::games::paradox::edit::{
-    Ancestry, ChangedIds, Comparison, Editable, Need, PaintedProvince, request,
-};
+use crate::games::paradox::edit::{Editable, PaintedProvince, request};
 
 /// One kind of edit. Its type is its JSON form, its schema and the argument of its Lua method.
 pub(crate) trait Operation: DeserializeOwned + JsonSchema + 'static {
@@ -101,13 +98,6 @@ fn incomplete_policy(kind: &str, error: Diagnostic) -> Diagnostic {
 }
 
 impl Editable for Map {
-    const ENTITIES: &'static [(Entity, &'static str)] = &[
-        (Entity::Province, "provinces"),
-        (Entity::State, "states"),
-        (Entity::StrategicRegion, "regions"),
-    ];
-
-    type Topic = Topic;
     type Scratch = Scratch;
 
     fn catalogue<C: Catalogue<Self>>(empty: C) -> C {
@@ -130,14 +120,6 @@ impl Editable for Map {
         Arc::make_mut(map).refresh(layers, edited)
     }
 
-    fn needs(&self, topic: Topic) -> Vec<Need> {
-        topics::needs(self, topic)
-    }
-
-    fn ancestry(&self) -> Ancestry {
-        topics::ancestry(self)
-    }
-
     fn bitmap_path(&self) -> String {
         self.paths.provinces.clone()
     }
@@ -149,29 +131,6 @@ impl Editable for Map {
 
     fn shape_position(&self, province: u32) -> Option<usize> {
         self.provinces.position(province)
-    }
-
-    fn ids(&self, entity: Entity) -> BTreeSet<u32> {
-        renumber::ids_of(self, entity)
-    }
-
-    fn totals(&self) -> serde_json::Value {
-        serde_json::json!(self.counts())
-    }
-
-    fn is_modified(comparison: &Comparison<Self>, entity: Entity, old: u32, new: u32) -> bool {
-        report::is_modified(comparison, entity, old, new)
-    }
-
-    fn changed_provinces(&self, entity: Entity, ids: &ChangedIds) -> Vec<u32> {
-        report::changed_provinces(self, entity, ids)
-    }
-
-    fn halves<'m>(
-        comparison: &Comparison<'m, Self>,
-        changed: &BTreeSet<u32>,
-    ) -> [Option<Half<'m>>; 2] {
-        report::halves(comparison, changed)
     }
 }
 

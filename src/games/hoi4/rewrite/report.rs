@@ -5,60 +5,72 @@ use std::collections::BTreeSet;
 use crate::games::hoi4::inspect::{Overlay, ground, overlay};
 use crate::games::hoi4::model::{Entity, Kind, Map, Membership, Province};
 use crate::games::paradox::edit::picture::{Group, Half, Patch};
-use crate::games::paradox::edit::{ChangedIds, Comparison};
+use crate::games::paradox::edit::{ChangedIds, Comparable, Comparison};
 
 const OVERLAYS: [Overlay; 4] =
     [Overlay::Railways, Overlay::Adjacencies, Overlay::SupplyNodes, Overlay::VictoryPoints];
 
-pub(super) fn is_modified(
-    comparison: &Comparison<Map>,
-    entity: Entity,
-    old: u32,
-    new: u32,
-) -> bool {
-    let Comparison { before, after, log, .. } = *comparison;
-    if let Some((was, is)) = before.group(entity, old).zip(after.group(entity, new)) {
-        let members: BTreeSet<_> =
-            is.members().map(|id| log.origin(Entity::Province, id)).collect();
-        return members != was.members().map(Some).collect();
-    }
-    let [was, is] = [(before, old), (after, new)].map(|(map, id)| {
-        map.province(id).map(|row| (row.color, row.kind, row.coastal, &row.terrain, row.continent))
-    });
-    let (was_in, is_in) = (before.membership(old), after.membership(new));
-    let has_moved = |entity, was: Option<u32>, is: Option<u32>| {
-        was.map(Some) != is.map(|id| comparison.origin(entity, id))
-    };
-    was != is
-        || comparison.is_reshaped(old, new)
-        || has_moved(Entity::State, was_in.state, is_in.state)
-        || has_moved(Entity::StrategicRegion, was_in.region, is_in.region)
-}
+impl Comparable for Map {
+    const ENTITIES: &'static [(Entity, &'static str)] = &[
+        (Entity::Province, "provinces"),
+        (Entity::State, "states"),
+        (Entity::StrategicRegion, "regions"),
+    ];
 
-/// A region is large, so one that only gained or lost provinces is shown by those.
-pub(super) fn changed_provinces(map: &Map, entity: Entity, ids: &ChangedIds) -> Vec<u32> {
-    let changed = ids.changed().filter(|_| entity != Entity::StrategicRegion);
-    let records = changed.chain(ids.swapped());
-    match entity {
-        Entity::Province => records.collect(),
-        _ => records
-            .filter_map(|id| map.group(entity, id))
-            .flat_map(|group| group.members())
-            .collect(),
+    fn ids(&self, entity: Entity) -> BTreeSet<u32> {
+        super::renumber::ids_of(self, entity)
     }
-}
 
-pub(super) fn halves<'m>(
-    comparison: &Comparison<'m, Map>,
-    changed: &BTreeSet<u32>,
-) -> [Option<Half<'m>>; 2] {
-    let unchanged = comparison.unchanged(changed);
-    [
-        half(comparison.before, &|_, id| Some(id), &|id| !unchanged.contains(&id)),
-        half(comparison.after, &|entity, id| comparison.origin(entity, id), &|id| {
-            changed.contains(&id)
-        }),
-    ]
+    fn totals(&self) -> serde_json::Value {
+        serde_json::json!(self.counts())
+    }
+
+    fn is_modified(comparison: &Comparison<Map>, entity: Entity, old: u32, new: u32) -> bool {
+        let Comparison { before, after, log, .. } = *comparison;
+        if let Some((was, is)) = before.group(entity, old).zip(after.group(entity, new)) {
+            let members: BTreeSet<_> =
+                is.members().map(|id| log.origin(Entity::Province, id)).collect();
+            return members != was.members().map(Some).collect();
+        }
+        let [was, is] = [(before, old), (after, new)].map(|(map, id)| {
+            map.province(id)
+                .map(|row| (row.color, row.kind, row.coastal, &row.terrain, row.continent))
+        });
+        let (was_in, is_in) = (before.membership(old), after.membership(new));
+        let has_moved = |entity, was: Option<u32>, is: Option<u32>| {
+            was.map(Some) != is.map(|id| comparison.origin(entity, id))
+        };
+        was != is
+            || comparison.is_reshaped(old, new)
+            || has_moved(Entity::State, was_in.state, is_in.state)
+            || has_moved(Entity::StrategicRegion, was_in.region, is_in.region)
+    }
+
+    /// A region is large, so one that only gained or lost provinces is shown by those.
+    fn changed_provinces(&self, entity: Entity, ids: &ChangedIds) -> Vec<u32> {
+        let changed = ids.changed().filter(|_| entity != Entity::StrategicRegion);
+        let records = changed.chain(ids.swapped());
+        match entity {
+            Entity::Province => records.collect(),
+            _ => records
+                .filter_map(|id| self.group(entity, id))
+                .flat_map(|group| group.members())
+                .collect(),
+        }
+    }
+
+    fn halves<'m>(
+        comparison: &Comparison<'m, Map>,
+        changed: &BTreeSet<u32>,
+    ) -> [Option<Half<'m>>; 2] {
+        let unchanged = comparison.unchanged(changed);
+        [
+            half(comparison.before, &|_, id| Some(id), &|id| !unchanged.contains(&id)),
+            half(comparison.after, &|entity, id| comparison.origin(entity, id), &|id| {
+                changed.contains(&id)
+            }),
+        ]
+    }
 }
 
 /// Land by state, and changed water by region. `origin` gives the ID of either in the old map.

@@ -6,7 +6,7 @@ use super::supply::{NODES, RAILWAYS};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::hoi4::read::{GAME_SIZE, REGIONS, STATES};
-use crate::games::paradox::edit::{Ancestry, Need};
+use crate::games::paradox::edit::{Ancestry, Inheriting, Need};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {
@@ -37,57 +37,54 @@ fn is_unlisted(map: &Map, entity: Entity, province: u32) -> bool {
     }
 }
 
-pub(super) fn needs(map: &Map, topic: Topic) -> Vec<Need> {
-    use Topic::*;
-    let files = |paths: &[&str]| paths.iter().map(|&path| Need::File(path.to_owned())).collect();
-    let topics = |topics: &[Topic]| topics.iter().flat_map(|&topic| needs(map, topic)).collect();
-    // A province is in only one state and one region. Once all are listed, no more can exist.
-    let folder = |path, entity| {
-        let is_accounted_for = !map.provinces.is_empty()
-            && !map.real_provinces().any(|province| is_unlisted(map, entity, province.id));
-        vec![Need::Folder { path, is_accounted_for }]
-    };
-    let paths = &map.paths;
-    match topic {
-        Definitions => files(&[&paths.definitions]),
-        Shapes => files(&[&paths.definitions, &paths.provinces]),
-        States => folder(STATES, Entity::State),
-        Regions => folder(REGIONS, Entity::StrategicRegion),
-        Buildings => files(&[BUILDINGS]),
-        Units => files(&[UNITS]),
-        Weather => files(&[WEATHER]),
-        Adjacencies => files(&[&paths.adjacencies]),
-        Railways => files(&[RAILWAYS]),
-        SupplyNodes => files(&[NODES]),
-        Scripts => vec![Need::Scripts],
-        Ids(Entity::State) => topics(&[States, Buildings, Scripts]),
-        Ids(Entity::StrategicRegion) => topics(&[Regions, Weather, Scripts]),
-        Ids(Entity::Province) => {
-            let mut all: Vec<Need> = files(&[&paths.definitions, &paths.adjacency_rules]);
-            let others: Vec<Need> = topics(&[
-                Adjacencies,
-                Buildings,
-                Units,
-                Railways,
-                SupplyNodes,
-                States,
-                Regions,
-                Scripts,
-            ]);
-            all.extend(others);
-            all
+impl Inheriting for Map {
+    type Topic = Topic;
+
+    fn needs(&self, topic: Topic) -> Vec<Need> {
+        use Topic::*;
+        let files =
+            |paths: &[&str]| paths.iter().map(|&path| Need::File(path.to_owned())).collect();
+        let topics =
+            |topics: &[Topic]| topics.iter().flat_map(|&topic| self.needs(topic)).collect();
+        // A province is in only one state and one region. Once all are listed, no more can exist.
+        let folder = |path, entity| {
+            let is_accounted_for = !self.provinces.is_empty()
+                && !self.real_provinces().any(|province| is_unlisted(self, entity, province.id));
+            vec![Need::Folder { path, is_accounted_for }]
+        };
+        let paths = &self.paths;
+        match topic {
+            Definitions => files(&[&paths.definitions]),
+            Shapes => files(&[&paths.definitions, &paths.provinces]),
+            States => folder(STATES, Entity::State),
+            Regions => folder(REGIONS, Entity::StrategicRegion),
+            Buildings => files(&[BUILDINGS]),
+            Units => files(&[UNITS]),
+            Weather => files(&[WEATHER]),
+            Adjacencies => files(&[&paths.adjacencies]),
+            Railways => files(&[RAILWAYS]),
+            SupplyNodes => files(&[NODES]),
+            Scripts => vec![Need::Scripts],
+            Ids(Entity::State) => topics(&[States, Buildings, Scripts]),
+            Ids(Entity::StrategicRegion) => topics(&[Regions, Weather, Scripts]),
+            Ids(Entity::Province) => {
+                let mut all: Vec<Need> = topics(&[Definitions, States, Regions, Buildings, Units]);
+                all.push(Need::File(paths.adjacency_rules.clone()));
+                all.extend(topics(&[Adjacencies, Railways, SupplyNodes, Scripts]));
+                all
+            }
         }
     }
-}
 
-pub(super) fn ancestry(map: &Map) -> Ancestry {
-    Ancestry {
-        place_folders: &[STATES, REGIONS],
-        has_other_size: map.geometry.as_ref().is_some_and(|shapes| shapes.size() != GAME_SIZE),
-        names_every_place: map
-            .states
-            .iter()
-            .all(|state| map.names.name(&state.group.key).is_some()),
+    fn ancestry(&self) -> Ancestry {
+        Ancestry {
+            place_folders: &[STATES, REGIONS],
+            has_other_size: self.geometry.as_ref().is_some_and(|shapes| shapes.size() != GAME_SIZE),
+            names_every_place: self
+                .states
+                .iter()
+                .all(|state| self.names.name(&state.group.key).is_some()),
+        }
     }
 }
 

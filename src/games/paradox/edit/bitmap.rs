@@ -85,9 +85,9 @@ impl<'a> Retouch<'a> {
 
     /// Whether a pixel's shape can spare it without falling apart there.
     fn is_spare(&self, pixel: Pixel) -> bool {
-        let own = AROUND.map(|step| self.shape(self.step(pixel, step)) == self.shape(pixel));
-        let sides = (0..8).step_by(2).filter(|&n| own[n]);
-        let joints = sides.clone().filter(|&n| own[n + 1] && own[(n + 2) % 8]).count();
+        let is_same = AROUND.map(|step| self.shape(self.step(pixel, step)) == self.shape(pixel));
+        let sides = (0..8).step_by(2).filter(|&n| is_same[n]);
+        let joints = sides.clone().filter(|&n| is_same[n + 1] && is_same[(n + 2) % 8]).count();
         sides.count() == joints + 1
     }
 
@@ -169,11 +169,11 @@ impl<'a> Retouch<'a> {
             .iter()
             .filter(|piece| piece.pixels == 1)
         {
-            let (pixel, own) = ((piece.x, piece.y), piece.label as usize - 1);
+            let (pixel, shape) = ((piece.x, piece.y), piece.label as usize - 1);
             let around = AROUND.map(|step| self.shape(self.step(pixel, step)));
             if let Some(host) =
-                around[0].filter(|&host| class(host) == class(own) && around == [Some(host); 8])
-                && self.geometry.shapes[own].pixels > MAX_SPECK
+                around[0].filter(|&host| class(host) == class(shape) && around == [Some(host); 8])
+                && self.geometry.shapes[shape].pixels > MAX_SPECK
             {
                 self.painted.insert(pixel, host);
             }

@@ -5,21 +5,14 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::catalogue::Catalogue;
-use super::picture::Half;
-use super::{Ancestry, ChangedIds, Comparison, Moves, Need, Workspace, codes};
+use super::{Comparable, Inheriting, Moves, Workspace, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::{Entity, Game, Layers};
 
-/// What a game supplies so that its maps can be rewritten.
-pub(crate) trait Editable: Game {
-    /// The kinds of record that it has, each with its key in the report's `changedIds`.
-    const ENTITIES: &'static [(Entity, &'static str)];
-
-    /// A group of files that an operation can declare that it must see.
-    type Topic: Copy + 'static;
+/// What a game supplies so that its maps can be rewritten: its operations, and its provinces.
+pub(crate) trait Editable: Game + Inheriting + Comparable {
     /// What its operations keep between their steps. It does not outlive the draft.
     type Scratch: Clone + Default;
 
@@ -45,10 +38,6 @@ pub(crate) trait Editable: Game {
         Ok(())
     }
 
-    fn needs(&self, topic: Self::Topic) -> Vec<Need>;
-
-    fn ancestry(&self) -> Ancestry;
-
     /// The path of the province bitmap.
     fn bitmap_path(&self) -> String;
 
@@ -57,26 +46,6 @@ pub(crate) trait Editable: Game {
 
     /// The position of a province among the shapes of the bitmap.
     fn shape_position(&self, province: u32) -> Option<usize>;
-
-    /// The IDs in use.
-    fn ids(&self, entity: Entity) -> BTreeSet<u32>;
-
-    /// The report's `counts`.
-    fn totals(&self) -> Value;
-
-    /// Whether a record differs in more than its ID and the IDs that it lists.
-    fn is_modified(comparison: &Comparison<Self>, entity: Entity, old: u32, new: u32) -> bool;
-
-    /// The provinces that show where these records changed.
-    fn changed_provinces(&self, _entity: Entity, ids: &ChangedIds) -> Vec<u32> {
-        ids.changed().chain(ids.swapped()).collect()
-    }
-
-    /// The old map and the new one, as the report's picture draws them.
-    fn halves<'m>(
-        comparison: &Comparison<'m, Self>,
-        changed: &BTreeSet<u32>,
-    ) -> [Option<Half<'m>>; 2];
 }
 
 /// What painting on the bitmap needs to know of a province.

@@ -2,14 +2,40 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
-use super::picture::compare;
+use super::picture::{Half, compare};
 use super::plan::regressions;
 use super::{Area, ChangedIds, Editable, MapDraft, Need, RewriteLog, RewritePlan, codes, sight};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{FileStatus, Source};
-use crate::games::paradox::Entity;
+use crate::games::paradox::{Entity, Layers};
+
+/// What a game supplies for the report of a rewrite.
+pub(crate) trait Comparable: Sized {
+    /// The kinds of record that it has, each with its key in the report's `changedIds`.
+    const ENTITIES: &'static [(Entity, &'static str)];
+
+    /// The IDs in use.
+    fn ids(&self, entity: Entity) -> BTreeSet<u32>;
+
+    /// The report's `counts`.
+    fn totals(&self) -> Value;
+
+    /// Whether a record differs in more than its ID and the IDs that it lists.
+    fn is_modified(comparison: &Comparison<Self>, entity: Entity, old: u32, new: u32) -> bool;
+
+    /// The provinces that show where these records changed.
+    fn changed_provinces(&self, _entity: Entity, ids: &ChangedIds) -> Vec<u32> {
+        ids.changed().chain(ids.swapped()).collect()
+    }
+
+    /// The old map and the new one, as the report's picture draws them.
+    fn halves<'m>(
+        comparison: &Comparison<'m, Self>,
+        changed: &BTreeSet<u32>,
+    ) -> [Option<Half<'m>>; 2];
+}
 
 /// The map before a rewrite, the map after it, and the way from one to the other.
 pub(crate) struct Comparison<'a, G> {
@@ -119,7 +145,7 @@ impl<G: Editable> MapDraft<'_, G> {
     pub fn finish(mut self, before: &G, scale: Option<u32>) -> Result<RewritePlan> {
         G::conclude(&mut self, before)?;
         let (files, original) = (&self.files, self.files.original()?);
-        let check_both = |layers: &crate::games::paradox::Layers| {
+        let check_both = |layers: &Layers| {
             let after = G::read(layers)?;
             let (old, new) =
                 rayon::join(|| before.check(&original, false), || after.check(layers, false));

@@ -37,13 +37,14 @@ fn distance(a: Pixel, b: Pixel) -> u64 {
 
 impl Interior {
     pub fn of(geometry: &Geometry, shape: usize) -> Self {
-        let own = &geometry.shapes[shape];
+        let outline = &geometry.shapes[shape];
         let pixels: Vec<_> = super::bitmap::pixels_of(geometry, shape).collect();
         // The shape's box, with a margin of one pixel.
-        let width = (own.max.0 - own.min.0 + 3) as usize;
-        let cell =
-            |(x, y): Pixel| (y - own.min.1 + 1) as usize * width + (x - own.min.0 + 1) as usize;
-        let mut depths = vec![0u16; width * (own.max.1 - own.min.1 + 3) as usize];
+        let width = (outline.max.0 - outline.min.0 + 3) as usize;
+        let cell = |(x, y): Pixel| {
+            (y - outline.min.1 + 1) as usize * width + (x - outline.min.0 + 1) as usize
+        };
+        let mut depths = vec![0u16; width * (outline.max.1 - outline.min.1 + 3) as usize];
         for at in pixels.iter().map(|&pixel| cell(pixel)) {
             depths[at] = depths[at - 1].min(depths[at - width]).saturating_add(1);
         }
@@ -54,7 +55,7 @@ impl Interior {
         let deepest = pixels
             .iter()
             .copied()
-            .max_by_key(|&at| (depth(at), std::cmp::Reverse(distance(at, own.anchor))));
+            .max_by_key(|&at| (depth(at), std::cmp::Reverse(distance(at, outline.anchor))));
         let least = deepest.map_or(0, depth).div_ceil(2).min(DEEP_ENOUGH);
         let deep: Vec<_> = pixels.iter().copied().filter(|&at| depth(at) >= least).collect();
         let thinned = deep.iter().copied().step_by(deep.len() / MAX_CANDIDATES + 1);

@@ -104,8 +104,8 @@ pub(crate) fn renumber(
     let read = |file: Document| (phrases(&file, |_| true), file);
     let all: Vec<_> = files_with(files, prefixes)?.into_iter().map(read).collect();
     let (mut taken, mut removed, mut renamed) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-    for (own, file) in &all {
-        for (key, phrase) in own.iter().filter(|own| numbered(&own.0, prefixes).is_some()) {
+    for (entries, file) in &all {
+        for (key, phrase) in entries.iter().filter(|entry| numbered(&entry.0, prefixes).is_some()) {
             let Some(new) = fate(key).unwrap_or_else(|| Some(key.clone())) else {
                 let text = &file.text.content[text_of(file, phrase)];
                 removed.entry((phrase.language.as_str(), key.as_str())).or_insert(text);
@@ -131,9 +131,9 @@ pub(crate) fn renumber(
         };
         text.split('$').enumerate().map(part).collect()
     };
-    for (own, file) in &all {
+    for (entries, file) in &all {
         files.splice(file, |splices| {
-            for (key, phrase) in own {
+            for (key, phrase) in entries {
                 let (row, text) = (phrase.place.span.range(), text_of(file, phrase));
                 let start = row.end - file.text.content[row].trim_start().len();
                 match fate(key) {

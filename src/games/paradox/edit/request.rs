@@ -103,14 +103,15 @@ impl Request {
     /// The schema of a request, given each kind's name and schema.
     pub fn schema<'a>(kinds: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
         let head = schema::of::<Head>();
-        let whole = |(kind, mut own): (&str, Value)| {
+        let whole = |(kind, mut fields): (&str, Value)| {
             let mut properties = head["properties"].as_object().cloned().unwrap_or_default();
             properties["kind"] = json!({ "type": "string", "const": kind });
-            properties.extend(own["properties"].as_object().cloned().unwrap_or_default());
-            let required = [&head, &own]
+            properties.extend(fields["properties"].as_object().cloned().unwrap_or_default());
+            let required = [&head, &fields]
                 .map(|schema| schema["required"].as_array().cloned().unwrap_or_default());
-            (own["properties"], own["required"]) = (properties.into(), required.concat().into());
-            own
+            (fields["properties"], fields["required"]) =
+                (properties.into(), required.concat().into());
+            fields
         };
         let mut request = schema::of::<Self>();
         request["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();

@@ -9,6 +9,16 @@ use crate::games::paradox::Layers;
 
 const COUNTRY_HISTORY: &str = "history/countries";
 
+/// What a game says about the files that its mods inherit.
+pub(crate) trait Inheriting {
+    /// A group of files that an operation can declare that it must see.
+    type Topic: Copy + 'static;
+
+    fn needs(&self, topic: Self::Topic) -> Vec<Need>;
+
+    fn ancestry(&self) -> Ancestry;
+}
+
 /// Something that an edit must see, because it reads it, changes it or would hide it.
 pub(crate) enum Need {
     File(String),
@@ -135,14 +145,6 @@ impl<G: Editable> MapDraft<'_, G> {
     pub fn sees(&self, need: &Need) -> Result<bool> {
         let ancestry = self.map.ancestry();
         self.files.with_layers(|layers| Ok(unseen_layer(layers, &ancestry, need)?.is_none()))
-    }
-
-    pub fn sees_all(&self, topic: G::Topic) -> Result<bool> {
-        let mut is_seen = true;
-        for need in self.map.needs(topic) {
-            is_seen &= self.sees(&need)?;
-        }
-        Ok(is_seen)
     }
 
     /// The file for new English names: `usual`, unless that could hide a file out of view. A base

@@ -1,13 +1,13 @@
-//! The steps of an edit to provinces that are the same in every game: painting, and moving IDs.
+//! The steps of an edit to provinces that are the same in every game: painting, links and IDs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::bitmap::{self, Retouch};
 use super::{Editable, MapDraft, codes};
 use crate::diagnostic::Result;
-use crate::games::paradox::Entity;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::games::paradox::{Entity, Place};
 use crate::raster::bmp::Bmp;
 
 /// How many moved IDs a sentence lists. The report has them all.
@@ -83,6 +83,23 @@ impl<G: Editable> MapDraft<'_, G> {
             self.tell(format!("{path} is now a plain {bits}-bit BMP, with the same pixels."));
         }
         Ok(())
+    }
+
+    /// Removes rows of the adjacency table, which must be some of those that join two provinces.
+    pub fn unlink(&mut self, [from, to]: [u32; 2], rows: &[Place]) -> Result<()> {
+        let absent = || {
+            codes::ADJACENCY_NOT_FOUND.say(format!("no such row joins provinces {from} and {to}"))
+        };
+        let file = self.map.documents()[rows.first().ok_or_else(absent)?.file].clone();
+        self.modified(Entity::Province, [from, to]);
+        self.tell(format!(
+            "Adjacency rows between provinces {from} and {to}: {} removed.",
+            rows.len()
+        ));
+        self.files.splice(&file, |splices| {
+            rows.iter().for_each(|row| splices.remove(row.span));
+            Ok(())
+        })
     }
 
     /// Records and reports that IDs have moved, all at once.

@@ -53,10 +53,10 @@ pub(super) fn template(map: &Map) -> Option<Vec<u8>> {
         .collect();
     let size = labels.size();
     let outlined = Labels::from_fn(size, |x, y| {
-        let own = labels.get(x, y);
-        let is_inside = labels.get((x + 1).min(size.width - 1), y) == own
-            && labels.get(x, (y + 1).min(size.height - 1)) == own;
-        if is_inside { own } else { 0 }
+        let province = labels.get(x, y);
+        let is_inside = labels.get((x + 1).min(size.width - 1), y) == province
+            && labels.get(x, (y + 1).min(size.height - 1)) == province;
+        if is_inside { province } else { 0 }
     });
     Some(outlined.to_png(&colors))
 }

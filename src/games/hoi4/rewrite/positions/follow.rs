@@ -222,7 +222,7 @@ impl Draft<'_> {
     /// Puts right each building that stands outside its state, and each port that misses its sea.
     pub(in super::super) fn rescue_buildings(&mut self) -> Result<usize> {
         let (buildings, map) = (self.buildings()?, self.map()?);
-        let sees_all_states = self.sees_all(Topic::States)?;
+        let sees_all_states = self.require(&[Topic::States]).is_ok();
         let (mut placer, mut count) = (Placer::new(self, &map)?, 0);
         self.rows(&map, map.files.buildings, |_, splices| {
             for row in &map.positions.buildings {

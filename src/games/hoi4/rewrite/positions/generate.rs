@@ -184,13 +184,14 @@ impl Draft<'_> {
             }
         }
         let lacking = |holder: u32, is_provincial: bool, has_coast: bool| {
-            let own = models.iter().enumerate().filter(move |(_, model)| {
+            let wanted = models.iter().enumerate().filter(move |(_, model)| {
                 model.is_provincial == is_provincial && (has_coast || !model.is_coastal)
             });
-            own.flat_map(|(at, &model)| {
-                (have.get(&(at, holder)).copied().unwrap_or(0)..model.count).map(move |_| model)
-            })
-            .collect::<Vec<_>>()
+            wanted
+                .flat_map(|(at, &model)| {
+                    (have.get(&(at, holder)).copied().unwrap_or(0)..model.count).map(move |_| model)
+                })
+                .collect::<Vec<_>>()
         };
         let land = |id: u32| {
             map.province(id).filter(|at| at.kind == Kind::Land && map.shape(id).is_some())
@@ -231,8 +232,8 @@ impl Draft<'_> {
     /// Gives a whole set to each province with no standing position, but for the types that it has.
     pub(in super::super) fn add_units(&mut self, provinces: &BTreeSet<u32>) -> Result<()> {
         let map = self.map()?;
-        let own = map.positions.units.iter().filter(|row| provinces.contains(&row.province));
-        let have: HashSet<_> = own.map(|row| (row.province, row.kind)).collect();
+        let existing = map.positions.units.iter().filter(|row| provinces.contains(&row.province));
+        let have: HashSet<_> = existing.map(|row| (row.province, row.kind)).collect();
         let is_needy = |id: &u32| {
             matches!(map.kind(*id), Some(Kind::Land | Kind::Sea))
                 && !have.contains(&(*id, STANDING))

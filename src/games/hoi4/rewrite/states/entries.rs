@@ -137,8 +137,8 @@ impl Draft<'_> {
         is_leaving: impl Fn(u32) -> bool,
     ) -> Result<()> {
         let block = Block::of(map, Entity::State, state)?;
-        self.edit(&block, |own, _| {
-            match province_entries(own)
+        self.edit(&block, |entry_block, _| {
+            match province_entries(entry_block)
                 .iter()
                 .find(|entry| entry.is_nested && is_leaving(entry.province))
             {
@@ -151,7 +151,10 @@ impl Draft<'_> {
                     Err(map
                         .documents
                         .at(
-                            map.states.find(state).map(|own| own.group.place).unwrap_or_default(),
+                            map.states
+                                .find(state)
+                                .map(|record| record.group.place)
+                                .unwrap_or_default(),
                             codes::DATED_STATE_HISTORY_CONFLICT.say(message),
                         )
                         .at_line(entry.item.line()))

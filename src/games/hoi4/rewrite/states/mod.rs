@@ -69,8 +69,8 @@ fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(value: D) -> Result<Opt
 impl Operation for Update {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (id, changes, map) = (self.state_id, self.changes, draft.map()?);
-        let own = state(&map, id, codes::STATE_NOT_FOUND)?;
-        let is_foreign = |province: u32| own.group.members().all(|member| member != province);
+        let record = state(&map, id, codes::STATE_NOT_FOUND)?;
+        let is_foreign = |province: u32| record.group.members().all(|member| member != province);
         let mut points = BTreeMap::new();
         for &VictoryPoint { province_id, value } in changes.victory_points.iter().flatten() {
             if is_foreign(province_id) || points.insert(province_id, value).is_some() {
@@ -94,7 +94,7 @@ impl Operation for Update {
             return Err(codes::STATE_CAPITAL_ASSERTION_MISMATCH
                 .say(format!("{found} has the most victory points")));
         }
-        let old = Values::of(own);
+        let old = Values::of(record);
         let new = Values {
             manpower: changes.manpower.unwrap_or(old.manpower),
             category: changes.category.or(old.category),
@@ -120,17 +120,17 @@ impl Draft<'_> {
     /// Warns where a division of land has left a state with dockyards and no coast.
     fn review_coasts(&mut self, ids: [u32; 2]) -> Result<()> {
         let (buildings, map) = (self.buildings()?, self.map()?);
-        for own in ids.into_iter().filter_map(|id| map.states.find(id)) {
-            let mut provinces = own.group.members().filter_map(|id| map.province(id));
+        for record in ids.into_iter().filter_map(|id| map.states.find(id)) {
+            let mut provinces = record.group.members().filter_map(|id| map.province(id));
             if provinces.any(|at| at.kind == Kind::Land && map.is_coastal(at)) {
                 continue;
             }
-            for (name, level) in Values::of(own).buildings {
+            for (name, level) in Values::of(record).buildings {
                 if level > 0.0 && buildings.needs_coast(&name) {
                     let message =
-                        format!("state {} has `{name} = {level}` and no coast", own.group.id);
+                        format!("state {} has `{name} = {level}` and no coast", record.group.id);
                     let finding = codes::STATE_BUILDING_INLAND.say(message);
-                    self.note(map.documents.at(own.group.place, finding));
+                    self.note(map.documents.at(record.group.place, finding));
                 }
             }
         }

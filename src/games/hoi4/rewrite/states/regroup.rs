@@ -166,11 +166,11 @@ impl Draft<'_> {
     ) -> Result<()> {
         let is_moved =
             |entry: &ProvinceEntry| !entry.is_nested && provinces.contains(&entry.province);
-        let carried = self.edit(source, |own, splices| {
-            own.all("provinces").for_each(|list| {
+        let carried = self.edit(source, |state_block, splices| {
+            state_block.all("provinces").for_each(|list| {
                 splices.change_ids(list, |id| (!provinces.contains(&id)).then_some(id))
             });
-            remove_entries(own, splices, is_moved);
+            remove_entries(state_block, splices, is_moved);
             let text = |entry: ProvinceEntry| match entry.points {
                 Some(points) => Some((
                     &["history"][..],
@@ -178,7 +178,7 @@ impl Draft<'_> {
                 )),
                 None => entry.item.is_block().then(|| (BUILDINGS, splices.snippet(entry.item))),
             };
-            Ok(province_entries(own)
+            Ok(province_entries(state_block)
                 .into_iter()
                 .filter(is_moved)
                 .filter_map(text)
@@ -206,8 +206,8 @@ impl Draft<'_> {
         constants.sort_by_key(|constant| std::cmp::Reverse(constant.0.len()));
         entries.into_iter().try_for_each(|(path, text)| {
             let text = constants.iter().fold(text, |text, (name, value)| text.replace(name, value));
-            self.edit(target, |own, splices| {
-                add(own, splices, path, &text);
+            self.edit(target, |state_block, splices| {
+                add(state_block, splices, path, &text);
                 Ok(())
             })
         })
@@ -215,8 +215,8 @@ impl Draft<'_> {
 
     /// Lists a state's dated building levels, which replace whatever it gains or loses now.
     fn review_levels(&mut self, block: &Block) -> Result<()> {
-        let notes = self.edit(block, |own, _| {
-            let dated = blocks(own, &["history"])
+        let notes = self.edit(block, |state_block, _| {
+            let dated = blocks(state_block, &["history"])
                 .into_iter()
                 .flat_map(Item::items)
                 .filter(|item| is_dated(*item));
@@ -238,14 +238,14 @@ impl Draft<'_> {
     fn review_dropped(&mut self, source: &Block, target: &Block) -> Result<()> {
         const TAKEN: [&str; 7] =
             ["id", "name", "manpower", "state_category", "resources", "history", "provinces"];
-        let notes = self.edit(source, |own, _| {
+        let notes = self.edit(source, |state_block, _| {
             let is_usual = |item: &Item| match item.number() {
                 Some(number) => {
                     number == if item.is("buildings_max_level_factor") { 1.0 } else { 0.0 }
                 }
                 None => item.text() == Some("no"),
             };
-            let others = own.items().filter(|item| !TAKEN.iter().any(|key| item.is(key)));
+            let others = state_block.items().filter(|item| !TAKEN.iter().any(|key| item.is(key)));
             let note = |item: Item| {
                 let message = format!(
                     "`{} = {}` of state {} is dropped; state {} keeps its own",
@@ -312,8 +312,8 @@ impl Draft<'_> {
         let pair @ [old, new] =
             &[Block::of(&map, Entity::State, source)?, Block::of(&map, Entity::State, target)?];
         let mut has_levels = false;
-        let carried = self.edit(old, |own, splices| {
-            let histories = blocks(own, &["history"]).into_iter();
+        let carried = self.edit(old, |state_block, splices| {
+            let histories = blocks(state_block, &["history"]).into_iter();
             let dated = histories.clone().flat_map(Item::items).filter(|item| is_dated(*item));
             if let Some(level) = dated.clone().flat_map(levels).next() {
                 let message = format!("the dated history of state {source} sets `{}`", level.key());

@@ -111,9 +111,9 @@ impl Create {
             match &Vec::from_iter(all)[..] {
                 [only] if only.len() == 1 => Ok(only[0]),
                 all => {
-                    let names = all
-                        .iter()
-                        .map(|own| if own.is_empty() { "none".to_owned() } else { list(own) });
+                    let names = all.iter().map(|states| {
+                        if states.is_empty() { "none".to_owned() } else { list(states) }
+                    });
                     Err(codes::STATE_SOURCE_AMBIGUOUS
                         .say(format!("the provinces are in these states: {}", list(names))))
                 }
@@ -225,26 +225,27 @@ impl Create {
         let path = self.path(draft, id, text.unwrap_or(&key))?;
         let (file, old) = (map.documents[source.group.place.file].clone(), Values::of(source));
         let script = file.script(&mut Vec::new());
-        let own = Block::of(&map, Entity::State, from)?.find(script.root())?;
+        let block = Block::of(&map, Entity::State, from)?.find(script.root())?;
 
         let mut sides = [Splices::new(&file.text), Splices::new(&file.text)];
         for (splices, is_new) in sides.iter_mut().zip([false, true]) {
             let stays = |province: u32| part.provinces.contains(&province) == is_new;
-            own.all("provinces")
+            block
+                .all("provinces")
                 .for_each(|list| splices.change_ids(list, |id| stays(id).then_some(id)));
-            remove_entries(own, splices, |entry| !stays(entry.province));
+            remove_entries(block, splices, |entry| !stays(entry.province));
         }
-        divide(own, &mut sides, &part, policy.as_ref(), &buildings)?;
+        divide(block, &mut sides, &part, policy.as_ref(), &buildings)?;
         let [kept, mut copy] = sides;
-        own.all("id").for_each(|item| copy.set(item, id));
-        match own.get("name") {
+        block.all("id").for_each(|item| copy.set(item, id));
+        match block.get("name") {
             Some(item) => copy.replace(item.value_span(), format!("\"{key}\"")),
-            None => copy.append(own, &format!("name = \"{key}\"")),
+            None => copy.append(block, &format!("name = \"{key}\"")),
         }
         let others = script
             .root()
             .items()
-            .filter(|item| item.span() != own.span() && !item.key().starts_with('@'));
+            .filter(|item| item.span() != block.span() && !item.key().starts_with('@'));
         others.for_each(|item| copy.remove(item.span()));
         draft.files.save(&file.path, &kept.finish())?;
         draft.files.save(&path, &Text { bom: false, ..copy.finish() })?;

@@ -64,7 +64,7 @@ impl Values {
             province_buildings: history
                 .province_buildings
                 .iter()
-                .map(|(&id, own)| (id, amounts(&own.value)))
+                .map(|(&id, levels)| (id, amounts(&levels.value)))
                 .collect(),
         };
         values.normalized()
@@ -295,10 +295,10 @@ impl Draft<'_> {
         Writer { draft: self, block }.all(&old, &new)?;
         let (found, map) = (self.values(id)?, self.map()?);
         if let Some(difference) = found.differences(&new).first() {
-            let own = state(&map, id, codes::STATE_NOT_FOUND)?;
-            let dated = own.dated.iter().rfind(|block| Some(block.value) <= map.start);
+            let found_state = state(&map, id, codes::STATE_NOT_FOUND)?;
+            let dated = found_state.dated.iter().rfind(|block| Some(block.value) <= map.start);
             let message = format!("the history of state {id} overrides this change: {difference}");
-            let place = dated.map_or(own.group.place, |block| block.place);
+            let place = dated.map_or(found_state.group.place, |block| block.place);
             return Err(map.documents.at(place, codes::DATED_STATE_HISTORY_CONFLICT.say(message)));
         }
         self.modified(Entity::State, [id]);
