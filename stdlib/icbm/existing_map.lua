@@ -2,6 +2,7 @@
 local Build = require "icbm.build"
 local core = require "icbm.core"
 local handover = require "icbm.handover"
+local keywords = require "icbm.keywords"
 local output = require "icbm.output"
 local scope = require "scope"
 local settings = require "settings"
@@ -18,7 +19,17 @@ local check, read_output = Build.check, output.read
 
 ---@alias icbm.Copy { source: string, path: string, id: string, folder: string, work: icbm.Work }
 
-local PRODUCTS = { "segments", "regions", "faction-borders", "city-models", "land-paths", "landing-pairs", "ai-cache" }
+local PRODUCTS = {
+  "territories",
+  "segments",
+  "regions",
+  "faction-borders",
+  "city-models",
+  "land-paths",
+  "landing-pairs",
+  "terrain",
+  "ai-cache",
+}
 
 ---The clauses that a modder may have left switched on. From now on the hand-over writes them.
 local NO_GENERATION = {
@@ -38,6 +49,33 @@ local function has(setting, clause)
   return type(setting) == "table" and setting[clause] ~= nil
 end
 
+---The products that the game makes from the masks and a picture, and the picture's usual name in SRC.
+local PAINTED = {
+  terrain = { keyword = "TerrainTypeMap", needs = "Terrain", picture = "terrain.png" },
+  territories = { keyword = "OwnershipMap", needs = "Player", picture = "owners.png" },
+}
+
+---Finds the pictures of the painted products, which new masks make stale.
+---@param given icbm.Copy
+---@return table<string, string> pictures By product: the path of its picture in the mod.
+---@return table<string, string> lacking By product: the path of a stale file whose picture the mod lacks.
+local function painted_products(given)
+  local pictures, lacking = {}, {}
+  local present = next(given.work.drawings) and core.load(given.source .. "/" .. given.path):settings() or {}
+  for name, kind in pairs(PAINTED) do
+    local block = present[kind.keyword]
+    if has(block, kind.needs) and not block.MultiCountry then
+      local picture = keywords.value(block["Generate from"]) or given.folder .. "/SRC/" .. kind.picture
+      if fs.exists(given.source .. "/" .. picture) then
+        pictures[name] = picture
+      elseif not block["Generate from"] and fs.exists(given.source .. "/" .. block.value) then
+        lacking[name] = block.value
+      end
+    end
+  end
+  return pictures, lacking
+end
+
 ---A mask that the map has yet to generate stays as it is, since only `water` makes it the hand-over's.
 ---@param map icbm.Map
 ---@param given icbm.Copy
@@ -49,6 +87,11 @@ local function switch_generation_off(map, given)
       if is_made or given.work.drawings[keyword] or not keyword:find "^WaterMap" then
         map:set { [keyword] = { [clause] = false } }
       end
+    end
+  end
+  for name in pairs((painted_products(given))) do
+    if has(present[PAINTED[name].keyword], "Generate from") then
+      map:set { [PAINTED[name].keyword] = { ["Generate from"] = false } }
     end
   end
   if type(present.ProcessBorders) == "table" then
@@ -106,22 +149,22 @@ end
 
 ---The products of a map that reads some of the game's files. Those that no edit touches are known by the mod's
 ---files alone, so that granting the root `game` makes nothing stale.
----@param own icbm.Handover
+---@param request icbm.Handover
 ---@param file string
 ---@return icbm.Product[]
-local function products_over_game(own, file)
+local function products_over_game(request, file)
   ---@param base string[]?
   local function unedited(base)
     local by_name = {}
-    for _, product in ipairs(handover.products(settings.merge(own, { map = core.load(file, { base = base }) }))) do
+    for _, product in ipairs(handover.products(settings.merge(request, { map = core.load(file, { base = base }) }))) do
       by_name[product.name] = product
     end
     return by_name
   end
   local over_game, alone, products = unedited(Build.base()), unedited(), {}
-  for _, product in ipairs(handover.products(own)) do
+  for _, product in ipairs(handover.products(request)) do
     local before, plain = over_game[product.name], alone[product.name]
-    local is_untouched = before and before.inputs == product.inputs and not next(own.work.drawings)
+    local is_untouched = before and before.inputs == product.inputs and not next(request.work.drawings)
     if plain or not is_untouched then
       products[#products + 1] = settings.merge(product, { inputs = is_untouched and plain.inputs or nil })
     end
@@ -140,19 +183,20 @@ local function survey(map, given)
     local file = files[path:gsub("\\", "/"):lower()]
     return read_output(path) or file and file.bytes
   end
-  local own = settings.merge(given, { map = map, read = read, spell = speller(given) })
-  own.products = Build.base() and products_over_game(own, given.source .. "/" .. given.path)
-  return own, files
+  local work = settings.merge(given.work, (painted_products(given)))
+  local request = settings.merge(given, { map = map, read = read, spell = speller(given), work = work })
+  request.products = Build.base() and products_over_game(request, given.source .. "/" .. given.path)
+  return request, files
 end
 
 ---@param map icbm.Map
 ---@param given icbm.Copy
 local function write_inputs(map, given)
-  local own, present, made = survey(map, given), core.load(given.source .. "/" .. given.path):settings(), {}
-  for _, product in ipairs(handover.products(own)) do
-    made[#made + 1] = not is_awaited(product, present, own.read) and product or nil
+  local request, present, made = survey(map, given), core.load(given.source .. "/" .. given.path):settings(), {}
+  for _, product in ipairs(handover.products(request)) do
+    made[#made + 1] = not is_awaited(product, present, request.read) and product or nil
   end
-  handover.write_inputs(settings.merge(own, { products = made }))
+  handover.write_inputs(settings.merge(request, { products = made }))
 end
 
 ---Moves region files that replace the stock Earth's into the map's own folder. The stock regions have to
@@ -179,13 +223,13 @@ end
 ---@param prefix string Starts the names of the map's steps.
 ---@return icbm.Status
 local function hand_over(map, given, geography, prefix)
-  local own, files = survey(map, given)
-  local pending, finished, moved = handover.paths(own), {}, {}
-  if handover.is_due(own, "regions") then
+  local request, files = survey(map, given)
+  local pending, finished, moved = handover.paths(request), {}, {}
+  if handover.is_due(request, "regions") then
     moved = step_aside(map, given.folder)
-    own = survey(map, given)
+    request = survey(map, given)
   end
-  local status, taken = handover.prepare(own)
+  local status, taken = handover.prepare(request)
   for old in pairs(moved) do
     taken[old] = not old:find "%.txt$"
   end
@@ -200,8 +244,16 @@ local function hand_over(map, given, geography, prefix)
 
   for path, bytes in pairs(settings.merge(finished, map:files())) do
     if not fs.exists("@out/" .. path) then
-      out.write(own.spell(moved[path:lower()] or path), bytes)
+      out.write(request.spell(moved[path:lower()] or path), bytes)
     end
+  end
+  for name, file in pairs(select(2, painted_products(given))) do
+    log.warning {
+      code = "ICBM_STALE",
+      message = "the game made this file for the old masks, and cannot make it again without its picture",
+      file = file,
+      remedy = ("put the picture at %s/%s/SRC/%s"):format(given.source, given.folder, PAINTED[name].picture),
+    }
   end
   handover.advise(status, given.path, prefix)
   return status
@@ -228,8 +280,8 @@ return function(given, edit)
   for _, product in ipairs(PRODUCTS) do
     build.work.products[product] = true
   end
-  local own = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
-  local edited = build:step("edit", { own }, function(copy)
+  local mod = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
+  local edited = build:step("edit", { mod }, function(copy)
     local map = core.load(copy.source .. "/" .. copy.path, { base = Build.base() })
     switch_generation_off(map, copy)
     if edit then
@@ -238,8 +290,8 @@ return function(given, edit)
     return map
   end)
   local geography = { ships = build.outlines.ships, land = build.outlines.land }
-  build:step("inputs", { edited, own, build.writers }, write_inputs)
-  local needs = { edited, own, geography, scope.full_name(build.prefix), build.writers }
+  build:step("inputs", { edited, mod, build.writers }, write_inputs)
+  local needs = { edited, mod, geography, scope.full_name(build.prefix), build.writers }
   build:finish(build:step("map", needs, hand_over), {})
   return edited
 end

@@ -331,6 +331,36 @@ fn written_binaries_and_painted_territories_spare_runs() {
 }
 
 #[test]
+fn new_masks_for_an_existing_map_ask_for_its_terrain_and_territories_again() {
+    let project = starter();
+    let modder = modder(&project);
+    let paint = |name: &str, colors: [[u8; 3]; 3]| {
+        let band = |x: u32, _| colors[usize::from(x >= 500) + usize::from(x >= 750)].into();
+        image::RgbImage::from_fn(1024, 512, band).save(project.path(name)).unwrap();
+    };
+    paint("SRC/owners.png", [[0x2F, 0x6F, 0xDE], [0xD8, 0x34, 0x2C], [0xE8, 0xB1, 0x1E]]);
+    paint("SRC/terrain.png", [[0x53, 0xCA, 0x4C]; 3]);
+    let regions = r#"borders = "SRC/regions.png", list = "SRC/regions.csv""#;
+    project.edit("build.lua", regions, r#"territories = "SRC/owners.png""#);
+    project.edit("build.lua", "map:publish", "map:derived { terrain = 'SRC/terrain.png' }:publish");
+    modder.finish();
+    for (path, bytes) in project.tree("out") {
+        project.write(&format!("source/{path}"), bytes);
+    }
+    std::fs::remove_dir_all(project.path("adopted")).unwrap();
+    project.write(
+        "build.lua",
+        "require('icbm').edit { map = 'source/MAPS/MyMap.txt', water = { land = 'SRC/water.png', width = 2048 } }",
+    );
+    let asked = modder.finish();
+    assert!(["ownershipmap", "terraintypemap"].iter().all(|run| asked.contains(&(*run).into())));
+
+    std::fs::remove_file(project.path("source/MAPS/MyMap.virtual/SRC/terrain.png")).unwrap();
+    let stale = modder.run(&[]).ok().finding("ICBM_STALE")["file"].clone();
+    assert_eq!(stale, "MAPS/MyMap.virtual/terrain_type.vec");
+}
+
+#[test]
 fn records_of_format_1_are_read() {
     let project = Project::new();
     project.write(
