@@ -2,7 +2,6 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::build::OUTPUT_LIST;
@@ -86,19 +85,8 @@ impl Address {
     pub fn bind(&self, format: Format) -> Result<Server> {
         let server = Server::bind(self.port.unwrap_or(0))?;
         if !self.no_open && format == Format::People && std::io::stdout().is_terminal() {
-            let opener = match std::env::consts::OS {
-                "windows" => "explorer",
-                "macos" => "open",
-                _ => "xdg-open",
-            };
-            let mut command = Command::new(opener);
-            command
-                .arg(server.url())
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null());
             // The address is printed too, so a system without a browser loses nothing.
-            std::thread::spawn(move || command.status());
+            drop(open::that_detached(server.url()));
         }
         Ok(server)
     }

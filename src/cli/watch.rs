@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
 use super::build::{Arguments, OUTPUT_LIST, build, name_of, reply, summary};
 use super::edit;
 use super::reply::{Format, Reply};
@@ -16,6 +18,8 @@ use crate::view::navigator::page;
 use crate::{Host, Report, Watch};
 
 const PAUSE: Duration = Duration::from_millis(100);
+/// The least time between two looks at the files while the system reports no change.
+const POLL: Duration = Duration::from_secs(1);
 /// How long a failure is held back, in case it met a save that was half done.
 const GRACE: Duration = Duration::from_millis(300);
 
@@ -104,19 +108,32 @@ pub(super) fn keep_building(
                 eprintln!("Watching for changes; Ctrl+C stops.\n");
             }
         }
-        wait_for_change(&mut watch, &published);
+        wait_for_change(&mut watch, &published, &out);
     }
 }
 
-/// Asks again and again, which works on every file system and however an editor saves.
-fn wait_for_change(watch: &mut Watch, published: &Published) {
+/// Compares the files with what the build saw whenever the system reports a change near them. It also
+/// does so now and then unprompted, since a network drive may accept a watch and then report nothing.
+fn wait_for_change(watch: &mut Watch, published: &Published, out: &Path) {
+    let (sender, events) = std::sync::mpsc::channel();
+    let config =
+        notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+    let mut watcher = RecommendedWatcher::new(sender.clone(), config);
+    if let Ok(watcher) = &mut watcher {
+        for folder in watch.folders().iter().map(PathBuf::as_path).chain([out]) {
+            drop(watcher.watch(folder, RecursiveMode::Recursive));
+        }
+    }
     loop {
         let started = Instant::now();
         if watch.is_stale() || published.missing() > 0 {
             break;
         }
-        // Asking takes a twentieth of the time at most.
-        sleep(PAUSE.max(started.elapsed() * 20));
+        // Polling takes a fiftieth of the time at most, and a busy folder a third.
+        let cost = started.elapsed();
+        sleep(PAUSE.max(cost * 2));
+        drop(events.recv_timeout(POLL.max(cost * 50)));
+        events.try_iter().for_each(drop);
     }
     // A save may take several writes and renames, and a tool may save or delete several files.
     loop {

@@ -3,6 +3,7 @@
 //! A path is under the recipe's folder, or is `@NAME/…` in a root. No answer holds a place on disk.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
@@ -208,6 +209,19 @@ impl Inputs {
             split_root(query.text()).0.is_some_and(|name| name.eq_ignore_ascii_case(root))
         };
         lock(&self.answers).keys().any(is_in)
+    }
+
+    /// The folders on disk in which anything has been looked at.
+    pub fn used_folders(&self) -> Vec<PathBuf> {
+        let used = self
+            .roots
+            .iter()
+            .filter(|(name, _)| name.as_ref().is_none_or(|name| self.has_used(name)));
+        used.filter_map(|(_, root)| match root {
+            Root::Disk(folder) => Some(folder.place("")),
+            Root::Built(_) => None,
+        })
+        .collect()
     }
 
     /// The first path that was asked for within this normalized folder of the recipe's.

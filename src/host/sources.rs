@@ -162,6 +162,12 @@ impl Watch {
         self.seen.is_some()
     }
 
+    /// The folders that hold what the build looked at.
+    #[cfg(feature = "cli")]
+    pub(crate) fn folders(&self) -> Vec<PathBuf> {
+        self.seen.iter().flat_map(|seen| seen.used_folders()).collect()
+    }
+
     /// Whether any of that has changed since the last look.
     pub(crate) fn has_moved(&mut self) -> bool {
         let stamps =
