@@ -58,17 +58,6 @@ function settings.merge(...)
   return merged
 end
 
----What the paths of a mod's files start with, given its `folder` setting.
----@param folder string?
----@return string
-function settings.folder(folder)
-  local parts = {}
-  for part in (folder or ""):gmatch "[^/\\]+" do
-    parts[#parts + 1] = part ~= "." and part .. "/" or nil
-  end
-  return table.concat(parts)
-end
-
 ---Returns `given` (or an empty table) once it has only the listed fields, each of a listed type.
 ---
 ---`fields` gives each field's types as Lua names them, such as `"string|table"`. `"userdata"` includes

@@ -47,7 +47,9 @@ pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
             let matcher = matcher.compile_matcher();
             for folder in folders {
                 found.extend(source.list(&folder.path)?.into_iter().filter(|entry| {
-                    is_visible(entry) && matcher.is_match(path::fold(entry.name()))
+                    // A name whose brackets are escaped is no wildcard, so nothing hides it.
+                    let is_named = path::fold(part) == path::fold(&globset::escape(entry.name()));
+                    is_named || is_visible(entry) && matcher.is_match(path::fold(entry.name()))
                 }));
             }
         } else {

@@ -4,6 +4,7 @@ mod annotate;
 pub(crate) mod canvas;
 pub(crate) mod navigator;
 mod political;
+pub(crate) mod relief;
 mod text;
 
 pub(crate) use annotate::{Caption, Town, annotate};

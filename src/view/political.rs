@@ -3,27 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::canvas::{Canvas, scale_for};
+use super::relief::{Relief, sea_color};
 use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::raster::{Color, Heights, Image, Mask, Size, Surface};
 
 const PAPER: Color = Color::rgb(240, 232, 212);
 const UNOWNED: Color = Color::rgb(238, 238, 234);
 const ICE: Color = Color::rgb(226, 236, 243);
-const SHADOW: Color = Color::rgb(36, 34, 58);
 const SHALLOWS: Color = Color::rgb(126, 182, 210);
 const COAST: Color = Color([18, 44, 72, 190]);
 const REGION_BORDER: Color = Color([40, 30, 40, 150]);
 const OWNER_BORDER: Color = Color([34, 24, 36, 225]);
 const GRATICULE: Color = Color([255, 255, 255, 30]);
-
-/// The sea by its depth in metres.
-const SEA: [(f32, Color); 5] = [
-    (-7000.0, Color::rgb(20, 52, 92)),
-    (-4500.0, Color::rgb(30, 72, 118)),
-    (-2500.0, Color::rgb(43, 95, 143)),
-    (-300.0, Color::rgb(66, 126, 170)),
-    (0.0, Color::rgb(88, 150, 188)),
-];
 
 /// How much of its owner's colour land has, far from the owner's border and on it.
 const TINT: (f32, f32) = (0.5, 0.82);
@@ -32,10 +23,9 @@ const DULLING: f32 = 0.3;
 /// The width of the band along an owner's border and of the shallows along a coast, in pen widths.
 const BAND: f32 = 11.0;
 const SHALLOWS_WIDTH: f32 = 7.0;
-/// The rise in metres, across a pen width, that is half in shadow.
-const STEEP: f32 = 420.0;
-/// Land without an owner is drawn flatter, so that it stays in the background.
-const UNOWNED_RELIEF: f32 = 0.35;
+/// How strongly land is shaded. Land without an owner is flatter, so that it stays in the background.
+const OWNED_RELIEF: f32 = 0.25;
+const UNOWNED_RELIEF: f32 = 0.07;
 /// Samples along each side of a pixel, for smooth coasts.
 const SAMPLES: u32 = 4;
 
@@ -62,15 +52,6 @@ fn fade(distance: f32, width: f32) -> f32 {
     near * near
 }
 
-/// A colour lit from the north-west: `light` runs from −1, in full shadow, to 1.
-fn lit(color: Color, light: f32) -> Color {
-    if light < 0.0 {
-        color.mix(SHADOW, -light * 0.62)
-    } else {
-        color.mix(Color::WHITE, light * 0.5)
-    }
-}
-
 impl<'a> Political<'a> {
     /// A flat map with no relief and no ice.
     pub fn new(land: &'a Shapes, regions: &'a Shapes, colors: &'a [Option<Color>]) -> Self {
@@ -80,10 +61,11 @@ impl<'a> Political<'a> {
     /// Draws the map.
     pub fn draw(&self, size: Size) -> Image {
         let heights = self.heights.map(|heights| heights.resize(size));
+        let relief = heights.as_ref().map(|heights| Relief::new(heights, self.surface));
         let cover = self.cover(self.land, size);
         let (sea, land) = rayon::join(
-            || self.sea(size, &cover, heights.as_ref()),
-            || self.countries(size, heights.as_ref()),
+            || self.sea(size, &cover, relief.as_ref()),
+            || self.countries(size, relief.as_ref()),
         );
         let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
             sea.get(x, y).mix(land.get(x, y), f32::from(cover[size.index(x, y)]) / 255.0)
@@ -105,21 +87,13 @@ impl<'a> Political<'a> {
         mask.distance(plane).map(|pixels| pixels / pen)
     }
 
-    fn light(&self, heights: Option<&Heights>, x: u32, y: u32) -> f32 {
-        heights.map_or(0.0, |heights| {
-            let (east, south) = heights.gradient(x, y, self.surface);
-            let rise = (east + south) * heights.size().width as f32 / 2560.0;
-            rise / (rise.abs() + STEEP)
-        })
-    }
-
-    fn sea(&self, size: Size, cover: &[u8], heights: Option<&Heights>) -> Canvas {
+    fn sea(&self, size: Size, cover: &[u8], relief: Option<&Relief>) -> Canvas {
         let offshore = self.distance(&Mask::from_fn(size, |x, y| cover[size.index(x, y)] > 127));
         let ice = self.ice.map(|ice| self.cover(ice, size));
         let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
             let away = offshore.get(x, y);
-            let floor = heights.map_or_else(|| 4000.0 * (fade(away, 160.0) - 1.0), |h| h.get(x, y));
-            let water = lit(Color::on_scale(&SEA, floor), self.light(heights, x, y) * 0.2)
+            let guessed = || sea_color(4000.0 * (fade(away, 160.0) - 1.0));
+            let water = (relief.map_or_else(guessed, |relief| relief.water(x, y)))
                 .mix(SHALLOWS, fade(away, SHALLOWS_WIDTH) * 0.55);
             let frozen = ice.as_ref().map_or(0, |ice| ice[size.index(x, y)]);
             water.mix(ICE, f32::from(frozen) / 255.0 * 0.9)
@@ -142,7 +116,7 @@ impl<'a> Political<'a> {
     }
 
     /// The whole map as if it were all land.
-    fn countries(&self, size: Size, heights: Option<&Heights>) -> Canvas {
+    fn countries(&self, size: Size, relief: Option<&Relief>) -> Canvas {
         let (mut inner, mut outer) = (Vec::new(), Vec::new());
         for (edge, regions) in self.regions.shared_edges() {
             let owners: BTreeSet<_> = regions.iter().map(|&region| self.color(region)).collect();
@@ -161,14 +135,16 @@ impl<'a> Political<'a> {
         let mut canvas = Canvas::new(&Image::from_fn(size, |x, y| {
             let region = (regions.get(x, y) as usize).checked_sub(1);
             let ground = region.and_then(|region| Some((region, self.color(region)?)));
-            let light = self.light(heights, x, y);
+            let lit = |color, strength| {
+                relief.map_or(color, |relief| relief.shade(color, x, y, strength))
+            };
             ground.map_or_else(
-                || lit(UNOWNED, light * UNOWNED_RELIEF),
+                || lit(UNOWNED, UNOWNED_RELIEF),
                 |(region, color)| {
                     // Neighbours of one owner differ a little, which sets them apart without a heavy line.
                     let tone = ((region * 3 % 7) as f32 - 3.0) * 0.018;
                     let band = fade(from_frontier.get(x, y), BAND) * (TINT.1 - TINT.0);
-                    lit(PAPER.mix(color, TINT.0 + tone + band), light)
+                    lit(PAPER.mix(color, TINT.0 + tone + band), OWNED_RELIEF)
                 },
             )
         }));

@@ -7,15 +7,9 @@ use super::{Biome, Climate, Frame, Land, Names, Politics, Provinces, Rivers, Ter
 use crate::diagnostic::Result;
 use crate::raster::{Color, Heights, Image, Labels, Mask, overlaps};
 use crate::view::canvas::{Canvas, scale_for};
+use crate::view::relief::{Relief, SHADOW, SUNLIGHT, sea_color};
 use crate::view::{Caption, Town, annotate};
 
-const SEA: [(f32, Color); 5] = [
-    (-5500.0, Color::rgb(48, 90, 134)),
-    (-3500.0, Color::rgb(60, 108, 150)),
-    (-900.0, Color::rgb(74, 128, 168)),
-    (-160.0, Color::rgb(92, 148, 182)),
-    (0.0, Color::rgb(128, 182, 202)),
-];
 /// A country is named if it has so many pixels of the picture for the square of its name's length.
 const LETTER_ROOM: usize = 100;
 /// The pixels of a picture that go to each named city.
@@ -25,15 +19,13 @@ const RIVER: Color = Color::rgb(70, 128, 176);
 const SHORE: Color = Color::rgb(44, 72, 92);
 const ROCK: Color = Color::rgb(150, 132, 114);
 const SNOW: Color = Color::rgb(244, 247, 250);
-const SHADOW: Color = Color::rgb(38, 40, 62);
-const SUNLIGHT: Color = Color::rgb(255, 250, 226);
 const INK: Color = Color::rgb(52, 40, 44);
 
 impl Biome {
     /// Its colour on an atlas.
     pub fn color(self) -> Color {
         match self {
-            Self::Water => SEA[3].1,
+            Self::Water => sea_color(-160.0),
             Self::Ice => SNOW,
             Self::Tundra => Color::rgb(176, 178, 158),
             Self::Taiga => Color::rgb(94, 130, 104),
@@ -67,26 +59,18 @@ pub fn relief_map(
         blur(&Heights::from_fn(size, tint), unit(size) * 0.004, surface)
     });
     let inner = dry.shrink(1.0, surface);
-    let steepness = unit(map) / 190_000.0;
+    let relief = Relief::new(heights, surface);
     let ground = Image::from_fn(map, |x, y| {
-        let (at, height, (east, south)) =
-            (map.center(x, y), heights.get(x, y), heights.gradient(x, y, surface));
-        let light = (east + south) * steepness;
-        let (color, light) = if dry.get(x, y) {
-            let [red, green, blue] = [0, 1, 2].map(|channel| tints[channel].sample(at) as u8);
-            let frost =
-                ramp(-7.0, -14.0, climate.temperature.sample(at)).max(ramp(4200.0, 6200.0, height));
-            let color = Color::rgb(red, green, blue).mix(ROCK, 0.75 * ramp(900.0, 3200.0, height));
-            (color.mix(SNOW, frost).mix(SHORE, if inner.get(x, y) { 0.0 } else { 0.4 }), light)
-        } else {
-            (Color::on_scale(&SEA, height), light * 0.1)
-        };
-        let strength = light.abs() / (light.abs() + 0.8);
-        if light > 0.0 {
-            color.mix(SUNLIGHT, 0.6 * strength)
-        } else {
-            color.mix(SHADOW, 0.8 * strength)
+        if !dry.get(x, y) {
+            return relief.water(x, y);
         }
+        let (at, height) = (map.center(x, y), heights.get(x, y));
+        let [red, green, blue] = [0, 1, 2].map(|channel| tints[channel].sample(at) as u8);
+        let frost =
+            ramp(-7.0, -14.0, climate.temperature.sample(at)).max(ramp(4200.0, 6200.0, height));
+        let color = Color::rgb(red, green, blue).mix(ROCK, 0.75 * ramp(900.0, 3200.0, height));
+        let shore = if inner.get(x, y) { 0.0 } else { 0.4 };
+        relief.shade(color.mix(SNOW, frost).mix(SHORE, shore), x, y, 1.0)
     });
 
     let mut canvas = Canvas::new(&ground);
@@ -129,8 +113,10 @@ pub fn political_map(
     let (map, surface, holders) =
         (provinces.ids.size(), frame.surface(), holders(provinces, politics)?);
     let ground = ground.resize(map);
-    let countries = provinces.ids.map(|id| holders[id as usize].map_or(0, |own| own.0 as u32 + 1));
-    let states = provinces.ids.map(|id| holders[id as usize].map_or(0, |own| own.1 as u32 + 1));
+    let countries =
+        provinces.ids.map(|id| holders[id as usize].map_or(0, |holder| holder.0 as u32 + 1));
+    let states =
+        provinces.ids.map(|id| holders[id as usize].map_or(0, |holder| holder.1 as u32 + 1));
     let (frontiers, of_states) = (outlines(&countries, false), outlines(&states, false));
     let of_provinces = outlines(&provinces.ids, true);
     let (from_edge, band) = (outlines(&countries, true).distance(surface), unit(map) * 0.011);
@@ -138,20 +124,20 @@ pub fn political_map(
     let inner = countries.mask(|country| country != 0).shrink(1.0, surface);
     Ok(Image::from_fn(map, |x, y| {
         let (color, is_edge) = (ground.get(x, y), of_provinces.get(x, y));
-        let Some(own) = colors.get((countries.get(x, y) as usize).wrapping_sub(1)) else {
+        let Some(owner) = colors.get((countries.get(x, y) as usize).wrapping_sub(1)) else {
             return color.mix(SNOW, if is_edge { 0.1 } else { 0.0 });
         };
         // The ground keeps its light and shade, and loses most of its hue.
         let [red, green, blue, _] = color.0.map(f32::from);
         let light = (0.3 * red + 0.55 * green + 0.15 * blue) / 165.0;
         let shaded = if light < 1.0 {
-            own.mix(SHADOW, (1.0 - light) * 0.8)
+            owner.mix(SHADOW, (1.0 - light) * 0.8)
         } else {
-            own.mix(SUNLIGHT, (light - 1.0).min(0.7))
+            owner.mix(SUNLIGHT, (light - 1.0).min(0.7))
         };
         let tinted = color
             .mix(shaded.mix(SUNLIGHT, 0.3), 0.68)
-            .mix(*own, 0.6 * ramp(band, 0.0, from_edge.get(x, y)));
+            .mix(*owner, 0.6 * ramp(band, 0.0, from_edge.get(x, y)));
         let ink = match (frontiers.get(x, y) || !inner.get(x, y), of_states.get(x, y), is_edge) {
             (true, ..) => 0.72,
             (_, true, _) => 0.32,
@@ -194,7 +180,7 @@ pub fn atlas(
         (provinces.ids.size(), holders(provinces, politics)?, Graph::of(frame, provinces, 0));
     // Letters grow with the picture, so its room is measured in them.
     let room = (picture.size().pixels() as f32 / scale_for(picture.size()).powi(2)) as usize;
-    let mut pieces = graph.pieces(|node| holders[node + 1].map(|own| own.0));
+    let mut pieces = graph.pieces(|node| holders[node + 1].map(|holder| holder.0));
     let area = |nodes: &[usize]| {
         nodes.iter().map(|&node| provinces.list[node].pixels as usize).sum::<usize>()
     };

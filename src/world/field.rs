@@ -152,17 +152,17 @@ impl Waves {
     }
 }
 
-/// A place in pixels, and the number of what is there.
-pub(super) type Site = ((f32, f32), usize);
+/// A place that [`spread`] may choose: its position in pixels, and the number of what is there.
+pub(super) type Candidate = ((f32, f32), usize);
 
 /// One site for each share, spread so that the sites round each are in proportion to it. There
 /// must be at least as many sites as shares.
-pub(super) fn spread(sites: &mut [Site], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
+pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
     let count = sites.len() as f32;
     let sum = sites.iter().fold((0.0, 0.0), |sum, (at, _)| (sum.0 + at.0, sum.1 + at.1));
-    let away = |site: &Site| (site.0.0 - sum.0 / count, site.0.1 - sum.1 / count);
+    let away = |site: &Candidate| (site.0.0 - sum.0 / count, site.0.1 - sum.1 / count);
     if shares.len() == 1 {
-        let gap = |site: &Site| away(site).0.abs() + away(site).1.abs();
+        let gap = |site: &Candidate| away(site).0.abs() + away(site).1.abs();
         let nearest = sites.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.1.cmp(&b.1)));
         return Vec::from_iter(nearest.map(|site| site.1));
     }
@@ -174,7 +174,7 @@ pub(super) fn spread(sites: &mut [Site], shares: &[f64], dice: &mut Dice) -> Vec
     let part = first.iter().sum::<f64>() / shares.iter().sum::<f64>();
     let cut =
         ((f64::from(count) * part).round() as usize).clamp(first.len(), sites.len() - second.len());
-    let along = |site: &Site| site.0.0 * east + site.0.1 * south;
+    let along = |site: &Candidate| site.0.0 * east + site.0.1 * south;
     sites.sort_by(|a, b| along(a).total_cmp(&along(b)));
     let (before, after) = sites.split_at_mut(cut);
     [spread(before, first, dice), spread(after, second, dice)].concat()

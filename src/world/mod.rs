@@ -6,12 +6,15 @@
 mod atlas;
 mod climate;
 mod continents;
+mod economy;
 mod field;
 mod frame;
 mod globe;
+mod grouping;
 mod land;
 mod model;
 mod names;
+pub mod painted;
 mod plan;
 mod politics;
 mod population;
@@ -19,13 +22,17 @@ mod project;
 mod provinces;
 mod relief;
 mod rivers;
+mod seasons;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod trade;
 
 pub use atlas::{atlas, political_map, relief_map};
 pub use climate::climate;
+pub use economy::{Assets, Economy, EconomyPlan, Forces, economy};
 pub use frame::{Frame, Projection};
+pub use grouping::{Network, Unit};
 pub use land::land;
 pub use model::{
     Biome, City, Climate, Country, Cover, Culture, Identity, Land, Landform, Names, Politics,
@@ -41,6 +48,7 @@ pub use population::{Census, population};
 pub use provinces::{Borders, Scene, provinces};
 pub use relief::heights;
 pub use rivers::rivers;
+pub use seasons::Weather;
 pub use terrain::terrain;
 
 use crate::diagnostic::Result;

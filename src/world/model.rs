@@ -336,6 +336,16 @@ pub struct Names {
     pub cultures: Vec<Culture>,
 }
 
+impl Names {
+    /// A name for the ruler of a country, in its language.
+    pub fn ruler(&self, country: usize) -> String {
+        let culture = &self.cultures[self.countries[country].culture];
+        [&culture.men, &culture.families]
+            .map(|names| names.iter().cycle().nth(country).map_or("", String::as_str))
+            .join(" ")
+    }
+}
+
 /// Every part of a world.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

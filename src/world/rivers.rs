@@ -17,6 +17,14 @@ const ESTUARY: u32 = 15;
 /// Water that does not lie ahead of it counts as so many times as far.
 const ASIDE: f64 = 2.5;
 
+impl Climate {
+    /// A mild climate with the usual rain everywhere.
+    pub fn even() -> Self {
+        let everywhere = |value| Heights::from_fn(Size { width: 1, height: 1 }, |_, _| value);
+        Self { temperature: everywhere(10.0), rainfall: everywhere(USUAL_RAIN) }
+    }
+}
+
 /// The rivers that drain these heights.
 pub fn rivers(
     land: &Land,

@@ -86,7 +86,7 @@ fn on_land(dry: &Mask, label: impl Fn(u32, u32) -> u32 + Sync) -> Labels {
     })
 }
 
-fn biome(warmth: f32, rain: f32, patch: f32) -> Biome {
+pub(super) fn biome(warmth: f32, rain: f32, patch: f32) -> Biome {
     // Köppen's measure: under 1 is dry, and under a half is desert.
     let damp = rain / (20.0 * warmth.max(0.0) + 230.0);
     match (warmth, damp) {

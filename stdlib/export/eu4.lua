@@ -1,9 +1,9 @@
 -- A world as a Europa Universalis IV mod: each of its parts becomes a setting of `eu4.mod`.
 local eu4 = require "eu4"
-local ground = require "export.ground"
+local mod = require "mod"
 local settings = require "settings"
 
----@class export.Eu4: export.Settings
+---@class export.Eu4: export.Settings, mod.Settings
 ---@field supported_version? string The game's versions that the mod is for.
 ---@field start_date? string By default 1444.11.11.
 ---@field countries? table<string, table<string, string>> By tag: any of `religion`, `government`, `technology_group` and `culture`.
@@ -11,41 +11,17 @@ local settings = require "settings"
 ---@field canals? string|Step Lines on the world's map, as for `eu4.mod`.
 ---@field random_new_world? boolean Set 1000 IDs aside for it.
 ---@field textures? boolean|table As for `eu4.mod`.
----@field base? string[] The layers that the mod builds on, such as `{ "@game" }`, for the check.
----@field ignore? string[] Codes that the check says nothing of.
----@field check? boolean With `false`, the result is not checked.
+---@field tuning? eu4.Tuning Changes to `export.tuning.eu4`.
 
-local FIELDS = {
+local FIELDS = settings.merge(mod.FIELDS, {
   supported_version = "string?", start_date = "string?", countries = "table?", longest_strait = "number?",
-  random_new_world = "boolean?", textures = "boolean|table?", base = "table?", ignore = "table?", check = "boolean?",
-  canals = "string|userdata?",
-}
+  random_new_world = "boolean?", textures = "boolean|table?", canals = "string|userdata?",
+})
 local PEOPLE = { religion = "string?", government = "string?", technology_group = "string?", culture = "string?" }
 local SIDE_UNIT = 128
 -- The game's scripts name these, so six of the continents have them as keys.
 local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
 local CULTURES = "common/cultures/world_cultures.txt"
--- The terrain of each biome: flat, in hills and in mountains.
-local TERRAINS = {
-  ice = { "glacier", "glacier", "glacier" },
-  tundra = { "steppe", "highlands", "mountain" },
-  taiga = { "forest", "hills", "mountain" },
-  forest = { "forest", "hills", "mountain" },
-  woodland = { "woods", "hills", "mountain" },
-  grassland = { "grasslands", "hills", "mountain" },
-  steppe = { "steppe", "highlands", "mountain" },
-  desert = { "desert", "highlands", "mountain" },
-  savanna = { "savannah", "highlands", "mountain" },
-  jungle = { "jungle", "hills", "mountain" },
-  marsh = { "marsh", "hills", "mountain" },
-}
-local TERRAIN_NAMES = {
-  "farmlands", "grasslands", "glacier", "steppe", "highlands", "mountain", "forest", "hills", "woods", "desert",
-  "savannah", "jungle", "marsh",
-}
-local FARMLANDS, GRASSLANDS = 1, 2
--- Grassland is farmed in a province with this much development.
-local FARMED = 12
 
 local function area_key(state) return ("state_%d_area"):format(state) end
 local function region_key(region) return ("land_%d_region"):format(region) end
@@ -81,8 +57,8 @@ local function kinds_of(provinces, politics)
   return kinds
 end
 
----From 3 to 40, and about 10 for a province of the usual population.
-local function development_of(provinces, kinds)
+---The total development of each land province, from its people beside the mean.
+local function development_of(provinces, kinds, scale)
   local list, people, count, development = provinces:list(), 0, 0, {}
   for id, province in ipairs(list) do
     if kinds[id] == "land" then
@@ -91,17 +67,18 @@ local function development_of(provinces, kinds)
   end
   for id, province in ipairs(list) do
     local share = province.population * count / math.max(people, 1)
-    development[id] = kinds[id] == "land" and math.min(40, math.floor(3.5 + 7.5 * math.sqrt(share))) or nil
+    local total = math.floor(math.min(scale.most, scale.base + scale.factor * math.sqrt(share)))
+    development[id] = kinds[id] == "land" and total or nil
   end
   return development
 end
 
-local function terrain_of(terrain, provinces, development)
-  local labels, rich = ground.labels(terrain, TERRAINS, TERRAIN_NAMES), {}
+local function terrain_of(terrain, provinces, development, farmed_from)
+  local rich = {}
   for id, total in pairs(development) do
-    rich[#rich + 1] = total >= FARMED and id or nil
+    rich[#rich + 1] = total >= farmed_from and id or nil
   end
-  return labels:paint(provinces.ids:select(rich):intersect(labels:select { GRASSLANDS }), FARMLANDS)
+  return { natural = terrain, farmed = provinces.ids:select(rich) }
 end
 
 ---States become areas, and regions and continents stay what they are.
@@ -124,7 +101,7 @@ local function groups_of(politics, kinds, keys)
 end
 
 ---The countries without their names, so that a new name reruns only the localisation.
-local function countries_of(politics, names, kinds, own)
+local function countries_of(politics, names, kinds, peoples)
   local states, cities, identities, countries = politics:states(), politics:cities(), names:lists().countries, {}
   local tags = {}
   for number, country in ipairs(politics:countries()) do
@@ -134,9 +111,9 @@ local function countries_of(politics, names, kinds, own)
     countries[number] = settings.merge({
       tag = identity.tag, color = { rgb >> 16, rgb >> 8 & 255, rgb & 255 }, provinces = {},
       capital = cities[states[country.capital].capital].province, culture = culture_key(identity.culture),
-    }, settings.check(("the country `%s`"):format(identity.tag), own[identity.tag], PEOPLE))
+    }, settings.check(("the country `%s`"):format(identity.tag), peoples[identity.tag], PEOPLE))
   end
-  settings.check("`countries` of export.eu4", own, tags)
+  settings.check("`countries` of export.eu4", peoples, tags)
   for _, state in ipairs(states) do
     for _, id in ipairs(state.provinces) do
       if kinds[id] == "land" then
@@ -167,7 +144,7 @@ local function texts_of(politics, names, keys)
 end
 
 ---The world's languages as cultures. Their names are made of plain letters.
-local function write_cultures(names, path)
+local function write_cultures(layout, names)
   local lines = { "world_cultures = {", "\tgraphical_culture = westerngfx" }
   for number, culture in ipairs(names:lists().cultures) do
     lines[#lines + 1] = ("\t%s = {"):format(culture_key(number))
@@ -176,7 +153,7 @@ local function write_cultures(names, path)
     end
     lines[#lines + 1] = "\t}"
   end
-  out.write(path, table.concat(lines, "\n") .. "\n}\n")
+  mod.write(layout, CULTURES, table.concat(lines, "\n") .. "\n}\n")
 end
 
 ---@param given export.Eu4
@@ -189,35 +166,36 @@ local function declare(given)
   end
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names
+  local tuning = mod.tuned("`tuning`", eu4.tuning, given.tuning)
   local kinds = part("kinds", { provinces, politics }, kinds_of)
-  local development = part("development", { provinces, kinds }, development_of)
+  local development = part("development", { provinces, kinds, tuning.by_population }, development_of)
   local continents = part("continents", { names }, continent_keys)
-  local mod = settings.merge(given, {
+  local parts = settings.merge(given, {
     provinces = part("ids", { provinces }, function(all) return all.ids end),
     kinds = kinds,
     seed = world.seed,
     heights = world.heights,
-    climate = part("climate", { world.climate, world.frame }, function(own, frame)
-      return { north = frame.north, south = frame.south, temperature = own.temperature, rainfall = own.rainfall }
+    climate = part("climate", { world.climate, world.frame }, function(climate, frame)
+      return {
+        north = frame.north, south = frame.south, projection = frame.projection,
+        temperature = climate.temperature, rainfall = climate.rainfall,
+      }
     end),
     -- The game needs a river, so a world with none gets those that its heights would have.
-    rivers = part("rivers", { world.rivers }, function(own)
-      local lines = own:shapes()
+    rivers = part("rivers", { world.rivers }, function(rivers)
+      local lines = rivers:shapes()
       return lines.count > 0 and lines or nil
     end),
-    terrain = part("terrain", { world.terrain, provinces, development }, terrain_of),
-    terrain_names = TERRAIN_NAMES,
+    natural_terrain = part("terrain", { world.terrain, provinces, development, tuning.farmed_from }, terrain_of),
     groups = part("groups", { politics, kinds, continents }, groups_of),
     countries = part("countries", { politics, names, kinds, given.countries or {} }, countries_of),
     development = development,
-    province_names = part("province_names", { names }, function(own) return own:lists().provinces end),
+    province_names = part("province_names", { names }, function(all) return all:lists().provinces end),
     names = part("texts", { politics, names, continents }, texts_of),
   })
-  mod.world = nil
-  if not (given.keep and fs.exists(given.keep .. "/" .. CULTURES)) then
-    part("cultures", { names, settings.folder(given.folder) .. CULTURES }, write_cultures)
-  end
-  return eu4.mod(mod)
+  parts.world = nil
+  part("cultures", { mod.layout(given), names }, write_cultures)
+  return eu4.mod(parts)
 end
 
-return { FIELDS = FIELDS, declare = declare }
+return { FIELDS = FIELDS, tuning = eu4.tuning, declare = declare }

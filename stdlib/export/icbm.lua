@@ -1,10 +1,12 @@
 -- A world as a map for ICBM: Escalation: each of its parts is laid on the globe, and given to `icbm.map`.
 local core = require "export.core"
 local factions = require "export.factions"
-local ground = require "export.ground"
 local icbm = require "icbm"
 local keywords = require "icbm.keywords"
+local mod = require "mod"
 local settings = require "settings"
+
+local BIOMES = require("world").biomes
 
 ---@class export.Icbm: export.Settings
 ---@field id? string Names the files; by default the letters and digits of `name`.
@@ -15,14 +17,18 @@ local settings = require "settings"
 ---@field pack? string The globe's texture pack; by default the game's Earth.
 ---@field setup? table<string, any> Any other keywords of the map file.
 ---@field write_binaries? boolean As for `icbm.map`.
+---@field tuning? export.IcbmTuning Changes to `export.tuning.icbm`.
+
+---@class export.IcbmTuning
+---@field terrain? table<string, string[]> For each biome, the game's terrain when flat, in hills and in mountains.
+---@field frozen_below? number The sea is frozen where the year's mean is below this, in °C.
 
 local FIELDS = {
   id = "string?", description = "string?", factions = "number?", width = "number?", max_per_player = "number?",
   pack = "string?", setup = "table?", write_binaries = "boolean?",
 }
 local MOST_FACTIONS, WIDEST, PICTURE_WIDTH = 10, 16384, 4096
--- The sea is frozen where the year's mean is below this, in °C.
-local FROZEN, POLAR = -9, 60
+local POLAR = 60
 local ICE, DEEP_SEA, DEEP = "E4EDF3F0", "386692", -4000
 -- The terrain of each biome: flat, in hills and in mountains.
 local TERRAINS = {
@@ -38,6 +44,7 @@ local TERRAINS = {
   jungle = { "Tropical Rainforest", "Rainforest", "Montane Forest" },
   marsh = { "Swamp", "Woodland", "Montane Forest" },
 }
+local TUNING = { terrain = TERRAINS, frozen_below = -9 }
 local WATER = 1
 -- A game second has 60 ticks.
 local SETUP = { peace_timer = 10 * 60 * 60, board_tolerance = 120 }
@@ -48,10 +55,10 @@ local function on_globe(mask, frame, width)
 end
 
 ---The frozen sea. What lies beyond a world that nearly covers the globe is its polar caps.
-local function ice_of(climate, frame, width)
+local function ice_of(climate, frame, width, frozen_below)
   local has_caps = frame.east - frame.west >= 360 and math.min(frame.north, -frame.south) >= POLAR
-  local warmth = core.heights_on_globe(climate.temperature, frame, width, has_caps and FROZEN - 1 or 0)
-  return warmth:above(FROZEN):invert()
+  local warmth = core.heights_on_globe(climate.temperature, frame, width, frozen_below + (has_caps and -1 or 9))
+  return warmth:above(frozen_below):invert()
 end
 
 ---Who joins whom, and which states make each region. It holds no name.
@@ -108,8 +115,8 @@ local function factions_of(division, names)
       enemies[nth] = countries[leaders[other]].name
     end
     -- The game's event scripts name its own factions.
-    local own = countries[leader]
-    list[slot] = { name = own.name, color = own.color:sub(2), enemies = enemies, events = false }
+    local country = countries[leader]
+    list[slot] = { name = country.name, color = country.color:sub(2), enemies = enemies, events = false }
   end
   return list
 end
@@ -123,12 +130,29 @@ local function cities_of(politics, names, frame)
   return rows
 end
 
-local function terrain_of(terrain, frame, width)
-  local names = {}
+---The label of the game's terrain for each biome, when flat, in hills and in mountains.
+local function terrain_labels(terrains)
+  local names, label_of, labels = {}, {}, { {}, {}, {} }
   for label, kind in ipairs(icbm.stock.terrain) do
-    names[label] = kind.name
+    names[label], label_of[kind.name] = kind.name, label
   end
-  return core.labels_on_globe(ground.labels(terrain, TERRAINS, names), frame, width):replace { [0] = WATER }
+  for landform, by_biome in ipairs(labels) do
+    for number, biome in ipairs(BIOMES) do
+      local name = tostring(terrains[biome][landform])
+      by_biome[number] = label_of[name]
+        or settings.fail(("the game has no terrain `%s`"):format(name), settings.suggest(name, names))
+    end
+  end
+  return labels
+end
+
+local function terrain_of(terrain, labels, frame, width)
+  local map = terrain.biomes:replace(labels[1])
+  for landform = 1, 2 do
+    local elsewhere = terrain.landforms:select({ landform }):invert()
+    map = map:overlay(terrain.biomes:replace(labels[landform + 1]):paint(elsewhere, 0))
+  end
+  return core.labels_on_globe(map, frame, width):replace { [0] = WATER }
 end
 
 local function overview_of(relief, frame, width, ice, shores)
@@ -145,15 +169,16 @@ local function declare(given)
   end
   local whole = world.width * 360 / (frame.east - frame.west)
   local width = given.width or math.min(WIDEST, math.max(1024, 1 << math.ceil(math.log(whole, 2))))
+  local layout, tuning = mod.layout(given), mod.tuned("`tuning`", TUNING, given.tuning)
   local small = math.min(width, PICTURE_WIDTH)
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names
 
-  local land = part("land", { world.land, frame, width }, function(own, ...) return on_globe(own:dry(), ...) end)
-  local shores = part("shores", { world.land, frame, width }, function(own, ...)
-    return on_globe(own:dry():union(own:lakes()), ...)
+  local land = part("land", { world.land, frame, width }, function(cover, ...) return on_globe(cover:dry(), ...) end)
+  local shores = part("shores", { world.land, frame, width }, function(cover, ...)
+    return on_globe(cover:dry():union(cover:lakes()), ...)
   end)
-  local ice = part("ice", { world.climate, frame, small }, ice_of)
+  local ice = part("ice", { world.climate, frame, small, tuning.frozen_below }, ice_of)
   local division = part("division", { provinces, politics, most, frame }, divide)
   local map = icbm.map {
     id = given.id or given.name:gsub("[^%w_]", ""):match ".+" or "World",
@@ -186,9 +211,9 @@ local function declare(given)
     list = part("cities", { politics, names, frame }, cities_of),
     max_per_player = given.max_per_player or 130,
   }
-  map:derived { terrain = part("terrain", { world.terrain, frame, width }, terrain_of) }
+  map:derived { terrain = part("terrain", { world.terrain, terrain_labels(tuning.terrain), frame, width }, terrain_of) }
   map:setup(keywords.overlay(SETUP, given.setup or {}))
-  return map:publish { copy = given.keep }
+  return map:publish { copy = layout.keep }
 end
 
-return { FIELDS = FIELDS, declare = declare }
+return { FIELDS = FIELDS, tuning = TUNING, declare = declare }

@@ -6,17 +6,23 @@ local settings = require "settings"
 
 local export = {}
 
+---The default tuning tables of each game. An exporter's setting `tuning` changes them.
+---@type { hoi4: table, eu4: eu4.Tuning, icbm: export.IcbmTuning }
+export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
+
 ---What the mods of all three games take.
 ---@class export.Settings
 ---@field world world.World What `world.declare` returned.
 ---@field name string As the game's launcher or map list shows it.
 ---@field version? string The mod's version.
 ---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
----@field keep? string A folder laid out as a mod, whose files go into the result.
+---@field keep? string A folder laid out as a mod, whose files take the place of ours.
 ---@field prefix? string What the names of the steps begin with; by default the game's name.
 
-local COMMON =
-  { world = "table", name = "string", version = "string?", folder = "string?", keep = "string?", prefix = "string?" }
+local COMMON = {
+  world = "table", name = "string", version = "string?", folder = "string?", keep = "string?", prefix = "string?",
+  tuning = "table?",
+}
 
 ---@param game string
 ---@param given any
@@ -26,8 +32,6 @@ local function checked(game, given, fields)
   settings.check("export." .. game, given, settings.merge(fields, COMMON))
   if type(given.world.politics) ~= "userdata" then
     settings.fail("`world` is not a world", "give it what `world.declare { … }` returned")
-  elseif given.keep and not fs.exists(given.keep) then
-    settings.fail(("there is no folder `%s` to keep"):format(given.keep), "create it, or leave `keep` out")
   end
   return settings.merge({ prefix = game }, given)
 end

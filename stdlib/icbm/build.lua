@@ -1,16 +1,16 @@
 -- What the parts of one map share while its steps are declared, and the steps that end every map.
 local core = require "icbm.core"
 local handover = require "icbm.handover"
+local mod = require "mod"
 local output = require "icbm.output"
 local settings = require "settings"
-local sources = require "icbm.sources"
 local zip = require "zip"
 
 ---@class icbm.Build
 ---@field id string
 ---@field path string The map file.
 ---@field folder string The map's own folder.
----@field root string The mod's folder under `--out` and a slash, or nothing.
+---@field layout mod.Layout
 ---@field prefix string Starts each step's name.
 ---@field write_binaries? boolean
 ---@field work icbm.Work
@@ -40,7 +40,7 @@ function Build.new(path, given)
     id = id,
     path = path,
     folder = stem .. ".virtual",
-    root = settings.folder(given.folder),
+    layout = mod.layout { folder = given.folder },
     prefix = given.prefix or "",
     write_binaries = given.write_binaries,
     work = { products = {}, drawings = {} },
@@ -56,7 +56,7 @@ end
 ---@param body function
 ---@return Step
 function Build:step(name, needs, body)
-  return step(self.prefix .. name, needs, output.within(self.root, body))
+  return step(self.prefix .. name, needs, output.within(self.layout, body))
 end
 
 ---Declares a step whose files the hand-over and the checks read.
@@ -81,16 +81,20 @@ function Build.files_so_far()
   return files
 end
 
----Makes outputs of the files under a folder.
+---Declares the step that copies a folder into the mod. Its files take the place of those that the
+---steps declared after this would make.
 ---@param folder string
-function Build.copy(folder)
-  local files = sources.under(folder)
-  if not next(files) then
-    settings.fail(("the folder `%s` is missing or empty"):format(folder), "correct `copy`")
+---@return Step
+function Build:keep(folder)
+  if not fs.exists(folder) then
+    settings.fail(("there is no folder `%s` to copy"):format(folder), "create it, or correct `copy`")
   end
-  for path, place in pairs(files) do
-    output.copy(place, path)
+  self.layout = mod.layout { folder = self.layout.folder, keep = folder }
+  if mod.kept(self.layout, self.path) then
+    local message = ("`%s/%s` cannot be kept, since the build asks the game for its binaries through that file")
+    settings.fail(message:format(folder, self.path), "delete it, and set its keywords with `setup`")
   end
+  return self:writer("copy", { self.layout }, mod.copy_kept)
 end
 
 ---The folders beneath a mod: the game's, if the user granted it or it was found.
@@ -122,7 +126,7 @@ function Build.check(files, options)
   for _, finding in ipairs(findings_of(files, options)) do
     findings[#findings + 1] = finding.code ~= "ICBM_PENDING" and finding.code ~= "ICBM_FROM_GAME" and finding or nil
   end
-  log.report(findings)
+  mod.report(output.layout, findings, "")
 end
 
 ---One map of a release. `status` is a step until the release runs.

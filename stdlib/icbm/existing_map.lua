@@ -5,8 +5,8 @@ local handover = require "icbm.handover"
 local keywords = require "icbm.keywords"
 local output = require "icbm.output"
 local scope = require "scope"
+local mod = require "mod"
 local settings = require "settings"
-local sources = require "icbm.sources"
 local stock = require "icbm.stock"
 local water = require "icbm.water"
 
@@ -126,7 +126,7 @@ local function speller(given)
     return spelt .. path:match "[^/\\]*$"
   end
   spell(given.folder .. "/SRC/")
-  for path in pairs(sources.under(given.source)) do
+  for path in pairs(mod.files(given.source)) do
     spell(path)
   end
   return spell
@@ -138,7 +138,7 @@ end
 ---@return table<string, { path: string, bytes: string }>
 local function mod_files(source, map)
   local files = {}
-  for path, place in pairs(sources.under(source)) do
+  for path, place in pairs(mod.files(source)) do
     files[path:lower()] = { path = path, bytes = fs.read(place) }
   end
   for path, bytes in pairs(map:files()) do

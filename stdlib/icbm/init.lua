@@ -43,7 +43,7 @@ local SAVE = {
 function icbm.from_save(given, edit)
   settings.check("from_save", given, SAVE)
   local build = Build.new(("MAPS/%s.txt"):format(given.id), given)
-  local copied = given.copy and build:step("copy", { given.copy }, Build.copy)
+  local copied = given.copy and build:keep(given.copy)
   local made = build:step("map", { given, build.path }, function(own, path)
     local header = { path = path, name = own.name, description = own.description, events = own.events }
     local map = core.from_save(own.save, header, { base = Build.base() })

@@ -251,14 +251,14 @@ function NewMap:publish(given)
   local map, pack, factions = build.keywords, texture.pack or stock.pack, parts.factions
   build.factions, build.colors = factions.names, factions.colors
 
+  if given.copy then
+    build:keep(given.copy)
+  end
   if header.mod ~= false then
     local name = type(header.name) == "string" and header.name or header.id
     local info = header.mod or {}
     info = keywords.find(info, "ICBM MOD") and info or settings.merge(info, { icbm_mod = name })
     build:writer("info", { "info.txt", core.info_file(info) }, output.write)
-  end
-  if given.copy then
-    build:writer("copy", { given.copy }, Build.copy)
   end
   water.declare(build, parts.water or {})
   for _, mask in ipairs(water.MASKS) do

@@ -1,46 +1,47 @@
--- The outputs of a map's steps, by their paths in the mod, wherever under `--out` that lies.
-local output = { root = "" }
+-- The files of an ICBM map's mod, by their paths in it, wherever under `--out` that lies.
+local mod = require "mod"
 
----A step's function that works in the mod at `root`. Each step has its own copy of this module.
----@param root string Empty, or a folder and a slash.
+local output = { layout = { folder = "" } }
+
+---A step's function that works in the mod with this layout. Each step has its own copy of this module.
+---@param layout mod.Layout
 ---@param body function
 ---@return function
-function output.within(root, body)
+function output.within(layout, body)
   return function(...)
-    output.root = root
+    output.layout = layout
     return body(...)
   end
 end
 
+---Makes a file an output, unless the modder keeps it.
 ---@param path string
 ---@param contents string
 function output.write(path, contents)
-  out.write(output.root .. path, contents)
+  mod.write(output.layout, path, contents)
 end
 
+---The same for a copy of a source.
 ---@param source string
 ---@param path string
 function output.copy(source, path)
-  out.copy(source, output.root .. path)
+  if not mod.kept(output.layout, path) then
+    out.copy(source, output.layout.folder .. path)
+  end
 end
 
----An output of the step's needs.
+---A kept file, or an output of the step's needs.
 ---@param path string
 ---@return string?
 function output.read(path)
-  return fs.exists("@out/" .. output.root .. path) and out.read(output.root .. path) or nil
+  local place = mod.kept(output.layout, path) or "@out/" .. output.layout.folder .. path
+  return fs.exists(place) and fs.read(place) or nil
 end
 
 ---The outputs of the step's needs: for each path in the mod, the path to read.
 ---@return table<string, string>
 function output.places()
-  local places, top = {}, "@out/" .. output.root
-  for _, place in ipairs(fs.glob "@out/**") do
-    if place:sub(1, #top):lower() == top:lower() then
-      places[place:sub(#top + 1)] = place
-    end
-  end
-  return places
+  return mod.files("@out/" .. output.layout.folder)
 end
 
 return output

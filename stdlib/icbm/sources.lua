@@ -60,18 +60,4 @@ function sources.kind(value)
   return type(value) == "userdata" and tostring(value) or type(value)
 end
 
----The files at any depth in a folder: for each path within it, the path to read.
----@param folder string
----@return table<string, string>
-function sources.under(folder)
-  local files, depth = {}, 0
-  for name in folder:gmatch "[^/\\]+" do
-    depth = depth + (name == "." and 0 or name == ".." and -1 or 1)
-  end
-  for _, place in ipairs(fs.glob(folder:gsub("[[{*?]", "[%0]") .. "/**")) do
-    files[place:gsub("[^/]+/", "", depth)] = place
-  end
-  return files
-end
-
 return sources

@@ -73,6 +73,24 @@ fn imports_point_down() {
 }
 
 #[test]
+fn no_lua_of_one_game_or_of_none_requires_that_of_another() {
+    let game_of = |name: &str| GAMES.into_iter().find(|game| words(name).any(|word| word == *game));
+    let (mut faults, mut requires) = (Vec::new(), 0);
+    // `export` itself is the list of the games' exporters.
+    for (path, code) in sources("stdlib", "lua").iter().filter(|file| file.0 != "export/init.lua") {
+        let calls = code.split("require").skip(1).map(|rest| rest.trim_start_matches([' ', '(']));
+        for module in calls.filter_map(|rest| rest.strip_prefix('"')?.split('"').next()) {
+            if game_of(module).is_some_and(|game| Some(game) != game_of(path)) {
+                faults.push(format!("{path} requires {module}"));
+            }
+            requires += 1;
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(requires > 80, "the sources were not found");
+}
+
+#[test]
 fn every_declared_code_is_raised_somewhere() {
     let files = [sources("src", "rs"), sources("stdlib", "lua")].concat();
     let (mut idle, mut count) = (Vec::new(), 0);

@@ -109,7 +109,7 @@ step("a small painted map has a preview", { countries }, function(map)
   local picture = view.political(layers)
   expect.equal(picture:select("EEEEEA"):at { lon = 50, lat = 0 }, true)
   expect.equal(picture:select("E08080", 25):at { lon = -50, lat = 0 }, true)
-  expect.equal(picture:select("204878", 25):at { lon = 170, lat = 80 }, true)
+  expect.equal(picture:select("3A6894", 25):at { lon = 170, lat = 80 }, true)
 
   local function ink(cities)
     return view.annotate(picture, { cities = cities }):select("1C1A24", 20):count()

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use crate::bind::{Either, IntoValue, Job, Module, Ref, Value, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};
+use crate::raster::noise::scatter;
 use crate::raster::{Color, Heights, Image, Labels, Mask, Size};
 use crate::world::{
     self, Biome, Borders, Census, Climate, ClimatePlan, CountryPlan, Cover, Frame, GivenCity, Land,
@@ -278,8 +279,8 @@ impl Words {
             adjective,
             color,
         };
-        let water = |own: Water| {
-            Ok((own.name, if own.lake { Cover::Lake } else { Cover::Sea }, own.at.on(frame)?))
+        let water = |water: Water| {
+            Ok((water.name, if water.lake { Cover::Lake } else { Cover::Sea }, water.at.on(frame)?))
         };
         let waters = waters.into_iter().map(water).collect::<Result<_>>()?;
         Ok(NamePlan {
@@ -324,12 +325,8 @@ fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
 }
 
 fn painted(_: &Job, picture: Ref<Image>) -> Result<Labels> {
-    let (colors, mut numbers) = (picture.flat_colors(&HashSet::new()).0, BTreeMap::from([(0, 0)]));
-    for (.., color) in colors.all_spans() {
-        let next = numbers.len() as u32;
-        numbers.entry(color).or_insert(next);
-    }
-    Ok(colors.map(|color| numbers[&color]))
+    let colors = picture.flat_colors(&HashSet::new()).0;
+    Ok(world::painted::number_colors(&colors, &mut BTreeMap::new(), 0))
 }
 
 type Geodata = Either<Ref<Shapes>, Either<Ref<Heights>, Either<Ref<Labels>, Ref<Mask>>>>;
@@ -406,6 +403,8 @@ pub(super) fn module() -> Module {
             |_: &Job, given: Extent| given.frame().map(|_| given))
         .function("check(frame, request)", "Refuses options that no world can meet, before any work.", check)
         .function("biomes()", "The biome of each label.", |_: &Job| Ok(Biome::ALL[1..].to_vec()))
+        .function("chance(place, stream, seed)", "A number from -1 to 1 that looks random. It depends only on these three whole numbers, so a place keeps its luck when others change.",
+            |_: &Job, place: u32, stream: u32, seed: u32| Ok(scatter(place, stream, seed)))
         .function("project(frame, data)", "Data of the whole globe, cropped and projected to a frame.", project)
         .function("painted(picture)", "Numbers the flat colours of a picture from 1, in reading order. Soft edges and black outlines go to the colours beside them.",
             painted)

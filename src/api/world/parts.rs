@@ -141,42 +141,42 @@ record!(output struct Lists as "world.NameLists" {
 });
 
 fn provinces(_: &Job, this: &Provinces) -> Result<Vec<Province>> {
-    let describe = |own: &crate::world::Province| Province {
-        cover: own.cover,
-        pixels: own.pixels,
-        x: own.center.0,
-        y: own.center.1,
-        neighbors: own.neighbors.clone(),
-        coastal: own.coastal,
-        biome: own.biome,
-        landform: own.landform,
-        height: own.height,
-        population: own.population,
-        barren: own.barren,
+    let describe = |province: &crate::world::Province| Province {
+        cover: province.cover,
+        pixels: province.pixels,
+        x: province.center.0,
+        y: province.center.1,
+        neighbors: province.neighbors.clone(),
+        coastal: province.coastal,
+        biome: province.biome,
+        landform: province.landform,
+        height: province.height,
+        population: province.population,
+        barren: province.barren,
     };
     Ok(this.list.iter().map(describe).collect())
 }
 
 fn states(_: &Job, this: &Politics) -> Result<Vec<State>> {
-    let states = this.states.iter().map(|own| State {
-        provinces: own.provinces.clone(),
-        capital: own.capital + 1,
-        country: own.country + 1,
-        region: own.region + 1,
-        continent: own.continent + 1,
+    let states = this.states.iter().map(|state| State {
+        provinces: state.provinces.clone(),
+        capital: state.capital + 1,
+        country: state.country + 1,
+        region: state.region + 1,
+        continent: state.continent + 1,
     });
     Ok(states.collect())
 }
 
 fn cities(_: &Job, this: &Politics) -> Result<Vec<City>> {
-    let cities = this.cities.iter().map(|own| {
-        let (x, y) = this.size.pixel(own.at);
+    let cities = this.cities.iter().map(|city| {
+        let (x, y) = this.size.pixel(city.at);
         City {
             x,
             y,
-            province: own.province,
-            population: own.population,
-            given: own.given.map(|at| at + 1),
+            province: city.province,
+            population: city.population,
+            given: city.given.map(|at| at + 1),
         }
     });
     Ok(cities.collect())
@@ -185,18 +185,18 @@ fn cities(_: &Job, this: &Politics) -> Result<Vec<City>> {
 fn lists(_: &Job, this: &Names) -> Result<Lists> {
     let Names { provinces, states, regions, continents, cities, countries, cultures } =
         this.clone();
-    let countries = (countries.into_iter()).map(|own| Identity {
-        tag: own.tag,
-        name: own.name,
-        adjective: own.adjective,
-        color: own.color,
-        culture: own.culture + 1,
+    let countries = (countries.into_iter()).map(|country| Identity {
+        tag: country.tag,
+        name: country.name,
+        adjective: country.adjective,
+        color: country.color,
+        culture: country.culture + 1,
     });
-    let cultures = (cultures.into_iter()).map(|own| Culture {
-        name: own.name,
-        men: own.men,
-        women: own.women,
-        families: own.families,
+    let cultures = (cultures.into_iter()).map(|culture| Culture {
+        name: culture.name,
+        men: culture.men,
+        women: culture.women,
+        families: culture.families,
     });
     Ok(Lists {
         provinces,
@@ -271,10 +271,10 @@ pub(super) fn classes(module: Module) -> Module {
             .field("continents", "How many there are.", |this| this.continents)
             .method("states()", "Every land province is in one.", states)
             .method("regions()", "Whole states with their lakes, and then the sea.", |_: &Job, this: &Politics| {
-                Ok(this.regions.iter().map(|own| Region { sea: own.sea, provinces: own.provinces.clone() }).collect::<Vec<_>>())
+                Ok(this.regions.iter().map(|region| Region { sea: region.sea, provinces: region.provinces.clone() }).collect::<Vec<_>>())
             })
             .method("countries()", "Those that have land, in the order in which they were asked for.", |_: &Job, this: &Politics| {
-                Ok(this.countries.iter().map(|own| Country { capital: own.capital + 1, given: own.given + 1 }).collect::<Vec<_>>())
+                Ok(this.countries.iter().map(|country| Country { capital: country.capital + 1, given: country.given + 1 }).collect::<Vec<_>>())
             })
             .method("cities()", "The largest comes first.", cities))
         .class(Class::<Names>::new("All the text of a world.")

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use crate::raster::cluster::{components, farness, middle};
 use crate::raster::noise::scatter;
-use crate::world::field::{Dice, Site, spread};
+use crate::world::field::{Candidate, Dice, spread};
 use crate::world::{Biome, Cover, Frame, Landform, Province, Provinces};
 
 /// How often groups grow anew from their middles, the large ones from several seeds.
@@ -90,7 +90,7 @@ impl Graph {
     pub fn spread(&self, nodes: &[usize], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
         let site =
             |&node: &usize| ((self.centers[node].0 as f32, self.centers[node].1 as f32), node);
-        spread(&mut nodes.iter().map(site).collect::<Vec<Site>>(), shares, dice)
+        spread(&mut nodes.iter().map(site).collect::<Vec<Candidate>>(), shares, dice)
     }
 
     /// The sets of nodes that are connected and have one `key`. Nodes with none are left out.

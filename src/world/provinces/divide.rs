@@ -6,7 +6,7 @@
 
 use super::Ground;
 use crate::world::Cover;
-use crate::world::field::{Dice, Site, spread};
+use crate::world::field::{Candidate, Dice, spread};
 
 /// How often the seeds move.
 const DRIFTS: usize = 3;
@@ -191,7 +191,7 @@ pub(super) fn divide(
     // Sites are drawn so that each stands for the same share of a province.
     let weight = |&(x, y): &(u32, u32)| f64::from(ground.density(cover, x, y));
     let gap = cells.iter().map(weight).sum::<f64>() / (count * SITES) as f64;
-    let (mut sites, mut owed) = (Vec::<Site>::new(), 0.0);
+    let (mut sites, mut owed) = (Vec::<Candidate>::new(), 0.0);
     for (number, cell) in cells.iter().enumerate() {
         owed += weight(cell) / gap;
         while owed > f64::from(dice.between(0.3, 0.7)) {

@@ -40,7 +40,11 @@ fn a_setting_reruns_only_what_depends_on_it_and_threads_change_no_byte() {
             &["localisation"][..],
         ),
         ("longest_strait = 24", "longest_strait = 5", &["straits"]),
-        ("river_catchment = 1200", "river_catchment = 600", &["rivers", "terrain", "history"]),
+        (
+            "river_catchment = 1200",
+            "river_catchment = 600",
+            &["rivers", "terrain", "wealth", "history"],
+        ),
     ];
     for (old, new, steps) in changes {
         project.edit("build.lua", old, new);

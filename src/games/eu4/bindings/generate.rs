@@ -1,23 +1,23 @@
-//! The generators. Each writes the files that the mod lacks as outputs of its step.
+//! The writers of an EU4 mod. Each writes the files that the mod lacks as outputs of its step.
 
 use std::collections::BTreeMap;
 
 use crate::bind::{Class, Data, Either, Job, Module, Ref, choice, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::NEEDS_ROOT;
-use crate::files::{Edits, Source, Subfolder, path};
 use crate::games::eu4::Kind;
 use crate::games::eu4::data::{Ambient, Canal, Group, Link};
-use crate::games::eu4::generate::conversion::{self, Country, Names};
+use crate::games::eu4::generate::conversion::{self, Country, Names, Wealth};
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::provinces::{self, Kinds};
 use crate::games::eu4::generate::{
-    Draft, Provinces, Weather, canals, colors, places, relief, terrain, trade, weather,
+    Draft, Provinces, canals, colors, places, relief, terrain, trade, weather,
 };
-use crate::games::paradox::edit::Workspace;
+use crate::games::paradox::bindings::layout::Layout;
+use crate::games::paradox::edit::Submod;
 use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::geo::Shapes;
 use crate::raster::{Heights, Image, Labels, Mask};
+use crate::world::{Frame, Projection, Terrain, Weather};
 
 userdata!(Provinces as "eu4.Provinces");
 userdata!(Weather as "eu4.Weather");
@@ -25,19 +25,6 @@ choice!(Kind { "land" => Kind::Land, "wasteland" => Kind::Wasteland, "sea" => Ki
 
 /// More IDs than the game has ever set aside.
 const MOST_RESERVED: u32 = 10_000;
-
-record!(input pub(super) struct Site as "eu4.Site" {
-    /// The folder with the modder's own files, which are kept.
-    keep: Option<String>,
-    /// Files in that folder to pass over.
-    remake: Vec<String> = Vec::new(),
-    /// The layers beneath it, lowest last. What they have is not made.
-    base: Vec<String> = Vec::new(),
-    /// The mod's folder under `--out`.
-    folder: String = String::new(),
-    /// Another seed gives other details.
-    seed: u32 = 1,
-});
 
 record!(input struct KindOptions as "eu4.Kinds" {
     /// Kinds by ID.
@@ -59,6 +46,8 @@ record!(input struct WeatherOptions as "eu4.WeatherOptions" {
     north: f32 = 66.0,
     /// The latitude of its bottom.
     south: f32 = -10.0,
+    /// How the latitudes between are spaced.
+    projection: Projection = Projection::Equirectangular,
     /// The year's mean in degrees Celsius, in place of an estimate.
     temperature: Option<Ref<Heights>>,
     /// Millimetres a year, in place of an estimate.
@@ -79,6 +68,19 @@ record!(input struct TerrainOptions as "eu4.TerrainOptions" {
     labels: Option<Ref<Labels>>,
     /// Terrain categories, such as `"forest"`.
     names: Vec<String> = Vec::new(),
+    /// A world's terrain, for the places without a label. By default it follows from the heights and the weather.
+    natural: Option<Ref<Terrain>>,
+    /// With `natural`: where its grassland is farmland.
+    farmed: Option<Ref<Mask>>,
+});
+
+record!(output struct Summary as "eu4.ProvinceSummary" {
+    /// Its ID.
+    id: u32,
+    /// What it is.
+    kind: Kind,
+    /// Whether it touches the sea.
+    coastal: bool,
 });
 
 record!(input struct TextureOptions as "eu4.TextureOptions" {
@@ -139,39 +141,7 @@ type P = Ref<Provinces>;
 type Listed<T> = Option<Data<Vec<T>>>;
 type Countries = Data<Vec<Country>>;
 
-impl Site {
-    /// Lends the mod as it is so far, which is the outputs of the step's needs over the modder's
-    /// files, and makes outputs of what `work` changes.
-    pub(super) fn with_files<T>(
-        &self,
-        job: &Job,
-        work: impl FnOnce(&mut Workspace) -> Result<T>,
-    ) -> Result<T> {
-        job.in_step("making a map's files")?;
-        let made = Subfolder::new(
-            job,
-            &path::join(&format!("@{NEEDS_ROOT}"), &path::normalize(&self.folder)?),
-        )?;
-        let mut hidden = Edits::default();
-        for file in &self.remake {
-            hidden.set(&path::normalize(file)?, None);
-        }
-        let folders = self
-            .keep
-            .iter()
-            .chain(&self.base)
-            .map(|folder| Subfolder::new(job, folder))
-            .collect::<Result<Vec<_>>>()?;
-        let layers: Vec<_> = folders.iter().map(|folder| hidden.over(folder)).collect();
-        let bases: Vec<_> = layers.iter().map(|layer| layer as &dyn Source).collect();
-        let mut files = Workspace::new(&made, &bases, job);
-        let result = work(&mut files)?;
-        for (file, bytes) in files.edits.iter() {
-            job.write(&path::join(&self.folder, file), bytes.unwrap_or_default())?;
-        }
-        Ok(result)
-    }
-
+impl Layout {
     fn make<T>(&self, job: &Job, work: impl FnOnce(&mut Draft) -> Result<T>) -> Result<T> {
         self.with_files(job, |files| work(&mut Draft::new(files)?))
     }
@@ -179,7 +149,7 @@ impl Site {
 
 fn find_provinces(
     job: &Job,
-    site: Site,
+    layout: Layout,
     picture: Either<Ref<Image>, Ref<Labels>>,
     options: KindOptions,
 ) -> Result<Provinces> {
@@ -192,7 +162,7 @@ fn find_provinces(
         levels: levels.as_deref(),
         wasteland_level,
     };
-    let (provinces, cleaned) = site.make(job, |draft| match &picture {
+    let (provinces, cleaned) = layout.make(job, |draft| match &picture {
         Either::Left(picture) => Provinces::painted(draft, picture, &kinds),
         Either::Right(labels) => Ok((Provinces::labelled(draft, labels, &kinds)?, 0)),
     })?;
@@ -202,8 +172,8 @@ fn find_provinces(
     Ok(provinces)
 }
 
-fn estimate(job: &Job, site: Site, provinces: P, options: WeatherOptions) -> Result<Weather> {
-    let WeatherOptions { north, south, temperature, rainfall } = options;
+fn estimate(job: &Job, layout: Layout, provinces: P, options: WeatherOptions) -> Result<Weather> {
+    let WeatherOptions { north, south, projection, temperature, rainfall } = options;
     if !(-90.0 <= south && south < north && north <= 90.0) {
         return Err(Diagnostic::error(
             "RECIPE_ARGUMENT",
@@ -211,15 +181,45 @@ fn estimate(job: &Job, site: Site, provinces: P, options: WeatherOptions) -> Res
         )
         .remedy("keep both from -90 to 90, with north the greater"));
     }
-    site.make(job, |draft| {
-        Weather::new(
-            draft,
-            &provinces,
-            [north, south],
-            [temperature.as_deref(), rainfall.as_deref()],
-            site.seed,
-        )
-    })
+    let (north, south) = (north.into(), south.into());
+    let frame = Frame { north, south, projection, ..Frame::new(provinces.size()) };
+    let given = [temperature.as_deref().cloned(), rainfall.as_deref().cloned()];
+    layout.make(job, |draft| weather::of_map(draft, &provinces, frame, given, layout.seed))
+}
+
+fn terrain_maps(
+    job: &Job,
+    layout: Layout,
+    map: P,
+    weather: Ref<Weather>,
+    options: TerrainOptions,
+) -> Result<()> {
+    let nowhere = Mask::new(map.size());
+    let farmed = options.farmed.as_deref().unwrap_or(&nowhere);
+    let sources = terrain::Sources {
+        painted: options.labels.as_deref().map(|labels| (labels, &options.names[..])),
+        natural: options.natural.as_deref().map(|natural| (natural, farmed)),
+    };
+    layout.make(job, |draft| terrain::maps(draft, &map, &weather, sources, layout.seed))
+}
+
+fn describe(job: &Job, layout: Layout, description: Description) -> Result<()> {
+    let Description { name, version, supported_version, total_conversion } = description;
+    let mut replaced = layout.make(job, |draft| conversion::replaced_folders(draft))?;
+    replaced.retain(|_| total_conversion);
+    let text = Submod { name, version }.standalone_descriptor(&supported_version, &replaced)?;
+    layout.write(job, "descriptor.mod", text.as_bytes(), |_, _, _| Ok(()))
+}
+
+fn summaries(_: &Job, map: &Provinces) -> Result<Vec<Summary>> {
+    let list = map.list.iter().enumerate();
+    Ok(list
+        .map(|(at, province)| Summary {
+            id: province.id,
+            kind: province.kind,
+            coastal: map.is_coastal(at),
+        })
+        .collect())
 }
 
 fn given<T>(list: Listed<T>) -> Vec<T> {
@@ -228,18 +228,18 @@ fn given<T>(list: Listed<T>) -> Vec<T> {
 
 fn dig(
     job: &Job,
-    site: Site,
+    layout: Layout,
     provinces: P,
     lines: Ref<Shapes>,
     projects: bool,
 ) -> Result<Data<canals::Entries>> {
     let (entries, warnings) =
-        site.make(job, |draft| canals::canals(draft, &provinces, &lines, projects))?;
+        layout.make(job, |draft| canals::canals(draft, &provinces, &lines, projects))?;
     warnings.into_iter().try_for_each(|warning| job.report(warning))?;
     Ok(Data(entries))
 }
 
-fn group(job: &Job, site: Site, provinces: P, options: GroupOptions) -> Result<()> {
+fn group(job: &Job, layout: Layout, provinces: P, options: GroupOptions) -> Result<()> {
     let grouping = Grouping {
         area: options.area_size as usize,
         sea_area: options.sea_area_size as usize,
@@ -251,95 +251,91 @@ fn group(job: &Job, site: Site, provinces: P, options: GroupOptions) -> Result<(
         superregions: given(options.superregions),
         continents: given(options.continents),
     };
-    site.make(job, |draft| {
+    layout.make(job, |draft| {
         groups::fill(draft, &provinces, &grouping)?;
         groups::province_groups(draft, &given(options.province_groups))
     })
 }
 
-fn textures(job: &Job, site: Site, options: TextureOptions) -> Result<()> {
+fn textures(job: &Job, layout: Layout, options: TextureOptions) -> Result<()> {
     let pictures = options.pictures.iter().map(|(&index, picture)| (index, &**picture)).collect();
-    site.make(job, |draft| {
+    layout.make(job, |draft| {
         colors::atlases(
             draft,
             &colors::Atlas { tiles: options.tiles, texels: options.texels, pictures },
-            site.seed,
+            layout.seed,
         )?;
-        colors::reflection(draft, options.sky.as_deref(), site.seed)
+        colors::reflection(draft, options.sky.as_deref(), layout.seed)
     })
 }
 
 fn map_files(module: Module) -> Module {
     module
-        .function("provinces(site, picture, kinds)", "The provinces of a painted picture, with its soft edges cleaned, or of labels that are their IDs.\nWhat the mod defines keeps its ID, colour and kind.", find_provinces)
+        .function("provinces(layout, picture, kinds)", "The provinces of a painted picture, with its soft edges cleaned, or of labels that are their IDs.\nWhat the mod defines keeps its ID, colour and kind.", find_provinces)
         .function("levels(heights, sea_level)", "Grey levels of the height map: from metres, or from a painted picture whose water lies below `sea_level`.",
             |_: &Job, heights: Ref<Heights>, sea_level: Option<f32>| Ok(relief::levels(&heights, sea_level)))
-        .function("definitions(site, provinces, reserve, canals)", "Writes the province bitmap, and completes definition.csv and default.map. `reserve` IDs are set aside for the Random New World.",
-            |job: &Job, site: Site, all: P, reserve: Option<u32>, canals: Listed<Canal>| site.make(job, |draft| {
-                provinces::bitmap(draft, &all)?;
-                provinces::definitions(draft, &all, reserve.unwrap_or(0).min(MOST_RESERVED))?;
+        .function("definitions(layout, provinces, reserve, canals)", "Writes the province bitmap, and completes definition.csv and default.map. `reserve` IDs are set aside for the Random New World.",
+            |job: &Job, layout: Layout, map: P, reserve: Option<u32>, canals: Listed<Canal>| layout.make(job, |draft| {
+                provinces::bitmap(draft, &map)?;
+                provinces::definitions(draft, &map, reserve.unwrap_or(0).min(MOST_RESERVED))?;
                 provinces::define_canals(draft, &given(canals))
             }))
-        .function("height_map(site, provinces, levels, lift)", "Makes heightmap.bmp, with land above the sea and water below it. Without levels, it makes up hills. With `lift`, lakes rise to the land around them.",
-            |job: &Job, site: Site, all: P, levels: Option<Ref<Heights>>, lift: Option<bool>| site.make(job, |draft| relief::height_map(draft, &all, levels.as_deref(), lift == Some(true), site.seed)))
-        .function("normal_map(site)", "Makes world_normal.bmp from the height map.", |job: &Job, site: Site| site.make(job, relief::normal_map))
-        .function("lakes(site, provinces)", "Adds an elevated lake for each lake that the height map has above the sea.", |job: &Job, site: Site, all: P| site.make(job, |draft| relief::lakes(draft, &all)))
-        .function("weather(site, provinces, options)", "Temperature and rain, estimated from latitude, the height map and the distance to the sea.", estimate)
-        .function("rivers(site, provinces, options)", "Makes rivers.bmp, from lines or from the height map.",
-            |job: &Job, site: Site, all: P, own: RiverOptions| {
-                let source = relief::Rivers { lines: own.lines.as_deref(), weather: own.weather.as_deref(), catchment: own.catchment.max(100) as f32, seed: site.seed };
-                site.make(job, |draft| relief::river_map(draft, &all, &source))
+        .function("height_map(layout, provinces, levels, lift)", "Makes heightmap.bmp, with land above the sea and water below it. Without levels, the heights are made up as for any world. With `lift`, lakes rise to the land around them.",
+            |job: &Job, layout: Layout, map: P, levels: Option<Ref<Heights>>, lift: Option<bool>| layout.make(job, |draft| relief::height_map(draft, &map, levels.as_deref(), lift == Some(true), layout.seed)))
+        .function("normal_map(layout)", "Makes world_normal.bmp from the height map.", |job: &Job, layout: Layout| layout.make(job, relief::normal_map))
+        .function("lakes(layout, provinces)", "Adds an elevated lake for each lake that the height map has above the sea.", |job: &Job, layout: Layout, map: P| layout.make(job, |draft| relief::lakes(draft, &map)))
+        .function("weather(layout, provinces, options)", "Temperature and rain, worked out as for any world from the latitudes and the height map.", estimate)
+        .function("rivers(layout, provinces, options)", "Makes rivers.bmp, from lines or from the height map.",
+            |job: &Job, layout: Layout, map: P, options: RiverOptions| {
+                let source = relief::Rivers { lines: options.lines.as_deref(), weather: options.weather.as_deref(), catchment: options.catchment.clamp(100, 10_000_000).into(), seed: layout.seed };
+                layout.make(job, |draft| relief::river_map(draft, &map, &source))
             })
-        .function("terrain_maps(site, provinces, weather, options)", "Makes terrain.bmp and trees.bmp from the height map and the weather, or from painted terrain.",
-            |job: &Job, site: Site, all: P, weather: Ref<Weather>, own: TerrainOptions| {
-                site.make(job, |draft| terrain::maps(draft, &all, &weather, own.labels.as_deref().map(|labels| (labels, &own.names[..])), site.seed))
-            })
-        .function("terrain(site, provinces)", "Makes terrain.txt, with an override for all land. Gives the terrain of each province by ID.",
-            |job: &Job, site: Site, all: P| site.make(job, |draft| terrain::definition(draft, &all).and_then(|()| terrain::by_province(draft, &all))))
-        .function("color_maps(site, weather)", "Makes the colour maps of the four seasons and the water, from the terrain and height maps.",
-            |job: &Job, site: Site, weather: Ref<Weather>| site.make(job, |draft| colors::color_maps(draft, &weather, site.seed)))
-        .function("textures(site, options)", "Makes the terrain atlas, its normal atlas and the reflection.", textures)
-        .function("climate(site, provinces, weather)", "Makes climate.txt, trade_winds.txt and seasons.txt.",
-            |job: &Job, site: Site, all: P, own: Ref<Weather>| site.make(job, |draft| {
-                weather::climate(draft, &all, &own)?;
-                weather::winds(draft, &all, &own)?;
+        .function("terrain_maps(layout, provinces, weather, options)", "Makes terrain.bmp and trees.bmp from the height map and the weather, or from painted terrain.", terrain_maps)
+        .function("terrain(layout, provinces)", "Makes terrain.txt, with an override for all land. Gives the terrain of each province by ID.",
+            |job: &Job, layout: Layout, map: P| layout.make(job, |draft| terrain::definition(draft, &map).and_then(|()| terrain::by_province(draft, &map))))
+        .function("color_maps(layout, weather)", "Makes the colour maps of the four seasons and the water, from the terrain and height maps.",
+            |job: &Job, layout: Layout, weather: Ref<Weather>| layout.make(job, |draft| colors::color_maps(draft, &weather, layout.seed)))
+        .function("textures(layout, options)", "Makes the terrain atlas, its normal atlas and the reflection.", textures)
+        .function("climate(layout, provinces, weather)", "Makes climate.txt, trade_winds.txt and seasons.txt.",
+            |job: &Job, layout: Layout, map: P, climate: Ref<Weather>| layout.make(job, |draft| {
+                weather::climate(draft, &map, &climate)?;
+                weather::winds(draft, &map, &climate)?;
                 weather::seasons(draft)
             }))
-        .function("canals(site, provinces, lines, projects)", "Makes the river tile of each canal, and with `projects` its great project. Gives their `definitions`, `adjacencies` and `ambient_objects`.", dig)
-        .function("positions(site, provinces, objects)", "Adds the positions that are missing, and these ambient objects beside the map's frame.",
-            |job: &Job, site: Site, all: P, objects: Listed<Ambient>| site.make(job, |draft| {
-                places::positions(draft, &all)?;
-                places::ambient_objects(draft, &all, given(objects))
+        .function("canals(layout, provinces, lines, projects)", "Makes the river tile of each canal, and with `projects` its great project. Gives their `definitions`, `adjacencies` and `ambient_objects`.", dig)
+        .function("positions(layout, provinces, objects)", "Adds the positions that are missing, and these ambient objects beside the map's frame.",
+            |job: &Job, layout: Layout, map: P, objects: Listed<Ambient>| layout.make(job, |draft| {
+                places::positions(draft, &map)?;
+                places::ambient_objects(draft, &map, given(objects))
             }))
-        .function("adjacencies(site, provinces, longest, rows)", "Adds these rows to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
-            |job: &Job, site: Site, all: P, longest: Option<u32>, rows: Listed<Link>| site.make(job, |draft| places::adjacencies(draft, &all, longest.unwrap_or(USUAL_STRAIT), &given(rows))))
-        .function("groups(site, provinces, options)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
+        .function("adjacencies(layout, provinces, longest, rows)", "Adds these rows to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
+            |job: &Job, layout: Layout, map: P, longest: Option<u32>, rows: Listed<Link>| layout.make(job, |draft| places::adjacencies(draft, &map, longest.unwrap_or(USUAL_STRAIT), &given(rows))))
+        .function("groups(layout, provinces, options)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
 }
 
 fn world_files(module: Module) -> Module {
     module
-        .function("invent_countries(site, provinces, count)", "About `count` countries of whole areas; none if the mod has countries or history of its own.",
-            |job: &Job, site: Site, all: P, count: u32| site.make(job, |draft| conversion::invent_countries(draft, &all, count as usize)).map(Data))
-        .function("countries(site, provinces, countries, date)", "Makes the tags, files, histories and flags of the countries, and a bookmark.",
-            |job: &Job, site: Site, all: P, countries: Countries, date: String| site.make(job, |draft| conversion::countries(draft, &all, &countries.0, &date)))
-        .function("history(site, provinces, countries, development)", "Makes a history file for each province that has none. `development` is by ID.",
-            |job: &Job, site: Site, all: P, countries: Countries, development: Option<BTreeMap<u32, u32>>| {
-                site.make(job, |draft| conversion::history(draft, &all, &countries.0, &development.unwrap_or_default()))
+        .function("invent_countries(layout, provinces, count)", "About `count` countries of whole areas; none if the mod has countries or history of its own.",
+            |job: &Job, layout: Layout, map: P, count: u32| layout.make(job, |draft| conversion::invent_countries(draft, &map, count as usize)).map(Data))
+        .function("countries(layout, provinces, countries, date)", "Makes the tags, files, histories and flags of the countries, and a bookmark.",
+            |job: &Job, layout: Layout, map: P, countries: Countries, date: String| layout.make(job, |draft| conversion::countries(draft, &map, &countries.0, &date)))
+        .function("history(layout, provinces, countries, development, wealth)", "Makes a history file for each province that has none. `development` has totals by ID.\n`wealth` has by ID `{ development = { tax, production, manpower }, trade_goods = key }`; the totals win.",
+            |job: &Job, layout: Layout, map: P, countries: Countries, development: Option<BTreeMap<u32, u32>>, wealth: Option<Data<BTreeMap<u32, Wealth>>>| {
+                let wealth = wealth.map(|wealth| wealth.0).unwrap_or_default();
+                layout.make(job, |draft| conversion::history(draft, &map, &countries.0, &development.unwrap_or_default(), &wealth))
             })
-        .function("trade(site, provinces, countries)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.",
-            |job: &Job, site: Site, all: P, countries: Countries| site.make(job, |draft| trade::nodes(draft, &all).and_then(|()| conversion::charters(draft, &all, &countries.0))))
-        .function("localisation(site, provinces, countries, names)", "Adds English for each province, group, trade node and country that has none.",
-            |job: &Job, site: Site, all: P, countries: Countries, own: NameOptions| {
-                site.make(job, |draft| conversion::localisation(draft, &all, &Names { title: &own.title, provinces: &own.provinces, others: &own.keys, countries: &countries.0 }))
+        .function("trade(layout, provinces, countries)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.",
+            |job: &Job, layout: Layout, map: P, countries: Countries| layout.make(job, |draft| trade::nodes(draft, &map).and_then(|()| conversion::charters(draft, &map, &countries.0))))
+        .function("localisation(layout, provinces, countries, names)", "Adds English for each province, group, trade node and country that has none.",
+            |job: &Job, layout: Layout, map: P, countries: Countries, options: NameOptions| {
+                layout.make(job, |draft| conversion::localisation(draft, &map, &Names { title: &options.title, provinces: &options.provinces, others: &options.keys, countries: &countries.0 }))
             })
-        .function("descriptor(site, description)", "Makes descriptor.mod.", |job: &Job, site: Site, own: Description| {
-            let facts = [("name", own.name.as_str()), ("version", &own.version), ("supported_version", &own.supported_version)];
-            site.make(job, |draft| conversion::descriptor(draft, facts, own.total_conversion))
-        })
+        .function("descriptor(layout, description)", "Makes descriptor.mod.", describe)
 }
 
 pub(super) fn offer(module: Module) -> Module {
-    let provinces = Class::<Provinces>::new("The painted provinces of a map, for the generators.");
+    let provinces = Class::<Provinces>::new("The painted provinces of a map, for the generators.")
+        .method("list()", "The provinces in order of ID.", summaries);
     let weather = Class::<Weather>::new("The climate of every place on a map, for the generators.");
     world_files(map_files(module)).class(provinces).class(weather)
 }

@@ -51,7 +51,8 @@ fn trace(corners: &[Pixel]) -> Vec<Pixel> {
 fn cut(provinces: &Provinces, line: &[Point]) -> std::result::Result<Cut, &'static str> {
     let size = provinces.size();
     let province = |pixel| provinces.geometry.shape_at(pixel).map(|at| provinces.list[at]);
-    let of_kind = |pixel, kind| province(pixel).filter(|own| own.kind == kind).map(|own| own.id);
+    let of_kind =
+        |pixel, kind| province(pixel).filter(|found| found.kind == kind).map(|found| found.id);
     let nearest_sea = |(x, y): Pixel| {
         let around = |at: u32, side: u32| at.saturating_sub(REACH)..(at + REACH + 1).min(side);
         let near = around(y, size.height)
@@ -177,7 +178,8 @@ pub(crate) fn canals(
         }
         let (bytes, [x, y]) = tile(&rivers, &pixels);
         draft.create(&stock::canal_tile(&name), |_| Ok(bytes))?;
-        let usual = stock::CANALS.into_iter().find(|&own| own == name).unwrap_or(stock::CANALS[0]);
+        let usual =
+            stock::CANALS.into_iter().find(|&stock| stock == name).unwrap_or(stock::CANALS[0]);
         let entity = property(shape, "model").unwrap_or(usual.into());
         entries.ambient_objects.push(model(provinces, &name, entity, &pixels));
         let (kind, through, comment) = ("canal".into(), Some(land), name.clone());

@@ -1,13 +1,14 @@
 //! The textures: colour maps for the seasons and the water, the two atlases and the reflection.
 
+use super::Draft;
 use super::terrain::{Ground, grounds};
-use super::{Draft, Weather};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::{Part, stock};
 use crate::games::paradox::pictures::{land_colors, lit, water_colors};
 use crate::raster::dds::{self, Format};
 use crate::raster::noise::Noise;
 use crate::raster::{Color, Heights, Image, Size, Surface};
+use crate::world::Weather;
 
 const SNOW: Color = Color::rgb(206, 212, 220);
 const WITHERED: Color = Color::rgb(104, 96, 78);
@@ -33,19 +34,19 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
             let size = summer.size();
             let drifts = Noise::new(size, 12.0, 2, seed);
             let picture = Image::from_fn(size, |x, y| {
-                let own = summer.get(x, y);
+                let color = summer.get(x, y);
                 let winter = weather.winter(size.center(x, y));
                 let cold =
                     |below: f32| ((below - winter - 2.0 * drifts.at(x, y)) / 9.0).clamp(0.0, 1.0);
                 // Only green land changes with the year, and only where it has a winter.
-                let change = ((f32::from(own.0[1]) - f32::from(own.0[0]) + 8.0) / 24.0)
+                let change = ((f32::from(color.0[1]) - f32::from(color.0[0]) + 8.0) / 24.0)
                     .clamp(0.0, 1.0)
                     * ((14.0 - winter) / 10.0).clamp(0.0, 1.0);
-                match if weather.is_southern(size.center(x, y)) { opposite } else { season } {
-                    "winter" => own.mix(WITHERED, 0.55 * change).mix(SNOW, 0.85 * cold(0.0)),
-                    "spring" => own.mix(FRESH, 0.35 * change).mix(SNOW, 0.6 * cold(-11.0)),
-                    "autumn" => own.mix(RUSSET, 0.45 * change).mix(SNOW, 0.4 * cold(-14.0)),
-                    _ => own,
+                match if weather.latitude(size.center(x, y)) < 0.0 { opposite } else { season } {
+                    "winter" => color.mix(WITHERED, 0.55 * change).mix(SNOW, 0.85 * cold(0.0)),
+                    "spring" => color.mix(FRESH, 0.35 * change).mix(SNOW, 0.6 * cold(-11.0)),
+                    "autumn" => color.mix(RUSSET, 0.45 * change).mix(SNOW, 0.4 * cold(-14.0)),
+                    _ => color,
                 }
             });
             Ok(dds::encode(&picture, Format::BGRA, false))

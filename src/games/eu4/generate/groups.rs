@@ -1,6 +1,6 @@
 //! Areas, regions, superregions and continents for whatever has none.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Draft, Provinces};
 use crate::diagnostic::Result;
@@ -9,7 +9,7 @@ use crate::games::eu4::read::{Reader, first_listing};
 use crate::games::eu4::{Kind, Part, stock, write};
 use crate::games::paradox::Item;
 use crate::games::paradox::edit::Splices;
-use crate::raster::cluster::{Clustering, Node, middle};
+use crate::world;
 
 /// The game's scripts name these, so a new world keeps them as its keys.
 pub(super) const CONTINENTS: [&str; 6] =
@@ -59,28 +59,9 @@ pub(super) fn cluster<T>(
     first_new: usize,
     size: usize,
 ) -> Vec<usize> {
-    let unit_of: BTreeMap<_, _> = units
-        .iter()
-        .enumerate()
-        .flat_map(|(unit, own)| own.provinces.iter().map(move |&at| (at, unit)))
-        .collect();
-    let mut touching = vec![BTreeSet::new(); units.len()];
-    for (&at, &unit) in &unit_of {
-        touching[unit].extend(
-            provinces
-                .neighbors(at)
-                .iter()
-                .filter_map(|other| unit_of.get(other))
-                .filter(|&&other| other != unit),
-        );
-    }
-    let nodes = units.iter().zip(touching).map(|(unit, neighbors)| Node {
-        center: middle(unit.provinces.iter().map(|&at| provinces.center(at)), provinces.width()),
-        neighbors: neighbors.into_iter().collect(),
-        group: old(&unit.key),
-    });
-    Clustering { width: provinces.width(), size: size.max(1), least: (size / 4).max(2).min(size) }
-        .run(nodes.collect(), first_new)
+    let units =
+        units.iter().map(|unit| world::Unit { provinces: &unit.provinces, group: old(&unit.key) });
+    provinces.network().group(&units.collect::<Vec<_>>(), first_new, size)
 }
 
 /// The file of one level.

@@ -1,5 +1,5 @@
-//! Makes what a map lacks. Each generator reads the mod as it is so far, adds what is missing, and
-//! leaves what the modder made as it is.
+//! Writes the files that an EU4 mod lacks. Each writer reads the mod as it is so far, adds what is
+//! missing, and leaves what the modder made as it is. Whatever has to be made up comes from `world`.
 
 pub(crate) mod canals;
 pub(crate) mod colors;
@@ -13,14 +13,14 @@ pub(crate) mod trade;
 pub(crate) mod weather;
 
 pub(crate) use provinces::Provinces;
-pub(crate) use weather::Weather;
 
 use super::data::Settings;
 use super::read::Reader;
-use super::{Part, codes, write};
+use super::{Part, codes, stock, write};
 use crate::diagnostic::Result;
 use crate::files::{Encoding, Source, Text};
 use crate::games::paradox::edit::{Splices, Workspace};
+use crate::games::paradox::pictures::metres_of;
 use crate::games::paradox::{Document, Item};
 use crate::raster::bmp::Bmp;
 use crate::raster::{Heights, Size};
@@ -150,14 +150,20 @@ impl<'w, 'a> Draft<'w, 'a> {
                 .say(format!("the picture is {}, but the map is {size}", bitmap.size()))),
             _ => Ok(bitmap),
         };
+        let label = self.files.with_layers(|layers| Ok(layers.label(&path)))?;
         Bmp::parse(bytes.ok_or_else(missing)?)
             .and_then(checked)
-            .map_err(|error| error.in_file(&path))
+            .map_err(|error| error.in_file(label))
     }
 
     /// The grey levels of the height map.
     pub fn levels(&self, size: Option<Size>) -> Result<Heights> {
         let bitmap = self.bitmap(Part::Heights, size)?;
         Ok(Heights::from_fn(bitmap.size(), |x, y| bitmap.row(y)[x as usize].into()))
+    }
+
+    /// The height map in metres, with all water at 0.
+    pub fn metres(&self, size: Size) -> Result<Heights> {
+        Ok(self.levels(Some(size))?.map(|level| metres_of(level, stock::SEA_LEVEL.into())))
     }
 }

@@ -115,7 +115,9 @@ pub(crate) fn adjacencies(
     let mut findings = Vec::new();
     let old = tables::links(draft.document(Part::Adjacencies)?.as_ref(), &mut findings);
     let mut links = given.to_vec();
-    if old.is_empty() && findings.iter().all(|own| own.code == ADJACENCY_TERMINATOR_MISSING.code) {
+    if old.is_empty()
+        && findings.iter().all(|found| found.code == ADJACENCY_TERMINATOR_MISSING.code)
+    {
         links.extend(straits(provinces, longest, given.is_empty())?);
     }
     let ends = |link: &Link| (link.from.min(link.to), link.from.max(link.to));
@@ -160,7 +162,7 @@ pub(crate) fn ambient_objects(
     frame(draft, provinces)?;
     let old = draft.read(Part::Ambient, Reader::ambient)?;
     let names: HashSet<_> = old.iter().flat_map(|old| &old.objects).map(|old| &old.name).collect();
-    given.iter_mut().for_each(|model| model.objects.retain(|own| !names.contains(&own.name)));
+    given.iter_mut().for_each(|model| model.objects.retain(|object| !names.contains(&object.name)));
     let new = given.iter().filter(|model| !model.objects.is_empty());
     let text = new.map(write::ambient).collect::<Result<String>>()?;
     if text.is_empty() { Ok(()) } else { draft.append(&draft.path(Part::Ambient), &text) }

@@ -1,6 +1,6 @@
 //! The provinces that all else is made for, their definitions, and `default.map`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,7 @@ use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::raster::cluster::components;
 use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
+use crate::world::{Cover, Frame, Land, Network, painted};
 
 /// Water that is less than this part of the map, and does not reach its edge, is a lake.
 const LARGEST_LAKE: u64 = 200;
@@ -67,19 +68,15 @@ impl Provinces {
         rows.sort_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
         let (colors, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect());
         let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
-        let mut ids: HashMap<_, _> = rows.iter().map(|row| (packed(row.color), row.id)).collect();
-        let mut highest = rows.iter().map(|row| row.id).chain(reserved).max().unwrap_or(0);
-        let mut painted = BTreeMap::new();
-        for color in colors.all_spans().map(|span| span.3).filter(|&color| color != 0) {
-            let id = *ids.entry(color).or_insert_with(|| {
-                highest = highest.saturating_add(1);
-                highest
+        let mut ids: BTreeMap<_, _> = rows.iter().map(|row| (packed(row.color), row.id)).collect();
+        let highest = rows.iter().map(|row| row.id).chain(reserved).max().unwrap_or(0);
+        let labels = painted::number_colors(&colors, &mut ids, highest);
+        let color_of =
+            colors.areas(Surface::Flat).into_keys().filter(|&color| color != 0).map(|color| {
+                let [_, red, green, blue] = color.to_be_bytes();
+                (ids[&color], [red, green, blue])
             });
-            let [_, red, green, blue] = color.to_be_bytes();
-            painted.insert(id, [red, green, blue]);
-        }
-        let labels = colors.map(|color| if color == 0 { 0 } else { ids[&color] });
-        Ok((Self::new(draft, &labels, &painted, kinds)?, cleaned))
+        Ok((Self::new(draft, &labels, &color_of.collect(), kinds)?, cleaned))
     }
 
     /// The provinces of a map whose labels are their IDs. A defined ID keeps its colour.
@@ -269,6 +266,23 @@ impl Provinces {
         self.geometry
             .labels
             .mask(|label| label.checked_sub(1).is_some_and(|at| test(self.list[at as usize].kind)))
+    }
+
+    /// The land, sea and lakes that the provinces cover.
+    pub fn land(&self, frame: Frame) -> Land {
+        let cover = |label: u32| match self.list[label as usize - 1].kind {
+            Kind::Land | Kind::Wasteland => Cover::Land,
+            Kind::Sea => Cover::Sea,
+            Kind::Lake => Cover::Lake,
+        };
+        Land { frame, cover: self.geometry.labels.map(|label| cover(label) as u32) }
+    }
+
+    pub fn network(&self) -> Network {
+        let shapes = self.geometry.shapes.iter();
+        let (centers, neighbors) =
+            shapes.map(|shape| (shape.center, shape.neighbors.clone())).unzip();
+        Network { centers, neighbors, width: self.width() }
     }
 
     /// The middle of a pixel, as the game's files give it.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Draft, Provinces, Weather};
+use super::{Draft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Lake, Spot};
 use crate::games::eu4::read::Reader;
@@ -10,18 +10,16 @@ use crate::games::eu4::stock::{self, LEVELS_PER_HEIGHT};
 use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::edit::bitmap::pixels_of;
 use crate::games::paradox::geometry::{Pixel, beside};
-use crate::games::paradox::pictures::{self, SHORE_STEP, indexed};
+use crate::games::paradox::pictures::{self, indexed};
 use crate::games::paradox::rivers;
 use crate::geo::Shapes;
 use crate::raster::bmp::Bmp;
 use crate::raster::cluster::components;
 use crate::raster::drainage::Course;
-use crate::raster::noise::Noise;
-use crate::raster::{Heights, Size, Surface};
+use crate::raster::{Heights, Size};
+use crate::world::{Climate, Frame, Weather, painted};
 
 const SEA: f32 = stock::SEA_LEVEL as f32;
-/// The level of a shore.
-pub(super) const SHORE: f32 = SEA + SHORE_STEP;
 /// An elevated lake's strip reaches this far beyond its shore, and has a pair of points this often.
 const STRIP_MARGIN: u32 = 2;
 const STRIP_STEP: u32 = 6;
@@ -42,29 +40,8 @@ pub(crate) fn levels(heights: &Heights, sea_level: Option<f32>) -> Heights {
     })
 }
 
-/// Hills that rise away from the coast, for a map whose heights nobody painted.
-fn invented(provinces: &Provinces, seed: u32) -> Heights {
-    let size = provinces.size().divided(2);
-    let sea = provinces.mask(|kind| kind == Kind::Sea).resize(size);
-    let (inland, offshore) =
-        (sea.distance(Surface::Cylinder), sea.invert().distance(Surface::Cylinder));
-    let barren =
-        provinces.mask(|kind| kind != Kind::Wasteland).resize(size).distance(Surface::Cylinder);
-    let [ranges, ridges] = [(110.0, 2), (36.0, 4)]
-        .map(|(feature, octaves)| Noise::new(size, feature, octaves, seed.wrapping_add(octaves)));
-    Heights::from_fn(size, |x, y| {
-        if sea.get(x, y) {
-            return SEA - 1.0 - 6.0 * offshore.get(x, y).min(60.0).sqrt();
-        }
-        let rise = (inland.get(x, y) / 24.0).min(1.0);
-        let height =
-            9.0 + 110.0 * (ranges.at(x, y) - 0.1).max(0.0) + 5.0 * barren.get(x, y).min(12.0);
-        SHORE + rise * height * (1.0 - ridges.at(x, y).abs()).max(0.0)
-    })
-}
-
 /// The height map, from grey levels of any size, with every province on its side of the water.
-/// With `lifts_lakes`, a lake that is a pit in high land is raised to it.
+/// Without levels, the world makes the heights up. With `lifts_lakes`, a lake that is a pit in high land is raised to it.
 pub(crate) fn height_map(
     draft: &mut Draft,
     provinces: &Provinces,
@@ -74,8 +51,15 @@ pub(crate) fn height_map(
 ) -> Result<()> {
     draft.create(&draft.path(Part::Heights), |_| {
         let size = provinces.size();
-        let levels = levels
-            .map_or_else(|| invented(provinces, seed).resize(size), |levels| levels.resize(size));
+        let levels = match levels {
+            Some(levels) => levels.resize(size),
+            None => {
+                let wasteland = provinces.mask(|kind| kind == Kind::Wasteland);
+                let metres = painted::heights(&provinces.land(Frame::new(size)), &wasteland, seed)?;
+                // Smoothed, since on a small map the ranges would be too steep for the check.
+                self::levels(&metres, None).resize(size.divided(2)).resize(size)
+            }
+        };
         let (sea, lake) =
             (provinces.mask(|kind| kind == Kind::Sea), provinces.mask(|kind| kind == Kind::Lake));
         let mut beds = vec![SEA; provinces.list.len()];
@@ -218,23 +202,20 @@ pub(crate) struct Rivers<'a> {
     pub lines: Option<&'a Shapes>,
     pub weather: Option<&'a Weather>,
     /// How many pixels of land with ordinary rain feed the least river.
-    pub catchment: f32,
+    pub catchment: f64,
     pub seed: u32,
 }
 
 pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &Rivers) -> Result<()> {
     draft.create(&draft.path(Part::Rivers), |draft| {
-        let (levels, water) =
-            (draft.levels(Some(provinces.size()))?, provinces.mask(Kind::is_water));
+        let (size, water) = (provinces.size(), provinces.mask(Kind::is_water));
         let courses = match source.lines {
-            Some(lines) => drawn(lines, &levels),
+            Some(lines) => drawn(lines, &draft.levels(Some(size))?),
             None => {
-                let rain = |point| {
-                    source.weather.map_or(1.0, |weather| {
-                        (weather.rainfall.sample(point) / 800.0).clamp(0.05, 2.0)
-                    })
-                };
-                rivers::drained(&levels, &water, rain, source.catchment, source.seed)
+                let (land, metres) = (provinces.land(Frame::new(size)), draft.metres(size)?);
+                let even = Climate::even();
+                let climate = source.weather.map_or(&even, |weather| &weather.climate);
+                painted::rivers(&land, &metres, climate, source.catchment, source.seed)?.courses()
             }
         };
         let bitmap = rivers::draw(&water, &courses);

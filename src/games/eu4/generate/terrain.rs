@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::relief::SHORE;
-use super::{Draft, Provinces, Weather};
+use super::{Draft, Provinces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Category, Paint, Terrain};
 use crate::games::eu4::read::Reader;
@@ -12,14 +11,13 @@ use crate::games::paradox::pictures::indexed;
 use crate::games::paradox::rivers;
 use crate::geo::Point;
 use crate::raster::bmp::Bmp;
-use crate::raster::noise::{Noise, scatter};
-use crate::raster::{Labels, Size, Surface};
+use crate::raster::noise::scatter;
+use crate::raster::{Labels, Mask, Size, Surface};
+use crate::world::{self, Biome, Landform, Weather};
 
 /// A pixel of the tree map is this many of the map's.
 const TREE_CELL: u32 = 8;
 const COAST_INDEX: u8 = 35;
-/// Slopes are bare where the year's mean is below this, in degrees Celsius.
-const TREE_LINE: f32 = -3.0;
 
 /// One of the game's terrain categories.
 pub(super) struct Ground {
@@ -78,8 +76,10 @@ impl Ground {
             "mountains" => 0.35,
             _ => return None,
         };
-        let (mean, rain) = (weather.temperature.sample(point), weather.rainfall.sample(point));
-        let level = if mean < TREE_LINE { "steppe" } else { natural(0.0, 0.0, mean, rain, 0.0) };
+        let level = match weather.biome(point) {
+            Biome::Ice => "steppe",
+            biome => category(biome, Landform::Flat),
+        };
         Some((ground_named(level)?, share))
     }
 
@@ -143,36 +143,37 @@ fn ground_named(name: &str) -> Option<&'static Ground> {
     GROUNDS.iter().find(|ground| ground.name == name)
 }
 
-/// The terrain of land at a height above the shore, with a slope, both in grey levels.
-fn natural(height: f32, slope: f32, mean: f32, rain: f32, patch: f32) -> &'static str {
-    let ruggedness = height + 14.0 * slope + 7.0 * patch;
-    // Warm land needs more rain to be as green.
-    let moisture = rain / (300.0 + 24.0 * mean.max(0.0)) * (1.0 + 0.3 * patch);
-    match moisture {
-        _ if mean + 2.0 * patch < -7.0 => "glacier",
-        _ if ruggedness > 78.0 => "mountain",
-        ..0.75 if ruggedness > 46.0 => "highlands",
-        _ if ruggedness > 46.0 => "hills",
-        ..0.28 if mean > 5.0 => "desert",
-        ..0.45 if mean > 14.0 => "drylands",
-        ..1.2 if mean > 22.0 => "savannah",
-        ..0.75 => "steppe",
-        1.6.. if height < 3.0 && patch > 0.35 => "marsh",
-        _ if mean > 22.0 => "jungle",
-        _ if mean < 5.0 || moisture > 1.9 => "forest",
-        1.55.. => "woods",
-        1.0.. if height < 16.0 && patch < -0.1 => "farmlands",
-        _ => "grasslands",
-    }
+/// The game's category for a biome on a landform.
+fn category(biome: Biome, landform: Landform) -> &'static str {
+    let (flat, hills) = match biome {
+        Biome::Ice => return "glacier",
+        Biome::Tundra | Biome::Steppe => ("steppe", "highlands"),
+        Biome::Desert => ("desert", "highlands"),
+        Biome::Savanna => ("savannah", "highlands"),
+        Biome::Taiga | Biome::Forest => ("forest", "hills"),
+        Biome::Woodland => ("woods", "hills"),
+        Biome::Grassland | Biome::Water => ("grasslands", "hills"),
+        Biome::Jungle => ("jungle", "hills"),
+        Biome::Marsh => ("marsh", "hills"),
+    };
+    [flat, hills, "mountain"][landform as usize]
 }
 
-/// The terrain and tree maps. Where `painted` has label n, the terrain is its nth name; elsewhere
-/// it follows from height and weather.
+/// What the terrain map shows. Pictures may be of any size.
+pub(crate) struct Sources<'a> {
+    /// Where the labels have n, the terrain is the nth of the names.
+    pub painted: Option<(&'a Labels, &'a [String])>,
+    /// The ground elsewhere, and where its grassland is farmed. By default it follows from the
+    /// height map and the weather.
+    pub natural: Option<(&'a world::Terrain, &'a Mask)>,
+}
+
+/// The terrain and tree maps.
 pub(crate) fn maps(
     draft: &mut Draft,
     provinces: &Provinces,
     weather: &Weather,
-    painted: Option<(&Labels, &[String])>,
+    Sources { painted, natural }: Sources,
     seed: u32,
 ) -> Result<()> {
     let size = provinces.size();
@@ -201,27 +202,32 @@ pub(crate) fn maps(
             .flat_map(|painted| painted.1)
             .map(|name| indices.get(name.as_str()).copied().ok_or_else(|| unknown(name)))
             .collect::<Result<Vec<_>>>()?;
-        let levels = draft.levels(Some(size))?;
-        let slopes = levels.resize(size.divided(4)).slope(Surface::Cylinder);
-        let (coast, patches) = (sea.grow(1.0, Surface::Cylinder), Noise::new(size, 28.0, 3, seed));
+        let made;
+        let (natural, farmed) = match natural {
+            Some(given) => given,
+            None => {
+                let (land, metres) = (provinces.land(weather.frame), draft.metres(size)?);
+                made = world::painted::terrain(&land, &metres, &weather.climate, seed)?;
+                (&made.0, &made.1)
+            }
+        };
+        let coast = sea.grow(1.0, Surface::Cylinder);
         Ok(indexed(size, stock::TERRAIN_PALETTE, |x, y| {
             if water.get(x, y) {
                 return if sea.get(x, y) { ocean } else { lake };
             }
             let point = size.center(x, y);
-            let own = painted.and_then(|(labels, _)| {
+            let given = painted.and_then(|(labels, _)| {
                 chosen.get((labels.at(point) as usize).checked_sub(1)?).copied()
             });
             let derived = || {
-                index_of(natural(
-                    levels.get(x, y) - SHORE,
-                    slopes.sample(point) / 4.0,
-                    weather.temperature.sample(point),
-                    weather.rainfall.sample(point),
-                    patches.at(x, y),
-                ))
+                let biome = Biome::ALL[natural.biomes.at(point) as usize];
+                match category(biome, Landform::ALL[natural.landforms.at(point) as usize]) {
+                    "grasslands" if farmed.at(point) => index_of("farmlands"),
+                    name => index_of(name),
+                }
             };
-            if coast.get(x, y) { beach } else { own.or_else(derived).unwrap_or(0) }
+            if coast.get(x, y) { beach } else { given.or_else(derived).unwrap_or(0) }
         }))
     })?;
     draft.create(&draft.path(Part::Trees), |draft| {
@@ -329,13 +335,13 @@ pub(crate) fn by_province(draft: &Draft, provinces: &Provinces) -> Result<BTreeM
 /// The tree map at the map's size, as the game enlarges it: even rows are shifted by half a
 /// pixel, and only every second row of the map is covered.
 fn enlarged(trees: &Bmp, size: Size) -> Vec<u8> {
-    let own = trees.size();
+    let cells = trees.size();
     let (across, down) = (
-        f64::from(size.width) / f64::from(own.width),
-        f64::from(size.height) / f64::from(own.height),
+        f64::from(size.width) / f64::from(cells.width),
+        f64::from(size.height) / f64::from(cells.height),
     );
     let mut large = vec![0; size.pixels()];
-    for y in 0..own.height {
+    for y in 0..cells.height {
         let (shift, top) = (if y % 2 == 0 { 0.5 } else { 0.0 }, f64::from(y) + 0.5);
         let rows = ((top * down) as u32..=((top + 1.0) * down) as u32)
             .rev()
@@ -395,7 +401,7 @@ fn automatic(
         }
     }
     let ranks: Vec<_> = (0..count)
-        .map(|category| of_ground.iter().chain(&of_tree).position(|own| *own == Some(category)))
+        .map(|category| of_ground.iter().chain(&of_tree).position(|shown| *shown == Some(category)))
         .collect();
     let best = |(at, province): (usize, &super::provinces::Province)| {
         let fitting = (0..count).filter(|&category| {
@@ -407,8 +413,9 @@ fn automatic(
         })
     };
     let mut chosen: Vec<_> = provinces.list.iter().enumerate().map(best).collect();
-    for (category, own) in terrain.categories.iter().enumerate().rev() {
-        own.overrides
+    for (category, listed) in terrain.categories.iter().enumerate().rev() {
+        listed
+            .overrides
             .iter()
             .filter_map(|id| provinces.position(id.value))
             .for_each(|at| chosen[at] = Some(category));

@@ -1,39 +1,26 @@
 //! `export.core`: the parts of a world as the files of a game.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::api::world::Extent;
-use crate::bind::{Job, Module, Ref, choice, record};
-use crate::diagnostic::Result;
-use crate::engine::NEEDS_ROOT;
-use crate::files::{Source, path};
+use crate::bind::{Data, Job, Module, Ref, choice, record};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::generate::countries::{self, Ideology, Start};
-use crate::games::hoi4::generate::{self, Files, Realm, pictures, provinces, regions, states};
-use crate::games::hoi4::rewrite::world::positions;
-use crate::games::paradox::Layers;
-use crate::games::paradox::bindings::loaded::with_folders;
+use crate::games::hoi4::generate::stages::{Parts, STAGES};
+use crate::games::hoi4::generate::{self, kept};
+use crate::games::paradox::bindings::layout::Layout;
 use crate::games::paradox::edit::Submod;
-use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::geo::Point;
 use crate::raster::{Color, Heights, Image, Labels, Size};
-use crate::world::{Climate, Land, Names, Politics, Provinces, Rivers, Terrain};
+use crate::world::{
+    self, Climate, Economy, EconomyPlan, Land, Names, Politics, Provinces, Rivers, Terrain,
+};
 
 choice!(Ideology {
     "democratic" => Ideology::Democratic,
     "communism" => Ideology::Communism,
     "fascism" => Ideology::Fascism,
     "neutrality" => Ideology::Neutrality,
-});
-
-record!(input struct Site as "export.Site" {
-    /// The mod's folder under `--out`.
-    folder: String = String::new(),
-    /// A folder laid out as a mod. A file that it has is not written.
-    keep: Option<String>,
-    /// The layers beneath the mod, lowest last, for their buildings and country tags.
-    base: Vec<String> = Vec::new(),
-    /// Another seed gives other details.
-    seed: u32 = 1,
 });
 
 record!(input struct Opening as "export.Opening" {
@@ -60,85 +47,120 @@ record!(input struct Description as "export.Description" {
     replace_paths: Vec<String> = Vec::new(),
 });
 
-type P = Ref<Provinces>;
-type Held = Ref<Politics>;
+record!(output struct StageNeeds as "export.Stage" {
+    /// The last word of its step's name.
+    name: &'static str,
+    /// The fields of `export.Parts` that it reads.
+    parts: Vec<&'static str>,
+    /// The earlier stages whose files it reads.
+    after: Vec<&'static str>,
+});
 
-impl Site {
-    /// The folders that lie beneath what is made.
-    fn beneath(&self) -> Vec<String> {
-        self.keep.iter().chain(&self.base).cloned().collect()
+record!(input struct GivenParts as "export.Parts" {
+    /// Land, sea and lakes.
+    land: Option<Ref<Land>>,
+    /// In metres.
+    heights: Option<Ref<Heights>>,
+    /// Warmth and rain.
+    climate: Option<Ref<Climate>>,
+    /// The rivers.
+    rivers: Option<Ref<Rivers>>,
+    /// Biomes and landforms.
+    terrain: Option<Ref<Terrain>>,
+    /// The provinces.
+    provinces: Option<Ref<Provinces>>,
+    /// Who holds what.
+    politics: Option<Ref<Politics>>,
+    /// What everything is called.
+    names: Option<Ref<Names>>,
+    /// What `economy` gave.
+    economy: Option<Data<Economy>>,
+    /// The bookmark and the rulers.
+    start: Option<Opening>,
+    /// In pixels.
+    longest_strait: Option<u32>,
+});
+
+impl Opening {
+    fn start(&self) -> Result<Start<'_>> {
+        let Self { title, date, ideologies, leaders } = self;
+        Ok(Start { title, date: countries::date(date)?, ideologies, leaders })
     }
-
-    fn write(&self, job: &Job, files: Files) -> Result<()> {
-        for (file, bytes) in files {
-            let kept = self.keep.as_ref().map(|keep| job.find(&path::join(keep, &file)));
-            if kept.transpose()?.flatten().is_none() {
-                job.write(&path::join(&self.folder, &file), &bytes)?;
-            }
-        }
-        Ok(())
-    }
 }
 
-fn with_layers<R>(
-    job: &Job,
-    top: &str,
-    bases: &[String],
-    work: impl FnOnce(&Layers) -> Result<R>,
-) -> Result<R> {
-    with_folders(job, top, bases, |top, bases| work(&Layers::new(top, bases)?))
+fn stages(_: &Job) -> Result<Vec<StageNeeds>> {
+    let needs = STAGES.map(|stage| StageNeeds {
+        name: stage.name,
+        parts: stage.parts.into(),
+        after: stage.after.into(),
+    });
+    Ok(needs.into())
 }
 
-fn place(job: &Job, site: Site, all: P, held: Held) -> Result<()> {
-    let realm = Realm::new(&all, &held)?;
-    let made = path::join(&format!("@{NEEDS_ROOT}"), &path::normalize(&site.folder)?);
-    site.write(job, with_layers(job, &made, &site.beneath(), |layers| positions(realm, layers))?)
-}
-
-fn name(job: &Job, site: Site, all: P, held: Held, names: Ref<Names>, own: Opening) -> Result<()> {
-    let declared = &match &site.beneath()[..] {
-        [] => BTreeSet::new(),
-        [top, rest @ ..] => with_layers(job, top, rest, countries::declared)?,
+fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<()> {
+    let unknown = || Diagnostic::error("RECIPE_ARGUMENT", format!("there is no stage `{name}`"));
+    let stage = STAGES.into_iter().find(|stage| stage.name == name).ok_or_else(unknown)?;
+    let parts = Parts {
+        land: given.land.as_deref(),
+        heights: given.heights.as_deref(),
+        climate: given.climate.as_deref(),
+        rivers: given.rivers.as_deref(),
+        terrain: given.terrain.as_deref(),
+        provinces: given.provinces.as_deref(),
+        politics: given.politics.as_deref(),
+        names: given.names.as_deref(),
+        economy: given.economy.as_ref().map(|economy| &economy.0),
+        start: given.start.as_ref().map(Opening::start).transpose()?,
+        longest_strait: given.longest_strait,
+        seed: layout.seed,
     };
-    let Opening { title, date, ideologies, leaders } = &own;
-    let start = Start { title, date: countries::date(date)?, ideologies, leaders, declared };
-    site.write(job, countries::files(Realm::new(&all, &held)?, &names, &start)?)
+    let files = layout.with_files(job, |files| (stage.write)(&parts, files))?;
+    files.iter().try_for_each(|(file, bytes)| layout.write(job, file, bytes, kept::complete))
 }
 
-fn refuse_early(_: &Job, width: u32, height: u32, tags: Vec<String>, own: Opening) -> Result<()> {
+fn refuse_early(
+    _: &Job,
+    width: u32,
+    height: u32,
+    tags: Vec<String>,
+    opening: Opening,
+) -> Result<()> {
     generate::check_size(width, height)?;
     countries::check_tags(tags.iter().map(String::as_str))?;
-    countries::date(&own.date).map(drop)
+    opening.start().map(drop)
 }
 
-fn describe(_: &Job, own: Description) -> Result<String> {
-    let usual = generate::REPLACED.into_iter().filter(|_| own.replace_base_game);
-    let replaced: Vec<_> = usual.chain(own.replace_paths.iter().map(String::as_str)).collect();
-    let submod = Submod { name: own.name, version: own.version };
-    generate::descriptor(&submod, &own.supported_version, &replaced)
+fn describe(_: &Job, description: Description) -> Result<String> {
+    let Description { name, version, supported_version, replace_base_game, replace_paths } =
+        description;
+    let usual = generate::REPLACED.into_iter().filter(|_| replace_base_game);
+    let replaced: Vec<_> = usual.chain(replace_paths.iter().map(String::as_str)).collect();
+    Submod { name, version }.standalone_descriptor(&supported_version, &replaced)
 }
 
 fn hoi4_files(module: Module) -> Module {
     module
-        .function("hoi4_check(width, height, tags, opening)", "Refuses a size, a tag or a date that Hearts of Iron IV cannot load.", refuse_early)
-        .function("hoi4_relief(site, heights)", "Writes the height map, the normal map and the colours of the water.",
-            |job: &Job, site: Site, heights: Ref<Heights>| site.write(job, pictures::relief(&heights)?))
-        .function("hoi4_rivers(site, land, rivers)", "Writes rivers.bmp.",
-            |job: &Job, site: Site, land: Ref<Land>, rivers: Ref<Rivers>| site.write(job, pictures::river_map(&land, &rivers)))
-        .function("hoi4_ground(site, terrain, politics)", "Writes the maps of terrain, trees and cities, and the colours of the land.",
-            |job: &Job, site: Site, terrain: Ref<Terrain>, held: Held| site.write(job, pictures::ground(&terrain, &held.cities, site.seed)?))
-        .function("hoi4_provinces(site, provinces, longest_strait)", "Writes provinces.bmp, default.map, the frame, and straits of up to `longest_strait` (12) pixels.",
-            |job: &Job, site: Site, all: P, longest: Option<u32>| site.write(job, provinces::shapes(&all, longest.unwrap_or(USUAL_STRAIT))?))
-        .function("hoi4_definitions(site, provinces, politics)", "Writes definition.csv.",
-            |job: &Job, site: Site, all: P, held: Held| site.write(job, provinces::definitions(Realm::new(&all, &held)?)))
-        .function("hoi4_positions(site, provinces, politics)", "Writes positions, supply nodes and railways. The step needs those that write the provinces, definitions and relief.", place)
-        .function("hoi4_regions(site, provinces, politics, land, climate)", "Writes the strategic regions, with their weather.",
-            |job: &Job, site: Site, all: P, held: Held, land: Ref<Land>, climate: Ref<Climate>| {
-                site.write(job, regions::files(Realm::new(&all, &held)?, Some((&land.frame, &climate))))
-            })
-        .function("hoi4_states(site, provinces, politics, names)", "Writes the states.",
-            |job: &Job, site: Site, all: P, held: Held, names: Ref<Names>| site.write(job, states::files(Realm::new(&all, &held)?, Some(&names), site.seed)?))
-        .function("hoi4_countries(site, provinces, politics, names, opening)", "Writes the countries, the bookmark, the continents and every name.", name)
+        .function(
+            "hoi4_check(width, height, tags, opening)",
+            "Refuses a size, a tag or a date that Hearts of Iron IV cannot load.",
+            refuse_early,
+        )
+        .function("hoi4_tuning()", "The default tuning tables.", |_: &Job| {
+            Ok(Data(generate::tuning()))
+        })
+        .function(
+            "economy(provinces, politics, seed, tuning)",
+            "What each of the `states` has, and what each of the `countries` fields.",
+            |_: &Job,
+             provinces: Ref<Provinces>,
+             politics: Ref<Politics>,
+             seed: u32,
+             tuning: Data<EconomyPlan>| {
+                world::economy(&provinces, &politics, seed, &tuning.0).map(Data)
+            },
+        )
+        .function("hoi4_stages()", "The stages that write the mod, in order.", stages)
+        .function("hoi4_write(layout, stage, parts)", "Writes the files of one stage.", write_stage)
         .function("hoi4_descriptor(description)", "The text of descriptor.mod.", describe)
 }
 
@@ -150,26 +172,26 @@ fn labels_on_globe(_: &Job, labels: Ref<Labels>, extent: Extent, width: u32) -> 
 
 fn heights_on_globe(
     _: &Job,
-    own: Ref<Heights>,
+    heights: Ref<Heights>,
     extent: Extent,
     width: u32,
     outside: f32,
 ) -> Result<Heights> {
     let (frame, globe) = (extent.frame()?, Size::new(width, width / 2)?);
     let find = frame.lookup(globe);
-    Ok(Heights::from_fn(globe, |x, y| find(x, y).map_or(outside, |point| own.sample(point))))
+    Ok(Heights::from_fn(globe, |x, y| find(x, y).map_or(outside, |point| heights.sample(point))))
 }
 
 fn image_on_globe(
     _: &Job,
-    own: Ref<Image>,
+    image: Ref<Image>,
     extent: Extent,
     width: u32,
     outside: Color,
 ) -> Result<Image> {
     let (frame, globe) = (extent.frame()?, Size::new(width, width / 2)?);
-    let (find, size) = (frame.lookup(globe), own.size());
-    let color = |(x, y)| own.get(x, y);
+    let (find, size) = (frame.lookup(globe), image.size());
+    let color = |(x, y)| image.get(x, y);
     Ok(Image::from_fn(globe, |x, y| find(x, y).map_or(outside, |point| color(size.pixel(point)))))
 }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Files, Realm, file};
+use super::{Files, Realm, file, word};
 use crate::diagnostic::Result;
 use crate::files::path;
 use crate::games::hoi4::model::STOCK_CONTINENTS;
@@ -16,12 +16,12 @@ use crate::games::paradox::localisation::ENGLISH;
 use crate::games::paradox::pictures::{flag, lit};
 use crate::games::paradox::{Date, Documents, Layers};
 use crate::raster::Color;
-use crate::world::{Identity, Names, State};
+use crate::world::{Economy, Forces, Identity, Names};
 
-const TAGS: &str = "common/country_tags/world.txt";
+pub(super) const TAGS: &str = "common/country_tags/world.txt";
 pub(crate) const COLORS: &str = "common/countries/colors.txt";
 /// It has a block for each of the world's countries, whoever declares the tag.
-const PEOPLE: &str = "common/names/world.txt";
+pub(super) const PEOPLE: &str = "common/names/world.txt";
 pub(crate) const BOOKMARK: &str = "common/bookmarks/world.txt";
 pub(crate) const DATES: &str = "common/defines/world_dates.lua";
 pub(crate) const USUAL_START: &str = "1936.1.1";
@@ -35,8 +35,6 @@ const FLAGS: [(&str, [u8; 2]); 3] = [("", [82, 52]), ("medium/", [41, 26]), ("sm
 
 /// The bookmark has room for this many countries beside "other countries".
 const FEATURED: usize = 7;
-/// A country has a division for every two states, up to this many.
-const MOST_DIVISIONS: usize = 24;
 
 /// Who rules a country.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -72,12 +70,10 @@ pub(crate) struct Start<'a> {
     pub ideologies: &'a BTreeMap<String, Ideology>,
     /// By tag. The others get a name in their country's language.
     pub leaders: &'a BTreeMap<String, String>,
-    /// The tags that other files declare, which must not be declared twice.
-    pub declared: &'a BTreeSet<String>,
 }
 
 /// The tags that the files beside [`TAGS`] declare.
-pub(crate) fn declared(layers: &Layers) -> Result<BTreeSet<String>> {
+pub(super) fn declared(layers: &Layers) -> Result<BTreeSet<String>> {
     keys(layers, TAGS, false)
 }
 
@@ -87,10 +83,10 @@ pub(crate) fn earlier(layers: &Layers) -> Result<BTreeSet<String>> {
 }
 
 /// The keys of one of our files, or else those of the files beside it.
-fn keys(layers: &Layers, own: &str, ours: bool) -> Result<BTreeSet<String>> {
+fn keys(layers: &Layers, our_file: &str, ours: bool) -> Result<BTreeSet<String>> {
     let (mut documents, mut tags) = (Documents::default(), BTreeSet::new());
-    let files = documents.read_folder(layers, path::split(own).0)?;
-    for file in files.iter().filter(|file| file.path.eq_ignore_ascii_case(own) == ours) {
+    let files = documents.read_folder(layers, path::split(our_file).0)?;
+    for file in files.iter().filter(|file| file.path.eq_ignore_ascii_case(our_file) == ours) {
         let script = file.script(&mut Vec::new());
         tags.extend(script.root().items().map(|item| item.key().to_owned()));
     }
@@ -153,10 +149,10 @@ pub(crate) fn paths(tag: &str) -> [String; 6] {
 
 /// One country, with all that its files say.
 struct Nation<'a> {
-    own: &'a Identity,
+    identity: &'a Identity,
     capital: usize,
-    /// The most populous first.
-    states: Vec<&'a State>,
+    state_count: usize,
+    forces: &'a Forces,
     ideology: Ideology,
     leader: String,
 }
@@ -166,57 +162,60 @@ fn rgb(Color([red, green, blue, _]): Color) -> String {
 }
 
 impl Nation<'_> {
-    fn history(&self, date: Date) -> String {
-        let (tag, party) = (&self.own.tag, self.ideology.keys().0);
+    fn history(&self, date: Date) -> Result<String> {
+        let (tag, party) = (&self.identity.tag, self.ideology.keys().0);
         let elections = if self.ideology == Ideology::Democratic { "yes" } else { "no" };
         let popularities = Ideology::ALL.map(|other| {
             format!("\t{} = {}\n", other.keys().0, if other == self.ideology { 70 } else { 10 })
         });
-        format!(
+        let technologies =
+            self.forces.technologies.iter().map(|name| Ok(format!("\t{} = 1\n", word(name)?)));
+        Ok(format!(
             "capital = {}\noob = \"{tag}_start\"\nrecruit_character = {tag}_leader\n\
-             set_research_slots = 3\nset_convoys = {}\n\
-             set_technology = {{\n\tinfantry_weapons = 1\n\ttech_support = 1\n\tbasic_train = 1\n}}\n\
+             set_research_slots = {}\nset_convoys = {}\n\
+             set_technology = {{\n{}}}\n\
              set_politics = {{\n\truling_party = {party}\n\tlast_election = \"{date}\"\n\
              \telection_frequency = 48\n\telections_allowed = {elections}\n}}\n\
              set_popularities = {{\n{}}}\n",
             self.capital + 1,
-            (10 + 2 * self.states.len()).min(200),
+            self.forces.research_slots,
+            self.forces.convoys,
+            technologies.collect::<Result<String>>()?,
             popularities.concat(),
-        )
+        ))
     }
 
-    fn army(&self, realm: Realm) -> String {
-        let regiments: String = (0..6)
-            .map(|nth| format!("\t\tinfantry = {{ x = {} y = {} }}\n", nth / 3, nth % 3))
-            .collect();
-        let posts = self.states.iter().take(self.states.len().div_ceil(2).min(MOST_DIVISIONS));
-        let divisions = (1..).zip(posts).map(|(number, state): (u32, _)| {
+    fn army(&self) -> Result<String> {
+        let mut regiments = String::new();
+        for (nth, name) in self.forces.battalions.iter().enumerate() {
+            regiments += &format!("\t\t{} = {{ x = {} y = {} }}\n", word(name)?, nth / 3, nth % 3);
+        }
+        let divisions = (1..).zip(&self.forces.divisions).map(|(number, province): (u32, _)| {
             format!(
-                "\tdivision = {{\n\t\tname = \"Division {number}\"\n\t\tlocation = {}\n\
+                "\tdivision = {{\n\t\tname = \"Division {number}\"\n\t\tlocation = {province}\n\
                  \t\tdivision_template = \"Infantry Division\"\n\t}}\n",
-                realm.seat(state).province
             )
         });
-        format!(
+        Ok(format!(
             "division_template = {{\n\tname = \"Infantry Division\"\n\
              \tregiments = {{\n{regiments}\t}}\n}}\nunits = {{\n{}}}\n",
             divisions.collect::<String>()
-        )
+        ))
     }
 
-    fn files(&self, realm: Realm, date: Date) -> impl Iterator<Item = (String, Vec<u8>)> + use<> {
-        let Color([red, green, blue, _]) = self.own.color;
+    fn files(&self, date: Date) -> Result<Files> {
+        let Color([red, green, blue, _]) = self.identity.color;
         let definition = format!(
             "graphical_culture = western_european_gfx\ngraphical_culture_2d = western_european_2d\n\
              color = {{ {red} {green} {blue} }}\n"
         );
-        let texts = [definition, self.history(date), self.army(realm)].map(String::into_bytes);
+        let texts = [definition, self.history(date)?, self.army()?].map(String::into_bytes);
         let flags = FLAGS.map(|(_, size)| flag(size, [red, green, blue], true));
-        paths(&self.own.tag).into_iter().zip(texts.into_iter().chain(flags))
+        Ok(paths(&self.identity.tag).into_iter().zip(texts.into_iter().chain(flags)).collect())
     }
 
     fn colors(&self) -> String {
-        let Identity { tag, color, .. } = self.own;
+        let Identity { tag, color, .. } = self.identity;
         format!(
             "{tag} = {{\n\tcolor = {}\n\tcolor_ui = {}\n}}\n",
             rgb(*color),
@@ -229,13 +228,13 @@ impl Nation<'_> {
             "\t{tag}_leader = {{\n\t\tname = {tag}_leader\n\t\tcountry_leader = {{\n\
              \t\t\tideology = {}\n\t\t}}\n\t}}\n",
             self.ideology.keys().1,
-            tag = self.own.tag,
+            tag = self.identity.tag,
         )
     }
 
     /// Its block of `common/names`, from which the game names aces and generals.
     fn people(&self, names: &Names) -> Result<String> {
-        let culture = &names.cultures[self.own.culture];
+        let culture = &names.cultures[self.identity.culture];
         let list = |words: &[String]| {
             words
                 .iter()
@@ -246,7 +245,7 @@ impl Nation<'_> {
         Ok(format!(
             "{} = {{\n\tmale = {{ names = {{ {} }} }}\n\tfemale = {{ names = {{ {} }} }}\n\
              \tsurnames = {{ {} }}\n\tcallsigns = {{ }}\n}}\n",
-            self.own.tag,
+            self.identity.tag,
             list(&culture.men)?,
             list(&culture.women)?,
             list(&culture.families)?,
@@ -254,44 +253,42 @@ impl Nation<'_> {
     }
 }
 
-fn nations<'a>(realm: Realm<'a>, names: &'a Names, start: &Start) -> Result<Vec<Nation<'a>>> {
-    let tags = || names.countries.iter().map(|own| own.tag.as_str());
+fn nations<'a>(
+    realm: Realm<'a>,
+    names: &'a Names,
+    economy: &'a Economy,
+    start: &Start,
+) -> Result<Vec<Nation<'a>>> {
+    let tags = || names.countries.iter().map(|identity| identity.tag.as_str());
     check_tags(tags())?;
     let mut named = start.ideologies.keys().chain(start.leaders.keys());
-    if let Some(tag) = named.find(|tag| tags().all(|own| own != *tag)) {
+    if let Some(tag) = named.find(|tag| tags().all(|known| known != *tag)) {
         let refusal = codes::WORLD_SETTING_INVALID.say(format!("no country has the tag `{tag}`"));
         let known = tags().take(30).collect::<Vec<_>>().join(", ");
         return Err(refusal.remedy(format!("use one of: {known}")).suggest(tag, tags()));
     }
-    let nation = |(index, own): (usize, &'a Identity)| {
-        let mut states: Vec<_> =
-            realm.politics.states.iter().filter(|state| state.country == index).collect();
-        states.sort_by_key(|state| Reverse(realm.seat(state).population as u64));
-        let culture = &names.cultures[own.culture];
-        let parts = [&culture.men, &culture.families]
-            .map(|words| words.iter().cycle().nth(index).map_or("", String::as_str));
-        Nation {
-            own,
-            capital: realm.politics.countries[index].capital,
-            states,
-            ideology: start.ideologies.get(&own.tag).copied().unwrap_or_default(),
-            leader: start.leaders.get(&own.tag).cloned().unwrap_or_else(|| parts.join(" ")),
-        }
+    let nation = |(index, identity): (usize, &'a Identity)| Nation {
+        identity,
+        capital: realm.politics.countries[index].capital,
+        state_count: realm.politics.states.iter().filter(|state| state.country == index).count(),
+        forces: &economy.countries[index],
+        ideology: start.ideologies.get(&identity.tag).copied().unwrap_or_default(),
+        leader: start.leaders.get(&identity.tag).cloned().unwrap_or_else(|| names.ruler(index)),
     };
     Ok(names.countries.iter().enumerate().map(nation).collect())
 }
 
 fn bookmark(nations: &[Nation], date: Date) -> String {
     let mut largest: Vec<_> = nations.iter().collect();
-    largest.sort_by_key(|nation| Reverse(nation.states.len()));
-    let entries = largest.iter().take(FEATURED).map(|Nation { own, ideology, .. }| {
+    largest.sort_by_key(|nation| Reverse(nation.state_count));
+    let entries = largest.iter().take(FEATURED).map(|Nation { identity, ideology, .. }| {
         format!(
             "\t\t{tag} = {{\n\t\t\thistory = \"{tag}_START_DESC\"\n\t\t\tideology = {}\n\t\t}}\n",
             ideology.keys().0,
-            tag = own.tag,
+            tag = identity.tag,
         )
     });
-    let first = largest.first().map_or("---", |nation| &nation.own.tag);
+    let first = largest.first().map_or("---", |nation| &nation.identity.tag);
     format!(
         "bookmarks = {{\n\tbookmark = {{\n\t\tname = \"WORLD_START\"\n\t\tdesc = \"WORLD_START_DESC\"\n\
          \t\tdate = {}\n\t\tpicture = \"GFX_select_date_1936\"\n\t\tdefault_country = \"{first}\"\n\
@@ -327,7 +324,7 @@ fn localisation(realm: Realm, names: &Names, nations: &[Nation], title: &str) ->
     add("WORLD_START", &title.replace(['[', ']', '$', '§', '£'], ""))?;
     add("WORLD_START_DESC", &format!("A world of {} countries.", nations.len()))?;
     add("WORLD_START_OTHERS", "Choose any country on the map.")?;
-    for Nation { own: Identity { tag, name, adjective, .. }, capital, leader, .. } in nations {
+    for Nation { identity: Identity { tag, name, adjective, .. }, capital, leader, .. } in nations {
         // The game's own names for a tag, by ideology, would win over the plain ones.
         let rulers = Ideology::ALL.map(|ideology| format!("{tag}_{}", ideology.keys().0));
         for key in [tag].into_iter().chain(&rulers) {
@@ -351,20 +348,29 @@ fn localisation(realm: Realm, names: &Names, nations: &[Nation], title: &str) ->
     Ok(text)
 }
 
-/// Every file that holds a name, but for the states'.
-pub(crate) fn files(realm: Realm, names: &Names, start: &Start) -> Result<Files> {
+/// Every file that holds a name, but for the states'. Tags that other files have `declared` are not
+/// declared again.
+pub(super) fn files(
+    realm: Realm,
+    names: &Names,
+    economy: &Economy,
+    start: &Start,
+    declared: &BTreeSet<String>,
+) -> Result<Files> {
     realm.check(names)?;
-    let nations = nations(realm, names, start)?;
+    realm.check_economy(economy)?;
+    let nations = nations(realm, names, economy, start)?;
     let each = |text: fn(&Nation) -> String| nations.iter().map(text).collect::<String>();
-    let new = names.countries.iter().filter(|own| !start.declared.contains(&own.tag));
-    let tags: String = new.map(|own| format!("{0} = \"countries/{0}.txt\"\n", own.tag)).collect();
+    let new = names.countries.iter().filter(|identity| !declared.contains(&identity.tag));
+    let tags: String =
+        new.map(|identity| format!("{0} = \"countries/{0}.txt\"\n", identity.tag)).collect();
     let characters = each(|nation| nation.character());
     let people = nations.iter().map(|nation| nation.people(names)).collect::<Result<String>>()?;
-    let own = continent_keys(names);
+    let keys = continent_keys(names);
     // The game's scripts name these, so they follow the world's own.
-    let stock = STOCK_CONTINENTS.into_iter().filter(|key| own.iter().all(|own| own != key));
+    let stock = STOCK_CONTINENTS.into_iter().filter(|key| keys.iter().all(|other| other != key));
     let continents: String =
-        own.iter().map(String::as_str).chain(stock).map(|key| format!("\t{key}\n")).collect();
+        keys.iter().map(String::as_str).chain(stock).map(|key| format!("\t{key}\n")).collect();
     let mut files = vec![
         file(TAGS, tags),
         file(COLORS, each(|nation| nation.colors())),
@@ -380,6 +386,8 @@ pub(crate) fn files(realm: Realm, names: &Names, start: &Start) -> Result<Files>
         file("tutorial/tutorial.txt", "tutorial = { }\n"),
     ];
     files.extend(dates(start.date).map(|text| file(DATES, text)));
-    files.extend(nations.iter().flat_map(|nation| nation.files(realm, start.date)));
+    for nation in &nations {
+        files.extend(nation.files(start.date)?);
+    }
     Ok(files)
 }

@@ -1,18 +1,21 @@
-//! A world as a mod. Each function takes only the parts of the world that its files show.
+//! Writes a world as a mod. [`stages::STAGES`] lists the writers, each of which takes only the parts
+//! of the world that its files show.
 
 pub(crate) mod countries;
-pub(crate) mod pictures;
-pub(crate) mod provinces;
+pub(crate) mod kept;
+mod pictures;
+mod provinces;
 pub(crate) mod regions;
+pub(crate) mod stages;
 pub(crate) mod states;
 
 use super::model::{MAX_PIXELS, SIDE_UNIT};
 use super::rewrite::codes;
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
-use crate::games::paradox::edit::{Submod, require_word};
+use crate::games::paradox::edit::require_word;
 use crate::raster::Size;
-use crate::world::{City, Names, Politics, Provinces, State};
+use crate::world::{City, Economy, EconomyPlan, Names, Politics, Provinces, State};
 
 /// The versions of the game whose files these are.
 pub(crate) const SUPPORTED_VERSION: &str = "1.19.*";
@@ -31,6 +34,16 @@ pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
 fn file(path: impl Into<String>, contents: impl Into<Vec<u8>>) -> (String, Vec<u8>) {
     (path.into(), contents.into())
+}
+
+/// The default tuning tables.
+pub(crate) fn tuning() -> EconomyPlan {
+    toml::from_str(include_str!("tuning.toml")).expect("the default tuning tables are valid")
+}
+
+/// A name from the tuning tables, once it is known to be safe in a script.
+fn word(name: &str) -> Result<&str> {
+    require_word(name, "a name in `tuning`", FIELD_TEXT_INVALID).map(|_| name)
 }
 
 /// Refuses a size that the game cannot load.
@@ -83,6 +96,14 @@ impl<'a> Realm<'a> {
         )
     }
 
+    /// Refuses an economy that is another world's.
+    fn check_economy(self, economy: &Economy) -> Result<()> {
+        let Politics { states, countries, .. } = self.politics;
+        of_one_world(
+            (states.len(), countries.len()) == (economy.states.len(), economy.countries.len()),
+        )
+    }
+
     /// The states with their IDs.
     fn states(self) -> impl Iterator<Item = (u32, &'a State)> {
         (1..).zip(&self.politics.states)
@@ -97,32 +118,9 @@ impl<'a> Realm<'a> {
     fn capital(self, state: &State) -> &'a City {
         self.seat(&self.politics.states[self.politics.countries[state.country].capital])
     }
-
-    /// The city of each province that has one, by ID.
-    fn cities(self) -> Vec<Option<&'a City>> {
-        let mut cities = vec![None; self.provinces.list.len() + 1];
-        self.politics.cities.iter().for_each(|city| cities[city.province as usize] = Some(city));
-        cities
-    }
 }
 
 /// IDs with spaces between.
 fn id_list(ids: &[u32]) -> String {
     ids.iter().map(u32::to_string).collect::<Vec<_>>().join(" ")
-}
-
-/// The line of a descriptor that hides the game's files in a folder.
-pub(crate) fn replace_line(folder: &str) -> String {
-    format!("replace_path=\"{folder}\"")
-}
-
-/// `descriptor.mod`.
-pub(crate) fn descriptor(own: &Submod, supported: &str, replaced: &[&str]) -> Result<String> {
-    let plain = |text: &str| {
-        let word = text.replace(['/', '*'], "_");
-        require_word(&word, "a folder or a version in a descriptor", FIELD_TEXT_INVALID)
-    };
-    replaced.iter().chain([&supported]).try_for_each(|text| plain(text))?;
-    let lines: String = replaced.iter().map(|folder| replace_line(folder) + "\n").collect();
-    Ok(format!("{}supported_version=\"{supported}\"\n{lines}", own.head()?))
 }

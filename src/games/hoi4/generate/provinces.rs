@@ -97,6 +97,26 @@ pub(crate) fn shapes(provinces: &Provinces, longest_strait: u32) -> Result<Files
     ])
 }
 
+impl Realm<'_> {
+    /// Whether the game takes a province for coastal. It joins the east of every map to its west.
+    fn is_coastal(self, id: u32) -> bool {
+        let (ids, province) = (&self.provinces.ids, self.provinces.get(id));
+        let last = ids.size().width - 1;
+        let is_shore = |other: u32| {
+            let covers = (province.cover, self.provinces.get(other).cover);
+            matches!(covers, (Cover::Land, Cover::Sea) | (Cover::Sea, Cover::Land))
+        };
+        let is_near_seam = province.center.0.min(last - province.center.0) <= last / 8 + 1;
+        province.coastal
+            || is_near_seam
+                && (0..ids.size().height).any(|y| {
+                    let row = ids.row(y);
+                    let (left, right) = (row[0].label, row[row.len() - 1].label);
+                    left == id && is_shore(right) || right == id && is_shore(left)
+                })
+    }
+}
+
 fn category(province: &Province, is_urban: bool) -> &'static str {
     match (province.cover, province.landform, province.biome) {
         (Cover::Sea, ..) => "ocean",

@@ -30,8 +30,8 @@ impl Place {
             let point = size.center(province.center.0, province.center.1);
             let [warmth, rain] =
                 [&climate.temperature, &climate.rainfall].map(|field| field.sample(point).into());
-            let own = [frame.latitude(point.y), warmth, rain, province.height.into(), 1.0];
-            for (sum, value) in sums.iter_mut().zip(own) {
+            let values = [frame.latitude(point.y), warmth, rain, province.height.into(), 1.0];
+            for (sum, value) in sums.iter_mut().zip(values) {
                 *sum += value * f64::from(province.pixels);
             }
         }
@@ -91,7 +91,8 @@ impl Place {
 /// A file for each region. Without a climate, it has only the provinces.
 pub(crate) fn files(realm: Realm, climate: Option<(&Frame, &Climate)>) -> Files {
     let one = |(id, region): (u32, &Region)| {
-        let weather = climate.map(|(frame, own)| Place::of(realm, region, frame, own).weather());
+        let weather =
+            climate.map(|(frame, climate)| Place::of(realm, region, frame, climate).weather());
         let text = format!(
             "strategic_region = {{\n\tid = {id}\n\tname = \"STRATEGICREGION_{id}\"\n\
              \tprovinces = {{\n\t\t{}\n\t}}\n{}}}\n",

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use crate::games::paradox::Entity;
 pub(crate) use queries::Counts;
 pub(crate) use rows::{
-    AdjacencyRule, BuildingPosition, Links, Locator, Point, Positions, Railway, Site, SupplyNode,
-    UnitPosition, WeatherPosition,
+    AdjacencyRule, BuildingPosition, LaunchSite, Links, Locator, Point, Positions, Railway,
+    SupplyNode, UnitPosition, WeatherPosition,
 };
 
 use crate::diagnostic::Diagnostic;

@@ -43,7 +43,7 @@ pub(crate) struct Positions {
     pub units: Vec<UnitPosition>,
     pub weather: Vec<WeatherPosition>,
     pub locators: Vec<Locator>,
-    pub sites: Vec<Site>,
+    pub sites: Vec<LaunchSite>,
 }
 
 /// Map coordinates: `x` from the left, `y` up from the ground, `z` from the bottom.
@@ -106,7 +106,7 @@ pub(crate) struct Locator {
 
 /// A row of `airports.txt` or `rocketsites.txt`, which the game read up to version 1.14.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Site {
+pub(crate) struct LaunchSite {
     pub state: u32,
     pub province: u32,
     pub place: Place,

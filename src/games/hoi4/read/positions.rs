@@ -4,7 +4,8 @@ use super::Findings;
 use crate::diagnostic::{Result, Rule};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{
-    BuildingPosition, Files, Locator, Paths, Point, Positions, Site, UnitPosition, WeatherPosition,
+    BuildingPosition, Files, LaunchSite, Locator, Paths, Point, Positions, UnitPosition,
+    WeatherPosition,
 };
 use crate::games::paradox::{Document, Documents, FileId, Item, Layers, Place, table};
 
@@ -187,7 +188,7 @@ pub(super) fn sites(
     layers: &Layers,
     documents: &mut Documents,
     findings: &mut Findings,
-) -> Result<Vec<Site>> {
+) -> Result<Vec<LaunchSite>> {
     let version = layers.described("supported_version").and_then(|version| {
         let mut parts = version.trim_start_matches('v').split('.').map(table::id);
         parts.next()?.zip(parts.next()?)
@@ -201,7 +202,7 @@ pub(super) fn sites(
         let script = file.script(findings);
         sites.extend(script.root().items().flat_map(|row| {
             let site = move |value: Item| {
-                Some(Site {
+                Some(LaunchSite {
                     state: table::id(row.key())?,
                     province: value.id()?,
                     place: row.place(),

@@ -14,18 +14,16 @@ use super::{Draft, Operation, codes};
 use crate::diagnostic::Result;
 use crate::files::{Memory, Source, path};
 use crate::games::hoi4::generate::countries::{self, BOOKMARK, COLORS, DATES, Ideology, Start};
-use crate::games::hoi4::generate::{
-    self, Files, REPLACED, Realm, pictures, provinces, regions, states,
-};
+use crate::games::hoi4::generate::stages::{Parts, STAGES};
+use crate::games::hoi4::generate::{self, Files, REPLACED, Realm, regions, states};
 use crate::games::hoi4::inspect::Rgb;
 use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
 use crate::games::paradox::edit::{Point, RewriteLog, Submod, Workspace, names};
-use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::games::paradox::table;
 use crate::geo::{self, Shape, Shapes};
 use crate::raster::{Color, Size};
-use crate::world::{self, CountryPlan, Plan, World};
+use crate::world::{self, CountryPlan, Economy, Plan, World};
 
 const DESCRIPTOR: &str = "descriptor.mod";
 const USUAL_NAME: &str = "New World";
@@ -138,7 +136,10 @@ impl Create {
         let (width, height) = (self.width.unwrap_or(1024), self.height.unwrap_or(512));
         generate::check_size(width, height)?;
         countries::check_tags(self.countries.iter().map(|country| country.tag.as_str()))?;
-        let texts = self.countries.iter().flat_map(|own| own.adjective.iter().chain([&own.name]));
+        let texts = self
+            .countries
+            .iter()
+            .flat_map(|country| country.adjective.iter().chain([&country.name]));
         for text in texts.chain(self.continent_names.iter().flatten()) {
             names::quoted(text)?;
         }
@@ -169,12 +170,11 @@ impl Operation for Create {
         let date = countries::date(self.start_date.as_deref().unwrap_or(countries::USUAL_START))?;
         let World { land, heights, climate, rivers, terrain, provinces, politics, names, .. } =
             world::generate(&plan).map_err(|mut error| {
-                // The game's own codes are those of the format of requests.
-                let own = codes::RULES.iter().find(|rule| rule.code[4..] == *error.code);
-                error.code = own.map_or(error.code, |rule| rule.code.into());
+                // A request reports the world's refusals under its `MAP_` codes.
+                let rule = codes::RULES.iter().find(|rule| rule.code[4..] == *error.code);
+                error.code = rule.map_or(error.code, |rule| rule.code.into());
                 error
             })?;
-        let (realm, seed) = (Realm::new(&provinces, &politics)?, plan.seed);
         let title = draft.map()?.title.clone().unwrap_or(USUAL_NAME.to_owned());
         let hides_map = draft.describe(self.replace_base_game != Some(false))?;
         let tags = names.countries.iter().map(|country| country.tag.clone()).collect();
@@ -186,25 +186,28 @@ impl Operation for Create {
             draft.note(codes::WORLD_NAMES_UNUSED.say(message));
         }
 
-        draft.write_all(pictures::relief(&{ heights })?);
-        draft.write_all(pictures::river_map(&land, &rivers));
-        draft.write_all(pictures::ground(&terrain, &politics.cities, seed)?);
-        draft.write_all(provinces::shapes(&provinces, USUAL_STRAIT)?);
-        draft.write_all(provinces::definitions(realm));
-        let placed = draft.files.with_layers(|layers| positions(realm, layers))?;
-        draft.write_all(placed);
-        draft.write_all(regions::files(realm, Some((&land.frame, &climate))));
-        draft.write_all(states::files(realm, Some(&names), seed)?);
-        let declared = &draft.files.with_layers(countries::declared)?;
-        let rulers = self.countries.iter().filter_map(|own| Some((own.tag.clone(), own.ideology?)));
-        let start = Start {
-            title: &title,
-            date,
-            ideologies: &rulers.collect(),
-            leaders: &BTreeMap::new(),
-            declared,
+        let economy = world::economy(&provinces, &politics, plan.seed, &generate::tuning())?;
+        let ruler = |country: &Country| Some((country.tag.clone(), country.ideology?));
+        let (ideologies, leaders) =
+            (self.countries.iter().filter_map(ruler).collect(), BTreeMap::new());
+        let parts = Parts {
+            land: Some(&land),
+            heights: Some(&heights),
+            climate: Some(&climate),
+            rivers: Some(&rivers),
+            terrain: Some(&terrain),
+            provinces: Some(&provinces),
+            politics: Some(&politics),
+            names: Some(&names),
+            economy: Some(&economy),
+            start: Some(Start { title: &title, date, ideologies: &ideologies, leaders: &leaders }),
+            longest_strait: None,
+            seed: plan.seed,
         };
-        draft.add_countries(countries::files(realm, &names, &start)?)?;
+        for stage in STAGES {
+            let files = (stage.write)(&parts, &draft.files)?;
+            draft.write_all(files)?;
+        }
         draft.tell(format!(
             "A new world of {} pixels. Provinces: {}, states: {}, strategic regions: {}, countries: {}.",
             provinces.ids.size(),
@@ -219,14 +222,14 @@ impl Operation for Create {
 
 /// The positions, supply nodes and railways of a world. `made` has its [`GROUND`], and may have
 /// `common/buildings`.
-pub(crate) fn positions(realm: Realm, made: &dyn Source) -> Result<Files> {
+pub(crate) fn positions(realm: Realm, economy: &Economy, made: &dyn Source) -> Result<Files> {
     let mut bare = Memory::default();
     let buildings = made.list("common/buildings")?.into_iter().filter(|entry| !entry.is_dir);
     for path in buildings.map(|entry| entry.path).chain(GROUND.map(String::from)) {
         bare.insert(&path, made.require(&path)?);
     }
     for (path, bytes) in
-        regions::files(realm, None).into_iter().chain(states::files(realm, None, 0)?)
+        regions::files(realm, None).into_iter().chain(states::files(realm, economy, None)?)
     {
         bare.insert(&path, bytes);
     }
@@ -252,10 +255,6 @@ pub(crate) fn positions(realm: Realm, made: &dyn Source) -> Result<Files> {
 }
 
 impl Draft<'_> {
-    fn write_all(&mut self, files: Files) {
-        files.into_iter().for_each(|(path, bytes)| self.files.write(&path, bytes));
-    }
-
     /// Makes the descriptor, or adds to the mod's own the folders that it does not replace yet.
     /// Says whether it then hides the game's states and regions.
     fn describe(&mut self, replaces: bool) -> Result<bool> {
@@ -269,13 +268,13 @@ impl Draft<'_> {
                 hides_map |= old.contains(STATES) && old.contains(REGIONS);
                 self.files.splice(&file, |splices| {
                     let new = folders.iter().filter(|folder| !old.contains(**folder));
-                    new.for_each(|folder| splices.append_line(&generate::replace_line(folder)));
+                    new.for_each(|folder| splices.append_line(&Submod::replace_line(folder)));
                     Ok(())
                 })?;
             }
             None => {
-                let own = Submod { name: USUAL_NAME.into(), version: "1.0".into() };
-                let text = generate::descriptor(&own, generate::SUPPORTED_VERSION, folders)?;
+                let submod = Submod { name: USUAL_NAME.into(), version: "1.0".into() };
+                let text = submod.standalone_descriptor(generate::SUPPORTED_VERSION, folders)?;
                 self.files.write(DESCRIPTOR, text.into_bytes());
             }
         }
@@ -299,8 +298,8 @@ impl Draft<'_> {
         for folder in OLD_STARTS {
             let mut old = Vec::new();
             for path in self.paths_in(folder)?.into_iter().filter(|path| path != BOOKMARK) {
-                let own = self.files.document(&path)?.filter(|file| file.layer == 0);
-                old.extend(own.filter(|file| table::rows(file).next().is_some()).map(|_| path));
+                let kept = self.files.document(&path)?.filter(|file| file.layer == 0);
+                old.extend(kept.filter(|file| table::rows(file).next().is_some()).map(|_| path));
             }
             if let Some(first) = old.first() {
                 let message =
@@ -351,8 +350,8 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Writes the countries' files. Other countries keep their colours.
-    fn add_countries(&mut self, mut files: Files) -> Result<()> {
+    /// Writes the files of a stage. Other countries keep their colours.
+    fn write_all(&mut self, mut files: Files) -> Result<()> {
         if self.files.document(COLORS)?.is_some_and(|file| table::rows(&file).next().is_some()) {
             for (_, bytes) in files.extract_if(.., |file| file.0 == COLORS) {
                 let lines =
@@ -360,7 +359,7 @@ impl Draft<'_> {
                 self.replace_rows(COLORS, [], &lines)?;
             }
         }
-        self.write_all(files);
+        files.into_iter().for_each(|(path, bytes)| self.files.write(&path, bytes));
         Ok(())
     }
 }

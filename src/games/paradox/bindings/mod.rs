@@ -1,5 +1,6 @@
 //! `paradox`: the files that the Paradox games share.
 
+pub(crate) mod layout;
 pub(crate) mod loaded;
 mod settings;
 

@@ -1,6 +1,7 @@
 //! What a list of edits needs to be a mod of its own, laid over the one that it edits.
 
 use super::codes::FIELD_TEXT_INVALID;
+use super::require_word;
 use crate::diagnostic::Result;
 use crate::games::paradox::Layers;
 
@@ -24,6 +25,22 @@ impl Submod {
             "name=\"{}\"\nversion=\"{}\"\ntags={{\n\t\"Map\"\n}}\n",
             self.name, self.version
         ))
+    }
+
+    /// The line of a descriptor that hides the game's files in a folder.
+    pub fn replace_line(folder: &str) -> String {
+        format!("replace_path=\"{folder}\"")
+    }
+
+    /// The `descriptor.mod` of a mod that depends on no other, and hides the `replaced` folders.
+    pub fn standalone_descriptor(&self, supported: &str, replaced: &[&str]) -> Result<String> {
+        for text in replaced.iter().chain([&supported]) {
+            let word = text.replace(['/', '*'], "_");
+            require_word(&word, "a folder or a version in a descriptor", FIELD_TEXT_INVALID)?;
+        }
+        let lines: String =
+            replaced.iter().map(|folder| Self::replace_line(folder) + "\n").collect();
+        Ok(format!("{}supported_version=\"{supported}\"\n{lines}", self.head()?))
     }
 
     /// Its `descriptor.mod`, which has the game load it after the top one of `layers`.

@@ -4,14 +4,10 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::{JOIN, LAND, NARROWEST, PALETTE, SOURCE, WATER, WIDEST, is_river};
 use crate::games::paradox::geometry::{Pixel, beside, walk};
-use crate::geo::Point;
+use crate::raster::Mask;
 use crate::raster::bmp::{self, Bmp};
 use crate::raster::drainage::Course;
-use crate::raster::noise::Noise;
-use crate::raster::{Heights, Mask};
 
-/// Rivers are found on cells this many pixels wide.
-const RIVER_CELL: u32 = 3;
 /// A shorter river is left out.
 const SHORTEST: usize = 6;
 /// How far a tributary goes out of its way to water, or to a place where it can join. A river that
@@ -29,27 +25,6 @@ type Step = (Pixel, u8);
 /// The flow of a course that is drawn at a width from 1 to 9.
 pub(crate) fn flow_of_width(width: f32) -> f32 {
     libm::exp2f((width - 0.5) / WIDENING)
-}
-
-/// The rivers that drain a height map of grey levels. `catchment` pixels, at a `rain` of 1, feed the least.
-pub(crate) fn drained(
-    levels: &Heights,
-    water: &Mask,
-    rain: impl Fn(Point) -> f32,
-    catchment: f32,
-    seed: u32,
-) -> Vec<Course> {
-    let size = water.size().divided(RIVER_CELL);
-    // Levels are coarse, and on even ground rivers would run straight.
-    let (coarse, bumps) = (levels.resize(size), Noise::new(size, 7.0, 3, seed));
-    let ground = Heights::from_fn(size, |x, y| coarse.get(x, y) + 2.0 * bumps.at(x, y));
-    let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
-    let least = catchment / (RIVER_CELL * RIVER_CELL) as f32;
-    ground
-        .courses(&wet, |x, y| rain(size.center(x, y)), least)
-        .into_iter()
-        .map(Course::rounded)
-        .collect()
 }
 
 /// A river map with these courses, which run downstream. Each is cut where it meets water, and

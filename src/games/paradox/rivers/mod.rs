@@ -2,7 +2,7 @@
 
 mod draw;
 
-pub(crate) use draw::{drained, draw, flow_of_width};
+pub(crate) use draw::{draw, flow_of_width};
 
 use super::geometry::beside;
 use crate::raster::Size;

@@ -2,39 +2,38 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use serde::Deserialize;
+
 use super::countries::{Country, owners};
 use crate::diagnostic::Result;
 use crate::files::Source;
-use crate::games::eu4::generate::{Draft, Provinces, terrain};
+use crate::games::eu4::generate::{Draft, Provinces};
 use crate::games::eu4::write::{self, word};
 use crate::games::eu4::{Kind, read, stock};
-use crate::raster::noise::scatter;
 
 pub(crate) const DEVELOPMENT: [&str; 3] = ["base_tax", "base_production", "base_manpower"];
 
-/// The development and the trade goods of a terrain.
-fn economy(terrain: &str) -> (f32, [&'static str; 3]) {
-    match terrain {
-        "farmlands" => (5.0, ["grain", "cloth", "wine"]),
-        "grasslands" | "drylands" => (3.5, ["grain", "livestock", "cloth"]),
-        "woods" | "forest" => (2.5, ["naval_supplies", "fur", "iron"]),
-        "hills" | "highlands" | "mountain" => (2.0, ["wool", "iron", "copper"]),
-        "jungle" | "savannah" => (2.0, ["tropical_wood", "spices", "ivory"]),
-        "glacier" => (1.0, ["fur", "fur", "fish"]),
-        _ => (1.5, ["livestock", "wool", "salt"]),
-    }
+/// What a land province is worth.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Wealth {
+    /// Tax, production and manpower.
+    development: [u32; 3],
+    trade_goods: String,
 }
 
-/// A history file for each province that has none. `development` is the sum of its three kinds.
+/// A history file for each province that has none. A total in `development` takes the place of
+/// the three values in `wealth`. Land that is in neither is as poor as can be.
 pub(crate) fn history(
     draft: &mut Draft,
     provinces: &Provinces,
     countries: &[Country],
     development: &BTreeMap<u32, u32>,
+    wealth: &BTreeMap<u32, Wealth>,
 ) -> Result<()> {
     provinces.require_all("development", development)?;
-    let (owners, terrains) =
-        (owners(provinces, countries)?, terrain::by_province(draft, provinces)?);
+    let owners = owners(provinces, countries)?;
+    let poor = Wealth { development: [1; 3], trade_goods: "grain".into() };
     let written: HashSet<_> = draft
         .files
         .with_layers(|layers| layers.list(stock::HISTORY_FOLDER))?
@@ -49,14 +48,11 @@ pub(crate) fn history(
         .into_iter()
         .map(|group| Ok(format!("discovered_by = {}\n", word(group)?)))
         .collect::<Result<String>>()?;
-    for (at, province) in
-        provinces.list.iter().enumerate().filter(|province| !written.contains(&province.1.id))
-    {
+    for province in provinces.list.iter().filter(|province| !written.contains(&province.id)) {
         let (id, mut text) = (province.id, String::new());
         if province.kind == Kind::Land {
-            let (owner, (wealth, goods)) =
-                (owners.get(&id), economy(terrains.get(&id).map_or("", String::as_str)));
-            let (people, chance) = (owner.copied().unwrap_or(&native), |nth| scatter(id, nth, 0));
+            let (owner, wealth) = (owners.get(&id), wealth.get(&id).unwrap_or(&poor));
+            let people = owner.copied().unwrap_or(&native);
             text.extend(owner.map(|Country { tag, .. }| {
                 format!("owner = {tag}\ncontroller = {tag}\nadd_core = {tag}\nis_city = yes\n")
             }));
@@ -66,18 +62,13 @@ pub(crate) fn history(
                 word(&people.religion)?
             );
             for (nth, key) in (0..).zip(DEVELOPMENT) {
-                let amount = development
-                    .get(&id)
-                    .map_or((wealth + 1.2 * chance(nth)).round() as u32, |total| {
+                let amount =
+                    development.get(&id).map_or(wealth.development[nth as usize], |total| {
                         total.saturating_add(2 - nth) / 3
                     });
                 text += &format!("{key} = {}\n", amount.max(1));
             }
-            let made = if provinces.is_coastal(at) && chance(3) > 0.4 {
-                "fish"
-            } else {
-                goods[(chance(4).abs() * 2.99) as usize]
-            };
+            let made = word(&wealth.trade_goods)?;
             text += &owner.map_or("trade_goods = unknown\nnative_size = 10\nnative_ferocity = 1\nnative_hostileness = 2\n".into(), |_| format!("trade_goods = {made}\n"));
         }
         draft.files.write(&history_path(id), write::bytes(text + &discovered)?);

@@ -7,7 +7,7 @@ mod localisation;
 
 use countries::owners;
 pub(crate) use countries::{Country, countries, invent_countries};
-pub(crate) use history::{DEVELOPMENT, history, history_path};
+pub(crate) use history::{DEVELOPMENT, Wealth, history, history_path};
 pub(crate) use localisation::{NAMES_FILE, Names, localisation};
 
 use super::{Draft, Provinces, trade};
@@ -72,25 +72,12 @@ pub(crate) fn charters(
     Ok(())
 }
 
-/// `descriptor.mod`. A total conversion hides the game's files that name its own world.
-pub(crate) fn descriptor(
-    draft: &mut Draft,
-    facts: [(&str, &str); 3],
-    is_total: bool,
-) -> Result<()> {
-    draft.create("descriptor.mod", |draft| {
-        // A mod that declares no country plays with those of the game.
-        let has_countries = !draft.folder(TAGS)?.is_empty();
-        let is_hidden = |folder: &&str| {
-            is_total
-                && (has_countries || !folder.contains("countr") && !folder.ends_with("bookmarks"))
-        };
-        let replaced =
-            REPLACED.into_iter().filter(is_hidden).map(|folder| ("replace_path", folder));
-        let lines = facts
-            .into_iter()
-            .chain(replaced)
-            .map(|(key, value)| Ok(format!("{key}={}\n", quoted(value)?)));
-        Ok((lines.collect::<Result<String>>()? + "tags={\n\t\"Map\"\n}\n").into_bytes())
-    })
+/// The folders of the game that a total conversion hides, since they name the game's own world.
+pub(crate) fn replaced_folders(draft: &Draft) -> Result<Vec<&'static str>> {
+    // A mod that declares no country plays with those of the game.
+    let has_countries = !draft.folder(TAGS)?.is_empty();
+    let is_hidden = |folder: &&str| {
+        has_countries || !folder.contains("countr") && !folder.ends_with("bookmarks")
+    };
+    Ok(REPLACED.into_iter().filter(is_hidden).collect())
 }

@@ -1,0 +1,53 @@
+//! Completes the tables that a modder keeps with the rows that they lack.
+
+use std::collections::HashSet;
+
+use super::countries::{COLORS, PEOPLE, TAGS};
+use crate::diagnostic::Result;
+use crate::games::paradox::edit::Workspace;
+use crate::games::paradox::table;
+
+/// Their rows start with the ID of a province or a state.
+const TABLES_OF_PLACES: [&str; 3] =
+    ["map/definition.csv", "map/buildings.txt", "map/unitstacks.txt"];
+/// They have one entry for each tag.
+const TABLES_OF_COUNTRIES: [&str; 3] = [TAGS, COLORS, PEOPLE];
+
+/// The ID, tag or localisation key that a line starts with.
+fn key(line: &str) -> &str {
+    line.split([';', ':', '=']).next().unwrap_or(line).trim_start_matches('\u{feff}').trim()
+}
+
+/// Appends to the kept file at `path` the entries of our version whose keys it lacks. A file that is
+/// no table stays as it is, and so does one that the modder has emptied.
+pub(crate) fn complete(kept: &mut Workspace, path: &str, ours: &[u8]) -> Result<()> {
+    let is_script = TABLES_OF_COUNTRIES.contains(&path);
+    // A modder who keeps the bitmap has decided which places there are.
+    let is_of_places =
+        TABLES_OF_PLACES.contains(&path) && kept.read("map/provinces.bmp")?.is_none();
+    if !(is_script || is_of_places || path.starts_with("localisation/")) {
+        return Ok(());
+    }
+    let Some(file) = kept.document(path)? else { return Ok(()) };
+    let listed: HashSet<String> = if is_script {
+        file.script(&mut Vec::new()).root().items().map(|item| item.key().to_owned()).collect()
+    } else {
+        table::rows(&file).map(|row| key(row.text).to_owned()).collect()
+    };
+    if listed.is_empty() {
+        return Ok(());
+    }
+    kept.splice(&file, |splices| {
+        let mut is_missing = false;
+        for line in String::from_utf8_lossy(ours).lines() {
+            // The inner and closing lines of a block go with its first.
+            if !line.starts_with(['\t', '}']) {
+                is_missing = !listed.contains(key(line));
+            }
+            if is_missing {
+                splices.append_line(line);
+            }
+        }
+        Ok(())
+    })
+}

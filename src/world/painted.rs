@@ -1,0 +1,74 @@
+//! The stages of a world whose provinces are painted and must stay exactly as they are.
+//!
+//! The land is what those provinces cover. Everything else comes from the stages of any world.
+
+use std::collections::BTreeMap;
+
+use super::field::{cells, quantile, ramp};
+use super::{Census, Climate, Land, ReliefPlan, RiverPlan, Rivers, Terrain};
+use crate::diagnostic::Result;
+use crate::raster::noise::Noise;
+use crate::raster::{Heights, Labels, Mask, Surface};
+
+/// Made-up heights rise by this many metres over wasteland, within this many pixels of its edge.
+const WASTELAND_RISE: f32 = 1800.0;
+const WASTELAND_SLOPE: f32 = 24.0;
+/// The metres of noise that are added to a height map before its rivers are found.
+const BUMPS: f32 = 40.0;
+/// Land above these heights is at least hills and mountains. Painted ranges are too smooth to be
+/// known by their ruggedness, as eroded ones are.
+const HIGH_GROUND: [f32; 2] = [1100.0, 2000.0];
+/// The share of the land that is populous enough to be farmed.
+const FARMED: f64 = 0.15;
+
+/// Replaces each packed colour by its ID in `ids`. A colour that is not there yet gets the next ID
+/// after `highest`, in reading order. Black stays 0.
+pub fn number_colors(colors: &Labels, ids: &mut BTreeMap<u32, u32>, mut highest: u32) -> Labels {
+    for (.., color) in colors.all_spans().filter(|span| span.3 != 0) {
+        ids.entry(color).or_insert_with(|| {
+            highest = highest.saturating_add(1);
+            highest
+        });
+    }
+    colors.map(|color| if color == 0 { 0 } else { ids[&color] })
+}
+
+/// Made-up heights in metres, in which the wasteland is high ground.
+pub fn heights(land: &Land, wasteland: &Mask, seed: u32) -> Result<Heights> {
+    let heights = super::heights(land, seed, &ReliefPlan::default())?;
+    let inside = wasteland.invert().distance(Surface::Cylinder);
+    Ok(Heights::from_fn(heights.size(), |x, y| {
+        heights.get(x, y) + WASTELAND_RISE * ramp(0.0, WASTELAND_SLOPE, inside.get(x, y))
+    }))
+}
+
+/// The rivers of a height map that has only 256 levels, on whose flat steps they would run straight.
+pub fn rivers(
+    land: &Land,
+    heights: &Heights,
+    climate: &Climate,
+    catchment: f64,
+    seed: u32,
+) -> Result<Rivers> {
+    let bumps = Noise::new(heights.size(), 21.0, 3, seed);
+    let rough =
+        Heights::from_fn(heights.size(), |x, y| heights.get(x, y) + BUMPS * (1.0 + bumps.at(x, y)));
+    super::rivers(land, &rough, climate, &RiverPlan { count: None, catchment: Some(catchment) })
+}
+
+/// The biomes and landforms, and the places that are populous enough to be farmed.
+pub fn terrain(
+    land: &Land,
+    heights: &Heights,
+    climate: &Climate,
+    seed: u32,
+) -> Result<(Terrain, Mask)> {
+    let mut terrain = super::terrain(land, heights, climate, None, seed)?;
+    terrain.landforms = terrain.landforms.combine(&heights.bands(&HIGH_GROUND), u32::max)?;
+    let people =
+        super::population(land, climate, &Rivers::default(), &terrain, Census::default(), seed);
+    let (size, dry) = (people.size(), land.dry().resize(people.size()));
+    let on_land = cells(size).filter(|&(x, y)| dry.get(x, y)).map(|(x, y)| people.get(x, y));
+    let farmed = people.above(quantile(&mut on_land.collect::<Vec<_>>(), 1.0 - FARMED));
+    Ok((terrain, farmed))
+}

@@ -1,0 +1,262 @@
+-- Declares the steps that make a whole Europa Universalis IV mod from painted provinces and heights,
+-- or that complete one. docs/eu4.md describes the settings.
+local core = require "eu4.core"
+local economy = require "eu4.economy"
+local heights = require "heights"
+local image = require "image"
+local mask = require "mask"
+local mod = require "mod"
+local settings = require "settings"
+local shapes = require "shapes"
+
+local eu4 = { load = core.load, text = core.text }
+
+---The default tuning tables.
+---@type eu4.Tuning
+eu4.tuning = economy.tuning
+
+---@class eu4.Country
+---@field tag string Three capital letters or digits.
+---@field provinces integer[] The IDs that it owns.
+---@field name? string
+---@field adjective? string
+---@field color? integer[] Red, green and blue.
+---@field capital? integer
+---@field culture? string
+---@field religion? string
+---@field government? string
+---@field technology_group? string
+
+---Any setting that is a path or a table may also be a step that gives the value.
+---@class eu4.Settings: mod.Settings
+---@field name string As the launcher shows it.
+---@field version? string
+---@field supported_version? string
+---@field seed? integer
+---@field provinces? string|Step A painted picture; or a step that gives an Image, or Labels that are IDs.
+---@field heights? string|Step A grey picture; or a step that gives Heights in metres.
+---@field sea_level? number The picture's lowest grey that is land.
+---@field water? string|Step A picture that is white over water, or a Mask.
+---@field lakes? string|Step The same for lakes.
+---@field wasteland? string|Step The same for wasteland.
+---@field wasteland_level? number Land mostly at or above this grey is wasteland.
+---@field kinds? table<integer, "land"|"wasteland"|"sea"|"lake">|Step
+---@field random_new_world? boolean Set 1000 IDs aside for it.
+---@field climate? table The fields of `eu4.WeatherOptions`, or a step that gives them.
+---@field rivers? string|Step Lines in an SVG, GeoJSON or shapefile, or Shapes.
+---@field river_catchment? integer How many pixels of land feed the least river.
+---@field terrain? string|Step A picture in `terrain_colors`; or Labels for `terrain_names`.
+---@field terrain_colors? table<string, string> The colour of each category in that picture.
+---@field terrain_names? string[]|Step The category of each label.
+---@field natural_terrain? Step Gives `{ natural, farmed }` as in `eu4.TerrainOptions`: the ground where `terrain` is blank.
+---@field textures? boolean|table Make the atlases and the reflection: `{ tiles, texels, pictures = { [index] = path }, sky = path }`.
+---@field longest_strait? integer In pixels.
+---@field adjacencies? table[]|Step More rows, as `map:data("adjacencies")` gives them.
+---@field canals? string|Step Lines from sea to sea, as for `rivers`, each with a `name` or an `id`.
+---@field ambient_objects? table[]|Step Models and their places, as `map:data("ambient_objects")` gives them.
+---@field groups? table The fields of `eu4.GroupOptions`, or a step that gives them.
+---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
+---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
+---@field development? table<integer, integer>|Step By ID.
+---@field start_date? string
+---@field province_names? table<integer, string>|Step
+---@field names? table<string, string>|Step Other texts, by localisation key.
+---@field tuning? eu4.Tuning Changes to `eu4.tuning`.
+
+local PICTURE, DATA = "string|userdata?", "table|userdata?"
+local FIELDS = {
+  name = "string", version = "string?", supported_version = "string?", seed = "number?",
+  provinces = PICTURE, heights = PICTURE, sea_level = "number?", water = PICTURE, lakes = PICTURE,
+  wasteland = PICTURE, wasteland_level = "number?", kinds = DATA, random_new_world = "boolean?",
+  climate = DATA, rivers = PICTURE, river_catchment = "number?", terrain = PICTURE, terrain_colors = "table?",
+  terrain_names = DATA, textures = "boolean|table?", longest_strait = "number?", groups = DATA,
+  adjacencies = DATA, canals = PICTURE, ambient_objects = DATA,
+  total_conversion = "boolean?", countries = "number|table|userdata?", development = DATA, start_date = "string?",
+  province_names = DATA, names = DATA, natural_terrain = "userdata?", tuning = "table?",
+}
+local SEA_LEVEL, RESERVED_IDS, COUNTRIES, COLOR_TOLERANCE = 94, 1000, 8, 24
+
+---What a setting stands for: a file's contents if it is a path, or else itself.
+local function open(module, setting)
+  return type(setting) == "string" and module.load(setting) or setting
+end
+
+---One of the recipe's lists, and then what its canals add to that.
+local function with_canals(options, name)
+  local list = settings.merge(options.given)
+  local more = options.canals and options.canals[name] or {}
+  return table.move(more, 1, #more, #list + 1, list)
+end
+
+---The path to read for a file that the mod keeps or that one of its bases has.
+local function existing(layout, path)
+  local place = mod.kept(layout, path)
+  for _, folder in ipairs(layout.base or {}) do
+    place = place or mod.kept({ keep = folder, remake = layout.remake }, path)
+  end
+  return place
+end
+
+---The options of `core.terrain_maps`.
+local function terrain_options(given)
+  local options = settings.merge(given.natural, { labels = given.terrain, names = given.names })
+  if type(given.terrain) == "string" then
+    local names, colors = settings.keys(given.colors), {}
+    for position, name in ipairs(names) do
+      colors[position] = given.colors[name]
+    end
+    options.labels, options.names = image.load(given.terrain):labels(colors, COLOR_TOLERANCE), names
+  end
+  return options
+end
+
+---The step that gives the grey levels of the height map, if they have a source; and whether that is a picture.
+local function levels_of(build, given)
+  local kept = existing(build.layout, "map/heightmap.bmp")
+  local source = kept or given.heights
+  local relief = {
+    source = source,
+    sea_level = type(source) == "string" and (not kept and given.sea_level or SEA_LEVEL) or nil,
+    is_overridden = kept ~= nil and given.heights ~= nil,
+  }
+  local levels = source and build:add("levels", { relief }, function(_, options)
+    if options.is_overridden then
+      log.warning {
+        code = "RECIPE_SETTING",
+        message = ("`heights` is not used, since there is `%s`"):format(options.source),
+        remedy = 'for a kept file, add remake = { "map/heightmap.bmp" }; or leave `heights` out',
+      }
+    end
+    return core.levels(open(heights, options.source), options.sea_level)
+  end)
+  return levels, type(source) == "string"
+end
+
+---The steps that find the provinces and make the pictures. What is not given comes from the stages of `world`.
+local function pictures(build, given)
+  local steps, source = build.steps, given.provinces or existing(build.layout, "map/provinces.bmp")
+  if not source then
+    settings.fail("eu4.mod needs the setting `provinces`", "name a picture in which each province has its own colour")
+  elseif type(given.terrain) == "string" and not given.terrain_colors then
+    settings.fail("a `terrain` picture needs `terrain_colors`", 'add them, as in { forest = "#1B5E20" }')
+  end
+  local levels, is_painted = levels_of(build, given)
+  local kinds = {
+    kinds = given.kinds, water = given.water, lakes = given.lakes, wasteland = given.wasteland,
+    wasteland_level = given.wasteland_level, levels = levels,
+  }
+  local provinces = build:add("provinces", { source, kinds }, function(layout, picture, options)
+    local masks = {}
+    for _, name in ipairs { "water", "lakes", "wasteland" } do
+      masks[name] = open(mask, options[name])
+    end
+    return core.provinces(layout, open(image, picture), settings.merge(options, masks))
+  end)
+  -- Heights in metres have water below 0 even in the mountains, so their lakes are lifted.
+  build:add("heights", { provinces, { levels = levels, lift = not is_painted } }, function(layout, map, options)
+    core.height_map(layout, map, options.levels, options.lift)
+  end)
+  build:add("normals", { steps.heights }, function(layout) core.normal_map(layout) end)
+  build:add("lakes", { provinces, steps.heights }, function(layout, map) core.lakes(layout, map) end)
+  local weather = build:add("weather", { provinces, given.climate or {}, steps.heights }, function(layout, map, options)
+    return core.weather(layout, map, options)
+  end)
+  local rivers = { lines = given.rivers, catchment = given.river_catchment, weather = weather }
+  build:add("rivers", { provinces, rivers }, function(layout, map, options)
+    core.rivers(layout, map, settings.merge(options, { lines = open(shapes, options.lines) }))
+  end)
+  if given.canals then
+    local canals = { lines = given.canals, projects = given.total_conversion ~= false }
+    build:add("canals", { provinces, canals, steps.rivers }, function(layout, map, options)
+      return core.canals(layout, map, open(shapes, options.lines), options.projects)
+    end)
+  end
+  local extras = { reserve = given.random_new_world and RESERVED_IDS or 0, canals = steps.canals }
+  build:add("definitions", { provinces, extras }, function(layout, map, options)
+    core.definitions(layout, map, options.reserve, with_canals(options, "definitions"))
+  end)
+  local terrain = {
+    terrain = given.terrain, colors = given.terrain_colors, names = given.terrain_names,
+    natural = given.natural_terrain,
+  }
+  build:add("terrain_maps", { provinces, weather, terrain }, function(layout, map, climate, options)
+    core.terrain_maps(layout, map, climate, terrain_options(options))
+  end)
+  build:add("colors", { weather, steps.terrain_maps }, function(layout, climate) core.color_maps(layout, climate) end)
+  if given.textures then
+    build:add("textures", { given.textures == true and {} or given.textures }, function(layout, options)
+      local tiles = {}
+      for index, picture in pairs(options.pictures or {}) do
+        tiles[index] = open(image, picture)
+      end
+      core.textures(layout, settings.merge(options, { pictures = tiles, sky = open(image, options.sky) }))
+    end)
+  end
+end
+
+---The steps that make the text files of `map/`.
+local function texts(build, given)
+  local steps, provinces = build.steps, build.steps.provinces
+  build:add("terrain", { provinces, steps.terrain_maps, steps.rivers }, function(layout, map)
+    return core.terrain(layout, map)
+  end)
+  build:add("climate", { provinces, steps.weather }, core.climate)
+  local objects = { given = given.ambient_objects, canals = steps.canals }
+  build:add("positions", { provinces, objects }, function(layout, map, options)
+    core.positions(layout, map, with_canals(options, "ambient_objects"))
+  end)
+  local links = { longest = given.longest_strait, given = given.adjacencies, canals = steps.canals }
+  build:add("straits", { provinces, links }, function(layout, map, options)
+    core.adjacencies(layout, map, options.longest, with_canals(options, "adjacencies"))
+  end)
+  build:add("groups", { provinces, given.groups or {} }, core.groups)
+end
+
+---The steps that make what a total conversion needs beside `map/`.
+local function conversion(build, given, tuning)
+  local steps, provinces, countries = build.steps, build.steps.provinces, given.countries or COUNTRIES
+  local owners = build:add("owners", { provinces, countries, steps.groups }, function(layout, map, wanted)
+    return type(wanted) == "number" and core.invent_countries(layout, map, wanted) or wanted
+  end)
+  build:add("countries", { provinces, owners, given.start_date or "1444.11.11" }, core.countries)
+  build:add("wealth", { provinces, steps.terrain, tuning }, function(_, ...) return economy.wealth(...) end)
+  build:add("history", { provinces, owners, given.development or {}, steps.wealth }, core.history)
+  build:add("trade", { provinces, owners }, core.trade)
+  local names = { title = given.name, provinces = given.province_names, keys = given.names }
+  local needs = { provinces, owners, names, steps.trade, steps.definitions }
+  build:add("localisation", needs, function(layout, map, nations, options)
+    core.localisation(layout, map, nations, options)
+  end)
+end
+
+---Declares the steps of a mod, and returns them by their short names. `files` needs all that write the mod.
+---@param given eu4.Settings
+---@return table<string, Step>
+function eu4.mod(given)
+  settings.check("eu4.mod", given, settings.merge(FIELDS, mod.FIELDS))
+  local tuning = mod.tuned("`tuning`", economy.tuning, given.tuning)
+  economy.check(tuning.yields)
+  local build = mod.begin(settings.merge({ prefix = "eu4" }, given), given.seed)
+  local is_total = given.total_conversion ~= false
+  if given.provinces and is_total then
+    -- A new world shares no map file with its base, which only the check and the preview then read.
+    build.layout.base = nil
+  end
+  pictures(build, given)
+  texts(build, given)
+  if is_total then
+    conversion(build, given, tuning)
+  end
+  local description = {
+    name = given.name, version = given.version, supported_version = given.supported_version,
+    total_conversion = is_total,
+  }
+  build:add("descriptor", { description, build.steps.countries }, function(layout, options)
+    core.descriptor(layout, options)
+  end)
+  -- The steps left out write no file, and their values are large.
+  local writers = settings.merge(build.steps, { levels = false, wealth = false })
+  return build:finish(writers, core.load, { references = is_total })
+end
+
+return eu4

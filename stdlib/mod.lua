@@ -1,0 +1,225 @@
+-- A mod that a recipe is building: its folder under `--out`, the files that the modder keeps, its
+-- tuning tables, and the steps that finish it. Every exporter uses this.
+--
+-- A kept file always wins over the one that would be made. A game's writer may add to a kept table
+-- the entries that it lacks.
+local settings = require "settings"
+
+local mod = {}
+
+---The settings that say where a mod is built and what it keeps.
+---@class mod.Settings
+---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
+---@field keep? string A folder laid out as a mod. Its files take the place of ours, and its tables are completed.
+---@field remake? string[] Files or patterns in that folder to make anew.
+---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
+---@field prefix? string What the names of the steps begin with.
+---@field ignore? string[] Codes that the check says nothing of.
+---@field check? boolean With `false`, the result is not checked.
+
+---The types of those settings, for `settings.check`.
+---@type table<string, string>
+mod.FIELDS = {
+  folder = "string?", keep = "string?", remake = "table?", base = "table?", prefix = "string?", ignore = "table?",
+  check = "boolean?",
+}
+
+---What the paths of a mod's files start with, given its `folder` setting: nothing, or folders that end in a slash.
+---@param folder? string
+---@return string
+function mod.root(folder)
+  local parts = {}
+  for part in (folder or ""):gmatch "[^/\\]+" do
+    parts[#parts + 1] = part ~= "." and part .. "/" or nil
+  end
+  return table.concat(parts)
+end
+
+---The files at any depth in a folder of any name: for each path within it, the path to read.
+---@param folder string
+---@param pattern? string Only the files whose paths within the folder match this.
+---@return table<string, string>
+function mod.files(folder, pattern)
+  local files, depth = {}, 0
+  for name in folder:gmatch "[^/\\]+" do
+    depth = depth + (name == "." and 0 or name == ".." and -1 or 1)
+  end
+  local literal = folder:gsub("[/\\]+$", ""):gsub("[][{}*?]", "[%0]")
+  for _, place in ipairs(fs.glob(literal .. "/" .. (pattern or "**"))) do
+    files[place:gsub("[^/]+/", "", depth)] = place
+  end
+  return files
+end
+
+---Where a mod's writers read and write. A `keep` or a `remake` that names nothing is refused.
+---@param given mod.Settings
+---@param seed? integer
+---@return mod.Layout
+function mod.layout(given, seed)
+  if given.keep and not fs.exists(given.keep) then
+    settings.fail(("there is no folder `%s` to keep"):format(given.keep), "create it, or leave `keep` out")
+  end
+  local remake = {}
+  for _, pattern in ipairs(given.remake or {}) do
+    local paths = settings.keys(given.keep and mod.files(given.keep, pattern) or {})
+    if #paths == 0 then
+      settings.fail(("`%s` in `remake` matches no kept file"):format(pattern), "write it as `map/positions.txt`")
+    end
+    table.move(paths, 1, #paths, #remake + 1, remake)
+  end
+  return { keep = given.keep, remake = remake, base = given.base, folder = mod.root(given.folder), seed = seed }
+end
+
+---The path to read for a file that the modder keeps, or nil if it is to be made.
+---@param layout mod.Layout
+---@param path string In the mod.
+---@return string?
+function mod.kept(layout, path)
+  for _, remade in ipairs(layout.remake or {}) do
+    if remade:lower() == path:lower() then
+      return nil
+    end
+  end
+  local place = layout.keep and layout.keep .. "/" .. path
+  return place and fs.exists(place) and place or nil
+end
+
+---Makes a file of the mod an output, unless the modder keeps it.
+---@param layout mod.Layout
+---@param path string In the mod.
+---@param contents string
+function mod.write(layout, path, contents)
+  if not mod.kept(layout, path) then
+    out.write(layout.folder .. path, contents)
+  end
+end
+
+---Makes outputs of the kept files, except those that one of the step's needs has completed.
+---@param layout mod.Layout
+function mod.copy_kept(layout)
+  for path, place in pairs(layout.keep and mod.files(layout.keep) or {}) do
+    if mod.kept(layout, path) and not fs.exists("@out/" .. layout.folder .. path) then
+      out.copy(place, layout.folder .. path)
+    end
+  end
+end
+
+local function lines_of(bytes)
+  local lines = {}
+  for line in (bytes .. "\n"):gmatch "([^\n]*)\n" do
+    lines[#lines + 1] = line:gsub("\r$", "")
+  end
+  return lines
+end
+
+---For each line of a completed file, its number in the kept file. A line that was added has none.
+local function kept_lines(kept, completed)
+  local old, numbers, next_old = lines_of(kept), {}, 1
+  for number, line in ipairs(lines_of(completed)) do
+    -- A kept line whose value was changed matches nothing, and is passed once the next one turns up.
+    if line ~= old[next_old] and line == old[next_old + 1] and line:find "%w" then
+      next_old = next_old + 1
+    end
+    -- Words may have been added to a kept line, which still has its old ones in order.
+    local position = old[next_old] and 1
+    for word in (old[next_old] or ""):gmatch "%S+" do
+      position = position and line:find(word, position, true)
+    end
+    if position and (old[next_old]:find "%S" or not line:find "%S") then
+      numbers[number], next_old = next_old, next_old + 1
+    end
+  end
+  return numbers
+end
+
+---Reports a check's findings. One about a kept file names the file and the line that the modder can edit.
+---@param layout mod.Layout
+---@param findings Finding[]
+---@param start? string What the findings put before a path in the mod; by default its folder under `@out`.
+function mod.report(layout, findings, start)
+  local built, numbers = "@out/" .. layout.folder, {}
+  start = start or built
+  for _, finding in ipairs(layout.keep and findings or {}) do
+    local path = finding.file and finding.file:sub(1, #start):lower() == start:lower() and finding.file:sub(#start + 1)
+    local place = path and path ~= "" and path:sub(1, 1) ~= "@" and mod.kept(layout, path)
+    if place and finding.line then
+      numbers[path] = numbers[path] or kept_lines(fs.read(place), fs.read(built .. path))
+      local line = numbers[path][finding.line]
+      finding.file, finding.line = line and place or finding.file, line or finding.line
+    elseif place then
+      finding.file = place
+    end
+  end
+  log.report(findings)
+end
+
+---Tuning tables with a recipe's changes. A table with named fields is changed field by field; a list is replaced.
+---@generic T: table
+---@param what string Names the tables in messages.
+---@param defaults T
+---@param changes? table
+---@return T
+function mod.tuned(what, defaults, changes)
+  local types, tuned = {}, settings.merge(defaults)
+  for name, value in pairs(defaults) do
+    types[name] = type(value) .. "?"
+  end
+  for name, value in pairs(settings.check(what, changes, types)) do
+    local has_fields = type(value) == "table" and #defaults[name] == 0
+    tuned[name] = has_fields and mod.tuned(("`%s` of %s"):format(name, what), defaults[name], value) or value
+  end
+  return tuned
+end
+
+---The steps of one mod, as they are declared.
+---@class mod.Build
+---@field layout mod.Layout
+---@field given mod.Settings
+---@field steps table<string, Step> By their short names.
+local Build = {}
+Build.__index = Build
+
+---Begins the steps of a mod.
+---@param given mod.Settings With a `prefix`.
+---@param seed? integer
+---@return mod.Build
+function mod.begin(given, seed)
+  return setmetatable({ layout = mod.layout(given, seed), given = given, steps = {} }, Build)
+end
+
+---Declares a step whose function gets the layout, and then the values of `needs`.
+---@param name string Without the prefix.
+---@param needs table
+---@param work function
+---@return Step
+function Build:add(name, needs, work)
+  local all = { self.layout }
+  for position, need in pairs(needs) do
+    all[math.type(position) and position + 1 or position] = need
+  end
+  self.steps[name] = step(self.given.prefix .. "." .. name, all, work)
+  return self.steps[name]
+end
+
+---Declares `files`, which adds the kept files to those of `writers`, and then `check` and `preview`.
+---@param writers table Steps.
+---@param load function The game's `load`.
+---@param options { references: boolean, ignore?: string[] } For the game's check.
+---@return table<string, Step> steps All of the mod's, by their short names.
+function Build:finish(writers, load, options)
+  local files, base = self:add("files", { writers }, mod.copy_kept), self.given.base or {}
+  if self.given.check ~= false then
+    local ignore = { table.unpack(options.ignore or {}) }
+    table.move(self.given.ignore or {}, 1, #(self.given.ignore or {}), #ignore + 1, ignore)
+    local checking = { references = options.references, ignore = ignore }
+    self:add("check", { base, checking, files }, function(layout, layers, request)
+      mod.report(layout, load("@out/" .. layout.folder, { base = layers }):check(request))
+    end)
+  end
+  self:add("preview", { base, files, manual = true }, function(layout, layers)
+    load("@out/" .. layout.folder, { base = layers }):inspect({}, layout.folder .. "preview")
+  end)
+  return self.steps
+end
+
+return mod

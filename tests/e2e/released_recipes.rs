@@ -1,0 +1,95 @@
+//! The starters and recipes of the release 5bfa6d0 still build and check, and their provinces, states,
+//! areas and countries keep the IDs, colours and names that the release gave them.
+
+use crate::support::Project;
+
+/// The files that hold IDs, colours, names and memberships.
+const IDENTITY: [&str; 10] = [
+    "common/country_tags/",
+    "common/tradenodes/",
+    "history/states/",
+    "localisation/",
+    "map/area.txt",
+    "map/continent.txt",
+    "map/definition.csv",
+    "map/provinces.bmp",
+    "map/region.txt",
+    "map/superregion.txt",
+];
+
+/// The released files, with today's copy of the Earth's data, which is too large to keep twice.
+fn project() -> Project {
+    let project = crate::earth::project();
+    for (path, bytes) in project.tree("realworld/data") {
+        project.write(&format!("recipes/realworld/data/{path}"), bytes);
+    }
+    let archive = std::io::Cursor::new(include_bytes!("../released/5bfa6d0-recipes.zip"));
+    zip::ZipArchive::new(archive).unwrap().extract(project.path("")).unwrap();
+    project
+}
+
+fn build(project: &Project, recipe: &str, out: &str, options: &[&str]) {
+    let options = options.iter().flat_map(|option| ["--set", option]);
+    project.run(&[recipe, "--out", out].into_iter().chain(options).collect::<Vec<_>>()).ok();
+}
+
+/// Checks a mod, and gives a checksum of its [`IDENTITY`] files. The expected ones were computed
+/// from the output of the released binary.
+fn checked(project: &Project, folder: &str) -> u32 {
+    project.run(&["check", folder]).ok();
+    let mut files = project.tree(folder);
+    files.retain(|path, _| IDENTITY.iter().any(|start| path.starts_with(start)));
+    let add =
+        |sum: u32, &byte: &u8| (sum ^ u32::from(byte)).wrapping_mul(16_777_619).wrapping_add(1);
+    files.values().flatten().fold(0, add)
+}
+
+#[test]
+fn the_starters_keep_their_ids() {
+    let project = project();
+    for (name, checksum) in [
+        ("eu4", 0x2D7C_9ABF),
+        ("eu4-painted", 0x3C93_65D2),
+        ("hoi4", 0x5499_E813),
+        ("hoi4-painted", 0xAA92_0EBE),
+    ] {
+        build(&project, &format!("starters/{name}/build.lua"), name, &[]);
+        assert_eq!(checked(&project, name), checksum, "{name}");
+    }
+}
+
+#[test]
+fn the_made_up_and_the_real_worlds_keep_their_ids() {
+    let project = project();
+    build(&project, "recipes/fantasy.lua", "fantasy", &["width=512", "height=256", "countries=5"]);
+    build(&project, "recipes/earth-hoi4.lua", "hoi4", &["width=1024", "height=512"]);
+    let sizes = ["width=1024", "height=512", "land_pixels=200", "sea_pixels=2000"];
+    build(&project, "recipes/earth-eu4.lua", "eu4", &sizes);
+    for (folder, checksum) in [
+        ("fantasy/eu4", 0x0F0A_EAAA),
+        ("fantasy/hoi4", 0x3981_3A9E),
+        ("eu4", 0x60D6_00D4),
+        ("hoi4", 0x18AD_E02E),
+    ] {
+        assert_eq!(checked(&project, folder), checksum, "{folder}");
+    }
+    let example = ["recipes/examples/icbm-from-hoi4.lua", "--root", "base=fantasy/hoi4"];
+    project.run(&[&example[..], &["--set", "width=1024", "--out", "converted"]].concat()).ok();
+    for folder in ["fantasy/icbm", "converted"] {
+        project.run(&["check", folder]).ok();
+    }
+}
+
+#[test]
+fn the_icbm_maps_build_and_check() {
+    let project = project();
+    for (recipe, out, options) in [
+        ("starters/icbm/build.lua", "world", &[][..]),
+        ("starters/icbm-painted/build.lua", "painted", &[]),
+        ("recipes/stock-earth.lua", "stock", &[]),
+        ("recipes/earth.lua", "earth", &["width=2048"]),
+    ] {
+        build(&project, recipe, out, options);
+        project.run(&["check", out]).ok();
+    }
+}
