@@ -17,7 +17,7 @@ local mod = {}
 ---@field ignore? string[] Codes that the check says nothing of.
 ---@field check? boolean With `false`, the result is not checked.
 
----The types of those settings, for `settings.check`.
+---The types of the fields of `mod.Settings`, for `settings.check`.
 ---@type table<string, string>
 mod.FIELDS = {
   folder = "string?", keep = "string?", remake = "table?", base = "table?", prefix = "string?", ignore = "table?",
@@ -142,7 +142,7 @@ function mod.report(layout, findings, start)
   for _, finding in ipairs(layout.keep and findings or {}) do
     local path = finding.file and finding.file:sub(1, #start):lower() == start:lower() and finding.file:sub(#start + 1)
     local place = path and path ~= "" and path:sub(1, 1) ~= "@" and mod.kept(layout, path)
-    if place and finding.line then
+    if path and place and finding.line then
       numbers[path] = numbers[path] or kept_lines(fs.read(place), fs.read(built .. path))
       local line = numbers[path][finding.line]
       finding.file, finding.line = line and place or finding.file, line or finding.line
@@ -173,8 +173,8 @@ end
 
 ---The steps of one mod, as they are declared.
 ---@class mod.Build
----@field layout mod.Layout
----@field given mod.Settings
+---@field layout mod.Layout What its writers get.
+---@field given mod.Settings Its settings.
 ---@field steps table<string, Step> By their short names.
 local Build = {}
 Build.__index = Build

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::build::OUTPUT_LIST;
 use super::reply::{Format, Reply};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::live::{Editor, Opening, Server, Site, Target};
+use crate::live::{Editor, Opening, Pages, Server, Target};
 
 #[derive(clap::Args)]
 #[group(id = "edit_arguments")]
@@ -122,6 +122,6 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
     );
     let reply = Reply::new(notes(&editor));
     reply.with("url", server.url()).with("saves", saves).saying(text).send(format);
-    server.serve(&Arc::new(Site::editing(editor)));
+    server.serve(&Arc::new(Pages::editing(editor)));
     Err(Diagnostic::error("SERVE_PORT", "the server has stopped").remedy("start it again"))
 }

@@ -13,7 +13,7 @@ use super::reply::{Format, Reply};
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::io_error;
-use crate::live::{Draw, Site};
+use crate::live::{Draw, Pages};
 use crate::view::navigator::page;
 use crate::{Host, Report, Watch};
 
@@ -52,18 +52,18 @@ impl Published {
     }
 }
 
-/// Starts the server, and gives its site and its address.
-fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Site>, String)> {
+/// Starts the server, and gives its pages and its address.
+fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Pages>, String)> {
     let editor = arguments.edit.clone().map(|file| arguments.editing.open(file)).transpose()?;
     for note in editor.iter().flat_map(edit::notes) {
         Reply::from(note).send(Format::People);
     }
     let server = arguments.address.bind(format)?;
     let title = name_of(arguments.recipe.path()).display().to_string();
-    let (site, url) = (Arc::new(Site::previewing(title, editor)), server.url());
-    let served = site.clone();
+    let (pages, url) = (Arc::new(Pages::previewing(title, editor)), server.url());
+    let served = pages.clone();
     std::thread::spawn(move || server.serve(&served));
-    Ok((site, url))
+    Ok((pages, url))
 }
 
 pub(super) fn keep_building(
@@ -74,11 +74,11 @@ pub(super) fn keep_building(
     if !arguments.recipe.path().is_file() {
         return Ok(reply(build(&host, arguments).0, arguments, format));
     }
-    let (site, url) = arguments.serve.then(|| serve(arguments, format)).transpose()?.unzip();
+    let (pages, url) = arguments.serve.then(|| serve(arguments, format)).transpose()?.unzip();
     let (out, bases) = (arguments.recipe.out(), arguments.recipe.bases()?);
     let (mut is_shown, mut last_obstacle) = (false, None);
     loop {
-        site.iter().for_each(|site| site.build_started());
+        pages.iter().for_each(|pages| pages.build_started());
         let (report, mut watch) = build(&host, arguments);
         let published = Published::after(&report, &out);
         // What stops a build before it reads anything cannot be watched, only tried again.
@@ -86,11 +86,11 @@ pub(super) fn keep_building(
         let is_old_news = obstacle.is_some() && obstacle == last_obstacle;
         last_obstacle = obstacle;
         if !is_overtaken(&report, &mut watch) {
-            if let Some(site) = &site {
+            if let Some(pages) = &pages {
                 let is_new = report.ok && !(is_shown && report.changed.is_empty());
                 let maps = is_new.then(|| maps(&out, &report.outputs, &bases));
                 let text = summary(&report, arguments);
-                site.build_ended(
+                pages.build_ended(
                     text.lines().next().unwrap_or_default(),
                     &report.diagnostics,
                     maps,

@@ -45,14 +45,14 @@ fn names<S: serde::Serializer>(maps: &[(String, Draw)], serializer: S) -> Result
 }
 
 /// Everything that one server offers.
-pub(crate) struct Site {
+pub(crate) struct Pages {
     title: String,
     /// Absent where nothing is being built.
     status: Option<Mutex<Status>>,
     editor: Option<Editor>,
 }
 
-impl Site {
+impl Pages {
     pub fn previewing(title: String, editor: Option<Editor>) -> Self {
         Self { title, status: Some(Mutex::new(Status { ok: true, ..Status::default() })), editor }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tiny_http::{Header, Method, Request, Response};
 
-use super::Site;
+use super::Pages;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The most that a page may send: some million vertices.
@@ -82,7 +82,7 @@ impl Gate {
         }
     }
 
-    fn reply(&self, request: &mut Request, site: &Site) -> Reply {
+    fn reply(&self, request: &mut Request, pages: &Pages) -> Reply {
         let path = match self.admit(request) {
             Ok(path) => path,
             Err(cause) => return plain(403, cause),
@@ -100,7 +100,7 @@ impl Gate {
             _ => return plain(405, "Only GET and POST are answered."),
         };
         let is_get = matches!(route, Route::Get(_));
-        match site.answer(route) {
+        match pages.answer(route) {
             Ok(Answer::Page(page)) => (200, "text/html; charset=utf-8", page),
             Ok(Answer::Json(value)) => (200, "application/json", value.to_string().into()),
             Ok(Answer::Missing) => plain(404, "There is no such page."),
@@ -131,17 +131,17 @@ impl Server {
     }
 
     /// Answers until the process ends.
-    pub fn serve(self, site: &Arc<Site>) {
+    pub fn serve(self, pages: &Arc<Pages>) {
         for mut request in self.listener.incoming_requests() {
             if request.body_length().is_some_and(|length| length > MAX_BODY_BYTES) {
                 // Dropping a request, answered or not, allocates as much as it claims to hold.
                 std::mem::forget(request);
                 continue;
             }
-            let (gate, site) = (self.gate.clone(), site.clone());
+            let (gate, pages) = (self.gate.clone(), pages.clone());
             // Drawing a large map takes a while, and must not hold up the rest.
             drop(std::thread::Builder::new().spawn(move || {
-                let (status, kind, body) = gate.reply(&mut request, &site);
+                let (status, kind, body) = gate.reply(&mut request, &pages);
                 let headers = HEADERS.into_iter().chain([("Content-Type", kind)]);
                 let response = (headers
                     .filter_map(|(name, value)| Header::from_bytes(name, value).ok()))

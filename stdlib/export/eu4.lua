@@ -3,7 +3,11 @@ local eu4 = require "eu4"
 local mod = require "mod"
 local settings = require "settings"
 
----@class export.Eu4: export.Settings, mod.Settings
+---@class export.Eu4: export.Settings
+---@field remake? string[] Files or patterns in the kept folder to make anew.
+---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
+---@field ignore? string[] Codes that the check says nothing of.
+---@field check? boolean With `false`, the result is not checked.
 ---@field supported_version? string The game's versions that the mod is for.
 ---@field start_date? string By default 1444.11.11.
 ---@field countries? table<string, table<string, string>> By tag: any of `religion`, `government`, `technology_group` and `culture`.
@@ -194,7 +198,7 @@ local function declare(given)
     names = part("texts", { politics, names, continents }, texts_of),
   })
   parts.world = nil
-  part("cultures", { mod.layout(given), names }, write_cultures)
+  part("cultures", { mod.layout(given --[[@as mod.Settings]]), names }, write_cultures)
   return eu4.mod(parts)
 end
 

@@ -4,7 +4,11 @@ local hoi4 = require "hoi4"
 local mod = require "mod"
 local settings = require "settings"
 
----@class export.Hoi4: export.Settings, mod.Settings
+---@class export.Hoi4: export.Settings
+---@field remake? string[] Files or patterns in the kept folder to make anew.
+---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
+---@field ignore? string[] Codes that the check says nothing of.
+---@field check? boolean With `false`, the result is not checked.
 ---@field supported_version? string The game's versions that the mod is for.
 ---@field start_date? string By default 1936.1.1.
 ---@field ideologies? table<string, "democratic"|"communism"|"fascism"|"neutrality"> The ruling party, by tag.
@@ -23,7 +27,7 @@ local TUNING = core.hoi4_tuning()
 ---@param given export.Hoi4
 ---@return table<string, Step>
 local function declare(given)
-  local world, build = given.world, mod.begin(given, given.world.seed)
+  local world, build = given.world, mod.begin(given --[[@as mod.Settings]], given.world.seed)
   local start = { title = given.name, date = given.start_date, ideologies = given.ideologies, leaders = given.leaders }
   core.hoi4_check(world.width, world.height, world.tags, start)
   local descriptor = core.hoi4_descriptor {

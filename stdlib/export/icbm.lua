@@ -169,7 +169,7 @@ local function declare(given)
   end
   local whole = world.width * 360 / (frame.east - frame.west)
   local width = given.width or math.min(WIDEST, math.max(1024, 1 << math.ceil(math.log(whole, 2))))
-  local layout, tuning = mod.layout(given), mod.tuned("`tuning`", TUNING, given.tuning)
+  local layout, tuning = mod.layout(given --[[@as mod.Settings]]), mod.tuned("`tuning`", TUNING, given.tuning)
   local small = math.min(width, PICTURE_WIDTH)
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names

@@ -34,7 +34,7 @@ end
 ---@param path string
 ---@return string?
 function output.read(path)
-  local place = mod.kept(output.layout, path) or "@out/" .. output.layout.folder .. path
+  local place = mod.kept(output.layout, path) or ("@out/" .. output.layout.folder .. path)
   return fs.exists(place) and fs.read(place) or nil
 end
 

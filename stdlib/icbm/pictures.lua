@@ -74,7 +74,7 @@ function pictures.declare(build, texture, preview)
     end)
   end
   if preview then
-    local file = (build.root == "" and build.prefix or "") .. "preview.png"
+    local file = (build.layout.folder == "" and build.prefix or "") .. "preview.png"
     steps[1] = build:step("preview", { preview, file }, function(picture, path)
       output.write(path, picture:png())
     end)
