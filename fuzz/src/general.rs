@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::files::{Cell, Memory, Policy, Source, Table, Text, path};
 use crate::games::icbm::borders::{Graph, SNAP};
 use crate::games::icbm::mask::Outlines;
-use crate::games::icbm::sheet::{Form, Sheet};
+use crate::games::icbm::sheet::{Form, Original, Sheet};
 use crate::games::paradox::Date;
 use crate::games::paradox::codes::RULES;
 use crate::geo::Shapes;
@@ -69,12 +69,12 @@ pub fn pictures(bytes: &[u8]) {
 /// The vertices that the outline editor sends.
 fn redraw(bytes: &[u8]) {
     let Ok(nodes) = serde_json::from_slice(bytes) else { return };
-    let read = |text: &str| Sheet::read(text.as_bytes(), Form::Svg, &Default::default());
+    let read = |text: &str| Sheet::read(&Original::alone(Form::Svg, text.into()));
     for paint in ["fill='white'", "fill='none' stroke='red'"] {
         let svg = "<svg xmlns='http://www.w3.org/2000/svg' width='64' height='32'>";
         let sheet = read(&format!("{svg}<path d='M9 9H30V20Z' {paint}/></svg>")).unwrap();
-        if let Ok(sheet) = sheet.redrawn(&nodes) {
-            _ = (sheet.faults(), sheet.nodes(), read(&sheet.write(Form::Svg)[0]));
+        if let Ok([Some(saved), ..]) = sheet.write(&nodes, &[], Form::Svg) {
+            _ = (sheet.review(&nodes, &[]), Sheet::read(&Original::alone(Form::Svg, saved)));
         }
     }
 }
@@ -86,7 +86,7 @@ pub fn shapes(bytes: &[u8]) {
         Some(b'<') => {
             _ = Outlines::from_svg(bytes, None);
             _ = Graph::from_svg(bytes, SNAP);
-            _ = Form::Svg.extras(bytes);
+            _ = Sheet::read(&Original::alone(Form::Svg, bytes.to_vec())).map(|sheet| sheet.shown());
             read.extend(Shapes::from_svg(bytes));
         }
         Some(b'[') => redraw(bytes),

@@ -184,6 +184,11 @@ pub(super) fn module() -> Module {
         "Reads a `.geojson`, `.shp` or `.svg` file. An SVG's page is the whole map.",
         |job: &Job, path: String| Shapes::read(job, &path),
     )
+    .function(
+        "load_land(path)",
+        "As `load`, but an SVG gives one area: the land that the drawing shows, without its sea, lakes and notes.",
+        |job: &Job, path: String| Shapes::read_land(job, &path),
+    )
     .function("new(shapes)", "Shapes from plain data.", new)
     .function(
         "distance(from, to)",

@@ -27,7 +27,7 @@ pub(super) struct Arguments {
 #[command(next_help_heading = "Outline editor")]
 #[group(id = "editing", requires = "edit")]
 pub(super) struct Flags {
-    /// Save the edits here; if it exists, go on from it [default: the file itself; for a picture, .svg beside it]
+    /// Save the edits here; if it exists, go on from it [default: the file itself; `edit` saves a picture as .svg beside it]
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
@@ -42,6 +42,10 @@ pub(super) struct Flags {
     /// Show this underneath: a mask's .vec, a drawing or any picture
     #[arg(long, value_name = "FILE")]
     mask: Option<PathBuf>,
+
+    /// The borders' centre points [default: the map's, or NAME.bin.points.txt beside the file]
+    #[arg(long, value_name = "FILE")]
+    centers: Option<PathBuf>,
 
     /// The globe's width in the drawing [default: twice its height]
     #[arg(long, value_name = "N")]
@@ -65,8 +69,13 @@ pub(super) struct Address {
 }
 
 impl Flags {
+    /// Opens a source of a recipe. A picture's edits go into the picture, which the recipe reads.
     pub fn open(&self, source: PathBuf) -> Result<Editor> {
-        let Self { save, second, second_save, mask, size, water_black } = self.clone();
+        self.open_with(source, true)
+    }
+
+    fn open_with(&self, source: PathBuf, paints_pictures: bool) -> Result<Editor> {
+        let Self { save, second, second_save, mask, centers, size, water_black } = self.clone();
         let second = second.map(|source| Target { source, save: second_save });
         let root = super::icbm::split_path(&source).0;
         Editor::open(Opening {
@@ -74,7 +83,9 @@ impl Flags {
             second,
             size,
             water_black,
+            paints_pictures,
             mask,
+            centres: centers,
             root,
         })
     }
@@ -94,8 +105,8 @@ impl Address {
 
 /// A warning if the edits would go into a built mod, where the next build replaces them.
 fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
-    let save = editor.saves().next()?;
-    let whole = std::path::absolute(save).ok()?;
+    let save = editor.saves().into_iter().next()?;
+    let whole = std::path::absolute(&save).ok()?;
     whole.ancestors().find(|folder| folder.join(OUTPUT_LIST).is_file())?;
     let warning =
         Diagnostic::warning("EDIT_OUTPUT", "this is in a built mod, and no source of its recipe");
@@ -112,16 +123,16 @@ pub(super) fn notes(editor: &Editor) -> Vec<Diagnostic> {
 }
 
 pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
-    let editor = arguments.flags.open(arguments.file)?;
+    let editor = arguments.flags.open_with(arguments.file, false)?;
     let server = arguments.address.bind(format)?;
-    let saves: Vec<_> = editor.saves().map(|place| place.display().to_string()).collect();
+    let saves: Vec<_> = editor.saves().iter().map(|place| place.display().to_string()).collect();
     let text = format!(
-        "The editor is at {}\nSaving writes {}.\nCtrl+C stops it.",
+        "The editor is at {}\nSaving writes {}, and `{}` takes a save back.\nCtrl+C stops it.",
         server.url(),
-        saves.join(", ")
+        saves.join(", "),
+        editor.undo_command()
     );
     let reply = Reply::new(notes(&editor));
     reply.with("url", server.url()).with("saves", saves).saying(text).send(format);
-    server.serve(&Arc::new(Pages::editing(editor)));
-    Err(Diagnostic::error("SERVE_PORT", "the server has stopped").remedy("start it again"))
+    server.serve(&Arc::new(Pages::editing(editor)))
 }

@@ -157,8 +157,8 @@ pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
         }
     };
     let nothing = || {
-        Diagnostic::error("UNDO_NOTHING", "no rewrite or fix of this mod is left to undo")
-            .remedy("name the mod's top folder")
+        Diagnostic::error("UNDO_NOTHING", "no rewrite, fix or save in this folder is left to undo")
+            .remedy("name the mod's top folder, or the folder that the outline editor gave")
     };
     let (note, changes) = undone.ok_or_else(nothing)?;
     let files: Vec<_> = changes.iter().map(|change| &change.path).collect();

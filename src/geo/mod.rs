@@ -7,16 +7,19 @@ mod geojson;
 mod pack;
 mod point;
 mod rasterize;
+mod region;
 mod shapefile;
 mod shapes;
 mod simplify;
-mod svg;
+pub(crate) mod svg;
 #[cfg(test)]
 mod tests;
 mod topology;
 mod trace;
 
 pub(crate) use point::{EARTH_RADIUS_KM, Point};
+#[cfg(feature = "cli")]
+pub(crate) use shapes::ring_area;
 pub(crate) use shapes::ring_edges;
 pub(crate) use shapes::{Kind, Shape, Shapes};
 pub(crate) use simplify::Simplify;
@@ -31,6 +34,17 @@ fn damaged(format: &str, cause: impl std::fmt::Display) -> Diagnostic {
 }
 
 impl Shapes {
+    /// The land in a file: what a drawing shows as land, or the shapes of any other format.
+    pub fn read_land(source: &dyn Source, path: &str) -> Result<Self> {
+        if !path.to_ascii_lowercase().ends_with(".svg") {
+            return Self::read(source, path);
+        }
+        let land = svg::Drawing::read(&source.require(path)?).and_then(|drawing| {
+            Ok(Self { shapes: vec![drawing.land(1.0)?], aspect: drawing.aspect })
+        });
+        land.map_err(|error| error.or_in_file(source.label(path)))
+    }
+
     /// Reads a GeoJSON, SVG, `.shp` or `.shapes` file, by the ending of its name.
     pub fn read(source: &dyn Source, path: &str) -> Result<Self> {
         let bytes = source.require(path)?;

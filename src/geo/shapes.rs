@@ -45,7 +45,7 @@ pub(crate) fn ring_edges(ring: &[Point]) -> impl Iterator<Item = (Point, Point)>
 }
 
 /// The area of a ring; positive when it runs anticlockwise, north up.
-pub(super) fn ring_area(ring: &[Point]) -> f64 {
+pub(crate) fn ring_area(ring: &[Point]) -> f64 {
     ring_edges(ring).map(|(a, b)| ring[0].turn(b, a)).sum::<f64>() / 2.0
 }
 

@@ -1,13 +1,36 @@
-//! Reading and replacing the few files that the editor was opened on.
+//! Reads the few files that the editor was opened on, and saves them through the journal.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Result;
-use crate::files::{Uninterrupted, io_error, write_durable};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::commit::{Change, Committer, Note};
+use crate::files::{io_error, path};
+use crate::games::icbm::sheet::Form;
+
+pub(super) fn usage(message: impl Into<String>, remedy: &str) -> Diagnostic {
+    Diagnostic::error("USAGE_EDIT", message).remedy(remedy)
+}
 
 pub(super) fn label(place: &Path) -> String {
-    place.display().to_string()
+    path::for_people(place).display().to_string()
+}
+
+pub(super) fn name(place: &Path) -> String {
+    place.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(super) fn has_ending(place: &Path, ending: &str) -> bool {
+    place.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
+}
+
+pub(super) fn form(place: &Path) -> Form {
+    let mut known = [("svg", Form::Svg), ("txt", Form::Points)].into_iter();
+    known.find(|(ending, _)| has_ending(place, ending)).map_or(Form::Picture, |(_, form)| form)
+}
+
+pub(super) fn digest(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_string()
 }
 
 pub(super) fn read(place: &Path) -> Result<Vec<u8>> {
@@ -19,6 +42,45 @@ pub(super) fn read_if_present(place: &Path) -> Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|error| io_error("read the file", label(place), &error)),
     }
+}
+
+/// The absolute path of a file that need not exist, with its links followed.
+pub(super) fn real(place: &Path) -> PathBuf {
+    let place = std::path::absolute(place).unwrap_or_else(|_| place.to_owned());
+    place.canonicalize().unwrap_or_else(|_| match (place.parent(), place.file_name()) {
+        (Some(folder), Some(name)) => real(folder).join(name),
+        _ => place.clone(),
+    })
+}
+
+/// The `MAPS` folder that a file lies in, at any depth.
+pub(super) fn maps_folder(place: &Path) -> Option<&Path> {
+    place.ancestors().skip(1).find(|folder| name(folder).eq_ignore_ascii_case("MAPS"))
+}
+
+/// The folder whose journal records the saves of these files: the top of their mod or of their
+/// recipe's project, or else the nearest folder that holds them all.
+pub(super) fn journal_folder(saves: &[PathBuf]) -> Result<PathBuf> {
+    let places: Vec<_> = saves.iter().map(|save| real(save)).collect();
+    let holds_all = |folder: &&Path| places.iter().all(|place| place.starts_with(folder));
+    let folders =
+        || places[0].ancestors().skip(1).filter(holds_all).filter(|folder| folder.is_dir());
+    let top_of_mod = maps_folder(&places[0]).and_then(Path::parent);
+    let top =
+        folders().find(|&folder| Some(folder) == top_of_mod || folder.join("build.lua").is_file());
+    top.or_else(|| folders().next()).map(Path::to_owned).ok_or_else(|| {
+        usage(
+            "the files cannot be saved together, since they are on different drives",
+            "move them into one folder",
+        )
+    })
+}
+
+/// A file's path from its journal's folder.
+pub(super) fn within(root: &Path, place: &Path) -> String {
+    let place = real(place);
+    let parts = place.strip_prefix(root).unwrap_or(&place).iter();
+    parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// One file's bytes now, if it exists, and those that it is to have.
@@ -39,25 +101,15 @@ impl Replacement {
     }
 }
 
-/// Leaves a read-only file alone.
-fn put(place: &Path, bytes: &[u8]) -> io::Result<()> {
-    if place.metadata().is_ok_and(|found| found.permissions().readonly()) {
-        return Err(ErrorKind::PermissionDenied.into());
-    }
-    write_durable(place, bytes)
-}
-
-/// Replaces each file in one move. If one cannot be written, the others are put back.
-pub(super) fn replace_all(files: &[Replacement]) -> Result<()> {
-    let _whole = Uninterrupted::begin();
-    for (at, file) in files.iter().enumerate() {
-        let Err(error) = put(&file.place, &file.after) else { continue };
-        for Replacement { place, before, .. } in &files[..at] {
-            drop(
-                before.as_ref().map_or_else(|| std::fs::remove_file(place), |old| put(place, old)),
-            );
-        }
-        return Err(io_error("save", label(&file.place), &error));
-    }
-    Ok(())
+/// Replaces all of the files or none, as one step that `icbm-run undo` takes back.
+pub(super) fn replace_all(root: &Path, files: Vec<Replacement>, title: String) -> Result<()> {
+    let change = |Replacement { place, before, after }| Change {
+        path: within(root, &place),
+        before,
+        after: Some(after),
+    };
+    let committer = Committer::lock(root)?;
+    committer.recover()?;
+    let changes: Vec<_> = files.into_iter().map(change).collect();
+    committer.commit(&changes, Note { title, ..Note::default() })
 }

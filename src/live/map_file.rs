@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::editor::{Opening, Target, usage};
-use super::files::{label, read};
+use super::files::{label, read, usage};
+use super::target::{Opening, Target};
 use crate::diagnostic::Result;
 use crate::files::{Folder, Source, Text, path};
 use crate::games::icbm::syntax::{Document, Format, Item, Page};
@@ -77,6 +77,8 @@ pub(super) fn follow(given: Opening) -> Result<Opening> {
         size: given.size.or(part(clause, &["Size"]).and_then(|size| Some(size.number(0)? as u32))),
         mask: given.mask.map(Ok).or_else(|| mask.map(place)).transpose()?,
         water_black: given.water_black,
+        paints_pictures: given.paints_pictures,
+        centres: given.centres,
         root: given.root.clone(),
     })
 }

@@ -4,15 +4,18 @@ mod editor;
 mod files;
 mod map_file;
 mod server;
+mod target;
+mod unsaved;
 
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-pub(crate) use editor::{Editor, Opening, Target};
+pub(crate) use editor::Editor;
 pub(crate) use server::Server;
 use server::{Answer, Route};
+pub(crate) use target::{Opening, Target};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
@@ -107,13 +110,8 @@ impl Pages {
             (Route::Get(""), Some(_), _) => Answer::Page(self.frame()),
             (Route::Get("status"), Some(status), _) => Answer::Json(json!(*lock(status))),
             (Route::Get("" | "editor"), _, Some(editor)) => Answer::Page(editor.page()?),
-            (Route::Post(action @ ("check" | "save" | "copy"), body), _, Some(editor)) => {
-                let answer: Value = match action {
-                    "check" => editor.check(body)?,
-                    "copy" => editor.copy(body)?,
-                    _ => editor.save(body)?,
-                };
-                Answer::Json(answer)
+            (Route::Post(action, body), _, Some(editor)) => {
+                editor.answer(action, body)?.map_or(Answer::Missing, Answer::Json)
             }
             (Route::Get(path), Some(status), _) => {
                 let number =

@@ -1,12 +1,19 @@
 //! A server for one user's browser. It listens on loopback, and answers only at an address with a
 //! secret in it. No path that it is asked for names a file.
 
-use std::io::Read;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
+use std::time::Duration;
 
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use serde_json::{Value, json};
-use tiny_http::{Header, Method, Request, Response};
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 
 use super::Pages;
 use crate::diagnostic::{Diagnostic, Result};
@@ -39,7 +46,8 @@ pub(super) enum Answer {
 }
 
 pub(crate) struct Server {
-    listener: tiny_http::Server,
+    listener: TcpListener,
+    runtime: Runtime,
     gate: Arc<Gate>,
 }
 
@@ -56,24 +64,65 @@ fn plain(status: u16, text: &str) -> Reply {
     (status, "text/plain; charset=utf-8", text.into())
 }
 
-fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
-    request.headers().iter().find(|own| own.field.equiv(name)).map(|own| own.value.as_str())
+/// An error in the form that the page's script reads.
+fn refusal(status: u16, error: &Diagnostic) -> Reply {
+    (status, "application/json", json!({ "error": error }).to_string().into())
+}
+
+fn header<'a>(request: &'a Request<Incoming>, name: &str) -> Option<&'a str> {
+    request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+/// The limit holds whether or not the request declares its length.
+async fn read_body(body: Incoming) -> Result<Bytes, Reply> {
+    let too_large = || {
+        let message = format!("the edits are larger than {} MiB", MAX_BODY_BYTES >> 20);
+        let remedy = "simplify the drawing, so that it has fewer vertices";
+        refusal(413, &Diagnostic::error("EDIT_DRAWING", message).remedy(remedy))
+    };
+    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+        return Err(too_large());
+    }
+    match Limited::new(body, MAX_BODY_BYTES).collect().await {
+        Ok(body) => Ok(body.to_bytes()),
+        Err(cause) if cause.is::<LengthLimitError>() => Err(too_large()),
+        Err(_) => Err(plain(400, "The request was cut short.")),
+    }
+}
+
+/// A request with a body is a POST.
+fn answer(pages: &Pages, path: &str, body: Option<&[u8]>) -> Reply {
+    match pages.answer(body.map_or(Route::Get(path), |body| Route::Post(path, body))) {
+        Ok(Answer::Page(page)) => (200, "text/html; charset=utf-8", page),
+        Ok(Answer::Json(value)) => (200, "application/json", value.to_string().into()),
+        Ok(Answer::Missing) => plain(404, "There is no such page."),
+        Err(error) if body.is_none() => plain(409, &error.to_string()),
+        Err(error) => refusal(409, &error),
+    }
+}
+
+fn response((status, kind, body): Reply) -> hyper::http::Result<Response<Full<Bytes>>> {
+    let mut response = Response::builder().status(status).header("Content-Type", kind);
+    for (name, value) in HEADERS {
+        response = response.header(name, value);
+    }
+    response.body(body.into())
 }
 
 impl Gate {
     /// The path after the secret, if the request comes from our own page.
-    fn admit(&self, request: &Request) -> Result<String, &'static str> {
+    fn admit(&self, request: &Request<Incoming>) -> Result<String, &'static str> {
         // Another site's name can be made to stand for this machine, but it stays in `Host`.
         let ours = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port));
-        let host = header(request, "Host").filter(|host| ours.iter().any(|own| own == host));
-        let own_origin =
+        let host = header(request, "Host").filter(|host| ours.iter().any(|name| name == host));
+        let our_origin =
             format!("http://{}", host.ok_or("This server answers only as 127.0.0.1.")?);
-        let is_own = header(request, "Origin")
-            .map_or(*request.method() == Method::Get, |origin| origin == own_origin);
-        if !is_own {
+        let is_ours = header(request, "Origin")
+            .map_or(request.method() == Method::GET, |origin| origin == our_origin);
+        if !is_ours {
             return Err("This server answers only its own page.");
         }
-        let path = request.url().split('?').next().unwrap_or_default();
+        let path = request.uri().path();
         let (token, rest) = path.trim_start_matches('/').split_once('/').unwrap_or_default();
         // Digests compare in constant time.
         match blake3::hash(token.as_bytes()) == blake3::hash(self.token.as_bytes()) {
@@ -82,31 +131,23 @@ impl Gate {
         }
     }
 
-    fn reply(&self, request: &mut Request, pages: &Pages) -> Reply {
-        let path = match self.admit(request) {
+    async fn reply(&self, request: Request<Incoming>, pages: Arc<Pages>) -> Reply {
+        let path = match self.admit(&request) {
             Ok(path) => path,
             Err(cause) => return plain(403, cause),
         };
-        let mut body = Vec::new();
-        let route = match request.method().clone() {
-            Method::Get => Route::Get(&path),
-            Method::Post => {
-                let read = request.as_reader().take(MAX_BODY_BYTES as u64).read_to_end(&mut body);
-                if read.is_err() {
-                    return plain(400, "The request was cut short.");
-                }
-                Route::Post(&path, &body)
-            }
+        let body = match *request.method() {
+            Method::GET => None,
+            Method::POST => match read_body(request.into_body()).await {
+                Ok(body) => Some(body),
+                Err(reply) => return reply,
+            },
             _ => return plain(405, "Only GET and POST are answered."),
         };
-        let is_get = matches!(route, Route::Get(_));
-        match pages.answer(route) {
-            Ok(Answer::Page(page)) => (200, "text/html; charset=utf-8", page),
-            Ok(Answer::Json(value)) => (200, "application/json", value.to_string().into()),
-            Ok(Answer::Missing) => plain(404, "There is no such page."),
-            Err(error) if is_get => plain(409, &error.to_string()),
-            Err(error) => (409, "application/json", json!({ "error": error }).to_string().into()),
-        }
+        // Drawing a large map takes a while, and must not hold up other requests. A save that has
+        // started runs to its end even if the tab is closed.
+        let work = tokio::task::spawn_blocking(move || answer(&pages, &path, body.as_deref()));
+        work.await.unwrap_or_else(|_| plain(500, "icbm-run failed. Its terminal says why."))
     }
 }
 
@@ -117,13 +158,15 @@ impl Server {
             Diagnostic::error("SERVE_PORT", format!("cannot serve the page: {cause}"))
                 .remedy("choose another --port, or leave it out to take any that is free")
         };
-        let listener =
-            tiny_http::Server::http((Ipv4Addr::LOCALHOST, port)).map_err(|cause| failed(&cause))?;
-        let port = listener.server_addr().to_ip().map_or(port, |address| address.port());
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|cause| failed(&cause))?;
+        let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port)));
+        let listener = listener.map_err(|cause| failed(&cause))?;
+        let port = listener.local_addr().map_err(|cause| failed(&cause))?.port();
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(|cause| failed(&cause))?;
         let token = format!("{:032x}", u128::from_le_bytes(secret));
-        Ok(Self { listener, gate: Arc::new(Gate { port, token }) })
+        Ok(Self { listener, runtime, gate: Arc::new(Gate { port, token }) })
     }
 
     pub fn url(&self) -> String {
@@ -131,24 +174,25 @@ impl Server {
     }
 
     /// Answers until the process ends.
-    pub fn serve(self, pages: &Arc<Pages>) {
-        for mut request in self.listener.incoming_requests() {
-            if request.body_length().is_some_and(|length| length > MAX_BODY_BYTES) {
-                // Dropping a request, answered or not, allocates as much as it claims to hold.
-                std::mem::forget(request);
-                continue;
-            }
-            let (gate, pages) = (self.gate.clone(), pages.clone());
-            // Drawing a large map takes a while, and must not hold up the rest.
-            drop(std::thread::Builder::new().spawn(move || {
-                let (status, kind, body) = gate.reply(&mut request, &pages);
-                let headers = HEADERS.into_iter().chain([("Content-Type", kind)]);
-                let response = (headers
-                    .filter_map(|(name, value)| Header::from_bytes(name, value).ok()))
-                .fold(Response::from_data(body).with_status_code(status), Response::with_header);
-                // A tab that was closed meanwhile is no fault.
-                drop(request.respond(response));
-            }));
+    pub fn serve(self, pages: &Arc<Pages>) -> ! {
+        loop {
+            // The runtime serves the open connections while it waits for the next.
+            self.runtime.block_on(self.accept(pages.clone()));
         }
+    }
+
+    async fn accept(&self, pages: Arc<Pages>) {
+        let Ok((stream, _)) = self.listener.accept().await else {
+            // The process may have no file handle left until another connection closes.
+            return tokio::time::sleep(Duration::from_millis(100)).await;
+        };
+        let gate = self.gate.clone();
+        let service = service_fn(move |request| {
+            let (gate, pages) = (gate.clone(), pages.clone());
+            async move { response(gate.reply(request, pages).await) }
+        });
+        // With a timer, hyper closes a connection that sends no request for 30 seconds.
+        let mut http = http1::Builder::new();
+        tokio::spawn(http.timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service));
     }
 }

@@ -62,7 +62,7 @@ end
 ---The light part of a picture, the inside of shapes, or a mask.
 ---@return Mask
 function sources.mask(what, given, frame)
-  local value = loaded(given)
+  local value = type(given) == "string" and ending(given) == "svg" and shapes.load_land(given) or loaded(given)
   if has(value, "rasterize") then
     return value:fill(frame.width, frame.height, "flat")
   elseif has(value, "threshold") then

@@ -105,7 +105,7 @@ fn a_city_list_is_told_by_its_layout_and_its_faults_by_their_line() {
 #[test]
 fn crossing_outlines_are_a_warning() {
     let project = recipe(r#"map:water { land = "w.svg", submarines = "s.svg" }:publish()"#);
-    let bow = r#"<svg xmlns="http://www.w3.org/2000/svg" width="512" height="256">
+    let bow = r#"<svg xmlns="http://www.w3.org/2000/svg" width="512" height="256" fill="none">
 <path d="M200 100L240 140L240 100L200 140Z" fill="white"/></svg>"#;
     project.write("w.svg", bow).write("s.svg", bow);
     let run = build(&project, &["water.land.sources", "water.submarines.crossings"]).ok();

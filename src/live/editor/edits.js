@@ -1,7 +1,7 @@
 // Finds what lies under the pointer, and makes each kind of edit.
 
 import { height, width, wrapped } from "../../view/navigator/page/data.js";
-import { change, nearestTurn } from "./sheets.js";
+import { centres, change, cutCurve, nearestTurn } from "./sheets.js";
 
 /**
  * @typedef {import("./sheets.js").Sheet} Sheet
@@ -10,6 +10,7 @@ import { change, nearestTurn } from "./sheets.js";
  * @property {Sheet} sheet
  * @property {number} id
  * @property {number} [to]
+ * @property {number} [share] How far along that edge the place is, from 0 to 1.
  * @property {Point} place Near the pointer.
  * @property {number} shift How far east of the sheet's own coordinates `place` is.
  * @property {number} distance
@@ -17,6 +18,8 @@ import { change, nearestTurn } from "./sheets.js";
 
 /** Linked outlines share a vertex or an edge where they are this near, in pixels of the grid. */
 const SHARED_WITHIN = 1.5;
+/** Linked outlines that share an edge are the same one if neither is larger than the other by more than this. */
+const SAME_OUTLINE = 1.1;
 
 /**
  * The nearest vertex within reach, or with `onEdges` the nearest place on an edge.
@@ -31,18 +34,20 @@ function nearestOn(sheet, [x, y], reach, onEdges, except = -1) {
   let best;
   sheet.within({ left: x - reach, right: x + reach, top: y - reach, bottom: y + reach }, ({ xs, ys, ids }, shift) => {
     for (let at = 0; at < xs.length - Number(onEdges); at++) {
-      let [east, south] = [xs[at] + shift, ys[at]];
+      let [east, south, along] = [xs[at] + shift, ys[at], 0];
       if (onEdges) {
         const [right, down] = [xs[at + 1] - xs[at], ys[at + 1] - ys[at]];
-        const along = ((x - east) * right + (y - south) * down) / (right * right + down * down || 1);
-        east += right * Math.max(0, Math.min(1, along));
-        south += down * Math.max(0, Math.min(1, along));
+        along = ((x - east) * right + (y - south) * down) / (right * right + down * down || 1);
+        along = Math.max(0, Math.min(1, along));
+        east += right * along;
+        south += down * along;
       } else if (ids[at] < 0) continue;
       const distance = Math.hypot(east - x, south - y);
       if (distance >= (best?.distance ?? reach)) continue;
-      const id = /** @type {number} */ (ids.findLast((own, index) => index <= at && own >= 0));
-      const to = onEdges ? ids.find((own, index) => index > at && own >= 0) : undefined;
-      if (id !== except && to !== except) best = { sheet, id, to, place: [east, south], shift, distance };
+      const start = ids.findLastIndex((vertex, index) => index <= at && vertex >= 0);
+      const end = ids.findIndex((vertex, index) => index > at && vertex >= 0);
+      const [id, to, share] = [ids[start], onEdges ? ids[end] : undefined, (at + along - start) / (end - start)];
+      if (id !== except && to !== except) best = { sheet, id, to, share, place: [east, south], shift, distance };
     }
   });
   return best;
@@ -68,12 +73,31 @@ export function hitsAt(among, place, reach, except = -1) {
 }
 
 /**
- * A place as a sheet holds it. Outlines go round the globe; borders may run on past its edges.
+ * The centre point under the pointer, if there is one.
+ * @param {Point} place
+ * @param {number} reach
+ * @returns {Hit[]}
+ */
+export function centresAt([x, y], reach) {
+  const hits = centres.vertices.map((_, id) => {
+    const centre = centres.at(id);
+    const east = nearestTurn(centre.x, x);
+    const place = /** @type {Point} */ ([east, centre.y]);
+    return { sheet: centres, id, place, shift: east - centre.x, distance: Math.hypot(east - x, centre.y - y) };
+  });
+  return hits
+    .filter((hit) => hit.distance < reach)
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, 1);
+}
+
+/**
+ * A place as a sheet holds it. Outlines on the globe wrap around; anything else may run on past the map's edges.
  * @param {Sheet} sheet
  * @param {Point} place
  */
 function held(sheet, [x, y]) {
-  const east = sheet.isMask ? wrapped(x) : Math.max(-width, Math.min(2 * width, x));
+  const east = sheet.isOnGlobe ? wrapped(x) : Math.max(-width, Math.min(2 * width, x));
   return { x: east, y: Math.max(0, Math.min(height, y)) };
 }
 
@@ -110,15 +134,44 @@ export function moveVertex(sheet, id, place) {
 }
 
 /**
- * The vertex that was hit; on an edge, a new one there.
+ * @typedef {import("./sheets.js").Place} Place
+ * @type {(from: Place, to: Place) => Place}
+ */
+const offsetOf = (from, to) => ({ x: to.x - from.x, y: to.y - from.y });
+
+/**
+ * Sets a vertex's control point towards one of its neighbours.
+ * @param {Sheet} sheet
+ * @param {number} id
+ * @param {number} towards
+ * @param {Place} handle
+ */
+function setHandle(sheet, id, towards, handle) {
+  const vertex = sheet.at(id);
+  const handles = vertex.links.map((link, at) =>
+    link === towards ? handle : (vertex.handles?.[at] ?? { x: 0, y: 0 }),
+  );
+  change(sheet, id, { ...vertex, handles });
+}
+
+/**
+ * The vertex that was hit; on an edge, a new one there. A curve keeps its shape.
  * @param {Hit} hit
  */
-export function vertexAt({ sheet, id, to, place, shift }) {
+export function vertexAt({ sheet, id, to, share = 0, place, shift }) {
   if (to === undefined) return id;
-  const added = sheet.vertices.length;
-  change(sheet, added, { ...held(sheet, [place[0] - shift, place[1]]), links: [id, to] });
+  const [added, { links, ring }, curve] = [sheet.vertices.length, sheet.at(id), sheet.curve(id, to)];
+  const parts = curve && cutCurve(curve, share);
+  const position = held(sheet, parts ? [parts[3].x, parts[3].y] : [place[0] - shift, place[1]]);
+  change(sheet, added, { ...position, links: links[1] === to ? [id, to] : [to, id], ring });
   relink(sheet, id, to, added);
   relink(sheet, to, id, added);
+  if (parts) {
+    setHandle(sheet, id, added, offsetOf(parts[0], parts[1]));
+    setHandle(sheet, added, id, offsetOf(parts[3], parts[2]));
+    setHandle(sheet, added, to, offsetOf(parts[3], parts[4]));
+    setHandle(sheet, to, added, offsetOf(parts[6], parts[5]));
+  }
   return added;
 }
 
@@ -137,14 +190,26 @@ export function deleteVertex({ sheet, id }) {
 }
 
 /**
- * Deletes a line of the borders, or the whole outline that an edge is part of.
+ * Deletes the smallest of the outlines that were hit. A linked mask loses its outline too only if that is about the
+ * same one, since an island of one mask may be part of a whole ice cap in the other.
+ * @param {Hit[]} hits
+ */
+export function deleteOutline(hits) {
+  const rings = hits.flatMap(({ sheet, id }) => {
+    const stroke = sheet.strokes.find(({ ids }) => ids.includes(id));
+    return stroke ? [{ sheet, stroke, size: stroke.right - stroke.left + stroke.bottom - stroke.top }] : [];
+  });
+  const smallest = Math.min(...rings.map(({ size }) => size));
+  for (const { sheet, stroke } of rings.filter(({ size }) => size <= smallest * SAME_OUTLINE)) {
+    for (const id of stroke.ids) if (id >= 0) change(sheet, id, null);
+  }
+}
+
+/**
+ * Deletes a line of the borders.
  * @param {Hit} hit
  */
 export function deleteEdge({ sheet, id, to = id }) {
-  if (sheet.isMask) {
-    const ring = sheet.strokes.find(({ ids }) => ids.includes(id));
-    return ring?.ids.forEach((own) => own >= 0 && change(sheet, own, null));
-  }
   relink(sheet, id, to, null);
   relink(sheet, to, id, null);
   sweep(sheet, [id, to]);
@@ -180,10 +245,9 @@ export function addStroke(sheet, places, isClosed) {
     change(sheet, sheet.vertices.length, { ...held(sheet, [place[0] - shift, place[1]]), links: [] });
     return sheet.vertices.length - 1;
   });
-  for (let at = 0; at < ids.length - Number(!isClosed); at++) {
-    const next = ids[(at + 1) % ids.length];
-    relink(sheet, ids[at], null, next);
-    relink(sheet, next, null, ids[at]);
-  }
+  const edges = ids.map((id, at) => [id, ids[(at + 1) % ids.length]]).slice(0, ids.length - Number(!isClosed));
+  // Each vertex lists the one before it first.
+  for (const [from, to] of edges) relink(sheet, to, null, from);
+  for (const [from, to] of edges) relink(sheet, from, null, to);
   sweep(sheet, ids);
 }

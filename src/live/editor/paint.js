@@ -2,16 +2,16 @@
 
 import { camera, freshPen, toMap, viewport } from "../../view/navigator/page/camera.js";
 import { height, width } from "../../view/navigator/page/data.js";
-import { circlesGlobe, nearestTurn, opened, Sheet, sheets } from "./sheets.js";
+import { centres, circlesGlobe, nearestTurn, opened, Sheet, sheets } from "./sheets.js";
 
 /**
  * @typedef {CanvasRenderingContext2D} Brush
  * @typedef {import("./sheets.js").Point} Point
- * @typedef {{message: string, remedy: string | null, at: {x: number, y: number} | null}} Fault
+ * @typedef {import("./sheets.js").Review} Review
  */
 
 export const SHEET_COLORS = ["#ffd166", "#6fe3ff"];
-const [SEA, SHORE, INK, ALARM] = ["#1c3550", "#5b7a55", "#10161f", "#ff5a4f"];
+const [SEA, SHORE, INK, ALARM, CENTRE] = ["#1c3550", "#5b7a55", "#10161f", "#ff5a4f", "#e9f1fb"];
 /** Vertices get handles, and can be edited, once their edges average so many pixels of the screen. */
 const HANDLE_SPACING = 7;
 const MAX_HANDLES = 6000;
@@ -23,8 +23,10 @@ export const look = {
   hasHandles: false,
   /** The sheets that edits go to. */
   active: sheets,
-  /** @type {Fault[]} */
+  /** @type {Review["faults"]} */
   faults: [],
+  /** @type {Review["captions"]} The segments, with those that the edits add. */
+  captions: [],
   /** @type {import("./edits.js").Hit[]} */
   hovered: [],
   /** @type {Point[]} The lines being drawn, up to the pointer. */
@@ -81,7 +83,7 @@ function traced(sheet) {
       [penX, penY, penSides] = [x, y, off];
     }
     lines.addPath(path);
-    if (!sheet.isMask) return;
+    if (!sheet.isOnGlobe) return;
     if (circlesGlobe(stroke)) {
       const pole = originY + (ys.reduce((sum, y) => sum + y) / ys.length < height / 2 ? 0 : height) * zoom;
       path.lineTo(penX, pole);
@@ -89,7 +91,10 @@ function traced(sheet) {
     }
     land.addPath(path);
   };
-  sheet.within(box, trace, sheet.isMask);
+  sheet.within(box, trace, sheet.isOnGlobe);
+  for (let turn = Math.floor(box.left / width); turn * width < box.right; turn++) {
+    land.addPath(sheet.land, new DOMMatrix([zoom, 0, 0, zoom, originX + turn * width * zoom, originY]));
+  }
   if (sheet.inverted) land.rect(0, originY, viewport.clientWidth, height * zoom);
   return { sheet, lines, land, handles, length };
 }
@@ -134,13 +139,39 @@ function circle(pen, centre, radius) {
   return pen;
 }
 
+/**
+ * The segments' centre points, and their names where there is room. Those that the edits add are hollow.
+ * @param {Brush} pen
+ */
+function paintCentres(pen) {
+  const spots = look.captions.map(({ at }, id) => {
+    const { x, y } = centres.vertices[id] ?? { x: at.x * width, y: at.y * height };
+    return onScreen([x, y]);
+  });
+  Object.assign(pen, { globalAlpha: 1, font: "12px system-ui, sans-serif", lineJoin: "round" });
+  spots.forEach(([x, y], id) => {
+    const [{ name }, isNew] = [look.captions[id], id >= centres.vertices.length];
+    Object.assign(pen, { fillStyle: isNew ? INK : CENTRE, strokeStyle: isNew ? CENTRE : INK, lineWidth: 1.5 });
+    circle(pen, [x, y], look.hasHandles ? 5 : 3).fill();
+    pen.stroke();
+    const end = x + 16 + pen.measureText(name).width;
+    const isCrowded = spots.some(
+      ([east, south], other) => other !== id && east >= x && east < end && Math.abs(south - y) < 14,
+    );
+    if (isCrowded || !look.hasHandles) return;
+    Object.assign(pen, { fillStyle: CENTRE, strokeStyle: INK, lineWidth: 3 });
+    pen.strokeText(name, x + 15, y);
+    pen.fillText(name, x + 15, y);
+  });
+}
+
 function paintSheets() {
   const pen = freshPen("scene");
   paintGround(pen);
   const all = sheets.map(traced);
   const active = all.filter(({ sheet }) => look.active.includes(sheet));
   const count = active.reduce((sum, { handles }) => sum + handles.length / 2, 0);
-  const length = active.reduce((sum, own) => sum + own.length, 0);
+  const length = active.reduce((sum, drawn) => sum + drawn.length, 0);
   look.hasHandles = count < 150 || (count < MAX_HANDLES && length / count > HANDLE_SPACING);
   pen.fillStyle = SHORE;
   pen.globalAlpha = (opened.underlay ? 1 - look.opacity * 0.8 : 1) * (sheets.length > 1 ? 0.65 : 1);
@@ -159,8 +190,9 @@ function paintSheets() {
       pen.fillRect(Math.round(handles[at] - side / 2), Math.round(handles[at + 1] - side / 2), side, side);
     }
   }
+  paintCentres(pen);
   Object.assign(pen, { globalAlpha: 1, strokeStyle: ALARM, lineWidth: 2.5 });
-  for (const { at } of look.faults) if (at) circle(pen, onScreen([at.x * width, at.y * height]), 13).stroke();
+  for (const { at } of look.faults) circle(pen, onScreen([at.x * width, at.y * height]), 13).stroke();
 }
 
 export function paintMarks() {
@@ -170,7 +202,7 @@ export function paintMarks() {
   pen.stroke(new Path2D(corners.map(([x, y], at) => `${at === 0 ? "M" : "L"}${x} ${y}`).join("")));
   corners.forEach((corner, at) => circle(pen, corner, at === 0 ? 5.5 : 3).fill());
   for (const { sheet, place, to } of look.hovered.toReversed()) {
-    const number = sheets.indexOf(sheet);
+    const number = Math.max(0, sheets.indexOf(sheet));
     const [[x, y], radius] = [onScreen(place, true), 7 + number * 3];
     Object.assign(pen, { fillStyle: SHEET_COLORS[number], strokeStyle: INK, lineWidth: 1.5 });
     circle(pen, [x, y], radius).fill();

@@ -1,53 +1,54 @@
-// The sidebar, and all that is asked of icbm-run: checking and saving.
+// The sidebar: the problems, the state of saving, and the list of controls.
 
 import { camera, flyTo, viewport } from "../../view/navigator/page/camera.js";
 import { height, width } from "../../view/navigator/page/data.js";
-import { appendPaged, button, byId, element, figure, placeOf } from "../../view/navigator/page/dom.js";
+import { appendPaged, button, byId, element, figure } from "../../view/navigator/page/dom.js";
 import { look, repaint } from "./paint.js";
-import { isUnsaved, journal, opened, sheets } from "./sheets.js";
-
-/** @typedef {import("../../view/navigator/page/data.js").Finding} Refusal */
-
-/** Faults are looked for once the edits have paused for so long. */
-const CHECK_MILLISECONDS = 300;
-let [checkTimer, checksAsked, isSaving, savedNote] = [0, 0, false, "No changes yet."];
+import { discardChoice, downloadChoice, isLeaving, loadEdits, send, sendSave, showRefusal } from "./saving.js";
+import { centres, isUnsaved, journal, opened, sheets } from "./sheets.js";
 
 /**
- * Sends the drawings. What comes back has `error` if they were refused.
- * @param {"check" | "save" | "copy"} action
+ * @typedef {import("./saving.js").Refusal} Refusal
+ * @typedef {import("./sheets.js").Review} Review
  */
-async function send(action) {
-  try {
-    const body = JSON.stringify({ revision: opened.revision, sheets });
-    return await (await fetch(action, { method: "POST", body })).json();
-  } catch {
-    const remedy = "start it again; edits since the last save cannot be carried over";
-    return { error: { severity: "error", code: "", message: "icbm-run is no longer running", remedy } };
-  }
-}
+
+let [checksAsked, checksAnswered, isSaving] = [0, 0, false];
+let [savedNote, unsavedNote] = ["No changes yet.", "There are unsaved changes."];
 
 /**
- * @param {import("./paint.js").Fault} fault
+ * @param {import("./sheets.js").Fault} fault
  * @param {string} name
  */
 function faultRow({ message, remedy, at }, name) {
-  const goThere = () => at && flyTo({ x: at.x * width, y: at.y * height, zoom: Math.max(camera.zoom, 3) });
+  const goThere = () => flyTo({ x: at.x * width, y: at.y * height, zoom: Math.max(camera.zoom, 3) });
   const detail = [sheets.length > 1 && name, remedy].filter(Boolean).join(": ");
   return button("row", goThere, element("i", "swatch"), element("span", "", message, element("small", "", detail)));
 }
 
-async function check() {
-  const number = ++checksAsked;
-  /** @type {{faults?: import("./paint.js").Fault[][], error?: Refusal}} */
-  const { faults = [], error } = await send("check");
-  if (number !== checksAsked) return;
-  look.faults = faults.flat();
-  const rows = faults.flatMap((own, at) => own.map((fault) => ({ fault, name: sheets[at].name })));
-  const allClear = sheets[0].isMask ? "None: no outlines cross." : "None: every border closes.";
+/** @param {{reviews?: Review[], error?: Refusal, notKept?: Refusal}} answer */
+function showReviews({ reviews = [], error, notKept }) {
+  reviews.forEach(({ land }, at) => sheets[at].setLand(land));
+  look.faults = reviews.flatMap(({ faults }) => faults);
+  look.captions = reviews[0]?.captions ?? look.captions;
+  const rows = reviews.flatMap(({ faults }, at) => faults.map((fault) => ({ fault, name: sheets[at].name })));
+  const ofBorders = centres.vertices.length > 0 ? ", and every centre has its own area" : "";
+  const allClear = sheets[0].isMask ? "None: no outlines cross." : `None: every border closes${ofBorders}.`;
   byId("faults").replaceChildren(rows.length > 0 ? "" : element("p", "row dim", error?.message ?? allClear));
   appendPaged(byId("faults"), rows, ({ fault, name }) => faultRow(fault, name));
   byId("faults").ariaBusy = "false";
+  unsavedNote = `There are unsaved changes${error || notKept ? ", and only this page has them" : ""}.`;
+  showProgress();
   repaint();
+}
+
+/** Has icbm-run look for problems and keep the edits. Edits that are made meanwhile go together in the next check. */
+function check() {
+  const number = checksAsked;
+  send("check", (answer) => {
+    checksAnswered = number;
+    if (number === checksAsked) showReviews(answer);
+    else check();
+  });
 }
 
 function showProgress() {
@@ -55,7 +56,7 @@ function showProgress() {
   const rings = sheets.reduce((sum, sheet) => sum + sheet.strokes.length, 0);
   const parts = sheets[0].isMask ? `${figure(rings)} outline${rings === 1 ? "" : "s"}` : "Borders";
   byId("summary").textContent = `${parts} · ${figure(count)} vertices`;
-  byId("saved").textContent = isSaving ? "Saving…" : isUnsaved() ? "There are unsaved changes." : savedNote;
+  byId("saved").textContent = isSaving ? "Saving…" : isUnsaved() ? unsavedNote : savedNote;
   byId("save").classList.toggle("due", isUnsaved());
   byId("undo").toggleAttribute("disabled", journal.done.length === 0);
   byId("redo").toggleAttribute("disabled", journal.undone.length === 0);
@@ -67,51 +68,23 @@ export function showEdit() {
   showProgress();
   repaint();
   byId("faults").ariaBusy = "true";
-  checksAsked++;
-  clearTimeout(checkTimer);
-  checkTimer = setTimeout(check, CHECK_MILLISECONDS);
+  if (checksAsked++ === checksAnswered) check();
 }
 
-async function download() {
-  /** @type {{texts?: string[]}} */
-  const { texts = [] } = await send("copy");
-  texts.forEach((text, at) => {
-    const href = URL.createObjectURL(new Blob([text]));
-    Object.assign(element("a", ""), { href, download: sheets[at].name }).click();
-  });
-}
-
-function loadAgain() {
-  journal.saved = journal.done.at(-1);
-  location.reload();
-}
-
-/** @param {Refusal} refusal */
-function showRefusal(refusal) {
-  const choices = [button("", download, "Download my version")];
-  if (refusal.code === "EDIT_FILE_CHANGED") choices.push(button("", loadAgain, "Discard mine, and load the file"));
-  const close = button("", () => (byId("record").hidden = true), "×");
-  byId("record").replaceChildren(
-    Object.assign(close, { id: "close", ariaLabel: "Close" }),
-    element("h3", "", "Not saved"),
-    element("p", "", refusal.message),
-    element("p", "dim", refusal.remedy ? `To go on: ${refusal.remedy}` : ""),
-    element("div", "chips", ...(refusal.code ? choices : [])),
-    refusal.file ? element("code", "", placeOf(refusal)) : "",
-  );
-}
-
-export async function save() {
+export function save() {
   if (isSaving) return;
-  const latest = journal.done.at(-1);
   isSaving = true;
   showProgress();
-  const { error, revision, saved } = await send("save");
-  isSaving = false;
-  byId("record").hidden = !error;
-  if (error) showRefusal(error);
-  else [opened.revision, journal.saved, savedNote] = [revision, latest, `Saved ${saved.join(", ")}.`];
-  showProgress();
+  sendSave(({ error, saved }) => {
+    isSaving = false;
+    byId("record").hidden = true;
+    if (error) {
+      const choices = error.code === "EDIT_FILE_CHANGED" ? [discardChoice()] : [];
+      showRefusal("Not saved", error, downloadChoice(error), ...choices);
+    } else if (saved.length === 0) savedNote = "Saved. The files had all of this already.";
+    else savedNote = `Saved ${saved.join(", ")}. To take it back: ${opened.undoCommand}`;
+    showProgress();
+  });
 }
 
 /**
@@ -135,7 +108,8 @@ export function switches(id, options, choose) {
 }
 
 const CONTROLS = [
-  ["Drag a vertex", "Move it; or click it, then its new place"],
+  ["Drag a vertex", "Move it"],
+  ...(centres.vertices.length > 0 ? [["Drag a white dot", "Move a segment's centre"]] : []),
   ...(sheets[0].isMask ? [] : [["Drop it on a line", "Join the two"]]),
   ["Click an edge", "Add a vertex"],
   ["Right-click", sheets[0].isMask ? "Delete a vertex; with Shift, its whole outline" : "Delete a vertex or a line"],
@@ -159,5 +133,18 @@ byId("opacity").addEventListener("input", ({ target }) => {
   look.opacity = /** @type {HTMLInputElement} */ (target).valueAsNumber / 100;
   repaint();
 });
-addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
+byId("load").addEventListener("click", () => byId("edits-file").click());
+byId("edits-file").addEventListener("change", ({ target }) => {
+  const input = /** @type {HTMLInputElement} */ (target);
+  const [file] = input.files ?? [];
+  input.value = "";
+  if (file) loadEdits(file);
+});
+addEventListener("beforeunload", (event) => {
+  if (!isLeaving && (isUnsaved() || look.draft.length > 0)) event.preventDefault();
+});
+if (opened.unsaved) {
+  const message = "These edits were not saved when the editor was last open. Save them, or go on editing.";
+  showRefusal("Your unsaved edits are back", { message }, discardChoice());
+} else if (opened.unreadable) showRefusal("Earlier edits cannot be restored", opened.unreadable);
 showEdit();

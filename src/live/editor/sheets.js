@@ -4,8 +4,29 @@ import { data, height, width } from "../../view/navigator/page/data.js";
 
 /**
  * @typedef {import("../../view/navigator/page/data.js").Point} Point
- * @typedef {Readonly<{x: number, y: number, links: readonly number[]}>} Vertex
- * @typedef {{name: string, kind: "outlines" | "borders", inverted: boolean, nodes: (Vertex | null)[]}} Stored
+ * @typedef {{x: number, y: number}} Place
+ * @typedef {object} Vertex
+ * @property {number} x
+ * @property {number} y
+ * @property {readonly number[]} links Its neighbours. In an outline: the one before it, then the one after it.
+ * @property {number} [ring] Which of the file's outlines it belongs to.
+ * @property {readonly Place[]} [handles] On a curve, its control point towards each neighbour, relative to it.
+ * @typedef {{message: string, remedy: string | null, at: Place}} Fault
+ * @typedef {{faults: Fault[], land: Point[][], captions: {at: Place, name: string}[]}} Review
+ * @typedef {object} Stored A sheet in map coordinates, from 0 to 1.
+ * @property {"outlines" | "shapes" | "borders"} kind Rings on the globe, rings on a flat page, or lines.
+ * @property {boolean} [inverted] Whether the rings enclose water.
+ * @property {(Vertex | null)[]} nodes
+ * @property {Place[]} [centres]
+ * @property {Review} [review]
+ * @typedef {object} Opened
+ * @property {unknown} revision
+ * @property {string[]} names
+ * @property {Stored[]} sheets
+ * @property {{sheets: (Vertex | null)[][], centres: Place[]} | null} unsaved The edits that an earlier page left.
+ * @property {import("../../view/navigator/page/data.js").Finding | null} unreadable Why those cannot be restored.
+ * @property {{name: string, sheet?: Stored, picture?: string} | null} underlay
+ * @property {string} undoCommand
  * @typedef {[sheet: Sheet, id: number, before: Vertex | null, after: Vertex | null]} Change
  * @typedef {object} Stroke A run of lines on the flat map, unbroken at the date line.
  * @property {number[]} xs
@@ -19,8 +40,10 @@ import { data, height, width } from "../../view/navigator/page/data.js";
 
 /** The game's edges are arcs on the globe. One longer than this is drawn in pieces, to show its bow. */
 const STRAIGHT_PIXELS = 96;
+/** A curve is drawn in so many straight pieces. */
+const CURVE_PIECES = 32;
 
-/** @type {{revision: (string | null)[], sheets: Stored[], underlay: {name: string, sheet?: Stored, picture?: string} | null}} */
+/** @type {Opened} */
 export const opened = /** @type {any} */ (data);
 
 /**
@@ -41,21 +64,76 @@ function onSphere({ x, y }) {
   return [Math.sin(down) * Math.cos(around), Math.sin(down) * Math.sin(around), Math.cos(down)];
 }
 
+/**
+ * A vertex in other units.
+ * @param {Vertex | null} vertex
+ * @param {number} across
+ * @param {number} down
+ * @returns {Vertex | null}
+ */
+function rescaled(vertex, across, down) {
+  const scale = (/** @type {Place} */ { x, y }) => ({ x: x * across, y: y * down });
+  return vertex && { ...vertex, ...scale(vertex), handles: vertex.handles?.map(scale) };
+}
+
+/**
+ * Cuts a cubic Bézier curve at a share of its way. Gives the seven control points of the two parts.
+ * @param {Place[]} controls
+ * @param {number} share
+ * @returns {Place[]}
+ */
+export function cutCurve(controls, share) {
+  if (controls.length === 1) return controls;
+  const between = controls.slice(1).map((to, at) => {
+    const from = controls[at];
+    return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+  });
+  return [controls[0], ...cutCurve(between, share), controls[controls.length - 1]];
+}
+
 export class Sheet {
   /** @type {Stroke[] | null} */
   #strokes = null;
 
-  /** @param {Stored} stored In map coordinates, from 0 to 1. */
-  constructor({ name, kind, inverted, nodes }) {
+  /** The land of a drawing on a flat page, in pixels of the grid, as icbm-run last worked it out. */
+  land = new Path2D();
+
+  /** @param {Stored} stored */
+  constructor({ kind, inverted = false, nodes, review }, name = "") {
     this.name = name;
-    this.isMask = kind === "outlines";
+    this.isMask = kind !== "borders";
+    this.isOnGlobe = kind === "outlines";
     this.inverted = inverted;
-    /** @type {(Vertex | null)[]} */
-    this.vertices = nodes.map((node) => node && { x: node.x * width, y: node.y * height, links: node.links });
+    this.vertices = nodes.map((node) => rescaled(node, width, height));
+    if (review) this.setLand(review.land);
   }
 
   toJSON() {
-    return this.vertices.map((own) => own && { x: own.x / width, y: own.y / height, links: own.links });
+    return this.vertices.map((vertex) => rescaled(vertex, 1 / width, 1 / height));
+  }
+
+  /** @param {Point[][]} rings In map coordinates. */
+  setLand(rings) {
+    const path = (/** @type {Point[]} */ ring) => `M${ring.map(([x, y]) => `${x * width} ${y * height}`).join("L")}Z`;
+    this.land = new Path2D(rings.map(path).join(""));
+  }
+
+  /**
+   * The four control points of the edge between two vertices, unless it is straight.
+   * @param {number} from
+   * @param {number} to
+   */
+  curve(from, to) {
+    const [start, end] = [this.at(from), this.at(to)];
+    if (!start.handles && !end.handles) return undefined;
+    const none = { x: 0, y: 0 };
+    const [out, back] = [
+      start.handles?.[start.links.indexOf(to)] ?? none,
+      end.handles?.[end.links.indexOf(from)] ?? none,
+    ];
+    if (![out.x, out.y, back.x, back.y].some(Boolean)) return undefined;
+    const [x, y] = [this.isOnGlobe ? nearestTurn(end.x, start.x) : end.x, end.y];
+    return [start, { x: start.x + out.x, y: start.y + out.y }, { x: x + back.x, y: y + back.y }, { x, y }];
   }
 
   /** @param {number} id */
@@ -81,8 +159,15 @@ export class Sheet {
    */
   #extend({ xs, ys, ids }, from, to) {
     const [start, end] = [this.at(from), this.at(to)];
-    const x = this.isMask ? nearestTurn(end.x, xs[xs.length - 1]) : end.x;
-    const pieces = this.isMask ? Math.ceil(Math.abs(x - xs[xs.length - 1]) / STRAIGHT_PIXELS) : 1;
+    const x = this.isOnGlobe ? nearestTurn(end.x, xs[xs.length - 1]) : end.x;
+    const [curve, shift] = [this.curve(from, to), xs[xs.length - 1] - start.x];
+    for (let piece = 1; curve && piece < CURVE_PIECES; piece++) {
+      const place = cutCurve(curve, piece / CURVE_PIECES)[3];
+      xs.push(place.x + shift);
+      ys.push(place.y);
+      ids.push(-1);
+    }
+    const pieces = this.isOnGlobe && !curve ? Math.ceil(Math.abs(x - xs[xs.length - 1]) / STRAIGHT_PIXELS) : 1;
     for (let piece = 1; piece < pieces; piece++) {
       const [a, b] = [onSphere(start), onSphere(end)];
       const [east, north, up] = a.map((part, axis) => part + ((b[axis] - part) * piece) / pieces);
@@ -152,7 +237,12 @@ export function circlesGlobe({ xs }) {
   return Math.abs(xs[xs.length - 1] - xs[0]) > width / 2;
 }
 
-export const sheets = opened.sheets.map((stored) => new Sheet(stored));
+/** @param {Place[]} places */
+const unlinked = (places) => places.map((place) => ({ ...place, links: [] }));
+
+export const sheets = opened.sheets.map((stored, at) => new Sheet(stored, opened.names[at]));
+/** The centre points of the borders' segments. */
+export const centres = new Sheet({ kind: "borders", nodes: unlinked(opened.sheets[0].centres ?? []) });
 
 /** The edits made, those undone, the changes of the edit under way, and the last edit that was saved. */
 export const journal = {
@@ -173,7 +263,7 @@ export const journal = {
  * @param {Vertex | null} vertex
  */
 export function change(sheet, id, vertex) {
-  const earlier = journal.open.find((own) => own[0] === sheet && own[1] === id);
+  const earlier = journal.open.find((made) => made[0] === sheet && made[1] === id);
   if (earlier) earlier[3] = vertex;
   else journal.open.push([sheet, id, sheet.vertices[id] ?? null, vertex]);
   sheet.put(id, vertex);
@@ -203,4 +293,25 @@ export function travel(isUndo) {
 
 export function isUnsaved() {
   return journal.done.at(-1) !== journal.saved;
+}
+
+/**
+ * Makes a sheet's vertices those that were stored, as part of the edit under way.
+ * @param {Sheet} sheet
+ * @param {(Vertex | null)[]} nodes
+ */
+function restore(sheet, nodes) {
+  nodes.forEach((node, id) => {
+    const [before, after] = [sheet.vertices[id] ?? null, rescaled(node, width, height)];
+    journal.open.push([sheet, id, before, after]);
+    sheet.put(id, after);
+  });
+}
+
+if (opened.unsaved) {
+  opened.unsaved.sheets.forEach((nodes, at) => restore(sheets[at], nodes));
+  restore(centres, unlinked(opened.unsaved.centres));
+  commit();
+  // The files may have been saved since they were read, so no step of this history is known to match them.
+  journal.saved = [];
 }

@@ -4,10 +4,12 @@ import { camera, panBy, toMap, viewport, zoomBy } from "../../view/navigator/pag
 import { height, width, wrapped } from "../../view/navigator/page/data.js";
 import { byId, element } from "../../view/navigator/page/dom.js";
 import { CLICK_SLACK, spotOf, VIEW_KEYS } from "../../view/navigator/page/steering.js";
-import { addStroke, deleteEdge, deleteVertex, hitsAt, mergeVertex, moveVertex, vertexAt } from "./edits.js";
+import { addStroke, centresAt, hitsAt, mergeVertex, moveVertex, vertexAt } from "./edits.js";
+import { deleteEdge, deleteOutline, deleteVertex } from "./edits.js";
 import { look, paintMarks, repaint, SHEET_COLORS } from "./paint.js";
 import { save, showEdit, switches } from "./panel.js";
-import { abandon, commit, nearestTurn, sheets, travel } from "./sheets.js";
+import { showRefusal } from "./saving.js";
+import { abandon, centres, commit, nearestTurn, sheets, travel } from "./sheets.js";
 
 /**
  * @typedef {import("./sheets.js").Point} Point
@@ -23,7 +25,7 @@ let isDrawing = false;
 let chosenSheets = sheets;
 /** @type {Point | null} */
 let pointer = null;
-/** @type {{spot: Point, hasMoved: boolean, isGrab: boolean, isNew: boolean} | null} The button that is down. */
+/** @type {{spot: Point, hasMoved: boolean, isGrab: boolean} | null} The button that is down. */
 let press = null;
 /** @type {{sheet: Sheet, id: number, offset: Point}[]} The vertices that follow the pointer. */
 let carried = [];
@@ -39,12 +41,12 @@ const reach = () => REACH / camera.zoom;
 function heed({ altKey, ctrlKey, metaKey }) {
   const isIgnored = [altKey, ctrlKey || metaKey];
   const active = chosenSheets.filter((sheet) => sheets.length === 1 || !isIgnored[sheets.indexOf(sheet)]);
-  if (carried.length > 0 || String(active.map((own) => sheets.indexOf(own))) === activeKey()) return;
+  if (carried.length > 0 || String(active.map((sheet) => sheets.indexOf(sheet))) === activeKey()) return;
   look.active = active;
   repaint();
 }
 
-const activeKey = () => String(look.active.map((own) => sheets.indexOf(own)));
+const activeKey = () => String(look.active.map((sheet) => sheets.indexOf(sheet)));
 
 /**
  * The place under a spot. While a line is drawn, the copy of it that is nearest to the last corner.
@@ -63,11 +65,20 @@ function placeAt(spot) {
  * @param {Point} place
  */
 function anchorAt(place) {
-  if (isMask) return undefined;
+  if (isMask || carried[0]?.sheet === centres) return undefined;
   const [hit] = hitsAt(look.active, place, reach(), carried[0]?.id);
   // A point joins only what lies on its own side of the date line.
   const isApart = hit && carried[0] && Math.abs(carried[0].offset[0] + hit.shift) > width / 2;
   return isApart ? undefined : hit;
+}
+
+/**
+ * What a press at a place would take hold of.
+ * @param {Point} place
+ */
+function grabbedAt(place) {
+  const [centre, lines] = [centresAt(place, reach()), hitsAt(look.active, place, reach())];
+  return centre.length > 0 && centre[0].distance <= (lines[0]?.distance ?? Infinity) ? centre : lines;
 }
 
 /** @param {Point} place */
@@ -76,7 +87,7 @@ function closesDraft([x, y]) {
 }
 
 function hint() {
-  if (carried.length > 0) return press ? "" : "Click to put it down · Esc puts it back";
+  if (carried.length > 0) return "";
   if (isDrawing && corners.length === 0) return `Click to start ${isMask ? "an island or a lake" : "a border"}`;
   if (isDrawing) return `Click each corner · ${isMask ? "the first one" : "another line"} or Enter ends it`;
   return look.hasHandles ? "" : "Click or scroll to zoom in, and the vertices appear";
@@ -87,7 +98,7 @@ function track() {
   const place = pointer && placeAt(pointer);
   const anchor = place && (isDrawing || carried.length > 0) ? anchorAt(place) : undefined;
   const isFree = place && !isDrawing && carried.length === 0 && !press && look.hasHandles;
-  look.hovered = isFree ? hitsAt(look.active, place, reach()) : anchor ? [anchor] : [];
+  look.hovered = isFree ? grabbedAt(place) : anchor ? [anchor] : [];
   look.draft =
     place && corners.length > 0 ? [...corners, closesDraft(place) ? corners[0] : (anchor?.place ?? place)] : corners;
   const [hit] = isFree ? look.hovered : [];
@@ -172,11 +183,13 @@ function addSquare([x, y]) {
  * @param {boolean} isMeant A mere miss of a vertex must not delete a continent.
  */
 function erase(place, isMeant) {
-  if (carried.length > 0) return cancel();
   if (corners.length > 0) return void corners.pop();
-  const hits = look.hasHandles ? hitsAt(look.active, place, reach()) : [];
-  if (isMask ? isMeant : hits[0]?.to !== undefined) hits.forEach(deleteEdge);
+  const editable = look.hasHandles ? look.active : [];
+  const hits = hitsAt(editable, place, reach());
+  // Linked coasts may lie a little apart, so each mask is searched separately.
+  if (isMask && isMeant) deleteOutline(editable.flatMap((sheet) => hitsAt([sheet], place, reach())));
   else if (hits[0]?.to === undefined) hits.forEach(deleteVertex);
+  else if (!isMask) hits.forEach(deleteEdge);
   finishEdit();
 }
 
@@ -186,8 +199,8 @@ viewport.addEventListener("pointerdown", (event) => {
   viewport.setPointerCapture(event.pointerId);
   const place = placeAt((pointer = spotOf(event)));
   const canGrab = event.button === 0 && !event.shiftKey && !isDrawing && carried.length === 0 && look.hasHandles;
-  const hits = canGrab ? hitsAt(look.active, place, reach()) : [];
-  press = { spot: pointer, hasMoved: false, isGrab: hits.length > 0, isNew: hits[0]?.to !== undefined };
+  const hits = canGrab ? grabbedAt(place) : [];
+  press = { spot: pointer, hasMoved: false, isGrab: hits.length > 0 };
   for (const hit of hits) {
     const id = vertexAt(hit);
     carried.push({ sheet: hit.sheet, id, offset: [hit.sheet.at(id).x - place[0], hit.sheet.at(id).y - place[1]] });
@@ -201,27 +214,25 @@ viewport.addEventListener("pointermove", (event) => {
   pointer = spotOf(event);
   if (press) {
     const [right, down] = [pointer[0] - press.spot[0], pointer[1] - press.spot[1]];
-    press.hasMoved ||= Math.hypot(right, down) >= (press.isGrab ? 2 : CLICK_SLACK);
+    press.hasMoved ||= Math.hypot(right, down) >= CLICK_SLACK;
     if (press.hasMoved) press.spot = pointer;
     if (press.hasMoved && !press.isGrab) panBy(right, down);
   }
-  if (carried.length > 0 && (!press || (press.isGrab && press.hasMoved))) carryTo(placeAt(pointer));
+  if (press?.isGrab && press.hasMoved) carryTo(placeAt(pointer));
   else track();
 });
 
 viewport.addEventListener("pointerup", (event) => {
   if (!press || !event.isPrimary) return;
-  const [{ hasMoved, isGrab, isNew }, spot] = [press, spotOf(event)];
+  const [{ hasMoved, isGrab }, spot] = [press, spotOf(event)];
   const place = placeAt(spot);
   press = null;
   if (isGrab) {
-    // A vertex that was only clicked stays in hand until the next click.
     if (hasMoved) putDown(place);
-    else if (isNew) finishEdit();
+    else finishEdit();
   } else if (!hasMoved && event.button === 2) erase(place, event.shiftKey);
   else if (!hasMoved && event.button === 0) {
-    if (carried.length > 0) putDown(place);
-    else if (event.shiftKey && corners.length === 0) addSquare(place);
+    if (event.shiftKey && corners.length === 0) addSquare(place);
     else if (isDrawing) addCorner(place);
     else if (!look.hasHandles) zoomBy(2.5, ...spot);
   }
@@ -243,6 +254,7 @@ const TOOLS = [
 ];
 const chooseTool = switches("tools", TOOLS, (draws) => {
   isDrawing = draws;
+  finishDraft();
   cancel();
 });
 
@@ -262,14 +274,21 @@ if (sheets.length > 1) {
 
 /** @param {boolean} isUndo */
 function undoOrRedo(isUndo) {
-  if (carried.length > 0 || corners.length > 0) return cancel();
-  travel(isUndo);
-  showEdit();
+  if (carried.length > 0) return cancel();
+  if (corners.length === 0) {
+    travel(isUndo);
+    return showEdit();
+  }
+  if (isUndo) corners.pop();
+  track();
 }
 
 function saveAll() {
   if (carried.length > 0) finishEdit();
-  save();
+  finishDraft();
+  if (corners.length === 0) return save();
+  const message = `The ${isMask ? "outline" : "border"} that you are drawing has too few corners.`;
+  showRefusal("Not saved", { message, remedy: "click more corners, or press Esc to drop it" });
 }
 
 /** @type {Record<string, () => void>} */

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use super::{ISLAND, Running, drawing};
 use crate::support::Project;
 
-struct Client {
+pub struct Client {
     host: String,
     token: String,
     _running: Running,
 }
 
 impl Client {
-    fn start(project: &Project, arguments: &[&str]) -> Self {
+    pub fn start(project: &Project, arguments: &[&str]) -> Self {
         let running = Running::start(project.command(arguments));
         let url = running.url();
         let parts: Vec<_> = url.split('/').collect();
@@ -28,34 +28,32 @@ impl Client {
         let head = head.replace("HOST", &self.host).replace("TOKEN", &self.token);
         let (first, rest) = head.split_once('\n').unwrap_or((&head, "Accept: */*"));
         let rest = rest.replace('\n', "\r\n");
+        let length = body.len();
+        let request =
+            format!("{first} HTTP/1.0\r\n{rest}\r\nContent-Length: {length}\r\n\r\n{body}");
         let mut stream = TcpStream::connect(&self.host).unwrap();
-        write!(
-            stream,
-            "{first} HTTP/1.0\r\n{rest}\r\nContent-Length: {}\r\n\r\n{body}",
-            body.len()
-        )
-        .unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
         let mut reply = String::new();
         stream.read_to_string(&mut reply).unwrap();
         (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
     /// The data in the editor's page.
-    fn page(&self) -> Value {
+    pub fn page(&self) -> Value {
         let page = self.ask("GET /TOKEN/editor\nHost: HOST", "").1;
         let data = page.split_once("application/json\">").unwrap().1;
         serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
     }
 
     /// What the page would send for its drawings.
-    fn edits(&self) -> Value {
+    pub fn edits(&self) -> Value {
         let page = self.page();
         let sheets: Vec<_> =
-            page["sheets"].as_array().unwrap().iter().map(|own| &own["nodes"]).collect();
-        json!({ "revision": page["revision"], "sheets": sheets })
+            page["sheets"].as_array().unwrap().iter().map(|sheet| &sheet["nodes"]).collect();
+        json!({ "revision": page["revision"], "sheets": sheets, "centres": page["sheets"][0]["centres"] })
     }
 
-    fn post(&self, action: &str, body: &Value) -> Value {
+    pub fn post(&self, action: &str, body: &Value) -> Value {
         let head = format!("POST /TOKEN/{action}\nHost: HOST\nOrigin: http://HOST");
         serde_json::from_str(&self.ask(&head, &body.to_string()).1).unwrap()
     }
@@ -86,13 +84,32 @@ fn only_our_own_page_is_answered() {
     ] {
         assert_eq!(client.ask(head, &edits).0, status, "{head}");
     }
-    let mut boaster = TcpStream::connect(&client.host).unwrap();
-    write!(boaster, "POST / HTTP/1.0\r\nContent-Length: {}\r\n\r\n", 1_u64 << 50).unwrap();
     assert_eq!(client.edits().to_string(), edits);
     assert_eq!(project.tree(""), before);
     assert_ne!(Client::start(&project, &["edit", "a.svg"]).token, client.token);
     let port = client.host.split(':').nth(1).unwrap();
     project.run(&["edit", "a.svg", "--port", port]).finding("SERVE_PORT");
+}
+
+#[test]
+fn a_body_over_the_limit_is_refused_whether_or_not_its_length_is_declared() {
+    let project = Project::new();
+    let client = Client::start(project.write("a.svg", drawing(ISLAND)), &["edit", "a.svg"]);
+    let Client { host, token, .. } = &client;
+    let limit = 128 << 20;
+    for (framing, sent) in [
+        (format!("Content-Length: {}\r\n\r\n", 1_u64 << 50), 0),
+        (format!("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n", limit + 1), limit + 1),
+    ] {
+        let head = format!("POST /{token}/save HTTP/1.1\r\nHost: {host}\r\nOrigin: http://{host}");
+        let mut stream = TcpStream::connect(host).unwrap();
+        stream.write_all(format!("{head}\r\n{framing}").as_bytes()).unwrap();
+        stream.write_all(&vec![0; sent]).unwrap();
+        let mut status = [0; 12];
+        stream.read_exact(&mut status).unwrap();
+        assert_eq!(&status, b"HTTP/1.1 413", "{framing}");
+    }
+    assert_eq!(client.post("save", &client.edits())["saved"], json!(["a.svg.view.svg"]));
 }
 
 #[test]
@@ -116,13 +133,14 @@ fn a_save_writes_its_own_files_all_or_none() {
     assert_eq!(project.tree(""), before);
 
     let saved = client.post("save", &sound);
-    assert_eq!(saved["saved"], json!(["a.svg", "a.svg.view.svg", "c.svg", "c.svg.view.svg"]));
+    assert_eq!(saved["saved"], json!(["a.svg.view.svg", "c.svg", "c.svg.view.svg"]));
     assert_eq!((project.tree("").len(), project.read("b.svg")), (5, drawing(ISLAND)));
     // A second tab still knows the files as they were.
     assert_eq!(client.post("save", &sound)["error"]["code"], "EDIT_FILE_CHANGED");
 
     let (before, mut edits) = (project.tree(""), client.edits());
     edits["sheets"][0][0]["x"] = json!(0.3);
+    edits["sheets"][1][0]["x"] = json!(0.3);
     let last = project.path("c.svg.view.svg");
     let usual = last.metadata().unwrap().permissions();
     let mut locked = usual.clone();
@@ -134,58 +152,26 @@ fn a_save_writes_its_own_files_all_or_none() {
 }
 
 #[test]
-fn a_file_is_not_opened_if_saving_would_lose_something() {
+fn the_file_for_the_edits_must_suit_them_and_is_continued() {
     let project = Project::new();
-    project
-        .write("a.svg", drawing("M400 200C500 100 500 100 600 200L500 300Z"))
-        .write("b.svg", drawing(ISLAND));
-    for arguments in
-        [&["a.svg"][..], &["b.svg", "--save", "b.png"], &["b.svg", "--second", "./b.svg"]]
-    {
-        project.run(&[&["edit"], arguments].concat()).finding("USAGE_EDIT");
-    }
-    // The file for the edits is continued.
-    let client = Client::start(&project, &["edit", "a.svg", "--save", "b.svg"]);
-    assert_eq!(client.edits()["sheets"][0].as_array().unwrap().len(), 5);
-}
-
-#[test]
-fn no_way_of_opening_saves_over_more_than_plain_paths() {
-    let project = Project::new();
-    let with = |more: &str| drawing(ISLAND).replace("</svg>", &format!("{more}</svg>"));
-    let refusal = |arguments: &[&str]| {
-        let reply = Running::start(project.command(&[&["edit"], arguments].concat())).reply();
-        assert_eq!(reply["diagnostics"][0]["code"], "USAGE_EDIT", "{arguments:?}: {reply}");
-        reply["diagnostics"][0].to_string()
-    };
-    for (more, loss) in [
-        (r#"<path fill="red" d="M1 1H9V9Z"/>"#, "colours"),
-        (r#"<path id="France" fill="white" d="M1 1H9V9Z"/>"#, "named shapes"),
-        (r#"<path style="display: none" d="M1 1H9V9Z"/>"#, "hidden shapes"),
-        (r#"<path visibility="hidden" d="M1 1H9V9Z"/>"#, "hidden shapes"),
-        (r#"<path fill="none" stroke="black" d="M1 1H9"/>"#, "both lines and"),
-        (r#"<defs><path d="M1 1H9V9Z"/></defs>"#, "more than plain paths"),
-        (r#"<path d = "M1 1Q5 5 9 1Z"/>"#, "curves"),
-        ("<g\tid='a'/>", "layers"),
+    project.write("a.svg", drawing("M400 200L600 200L500 300Z")).write("b.svg", drawing(ISLAND));
+    for arguments in [
+        ["b.svg", "--save", "b.png"],
+        ["b.svg", "--save", "b.txt"],
+        ["b.svg", "--second", "./b.svg"],
     ] {
-        project.write("a.svg", with(more));
-        assert!(refusal(&["a.svg"]).contains(loss), "{more}");
+        project.run(&[&["edit"], &arguments[..]].concat()).finding("USAGE_EDIT");
     }
-    project.write("b.svg", with(r#"<defs/><path id="path12" fill="white" d="M1 1H9V9Z"/>"#));
-    image::GrayImage::new(128, 64).save(project.path("a.png")).unwrap();
-    refusal(&["a.png"]);
-    refusal(&["b.svg", "--save", "a.svg"]);
-    assert!(refusal(&["b.svg", "--second", "a.svg"]).contains("--second-save"));
-    Client::start(&project, &["edit", "a.svg", "--save", "./a.svg"]).page();
-    let continued = Running::start(project.command(&["edit", "a.png", "--save", "b.svg"])).reply();
-    assert_eq!(continued["diagnostics"][0]["code"], "EDIT_CONTINUED");
+    let arguments = ["edit", "a.svg", "--save", "b.svg"];
+    let started = Running::start(project.command(&arguments)).reply();
+    assert_eq!(started["diagnostics"][0]["code"], "EDIT_CONTINUED");
+    let client = Client::start(&project, &arguments);
+    assert_eq!(client.edits()["sheets"][0].as_array().unwrap().len(), 5);
 
     // Another program saves the file while the editor runs.
-    let client = Client::start(&project, &["edit", "b.svg"]);
     project.write("b.svg", drawing(ISLAND).replace("1024", "2048").replace("512", "1024"));
-    client.post("save", &client.edits());
-    assert!(project.read("b.svg").contains("M400.00 200.00"));
-    project.write("b.svg", with("<text>Notes</text>"));
+    assert_eq!(client.edits()["sheets"][0][0]["x"], 400.0 / 2048.0);
+    project.write("b.svg", "<svg");
     assert_eq!(client.ask("GET /TOKEN/editor\nHost: HOST", "").0, 409);
 }
 
@@ -221,35 +207,11 @@ fn a_map_files_clause_names_files_in_its_mod_only() {
     assert_eq!(page["underlay"]["name"], "land.svg");
     assert_eq!(page["sheets"][0]["nodes"][0]["x"], 400.0 / 2048.0);
     client.post("save", &client.edits());
-    assert!(project.read("mod/MAPS/new.svg").contains("M400.00 200.00"));
+    assert_eq!(project.read("mod/MAPS/new.svg"), drawing(ISLAND));
 
     project.edit("mod/MAPS/Map.txt", "maps/new.svg", "../outside.svg");
     let run = project.run(&["edit", "mod/MAPS/Map.txt"]);
     assert_eq!((run.code, &run.json["diagnostics"][0]["line"]), (1, &json!(1)), "{}", run.stderr);
-}
-
-#[test]
-fn the_games_own_files_keep_every_vertex_through_a_save() {
-    let Some(corpus) = crate::support::corpus("icbm") else { return };
-    let sources = corpus.join("ICBM-LRP-Program-ICBM-LRP/Maps/EarthRRUltraV3.virtual/SRC");
-    for (name, save) in [("test_16K.svg", "a.svg"), ("V7_split.txt", "a.txt")] {
-        let project = Project::new();
-        let client = Client::start(
-            &project,
-            &["edit", sources.join(name).to_str().unwrap(), "--save", save],
-        );
-        let places = |edits: &Value| {
-            let nodes = edits["sheets"][0].as_array().unwrap().iter();
-            let mut places: Vec<_> =
-                nodes.map(|node| format!("{} {}", node["x"], node["y"])).collect();
-            places.sort();
-            places
-        };
-        let edits = client.edits();
-        client.post("save", &edits);
-        assert!(project.path(save).exists() && places(&edits).len() > 4000);
-        assert!(places(&client.edits()) == places(&edits), "{name}");
-    }
 }
 
 #[test]
@@ -268,28 +230,4 @@ fn a_recipes_page_is_served_without_the_recipes_code() {
     let served = client.ask("GET /TOKEN/map-0\nHost: HOST", "").1;
     assert!(served.contains(r#"{"cells":{}}"#) && !served.contains(">own()"));
     assert_eq!(client.ask("GET /TOKEN/editor\nHost: HOST", "").0, 404);
-}
-
-#[test]
-fn a_save_keeps_comments_and_a_view_that_someone_has_worked_on() {
-    let project = Project::new();
-    let comments = ["<!-- © Åsa -->", "<!--\n<path d='M1 1H9V9Z'/>\n-->"];
-    let end = format!("{}</svg>", comments[1]);
-    project.write("a.svg", format!("{}{}", comments[0], drawing(ISLAND).replace("</svg>", &end)));
-    let client = Client::start(&project, &["edit", "a.svg"]);
-    let save = |x: f64| {
-        let mut edits = client.edits();
-        assert_eq!(edits["sheets"][0].as_array().unwrap().len(), 5);
-        edits["sheets"][0][0]["x"] = json!(x);
-        client.post("save", &edits)["saved"].take()
-    };
-    for x in [0.312_345_678, 0.323_456_789] {
-        assert_eq!(save(x), json!(["a.svg", "a.svg.view.svg"]));
-        let saved = project.read("a.svg");
-        assert_eq!(comments.map(|comment| saved.matches(comment).count()), [1, 1]);
-        assert_eq!(saved.matches("<!--").count(), 3, "{saved}");
-    }
-    project.write("a.svg.view.svg", "a day in Inkscape");
-    assert_eq!(save(0.33)[2], "a.svg.view.old-1.svg");
-    assert_eq!(project.read("a.svg.view.old-1.svg"), "a day in Inkscape");
 }

@@ -1,5 +1,6 @@
 //! Files as people save them, files that are too large or lead outside, and names that bite.
 
+mod drawings;
 mod escapes;
 mod limits;
 mod names;

@@ -7,7 +7,8 @@ use super::{Borders, Centre};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::{Document, Item};
-use crate::geo::{Kind, Point, Shapes};
+use crate::geo::svg::Drawing;
+use crate::geo::{Kind, Point};
 
 /// The distance within which the game's editor joins two points.
 pub(crate) const SNAP: f64 = 1.0 / 4096.0;
@@ -16,7 +17,7 @@ fn place(item: Item) -> Point {
     rounded(Point::new(item.number(0).unwrap_or_default(), item.number(1).unwrap_or_default()))
 }
 
-pub(crate) fn point_line(Point { x, y }: Point) -> String {
+pub(super) fn point_line(Point { x, y }: Point) -> String {
     format!("P {x:.6} {y:.6}")
 }
 
@@ -69,9 +70,13 @@ impl Graph {
 
     /// `ReadSVG`: the page is the map, and every path is a line. Near misses within `snap` close.
     pub fn from_svg(bytes: &[u8], snap: f64) -> Result<Self> {
+        Self::from_drawing(&Drawing::read(bytes)?, snap)
+    }
+
+    pub fn from_drawing(drawing: &Drawing, snap: f64) -> Result<Self> {
         let mut strokes = Vec::new();
-        for shape in Shapes::from_svg(bytes)?.shapes {
-            for mut part in shape.parts {
+        for shape in drawing.figures.iter().map(|figure| &figure.shape) {
+            for mut part in shape.parts.iter().cloned() {
                 part.extend(part.first().copied().filter(|_| shape.kind == Kind::Area));
                 strokes.push(part);
             }

@@ -16,7 +16,7 @@ const ON_LINE: f64 = 0.75 / STEPS;
 const CUTTING_ROUNDS: usize = 6;
 
 /// The nearest place that a file can hold. x may run past the date line, by less than a turn.
-pub(super) fn rounded(point: Point) -> Point {
+pub(crate) fn rounded(point: Point) -> Point {
     let round = |at: f64| (at.clamp(-1.0, 2.0) * STEPS).round() / STEPS + 0.0;
     Point::new(round(point.x), round(point.y))
 }
@@ -30,7 +30,7 @@ pub(crate) struct Graph {
 
 type LineTree<T> = RTree<GeomWithData<Line<[f64; 2]>, T>>;
 
-fn line_tree<T>(lines: impl Iterator<Item = ([Point; 2], T)>) -> LineTree<T> {
+pub(crate) fn line_tree<T>(lines: impl Iterator<Item = ([Point; 2], T)>) -> LineTree<T> {
     let item = |([a, b], data): ([Point; 2], T)| {
         GeomWithData::new(Line::new([a.x, a.y], [b.x, b.y]), data)
     };

@@ -4,6 +4,7 @@ mod build;
 mod faces;
 mod files;
 mod graph;
+mod patch;
 mod territory;
 
 use std::collections::BTreeMap;
@@ -11,8 +12,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use faces::Faces;
-pub(crate) use files::{SNAP, centre_line, point_line};
+pub(crate) use files::{SNAP, centre_line};
 pub(crate) use graph::Graph;
+#[cfg(feature = "cli")]
+pub(crate) use graph::{line_tree, rounded};
+pub(crate) use patch::graph_changes;
 pub(crate) use territory::Territory;
 
 use super::cover::paint_arcs;
@@ -46,7 +50,7 @@ pub(crate) struct Borders {
 pub(crate) enum Culprit {
     Point(u32),
     Centre(usize),
-    None,
+    Crossing(#[cfg_attr(not(feature = "cli"), expect(dead_code))] Point),
 }
 
 /// The borders, split into segments.
@@ -120,18 +124,11 @@ impl Borders {
     /// Other lines with this numbering. Each new area gets the next number, and stays in the region
     /// that it was part of; areas that had no number get none.
     pub fn redrawn(&self, graph: Graph) -> Self {
-        let (before, mut after) = (self.split(), Self { graph, centres: self.centres.clone() });
-        let mut added = Vec::new();
-        for point in after.split().unnumbered() {
-            match before.faces.at(point).map(|face| before.segment_of(face)) {
-                Some(None) => {}
-                Some(Some(segment)) => {
-                    added.push(Centre { point, ..self.centres[segment].clone() })
-                }
-                None => added.push(Centre { point, region: None }),
-            }
+        let mut after = Self { graph, centres: self.centres.clone() };
+        for (point, origin) in self.split().new_areas(&after.split()) {
+            let region = origin.and_then(|segment| self.centres[segment].region.clone());
+            after.centres.push(Centre { point, region });
         }
-        after.centres.extend(added);
         after
     }
 
@@ -172,6 +169,37 @@ impl Split<'_> {
         places
     }
 
+    /// A place in each area that `after` adds, and the segment that the area was cut from.
+    pub fn new_areas(&self, after: &Split) -> Vec<(Point, Option<usize>)> {
+        let with_origin = |point| match self.faces.at(point) {
+            Some(face) => Some((point, Some(self.segment_of(face)?))),
+            None => Some((point, None)),
+        };
+        after.unnumbered().into_iter().filter_map(with_origin).collect()
+    }
+
+    /// Whether a segment's centre is the only one in a closed area.
+    #[cfg(feature = "cli")]
+    pub fn is_settled(&self, segment: usize) -> bool {
+        let face = self.segments[segment];
+        face.is_some() && self.segments.iter().filter(|&&other| other == face).count() == 1
+    }
+
+    /// Where a border that runs past the date line crosses one on the other side of the map.
+    #[cfg(feature = "cli")]
+    pub fn crossings_past_date_line(&self) -> Vec<Point> {
+        let mut graph = self.graph.clone();
+        for turn in [-1.0, 1.0] {
+            let moved =
+                |&line: &[u32; 2]| self.graph.ends(line).map(|end| Point::new(end.x + turn, end.y));
+            let is_on_map = |[a, b]: &[Point; 2]| a.x.max(b.x) > 0.0 && a.x.min(b.x) < 1.0;
+            graph.add(self.graph.lines.iter().map(moved).filter(is_on_map));
+        }
+        let mut crossings = graph.cut_at_meetings();
+        crossings.retain(|place| (0.0..1.0).contains(&place.x));
+        crossings
+    }
+
     /// Everything that would trouble `GenerateSplit`.
     pub fn faults(&self) -> Vec<(Culprit, Diagnostic)> {
         let mut faults = Vec::new();
@@ -186,7 +214,7 @@ impl Split<'_> {
         }
         for &place in &self.crossings {
             faults.push((
-                Culprit::None,
+                Culprit::Crossing(place),
                 rules::BORDERS_CROSS.say(format!("two borders cross at {}", describe(place))),
             ));
         }
@@ -207,11 +235,11 @@ impl Split<'_> {
                 }
                 Some(_) => continue,
             };
-            let (own, place) =
+            let (name, place) =
                 (self.describe_segment(segment), describe(self.borders.centres[segment].point));
             faults.push((
                 Culprit::Centre(segment),
-                rules::CENTER.say(format!("the centre of {own}, at {place}, {trouble}")),
+                rules::CENTER.say(format!("the centre of {name}, at {place}, {trouble}")),
             ));
         }
         faults

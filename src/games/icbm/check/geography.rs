@@ -181,7 +181,7 @@ impl Checker<'_> {
                 Culprit::Centre(centre) => {
                     centres.and_then(|file| file.root().all("Point").nth(centre))
                 }
-                Culprit::None => None,
+                Culprit::Crossing(_) => None,
             };
             self.findings.push(item.map_or_else(
                 || fault.clone().in_file(&points.page().label),

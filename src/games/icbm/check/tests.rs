@@ -286,7 +286,7 @@ fn cases() -> Vec<(Rule, String, World)> {
     let red = Color::rgb(255, 0, 0);
     let terrain =
         Image::from_fn(globe(8).unwrap(), |x, y| Color::rgb(0, u8::from((x, y) == (3, 2)), 255));
-    let bow_tie = "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='100'><path d='M90 40L111 61V40L90 61Z'/></svg>";
+    let bow_tie = "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='100' fill='none'><path d='M90 40L111 61V40L90 61Z' fill='white'/></svg>";
     // Three trees of one node, with region 0 everywhere.
     let tree = [1u32, 0, 0, 0, 0].map(u32::to_le_bytes).concat();
     let one_region = [[&tree[..]; 3].join(&[0xAA; 4][..]), vec![0; 2]].concat();

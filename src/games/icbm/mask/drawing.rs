@@ -6,9 +6,9 @@ use std::fmt::Write;
 use super::seam::Lattice;
 use super::{Outlines, check_height, globe};
 use crate::diagnostic::Result;
-use crate::files::{Cell, Text};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::Vector;
+use crate::geo::svg::{Drawing, Figure};
 use crate::geo::{Kind, Point, Shape, Shapes, Simplify, ring_edges};
 use crate::raster::{Image, Mask, Surface};
 
@@ -17,7 +17,9 @@ const WHITE_ABOVE: u8 = 200;
 /// And black when it is not above this.
 const BLACK_UP_TO: u8 = 55;
 /// Marks a drawing whose rings enclose the water. The game takes that from the picture.
-pub(crate) const INSIDE_OUT: &str = "<!-- the outlines enclose water -->";
+const INSIDE_OUT: &str = "the outlines enclose water";
+/// Marks a drawing that icbm-run wrote in the game's form, where a coast may follow the date line.
+const GAME_FORM: &str = "each edge takes the shorter way round the globe";
 
 /// The options of `Generate from`. How the game applies `smooth` and `filter` is not known: here
 /// an outline strays by up to 10 / `smooth` of the map's width, and specks narrower than
@@ -70,7 +72,7 @@ impl Tracing {
 }
 
 /// Whether a ring goes round the globe.
-fn circles(ring: &[Point]) -> bool {
+pub(crate) fn circles(ring: &[Point]) -> bool {
     ring_edges(ring).map(|(a, b)| (a.x - b.x).round()).sum::<f64>() != 0.0
 }
 
@@ -78,6 +80,79 @@ fn circles(ring: &[Point]) -> bool {
 fn encloses_north_pole(rings: &[Vec<Point>]) -> bool {
     let northern = |ring: &&Vec<Point>| ring.iter().map(|point| point.y - 0.5).sum::<f64>() < 0.0;
     rings.iter().filter(|ring| circles(ring)).filter(northern).count() % 2 == 1
+}
+
+fn has_mark(drawing: &Drawing, mark: &str) -> bool {
+    drawing.comments.iter().any(|comment| comment == mark)
+}
+
+/// How a mask drawing lies on the globe, and by which rule it is read.
+pub(crate) struct Layout {
+    /// Rows of the mask's grid.
+    pub height: u32,
+    /// The size of the page, in widths and heights of the globe.
+    pub page: Point,
+    /// In the game's form every subpath is an outline on the sphere, and each one that is crossed
+    /// changes land to water or back. Any other drawing has the land that it shows.
+    pub is_game_form: bool,
+}
+
+impl Layout {
+    /// The globe is twice as wide as the page is high, unless `size` gives its width.
+    pub fn of(drawing: &Drawing, size: Option<u32>) -> Result<Self> {
+        let page_height = drawing.height.round().max(1.0);
+        let height = check_height(size.map_or(page_height as u32, |size| size / 2))?;
+        let down = page_height / f64::from(height);
+        let page = Point::new(down * drawing.aspect / 2.0, down);
+        let mut layout = Self { height, page, is_game_form: false };
+        layout.is_game_form = layout.has_game_form(drawing);
+        Ok(layout)
+    }
+
+    fn has_game_form(&self, drawing: &Drawing) -> bool {
+        let (rings, figures) = (self.rings(drawing), drawing.outlined());
+        let figures = || figures.iter().map(|&number| &drawing.figures[number]);
+        // The game's form never runs along the frame, where people close their caps and seams.
+        let along_frame = |(a, b): (Point, Point)| {
+            a.y <= 0.0 && b.y <= 0.0 || a.y >= 1.0 && b.y >= 1.0 || a.x == b.x && a.x.fract() == 0.0
+        };
+        let is_open = !rings.iter().flat_map(|ring| ring_edges(ring)).any(along_frame);
+        let has_cap = rings.iter().any(|ring| circles(ring));
+        let is_marked = has_mark(drawing, GAME_FORM);
+        if drawing.backdrop().is_some() {
+            return (is_marked || drawing.is_root_unfilled) && has_cap && is_open;
+        }
+        let is_plain = |figure: &Figure| figure.is_white() && !figure.has_curves();
+        let wraps = has_cap || drawing.aspect > 2.001;
+        let has_signs = match figures().next() {
+            Some(lowest) if lowest.fill().is_some() => match drawing.is_root_unfilled {
+                true => wraps && lowest.is_white() || figures().all(is_plain),
+                false => wraps && figures().all(is_plain),
+            },
+            _ => true,
+        };
+        is_marked || is_open && has_signs
+    }
+
+    fn on_globe(&self, ring: &[Point]) -> Vec<Point> {
+        ring.iter().map(|point| point.scaled(self.page.x, self.page.y)).collect()
+    }
+
+    fn rings(&self, drawing: &Drawing) -> Vec<Vec<Point>> {
+        let outlined = drawing.outlined().into_iter();
+        let parts = outlined.flat_map(|number| &drawing.figures[number].shape.parts);
+        parts.map(|ring| self.on_globe(ring)).collect()
+    }
+
+    pub fn outlines(&self, drawing: &Drawing) -> Result<Outlines> {
+        if self.is_game_form {
+            let encloses_water = has_mark(drawing, INSIDE_OUT);
+            return Ok(Outlines::enclosing(self.height, &self.rings(drawing), encloses_water));
+        }
+        let land = drawing.land(1.0 / self.page.x)?;
+        let rings = land.parts.iter().map(|ring| self.on_globe(ring)).collect();
+        Outlines::from_shapes(&Shapes::new(vec![Shape::new(Kind::Area, rings)]), self.height)
+    }
 }
 
 impl Outlines {
@@ -101,36 +176,10 @@ impl Outlines {
         Self::from_shapes(&Shapes::trace(&land.to_labels()).simplify(&simplify), height)
     }
 
-    /// Reads a mask drawing, in which every subpath is an outline. The globe is twice as wide as
-    /// the page is high, unless `size` gives its width in the page's units.
+    /// Reads a mask drawing. `size` is the globe's width in the page's units.
     pub fn from_svg(bytes: &[u8], size: Option<u32>) -> Result<Self> {
-        let (drawing, page_height) = Shapes::from_svg_page(bytes)?;
-        let page_height = page_height.round().max(1.0);
-        let height = size.map_or(page_height as u32, |size| size / 2);
-        let down = page_height / f64::from(check_height(height)?);
-        let is_backdrop = |shape: &&Shape| {
-            let corner = |point: Point| point.x.fract() == 0.0 && point.y.fract() == 0.0;
-            shape.points().all(corner)
-                && shape.properties.get("fill") != Some(&Cell::Text("#FFFFFF".into()))
-        };
-        let parts = drawing
-            .shapes
-            .iter()
-            .filter(|shape| !is_backdrop(shape))
-            .flat_map(|shape| &shape.parts);
-        let rings = parts.map(|part| {
-            part.iter().map(|point| point.scaled(down * drawing.aspect / 2.0, down)).collect()
-        });
-        let area = Shape::new(Kind::Area, rings.collect());
-
-        // The game's own form never runs along the frame; a hand's closes caps and seams there.
-        let along_frame = |(a, b): (Point, Point)| {
-            a.y <= 0.0 && b.y <= 0.0 || a.y >= 1.0 && b.y >= 1.0 || a.x == b.x && a.x.fract() == 0.0
-        };
-        if area.edges().any(along_frame) && !is_our_drawing(bytes) {
-            return Self::from_shapes(&Shapes::new(vec![area]), height);
-        }
-        Ok(Self::enclosing(height, &area.parts, has_mark(bytes, INSIDE_OUT)))
+        let drawing = Drawing::read(bytes)?;
+        Layout::of(&drawing, size)?.outlines(&drawing)
     }
 
     /// Whether the rings enclose the water.
@@ -170,10 +219,10 @@ impl Outlines {
             paths.entry(outermost).or_default().push(ring);
         }
         let east = paths.values().flatten().flatten().map(|point| point.x).fold(1.0, f64::max);
-        let mut svg =
-            self.svg_start((east * f64::from(self.width())).ceil() as u32) + GAME_FORM + "\n";
+        let mut svg = self.svg_start((east * f64::from(self.width())).ceil() as u32)
+            + &format!("<!-- {GAME_FORM} -->\n");
         if self.is_inside_out() {
-            svg += &format!("{INSIDE_OUT}\n");
+            svg += &format!("<!-- {INSIDE_OUT} -->\n");
         }
         paths.values().for_each(|rings| self.write_path(&mut svg, rings, ""));
         svg + "</svg>\n"
@@ -221,11 +270,11 @@ impl Outlines {
             .collect();
         let caps: Vec<_> = self.rings.iter().map(|ring| circles(ring)).collect();
         let around: Vec<_> = (self.rings.iter().enumerate())
-            .map(|(own, ring)| {
+            .map(|(number, ring)| {
                 let mut odd = BTreeSet::new();
                 for (edge, _) in coast.crossed(Vector::NORTH, Vector::at(ring[0])) {
                     let other = ring_of[edge as usize];
-                    if other != own && !caps[other] && !odd.remove(&other) {
+                    if other != number && !caps[other] && !odd.remove(&other) {
                         odd.insert(other);
                     }
                 }
@@ -233,19 +282,12 @@ impl Outlines {
             })
             .collect();
         let outermost =
-            |own: usize| around[own].iter().copied().find(|&outer| around[outer].is_empty());
-        (0..around.len()).map(|own| outermost(own).unwrap_or(own)).collect()
+            |ring: usize| around[ring].iter().copied().find(|&outer| around[outer].is_empty());
+        (0..around.len()).map(|ring| outermost(ring).unwrap_or(ring)).collect()
     }
 }
 
-/// Marks a drawing that icbm-run wrote in the game's form, where a coast may follow the date line.
-const GAME_FORM: &str = "<!-- each edge takes the shorter way round the globe -->";
-
 /// Whether icbm-run wrote a mask drawing.
 pub(crate) fn is_our_drawing(svg: &[u8]) -> bool {
-    has_mark(svg, GAME_FORM)
-}
-
-fn has_mark(svg: &[u8], mark: &str) -> bool {
-    Text::salvage(svg.to_vec()).content.contains(mark)
+    memchr::memmem::find(svg, GAME_FORM.as_bytes()).is_some()
 }

@@ -8,7 +8,9 @@ mod seam;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use coast::Coast;
-pub(crate) use drawing::{INSIDE_OUT, Tracing, is_our_drawing};
+#[cfg(feature = "cli")]
+pub(crate) use drawing::{Layout, circles};
+pub(crate) use drawing::{Tracing, is_our_drawing};
 pub(crate) use paths::{Navigation, Passable, Route};
 
 use super::rules;
