@@ -9,8 +9,8 @@ use crate::files::{Memory, Source, Text, parse_json, path};
 use crate::games::paradox::edit::catalogue::plan_request;
 use crate::games::paradox::edit::request::Request;
 use crate::games::paradox::edit::{Splices, Workspace};
-use crate::games::paradox::{Document, Game, Layers, Script, inspect, localisation};
-use crate::games::{eu4, hoi4};
+use crate::games::paradox::{Document, Layers, MapModel, Script, inspect, localisation};
+use crate::games::{self, eu4, hoi4};
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 use crate::view::navigator::Inspection;
@@ -53,11 +53,15 @@ fn striped_mod(bytes: &[u8]) -> Memory {
     files
 }
 
+fn is_hoi4(files: &Memory) -> bool {
+    matches!(games::detect(files), Ok(Some(game)) if game.title().key == "hoi4")
+}
+
 /// A mod, read and checked as either game's.
 pub fn paradox_mod(bytes: &[u8]) {
     let files = striped_mod(bytes);
     let Ok(layers) = Layers::new(&files, &[]) else { return };
-    if hoi4::is_mod(&files) == Ok(true) {
+    if is_hoi4(&files) {
         _ = hoi4::Map::load(&layers).and_then(|map| hoi4::check::check(&map, &layers, true));
     } else {
         _ = eu4::Map::load(&layers).and_then(|map| eu4::check::check(&map, &layers, true));
@@ -71,7 +75,7 @@ pub fn requests(bytes: &[u8]) {
     else {
         return;
     };
-    let is_hoi4 = hoi4::is_mod(&files) == Ok(true);
+    let is_hoi4 = is_hoi4(&files);
     let Ok(request) = Request::parse(json.clone()) else {
         let inspect = if is_hoi4 { inspect::<hoi4::Map> } else { inspect::<eu4::Map> };
         return drop(inspect(&files, json));
@@ -92,9 +96,9 @@ pub fn requests(bytes: &[u8]) {
     }
 }
 
-fn inspect<G: Game>(files: &Memory, json: Json) -> Result<Inspection> {
+fn inspect<G: MapModel>(files: &Memory, json: Json) -> Result<Inspection> {
     let (layers, request) = (Layers::new(files, &[])?, inspect::parse(json)?);
-    G::read_for(&layers, &request)?.inspect(&layers, &request, |_| {})
+    G::read_for(&layers, &request)?.inspect(&layers, &request, &mut |_| {})
 }
 
 /// Whether a script is read without a guess.

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use super::build::{NamedRecipe, folder_of, pair, recipe_at};
+use super::recipe::{NamedRecipe, folder_of, pair, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::icbm::adopt;
-use crate::install::places::ICBM;
+use crate::games::{self, Game};
+use crate::install::places;
 
 /// The root that stands for the game's folder in Documents.
 const DOCUMENTS: &str = "documents";
@@ -43,21 +43,22 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    fn documents(&self) -> Result<PathBuf> {
+    fn documents(&self, game: &'static dyn Game) -> Result<PathBuf> {
         let granted = self
             .root
             .iter()
             .rfind(|(name, _)| name.eq_ignore_ascii_case(DOCUMENTS))
             .map(|(_, folder)| folder.into());
         let settings = Settings::load()?;
-        let found = || ICBM.places(&settings.hints()?).documents;
+        let found = || places::find(game, &settings.hints()?).documents;
         self.documents
             .clone()
             .or(granted)
             .or(settings.roots.get(DOCUMENTS).cloned())
             .or_else(found)
             .ok_or_else(|| {
-                Diagnostic::error("USAGE_DOCUMENTS", "found no folder of ICBM in Documents")
+                let message = format!("found no folder of {} in Documents", game.title().name);
+                Diagnostic::error("USAGE_DOCUMENTS", message)
                     .remedy("name the game's folder with --documents")
             })
     }
@@ -72,10 +73,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     }
     let (folder, out) =
         (folder_of(recipe), arguments.out.clone().unwrap_or_else(|| default_out.clone()));
+    let mut adopting = games::all().into_iter().filter_map(|game| Some((game, game.adopter()?)));
+    let (game, adopter) = adopting.next().expect("a game generates files for its maps");
     let adopted = if arguments.as_is {
-        adopt::as_it_is(&folder, &out)?
+        adopter.adopt_as_is(&folder, &out)?
     } else {
-        adopt::adopt(&folder, &out, &arguments.documents()?, arguments.force)?
+        adopter.adopt(&folder, &out, &arguments.documents(game)?, arguments.force)?
     };
     let text = match &adopted.products[..] {
         [] => "There was nothing to take as it is.".to_owned(),

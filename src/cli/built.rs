@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::build::{USUAL_OUT, USUAL_RECIPE};
+use super::recipe::{USUAL_OUT, USUAL_RECIPE};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Built;
 use crate::files::path;

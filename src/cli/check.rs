@@ -1,13 +1,13 @@
 //! `icbm-run check`: what is wrong with a mod's map.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::render::count;
 use super::reply::Reply;
-use super::target::{Game, Quiet, Target};
+use super::target::{CheckFlags, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Folder, Policy, Source, io_error, write_atomic};
-use crate::games::hoi4;
+use crate::games::Outcome;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     github: bool,
 
     #[command(flatten)]
-    icbm: super::icbm::Flags,
+    flags: CheckFlags,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
@@ -40,24 +40,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
 fn check(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
     let policy = arguments.quiet.policy(&opened.top, !arguments.accept)?;
-    let (mut findings, fields) = match opened.game {
-        Game::Icbm => {
-            let report = super::icbm::check(&opened, &arguments.icbm)?;
-            (report.diagnostics, json!({ "counts": report.counts, "maps": report.maps }))
-        }
-        Game::Eu4 => {
-            super::eu4::check(&opened, arguments.references, arguments.icbm.documents.as_deref())?
-        }
-        Game::Hoi4 => {
-            let layers = opened.layers()?;
-            let map = hoi4::Map::load(&layers)?;
-            let report = hoi4::check::check(&map, &layers, arguments.references)?;
-            (
-                report.findings,
-                json!({ "counts": map.counts(), "scriptReferences": report.references }),
-            )
-        }
-    };
+    let Outcome { mut findings, fields, .. } =
+        opened.check(&arguments.flags, arguments.references)?;
     let mut silenced = policy.apply(&mut findings);
     let mut text = describe(&fields["counts"], &arguments.target, &opened.bases);
     if arguments.accept {
@@ -73,8 +57,10 @@ fn check(arguments: &Arguments) -> Result<Reply> {
         text += &verdict(&findings, silenced);
     }
     findings.extend(opened.notes);
-    let reply =
-        Reply::new(findings).with("game", opened.game).with_all(fields).with("silenced", silenced);
+    let reply = Reply::new(findings)
+        .with("game", opened.game.title().key)
+        .with_all(fields)
+        .with("silenced", silenced);
     Ok(reply.with("bases", labels(&opened.bases)).saying(text).quoting_from(opened.root))
 }
 
@@ -95,7 +81,7 @@ pub(super) fn verdict(findings: &[Diagnostic], silenced: usize) -> String {
     let severities =
         [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")];
     let tally = severities.map(|(severity, noun)| {
-        count(findings.iter().filter(|own| own.severity == severity).count(), noun)
+        count(findings.iter().filter(|finding| finding.severity == severity).count(), noun)
     });
     let hidden = if silenced == 0 {
         String::new()

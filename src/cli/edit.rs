@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::build::OUTPUT_LIST;
+use super::recipe::OUTPUT_LIST;
 use super::reply::{Format, Reply};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::live::{Editor, Opening, Pages, Server, Target};
@@ -77,7 +77,7 @@ impl Flags {
     fn open_with(&self, source: PathBuf, paints_pictures: bool) -> Result<Editor> {
         let Self { save, second, second_save, mask, centers, size, water_black } = self.clone();
         let second = second.map(|source| Target { source, save: second_save });
-        let root = super::icbm::split_path(&source).0;
+        let root = super::target::mod_folder_of(&source);
         Editor::open(Opening {
             main: Target { source, save },
             second,

@@ -4,26 +4,12 @@ use serde_json::json;
 
 use super::reply::Reply;
 use crate::diagnostic::{Diagnostic, Result, Rule};
-use crate::games::{eu4, hoi4, paradox};
+use crate::games::rules;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A finding's code, or part of one; without it, every code is listed
     code: Option<String>,
-}
-
-/// The rules of every game.
-pub(super) fn rules() -> Vec<Rule> {
-    [
-        // One table a line.
-        paradox::codes::RULES,
-        paradox::edit::codes::RULES,
-        eu4::codes::RULES,
-        hoi4::codes::RULES,
-        hoi4::rewrite::codes::RULES,
-        crate::games::icbm::rules::RULES,
-    ]
-    .concat()
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {

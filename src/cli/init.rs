@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use super::render::count;
 use super::reply::Reply;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::starters;
+use crate::{games, starters};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -34,8 +34,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
             return Err(usage(format!("`{}` is a file, not a folder", folder.display())));
         }
         None => (starters::write(game, folder)?, Vec::new()),
-        Some(map) if game.eq_ignore_ascii_case("icbm") => starters::write_for_map(map, folder)?,
-        Some(_) => return Err(usage("--from is for ICBM maps only".into())),
+        Some(map) => match games::named(game).and_then(|game| game.adopter()) {
+            Some(adopter) => starters::write_for_map(adopter, map, folder)?,
+            None => return Err(usage(format!("--from cannot start a project of `{game}`"))),
+        },
     };
     super::editor::set_up(folder)?;
     let text = format!(

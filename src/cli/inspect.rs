@@ -6,10 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::check::{describe, labels, verdict};
 use super::reply::Reply;
-use super::target::{Game, Opened, Quiet, Target};
+use super::target::{CheckFlags, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, parse_json, read_file, write_atomic};
-use crate::games::{eu4, hoi4, paradox};
 use crate::view::navigator::Inspection;
 
 const DEFAULT_OUT: &str = "build/inspect";
@@ -31,10 +30,10 @@ pub(super) struct Arguments {
     quiet: Quiet,
 
     #[command(flatten)]
-    flags: Flags,
+    check: CheckFlags,
 
     #[command(flatten)]
-    icbm: super::icbm::Flags,
+    flags: Flags,
 }
 
 #[derive(clap::Args)]
@@ -171,39 +170,12 @@ fn read_request(path: &Path) -> Result<Map<String, Value>> {
     request.map_err(|error| Diagnostic { code: "USAGE_REQUEST".into(), ..error }.in_file(name))
 }
 
-fn inspect<G: paradox::Game>(
-    opened: &Opened,
-    request: Map<String, Value>,
-    sift: impl FnOnce(&mut Vec<Diagnostic>),
-) -> Result<Inspection> {
-    let (request, layers) = (paradox::inspect::parse(request.into())?, opened.layers()?);
-    G::read_for(&layers, &request)?.inspect(&layers, &request, sift)
-}
-
-fn inspect_any(
-    opened: &Opened,
-    request: Map<String, Value>,
-    icbm: &super::icbm::Flags,
-    sift: impl FnOnce(&mut Vec<Diagnostic>),
-) -> Result<Inspection> {
-    match opened.game {
-        Game::Icbm if !request.is_empty() => {
-            Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
-                .remedy("leave it out, and search in the navigator"))
-        }
-        Game::Icbm => super::icbm::inspect(opened, icbm, sift),
-        Game::Eu4 => inspect::<eu4::Map>(opened, request, sift),
-        Game::Hoi4 => inspect::<hoi4::Map>(opened, request, sift),
-    }
-}
-
 /// The navigator of a mod, with its findings.
 pub(super) fn navigator(target: &Target) -> Result<Vec<u8>> {
     let opened = target.open()?;
     let policy = Quiet::default().policy(&opened.top, true)?;
-    let sift = |findings: &mut Vec<Diagnostic>| _ = policy.apply(findings);
     let Inspection { files, findings, .. } =
-        inspect_any(&opened, Map::new(), &super::icbm::Flags::default(), sift)?;
+        opened.inspect(&CheckFlags::default(), Map::new(), &policy)?.0;
     let page = files.into_iter().find(|file| file.0.ends_with(".html"));
     page.map(|page| page.1).ok_or_else(|| {
         let cause = findings.into_iter().rev().min_by_key(|finding| finding.severity);
@@ -213,14 +185,12 @@ pub(super) fn navigator(target: &Target) -> Result<Vec<u8>> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
-    // Nothing is silenced, not even 0, where no check runs.
-    let (policy, mut silenced) = (arguments.quiet.policy(&opened.top, true)?, None);
-    let sift = |findings: &mut Vec<Diagnostic>| silenced = Some(policy.apply(findings));
+    let policy = arguments.quiet.policy(&opened.top, true)?;
     let mut request =
         arguments.request.as_deref().map(read_request).transpose()?.unwrap_or_default();
     arguments.flags.add_to(&mut request);
     let lookup_only = request.get("lookupOnly") == Some(&Value::Bool(true));
-    let mut inspection = inspect_any(&opened, request, &arguments.icbm, sift)?;
+    let (mut inspection, silenced) = opened.inspect(&arguments.check, request, &policy)?;
     inspection.findings.extend(opened.notes);
     let answer = Value::Object(inspection.answer);
     let mut text = lookups(&answer);
@@ -242,7 +212,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         inspection.files.iter().map(|file| format!("Wrote {}\n", out.join(file.0).display())),
     );
     let outputs: Vec<_> = inspection.files.iter().map(|file| file.0).collect();
-    let reply = Reply::new(inspection.findings).with("game", opened.game).with_all(answer);
+    let reply =
+        Reply::new(inspection.findings).with("game", opened.game.title().key).with_all(answer);
     let reply = reply.with("bases", labels(&opened.bases)).with("silenced", silenced.unwrap_or(0));
     Ok(reply
         .with("outputs", outputs)

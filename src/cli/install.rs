@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::build::{HostFlags, NEXT, NamedRecipe, USUAL_RECIPE, folder_of, recipe_at};
+use super::build::NEXT;
 use super::built::recipe_of;
 use super::progress::Progress;
+use super::recipe::{HostFlags, NamedRecipe, USUAL_RECIPE, folder_of, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
-use super::target::{Game, Target};
+use super::target::{Target, game_parser};
 use crate::Report;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Built, Origin};
-use crate::install::places::{self, Title};
-use crate::install::{Install, folder_name};
+use crate::games::Game;
+use crate::install::{Install, folder_name, places};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -33,8 +34,8 @@ pub(super) struct Arguments {
     documents: Option<PathBuf>,
 
     /// The game, where it cannot be told from the files
-    #[arg(long)]
-    game: Option<Game>,
+    #[arg(long, value_parser = game_parser())]
+    game: Option<&'static dyn Game>,
 
     /// Replace files that icbm-run did not write, saving them aside
     #[arg(long)]
@@ -110,13 +111,14 @@ impl Rebuild {
     }
 }
 
-fn documents(title: &'static Title, given: Option<&Path>) -> Result<PathBuf> {
+fn documents(game: &'static dyn Game, given: Option<&Path>) -> Result<PathBuf> {
+    let title = game.title();
     if let Some(folder) = given {
         return super::target::open_folder(folder, "").map(|_| title.in_documents(folder));
     }
     let settings = Settings::load()?;
     let granted = settings.roots.get(&format!("{}-documents", title.key)).cloned();
-    granted.or_else(|| title.places(&settings.hints()?).documents).ok_or_else(|| {
+    granted.or_else(|| places::find(game, &settings.hints()?).documents).ok_or_else(|| {
         Diagnostic::error(
             "INSTALL_NO_GAME",
             format!("found no folder of {} in Documents", title.name),
@@ -144,10 +146,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let game = Target::alone(&source, arguments.game).open()?.game;
     let title = game.title();
     let install = Install {
-        title,
+        game,
         source: &source,
-        documents: &documents(title, arguments.documents.as_deref())?,
-        name: arguments.name.clone().unwrap_or_else(|| folder_name(title, &source)),
+        documents: &documents(game, arguments.documents.as_deref())?,
+        name: arguments.name.clone().unwrap_or_else(|| folder_name(game, &source)),
         force: arguments.force,
     };
     let (report, folder, launcher) = (install.run()?, install.folder(), install.launcher_file());
@@ -172,7 +174,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     }
     let reply = Reply::new(findings)
         .quoting_from(sources)
-        .with("game", game)
+        .with("game", title.key)
         .with("changed", report.changed);
     let shown = |place: PathBuf| place.display().to_string();
     Ok(reply.with("folder", shown(folder)).with("launcher", launcher.map(shown)).saying(text))
@@ -188,8 +190,8 @@ pub(super) fn games() -> Result<Reply> {
         let (mut roots, mut mods) = (serde_json::Map::new(), Vec::new());
         text += &format!(
             "{}{}\n",
-            places.title.name,
-            if places.game.is_some() { "" } else { ": not found in Steam" }
+            places.game.title().name,
+            if places.installed.is_some() { "" } else { ": not found in Steam" }
         );
         for (root, folder) in places.roots() {
             text += &format!("  @{root:16}{}\n", folder.display());
@@ -199,7 +201,7 @@ pub(super) fn games() -> Result<Reply> {
             text += &format!("  mod \"{}\" in {}\n", found.name, found.folder.display());
             mods.push(json!({ "name": found.name, "folder": found.folder.display().to_string() }));
         }
-        games.push(json!({ "game": places.title.key, "roots": roots, "mods": mods }));
+        games.push(json!({ "game": places.game.title().key, "roots": roots, "mods": mods }));
     }
     Ok(Reply::default().with("games", games).saying(text))
 }

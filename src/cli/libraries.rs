@@ -75,7 +75,7 @@ pub(super) struct TestArguments {
     only: String,
 
     /// Let the tests read a folder as @NAME/...
-    #[arg(long, value_name = "NAME=DIR", value_parser = super::build::pair)]
+    #[arg(long, value_name = "NAME=DIR", value_parser = super::recipe::pair)]
     root: Vec<(String, String)>,
 }
 

@@ -14,14 +14,14 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
 
-use super::target::{Opened, Target};
+use super::reply::Reply;
+use super::target::{CheckFlags, Opened, Quiet, Target, creator};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::Policy;
-use crate::games::hoi4;
-use crate::games::paradox::edit::{Outcome, schema};
+use crate::games::{self, Game, Outcome};
 
-const INSPECT: &str = "hoi4.map_inspect";
-const REWRITE: &str = "hoi4.map_rewrite";
+/// A tool's name is the key of the mod's game, a dot, and one of these.
+const INSPECT: &str = "map_inspect";
+const REWRITE: &str = "map_rewrite";
 /// A field whose JSON is longer than this becomes a resource.
 const MAX_INLINE_BYTES: usize = 16 << 10;
 const MAX_INLINE_FINDINGS: usize = 20;
@@ -48,17 +48,41 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn inspect(opened: &Opened, request: &Value) -> Result<Outcome> {
-    let request = crate::games::paradox::inspect::parse(request.clone())?;
-    let (policy, layers) =
-        (Policy::of_mod(&opened.top, &super::explain::rules(), true)?, opened.layers()?);
-    let found = hoi4::inspect::inspect(
-        &hoi4::inspect::load(&layers, &request)?,
-        &layers,
-        &request,
-        |findings| _ = policy.apply(findings),
-    )?;
+fn inspect(opened: &Opened, request: Map<String, Value>) -> Result<Outcome> {
+    let policy = Quiet::default().policy(&opened.top, true)?;
+    let found = opened.inspect(&CheckFlags::default(), request, &policy)?.0;
     Ok(Outcome { findings: found.findings, fields: found.answer, evidence: found.files })
+}
+
+/// Runs one tool of one game. A mod of another game is refused, as that game's rules would misread it.
+fn run_tool(
+    target: &Target,
+    game: &dyn Game,
+    tool: &str,
+    mut request: Map<String, Value>,
+) -> Result<Outcome> {
+    let dry_run = tool == REWRITE
+        && request.get("dryRun").is_some_and(Value::is_boolean)
+        && request.shift_remove("dryRun") == Some(true.into());
+    let json = Value::Object(request.clone());
+    let opened = target.open_for(&json)?;
+    let (asked, found) = (game.title(), opened.game.title());
+    let mut outcome = if asked.key != found.key {
+        let message = format!("this is a mod of {}, and not of {}", found.name, asked.name);
+        let error = Diagnostic::error("USAGE_GAME", message).remedy(format!(
+            "list the tools again, and call one that starts with `{}.`",
+            found.key
+        ));
+        Outcome { findings: vec![error], ..Outcome::default() }
+    } else if tool == INSPECT {
+        inspect(&opened, request)?.with("game", found.key)
+    } else {
+        let id = json["operations"][0]["id"].as_str().unwrap_or_default();
+        let title = format!("{}.{REWRITE} {id}", found.key);
+        super::rewrite::apply(&opened, &json, &opened.top, dry_run, title).with("game", found.key)
+    };
+    outcome.findings.extend(opened.notes);
+    Ok(outcome)
 }
 
 impl Server {
@@ -81,27 +105,8 @@ impl Server {
         resource
     }
 
-    fn call(&self, tool: &str, mut request: Map<String, Value>) -> CallToolResult {
-        let target = lock(&self.target);
-        let dry_run = tool == REWRITE
-            && request.get("dryRun").is_some_and(Value::is_boolean)
-            && request.shift_remove("dryRun") == Some(true.into());
-        let request = Value::Object(request);
-        let work = |opened: Opened| {
-            let title = format!(
-                "{REWRITE} {}",
-                request["operations"][0]["id"].as_str().unwrap_or_default()
-            );
-            let mut outcome = match tool {
-                INSPECT => inspect(&opened, &request)?,
-                _ => super::rewrite::apply(&opened, &request, &opened.top, dry_run, title),
-            };
-            outcome.findings.extend(opened.notes);
-            Ok(outcome)
-        };
-        let outcome = target
-            .open_for(&request)
-            .and_then(work)
+    fn call(&self, game: &dyn Game, tool: &str, request: Map<String, Value>) -> CallToolResult {
+        let outcome = run_tool(&lock(&self.target), game, tool, request)
             .unwrap_or_else(|error| Outcome { findings: vec![error], ..Outcome::default() });
         // Faults in the map are an inspection's answer, and not its failure.
         let has_failed = if tool == INSPECT {
@@ -147,29 +152,29 @@ impl Server {
     }
 }
 
-fn tools() -> Vec<Tool> {
-    let tool = |name, description, schema: Value, is_read_only| {
+fn tools(game: &dyn Game) -> Vec<Tool> {
+    let tool = |name: &str, description: String, schema: Value| {
         let schema = Arc::new(schema.as_object().cloned().unwrap_or_default());
-        Tool::new(name, description, schema)
-            .with_annotations(ToolAnnotations::new().read_only(is_read_only))
+        Tool::new(format!("{}.{name}", game.title().key), description, schema)
+            .with_annotations(ToolAnnotations::new().read_only(name == INSPECT))
     };
-    let mut rewrite = crate::games::paradox::edit::catalogue::request_schema::<hoi4::Map>();
-    rewrite["properties"]["dryRun"] =
-        json!({ "type": "boolean", "description": "Plan, check and report, but write nothing." });
-    vec![
-        tool(
-            INSPECT,
-            "Checks the Hearts of Iron IV map, looks up provinces, states and strategic regions, or draws a view. With `lookupOnly` it only looks up. The catalog, picture and navigator come as resources.",
-            schema::of::<hoi4::inspect::Request>(),
-            true,
-        ),
-        tool(
-            REWRITE,
-            "Applies operations to the map in order, all or none. It is refused if the map would gain an error. The diff and a before-and-after picture come as resources. Give a `requestKey` to make a retry harmless.",
-            rewrite,
-            false,
-        ),
-    ]
+    let schema = game.inspection_schema();
+    let work = match schema["properties"]["lookupOnly"].is_object() {
+        true => {
+            "looks up provinces and their groups, or draws a view. With `lookupOnly` it only looks up. The catalog, picture"
+        }
+        false => "and draws it. The picture",
+    };
+    let name = game.title().name;
+    let description = format!("Checks the {name} map, {work} and navigator come as resources.");
+    let mut tools = vec![tool(INSPECT, description, schema)];
+    if let Some(rewriter) = game.rewriter() {
+        let mut schema = rewriter.request_schema();
+        schema["properties"]["dryRun"] = json!({ "type": "boolean", "description": "Plan, check and report, but write nothing." });
+        let description = "Applies operations to the map in order, all or none. It is refused if the map would gain an error. The diff and a before-and-after picture come as resources. Give a `requestKey` to make a retry harmless.";
+        tools.push(tool(REWRITE, description.into(), schema));
+    }
+    tools
 }
 
 impl ServerHandler for Server {
@@ -186,7 +191,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools()))
+        // A folder without a map gets the tools that can make one. Their calls say what is wrong.
+        let game = lock(&self.target).game().ok().flatten().or_else(|| creator(&|_| true));
+        Ok(ListToolsResult::with_all_items(game.map(tools).unwrap_or_default()))
     }
 
     async fn call_tool(
@@ -194,15 +201,15 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if ![INSPECT, REWRITE].contains(&&*call.name) {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool `{}`", call.name),
-                None,
-            ));
-        }
+        let (key, name) = call.name.split_once('.').unwrap_or_default();
+        let tool = [INSPECT, REWRITE].into_iter().find(|tool| *tool == name);
+        let Some((game, tool)) = games::named(key).zip(tool) else {
+            let message = format!("there is no tool `{}`", call.name);
+            return Err(ErrorData::invalid_params(message, None));
+        };
         let server = self.clone();
         let result = tokio::task::spawn_blocking(move || {
-            server.call(&call.name, call.arguments.unwrap_or_default())
+            server.call(game, tool, call.arguments.unwrap_or_default())
         })
         .await;
         result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
@@ -247,7 +254,7 @@ impl ServerHandler for Server {
 }
 
 /// Serves until the client closes standard input.
-pub(super) fn run(arguments: Arguments) -> Result<super::Reply> {
+pub(super) fn run(arguments: Arguments) -> Result<Reply> {
     let server =
         Server { target: Arc::new(Mutex::new(arguments.target)), resources: Arc::default() };
     let serve = || -> anyhow::Result<()> {
@@ -260,5 +267,5 @@ pub(super) fn run(arguments: Arguments) -> Result<super::Reply> {
         Diagnostic::error("MCP", format!("the session failed: {error}"))
             .remedy("start this command from an MCP client")
     };
-    serve().map(|()| super::Reply::default()).map_err(failed)
+    serve().map(|()| Reply::default()).map_err(failed)
 }

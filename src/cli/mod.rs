@@ -7,11 +7,9 @@ mod cache;
 mod check;
 mod edit;
 mod editor;
-mod eu4;
 mod examples;
 mod explain;
 mod github;
-mod icbm;
 mod init;
 mod inspect;
 mod install;
@@ -20,6 +18,7 @@ mod libraries;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod progress;
+mod recipe;
 mod render;
 mod reply;
 mod rewrite;
@@ -142,7 +141,8 @@ pub fn main() -> ExitCode {
     };
     interrupt::handle(format);
     let reply = match arguments.command {
-        None => build::run(arguments.build, format),
+        None if arguments.build.keeps_building() => watch::run(&arguments.build, format),
+        None => build::run(&arguments.build, format),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
         Some(Command::Rewrite(arguments)) => rewrite::run(&arguments),

@@ -7,14 +7,11 @@ use serde_json::Value;
 use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
-use super::target::{Game, Opened, Target, open_folder};
+use super::target::{Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
 use crate::files::{Folder, Source, io_error, parse_json, read_file, write_atomic};
-use crate::games::paradox::edit::catalogue::{plan_repairs, plan_request, schema_file};
-use crate::games::paradox::edit::request::Request;
-use crate::games::paradox::edit::{InPlace, Outcome, RewritePlan, Workspace};
-use crate::games::{eu4, hoi4};
+use crate::games::{Game, InPlace, Outcome, Rewriter};
 
 /// How many sentences and files are listed for people.
 const SHOWN: usize = 30;
@@ -74,36 +71,32 @@ pub(super) fn apply(
     dry_run: bool,
     title: String,
 ) -> Outcome {
-    in_place(opened, request, inputs, dry_run, title, |files| {
-        let request = Request::parse(request.clone())?;
-        match opened.game {
-            Game::Icbm => Err(super::icbm::not_in_place()),
-            Game::Eu4 => plan_request::<eu4::Map>(files, &request),
-            Game::Hoi4 => plan_request::<hoi4::Map>(files, &request),
-        }
+    let bases = &opened.folders().bases;
+    let place = InPlace { root: &opened.root, bases, inputs, dry_run, title, request };
+    in_place(opened.game, &place, &|rewriter| rewriter.rewrite(&place))
+}
+
+fn rewriter(game: &dyn Game) -> Result<&dyn Rewriter> {
+    game.rewriter().ok_or_else(|| {
+        let message = format!("this command does not change maps of {}", game.title().name);
+        Diagnostic::error("USAGE_GAME", message).remedy("open and edit the map in a recipe")
     })
 }
 
-fn in_place(
-    opened: &Opened,
-    request: &Value,
-    inputs: &dyn Source,
-    dry_run: bool,
-    title: String,
-    planner: impl FnOnce(Workspace) -> Result<RewritePlan>,
-) -> Outcome {
-    InPlace { root: &opened.root, bases: &opened.sources(), inputs, dry_run, title, request }
-        .run(|files| super::built::refuse_edits(&opened.root).and_then(|()| planner(files)))
+/// Makes an edit, unless the game's mods or this mod cannot be edited in place.
+fn in_place(game: &dyn Game, place: &InPlace, edit: &dyn Fn(&dyn Rewriter) -> Outcome) -> Outcome {
+    match super::built::refuse_edits(place.root).and_then(|()| rewriter(game)) {
+        Ok(rewriter) => edit(rewriter),
+        Err(error) => Outcome { findings: vec![error], ..Outcome::default() }
+            .with("outcome", "blocked")
+            .with("dryRun", place.dry_run),
+    }
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let Some(path) = &arguments.request else {
         let opened = arguments.target.open()?;
-        let files = match opened.game {
-            Game::Icbm => return Err(super::icbm::not_in_place()),
-            Game::Eu4 => vec![schema_file::<eu4::Map>()],
-            Game::Hoi4 => hoi4::rewrite::templates(&opened.layers()?)?,
-        };
+        let files = rewriter(opened.game)?.templates(&opened.folders())?;
         let folder = arguments.templates.as_deref().unwrap_or(Path::new("."));
         refuse_to_replace_edits(folder, &files)?;
         let written = write_all(folder, &files)?;
@@ -126,18 +119,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
 
 pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
-    let outcome = in_place(
-        &opened,
-        &Value::Null,
-        &opened.top,
-        arguments.manner.dry_run,
-        "fix".into(),
-        |files| match opened.game {
-            Game::Icbm => Err(super::icbm::not_in_place()),
-            Game::Eu4 => plan_repairs::<eu4::Map>(files, &arguments.only),
-            Game::Hoi4 => plan_repairs::<hoi4::Map>(files, &arguments.only),
-        },
-    );
+    let place = InPlace {
+        root: &opened.root,
+        bases: &opened.folders().bases,
+        inputs: &opened.top,
+        dry_run: arguments.manner.dry_run,
+        title: "fix".into(),
+        request: &Value::Null,
+    };
+    let outcome =
+        in_place(opened.game, &place, &|rewriter| rewriter.repair(&place, &arguments.only));
     Ok(reply(opened, outcome, &arguments.manner))
 }
 
@@ -213,7 +204,10 @@ fn reply(opened: Opened, outcome: Outcome, manner: &Manner) -> Reply {
     let mut text = summary(&fields);
     text.extend(written.iter().map(|place| format!("See {place}\n")));
     let diff = outcome.evidence.first().map(|diff| String::from_utf8_lossy(&diff.1));
-    let reply = Reply::new(findings).with("game", opened.game).with_all(&fields).with("diff", diff);
+    let reply = Reply::new(findings)
+        .with("game", opened.game.title().key)
+        .with_all(&fields)
+        .with("diff", diff);
     let reply = reply.with("evidence", written).saying(text);
     // A finding's line is one of the planned file, which is on disk only once it is applied.
     if fields["outcome"] == "applied" { reply.quoting_from(opened.root) } else { reply }

@@ -2,34 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-use serde::Serialize;
-use serde_json::Value;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Map, Value};
 
-use super::explain;
+use super::recipe::{folder_of, recipe_at};
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Folder, Policy, Source, commit};
-use crate::games::paradox::Layers;
-use crate::games::{eu4, hoi4};
-use crate::install::places::{self, Title};
+use crate::games::{self, CheckOptions, Game, ModFolders, Outcome};
+use crate::install::places;
+use crate::view::navigator::Inspection;
 
-#[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Game {
-    Icbm,
-    Eu4,
-    Hoi4,
-}
-
-impl Game {
-    pub fn title(self) -> &'static Title {
-        match self {
-            Self::Icbm => &places::ICBM,
-            Self::Eu4 => &places::EU4,
-            Self::Hoi4 => &places::HOI4,
-        }
-    }
+/// Reads the value of `--game`.
+pub(super) fn game_parser() -> impl TypedValueParser<Value = &'static dyn Game> {
+    PossibleValuesParser::new(games::all().into_iter().map(|game| game.title().key))
+        .map(|key| games::named(&key).expect("each possible value is a game's key"))
 }
 
 #[derive(clap::Args)]
@@ -46,13 +33,13 @@ pub(super) struct Target {
     no_discover: bool,
 
     /// The game, where it cannot be told from the files
-    #[arg(long)]
-    game: Option<Game>,
+    #[arg(long, value_parser = game_parser())]
+    game: Option<&'static dyn Game>,
 }
 
 /// A [`Target`] whose folders are open.
 pub(super) struct Opened {
-    pub game: Game,
+    pub game: &'static dyn Game,
     /// The mod's top folder.
     pub root: PathBuf,
     /// The file in it that was named, if one was.
@@ -72,19 +59,54 @@ pub(super) fn open_folder(path: &Path, label: &str) -> Result<Folder> {
     Folder::open(path, label)
 }
 
+/// Findings name such a folder's files by its path, which tells which copy of a game was read.
+fn open_labelled(path: &Path) -> Result<Folder> {
+    open_folder(path, path.display().to_string().replace('\\', "/").trim_end_matches('/'))
+}
+
 fn open_bases(bases: &[PathBuf]) -> Result<Vec<Folder>> {
-    // Findings name a base's files by its path, which tells which copy of a game was read.
     let open = |base: &PathBuf| {
-        let label = base.display().to_string().replace('\\', "/");
-        let folder = open_folder(base, label.trim_end_matches('/'))?;
+        let folder = open_labelled(base)?;
         commit::require_settled(&folder).map(|()| folder)
     };
     bases.iter().map(open).collect()
 }
 
+/// The mod that a path on the command line means.
+struct Location {
+    root: PathBuf,
+    /// For a map file: its game, and its path in the mod.
+    map: Option<(&'static dyn Game, String)>,
+}
+
+impl Location {
+    fn of(path: &Path) -> Self {
+        if !path.is_file() {
+            return Self { root: path.to_owned(), map: None };
+        }
+        for game in games::all() {
+            if let Some((root, file)) = game.locate_map_file(path) {
+                return Self { root, map: Some((game, file)) };
+            }
+        }
+        Self { root: folder_of(path), map: None }
+    }
+}
+
+/// The top folder of the mod that holds a file.
+pub(super) fn mod_folder_of(file: &Path) -> PathBuf {
+    Location::of(file).root
+}
+
+/// The game that can make a map in an empty folder by an operation of a kind that `is_wanted`.
+pub(super) fn creator(is_wanted: &dyn Fn(&str) -> bool) -> Option<&'static dyn Game> {
+    let kind = |game: &dyn Game| game.rewriter()?.creating_operation();
+    games::all().into_iter().find(|&game| kind(game).is_some_and(is_wanted))
+}
+
 impl Target {
     /// A mod with nothing beneath it.
-    pub fn alone(path: &Path, game: Option<Game>) -> Self {
+    pub fn alone(path: &Path, game: Option<&'static dyn Game>) -> Self {
         Self { path: path.to_owned(), bases: Vec::new(), no_discover: true, game }
     }
 
@@ -99,40 +121,39 @@ impl Target {
 
     /// Opens it for a request. One that creates a world needs no map to tell the game by.
     pub fn open_for(&self, request: &Value) -> Result<Opened> {
-        let mut operations = request["operations"].as_array().into_iter().flatten();
-        let is_new = operations.any(|operation| operation["kind"] == "create_world");
-        let (root, file) = self.path.is_file().then(|| super::icbm::split_path(&self.path)).unzip();
-        let root = root.unwrap_or_else(|| self.path.clone());
+        let Location { root, map } = Location::of(&self.path);
         let top = open_folder(&root, "")?;
         let mut bases = open_bases(&self.bases)?;
         let mut notes = commit::recover(&root)?;
-        let game = self.game.map_or_else(|| self.detect(&top, &bases, is_new), Ok)?;
+        let operations = request["operations"].as_array().map_or(&[][..], Vec::as_slice);
+        let is_requested =
+            |kind: &str| operations.iter().any(|operation| operation["kind"] == kind);
+        let game = self.game()?.or_else(|| creator(&is_requested)).ok_or_else(|| self.no_map())?;
         if bases.is_empty()
             && !self.no_discover
             && let Some(hints) = Settings::load()?.hints()
         {
-            bases = open_bases(&game.title().places(&hints).bases(&root, &mut notes))?;
+            bases = open_bases(&places::find(game, &hints).bases(&root, &mut notes))?;
         }
-        Ok(Opened { game, root, file, top, bases, notes })
+        Ok(Opened { game, root, file: map.map(|map| map.1), top, bases, notes })
     }
 
-    fn detect(&self, top: &Folder, bases: &[Folder], is_new: bool) -> Result<Game> {
-        let is_descriptor =
-            self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("mod"));
-        if self.path.is_file() && !is_descriptor || crate::games::icbm::check::is_mod(top)? {
-            return Ok(Game::Icbm);
+    /// The game that the flag names, or else the map file, the mod or one of its bases tells.
+    pub fn game(&self) -> Result<Option<&'static dyn Game>> {
+        let Location { root, map } = Location::of(&self.path);
+        if let Some(game) = self.game.or(map.map(|map| map.0)) {
+            return Ok(Some(game));
         }
-        for folder in std::iter::once(top).chain(bases) {
-            if hoi4::is_mod(folder)? {
-                return Ok(Game::Hoi4);
-            } else if eu4::is_mod(folder)? {
-                return Ok(Game::Eu4);
+        for folder in std::iter::once(&root).chain(&self.bases) {
+            if let Some(game) = games::detect(&open_folder(folder, "")?)? {
+                return Ok(Some(game));
             }
         }
-        if is_new {
-            return Ok(Game::Hoi4);
-        }
-        let recipe = super::build::recipe_at(self.path.clone());
+        Ok(None)
+    }
+
+    fn no_map(&self) -> Diagnostic {
+        let recipe = recipe_at(self.path.clone());
         let remedy = match recipe.file == self.path {
             true => "name the mod's top folder, the one with `map` or `Maps` in it, or add --game"
                 .into(),
@@ -142,20 +163,66 @@ impl Target {
             ),
         };
         let message = format!("`{}` holds no map of a known game", self.path.display());
-        Err(Diagnostic::error("USAGE_GAME", message).remedy(remedy))
+        Diagnostic::error("USAGE_GAME", message).remedy(remedy)
     }
 }
 
 impl Opened {
-    /// The layers of a Paradox mod.
-    pub fn layers(&self) -> Result<Layers<'_>> {
-        Layers::new(&self.top, &self.sources())
+    /// The mod and its bases, as a game takes them.
+    pub fn folders(&self) -> ModFolders<'_> {
+        let bases = self.bases.iter().map(|base| base as &dyn Source).collect();
+        ModFolders { top: &self.top, bases, documents: None, file: self.file.as_deref() }
     }
 
-    /// The bases, as a rewrite takes them.
-    pub fn sources(&self) -> Vec<&dyn Source> {
-        self.bases.iter().map(|base| base as &dyn Source).collect()
+    /// The game's folder in Documents, if a check is to read it.
+    fn documents(&self, flags: &CheckFlags) -> Result<Option<Folder>> {
+        if let Some(named) = &flags.documents {
+            return open_folder(&self.game.title().existing_in_documents(named), "Documents")
+                .map(Some);
+        }
+        let settings = Settings::load()?;
+        let found = settings.hints().and_then(|hints| places::find(self.game, &hints).documents);
+        let known: Vec<_> =
+            settings.roots.get("documents").cloned().into_iter().chain(found).collect();
+        self.game.default_documents(&self.root, &known).as_deref().map(open_labelled).transpose()
     }
+
+    pub fn check(&self, flags: &CheckFlags, references: bool) -> Result<Outcome> {
+        let documents = self.documents(flags)?;
+        let documents = documents.as_ref().map(|folder| folder as &dyn Source);
+        let options = CheckOptions { references, release: flags.release };
+        self.game.check(&ModFolders { documents, ..self.folders() }, options)
+    }
+
+    /// Answers a request. Also says how many findings `policy` silenced, if a check ran.
+    pub fn inspect(
+        &self,
+        flags: &CheckFlags,
+        request: Map<String, Value>,
+        policy: &Policy,
+    ) -> Result<(Inspection, Option<usize>)> {
+        let (documents, mut silenced) = (self.documents(flags)?, None);
+        let documents = documents.as_ref().map(|folder| folder as &dyn Source);
+        let inspection = self.game.inspect(
+            &ModFolders { documents, ..self.folders() },
+            CheckOptions { release: flags.release, ..CheckOptions::default() },
+            request,
+            &mut |findings| silenced = Some(policy.apply(findings)),
+        )?;
+        Ok((inspection, silenced))
+    }
+}
+
+/// The flags of the check that `check` and `inspect` both run.
+#[derive(Default, clap::Args)]
+pub(super) struct CheckFlags {
+    /// In an ICBM map, make errors of what must not be published
+    #[arg(long)]
+    release: bool,
+
+    /// Your Documents folder or the game's folder in it, whose files can hide the mod's [default: the one that holds the mod]
+    #[arg(long, value_name = "DIR")]
+    documents: Option<PathBuf>,
 }
 
 /// The flags that choose which findings are reported.
@@ -172,7 +239,7 @@ pub(super) struct Quiet {
 
 impl Quiet {
     pub fn policy(&self, top: &dyn Source, with_baseline: bool) -> Result<Policy> {
-        let rules = explain::rules();
+        let rules = games::rules();
         let mut policy =
             if self.all { Policy::default() } else { Policy::of_mod(top, &rules, with_baseline)? };
         for entry in &self.ignore {

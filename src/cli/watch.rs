@@ -7,15 +7,16 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::build::{Arguments, OUTPUT_LIST, build, name_of, reply, summary};
+use super::build::{Arguments, build, reply, summary};
 use super::edit;
+use super::recipe::{OUTPUT_LIST, name_of};
 use super::reply::{Format, Reply};
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::io_error;
 use crate::live::{Draw, Pages};
 use crate::view::navigator::page;
-use crate::{Host, Report, Watch};
+use crate::{Report, Watch};
 
 const PAUSE: Duration = Duration::from_millis(100);
 /// The least time between two looks at the files while the system reports no change.
@@ -66,11 +67,8 @@ fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Pages>, String)> 
     Ok((pages, url))
 }
 
-pub(super) fn keep_building(
-    mut host: Host,
-    arguments: &Arguments,
-    format: Format,
-) -> Result<Reply> {
+pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
+    let mut host = arguments.host()?;
     if !arguments.recipe.path().is_file() {
         return Ok(reply(build(&host, arguments).0, arguments, format));
     }

@@ -1,17 +1,60 @@
-//! One module for each game. A game never imports another.
+//! The registry of games. Each game is a folder that implements [`Game`], and never imports another.
 
 pub(crate) mod eu4;
+mod game;
 pub(crate) mod hoi4;
 pub(crate) mod icbm;
 pub(crate) mod paradox;
+mod title;
+
+pub(crate) use game::{
+    Adopted, Adopter, CheckOptions, Description, Game, InPlace, Launcher, ModFolders, Outcome,
+    Rewriter,
+};
+pub(crate) use title::Title;
+
+use crate::bind::Module;
+use crate::diagnostic::{Result, Rule};
+use crate::files::Source;
+
+/// Every game.
+///
+/// This is a function because a `static` would make the unit tests compile all that a game can do.
+pub(crate) fn all() -> Vec<&'static dyn Game> {
+    vec![&icbm::Icbm, &eu4::Eu4, &hoi4::Hoi4]
+}
+
+/// The game with this key, in any letter case.
+pub(crate) fn named(key: &str) -> Option<&'static dyn Game> {
+    all().into_iter().find(|game| game.title().key.eq_ignore_ascii_case(key))
+}
+
+/// The game of which a folder shows the most signs, if it shows any. In a tie the later game wins.
+pub(crate) fn detect(folder: &dyn Source) -> Result<Option<&'static dyn Game>> {
+    let (mut best, mut most) = (None, 1);
+    for game in all() {
+        let signs = game.count_signs(folder)?;
+        if signs >= most {
+            (best, most) = (Some(game), signs);
+        }
+    }
+    Ok(best)
+}
+
+/// Every code that icbm-run can explain.
+pub(crate) fn rules() -> Vec<Rule> {
+    let mut rules = [paradox::codes::RULES, paradox::edit::codes::RULES].concat();
+    for game in all() {
+        rules.extend(game.rules());
+    }
+    rules
+}
 
 /// The Lua modules of the games.
-pub(crate) fn modules() -> Vec<crate::bind::Module> {
-    vec![
-        paradox::bindings::module(),
-        icbm::bindings::module(),
-        eu4::bindings::module(),
-        hoi4::bindings::module(),
-        hoi4::bindings::export::module(),
-    ]
+pub(crate) fn lua_modules() -> Vec<Module> {
+    let mut modules = vec![paradox::bindings::module()];
+    for game in all() {
+        modules.extend(game.lua_modules());
+    }
+    modules
 }

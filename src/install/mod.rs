@@ -7,14 +7,12 @@ pub(crate) mod places;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::{Digest, glob};
-use crate::files::{Folder, Text, io_error, path, write_atomic};
-use crate::games::paradox::{Layers, Script};
+use crate::files::{Folder, io_error, path, write_atomic};
+use crate::games::{Game, Launcher};
 use crate::{Host, Report};
-use places::{ICBM, Title};
 
 const COPY: &str = r#"step("install", function()
   for _, file in ipairs(fs.glob "@mod/**") do out.copy(file, "." .. file:sub(#"@mod" + 1)) end
@@ -23,13 +21,11 @@ end)"#;
 const LAST_LAUNCHER: &str = ".icbm-run/launcher.txt";
 /// In an installed mod: which folder it came from. It is a digest, since mods get uploaded whole.
 const LAST_SOURCE: &str = ".icbm-run/source.txt";
-/// What the launcher adds to its file when a mod is uploaded.
-const WORKSHOP_ID: &str = "remote_file_id";
 const FOREIGN_REMEDY: &str = "choose another --name, or add --force to have it saved aside";
 
 /// One mod, and where it is to go.
 pub(crate) struct Install<'a> {
-    pub title: &'a Title,
+    pub game: &'a dyn Game,
     pub source: &'a Path,
     /// The game's folder in Documents.
     pub documents: &'a Path,
@@ -39,7 +35,7 @@ pub(crate) struct Install<'a> {
 }
 
 /// A change to the launcher's file.
-struct Launcher {
+struct LauncherChange {
     place: PathBuf,
     new: Vec<u8>,
     /// What is there now, if we did not write it so.
@@ -47,7 +43,7 @@ struct Launcher {
 }
 
 /// A folder's name for a mod. It is plain ASCII, since the games fail on other paths.
-pub(crate) fn folder_name(title: &Title, source: &Path) -> String {
+pub(crate) fn folder_name(game: &dyn Game, source: &Path) -> String {
     let folder = source.canonicalize().unwrap_or_default();
     let folder = folder.file_name().map(|name| name.to_string_lossy().into_owned());
     let plain = |name: String| {
@@ -55,8 +51,8 @@ pub(crate) fn folder_name(title: &Title, source: &Path) -> String {
         words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
     };
     // What is left of a name in another script could be that of another mod.
-    let mod_name = title
-        .name_of_mod(source)
+    let mod_name = places::describe(game, source)
+        .name
         .filter(|name| name.chars().all(|c| c.is_ascii() || !c.is_alphabetic()));
     let mut names = mod_name.into_iter().chain(folder).map(plain);
     names.find(|name| path::check_portable(name).is_ok()).unwrap_or_default()
@@ -85,68 +81,44 @@ fn left_out(source: &Path, copied: &[String]) -> Option<Diagnostic> {
 impl Install<'_> {
     /// Where the mod goes.
     pub fn folder(&self) -> PathBuf {
-        self.documents.join(self.title.mods).join(&self.name)
+        self.documents.join(self.game.title().mods).join(&self.name)
     }
 
     /// Where the launcher's file goes, for a game that has one.
     pub fn launcher_file(&self) -> Option<PathBuf> {
-        (*self.title != ICBM).then(|| self.folder().with_file_name(format!("{}.mod", self.name)))
+        Some(self.folder().with_file_name(self.game.launcher()?.file_name(&self.name)))
     }
 
-    /// The mod's descriptor with a `path`, unless that would replace the file of another mod.
-    fn launcher(&self, place: PathBuf) -> Result<Launcher> {
-        let source = Folder::open(self.source, "")?;
-        let layers = Layers::new(&source, &[])?;
-        let descriptor = layers.descriptor().ok_or_else(|| {
-            Diagnostic::error(
-                "INSTALL_DESCRIPTOR",
-                "the mod has no descriptor.mod for the launcher",
-            )
-            .remedy("give it one, with at least the line name=\"…\"")
-        })?;
+    /// The launcher's new file, unless that would replace the file of another mod.
+    fn plan_launcher(&self, launcher: &dyn Launcher, place: PathBuf) -> Result<LauncherChange> {
         let label = place.display().to_string();
         let old = match std::fs::read(&place) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
             read => Some(read.map_err(|error| io_error("read", &label, &error))?),
         };
-        let script = old.clone().and_then(|bytes| Text::decode(bytes).ok());
-        let script = script.map(|text| Script::new(Arc::new(text), Default::default()));
-        let was = |key| script.as_ref()?.root().get(key);
+        let mod_path = format!("{}/{}", self.game.title().mods, self.name);
         // The launcher rewrites these files and makes their paths whole, so only the path tells.
-        let is_ours = was("path").and_then(|entry| entry.text()).is_some_and(|named| {
+        let is_ours = old.as_ref().and_then(|old| launcher.mod_path(old)).is_some_and(|named| {
             let named = named.replace('\\', "/");
-            let end = path::fold(&format!("{}/{}", self.title.mods, self.name));
-            let is_relative = path::fold(named.trim_end_matches('/')) == end;
+            let is_relative = path::fold(named.trim_end_matches('/')) == path::fold(&mod_path);
             is_relative
                 || Path::new(&named)
                     .canonicalize()
                     .is_ok_and(|named| self.folder().canonicalize().is_ok_and(|ours| named == ours))
         });
+        let source = Folder::open(self.source, "")?;
+        let new = launcher.file(&source, &mod_path, old.as_deref().filter(|_| is_ours))?;
         if old.is_some() && !is_ours && !self.force {
             let error =
                 Diagnostic::error("INSTALL_FOREIGN", "this is the launcher's file of another mod");
             return Err(error.in_file(label).remedy(FOREIGN_REMEDY));
         }
-
-        let entries =
-            descriptor.root().items().filter(|item| !item.is("path") && !item.is("archive"));
-        let mut lines: Vec<_> =
-            entries.map(|item| &descriptor.content()[item.span().range()]).collect();
-        if let Some((id, script)) = was(WORKSHOP_ID).zip(script.as_ref())
-            && is_ours
-            && descriptor.root().get(WORKSHOP_ID).is_none()
-        {
-            lines.push(&script.content()[id.span().range()]);
-        }
-        // The path comes first, where a brace that the descriptor leaves open cannot swallow it.
-        let new = format!("path=\"{}/{}\"\n{}\n", self.title.mods, self.name, lines.join("\n"));
-        let new = new.replace("\r\n", "\n").into_bytes();
         let last = std::fs::read(self.folder().join(LAST_LAUNCHER)).ok();
         let to_keep = old.filter(|old| *old != new && last.as_ref() != Some(old));
-        Ok(Launcher { place, new, to_keep })
+        Ok(LauncherChange { place, new, to_keep })
     }
 
-    fn write_launcher(&self, launcher: Launcher, report: &mut Report) -> Result<()> {
+    fn write_launcher(&self, launcher: LauncherChange, report: &mut Report) -> Result<()> {
         let write = |place: &Path, bytes: &[u8]| {
             write_atomic(place, bytes)
                 .map_err(|error| io_error("write", place.display().to_string(), &error))
@@ -171,7 +143,9 @@ impl Install<'_> {
             return Err(Diagnostic::error("USAGE_NAME", message)
                 .remedy("give --name with English letters, digits, spaces, `-` and `_`"));
         }
-        let launcher = self.launcher_file().map(|place| self.launcher(place)).transpose()?;
+        let launcher = self.game.launcher().zip(self.launcher_file());
+        let launcher =
+            launcher.map(|(launcher, place)| self.plan_launcher(launcher, place)).transpose()?;
         let (source, folder) = (self.source.canonicalize().ok(), self.folder().canonicalize().ok());
         let mut report = match source == folder {
             // It was built straight there.

@@ -4,40 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
 use crate::files::{Folder, path};
-use crate::games::paradox::Layers;
-
-/// What is known of a game beforehand.
-#[derive(PartialEq)]
-pub(crate) struct Title {
-    /// Its word in commands and in the names of roots.
-    pub key: &'static str,
-    /// Its name in Steam.
-    pub name: &'static str,
-    /// Its folder in Documents.
-    documents: [&'static str; 2],
-    /// The folder in that one where it looks for mods.
-    pub mods: &'static str,
-}
-
-const PARADOX: &str = "Paradox Interactive";
-pub(crate) const ICBM: Title = Title {
-    key: "icbm",
-    name: "ICBM: Escalation",
-    documents: ["My Games", "ICBM-Escalation"],
-    mods: "MODS",
-};
-pub(crate) const EU4: Title = Title {
-    key: "eu4",
-    name: "Europa Universalis IV",
-    documents: [PARADOX, "Europa Universalis IV"],
-    mods: "mod",
-};
-pub(crate) const HOI4: Title = Title {
-    key: "hoi4",
-    name: "Hearts of Iron IV",
-    documents: [PARADOX, "Hearts of Iron IV"],
-    mods: "mod",
-};
+use crate::games::{self, Description, Game};
 
 /// Where to look, if not in the system's usual places.
 #[derive(Default)]
@@ -48,8 +15,9 @@ pub(crate) struct Hints {
 
 /// The folders of one game that exist.
 pub(crate) struct Places {
-    pub title: &'static Title,
-    pub game: Option<PathBuf>,
+    pub game: &'static dyn Game,
+    /// The game's folder in Steam.
+    pub installed: Option<PathBuf>,
     pub workshop: Option<PathBuf>,
     pub documents: Option<PathBuf>,
 }
@@ -102,92 +70,68 @@ fn under(folder: &Path, parts: &[&str]) -> PathBuf {
     parts.iter().fold(folder.to_owned(), |folder, part| folder.join(part))
 }
 
-impl Title {
-    /// The game's folder, given the Documents folder or any from there down to that of its mods. It
-    /// need not exist.
-    pub fn in_documents(&self, folder: &Path) -> PathBuf {
-        let ([publisher, game], inner) = (self.documents, under(folder, &self.documents));
-        let whole = path::for_people(&folder.canonicalize().unwrap_or_default());
-        let is_named = |place: &Path, name: &str| {
-            place.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
-        };
-        match whole.parent() {
-            Some(above) if is_named(&whole, self.mods) && is_named(above, game) => above.to_owned(),
-            _ if is_named(&whole, publisher) => folder.join(game),
-            _ if inner.is_dir() => inner,
-            _ if is_named(&whole, game) || folder.join(self.mods).is_dir() => folder.to_owned(),
-            _ => inner,
-        }
-    }
-
-    fn find(&'static self, hints: &Hints, apps: &[App]) -> Places {
-        let app =
-            apps.iter().find(|app| app.names.contains(&bare(self.name)) && app.folder.is_dir());
-        let candidates = match &hints.documents {
-            Some(folder) => vec![Some(folder.clone())],
-            None => vec![
-                // Under Proton a game has a Windows drive of its own.
-                app.map(|app| {
-                    let prefix = under(&app.steamapps, &["compatdata", &app.id]);
-                    prefix.join("pfx/drive_c/users/steamuser/Documents")
-                }),
-                dirs::data_dir().filter(|_| cfg!(target_os = "linux")),
-                dirs::document_dir(),
-            ],
-        };
-        let mut candidates =
-            candidates.iter().flatten().map(|folder| under(folder, &self.documents));
-        Places {
-            title: self,
-            game: app.map(|app| app.folder.clone()),
-            workshop: app
-                .map(|app| under(&app.steamapps, &["workshop", "content", &app.id]))
-                .filter(|folder| folder.is_dir()),
-            documents: candidates.find(|folder| folder.is_dir()),
-        }
-    }
-
-    /// The folders of this game.
-    pub fn places(&'static self, hints: &Hints) -> Places {
-        self.find(hints, &apps(hints))
-    }
-
-    /// The name that the mod in a folder gives itself.
-    pub fn name_of_mod(&self, folder: &Path) -> Option<String> {
-        let folder = Folder::open(folder, "").ok()?;
-        if *self == ICBM {
-            return crate::games::icbm::layers::Layers::new(&folder, &[], None).mod_name().ok()?;
-        }
-        Some(Layers::new(&folder, &[]).ok()?.described("name")?.to_owned())
+fn find_among(game: &'static dyn Game, hints: &Hints, apps: &[App]) -> Places {
+    let title = game.title();
+    let app = apps.iter().find(|app| app.names.contains(&bare(title.name)) && app.folder.is_dir());
+    let candidates = match &hints.documents {
+        Some(folder) => vec![Some(folder.clone())],
+        None => vec![
+            // Under Proton a game has a Windows drive of its own.
+            app.map(|app| {
+                let prefix = under(&app.steamapps, &["compatdata", &app.id]);
+                prefix.join("pfx/drive_c/users/steamuser/Documents")
+            }),
+            dirs::data_dir().filter(|_| cfg!(target_os = "linux")),
+            dirs::document_dir(),
+        ],
+    };
+    let mut candidates = candidates.iter().flatten().map(|folder| under(folder, &title.documents));
+    Places {
+        game,
+        installed: app.map(|app| app.folder.clone()),
+        workshop: app
+            .map(|app| under(&app.steamapps, &["workshop", "content", &app.id]))
+            .filter(|folder| folder.is_dir()),
+        documents: candidates.find(|folder| folder.is_dir()),
     }
 }
 
+/// The folders of one game.
+pub(crate) fn find(game: &'static dyn Game, hints: &Hints) -> Places {
+    find_among(game, hints, &apps(hints))
+}
+
 /// The folders of every game.
-pub(crate) fn find_all(hints: &Hints) -> [Places; 3] {
+pub(crate) fn find_all(hints: &Hints) -> Vec<Places> {
     let apps = apps(hints);
-    [&ICBM, &EU4, &HOI4].map(|title| title.find(hints, &apps))
+    games::all().into_iter().map(|game| find_among(game, hints, &apps)).collect()
+}
+
+/// What the mod in a folder says about itself. One that cannot be read says nothing.
+pub(super) fn describe(game: &dyn Game, folder: &Path) -> Description {
+    Folder::open(folder, "").and_then(|top| game.describe(&top)).unwrap_or_default()
 }
 
 impl Places {
     /// The roots that these folders are to a recipe.
     pub fn roots(&self) -> impl Iterator<Item = (String, &Path)> {
         let all =
-            [("", &self.game), ("-workshop", &self.workshop), ("-documents", &self.documents)];
+            [("", &self.installed), ("-workshop", &self.workshop), ("-documents", &self.documents)];
         all.into_iter().filter_map(|(end, folder)| {
-            Some((format!("{}{end}", self.title.key), folder.as_deref()?))
+            Some((format!("{}{end}", self.game.title().key), folder.as_deref()?))
         })
     }
 
     /// The user's own mods, then those from the Workshop.
     pub fn mods(&self) -> Vec<InstalledMod> {
-        let own = self.documents.as_ref().map(|folder| folder.join(self.title.mods));
+        let local = self.documents.as_ref().map(|folder| folder.join(self.game.title().mods));
         let mut mods = Vec::new();
-        for parent in own.iter().chain(&self.workshop) {
+        for parent in local.iter().chain(&self.workshop) {
             let items = std::fs::read_dir(parent).into_iter().flatten().flatten();
             let mut folders: Vec<_> = items.map(|item| item.path()).collect();
             folders.sort();
             mods.extend(folders.into_iter().filter_map(|folder| {
-                Some(InstalledMod { name: self.title.name_of_mod(&folder)?, folder })
+                Some(InstalledMod { name: describe(self.game, &folder).name?, folder })
             }));
         }
         mods
@@ -197,7 +141,9 @@ impl Places {
     /// which were found, and which were not. There are none without the game.
     pub fn bases(&self, top: &Path, notes: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
         let is_top = |folder: &Path| folder.canonicalize().ok() == top.canonicalize().ok();
-        let Some(game) = self.game.as_ref().filter(|game| !is_top(game)) else { return Vec::new() };
+        let Some(game) = self.installed.as_ref().filter(|game| !is_top(game)) else {
+            return Vec::new();
+        };
         let found = |what: &str, folder: &Path| {
             let message =
                 format!("found {what} in `{}`, and read it beneath the mod", folder.display());
@@ -206,7 +152,7 @@ impl Places {
         };
         let (mut mods, mut bases) = (None, Vec::new());
         let mut pending = vec![(String::new(), top.to_owned(), false)];
-        let mut seen = Vec::from_iter(self.title.name_of_mod(top));
+        let mut seen = Vec::from_iter(describe(self.game, top).name);
         // Depth first, so that each mod comes to lie above all that it needs.
         while let Some((name, folder, is_done)) = pending.pop() {
             if is_done {
@@ -217,9 +163,9 @@ impl Places {
             }
             seen.push(name.clone());
             pending.push((name, folder.clone(), true));
-            for needed in dependencies(&folder).into_iter().rev() {
-                match mods.get_or_insert_with(|| self.mods()).iter().find(|own| own.name == needed) {
-                    Some(own) => pending.push((needed, own.folder.clone(), false)),
+            for needed in describe(self.game, &folder).dependencies.into_iter().rev() {
+                match mods.get_or_insert_with(|| self.mods()).iter().find(|other| other.name == needed) {
+                    Some(other) => pending.push((needed, other.folder.clone(), false)),
                     None => notes.push(
                         Diagnostic::warning("BASE_MISSING", format!("the mod needs `{needed}`, which is neither in the Workshop's folder nor in Documents"))
                             .remedy("subscribe to it, or name every layer with --base"),
@@ -229,19 +175,8 @@ impl Places {
         }
         bases.pop();
         bases.reverse();
-        bases.push((self.title.name.to_owned(), game.clone()));
+        bases.push((self.game.title().name.to_owned(), game.clone()));
         notes.extend(bases.iter().map(|(name, folder)| found(name, &path::for_people(folder))));
         bases.into_iter().map(|(_, folder)| folder).collect()
     }
-}
-
-/// The names of the mods that a Paradox mod's descriptor says it needs.
-fn dependencies(folder: &Path) -> Vec<String> {
-    let read = || {
-        let folder = Folder::open(folder, "").ok()?;
-        let layers = Layers::new(&folder, &[]).ok()?;
-        let listed = layers.descriptor()?.root().get("dependencies")?.values();
-        Some(listed.filter_map(|name| Some(name.text()?.to_owned())).collect())
-    };
-    read().unwrap_or_default()
 }

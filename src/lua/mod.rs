@@ -47,7 +47,7 @@ pub(crate) struct Api {
 static API: LazyLock<Arc<Api>> = LazyLock::new(|| {
     let api = crate::api::modules()
         .into_iter()
-        .chain(crate::games::modules())
+        .chain(crate::games::lua_modules())
         .try_fold(Api::default(), Api::with);
     Arc::new(api.expect("the core's modules and classes have names of their own"))
 });

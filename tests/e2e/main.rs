@@ -27,6 +27,7 @@ mod manual;
 #[cfg(unix)]
 mod navigator;
 mod readers;
+mod registry;
 mod released;
 mod released_recipes;
 mod structure;

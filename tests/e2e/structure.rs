@@ -61,7 +61,7 @@ fn imports_point_down() {
         let named = others.filter(|game| code.contains(&format!("{game}::")));
         faults.extend(
             named
-                .filter(|_| path.starts_with("games/"))
+                .filter(|_| path.starts_with("games/") && path != "games/mod.rs")
                 .map(|game| format!("{path} imports {game}")),
         );
         if !path.starts_with("lua/") && words(&code).any(|word| word == "mlua") {

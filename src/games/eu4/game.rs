@@ -1,15 +1,46 @@
-//! Implements `Game` for EU4.
+//! Implements `ParadoxGame` and `MapModel` for EU4.
 
 use serde::Serialize;
 
-use super::{Map, check, codes, inspect};
+use super::{Map, Part, bindings, check, codes, inspect, stock};
+use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::files::Source;
+use crate::games::Title;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::inspect::Coordinate;
-use crate::games::paradox::{Game, Layers};
+use crate::games::paradox::{self, Layers, MapModel, ParadoxGame};
 use crate::view::navigator::Inspection;
 
-impl Game for Map {
+pub(crate) struct Eu4;
+
+impl ParadoxGame for Eu4 {
+    type Map = Map;
+
+    const TITLE: &'static Title = &paradox::title("eu4", "Europa Universalis IV");
+    const SIGNS: &'static [&'static str] = &[
+        "map/area.txt",
+        "map/superregion.txt",
+        "map/trade_winds.txt",
+        "map/provincegroup.txt",
+        "map/terrain.txt",
+        stock::TRADE_FOLDER,
+        stock::HISTORY_FOLDER,
+    ];
+    const TEXT_SIGNS: (&'static str, &'static [&'static str]) =
+        (Part::DEFAULT_MAP, &["sea_starts"]);
+    const CODES: &'static [&'static [Rule]] = &[codes::RULES];
+
+    fn bindings() -> Vec<Module> {
+        vec![bindings::module()]
+    }
+
+    fn check_documents(documents: &dyn Source) -> Result<Vec<Diagnostic>> {
+        Ok(Vec::from_iter(check::nudged(documents)?))
+    }
+}
+
+impl MapModel for Map {
     const RULES: &'static [Rule] = codes::RULES;
 
     type Request = inspect::Request;
@@ -26,7 +57,7 @@ impl Game for Map {
         &self,
         layers: &Layers,
         request: &Self::Request,
-        sift: impl FnOnce(&mut Vec<Diagnostic>),
+        sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
     ) -> Result<Inspection> {
         inspect::inspect(self, layers, request, sift)
     }

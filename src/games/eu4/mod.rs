@@ -14,5 +14,5 @@ mod references;
 pub(crate) mod stock;
 pub(crate) mod write;
 
+pub(super) use game::Eu4;
 pub(crate) use model::{Kind, Level, Map, Part};
-pub(crate) use read::is_mod;

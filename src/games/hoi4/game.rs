@@ -1,15 +1,47 @@
-//! Implements `Game` for HOI4.
+//! Implements `ParadoxGame` and `MapModel` for HOI4.
 
 use serde::Serialize;
 
-use super::{Map, check, codes, inspect};
+use super::{Map, bindings, check, codes, inspect, read, rewrite};
+use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::games::Title;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::inspect::Coordinate;
-use crate::games::paradox::{Game, Layers};
+use crate::games::paradox::{self, Layers, MapModel, ParadoxGame};
 use crate::view::navigator::Inspection;
 
-impl Game for Map {
+pub(crate) struct Hoi4;
+
+impl ParadoxGame for Hoi4 {
+    type Map = Map;
+
+    const TITLE: &'static Title = &paradox::title("hoi4", "Hearts of Iron IV");
+    const SIGNS: &'static [&'static str] = &[
+        read::STATES,
+        read::REGIONS,
+        "map/buildings.txt",
+        "map/unitstacks.txt",
+        "map/railways.txt",
+        "map/supply_nodes.txt",
+        "map/weatherpositions.txt",
+        "common/national_focus",
+    ];
+    const TEXT_SIGNS: (&'static str, &'static [&'static str]) =
+        ("map/definition.csv", &[";land;true;", ";land;false;", ";sea;true;"]);
+    const CODES: &'static [&'static [Rule]] = &[codes::RULES, rewrite::codes::RULES];
+    const CREATING_OPERATION: Option<&'static str> = Some("create_world");
+
+    fn bindings() -> Vec<Module> {
+        vec![bindings::module(), bindings::export::module()]
+    }
+
+    fn bulk_templates(layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        Ok(rewrite::templates(&Map::load(layers)?))
+    }
+}
+
+impl MapModel for Map {
     const RULES: &'static [Rule] = codes::RULES;
 
     type Request = inspect::Request;
@@ -30,7 +62,7 @@ impl Game for Map {
         &self,
         layers: &Layers,
         request: &Self::Request,
-        sift: impl FnOnce(&mut Vec<Diagnostic>),
+        sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
     ) -> Result<Inspection> {
         inspect::inspect(self, layers, request, sift)
     }

@@ -11,5 +11,5 @@ mod read;
 mod references;
 pub(crate) mod rewrite;
 
+pub(super) use game::Hoi4;
 pub(crate) use model::Map;
-pub(crate) use read::is_mod;

@@ -14,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{
     Entry, Folder, Source, Uninterrupted, io_error, is_temporary, path, write_durable,
 };
+use crate::games::Adopted;
 
 const VERSION: u32 = 1;
 /// The products of the run that is due.
@@ -57,21 +58,6 @@ struct Record<'a> {
     files: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cities: Option<&'a BTreeMap<String, String>>,
-}
-
-/// What was adopted.
-#[derive(Default, Serialize)]
-pub(crate) struct Adopted {
-    /// The products' titles.
-    pub products: Vec<String>,
-    /// The files that left the Documents folder, by their paths there.
-    pub files: Vec<String>,
-}
-
-/// The game's own folder, given that or the user's Documents folder.
-pub(crate) fn game_folder(documents: &Path) -> PathBuf {
-    let inner = documents.join("My Games").join("ICBM-Escalation");
-    if inner.is_dir() { inner } else { documents.to_owned() }
 }
 
 fn modified(place: &Path) -> Option<SystemTime> {
@@ -273,6 +259,7 @@ fn asked_since(game: &Folder, out: &Path, list: &str) -> Result<Option<SystemTim
 }
 
 /// Adopts the products of the run that the mod in `out` asks for: all of them, or none.
+/// `documents` is the game's folder there.
 pub(crate) fn adopt(
     recipe_folder: &Path,
     out: &Path,
@@ -286,8 +273,7 @@ pub(crate) fn adopt(
             .say(format!("no map in `{}` waits for a run of the game", out.display()));
         return Err(error.remedy("build the recipe first, and give `adopt` the same --out"));
     }
-    let documents = game_folder(documents);
-    let game = Folder::open(&documents, &documents.display().to_string())
+    let game = Folder::open(documents, &documents.display().to_string())
         .map_err(|error| error.remedy("name the game's folder in Documents with --documents"))?;
 
     // The game runs one map at a time, so of several only one may be ready.

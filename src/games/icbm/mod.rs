@@ -8,13 +8,17 @@ pub(crate) mod check;
 mod cover;
 mod data;
 pub(crate) mod derive;
+mod game;
 pub(crate) mod layers;
 pub(crate) mod map;
 pub(crate) mod mask;
 pub(crate) mod navigator;
+mod project;
 pub(crate) mod rules;
 #[cfg(feature = "cli")]
 pub(crate) mod sheet;
 pub(crate) mod sphere;
 pub(crate) mod syntax;
 pub(crate) mod text;
+
+pub(super) use game::Icbm;

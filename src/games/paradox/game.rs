@@ -1,46 +1,157 @@
-//! What commands and recipes can do with the map of any Paradox game.
+//! Implements `Game` for every Paradox game, from the few facts in which they differ.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use std::path::{Path, PathBuf};
 
-use super::Layers;
-use super::check::{Checked, Report};
-use super::edit::request::Fields;
-use super::inspect::Coordinate;
+use serde_json::{Map, Value};
+
+use super::edit::request::Request;
+use super::edit::{Comparable, Editable, catalogue, schema};
+use super::launcher::ModFile;
+use super::{Item, Layers, MapModel, inspect};
+use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::files::Source;
+use crate::games::{
+    CheckOptions, Description, Game, InPlace, Launcher, ModFolders, Outcome, Rewriter, Title,
+};
 use crate::view::navigator::Inspection;
 
-/// A game, known by its model of a map.
-pub(crate) trait Game:
-    Checked + Clone + Send + Serialize + DeserializeOwned + 'static
-{
-    /// The codes of its checks, beside those that the games share.
-    const RULES: &'static [Rule];
+/// What a Paradox game supplies to be in the registry.
+pub(crate) trait ParadoxGame: Sync {
+    type Map: Editable;
 
-    /// What an inspection can be asked.
-    type Request: Fields;
+    const TITLE: &'static Title;
 
-    fn read(layers: &Layers) -> Result<Self>;
+    /// Files and folders that tell a mod of this game from a mod of another.
+    const SIGNS: &'static [&'static str];
 
-    /// Reads as much as it takes to answer a request.
-    fn read_for(layers: &Layers, _request: &Self::Request) -> Result<Self> {
-        Self::read(layers)
+    /// For a mod with none of those: a file, and texts of which any one in it tells the game.
+    const TEXT_SIGNS: (&'static str, &'static [&'static str]);
+
+    /// Its tables of codes.
+    const CODES: &'static [&'static [Rule]];
+
+    /// The kind of operation that makes a map in a folder that has none.
+    const CREATING_OPERATION: Option<&'static str> = None;
+
+    fn bindings() -> Vec<Module>;
+
+    /// The spreadsheets and pictures to start a bulk edit from, by name.
+    fn bulk_templates(_layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        Ok(Vec::new())
     }
 
-    /// Checks a map that was read from `layers`; with `references`, its scripts too.
-    fn check(&self, layers: &Layers, references: bool) -> Result<Report>;
+    /// The findings about files in the game's folder in Documents.
+    fn check_documents(_documents: &dyn Source) -> Result<Vec<Diagnostic>> {
+        Ok(Vec::new())
+    }
+}
 
-    /// Answers a request. `sift` sees the check's findings before they are shown.
+/// The title of a Paradox game, whose folder in Documents has the game's name.
+pub(crate) const fn title(key: &'static str, name: &'static str) -> Title {
+    Title { key, name, documents: ["Paradox Interactive", name], mods: "mod" }
+}
+
+impl<G: ParadoxGame> Game for G {
+    fn title(&self) -> &'static Title {
+        G::TITLE
+    }
+
+    fn count_signs(&self, folder: &dyn Source) -> Result<usize> {
+        let mut count = 0;
+        for path in G::SIGNS {
+            count += usize::from(folder.find(path)?.is_some());
+        }
+        if count > 0 {
+            return Ok(count);
+        }
+        let (file, texts) = G::TEXT_SIGNS;
+        let content = folder.salvage_text(file)?.unwrap_or_default().content;
+        Ok(texts.iter().any(|text| content.contains(text)).into())
+    }
+
+    fn describe(&self, top: &dyn Source) -> Result<Description> {
+        let layers = Layers::new(top, &[])?;
+        let listed = layers.descriptor().and_then(|script| script.root().get("dependencies"));
+        let names = listed.into_iter().flat_map(Item::values).filter_map(Item::text);
+        Ok(Description {
+            name: layers.described("name").map(str::to_owned),
+            dependencies: names.map(str::to_owned).collect(),
+        })
+    }
+
+    fn rules(&self) -> Vec<Rule> {
+        G::CODES.concat()
+    }
+
+    fn lua_modules(&self) -> Vec<Module> {
+        G::bindings()
+    }
+
+    /// The game's nudge tool saves into `map` there, so a folder without one hides nothing.
+    fn default_documents(&self, root: &Path, known: &[PathBuf]) -> Option<PathBuf> {
+        let holder = G::TITLE.above_mods(root);
+        holder.iter().chain(known).find(|folder| folder.join("map").is_dir()).cloned()
+    }
+
+    fn check(&self, folders: &ModFolders, options: CheckOptions) -> Result<Outcome> {
+        let layers = Layers::new(folders.top, &folders.bases)?;
+        let map = G::Map::read(&layers)?;
+        let mut report = map.check(&layers, options.references)?;
+        if let Some(documents) = folders.documents {
+            report.findings.extend(G::check_documents(documents)?);
+        }
+        let outcome = Outcome { findings: report.findings, ..Outcome::default() };
+        Ok(outcome.with("counts", map.totals()).with("scriptReferences", report.references))
+    }
+
+    fn inspection_schema(&self) -> Value {
+        schema::of::<<G::Map as MapModel>::Request>()
+    }
+
     fn inspect(
         &self,
-        layers: &Layers,
-        request: &Self::Request,
-        sift: impl FnOnce(&mut Vec<Diagnostic>),
-    ) -> Result<Inspection>;
+        folders: &ModFolders,
+        _: CheckOptions,
+        request: Map<String, Value>,
+        sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
+    ) -> Result<Inspection> {
+        let request = inspect::parse(request.into())?;
+        let layers = Layers::new(folders.top, &folders.bases)?;
+        G::Map::read_for(&layers, &request)?.inspect(&layers, &request, sift)
+    }
 
-    /// The records with this name, key or ID, best first.
-    fn matches(&self, query: &str) -> impl Serialize;
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        Some(self)
+    }
 
-    /// What lies at a place.
-    fn hit(&self, place: Coordinate) -> impl Serialize;
+    fn launcher(&self) -> Option<&dyn Launcher> {
+        Some(&ModFile)
+    }
+}
+
+impl<G: ParadoxGame> Rewriter for G {
+    fn creating_operation(&self) -> Option<&'static str> {
+        G::CREATING_OPERATION
+    }
+
+    fn request_schema(&self) -> Value {
+        catalogue::request_schema::<G::Map>()
+    }
+
+    fn templates(&self, folders: &ModFolders) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        let mut files = G::bulk_templates(&Layers::new(folders.top, &folders.bases)?)?;
+        files.push(("request.schema.json", format!("{:#}\n", self.request_schema()).into_bytes()));
+        Ok(files)
+    }
+
+    fn rewrite(&self, place: &InPlace) -> Outcome {
+        place.run(&|files| {
+            catalogue::plan_request::<G::Map>(files, &Request::parse(place.request.clone())?)
+        })
+    }
+
+    fn repair(&self, place: &InPlace, only: &[String]) -> Outcome {
+        place.run(&|files| catalogue::plan_repairs::<G::Map>(files, only))
+    }
 }

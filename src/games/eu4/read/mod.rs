@@ -18,26 +18,6 @@ use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Documents, Layers, Written};
 use crate::raster::bmp::Bmp;
 
-/// Whether a folder looks like a mod for this game, and not for another Paradox game.
-pub(crate) fn is_mod(source: &dyn Source) -> Result<bool> {
-    let marks = [
-        "map/area.txt",
-        "map/superregion.txt",
-        "map/trade_winds.txt",
-        "map/provincegroup.txt",
-        "map/terrain.txt",
-        stock::TRADE_FOLDER,
-        stock::HISTORY_FOLDER,
-    ];
-    for mark in marks {
-        if source.find(mark)?.is_some() {
-            return Ok(true);
-        }
-    }
-    let settings = source.salvage_text(Part::DEFAULT_MAP)?.unwrap_or_default().content;
-    Ok(settings.contains("sea_starts"))
-}
-
 impl Map {
     pub fn load(layers: &Layers) -> Result<Self> {
         let (mut documents, mut findings) = (Documents::default(), Vec::new());

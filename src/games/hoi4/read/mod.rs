@@ -16,7 +16,7 @@ use super::model::{
     Entity, Files, Group, Kind, Known, Map, Membership, Paths, Province, Region, State,
 };
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Source, path};
+use crate::files::path;
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Document, Documents, Item, Layers, Script, Written};
 use crate::raster::Size;
@@ -30,27 +30,6 @@ pub(super) const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
 const FEWEST_GAME_PROVINCES: usize = 10_000;
 
 type Findings = Vec<Diagnostic>;
-
-/// Whether a folder looks like a mod for this game, and not for another Paradox game.
-pub(crate) fn is_mod(source: &dyn Source) -> Result<bool> {
-    let marks = [
-        STATES,
-        REGIONS,
-        "map/buildings.txt",
-        "map/unitstacks.txt",
-        "map/railways.txt",
-        "map/supply_nodes.txt",
-        "map/weatherpositions.txt",
-        "common/national_focus",
-    ];
-    for mark in marks {
-        if source.find(mark)?.is_some() {
-            return Ok(true);
-        }
-    }
-    let definitions = source.salvage_text("map/definition.csv")?.unwrap_or_default().content;
-    Ok([";land;true;", ";land;false;", ";sea;true;"].iter().any(|row| definitions.contains(row)))
-}
 
 impl Map {
     pub fn load(layers: &Layers) -> Result<Self> {

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub(super) use bulk::templates;
 use draft::{Draft, Scratch};
 use topics::Topic::{self, *};
 
@@ -29,7 +30,7 @@ use super::Map;
 use super::model::Entity;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
-use crate::games::paradox::edit::catalogue::{Catalogue, operations, schema_file};
+use crate::games::paradox::edit::catalogue::{Catalogue, operations};
 use crate::games::paradox::edit::{Editable, PaintedProvince, request};
 
 /// One kind of edit. Its type is its JSON form, its schema and the argument of its Lua method.
@@ -132,11 +133,4 @@ impl Editable for Map {
     fn shape_position(&self, province: u32) -> Option<usize> {
         self.provinces.position(province)
     }
-}
-
-/// The files to start a request or a bulk edit from.
-pub(crate) fn templates(layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
-    let mut files = bulk::templates(&Map::load(layers)?);
-    files.push(schema_file::<Map>());
-    Ok(files)
 }

@@ -128,12 +128,12 @@ pub(crate) fn is_map(document: &Document) -> bool {
         || entries.iter().any(|item| telling.contains(&item.name())) && is_mostly_sound()
 }
 
-/// Whether a folder is an ICBM mod.
-pub(crate) fn is_mod(folder: &dyn Source) -> Result<bool> {
+/// The signs that a folder is an ICBM mod: its maps, and the header of its `info.txt`.
+pub(crate) fn count_signs(folder: &dyn Source) -> Result<usize> {
     let layers = Layers::new(folder, &[], None);
     let info = layers.file("info.txt")?.and_then(|info| info.document(Format::Info).ok());
-    Ok(info.is_some_and(|info| info.root().part("ICBM MOD").is_some())
-        || !map_files(&layers)?.is_empty())
+    let has_header = info.is_some_and(|info| info.root().part("ICBM MOD").is_some());
+    Ok(usize::from(has_header) + map_files(&layers)?.len())
 }
 
 /// The mod's own copy of a file or folder.

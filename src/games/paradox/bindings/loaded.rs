@@ -140,7 +140,8 @@ impl<G: Editable> Loaded<G> {
     ) -> Result<(Data<Json>, Vec<Diagnostic>)> {
         let inspection = this.with_layers(job, |layers| {
             let policy = policy::<G>(layers, &[])?;
-            this.fresh(layers)?.inspect(layers, &request.0, |findings| _ = policy.apply(findings))
+            let map = this.fresh(layers)?;
+            map.inspect(layers, &request.0, &mut |findings| _ = policy.apply(findings))
         })?;
         if let Some(folder) = folder {
             let mut files = inspection.files.iter();

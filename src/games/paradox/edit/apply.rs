@@ -1,40 +1,18 @@
 //! Takes a game's plan to the mod on disk, and reports it.
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 
 use super::{RewritePlan, Workspace, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer, Note};
-use crate::files::{FileDiff, Folder, Source, Watched};
+use crate::files::{FileDiff, Folder, Watched};
+use crate::games::{InPlace, Outcome};
 
-/// A mod to rewrite in place.
-pub(crate) struct InPlace<'a> {
-    pub root: &'a Path,
-    pub bases: &'a [&'a dyn Source],
-    /// Where the files that the request names are read.
-    pub inputs: &'a dyn Source,
-    pub dry_run: bool,
-    /// How `undo` will name it.
-    pub title: String,
-    /// The request, if there is one. Its `requestKey` makes a repeat harmless.
-    pub request: &'a Value,
-}
-
-/// What a rewrite did or would do.
-#[derive(Default)]
-pub(crate) struct Outcome {
-    pub findings: Vec<Diagnostic>,
-    /// `outcome`, `meaning`, `files` and the game's own.
-    pub fields: Map<String, Value>,
-    /// The diff and the picture, by file name.
-    pub evidence: Vec<(&'static str, Vec<u8>)>,
-}
+type Planner<'a> = &'a dyn Fn(Workspace) -> Result<RewritePlan>;
 
 impl InPlace<'_> {
     /// Plans, and commits unless the plan has an error or this is a dry run.
-    pub fn run(&self, planner: impl FnOnce(Workspace) -> Result<RewritePlan>) -> Outcome {
+    pub fn run(&self, planner: Planner) -> Outcome {
         let mut outcome = Outcome::default();
         outcome.fields.insert("outcome".into(), "blocked".into());
         if let Err(error) = self.attempt(planner, &mut outcome) {
@@ -45,11 +23,7 @@ impl InPlace<'_> {
         outcome
     }
 
-    fn attempt(
-        &self,
-        planner: impl FnOnce(Workspace) -> Result<RewritePlan>,
-        outcome: &mut Outcome,
-    ) -> Result<()> {
+    fn attempt(&self, planner: Planner, outcome: &mut Outcome) -> Result<()> {
         outcome.findings = commit::recover(self.root)?;
         if let Some(fields) = self.replayed()? {
             outcome.fields = fields;

@@ -67,11 +67,6 @@ pub(crate) fn request_schema<G: Editable>() -> Value {
     }))
 }
 
-/// That schema as a file, with its name.
-pub(crate) fn schema_file<G: Editable>() -> (&'static str, Vec<u8>) {
-    ("request.schema.json", format!("{:#}\n", request_schema::<G>()).into_bytes())
-}
-
 /// Makes edits in memory, and checks the result. `scale` is that of the picture.
 fn plan<G: Editable>(
     files: Workspace,

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::catalogue::Catalogue;
 use super::{Comparable, Inheriting, Moves, Workspace, codes};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::paradox::{Entity, Game, Layers};
+use crate::games::paradox::{Entity, Layers, MapModel};
 
 /// What a game supplies so that its maps can be rewritten: its operations, and its provinces.
-pub(crate) trait Editable: Game + Inheriting + Comparable {
+pub(crate) trait Editable: MapModel + Inheriting + Comparable {
     /// What its operations keep between their steps. It does not outlive the draft.
     type Scratch: Clone + Default;
 

@@ -22,7 +22,6 @@ mod submod;
 pub(crate) mod surgery;
 mod workspace;
 
-pub(crate) use apply::{InPlace, Outcome};
 pub(crate) use area::Area;
 pub(crate) use draft::{Editable, MapDraft, PaintedProvince, ReadOnly, RewriteLog};
 pub(crate) use finish::{Comparable, Comparison};

@@ -55,7 +55,7 @@ fn compare(draft: &Draft, map: &Map, file: &str) -> Result<Vec<[u32; 5]>> {
 }
 
 /// The spreadsheet and the picture of the states as they are.
-pub(super) fn templates(map: &Map) -> Vec<(&'static str, Vec<u8>)> {
+pub(crate) fn templates(map: &Map) -> Vec<(&'static str, Vec<u8>)> {
     [("states.csv", sheet::template(map))]
         .into_iter()
         .chain(states::template(map).map(|png| ("states.png", png)))

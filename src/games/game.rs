@@ -1,0 +1,176 @@
+//! The trait through which commands, the server and the installer reach a game.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::Title;
+use crate::bind::Module;
+use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::files::{Memory, Source};
+use crate::view::navigator::Inspection;
+
+/// A supported game. What only some games can do is a trait of its own, behind an `Option`.
+pub(crate) trait Game: Sync {
+    fn title(&self) -> &'static Title;
+
+    /// How many signs of this game a folder shows. A mod belongs to the game with the most.
+    fn count_signs(&self, folder: &dyn Source) -> Result<usize>;
+
+    /// For a file that is a map by itself: the top folder of its mod, and its path from there.
+    fn locate_map_file(&self, _file: &Path) -> Option<(PathBuf, String)> {
+        None
+    }
+
+    /// What a mod says about itself.
+    fn describe(&self, top: &dyn Source) -> Result<Description>;
+
+    /// The codes of the game's findings, without those that it shares with other games.
+    fn rules(&self) -> Vec<Rule>;
+
+    /// The modules that recipes can `require`.
+    fn lua_modules(&self) -> Vec<Module>;
+
+    /// The game's folder in Documents that a check reads, if the user names none. `root` is the
+    /// mod's folder, and `known` are the folders that the settings or a search gave.
+    fn default_documents(&self, root: &Path, known: &[PathBuf]) -> Option<PathBuf>;
+
+    fn check(&self, folders: &ModFolders, options: CheckOptions) -> Result<Outcome>;
+
+    /// The JSON Schema of the request that [`Self::inspect`] takes.
+    fn inspection_schema(&self) -> Value;
+
+    /// Answers a request. `sift` sees the check's findings before they are shown.
+    fn inspect(
+        &self,
+        folders: &ModFolders,
+        options: CheckOptions,
+        request: Map<String, Value>,
+        sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
+    ) -> Result<Inspection>;
+
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        None
+    }
+
+    fn launcher(&self) -> Option<&dyn Launcher> {
+        None
+    }
+
+    fn adopter(&self) -> Option<&dyn Adopter> {
+        None
+    }
+}
+
+/// Changes mods in place.
+pub(crate) trait Rewriter {
+    /// The kind of operation that makes a map in a folder that has none.
+    fn creating_operation(&self) -> Option<&'static str>;
+
+    /// The JSON Schema of a request.
+    fn request_schema(&self) -> Value;
+
+    /// The files to start a request or a bulk edit from, by name.
+    fn templates(&self, folders: &ModFolders) -> Result<Vec<(&'static str, Vec<u8>)>>;
+
+    /// Applies the operations of the request, all or none.
+    fn rewrite(&self, place: &InPlace) -> Outcome;
+
+    /// Makes the named repairs, or all if none is named.
+    fn repair(&self, place: &InPlace, only: &[String]) -> Outcome;
+}
+
+/// Reads and writes the file beside an installed mod by which the game's launcher finds it.
+pub(crate) trait Launcher {
+    /// The file's name, for a mod in a folder of this name.
+    fn file_name(&self, folder_name: &str) -> String;
+
+    /// The path of the mod that such a file stands for.
+    fn mod_path(&self, file: &[u8]) -> Option<String>;
+
+    /// The file for the mod `top` once it is at `mod_path`. `earlier` is the file that it replaces,
+    /// if that stands for the same mod.
+    fn file(&self, top: &dyn Source, mod_path: &str, earlier: Option<&[u8]>) -> Result<Vec<u8>>;
+}
+
+/// Takes over the files of a map that only a run of the game can generate.
+pub(crate) trait Adopter {
+    /// Moves what the game generated for the mod in `out` from Documents to the recipe's folder.
+    fn adopt(&self, folder: &Path, out: &Path, documents: &Path, force: bool) -> Result<Adopted>;
+
+    /// Records the generated files that the mod in `out` already has as up to date.
+    fn adopt_as_is(&self, folder: &Path, out: &Path) -> Result<Adopted>;
+
+    /// The files of a project that edits an existing map, and the step of its recipe that must be
+    /// built before [`Self::adopt_as_is`].
+    fn project_for(&self, map: &Path) -> Result<(Memory, &'static str)>;
+}
+
+/// What a mod says about itself.
+#[derive(Default)]
+pub(crate) struct Description {
+    pub name: Option<String>,
+    /// The names of the mods that it needs.
+    pub dependencies: Vec<String>,
+}
+
+/// A mod, and the folders that the game reads with it.
+pub(crate) struct ModFolders<'a> {
+    pub top: &'a dyn Source,
+    /// The layers beneath the mod, lowest last.
+    pub bases: Vec<&'a dyn Source>,
+    /// The game's folder in Documents, whose files can hide the mod's.
+    pub documents: Option<&'a dyn Source>,
+    /// The one map file of the mod that the user named.
+    pub file: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CheckOptions {
+    /// Also check the IDs that scripts name.
+    pub references: bool,
+    /// Make errors of what must not be published.
+    pub release: bool,
+}
+
+/// A mod to rewrite in place.
+pub(crate) struct InPlace<'a> {
+    pub root: &'a Path,
+    pub bases: &'a [&'a dyn Source],
+    /// Where the files that the request names are read.
+    pub inputs: &'a dyn Source,
+    pub dry_run: bool,
+    /// How `undo` will name it.
+    pub title: String,
+    /// The request, if there is one. Its `requestKey` makes a repeat harmless.
+    pub request: &'a Value,
+}
+
+/// What a check found, or what a rewrite did or would do.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub findings: Vec<Diagnostic>,
+    /// The fields of the JSON report: `counts` for a check; `outcome`, `meaning` and `files` for a
+    /// rewrite; and those that the game adds.
+    pub fields: Map<String, Value>,
+    /// A rewrite's diff and picture, by file name.
+    pub evidence: Vec<(&'static str, Vec<u8>)>,
+}
+
+impl Outcome {
+    /// Adds a field to the report.
+    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.fields.insert(name.to_owned(), serde_json::json!(value));
+        self
+    }
+}
+
+/// What was adopted.
+#[derive(Default, Serialize)]
+pub(crate) struct Adopted {
+    /// The products' titles.
+    pub products: Vec<String>,
+    /// The files that left the Documents folder, by their paths there.
+    pub files: Vec<String>,
+}

@@ -1,0 +1,124 @@
+//! Implements `Game` for ICBM.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::check::{self, Options, Report};
+use super::layers::Layers;
+use super::{adopt, bindings, navigator, project, rules};
+use crate::bind::Module;
+use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::files::{Memory, Source};
+use crate::games::{Adopted, Adopter, CheckOptions, Description, Game, ModFolders, Outcome, Title};
+use crate::view::navigator::Inspection;
+
+const TITLE: Title = Title {
+    key: "icbm",
+    name: "ICBM: Escalation",
+    documents: ["My Games", "ICBM-Escalation"],
+    mods: "MODS",
+};
+
+pub(crate) struct Icbm;
+
+fn report(folders: &ModFolders, options: CheckOptions) -> Result<Report> {
+    let layers = Layers::new(folders.top, &folders.bases, folders.documents);
+    let map = folders.file.map(str::to_owned);
+    check::check(&layers, &Options { map, release: options.release, ..Options::default() })
+}
+
+impl Game for Icbm {
+    fn title(&self) -> &'static Title {
+        &TITLE
+    }
+
+    fn count_signs(&self, folder: &dyn Source) -> Result<usize> {
+        check::count_signs(folder)
+    }
+
+    /// A map or a saved game may have any name, so only the descriptors of other games are left out.
+    fn locate_map_file(&self, file: &Path) -> Option<(PathBuf, String)> {
+        if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mod")) {
+            return None;
+        }
+        let whole = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let spelt = whole.to_string_lossy().replace('\\', "/");
+        let within = check::mod_folder_of(&spelt).1;
+        let top = whole.ancestors().nth(within.split('/').count()).unwrap_or(Path::new("."));
+        Some((top.to_owned(), within.to_owned()))
+    }
+
+    fn describe(&self, top: &dyn Source) -> Result<Description> {
+        Ok(Description { name: Layers::new(top, &[], None).mod_name()?, dependencies: Vec::new() })
+    }
+
+    fn rules(&self) -> Vec<Rule> {
+        rules::RULES.to_vec()
+    }
+
+    fn lua_modules(&self) -> Vec<Module> {
+        vec![bindings::module()]
+    }
+
+    /// Only the folder that holds the mod counts: a mod elsewhere is not the copy that the game runs.
+    fn default_documents(&self, root: &Path, _known: &[PathBuf]) -> Option<PathBuf> {
+        let holder = TITLE.above_mods(root)?;
+        holder.file_name()?.eq_ignore_ascii_case(TITLE.documents[1]).then_some(holder)
+    }
+
+    fn check(&self, folders: &ModFolders, options: CheckOptions) -> Result<Outcome> {
+        let Report { diagnostics: findings, counts, maps, .. } = report(folders, options)?;
+        Ok(Outcome { findings, ..Outcome::default() }.with("counts", counts).with("maps", maps))
+    }
+
+    fn inspection_schema(&self) -> Value {
+        json!({ "type": "object", "properties": {}, "additionalProperties": false })
+    }
+
+    /// Checks a map, or the mod's default one, and draws it.
+    fn inspect(
+        &self,
+        folders: &ModFolders,
+        options: CheckOptions,
+        request: Map<String, Value>,
+        sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
+    ) -> Result<Inspection> {
+        if !request.is_empty() {
+            return Err(Diagnostic::error("USAGE_REQUEST", "an ICBM map takes no request")
+                .remedy("leave it out, and search in the navigator"));
+        }
+        let Report { diagnostics: mut findings, counts, maps, drawing } = report(folders, options)?;
+        sift(&mut findings);
+        let mut inspection = Inspection { findings, ..Inspection::default() };
+        match drawing.filter(|drawing| drawing.land.is_some() || drawing.territory.is_some()) {
+            Some(drawing) => inspection.files = navigator::files(&drawing, &inspection.findings)?,
+            None => inspection.findings.push(
+                rules::FILE_MISSING
+                    .say("there is nothing to draw: no map with a readable mask or regions")
+                    .remedy("add --base with the game's folder, if the map uses the game's files"),
+            ),
+        }
+        inspection.tell("counts", counts);
+        inspection.tell("map", maps.first());
+        Ok(inspection)
+    }
+
+    fn adopter(&self) -> Option<&dyn Adopter> {
+        Some(self)
+    }
+}
+
+impl Adopter for Icbm {
+    fn adopt(&self, folder: &Path, out: &Path, documents: &Path, force: bool) -> Result<Adopted> {
+        adopt::adopt(folder, out, &TITLE.existing_in_documents(documents), force)
+    }
+
+    fn adopt_as_is(&self, folder: &Path, out: &Path) -> Result<Adopted> {
+        adopt::as_it_is(folder, out)
+    }
+
+    fn project_for(&self, map: &Path) -> Result<(Memory, &'static str)> {
+        Ok((project::files(map)?, "inputs"))
+    }
+}

@@ -1,0 +1,53 @@
+//! The `.mod` file beside an installed mod, by which Paradox's launcher finds the mod.
+
+use std::sync::Arc;
+
+use super::{Layers, Script};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Source, Text};
+use crate::games::Launcher;
+
+/// What the launcher adds to its file when a mod is uploaded.
+const WORKSHOP_ID: &str = "remote_file_id";
+
+pub(super) struct ModFile;
+
+fn parse(file: &[u8]) -> Option<Script> {
+    Some(Script::new(Arc::new(Text::decode(file.to_vec()).ok()?), Default::default()))
+}
+
+impl Launcher for ModFile {
+    fn file_name(&self, folder_name: &str) -> String {
+        format!("{folder_name}.mod")
+    }
+
+    fn mod_path(&self, file: &[u8]) -> Option<String> {
+        Some(parse(file)?.root().get("path")?.text()?.to_owned())
+    }
+
+    /// The mod's descriptor with a `path`, and with the Workshop ID of the earlier file.
+    fn file(&self, top: &dyn Source, mod_path: &str, earlier: Option<&[u8]>) -> Result<Vec<u8>> {
+        let layers = Layers::new(top, &[])?;
+        let descriptor = layers.descriptor().ok_or_else(|| {
+            Diagnostic::error(
+                "INSTALL_DESCRIPTOR",
+                "the mod has no descriptor.mod for the launcher",
+            )
+            .remedy("give it one, with at least the line name=\"…\"")
+        })?;
+        let entries =
+            descriptor.root().items().filter(|item| !item.is("path") && !item.is("archive"));
+        let mut lines: Vec<_> =
+            entries.map(|item| &descriptor.content()[item.span().range()]).collect();
+        let earlier = earlier.and_then(parse);
+        if let Some(earlier) = &earlier
+            && let Some(id) = earlier.root().get(WORKSHOP_ID)
+            && descriptor.root().get(WORKSHOP_ID).is_none()
+        {
+            lines.push(&earlier.content()[id.span().range()]);
+        }
+        // The path comes first, where a brace that the descriptor leaves open cannot swallow it.
+        let text = format!("path=\"{mod_path}\"\n{}\n", lines.join("\n"));
+        Ok(text.replace("\r\n", "\n").into_bytes())
+    }
+}

@@ -1,0 +1,46 @@
+//! What commands and recipes can do with the map of any Paradox game.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Layers;
+use super::check::{Checked, Report};
+use super::edit::request::Fields;
+use super::inspect::Coordinate;
+use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::view::navigator::Inspection;
+
+/// A game's model of a mod's map.
+pub(crate) trait MapModel:
+    Checked + Clone + Send + Serialize + DeserializeOwned + 'static
+{
+    /// The codes of its checks, beside those that the games share.
+    const RULES: &'static [Rule];
+
+    /// What an inspection can be asked.
+    type Request: Fields;
+
+    fn read(layers: &Layers) -> Result<Self>;
+
+    /// Reads as much as it takes to answer a request.
+    fn read_for(layers: &Layers, _request: &Self::Request) -> Result<Self> {
+        Self::read(layers)
+    }
+
+    /// Checks a map that was read from `layers`; with `references`, its scripts too.
+    fn check(&self, layers: &Layers, references: bool) -> Result<Report>;
+
+    /// Answers a request. `sift` sees the check's findings before they are shown.
+    fn inspect(
+        &self,
+        layers: &Layers,
+        request: &Self::Request,
+        sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
+    ) -> Result<Inspection>;
+
+    /// The records with this name, key or ID, best first.
+    fn matches(&self, query: &str) -> impl Serialize;
+
+    /// What lies at a place.
+    fn hit(&self, place: Coordinate) -> impl Serialize;
+}
