@@ -40,7 +40,10 @@ impl Shapes {
             return Self::read(source, path);
         }
         let land = svg::Drawing::read(&source.require(path)?).and_then(|drawing| {
-            Ok(Self { shapes: vec![drawing.land(1.0)?], aspect: drawing.aspect })
+            Ok(match drawing.globe_land() {
+                Some(land) => Self { shapes: vec![land], aspect: 2.0 },
+                None => Self { shapes: vec![drawing.land(1.0)?], aspect: drawing.aspect },
+            })
         });
         land.map_err(|error| error.or_in_file(source.label(path)))
     }

@@ -141,11 +141,7 @@ impl Editor {
 
     /// The command that takes back the latest save.
     pub fn undo_command(&self) -> String {
-        let is_here = real(Path::new(".")) == self.root;
-        format!(
-            "icbm-run undo {}",
-            if is_here { ".".into() } else { format!("\"{}\"", label(&self.root)) }
-        )
+        format!("icbm-run undo \"{}\"", label(&self.root))
     }
 
     /// What the user should know before editing.

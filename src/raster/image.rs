@@ -240,6 +240,31 @@ impl Image {
         png::encode(self.size, pixels, |y, row| row.copy_from_slice(self.row(y)))
     }
 
+    /// A picture file as a PNG, with the pixels of each mask replaced by a colour. The other pixels
+    /// keep their opacity and their depth.
+    #[cfg(feature = "cli")]
+    pub fn repaint_file(bytes: &[u8], fills: &[(Mask, Color)]) -> Result<Vec<u8>> {
+        let (size, mut picture) = decode::whole(bytes)?;
+        for (mask, color) in fills {
+            for y in 0..size.height {
+                for x in mask.spans(y).flat_map(|(from, to)| from..to) {
+                    image::GenericImage::put_pixel(&mut picture, x, y, image::Rgba(color.0));
+                }
+            }
+        }
+        let mut file = Vec::new();
+        picture.write_with_encoder(image::codecs::png::PngEncoder::new(&mut file)).map_err(
+            |why| {
+                Diagnostic::error(
+                    "PICTURE_SIZE",
+                    format!("cannot save {size} pixels as PNG: {why}"),
+                )
+                .remedy("save the edits as an .svg file")
+            },
+        )?;
+        Ok(file)
+    }
+
     /// A 24-bit BMP file.
     pub fn to_bmp(&self) -> Result<Vec<u8>> {
         let mut file = Vec::new();

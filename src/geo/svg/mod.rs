@@ -1,6 +1,7 @@
 //! SVG drawings. The page is the map.
 
 mod drawing;
+mod globe;
 mod land;
 #[cfg(feature = "cli")]
 mod source;
@@ -10,6 +11,7 @@ mod subpath;
 use std::fmt::Write;
 
 pub(crate) use drawing::{Drawing, Figure};
+pub(crate) use globe::{GAME_FORM, INSIDE_OUT, circles};
 #[cfg(feature = "cli")]
 pub(crate) use source::{NewPath, SvgSource};
 #[cfg(feature = "cli")]

@@ -32,7 +32,8 @@ function showReviews({ reviews = [], error, notKept }) {
   look.captions = reviews[0]?.captions ?? look.captions;
   const rows = reviews.flatMap(({ faults }, at) => faults.map((fault) => ({ fault, name: sheets[at].name })));
   const ofBorders = centres.vertices.length > 0 ? ", and every centre has its own area" : "";
-  const allClear = sheets[0].isMask ? "None: no outlines cross." : `None: every border closes${ofBorders}.`;
+  const ofMasks = sheets.every((sheet) => sheet.isOnGlobe) ? "None: no outlines cross." : "None.";
+  const allClear = sheets[0].isMask ? ofMasks : `None: every border closes${ofBorders}.`;
   byId("faults").replaceChildren(rows.length > 0 ? "" : element("p", "row dim", error?.message ?? allClear));
   appendPaged(byId("faults"), rows, ({ fault, name }) => faultRow(fault, name));
   byId("faults").ariaBusy = "false";

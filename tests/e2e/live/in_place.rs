@@ -68,6 +68,25 @@ fn shapes_are_moved_deleted_and_added_in_any_encoding_and_undone() {
 }
 
 #[test]
+fn a_repainted_picture_keeps_its_transparency_and_depth() {
+    let project = Project::new();
+    let (land, water) = ([0x1234, 0x1234, 0x1234, 0], [0xFEDC, 0xFEDC, 0xFEDC, 0xFFFF_u16]);
+    let before = image::ImageBuffer::from_fn(256, 128, |x, y| {
+        image::Rgba(if (40..80).contains(&x) && (40..80).contains(&y) { land } else { water })
+    });
+    before.save(project.path("a.png")).unwrap();
+    let client = Client::start(&project, &["edit", "a.png", "--save", "a.png"]);
+    let mut edits = client.edits();
+    add_triangle(&mut edits, [800.0, 256.0]);
+    save(&client, &edits);
+    let after = image::open(project.path("a.png")).unwrap().into_rgba16();
+    assert_eq!(after.get_pixel(201, 65)[3], 0);
+    assert!(
+        after.enumerate_pixels().all(|(x, y, pixel)| x >= 199 || pixel == before.get_pixel(x, y))
+    );
+}
+
+#[test]
 fn a_view_that_someone_has_worked_on_is_backed_up() {
     let project = Project::new();
     project.write("a.svg", drawing(ISLAND));

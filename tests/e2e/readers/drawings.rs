@@ -96,6 +96,27 @@ fn a_shape_is_filled_by_its_rule_and_the_games_form_keeps_its_own() {
 }
 
 #[test]
+fn a_mask_in_the_games_form_gives_a_world_the_same_land() {
+    let project = Project::new();
+    // A polar cap, an island across the date line, and a lake that runs the same way as its island.
+    let paths = "M10 70L50 66L90 72L130 68Z M140 20H175V50H140Z M145 30H155V40H145Z";
+    // The two may differ in single pixels along the coasts, which are 300 pixels long.
+    let compared = "(function()
+      local outlines = require('icbm.core').load_outlines('a.svg'):land(160)
+      local flat, differing = require('shapes').load_land('a.svg'):fill(160, 80), 0
+      for y = 0, 79 do for x = 0, 159 do
+        if flat:get(x, y) ~= outlines:get(x, y) then differing = differing + 1 end
+      end end
+      return { differing < 60, flat:get(80, 79), flat:get(5, 35), flat:get(150, 35) }
+    end)()";
+    for (comment, is_land) in [("", true), ("<!-- the outlines enclose water -->", false)] {
+        let root = "<svg xmlns='http://www.w3.org/2000/svg' width='175' height='80' fill='none'>";
+        project.write("a.svg", format!("{root}{comment}<path fill='white' d='{paths}'/></svg>"));
+        assert_eq!(value(&project, compared), json!([true, is_land, is_land, !is_land]));
+    }
+}
+
+#[test]
 fn a_worlds_land_leaves_out_the_sea_and_the_lakes_of_its_drawing() {
     let project = Project::new();
     write(&project, "SEA<path fill='white' d='WEST'/><path d='M40 30H60V50H40Z'/>");

@@ -8,7 +8,7 @@ use super::{Outlines, check_height, globe};
 use crate::diagnostic::Result;
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::Vector;
-use crate::geo::svg::{Drawing, Figure};
+use crate::geo::svg::{Drawing, GAME_FORM, INSIDE_OUT, circles};
 use crate::geo::{Kind, Point, Shape, Shapes, Simplify, ring_edges};
 use crate::raster::{Image, Mask, Surface};
 
@@ -16,10 +16,6 @@ use crate::raster::{Image, Mask, Surface};
 const WHITE_ABOVE: u8 = 200;
 /// And black when it is not above this.
 const BLACK_UP_TO: u8 = 55;
-/// Marks a drawing whose rings enclose the water. The game takes that from the picture.
-const INSIDE_OUT: &str = "the outlines enclose water";
-/// Marks a drawing that icbm-run wrote in the game's form, where a coast may follow the date line.
-const GAME_FORM: &str = "each edge takes the shorter way round the globe";
 
 /// The options of `Generate from`. How the game applies `smooth` and `filter` is not known: here
 /// an outline strays by up to 10 / `smooth` of the map's width, and specks narrower than
@@ -71,19 +67,10 @@ impl Tracing {
     }
 }
 
-/// Whether a ring goes round the globe.
-pub(crate) fn circles(ring: &[Point]) -> bool {
-    ring_edges(ring).map(|(a, b)| (a.x - b.x).round()).sum::<f64>() != 0.0
-}
-
 /// Whether the North Pole is inside the rings, when one that circles the globe holds the nearer pole.
 fn encloses_north_pole(rings: &[Vec<Point>]) -> bool {
     let northern = |ring: &&Vec<Point>| ring.iter().map(|point| point.y - 0.5).sum::<f64>() < 0.0;
     rings.iter().filter(|ring| circles(ring)).filter(northern).count() % 2 == 1
-}
-
-fn has_mark(drawing: &Drawing, mark: &str) -> bool {
-    drawing.comments.iter().any(|comment| comment == mark)
 }
 
 /// How a mask drawing lies on the globe, and by which rule it is read.
@@ -104,53 +91,22 @@ impl Layout {
         let height = check_height(size.map_or(page_height as u32, |size| size / 2))?;
         let down = page_height / f64::from(height);
         let page = Point::new(down * drawing.aspect / 2.0, down);
-        let mut layout = Self { height, page, is_game_form: false };
-        layout.is_game_form = layout.has_game_form(drawing);
-        Ok(layout)
-    }
-
-    fn has_game_form(&self, drawing: &Drawing) -> bool {
-        let (rings, figures) = (self.rings(drawing), drawing.outlined());
-        let figures = || figures.iter().map(|&number| &drawing.figures[number]);
-        // The game's form never runs along the frame, where people close their caps and seams.
-        let along_frame = |(a, b): (Point, Point)| {
-            a.y <= 0.0 && b.y <= 0.0 || a.y >= 1.0 && b.y >= 1.0 || a.x == b.x && a.x.fract() == 0.0
-        };
-        let is_open = !rings.iter().flat_map(|ring| ring_edges(ring)).any(along_frame);
-        let has_cap = rings.iter().any(|ring| circles(ring));
-        let is_marked = has_mark(drawing, GAME_FORM);
-        if drawing.backdrop().is_some() {
-            return (is_marked || drawing.is_root_unfilled) && has_cap && is_open;
-        }
-        let is_plain = |figure: &Figure| figure.is_white() && !figure.has_curves();
-        let wraps = has_cap || drawing.aspect > 2.001;
-        let has_signs = match figures().next() {
-            Some(lowest) if lowest.fill().is_some() => match drawing.is_root_unfilled {
-                true => wraps && lowest.is_white() || figures().all(is_plain),
-                false => wraps && figures().all(is_plain),
-            },
-            _ => true,
-        };
-        is_marked || is_open && has_signs
-    }
-
-    fn on_globe(&self, ring: &[Point]) -> Vec<Point> {
-        ring.iter().map(|point| point.scaled(self.page.x, self.page.y)).collect()
-    }
-
-    fn rings(&self, drawing: &Drawing) -> Vec<Vec<Point>> {
-        let outlined = drawing.outlined().into_iter();
-        let parts = outlined.flat_map(|number| &drawing.figures[number].shape.parts);
-        parts.map(|ring| self.on_globe(ring)).collect()
+        Ok(Self { height, page, is_game_form: drawing.has_game_form(page) })
     }
 
     pub fn outlines(&self, drawing: &Drawing) -> Result<Outlines> {
         if self.is_game_form {
-            let encloses_water = has_mark(drawing, INSIDE_OUT);
-            return Ok(Outlines::enclosing(self.height, &self.rings(drawing), encloses_water));
+            let encloses_water = drawing.has_mark(INSIDE_OUT);
+            return Ok(Outlines::enclosing(
+                self.height,
+                &drawing.globe_rings(self.page),
+                encloses_water,
+            ));
         }
-        let land = drawing.land(1.0 / self.page.x)?;
-        let rings = land.parts.iter().map(|ring| self.on_globe(ring)).collect();
+        let mut rings = drawing.land(1.0 / self.page.x)?.parts;
+        for point in rings.iter_mut().flatten() {
+            *point = point.scaled(self.page.x, self.page.y);
+        }
         Outlines::from_shapes(&Shapes::new(vec![Shape::new(Kind::Area, rings)]), self.height)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use coast::Coast;
 #[cfg(feature = "cli")]
-pub(crate) use drawing::{Layout, circles};
+pub(crate) use drawing::Layout;
 pub(crate) use drawing::{Tracing, is_our_drawing};
 pub(crate) use paths::{Navigation, Passable, Route};
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::nodes::{Node, Nodes, broken, rings};
 use crate::diagnostic::Result;
-use crate::games::icbm::mask::{Layout, Outlines, circles};
+use crate::games::icbm::mask::{Layout, Outlines};
 use crate::games::icbm::sphere::Vector;
-use crate::geo::svg::{Anchor, NewPath, Subpath, SvgSource};
+use crate::geo::svg::{Anchor, NewPath, Subpath, SvgSource, circles};
 use crate::geo::{Kind, Point, Shape, ring_area};
 
 pub(crate) struct DrawnMask {

@@ -49,14 +49,14 @@ impl TracedMask {
         if before == after {
             return Ok(self.bytes.clone());
         }
-        let mut picture = Image::decode(&self.bytes)?;
+        let (picture, mut fills) = (Image::decode(&self.bytes)?, Vec::new());
         for (is_land, color) in [false, true].into_iter().zip(self.colors(&picture)?) {
             let turned = Mask::from_fn(picture.size(), |x, y| {
                 let x = x % grid.width;
                 y < grid.height && after.get(x, y) == is_land && before.get(x, y) != is_land
             });
-            picture = picture.paint(&turned, color);
+            fills.push((turned, color));
         }
-        Ok(picture.to_png())
+        Image::repaint_file(&self.bytes, &fills)
     }
 }
