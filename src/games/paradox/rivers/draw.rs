@@ -170,6 +170,7 @@ impl Canvas {
 mod tests {
     use super::*;
     use crate::games::paradox::rivers::systems;
+    use crate::geo::Point;
     use crate::raster::Size;
     use crate::raster::noise::scatter;
 
