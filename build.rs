@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let mut id = blake3::Hasher::new();
     id.update(env::var("TARGET")?.as_bytes());
-    for input in ["src", "Cargo.toml", "Cargo.lock"] {
+    // The annotations of the stdlib declare its settings, and no step's bytecode holds them.
+    for input in ["src", "stdlib", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
         for (name, place) in files(&root.join(input)) {
             id.update(name.as_bytes()).update(blake3::hash(&fs::read(place)?).as_bytes());

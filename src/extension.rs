@@ -22,7 +22,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::bind::{self, Arguments, Bytes, Data, Function, IntoValue, Ref};
+use crate::bind::{self, Arguments, Bytes, Function, IntoValue, Plain, Ref};
 use crate::diagnostic::{Diagnostic, Result};
 pub use crate::engine::UserData;
 use crate::engine::{self, Job, Object};
@@ -158,7 +158,7 @@ impl Call<'_, '_> {
 
     /// The next argument as plain data, read like its JSON. An `Option` may be left out.
     pub fn argument<T: DeserializeOwned>(&mut self) -> Result<T> {
-        self.arguments.take().map(|Data(value)| value)
+        self.arguments.take().map(|Plain(value)| value)
     }
 
     /// The next argument as a Lua string, which need not be UTF-8.
@@ -214,7 +214,7 @@ impl Value {
         let json = serde_json::to_value(data).map_err(|error| {
             Diagnostic::error("RECIPE_VALUE", format!("the result is not plain data: {error}"))
         })?;
-        Ok(Self(Some(Data(json).into_value())))
+        Ok(Self(Some(Plain(json).into_value())))
     }
 
     /// A Lua string, which need not be UTF-8.

@@ -8,21 +8,17 @@ local settings = require "settings"
 local mod = {}
 
 ---The settings that say where a mod is built and what it keeps.
----@class mod.Settings
+---@class mod.Place
 ---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
 ---@field keep? string A folder laid out as a mod. Its files take the place of ours, and its tables are completed.
----@field remake? string[] Files or patterns in that folder to make anew.
+---@field prefix? string What the names of the steps begin with; by default the game's name.
+
+---The settings of a mod for a Paradox game.
+---@class mod.Settings: mod.Place
+---@field remake? string[] Files or patterns in the kept folder to make anew.
 ---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
----@field prefix? string What the names of the steps begin with.
 ---@field ignore? string[] Codes that the check says nothing of.
 ---@field check? boolean With `false`, the result is not checked.
-
----The types of the fields of `mod.Settings`, for `settings.check`.
----@type table<string, string>
-mod.FIELDS = {
-  folder = "string?", keep = "string?", remake = "table?", base = "table?", prefix = "string?", ignore = "table?",
-  check = "boolean?",
-}
 
 ---What the paths of a mod's files start with, given its `folder` setting: nothing, or folders that end in a slash.
 ---@param folder? string
@@ -57,13 +53,15 @@ end
 ---@return mod.Layout
 function mod.layout(given, seed)
   if given.keep and not fs.exists(given.keep) then
-    settings.fail(("there is no folder `%s` to keep"):format(given.keep), "create it, or leave `keep` out")
+    local message = ("there is no folder `%s` to keep"):format(given.keep)
+    settings.fail(message, "create it, or leave `keep` out", { path = { "keep" }, value = given.keep })
   end
   local remake = {}
   for _, pattern in ipairs(given.remake or {}) do
     local paths = settings.keys(given.keep and mod.files(given.keep, pattern) or {})
     if #paths == 0 then
-      settings.fail(("`%s` in `remake` matches no kept file"):format(pattern), "write it as `map/positions.txt`")
+      local message = ("`%s` in `remake` matches no kept file"):format(pattern)
+      settings.fail(message, "write it as `map/positions.txt`", { value = pattern })
     end
     table.move(paths, 1, #paths, #remake + 1, remake)
   end

@@ -30,6 +30,7 @@ local HIGH_SEAS_PIXELS = 9
 ---@field cold_war_name? string Its name in the Cold War, if that is another.
 ---@field population integer
 ---@field gdp integer Millions of US dollars.
+---@field source { file: string, line: integer } Its row, for messages.
 
 local regions = {}
 
@@ -199,7 +200,7 @@ local function describe(region_of, outlines, path, countries_path)
     drawn[properties.label] = true
   end
   for number, region in ipairs(list) do
-    region.population, region.gdp = 0, 0
+    region.population, region.gdp, region.source = 0, 0, { file = path, line = lines[number] }
     region.cold_war_faction = region.cold_war_faction or region.faction
     if not drawn[number] then
       log.error({

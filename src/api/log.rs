@@ -30,7 +30,7 @@ impl Finding {
     pub fn with_severity(self, severity: Severity) -> Diagnostic {
         let Self { message, code, remedy, file, line, column, x, y, .. } = self;
         let [line, column] = [line, column].map(|number| number.filter(|&number| number > 0));
-        Diagnostic { severity, code: code.into(), message, remedy, file, line, column, x, y }
+        Diagnostic { remedy, file, line, column, x, y, ..Diagnostic::new(severity, code, message) }
     }
 }
 
@@ -42,7 +42,7 @@ impl Typed for Diagnostic {
 
 impl IntoValue for Diagnostic {
     fn into_value(self) -> Value {
-        let Self { severity, code, message, remedy, file, line, column, x, y } = self;
+        let Self { severity, code, message, remedy, file, line, column, x, y, .. } = self;
         Finding {
             severity: Some(severity),
             code: code.into(),

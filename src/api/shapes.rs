@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::bind::{
-    Class, FromValue, IntoValue, Job, Module, Ref, Typed, Types, Value, choice, expected, field,
-    record, userdata,
+    Class, Field, FromValue, IntoValue, Job, Module, Ref, Typed, Types, Value, choice, expected,
+    field, record, userdata,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Cell;
@@ -16,22 +16,11 @@ choice!(Kind { "area" => Kind::Area, "lines" => Kind::Lines, "points" => Kind::P
 
 impl Typed for Point {
     fn lua_type(types: &mut Types) -> String {
-        types.record("Place", |_| {
-            vec![
-                (
-                    "lon",
-                    "number".into(),
-                    false,
-                    "Degrees east: -180 at the map's left edge, 180 at its right.",
-                ),
-                (
-                    "lat",
-                    "number".into(),
-                    false,
-                    "Degrees north: 90 at the map's top edge, -90 at its bottom.",
-                ),
-            ]
-        })
+        let lon = "Degrees east: -180 at the map's left edge, 180 at its right.";
+        let lat = "Degrees north: 90 at the map's top edge, -90 at its bottom.";
+        let fields: [Field; 2] =
+            [("lon", f64::lua_type, false, lon), ("lat", f64::lua_type, false, lat)];
+        types.record("Place", &fields, true)
     }
 }
 

@@ -3,13 +3,13 @@
 use serde_json::Value as Json;
 
 use super::files::load_text;
-use crate::bind::{Bytes, Data, Job, Module, Value};
+use crate::bind::{Bytes, Job, Module, Plain, Value};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::engine::digest_of;
 use crate::files::parse_json;
 
-fn parse(bytes: &[u8]) -> Result<Data<Json>> {
-    parse_json(bytes).map(Data)
+fn parse(bytes: &[u8]) -> Result<Plain<Json>> {
+    parse_json(bytes).map(Plain)
 }
 
 pub(super) fn json() -> Module {
@@ -26,7 +26,7 @@ pub(super) fn json() -> Module {
     .function(
         "encode(data)",
         "Indented JSON, with the keys in order.",
-        |_: &Job, data: Data<Json>| Ok(format!("{:#}\n", data.0)),
+        |_: &Job, data: Plain<Json>| Ok(format!("{:#}\n", data.0)),
     )
 }
 

@@ -1,4 +1,7 @@
 //! Between [`Value`] and Rust's types, with errors that say what was expected and what came.
+//!
+//! The generic functions here are compiled once for each type that a binding uses. So they only
+//! `match` and loop, and leave the rest to functions that are not generic.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -14,6 +17,9 @@ pub(crate) trait Typed {
     fn lua_type(types: &mut Types) -> String;
 }
 
+/// [`Typed::lua_type`] of some type.
+pub(crate) type TypeOf = fn(&mut Types) -> String;
+
 /// A type that a binding can take.
 pub(crate) trait FromValue: Typed + Sized {
     fn from_value(value: Value) -> Result<Self>;
@@ -24,10 +30,26 @@ pub(crate) trait IntoValue: Typed {
     fn into_value(self) -> Value;
 }
 
+/// Blames a value, if it is one that can be searched for in a recipe.
+pub(crate) fn blaming_value(error: Diagnostic, value: &Value) -> Diagnostic {
+    match value {
+        Value::Text(text) => error.blaming_value(&String::from_utf8_lossy(text)),
+        Value::Int(number) => error.blaming_value(number),
+        Value::Float(number) => error.blaming_value(number),
+        _ => error,
+    }
+}
+
+/// A key as a part of the path of a setting.
+pub(crate) fn path_part(key: &Key) -> String {
+    if let Key::Text(_) = key { key.to_string() } else { format!("[{key}]") }
+}
+
 /// The error for a value that is not `what` ("a number").
 pub(crate) fn expected(what: &str, value: &Value) -> Diagnostic {
-    let error =
-        Diagnostic::error("RECIPE_ARGUMENT", format!("expected {what}, got {}", value.describe()));
+    let message = format!("expected {what}, got {}", value.describe());
+    let mut error = blaming_value(Diagnostic::error("RECIPE_ARGUMENT", message), value);
+    error.blame_mut().is_wrong_type = true;
     match value {
         Value::Step(_) => {
             error.remedy("list the step among the needs; its value then arrives as an argument")
@@ -36,24 +58,19 @@ pub(crate) fn expected(what: &str, value: &Value) -> Diagnostic {
     }
 }
 
-/// Says that an error lies within a field, an item (`[3]`) or a parameter.
-pub(crate) fn within(place: &str, error: Diagnostic) -> Diagnostic {
-    let message = match error.message.strip_prefix("in `") {
-        Some(rest) => format!("in `{place}{}{rest}", if rest.starts_with('[') { "" } else { "." }),
-        None => format!("in `{place}`, {}", error.message),
-    };
-    Diagnostic { message, ..error }
-}
-
 /// Takes a field out of a table of settings.
 pub(crate) fn field<T: FromValue>(
     table: &mut Table,
     name: &str,
     default: Option<fn() -> T>,
 ) -> Result<T> {
-    match (table.take(name), default) {
-        (Value::Nil, Some(default)) => Ok(default()),
-        (value, _) => T::from_value(value).map_err(|error| within(name, error)),
+    let value = table.take(name);
+    if let (Value::Nil, Some(default)) = (&value, default) {
+        return Ok(default());
+    }
+    match T::from_value(value) {
+        Err(error) => Err(error.within(name)),
+        converted => converted,
     }
 }
 
@@ -62,6 +79,18 @@ pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Diagnostic
     Diagnostic::error("RECIPE_ARGUMENT", format!("there is no {kind} `{name}`"))
         .remedy(format!("use one of: {}", known.join(", ")))
         .suggest(name, known.iter().copied())
+}
+
+/// The position of a value among the words of a choice.
+pub(crate) fn chosen(value: Value, words: &[&str]) -> Result<usize> {
+    let word = string(value)?;
+    let position = words.iter().position(|known| *known == word);
+    position.ok_or_else(|| unknown_name("choice", &word, words).blaming_value(&word))
+}
+
+/// The name of a struct's field in Lua.
+pub(crate) const fn plain_name(name: &'static str) -> &'static str {
+    if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name }
 }
 
 /// The table of settings in `value`, which may be left out and may have only the `known` fields.
@@ -74,8 +103,32 @@ pub(crate) fn no_other_fields(value: Value, known: &[&str]) -> Result<Table> {
         }
     };
     match table.fields.keys().map(Key::to_string).find(|name| !known.contains(&name.as_str())) {
-        Some(name) => Err(unknown_name("field", &name, known)),
+        Some(name) => Err(unknown_name("field", &name, known).blaming(&name)),
         None => Ok(table),
+    }
+}
+
+/// A table that is being filled, entry by entry.
+#[derive(Default)]
+pub(crate) struct Entries(Vec<(Key, Value)>);
+
+impl Entries {
+    fn add(&mut self, key: Value, value: Value) {
+        if let Ok(key) = Key::try_from(key) {
+            self.0.push((key, value));
+        }
+    }
+
+    pub fn add_field(&mut self, name: &str, value: Value) {
+        self.add(Value::text(name), value);
+    }
+
+    fn add_item(&mut self, value: Value) {
+        self.0.push((Key::Int(self.0.len() as i64 + 1), value));
+    }
+
+    pub fn finish(self) -> Value {
+        Value::Table(self.0.into_iter().collect())
     }
 }
 
@@ -175,53 +228,80 @@ impl IntoValue for &str {
     }
 }
 
-/// A type's name, bracketed if it could not take a suffix.
-fn grouped<T: Typed>(types: &mut Types) -> String {
-    let name = T::lua_type(types);
-    if name.contains(['|', '?']) { format!("({name})") } else { name }
+fn optional_type(name: String) -> String {
+    name.trim_end_matches('?').to_owned() + "?"
 }
 
 impl<T: Typed> Typed for Option<T> {
     fn lua_type(types: &mut Types) -> String {
-        T::lua_type(types).trim_end_matches('?').to_owned() + "?"
+        optional_type(T::lua_type(types))
     }
 }
 
 impl<T: FromValue> FromValue for Option<T> {
     fn from_value(value: Value) -> Result<Self> {
-        if let Value::Nil = value { Ok(None) } else { T::from_value(value).map(Some) }
+        if let Value::Nil = value {
+            return Ok(None);
+        }
+        match T::from_value(value) {
+            Ok(converted) => Ok(Some(converted)),
+            Err(error) => Err(error),
+        }
     }
 }
 
 impl<T: IntoValue> IntoValue for Option<T> {
     fn into_value(self) -> Value {
-        self.map(T::into_value).unwrap_or_default()
+        match self {
+            Some(value) => value.into_value(),
+            None => Value::Nil,
+        }
     }
+}
+
+pub(super) fn list_type(item: String) -> String {
+    if item.contains(['|', '?']) { format!("({item})[]") } else { item + "[]" }
 }
 
 impl<T: Typed> Typed for Vec<T> {
     fn lua_type(types: &mut Types) -> String {
-        grouped::<T>(types) + "[]"
+        list_type(T::lua_type(types))
+    }
+}
+
+fn each_item(list: Value, take: &mut dyn FnMut(Value) -> Option<Diagnostic>) -> Option<Diagnostic> {
+    match list {
+        Value::Table(table) if table.fields.is_empty() => (1_u32..)
+            .zip(table.list)
+            .find_map(|(number, item)| Some(take(item)?.within(&format!("[{number}]")))),
+        other => Some(expected("a list without gaps or named fields", &other)),
     }
 }
 
 impl<T: FromValue> FromValue for Vec<T> {
     fn from_value(value: Value) -> Result<Self> {
-        match value {
-            Value::Table(table) if table.fields.is_empty() => {
-                let item = |(number, item)| {
-                    T::from_value(item).map_err(|error| within(&format!("[{number}]"), error))
-                };
-                (1_u32..).zip(table.list).map(item).collect()
+        let mut items = Vec::new();
+        let error = each_item(value, &mut |item| match T::from_value(item) {
+            Ok(item) => {
+                items.push(item);
+                None
             }
-            other => Err(expected("a list without gaps or named fields", &other)),
+            Err(error) => Some(error),
+        });
+        match error {
+            Some(error) => Err(error),
+            None => Ok(items),
         }
     }
 }
 
 impl<T: IntoValue> IntoValue for Vec<T> {
     fn into_value(self) -> Value {
-        Value::Table((1..).map(Key::Int).zip(self.into_iter().map(T::into_value)).collect())
+        let mut entries = Entries::default();
+        for item in self {
+            entries.add_item(item.into_value());
+        }
+        entries.finish()
     }
 }
 
@@ -231,15 +311,13 @@ impl<T: Typed, const N: usize> Typed for [T; N] {
     }
 }
 
+fn wrong_length(wanted: usize, given: usize) -> Diagnostic {
+    Diagnostic::error("RECIPE_ARGUMENT", format!("expected a list of {wanted} items, got {given}"))
+}
+
 impl<T: FromValue, const N: usize> FromValue for [T; N] {
     fn from_value(value: Value) -> Result<Self> {
-        let wrong = |items: Vec<T>| {
-            Diagnostic::error(
-                "RECIPE_ARGUMENT",
-                format!("expected a list of {N} items, got {}", items.len()),
-            )
-        };
-        Vec::from_value(value)?.try_into().map_err(wrong)
+        Self::try_from(Vec::from_value(value)?).map_err(|items| wrong_length(N, items.len()))
     }
 }
 
@@ -249,32 +327,51 @@ impl<T: IntoValue, const N: usize> IntoValue for [T; N] {
     }
 }
 
+fn map_type(types: &mut Types, keys: TypeOf, values: TypeOf) -> String {
+    format!("table<{}, {}>", keys(types), values(types))
+}
+
 impl<K: Typed, V: Typed> Typed for BTreeMap<K, V> {
     fn lua_type(types: &mut Types) -> String {
-        format!("table<{}, {}>", K::lua_type(types), V::lua_type(types))
+        map_type(types, K::lua_type, V::lua_type)
     }
+}
+
+fn each_entry(
+    table: Value,
+    take: &mut dyn FnMut(Value, Value) -> Option<Diagnostic>,
+) -> Option<Diagnostic> {
+    let Value::Table(table) = table else { return Some(expected("a table", &table)) };
+    table
+        .into_entries()
+        .find_map(|(key, value)| Some(take(key.clone().into(), value)?.within(&path_part(&key))))
 }
 
 impl<K: FromValue + Ord, V: FromValue> FromValue for BTreeMap<K, V> {
     fn from_value(value: Value) -> Result<Self> {
-        let Value::Table(table) = value else { return Err(expected("a table", &value)) };
-        let entry = |(key, value): (Key, Value)| {
-            let value = V::from_value(value).map_err(|error| within(&key.to_string(), error))?;
-            Ok((K::from_value(key.into())?, value))
-        };
-        table.into_entries().map(entry).collect()
+        let mut map = BTreeMap::new();
+        let error =
+            each_entry(value, &mut |key, value| match (K::from_value(key), V::from_value(value)) {
+                (Ok(key), Ok(value)) => {
+                    map.insert(key, value);
+                    None
+                }
+                (Err(error), _) | (_, Err(error)) => Some(error),
+            });
+        match error {
+            Some(error) => Err(error),
+            None => Ok(map),
+        }
     }
 }
 
 impl<K: IntoValue, V: IntoValue> IntoValue for BTreeMap<K, V> {
     fn into_value(self) -> Value {
-        Value::Table(
-            self.into_iter()
-                .filter_map(|(key, value)| {
-                    Some((key.into_value().try_into().ok()?, value.into_value()))
-                })
-                .collect(),
-        )
+        let mut entries = Entries::default();
+        for (key, value) in self {
+            entries.add(key.into_value(), value.into_value());
+        }
+        entries.finish()
     }
 }
 
@@ -308,11 +405,18 @@ impl<T: UserData> Typed for Ref<T> {
     }
 }
 
+fn object(value: Value, name: &str, is_of_type: fn(&Object) -> bool) -> Result<Object> {
+    match value {
+        Value::Object(object) if is_of_type(&object) => Ok(object),
+        other => Err(expected(&format!("a value of type {name}"), &other)),
+    }
+}
+
 impl<T: UserData> FromValue for Ref<T> {
     fn from_value(value: Value) -> Result<Self> {
-        match value {
-            Value::Object(object) if object.get::<T>().is_some() => Ok(Self(object, PhantomData)),
-            other => Err(expected(&format!("a value of type {}", T::NAME), &other)),
+        match object(value, T::NAME, |object| object.get::<T>().is_some()) {
+            Ok(object) => Ok(Self(object, PhantomData)),
+            Err(error) => Err(error),
         }
     }
 }
@@ -323,26 +427,35 @@ pub(crate) enum Either<L, R> {
     Right(R),
 }
 
+fn either_type(types: &mut Types, left: TypeOf, right: TypeOf) -> String {
+    format!("{}|{}", left(types).trim_end_matches('?'), right(types))
+}
+
 impl<L: Typed, R: Typed> Typed for Either<L, R> {
     fn lua_type(types: &mut Types) -> String {
-        format!("{}|{}", L::lua_type(types).trim_end_matches('?'), R::lua_type(types))
+        either_type(types, L::lua_type, R::lua_type)
     }
+}
+
+/// The error of the side that got past the value's outermost shape, which has more to say.
+fn neither(errors: [Diagnostic; 2], both: TypeOf, value: &Value) -> Diagnostic {
+    let is_shallow = |error: &Diagnostic| {
+        error.blame().is_some_and(|blame| blame.is_wrong_type && blame.path.is_empty())
+    };
+    errors.into_iter().find(|error| !is_shallow(error)).unwrap_or_else(|| {
+        expected(&both(&mut Types::default()).replace('|', " or ").replace('?', ""), value)
+    })
 }
 
 impl<L: FromValue, R: FromValue> FromValue for Either<L, R> {
     fn from_value(value: Value) -> Result<Self> {
-        L::from_value(value.clone()).map(Self::Left).or_else(|left| {
-            // The side that got past the value's outermost shape has more to say.
-            let is_shallow = |error: &Diagnostic| error.message.starts_with("expected ");
-            match R::from_value(value.clone()) {
-                Ok(right) => Ok(Self::Right(right)),
-                Err(_) if !is_shallow(&left) => Err(left),
-                Err(right) if !is_shallow(&right) => Err(right),
-                Err(_) => Err(expected(
-                    &Self::lua_type(&mut Types::default()).replace('|', " or ").replace('?', ""),
-                    &value,
-                )),
-            }
-        })
+        let left = match L::from_value(value.clone()) {
+            Ok(left) => return Ok(Self::Left(left)),
+            Err(error) => error,
+        };
+        match R::from_value(value.clone()) {
+            Ok(right) => Ok(Self::Right(right)),
+            Err(right) => Err(neither([left, right], Self::lua_type, &value)),
+        }
     }
 }

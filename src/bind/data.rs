@@ -1,40 +1,89 @@
 //! Serde types as arguments and results, for data that also has a JSON form.
 
 use std::fmt;
+use std::marker::PhantomData;
 
+use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::{Deserializer, Serialize};
 
 use super::convert::whole;
-use super::{FromValue, IntoValue, Typed, Types, Value, expected, unknown_name, within};
+use super::{FromValue, IntoValue, Typed, Types, Value, attempt, expected, unknown_name};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Key;
 
-/// Any serde type, as the Lua table that looks like its JSON. Editors see only `any`.
+/// A serde type, as the Lua table that looks like its JSON. Its schema gives the type for editors.
 pub(crate) struct Data<T>(pub T);
 
-impl<T> Typed for Data<T> {
+/// The same for data of no fixed shape, and for an embedder's types. Editors see `any`.
+pub(crate) struct Plain<T>(pub T);
+
+/// A value that has been converted already, and that editors see as a `T`.
+pub(crate) struct Shaped<T>(Value, PhantomData<T>);
+
+impl<T: JsonSchema> Typed for Data<T> {
+    fn lua_type(types: &mut Types) -> String {
+        super::schema::data_type::<T>(types)
+    }
+}
+
+impl<T> Typed for Plain<T> {
     fn lua_type(_: &mut Types) -> String {
         "any".into()
     }
 }
 
-impl<T: DeserializeOwned> FromValue for Data<T> {
-    fn from_value(value: Value) -> Result<Self> {
-        serde_path_to_error::deserialize(Reader(value)).map(Self).map_err(|error| {
-            let places = error.path().iter().rev().map(|segment| match segment {
-                serde_path_to_error::Segment::Seq { index } => format!("[{}]", index + 1),
-                named => named.to_string(),
-            });
-            places.fold(error.inner().0.clone(), |error, place| within(&place, error))
-        })
+impl<T: Typed> Typed for Shaped<T> {
+    fn lua_type(types: &mut Types) -> String {
+        T::lua_type(types)
     }
 }
 
-impl<T: Serialize> IntoValue for Data<T> {
+fn with_path(error: serde_path_to_error::Error<Mismatch>) -> Diagnostic {
+    let places = error.path().iter().rev().map(|segment| match segment {
+        serde_path_to_error::Segment::Seq { index } => format!("[{}]", index + 1),
+        named => named.to_string(),
+    });
+    places.fold(error.inner().0.clone(), |error, place| error.within(&place))
+}
+
+impl<T: DeserializeOwned> FromValue for Plain<T> {
+    fn from_value(value: Value) -> Result<Self> {
+        match serde_path_to_error::deserialize(Reader(value)) {
+            Ok(data) => Ok(Self(data)),
+            Err(error) => Err(with_path(error)),
+        }
+    }
+}
+
+impl<T: DeserializeOwned + JsonSchema> FromValue for Data<T> {
+    fn from_value(value: Value) -> Result<Self> {
+        Ok(Self(attempt!(Plain::from_value(value)).0))
+    }
+}
+
+impl<T: Serialize> IntoValue for Plain<T> {
     fn into_value(self) -> Value {
         from_json(serde_json::to_value(self.0).expect("data for recipes has a JSON form"))
+    }
+}
+
+impl<T: Serialize + JsonSchema> IntoValue for Data<T> {
+    fn into_value(self) -> Value {
+        Plain(self.0).into_value()
+    }
+}
+
+impl<T> From<serde_json::Value> for Shaped<T> {
+    fn from(json: serde_json::Value) -> Self {
+        Self(from_json(json), PhantomData)
+    }
+}
+
+impl<T: Typed> IntoValue for Shaped<T> {
+    fn into_value(self) -> Value {
+        self.0
     }
 }
 
@@ -81,7 +130,7 @@ impl de::Error for Mismatch {
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
-        Self(unknown_name("choice", name, known))
+        Self(unknown_name("choice", name, known).blaming_value(&name))
     }
 }
 

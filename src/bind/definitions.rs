@@ -2,36 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use super::{Function, Module};
+use super::{Function, Module, TypeOf};
 
 /// One field of a record: name, type, whether it has a default, description.
-type Field = (&'static str, String, bool, &'static str);
+pub(crate) type Field = (&'static str, TypeOf, bool, &'static str);
 
 /// The records that a module's signatures mention.
 #[derive(Default)]
-pub(crate) struct Types(BTreeMap<&'static str, String>);
+pub(crate) struct Types(BTreeMap<String, String>);
 
 impl Types {
-    /// Adds a finished definition, known by a key that no other has.
-    pub fn define(&mut self, key: &'static str, text: String) {
-        self.0.insert(key, text);
+    /// Adds the finished definition of a class.
+    pub fn define(&mut self, name: &str, text: String) {
+        self.0.insert(name.to_owned(), text);
     }
 
-    /// Defines a record, and returns its type: optional if all its fields are.
-    pub fn record(&mut self, name: &'static str, fields: fn(&mut Self) -> Vec<Field>) -> String {
+    /// Defines a record, and returns its type. An argument is optional if all its fields are.
+    pub fn record(&mut self, name: &'static str, fields: &[Field], is_argument: bool) -> String {
         let mut text = format!("---@class {name}\n");
         // A record that mentions itself finds this heading, and stops there.
-        if self.0.insert(name, text.clone()).is_some_and(|known| known == text) {
+        if self.0.insert(name.to_owned(), text.clone()).is_some_and(|known| known == text) {
             return name.to_owned();
         }
-        let mut all_optional = true;
-        for (field, lua_type, has_default, doc) in fields(self) {
+        let mut all_optional = is_argument;
+        for (field, lua_type, has_default, doc) in fields {
+            let lua_type = lua_type(self);
             let (mark, lua_type) = optional(&lua_type);
-            let mark = if has_default { "?" } else { mark };
+            let mark = if *has_default { "?" } else { mark };
             all_optional &= !mark.is_empty();
             text += &format!("---@field {field}{mark} {lua_type} {}\n", doc.trim());
         }
-        self.0.insert(name, text);
+        self.define(name, text);
         if all_optional { format!("{name}?") } else { name.to_owned() }
     }
 }
@@ -45,16 +46,17 @@ fn comment(doc: &str) -> String {
 }
 
 fn function(function: &Function, prefix: &str, class: &str, types: &mut Types) -> String {
-    let mut signature = (function.signature)(types);
-    if function.edits && signature.results.is_empty() {
-        signature.results.push(class.to_owned());
+    let mut results: Vec<_> = function.results.iter().map(|result| result(types)).collect();
+    if function.edits && results.is_empty() {
+        results.push(class.to_owned());
     }
     let mut text = format!("\n{}", comment(function.doc));
-    for (name, lua_type) in function.parameters.iter().zip(&signature.parameters) {
-        let (mark, lua_type) = optional(lua_type);
+    for (name, lua_type) in function.parameters.iter().zip(function.types) {
+        let lua_type = lua_type(types);
+        let (mark, lua_type) = optional(&lua_type);
         text += &format!("---@param {name}{mark} {lua_type}\n");
     }
-    text.extend(signature.results.iter().map(|result| format!("---@return {result}\n")));
+    text.extend(results.iter().map(|result| format!("---@return {result}\n")));
     text + &format!("function {prefix}{} end\n", function.usage())
 }
 
@@ -71,7 +73,7 @@ pub(crate) fn definitions(modules: &[Module]) -> BTreeMap<String, String> {
                 text += &format!(
                     "---@field {} {} {}\n",
                     field.name,
-                    (field.signature)(&mut types).results.join(""),
+                    field.results[0](&mut types),
                     field.doc
                 );
             }
@@ -81,6 +83,7 @@ pub(crate) fn definitions(modules: &[Module]) -> BTreeMap<String, String> {
                 class
                     .methods
                     .iter()
+                    .filter(|method| !class.unlisted.contains(&method.name))
                     .map(|method| function(method, &format!("{local}:"), class.name, &mut types)),
             );
         }

@@ -2,48 +2,36 @@
 
 use std::marker::PhantomData;
 
-use super::{Arguments, FromValue, IntoValue, Job, Object, Types, UserData, Value};
+use super::{Arguments, FromValue, IntoValue, Job, Object, TypeOf, UserData, Value, attempt};
 use crate::diagnostic::{Diagnostic, Result};
-
-/// The LuaLS types of a function.
-pub(crate) struct Signature {
-    pub parameters: Vec<String>,
-    pub results: Vec<String>,
-}
 
 /// What a function gives back: nothing, one value or two.
 pub(crate) trait Results {
-    fn types(types: &mut Types) -> Vec<String>;
-    fn into_values(self) -> Vec<Value>;
+    const TYPES: &'static [TypeOf];
+
+    fn push_to(self, values: &mut Vec<Value>);
 }
 
 impl Results for () {
-    fn types(_: &mut Types) -> Vec<String> {
-        Vec::new()
-    }
+    const TYPES: &'static [TypeOf] = &[];
 
-    fn into_values(self) -> Vec<Value> {
-        Vec::new()
-    }
+    fn push_to(self, _: &mut Vec<Value>) {}
 }
 
 impl<T: IntoValue> Results for T {
-    fn types(types: &mut Types) -> Vec<String> {
-        vec![T::lua_type(types)]
-    }
+    const TYPES: &'static [TypeOf] = &[T::lua_type];
 
-    fn into_values(self) -> Vec<Value> {
-        vec![self.into_value()]
+    fn push_to(self, values: &mut Vec<Value>) {
+        values.push(self.into_value());
     }
 }
 
 impl<A: IntoValue, B: IntoValue> Results for (A, B) {
-    fn types(types: &mut Types) -> Vec<String> {
-        vec![A::lua_type(types), B::lua_type(types)]
-    }
+    const TYPES: &'static [TypeOf] = &[A::lua_type, B::lua_type];
 
-    fn into_values(self) -> Vec<Value> {
-        vec![self.0.into_value(), self.1.into_value()]
+    fn push_to(self, values: &mut Vec<Value>) {
+        values.push(self.0.into_value());
+        values.push(self.1.into_value());
     }
 }
 
@@ -53,9 +41,8 @@ pub(crate) struct Reads<T, S>(PhantomData<(T, S)>);
 pub(crate) struct Edits<T, S>(PhantomData<(T, S)>);
 
 pub(crate) trait Handler<Kind>: Send + Sync + 'static {
-    const ARITY: usize;
-
-    fn signature(types: &mut Types) -> Signature;
+    const PARAMETERS: &'static [TypeOf];
+    const RESULTS: &'static [TypeOf];
 
     fn call(
         &self,
@@ -71,25 +58,35 @@ pub(crate) fn no_receiver(class: &str, arguments: &Arguments<'_>) -> Diagnostic 
         .remedy(format!("call it with a colon: `value:{name}(…)`"))
 }
 
+fn read<'a, T: UserData>(this: Option<&'a mut Object>, arguments: &Arguments<'_>) -> Result<&'a T> {
+    this.and_then(|this| Object::get(this)).ok_or_else(|| no_receiver(T::NAME, arguments))
+}
+
+fn edit<'a, T: UserData>(
+    this: Option<&'a mut Object>,
+    arguments: &Arguments<'_>,
+) -> Result<&'a mut T> {
+    this.and_then(Object::get_mut).ok_or_else(|| no_receiver(T::NAME, arguments))
+}
+
 macro_rules! handler {
-    ($kind:ident $(<$t:ident>($receiver:ty, $borrow:expr))?, $($a:ident)*) => {
+    ($kind:ident $(<$t:ident>($receiver:ty, $borrow:ident))?, $($a:ident)*) => {
         impl<F, R: Results, $($t: UserData,)? $($a: FromValue),*> Handler<$kind<$($t,)? fn($($a),*) -> R>> for F
         where
             F: Fn(&Job, $($receiver,)? $($a),*) -> Result<R> + Send + Sync + 'static,
         {
-            const ARITY: usize = <[&str]>::len(&[$(stringify!($a)),*]);
-
-            fn signature(types: &mut Types) -> Signature {
-                Signature { parameters: vec![$($a::lua_type(types)),*], results: R::types(types) }
-            }
+            const PARAMETERS: &'static [TypeOf] = &[$($a::lua_type),*];
+            const RESULTS: &'static [TypeOf] = R::TYPES;
 
             fn call(&self, job: &Job, _this: Option<&mut Object>, _arguments: &mut Arguments<'_>) -> Result<Vec<Value>> {
-                self(
+                let results = attempt!(self(
                     job,
-                    $(_this.and_then($borrow).ok_or_else(|| no_receiver($t::NAME, _arguments))?,)?
-                    $(_arguments.take::<$a>()?),*
-                )
-                .map(R::into_values)
+                    $(attempt!($borrow::<$t>(_this, _arguments)),)?
+                    $(attempt!(_arguments.take::<$a>())),*
+                ));
+                let mut values = Vec::new();
+                results.push_to(&mut values);
+                Ok(values)
             }
         }
     };
@@ -98,8 +95,8 @@ macro_rules! handler {
 macro_rules! handlers {
     ($([$($a:ident)*])*) => {$(
         handler!(Free, $($a)*);
-        handler!(Reads<T>(&T, |this| Object::get(this)), $($a)*);
-        handler!(Edits<T>(&mut T, Object::get_mut), $($a)*);
+        handler!(Reads<T>(&T, read), $($a)*);
+        handler!(Edits<T>(&mut T, edit), $($a)*);
     )*};
 }
 

@@ -28,43 +28,46 @@ macro_rules! userdata {
 /// `= default` or of an `Option` type may be left out. `record!(output struct …)` can be a result,
 /// and `record!(both struct …)` either.
 macro_rules! record {
-    (input $($rest:tt)*) => { $crate::bind::record!(@declare "" $($rest)*); $crate::bind::record!(@from $($rest)*); };
-    (output $($rest:tt)*) => { $crate::bind::record!(@declare "?" $($rest)*); $crate::bind::record!(@into $($rest)*); };
+    (input $($rest:tt)*) => { $crate::bind::record!(@declare true $($rest)*); $crate::bind::record!(@from $($rest)*); };
+    (output $($rest:tt)*) => { $crate::bind::record!(@declare false $($rest)*); $crate::bind::record!(@into $($rest)*); };
     (both $($rest:tt)*) => { $crate::bind::record!(input $($rest)*); $crate::bind::record!(@into $($rest)*); };
-    // A result is always there, so it is `$stripped` of the mark that lets an argument be left out.
-    (@declare $stripped:literal $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
+    (@declare $is_argument:literal $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         $vis struct $rust { $($(#[doc = $doc])+ $vis $field: $type),* }
 
         impl $crate::bind::Typed for $rust {
             fn lua_type(types: &mut $crate::bind::Types) -> String {
-                types.record($name, |types| vec![$((
-                    stringify!($field).trim_start_matches("r#"),
-                    <$type as $crate::bind::Typed>::lua_type(types),
+                const FIELDS: &[$crate::bind::Field] = &[$((
+                    $crate::bind::plain_name(stringify!($field)),
+                    <$type as $crate::bind::Typed>::lua_type,
                     !concat!("" $(, stringify!($default))?).is_empty(),
                     concat!($($doc),+),
-                )),*]).replace($stripped, "")
+                )),*];
+                types.record($name, FIELDS, $is_argument)
             }
         }
     };
     (@from $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         impl $crate::bind::FromValue for $rust {
             fn from_value(value: $crate::engine::Value) -> $crate::diagnostic::Result<Self> {
-                let mut table = $crate::bind::no_other_fields(value, &[$(stringify!($field).trim_start_matches("r#")),*])?;
-                Ok(Self { $($field: $crate::bind::field(
+                const NAMES: &[&str] = &[$($crate::bind::plain_name(stringify!($field))),*];
+                let mut table = $crate::bind::no_other_fields(value, NAMES)?;
+                Ok(Self { $($field: $crate::bind::attempt!($crate::bind::field(
                     &mut table,
-                    stringify!($field).trim_start_matches("r#"),
+                    $crate::bind::plain_name(stringify!($field)),
                     $crate::bind::record!(@default $($default)?),
-                )?),* })
+                ))),* })
             }
         }
     };
     (@into $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         impl $crate::bind::IntoValue for $rust {
             fn into_value(self) -> $crate::engine::Value {
-                $crate::engine::Value::record([$((
-                    stringify!($field).trim_start_matches("r#"),
+                let mut entries = $crate::bind::Entries::default();
+                $(entries.add_field(
+                    $crate::bind::plain_name(stringify!($field)),
                     $crate::bind::IntoValue::into_value(self.$field),
-                )),*])
+                );)*
+                entries.finish()
             }
         }
     };
@@ -83,10 +86,8 @@ macro_rules! choice {
 
         impl $crate::bind::FromValue for $rust {
             fn from_value(value: $crate::engine::Value) -> $crate::diagnostic::Result<Self> {
-                match <String as $crate::bind::FromValue>::from_value(value)?.as_str() {
-                    $($word => Ok($case),)+
-                    other => Err($crate::bind::unknown_name("choice", other, &[$($word),+])),
-                }
+                const CASES: &[fn() -> $rust] = &[$(|| $case),+];
+                Ok(CASES[$crate::bind::chosen(value, &[$($word),+])?]())
             }
         }
 
@@ -98,4 +99,14 @@ macro_rules! choice {
     };
 }
 
-pub(crate) use {choice, record, userdata};
+/// Like `?`, which would have two more functions compiled for each type that a binding takes.
+macro_rules! attempt {
+    ($result:expr) => {
+        match $result {
+            Ok(value) => value,
+            Err(error) => return Err(error),
+        }
+    };
+}
+
+pub(crate) use {attempt, choice, record, userdata};

@@ -6,19 +6,20 @@ mod data;
 mod definitions;
 mod handler;
 mod macros;
+pub(crate) mod schema;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub(crate) use convert::{
-    Bytes, Either, FromValue, IntoValue, Ref, Typed, expected, field, no_other_fields,
-    unknown_name, within,
+    Bytes, Either, Entries, FromValue, IntoValue, Ref, TypeOf, Typed, blaming_value, chosen,
+    expected, field, no_other_fields, path_part, plain_name, unknown_name,
 };
-pub(crate) use data::Data;
-pub(crate) use definitions::{Types, definitions};
+pub(crate) use data::{Data, Plain, Shaped};
+pub(crate) use definitions::{Field, Types, definitions};
 pub(crate) use handler::no_receiver;
-use handler::{Edits, Free, Handler, Reads, Signature};
-pub(crate) use macros::{choice, record, userdata};
+use handler::{Edits, Free, Handler, Reads};
+pub(crate) use macros::{attempt, choice, record, userdata};
 
 use crate::diagnostic::{Diagnostic, Result};
 pub(crate) use crate::engine::{Job, Object, UserData, Value};
@@ -34,7 +35,9 @@ pub(crate) struct Function {
     doc: &'static str,
     /// A method that changes its receiver. If it has no other result, it returns the receiver.
     pub edits: bool,
-    signature: fn(&mut Types) -> Signature,
+    /// Those of the parameters.
+    types: &'static [TypeOf],
+    results: &'static [TypeOf],
     body: Arc<Body>,
 }
 
@@ -47,12 +50,19 @@ pub(crate) struct Arguments<'a> {
 
 impl Arguments<'_> {
     pub fn take<T: FromValue>(&mut self) -> Result<T> {
+        match T::from_value(self.next_value()) {
+            Err(error) => Err(self.in_parameter(error)),
+            converted => converted,
+        }
+    }
+
+    fn next_value(&mut self) -> Value {
         self.taken += 1;
-        T::from_value(self.values.next().unwrap_or_default()).map_err(|error| {
-            let parameter = self.function.parameters.get(self.taken - 1).unwrap_or(&"…");
-            let error = within(parameter, error);
-            Diagnostic { message: format!("{}: {}", self.function.usage(), error.message), ..error }
-        })
+        self.values.next().unwrap_or_default()
+    }
+
+    fn in_parameter(&self, error: Diagnostic) -> Diagnostic {
+        error.within(self.function.parameters.get(self.taken - 1).unwrap_or(&"…"))
     }
 }
 
@@ -66,21 +76,43 @@ impl Function {
         + Sync
         + 'static,
     ) -> Self {
+        Self::declare(head, Box::new(body))
+    }
+
+    fn declare(head: &'static str, body: Box<Body>) -> Self {
         let (name, parameters) = head.split_once('(').unwrap_or((head, ""));
         let parameters =
             parameters.split([',', ')']).map(str::trim).filter(|name| !name.is_empty()).collect();
-        let signature = |_: &mut Types| Signature { parameters: Vec::new(), results: Vec::new() };
-        Self { name, parameters, doc: "", edits: false, signature, body: Arc::new(body) }
+        Self {
+            name,
+            parameters,
+            doc: "",
+            edits: false,
+            types: &[],
+            results: &[],
+            body: body.into(),
+        }
+    }
+
+    fn typed(
+        head: &'static str,
+        doc: &'static str,
+        [types, results]: [&'static [TypeOf]; 2],
+        body: Box<Body>,
+    ) -> Self {
+        let function = Self::declare(head, body);
+        assert_eq!(function.parameters.len(), types.len(), "`{head}` must name each parameter");
+        Self { doc, types, results, ..function }
     }
 
     fn new<Kind, H: Handler<Kind>>(head: &'static str, doc: &'static str, handler: H) -> Self {
-        let function =
-            Self::untyped(head, move |job, this, arguments| handler.call(job, this, arguments));
-        assert_eq!(function.parameters.len(), H::ARITY, "`{head}` must name each parameter");
-        Self { doc, signature: H::signature, ..function }
+        let body: Box<Body> =
+            Box::new(move |job, this, arguments| handler.call(job, this, arguments));
+        Self::typed(head, doc, [H::PARAMETERS, H::RESULTS], body)
     }
 
-    fn usage(&self) -> String {
+    /// The name and the parameters.
+    pub fn usage(&self) -> String {
         format!("{}({})", self.name, self.parameters.join(", "))
     }
 
@@ -115,6 +147,8 @@ pub(crate) struct ClassInfo {
     doc: &'static str,
     pub fields: Vec<Function>,
     pub methods: Vec<Function>,
+    /// Methods that editors and the reference leave out.
+    unlisted: &'static [&'static str],
     pub decode: fn(&[u8]) -> Option<Object>,
 }
 
@@ -125,13 +159,26 @@ impl<T: UserData> Class<T> {
     pub fn new(doc: &'static str) -> Self {
         let decode = |bytes: &[u8]| T::decode(bytes).map(Object::new);
         Self(
-            ClassInfo { name: T::NAME, doc, fields: Vec::new(), methods: Vec::new(), decode },
+            ClassInfo {
+                name: T::NAME,
+                doc,
+                fields: Vec::new(),
+                methods: Vec::new(),
+                unlisted: &[],
+                decode,
+            },
             PhantomData,
         )
     }
 
     pub fn info(&mut self) -> &mut ClassInfo {
         &mut self.0
+    }
+
+    /// Leaves some methods out of the editor's definitions and the reference. They still work.
+    pub fn unlisted(mut self, methods: &'static [&'static str]) -> Self {
+        self.0.unlisted = methods;
+        self
     }
 
     /// A read-only field: `value.name`.

@@ -1,5 +1,6 @@
 //! One type for every message to the user: a finding in a mod, a failed step, a note.
 
+mod blame;
 mod rule;
 mod suggest;
 
@@ -9,6 +10,7 @@ use std::fmt;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use blame::{Blame, is_position};
 pub(crate) use rule::{Rule, rules};
 pub(crate) use suggest::{closest, did_you_mean};
 
@@ -59,6 +61,8 @@ pub struct Diagnostic {
     pub x: Option<u32>,
     /// Pixel row, from the top.
     pub y: Option<u32>,
+    #[serde(skip)]
+    pub(crate) blame: Option<Box<Blame>>,
 }
 
 impl Diagnostic {
@@ -78,6 +82,7 @@ impl Diagnostic {
             column: None,
             x: None,
             y: None,
+            blame: None,
         }
     }
 

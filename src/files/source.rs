@@ -51,14 +51,15 @@ pub(crate) trait Source: Send + Sync {
         let (folder, name) = path::split(&clean);
         let siblings = self.list(folder)?;
         let label = self.label(&clean);
-        Err(if self.find(path)?.is_some() {
+        let error = if self.find(path)?.is_some() {
             Diagnostic::error("FILE_MISSING", format!("`{label}` is a folder, not a file"))
                 .remedy("name a file in it")
         } else {
             Diagnostic::error("FILE_MISSING", format!("there is no file `{label}`"))
                 .remedy("create the file, or correct its path")
                 .suggest(name, siblings.iter().map(Entry::name))
-        })
+        };
+        Err(error.blaming_value(&path))
     }
 
     /// The decoded text of the file at `path`, or `None` when there is no such file.

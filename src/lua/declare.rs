@@ -8,7 +8,7 @@ use super::marshal::{from_lua, weight};
 use super::modules::is_stdlib;
 use super::vm::State;
 use super::{RecipeOption, errors};
-use crate::bind::{FromValue, expected, field, no_other_fields, within};
+use crate::bind::{FromValue, expected, field, no_other_fields};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Fingerprint, Graph, Key, Step, Table, Value};
 
@@ -59,13 +59,10 @@ pub(super) fn step(
     second: mlua::Value,
     third: mlua::Value,
 ) -> Result<(Step, mlua::Function)> {
-    let usage = |error: Diagnostic| Diagnostic {
-        message: format!("step(name, needs, fn): {}", error.message),
-        ..error
-    };
+    let usage = |error| errors::in_call("step(name, needs, fn)", error);
     let name = from_lua(lua, &name)
         .and_then(String::from_value)
-        .map_err(|error| usage(within("name", error)))?;
+        .map_err(|error| usage(error.within("name")))?;
     let (needs, function) = match (second, third) {
         (mlua::Value::Function(function), mlua::Nil) => (mlua::Nil, function),
         (needs, mlua::Value::Function(function)) => (needs, function),
@@ -89,7 +86,7 @@ pub(super) fn step(
     };
     from_lua(lua, &needs)
         .and_then(|needs| read_needs(needs, &mut step))
-        .map_err(|error| usage(within("needs", error)))?;
+        .map_err(|error| usage(error.within("needs")))?;
     Ok((step, function))
 }
 
@@ -127,9 +124,8 @@ impl OptionCall {
         lua: &Lua,
         (name, default, description): (mlua::Value, mlua::Value, mlua::Value),
     ) -> Result<Self> {
-        let usage = |parameter, error| {
-            let error = within(parameter, error);
-            Diagnostic { message: format!("option(name, default): {}", error.message), ..error }
+        let usage = |parameter, error: Diagnostic| {
+            errors::in_call("option(name, default)", error.within(parameter))
         };
         let name = from_lua(lua, &name)
             .and_then(String::from_value)
@@ -137,7 +133,7 @@ impl OptionCall {
         let description = from_lua(lua, &description)
             .and_then(Option::from_value)
             .map_err(|error| usage("description", error))?;
-        match from_lua(lua, &default)? {
+        match from_lua(lua, &default).map_err(|error| usage("default", error))? {
             default @ (Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Text(_)) => {
                 Ok(Self { name, default, description })
             }

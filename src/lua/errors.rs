@@ -31,6 +31,12 @@ pub(super) fn diagnostic(error: &mlua::Error) -> Diagnostic {
     }
 }
 
+/// Starts the message of a wrong argument with the call and with the path to the wrong value.
+pub(super) fn in_call(usage: &str, error: Diagnostic) -> Diagnostic {
+    let error = error.with_path();
+    Diagnostic { message: format!("{usage}: {}", error.message), ..error }
+}
+
 /// What `pcall` gives for an error from Rust.
 pub(super) fn as_text(error: &mlua::Error) -> String {
     let error = diagnostic(error);

@@ -4,7 +4,7 @@ use mlua::Lua;
 
 use super::native::{Handle, Instance};
 use super::vm::State;
-use crate::bind::within;
+use crate::bind::path_part;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, Value};
 
@@ -100,12 +100,7 @@ impl Copier {
             let key = Key::try_from(self.copy(&key)?).map_err(|key| {
                 not_data(format_args!("{} as a key", key.describe()), "use text or numbers as keys")
             })?;
-            let value = self.copy(&value).map_err(|error| {
-                within(
-                    &if let Key::Text(_) = key { key.to_string() } else { format!("[{key}]") },
-                    error,
-                )
-            })?;
+            let value = self.copy(&value).map_err(|error| error.within(&path_part(&key)))?;
             Ok((key, value))
         };
         let copy = table.pairs().map(entry).collect::<Result<_>>()?;

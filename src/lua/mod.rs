@@ -3,12 +3,15 @@
 //! A recipe's top level runs once and declares steps. Each step's function is then frozen with all
 //! that it can reach, and runs as a copy in a fresh state, so it sees nothing that was not hashed.
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the reference reads all of it"))]
+mod annotations;
 mod bytecode;
 mod declare;
 mod errors;
 mod fingerprint;
 mod freeze;
 mod limits;
+mod locate;
 mod marshal;
 mod maths;
 mod modules;
@@ -16,6 +19,7 @@ mod native;
 mod program;
 #[cfg(feature = "cli")]
 mod reference;
+mod settings;
 mod thaw;
 mod vm;
 mod weights;
@@ -48,6 +52,7 @@ static API: LazyLock<Arc<Api>> = LazyLock::new(|| {
     let api = crate::api::modules()
         .into_iter()
         .chain(crate::games::lua_modules())
+        .chain([settings::module()])
         .try_fold(Api::default(), Api::with);
     Arc::new(api.expect("the core's modules and classes have names of their own"))
 });
@@ -102,11 +107,12 @@ fn name_taken(kind: &str, name: &str) -> Diagnostic {
         .remedy("start the name with your program's, as in `mygame.Map`")
 }
 
+static STDLIB_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
+
 /// The Lua libraries that are built into the binary.
 pub(crate) fn stdlib() -> Arc<Memory> {
-    static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
     let mut stdlib = Memory::default();
-    FILES.iter().for_each(|&(path, bytes)| stdlib.insert(path, bytes));
+    STDLIB_FILES.iter().for_each(|&(path, bytes)| stdlib.insert(path, bytes));
     Arc::new(stdlib)
 }
 

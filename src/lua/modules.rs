@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use mlua::chunk::ChunkMode;
 use mlua::{Lua, LuaOptions, StdLib};
 
+use super::locate::locate;
 use super::native::{host_table, raise};
 use super::vm::load_bytecode;
 use super::{Api, Setup, bytecode, errors};
@@ -33,6 +34,7 @@ pub(crate) fn is_built_in(name: &str) -> bool {
 pub(super) struct Chunk {
     pub path: String,
     pub bytecode: Vec<u8>,
+    text: String,
     /// Says that its letters may have been misread.
     pub doubt: Option<Diagnostic>,
     /// Of its behaviour and its folder, which `here` can tell.
@@ -82,6 +84,7 @@ pub(super) fn compile(path: &str, mut text: String) -> Result<Chunk> {
         Ok(Chunk {
             path: path.to_owned(),
             bytecode: function.dump(false),
+            text: text.clone(),
             doubt: None,
             code,
             source: Digest::of(text.as_bytes()),
@@ -214,6 +217,26 @@ impl Modules {
             Ok(Found::Native(name)) => Digest::of(name.as_bytes()),
             Err(error) => Digest::of(error.to_string().as_bytes()),
         }
+    }
+
+    /// Points an error at the line of the value that it blames, in the recipe or in a module beside it.
+    pub fn locate(
+        &self,
+        error: Diagnostic,
+        recipe: &Chunk,
+        call: Option<(&str, u32)>,
+    ) -> Diagnostic {
+        let (found, mut files) = (lock(&self.found), Vec::new());
+        for found in found.values() {
+            if let Ok(Found::File(chunk)) = found
+                && !chunk.path.starts_with('@')
+            {
+                files.push((&*chunk.path, &*chunk.text));
+            }
+        }
+        files.sort_unstable();
+        files.insert(0, (&recipe.path, &recipe.text));
+        locate(error, call, &files)
     }
 
     /// The digest of the exact text of the recipe and of every module found so far.

@@ -6,15 +6,19 @@ use mlua::{
     AnyUserData, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataFields, UserDataMethods,
 };
 
-use super::Api;
 use super::marshal::{Copier, to_lua};
+use super::modules::is_stdlib;
 use super::vm::State;
+use super::{Api, errors};
 use crate::bind::Function;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Blame, Diagnostic};
 use crate::engine::{Object, Value};
 
 /// Starts the name of the host table that holds a class's methods.
 const CLASS_MARK: char = '#';
+
+/// The field of all userdata and of steps that holds the name of the type.
+const TYPE_NAME: &str = "type_name";
 
 /// Userdata in a Lua state.
 pub(super) struct Instance(pub Object);
@@ -60,6 +64,19 @@ pub(super) fn host_table(lua: &Lua, name: &str) -> mlua::Result<(Table, Table)> 
     adopt_table(lua, name, table)
 }
 
+/// Says which argument was wrong. A call that the stdlib made means nothing to the user, and is left out.
+fn explain_argument(lua: &Lua, function: &Function, error: Diagnostic) -> Diagnostic {
+    if !error.blame().is_some_and(Blame::has_unmentioned_path) {
+        return error;
+    }
+    let mut callers = errors::callers(lua).map(|(file, _)| file);
+    // `expect.error` calls on behalf of a test.
+    match callers.find(|file| file != "@stdlib/expect.lua") {
+        Some(file) if !is_stdlib(&file) => errors::in_call(&function.usage(), error),
+        _ => error.with_end_of_path(),
+    }
+}
+
 fn call(
     lua: &Lua,
     function: &Function,
@@ -74,7 +91,7 @@ fn call(
         .iter()
         .map(|argument| copier.copy(argument))
         .collect::<Result<Vec<_>, _>>()
-        .map_err(|error| state.fail(crate::bind::within(function.name, error)))?;
+        .map_err(|error| state.fail(error.within(function.name).with_path()))?;
     let mut instance = receiver
         .as_ref()
         .and_then(|receiver| receiver.as_userdata()?.borrow_mut::<Instance>().ok());
@@ -82,7 +99,7 @@ fn call(
     let object = instance.as_mut().map(|instance| &mut instance.0);
     let results = state.leash.in_rust(|| function.call(&state.job, object, values));
     drop(instance);
-    let results = results.map_err(|error| state.fail(error))?;
+    let results = results.map_err(|error| state.fail(explain_argument(lua, function, error)))?;
 
     // Lua does not know what userdata weighs. What took long to make is large, so free the last one.
     if matches!(results.first(), Some(Value::Object(_)))
@@ -102,6 +119,9 @@ fn call(
 fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua::Value> {
     let mut object = this.borrow::<Instance>()?.0.clone();
     let (class, key) = (object.type_name(), key.to_string_lossy());
+    if key == TYPE_NAME {
+        return lua.pack(class);
+    }
     let method =
         host_table(lua, &format!("{CLASS_MARK}{class}"))?.0.raw_get::<mlua::Value>(key.as_str())?;
     let api = Api::of(lua);
@@ -163,10 +183,10 @@ impl mlua::UserData for Handle {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Index, |_, this, key: mlua::Value| {
-            if key.as_string().is_some_and(|key| key == "name") {
-                Ok(this.0.to_string())
-            } else {
-                this.misused()
+            match key.as_string() {
+                Some(key) if key == "name" => Ok(this.0.to_string()),
+                Some(key) if key == TYPE_NAME => Ok("Step".to_owned()),
+                _ => this.misused(),
             }
         });
         methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(format!("step {}", this.0)));

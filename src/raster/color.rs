@@ -29,6 +29,7 @@ impl Color {
             (Some(value), 6) => Ok(Self((value << 8 | 0xFF).to_be_bytes())),
             (Some(value), 8) => Ok(Self(value.to_be_bytes())),
             _ => Err(Diagnostic::error("COLOR", format!("`{text}` is not a colour"))
+                .blaming_value(&text)
                 .remedy("write six hexadecimal digits, as in `#1188FF`")),
         }
     }

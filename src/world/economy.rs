@@ -11,24 +11,35 @@ use super::{Biome, Cover, Landform, Politics, Province, Provinces, State};
 use crate::diagnostic::Result;
 use crate::raster::noise::scatter;
 
-/// The tuning tables. The HOI4 defaults in `tuning.toml` describe each field.
-#[derive(Serialize, Deserialize)]
+/// The tuning tables. A recipe gives only the fields that it changes, so its schema requires none.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "export.Hoi4Tuning", extend("required" = []))]
 pub struct EconomyPlan {
+    /// A state gets the category with the most `people` that it reaches, and with it that many building slots.
     categories: Vec<Category>,
+    /// A capital's state counts as having at least this many people.
     capital_people: f64,
+    /// For a state with at most one slot that is all barren.
     barren_category: Category,
+    /// For a state with at most one slot that is all islands of one province.
     island_category: Category,
+    /// The points of a city with at least this many people. The chief city of a state gets one more.
     victory_points: Vec<Worth>,
+    /// The points of a capital.
     capital_points: u32,
+    /// The chance of a deposit in a province, by its landform.
     resources: Vec<Resource>,
+    /// The level is `base`, plus one for every `slots_per_level` slots, plus `capital` in a capital's state, up to `most`.
     buildings: Vec<Building>,
+    /// Each separate part of a state that has a coast gets one.
     port: Building,
     forces: ForcePlan,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "export.StateCategory", extend("required" = []))]
 struct Category {
     name: String,
     #[serde(default)]
@@ -36,26 +47,31 @@ struct Category {
     slots: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Worth {
     people: f64,
     points: u32,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "export.Resource")]
 struct Resource {
     name: String,
     mountains: f64,
     hills: f64,
     flat: f64,
+    /// On flat land, these take the place of `flat`.
+    #[schemars(with = "BTreeMap<String, f64>")]
     biomes: BTreeMap<Biome, f64>,
+    /// A capital's state has at least this amount.
     capital: u32,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "export.Building")]
 struct Building {
     name: String,
     base: u32,
@@ -65,8 +81,9 @@ struct Building {
     coastal: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "export.Forces", extend("required" = []))]
 struct ForcePlan {
     states_per_division: usize,
     most_divisions: usize,

@@ -78,9 +78,12 @@ impl Frame {
         let is_allowed = |side: u32| (LEAST_SIDE..=MOST_SIDE).contains(&side);
         if !is_allowed(size.width) || !is_allowed(size.height) || size.pixels() > MOST_PIXELS {
             let message = format!("a world cannot be {size} pixels");
-            return Err(Diagnostic::error("WORLD_DIMENSIONS_INVALID", message).remedy(format!(
-                "use {LEAST_SIDE} to {MOST_SIDE} a side, and no more in all than 8192x4096"
-            )));
+            let side = if is_allowed(size.height) { "width" } else { "height" };
+            return Err(Diagnostic::error("WORLD_DIMENSIONS_INVALID", message)
+                .blaming(side)
+                .remedy(format!(
+                    "use {LEAST_SIDE} to {MOST_SIDE} a side, and no more in all than 8192x4096"
+                )));
         }
         let pole = if self.projection == Projection::Mercator { 85.0 } else { 90.0 };
         let remedy = if !(west < east && east <= west + 360.0 && west.abs() <= 360.0) {
@@ -93,7 +96,7 @@ impl Frame {
         };
         let message =
             format!("a map cannot run from {west} to {east} east and {south} to {north} north");
-        Err(Diagnostic::error("WORLD_CROP_INVALID", message).remedy(remedy))
+        Err(Diagnostic::error("WORLD_CROP_INVALID", message).remedy(remedy).blaming("crop"))
     }
 
     /// A cylinder if the map goes all the way round, and otherwise flat.

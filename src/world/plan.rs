@@ -14,20 +14,28 @@ const MOST_COUNTRIES: usize = 1000;
 
 fn within<T: PartialOrd + Display>(
     setting: &str,
+    meaning: &str,
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<()> {
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{setting} cannot be {value}"))
+    Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{meaning} cannot be {value}"))
+        .blaming(setting)
+        .blaming_value(&value)
         .remedy(format!("use {} to {}", range.start(), range.end())))
+}
+
+fn of_country(index: usize, error: Diagnostic) -> Diagnostic {
+    error.blaming(&format!("[{}]", index + 1)).blaming("countries")
 }
 
 pub(super) fn too_little_land(provinces: usize, countries: usize) -> Diagnostic {
     let message =
         format!("the land holds about {provinces} provinces, too few for {countries} countries");
     Diagnostic::error("WORLD_LAND_TOO_SMALL", message)
+        .blaming("countries")
         .remedy("ask for fewer countries, smaller provinces, more land or a larger map")
 }
 
@@ -45,9 +53,9 @@ pub struct LandPlan {
 impl LandPlan {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("the land's coverage", self.coverage, 0.05..=0.9)?;
-        within("the number of continents", self.continents, 1..=12)?;
-        within("the amount of islands", self.islands, 0.0..=5.0)
+        within("coverage", "the land's coverage", self.coverage, 0.05..=0.9)?;
+        within("continents", "the number of continents", self.continents, 1..=12)?;
+        within("islands", "the amount of islands", self.islands, 0.0..=5.0)
     }
 }
 
@@ -69,8 +77,8 @@ impl Default for ReliefPlan {
 impl ReliefPlan {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("the amount of mountains", self.mountains, 0.0..=3.0)?;
-        within("the height of the peaks", self.peaks, 100.0..=12_000.0)
+        within("mountains", "the amount of mountains", self.mountains, 0.0..=3.0)?;
+        within("peaks", "the height of the peaks", self.peaks, 100.0..=12_000.0)
     }
 }
 
@@ -92,8 +100,8 @@ impl Default for ClimatePlan {
 impl ClimatePlan {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("the added warmth", self.warmth, -40.0..=40.0)?;
-        within("the amount of rain", self.rain, 0.05..=10.0)
+        within("warmth", "the added warmth", self.warmth, -40.0..=40.0)?;
+        within("rain", "the amount of rain", self.rain, 0.05..=10.0)
     }
 }
 
@@ -109,8 +117,10 @@ pub struct RiverPlan {
 impl RiverPlan {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("the number of rivers", self.count.unwrap_or(0), 0..=5000)?;
-        self.catchment.map_or(Ok(()), |pixels| within("a river's catchment", pixels, 100.0..=1e7))
+        within("count", "the number of rivers", self.count.unwrap_or(0), 0..=5000)?;
+        self.catchment.map_or(Ok(()), |pixels| {
+            within("catchment", "a river's catchment", pixels, 100.0..=1e7)
+        })
     }
 }
 
@@ -134,9 +144,9 @@ impl Default for ProvincePlan {
 impl ProvincePlan {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("the pixels of a land province", self.land_pixels, 60.0..=50_000.0)?;
-        within("the pixels of a sea province", self.sea_pixels, 200.0..=200_000.0)?;
-        within("the contrast of provinces", self.contrast, 0.0..=2.0)
+        within("land_pixels", "the pixels of a land province", self.land_pixels, 60.0..=50_000.0)?;
+        within("sea_pixels", "the pixels of a sea province", self.sea_pixels, 200.0..=200_000.0)?;
+        within("contrast", "the contrast of provinces", self.contrast, 0.0..=2.0)
     }
 
     /// Refuses more countries than this share of a map can hold, before any land is made.
@@ -169,14 +179,25 @@ pub struct PoliticsPlan {
 impl PoliticsPlan {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("the number of countries", self.shares.len(), 1..=MOST_COUNTRIES)?;
-        self.shares
-            .iter()
-            .try_for_each(|&share| within("a country's share", share, 0.05..=100.0))?;
-        within("the provinces of a state", self.provinces_per_state, 1..=64)?;
-        within("the provinces of a land region", self.land_provinces_per_region, 2..=400)?;
-        within("the provinces of a sea region", self.sea_provinces_per_region, 1..=200)?;
-        within("the number of continents", self.continents.unwrap_or(1), 1..=12)
+        within("countries", "the number of countries", self.shares.len(), 1..=MOST_COUNTRIES)?;
+        for (index, &share) in self.shares.iter().enumerate() {
+            within("share", "a country's share", share, 0.05..=100.0)
+                .map_err(|error| of_country(index, error))?;
+        }
+        within("provinces", "the provinces of a state", self.provinces_per_state, 1..=64)?;
+        within(
+            "land_provinces",
+            "the provinces of a land region",
+            self.land_provinces_per_region,
+            2..=400,
+        )?;
+        within(
+            "sea_provinces",
+            "the provinces of a sea region",
+            self.sea_provinces_per_region,
+            1..=200,
+        )?;
+        within("continents", "the number of continents", self.continents.unwrap_or(1), 1..=12)
     }
 }
 
@@ -196,7 +217,7 @@ pub struct GivenCity {
 impl GivenCity {
     /// Refuses what cannot be.
     pub fn check(&self) -> Result<()> {
-        within("a city's population", self.population, 0.0..=1e10)
+        within("population", "a city's population", self.population, 0.0..=1e10)
     }
 
     pub(super) fn is_on_map(&self) -> bool {
@@ -244,28 +265,42 @@ impl NamePlan {
     /// Refuses a tag that is malformed or used twice, and a name that is blank or not one line.
     pub fn check(&self) -> Result<()> {
         let mut seen = BTreeSet::new();
-        for tag in self.countries.iter().filter_map(|country| country.tag.as_deref()) {
-            let is_plain = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
-            let fault = match tag.as_bytes() {
-                [b'A'..=b'Z', rest @ ..] if rest.len() == 2 && rest.iter().all(is_plain) => {
-                    if seen.insert(tag) {
-                        continue;
-                    }
-                    format!("two countries have the tag `{tag}`")
-                }
-                _ => format!("`{tag}` is not a tag"),
-            };
-            return Err(Diagnostic::error("WORLD_COUNTRY_TAG_INVALID", fault).remedy(
-                "give each country its own: a capital letter, then two capitals or digits",
-            ));
+        for (index, country) in self.countries.iter().enumerate() {
+            country.check(&mut seen).map_err(|error| of_country(index, error))?;
         }
-        let of_countries =
-            self.countries.iter().flat_map(|country| [&country.name, &country.adjective]).flatten();
         let of_places = [&self.continents, &self.districts, &self.cities].into_iter().flatten();
-        let mut all = of_countries
-            .chain(of_places.filter(|name| !name.is_empty()))
-            .chain(self.waters.iter().map(|water| &water.0));
-        all.try_for_each(|name| check_name(name))
+        let of_waters = self.waters.iter().map(|water| &water.0);
+        of_places
+            .filter(|name| !name.is_empty())
+            .chain(of_waters)
+            .try_for_each(|name| check_name(name))
+    }
+}
+
+impl CountryPlan {
+    /// `seen` has the tags of the earlier countries.
+    fn check<'a>(&'a self, seen: &mut BTreeSet<&'a str>) -> Result<()> {
+        [&self.name, &self.adjective]
+            .into_iter()
+            .flatten()
+            .try_for_each(|name| check_name(name))?;
+        let Some(tag) = self.tag.as_deref() else { return Ok(()) };
+        let is_plain = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
+        let fault = match tag.as_bytes() {
+            [b'A'..=b'Z', rest @ ..] if rest.len() == 2 && rest.iter().all(is_plain) => {
+                if seen.insert(tag) {
+                    return Ok(());
+                }
+                format!("two countries have the tag `{tag}`")
+            }
+            _ => format!("`{tag}` is not a tag"),
+        };
+        Err(Diagnostic::error("WORLD_COUNTRY_TAG_INVALID", fault)
+            .remedy(
+                "give each country a different tag: a capital letter, then two capitals or digits",
+            )
+            .blaming("tag")
+            .blaming_value(&tag))
     }
 }
 
@@ -275,6 +310,7 @@ pub fn check_name(name: &str) -> Result<()> {
         return Ok(());
     }
     Err(Diagnostic::error("WORLD_SETTING_INVALID", format!("{name:?} is not a name"))
+        .blaming_value(&name)
         .remedy("write one line of text, or leave the name out to have it made up"))
 }
 

@@ -36,15 +36,13 @@ economy.tuning = {
   farmed_from = 12,
 }
 
-local YIELD = { terrains = "table?", development = "number", goods = "table" }
-
 ---Refuses rows of `yields` that cannot be used.
 ---@param yields eu4.Yield[]
 function economy.check(yields)
   for number, row in ipairs(yields) do
-    local what = ("row %d of `yields`"):format(number)
-    if #settings.check(what, row, YIELD).goods == 0 then
-      settings.fail(what .. " has no goods", 'add some, as in goods = { "grain" }')
+    if #row.goods == 0 then
+      local message = ("row %d of `yields` has no goods"):format(number)
+      settings.fail(message, 'add some, as in goods = { "grain" }', { path = { "yields", number, "goods" } })
     end
   end
 end

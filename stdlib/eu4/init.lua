@@ -15,23 +15,26 @@ local eu4 = { load = core.load, text = core.text }
 ---@type eu4.Tuning
 eu4.tuning = economy.tuning
 
----@class eu4.Country
----@field tag string Three capital letters or digits.
----@field provinces integer[] The IDs that it owns.
----@field name? string
----@field adjective? string
----@field color? integer[] Red, green and blue.
----@field capital? integer
----@field culture? string
----@field religion? string
----@field government? string
----@field technology_group? string
+---@class eu4.Textures
+---@field tiles? integer The shader's NUM_TILES.
+---@field texels? integer The shader's TEXELS_PER_TILE.
+---@field pictures? table<integer, string|Image> A picture for each index of the terrain map that has one.
+---@field sky? string|Image What the water mirrors.
+
+---The settings that `eu4.mod` and `export.eu4` share.
+---@class eu4.Options: mod.Settings
+---@field supported_version? string The game's versions that the mod is for.
+---@field start_date? string By default 1444.11.11.
+---@field longest_strait? integer In pixels; by default 12.
+---@field canals? string|Step Lines from sea to sea in an SVG, GeoJSON or shapefile, or Shapes. Each has a `name` or an `id`.
+---@field random_new_world? boolean Set 1000 IDs aside for it.
+---@field textures? boolean|eu4.Textures Make the atlases and the reflection.
+---@field tuning? eu4.Tuning Changes to `eu4.tuning`.
 
 ---Any setting that is a path or a table may also be a step that gives the value.
----@class eu4.Settings: mod.Settings
+---@class eu4.Settings: eu4.Options
 ---@field name string As the launcher shows it.
 ---@field version? string
----@field supported_version? string
 ---@field seed? integer
 ---@field provinces? string|Step A painted picture; or a step that gives an Image, or Labels that are IDs.
 ---@field heights? string|Step A grey picture; or a step that gives Heights in metres.
@@ -41,39 +44,22 @@ eu4.tuning = economy.tuning
 ---@field wasteland? string|Step The same for wasteland.
 ---@field wasteland_level? number Land mostly at or above this grey is wasteland.
 ---@field kinds? table<integer, "land"|"wasteland"|"sea"|"lake">|Step
----@field random_new_world? boolean Set 1000 IDs aside for it.
----@field climate? table The fields of `eu4.WeatherOptions`, or a step that gives them.
+---@field climate? eu4.WeatherOptions|Step
 ---@field rivers? string|Step Lines in an SVG, GeoJSON or shapefile, or Shapes.
 ---@field river_catchment? integer How many pixels of land feed the least river.
 ---@field terrain? string|Step A picture in `terrain_colors`; or Labels for `terrain_names`.
----@field terrain_colors? table<string, string> The colour of each category in that picture.
+---@field terrain_colors? table<string, string|integer[]> The colour of each category in that picture.
 ---@field terrain_names? string[]|Step The category of each label.
 ---@field natural_terrain? Step Gives `{ natural, farmed }` as in `eu4.TerrainOptions`: the ground where `terrain` is blank.
----@field textures? boolean|table Make the atlases and the reflection: `{ tiles, texels, pictures = { [index] = path }, sky = path }`.
----@field longest_strait? integer In pixels.
----@field adjacencies? table[]|Step More rows, as `map:data("adjacencies")` gives them.
----@field canals? string|Step Lines from sea to sea, as for `rivers`, each with a `name` or an `id`.
----@field ambient_objects? table[]|Step Models and their places, as `map:data("ambient_objects")` gives them.
----@field groups? table The fields of `eu4.GroupOptions`, or a step that gives them.
+---@field adjacencies? eu4.Adjacency[]|Step More rows, as `map:data("adjacencies")` gives them.
+---@field ambient_objects? eu4.AmbientModel[]|Step Models and their places, as `map:data("ambient_objects")` gives them.
+---@field groups? eu4.GroupOptions|Step
 ---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
 ---@field development? table<integer, integer>|Step By ID.
----@field start_date? string
 ---@field province_names? table<integer, string>|Step
 ---@field names? table<string, string>|Step Other texts, by localisation key.
----@field tuning? eu4.Tuning Changes to `eu4.tuning`.
 
-local PICTURE, DATA = "string|userdata?", "table|userdata?"
-local FIELDS = {
-  name = "string", version = "string?", supported_version = "string?", seed = "number?",
-  provinces = PICTURE, heights = PICTURE, sea_level = "number?", water = PICTURE, lakes = PICTURE,
-  wasteland = PICTURE, wasteland_level = "number?", kinds = DATA, random_new_world = "boolean?",
-  climate = DATA, rivers = PICTURE, river_catchment = "number?", terrain = PICTURE, terrain_colors = "table?",
-  terrain_names = DATA, textures = "boolean|table?", longest_strait = "number?", groups = DATA,
-  adjacencies = DATA, canals = PICTURE, ambient_objects = DATA,
-  total_conversion = "boolean?", countries = "number|table|userdata?", development = DATA, start_date = "string?",
-  province_names = DATA, names = DATA, natural_terrain = "userdata?", tuning = "table?",
-}
 local SEA_LEVEL, RESERVED_IDS, COUNTRIES, COLOR_TOLERANCE = 94, 1000, 8, 24
 
 ---What a setting stands for: a file's contents if it is a path, or else itself.
@@ -138,7 +124,8 @@ local function pictures(build, given)
   if not source then
     settings.fail("eu4.mod needs the setting `provinces`", "name a picture in which each province has its own colour")
   elseif type(given.terrain) == "string" and not given.terrain_colors then
-    settings.fail("a `terrain` picture needs `terrain_colors`", 'add them, as in { forest = "#1B5E20" }')
+    local remedy = 'add them, as in { forest = "#1B5E20" }'
+    settings.fail("a `terrain` picture needs `terrain_colors`", remedy, { path = { "terrain" } })
   end
   local levels, is_painted = levels_of(build, given)
   local kinds = {
@@ -233,7 +220,7 @@ end
 ---@param given eu4.Settings
 ---@return table<string, Step>
 function eu4.mod(given)
-  settings.check("eu4.mod", given, settings.merge(FIELDS, mod.FIELDS))
+  settings.check("eu4.mod", given, "eu4.Settings")
   local tuning = mod.tuned("`tuning`", economy.tuning, given.tuning)
   economy.check(tuning.yields)
   local build = mod.begin(settings.merge({ prefix = "eu4" }, given), given.seed)

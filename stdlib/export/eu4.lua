@@ -3,25 +3,15 @@ local eu4 = require "eu4"
 local mod = require "mod"
 local settings = require "settings"
 
----@class export.Eu4: export.Settings
----@field remake? string[] Files or patterns in the kept folder to make anew.
----@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
----@field ignore? string[] Codes that the check says nothing of.
----@field check? boolean With `false`, the result is not checked.
----@field supported_version? string The game's versions that the mod is for.
----@field start_date? string By default 1444.11.11.
----@field countries? table<string, table<string, string>> By tag: any of `religion`, `government`, `technology_group` and `culture`.
----@field longest_strait? integer In pixels; by default 12.
----@field canals? string|Step Lines on the world's map, as for `eu4.mod`.
----@field random_new_world? boolean Set 1000 IDs aside for it.
----@field textures? boolean|table As for `eu4.mod`.
----@field tuning? eu4.Tuning Changes to `export.tuning.eu4`.
+---@class export.Eu4People
+---@field religion? string
+---@field government? string
+---@field technology_group? string
+---@field culture? string
 
-local FIELDS = settings.merge(mod.FIELDS, {
-  supported_version = "string?", start_date = "string?", countries = "table?", longest_strait = "number?",
-  random_new_world = "boolean?", textures = "boolean|table?", canals = "string|userdata?",
-})
-local PEOPLE = { religion = "string?", government = "string?", technology_group = "string?", culture = "string?" }
+---@class export.Eu4: export.Settings, eu4.Options
+---@field countries? table<string, export.Eu4People> By tag.
+
 local SIDE_UNIT = 128
 -- The game's scripts name these, so six of the continents have them as keys.
 local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
@@ -115,7 +105,7 @@ local function countries_of(politics, names, kinds, peoples)
     countries[number] = settings.merge({
       tag = identity.tag, color = { rgb >> 16, rgb >> 8 & 255, rgb & 255 }, provinces = {},
       capital = cities[states[country.capital].capital].province, culture = culture_key(identity.culture),
-    }, settings.check(("the country `%s`"):format(identity.tag), peoples[identity.tag], PEOPLE))
+    }, peoples[identity.tag])
   end
   settings.check("`countries` of export.eu4", peoples, tags)
   for _, state in ipairs(states) do
@@ -166,7 +156,8 @@ local function declare(given)
   local world = given.world
   if world.width % SIDE_UNIT ~= 0 or world.height % SIDE_UNIT ~= 0 then
     local message = ("a map for Europa Universalis IV cannot be %dx%d pixels"):format(world.width, world.height)
-    settings.fail(message, "make both sides of the world multiples of 128")
+    local side = world.width % SIDE_UNIT ~= 0 and "width" or "height"
+    settings.fail(message, "make both sides of the world multiples of 128", { path = { side }, value = world[side] })
   end
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names
@@ -198,8 +189,8 @@ local function declare(given)
     names = part("texts", { politics, names, continents }, texts_of),
   })
   parts.world = nil
-  part("cultures", { mod.layout(given --[[@as mod.Settings]]), names }, write_cultures)
+  part("cultures", { mod.layout(given), names }, write_cultures)
   return eu4.mod(parts)
 end
 
-return { FIELDS = FIELDS, tuning = eu4.tuning, declare = declare }
+return { tuning = eu4.tuning, declare = declare }

@@ -4,11 +4,7 @@ local hoi4 = require "hoi4"
 local mod = require "mod"
 local settings = require "settings"
 
----@class export.Hoi4: export.Settings
----@field remake? string[] Files or patterns in the kept folder to make anew.
----@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
----@field ignore? string[] Codes that the check says nothing of.
----@field check? boolean With `false`, the result is not checked.
+---@class export.Hoi4: export.Settings, mod.Settings
 ---@field supported_version? string The game's versions that the mod is for.
 ---@field start_date? string By default 1936.1.1.
 ---@field ideologies? table<string, "democratic"|"communism"|"fascism"|"neutrality"> The ruling party, by tag.
@@ -16,18 +12,14 @@ local settings = require "settings"
 ---@field longest_strait? integer In pixels; by default 12.
 ---@field replace_base_game? boolean With `false`, the descriptor hides none of the game's folders.
 ---@field replace_paths? string[] More of the game's folders to hide, such as `events`.
----@field tuning? table Changes to `export.tuning.hoi4`.
+---@field tuning? export.Hoi4Tuning Changes to `export.tuning.hoi4`.
 
-local FIELDS = settings.merge(mod.FIELDS, {
-  supported_version = "string?", start_date = "string?", ideologies = "table?", leaders = "table?",
-  longest_strait = "number?", replace_base_game = "boolean?", replace_paths = "table?",
-})
 local TUNING = core.hoi4_tuning()
 
 ---@param given export.Hoi4
 ---@return table<string, Step>
 local function declare(given)
-  local world, build = given.world, mod.begin(given --[[@as mod.Settings]], given.world.seed)
+  local world, build = given.world, mod.begin(given, given.world.seed)
   local start = { title = given.name, date = given.start_date, ideologies = given.ideologies, leaders = given.leaders }
   core.hoi4_check(world.width, world.height, world.tags, start)
   local descriptor = core.hoi4_descriptor {
@@ -56,4 +48,4 @@ local function declare(given)
   return settings.merge(build:finish(settings.merge(build.steps), hoi4.load, checking), { economy = economy })
 end
 
-return { FIELDS = FIELDS, tuning = TUNING, declare = declare }
+return { tuning = TUNING, declare = declare }

@@ -23,10 +23,6 @@ local BIOMES = require("world").biomes
 ---@field terrain? table<string, string[]> For each biome, the game's terrain when flat, in hills and in mountains.
 ---@field frozen_below? number The sea is frozen where the year's mean is below this, in °C.
 
-local FIELDS = {
-  id = "string?", description = "string?", factions = "number?", width = "number?", max_per_player = "number?",
-  pack = "string?", setup = "table?", write_binaries = "boolean?",
-}
 local MOST_FACTIONS, WIDEST, PICTURE_WIDTH = 10, 16384, 4096
 local POLAR = 60
 local ICE, DEEP_SEA, DEEP = "E4EDF3F0", "386692", -4000
@@ -139,8 +135,10 @@ local function terrain_labels(terrains)
   for landform, by_biome in ipairs(labels) do
     for number, biome in ipairs(BIOMES) do
       local name = tostring(terrains[biome][landform])
+      if not label_of[name] then
+        settings.fail(("the game has no terrain `%s`"):format(name), settings.suggest(name, names), { value = name })
+      end
       by_biome[number] = label_of[name]
-        or settings.fail(("the game has no terrain `%s`"):format(name), settings.suggest(name, names))
     end
   end
   return labels
@@ -164,8 +162,8 @@ end
 ---@return icbm.Published
 local function declare(given)
   local world, most, frame = given.world, given.factions or MOST_FACTIONS, given.world.frame
-  if not math.tointeger(most) or most < 1 or most > MOST_FACTIONS then
-    settings.fail(("a map cannot have %s factions"):format(most), "give a number from 1 to 10")
+  if most < 1 or most > MOST_FACTIONS then
+    settings.fail(("a map cannot have %s factions"):format(most), "use 1 to 10", { path = { "factions" } })
   end
   local whole = world.width * 360 / (frame.east - frame.west)
   local width = given.width or math.min(WIDEST, math.max(1024, 1 << math.ceil(math.log(whole, 2))))
@@ -216,4 +214,4 @@ local function declare(given)
   return map:publish { copy = layout.keep }
 end
 
-return { FIELDS = FIELDS, tuning = TUNING, declare = declare }
+return { tuning = TUNING, declare = declare }

@@ -7,31 +7,25 @@ local settings = require "settings"
 local export = {}
 
 ---The default tuning tables of each game. An exporter's setting `tuning` changes them.
----@type { hoi4: table, eu4: eu4.Tuning, icbm: export.IcbmTuning }
+---@type { hoi4: export.Hoi4Tuning, eu4: eu4.Tuning, icbm: export.IcbmTuning }
 export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 
 ---What the mods of all three games take.
----@class export.Settings
+---@class export.Settings: mod.Place
 ---@field world world.World What `world.declare` returned.
 ---@field name string As the game's launcher or map list shows it.
 ---@field version? string The mod's version.
----@field folder? string The mod's folder under `--out`, for a recipe with several mods.
----@field keep? string A folder laid out as a mod, whose files take the place of ours.
----@field prefix? string What the names of the steps begin with; by default the game's name.
 
-local COMMON = {
-  world = "table", name = "string", version = "string?", folder = "string?", keep = "string?", prefix = "string?",
-  tuning = "table?",
-}
-
+---@generic T: export.Settings
 ---@param game string
----@param given any
----@param fields table<string, string>
----@return any
-local function checked(game, given, fields)
-  settings.check("export." .. game, given, settings.merge(fields, COMMON))
-  if type(given.world.politics) ~= "userdata" then
-    settings.fail("`world` is not a world", "give it what `world.declare { … }` returned")
+---@param given T
+---@param class string
+---@return T
+local function checked(game, given, class)
+  -- A world is not compared with its class, since reading its pictures would declare their steps.
+  settings.check("export." .. game, given, settings.merge(settings.fields(class), { world = "table" }))
+  if settings.type_name(given.world.politics) ~= "Step" then
+    settings.fail("`world` is not a world", "give it what `world.declare { … }` returned", { path = { "world" } })
   end
   return settings.merge({ prefix = game }, given)
 end
@@ -40,21 +34,21 @@ end
 ---@param given export.Hoi4
 ---@return table<string, Step>
 function export.hoi4(given)
-  return hoi4.declare(checked("hoi4", given, hoi4.FIELDS))
+  return hoi4.declare(checked("hoi4", given, "export.Hoi4"))
 end
 
 ---Declares the steps of a Europa Universalis IV total conversion, and returns them by their short names.
 ---@param given export.Eu4
 ---@return table<string, Step>
 function export.eu4(given)
-  return eu4.declare(checked("eu4", given, eu4.FIELDS))
+  return eu4.declare(checked("eu4", given, "export.Eu4"))
 end
 
 ---Declares the steps of a map for ICBM: Escalation.
 ---@param given export.Icbm
 ---@return icbm.Published
 function export.icbm(given)
-  return icbm.declare(checked("icbm", given, icbm.FIELDS))
+  return icbm.declare(checked("icbm", given, "export.Icbm"))
 end
 
 return export

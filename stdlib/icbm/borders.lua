@@ -63,7 +63,9 @@ local function from_lines(path, marks, centers)
       )
     for _, place in ipairs(places) do
       -- A place that finds no area of its own is reported with the list, where its name and line are known.
-      pcall(lines.name_at, lines, place, tostring(number))
+      if lines:encloses(place) then
+        lines:name_at(place, tostring(number))
+      end
     end
   end
   return lines
@@ -80,7 +82,7 @@ function borders.make(source, marks, options)
     return from_lines(source, marks, options.centers)
   end
   source = sources.is_picture(source) and borders.labels(source, marks.colors, marks.count) or sources.load(source)
-  local kind = sources.kind(source)
+  local kind = settings.type_name(source)
   if kind == "Shapes" then
     return core.borders(source, numbers(marks))
   elseif kind ~= "Labels" then

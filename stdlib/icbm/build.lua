@@ -19,7 +19,7 @@ local zip = require "zip"
 ---@field outlines table<string, Step> `icbm.Outlines` by mask.
 ---@field factions string[]|Step
 ---@field colors string[]|Step
----@field assignment? any The table that `default_file` takes, or a step that gives it.
+---@field assignment? icbm.Assignment|Step
 ---@field borders? Step
 ---@field territory? Step
 ---@field cities? Step
@@ -34,7 +34,8 @@ function Build.new(path, given)
   local stem = path:gsub("%.[^./]*$", "")
   local id = stem:match "[^/]*$"
   if not id:find "^[%w_][%w_ .-]*$" then
-    settings.fail(("`%s` cannot name a map's files"):format(id), "use plain letters, digits, `_` and `-`")
+    local message = ("`%s` cannot name a map's files"):format(id)
+    settings.fail(message, "use plain letters, digits, `_` and `-`", { value = id })
   end
   return setmetatable({
     id = id,
@@ -87,7 +88,8 @@ end
 ---@return Step
 function Build:keep(folder)
   if not fs.exists(folder) then
-    settings.fail(("there is no folder `%s` to copy"):format(folder), "create it, or correct `copy`")
+    local message = ("there is no folder `%s` to copy"):format(folder)
+    settings.fail(message, "create it, or correct `copy`", { value = folder })
   end
   self.layout = mod.layout { folder = self.layout.folder, keep = folder }
   if mod.kept(self.layout, self.path) then

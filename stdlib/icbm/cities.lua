@@ -15,8 +15,6 @@ local cities = {}
 ---@field max_per_player? integer Of a faction's two closest cities the smaller goes, until it has no more than this.
 ---@field renames? table<string, string> Other names to show for some cities.
 
-cities.FIELDS = { list = "string|table|userdata?", max_per_player = "number?", renames = "table?" }
-
 ---Whether a city list is in the game's format: it has a line `Absolute`, or angles such as `;51 30 00 N;`.
 ---@param path string
 ---@return boolean

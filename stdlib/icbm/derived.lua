@@ -14,8 +14,6 @@ local derived = {}
 ---@field terrain_types? icbm.TerrainType[] By default the game's seventeen.
 ---@field ai? table<string, any> The keywords of AIConfig.txt, such as `max = { Default = 10 }`.
 
-derived.FIELDS = { terrain = "string|userdata?", terrain_types = "table?", ai = "table?" }
-
 ---The game's default for BOARD_TOLERANCE.
 local BOARDING_KM = 200
 

@@ -264,7 +264,7 @@ end
 ---@param edit? fun(map: icbm.Map)
 ---@return Step map Gives the edited `icbm.Map`.
 return function(given, edit)
-  settings.check("an existing map", given, { map = "string", water = "table?", prefix = "string?" })
+  settings.check("an existing map", given, "icbm.Existing")
   local file = given.map:gsub("\\", "/"):gsub("^%./", "")
   -- As it is spelt on disk, since the paths of our own files follow from it.
   file = fs.glob((file:gsub("[[{*?]", "[%0]")))[1] or file
@@ -272,16 +272,17 @@ return function(given, edit)
   if not source then
     settings.fail(
       ("`%s` is not in the MAPS folder of a mod"):format(given.map),
-      'name it like "source/MAPS/Europe.txt"'
+      'name it like "source/MAPS/Europe.txt"',
+      { value = given.map }
     )
   end
   local build = Build.new(path, { prefix = given.prefix })
-  water.declare(build, settings.check("water", given.water, water.FIELDS))
+  water.declare(build, given.water or {})
   for _, product in ipairs(PRODUCTS) do
     build.work.products[product] = true
   end
-  local mod = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
-  local edited = build:step("edit", { mod }, function(copy)
+  local original = { source = source, path = path, id = build.id, folder = build.folder, work = build.work }
+  local edited = build:step("edit", { original }, function(copy)
     local map = core.load(copy.source .. "/" .. copy.path, { base = Build.base() })
     switch_generation_off(map, copy)
     if edit then
@@ -290,8 +291,8 @@ return function(given, edit)
     return map
   end)
   local geography = { ships = build.outlines.ships, land = build.outlines.land }
-  build:step("inputs", { edited, mod, build.writers }, write_inputs)
-  local needs = { edited, mod, geography, scope.full_name(build.prefix), build.writers }
+  build:step("inputs", { edited, original, build.writers }, write_inputs)
+  local needs = { edited, original, geography, scope.full_name(build.prefix), build.writers }
   build:finish(build:step("map", needs, hand_over), {})
   return edited
 end

@@ -24,24 +24,13 @@ local icbm = {
 ---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
 ---@field prefix? string Starts the name of each step.
 
-local SAVE = {
-  save = "string",
-  id = "string",
-  name = "string|table",
-  description = "string|table?",
-  events = "table?",
-  copy = "string?",
-  folder = "string?",
-  prefix = "string?",
-}
-
 ---Makes a mod whose map starts from a saved game. It shares the saved map's binaries, so the game makes nothing.
 ---The step `release` zips it.
 ---@param given icbm.Save
 ---@param edit? fun(map: icbm.Map) Further changes, such as lobby defaults.
 ---@return Step map Gives the `icbm.Map`.
 function icbm.from_save(given, edit)
-  settings.check("from_save", given, SAVE)
+  settings.check("from_save", given, "icbm.Save")
   local build = Build.new(("MAPS/%s.txt"):format(given.id), given)
   local copied = given.copy and build:keep(given.copy)
   local made = build:step("map", { given, build.path }, function(own, path)

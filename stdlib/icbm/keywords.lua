@@ -16,22 +16,6 @@ local keywords = {}
 ---@field regions? string[] Regions that it owns, whatever the region list says.
 ---@field rules? table<string, any> Any other keywords of a `Player` block, such as `science_boost`.
 
-local FACTION = {
-  name = "string",
-  color = "string?",
-  color_name = "string?",
-  portrait = "number|string?",
-  icon = "number|string?",
-  model_prefix = "string?",
-  events = "string|boolean?",
-  enemies = "table?",
-  regions = "table?",
-  rules = "table?",
-}
-
-local TERRAIN =
-  { name = "string", color = "string", group = "string?", name_idx = "number?", description_idx = "number?" }
-
 ---A keyword's own argument, whether or not it has parts.
 ---@param setting any
 ---@return any
@@ -80,7 +64,6 @@ end
 ---@param slot integer From 1.
 ---@return table
 function keywords.player(faction, slot)
-  settings.check("a faction", faction, FACTION)
   local usual = stock.factions[slot] or settings.fail("a map has at most 10 factions", "join some of them")
   local color = faction.color or usual.color
   local player = settings.merge(faction.rules, {
@@ -101,7 +84,6 @@ end
 function keywords.terrain(types)
   local lines = {}
   for number, kind in ipairs(types) do
-    settings.check("a terrain type", kind, TERRAIN)
     lines[number] = {
       value = kind.name,
       NameIDX = kind.name_idx,

@@ -38,18 +38,6 @@ local check, files_so_far = Build.check, Build.files_so_far
 ---@field cities? Step Gives each `icbm.City` where it will stand.
 ---@field package released icbm.Released[]
 
-local HEADER = {
-  id = "string",
-  name = "string|table?",
-  description = "string|table?",
-  mod = "table|boolean?",
-  write_binaries = "boolean?",
-  folder = "string?",
-  prefix = "string?",
-}
-
-local PUBLISHING = { preview = "userdata|boolean?", copy = "string?", include = "table?", with = "table?" }
-
 local WHOLE_GLOBE = { MinScale = 0.75, MaxScale = 100, CenterX = 0.5, CenterY = 0.5, ShiftX = 2, ShiftY = 2 }
 
 ---@class icbm.NewMap
@@ -60,7 +48,7 @@ NewMap.__index = NewMap
 ---@param header icbm.Header
 ---@return icbm.NewMap
 function NewMap.new(header)
-  settings.check("a map", header, HEADER)
+  settings.check("a map", header, "icbm.Header")
   core.map_file { Name = header.name, Description = header.description }
   return setmetatable(
     { given = { header = header, build = Build.new(("MAPS/%s.txt"):format(header.id), header) } },
@@ -101,7 +89,7 @@ end
 ---@return icbm.NewMap
 function NewMap:texture(given)
   check_receiver(self, "texture")
-  settings.check("texture", given, pictures.FIELDS)
+  settings.check("texture", given, "icbm.Texture")
   if given.height_map and given.height_map_size then
     settings.fail("`height_map` names a file that exists, and `height_map_size` asks for a new one", "give only one")
   end
@@ -114,7 +102,7 @@ end
 ---@return icbm.NewMap
 function NewMap:water(given)
   check_receiver(self, "water")
-  settings.check("water", given, water.FIELDS)
+  settings.check("water", given, "icbm.Water")
   local ships = given.ships or given.land or settings.fail("water needs the setting `ships` or `land`", "add one")
   return self:keep("water", settings.merge({ ships = ships, submarines = ships, land = ships }, given))
 end
@@ -135,25 +123,28 @@ local function read_factions(list)
   if type(list) ~= "table" or #list == 0 or #list ~= #settings.keys(list) then
     settings.fail("factions takes a list of factions", 'write `{ { name = "North" }, { name = "South" } }`')
   end
+  settings.check("the map", { factions = list }, { factions = "icbm.Faction[]" })
   for slot, faction in ipairs(list) do
     factions.players[slot] = keywords.player(faction, slot)
     factions.names[slot], factions.colors[slot] = faction.name, factions.players[slot].Color.value
   end
-  for _, faction in ipairs(list) do
-    for _, enemy in ipairs(faction.enemies or {}) do
+  for slot, faction in ipairs(list) do
+    for nth, enemy in ipairs(faction.enemies or {}) do
       if not settings.contains(factions.names, enemy) then
         settings.fail(
           ("the enemy `%s` is no faction of this map"):format(enemy),
-          settings.suggest(enemy, factions.names)
+          settings.suggest(enemy, factions.names),
+          { path = { slot, "enemies", nth }, value = enemy }
         )
       end
       table.insert(factions.enemies, { faction.name, enemy })
     end
-    for _, region in ipairs(faction.regions or {}) do
+    for nth, region in ipairs(faction.regions or {}) do
       if factions.owners[region] then
         settings.fail(
           ("both `%s` and `%s` own `%s`"):format(factions.owners[region], faction.name, region),
-          "leave it to one"
+          "leave it to one",
+          { path = { slot, "regions", nth }, value = region }
         )
       end
       factions.owners[region] = faction.name
@@ -190,7 +181,7 @@ end
 ---@return icbm.NewMap
 function NewMap:cities(given)
   check_receiver(self, "cities")
-  return self:keep("cities", settings.check("cities", given, cities.FIELDS))
+  return self:keep("cities", settings.check("cities", given, "icbm.Cities"))
 end
 
 ---Step 5: terrain and the computer's settings. Land paths, landing pairs and the AI cache follow by themselves.
@@ -198,7 +189,7 @@ end
 ---@return icbm.NewMap
 function NewMap:derived(given)
   check_receiver(self, "derived")
-  core.ai_config_file(settings.check("derived", given, derived.FIELDS).ai or {})
+  core.ai_config_file(settings.check("derived", given, "icbm.Derived").ai or {})
   return self:keep("derived", given)
 end
 
@@ -238,10 +229,12 @@ end
 ---@return icbm.Published
 function NewMap:publish(given)
   check_receiver(self, "publish")
-  given = settings.check("publish", given, PUBLISHING)
-  if given.with and not given.with.released then
-    settings.fail("`with` takes what another map's `publish` returned", "write `local first = map:publish()`")
+  local first = type(given) == "table" and given.with
+  if type(first) == "table" and not first.released then
+    local remedy = "write `local first = map:publish()`"
+    settings.fail("`with` takes what another map's `publish` returned", remedy, { path = { "with" } })
   end
+  given = settings.check("publish", given, "icbm.Publishing")
   local parts = self.given
   if not parts.factions then
     self:factions(stock.factions)

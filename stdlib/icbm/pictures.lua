@@ -14,14 +14,6 @@ local pictures = {}
 ---@field heights? string|Step Metres, to save as SRC/height.png. The game has no known way to read it.
 ---@field overview? string|Step A picture of the world, to save as SRC/overview.jpg and SRC/overview_small.png.
 
-pictures.FIELDS = {
-  pack = "string?",
-  height_map = "string?",
-  height_map_size = "number?",
-  heights = "string|userdata?",
-  overview = "string|userdata?",
-}
-
 ---@param source any
 ---@param folder string
 local function write_heights(source, folder)

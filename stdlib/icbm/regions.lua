@@ -21,10 +21,11 @@ local regions = {}
 ---`Labels` or an `Image`. Without it the regions are the game's.
 ---@field borders? string|Step
 ---A row for each region, in the order of the shapes or labels: `name`, `faction`, and `color` for a picture or `lon`
----and `lat` for a drawing, where a later row with no `faction` adds an area. A path names a CSV file.
+---and `lat` for a drawing, where a later row with no `faction` adds an area. A path names a CSV file. A row that a
+---step read from a file may have `source = { file, line }` for messages.
 ---@field list? string|table[]|Step
 ---The columns that weigh a region's economy; by default those of the same names, or else equal weights.
----@field shares? table<"production"|"science"|"espionage", string>
+---@field shares? { production?: string, science?: string, espionage?: string }
 ---@field owners? table<string, string> A faction for some regions, whatever the list says.
 ---@field renames? table<string, string> Other names to show for some regions.
 ---@field originals? table<string, string> For occupied regions, the faction that they were taken from.
@@ -33,28 +34,6 @@ local regions = {}
 ---@field centers? string For a drawing: a file of centre points that fixes the numbering.
 ---@field coastal_waters? number For a picture: how many kilometres regions reach over unpainted sea; 600 unless given.
 ---@field territories? string In place of all the above: a picture painted in the factions' colours, each faction being one region.
-
-regions.FIELDS = {
-  borders = "string|userdata?",
-  list = "string|table|userdata?",
-  shares = "table?",
-  owners = "table?",
-  renames = "table?",
-  originals = "table?",
-  highlights = "table?",
-  variants = "table?",
-  centers = "string?",
-  coastal_waters = "number?",
-  territories = "string?",
-}
-
-local VARIANT = {
-  name = "string",
-  owners = "string|table?",
-  renames = "string|table?",
-  originals = "string|table?",
-  highlights = "string|table?",
-}
 
 local SHARES = { "production", "science", "espionage" }
 
@@ -69,7 +48,7 @@ local function read_rows(list, columns)
   ---@cast rows table[]
   local found, named = {}, {}
   for number, row in ipairs(rows) do
-    row.source = lines[number] and { file = list, line = lines[number] } or nil
+    row.source = lines[number] and { file = list, line = lines[number] } or row.source
     if type(row.name) ~= "string" then
       sources.fail_at(row.source, ("region %d has no `name`"):format(number), "give it a name of its own")
     elseif (row.lon == nil) ~= (row.lat == nil) then
@@ -136,7 +115,8 @@ local function by_region(rows, given)
   end
   for name in pairs(type(given) == "table" and given or {}) do
     if not known[name] then
-      settings.fail(("there is no region `%s`"):format(name), settings.suggest(name, settings.keys(known)))
+      local remedy = settings.suggest(name, settings.keys(known))
+      settings.fail(("there is no region `%s`"):format(name), remedy, { value = name })
     end
   end
   return values
@@ -161,7 +141,11 @@ local function assign(rows, factions, given, claimed)
       local faction = names[row.name]
       if faction and not slot_of[faction] then
         local message = ("`%s` is given to `%s`, which is no faction of this map"):format(row.name, faction)
-        sources.fail_at(row.source, message, settings.suggest(faction, factions))
+        local is_in_row = false
+        for _, cell in pairs(row) do
+          is_in_row = is_in_row or cell == faction
+        end
+        settings.fail(message, settings.suggest(faction, factions), is_in_row and row.source or { value = faction })
       end
       owners[row.name] = faction and slot_of[faction]
     end
@@ -199,7 +183,7 @@ local function refuse_absent(row, rows, lines)
       cause = other and ("is in the same area as `%s`"):format(other.name) or cause
     end
   end
-  sources.fail_at(row.source, ("the region `%s` %s"):format(row.name, cause), remedy)
+  sources.fail_at(row.source or { value = row.name }, ("the region `%s` %s"):format(row.name, cause), remedy)
 end
 
 ---@param rows table[]
@@ -275,8 +259,7 @@ end
 local function columns_of(given)
   local text, number = "optional text", "optional number"
   local columns, shares = { name = "text", faction = text, color = text, lon = number, lat = number }, {}
-  local named =
-    settings.check("`shares`", given.shares, { production = "string?", science = "string?", espionage = "string?" })
+  local named = given.shares or {}
   for _, share in ipairs(SHARES) do
     shares[share] = named[share] or share
     columns[shares[share]] = named[share] and "number" or number
@@ -294,16 +277,12 @@ end
 ---Checks the settings while the recipe's own line is at hand.
 ---@param given icbm.Regions
 function regions.check(given)
-  settings.check("regions", given, regions.FIELDS)
+  settings.check("regions", given, "icbm.Regions")
   if (given.borders == nil) ~= (given.list == nil) then
     settings.fail("regions need both `borders` and `list`", "leave both out to keep the game's regions")
   elseif given.territories and #settings.keys(given) > 1 then
     settings.fail("with `territories` each faction is one region, so regions take no other setting")
   end
-  for _, variant in ipairs(given.variants or {}) do
-    settings.check("a variant", variant, VARIANT)
-  end
-  columns_of(given)
 end
 
 ---@param build icbm.Build

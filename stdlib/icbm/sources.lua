@@ -31,7 +31,7 @@ function sources.is_picture(source)
   if type(source) == "string" then
     return not VECTOR_FORMATS[sources.ending(source) or ""]
   end
-  return sources.kind(source) == "Image"
+  return settings.type_name(source) == "Image"
 end
 
 ---Numbers each pixel of a picture by its place among the colours.
@@ -46,18 +46,11 @@ function sources.labels(picture, colors)
 end
 
 ---Stops at a row of a list, naming its line if it came from a file.
----@param source? { file?: string, line?: integer }
+---@param source? settings.Culprit
 ---@param message string
 ---@param remedy string
 function sources.fail_at(source, message, remedy)
-  error(settings.merge(source, { code = "RECIPE_SETTING", message = message, remedy = remedy }))
-end
-
----The name of a value's type: `"Shapes"`, `"Mask"`, `"table"`.
----@param value any
----@return string
-function sources.kind(value)
-  return type(value) == "userdata" and tostring(value) or type(value)
+  settings.fail(message, remedy, source)
 end
 
 return sources

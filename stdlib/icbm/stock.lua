@@ -92,7 +92,7 @@ end
 function stock.factions_with_enemies(enemies)
   local fields, factions = {}, {}
   for slot, faction in ipairs(stock.factions) do
-    fields[faction.name], factions[slot] = "table?", settings.merge(faction, { enemies = enemies[faction.name] })
+    fields[faction.name], factions[slot] = "string[]?", settings.merge(faction, { enemies = enemies[faction.name] })
   end
   settings.check("the table of enemies", enemies, fields)
   return factions

@@ -23,19 +23,6 @@ local water = {}
 ---@field shift_x? integer Where its left edge then lies.
 ---@field shift_y? integer Where its top edge does.
 
-water.FIELDS = {
-  ships = "string|userdata?",
-  submarines = "string|userdata?",
-  land = "string|userdata?",
-  width = "number?",
-  water_black = "boolean?",
-  smooth = "number?",
-  filter = "number?",
-  map_size = "number?",
-  shift_x = "number?",
-  shift_y = "number?",
-}
-
 ---Each mask's setting, keyword, source files and binary file.
 water.MASKS = {
   { name = "ships", keyword = "WaterMap", source = "water", file = "watermap.vec" },
@@ -59,7 +46,7 @@ local function outlines(source, passable, tracing, width)
       source = sources.load(source)
     end
   end
-  local kind = sources.kind(source)
+  local kind = settings.type_name(source)
   if kind == "Shapes" then
     return core.outlines(source, { height = (width or 16384) // 2 })
   elseif kind == "Mask" then

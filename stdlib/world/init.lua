@@ -16,12 +16,15 @@ world.biomes = core.biomes()
 ---@class world.LandSettings: world.LandOptions
 ---@field from? world.Source A picture that is light on land, shapes, or a `Mask`.
 ---@field water? world.Source The same, for a picture that is light on water.
----@field polygons? table[][] Lists of `{ x, y }` in pixels.
+---@field polygons? (number[]|{ x: number, y: number })[][] Lists of `{ x, y }` in pixels.
 ---@field rim? boolean Make the seam and the poles sea. It is on for polygons.
 
 ---@class world.HeightSettings: world.HeightOptions
 ---@field from? world.Source A grey picture whose white is `peaks`; or a GeoTIFF file or `Heights` in metres.
 ---@field sea_level? number The picture's darkest grey that is land, 95 unless given.
+
+---@class world.ClimateSettings: world.ClimateOptions
+---@field from? Step|function Gives `{ temperature, rainfall }` as `Heights`.
 
 ---@class world.RiverSettings: world.RiverOptions
 ---@field from? world.Source Lines.
@@ -29,27 +32,55 @@ world.biomes = core.biomes()
 ---@class world.ProvinceSettings: world.ProvinceOptions
 ---@field from? world.Source A picture with a colour for each, shapes, or `Labels`.
 
+---The degrees at the edges of a map.
+---@class world.Crop
+---@field west? number
+---@field east? number
+---@field north? number
+---@field south? number
+
+---@class world.District
+---@field name? string
+---@field population? number
+
+---A place by `lon` and `lat`, or by the pixel's `x` and `y`.
+---@class world.Position
+---@field lon? number
+---@field lat? number
+---@field x? number
+---@field y? number
+
+---@class world.CityRow: world.Position
+---@field name string
+---@field population number
+---@field capital? boolean Whether it is its country's capital.
+---@field country? string The tag of the country whose land it must be on.
+
+---@class world.WaterRow: world.Position
+---@field name string
+---@field lake? boolean Whether it is a lake, and not a sea.
+
 ---@class world.Settings
 ---@field width? integer In pixels, 2048 unless given.
 ---@field height? integer In pixels, 1024 unless given.
----@field crop? { west?: number, east?: number, north?: number, south?: number } The degrees at the edges.
+---@field crop? world.Crop
 ---@field projection? "equirectangular"|"miller"|"mercator"
 ---@field seed? integer Each gives another world.
 ---@field land? world.LandSettings|world.Source
 ---@field heights? world.HeightSettings|world.Source
----@field climate? world.ClimateOptions|Step|function A source gives `{ temperature, rainfall }` as `Heights`.
+---@field climate? world.ClimateSettings|Step|function A source gives `{ temperature, rainfall }` as `Heights`.
 ---@field rivers? world.RiverSettings|world.Source
----@field terrain? { from: world.Source, colors?: table<string, string> }|world.Source A picture with each biome's colour, or `Labels`.
----@field population? world.Source A grey picture, or `Heights` of people for each pixel.
+---@field terrain? { from?: world.Source, colors?: table<string, string|integer[]> }|world.Source A picture with each biome's colour, or `Labels`.
+---@field population? { from?: world.Source }|world.Source A grey picture, or `Heights` of people for each pixel.
 ---@field provinces? world.ProvinceSettings|world.Source
 ---@field states? { provinces?: integer } About how many provinces one has.
 ---@field regions? { land_provinces?: integer, sea_provinces?: integer } The same.
 ---@field countries? integer|world.GivenCountry[]|world.Source How many to make up, or a list or table of them.
 ---@field borders? { countries?: world.Source, districts?: world.Source, continents?: world.Source } Pictures, shapes or `Labels`.
----@field districts? { name?: string, population?: number }[]|world.Source One for each label of `borders.districts`.
+---@field districts? world.District[]|world.Source One for each label of `borders.districts`.
 ---@field continents? string[]|Step Their names.
----@field cities? table[]|world.Source Each has `name`, `population`, `lon` and `lat` or `x` and `y`, and perhaps `capital` and `country`.
----@field waters? table[]|world.Source Each has a `name`, a place in it, and `lake = true` unless it is a sea.
+---@field cities? world.CityRow[]|world.Source
+---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
 ---@field prefix? string What the names of the steps begin with, `world` unless given.
 
@@ -72,46 +103,33 @@ world.biomes = core.biomes()
 ---@field political Step The same `Image` with provinces, states and countries.
 ---@field atlas Step The same `Image` with names too.
 
-local SOURCE, ANY = "string|userdata|function?", "table|string|userdata|function?"
-local NUMBER = "number?"
-local FIELDS = {
-  width = NUMBER, height = NUMBER, crop = "table?", projection = "string?", seed = NUMBER, prefix = "string?",
-  states = "table?", regions = "table?", borders = "table?", continents = "table|userdata?", rename = "table|userdata?",
-  countries = "number|" .. ANY, districts = ANY, cities = ANY, waters = ANY,
-}
-
-local BORDERS = { countries = SOURCE, districts = SOURCE, continents = SOURCE }
-local REGIONS = { land_provinces = NUMBER, sea_provinces = NUMBER }
-
--- For each stage, the settings of its generator and those that go with a source.
+-- For each stage, the class of its generator's settings, and one of those that also goes with a source.
 local STAGES = {
-  land = {
-    { coverage = NUMBER, continents = NUMBER, islands = NUMBER },
-    { from = SOURCE, water = SOURCE, polygons = "table?", rim = "boolean?", continents = NUMBER },
-  },
-  heights = { { mountains = NUMBER, peaks = NUMBER }, { from = SOURCE, sea_level = NUMBER, peaks = NUMBER } },
-  climate = { { warmth = NUMBER, rain = NUMBER }, { from = SOURCE } },
-  rivers = { { count = NUMBER, catchment = NUMBER }, { from = SOURCE } },
-  terrain = { {}, { from = SOURCE, colors = "table?" } },
-  population = { {}, { from = SOURCE } },
-  provinces = { { land_pixels = NUMBER, sea_pixels = NUMBER, contrast = NUMBER }, { from = SOURCE } },
+  land = { "world.LandOptions", "continents" },
+  heights = { "world.HeightOptions", "peaks" },
+  climate = { "world.ClimateOptions" },
+  rivers = { "world.RiverOptions" },
+  terrain = {},
+  population = {},
+  provinces = { "world.ProvinceOptions" },
 }
 local USUAL_COUNTRIES, MOST_COUNTRIES, USUAL_CONTINENTS = 12, 1000, 3
 
 ---A stage's settings as a table, and whether it has a source. One that would do nothing is refused.
 local function stage_settings(name, given, has_source)
-  local what, made, sourced = ("the world's `%s`"):format(name), table.unpack(STAGES[name])
-  given = (given and type(given) ~= "table") and { from = given } or given
-  given = settings.check(what, given, settings.merge(made, sourced))
+  local what, class, shared = ("the world's `%s`"):format(name), table.unpack(STAGES[name])
+  local generated = class and settings.fields(class) or {}
+  given = type(given) == "table" and given or { from = given }
   local count = (given.from and 1 or 0) + (given.water and 1 or 0) + (given.polygons and 1 or 0)
   if count > 1 then
-    settings.fail(what .. " has more than one source", "keep one of `from`, `water` and `polygons`")
+    local remedy = "keep one of `from`, `water` and `polygons`"
+    settings.fail(what .. " has more than one source", remedy, { path = { name } })
   end
   has_source = has_source or count > 0
   for field in pairs(given) do
-    if not (has_source and sourced or made)[field] then
+    if field ~= shared and (generated[field] ~= nil) == has_source then
       local cause = has_source and "does nothing when that is given" or "does nothing when that is made up"
-      settings.fail(("`%s` of %s %s"):format(field, what, cause), "take it out")
+      settings.fail(("`%s` of %s %s"):format(field, what, cause), "take it out", { path = { name, field } })
     end
   end
   return given, has_source
@@ -121,9 +139,10 @@ local function countries_of(given)
   if type(given) ~= "number" then
     return given
   end
-  local count, list = math.tointeger(given), {}
-  if not count or count < 1 or count > MOST_COUNTRIES then
-    settings.fail(("a world cannot have %s countries"):format(given), ("use 1 to %d"):format(MOST_COUNTRIES))
+  local count, list = math.floor(given), {}
+  if count < 1 or count > MOST_COUNTRIES then
+    local remedy = ("use 1 to %d"):format(MOST_COUNTRIES)
+    settings.fail(("a world cannot have %s countries"):format(given), remedy, { path = { "countries" } })
   end
   for number = 1, count do
     -- Made-up countries are not all of one size.
@@ -136,10 +155,9 @@ end
 ---@param given world.Settings Only its size, `crop` and `projection` count.
 ---@return world.Frame
 function world.frame(given)
-  local edges = { west = NUMBER, east = NUMBER, north = NUMBER, south = NUMBER }
-  local crop = settings.check("the world's `crop`", given.crop, edges)
+  settings.check("the world", { crop = given.crop }, { crop = "world.Crop?" })
   local size = { width = given.width, height = given.height, projection = given.projection }
-  return core.frame(settings.merge(crop, size)) --[[@as world.Frame]]
+  return core.frame(settings.merge(given.crop, size)) --[[@as world.Frame]]
 end
 
 ---Crops and projects data that covers the whole globe, as files from a GIS do. Call it in a step.
@@ -155,31 +173,27 @@ end
 ---@param options? world.Settings
 ---@return world.World
 function world.declare(options)
-  local fields = settings.merge(FIELDS)
-  for name in pairs(STAGES) do
-    fields[name] = ANY
-  end
-  local given = settings.merge({ seed = 1, prefix = "world" }, settings.check("world.declare", options, fields))
+  settings.check("world.declare", options, "world.Settings")
+  local given = settings.merge({ seed = 1, prefix = "world", borders = {}, states = {} }, options)
   local has_source = {}
   for name in pairs(STAGES) do
     -- Given heights decide the land too. They come first, since `pairs` goes by the alphabet.
     given[name], has_source[name] = stage_settings(name, given[name], name == "land" and has_source.heights)
   end
-  if not math.tointeger(given.seed) or given.seed < 0 or given.seed >= 1 << 32 then
-    settings.fail(("a world's `seed` cannot be %s"):format(given.seed), "use a whole number from 0 to 4294967295")
-  elseif (given.heights.sea_level or 0) < 0 or (given.heights.sea_level or 0) > 254 then
-    settings.fail(("`sea_level` cannot be %s"):format(given.heights.sea_level), "use a grey from 0 to 254")
+  local seed, level = given.seed, given.heights.sea_level or 0
+  if seed < 0 or seed >= 1 << 32 then
+    settings.fail(("a world's `seed` cannot be %s"):format(seed), "use 0 to 4294967295", { path = { "seed" } })
+  elseif level < 0 or level > 254 then
+    settings.fail(("`sea_level` cannot be %s"):format(level), "use a grey from 0 to 254", { path = { "sea_level" } })
   end
-  given.borders = settings.check("the world's `borders`", given.borders, BORDERS)
   given.countries = countries_of(given.countries or USUAL_COUNTRIES)
-  local regions = settings.check("the world's `regions`", given.regions, REGIONS)
-  given.groups = settings.merge(regions, {
-    state_provinces = settings.check("the world's `states`", given.states, { provinces = NUMBER }).provinces,
+  given.groups = settings.merge(given.regions, {
+    state_provinces = given.states.provinces,
     continents = given.land.continents or not has_source.land and USUAL_CONTINENTS or nil,
   })
-  for _, name in ipairs { "countries", "districts", "cities", "waters" } do
+  for _, name in ipairs { "cities", "waters" } do
     if type(given[name]) == "table" then
-      sources.rows(name, given[name])
+      sources.check_places(name, given[name])
     end
   end
 

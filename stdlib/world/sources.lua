@@ -18,9 +18,8 @@ local function ending(path)
   return (path:match("%.(%w+)$") or ""):lower()
 end
 
----Whether a value is userdata with a method, which tells the kinds of picture apart.
-local function has(value, method)
-  return type(value) == "userdata" and pcall(function() return assert(value[method]) end)
+local function is(value, type_name)
+  return settings.type_name(value) == type_name
 end
 
 ---A file as shapes or a picture; any other value as it is.
@@ -34,7 +33,8 @@ end
 
 ---@return any never
 local function refuse(what, wanted)
-  return settings.fail(("`%s` of the world was given something else than %s"):format(what, wanted), "see docs/world.md")
+  local message = ("`%s` of the world was given something else than %s"):format(what, wanted)
+  return settings.fail(message, "see docs/world.md", { path = { what } })
 end
 
 ---Polygons whose corners are pixels.
@@ -47,12 +47,14 @@ function sources.polygons(polygons, frame)
       local x, y = type(point) == "table" and (point.x or point[1]), type(point) == "table" and (point.y or point[2])
       if type(x) ~= "number" or type(y) ~= "number" or x < 0 or y < 0 or x > frame.width or y > frame.height then
         local message = ("corner %d of polygon %d is not a pixel of the map"):format(corner, number)
-        settings.fail(message, ("write it as { x, y }, from { 0, 0 } to { %d, %d }"):format(frame.width, frame.height))
+        local remedy = ("write it as { x, y }, from { 0, 0 } to { %d, %d }"):format(frame.width, frame.height)
+        settings.fail(message, remedy, { path = { "polygons", number, corner } })
       end
       ring[corner] = { x / frame.width * 360 - 180, 90 - y / frame.height * 180 }
     end
     if #ring < 3 then
-      settings.fail(("polygon %d has fewer than 3 corners"):format(number), "write it as { { x, y }, { x, y }, … }")
+      local message = ("polygon %d has fewer than 3 corners"):format(number)
+      settings.fail(message, "write it as { { x, y }, { x, y }, … }", { path = { "polygons", number } })
     end
     list[number] = { kind = "area", parts = { ring } }
   end
@@ -63,20 +65,20 @@ end
 ---@return Mask
 function sources.mask(what, given, frame)
   local value = type(given) == "string" and ending(given) == "svg" and shapes.load_land(given) or loaded(given)
-  if has(value, "rasterize") then
+  if is(value, "Shapes") then
     return value:fill(frame.width, frame.height, "flat")
-  elseif has(value, "threshold") then
+  elseif is(value, "Image") then
     -- Enlarging before the threshold keeps what a soft edge knows of the coast.
     return (value.width < frame.width and value:resize(frame.width, frame.height) or value):threshold(WHITE // 2)
   end
-  return has(value, "invert") and value or refuse(what, "a picture, shapes or a Mask")
+  return is(value, "Mask") and value or refuse(what, "a picture, shapes or a Mask")
 end
 
 ---A grey picture from 0 to 255, or a GeoTIFF file or `Heights` as they are. Says which it was.
 ---@return Heights, boolean
 function sources.field(what, given)
   if type(given) ~= "string" then
-    return has(given, "slope") and given or refuse(what, "a grey picture or Heights"), false
+    return is(given, "Heights") and given or refuse(what, "a grey picture or Heights"), false
   elseif ending(given):match("^tiff?$") then
     return heights.load(given), false
   end
@@ -98,7 +100,7 @@ end
 ---@return Shapes
 function sources.lines(given)
   local value = loaded(given)
-  return has(value, "rasterize") and value or refuse("rivers", "lines in an SVG, GeoJSON or shapefile, or Shapes")
+  return is(value, "Shapes") and value or refuse("rivers", "lines in an SVG, GeoJSON or shapefile, or Shapes")
 end
 
 ---Label n for shape n, or for the pixels of `colors[n]`. Without `colors`, each flat colour is a label.
@@ -106,10 +108,10 @@ end
 ---@return Labels
 function sources.labels(what, given, frame, colors)
   local value = loaded(given)
-  if has(value, "rasterize") then
+  if is(value, "Shapes") then
     return value:rasterize(frame.width, frame.height, "flat")
-  elseif not has(value, "threshold") then
-    return has(value, "replace") and value or refuse(what, "a picture, shapes or Labels")
+  elseif not is(value, "Image") then
+    return is(value, "Labels") and value or refuse(what, "a picture, shapes or Labels")
   elseif not colors then
     return core.painted(value)
   elseif not next(colors) then
@@ -131,35 +133,63 @@ function sources.labels(what, given, frame, colors)
   return map
 end
 
-local COLUMNS = {
-  countries = { tag = "text?", name = "text?", adjective = "text?", color = "text?", share = "number?" },
-  districts = { name = "text?", population = "number?" },
-  cities = { name = "text", population = "number", capital = "flag", country = "text?" },
-  waters = { name = "text", lake = "flag" },
+local ROWS = {
+  countries = "world.GivenCountry", districts = "world.District", cities = "world.CityRow", waters = "world.WaterRow",
 }
-local PLACE = { lon = "number?", lat = "number?", x = "number?", y = "number?" }
-local LUA_TYPES = { text = "string", number = "number", flag = "boolean?" }
+
+---Stops at a row of one of the world's lists.
+---@param what string The setting that has the list.
+---@param given any Its value. If that is a file, the message names the row's line.
+---@param number integer
+---@param message string
+---@param remedy string
+function sources.fail_in_row(what, given, number, message, remedy)
+  local file = type(given) == "string" and given or nil
+  local line = file and select(2, tables.load(file, {}))[number]
+  settings.fail(message, remedy, { path = { what, number }, file = file, line = line })
+end
+
+---Refuses a city or a water that cannot be placed.
+---@param file? string The table that the rows are from.
+function sources.check_places(what, rows, file)
+  for number, row in ipairs(rows) do
+    local fault, remedy
+    if not (row.lon and row.lat or row.x and row.y) then
+      fault, remedy = "has no place", "give it `lon` and `lat`, or the pixel's `x` and `y`"
+    elseif type(row.lat) == "number" and math.abs(row.lat) > 90 then
+      fault, remedy = "is at latitude " .. row.lat, "write degrees; `lat` runs from -90 to 90"
+    elseif type(row.population) == "number" and row.population < 0 then
+      fault, remedy = "has a population of " .. row.population, "use 0 or more"
+    end
+    if fault then
+      sources.fail_in_row(what, file, number, ("`%s` %s"):format(row.name, fault), remedy)
+    end
+  end
+end
 
 ---A list, or the rows of a CSV or JSON file, with the fields that `what` has.
 ---@param what "countries"|"districts"|"cities"|"waters"
 ---@return table[]
 function sources.rows(what, given)
-  local columns, fields = {}, {}
-  for name, kind in pairs(settings.merge(COLUMNS[what], (what == "cities" or what == "waters") and PLACE or nil)) do
-    local plain, optional = kind:match("^(%a+)(%??)$")
-    columns[name], fields[name] = (optional == "?" and "optional " or "") .. plain, LUA_TYPES[plain] .. optional
-  end
-  if type(given) == "string" then
-    return (tables.load(given, columns))
-  end
-  fields.color = fields.color and "string|table?"
-  for number, row in pairs(given) do
-    if math.type(number) ~= "integer" or number < 1 or number > #given then
-      settings.fail(("`%s` of the world is not a list"):format(what), "write it as { { … }, { … } }")
+  local rows, file = given, type(given) == "string" and given or nil
+  if file then
+    local columns = {}
+    for name, field_type in pairs(settings.fields(ROWS[what])) do
+      local kind = (field_type:find "%?$" and "optional " or "") .. (field_type:find "^number" and "number" or "text")
+      columns[name] = field_type:find "^boolean" and "flag" or kind
     end
-    settings.check(("item %d of the world's `%s`"):format(number, what), row, fields)
+    local lines
+    rows, lines = tables.load(file, columns)
+    if what == "countries" then
+      core.check_countries(rows, file, lines)
+    end
+  else
+    settings.check("the world", { [what] = rows }, { [what] = ROWS[what] .. "[]" })
   end
-  return given
+  if what == "cities" or what == "waters" then
+    sources.check_places(what, rows, file)
+  end
+  return rows
 end
 
 return sources

@@ -30,7 +30,7 @@ local function spot(row)
 end
 
 ---The cities without their names. A city names its country by the tag.
-local function sites(cities, countries)
+local function sites(cities, countries, file)
   local number_of, list = {}, {}
   for number, country in ipairs(countries) do
     number_of[country.tag or number] = number
@@ -38,7 +38,7 @@ local function sites(cities, countries)
   for number, city in ipairs(cities) do
     if city.country and not number_of[city.country] then
       local message = ("the city %s is in `%s`, but no country has that tag"):format(city.name, city.country)
-      settings.fail(message, "correct its `country`, or leave that out")
+      sources.fail_in_row("cities", file, number, message, "correct its `country`, or leave that out")
     end
     list[number] =
       { at = spot(city), population = city.population, capital = city.capital, country = number_of[city.country] }
@@ -110,7 +110,8 @@ local function nature(world, given, add, source)
   end
   for name, color in pairs(given.terrain.colors or {}) do
     if not label_of[name] then
-      settings.fail(("there is no biome `%s`"):format(name), settings.suggest(tostring(name), core.biomes()))
+      local culprit = { path = { "terrain", "colors", name } }
+      settings.fail(("there is no biome `%s`"):format(name), settings.suggest(name, core.biomes()), culprit)
     end
     colors[label_of[name]] = color
   end
@@ -119,9 +120,6 @@ local function nature(world, given, add, source)
 
   if given.climate.from then
     world.climate = add("climate", { source("climate", given.climate.from) }, function(own)
-      if type(own) == "string" then
-        settings.fail("`climate` of the world cannot be a file", "give a function for { temperature, rainfall }")
-      end
       return core.climate_from(own.temperature, own.rainfall)
     end)
   else
@@ -148,7 +146,8 @@ local function people(world, given, add, source)
     local needs = { name, source("borders." .. name, own), frame, name == "countries" and colors or nil }
     borders[name] = add("borders." .. name, needs, sources.labels)
   end
-  local cities = given.cities and add("sites", { lists.cities, lists.countries }, sites) or {}
+  local city_file = type(given.cities) == "string" and given.cities or nil
+  local cities = given.cities and add("sites", { lists.cities, lists.countries, city_file }, sites) or {}
 
   if given.population.from then
     world.population = add("population", { source("population", given.population.from) }, function(own)

@@ -30,4 +30,5 @@ recipes! {
     icbm,
     language,
     pictures,
+    settings,
 }

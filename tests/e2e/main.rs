@@ -30,6 +30,7 @@ mod readers;
 mod registry;
 mod released;
 mod released_recipes;
+mod settings;
 mod structure;
 mod support;
 mod world;

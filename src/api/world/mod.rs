@@ -4,7 +4,7 @@ mod parts;
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::bind::{Either, IntoValue, Job, Module, Ref, Value, choice, record};
+use crate::bind::{Either, FromValue, IntoValue, Job, Module, Ref, Value, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};
 use crate::raster::noise::scatter;
@@ -324,6 +324,19 @@ fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
     sizes.check_room(frame.size, land.coverage, groups.shares.len())
 }
 
+/// Refuses a wrong row of a table of countries, at its line.
+fn check_countries(_: &Job, rows: Value, file: String, lines: Vec<u32>) -> Result<()> {
+    let check = |countries: Vec<Nation>| {
+        let shares = countries.iter().map(|country| country.share).collect();
+        PoliticsPlan { shares, ..Groups::from_value(Value::Nil)?.plan() }.check()?;
+        Words { countries, ..Words::from_value(Value::Nil)? }.plan(&usual().frame)?.check()
+    };
+    Vec::from_value(rows).and_then(check).map_err(|error| {
+        let line = error.blame().and_then(|blame| lines.get(blame.position()? - 1).copied());
+        Diagnostic { line, ..error.with_end_of_path().in_file(file) }
+    })
+}
+
 fn painted(_: &Job, picture: Ref<Image>) -> Result<Labels> {
     let colors = picture.flat_colors(&HashSet::new()).0;
     Ok(world::painted::number_colors(&colors, &mut BTreeMap::new(), 0))
@@ -402,6 +415,7 @@ pub(super) fn module() -> Module {
         .function("frame(given)", "A checked frame, with what was left out filled in.",
             |_: &Job, given: Extent| given.frame().map(|_| given))
         .function("check(frame, request)", "Refuses options that no world can meet, before any work.", check)
+        .function("check_countries(rows, file, lines)", "Refuses a wrong row of a table of countries, at its line.", check_countries)
         .function("biomes()", "The biome of each label.", |_: &Job| Ok(Biome::ALL[1..].to_vec()))
         .function("chance(place, stream, seed)", "A number from -1 to 1 that looks random. It depends only on these three whole numbers, so a place keeps its luck when others change.",
             |_: &Job, place: u32, stream: u32, seed: u32| Ok(scatter(place, stream, seed)))

@@ -238,7 +238,8 @@ fn rename(_: &Job, this: &Names, changes: BTreeMap<String, String>) -> Result<Na
                     "WORLD_SETTING_INVALID",
                     format!("two places would be called `{name}`"),
                 )
-                .remedy("give one of them another name"));
+                .remedy("give one of them another name")
+                .blaming_value(name));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::games::paradox::{HasId, Written};
@@ -39,6 +40,8 @@ records! {
     }
 
     /// Where the bottom left corner of a canal's river tile goes.
+    #[derive(JsonSchema)]
+    #[schemars(title = "eu4.Canal")]
     struct Canal {
         name: String,
         x: u32,
@@ -53,6 +56,8 @@ records! {
     }
 
     /// A row of `adjacencies.csv`.
+    #[derive(JsonSchema)]
+    #[schemars(title = "eu4.Adjacency")]
     struct Link {
         from: u32,
         to: u32,
@@ -64,6 +69,7 @@ records! {
     }
 
     /// A named list: of provinces, as an area, or of names, as a region.
+    #[derive(JsonSchema)]
     struct Group<T> {
         name: String,
         members: Records<T>,
@@ -115,6 +121,8 @@ records! {
     }
 
     /// One model, and the places where it stands.
+    #[derive(JsonSchema)]
+    #[schemars(title = "eu4.AmbientModel")]
     struct Ambient {
         model: String,
         properties: BTreeMap<String, String>,
@@ -122,6 +130,8 @@ records! {
     }
 
     /// One place of an [`Ambient`] model. The middle number of each triple is the upright one.
+    #[derive(JsonSchema)]
+    #[schemars(title = "eu4.AmbientObject")]
     struct Object {
         name: String,
         hidden_on_start: bool,

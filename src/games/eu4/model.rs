@@ -185,7 +185,7 @@ pub(crate) struct Map {
     pub findings: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Counts {
     pub provinces: usize,
     pub areas: usize,

@@ -58,7 +58,7 @@ pub(crate) enum Coordinate {
 }
 
 /// A coordinate as it was given, and in both forms unless it is off the map.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Located {
     coordinate: Coordinate,
     pixel: Option<Coordinate>,

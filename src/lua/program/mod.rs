@@ -17,7 +17,7 @@ use super::fingerprint::Walk;
 use super::freeze::{Freezer, Heap, Item};
 use super::limits::{Leash, Limits, supervise};
 use super::marshal::to_lua;
-use super::modules::{Found, Modules, compile, instantiate};
+use super::modules::{Chunk, Found, Modules, compile, instantiate};
 use super::native::{Handle, raise};
 use super::vm::{Hooks, State, Vm, load_bytecode};
 use crate::diagnostic::{Diagnostic, Result};
@@ -65,6 +65,7 @@ pub(crate) struct Setup {
 
 struct Shared {
     setup: Setup,
+    recipe: Chunk,
     modules: Arc<Modules>,
     heap: Arc<Heap>,
     /// Each step's name and function.
@@ -178,7 +179,7 @@ impl Program {
         let fallback = || vm.lua.globals().metatable()?.raw_get::<mlua::Value>("__index").ok();
         let ours = fallback();
         vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[])
-            .map_err(|error| error.or_in_file(&setup.recipe))?;
+            .map_err(|error| modules.locate(error, &chunk, None).or_in_file(&setup.recipe))?;
         if fallback().is_some_and(|own| !own.is_nil() && Some(own) != ours) {
             let message = "the metatable that was put on `_G` has no effect inside steps";
             let warning = Diagnostic::warning("RECIPE_GLOBALS", message).in_file(&setup.recipe);
@@ -215,8 +216,8 @@ impl Program {
             step.code = Walk::of_step(&heap, function).map_err(in_step)?.finish();
         }
         let steps = graph.steps.iter().map(|step| step.name.clone()).zip(functions).collect();
-        let shared =
-            Shared { layout: modules.layout(&chunk), setup, modules, heap: Arc::new(heap), steps };
+        let (layout, heap) = (modules.layout(&chunk), Arc::new(heap));
+        let shared = Shared { layout, setup, recipe: chunk, modules, heap, steps };
         Ok(Self { shared: Arc::new(shared), graph: Arc::new(graph), options })
     }
 }
@@ -249,6 +250,11 @@ impl Runner for Program {
         let (setup, shared, job) = (&self.shared.setup, self.shared.clone(), job.clone());
         supervise(setup.limits, &setup.cancel, move |leash| {
             Running::run(&shared, step, &job, arguments, leash)
+        })
+        .map_err(|error| {
+            let origin = self.graph.steps[step].origin.as_ref();
+            let call = origin.map(|(file, line)| (file.as_str(), *line));
+            self.shared.modules.locate(error, &self.shared.recipe, call)
         })
     }
 

@@ -162,7 +162,7 @@ impl Running {
             running.files.borrow().iter().try_for_each(|file| job.read(file).map(drop))?;
         }
         let value =
-            from_lua(&vm.lua, &result).map_err(|error| bind::within("its result", error))?;
+            from_lua(&vm.lua, &result).map_err(|error| error.within("its result").with_path())?;
         let mut returned_step = None;
         value.for_each_step(&mut |name| returned_step = Some(Value::Step(name.clone())));
         returned_step.map_or(Ok(value), |step| {

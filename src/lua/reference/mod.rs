@@ -3,18 +3,15 @@
 //! It has the globals, each module of the core, each top module of the stdlib, and the types that
 //! their signatures lead to. Modules further down the stdlib are its own business.
 
-mod annotations;
-
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use annotations::{Comment, File, Member, Slot, required};
-
+use super::annotations::{Comment, File, Member, Slot, required};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;
 
 const GLOBALS: &str = "globals";
 /// The modules of the core that are there for the stdlib alone.
-const INTERNAL: [&str; 1] = ["export.core"];
+const INTERNAL: [&str; 2] = ["export.core", "settings.core"];
 const INTRODUCTION: &str = "# Lua reference
 
 All that a [recipe](recipes.md) can call. `step`, `option`, `here`, `fs`, `out` and `log` are always
@@ -165,8 +162,12 @@ impl<'a> Writer<'a> {
         if !comment.doc.is_empty() {
             text += &format!("\n{}\n", comment.doc);
         }
-        if let Some((_, other)) = comment.declares.as_ref().filter(|own| !own.1.is_empty()) {
-            text += &format!("\nIt is {}.\n", self.lua_type(other));
+        if let Some((_, meaning)) = comment.declares.as_ref().filter(|_| comment.is_alias) {
+            text += &format!("\nIt is {}.\n", self.lua_type(meaning));
+        }
+        let parents: Vec<_> = comment.parents().map(|parent| self.lua_type(parent)).collect();
+        if !parents.is_empty() {
+            text += &format!("\nIt also has the fields of {}.\n", parents.join(" and "));
         }
         if !comment.fields.is_empty() {
             text += "\n| Field | Type | Meaning |\n|---|---|---|\n";

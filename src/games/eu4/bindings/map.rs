@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
-use crate::bind::{Bytes, Data, FromValue, Job, Module, Value, choice, record, userdata};
+use crate::bind::{
+    Bytes, Data, FromValue, Job, Module, Plain, Shaped, Value, choice, record, userdata,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Subfolder;
 use crate::games::eu4::{Map, check, inspect, write};
@@ -33,8 +35,8 @@ macro_rules! files {
 
         choice!(File { $($word => File::$case),* });
 
-        fn data(_: &Job, this: &Loaded, file: File) -> Result<Data<Json>> {
-            Ok(Data(match file { $(File::$case => json!(this.map.$field)),* }))
+        fn data(_: &Job, this: &Loaded, file: File) -> Result<Plain<Json>> {
+            Ok(Plain(match file { $(File::$case => json!(this.map.$field)),* }))
         }
 
         fn text(_: &Job, file: File, data: Value) -> Result<Bytes> {
@@ -47,7 +49,7 @@ macro_rules! files {
 }
 
 fn one<T: DeserializeOwned>(write: fn(&T) -> Result<String>) -> impl Fn(Value) -> Result<String> {
-    move |data| write(&Data::from_value(data)?.0)
+    move |data| write(&Plain::from_value(data)?.0)
 }
 
 fn list<T: DeserializeOwned>(
@@ -55,7 +57,7 @@ fn list<T: DeserializeOwned>(
     write: fn(&T) -> Result<String>,
     tail: &str,
 ) -> impl Fn(Value) -> Result<String> {
-    move |data| Ok([head, &write::each(&Data::from_value(data)?.0, write)?, tail].concat())
+    move |data| Ok([head, &write::each(&Plain::from_value(data)?.0, write)?, tail].concat())
 }
 
 files! {
@@ -97,7 +99,7 @@ fn files(_: &Job, this: &Loaded) -> Result<BTreeMap<String, Bytes>> {
 }
 
 pub(super) fn offer(module: Module) -> Module {
-    let map = loaded::class::<Map>()
+    let map = loaded::class::<Map, inspect::Match, inspect::Hit>()
         .field(
             "counts",
             "How many `provinces` (colours painted), `areas` and `regions` it has.",
@@ -112,7 +114,8 @@ pub(super) fn offer(module: Module) -> Module {
             "provinces()",
             "The record of every province, in order of ID.",
             |job: &Job, this: &Loaded| {
-                this.with_layers(job, |layers| inspect::records(&this.map, layers)).map(Data)
+                this.with_layers(job, |layers| inspect::records(&this.map, layers))
+                    .map(Shaped::<Data<Vec<inspect::Card>>>::from)
             },
         )
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels)

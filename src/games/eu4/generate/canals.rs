@@ -27,7 +27,7 @@ const REACH: u32 = 8;
 const PROJECTS: &str = "common/great_projects/00_great_projects.txt";
 
 /// What the files of other steps take.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
 pub(crate) struct Entries {
     definitions: Vec<Canal>,
     adjacencies: Vec<Link>,

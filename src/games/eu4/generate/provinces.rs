@@ -230,7 +230,8 @@ impl Provinces {
     pub fn require_all<T>(&self, setting: &str, by_id: &BTreeMap<u32, T>) -> Result<()> {
         let Some(id) = by_id.keys().find(|&&id| self.position(id).is_none()) else { return Ok(()) };
         let message = format!("`{setting}` has province {id}, which is not on the map");
-        Err(Diagnostic::error("RECIPE_SETTING", message).remedy("correct the ID"))
+        let error = Diagnostic::error("RECIPE_SETTING", message).remedy("correct the ID");
+        Err(error.blaming(&format!("[{id}]")).blaming(setting))
     }
 
     pub fn size(&self) -> Size {

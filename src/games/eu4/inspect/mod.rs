@@ -24,8 +24,9 @@ use crate::games::paradox::inspect::{Coordinate, FORMAT, Located, Query, json_fi
 use crate::view::navigator::Inspection;
 
 /// What lies at a coordinate. All but the coordinate is null off the map.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "eu4.Hit")]
 pub(crate) struct Hit<'a> {
     #[serde(flatten)]
     place: Located,
@@ -34,9 +35,23 @@ pub(crate) struct Hit<'a> {
     region: Option<&'a str>,
 }
 
+/// A record that fits a query.
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "eu4.Match")]
+pub(crate) struct Match<'a> {
+    kind: &'static str,
+    /// A province's ID, or a group's key.
+    #[schemars(extend("type" = ["integer", "string"]))]
+    id: Value,
+    name: &'a str,
+    path: &'a str,
+    line: u32,
+}
+
 /// All that is known of one province.
-#[derive(Serialize)]
-struct Card<'a> {
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "eu4.Province")]
+pub(crate) struct Card<'a> {
     id: u32,
     name: &'a str,
     kind: Kind,
@@ -111,7 +126,7 @@ pub(crate) fn records(map: &Map, layers: &Layers) -> Result<Value> {
 impl Map {
     /// The provinces and groups with this ID, or with these words in their key or their name.
     /// Whole matches come first, then beginnings.
-    pub fn search(&self, query: &str) -> Vec<Value> {
+    pub fn search(&self, query: &str) -> Vec<Match<'_>> {
         let query = Query::new(query);
         let provinces = self.provinces.distinct().map(|row| {
             let by_id = (query.id == Some(row.id)).then_some(0);
@@ -132,10 +147,7 @@ impl Map {
         let ranked = provinces.chain(named).filter_map(|(kind, id, by_id, name, place)| {
             let rank = by_id.into_iter().chain(query.rank(name)).min()?;
             let path = &self.documents[place.file].label;
-            Some((
-                rank,
-                json!({ "kind": kind, "id": id, "name": name, "path": path, "line": place.line }),
-            ))
+            Some((rank, Match { kind, id, name, path, line: place.line }))
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_by_key(|found| found.0);

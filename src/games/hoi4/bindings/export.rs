@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::api::world::Extent;
-use crate::bind::{Data, Job, Module, Ref, choice, record};
+use crate::bind::{Data, Job, Module, Plain, Ref, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::generate::countries::{self, Ideology, Start};
 use crate::games::hoi4::generate::stages::{Parts, STAGES};
@@ -74,7 +74,7 @@ record!(input struct GivenParts as "export.Parts" {
     /// What everything is called.
     names: Option<Ref<Names>>,
     /// What `economy` gave.
-    economy: Option<Data<Economy>>,
+    economy: Option<Plain<Economy>>,
     /// The bookmark and the rulers.
     start: Option<Opening>,
     /// In pixels.
@@ -156,7 +156,7 @@ fn hoi4_files(module: Module) -> Module {
              politics: Ref<Politics>,
              seed: u32,
              tuning: Data<EconomyPlan>| {
-                world::economy(&provinces, &politics, seed, &tuning.0).map(Data)
+                world::economy(&provinces, &politics, seed, &tuning.0).map(Plain)
             },
         )
         .function("hoi4_stages()", "The stages that write the mod, in order.", stages)

@@ -2,10 +2,12 @@
 
 pub(crate) mod export;
 
-use crate::bind::{Job, Module, record, userdata};
+use serde_json::json;
+
+use crate::bind::{Data, Job, Module, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::Map;
-use crate::games::hoi4::inspect::Records;
+use crate::games::hoi4::inspect::{Hit, Match, ProvinceRecord, Records, RegionRecord, StateRecord};
 use crate::games::paradox::bindings::loaded::{self, for_lua};
 use crate::raster::Labels;
 
@@ -31,9 +33,11 @@ fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
 }
 
 pub(crate) fn module() -> Module {
-    let map = loaded::class::<Map>()
+    let map = loaded::class::<Map, Match, Hit>()
+        // Each is another operation under the name that requests of other tools use.
+        .unlisted(&["split_state", "split_province", "remove_province"])
         .field("counts", "How many `provinces`, `states` and `regions` it has.", |this| {
-            for_lua(this.map.counts())
+            Data(this.map.counts())
         })
         .field("start_date", "The earliest bookmark, to which history is played.", |this| {
             this.map.start.map(|date| date.to_string())
@@ -46,17 +50,23 @@ pub(crate) fn module() -> Module {
         .method(
             "provinces()",
             "The record of every province, in order of ID.",
-            |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).provinces())),
+            |_: &Job, this: &Loaded| {
+                Ok(for_lua::<Data<Vec<ProvinceRecord>>>(json!(Records::new(&this.map).provinces())))
+            },
         )
         .method(
             "states()",
             "The record of every state, in order of ID.",
-            |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).states())),
+            |_: &Job, this: &Loaded| {
+                Ok(for_lua::<Data<Vec<StateRecord>>>(json!(Records::new(&this.map).states())))
+            },
         )
         .method(
             "regions()",
             "The record of every strategic region, in order of ID.",
-            |_: &Job, this: &Loaded| Ok(for_lua(Records::new(&this.map).regions())),
+            |_: &Job, this: &Loaded| {
+                Ok(for_lua::<Data<Vec<RegionRecord>>>(json!(Records::new(&this.map).regions())))
+            },
         )
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels);
     Module::new("hoi4", "Hearts of Iron IV maps: load, check, search, see and reshape them.")

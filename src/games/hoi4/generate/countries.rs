@@ -94,7 +94,9 @@ fn keys(layers: &Layers, our_file: &str, ours: bool) -> Result<BTreeSet<String>>
 }
 
 pub(crate) fn date(text: &str) -> Result<Date> {
-    let refusal = codes::WORLD_SETTING_INVALID.say(format!("the start date `{text}` is no date"));
+    let refusal = codes::WORLD_SETTING_INVALID
+        .say(format!("the start date `{text}` is no date"))
+        .blaming_value(&text);
     let date = Date::parse(text).filter(|date| date.is_on_calendar());
     date.ok_or_else(|| refusal.remedy("write it as 1936.1.1; years start at 1 and never leap"))
 }
@@ -129,7 +131,8 @@ pub(crate) fn check_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> Result<
             _ if !seen.insert(tag) => "is given twice",
             _ => continue,
         };
-        return Err(codes::WORLD_COUNTRY_TAG_INVALID.say(format!("the tag `{tag}` {fault}")));
+        let error = codes::WORLD_COUNTRY_TAG_INVALID.say(format!("the tag `{tag}` {fault}"));
+        return Err(error.blaming("tag").blaming_value(&tag));
     }
     Ok(())
 }
@@ -265,7 +268,10 @@ fn nations<'a>(
     if let Some(tag) = named.find(|tag| tags().all(|known| known != *tag)) {
         let refusal = codes::WORLD_SETTING_INVALID.say(format!("no country has the tag `{tag}`"));
         let known = tags().take(30).collect::<Vec<_>>().join(", ");
-        return Err(refusal.remedy(format!("use one of: {known}")).suggest(tag, tags()));
+        return Err(refusal
+            .remedy(format!("use one of: {known}"))
+            .suggest(tag, tags())
+            .blaming(tag));
     }
     let nation = |(index, identity): (usize, &'a Identity)| Nation {
         identity,

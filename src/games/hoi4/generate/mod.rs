@@ -48,8 +48,12 @@ fn word(name: &str) -> Result<&str> {
 
 /// Refuses a size that the game cannot load.
 pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
-    let refusal =
-        codes::WORLD_DIMENSIONS_INVALID.say(format!("a map cannot be {width}x{height} pixels"));
+    let (side, pixels) =
+        if height.is_multiple_of(SIDE_UNIT) { ("width", width) } else { ("height", height) };
+    let refusal = codes::WORLD_DIMENSIONS_INVALID
+        .say(format!("a map cannot be {width}x{height} pixels"))
+        .blaming(side)
+        .blaming_value(&pixels);
     let [wide, high] = [width, height]
         .map(|side| (side.saturating_add(SIDE_UNIT / 2) / SIDE_UNIT).max(1) * SIDE_UNIT);
     if u64::from(wide) * u64::from(high) > MAX_PIXELS {

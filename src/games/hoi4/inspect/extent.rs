@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::games::hoi4::model::Map;
 use crate::games::paradox::edit::Area;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Extent {
     pub pixel_count: u64,
@@ -15,7 +15,7 @@ pub(super) struct Extent {
     pub center: Option<Center>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, schemars::JsonSchema)]
 pub(super) struct Center {
     pub x: f64,
     pub y: f64,

@@ -9,7 +9,8 @@ use crate::games::hoi4::model::{Entity, Map};
 use crate::games::paradox::inspect::{Coordinate, Located, Query};
 
 /// A record that fits a query.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.Match")]
 pub(crate) struct Match<'a> {
     kind: Entity,
     id: u32,
@@ -20,8 +21,9 @@ pub(crate) struct Match<'a> {
 }
 
 /// What lies at a coordinate. All but the coordinate is null off the map.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "hoi4.Hit")]
 pub(crate) struct Hit {
     #[serde(flatten)]
     place: Located,

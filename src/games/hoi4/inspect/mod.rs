@@ -12,8 +12,9 @@ mod request;
 mod view;
 
 pub(super) use allocate::used_colors;
+pub(crate) use lookup::{Hit, Match};
 pub(super) use overlays::overlay;
-pub(crate) use records::Records;
+pub(crate) use records::{ProvinceRecord, Records, RegionRecord, StateRecord};
 pub(crate) use request::{Overlay, Request, Rgb};
 pub(super) use view::ground;
 

@@ -33,7 +33,8 @@ pub(crate) struct Records<'a> {
     weather: BTreeMap<u32, Vec<&'a WeatherPosition>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.Source")]
 pub(super) struct Source<'a> {
     path: &'a str,
     line: u32,
@@ -41,7 +42,8 @@ pub(super) struct Source<'a> {
     layer: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.Translation")]
 struct Translation<'a> {
     language: &'a str,
     value: &'a str,
@@ -49,7 +51,7 @@ struct Translation<'a> {
 }
 
 /// What every record starts with.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Head<'a> {
     id: u32,
@@ -61,8 +63,9 @@ struct Head<'a> {
     extent: Extent,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "hoi4.Province")]
 pub(crate) struct ProvinceRecord<'a> {
     #[serde(flatten)]
     head: Head<'a>,
@@ -84,11 +87,13 @@ pub(crate) struct ProvinceRecord<'a> {
     unit_positions: Vec<UnitRecord>,
     locators: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub(super) row_runs: Option<Vec<[u32; 3]>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "hoi4.State")]
 pub(crate) struct StateRecord<'a> {
     #[serde(flatten)]
     head: Head<'a>,
@@ -105,6 +110,8 @@ pub(crate) struct StateRecord<'a> {
     capital: Option<u32>,
     resources: &'a BTreeMap<String, f64>,
     buildings: BTreeMap<&'a str, f64>,
+    /// By the province's ID as text.
+    #[schemars(with = "BTreeMap<String, BTreeMap<String, f64>>")]
     province_buildings: BTreeMap<u32, BTreeMap<&'a str, f64>>,
     victory_points: Vec<VictoryPoint>,
     ports: Vec<u32>,
@@ -112,15 +119,16 @@ pub(crate) struct StateRecord<'a> {
     dated_history: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct VictoryPoint {
     province_id: u32,
     value: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "hoi4.Region")]
 pub(crate) struct RegionRecord<'a> {
     #[serde(flatten)]
     head: Head<'a>,
@@ -131,7 +139,8 @@ pub(crate) struct RegionRecord<'a> {
     weather_positions: Vec<WeatherRecord<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.Adjacency")]
 pub(super) struct AdjacencyRecord<'a> {
     from: u32,
     to: u32,
@@ -143,8 +152,9 @@ pub(super) struct AdjacencyRecord<'a> {
     line: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "hoi4.BuildingPosition")]
 pub(super) struct BuildingRecord<'a> {
     state_id: u32,
     building: &'a str,
@@ -155,7 +165,8 @@ pub(super) struct BuildingRecord<'a> {
     line: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.UnitPosition")]
 struct UnitRecord {
     r#type: u32,
     #[serde(flatten)]
@@ -165,7 +176,8 @@ struct UnitRecord {
     line: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.WeatherPosition")]
 struct WeatherRecord<'a> {
     #[serde(flatten)]
     at: Point,

@@ -10,7 +10,7 @@ use super::{
 use crate::games::paradox::geometry::{Pixel, Shape};
 
 /// The numbers that `check` reports.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, schemars::JsonSchema)]
 pub(crate) struct Counts {
     pub provinces: usize,
     pub states: usize,

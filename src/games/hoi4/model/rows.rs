@@ -47,7 +47,7 @@ pub(crate) struct Positions {
 }
 
 /// Map coordinates: `x` from the left, `y` up from the ground, `z` from the bottom.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,

@@ -90,6 +90,7 @@ pub(super) fn add(module: Module) -> Module {
         .method("centers()", "The centre of each segment; segment 0 is first.", |_: &Job, this: &Borders| Ok(this.centres.iter().map(|centre| centre.point).collect::<Vec<_>>()))
         .method("segments()", "The segments of each region, by its name.", |_: &Job, this: &Borders| Ok(this.regions().into_iter().map(|region| (region.name, region.segments)).collect::<BTreeMap<_, _>>()))
         .method("segment_at(place)", "The segment at a place, if any.", |_: &Job, this: &Borders, place: Point| Ok(this.split().segment_at(place)))
+        .method("encloses(place)", "Whether a place is in a closed area.", |_: &Job, this: &Borders, place: Point| Ok(this.split().encloses(place)))
         .method("faults()", "Loose ends, crossings, enclosed areas and stray centres, for `log.report`.", |_: &Job, this: &Borders| Ok(this.split().faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>()))
         .method("shapes()", "An area for each segment, with the properties `segment` and `region`.", |_: &Job, this: &Borders| Ok(this.split().shapes()))
         .method("lines(owners)", "The borders between regions, with the properties `region`, `neighbor` and `dimmable`: within one faction.", |_: &Job, this: &Borders, owners: Slots| Ok(this.split().lines(&Owners(owners))))

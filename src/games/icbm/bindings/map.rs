@@ -69,13 +69,22 @@ record!(input struct Opening as "icbm.Opening" {
     mode: Option<String>,
 });
 
+type Translated = Either<String, BTreeMap<String, String>>;
+
+fn as_setting(text: Translated) -> serde_json::Value {
+    match text {
+        Either::Left(text) => text.into(),
+        Either::Right(by_language) => serde_json::json!(by_language),
+    }
+}
+
 record!(input struct Saving as "icbm.FromSave" {
     /// The new map file, such as `MAPS/Aftermath.txt`.
     path: String,
     /// Its name, or a table of names by language.
-    name: Settings,
+    name: Translated,
     /// Its description, or a table of them.
-    description: Option<Settings>,
+    description: Option<Translated>,
     /// An event script for some factions, by name. The save's other placeholders go.
     events: BTreeMap<String, String> = BTreeMap::new(),
 });
@@ -214,11 +223,11 @@ fn split_region(_: &Job, this: &mut Map, region: String, split: Splitting) -> Re
 }
 
 fn from_save(job: &Job, save: String, options: Saving, opening: Opening) -> Result<Map> {
-    let Saving { path, name: Data(name), description, events } = options;
+    let Saving { path, name, description, events } = options;
     open(job, save, opening)?.into_map_from_save(&FromSave {
         path,
-        name,
-        description: description.map(|Data(text)| text),
+        name: as_setting(name),
+        description: description.map(as_setting),
         events,
     })
 }
@@ -244,7 +253,7 @@ pub(super) fn add(module: Module) -> Module {
     .method(
         "settings()",
         "Its keywords, as the table that `map_file` takes.",
-        |_: &Job, this: &Map| Ok(Data(settings::read_items(this.entries()))),
+        |_: &Job, this: &Map| Ok(Settings(settings::read_items(this.entries()).into())),
     )
     .method("factions()", "The factions' names; slot 0 is first.", |_: &Job, this: &Map| {
         Ok(this.factions())
@@ -276,17 +285,17 @@ pub(super) fn add(module: Module) -> Module {
     .edit(
         "set(settings)",
         "Sets keywords. Parts that are not mentioned stay, and `false` removes a keyword.",
-        |_: &Job, this: &mut Map, Data(settings): Settings| this.set(&settings),
+        |_: &Job, this: &mut Map, Settings(settings): Settings| this.set(&settings),
     )
     .edit(
         "add(settings)",
         "As `set`, but repeatable keywords keep the lines that they have.",
-        |_: &Job, this: &mut Map, Data(settings): Settings| this.add(&settings),
+        |_: &Job, this: &mut Map, Settings(settings): Settings| this.add(&settings),
     )
     .edit(
         "set_faction(faction, settings)",
         "Sets keywords in the `Player` block of a name or slot.",
-        |_: &Job, this: &mut Map, who: Who, Data(settings): Settings| {
+        |_: &Job, this: &mut Map, who: Who, Settings(settings): Settings| {
             this.set_faction(&who.into(), &settings)
         },
     )

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::bind::{
-    Data, FromValue, IntoValue, Job, Module, Typed, Types, Value, expected, field, record,
+    Data, Field, FromValue, IntoValue, Job, Module, Plain, Typed, Types, Value, expected, field,
+    record,
 };
 use crate::diagnostic::Result;
 use crate::files::{Source, Text};
@@ -11,17 +12,39 @@ use crate::games::icbm::syntax::{Document, Format, Page, settings};
 use crate::games::icbm::text::cities::{self, City, CityList};
 use crate::games::icbm::text::regions::{self, Assignment, Owners, Region};
 
-pub(super) type Settings = Data<serde_json::Value>;
 pub(super) type Slots = BTreeMap<String, u32>;
+
+/// Keywords in any spelling, with their values. The table of keywords checks them.
+pub(super) struct Settings(pub serde_json::Value);
+
+impl Typed for Settings {
+    fn lua_type(types: &mut Types) -> String {
+        BTreeMap::<String, Value>::lua_type(types)
+    }
+}
+
+impl FromValue for Settings {
+    fn from_value(value: Value) -> Result<Self> {
+        Plain::from_value(value).map(|Plain(json)| Self(json))
+    }
+}
+
+impl IntoValue for Settings {
+    fn into_value(self) -> Value {
+        Plain(self.0).into_value()
+    }
+}
 
 /// Declares a record that passes over fields it does not know, since rows of data have their own.
 macro_rules! open_record {
     ($rust:ident as $name:literal { $($field:ident: $type:ty $(= $default:expr)?, $doc:literal;)* }) => {
         impl Typed for $rust {
             fn lua_type(types: &mut Types) -> String {
-                types.record($name, |types| vec![$(
-                    (stringify!($field), <$type>::lua_type(types), !concat!("" $(, stringify!($default))?).is_empty(), $doc)
-                ),*])
+                const FIELDS: &[Field] = &[
+                    $((stringify!($field), <$type>::lua_type, !concat!("" $(, stringify!($default))?).is_empty(), $doc),)*
+                    ("[string]", Value::lua_type, false, "Other fields are ignored."),
+                ];
+                types.record($name, FIELDS, true)
             }
         }
 
@@ -66,7 +89,7 @@ pub(super) fn document(job: &Job, path: &str, format: Format) -> Result<Document
 }
 
 fn writer(format: Format) -> impl Fn(&Job, Settings) -> Result<String> {
-    move |_, Data(settings)| settings::write_file(format, &settings)
+    move |_, Settings(settings)| settings::write_file(format, &settings)
 }
 
 fn region_list(_: &Job, mut list: Vec<Region>, owners: Option<Slots>) -> Result<String> {
@@ -86,7 +109,7 @@ fn load_cities(job: &Job, path: String) -> Result<Vec<City>> {
 }
 
 fn load_settings(job: &Job, path: String, Data(format): Data<Format>) -> Result<Settings> {
-    Ok(Data(settings::read_items(document(job, &path, format)?.sound_root()?.parts()).into()))
+    Ok(Settings(settings::read_items(document(job, &path, format)?.sound_root()?.parts()).into()))
 }
 
 pub(super) fn add(module: Module) -> Module {
@@ -98,7 +121,7 @@ pub(super) fn add(module: Module) -> Module {
         .function("pack_config_file(settings)", "A texture pack's config.txt: `{ id = { { 1, \"name\" } } }`.", writer(Format::Pack))
         .function("load_settings(path, format)", "The settings in a keyword file whose format is \"map\", \"info\", \"ai_config\", \"default_map\" or \"pack\". `USE` and `IF` are not followed.", load_settings)
         .function("region_list(regions, owners)", "A region list. With `owners`, a slot for each region's name, the shares are weights, scaled to add up to 1 for each faction.", region_list)
-        .function("default_file(assignment)", "A default file, from `{ owners, renames, originals, occupied_since, occupation_bits, highlights, variants }`. All but the last are by region name; each variant has them and a `name`.", |_: &Job, Data(assignment): Data<Assignment>| assignment.write())
+        .function("default_file(assignment)", "A default file. The tables of an assignment are by region name.", |_: &Job, Data(assignment): Data<Assignment>| assignment.write())
         .function("city_list(cities)", "A city list in map coordinates.", |_: &Job, list: Vec<City>| cities::write_city_list(&list))
         .function("load_cities(path)", "The cities of a city list.", load_cities)
         .function("relocation_file(cities)", "A relocation file that puts these cities where they are.", |_: &Job, list: Vec<City>| cities::write_relocation(&list))

@@ -153,6 +153,11 @@ impl Split<'_> {
         self.firsts[face]
     }
 
+    /// Whether a place is in a closed area, which need not have a number.
+    pub fn encloses(&self, point: Point) -> bool {
+        self.faces.at(point).is_some()
+    }
+
     /// The segment at a place.
     pub fn segment_at(&self, point: Point) -> Option<usize> {
         self.segment_of(self.faces.at(point)?)

@@ -42,7 +42,7 @@ pub(crate) struct Options<'a> {
 }
 
 /// The size of a map. Cities are counted as listed, before thinning.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Counts {
     pub players: usize,
     pub regions: usize,

@@ -71,6 +71,7 @@ fn find_part<'k>(parent: &'k Keyword, key: &str) -> Result<&'k Keyword> {
         };
         let plain = key.replace('_', "");
         let error = bad_setting(format!("`{key}` is no keyword of {place}"))
+            .blaming(key)
             .suggest(&plain, parent.parts.iter().map(|part| part.name));
         match parent.owner_of(&plain).filter(|owner| owner.name != parent.name) {
             Some(owner) => error.remedy(format!("put it inside `{}`", owner.name)),
@@ -195,10 +196,14 @@ fn write_arguments(keyword: &Keyword, mut given: Vec<Data>) -> Result<String> {
             );
         }
         for data in given.by_ref().take(if parameter.repeats { usize::MAX } else { 1 }) {
-            let value = convert(keyword, parameter, data)?;
+            let blamed = |error: Diagnostic| match data {
+                Data::String(text) => error.blaming_value(text),
+                _ => error.blaming(keyword.name),
+            };
+            let value = convert(keyword, parameter, data).map_err(blamed)?;
             if let Some(objection) = value::objection(keyword.name, parameter, &value) {
                 let error = bad_setting(objection.message);
-                return Err(Diagnostic { remedy: objection.remedy, ..error });
+                return Err(blamed(Diagnostic { remedy: objection.remedy, ..error }));
             }
             text += &format!(" {value}");
         }

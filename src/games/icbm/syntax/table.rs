@@ -10,7 +10,7 @@ pub(crate) const BY_STRING: &str = "\"…\"";
 pub(crate) const BY_NUMBER: &str = "0…";
 
 /// One of the game's keyword files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Format {
     Map,

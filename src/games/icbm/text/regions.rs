@@ -105,7 +105,7 @@ pub(crate) fn write_region_list(regions: &[Region]) -> Result<String> {
 }
 
 /// Which faction's slot owns each region.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct Owners(pub BTreeMap<String, u32>);
 
@@ -162,8 +162,9 @@ fn apportion(mut weights: Vec<f64>) -> Vec<f64> {
 }
 
 /// Who owns what at the start: the default, or a variant of it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "icbm.Assignment")]
 pub(crate) struct Assignment {
     /// A variant's name.
     pub name: Option<String>,

@@ -1,12 +1,14 @@
 //! The map of a Paradox mod as a value: what `hoi4.Map` and `eu4.Map` have in common.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::settings::Settings;
-use crate::bind::{Class, Data, Job, UserData, record};
+use crate::bind::{Class, Data, Job, Shaped, UserData, Value, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
 use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
@@ -44,8 +46,11 @@ record!(input struct WriteOptions as "paradox.WriteOptions" {
     evidence: Option<String>,
 });
 
+/// A report whose fields depend on what was asked.
+type Report = Shaped<BTreeMap<String, Value>>;
+
 /// A record with its fields in snake case, as every name in recipes is. Keys that are data stay.
-pub(crate) fn for_lua(record: impl Serialize) -> Data<Json> {
+pub(crate) fn for_lua<T>(record: Json) -> Shaped<T> {
     fn rename(value: Json) -> Json {
         let field = |(name, value): (String, Json)| {
             let is_data = ["resources", "buildings", "provinceBuildings"].contains(&name.as_str());
@@ -57,7 +62,7 @@ pub(crate) fn for_lua(record: impl Serialize) -> Data<Json> {
             other => other,
         }
     }
-    Data(rename(json!(record)))
+    rename(record).into()
 }
 
 /// Lends a mod's folder and those of its bases.
@@ -70,7 +75,8 @@ pub(crate) fn with_folders<R>(
     let open = |folder: &str| {
         if job.list(folder)?.is_empty() {
             let message = format!("there is no folder `{folder}`, or it is empty");
-            return Err(Diagnostic::error("FILE_MISSING", message).remedy("correct the path"));
+            let error = Diagnostic::error("FILE_MISSING", message).remedy("correct the path");
+            return Err(error.blaming_value(&folder));
         }
         Subfolder::new(job, folder).and_then(|own| commit::require_settled(&own).map(|()| own))
     };
@@ -137,7 +143,7 @@ impl<G: Editable> Loaded<G> {
         this: &Self,
         request: Settings<G::Request>,
         folder: Option<String>,
-    ) -> Result<(Data<Json>, Vec<Diagnostic>)> {
+    ) -> Result<(Report, Vec<Diagnostic>)> {
         let inspection = this.with_layers(job, |layers| {
             let policy = policy::<G>(layers, &[])?;
             let map = this.fresh(layers)?;
@@ -147,7 +153,7 @@ impl<G: Editable> Loaded<G> {
             let mut files = inspection.files.iter();
             files.try_for_each(|(name, bytes)| job.write(&path::join(&folder, name), bytes))?;
         }
-        Ok((for_lua(inspection.answer), inspection.findings))
+        Ok((for_lua(json!(inspection.answer)), inspection.findings))
     }
 
     fn with_files<R>(&self, job: &Job, work: impl FnOnce(Workspace) -> Result<R>) -> Result<R> {
@@ -169,7 +175,7 @@ impl<G: Editable> Loaded<G> {
         Ok(self.log.created.get(earlier).map(|created| created.1))
     }
 
-    fn write(job: &Job, this: &Self, options: Option<WriteOptions>) -> Result<Data<Json>> {
+    fn write(job: &Job, this: &Self, options: Option<WriteOptions>) -> Result<Report> {
         let (name, version, whole, evidence) =
             options.map(|own| (own.name, own.version, own.whole, own.evidence)).unwrap_or_default();
         if whole && name.is_some() {
@@ -211,7 +217,7 @@ impl<G: Editable> Loaded<G> {
             ("meaning".to_owned(), json!(plan.meaning)),
             ("files".to_owned(), json!(diffs)),
         ]);
-        Ok(for_lua(report))
+        Ok(for_lua(json!(report)))
     }
 
     /// Makes outputs of all the mod's files but the hidden ones, such as those of version control.
@@ -238,16 +244,18 @@ where
 }
 
 /// The class of a game's maps, with its size, lookups, `inspect`, every operation and `write`.
-pub(crate) fn class<G: Editable>() -> Class<Loaded<G>>
+/// `Match` and `Hit` are what its lookups give.
+pub(crate) fn class<G: Editable, Match: JsonSchema + 'static, Hit: JsonSchema + 'static>()
+-> Class<Loaded<G>>
 where
     Loaded<G>: UserData,
 {
     let class = Class::<Loaded<G>>::new("A mod's map, as the game would load it.")
         .field("width", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.width))
         .field("height", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.height))
-        .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua(this.map.matches(&query))))
-        .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua(this.map.hit(Coordinate::Pixel { x, y }))))
-        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua(this.map.hit(Coordinate::Map { x, z }))))
+        .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua::<Data<Vec<Match>>>(json!(this.map.matches(&query)))))
+        .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua::<Data<Hit>>(json!(this.map.hit(Coordinate::Pixel { x, y })))))
+        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua::<Data<Hit>>(json!(this.map.hit(Coordinate::Map { x, z })))))
         .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", Loaded::<G>::inspect);
     let doc = "Checks the edits, and makes the changed files outputs. An error that the map did not have fails the step.";
     G::catalogue(class).method("write(options)", doc, Loaded::<G>::write)

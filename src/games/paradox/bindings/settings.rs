@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use crate::bind::{Data, FromValue, Typed, Types, Value, within};
+use crate::bind::schema::operation_type;
+use crate::bind::{FromValue, Plain, Typed, Types, Value};
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::request;
 use crate::games::paradox::edit::schema::{self, Dialect};
@@ -20,11 +21,11 @@ fn to_json(value: Value) -> Result<Json> {
         }
         Value::Table(table) => {
             let field = |key: String, value| {
-                to_json(value).map_err(|error| within(&key, error)).map(|json| (key, json))
+                to_json(value).map_err(|error| error.within(&key)).map(|json| (key, json))
             };
             table.into_entries().map(|(key, value)| field(key.to_string(), value)).collect()
         }
-        plain => Data::from_value(plain).map(|Data(json)| json),
+        plain => Plain::from_value(plain).map(|Plain(json)| json),
     }
 }
 
@@ -36,57 +37,15 @@ impl<T: JsonSchema + DeserializeOwned> FromValue for Settings<T> {
     }
 }
 
+/// The class of `…::games::hoi4::rewrite::CreateState` is `hoi4.CreateState`.
+fn class_name(path: &str, name: &str) -> String {
+    let game = path.split("::").skip_while(|part| *part != "games").nth(1);
+    format!("{}.{name}", game.unwrap_or("settings"))
+}
+
 impl<T: JsonSchema> Typed for Settings<T> {
     fn lua_type(types: &mut Types) -> String {
-        let (name, schema) = (std::any::type_name::<T>(), schema::of::<T>());
-        // `…::games::hoi4::rewrite::CreateState` is `hoi4.CreateState`.
-        let game =
-            name.split("::").skip_while(|part| *part != "games").nth(1).unwrap_or("settings");
-        let class = format!("{game}.{}", T::schema_name());
-        let field = |(field, lua_type, doc): (String, String, &str)| {
-            format!("---@field {field} {lua_type} {}\n", doc.replace('\n', " "))
-        };
-        types.define(
-            name,
-            format!("---@class {class}\n{}", fields(&schema).map(field).collect::<String>()),
-        );
-        if schema["required"].is_null() { class + "?" } else { class }
+        let class = class_name(std::any::type_name::<T>(), &T::schema_name());
+        operation_type(types, class, &schema::of::<T>())
     }
-}
-
-/// Each field's name, with `?` if it may be left out, its type and its description.
-fn fields(form: &Json) -> impl Iterator<Item = (String, String, &str)> {
-    form["properties"].as_object().into_iter().flatten().map(|(name, field)| {
-        let mark = if schema::is_required(form, name) { "" } else { "?" };
-        (
-            Dialect::Lua.spell(name) + mark,
-            lua_type(field),
-            field["description"].as_str().unwrap_or_default(),
-        )
-    })
-}
-
-fn lua_type(field: &Json) -> String {
-    let one = |form: &Json, kind: &str| match kind {
-        "null" => "false".to_owned(),
-        "string" if schema::words(form).next().is_some() => {
-            schema::words(form).map(|word| format!("{word:?}")).collect::<Vec<_>>().join("|")
-        }
-        "array" => format!("({})[]", lua_type(&form["items"])),
-        "object" if form["properties"].is_object() => {
-            let fields: Vec<_> =
-                fields(form).map(|(name, lua_type, _)| format!("{name}: {lua_type}")).collect();
-            format!("{{ {} }}", fields.join(", "))
-        }
-        "object" => {
-            let key = if form["patternProperties"].is_object() { "integer" } else { "string" };
-            format!("table<{key}, {}>", lua_type(schema::entries(form)))
-        }
-        plain => plain.to_owned(),
-    };
-    let forms = schema::forms(field).into_iter();
-    let all: Vec<_> = forms
-        .flat_map(|form| schema::types(form).into_iter().map(move |kind| one(form, kind)))
-        .collect();
-    if all.is_empty() { "any".to_owned() } else { all.join("|") }
 }

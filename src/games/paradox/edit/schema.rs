@@ -5,6 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
 use super::codes;
+use crate::bind::schema::{entries, forms, is_required, only_value, snake_case, types, words};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How the fields of a request are spelt.
@@ -12,15 +13,13 @@ use crate::diagnostic::{Diagnostic, Result};
 pub(crate) enum Dialect {
     Json,
     /// Fields are in snake case, `false` stands for null, and an empty table for an empty object.
+    /// A field that has only one possible value may be left out.
     Lua,
 }
 
 impl Dialect {
     pub fn spell(self, field: &str) -> String {
-        let snake = |c: char| {
-            c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()])
-        };
-        if self == Self::Lua { field.chars().flat_map(snake).collect() } else { field.to_owned() }
+        if self == Self::Lua { snake_case(field) } else { field.to_owned() }
     }
 }
 
@@ -45,39 +44,6 @@ pub(crate) fn of<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The forms that a schema allows, each with at most one type beside null.
-pub(crate) fn forms(schema: &Value) -> Vec<&Value> {
-    let choices = [list(&schema["oneOf"]), list(&schema["anyOf"])].into_iter().flatten();
-    let forms: Vec<_> = choices.flat_map(forms).collect();
-    if forms.is_empty() { vec![schema] } else { forms }
-}
-
-/// The JSON types of one form.
-pub(crate) fn types(form: &Value) -> Vec<&str> {
-    list(&form["type"]).iter().chain([&form["type"]]).filter_map(Value::as_str).collect()
-}
-
-/// The words that a form allows, if it is a choice of words.
-pub(crate) fn words(form: &Value) -> impl Iterator<Item = &str> {
-    list(&form["enum"]).iter().chain([&form["const"]]).filter_map(Value::as_str)
-}
-
-pub(crate) fn is_required(form: &Value, field: &str) -> bool {
-    list(&form["required"]).iter().any(|name| name == field)
-}
-
-/// The schema of the values of an object that has no fixed fields.
-pub(crate) fn entries(form: &Value) -> &Value {
-    form["patternProperties"]
-        .as_object()
-        .and_then(|all| all.values().next())
-        .unwrap_or(&form["additionalProperties"])
-}
-
 /// A value on its way through a schema.
 struct Walk<'a> {
     dialect: Dialect,
@@ -100,6 +66,7 @@ impl Walk<'_> {
         let dot = if self.place.is_empty() || step.starts_with('[') { "" } else { "." };
         Walk { dialect: self.dialect, place: &format!("{}{dot}{step}", self.place) }
             .any(value, schema)
+            .map_err(|error| error.blaming(step))
     }
 
     fn any(&self, value: Value, schema: &Value) -> Result<Value> {
@@ -240,10 +207,18 @@ impl Walk<'_> {
             else {
                 let error = self
                     .fault(format!("has no field `{key}`"))
+                    .blaming(&key)
                     .remedy(format!("use only: {}", spelt.join(", ")));
                 return Err(error.suggest(&key, spelt.iter().map(String::as_str)));
             };
             result.insert(name.clone(), self.inside(&key, value, schema)?);
+        }
+        for (name, schema) in properties.iter().filter(|_| self.dialect == Dialect::Lua) {
+            if is_required(form, name)
+                && let Some(value) = only_value(schema)
+            {
+                result.entry(name).or_insert(value);
+            }
         }
         match properties.keys().find(|name| is_required(form, name) && !result.contains_key(*name))
         {

@@ -23,13 +23,17 @@ const TAG_LETTERS: &[u8] = b"ABGHJLMNPQ";
 const FLAG_SIDE: u8 = 128;
 
 /// A country at the start. Cultures, religions and the like are keys of the game or the mod.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "eu4.Country", extend("required" = ["tag"]))]
 pub(crate) struct Country {
+    /// Three capital letters or digits.
     pub tag: String,
     pub name: Option<String>,
     pub adjective: Option<String>,
+    /// Red, green and blue.
     pub color: Option<[u8; 3]>,
+    /// The IDs that it owns.
     pub provinces: Vec<u32>,
     pub capital: Option<u32>,
     pub culture: String,

@@ -14,7 +14,7 @@ use crate::games::eu4::{Kind, read, stock};
 pub(crate) const DEVELOPMENT: [&str; 3] = ["base_tax", "base_production", "base_manpower"];
 
 /// What a land province is worth.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Wealth {
     /// Tax, production and manpower.

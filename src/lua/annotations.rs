@@ -16,7 +16,10 @@ pub(super) struct Comment {
     pub is_private: bool,
     /// The class or alias that it declares, and what that extends or stands for.
     pub declares: Option<(String, String)>,
+    pub is_alias: bool,
     pub fields: Vec<Slot>,
+    /// The names of the fields that are not for users.
+    pub private_fields: Vec<String>,
     pub parameters: Vec<Slot>,
     pub results: Vec<Slot>,
     /// The type of a value.
@@ -87,6 +90,12 @@ pub(super) fn required(expression: &str) -> Option<&str> {
 }
 
 impl Comment {
+    /// The classes that a class extends.
+    pub fn parents(&self) -> impl Iterator<Item = &str> {
+        let list = self.declares.as_ref().filter(|_| !self.is_alias).map_or("", |(_, list)| list);
+        list.split(',').map(str::trim).filter(|name| !name.is_empty())
+    }
+
     fn add(&mut self, line: &str) {
         let (tag, rest) = word(line);
         match tag {
@@ -94,8 +103,14 @@ impl Comment {
                 let (name, parent) = rest.split_once(':').unwrap_or((rest, ""));
                 self.declares = Some((name.trim().into(), parent.trim().into()));
             }
-            "@alias" => self.declares = Some((word(rest).0.into(), word(rest).1.into())),
-            "@field" if ["private", "package"].contains(&word(rest).0) => self.ahead.clear(),
+            "@alias" => {
+                self.declares = Some((word(rest).0.into(), word(rest).1.into()));
+                self.is_alias = true;
+            }
+            "@field" if ["private", "package"].contains(&word(rest).0) => {
+                self.private_fields.push(named(word(rest).1).name);
+                self.ahead.clear();
+            }
             "@field" => {
                 let field = named(rest);
                 let doc = (std::mem::take(&mut self.ahead) + &field.doc).trim().to_owned();
