@@ -24,6 +24,7 @@ mod libraries;
 mod live;
 mod lua;
 mod manual;
+mod marked;
 #[cfg(unix)]
 mod navigator;
 mod readers;

@@ -1,135 +1,121 @@
-//! The words in scripts that name a province, a group of provinces, a terrain, an ambient object or a canal.
+//! Which words in EU4's scripts name a province, a group of provinces, a terrain, an ambient object
+//! or a canal.
+//!
+//! The facts are those of the community's rule set, cwtools/cwtools-eu4-config, and of published mods.
 
-use super::{Level, stock};
-use crate::games::paradox::{Item, Script, table};
+use super::{quantities, stock};
+use crate::games::paradox::Item;
+use crate::games::paradox::mentions::{Facts, Kind};
 
-/// The folders whose scripts name parts of the map, subfolders included.
-pub(super) const FOLDERS: [&str; 6] =
-    ["common", "customizable_localization", "decisions", "events", "history", "missions"];
+/// The folders from which the game loads scripts, at any depth.
+pub(super) const FOLDERS: [&str; 11] = [
+    "common",
+    "customizable_localization",
+    "decisions",
+    "events",
+    "gfx/sprite_packs",
+    "hints",
+    "history",
+    "missions",
+    "music",
+    "tests",
+    "tutorial",
+];
 
 /// The game builds its map from these, and crashes on a province that is not there.
 pub(super) const LOADED_WITH_MAP: [&str; 3] =
     [stock::TRADE_FOLDER, "common/colonial_regions", "common/trade_companies"];
 
-/// Folders among those whose numbers mean something else.
-const OTHER_FOLDERS: [&str; 3] =
-    ["common/countries/", "common/country_colors/", "common/technologies/"];
-
 /// The folder whose files are lists of `ID = "Name"`.
 pub(super) const NAMES_FOLDER: &str = "common/province_names/";
 
-/// The folder in which `start` is a province. Elsewhere it is a year.
-const PROJECTS_FOLDER: &str = "common/great_projects/";
+const PROVINCES: &str = "
+    add_claim add_core add_permanent_claim add_territorial_core capital center center_of_religion
+    controls decolonize discover_province do_not_core expelling_minorities_from fixed_capital goto
+    has_discovered higher_development_than historical_start_province holy_sites home_province
+    home_trade_node is_claim is_core is_neighbor_of_province is_permanent_claim is_state_core
+    is_territorial_core location members owns owns_core_province owns_or_non_sovereign_subject_of
+    owns_or_non_tributary_subject_of owns_or_subject_of owns_or_vassal_of path province province_id
+    provinces remove_claim remove_core remove_territorial_core same_continent same_trade_node_as
+    seat_of_papacy select_province set_capital spawn_center_of_revolution subject_owns
+    trade_node undiscover_province war_goal_province
+    export_to_variable/who province_distance/who set_saved_name/scope trading_policy_in_node/node
+    give_claims/id common/great_projects:<definition>/start common/province_names:<file>/#";
 
-/// Keys whose value, or each value of whose list, is a province when it is a number.
-const PROVINCE_KEYS: &[&str] = &[
-    "add_claim",
-    "add_core",
-    "add_permanent_claim",
-    "add_territorial_core",
-    "capital",
-    "center",
-    "center_of_religion",
-    "controls",
-    "discover_province",
-    "fixed_capital",
-    "goto",
-    "has_discovered",
-    "historical_start_province",
-    "holy_sites",
-    "home_province",
-    "is_claim",
-    "is_core",
-    "is_permanent_claim",
-    "is_state_core",
-    "is_territorial_core",
-    "location",
-    "members",
-    "owns",
-    "owns_core_province",
-    "owns_or_non_sovereign_subject_of",
-    "owns_or_non_tributary_subject_of",
-    "owns_or_subject_of",
-    "owns_or_vassal_of",
-    "path",
-    "province",
-    "province_id",
-    "provinces",
-    "remove_claim",
-    "remove_core",
-    "remove_territorial_core",
-    "same_continent",
-    "same_trade_node_as",
-    "set_capital",
-    "undiscover_province",
+/// Keys that take a name, or a province that stands for its own culture, religion, group or goods.
+const LIKE_A_PROVINCE: &str = "
+    accepted_culture add_accepted_culture area change_culture change_original_culture
+    change_primary_culture change_religion colonial_region consort_culture consort_religion continent
+    country_religion culture culture_group dominant_culture dominant_religion
+    has_assimilated_culture has_assimilated_culture_group has_harmonized_with heir_culture
+    heir_religion hre_heretic_religion hre_religion primary_culture province_group province_religion
+    region religion religion_group remove_accepted_culture ruler_culture ruler_religion
+    secondary_religion set_consort_culture set_consort_religion set_heir_culture set_heir_religion
+    set_ruler_culture set_ruler_religion superregion trade_company_region trade_goods";
+
+/// As effects of a country, these raise a unit in a province. Elsewhere they count units.
+const UNITS: &str = "
+    effect/infantry effect/cavalry effect/artillery effect/heavy_ship effect/light_ship effect/galley
+    effect/transport option/infantry option/cavalry option/artillery option/heavy_ship
+    option/light_ship option/galley option/transport mercenary_infantry mercenary_cavalry";
+
+/// Numeric keys that are weights, ranks or the options of an incident.
+const NUMERIC_KEYS: &str = "
+    <file>/# random_list/# random_events/# rank/# ranks/# government_abilities/#
+    common/government_ranks:# common/ideas:<definition>/# common/imperial_incidents:<definition>/#";
+
+pub(super) static FACTS: Facts = Facts {
+    folders: &FOLDERS,
+    places: &[
+        (Kind::Province, PROVINCES),
+        (Kind::Province, LIKE_A_PROVINCE),
+        (Kind::Province, UNITS),
+    ],
+    unclear: "
+        artillery cavalry galley heavy_ship id infantry light_ship target transport where who
+        history/countries:<file>/#",
+    quantities: &[NUMERIC_KEYS, quantities::BLOCKS, quantities::KEYS],
+    counted: &[
+        ("common/advisortypes/", 1),
+        ("common/buildings/", 1),
+        ("common/ideas/", 1),
+        ("common/institutions/", 1),
+        ("common/rebel_types/", 1),
+        ("common/religions/", 2),
+        ("common/subject_types/", 1),
+        ("common/tradegoods/", 1),
+    ],
+    texts: "
+        custom_tooltip desc localisation_key log name title tooltip *_flag
+        history/provinces:capital common/rebel_types:<definition>/area",
+    scope: Kind::Province,
+    prefixes: &[("PROV", Kind::Province), ("PROV_ADJ", Kind::Province)],
+    assignments: &[],
+    named,
+};
+
+/// The keys whose value is the name of a place. The first three also end the names of their kind.
+const NAME_KEYS: [(&str, Kind); 10] = [
+    ("area", Kind::Area),
+    ("region", Kind::Region),
+    ("superregion", Kind::Superregion),
+    ("continent", Kind::Continent),
+    ("province_group", Kind::ProvinceGroup),
+    ("has_terrain", Kind::Terrain),
+    ("show_ambient_object", Kind::AmbientObject),
+    ("hide_ambient_object", Kind::AmbientObject),
+    ("add_canal", Kind::Canal),
+    ("remove_canal", Kind::Canal),
 ];
 
-const GROUP_KEYS: [(&str, Level); 5] = [
-    ("area", Level::Area),
-    ("region", Level::Region),
-    ("superregion", Level::Superregion),
-    ("continent", Level::Continent),
-    ("province_group", Level::ProvinceGroup),
-];
-
-/// Blocks whose numeric keys are weights or ranks, and never provinces.
-const NOT_SCOPES: &[&str] = &[
-    "random_list",
-    "random_events",
-    "rank",
-    "ranks",
-    "ruler_male",
-    "ruler_female",
-    "consort_male",
-    "consort_female",
-    "heir_male",
-    "heir_female",
-    "government_abilities",
-];
 /// A block with one of these keys defines a mission or a decision, whatever it is called.
 const DEFINING_KEYS: &[&str] = &["icon", "potential", "allow", "trigger", "effect"];
-/// The first words of the game's own triggers and effects that end as the name of a group does.
+
+/// The first words of the game's triggers and effects that end as the name of a group does.
 const VERBS: &[&str] = &[
     "add", "all", "any", "every", "has", "is", "num", "owns", "random", "remove", "set",
     "colonial", "trade",
 ];
-
-/// What a script names.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Named<'a> {
-    Province(u32),
-    Group(Level, &'a str),
-    Terrain(&'a str),
-    Object(&'a str),
-    Canal(&'a str),
-}
-
-pub(super) struct Reference<'a> {
-    pub named: Named<'a>,
-    pub item: Item<'a>,
-    /// Whether the name is the item's key, and not its value.
-    pub is_key: bool,
-}
-
-/// Every reference in the script at a folded path, in file order.
-pub(super) fn find<'a>(script: &'a Script, path: &str) -> impl Iterator<Item = Reference<'a>> {
-    let has_names = path.starts_with(NAMES_FOLDER);
-    let has_projects = path.starts_with(PROJECTS_FOLDER);
-    let is_other = OTHER_FOLDERS.iter().any(|folder| path.starts_with(folder));
-    script.root().descendants().take_while(move |_| !is_other).filter_map(move |item| {
-        let is_key = item.is_block() || has_names;
-        let named = if is_key { scope(item, has_names) } else { value(item, has_projects) }?;
-        Some(Reference { named, item, is_key })
-    })
-}
-
-fn is_any(item: Item, keys: &[&str]) -> bool {
-    keys.iter().any(|key| item.is(key))
-}
-
-fn number(word: &str) -> Option<u32> {
-    table::id(word).filter(|&id| id > 0 && word.bytes().all(|byte| byte.is_ascii_digit()))
-}
 
 /// Whether a word is a plain name, and not a scope, a tag or a parameter.
 fn is_name(word: &str) -> bool {
@@ -140,71 +126,18 @@ fn is_name(word: &str) -> bool {
         && !is_scope
 }
 
-fn scope(item: Item<'_>, has_names: bool) -> Option<Named<'_>> {
-    let (key, parent) = (item.key(), item.parent()?);
-    if let Some(id) = number(key) {
-        let is_province = if parent.is("trigger_switch") {
-            let trigger = parent.get("on_trigger")?.text()?;
-            PROVINCE_KEYS.iter().any(|key| key.eq_ignore_ascii_case(trigger))
-        } else if parent.parent().is_none() {
-            has_names
-        } else {
-            !is_any(parent, NOT_SCOPES)
-        };
-        return is_province.then_some(Named::Province(id));
+/// The kind of place in `area = alps_area` or `alps_area = { … }`.
+fn named(item: Item, word: &str, is_key: bool) -> Option<Kind> {
+    if !is_key {
+        return NAME_KEYS
+            .iter()
+            .find(|known| item.is(known.0) && is_name(word))
+            .map(|known| known.1);
     }
-    let (stem, ending) = key.rsplit_once('_')?;
-    let level = GROUP_KEYS[..3].iter().find(|known| known.0 == ending)?.1;
+    let (stem, ending) = word.rsplit_once('_').filter(|_| item.is_block())?;
+    let kind = NAME_KEYS[..3].iter().find(|known| known.0 == ending)?.1;
     let is_verb = VERBS.contains(&stem.split('_').next()?);
-    let is_definition =
-        parent.parent().is_none() || item.items().any(|inner| is_any(inner, DEFINING_KEYS));
-    (is_name(key) && !has_names && !is_verb && !is_definition).then_some(Named::Group(level, key))
-}
-
-fn value(item: Item<'_>, has_projects: bool) -> Option<Named<'_>> {
-    let (word, parent) = (item.text()?, item.parent()?);
-    let keyed = if item.key().is_empty() { parent } else { item };
-    if let Some(id) = number(word.trim_matches(',')) {
-        let is_province = is_any(keyed, PROVINCE_KEYS) || has_projects && keyed.is("start");
-        return (is_province && !parent.key().contains("variable")).then_some(Named::Province(id));
-    }
-    if item.is("has_terrain") {
-        return is_name(word).then_some(Named::Terrain(word));
-    }
-    if is_any(item, &["show_ambient_object", "hide_ambient_object"]) {
-        return is_name(word).then_some(Named::Object(word));
-    }
-    if is_any(item, &["add_canal", "remove_canal"]) {
-        return is_name(word).then_some(Named::Canal(word));
-    }
-    let level = GROUP_KEYS.iter().find(|known| item.is(known.0))?.1;
-    is_name(word).then_some(Named::Group(level, word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::files::Text;
-
-    #[test]
-    fn finds_each_form_and_passes_over_weights_scopes_and_names_of_missions() {
-        let text = "a_region = { owns = 1 2 = { area = b_area } provinces = { 3 4 } c_region = { } has_terrain = bog
-            random_list = { 50 = { } } capital = \"Town\" add_core = SWE area = ROOT region = $name$ base_tax = 9
-            take_d_area = { icon = x } any_core_area = { } 1444.1.1 = { } }";
-        let script = Script::parse(Text::decode(text.into()).unwrap());
-        let found: Vec<_> = find(&script, "events/a.txt").map(|found| found.named).collect();
-        use Named::{Group, Province, Terrain};
-        assert_eq!(
-            found,
-            [
-                Province(1),
-                Province(2),
-                Group(Level::Area, "b_area"),
-                Province(3),
-                Province(4),
-                Group(Level::Region, "c_region"),
-                Terrain("bog")
-            ]
-        );
-    }
+    let is_definition = item.parent()?.parent().is_none()
+        || item.items().any(|inner| DEFINING_KEYS.iter().any(|key| inner.is(key)));
+    (is_name(word) && !is_verb && !is_definition).then_some(kind)
 }

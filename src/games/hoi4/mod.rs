@@ -7,6 +7,7 @@ mod game;
 pub(crate) mod generate;
 pub(crate) mod inspect;
 mod model;
+mod quantities;
 mod read;
 mod references;
 pub(crate) mod rewrite;

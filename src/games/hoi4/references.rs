@@ -1,205 +1,128 @@
-//! The numbers in scripts that name a province, a state or a strategic region.
+//! Which numbers in HOI4's scripts name a province, a state or a strategic region.
+//!
+//! The facts are those of the community's rule set, cwtools/cwtools-hoi4-config, and of published mods.
 
-use super::model::Entity::{self, Province, State, StrategicRegion};
-use crate::games::paradox::{Item, Script, table};
+use super::model::Entity;
+use super::quantities;
+use crate::games::paradox::mentions::{Facts, Kind};
 
-/// The folders whose scripts name parts of the map, subfolders included.
+/// The folders from which the game loads scripts, at any depth.
 pub(super) const FOLDERS: &[&str] = &[
-    "common/ai_areas",
-    "common/ai_faction_theaters",
-    "common/ai_strategy",
-    "common/ai_strategy_plans",
-    "common/autonomous_states",
-    "common/bop",
-    "common/characters",
-    "common/continuous_focus",
-    "common/decisions",
-    "common/dynamic_modifiers",
-    "common/factions",
-    "common/focus_inlay_windows",
-    "common/ideas",
-    "common/military_industrial_organization",
-    "common/national_focus",
-    "common/on_actions",
-    "common/operations",
-    "common/peace_conference",
-    "common/raids",
-    "common/scripted_diplomatic_actions",
-    "common/scripted_effects",
-    "common/scripted_guis",
-    "common/scripted_localisation",
-    "common/scripted_triggers",
-    "common/special_projects",
-    "common/wargoals",
+    "common",
+    "country_metadata",
     "events",
-    "history/countries",
-    "history/general",
-    "history/units",
+    "gfx/army_icons",
+    "gfx/interface/equipmentdesigner",
+    "gfx/train_gfx_database",
+    "history",
+    "map/supplyareas",
+    "music",
+    "portraits",
+    "scenario_tests",
+    "tests",
     "tutorial",
 ];
 
-/// Keys whose value, or each value of whose list, is a state.
-const STATE_KEYS: &[&str] = &[
-    "add_state_claim",
-    "add_state_core",
-    "capital",
-    "controls_state",
-    "force_link_ownership_to",
-    "goto_state",
-    "has_full_control_of_state",
-    "highlight_state_targets",
-    "owns_state",
-    "prioritize",
-    "remove_state_claim",
-    "remove_state_core",
-    "set_capital",
-    "set_state_controller",
-    "set_state_owner",
-    "start_state",
-    "state",
-    "state_id",
-    "states",
-    "target_state",
-    "targets",
-    "to_state",
-    "transfer_state",
-    "transfer_state_to",
-    "owns_any_state_of",
-];
+const STATES: &str = "
+    add_state_claim add_state_core capital controls_state force_link_ownership_to goto_state
+    has_full_control_of_state has_naval_invasion_against_state highlight_state_targets
+    impassable_ignored_links is_in_state is_on_same_continent_as owns_any_state_of owns_state
+    prioritize remove_resource_rights remove_state_claim remove_state_core set_capital
+    set_state_controller set_state_owner start_state state state_id states target_state targets
+    to_state transfer_state transfer_state_to add_contested_owner remove_contested_owner
+    has_contested_owner has_border_war_with target_array
+    divisions_in_border_state/border_state create_wargoal/generator declare_war_on/generator
+    any_state_of/target distance_to/target
+    activate_targeted_decision/target remove_targeted_decision/target
+    add_dynamic_modifier/scope remove_dynamic_modifier/scope has_dynamic_modifier/scope
+    cancel_border_war/attacker cancel_border_war/defender
+    finalize_border_war/attacker finalize_border_war/defender
+    set_border_war_data/attacker set_border_war_data/defender
+    has_border_war_between/attacker has_border_war_between/defender
+    for_each_scope_loop/array random_scope_in_array/array any_of_scopes/array all_of_scopes/array
+    type=build_building/target
+    type=factory_build_score_factor/id type=factory_build_score_factor/target
+    type=theatre_distribution_demand_increase/id type=theatre_distribution_demand_increase/target";
 
-const PROVINCE_KEYS: &[&str] = &[
-    "controls_province",
-    "goto_province",
-    "highlight_provinces",
-    "location",
-    "prioritize_location",
-    "province",
-    "province_id",
-    "reset_province_name",
-    "set_province_controller",
-    "start_province",
-    "target_province",
-    "to_province",
-];
+const PROVINCES: &str = "
+    controls_province goto_province highlight_provinces is_leading_army_in_province location
+    prioritize_location province province_id reset_province_name set_province_controller
+    start_province target_province to_province
+    province/id set_province_name/id build_railway/path can_build_railway/path
+    has_railway_connection/path fleet/naval_base navy/base task_force/base
+    strategic_province_location/* strategic_state_location/*";
 
-const REGION_KEYS: &[&str] =
-    &["region", "regions", "strategic_region", "strategic_region_id", "strategic_regions"];
+const STRATEGIC_REGIONS: &str = "
+    has_enemy_naval_control has_naval_control region regions strategic_region strategic_region_id
+    strategic_regions ships_in_area/area common/names/:operation/#
+    type=naval_avoid_region/id type=naval_blockade/id type=naval_convoy_raid_region/id
+    type=naval_dominance/id type=strategic_air_importance/id type=strike_force_home_base/id";
 
-/// Keys that name a part of the map only inside a certain block: block, key, what it names.
-const ARGUMENTS: &[(&str, &str, Entity)] = &[
-    ("province", "id", Province),
-    ("set_province_name", "id", Province),
-    ("build_railway", "path", Province),
-    ("can_build_railway", "path", Province),
-    ("has_railway_connection", "path", Province),
-    ("fleet", "naval_base", Province),
-    ("navy", "base", Province),
-    ("ships_in_area", "area", StrategicRegion),
-    ("divisions_in_border_state", "border_state", State),
-    ("create_wargoal", "generator", State),
-    ("declare_war_on", "generator", State),
-    ("any_state_of", "target", State),
-    ("distance_to", "target", State),
-    ("activate_targeted_decision", "target", State),
-    ("remove_targeted_decision", "target", State),
-];
+/// The map's model reads and edits these parts of a state, so they are not mentions.
+const MAP_STRUCTURE: &str = "
+    history/states:state/capital history/states:provinces history/states:victory_points buildings/#
+    map/:required_provinces";
 
-/// The kinds of AI strategy whose `id` is a strategic region.
-const REGION_STRATEGIES: &[&str] =
-    &["naval_avoid_region", "naval_convoy_raid_region", "strategic_air_importance"];
+/// Numeric keys that are weights, levels or positions in a list.
+const NUMERIC_KEYS: &str = "
+    random_list/# random_events/# random_on_actions/# weighted_random/# weights/# levels/#
+    level_requirement/# level_requirements/# resource_cost_thresholds/# ordered/# unordered/#
+    stage/# common/unit_leader:<definition>/#";
 
-/// Blocks whose numeric keys are weights, levels or provinces, and never states.
-const NOT_SCOPES: &[&str] = &[
-    "random_list",
-    "random_events",
-    "random_on_actions",
-    "weighted_random",
-    "buildings",
-    "levels",
-    "weights",
-];
+pub(super) static FACTS: Facts = Facts {
+    folders: FOLDERS,
+    places: &[
+        (Kind::State, STATES),
+        (Kind::Province, PROVINCES),
+        (Kind::StrategicRegion, STRATEGIC_REGIONS),
+    ],
+    unclear: "target provinces",
+    quantities: &[MAP_STRUCTURE, NUMERIC_KEYS, quantities::BLOCKS, quantities::KEYS],
+    counted: &[
+        ("common/buildings/", 2),
+        ("common/ideologies/", 2),
+        ("common/modifier_definitions/", 1),
+        ("common/resources/", 2),
+        ("common/special_projects/specialization/", 1),
+        ("common/technologies/", 2),
+        ("common/unit_leader/", 2),
+        ("common/units/", 2),
+    ],
+    texts: "
+        custom_effect_tooltip desc division_template icon localisation_key localization_key log name
+        picture set_state_name text title tooltip version_name *_flag *_tooltip
+        clear_array clear_temp_array clear_variable has_variable",
+    scope: Kind::State,
+    prefixes: &[
+        ("state:", Kind::State),
+        ("var:", Kind::State),
+        ("distance_to@", Kind::State),
+        ("num_armies_in_state@", Kind::State),
+        ("num_units_in_state@", Kind::State),
+        ("province_controllers^", Kind::Province),
+    ],
+    assignments: &[
+        "add_to_array",
+        "add_to_temp_array",
+        "check_variable",
+        "is_in_array",
+        "remove_from_array",
+        "remove_from_temp_array",
+        "set_temp_variable",
+        "set_variable",
+    ],
+    named: |_, _, _| None,
+};
 
-/// One number that names a part of the map.
-pub(super) struct Reference<'a> {
-    pub entity: Entity,
-    pub id: u32,
-    /// The assignment, the entry of a list, or the block of a state scope.
-    pub item: Item<'a>,
-}
+impl Entity {
+    pub(super) const ALL: [Self; 3] = [Self::Province, Self::State, Self::StrategicRegion];
 
-impl Reference<'_> {
-    /// How the script names it, for messages.
-    pub fn form(&self) -> String {
-        match self.item.key() {
-            "" => format!("{} = {{ {} }}", self.item.parent().map_or("", Item::key), self.id),
-            key if self.item.is_block() => format!("{key} = {{ … }}"),
-            key => format!("{key} = {}", self.id),
+    /// The kind of place that scripts' mentions of this entity have.
+    pub(super) fn place_kind(self) -> Kind {
+        match self {
+            Self::Province => Kind::Province,
+            Self::State => Kind::State,
+            Self::StrategicRegion => Kind::StrategicRegion,
         }
-    }
-}
-
-/// Every reference in a script, in file order.
-pub(super) fn find(script: &Script) -> impl Iterator<Item = Reference<'_>> {
-    script.root().descendants().filter_map(|item| {
-        let word = if item.is_block() { item.key() } else { item.text()? };
-        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let (id, parent) = (table::id(word)?, item.parent()?);
-        let entity = match item.key() {
-            _ if item.is_block() => (!is_any(parent, NOT_SCOPES)).then_some(State)?,
-            "" => named_by(parent)?,
-            _ => named_by(item)?,
-        };
-        Some(Reference { entity, id, item })
-    })
-}
-
-fn is_any(item: Item, keys: &[&str]) -> bool {
-    let key = item.key();
-    keys.iter().any(|known| known.eq_ignore_ascii_case(key))
-}
-
-/// What the numbers under this key name.
-fn named_by(item: Item) -> Option<Entity> {
-    let block = item.parent()?;
-    let plain = [(STATE_KEYS, State), (PROVINCE_KEYS, Province), (REGION_KEYS, StrategicRegion)];
-    if let Some((_, entity)) = plain.into_iter().find(|(keys, _)| is_any(item, keys)) {
-        // In `set_variable = { state = 3 }` the key is a variable's name.
-        let names_variable = block.key().contains("variable") || block.key().contains("_array");
-        return (!names_variable && item.operator() == "=").then_some(entity);
-    }
-    let strategy = || {
-        block.get("type").and_then(Item::text).is_some_and(|kind| REGION_STRATEGIES.contains(&kind))
-    };
-    let argument = ARGUMENTS.iter().find(|(outer, key, _)| item.is(key) && block.is(outer));
-    let is_side =
-        || (item.is("attacker") || item.is("defender")) && block.key().contains("border_war");
-    argument
-        .map(|known| known.2)
-        .or_else(|| is_side().then_some(State))
-        .or_else(|| (item.is("id") && strategy()).then_some(StrategicRegion))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::files::Text;
-
-    #[test]
-    fn finds_each_form_and_passes_over_weights_variables_and_other_numbers() {
-        let text = "owns_state = 1 has_full_control_of_state = 2 transfer_state = 3 set_state_controller = 4
-            capital = 5 6 = { add_core_of = ROOT } prioritize = { 7 8 }
-            x = { state = 9 to_state = 10 start_state = 11 } random_list = { 50 = { 12 = { } } 50 = { } }
-            set_province_controller = 21 province = { id = 22 } division = { location = 23 }
-            region = 31 ships_in_area = { area = 32 size > 4 } europe = { strategic_regions = { 33 34 } }
-            ai_strategy = { type = naval_avoid_region id = 35 value = 99 }
-            set_variable = { state = 90 } country_event = { id = 91 } 1939.1.1 = { } state = ROOT # state = 92";
-        let script = Script::parse(Text::decode(text.into()).unwrap());
-        let ids =
-            |entity| find(&script).filter(|r| r.entity == entity).map(|r| r.id).collect::<Vec<_>>();
-        assert_eq!(ids(State), Vec::from_iter(1..=12));
-        assert_eq!(ids(Province), [21, 22, 23]);
-        assert_eq!(ids(StrategicRegion), [31, 32, 33, 34, 35]);
     }
 }

@@ -8,6 +8,9 @@ crate::diagnostic::rules! { "MAP_":
     SCRIPT_SYNTAX Warning
         "A brace, quote, `=` or value is missing or left over. The game reads on without a word, so later lines may land in the wrong block."
         "correct the script here; for braces, compare each `{` with the indentation";
+    REFERENCE_UNCERTAIN Warning
+        "A number in a script equals an ID that changed, and nothing shows whether it names that place or is a quantity."
+        "if the number names the place, change it by hand";
     TEXT_ENCODING Error
         "The file is saved as UTF-16 or UTF-32, which the game cannot read."
         "save the file as UTF-8";

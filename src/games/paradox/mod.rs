@@ -15,6 +15,7 @@ pub(crate) mod inspect;
 mod launcher;
 mod layers;
 pub(crate) mod localisation;
+pub(crate) mod mentions;
 mod model;
 pub(crate) mod pictures;
 mod records;

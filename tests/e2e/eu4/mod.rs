@@ -5,6 +5,7 @@ mod edit;
 mod faults;
 mod generate;
 mod history;
+mod mentions;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;

@@ -5,72 +5,91 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::path;
-use crate::games::eu4::references::{self, LOADED_WITH_MAP, Named};
+use crate::games::eu4::references::{self, LOADED_WITH_MAP};
 use crate::games::eu4::{Level, Map, Part, codes, read, stock};
-use crate::games::paradox::Document;
 use crate::games::paradox::check::ReferenceCounts;
+use crate::games::paradox::mentions::{Id, Kind, Scanned, Scanner};
 
-/// The names at each level whose file was read.
-type Names<'a> = BTreeMap<Level, BTreeSet<&'a str>>;
+const GROUPS: [(Kind, Level); 5] = [
+    (Kind::Area, Level::Area),
+    (Kind::Region, Level::Region),
+    (Kind::Superregion, Level::Superregion),
+    (Kind::Continent, Level::Continent),
+    (Kind::ProvinceGroup, Level::ProvinceGroup),
+];
+
+/// The names of each kind of place whose file was read.
+type Names<'a> = BTreeMap<Kind, BTreeSet<&'a str>>;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
-    let map = checker.map;
-    let read = Level::ALL.into_iter().filter(|level| map.has(level.part()));
-    let names: Names =
-        read.map(|level| (level, map.group_names(level).into_iter().collect())).collect();
-    checker.scripts(&references::FOLDERS, |file| script(map, &names, file))
+    let (map, names) = (checker.map, names(checker.map));
+    let scanner = Scanner::new(&references::FACTS, checker.layers)?;
+    checker.scripts(&references::FOLDERS, |file| script(map, &names, &scanner.scan(file.clone())))
 }
 
-fn script(map: &Map, names: &Names, file: &Document) -> (Vec<Diagnostic>, ReferenceCounts) {
+fn names(map: &Map) -> Names<'_> {
+    let mut names = Names::new();
+    for (kind, level) in GROUPS.into_iter().filter(|(_, level)| map.has(level.part())) {
+        names.insert(kind, map.group_names(level).into_iter().collect());
+    }
+    if map.has(Part::Terrain) {
+        let categories = map.terrain.categories.iter();
+        names.insert(Kind::Terrain, categories.map(|terrain| terrain.name.as_str()).collect());
+    }
+    if map.has(Part::Ambient) {
+        let objects = map.ambient.iter().flat_map(|model| &model.objects);
+        names.insert(Kind::AmbientObject, objects.map(|object| object.name.as_str()).collect());
+    }
+    if map.default_map.is_some() && map.has(Part::Adjacencies) {
+        // A canal needs a definition only to be drawn. Its row among the adjacencies opens the way.
+        let drawn = map.settings.canals.iter().map(|canal| canal.name.as_str());
+        let rows = map.links.iter().filter(|link| link.kind == "canal");
+        names.insert(Kind::Canal, drawn.chain(rows.map(|link| link.comment.as_str())).collect());
+    }
+    names
+}
+
+fn is_group(kind: Kind) -> bool {
+    GROUPS.iter().any(|group| group.0 == kind)
+}
+
+fn script(map: &Map, names: &Names, scanned: &Scanned) -> (Vec<Diagnostic>, ReferenceCounts) {
     let (mut findings, mut counts) = (Vec::new(), ReferenceCounts::default());
-    let folded = path::fold(&file.path);
+    let folded = path::fold(&scanned.file.path);
     let folder = path::split(&folded).0;
     let severity =
         if LOADED_WITH_MAP.contains(&folder) { Severity::Error } else { Severity::Warning };
-    let script = file.script(&mut Vec::new());
-    // A blank file only hides one of a base.
-    let is_history = folder == stock::HISTORY_FOLDER && script.root().items().next().is_some();
-    let own = read::province_of_file(&folded).filter(|_| is_history);
-    let found = references::find(&script, &folded).map(|found| (found.named, Some(found.item)));
-    for (named, item) in own.map(|id| (Named::Province(id), None)).into_iter().chain(found) {
-        let lacking = |what: String| {
-            codes::REFERENCE_MISSING.say_as(severity, format!("the map has no {what}"))
-        };
-        let unknown = |what: &str, name: &str, known: Vec<&String>| {
-            let known = known.into_iter().map(String::as_str);
-            let is_lacking = known.clone().all(|known| known != name);
-            is_lacking.then(|| lacking(format!("{what} `{name}`")).suggest(name, known))
-        };
-        let finding = match named {
-            Named::Province(id) if !map.provinces.is_empty() => {
+    let lacking =
+        |what: String| codes::REFERENCE_MISSING.say_as(severity, format!("the map has no {what}"));
+    // A history file names a province by its file name. A blank one only hides a file of a base.
+    let is_history =
+        folder == stock::HISTORY_FOLDER && scanned.script.root().items().next().is_some();
+    let of_file = read::province_of_file(&folded).filter(|_| is_history).map(Id::Number);
+    let certain = scanned.mentions.iter().filter(|mention| mention.is_certain);
+    let places = certain.filter_map(|mention| Some((mention.kind?, &mention.id, Some(mention))));
+    for (kind, id, mention) in of_file.iter().map(|id| (Kind::Province, id, None)).chain(places) {
+        let finding = match (id, names.get(&kind)) {
+            (&Id::Number(id @ 1..), _) if !map.provinces.is_empty() => {
                 map.lacks(id).then(|| lacking(format!("province {id}")))
             }
-            Named::Group(level, name) if names.contains_key(&level) => {
-                // `region` and its like also take the names of the other levels.
-                let is_known = names.values().any(|known| known.contains(name));
+            (Id::Name(name), Some(known)) => {
+                // `region` and the other keys of groups also take the names of the other levels.
+                let is_known = names.iter().any(|(&other, known)| {
+                    (other == kind || is_group(other) && is_group(kind)) && known.contains(&**name)
+                });
                 (!is_known).then(|| {
-                    lacking(format!("{} `{name}`", level.name()))
-                        .suggest(name, names[&level].iter().copied())
+                    lacking(format!("{} `{name}`", kind.name()))
+                        .suggest(name, known.iter().copied())
                 })
-            }
-            Named::Terrain(name) if map.has(Part::Terrain) => unknown(
-                "terrain",
-                name,
-                map.terrain.categories.iter().map(|own| &own.name).collect(),
-            ),
-            Named::Object(name) if map.has(Part::Ambient) => {
-                let objects = map.ambient.iter().flat_map(|model| &model.objects);
-                unknown("ambient object", name, objects.map(|own| &own.name).collect())
-            }
-            Named::Canal(name) if map.default_map.is_some() => {
-                unknown("canal", name, map.settings.canals.iter().map(|own| &own.name).collect())
             }
             _ => continue,
         };
         counts.checked += 1;
-        counts.missing += usize::from(finding.is_some());
-        findings
-            .extend(finding.map(|finding| file.at(item.map_or(1, |item| item.line()), finding)));
+        if let Some(finding) = finding {
+            counts.missing += 1;
+            let line = mention.map_or(1, |mention| scanned.line(mention));
+            findings.push(scanned.file.at(line, finding));
+        }
     }
     (findings, counts)
 }

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::Editor;
 use crate::diagnostic::Result;
-use crate::files::path;
+use crate::files::{Text, path};
 use crate::games::eu4::data::Slot;
 use crate::games::eu4::generate::{Provinces, places};
-use crate::games::eu4::references::{self, LOADED_WITH_MAP, Named};
+use crate::games::eu4::references::{self, LOADED_WITH_MAP};
 use crate::games::eu4::{Part, check, codes, write};
 use crate::games::paradox::edit::{Splices, fields, names};
-use crate::games::paradox::{Document, Item, table};
+use crate::games::paradox::mentions::{Form, Kind, Scanned};
+use crate::games::paradox::{Item, table};
 
 const KIND_LISTS: [&str; 4] = ["sea_starts", "lakes", "force_coastal", "only_used_for_random"];
 
@@ -194,40 +193,40 @@ impl Editor<'_> {
         Ok(())
     }
 
+    /// The scripts that name or may name one of some provinces.
+    fn scripts_naming(&self, is_sought: &(dyn Fn(u32) -> bool + Sync)) -> Result<Vec<Scanned>> {
+        let scanner = self.files.scanner(&references::FACTS)?;
+        self.files.with_layers(|layers| scanner.search(layers, Kind::Province, is_sought))
+    }
+
+    /// Edits the certain mentions of provinces, and warns of the uncertain ones.
     fn scripts(&mut self, fates: &Fates) -> Result<()> {
-        let changed = self.files.with_layers(|layers| {
-            let entries = references::FOLDERS
-                .iter()
-                .map(|folder| layers.files(folder, "txt"))
-                .collect::<Result<Vec<_>>>()?
-                .concat();
-            let edited = |path: &str| {
-                Ok(Document::read(layers, path)?
-                    .and_then(|file| Some((rewritten(&file, fates)?, file.path))))
-            };
-            entries
-                .par_iter()
-                .map(|entry| edited(&entry.path))
-                .collect::<Vec<Result<_>>>()
-                .into_iter()
-                .collect::<Result<Vec<_>>>()
-        })?;
-        changed.into_iter().flatten().try_for_each(|(text, path)| self.files.save(&path, &text))
+        let is_sought = |id| fates.successor(id) != id;
+        let fate = |id| is_sought(id).then(|| format!("is now {}", fates.successor(id)));
+        let scanner = self.files.scanner(&references::FACTS)?;
+        for scanned in self.scripts_naming(&is_sought)? {
+            let text = rewritten(&scanned, fates);
+            if text != *scanned.file.text {
+                self.files.save(&scanned.file.path, &text)?;
+            }
+            self.log.notes.extend(scanner.doubts_after(&scanned, &text, Kind::Province, &fate));
+        }
+        Ok(())
     }
 
     /// Fails if a script names a province that has gone without an heir.
-    pub(super) fn require_unnamed(&self, id: u32) -> Result<()> {
-        let line = |file: &Document| {
-            let (folded, script) = (path::fold(&file.path), file.script(&mut Vec::new()));
-            let mut found = references::find(&script, &folded);
-            found.find(|found| found.named == Named::Province(id)).map(|found| found.item.line())
-        };
-        let files = self.files.search(&references::FOLDERS, "txt", |file| line(file).is_some())?;
-        let Some(file) = files.first() else { return Ok(()) };
-        let error = codes::EDIT_INVALID
-            .say(format!("this names province {id}, which has no neighbour to take its place"))
-            .remedy("give intoProvinceId");
-        Err(file.at(line(file).unwrap_or(1), error))
+    pub(super) fn require_unnamed(&mut self, id: u32) -> Result<()> {
+        for scanned in self.scripts_naming(&|found| found == id)? {
+            if let Some((_, mention)) = scanned.certain(Kind::Province).next() {
+                let message =
+                    format!("this names province {id}, which has no neighbour to take its place");
+                let error = codes::EDIT_INVALID.say(message).remedy("give intoProvinceId");
+                return Err(scanned.file.at(scanned.line(mention), error));
+            }
+            let doubts = scanned.doubts(Kind::Province, &|_| Some("was removed".to_owned()));
+            self.log.notes.extend(doubts);
+        }
+        Ok(())
     }
 
     /// Adds the positions that chosen provinces lack, and moves their points that are astray. Gives how many it touched.
@@ -309,22 +308,20 @@ impl Editor<'_> {
     }
 }
 
-/// A script with the new IDs, if it names any that change.
-fn rewritten(file: &Document, fates: &Fates) -> Option<crate::files::Text> {
-    let (folded, script) = (path::fold(&file.path), file.script(&mut Vec::new()));
-    let (mut splices, mut lists) = (Splices::new(&file.text), BTreeSet::new());
-    for found in references::find(&script, &folded) {
-        let (Named::Province(id), item) = (found.named, found.item) else { continue };
-        match item.parent().filter(|_| item.key().is_empty()) {
-            _ if !fates.0.contains_key(&id) => {}
+/// A script with the new IDs in its certain mentions.
+fn rewritten(scanned: &Scanned, fates: &Fates) -> Text {
+    let folded = path::fold(&scanned.file.path);
+    let (mut splices, mut lists) = (Splices::new(&scanned.file.text), BTreeSet::new());
+    for (id, mention) in scanned.certain(Kind::Province) {
+        let item = scanned.item(mention);
+        match item.parent().filter(|_| mention.form == Form::Listed) {
             Some(list) if is_membership(list, &folded) || !lists.insert(list.span()) => {}
             Some(list) => fates.mentions(list, &mut splices),
-            None if folded.starts_with(references::NAMES_FOLDER) => fates.keyed(item, &mut splices),
-            None => splices.replace_word(
-                if found.is_key { item.key_span() } else { item.value_span() },
-                fates.successor(id),
-            ),
+            None if mention.form == Form::Key && folded.starts_with(references::NAMES_FOLDER) => {
+                fates.keyed(item, &mut splices)
+            }
+            None => splices.replace(mention.span, fates.successor(id)),
         }
     }
-    Some(splices.finish()).filter(|text| *text != *file.text)
+    splices.finish()
 }

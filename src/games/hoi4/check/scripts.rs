@@ -8,6 +8,8 @@ use crate::files::{Source, path};
 use crate::games::hoi4::model::{Entity, Map, State};
 use crate::games::hoi4::read::is_whole;
 use crate::games::hoi4::{codes, references};
+use crate::games::paradox::codes::SCRIPT_SYNTAX;
+use crate::games::paradox::mentions::{Form, Scanner};
 use crate::games::paradox::{Document, Item, Script};
 
 const TAGS: &str = "common/country_tags";
@@ -21,39 +23,52 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     let owners: Owners =
         map.states.iter().rev().filter_map(|state| Some((state.owner()?, state))).collect();
-    checker.scripts(references::FOLDERS, |file| script(map, file, &owners))?;
+    let scanner = Scanner::new(&references::FACTS, checker.layers)?;
+    let loaded: BTreeSet<_> = map.documents.iter().map(|file| file.path.as_str()).collect();
+    checker.scripts(references::FOLDERS, |file| {
+        let (mut findings, counts) = script(map, &scanner, file, &owners);
+        // Loading the map has reported the syntax of its files, and a base cannot be corrected.
+        if file.layer > 0 || loaded.contains(file.path.as_str()) {
+            findings.retain(|finding| finding.code != SCRIPT_SYNTAX.code);
+        }
+        (findings, counts)
+    })?;
     tags(checker)?;
     names(checker, &owners)?;
     tutorial(checker)
 }
 
-fn script(map: &Map, file: &Document, owners: &Owners) -> (Vec<Diagnostic>, ReferenceCounts) {
-    let (mut findings, mut counts) = (Vec::new(), ReferenceCounts::default());
-    let script = file.script(&mut findings);
-    if file.layer > 0 {
-        findings.clear();
-    }
+fn script(
+    map: &Map,
+    scanner: &Scanner,
+    file: &Document,
+    owners: &Owners,
+) -> (Vec<Diagnostic>, ReferenceCounts) {
+    let (scanned, mut counts) = (scanner.scan(file.clone()), ReferenceCounts::default());
+    let syntax = scanned.script.warnings().iter();
+    let mut findings: Vec<_> = syntax.map(|found| found.clone().in_file(&file.label)).collect();
     let severity = if file.layer == 0 { Severity::Error } else { Severity::Warning };
-    for reference in references::find(&script).filter(|reference| map.knows(reference.entity)) {
-        counts.checked += 1;
-        if !map.has(reference.entity, reference.id) {
-            counts.missing += 1;
-            let message = format!(
-                "`{}` names a {} that the map lacks",
-                reference.form(),
-                reference.entity.name()
-            );
-            let finding = codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message);
-            let finding = unless_inherited(map, reference.entity, finding);
-            findings.push(file.at(reference.item.line(), finding));
+    for entity in Entity::ALL.into_iter().filter(|&entity| map.knows(entity)) {
+        let mentions = scanned.certain(entity.place_kind());
+        for (id, mention) in mentions.filter(|(_, mention)| mention.form != Form::Variable) {
+            counts.checked += 1;
+            if !map.has(entity, id) {
+                counts.missing += 1;
+                let (excerpt, name) = (scanned.excerpt(mention), entity.name());
+                let message = format!("`{excerpt}` names a {name} that the map lacks");
+                let finding = codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message);
+                let finding = unless_inherited(map, entity, finding);
+                findings.push(file.at(scanned.line(mention), finding));
+            }
         }
     }
+    findings.sort_by_key(|finding| finding.line);
     let (folder, name) = path::split(&file.path);
     if let Some(tag) = name
         .get(..3)
         .filter(|tag| folder.eq_ignore_ascii_case("history/countries") && owners.contains_key(tag))
     {
-        country(map, tag, &script, |line, finding| findings.push(file.at(line, finding)));
+        country(map, tag, &scanned.script, |line, finding| findings.push(file.at(line, finding)));
     }
     (findings, counts)
 }

@@ -9,6 +9,23 @@ use crate::games::hoi4::model::{Files, Map};
 use crate::games::hoi4::references;
 use crate::games::paradox::{Document, Layers};
 
+/// The folders among those of scripts that [`Map::load`] reads.
+const MODEL_FOLDERS: [&str; 7] = [
+    "common/bookmarks/",
+    "common/buildings/",
+    "common/countries/",
+    "common/country_tags/",
+    "common/state_category/",
+    "common/terrain/",
+    "history/states/",
+];
+
+/// Whether a folded path is that of a script on which the model does not depend.
+fn is_plain_script(path: &str) -> bool {
+    references::FOLDERS.iter().any(|folder| path.starts_with(folder))
+        && !MODEL_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
 impl Map {
     /// Afterwards only [`Map::findings`] may differ from those of a fresh load.
     pub fn refresh(&mut self, layers: &Layers, changed: &BTreeSet<String>) -> Result<()> {
@@ -49,11 +66,7 @@ impl Map {
                         &was.content,
                     ),
                 }
-            } else if !references::FOLDERS
-                .iter()
-                .chain(&["map/supplyareas"])
-                .any(|folder| path.starts_with(folder))
-            {
+            } else if !is_plain_script(&path) {
                 *self = Self::load(layers)?;
                 return Ok(());
             }

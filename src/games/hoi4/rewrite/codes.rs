@@ -81,7 +81,7 @@ crate::diagnostic::rules! { "MAP_":
         "add the missing text";
     EXTERNAL_REFERENCE_READ_ONLY Error "A script of the game or of a dependency names the ID, and those are never edited."
         "allow copying the scripts into the mod: \"readOnlySources\" or \"remapReferences\": \"override\"";
-    EXTERNAL_SCRIPT_PARSE_BLOCKED Error "A script that needs an edit has a syntax error, so it is not safe to edit." "correct the script first";
+    EXTERNAL_SCRIPT_PARSE_BLOCKED Error "A block that needs an edit has a missing or extra brace, so it is not clear where the block ends." "correct the script first";
     REFERENCE_REMAP_NESTED Error "A reference with several successors stands inside another, and the copies would multiply."
         "remap the two IDs in separate operations, or edit the script";
     REFERENCE_NEEDS_REVIEW Info "A key that takes exactly one value names an ID that has no successor." "choose its new target";

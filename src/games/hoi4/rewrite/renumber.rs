@@ -12,7 +12,6 @@ use super::{Draft, Operation, Topic, codes};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::hoi4::codes::{PROVINCE_ID_GAP, STATE_ID_GAP, STRATEGIC_REGION_ID_GAP};
 use crate::games::hoi4::model::{Entity, Group, Map};
-use crate::games::hoi4::references;
 use crate::games::paradox::edit::codes::REPAIR_SKIPPED;
 use crate::games::paradox::edit::surgery::moves_into;
 use crate::games::paradox::edit::{Splices, fields};
@@ -285,14 +284,12 @@ impl Draft<'_> {
             holders.map(|group| map.documents[group.place.file].path.clone()),
             |script, splices| {
                 let lists = script.root().descendants().filter(|item| item.is("provinces"));
-                let effects = references::find(script)
-                    .filter(|found| found.entity == Entity::Province)
-                    .map(|found| found.item);
                 lists
                     .flat_map(Item::values)
-                    .chain(effects)
                     .for_each(|item| renumber_word(splices, item.value_span(), item.id(), ids));
-                for entry in province_entries(script.root()) {
+                // `renumber_scripts` changes the effects.
+                let entries = province_entries(script.root()).into_iter();
+                for entry in entries.filter(|entry| !entry.item.is("set_province_controller")) {
                     renumber_word(splices, entry.word, Some(entry.province), ids);
                 }
             },

@@ -1,6 +1,7 @@
 //! Keeps the numbers in scripts in step with the map.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,10 +13,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Text, path};
 use crate::games::hoi4::model::Entity;
 use crate::games::hoi4::read::STATES;
-use crate::games::hoi4::references::{self, Reference};
+use crate::games::hoi4::references::{self, FACTS};
 use crate::games::paradox::edit::codes::REQUEST_INVALID;
 use crate::games::paradox::edit::{Splices, Workspace, names};
-use crate::games::paradox::{Document, Item, Script};
+use crate::games::paradox::mentions::{Form, Mention, Scanned, Scanner};
+use crate::games::paradox::{Document, Item};
 
 const SUPPLY_AREAS: &str = "map/supplyareas";
 
@@ -37,8 +39,15 @@ const REPEATABLE: [&str; 13] = [
 ];
 
 /// Keys whose value is a localisation key, as is the `name` of `set_province_name`.
-const TEXT_KEYS: [&str; 4] =
-    ["set_state_name", "localization_key", "custom_effect_tooltip", "tooltip"];
+const TEXT_KEYS: [&str; 7] = [
+    "custom_effect_tooltip",
+    "desc",
+    "localization_key",
+    "set_state_name",
+    "text",
+    "title",
+    "tooltip",
+];
 
 /// What each old ID becomes: one ID, several or none.
 pub(super) type Successors = BTreeMap<u32, Vec<u32>>;
@@ -99,217 +108,195 @@ impl Operation for Remap {
     }
 }
 
-/// The references to some IDs. In a state's own file, `capital` is a province.
-fn references<'s>(
-    script: &'s Script,
-    entity: Entity,
-    successors: &'s Successors,
-) -> impl Iterator<Item = Reference<'s>> {
-    references::find(script).filter(move |found| {
-        let is_state_capital = found.item.is("capital")
-            && found.item.parent().is_some_and(|parent| parent.is("state"));
-        found.entity == entity
-            && !is_state_capital
-            && successors.get(&found.id).is_some_and(|new| *new != [found.id])
-    })
+/// Whether a script describes the map, so that the operation on the map decides what it should say.
+fn is_map_file(file: &Document) -> bool {
+    [STATES, SUPPLY_AREAS].contains(&path::split(&path::fold(&file.path)).0)
 }
 
-fn is_repeatable(item: Item) -> bool {
-    item.is_block() || item.key().is_empty() || REPEATABLE.iter().any(|key| item.is(key))
-}
-
-/// A script as it was perhaps meant. A quote that is never closed would hide the rest of its line.
-fn as_meant(file: &Document) -> Script {
-    let script = file.script(&mut Vec::new());
-    if !script.warnings().iter().any(|fault| fault.message.contains("quote")) {
-        return script;
+/// Whether a mention's entry can be written several times, or left out.
+fn is_repeatable(scanned: &Scanned, mention: &Mention) -> bool {
+    let item = scanned.item(mention);
+    match mention.form {
+        Form::Key => item.is_block(),
+        Form::Listed => item.id().is_some(),
+        Form::Value => REPEATABLE.iter().any(|key| item.is(key)),
+        Form::Variable | Form::Inline => false,
     }
-    Script::parse(Text::new(file.text.content.replace('"', " "), file.text.encoding, false))
 }
 
-/// The scripts in some folders that name one of the IDs.
-fn affected(
-    files: &Workspace,
-    folders: &[&str],
+/// A change of IDs that scripts must follow.
+struct Change<'a> {
+    scanner: Arc<Scanner>,
     entity: Entity,
-    successors: &Successors,
-) -> Result<Vec<Document>> {
-    files.search(folders, "txt", |file| {
-        references(&as_meant(file), entity, successors).next().is_some()
-    })
+    successors: &'a Successors,
 }
 
-/// The first round: writes each reference once for each successor, still with the old ID.
-fn multiply(
-    file: &Document,
-    splices: &mut Splices,
-    entity: Entity,
-    successors: &Successors,
-) -> Result<()> {
-    let (script, mut copied_until) = (file.script(&mut Vec::new()), 0);
-    for Reference { id, item, .. } in references(&script, entity, successors) {
-        if successors[&id].len() > 1 && is_repeatable(item) {
+impl<'a> Change<'a> {
+    fn new(files: &Workspace, entity: Entity, successors: &'a Successors) -> Result<Self> {
+        Ok(Self { scanner: files.scanner(&FACTS)?, entity, successors })
+    }
+
+    fn is_changed(&self, id: u32) -> bool {
+        self.successors.get(&id).is_some_and(|new| *new != [id])
+    }
+
+    /// The scripts that name or may name a changed ID.
+    fn search(&self, files: &Workspace) -> Result<Vec<Scanned>> {
+        let kind = self.entity.place_kind();
+        files.with_layers(|layers| self.scanner.search(layers, kind, &|id| self.is_changed(id)))
+    }
+
+    fn scan(&self, file: Document) -> Scanned {
+        self.scanner.scan_for(file, self.entity.place_kind(), &|id| self.is_changed(id))
+    }
+
+    fn certain<'s>(&self, scanned: &'s Scanned) -> Vec<(u32, &'s Mention)> {
+        scanned.certain(self.entity.place_kind()).collect()
+    }
+
+    /// The uncertain mentions in a script, with their positions in its edited text.
+    fn doubts(&self, scanned: &Scanned, edited: &Text) -> Vec<Diagnostic> {
+        let fate = |id| match &self.successors.get(&id).filter(|_| self.is_changed(id))?[..] {
+            [] => Some("has no successor".to_owned()),
+            successors => Some(format!("is now {}", list(successors))),
+        };
+        self.scanner.doubts_after(scanned, edited, self.entity.place_kind(), &fate)
+    }
+
+    /// The first round: writes each mention once for each successor, still with the old ID.
+    fn multiply(&self, scanned: &Scanned, splices: &mut Splices) -> Result<()> {
+        let (name, mut copied_until) = (self.entity.name(), 0);
+        for (id, mention) in self.certain(scanned) {
+            let (item, count) = (scanned.item(mention), self.successors[&id].len());
+            if count == 1 || !is_repeatable(scanned, mention) {
+                continue;
+            }
+            if item.may_end_elsewhere() {
+                let message = format!(
+                    "the block of {name} {id} must be copied or removed, but a missing or extra \
+                     brace hides where it ends"
+                );
+                let error = codes::EXTERNAL_SCRIPT_PARSE_BLOCKED.say(message);
+                return Err(scanned.file.at(item.line(), error));
+            }
+            if count == 0 {
+                continue;
+            }
             if item.span().range().start < copied_until {
-                let message =
-                    format!("{} {id} is named inside a block that is copied too", entity.name());
-                return Err(file.at(item.line(), codes::REFERENCE_REMAP_NESTED.say(message)));
+                let message = format!("{name} {id} is named inside a block that is copied too");
+                let error = codes::REFERENCE_REMAP_NESTED.say(message);
+                return Err(scanned.file.at(item.line(), error));
             }
             copied_until = item.span().range().end;
             let copy = splices.snippet(item);
-            (1..successors[&id].len()).for_each(|_| splices.insert_after(item.span(), &copy));
+            (1..count).for_each(|_| splices.insert_after(item.span(), &copy));
         }
+        Ok(())
     }
-    Ok(())
-}
 
-/// The second round: gives each copy its successor, and says what needs a second look.
-fn assign(
-    file: &Document,
-    splices: &mut Splices,
-    entity: Entity,
-    successors: &Successors,
-    is_exact: bool,
-) -> Vec<Diagnostic> {
-    let (script, mut notes) = (file.script(&mut Vec::new()), Vec::new());
-    let (mut turns, mut listed) = (BTreeMap::<u32, usize>::new(), BTreeSet::new());
-    for found @ Reference { id, item, .. } in references(&script, entity, successors) {
-        let (targets, is_repeatable) = (&successors[&id], is_repeatable(item));
-        let turn =
-            if is_repeatable { std::mem::replace(turns.entry(id).or_default(), 0) } else { 0 };
-        turns.extend(is_repeatable.then(|| (id, (turn + 1) % targets.len().max(1))));
-        let list = item
-            .parent()
-            .filter(|list| item.key().is_empty() && !item.is_block() && !list.is("path"));
-        let is_listed = |new: u32| {
-            list.is_some_and(|list| {
-                let stays = !successors.contains_key(&new)
-                    && list.values().any(|other| other.id() == Some(new));
-                !is_exact && (stays || !listed.insert((list.span(), new)))
-            })
-        };
-        let (rule, what) = match targets.get(turn).copied() {
-            None if !is_repeatable => {
-                (codes::REFERENCE_NEEDS_REVIEW, "has no successor, and stays as it is".to_owned())
+    /// The second round: gives each copy its successor, and says what needs a second look.
+    fn assign(&self, scanned: &Scanned, splices: &mut Splices) -> Vec<Diagnostic> {
+        let (mut notes, mut listed) = (Vec::new(), BTreeSet::new());
+        // For each ID, the number of the successor that its next copy gets.
+        let mut turns = BTreeMap::<u32, usize>::new();
+        for (id, mention) in self.certain(scanned) {
+            let (item, is_repeatable) = (scanned.item(mention), is_repeatable(scanned, mention));
+            let all = &self.successors[&id][..];
+            let (targets, turn) = if is_repeatable {
+                let next = turns.entry(id).or_default();
+                (all, std::mem::replace(next, (*next + 1) % all.len().max(1)))
+            } else {
+                (&all[..all.len().min(1)], 0)
+            };
+            // A list other than a railway's path is a set, and should not name a place twice.
+            let set = (item.parent())
+                .filter(|list| is_repeatable && mention.form == Form::Listed && !list.is("path"));
+            let mut is_duplicate = |new: u32| {
+                set.is_some_and(|set| {
+                    let stays = !self.successors.contains_key(&new)
+                        && set.values().any(|other| other.id() == Some(new));
+                    stays || !listed.insert((set.span(), new))
+                })
+            };
+            match targets.get(turn) {
+                Some(&new) if !is_duplicate(new) => splices.replace(mention.span, new),
+                _ if is_repeatable => splices.remove(item.span()),
+                _ => {}
             }
-            None => {
-                splices.remove(item.span());
-                (codes::REFERENCE_MEANING_REVIEW, "is removed".to_owned())
+            if turn > 0 || set.is_some() || targets == [id] {
+                continue;
             }
-            Some(new) => {
-                match Some(new).filter(|&new| !{ is_listed }(new)) {
-                    Some(new) => splices.replace_word(
-                        if item.is_block() { item.key_span() } else { item.value_span() },
-                        new,
-                    ),
-                    None => splices.remove(item.span()),
+            let (rule, outcome) = match targets {
+                [] if is_repeatable => (codes::REFERENCE_MEANING_REVIEW, "is removed".to_owned()),
+                [] => {
+                    (codes::REFERENCE_NEEDS_REVIEW, "has no successor, and stays as it is".into())
                 }
-                let how = if is_repeatable && targets.len() > 1 {
-                    "is now written for each of"
-                } else {
-                    "now names"
-                };
-                (
+                [new] => (codes::REFERENCE_MEANING_REVIEW, format!("now names {new}")),
+                _ => (
                     codes::REFERENCE_MEANING_REVIEW,
-                    format!(
-                        "{how} {}",
-                        super::draft::list(if is_repeatable {
-                            &targets[..]
-                        } else {
-                            &targets[..1]
-                        })
-                    ),
-                )
-            }
-        };
-        let is_same = !is_repeatable && targets.first() == Some(&id);
-        if turn == 0 && list.is_none() && !is_exact && !is_same {
-            notes.push(
-                rule.say(format!("`{}` {what}", found.form()))
-                    .in_file(&file.path)
-                    .at_line(item.line()),
-            );
+                    format!("is now written for each of {}", list(targets)),
+                ),
+            };
+            let note = rule.say(format!("`{}` {outcome}", scanned.excerpt(mention)));
+            notes.push(note.in_file(&scanned.file.path).at_line(scanned.line(mention)));
         }
+        notes
     }
-    notes
+
+    /// Fails if a script of a base would have to change, and may not be copied into the mod.
+    fn require_writable(&self, files: &[Scanned], read_only: ReadOnly) -> Result<()> {
+        let is_foreign = |file: &Document| file.layer > 0 && !is_map_file(file);
+        let mut edits = Vec::new();
+        for scanned in files.iter().filter(|scanned| is_foreign(&scanned.file)) {
+            let first = self.certain(scanned).into_iter().find(|&(id, mention)| {
+                is_repeatable(scanned, mention)
+                    || self.successors[&id].first().is_some_and(|&new| new != id)
+            });
+            edits.extend(first.map(|(_, mention)| (scanned, mention)));
+        }
+        let Some(&(first, mention)) = edits.first().filter(|_| read_only == ReadOnly::Refuse)
+        else {
+            return Ok(());
+        };
+        let places = edits.iter().map(|(scanned, mention)| {
+            format!("`{}` in {}", scanned.excerpt(mention), scanned.file.label)
+        });
+        let message = format!("read-only scripts would have to change: {}", list(places));
+        Err(first.file.at(first.line(mention), codes::EXTERNAL_REFERENCE_READ_ONLY.say(message)))
+    }
 }
 
 impl Draft<'_> {
-    /// Edits scripts; with `is_exact` the IDs only move, and no meaning changes. Gives the notes.
-    fn rewrite_scripts(
-        &mut self,
-        files: Vec<Document>,
-        entity: Entity,
-        successors: &Successors,
-        is_exact: bool,
-    ) -> Result<Vec<Diagnostic>> {
-        let mut notes = Vec::new();
-        for file in files {
+    /// Edits the certain mentions in some scripts, and lists the uncertain ones. Gives the notes on
+    /// mentions whose meaning changed.
+    fn rewrite_scripts(&mut self, change: &Change, files: Vec<Scanned>) -> Result<Vec<Diagnostic>> {
+        let (mut notes, mut doubts) = (Vec::new(), Vec::new());
+        for mut scanned in files {
+            let file = scanned.file.clone();
             let mut splices = Splices::new(&file.text);
-            multiply(&file, &mut splices, entity, successors)?;
-            let multiplied = Document { text: splices.finish().into(), ..file.clone() };
-            let mut splices = Splices::new(&multiplied.text);
-            notes.extend(assign(&multiplied, &mut splices, entity, successors, is_exact));
+            change.multiply(&scanned, &mut splices)?;
+            let multiplied = splices.finish();
+            if multiplied != *file.text {
+                scanned = change.scan(Document { text: multiplied.into(), ..file.clone() });
+            }
+            let mut splices = Splices::new(&scanned.file.text);
+            notes.extend(change.assign(&scanned, &mut splices));
             let text = splices.finish();
             if text != *file.text {
                 self.files.save(&file.path, &text)?;
             }
+            doubts.extend(change.doubts(&scanned, &text));
         }
+        self.note_doubts(doubts);
         Ok(notes)
     }
 
-    /// The scripts that need an edit, unless one of them must not have it.
-    fn editable(
-        &self,
-        entity: Entity,
-        successors: &Successors,
-        read_only: ReadOnly,
-        prefixes: &[String],
-    ) -> Result<Vec<Document>> {
-        let mut files = affected(&self.files, references::FOLDERS, entity, successors)?;
-        let prefixes: Vec<_> =
-            prefixes.iter().map(|prefix| path::fold(&prefix.replace('\\', "/"))).collect();
-        files.retain(|file| {
-            prefixes.is_empty()
-                || prefixes.iter().any(|prefix| {
-                    path::fold(&file.path).starts_with(prefix.trim_start_matches("./"))
-                })
-        });
-        let mut foreign = Vec::new();
-        for file in &files {
-            let script = as_meant(file);
-            let is_edited = |found: &Reference| {
-                is_repeatable(found.item)
-                    || successors[&found.id].first().is_some_and(|&new| new != found.id)
-            };
-            let Some(first) = references(&script, entity, successors).find(is_edited) else {
-                continue;
-            };
-            if let Some(fault) = file.script(&mut Vec::new()).warnings().first() {
-                let error = codes::EXTERNAL_SCRIPT_PARSE_BLOCKED.say(format!(
-                    "the script has `{}`, but {}",
-                    first.form(),
-                    fault.message
-                ));
-                return Err(file.at(fault.line.unwrap_or(1), error));
-            }
-            if file.layer > 0 && read_only == ReadOnly::Refuse {
-                foreign.push((
-                    file,
-                    first.item.line(),
-                    format!("`{}` in {}", first.form(), file.label),
-                ));
-            }
-        }
-        match foreign.first() {
-            None => Ok(files),
-            Some(&(file, line, _)) => {
-                let message = format!(
-                    "read-only scripts would have to change: {}",
-                    list(foreign.iter().map(|found| &found.2))
-                );
-                Err(file.at(line, codes::EXTERNAL_REFERENCE_READ_ONLY.say(message)))
-            }
-        }
+    /// Notes uncertain mentions, each only once: a merge may both list them and remap the scripts.
+    fn note_doubts(&mut self, mut doubts: Vec<Diagnostic>) {
+        let key = |note: &Diagnostic| (note.file.clone(), note.line, note.message.clone());
+        let mut noted: BTreeSet<_> = self.log.notes.iter().map(key).collect();
+        doubts.retain(|doubt| noted.insert(key(doubt)));
+        self.log.notes.extend(doubts);
     }
 
     pub(super) fn remap(
@@ -322,14 +309,24 @@ impl Draft<'_> {
         if prefixes.is_empty() {
             self.require(&[super::Topic::Scripts])?;
         }
-        let files = self.editable(entity, successors, read_only, prefixes)?;
+        let folded: Vec<_> =
+            prefixes.iter().map(|prefix| path::fold(&prefix.replace('\\', "/"))).collect();
+        let is_chosen = |file: &Document| {
+            let path = path::fold(&file.path);
+            folded.is_empty()
+                || folded.iter().any(|prefix| path.starts_with(prefix.trim_start_matches("./")))
+        };
+        let change = Change::new(&self.files, entity, successors)?;
+        let mut files = change.search(&self.files)?;
+        files.retain(|scanned| !is_map_file(&scanned.file) && is_chosen(&scanned.file));
+        change.require_writable(&files, read_only)?;
         self.tell(format!(
             "Scripts that name {} {}: {} found.",
             entity.name(),
             list(successors.keys()),
-            files.len()
+            files.iter().filter(|scanned| !change.certain(scanned).is_empty()).count()
         ));
-        let notes = self.rewrite_scripts(files, entity, successors, false)?;
+        let notes = self.rewrite_scripts(&change, files)?;
         self.log.notes.extend(notes);
         let firsts = successors.iter().filter_map(|(&from, to)| Some((from, *to.first()?)));
         match entity {
@@ -357,8 +354,7 @@ impl Draft<'_> {
         };
         let has_key =
             |file: &Document| prefixes.iter().any(|prefix| file.text.content.contains(prefix));
-        let found =
-            self.files.search_own(&[references::FOLDERS, &[STATES]].concat(), "txt", has_key)?;
+        let found = self.files.search_own(references::FOLDERS, "txt", has_key)?;
         self.edit_scripts(found.into_iter().map(|file| file.path), |script, splices| {
             for item in script.root().descendants().filter(is_text) {
                 if let Some(new) = item.text().and_then(|key| renamed.get(key)) {
@@ -376,43 +372,53 @@ impl Draft<'_> {
         read_only: ReadOnly,
     ) -> Result<()> {
         let successors = ids.iter().map(|(&from, &to)| (from, vec![to])).collect();
-        let mut files = self.editable(entity, &successors, read_only, &[])?;
-        // A state's provinces are renumbered with the rest of its file.
-        let folders: &[&str] =
-            if entity == Entity::Province { &[] } else { &[STATES, SUPPLY_AREAS] };
-        files.extend(affected(&self.files, folders, entity, &successors)?);
+        let change = Change::new(&self.files, entity, &successors)?;
+        let mut files = change.search(&self.files)?;
+        change.require_writable(&files, read_only)?;
         let rules = self.map()?.paths.adjacency_rules.clone();
-        files.extend(self.files.document(&rules)?);
-        self.rewrite_scripts(files, entity, &successors, true)?;
+        files.extend(self.files.document(&rules)?.map(|file| change.scan(file)));
+        for scanned in files {
+            let (text, doubts) = change.scanner.renumber(&scanned, entity.place_kind(), ids);
+            if text != *scanned.file.text {
+                self.files.save(&scanned.file.path, &text)?;
+            }
+            self.log.notes.extend(doubts);
+        }
         if entity == Entity::State { names::renumber_scopes(&mut self.files, ids) } else { Ok(()) }
     }
 
     /// Up to game version 1.10, every state is listed in one supply area.
     pub(super) fn remap_supply_areas(&mut self, successors: &Successors) -> Result<()> {
-        let files = affected(&self.files, &[SUPPLY_AREAS], Entity::State, successors)?;
-        self.rewrite_scripts(files, Entity::State, successors, false).map(drop)
+        let scanner = Scanner::without_holders(&FACTS).into();
+        let change = Change { scanner, entity: Entity::State, successors };
+        let files = self.files.search(&[SUPPLY_AREAS], "txt", |_| true)?;
+        let files = files.into_iter().map(|file| change.scan(file)).collect();
+        self.rewrite_scripts(&change, files).map(drop)
     }
 
-    /// Points what other states and the mod's texts say of merged states at those that they joined.
+    /// Points what other states and the mod's texts say of merged states at those that they joined,
+    /// and lists the uncertain mentions of the merged states in all scripts.
     pub(super) fn remap_merged(&mut self, merged: &BTreeMap<u32, u32>) -> Result<()> {
-        let successors = merged.iter().map(|(&source, &target)| (source, vec![target])).collect();
-        let files = affected(&self.files, &[STATES], Entity::State, &successors)?;
-        let notes = self.rewrite_scripts(files, Entity::State, &successors, false)?;
-        self.log.notes.extend(notes);
         self.remap_supply_areas(&merged.keys().map(|&source| (source, Vec::new())).collect())?;
+        let successors = merged.iter().map(|(&source, &target)| (source, vec![target])).collect();
+        let change = Change::new(&self.files, Entity::State, &successors)?;
+        let (states, others): (Vec<_>, Vec<_>) =
+            change.search(&self.files)?.into_iter().partition(|found| is_map_file(&found.file));
+        let doubts = others.iter().flat_map(|scanned| change.doubts(scanned, &scanned.file.text));
+        self.note_doubts(doubts.collect());
+        let notes = self.rewrite_scripts(&change, states)?;
+        self.log.notes.extend(notes);
         names::renumber_scopes(&mut self.files, merged)
     }
 
-    /// The first place where a script names an ID, as `file:line`.
+    /// The first place where a script certainly names an ID, as `file:line`.
     pub(super) fn first_mention(&self, entity: Entity, id: u32) -> Result<Option<String>> {
         let successors = Successors::from([(id, Vec::new())]);
-        Ok(affected(&self.files, references::FOLDERS, entity, &successors)?.first().and_then(
-            |file| {
-                let script = as_meant(file);
-                references(&script, entity, &successors)
-                    .next()
-                    .map(|found| format!("{}:{}", file.label, found.item.line()))
-            },
-        ))
+        let change = Change::new(&self.files, entity, &successors)?;
+        let files = change.search(&self.files)?;
+        Ok(files.iter().filter(|scanned| !is_map_file(&scanned.file)).find_map(|scanned| {
+            let &(_, mention) = change.certain(scanned).first()?;
+            Some(format!("{}:{}", scanned.file.label, scanned.line(mention)))
+        }))
     }
 }

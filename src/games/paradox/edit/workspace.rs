@@ -1,6 +1,7 @@
 //! A mod over its bases, with edits that are not on disk yet.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -8,6 +9,7 @@ use super::Splices;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
 use crate::files::{Edits, FileDiff, FileStatus, Source, Text, path};
+use crate::games::paradox::mentions::{Facts, Scanner};
 use crate::games::paradox::{Document, Item, Layers};
 
 /// Only the mod is ever written: an edit to a file of a base copies that file into the mod.
@@ -20,11 +22,13 @@ pub(crate) struct Workspace<'a> {
     pub edits: Edits,
     /// The paths that were edited since a model last took them.
     pub dirty: BTreeSet<String>,
+    scanner: OnceLock<Arc<Scanner>>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(top: &'a dyn Source, bases: &'a [&'a dyn Source], inputs: &'a dyn Source) -> Self {
-        Self { top, bases, inputs, edits: Edits::default(), dirty: BTreeSet::new() }
+        let (edits, dirty) = (Edits::default(), BTreeSet::new());
+        Self { top, bases, inputs, edits, dirty, scanner: OnceLock::new() }
     }
 
     /// The files as they were before any edit.
@@ -35,6 +39,16 @@ impl<'a> Workspace<'a> {
     /// Lends the files as they are now.
     pub fn with_layers<T>(&self, work: impl FnOnce(&Layers) -> Result<T>) -> Result<T> {
         work(&Layers::new(&self.edits.over(self.top), self.bases)?)
+    }
+
+    /// The scanner of the scripts. It reads them all, so one serves the whole request: operations
+    /// change the IDs in scripts, but not what their parameters and variables are used for.
+    pub fn scanner(&self, facts: &'static Facts) -> Result<Arc<Scanner>> {
+        if let Some(scanner) = self.scanner.get() {
+            return Ok(scanner.clone());
+        }
+        let scanner = self.with_layers(|layers| Scanner::new(facts, layers))?;
+        Ok(self.scanner.get_or_init(|| scanner.into()).clone())
     }
 
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
@@ -67,6 +81,10 @@ impl<'a> Workspace<'a> {
 
     /// Writes the file at a normalized path.
     pub fn write(&mut self, path: &str, bytes: Vec<u8>) {
+        if path.ends_with(".mod") {
+            // A descriptor decides which scripts of the bases are loaded.
+            self.scanner.take();
+        }
         self.edits.set(path, Some(bytes));
         self.dirty.insert(path.to_owned());
     }

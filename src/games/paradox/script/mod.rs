@@ -3,6 +3,7 @@
 //! A [`Script`] is its text plus a flat list of spans into it. Nothing is copied or normalised, so
 //! saving gives back the bytes that were read, and an edit touches only the span that it replaces.
 
+mod indentation;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ pub(crate) struct Script {
     file: FileId,
     nodes: Vec<Node>,
     warnings: Vec<Diagnostic>,
+    has_slipped_brace: bool,
     lines: OnceLock<LineIndex>,
 }
 
@@ -44,41 +46,34 @@ impl Script {
 
     pub(crate) fn new(text: Arc<Text>, file: FileId) -> Self {
         let (nodes, guesses) = parse::parse(&text.content);
-        let mut script = Self { text, file, nodes, warnings: Vec::new(), lines: OnceLock::new() };
-        script.warnings = guesses
-            .into_iter()
-            .map(|(offset, message)| {
-                let position = script.lines().position(script.content(), offset);
-                super::codes::SCRIPT_SYNTAX.say(message).at(position)
-            })
-            .collect();
-        if let Some(at) = script.warnings.iter().position(|found| found.message.contains("`}`")) {
-            let hint = script.slipped_brace();
+        let first_brace = guesses.iter().position(|guess| guess.is_brace);
+        let mut script = Self {
+            text,
+            file,
+            nodes,
+            warnings: Vec::new(),
+            has_slipped_brace: first_brace.is_some(),
+            lines: OnceLock::new(),
+        };
+        let warning = |guess: parse::Guess| {
+            super::codes::SCRIPT_SYNTAX.say(guess.message).at(script.position(guess.offset))
+        };
+        script.warnings = guesses.into_iter().map(warning).collect();
+        if let Some(at) = first_brace {
+            let hint = script.slipped_brace_hint();
             script.warnings[at].remedy = hint.or(script.warnings[at].remedy.take());
         }
         script
     }
 
-    /// Where the indentation suggests that a brace has slipped: the first block to be closed that
-    /// is not closed under its own start. The parser itself notices only at the outermost block.
-    fn slipped_brace(&self) -> Option<String> {
-        let (text, bytes) = (self.content(), self.content().as_bytes());
-        let indent = |at: usize| {
-            let start = memchr::memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |end| end + 1);
-            let blanks = bytes[start..at].iter().take_while(|byte| b" \t".contains(byte));
-            blanks.map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum::<usize>()
-        };
-        let closed = self.root().descendants().filter(|item| item.is_block()).filter_map(|item| {
-            let std::ops::Range { start, end } = item.span().range();
-            let (from, to) = (item.line(), self.lines().line(end - 1));
-            let is_slipped =
-                from < to && text[..end].ends_with('}') && indent(start) != indent(end - 1);
-            is_slipped.then_some((end, from, to))
-        });
-        let (_, from, to) = closed.min()?;
-        Some(format!(
-            "look at lines {from} to {to}, where a block's start and its `}}` are not indented alike"
-        ))
+    /// The line and the column of an offset, both from 1.
+    pub fn position(&self, offset: usize) -> (u32, u32) {
+        self.lines().position(self.content(), offset)
+    }
+
+    /// The entry with this [`Item::index`].
+    pub fn item(&self, index: u32) -> Item<'_> {
+        Item { script: self, index }
     }
 
     /// The whole file, as a block without braces.
@@ -135,6 +130,11 @@ impl<'a> Item<'a> {
 
     fn slice(self, span: Span) -> &'a str {
         &self.script.content()[span.range()]
+    }
+
+    /// The entry's number in its script, in file order.
+    pub fn index(self) -> u32 {
+        self.index
     }
 
     /// The key without its quotes; empty for a bare value.

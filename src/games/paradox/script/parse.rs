@@ -22,8 +22,13 @@ const ENDS_WORD: [bool; 256] = {
     table
 };
 
-/// The byte offset of a guess, and what was wrong there.
-type Guess = (usize, &'static str);
+/// A place where the syntax is broken.
+pub(super) struct Guess {
+    pub offset: usize,
+    pub message: &'static str,
+    /// Whether a `}` is missing or left over.
+    pub is_brace: bool,
+}
 
 pub(super) fn parse(text: &str) -> (Vec<Node>, Vec<Guess>) {
     let bytes = text.as_bytes();
@@ -34,14 +39,16 @@ pub(super) fn parse(text: &str) -> (Vec<Node>, Vec<Guess>) {
     let mut at = skip_blank(bytes, 0);
     while at < bytes.len() {
         if parser.depth > MAX_DEPTH {
-            parser.guesses.push((at, "blocks nest over 1,000 deep here, and the rest is not read"));
+            let message = "blocks nest over 1,000 deep here, and the rest is not read";
+            parser.guesses.push(Guess { offset: at, message, is_brace: false });
             break;
         }
         at = skip_blank(bytes, parser.entry(at));
     }
     while parser.open != 0 {
         let brace = parser.nodes[parser.open as usize].value.range().start;
-        parser.guess(brace, "this block is never closed: a `}` is missing in it or at its end");
+        parser
+            .guess_brace(brace, "this block is never closed: a `}` is missing in it or at its end");
         parser.close(bytes.len());
     }
     parser.nodes[0].end = parser.nodes.len() as u32;
@@ -89,7 +96,10 @@ impl Parser<'_> {
         match (self.bytes[at], operator_length(self.bytes, at)) {
             (b'{', _) => return self.begin(no_key, at, at),
             (b'}', _) if self.open == 0 => {
-                self.guess(at, "this `}` closes nothing: there is one too many, here or above");
+                self.guess_brace(
+                    at,
+                    "this `}` closes nothing: there is one too many, here or above",
+                );
                 return at + 1;
             }
             (b'}', _) => return self.close(at + 1),
@@ -203,7 +213,15 @@ impl Parser<'_> {
     #[cold]
     fn guess(&mut self, at: usize, message: &'static str) {
         if self.guesses.len() < MAX_GUESSES {
-            self.guesses.push((at, message));
+            self.guesses.push(Guess { offset: at, message, is_brace: false });
+        }
+    }
+
+    /// The first slipped brace is always recorded, because edits must know of it.
+    #[cold]
+    fn guess_brace(&mut self, at: usize, message: &'static str) {
+        if self.guesses.len() < MAX_GUESSES || !self.guesses.iter().any(|guess| guess.is_brace) {
+            self.guesses.push(Guess { offset: at, message, is_brace: true });
         }
     }
 }

@@ -6,6 +6,7 @@ mod create;
 mod ids;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod mentions;
 mod names;
 mod operations;
 mod random;

@@ -81,8 +81,6 @@ fn war_goals_border_wars_and_newer_folders_follow_a_swap() {
     let project = world.project();
     rewrite(&project, swap(3, 4), &[]).ok();
     paths.iter().for_each(|path| assert_has(&project, path, &[&script(4)]));
-    project.write("mod/events/a.txt", "a = { desc = \"open owns_state = 3\n}");
-    rewrite(&project, swap(3, 4), &[]).finding("MAP_EXTERNAL_SCRIPT_PARSE_BLOCKED");
 }
 
 #[test]

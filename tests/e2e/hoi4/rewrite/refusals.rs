@@ -10,7 +10,7 @@ fn each_bad_operation_is_refused_with_its_code_and_takes_the_good_one_before_it_
     let mut world = World::new();
     let dated = "\t\t1935.1.1 = { owner = BBB victory_points = { 105 1 } buildings = { arms_factory = 1 } }\n\t}\n\tprovinces";
     world.edit(&state(3), "\t}\n\tprovinces", dated);
-    world.put("events/broken.txt", "a = { owns_state = 7");
+    world.put("events/broken.txt", "a = { 7 = { add_manpower = 1");
     world.put("events/nested.txt", "5 = { owns_state = 6 }");
     let project = world.project();
     let create = |more: Value| {
@@ -81,7 +81,10 @@ fn each_bad_operation_is_refused_with_its_code_and_takes_the_good_one_before_it_
         ),
         ("PROVINCE_ID_GAP", renumber("province", 72, 300)),
         ("STRATEGIC_REGION_ID_GAP", renumber("strategic-region", 1, 4)),
-        ("EXTERNAL_SCRIPT_PARSE_BLOCKED", renumber("state", 7, 1)),
+        (
+            "EXTERNAL_SCRIPT_PARSE_BLOCKED",
+            json!({ "kind": "remap_map_references", "entity": "state", "mapping": [{ "from": 7, "to": [1, 2] }] }),
+        ),
         (
             "REFERENCE_REMAP_NESTED",
             json!({ "kind": "remap_map_references", "entity": "state", "mapping": [{ "from": 5, "to": [1, 2] }, { "from": 6, "to": [3, 4] }] }),

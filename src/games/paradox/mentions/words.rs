@@ -1,0 +1,262 @@
+//! Walks over the words of a script, quoted scripts included, and says what each stands for.
+
+use super::facts::{Context, Role};
+use super::holders::{Holder, is_length};
+use super::{Form, Scanner};
+use crate::files::{Encoding, Text};
+use crate::games::paradox::{Item, Script};
+
+/// A script in quotes, as scripted effects take for an argument.
+struct Quoted {
+    /// Where its text starts in the file.
+    offset: usize,
+    /// The index of the file's entry that holds it.
+    entry: u32,
+    /// The role of the string as a whole.
+    role: Role,
+    /// False if a quote may have slipped, so that this was never meant as a string.
+    is_well_formed: bool,
+}
+
+/// A key or a value.
+pub(super) struct Word<'a> {
+    pub item: Item<'a>,
+    pub is_key: bool,
+    /// Without quotes, and without the brackets of `[[parameter] … ]`.
+    pub text: &'a str,
+    /// Where the text starts in the file.
+    pub start: usize,
+    /// The folded path of the file.
+    pub path: &'a str,
+    has_quotes: bool,
+    quoted: Option<&'a Quoted>,
+}
+
+impl<'a> Word<'a> {
+    /// The index of the file's entry that holds the word.
+    pub fn entry(&self) -> u32 {
+        self.quoted.map_or(self.item.index(), |quoted| quoted.entry)
+    }
+
+    pub fn form(&self) -> Form {
+        let written = if self.is_key { Some(self.item.key()) } else { self.item.text() };
+        match self.item.key() {
+            _ if self.quoted.is_some() || written != Some(self.text) => Form::Inline,
+            _ if self.is_key => Form::Key,
+            "" => Form::Listed,
+            _ => Form::Value,
+        }
+    }
+
+    /// Whether this is a block's numeric key that a slipped brace may have put into the wrong
+    /// block. Only that block tells a scope from a weight.
+    pub fn is_misplaced_key(&self) -> bool {
+        self.is_key
+            && self.item.is_block()
+            && self.text.bytes().all(|byte| byte.is_ascii_digit())
+            && self.item.may_be_misplaced()
+    }
+
+    /// Whether no syntax error casts doubt on what the word means.
+    pub fn is_well_formed(&self) -> bool {
+        self.quoted.is_none_or(|quoted| quoted.is_well_formed) && !self.is_misplaced_key()
+    }
+
+    fn context(&self, block: Item<'a>) -> Context<'a> {
+        Context { path: self.path, block, is_quoted: self.quoted.is_some() }
+    }
+}
+
+/// A word without the `[[parameter]` before it and the `]` after it, and its offset.
+fn unbracketed(word: &str) -> (usize, &str) {
+    let mut rest = word.trim_start_matches(']');
+    while let Some((_, after)) = rest.strip_prefix("[[").and_then(|rest| rest.split_once(']')) {
+        rest = after;
+    }
+    (word.len() - rest.len(), rest.trim_end_matches(']'))
+}
+
+fn key_of(item: Item) -> String {
+    unbracketed(item.key()).1.to_ascii_lowercase()
+}
+
+/// A string's content with one level of escapes undone. Spaces keep every offset as it was.
+fn unescaped(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for part in text.split_inclusive('"') {
+        let Some(before) = part.strip_suffix('"') else { return result + part };
+        let plain = before.trim_end_matches('\\');
+        let escapes = before.len() - plain.len();
+        let (padding, kept) = (" ".repeat(escapes.div_ceil(2)), "\\".repeat(escapes / 2));
+        result.extend([plain, &padding, &kept, "\""]);
+    }
+    result
+}
+
+fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}
+
+impl Scanner {
+    /// Visits every key and value of the script at a folded path, in file order.
+    pub(super) fn walk(&self, script: &Script, path: &str, visit: &mut dyn FnMut(&Word)) {
+        self.walk_within(script, path, None, visit);
+    }
+
+    fn walk_within(
+        &self,
+        script: &Script,
+        path: &str,
+        quoted: Option<&Quoted>,
+        visit: &mut dyn FnMut(&Word),
+    ) {
+        for item in script.root().descendants() {
+            let sides = [
+                (true, item.key_span(), Some(item.key())),
+                (false, item.value_span(), item.text()),
+            ];
+            for (is_key, span, text) in sides {
+                let Some(text) = text.filter(|text| !text.is_empty()) else { continue };
+                let written = &script.content()[span.range()];
+                let has_quotes = written.starts_with('"');
+                let (skipped, text) = if has_quotes { (1, text) } else { unbracketed(text) };
+                let start = quoted.map_or(0, |quoted| quoted.offset) + span.range().start + skipped;
+                let word = Word { item, is_key, text, start, path, has_quotes, quoted };
+                match self.quoted_script(&word, written) {
+                    Some(inner) => {
+                        let text = Text::new(unescaped(text), Encoding::Utf8, false);
+                        self.walk_within(&Script::parse(text), path, Some(&inner), visit);
+                    }
+                    None => visit(&word),
+                }
+            }
+        }
+    }
+
+    /// The script that a string holds, if it holds one. `written` includes the quotes.
+    fn quoted_script(&self, word: &Word, written: &str) -> Option<Quoted> {
+        if !word.has_quotes || !word.text.contains('=') {
+            return None;
+        }
+        let (role, is_closed) = (self.role(word), written.ends_with('"'));
+        if role == Role::Text && is_closed && !word.text.contains(['\n', '\r']) {
+            return None;
+        }
+        let is_well_formed = is_closed && role != Role::Text && word.is_well_formed();
+        Some(Quoted { offset: word.start, entry: word.entry(), role, is_well_formed })
+    }
+
+    /// What a number would mean in the place of a whole word.
+    pub(super) fn role(&self, word: &Word) -> Role {
+        if word.is_key {
+            return self.role_of_key(word);
+        }
+        let keyed = if word.item.key().is_empty() { word.item.parent() } else { Some(word.item) };
+        let Some((item, block)) = keyed.and_then(|item| Some((item, item.parent()?))) else {
+            return word.quoted.map_or(Role::Text, |quoted| quoted.role.clone());
+        };
+        let (key, block_key, context) = (key_of(item), key_of(block), word.context(block));
+        if key.starts_with('@') {
+            return Role::Held(Holder::Constant(word.path.to_owned(), key));
+        }
+        if let Some(parameter) = self.holders.parameter(&block_key, &key, context) {
+            return Role::Held(parameter);
+        }
+        if let Some(role) = self.table.specific(&key, context) {
+            return role;
+        }
+        if self.facts.assignments.contains(&block_key.as_str()) {
+            return assigned(item, &key, block);
+        }
+        if block_key.ends_with("_variable") || item.operator().starts_with(['<', '>']) {
+            return Role::Quantity;
+        }
+        self.table.role(&key, context).unwrap_or(Role::Held(Holder::Key(key)))
+    }
+
+    fn role_of_key(&self, word: &Word) -> Role {
+        let Some(block) = word.item.parent() else { return Role::Text };
+        let (block_key, context) = (key_of(block), word.context(block));
+        if self.facts.assignments.contains(&block_key.as_str()) {
+            return if is_ordering(word.item, block) { Role::Quantity } else { Role::Text };
+        }
+        if block_key.ends_with("_variable") {
+            return Role::Quantity;
+        }
+        if block_key == "trigger_switch" {
+            let trigger = block.get("on_trigger").and_then(Item::text).unwrap_or_default();
+            return self
+                .table
+                .role(&trigger.to_ascii_lowercase(), context)
+                .unwrap_or(Role::Unclear);
+        }
+        // At the top of a quoted script, the keys are weights if the string is put into a random list.
+        let outer = word.quoted.filter(|_| block.parent().is_none()).map(|quoted| &quoted.role);
+        if matches!(outer, Some(Role::Held(holder)) if self.holders.may_be_weights(holder)) {
+            return Role::Unclear;
+        }
+        let is_list = word.item.items().next().is_some()
+            && word.item.items().all(|inner| inner.text().is_some_and(is_literal(inner)));
+        match self.table.specific("#", context) {
+            Some(role) => role,
+            None if word.item.is_block() && !is_list => Role::Place(self.facts.scope),
+            None => Role::Text,
+        }
+    }
+
+    /// What a number means that is only a part of a word, between these two other parts.
+    pub(super) fn role_inside(&self, word: &Word, before: &str, after: &str) -> Role {
+        let has_member = after.strip_prefix('.').is_some_and(|member| {
+            member.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '$')
+        });
+        if has_member && (before.ends_with('[') || before.ends_with("[?")) {
+            return Role::Place(self.facts.scope);
+        }
+        if after.starts_with(is_word_letter) {
+            return Role::Text;
+        }
+        let prefixed = self.facts.prefixes.iter().find(|(prefix, _)| {
+            before.strip_suffix(prefix).is_some_and(|rest| !rest.ends_with(is_word_letter))
+        });
+        match prefixed {
+            Some(&(_, kind)) => Role::Place(kind),
+            None if self.facts.assignments.is_empty() || word.has_quotes => Role::Text,
+            None if before.len() > 1 && before.ends_with('@') => Role::Unclear,
+            None if !before.is_empty() || !has_member => Role::Text,
+            None if word.is_key => Role::Place(self.facts.scope),
+            None => match self.role(word) {
+                // An event's text may have a key such as `12.desc`.
+                Role::Text if !word.item.is("var") && !word.item.is("array") => Role::Text,
+                Role::Held(Holder::Key(_)) => Role::Unclear,
+                _ => Role::Place(self.facts.scope),
+            },
+        }
+    }
+}
+
+/// A test for a bare value that is no parameter, as in the list `1 = { "First Division" }`.
+fn is_literal(item: Item) -> impl Fn(&str) -> bool {
+    move |text| item.key().is_empty() && !text.contains(['$', '[', ']'])
+}
+
+/// Whether a test of a variable asks which is larger. Only `> 0`, which asks if it is set, fits a place.
+fn is_ordering(item: Item, block: Item) -> bool {
+    let compare = block.get("compare").and_then(Item::text).unwrap_or("equals");
+    let value = if item.is("var") { block.get("value") } else { Some(item) };
+    (item.operator().starts_with(['<', '>'])
+        || !compare.ends_with("equals")
+        || compare.contains("_or_"))
+        && value.and_then(Item::id) != Some(0)
+}
+
+/// The role of a value in `{ name = value }` or `{ var = name value = value }`.
+fn assigned(item: Item, key: &str, block: Item) -> Role {
+    let name = block.get("var").or_else(|| block.get("array")).and_then(Item::text);
+    match (key, name) {
+        ("index", _) => Role::Quantity,
+        _ if is_ordering(item, block) => Role::Quantity,
+        ("var" | "array" | "compare" | "tooltip", _) => Role::Text,
+        ("value", Some(name)) | (name, _) if is_length(name) => Role::Quantity,
+        ("value", Some(name)) | (name, _) => Role::Held(Holder::variable(name)),
+    }
+}
