@@ -182,7 +182,7 @@ impl Call<'_, '_> {
         self.job.require(path)
     }
 
-    /// A file's text, whether saved as UTF-8, UTF-16 or Windows-1252. Line ends stay as they are.
+    /// A file's text, in whichever encoding it was saved. Line ends stay as they are.
     pub fn read_text(&self, path: &str) -> Result<String> {
         Text::plain(self.read(path)?).map_err(|error| error.in_file(path))
     }

@@ -15,7 +15,7 @@ use crate::raster::{Color, Heights, Image, Labels};
 
 /// Encodings, paths, CSV and JSON tables, and the files that silence findings.
 pub fn tables(bytes: &[u8]) {
-    _ = Text::doubt(bytes);
+    let plain = Text::plain(bytes.to_vec()).unwrap_or_default();
     if let Ok(text) = Text::decode(bytes.to_vec()) {
         assert_eq!(text.encode().unwrap(), bytes);
         if let Ok(clean) = path::normalize(&text.content) {
@@ -26,11 +26,11 @@ pub fn tables(bytes: &[u8]) {
         let cell = Cell::Text(text.content.trim().to_owned());
         let mut table = Table::new(vec!["id".into(), "name".into()]);
         table.rows.push(vec!["1".into(), cell]);
-        let again = Table::from_csv(table.to_csv().as_bytes()).unwrap();
+        let again = Table::from_csv(table.to_csv().as_bytes(), None, &["id", "name"]).unwrap();
         let [before, after] = [&table, &again].map(|table| table.rows[0][1].to_string());
         assert_eq!((again.rows.len(), after), (1, before));
     }
-    for table in [Table::from_csv(bytes), Table::from_json(bytes)].into_iter().flatten() {
+    for table in [Table::from_csv(bytes, None, &[]), Table::from_json(&plain)].into_iter().flatten() {
         assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
         for column in 0..table.columns.len() {
             let numbers = table.numbers(column).unwrap_or_default();
@@ -62,7 +62,7 @@ pub fn pictures(bytes: &[u8]) {
     }
     if matches!(bytes, [b'B', b'M', ..] | [0x89, b'P', ..] | [b'I', b'I', ..] | [b'M', b'M', ..]) {
         _ = Labels::decode(bytes);
-        _ = Heights::decode(bytes, 1.0, 0.0, Default::default());
+        _ = Heights::decode(bytes, &Default::default(), &Default::default());
     }
 }
 
@@ -91,7 +91,7 @@ pub fn shapes(bytes: &[u8]) {
         }
         Some(b'[') => redraw(bytes),
         Some(b'{') => read.extend(Shapes::from_geojson(bytes)),
-        Some(b'\n') => read.extend(Shapes::read(&crate::unbundle(bytes), "a.shp")),
+        Some(b'\n') => read.extend(Shapes::read(&crate::unbundle(bytes), "a.shp", None).map(|read| read.0)),
         _ => {
             // Packed here, or nearly every input would end at zlib's checksum.
             let signature = b"SHAPES\x00\x01".to_vec();

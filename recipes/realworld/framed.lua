@@ -133,15 +133,16 @@ local function biomes(frame, map, ground, sites)
 end
 
 ---The countries and their districts, with the numbers that are their labels.
-local function registry(countries_path, nations_path)
-  local rows = tables.load(countries_path, { code = "text", name = "text", population = "number", continent = "text" })
+local function registry(countries_path, nations_path, reading)
+  local fields = { code = "text", name = "text", population = "number", continent = "text" }
+  local rows = tables.load(countries_path, fields, reading.countries)
   local all = { countries = {}, districts = {}, number_of = {}, country_of = {}, continent_of = {}, tag_of = {} }
   local row_of, nations, continents, number_of_tag, optional = {}, {}, {}, {}, "optional text"
   for label, name in ipairs(CONTINENTS) do
     continents[name] = label
   end
   local wanted = { code = "text", tag = optional, name = optional, adjective = optional, color = optional }
-  for _, nation in ipairs((tables.load(nations_path, wanted))) do
+  for _, nation in ipairs((tables.load(nations_path, wanted, reading.nations))) do
     nations[nation.code] = nation
   end
   -- A code whose tag is another's code is a part of that country.
@@ -225,7 +226,7 @@ return function(frame, data, shared)
   local function add(name, needs, work)
     return step("earth.map." .. name, needs, work)
   end
-  local all = add("registry", { data.countries, data.nations }, registry)
+  local all = add("registry", { data.countries, data.nations, data.reading }, registry)
   local function part(name)
     return add(name, { all, name }, function(whole, field) return whole[field] end)
   end

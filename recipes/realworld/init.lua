@@ -27,6 +27,8 @@ local DEFAULTS = {
 ---@field nations? string The same for data/nations.csv.
 ---@field passages? string The same for data/passages.csv.
 ---@field regions? string The same for data/regions.csv.
+---@field encoding? string That of the cities, countries, nations and regions given here, if they are not Unicode.
+---@field reading? table<string, TextOptions> Filled in from `encoding`: how each table is read.
 
 ---@class realworld.City
 ---@field name string
@@ -56,8 +58,9 @@ local DEFAULTS = {
 local realworld = { terrain_types = terrain.types, preview = pictures.preview }
 
 ---@param path string
+---@param reading TextOptions
 ---@return realworld.City[]
-local function read_cities(path)
+local function read_cities(path, reading)
   local cities, lines = tables.load(path, {
     name = "text",
     population = "number",
@@ -65,7 +68,7 @@ local function read_cities(path)
     lat = "number",
     country = "optional text",
     capital = "flag",
-  })
+  }, reading)
   local first_line = {}
   for number, city in ipairs(cities) do
     local function refuse(message, remedy)
@@ -86,12 +89,13 @@ end
 ---@param given realworld.Settings
 ---@return realworld.Settings
 local function with_defaults(given)
-  local settings, known = {}, {}
+  local settings, known = { reading = {} }, { "encoding" }
   for name, default in pairs(DEFAULTS) do
     settings[name], known[#known + 1] = given[name] or default, name
+    settings.reading[name] = { encoding = given[name] and given.encoding }
   end
   for name in pairs(given) do
-    if not DEFAULTS[name] then
+    if not DEFAULTS[name] and name ~= "encoding" then
       local closest = text.closest(tostring(name), known)
       local hint = closest and "did you mean `" .. closest .. "`?" or "there are " .. table.concat(known, ", ")
       error(("the Earth has no setting `%s`; %s"):format(name, hint), 3)
@@ -109,7 +113,8 @@ end
 ---@param settings realworld.Settings
 local function shared_steps(settings)
   local elevation, biomes = terrain.sources()
-  return { elevation = elevation, biomes = biomes, cities = step("earth.cities", { settings.cities }, read_cities) }
+  local cities = step("earth.cities", { settings.cities, settings.reading.cities }, read_cities)
+  return { elevation = elevation, biomes = biomes, cities = cities }
 end
 
 ---Declares the steps that make the whole globe, as outlines and masks.

@@ -26,8 +26,8 @@ local HIGH_SEAS_PIXELS = 9
 ---@class realworld.Region
 ---@field name string
 ---@field faction? string Its owner.
----@field cold_war_faction? string Its owner in the Cold War.
----@field cold_war_name? string Its name in the Cold War, if that is another.
+---@field cold_war_faction string|false Its owner in the Cold War.
+---@field cold_war_name string|false Its name in the Cold War, if that is another.
 ---@field population integer
 ---@field gdp integer Millions of US dollars.
 ---@field source { file: string, line: integer } Its row, for messages.
@@ -79,10 +79,11 @@ end
 
 ---The number of each province's region. A province's own name beats its group, which beats its country.
 ---@param path string
+---@param reading TextOptions
 ---@return table<string, integer>
-local function members(path)
+local function members(path, reading)
   local countries = index_provinces()
-  local rows, lines = tables.load(path, { name = "text", members = "text" })
+  local rows, lines = tables.load(path, { name = "text", members = "text" }, reading)
   local region_of, rank_of, named = {}, {}, {}
   local function refuse(number, message, remedy)
     log.error({ code = "EARTH_REGION", message = message, remedy = remedy, file = path, line = lines[number] })
@@ -190,18 +191,37 @@ end
 ---@param outlines Shapes
 ---@param path string
 ---@param countries_path string
+---@param reading table<string, TextOptions>
 ---@return realworld.Region[]
-local function describe(region_of, outlines, path, countries_path)
-  local optional = "optional text"
-  local list, lines =
-    tables.load(path, { name = "text", faction = optional, cold_war_faction = optional, cold_war_name = optional })
+local function describe(region_of, outlines, path, countries_path, reading)
+  local optional, figure = "optional text", "optional number"
+  local wanted = {
+    name = "text", faction = optional, cold_war_faction = optional, cold_war_name = optional,
+    population = figure, gdp = figure,
+  }
+  local list, lines = tables.load(path, wanted, reading.regions)
+  -- A user's further columns stay in the rows, so that a variant can name them.
+  local whole_rows, whole_lines = tables.load(path, nil, reading.regions)
+  local row_at = {}
+  for number, row in ipairs(whole_rows) do
+    row_at[whole_lines[number] or number] = row
+  end
+  for number, region in ipairs(list) do
+    for column, value in pairs(row_at[lines[number] or number] or {}) do
+      if not wanted[column:lower()] and column:lower() ~= "members" then
+        region[column] = value
+      end
+    end
+  end
+  local sums = {}
   local drawn = {}
   for _, properties in ipairs(outlines:properties()) do
     drawn[properties.label] = true
   end
   for number, region in ipairs(list) do
-    region.population, region.gdp, region.source = 0, 0, { file = path, line = lines[number] }
-    region.cold_war_faction = region.cold_war_faction or region.faction
+    sums[number], region.source = { population = 0, gdp = 0 }, { file = path, line = lines[number] }
+    region.cold_war_faction = region.cold_war_faction or region.faction or false
+    region.cold_war_name = region.cold_war_name or false
     if not drawn[number] then
       log.error({
         code = "EARTH_REGION",
@@ -214,19 +234,21 @@ local function describe(region_of, outlines, path, countries_path)
   end
 
   local countries = {}
-  for _, country in ipairs((tables.load(countries_path, { code = "text", population = "number", gdp = "number" }))) do
+  local figures = { code = "text", population = "number", gdp = "number" }
+  for _, country in ipairs((tables.load(countries_path, figures, reading.countries))) do
     countries[country.code] = country
   end
   local columns = { code = "text", country = "text", population_percent = "number", gdp_percent = "number" }
   for _, province in ipairs((tables.load(PROVINCES, columns))) do
-    local region, country = list[region_of[province.code]], countries[province.country]
+    local region, country = sums[region_of[province.code]], countries[province.country]
     if region and country then
       region.population = region.population + country.population * province.population_percent / 100
       region.gdp = region.gdp + country.gdp * province.gdp_percent / 100
     end
   end
-  for _, region in ipairs(list) do
-    region.population, region.gdp = math.floor(region.population + 0.5), math.floor(region.gdp + 0.5)
+  for number, region in ipairs(list) do
+    region.population = region.population or math.floor(sums[number].population + 0.5)
+    region.gdp = region.gdp or math.floor(sums[number].gdp + 0.5)
   end
   return list
 end
@@ -234,9 +256,10 @@ end
 ---@param earth table
 ---@param settings realworld.Settings
 function regions.declare(earth, settings)
-  local region_of = step("earth.members", { settings.regions }, members)
+  local region_of = step("earth.members", { settings.regions, settings.reading.regions }, members)
   earth.borders = step("earth.borders", { region_of, settings.islands }, borders)
-  earth.regions = step("earth.regions", { region_of, earth.borders, settings.regions, settings.countries }, describe)
+  local needs = { region_of, earth.borders, settings.regions, settings.countries, settings.reading }
+  earth.regions = step("earth.regions", needs, describe)
 end
 
 return regions

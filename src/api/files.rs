@@ -2,34 +2,51 @@
 
 use std::collections::BTreeMap;
 
-use crate::bind::{Bytes, Job, Module};
+use crate::bind::{Bytes, FromValue, Job, Module, Typed, Types, Value, record};
 use crate::diagnostic::Result;
 use crate::engine::NEEDS_ROOT;
-use crate::files::{Source, Text, archive};
+use crate::files::{Charset, Decoded, Source, archive};
 
-/// Parses a text file, and warns if its letters may have been misread.
+impl Typed for Charset {
+    fn lua_type(_: &mut Types) -> String {
+        "string".into()
+    }
+}
+
+impl FromValue for Charset {
+    fn from_value(value: Value) -> Result<Self> {
+        Self::named(&String::from_value(value)?)
+    }
+}
+
+record!(input pub(super) struct TextOptions as "TextOptions" {
+    /// The file's encoding, such as `"windows-1250"`. By default Unicode, or else the likeliest.
+    encoding: Option<Charset>,
+});
+
+/// Parses a user's text file, with a note if it is not Unicode.
 pub(super) fn load_text<T>(
     job: &Job,
     path: &str,
-    parse: impl FnOnce(&[u8]) -> Result<T>,
+    options: &TextOptions,
+    parse: impl FnOnce(&str) -> Result<T>,
 ) -> Result<T> {
-    let bytes = job.require(path)?;
-    let parsed = parse(&bytes).map_err(|error| error.or_in_file(path))?;
-    Text::doubt(&bytes).into_iter().try_for_each(|doubt| job.report(doubt.in_file(path)))?;
-    Ok(parsed)
+    let decoded =
+        Decoded::new(&job.require(path)?, options.encoding).map_err(|error| error.in_file(path))?;
+    decoded.note.into_iter().try_for_each(|note| job.report(note.in_file(path)))?;
+    parse(&decoded.text).map_err(|error| error.or_in_file(path))
 }
 
-fn text(job: &Job, path: String) -> Result<String> {
-    let text = load_text(job, &path, |bytes| Text::plain(bytes.to_vec()))?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+fn text(job: &Job, path: String, options: TextOptions) -> Result<String> {
+    load_text(job, &path, &options, |text| Ok(text.replace("\r\n", "\n").replace('\r', "\n")))
 }
 
 pub(super) fn fs() -> Module {
     Module::global("fs", "Reads sources: paths under the recipe's folder, from `here`, or `@NAME/…` in a root.\nLetter case is ignored. Whatever is looked at becomes an input of the step.")
         .function("read(path)", "A file's exact bytes.", |job: &Job, path: String| job.require(&path).map(Bytes))
-        .function("text(path)", "A text file as UTF-8 with `\\n` line ends, however it was saved.", text)
-        .function("lines(path)", "The lines of a text file, however it was saved.", |job: &Job, path: String| {
-            Ok(text(job, path)?.lines().map(str::to_owned).collect::<Vec<_>>())
+        .function("text(path, options)", "A text file as UTF-8 with `\\n` line ends, however it was saved.", text)
+        .function("lines(path, options)", "The lines of a text file, however it was saved.", |job: &Job, path: String, options: TextOptions| {
+            Ok(text(job, path, options)?.lines().map(str::to_owned).collect::<Vec<_>>())
         })
         .function("exists(path)", "Whether there is such a file or folder.", |job: &Job, path: String| Ok(job.find(&path)?.is_some()))
         .function("glob(pattern)", "The files that match, sorted. `*`, `?`, `[a-z]` and `{a,b}` match within a name, `**` across folders.", |job: &Job, pattern: String| job.glob(&pattern))

@@ -4,17 +4,17 @@ use super::image::{load, pixel};
 use crate::bind::{Bytes, Class, Job, Module, Ref, choice, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
-use crate::raster::{Color, Fit, Heights, Image, Mask, Size, Surface};
+use crate::raster::{Color, Fit, Heights, Image, Mask, Sidecars, Size, Surface, Units};
 
 userdata!(Heights as "Heights");
 
 choice!(Fit { "whole" => Fit::Whole, "place" => Fit::Place, "stretch" => Fit::Stretch });
 
-record!(input struct Units as "HeightUnits" {
-    /// What one step of a sample stands for. A 16-bit picture has 65535 steps, an 8-bit one 255.
-    scale: f32 = 1.0,
-    /// What a sample of 0 stands for.
-    offset: f32 = 0.0,
+record!(input struct Reading as "HeightUnits" {
+    /// What one step of a sample stands for. A 16-bit picture has 65535 steps, an 8-bit one 255. By default what a GeoTIFF says, in metres, or else 1.
+    scale: Option<f32>,
+    /// What a sample of 0 stands for. By default what a GeoTIFF says, or else 0.
+    offset: Option<f32>,
     /// For a GeoTIFF of part of the globe: put it in its `place`, or `stretch` it over the map.
     fit: Option<Fit>,
 });
@@ -79,9 +79,18 @@ pub(super) fn module() -> Module {
     .function(
         "load(path, units)",
         "Reads a GeoTIFF file or a grey picture of 8 or 16 bits, which covers the whole map.",
-        |job: &Job, path: String, units: Units| {
+        |job: &Job, path: String, Reading { scale, offset, fit }: Reading| {
             load(job, &path, |bytes| {
-                Heights::decode(bytes, units.scale, units.offset, units.fit.unwrap_or_default())
+                let sidecars = if Heights::is_tiff(bytes) {
+                    Sidecars::read(job, &path)?
+                } else {
+                    Sidecars::default()
+                };
+                Heights::decode(
+                    bytes,
+                    &Units { scale, offset, fit: fit.unwrap_or_default() },
+                    &sidecars,
+                )
             })
         },
     )

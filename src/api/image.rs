@@ -6,10 +6,11 @@ use crate::bind::{
 };
 use crate::diagnostic::Result;
 use crate::files::Source;
-use crate::raster::{Color, Image, Mask, Size, Surface};
+use crate::raster::{Color, Image, Mask, Side, Size, Surface};
 
 userdata!(Image as "Image");
 choice!(Surface { "globe" => Surface::Globe, "cylinder" => Surface::Cylinder, "flat" => Surface::Flat });
+choice!(Side { "land" => Side::Land, "water" => Side::Water });
 
 impl Typed for Color {
     fn lua_type(_: &mut Types) -> String {
@@ -81,6 +82,9 @@ fn class() -> Class<Image> {
         })
         .method("threshold(level)", "The pixels whose mean of red, green and blue is above `level` (127).",
             |_: &Job, this: &Image, level: Option<u8>| Ok(this.threshold(level.unwrap_or(127))))
+        .method("two_tone(white, paint)",
+            "A picture of land and water in black and white, ready for `threshold`. `white` says which is to be white.\nBlue is water and green is land, or else the lighter colour becomes white. Paint on transparency is `paint`, by default the same as `white`.",
+            |_: &Job, this: &Image, white: Side, paint: Option<Side>| Ok(this.two_tone(white, paint.unwrap_or(white)).unwrap_or_else(|| this.clone())))
         .method("select(color, tolerance)", "The pixels within `tolerance` (0) of a colour in every channel.",
             |_: &Job, this: &Image, color: Color, tolerance: Option<u8>| Ok(this.select(color, tolerance.unwrap_or(0))))
         .method("labels(colors, tolerance)",

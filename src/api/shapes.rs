@@ -1,10 +1,11 @@
 //! `shapes`: points, lines and areas. Recipes give places in degrees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::files::TextOptions;
 use crate::bind::{
     Class, Field, FromValue, IntoValue, Job, Module, Ref, Typed, Types, Value, choice, expected,
-    field, record, userdata,
+    field, record, unknown_name, userdata,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Cell;
@@ -94,6 +95,11 @@ fn select(_: &Job, this: &Shapes, numbers: Vec<usize>) -> Result<Shapes> {
 }
 
 fn matching(_: &Job, this: &Shapes, name: String, values: Vec<Cell>) -> Result<Shapes> {
+    let known: BTreeSet<&str> =
+        this.shapes.iter().flat_map(|shape| shape.properties.keys()).map(String::as_str).collect();
+    if !this.shapes.is_empty() && !known.contains(name.as_str()) {
+        return Err(unknown_name("property", &name, &Vec::from_iter(known)));
+    }
     let has =
         |shape: &&Shape| shape.properties.get(&name).is_some_and(|cell| values.contains(cell));
     Ok(this.with_shapes(this.shapes.iter().filter(has).cloned().collect()))
@@ -126,7 +132,7 @@ fn class() -> Class<Shapes> {
         })
         .method("with_property(name, values)", "The shapes, where shape n has `values[n]` as a property.", with_property)
         .method("select(numbers)", "These shapes, in this order.", select)
-        .method("where(name, values)", "The shapes that have one of these values as a property.", matching)
+        .method("where(name, values)", "The shapes that have one of these values as a property. It is an error if no shape has that property.", matching)
         .method("join(other)", "These shapes and then the other ones.",
             |_: &Job, this: &Shapes, other: Ref<Shapes>| Ok(this.with_shapes([&this.shapes[..], &other.shapes].concat())))
         .method("find(place)", "The number of the last area that holds a place.", |_: &Job, this: &Shapes, place: Point| {
@@ -163,20 +169,28 @@ fn new(_: &Job, features: Vec<Feature>) -> Result<Shapes> {
     Ok(Shapes::new(features.into_iter().map(shape).collect()))
 }
 
+/// Reports the note that came with the shapes of a file.
+fn with_note(job: &Job, (shapes, note): (Shapes, Option<Diagnostic>)) -> Result<Shapes> {
+    note.into_iter().try_for_each(|note| job.report(note))?;
+    Ok(shapes)
+}
+
 pub(super) fn module() -> Module {
     Module::new(
         "shapes",
         "Points, lines and areas. Every method gives a new value and leaves the old one alone.",
     )
     .function(
-        "load(path)",
+        "load(path, options)",
         "Reads a `.geojson`, `.shp` or `.svg` file. An SVG's page is the whole map.",
-        |job: &Job, path: String| Shapes::read(job, &path),
+        |job: &Job, path: String, options: TextOptions| {
+            with_note(job, Shapes::read(job, &path, options.encoding)?)
+        },
     )
     .function(
         "load_land(path)",
         "As `load`, but an SVG gives one area: the land that the drawing shows, without its sea, lakes and notes.",
-        |job: &Job, path: String| Shapes::read_land(job, &path),
+        |job: &Job, path: String| with_note(job, Shapes::read_land(job, &path)?),
     )
     .function("new(shapes)", "Shapes from plain data.", new)
     .function(

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::files::load_text;
+use super::files::{TextOptions, load_text};
 use crate::bind::{FromValue, IntoValue, Job, Module, Typed, Types, Value, choice, expected};
 use crate::diagnostic::Result;
-use crate::files::{Cell, Table};
+use crate::files::{Cell, Source, Table};
 
 type Row = BTreeMap<String, Cell>;
 
@@ -44,6 +44,7 @@ impl IntoValue for Cell {
 enum Column {
     Text,
     Number,
+    TextOrEmpty,
     MaybeText,
     MaybeNumber,
     Flag,
@@ -52,6 +53,7 @@ enum Column {
 choice!(Column {
     "text" => Column::Text,
     "number" => Column::Number,
+    "text or empty" => Column::TextOrEmpty,
     "optional text" => Column::MaybeText,
     "optional number" => Column::MaybeNumber,
     "flag" => Column::Flag,
@@ -62,7 +64,9 @@ fn cells(table: &Table, name: &str, kind: Column) -> Result<Vec<Cell>> {
     let rows = 0..table.rows.len();
     let column = match table.column(name) {
         Ok(column) => column,
-        Err(error) if required || error.code != "TABLE_COLUMN" => return Err(error),
+        Err(error) if required || kind == Column::TextOrEmpty || error.code != "TABLE_COLUMN" => {
+            return Err(error);
+        }
         Err(_) if kind == Column::Flag => return Ok(vec![Cell::Bool(false); rows.len()]),
         Err(_) => return Ok(Vec::new()),
     };
@@ -75,7 +79,7 @@ fn cells(table: &Table, name: &str, kind: Column) -> Result<Vec<Cell>> {
         cell => Cell::Text(cell.to_string()),
     };
     match kind {
-        Column::Text | Column::MaybeText => Ok(rows.map(text).collect()),
+        Column::Text | Column::TextOrEmpty | Column::MaybeText => Ok(rows.map(text).collect()),
         Column::Flag => rows.map(|row| table.flag(row, column).map(Cell::Bool)).collect(),
         Column::Number | Column::MaybeNumber => Ok(table
             .numbers(column)?
@@ -89,22 +93,33 @@ fn read(
     job: &Job,
     path: String,
     columns: Option<BTreeMap<String, Column>>,
+    options: TextOptions,
 ) -> Result<(Vec<Row>, Vec<u32>)> {
-    let is_json = path.to_ascii_lowercase().ends_with(".json");
-    load_text(job, &path, |bytes| {
-        let table = if is_json { Table::from_json(bytes) } else { Table::from_csv(bytes) }?;
-        let Some(columns) = columns else {
-            let row = |cells: Vec<Cell>| table.columns.iter().cloned().zip(cells).collect();
-            return Ok((table.rows.into_iter().map(row).collect(), table.lines));
-        };
-        let mut rows = vec![Row::new(); table.rows.len()];
-        for (name, kind) in columns {
-            for (row, cell) in rows.iter_mut().zip(cells(&table, &name, kind)?) {
-                row.insert(name.clone(), cell);
-            }
+    let wanted: Vec<&str> = columns.iter().flat_map(BTreeMap::keys).map(String::as_str).collect();
+    let table = if path.to_ascii_lowercase().ends_with(".json") {
+        load_text(job, &path, &options, Table::from_json)?
+    } else {
+        Table::from_csv(&job.require(&path)?, options.encoding, &wanted)
+            .map_err(|error| error.in_file(&path))?
+    };
+    for note in table.notes.iter().cloned() {
+        job.report(note.in_file(&path))?;
+    }
+    let Some(columns) = &columns else {
+        let row = |cells: Vec<Cell>| table.columns.iter().cloned().zip(cells).collect();
+        return Ok((table.rows.into_iter().map(row).collect(), table.lines));
+    };
+    let mut rows = vec![Row::new(); table.rows.len()];
+    for (name, &kind) in columns {
+        let column = cells(&table, name, kind).map_err(|error| error.in_file(&path))?;
+        for (row, cell) in rows.iter_mut().zip(column) {
+            row.insert(name.clone(), cell);
         }
-        Ok((rows, table.lines))
-    })
+    }
+    for warning in table.misspelt_columns(&wanted) {
+        job.report(warning.in_file(&path))?;
+    }
+    Ok((rows, table.lines))
 }
 
 fn csv(_: &Job, rows: Vec<BTreeMap<String, Value>>, columns: Vec<String>) -> Result<String> {
@@ -118,8 +133,8 @@ fn csv(_: &Job, rows: Vec<BTreeMap<String, Value>>, columns: Vec<String>) -> Res
 
 pub(super) fn module() -> Module {
     Module::new("tables", "Tables of rows with named columns.")
-        .function("load(path, columns)",
-            "The rows of a CSV file, or of a `.json` list of objects, and the line of each CSV row.\nWith `columns`, only those are read, as the given types, whatever the case of their names.\nA flag is yes, true, x or 1, or else no, false, 0 or nothing.",
+        .function("load(path, columns, options)",
+            "The rows of a CSV file, or of a `.json` list of objects, and the line of each CSV row.\nWith `columns`, only those are read, as the given types, whatever the case of their names.\nOnly an optional column or a flag may be absent. A flag is yes, true, x or 1, or else no, false, 0 or nothing.",
             read)
         .function("csv(rows, columns)", "A CSV file of these fields of the rows.", csv)
 }

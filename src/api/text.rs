@@ -2,26 +2,30 @@
 
 use serde_json::Value as Json;
 
-use super::files::load_text;
+use super::files::{TextOptions, load_text};
 use crate::bind::{Bytes, Job, Module, Plain, Value};
-use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::diagnostic::{Diagnostic, closest};
 use crate::engine::digest_of;
-use crate::files::parse_json;
-
-fn parse(bytes: &[u8]) -> Result<Plain<Json>> {
-    parse_json(bytes).map(Plain)
-}
+use crate::files::{parse_json, parse_json_text};
 
 pub(super) fn json() -> Module {
     Module::new(
         "json",
         "Reads and writes JSON. `null` reads as `nil`, and an empty table is written as `[]`.",
     )
-    .function("load(path)", "The data in a JSON file.", |job: &Job, path: String| {
-        load_text(job, &path, parse)
-    })
+    .function(
+        "load(path, options)",
+        "The data in a JSON file.",
+        |job: &Job, path: String, options: TextOptions| {
+            load_text(job, &path, &options, parse_json_text::<Json>).map(Plain)
+        },
+    )
     .function("decode(text)", "The data in a JSON text.", |_: &Job, text: Bytes| {
-        parse(&text.0).map_err(|error| Diagnostic { line: None, column: None, ..error })
+        parse_json::<Json>(&text.0).map(Plain).map_err(|error| Diagnostic {
+            line: None,
+            column: None,
+            ..error
+        })
     })
     .function(
         "encode(data)",

@@ -5,7 +5,7 @@
 
 pub(crate) mod archive;
 mod atomic;
-mod codepage;
+mod charset;
 pub(crate) mod commit;
 mod diff;
 mod folder;
@@ -20,6 +20,7 @@ mod table;
 mod text;
 
 pub(crate) use atomic::{is_temporary, rename, write_atomic, write_durable};
+pub(crate) use charset::{Charset, Decoded};
 pub(crate) use diff::{FileDiff, FileStatus, shared_ends};
 pub(crate) use folder::Folder;
 pub(crate) use interrupt::Uninterrupted;
@@ -28,8 +29,8 @@ pub(crate) use overlay::{Edits, Watched};
 pub(crate) use policy::Policy;
 pub(crate) use size::{check_size, read_file};
 pub(crate) use source::{Entry, Source, Subfolder};
-pub(crate) use table::parse_json;
 pub(crate) use table::{Cell, Table};
+pub(crate) use table::{parse_json, parse_json_text};
 pub(crate) use text::{Encoding, LineIndex, Text};
 
 use crate::diagnostic::Diagnostic;

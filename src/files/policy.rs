@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use super::Source;
+use super::{Source, Text};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 
 const BASELINE_FORMAT: u32 = 1;
@@ -40,13 +40,16 @@ impl Policy {
 
     /// The policy that a mod keeps in its top folder.
     pub fn of_mod(top: &dyn Source, rules: &[Rule], with_baseline: bool) -> Result<Self> {
+        let read = |name: &str| -> Result<Option<String>> {
+            top.read(name)?
+                .map(Text::plain)
+                .transpose()
+                .map_err(|error| error.in_file(top.label(name)))
+        };
         let mut policy = Self::default();
-        policy.read_ignore_file(
-            &top.read_text(Self::IGNORE_FILE)?.unwrap_or_default().into_plain(),
-            rules,
-        )?;
-        if let Some(text) = top.read_text(Self::BASELINE_FILE)?.filter(|_| with_baseline) {
-            policy.read_baseline(&text.into_plain())?;
+        policy.read_ignore_file(&read(Self::IGNORE_FILE)?.unwrap_or_default(), rules)?;
+        if let Some(text) = read(Self::BASELINE_FILE)?.filter(|_| with_baseline) {
+            policy.read_baseline(&text)?;
         }
         Ok(policy)
     }

@@ -62,16 +62,9 @@ pub(crate) trait Source: Send + Sync {
         Err(error.blaming_value(&path))
     }
 
-    /// The decoded text of the file at `path`, or `None` when there is no such file.
+    /// The text of a game's file at `path`, or `None` when there is no such file.
     fn read_text(&self, path: &str) -> Result<Option<Text>> {
-        self.read(path)?
-            .map(|bytes| Text::decode(bytes).map_err(|error| error.in_file(self.label(path))))
-            .transpose()
-    }
-
-    /// As much of a file's text as can be made out, or `None` when there is no such file.
-    fn salvage_text(&self, path: &str) -> Result<Option<Text>> {
-        Ok(self.read(path)?.map(Text::salvage))
+        Ok(self.read(path)?.map(Text::from_bytes))
     }
 
     /// Every file under a folder, at any depth, sorted by path. Dot-named folders are left out.

@@ -1,8 +1,9 @@
-//! Text as editors save it, decoded so that it can be written back byte for byte.
+//! The games' text files, decoded so that they can be written back byte for byte.
 
-use encoding_rs::WINDOWS_1252;
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
+use super::Decoded;
 use crate::diagnostic::{Diagnostic, Result};
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -19,15 +20,20 @@ pub(crate) enum Encoding {
     Utf16Be,
     /// What Notepad calls "ANSI". Any bytes that are not valid UTF-8 are read as this.
     Windows1252,
-    /// UTF-32 or broken UTF-16, of which some was made out. It cannot be written back.
-    Lossy,
 }
 
-/// The marks of UTF-32, which starts like UTF-16.
-const UTF32_BOMS: [&[u8]; 2] = [b"\xFF\xFE\0\0", b"\0\0\xFE\xFF"];
+/// The text without the byte order marks and the padding that tools leave at its ends.
+pub(super) fn without_marks(text: &str) -> &str {
+    text.trim_start_matches('\u{FEFF}').trim_end_matches(['\u{1A}', '\0'])
+}
 
-pub(super) fn undecodable(cause: &str) -> Diagnostic {
-    Diagnostic::error("FILE_ENCODING", cause).remedy("save it again as UTF-8")
+/// Fails if there is a NUL character before the padding at the end. No text has one.
+pub(super) fn refuse_nul(text: &str) -> Result<()> {
+    if !without_marks(text).contains('\0') {
+        return Ok(());
+    }
+    let message = "the file holds NUL characters: it is not text, or it is UTF-32, or UTF-16 that is damaged or has no byte order mark";
+    Err(Diagnostic::error("FILE_ENCODING", message).remedy("save it again as UTF-8"))
 }
 
 /// A decoded file. Line ends stay as they were.
@@ -47,51 +53,18 @@ impl Text {
         Self { content: content.into(), encoding, bom }
     }
 
-    /// Detects the encoding and decodes. Only UTF-32 and broken UTF-16 fail.
-    pub fn decode(bytes: Vec<u8>) -> Result<Self> {
-        let text = Self::salvage(bytes);
-        if text.encoding == Encoding::Lossy { Err(undecodable(Self::LOSSY)) } else { Ok(text) }
-    }
-
-    /// Why a text is [`Encoding::Lossy`].
-    pub(crate) const LOSSY: &str = "the file is UTF-32, or UTF-16 that is damaged or cut short";
-
-    /// The characters of a file that is never written back, without the marks that tools leave
-    /// at its ends.
-    pub(crate) fn plain(bytes: Vec<u8>) -> Result<String> {
-        Self::decode(bytes).map(Self::into_plain)
-    }
-
-    pub(crate) fn into_plain(self) -> String {
-        let mut content = self.content;
-        content.truncate(content.trim_end_matches(['\u{1A}', '\0']).len());
-        content.drain(..content.len() - content.trim_start_matches('\u{FEFF}').len());
-        content
-    }
-
-    /// Decodes as much as can be, for a check that must go on.
-    pub(crate) fn salvage(mut bytes: Vec<u8>) -> Self {
-        if let Some(order) = UTF32_BOMS.iter().position(|mark| bytes.starts_with(mark)) {
-            let unit = [u32::from_le_bytes, u32::from_be_bytes][order];
-            let letters = bytes.as_chunks().0[1..].iter().filter_map(|&c| char::from_u32(unit(c)));
-            return Self::new(String::from_iter(letters), Encoding::Lossy, true);
-        }
-        let utf16 = match bytes[..] {
-            [0xFF, 0xFE, ..] => Some((Encoding::Utf16Le, true)),
-            [0xFE, 0xFF, ..] => Some((Encoding::Utf16Be, true)),
-            [1..=255, 0, 1..=255, 0, ..] => Some((Encoding::Utf16Le, false)),
-            [0, 1..=255, 0, 1..=255, ..] => Some((Encoding::Utf16Be, false)),
+    /// Decodes any bytes. The games know UTF-8 and Windows-1252. UTF-16 with a byte order mark is
+    /// read too, so that a check can name it and go on.
+    pub fn from_bytes(mut bytes: Vec<u8>) -> Self {
+        let utf16 = match bytes.split_first_chunk() {
+            Some(([0xFF, 0xFE], rest)) => Some((UTF_16LE, Encoding::Utf16Le, rest)),
+            Some(([0xFE, 0xFF], rest)) => Some((UTF_16BE, Encoding::Utf16Be, rest)),
             _ => None,
         };
-        if let Some((encoding, bom)) = utf16 {
-            let unit =
-                if encoding == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
-            let (pairs, rest) = bytes.as_chunks::<2>();
-            let mut is_whole = rest.is_empty();
-            let content: String = char::decode_utf16(pairs[bom.into()..].iter().copied().map(unit))
-                .filter_map(|letter| letter.inspect_err(|_| is_whole = false).ok())
-                .collect();
-            return Self::new(content, if is_whole { encoding } else { Encoding::Lossy }, bom);
+        if let Some((decoder, encoding, rest)) = utf16
+            && let Some(content) = decoder.decode_without_bom_handling_and_without_replacement(rest)
+        {
+            return Self::new(content, encoding, true);
         }
         let bom = bytes.starts_with(UTF8_BOM);
         if bom {
@@ -107,8 +80,25 @@ impl Text {
         }
     }
 
+    /// The same, but a file that is not text is an error.
+    pub fn decode(bytes: Vec<u8>) -> Result<Self> {
+        let text = Self::from_bytes(bytes);
+        text.require_text().map(|()| text)
+    }
+
+    /// Fails if the file holds NUL characters, which no text does.
+    pub(crate) fn require_text(&self) -> Result<()> {
+        refuse_nul(&self.content)
+    }
+
+    /// The characters of a user's file, for a reader that has nowhere to put a note.
+    pub(crate) fn plain(bytes: Vec<u8>) -> Result<String> {
+        Decoded::new(&bytes, None).map(|decoded| decoded.text)
+    }
+
     /// The file's bytes. Fails when Windows-1252 has no place for a character.
     pub fn encode(&self) -> Result<Vec<u8>> {
+        self.require_text()?;
         let utf16 = |unit: fn(u16) -> [u8; 2]| {
             self.bom
                 .then_some(0xFEFF)
@@ -122,7 +112,6 @@ impl Text {
             Encoding::Utf8 => Ok([mark, self.content.as_bytes()].concat()),
             Encoding::Utf16Le => Ok(utf16(u16::to_le_bytes)),
             Encoding::Utf16Be => Ok(utf16(u16::to_be_bytes)),
-            Encoding::Lossy => Err(undecodable(Self::LOSSY)),
             Encoding::Windows1252 => {
                 let unmappable =
                     |c: char| !c.is_ascii() && WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])).2;
@@ -139,7 +128,7 @@ impl Text {
         }
     }
 
-    /// Whether every line ends in a lone CR, as on a Macintosh of old.
+    /// Whether every line ends in a lone CR, as on classic Mac OS.
     pub(crate) fn has_only_returns(&self) -> bool {
         !self.content.contains('\n') && self.content.trim_end().contains('\r')
     }
@@ -188,13 +177,12 @@ mod tests {
 
     #[test]
     fn every_encoding_reads_alike_and_round_trips() {
-        let saved: [&[u8]; 6] = [
+        let saved: [&[u8]; 5] = [
             b"ab\xC3\xA9",
             b"\xEF\xBB\xBFab\xC3\xA9",
             b"ab\xE9",
             b"\xFF\xFEa\0b\0\xE9\0",
             b"\xFE\xFF\0a\0b\0\xE9",
-            b"a\0b\0\xE9\0",
         ];
         for bytes in saved {
             let text = Text::decode(bytes.to_vec()).unwrap();

@@ -1,11 +1,12 @@
 //! GeoJSON files (RFC 7946).
 
-use geojson::{Feature, GeoJson, GeometryValue, Position};
+use geojson::{Feature, GeoJson, GeometryValue, JsonObject, Position};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::shapes::ring_area;
 use super::{Kind, Point, Shape, Shapes, damaged};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Cell, parse_json};
 
 fn read_part(positions: &[Position]) -> Result<Vec<Point>> {
@@ -51,19 +52,53 @@ fn write_polygon(rings: &[&[Point]]) -> Value {
     rings.iter().enumerate().map(write).collect()
 }
 
+/// Says which feature an error is about. `index` counts from 0.
+fn in_feature(index: usize, properties: Option<&JsonObject>, error: Diagnostic) -> Diagnostic {
+    let name =
+        properties.and_then(|all| all.iter().find(|(key, _)| key.eq_ignore_ascii_case("name")));
+    let name = name.map_or_else(String::new, |(_, name)| format!(" ({name})"));
+    Diagnostic { message: format!("feature {}{name}: {}", index + 1, error.message), ..error }
+}
+
+/// What is wrong with a file that is sound JSON but not GeoJSON.
+fn explain(json: &Value) -> Diagnostic {
+    if json["type"] == "Topology" {
+        return Diagnostic::error("SHAPES_FORMAT", "this is TopoJSON, not GeoJSON")
+            .remedy("export it as GeoJSON");
+    }
+    for (index, feature) in json["features"].as_array().into_iter().flatten().enumerate() {
+        if let Err(cause) = Feature::deserialize(feature) {
+            let error = Diagnostic::error(
+                "SHAPES_DAMAGED",
+                format!("this is not a GeoJSON feature: {cause}"),
+            )
+            .remedy("repair or delete that feature; each of its coordinates must be a number");
+            return in_feature(index, feature["properties"].as_object(), error);
+        }
+    }
+    damaged(
+        "GeoJSON",
+        GeoJson::deserialize(json)
+            .err()
+            .map_or_else(|| "a key is repeated".to_owned(), |cause| cause.to_string()),
+    )
+}
+
 impl Shapes {
     /// Reads a feature collection, a feature or a geometry. A feature's `id` becomes a property.
     pub fn from_geojson(bytes: &[u8]) -> Result<Self> {
-        let features = match parse_json(bytes)? {
+        let Ok(file) = parse_json(bytes) else { return Err(explain(&parse_json(bytes)?)) };
+        let features = match file {
             GeoJson::FeatureCollection(collection) => collection.features,
             GeoJson::Feature(feature) => vec![feature],
             GeoJson::Geometry(geometry) => vec![Feature::from(geometry)],
         };
         let mut shapes = Vec::new();
-        for feature in features {
+        for (index, feature) in features.into_iter().enumerate() {
             let first = shapes.len();
             match feature.geometry {
-                Some(geometry) => read_geometry(geometry.value, &mut shapes)?,
+                Some(geometry) => read_geometry(geometry.value, &mut shapes)
+                    .map_err(|error| in_feature(index, feature.properties.as_ref(), error))?,
                 None => shapes.push(Shape::new(Kind::Area, Vec::new())),
             }
             let id = feature.id.map(|id| ("id".to_owned(), json!(id)));

@@ -1,20 +1,13 @@
-//! Shapefiles: the geometry in a `.shp` file, the properties in a `.dbf` file, and the name of that
-//! one's encoding in a `.cpg` file.
+//! Shapefiles: the geometry in a `.shp` file, with its index (`.shx`), its properties (`.dbf`),
+//! their encoding (`.cpg`) and its coordinate system (`.prj`) beside it.
 
-use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
 use shapefile::{Shape as Record, ShapeReader};
 
-use super::{Kind, Point, Shape, Shapes, damaged};
-use crate::diagnostic::Result;
-use crate::files::Cell;
-
-/// The size of a `.dbf` file's header, and of each description of a field after it.
-const BLOCK: usize = 32;
-const END_OF_FIELDS: u8 = 0x0D;
-const DELETED: u8 = b'*';
+use super::{Kind, Point, Shape, Shapes, damaged, dbf, other_coordinates};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Charset;
 
 fn read_record(record: &Record) -> Result<Shape> {
     macro_rules! shape {
@@ -42,66 +35,53 @@ fn read_record(record: &Record) -> Result<Shape> {
     }
 }
 
-/// The properties in each record of a dBASE table; `None` for one that is marked as deleted.
-fn read_table(
-    dbf: &[u8],
-    encoding: Option<&'static Encoding>,
-) -> Option<Vec<Option<BTreeMap<String, Cell>>>> {
-    let text = |bytes: &[u8]| {
-        let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii();
-        match (encoding, str::from_utf8(bytes)) {
-            (None, Ok(text)) => text.to_owned(),
-            _ => encoding.unwrap_or(WINDOWS_1252).decode(bytes).0.into_owned(),
-        }
+/// The shapes, in the order of the index if there is one. A GIS that edits a shape may store it
+/// anew at the end of the file, and then only the index tells which record is current.
+fn read_shapes(shp: &[u8], shx: Option<&[u8]>) -> Result<Vec<Shape>> {
+    let unreadable = |cause| damaged("shapefile", cause);
+    let read = |(index, record): (usize, Result<Record, shapefile::Error>)| {
+        record.map_err(unreadable).and_then(|record| read_record(&record)).map_err(|error| {
+            Diagnostic { message: format!("shape {}: {}", index + 1, error.message), ..error }
+        })
     };
-    let count = u32::from_le_bytes(*dbf.get(4..)?.first_chunk()?) as usize;
-    let word = |at: usize| Some(usize::from(u16::from_le_bytes(*dbf.get(at..)?.first_chunk()?)));
-    let (header, length) = (word(8)?, word(10).filter(|&length| length > 0)?);
-    let fields = dbf.get(BLOCK..header)?.as_chunks::<BLOCK>().0.iter();
-    let fields: Vec<_> = fields
-        .take_while(|field| field[0] != END_OF_FIELDS)
-        .map(|field| (text(&field[..11]), field[11], usize::from(field[16])))
-        .collect();
-    let read = |record: &[u8]| {
-        let (mut rest, mut properties) = (&record[1..], BTreeMap::new());
-        for (name, kind, width) in &fields {
-            let value = text(rest.split_off(..*width)?);
-            let cell = match kind {
-                _ if value.is_empty() => Cell::Empty,
-                b'N' | b'F' => value.parse().map_or(Cell::Empty, Cell::Number),
-                b'L' if value == "?" => Cell::Empty,
-                b'L' => Cell::Bool("TtYy".contains(&value)),
-                _ => Cell::Text(value),
-            };
-            properties.insert(name.clone(), cell);
-        }
-        Some((record[0] != DELETED).then_some(properties))
+    let Some(shx) = shx else {
+        return ShapeReader::new(Cursor::new(shp))
+            .map_err(unreadable)?
+            .iter_shapes()
+            .enumerate()
+            .map(read)
+            .collect();
     };
-    dbf.get(header..)?.get(..count.checked_mul(length)?)?.chunks(length).map(read).collect()
+    let mut reader =
+        ShapeReader::with_shx(Cursor::new(shp), Cursor::new(shx)).map_err(unreadable)?;
+    (0..).map_while(|index| reader.read_nth_shape(index)).enumerate().map(read).collect()
 }
 
 impl Shapes {
-    /// Reads a shapefile in degrees. With no `.cpg` file, text is UTF-8 or else Windows-1252.
-    pub fn from_shapefile(shp: &[u8], dbf: Option<&[u8]>, cpg: Option<&[u8]>) -> Result<Self> {
-        let unreadable = |cause| damaged("shapefile", cause);
-        let mut reader = ShapeReader::new(Cursor::new(shp)).map_err(unreadable)?;
-        let records = reader.iter_shapes().map(|record| read_record(&record.map_err(unreadable)?));
-        let shapes = records.collect::<Result<Vec<_>>>()?;
-        let Some(dbf) = dbf else { return Ok(Self::new(shapes)) };
-        let encoding = cpg.and_then(|name| {
-            let page = name.trim_ascii().rsplit(|&byte| byte == b' ').next()?;
-            Encoding::for_label(page).or_else(|| Encoding::for_label(&[b"cp", page].concat()))
-        });
-        let table = read_table(dbf, encoding)
-            .ok_or_else(|| damaged("shapefile", "its .dbf file is damaged or cut short"))?;
+    /// Reads a shapefile in degrees. `beside` reads the file of the same name with another ending.
+    pub(super) fn from_shapefile(
+        shp: &[u8],
+        beside: &dyn Fn(&str) -> Result<Option<Vec<u8>>>,
+        charset: Option<Charset>,
+    ) -> Result<(Self, Option<Diagnostic>)> {
+        if let Some(system) =
+            beside("prj")?.and_then(|prj| other_coordinates(&String::from_utf8_lossy(&prj)))
+        {
+            let message =
+                format!("its .prj file says that it is in {system}, not in degrees from Greenwich");
+            return Err(Diagnostic::error("COORDINATES", message)
+                .remedy("in a GIS, export it as WGS 84 (EPSG:4326), or run `ogr2ogr -t_srs EPSG:4326 new.shp old.shp`"));
+        }
+        let shapes = read_shapes(shp, beside("shx")?.as_deref())?;
+        let Some(dbf) = beside("dbf")? else { return Ok((Self::new(shapes), None)) };
+        let (table, note) = dbf::read(&dbf, beside("cpg")?.as_deref(), charset)?;
         if table.len() != shapes.len() {
             let counts =
                 format!("it has {} shapes, its .dbf file {} rows", shapes.len(), table.len());
             return Err(damaged("shapefile", counts));
         }
         let joined = shapes.into_iter().zip(table);
-        Ok(Self::new(
-            joined.filter_map(|(shape, row)| Some(Shape { properties: row?, ..shape })).collect(),
-        ))
+        let kept = joined.filter_map(|(shape, row)| Some(Shape { properties: row?, ..shape }));
+        Ok((Self::new(kept.collect()), note))
     }
 }

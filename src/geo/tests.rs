@@ -129,7 +129,16 @@ fn a_shapefile_gets_its_properties_in_their_encoding() {
     (dbf[4], dbf[8], dbf[10], dbf[48]) = (1, 65, 5, 4);
     dbf[32..44].copy_from_slice(b"NAME\0\0\0\0\0\0\0C");
     dbf.extend(b"\r \xC8le ");
-    let read = |dbf: &[u8], cpg| Shapes::from_shapefile(shp.get_ref(), Some(dbf), cpg);
+    let read = |dbf: &[u8], cpg: Option<&[u8]>| {
+        let beside = |ending: &str| {
+            Ok(match ending {
+                "dbf" => Some(dbf.to_vec()),
+                "cpg" => cpg.map(<[u8]>::to_vec),
+                _ => None,
+            })
+        };
+        Shapes::from_shapefile(shp.get_ref(), &beside, None).map(|read| read.0)
+    };
     let shape = &read(&dbf, None).unwrap().shapes[0];
     assert_eq!(
         (shape.parts[0][0], &shape.properties["NAME"]),

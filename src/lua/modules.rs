@@ -12,7 +12,7 @@ use super::vm::load_bytecode;
 use super::{Api, Setup, bytecode, errors};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Hasher, Job, lock};
-use crate::files::{Source, Text, path};
+use crate::files::{Decoded, Source, path};
 use crate::libraries;
 
 /// The root that holds the built-in Lua libraries.
@@ -35,8 +35,8 @@ pub(super) struct Chunk {
     pub path: String,
     pub bytecode: Vec<u8>,
     text: String,
-    /// Says that its letters may have been misread.
-    pub doubt: Option<Diagnostic>,
+    /// Names the file's encoding, if that is not Unicode.
+    pub encoding_note: Option<Diagnostic>,
     /// Of its behaviour and its folder, which `here` can tell.
     code: Digest,
     /// Of its exact text.
@@ -85,7 +85,7 @@ pub(super) fn compile(path: &str, mut text: String) -> Result<Chunk> {
             path: path.to_owned(),
             bytecode: function.dump(false),
             text: text.clone(),
-            doubt: None,
+            encoding_note: None,
             code,
             source: Digest::of(text.as_bytes()),
         })
@@ -113,9 +113,11 @@ impl Modules {
             );
             return Err(error.in_file(path).remedy("use its source text"));
         }
-        let doubt = Text::doubt(&bytes).map(|doubt| doubt.in_file(path));
-        let text = Text::plain(bytes).map_err(|error| error.in_file(path))?;
-        Ok(Chunk { doubt, ..compile(path, text)? })
+        let Decoded { text, note } =
+            Decoded::new(&bytes, None).map_err(|error| error.in_file(path))?;
+        let encoding_note = note
+            .map(|note| note.in_file(path).remedy("if its letters look wrong, save it as UTF-8"));
+        Ok(Chunk { encoding_note, ..compile(path, text)? })
     }
 
     /// Finds a module for a file in the root `scope`, which is empty for the recipe's folder. A

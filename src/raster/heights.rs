@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
-use super::{Color, Fit, Image, Labels, Mask, Size, Surface, decode, geotiff, resample};
+use super::{Color, Fit, Image, Labels, Mask, Sidecars, Size, Surface, decode, geotiff, resample};
 use crate::diagnostic::Result;
 use crate::geo::Point;
 
@@ -13,6 +13,16 @@ use crate::geo::Point;
 pub(crate) struct Heights {
     size: Size,
     values: Vec<f32>,
+}
+
+/// How a recipe wants a file of heights read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Units {
+    /// What one step of a sample stands for, in place of what the file says.
+    pub scale: Option<f32>,
+    /// What a sample of 0 stands for, in place of what the file says.
+    pub offset: Option<f32>,
+    pub fit: Fit,
 }
 
 impl Heights {
@@ -27,22 +37,32 @@ impl Heights {
 
     /// Reads a TIFF file or a grey picture. Each value is `sample * scale + offset`, where a sample
     /// runs to 255 in an 8-bit picture and to 65535 in a 16-bit one.
-    pub fn decode(bytes: &[u8], scale: f32, offset: f32, fit: Fit) -> Result<Self> {
-        let convert = |sample: f32| sample * scale + offset;
-        if geotiff::is_tiff(bytes) {
-            let (size, samples) = geotiff::decode(bytes, fit)?;
-            let values = samples
-                .into_iter()
-                .map(|sample| if sample.is_finite() { convert(sample) } else { 0.0 });
-            return Ok(Self { size, values: values.collect() });
+    pub fn decode(bytes: &[u8], units: &Units, sidecars: &Sidecars) -> Result<Self> {
+        if Self::is_tiff(bytes) {
+            let (size, mut values) = geotiff::decode(bytes, units, sidecars)?;
+            values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+            return Ok(Self { size, values });
         }
+        let (scale, offset) = (units.scale.unwrap_or(1.0), units.offset.unwrap_or(0.0));
+        let convert = |grey: u16, alpha: u16| {
+            if alpha == 0 { offset } else { f32::from(grey) * scale + offset }
+        };
         let (size, picture) = decode::whole(bytes)?;
         let values = if picture.color().bytes_per_pixel() > picture.color().channel_count() {
-            picture.into_luma16().iter().map(|&sample| convert(sample.into())).collect()
+            picture.into_luma_alpha16().pixels().map(|pixel| convert(pixel[0], pixel[1])).collect()
         } else {
-            picture.into_luma8().iter().map(|&sample| convert(sample.into())).collect()
+            picture
+                .into_luma_alpha8()
+                .pixels()
+                .map(|pixel| convert(pixel[0].into(), pixel[1].into()))
+                .collect()
         };
         Ok(Self { size, values })
+    }
+
+    /// Whether a file is a TIFF, and so may have [`Sidecars`].
+    pub fn is_tiff(bytes: &[u8]) -> bool {
+        matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
     }
 
     /// Its width and height.

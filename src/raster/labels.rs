@@ -72,6 +72,7 @@ impl Labels {
     /// The levels of a grey picture file, or of the red channel of a coloured one, from 0 to 255.
     /// A transparent pixel is 0.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
+        decode::refuse_lossy(bytes)?;
         let (size, rows) = decode::rows(bytes, |pixels, channels| {
             let mut runs = Vec::new();
             for (end, pixel) in (1..).zip(pixels.chunks_exact(channels)) {

@@ -22,6 +22,7 @@ pub(crate) mod png;
 mod smooth;
 #[cfg(test)]
 pub(crate) mod tests;
+mod two_tone;
 
 use std::fmt;
 
@@ -29,12 +30,14 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::image::Image;
 pub(crate) use color::Color;
-pub(crate) use geotiff::Fit;
-pub(crate) use heights::Heights;
+pub(crate) use decode::refuse_lossy;
+pub(crate) use geotiff::{Fit, Sidecars};
+pub(crate) use heights::{Heights, Units};
 pub(crate) use labels::{Labels, Run};
 pub(crate) use labels::{overlaps, push_run};
 pub(crate) use mask::Mask;
 pub(crate) use pieces::Piece;
+pub(crate) use two_tone::Side;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;

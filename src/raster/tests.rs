@@ -141,8 +141,12 @@ fn every_format_reads_back_and_a_cut_file_is_an_error() {
 fn heights_come_from_16_bit_png_and_geotiff() {
     let heights = Heights::from_fn(Size::new(3, 2).unwrap(), |x, y| (x * 1000 + y) as f32 - 500.0);
     assert_eq!(
-        Heights::decode(&heights.to_png(-1000.0, 64535.0), 1.0, -1000.0, Default::default())
-            .unwrap(),
+        Heights::decode(
+            &heights.to_png(-1000.0, 64535.0),
+            &super::Units { offset: Some(-1000.0), ..Default::default() },
+            &Default::default()
+        )
+        .unwrap(),
         heights
     );
 
@@ -151,6 +155,6 @@ fn heights_come_from_16_bit_png_and_geotiff() {
     let mut picture = encoder.new_image::<tiff::encoder::colortype::GrayI16>(3, 1).unwrap();
     picture.encoder().write_tag(tiff::tags::Tag::GdalNodata, "-32768").unwrap();
     picture.write_data(&[-420, -32768, 8848]).unwrap();
-    let read = Heights::decode(file.get_ref(), 1.0, 0.0, Default::default()).unwrap();
+    let read = Heights::decode(file.get_ref(), &Default::default(), &Default::default()).unwrap();
     assert_eq!([0, 1, 2].map(|x| read.get(x, 0)), [-420.0, 0.0, 8848.0]);
 }

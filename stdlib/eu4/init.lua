@@ -133,9 +133,10 @@ local function pictures(build, given)
     wasteland_level = given.wasteland_level, levels = levels,
   }
   local provinces = build:add("provinces", { source, kinds }, function(layout, picture, options)
-    local masks = {}
-    for _, name in ipairs { "water", "lakes", "wasteland" } do
-      masks[name] = open(mask, options[name])
+    local masks = { wasteland = open(mask, options.wasteland) }
+    for _, name in ipairs { "water", "lakes" } do
+      local water = options[name]
+      masks[name] = type(water) == "string" and image.load(water):two_tone("water"):threshold() or water
     end
     return core.provinces(layout, open(image, picture), settings.merge(options, masks))
   end)

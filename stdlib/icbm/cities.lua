@@ -12,6 +12,7 @@ local cities = {}
 ---Rows of `name`, `population`, `lon`, `lat` and perhaps `images`. A path names a CSV file with those columns, or a
 ---list in the game's format. Without it the cities are the game's.
 ---@field list? string|icbm.City[]|Step
+---@field encoding? string The encoding of a CSV file that is not Unicode, such as `"windows-1250"`.
 ---@field max_per_player? integer Of a faction's two closest cities the smaller goes, until it has no more than this.
 ---@field renames? table<string, string> Other names to show for some cities.
 
@@ -19,21 +20,25 @@ local cities = {}
 ---@param path string
 ---@return boolean
 local function is_game_format(path)
-  local content = "\n" .. fs.text(path):lower() .. "\n"
+  local content = "\n" .. fs.read(path):gsub("[\0\128-\255]", ""):lower() .. "\n"
   local heading, angle = '[\r\n][ \t"]*absolute[ \t";,]*[\r\n/]', ";%s*%d+ +%d+ +[%d.]+ *[ns]%s*;"
   return (content:find(heading) or content:find(angle)) ~= nil
 end
 
 ---@param path string
+---@param encoding string?
 ---@return icbm.City[]
-local function read(path)
+local function read(path, encoding)
   local lines, seen = {}, {}
   local rows
   if is_game_format(path) then
+    if encoding then
+      settings.fail("`encoding` does not apply to a list in the game's format", "save the list as UTF-8")
+    end
     rows = core.load_cities(path)
   else
     local columns = { name = "text", population = "number", lon = "number", lat = "number", images = "optional text" }
-    rows, lines = tables.load(path, columns)
+    rows, lines = tables.load(path, columns, { encoding = encoding })
   end
   for number, row in ipairs(rows) do
     local source = { file = path, line = lines[number] }
@@ -91,7 +96,8 @@ end
 function cities.declare(build, given)
   local folder, files = build.folder, stock.keywords.Cities
   if given.list then
-    local list = type(given.list) == "string" and build:step("cities.rows", { given.list }, read) or given.list
+    local list = type(given.list) == "string" and build:step("cities.rows", { given.list, given.encoding }, read)
+      or given.list
     local own = { list = list, limit = given.max_per_player, folder = folder }
     build.cities = build:writer("cities", { own, build.outlines.land, build.territory, build.assignment }, place)
     build.work.products["city-models"] = true

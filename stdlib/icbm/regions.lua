@@ -24,7 +24,8 @@ local regions = {}
 ---and `lat` for a drawing, where a later row with no `faction` adds an area. A path names a CSV file. A row that a
 ---step read from a file may have `source = { file, line }` for messages.
 ---@field list? string|table[]|Step
----The columns that weigh a region's economy; by default those of the same names, or else equal weights.
+---@field encoding? string The encoding of a CSV file that is not Unicode, such as `"windows-1250"`.
+---The columns that weigh a region's economy; by default those of the same names, or else `gdp`, or else equal weights.
 ---@field shares? { production?: string, science?: string, espionage?: string }
 ---@field owners? table<string, string> A faction for some regions, whatever the list says.
 ---@field renames? table<string, string> Other names to show for some regions.
@@ -37,13 +38,41 @@ local regions = {}
 
 local SHARES = { "production", "science", "espionage" }
 
+---Whether any row has a value in a column. `false` stands for an empty cell.
+---@param rows table[]
+---@param column string
+---@return boolean
+local function has_column(rows, column)
+  for _, row in ipairs(rows) do
+    if row[column] ~= nil then
+      return true
+    end
+  end
+  return false
+end
+
+---Stops if a column that a setting names is in none of these rows, which are not from a CSV file.
+---@param rows table[]
+---@param columns table<string, string>
+local function require_columns(rows, columns)
+  for column, kind in pairs(columns) do
+    if column ~= "name" and not kind:find "^optional" and #rows > 0 and not has_column(rows, column) then
+      local known = settings.keys(settings.merge(rows[1], rows[#rows]))
+      settings.fail(("the list of regions has no column `%s`"):format(column), settings.suggest(column, known))
+    end
+  end
+end
+
 ---@param list string|table[]
 ---@param columns table<string, string>
+---@param encoding string?
 ---@return table[]
-local function read_rows(list, columns)
+local function read_rows(list, columns, encoding)
   local rows, lines = list, {}
   if type(list) == "string" then
-    rows, lines = tables.load(list, columns)
+    rows, lines = tables.load(list, columns, { encoding = encoding })
+  else
+    require_columns(list, columns)
   end
   ---@cast rows table[]
   local found, named = {}, {}
@@ -73,8 +102,9 @@ end
 
 ---The game's regions. Each stays with the faction that has its owner's name, if there is one.
 ---@param factions string[]
+---@param columns table<string, string>
 ---@return table[]
-local function stock_rows(factions)
+local function stock_rows(factions, columns)
   local rows, present = {}, {}
   for _, name in ipairs(factions) do
     present[name] = name
@@ -85,6 +115,7 @@ local function stock_rows(factions)
       rows[#rows + 1] = { name = name, group = group, faction = present[group] }
     end
   end
+  require_columns(rows, columns)
   return rows
 end
 
@@ -108,7 +139,7 @@ local function by_region(rows, given)
   for _, row in ipairs(rows) do
     known[row.name], known[row.group or row.name] = true, true
     if type(given) == "string" then
-      values[row.name] = row[given]
+      values[row.name] = row[given] or nil
     elseif given then
       values[row.name] = given[row.name] or row.group and given[row.group]
     end
@@ -191,20 +222,18 @@ end
 ---@param columns table<string, string>
 ---@return icbm.Region[]
 local function with_segments(rows, lines, columns)
-  local segments, list, is_weighed = lines:segments(), {}, {}
-  for _, row in ipairs(rows) do
-    for _, column in pairs(columns) do
-      is_weighed[column] = is_weighed[column] or row[column] ~= nil
-    end
+  local segments, list, weights = lines:segments(), {}, {}
+  for share, column in pairs(columns) do
+    weights[share] = has_column(rows, column) and column or column == share and has_column(rows, "gdp") and "gdp"
   end
   for number, row in ipairs(rows) do
     list[number] = { name = row.name, segments = segments[tostring(number)] }
     if not list[number].segments then
       refuse_absent(row, rows, lines)
     end
-    for share, column in pairs(columns) do
-      list[number][share] = row[column] or 1
-      if is_weighed[column] and not row[column] then
+    for share, column in pairs(weights) do
+      list[number][share] = column and row[column] or 1
+      if column and not row[column] then
         local message = ("`%s` has no `%s`, so it is given a weight of 1"):format(row.name, column)
         log.warning(settings.merge(row.source, { code = "RECIPE_SETTING", message = message, remedy = "fill it in" }))
       end
@@ -262,12 +291,13 @@ local function columns_of(given)
   local named = given.shares or {}
   for _, share in ipairs(SHARES) do
     shares[share] = named[share] or share
-    columns[shares[share]] = named[share] and "number" or number
+    columns[shares[share]] = named[share] and "number" or columns[share] or number
+    columns.gdp = columns.gdp or not named[share] and number or nil
   end
   for _, variant in ipairs(given.variants or {}) do
     for _, column in pairs { variant.owners, variant.renames, variant.originals, variant.highlights } do
-      if type(column) == "string" then
-        columns[column] = text
+      if type(column) == "string" and column ~= "name" then
+        columns[column] = "text or empty"
       end
     end
   end
@@ -293,8 +323,8 @@ function regions.declare(build, given, claimed)
     return declare_territories(build, given.territories)
   end
   local folder, columns, shares = build.folder, columns_of(given)
-  local rows = given.list and build:step("regions.rows", { given.list, columns }, read_rows)
-    or build:step("regions.rows", { build.factions }, stock_rows)
+  local rows = given.list and build:step("regions.rows", { given.list, columns, given.encoding }, read_rows)
+    or build:step("regions.rows", { build.factions, columns }, stock_rows)
   local choices = {
     owners = given.owners,
     renames = given.renames,

@@ -53,7 +53,7 @@ local function outlines(source, passable, tracing, width)
     local picture = image.new(source.width, source.height, "FFFFFF"):paint(source, "000000")
     source = core.trace_outlines(picture, settings.merge(tracing, { water_black = false }))
   elseif kind == "Image" then
-    source = core.trace_outlines(source, tracing)
+    source = core.trace_outlines(source:two_tone(tracing.water_black and "land" or "water", "land"), tracing)
   elseif kind ~= "icbm.Outlines" then
     settings.fail("a mask cannot be made from a " .. kind, "give it Shapes, a Mask or an Image")
   end

@@ -81,6 +81,7 @@ world.biomes = core.biomes()
 ---@field continents? string[]|Step Their names.
 ---@field cities? world.CityRow[]|world.Source
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
+---@field encoding? string The encoding of the CSV and JSON files above, such as `"windows-1250"`, if they are not Unicode.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
 ---@field prefix? string What the names of the steps begin with, `world` unless given.
 

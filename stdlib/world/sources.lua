@@ -61,13 +61,14 @@ function sources.polygons(polygons, frame)
   return shapes.new(list)
 end
 
----The light part of a picture, the inside of shapes, or a mask.
+---The land of a picture, or with `is_water` its water; the inside of shapes; or a mask.
 ---@return Mask
-function sources.mask(what, given, frame)
+function sources.mask(what, given, frame, is_water)
   local value = type(given) == "string" and ending(given) == "svg" and shapes.load_land(given) or loaded(given)
   if is(value, "Shapes") then
     return value:fill(frame.width, frame.height, "flat")
   elseif is(value, "Image") then
+    value = value:two_tone(is_water and "water" or "land")
     -- Enlarging before the threshold keeps what a soft edge knows of the coast.
     return (value.width < frame.width and value:resize(frame.width, frame.height) or value):threshold(WHITE // 2)
   end
@@ -170,7 +171,7 @@ end
 ---A list, or the rows of a CSV or JSON file, with the fields that `what` has.
 ---@param what "countries"|"districts"|"cities"|"waters"
 ---@return table[]
-function sources.rows(what, given)
+function sources.rows(what, given, encoding)
   local rows, file = given, type(given) == "string" and given or nil
   if file then
     local columns = {}
@@ -179,7 +180,7 @@ function sources.rows(what, given)
       columns[name] = field_type:find "^boolean" and "flag" or kind
     end
     local lines
-    rows, lines = tables.load(file, columns)
+    rows, lines = tables.load(file, columns, { encoding = encoding })
     if what == "countries" then
       core.check_countries(rows, file, lines)
     end

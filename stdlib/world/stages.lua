@@ -88,7 +88,7 @@ local function ground(world, given, add, source)
   elseif land.from or land.water then
     local needs = { frame, source("land", land.from or land.water), land.from == nil, land.rim == true }
     world.land = add("land", needs, function(own, value, is_water, rim)
-      local mask = sources.mask("land", value, own)
+      local mask = sources.mask("land", value, own, is_water)
       return core.land_from(own, is_water and mask:invert() or mask, rim)
     end)
   elseif metres then
@@ -137,7 +137,7 @@ local function people(world, given, add, source)
   local frame, seed, lists, borders = world.frame, given.seed, {}, {}
   for _, name in ipairs { "countries", "districts", "cities", "waters" } do
     local own = source(name, given[name] or {})
-    lists[name] = type(own) == "table" and own or add(name, { name, own }, sources.rows)
+    lists[name] = type(own) == "table" and own or add(name, { name, own, given.encoding }, sources.rows)
   end
   local colors = given.borders.countries and add("paints", { lists.countries }, function(countries)
     return stages.column(countries, "color")

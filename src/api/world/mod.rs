@@ -338,7 +338,7 @@ fn check_countries(_: &Job, rows: Value, file: String, lines: Vec<u32>) -> Resul
 }
 
 fn painted(_: &Job, picture: Ref<Image>) -> Result<Labels> {
-    let colors = picture.flat_colors(&HashSet::new()).0;
+    let colors = picture.flat_colors(&HashSet::new())?.0;
     Ok(world::painted::number_colors(&colors, &mut BTreeMap::new(), 0))
 }
 

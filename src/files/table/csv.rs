@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::header::find_header;
 use super::{Cell, Table, same_name};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{LineIndex, Text};
+use crate::files::{Charset, Decoded, LineIndex};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
@@ -25,7 +26,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     rows.filter(|(_, cells)| filled(cells) > 0)
 }
 
-fn filled(cells: &[String]) -> usize {
+pub(super) fn filled(cells: &[String]) -> usize {
     cells.iter().filter(|cell| !cell.is_empty()).count()
 }
 
@@ -99,14 +100,15 @@ fn problem(line: u32, message: String, remedy: &str) -> Diagnostic {
 impl Table {
     /// Reads a CSV file with a header, in any usual encoding and with any usual delimiter. Blank
     /// rows, titles above the header and repeats of the header are left out. Cells stay text.
-    pub fn from_csv(bytes: &[u8]) -> Result<Self> {
+    ///
+    /// `wanted` has the names of the columns that the caller will look for, if it knows them.
+    pub fn from_csv(bytes: &[u8], charset: Option<Charset>, wanted: &[&str]) -> Result<Self> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
             return Err(Diagnostic::error("TABLE_FORMAT", "this is a workbook, not a CSV file")
                 .remedy("in the spreadsheet, choose Save As and then CSV UTF-8"));
         }
-        let text = Text::decode(bytes.to_vec())?;
-        text.require_western()?;
-        let text = &text.into_plain()[..];
+        let Decoded { text, note } = Decoded::new(bytes, charset)?;
+        let text = text.as_str();
         let hint = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let hint = hint.filter(u8::is_ascii);
         let text = if hint.is_some() { &text["sep=;".len()..] } else { text };
@@ -119,14 +121,22 @@ impl Table {
         }
 
         let rows: Vec<Record> = records(&text, delimiter).collect();
-        let widest = rows.iter().take(SAMPLE).map(|row| filled(&row.1)).max().unwrap_or(0);
-        let is_header = |(_, cells): &Record| {
-            filled(cells) * 2 > widest && !(cells[0].starts_with('#') && filled(cells) < widest)
-        };
-        let mut rows = rows.into_iter().skip_while(|row| !is_header(row));
+        let sample: Vec<&[String]> = rows.iter().take(SAMPLE).map(|row| &row.1[..]).collect();
+        let (titles, is_certain) = find_header(&sample, wanted);
+        let mut rows = rows.into_iter().skip(titles);
         let Some((start, header)) = rows.next() else { return Ok(Self::default()) };
         let named: Vec<usize> = (0..header.len()).filter(|&at| !header[at].is_empty()).collect();
-        let mut table = Self::new(Vec::new());
+        let mut table = Self { notes: Vec::from_iter(note), ..Self::default() };
+        if !is_certain {
+            let note = Diagnostic::info(
+                "TABLE_TITLE",
+                "this line is taken for the header, and what is above it for a title",
+            );
+            table.notes.push(
+                note.at_line(lines.line(start))
+                    .remedy("if the header is above, give every column a name"),
+            );
+        }
         for name in named.iter().map(|&at| &header[at]) {
             if table.columns.contains(name) {
                 let message = format!("two columns are called `{name}`");

@@ -2,11 +2,11 @@
 
 mod cell;
 mod csv;
+mod header;
 #[cfg(test)]
 mod tests;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use cell::Cell;
@@ -16,7 +16,7 @@ use super::Text;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Rows of cells under named columns.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
     /// The names of the columns.
     pub columns: Vec<String>,
@@ -24,7 +24,9 @@ pub(crate) struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// The line on which each row starts, when the table is from a CSV file.
     pub lines: Vec<u32>,
-    /// Spreadsheets part cells with commas only where the decimal mark is a point.
+    /// What the user should know about how the file was read.
+    pub notes: Vec<Diagnostic>,
+    /// Spreadsheets separate cells with commas only where the decimal mark is a point.
     comma_separated: bool,
 }
 
@@ -38,8 +40,12 @@ fn same_name(a: &str, b: &str) -> bool {
 
 /// Reads a JSON file in any usual encoding.
 pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let text = Text::plain(bytes.to_vec())?;
-    serde_json::from_str(&text).map_err(|error| {
+    parse_json_text(&Text::plain(bytes.to_vec())?)
+}
+
+/// Reads JSON that is already decoded.
+pub(crate) fn parse_json_text<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);
         let problem = Diagnostic::error(
@@ -66,8 +72,8 @@ impl Table {
     }
 
     /// Reads a JSON list of objects. The columns are their keys, in order of first use.
-    pub fn from_json(bytes: &[u8]) -> Result<Self> {
-        let objects: Vec<Map<String, Value>> = parse_json(bytes)?;
+    pub fn from_json(text: &str) -> Result<Self> {
+        let objects: Vec<Map<String, Value>> = parse_json_text(text)?;
         let mut table = Self { comma_separated: true, ..Self::default() };
         let mut seen = std::collections::BTreeSet::new();
         table
@@ -104,6 +110,28 @@ impl Table {
                 Err(Diagnostic::error("TABLE_DAMAGED", message).remedy("rename or remove one"))
             }
         }
+    }
+
+    /// A warning for each column that nobody reads but whose name is one slip away from a `wanted`
+    /// column that is absent.
+    pub fn misspelt_columns(&self, wanted: &[&str]) -> Vec<Diagnostic> {
+        /// Shorter names, such as `lat` and `alt`, are one letter apart by chance.
+        const SHORTEST: usize = 4;
+        let absent =
+            || wanted.iter().filter(|name| name.len() >= SHORTEST && self.column(name).is_err());
+        let unread =
+            self.columns.iter().filter(|column| !wanted.iter().any(|name| same_name(name, column)));
+        let warning = |column: &String| {
+            let is_near = |name: &&&str| {
+                strsim::osa_distance(&name.to_lowercase(), &column.to_lowercase()) == 1
+            };
+            let meant = absent().find(is_near)?;
+            Some(
+                Diagnostic::warning("TABLE_COLUMN", format!("the column `{column}` is not read"))
+                    .remedy(format!("did you mean `{meant}`?")),
+            )
+        };
+        unread.filter_map(warning).collect()
     }
 
     /// An error about a cell, at its line.

@@ -12,7 +12,7 @@ fn csv_reads_alike_however_it_was_saved() {
         b"name, people, lat\n \"K\xF6ln, DE\", \"1,084,000\", 50.938\nRio, 500, -22.9\n",
     ];
     for bytes in saved {
-        let table = Table::from_csv(bytes).unwrap();
+        let table = Table::from_csv(bytes, None, &[]).unwrap();
         let numbers = |name| table.numbers(table.column(name).unwrap()).unwrap();
         assert_eq!(table.rows[0][0], "Köln, DE".into());
         assert_eq!(numbers("people"), [Some(1_084_000.0), Some(500.0)]);
@@ -22,8 +22,9 @@ fn csv_reads_alike_however_it_was_saved() {
 
 #[test]
 fn csv_that_could_be_misread_is_refused_at_its_line() {
-    let line =
-        |text: &str| Table::from_csv(text.as_bytes()).and_then(|t| t.numbers(1)).unwrap_err().line;
+    let line = |text: &str| {
+        Table::from_csv(text.as_bytes(), None, &[]).and_then(|t| t.numbers(1)).unwrap_err().line
+    };
     assert_eq!(line("a;b\r\n\r\nx;1.234\r\n"), Some(3));
     assert_eq!(line("a,b\nx,1\nx,1,5\n"), Some(3));
     assert_eq!(line("a,b\n\"x,1\ny,2\n"), Some(2));
@@ -33,20 +34,20 @@ fn csv_that_could_be_misread_is_refused_at_its_line() {
 
 #[test]
 fn a_slip_in_json_is_placed_in_letters() {
-    let error = Table::from_json("[{\"é\":1},]".as_bytes()).unwrap_err();
+    let error = Table::from_json("[{\"é\":1},]").unwrap_err();
     assert_eq!((error.line, error.column), (Some(1), Some(10)));
 }
 
 #[test]
 fn written_csv_holds_no_formula() {
-    let table = Table::from_json(br#"[{"a":"=1+1","b":-2},{"c":"x,\"y\""}]"#).unwrap();
+    let table = Table::from_json(r#"[{"a":"=1+1","b":-2},{"c":"x,\"y\""}]"#).unwrap();
     assert_eq!(table.rows[1][0], Cell::Empty);
     assert_eq!(table.to_csv(), "a,b,c\n'=1+1,-2,\n,,\"x,\"\"y\"\"\"\n");
 }
 
 #[test]
 fn a_column_is_not_chosen_from_two_that_look_alike() {
-    let table = Table::from_csv(b"name,GDP %,GDP,n,N \nA,1,2,3,4\n").unwrap();
+    let table = Table::from_csv(b"name,GDP %,GDP,n,N \nA,1,2,3,4\n", None, &[]).unwrap();
     assert_eq!(table.column("gdp").unwrap(), 2);
     assert_eq!(table.column("n").unwrap_err().code, "TABLE_DAMAGED");
 }

@@ -68,7 +68,7 @@ impl Document {
     pub fn read(layers: &Layers, path: &str) -> Result<Option<Self>> {
         let Some((layer, entry)) = layers.locate(path)? else { return Ok(None) };
         let source = layers.source(layer);
-        let Some(text) = source.salvage_text(&entry.path)? else { return Ok(None) };
+        let Some(text) = source.read_text(&entry.path)? else { return Ok(None) };
         let label = source.label(&entry.path);
         // Whatever its name says, it is text.
         check_size(".txt", text.content.len() as u64).map_err(|error| error.in_file(&label))?;
@@ -102,10 +102,10 @@ impl Document {
 
     /// The finding for a file that the game cannot decode.
     pub fn undecodable(&self) -> Option<Diagnostic> {
-        let cause = match self.text.encoding {
-            Encoding::Lossy => Text::LOSSY,
-            Encoding::Utf16Le | Encoding::Utf16Be => "the file is saved as UTF-16",
-            Encoding::Utf8 | Encoding::Windows1252 => return None,
+        let cause = match (self.text.require_text(), self.text.encoding) {
+            (Err(error), _) => error.message,
+            (_, Encoding::Utf16Le | Encoding::Utf16Be) => "the file is saved as UTF-16".to_owned(),
+            (_, Encoding::Utf8 | Encoding::Windows1252) => return None,
         };
         Some(self.at(1, codes::TEXT_ENCODING.say(cause)))
     }

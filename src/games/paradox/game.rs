@@ -66,7 +66,7 @@ impl<G: ParadoxGame> Game for G {
             return Ok(count);
         }
         let (file, texts) = G::TEXT_SIGNS;
-        let content = folder.salvage_text(file)?.unwrap_or_default().content;
+        let content = folder.read_text(file)?.unwrap_or_default().content;
         Ok(texts.iter().any(|text| content.contains(text)).into())
     }
 

@@ -131,11 +131,11 @@ impl<'a> Layers<'a> {
 
 /// `descriptor.mod`, or else the first launcher file that was left in the folder.
 fn descriptor(source: &dyn Source) -> Result<Option<Script>> {
-    let mut text = source.salvage_text(DESCRIPTOR)?;
+    let mut text = source.read_text(DESCRIPTOR)?;
     if text.is_none() {
         let entries = source.list("")?;
         if let Some(entry) = entries.iter().find(|entry| has_extension(&entry.path, "mod")) {
-            text = source.salvage_text(&entry.path)?;
+            text = source.read_text(&entry.path)?;
         }
     }
     Ok(text.map(|text| Script::new(Arc::new(text), Default::default())))

@@ -219,7 +219,7 @@ fn unreadable(cause: usvg::Error) -> Diagnostic {
     }
 }
 
-fn other_format(bytes: &[u8]) -> Option<Diagnostic> {
+pub(crate) fn other_format(bytes: &[u8]) -> Option<Diagnostic> {
     let what = match bytes {
         [0x1F, 0x8B, ..] => "a compressed SVG",
         [b'%', b'P', b'D', b'F', ..] | [b'%', b'!', b'P', b'S', ..] => {
@@ -234,6 +234,7 @@ fn other_format(bytes: &[u8]) -> Option<Diagnostic> {
 }
 
 /// The text of a drawing, or an error if the file is of a format that people take for SVG.
+#[cfg(feature = "cli")]
 pub(super) fn decode(bytes: &[u8]) -> Result<Text> {
     other_format(bytes).map_or_else(|| Text::decode(bytes.to_vec()), Err)
 }
@@ -247,7 +248,8 @@ pub(super) fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>> {
 impl Drawing {
     /// Pictures, text and whatever is hidden are left out.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        Self::parse(decode(bytes)?.into_plain().trim_start())
+        let text = other_format(bytes).map_or_else(|| Text::plain(bytes.to_vec()), Err)?;
+        Self::parse(text.trim_start())
     }
 
     pub(super) fn parse(text: &str) -> Result<Self> {

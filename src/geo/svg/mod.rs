@@ -10,7 +10,7 @@ mod subpath;
 
 use std::fmt::Write;
 
-pub(crate) use drawing::{Drawing, Figure};
+pub(crate) use drawing::{Drawing, Figure, other_format};
 pub(crate) use globe::{GAME_FORM, INSIDE_OUT, circles};
 #[cfg(feature = "cli")]
 pub(crate) use source::{NewPath, SvgSource};

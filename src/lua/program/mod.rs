@@ -132,17 +132,17 @@ fn top_level_hooks(
         }
         to_lua(lua, &value)
     };
-    let doubted = RefCell::new(HashSet::new());
+    let noted = RefCell::new(HashSet::new());
     Ok(Hooks {
         step: lua.create_function(step)?,
         option: lua.create_function(option)?,
         find_module: lua.create_function(move |lua, (name, scope): (String, String)| {
             let found = modules.find(&name, &scope);
             if let Ok(Found::File(chunk)) = &found
-                && let Some(doubt) = &chunk.doubt
-                && doubted.borrow_mut().insert(chunk.path.clone())
+                && let Some(note) = &chunk.encoding_note
+                && noted.borrow_mut().insert(chunk.path.clone())
             {
-                State::of(lua).job.report(doubt.clone()).or_else(raise)?;
+                State::of(lua).job.report(note.clone()).or_else(raise)?;
             }
             instantiate(lua, found)
         })?,
@@ -169,7 +169,7 @@ impl Program {
             Some(text) => compile(&setup.recipe, text.to_string())?,
             None => modules.load(&setup.recipe)?,
         };
-        chunk.doubt.iter().try_for_each(|doubt| job.report(doubt.clone()))?;
+        chunk.encoding_note.iter().try_for_each(|note| job.report(note.clone()))?;
         let declared = Rc::<RefCell<Declared>>::default();
         let failed = |error| diagnostic(&error);
         let vm = Vm::new(job.clone(), leash, None, |lua| {

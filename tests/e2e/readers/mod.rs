@@ -2,8 +2,10 @@
 
 mod drawings;
 mod escapes;
+mod geodata;
 mod limits;
 mod names;
+mod painted;
 mod pictures;
 mod reports;
 mod saved;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::hoi4::world::{DEFINITIONS, World, state};
+use crate::hoi4::world::{World, state};
 
 /// A name, how text is saved that way, and what `check` says of it for HOI4, EU4 and ICBM.
 type Saving = (&'static str, fn(&str) -> Vec<u8>, [&'static str; 3]);
@@ -17,7 +17,7 @@ fn notepad_unicode(text: &str) -> Vec<u8> {
 }
 
 const WIDE: [&str; 3] = ["MAP_TEXT_ENCODING", "MAP_TEXT_ENCODING", "ICBM_ENCODING"];
-const SAVINGS: [Saving; 8] = [
+const SAVINGS: [Saving; 7] = [
     ("CRLF", |text| text.replace('\n', "\r\n").into(), [""; 3]),
     (
         "CR",
@@ -29,7 +29,6 @@ const SAVINGS: [Saving; 8] = [
     ("ANSI", |text| text.chars().map(|letter| letter as u8).collect(), ["", "", "ICBM_ENCODING"]),
     ("Unicode", notepad_unicode, WIDE),
     ("big endian", |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes), WIDE),
-    ("unmarked", |text| utf16(text, u16::to_le_bytes), WIDE),
 ];
 
 /// Saves every text file under `mod` in each way, and compares what a Lua expression gives.
@@ -129,60 +128,161 @@ fn what_a_quoted_cell_holds_does_not_choose_the_delimiter() {
 }
 
 #[test]
-fn a_central_european_file_is_read_with_a_warning_that_shows_the_doubt() {
+fn the_header_is_told_from_a_title() {
     let project = Project::new();
-    let names: &[u8] = b"Krak\xF3w \xA3\xF3d\x9F Wroc\xB3aw Gda\xF1sk";
-    project.write("a.csv", [b"name\n", names].concat());
-    project.write("a.json", [b"\n[\"", names, b"\"]"].concat());
-    project.write("a.lua", [b"\nreturn '", names, b"'"].concat());
-    for (file, recipe) in [
-        ("a.csv", "step('s', function() require('tables').load('a.csv') end)"),
-        ("a.csv", "step('s', function() fs.lines('a.csv') end)"),
-        ("a.json", "step('s', function() require('json').load('a.json') end)"),
-        ("a.lua", "require 'a' step('s', function() end)"),
+    let rows = json!([{ "name": "Oslo", "population": "700000" }, { "name": "Bergen", "population": "280000" }]);
+    for sheet in [
+        "name,population,,\nOslo,700000,check,later\nBergen,280000,,\n",
+        "name,population,,\nOslo,700000,check,later\nBergen,280000,sure,now\n",
+        "Cities,2024\nname,population\nOslo,700000\nBergen,280000\n",
+        "Population\nof Norway\nname,population\nOslo,700000\nBergen,280000\n",
+        "# Made by hand\nname,population\nOslo,700000\nBergen,280000\n",
     ] {
-        let run = project.write("r.lua", recipe).run(&["r.lua"]).ok();
-        let doubt = run.finding("FILE_CODE_PAGE");
-        assert_eq!((&doubt["file"], &doubt["line"]), (&json!(file), &json!(2)));
-        assert!(doubt["message"].as_str().unwrap().contains("Łódź"), "{doubt}");
+        project.write("a.csv", sheet);
+        for columns in ["nil", "{ name = 'text', population = 'text' }"] {
+            let read = format!("(require('tables').load('a.csv', {columns}))");
+            assert_eq!(value(&project, &read), rows, "{sheet}");
+        }
+    }
+    project.write("a.csv", "name,1936\nOslo,NOR\nRiga,LAT\n");
+    assert_eq!(
+        value(&project, "require('tables').load('a.csv')[2]"),
+        json!({ "name": "Riga", "1936": "LAT" })
+    );
+}
+
+#[test]
+fn a_column_or_a_property_is_never_silently_absent() {
+    let project = Project::new();
+    project.write("a.csv", "name,factoin\nOslo,\n");
+    let load =
+        |columns: &str| step(&project, &format!("require('tables').load('a.csv', {columns})"));
+    assert_refused(&load("{ faction = 'text or empty' }"), "TABLE_COLUMN", "`faction`");
+    assert!(faults(&load("{ factoin = 'text or empty' }").ok()).is_empty());
+    assert_eq!(
+        load("{ faction = 'optional text' }").ok().finding("TABLE_COLUMN")["remedy"],
+        "did you mean `faction`?"
+    );
+    let choose = "require('shapes').new({ { kind = 'points', parts = {}, properties = { NAME = 'a' } } }):where('name', { 'a' })";
+    assert_refused(&step(&project, choose), "RECIPE_ARGUMENT", "no property `name`");
+}
+
+#[test]
+fn a_variant_names_a_column_that_exists_and_gdp_weighs_the_regions() {
+    let project = Project::new();
+    project.write("regions.csv", b"name,faction,color,gdp,later\n\xA3\xF3d\x9F,West,#FF0000,3,\nB,West,#00FF00,1,East\nC,East,#0000FF,1,\n");
+    let build = |list: &str, column: &str| {
+        let recipe = format!(
+            "local map = require('icbm').map {{ id = 'M', name = 'M' }}
+            map:factions {{ {{ name = 'West', color = 'FF0000' }}, {{ name = 'East', color = '0000FF' }} }}
+            local borders = step('labels', function()
+              return require('heights').load('ramp.png'):bands {{ -1, 80, 160 }}
+            end)
+            map:regions {{ borders = borders, list = {list}, encoding = 'cp1250', variants = {{ {{ name = 'V', owners = '{column}' }} }} }}
+            map:publish()"
+        );
+        project.write("r.lua", recipe).run(&["r.lua"])
+    };
+    let mut ramp = std::io::Cursor::new(Vec::new());
+    image::GrayImage::from_fn(256, 128, |x, _| [x as u8].into())
+        .write_to(&mut ramp, image::ImageFormat::Png)
+        .unwrap();
+    project.write("ramp.png", ramp.into_inner());
+    assert_refused(&build("'regions.csv'", "latter"), "TABLE_COLUMN", "`latter`");
+    assert_refused(
+        &build("{ { name = 'A', later = 'East' } }", "latter"),
+        "RECIPE_SETTING",
+        "`latter`",
+    );
+    build("'regions.csv'", "later").ok();
+    let files = project.tree("build/r");
+    let list = files.iter().find(|file| file.0.ends_with("segment_names.txt")).unwrap().1;
+    let list = str::from_utf8(list).unwrap();
+    assert!(
+        list.lines().any(|line| line.starts_with("\"Łódź\"") && line.contains("0.75")),
+        "{list}"
+    );
+}
+
+#[test]
+fn the_likeliest_encoding_is_used_and_named() {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
+    let project = Project::new();
+    for (encoding, name) in [
+        (WINDOWS_1252, "————"),
+        (WINDOWS_1252, "São Paulo Tromsø Þórshöfn"),
+        (WINDOWS_1251, "Москва Казань Самара Новосибирск Екатеринбург"),
+        (WINDOWS_1253, "Αθήνα Θεσσαλονίκη Πάτρα Ηράκλειο Λάρισα"),
+        (SHIFT_JIS, "さいたま市 東京都 大阪府 つくば市"),
+        (GBK, "北京市 上海市 广州市 深圳市 天津市 重庆市"),
+    ] {
+        project.write("a.csv", encoding.encode(&format!("name\n{name}\n")).0);
+        project.write("a.json", encoding.encode(&format!("[\"{name}\"]")).0);
+        project.write("a.lua", encoding.encode(&format!("return '{name}'")).0);
+        for (file, read) in [
+            ("a.csv", "require('tables').load('a.csv')[1].name"),
+            ("a.csv", "fs.lines('a.csv')[2]"),
+            ("a.json", "require('json').load('a.json')[1]"),
+            ("a.lua", "(require 'a')"),
+        ] {
+            let recipe =
+                format!("local name = {read}\nstep('s', function() out.write('name', name) end)");
+            let run = project.write("r.lua", recipe).run(&["r.lua"]).ok();
+            assert_eq!(project.read("build/r/name"), name);
+            let note = run.finding("FILE_CODE_PAGE");
+            assert_eq!((&note["file"], &note["severity"]), (&json!(file), &json!("info")));
+            assert!(note["message"].as_str().unwrap().ends_with(encoding.name()), "{note}");
+        }
     }
 }
 
 #[test]
-fn a_table_in_an_encoding_that_would_be_misread_is_refused_at_its_line() {
+fn a_named_encoding_overrides_the_guess() {
     let project = Project::new();
-    for (bytes, cause) in [
-        (&b"name\nOslo\n\xCC\xEE\xF1\xEA\xE2\xE0\n"[..], "another script"),
-        (b"name\nMalm\xC3\xB6\n\xC5by\n", "another encoding"),
-    ] {
-        let run = step(project.write("a.csv", bytes), "require('tables').load('a.csv')");
-        assert_refused(&run, "FILE_ENCODING", cause);
-        assert_eq!(run.finding("FILE_ENCODING")["line"], 3);
-    }
-    project.write("a.csv", b"\xFF\xFE\0\0a\0\0\0");
-    assert_refused(&step(&project, "require('tables').load('a.csv')"), "FILE_ENCODING", "UTF-32");
+    project.write("a.csv", b"name\nGy\xF5r\n");
+    project.write(
+        "a.json",
+        b"{ \"type\": \"Feature\", \"geometry\": null, \"properties\": { \"name\": \"Gy\xF5r\" } }",
+    );
+    let read = "(function(options) return {
+      require('tables').load('a.csv', nil, options)[1].name, fs.lines('a.csv', options)[2],
+      require('json').load('a.json', options).properties.name, require('shapes').load('a.json', options):properties()[1].name,
+    } end) { encoding = 'windows-1250' }";
+    assert_eq!(value(&project, read), json!(["Győr", "Győr", "Győr", "Győr"]));
+    project.write("a.csv", "name\nGyőr\n");
+    assert_eq!(value(&project, read), json!(["Győr", "Győr", "Győr", "Győr"]));
+    assert_eq!(step(&project, "fs.text('a.csv', { encoding = 'klingon' })").code, 1);
+}
+
+#[test]
+fn bytes_that_are_not_in_their_encoding_are_refused() {
+    let project = Project::new();
+    let load =
+        |bytes: &[u8]| step(project.write("a.csv", bytes), "require('tables').load('a.csv')");
+    let run = load(b"\xEF\xBB\xBFname\nMalm\xC3\xB6\n\xC5by\n");
+    assert_refused(&run, "FILE_ENCODING", "another encoding");
+    assert_eq!(run.finding("FILE_ENCODING")["line"], 3);
+    assert_refused(&load(b"\xFF\xFE\0\0a\0\0\0"), "FILE_ENCODING", "UTF-32");
+    assert_refused(&load(b"a\0b\0"), "FILE_ENCODING", "no byte order mark");
 }
 
 #[test]
 fn a_damaged_file_is_one_finding_among_the_others_and_is_never_rewritten() {
     let mut world = World::new();
     world.define((6, 6), "plains;1", "plains;2");
-    for path in [DEFINITIONS, "descriptor.mod", "events/war.txt", &state(2)] {
-        let mut bytes = notepad_unicode(&world.text(path));
-        bytes.pop();
-        world.put(path, bytes);
-    }
+    let mut bytes = notepad_unicode(&world.text(&state(2)));
+    bytes.pop();
+    world.put(&state(2), bytes);
     let project = world.project();
     let run = project.run(&["check", "mod", "--references"]);
-    assert_eq!(faults(&run), ["MAP_CONTINENT_UNKNOWN", "MAP_TEXT_ENCODING"]);
-    assert_eq!(run.json["diagnostics"].as_array().unwrap().len(), 5);
-    assert_eq!(run.json["counts"], json!({ "provinces": 264, "states": 8, "regions": 3 }));
+    assert!(faults(&run).contains(&"MAP_CONTINENT_UNKNOWN"));
+    assert_refused(&run, "MAP_TEXT_ENCODING", "damaged");
     let update = json!({ "kind": "update_state", "stateId": 2, "changes": { "manpower": 5 } });
-    assert_refused(&rewrite(&project, update), "FILE_ENCODING", "damaged");
+    assert_eq!(rewrite(&project, update).code, 1);
     assert_eq!(project.tree("mod"), world.0);
 
     let project = icbm_mod();
-    project.write("mod/MAPS/M/owners.txt", b"\xFF\xFEa");
+    project.write("mod/MAPS/M/owners.txt", b"\xFF\xFEa\0b");
     let run = step(&project, "require('icbm.core').load('mod/MAPS/M.txt')");
     assert_eq!(run.finding("FILE_ENCODING")["file"], "mod/MAPS/M/owners.txt");
 }

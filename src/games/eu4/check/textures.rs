@@ -90,7 +90,7 @@ fn color_map(checker: &mut Checker, path: &str, size: Size, format: Format, leve
 
 /// The shader's tiles to a side and pixels to a tile, if some layer has it.
 fn atlas_side(checker: &mut Checker) -> Result<Option<(f64, f64)>> {
-    let Some(shader) = checker.layers.salvage_text(SHADER)? else {
+    let Some(shader) = checker.layers.read_text(SHADER)? else {
         if checker.layers.find(&stock::texture("atlas0"))?.is_some() {
             checker.skip("the atlas against pdxmap.shader");
         }

@@ -66,7 +66,7 @@ impl Provinces {
         let reserved: HashSet<_> =
             draft.settings.only_used_for_random.iter().map(|id| id.value).collect();
         rows.sort_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
-        let (colors, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect());
+        let (colors, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect())?;
         let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
         let mut ids: BTreeMap<_, _> = rows.iter().map(|row| (packed(row.color), row.id)).collect();
         let highest = rows.iter().map(|row| row.id).chain(reserved).max().unwrap_or(0);

@@ -136,7 +136,7 @@ fn names(checker: &mut Checker, owners: &Owners) -> Result<()> {
     }
     let mut named = BTreeSet::new();
     for entry in layers.files("common/names", "txt")? {
-        let script = Script::parse(layers.salvage_text(&entry.path)?.unwrap_or_default());
+        let script = Script::parse(layers.read_text(&entry.path)?.unwrap_or_default());
         named.extend(script.root().items().map(|item| item.key().to_owned()));
     }
     let is_nameless = |tag: &str| {

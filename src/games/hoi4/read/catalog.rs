@@ -54,7 +54,7 @@ pub(super) fn read(
         let script = file.script(findings);
         inside(&script, "continents").filter_map(Item::text).map(str::to_owned).collect()
     });
-    let colors = layers.salvage_text("common/countries/colors.txt")?.map(Script::parse);
+    let colors = layers.read_text("common/countries/colors.txt")?.map(Script::parse);
     for file in documents.read_folder(layers, "common/country_tags")? {
         let script = file.script(findings);
         for tag in
@@ -65,7 +65,7 @@ pub(super) fn read(
                 .and_then(|colors| color(colors.root().get(tag.key())?.get("color")?));
             let own = || {
                 let country =
-                    Script::parse(layers.salvage_text(&format!("common/{}", tag.text()?)).ok()??);
+                    Script::parse(layers.read_text(&format!("common/{}", tag.text()?)).ok()??);
                 color(country.root().get("color")?)
             };
             catalog.countries.insert(tag.key().to_owned(), listed.or_else(own));

@@ -215,7 +215,10 @@ pub(super) fn add(module: Module) -> Module {
         .function("ai_sites(inputs)", "Where the computer's units could stand, whatever the cities.", ai_sites)
         .function("thin_cities(cities, territory, owners, limit)", "The cities that `MaxPerPlayer` keeps, then those that it removes.", thin)
         .function("relocate_cities(cities, land, territory)", "The cities that are off the land of their region, moved onto it; then those with no such land near.", relocate)
-        .function("load_labels(path, colors)", "Numbers each pixel of a picture by its place among the exact colours. Any other is an error in that file.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| Image::decode(bytes)?.to_labels(&colours, 0)))
+        .function("load_labels(path, colors)", "Numbers each pixel of a picture by its place among the exact colours. Any other is an error in that file.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| {
+            let picture = Image::decode(bytes)?;
+            picture.to_labels(&colours, 0).or_else(|stray| picture.refuse_noise().and(Err(stray)))
+        }))
         .function("terrain_picture(types, colors)", "The PNG for `TerrainTypeMap`, where label n has the nth colour.", |_: &Job, types: Ref<Labels>, colours: Vec<Color>| pictures::terrain_png(&types, &colours).map(Bytes))
         .function("ownership_picture(factions, colors)", "The PNG for a simple `OwnershipMap`, where label n has the nth colour. Lone and corner-joined pixels are mended.", |_: &Job, factions: Ref<Labels>, colours: Vec<Color>| pictures::ownership_png(&factions, &colours).map(Bytes))
         .function("height_picture(heights, highest)", "A 16-bit grey PNG: black at sea level and below, white at `highest` metres, or 8850.", |_: &Job, heights: Ref<Heights>, highest: Option<f64>| Ok(Bytes(heights.to_png(0.0, highest.unwrap_or(HIGHEST_METRES) as f32))))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::nodes::{Node, Nodes, rings};
 use crate::diagnostic::Result;
 use crate::games::icbm::mask::{Outlines, Tracing, globe};
-use crate::raster::{Color, Image, Mask};
+use crate::raster::{Color, Image, Mask, Side};
 
 pub(crate) struct TracedMask {
     pub(super) outlines: Outlines,
@@ -13,9 +13,16 @@ pub(crate) struct TracedMask {
     options: Tracing,
 }
 
+/// The picture as a recipe's `map:water` reads it.
+fn black_and_white(picture: &Image, options: &Tracing) -> Image {
+    let white = if options.water_black { Side::Land } else { Side::Water };
+    picture.two_tone(white, Side::Land).unwrap_or_else(|| picture.clone())
+}
+
 impl TracedMask {
     pub(super) fn read(bytes: &[u8], options: Tracing) -> Result<Self> {
-        let outlines = Outlines::trace(&Image::decode(bytes)?, &options)?;
+        let outlines =
+            Outlines::trace(&black_and_white(&Image::decode(bytes)?, &options), &options)?;
         Ok(Self { outlines, bytes: bytes.to_vec(), options })
     }
 
@@ -26,7 +33,8 @@ impl TracedMask {
 
     /// The picture's most common colours of water and of land, from a sample of its pixels.
     fn colors(&self, picture: &Image) -> Result<[Color; 2]> {
-        let (land, mut counts) = (self.options.land(picture)?, BTreeMap::<_, u32>::new());
+        let land = self.options.land(&black_and_white(picture, &self.options))?;
+        let mut counts = BTreeMap::<_, u32>::new();
         let width = picture.size().width.min(land.size().width);
         for y in (0..picture.size().height.min(land.size().height)).step_by(4) {
             for x in (0..width).step_by(4) {

@@ -31,13 +31,16 @@ fn color(label: u32) -> [u8; 3] {
 /// Each run of a picture within one province, as row, start, end, the province's ID or 0, and label.
 fn compare(draft: &Draft, map: &Map, file: &str) -> Result<Vec<[u32; 5]>> {
     let (old, name) = (&geometry(map)?.labels, draft.files.inputs.label(file));
-    let picture =
-        Image::decode(&draft.files.inputs.require(file)?).map_err(|error| error.in_file(&name))?;
+    let bytes = draft.files.inputs.require(file)?;
+    let picture = crate::raster::refuse_lossy(&bytes)
+        .and_then(|()| Image::decode(&bytes))
+        .map_err(|error| error.in_file(&name))?;
     if picture.size() != old.size() {
         return Err(codes::PICTURE_INVALID
             .say(format!("the picture is {}, and the map {}", picture.size(), old.size()))
             .in_file(name));
     }
+    picture.refuse_noise().map_err(|error| error.in_file(&name))?;
     let new = Labels::from_fn(old.size(), |x, y| {
         let [red, green, blue, alpha] = picture.get(x, y).0;
         if alpha < 128 { CLEAR } else { label([red, green, blue]) }

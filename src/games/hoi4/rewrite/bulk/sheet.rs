@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Cell, Table};
+use crate::files::{Cell, Charset, Table};
 use crate::games::hoi4::model::Map;
 use crate::games::hoi4::rewrite::draft::list;
 use crate::games::hoi4::rewrite::states::Values;
@@ -24,6 +24,8 @@ pub(in super::super) struct ImportStates {
     /// A CSV file with the column `id`, and any of `owner`, `controller`, `cores`, `claims`,
     /// `category`, `manpower`, `resource:NAME` and `building:NAME`.
     file: String,
+    /// The encoding of a file that is not Unicode, such as `windows-1250`. Default: the likeliest.
+    encoding: Option<String>,
 }
 
 pub(super) fn template(map: &Map) -> Vec<u8> {
@@ -140,9 +142,9 @@ fn read_row(table: &Table, headings: &[String], row: usize, mut values: Values) 
     Ok(values)
 }
 
-fn import(draft: &mut Draft, bytes: &[u8], name: &str) -> Result<()> {
-    let table = Table::from_csv(bytes)?;
-    draft.log.notes.extend(crate::files::Text::doubt(bytes).map(|doubt| doubt.in_file(name)));
+fn import(draft: &mut Draft, bytes: &[u8], name: &str, charset: Option<Charset>) -> Result<()> {
+    let table = Table::from_csv(bytes, charset, &FIXED)?;
+    draft.log.notes.extend(table.notes.iter().map(|note| note.clone().in_file(name)));
     let (ids, mut seen) = (table.column("id")?, BTreeSet::new());
     let headings: Vec<_> =
         draft.map().map(|map| table.columns.iter().map(|name| heading(&map, name)).collect())?;
@@ -173,6 +175,7 @@ impl Operation for ImportStates {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (bytes, name) =
             (draft.files.inputs.require(&self.file)?, draft.files.inputs.label(&self.file));
-        import(draft, &bytes, &name).map_err(|error| error.or_in_file(name))
+        let charset = self.encoding.as_deref().map(Charset::named).transpose()?;
+        import(draft, &bytes, &name, charset).map_err(|error| error.or_in_file(name))
     }
 }

@@ -1,0 +1,141 @@
+//! Tells land from water in a picture that is not painted in black and white.
+
+use std::cmp::Reverse;
+
+use super::{Color, Image};
+
+/// Colours this close in every channel count as one.
+const NEAR: u8 = 20;
+/// How far a soft edge or the noise of a JPEG may stray from a mix of the two colours.
+const STRAY: u8 = 48;
+/// How much a channel must lead by for a colour to be called blue or green.
+const HUE_LEAD: i32 = 24;
+
+/// One of the two things that a picture of a coast shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Land,
+    Water,
+}
+
+fn is_clear(color: Color) -> bool {
+    color.0[3] < 128
+}
+
+fn rgb(color: Color) -> [i32; 3] {
+    [0, 1, 2].map(|channel| color.0[channel].into())
+}
+
+/// Blue is water and green is land on every map.
+fn side_by_hue(color: Color) -> Option<Side> {
+    let [red, green, blue] = rgb(color);
+    if blue > red + HUE_LEAD && blue + HUE_LEAD > green {
+        Some(Side::Water)
+    } else {
+        (green > red && green >= blue + HUE_LEAD).then_some(Side::Land)
+    }
+}
+
+/// How far a colour lies along the way from `from` to `to`, from 0 to 1.
+fn share(color: Color, from: Color, to: Color) -> f32 {
+    let (color, from, to) = (rgb(color), rgb(from), rgb(to));
+    let along = |end: [i32; 3]| (0..3).map(|n| (end[n] - from[n]) * (to[n] - from[n])).sum::<i32>();
+    (along(color) as f32 / along(to).max(1) as f32).clamp(0.0, 1.0)
+}
+
+/// The opaque colours of a picture, with close ones counted together.
+struct Palette {
+    /// Colours and their numbers of pixels, the commonest first.
+    colors: Vec<(Color, usize)>,
+    clear_pixels: usize,
+}
+
+impl Palette {
+    fn of(image: &Image) -> Self {
+        let (mut bins, mut clear_pixels) = (vec![(Color::BLACK, 0); 1 << 15], 0);
+        for y in 0..image.size().height {
+            for color in image.row(y).chunks_exact(image.channels()).map(Color::of_pixel) {
+                let [red, green, blue, _] = color.0;
+                if is_clear(color) {
+                    clear_pixels += 1;
+                } else {
+                    let bin = &mut bins[usize::from(red >> 3) << 10
+                        | usize::from(green >> 3) << 5
+                        | usize::from(blue >> 3)];
+                    *bin = (Color::rgb(red, green, blue), bin.1 + 1);
+                }
+            }
+        }
+        bins.retain(|bin| bin.1 > 0);
+        bins.sort_by_key(|bin| Reverse(bin.1));
+        Self { colors: bins, clear_pixels }
+    }
+
+    fn count(&self, test: &dyn Fn(Color) -> bool) -> usize {
+        self.colors.iter().filter(|bin| test(bin.0)).map(|bin| bin.1).sum()
+    }
+
+    /// Whether nearly all pixels have one of two colours, and the rest lie between them.
+    fn is_plain(&self, first: Color, second: Color) -> bool {
+        let all = self.count(&|_| true);
+        let others =
+            self.count(&|color| color.difference(first).min(color.difference(second)) > NEAR);
+        let strays = self.count(&|color| {
+            color.difference(first.mix(second, share(color, first, second))) > STRAY
+        });
+        others * 5 < all && strays * 200 < all
+    }
+}
+
+impl Image {
+    /// The picture in black and white, with `white` the side that is to be white. Soft edges stay grey.
+    ///
+    /// Paint on transparency is the side `paint`. Of two plain colours, blue is water and green is
+    /// land, or else the lighter is the side `white`. Where blue is the commonest of many colours,
+    /// all the others are land. `None` means that the picture is to be read by its brightness.
+    pub(crate) fn two_tone(&self, white: Side, paint: Side) -> Option<Self> {
+        let palette = Palette::of(self);
+        let first = palette.colors.first()?.0;
+        let second =
+            palette.colors.iter().map(|bin| bin.0).find(|color| color.difference(first) > NEAR);
+        let is_near = |color: Color, other: Color| color.difference(other) <= NEAR;
+        let has =
+            |wanted| is_near(first, wanted) || second.is_some_and(|second| is_near(second, wanted));
+        if has(Color::BLACK) && has(Color::WHITE) {
+            return None;
+        }
+        // `amount` says how much of a pixel is of the side `side`.
+        let repaint = |side: Side, amount: &(dyn Fn(Color) -> f32 + Sync)| {
+            Some(Self::from_fn(self.size(), |x, y| {
+                // Stretching the middle half of the range flattens noise and keeps the coast in place.
+                let amount = (amount(self.get(x, y)) * 2.0 - 0.5).clamp(0.0, 1.0);
+                Color::BLACK.mix(Color::WHITE, if side == white { amount } else { 1.0 - amount })
+            }))
+        };
+        let opacity = |color: Color| f32::from(color.0[3]) / 255.0;
+        let is_blue = |color| side_by_hue(color) == Some(Side::Water);
+        let others = palette.count(&|color| !is_near(color, first));
+        let is_on_blue = is_blue(first)
+            && palette.count(&|color| !is_blue(color)) * 20
+                > palette.count(&is_blue).min(palette.clear_pixels);
+        if palette.clear_pixels > others && !is_on_blue {
+            return if is_near(first, Color::WHITE) { None } else { repaint(paint, &opacity) };
+        }
+        if let Some(second) = second.filter(|&second| palette.is_plain(first, second)) {
+            // Land ranks above no hue, and that above water. Between equals, brightness decides.
+            let rank = |color| {
+                let brightness: i32 = rgb(color).iter().sum();
+                let hue =
+                    side_by_hue(color).map_or(0, |side| if side == Side::Land { 1 } else { -1 });
+                (hue, if white == Side::Land { brightness } else { -brightness })
+            };
+            let (land, water) =
+                if rank(first) > rank(second) { (first, second) } else { (second, first) };
+            return repaint(Side::Land, &|color| share(color, water, land) * opacity(color));
+        }
+        if is_on_blue {
+            return repaint(Side::Land, &|color| if is_blue(color) { 0.0 } else { opacity(color) });
+        }
+        None
+    }
+}
