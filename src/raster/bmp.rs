@@ -58,7 +58,7 @@ pub(crate) fn full_palette(palette: &[(u8, [u8; 3])]) -> Vec<[u8; 3]> {
 }
 
 /// The little-endian number at an offset that is known to lie in `bytes`.
-pub(super) fn u32_at(bytes: &[u8], at: usize) -> u32 {
+fn u32_at(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))
 }
 

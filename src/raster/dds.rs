@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use ddsfile::{Caps2, D3DFormat, DataFormat, Header};
 use texpresso::Format as Blocks;
 
-use super::bmp::u32_at;
 use super::{Color, Image, Size};
 use crate::diagnostic::{Diagnostic, Result};
 
 const HEADER_BYTES: usize = 128;
-const HAS_ALPHA: u32 = 0x1;
-const HAS_FOUR_CC: u32 = 0x4;
-const HAS_RGB: u32 = 0x40;
-/// Where the header says that the texture is a cube, and what it says of one with all six faces.
-const CUBE_FIELD: usize = 112;
-const CUBE: u32 = 0xFE00;
+const MAGIC: &[u8] = b"DDS ";
+/// A cube map with all six faces.
+const CUBE: Caps2 = Caps2::CUBEMAP.union(Caps2::CUBEMAP_ALLFACES);
 /// Red, green, blue and alpha as the games' uncompressed colour maps have them.
 const BGRA_MASKS: [u32; 4] = [0x00FF_0000, 0x0000_FF00, 0x0000_00FF, 0xFF00_0000];
 
@@ -33,13 +30,13 @@ pub(crate) enum Format {
 
 impl Format {
     pub const BGRA: Self = Self::Plain { bytes: 4, masks: BGRA_MASKS };
-    const COMPRESSED: [(Self, &[u8; 4], Blocks); 3] = [
-        (Self::Dxt1, b"DXT1", Blocks::Bc1),
-        (Self::Dxt3, b"DXT3", Blocks::Bc2),
-        (Self::Dxt5, b"DXT5", Blocks::Bc3),
+    const COMPRESSED: [(Self, D3DFormat, Blocks); 3] = [
+        (Self::Dxt1, D3DFormat::DXT1, Blocks::Bc1),
+        (Self::Dxt3, D3DFormat::DXT3, Blocks::Bc2),
+        (Self::Dxt5, D3DFormat::DXT5, Blocks::Bc3),
     ];
 
-    fn compression(self) -> Option<(&'static [u8; 4], Blocks)> {
+    fn compression(self) -> Option<(D3DFormat, Blocks)> {
         Self::COMPRESSED.into_iter().find(|known| known.0 == self).map(|known| (known.1, known.2))
     }
 
@@ -71,34 +68,27 @@ fn invalid(cause: impl Into<String>) -> Diagnostic {
 
 impl<'a> Dds<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        if !bytes.starts_with(b"DDS ") || bytes.len() < HEADER_BYTES {
-            return Err(invalid("the file is not a DDS texture"));
-        }
-        let field = |at| u32_at(bytes, at);
-        let (flags, name, bits) = (field(80), &bytes[84..88], field(88));
-        let format = if flags & HAS_FOUR_CC != 0 {
-            let known = Format::COMPRESSED.into_iter().find(|known| known.1 == name);
-            let name = name.escape_ascii();
+        let header = bytes.strip_prefix(MAGIC).and_then(|rest| Header::read(rest).ok());
+        let header = header.ok_or_else(|| invalid("the file is not a DDS texture"))?;
+        let pixel = &header.spf;
+        let format = if let Some(name) = &pixel.fourcc {
+            let is_named = |stored: D3DFormat| stored.get_fourcc().as_ref() == Some(name);
+            let known = Format::COMPRESSED.into_iter().find(|known| is_named(known.1));
+            let name = name.0.to_le_bytes().escape_ascii().to_string();
             known.ok_or_else(|| invalid(format!("the texture is in the format {name}")))?.0
-        } else if flags & HAS_RGB != 0 && [16, 24, 32].contains(&bits) {
-            let alpha = if flags & HAS_ALPHA == 0 { 0 } else { field(104) };
-            Format::Plain {
-                bytes: bits as usize / 8,
-                masks: [field(92), field(96), field(100), alpha],
-            }
+        } else if let (Some(bits @ (16 | 24 | 32)), Some(_)) =
+            (pixel.rgb_bit_count, pixel.r_bit_mask)
+        {
+            let masks = [pixel.r_bit_mask, pixel.g_bit_mask, pixel.b_bit_mask, pixel.a_bit_mask];
+            Format::Plain { bytes: bits as usize / 8, masks: masks.map(Option::unwrap_or_default) }
         } else {
             return Err(invalid("the texture does not hold red, green and blue"));
         };
-        let size = Size::new(field(16), field(12))?;
+        let size = Size::new(header.width, header.height)?;
         let top = bytes.get(HEADER_BYTES..HEADER_BYTES + format.length(size));
         let top = top.ok_or_else(|| invalid("the file is cut short"))?;
-        Ok(Self {
-            size,
-            format,
-            levels: field(28).max(1),
-            is_cube: field(CUBE_FIELD) & CUBE == CUBE,
-            top,
-        })
+        let levels = header.mip_map_count.unwrap_or(1).max(1);
+        Ok(Self { size, format, levels, is_cube: header.caps2.contains(CUBE), top })
     }
 
     /// The top level, with alpha.
@@ -130,45 +120,31 @@ impl<'a> Dds<'a> {
 /// A DDS file, with every smaller level down to one pixel if `mipmaps` is set.
 /// Any [`Format::Plain`] is written as [`Format::BGRA`].
 pub(crate) fn encode(image: &Image, format: Format, mipmaps: bool) -> Vec<u8> {
-    const REQUIRED: u32 = 0x1007;
-    const PITCH: u32 = 0x8;
-    const LINEAR_SIZE: u32 = 0x8_0000;
-    const LEVEL_COUNT: u32 = 0x2_0000;
-    const TEXTURE: u32 = 0x1000;
-    const WITH_LEVELS: u32 = 0x40_0008;
-
-    let size = image.size();
-    let levels = if mipmaps { size.width.max(size.height).ilog2() + 1 } else { 1 };
-    let (flag, length, pixel_format) = match format.compression() {
-        Some((name, _)) => {
-            let name = u32::from_le_bytes(*name);
-            (LINEAR_SIZE, format.length(size) as u32, [32, HAS_FOUR_CC, name, 0, 0, 0, 0, 0])
-        }
-        None => {
-            let [r, g, b, a] = BGRA_MASKS;
-            (PITCH, size.width * 4, [32, HAS_RGB | HAS_ALPHA, 0, 32, r, g, b, a])
-        }
-    };
-    let (count, caps) = if mipmaps { (LEVEL_COUNT, WITH_LEVELS) } else { (0, 0) };
-    let head = [124, REQUIRED | flag | count, size.height, size.width, length, 0, levels];
-    let fields = [&head[..], &[0; 11], &pixel_format, &[TEXTURE | caps, 0, 0, 0, 0]].concat();
-    let mut file = b"DDS ".to_vec();
-    file.extend(fields.into_iter().flat_map(u32::to_le_bytes));
-    append_level(&mut file, image, format);
-    let mut smaller: Option<Image> = None;
-    for level in 1..levels {
-        let [width, height] = [size.width, size.height].map(|side| (side >> level).max(1));
-        let next = smaller.as_ref().unwrap_or(image).resize(Size { width, height });
-        append_level(&mut file, smaller.insert(next), format);
-    }
-    file
+    encode_faces(std::slice::from_ref(image), format, mipmaps, None)
 }
 
 /// A cube map with mipmaps, from squares of one size that face +x, -x, +y (up), -y, +z and -z.
 pub(crate) fn encode_cube(faces: &[Image; 6], format: Format) -> Vec<u8> {
-    let mut file = encode(&faces[0], format, true);
-    file[CUBE_FIELD..][..4].copy_from_slice(&CUBE.to_le_bytes());
-    faces[1..].iter().for_each(|face| file.extend(&encode(face, format, true)[HEADER_BYTES..]));
+    encode_faces(faces, format, true, Some(CUBE))
+}
+
+fn encode_faces(faces: &[Image], format: Format, mipmaps: bool, caps: Option<Caps2>) -> Vec<u8> {
+    let Size { width, height } = faces[0].size();
+    let levels = if mipmaps { width.max(height).ilog2() + 1 } else { 1 };
+    let stored = format.compression().map_or(D3DFormat::A8R8G8B8, |known| known.0);
+    let mut file = MAGIC.to_vec();
+    Header::new_d3d(height, width, None, stored, Some(levels), caps)
+        .and_then(|header| header.write(&mut file))
+        .expect("ddsfile knows each of our formats");
+    for face in faces {
+        append_level(&mut file, face, format);
+        let mut smaller: Option<Image> = None;
+        for level in 1..levels {
+            let [width, height] = [width, height].map(|side| (side >> level).max(1));
+            let next = smaller.as_ref().unwrap_or(face).resize(Size { width, height });
+            append_level(&mut file, smaller.insert(next), format);
+        }
+    }
     file
 }
 
