@@ -28,6 +28,8 @@ mod libraries;
 #[cfg(feature = "cli")]
 mod live;
 mod lua;
+mod order;
+mod parallel;
 mod raster;
 #[cfg(feature = "cli")]
 mod starters;

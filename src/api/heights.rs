@@ -4,6 +4,7 @@ use super::image::{load, pixel};
 use crate::bind::{Bytes, Class, Job, Module, Ref, choice, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
+use crate::order::Order;
 use crate::raster::{Color, Fit, Heights, Image, Mask, Sidecars, Size, Surface, Units};
 
 userdata!(Heights as "Heights");
@@ -28,7 +29,7 @@ record!(input struct Stop as "ColorStop" {
 
 fn colorize(_: &Job, this: &Heights, stops: Vec<Stop>) -> Result<Image> {
     let mut stops: Vec<_> = stops.into_iter().map(|stop| (stop.at, stop.color)).collect();
-    stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+    stops.order_by(|a, b| a.0.total_cmp(&b.0));
     Ok(this.colorize(&stops))
 }
 

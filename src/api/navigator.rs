@@ -6,6 +6,7 @@ use super::log::Finding;
 use crate::bind::{Bytes, Either, Job, Module, Ref, choice, record};
 use crate::diagnostic::{Result, Severity};
 use crate::geo::{Kind as Geometry, Point, Shapes};
+use crate::order::IntoMap;
 use crate::raster::{Color, Image, Labels, Mask, Size, Surface};
 use crate::view::navigator::{
     Atlas, Class, Coordinates, Kind, LAND, Layer, Line, Marker, Navigator, Overlay, Record,
@@ -121,7 +122,7 @@ fn owners<'a>(lists: impl Iterator<Item = &'a Vec<u32>>) -> BTreeMap<u32, usize>
     lists
         .enumerate()
         .flat_map(|(index, labels)| labels.iter().map(move |&label| (label, index)))
-        .collect()
+        .into_map()
 }
 
 /// The records of one kind, and a layer that shows them if they cover anything.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Function, Module, TypeOf};
+use crate::order::IntoMap;
 
 /// One field of a record: name, type, whether it has a default, description.
 pub(crate) type Field = (&'static str, TypeOf, bool, &'static str);
@@ -109,5 +110,5 @@ pub(crate) fn definitions(modules: &[Module]) -> BTreeMap<String, String> {
             format!("---@meta {}\n{text}\nreturn {table}\n", module.name),
         )
     };
-    modules.iter().map(file).collect()
+    modules.iter().map(file).into_map()
 }

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::render::printable;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::order::Order;
 
 /// Text that can neither end a command nor start another.
 fn message(text: &str) -> String {
@@ -30,7 +31,7 @@ fn repository_path(file: &str, folders: &[PathBuf]) -> String {
 /// Errors first, since GitHub shows only the first few.
 pub(super) fn annotations(findings: &[Diagnostic], folders: &[PathBuf]) -> String {
     let mut findings: Vec<_> = findings.iter().collect();
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by_key(|finding| finding.severity);
     let annotation = |finding: &Diagnostic| {
         let level = match finding.severity {
             Severity::Error => "error",

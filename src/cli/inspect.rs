@@ -9,6 +9,7 @@ use super::reply::Reply;
 use super::target::{CheckFlags, Quiet, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, parse_json, read_file, write_atomic};
+use crate::parallel;
 use crate::view::navigator::Inspection;
 
 const DEFAULT_OUT: &str = "build/inspect";
@@ -203,7 +204,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let out = arguments.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT));
     let write = |(name, bytes): &(&str, Vec<u8>)| {
         let path = out.join(name);
-        let (written, hash) = rayon::join(|| write_atomic(&path, bytes), || blake3::hash(bytes));
+        let (written, hash) = parallel::join(|| write_atomic(&path, bytes), || blake3::hash(bytes));
         written.map_err(|error| io_error("write", path.display().to_string(), &error))?;
         Ok(json!({ "path": name, "bytes": bytes.len(), "blake3": hash.to_hex().as_str() }))
     };

@@ -18,6 +18,7 @@ use super::reply::Reply;
 use super::target::{CheckFlags, Opened, Quiet, Target, creator};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::{self, Game, Outcome};
+use crate::order::Order;
 
 /// A tool's name is the key of the mod's game, a dot, and one of these.
 const INSPECT: &str = "map_inspect";
@@ -132,7 +133,7 @@ impl Server {
                 links.push(link);
             }
         }
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
         let mut answer = json!({ "ok": !findings.iter().any(Diagnostic::is_error), "diagnosticCount": findings.len() });
         if findings.len() > MAX_INLINE_FINDINGS {
             links.push(self.keep("diagnostics.json", json!(findings).to_string().into_bytes()));

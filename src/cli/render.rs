@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files::{Folder, Source};
 use crate::libraries::{self, Project};
+use crate::order::Order;
 
 /// How many findings of one code are shown in full.
 const SHOWN_PER_CODE: usize = 5;
@@ -85,7 +86,7 @@ pub(super) fn diagnostics(diagnostics: &[Diagnostic], folders: &[PathBuf]) -> St
         groups.resize_with(groups.len().max(place + 1), Vec::new);
         groups[place].push(diagnostic);
     }
-    groups.sort_by_key(|group| std::cmp::Reverse(group[0].severity));
+    groups.order_by_key(|group| std::cmp::Reverse(group[0].severity));
     let mut text = String::new();
     for group in groups {
         let is_chatter = group[0].severity == Severity::Info && group.len() > SHOWN_PER_CODE;

@@ -10,6 +10,7 @@ use crate::Event;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
 use crate::files::{io_error, write_atomic};
+use crate::order::Order;
 
 /// How every trace of ours starts.
 const START: &[u8] = br#"{"displayTimeUnit":"#;
@@ -72,7 +73,7 @@ impl Trace {
             ("publish", [finished, end]),
         ];
         let mut events = Vec::from(phases.map(|(name, times)| slice(0, name, times, &json!({}))));
-        steps.sort_by_key(|step| step.start);
+        steps.order_by_key(|step| step.start);
         let mut free_from = Vec::new();
         for step in &steps {
             let lane =

@@ -8,6 +8,7 @@ use super::outputs::{self, OutputFolder, Publication};
 use super::pass::{Outcome, Pass};
 use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Origin, Report, Runner, Status};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mode {
@@ -170,7 +171,7 @@ impl Build<'_> {
         }
         if !report.diagnostics.iter().any(Diagnostic::is_error) {
             report.outputs = files.into_values().map(|file| file.path).collect();
-            report.outputs.sort();
+            report.outputs.order_by(Ord::cmp);
         }
         Ok(())
     }

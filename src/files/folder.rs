@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Entry, Source, io_error, path, read_file};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 
 /// One directory's children by folded name. Outside Windows a name can have several spellings.
 type Listing = HashMap<String, Vec<Child>, foldhash::fast::RandomState>;
@@ -145,7 +146,7 @@ impl Folder {
                 listing.entry(path::fold(&child.name)).or_default().push(child);
             }
         }
-        listing.values_mut().for_each(|spellings| spellings.sort_by(|a, b| a.name.cmp(&b.name)));
+        listing.values_mut().for_each(|spellings| spellings.order_by(|a, b| a.name.cmp(&b.name)));
         Ok(listing)
     }
 
@@ -168,7 +169,7 @@ impl Folder {
             }
             found = deeper;
         }
-        found.sort_by_key(|entry| entry.path != path);
+        found.order_by_key(|entry| entry.path != path);
         Ok(found)
     }
 }
@@ -195,7 +196,7 @@ impl Source for Folder {
                     .map(|child| Entry::new(path::join(&folder.path, &child.name), child.is_dir)),
             );
         }
-        entries.sort();
+        entries.order_by(Ord::cmp);
         let mut seen = std::collections::HashSet::new();
         entries.retain(|entry| seen.insert(path::fold(&entry.path)));
         Ok(entries)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Entry, Source, path};
 use crate::diagnostic::Result;
+use crate::order::Order;
 
 /// Files held in memory: built-in libraries, planned edits, test fixtures.
 #[derive(Clone, Debug, Default)]
@@ -73,7 +74,7 @@ impl Source for Memory {
         let depth = folder.split_terminator('/').count() + 1;
         let mut entries: Vec<_> = self.under(&folder).map(|file| ancestor(file, depth)).collect();
         entries.dedup_by_key(|entry| path::fold(&entry.path));
-        entries.sort();
+        entries.order_by(Ord::cmp);
         Ok(entries)
     }
 

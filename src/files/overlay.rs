@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::commit::changed_meanwhile;
 use super::{Entry, Source, path};
 use crate::diagnostic::Result;
+use crate::order::Order;
+use crate::parallel;
 
 /// Files that are written or removed in memory, by folded path.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -81,7 +82,7 @@ impl Source for Overlay<'_> {
             }
         }
         let mut entries: Vec<_> = entries.into_values().collect();
-        entries.sort();
+        entries.order_by(Ord::cmp);
         Ok(entries)
     }
 
@@ -127,7 +128,9 @@ impl<'a> Watched<'a> {
             let is_same = now.read(path)?.as_deref().map(hash) == *digest;
             if is_same { Ok(()) } else { Err(changed_meanwhile(path)) }
         };
-        seen.files.par_iter().map(compare).find_first(Result::is_err).unwrap_or(Ok(()))?;
+        parallel::map(&Vec::from_iter(&seen.files), |&file| compare(file))
+            .into_iter()
+            .collect::<Result<()>>()?;
         for (folder, entries) in &seen.folders {
             if visible(now.list(folder)?) != *entries {
                 return Err(changed_meanwhile(folder));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Source, Text};
 use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::order::Order;
 
 const BASELINE_FORMAT: u32 = 1;
 
@@ -114,7 +115,7 @@ impl Policy {
             .iter()
             .map(|finding| serde_json::json!(fingerprint(finding)).to_string())
             .collect();
-        lines.sort();
+        lines.order_by(Ord::cmp);
         format!("{{\"format\": {BASELINE_FORMAT}, \"accepted\": [\n{}\n]}}\n", lines.join(",\n"))
     }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Text, path};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 
 /// A file or folder found in a [`Source`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -77,7 +78,7 @@ pub(crate) trait Source: Send + Sync {
                 pending.extend(self.list(&entry.path)?);
             }
         }
-        files.sort();
+        files.order_by(Ord::cmp);
         Ok(files)
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Point;
 use crate::files::Cell;
+use crate::order::Order;
 
 /// What the parts of a [`Shape`] are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +66,7 @@ type Measured<'a> = (f64, (Point, Point), &'a [Point]);
 fn parents(rings: &[Measured]) -> Vec<Option<usize>> {
     let probe = |ring: &[Point]| ring[0].towards(ring[1 % ring.len()], 0.5);
     let mut probes: Vec<_> = rings.iter().map(|ring| probe(ring.2)).zip(0..).collect();
-    probes.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+    probes.order_by(|a, b| a.0.y.total_cmp(&b.0.y));
     let (mut parents, mut is_inside) = (vec![None; rings.len()], vec![false; rings.len()]);
     let mut passed: Vec<usize> = Vec::new();
     for (outer, &(_, bounds, ring)) in rings.iter().enumerate().take(rings.len().saturating_sub(1))
@@ -152,7 +153,7 @@ impl Shape {
                 Some((ring_area(ring).abs(), Point::bounds(ring.iter().copied())?, &ring[..]))
             })
             .collect();
-        rings.sort_by(|a, b| b.0.total_cmp(&a.0));
+        rings.order_by(|a, b| b.0.total_cmp(&a.0));
         let mut polygons: Vec<Vec<&[Point]>> = Vec::new();
         // For each ring so far, its polygon if it is an outer ring.
         let mut outer_of: Vec<Option<usize>> = Vec::new();
@@ -189,7 +190,7 @@ impl Shape {
             for row in 1..ROWS {
                 let y = low.towards(high, f64::from(row) / f64::from(ROWS)).y;
                 let mut ends: Vec<f64> = edges.clone().filter_map(|e| crossing(e, y)).collect();
-                ends.sort_by(f64::total_cmp);
+                ends.order_by(f64::total_cmp);
                 for &[from, to] in ends.as_chunks::<2>().0 {
                     for step in 1..TRIES_A_SPAN {
                         let share = f64::from(step) / f64::from(TRIES_A_SPAN);

@@ -6,6 +6,7 @@ use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::{Kind, Point, Shape, Shapes};
+use crate::order::Order;
 
 type Edge = (Point, Point);
 
@@ -81,7 +82,7 @@ impl Shapes {
             .filter(|(one, other)| one.data < other.data)
             .filter_map(|(one, other)| meeting(edges[one.data], edges[other.data]))
             .collect();
-        found.sort_by_key(|point| point.key());
+        found.order_by_key(|point| point.key());
         found.dedup();
         found
     }

@@ -18,6 +18,7 @@ use crate::engine::{
 use crate::extension::Module;
 use crate::libraries::{Libraries, Project};
 use crate::lua::{self, Api, Limits, Program, RecipeOption, Setup};
+use crate::order::IntoMap;
 pub use sources::Watch;
 use sources::resolve;
 
@@ -245,8 +246,8 @@ impl Host {
 
     /// Stands for the core and for the embedder's modules in every cache key.
     fn build_id(&self) -> Digest {
-        let versions: BTreeMap<_, _> =
-            self.modules.iter().map(|module| (module.declared.name, &module.version)).collect();
+        let versions =
+            self.modules.iter().map(|module| (module.declared.name, &module.version)).into_map();
         let mut hasher = Hasher::default();
         versions
             .iter()

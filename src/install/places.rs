@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::Diagnostic;
 use crate::files::{Folder, path};
 use crate::games::{self, Description, Game};
+use crate::order::Order;
 
 /// Where to look, if not in the system's usual places.
 #[derive(Default)]
@@ -129,7 +130,7 @@ impl Places {
         for parent in local.iter().chain(&self.workshop) {
             let items = std::fs::read_dir(parent).into_iter().flatten().flatten();
             let mut folders: Vec<_> = items.map(|item| item.path()).collect();
-            folders.sort();
+            folders.order_by(Ord::cmp);
             mods.extend(folders.into_iter().filter_map(|folder| {
                 Some(InstalledMod { name: describe(self.game, &folder).name?, folder })
             }));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Hasher, Inputs, Job, Query, Stamps};
 use crate::files::{Folder, Source};
+use crate::order::Order;
 
 pub(super) const MOST_FILES: usize = 20_000;
 /// How much of a file is read to see that it is binary, and so can be hashed by its stamp.
@@ -69,7 +70,7 @@ pub(super) fn hash(inputs: &Arc<Inputs>, root: &str, folder: &Path) -> Result<St
             files.push(entry.path);
         }
     }
-    files.sort();
+    files.order_by(Ord::cmp);
     let mut hasher = Hasher::default();
     for file in files {
         let within = &file[root.len() + 1..];

@@ -19,6 +19,7 @@ pub(crate) use target::{Opening, Target};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
+use crate::order::Order;
 use crate::view::navigator::page;
 
 /// How many of a build's findings the page lists.
@@ -82,7 +83,7 @@ impl Pages {
         maps: Option<Vec<(String, Draw)>>,
     ) {
         let mut findings = findings.to_vec();
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
         findings.truncate(LISTED_FINDINGS);
         self.update(|status| {
             (status.building, status.builds) = (false, status.builds + 1);

@@ -14,6 +14,7 @@ use super::{bytecode, errors};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Digest, HashMap, Hasher, Key, Object, Value, digest_of};
 use crate::files::path;
+use crate::order::{IntoMap, Order};
 
 pub(super) type NodeId = usize;
 
@@ -156,8 +157,7 @@ impl<'a> Freezer<'a> {
             freezer.known.insert(table.to_pointer(), Item::Host(name.clone(), None));
         }
         for (name, (table, pristine)) in &hosts {
-            let fields: BTreeMap<_, _> =
-                named_fields(pristine).chain(named_fields(table)).collect();
+            let fields = named_fields(pristine).chain(named_fields(table)).into_map();
             for field in fields.into_keys() {
                 let (now, first): (mlua::Value, mlua::Value) =
                     (table.raw_get(&*field)?, pristine.raw_get(&*field)?);
@@ -256,7 +256,7 @@ impl<'a> Freezer<'a> {
             };
             entries.push((plain, self.item(value)?));
         }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.order_by(|a, b| a.0.cmp(&b.0));
         Ok(
             match table
                 .metatable()

@@ -14,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Hasher, Job, lock};
 use crate::files::{Decoded, Source, path};
 use crate::libraries;
+use crate::order::IntoMap;
 
 /// The root that holds the built-in Lua libraries.
 pub(crate) const STDLIB_ROOT: &str = "stdlib";
@@ -247,8 +248,7 @@ impl Modules {
         let chunks = found.values().filter_map(|found| {
             if let Ok(Found::File(chunk)) = found { Some(&**chunk) } else { None }
         });
-        let sources: BTreeMap<_, _> =
-            chunks.chain([recipe]).map(|chunk| (&chunk.path, &chunk.source)).collect();
+        let sources = chunks.chain([recipe]).map(|chunk| (&chunk.path, &chunk.source)).into_map();
         let mut hasher = Hasher::default();
         for (path, source) in sources {
             hasher.bytes(path).digest(source);

@@ -6,6 +6,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::{Heights, Mask};
 use crate::geo::{Point, Shape, Shapes};
+use crate::order::Order;
 
 const NONE: u32 = u32::MAX;
 
@@ -44,7 +45,7 @@ impl Course {
                 });
             courses.push((total, Self { points: points.collect() }));
         }
-        courses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        courses.order_by(|a, b| b.0.total_cmp(&a.0));
         courses.into_iter().map(|course| course.1).collect()
     }
 

@@ -1,12 +1,12 @@
 //! Pictures of one measurement a pixel: heights, and also distances and slopes.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
 use super::{Color, Fit, Image, Labels, Mask, Sidecars, Size, Surface, decode, geotiff, resample};
 use crate::diagnostic::Result;
 use crate::geo::Point;
+use crate::parallel;
 
 /// A number for each pixel; for heights, metres above the sea.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl Heights {
     /// The value that `value` gives each pixel.
     pub fn from_fn(size: Size, value: impl Fn(u32, u32) -> f32 + Sync) -> Self {
         let mut values = vec![0.0; size.pixels()];
-        values.par_chunks_mut(size.width as usize).enumerate().for_each(|(y, row)| {
+        parallel::rows(&mut values, size.width as usize, |y, row| {
             (0..).zip(row).for_each(|(x, slot)| *slot = value(x, y as u32));
         });
         Self { size, values }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, webp::WebPEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
 use super::{Color, Labels, Mask, Size, decode, resample};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::IntoMap;
+use crate::parallel;
 
 /// A grey, RGB or RGBA picture with a byte a channel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +31,7 @@ impl Image {
     /// An opaque picture with the colour that `color` gives each pixel.
     pub fn from_fn(size: Size, color: impl Fn(u32, u32) -> Color + Sync) -> Self {
         let mut data = vec![0; size.pixels() * 3];
-        data.par_chunks_mut(size.width as usize * 3).enumerate().for_each(|(y, row)| {
+        parallel::rows(&mut data, size.width as usize * 3, |y, row| {
             for (x, pixel) in row.as_chunks_mut::<3>().0.iter_mut().enumerate() {
                 let [red, green, blue, _] = color(x as u32, y as u32).0;
                 *pixel = [red, green, blue];
@@ -118,7 +119,7 @@ impl Image {
     fn rearranged(&self, size: Size, source: impl Fn(u32, u32) -> (u32, u32) + Sync) -> Self {
         let channels = self.channels();
         let mut data = vec![0; size.pixels() * channels];
-        data.par_chunks_mut(size.width as usize * channels).enumerate().for_each(|(y, row)| {
+        parallel::rows(&mut data, size.width as usize * channels, |y, row| {
             for (x, pixel) in row.chunks_exact_mut(channels).enumerate() {
                 let (x, y) = source(x as u32, y as u32);
                 pixel.copy_from_slice(&self.row(y)[x as usize * channels..][..channels]);
@@ -192,7 +193,7 @@ impl Image {
     /// farther than `tolerance` from all of them is an error.
     pub fn to_labels(&self, colors: &[Color], tolerance: u8) -> Result<Labels> {
         let exact: BTreeMap<Color, u32> =
-            colors.iter().enumerate().rev().map(|(at, &color)| (color, at as u32 + 1)).collect();
+            colors.iter().enumerate().rev().map(|(at, &color)| (color, at as u32 + 1)).into_map();
         let nearest = |color: Color| {
             (1..).zip(colors).map(|(label, known)| (known.difference(color), label)).min()
         };

@@ -1,6 +1,5 @@
 //! Pictures of one number a pixel, kept as runs: their cost follows the borders, not the area.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::mask::set_span;
@@ -8,6 +7,7 @@ use super::png::{self, Pixels};
 use super::{Color, Image, Mask, Size, decode};
 use crate::diagnostic::Result;
 use crate::geo::Point;
+use crate::parallel;
 
 /// Neighbouring pixels of one row with one label. It starts where the run before it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,13 +53,14 @@ pub(crate) fn overlaps(a: &[Run], b: &[Run]) -> impl Iterator<Item = (u32, u32, 
 impl Labels {
     /// Builds the rows in parallel, each with [`push_run`]. What a row leaves out is 0.
     pub(crate) fn from_rows(size: Size, fill: impl Fn(u32, &mut Vec<Run>) + Sync) -> Self {
-        let rows = (0..size.height).into_par_iter().map_init(Vec::new, |runs, y| {
-            runs.clear();
-            fill(y, runs);
-            push_run(runs, size.width, 0);
-            runs.clone()
+        let rows = parallel::times(size.height as usize, |y| {
+            let mut runs = Vec::with_capacity(256);
+            fill(y as u32, &mut runs);
+            push_run(&mut runs, size.width, 0);
+            runs.shrink_to_fit();
+            runs
         });
-        Self { size, rows: rows.collect() }
+        Self { size, rows }
     }
 
     /// The label that `label` gives each pixel.
@@ -189,8 +190,9 @@ impl Labels {
     /// A picture in which label n has `colors[n]`, and any other is black.
     pub fn to_image(&self, colors: &[Color]) -> Image {
         let mut data = vec![0; self.size.pixels() * 3];
-        let rows = data.par_chunks_mut(self.size.width as usize * 3).enumerate();
-        rows.for_each(|(y, row)| self.color_row(y as u32, colors, row));
+        parallel::rows(&mut data, self.size.width as usize * 3, |y, row| {
+            self.color_row(y as u32, colors, row)
+        });
         Image::from_raw(self.size, 3, data).expect("the buffer was made for this size")
     }
 

@@ -1,12 +1,12 @@
 //! Pictures of one bit a pixel.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
 use super::{Color, Heights, Labels, Piece, Size, Surface, decode, push_run};
 use crate::diagnostic::Result;
 use crate::geo::Point;
+use crate::parallel;
 
 const WORD: u32 = u64::BITS;
 
@@ -62,7 +62,7 @@ impl Mask {
     pub(super) fn from_rows(size: Size, fill: impl Fn(u32, &mut [u64]) + Sync) -> Self {
         let mut mask = Self::new(size);
         let stride = mask.stride();
-        mask.words.par_chunks_mut(stride).enumerate().for_each(|(y, row)| fill(y as u32, row));
+        parallel::rows(&mut mask.words, stride, |y, row| fill(y as u32, row));
         mask
     }
 
@@ -187,7 +187,7 @@ impl Mask {
         let samples = self.size.height.div_ceil(size.height).min(4);
         let scale = size.width as f32 / self.size.width as f32;
         let mut cover = vec![0; size.pixels()];
-        cover.par_chunks_mut(size.width as usize).enumerate().for_each(|(y, row)| {
+        parallel::rows(&mut cover, size.width as usize, |y, row| {
             // Changes of cover from one pixel to the next.
             let mut steps = vec![0.0; row.len() + 2];
             for sample in 0..samples {

@@ -41,6 +41,7 @@ pub(crate) use two_tone::Side;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
+use crate::parallel;
 
 const MAX_SIDE: u32 = 65_536;
 const MAX_PIXELS: u64 = 32_768 * 16_384;
@@ -192,30 +193,25 @@ fn resample<T: Copy + Default + Into<f32> + Send + Sync>(
     (from, to): (Size, Size),
     store: impl Fn(f32) -> T + Sync,
 ) -> Vec<T> {
-    use rayon::prelude::*;
     let (columns, rows) =
         (tent_weights(from.width, to.width), tent_weights(from.height, to.height));
     let stride = from.width as usize * channels;
     let mut result = vec![T::default(); to.pixels() * channels];
-    result.par_chunks_mut(to.width as usize * channels).zip(&rows).for_each(
-        |(row, (top, down))| {
-            let mut mixed = vec![0.0; stride];
-            for (source, weight) in data[top * stride..].chunks(stride).zip(down) {
-                mixed
-                    .iter_mut()
-                    .zip(source)
-                    .for_each(|(sum, &value)| *sum += value.into() * weight);
-            }
-            for (pixel, (left, across)) in row.chunks_mut(channels).zip(&columns) {
-                for (channel, value) in pixel.iter_mut().enumerate() {
-                    let mut sum = 0.0;
-                    for (step, weight) in across.iter().enumerate() {
-                        sum += mixed[(left + step) * channels + channel] * weight;
-                    }
-                    *value = store(sum);
+    parallel::rows(&mut result, to.width as usize * channels, |y, row| {
+        let (top, down) = &rows[y];
+        let mut mixed = vec![0.0; stride];
+        for (source, weight) in data[top * stride..].chunks(stride).zip(down) {
+            mixed.iter_mut().zip(source).for_each(|(sum, &value)| *sum += value.into() * weight);
+        }
+        for (pixel, (left, across)) in row.chunks_mut(channels).zip(&columns) {
+            for (channel, value) in pixel.iter_mut().enumerate() {
+                let mut sum = 0.0;
+                for (step, weight) in across.iter().enumerate() {
+                    sum += mixed[(left + step) * channels + channel] * weight;
                 }
+                *value = store(sum);
             }
-        },
-    );
+        }
+    });
     result
 }

@@ -7,10 +7,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use rayon::prelude::*;
-
 use super::{Heights, Labels, Size, Surface, push_run};
 use crate::geo::EARTH_RADIUS_KM;
+use crate::parallel;
 
 /// Columns worked on together.
 const STRIP: u32 = 64;
@@ -151,7 +150,7 @@ impl Labels {
             }
             finish(size, values)
         };
-        (0..width.div_ceil(STRIP)).into_par_iter().map(strip).collect()
+        parallel::times(width.div_ceil(STRIP) as usize, |number| strip(number as _))
     }
 
     /// Gives each pixel of label 0 the nearest other label, if there is one within `reach`.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::labels::overlaps;
 use super::{Labels, Size, Surface, push_run};
 use crate::geo::EARTH_RADIUS_KM;
+use crate::order::{IntoMap, Order};
 
 /// Pixels of one label that are joined along their edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -155,9 +156,9 @@ impl Labels {
                 neighbours[b].push((length, a));
             }
             let mut order: Vec<usize> = (0..pieces.len()).collect();
-            order.sort_by(|&a, &b| pieces[a].area.total_cmp(&pieces[b].area));
+            order.order_by(|&a, &b| pieces[a].area.total_cmp(&pieces[b].area));
             let largest: BTreeMap<u32, usize> =
-                order.iter().map(|&piece| (pieces[piece].label, piece)).collect();
+                order.iter().map(|&piece| (pieces[piece].label, piece)).into_map();
 
             // A piece that receives another keeps its label for this round.
             let mut owners: Vec<u32> = pieces.iter().map(|piece| piece.label).collect();

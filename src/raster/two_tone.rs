@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Color, Image};
+use crate::order::Order;
 
 /// Colours this close in every channel count as one.
 const NEAR: u8 = 20;
@@ -67,7 +68,7 @@ impl Palette {
             }
         }
         bins.retain(|bin| bin.1 > 0);
-        bins.sort_by_key(|bin| Reverse(bin.1));
+        bins.order_by_key(|bin| Reverse(bin.1));
         Self { colors: bins, clear_pixels }
     }
 

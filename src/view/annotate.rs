@@ -5,6 +5,7 @@ use tiny_skia::{PathBuilder, Rect};
 use super::canvas::{Canvas, scale_for};
 use super::text::{Font, Weight};
 use crate::geo::Point;
+use crate::order::Order;
 use crate::raster::{Color, Image};
 
 const INK: Color = Color::rgb(28, 26, 36);
@@ -233,7 +234,7 @@ pub(crate) fn annotate(map: &Image, captions: &[Caption], towns: &[Town], names:
 fn by_prominence<'a>(towns: &'a [Town], canvas: &Canvas, count: usize) -> Vec<&'a Town> {
     let far = 130.0 * scale_for(canvas.size);
     let mut rest: Vec<(&Town, f32)> = towns.iter().map(|town| (town, far)).collect();
-    rest.sort_by(|a, b| b.0.rank().total_cmp(&a.0.rank()));
+    rest.order_by(|a, b| b.0.rank().total_cmp(&a.0.rank()));
     let mut order = Vec::new();
     while order.len() < count {
         let score = |at: &usize| (rest[*at].0.rank() + 1.0).sqrt() * f64::from(rest[*at].1);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::canvas::{Canvas, scale_for};
 use super::relief::{Relief, sea_color};
 use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::parallel;
 use crate::raster::{Color, Heights, Image, Mask, Size, Surface};
 
 const PAPER: Color = Color::rgb(240, 232, 212);
@@ -63,7 +64,7 @@ impl<'a> Political<'a> {
         let heights = self.heights.map(|heights| heights.resize(size));
         let relief = heights.as_ref().map(|heights| Relief::new(heights, self.surface));
         let cover = self.cover(self.land, size);
-        let (sea, land) = rayon::join(
+        let (sea, land) = parallel::join(
             || self.sea(size, &cover, relief.as_ref()),
             || self.countries(size, relief.as_ref()),
         );

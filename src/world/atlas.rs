@@ -5,6 +5,7 @@ use super::model::expect_one_world;
 use super::politics::graph::Graph;
 use super::{Biome, Climate, Frame, Land, Names, Politics, Provinces, Rivers, Terrain};
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::raster::{Color, Heights, Image, Labels, Mask, overlaps};
 use crate::view::canvas::{Canvas, scale_for};
 use crate::view::relief::{Relief, SHADOW, SUNLIGHT, sea_color};
@@ -184,7 +185,7 @@ pub fn atlas(
     let area = |nodes: &[usize]| {
         nodes.iter().map(|&node| provinces.list[node].pixels as usize).sum::<usize>()
     };
-    pieces.sort_by_key(|piece| std::cmp::Reverse(area(piece)));
+    pieces.order_by_key(|piece| std::cmp::Reverse(area(piece)));
     let (mut captions, mut is_named) = (Vec::new(), vec![false; names.countries.len()]);
     for piece in &pieces {
         let heart = graph.heart(piece);

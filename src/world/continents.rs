@@ -9,6 +9,7 @@ use super::field::{Dice, FINE, Waves, cells, grid, quantile, ramp, unit};
 use super::{Frame, Land};
 use crate::diagnostic::Result;
 use crate::geo::Point;
+use crate::order::Order;
 use crate::raster::{Heights, Mask, Size, Surface};
 
 const SKELETON_CELLS: usize = 40_000;
@@ -89,7 +90,7 @@ fn skeleton(heart: Joint, dice: &mut Dice) -> Vec<[Joint; 2]> {
 /// The middle of each continent, with the radius of a disc of its area.
 fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> Vec<Joint> {
     let mut weights: Vec<_> = (0..count).map(|_| dice.between(0.45, 1.7)).collect();
-    weights.sort_by(|a, b| b.total_cmp(a));
+    weights.order_by(|a, b| b.total_cmp(a));
     let area = extent.0 * extent.1 * coverage / weights.iter().sum::<f32>();
     let layout = |_| {
         let (mut hearts, mut tightest) = (Vec::<Joint>::new(), f32::MAX);

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Biome, Cover, Landform, Politics, Province, Provinces, State};
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::raster::noise::scatter;
 
 /// The tuning tables. A recipe gives only the fields that it changes, so its schema requires none.
@@ -233,7 +234,7 @@ impl ForcePlan {
     fn forces(&self, politics: &Politics, country: usize) -> Forces {
         let states = politics.states.iter().filter(|state| state.country == country);
         let mut seats: Vec<_> = states.map(|state| &politics.cities[state.capital]).collect();
-        seats.sort_by_key(|city| Reverse(city.population as u64));
+        seats.order_by_key(|city| Reverse(city.population as u64));
         let count = seats.len().div_ceil(self.states_per_division.max(1)).min(self.most_divisions);
         let convoys = self.convoys_per_state.saturating_mul(seats.len() as u32);
         Forces {

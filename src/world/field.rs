@@ -1,7 +1,7 @@
 //! What the stages share: seeded chance, noise, and smooth fields on grids coarser than the map.
 
-use rayon::prelude::*;
-
+use crate::order::Order;
+use crate::parallel;
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Size, Surface};
 
@@ -46,7 +46,8 @@ pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
     let mut values: Vec<f32> = cells(size).map(|(x, y)| field.get(x, y)).collect();
     let mut across = values.clone();
     for _ in 0..2 {
-        across.par_chunks_mut(width).zip(values.par_chunks(width)).for_each(|(new, old)| {
+        parallel::rows(&mut across, width, |y, new| {
+            let old = &values[y * width..][..width];
             let at = |x: i64| f64::from(old[size.column(x, surface) as usize]);
             let mut sum: f64 = (-reach..=reach).map(at).sum();
             for (x, value) in (0..).zip(new) {
@@ -175,7 +176,7 @@ pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -
     let cut =
         ((f64::from(count) * part).round() as usize).clamp(first.len(), sites.len() - second.len());
     let along = |site: &Candidate| site.0.0 * east + site.0.1 * south;
-    sites.sort_by(|a, b| along(a).total_cmp(&along(b)));
+    sites.order_by(|a, b| along(a).total_cmp(&along(b)));
     let (before, after) = sites.split_at_mut(cut);
     [spread(before, first, dice), spread(after, second, dice)].concat()
 }

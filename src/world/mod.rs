@@ -52,6 +52,7 @@ pub use seasons::Weather;
 pub use terrain::terrain;
 
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::raster::Surface;
 
 /// A whole world. A plan that cannot be is refused before any stage runs.
@@ -100,7 +101,7 @@ pub fn generate(plan: &Plan) -> Result<World> {
     };
     let heights = heights(&land, seed, &ReliefPlan::default())?;
     let climate = climate(&land, &heights, None, seed, &ClimatePlan::default())?;
-    let (rivers, terrain) = rayon::join(
+    let (rivers, terrain) = parallel::join(
         || rivers(&land, &heights, &climate, &streams),
         || terrain(&land, &heights, &climate, None, seed),
     );

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::field::{Dice, FINE, Waves, blur, cells, grid, unit};
 use super::{Biome, Climate, GivenCity, Land, Landform, Rivers, Terrain};
+use crate::order::IntoMap;
 use crate::raster::{Heights, Labels, Mask};
 
 /// People for each pixel of land, on average: about the Earth of 1936 at 5632×2048.
@@ -96,7 +97,7 @@ pub fn population(
                 / appeal) as f32,
         )
     };
-    let scales: BTreeMap<_, _> = sums.iter().map(scale).collect();
+    let scales = sums.iter().map(scale).into_map();
     // Water takes the density of the land beside it, since cells and coasts do not quite agree.
     let settled = Heights::from_fn(size, |x, y| match dry.get(x, y) {
         true => appeal.get(x, y) * scales[&given(x, y)],

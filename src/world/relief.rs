@@ -5,11 +5,10 @@
 
 use std::f32::consts::SQRT_2;
 
-use rayon::prelude::*;
-
 use super::field::{COARSE, Dice, FINE, Waves, blur, cells, grid, quantile, ramp, unit};
 use super::{Land, ReliefPlan};
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Mask, Size, Surface};
 
@@ -139,7 +138,7 @@ fn erode(
 fn steepest(downs: &mut [u32], ground: &[f32], size: Size, surface: Surface, seed: u32) {
     const AROUND: [(i64, i64); 8] =
         [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
-    downs.par_chunks_mut(size.width as usize).enumerate().for_each(|(y, row)| {
+    parallel::rows(downs, size.width as usize, |y, row| {
         let y = y as u32;
         for (x, down) in (0..).zip(row).filter(|(x, _)| ground[size.index(*x, y)] > 0.0) {
             let (own, mut best) = (ground[size.index(x, y)], 0.0);

@@ -6,6 +6,7 @@ use super::field::{FINE, grid};
 use super::{Climate, Frame, Land, RiverPlan, Rivers};
 use crate::diagnostic::Result;
 use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::order::Order;
 use crate::raster::drainage::Course;
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Mask, Size};
@@ -51,7 +52,7 @@ pub fn rivers(
             continue;
         }
         let flow = |mouth: usize| courses[mouth].points.last().map_or(0.0, |point| point.1);
-        mouths.sort_by(|&a, &b| flow(b).total_cmp(&flow(a)));
+        mouths.order_by(|&a, &b| flow(b).total_cmp(&flow(a)));
         mouths.truncate(plan.count.unwrap_or(usize::MAX));
         let kept = courses.into_iter().zip(systems).filter(|(_, system)| mouths.contains(system));
         return Ok(Rivers { lines: kept.map(|(course, _)| course.rounded().points).collect() });

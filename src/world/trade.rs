@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::Network;
+use crate::order::Order;
 use crate::raster::cluster::farness;
 
 /// At most this many routes leave a market.
@@ -70,7 +71,7 @@ impl Network {
         }
         // Markets are ranked outwards from the largest, and trade flows to lower ranks.
         let mut by_size: Vec<_> = (0..regions.len()).collect();
-        by_size.sort_by_key(|&market| std::cmp::Reverse(regions[market].len()));
+        by_size.order_by_key(|&market| std::cmp::Reverse(regions[market].len()));
         let mut ranked = Vec::new();
         for end in by_size {
             let mut next = ranked.len();

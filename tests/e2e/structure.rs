@@ -17,7 +17,7 @@ const TIERS: [&[&str]; 14] = [
     &["view"],
     &["raster", "geo"],
     &["files"],
-    &["diagnostic"],
+    &["diagnostic", "order", "parallel"],
 ];
 const GAMES: [&str; 3] = ["icbm", "hoi4", "eu4"];
 

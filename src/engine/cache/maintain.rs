@@ -13,6 +13,7 @@ use crate::diagnostic::Result;
 use crate::engine::Digest;
 use crate::engine::record::Record;
 use crate::files::{io_error, is_temporary, write_atomic};
+use crate::order::Order;
 
 /// Holds all our files, so that a cache of another format can lie beside them.
 const FORMAT: &str = "icbm-run-v1";
@@ -177,7 +178,7 @@ impl Cache {
                 }
             }
         }
-        items.sort_by_cached_key(|item| {
+        items.order_by_key(|item| {
             item.name.map(|name| used.get(&name).map_or(item.used, |time| item.used.max(*time)))
         });
         let summary = Self::remove(items, |item, left| item.name.is_none() || left > limit);

@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::RECORDS_FOLDER;
 use super::manifest::Manifest;
 use super::plan::{Keep, OutputPlan};
@@ -12,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Report;
 use crate::engine::cache::Store;
 use crate::files::{Uninterrupted, io_error, is_temporary, rename};
+use crate::parallel;
 
 fn staging(root: &Path) -> PathBuf {
     root.join(RECORDS_FOLDER).join(".staging")
@@ -91,13 +90,14 @@ pub(super) fn commit(
 fn stage(root: &Path, plan: &OutputPlan, store: &Store) -> Result<bool> {
     fs::create_dir_all(staging(root))
         .map_err(|error| io_error("write to the output folder", RECORDS_FOLDER, &error))?;
-    let staged = plan.write.par_iter().enumerate().map(|(number, file)| {
+    let staged = parallel::times(plan.write.len(), |number| {
+        let file = &plan.write[number];
         let Some(bytes) = store.get(&file.digest) else { return Ok(false) };
         fs::write(staging(root).join(format!("new-{number}")), bytes)
             .map(|()| true)
             .map_err(|error| io_error("write the output", &file.path, &error))
     });
-    staged.find_first(|staged| !matches!(staged, Ok(true))).unwrap_or(Ok(true))
+    staged.into_iter().find(|staged| !matches!(staged, Ok(true))).unwrap_or(Ok(true))
 }
 
 fn swap(root: &Path, before: &Manifest, plan: &OutputPlan, report: &mut Report) -> Result<()> {

@@ -9,6 +9,7 @@ use super::manifest::Manifest;
 use crate::diagnostic::Result;
 use crate::engine::Digest;
 use crate::files::path;
+use crate::order::IntoMap;
 
 /// What a build was started with. The list of outputs keeps it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ impl Origin {
         };
         let digest = |folder: &Path| Digest::of(folder.as_os_str().as_encoded_bytes()).to_string();
         let roots = roots.iter().map(|(name, folder)| ((*name).to_owned(), digest(folder)));
-        Self { recipe, set, roots: roots.collect() }
+        Self { recipe, set, roots: roots.into_map() }
     }
 
     /// Where the recipe was, given the real path of the output folder. It may be gone by now.

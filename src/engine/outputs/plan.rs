@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::manifest::Manifest;
 use super::{Output, Outputs, Publication};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, HashMap, Stamps};
 use crate::files::{io_error, path};
+use crate::parallel;
 
 /// Why a file that is in the way must be kept.
 #[derive(Clone, Copy, PartialEq)]
@@ -245,9 +244,9 @@ pub(super) fn plan(
 
     let respelt: HashMap<_, _> = respelt.into_iter().collect();
     let mut files = Vec::from_iter(publication.files);
-    files.par_sort_unstable_by_key(|(folded, _)| *folded);
+    files.sort_unstable_by_key(|(folded, _)| *folded);
     files.iter().try_for_each(|(_, new)| disk.check_folders(&new.path))?;
-    let found: Vec<_> = files.par_iter().map(|(_, new)| disk.found(&new.path)).collect();
+    let found = parallel::map(&files, |(_, new)| disk.found(&new.path));
     for ((folded, new), found) in files.into_iter().zip(found) {
         let found = found?;
         if found == Found::File(new.digest)

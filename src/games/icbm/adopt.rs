@@ -15,6 +15,7 @@ use crate::files::{
     Entry, Folder, Source, Uninterrupted, io_error, is_temporary, path, write_durable,
 };
 use crate::games::Adopted;
+use crate::order::Order;
 
 const VERSION: u32 = 1;
 /// The products of the run that is due.
@@ -306,7 +307,7 @@ pub(crate) fn adopt(
         }
         adopted.products.push(shelf.product.title.clone());
     }
-    adopted.files.sort();
+    adopted.files.order_by(Ord::cmp);
     adopted.files.dedup();
     for file in &adopted.files {
         let place = game.place(file);

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use rayon::prelude::*;
-
 use super::sphere::Vector;
 use crate::geo::Point;
+use crate::parallel;
 use crate::raster::{Labels, Size, push_run};
 
 /// Cells after which an arc is taken to be straight.
@@ -37,7 +36,8 @@ pub(crate) fn paint_arcs(
             from = to;
         }
     }
-    rows.par_iter_mut().for_each(|row| {
+    parallel::rows(&mut rows, 1, |_, rows| {
+        let row = &mut rows[0];
         row.sort_unstable();
         row.dedup_by_key(|cell| cell.0);
     });

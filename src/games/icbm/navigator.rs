@@ -1,7 +1,5 @@
 //! An ICBM map in the navigator: regions, factions, variants and cities.
 
-use std::collections::BTreeMap;
-
 use super::borders::{Territory, described};
 use super::check::Drawing;
 use super::map::Map;
@@ -10,6 +8,8 @@ use super::syntax::Item;
 use super::text::regions::Owners;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
+use crate::order::{IntoMap, Order};
+use crate::parallel;
 use crate::raster::{Color, Labels, Size, Surface};
 use crate::view::navigator::{
     Atlas, Class, Coordinates, Frame, Kind, LAND, Layer, Marker, Navigator, Overlay, Record,
@@ -56,7 +56,7 @@ pub(crate) fn files(
 
     let cities = map.cities();
     let mut ranked: Vec<_> = cities.iter().zip(&kinds[CITIES].records).collect();
-    ranked.sort_by(|a, b| b.0.population.total_cmp(&a.0.population));
+    ranked.order_by(|a, b| b.0.population.total_cmp(&a.0.population));
     let (points, captions) =
         ranked.iter().filter_map(|(_, city)| Some((city.at?, city.name.clone()))).unzip();
     let cities = Overlay {
@@ -84,7 +84,7 @@ pub(crate) fn files(
     );
     let mut layers: Vec<Layer> = vec![faction_layer("Factions", &owners), regions];
     for variant in map.assignment().variants {
-        let changed = owners.0.clone().into_iter().chain(variant.owners.0).collect();
+        let changed = owners.0.clone().into_iter().chain(variant.owners.0).into_map();
         layers.push(faction_layer(
             &format!("Variant: {}", variant.name.unwrap_or_default()),
             &Owners(changed),
@@ -106,7 +106,7 @@ pub(crate) fn files(
         layer: 0,
     };
     let frame = Frame { left: 0, top: 0, size, scale: 1, has_names: true };
-    let (png, html) = rayon::join(|| navigator.to_png(frame), || navigator.to_html());
+    let (png, html) = parallel::join(|| navigator.to_png(frame), || navigator.to_html());
     Ok(vec![("overview.png", png?), ("navigator.html", html)])
 }
 
@@ -116,12 +116,12 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
         slots[region].map(|slot| slot as usize).filter(|&slot| slot < players.len())
     };
     let homes: Vec<_> = cities.iter().map(|city| territory.region_at(city.point())).collect();
-    let listed: BTreeMap<_, _> = map
+    let listed = map
         .regions()
         .into_iter()
         .zip(map.region_lines())
         .map(|entry| (entry.0.name.clone(), entry))
-        .collect();
+        .into_map();
 
     let region = |(at, name): (usize, &String)| {
         let shown = renames.get(name).unwrap_or(name).clone();
@@ -203,8 +203,7 @@ fn on_grid(
     cities: &Kind,
     size: Size,
 ) -> Vec<Diagnostic> {
-    let cities: BTreeMap<_, _> =
-        cities.records.iter().map(|city| (city.source.as_str(), city.at)).collect();
+    let cities = cities.records.iter().map(|city| (city.source.as_str(), city.at)).into_map();
     let pixel = |finding: &Diagnostic| {
         let in_picture = || -> Option<Point> {
             Some(drawing.pictures.get(finding.file.as_ref()?)?.center(finding.x?, finding.y?))

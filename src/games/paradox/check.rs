@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::geometry::{Geometry, MAX_STRAY_COLORS, Pixel, Shape};
 use super::{Document, Documents, Layers, Place, codes};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Source, path};
+use crate::order::Order;
+use crate::parallel;
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 
@@ -95,8 +96,7 @@ impl<M: Checked> Checker<'_, M> {
         };
         let read = |path: &str| Ok(Document::read(layers, path)?.map(check));
         let mut total = ReferenceCounts::default();
-        for outcome in entries.par_iter().map(|entry| read(&entry.path)).collect::<Vec<Result<_>>>()
-        {
+        for outcome in parallel::map(&entries, |entry| read(&entry.path)) {
             let (findings, counts) = outcome?.unwrap_or_default();
             self.findings.extend(findings);
             total = ReferenceCounts {
@@ -138,7 +138,7 @@ pub(crate) fn run<M: Checked>(
     };
     let (mut findings, mut skipped, mut references) = (read.to_vec(), Vec::new(), None);
     findings.extend(Document::read(layers, "descriptor.mod")?.and_then(|file| file.undecodable()));
-    for checker in families.into_par_iter().map(run).collect::<Vec<_>>() {
+    for checker in parallel::map(&families, |&family| run(family)) {
         let checker = checker?;
         findings.extend(checker.findings);
         skipped.extend(checker.skipped);
@@ -152,7 +152,7 @@ pub(crate) fn run<M: Checked>(
     let mut files = HashSet::new();
     findings.retain(|own| own.code != codes::TEXT_ENCODING.code || files.insert(own.file.clone()));
     truncate(&mut findings);
-    findings.sort_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
+    findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
     Ok(Report { findings, references })
 }
 
@@ -213,7 +213,7 @@ impl<M: Checked> Checker<'_, M> {
     /// Reports the colours of the province bitmap that have no definition.
     pub fn stray_colors(&mut self, geometry: &Geometry, undefined: Rule, too_many: Rule) {
         let mut strays: Vec<_> = geometry.strays.iter().collect();
-        strays.sort_by_key(|(_, stray)| (stray.first.1, stray.first.0));
+        strays.order_by_key(|(_, stray)| (stray.first.1, stray.first.0));
         if let Some((_, stray)) = strays.get(MAX_STRAY_COLORS) {
             let message = format!("more than {MAX_STRAY_COLORS} colours have no definition");
             self.painted(stray.first, too_many.say(message));

@@ -3,12 +3,12 @@
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Layers, Script, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Encoding, LineIndex, Source, Text, check_size, path};
+use crate::parallel;
 
 /// A range of bytes in decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -173,8 +173,7 @@ impl Documents {
     pub fn read_folder(&mut self, layers: &Layers, folder: &str) -> Result<&[Document]> {
         let mut entries = layers.list(folder)?;
         entries.retain(|entry| !entry.is_dir && has_extension(&entry.path, "txt"));
-        let read: Vec<_> =
-            entries.par_iter().map(|entry| Document::read(layers, &entry.path)).collect();
+        let read: Vec<_> = parallel::map(&entries, |entry| Document::read(layers, &entry.path));
         let first = self.0.len();
         for document in read {
             document?.map(|document| self.add(document));

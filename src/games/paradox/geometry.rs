@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::parallel;
 use crate::raster::bmp::Bmp;
 use crate::raster::{Labels, Run, Size, push_run};
 
@@ -92,7 +93,7 @@ impl Geometry {
     /// The shapes of labels that run from 1 to `count`.
     pub fn of_labels(labels: Labels, count: usize) -> Self {
         let (mut shapes, (pairs, crossings)) =
-            rayon::join(|| measure(&labels, count), || contacts(&labels));
+            parallel::join(|| measure(&labels, count), || contacts(&labels));
         for (a, b) in pairs {
             shapes[a as usize - 1].neighbors.push(b as usize - 1);
             shapes[b as usize - 1].neighbors.push(a as usize - 1);

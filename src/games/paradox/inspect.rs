@@ -12,6 +12,7 @@ use super::edit::request::{self, Fields};
 use super::edit::schema::Dialect;
 use super::geometry::{Geometry, Pixel};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use crate::raster::Size;
 use crate::view::navigator::{Frame, Inspection, Navigator};
 
@@ -194,7 +195,7 @@ impl View {
             Some(_) => navigator.tile_to_html(self.frame),
             None => Ok(navigator.to_html()),
         };
-        let (png, html) = rayon::join(|| navigator.to_png(self.frame), page);
+        let (png, html) = parallel::join(|| navigator.to_png(self.frame), page);
         let shown = self.tile.unwrap_or(Area::all_of(navigator.cells.size()));
         (about["scale"], about["tile"], about["raster"]) =
             (json!(self.frame.scale), json!(shown), json!(self.frame.output()?));

@@ -7,6 +7,7 @@ use super::document::has_extension;
 use super::{Item, Script};
 use crate::diagnostic::Result;
 use crate::files::{Entry, Source, path};
+use crate::order::Order;
 
 const DESCRIPTOR: &str = "descriptor.mod";
 
@@ -158,7 +159,7 @@ impl Source for Layers<'_> {
                 (entry.is_dir || number < depth) && seen.insert(path::fold(entry.name()))
             }));
         }
-        entries.sort_by(|a, b| a.name().cmp(b.name()));
+        entries.order_by(|a, b| a.name().cmp(b.name()));
         Ok(entries)
     }
 

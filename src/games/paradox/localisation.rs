@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Document, Documents, Layers, Place, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Encoding, path};
+use crate::order::Order;
+use crate::parallel;
 
 pub(crate) const ENGLISH: &str = "l_english";
 
@@ -40,10 +41,10 @@ impl Localisation {
             Ok((!phrases.is_empty()).then_some((document, phrases)))
         };
         let entries = layers.files("localisation", "yml")?;
-        let files: Vec<_> = entries.par_iter().map(|entry| read(&entry.path)).collect();
+        let files: Vec<_> = parallel::map(&entries, |entry| read(&entry.path));
         let mut files =
             files.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
-        files.sort_by_cached_key(|(document, _)| {
+        files.order_by_key(|(document, _)| {
             (!path::fold(&document.path).contains("/replace/"), document.layer)
         });
         let mut keys = BTreeMap::<_, Vec<_>>::new();
@@ -56,7 +57,7 @@ impl Localisation {
             }
         }
         for phrases in keys.values_mut() {
-            phrases.sort_by_key(|phrase| phrase.language != ENGLISH);
+            phrases.order_by_key(|phrase| phrase.language != ENGLISH);
         }
         Ok(Self(keys))
     }

@@ -1,8 +1,7 @@
 //! What the games' generated pictures share: grey levels, normals, colour maps and flags.
 
-use rayon::prelude::*;
-
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use crate::raster::bmp::{self, Bmp};
 use crate::raster::noise::Noise;
 use crate::raster::{Color, Heights, Image, Labels, Size, Surface};
@@ -44,10 +43,9 @@ pub(crate) fn indexed(
     palette: &[(u8, [u8; 3])],
     index: impl Fn(u32, u32) -> u8 + Sync,
 ) -> Vec<u8> {
-    let rows: Vec<Vec<u8>> = (0..size.height)
-        .into_par_iter()
-        .map(|y| (0..size.width).map(|x| index(x, y)).collect())
-        .collect();
+    let rows: Vec<Vec<u8>> = parallel::times(size.height as usize, |y| {
+        (0..size.width).map(|x| index(x, y as u32)).collect()
+    });
     let mut bitmap = Bmp::new(size, Some(&bmp::full_palette(palette)));
     (0..).zip(rows).for_each(|(y, row)| bitmap.row_mut(y).copy_from_slice(&row));
     bitmap.bytes().to_vec()

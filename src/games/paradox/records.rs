@@ -5,6 +5,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Place;
+use crate::order::Order;
 
 /// A value and where it is written. To recipes and in JSON it is the value alone.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,7 +99,7 @@ pub(crate) struct ById<T>(Vec<T>);
 
 impl<T: HasId> ById<T> {
     pub fn new(mut records: Vec<T>) -> Self {
-        records.sort_by_key(HasId::id);
+        records.order_by_key(HasId::id);
         Self(records)
     }
 
@@ -106,7 +107,7 @@ impl<T: HasId> ById<T> {
     pub fn replace(&mut self, is_stale: impl Fn(&T) -> bool, fresh: Vec<T>) {
         self.0.retain(|record| !is_stale(record));
         self.0.extend(fresh);
-        self.0.sort_by_key(HasId::id);
+        self.0.order_by_key(HasId::id);
     }
 
     /// The position of the record that stands for `id`.

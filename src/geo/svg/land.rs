@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::region::Region;
 use crate::geo::shapes::ring_area;
 use crate::geo::{Kind, Point, Shape};
+use crate::order::IntoMap;
 use crate::raster::Color;
 
 /// Colours that differ by no more than this in each channel count as one.
@@ -199,8 +200,9 @@ impl Drawing {
             return Ok(closed.map(|figure| (figure.inside(), true)).collect());
         }
         let fills = roles.iter().rev();
-        let colors: BTreeMap<_, _> =
-            fills.filter_map(|(&at, &is_land)| Some((self.figures[at].fill()?, is_land))).collect();
+        let colors = fills
+            .filter_map(|(&at, &is_land)| Some((self.figures[at].fill()?, is_land)))
+            .into_map();
         let mut layers = Vec::new();
         for (number, figure) in self.figures.iter().enumerate() {
             let fill = roles.get(&number).map(|&is_land| (figure.inside(), is_land));

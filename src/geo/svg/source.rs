@@ -10,6 +10,7 @@ use super::subpath::Subpath;
 use crate::diagnostic::Result;
 use crate::files::Text;
 use crate::geo::damaged;
+use crate::order::Order;
 
 const SHAPES: [&str; 7] = ["path", "rect", "circle", "ellipse", "polygon", "polyline", "line"];
 /// The attributes that give a basic shape its outline.
@@ -42,7 +43,7 @@ pub(crate) struct NewPath {
 }
 
 fn spliced(text: &str, mut splices: Vec<Splice>) -> String {
-    splices.sort_by_key(|(range, _)| (range.start, range.end));
+    splices.order_by_key(|(range, _)| (range.start, range.end));
     let (mut result, mut done) = (String::with_capacity(text.len()), 0);
     for (range, new) in splices {
         result.extend([&text[done..range.start.max(done)], &new]);

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::annotations::{Comment, File, Member, Slot, required};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;
+use crate::order::{IntoMap, Order};
 
 const GLOBALS: &str = "globals";
 /// The modules of the core that are there for the stdlib alone.
@@ -184,8 +185,8 @@ impl<'a> Writer<'a> {
 pub(crate) fn reference() -> Result<Reference> {
     let module =
         |path: &str| path.trim_end_matches(".lua").trim_end_matches("/init").replace('/', ".");
-    let mut files: BTreeMap<_, _> =
-        super::definitions().iter().map(|(path, text)| (module(path), File::read(text))).collect();
+    let mut files =
+        super::definitions().iter().map(|(path, text)| (module(path), File::read(text))).into_map();
     let (core, stdlib) = (files.keys().cloned().collect::<BTreeSet<_>>(), super::stdlib());
     for entry in stdlib.walk("")?.iter().filter(|entry| entry.path.ends_with(".lua")) {
         let text = String::from_utf8_lossy(&stdlib.require(&entry.path)?).into_owned();
@@ -203,7 +204,7 @@ pub(crate) fn reference() -> Result<Reference> {
         .map(String::as_str)
         .filter(|name| !name.contains('.') || core.contains(*name) && !INTERNAL.contains(name))
         .collect();
-    public.sort_by_key(|name| *name != GLOBALS);
+    public.order_by_key(|name| *name != GLOBALS);
 
     let mut writer = Writer { files: &files, types, mentioned: VecDeque::new(), gaps: Vec::new() };
     let (mut sections, mut described) = (BTreeMap::<&str, String>::new(), BTreeSet::new());

@@ -10,11 +10,10 @@ mod palette;
 mod picture;
 mod tile;
 
-use std::collections::BTreeMap;
-
 use serde::{Serialize, Serializer};
 
 use crate::diagnostic::Diagnostic;
+use crate::order::IntoMap;
 use crate::raster::{Color, Labels};
 
 pub(crate) use atlas::Atlas;
@@ -201,7 +200,7 @@ impl Layer {
         keys: &[Option<K>],
         mut class: impl FnMut(&K) -> Class,
     ) -> Self {
-        let mut numbers: BTreeMap<_, _> = keys.iter().flatten().map(|key| (key, 0)).collect();
+        let mut numbers = keys.iter().flatten().map(|key| (key, 0)).into_map();
         let mut classes = Vec::new();
         for (key, number) in &mut numbers {
             classes.push(class(key));

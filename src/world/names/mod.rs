@@ -11,6 +11,7 @@ use super::politics::graph::{Graph, NOBODY};
 use super::politics::realms::{commonest, nearest};
 use super::{Cover, Culture, Frame, NamePlan, Names, Politics, Provinces};
 use crate::diagnostic::Result;
+use crate::order::{IntoMap, Order};
 use crate::raster::cluster::{middle, offset};
 
 /// The names of each kind that a culture has for people.
@@ -134,13 +135,13 @@ pub fn names(
     given_cities.for_each(|(node, name)| wanted[node] = Some(name));
     // Cities have the first claim to a name.
     let mut order: Vec<_> = (0..list.len()).collect();
-    let ranks: BTreeMap<_, _> = politics
+    let ranks = politics
         .cities
         .iter()
         .enumerate()
         .map(|(rank, city)| (city.province as usize - 1, (city.given.is_none(), rank)))
-        .collect();
-    order.sort_by_key(|node| ranks.get(node).copied().unwrap_or((true, usize::MAX)));
+        .into_map();
+    order.order_by_key(|node| ranks.get(node).copied().unwrap_or((true, usize::MAX)));
     let ranked = Register::fill(
         &order.iter().map(|&node| wanted[node].take()).collect::<Vec<_>>(),
         |at, tries| {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::order::Order;
 use crate::raster::noise::scatter;
 use crate::world::{City, GivenCity, Provinces};
 
@@ -23,10 +24,10 @@ impl Cities {
         let size = provinces.ids.size();
         let mut ways: Vec<_> =
             (-REACH..=REACH).flat_map(|x| (-REACH..=REACH).map(move |y| (x, y))).collect();
-        ways.sort_by_key(|(x, y)| x * x + y * y);
+        ways.order_by_key(|(x, y)| x * x + y * y);
         let mut order: Vec<_> =
             (0..given.len()).filter(|&number| given[number].is_on_map()).collect();
-        order.sort_by_key(|&number| {
+        order.order_by_key(|&number| {
             std::cmp::Reverse((given[number].capital, given[number].population as u64))
         });
         let mut cities = Self { by_province: BTreeMap::new(), capitals: BTreeMap::new() };
@@ -79,7 +80,7 @@ impl Cities {
         let draw = |node: usize| {
             provinces.list[node].population * f64::from(1.0 + 0.6 * scatter(node as u32, 9, seed))
         };
-        order.sort_by(|&a, &b| draw(b).total_cmp(&draw(a)));
+        order.order_by(|&a, &b| draw(b).total_cmp(&draw(a)));
         order[..(land as f64 * URBAN) as usize]
             .iter()
             .for_each(|&node| self.found(provinces, node, 0.25, seed));

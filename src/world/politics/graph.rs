@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crate::order::Order;
 use crate::raster::cluster::{components, farness, middle};
 use crate::raster::noise::scatter;
 use crate::world::field::{Candidate, Dice, spread};
@@ -164,7 +165,7 @@ impl Graph {
 
         let realm = |node: usize| key(node).map(|key| key.0);
         let mut order: Vec<_> = (0..groups.len()).collect();
-        order.sort_by_key(|&group| groups[group].len());
+        order.order_by_key(|&group| groups[group].len());
         for small in order {
             let own = groups[small].clone();
             if own.len() as f64 > size * 0.55 {
@@ -198,7 +199,7 @@ impl Graph {
         }
         groups.retain(|group| !group.is_empty());
         groups.iter_mut().for_each(|group| group.sort_unstable());
-        groups.sort();
+        groups.order_by(Ord::cmp);
         groups
     }
 }

@@ -4,7 +4,7 @@ mod cities;
 pub(super) mod graph;
 pub(super) mod realms;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use self::cities::Cities;
 use self::graph::{Graph, NOBODY, members, owners};
@@ -15,6 +15,7 @@ use super::{
     Country, Cover, Frame, GivenCity, Politics, PoliticsPlan, Province, Provinces, Region, State,
 };
 use crate::diagnostic::Result;
+use crate::order::{IntoMap, Order};
 use crate::raster::Labels;
 
 /// Who holds what. Countries are the ones given to the provinces, or else grow by their shares.
@@ -92,12 +93,12 @@ pub fn politics(
         .collect();
     seats.iter().for_each(|&seat| towns.found(provinces, seat, 0.15, seed));
     let mut cities: Vec<_> = towns.by_province.into_values().collect();
-    cities.sort_by(|a, b| b.population.total_cmp(&a.population));
-    let city_at: BTreeMap<_, _> = cities
+    cities.order_by(|a, b| b.population.total_cmp(&a.population));
+    let city_at = cities
         .iter()
         .enumerate()
         .map(|(number, city)| (city.province as usize - 1, number))
-        .collect();
+        .into_map();
 
     // States are numbered region by region.
     let continents: BTreeSet<_> = homes.iter().map(|home| home.0).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::graph::{Graph, NOBODY, members};
+use crate::order::Order;
 use crate::world::Province;
 use crate::world::field::Dice;
 
@@ -47,7 +48,7 @@ pub(super) fn grow(
         let mut owners = graph.claim(starts, |_, _| true);
         owners.truncate(land.len());
         let mut pieces = graph.pieces(|node| owners.get(node).copied());
-        pieces.sort_by_key(Vec::len);
+        pieces.order_by_key(Vec::len);
         for piece in &pieces {
             let (own, size) = (owners[piece[0]], piece.iter().map(worth).sum::<f64>());
             if size < FOOTHOLD * quotas[own] && !piece.contains(&capitals[own]) {
@@ -110,7 +111,7 @@ pub(super) fn continents(
     let area =
         |nodes: &[usize]| nodes.iter().map(|&node| u64::from(land[node].pixels)).sum::<u64>();
     let mut masses = graph.pieces(|node| (node < land.len()).then_some(()));
-    masses.sort_by_key(|mass| std::cmp::Reverse(area(mass)));
+    masses.order_by_key(|mass| std::cmp::Reverse(area(mass)));
     let total = area(&masses.concat()) as f64;
     let least = total * count.map_or(CONTINENT, |count| 0.15 / count as f64);
     let large = masses.iter().filter(|mass| area(mass) as f64 >= least).count().max(1);

@@ -1,8 +1,7 @@
 //! What provinces are cut by: how dense they should be, and where their borders should run.
 
-use rayon::prelude::*;
-
 use super::Scene;
+use crate::parallel;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Mask, Size};
 use crate::world::field::{COARSE, FINE, blur, cells, grid, ramp};
@@ -72,7 +71,7 @@ impl Ground {
                 density(&coastal, &coarse.invert(), sea),
             ],
             barriers: barriers(scene, &dry, land.sqrt()),
-            bends: (0..TILE * TILE).into_par_iter().map(bend).collect(),
+            bends: parallel::times((TILE * TILE) as usize, |cell| bend(cell as u32)),
             bending: [bending(land, 0.23), bending(sea, 0.07)],
         }
     }
@@ -131,7 +130,7 @@ fn barriers(scene: &Scene, dry: &Mask, width: f32) -> Vec<u8> {
     let mean = blur(&ground, 0.5 * width * ground.size().width as f32 / map.width as f32, surface);
     let rivers = scene.rivers.shapes(PARTING_FLOW).stroke(map, 0.8, surface);
     let mut barriers = vec![0; map.pixels()];
-    barriers.par_chunks_mut(map.width as usize).enumerate().for_each(|(y, row)| {
+    parallel::rows(&mut barriers, map.width as usize, |y, row| {
         let y = y as u32;
         for x in dry.spans(y).flat_map(|(from, to)| from..to) {
             let above = (scene.heights.get(x, y) - mean.sample(map.center(x, y))).max(0.0);

@@ -6,8 +6,6 @@ mod repair;
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use self::divide::{Span, divide};
 use self::ground::Ground;
 pub(super) use self::ground::usual;
@@ -15,6 +13,8 @@ use self::repair::ProvinceLayout;
 use super::field::Dice;
 use super::{Biome, Cover, Land, Landform, Province, ProvincePlan, Provinces, Rivers, Terrain};
 use crate::diagnostic::Result;
+use crate::order::Order;
+use crate::parallel;
 use crate::raster::{Heights, Labels, Size, Surface, overlaps, push_run};
 
 /// A province under this share of the usual size joins a neighbour.
@@ -71,33 +71,32 @@ pub fn provinces(
         map.expect_same(other)?;
     }
     let ground = Ground::new(scene, plan, seed);
-    let parts: Vec<_> = (areas(scene.land, borders)?.into_par_iter().enumerate())
-        .map(|(number, (zone, spans))| {
-            let worth = |&(y, from, to): &Span| {
-                let stretch = |x: u32| ground.density(zone.cover, x, y) * (to - x).min(8) as f32;
-                f64::from((from..to).step_by(8).map(stretch).sum::<f32>())
-            };
-            let count = if borders.provinces.is_some() {
-                1.0
-            } else {
-                spans.iter().map(worth).sum::<f64>().round()
-            };
-            let mut dice = Dice::new(seed, 100 + number as u32);
-            (zone, divide(&spans, zone.cover, count.max(1.0) as usize, &ground, &mut dice))
-        })
-        .collect();
+    let areas = areas(scene.land, borders)?;
+    let parts = parallel::times(areas.len(), |number| {
+        let (zone, ref spans) = areas[number];
+        let worth = |&(y, from, to): &Span| {
+            let stretch = |x: u32| ground.density(zone.cover, x, y) * (to - x).min(8) as f32;
+            f64::from((from..to).step_by(8).map(stretch).sum::<f32>())
+        };
+        let count = if borders.provinces.is_some() {
+            1.0
+        } else {
+            spans.iter().map(worth).sum::<f64>().round()
+        };
+        let mut dice = Dice::new(seed, 100 + number as u32);
+        (zone, divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut dice))
+    });
     let mut draft = ProvinceLayout::new(map, &ground, Dice::new(seed, 6));
     for (zone, parts) in parts {
         parts.iter().for_each(|spans| draft.add(zone, spans));
     }
     let mut plots = draft.finish(if borders.provinces.is_some() { 0.0 } else { SCRAP })?;
-    plots.sort_by_key(|(zone, spans)| {
+    plots.order_by_key(|(zone, spans)| {
         (zone.cover != Cover::Land, zone.cover == Cover::Sea, spans[0])
     });
 
     let ids = to_labels(map, &plots);
-    let mut list: Vec<_> =
-        plots.par_iter().map(|(zone, spans)| describe(scene, *zone, spans)).collect();
+    let mut list = parallel::map(&plots, |(zone, spans)| describe(scene, *zone, spans));
     for (a, b) in ids.borders(surface).into_keys() {
         let covers = [a, b].map(|id| list[id as usize - 1].cover);
         for (own, other) in [(a, b), (b, a)] {
@@ -158,7 +157,7 @@ fn to_labels(map: Size, plots: &[(Zone, Vec<Span>)]) -> Labels {
     for (id, (_, spans)) in (1..).zip(plots) {
         spans.iter().for_each(|&(y, _, to)| rows[y as usize].push((to, id)));
     }
-    rows.par_iter_mut().for_each(|row| row.sort_unstable());
+    parallel::rows(&mut rows, 1, |_, row| row[0].sort_unstable());
     Labels::from_rows(map, |y, runs| {
         rows[y as usize].iter().for_each(|&(end, id)| push_run(runs, end, id))
     })

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::divide::{Bounds, Span, cut, divide};
 use super::ground::longest;
 use super::{Ground, Zone};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
+use crate::parallel;
 use crate::raster::{Labels, Size, Surface};
 use crate::world::field::Dice;
 use crate::world::land::LEAST_PIXELS;
@@ -67,10 +67,8 @@ impl<'a> ProvinceLayout<'a> {
                 self.live().filter(|&plot| !self.fits(self.plots[plot].bounds)).collect();
             long.iter().for_each(|&plot| self.halve(plot, round < EVEN_ROUNDS));
             self.absorb(0.0);
-            let corners: Vec<_> = (0..self.size.height - 1)
-                .into_par_iter()
-                .flat_map_iter(|y| self.corners(y))
-                .collect();
+            let corners = |y: usize| Vec::from_iter(self.corners(y as u32));
+            let corners = parallel::times(self.size.height as usize - 1, corners).concat();
             let faulty = |plot: &Plot| {
                 plot.pixels > 0 && (plot.pixels < LEAST_PIXELS || !self.fits(plot.bounds))
             };
@@ -81,10 +79,7 @@ impl<'a> ProvinceLayout<'a> {
                 .map(|plot| (plot.bounds.left, plot.bounds.top));
             let Some(at) = corners.first().copied().or(fault) else {
                 let live: Vec<_> = self.live().collect();
-                return Ok(live
-                    .into_par_iter()
-                    .map(|plot| (self.plots[plot].zone, self.spans(plot)))
-                    .collect());
+                return Ok(parallel::map(&live, |&plot| (self.plots[plot].zone, self.spans(plot))));
             };
             trouble = at;
             corners.into_iter().for_each(|corner| self.open(corner));
@@ -159,7 +154,7 @@ impl<'a> ProvinceLayout<'a> {
         };
         let mut small: Vec<_> =
             self.live().filter(|&plot| is_small(self.plots[plot], self.ground)).collect();
-        small.sort_by_key(|&plot| self.plots[plot].pixels);
+        small.order_by_key(|&plot| self.plots[plot].pixels);
         for plot in small {
             let own = self.plots[plot];
             if !is_small(own, self.ground) {
@@ -221,8 +216,8 @@ impl<'a> ProvinceLayout<'a> {
                 pairs.filter(|(_, (pair, below))| (pair[0] == pair[1]) != (pair[0] == **below));
             edges.map(move |(x, _)| (x, y)).filter(|&at| self.is_thread(at))
         };
-        let threads: Vec<_> =
-            (0..self.size.height).into_par_iter().flat_map_iter(threads).collect();
+        let threads = |y: usize| Vec::from_iter(threads(y as u32));
+        let threads = parallel::times(self.size.height as usize, threads).concat();
         for at in threads {
             if !self.is_thread(at) {
                 continue;

@@ -16,6 +16,7 @@ use crate::games::paradox::bindings::layout::Layout;
 use crate::games::paradox::edit::Submod;
 use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::geo::Shapes;
+use crate::order::IntoMap;
 use crate::raster::{Heights, Image, Labels, Mask};
 use crate::world::{Frame, Projection, Terrain, Weather};
 
@@ -258,7 +259,7 @@ fn group(job: &Job, layout: Layout, provinces: P, options: GroupOptions) -> Resu
 }
 
 fn textures(job: &Job, layout: Layout, options: TextureOptions) -> Result<()> {
-    let pictures = options.pictures.iter().map(|(&index, picture)| (index, &**picture)).collect();
+    let pictures = options.pictures.iter().map(|(&index, picture)| (index, &**picture)).into_map();
     layout.make(job, |draft| {
         colors::atlases(
             draft,

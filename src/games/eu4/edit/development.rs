@@ -7,6 +7,7 @@ use crate::diagnostic::Result;
 use crate::games::eu4::generate::conversion::DEVELOPMENT;
 use crate::games::paradox::edit::{Splices, amount};
 use crate::games::paradox::{Date, Item};
+use crate::order::{IntoMap, Order};
 
 /// Tax, production and manpower, where the history gives them.
 type Amounts = [Option<f64>; 3];
@@ -40,7 +41,7 @@ impl Development {
             let (first, more) = (self.at(moment), other.at(moment));
             std::array::from_fn(|nth| first[nth].into_iter().chain(more[nth]).reduce(|a, b| a + b))
         };
-        Self(self.moments(other).into_iter().map(|moment| (moment, sums(moment))).collect())
+        Self(self.moments(other).into_iter().map(|moment| (moment, sums(moment))).into_map())
     }
 
     /// A share of it, and the rest. The game needs 1 of each, so a province with only 1 gains.
@@ -51,7 +52,7 @@ impl Development {
                 self.0
                     .iter()
                     .map(|(&at, amounts)| (at, amounts.map(|value| value.map(change))))
-                    .collect(),
+                    .into_map(),
             )
         };
         [each(&part), each(&|whole| (whole - part(whole)).max(1.0))]
@@ -111,7 +112,7 @@ impl Editor<'_> {
                     .extend(found.map(|entry| (moment, entry.kind, entry.is_added, entry.value)));
             }
         }
-        changes.sort_by_key(|change| change.0);
+        changes.order_by_key(|change| change.0);
         let (mut development, mut amounts) = (Development::default(), [None; 3]);
         for (moment, kind, is_added, value) in changes {
             amounts[kind] = Some(value + amounts[kind].filter(|_| is_added).unwrap_or(0.0));

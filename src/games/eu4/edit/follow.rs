@@ -12,6 +12,7 @@ use crate::games::eu4::{Part, check, codes, write};
 use crate::games::paradox::edit::{Splices, fields, names};
 use crate::games::paradox::mentions::{Form, Kind, Scanned};
 use crate::games::paradox::{Item, table};
+use crate::order::IntoMap;
 
 const KIND_LISTS: [&str; 4] = ["sea_starts", "lakes", "force_coastal", "only_used_for_random"];
 
@@ -154,7 +155,7 @@ impl Editor<'_> {
         names::renumber(
             &mut self.files,
             &["PROV", "PROV_ADJ"],
-            &fates.0.keys().map(|&id| (id, fates.survivor(id))).collect(),
+            &fates.0.keys().map(|&id| (id, fates.survivor(id))).into_map(),
         )?;
         if !is_clearing {
             if let Some(file) = self.files.document(&self.map.path(Part::Adjacencies))? {
@@ -164,7 +165,7 @@ impl Editor<'_> {
                 })?;
             }
             self.scripts(fates)?;
-            let successors = fates.0.keys().map(|&id| (id, fates.successor(id))).collect();
+            let successors = fates.0.keys().map(|&id| (id, fates.successor(id))).into_map();
             names::renumber_scopes(&mut self.files, &successors)?;
         }
         self.reload()
@@ -248,7 +249,7 @@ impl Editor<'_> {
         };
         let (map, mut count) = (&self.map, 0);
         self.files.edit(&map.path(Part::Positions), |root, splices| {
-            let blocks: BTreeMap<_, _> = root.items().map(|block| (block.span(), block)).collect();
+            let blocks = root.items().map(|block| (block.span(), block)).into_map();
             for (at, province) in
                 provinces.list.iter().enumerate().filter(|province| is_chosen(province.1.id))
             {

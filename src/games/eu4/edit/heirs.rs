@@ -10,6 +10,7 @@ use crate::games::eu4::{Kind, Map, Part, codes};
 use crate::games::paradox::Item;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::fields;
+use crate::order::Order;
 use crate::raster::cluster::farness;
 
 const COUNTRIES_FOLDER: &str = "history/countries";
@@ -107,7 +108,7 @@ impl Editor<'_> {
             .filter(|(row, standing)| standing.kind == Kind::Land && !leaving.contains(&row.id))
             .map(|(row, _)| row.id)
             .collect();
-        land.sort_by_cached_key(|&id| {
+        land.order_by_key(|&id| {
             let shapes = map.shape_of(old).zip(map.shape_of(id));
             (id != heir, shapes.map(|(a, b)| farness(a.center, b.center, width)))
         });

@@ -20,6 +20,7 @@ use crate::games::paradox::edit::{
 };
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::localisation::ENGLISH;
+use crate::order::{IntoMap, Order};
 use crate::raster::cluster::{farness, offset};
 
 /// The parts that say what a province is and where it belongs.
@@ -309,7 +310,7 @@ impl Editor<'_> {
         self.move_capitals(sources, target)?;
         self.prepare_ground(&pixels, self.map.kind(target).unwrap_or_default(), Some(target))?;
         self.fill(&pixels, color)?;
-        self.follow(&Fates(sources.iter().map(|&id| (id, Fate::Absorbed(target))).collect()))?;
+        self.follow(&Fates(sources.iter().map(|&id| (id, Fate::Absorbed(target))).into_map()))?;
         self.reposition(|id| touched.contains(&id))?;
         for &id in sources {
             self.log.moves(Entity::Province).forget(id);
@@ -334,7 +335,7 @@ impl Editor<'_> {
             _ => return Err(refusals::REQUEST_INVALID.say("give either `ids` or `compact`")),
         };
         let (ids, mut targets): (BTreeMap<_, _>, _) =
-            (pairs.iter().map(|&pair| pair.into()).collect(), BTreeSet::new());
+            (pairs.iter().map(|&pair| pair.into()).into_map(), BTreeSet::new());
         for [old, new] in pairs {
             self.find(old)?;
             if ids[&old] != new
@@ -350,8 +351,10 @@ impl Editor<'_> {
         }
         let unused: Vec<_> = targets.iter().filter(|new| !ids.contains_key(new)).collect();
         unused.iter().try_for_each(|&&new| self.warn_of_leftovers(new))?;
-        self.follow(&Fates(unused.into_iter().map(|&new| (new, Fate::Cleared)).collect()))?;
-        self.follow(&Fates(ids.iter().map(|(&old, &new)| (old, Fate::Renumbered(new))).collect()))?;
+        self.follow(&Fates(unused.into_iter().map(|&new| (new, Fate::Cleared)).into_map()))?;
+        self.follow(&Fates(
+            ids.iter().map(|(&old, &new)| (old, Fate::Renumbered(new))).into_map(),
+        ))?;
         self.moved(Entity::Province, &ids);
         self.make_room(targets.last().copied().unwrap_or(0)).map(drop)
     }
@@ -380,7 +383,7 @@ fn half(geometry: &Geometry, shape: usize) -> Vec<Pixel> {
         .map(|&pixel| from_center(pixel))
         .fold((0.0, 0.0), |sum, (x, y)| (sum.0 + 2.0 * x * y, sum.1 + x * x - y * y));
     let (south, east) = libm::sincos(libm::atan2(spread.0, spread.1) / 2.0);
-    pixels.sort_by_cached_key(|&pixel| {
+    pixels.order_by_key(|&pixel| {
         ((from_center(pixel).0 * east + from_center(pixel).1 * south) * 1024.0) as i64
     });
     pixels.split_off(pixels.len().div_ceil(2))

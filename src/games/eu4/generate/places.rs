@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use rayon::prelude::*;
-
 use super::{Draft, Provinces};
 use crate::diagnostic::Result;
 use crate::files::Encoding;
@@ -14,6 +12,7 @@ use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::codes::ADJACENCY_TERMINATOR_MISSING;
 use crate::games::paradox::edit::Interior;
 use crate::games::paradox::straits::{Crossing, crossings};
+use crate::parallel;
 use crate::raster::noise::scatter;
 
 /// Each piece of the game's frame is this wide, and stands this high.
@@ -65,11 +64,12 @@ pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
 pub(crate) fn positions(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
     let placed: HashSet<_> =
         draft.read(Part::Positions, Reader::positions)?.iter().map(|old| old.id).collect();
-    let missing = (0..provinces.list.len())
-        .into_par_iter()
-        .filter(|&at| !placed.contains(&provinces.list[at].id));
-    let text =
-        missing.map(|at| write::position(&position(provinces, at))).collect::<Result<String>>()?;
+    let missing = Vec::from_iter(
+        (0..provinces.list.len()).filter(|&at| !placed.contains(&provinces.list[at].id)),
+    );
+    let text = parallel::map(&missing, |&at| write::position(&position(provinces, at)))
+        .into_iter()
+        .collect::<Result<String>>()?;
     draft.append(&draft.path(Part::Positions), &text)
 }
 

@@ -12,6 +12,7 @@ use crate::games::eu4::{Kind, Map, Part, codes, stock, write};
 use crate::games::paradox::Written;
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::order::Order;
 use crate::raster::cluster::components;
 use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
 use crate::world::{Cover, Frame, Land, Network, painted};
@@ -65,7 +66,7 @@ impl Provinces {
         let mut rows = defined(draft)?;
         let reserved: HashSet<_> =
             draft.settings.only_used_for_random.iter().map(|id| id.value).collect();
-        rows.sort_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
+        rows.order_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
         let (colors, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect())?;
         let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
         let mut ids: BTreeMap<_, _> = rows.iter().map(|row| (packed(row.color), row.id)).collect();

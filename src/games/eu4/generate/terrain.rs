@@ -10,6 +10,7 @@ use crate::games::eu4::{Kind, Part, stock, write};
 use crate::games::paradox::pictures::indexed;
 use crate::games::paradox::rivers;
 use crate::geo::Point;
+use crate::order::IntoMap;
 use crate::raster::bmp::Bmp;
 use crate::raster::noise::scatter;
 use crate::raster::{Labels, Mask, Size, Surface};
@@ -272,7 +273,7 @@ fn usual() -> Terrain {
         Category {
             name: ground.name.into(),
             color: Some(ground.color),
-            properties: stated.map(|(key, value)| (key.into(), value)).collect(),
+            properties: stated.map(|(key, value)| (key.into(), value)).into_map(),
             overrides: Vec::new(),
         }
     };
@@ -329,7 +330,7 @@ pub(crate) fn by_province(draft: &Draft, provinces: &Provinces) -> Result<BTreeM
     let named = provinces.list.iter().zip(automatic(draft, provinces, &terrain)?);
     Ok(named
         .filter_map(|(province, at)| Some((province.id, terrain.categories[at?].name.clone())))
-        .collect())
+        .into_map())
 }
 
 /// The tree map at the map's size, as the game enlarges it: even rows are shifted by half a

@@ -8,6 +8,7 @@ use crate::games::eu4::data::{Climate, Group, Season, Wind};
 use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, Part, stock, write};
 use crate::geo::Point;
+use crate::order::IntoMap;
 use crate::raster::Heights;
 use crate::world::{self, ClimatePlan, Frame, Weather};
 
@@ -138,7 +139,7 @@ pub(crate) fn seasons(draft: &mut Draft) -> Result<()> {
                 (format!("colorbalance_{band}"), balance),
             ]
         });
-        season((name, start, end), colors.collect())
+        season((name, start, end), colors.into_map())
     });
     let all = tinted.into_iter().chain(TREES.map(|dates| season(dates, BTreeMap::new())));
     draft.create_text(&draft.path(Part::Seasons), |_| {

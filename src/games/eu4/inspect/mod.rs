@@ -21,6 +21,7 @@ use crate::games::paradox::Layers;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::inspect::{Coordinate, FORMAT, Located, Query, json_file};
+use crate::order::{IntoMap, Order};
 use crate::view::navigator::Inspection;
 
 /// What lies at a coordinate. All but the coordinate is null off the map.
@@ -77,7 +78,7 @@ pub(crate) fn terrains(map: &Map, layers: &Layers) -> Result<BTreeMap<u32, Strin
         let listed = map.terrain.categories.iter().rev();
         return Ok(listed
             .flat_map(|own| own.overrides.iter().map(|id| (id.value, own.name.clone())))
-            .collect());
+            .into_map());
     };
     let bases: Vec<_> = layers.bases().collect();
     terrain::by_province(
@@ -150,7 +151,7 @@ impl Map {
             Some((rank, Match { kind, id, name, path, line: place.line }))
         });
         let mut ranked: Vec<_> = ranked.collect();
-        ranked.sort_by_key(|found| found.0);
+        ranked.order_by_key(|found| found.0);
         ranked.into_iter().map(|found| found.1).collect()
     }
 

@@ -16,6 +16,8 @@ use crate::games::paradox::check::top_down;
 use crate::games::paradox::geometry::{Geometry, MAX_STRAY_COLORS};
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Documents, Layers, Written};
+use crate::order::IntoMap;
+use crate::parallel;
 use crate::raster::bmp::Bmp;
 
 impl Map {
@@ -34,7 +36,7 @@ impl Map {
         let reserved = settings.only_used_for_random.iter().map(|id| id.value).collect();
 
         let (bitmap, mut of_bitmap) = (Part::Provinces.path(&settings), Vec::new());
-        let (painted, positions) = rayon::join(
+        let (painted, positions) = parallel::join(
             || scan(layers, &bitmap, &provinces, &reserved, &mut of_bitmap),
             || ById::new(Reader::file(text(Part::Positions), found, Reader::positions)),
         );
@@ -50,7 +52,7 @@ impl Map {
         }
         let mut map = Self {
             title: layers.described("name").map(str::to_owned),
-            files: texts.iter().map(|(&part, file)| (part, file.id)).collect(),
+            files: texts.iter().map(|(&part, file)| (part, file.id)).into_map(),
             default_map: default_map.map(|file| file.id),
             standings: Vec::new(),
             colors: colors.unwrap_or(0),

@@ -9,6 +9,7 @@ use crate::games::eu4::data::{
 };
 use crate::games::eu4::{Part, codes};
 use crate::games::paradox::{Date, Document, Item, Written, table};
+use crate::order::IntoMap;
 
 const RESTRICT_CHARTER: &str = "restrict_charter";
 const EQUATOR: &str = "equator_y_on_province_image";
@@ -130,7 +131,7 @@ impl Reader {
             }
         }
         let pairs = block.items().filter(|&item| !item.key().is_empty() && !is_any(item, except));
-        pairs.filter_map(|item| Some((item.key().to_owned(), item.text()?.to_owned()))).collect()
+        pairs.filter_map(|item| Some((item.key().to_owned(), item.text()?.to_owned()))).into_map()
     }
 
     fn ids<'i>(&mut self, lists: impl IntoIterator<Item = Item<'i>>) -> Ids {
@@ -202,7 +203,7 @@ impl Reader {
                     Some(written(item, u32::from(index?)))
                 })
                 .collect(),
-            files: named.collect(),
+            files: named.into_map(),
         }
     }
 
@@ -348,7 +349,7 @@ impl Reader {
         let seasons = blocks(root).map(|block| {
             let colors = blocks(block)
                 .map(|list| (list.key().to_owned(), self.array(block, list.key())))
-                .collect();
+                .into_map();
             let [start_date, end_date] = ["start_date", "end_date"].map(|key| text(block, key));
             written(block, Season { name: block.key().to_owned(), start_date, end_date, colors })
         });

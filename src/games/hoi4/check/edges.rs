@@ -1,11 +1,10 @@
 //! Land at the seam and at the poles.
 
-use std::collections::BTreeMap;
-
 use super::Checker;
 use crate::diagnostic::Result;
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::Kind;
+use crate::order::IntoMap;
 use crate::raster::Size;
 
 /// A straight coast along the seam shows from about this many rows.
@@ -30,11 +29,11 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         }
     }
 
-    let borders: BTreeMap<_, _> = seam
+    let borders = seam
         .iter()
         .rev()
         .filter_map(|&(y, a, b)| Some((a.zip(b).filter(|(a, b)| a != b)?, y)))
-        .collect();
+        .into_map();
     let walls = map.linked("impassable");
     let is_shut = |id| map.state_of(id).is_some_and(|state| state.is_impassable);
     let open: Vec<_> = borders

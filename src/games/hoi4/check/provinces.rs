@@ -7,6 +7,8 @@ use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Kind, MAX_PIXELS, Province, SIDE_UNIT};
 use crate::games::paradox::geometry::Geometry;
+use crate::order::Order;
+use crate::parallel;
 use crate::raster::{Size, Surface};
 
 const MAX_BORDERS: usize = 65_536;
@@ -169,8 +171,8 @@ fn pixels(checker: &mut Checker, geometry: &Geometry) {
 
 fn pieces(checker: &mut Checker, geometry: &Geometry) {
     let (mut pieces, corridors) =
-        rayon::join(|| geometry.labels.list_pieces(Surface::Flat), || geometry.corridors());
-    pieces.sort_by_key(|piece| (piece.label, piece.pixels));
+        parallel::join(|| geometry.labels.list_pieces(Surface::Flat), || geometry.corridors());
+    pieces.order_by_key(|piece| (piece.label, piece.pixels));
     for own in pieces.chunk_by(|a, b| a.label == b.label) {
         let (smallest, at) = (own[0], own[0].label as usize - 1);
         let id = checker.map.provinces[at].id;

@@ -11,6 +11,7 @@ use crate::games::hoi4::{codes, references};
 use crate::games::paradox::codes::SCRIPT_SYNTAX;
 use crate::games::paradox::mentions::{Form, Scanner};
 use crate::games::paradox::{Document, Item, Script};
+use crate::order::{IntoMap, Order};
 
 const TAGS: &str = "common/country_tags";
 const TUTORIAL: &str = "tutorial/tutorial.txt";
@@ -22,7 +23,7 @@ type Owners<'a> = BTreeMap<&'a str, &'a State>;
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     let owners: Owners =
-        map.states.iter().rev().filter_map(|state| Some((state.owner()?, state))).collect();
+        map.states.iter().rev().filter_map(|state| Some((state.owner()?, state))).into_map();
     let scanner = Scanner::new(&references::FACTS, checker.layers)?;
     let loaded: BTreeSet<_> = map.documents.iter().map(|file| file.path.as_str()).collect();
     checker.scripts(references::FOLDERS, |file| {
@@ -62,7 +63,7 @@ fn script(
             }
         }
     }
-    findings.sort_by_key(|finding| finding.line);
+    findings.order_by_key(|finding| finding.line);
     let (folder, name) = path::split(&file.path);
     if let Some(tag) = name
         .get(..3)

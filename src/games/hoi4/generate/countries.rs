@@ -15,6 +15,7 @@ use crate::games::paradox::edit::names::quoted;
 use crate::games::paradox::localisation::ENGLISH;
 use crate::games::paradox::pictures::{flag, lit};
 use crate::games::paradox::{Date, Documents, Layers};
+use crate::order::Order;
 use crate::raster::Color;
 use crate::world::{Economy, Forces, Identity, Names};
 
@@ -286,7 +287,7 @@ fn nations<'a>(
 
 fn bookmark(nations: &[Nation], date: Date) -> String {
     let mut largest: Vec<_> = nations.iter().collect();
-    largest.sort_by_key(|nation| Reverse(nation.state_count));
+    largest.order_by_key(|nation| Reverse(nation.state_count));
     let entries = largest.iter().take(FEATURED).map(|Nation { identity, ideology, .. }| {
         format!(
             "\t\t{tag} = {{\n\t\t\thistory = \"{tag}_START_DESC\"\n\t\t\tideology = {}\n\t\t}}\n",

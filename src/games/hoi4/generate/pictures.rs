@@ -5,6 +5,7 @@ use crate::diagnostic::Result;
 use crate::games::paradox::pictures::{self, indexed};
 use crate::games::paradox::rivers;
 use crate::geo::Point;
+use crate::order::Order;
 use crate::raster::bmp::full_palette;
 use crate::raster::dds::{self, Format};
 use crate::raster::drainage::Course;
@@ -108,7 +109,7 @@ pub(crate) fn river_map(land: &Land, all: &Rivers) -> Files {
     };
     let steps = courses.iter().flat_map(|course| course.points.windows(2));
     let mut steps: Vec<_> = steps.map(length).collect();
-    steps.sort_by(|a, b| b.0.total_cmp(&a.0));
+    steps.order_by(|a, b| b.0.total_cmp(&a.0));
     let dry = size.pixels() as u64 - water.count();
     let mut room = Some((dry / LAND_A_RIVER_PIXEL).min(MOST_RIVER_PIXELS));
     let first_over = steps.iter().find(|step| {

@@ -7,6 +7,7 @@ use crate::diagnostic::Result;
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::geometry::Geometry;
 use crate::games::paradox::straits::crossings;
+use crate::parallel;
 use crate::raster::{Color, Size};
 use crate::world::{Biome, Cover, Landform, Politics, Province, Provinces};
 
@@ -82,7 +83,7 @@ fn frame(Size { width, height }: Size) -> String {
 pub(crate) fn shapes(provinces: &Provinces, longest_strait: u32) -> Result<Files> {
     let colors: Vec<_> =
         colors(provinces).iter().map(|&[red, green, blue]| Color::rgb(red, green, blue)).collect();
-    let (bitmap, adjacencies) = rayon::join(
+    let (bitmap, adjacencies) = parallel::join(
         || provinces.ids.to_image(&colors).to_bmp(),
         || adjacencies(provinces, longest_strait),
     );

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::records::texts;
 use super::request;
 use crate::games::hoi4::model::{self, Entity, Kind, Map, Province, STOCK_CONTINENTS, State};
+use crate::order::Order;
 use crate::raster::Color;
 use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade, tint_of};
 
@@ -79,7 +80,7 @@ fn countries<'a>(map: &'a Map, name: &str, tags: impl Fn(&'a State) -> Vec<&'a s
     let keys = by_cell(map, |province| {
         let state = map.state_of(province.id).filter(|_| !province.kind.is_water())?;
         let mut tags = Vec::from_iter(BTreeSet::from_iter(tags(state)));
-        tags.sort_by_key(|&tag| Some(tag) != state.owner());
+        tags.order_by_key(|&tag| Some(tag) != state.owner());
         (!tags.is_empty()).then_some(tags)
     });
     Layer::of_keys(name, Entity::State as usize, &keys, |tags| match tags[..] {

@@ -7,6 +7,7 @@ use super::{Inspection, Records};
 use crate::diagnostic::Diagnostic;
 use crate::games::hoi4::model::{Entity, Map};
 use crate::games::paradox::inspect::{Coordinate, Located, Query};
+use crate::order::Order;
 
 /// A record that fits a query.
 #[derive(Serialize, schemars::JsonSchema)]
@@ -60,7 +61,7 @@ impl Map {
                 ranked.push((rank, Match { kind, id, key, name, path, line: place.line }));
             }
         }
-        ranked.sort_by_key(|entry| entry.0);
+        ranked.order_by_key(|entry| entry.0);
         ranked.into_iter().map(|entry| entry.1).collect()
     }
 

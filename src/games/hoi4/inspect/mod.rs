@@ -24,6 +24,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::geometry::Geometry;
 use crate::games::paradox::inspect::{FORMAT, json_file};
+use crate::parallel;
 use crate::view::navigator::Inspection;
 
 impl Map {
@@ -75,7 +76,7 @@ pub(crate) fn inspect(
 ) -> Result<Inspection> {
     request.validate()?;
     let view = view::choose(map, request)?;
-    let (records, revision) = rayon::join(|| Records::new(map), || map.revision());
+    let (records, revision) = parallel::join(|| Records::new(map), || map.revision());
     let mut inspection = Inspection::default();
     let size = map.geometry.as_ref().map(|geometry| geometry.size());
     inspection.tell("format", FORMAT);

@@ -3,6 +3,7 @@
 use super::cards::amounts;
 use super::request;
 use crate::games::hoi4::model::{Levels, Map, Point, State};
+use crate::order::{IntoMap, Order};
 use crate::raster::Color;
 use crate::view::navigator::{Line, Marker, Overlay};
 
@@ -20,7 +21,7 @@ fn anchor(map: &Map, province: u32) -> Option<[f32; 2]> {
 fn state_anchor(map: &Map, state: &State, rank: usize) -> Option<[f32; 2]> {
     let mut sizes: Vec<_> =
         state.group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
-    sizes.sort_by(|a, b| b.cmp(a));
+    sizes.order_by(|a, b| b.cmp(a));
     let [x, y] = anchor(map, sizes.get(rank).or(sizes.first())?.1)?;
     Some([x + 2.0 * rank as f32 - 1.0, y + 1.0])
 }
@@ -67,7 +68,7 @@ fn captioned(
     marks: impl Iterator<Item = Mark>,
 ) -> Overlay {
     let mut marks: Vec<_> = marks.collect();
-    marks.sort_by(|a, b| b.1.total_cmp(&a.1));
+    marks.order_by(|a, b| b.1.total_cmp(&a.1));
     let (points, captions) = marks.into_iter().map(|(at, _, caption)| (at, caption)).unzip();
     Overlay { points, captions, ..Overlay::new(name, color, marker) }
 }
@@ -109,7 +110,7 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
             let rows = positions.buildings.iter().filter(|row| row.is_port());
             let quays: std::collections::BTreeMap<_, _> = rows
                 .filter_map(|row| Some((map.province_of(row)?.id, spot(map, row.at)?)))
-                .collect();
+                .into_map();
             let marks = states.flat_map(State::ports).filter_map(|(id, level)| {
                 Some((
                     quays.get(&id).copied().or(anchor(map, id))?,

@@ -12,6 +12,7 @@ use crate::games::hoi4::model::{
 };
 use crate::games::paradox::adjacencies::Adjacency;
 use crate::games::paradox::{Place, Written};
+use crate::order::IntoMap;
 
 /// The rows of the map's tables that concern one province.
 #[derive(Clone, Default)]
@@ -186,7 +187,7 @@ struct WeatherRecord<'a> {
 }
 
 fn levels(levels: &Levels) -> BTreeMap<&str, f64> {
-    levels.iter().map(|(building, level)| (building.as_str(), level.value)).collect()
+    levels.iter().map(|(building, level)| (building.as_str(), level.value)).into_map()
 }
 
 pub(super) fn texts(list: &[Written<String>]) -> Vec<&str> {
@@ -360,7 +361,7 @@ impl<'a> Records<'a> {
                 .province_buildings
                 .iter()
                 .map(|(&id, own)| (id, levels(&own.value)))
-                .collect(),
+                .into_map(),
             victory_points: history
                 .victory_points
                 .iter()

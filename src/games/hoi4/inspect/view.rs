@@ -10,6 +10,7 @@ use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::paradox::edit::Area;
 use crate::games::paradox::inspect::{View, tile_around};
+use crate::parallel;
 use crate::raster::Size;
 use crate::view::navigator::{Coordinates, Ground, Navigator};
 
@@ -79,7 +80,7 @@ pub(super) fn draw(
         false => (Layer::State, &OVERVIEW_OVERLAYS[..]),
     };
     let (kinds, layers) =
-        rayon::join(|| cards::kinds(records), || Layer::ALL.map(|own| layers::layer(map, own)));
+        parallel::join(|| cards::kinds(records), || Layer::ALL.map(|own| layers::layer(map, own)));
     let navigator = Navigator {
         title: map.title.clone().unwrap_or_else(|| "Hearts of Iron IV map".to_owned()),
         cells,

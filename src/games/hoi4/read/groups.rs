@@ -5,6 +5,7 @@ use crate::diagnostic::Rule;
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Group, History, Levels, Region, State};
 use crate::games::paradox::{Date, Document, Item, Script, Written, table};
+use crate::order::{IntoMap, Order};
 
 /// The game holds manpower in a signed 32-bit number.
 const MAX_MANPOWER: f64 = i32::MAX as f64;
@@ -165,14 +166,14 @@ impl<'a> Block<'a> {
         let resources = resources.filter(|item| is_sound || item.number().is_some());
         let resources = resources
             .filter_map(|item| Some((item.key().to_owned(), self.amount(item)?)))
-            .collect();
+            .into_map();
 
         let (mut history, blocks) = (History::default(), self.all("history"));
         blocks.iter().for_each(|&block| self.play(block, &mut history));
         let entries = blocks.into_iter().flat_map(Item::items);
         let mut dated: Vec<_> =
             entries.filter_map(|item| Some((Date::parse(item.key())?, item))).collect();
-        dated.sort_by_key(|block| block.0);
+        dated.order_by_key(|block| block.0);
         for &(_, block) in dated.iter().filter(|block| Some(block.0) <= start) {
             self.play(block, &mut history);
         }

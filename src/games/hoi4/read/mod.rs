@@ -10,8 +10,6 @@ mod refresh;
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use super::model::{
     Entity, Files, Group, Kind, Known, Map, Membership, Paths, Province, Region, State,
 };
@@ -19,6 +17,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path;
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Document, Documents, Item, Layers, Script, Written};
+use crate::parallel;
 use crate::raster::Size;
 
 pub(super) const STATES: &str = "history/states";
@@ -62,9 +61,9 @@ impl Map {
         let (mut of_provinces, shared) = (Findings::new(), documents.clone());
         let (mut of_rows, tables) =
             (Findings::new(), if with_positions { &files } else { &Files::default() });
-        let ((painted, mut positions), scripts) = rayon::join(
+        let ((painted, mut positions), scripts) = parallel::join(
             || {
-                rayon::join(
+                parallel::join(
                     || provinces::read(layers, definitions, &paths.provinces, &mut of_provinces),
                     || positions::rows(&shared, tables, &mut of_rows),
                 )
@@ -130,7 +129,7 @@ fn each<T: Send>(
         let mut found = Findings::new();
         (read(file, &mut found), found)
     };
-    let (records, found): (Vec<_>, Vec<_>) = files.par_iter().map(one).unzip();
+    let (records, found): (Vec<_>, Vec<_>) = parallel::map(files, one).into_iter().unzip();
     findings.extend(found.into_iter().flatten());
     records.into_iter().flatten().collect()
 }

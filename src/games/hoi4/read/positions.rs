@@ -8,6 +8,7 @@ use crate::games::hoi4::model::{
     WeatherPosition,
 };
 use crate::games::paradox::{Document, Documents, FileId, Item, Layers, Place, table};
+use crate::parallel;
 
 /// The first game version that ignores `airports.txt` and `rocketsites.txt`.
 const WITHOUT_SITES: (u32, u32) = (1, 15);
@@ -52,7 +53,7 @@ fn weather([region, x, y, z, size]: [&str; 5], place: Place) -> Field<'_, Weathe
 pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings) -> Positions {
     let file = |id: Option<FileId>| id.map(|id| &documents[id]);
     let mut of_units = Findings::new();
-    let (buildings, units) = rayon::join(
+    let (buildings, units) = parallel::join(
         || {
             records(
                 file(files.buildings),

@@ -16,6 +16,7 @@ use crate::games::paradox::edit::codes::REPAIR_SKIPPED;
 use crate::games::paradox::edit::surgery::moves_into;
 use crate::games::paradox::edit::{Splices, fields};
 use crate::games::paradox::{Item, Script, Span, table};
+use crate::order::{IntoMap, Order};
 
 pub(super) const SITE_FILES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
 pub(super) const PROVINCE_KEYS: [&str; 3] = ["VICTORY_POINTS_", "PROVINCE_", "PROV"];
@@ -86,7 +87,7 @@ impl Operation for Renumber {
         if entity == Entity::State && draft.log.vacated.contains_key(&to) {
             draft.require_unnamed(to)?;
         }
-        let ids = [(from, to)].into_iter().chain(is_swap.then_some((to, from))).collect();
+        let ids = [(from, to)].into_iter().chain(is_swap.then_some((to, from))).into_map();
         draft.renumber(
             entity,
             &ids,
@@ -117,7 +118,7 @@ impl Draft<'_> {
         read_only: ReadOnly,
     ) -> Result<()> {
         self.renumber_scripts(entity, ids, read_only)?;
-        let keys = ids.iter().map(|(&from, &to)| (from, Some(to))).collect();
+        let keys = ids.iter().map(|(&from, &to)| (from, Some(to))).into_map();
         if entity != Entity::Province {
             self.renumber_groups(entity, ids, with_names)?;
         } else {
@@ -190,7 +191,7 @@ impl Draft<'_> {
                 || map.groups(entity).all(|group| group.key != format!("{prefix}{to}"))
         };
         let keyed: Ids =
-            ids.iter().filter(|pair| is_free(pair.1)).map(|(&from, &to)| (from, to)).collect();
+            ids.iter().filter(|pair| is_free(pair.1)).map(|(&from, &to)| (from, to)).into_map();
         let number = |key: &str| {
             key.strip_prefix(prefix).and_then(table::id).filter(|id| keyed.contains_key(id))
         };
@@ -241,7 +242,7 @@ impl Draft<'_> {
             let keys = freed
                 .map(|&id| (id, None))
                 .chain(keyed.iter().map(|(&from, &to)| (from, Some(to))))
-                .collect();
+                .into_map();
             self.renumber_keys(&[prefix], &keys)?;
         }
         Ok(())
@@ -262,7 +263,7 @@ impl Draft<'_> {
                 .iter()
                 .map(|row| (ids.get(&row.id).copied().unwrap_or(row.id), row))
                 .collect();
-            rows.sort_by_key(|row| row.0);
+            rows.order_by_key(|row| row.0);
             for (slot, (id, row)) in map
                 .provinces
                 .iter()

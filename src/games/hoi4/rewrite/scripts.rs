@@ -18,6 +18,7 @@ use crate::games::paradox::edit::codes::REQUEST_INVALID;
 use crate::games::paradox::edit::{Splices, Workspace, names};
 use crate::games::paradox::mentions::{Form, Mention, Scanned, Scanner};
 use crate::games::paradox::{Document, Item};
+use crate::order::IntoMap;
 
 const SUPPLY_AREAS: &str = "map/supplyareas";
 
@@ -331,7 +332,7 @@ impl Draft<'_> {
         let firsts = successors.iter().filter_map(|(&from, to)| Some((from, *to.first()?)));
         match entity {
             Entity::State if prefixes.is_empty() => {
-                names::renumber_scopes(&mut self.files, &firsts.collect())
+                names::renumber_scopes(&mut self.files, &firsts.into_map())
             }
             _ => Ok(()),
         }
@@ -371,7 +372,7 @@ impl Draft<'_> {
         ids: &BTreeMap<u32, u32>,
         read_only: ReadOnly,
     ) -> Result<()> {
-        let successors = ids.iter().map(|(&from, &to)| (from, vec![to])).collect();
+        let successors = ids.iter().map(|(&from, &to)| (from, vec![to])).into_map();
         let change = Change::new(&self.files, entity, &successors)?;
         let mut files = change.search(&self.files)?;
         change.require_writable(&files, read_only)?;
@@ -399,8 +400,8 @@ impl Draft<'_> {
     /// Points what other states and the mod's texts say of merged states at those that they joined,
     /// and lists the uncertain mentions of the merged states in all scripts.
     pub(super) fn remap_merged(&mut self, merged: &BTreeMap<u32, u32>) -> Result<()> {
-        self.remap_supply_areas(&merged.keys().map(|&source| (source, Vec::new())).collect())?;
-        let successors = merged.iter().map(|(&source, &target)| (source, vec![target])).collect();
+        self.remap_supply_areas(&merged.keys().map(|&source| (source, Vec::new())).into_map())?;
+        let successors = merged.iter().map(|(&source, &target)| (source, vec![target])).into_map();
         let change = Change::new(&self.files, Entity::State, &successors)?;
         let (states, others): (Vec<_>, Vec<_>) =
             change.search(&self.files)?.into_iter().partition(|found| is_map_file(&found.file));

@@ -12,6 +12,7 @@ use super::{Draft, Operation, codes};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::model::{Kind, Map, State};
 use crate::games::paradox::edit::codes::REQUEST_INVALID;
+use crate::order::Order;
 
 pub(super) const NODES: &str = "map/supply_nodes.txt";
 pub(super) const RAILWAYS: &str = "map/railways.txt";
@@ -163,7 +164,7 @@ impl Operation for Rebuild {
             network.spread(hub, &mut joined);
             let mut due: Vec<_> = states.iter().filter(|entry| entry.2 || entry.1 == hub).collect();
             // The furthest first: their lines become the trunks that nearer ones join.
-            due.sort_by_key(|entry| Reverse(ways.get(&entry.1).copied()));
+            due.order_by_key(|entry| Reverse(ways.get(&entry.1).copied()));
             for &(state, seat, _) in due {
                 nodes.extend(network.nodes.insert(seat).then(|| format!("1 {seat}")));
                 let step =

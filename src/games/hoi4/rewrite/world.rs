@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -22,6 +21,8 @@ use crate::games::hoi4::read::{REGIONS, STATES};
 use crate::games::paradox::edit::{Point, RewriteLog, Submod, Workspace, names};
 use crate::games::paradox::table;
 use crate::geo::{self, Shape, Shapes};
+use crate::order::IntoMap;
+use crate::parallel;
 use crate::raster::{Color, Size};
 use crate::world::{self, CountryPlan, Economy, Plan, World};
 
@@ -189,7 +190,7 @@ impl Operation for Create {
         let economy = world::economy(&provinces, &politics, plan.seed, &generate::tuning())?;
         let ruler = |country: &Country| Some((country.tag.clone(), country.ideology?));
         let (ideologies, leaders) =
-            (self.countries.iter().filter_map(ruler).collect(), BTreeMap::new());
+            (self.countries.iter().filter_map(ruler).into_map(), BTreeMap::new());
         let parts = Parts {
             land: Some(&land),
             heights: Some(&heights),
@@ -250,7 +251,7 @@ pub(crate) fn positions(realm: Realm, economy: &Economy, made: &dyn Source) -> R
             |&path: &&str| Ok((path.to_owned(), draft.files.read(path)?.unwrap_or_default()));
         paths.iter().map(read).collect()
     };
-    let made = parts.into_par_iter().map(make).collect::<Vec<_>>();
+    let made = parallel::map(&parts, |&part| make(part));
     Ok(made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 

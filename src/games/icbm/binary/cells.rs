@@ -9,6 +9,7 @@ use crate::games::icbm::cover::paint_arcs;
 use crate::games::icbm::mask::{Outlines, globe};
 use crate::games::icbm::rules;
 use crate::geo::Point;
+use crate::order::Order;
 use crate::raster::{Labels, Surface};
 
 const GROUND_SHIFT: u32 = 4;
@@ -80,7 +81,7 @@ impl CellMap {
             firsts[piece as usize] = firsts[piece as usize].min((x, y));
         }
         let mut order: Vec<_> = (1..firsts.len()).collect();
-        order.sort_by_key(|&piece| firsts[piece]);
+        order.order_by_key(|&piece| firsts[piece]);
         let mut values = vec![0; firsts.len()];
         for (body, piece) in (1..).zip(order) {
             values[piece] = body << BODY_SHIFT | pieces[piece - 1].label << GROUND_SHIFT;

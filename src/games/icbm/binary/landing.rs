@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{CellMap, Ground, Reader, Writer};
@@ -10,6 +9,7 @@ use crate::diagnostic::Result;
 use crate::games::icbm::mask::{Coast, Outlines};
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, km, wrapped};
 use crate::geo::Point;
+use crate::parallel;
 
 /// Pairs are filed under their land point, in this many columns and rows.
 const CELLS: usize = 128;
@@ -78,7 +78,7 @@ fn along_coast(
             move |step: u32| a.step(a.heading(b), a.angle(b) * (f64::from(step) + 0.5) / steps);
         (0..steps as u32).filter_map(move |step| pair(place(step), a.left_of(b)))
     };
-    outlines.edges().collect::<Vec<_>>().into_par_iter().flat_map_iter(along).collect()
+    parallel::map(&Vec::from_iter(outlines.edges()), |&edge| Vec::from_iter(along(edge))).concat()
 }
 
 impl LandingPairs {
@@ -121,7 +121,7 @@ impl LandingPairs {
     /// Pairs each stretch of the ships' coast and of the armies' with the nearest of the other, where
     /// the two are within `tolerance_km`.
     pub fn build(ships: &Outlines, armies: &Outlines, tolerance_km: f64) -> Result<Self> {
-        let (sea, land) = rayon::join(|| Side::new(ships), || Side::new(armies));
+        let (sea, land) = parallel::join(|| Side::new(ships), || Side::new(armies));
         let (sea, land) = (sea?, land?);
         // On a coarse grid the coast cells are wider than the usual distances.
         let cell_km = |outlines: &Outlines| 20_480.0 / f64::from(outlines.height());

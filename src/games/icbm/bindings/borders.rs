@@ -1,7 +1,5 @@
 //! Borders, segments and territories.
 
-use std::collections::BTreeMap;
-
 use super::read;
 use super::writers::{Slots, document};
 use crate::bind::{Class, Either, Job, Module, Ref, record, userdata};
@@ -12,6 +10,7 @@ use crate::games::icbm::mask::globe;
 use crate::games::icbm::syntax::Format;
 use crate::games::icbm::text::regions::{Owners, Region};
 use crate::geo::{Point, Shapes};
+use crate::order::IntoMap;
 use crate::raster::Labels;
 
 /// Pixels by which the borders of a picture may stray from its pixels' edges.
@@ -88,7 +87,7 @@ pub(super) fn add(module: Module) -> Module {
         .method("points_file()", "The point-and-edge file.", |_: &Job, this: &Borders| Ok(this.graph.write()))
         .method("centers_file(names)", "The centre points, with each region's name in a comment if `names` is true.", |_: &Job, this: &Borders, names: Option<bool>| Ok(this.centres_file(names == Some(true))))
         .method("centers()", "The centre of each segment; segment 0 is first.", |_: &Job, this: &Borders| Ok(this.centres.iter().map(|centre| centre.point).collect::<Vec<_>>()))
-        .method("segments()", "The segments of each region, by its name.", |_: &Job, this: &Borders| Ok(this.regions().into_iter().map(|region| (region.name, region.segments)).collect::<BTreeMap<_, _>>()))
+        .method("segments()", "The segments of each region, by its name.", |_: &Job, this: &Borders| Ok(this.regions().into_iter().map(|region| (region.name, region.segments)).into_map()))
         .method("segment_at(place)", "The segment at a place, if any.", |_: &Job, this: &Borders, place: Point| Ok(this.split().segment_at(place)))
         .method("encloses(place)", "Whether a place is in a closed area.", |_: &Job, this: &Borders, place: Point| Ok(this.split().encloses(place)))
         .method("faults()", "Loose ends, crossings, enclosed areas and stray centres, for `log.report`.", |_: &Job, this: &Borders| Ok(this.split().faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>()))

@@ -20,6 +20,7 @@ use crate::games::icbm::syntax::{Document, Format, Page};
 use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::Owners;
 use crate::geo::Point;
+use crate::order::IntoMap;
 use crate::raster::{Color, Heights, Image, Labels};
 
 /// The height that is white in a height picture unless the recipe says otherwise.
@@ -161,8 +162,7 @@ fn relocate(
 
 fn gates(_: &Job, this: &LandPaths) -> Result<BTreeMap<String, BTreeMap<String, Point>>> {
     let names = &this.0.names;
-    let mut gates: BTreeMap<_, _> =
-        names.iter().map(|name| (name.clone(), BTreeMap::new())).collect();
+    let mut gates = names.iter().map(|name| (name.clone(), BTreeMap::new())).into_map();
     for ((region, other), cells) in this.frontiers() {
         gates
             .entry(names[region].clone())
@@ -180,7 +180,7 @@ fn walk(
     through: Option<Vec<String>>,
 ) -> Result<Option<Way>> {
     let Some(through) = through else { return Ok(this.route(from, to, |_| true).map(Way::from)) };
-    let open = Owners(through.into_iter().map(|name| (name, 0)).collect());
+    let open = Owners(through.into_iter().map(|name| (name, 0)).into_map());
     open.check_known(this.0.names.iter())?;
     let open = open.of(&this.0.names);
     Ok(this

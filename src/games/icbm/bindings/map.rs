@@ -16,6 +16,7 @@ use crate::games::icbm::syntax::settings;
 use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::Region;
 use crate::geo::Point;
+use crate::order::IntoMap;
 
 userdata!(Map as "icbm.Map");
 
@@ -214,7 +215,7 @@ fn files(_: &Job, this: &Map, all: Option<bool>) -> Result<BTreeMap<String, Byte
     for (path, page) in this.pages().filter(|_| all == Some(true)) {
         files.entry(path.to_owned()).or_insert(page.bytes()?);
     }
-    Ok(files.into_iter().map(|(path, bytes)| (path, Bytes(bytes))).collect())
+    Ok(files.into_iter().map(|(path, bytes)| (path, Bytes(bytes))).into_map())
 }
 
 fn split_region(_: &Job, this: &mut Map, region: String, split: Splitting) -> Result<()> {

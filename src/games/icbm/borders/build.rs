@@ -1,6 +1,6 @@
 //! Borders that the game can split, from areas or from a painted picture.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::faces::Faces;
 use super::graph::{Graph, rounded, snap_strokes};
@@ -8,6 +8,7 @@ use super::{Borders, Centre, SLIVER_AREA, SNAP, describe};
 use crate::diagnostic::Result;
 use crate::games::icbm::rules;
 use crate::geo::{Kind, Point, Shapes, Simplify};
+use crate::order::{IntoMap, Order};
 use crate::raster::Labels;
 
 /// Lines that lie within this of the west edge may be drawn past the east edge instead.
@@ -61,9 +62,8 @@ impl Borders {
             let region = region_of(faces.at(point)).filter(|_| face.shape.contains(point));
             centres.extend(region.map(|region| Centre { point, region: Some(region.clone()) }));
         }
-        let order: BTreeMap<_, _> =
-            names.iter().enumerate().rev().map(|(place, name)| (name, place)).collect();
-        centres.sort_by_key(|centre| {
+        let order = names.iter().enumerate().rev().map(|(place, name)| (name, place)).into_map();
+        centres.order_by_key(|centre| {
             (centre.region.as_ref().map(|name| order[name]), centre.point.key())
         });
         let drawn: BTreeSet<_> = centres.iter().flat_map(|centre| &centre.region).collect();
@@ -218,7 +218,7 @@ fn open_enclaves(graph: &mut Graph) {
                     Some([from, ahead.min_by(|a, b| along(*a).total_cmp(&along(*b)))?])
                 })
                 .collect();
-            ways.sort_by(|[a, b], [c, d]| a.distance(*b).total_cmp(&c.distance(*d)));
+            ways.order_by(|[a, b], [c, d]| a.distance(*b).total_cmp(&c.distance(*d)));
             ties.extend(
                 ways.first().into_iter().chain(ways.iter().find(|way| way[0] != ways[0][0])),
             );

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::graph::Graph;
 use crate::geo::{Kind, Point, Shape, ring_edges};
+use crate::order::{IntoMap, Order};
 
 /// A closed walk with an area on its right, north up: round a face, or round a cluster of faces.
 struct Walk {
@@ -58,7 +59,7 @@ fn walks(graph: &Graph) -> (Vec<Walk>, Ways) {
             let to = graph.points[*to as usize];
             libm::atan2(to.y - here.y, to.x - here.x)
         };
-        around.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
+        around.order_by(|a, b| bearing(a).total_cmp(&bearing(b)));
     }
     let unwalked = |around: Vec<u32>| around.into_iter().map(|to| (to, None)).collect();
     let mut ways = Ways { around: neighbours.into_iter().map(unwalked).collect() };
@@ -131,7 +132,7 @@ impl Faces {
         }
         let sides_of =
             |&[a, b]: &[u32; 2]| ([a, b], [[a, b], [b, a]].map(|way| face_of[ways.walk_of(way)?]));
-        Self { faces, enclaves, sides: dividing.lines.iter().map(sides_of).collect() }
+        Self { faces, enclaves, sides: dividing.lines.iter().map(sides_of).into_map() }
     }
 
     /// The face at a place, which may be drawn a turn to the east or the west.

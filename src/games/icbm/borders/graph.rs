@@ -7,6 +7,7 @@ use rstar::{RTree, RTreeObject};
 use serde::{Deserialize, Serialize};
 
 use crate::geo::Point;
+use crate::order::Order;
 
 /// The point-and-edge file holds millionths.
 const STEPS: f64 = 1e6;
@@ -129,7 +130,7 @@ impl Graph {
             for (line, mut places) in cuts {
                 let [a, b] = self.ends(line);
                 places.extend([a, b]);
-                places.sort_by(|p, q| {
+                places.order_by(|p, q| {
                     a.distance(*p).total_cmp(&a.distance(*q)).then(p.key().cmp(&q.key()))
                 });
                 pieces.extend(places.array_windows().copied());
@@ -137,7 +138,7 @@ impl Graph {
             }
             self.add(pieces);
         }
-        crossings.sort_by_key(|place| place.key());
+        crossings.order_by_key(|place| place.key());
         crossings
     }
 
@@ -163,7 +164,7 @@ impl Graph {
     pub fn strokes(&self) -> Vec<Vec<Point>> {
         let (neighbours, mut left) = (self.neighbours(), self.lines.clone());
         let mut starts: Vec<_> = (0..self.points.len() as u32).collect();
-        starts.sort_by_key(|&point| neighbours[point as usize].len() == 2);
+        starts.order_by_key(|&point| neighbours[point as usize].len() == 2);
         let mut strokes = Vec::new();
         for start in starts {
             for &second in &neighbours[start as usize] {

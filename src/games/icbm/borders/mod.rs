@@ -26,6 +26,7 @@ use super::text::regions::{Owners, Region};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Cell;
 use crate::geo::{Kind, Point, Shape, Shapes};
+use crate::order::Order;
 use crate::raster::{Size, Surface};
 
 /// A face smaller than five cells of the game's grid is a slip of the pen, not a segment.
@@ -170,7 +171,7 @@ impl Split<'_> {
             face.area >= SLIVER_AREA && self.segment_of(*number).is_none()
         });
         let mut places: Vec<_> = bare.map(|(_, face)| graph::rounded(face.middle())).collect();
-        places.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+        places.order_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         places
     }
 

@@ -1,11 +1,12 @@
 //! Changes a point-and-edge file so that the lines that are not affected keep their text.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::files::point_line;
 use super::graph::Graph;
 use crate::games::icbm::syntax::{Document, Splice};
 use crate::geo::Point;
+use crate::order::IntoMap;
 
 /// The edits that turn the point-and-edge file of `old` into one of `new`. Points stay, used or not.
 pub(crate) fn graph_changes(file: &Document, old: &Graph, new: &Graph) -> Vec<Splice> {
@@ -29,8 +30,8 @@ pub(crate) fn graph_changes(file: &Document, old: &Graph, new: &Graph) -> Vec<Sp
             page.lines_after(root.part("P").map_or(0, |last| last.span().end), &points.join("\n")),
         );
     }
-    let mut added: BTreeMap<_, _> =
-        (0..).zip(grown.neighbours()).filter(|(_, around)| !around.is_empty()).collect();
+    let mut added =
+        (0..).zip(grown.neighbours()).filter(|(_, around)| !around.is_empty()).into_map();
     let edge_lines = |from: u32, around: Vec<u32>| {
         around.into_iter().map(|to| grown.edge_line(from, to)).collect::<Vec<_>>().join("\n")
     };

@@ -15,6 +15,7 @@ use crate::games::icbm::rules;
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector};
 use crate::games::icbm::syntax::Item;
 use crate::games::icbm::text::regions::Owners;
+use crate::order::{IntoMap, Order};
 use crate::raster::{Color, Image, Surface};
 
 /// Columns of the grid on which regions are laid out: the game's default.
@@ -94,7 +95,7 @@ impl Checker<'_> {
         let Some(entry) = map.entry("OwnershipMap") else { return Ok(None) };
         if entry.part("MultiCountry").is_none() {
             let (names, factions) = (map.factions(), palette(entry.all("Player")));
-            let owners = Owners(names.iter().cloned().zip(0..).collect());
+            let owners = Owners(names.iter().cloned().zip(0..).into_map());
             let labels = match self.read(entry.part("Generate from"), "", Image::decode) {
                 Some((picture, label)) => {
                     self.drawing.pictures.insert(label.clone(), picture.size());
@@ -264,7 +265,7 @@ impl Checker<'_> {
         let size = globe(ships.width())?;
         let mut seas =
             ships.land(size).map(|land| u32::from(land == 0)).list_pieces(Surface::Globe);
-        seas.sort_by(|a, b| b.area.total_cmp(&a.area));
+        seas.order_by(|a, b| b.area.total_cmp(&a.area));
         for (sea, entry) in seas
             .iter()
             .skip(1)
@@ -359,8 +360,8 @@ impl Checker<'_> {
             reached.insert(label);
         }
         let lines = [self.map.region_lines(), self.map.players()].concat();
-        let lines: BTreeMap<_, _> =
-            lines.into_iter().rev().filter_map(|line| Some((line.text(0)?, line))).collect();
+        let lines =
+            lines.into_iter().rev().filter_map(|line| Some((line.text(0)?, line))).into_map();
         for (label, name) in
             (1..).zip(&territory.names).filter(|(label, _)| !reached.contains(label))
         {

@@ -23,6 +23,7 @@ use super::rules;
 use super::syntax::{Document, Format, Item, lexer};
 use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
 use crate::files::{Source, path};
+use crate::order::Order;
 
 /// What to check, and how strictly.
 #[derive(Default)]
@@ -254,7 +255,7 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         None => {
             let default = files::check_mod(&published, findings)?;
             let mut paths = map_files(&published)?;
-            paths.sort_by_key(|path| Some(path::fold(path)) != default);
+            paths.order_by_key(|path| Some(path::fold(path)) != default);
             findings.extend(paths.is_empty().then(|| {
                 rules::NO_MAP.say_as(Severity::Warning, "the mod has no map in its MAPS folder")
             }));
@@ -298,6 +299,6 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
 
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert(finding.clone()));
-    findings.sort_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));
+    findings.order_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));
     Ok(report)
 }

@@ -3,7 +3,6 @@
 
 use std::f64::consts::PI;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::census::{Band, Census};
@@ -18,6 +17,8 @@ use crate::games::icbm::text::ai_config::AiConfig;
 use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::{MAX_FACTIONS, Owners};
 use crate::geo::Point;
+use crate::order::Order;
+use crate::parallel;
 
 /// Places spread evenly over the globe, of which those on land or at sea are candidates.
 const LAND_SAMPLES: u32 = 40_000;
@@ -122,9 +123,9 @@ struct Candidate {
 }
 
 /// A Fibonacci lattice.
-fn even_spread(count: u32) -> impl ParallelIterator<Item = Point> {
+fn even_spread(count: u32) -> impl Iterator<Item = Point> {
     let golden = (5.0f64.sqrt() - 1.0) / 2.0;
-    (0..count).into_par_iter().map(move |n| {
+    (0..count).map(move |n| {
         wrapped(Point::new(
             f64::from(n) * golden,
             libm::acos(1.0 - (2.0 * f64::from(n) + 1.0) / f64::from(count)) / PI,
@@ -151,8 +152,11 @@ impl Sites {
 fn candidates(inputs: &Inputs, config: AiConfig, slots: &[Option<u32>]) -> Vec<Candidate> {
     let LandPaths(land) = inputs.land;
     let at = |point: Point, zone, region| Candidate { place: Vector::at(point), zone, region };
-    let mut all: Vec<_> =
-        even_spread(LAND_SAMPLES).filter_map(|point| Candidate::inland(land, point)).collect();
+    let inland = |&point: &Point| Candidate::inland(land, point);
+    let mut all: Vec<_> = parallel::map(&Vec::from_iter(even_spread(LAND_SAMPLES)), inland)
+        .into_iter()
+        .flatten()
+        .collect();
 
     // Ships keep to the ocean: the sea that the configuration names, or that with the most coast.
     let named = config.number("WATER_SEGMENT").filter(|&body| body >= 0.0);
@@ -161,7 +165,7 @@ fn candidates(inputs: &Inputs, config: AiConfig, slots: &[Option<u32>]) -> Vec<C
     let shore = |pair: &&LandingPair| {
         rstar::primitives::GeomWithData::new(Vector::at(pair.sea.point()).0, pair.sea.body)
     };
-    let ((coast, frontiers), shores) = rayon::join(
+    let ((coast, frontiers), shores) = parallel::join(
         || (inputs.ships.coast(), inputs.land.frontiers()),
         || rstar::RTree::bulk_load(pairs.iter().map(shore).collect()),
     );
@@ -169,11 +173,8 @@ fn candidates(inputs: &Inputs, config: AiConfig, slots: &[Option<u32>]) -> Vec<C
         !coast.is_land(place)
             && shores.nearest_neighbor(place.0).is_none_or(|shore| Some(shore.data) == ocean)
     };
-    all.par_extend(
-        even_spread(SEA_SAMPLES)
-            .map(|point| at(point, Zone::Sea, None))
-            .filter(|sea| in_ocean(sea.place)),
-    );
+    let sea = |&point: &Point| Some(at(point, Zone::Sea, None)).filter(|sea| in_ocean(sea.place));
+    all.extend(parallel::map(&Vec::from_iter(even_spread(SEA_SAMPLES)), sea).into_iter().flatten());
     let mut seen = vec![0; land.names.len()];
     for pair in pairs.iter().filter(|pair| Some(pair.sea.body) == ocean) {
         let Some(region) = land.region_at(pair.land.point()) else { continue };
@@ -202,7 +203,7 @@ fn choose(
     limit: usize,
     spacing_km: f64,
 ) -> Vec<(f64, &Candidate)> {
-    valued.sort_by(|a, b| b.0.total_cmp(&a.0));
+    valued.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut chosen: Vec<(f64, &Candidate)> = Vec::new();
     // A place counts as within a kilometre of itself.
     let least = spacing_km.max(1.0);
@@ -268,8 +269,9 @@ pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> 
                 bands.fold(0.0, |sum, band| sum + censuses[slot].count(candidate.place, band))
             })
         };
-        let counted: Vec<_> =
-            candidates.par_iter().filter(in_zone).map(|at| (count(at), at)).collect();
+        let counted = parallel::map(&Vec::from_iter(candidates.iter().filter(in_zone)), |&at| {
+            (count(at), at)
+        });
         let mut points = Vec::new();
         for (slot, faction) in (0..MAX_FACTIONS).zip(factions) {
             let allowed = |candidate: &Candidate| {
@@ -296,7 +298,7 @@ pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> 
         }
         points
     };
-    let mut points: Vec<_> = POINT_TYPES.par_iter().flat_map_iter(of_type).collect();
+    let mut points: Vec<_> = parallel::map(&POINT_TYPES, of_type).into_iter().flatten().collect();
 
     for (kind, zone, setting) in REGION_POINTS {
         let least = config.number(setting).unwrap_or(1.0) as usize;

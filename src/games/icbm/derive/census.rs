@@ -1,6 +1,7 @@
 //! How many people live within a band of distances from a place, without visiting every city.
 
 use crate::games::icbm::sphere::Vector;
+use crate::order::Order;
 
 /// A group of this many cities or fewer is not divided.
 const LEAF_CITIES: usize = 12;
@@ -50,7 +51,7 @@ impl Census {
             Within::Cities(cities.to_vec())
         } else {
             let axis = (0..3).max_by(|&a, &b| sides[a].total_cmp(&sides[b])).unwrap_or_default();
-            cities.sort_by(|a, b| a.0.0[axis].total_cmp(&b.0.0[axis]));
+            cities.order_by(|a, b| a.0.0[axis].total_cmp(&b.0.0[axis]));
             let (one, other) = cities.split_at_mut(cities.len() / 2);
             Within::Halves(Box::new([Self::new(one), Self::new(other)]))
         };

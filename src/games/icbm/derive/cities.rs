@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::f64::consts::TAU;
 
-use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
@@ -14,6 +13,7 @@ use crate::games::icbm::mask::{Coast, Outlines, globe};
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector};
 use crate::games::icbm::text::cities::City;
 use crate::geo::Point;
+use crate::parallel;
 use crate::raster::Labels;
 
 /// Kilometres that a relocated city keeps from the coast, where the land is wide enough.
@@ -70,12 +70,12 @@ pub(crate) fn relocate_all(
     territory: Option<&Territory>,
 ) -> Result<Vec<Relocation>> {
     let size = globe(land.width())?;
-    let (coast, pixels) = rayon::join(|| land.coast(), || land.land(size));
+    let (coast, pixels) = parallel::join(|| land.coast(), || land.land(size));
     let place = |city: &City| match relocate(city.point(), &coast, Some(&pixels), territory) {
         Relocation::Stranded => relocate(city.point(), &coast, None, territory),
         found => found,
     };
-    Ok(cities.par_iter().map(place).collect())
+    Ok(parallel::map(cities, place))
 }
 
 /// A point as the city list and the relocation file hold it.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::icbm::cover::patch;
 use crate::games::icbm::rules;
+use crate::order::{IntoMap, Order};
 use crate::raster::{Color, Image, Labels};
 
 /// The most pixels that are reported for one kind of fault.
@@ -51,8 +52,7 @@ pub(crate) fn ownership_png(factions: &Labels, colours: &[Color]) -> Result<Vec<
             let nothing = if colours.contains(&Color::BLACK) { Color::WHITE } else { Color::BLACK };
             return Ok(to_png(&factions, nothing, colours));
         }
-        let patches: BTreeMap<_, _> =
-            faults.iter().map(|fault| ((fault.y, fault.x), fault.mend)).collect();
+        let patches = faults.iter().map(|fault| ((fault.y, fault.x), fault.mend)).into_map();
         factions = patch(&factions, |y| {
             patches.range((y, 0)..(y + 1, 0)).map(|(&(_, x), &mend)| (x, mend))
         });
@@ -133,7 +133,7 @@ fn stray_colours(
     }
     let mut firsts: Vec<_> =
         firsts.into_iter().map(|(colour, pixel)| (pixel, Color(colour))).collect();
-    firsts.sort_by_key(|&(pixel, _)| pixel);
+    firsts.order_by_key(|&(pixel, _)| pixel);
     let fault = |((y, x), colour): ((u32, u32), Color)| {
         let nearest = known.iter().min_by_key(|(_, known)| known.difference(colour));
         let nearest = nearest.map(|(name, known)| format!("; the nearest is {known}, of `{name}`"));

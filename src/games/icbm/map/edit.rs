@@ -9,6 +9,7 @@ use crate::games::icbm::syntax::{BY_STRING, Document, Item, Page, Splice, quote}
 use crate::games::icbm::text::cities::{City, CityList, Row};
 use crate::games::icbm::text::regions::{Region, SHARES, region_key, share_out, variant_blocks};
 use crate::geo::Point;
+use crate::order::IntoMap;
 
 /// How far a faction's shares may be from 1 and still count as adding up.
 pub(crate) const SHARE_SLACK: f64 = 0.005;
@@ -102,7 +103,7 @@ impl Map {
 
     /// The name that players see for each city that has another in the list.
     pub fn shown_names(&self) -> BTreeMap<&str, &str> {
-        self.renames().into_iter().filter_map(|line| line.text(0).zip(line.text(1))).collect()
+        self.renames().into_iter().filter_map(|line| line.text(0).zip(line.text(1))).into_map()
     }
 
     /// A city by its name in the list, or else by the name that it is shown under.

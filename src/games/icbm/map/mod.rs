@@ -22,6 +22,7 @@ use super::text::cities::{City, CityList};
 use super::text::regions::{Assignment, Region};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::geo::Point;
+use crate::order::IntoMap;
 
 /// A keyword file that goes with a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -232,9 +233,9 @@ impl Map {
     /// The cities in the order of their list, each where relocation puts it.
     pub fn cities(&self) -> Vec<City> {
         let relocations = self.relocations().into_iter();
-        let moves: BTreeMap<_, _> = relocations
+        let moves = relocations
             .filter_map(|line| Some((line.text(0)?, Point::new(line.number(1)?, line.number(2)?))))
-            .collect();
+            .into_map();
         let mut cities: Vec<_> =
             self.city_list().into_iter().flat_map(|list| list.rows).map(|row| row.city).collect();
         for city in &mut cities {
@@ -263,11 +264,11 @@ impl Map {
         let documents = self.files.iter().chain(self.sides.values());
         let edited =
             documents.map(|file| file.edited).chain(self.city_file.iter().map(|file| file.edited));
-        let mut files: BTreeMap<_, _> = self
+        let mut files = self
             .added
             .iter()
             .map(|(path, text)| (path.clone(), text.clone().into_bytes()))
-            .collect();
+            .into_map();
         for ((path, page), _) in self.pages().zip(edited).filter(|(_, edited)| *edited) {
             if files.insert(path.to_owned(), page.bytes()?).is_some() {
                 let error = rules::SETTING.say(format!("the edits change two copies of `{path}`"));

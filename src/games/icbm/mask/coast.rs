@@ -5,6 +5,7 @@ use rstar::{AABB, PointDistance, RTree, RTreeObject, SelectionFunction};
 
 use crate::games::icbm::sphere::{Vector, Way, nearest_on};
 use crate::geo::Point;
+use crate::order::Order;
 
 /// Radians that are surely more than a rounding error, and surely less than any feature.
 pub(super) const HAIR: f64 = 2e-8;
@@ -110,7 +111,7 @@ impl Coast {
             .filter_map(|(one, other)| Way::new(one.ends[0], one.ends[1]).crossing(other.ends))
             .map(Vector::point)
             .collect();
-        places.sort_by(|a, b| a.y.total_cmp(&b.y).then(a.x.total_cmp(&b.x)));
+        places.order_by(|a, b| a.y.total_cmp(&b.y).then(a.x.total_cmp(&b.x)));
         places
     }
 }

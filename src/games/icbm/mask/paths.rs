@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::{PI, TAU};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Coast, HEIGHTS, Outlines};
@@ -13,6 +12,7 @@ use crate::games::icbm::binary::{Reader, Writer, damaged};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, Way};
 use crate::geo::Point;
+use crate::parallel;
 
 /// Pixels across a cell of the grid.
 const CELL_PIXELS: u32 = 50;
@@ -95,7 +95,7 @@ impl Navigation {
             width,
             height,
             edges: outlines.edges().map(|ends| ends.map(Vector::stored)).collect(),
-            grid: (0..columns * rows).into_par_iter().map(cell).collect(),
+            grid: parallel::times((columns * rows) as usize, |number| cell(number as _)),
             nodes: corners.iter().map(|corner| corner.node.stored()).collect(),
             links: link(&corners, &coast),
         })
@@ -168,10 +168,9 @@ impl Navigation {
     /// The kilometres of the shortest way for each trip; infinite where there is none.
     pub fn distances(&self, trips: &[[Point; 2]]) -> Vec<f64> {
         let coast = self.coast();
-        trips
-            .par_iter()
-            .map(|&[from, to]| self.route(&coast, from, to).map_or(f64::INFINITY, |route| route.km))
-            .collect()
+        parallel::map(trips, |&[from, to]| {
+            self.route(&coast, from, to).map_or(f64::INFINITY, |route| route.km)
+        })
     }
 
     /// The shortest way between two places; none if either is on the wrong side or they are apart.
@@ -250,13 +249,14 @@ fn corners(outlines: &Outlines, coast: &Coast, passable: Passable) -> Vec<Corner
             ring.iter().chain(&ring[..2]).map(|&point| Vector::at(point)).collect();
         places.array_windows().copied().filter_map(corner).collect::<Vec<_>>()
     };
-    outlines.rings.par_iter().flat_map_iter(of_ring).collect()
+    parallel::map(&outlines.rings, of_ring).into_iter().flatten().collect()
 }
 
 /// Links each two nodes that see each other along a line that passes both corners.
 fn link(corners: &[Corner], coast: &Coast) -> Vec<Vec<(u32, f32)>> {
     const REMEMBERED: usize = 8;
-    let lower_links = |(index, from): (usize, &Corner)| {
+    let lower_links = |index: usize| {
+        let from = &corners[index];
         // Neighbours along a coast tend to hide behind the same few edges.
         let mut blockers = [[Vector::default(); 2]; REMEMBERED];
         let mut links = Vec::new();
@@ -279,7 +279,7 @@ fn link(corners: &[Corner], coast: &Coast) -> Vec<Vec<(u32, f32)>> {
         }
         links
     };
-    let lower: Vec<_> = corners.par_iter().enumerate().with_max_len(16).map(lower_links).collect();
+    let lower = parallel::times(corners.len(), lower_links);
     let mut links = vec![Vec::new(); corners.len()];
     for (from, own) in lower.iter().enumerate().rev() {
         links[from].extend(own);

@@ -7,6 +7,7 @@ use super::{Outlines, check_height};
 use crate::diagnostic::Result;
 use crate::games::icbm::sphere::{Vector, wrapped};
 use crate::geo::{Kind, Point, Shape, Shapes, ring_edges};
+use crate::order::Order;
 
 /// Vertices lie on hundredths of a pixel, which is what a mask drawing holds.
 const STEPS_PER_PIXEL: f64 = 100.0;
@@ -220,7 +221,7 @@ fn land_wedges(
         let middle = bearing(a) + (bearing(b) - bearing(a)).rem_euclid(std::f64::consts::TAU) / 2.0;
         here.step(north * libm::cos(middle) + west * libm::sin(middle), radians)
     };
-    around.sort_by(|&a, &b| bearing(a).total_cmp(&bearing(b)));
+    around.order_by(|&a, &b| bearing(a).total_cmp(&bearing(b)));
     if !coast.is_land(between(around[0], around[1], 10.0 * HAIR)) {
         around.rotate_left(1);
     }
@@ -260,7 +261,7 @@ fn close_along_frame(chains: &[Vec<Point>], pole_is_land: bool) -> Vec<Vec<Point
     let place = |end: usize| chains[end / 2][end % 2 * (chains[end / 2].len() - 1)];
     let [west, east] = [0.0, 1.0].map(|side| {
         let mut ends: Vec<_> = (0..2 * chains.len()).filter(|&end| place(end).x == side).collect();
-        ends.sort_by(|&a, &b| place(a).y.total_cmp(&place(b).y));
+        ends.order_by(|&a, &b| place(a).y.total_cmp(&place(b).y));
         ends
     });
     let mut partners = vec![(0, None); 2 * chains.len()];

@@ -10,6 +10,7 @@ use super::table::{Format, Keyword};
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{LineIndex, Text};
+use crate::order::Order;
 
 /// Text to put in the place of a span.
 pub(crate) type Splice = (Span, String);
@@ -49,7 +50,7 @@ impl Page {
     /// Applies edits whose spans do not overlap. New lines get the file's own line end.
     pub fn splice(&mut self, mut splices: Vec<Splice>) {
         let newline = self.text.newline();
-        splices.sort_by_key(|(span, _)| (span.start, span.end));
+        splices.order_by_key(|(span, _)| (span.start, span.end));
         for (span, text) in splices.into_iter().rev() {
             self.text.content.replace_range(span, &text.replace('\n', newline));
         }

@@ -13,6 +13,7 @@ use super::value::{self, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Encoding, Text};
 use crate::games::icbm::rules;
+use crate::order::Order;
 
 /// The key of a table that holds the keyword's own arguments.
 pub(crate) const ARGUMENTS: &str = "value";
@@ -89,7 +90,7 @@ pub(crate) fn parts<'k, 'd>(
     let mut parts = named
         .map(|(key, setting)| Ok((find_part(keyword, key)?, setting)))
         .collect::<Result<Vec<_>>>()?;
-    parts.sort_by_key(|(part, _)| keyword.rank(part.name));
+    parts.order_by_key(|(part, _)| keyword.rank(part.name));
     match parts.array_windows().find(|[a, b]| a.0.name == b.0.name) {
         Some([(twice, _), _]) => Err(bad_setting(format!("`{}` is set twice", twice.name))),
         None => Ok(parts),
@@ -126,7 +127,7 @@ pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<Str
             let mut entries: Vec<_> =
                 table.iter().map(|(key, item)| (Some(key.as_str()), item)).collect();
             entries
-                .sort_by_key(|&(key, _)| (key != Some(FALLBACK_LOCALE), key != Some("ENG"), key));
+                .order_by_key(|&(key, _)| (key != Some(FALLBACK_LOCALE), key != Some("ENG"), key));
             entries
         }
         _ => vec![(None, setting)],
@@ -172,7 +173,7 @@ fn flatten(value: &Data, into: &mut Vec<Data>) {
         Data::Array(list) => list.iter().for_each(|item| flatten(item, into)),
         Data::Object(table) => {
             let mut pairs: Vec<_> = table.iter().collect();
-            pairs.sort_by_key(|(key, _)| *key);
+            pairs.order_by_key(|(key, _)| *key);
             into.extend(
                 pairs.into_iter().flat_map(|(key, item)| [key.as_str().into(), item.clone()]),
             );

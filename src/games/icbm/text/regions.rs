@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Result;
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::{BY_NUMBER, BY_STRING, Item, Value, hex_colour, quote};
+use crate::order::{IntoMap, Order};
 
 /// The most factions that a map can have.
 pub(crate) const MAX_FACTIONS: u32 = 10;
@@ -112,8 +113,7 @@ pub(crate) struct Owners(pub BTreeMap<String, u32>);
 impl Owners {
     /// The owner of each of these regions, whose letter case does not matter.
     pub fn of<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Vec<Option<u32>> {
-        let slots: BTreeMap<_, _> =
-            self.0.iter().map(|(name, &slot)| (region_key(name), slot)).collect();
+        let slots = self.0.iter().map(|(name, &slot)| (region_key(name), slot)).into_map();
         names.into_iter().map(|name| slots.get(&region_key(name)).copied()).collect()
     }
 
@@ -248,13 +248,13 @@ impl Assignment {
         check_distinct("regions", owned.keys())?;
         let marked = self.originals.keys().chain(self.highlights.keys());
         let marked = marked.chain(self.occupied_since.keys()).chain(self.occupation_bits.keys());
-        Owners(marked.map(|name| (name.clone(), 0)).collect()).check_known(owned.keys())?;
+        Owners(marked.map(|name| (name.clone(), 0)).into_map()).check_known(owned.keys())?;
         let mut text = String::new();
         for (name, shown) in &self.renames {
             text += &format!("{indent}RENAME {} {}\n", quote(name)?, quote(shown)?);
         }
         let mut lines: Vec<_> = owned.iter().collect();
-        lines.sort_by_key(|&(_, slot)| slot);
+        lines.order_by_key(|&(_, slot)| slot);
         for (name, &slot) in lines {
             text += &format!("{indent}{} {}", quote(name)?, checked_slot(name, slot)?);
             if let Some(&original) = of_region(&self.originals, name) {

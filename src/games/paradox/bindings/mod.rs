@@ -4,7 +4,6 @@ pub(crate) mod layout;
 pub(crate) mod loaded;
 mod settings;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
@@ -13,6 +12,7 @@ use crate::files::{Source, Text};
 use crate::games::paradox::localisation::{self, ENGLISH};
 use crate::games::paradox::pictures;
 use crate::games::paradox::{Document, Item, Script};
+use crate::order::IntoMap;
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds, Format};
 use crate::raster::{Color, Image, Labels};
@@ -178,7 +178,7 @@ pub(crate) fn module() -> Module {
                     localisation::phrases(&text_file(job, &path)?, |_| true).into_iter().rev();
                 let wanted = phrases
                     .filter(|entry| entry.1.language == language.as_deref().unwrap_or(ENGLISH));
-                Ok(wanted.map(|(key, phrase)| (key, phrase.text)).collect::<BTreeMap<_, _>>())
+                Ok(wanted.map(|(key, phrase)| (key, phrase.text)).into_map())
             },
         )
         .function("load_bmp(path)", "A BMP's header, palette and palette indices.", load_bmp)

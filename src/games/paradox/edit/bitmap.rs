@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::order::Order;
 use crate::raster::bmp::{Bmp, PLAIN_HEADER};
 use crate::raster::{Image, Size, Surface};
 
@@ -122,7 +123,7 @@ impl<'a> Retouch<'a> {
                 (size > 1 && !self.painted.contains_key(&pixel)).then_some((rank, pixel, new))
             };
             let mut choices: Vec<_> = pairs.filter_map(choice).collect();
-            choices.sort();
+            choices.order_by(Ord::cmp);
             for (_, pixel, new) in choices {
                 self.painted.insert(pixel, new);
                 if !self

@@ -10,6 +10,7 @@ use super::{Area, ChangedIds, Editable, MapDraft, Need, RewriteLog, RewritePlan,
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{FileStatus, Source};
 use crate::games::paradox::{Entity, Layers};
+use crate::parallel;
 
 /// What a game supplies for the report of a rewrite.
 pub(crate) trait Comparable: Sized {
@@ -148,10 +149,11 @@ impl<G: Editable> MapDraft<'_, G> {
         let check_both = |layers: &Layers| {
             let after = G::read(layers)?;
             let (old, new) =
-                rayon::join(|| before.check(&original, false), || after.check(layers, false));
+                parallel::join(|| before.check(&original, false), || after.check(layers, false));
             Ok((old?.findings, new?.findings, after))
         };
-        let (changes, checked) = rayon::join(|| files.changes(), || files.with_layers(check_both));
+        let (changes, checked) =
+            parallel::join(|| files.changes(), || files.with_layers(check_both));
         let (changes, (old, new, after)) = (changes?, checked?);
 
         // A copy of a base's file must not hide a dependency's version of it.

@@ -7,6 +7,7 @@ use super::{Editable, MapDraft, Need, Workspace};
 use crate::diagnostic::Result;
 use crate::games::paradox::geometry::{Geometry, Pixel, beside};
 use crate::games::paradox::{pictures, rivers};
+use crate::order::IntoMap;
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds};
 use crate::raster::{Color, Heights, Size, Surface};
@@ -44,7 +45,7 @@ pub(crate) struct Turn<'a> {
 
 /// For each pixel, how many steps it is from the edge of them all.
 fn depths(pixels: &[Pixel]) -> BTreeMap<Pixel, u32> {
-    let mut depths: BTreeMap<_, _> = pixels.iter().map(|&pixel| (pixel, 0)).collect();
+    let mut depths = pixels.iter().map(|&pixel| (pixel, 0)).into_map();
     for depth in 0..MOST_FALL {
         let is_deep = |pixel: &Pixel| depths.get(pixel).is_some_and(|&found| found >= depth);
         let deeper: Vec<_> = (depths.keys().copied())
@@ -182,7 +183,7 @@ impl Workspace<'_> {
         pixels.iter().for_each(|pixel| *shares.entry(cell(pixel)).or_insert(0.0) += share);
         let mixed =
             |((x, y), share): (Pixel, f32)| ((x, y), old.get(x, y).mix(mean, share.min(1.0)));
-        dds::repaint(&mut file, &shares.into_iter().map(mixed).collect())?;
+        dds::repaint(&mut file, &shares.into_iter().map(mixed).into_map())?;
         self.write(path, file);
         Ok(true)
     }

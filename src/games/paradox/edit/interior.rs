@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::order::IntoMap;
 
 /// Further from the border than this is far enough.
 const DEEP_ENOUGH: u16 = 6;
@@ -70,7 +71,7 @@ impl Interior {
                 }
             }
         }
-        let shores = edges.into_iter().map(|(other, edges)| (other, shore(&edges))).collect();
+        let shores = edges.into_iter().map(|(other, edges)| (other, shore(&edges))).into_map();
         Self { candidates: deepest.into_iter().chain(thinned).collect(), shores }
     }
 

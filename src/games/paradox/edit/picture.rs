@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Area;
 use super::bitmap::free_color;
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::raster::{Color, Image, Labels, Size};
 use crate::view::navigator::{
     Class, Coordinates, Frame, Ground, Kind, LAND, Layer, Navigator, Overlay, muted, sea_shade,
@@ -103,7 +104,7 @@ pub(crate) fn compare(
     frame.scale = wanted.min((MAX_PIXELS / frame.size.pixels()).isqrt() as u32).max(1);
 
     let before = before.filter(|half| half.cells.size() == whole);
-    let (old, new) = rayon::join(|| before.map(|half| half.draw(frame)), || after.draw(frame));
+    let (old, new) = parallel::join(|| before.map(|half| half.draw(frame)), || after.draw(frame));
     let new = new?;
     let Some(old) = old.transpose()? else { return Ok(new.to_png()) };
     let Size { width, height } = new.size();

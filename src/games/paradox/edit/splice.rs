@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::diagnostic::Result;
 use crate::files::Text;
 use crate::games::paradox::{Item, Span, table};
+use crate::order::Order;
 
 const SPACES: [char; 2] = [' ', '\t'];
 const BREAKS: [char; 2] = ['\n', '\r'];
@@ -253,7 +254,7 @@ impl<'a> Splices<'a> {
     /// The edited text. It ends in a line end only if it did before.
     pub fn finish(mut self) -> Text {
         let old = self.content();
-        self.removals.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+        self.removals.order_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
         self.removals.dedup_by(|next, first| {
             let joins = old
                 .get(first.end..next.start)
@@ -270,7 +271,7 @@ impl<'a> Splices<'a> {
             .collect();
         let mut edits = removals;
         edits.append(&mut self.replacements);
-        edits.sort_by_key(|(range, _)| {
+        edits.order_by_key(|(range, _)| {
             (range.start, !range.is_empty(), std::cmp::Reverse(range.end))
         });
         let (mut content, mut done) = (String::with_capacity(old.len() + self.appended.len()), 0);

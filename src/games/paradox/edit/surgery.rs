@@ -8,6 +8,7 @@ use crate::diagnostic::Result;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::{Entity, Place};
+use crate::order::IntoMap;
 use crate::raster::bmp::Bmp;
 
 /// How many moved IDs a sentence lists. The report has them all.
@@ -27,7 +28,7 @@ pub(crate) fn gaps_in(used: &BTreeSet<u32>) -> BTreeSet<u32> {
 
 /// The fewest moves that fill some gaps: each takes one of the highest IDs, and nothing else shifts.
 pub(crate) fn moves_into(gaps: &BTreeSet<u32>, used: &BTreeSet<u32>) -> BTreeMap<u32, u32> {
-    used.iter().rev().copied().zip(gaps.iter().copied()).filter(|(last, gap)| gap < last).collect()
+    used.iter().rev().copied().zip(gaps.iter().copied()).filter(|(last, gap)| gap < last).into_map()
 }
 
 impl<G: Editable> MapDraft<'_, G> {

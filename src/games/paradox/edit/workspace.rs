@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
-
 use super::Splices;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
 use crate::files::{Edits, FileDiff, FileStatus, Source, Text, path};
 use crate::games::paradox::mentions::{Facts, Scanner};
 use crate::games::paradox::{Document, Item, Layers};
+use crate::parallel;
 
 /// Only the mod is ever written: an edit to a file of a base copies that file into the mod.
 #[derive(Clone)]
@@ -156,7 +155,7 @@ impl<'a> Workspace<'a> {
             Ok(Some((Change { path, before, after }, diff)))
         };
         let changes: Vec<Result<_>> =
-            Vec::from_iter(self.edits.iter()).into_par_iter().map(change).collect();
+            parallel::map(&Vec::from_iter(self.edits.iter()), |&edit| change(edit));
         changes.into_iter().filter_map(Result::transpose).collect()
     }
 
@@ -180,6 +179,5 @@ fn search(
     let entries = folders.iter().map(|folder| layers.files(folder, extension));
     let entries = entries.collect::<Result<Vec<_>>>()?.concat();
     let read = |path: &str| Document::read(layers, path).map(|file| file.filter(&test)).transpose();
-    let found: Vec<_> = entries.par_iter().filter_map(|entry| read(&entry.path)).collect();
-    found.into_iter().collect()
+    parallel::map(&entries, |entry| read(&entry.path)).into_iter().flatten().collect()
 }

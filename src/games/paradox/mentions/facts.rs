@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Kind;
 use super::holders::Holder;
 use crate::games::paradox::Item;
+use crate::order::Order;
 
 /// What a game's scripts mean by their numbers.
 ///
@@ -116,7 +117,7 @@ impl Table {
                 }
             }
         }
-        table.exact.values_mut().for_each(|all| all.sort_by_key(|pattern| !pattern.is_specific()));
+        table.exact.values_mut().for_each(|all| all.order_by_key(|pattern| !pattern.is_specific()));
         table
     }
 

@@ -13,8 +13,6 @@ mod words;
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 pub(crate) use facts::Facts;
 use facts::{Role, Table};
 use holders::Holders;
@@ -23,6 +21,7 @@ use words::Word;
 use super::{Document, Item, Layers, Script, Span, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Text, path};
+use crate::parallel;
 
 /// A kind of place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -318,6 +317,5 @@ fn each_script<T: Send>(
     let entries = folders.iter().map(|folder| layers.files(folder, "txt"));
     let entries = entries.collect::<Result<Vec<_>>>()?.concat();
     let read = |path: &str| Document::read(layers, path).map(|file| file.map(work)).transpose();
-    let results: Vec<_> = entries.par_iter().filter_map(|entry| read(&entry.path)).collect();
-    results.into_iter().collect()
+    parallel::map(&entries, |entry| read(&entry.path)).into_iter().flatten().collect()
 }

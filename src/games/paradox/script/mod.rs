@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use super::{FileId, Place, Span, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{LineIndex, Text};
+use crate::order::Order;
 
 /// One entry. Nodes lie in file order, each block followed by everything inside it.
 #[derive(Clone, Copy, Debug)]
@@ -94,7 +95,7 @@ impl Script {
     /// The script with these spans replaced and all else unchanged. Spans must not overlap.
     pub fn edited(&self, edits: impl IntoIterator<Item = (Span, String)>) -> Result<Self> {
         let mut edits: Vec<_> = edits.into_iter().collect();
-        edits.sort_by_key(|edit| edit.0);
+        edits.order_by_key(|edit| edit.0);
         let (mut content, mut done) = (String::new(), 0);
         for (span, replacement) in edits {
             let range = span.range();

@@ -12,6 +12,7 @@ use crate::games::eu4::write::{self, block, word};
 use crate::games::paradox::Date;
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::pictures::flag;
+use crate::order::Order;
 
 /// The game needs these countries, which own nothing.
 const SPECIAL: [(&str, &str); 3] = [("REB", "Rebels"), ("PIR", "Pirates"), ("NAT", "Natives")];
@@ -215,7 +216,7 @@ pub(crate) fn countries(
     draft.append(&format!("{TAGS}/00_countries.txt"), &tags)?;
     if draft.folder("common/bookmarks")?.is_empty() {
         let mut largest: Vec<_> = countries.iter().collect();
-        largest.sort_by_key(|country| std::cmp::Reverse(country.provinces.len()));
+        largest.order_by_key(|country| std::cmp::Reverse(country.provinces.len()));
         let mut body = format!(
             "name = \"MAP_START\"\ndesc = \"MAP_START_DESC\"\ndate = {date}\ndefault = yes\n"
         );

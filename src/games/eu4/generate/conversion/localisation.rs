@@ -13,6 +13,7 @@ use crate::games::eu4::{Part, stock};
 use crate::games::paradox::Documents;
 use crate::games::paradox::edit::names;
 use crate::games::paradox::localisation::{ENGLISH, Localisation};
+use crate::order::IntoMap;
 
 pub(crate) const NAMES_FILE: &str = "localisation/replace/map_names_l_english.yml";
 
@@ -41,11 +42,11 @@ pub(crate) fn localisation(draft: &mut Draft, provinces: &Provinces, names: &Nam
         Localisation::load(layers, |_| true, &mut Documents::default(), &mut Vec::new())
     })?;
     let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut Vec::new());
-    let defined: BTreeMap<_, _> = rows
+    let defined = rows
         .iter()
         .filter(|row| row.name.len() > 1)
         .map(|row| (row.id, row.name.as_str()))
-        .collect();
+        .into_map();
     let of_province = |id: u32| {
         let given = old
             .name(&format!("PROV{id}"))

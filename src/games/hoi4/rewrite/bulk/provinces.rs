@@ -11,6 +11,7 @@ use crate::games::hoi4::model::Province;
 use crate::games::hoi4::rewrite::policies::ReadOnly;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::edit::bitmap::MAX_SPECK;
+use crate::order::IntoMap;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,12 +32,12 @@ fn most(pixels: &BTreeMap<u32, u64>) -> u32 {
 impl Operation for RepaintProvinces {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let map = draft.buildings().and_then(|_| draft.map())?;
-        let mut ids: BTreeMap<_, _> = map
+        let mut ids = map
             .provinces
             .iter()
             .rev()
             .map(|province| (label(province.color), province.id))
-            .collect();
+            .into_map();
         let mut runs = compare(draft, &map, &self.file)?;
         runs.retain(|&[.., id, paint]| paint != CLEAR && ids.get(&paint) != Some(&id));
         let (mut sources, mut fresh) = (BTreeMap::<_, BTreeMap<_, u64>>::new(), Vec::new());
@@ -87,7 +88,7 @@ impl Operation for RepaintProvinces {
             .iter()
             .filter(|(id, parts)| is_gone(**id, parts.values().sum()))
             .map(|(&id, parts)| (id, most(parts)))
-            .collect();
+            .into_map();
         let mut changed: BTreeSet<_> =
             takers.keys().copied().filter(|&id| id != 0).chain(gainers.iter().copied()).collect();
         if changed.is_empty() {

@@ -14,6 +14,7 @@ use crate::games::hoi4::rewrite::policies::{MovedRegion, MovedValues, ReadOnly};
 use crate::games::hoi4::rewrite::states::Create;
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::games::paradox::edit::bitmap::free_color;
+use crate::order::Order;
 use crate::raster::{Color, Labels};
 
 const BLACK: [u8; 3] = [0; 3];
@@ -80,7 +81,7 @@ fn groups(map: &Map, runs: &[[u32; 5]]) -> Vec<(u32, BTreeMap<u32, Vec<u32>>)> {
         groups.entry(paint).or_default().entry(state).or_default().push(province.id);
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|group| first.get(&group.0).copied());
+    groups.order_by_key(|group| first.get(&group.0).copied());
     groups
 }
 
@@ -170,7 +171,7 @@ impl Operation for RepaintStates {
         }
         drop(map);
         // A state that is painted over goes to the taker of its largest part, last.
-        moves.sort_by_key(|step| (step.0, step.1.len()));
+        moves.order_by_key(|step| (step.0, step.1.len()));
         for steps in moves.chunk_by(|a, b| a.0 == b.0) {
             for (at, (source, provinces, target)) in steps.iter().enumerate() {
                 if survivors.contains(source) || at + 1 < steps.len() {

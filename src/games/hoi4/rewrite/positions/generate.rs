@@ -12,6 +12,7 @@ use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, WEATHER_SIZ
 use crate::games::hoi4::rewrite::draft::{geometry, unknown};
 use crate::games::hoi4::rewrite::renumber::ids_of;
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
+use crate::order::Order;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RegenerateMapPositions", rename_all = "camelCase")]
@@ -217,7 +218,7 @@ impl Draft<'_> {
         if wants.is_empty() {
             return Ok(());
         }
-        wants.sort_by_key(|want| want.0.group.id);
+        wants.order_by_key(|want| want.0.group.id);
         let mut placer = Placer::new(self, &map)?;
         placer.prepare(wants.iter().filter_map(|want| want.1).collect());
         self.touch(wants.iter().filter_map(|want| want.1.or(want.0.group.members().next())));

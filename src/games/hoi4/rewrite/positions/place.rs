@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use rayon::prelude::*;
-
 use super::Model;
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Kind, Map, State};
 use crate::games::hoi4::rewrite::{Draft, draft};
 use crate::games::paradox::edit::{Interior, Shore};
 use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::order::Order;
+use crate::parallel;
 use crate::raster::bmp::Bmp;
 
 const SEA_LEVEL: f64 = 9.5;
@@ -72,7 +72,9 @@ impl<'a> Placer<'a> {
         let measure = |id: u32| {
             Some((id, Interior::of(geometry, map.shape(id).and(map.provinces.position(id))?)))
         };
-        self.interiors.par_extend(provinces.into_par_iter().filter_map(measure));
+        self.interiors.extend(
+            parallel::map(&Vec::from_iter(provinces), |&id| measure(id)).into_iter().flatten(),
+        );
     }
 
     pub fn interior(&mut self, id: u32) -> Option<&Interior> {
@@ -98,7 +100,7 @@ impl<'a> Placer<'a> {
         let wanted =
             all.filter(|(at, _)| provinces[**at].id != 0 && kinds.contains(&provinces[**at].kind));
         let mut shores: Vec<_> = wanted.map(|(&at, &shore)| (provinces[at].id, shore)).collect();
-        shores.sort_by_key(|shore| Reverse(shore.1.length));
+        shores.order_by_key(|shore| Reverse(shore.1.length));
         shores
     }
 
@@ -208,7 +210,7 @@ impl<'a> Placer<'a> {
         rows.extend(is_land.then(|| {
             (VICTORY_POINT, interior.nearest((center.0, center.1.saturating_sub(3))), 0.0)
         }));
-        rows.sort_by_key(|row| row.0);
+        rows.order_by_key(|row| row.0);
         rows.into_iter()
             .map(|(kind, at, rotation)| {
                 (kind, format!("{id};{kind};{};{rotation:.2};0.00", self.point(at)))

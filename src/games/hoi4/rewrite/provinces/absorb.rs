@@ -1,6 +1,6 @@
 //! Merging provinces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,6 +14,7 @@ use crate::games::hoi4::rewrite::policies::{Absorb, ReadOnly};
 use crate::games::hoi4::rewrite::renumber::{Ids, ids_of};
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::games::paradox::edit::surgery::moves_into;
+use crate::order::IntoMap;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MergeProvinces", rename_all = "camelCase")]
@@ -55,7 +56,7 @@ impl Operation for Merge {
         let map = draft.buildings().and_then(|_| draft.map())?;
         let target = sound(&map, self.target_province_id, codes::PROVINCE_NOT_FOUND)?;
         let heirs: Ids =
-            self.source_province_ids.iter().map(|&source| (source, target.id)).collect();
+            self.source_province_ids.iter().map(|&source| (source, target.id)).into_map();
         heirs
             .keys()
             .try_for_each(|&source| sound(&map, source, codes::PROVINCE_NOT_FOUND).map(drop))?;
@@ -137,7 +138,7 @@ impl Draft<'_> {
         )?;
         let moves = moves_into(&sources, &(&ids_of(&map, Entity::Province) - &sources));
         let final_id = |id: u32| moves.get(&id).copied().unwrap_or(id);
-        let mut keys: BTreeMap<_, _> = moves.iter().map(|(&from, &to)| (from, Some(to))).collect();
+        let mut keys = moves.iter().map(|(&from, &to)| (from, Some(to))).into_map();
         // An heir with no name takes the first that comes to it.
         let (is_named, mut named) =
             (|id: u32| !map.names.all(&format!("VICTORY_POINTS_{id}")).is_empty(), BTreeSet::new());
@@ -152,7 +153,7 @@ impl Draft<'_> {
             .iter()
             .map(|(&source, &target)| (source, final_id(target)))
             .chain(moves.clone())
-            .collect();
+            .into_map();
         drop(map);
         self.renumber_scripts(Entity::Province, &all, read_only)?;
         self.renumber_provinces(&all)?;

@@ -10,6 +10,7 @@ use crate::games::hoi4::rewrite::{Draft, codes};
 use crate::games::paradox::edit::{Need, names, require_word};
 use crate::games::paradox::localisation::{ENGLISH, phrases};
 use crate::games::paradox::{Document, table};
+use crate::order::Order;
 
 /// Under `replace`, since the game may have the key for one of its own states.
 const NEW_NAMES: &str = "localisation/english/replace/new_states_l_english.yml";
@@ -73,7 +74,7 @@ impl Draft<'_> {
                 .filter(|phrase| phrase.1.language == language);
             found.extend(texts.map(|_| file.clone()));
         }
-        found.sort_by_key(|file| file.layer);
+        found.order_by_key(|file| file.layer);
         Ok(found)
     }
 

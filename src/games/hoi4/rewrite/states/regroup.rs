@@ -17,6 +17,7 @@ use crate::games::hoi4::rewrite::policies::{
 use crate::games::hoi4::rewrite::positions::Buildings;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::Item;
+use crate::order::{IntoMap, Order};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MoveStateProvinces", rename_all = "camelCase")]
@@ -71,7 +72,7 @@ impl Operation for Merge {
             draft.merge_state(source, target, MovedRegion::RequireSame, closing)?;
         }
         draft.follow_handovers()?;
-        let successors = sources.into_iter().map(|source| (source, vec![target])).collect();
+        let successors = sources.into_iter().map(|source| (source, vec![target])).into_map();
         self.remap_references
             .map_or(Ok(()), |read_only| draft.remap(Entity::State, &successors, read_only, &[]))
     }
@@ -203,7 +204,7 @@ impl Draft<'_> {
                 .filter_map(|item| Some((item.key().to_owned(), item.text()?.to_owned())))
                 .collect::<Vec<_>>())
         })?;
-        constants.sort_by_key(|constant| std::cmp::Reverse(constant.0.len()));
+        constants.order_by_key(|constant| std::cmp::Reverse(constant.0.len()));
         entries.into_iter().try_for_each(|(path, text)| {
             let text = constants.iter().fold(text, |text, (name, value)| text.replace(name, value));
             self.edit(target, |state_block, splices| {

@@ -12,6 +12,7 @@ use crate::games::hoi4::rewrite::policies::Amounts;
 use crate::games::hoi4::rewrite::{Draft, codes};
 use crate::games::paradox::edit::{Splices, amount, require_word};
 use crate::games::paradox::{Item, Written};
+use crate::order::{IntoMap, Order};
 
 const HISTORY: &[&str] = &["history"];
 pub(super) const BUILDINGS: &[&str] = &["history", "buildings"];
@@ -45,7 +46,7 @@ impl Values {
         let history = &state.history;
         let text = |tag: &Written<String>| tag.value.clone();
         let amounts = |levels: &Levels| {
-            levels.iter().map(|(name, level)| (name.clone(), level.value)).collect()
+            levels.iter().map(|(name, level)| (name.clone(), level.value)).into_map()
         };
         let values = Self {
             manpower: state.manpower,
@@ -60,12 +61,12 @@ impl Values {
                 .victory_points
                 .iter()
                 .map(|(&id, points)| (id, points.value))
-                .collect(),
+                .into_map(),
             province_buildings: history
                 .province_buildings
                 .iter()
                 .map(|(&id, levels)| (id, amounts(&levels.value)))
-                .collect(),
+                .into_map(),
         };
         values.normalized()
     }
@@ -230,7 +231,7 @@ impl Writer<'_, '_> {
         self.tags("add_claim_by", &old.claims, &new.claims)?;
         // New points go in first, so that they land beside the old ones.
         let mut provinces = Vec::from_iter(differing(&old.victory_points, &new.victory_points));
-        provinces.sort_by_key(|province| !new.victory_points.contains_key(province));
+        provinces.order_by_key(|province| !new.victory_points.contains_key(province));
         for province in provinces {
             self.points(*province, new.victory_points.get(province).copied())?;
         }
