@@ -22,7 +22,9 @@ TOKEN = re.compile(r"#[^\r\n]*|[{}]|[<>=]=?|[^\s{}=<>#\"\\]+")
 RULE_TOKEN = re.compile(r"#[^\r\n]*|[{}]|==?|[^\s{}=#]+")
 NUMBER = re.compile(r"(?:.*[@^:\[]|PROV)?([0-9]+)(?:\.[a-zA-Z].*|[,\]])?")
 # Blocks whose numeric keys are weights, levels or thresholds.
-NUMBERED_BLOCK = re.compile(r"|random_list|random_events|ordered|trigger_switch|.*_(skills|ideas|requirements|thresholds)")
+NUMBERED_BLOCK = re.compile(
+    r"|random_list|random_events|ordered|trigger_switch|.*_(skills|ideas|requirements|thresholds)"
+)
 TYPES = {
     "hoi4": {
         "<state>": "state",
@@ -76,6 +78,8 @@ def read_rules(folder, game):
 
 def ruled_kinds(allowed, game, stack, key, word):
     """What the rule set makes of a word, which is either the key or the value of an entry."""
+    if word is key and stack[-1] == "operation":
+        return {"strategic-region"}
     if word is key:
         return set() if NUMBERED_BLOCK.fullmatch(stack[-1]) else {SCOPE[game]}
     block, name = (stack[-1], key[0].lower()) if key else stack[-2:]
