@@ -175,10 +175,13 @@ pub(super) fn whole(value: &Value) -> Option<i64> {
     }
 }
 
-fn integer<T: TryFrom<i64>>(value: Value, least: i128, most: i128) -> Result<T> {
-    let number = whole(&value).ok_or_else(|| expected("a whole number", &value))?;
-    T::try_from(number)
-        .map_err(|_| expected(&format!("a whole number from {least} to {most}"), &value))
+fn integer(value: &Value, least: i128, most: i128) -> Result<i64> {
+    match whole(value) {
+        Some(number) if (least..=most).contains(&number.into()) => Ok(number),
+        Some(..0) if least == 0 && most > u16::MAX.into() => Err(expected("0 or more", value)),
+        Some(_) => Err(expected(&format!("a whole number from {least} to {most}"), value)),
+        None => Err(expected("a whole number", value)),
+    }
 }
 
 fn bytes(value: Value) -> Result<Vec<u8>> {
@@ -209,7 +212,7 @@ simple!(Bytes, "string", from |value| bytes(value).map(Bytes), into |bytes: Byte
 macro_rules! integers {
     ($($rust:ty)*) => {$(
         simple!($rust, "integer",
-            from |value| integer(value, <$rust>::MIN as i128, <$rust>::MAX as i128),
+            from |value| integer(&value, <$rust>::MIN as i128, <$rust>::MAX as i128).map(|number| number as $rust),
             into |number: $rust| Value::Int(number as i64));
     )*};
 }

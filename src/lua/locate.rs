@@ -148,7 +148,7 @@ fn entries(text: &str) -> Vec<Entry> {
 /// How well an entry fits what is blamed. The fields are in order of weight.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Fit {
-    /// It is the value itself, and not just what holds the value.
+    /// It is surely the value itself, and not what holds the value or an equal number.
     is_exact: bool,
     is_in_call: bool,
     has_value: bool,
@@ -181,6 +181,9 @@ fn fit(entry: &Entry, blame: &Blame, is_in_call: bool) -> Option<Fit> {
         && keys == entry.path.len().min(blame.path.len());
     if has_value || has_path {
         return Some(Fit { is_exact: true, is_in_call, has_value, keys });
+    }
+    if is_in_call && is_same == Some(true) {
+        return Some(Fit { is_exact: false, is_in_call, has_value: true, keys });
     }
     let keys = entry.path.len();
     let holds = is_in_call && keys > 0 && blame.path.windows(keys).any(|run| run == entry.path);

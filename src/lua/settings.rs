@@ -20,7 +20,7 @@ record!(input struct Culprit as "settings.Culprit" {
     /// The keys that lead to the wrong setting, such as `{ "countries", 2, "color" }`.
     path: Vec<Value> = Vec::new(),
     /// The wrong text or number.
-    value: Value,
+    value: Option<Value>,
     /// The data file that holds it, if it is not in the recipe.
     file: Option<String>,
     /// The line in that file.
@@ -101,7 +101,7 @@ fn fail(_: &Job, message: String, remedy: Option<String>, culprit: Culprit) -> R
     for key in path.into_iter().rev().filter_map(|key| Key::try_from(key).ok()) {
         error = error.blaming(&bind::path_part(&key));
     }
-    Err(bind::blaming_value(error, &value))
+    Err(bind::blaming_value(error, &value.unwrap_or_default()))
 }
 
 pub(super) fn module() -> Module {

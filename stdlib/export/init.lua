@@ -16,11 +16,10 @@ export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 ---@field name string As the game's launcher or map list shows it.
 ---@field version? string The mod's version.
 
----@generic T: export.Settings
 ---@param game string
----@param given T
----@param class string
----@return T
+---@param given export.Settings
+---@param class string That of the game's settings.
+---@return table
 local function checked(game, given, class)
   -- A world is not compared with its class, since reading its pictures would declare their steps.
   settings.check("export." .. game, given, settings.merge(settings.fields(class), { world = "table" }))

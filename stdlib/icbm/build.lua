@@ -35,7 +35,7 @@ function Build.new(path, given)
   local id = stem:match "[^/]*$"
   if not id:find "^[%w_][%w_ .-]*$" then
     local message = ("`%s` cannot name a map's files"):format(id)
-    settings.fail(message, "use plain letters, digits, `_` and `-`", { value = id })
+    settings.fail(message, "use plain letters, digits, `_` and `-`", { path = { "id" } })
   end
   return setmetatable({
     id = id,

@@ -138,21 +138,8 @@ local ROWS = {
   countries = "world.GivenCountry", districts = "world.District", cities = "world.CityRow", waters = "world.WaterRow",
 }
 
----Stops at a row of one of the world's lists.
----@param what string The setting that has the list.
----@param given any Its value. If that is a file, the message names the row's line.
----@param number integer
----@param message string
----@param remedy string
-function sources.fail_in_row(what, given, number, message, remedy)
-  local file = type(given) == "string" and given or nil
-  local line = file and select(2, tables.load(file, {}))[number]
-  settings.fail(message, remedy, { path = { what, number }, file = file, line = line })
-end
-
 ---Refuses a city or a water that cannot be placed.
----@param file? string The table that the rows are from.
-function sources.check_places(what, rows, file)
+function sources.check_places(what, rows)
   for number, row in ipairs(rows) do
     local fault, remedy
     if not (row.lon and row.lat or row.x and row.y) then
@@ -163,7 +150,7 @@ function sources.check_places(what, rows, file)
       fault, remedy = "has a population of " .. row.population, "use 0 or more"
     end
     if fault then
-      sources.fail_in_row(what, file, number, ("`%s` %s"):format(row.name, fault), remedy)
+      settings.fail(("`%s` %s"):format(row.name, fault), remedy, row.source or { path = { what, number } })
     end
   end
 end
@@ -172,23 +159,25 @@ end
 ---@param what "countries"|"districts"|"cities"|"waters"
 ---@return table[]
 function sources.rows(what, given, encoding)
-  local rows, file = given, type(given) == "string" and given or nil
-  if file then
+  local rows, lines = given, {}
+  if type(given) == "string" then
     local columns = {}
     for name, field_type in pairs(settings.fields(ROWS[what])) do
       local kind = (field_type:find "%?$" and "optional " or "") .. (field_type:find "^number" and "number" or "text")
       columns[name] = field_type:find "^boolean" and "flag" or kind
     end
-    local lines
-    rows, lines = tables.load(file, columns, { encoding = encoding })
+    rows, lines = tables.load(given, columns, { encoding = encoding })
     if what == "countries" then
-      core.check_countries(rows, file, lines)
+      core.check_countries(rows, given, lines)
     end
   else
     settings.check("the world", { [what] = rows }, { [what] = ROWS[what] .. "[]" })
   end
   if what == "cities" or what == "waters" then
-    sources.check_places(what, rows, file)
+    for number, row in ipairs(type(given) == "string" and rows or {}) do
+      row.source = { file = given, line = lines[number] }
+    end
+    sources.check_places(what, rows)
   end
   return rows
 end

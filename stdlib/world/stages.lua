@@ -30,7 +30,7 @@ local function spot(row)
 end
 
 ---The cities without their names. A city names its country by the tag.
-local function sites(cities, countries, file)
+local function sites(cities, countries)
   local number_of, list = {}, {}
   for number, country in ipairs(countries) do
     number_of[country.tag or number] = number
@@ -38,7 +38,8 @@ local function sites(cities, countries, file)
   for number, city in ipairs(cities) do
     if city.country and not number_of[city.country] then
       local message = ("the city %s is in `%s`, but no country has that tag"):format(city.name, city.country)
-      sources.fail_in_row("cities", file, number, message, "correct its `country`, or leave that out")
+      local culprit = city.source or { path = { "cities", number, "country" } }
+      settings.fail(message, "correct its `country`, or leave that out", culprit)
     end
     list[number] =
       { at = spot(city), population = city.population, capital = city.capital, country = number_of[city.country] }
@@ -146,8 +147,7 @@ local function people(world, given, add, source)
     local needs = { name, source("borders." .. name, own), frame, name == "countries" and colors or nil }
     borders[name] = add("borders." .. name, needs, sources.labels)
   end
-  local city_file = type(given.cities) == "string" and given.cities or nil
-  local cities = given.cities and add("sites", { lists.cities, lists.countries, city_file }, sites) or {}
+  local cities = given.cities and add("sites", { lists.cities, lists.countries }, sites) or {}
 
   if given.population.from then
     world.population = add("population", { source("population", given.population.from) }, function(own)

@@ -61,6 +61,7 @@ fn a_slip_is_reported_at_its_line_with_no_internal_call() {
         ("share = 1.5", "share = 150", 10, "cannot be 150"),
         ("land_pixels = 400", "land_pixels = 4", 13, "cannot be 4"),
         ("land_pixels = 400", "land_pixels = 2 * 2", 13, "cannot be 4"),
+        ("seed = 1", "states = { provinces = -5 }", 7, "expected 0 or more"),
         ("1936.1.1", "1936.13.1", 19, "is no date"),
         ("democratic", "democracy", 21, "not the text \"democracy\""),
         ("  name = \"N\",\n", "\n", 16, "needs the setting `name`"),
@@ -70,6 +71,38 @@ fn a_slip_is_reported_at_its_line_with_no_internal_call() {
         assert_eq!(place, json!(["build.lua", line]), "{wrong}: {message}");
         assert!(message.contains(words) && !message.contains("): "), "{wrong}: {message}");
     }
+}
+
+#[test]
+fn a_slip_in_an_eu4_mod_or_an_icbm_map_is_reported_at_its_line() {
+    let project = Project::new();
+    let eu4 = "require('eu4').mod { name = 'N', provinces = 'p.png',\n";
+    let icbm = "local map = require('icbm').map { id = 'T' }\n";
+    for (head, rest, words) in [
+        (eu4, "climate = {\nnrth = 60 } }", "no setting `climate.nrth`"),
+        (eu4, "countries = { { tag = 'ALB' },\n{ provinces = { 1 } } } }", "`countries[2].tag`"),
+        (eu4, "adjacencies = { { from = 1,\nto = 'two' } } }", "`adjacencies[1].to`"),
+        (eu4, "seed = 2,\nkeep = 'mood' }", "no folder `mood`"),
+        (icbm, "map:setup {\npeace_timr = 5 }", "`peace_timr` is no keyword"),
+        (icbm, "map:factions { { name = 'A' },\n{ name = 'B', color = 'red' } }", "red"),
+        (icbm, "map:factions { { name = 'A' },\n{ name = 'B', enemies = { 'C' } } }", "`C`"),
+    ] {
+        project.write("build.lua", format!("{head}{rest}"));
+        let (place, message) = first_error(&project.run(&["build.lua"]));
+        assert_eq!(place, json!(["build.lua", 3]), "{message}");
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn editors_are_offered_no_consent_field_and_no_twin_operation() {
+    let run = Project::new().run(&["reference", "hoi4"]).ok();
+    let page = run.json["text"].as_str().unwrap();
+    assert!(page.contains("Map:create_state(") && page.contains("retain-in-source"));
+    for hidden in ["Map:split_state(", "Map:remove_province(", "sum-into-target", "workspace_id"] {
+        assert!(!page.contains(hidden), "{hidden}");
+    }
+    assert!(!page.contains("| `any` |"));
 }
 
 #[test]

@@ -23,7 +23,9 @@ pub(crate) fn bytes(text: String) -> Result<Vec<u8>> {
 }
 
 fn unwritable(text: &str, cause: &str, remedy: &str) -> Diagnostic {
-    Diagnostic::error("EU4_TEXT_UNWRITABLE", format!("{text:?} {cause}")).remedy(remedy)
+    Diagnostic::error("EU4_TEXT_UNWRITABLE", format!("{text:?} {cause}"))
+        .remedy(remedy)
+        .blaming_value(&text)
 }
 
 /// A name that a script can hold without quotes.

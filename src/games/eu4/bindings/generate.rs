@@ -180,7 +180,8 @@ fn estimate(job: &Job, layout: Layout, provinces: P, options: WeatherOptions) ->
             "RECIPE_ARGUMENT",
             format!("the map cannot reach from latitude {north} down to {south}"),
         )
-        .remedy("keep both from -90 to 90, with north the greater"));
+        .remedy("keep both from -90 to 90, with north the greater")
+        .blaming("climate"));
     }
     let (north, south) = (north.into(), south.into());
     let frame = Frame { north, south, projection, ..Frame::new(provinces.size()) };

@@ -195,6 +195,7 @@ pub(crate) fn maps(
                 "EU4_TERRAIN_UNKNOWN",
                 format!("the terrain map has no index for `{name}`"),
             )
+            .blaming_value(&name)
             .remedy(format!("use one of: {}", known().collect::<Vec<_>>().join(", ")))
             .suggest(name, known())
         };

@@ -63,7 +63,10 @@ impl CellMap {
         if !outlines.width().is_power_of_two() {
             let error = rules::SETTING
                 .say(format!("a `.vec.cmap` cannot be {} cells wide", outlines.width()));
-            return Err(error.remedy("make the mask's width a power of two, such as 4096"));
+            return Err(error
+                .remedy("make the mask's width a power of two, such as 4096")
+                .blaming("width")
+                .blaming_value(&outlines.width()));
         }
         let land = outlines.land(globe(outlines.width())?);
         let ground = land.map(|land| if land == 0 { Ground::Water } else { Ground::Land } as u32);

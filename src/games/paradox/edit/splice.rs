@@ -31,7 +31,8 @@ pub(crate) fn require_word(text: &str, what: &str, rule: crate::diagnostic::Rule
     if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
         return Ok(());
     }
-    Err(rule.say(format!("{text:?} cannot be {what}")).remedy("use only letters, digits and `_`"))
+    let error = rule.say(format!("{text:?} cannot be {what}")).blaming_value(&text);
+    Err(error.remedy("use only letters, digits and `_`"))
 }
 
 /// The places of a row's fields, without their spaces. A space stands for any run of them.

@@ -19,7 +19,8 @@ impl Submod {
         {
             return Err(FIELD_TEXT_INVALID
                 .say(format!("a descriptor cannot hold {text:?}"))
-                .remedy("leave out quotes, backslashes and line breaks"));
+                .remedy("leave out quotes, backslashes and line breaks")
+                .blaming_value(&text));
         }
         Ok(format!(
             "name=\"{}\"\nversion=\"{}\"\ntags={{\n\t\"Map\"\n}}\n",

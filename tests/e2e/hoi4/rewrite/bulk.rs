@@ -117,6 +117,9 @@ fn a_submod_is_replayed_on_its_base_and_a_clash_of_ids_fails_the_build() {
       assert(not pcall(map.create_state, map, { province_ids = { 1 }, display_name = "Sea" }))
       assert(map:create_state { province_ids = { 89 }, display_name = "B" } == 10)
       map:update_state { state_id = 10, changes = { controller = false, resources = {}, province_buildings = { [89] = { bunker = 1 } } } }
+      -- The policies that have only one possible value are left out.
+      local policy = { state_values = "retain-in-current-states", strategic_region = "require-same" }
+      map:move_state_provinces { source_state_id = 2, target_state_id = 1, province_ids = { 94 }, distribution = policy }
       map:fix()
       assert(map.counts.states == 10 and map:write().changed_ids.states.created[1] == 10)
     end)"#);

@@ -110,7 +110,9 @@ pub(super) fn owners<'a>(
         let tag = country.tag.as_str();
         let refuse = |cause: String, remedy| {
             Err(Diagnostic::error("EU4_COUNTRY_INVALID", format!("country `{tag}`: {cause}"))
-                .remedy(remedy))
+                .remedy(remedy)
+                .blaming("tag")
+                .blaming_value(&tag))
         };
         let is_plain = tag.len() == 3
             && tag.starts_with(|c: char| c.is_ascii_uppercase())
@@ -154,6 +156,7 @@ pub(crate) fn countries(
     let invalid = || {
         Diagnostic::error("EU4_DATE_INVALID", format!("`{date}` is no date"))
             .remedy("write it as 1444.11.11")
+            .blaming_value(&date)
     };
     let date = Date::parse(date).ok_or_else(invalid)?;
     if countries.is_empty() {
