@@ -53,7 +53,7 @@ const FAULTS: &[(&str, &str, Plant)] = &[
     ("TEXTURE_FORMAT", "map/terrain/reflection.dds", Bytes(|file| file[87] = b'3')),
     ("TEXTURE_FORMAT", "map/terrain/reflection.dds", Copy("map/terrain/atlas0.dds")),
     ("TEXTURE_MIPMAPS", "map/terrain/atlas0.dds", Bytes(|file| file[28] = 1)),
-    ("TEXTURE_MIPMAPS", "map/terrain/colormap_autumn.dds", Bytes(|file| file[28] = 5)),
+    ("TEXTURE_MIPMAPS", "map/terrain/colormap_autumn.dds", Bytes(|file| (file[10], file[28]) = (file[10] | 2, 5))),
     ("ATLAS_SIZE", "gfx/FX/pdxmap.shader", Whole("// NUM_TILES 4\nstatic const float NUM_TILES = 5.0f;\n#define TEXELS_PER_TILE 32")),
     ("COLOR_BLACK", "map/provinces.bmp", Bytes(|file| paint(file, 3, 4, &[0, 0, 0]))),
     ("COLOR_UNDEFINED", "map/provinces.bmp", Bytes(|file| paint(file, 3, 4, &[1, 2, 3]))),

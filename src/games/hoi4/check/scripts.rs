@@ -53,7 +53,8 @@ fn script(
         let mentions = scanned.certain(entity.place_kind());
         for (id, mention) in mentions.filter(|(_, mention)| mention.form != Form::Variable) {
             counts.checked += 1;
-            if !map.has(entity, id) {
+            // Region 0 stands for any region, as in the default names of operations.
+            if !map.has(entity, id) && (entity, id) != (Entity::StrategicRegion, 0) {
                 counts.missing += 1;
                 let (excerpt, name) = (scanned.excerpt(mention), entity.name());
                 let message = format!("`{excerpt}` names a {name} that the map lacks");
