@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::outputs::RECORDS_FOLDER;
+use super::RECORDS_FOLDER;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, HashMap, Job, Value};
+use super::{Digest, HashMap, Value};
 use crate::diagnostic::{Diagnostic, Result};
 
 const MOST_STEPS: usize = 500_000;
@@ -51,17 +51,6 @@ impl Step {
             _ => finding,
         }
     }
-}
-
-/// Runs the steps' code.
-pub(crate) trait Runner: Sync {
-    fn run(&self, step: usize, job: &Arc<Job>, arguments: Vec<Value>) -> Result<Value>;
-
-    /// Today's answer to a question that the step once recorded with [`Job::depend_on`].
-    fn answer(&self, step: usize, question: &str) -> Option<Digest>;
-
-    /// What such a question is about, to complete "… changed".
-    fn subject(&self, question: &str) -> String;
 }
 
 #[derive(Debug, Default)]

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::finished::{Finished, Upstream};
 use super::inputs::{Tree, entries_digest, split_root};
-use super::outputs::RECORDS_FOLDER;
-use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, lock};
+use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, RECORDS_FOLDER, Value, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
 
@@ -15,6 +14,17 @@ const MAX_WRITES: usize = 200_000;
 const MAX_WRITTEN_BYTES: u64 = 8 << 30;
 const MAX_QUESTION_BYTES: usize = 256 << 20;
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
+
+/// Runs the steps' code.
+pub(crate) trait Runner: Sync {
+    fn run(&self, step: usize, job: &Arc<Job>, arguments: Vec<Value>) -> Result<Value>;
+
+    /// Today's answer to a question that the step once recorded with [`Job::depend_on`].
+    fn answer(&self, step: usize, question: &str) -> Option<Digest>;
+
+    /// What such a question is about, to complete "… changed".
+    fn subject(&self, question: &str) -> String;
+}
 
 /// What a job has read, written and said.
 #[derive(Default)]

@@ -2,6 +2,7 @@
 //!
 //! The one law: an incremental build gives the bytes of a clean build.
 
+mod build;
 pub(crate) mod cache;
 mod cancel;
 pub(crate) mod codec;
@@ -22,21 +23,24 @@ mod schedule;
 mod stamps;
 mod value;
 
+pub(crate) use build::{Build, Mode};
 pub use cancel::Cancel;
 pub(crate) use codec::{Decoders, digest_of};
 pub(crate) use digest::{Digest, Hasher};
 pub(crate) use glob::glob;
-pub(crate) use graph::{Fingerprint, Graph, Part, Runner, Step};
+pub(crate) use graph::{Fingerprint, Graph, Part, Step};
 pub(crate) use inputs::{Inputs, NEEDS_ROOT, Query};
-pub(crate) use job::Job;
+pub(crate) use job::{Job, Runner};
 pub(crate) use object::Object;
 pub use object::UserData;
 pub(crate) use outputs::{Built, Origin};
 pub(crate) use record::Message;
 pub use report::{Event, Report, Status, StepReport};
-pub(crate) use run::{Build, Mode};
 pub(crate) use stamps::Stamps;
 pub(crate) use value::{Key, Table, Value};
+
+/// The folder in a mod that holds icbm-run's records.
+const RECORDS_FOLDER: &str = ".icbm-run";
 
 /// With a quicker hash than the standard one, which shows in a build of many steps.
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

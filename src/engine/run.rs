@@ -1,41 +1,11 @@
 //! A whole build: settle the steps, publish their outputs, remember what was done.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use super::cache::{Index, Store};
+use super::cache::Index;
 use super::outputs::{self, OutputFolder, Publication};
 use super::pass::{Outcome, Pass};
-use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Origin, Report, Runner, Status};
+use super::{Build, Event, Mode, Report, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Mode {
-    /// How many steps may run at once.
-    pub jobs: usize,
-    /// Run every step, and replace files that we did not write.
-    pub force: bool,
-    /// Run and write nothing.
-    pub dry_run: bool,
-}
-
-pub(crate) struct Build<'a> {
-    pub graph: Arc<Graph>,
-    pub selected: Vec<bool>,
-    pub runner: &'a dyn Runner,
-    pub decoders: &'a Decoders,
-    /// Stands for all the Rust code.
-    pub id: Digest,
-    pub inputs: Arc<Inputs>,
-    pub store: Arc<Store>,
-    pub out: &'a Path,
-    /// `None` for a recipe that is in no file.
-    pub origin: Option<&'a Origin>,
-    pub mode: Mode,
-    pub cancel: &'a Cancel,
-    pub observer: &'a (dyn Fn(Event<'_>) + Sync),
-}
 
 impl Build<'_> {
     /// The stack that a thread needs to evaluate a recipe or run a step.

@@ -1,4 +1,7 @@
-//! Digests Lua 5.4 bytecode so that comments, names and line numbers do not count.
+//! Loads Lua 5.4 bytecode, and digests it so that comments, names and line numbers do not count.
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, Lua};
 
 use crate::engine::{Digest, Hasher};
 
@@ -6,6 +9,10 @@ use crate::engine::{Digest, Hasher};
 const HEADER: &[u8] = b"\x1bLua\x54\0\x19\x93\r\n\x1a\n\x04\x08\x08";
 /// A sample of each kind of number, and the count of upvalues.
 const REST_OF_HEADER: usize = 8 + 8 + 1;
+
+pub(super) fn load_bytecode(lua: &Lua, bytecode: &[u8]) -> mlua::Result<Function> {
+    lua.load(bytecode).set_mode(ChunkMode::Binary).into_function()
+}
 
 /// What matters of a function's code.
 pub(super) struct Code {

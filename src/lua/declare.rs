@@ -3,17 +3,31 @@
 use std::collections::BTreeMap;
 
 use mlua::Lua;
+use serde::Serialize;
 
+use super::errors;
 use super::marshal::{from_lua, weight};
-use super::modules::is_stdlib;
-use super::vm::State;
-use super::{RecipeOption, errors};
+use super::state::State;
+use super::stdlib::is_stdlib;
 use crate::bind::{FromValue, expected, field, no_other_fields};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Fingerprint, Graph, Key, Step, Table, Value};
 
 /// The most needs that one step can list side by side. A table among them may hold any number.
 const MOST_ARGUMENTS: i64 = 100_000;
+
+/// An option that a recipe declares.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RecipeOption {
+    /// The name that `--set` takes.
+    pub name: String,
+    /// The default, as `--set` would take it.
+    pub default: String,
+    /// What the recipe says of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+}
 
 /// What the top level has declared so far.
 #[derive(Default)]

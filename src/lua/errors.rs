@@ -2,9 +2,11 @@
 
 use mlua::{Lua, Table, Thread, Value};
 
+use super::api::Api;
 use super::marshal::from_lua;
-use super::modules::is_stdlib;
-use super::vm::{NO_MEMORY, Vm};
+use super::raising::{NO_MEMORY, diagnostic};
+use super::state::{Reflection, State};
+use super::stdlib::is_stdlib;
 use crate::api::Finding;
 use crate::bind::FromValue;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -14,22 +16,6 @@ pub(super) const PRELUDE: &str = "=[sandbox]";
 /// How far up the stack the user's code is looked for.
 const MOST_FRAMES: usize = 100;
 const SANDBOXED: [&str; 6] = ["io", "os", "debug", "package", "dofile", "loadfile"];
-
-/// The diagnostic that an error carries, or one made from its text.
-pub(super) fn diagnostic(error: &mlua::Error) -> Diagnostic {
-    match error {
-        mlua::Error::CallbackError { cause, .. } => diagnostic(cause),
-        mlua::Error::MemoryError(_) => Diagnostic::error("LIMIT_MEMORY", NO_MEMORY),
-        mlua::Error::RuntimeError(message) => Diagnostic::error(
-            "LUA_ERROR",
-            message.split("\nstack traceback:").next().unwrap_or(message),
-        ),
-        other => other
-            .downcast_ref()
-            .cloned()
-            .unwrap_or_else(|| Diagnostic::error("LUA_ERROR", other.to_string())),
-    }
-}
 
 /// Starts the message of a wrong argument with the call and with the path to the wrong value.
 pub(super) fn in_call(usage: &str, error: Diagnostic) -> Diagnostic {
@@ -76,11 +62,10 @@ struct Frame {
     function: Value,
 }
 
-fn frames(vm: &Vm, thread: &Thread) -> mlua::Result<Vec<Frame>> {
+fn frames(reflection: &Reflection, thread: &Thread) -> mlua::Result<Vec<Frame>> {
     let mut frames = Vec::new();
     for level in 0..MOST_FRAMES {
-        let Some(info) = vm.reflection.get_info.call::<Option<Table>>((thread, level, "Slf"))?
-        else {
+        let Some(info) = reflection.get_info.call::<Option<Table>>((thread, level, "Slf"))? else {
             break;
         };
         if let Ok(line) = u32::try_from(info.raw_get::<i64>("currentline")?) {
@@ -101,17 +86,18 @@ fn frames(vm: &Vm, thread: &Thread) -> mlua::Result<Vec<Frame>> {
 
 /// Describes the error that ended `thread`.
 pub(super) fn explain(
-    vm: &Vm,
+    lua: &Lua,
+    reflection: &Reflection,
     thread: &Thread,
     problem: Value,
     globals: &[&str],
 ) -> mlua::Result<Diagnostic> {
-    let frames = frames(vm, thread)?;
+    let frames = frames(reflection, thread)?;
     let mut error = match &problem {
-        _ if is_out_of_memory(&problem) => vm.state.out_of_memory(),
+        _ if is_out_of_memory(&problem) => State::of(lua).out_of_memory(),
         Value::Error(error) => diagnostic(error),
         Value::String(text) => Diagnostic::error("LUA_ERROR", text.to_string_lossy()),
-        other => match from_lua(&vm.lua, other) {
+        other => match from_lua(lua, other) {
             Ok(value) => Finding::from_value(value.clone()).map_or_else(
                 |_| Diagnostic::error("LUA_ERROR", format!("the error is {}", value.describe())),
                 |finding| finding.with_severity(Severity::Error),
@@ -144,7 +130,7 @@ pub(super) fn explain(
         }
     }
     if let Some(frame) = frames.first().filter(|_| error.remedy.is_none()) {
-        error = advise(vm, thread, frame, error, globals)?;
+        error = advise(lua, reflection, thread, frame, error, globals)?;
     }
     Ok(match place {
         Some((file, line)) if error.file.is_none() => error.in_file(file).at_line(line),
@@ -154,7 +140,8 @@ pub(super) fn explain(
 
 /// Adds a remedy to Lua's "attempt to call a nil value (global 'x')" and its kin.
 fn advise(
-    vm: &Vm,
+    lua: &Lua,
+    reflection: &Reflection,
     thread: &Thread,
     frame: &Frame,
     error: Diagnostic,
@@ -172,7 +159,7 @@ fn advise(
         return Ok(Diagnostic::error("SANDBOX", message)
             .remedy("read with `fs`, write with `out`, and load Lua files with `require`"));
     }
-    if kind == "global" && super::Api::of(&vm.lua).module(&name).is_some() {
+    if kind == "global" && Api::of(lua).module(&name).is_some() {
         return Ok(
             error.remedy(format!("add `local {name} = require \"{name}\"` at the top of the file"))
         );
@@ -185,8 +172,8 @@ fn advise(
                 next(number).ok().and_then(|(name, value)| Some((name?, value)))
             }));
         };
-    collect(&|number| vm.reflection.get_local.call((thread, frame.level, number)));
-    collect(&|number| vm.reflection.get_upvalue.call((&frame.function, number)));
+    collect(&|number| reflection.get_local.call((thread, frame.level, number)));
+    collect(&|number| reflection.get_upvalue.call((&frame.function, number)));
     let fields = |table: &Table| {
         table
             .pairs::<Value, Value>()
@@ -195,7 +182,7 @@ fn advise(
             .take(1000)
             .collect::<Vec<_>>()
     };
-    variables.extend(fields(&vm.lua.globals()));
+    variables.extend(fields(&lua.globals()));
 
     let known: Vec<String> = if kind == "global" {
         variables

@@ -9,7 +9,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::freeze::{Heap, Item, Kind, NodeId};
+use super::heap::{Heap, Item, Kind, NodeId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Fingerprint, HashMap, Hasher, Part, lock};
 
@@ -63,7 +63,7 @@ impl Block {
             if let Kind::Refused(what) = &node.kind {
                 refused.get_or_insert_with(|| what.clone());
             }
-            hasher.digest(&node.own);
+            hasher.digest(&node.digest);
             pending.extend(node.children.iter().filter(|&&child| nodes.is_new(child, &mut hasher)));
         }
         Self { nodes, digest: hasher.finish(), refused }
@@ -79,6 +79,7 @@ pub(super) struct Blocks {
 
 pub(super) struct Walk<'a> {
     heap: &'a Heap,
+    known: &'a Blocks,
     nodes: Numbering,
     blocks: Vec<(NodeId, Arc<Block>)>,
     whole: Hasher,
@@ -87,9 +88,10 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// Walks what a step has from its start: its function, and the patches to the host's tables.
-    pub fn of_step(heap: &'a Heap, function: &Item) -> Result<Self> {
+    pub fn of_step(heap: &'a Heap, known: &'a Blocks, function: &Item) -> Result<Self> {
         let mut walk = Self {
             heap,
+            known,
             nodes: Numbering::default(),
             blocks: Vec::new(),
             whole: Hasher::default(),
@@ -121,11 +123,11 @@ impl<'a> Walk<'a> {
             let mut pending = vec![start];
             while let Some(id) = pending.pop() {
                 let node = &self.heap.nodes[id];
-                self.whole.digest(&node.own);
+                self.whole.digest(&node.digest);
                 match &node.kind {
                     Kind::Refused(what) => return Err(refusal(name, what)),
                     Kind::Function { prototype, cells } => {
-                        code.get_or_insert_default().digest(&node.own);
+                        code.get_or_insert_default().digest(&node.digest);
                         let named = prototype
                             .upvalue_names
                             .iter()
@@ -138,7 +140,7 @@ impl<'a> Walk<'a> {
                     }
                     kind => {
                         if !matches!(kind, Kind::Cell(Item::Node(_) | Item::Host(..))) {
-                            data.get_or_insert_default().digest(&node.own);
+                            data.get_or_insert_default().digest(&node.digest);
                         }
                         pending.extend(node.children.iter().filter(|&&child| self.is_new(child)));
                     }
@@ -152,7 +154,7 @@ impl<'a> Walk<'a> {
     }
 
     fn add_block(&mut self, name: &str, table: NodeId) -> Result<Digest> {
-        let known = &self.heap.blocks;
+        let known = self.known;
         let walk = || Arc::new(Block::walk(self.heap, table));
         let block = lock(&known.walked).entry(table).or_insert_with(walk).clone();
         if let Some(what) = &block.refused {

@@ -6,123 +6,17 @@ use std::sync::Arc;
 
 use mlua::{LightUserData, Table};
 
-use super::fingerprint::Blocks;
+use super::handle::Handle;
+use super::heap::{Heap, Item, Kind, Node, NodeId, Prototype};
 use super::marshal::Copier;
-use super::native::{Handle, Instance};
+use super::raising::raise;
 use super::vm::{GLOBALS, Vm};
+use super::weights::Instance;
 use super::{bytecode, errors};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Digest, HashMap, Hasher, Key, Object, Value, digest_of};
+use crate::engine::{Digest, HashMap, Hasher, Key, Value};
 use crate::files::path;
 use crate::order::{IntoMap, Order};
-
-pub(super) type NodeId = usize;
-
-/// A Lua value.
-#[derive(Clone)]
-pub(super) enum Item {
-    /// Nil, a boolean, a number, a string or a step's handle.
-    Plain(Value),
-    /// One of the host's tables by name, or a field of it as it first was.
-    Host(String, Option<String>),
-    Node(NodeId),
-}
-
-/// The code of a function, shared by all its closures.
-pub(super) struct Prototype {
-    /// With debug information, for the line numbers of errors.
-    pub bytecode: Vec<u8>,
-    digest: Digest,
-    pub upvalue_names: Vec<String>,
-}
-
-/// Something with an identity, which may be reached along several paths.
-pub(super) enum Kind {
-    Table {
-        entries: Vec<(Key, Item)>,
-        metatable: Option<NodeId>,
-    },
-    Function {
-        prototype: Arc<Prototype>,
-        cells: Vec<NodeId>,
-    },
-    /// A captured variable.
-    Cell(Item),
-    Object(Object),
-    /// What cannot be copied. It is an error only if a step reaches it.
-    Refused(String),
-}
-
-pub(super) struct Node {
-    pub kind: Kind,
-    /// The digest of everything in it but the nodes that it refers to.
-    pub own: Digest,
-    pub children: Vec<NodeId>,
-}
-
-#[derive(Default)]
-pub(super) struct Heap {
-    pub nodes: Vec<Node>,
-    /// The globals that the recipe added, and its [`Vm::legacy`]. A step gets one when it first reads it.
-    pub globals: BTreeMap<String, Item>,
-    /// The recipe's changes to the host's tables (`function string.trim`), which every step gets.
-    pub patches: Vec<(String, String, Item)>,
-    /// The texts in code that mentions `option`: the names of options that only a step asks for.
-    pub possible_options: Vec<Vec<u8>>,
-    pub blocks: Blocks,
-}
-
-impl Item {
-    /// Hashes the item, but for the node that it may refer to.
-    pub fn hash(&self, hasher: &mut Hasher) -> Option<NodeId> {
-        match self {
-            Self::Plain(value) => hash_plain(value, hasher),
-            Self::Host(table, field) => {
-                _ = hasher.number(1).bytes(table).bytes(field.as_deref().unwrap_or_default())
-            }
-            Self::Node(node) => {
-                hasher.number(2);
-                return Some(*node);
-            }
-        }
-        None
-    }
-}
-
-fn hash_plain(value: &Value, hasher: &mut Hasher) {
-    match value {
-        Value::Int(number) => hasher.number(3).number(number.cast_unsigned()),
-        Value::Text(text) => hasher.number(4).bytes(text),
-        other => hasher.number(0).digest(&digest_of(other)),
-    };
-}
-
-impl Node {
-    fn new(kind: Kind) -> Self {
-        let mut hasher = Hasher::default();
-        let mut children = Vec::new();
-        match &kind {
-            Kind::Table { entries, metatable } => {
-                hasher.bytes("table").number(metatable.is_some().into());
-                for (key, item) in entries {
-                    hash_plain(&key.clone().into(), &mut hasher);
-                    children.extend(item.hash(&mut hasher));
-                }
-                children.extend(metatable);
-            }
-            Kind::Function { prototype, cells } => {
-                hasher.bytes("function").digest(&prototype.digest);
-                children.clone_from(cells);
-            }
-            Kind::Cell(item) => children.extend(item.hash(hasher.bytes("cell"))),
-            Kind::Object(object) => {
-                _ = hasher.bytes("object").bytes(object.type_name()).digest(&object.digest())
-            }
-            Kind::Refused(_) => {}
-        }
-        Self { own: hasher.finish(), kind, children }
-    }
-}
 
 pub(super) struct Freezer<'a> {
     vm: &'a Vm,
@@ -170,7 +64,7 @@ impl<'a> Freezer<'a> {
                 }
             }
         }
-        for (name, value) in named_fields(&vm.legacy()?) {
+        for (name, value) in named_fields(&vm.top_level_state()?) {
             let item = freezer.item(value)?;
             freezer.heap.globals.insert(name, item);
         }
@@ -197,7 +91,7 @@ impl<'a> Freezer<'a> {
         if self.text_bytes > most {
             let message = format!("the steps capture more than {} MiB of text", most >> 20);
             let remedy = "read large files inside the steps that use them, or raise --max-memory";
-            return super::native::raise(Diagnostic::error("LIMIT_MEMORY", message).remedy(remedy));
+            return raise(Diagnostic::error("LIMIT_MEMORY", message).remedy(remedy));
         }
         Ok(())
     }
@@ -206,10 +100,7 @@ impl<'a> Freezer<'a> {
         self.count_text(&value)?;
         let is_handle = value.as_userdata().is_some_and(mlua::AnyUserData::is::<Handle>);
         if is_handle || value.is_string() || value.to_pointer().is_null() {
-            return Copier::new(&self.vm.state)
-                .copy(&value)
-                .map(Item::Plain)
-                .or_else(super::native::raise);
+            return Copier::new(&self.vm.state).copy(&value).map(Item::Plain).or_else(raise);
         }
         if let Some(item) = self.known.get(&value.to_pointer()) {
             return Ok(item.clone());
@@ -218,7 +109,7 @@ impl<'a> Freezer<'a> {
             value.to_pointer(),
             Node {
                 kind: Kind::Cell(Item::Plain(Value::Nil)),
-                own: Digest::default(),
+                digest: Digest::default(),
                 children: Vec::new(),
             },
         );

@@ -2,8 +2,9 @@
 
 use mlua::Lua;
 
-use super::native::{Handle, Instance};
-use super::vm::State;
+use super::handle::Handle;
+use super::state::State;
+use super::weights::Instance;
 use crate::bind::path_part;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, Value};
@@ -96,7 +97,7 @@ impl Copier {
         }
         self.path.push(table.to_pointer());
         let entry = |pair: mlua::Result<(mlua::Value, mlua::Value)>| {
-            let (key, value) = pair.map_err(|error| super::errors::diagnostic(&error))?;
+            let (key, value) = pair.map_err(|error| super::raising::diagnostic(&error))?;
             let key = Key::try_from(self.copy(&key)?).map_err(|key| {
                 not_data(format_args!("{} as a key", key.describe()), "use text or numbers as keys")
             })?;
@@ -117,7 +118,7 @@ pub(super) fn to_lua(lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
         Value::Int(number) => mlua::Value::Integer(*number),
         Value::Float(number) => mlua::Value::Number(*number),
         Value::Text(text) => mlua::Value::String(lua.create_string(text)?),
-        Value::Object(object) => super::weights::instance(lua, object)?,
+        Value::Object(object) => State::of(lua).instance(lua, object)?,
         Value::Step(name) => mlua::Value::UserData(lua.create_userdata(Handle(name.clone()))?),
         Value::Table(table) => {
             let copy = lua.create_table_with_capacity(table.list.len(), table.fields.len())?;

@@ -5,11 +5,14 @@
 
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the reference reads all of it"))]
 mod annotations;
+mod api;
 mod bytecode;
 mod declare;
 mod errors;
 mod fingerprint;
 mod freeze;
+mod handle;
+mod heap;
 mod limits;
 mod locate;
 mod marshal;
@@ -17,108 +20,22 @@ mod maths;
 mod modules;
 mod native;
 mod program;
+mod raising;
 #[cfg(feature = "cli")]
 mod reference;
 mod settings;
+mod setup;
+mod state;
+mod stdlib;
 mod thaw;
 mod vm;
 mod weights;
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, LazyLock};
-
+pub(crate) use api::{Api, definitions, is_built_in};
+pub use declare::RecipeOption;
 pub use limits::Limits;
-pub(crate) use modules::{STDLIB_ROOT, is_built_in};
-pub use program::RecipeOption;
-pub(crate) use program::{Program, Setup};
+pub(crate) use program::Program;
 #[cfg(feature = "cli")]
 pub(crate) use reference::reference;
-
-use crate::bind::{self, ClassInfo, Module};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::Decoders;
-use crate::files::Memory;
-
-/// Everything that Rust offers to recipes, declared once.
-#[derive(Clone, Default)]
-pub(crate) struct Api {
-    modules: Vec<Module>,
-    classes: HashMap<&'static str, (usize, usize)>,
-    decoders: Decoders,
-}
-
-/// That of the core alone.
-static API: LazyLock<Arc<Api>> = LazyLock::new(|| {
-    let api = crate::api::modules()
-        .into_iter()
-        .chain(crate::games::lua_modules())
-        .chain([settings::module()])
-        .try_fold(Api::default(), Api::with);
-    Arc::new(api.expect("the core's modules and classes have names of their own"))
-});
-
-impl Api {
-    /// The core's, with an embedder's modules.
-    pub fn extended<'a>(
-        mut modules: impl ExactSizeIterator<Item = &'a Module>,
-    ) -> Result<Arc<Self>> {
-        if modules.len() == 0 {
-            return Ok(API.clone());
-        }
-        let api = modules.try_fold(Self::clone(&API), |api, module| {
-            if is_built_in(module.name) {
-                return Err(name_taken("module", module.name));
-            }
-            api.with(module.clone())
-        });
-        api.map(Arc::new)
-    }
-
-    fn with(mut self, module: Module) -> Result<Self> {
-        if self.module(module.name).is_some() || vm::LIBRARIES.contains(&module.name) {
-            return Err(name_taken("module", module.name));
-        }
-        for (number, class) in module.classes.iter().enumerate() {
-            if self.classes.insert(class.name, (self.modules.len(), number)).is_some() {
-                return Err(name_taken("class", class.name));
-            }
-            self.decoders.insert(class.name, class.decode);
-        }
-        self.modules.push(module);
-        Ok(self)
-    }
-
-    /// The one that a state was given when its hooks were made.
-    fn of(lua: &mlua::Lua) -> Arc<Self> {
-        lua.app_data_ref::<Arc<Self>>().map_or_else(|| API.clone(), |api| api.clone())
-    }
-
-    fn module(&self, name: &str) -> Option<&Module> {
-        self.modules.iter().find(|module| module.name == name)
-    }
-
-    fn class(&self, name: &str) -> Option<&ClassInfo> {
-        self.classes.get(name).map(|&(outer, inner)| &self.modules[outer].classes[inner])
-    }
-}
-
-fn name_taken(kind: &str, name: &str) -> Diagnostic {
-    Diagnostic::error("USAGE_MODULE", format!("there is a {kind} named `{name}` already"))
-        .remedy("start the name with your program's, as in `mygame.Map`")
-}
-
-static STDLIB_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
-
-/// The Lua libraries that are built into the binary.
-pub(crate) fn stdlib() -> Arc<Memory> {
-    let mut stdlib = Memory::default();
-    STDLIB_FILES.iter().for_each(|&(path, bytes)| stdlib.insert(path, bytes));
-    Arc::new(stdlib)
-}
-
-/// The Lua language server's definition files for the Rust core, by path.
-pub(crate) fn definitions() -> BTreeMap<String, String> {
-    let mut files = bind::definitions(&API.modules);
-    files.insert("globals.lua".into(), include_str!("globals.d.lua").into());
-    files
-}
+pub(crate) use setup::Setup;
+pub(crate) use stdlib::{STDLIB_ROOT, stdlib};

@@ -6,30 +6,19 @@ use std::sync::{Arc, Mutex};
 use mlua::chunk::ChunkMode;
 use mlua::{Lua, LuaOptions, StdLib};
 
+use super::api::Api;
+use super::bytecode::{self, load_bytecode};
+use super::errors;
 use super::locate::locate;
-use super::native::{host_table, raise};
-use super::vm::load_bytecode;
-use super::{Api, Setup, bytecode, errors};
+use super::native::host_table;
+use super::raising::{self, raise};
+use super::setup::Setup;
+use super::stdlib::STDLIB;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Hasher, Job, lock};
 use crate::files::{Decoded, Source, path};
 use crate::libraries;
 use crate::order::IntoMap;
-
-/// The root that holds the built-in Lua libraries.
-pub(crate) const STDLIB_ROOT: &str = "stdlib";
-const STDLIB: &str = "@stdlib";
-
-pub(super) fn is_stdlib(file: &str) -> bool {
-    file.starts_with(STDLIB)
-}
-
-/// Whether the core or the stdlib has a module of this name.
-pub(crate) fn is_built_in(name: &str) -> bool {
-    let (stdlib, stem) = (super::stdlib(), name.replace('.', "/"));
-    let has_file = |end| stdlib.find(&format!("{stem}{end}")).is_ok_and(|file| file.is_some());
-    super::API.module(name).is_some() || has_file(".lua") || has_file("/init.lua")
-}
 
 /// A compiled Lua file.
 pub(super) struct Chunk {
@@ -258,7 +247,7 @@ impl Modules {
 }
 
 fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
-    let mlua::Error::SyntaxError { message, .. } = error else { return errors::diagnostic(error) };
+    let mlua::Error::SyntaxError { message, .. } = error else { return raising::diagnostic(error) };
     let Some((_, line, cause)) = errors::split_position(message) else {
         return Diagnostic::error("LUA_SYNTAX", message);
     };

@@ -6,29 +6,20 @@ use mlua::{
     AnyUserData, Lua, LuaString, MetaMethod, MultiValue, Table, UserDataFields, UserDataMethods,
 };
 
+use super::api::Api;
+use super::errors;
+use super::handle::TYPE_NAME;
 use super::marshal::{Copier, to_lua};
-use super::modules::is_stdlib;
-use super::vm::State;
-use super::{Api, errors};
+use super::raising::raise;
+use super::state::State;
+use super::stdlib::is_stdlib;
+use super::weights::Instance;
 use crate::bind::Function;
 use crate::diagnostic::{Blame, Diagnostic};
-use crate::engine::{Object, Value};
+use crate::engine::Value;
 
 /// Starts the name of the host table that holds a class's methods.
 const CLASS_MARK: char = '#';
-
-/// The field of all userdata and of steps that holds the name of the type.
-const TYPE_NAME: &str = "type_name";
-
-/// Userdata in a Lua state.
-pub(super) struct Instance(pub Object);
-
-/// What `step` returns.
-pub(super) struct Handle(pub std::sync::Arc<str>);
-
-pub(super) fn raise<T>(error: Diagnostic) -> mlua::Result<T> {
-    Err(mlua::Error::external(error))
-}
 
 /// Registers a table of the host under a name, by which frozen code can mention it and its contents.
 pub(super) fn adopt_table(lua: &Lua, name: &str, table: Table) -> mlua::Result<(Table, Table)> {
@@ -108,7 +99,7 @@ fn call(
         lua.gc_collect()?;
     }
     if function.edits {
-        super::weights::edited(lua, &state, started.elapsed())?;
+        state.edited(lua, started.elapsed())?;
     }
     if function.edits && results.is_empty() {
         return Ok(receiver.into_iter().collect());
@@ -163,54 +154,5 @@ impl mlua::UserData for Instance {
             };
             Ok(State::of(lua).leash.in_rust(|| identity(&a) == identity(&b)))
         });
-    }
-}
-
-impl Handle {
-    fn misused<T>(&self) -> mlua::Result<T> {
-        let error = Diagnostic::error(
-            "RECIPE_HANDLE",
-            format!("this is the step `{}` itself, not its value", self.0),
-        );
-        raise(error.remedy("list it among the needs, and take its value as an argument: `step(\"b\", { a }, function(value) … end)`"))
-    }
-}
-
-impl mlua::UserData for Handle {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_meta_field(MetaMethod::Type, "step");
-    }
-
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_meta_method(MetaMethod::Index, |_, this, key: mlua::Value| {
-            match key.as_string() {
-                Some(key) if key == "name" => Ok(this.0.to_string()),
-                Some(key) if key == TYPE_NAME => Ok("Step".to_owned()),
-                _ => this.misused(),
-            }
-        });
-        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(format!("step {}", this.0)));
-        methods.add_meta_function(MetaMethod::Eq, |_, (a, b): (AnyUserData, AnyUserData)| {
-            let name =
-                |data: &AnyUserData| data.borrow::<Self>().map(|handle| handle.0.clone()).ok();
-            Ok(name(&a) == name(&b))
-        });
-        for operator in [
-            MetaMethod::Call,
-            MetaMethod::Concat,
-            MetaMethod::Len,
-            MetaMethod::Pairs,
-            MetaMethod::Add,
-            MetaMethod::Sub,
-            MetaMethod::Mul,
-            MetaMethod::Div,
-        ] {
-            methods.add_meta_function(operator, |_, operands: MultiValue| {
-                operands
-                    .iter()
-                    .find_map(|operand| operand.as_userdata()?.borrow::<Self>().ok())
-                    .map_or(Ok(()), |handle| handle.misused())
-            });
-        }
     }
 }

@@ -21,8 +21,8 @@ local function create(body)
 end
 
 -- What the top level leaves to the steps besides its globals. A step fetches these as it does globals.
-local legacy = {}
-local private = { debug = debug, create = create, resume = raw_resume, legacy = legacy }
+local top_level_state = {}
+local private = { debug = debug, create = create, resume = raw_resume, top_level_state = top_level_state }
 
 for _, name in raw_next, { "debug", "dofile", "loadfile" } do
   _G[name] = nil
@@ -248,7 +248,7 @@ local random, is_seeded = math.random, false
 
 rawset(math, "randomseed", function(first, second)
   local low, high = raw_randomseed(first or 0, second or 0)
-  is_seeded, legacy["random seed"] = true, low ~ (high << 1)
+  is_seeded, top_level_state["random seed"] = true, low ~ (high << 1)
 end)
 
 rawset(math, "random", function(...)
@@ -403,7 +403,7 @@ function _G.require(name, scope)
     })
     local value = module(name, path)
     loaded[path] = value == nil or value
-    legacy["require " .. path] = loaded[path]
+    top_level_state["require " .. path] = loaded[path]
   end
   return loaded[path]
 end

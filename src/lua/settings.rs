@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex};
 
-use super::API;
 use super::annotations::{Comment, File};
+use super::stdlib::STDLIB_FILES;
 use crate::bind::{self, Job, Module, Value, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, lock};
@@ -27,6 +27,9 @@ record!(input struct Culprit as "settings.Culprit" {
     line: Option<u32>,
 });
 
+/// Gives the modules of the core. This module is one of them, so it cannot ask while it is made.
+type Core = fn() -> &'static [Module];
+
 type Declared = BTreeMap<String, Comment>;
 
 fn read_into(declared: &mut Declared, text: &str) {
@@ -38,10 +41,10 @@ fn read_into(declared: &mut Declared, text: &str) {
 }
 
 /// A class or an alias of the stdlib, or else a record of the core.
-fn find(name: &str) -> Option<Comment> {
+fn find(core: Core, name: &str) -> Option<Comment> {
     static STDLIB: LazyLock<Declared> = LazyLock::new(|| {
         let mut declared = Declared::new();
-        for (_, bytes) in super::STDLIB_FILES {
+        for (_, bytes) in STDLIB_FILES {
             read_into(&mut declared, &String::from_utf8_lossy(bytes));
         }
         declared
@@ -52,11 +55,13 @@ fn find(name: &str) -> Option<Comment> {
     if let Some(comment) = STDLIB.get(name) {
         return Some(comment.clone());
     }
-    let (family, _) = name.split_once('.').filter(|_| API.class(name).is_none())?;
-    let mut core = lock(&CORE);
-    let declared = core.entry(family.to_owned()).or_insert_with(|| {
+    let is_userdata =
+        core().iter().flat_map(|module| &module.classes).any(|class| class.name == name);
+    let (family, _) = name.split_once('.').filter(|_| !is_userdata)?;
+    let mut families = lock(&CORE);
+    let declared = families.entry(family.to_owned()).or_insert_with(|| {
         let mut declared = Declared::new();
-        for module in API.modules.iter().filter(|module| module.name.starts_with(family)) {
+        for module in core().iter().filter(|module| module.name.starts_with(family)) {
             for text in bind::definitions(std::slice::from_ref(module)).values() {
                 read_into(&mut declared, text);
             }
@@ -66,9 +71,9 @@ fn find(name: &str) -> Option<Comment> {
     declared.get(name).cloned()
 }
 
-fn add_fields(class: &Comment, fields: &mut BTreeMap<String, String>) {
-    for parent in class.parents().filter_map(find) {
-        add_fields(&parent, fields);
+fn add_fields(core: Core, class: &Comment, fields: &mut BTreeMap<String, String>) {
+    for parent in class.parents().filter_map(|name| find(core, name)) {
+        add_fields(core, &parent, fields);
     }
     for field in &class.fields {
         let (name, mark) =
@@ -80,15 +85,15 @@ fn add_fields(class: &Comment, fields: &mut BTreeMap<String, String>) {
     }
 }
 
-fn declaration(_: &Job, name: String) -> Result<Declaration> {
-    Ok(match find(&name) {
+fn declaration(core: Core, name: String) -> Result<Declaration> {
+    Ok(match find(core, &name) {
         None => Declaration { alias: None, fields: None },
         Some(alias) if alias.is_alias => {
             Declaration { alias: alias.declares.map(|(_, meaning)| meaning), fields: None }
         }
         Some(class) => {
             let mut fields = BTreeMap::new();
-            add_fields(&class, &mut fields);
+            add_fields(core, &class, &mut fields);
             Declaration { alias: None, fields: Some(fields) }
         }
     })
@@ -104,12 +109,12 @@ fn fail(_: &Job, message: String, remedy: Option<String>, culprit: Culprit) -> R
     Err(bind::blaming_value(error, &value.unwrap_or_default()))
 }
 
-pub(super) fn module() -> Module {
+pub(super) fn module(core: Core) -> Module {
     Module::new("settings.core", "What the library `settings` is made of. It may change.")
         .function(
             "declaration(name)",
             "What the annotations say of a type. Userdata has neither `alias` nor `fields`.",
-            declaration,
+            move |_: &Job, name: String| declaration(core, name),
         )
         .function("fail(message, remedy, culprit)", "Stops with `RECIPE_SETTING`.", fail)
 }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use mlua::{Lua, Table};
 
-use super::freeze::{Heap, Item, Kind, NodeId};
+use super::bytecode::load_bytecode;
+use super::heap::{Heap, Item, Kind, NodeId};
 use super::marshal::to_lua;
 use super::native::host_table;
-use super::vm::{Reflection, Vm, load_bytecode};
+use super::state::{Reflection, State};
+use super::vm::Vm;
 
 pub(super) struct Thawer {
     heap: Arc<Heap>,
@@ -59,7 +61,7 @@ impl Thawer {
             Kind::Function { prototype, .. } => {
                 mlua::Value::Function(load_bytecode(lua, &prototype.bytecode)?)
             }
-            Kind::Object(object) => super::weights::instance(lua, object)?,
+            Kind::Object(object) => State::of(lua).instance(lua, object)?,
             Kind::Cell(_) | Kind::Refused(_) => {
                 unreachable!("no item is a cell, and a fingerprint has passed")
             }

@@ -1,107 +1,21 @@
 //! One sandboxed Lua state, held to its limits.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table};
 
+use super::api::{Api, LIBRARIES};
+use super::bytecode::load_bytecode;
 use super::limits::Leash;
-use super::weights::Weights;
-use super::{API, errors, native};
+use super::state::{Reflection, State};
+use super::{errors, native, raising};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job};
 
-/// Lua's own libraries that recipes have.
-pub(super) const LIBRARIES: [&str; 5] = ["coroutine", "math", "string", "table", "utf8"];
 /// Instructions between two looks at the budget.
 const HOOK_INTERVAL: u32 = 10_000;
-/// What a call into Rust counts as, so that a loop of them ends as soon as a loop of Lua.
-const NATIVE_CALL_COST: u64 = 500;
 pub(super) const GLOBALS: &str = "_G";
-/// Lua's message for a failed allocation.
-pub(super) const NO_MEMORY: &str = "not enough memory";
-
-/// What the callbacks of one state share.
-pub(super) struct State {
-    pub job: Arc<Job>,
-    pub leash: Arc<Leash>,
-    pub weights: Weights,
-    instructions: Cell<u64>,
-    /// Set once a limit is reached; from then on no error can be caught.
-    over_limit: RefCell<Option<Diagnostic>>,
-    /// Lua code has seen an error's message, and with it names and line numbers.
-    pub caught_error: Cell<bool>,
-    /// Each table of the host by name, beside a copy of it as it first was.
-    pub host_tables: RefCell<HashMap<String, (Table, Table)>>,
-}
-
-impl State {
-    pub fn of(lua: &Lua) -> Rc<Self> {
-        lua.app_data_ref::<Rc<Self>>().expect("every state is made by `Vm::new`").clone()
-    }
-
-    fn spend(&self, instructions: u64) -> mlua::Result<()> {
-        self.leash
-            .beat()
-            .and_then(|()| self.job.check_questions())
-            .map_err(|error| self.exceed(error))?;
-        self.instructions.set(self.instructions.get() + instructions);
-        if self.instructions.get() > self.leash.limits.instructions {
-            let message = format!(
-                "the code did not end within {} Lua instructions",
-                self.leash.limits.instructions
-            );
-            let remedy = "look for a loop that never ends, use whole-picture operations, or raise --max-instructions";
-            return Err(
-                self.exceed(Diagnostic::error("LIMIT_INSTRUCTIONS", message).remedy(remedy))
-            );
-        }
-        Ok(())
-    }
-
-    pub fn spend_native_call(&self) -> mlua::Result<()> {
-        self.spend(NATIVE_CALL_COST)
-    }
-
-    /// Raises an error, for good if it says that the recipe has used too much.
-    pub fn fail(&self, error: Diagnostic) -> mlua::Error {
-        match &*error.code {
-            "LIMIT_MEMORY" | "LIMIT_OUTPUT" | "LIMIT_STEPS" => self.exceed(error),
-            _ => mlua::Error::external(error),
-        }
-    }
-
-    /// Raises an error that `pcall` cannot catch.
-    pub fn exceed(&self, error: Diagnostic) -> mlua::Error {
-        mlua::Error::external(self.over_limit.borrow_mut().get_or_insert(error).clone())
-    }
-
-    pub fn out_of_memory(&self) -> Diagnostic {
-        Diagnostic::error(
-            "LIMIT_MEMORY",
-            format!(
-                "the code needs more than {} MiB of Lua memory",
-                self.leash.limits.memory >> 20
-            ),
-        )
-        .remedy("look for a table or text that grows without end, or raise --max-memory")
-    }
-}
-
-/// Lua's `debug` functions and the like, which only the host can reach.
-pub(super) struct Reflection {
-    pub get_upvalue: Function,
-    pub set_upvalue: Function,
-    pub upvalue_id: Function,
-    pub join_upvalue: Function,
-    pub get_info: Function,
-    pub get_local: Function,
-    /// Must be given each metatable that the host sets for a recipe.
-    pub watch_metatable: Function,
-}
 
 pub(super) struct Vm {
     pub lua: Lua,
@@ -129,10 +43,6 @@ fn unrestricted_lua() -> mlua::Result<Lua> {
     // SAFETY: the prelude takes `debug` and every way to load bytecode out of reach before any
     // recipe runs, and the only bytecode that we load was dumped by this very process.
     Ok(unsafe { Lua::unsafe_new_with(libraries, LuaOptions::default()) })
-}
-
-pub(super) fn load_bytecode(lua: &Lua, bytecode: &[u8]) -> mlua::Result<Function> {
-    lua.load(bytecode).set_mode(ChunkMode::Binary).into_function()
 }
 
 fn prelude(lua: &Lua) -> mlua::Result<Function> {
@@ -202,15 +112,7 @@ impl Vm {
         hooks: impl FnOnce(&Lua) -> mlua::Result<Hooks>,
     ) -> mlua::Result<Self> {
         let lua = unrestricted_lua()?;
-        let state = Rc::new(State {
-            job,
-            leash,
-            weights: Weights::new(&lua)?,
-            instructions: Cell::new(0),
-            over_limit: RefCell::new(None),
-            caught_error: Cell::new(false),
-            host_tables: RefCell::default(),
-        });
+        let state = Rc::new(State::new(&lua, job, leash)?);
         lua.set_app_data(state.clone());
         let hooks = hooks(&lua)?;
         let seed = Digest::of(step.unwrap_or_default().as_bytes()).short().cast_signed();
@@ -226,7 +128,7 @@ impl Vm {
         globals.raw_set("step", hooks.step)?;
         globals.raw_set("option", hooks.option)?;
         globals.raw_set("here", lua.create_function(super::modules::here)?)?;
-        for module in API.modules.iter().filter(|module| module.is_global) {
+        for module in Api::core().modules.iter().filter(|module| module.is_global) {
             globals.raw_set(module.name, native::host_table(&lua, module.name)?.0)?;
         }
         for name in LIBRARIES {
@@ -248,8 +150,8 @@ impl Vm {
     }
 
     /// The modules that the top level loaded and its random seed, under names that no global has.
-    pub fn legacy(&self) -> mlua::Result<Table> {
-        self.private.raw_get("legacy")
+    pub fn top_level_state(&self) -> mlua::Result<Table> {
+        self.private.raw_get("top_level_state")
     }
 
     /// Calls a recipe's function within the limits, and returns its first result.
@@ -282,14 +184,17 @@ impl Vm {
                     error.map_or(Ok(value), Err)
                 }
                 (true, _) => Err(errors::explain(
-                    self,
+                    &self.lua,
+                    &self.reflection,
                     &thread,
                     self.lua.pack("attempt to yield from outside a coroutine")?,
                     globals,
                 )?),
-                (false, _) => Err(errors::explain(self, &thread, value, globals)?),
+                (false, _) => {
+                    Err(errors::explain(&self.lua, &self.reflection, &thread, value, globals)?)
+                }
             })
         };
-        run().map_err(|error| errors::diagnostic(&error))?
+        run().map_err(|error| raising::diagnostic(&error))?
     }
 }

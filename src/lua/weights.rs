@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use mlua::{AnyUserData, Lua, Table};
 
-use super::native::Instance;
-use super::vm::State;
-use crate::diagnostic::Diagnostic;
+use super::limits::Leash;
 use crate::engine::{HashMap, Object};
 
 /// Weighing after every edit would cost more than most edits. Growing takes time, so we go by that.
 const EDITING_BETWEEN_COUNTS: Duration = Duration::from_millis(100);
+
+/// Userdata in a Lua state.
+pub(super) struct Instance(pub Object);
 
 pub(super) struct Weights {
     /// Every instance, as a weak key.
@@ -38,42 +39,33 @@ impl Weights {
         })?;
         Ok(weights.values().sum())
     }
-}
 
-/// Fails if more is held than the limit allows, once all garbage is gone.
-fn check(lua: &Lua, state: &State) -> mlua::Result<()> {
-    let (weights, limit) = (&state.weights, state.leash.limits.userdata);
-    if weights.at_most.get() > limit {
-        lua.gc_collect()?;
-        weights.at_most.set(state.leash.in_rust(|| weights.count())?);
+    /// Makes userdata of an object, and counts it.
+    pub fn add(&self, lua: &Lua, leash: &Leash, object: &Object) -> mlua::Result<AnyUserData> {
+        let data = lua.create_userdata(Instance(object.clone()))?;
+        self.instances.raw_set(&data, true)?;
+        // Weighing may encode, and so wait for threads that other steps keep busy.
+        let weight = leash.in_rust(|| object.weight());
+        self.at_most.update(|bytes| bytes.saturating_add(weight));
+        Ok(data)
     }
-    if weights.at_most.get() > limit {
-        let message =
-            format!("the code holds more than {} MiB of pictures and other userdata", limit >> 20);
-        let remedy = "keep fewer of them at once, or raise --max-userdata";
-        return Err(state.exceed(Diagnostic::error("LIMIT_USERDATA", message).remedy(remedy)));
-    }
-    Ok(())
-}
 
-/// Hands userdata to Lua.
-pub(super) fn instance(lua: &Lua, object: &Object) -> mlua::Result<mlua::Value> {
-    let (state, data) = (State::of(lua), lua.create_userdata(Instance(object.clone()))?);
-    state.weights.instances.raw_set(&data, true)?;
-    // Weighing may encode, and so wait for threads that other steps keep busy.
-    let weight = state.leash.in_rust(|| object.weight());
-    state.weights.at_most.update(|bytes| bytes.saturating_add(weight));
-    check(lua, &state).map(|()| mlua::Value::UserData(data))
-}
-
-/// Notes an edit, which may have copied or enlarged its userdata.
-pub(super) fn edited(lua: &Lua, state: &State, took: Duration) -> mlua::Result<()> {
-    let weights = &state.weights;
-    weights.editing.update(|time| time + took);
-    if weights.editing.get() < EDITING_BETWEEN_COUNTS {
-        return Ok(());
+    /// Counts again once edits have taken long enough.
+    pub fn edited(&self, leash: &Leash, took: Duration) -> mlua::Result<()> {
+        self.editing.update(|time| time + took);
+        if self.editing.get() >= EDITING_BETWEEN_COUNTS {
+            self.editing.take();
+            self.at_most.set(leash.in_rust(|| self.count())?);
+        }
+        Ok(())
     }
-    weights.editing.take();
-    weights.at_most.set(state.leash.in_rust(|| weights.count())?);
-    check(lua, state)
+
+    /// Whether more is held than the limit allows, once all garbage is gone.
+    pub fn is_over_limit(&self, lua: &Lua, leash: &Leash) -> mlua::Result<bool> {
+        if self.at_most.get() > leash.limits.userdata {
+            lua.gc_collect()?;
+            self.at_most.set(leash.in_rust(|| self.count())?);
+        }
+        Ok(self.at_most.get() > leash.limits.userdata)
+    }
 }

@@ -19,6 +19,7 @@ mod plan;
 mod politics;
 mod population;
 mod project;
+mod province_size;
 mod provinces;
 mod relief;
 mod rivers;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::provinces::usual;
+use super::province_size::usual;
 use super::{Cover, Frame};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};

@@ -1,25 +1,18 @@
 //! The rules of docs/architecture.md that the compiler does not hold the code to.
 
+mod imports;
+
 use std::path::Path;
 
-/// The parts of the crate, from the top. One that is not listed stands beside `host`.
-const TIERS: [&[&str]; 14] = [
-    &["cli", "main"],
-    &["live"],
-    &["host"],
-    &["lua"],
-    &["libraries"],
-    &["games"],
-    &["api"],
-    &["bind"],
-    &["engine"],
-    &["world"],
-    &["view"],
-    &["raster", "geo"],
-    &["files"],
-    &["diagnostic", "order", "parallel"],
-];
-const GAMES: [&str; 3] = ["icbm", "hoi4", "eu4"];
+/// The games: each folder of `src/games` but the one that the Paradox games share.
+fn games() -> Vec<String> {
+    let items = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/games").read_dir().unwrap();
+    let folders = items.map(Result::unwrap).filter(|item| item.path().is_dir());
+    let names = folders.map(|folder| folder.file_name().into_string().unwrap());
+    let mut games: Vec<_> = names.filter(|name| name != "paradox").collect();
+    games.sort();
+    games
+}
 
 /// The path and the text of each file with this ending under a folder, without comments and tests.
 fn sources(folder: &str, ending: &str) -> Vec<(String, String)> {
@@ -39,42 +32,33 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }
 
-fn tier(path: &str) -> usize {
-    let part = words(path).next().unwrap();
-    TIERS.iter().position(|tier| tier.contains(&part)).unwrap_or_else(|| tier("host"))
+#[test]
+fn the_registry_has_the_game_of_each_folder() {
+    let listed = crate::support::Project::new().run(&["games"]).ok().json["games"].clone();
+    let mut keys: Vec<_> =
+        listed.as_array().unwrap().iter().map(|game| game["game"].as_str().unwrap()).collect();
+    keys.sort_unstable();
+    assert_eq!(keys, games());
 }
 
 #[test]
-fn imports_point_down() {
-    let (mut faults, mut imports) = (Vec::new(), 0);
-    for (path, code) in sources("src", "rs").into_iter().filter(|file| file.0 != "lib.rs") {
-        for import in code.split("crate::").skip(1) {
-            // Lua joins the engine to the games, and neither knows the other.
-            let joins = path.starts_with("engine")
-                && (tier("world")..tier("files")).contains(&tier(import));
-            if tier(import) < tier(&path) || joins {
-                faults.push(format!("{path} imports {}", words(import).next().unwrap()));
-            }
-            imports += 1;
-        }
-        let others = GAMES.iter().filter(|game| !path.starts_with(&format!("games/{game}")));
-        let named = others.filter(|game| code.contains(&format!("{game}::")));
-        faults.extend(
-            named
-                .filter(|_| path.starts_with("games/") && path != "games/mod.rs")
-                .map(|game| format!("{path} imports {game}")),
-        );
-        if !path.starts_with("lua/") && words(&code).any(|word| word == "mlua") {
-            faults.push(format!("{path} names mlua"));
-        }
-    }
-    assert_eq!(faults, [""; 0]);
-    assert!(imports > 1000, "the sources were not found");
+fn the_architecture_names_only_files_that_exist() {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = std::fs::read_to_string(top.join("docs/architecture.md")).unwrap();
+    let quoted = page.split('`').skip(1).step_by(2);
+    let folders = ["src/", "stdlib/", "starters/", "tests/", "docs/", "recipes/", "fuzz/"];
+    let paths: Vec<_> =
+        quoted.filter(|text| folders.iter().any(|folder| text.starts_with(folder))).collect();
+    let is_missing =
+        |path: &&&str| !games().iter().any(|game| top.join(path.replace("GAME", game)).exists());
+    assert_eq!(paths.iter().filter(is_missing).collect::<Vec<_>>(), [&""; 0]);
+    assert!(paths.len() > 20, "the paths were not found");
 }
 
 #[test]
 fn no_lua_of_one_game_or_of_none_requires_that_of_another() {
-    let game_of = |name: &str| GAMES.into_iter().find(|game| words(name).any(|word| word == *game));
+    let game_of =
+        |name: &str| games().into_iter().find(|game| words(name).any(|word| word == game));
     let (mut faults, mut requires) = (Vec::new(), 0);
     // `export` itself is the list of the games' exporters.
     for (path, code) in sources("stdlib", "lua").iter().filter(|file| file.0 != "export/init.lua") {
@@ -96,10 +80,12 @@ fn every_declared_code_is_raised_somewhere() {
     let (mut idle, mut count) = (Vec::new(), 0);
     for (path, table) in files.iter().filter(|file| file.1.contains("diagnostic::rules! {")) {
         let (prefix, rows) = (table.split('"').nth(1).unwrap(), table.lines().map(str::trim));
-        let game = GAMES.into_iter().find(|game| path.contains(game));
+        let game = games().into_iter().find(|game| path.contains(game));
         let is_near = |other: &str| {
             other != path
-                && game.is_none_or(|game| other.contains(game) || !other.starts_with("games"))
+                && game
+                    .as_ref()
+                    .is_none_or(|game| other.contains(game) || !other.starts_with("games"))
         };
         let near = files.iter().filter(|file| is_near(&file.0));
         let used: std::collections::HashSet<_> = near.flat_map(|file| words(&file.1)).collect();

@@ -1,5 +1,6 @@
 //! The output folder: which files are ours, and how they are replaced all at once.
 
+mod built;
 mod commit;
 mod manifest;
 mod origin;
@@ -11,14 +12,12 @@ use std::sync::Arc;
 
 use super::cache::Store;
 use super::record::Record;
-use super::{Digest, HashMap, Report, Stamps, Step};
+use super::{Digest, HashMap, RECORDS_FOLDER, Report, Stamps, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, path};
+pub(crate) use built::Built;
 use manifest::Manifest;
-pub(crate) use origin::{Built, Origin};
-
-/// Where our own files live in a mod.
-pub(super) const RECORDS_FOLDER: &str = ".icbm-run";
+pub(crate) use origin::Origin;
 
 /// A file that a step made.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,8 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::Source;
 use crate::games::Title;
 use crate::games::paradox::check::Report;
-use crate::games::paradox::inspect::Coordinate;
-use crate::games::paradox::{self, Layers, MapModel, ParadoxGame};
+use crate::games::paradox::{self, Coordinate, Layers, MapModel, ParadoxGame};
 use crate::view::navigator::Inspection;
 
 pub(crate) struct Eu4;

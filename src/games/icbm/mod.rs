@@ -4,6 +4,7 @@ pub(crate) mod adopt;
 pub(crate) mod binary;
 pub(crate) mod bindings;
 pub(crate) mod borders;
+mod bytes;
 pub(crate) mod check;
 mod cover;
 mod data;

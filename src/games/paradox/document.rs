@@ -1,67 +1,15 @@
-//! The text files that a model was read from, and places in them.
+//! Reads the text files of a model, and finds what a game would misread in them.
 
-use std::ops::{Index, Range};
+use std::ops::Index;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layers, Script, codes, table};
+use super::layers::has_extension;
+use super::{Document, FileId, Layers, Place, Script, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Encoding, LineIndex, Source, Text, check_size, path};
 use crate::parallel;
-
-/// A range of bytes in decoded text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    pub(crate) fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
-    }
-
-    /// The range, for slicing the text.
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    pub(crate) fn is_empty(self) -> bool {
-        self.start == self.end
-    }
-}
-
-/// A [`Document`]'s number in its [`Documents`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct FileId(u32);
-
-impl FileId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// Where a record or value is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Place {
-    pub file: FileId,
-    pub line: u32,
-    pub span: Span,
-}
-
-/// One text file, as the winning layer has it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Document {
-    pub id: FileId,
-    /// The path within its layer, in the stored spelling.
-    pub path: String,
-    /// How messages name it.
-    pub label: String,
-    /// 0 for the mod itself; higher layers are read-only.
-    pub layer: usize,
-    pub text: Arc<Text>,
-}
 
 impl Document {
     /// Reads a file that belongs to no [`Documents`] yet.
@@ -144,7 +92,7 @@ impl Document {
     }
 }
 
-/// Every text file of a model. The texts are kept, so an edit is a replacement of a [`Span`].
+/// Every text file of a model. The texts are kept, so an edit is a replacement of a [`super::Span`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Documents(Vec<Document>);
 
@@ -212,8 +160,4 @@ impl Index<FileId> for Documents {
     fn index(&self, id: FileId) -> &Document {
         &self.0[id.index()]
     }
-}
-
-pub(super) fn has_extension(path: &str, extension: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
 }

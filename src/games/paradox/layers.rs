@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::document::has_extension;
 use super::{Item, Script};
 use crate::diagnostic::Result;
 use crate::files::{Entry, Source, path};
@@ -128,6 +127,10 @@ impl<'a> Layers<'a> {
         entries.retain(|entry| has_extension(&entry.path, extension));
         Ok(entries)
     }
+}
+
+pub(super) fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
 /// `descriptor.mod`, or else the first launcher file that was left in the folder.

@@ -1,12 +1,11 @@
 //! What commands and recipes can do with the map of any Paradox game.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Layers;
 use super::check::{Checked, Report};
-use super::edit::request::Fields;
-use super::inspect::Coordinate;
+use super::{Coordinate, Layers};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::view::navigator::Inspection;
 
@@ -18,7 +17,7 @@ pub(crate) trait MapModel:
     const RULES: &'static [Rule];
 
     /// What an inspection can be asked.
-    type Request: Fields;
+    type Request: DeserializeOwned + JsonSchema + 'static;
 
     fn read(layers: &Layers) -> Result<Self>;
 

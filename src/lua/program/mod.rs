@@ -3,25 +3,27 @@
 mod running;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::Lua;
-use serde::Serialize;
 
-use super::Api;
-use super::declare::{self, Declared, OptionCall};
-use super::errors::diagnostic;
-use super::fingerprint::Walk;
-use super::freeze::{Freezer, Heap, Item};
-use super::limits::{Leash, Limits, supervise};
+use super::bytecode::load_bytecode;
+use super::declare::{self, Declared, OptionCall, RecipeOption};
+use super::fingerprint::{Blocks, Walk};
+use super::freeze::Freezer;
+use super::handle::Handle;
+use super::heap::{Heap, Item};
+use super::limits::{Leash, supervise};
 use super::marshal::to_lua;
 use super::modules::{Chunk, Found, Modules, compile, instantiate};
-use super::native::{Handle, raise};
-use super::vm::{Hooks, State, Vm, load_bytecode};
+use super::raising::{diagnostic, raise};
+use super::setup::Setup;
+use super::state::State;
+use super::vm::{Hooks, Vm};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Cancel, Decoders, Digest, Graph, Inputs, Job, Runner, Value};
+use crate::engine::{Decoders, Digest, Graph, Job, Runner, Value};
 use running::Running;
 
 /// The questions that a running step records, as the kind and its arguments with this between them.
@@ -34,40 +36,12 @@ const OPTION: &str = "option";
 /// A module: the root of the file that requires it, and its name.
 const MODULE: &str = "module";
 
-/// An option that a recipe declares.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct RecipeOption {
-    /// The name that `--set` takes.
-    pub name: String,
-    /// The default, as `--set` would take it.
-    pub default: String,
-    /// What the recipe says of it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub description: Option<String>,
-}
-
-/// What a recipe is evaluated with.
-pub(crate) struct Setup {
-    pub inputs: Arc<Inputs>,
-    /// The recipe's file name.
-    pub recipe: String,
-    /// Its text, if that is not in the file.
-    pub text: Option<Arc<str>>,
-    pub api: Arc<Api>,
-    /// The name that each library gives itself, by its root.
-    pub library_names: BTreeMap<String, String>,
-    /// The user's `--set` values.
-    pub set: BTreeMap<String, String>,
-    pub limits: Limits,
-    pub cancel: Cancel,
-}
-
 struct Shared {
     setup: Setup,
     recipe: Chunk,
     modules: Arc<Modules>,
     heap: Arc<Heap>,
+    blocks: Blocks,
     /// Each step's name and function.
     steps: Vec<(Arc<str>, Item)>,
     layout: Digest,
@@ -206,6 +180,7 @@ impl Program {
             )
             .suggest(name, graph.options.keys().map(String::as_str)));
         }
+        let blocks = Blocks::default();
         for (step, function) in graph.steps.iter_mut().zip(&functions) {
             let in_step = |error: Diagnostic| {
                 step.locate(Diagnostic {
@@ -213,11 +188,11 @@ impl Program {
                     ..error
                 })
             };
-            step.code = Walk::of_step(&heap, function).map_err(in_step)?.finish();
+            step.code = Walk::of_step(&heap, &blocks, function).map_err(in_step)?.finish();
         }
         let steps = graph.steps.iter().map(|step| step.name.clone()).zip(functions).collect();
         let (layout, heap) = (modules.layout(&chunk), Arc::new(heap));
-        let shared = Shared { layout, setup, recipe: chunk, modules, heap, steps };
+        let shared = Shared { layout, setup, recipe: chunk, modules, heap, blocks, steps };
         Ok(Self { shared: Arc::new(shared), graph: Arc::new(graph), options })
     }
 }
@@ -229,7 +204,7 @@ impl Shared {
             [OPTION, name] => self.setup.set.get(name).map(|text| Digest::of(text.as_bytes())),
             [MODULE, scope, name] => Some(self.modules.digest(name, scope)),
             [GLOBAL, ref names @ .., last] if self.heap.globals.contains_key(last) => {
-                let mut walk = Walk::of_step(&self.heap, &self.steps[step].1)?;
+                let mut walk = Walk::of_step(&self.heap, &self.blocks, &self.steps[step].1)?;
                 for (name, item) in names
                     .iter()
                     .chain([&last])

@@ -13,14 +13,15 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job, Value};
 use crate::files::Source;
 use crate::lua::declare::OptionCall;
-use crate::lua::errors::diagnostic;
-use crate::lua::freeze::Item;
+use crate::lua::heap::Item;
 use crate::lua::limits::Leash;
 use crate::lua::marshal::{from_lua, to_lua};
 use crate::lua::modules::{Found, instantiate};
-use crate::lua::native::{host_table, raise};
+use crate::lua::native::host_table;
+use crate::lua::raising::{diagnostic, raise};
+use crate::lua::state::State;
 use crate::lua::thaw::Thawer;
-use crate::lua::vm::{Hooks, State, Vm};
+use crate::lua::vm::{Hooks, Vm};
 
 /// One step while it runs.
 pub(super) struct Running {

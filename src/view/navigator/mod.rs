@@ -4,6 +4,7 @@
 //! carries the picture once and colours it as it draws. Nothing here knows a game.
 
 mod atlas;
+mod frame;
 mod names;
 pub(crate) mod page;
 mod palette;
@@ -17,8 +18,8 @@ use crate::order::IntoMap;
 use crate::raster::{Color, Labels};
 
 pub(crate) use atlas::Atlas;
+pub(crate) use frame::Frame;
 pub(crate) use palette::{LAKE, LAND, SEA, muted, patchwork, sea_shade, tint_of};
-pub(crate) use picture::Frame;
 
 /// What an inspection found and made.
 #[derive(Default)]

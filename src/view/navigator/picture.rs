@@ -4,43 +4,14 @@ use tiny_skia::{FillRule, PathBuilder, Pixmap, Rect, Transform};
 
 use super::names::{self, Name};
 use super::palette::INK;
-use super::{Ground, Line, Marker, Navigator, Overlay, of_cell};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Frame, Ground, Line, Marker, Navigator, Overlay, of_cell};
+use crate::diagnostic::Result;
 use crate::raster::png::{self, Pixels};
-use crate::raster::{Color, Image, Size};
+use crate::raster::{Color, Image};
 use crate::view::canvas::{paint, stroke};
 
 const BAND_ROWS: u32 = 128;
-/// Few programs open a larger picture.
-const MAX_PIXELS: u64 = 1 << 28;
 const STRIPE_WIDTH: u32 = 4;
-
-/// The part of the map to draw, which must lie within it, and how many times enlarged.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
-    pub left: u32,
-    pub top: u32,
-    pub size: Size,
-    pub scale: u32,
-    /// Whether the classes of the layer are named where there is room.
-    pub has_names: bool,
-}
-
-impl Frame {
-    /// The size of the picture.
-    pub fn output(self) -> Result<Size> {
-        let [width, height] = [self.size.width, self.size.height].map(|side| side * self.scale);
-        Size::new(width, height).ok().filter(|size| size.pixels() as u64 <= MAX_PIXELS).ok_or_else(
-            || {
-                Diagnostic::error(
-                    "VIEW_TOO_LARGE",
-                    format!("the picture would be {width}x{height} pixels"),
-                )
-                .remedy("choose a smaller scale, or a tile or an area of the map")
-            },
-        )
-    }
-}
 
 struct Painter<'a> {
     navigator: &'a Navigator<'a>,

@@ -5,13 +5,12 @@ use crate::parallel;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Mask, Size};
 use crate::world::field::{COARSE, FINE, blur, cells, grid, ramp};
+use crate::world::province_size::{SMALLEST, largest, usual};
 use crate::world::{Cover, ProvincePlan};
 
 /// The side of the tile of noise that bends borders, and of its largest features.
 const TILE: u32 = 512;
 const BEND: f32 = 64.0;
-/// No province is meant to be smaller than this, so that few come out too small.
-const SMALLEST: f32 = 48.0;
 /// A river parts provinces where it has this flow.
 const PARTING_FLOW: f32 = 1.5;
 
@@ -98,22 +97,6 @@ impl Ground {
             self.bends[((y * scale) as u32 % TILE * TILE + (x * scale) as u32 % TILE) as usize];
         (x + f32::from(east) * reach, y + f32::from(south) * reach)
     }
-}
-
-/// How far a province may reach along a side of the map: an eighth, if that is not too little.
-pub(super) fn longest(side: u32) -> u32 {
-    (side / 8).max(32)
-}
-
-/// The pixels of the largest provinces that mostly stay within an eighth of the map.
-fn largest(map: Size) -> f32 {
-    let side = longest(map.width.min(map.height)) as f32 / 1.5;
-    side * side
-}
-
-/// The pixels that provinces get when so many are asked for.
-pub(in crate::world) fn usual(map: Size, pixels: f64) -> f32 {
-    (pixels as f32).clamp(SMALLEST, largest(map))
 }
 
 fn mean_within(field: &Heights, mask: &Mask) -> f32 {

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 
 use self::divide::{Span, divide};
 use self::ground::Ground;
-pub(super) use self::ground::usual;
 use self::repair::ProvinceLayout;
 use super::field::Dice;
 use super::{Biome, Cover, Land, Landform, Province, ProvincePlan, Provinces, Rivers, Terrain};

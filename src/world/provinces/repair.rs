@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::divide::{Bounds, Span, cut, divide};
-use super::ground::longest;
 use super::{Ground, Zone};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
@@ -11,6 +10,7 @@ use crate::parallel;
 use crate::raster::{Labels, Size, Surface};
 use crate::world::field::Dice;
 use crate::world::land::LEAST_PIXELS;
+use crate::world::province_size::longest;
 
 const ROUNDS: usize = 200;
 /// After these, a long province is cut by chance, since an even cut has left a part too small.

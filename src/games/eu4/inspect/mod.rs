@@ -20,7 +20,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::Workspace;
-use crate::games::paradox::inspect::{Coordinate, FORMAT, Located, Query, json_file};
+use crate::games::paradox::inspect::{FORMAT, Query, json_file};
+use crate::games::paradox::{Coordinate, Located};
 use crate::order::{IntoMap, Order};
 use crate::view::navigator::Inspection;
 

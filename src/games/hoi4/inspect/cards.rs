@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::extent::extent;
 use super::layers::{by_cell, continent_name, country_name};
-use super::overlays::built;
+use super::overlays::{amounts, built};
 use super::records::Records;
 use crate::games::hoi4::model::{Entity, Group, Map, Province, Region, State};
 use crate::games::paradox::{Place, Written};
@@ -58,18 +58,6 @@ fn link(
     ids: impl IntoIterator<Item = u32>,
 ) {
     record.links(label, entity as usize, ids.into_iter().filter_map(|id| index(map, entity, id)));
-}
-
-/// "steel 3, oil 1", without what is 0.
-pub(super) fn amounts<'a>(
-    entries: impl Iterator<Item = (&'a String, f64)>,
-    separator: &str,
-) -> String {
-    let present = entries.filter(|entry| entry.1 > 0.0);
-    present
-        .map(|(name, amount)| format!("{} {amount}", name.replace('_', " ")))
-        .collect::<Vec<_>>()
-        .join(separator)
 }
 
 fn named(map: &Map, id: u32, key: &str, place: Place) -> Record {

@@ -5,9 +5,17 @@ use serde::Serialize;
 use super::request::Request;
 use super::{Inspection, Records};
 use crate::diagnostic::Diagnostic;
+use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Entity, Map};
-use crate::games::paradox::inspect::{Coordinate, Located, Query};
+use crate::games::paradox::inspect::Query;
+use crate::games::paradox::{Coordinate, Located};
 use crate::order::Order;
+
+pub(super) fn no_bitmap(map: &Map) -> Diagnostic {
+    let finding = codes::PROVINCE_BITMAP_MISSING
+        .say(format!("this needs a readable `{}`", map.paths.provinces));
+    finding.remedy("add --base with the game's folder, or run `icbm-run check` to see what is wrong with the mod's own")
+}
 
 /// A record that fits a query.
 #[derive(Serialize, schemars::JsonSchema)]
@@ -88,7 +96,7 @@ pub(super) fn answer(records: &Records, request: &Request, inspection: &mut Insp
             request.common.coordinates.iter().map(|&at| map.locate(at)).collect::<Vec<_>>(),
         );
         if map.geometry.is_none() {
-            inspection.findings.push(super::view::no_bitmap(map));
+            inspection.findings.push(no_bitmap(map));
         }
     }
     select(inspection, "provinces", Entity::Province, &request.province_ids, |id| {

@@ -1,6 +1,5 @@
 //! The twelve sets of marks and lines that can lie over any layer.
 
-use super::cards::amounts;
 use super::request;
 use crate::games::hoi4::model::{Levels, Map, Point, State};
 use crate::order::{IntoMap, Order};
@@ -9,6 +8,18 @@ use crate::view::navigator::{Line, Marker, Overlay};
 
 const WALL: Color = Color::rgb(176, 32, 40);
 const RULED_CROSSING: Color = Color::rgb(255, 214, 92);
+
+/// "steel 3, oil 1", without what is 0.
+pub(super) fn amounts<'a>(
+    entries: impl Iterator<Item = (&'a String, f64)>,
+    separator: &str,
+) -> String {
+    let present = entries.filter(|entry| entry.1 > 0.0);
+    present
+        .map(|(name, amount)| format!("{} {amount}", name.replace('_', " ")))
+        .collect::<Vec<_>>()
+        .join(separator)
+}
 
 /// A mark's place, how much it matters, and its caption.
 type Mark = ([f32; 2], f64, String);

@@ -2,11 +2,10 @@
 
 use serde_json::json;
 
-use super::lookup::not_found;
+use super::lookup::{no_bitmap, not_found};
 use super::request::{Layer, Overlay, Request, Surroundings};
 use super::{Inspection, Records, cards, layers, overlays};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::paradox::edit::Area;
 use crate::games::paradox::inspect::{View, tile_around};
@@ -15,12 +14,6 @@ use crate::raster::Size;
 use crate::view::navigator::{Coordinates, Ground, Navigator};
 
 const OVERVIEW_OVERLAYS: [Overlay; 2] = [Overlay::VictoryPoints, Overlay::Adjacencies];
-
-pub(super) fn no_bitmap(map: &Map) -> Diagnostic {
-    let finding = codes::PROVINCE_BITMAP_MISSING
-        .say(format!("this needs a readable `{}`", map.paths.provinces));
-    finding.remedy("add --base with the game's folder, or run `icbm-run check` to see what is wrong with the mod's own")
-}
 
 /// The part of the map to draw, if the request draws any.
 pub(super) fn choose(map: &Map, request: &Request) -> Result<Option<View>> {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::quadtree::Quadtree;
-use super::{Reader, Writer};
 use crate::diagnostic::Result;
+use crate::games::icbm::bytes::{Reader, Writer};
 use crate::games::icbm::cover::paint_arcs;
 use crate::games::icbm::mask::{Outlines, globe};
 use crate::games::icbm::rules;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{CellMap, Ground, Reader, Writer};
+use super::{CellMap, Ground};
 use crate::diagnostic::Result;
+use crate::games::icbm::bytes::{Reader, Writer};
 use crate::games::icbm::mask::{Coast, Outlines};
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, km, wrapped};
 use crate::geo::Point;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reader, Writer, damaged};
 use crate::diagnostic::Result;
+use crate::games::icbm::bytes::{Reader, Writer, damaged};
 use crate::geo::Point;
 use crate::raster::{Labels, Size, push_run};
 

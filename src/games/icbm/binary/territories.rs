@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::quadtree::Quadtree;
-use super::{Reader, Writer, damaged};
 use crate::diagnostic::Result;
+use crate::games::icbm::bytes::{Reader, Writer, damaged};
 use crate::geo::Point;
 use crate::raster::Labels;
 

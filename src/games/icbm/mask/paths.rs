@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coast, HEIGHTS, Outlines};
 use crate::diagnostic::Result;
-use crate::games::icbm::binary::{Reader, Writer, damaged};
+use crate::games::icbm::bytes::{Reader, Writer, damaged};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, Way};
 use crate::geo::Point;

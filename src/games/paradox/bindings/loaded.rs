@@ -15,8 +15,7 @@ use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
 use crate::games::paradox::edit::schema::Dialect;
 use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
-use crate::games::paradox::inspect::Coordinate;
-use crate::games::paradox::{Layers, codes};
+use crate::games::paradox::{Coordinate, Layers, codes};
 
 /// A map, and the folders in which its pictures and scripts are found.
 #[derive(Clone, Serialize, Deserialize)]

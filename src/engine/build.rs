@@ -1,0 +1,34 @@
+//! What one build is given.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::cache::Store;
+use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Origin, Runner};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mode {
+    /// How many steps may run at once.
+    pub jobs: usize,
+    /// Run every step, and replace files that we did not write.
+    pub force: bool,
+    /// Run and write nothing.
+    pub dry_run: bool,
+}
+
+pub(crate) struct Build<'a> {
+    pub graph: Arc<Graph>,
+    pub selected: Vec<bool>,
+    pub runner: &'a dyn Runner,
+    pub decoders: &'a Decoders,
+    /// Stands for all the Rust code.
+    pub id: Digest,
+    pub inputs: Arc<Inputs>,
+    pub store: Arc<Store>,
+    pub out: &'a Path,
+    /// `None` for a recipe that is in no file.
+    pub origin: Option<&'a Origin>,
+    pub mode: Mode,
+    pub cancel: &'a Cancel,
+    pub observer: &'a (dyn Fn(Event<'_>) + Sync),
+}
