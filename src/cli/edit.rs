@@ -7,7 +7,9 @@ use std::sync::Arc;
 use super::recipe::OUTPUT_LIST;
 use super::reply::{Format, Reply};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::live::{Editor, Opening, Pages, Server, Target};
+use crate::games;
+use crate::games::editor::{Editor, Opening, Target};
+use crate::live::{Pages, Server};
 
 #[derive(clap::Args)]
 #[group(id = "edit_arguments")]
@@ -70,15 +72,16 @@ pub(super) struct Address {
 
 impl Flags {
     /// Opens a source of a recipe. A picture's edits go into the picture, which the recipe reads.
-    pub fn open(&self, source: PathBuf) -> Result<Editor> {
+    pub fn open(&self, source: PathBuf) -> Result<Box<dyn Editor>> {
         self.open_with(source, true)
     }
 
-    fn open_with(&self, source: PathBuf, paints_pictures: bool) -> Result<Editor> {
+    fn open_with(&self, source: PathBuf, paints_pictures: bool) -> Result<Box<dyn Editor>> {
         let Self { save, second, second_save, mask, centers, size, water_black } = self.clone();
         let second = second.map(|source| Target { source, save: second_save });
         let root = super::target::mod_folder_of(&source);
-        Editor::open(Opening {
+        let open = games::all().into_iter().find_map(|game| game.editor());
+        open.expect("a game has an outline editor")(Opening {
             main: Target { source, save },
             second,
             size,
@@ -104,7 +107,7 @@ impl Address {
 }
 
 /// A warning if the edits would go into a built mod, where the next build replaces them.
-fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
+fn warn_of_builds(editor: &dyn Editor) -> Option<Diagnostic> {
     let save = editor.saves().into_iter().next()?;
     let whole = std::path::absolute(&save).ok()?;
     whole.ancestors().find(|folder| folder.join(OUTPUT_LIST).is_file())?;
@@ -118,7 +121,7 @@ fn warn_of_builds(editor: &Editor) -> Option<Diagnostic> {
 }
 
 /// What the user should know before editing.
-pub(super) fn notes(editor: &Editor) -> Vec<Diagnostic> {
+pub(super) fn notes(editor: &dyn Editor) -> Vec<Diagnostic> {
     warn_of_builds(editor).into_iter().chain(editor.notes()).collect()
 }
 
@@ -132,7 +135,7 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
         saves.join(", "),
         editor.undo_command()
     );
-    let reply = Reply::new(notes(&editor));
+    let reply = Reply::new(notes(&*editor));
     reply.with("url", server.url()).with("saves", saves).saying(text).send(format);
     server.serve(&Arc::new(Pages::editing(editor)))
 }

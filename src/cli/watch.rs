@@ -56,7 +56,7 @@ impl Published {
 /// Starts the server, and gives its pages and its address.
 fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Pages>, String)> {
     let editor = arguments.edit.clone().map(|file| arguments.editing.open(file)).transpose()?;
-    for note in editor.iter().flat_map(edit::notes) {
+    for note in editor.as_deref().map(edit::notes).unwrap_or_default() {
         Reply::from(note).send(Format::People);
     }
     let server = arguments.address.bind(format)?;

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Title;
+use super::editor::OpenEditor;
 use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Memory, Source};
@@ -59,6 +60,10 @@ pub(crate) trait Game: Sync {
     }
 
     fn adopter(&self) -> Option<&dyn Adopter> {
+        None
+    }
+
+    fn editor(&self) -> Option<OpenEditor> {
         None
     }
 }

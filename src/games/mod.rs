@@ -1,5 +1,6 @@
 //! The registry of games. Each game is a folder that implements [`Game`], and never imports another.
 
+pub(crate) mod editor;
 pub(crate) mod eu4;
 mod game;
 pub(crate) mod hoi4;

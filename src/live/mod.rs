@@ -1,24 +1,18 @@
-//! The pages that a running command serves to its user's browser: the live preview and the outline editor.
+//! The pages that a running command serves to its user's browser: the live preview and a game's editor.
 
-mod editor;
-mod files;
-mod map_file;
 mod server;
-mod target;
-mod unsaved;
 
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde_json::json;
 
-pub(crate) use editor::Editor;
 pub(crate) use server::Server;
 use server::{Answer, Route};
-pub(crate) use target::{Opening, Target};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
+use crate::games::editor::Editor;
 use crate::order::Order;
 use crate::view::navigator::page;
 
@@ -53,15 +47,15 @@ pub(crate) struct Pages {
     title: String,
     /// Absent where nothing is being built.
     status: Option<Mutex<Status>>,
-    editor: Option<Editor>,
+    editor: Option<Box<dyn Editor>>,
 }
 
 impl Pages {
-    pub fn previewing(title: String, editor: Option<Editor>) -> Self {
+    pub fn previewing(title: String, editor: Option<Box<dyn Editor>>) -> Self {
         Self { title, status: Some(Mutex::new(Status { ok: true, ..Status::default() })), editor }
     }
 
-    pub fn editing(editor: Editor) -> Self {
+    pub fn editing(editor: Box<dyn Editor>) -> Self {
         Self { title: String::new(), status: None, editor: Some(editor) }
     }
 

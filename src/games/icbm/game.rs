@@ -107,6 +107,11 @@ impl Game for Icbm {
     fn adopter(&self) -> Option<&dyn Adopter> {
         Some(self)
     }
+
+    #[cfg(feature = "cli")]
+    fn editor(&self) -> Option<crate::games::editor::OpenEditor> {
+        Some(|opening| Ok(Box::new(super::editor::OutlineEditor::open(opening)?)))
+    }
 }
 
 impl Adopter for Icbm {

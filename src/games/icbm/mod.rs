@@ -9,6 +9,8 @@ pub(crate) mod check;
 mod cover;
 mod data;
 pub(crate) mod derive;
+#[cfg(feature = "cli")]
+mod editor;
 mod game;
 pub(crate) mod layers;
 pub(crate) mod map;

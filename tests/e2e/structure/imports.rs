@@ -36,7 +36,6 @@ const KNOWN_CIRCLES: &[&str] = &[
     "src/games/hoi4: generate rewrite",
     // The draft holds what the operations on positions keep between their steps.
     "src/games/hoi4/rewrite: draft links positions renumber states supply topics",
-    "src/live: editor map_file",
 ];
 
 /// A module or an item, as the names that lead to it from the top of the crate.

@@ -1,9 +1,9 @@
 // The drawings, and their history. Outlines and borders are both vertices with links; in an outline each has two.
 
-import { data, height, width } from "../../view/navigator/page/data.js";
+import { data, height, width } from "../../../../view/navigator/page/data.js";
 
 /**
- * @typedef {import("../../view/navigator/page/data.js").Point} Point
+ * @typedef {import("../../../../view/navigator/page/data.js").Point} Point
  * @typedef {{x: number, y: number}} Place
  * @typedef {object} Vertex
  * @property {number} x
@@ -24,7 +24,7 @@ import { data, height, width } from "../../view/navigator/page/data.js";
  * @property {string[]} names
  * @property {Stored[]} sheets
  * @property {{sheets: (Vertex | null)[][], centres: Place[]} | null} unsaved The edits that an earlier page left.
- * @property {import("../../view/navigator/page/data.js").Finding | null} unreadable Why those cannot be restored.
+ * @property {import("../../../../view/navigator/page/data.js").Finding | null} unreadable Why those cannot be restored.
  * @property {{name: string, sheet?: Stored, picture?: string} | null} underlay
  * @property {string} undoCommand
  * @typedef {[sheet: Sheet, id: number, before: Vertex | null, after: Vertex | null]} Change

@@ -1,8 +1,8 @@
 // The sidebar: the problems, the state of saving, and the list of controls.
 
-import { camera, flyTo, viewport } from "../../view/navigator/page/camera.js";
-import { height, width } from "../../view/navigator/page/data.js";
-import { appendPaged, button, byId, element, figure } from "../../view/navigator/page/dom.js";
+import { camera, flyTo, viewport } from "../../../../view/navigator/page/camera.js";
+import { height, width } from "../../../../view/navigator/page/data.js";
+import { appendPaged, button, byId, element, figure } from "../../../../view/navigator/page/dom.js";
 import { look, repaint } from "./paint.js";
 import { discardChoice, downloadChoice, isLeaving, loadEdits, send, sendSave, showRefusal } from "./saving.js";
 import { centres, isUnsaved, journal, opened, sheets } from "./sheets.js";

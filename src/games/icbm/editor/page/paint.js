@@ -1,7 +1,7 @@
 // Draws the sheets over what lies underneath, and on a canvas of their own the marks that follow the pointer.
 
-import { camera, freshPen, toMap, viewport } from "../../view/navigator/page/camera.js";
-import { height, width } from "../../view/navigator/page/data.js";
+import { camera, freshPen, toMap, viewport } from "../../../../view/navigator/page/camera.js";
+import { height, width } from "../../../../view/navigator/page/data.js";
 import { centres, circlesGlobe, nearestTurn, opened, Sheet, sheets } from "./sheets.js";
 
 /**

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::files::{label, read, usage};
-use super::target::{Opening, Target};
 use crate::diagnostic::Result;
 use crate::files::{Folder, Source, Text, path};
+use crate::games::editor::{Opening, Target};
 use crate::games::icbm::syntax::{Document, Format, Item, Page};
 
 /// The three clauses differ in their parts, so this asks for any of some names.

@@ -1,6 +1,6 @@
 // Finds what lies under the pointer, and makes each kind of edit.
 
-import { height, width, wrapped } from "../../view/navigator/page/data.js";
+import { height, width, wrapped } from "../../../../view/navigator/page/data.js";
 import { centres, change, cutCurve, nearestTurn } from "./sheets.js";
 
 /**

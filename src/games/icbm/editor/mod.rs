@@ -1,5 +1,10 @@
 //! The outline editor's server side. The files are fixed when it opens; the page sends only vertices.
 
+mod files;
+mod map_file;
+mod target;
+mod unsaved;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -8,15 +13,16 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::files::{
+use self::files::{
     Replacement, digest, form, has_ending, journal_folder, label, name, read, read_if_present,
     real, replace_all, usage,
 };
-use super::target::{Files, Opening};
-use super::unsaved::{Edits, Revision, Store, pack};
+use self::target::Files;
+use self::unsaved::{Edits, Revision, Store, pack};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
 use crate::files::commit;
+use crate::games::editor::{Editor, Opening};
 use crate::games::icbm::mask::{Navigation, Passable};
 use crate::games::icbm::sheet::{Form, Original, Sheet, Shown};
 use crate::raster::{Image, Size};
@@ -33,12 +39,12 @@ const MODULES: [&str; 10] = [
     page::DATA,
     page::CAMERA,
     page::STEERING,
-    include_str!("editor/sheets.js"),
-    include_str!("editor/edits.js"),
-    include_str!("editor/paint.js"),
-    include_str!("editor/saving.js"),
-    include_str!("editor/panel.js"),
-    include_str!("editor/tools.js"),
+    include_str!("page/sheets.js"),
+    include_str!("page/edits.js"),
+    include_str!("page/paint.js"),
+    include_str!("page/saving.js"),
+    include_str!("page/panel.js"),
+    include_str!("page/tools.js"),
 ];
 
 /// A sheet as a page first got it. Each save applies all of that page's edits to it afresh, so the
@@ -51,7 +57,7 @@ struct Base {
 /// By the digest of their originals.
 type Bases = HashMap<String, Arc<Base>>;
 
-pub(crate) struct Editor {
+pub(super) struct OutlineEditor {
     drawings: Vec<Files>,
     underlay: Value,
     /// The folder whose journal records the saves.
@@ -100,9 +106,9 @@ fn all_saves(drawings: &[Files]) -> Vec<PathBuf> {
     drawings.iter().flat_map(of_drawing).collect()
 }
 
-impl Editor {
+impl OutlineEditor {
     pub fn open(opening: Opening) -> Result<Self> {
-        let opening = super::map_file::follow(opening)?;
+        let opening = map_file::follow(opening)?;
         let targets = std::iter::once(&opening.main).chain(&opening.second);
         // A save that was cut short may have moved a file aside, so that comes before any reading.
         let mut notes = Vec::new();
@@ -132,21 +138,6 @@ impl Editor {
         let editor = Self { drawings, underlay, root, store, notes, bases: Mutex::default() };
         editor.current(&mut lock(&editor.bases))?;
         Ok(editor)
-    }
-
-    /// All that a save writes.
-    pub fn saves(&self) -> Vec<PathBuf> {
-        all_saves(&self.drawings)
-    }
-
-    /// The command that takes back the latest save.
-    pub fn undo_command(&self) -> String {
-        format!("icbm-run undo \"{}\"", label(&self.root))
-    }
-
-    /// What the user should know before editing.
-    pub fn notes(&self) -> Vec<Diagnostic> {
-        self.notes.clone()
     }
 
     /// The files whose changes by another program stop a save. A view is backed up instead.
@@ -194,71 +185,6 @@ impl Editor {
             found.push(bases.get(key).ok_or_else(foreign)?.clone());
         }
         Ok(found)
-    }
-
-    /// The page, with the edits that were left unsaved, or else with the files as they are now.
-    pub(super) fn page(&self) -> Result<Vec<u8>> {
-        let mut bases = lock(&self.bases);
-        let unsaved = self.store.edits().and_then(|edits| {
-            let Some(edits) = edits else { return Ok(None) };
-            self.bases_of(&mut bases, &edits.revision, edits.sheets.len()).map(|_| Some(edits))
-        });
-        let revision = match &unsaved {
-            Ok(Some(edits)) => edits.revision.clone(),
-            _ => self.current(&mut bases)?,
-        };
-        let sheets = self.bases_of(&mut bases, &revision, self.drawings.len())?;
-        let data = json!({
-            "cells": { "width": GRID[0], "height": GRID[1] },
-            "wraps": true,
-            "revision": revision,
-            "names": self.drawings.iter().map(|files| name(&files.main.save)).collect::<Vec<_>>(),
-            "sheets": sheets.iter().map(|base| base.sheet.shown()).collect::<Vec<_>>(),
-            "unsaved": unsaved.as_ref().ok(),
-            "unreadable": unsaved.as_ref().err(),
-            "underlay": self.underlay,
-            "undoCommand": self.undo_command(),
-        });
-        let (template, style) =
-            (include_str!("editor/editor.html"), include_str!("editor/editor.css"));
-        Ok(page::assemble(template, style, &MODULES, &data))
-    }
-
-    /// Answers one of the page's requests, or gives `None` if there is no such request.
-    pub(super) fn answer(&self, action: &str, body: &[u8]) -> Result<Option<Value>> {
-        if !["check", "restore", "copy", "save", "discard"].contains(&action) {
-            return Ok(None);
-        }
-        let mut known = lock(&self.bases);
-        if action == "discard" {
-            // The edits go only once it is certain that the files can be shown in their place.
-            self.current(&mut known)?;
-            return self.store.forget_edits().map(|()| Some(json!({})));
-        }
-        let edits = Edits::parse(body)?;
-        let bases = self.bases_of(&mut known, &edits.revision, edits.sheets.len())?;
-        let keep = || self.keep_originals(&bases).and_then(|()| self.store.keep_edits(body));
-        let review = || {
-            let sheets = bases.iter().zip(&edits.sheets);
-            sheets
-                .map(|(base, nodes)| base.sheet.review(nodes, &edits.centres))
-                .collect::<Result<Vec<_>>>()
-        };
-        Ok(Some(match action {
-            "check" => {
-                let reviews = review()?;
-                let kept = edits
-                    .unsaved
-                    .map(|unsaved| if unsaved { keep() } else { self.store.forget_edits() });
-                json!({ "reviews": reviews, "notKept": kept.and_then(Result::err) })
-            }
-            "restore" => review().and_then(|_| keep()).map(|()| json!({}))?,
-            "copy" => {
-                let file = |(place, bytes): (&Path, Vec<u8>)| json!({ "name": name(place), "base64": BASE64_STANDARD.encode(bytes) });
-                json!({ "files": self.written(&bases, &edits)?.into_iter().map(file).collect::<Vec<_>>() })
-            }
-            _ => self.save(&bases, &edits)?,
-        }))
     }
 
     fn keep_originals(&self, bases: &[Arc<Base>]) -> Result<()> {
@@ -310,5 +236,82 @@ impl Editor {
         // The save stands even if the stored edits cannot be removed.
         drop(self.store.forget_edits());
         Ok(json!({ "revision": revision, "saved": saved }))
+    }
+}
+
+impl Editor for OutlineEditor {
+    fn saves(&self) -> Vec<PathBuf> {
+        all_saves(&self.drawings)
+    }
+
+    fn undo_command(&self) -> String {
+        format!("icbm-run undo \"{}\"", label(&self.root))
+    }
+
+    fn notes(&self) -> Vec<Diagnostic> {
+        self.notes.clone()
+    }
+
+    /// The page, with the edits that were left unsaved, or else with the files as they are now.
+    fn page(&self) -> Result<Vec<u8>> {
+        let mut bases = lock(&self.bases);
+        let unsaved = self.store.edits().and_then(|edits| {
+            let Some(edits) = edits else { return Ok(None) };
+            self.bases_of(&mut bases, &edits.revision, edits.sheets.len()).map(|_| Some(edits))
+        });
+        let revision = match &unsaved {
+            Ok(Some(edits)) => edits.revision.clone(),
+            _ => self.current(&mut bases)?,
+        };
+        let sheets = self.bases_of(&mut bases, &revision, self.drawings.len())?;
+        let data = json!({
+            "cells": { "width": GRID[0], "height": GRID[1] },
+            "wraps": true,
+            "revision": revision,
+            "names": self.drawings.iter().map(|files| name(&files.main.save)).collect::<Vec<_>>(),
+            "sheets": sheets.iter().map(|base| base.sheet.shown()).collect::<Vec<_>>(),
+            "unsaved": unsaved.as_ref().ok(),
+            "unreadable": unsaved.as_ref().err(),
+            "underlay": self.underlay,
+            "undoCommand": self.undo_command(),
+        });
+        let (template, style) = (include_str!("page/editor.html"), include_str!("page/editor.css"));
+        Ok(page::assemble(template, style, &MODULES, &data))
+    }
+
+    fn answer(&self, action: &str, body: &[u8]) -> Result<Option<Value>> {
+        if !["check", "restore", "copy", "save", "discard"].contains(&action) {
+            return Ok(None);
+        }
+        let mut known = lock(&self.bases);
+        if action == "discard" {
+            // The edits go only once it is certain that the files can be shown in their place.
+            self.current(&mut known)?;
+            return self.store.forget_edits().map(|()| Some(json!({})));
+        }
+        let edits = Edits::parse(body)?;
+        let bases = self.bases_of(&mut known, &edits.revision, edits.sheets.len())?;
+        let keep = || self.keep_originals(&bases).and_then(|()| self.store.keep_edits(body));
+        let review = || {
+            let sheets = bases.iter().zip(&edits.sheets);
+            sheets
+                .map(|(base, nodes)| base.sheet.review(nodes, &edits.centres))
+                .collect::<Result<Vec<_>>>()
+        };
+        Ok(Some(match action {
+            "check" => {
+                let reviews = review()?;
+                let kept = edits
+                    .unsaved
+                    .map(|unsaved| if unsaved { keep() } else { self.store.forget_edits() });
+                json!({ "reviews": reviews, "notKept": kept.and_then(Result::err) })
+            }
+            "restore" => review().and_then(|_| keep()).map(|()| json!({}))?,
+            "copy" => {
+                let file = |(place, bytes): (&Path, Vec<u8>)| json!({ "name": name(place), "base64": BASE64_STANDARD.encode(bytes) });
+                json!({ "files": self.written(&bases, &edits)?.into_iter().map(file).collect::<Vec<_>>() })
+            }
+            _ => self.save(&bases, &edits)?,
+        }))
     }
 }

@@ -1,9 +1,9 @@
 // What the mouse and the keys do.
 
-import { camera, panBy, toMap, viewport, zoomBy } from "../../view/navigator/page/camera.js";
-import { height, width, wrapped } from "../../view/navigator/page/data.js";
-import { byId, element } from "../../view/navigator/page/dom.js";
-import { CLICK_SLACK, spotOf, VIEW_KEYS } from "../../view/navigator/page/steering.js";
+import { camera, panBy, toMap, viewport, zoomBy } from "../../../../view/navigator/page/camera.js";
+import { height, width, wrapped } from "../../../../view/navigator/page/data.js";
+import { byId, element } from "../../../../view/navigator/page/dom.js";
+import { CLICK_SLACK, spotOf, VIEW_KEYS } from "../../../../view/navigator/page/steering.js";
 import { addStroke, centresAt, hitsAt, mergeVertex, moveVertex, vertexAt } from "./edits.js";
 import { deleteEdge, deleteOutline, deleteVertex } from "./edits.js";
 import { look, paintMarks, repaint, SHEET_COLORS } from "./paint.js";

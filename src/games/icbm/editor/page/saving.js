@@ -1,9 +1,9 @@
 // The requests to icbm-run, and the ways to rescue edits when one of them fails.
 
-import { button, byId, element, placeOf } from "../../view/navigator/page/dom.js";
+import { button, byId, element, placeOf } from "../../../../view/navigator/page/dom.js";
 import { centres, isUnsaved, journal, opened, sheets } from "./sheets.js";
 
-/** @typedef {import("../../view/navigator/page/data.js").Finding} Refusal */
+/** @typedef {import("../../../../view/navigator/page/data.js").Finding} Refusal */
 
 /** @type {Refusal} */
 const STOPPED = {

@@ -7,32 +7,10 @@ use super::files::{
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Folder, Source, path};
+use crate::games::editor::{Opening, Target};
 use crate::games::icbm::layers::Layers;
 use crate::games::icbm::map::{Map, Side};
 use crate::games::icbm::sheet::{Form, Original, Sheet};
-
-/// A file to edit, and where the edits go if not back into it.
-#[derive(Clone)]
-pub(crate) struct Target {
-    pub source: PathBuf,
-    pub save: Option<PathBuf>,
-}
-
-/// What to open: the parts of the game's `EditSVG` and `EditPoints`.
-pub(crate) struct Opening {
-    pub main: Target,
-    pub second: Option<Target>,
-    pub size: Option<u32>,
-    /// Whether water is black in a picture that is traced.
-    pub water_black: bool,
-    /// Whether a picture's edits go into the picture by default, because a recipe reads it.
-    pub paints_pictures: bool,
-    pub mask: Option<PathBuf>,
-    /// The file of the borders' centre points.
-    pub centres: Option<PathBuf>,
-    /// Where the paths in a map file start.
-    pub root: PathBuf,
-}
 
 #[derive(Clone)]
 pub(super) struct EditedFile {
