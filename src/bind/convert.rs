@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::{Object, Types, UserData, Value};
+use super::{Object, TypeOf, Types, UserData, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, Table};
 
@@ -16,9 +16,6 @@ pub(crate) trait Typed {
     /// The name. A type that needs a definition adds it to `types`.
     fn lua_type(types: &mut Types) -> String;
 }
-
-/// [`Typed::lua_type`] of some type.
-pub(crate) type TypeOf = fn(&mut Types) -> String;
 
 /// A type that a binding can take.
 pub(crate) trait FromValue: Typed + Sized {

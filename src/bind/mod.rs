@@ -7,19 +7,21 @@ mod definitions;
 mod handler;
 mod macros;
 pub(crate) mod schema;
+mod types;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub(crate) use convert::{
-    Bytes, Either, Entries, FromValue, IntoValue, Ref, TypeOf, Typed, blaming_value, chosen,
-    expected, field, no_other_fields, path_part, plain_name, unknown_name,
+    Bytes, Either, Entries, FromValue, IntoValue, Ref, Typed, blaming_value, chosen, expected,
+    field, no_other_fields, path_part, plain_name, unknown_name,
 };
 pub(crate) use data::{Data, Plain, Shaped};
-pub(crate) use definitions::{Field, Types, definitions};
+pub(crate) use definitions::definitions;
 pub(crate) use handler::no_receiver;
 use handler::{Edits, Free, Handler, Reads};
 pub(crate) use macros::{attempt, choice, record, userdata};
+pub(crate) use types::{Field, TypeOf, Types};
 
 use crate::diagnostic::{Diagnostic, Result};
 pub(crate) use crate::engine::{Job, Object, UserData, Value};

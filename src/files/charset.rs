@@ -6,7 +6,6 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::LineIndex;
-use super::text::{refuse_nul, without_marks};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// `chardetng` takes its hint as a country's domain. Any Western European one favours Windows-1252.
@@ -25,6 +24,20 @@ const CODE_PAGES: [(&str, &str); 9] = [
     ("20866", "koi8-r"),
     ("65001", "utf-8"),
 ];
+
+/// The text without the byte order marks and the padding that tools leave at its ends.
+fn without_marks(text: &str) -> &str {
+    text.trim_start_matches('\u{FEFF}').trim_end_matches(['\u{1A}', '\0'])
+}
+
+/// Fails if there is a NUL character before the padding at the end. No text has one.
+pub(super) fn refuse_nul(text: &str) -> Result<()> {
+    if !without_marks(text).contains('\0') {
+        return Ok(());
+    }
+    let message = "the file holds NUL characters: it is not text, or it is UTF-32, or UTF-16 that is damaged or has no byte order mark";
+    Err(Diagnostic::error("FILE_ENCODING", message).remedy("save it again as UTF-8"))
+}
 
 /// An encoding that a user or a file names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,7 @@ pub(crate) mod commit;
 mod diff;
 mod folder;
 pub(crate) mod interrupt;
+mod lines;
 mod memory;
 mod overlay;
 pub(crate) mod path;
@@ -24,6 +25,7 @@ pub(crate) use charset::{Charset, Decoded};
 pub(crate) use diff::{FileDiff, FileStatus, shared_ends};
 pub(crate) use folder::Folder;
 pub(crate) use interrupt::Uninterrupted;
+pub(crate) use lines::LineIndex;
 pub(crate) use memory::Memory;
 pub(crate) use overlay::{Edits, Watched};
 pub(crate) use policy::Policy;
@@ -31,7 +33,7 @@ pub(crate) use size::{check_size, read_file};
 pub(crate) use source::{Entry, Source, Subfolder};
 pub(crate) use table::{Cell, Table};
 pub(crate) use table::{parse_json, parse_json_text};
-pub(crate) use text::{Encoding, LineIndex, Text};
+pub(crate) use text::{Encoding, Text};
 
 use crate::diagnostic::Diagnostic;
 

@@ -3,7 +3,8 @@
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
-use super::Decoded;
+use super::charset::refuse_nul;
+use super::{Decoded, LineIndex};
 use crate::diagnostic::{Diagnostic, Result};
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -20,20 +21,6 @@ pub(crate) enum Encoding {
     Utf16Be,
     /// What Notepad calls "ANSI". Any bytes that are not valid UTF-8 are read as this.
     Windows1252,
-}
-
-/// The text without the byte order marks and the padding that tools leave at its ends.
-pub(super) fn without_marks(text: &str) -> &str {
-    text.trim_start_matches('\u{FEFF}').trim_end_matches(['\u{1A}', '\0'])
-}
-
-/// Fails if there is a NUL character before the padding at the end. No text has one.
-pub(super) fn refuse_nul(text: &str) -> Result<()> {
-    if !without_marks(text).contains('\0') {
-        return Ok(());
-    }
-    let message = "the file holds NUL characters: it is not text, or it is UTF-32, or UTF-16 that is damaged or has no byte order mark";
-    Err(Diagnostic::error("FILE_ENCODING", message).remedy("save it again as UTF-8"))
 }
 
 /// A decoded file. Line ends stay as they were.
@@ -140,34 +127,6 @@ impl Text {
             Some([b'\r', ..]) => "\r",
             _ => "\n",
         }
-    }
-}
-
-/// Turns byte offsets into lines and columns. LF, CRLF and a lone CR each end a line.
-#[derive(Clone, Debug)]
-pub(crate) struct LineIndex {
-    starts: Vec<usize>,
-}
-
-impl LineIndex {
-    /// Indexes `text`.
-    pub fn new(text: &str) -> Self {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        Self { starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect() }
-    }
-
-    /// The line of a byte offset, from 1.
-    pub fn line(&self, offset: usize) -> u32 {
-        self.starts.partition_point(|&start| start <= offset) as u32
-    }
-
-    /// The line and column of a byte offset in the indexed `text`, both from 1.
-    pub fn position(&self, text: &str, offset: usize) -> (u32, u32) {
-        let line = self.line(offset);
-        let before = text.get(self.starts[line as usize - 1]..offset).unwrap_or_default();
-        (line, before.chars().count() as u32 + 1)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::header::find_header;
+use super::header::{filled, find_header};
 use super::{Cell, Table, same_name};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Charset, Decoded, LineIndex};
@@ -24,10 +24,6 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
         (start + blank, record.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>())
     });
     rows.filter(|(_, cells)| filled(cells) > 0)
-}
-
-pub(super) fn filled(cells: &[String]) -> usize {
-    cells.iter().filter(|cell| !cell.is_empty()).count()
 }
 
 /// The text without what its quoted cells hold, whichever delimiter it has.

@@ -1,10 +1,13 @@
 //! Tells a table's header from the titles above it.
 
 use super::cell::parse_number;
-use super::csv::filled;
 use super::same_name;
 
 type Row<'a> = &'a [String];
+
+pub(super) fn filled(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| !cell.is_empty()).count()
+}
 
 fn is_number(cell: &str) -> bool {
     ['.', ','].into_iter().any(|mark| parse_number(cell, mark).is_some())

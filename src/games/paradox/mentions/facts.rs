@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Kind;
-use super::holders::Holder;
+use super::holder::Holder;
 use crate::games::paradox::Item;
 use crate::order::Order;
 

@@ -8,6 +8,7 @@
 //! [`Scanner::new`] and [`Scanner::search`], and each result to [`Scanner::renumber`].
 
 mod facts;
+mod holder;
 mod holders;
 mod words;
 
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use facts::Facts;
 use facts::{Role, Table};
+use holder::Holder;
 use holders::Holders;
 use words::Word;
 
@@ -263,7 +265,7 @@ impl Scanner {
                 Role::Unclear => (None, false, form),
                 Role::Held(holder) => {
                     let Some((kind, is_certain)) = self.holders.meaning(&holder) else { continue };
-                    let is_variable = matches!(holder, holders::Holder::Variable(_));
+                    let is_variable = matches!(holder, Holder::Variable(_));
                     (kind, is_certain, if is_variable { Form::Variable } else { Form::Inline })
                 }
             };
@@ -284,7 +286,7 @@ impl Scanner {
         let is_other = if word.is_key {
             self.holders.is_definition(word.text)
         } else {
-            matches!(self.role(word), Role::Text | Role::Held(holders::Holder::Parameter(..)))
+            matches!(self.role(word), Role::Text | Role::Held(Holder::Parameter(..)))
         };
         (!is_other).then(|| Mention {
             kind: Some(kind),

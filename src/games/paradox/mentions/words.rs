@@ -1,7 +1,7 @@
 //! Walks over the words of a script, quoted scripts included, and says what each stands for.
 
 use super::facts::{Context, Role};
-use super::holders::{Holder, is_length};
+use super::holder::{Holder, is_length};
 use super::{Form, Scanner};
 use crate::files::{Encoding, Text};
 use crate::games::paradox::{Item, Script};
