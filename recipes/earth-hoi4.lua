@@ -9,6 +9,7 @@ local earth = realworld.world {
   height = option("height", 2048, "A multiple of 256"),
   crop = { west = -169.25, east = 190.75, north = 75, south = -56 },
   projection = "miller",
+  lock = false, -- As a demo, it keeps no lock. For a mod of your own, take this line out.
 
   -- Provinces are smaller where people live. They keep within real countries and their districts.
   provinces = {

@@ -18,6 +18,7 @@ local fantasy = world.declare {
   },
   -- Or a list such as { { tag = "AUR", name = "Aurelia", share = 2 }, { name = "Borea" } }.
   countries = option("countries", 16, "How many"),
+  lock = false, -- As a demo, it keeps no lock. For a mod of your own, take this line out.
 }
 
 step("atlas", { fantasy.atlas }, function(picture)

@@ -56,6 +56,9 @@ fn earth() -> Memory {
         let text = String::from_utf8_lossy(bytes)
             .replace("recipes/earth.lua", "build.lua")
             .replace("recipes/", "");
+        // A project keeps a lock, which the demos go without.
+        let text: String =
+            text.split_inclusive('\n').filter(|line| !line.contains("lock = false")).collect();
         files.insert(if path == "earth.lua" { "build.lua" } else { path }, text.into_bytes());
     }
     files

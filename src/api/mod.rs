@@ -33,6 +33,7 @@ pub(crate) fn modules() -> Vec<Module> {
         tables::module(),
         view::module(),
         world::module(),
+        world::lock::module(),
         text::json(),
         text::text(),
     ]

@@ -122,6 +122,7 @@ pub(super) fn reply(report: Report, arguments: &Arguments, format: Format) -> Re
         .with("steps", steps)
         .with("outputs", report.outputs)
         .with("changed", report.changed)
+        .with("locks", report.locks)
         .with("seconds", report.seconds);
     reply.saying(text).quoting_from(arguments.recipe.folder())
 }
@@ -172,6 +173,9 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         count(report.outputs.len(), "file"),
         report.changed.len()
     );
+    for lock in &report.locks {
+        text += &format!("\nThe lock {lock} was written. Keep it with the recipe.");
+    }
     let next: String = report
         .diagnostics
         .iter()

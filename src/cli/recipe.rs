@@ -42,6 +42,10 @@ pub(super) struct HostFlags {
     #[arg(long)]
     no_cache: bool,
 
+    /// Fail if the build would change a world's lock
+    #[arg(long)]
+    locked: bool,
+
     /// Set one of the recipe's options
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
@@ -150,7 +154,7 @@ impl HostFlags {
         }
         let usual = Limits::default();
         let size = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
-        let mut host = Host::new(recipe, out).limits(Limits {
+        let mut host = Host::new(recipe, out).locked(self.locked).limits(Limits {
             memory: self.max_memory.map_or(usual.memory, size),
             userdata: self.max_userdata.map_or(usual.userdata, size),
             time: self.max_time.map_or(usual.time, Duration::from_secs),

@@ -14,6 +14,8 @@ pub(crate) struct Mode {
     pub force: bool,
     /// Run and write nothing.
     pub dry_run: bool,
+    /// Fail rather than change a lock.
+    pub locked: bool,
 }
 
 pub(crate) struct Build<'a> {

@@ -73,6 +73,7 @@ pub(super) fn changed_read(query: &Query, before: Option<Digest>, now: Option<Di
         (Query::List(folder), ..) => format!("the listing of `{folder}/` changed"),
         (Query::Glob(pattern), ..) => format!("the files matching `{pattern}` changed"),
         (Query::Root(name), ..) => format!("the grant of root `{name}` changed"),
+        (Query::Locked(..), ..) => "its part of the lock changed".into(),
         (_, None, _) => format!("`{}` appeared", query.text()),
         (_, _, None) => format!("`{}` vanished", query.text()),
         _ => format!("`{}` changed", query.text()),

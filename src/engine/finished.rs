@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::cache::Store;
 use super::record::Record;
-use super::{Digest, Graph, HashMap, lock};
+use super::{Digest, Graph, HashMap, Step, lock};
 use crate::files::{Memory, path};
 
 /// Who wrote each file. Few steps ask, so it is brought up to date only when one does.
@@ -66,6 +66,10 @@ pub(super) struct Upstream {
 impl Upstream {
     pub fn new(finished: Arc<Finished>, step: usize) -> Self {
         Self { finished, step, needs: OnceLock::new(), listing: OnceLock::new() }
+    }
+
+    pub fn declared(&self) -> &Step {
+        &self.finished.graph.steps[self.step]
     }
 
     fn all_needs(&self) -> &HashSet<usize> {

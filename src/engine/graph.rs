@@ -34,6 +34,8 @@ pub(crate) struct Step {
     pub description: Option<String>,
     /// Runs only when it is named.
     pub manual: bool,
+    /// It may offer sections of a lock, so it runs before the steps that it does not need.
+    pub locks: bool,
     /// What its function is called with. A [`Value::Step`] stands for that step's value.
     pub arguments: Vec<Value>,
     /// The steps among the arguments. Each was declared earlier, so there is no cycle.
@@ -133,7 +135,13 @@ impl Graph {
                 .suggest(name, self.steps.iter().map(|step| &*step.name))
         };
         let named = names.iter().map(|name| self.index_of(name).ok_or_else(|| unknown(name)));
-        let selected = self.with_needs(named.collect::<Result<Vec<_>>>()?);
+        let mut selected = self.with_needs(named.collect::<Result<Vec<_>>>()?);
+        // What the selected steps decide is locked too.
+        for (number, step) in self.steps.iter().enumerate() {
+            if step.locks && !step.manual && step.needs.iter().all(|need| selected.contains(need)) {
+                selected.insert(number);
+            }
+        }
         Ok((0..self.steps.len()).map(|step| selected.contains(&step)).collect())
     }
 }

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use super::glob::glob;
+use super::locks::LockFile;
 use super::{Digest, HashMap, Hasher, Stamps, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Folder, Source, io_error, path};
@@ -34,6 +35,8 @@ pub(crate) enum Query {
     Root(String),
     /// Whatever the [`Runner`](super::Runner) means by it.
     Runner(String),
+    /// The text of a section, by the path of its lock and its name.
+    Locked(String, String),
 }
 
 /// Splits `@NAME/rest` into the root's name and the rest.
@@ -94,7 +97,8 @@ impl Query {
         | Self::List(text)
         | Self::Glob(text)
         | Self::Root(text)
-        | Self::Runner(text)) = self;
+        | Self::Runner(text)
+        | Self::Locked(text, _)) = self;
         text
     }
 }
@@ -111,6 +115,10 @@ pub(crate) struct Inputs {
     answers: Mutex<HashMap<Query, Option<Digest>>>,
     /// The queries that a reader could not get answered.
     failures: Mutex<HashSet<Query>>,
+    /// The locks that were read, by path.
+    locks: Mutex<BTreeMap<String, LockFile>>,
+    /// The recipe's file name. A recipe that has none keeps no lock.
+    pub recipe: Option<String>,
     pub stamps: Stamps,
 }
 
@@ -120,6 +128,8 @@ impl Inputs {
             roots: BTreeMap::from([(None, Root::Disk(recipe_folder))]),
             answers: Mutex::default(),
             failures: Mutex::default(),
+            locks: Mutex::default(),
+            recipe: None,
             stamps,
         }
     }
@@ -199,8 +209,49 @@ impl Inputs {
                     digest.transpose().map_err(|error| io_error("read the file", path, &error))?,
                 )
             }
+            Query::Locked(path, name) => Ok(self.section(path, name)?.map(|section| section.1)),
             _ => Ok(entries_digest(&self.entries(query)?)),
         }
+    }
+
+    /// The text of a section of a lock, and its digest.
+    pub(super) fn section(&self, path: &str, name: &str) -> Result<Option<(Arc<str>, Digest)>> {
+        let mut locks = lock(&self.locks);
+        if !locks.contains_key(path) {
+            let query = Query::File(path.to_owned());
+            let file = match self.read(path).inspect_err(|_| self.note_failure(&query))? {
+                (Some(bytes), digest) => LockFile::parse(&bytes, digest),
+                (None, _) => Ok(LockFile::default()),
+            };
+            locks.insert(path.to_owned(), file.map_err(|error| error.in_file(path))?);
+        }
+        Ok(locks[path].section(name))
+    }
+
+    /// Replaces a section for the rest of this build. Its lock must have been read.
+    pub(super) fn replace_section(&self, path: &str, name: &str, text: String) {
+        if let Some(file) = lock(&self.locks).get_mut(path) {
+            file.set(name, text);
+            file.is_changed = true;
+        }
+    }
+
+    /// Stores each lock with a replaced section, and gives its path or why it could not be stored.
+    pub(super) fn write_locks(&self) -> Vec<Result<String>> {
+        let Some(Root::Disk(folder)) = self.roots.get(&None) else { return Vec::new() };
+        let mut results = Vec::new();
+        for (path, file) in lock(&self.locks).iter_mut().filter(|(_, file)| file.is_changed) {
+            let found = folder.find(path).ok().flatten();
+            let place = folder.place(found.as_ref().map_or(path, |entry| &entry.path));
+            results.push(file.write(&place, path).map(|digest| {
+                // A watch must not take this for an edit.
+                let mut answers = lock(&self.answers);
+                answers.remove(&Query::List(path::split(path).0.to_owned()));
+                answers.insert(Query::File(path.clone()), Some(digest));
+                path.clone()
+            }));
+        }
+        results
     }
 
     /// Whether anything has been looked at in the root with this name.

@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use super::finished::{Finished, Upstream};
 use super::inputs::{Tree, entries_digest, split_root};
+use super::locks::is_storable;
+use super::record::Offer;
 use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, RECORDS_FOLDER, Value, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
@@ -34,6 +36,7 @@ pub(super) struct Trace {
     question_bytes: usize,
     /// By folded path.
     pub outputs: BTreeMap<String, (String, Digest)>,
+    pub offers: Vec<Offer>,
     writes: usize,
     written_bytes: u64,
     pub messages: Vec<Message>,
@@ -131,6 +134,37 @@ impl Job {
             )));
         }
         trace.outputs.insert(folded, (clean, digest));
+        Ok(())
+    }
+
+    /// The recipe's file name, if it may keep a lock. Steps are shared between recipes, so only the
+    /// top level can ask.
+    pub fn recipe_name(&self) -> Option<&str> {
+        self.inputs.recipe.as_deref().filter(|_| self.upstream.is_none())
+    }
+
+    /// The text of a section of the lock at `path`.
+    pub fn locked(&self, path: &str, section: &str) -> Result<Option<Arc<str>>> {
+        self.in_step("reading a lock")?;
+        let (text, digest) = self.noting_failure(self.inputs.section(path, section))?.unzip();
+        self.note(Query::Locked(path.to_owned(), section.to_owned()), digest);
+        Ok(text)
+    }
+
+    /// Offers a new text for a section. Given that text, the step must offer no other.
+    pub fn offer(&self, path: &str, section: &str, text: &str) -> Result<()> {
+        let upstream = self.step("changing a lock")?;
+        if !upstream.declared().locks || self.inputs.recipe.is_none() || !is_storable(section, text)
+        {
+            let message = format!("this step cannot change the section `{section}` of a lock");
+            let error = Diagnostic::error("RECIPE_ARGUMENT", message);
+            return Err(error.remedy("leave the lock to `world.declare`"));
+        }
+        if self.locked(path, section)?.as_deref() != Some(text) {
+            let text = self.noting_failure(upstream.finished.store.put(text.as_bytes()))?;
+            let offer = Offer { path: path.to_owned(), section: section.to_owned(), text };
+            lock(&self.trace).offers.push(offer);
+        }
         Ok(())
     }
 

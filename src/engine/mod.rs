@@ -13,6 +13,7 @@ mod glob;
 mod graph;
 mod inputs;
 mod job;
+mod locks;
 mod object;
 mod outputs;
 mod pass;

@@ -38,6 +38,16 @@ impl Outcome {
         Self { report, findings: Vec::new(), last_run: None, record: None }
     }
 
+    /// Counts a run of the same step from before a lock changed.
+    pub fn follow(&mut self, before: StepReport) {
+        self.report.seconds += before.seconds;
+        if before.status == Status::Built
+            && matches!(self.report.status, Status::Built | Status::Cached)
+        {
+            (self.report.status, self.report.reason) = (Status::Built, before.reason);
+        }
+    }
+
     fn hear(&mut self, messages: &[Message]) {
         for message in messages {
             match message {
@@ -60,6 +70,8 @@ pub(super) struct Pass<'a> {
     index: &'a Index,
     /// An earlier pass found the cache damaged, so a hit counts only if its blobs are sound.
     wary: bool,
+    /// The outcomes from before a lock changed. The observer has heard of these steps.
+    earlier: &'a [Option<Outcome>],
     changed_options: Vec<&'a str>,
     finished: Arc<Finished>,
     slots: Vec<Slot>,
@@ -69,7 +81,13 @@ pub(super) struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     /// Returns the outcome of each selected step, and whether a blob that was needed is lost.
-    pub fn run(build: &'a Build<'a>, index: &'a Index, wary: bool) -> (Vec<Option<Outcome>>, bool) {
+    /// The walk ends early at a step that offers to change what other steps have read of a lock.
+    pub fn run(
+        build: &'a Build<'a>,
+        index: &'a Index,
+        wary: bool,
+        earlier: &'a [Option<Outcome>],
+    ) -> (Vec<Option<Outcome>>, bool) {
         let steps = &build.graph.steps;
 
         let mut slots: Vec<Slot> = steps.iter().map(|_| Slot::default()).collect();
@@ -80,16 +98,45 @@ impl<'a> Pass<'a> {
             build,
             index,
             wary,
+            earlier,
             changed_options: explain::changed_options(&index.options, &build.graph.options),
             finished: Arc::new(Finished::new(build.graph.clone(), build.store.clone())),
             slots,
             outcomes: steps.iter().map(|_| OnceLock::new()).collect(),
             lost_blob: AtomicBool::new(false),
         };
-        schedule::in_dependency_order(&build.graph, &build.selected, build.mode.jobs, &|step| {
-            pass.visit(step)
+        let visit_all = |is_wanted: &dyn Fn(usize) -> bool| {
+            let is_due = |step: usize| is_wanted(step) && pass.outcomes[step].get().is_none();
+            let due: Vec<_> = (0..steps.len()).map(is_due).collect();
+            schedule::in_dependency_order(&build.graph, &due, build.mode.jobs, &|step| {
+                pass.visit(step)
+            });
+        };
+        let mut locking =
+            (0..steps.len()).filter(|&step| build.selected[step] && steps[step].locks);
+        let is_outdated = locking.any(|step| {
+            let wanted = build.graph.with_needs([step]);
+            visit_all(&|step| wanted.contains(&step));
+            pass.outdates_others(step)
         });
+        if !is_outdated {
+            visit_all(&|step| build.selected[step]);
+        }
         (pass.outcomes.into_iter().map(OnceLock::into_inner).collect(), pass.lost_blob.into_inner())
+    }
+
+    /// Whether a step offers a section that another step has read.
+    fn outdates_others(&self, step: usize) -> bool {
+        let offers = self.finished.record(step).map_or(&[][..], |record| &record.offers);
+        let others = (0..self.outcomes.len()).filter(|&other| other != step && !offers.is_empty());
+        let mut reads =
+            others.filter_map(|other| self.finished.record(other)).flat_map(|record| &record.reads);
+        reads.any(|(query, _)| match query {
+            Query::Locked(path, section) => {
+                offers.iter().any(|offer| offer.path == *path && offer.section == *section)
+            }
+            _ => false,
+        })
     }
 
     fn visit(&self, step: usize) {
@@ -127,11 +174,19 @@ impl<'a> Pass<'a> {
             }
         }
         outcome.report.seconds = started.elapsed().as_secs_f64();
-        let repeated = self.wary && outcome.report.status == Status::Cached;
+        let repeated = match outcome.report.status {
+            Status::Cached => self.wary || self.earlier_status(step).is_some(),
+            Status::Built => self.earlier_status(step) == Some(Status::Built),
+            _ => false,
+        };
         if !repeated && !self.lost_blob.load(Ordering::Relaxed) {
             (self.build.observer)(Event::Finished(&outcome.report));
         }
         self.outcomes[step].get_or_init(|| outcome);
+    }
+
+    fn earlier_status(&self, step: usize) -> Option<Status> {
+        Some(self.earlier.get(step)?.as_ref()?.report.status)
     }
 
     fn settle(&self, step: usize) -> Outcome {
@@ -163,7 +218,7 @@ impl<'a> Pass<'a> {
             })
         };
 
-        if !self.build.mode.force {
+        if !self.build.mode.force || self.earlier_status(step).is_some() {
             if let Some(last) =
                 last.filter(|last| last.key == key && self.holds(step, &job, &last.record, false))
             {
@@ -193,7 +248,9 @@ impl<'a> Pass<'a> {
             return Outcome::new(name, Status::Skipped, "the cache lost the value of a need");
         };
 
-        (self.build.observer)(Event::Started(name));
+        if self.earlier_status(step) != Some(Status::Built) {
+            (self.build.observer)(Event::Started(name));
+        }
         let value = self.build.runner.run(step, &job, arguments);
         let mut trace = job.take_trace();
         self.lost_blob.fetch_or(trace.lost_blob, Ordering::Relaxed);
@@ -355,6 +412,7 @@ impl<'a> Pass<'a> {
             value: digest,
             objects,
             outputs: std::mem::take(&mut trace.outputs).into_values().collect(),
+            offers: std::mem::take(&mut trace.offers),
             messages: std::mem::take(&mut trace.messages),
         });
         if trace.failure.is_none() {

@@ -12,6 +12,14 @@ pub(crate) enum Message {
     Finding(Diagnostic),
 }
 
+/// A new text for one section of a lock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub path: String,
+    pub section: String,
+    pub text: Digest,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// In the order of asking. The record holds while every answer stays the same.
@@ -21,6 +29,7 @@ pub(crate) struct Record {
     pub objects: Vec<Digest>,
     /// Paths under the output folder, with their contents.
     pub outputs: Vec<(String, Digest)>,
+    pub offers: Vec<Offer>,
     pub messages: Vec<Message>,
 }
 
@@ -30,6 +39,7 @@ impl Record {
         std::iter::once(&self.value)
             .chain(&self.objects)
             .chain(self.outputs.iter().map(|(_, digest)| digest))
+            .chain(self.offers.iter().map(|offer| &offer.text))
     }
 
     pub fn errors(&self) -> usize {

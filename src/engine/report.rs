@@ -53,6 +53,8 @@ pub struct Report {
     pub outputs: Vec<String>,
     /// The files that this build wrote or removed. In a dry run with no step to run, those that it would.
     pub changed: Vec<String>,
+    /// The locks that this build wrote, relative to the recipe's folder.
+    pub locks: Vec<String>,
     /// Wall time of the whole build.
     pub seconds: f64,
 }

@@ -4,8 +4,11 @@ use super::cache::Index;
 use super::outputs::{self, OutputFolder, Publication};
 use super::pass::{Outcome, Pass};
 use super::{Build, Event, Mode, Report, Status};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::order::Order;
+
+/// How often one step may change a lock in one build. Once is usual.
+const MOST_OFFERS: usize = 8;
 
 impl Build<'_> {
     /// The stack that a thread needs to evaluate a recipe or run a step.
@@ -22,7 +25,7 @@ impl Build<'_> {
         (self.observer)(Event::Planned(self.selected.iter().filter(|selected| **selected).count()));
 
         let mut report = Report::default();
-        let (mut outcomes, mut lost) = Pass::run(self, &index, false);
+        let (mut outcomes, mut lost) = self.settle(&index, false);
         let mut published = if lost {
             Ok(())
         } else {
@@ -39,7 +42,7 @@ impl Build<'_> {
                 mode: Mode { force: false, ..self.mode },
                 ..*self
             };
-            let (mut second, lost_again) = Pass::run(&build, &index, true);
+            let (mut second, lost_again) = build.settle(&index, true);
             for (first, second) in outcomes.iter_mut().zip(&mut second) {
                 if first.as_ref().is_some_and(|first| first.report.status == Status::Built)
                     && second.as_ref().is_some_and(|second| second.report.status == Status::Cached)
@@ -88,6 +91,9 @@ impl Build<'_> {
                 .push(error.remedy("check the disk, or choose another folder with --cache"));
         }
         if !self.mode.dry_run {
+            if !report.diagnostics.iter().any(Diagnostic::is_error) {
+                self.write_locks(&mut report);
+            }
             if has_news {
                 index.steps.retain(|name, _| self.graph.index_of(name).is_some());
                 (index.options, index.stamps) =
@@ -98,6 +104,99 @@ impl Build<'_> {
         rayon::spawn(|| drop(index));
         report.ok = !report.diagnostics.iter().any(Diagnostic::is_error);
         report
+    }
+
+    /// Walks over the steps until none offers to change a lock. Returns the last walk's outcomes, and
+    /// whether a blob that was needed is lost.
+    fn settle(&self, index: &Index, wary: bool) -> (Vec<Option<Outcome>>, bool) {
+        let mut earlier: Vec<Option<Outcome>> = Vec::new();
+        // What the steps said as they made their offers.
+        let mut said = Vec::new();
+        let mut walks = vec![0; self.graph.steps.len()];
+        loop {
+            let (mut outcomes, mut lost) = Pass::run(self, index, wary, &earlier);
+            for (now, before) in outcomes.iter_mut().zip(earlier) {
+                if let (Some(now), Some(before)) = (now, before) {
+                    now.follow(before.report);
+                }
+            }
+            let mut has_changed = false;
+            for (step, outcome) in outcomes.iter_mut().enumerate() {
+                let Some(outcome) =
+                    outcome.as_mut().filter(|outcome| outcome.report.status != Status::Failed)
+                else {
+                    continue;
+                };
+                let Some(record) =
+                    outcome.record.clone().filter(|record| !record.offers.is_empty())
+                else {
+                    continue;
+                };
+                walks[step] += 1;
+                if let Some(refusal) = self.refusal(walks[step]) {
+                    outcome.report.status = Status::Failed;
+                    outcome.findings.push(refusal.in_file(&record.offers[0].path));
+                    continue;
+                }
+                for offer in &record.offers {
+                    match self.store.get(&offer.text).map(String::from_utf8) {
+                        Some(Ok(text)) => {
+                            self.inputs.replace_section(&offer.path, &offer.section, text)
+                        }
+                        _ => lost = true,
+                    }
+                }
+                said.push((step, std::mem::take(&mut outcome.findings)));
+                has_changed = true;
+            }
+            // After a whole walk, another serves only to leave the cache with nothing to do.
+            let is_whole = outcomes
+                .iter()
+                .zip(&self.selected)
+                .all(|(outcome, selected)| outcome.is_some() || !selected);
+            let has_failed =
+                outcomes.iter().flatten().any(|outcome| outcome.report.status == Status::Failed);
+            let is_settled = !has_changed || is_whole && (has_failed || !self.store.is_lasting());
+            if is_settled || lost {
+                for (step, findings) in said.into_iter().rev() {
+                    if let Some(outcome) = &mut outcomes[step] {
+                        outcome.findings.splice(..0, findings);
+                    }
+                }
+                return (outcomes, lost);
+            }
+            earlier = outcomes;
+        }
+    }
+
+    /// Why a step that makes an offer for the `nth` time may not change its lock.
+    fn refusal(&self, nth: usize) -> Option<Diagnostic> {
+        if self.mode.locked {
+            let message = "this build would change the lock, which --locked forbids";
+            let remedy = "build without --locked, and commit the lock with the sources";
+            return Some(Diagnostic::error("LOCK_OUTDATED", message).remedy(remedy));
+        }
+        (nth > MOST_OFFERS).then(|| {
+            Diagnostic::error("LOCK_UNSETTLED", "the lock changes again each time that it is read")
+                .remedy("please report it, with the recipe, its sources and the lock")
+        })
+    }
+
+    /// A lock that cannot be written is no reason to fail: the next build decides the same again.
+    fn write_locks(&self, report: &mut Report) {
+        for result in self.inputs.write_locks() {
+            match result {
+                Ok(path) => report.locks.push(path),
+                Err(error) => {
+                    let message = format!(
+                        "{}; the result is built, but its new IDs and names are not kept",
+                        error.message
+                    );
+                    let (severity, code) = (Severity::Warning, "LOCK_NOT_WRITTEN".into());
+                    report.diagnostics.push(Diagnostic { severity, code, message, ..error });
+                }
+            }
+        }
     }
 
     /// Brings the output folder up to date, if every selected step succeeded.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::{Graph, lock};
+use super::{Graph, Step, lock};
 
 /// Parsers and the conversion of nested tables recurse, and Windows gives a thread only 1 MiB.
 pub(super) const STACK_BYTES: usize = 32 << 20;
@@ -17,7 +17,8 @@ struct Queue {
     idle: usize,
 }
 
-/// Calls `visit`, which must not panic, once for each selected step.
+/// Calls `visit`, which must not panic, once for each selected step. A need that is not selected
+/// counts as visited.
 pub(super) fn in_dependency_order(
     graph: &Graph,
     selected: &[bool],
@@ -33,7 +34,8 @@ pub(super) fn in_dependency_order(
             chain[need] = chain[need].max(chain[step] + 1);
         }
     }
-    let unmet: Vec<usize> = graph.steps.iter().map(|step| step.needs.len()).collect();
+    let waiting = |step: &Step| step.needs.iter().filter(|&&need| selected[need]).count();
+    let unmet: Vec<usize> = graph.steps.iter().map(waiting).collect();
     let ready =
         steps().filter(|&step| unmet[step] == 0).map(|step| (chain[step], Reverse(step))).collect();
     let (queue, changed) =

@@ -106,6 +106,7 @@ impl Host {
                 jobs: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
                 force: false,
                 dry_run: false,
+                locked: false,
             },
             limits: Limits::default(),
             cancel: Cancel::new(),
@@ -183,6 +184,12 @@ impl Host {
     /// Only reports what would run.
     pub fn dry_run(mut self, dry_run: bool) -> Self {
         self.mode.dry_run = dry_run;
+        self
+    }
+
+    /// Fails if the build would change a lock.
+    pub fn locked(mut self, locked: bool) -> Self {
+        self.mode.locked = locked;
         self
     }
 

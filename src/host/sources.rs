@@ -116,8 +116,9 @@ impl Host {
             }
             Ok(Folder::open(folder, label)?.hiding(&hidden))
         };
-        let folder = self.recipe_place()?.0;
+        let (folder, name) = self.recipe_place()?;
         let mut inputs = Inputs::new(open(&folder, "")?, stamps);
+        inputs.recipe = Some(name).filter(|_| self.text.is_none() && self.tested.is_none());
         for (name, folder) in &self.roots {
             let is_word =
                 !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));

@@ -93,6 +93,7 @@ pub(super) fn step(
         name: name.into(),
         description: None,
         manual: false,
+        locks: false,
         arguments: Vec::new(),
         needs: Vec::new(),
         code: Fingerprint::default(),
@@ -120,8 +121,10 @@ fn read_needs(needs: Value, step: &mut Step) -> Result<()> {
             settings.fields.insert(key, value);
         }
     }
-    let mut settings = no_other_fields(Value::Table(settings), &["manual", "description"])?;
+    let mut settings =
+        no_other_fields(Value::Table(settings), &["manual", "locks", "description"])?;
     step.manual = field(&mut settings, "manual", Some(|| false))?;
+    step.locks = field(&mut settings, "locks", Some(|| false))?;
     step.description = field(&mut settings, "description", None)?;
     Ok(())
 }

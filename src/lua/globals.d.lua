@@ -8,6 +8,7 @@
 ---@class Needs
 ---@field [integer] any
 ---@field manual? boolean Run only when named on the command line.
+---@field locks? boolean For the built-in libraries: the step may change a lock, so it runs early.
 ---@field description? string One line for `--list`.
 
 ---Declares a step. Its function runs later, and only if something that it depends on has changed.

@@ -195,8 +195,10 @@ impl EconomyPlan {
         let rank = if is_capital { people.max(self.capital_people) } else { people };
         let Category { name: category, slots, .. } = self.category(provinces, state, rank);
         let resources = (0..).zip(&self.resources).map(|(kind, resource)| {
-            let deposit =
-                |&id: &u32| resource.deposit(provinces.get(id), scatter(id, kind, seed).abs());
+            let deposit = |&id: &u32| {
+                let province = provinces.get(id);
+                resource.deposit(province, scatter(province.serial, kind, seed).abs())
+            };
             let amount: u32 = state.provinces.iter().map(deposit).sum();
             (resource.name.clone(), amount.max(if is_capital { resource.capital } else { 0 }))
         });

@@ -12,6 +12,7 @@ mod frame;
 mod globe;
 mod grouping;
 mod land;
+pub mod lock;
 mod model;
 mod names;
 pub mod painted;
@@ -51,6 +52,7 @@ pub use relief::heights;
 pub use rivers::rivers;
 pub use seasons::Weather;
 pub use terrain::terrain;
+pub use trade::Market;
 
 use crate::diagnostic::Result;
 use crate::parallel;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Frame;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
+use crate::order::Order;
 use crate::raster::drainage::Course;
 use crate::raster::{Color, Heights, Labels, Mask, Size};
 
@@ -150,6 +151,9 @@ impl Rivers {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Province {
+    /// The number that it keeps for good, and that no other province ever gets. In a new world it is
+    /// the ID; after edits, serials have gaps.
+    pub serial: u32,
     /// What all of its pixels are.
     pub cover: Cover,
     /// How many they are.
@@ -180,7 +184,7 @@ pub struct Province {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Provinces {
-    /// Each pixel's ID. Land comes first, then lakes, then the sea.
+    /// Each pixel's ID. In a new world land comes first, then lakes, then the sea.
     pub ids: Labels,
     /// The province with ID n is at index n − 1.
     pub list: Vec<Province>,
@@ -196,12 +200,30 @@ impl Provinces {
     pub fn iter(&self) -> impl Iterator<Item = (u32, &Province)> + Clone {
         (1..).zip(&self.list)
     }
+
+    /// The same provinces with the land first, then the lakes, then the sea, each by serial.
+    pub(super) fn land_first(&self) -> Self {
+        let mut order: Vec<_> = self.iter().collect();
+        order.order_by_key(|(_, province)| {
+            (province.cover != Cover::Land, province.cover == Cover::Sea, province.serial)
+        });
+        let mut new_ids = vec![0; order.len() + 1];
+        (1..).zip(&order).for_each(|(new, (old, _))| new_ids[*old as usize] = new);
+        let mut list: Vec<_> = order.into_iter().map(|(_, province)| province.clone()).collect();
+        for province in &mut list {
+            province.neighbors.iter_mut().for_each(|id| *id = new_ids[*id as usize]);
+            province.neighbors.sort_unstable();
+        }
+        Self { ids: self.ids.map(|id| new_ids[id as usize]), list }
+    }
 }
 
 /// Land provinces of one country, one region and one continent. Only islands lie apart from the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct State {
+    /// The number that it keeps for good. In a new world it is its index plus 1.
+    pub serial: u32,
     /// Their IDs, rising.
     pub provinces: Vec<u32>,
     /// The index of its chief city: its country's capital, or else its largest.
@@ -218,6 +240,8 @@ pub struct State {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Region {
+    /// The number that it keeps for good. In a new world it is its index plus 1.
+    pub serial: u32,
     /// Whether it is sea.
     pub sea: bool,
     /// The IDs of its provinces, rising.
@@ -228,6 +252,8 @@ pub struct Region {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Country {
+    /// The number that it keeps for good. In a new world it is `given` plus 1.
+    pub serial: u32,
     /// The index of the state whose chief city is its capital.
     pub capital: usize,
     /// Its place in the list that was asked for. That is its own index, unless the countries were
@@ -257,7 +283,7 @@ pub struct Politics {
     pub size: Size,
     /// Every land province is in one.
     pub states: Vec<State>,
-    /// Those of land come first.
+    /// In a new world those of land come first.
     pub regions: Vec<Region>,
     /// In the order in which they were asked for.
     pub countries: Vec<Country>,
@@ -299,6 +325,8 @@ pub struct Identity {
     pub color: Color,
     /// Countries with the same number speak the same language.
     pub culture: usize,
+    /// Which of its culture's names its ruler has.
+    pub ruler: usize,
 }
 
 /// A people's language.
@@ -339,9 +367,10 @@ pub struct Names {
 impl Names {
     /// A name for the ruler of a country, in its language.
     pub fn ruler(&self, country: usize) -> String {
-        let culture = &self.cultures[self.countries[country].culture];
+        let Identity { culture, ruler, .. } = self.countries[country];
+        let culture = &self.cultures[culture];
         [&culture.men, &culture.families]
-            .map(|names| names.iter().cycle().nth(country).map_or("", String::as_str))
+            .map(|names| names.iter().cycle().nth(ruler).map_or("", String::as_str))
             .join(" ")
     }
 }

@@ -23,10 +23,15 @@ const DEEP: f32 = 4200.0;
 
 /// Made-up heights in metres, at the size of the map.
 pub fn heights(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
+    Ok(land.fit(&metres(land, seed, plan)?))
+}
+
+/// The same on the grid on which they are made, which is coarser than a large map.
+pub(super) fn metres(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
     plan.check()?;
     let (map, surface, mut dice) = (land.frame.size, land.frame.surface(), Dice::new(seed, 2));
-    let (full, size) = (land.dry(), grid(map, FINE));
-    let dry = full.resize(size);
+    let size = grid(map, FINE);
+    let dry = land.dry().resize(size);
     let coarse = dry.resize(grid(map, COARSE));
     let reach = |mask: &Mask| {
         let unit = unit(mask.size());
@@ -41,11 +46,10 @@ pub fn heights(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
     // Without ranges, the hills must not be stretched to their height.
     let high = quantile(&mut on_land, 0.998).max(2.5);
     let (soft, depths) = (blur(&ground, 1.0, surface), depths(&offshore, &mut dice).resize(size));
-    let metres = Heights::from_fn(size, |x, y| match dry.get(x, y) {
+    Ok(Heights::from_fn(size, |x, y| match dry.get(x, y) {
         true => 2.0 + (0.7 * ground.get(x, y) + 0.3 * soft.get(x, y)) * plan.peaks as f32 / high,
         false => -depths.get(x, y),
-    });
-    Ok(metres.resize(map).clamp_to(&full))
+    }))
 }
 
 impl Land {

@@ -26,6 +26,19 @@ impl Climate {
     }
 }
 
+/// The grid on which the rivers of a map are found.
+pub(super) fn river_grid(map: Size) -> Size {
+    grid(map, FINE.min(map.pixels() / 4 + 1))
+}
+
+/// The ground that rain runs down and the water that it runs to, on a grid.
+pub(super) fn drainage(land: &Land, heights: &Heights, size: Size) -> (Heights, Mask) {
+    let (smooth, water) = (heights.resize(size), land.water());
+    // On the even ground of a painted map, rivers would run straight.
+    let ground = Heights::from_fn(size, |x, y| smooth.get(x, y).max(0.0) + 0.4 * scatter(x, y, 0));
+    (ground, Mask::from_fn(size, |x, y| water.at(size.center(x, y))))
+}
+
 /// The rivers that drain these heights.
 pub fn rivers(
     land: &Land,
@@ -35,11 +48,8 @@ pub fn rivers(
 ) -> Result<Rivers> {
     plan.check()?;
     let map = land.frame.size;
-    let size = grid(map, FINE.min(map.pixels() / 4 + 1));
-    let (smooth, water) = (heights.resize(size), land.water());
-    // On the even ground of a painted map, rivers would run straight.
-    let ground = Heights::from_fn(size, |x, y| smooth.get(x, y).max(0.0) + 0.4 * scatter(x, y, 0));
-    let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
+    let size = river_grid(map);
+    let (ground, wet) = drainage(land, heights, size);
     let rain = |x, y| climate.rainfall.sample(size.center(x, y)) / USUAL_RAIN;
     let catchment = plan.catchment.unwrap_or((map.pixels() as f64).sqrt() * 0.6);
     let mut least = (catchment * size.pixels() as f64 / map.pixels() as f64) as f32;

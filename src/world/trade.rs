@@ -45,19 +45,23 @@ impl Network {
     }
 
     /// A market for each region, with all trade flowing towards the largest. Routes lead only to
-    /// markets that come later in the list.
+    /// markets that come later in the list. The `earlier` seats stay, and keep their order
+    /// from the end of the flow upstream.
     pub fn markets(
         &self,
         regions: &[Vec<usize>],
         is_passable: &[bool],
         is_coastal: &[bool],
+        earlier: &[usize],
     ) -> Vec<Market> {
         let (mut seats, mut market_of) = (Vec::new(), vec![None; self.centers.len()]);
         for (market, region) in regions.iter().enumerate() {
             let middle = self.middle(region);
             let rank =
                 |&at: &usize| (!is_coastal[at], farness(middle, self.centers[at], self.width));
-            seats.push(region.iter().copied().min_by_key(rank).unwrap_or_default());
+            let kept = earlier.iter().copied().find(|seat| region.contains(seat));
+            seats
+                .push(kept.or_else(|| region.iter().copied().min_by_key(rank)).unwrap_or_default());
             region.iter().for_each(|&province| market_of[province] = Some(market));
         }
         for (province, before) in self.flood(is_passable, &regions.concat()) {
@@ -72,10 +76,10 @@ impl Network {
         // Markets are ranked outwards from the largest, and trade flows to lower ranks.
         let mut by_size: Vec<_> = (0..regions.len()).collect();
         by_size.order_by_key(|&market| std::cmp::Reverse(regions[market].len()));
-        let mut ranked = Vec::new();
-        for end in by_size {
-            let mut next = ranked.len();
-            ranked.extend((!ranked.contains(&end)).then_some(end));
+        let kept = earlier.iter().filter_map(|kept| seats.iter().position(|seat| seat == kept));
+        let (mut ranked, mut next) = (Vec::from_iter(kept), 0);
+        for end in std::iter::once(None).chain(by_size.into_iter().map(Some)) {
+            ranked.extend(end.filter(|end| !ranked.contains(end)));
             while let Some(&market) = ranked.get(next) {
                 let unranked = touching[market].iter().filter(|other| !ranked.contains(*other));
                 ranked.extend(unranked.copied().collect::<Vec<usize>>());

@@ -183,7 +183,7 @@ local function pictures(build, given)
 end
 
 ---The steps that make the text files of `map/`.
-local function texts(build, given)
+local function texts(build, given, memory)
   local steps, provinces = build.steps, build.steps.provinces
   build:add("terrain", { provinces, steps.terrain_maps, steps.rivers }, function(layout, map)
     return core.terrain(layout, map)
@@ -197,11 +197,11 @@ local function texts(build, given)
   build:add("straits", { provinces, links }, function(layout, map, options)
     core.adjacencies(layout, map, options.longest, with_canals(options, "adjacencies"))
   end)
-  build:add("groups", { provinces, given.groups or {} }, core.groups)
+  build:add("groups", { provinces, given.groups or {}, memory }, core.groups)
 end
 
 ---The steps that make what a total conversion needs beside `map/`.
-local function conversion(build, given, tuning)
+local function conversion(build, given, tuning, memory)
   local steps, provinces, countries = build.steps, build.steps.provinces, given.countries or COUNTRIES
   local owners = build:add("owners", { provinces, countries, steps.groups }, function(layout, map, wanted)
     return type(wanted) == "number" and core.invent_countries(layout, map, wanted) or wanted
@@ -209,7 +209,7 @@ local function conversion(build, given, tuning)
   build:add("countries", { provinces, owners, given.start_date or "1444.11.11" }, core.countries)
   build:add("wealth", { provinces, steps.terrain, tuning }, function(_, ...) return economy.wealth(...) end)
   build:add("history", { provinces, owners, given.development or {}, steps.wealth }, core.history)
-  build:add("trade", { provinces, owners }, core.trade)
+  build:add("trade", { provinces, owners, memory }, core.trade)
   local names = { title = given.name, provinces = given.province_names, keys = given.names }
   local needs = { provinces, owners, names, steps.trade, steps.definitions }
   build:add("localisation", needs, function(layout, map, nations, options)
@@ -219,8 +219,9 @@ end
 
 ---Declares the steps of a mod, and returns them by their short names. `files` needs all that write the mod.
 ---@param given eu4.Settings
+---@param remember? function For `export.eu4`: given the layout and the step of the provinces, it gives an `eu4.Memory`.
 ---@return table<string, Step>
-function eu4.mod(given)
+function eu4.mod(given, remember)
   settings.check("eu4.mod", given, "eu4.Settings")
   local tuning = mod.tuned("`tuning`", economy.tuning, given.tuning)
   economy.check(tuning.yields)
@@ -231,9 +232,10 @@ function eu4.mod(given)
     build.layout.base = nil
   end
   pictures(build, given)
-  texts(build, given)
+  local memory = remember and remember(build.layout, build.steps.provinces)
+  texts(build, given, memory)
   if is_total then
-    conversion(build, given, tuning)
+    conversion(build, given, tuning, memory)
   end
   local description = {
     name = given.name, version = given.version, supported_version = given.supported_version,

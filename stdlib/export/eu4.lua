@@ -1,5 +1,7 @@
 -- A world as a Europa Universalis IV mod: each of its parts becomes a setting of `eu4.mod`.
+local core = require "eu4.core"
 local eu4 = require "eu4"
+local lock = require "world.lock"
 local mod = require "mod"
 local settings = require "settings"
 
@@ -12,13 +14,13 @@ local settings = require "settings"
 ---@class export.Eu4: export.Settings, eu4.Options
 ---@field countries? table<string, export.Eu4People> By tag.
 
-local SIDE_UNIT = 128
+local SIDE_UNIT, CENSUS_DRIFT = 128, 0.25
 -- The game's scripts name these, so six of the continents have them as keys.
 local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
 local CULTURES = "common/cultures/world_cultures.txt"
 
-local function area_key(state) return ("state_%d_area"):format(state) end
-local function region_key(region) return ("land_%d_region"):format(region) end
+local function area_key(state) return ("state_%d_area"):format(state.serial) end
+local function region_key(region) return ("land_%d_region"):format(region.serial) end
 local function culture_key(culture) return "world_culture_" .. culture end
 
 ---The key of each continent. One that is called as one of the game's has that key; the others take what is left.
@@ -51,16 +53,24 @@ local function kinds_of(provinces, politics)
   return kinds
 end
 
----The total development of each land province, from its people beside the mean.
-local function development_of(provinces, kinds, scale)
-  local list, people, count, development = provinces:list(), 0, 0, {}
-  for id, province in ipairs(list) do
+---The people and the number of the land provinces. The last census stands while the mean stays near it,
+---so that an edit changes no development far away.
+local function census_of(last, provinces, politics)
+  local kinds, people, count = kinds_of(provinces, politics), 0, 0
+  for id, province in ipairs(provinces:list()) do
     if kinds[id] == "land" then
       people, count = people + province.population, count + 1
     end
   end
-  for id, province in ipairs(list) do
-    local share = province.population * count / math.max(people, 1)
+  local drift = last.people and math.abs(people * last.count / (count * last.people) - 1)
+  return drift and drift < CENSUS_DRIFT and last or { people = math.max(math.floor(people), 1), count = count }
+end
+
+---The total development of each land province, from its people beside the mean.
+local function development_of(provinces, kinds, scale, census)
+  local development = {}
+  for id, province in ipairs(provinces:list()) do
+    local share = province.population * census.count / census.people
     local total = math.floor(math.min(scale.most, scale.base + scale.factor * math.sqrt(share)))
     development[id] = kinds[id] == "land" and total or nil
   end
@@ -75,15 +85,24 @@ local function terrain_of(terrain, provinces, development, farmed_from)
   return { natural = terrain, farmed = provinces.ids:select(rich) }
 end
 
+---The values of a table whose keys are numbers with gaps, in order.
+local function packed(sparse)
+  local list = {}
+  for _, value in pairs(sparse) do
+    list[#list + 1] = value
+  end
+  return list
+end
+
 ---States become areas, and regions and continents stay what they are.
 local function groups_of(politics, kinds, keys)
-  local areas, regions, continents = {}, {}, {}
+  local all, areas, regions, continents = politics:regions(), {}, {}, {}
   for number, state in ipairs(politics:states()) do
-    local region = regions[state.region] or { name = region_key(state.region), members = {} }
+    local region = regions[state.region] or { name = region_key(all[state.region]), members = {} }
     local continent = continents[state.continent] or { name = keys[state.continent], members = {} }
-    areas[number] = { name = area_key(number), members = {} }
+    areas[number] = { name = area_key(state), members = {} }
     regions[state.region], continents[state.continent] = region, continent
-    table.insert(region.members, area_key(number))
+    table.insert(region.members, area_key(state))
     for _, id in ipairs(state.provinces) do
       table.insert(continent.members, id)
       if kinds[id] == "land" then
@@ -91,7 +110,7 @@ local function groups_of(politics, kinds, keys)
       end
     end
   end
-  return { areas = areas, regions = regions, continents = continents }
+  return { areas = areas, regions = packed(regions), continents = continents }
 end
 
 ---The countries without their names, so that a new name reruns only the localisation.
@@ -120,12 +139,13 @@ end
 
 local function texts_of(politics, names, keys)
   local lists, texts = names:lists(), { world_cultures = "Peoples of the World" }
+  local regions = politics:regions()
   local function add(key, name)
     texts[key], texts[key .. "_name"], texts[key .. "_adj"] = name, name, name
   end
   for number, state in ipairs(politics:states()) do
-    add(area_key(number), lists.states[number])
-    add(region_key(state.region), lists.regions[state.region])
+    add(area_key(state), lists.states[number])
+    add(region_key(regions[state.region]), lists.regions[state.region])
     texts[keys[state.continent]] = lists.continents[state.continent]
   end
   for _, country in ipairs(lists.countries) do
@@ -150,6 +170,18 @@ local function write_cultures(layout, names)
   mod.write(layout, CULTURES, table.concat(lines, "\n") .. "\n}\n")
 end
 
+local function serials_of(provinces)
+  local serials = {}
+  for id, province in ipairs(provinces:list()) do
+    serials[id] = province.serial
+  end
+  return serials
+end
+
+local function choose(last, layout, map, groups, serials)
+  return core.choose(layout, map, groups, { choices = last, serials = serials })
+end
+
 ---@param given export.Eu4
 ---@return table<string, Step>
 local function declare(given)
@@ -163,7 +195,8 @@ local function declare(given)
   local provinces, politics, names = world.provinces, world.politics, world.names
   local tuning = mod.tuned("`tuning`", eu4.tuning, given.tuning)
   local kinds = part("kinds", { provinces, politics }, kinds_of)
-  local development = part("development", { provinces, kinds, tuning.by_population }, development_of)
+  local census = lock.remember(world.lock, given.prefix .. ".census", { provinces, politics }, census_of)
+  local development = part("development", { provinces, kinds, tuning.by_population, census }, development_of)
   local continents = part("continents", { names }, continent_keys)
   local parts = settings.merge(given, {
     provinces = part("ids", { provinces }, function(all) return all.ids end),
@@ -190,7 +223,11 @@ local function declare(given)
   })
   parts.world = nil
   part("cultures", { mod.layout(given), names }, write_cultures)
-  return eu4.mod(parts)
+  return eu4.mod(parts, world.lock.file and function(layout, map)
+    local serials = part("serials", { provinces }, serials_of)
+    local needs = { layout, map, parts.groups, serials }
+    return { choices = lock.remember(world.lock, given.prefix .. ".choices", needs, choose), serials = serials }
+  end)
 end
 
 return { tuning = eu4.tuning, declare = declare }

@@ -2,7 +2,7 @@
 local factions = {}
 
 -- About as many regions as the game's own Earth has.
-local MOST_REGIONS = 160
+local MOST_REGIONS, LEEWAY = 160, 1.5
 local ENEMIES = 2
 
 ---The square of the straight distance between two places on a globe of radius 1.
@@ -22,21 +22,30 @@ local function ranked(count, cost)
   return order
 end
 
----The most populous countries lead the factions, and every other joins the nearest of them.
----@param countries { people: number, lon: number, lat: number }[] Each at its capital.
+---The most populous countries lead the factions, and every other joins the nearest of them. A country that
+---was in a faction before stays in it, for as long as its leader leads.
+---@param countries { people: number, lon: number, lat: number, leader?: integer }[] Each at its capital.
 ---@param most integer
 ---@return { leaders: integer[], slots: integer[], enemies: integer[][] } blocs By slot, by country, and by slot.
 function factions.blocs(countries, most)
   local largest = ranked(#countries, function(number) return -countries[number].people end)
-  local leaders, slots, enemies = { table.unpack(largest, 1, math.min(most, #largest)) }, {}, {}
+  local leaders, slots, enemies, slot_of = {}, {}, {}, {}
+  for _, has_led in ipairs { true, false } do
+    for _, number in ipairs(largest) do
+      leaders[#leaders + 1] = #leaders < most and (countries[number].leader == number) == has_led and number or nil
+    end
+  end
   table.sort(leaders)
+  for slot, leader in ipairs(leaders) do
+    slot_of[leader] = slot
+  end
   local function nearest(number)
     return ranked(#leaders, function(slot)
       return leaders[slot] == number and -1 or apart(countries[number], countries[leaders[slot]])
     end)
   end
-  for number = 1, #countries do
-    slots[number] = nearest(number)[1]
+  for number, country in ipairs(countries) do
+    slots[number] = slot_of[number] or slot_of[country.leader] or nearest(number)[1]
   end
   for slot, leader in ipairs(leaders) do
     enemies[slot] = { table.unpack(nearest(leader), 2, math.min(1 + ENEMIES, #leaders)) }
@@ -46,17 +55,19 @@ end
 
 ---Regions of whole states, each within one faction: the finest division that does not give too many.
 ---@param states { slot: integer, country: integer, region: integer, people: number }[]
+---@param earlier? integer The division that was chosen before. It stays unless it gives far too many.
 ---@return { states: integer[], seat: integer, slot: integer, people: number }[] regions `seat` is the most populous state.
-function factions.regions(states)
+---@return integer division
+function factions.regions(states, earlier)
   local divisions = {
     function(number) return number end,
     function(number) return states[number].country .. " " .. states[number].region end,
     function(number) return states[number].slot .. " " .. states[number].region end,
     function(number) return states[number].country end,
   }
-  local regions
-  for nth, key_of in ipairs(divisions) do
-    local found, by_key = {}, {}
+  local regions, chosen
+  for nth = earlier or 1, #divisions do
+    local key_of, found, by_key = divisions[nth], {}, {}
     for number, state in ipairs(states) do
       local region = by_key[key_of(number)] or { states = {}, seat = number, slot = state.slot, people = 0 }
       found[#found + 1] = #region.states == 0 and region or nil
@@ -65,12 +76,14 @@ function factions.regions(states)
       table.insert(region.states, number)
     end
     -- Whole countries are the last resort, and only if there are enough of them.
-    regions = (nth < #divisions or #found * 2 > MOST_REGIONS) and found or regions
-    if #regions <= MOST_REGIONS then
+    if nth < #divisions or #found * 2 > MOST_REGIONS or not regions then
+      regions, chosen = found, nth
+    end
+    if #regions <= MOST_REGIONS * (nth == earlier and LEEWAY or 1) then
       break
     end
   end
-  return regions
+  return regions, chosen
 end
 
 return factions

@@ -3,6 +3,7 @@ local core = require "export.core"
 local factions = require "export.factions"
 local icbm = require "icbm"
 local keywords = require "icbm.keywords"
+local lock = require "world.lock"
 local mod = require "mod"
 local settings = require "settings"
 
@@ -58,12 +59,18 @@ local function ice_of(climate, frame, width, frozen_below)
 end
 
 ---Who joins whom, and which states make each region. It holds no name.
-local function divide(provinces, politics, most, frame)
+---@param choices table What `choose` gave before.
+local function divide(choices, provinces, politics, most, frame)
   local list, states, cities, countries = provinces:list(), politics:states(), politics:cities(), {}
+  local number_of = {}
+  for number, country in ipairs(politics:countries()) do
+    number_of[country.serial] = number
+  end
   for number, country in ipairs(politics:countries()) do
     local capital = cities[states[country.capital].capital]
     local place = core.place_on_globe(capital.x, capital.y, frame)
-    countries[number] = { people = 0, lon = place.lon, lat = place.lat }
+    local leader = choices.factions == most and number_of[choices["leader of " .. country.serial]] or nil
+    countries[number] = { people = 0, lon = place.lon, lat = place.lat, leader = leader }
   end
   for _, state in ipairs(states) do
     state.people = 0
@@ -76,7 +83,18 @@ local function divide(provinces, politics, most, frame)
   for _, state in ipairs(states) do
     state.slot = blocs.slots[state.country]
   end
-  return { blocs = blocs, regions = factions.regions(states) }
+  local regions, level = factions.regions(states, choices.division)
+  return { blocs = blocs, regions = regions, level = level }
+end
+
+---What the world's lock keeps of the division.
+local function choose(last, provinces, politics, most, frame)
+  local division, countries = divide(last, provinces, politics, most, frame), politics:countries()
+  local choices = { factions = most, division = division.level }
+  for number, country in ipairs(countries) do
+    choices["leader of " .. country.serial] = countries[division.blocs.leaders[division.blocs.slots[number]]].serial
+  end
+  return choices
 end
 
 local function borders_of(provinces, politics, division, frame, width)
@@ -177,7 +195,8 @@ local function declare(given)
     return on_globe(cover:dry():union(cover:lakes()), ...)
   end)
   local ice = part("ice", { world.climate, frame, small, tuning.frozen_below }, ice_of)
-  local division = part("division", { provinces, politics, most, frame }, divide)
+  local choices = lock.remember(world.lock, given.prefix .. ".choices", { provinces, politics, most, frame }, choose)
+  local division = part("division", { choices, provinces, politics, most, frame }, divide)
   local map = icbm.map {
     id = given.id or given.name:gsub("[^%w_]", ""):match ".+" or "World",
     name = given.name,

@@ -83,6 +83,7 @@ world.biomes = core.biomes()
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
 ---@field encoding? string The encoding of the CSV and JSON files above, such as `"windows-1250"`, if they are not Unicode.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
+---@field lock? boolean With `false` the world keeps no lock, and every edit decides all of it anew.
 ---@field prefix? string What the names of the steps begin with, `world` unless given.
 
 ---@class world.World
@@ -100,6 +101,8 @@ world.biomes = core.biomes()
 ---@field provinces Step `world.Provinces`
 ---@field politics Step `world.Politics`
 ---@field names Step `world.Names`
+---@field lock world.Lock For the exporters.
+---@field changes? Step What the last edit changed, if the world has a lock. See docs/world-lock.md.
 ---@field relief Step `Image` of the ground in natural colours.
 ---@field political Step The same `Image` with provinces, states and countries.
 ---@field atlas Step The same `Image` with names too.

@@ -1,5 +1,7 @@
 -- Declares each stage of a world as a step that gets only its own slice of the settings.
 local core = require "world.core"
+local lock = require "world.lock"
+local locking = require "world.locking"
 local settings = require "settings"
 local sources = require "world.sources"
 
@@ -72,10 +74,24 @@ local function tell_left_out(what, rows, placed, cause)
   end
 end
 
-local function named(frame, provinces, politics, seed, texts, changes)
+local function locked_names(section, provinces, politics, texts)
+  return locking.names(section, provinces, politics, words(table.unpack(texts)))
+end
+
+local function named(frame, provinces, politics, seed, texts, changes, decided)
   tell_left_out("countries", texts[1], politics:countries(), "with too little land")
   tell_left_out("cities", texts[4], politics:cities(), "off their country's land or in another's province")
-  return core.names(frame, provinces, politics, seed, words(table.unpack(texts))):rename(changes)
+  local names = decided and decided.value or core.names(frame, provinces, politics, seed, words(table.unpack(texts)))
+  return names:rename(changes)
+end
+
+---What the lock knows each country by.
+local function known_as(countries)
+  local list = {}
+  for number, country in ipairs(countries) do
+    list[number] = { tag = country.tag, name = country.name }
+  end
+  return list
 end
 
 local function ground(world, given, add, source)
@@ -96,11 +112,17 @@ local function ground(world, given, add, source)
     world.land = add("land", { frame, metres, land.rim == true }, function(own, field, rim)
       return core.land_from(own, field:resize(own.width, own.height):above(0), rim)
     end)
-  else
-    world.land = add("land", { frame, seed, stages.options(land) }, core.land)
   end
-  world.heights = metres and add("heights", { world.land, metres }, function(own, field) return own:fit(field) end)
-    or add("heights", { world.land, seed, stages.options(relief) }, core.heights)
+  local outlines, ranges = stages.options(land), stages.options(relief)
+  world.land = world.land and lock.given(world.lock, "land", world.land)
+    or lock.made_up(world.lock, "land", { outlines }, { frame, seed, outlines }, core.land)
+  if metres then
+    local fitted = add("heights", { world.land, metres }, function(coasts, field) return coasts:fit(field) end)
+    world.heights = lock.given(world.lock, "heights", fitted)
+  else
+    local plain = { world.land, seed, ranges }
+    world.heights = lock.made_up(world.lock, "heights", { world.land, ranges }, plain, core.heights)
+  end
 end
 
 local function nature(world, given, add, source)
@@ -123,15 +145,22 @@ local function nature(world, given, add, source)
     world.climate = add("climate", { source("climate", given.climate.from) }, function(own)
       return core.climate_from(own.temperature, own.rainfall)
     end)
+    lock.given(world.lock, "climate", world.climate, biomes)
   else
-    world.climate = add("climate", { land, heights, seed, given.climate, biomes }, core.climate)
+    local needs, plain = { land, heights, given.climate, biomes }, { land, heights, seed, given.climate, biomes }
+    world.climate = lock.made_up(world.lock, "climate", needs, plain, core.climate)
   end
-  world.rivers = given.rivers.from
-      and add("rivers", { source("rivers", given.rivers.from), heights }, function(lines, field)
-        return core.rivers_from(sources.lines(lines), field)
-      end)
-    or add("rivers", { land, heights, world.climate, given.rivers }, core.rivers)
-  world.terrain = add("terrain", { land, heights, world.climate, seed, biomes }, core.terrain)
+  if given.rivers.from then
+    world.rivers = add("rivers", { source("rivers", given.rivers.from), heights }, function(lines, field)
+      return core.rivers_from(sources.lines(lines), field)
+    end)
+    lock.given(world.lock, "rivers", world.rivers)
+  else
+    local needs = { land, heights, world.climate, given.rivers }
+    world.rivers = lock.made_up(world.lock, "rivers", needs, needs, core.rivers)
+  end
+  local needs, plain = { land, heights, world.climate, biomes }, { land, heights, world.climate, seed, biomes }
+  world.terrain = lock.made_up(world.lock, "terrain", needs, plain, core.terrain)
 end
 
 local function people(world, given, add, source)
@@ -154,13 +183,15 @@ local function people(world, given, add, source)
       local field, is_grey = sources.field("population", own)
       return is_grey and field:scale(10) or field
     end)
+    lock.given(world.lock, "population", world.population)
   else
     local counts = borders.districts and add("census", { lists.districts }, function(districts)
       return stages.column(districts, "population", -1)
     end)
     local census = { cities = cities, districts = borders.districts, people = counts }
-    local needs = { world.land, world.climate, world.rivers, world.terrain, seed, census }
-    world.population = add("population", needs, core.population)
+    local needs = { world.land, world.climate, world.rivers, world.terrain, census }
+    local plain = { world.land, world.climate, world.rivers, world.terrain, seed, census }
+    world.population = lock.made_up(world.lock, "population", needs, plain, core.population)
   end
 
   local scene = {}
@@ -168,13 +199,20 @@ local function people(world, given, add, source)
     scene[name] = world[name]
   end
   local lines = { countries = borders.countries, districts = borders.districts, provinces = borders.provinces }
-  world.provinces = add("provinces", { scene, seed, stages.options(given.provinces), lines }, core.provinces)
+  local sizes = stages.options(given.provinces)
+  world.provinces =
+    lock.made_up(world.lock, "provinces", { scene, sizes, lines }, { scene, seed, sizes, lines }, core.provinces)
   local shares = add("shares", { lists.countries }, function(countries) return stages.column(countries, "share", 1) end)
   local groups = settings.merge(given.groups, { shares = shares })
-  world.politics = add("politics", { frame, world.provinces, seed, groups, cities, borders.continents }, core.politics)
+  local known = world.lock.file and step(given.prefix .. "-lock.countries", { lists.countries }, known_as)
+  local plain = { frame, world.provinces, seed, groups, cities, borders.continents }
+  local holdings = { world.provinces, known, groups, cities, borders.continents }
+  world.politics = lock.made_up(world.lock, "politics", holdings, plain, core.politics)
 
   local texts = { lists.countries, given.continents or {}, lists.districts, lists.cities, lists.waters }
-  local needs = { frame, world.provinces, world.politics, seed, texts, source("rename", given.rename or {}) }
+  local decided = lock.decide(world.lock, "names", { world.provinces, world.politics, texts }, locked_names)
+  world.changes = lock.finish(world.lock)
+  local needs = { frame, world.provinces, world.politics, seed, texts, source("rename", given.rename or {}), decided }
   world.names = add("names", needs, named)
 end
 
@@ -220,6 +258,7 @@ function stages.declare(world, given)
     end
     return add("given." .. name, needs, own)
   end
+  world.lock = lock.new(world.frame, given)
   ground(world, given, add, source)
   nature(world, given, add, source)
   people(world, given, add, source)

@@ -12,7 +12,7 @@ const GAMES: [&str; 3] = ["icbm", "eu4", "hoi4"];
 const SMALL: &str = r#"
 local export = require "export"
 local world = require("world").declare {
-  width = 256, height = 256, seed = 3, rivers = { count = 8 },
+  width = 256, height = 256, seed = 3, rivers = { count = 8 }, lock = false,
   countries = { { tag = "AUR", name = "Aurelia" }, { tag = "BOR", name = "Borea" } },
 }
 export.hoi4 { world = world, name = "New World", folder = "hoi4" }

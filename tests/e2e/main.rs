@@ -22,6 +22,7 @@ mod install;
 mod kept;
 mod libraries;
 mod live;
+mod lock;
 mod lua;
 mod manual;
 mod marked;

@@ -4,7 +4,7 @@ use crate::support::{Project, Run};
 
 const RECIPE: &str = r##"
 local made = require("world").declare {
-  width = 256, height = 128, seed = 3,
+  width = 256, height = 128, seed = 3, lock = false,
   land = { coverage = 0.4 },
   heights = { mountains = 1 },
   climate = { rain = 1 },

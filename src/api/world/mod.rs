@@ -1,5 +1,6 @@
 //! `world.core`: the stages of a world, which the `world` library declares as steps.
 
+pub(super) mod lock;
 mod parts;
 
 use std::collections::{BTreeMap, HashSet};

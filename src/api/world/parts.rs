@@ -35,6 +35,8 @@ choice!(Biome {
 });
 
 record!(output struct Province as "world.Province" {
+    /// The number that it keeps for good under a lock. In a new world it is the ID.
+    serial: u32,
     /// What all of it is.
     cover: Cover,
     /// Its area.
@@ -60,6 +62,8 @@ record!(output struct Province as "world.Province" {
 });
 
 record!(output struct State as "world.State" {
+    /// The number that it keeps for good under a lock.
+    serial: u32,
     /// Their IDs.
     provinces: Vec<u32>,
     /// The number of its chief city.
@@ -73,6 +77,8 @@ record!(output struct State as "world.State" {
 });
 
 record!(output struct Region as "world.Region" {
+    /// The number that it keeps for good under a lock.
+    serial: u32,
     /// Whether it is sea.
     sea: bool,
     /// Their IDs.
@@ -80,6 +86,8 @@ record!(output struct Region as "world.Region" {
 });
 
 record!(output struct Country as "world.Country" {
+    /// The number that it keeps for good under a lock.
+    serial: u32,
     /// The number of the state whose chief city is its capital.
     capital: usize,
     /// Its number in the list that was asked for.
@@ -142,6 +150,7 @@ record!(output struct Lists as "world.NameLists" {
 
 fn provinces(_: &Job, this: &Provinces) -> Result<Vec<Province>> {
     let describe = |province: &crate::world::Province| Province {
+        serial: province.serial,
         cover: province.cover,
         pixels: province.pixels,
         x: province.center.0,
@@ -159,6 +168,7 @@ fn provinces(_: &Job, this: &Provinces) -> Result<Vec<Province>> {
 
 fn states(_: &Job, this: &Politics) -> Result<Vec<State>> {
     let states = this.states.iter().map(|state| State {
+        serial: state.serial,
         provinces: state.provinces.clone(),
         capital: state.capital + 1,
         country: state.country + 1,
@@ -265,17 +275,17 @@ pub(super) fn classes(module: Module) -> Module {
         .class(Class::<Terrain>::new("What the ground is like.")
             .field("biomes", "Label n is `world.biomes[n]`, and water is 0.", |this| this.biomes.clone())
             .field("landforms", "0 is flat, 1 hills and 2 mountains.", |this| this.landforms.clone()))
-        .class(Class::<Provinces>::new("A world's provinces: land first, then lakes, then the sea.")
+        .class(Class::<Provinces>::new("A world's provinces. In a new world the land comes first, then lakes, then the sea.")
             .field("ids", "Each pixel's ID.", |this| this.ids.clone())
             .method("list()", "The provinces by ID.", provinces))
         .class(Class::<Politics>::new("Who holds what. It has no names.")
             .field("continents", "How many there are.", |this| this.continents)
             .method("states()", "Every land province is in one.", states)
-            .method("regions()", "Whole states with their lakes, and then the sea.", |_: &Job, this: &Politics| {
-                Ok(this.regions.iter().map(|region| Region { sea: region.sea, provinces: region.provinces.clone() }).collect::<Vec<_>>())
+            .method("regions()", "Whole states with their lakes, or sea.", |_: &Job, this: &Politics| {
+                Ok(this.regions.iter().map(|region| Region { serial: region.serial, sea: region.sea, provinces: region.provinces.clone() }).collect::<Vec<_>>())
             })
             .method("countries()", "Those that have land, in the order in which they were asked for.", |_: &Job, this: &Politics| {
-                Ok(this.countries.iter().map(|country| Country { capital: country.capital + 1, given: country.given + 1 }).collect::<Vec<_>>())
+                Ok(this.countries.iter().map(|country| Country { serial: country.serial, capital: country.capital + 1, given: country.given + 1 }).collect::<Vec<_>>())
             })
             .method("cities()", "The largest comes first.", cities))
         .class(Class::<Names>::new("All the text of a world.")

@@ -12,7 +12,7 @@ use crate::order::{IntoMap, Order};
 
 const GLOBALS: &str = "globals";
 /// The modules of the core that are there for the stdlib alone.
-const INTERNAL: [&str; 2] = ["export.core", "settings.core"];
+const INTERNAL: [&str; 3] = ["export.core", "settings.core", "world.locking"];
 const INTRODUCTION: &str = "# Lua reference
 
 All that a [recipe](recipes.md) can call. `step`, `option`, `here`, `fs`, `out` and `log` are always

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::language::{LANGUAGES, Language};
 use crate::raster::Color;
 use crate::world::field::Dice;
-use crate::world::politics::graph::Graph;
+use crate::world::politics::graph::{Graph, NOBODY};
 use crate::world::{CountryPlan, Identity, Politics};
 
 /// Words that the games' scripts or Windows give a meaning of their own.
@@ -18,14 +18,11 @@ const PALETTE: [u32; 20] = [
     0xB08830, 0xC0A0D8,
 ];
 
-/// The languages in use, and the index among them of each country's. Neighbours tend to share one.
-pub(super) fn cultures(
-    graph: &Graph,
-    politics: &Politics,
-    seed: u32,
-) -> (Vec<&'static Language>, Vec<usize>) {
+/// The index in [`LANGUAGES`] of each language in use, and the index among those of each country's.
+/// Neighbours tend to share one.
+pub(super) fn cultures(graph: &Graph, politics: &Politics, seed: u32) -> (Vec<usize>, Vec<usize>) {
     let mut dice = Dice::new(seed, 20);
-    let mut languages: Vec<_> = LANGUAGES.iter().collect();
+    let mut languages: Vec<_> = (0..LANGUAGES.len()).collect();
     (1..languages.len()).for_each(|at| languages.swap(at, dice.below(at + 1)));
     languages.truncate(politics.countries.len());
     let seat = |state: usize| politics.cities[politics.states[state].capital].province as usize - 1;
@@ -36,7 +33,7 @@ pub(super) fn cultures(
     (languages, seats.into_iter().map(|seat| spoken[seat]).collect())
 }
 
-/// What was asked for, with the rest made up. `owners` has each land province's country.
+/// What was asked for, with the rest made up. `owners` has each province's country.
 pub(super) fn identities(
     graph: &Graph,
     politics: &Politics,
@@ -46,9 +43,9 @@ pub(super) fn identities(
     seed: u32,
 ) -> Vec<Identity> {
     let mut neighbors = vec![BTreeSet::new(); politics.countries.len()];
-    for (node, &owner) in owners.iter().enumerate() {
-        neighbors[owner]
-            .extend(graph.neighbors[node].iter().filter_map(|&other| owners.get(other).copied()));
+    for (node, &owner) in owners.iter().enumerate().filter(|(_, owner)| **owner != NOBODY) {
+        let others = graph.neighbors[node].iter().map(|&other| owners[other]);
+        neighbors[owner].extend(others.filter(|&other| other != NOBODY));
     }
     let blank = CountryPlan::default();
     let plans: Vec<_> = politics
@@ -85,6 +82,7 @@ pub(super) fn identities(
             name,
             color,
             culture: cultures[country],
+            ruler: country,
         });
     }
     identities

@@ -5,11 +5,13 @@ mod language;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::language::Word;
+use serde::{Deserialize, Serialize};
+
+use self::language::{LANGUAGES, Word};
 use super::field::Dice;
 use super::politics::graph::{Graph, NOBODY};
 use super::politics::realms::{commonest, nearest};
-use super::{Cover, Culture, Frame, NamePlan, Names, Politics, Provinces};
+use super::{Cover, Culture, Frame, NamePlan, Names, Politics, Provinces, Region};
 use crate::diagnostic::Result;
 use crate::order::{IntoMap, Order};
 use crate::raster::cluster::{middle, offset};
@@ -84,6 +86,115 @@ fn waters(graph: &Graph, provinces: &Provinces, plan: &NamePlan) -> Vec<Option<S
     named.into_iter().map(|number| plan.waters.get(number).map(|water| water.0.clone())).collect()
 }
 
+/// A given text, unless it is empty.
+fn text(texts: &[String], at: Option<usize>) -> Option<String> {
+    texts.get(at?).filter(|text| !text.is_empty()).cloned()
+}
+
+/// The given name of the district that most of some provinces are in.
+fn district(provinces: &Provinces, plan: &NamePlan, ids: &[u32]) -> Option<String> {
+    let labels = ids.iter().map(|&id| provinces.get(id).given_district);
+    text(
+        &plan.districts,
+        commonest(labels.filter(|&label| label != 0)).map(|label| label as usize - 1),
+    )
+}
+
+/// The given name that a region takes after.
+fn namesake(
+    provinces: &Provinces,
+    plan: &NamePlan,
+    waters: &[Option<String>],
+    region: &Region,
+) -> Option<String> {
+    match region.sea {
+        true => {
+            commonest(region.provinces.iter().filter_map(|&id| waters[id as usize - 1].as_ref()))
+                .cloned()
+        }
+        false => district(provinces, plan, &region.provinces),
+    }
+}
+
+/// Where the name of a place comes from.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Origin {
+    /// A given city.
+    City { city: String },
+    /// A given district, water or continent.
+    Given { given: String },
+    /// It is made up to suit this cover.
+    MadeUp(Cover),
+}
+
+impl Origin {
+    /// Of two places that want one name, the one with the lower rank gets it.
+    pub fn rank(&self) -> u8 {
+        match self {
+            Self::City { .. } => 0,
+            Self::Given { .. } => 1,
+            Self::MadeUp(_) => 2,
+        }
+    }
+}
+
+/// Where the name of each province, each state, each region and each continent comes from.
+pub(super) fn origins(
+    frame: &Frame,
+    provinces: &Provinces,
+    politics: &Politics,
+    seed: u32,
+    plan: &NamePlan,
+) -> [Vec<Origin>; 4] {
+    let waters = waters(&Graph::of(frame, provinces, seed), provinces, plan);
+    let origin = |given: Option<String>, cover| {
+        given.map_or(Origin::MadeUp(cover), |given| Origin::Given { given })
+    };
+    let mut lists: [Vec<Origin>; 4] = Default::default();
+    for ((id, province), water) in provinces.iter().zip(&waters) {
+        lists[0].push(origin(
+            water.clone().or_else(|| district(provinces, plan, &[id])),
+            province.cover,
+        ));
+    }
+    for city in &politics.cities {
+        if let Some(name) = text(&plan.cities, city.given) {
+            lists[0][city.province as usize - 1] = Origin::City { city: name };
+        }
+    }
+    for state in &politics.states {
+        lists[1].push(origin(district(provinces, plan, &state.provinces), Cover::Land));
+    }
+    for region in &politics.regions {
+        let cover = if region.sea { Cover::Sea } else { Cover::Land };
+        lists[2].push(origin(namesake(provinces, plan, &waters, region), cover));
+    }
+    for &given in &politics.given_continents {
+        lists[3].push(origin(text(&plan.continents, Some(given)), Cover::Land));
+    }
+    lists
+}
+
+/// Which made-up languages a world speaks.
+pub(super) struct Tongues {
+    /// The number of each culture's language.
+    pub languages: Vec<usize>,
+    /// The index of each country's culture.
+    pub cultures: Vec<usize>,
+}
+
+pub(super) fn tongues(
+    frame: &Frame,
+    provinces: &Provinces,
+    politics: &Politics,
+    seed: u32,
+) -> Tongues {
+    let (languages, cultures) =
+        countries::cultures(&Graph::of(frame, provinces, seed), politics, seed);
+    Tongues { languages, cultures }
+}
+
 /// What everything is called.
 pub fn names(
     frame: &Frame,
@@ -94,12 +205,26 @@ pub fn names(
 ) -> Result<Names> {
     plan.check()?;
     politics.expect_of(provinces)?;
+    Ok(names_in(frame, provinces, politics, seed, plan, &tongues(frame, provinces, politics, seed)))
+}
+
+/// The same in languages that are chosen already.
+pub(super) fn names_in(
+    frame: &Frame,
+    provinces: &Provinces,
+    politics: &Politics,
+    seed: u32,
+    plan: &NamePlan,
+    tongues: &Tongues,
+) -> Names {
     let (graph, list) = (Graph::of(frame, provinces, seed), &provinces.list);
-    let mut owners = vec![NOBODY; list.partition_point(|province| province.cover == Cover::Land)];
+    let mut owners = vec![NOBODY; list.len()];
     for state in &politics.states {
         state.provinces.iter().for_each(|&id| owners[id as usize - 1] = state.country);
     }
-    let (languages, cultures) = countries::cultures(&graph, politics, seed);
+    let languages: Vec<_> =
+        tongues.languages.iter().map(|number| &LANGUAGES[number % LANGUAGES.len()]).collect();
+    let cultures = &tongues.cultures;
     let rulers = nearest(&graph, &owners);
     // Each word has dice of its own, so that no name changes with another.
     let dice = |list: u32, at: usize, tries: usize| {
@@ -111,16 +236,8 @@ pub fn names(
     let styled = |styles: &[&str], node: usize, word: String| {
         styles[dice(1, node, 0).below(styles.len())].replace('#', &word)
     };
-    let text = |texts: &[String], at: Option<usize>| {
-        texts.get(at?).filter(|text| !text.is_empty()).cloned()
-    };
     let nodes = |ids: &[u32]| ids.iter().map(|&id| id as usize - 1).collect::<Vec<_>>();
-    let district = |ids: &[u32]| {
-        let label = commonest(
-            ids.iter().map(|&id| provinces.get(id).given_district).filter(|&label| label != 0),
-        );
-        text(&plan.districts, label.map(|label| label as usize - 1))
-    };
+    let district = |ids: &[u32]| district(provinces, plan, ids);
 
     let waters = waters(&graph, provinces, plan);
     let wanted = (provinces.iter().zip(&waters))
@@ -162,13 +279,7 @@ pub fn names(
     let of_states = Register::fill(&wanted, |at, tries| {
         word(Word::Land, 3, states[at].provinces[0] as usize - 1, tries)
     });
-    let wanted = regions.iter().map(|region| match region.sea {
-        true => {
-            commonest(nodes(&region.provinces).into_iter().filter_map(|node| waters[node].as_ref()))
-                .cloned()
-        }
-        false => district(&region.provinces),
-    });
+    let wanted = regions.iter().map(|region| namesake(provinces, plan, &waters, region));
     let wanted =
         by_compass(&graph, wanted.collect(), |at| graph.middle(&nodes(&regions[at].provinces)));
     let of_regions = Register::fill(&wanted, |at, tries| {
@@ -180,9 +291,8 @@ pub fn names(
         .iter()
         .map(|&given| text(&plan.continents, Some(given)))
         .collect();
-    let of_continents = Register::fill(&wanted, |at, tries| {
-        language::LANGUAGES[1].country(tries, &mut dice(5, at, tries)).0
-    });
+    let of_continents =
+        Register::fill(&wanted, |at, tries| LANGUAGES[1].country(tries, &mut dice(5, at, tries)).0);
 
     let people = |culture: usize, kind: Word| {
         let word = |at, tries| {
@@ -203,7 +313,7 @@ pub fn names(
         women: people(at, Word::Woman),
         families: people(at, Word::Family),
     };
-    Ok(Names {
+    Names {
         cities: politics
             .cities
             .iter()
@@ -217,10 +327,10 @@ pub fn names(
             &graph,
             politics,
             &owners,
-            (&languages, &cultures),
+            (&languages, cultures),
             &plan.countries,
             seed,
         ),
         cultures: of_cultures.into_iter().enumerate().map(culture).collect(),
-    })
+    }
 }

@@ -9,7 +9,7 @@ use crate::world::{City, GivenCity, Provinces};
 /// A given city that is not on its country's land moves up to this many pixels.
 const REACH: i32 = 7;
 /// The share of provinces, the most crowded, that get a made-up city whatever their state has.
-const URBAN: f64 = 0.12;
+pub(super) const URBAN: f64 = 0.12;
 
 /// The cities by the index of their province, and the index of the province of each country's capital.
 pub(super) struct Cities {
@@ -65,7 +65,7 @@ impl Cities {
     /// Makes up a city with about this share of a province's people, unless it has one.
     pub fn found(&mut self, provinces: &Provinces, node: usize, share: f64, seed: u32) {
         let province = &provinces.list[node];
-        let share = share * f64::from(1.0 + 0.4 * scatter(node as u32, 8, seed));
+        let share = share * f64::from(1.0 + 0.4 * scatter(province.serial - 1, 8, seed));
         self.by_province.entry(node).or_insert_with(|| City {
             at: provinces.ids.size().center(province.center.0, province.center.1),
             province: node as u32 + 1,
@@ -78,7 +78,8 @@ impl Cities {
     pub fn found_many(&mut self, provinces: &Provinces, land: usize, seed: u32) {
         let mut order: Vec<_> = (0..land).collect();
         let draw = |node: usize| {
-            provinces.list[node].population * f64::from(1.0 + 0.6 * scatter(node as u32, 9, seed))
+            let province = &provinces.list[node];
+            province.population * f64::from(1.0 + 0.6 * scatter(province.serial - 1, 9, seed))
         };
         order.order_by(|&a, &b| draw(b).total_cmp(&draw(a)));
         order[..(land as f64 * URBAN) as usize]

@@ -64,8 +64,8 @@ impl Graph {
         let neighbors =
             list.iter().map(|own| own.neighbors.iter().map(|&id| id as usize - 1).collect());
         let width = if frame.surface().wraps() { frame.size.width.into() } else { f64::INFINITY };
-        let toil =
-            |at: usize| toil(&list[at]) * f64::from(1.0 + 0.45 * scatter(at as u32, 7, seed));
+        let luck = |province: &Province| 1.0 + 0.45 * scatter(province.serial - 1, 7, seed);
+        let toil = |at: usize| toil(&list[at]) * f64::from(luck(&list[at]));
         Self::new(centers.collect(), neighbors.collect(), width, toil)
     }
 

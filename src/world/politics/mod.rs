@@ -1,8 +1,12 @@
 //! The politics stage: countries, states, regions, continents and cities, from the provinces alone.
 
 mod cities;
+mod conquest;
 pub(super) mod graph;
+mod groups;
+pub(super) mod ledger;
 pub(super) mod realms;
+pub(super) mod rework;
 
 use std::collections::BTreeSet;
 
@@ -19,7 +23,7 @@ use crate::order::{IntoMap, Order};
 use crate::raster::Labels;
 
 /// Who holds what. Countries are the ones given to the provinces, or else grow by their shares.
-/// Label n of `continents` is continent n.
+/// Label n of `continents` is continent n. The provinces of land must come first.
 pub fn politics(
     frame: &Frame,
     provinces: &Provinces,
@@ -114,6 +118,7 @@ pub fn politics(
             .iter()
             .for_each(|&node| (state_of[node], region_of[node]) = (states.len(), region));
         states.push(State {
+            serial: states.len() as u32 + 1,
             provinces: ids(&groups[group]),
             capital: city_at[&seats[group]],
             country: countries.range(..homes[group].1).count(),
@@ -133,12 +138,16 @@ pub fn politics(
     Ok(Politics {
         size: provinces.ids.size(),
         states,
-        regions: (with_lakes.iter().chain(&seas))
-            .map(|nodes| Region { sea: is_sea(nodes[0]), provinces: ids(nodes) })
+        regions: (with_lakes.iter().chain(&seas).zip(1..))
+            .map(|(nodes, serial)| Region { serial, sea: is_sea(nodes[0]), provinces: ids(nodes) })
             .collect(),
         countries: countries
             .iter()
-            .map(|&given| Country { capital: state_of[towns.capitals[&given]], given })
+            .map(|&given| Country {
+                serial: given as u32 + 1,
+                capital: state_of[towns.capitals[&given]],
+                given,
+            })
             .collect(),
         cities,
         continents: continents.len(),

@@ -5,8 +5,10 @@
 //! late, so borders settle on them, and noise bends the rest.
 
 use super::Ground;
+use crate::raster::Size;
 use crate::world::Cover;
 use crate::world::field::{Candidate, Dice, spread};
+use crate::world::province_size::longest;
 
 /// How often the seeds move.
 const DRIFTS: usize = 3;
@@ -16,7 +18,7 @@ const SITES: usize = 6;
 const BARRIER: f32 = 0.55;
 
 /// Pixels side by side: the row, the first column, and the column after the last.
-pub(super) type Span = (u32, u32, u32);
+pub(in crate::world) type Span = (u32, u32, u32);
 
 /// The columns and rows that an area lies within, the last ones included.
 #[derive(Clone, Copy)]
@@ -33,6 +35,11 @@ impl Bounds {
         spans.iter().fold(none, |all, &(y, from, to)| {
             all.with(Self { left: from, top: y, right: to - 1, bottom: y })
         })
+    }
+
+    /// Whether a province may reach this far on a map.
+    pub fn fits(self, map: Size) -> bool {
+        self.right - self.left < longest(map.width) && self.bottom - self.top < longest(map.height)
     }
 
     pub fn with(self, other: Self) -> Self {
@@ -212,6 +219,34 @@ pub(super) fn divide(
     cut(spans, cover, &seeds, ground)
 }
 
+impl Ground {
+    /// How many provinces some pixels should make.
+    pub fn worth(&self, cover: Cover, spans: &[Span]) -> f64 {
+        let worth = |&(y, from, to): &Span| {
+            let stretch = |x: u32| self.density(cover, x, y) * (to - x).min(8) as f32;
+            f64::from((from..to).step_by(8).map(stretch).sum::<f32>())
+        };
+        spans.iter().map(worth).sum()
+    }
+
+    /// Where a seed counts as being, and the pixels that one level of a barrier counts as for it.
+    fn aim(&self, cover: Cover, (x, y): (u32, u32)) -> ((f32, f32), f32) {
+        (self.bent(cover, x, y), BARRIER / 255.0 / self.density(cover, x, y).sqrt())
+    }
+
+    #[inline]
+    fn cost(&self, cover: Cover, aim: ((f32, f32), f32), (x, y): (u32, u32)) -> usize {
+        let barrier =
+            if cover == Cover::Land { f32::from(self.barrier(x, y)) * aim.1 } else { 0.0 };
+        (2.0 * (distance(aim.0, self.bent(cover, x, y)) + barrier)) as usize
+    }
+
+    /// How late a province that grows from `seed` takes a pixel.
+    pub fn remoteness(&self, cover: Cover, seed: (u32, u32), at: (u32, u32)) -> usize {
+        self.cost(cover, self.aim(cover, seed), at)
+    }
+}
+
 /// The connected part of an area that each seed in it takes.
 pub(super) fn cut(
     spans: &[Span],
@@ -220,15 +255,8 @@ pub(super) fn cut(
     ground: &Ground,
 ) -> Vec<Vec<Span>> {
     let mut sheet = Sheet::new(spans, 1);
-    let aim = |&(x, y): &(u32, u32)| {
-        (ground.bent(cover, x, y), BARRIER / 255.0 / ground.density(cover, x, y).sqrt())
-    };
-    let aims: Vec<_> = seeds.iter().map(aim).collect();
-    sheet.flood(seeds, |seed, x, y| {
-        let barrier =
-            if cover == Cover::Land { f32::from(ground.barrier(x, y)) * aims[seed].1 } else { 0.0 };
-        (2.0 * (distance(aims[seed].0, ground.bent(cover, x, y)) + barrier)) as usize
-    });
+    let aims: Vec<_> = seeds.iter().map(|&seed| ground.aim(cover, seed)).collect();
+    sheet.flood(seeds, |seed, x, y| ground.cost(cover, aims[seed], (x, y)));
     let mut parts = vec![Vec::new(); seeds.len()];
     for &(y, from, to) in spans {
         let (first, mut x) = (sheet.cell((from, y)), from);

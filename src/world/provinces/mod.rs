@@ -2,11 +2,14 @@
 
 mod divide;
 mod ground;
+pub(super) mod outline;
 mod repair;
+pub(super) mod rework;
 
 use std::collections::BTreeMap;
 
-use self::divide::{Span, divide};
+pub(super) use self::divide::Span;
+use self::divide::divide;
 use self::ground::Ground;
 use self::repair::ProvinceLayout;
 use super::field::Dice;
@@ -73,15 +76,8 @@ pub fn provinces(
     let areas = areas(scene.land, borders)?;
     let parts = parallel::times(areas.len(), |number| {
         let (zone, ref spans) = areas[number];
-        let worth = |&(y, from, to): &Span| {
-            let stretch = |x: u32| ground.density(zone.cover, x, y) * (to - x).min(8) as f32;
-            f64::from((from..to).step_by(8).map(stretch).sum::<f32>())
-        };
-        let count = if borders.provinces.is_some() {
-            1.0
-        } else {
-            spans.iter().map(worth).sum::<f64>().round()
-        };
+        let count =
+            if borders.provinces.is_some() { 1.0 } else { ground.worth(zone.cover, spans).round() };
         let mut dice = Dice::new(seed, 100 + number as u32);
         (zone, divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut dice))
     });
@@ -96,6 +92,17 @@ pub fn provinces(
 
     let ids = to_labels(map, &plots);
     let mut list = parallel::map(&plots, |(zone, spans)| describe(scene, *zone, spans));
+    connect(&mut list, &ids, surface);
+    let density = mean_density(&mut list.iter());
+    for (serial, province) in (1..).zip(&mut list) {
+        province.serial = serial;
+        province.keep_barren_if_empty(density);
+    }
+    Ok(Provinces { ids, list })
+}
+
+/// Gives each province its neighbours, and marks the coastal ones.
+pub(super) fn connect(list: &mut [Province], ids: &Labels, surface: Surface) {
     for (a, b) in ids.borders(surface).into_keys() {
         let covers = [a, b].map(|id| list[id as usize - 1].cover);
         for (own, other) in [(a, b), (b, a)] {
@@ -104,15 +111,22 @@ pub fn provinces(
             province.coastal |= covers.contains(&Cover::Land) && covers.contains(&Cover::Sea);
         }
     }
-    let land = list.iter().filter(|province| province.cover == Cover::Land);
+    list.iter_mut().for_each(|province| province.neighbors.sort_unstable());
+}
+
+/// The people for each pixel of land.
+pub(super) fn mean_density(provinces: &mut dyn Iterator<Item = &Province>) -> f64 {
+    let land = provinces.filter(|province| province.cover == Cover::Land);
     let (people, pixels) = land
         .fold((0.0, 0.0), |sum, land| (sum.0 + land.population, sum.1 + f64::from(land.pixels)));
-    for province in &mut list {
-        province.neighbors.sort_unstable();
-        province.barren &=
-            province.population < BARREN * people / pixels * f64::from(province.pixels);
+    people / pixels
+}
+
+impl Province {
+    /// Harsh land stays barren only if it has few people beside the world's mean `density`.
+    pub(super) fn keep_barren_if_empty(&mut self, density: f64) {
+        self.barren &= self.population < BARREN * density * f64::from(self.pixels);
     }
-    Ok(Provinces { ids, list })
 }
 
 /// The connected areas that no border crosses.
@@ -198,6 +212,7 @@ fn describe(scene: &Scene, zone: Zone, spans: &[Span]) -> Province {
     let is_harsh = matches!(biome, Biome::Ice | Biome::Tundra | Biome::Desert)
         || landform == Landform::Mountains;
     Province {
+        serial: 0,
         cover: zone.cover,
         pixels,
         center: spans.iter().map(spot).min().unwrap_or_default().1,

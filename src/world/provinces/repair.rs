@@ -10,7 +10,6 @@ use crate::parallel;
 use crate::raster::{Labels, Size, Surface};
 use crate::world::field::Dice;
 use crate::world::land::LEAST_PIXELS;
-use crate::world::province_size::longest;
 
 const ROUNDS: usize = 200;
 /// After these, a long province is cut by chance, since an even cut has left a part too small.
@@ -22,8 +21,19 @@ const SIDES: [(i32, i32); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
 
 type Pixel = (u32, u32);
 
+/// How a province compares with what it was in an earlier map, which decides how readily it is given away.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tenure {
+    New,
+    Shrunk,
+    Grown,
+    /// It is as it was, and changes only where a guarantee demands.
+    Settled,
+}
+
 #[derive(Clone, Copy)]
 struct Plot {
+    tenure: Tenure,
     zone: Zone,
     /// 0 once it has been given away.
     pixels: u32,
@@ -46,12 +56,16 @@ impl<'a> ProvinceLayout<'a> {
     }
 
     pub fn add(&mut self, zone: Zone, spans: &[Span]) {
+        self.add_as(zone, spans, Tenure::New);
+    }
+
+    pub fn add_as(&mut self, zone: Zone, spans: &[Span], tenure: Tenure) {
         for &(y, from, to) in spans {
             self.owners[self.size.index(from, y)..self.size.index(to, y)]
                 .fill(self.plots.len() as u32);
         }
         let pixels = spans.iter().map(|span| span.2 - span.1).sum();
-        self.plots.push(Plot { zone, pixels, bounds: Bounds::of(spans) });
+        self.plots.push(Plot { tenure, zone, pixels, bounds: Bounds::of(spans) });
     }
 
     /// The mended provinces. Those under `scrap` of the usual size join a neighbour in their country.
@@ -107,8 +121,7 @@ impl<'a> ProvinceLayout<'a> {
     }
 
     fn fits(&self, bounds: Bounds) -> bool {
-        bounds.right - bounds.left < longest(self.size.width)
-            && bounds.bottom - bounds.top < longest(self.size.height)
+        bounds.fits(self.size)
     }
 
     fn spans(&self, plot: usize) -> Vec<Span> {
@@ -150,6 +163,11 @@ impl<'a> ProvinceLayout<'a> {
     fn absorb(&mut self, scrap: f32) {
         let is_small = |plot: Plot, ground: &Ground| {
             let usual = 1.0 / ground.density(plot.zone.cover, plot.bounds.left, plot.bounds.top);
+            let scrap = match plot.tenure {
+                Tenure::New => scrap,
+                Tenure::Shrunk => scrap / 2.0,
+                Tenure::Grown | Tenure::Settled => 0.0,
+            };
             plot.pixels > 0 && plot.pixels < LEAST_PIXELS.max((usual * scrap) as u32)
         };
         let mut small: Vec<_> =
@@ -219,7 +237,7 @@ impl<'a> ProvinceLayout<'a> {
         let threads = |y: usize| Vec::from_iter(threads(y as u32));
         let threads = parallel::times(self.size.height as usize, threads).concat();
         for at in threads {
-            if !self.is_thread(at) {
+            if !self.is_thread(at) || self.plots[self.owner(at)].tenure == Tenure::Settled {
                 continue;
             }
             let own = self.owner(at);

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::bind::{Class, Data, Either, Job, Module, Ref, choice, record, userdata};
+use crate::bind::{Class, Data, Either, Job, Module, Plain, Ref, choice, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::Kind;
 use crate::games::eu4::data::{Ambient, Canal, Group, Link};
+use crate::games::eu4::generate::choices::{Choices, Memory};
 use crate::games::eu4::generate::conversion::{self, Country, Names, Wealth};
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::provinces::{self, Kinds};
@@ -116,6 +117,13 @@ record!(input struct GroupOptions as "eu4.GroupOptions" {
     continents: Option<Data<Vec<Group<u32>>>>,
     /// Groups that scripts can name; their members are IDs, and they may overlap.
     province_groups: Option<Data<Vec<Group<u32>>>>,
+});
+
+record!(input struct Remembered as "eu4.Memory" {
+    /// What `choose` gave.
+    choices: Plain<Choices>,
+    /// The serial of each province of a world, by its ID.
+    serials: Vec<u32>,
 });
 
 record!(input struct NameOptions as "eu4.NameOptions" {
@@ -241,8 +249,14 @@ fn dig(
     Ok(Data(entries))
 }
 
-fn group(job: &Job, layout: Layout, provinces: P, options: GroupOptions) -> Result<()> {
-    let grouping = Grouping {
+impl Remembered {
+    fn memory(self) -> Memory {
+        Memory { choices: self.choices.0, serials: self.serials }
+    }
+}
+
+fn grouping(options: GroupOptions) -> Grouping {
+    Grouping {
         area: options.area_size as usize,
         sea_area: options.sea_area_size as usize,
         region: options.region_size as usize,
@@ -252,10 +266,53 @@ fn group(job: &Job, layout: Layout, provinces: P, options: GroupOptions) -> Resu
         regions: given(options.regions),
         superregions: given(options.superregions),
         continents: given(options.continents),
-    };
+    }
+}
+
+fn group(
+    job: &Job,
+    layout: Layout,
+    provinces: P,
+    mut options: GroupOptions,
+    earlier: Option<Remembered>,
+) -> Result<()> {
+    let (named, mut grouping) = (given(options.province_groups.take()), grouping(options));
     layout.make(job, |draft| {
+        if let Some(earlier) = earlier {
+            earlier.memory().recall_groups(draft, &provinces, &mut grouping)?;
+        }
         groups::fill(draft, &provinces, &grouping)?;
-        groups::province_groups(draft, &given(options.province_groups))
+        groups::province_groups(draft, &named)
+    })
+}
+
+fn choose(
+    job: &Job,
+    layout: Layout,
+    provinces: P,
+    options: GroupOptions,
+    earlier: Remembered,
+) -> Result<Plain<Choices>> {
+    layout.with_files(job, |files| {
+        let mut scratch = files.clone();
+        earlier
+            .memory()
+            .choose(&mut Draft::new(&mut scratch)?, &provinces, grouping(options))
+            .map(Plain)
+    })
+}
+
+fn trade_nodes(
+    job: &Job,
+    layout: Layout,
+    map: P,
+    countries: Countries,
+    earlier: Option<Remembered>,
+) -> Result<()> {
+    let seats = earlier.map(|earlier| earlier.memory().seats(&map)).unwrap_or_default();
+    layout.make(job, |draft| {
+        trade::nodes(draft, &map, &seats)?;
+        conversion::charters(draft, &map, &countries.0)
     })
 }
 
@@ -312,7 +369,8 @@ fn map_files(module: Module) -> Module {
             }))
         .function("adjacencies(layout, provinces, longest, rows)", "Adds these rows to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
             |job: &Job, layout: Layout, map: P, longest: Option<u32>, rows: Listed<Link>| layout.make(job, |draft| places::adjacencies(draft, &map, longest.unwrap_or(USUAL_STRAIT), &given(rows))))
-        .function("groups(layout, provinces, options)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
+        .function("choose(layout, provinces, options, memory)", "Completes the choices of sea areas, their regions, superregions and the seats of trade nodes, for a world's lock. It writes nothing.", choose)
+        .function("groups(layout, provinces, options, memory)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
 }
 
 fn world_files(module: Module) -> Module {
@@ -326,8 +384,8 @@ fn world_files(module: Module) -> Module {
                 let wealth = wealth.map(|wealth| wealth.0).unwrap_or_default();
                 layout.make(job, |draft| conversion::history(draft, &map, &countries.0, &development.unwrap_or_default(), &wealth))
             })
-        .function("trade(layout, provinces, countries)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.",
-            |job: &Job, layout: Layout, map: P, countries: Countries| layout.make(job, |draft| trade::nodes(draft, &map).and_then(|()| conversion::charters(draft, &map, &countries.0))))
+        .function("trade(layout, provinces, countries, memory)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.",
+            trade_nodes)
         .function("localisation(layout, provinces, countries, names)", "Adds English for each province, group, trade node and country that has none.",
             |job: &Job, layout: Layout, map: P, countries: Countries, options: NameOptions| {
                 layout.make(job, |draft| conversion::localisation(draft, &map, &Names { title: &options.title, provinces: &options.provinces, others: &options.keys, countries: &countries.0 }))

@@ -2,6 +2,7 @@
 //! missing, and leaves what the modder made as it is. Whatever has to be made up comes from `world`.
 
 pub(crate) mod canals;
+pub(crate) mod choices;
 pub(crate) mod colors;
 pub(crate) mod conversion;
 pub(crate) mod groups;

@@ -7,6 +7,7 @@ use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, stock, write};
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::raster::cluster::farness;
+use crate::world::Market;
 
 /// The trade nodes that the mod has so far.
 pub(super) fn existing(draft: &Draft) -> Result<Records<TradeNode>> {
@@ -17,17 +18,26 @@ pub(super) fn existing(draft: &Draft) -> Result<Records<TradeNode>> {
         .collect())
 }
 
-/// A node for each land region, with all trade flowing towards the largest. Where the mod has
-/// nodes, land that is in none joins the nearest.
-pub(crate) fn nodes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
-    if !existing(draft)?.is_empty() {
-        return adopt(draft, provinces);
-    }
+/// A market for each land region. `seats` are those of an earlier map, from the end node upstream.
+pub(super) fn markets(
+    draft: &Draft,
+    provinces: &Provinces,
+    seats: &[usize],
+) -> Result<Vec<Market>> {
     let regions = groups::regions(draft, provinces, Kind::Land)?;
     let regions: Vec<_> = regions.into_iter().map(|region| region.provinces).collect();
     let (is_passable, is_coastal): (Vec<_>, Vec<_>) = (provinces.list.iter().enumerate())
         .map(|(at, province)| (province.kind.is_passable(), provinces.is_coastal(at)))
         .unzip();
+    Ok(provinces.network().markets(&regions, &is_passable, &is_coastal, seats))
+}
+
+/// A node for each land region, with all trade flowing towards the largest. Where the mod has
+/// nodes, land that is in none joins the nearest.
+pub(crate) fn nodes(draft: &mut Draft, provinces: &Provinces, seats: &[usize]) -> Result<()> {
+    if !existing(draft)?.is_empty() {
+        return adopt(draft, provinces);
+    }
     let (id, mut text) = (|at: usize| provinces.list[at].id, String::new());
     let ids = |list: &[usize]| list.iter().map(|&at| id(at).into()).collect();
     let name = |seat: usize| format!("p{}_trade", id(seat));
@@ -35,13 +45,13 @@ pub(crate) fn nodes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
         let control = way.iter().map(|&at| provinces.spot(provinces.geometry.shapes[at].anchor));
         Route { name: name(*target), path: ids(way), control: control.collect() }.into()
     };
-    for market in provinces.network().markets(&regions, &is_passable, &is_coastal) {
+    for market in markets(draft, provinces, seats)? {
         text += &write::trade_node(&TradeNode {
             name: name(market.seat),
             location: Some(id(market.seat).into()),
             members: ids(&market.members),
             color: Some(free_color(id(market.seat), &Default::default())),
-            inland: !is_coastal[market.seat],
+            inland: !provinces.is_coastal(market.seat),
             is_end: market.routes.is_empty(),
             outgoing: market.routes.iter().map(route).collect(),
             ..TradeNode::default()

@@ -31,9 +31,10 @@ tree = { 3 4 7 10 }
 /// The colour of each ID, from 0. Water is dark and blue, so that the picture reads as a map.
 fn colors(provinces: &Provinces) -> Vec<[u8; 3]> {
     let mut used = HashSet::new();
-    let mut color = |(id, province): (u32, &Province)| {
+    let mut color = |province: &Province| {
         let mut tries = (0..).map(|nth: u32| {
-            let [red, green, blue] = free_color(id.wrapping_add(nth << 16), &HashSet::new());
+            let [red, green, blue] =
+                free_color(province.serial.wrapping_add(nth << 16), &HashSet::new());
             match province.cover {
                 Cover::Land => [red / 2 + 112, green / 2 + 112, blue / 3 * 2],
                 Cover::Sea | Cover::Lake => [red / 4, green / 3, blue / 2 + 80],
@@ -41,7 +42,12 @@ fn colors(provinces: &Provinces) -> Vec<[u8; 3]> {
         });
         tries.find(|&color| used.insert(color)).unwrap_or_default()
     };
-    [[0; 3]].into_iter().chain(provinces.iter().map(&mut color)).collect()
+    // Older provinces choose first, so that a new one takes no other's colour.
+    let mut by_age: Vec<_> = provinces.iter().collect();
+    by_age.sort_by_key(|(_, province)| province.serial);
+    let mut colors = vec![[0; 3]; by_age.len() + 1];
+    by_age.into_iter().for_each(|(id, province)| colors[id as usize] = color(province));
+    colors
 }
 
 fn adjacencies(provinces: &Provinces, longest: u32) -> String {

@@ -1,0 +1,288 @@
+//! `world.locking`: the stages of a world that has a lock.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Extent, Groups, Lines, Outlines, People, Relief, Sizes, Stages, Streams, Town, Weather, Words,
+    cities,
+};
+use crate::bind::{Class, Either, Job, Module, Plain, Ref, record, userdata};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::Source;
+use crate::raster::{Heights, Labels, Mask};
+use crate::world::lock::{
+    self, Anew, Changes, Context, Decision, FOLDER, PoliticsSources, Remembered,
+};
+use crate::world::{
+    Borders, Census, Climate, Land, Names, Politics, Provinces, Rivers, Scene, Terrain,
+};
+
+userdata!(Decision as "world.Decision");
+
+/// The section that tells of the last change.
+const CHANGES: &str = "changes";
+
+record!(input struct Request as "world.Anew" {
+    /// The lock notes it, and the request is carried out only if it differs from the last one.
+    token: String,
+    /// Where. With none, the whole stage is made as for a new world.
+    area: Option<Ref<Mask>>,
+});
+
+record!(input struct Section as "world.LockSection" {
+    /// What `file` gave.
+    file: String,
+    /// The section's name.
+    name: String,
+    /// The world's frame.
+    frame: Extent,
+    /// The world's seed.
+    seed: u32,
+    /// The decisions of the stages whose values this one uses.
+    after: Vec<Ref<Decision>> = Vec::new(),
+    /// Decides the stage anew, though its sources have not changed.
+    anew: Option<Request>,
+});
+
+record!(input struct Known as "world.KnownCountry" {
+    /// Its tag, if that is given.
+    tag: Option<String>,
+    /// Its name, if that is given.
+    name: Option<String>,
+});
+
+/// The path of a lock. It can lie nowhere but in the folder of locks.
+fn path_of(file: &str) -> Result<String> {
+    if file.contains(['/', '\\', ':']) || !file.ends_with(".txt") {
+        let error = Diagnostic::error("RECIPE_ARGUMENT", format!("`{file}` is not a lock's name"));
+        return Err(error.remedy("leave the lock to `world.declare`"));
+    }
+    Ok(format!("{FOLDER}/{file}"))
+}
+
+fn decide<T>(job: &Job, section: &Section, work: &dyn Fn(&Context) -> Result<T>) -> Result<T> {
+    let path = path_of(&section.file)?;
+    let stored = job.locked(&path, &section.name)?;
+    let context = Context {
+        frame: section.frame.frame()?,
+        seed: section.seed,
+        stored: stored.as_deref(),
+        after: section.after.iter().map(|decision| &**decision).collect(),
+        anew: (section.anew.as_ref())
+            .map(|anew| Anew { token: &anew.token, area: anew.area.as_deref() }),
+    };
+    work(&context)
+        .map_err(|error| if error.code == "LOCK_DAMAGED" { error.in_file(path) } else { error })
+}
+
+fn file(job: &Job, prefix: String, frame: Extent, seed: u32) -> Result<Option<String>> {
+    let ending = lock::file_ending(&prefix, &frame.frame()?, seed);
+    Ok(job
+        .recipe_name()
+        .map(|name| format!("{}{ending}", name.strip_suffix(".lua").unwrap_or(name))))
+}
+
+/// Refuses to start a new lock beside one for the same world whose recipe is gone.
+fn refuse_orphans(job: &Job, file: &str) -> Result<()> {
+    let stem =
+        file.strip_suffix(".txt").and_then(|name| name.rsplit_once('.')).unwrap_or_default().0;
+    for entry in job.list(FOLDER)? {
+        let Some(recipe) = entry.name().strip_suffix(&file[stem.len()..]) else { continue };
+        if job.find(&format!("./{recipe}.lua"))?.is_none() {
+            let message = format!(
+                "this world has no lock, but there is one for `{recipe}.lua`, which is gone"
+            );
+            return Err(Diagnostic::error("LOCK_ORPHANED", message).in_file(&entry.path).remedy(format!(
+                "if you renamed the recipe, rename the lock to `{file}`; for a new world, delete it"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn store(
+    job: &Job,
+    file: String,
+    decisions: BTreeMap<String, Ref<Decision>>,
+) -> Result<(Plain<Changes>, bool)> {
+    let (path, mut changes) = (path_of(&file)?, Changes::default());
+    let last = job.locked(&path, CHANGES)?;
+    for (name, decision) in &decisions {
+        changes.add(&decision.changes);
+        decision.text.iter().try_for_each(|text| job.offer(&path, name, text))?;
+    }
+    let sentences = changes.sentences();
+    match last {
+        None => {
+            refuse_orphans(job, &file)?;
+            changes = Changes { first: true, ..Changes::default() };
+        }
+        Some(last) if sentences.is_empty() => {
+            return Ok((Plain(Changes::parse(&last).map_err(|error| error.in_file(path))?), false));
+        }
+        Some(_) => {
+            let is_renumbered = changes.provinces_renumbered || changes.states_renumbered;
+            let severity = if is_renumbered { Severity::Warning } else { Severity::Info };
+            for sentence in sentences {
+                job.report(Diagnostic::new(severity, "WORLD_CHANGED", sentence))?;
+            }
+        }
+    }
+    job.offer(&path, CHANGES, &changes.text())?;
+    Ok((Plain(changes), true))
+}
+
+type Choices = Plain<BTreeMap<String, serde_json::Value>>;
+
+fn remember(job: &Job, section: Section, choices: Choices) -> Result<()> {
+    let decision =
+        decide(job, &section, &|context| Remembered::open(context)?.close(choices.0.clone()))?;
+    decision.text.map_or(Ok(()), |text| job.offer(&path_of(&section.file)?, &section.name, &text))
+}
+
+type Given = Either<Ref<Land>, Either<Ref<Heights>, Either<Ref<Climate>, Ref<Rivers>>>>;
+
+fn note(
+    job: &Job,
+    section: Section,
+    value: Given,
+    biomes: Option<Ref<Labels>>,
+) -> Result<Decision> {
+    decide(job, &section, &|context| match &value {
+        Either::Left(land) => lock::note_land(context, land),
+        Either::Right(Either::Left(field)) if section.name == "heights" => {
+            lock::note_heights(context, field)
+        }
+        Either::Right(Either::Left(field)) => lock::note_population(context, field),
+        Either::Right(Either::Right(Either::Left(climate))) => {
+            lock::note_climate(context, climate, biomes.as_deref())
+        }
+        Either::Right(Either::Right(Either::Right(rivers))) => lock::note_rivers(context, rivers),
+    })
+}
+
+fn climate(
+    job: &Job,
+    section: Section,
+    land: Ref<Land>,
+    heights: Ref<Heights>,
+    options: Weather,
+    biomes: Option<Ref<Labels>>,
+) -> Result<(Climate, Decision)> {
+    decide(job, &section, &|context| {
+        lock::climate(context, &land, &heights, biomes.as_deref(), &options.plan())
+    })
+}
+
+fn rivers(
+    job: &Job,
+    section: Section,
+    land: Ref<Land>,
+    heights: Ref<Heights>,
+    climate: Ref<Climate>,
+    options: Streams,
+) -> Result<(Rivers, Decision)> {
+    decide(job, &section, &|context| {
+        lock::rivers(context, &land, &heights, &climate, &options.plan())
+    })
+}
+
+fn terrain(
+    job: &Job,
+    section: Section,
+    land: Ref<Land>,
+    heights: Ref<Heights>,
+    climate: Ref<Climate>,
+    biomes: Option<Ref<Labels>>,
+) -> Result<(Terrain, Decision)> {
+    decide(job, &section, &|context| {
+        lock::terrain(context, &land, &heights, &climate, biomes.as_deref())
+    })
+}
+
+fn population(
+    job: &Job,
+    section: Section,
+    land: Ref<Land>,
+    climate: Ref<Climate>,
+    rivers: Ref<Rivers>,
+    terrain: Ref<Terrain>,
+    given: People,
+) -> Result<(Heights, Decision)> {
+    let cities = cities(&given.cities, &land.frame)?;
+    let districts = given.districts.as_deref().map(|districts| (districts, &given.people[..]));
+    let census = Census { cities: &cities, districts };
+    decide(job, &section, &|context| {
+        lock::population(context, &land, &climate, &rivers, &terrain, census)
+    })
+}
+
+fn provinces(
+    job: &Job,
+    section: Section,
+    from: Stages,
+    sizes: Sizes,
+    given: Lines,
+) -> Result<(Provinces, Decision)> {
+    let Stages { land, heights, rivers, terrain, population } = &from;
+    let borders = Borders {
+        countries: given.countries.as_deref(),
+        districts: given.districts.as_deref(),
+        provinces: given.provinces.as_deref(),
+    };
+    let scene = Scene { land, heights, rivers, terrain, population };
+    decide(job, &section, &|context| lock::provinces(context, &scene, borders, &sizes.plan()))
+}
+
+fn politics(
+    job: &Job,
+    section: Section,
+    provinces: Ref<Provinces>,
+    countries: Vec<Known>,
+    groups: Groups,
+    towns: Option<Vec<Town>>,
+    continents: Option<Ref<Labels>>,
+) -> Result<(Politics, Decision)> {
+    let sources = PoliticsSources {
+        plan: groups.plan(),
+        countries: countries.into_iter().map(|country| (country.tag, country.name)).collect(),
+        cities: &cities(&towns.unwrap_or_default(), &section.frame.frame()?)?,
+        continents: continents.as_deref(),
+    };
+    decide(job, &section, &|context| lock::politics(context, &provinces, &sources))
+}
+
+fn names(
+    job: &Job,
+    section: Section,
+    provinces: Ref<Provinces>,
+    politics: Ref<Politics>,
+    given: Words,
+) -> Result<(Names, Decision)> {
+    let plan = given.plan(&section.frame.frame()?)?;
+    decide(job, &section, &|context| lock::names(context, &provinces, &politics, &plan))
+}
+
+pub(crate) fn module() -> Module {
+    Module::new("world.locking", "What the world lock is made of. It is not for recipes, and may change.")
+        .class(Class::<Decision>::new("What a stage did with its section of the lock."))
+        .function("file(prefix, frame, seed)", "The file name of a world's lock, unless this recipe can keep none.", file)
+        .function("note(section, value, biomes)", "Notes the value of a stage that the recipe gives, and finds its edits.", note)
+        .function("land(section, options)", "The locked land.",
+            |job: &Job, section: Section, options: Outlines| decide(job, &section, &|context| lock::land(context, &options.plan())))
+        .function("heights(section, land, options)", "The locked heights.",
+            |job: &Job, section: Section, land: Ref<Land>, options: Relief| {
+                decide(job, &section, &|context| lock::heights(context, &land, &options.plan()))
+            })
+        .function("climate(section, land, heights, options, biomes)", "The locked climate.", climate)
+        .function("rivers(section, land, heights, climate, options)", "The locked rivers.", rivers)
+        .function("terrain(section, land, heights, climate, biomes)", "The locked terrain.", terrain)
+        .function("population(section, land, climate, rivers, terrain, census)", "The locked population.", population)
+        .function("provinces(section, stages, options, borders)", "The locked provinces.", provinces)
+        .function("politics(section, provinces, countries, options, cities, continents)", "The locked politics.", politics)
+        .function("names(section, provinces, politics, given)", "The locked names.", names)
+        .function("store(file, decisions)", "Offers the stages' sections to the lock. Gives the last change, and whether it is not stored yet.", store)
+        .function("recall(section)", "The choices that an exporter has remembered, by key.",
+            |job: &Job, section: Section| decide(job, &section, &|context| Remembered::open(context)?.choices()).map(Plain))
+        .function("remember(section, choices)", "Offers an exporter's choices to the lock.", remember)
+}

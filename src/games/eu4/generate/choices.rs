@@ -1,0 +1,159 @@
+//! The groups and trade nodes that a world does not have, in the form in which its lock keeps them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::groups::{self, Grouping};
+use super::{Draft, Provinces, trade};
+use crate::diagnostic::Result;
+use crate::games::eu4::data::Group;
+use crate::games::eu4::read::Reader;
+use crate::games::eu4::{Kind, Part};
+use crate::order::Order;
+
+const SEATS: &str = "trade seats";
+
+/// One group, or the seats of the trade nodes from the end node upstream.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Choice {
+    /// Groups are written in this order.
+    order: u32,
+    /// Serials of provinces.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    provinces: Vec<u32>,
+    /// Keys of the groups on the level below.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<String>,
+}
+
+/// Each under its level and its key, as in `area p12_area`.
+pub(crate) type Choices = BTreeMap<String, Choice>;
+
+/// Earlier choices, and the serial of each province by its ID.
+pub(crate) struct Memory {
+    pub choices: Choices,
+    pub serials: Vec<u32>,
+}
+
+/// The keys of the areas, the regions and the superregions that a mod has or is given.
+fn keys(draft: &Draft, grouping: &Grouping) -> Result<[BTreeSet<String>; 3]> {
+    let mut keys: [BTreeSet<String>; 3] = Default::default();
+    keys[0].extend(
+        draft.read(Part::Areas, Reader::province_lists)?.iter().map(|area| area.name.clone()),
+    );
+    keys[1]
+        .extend(draft.read(Part::Regions, Reader::regions)?.iter().map(|group| group.name.clone()));
+    keys[2].extend(
+        draft
+            .read(Part::Superregions, Reader::superregions)?
+            .iter()
+            .map(|group| group.name.clone()),
+    );
+    keys[0].extend(grouping.areas.iter().map(|area| area.name.clone()));
+    keys[1].extend(grouping.regions.iter().map(|group| group.name.clone()));
+    keys[2].extend(grouping.superregions.iter().map(|group| group.name.clone()));
+    Ok(keys)
+}
+
+impl Memory {
+    /// The position of each province of one kind, by its serial.
+    fn positions(&self, provinces: &Provinces, kind: Kind) -> BTreeMap<u32, usize> {
+        provinces.of_kind(kind).map(|at| (self.serial(provinces.list[at].id), at)).collect()
+    }
+
+    fn serial(&self, id: u32) -> u32 {
+        self.serials.get((id as usize).wrapping_sub(1)).copied().unwrap_or(0)
+    }
+
+    /// The keys and choices of one level, in order.
+    fn level(&self, level: &str) -> Vec<(&str, &Choice)> {
+        let mut found = Vec::new();
+        for (key, choice) in &self.choices {
+            found.extend(
+                key.split_once(' ').filter(|key| key.0 == level).map(|key| (key.1, choice)),
+            );
+        }
+        found.order_by_key(|(_, choice)| choice.order);
+        found
+    }
+
+    /// Adds the remembered groups to the given ones, without the members that are gone.
+    pub fn recall_groups(
+        &self,
+        draft: &Draft,
+        provinces: &Provinces,
+        grouping: &mut Grouping,
+    ) -> Result<()> {
+        let (seas, mut keys) = (self.positions(provinces, Kind::Sea), keys(draft, grouping)?);
+        for (key, choice) in self.level("area") {
+            let members = choice.provinces.iter().filter_map(|serial| seas.get(serial));
+            let area = Group::new(key, members.map(|&at| provinces.list[at].id));
+            if !area.members.is_empty() && keys[0].insert(key.to_owned()) {
+                grouping.areas.push(area);
+            }
+        }
+        let upper =
+            [("region", &mut grouping.regions), ("superregion", &mut grouping.superregions)];
+        for (below, (level, groups)) in upper.into_iter().enumerate() {
+            for (key, choice) in self.level(level) {
+                let members = choice.groups.iter().filter(|member| keys[below].contains(*member));
+                let group = Group::new(key, members.cloned());
+                if !group.members.is_empty() && keys[below + 1].insert(key.to_owned()) {
+                    groups.push(group);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The positions of the remembered seats of trade nodes that are still land.
+    pub fn seats(&self, provinces: &Provinces) -> Vec<usize> {
+        let land = self.positions(provinces, Kind::Land);
+        let serials = self.choices.get(SEATS).into_iter().flat_map(|seats| &seats.provinces);
+        serials.filter_map(|serial| land.get(serial).copied()).collect()
+    }
+
+    /// The earlier choices, completed for today's provinces. The draft is only a place to work in.
+    pub fn choose(
+        &self,
+        draft: &mut Draft,
+        provinces: &Provinces,
+        mut grouping: Grouping,
+    ) -> Result<Choices> {
+        let given = keys(draft, &grouping)?;
+        self.recall_groups(draft, provinces, &mut grouping)?;
+        groups::fill(draft, provinces, &grouping)?;
+        let mut found = Vec::new();
+        for area in draft.read(Part::Areas, Reader::province_lists)? {
+            let provinces = area.members.iter().map(|id| self.serial(id.value)).collect();
+            found.push((0, area.name.clone(), Choice { provinces, ..Choice::default() }));
+        }
+        let upper = [
+            draft.read(Part::Regions, Reader::regions)?,
+            draft.read(Part::Superregions, Reader::superregions)?,
+        ];
+        for (level, groups) in (1..).zip(upper) {
+            for group in groups {
+                let groups = group.members.iter().map(|key| key.value.clone()).collect();
+                found.push((level, group.name.clone(), Choice { groups, ..Choice::default() }));
+            }
+        }
+        let (mut choices, mut last) =
+            (Choices::new(), self.choices.values().map(|choice| choice.order).max().unwrap_or(0));
+        for (level, name, mut choice) in found {
+            if !given[level].contains(&name) && choice.provinces.len() + choice.groups.len() > 0 {
+                let key = format!("{} {name}", ["area", "region", "superregion"][level]);
+                last += u32::from(!self.choices.contains_key(&key));
+                choice.order = self.choices.get(&key).map_or(last, |old| old.order);
+                choices.insert(key, choice);
+            }
+        }
+        let markets = trade::markets(draft, provinces, &self.seats(provinces))?;
+        let seats = markets.iter().rev().map(|market| self.serial(provinces.list[market.seat].id));
+        choices
+            .insert(SEATS.to_owned(), Choice { provinces: seats.collect(), ..Choice::default() });
+        Ok(choices)
+    }
+}

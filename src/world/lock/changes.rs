@@ -1,0 +1,133 @@
+//! What an edit did to the places of a world.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::section::damaged;
+use crate::diagnostic::Result;
+
+/// The most IDs that one sentence lists.
+const MOST_LISTED: usize = 6;
+
+/// One place that an edit changed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlaceChange {
+    /// The number that it keeps for good.
+    pub serial: u32,
+    /// Its ID before the edit, unless it is new.
+    pub before: Option<u32>,
+    /// Its ID now, unless it is retired.
+    pub after: Option<u32>,
+    /// Whether it has other pixels, or for a group other members.
+    pub reshaped: bool,
+}
+
+/// What one build changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Changes {
+    /// Whether the world had no lock.
+    pub first: bool,
+    /// Whether all provinces were numbered anew, and with them all else. Then no place is listed.
+    pub provinces_renumbered: bool,
+    /// The same for states and regions.
+    pub states_renumbered: bool,
+    /// The pixels that have become land.
+    pub raised: u64,
+    /// The pixels that have become water.
+    pub sunk: u64,
+    /// By serial.
+    pub provinces: Vec<PlaceChange>,
+    /// By serial.
+    pub states: Vec<PlaceChange>,
+    /// By serial.
+    pub regions: Vec<PlaceChange>,
+    /// The IDs of the states that have another owner.
+    pub new_owners: Vec<u32>,
+}
+
+/// Compares places by serial. Each has its ID, and a text that stands for its shape.
+pub(super) fn compare(
+    before: &BTreeMap<u32, (u32, String)>,
+    after: &BTreeMap<u32, (u32, String)>,
+) -> Vec<PlaceChange> {
+    let mut changes = BTreeMap::new();
+    for &serial in before.keys().chain(after.keys()) {
+        let (old, new) = (before.get(&serial), after.get(&serial));
+        if old != new {
+            let reshaped = old.zip(new).is_some_and(|(old, new)| old.1 != new.1);
+            let [before, after] = [old, new].map(|place| place.map(|place| place.0));
+            changes.insert(serial, PlaceChange { serial, before, after, reshaped });
+        }
+    }
+    changes.into_values().collect()
+}
+
+fn listed(what: &str, items: Vec<String>) -> Option<String> {
+    let some = items[..items.len().min(MOST_LISTED)].join(", ");
+    let more = if items.len() > MOST_LISTED { ", …" } else { "" };
+    (!items.is_empty()).then(|| format!("{} {what} ({some}{more})", items.len()))
+}
+
+fn sentence(title: &str, places: &[PlaceChange], last: Option<String>) -> Option<String> {
+    let (mut made, mut retired, mut moved, mut reshaped) = (vec![], vec![], vec![], vec![]);
+    for place in places {
+        match (place.before, place.after) {
+            (None, Some(id)) => made.push(id.to_string()),
+            (Some(id), None) => retired.push(id.to_string()),
+            (Some(old), Some(new)) if old != new => moved.push(format!("{old} is now {new}")),
+            _ => {}
+        }
+        reshaped.extend(place.after.filter(|_| place.reshaped).map(|id| id.to_string()));
+    }
+    let parts = [("new", made), ("gone", retired), ("moved", moved), ("reshaped", reshaped)];
+    let parts = parts.into_iter().filter_map(|(what, items)| listed(what, items));
+    let parts: Vec<_> = parts.chain(last).collect();
+    (!parts.is_empty()).then(|| format!("{title}: {}.", parts.join("; ")))
+}
+
+impl Changes {
+    /// Adds the changes of another stage.
+    pub fn add(&mut self, other: &Self) {
+        self.provinces_renumbered |= other.provinces_renumbered;
+        self.states_renumbered |= other.states_renumbered;
+        self.raised += other.raised;
+        self.sunk += other.sunk;
+        self.provinces.extend(&other.provinces);
+        self.states.extend(&other.states);
+        self.regions.extend(&other.regions);
+        self.new_owners.extend(&other.new_owners);
+    }
+
+    /// A few sentences for the modder; none if no coast and no place has changed.
+    pub fn sentences(&self) -> Vec<String> {
+        let owners = self.new_owners.iter().map(u32::to_string).collect();
+        let Self { raised, sunk, .. } = self;
+        let land = format!("Land: {raised} pixels raised, {sunk} sunk.");
+        let renumbered = match (self.provinces_renumbered, self.states_renumbered) {
+            (true, _) => Some("All provinces, states and regions have other IDs and names."),
+            (_, true) => Some("All states and regions have other IDs and names."),
+            _ => None,
+        };
+        let sentences = [
+            (raised + sunk > 0).then_some(land),
+            renumbered.map(|text| format!("{text} Undo the edit to get the old ones back.")),
+            sentence("Provinces", &self.provinces, None),
+            sentence("States", &self.states, listed("with another owner", owners)),
+            sentence("Regions", &self.regions, None),
+        ];
+        sentences.into_iter().flatten().collect()
+    }
+
+    /// The text of the lock's section on the last change.
+    pub fn text(&self) -> String {
+        format!("last {}\n", serde_json::to_string(self).expect("changes are plain data"))
+    }
+
+    /// Reads what [`Self::text`] wrote.
+    pub fn parse(text: &str) -> Result<Self> {
+        let json = text.strip_prefix("last ").and_then(|json| serde_json::from_str(json).ok());
+        json.ok_or_else(|| damaged("last"))
+    }
+}

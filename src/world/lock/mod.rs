@@ -1,0 +1,46 @@
+//! The world lock: a record of what each stage has decided, into which later edits are worked.
+//!
+//! Each stage has one section of the lock, and one function here. That function gives the locked
+//! value if the stage's sources are those of the lock, and an earlier value if they are those of an
+//! earlier build. Otherwise it decides anew what the edit touches. docs/world-lock.md has the format.
+
+mod changes;
+mod ground;
+mod names;
+mod numbering;
+mod packing;
+mod politics;
+mod provinces;
+mod remembered;
+mod rivers;
+mod section;
+mod stage;
+
+pub use changes::Changes;
+pub use ground::{
+    climate, heights, land, note_climate, note_heights, note_land, note_population, population,
+    terrain,
+};
+pub use names::names;
+pub use politics::{PoliticsSources, politics};
+pub use provinces::provinces;
+pub use remembered::Remembered;
+pub use rivers::{note_rivers, rivers};
+pub use stage::{Anew, Context, Decision};
+
+use super::Frame;
+
+/// The folder, beside a recipe, that holds the locks of its worlds.
+pub const FOLDER: &str = "world-lock";
+
+/// What follows the recipe's name in the file name of a world's lock. Each seed and frame has a file.
+pub fn file_ending(prefix: &str, frame: &Frame, seed: u32) -> String {
+    let prefix = prefix.replace(|letter: char| !letter.is_alphanumeric(), "_");
+    let Frame { size, west, east, north, south, projection } = *frame;
+    let crop = format!("{west} {east} {north} {south} {}", projection as u8);
+    let crop = match crop.as_str() {
+        "-180 180 78 -70 0" => String::new(),
+        crop => format!("-{}", &section::digest(crop.as_bytes())[..6]),
+    };
+    format!(".{prefix}-{}x{}{crop}-seed{seed}.txt", size.width, size.height)
+}

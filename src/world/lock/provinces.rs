@@ -1,0 +1,255 @@
+//! The locked provinces: one row for each, with its ID, its description and its outline.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::compare;
+use super::ground::REACH;
+use super::numbering::{Number, by_id, renumber};
+use super::packing::{pack, unpack};
+use super::section::{Rows, damaged};
+use super::stage::{Context, Decision, Stage};
+use crate::diagnostic::Result;
+use crate::order::Order;
+use crate::raster::{Labels, Size, push_run};
+use crate::world::provinces::outline::{Areas, Outline};
+use crate::world::provinces::rework::{Outlines, rework};
+use crate::world::provinces::{Span, connect, mean_density};
+use crate::world::{
+    self, Biome, Borders, Cover, Landform, Province, ProvincePlan, Provinces, Scene,
+};
+
+const KIND: &str = "province";
+/// A province that comes back is described as it was, unless its height differs by these metres.
+const OTHER_GROUND: f32 = 150.0;
+
+#[derive(Serialize, Deserialize)]
+struct Description(Cover, Biome, Landform, f32, f64, bool);
+
+/// After the description come the centre, the anchor, the surroundings and the packed spans.
+#[derive(Serialize, Deserialize)]
+struct Row(Number, Description, (u32, u32), (u32, u32), u32, String);
+
+struct Place {
+    number: Number,
+    /// It has no neighbours yet.
+    province: Province,
+    outline: Outline,
+}
+
+/// The top row, and then for each span how its two ends differ from those of the span before. The
+/// first difference is doubled, and is odd for a span in the same row.
+fn pack_spans(spans: &[Span]) -> String {
+    let top = spans[0].0 as i32;
+    let (mut numbers, mut last) = (vec![top], [top - 1, 0, 0]);
+    for &(y, from, to) in spans {
+        let next = [y, from, to].map(|number| number as i32);
+        numbers
+            .extend([(next[1] - last[1]) * 2 + i32::from(next[0] == last[0]), next[2] - last[2]]);
+        last = next;
+    }
+    pack(&numbers)
+}
+
+fn unpack_spans(text: &str, map: Size) -> Option<Vec<Span>> {
+    let numbers = unpack(text)?;
+    let (top, steps) = numbers.split_first()?;
+    let (mut spans, mut last): (_, Span) = (Vec::new(), ((*top as u32).wrapping_sub(1), 0, 0));
+    for &[left, right] in steps.as_chunks().0 {
+        let y = last.0.wrapping_add(u32::from(left & 1 == 0));
+        last = (y, last.1.checked_add_signed(left >> 1)?, last.2.checked_add_signed(right)?);
+        spans.push((y < map.height && last.1 < last.2 && last.2 <= map.width).then_some(last)?);
+    }
+    (!spans.is_empty()).then_some(spans)
+}
+
+fn read_places(rows: &Rows, map: Size) -> Result<BTreeMap<u32, Place>> {
+    let mut places = BTreeMap::new();
+    for (serial, row) in rows.records(KIND)? {
+        let Row(number, description, center, anchor, surroundings, spans) = row;
+        let Description(cover, biome, landform, height, population, barren) = description;
+        let is_on_map = [center, anchor].iter().all(|at| at.0 < map.width && at.1 < map.height);
+        let spans = unpack_spans(&spans, map).filter(|_| is_on_map).ok_or_else(|| damaged(KIND))?;
+        let province = Province {
+            serial,
+            cover,
+            pixels: spans.iter().map(|span| span.2 - span.1).sum(),
+            center,
+            neighbors: Vec::new(),
+            coastal: false,
+            biome,
+            landform,
+            height,
+            population,
+            barren,
+            given_country: 0,
+            given_district: 0,
+        };
+        let outline = Outline { is_dry: cover == Cover::Land, spans, anchor, surroundings };
+        places.insert(serial, Place { number, province, outline });
+    }
+    Ok(places)
+}
+
+fn write_places(rows: &mut Rows, places: &BTreeMap<u32, Place>) {
+    let mut records = BTreeMap::new();
+    for (&serial, Place { number, province, outline }) in places {
+        let Province { cover, biome, landform, height, population, barren, center, .. } = *province;
+        let description = Description(cover, biome, landform, height, population, barren);
+        let spans = pack_spans(&outline.spans);
+        records.insert(
+            serial,
+            Row(*number, description, center, outline.anchor, outline.surroundings, spans),
+        );
+    }
+    rows.set_records(KIND, &records);
+}
+
+fn numbers(places: &BTreeMap<u32, Place>) -> BTreeMap<u32, Number> {
+    places.iter().map(|(&serial, place)| (serial, place.number)).collect()
+}
+
+fn assemble(
+    mut places: BTreeMap<u32, Place>,
+    stage: &Stage,
+    areas: Option<&Areas>,
+) -> Result<Provinces> {
+    let map = stage.frame.size;
+    let (mut rows, mut list) = (vec![Vec::new(); map.height as usize], Vec::new());
+    for (id, serial) in (1..).zip(by_id(KIND, &numbers(&places))?) {
+        let Place { mut province, outline, .. } = places.remove(&serial).expect("it was listed");
+        outline.spans.iter().for_each(|&(y, from, to)| rows[y as usize].push((from, to, id)));
+        (province.given_country, province.given_district) =
+            areas.map_or((0, 0), |areas| areas.given(outline.anchor));
+        list.push(province);
+    }
+    for row in &mut rows {
+        row.sort_unstable();
+        if row.iter().try_fold(0, |x, span| (span.0 == x).then_some(span.1)) != Some(map.width) {
+            return Err(damaged(KIND));
+        }
+    }
+    let ids = Labels::from_rows(map, |y, runs| {
+        rows[y as usize].iter().for_each(|&(_, end, id)| push_run(runs, end, id));
+    });
+    connect(&mut list, &ids, stage.frame.surface());
+    Ok(Provinces { ids, list })
+}
+
+fn places_of(provinces: Provinces, areas: &Areas) -> BTreeMap<u32, Place> {
+    let mut all = vec![Vec::new(); provinces.list.len()];
+    for (y, from, to, id) in provinces.ids.all_spans() {
+        all[id as usize - 1].push((y, from, to));
+    }
+    let mut places = BTreeMap::new();
+    for (id, (province, spans)) in (1..).zip(provinces.list.into_iter().zip(all)) {
+        let outline = areas.outline(&province, spans);
+        places.insert(id, Place { number: Number(id, id), province, outline });
+    }
+    places
+}
+
+/// Works the edit into the locked provinces.
+fn reworked(
+    stage: &mut Stage,
+    (scene, areas): (&Scene, &Areas),
+    seed: u32,
+    plan: &ProvincePlan,
+) -> Result<BTreeMap<u32, Place>> {
+    let present = read_places(&stage.rows, stage.frame.size)?;
+    let mut earlier = Vec::new();
+    for edit in stage.section.recent_edits() {
+        earlier.extend(read_places(&edit.before, stage.frame.size)?.into_values());
+    }
+    let all: Vec<_> = present.values().chain(&earlier).collect();
+    let list = all.iter().map(|place| (place.province.serial, &place.outline)).collect();
+    let outlines = Outlines {
+        list,
+        in_use: present.len(),
+        ids: present.values().map(|place| place.number.0).collect(),
+    };
+    let mut plots = rework(scene, (areas, &outlines), stage.forced.as_ref(), seed, plan)?;
+    plots.order_by_key(|plot| plot.spans[0]);
+
+    let near = stage.touched.grow(f64::from(REACH) * 0.6, stage.frame.surface());
+    let density = mean_density(&mut present.values().map(|place| &place.province));
+    let (mut places, mut returned) = (BTreeMap::new(), BTreeSet::new());
+    for plot in plots {
+        let (former, mut province) = (plot.former.map(|former| all[former]), plot.describe(scene));
+        province.keep_barren_if_empty(density);
+        province.serial = former.map_or_else(|| stage.issue(KIND), |former| former.province.serial);
+        let mut outline = None;
+        if let Some(former) = former.filter(|former| former.outline.spans == plot.spans) {
+            let is_near = |&(y, from, to): &Span| (from..to).any(|x| near.get(x, y));
+            let is_as_it_was = if plot.former < Some(present.len()) {
+                !plot.spans.iter().any(is_near)
+            } else {
+                (former.province.height - province.height).abs() < OTHER_GROUND
+            };
+            if is_as_it_was && former.province.cover == province.cover {
+                let Province { given_country, given_district, .. } = province;
+                province = Province { given_country, given_district, ..former.province.clone() };
+            }
+            outline = areas.fits(&former.outline).then(|| former.outline.clone());
+        }
+        let number = match (present.get(&province.serial), former) {
+            (Some(place), _) => place.number,
+            (None, Some(former)) => {
+                returned.insert(province.serial);
+                former.number
+            }
+            (None, None) => Number::default(),
+        };
+        let outline = outline.unwrap_or_else(|| areas.outline(&province, plot.spans));
+        places.insert(province.serial, Place { number, province, outline });
+    }
+    let mut numbers = numbers(&places);
+    renumber(&mut numbers, &returned);
+    places
+        .values_mut()
+        .zip(numbers.into_values())
+        .for_each(|(place, number)| place.number = number);
+    Ok(places)
+}
+
+fn shapes(rows: &Rows) -> Result<BTreeMap<u32, (u32, String)>> {
+    let rows = rows.records::<Row>(KIND)?;
+    Ok(rows.into_iter().map(|(serial, row)| (serial, (row.0.0, row.5))).collect())
+}
+
+/// The provinces.
+pub fn provinces(
+    context: &Context,
+    scene: &Scene,
+    borders: Borders,
+    plan: &ProvincePlan,
+) -> Result<(Provinces, Decision)> {
+    plan.check()?;
+    let ProvincePlan { land_pixels, sea_pixels, contrast } = plan;
+    let mut stage = Stage::open(context, &format!("{land_pixels} {sea_pixels} {contrast}"))?;
+    for given in [borders.countries, borders.districts, borders.provinces] {
+        stage.depend_on_labels(given);
+    }
+    let is_recalled = stage.recall();
+    let has_labels = borders.countries.or(borders.districts).is_some();
+    let areas =
+        (has_labels || !is_recalled).then(|| Areas::new(scene.land, borders)).transpose()?;
+    if let Some(areas) = areas.as_ref().filter(|_| !is_recalled) {
+        if stage.is_fresh {
+            let places = places_of(world::provinces(scene, borders, context.seed, plan)?, areas);
+            write_places(&mut stage.rows, &places);
+            stage.begin_generation();
+        } else {
+            let places = reworked(&mut stage, (scene, areas), context.seed, plan)?;
+            write_places(&mut stage.rows, &places);
+        }
+    }
+    if stage.is_renumbered() {
+        stage.changes.provinces_renumbered = true;
+    } else if stage.rows != stage.section.rows {
+        stage.changes.provinces = compare(&shapes(&stage.section.rows)?, &shapes(&stage.rows)?);
+    }
+    let provinces = assemble(read_places(&stage.rows, stage.frame.size)?, &stage, areas.as_ref())?;
+    Ok((provinces, stage.close(&[KIND])))
+}

@@ -1,0 +1,40 @@
+//! A section of the lock in which an exporter keeps choices that no stage of the world makes.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::section::damaged;
+use super::stage::{Context, Decision, Stage};
+use crate::diagnostic::Result;
+
+/// An exporter's choices, each under a key.
+pub struct Remembered(Stage);
+
+impl Remembered {
+    /// Opens the section. Choices are forgotten when the places that they name are numbered anew.
+    pub fn open(context: &Context) -> Result<Self> {
+        let mut stage = Stage::open(context, &context.generations())?;
+        stage.recall();
+        Ok(Self(stage))
+    }
+
+    /// The choices that were made for this very world, or else the latest ones.
+    pub fn choices(&self) -> Result<BTreeMap<String, Value>> {
+        Ok(self.0.rows.records::<(String, Value)>("choice")?.into_values().collect())
+    }
+
+    /// Replaces the choices. Each keeps its row, so that the others' lines do not change.
+    pub fn close(mut self, mut choices: BTreeMap<String, Value>) -> Result<Decision> {
+        let mut rows = self.0.rows.records::<(String, Value)>("choice")?;
+        let mut next = rows.keys().last().map_or(Some(0), |last| last.checked_add(1));
+        rows.retain(|_, (key, value)| choices.remove(key).map(|new| *value = new).is_some());
+        for choice in choices {
+            let number = next.ok_or_else(|| damaged("choice"))?;
+            rows.insert(number, choice);
+            next = number.checked_add(1);
+        }
+        self.0.rows.set_records("choice", &rows);
+        Ok(self.0.close(&[]))
+    }
+}

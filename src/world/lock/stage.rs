@@ -1,0 +1,240 @@
+//! What the stages share: finding what an edit touches, and handing that on to the next stage.
+
+use serde::{Deserialize, Serialize};
+
+use super::Changes;
+use super::packing::Scale;
+use super::section::{Rows, Section, digest};
+use crate::diagnostic::Result;
+use crate::raster::{Heights, Labels, Mask, Size};
+use crate::world::Frame;
+use crate::world::field::{COARSE, grid};
+
+/// A request to decide a stage anew, though its sources have not changed.
+pub struct Anew<'a> {
+    /// The lock notes this, and a request is carried out only if it differs from the last one.
+    pub token: &'a str,
+    /// Where, in a mask of any size. With none, the whole stage is made as for a new world.
+    pub area: Option<&'a Mask>,
+}
+
+/// What a stage is told of the lock.
+pub struct Context<'a> {
+    /// The world's size and place on the globe.
+    pub frame: Frame,
+    /// The world's seed.
+    pub seed: u32,
+    /// The text of its section, if the lock has one.
+    pub stored: Option<&'a str>,
+    /// The decisions of the stages whose values it uses.
+    pub after: Vec<&'a Decision>,
+    /// A deliberate change.
+    pub anew: Option<Anew<'a>>,
+}
+
+impl Context<'_> {
+    /// As a stage's settings, this makes it start afresh when the earlier stages number their places anew.
+    pub(super) fn generations(&self) -> String {
+        self.after.iter().fold("after".to_owned(), |text, stage| text + " " + &stage.generation)
+    }
+}
+
+/// What a stage did with its section of the lock.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Decision {
+    /// The section's new text, if it has changed.
+    pub text: Option<String>,
+    /// What became of the places that this stage numbers.
+    pub changes: Changes,
+    /// Stands for the rows.
+    pub(super) digest: String,
+    /// The pixels whose sources were edited, in this stage or an earlier one.
+    pub(super) touched: Mask,
+    /// Whether the land has so little in common with the locked land that nothing can be kept.
+    pub(super) is_other_land: bool,
+    /// It changes whenever this stage numbers its places from 1 again.
+    pub(super) generation: String,
+}
+
+/// A stage while it decides.
+pub(super) struct Stage {
+    pub frame: Frame,
+    /// What the lock holds.
+    pub section: Section,
+    /// What it will hold.
+    pub rows: Rows,
+    pub touched: Mask,
+    /// The area that is asked to be decided anew.
+    pub forced: Option<Mask>,
+    /// Whether nothing in the lock can be kept.
+    pub is_fresh: bool,
+    pub is_other_land: bool,
+    pub changes: Changes,
+    /// All that the rows depend on.
+    sources: Vec<u8>,
+    /// Whether earlier rows are kept, to be recalled.
+    has_history: bool,
+    is_forced: bool,
+}
+
+impl Stage {
+    /// A stage whose `settings` differ from the locked ones starts afresh. They are written out by
+    /// hand, since their text must stay the same in later versions.
+    pub fn open(context: &Context, settings: &str) -> Result<Self> {
+        let (frame, map) = (context.frame, context.frame.size);
+        let section = context.stored.map(Section::parse).transpose()?.unwrap_or_default();
+        let token = |anew: &Anew| digest(anew.token.as_bytes());
+        let last_token = section.rows.get("anew", 0).map(str::to_owned);
+        let anew = context.anew.as_ref().filter(|anew| Some(token(anew)) != last_token);
+        let is_other_land = context.after.iter().any(|earlier| earlier.is_other_land);
+        let is_fresh = section.rows.get("settings", 0) != Some(settings)
+            || is_other_land
+            || anew.is_some_and(|anew| anew.area.is_none());
+        let mut rows = if is_fresh { Rows::default() } else { section.rows.clone() };
+        rows.set("settings", 0, settings.to_owned());
+        if let Some(token) = anew.map(token).or(last_token) {
+            rows.set("anew", 0, token);
+        }
+        let forced = anew.and_then(|anew| anew.area).map(|area| area.resize(map));
+        let nothing = Mask::new(map);
+        let mut stage = Self {
+            frame,
+            section,
+            rows,
+            touched: if is_fresh { nothing.invert() } else { forced.clone().unwrap_or(nothing) },
+            forced,
+            is_fresh,
+            is_other_land,
+            changes: Changes::default(),
+            sources: Vec::new(),
+            has_history: true,
+            is_forced: anew.is_some(),
+        };
+        stage.depend_on(settings);
+        for earlier in &context.after {
+            stage.depend_on(&earlier.digest);
+            stage.touch(&earlier.touched)?;
+        }
+        Ok(stage)
+    }
+
+    /// The same for a stage whose value the recipe gives. Its rows only serve to find the next edit.
+    pub fn of_given(context: &Context) -> Result<Self> {
+        Ok(Self { has_history: false, ..Self::open(context, "given")? })
+    }
+
+    pub fn depend_on(&mut self, source: &str) {
+        self.sources.extend(source.as_bytes());
+        self.sources.push(b'\n');
+    }
+
+    /// Makes the rows depend on a label map, or on there being none.
+    pub fn depend_on_labels(&mut self, labels: Option<&Labels>) {
+        self.depend_on(&labels.map(digest_of_labels).unwrap_or_default());
+    }
+
+    pub fn touch(&mut self, pixels: &Mask) -> Result<()> {
+        self.touched = self.touched.union(&pixels.resize(self.frame.size))?;
+        Ok(())
+    }
+
+    pub fn touches_everything(&self) -> bool {
+        self.touched.count() == self.frame.size.pixels() as u64
+    }
+
+    /// Records a label map that is a source, and touches the pixels where it has changed.
+    pub fn watch_labels(&mut self, kind: &str, labels: &Labels) -> Result<()> {
+        if self.rows.get(kind, 0).is_some() {
+            let old = self.rows.labels(kind, labels.size(), u32::MAX)?;
+            self.touch(&old.combine(labels, |old, new| (old != new).into())?.into())?;
+        }
+        self.rows.set_labels(kind, labels);
+        self.depend_on_labels(Some(labels));
+        Ok(())
+    }
+
+    /// Records a small copy of a field that is a source, and touches the cells where it has changed
+    /// by more than rounding explains.
+    pub fn watch_field(&mut self, kind: &str, scale: Scale, field: &Heights) -> Result<()> {
+        let old = self.rows.get(kind, 0).map(|_| self.rows.field(kind, scale)).transpose()?;
+        let size = old.as_ref().map_or(grid(self.frame.size, COARSE), Heights::size);
+        let new = field.resize(size);
+        let Some(old) = old else {
+            self.rows.set_field(kind, scale, &new);
+            return Ok(());
+        };
+        let is_edited = |x, y| scale.round(old.get(x, y)).abs_diff(scale.round(new.get(x, y))) > 1;
+        let edited = Mask::from_fn(size, is_edited);
+        if edited.count() > 0 {
+            self.touch(&edited)?;
+            self.rows.set_field(kind, scale, &new);
+        }
+        Ok(())
+    }
+
+    /// Makes the rows depend on those of one kind that were just recorded from a source.
+    pub fn depend_on_rows(&mut self, kind: &str) {
+        let rows: Vec<_> = self.rows.all(kind).into_iter().map(|row| row.1).collect();
+        self.depend_on(&digest(rows.join("\n").as_bytes()));
+    }
+
+    /// Takes the rows that these very sources last gave, and says whether there were any.
+    pub fn recall(&mut self) -> bool {
+        let rows = self.section.recall(&digest(&self.sources)).filter(|_| !self.is_forced);
+        rows.map(|rows| self.rows = rows).is_some()
+    }
+
+    /// A serial that no place of this kind has had.
+    pub fn issue(&mut self, kind: &str) -> u32 {
+        let highest = self.rows.all(kind).last().map_or(0, |row| row.0);
+        let issued = self.section.issued.entry(kind.to_owned()).or_default();
+        *issued = highest.max(*issued) + 1;
+        *issued
+    }
+
+    /// Notes that the places in the rows were numbered from 1.
+    pub fn begin_generation(&mut self) {
+        self.section.issued.clear();
+        self.rows.clear("generation");
+        self.rows.set("generation", 0, self.rows.digest());
+    }
+
+    /// Whether the places were numbered from 1 again, or are those of an earlier numbering.
+    pub fn is_renumbered(&self) -> bool {
+        self.rows.get("generation", 0) != self.section.rows.get("generation", 0)
+    }
+
+    /// Ends the stage. The rows of the `serials` kinds are numbered by serials that are never reused.
+    pub fn close(mut self, serials: &[&str]) -> Decision {
+        let sources = digest(&self.sources);
+        let generation = self.rows.get("generation", 0).unwrap_or_default().to_owned();
+        let rows_digest = self.rows.digest();
+        let is_changed =
+            sources != self.section.sources || rows_digest != self.section.rows.digest();
+        let text = is_changed.then(|| {
+            for &kind in serials {
+                let highest = self.rows.all(kind).last().map_or(0, |row| row.0);
+                let issued = self.section.issued.entry(kind.to_owned()).or_default();
+                *issued = highest.max(*issued);
+            }
+            self.section.advance(sources, self.rows);
+            // Painting back must not undo a deliberate change.
+            if self.is_forced || !self.has_history {
+                self.section.edits.clear();
+            }
+            self.section.text()
+        });
+        let Self { changes, touched, is_other_land, .. } = self;
+        Decision { text, changes, digest: rows_digest, touched, is_other_land, generation }
+    }
+}
+
+pub(super) fn digest_of_labels(labels: &Labels) -> String {
+    let (Size { width, height }, mut bytes) = (labels.size(), Vec::new());
+    bytes.extend(width.to_le_bytes());
+    for run in (0..height).flat_map(|y| labels.row(y)) {
+        bytes.extend(run.end.to_le_bytes());
+        bytes.extend(run.label.to_le_bytes());
+    }
+    digest(&bytes)
+}

@@ -1,0 +1,132 @@
+//! Moves whole states between countries, for a country that is new or has another share.
+
+use super::graph::Graph;
+
+/// No country is left with less than this part of its due.
+const LEAST_KEPT: f64 = 0.5;
+/// Land that a conquest cuts off from its capital goes along, if it is under this part of the conquest.
+const ENCLAVE: f64 = 0.4;
+
+/// The states as a network.
+pub(super) struct Realms {
+    pub graph: Graph,
+    /// Each state's part of the world.
+    pub worths: Vec<f64>,
+    pub owners: Vec<usize>,
+    /// Whether each state holds its country's capital. Such a state never changes hands.
+    pub is_seat: Vec<bool>,
+    /// Each country's part of the world, by its share.
+    pub dues: Vec<f64>,
+}
+
+impl Realms {
+    fn states_of(&self, country: usize) -> Vec<usize> {
+        (0..self.owners.len()).filter(|&state| self.owners[state] == country).collect()
+    }
+
+    fn worth(&self, states: &[usize]) -> f64 {
+        states.iter().map(|&state| self.worths[state]).sum()
+    }
+
+    fn sizes(&self) -> Vec<f64> {
+        let mut sizes = vec![0.0; self.dues.len()];
+        self.owners.iter().zip(&self.worths).for_each(|(&owner, worth)| sizes[owner] += worth);
+        sizes
+    }
+
+    fn apart(&self, a: usize, b: usize) -> f64 {
+        self.graph.distance(self.graph.centers[a], self.graph.centers[b])
+    }
+
+    /// Gives a country with no land its first state, and says whether any could be spared. That is the
+    /// one nearest to `wanted`, or else one far from the capitals, in a country that is too large.
+    pub fn found(&mut self, country: usize, wanted: Option<(f64, f64)>) -> bool {
+        let (sizes, all) = (self.sizes(), 0..self.owners.len());
+        let mut room = vec![0.0; self.owners.len()];
+        for mass in self.graph.pieces(|_| Some(())) {
+            let share = (self.worth(&mass) / self.dues[country]).min(1.0);
+            mass.into_iter().for_each(|state| room[state] = share);
+        }
+        let seats: Vec<_> = all.clone().filter(|&state| self.is_seat[state]).collect();
+        let merit = |&state: &usize| match wanted {
+            Some(place) => -self.graph.distance(place, self.graph.centers[state]),
+            None => {
+                let remoteness =
+                    seats.iter().map(|&seat| self.apart(state, seat)).fold(1e9, f64::min);
+                remoteness * room[state] * sizes[self.owners[state]] / self.dues[self.owners[state]]
+            }
+        } as i64;
+        let Some(heart) = all.filter(|&state| !self.is_seat[state]).max_by_key(merit) else {
+            return false;
+        };
+        (self.owners[heart], self.is_seat[heart]) = (country, true);
+        true
+    }
+
+    /// Takes the states nearest to a country's capital until it has its due.
+    pub fn grow(&mut self, country: usize) {
+        let Some(heart) = self.states_of(country).into_iter().find(|&state| self.is_seat[state])
+        else {
+            return;
+        };
+        let (due, mut taken) = (self.dues[country], Vec::new());
+        let joined = self.graph.pieces(|state| Some(self.owners[state]));
+        loop {
+            let sizes = self.sizes();
+            let touches = |state: usize| {
+                self.graph.neighbors[state].iter().any(|&other| self.owners[other] == country)
+            };
+            let can_go = |&state: &usize| {
+                let owner = self.owners[state];
+                // The country crosses water only while it is far too small.
+                (touches(state) || sizes[country] < due * LEAST_KEPT)
+                    && owner != country
+                    && !self.is_seat[state]
+                    && sizes[owner] - self.worths[state] >= self.dues[owner] * LEAST_KEPT
+            };
+            let rank = |&state: &usize| (!touches(state), self.apart(state, heart) as u64);
+            let next = (0..self.owners.len()).filter(can_go).min_by_key(rank);
+            let Some(next) = next.filter(|&next| sizes[country] + self.worths[next] / 2.0 < due)
+            else {
+                break;
+            };
+            self.owners[next] = country;
+            taken.push(next);
+        }
+        taken.push(heart);
+        for piece in self.graph.pieces(|state| Some(self.owners[state])) {
+            let beside = |&state: &usize| {
+                self.graph.neighbors[state].iter().any(|other| taken.contains(other))
+            };
+            let is_cut_off = piece.iter().any(beside) && !joined.contains(&piece);
+            if is_cut_off
+                && self.worth(&piece) < ENCLAVE * due
+                && !piece.iter().any(|&state| self.is_seat[state])
+            {
+                piece.into_iter().for_each(|state| self.owners[state] = country);
+            }
+        }
+    }
+
+    /// Gives a country's furthest states to its neighbours until it has no more than its due.
+    pub fn shrink(&mut self, country: usize) {
+        loop {
+            let (states, sizes) = (self.states_of(country), self.sizes());
+            let Some(&heart) = states.iter().find(|&&state| self.is_seat[state]) else { return };
+            let heir = |state: usize| {
+                let beside = self.graph.neighbors[state].iter().map(|&other| self.owners[other]);
+                let fullness = |&owner: &usize| (1e3 * sizes[owner] / self.dues[owner]) as u64;
+                Some((state, beside.filter(|&owner| owner != country).min_by_key(fullness)?))
+            };
+            let choices = states.iter().copied().filter(|&state| state != heart).filter_map(heir);
+            match choices.max_by_key(|choice| self.apart(choice.0, heart) as u64) {
+                Some((state, heir))
+                    if sizes[country] - self.worths[state] / 2.0 > self.dues[country] =>
+                {
+                    self.owners[state] = heir;
+                }
+                _ => return,
+            }
+        }
+    }
+}

@@ -1,0 +1,412 @@
+//! Fits the politics of an earlier map to edited provinces, countries and cities.
+
+mod regions;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::cities::{Cities, URBAN};
+use super::conquest::Realms;
+use super::graph::{Graph, NOBODY};
+use super::groups::{Group, complete, free_strays, group_of, nodes_of};
+use super::ledger::{CityRecord, Ledger, StateRecord, members};
+use super::realms::{commonest, nearest};
+use super::{of_groups, seat};
+use crate::diagnostic::Result;
+use crate::raster::noise::scatter;
+use crate::raster::{Labels, Mask};
+use crate::world::field::Dice;
+use crate::world::plan::too_little_land;
+use crate::world::{City, Cover, Frame, GivenCity, PoliticsPlan, Province, Provinces};
+
+/// The earlier politics, and what has changed since.
+pub(in crate::world) struct Edit<'a> {
+    pub old: &'a Ledger,
+    /// The records that earlier edits replaced, the latest first.
+    pub earlier: &'a [Ledger],
+    /// The ID of each of the old states, by its serial.
+    pub state_ids: &'a BTreeMap<u32, u32>,
+    /// For each country that is asked for, its serial and the share that it had, unless it is new.
+    pub countries: &'a [(u32, Option<f64>)],
+    /// The states that reach into this area are formed anew.
+    pub forced: Option<&'a Mask>,
+    pub has_other_state_size: bool,
+    pub has_other_region_sizes: bool,
+    pub has_other_continents: bool,
+}
+
+struct Rework<'a> {
+    edit: &'a Edit<'a>,
+    plan: &'a PoliticsPlan,
+    seed: u32,
+    provinces: &'a Provinces,
+    land: &'a [Province],
+    graph: Graph,
+    /// Each province's node, by its serial.
+    nodes: BTreeMap<u32, usize>,
+    /// Each land province's country, as its place in the list that was asked for.
+    owners: Vec<usize>,
+    states: Vec<Group>,
+    /// The pixels across a usual state.
+    state_width: f64,
+}
+
+impl Rework<'_> {
+    fn land_nodes(&self, serials: &[u32]) -> Vec<usize> {
+        let nodes = serials.iter().filter_map(|serial| self.nodes.get(serial).copied());
+        nodes.filter(|&node| node < self.land.len()).collect()
+    }
+
+    fn country(&self, serial: u32) -> Option<usize> {
+        self.edit.countries.iter().position(|country| country.0 == serial)
+    }
+
+    /// A state's latest record.
+    fn record(&self, serial: u32) -> Option<&StateRecord> {
+        let mut ledgers = std::iter::once(self.edit.old).chain(self.edit.earlier);
+        ledgers.find_map(|ledger| ledger.states.get(&serial))
+    }
+
+    /// Without given borders, land keeps its owner, and new land goes to the nearest.
+    fn inherit_owners(&mut self) {
+        let mut owners = vec![NOBODY; self.land.len()];
+        for ledger in self.edit.earlier.iter().rev().chain([self.edit.old]) {
+            for (&serial, state) in &ledger.states {
+                let country = self.record(serial).and_then(|latest| self.country(latest.country));
+                for node in self.land_nodes(&state.provinces) {
+                    owners[node] = country.unwrap_or(NOBODY);
+                }
+            }
+        }
+        let mut units = self.graph.pieces(|node| (owners.get(node) == Some(&NOBODY)).then_some(()));
+        units.retain(|piece| piece.len() <= 2 * self.plan.provinces_per_state);
+        units.extend(self.edit.old.states.values().map(|state| self.land_nodes(&state.provinces)));
+        if owners.iter().all(|&owner| owner == NOBODY) {
+            owners[0] = 0;
+        }
+        self.owners = nearest(&self.graph, &owners)[..self.land.len()].to_vec();
+        // Neither a small island nor the state of a country that is gone is divided.
+        for unit in units {
+            let owner = commonest(unit.iter().map(|&node| self.owners[node])).unwrap_or(0);
+            unit.into_iter().for_each(|node| self.owners[node] = owner);
+        }
+    }
+
+    /// Keeps of each state the provinces that have its owner and its district.
+    fn keep_states(&mut self) {
+        let is_forced = |&node: &usize| {
+            let (x, y) = self.land[node].center;
+            self.edit.forced.is_some_and(|area| area.get(x, y))
+        };
+        let mut states = Vec::new();
+        for (&serial, state) in &self.edit.old.states {
+            let mut nodes = self.land_nodes(&state.provinces);
+            let votes =
+                |owner: usize| nodes.iter().filter(|&&node| self.owners[node] == owner).count();
+            let rank = |&owner: &usize| (votes(owner), Some(owner) == self.country(state.country));
+            let owner = nodes.iter().map(|&node| self.owners[node]).max_by_key(rank);
+            nodes.retain(|&node| Some(self.owners[node]) == owner);
+            let is_stray = |node: usize| state.strays.contains(&self.land[node].serial);
+            let core = nodes.iter().filter(|&&node| !is_stray(node));
+            let district = commonest(core.map(|&node| self.land[node].given_district));
+            nodes
+                .retain(|&node| is_stray(node) || Some(self.land[node].given_district) == district);
+            if !nodes.is_empty() && !nodes.iter().any(is_forced) {
+                states.push(Group { serial, nodes });
+            }
+        }
+        self.states = states;
+    }
+
+    /// Returns free provinces to the states that they were once in, where those would have them.
+    fn restore_states(&mut self) {
+        for (&serial, state) in self.edit.earlier.iter().flat_map(|ledger| &ledger.states) {
+            let nodes = self.land_nodes(&state.provinces);
+            let is_free =
+                |node: &usize| self.states.iter().all(|other| !other.nodes.contains(node));
+            let mut free: Vec<_> = nodes.iter().copied().filter(is_free).collect();
+            let home = |node: usize| (self.owners[node], self.land[node].given_district);
+            match self.states.iter().position(|present| present.serial == serial) {
+                Some(present) => {
+                    let homes: Vec<_> =
+                        self.states[present].nodes.iter().map(|&node| home(node)).collect();
+                    free.retain(|&node| homes.contains(&home(node)));
+                    self.states[present].nodes.extend(free);
+                    self.states[present].nodes.sort_unstable();
+                }
+                None if free.len() == state.provinces.len()
+                    && free.iter().all(|&node| self.owners[node] == self.owners[free[0]]) =>
+                {
+                    self.states.push(Group { serial, nodes: free });
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn mend_states(&mut self) {
+        let key =
+            |node: usize| Some((*self.owners.get(node)?, self.land[node].given_district as usize));
+        let (sizes, mut dice) = (
+            (self.plan.provinces_per_state as f64, 1.6 * self.state_width),
+            Dice::new(self.seed, 32),
+        );
+        // A new state can join an island to its neighbours, and so part it from its own state.
+        for _ in 0..4 {
+            let before = self.states.clone();
+            free_strays(&mut self.states, &self.graph, true);
+            complete(&mut self.states, &self.graph, &key, sizes, &mut dice);
+            if self.states == before {
+                break;
+            }
+        }
+    }
+
+    /// Where a state is gone and its ID would leave a gap, parts a large state beside it in two. The new
+    /// part takes the free ID, so that no state elsewhere has to.
+    fn close_gaps(&mut self) {
+        let old = self.edit.old;
+        for (serial, state) in &old.states {
+            let ids = self.states.iter().filter_map(|state| self.edit.state_ids.get(&state.serial));
+            let has_gap = ids.copied().max().unwrap_or(0) as usize > self.states.len();
+            let is_gone = self.states.iter().all(|state| state.serial != *serial);
+            let Some(seat) = old.cities.get(&state.seat).filter(|_| has_gap && is_gone) else {
+                continue;
+            };
+            let away = |node: usize| {
+                self.graph.distance((seat.at.0.into(), seat.at.1.into()), self.graph.centers[node])
+                    as u64
+            };
+            let large = (0..self.states.len()).filter(|&index| self.states[index].nodes.len() >= 4);
+            let nodes = large
+                .flat_map(|index| self.states[index].nodes.iter().map(move |&node| (index, node)));
+            let nearest = nodes.min_by_key(|&(_, node)| away(node));
+            let Some((donor, first)) =
+                nearest.filter(|&(_, node)| (away(node) as f64) < self.state_width)
+            else {
+                continue;
+            };
+            let (mut part, mut rest) = (vec![first], self.states[donor].nodes.clone());
+            rest.retain(|&node| node != first);
+            while part.len() + 1 < rest.len() {
+                let touches = |node: &usize| {
+                    self.graph.neighbors[*node].iter().any(|other| part.contains(other))
+                };
+                let Some(next) =
+                    rest.iter().copied().filter(touches).min_by_key(|&node| away(node))
+                else {
+                    break;
+                };
+                rest.retain(|&node| node != next);
+                part.push(next);
+            }
+            part.sort_unstable();
+            self.states[donor].nodes = rest;
+            self.states.push(Group { serial: 0, nodes: part });
+            self.mend_states();
+        }
+    }
+
+    /// The node of a country's capital, if the country still holds it.
+    fn old_capital(&self, country: usize) -> Option<usize> {
+        let node = *self.nodes.get(self.edit.old.capitals.get(&self.edit.countries[country].0)?)?;
+        (self.owners.get(node) == Some(&country)).then_some(node)
+    }
+
+    fn realms(&self) -> Realms {
+        let area: f64 = self.land.iter().map(|province| f64::from(province.pixels)).sum();
+        let worth = |&node: &usize| {
+            (f64::from(self.land[node].pixels) / area + 1.0 / self.land.len() as f64) / 2.0
+        };
+        let owners: Vec<_> = self.states.iter().map(|state| self.owners[state.nodes[0]]).collect();
+        let (group_of, mut is_seat) =
+            (group_of(&self.states, &self.graph), vec![false; owners.len()]);
+        for country in 0..self.plan.shares.len() {
+            let capital = self.old_capital(country).map(|node| group_of[node]);
+            if let Some(state) = capital.or(owners.iter().position(|&owner| owner == country)) {
+                is_seat[state] = true;
+            }
+        }
+        let total: f64 = self.plan.shares.iter().sum();
+        Realms {
+            graph: of_groups(&self.graph, &nodes_of(&self.states)),
+            worths: self.states.iter().map(|state| state.nodes.iter().map(worth).sum()).collect(),
+            owners,
+            is_seat,
+            dues: self.plan.shares.iter().map(|share| share / total).collect(),
+        }
+    }
+
+    /// Finds land for each country that has none, and fits those whose share has changed.
+    fn share_land(&mut self, cities: &[GivenCity]) -> Result<()> {
+        let map = self.provinces.ids.size();
+        for (country, &share) in self.plan.shares.iter().enumerate() {
+            let (serial, old_share) = self.edit.countries[country];
+            let has_land = self.owners.contains(&country);
+            if has_land && old_share == Some(share) {
+                continue;
+            }
+            let given = cities.iter().find(|city| city.capital && city.country == Some(country));
+            let sunk =
+                self.edit.old.capitals.get(&serial).map(|seat| self.edit.old.cities.get(seat));
+            let wanted =
+                given.map(|city| map.pixel(city.at)).or(sunk.flatten().map(|city| city.at));
+            let mut realms = self.realms();
+            if !has_land && !realms.found(country, wanted.map(|(x, y)| (x.into(), y.into()))) {
+                self.secede(country)?;
+                continue;
+            }
+            // A country whose land has sunk gets no more than the one state that it must have.
+            match old_share {
+                Some(old) if old > share => realms.shrink(country),
+                Some(old) if old == share => {}
+                _ => realms.grow(country),
+            }
+            for (state, owner) in self.states.iter().zip(realms.owners) {
+                state.nodes.iter().for_each(|&node| self.owners[node] = owner);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a country one province, where every state holds a capital.
+    fn secede(&mut self, country: usize) -> Result<()> {
+        let largest = (0..self.states.len()).max_by_key(|&state| self.states[state].nodes.len());
+        let state = largest
+            .filter(|&state| self.states[state].nodes.len() > 1)
+            .ok_or_else(|| too_little_land(self.land.len(), self.plan.shares.len()))?;
+        let nodes = &self.states[state].nodes;
+        let is_capital = self.old_capital(self.owners[nodes[0]]) == Some(nodes[0]);
+        let node = self.states[state].nodes.remove(usize::from(is_capital));
+        self.owners[node] = country;
+        self.mend_states();
+        Ok(())
+    }
+
+    /// The given cities, those that were made up before, and new ones where they are needed.
+    fn cities(&self, given: &[GivenCity]) -> Cities {
+        let (provinces, map) = (self.provinces, self.provinces.ids.size());
+        let mut cities = Cities::given(given, provinces, &self.owners);
+        let old = self.edit.old;
+        let known: BTreeSet<_> = old.states.values().flat_map(|state| &state.provinces).collect();
+        let mean =
+            self.land.iter().map(|land| land.population).sum::<f64>() / self.land.len() as f64;
+        for (node, province) in self.land.iter().enumerate() {
+            let (serial, is_new) = (province.serial, !known.contains(&province.serial));
+            let mut earlier = self.edit.earlier.iter().filter(|_| is_new);
+            let record = old
+                .cities
+                .get(&serial)
+                .or_else(|| earlier.find_map(|ledger| ledger.cities.get(&serial)));
+            if let Some(&CityRecord { at: (x, y), people, given: None }) = record {
+                let is_inside =
+                    x < map.width && y < map.height && provinces.ids.get(x, y) == node as u32 + 1;
+                let (x, y) = if is_inside { (x, y) } else { province.center };
+                let city = City {
+                    at: map.center(x, y),
+                    province: node as u32 + 1,
+                    population: people,
+                    given: None,
+                };
+                cities.by_province.entry(node).or_insert(city);
+            } else if is_new
+                && given.is_empty()
+                && province.population > mean
+                && f64::from(scatter(serial, 10, self.seed).abs()) < 2.5 * URBAN
+            {
+                cities.found(provinces, node, 0.25, self.seed);
+            }
+        }
+        for &country in &BTreeSet::from_iter(self.owners.iter().copied()) {
+            let capital = cities.capitals.get(&country).copied().or(self.old_capital(country));
+            let capital = capital.unwrap_or_else(|| {
+                let nodes: Vec<_> =
+                    (0..self.land.len()).filter(|&node| self.owners[node] == country).collect();
+                match given {
+                    [] => seat(&self.graph, self.land, &nodes, self.graph.heart(&nodes)),
+                    _ => cities.chief(provinces, &nodes),
+                }
+            });
+            cities.found(provinces, capital, 0.6, self.seed);
+            cities.capitals.insert(country, capital);
+        }
+        cities
+    }
+}
+
+fn ids(nodes: &[usize]) -> Vec<u32> {
+    nodes.iter().map(|&node| node as u32 + 1).collect()
+}
+
+/// The politics of the edited map, whose provinces of land must come first. `issue` gives the serial
+/// for a new `state` or `region`.
+pub(in crate::world) fn rework(
+    (frame, provinces): (&Frame, &Provinces),
+    (cities, continents): (&[GivenCity], Option<&Labels>),
+    (seed, plan): (u32, &PoliticsPlan),
+    edit: &Edit,
+    issue: &mut dyn FnMut(&str) -> u32,
+) -> Result<Ledger> {
+    let all = &provinces.list;
+    let land = &all[..all.partition_point(|province| province.cover == Cover::Land)];
+    let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
+    let mut work = Rework {
+        edit,
+        plan,
+        seed,
+        provinces,
+        land,
+        graph: Graph::of(frame, provinces, seed),
+        nodes: all.iter().map(|province| province.serial).zip(0..).collect(),
+        owners: Vec::new(),
+        states: Vec::new(),
+        state_width: (area / land.len() as f64 * plan.provinces_per_state as f64).sqrt(),
+    };
+    let has_borders = land.iter().all(|province| province.given_country != 0);
+    if has_borders {
+        work.owners = land.iter().map(|province| province.given_country as usize - 1).collect();
+    } else {
+        work.inherit_owners();
+    }
+    if !edit.has_other_state_size {
+        work.keep_states();
+        if edit.forced.is_none() {
+            work.restore_states();
+        }
+    }
+    work.mend_states();
+    work.close_gaps();
+    if !has_borders {
+        work.share_land(cities)?;
+    }
+
+    let (mut towns, continents) = (work.cities(cities), work.continents(continents));
+    let (regions, region_of) = work.regions(issue);
+    let mut ledger = Ledger { regions, ..Ledger::default() };
+    for (index, state) in work.states.iter().enumerate() {
+        let owner = work.owners[state.nodes[0]];
+        let capital = Some(towns.capitals[&owner]).filter(|capital| state.nodes.contains(capital));
+        let seat = capital.unwrap_or_else(|| towns.chief(provinces, &state.nodes));
+        towns.found(provinces, seat, 0.15, seed);
+        let (members, strays) = members(provinces, &ids(&state.nodes));
+        let record = StateRecord {
+            country: edit.countries[owner].0,
+            region: region_of[index],
+            continent: continents[index],
+            seat: land[seat].serial,
+            provinces: members,
+            strays,
+        };
+        ledger.states.insert(if state.serial == 0 { issue("state") } else { state.serial }, record);
+    }
+    for (node, city) in towns.by_province {
+        let at = provinces.ids.size().pixel(city.at);
+        ledger.cities.insert(
+            land[node].serial,
+            CityRecord { at, people: city.population, given: city.given },
+        );
+    }
+    for (country, node) in towns.capitals {
+        ledger.capitals.insert(edit.countries[country].0, land[node].serial);
+    }
+    Ok(ledger)
+}

@@ -1,0 +1,138 @@
+-- Declares the steps that keep a world's stages in its lock. See docs/world-lock.md.
+--
+-- Each stage has a step `PREFIX-lock.STAGE` that reads its section of the lock and works an edit into
+-- it. The step `PREFIX-lock` then offers all the sections at once.
+local core = require "world.locking"
+
+local lock = {}
+
+---@class world.Lock
+---@field prefix string That of the world's steps.
+---@field file? string The lock's file name, unless the world goes without.
+---@field frame world.Frame
+---@field seed integer
+---@field decided table<string, Step> By stage; each gives its `value` and its `decision`.
+---@field anew table<string, world.Anew|Step> By stage: a request to decide it anew.
+
+-- The stages whose edits reach each stage.
+local AFTER = {
+  land = {},
+  heights = { "land" },
+  climate = { "land", "heights" },
+  rivers = { "heights", "land", "climate" },
+  terrain = { "land", "heights", "climate" },
+  population = { "land", "climate", "rivers", "terrain" },
+  provinces = { "land", "heights", "terrain", "population" },
+  politics = { "provinces" },
+  names = { "provinces", "politics" },
+}
+
+---The lock of a world with these settings.
+---@param frame world.Frame
+---@param given world.Settings
+---@return world.Lock
+function lock.new(frame, given)
+  local file = given.lock ~= false and core.file(given.prefix, frame, given.seed) or nil
+  return { prefix = given.prefix, file = file, frame = frame, seed = given.seed, decided = {}, anew = {} }
+end
+
+---What a step needs to find its section.
+local function section_of(self, name, after)
+  local earlier = {}
+  for number, stage in ipairs(after) do
+    earlier[number] = self.decided[stage]
+  end
+  return {
+    file = self.file, name = name, frame = self.frame, seed = self.seed, after = earlier, anew = self.anew[name],
+  }
+end
+
+---In a step: the section with the decisions of the earlier stages in place of their whole results.
+local function opened(section)
+  for number, decided in ipairs(section.after) do
+    section.after[number] = decided.decision
+  end
+  return section
+end
+
+---Declares the step that decides a stage under the lock. `work` gets the section and then `needs`.
+---@param self world.Lock
+---@param stage string
+---@param needs table
+---@param work function Gives the value and the decision.
+---@return Step? decided Nothing for a world without a lock.
+function lock.decide(self, stage, needs, work)
+  if self.file then
+    local name = ("%s-lock.%s"):format(self.prefix, stage)
+    self.decided[stage] = step(name, { section_of(self, stage, AFTER[stage]), needs }, function(section, values)
+      local value, decision = work(opened(section), table.unpack(values, 1, 5))
+      return { value = value, decision = decision }
+    end)
+  end
+  return self.decided[stage]
+end
+
+---Declares a stage that is made up, and gives its step.
+---@param self world.Lock
+---@param stage string
+---@param needs table What the stage's function in `world.locking` takes after the section.
+---@param plain_needs table What `plain` takes.
+---@param plain function The generator, for a world without a lock.
+---@return Step
+function lock.made_up(self, stage, needs, plain_needs, plain)
+  local name, decided = self.prefix .. "." .. stage, lock.decide(self, stage, needs, core[stage])
+  return decided and step(name, { decided }, function(result) return result.value end) or step(name, plain_needs, plain)
+end
+
+---Lets the lock find the edits of a stage that the recipe gives, and gives that stage's step.
+---@param self world.Lock
+---@param stage string
+---@param value Step
+---@param biomes? Step For the climate.
+---@return Step
+function lock.given(self, stage, value, biomes)
+  lock.decide(self, stage, { value, biomes }, function(section, given, painted)
+    return nil, core.note(section, given, painted)
+  end)
+  return value
+end
+
+---Declares the step that offers the stages' decisions to the lock, and gives the last change.
+---@param self world.Lock
+---@return Step?
+function lock.finish(self)
+  local needs = { self.file, self.decided, locks = true, description = "Keeps what the world has decided" }
+  return self.file and step(self.prefix .. "-lock", needs, function(file, decided)
+    local decisions = {}
+    for stage, result in pairs(decided) do
+      decisions[stage] = result.decision
+    end
+    local changes, is_pending = core.store(file, decisions)
+    changes.pending = is_pending
+    return changes
+  end)
+end
+
+---Declares a step whose result is kept in the world's lock, for an exporter's choices.
+---
+---`work` gets the last result, or an empty table, and then `needs`. It gives a table of plain data under
+---text keys, and must give the same table again when it is handed that table.
+---@param self world.Lock
+---@param name string Of the step.
+---@param needs table
+---@param work fun(last: table<string, any>, ...): table<string, any>
+---@return Step
+function lock.remember(self, name, needs, work)
+  local count = #needs
+  if not self.file then
+    return step(name, { needs }, function(values) return work({}, table.unpack(values, 1, count)) end)
+  end
+  local section = section_of(self, (name:gsub("[^%w._-]", "_")), { "provinces", "politics" })
+  return step(name, { section, needs, locks = true }, function(place, values)
+    local choices = work(core.recall(opened(place)), table.unpack(values, 1, count))
+    core.remember(place, choices)
+    return choices
+  end)
+end
+
+return lock
