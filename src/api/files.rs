@@ -55,12 +55,10 @@ pub(super) fn fs() -> Module {
 
 fn read_output(job: &Job, path: String) -> Result<Bytes> {
     job.require(&format!("@{NEEDS_ROOT}/{path}")).map(Bytes).map_err(|error| {
-        match error.remedy.as_deref() {
-            Some(remedy) if error.code == "FILE_MISSING" && !remedy.ends_with('?') => {
-                error.remedy("list the step that writes it among this step's needs")
-            }
-            _ => error,
+        if error.code == "FILE_MISSING" && error.suggestion().is_none() {
+            return error.remedy("list the step that writes it among this step's needs");
         }
+        error
     })
 }
 

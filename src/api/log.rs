@@ -1,9 +1,19 @@
 //! `log`: findings that a recipe reports.
 
 use crate::bind::{Either, IntoValue, Job, Module, Typed, Types, Value, choice, record};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Key, Result, Severity, Subject, codes};
+use crate::files::Policy;
 
 choice!(Severity { "error" => Severity::Error, "warning" => Severity::Warning, "info" => Severity::Info });
+
+record!(both pub(crate) struct FindingSubject as "Subject" {
+    /// The kind of record, in lower case, such as `province` or `city`.
+    kind: String,
+    /// Its number, if it is known by one.
+    id: Option<u32>,
+    /// Otherwise its name.
+    key: Option<String>,
+});
 
 record!(both pub(crate) struct Finding as "Finding" {
     /// What is wrong.
@@ -24,13 +34,52 @@ record!(both pub(crate) struct Finding as "Finding" {
     x: Option<u32>,
     /// The pixel's row from the top, from 0.
     y: Option<u32>,
+    /// The picture that the pixel is in, if that is not `file`.
+    picture: Option<String>,
+    /// The width of the pixel's picture, if the map may have another size.
+    picture_width: Option<u32>,
+    /// The height of that picture.
+    picture_height: Option<u32>,
+    /// The longitude of its place, in degrees east.
+    lon: Option<f64>,
+    /// The latitude of its place, in degrees north.
+    lat: Option<f64>,
+    /// The record that it is about.
+    subject: Option<FindingSubject>,
+    /// Other records that are involved.
+    related: Option<Vec<FindingSubject>>,
 });
+
+impl FindingSubject {
+    fn new(Subject { kind, key }: &Subject) -> Self {
+        Self { kind: kind.to_string(), id: key.id(), key: key.name().map(str::to_owned) }
+    }
+
+    fn parts(self) -> (String, Key) {
+        (self.kind, self.id.map_or_else(|| self.key.unwrap_or_default().into(), Key::Id))
+    }
+}
 
 impl Finding {
     pub fn with_severity(self, severity: Severity) -> Diagnostic {
         let Self { message, code, remedy, file, line, column, x, y, .. } = self;
         let [line, column] = [line, column].map(|number| number.filter(|&number| number > 0));
-        Diagnostic { remedy, file, line, column, x, y, ..Diagnostic::new(severity, code, message) }
+        let plain = Diagnostic::new(severity, code, message);
+        let mut finding = Diagnostic { remedy, file, line, column, x, y, ..plain };
+        if let Some(picture) = self.picture {
+            finding = finding.in_picture(picture);
+        }
+        if let Some((width, height)) = self.picture_width.zip(self.picture_height) {
+            finding = finding.with_picture_size(width, height);
+        }
+        if let Some(degrees) = self.lon.zip(self.lat) {
+            finding = finding.at_lon_lat(degrees);
+        }
+        if let Some((kind, key)) = self.subject.map(FindingSubject::parts) {
+            finding = finding.about(kind, key);
+        }
+        let related = self.related.into_iter().flatten().map(FindingSubject::parts);
+        related.fold(finding, |finding, (kind, key)| finding.involving(kind, key))
     }
 }
 
@@ -42,27 +91,47 @@ impl Typed for Diagnostic {
 
 impl IntoValue for Diagnostic {
     fn into_value(self) -> Value {
-        let Self { severity, code, message, remedy, file, line, column, x, y, .. } = self;
+        let (lon, lat) = self.lon_lat().unzip();
+        let size = self.pixel().and_then(|pixel| pixel.picture_size);
+        let related: Vec<_> = self.related().iter().map(FindingSubject::new).collect();
         Finding {
-            severity: Some(severity),
-            code: code.into(),
-            message,
-            remedy,
-            file,
-            line,
-            column,
-            x,
-            y,
+            picture: self.other_picture().map(str::to_owned),
+            picture_width: size.map(|[width, _]| width),
+            picture_height: size.map(|[_, height]| height),
+            lon,
+            lat,
+            subject: self.subject().map(FindingSubject::new),
+            related: Some(related).filter(|related| !related.is_empty()),
+            severity: Some(self.severity),
+            code: self.code.into(),
+            message: self.message,
+            remedy: self.remedy,
+            file: self.file,
+            line: self.line,
+            column: self.column,
+            x: self.x,
+            y: self.y,
         }
         .into_value()
     }
+}
+
+/// Reports a finding, unless it is an error that the recipe's ignore list names. Warnings and notes
+/// are left out after the build, so that a change to the list reruns no step for them.
+fn report(job: &Job, finding: Diagnostic) -> Result<()> {
+    // A general error, such as a damaged table, says why some work was not done.
+    let is_general = || codes::RULES.iter().any(|rule| rule.code == finding.code);
+    if finding.is_error() && !is_general() && Policy::of_recipe(job, &[])?.silences(&finding) {
+        return Ok(());
+    }
+    job.report(finding)
 }
 
 pub(super) fn module() -> Module {
     let reporter = |severity| {
         move |job: &Job, finding: Either<String, Finding>| match finding {
             Either::Left(message) => job.report(Diagnostic::new(severity, "RECIPE", message)),
-            Either::Right(finding) => job.report(finding.with_severity(severity)),
+            Either::Right(finding) => report(job, finding.with_severity(severity)),
         }
     };
     Module::global("log", "Reports findings. A cached step reports them again.")
@@ -79,7 +148,7 @@ pub(super) fn module() -> Module {
             |job: &Job, findings: Vec<Finding>| {
                 findings.into_iter().try_for_each(|finding| {
                     let severity = finding.severity.unwrap_or(Severity::Error);
-                    job.report(finding.with_severity(severity))
+                    report(job, finding.with_severity(severity))
                 })
             },
         )

@@ -38,8 +38,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
 }
 
 fn check(arguments: &Arguments) -> Result<Reply> {
-    let opened = arguments.target.open()?;
+    let mut opened = arguments.target.open()?;
     let policy = arguments.quiet.policy(&opened.top, !arguments.accept)?;
+    policy.apply_to_remarks(&mut opened.notes);
     let Outcome { mut findings, fields, .. } =
         opened.check(&arguments.flags, arguments.references)?;
     let mut silenced = policy.apply(&mut findings);

@@ -3,39 +3,86 @@
 use serde_json::json;
 
 use super::reply::Reply;
-use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
 use crate::games::rules;
+
+/// A line of a game's log finds a rule if they share a run of this many words and letters.
+const MIN_SHARED_WORDS: usize = 3;
+const MIN_SHARED_LETTERS: usize = 11;
+/// More rules than this are listed on one line each.
+const MAX_SHOWN_IN_FULL: usize = 3;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A finding's code, or part of one; without it, every code is listed
-    code: Option<String>,
+    /// A finding's code, part of one, or a phrase such as "TOO LARGE BOX"; without it, every code is listed
+    #[arg(value_name = "CODE")]
+    words: Vec<String>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let wanted =
-        arguments.code.as_deref().unwrap_or_default().trim().to_uppercase().replace('-', "_");
-    let all = rules();
-    let is_exact = |rule: &Rule| {
-        rule.code == wanted || rule.code.split_once('_').is_some_and(|code| code.1 == wanted)
-    };
-    let has_exact = all.iter().any(is_exact);
-    let found: Vec<_> = all
-        .iter()
-        .filter(|rule| if has_exact { is_exact(rule) } else { rule.code.contains(&wanted) })
-        .collect();
+    let (query, all) = (arguments.words.join(" "), rules());
+    let found = search(&all, query.trim());
     if found.is_empty() {
-        return Err(Diagnostic::error("USAGE_CODE", format!("no check has the code `{wanted}`"))
-            .remedy("`icbm-run explain` lists them all")
-            .suggest(&wanted, all.iter().map(|rule| rule.code)));
+        let message = format!("icbm-run has no code or explanation with `{query}`");
+        return Err(Diagnostic::error("USAGE_CODE", message)
+            .remedy("`icbm-run explain` lists them all; a library's codes are in its own manual")
+            .suggest(&query, all.iter().map(|rule| rule.code)));
     }
-    let describe = |&&Rule { code, severity, why, fix }: &&Rule| match has_exact {
-        true => format!(
-            "{code} ({severity})\n\n{why}\n\nTo fix it: {fix}.\nTo silence it: add the line {code} to icbm-run.ignore in the mod's folder.\n\n"
-        ),
-        false => format!("{code} ({severity}): {why}\n"),
+    let describe = |&&Rule { code, severity, why, fix }: &&Rule| {
+        if found.len() > MAX_SHOWN_IN_FULL {
+            return format!("{code} ({severity}): {why}\n");
+        }
+        let silence = match severity {
+            Severity::Error => String::new(),
+            _ => format!(
+                "To silence it: add the line {code} to icbm-run.ignore, in the folder of the mod or the recipe.\n"
+            ),
+        };
+        format!("{code} ({severity})\n\n{why}\n\nTo fix it: {fix}.\n{silence}\n")
     };
     let entry = |rule: &&Rule| json!({ "code": rule.code, "severity": rule.severity, "why": rule.why, "fix": rule.fix });
     let reply = Reply::default().with("rules", found.iter().map(entry).collect::<Vec<_>>());
     Ok(reply.saying(found.iter().map(describe).collect::<String>()))
+}
+
+/// The rules that fit a query best. Each test is tried only if the one before it finds nothing.
+fn search<'a>(rules: &'a [Rule], query: &str) -> Vec<&'a Rule> {
+    let (code, wanted) = (query.to_uppercase().replace(['-', ' '], "_"), words(query));
+    let text = |rule: &Rule| words(&format!("{} {}", rule.why, rule.fix));
+    let shares = |rule: &Rule, count: usize| {
+        let text = text(rule);
+        let is_telling =
+            |run: &&[String]| count == wanted.len() || run.concat().len() >= MIN_SHARED_LETTERS;
+        wanted
+            .windows(count)
+            .filter(is_telling)
+            .any(|run| text.windows(count).any(|other| other == run))
+    };
+    let tests: [&dyn Fn(&Rule) -> bool; 5] = [
+        &|rule| rule.code == code,
+        &|rule| rule.code.split_once('_').is_some_and(|(_, name)| name == code),
+        &|rule| rule.code.contains(&code),
+        &|rule| !wanted.is_empty() && shares(rule, wanted.len()),
+        &|rule| {
+            let text = [text(rule), words(rule.code)].concat();
+            !wanted.is_empty() && wanted.iter().all(|word| text.contains(word))
+        },
+    ];
+    let passing = |test: &dyn Fn(&Rule) -> bool| -> Option<Vec<_>> {
+        Some(rules.iter().filter(|rule| test(rule)).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+    };
+    // A whole line from a log has more words than any rule quotes.
+    let longest_run = || {
+        let mut counts = (MIN_SHARED_WORDS..wanted.len().min(20)).rev();
+        counts
+            .find_map(|count| passing(&|rule| shares(rule, count)))
+            .filter(|_| query.contains(' '))
+    };
+    tests.into_iter().find_map(passing).or_else(longest_run).unwrap_or_default()
+}
+
+fn words(text: &str) -> Vec<String> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }

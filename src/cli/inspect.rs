@@ -192,7 +192,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     arguments.flags.add_to(&mut request);
     let lookup_only = request.get("lookupOnly") == Some(&Value::Bool(true));
     let (mut inspection, silenced) = opened.inspect(&arguments.check, request, &policy)?;
-    inspection.findings.extend(opened.notes);
+    inspection.findings.extend(opened.notes.into_iter().filter(|note| !policy.silences(note)));
     let answer = Value::Object(inspection.answer);
     let mut text = lookups(&answer);
     if lookup_only {

@@ -10,7 +10,7 @@ use super::settings::Settings;
 use super::target::{Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
-use crate::files::{Folder, Source, io_error, parse_json, read_file, write_atomic};
+use crate::files::{Folder, Policy, Source, io_error, parse_json, read_file, write_atomic};
 use crate::games::{Game, InPlace, Outcome, Rewriter};
 
 /// How many sentences and files are listed for people.
@@ -194,6 +194,8 @@ fn evidence_folder(root: &Path) -> Result<PathBuf> {
 fn reply(opened: Opened, outcome: Outcome, manner: &Manner) -> Reply {
     let (fields, mut findings) =
         (Value::Object(outcome.fields), [opened.notes, outcome.findings].concat());
+    // A list that cannot be read has stopped the plan already.
+    Policy::of_mod(&opened.top, &[], false).unwrap_or_default().apply_to_remarks(&mut findings);
     let folder = manner.out.clone().map_or_else(|| evidence_folder(&opened.root), Ok);
     let written =
         folder.and_then(|folder| write_all(&folder, &outcome.evidence)).unwrap_or_else(|error| {

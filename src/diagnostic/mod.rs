@@ -1,18 +1,23 @@
 //! One type for every message to the user: a finding in a mod, a failed step, a note.
 
 mod blame;
+pub(crate) mod codes;
+mod known;
 mod rule;
+mod stored;
+mod subject;
 mod suggest;
 
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use blame::{Blame, is_position};
+pub(crate) use known::{Known, Likeness, remove_known};
 pub(crate) use rule::{Rule, rules};
-pub(crate) use suggest::{closest, did_you_mean};
+pub use subject::{Key, Subject};
+pub(crate) use suggest::closest;
 
 /// The result of anything that a user's input can make fail.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -40,14 +45,14 @@ impl fmt::Display for Severity {
 }
 
 /// What is wrong, where, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
     /// A stable `UPPER_SNAKE` name for this kind of message.
     pub code: Cow<'static, str>,
-    /// The cause, in the user's terms.
+    /// The cause, in the user's terms. The wording may change, so programs use the other fields.
     pub message: String,
     /// What to do about it.
     pub remedy: Option<String>,
@@ -61,8 +66,38 @@ pub struct Diagnostic {
     pub x: Option<u32>,
     /// Pixel row, from the top.
     pub y: Option<u32>,
-    #[serde(skip)]
+    /// It is not stored.
     pub(crate) blame: Option<Box<Blame>>,
+    /// Boxed, because every `Result` is as large as this type.
+    pub(crate) details: Option<Box<Details>>,
+}
+
+/// The parts of a [`Diagnostic`] that most errors lack.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Details {
+    subject: Option<Subject>,
+    related: Vec<Subject>,
+    /// The picture that the pixel is in, if that is not the diagnostic's file.
+    picture: Option<String>,
+    picture_size: Option<[u32; 2]>,
+    /// Longitude and latitude in millionths of a degree, so that they can be compared and hashed.
+    microdegrees: Option<[i32; 2]>,
+    /// The known name that the remedy proposes in place of a misspelt one.
+    suggestion: Option<String>,
+}
+
+/// A pixel of a picture, counted from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pixel<'a> {
+    /// The picture's file, as the user knows it.
+    pub picture: Option<&'a str>,
+    /// The picture's width and height, where they may differ from those of the map.
+    pub picture_size: Option<[u32; 2]>,
+    /// The column.
+    pub x: u32,
+    /// The row.
+    pub y: u32,
 }
 
 impl Diagnostic {
@@ -83,7 +118,12 @@ impl Diagnostic {
             x: None,
             y: None,
             blame: None,
+            details: None,
         }
+    }
+
+    fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
     }
 
     /// An error.
@@ -111,8 +151,40 @@ impl Diagnostic {
     /// Makes "did you mean" the remedy when one of `known` is close to `given`.
     #[must_use]
     pub fn suggest<'a>(mut self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        self.remedy = did_you_mean(given, known).or(self.remedy);
+        if let Some(name) = closest(given, known) {
+            self.remedy = Some(format!("did you mean `{name}`?"));
+            self.details_mut().suggestion = Some(name.to_owned());
+        }
         self
+    }
+
+    /// The known name that [`Self::suggest`] found.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.details.as_ref()?.suggestion.as_deref()
+    }
+
+    /// Says which record this is about, unless that has been said already.
+    #[must_use]
+    pub fn about(mut self, kind: impl Into<Cow<'static, str>>, key: impl Into<Key>) -> Self {
+        self.details_mut().subject.get_or_insert_with(|| Subject::new(kind, key));
+        self
+    }
+
+    /// Adds a record that tells this finding from others with the same code and subject.
+    #[must_use]
+    pub fn involving(mut self, kind: impl Into<Cow<'static, str>>, key: impl Into<Key>) -> Self {
+        self.details_mut().related.push(Subject::new(kind, key));
+        self
+    }
+
+    /// The record that this is about.
+    pub fn subject(&self) -> Option<&Subject> {
+        self.details.as_ref()?.subject.as_ref()
+    }
+
+    /// The other records that are involved.
+    pub fn related(&self) -> &[Subject] {
+        self.details.as_ref().map_or(&[], |details| &details.related)
     }
 
     /// Names the file.
@@ -150,46 +222,69 @@ impl Diagnostic {
         self
     }
 
+    /// Says that the pixel is in another picture than this diagnostic's file.
+    #[must_use]
+    pub fn in_picture(mut self, picture: impl Into<String>) -> Self {
+        self.details_mut().picture = Some(picture.into());
+        self
+    }
+
+    /// Gives the size of the pixel's picture, so that a map of another size can show the place.
+    #[must_use]
+    pub fn with_picture_size(mut self, width: u32, height: u32) -> Self {
+        self.details_mut().picture_size = Some([width, height]);
+        self
+    }
+
+    /// Names a place on the globe, in degrees east and north.
+    #[must_use]
+    pub fn at_lon_lat(mut self, (lon, lat): (f64, f64)) -> Self {
+        self.details_mut().microdegrees = Some([lon, lat].map(|part| (part * 1e6).round() as i32));
+        self
+    }
+
+    /// The pixel, with the picture that it is in.
+    pub fn pixel(&self) -> Option<Pixel<'_>> {
+        let details = self.details.as_deref();
+        Some(Pixel {
+            picture: self.other_picture().or(self.file.as_deref()),
+            picture_size: details.and_then(|details| details.picture_size),
+            x: self.x?,
+            y: self.y?,
+        })
+    }
+
+    /// The pixel's picture, if that is not the diagnostic's file.
+    pub(crate) fn other_picture(&self) -> Option<&str> {
+        self.details.as_ref()?.picture.as_deref()
+    }
+
+    /// The place on the globe, in degrees east and north.
+    pub fn lon_lat(&self) -> Option<(f64, f64)> {
+        let [lon, lat] = self.details.as_ref()?.microdegrees?;
+        Some((f64::from(lon) / 1e6, f64::from(lat) / 1e6))
+    }
+
     /// Whether this makes a command fail.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
-    /// The place as `file:line:column` or `file, pixel x,y`; empty when there is none.
+    /// The place as `file:line:column`, `file, pixel x,y` or in degrees; empty when there is none.
     pub fn location(&self) -> String {
         let mut place = self.file.clone().unwrap_or_default();
         for number in [self.line, self.column].into_iter().flatten() {
             place +=
                 &if place.is_empty() { format!("line {number}") } else { format!(":{number}") };
         }
-        if let (Some(x), Some(y)) = (self.x, self.y) {
-            place += &format!("{}pixel {x},{y}", if place.is_empty() { "" } else { ", " });
+        let comma = if place.is_empty() { "" } else { ", " };
+        if let Some(Pixel { x, y, .. }) = self.pixel() {
+            place += &format!("{comma}pixel {x},{y}");
+            place.extend(self.other_picture().map(|picture| format!(" of {picture}")));
+        } else if let Some((lon, lat)) = self.lon_lat().filter(|_| self.line.is_none()) {
+            place += &format!("{comma}longitude {lon:.2}, latitude {lat:.2}");
         }
         place
-    }
-}
-
-/// JSON leaves out what is absent; the cache's positional format cannot.
-impl Serialize for Diagnostic {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let positional = !serializer.is_human_readable();
-        let mut fields = serializer.serialize_struct("Diagnostic", 9)?;
-        fields.serialize_field("severity", &self.severity)?;
-        fields.serialize_field("code", &self.code)?;
-        fields.serialize_field("message", &self.message)?;
-        for (name, text) in [("remedy", &self.remedy), ("file", &self.file)] {
-            if positional || text.is_some() {
-                fields.serialize_field(name, text)?;
-            }
-        }
-        for (name, number) in
-            [("line", self.line), ("column", self.column), ("x", self.x), ("y", self.y)]
-        {
-            if positional || number.is_some() {
-                fields.serialize_field(name, &number)?;
-            }
-        }
-        fields.end()
     }
 }
 
@@ -205,21 +300,3 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn json_leaves_out_absent_fields_and_the_cache_keeps_all() {
-        let finding = Diagnostic::warning("A", "b").in_file("c.bmp").at_pixel(1, 2);
-        let json = serde_json::to_string(&finding).unwrap();
-        assert_eq!(
-            json,
-            r#"{"severity":"warning","code":"A","message":"b","file":"c.bmp","x":1,"y":2}"#
-        );
-        assert_eq!(serde_json::from_str::<Diagnostic>(&json).unwrap(), finding);
-        let packed = postcard::to_stdvec(&finding).unwrap();
-        assert_eq!(postcard::from_bytes::<Diagnostic>(&packed).unwrap(), finding);
-    }
-}

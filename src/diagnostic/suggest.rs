@@ -26,14 +26,6 @@ pub(crate) fn closest<'a>(
         .map(|(.., name)| name)
 }
 
-/// The remedy for a misspelt name.
-pub(crate) fn did_you_mean<'a>(
-    given: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    closest(given, known).map(|name| format!("did you mean `{name}`?"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::closest;

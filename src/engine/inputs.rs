@@ -17,9 +17,6 @@ use crate::files::{Entry, Folder, Source, io_error, path};
 /// The root that holds the outputs of a step's needs.
 pub(crate) const NEEDS_ROOT: &str = "out";
 
-/// The code of the error for a file that changed while a build was reading it.
-pub(super) const CHANGED: &str = "SOURCE_CHANGED";
-
 /// Something that a step looked at.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Query {
@@ -169,7 +166,8 @@ impl Inputs {
         if *lock(&self.answers).entry(query.clone()).or_insert(answer) == answer {
             return Ok(answer);
         }
-        let error = Diagnostic::error(CHANGED, "the file changed while the build was reading it");
+        let error =
+            Diagnostic::error("SOURCE_CHANGED", "the file changed while the build was reading it");
         Err(error.in_file(query.text()).remedy("run again once it is saved"))
     }
 

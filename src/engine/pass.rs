@@ -7,7 +7,6 @@ use std::time::Instant;
 
 use super::cache::{Index, LastRun};
 use super::finished::Finished;
-use super::inputs::CHANGED;
 use super::job::Trace;
 use super::record::Record;
 use super::{
@@ -401,7 +400,7 @@ impl<'a> Pass<'a> {
         trace: &mut Trace,
     ) -> Result<Arc<Record>> {
         // A step that caught this error may have mixed two versions of a file.
-        if let Some(changed) = trace.failure.take_if(|failure| failure.code == CHANGED) {
+        if let Some(changed) = trace.failure.take_if(|failure| failure.code == "SOURCE_CHANGED") {
             return Err(changed);
         }
         let store = &self.build.store;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Entry, Source, io_error, path, read_file};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::order::Order;
 
 /// One directory's children by folded name. Outside Windows a name can have several spellings.
@@ -29,16 +29,20 @@ enum BadLink {
 
 impl BadLink {
     fn error(self, label: &str) -> Diagnostic {
-        let (code, cause, remedy) = match self {
+        let (rule, cause, remedy) = match self {
             Self::Outside => (
-                "PATH_OUTSIDE",
+                codes::PATH_OUTSIDE,
                 "leads out of its folder",
                 "replace the link with a copy of what it points to",
             ),
-            Self::Dangling => ("FILE_MISSING", "leads to nothing", "mend the link, or delete it"),
-            Self::Loop => ("PATH_OUTSIDE", "leads to a folder that holds it", "delete the link"),
+            Self::Dangling => {
+                (codes::FILE_MISSING, "leads to nothing", "mend the link, or delete it")
+            }
+            Self::Loop => {
+                (codes::PATH_OUTSIDE, "leads to a folder that holds it", "delete the link")
+            }
         };
-        Diagnostic::error(code, format!("`{label}` is a link that {cause}")).remedy(remedy)
+        rule.say(format!("`{label}` is a link that {cause}")).remedy(remedy)
     }
 }
 

@@ -5,6 +5,7 @@
 
 pub(crate) mod archive;
 mod atomic;
+mod baseline;
 mod charset;
 pub(crate) mod commit;
 mod diff;
@@ -33,7 +34,7 @@ pub(crate) use size::{check_size, read_file};
 pub(crate) use source::{Entry, Source, Subfolder};
 pub(crate) use table::{Cell, Table};
 pub(crate) use table::{parse_json, parse_json_text};
-pub(crate) use text::{Encoding, Text};
+pub(crate) use text::{Encoding, Text, merge_conflict};
 
 use crate::diagnostic::Diagnostic;
 

@@ -1,62 +1,133 @@
-//! Findings that a mod has chosen not to hear of: whole codes, and a baseline of known faults.
-
-use std::collections::BTreeMap;
+//! The findings that a mod or a recipe has chosen not to hear of: an ignore list and a baseline.
 
 use globset::{GlobBuilder, GlobMatcher};
-use serde::{Deserialize, Serialize};
 
-use super::{Source, Text};
-use crate::diagnostic::{Diagnostic, Result, Rule};
-use crate::order::Order;
+use super::baseline::Baseline;
+use super::{Source, Text, merge_conflict};
+use crate::diagnostic::{Diagnostic, Known, Result, Rule};
 
-const BASELINE_FORMAT: u32 = 1;
+/// A code that is this many edits from one of ours is taken to be a misspelling of it.
+const MAX_SLIPS: usize = 2;
+/// A short code is allowed fewer slips: one for each this many letters.
+const LETTERS_PER_SLIP: usize = 8;
 
-/// A code, or a pattern of codes, to be silent about; in some files, or in all.
+/// A pattern of codes to be silent about, in some files or in all.
 struct Silence {
     code: GlobMatcher,
     files: Option<GlobMatcher>,
-}
-
-/// Code, file and message. Lines are left out, so that a baseline outlasts edits above a fault.
-type Fingerprint = (String, String, String);
-
-#[derive(Serialize, Deserialize)]
-struct Baseline {
-    format: u32,
-    accepted: Vec<Fingerprint>,
+    /// Whether `files` may start at any folder. A recipe has mods in several folders.
+    starts_anywhere: bool,
 }
 
 /// What to leave out of a report.
 #[derive(Default)]
 pub(crate) struct Policy {
     silences: Vec<Silence>,
-    /// How many times each finding was there when it was accepted.
-    accepted: BTreeMap<Fingerprint, usize>,
+    baseline: Option<Baseline>,
+    /// What findings have before the paths of the mod's files, such as `mod/` in a recipe.
+    mod_prefix: String,
 }
 
 impl Policy {
-    /// The file in a mod's top folder that lists what to silence, one entry a line.
+    /// The file that lists what to silence, one entry a line.
     const IGNORE_FILE: &str = "icbm-run.ignore";
     pub const BASELINE_FILE: &str = "icbm-run.baseline.json";
 
-    /// The policy that a mod keeps in its top folder.
+    /// The policy that a mod keeps in its top folder. Misspellings of `rules` are refused.
     pub fn of_mod(top: &dyn Source, rules: &[Rule], with_baseline: bool) -> Result<Self> {
-        let read = |name: &str| -> Result<Option<String>> {
-            top.read(name)?
-                .map(Text::plain)
-                .transpose()
-                .map_err(|error| error.in_file(top.label(name)))
-        };
-        let mut policy = Self::default();
-        policy.read_ignore_file(&read(Self::IGNORE_FILE)?.unwrap_or_default(), rules)?;
-        if let Some(text) = read(Self::BASELINE_FILE)?.filter(|_| with_baseline) {
-            policy.read_baseline(&text)?;
+        let label = top.label(Self::IGNORE_FILE);
+        let mod_prefix = label.strip_suffix(Self::IGNORE_FILE).unwrap_or_default().to_owned();
+        let mut policy = Self { mod_prefix, ..Self::default() };
+        policy.read_list(top, rules, false)?;
+        if with_baseline && let Some(text) = read(top, Self::BASELINE_FILE)? {
+            let label = top.label(Self::BASELINE_FILE);
+            policy.baseline = Some(Baseline::parse(&text).map_err(|error| error.in_file(label))?);
         }
         Ok(policy)
     }
 
-    /// Adds `CODE` or `CODE FILES`, where `*` stands for any text. The code must be one of `rules`.
+    /// The ignore list in a recipe's folder. Misspellings of `rules` are refused.
+    pub fn of_recipe(folder: &dyn Source, rules: &[Rule]) -> Result<Self> {
+        let mut policy = Self::default();
+        policy.read_list(folder, rules, true)?;
+        Ok(policy)
+    }
+
+    /// Adds the ignore list in a recipe's folder. The host checks its spelling, once for each build.
+    pub fn with_recipe(mut self, folder: &dyn Source) -> Result<Self> {
+        self.read_list(folder, &[], true)?;
+        Ok(self)
+    }
+
+    /// A list may name the codes of a library or a recipe, which `rules` do not have.
+    fn read_list(
+        &mut self,
+        folder: &dyn Source,
+        rules: &[Rule],
+        starts_anywhere: bool,
+    ) -> Result<()> {
+        let list = read(folder, Self::IGNORE_FILE)?.unwrap_or_default();
+        for (number, line) in (1..).zip(list.replace("\r\n", "\n").split(['\r', '\n'])) {
+            let entry = line.split('#').next().unwrap_or_default();
+            if !entry.trim().is_empty() {
+                let is_typo = |code: &str| rules.iter().any(|rule| resembles(code, rule.code));
+                let silence = Silence::parse(entry, rules, &is_typo).map_err(|error| {
+                    error.in_file(folder.label(Self::IGNORE_FILE)).at_line(number)
+                })?;
+                self.silences.push(Silence { starts_anywhere, ..silence });
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an entry that was given for one check, so its code must be one of `rules`.
     pub fn silence(&mut self, entry: &str, rules: &[Rule]) -> Result<()> {
+        self.silences.push(Silence::parse(entry, rules, &|_| true)?);
+        Ok(())
+    }
+
+    /// The text of a baseline that accepts these findings.
+    pub fn baseline(findings: &[Diagnostic]) -> String {
+        Baseline::text(findings)
+    }
+
+    /// A finding's file, from the top of the mod.
+    fn path<'a>(&self, finding: &'a Diagnostic) -> Option<&'a str> {
+        let file = finding.file.as_deref()?;
+        Some(file.strip_prefix(&self.mod_prefix).unwrap_or(file))
+    }
+
+    /// Whether the ignore list names a finding.
+    pub fn silences(&self, finding: &Diagnostic) -> bool {
+        self.silences.iter().any(|silence| silence.covers(&finding.code, self.path(finding)))
+    }
+
+    /// Removes what is silenced or accepted, and returns how many findings that was.
+    pub fn apply(&self, findings: &mut Vec<Diagnostic>) -> usize {
+        let before = findings.len();
+        findings.retain(|finding| !self.silences(finding));
+        if let Some(baseline) = &self.baseline {
+            baseline.apply(findings, &|finding| Known {
+                file: self.path(finding).unwrap_or_default().to_owned(),
+                ..finding.into()
+            });
+        }
+        before - findings.len()
+    }
+
+    /// Removes the silenced warnings and notes of some work. Its errors stay, because they say why
+    /// the work was not done.
+    pub fn apply_to_remarks(&self, findings: &mut Vec<Diagnostic>) -> usize {
+        let before = findings.len();
+        findings.retain(|finding| finding.is_error() || !self.silences(finding));
+        before - findings.len()
+    }
+}
+
+impl Silence {
+    /// Reads `CODE` or `CODE FILES`, where `*` stands for any text. `is_typo` decides whether a code
+    /// that `rules` lack is an error. It gets that code in capitals.
+    fn parse(entry: &str, rules: &[Rule], is_typo: &dyn Fn(&str) -> bool) -> Result<Self> {
         let invalid = |message: String| {
             Diagnostic::error("SILENCE_INVALID", message).remedy("write a code such as MAP_RIVER_BLOCK or MAP_RIVER_*, and after it, if you like, the files")
         };
@@ -65,87 +136,44 @@ impl Policy {
                 GlobBuilder::new(&text.trim().replace('\\', "/")).case_insensitive(true).build();
             glob.map(|glob| glob.compile_matcher()).map_err(|error| invalid(error.to_string()))
         };
-        let (code, files) = entry.trim().split_once(char::is_whitespace).unzip();
-        let code = code.unwrap_or(entry.trim());
-        let silence = Silence { code: pattern(code)?, files: files.map(pattern).transpose()? };
-        if !rules.iter().any(|rule| silence.code.is_match(rule.code)) {
-            return Err(invalid(format!("no check has the code `{code}`"))
-                .suggest(code, rules.iter().map(|rule| rule.code)));
+        let (text, files) = entry.trim().split_once(char::is_whitespace).unzip();
+        let text = text.unwrap_or(entry.trim());
+        let code = pattern(text)?;
+        if !rules.iter().any(|rule| code.is_match(rule.code)) && is_typo(&text.to_uppercase()) {
+            return Err(invalid(format!("icbm-run has no code `{text}`"))
+                .suggest(text, rules.iter().map(|rule| rule.code)));
         }
-        self.silences.push(silence);
-        Ok(())
+        Ok(Self { code, files: files.map(pattern).transpose()?, starts_anywhere: false })
     }
 
-    /// Adds each line of an ignore file. `#` starts a comment.
-    fn read_ignore_file(&mut self, text: &str, rules: &[Rule]) -> Result<()> {
-        for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\r', '\n'])) {
-            let entry = line.split('#').next().unwrap_or_default();
-            if !entry.trim().is_empty() {
-                self.silence(entry, rules)
-                    .map_err(|error| error.in_file(Self::IGNORE_FILE).at_line(number))?;
-            }
+    fn covers(&self, code: &str, path: Option<&str>) -> bool {
+        if !self.code.is_match(code) {
+            return false;
         }
-        Ok(())
-    }
-
-    fn read_baseline(&mut self, text: &str) -> Result<()> {
-        let invalid = |cause: String| {
-            Diagnostic::error("BASELINE_INVALID", format!("the baseline cannot be read: {cause}"))
-                .in_file(Self::BASELINE_FILE)
-                .remedy("write it anew with `icbm-run check --accept`, or delete it")
-        };
-        let baseline: Baseline =
-            serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
-        if baseline.format != BASELINE_FORMAT {
-            return Err(invalid(format!(
-                "it is of format {}, from a later version",
-                baseline.format
-            )));
-        }
-        baseline
-            .accepted
-            .into_iter()
-            .for_each(|entry| *self.accepted.entry(entry).or_default() += 1);
-        Ok(())
-    }
-
-    /// A baseline file that accepts these findings, one a line so that its changes read well.
-    pub fn baseline(findings: &[Diagnostic]) -> String {
-        let mut lines: Vec<_> = findings
-            .iter()
-            .map(|finding| serde_json::json!(fingerprint(finding)).to_string())
-            .collect();
-        lines.order_by(Ord::cmp);
-        format!("{{\"format\": {BASELINE_FORMAT}, \"accepted\": [\n{}\n]}}\n", lines.join(",\n"))
-    }
-
-    /// Removes what is silenced or accepted, and says how many that was.
-    pub fn apply(&self, findings: &mut Vec<Diagnostic>) -> usize {
-        let (before, mut allowance) = (findings.len(), self.accepted.clone());
-        findings.retain(|finding| {
-            let is_silenced = self.silences.iter().any(|Silence { code, files }| {
-                let is_in_files = |files: &GlobMatcher| {
-                    finding.file.as_ref().is_some_and(|file| files.is_match(file))
-                };
-                code.is_match(&*finding.code) && files.as_ref().is_none_or(is_in_files)
-            });
-            let left = if is_silenced || allowance.is_empty() {
-                None
-            } else {
-                allowance.get_mut(&fingerprint(finding))
-            };
-            !is_silenced && left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
-        });
-        before - findings.len()
+        let Some(files) = &self.files else { return true };
+        let Some(path) = path else { return false };
+        let mut tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
+        files.is_match(path) || self.starts_anywhere && tails.any(|tail| files.is_match(tail))
     }
 }
 
-fn fingerprint(finding: &Diagnostic) -> Fingerprint {
-    let (mut message, mut in_line_number) = (String::new(), false);
-    for letter in finding.message.chars() {
-        in_line_number = letter.is_ascii_digit()
-            && (in_line_number || message.ends_with(':') || message.ends_with("line "));
-        message.extend((!in_line_number).then_some(letter));
+fn read(folder: &dyn Source, name: &str) -> Result<Option<String>> {
+    let Some(bytes) = folder.read(name)? else { return Ok(None) };
+    let text = Text::plain(bytes).and_then(|text| merge_conflict(&text).map_or(Ok(text), Err));
+    text.map(Some).map_err(|error| error.in_file(folder.label(name)))
+}
+
+/// Whether an unknown code or pattern seems to be meant as one of ours: it lacks only the first word,
+/// or it differs by a slip of the hand.
+fn resembles(code: &str, ours: &str) -> bool {
+    let is_near = |given: &str, meant: &str| {
+        strsim::osa_distance(given, meant) <= MAX_SLIPS.min(given.len() / LETTERS_PER_SLIP)
+    };
+    match code.strip_suffix('*') {
+        Some(start) => (1..=ours.len()).any(|length| is_near(start, &ours[..length])),
+        None => {
+            let name = ours.split_once('_').map(|(_, name)| name);
+            is_near(code, ours) || code.contains('_') && name == Some(code)
+        }
     }
-    (finding.code.to_string(), finding.file.clone().unwrap_or_default(), message)
 }

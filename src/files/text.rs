@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::charset::refuse_nul;
 use super::{Decoded, LineIndex};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, codes};
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -128,6 +128,21 @@ impl Text {
             _ => "\n",
         }
     }
+}
+
+/// The error for a text that still has a marker which git writes around a merge conflict.
+pub(crate) fn merge_conflict(text: &str) -> Option<Diagnostic> {
+    let bytes = text.as_bytes();
+    // A line of `=` alone may be an underline, so it does not count.
+    let first = |marker: &str| {
+        memchr::memmem::find_iter(bytes, marker).find(|&at| {
+            (at == 0 || b"\r\n".contains(&bytes[at - 1]))
+                && bytes.get(at + marker.len()).is_none_or(u8::is_ascii_whitespace)
+        })
+    };
+    let offset = first("<<<<<<<").or_else(|| first(">>>>>>>"))?;
+    let error = codes::FILE_CONFLICT.say("this line is a marker of a git merge conflict");
+    Some(error.at_line(LineIndex::new(text).line(offset)))
 }
 
 #[cfg(test)]

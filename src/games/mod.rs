@@ -42,12 +42,13 @@ pub(crate) fn detect(folder: &dyn Source) -> Result<Option<&'static dyn Game>> {
     Ok(best)
 }
 
-/// Every code that icbm-run can explain.
+/// The registry of codes: every code that icbm-run can raise.
 pub(crate) fn rules() -> Vec<Rule> {
     let mut rules = [paradox::codes::RULES, paradox::edit::codes::RULES].concat();
     for game in all() {
         rules.extend(game.rules());
     }
+    rules.extend(crate::diagnostic::codes::RULES);
     rules
 }
 

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::cache::{Cache, Index, Store};
 use crate::engine::{
     Build, Cancel, Digest, Event, Hasher, Inputs, Job, Message, Mode, Report, Stamps,
@@ -225,6 +225,9 @@ impl Host {
         said.extend(watch.seen.iter().flat_map(|inputs| self.found_roots_used(inputs)));
         said.extend(watch.seen.as_ref().and_then(|inputs| self.sources_in_out(inputs)));
         report.diagnostics.splice(..0, said);
+        if let Some(inputs) = &watch.seen {
+            silence(inputs, &mut report.diagnostics);
+        }
         report.seconds = started.elapsed().as_secs_f64();
         (report, watch)
     }
@@ -335,5 +338,14 @@ impl Host {
         drop(build);
         rayon::spawn(|| drop(program));
         Ok(report)
+    }
+}
+
+/// Leaves out the warnings and notes that the ignore list in the recipe's folder names.
+fn silence(inputs: &Arc<Inputs>, findings: &mut Vec<Diagnostic>) {
+    match crate::files::Policy::of_recipe(&Job::top_level(inputs.clone()), &crate::games::rules()) {
+        Ok(policy) => _ = policy.apply_to_remarks(findings),
+        // The outputs stand without the list.
+        Err(error) => findings.push(Diagnostic { severity: Severity::Warning, ..error }),
     }
 }

@@ -289,7 +289,14 @@ impl Project {
             (Some(name), _) => name.to_owned(),
             (None, Origin::Git(git)) => name_from(&format!("{}/{}", git.url, git.folder)),
             (None, Origin::Folder { path, .. }) => {
-                Self::of_library(&self.folder.join(path))?.name.unwrap_or_default()
+                let library = Self::of_library(&self.folder.join(path));
+                library
+                    .map_err(|error| match error.file.as_deref() {
+                        Some(MANIFEST) => error.in_file(format!("{path}/{MANIFEST}")),
+                        _ => error,
+                    })?
+                    .name
+                    .unwrap_or_default()
             }
         };
         if !is_given && !name.contains(char::is_alphanumeric) {

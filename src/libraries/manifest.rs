@@ -86,6 +86,7 @@ pub(super) fn not_a_library(origin: &Origin) -> Diagnostic {
 
 /// Reads TOML. An error is `fault`, with the cause and the place filled in.
 pub(super) fn parse_toml<T: DeserializeOwned>(text: &str, fault: Diagnostic) -> Result<T> {
+    crate::files::merge_conflict(text).map_or(Ok(()), Err)?;
     toml::from_str(text).map_err(|error| {
         let offset = error.span().unwrap_or_default().start;
         Diagnostic { message: format!("{}: {}", fault.message, error.message()), ..fault }
@@ -169,7 +170,7 @@ impl StoredLibrary {
         check_name(name)?;
         match self {
             Self { path: Some(path), .. } if path.is_empty() || path.contains(char::is_control) => {
-                Err(invalid(format!("{path:?} is not a path"), PATH_REMEDY))
+                Err(invalid(format!("{path:?} is not a path"), SYNTAX_REMEDY))
             }
             Self { path: Some(path), pin, git: None, rev: None, folder: None } => {
                 Ok(Origin::Folder { path, is_pinned: pin.unwrap_or(true) })
@@ -185,7 +186,8 @@ impl StoredLibrary {
     }
 }
 
-const PATH_REMEDY: &str = "put text in straight quotes, and write paths with `/`";
+const SYNTAX_REMEDY: &str =
+    "correct the line: keys are in small letters, text is in straight quotes, and paths use `/`";
 
 impl Manifest {
     pub fn parse(bytes: Vec<u8>, file: &str) -> Result<Self> {
@@ -194,7 +196,7 @@ impl Manifest {
 
     fn from_text(text: Text) -> Result<Self> {
         let stored: Stored =
-            parse_toml(&text.content, invalid("the manifest cannot be read", PATH_REMEDY))?;
+            parse_toml(&text.content, invalid("the manifest cannot be read", SYNTAX_REMEDY))?;
         let lines = LineIndex::new(&text.content);
         let wanted = |(name, library): (Spanned<String>, StoredLibrary)| {
             let (line, rev) =

@@ -30,10 +30,18 @@ pub(super) fn as_text(error: &mlua::Error) -> String {
     if place.is_empty() { error.message } else { format!("{place}: {}", error.message) }
 }
 
+fn is_memory_error(error: &mlua::Error) -> bool {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => is_memory_error(cause),
+        mlua::Error::RuntimeError(text) => text.starts_with(NO_MEMORY),
+        other => matches!(other, mlua::Error::MemoryError(_)),
+    }
+}
+
 pub(super) fn is_out_of_memory(problem: &Value) -> bool {
     match problem {
         Value::String(text) => *text == NO_MEMORY,
-        Value::Error(error) => diagnostic(error).message == NO_MEMORY,
+        Value::Error(error) => is_memory_error(error),
         _ => false,
     }
 }
@@ -116,8 +124,9 @@ pub(super) fn explain(
     // A wrong setting is the fault of whoever gave it, not of the library that checked it.
     let giver = first(|file| file.starts_with('@')).filter(|_| error.code == "RECIPE_SETTING");
     let mut place = giver.or_else(|| first(is_stdlib));
-    if problem.is_string()
-        && let Some((name, line, rest)) = split_position(&error.message)
+    // Lua gives its own errors only as text.
+    let lua_text = problem.as_string().map(|text| text.to_string_lossy());
+    if let Some((name, line, rest)) = lua_text.as_deref().and_then(split_position)
         && let Some(frame) = frames.iter().find(|frame| frame.short_name == name)
     {
         match &frame.file {
@@ -129,8 +138,8 @@ pub(super) fn explain(
             }
         }
     }
-    if let Some(frame) = frames.first().filter(|_| error.remedy.is_none()) {
-        error = advise(lua, reflection, thread, frame, error, globals)?;
+    if let Some((frame, text)) = frames.first().zip(lua_text).filter(|_| error.remedy.is_none()) {
+        error = advise(lua, reflection, thread, frame, &text, error, globals)?;
     }
     Ok(match place {
         Some((file, line)) if error.file.is_none() => error.in_file(file).at_line(line),
@@ -144,11 +153,11 @@ fn advise(
     reflection: &Reflection,
     thread: &Thread,
     frame: &Frame,
+    lua_text: &str,
     error: Diagnostic,
     globals: &[&str],
 ) -> mlua::Result<Diagnostic> {
-    let named = error
-        .message
+    let named = lua_text
         .split_once("a nil value (")
         .and_then(|(_, rest)| rest.strip_suffix("')")?.split_once(" '"));
     let Some((kind, name)) = named.map(|(kind, name)| (kind.to_owned(), name.to_owned())) else {

@@ -248,6 +248,9 @@ impl Modules {
 
 fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
     let mlua::Error::SyntaxError { message, .. } = error else { return raising::diagnostic(error) };
+    if let Some(conflict) = crate::files::merge_conflict(text) {
+        return conflict;
+    }
     let Some((_, line, cause)) = errors::split_position(message) else {
         return Diagnostic::error("LUA_SYNTAX", message);
     };

@@ -76,6 +76,8 @@ local function report_crossings(mask)
       code = "ICBM_OUTLINES_CROSS",
       message = ("the submarines' outlines cross at longitude %.2f, latitude %.2f"):format(place.lon, place.lat),
       remedy = "move a vertex so that they pass each other",
+      lon = place.lon,
+      lat = place.lat,
     }
   end
 end

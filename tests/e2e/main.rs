@@ -12,6 +12,7 @@ mod eu4;
 mod export;
 #[cfg(unix)]
 mod faults;
+mod findings;
 mod handover;
 mod hoi4;
 mod icbm;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::browser::Browser;
-use crate::hoi4::world::{PROVINCES, World, cell_at, id};
+use crate::hoi4::world::{PROVINCES, World, bmp, cell_at, id, state};
 use crate::support::Project;
 
 const MARKUP: &str = "</script><img src=x onerror='window.ran=1'><!--";
@@ -93,6 +93,30 @@ fn a_mod_can_be_explored_by_mouse_and_by_keys() {
     assert_eq!(hovered(&mut browser, [x - half_card, y]), (150, 170));
 
     assert_eq!(browser.eval("[window.ran, document.images.length]"), serde_json::json!([null, 0]));
+    assert_eq!(browser.mishaps, [] as [Value; 0]);
+}
+
+#[test]
+fn a_finding_leads_to_its_place_on_the_map_or_else_to_its_record() {
+    let mut world = World::new();
+    world.put("map/trees.bmp", bmp(64, 64, |x, y| [if (x, y) == (30, 45) { 200 } else { 0 }]));
+    world.put(&state(9), "state = { id = 9 name = STATE_9 provinces = { } }");
+    let project = world.project();
+    project.run(&["inspect", "mod", "--out", "out"]);
+    let Some(mut browser) = Browser::open(&project.path("out/navigator.html")) else { return };
+    let [x, y] = browser.find("#map", "");
+    browser.click("#findings-tab", "");
+    browser.click("summary", "EMPTY");
+    browser.click("#findings button", "has no provinces");
+    let card = browser.text("#record");
+    assert!(card.contains("has no provinces") && card.contains("State 9"), "{card}");
+
+    // The picture of trees is a quarter of the map's size.
+    browser.click("summary", "TREES");
+    browser.click("#findings button", "index 200");
+    let half_card =
+        browser.eval("document.getElementById('record').offsetWidth / 2").as_f64().unwrap();
+    assert_eq!(hovered(&mut browser, [x - half_card, y]), (120, 180));
     assert_eq!(browser.mishaps, [] as [Value; 0]);
 }
 

@@ -55,6 +55,101 @@ fn the_architecture_names_only_files_that_exist() {
     assert!(paths.len() > 20, "the paths were not found");
 }
 
+/// Every file of ours that can raise a finding.
+fn raising_sources() -> Vec<(String, String)> {
+    let recipes =
+        sources("recipes", "lua").into_iter().filter(|file| !file.0.starts_with("examples/"));
+    [sources("src", "rs"), sources("src", "lua"), sources("stdlib", "lua"), recipes.collect()]
+        .concat()
+}
+
+/// A code reaches a finding through a `Rule`, which is registered, or as a literal, which must be.
+#[test]
+fn every_code_that_can_be_raised_is_registered() {
+    let listed = crate::support::Project::new().run(&["explain"]).ok().json["rules"].clone();
+    let mut registered: Vec<_> =
+        listed.as_array().unwrap().iter().map(|rule| rule["code"].as_str().unwrap()).collect();
+    registered.sort_unstable();
+    assert_eq!(registered.windows(2).find(|pair| pair[0] == pair[1]), None);
+
+    let (mut faults, mut count) = (Vec::new(), 0);
+    for (path, text) in raising_sources() {
+        let text: String = text.split_whitespace().collect();
+        let constructors = ["Diagnostic::error(", "Diagnostic::warning(", "Diagnostic::info("];
+        let others = ["code:", "code=", "code==", "code!=", "code~=", "Diagnostic::new(severity,"];
+        for opening in constructors.into_iter().chain(others) {
+            for rest in text.split(opening).skip(1) {
+                let argument = rest.split([',', ')', ';']).next().unwrap();
+                match rest.strip_prefix('"').and_then(|rest| rest.split('"').next()) {
+                    // A table's column may be named `code` too.
+                    Some(text) if text.contains(char::is_lowercase) => {}
+                    Some(code) if !registered.contains(&code) => {
+                        faults.push(format!("{path}: {code}"))
+                    }
+                    Some(_) => count += 1,
+                    None if constructors.contains(&opening) && !argument.ends_with(".code") => {
+                        faults
+                            .push(format!("{path}: `{argument}` is no literal and no rule's code"));
+                    }
+                    None => {}
+                }
+            }
+        }
+        // Lua may hand a code on through a function, so each text that starts like one counts.
+        for literal in text.split(['"', '\'']).filter(|_| path.ends_with(".lua")) {
+            let is_code = literal.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+                && !literal.ends_with('_');
+            let start = literal.find('_').map(|end| &literal[..=end]).filter(|_| is_code);
+            let is_ours =
+                start.is_some_and(|start| registered.iter().any(|code| code.starts_with(start)));
+            if is_ours && !registered.contains(&literal) {
+                faults.push(format!("{path}: {literal}"));
+            }
+        }
+        // A table that is left out of `games::rules` would register nothing.
+        if let Some((prefix, rows)) =
+            text.split_once("diagnostic::rules!{\"").and_then(|table| table.1.split_once("\":"))
+        {
+            let name =
+                ["Error\"", "Warning\"", "Info\""].map(|end| rows.split(end).next().unwrap());
+            let code =
+                format!("{prefix}{}", name.into_iter().min_by_key(|name| name.len()).unwrap());
+            faults
+                .extend((!registered.contains(&code.as_str())).then(|| format!("{path}: {code}")));
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(count > 200, "the sources were not found");
+}
+
+/// A message may be reworded at any time, so code must use a finding's other fields.
+#[test]
+fn no_code_reads_the_words_of_a_message() {
+    let readers = [
+        "contains(",
+        "starts_with(",
+        "ends_with(",
+        "strip_prefix(",
+        "split",
+        "find(",
+        "match(",
+        "includes(",
+    ];
+    let mut faults = Vec::new();
+    for (path, text) in [raising_sources(), sources("src", "js")].concat() {
+        let text: String = text.split_whitespace().collect();
+        for rest in text.split(".message").skip(1).chain(text.split(".remedy").skip(1)) {
+            let method = rest.trim_start_matches(['.', ':']);
+            let is_read =
+                method.len() < rest.len() && readers.iter().any(|name| method.starts_with(name));
+            if is_read || rest.starts_with("==") || rest.starts_with("!=") {
+                faults.push(format!("{path}: {method:.40}"));
+            }
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+}
+
 #[test]
 fn no_lua_of_one_game_or_of_none_requires_that_of_another() {
     let game_of =
@@ -76,7 +171,7 @@ fn no_lua_of_one_game_or_of_none_requires_that_of_another() {
 
 #[test]
 fn every_declared_code_is_raised_somewhere() {
-    let files = [sources("src", "rs"), sources("stdlib", "lua")].concat();
+    let files = raising_sources();
     let (mut idle, mut count) = (Vec::new(), 0);
     for (path, table) in files.iter().filter(|file| file.1.contains("diagnostic::rules! {")) {
         let (prefix, rows) = (table.split('"').nth(1).unwrap(), table.lines().map(str::trim));

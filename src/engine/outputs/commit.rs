@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::RECORDS_FOLDER;
 use super::manifest::Manifest;
 use super::plan::{Keep, OutputPlan};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Result, Severity, codes};
 use crate::engine::Report;
 use crate::engine::cache::Store;
 use crate::files::{Uninterrupted, io_error, is_temporary, rename};
@@ -133,21 +133,21 @@ fn swap(root: &Path, before: &Manifest, plan: &OutputPlan, report: &mut Report) 
     }
 
     for (path, keep) in &plan.clear {
-        let (code, what, remedy) = match keep {
+        let (rule, what, remedy) = match keep {
             Keep::No => continue,
             Keep::Edited => (
-                "OUTPUT_EDITED",
+                codes::OUTPUT_EDITED,
                 "this output was edited by hand",
                 "make the change in the recipe or its sources, so that it lasts",
             ),
             Keep::Foreign => (
-                "OUTPUT_FOREIGN",
+                codes::OUTPUT_FOREIGN,
                 "--force replaced a file that icbm-run did not write",
                 "delete the saved copy once you no longer need it",
             ),
         };
         report.diagnostics.push(
-            Diagnostic::warning(code, format!("{what}; it is saved as `{saved}/{path}`"))
+            rule.say_as(Severity::Warning, format!("{what}; it is saved as `{saved}/{path}`"))
                 .in_file(path)
                 .remedy(remedy),
         );

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::header::{filled, find_header};
 use super::{Cell, Table, same_name};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Charset, Decoded, LineIndex};
+use crate::files::{Charset, Decoded, LineIndex, merge_conflict};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
@@ -105,6 +105,7 @@ impl Table {
         }
         let Decoded { text, note } = Decoded::new(bytes, charset)?;
         let text = text.as_str();
+        merge_conflict(text).map_or(Ok(()), Err)?;
         let hint = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let hint = hint.filter(u8::is_ascii);
         let text = if hint.is_some() { &text["sep=;".len()..] } else { text };

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 pub(crate) use cell::Cell;
 use cell::parse_number;
 
-use super::Text;
+use super::{Text, merge_conflict};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Rows of cells under named columns.
@@ -45,6 +45,7 @@ pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 
 /// Reads JSON that is already decoded.
 pub(crate) fn parse_json_text<T: DeserializeOwned>(text: &str) -> Result<T> {
+    merge_conflict(text).map_or(Ok(()), Err)?;
     serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);

@@ -119,4 +119,11 @@ crate::diagnostic::rules! { "EU4_":
         "correct the operation; `icbm-run inspect` finds IDs and keys";
     REFERENCE_MISSING Warning "A script names a province, a group of provinces, a terrain, an ambient object or a canal that the map lacks."
         "correct it, or hide the game's file with one of the same name or with `replace_path`";
+    CANAL_LEFT_OUT Warning "A canal that the recipe gives does not join two seas over land, so the map has none there."
+        "draw it from one sea province, over land, to another";
+    COUNTRY_INVALID Error "A country that the recipe gives has a tag or a value that the game cannot use." "correct that country";
+    DATE_INVALID Error "A date in the recipe cannot be read." "write it as 1444.11.11";
+    EDGES_CLEANED Info "The painted provinces had soft edges, specks or outlines, which went to the provinces beside them."
+        "paint with a hard pencil to decide every pixel yourself";
+    TEXT_UNWRITABLE Error "The game's files have no way to hold a character of this name or key." "leave that character out";
 }

@@ -40,8 +40,6 @@ impl ParadoxGame for Eu4 {
 }
 
 impl MapModel for Map {
-    const RULES: &'static [Rule] = codes::RULES;
-
     type Request = inspect::Request;
 
     fn read(layers: &Layers) -> Result<Self> {

@@ -41,8 +41,6 @@ impl ParadoxGame for Hoi4 {
 }
 
 impl MapModel for Map {
-    const RULES: &'static [Rule] = codes::RULES;
-
     type Request = inspect::Request;
 
     fn read(layers: &Layers) -> Result<Self> {

@@ -1,16 +1,15 @@
 //! An ICBM map in the navigator: regions, factions, variants and cities.
 
-use super::borders::{Territory, described};
+use super::borders::Territory;
 use super::check::Drawing;
 use super::map::Map;
 use super::mask::globe;
 use super::syntax::Item;
 use super::text::regions::Owners;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::geo::Point;
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::order::{IntoMap, Order};
 use crate::parallel;
-use crate::raster::{Color, Labels, Size, Surface};
+use crate::raster::{Color, Labels, Surface};
 use crate::view::navigator::{
     Atlas, Class, Coordinates, Frame, Kind, LAND, Layer, Marker, Navigator, Overlay, Record,
     grouped, muted,
@@ -28,7 +27,7 @@ fn source(found: Diagnostic) -> String {
 }
 
 fn source_of(item: Item) -> String {
-    source(item.locate(Diagnostic::info("", "")))
+    source(item.locate(Diagnostic::new(Severity::Info, "", "")))
 }
 
 /// The picture and the navigator of a checked map, each with its file's name.
@@ -99,7 +98,7 @@ pub(crate) fn files(
         wraps: true,
         coordinates: Coordinates::LonLat,
         ground: atlas.ground(),
-        findings: Some(&on_grid(drawing, findings, &kinds[CITIES], size)),
+        findings: Some(findings),
         kinds,
         layers,
         overlays: vec![cities, Overlay::coastlines()],
@@ -161,9 +160,9 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
     };
     let list = map.city_list();
     let lines = list.iter().flat_map(|list| {
-        list.rows
-            .iter()
-            .map(|row| source(list.page.locate(row.name.start, Diagnostic::info("", ""))))
+        list.rows.iter().map(|row| {
+            source(list.page.locate(row.name.start, Diagnostic::new(Severity::Info, "", "")))
+        })
     });
     let towns = cities.iter().zip(&homes).zip(lines).map(|((city, &home), source)| {
         let (x, y) = territory.labels.size().pixel(city.point());
@@ -193,29 +192,4 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
         },
         Kind { name: "City".into(), of_cell: Vec::new(), records: towns.collect() },
     ]
-}
-
-/// The findings with their pixels on the navigator's grid: from the place that one describes, from
-/// its pixel in a picture of another size, or from the city on its line.
-fn on_grid(
-    drawing: &Drawing,
-    findings: &[Diagnostic],
-    cities: &Kind,
-    size: Size,
-) -> Vec<Diagnostic> {
-    let cities = cities.records.iter().map(|city| (city.source.as_str(), city.at)).into_map();
-    let pixel = |finding: &Diagnostic| {
-        let in_picture = || -> Option<Point> {
-            Some(drawing.pictures.get(finding.file.as_ref()?)?.center(finding.x?, finding.y?))
-        };
-        let of_city =
-            || cities.get(source(finding.clone()).as_str())?.map(|[x, y]| (x as u32, y as u32));
-        described(&finding.message)
-            .or_else(in_picture)
-            .map(|point| size.pixel(point))
-            .or_else(of_city)
-            .unzip()
-    };
-    let placed = findings.iter().map(|finding| (finding.clone(), pixel(finding)));
-    placed.map(|(finding, (x, y))| Diagnostic { x, y, ..finding }).collect()
 }

@@ -1,4 +1,4 @@
-//! What the checks of both games stand on: placing findings, opening bitmaps, and the report.
+//! What the checks of both games share: placing findings, opening bitmaps, and the report.
 
 use std::collections::{HashMap, HashSet};
 
@@ -58,15 +58,19 @@ impl<M: Checked> Checker<'_, M> {
         self.findings.push(self.map.documents().at(place, finding));
     }
 
-    /// Reports at a line, and at a pixel if there is one.
+    /// Reports at a line, and at a pixel of the province bitmap if there is one.
     pub fn at_both(&mut self, place: Place, pixel: Option<Pixel>, mut finding: Diagnostic) {
-        (finding.x, finding.y) = pixel.unzip();
+        if let Some((x, y)) = pixel {
+            finding = finding.at_pixel(x, y).in_picture(self.bitmap);
+        }
         self.at(place, finding);
     }
 
-    /// Reports at a line that concerns a province, with a pixel of that.
+    /// Reports at a line, and at a pixel of a province. That province is the finding's subject,
+    /// unless it has one already.
     pub fn about(&mut self, place: Place, province: u32, finding: Diagnostic) {
-        self.at_both(place, self.map.shape_of(province).map(|shape| shape.anchor), finding);
+        let pixel = self.map.shape_of(province).map(|shape| shape.anchor);
+        self.at_both(place, pixel, finding.about("province", province));
     }
 
     /// Reports at a pixel of the province bitmap.
@@ -91,7 +95,7 @@ impl<M: Checked> Checker<'_, M> {
         }
         let check = |file: Document| {
             let (mut findings, counts) = check(&file);
-            findings.extend(file.undecodable());
+            findings.extend(file.unreadable());
             (findings, counts)
         };
         let read = |path: &str| Ok(Document::read(layers, path)?.map(check));
@@ -137,7 +141,7 @@ pub(crate) fn run<M: Checked>(
         family(&mut checker).map(|()| checker)
     };
     let (mut findings, mut skipped, mut references) = (read.to_vec(), Vec::new(), None);
-    findings.extend(Document::read(layers, "descriptor.mod")?.and_then(|file| file.undecodable()));
+    findings.extend(Document::read(layers, "descriptor.mod")?.and_then(|file| file.unreadable()));
     for checker in parallel::map(&families, |&family| run(family)) {
         let checker = checker?;
         findings.extend(checker.findings);
@@ -150,7 +154,10 @@ pub(crate) fn run<M: Checked>(
     }
     // A script that is also part of the map was met twice.
     let mut files = HashSet::new();
-    findings.retain(|own| own.code != codes::TEXT_ENCODING.code || files.insert(own.file.clone()));
+    findings.retain(|finding| {
+        finding.code != codes::TEXT_ENCODING.code || files.insert(finding.file.clone())
+    });
+    Diagnostic::keep_only_conflicts(&mut findings);
     truncate(&mut findings);
     findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
     Ok(Report { findings, references })
@@ -223,7 +230,10 @@ impl<M: Checked> Checker<'_, M> {
                 "the colour {r},{g},{b} has no definition; pixels with it: {}",
                 stray.pixels
             );
-            self.painted(stray.first, undefined.say(message));
+            self.painted(
+                stray.first,
+                undefined.say(message).about("colour", format!("{r},{g},{b}")),
+            );
         }
     }
 
@@ -248,6 +258,8 @@ impl<M: Checked> Checker<'_, M> {
                 uses[usize::from(index)].get_or_insert(((x, y), 0)).1 += 1;
             }
         }
+        let Size { width, height } = bitmap.size();
+        let sized = |finding: Diagnostic| finding.with_picture_size(width, height);
         let last = bitmap.palette().len().saturating_sub(1);
         let is_reversed = || {
             let is_used = painted_indices(bitmap);
@@ -265,7 +277,7 @@ impl<M: Checked> Checker<'_, M> {
             let finding = say(message, uses.iter().flatten().map(|used| used.1).sum());
             let remedy =
                 "load the palette of the game's own file, and save with its order unchanged";
-            return self.in_picture(path, first, finding.remedy(remedy));
+            return self.in_picture(path, first, sized(finding).remedy(remedy));
         }
         for (index, (first, count)) in
             uses.into_iter().enumerate().filter_map(|(index, used)| Some((index, used?)))
@@ -273,10 +285,19 @@ impl<M: Checked> Checker<'_, M> {
             self.in_picture(
                 path,
                 first,
-                say(format!("index {index} means nothing here; pixels with it: {count}"), count),
+                sized(say(
+                    format!("index {index} means nothing here; pixels with it: {count}"),
+                    count,
+                ))
+                .about("index", index as u32),
             );
         }
     }
+}
+
+/// Makes a river the subject of a finding. A river has no name, so a pixel of it stands for one.
+pub(crate) fn about_river((x, y): Pixel, finding: Diagnostic) -> Diagnostic {
+    finding.about("river", format!("{x},{y}"))
 }
 
 /// The finding for a bitmap whose rows are in the other order.
@@ -324,7 +345,8 @@ pub(crate) fn wrong_levels(
     heights: &Bmp,
     suits: impl Fn(usize) -> std::ops::RangeInclusive<u8>,
 ) -> Vec<Wrong> {
-    let mut wrong = vec![Wrong::default(); map.geometry().map_or(0, |own| own.shapes.len())];
+    let mut wrong =
+        vec![Wrong::default(); map.geometry().map_or(0, |geometry| geometry.shapes.len())];
     for (at, (x, y), levels) in stretches(map, heights) {
         let (low, high) = suits(at).into_inner();
         let is_wrong = |level: &u8| *level < low || *level > high;

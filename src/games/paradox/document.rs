@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::layers::has_extension;
 use super::{Document, FileId, Layers, Place, Script, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Encoding, LineIndex, Source, check_size, path};
+use crate::files::{Encoding, LineIndex, Source, check_size, merge_conflict, path};
 use crate::parallel;
 
 impl Document {
@@ -48,12 +48,17 @@ impl Document {
         Ok(())
     }
 
-    /// The finding for a file that the game cannot decode.
-    pub fn undecodable(&self) -> Option<Diagnostic> {
+    /// The finding for a file that has a merge conflict.
+    pub fn conflict(&self) -> Option<Diagnostic> {
+        merge_conflict(&self.text.content).map(|error| error.in_file(&self.label))
+    }
+
+    /// The finding for a file that the game cannot read at all.
+    pub fn unreadable(&self) -> Option<Diagnostic> {
         let cause = match (self.text.require_text(), self.text.encoding) {
             (Err(error), _) => error.message,
             (_, Encoding::Utf16Le | Encoding::Utf16Be) => "the file is saved as UTF-16".to_owned(),
-            (_, Encoding::Utf8 | Encoding::Windows1252) => return None,
+            (_, Encoding::Utf8 | Encoding::Windows1252) => return self.conflict(),
         };
         Some(self.at(1, codes::TEXT_ENCODING.say(cause)))
     }
@@ -62,7 +67,7 @@ impl Document {
     fn encoding_fault(&self) -> Option<Diagnostic> {
         let returns = || self.at(1, codes::TEXT_LINE_ENDS.say("the lines end in CR alone"));
         let returns = || self.text.has_only_returns().then(returns);
-        self.undecodable().or_else(returns).or_else(|| self.lookalike())
+        self.unreadable().or_else(returns).or_else(|| self.lookalike())
     }
 
     /// The first character outside quotes and comments that is not what it seems.

@@ -6,16 +6,13 @@ use serde::de::DeserializeOwned;
 
 use super::check::{Checked, Report};
 use super::{Coordinate, Layers};
-use crate::diagnostic::{Diagnostic, Result, Rule};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::view::navigator::Inspection;
 
 /// A game's model of a mod's map.
 pub(crate) trait MapModel:
     Checked + Clone + Send + Serialize + DeserializeOwned + 'static
 {
-    /// The codes of its checks, beside those that the games share.
-    const RULES: &'static [Rule];
-
     /// What an inspection can be asked.
     type Request: DeserializeOwned + JsonSchema + 'static;
 

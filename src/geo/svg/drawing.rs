@@ -240,6 +240,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Text> {
 }
 
 pub(super) fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>> {
+    crate::files::merge_conflict(text).map_or(Ok(()), Err)?;
     // Illustrator declares its namespaces as entities.
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     roxmltree::Document::parse_with_options(text, options).map_err(|cause| damaged("SVG", cause))

@@ -183,8 +183,17 @@ fn every_rule_finds_its_planted_fault_and_says_where() {
         }
     }
     assert_eq!(missed, [""; 0]);
-    // The others are tested below and with the edits.
-    let others = ["NUDGED_POSITIONS", "EDIT_INVALID", "HISTORY_DROPPED"];
+    // The others are tested below, with the edits, and with the generator.
+    let others = [
+        "NUDGED_POSITIONS",
+        "EDIT_INVALID",
+        "HISTORY_DROPPED",
+        "CANAL_LEFT_OUT",
+        "COUNTRY_INVALID",
+        "DATE_INVALID",
+        "EDGES_CLEANED",
+        "TEXT_UNWRITABLE",
+    ];
     let tested = FAULTS.iter().map(|fault| fault.0).chain(others);
     let rules = project.run(&["explain", "EU4_"]).json;
     let all: BTreeSet<_> = rules["rules"]

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 use super::Checker;
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::{Key, Result, Severity};
 use crate::games::eu4::data::{Climate, Definition, Group, Records};
 use crate::games::eu4::model::Standing;
 use crate::games::eu4::read::first_listing;
@@ -20,23 +20,28 @@ const FEWEST_RESERVED: usize = 900;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
-    repeats(checker, "province", map.areas.iter());
+    repeats(checker, Level::Area, "province", map.areas.iter());
     repeats(
         checker,
+        Level::Continent,
         "province",
         map.continents.iter().filter(|group| group.name != stock::ISLAND_CHECK),
     );
-    repeats(checker, "area", map.regions.iter());
-    repeats(checker, "region", map.superregions.iter());
+    repeats(checker, Level::Region, "area", map.regions.iter());
+    repeats(checker, Level::Superregion, "region", map.superregions.iter());
     // Province groups may overlap, and only their names must differ.
-    same_names(checker, map.groups(Level::ProvinceGroup));
+    same_names(checker, Level::ProvinceGroup.name(), map.groups(Level::ProvinceGroup));
     let terrains = map.terrain.categories.iter();
-    same_names(checker, terrains.map(|category| (category.name.as_str(), category.place)));
+    same_names(
+        checker,
+        "terrain",
+        terrains.map(|category| (category.name.as_str(), category.place)),
+    );
     for family in [stock::CLIMATES, stock::WINTERS, stock::MONSOONS] {
         rivals(checker, family);
     }
-    unknown_names(checker, &map.regions, Level::Area);
-    unknown_names(checker, &map.superregions, Level::Region);
+    unknown_names(checker, &map.regions, Level::Region, Level::Area);
+    unknown_names(checker, &map.superregions, Level::Superregion, Level::Region);
     unknown_provinces(checker);
     provinces(checker);
     upper_levels(checker);
@@ -46,24 +51,33 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
-fn same_names<'a>(checker: &mut Checker, named: impl IntoIterator<Item = (&'a str, Place)>) {
+fn same_names<'a>(
+    checker: &mut Checker,
+    kind: &'static str,
+    named: impl IntoIterator<Item = (&'a str, Place)>,
+) {
     let mut lines = HashMap::new();
     for (name, place) in named {
         if let Some(line) = lines.insert(name, place.line) {
             let message = format!("`{name}` is defined on line {line} already");
-            checker.at(place, codes::GROUP_DUPLICATE.say(message));
+            checker.at(place, codes::GROUP_DUPLICATE.say(message).about(kind, name));
         }
     }
 }
 
 /// Reports names and members that occur twice among groups that should share nothing.
-fn repeats<'a, T: Default + Display + Eq + Hash + 'a>(
+fn repeats<'a, T: Clone + Default + Display + Eq + Hash + Into<Key> + 'a>(
     checker: &mut Checker,
-    what: &str,
+    level: Level,
+    what: &'static str,
     groups: impl Iterator<Item = &'a Written<Group<T>>>,
 ) {
     let (groups, mut members) = (Vec::from_iter(groups), HashMap::new());
-    same_names(checker, groups.iter().map(|group| (group.name.as_str(), group.place)));
+    same_names(
+        checker,
+        level.name(),
+        groups.iter().map(|group| (group.name.as_str(), group.place)),
+    );
     for group in groups {
         for member in &group.members {
             if let Some((name, line)) =
@@ -71,7 +85,10 @@ fn repeats<'a, T: Default + Display + Eq + Hash + 'a>(
             {
                 let message =
                     format!("{what} {} is in `{name}` already, on line {line}", member.value);
-                checker.at(member.place, codes::MEMBER_DUPLICATE.say(message));
+                checker.at(
+                    member.place,
+                    codes::MEMBER_DUPLICATE.say(message).about(what, member.value.clone()),
+                );
             }
         }
     }
@@ -84,10 +101,20 @@ fn rivals(checker: &mut Checker, family: [&str; 3]) {
         family.into_iter().flat_map(|name| map.climate.zone(name).map(move |id| (name, id)));
     let twice = listed.filter(|&(name, id)| *zones.entry(id.value).or_insert(name) != name);
     let what = format!("provinces in two of {}", family.join(", "));
-    checker.summary(codes::MEMBER_DUPLICATE, &what, twice.map(|(_, id)| (id.place, id.value)));
+    checker.summary(
+        codes::MEMBER_DUPLICATE,
+        &what,
+        "province",
+        twice.map(|(_, id)| (id.place, id.value)),
+    );
 }
 
-fn unknown_names(checker: &mut Checker, groups: &Records<Group<String>>, level: Level) {
+fn unknown_names(
+    checker: &mut Checker,
+    groups: &Records<Group<String>>,
+    above: Level,
+    level: Level,
+) {
     let names = checker.map.group_names(level);
     let known: HashSet<_> = names.iter().copied().collect();
     for group in groups.iter().filter(|_| checker.map.has(level.part())) {
@@ -96,7 +123,11 @@ fn unknown_names(checker: &mut Checker, groups: &Records<Group<String>>, level: 
                 format!("`{}` lists `{}`, which is no {}", group.name, member.value, level.name());
             checker.at(
                 member.place,
-                codes::MEMBER_UNKNOWN.say(message).suggest(member, names.iter().copied()),
+                codes::MEMBER_UNKNOWN
+                    .say(message)
+                    .about(above.name(), &group.name)
+                    .involving(level.name(), &member.value)
+                    .suggest(member, names.iter().copied()),
             );
         }
     }
@@ -121,12 +152,19 @@ fn unknown_provinces(checker: &mut Checker) {
         ]);
     for (name, ids) in lists {
         let unknown = ids.iter().filter(|id| map.lacks(id.value)).map(|id| (id.place, id.value));
-        checker.summary(codes::PROVINCE_UNKNOWN, &format!("undefined IDs in `{name}`"), unknown);
+        checker.summary(
+            codes::PROVINCE_UNKNOWN,
+            &format!("undefined IDs in `{name}`"),
+            "province",
+            unknown,
+        );
     }
     let known =
         [&stock::CLIMATES[..], &stock::WINTERS, &stock::MONSOONS, &[Climate::IMPASSABLE]].concat();
     for zone in map.climate.zones.iter().filter(|zone| !known.contains(&zone.name.as_str())) {
-        let finding = codes::CLIMATE_UNKNOWN.say(format!("there is no climate `{}`", zone.name));
+        let finding = codes::CLIMATE_UNKNOWN
+            .say(format!("there is no climate `{}`", zone.name))
+            .about("climate", &zone.name);
         checker.at(zone.place, finding.suggest(&zone.name, known.iter().copied()));
     }
 }
@@ -190,7 +228,7 @@ fn upper_levels(checker: &mut Checker) {
                 "`{}` has land, such as {}, and sea, such as {}",
                 area.name, land.value, sea.value
             );
-            checker.at(area.place, codes::AREA_MIXED.say(message));
+            checker.at(area.place, codes::AREA_MIXED.say(message).about("area", &area.name));
         }
         if let Some(&region) = regions.get(&area.name) {
             contents[region].0 |= land.is_some();
@@ -198,7 +236,9 @@ fn upper_levels(checker: &mut Checker) {
         } else if map.has(Part::Regions) {
             checker.at(
                 area.place,
-                codes::REGION_MISSING.say(format!("`{}` is in no region", area.name)),
+                codes::REGION_MISSING
+                    .say(format!("`{}` is in no region", area.name))
+                    .about("area", &area.name),
             );
         }
     }
@@ -208,13 +248,20 @@ fn upper_levels(checker: &mut Checker) {
         if has_land && !is_listed && map.has(Part::Superregions) && map.default_map.is_some() {
             checker.at(
                 region.place,
-                codes::SUPERREGION_MISSING.say(format!("`{}` is in no superregion", region.name)),
+                codes::SUPERREGION_MISSING
+                    .say(format!("`{}` is in no superregion", region.name))
+                    .about("region", &region.name),
             );
         } else if has_sea && !has_land && is_listed {
             seas.push((region.place, &region.name));
         }
     }
-    checker.summary(codes::SEA_REGION_IN_SUPERREGION, "sea regions in superregions", seas);
+    checker.summary(
+        codes::SEA_REGION_IN_SUPERREGION,
+        "sea regions in superregions",
+        "region",
+        seas,
+    );
 }
 
 fn random_world(checker: &mut Checker) {
@@ -234,7 +281,10 @@ fn random_world(checker: &mut Checker) {
             Some(1..) if level == Level::Region => format!("`{name}` is not the first region"),
             Some(_) => continue,
         };
-        checker.in_file(&map.path(level.part()), rule.say_as(severity, message));
+        checker.in_file(
+            &map.path(level.part()),
+            rule.say_as(severity, message).about(level.name(), name),
+        );
     }
     if (1..FEWEST_RESERVED).contains(&reserved) {
         checker.at(
@@ -253,7 +303,8 @@ fn terrain(checker: &mut Checker) {
         .filter(|paint| terrain.category_of(paint).is_none())
     {
         let finding = codes::TERRAIN_UNKNOWN
-            .say(format!("`{}` stands for `{}`, which is not defined", paint.name, paint.terrain));
+            .say(format!("`{}` stands for `{}`, which is not defined", paint.name, paint.terrain))
+            .about("terrain entry", &paint.name);
         checker.at(
             paint.place,
             finding.suggest(
@@ -267,7 +318,8 @@ fn terrain(checker: &mut Checker) {
             category.properties.get("type").filter(|kind| !TERRAIN_TYPES.contains(&kind.as_str()))
         {
             let finding = codes::TERRAIN_TYPE_UNKNOWN
-                .say(format!("`{}` has the type `{kind}`", category.name));
+                .say(format!("`{}` has the type `{kind}`", category.name))
+                .about("terrain", &category.name);
             checker.at(category.place, finding.suggest(kind, TERRAIN_TYPES));
         }
     }
@@ -277,6 +329,7 @@ fn terrain(checker: &mut Checker) {
     checker.summary(
         codes::TERRAIN_OVERRIDE_DUPLICATE,
         "provinces with several overrides",
+        "province",
         again.map(|id| (id.place, id.value)),
     );
 }
@@ -293,7 +346,9 @@ fn trade(checker: &mut Checker) {
             checker.at(
                 route.place,
                 codes::TRADE_ORDER
-                    .say(format!("`{}` leads to `{}`, which {cause}", node.name, route.name)),
+                    .say(format!("`{}` leads to `{}`, which {cause}", node.name, route.name))
+                    .about("trade node", &node.name)
+                    .involving("trade node", &route.name),
             );
         }
     }
@@ -303,6 +358,7 @@ fn trade(checker: &mut Checker) {
     checker.summary(
         codes::TRADE_LOCATION,
         "nodes whose location is no member",
+        "trade node",
         outside.map(|(node, location)| (location.place, &node.name)),
     );
 }

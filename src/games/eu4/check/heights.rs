@@ -65,7 +65,7 @@ fn levels(checker: &mut Checker, path: &str, heights: &Bmp) {
             kind.name(),
             map.provinces[at].id
         );
-        checker.in_picture(path, first, rule.say(message));
+        checker.in_picture(path, first, rule.say(message).about("province", map.provinces[at].id));
     }
 }
 

@@ -62,7 +62,7 @@ fn adjacencies(checker: &mut Checker) {
             } else {
                 continue;
             };
-        checker.about(link.place, from, finding);
+        checker.about(link.place, from, finding.involving("province", to));
     }
 }
 
@@ -75,14 +75,19 @@ fn canals(checker: &mut Checker) -> Result<()> {
         if map.has(Part::Ambient) && !is_drawn {
             checker.at(
                 canal.place,
-                codes::CANAL_OBJECT_MISSING.say(format!("no ambient object is named `{name}`")),
+                codes::CANAL_OBJECT_MISSING
+                    .say(format!("no ambient object is named `{name}`"))
+                    .about("canal", name),
             );
         }
         let path = &stock::canal_tile(name);
         let is_inherited =
             stock::CANALS.contains(&name.as_str()) && !checker.layers.replaces("map");
         if !matches!(checker.layers.find(path), Ok(Some(_))) && !is_inherited {
-            checker.at(canal.place, codes::CANAL_TILE_INVALID.say(format!("there is no `{path}`")));
+            checker.at(
+                canal.place,
+                codes::CANAL_TILE_INVALID.say(format!("there is no `{path}`")).about("canal", name),
+            );
             continue;
         }
         let rules = [codes::BITMAP_UNREADABLE, codes::BITMAP_DEPTH, codes::PICTURE_SIZE];
@@ -97,7 +102,8 @@ fn canals(checker: &mut Checker) -> Result<()> {
             checker.at(
                 canal.place,
                 codes::CANAL_TILE_INVALID
-                    .say(format!("the {} tile of `{name}` reaches outside the map", tile.size())),
+                    .say(format!("the {} tile of `{name}` reaches outside the map", tile.size()))
+                    .about("canal", name),
             );
         }
     }
@@ -117,31 +123,35 @@ fn small_files(checker: &mut Checker) {
         checker.summary(
             codes::WIND_NOT_AT_SEA,
             "winds over IDs that are no sea",
+            "province",
             dry.map(|wind| (wind.place, wind.id)),
         );
     }
     let mut windy = HashSet::new();
     let again = map.winds.iter().filter(|wind| !windy.insert(wind.id));
     let again = again.map(|wind| (wind.place, wind.id));
-    checker.summary(codes::MEMBER_DUPLICATE, "provinces with a second wind", again);
+    checker.summary(codes::MEMBER_DUPLICATE, "provinces with a second wind", "province", again);
 }
 
 fn seasons(checker: &mut Checker) {
     let map = checker.map;
-    for season in map.seasons.iter().filter(|own| stock::SEASONS.contains(&own.name.as_str())) {
+    for season in map.seasons.iter().filter(|season| stock::SEASONS.contains(&season.name.as_str()))
+    {
         let keys = SEASON_TINTS
             .map(|tint| ["north", "center", "south"].map(|band| format!("{tint}_{band}")));
-        let lacks = |key: &&String| !season.colors.keys().any(|own| own.eq_ignore_ascii_case(key));
+        let lacks =
+            |key: &&String| !season.colors.keys().any(|given| given.eq_ignore_ascii_case(key));
         if let Some(key) = keys.iter().flatten().find(lacks) {
             let message = format!("`{}` has no `{key}`", season.name);
-            checker.at(season.place, codes::SEASON_INVALID.say(message));
+            checker
+                .at(season.place, codes::SEASON_INVALID.say(message).about("season", &season.name));
         }
     }
     for name in stock::SEASONS.into_iter().filter(|_| map.has(Part::Seasons)) {
         if map.seasons.iter().all(|season| season.name != name) {
             checker.in_file(
                 &map.path(Part::Seasons),
-                codes::SEASON_INVALID.say(format!("there is no `{name}`")),
+                codes::SEASON_INVALID.say(format!("there is no `{name}`")).about("season", name),
             );
         }
     }
@@ -152,7 +162,9 @@ fn seasons(checker: &mut Checker) {
         {
             checker.at(
                 season.place,
-                codes::SEASON_INVALID.say(format!("`{date}` in `{}` is no date", season.name)),
+                codes::SEASON_INVALID
+                    .say(format!("`{date}` in `{}` is no date", season.name))
+                    .about("season", &season.name),
             );
         }
     }
@@ -173,10 +185,9 @@ fn lakes(checker: &mut Checker) {
             }
             Some(_) => continue,
         };
-        checker.at_both(
-            lake.place,
-            lake.strip.first().and_then(|&spot| map.pixel_of(spot)),
-            finding,
-        );
+        // A lake has no name, so its first point stands for one.
+        let pixel = lake.strip.first().and_then(|&spot| map.pixel_of(spot));
+        let start = pixel.map(|(x, y)| format!("{x},{y}")).unwrap_or_default();
+        checker.at_both(lake.place, pixel, finding.about("lake", start));
     }
 }

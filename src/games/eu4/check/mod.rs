@@ -12,7 +12,7 @@ mod textures;
 use std::fmt::Display;
 
 use super::{Map, Part, codes};
-use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
+use crate::diagnostic::{Diagnostic, Key, Result, Rule, Severity};
 use crate::files::{Source, path};
 use crate::games::paradox::check::{self, Report};
 use crate::games::paradox::{Layers, Place};
@@ -50,11 +50,12 @@ pub(crate) fn nudged(documents: &dyn Source) -> Result<Option<Diagnostic>> {
 }
 
 impl Checker<'_> {
-    /// A finding for each case; but for a note, one for all, at the first of them.
-    fn summary<T: Display>(
+    /// Reports each case, which is a record of some `kind`. A note lists them all in one finding.
+    fn summary<T: Display + Into<Key>>(
         &mut self,
         rule: Rule,
         what: &str,
+        kind: &'static str,
         cases: impl IntoIterator<Item = (Place, T)>,
     ) {
         let cases: Vec<_> = cases.into_iter().collect();
@@ -63,7 +64,7 @@ impl Checker<'_> {
             return self.at(place, rule.say(listing(what, cases.iter().map(|case| &case.1))));
         }
         for (place, case) in cases {
-            self.at(place, rule.say(format!("{what}: {case}")));
+            self.at(place, rule.say(format!("{what}: {case}")).about(kind, case));
         }
     }
 

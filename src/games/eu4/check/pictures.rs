@@ -6,7 +6,7 @@ use crate::files::Source;
 use crate::games::eu4::data::{Paint, Records};
 use crate::games::eu4::stock::{self, Palette};
 use crate::games::eu4::{Part, codes};
-use crate::games::paradox::check::{MAX_PER_CODE, Picture, painted_indices};
+use crate::games::paradox::check::{MAX_PER_CODE, Picture, about_river, painted_indices};
 use crate::games::paradox::rivers::{self, Fault};
 use crate::raster::bmp::Bmp;
 
@@ -32,10 +32,14 @@ impl Checker<'_> {
         usual: &[(u8, [u8; 3])],
     ) -> [bool; 256] {
         let is_used = painted_indices(bitmap);
-        let own = bitmap.palette();
+        let colors = bitmap.palette();
         let changed = usual.iter().filter(|entry| is_used[usize::from(entry.0)]).find_map(
             |&(index, color)| {
-                Some((index, color, *own.get(usize::from(index)).filter(|&&own| own != color)?))
+                Some((
+                    index,
+                    color,
+                    *colors.get(usize::from(index)).filter(|&&found| found != color)?,
+                ))
             },
         );
         if let Some((index, [r, g, b], [red, green, blue])) = changed {
@@ -125,7 +129,7 @@ pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
                 }
                 Fault::Loop => codes::RIVER_LOOP.say("this river runs in a ring"),
             };
-            checker.in_picture(&path, pixel, finding);
+            checker.in_picture(&path, pixel, about_river(pixel, finding));
         }
     }
     Ok(())

@@ -75,7 +75,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     for (first, again) in map.positions.repeats() {
         let message =
             format!("province {} has a position on line {} already", again.id, first.place.line);
-        checker.at(again.place, codes::POSITION_DUPLICATE.say(message));
+        checker.at(again.place, codes::POSITION_DUPLICATE.say(message).about("province", again.id));
     }
     for (province, standing) in map.in_play().filter(|row| row.1.kind.is_passable()) {
         let id = province.id;
@@ -115,6 +115,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
                     )
                 }
             };
+            let finding = finding.about("province", id).involving("position", slot as u32);
             checker.at_both(position.place, pixel, finding);
         }
     }

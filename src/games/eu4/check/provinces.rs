@@ -52,7 +52,7 @@ fn settings(checker: &mut Checker) {
         if value.is_none() && map.default_map.is_some() {
             checker.in_file(
                 Part::DEFAULT_MAP,
-                codes::SETTING_MISSING.say(format!("there is no `{key}`")),
+                codes::SETTING_MISSING.say(format!("there is no `{key}`")).about("setting", key),
             );
         }
     }
@@ -82,6 +82,7 @@ fn settings(checker: &mut Checker) {
         checker.summary(
             codes::DEFINITIONS_UNUSED,
             "rows past max_provinces",
+            "province",
             past.map(|row| (row.place, row.id)),
         );
     }
@@ -102,13 +103,14 @@ fn definitions(checker: &mut Checker) {
     for (first, again) in map.provinces.repeats() {
         let message =
             format!("province {} is defined on line {} already", again.id, first.place.line);
-        checker.at(again.place, codes::DEFINITION_DUPLICATE.say(message));
+        checker
+            .at(again.place, codes::DEFINITION_DUPLICATE.say(message).about("province", again.id));
     }
     let gaps = map
         .provinces
         .gaps(1)
         .map(|(gap, next)| (next.place, format!("{} to {}", gap.start, gap.end - 1)));
-    checker.summary(codes::DEFINITIONS_UNUSED, "gaps in the IDs", gaps);
+    checker.summary(codes::DEFINITIONS_UNUSED, "gaps in the IDs", "gap", gaps);
     if map.geometry.is_some() {
         let is_idle =
             |id| map.shape_of(id).is_none() && map.standing(id).is_some_and(|of| !of.is_reserved);
@@ -116,6 +118,7 @@ fn definitions(checker: &mut Checker) {
         checker.summary(
             codes::DEFINITIONS_UNUSED,
             "provinces without pixels",
+            "province",
             idle.map(|row| (row.place, row.id)),
         );
     }
@@ -160,13 +163,22 @@ fn colors(checker: &mut Checker) {
                     "province {} has the colour {r},{g},{b}, as does province {owner}",
                     row.id
                 );
-                checker.about(row.place, owner, codes::COLOR_DUPLICATE.say_as(severity, message));
+                checker.about(
+                    row.place,
+                    owner,
+                    codes::COLOR_DUPLICATE.say_as(severity, message).about("province", row.id),
+                );
             }
             None if !seen.insert(row.color) => harmless.push((row.place, row.id)),
             _ => {}
         }
     }
-    checker.summary(codes::DEFINITIONS_UNUSED, "rows that repeat an unpainted colour", harmless);
+    checker.summary(
+        codes::DEFINITIONS_UNUSED,
+        "rows that repeat an unpainted colour",
+        "province",
+        harmless,
+    );
 }
 
 fn kinds(checker: &mut Checker) {
@@ -192,6 +204,7 @@ fn kinds(checker: &mut Checker) {
     checker.summary(
         codes::KIND_CONFLICT,
         "painted provinces under only_used_for_random",
+        "province",
         painted.map(|id| (id.place, id.value)),
     );
 }

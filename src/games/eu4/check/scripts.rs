@@ -70,7 +70,7 @@ fn script(map: &Map, names: &Names, scanned: &Scanned) -> (Vec<Diagnostic>, Refe
     for (kind, id, mention) in of_file.iter().map(|id| (Kind::Province, id, None)).chain(places) {
         let finding = match (id, names.get(&kind)) {
             (&Id::Number(id @ 1..), _) if !map.provinces.is_empty() => {
-                map.lacks(id).then(|| lacking(format!("province {id}")))
+                map.lacks(id).then(|| lacking(format!("province {id}")).about("province", id))
             }
             (Id::Name(name), Some(known)) => {
                 // `region` and the other keys of groups also take the names of the other levels.
@@ -79,6 +79,7 @@ fn script(map: &Map, names: &Names, scanned: &Scanned) -> (Vec<Diagnostic>, Refe
                 });
                 (!is_known).then(|| {
                     lacking(format!("{} `{name}`", kind.name()))
+                        .about(kind.name(), &**name)
                         .suggest(name, known.iter().copied())
                 })
             }

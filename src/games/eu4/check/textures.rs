@@ -65,7 +65,7 @@ fn open(checker: &mut Checker, path: &str) -> Result<Option<(Size, Format, u32, 
     let Some(bytes) = checker.layers.read(path)? else { return Ok(None) };
     let texture = Dds::parse(&bytes)
         .map_err(|error| checker.in_file(path, codes::TEXTURE_UNREADABLE.adopt(error)));
-    Ok(texture.ok().map(|own| (own.size, own.format, own.levels, own.is_cube)))
+    Ok(texture.ok().map(|dds| (dds.size, dds.format, dds.levels, dds.is_cube)))
 }
 
 fn color_map(checker: &mut Checker, path: &str, size: Size, format: Format, levels: u32) {

@@ -28,6 +28,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             misplaced(map, row).or_else(|| target(map, row))
         };
         if let Some(finding) = finding {
+            let finding = finding.about("state", row.state).involving("building", &row.building);
             checker.at_both(row.place, map.pixel_of(row.at), finding);
         }
     }
@@ -54,7 +55,11 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             .filter(|state| state.group.members().all(|id| id != site.province))
         {
             let message = format!("province {} is not in state {}", site.province, site.state);
-            checker.within(&state.group, site.place, codes::STATE_SITE_INVALID.say(message));
+            checker.within(
+                &state.group,
+                site.place,
+                codes::STATE_SITE_INVALID.say(message).involving("province", site.province),
+            );
         }
     }
     names(checker)
@@ -66,7 +71,11 @@ fn names(checker: &mut Checker) -> Result<()> {
     let (map, known) = (checker.map, Buildings::names(checker.layers)?);
     let is_sure = is_whole(checker.layers, FOLDER)?;
     let levels = map.states.iter().flat_map(|State { history, .. }| {
-        history.province_buildings.values().flat_map(|own| &own.value).chain(&history.buildings)
+        history
+            .province_buildings
+            .values()
+            .flat_map(|levels| &levels.value)
+            .chain(&history.buildings)
     });
     let rows = map.positions.buildings.iter().map(|row| (&row.building, row.place));
     let mut unknown = BTreeMap::new();
@@ -77,11 +86,13 @@ fn names(checker: &mut Checker) -> Result<()> {
     }
     for ((_, name), (place, count)) in unknown {
         let plain = name.to_ascii_lowercase();
-        let is_near =
-            |own: &String| strsim::osa_distance(own, &plain) <= (own.len() / 4).min(MAX_SLIPS);
+        let is_near = |known: &String| {
+            strsim::osa_distance(known, &plain) <= (known.len() / 4).min(MAX_SLIPS)
+        };
         if !known.contains(&plain) && (is_sure || !name.is_ascii() || known.iter().any(is_near)) {
             let finding = codes::BUILDING_UNKNOWN
-                .say(format!("there is no building `{name}`; uses in this file: {count}"));
+                .say(format!("there is no building `{name}`; uses in this file: {count}"))
+                .about("building", name);
             checker.at(place, finding.suggest(name, known.iter().map(String::as_str)));
         }
     }
@@ -100,9 +111,9 @@ fn misplaced(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
     if map.pixel_of(row.at).is_none() {
         return Some(rule.say(format!("the {building} of state {state} is off the map")));
     }
-    let (province, own) = (map.province_of(row)?, map.states.find(*state)?);
+    let (province, named_state) = (map.province_of(row)?, map.states.find(*state)?);
     let holder = map.membership(province.id).state;
-    if holder == Some(*state) || own.group.members().any(|id| id == province.id) {
+    if holder == Some(*state) || named_state.group.members().any(|id| id == province.id) {
         return None;
     }
     let place = match (province.kind, holder) {
@@ -114,7 +125,10 @@ fn misplaced(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
     // A row for a province serves that province whichever state it names, if it is on land.
     let is_vital = needed(row).is_some() || row.is_port() && province.kind != Kind::Land;
     let severity = if is_vital { Severity::Error } else { Severity::Warning };
-    Some(rule.say_as(severity, format!("the {building} of state {state} stands in {place}")))
+    Some(
+        rule.say_as(severity, format!("the {building} of state {state} stands in {place}"))
+            .involving("province", province.id),
+    )
 }
 
 /// The fault in the last field of a row that is not a floating harbour's.
@@ -129,14 +143,18 @@ fn target(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
     if map.known.provinces && !matches!(map.kind(*target), Some(Kind::Sea | Kind::Unknown)) {
         return Some(
             codes::PORT_ADJACENT_SEA_INVALID
-                .say(format!("a port of state {state} opens on {target}, which is not a sea")),
+                .say(format!("a port of state {state} opens on {target}, which is not a sea"))
+                .involving("province", *target),
         );
     }
     let port = map.province_of(row).filter(|port| map.touch(port.id, *target) == Some(false))?;
-    let finding = codes::PORT_SEA_NOT_ADJACENT.say(format!(
-        "the port in province {} opens on sea {target}, which it does not touch",
-        port.id
-    ));
+    let finding = codes::PORT_SEA_NOT_ADJACENT
+        .say(format!(
+            "the port in province {} opens on sea {target}, which it does not touch",
+            port.id
+        ))
+        .about("province", port.id)
+        .involving("province", *target);
     Some(match map.neighbors(port.id).find(|next| next.kind == Kind::Sea) {
         Some(sea) => finding.remedy(format!("write a sea that it touches, such as {}", sea.id)),
         // No base can be built inland, so the row is only left over.
@@ -151,13 +169,16 @@ fn floating_harbor(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
         let message = format!(
             "a floating harbour of state {state} serves {target}, which is not a land province"
         );
-        return map.known.provinces.then(|| codes::FLOATING_HARBOR_LAND_INVALID.say(message));
+        return map.known.provinces.then(|| {
+            codes::FLOATING_HARBOR_LAND_INVALID.say(message).involving("province", target)
+        });
     };
-    let review = |cause: String| {
-        Some(codes::FLOATING_HARBOR_ASSOCIATION_REVIEW.say(format!(
+    let review =
+        |cause: String| {
+            Some(codes::FLOATING_HARBOR_ASSOCIATION_REVIEW.say(format!(
             "a floating harbour of state {state} serves province {target}, which {cause}"
-        )))
-    };
+        )).about("province", target))
+        };
     if land.kind == Kind::Land && !map.is_coastal(land) {
         return review("is inland".to_owned());
     }
@@ -170,6 +191,7 @@ fn floating_harbor(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
     is_ashore.then(|| {
         codes::FLOATING_HARBOR_POSITION_REVIEW
             .say(format!("the floating harbour of province {target} is not at sea"))
+            .about("province", target)
     })
 }
 
@@ -185,7 +207,10 @@ fn state_rows(checker: &mut Checker) {
         if !names.is_empty() {
             let message =
                 format!("state {} has no position for its {}", group.id, names.join(" or "));
-            checker.within(group, group.id_place, codes::STATE_POSITION_MISSING.say(message));
+            let finding = codes::STATE_POSITION_MISSING.say(message);
+            let finding =
+                names.iter().fold(finding, |finding, &name| finding.involving("building", name));
+            checker.within(group, group.id_place, finding);
         }
     }
 }

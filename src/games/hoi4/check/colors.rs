@@ -60,7 +60,7 @@ fn content(checker: &mut Checker, path: &str, image: &Image) {
         checker.in_file(path, rule.say(format!("the whole picture is #{}", first.hex())));
     }
     if path == LAND {
-        let water = samples.filter(|&pixel| over_water(checker.map, size, pixel).is_some());
+        let water = samples.filter(|&pixel| over_water(checker.map, size, pixel));
         let (all, lit) = water.fold((0, 0), |(all, lit), (x, y)| {
             (all + 1, lit + u64::from(image.get(x, y).0[3] > 127))
         });

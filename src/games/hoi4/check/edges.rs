@@ -45,7 +45,9 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             checker.painted(
                 (0, y),
                 codes::EDGE_WALL_OPEN
-                    .say(format!("the border of {a} and {b} across the seam is open")),
+                    .say(format!("the border of {a} and {b} across the seam is open"))
+                    .about("province", *a)
+                    .involving("province", *b),
             );
         }
     } else if let Some(&y) = open.iter().map(|border| border.1).min() {
@@ -57,7 +59,10 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
 
     for (y, edge) in [(0, "top"), (height - 1, "bottom")] {
         if let Some((x, ..)) = geometry.labels.spans(y).find(|span| land(span.0, y).is_some()) {
-            checker.painted((x, y), codes::POLAR_LAND.say(format!("land touches the {edge} edge")));
+            checker.painted(
+                (x, y),
+                codes::POLAR_LAND.say(format!("land touches the {edge} edge")).about("edge", edge),
+            );
         }
     }
     Ok(())

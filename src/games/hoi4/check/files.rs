@@ -54,8 +54,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
 
 fn descriptor(checker: &mut Checker) -> Result<()> {
     let layers = checker.layers;
-    let own = Document::read(layers, "descriptor.mod")?.filter(|file| file.layer == 0);
-    let Some(file) = own else { return Ok(()) };
+    let descriptor = Document::read(layers, "descriptor.mod")?.filter(|file| file.layer == 0);
+    let Some(file) = descriptor else { return Ok(()) };
 
     let script = file.script(&mut checker.findings);
     for line in script.root().all("replace_path") {
@@ -79,7 +79,9 @@ fn descriptor(checker: &mut Checker) -> Result<()> {
                 finding.suggest(&folded, [known])
             })
         };
-        checker.findings.extend(finding.map(|finding| file.at(line.line(), finding)));
+        checker
+            .findings
+            .extend(finding.map(|finding| file.at(line.line(), finding.about("folder", &folder))));
     }
     Ok(())
 }

@@ -45,7 +45,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         land(checker, state);
         history(checker, state);
     }
-    map.regions.iter().for_each(|own| region(checker, own));
+    map.regions.iter().for_each(|record| region(checker, record));
     names(checker);
     let mut dated = map.states.iter().filter_map(|state| state.dated.first());
     if let Some(first) = dated.next().filter(|_| map.start.is_none()) {
@@ -59,10 +59,11 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
 }
 
 impl Checker<'_> {
-    /// Reports at a line that concerns a state or region, with a pixel of that.
+    /// Reports at a line, and at a pixel of a state or region. A finding that has no subject yet is
+    /// about the state.
     pub(super) fn within(&mut self, group: &Group, place: Place, finding: Diagnostic) {
         let shape = group.members().find_map(|id| self.map.shape(id));
-        self.at_both(place, shape.map(|shape| shape.anchor), finding);
+        self.at_both(place, shape.map(|shape| shape.anchor), finding.about("state", group.id));
     }
 }
 
@@ -76,22 +77,34 @@ fn members<T: HasId>(
     for (first, again) in records.repeats().map(|(first, again)| (group(first), group(again))) {
         let message =
             format!("{name} {} is defined in {} too", again.id, map.documents.name(first.id_place));
-        checker.within(again, again.id_place, family.repeated_id.say(message));
+        checker.within(
+            again,
+            again.id_place,
+            family.repeated_id.say(message).about(name, again.id),
+        );
     }
     let mut listings = vec![None; map.provinces.len()];
     for group in records.iter().map(group) {
         for member in &group.provinces {
-            let (id, own) = (member.value, group.id);
+            let (id, holder) = (member.value, group.id);
             if map.lacks(Entity::Province, id) {
                 let cause = if id == 0 { "only a placeholder" } else { "not defined" };
-                let message = format!("{name} {own} lists province {id}, which is {cause}");
-                checker.within(group, member.place, family.undefined_member.say(message));
+                let message = format!("{name} {holder} lists province {id}, which is {cause}");
+                checker.within(
+                    group,
+                    member.place,
+                    family
+                        .undefined_member
+                        .say(message)
+                        .about(name, holder)
+                        .involving("province", id),
+                );
             } else if let Some(at) = map.provinces.position(id)
-                && let &mut (other, place) = listings[at].get_or_insert((own, member.place))
-                && other != own
+                && let &mut (other, place) = listings[at].get_or_insert((holder, member.place))
+                && other != holder
             {
                 let message = format!(
-                    "province {id} is in {name} {own} and in {name} {other} ({})",
+                    "province {id} is in {name} {holder} and in {name} {other} ({})",
                     map.documents.name(place)
                 );
                 checker.about(member.place, id, family.shared_member.say(message));
@@ -102,7 +115,11 @@ fn members<T: HasId>(
         return checker.skip(&format!("the game's {name}s"));
     }
     for (gap, next) in records.gaps(1) {
-        let finding = family.gap.say(format!("the {name} {}", unused_ids(&gap)));
+        let finding = family
+            .gap
+            .say(format!("the {name} {}", unused_ids(&gap)))
+            .about(name, group(next).id)
+            .involving("unused IDs", gap.len() as u32);
         checker.at(group(next).id_place, unless_inherited(map, family.entity, finding));
     }
     for province in map.real_provinces() {
@@ -120,7 +137,10 @@ fn members<T: HasId>(
 fn land(checker: &mut Checker, state: &State) {
     let (map, group @ Group { id, .. }) = (checker.map, &state.group);
     if group.provinces.is_empty() {
-        checker.at(group.place, codes::STATE_EMPTY.say(format!("state {id} has no provinces")));
+        checker.at(
+            group.place,
+            codes::STATE_EMPTY.say(format!("state {id} has no provinces")).about("state", *id),
+        );
     }
     let mut by_region = BTreeMap::<_, Vec<_>>::new();
     for member in &group.provinces {
@@ -150,7 +170,7 @@ fn land(checker: &mut Checker, state: &State) {
         checker.about(
             fewest[0].place,
             fewest[0].value,
-            codes::STATE_CROSSES_STRATEGIC_REGIONS.say(message),
+            codes::STATE_CROSSES_STRATEGIC_REGIONS.say(message).about("state", *id),
         );
     }
     let known = &map.catalog.state_categories;
@@ -211,7 +231,9 @@ fn history(checker: &mut Checker, state: &State) {
         checker.about(
             place,
             province,
-            rule.say(format!("state {id} has {what} in province {province}, which {holder}")),
+            rule.say(format!("state {id} has {what} in province {province}, which {holder}"))
+                .about("state", *id)
+                .involving("province", province),
         );
     }
 }
@@ -263,13 +285,16 @@ fn region(checker: &mut Checker, region: &Region) {
             checker.within(
                 group,
                 terrain.place,
-                codes::REGION_NAVAL_TERRAIN_INVALID.say(message).suggest(&terrain.value, known),
+                codes::REGION_NAVAL_TERRAIN_INVALID
+                    .say(message)
+                    .about(Entity::StrategicRegion.name(), *id)
+                    .suggest(&terrain.value, known),
             );
         }
     }
     let painted = |kind| -> BTreeSet<_> {
-        let own = group.members().filter(|&at| map.membership(at).region == Some(*id));
-        own.filter(|&at| map.kind(at) == Some(kind) && map.shape(at).is_some()).collect()
+        let members = group.members().filter(|&at| map.membership(at).region == Some(*id));
+        members.filter(|&at| map.kind(at) == Some(kind) && map.shape(at).is_some()).collect()
     };
     let (seas, lands) = (painted(Kind::Sea), painted(Kind::Land));
     if let Some(&first) = seas.first() {
@@ -285,7 +310,13 @@ fn region(checker: &mut Checker, region: &Region) {
             |at: &u32| seas.contains(at) && joined.contains(at) == (joined.len() * 2 < seas.len());
         if let Some(apart) = group.provinces.iter().find(|member| is_apart(&member.value)) {
             let message = format!("sea {} is cut off from other seas of region {id}", apart.value);
-            checker.about(apart.place, apart.value, codes::SEA_REGION_DISCONNECTED.say(message));
+            checker.about(
+                apart.place,
+                apart.value,
+                codes::SEA_REGION_DISCONNECTED
+                    .say(message)
+                    .about(Entity::StrategicRegion.name(), *id),
+            );
         }
     }
     if let [a, b] = Vec::from_iter(lands)[..]
@@ -294,6 +325,12 @@ fn region(checker: &mut Checker, region: &Region) {
         && reach(map, a, &[], |next| map.kind(next) == Some(Kind::Land)).contains(&b)
     {
         let message = format!("region {id} has only the provinces {a} and {b}, which do not touch");
-        checker.within(group, group.place, codes::STRATEGIC_REGION_PROVINCES_APART.say(message));
+        checker.within(
+            group,
+            group.place,
+            codes::STRATEGIC_REGION_PROVINCES_APART
+                .say(message)
+                .about(Entity::StrategicRegion.name(), *id),
+        );
     }
 }

@@ -51,7 +51,8 @@ fn levels(checker: &mut Checker, heights: &Bmp) {
                 path,
                 first,
                 codes::LAKE_SURFACE_TOO_HIGH
-                    .say(format!("all of lake {} is higher than {SURFACE}", province.id)),
+                    .say(format!("all of lake {} is higher than {SURFACE}", province.id))
+                    .about("province", province.id),
             );
             wrong[at] = Wrong::default();
         }
@@ -62,10 +63,10 @@ fn levels(checker: &mut Checker, heights: &Bmp) {
         (Kind::Lake, 100, codes::HEIGHT_LAKE_ABOVE_SURFACE, "above"),
     ];
     for (kind, one_in, rule, side) in limits {
-        let own = (0..wrong.len()).filter(|&at| map.provinces[at].kind == kind);
-        let area: u64 = own.clone().map(|at| geometry.shapes[at].pixels).sum();
-        let count: u64 = own.clone().map(|at| wrong[at].count).sum();
-        let worst = own.max_by_key(|&at| wrong[at].count).filter(|_| count * one_in > area);
+        let of_kind = (0..wrong.len()).filter(|&at| map.provinces[at].kind == kind);
+        let area: u64 = of_kind.clone().map(|at| geometry.shapes[at].pixels).sum();
+        let count: u64 = of_kind.clone().map(|at| wrong[at].count).sum();
+        let worst = of_kind.max_by_key(|&at| wrong[at].count).filter(|_| count * one_in > area);
         if let Some((at, first)) = worst.and_then(|at| Some((at, wrong[at].first?))) {
             let message = format!(
                 "{} of {} pixels are {side} the water's surface, most in province {}",

@@ -25,7 +25,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             checker.about(
                 link.place,
                 if map.shape(link.from).is_some() { link.from } else { link.to },
-                finding,
+                finding.about("province", link.from).involving("province", link.to),
             );
         }
     }
@@ -83,7 +83,9 @@ fn adjacency(map: &Map, link: &Adjacency, idle: Severity) -> Option<Diagnostic> 
         "sea" | "" => {
             if let Some(id) = through.filter(|&id| map.lacks(Entity::Province, id)) {
                 return Some(
-                    codes::ADJACENCY_THROUGH_INVALID.say(format!("province {id} is not defined")),
+                    codes::ADJACENCY_THROUGH_INVALID
+                        .say(format!("province {id} is not defined"))
+                        .involving("province", id),
                 );
             }
             if let Some((a, b)) = kinds.filter(|kinds| link.kind == "sea" && kinds.0 != kinds.1) {
@@ -142,12 +144,15 @@ fn rules(checker: &mut Checker) {
             checker.at(
                 rule.place,
                 codes::ADJACENCY_RULE_DUPLICATE
-                    .say(format!("`{name}` is defined on line {} already", first.line)),
+                    .say(format!("`{name}` is defined on line {} already", first.line))
+                    .about("adjacency rule", name),
             );
         } else if !used.contains(name) && map.files.adjacencies.is_some() {
             checker.at(
                 rule.place,
-                codes::ADJACENCY_RULE_UNUSED.say(format!("no adjacency uses `{name}`")),
+                codes::ADJACENCY_RULE_UNUSED
+                    .say(format!("no adjacency uses `{name}`"))
+                    .about("adjacency rule", name),
             );
         }
         for province in
@@ -155,7 +160,13 @@ fn rules(checker: &mut Checker) {
         {
             let message =
                 format!("`{name}` names province {}, which is not defined", province.value);
-            checker.at(province.place, codes::ADJACENCY_RULE_INVALID.say(message));
+            checker.at(
+                province.place,
+                codes::ADJACENCY_RULE_INVALID
+                    .say(message)
+                    .about("adjacency rule", name)
+                    .involving("province", province.value),
+            );
         }
     }
     let is_unknown =
@@ -164,8 +175,9 @@ fn rules(checker: &mut Checker) {
         if map.files.adjacency_rules.is_none() {
             return checker.skip("adjacency rules");
         }
-        let finding =
-            codes::ADJACENCY_RULE_MISSING.say(format!("there is no rule `{}`", link.rule));
+        let finding = codes::ADJACENCY_RULE_MISSING
+            .say(format!("there is no rule `{}`", link.rule))
+            .about("adjacency rule", &link.rule);
         checker.about(link.place, link.from, finding.suggest(&link.rule, defined.keys().copied()));
     }
 }
@@ -231,7 +243,8 @@ fn railway(
                 *place,
                 a,
                 codes::RAILWAY_CROSSES_IMPASSABLE
-                    .say(format!("the border of {a} and {b} is impassable")),
+                    .say(format!("the border of {a} and {b} is impassable"))
+                    .involving("province", b),
             );
         } else if a != b && map.touch(a, b) == Some(false) && !crossings.contains(&(a, b)) {
             // Where the game's adjacencies are out of sight, one of them may join the two.
@@ -241,7 +254,8 @@ fn railway(
                 *place,
                 a,
                 codes::RAILWAY_DISJOINT
-                    .say_as(severity, format!("provinces {a} and {b} do not touch")),
+                    .say_as(severity, format!("provinces {a} and {b} do not touch"))
+                    .involving("province", b),
             );
         }
     }

@@ -6,8 +6,8 @@ use super::{Checker, MAX_PER_CODE, percent};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Kind, Map};
-use crate::games::paradox::check::painted_indices;
 pub(super) use crate::games::paradox::check::{Picture, misfit, stretches};
+use crate::games::paradox::check::{about_river, painted_indices};
 use crate::games::paradox::geometry::Pixel;
 use crate::games::paradox::{Document, rivers};
 use crate::raster::Size;
@@ -24,22 +24,22 @@ const MAX_RIVER_PIXELS: u64 = 130_000;
 /// A river's mouth may reach this far into the sea.
 const MOUTH_PIXELS: usize = 8;
 
-/// Whether a pixel of a picture of any size lies over water, and where it is on the map.
-pub(super) fn over_water(map: &Map, size: Size, (x, y): Pixel) -> Option<Pixel> {
-    let pixel = map.geometry.as_ref()?.size().pixel(size.center(x, y));
-    map.province_at(pixel)?.kind.is_water().then_some(pixel)
+/// Whether a pixel of a picture of any size lies over water.
+pub(super) fn over_water(map: &Map, size: Size, (x, y): Pixel) -> bool {
+    let pixel = map.geometry.as_ref().map(|geometry| geometry.size().pixel(size.center(x, y)));
+    pixel.and_then(|pixel| map.province_at(pixel)).is_some_and(|province| province.kind.is_water())
 }
 
 /// Reports a palette in which the colours of the `usual` one have moved to other indices, or from
 /// which an editor dropped every colour that is not painted.
 pub(super) fn palette(checker: &mut Checker, path: &str, bitmap: &Bmp, usual: &[(u8, [u8; 3])]) {
-    let own = bitmap.palette();
+    let colors = bitmap.palette();
     // A blank palette says nothing of what the indices were meant to be.
-    if own.iter().all(|&color| color == own[0]) {
+    if colors.iter().all(|&color| color == colors[0]) {
         return;
     }
     let is_used = LazyCell::new(|| painted_indices(bitmap));
-    let moved = own.iter().enumerate().find_map(|(index, color)| {
+    let moved = colors.iter().enumerate().find_map(|(index, color)| {
         let meant = usual.iter().find(|entry| entry.1 == *color)?.0;
         (usize::from(meant) != index && is_used[index]).then_some((index, meant))
     });
@@ -47,8 +47,8 @@ pub(super) fn palette(checker: &mut Checker, path: &str, bitmap: &Bmp, usual: &[
         Some((index, meant)) => {
             format!("index {index} has the colour that belongs to index {meant}")
         }
-        None if own.len() < SHORTEST_PALETTE && !is_used[..own.len()].contains(&false) => {
-            format!("the palette has only the {} colours that are painted", own.len())
+        None if colors.len() < SHORTEST_PALETTE && !is_used[..colors.len()].contains(&false) => {
+            format!("the palette has only the {} colours that are painted", colors.len())
         }
         None => return,
     };
@@ -83,7 +83,7 @@ pub(super) fn terrain(checker: &mut Checker) -> Result<()> {
             checker.in_picture(
                 path,
                 (x + offset as u32, y),
-                codes::LAKE_TEXTURE_UNRENDERED.say(message),
+                codes::LAKE_TEXTURE_UNRENDERED.say(message).about("province", map.provinces[at].id),
             );
         }
     }
@@ -126,14 +126,18 @@ pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
     if total * 4 < area {
         for system in rivers::systems(&bitmap).iter().take(MAX_PER_CODE) {
             if let Some((pixel, finding)) = river(map, &bitmap, system) {
-                checker.in_picture(path, pixel, finding);
+                checker.in_picture(path, pixel, about_river(pixel, finding));
             }
             if let Some(&first) = system.blocks.first() {
                 let message = format!(
                     "the river is two pixels wide here; such places in it: {}",
                     system.blocks.len()
                 );
-                checker.in_picture(path, first, codes::RIVER_BLOCK.say(message));
+                checker.in_picture(
+                    path,
+                    first,
+                    about_river(first, codes::RIVER_BLOCK.say(message)),
+                );
             }
         }
     }
@@ -196,14 +200,17 @@ pub(super) fn trees(checker: &mut Checker) -> Result<()> {
     let (mut trees, mut wet, mut first) = (0, 0, None);
     for y in 0..size.height {
         for (x, _) in (0..).zip(bitmap.row(y)).filter(|pixel| (1..=LAST_TREE).contains(pixel.1)) {
-            let pixel = over_water(map, size, (x, y));
+            let pixel = over_water(map, size, (x, y)).then_some((x, y));
             (trees, wet, first) = (trees + 1, wet + u64::from(pixel.is_some()), first.or(pixel));
         }
     }
     if let Some(first) = first.filter(|_| wet * 50 > trees) {
-        let message =
-            format!("{} of the trees stand in water; the pixel is the map's", percent(wet, trees));
-        checker.in_picture(path, first, codes::TREES_ON_WATER.say(message));
+        let message = format!("{} of the trees stand in water", percent(wet, trees));
+        checker.in_picture(
+            path,
+            first,
+            codes::TREES_ON_WATER.say(message).with_picture_size(size.width, size.height),
+        );
     }
     Ok(())
 }

@@ -17,7 +17,13 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     for locator in checker.map.positions.locators.iter().filter(|locator| !locator.is_ambient) {
         if !seen.insert((locator.place.file, &locator.entity, &locator.name)) {
             let message = format!("`{}` has a locator `{}` already", locator.entity, locator.name);
-            checker.at(locator.place, codes::ENTITY_LOCATOR_DUPLICATE.say(message));
+            checker.at(
+                locator.place,
+                codes::ENTITY_LOCATOR_DUPLICATE
+                    .say(message)
+                    .about("entity", &locator.entity)
+                    .involving("locator", &locator.name),
+            );
         }
     }
     Ok(())
@@ -28,6 +34,7 @@ fn units(checker: &mut Checker) {
     let rows = &map.positions.units;
     for row in rows {
         if let Some(finding) = unit(map, row) {
+            let finding = finding.about("province", row.province).involving("position", row.kind);
             checker.at_both(row.place, map.pixel_of(row.at), finding);
         }
     }
@@ -90,6 +97,7 @@ fn weather(checker: &mut Checker) {
         } else {
             continue;
         };
+        let finding = finding.about(Entity::StrategicRegion.name(), row.region);
         checker.at_both(row.place, map.pixel_of(row.at), finding);
     }
     let absent: Vec<_> =

@@ -6,7 +6,7 @@ use super::{Checker, MAX_PER_CODE, unused_ids};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::codes;
 use crate::games::hoi4::model::{Kind, MAX_PIXELS, Province, SIDE_UNIT};
-use crate::games::paradox::geometry::Geometry;
+use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::order::Order;
 use crate::parallel;
 use crate::raster::{Size, Surface};
@@ -24,10 +24,14 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     for (first, again) in map.provinces.repeats() {
         let message =
             format!("province {} is defined on line {} already", again.id, first.place.line);
-        checker.at(again.place, codes::PROVINCE_ID_DUPLICATE.say(message));
+        checker
+            .at(again.place, codes::PROVINCE_ID_DUPLICATE.say(message).about("province", again.id));
     }
     for (gap, next) in map.provinces.gaps(0) {
-        let mut finding = codes::PROVINCE_ID_GAP.say(format!("the province {}", unused_ids(&gap)));
+        let mut finding = codes::PROVINCE_ID_GAP
+            .say(format!("the province {}", unused_ids(&gap)))
+            .about("province", next.id)
+            .involving("unused IDs", gap.len() as u32);
         if gap == (0..1) {
             finding = finding.remedy("make 0;0;0;0;land;false;unknown;0 the first row");
         }
@@ -41,10 +45,14 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         if first != id {
             let message =
                 format!("province {id} has the colour {r},{g},{b}, as does province {first}");
-            checker.about(province.place, first, codes::PROVINCE_COLOR_DUPLICATE.say(message));
+            checker.about(
+                province.place,
+                first,
+                codes::PROVINCE_COLOR_DUPLICATE.say(message).about("province", id),
+            );
         } else if id != 0 && map.geometry.is_some() && map.shape(id).is_none() {
             let message = format!("no pixel has the colour {r},{g},{b} of province {id}");
-            checker.at(province.place, codes::DEFINITION_UNUSED.say(message));
+            checker.at(province.place, codes::DEFINITION_UNUSED.say(message).about("province", id));
         }
     }
     for province in map.real_provinces().filter(|province| province.kind != Kind::Unknown) {
@@ -156,7 +164,9 @@ fn pixels(checker: &mut Checker, geometry: &Geometry) {
             format!("the colour of row 0 stands for no province; pixels with it: {}", shape.pixels);
         checker.painted(
             shape.anchor,
-            codes::BITMAP_COLOR_UNREGISTERED.say_as(Severity::Warning, message),
+            codes::BITMAP_COLOR_UNREGISTERED
+                .say_as(Severity::Warning, message)
+                .about("province", 0),
         );
     }
     for &(x, y) in geometry.crossings.iter().take(MAX_PER_CODE + 1) {
@@ -165,7 +175,15 @@ fn pixels(checker: &mut Checker, geometry: &Geometry) {
             .map(|pixel| map.province_at(pixel).map_or(0, |province| province.id));
         let seam = if right == 0 { ", across the seam" } else { "" };
         let message = format!("provinces {a}, {b}, {c} and {d} meet at one corner{seam}");
-        checker.painted((x, y), codes::INVALID_X_CROSSING.say(message));
+        checker.painted(
+            (x, y),
+            codes::INVALID_X_CROSSING
+                .say(message)
+                .about("province", a)
+                .involving("province", b)
+                .involving("province", c)
+                .involving("province", d),
+        );
     }
 }
 
@@ -173,23 +191,26 @@ fn pieces(checker: &mut Checker, geometry: &Geometry) {
     let (mut pieces, corridors) =
         parallel::join(|| geometry.labels.list_pieces(Surface::Flat), || geometry.corridors());
     pieces.order_by_key(|piece| (piece.label, piece.pixels));
-    for own in pieces.chunk_by(|a, b| a.label == b.label) {
-        let (smallest, at) = (own[0], own[0].label as usize - 1);
+    for of_province in pieces.chunk_by(|a, b| a.label == b.label) {
+        let (smallest, at) = (of_province[0], of_province[0].label as usize - 1);
         let id = checker.map.provinces[at].id;
-        if id != 0 && own.len() > 1 {
+        if id != 0 && of_province.len() > 1 {
             let message = format!(
                 "province {id} is in {} pieces; pixels in the smallest: {}",
-                own.len(),
+                of_province.len(),
                 smallest.pixels
             );
             checker.painted(
                 (smallest.x, smallest.y),
-                codes::PROVINCE_DISCONNECTED_REVIEW.say(message),
+                codes::PROVINCE_DISCONNECTED_REVIEW.say(message).about("province", id),
             );
         }
         if let Some(pixel) = corridors[at].filter(|_| id != 0) {
             let message = format!("province {id} is one pixel wide here");
-            checker.painted(pixel, codes::PROVINCE_THIN_CORRIDOR_REVIEW.say(message));
+            checker.painted(
+                pixel,
+                codes::PROVINCE_THIN_CORRIDOR_REVIEW.say(message).about("province", id),
+            );
         }
     }
 }
@@ -205,15 +226,16 @@ fn shape(checker: &mut Checker, province: &Province, size: Size) {
         )
     };
     if shape.pixels <= MAX_TINY_PIXELS {
-        checker.painted(shape.anchor, codes::PROVINCE_TOO_SMALL.say(area()));
+        checker.painted(shape.anchor, codes::PROVINCE_TOO_SMALL.say(area()).about("province", id));
     } else if province.kind == Kind::Lake && shape.pixels < MIN_LAKE_PIXELS {
-        checker.painted(shape.anchor, codes::LAKE_TOO_SMALL.say(area()));
+        checker.painted(shape.anchor, codes::LAKE_TOO_SMALL.say(area()).about("province", id));
     }
     let (width, height) = (shape.max.0 - shape.min.0 + 1, shape.max.1 - shape.min.1 + 1);
     if width * BOX_PARTS > size.width || height * BOX_PARTS > size.height {
         let (left, top) = shape.min;
         let message = format!("province {id} spans {width}x{height} pixels from {left},{top}");
-        checker.painted(shape.anchor, codes::PROVINCE_LARGE_BOUNDS.say(message));
+        checker
+            .painted(shape.anchor, codes::PROVINCE_LARGE_BOUNDS.say(message).about("province", id));
     }
     let is_inside = shape.min.1 > 0 && shape.max.1 + 1 < size.height;
     if let [host] = shape.neighbors[..]
@@ -221,7 +243,8 @@ fn shape(checker: &mut Checker, province: &Province, size: Size) {
         && map.provinces[host].kind == province.kind
     {
         let message = format!("province {id} lies inside province {}", map.provinces[host].id);
-        checker.painted(shape.anchor, codes::PROVINCE_HOLE_REVIEW.say(message));
+        checker
+            .painted(shape.anchor, codes::PROVINCE_HOLE_REVIEW.say(message).about("province", id));
     }
     if province.kind != Kind::Unknown && province.coastal != map.is_coastal(province) {
         let should = !province.coastal;
@@ -234,9 +257,26 @@ fn shape(checker: &mut Checker, province: &Province, size: Size) {
     if let Some(sea) =
         map.neighbors(id).find(|next| province.kind == Kind::Lake && next.kind == Kind::Sea)
     {
+        let (lake, sea_at) = (map.provinces.position(id), map.provinces.position(sea.id));
+        let contact = map.geometry.as_ref().and_then(|geometry| contact(geometry, lake?, sea_at?));
         checker.painted(
-            shape.anchor,
-            codes::LAKE_CONNECTED_TO_SEA.say(format!("lake {id} touches sea {}", sea.id)),
+            contact.unwrap_or(shape.anchor),
+            codes::LAKE_CONNECTED_TO_SEA
+                .say(format!("lake {id} touches sea {}", sea.id))
+                .about("province", id),
         );
     }
+}
+
+/// The first pixel of one shape that shares an edge with another shape.
+fn contact(geometry: &Geometry, shape: usize, other: usize) -> Option<Pixel> {
+    let Size { width, height } = geometry.size();
+    let (min, max) = (geometry.shapes[shape].min, geometry.shapes[shape].max);
+    let spans = (min.1..=max.1).flat_map(|y| geometry.labels.spans(y).map(move |span| (y, span)));
+    let spans = spans.filter(|(_, span)| span.2 as usize == shape + 1);
+    spans.flat_map(|(y, (start, end, _))| (start..end).map(move |x| (x, y))).find(|&(x, y)| {
+        [((x + width - 1) % width, y), ((x + 1) % width, y), (x, y.wrapping_sub(1)), (x, y + 1)]
+            .into_iter()
+            .any(|beside| beside.1 < height && geometry.shape_at(beside) == Some(other))
+    })
 }

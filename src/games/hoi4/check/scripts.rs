@@ -58,7 +58,8 @@ fn script(
                 counts.missing += 1;
                 let (excerpt, name) = (scanned.excerpt(mention), entity.name());
                 let message = format!("`{excerpt}` names a {name} that the map lacks");
-                let finding = codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message);
+                let finding =
+                    codes::SCRIPT_REFERENCE_MISSING.say_as(severity, message).about(name, id);
                 let finding = unless_inherited(map, entity, finding);
                 findings.push(file.at(scanned.line(mention), finding));
             }

@@ -31,6 +31,7 @@ use super::model::Entity;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
+use crate::games::paradox::edit::schema::MISSING_FIELD;
 use crate::games::paradox::edit::{Editable, PaintedProvince, request};
 
 /// One kind of edit. Its type is its JSON form, its schema and the argument of its Lua method.
@@ -86,10 +87,10 @@ operations! { Map, by_type;
 
 /// A policy that is left out, in whole or in part, has a code of its own.
 fn incomplete_policy(kind: &str, error: Diagnostic) -> Diagnostic {
+    let missing = error.subject().filter(|subject| subject.kind == MISSING_FIELD);
+    let field = missing.and_then(|subject| subject.key.name()?.split('.').next());
     let rule = match kind {
-        _ if !error.message.contains(" lacks ") || !error.message.contains("`distribution") => {
-            return error;
-        }
+        _ if field != Some("distribution") => return error,
         "update_province_definition" => codes::PROVINCE_TYPE_DISTRIBUTION_REQUIRED,
         _ if kind.contains("region") => codes::REGION_DISTRIBUTION_REQUIRED,
         _ if kind.contains("state") => codes::STATE_DISTRIBUTION_REQUIRED,

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::draft::list;
 use super::policies::ReadOnly;
 use super::{Draft, Operation, codes};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Known, Result};
 use crate::files::{Text, path};
 use crate::games::hoi4::model::Entity;
 use crate::games::hoi4::read::STATES;
@@ -294,9 +294,8 @@ impl Draft<'_> {
 
     /// Notes uncertain mentions, each only once: a merge may both list them and remap the scripts.
     fn note_doubts(&mut self, mut doubts: Vec<Diagnostic>) {
-        let key = |note: &Diagnostic| (note.file.clone(), note.line, note.message.clone());
-        let mut noted: BTreeSet<_> = self.log.notes.iter().map(key).collect();
-        doubts.retain(|doubt| noted.insert(key(doubt)));
+        let mut noted: BTreeSet<_> = self.log.notes.iter().map(Known::from).collect();
+        doubts.retain(|doubt| noted.insert(Known::from(doubt)));
         self.log.notes.extend(doubts);
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::writers::Settings;
 use crate::bind::{Bytes, Class, Data, Either, Job, Module, Ref, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Memory, Source, Subfolder, path};
+use crate::files::{Memory, Policy, Source, Subfolder, path};
 use crate::games::icbm::binary::LandingPairs;
 use crate::games::icbm::borders::Borders;
 use crate::games::icbm::check;
@@ -183,10 +183,11 @@ fn check(
         borders: borders.as_deref(),
         landings: landings.as_deref(),
     };
-    let check::Report { diagnostics, counts, maps, .. } =
+    let check::Report { mut diagnostics, counts, maps, .. } =
         with_layers(job, &*own, &base, documents.as_deref(), |layers| {
             check::check(layers, &options)
         })?;
+    Policy::of_mod(&*own, &crate::games::rules(), true)?.with_recipe(job)?.apply(&mut diagnostics);
     Ok(Checked {
         ok: !diagnostics.iter().any(Diagnostic::is_error),
         diagnostics,

@@ -73,11 +73,12 @@ pub(crate) fn describe(point: Point) -> String {
     format!("longitude {lon:.2}, latitude {lat:.2}")
 }
 
-/// The first place in a message that [`describe`] wrote.
-pub(crate) fn described(message: &str) -> Option<Point> {
-    let (lon, rest) = message.split_once("longitude ")?.1.split_once(", latitude ")?;
-    let lat = rest.get(..rest.find('.')? + 3)?;
-    Some(Point::from_lon_lat(lon.parse().ok()?, lat.parse().ok()?))
+/// Puts a finding at a place. The place is also its subject, unless it has one already.
+pub(crate) fn at_place(point: Point, finding: Diagnostic) -> Diagnostic {
+    let (lon, lat) = super::sphere::wrapped(point).lon_lat();
+    // Findings that are closer than a message can tell apart count as one.
+    let [lon, lat] = [lon, lat].map(|degrees| (degrees * 100.0).round() / 100.0);
+    finding.at_lon_lat((lon, lat)).about("place", format!("{lon:.2},{lat:.2}"))
 }
 
 impl Borders {
@@ -137,8 +138,12 @@ impl Borders {
     pub fn name_at(&mut self, point: Point, region: &str) -> Result<()> {
         let split = self.split();
         let Some(face) = split.faces.at(point) else {
-            return Err(rules::CENTER
-                .say(format!("`{region}` is at {}, in no closed area", describe(point))));
+            return Err(at_place(
+                point,
+                rules::CENTER
+                    .say(format!("`{region}` is at {}, in no closed area", describe(point)))
+                    .about("region", region),
+            ));
         };
         let region = Some(region.to_owned());
         match split.segment_of(face) {
@@ -212,16 +217,22 @@ impl Split<'_> {
         for (number, _) in
             (0..).zip(self.graph.neighbours()).filter(|(_, around)| around.len() == 1)
         {
-            let place = describe(self.graph.points[number as usize]);
+            let point = self.graph.points[number as usize];
             faults.push((
                 Culprit::Point(number),
-                rules::LOOSE_END.say(format!("a border ends loose at {place}")),
+                at_place(
+                    point,
+                    rules::LOOSE_END.say(format!("a border ends loose at {}", describe(point))),
+                ),
             ));
         }
         for &place in &self.crossings {
             faults.push((
                 Culprit::Crossing(place),
-                rules::BORDERS_CROSS.say(format!("two borders cross at {}", describe(place))),
+                at_place(
+                    place,
+                    rules::BORDERS_CROSS.say(format!("two borders cross at {}", describe(place))),
+                ),
             ));
         }
         for enclave in &self.faces.enclaves {
@@ -231,7 +242,8 @@ impl Split<'_> {
                 "the area at {} lies wholly inside {host}",
                 describe(self.graph.points[first as usize])
             );
-            faults.push((Culprit::Point(first), rules::ENCLOSED.say(message)));
+            let fault = at_place(self.graph.points[first as usize], rules::ENCLOSED.say(message));
+            faults.push((Culprit::Point(first), fault));
         }
         for (segment, face) in self.segments.iter().enumerate() {
             let trouble = match face.and_then(|face| self.segment_of(face)) {
@@ -245,7 +257,12 @@ impl Split<'_> {
                 (self.describe_segment(segment), describe(self.borders.centres[segment].point));
             faults.push((
                 Culprit::Centre(segment),
-                rules::CENTER.say(format!("the centre of {name}, at {place}, {trouble}")),
+                at_place(
+                    self.borders.centres[segment].point,
+                    rules::CENTER
+                        .say(format!("the centre of {name}, at {place}, {trouble}"))
+                        .about("segment", segment as u32),
+                ),
             ));
         }
         faults

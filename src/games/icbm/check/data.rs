@@ -71,7 +71,9 @@ impl Checker<'_> {
         let items: Vec<_> = map.entries().into_iter().flat_map(Item::descendants).collect();
         // A mission's starting points are spent before its own mod is loaded.
         let is_late = map.entry("ScenarioInfo").is_some()
-            && map.entry("MapSpecificMod").is_some_and(|own| own.part("ForceLoading").is_none());
+            && map
+                .entry("MapSpecificMod")
+                .is_some_and(|entry| entry.part("ForceLoading").is_none());
         let early = is_late.then(|| self.layers.without(Role::MapMod));
         for catalogue in [UNITS, MISSILES, TECHNOLOGIES, PREFIXES] {
             let mentions: Vec<_> = (items.iter())
@@ -115,15 +117,15 @@ impl Checker<'_> {
             } else {
                 continue;
             };
-            self.findings.push(item.locate_argument(at, finding));
+            self.findings.push(item.locate_argument(at, finding.about(what, name)));
         }
         Ok(())
     }
 
     fn replaced_by_map_mod(&mut self, catalogue: &Catalogue) -> Result<()> {
         let file = catalogue.file;
-        if let Some(own) = self.layers.file(file)?.filter(|copy| copy.role == Role::MapMod) {
-            let page = own.page()?;
+        if let Some(copy) = self.layers.file(file)?.filter(|copy| copy.role == Role::MapMod) {
+            let page = copy.page()?;
             if !data::tokens(&page).any(|token| token.is_word("PREVIOUS")) {
                 let finding = rules::REPLACES_DATA
                     .say(format!("on this map, this file hides the `{file}` of every mode and mod"))

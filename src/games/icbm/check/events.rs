@@ -38,6 +38,7 @@ impl Checker<'_> {
                         .say(format!(
                             "`{text}` in this script is no faction's or region's exact name"
                         ))
+                        .about("name", text)
                         .remedy(format!("did you mean `{name}`?"));
                     self.findings.push(page.locate(span.start, finding));
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Checker, own};
+use super::{Checker, mods_copy};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::path;
 use crate::games::icbm::layers::{Layers, Role};
@@ -31,7 +31,7 @@ fn some_of(names: &[&str]) -> String {
 /// Checks the files that belong to the mod as a whole, and returns its default map's folded path.
 pub(super) fn check_mod(layers: &Layers, findings: &mut Vec<Diagnostic>) -> Result<Option<String>> {
     let mut read = |name: &str, format| -> Result<_> {
-        let found = own(layers, name)?.filter(|found| !found.is_dir);
+        let found = mods_copy(layers, name)?.filter(|found| !found.is_dir);
         let document = found
             .and_then(|found| found.document(format).map_err(|error| findings.push(error)).ok());
         findings.extend(document.iter().flat_map(|document| document.faults()));
@@ -80,8 +80,9 @@ impl Checker<'_> {
             .collect();
         for item in items {
             let parameters = &item.keyword().parameters;
-            let Some(at) =
-                parameters.iter().position(|own| matches!(own.kind, Kind::File | Kind::Folder))
+            let Some(at) = parameters
+                .iter()
+                .position(|parameter| matches!(parameter.kind, Kind::File | Kind::Folder))
             else {
                 if item.name() == "Default AUTO_FROM_SAVE" {
                     self.require(item, &map.remap_path(), Kind::File)?;
@@ -125,14 +126,15 @@ impl Checker<'_> {
         let mut parts = file.split('/');
         let (Some("maps"), Some(folder)) = (parts.next(), parts.next()) else { return Ok(false) };
         Ok(!STOCK_FOLDERS.iter().any(|stock| folder.starts_with(stock))
-            && own(self.layers, &format!("maps/{folder}"))?.is_some_and(|found| found.is_dir))
+            && mods_copy(self.layers, &format!("maps/{folder}"))?.is_some_and(|found| found.is_dir))
     }
 
     /// Reports a file or folder unless it is there, and says whether it is.
     fn require(&mut self, item: Item, file: &str, kind: Kind) -> Result<bool> {
         let Ok(clean) = path::normalize(file) else {
-            let finding =
-                rules::FILE_MISSING.say(format!("`{file}` is not a path within the game's folder"));
+            let finding = rules::FILE_MISSING
+                .say(format!("`{file}` is not a path within the game's folder"))
+                .about("file", file);
             self.report(
                 item,
                 finding.remedy("write it from the mod's top, as in \"Maps/MyMap.virtual/name\""),
@@ -140,8 +142,9 @@ impl Checker<'_> {
             return Ok(false);
         };
         if self.is_pending(file) {
-            let finding =
-                self.unpublishable(rules::PENDING, format!("the game has yet to make `{file}`"));
+            let finding = self
+                .unpublishable(rules::PENDING, format!("the game has yet to make `{file}`"))
+                .about("file", file);
             self.report(item, finding);
             return Ok(false);
         }
@@ -160,17 +163,19 @@ impl Checker<'_> {
         let is_sure = self.layers.is_complete()
             || is_placeholder
             || item.name() == "Default AUTO_FROM_SAVE"
-                && own(self.layers, self.map.path())?.is_some();
+                && mods_copy(self.layers, self.map.path())?.is_some();
         if !is_sure && !in_documents && !self.is_own_folder(file)? {
             self.from_game.push((file.to_owned(), item.locate(rules::FROM_GAME.say(""))));
             return Ok(false);
         }
         let is_error = (is_sure || self.options.release) && !DISPENSABLE.contains(&item.name());
         let what = if kind == Kind::Folder { "folder" } else { "file" };
-        let finding = rules::FILE_MISSING.say_as(
-            if is_error { Severity::Error } else { Severity::Warning },
-            format!("there is no {what} `{file}`"),
-        );
+        let finding = rules::FILE_MISSING
+            .say_as(
+                if is_error { Severity::Error } else { Severity::Warning },
+                format!("there is no {what} `{file}`"),
+            )
+            .about("file", file);
         let (folder, name) = path::split(&clean);
         let mut siblings = Vec::new();
         for copy in self.layers.copies(folder)? {
@@ -219,10 +224,12 @@ impl Checker<'_> {
             } else {
                 "differs from, and hides,"
             };
-            let finding = self.unpublishable(
-                rules::HIDDEN_BY_DOCUMENTS,
-                format!("`{}` {how} `{}`", copy.label(), ours.label()),
-            );
+            let finding = self
+                .unpublishable(
+                    rules::HIDDEN_BY_DOCUMENTS,
+                    format!("`{}` {how} `{}`", copy.label(), ours.label()),
+                )
+                .about("file", file);
             self.report(item, finding);
         }
         Ok(())
@@ -248,7 +255,8 @@ impl Checker<'_> {
             self.report(
                 root,
                 rules::HIDDEN_BY_MODE
-                    .say(format!("in the {mode} mode the game loads {hider} instead")),
+                    .say(format!("in the {mode} mode the game loads {hider} instead"))
+                    .about("mode", &mode),
             );
         }
         Ok(())
@@ -280,7 +288,7 @@ impl Checker<'_> {
                         0 => rules::NOT_LISTED
                             .say(format!("the map will not be listed: {lack}"))
                             .remedy("add a small preview picture under that name"),
-                        _ => rules::TEXTURE_PACK.say(lack),
+                        _ => rules::TEXTURE_PACK.say(lack).about("file", names[0]),
                     },
                 );
             }
@@ -321,7 +329,10 @@ impl Checker<'_> {
                 && self.layers.copies(folder)?.is_empty()
             {
                 let message = format!("there is no folder `{folder}` for `{}`", row.city.name);
-                let finding = rules::FILE_MISSING.say_as(Severity::Warning, message);
+                let finding = rules::FILE_MISSING
+                    .say_as(Severity::Warning, message)
+                    .about("city", &row.city.name)
+                    .at_lon_lat(row.city.point().lon_lat());
                 self.findings.push(list.page.locate(row.span.start, finding));
             }
         }

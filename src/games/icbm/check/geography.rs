@@ -81,7 +81,6 @@ impl Checker<'_> {
     fn terrain_picture(&mut self) {
         let Some(entry) = self.map.entry("TerrainTypeMap") else { return };
         if let Some((picture, label)) = self.read(entry.part("Generate from"), "", Image::decode) {
-            self.drawing.pictures.insert(label.clone(), picture.size());
             let faults = pictures::terrain_faults(&picture, &palette(entry.all("Terrain")));
             self.findings.extend(faults.into_iter().map(|fault| fault.in_file(&label)));
         }
@@ -98,7 +97,6 @@ impl Checker<'_> {
             let owners = Owners(names.iter().cloned().zip(0..).into_map());
             let labels = match self.read(entry.part("Generate from"), "", Image::decode) {
                 Some((picture, label)) => {
-                    self.drawing.pictures.insert(label.clone(), picture.size());
                     self.findings.extend(
                         pictures::ownership_faults(&picture, &factions)
                             .into_iter()
@@ -134,13 +132,16 @@ impl Checker<'_> {
             if let Some((place, name)) =
                 centres.find(|&(point, name)| region_at(point) != Some(name))
             {
-                let finding = self.unpublishable(
-                    rules::STALE,
-                    format!(
-                        "the generated territories do not have `{name}` at {}",
-                        describe(place)
-                    ),
-                );
+                let finding = self
+                    .unpublishable(
+                        rules::STALE,
+                        format!(
+                            "the generated territories do not have `{name}` at {}",
+                            describe(place)
+                        ),
+                    )
+                    .about("region", name)
+                    .at_lon_lat(place.lon_lat());
                 self.report(item, finding.remedy("run `GenerateSplit` and `GenerateOwnership` again, then all that follows them"));
                 stored = None;
             }
@@ -206,7 +207,9 @@ impl Checker<'_> {
                     format!(", {:.1} km from land", shore.angle(place) * KM_PER_RADIAN)
                 });
                 let finding = rules::CITY_ON_WATER
-                    .say(format!("`{name}` stands on water{}", km.unwrap_or_default()));
+                    .say(format!("`{name}` stands on water{}", km.unwrap_or_default()))
+                    .about("city", name)
+                    .at_lon_lat(city.point().lon_lat());
                 self.findings.push(list.page.locate(row.span.start, finding));
             }
             if let Some((territory, _)) =
@@ -220,7 +223,9 @@ impl Checker<'_> {
                     list.page.locate(
                         row.span.start,
                         rules::CITY_NEUTRAL
-                            .say(format!("`{name}` is in {ground}, so the game removes it")),
+                            .say(format!("`{name}` is in {ground}, so the game removes it"))
+                            .about("city", name)
+                            .at_lon_lat(city.point().lon_lat()),
                     ),
                 );
             }
@@ -239,7 +244,7 @@ impl Checker<'_> {
         }
         for (slot, player) in (0..).zip(map.players()).filter(|(_, player)| is_active(*player)) {
             let (count, name) = (
-                slots.iter().filter(|&&own| own == Some(slot)).count(),
+                slots.iter().filter(|&&owner| owner == Some(slot)).count(),
                 player.text(0).unwrap_or_default(),
             );
             if count == 0 {
@@ -255,7 +260,8 @@ impl Checker<'_> {
                 self.report(
                     limit,
                     rules::CITIES_THINNED
-                        .say(format!("`{name}` has {count} cities, so the game removes some")),
+                        .say(format!("`{name}` has {count} cities, so the game removes some"))
+                        .about("faction", name),
                 );
             }
         }
@@ -272,13 +278,20 @@ impl Checker<'_> {
             .filter(|sea| sea.area >= SEA_AREA)
             .zip(self.map.entry("WaterMap").iter().cycle())
         {
-            let place = describe(size.center(sea.x, sea.y));
+            let (lon, lat) = size.center(sea.x, sea.y).lon_lat();
+            let place = format!(
+                "{:.2}° {}, {:.2}° {}",
+                lat.abs(),
+                if lat < 0.0 { "south" } else { "north" },
+                lon.abs(),
+                if lon < 0.0 { "west" } else { "east" }
+            );
             self.report(
                 *entry,
                 rules::SEA_CUT_OFF.say(format!(
-                    "{:.0} square km of water, from {place} south, have no way to the ocean",
+                    "{:.0} square km of water have no way to the ocean; their northern end is at {place}",
                     sea.area
-                )),
+                )).about("sea", format!("{lon:.0},{lat:.0}")).at_lon_lat((lon, lat)),
             );
         }
         Ok(())
@@ -373,7 +386,9 @@ impl Checker<'_> {
             if let Some(&line) = lines.get(name.as_str()) {
                 self.report(
                     line,
-                    rules::UNREACHABLE.say(format!("no army can reach `{name}`: it has {why}")),
+                    rules::UNREACHABLE
+                        .say(format!("no army can reach `{name}`: it has {why}"))
+                        .about("region", name),
                 );
             }
         }

@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::diagnostic::Result;
 use crate::games::icbm::binary::CellMap;
-use crate::games::icbm::borders::describe;
+use crate::games::icbm::borders::{at_place, describe};
 use crate::games::icbm::mask::{Navigation, Outlines, Passable, Tracing, globe, is_our_drawing};
 use crate::games::icbm::rules;
 use crate::games::icbm::sphere::Vector;
@@ -65,7 +65,8 @@ impl Checker<'_> {
             let (x, y) = size.pixel(place);
             let finding =
                 rules::OUTLINES_CROSS.say(format!("outlines cross at {}", describe(place)));
-            self.findings.push(finding.in_file(&label).at_pixel(x, y));
+            let finding = finding.at_pixel(x, y).with_picture_size(size.width, size.height);
+            self.findings.push(at_place(place, finding).in_file(&label));
         }
         Some(outlines)
     }

@@ -77,8 +77,6 @@ pub(crate) struct Drawing {
     pub map: Map,
     pub land: Option<Outlines>,
     pub territory: Option<(super::borders::Territory, super::text::regions::Owners)>,
-    /// The size of each picture that a finding can name a pixel of.
-    pub pictures: std::collections::BTreeMap<String, crate::raster::Size>,
 }
 
 /// The checking of one map.
@@ -138,14 +136,14 @@ pub(crate) fn count_signs(folder: &dyn Source) -> Result<usize> {
 }
 
 /// The mod's own copy of a file or folder.
-fn own<'a>(layers: &Layers<'a>, wanted: &str) -> Result<Option<Found<'a>>> {
+fn mods_copy<'a>(layers: &Layers<'a>, wanted: &str) -> Result<Option<Found<'a>>> {
     Ok(layers.copies(wanted)?.into_iter().find(|copy| copy.role == Role::Mod))
 }
 
 /// The paths of the mod's maps, then those of its game modes.
 fn map_files(layers: &Layers) -> Result<Vec<String>> {
     let children =
-        |folder: &str| own(layers, folder)?.map_or(Ok(Vec::new()), |found| found.children());
+        |folder: &str| mods_copy(layers, folder)?.map_or(Ok(Vec::new()), |found| found.children());
     let modes = children("GameMode")?.into_iter().map(|mode| format!("{}/MAPS", mode.path));
     let mut maps = Vec::new();
     for folder in ["MAPS".to_owned()].into_iter().chain(modes) {
@@ -155,7 +153,7 @@ fn map_files(layers: &Layers) -> Result<Vec<String>> {
         {
             // A file that cannot be decoded stays in, to be reported.
             let document =
-                own(layers, &file.path)?.and_then(|found| found.document(Format::Map).ok());
+                mods_copy(layers, &file.path)?.and_then(|found| found.document(Format::Map).ok());
             maps.extend(document.is_none_or(|document| is_map(&document)).then_some(file.path));
         }
     }
@@ -167,7 +165,7 @@ fn map_files(layers: &Layers) -> Result<Vec<String>> {
 pub(crate) fn mod_folder_of(file: &str) -> (&str, &str) {
     let above = |file, name: &str| {
         Some(path::split(file))
-            .filter(|(_, own)| own.eq_ignore_ascii_case(name))
+            .filter(|(_, last)| last.eq_ignore_ascii_case(name))
             .map(|(above, _)| above)
     };
     let folder = path::split(file).0;
@@ -208,8 +206,7 @@ fn check_map(
     findings: &mut Vec<Diagnostic>,
     from_game: &mut Vec<(String, Diagnostic)>,
 ) -> Drawing {
-    let mut drawing =
-        Drawing { map: map.clone(), land: None, territory: None, pictures: Default::default() };
+    let mut drawing = Drawing { map: map.clone(), land: None, territory: None };
     let mut checker =
         Checker { map, layers, local, options, findings, from_game, drawing: &mut drawing };
     checker.structure();
@@ -234,11 +231,12 @@ fn check_other_branches(
     let mut seen: HashSet<_> = findings.iter().cloned().collect();
     for markers in map.other_markers() {
         let (other, layers) = load(&local.without(Role::Documents).assuming(&markers), path)?;
-        let mut own = other.faults();
-        check_map(&other, &layers, local, options, &mut own, &mut Vec::new());
+        let mut found = other.faults();
+        check_map(&other, &layers, local, options, &mut found, &mut Vec::new());
         // To set a keyword again is what a branch is for.
-        own.retain(|finding| finding.code != rules::REPEATED.code && seen.insert(finding.clone()));
-        for mut finding in own {
+        found
+            .retain(|finding| finding.code != rules::REPEATED.code && seen.insert(finding.clone()));
+        for mut finding in found {
             finding.message += &format!(" (under `IF \"{}\"`)", markers.join("\" AND \""));
             findings.push(finding);
         }
@@ -286,9 +284,8 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
                 map.document().root().locate(rules::RUNS_LEFT.say_as(Severity::Info, message)),
             );
             // The build has checked it, knowing which of its files are still to come.
-            let own = check_map(&finished, layers, local, options, &mut vec![], &mut vec![]);
-            drawing =
-                Drawing { land: own.land.or(drawing.land), pictures: drawing.pictures, ..own };
+            let finished = check_map(&finished, layers, local, options, &mut vec![], &mut vec![]);
+            drawing = Drawing { land: finished.land.or(drawing.land), ..finished };
         }
         if report.maps.is_empty() {
             (report.counts, report.drawing) = (Counts::of(&drawing.map), Some(drawing));
@@ -297,6 +294,7 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
     }
     findings.extend(files::from_game_note(from_game));
 
+    Diagnostic::keep_only_conflicts(findings);
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert(finding.clone()));
     findings.order_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));

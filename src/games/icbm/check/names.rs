@@ -89,7 +89,9 @@ impl Checker<'_> {
             else {
                 continue;
             };
-            let mut finding = rules::UNKNOWN_FACTION.say(format!("there is no faction `{name}`"));
+            let mut finding = rules::UNKNOWN_FACTION
+                .say(format!("there is no faction `{name}`"))
+                .about("faction", name);
             finding = match unmentioned[..] {
                 [only] => finding.remedy(format!("did you mean `{only}`?")),
                 _ => finding
@@ -112,7 +114,8 @@ impl Checker<'_> {
         else {
             return;
         };
-        let given: Vec<_> = totals.arguments().iter().filter_map(|own| own.value.text()).collect();
+        let given: Vec<_> =
+            totals.arguments().iter().filter_map(|argument| argument.value.text()).collect();
         let misplaced = given.iter().zip(factions).find(|(name, due)| {
             **name != due.as_str() && factions.iter().any(|known| known == **name)
         });
@@ -142,6 +145,7 @@ impl Checker<'_> {
                     group,
                     rules::UNKNOWN_TERRAIN
                         .say(format!("no terrain `{name}` comes before this one"))
+                        .about("terrain", name)
                         .suggest(name, earlier),
                 );
             }
@@ -154,6 +158,7 @@ impl Checker<'_> {
         let twin = |name: &str| {
             rules::DUPLICATE
                 .say(format!("there is a region `{name}` already; letter case does not count"))
+                .about("region", name)
         };
         self.twins(lines.iter().copied(), |line| line.text(0).map(region_key), twin);
 
@@ -171,13 +176,15 @@ impl Checker<'_> {
                 self.report(
                     line,
                     rules::REGION_DROPPED
-                        .say(format!("region `{name}` lists no segment, so the game drops it")),
+                        .say(format!("region `{name}` lists no segment, so the game drops it"))
+                        .about("region", name),
                 );
             } else if !numbers.is_sorted() {
                 self.report(
                     line,
                     rules::SEGMENT_ORDER
-                        .say(format!("the segments of `{name}` are not in rising order")),
+                        .say(format!("the segments of `{name}` are not in rising order"))
+                        .about("region", name),
                 );
             }
             for (segment, at) in numbers {
@@ -186,19 +193,26 @@ impl Checker<'_> {
                         line.page.locate(
                             at,
                             rules::SEGMENT_TWICE
-                                .say(format!("segment {segment} is in `{first}` already")),
+                                .say(format!("segment {segment} is in `{first}` already"))
+                                .about("region", name)
+                                .involving("segment", segment as u32),
                         ),
                     );
                 }
                 if let Some(count) =
                     centres.as_ref().map(Vec::len).filter(|&count| segment >= count)
                 {
-                    self.findings.push(line.page.locate(
-                        at,
-                        rules::SEGMENT_UNKNOWN.say(format!(
-                            "there is no segment {segment}; the borders have {count}"
-                        )),
-                    ));
+                    self.findings.push(
+                        line.page.locate(
+                            at,
+                            rules::SEGMENT_UNKNOWN
+                                .say(format!(
+                                    "there is no segment {segment}; the borders have {count}"
+                                ))
+                                .about("region", name)
+                                .involving("segment", segment as u32),
+                        ),
+                    );
                 }
             }
         }
@@ -210,7 +224,9 @@ impl Checker<'_> {
         {
             self.report(
                 centre,
-                rules::SEGMENT_UNUSED.say(format!("segment {segment} is in no region")),
+                rules::SEGMENT_UNUSED
+                    .say(format!("segment {segment} is in no region"))
+                    .about("segment", segment as u32),
             );
         }
     }
@@ -222,11 +238,17 @@ impl Checker<'_> {
         self.twins(
             file.root().all("VARIANT"),
             |item| item.text(0),
-            |name| rules::DUPLICATE.say(format!("there is a variant `{name}` already")),
+            |name| {
+                rules::DUPLICATE
+                    .say(format!("there is a variant `{name}` already"))
+                    .about("variant", name)
+            },
         );
         for block in variant_blocks(file.root()) {
             let twice = |name: &str| {
-                rules::REPEATED.say(format!("region `{name}` is listed a second time"))
+                rules::REPEATED
+                    .say(format!("region `{name}` is listed a second time"))
+                    .about("region", name)
             };
             self.twins(
                 block.iter().copied(),
@@ -236,7 +258,9 @@ impl Checker<'_> {
             for item in block.into_iter().filter(|item| item.name() != "VARIANT") {
                 let name = name_of(item);
                 if map.side(Side::Regions).is_some() && !known.contains(&region_key(name)) {
-                    let finding = rules::UNKNOWN_REGION.say(format!("there is no region `{name}`"));
+                    let finding = rules::UNKNOWN_REGION
+                        .say(format!("there is no region `{name}`"))
+                        .about("region", name);
                     self.report(
                         item,
                         finding.suggest(name, lines.iter().map(|&line| name_of(line))),
@@ -259,6 +283,7 @@ impl Checker<'_> {
                             1,
                             rules::UNKNOWN_FACTION
                                 .say(message)
+                                .about("region", name)
                                 .remedy("count the `Player` blocks from 0"),
                         ),
                     );
@@ -274,12 +299,14 @@ impl Checker<'_> {
         for (&line, _) in lines.iter().zip(&slots).filter(|(_, slot)| slot.is_none()) {
             self.report(
                 line,
-                rules::REGION_UNOWNED.say(format!("nobody owns `{}` at the start", name_of(line))),
+                rules::REGION_UNOWNED
+                    .say(format!("nobody owns `{}` at the start", name_of(line)))
+                    .about("region", name_of(line)),
             );
         }
         let totals = map.share_totals();
         for (slot, &player) in (0..).zip(&players).filter(|(_, player)| is_active(**player)) {
-            let first = slots.iter().position(|&own| own == Some(slot));
+            let first = slots.iter().position(|&owner| owner == Some(slot));
             let Some((first, sums)) = first.zip(totals.get(&slot)) else {
                 self.report(
                     player,
@@ -297,7 +324,10 @@ impl Checker<'_> {
                     name_of(player),
                     wrong.join(", ")
                 );
-                self.report(lines[first], rules::SHARES.say(message));
+                self.report(
+                    lines[first],
+                    rules::SHARES.say(message).about("faction", name_of(player)),
+                );
             }
         }
     }
@@ -306,13 +336,19 @@ impl Checker<'_> {
         let (map, mut names) = (self.map, BTreeSet::new());
         let Some(list) = map.city_list() else { return };
         for row in list.rows.iter().filter(|row| !names.insert(row.city.name.as_str())) {
-            self.findings.push(list.page.locate(
-                row.name.start,
-                rules::CITY_TWICE.say(format!("there is a city `{}` already", row.city.name)),
-            ));
+            self.findings.push(
+                list.page.locate(
+                    row.name.start,
+                    rules::CITY_TWICE
+                        .say(format!("there is a city `{}` already", row.city.name))
+                        .about("city", &row.city.name)
+                        .at_lon_lat(row.city.point().lon_lat()),
+                ),
+            );
         }
         let say = |rule: Rule, item: Item, what: &str| {
             rule.say(format!("this `{}` names `{}`, {what}", item.name(), name_of(item)))
+                .about("city", name_of(item))
         };
         for lines in [map.renames(), map.relocations()] {
             let mut seen = BTreeSet::new();

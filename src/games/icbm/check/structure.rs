@@ -117,7 +117,9 @@ impl Checker<'_> {
         {
             self.report(
                 root,
-                rules::INCOMPLETE.say_as(Severity::Warning, format!("the map has no `{name}`")),
+                rules::INCOMPLETE
+                    .say_as(Severity::Warning, format!("the map has no `{name}`"))
+                    .about("keyword", name),
             );
         }
         let Some(ownership) = self.map.entry("OwnershipMap") else { return };
@@ -128,7 +130,9 @@ impl Checker<'_> {
         for name in needed.filter(|name| !has(name)) {
             self.report(
                 ownership,
-                rules::INCOMPLETE.say(format!("`OwnershipMap` has no `{name}`")),
+                rules::INCOMPLETE
+                    .say(format!("`OwnershipMap` has no `{name}`"))
+                    .about("keyword", name),
             );
         }
     }
@@ -192,7 +196,8 @@ impl Checker<'_> {
             self.report(cities, finding.remedy("add `FromFile \"…\"`, or the cities and `END`"));
         }
         for limit in map.side(Side::AiConfig).into_iter().flat_map(|file| file.root().all("MAX")) {
-            if limit.arguments().len() == 1 && limit.all("for").all(|own| own.value(0).is_none()) {
+            if limit.arguments().len() == 1 && limit.all("for").all(|part| part.value(0).is_none())
+            {
                 let finding = rules::ARGUMENT.say("`MAX` lacks its number");
                 self.report(limit, finding.remedy("add it, or `for \"faction\"` and a number"));
             }
@@ -213,15 +218,18 @@ impl Checker<'_> {
                 true => "it runs on every load in the Cheats build",
                 false => "every player's game will generate the file again",
             };
-            let subject = if entry.span() == clause.span() {
+            let holder = if entry.span() == clause.span() {
                 "the map".to_owned()
             } else {
                 format!("`{}`", entry.name())
             };
-            let finding = self.unpublishable(
-                rules::GENERATE_LEFT,
-                format!("`{}` is left on {subject}: {effect}", clause.name()),
-            );
+            let finding = self
+                .unpublishable(
+                    rules::GENERATE_LEFT,
+                    format!("`{}` is left on {holder}: {effect}", clause.name()),
+                )
+                .about("keyword", entry.name())
+                .involving("keyword", clause.name());
             self.report(clause, finding);
         }
     }

@@ -139,7 +139,9 @@ fn stray_colours(
         let nearest = nearest.map(|(name, known)| format!("; the nearest is {known}, of `{name}`"));
         rules::PICTURE_COLOR
             .say(format!("{colour} is the colour of no {what}{}", nearest.unwrap_or_default()))
+            .about("colour", colour.to_string())
             .at_pixel(x, y)
+            .with_picture_size(picture.size().width, picture.size().height)
     };
     capped(firsts.into_iter().map(fault).collect())
 }
@@ -170,7 +172,9 @@ pub(crate) fn ownership_faults(picture: &Image, factions: &[(String, Color)]) ->
         Some(
             rules::PICTURE_CORNER
                 .say(format!("a pixel of `{name}` {trouble}"))
-                .at_pixel(pixel.x, pixel.y),
+                .about("faction", name)
+                .at_pixel(pixel.x, pixel.y)
+                .with_picture_size(picture.size().width, picture.size().height),
         )
     };
     let mut faults = stray_colours(picture, &labels, factions, "faction");

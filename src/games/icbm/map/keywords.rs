@@ -4,7 +4,7 @@ use serde_json::Value as Data;
 
 use super::edit::Edits;
 use super::{Faction, Map};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::settings::{self, ARGUMENTS};
 use crate::games::icbm::syntax::{Item, Keyword, Kind, Splice, Trait, lexer};
@@ -53,12 +53,7 @@ impl Map {
         }
         let mut edited = self.clone();
         edited.apply(edits);
-        let known: Vec<_> = self.faults().into_iter().map(|fault| fault.message).collect();
-        if let Some(fault) = edited
-            .faults()
-            .into_iter()
-            .find(|fault| fault.is_error() && !known.contains(&fault.message))
-        {
+        if let Some(fault) = Diagnostic::first_new_error(&self.faults(), edited.faults()) {
             return Err(rules::SETTING.say(format!("with these settings, {}", fault.message)));
         }
         *self = edited;

@@ -127,9 +127,7 @@ impl Map {
         // Saved games have more keys than the game's manual lists.
         if self.entry("UID").is_some() {
             let strange = [rules::UNKNOWN_KEYWORD.code, rules::MISPLACED.code];
-            let guessed = |fault: &Diagnostic| {
-                fault.remedy.as_ref().is_some_and(|remedy| remedy.ends_with('?'))
-            };
+            let guessed = |fault: &Diagnostic| fault.suggestion().is_some();
             for fault in
                 faults.iter_mut().filter(|fault| strange.contains(&&*fault.code) && !guessed(fault))
             {
@@ -143,6 +141,8 @@ impl Map {
         );
         faults.extend(self.city_list().into_iter().flat_map(|list| list.faults));
         faults.extend(self.unread.iter().cloned());
+        faults.extend(self.pages().filter_map(|(_, page)| page.conflict()));
+        Diagnostic::keep_only_conflicts(&mut faults);
         faults
     }
 

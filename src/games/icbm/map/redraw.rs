@@ -35,12 +35,10 @@ impl Map {
             return Err(error.remedy("make them with `map:borders():redraw(path)`"));
         }
         // Faults that the map had before are not this edit's to refuse.
-        let known: Vec<_> =
-            old.split().faults().into_iter().map(|(_, fault)| fault.message).collect();
-        let mut faults = new.split().faults().into_iter().map(|(_, fault)| fault);
-        faults
-            .find(|fault| fault.is_error() && !known.contains(&fault.message))
-            .map_or(Ok(()), Err)?;
+        let [before, after] = [&old, new].map(|borders| {
+            Vec::from_iter(borders.split().faults().into_iter().map(|fault| fault.1))
+        });
+        crate::diagnostic::Diagnostic::first_new_error(&before, after).map_or(Ok(()), Err)?;
 
         let mut edits = Edits::default();
         let (points, centres) = (self.sound_side(Side::Points)?, self.sound_side(Side::Centres)?);

@@ -9,8 +9,11 @@ use super::parser::{self, Argument, Node, Tree};
 use super::table::{Format, Keyword};
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{LineIndex, Text};
+use crate::files::{LineIndex, Text, merge_conflict};
 use crate::order::Order;
+
+/// A file that is not text can be one endless word.
+const MAX_SUBJECT_CHARS: usize = 60;
 
 /// Text to put in the place of a span.
 pub(crate) type Splice = (Span, String);
@@ -45,6 +48,11 @@ impl Page {
     pub fn locate(&self, offset: usize, finding: Diagnostic) -> Diagnostic {
         let lines = self.lines.get_or_init(|| LineIndex::new(self.content()));
         finding.in_file(&self.label).at(lines.position(self.content(), offset))
+    }
+
+    /// The finding for a file that has a merge conflict.
+    pub fn conflict(&self) -> Option<Diagnostic> {
+        merge_conflict(self.content()).map(|error| error.in_file(&self.label))
     }
 
     /// Applies edits whose spans do not overlap. New lines get the file's own line end.
@@ -121,12 +129,20 @@ impl Document {
 
     /// What is wrong with its grammar and its values.
     pub fn faults(&self) -> impl Iterator<Item = Diagnostic> {
-        self.tree().faults.iter().map(|(at, fault)| self.page.locate(*at, fault.clone()))
+        // The parser's faults are about the word at which it stumbled.
+        self.tree().faults.iter().map(|(at, fault)| {
+            let word = self.page.content()[*at..].split_whitespace().next().unwrap_or_default();
+            let word: String = word.chars().take(MAX_SUBJECT_CHARS).collect();
+            self.page.locate(*at, fault.clone().about("word", word))
+        })
     }
 
     /// The root, unless the file has an error.
     pub fn sound_root(&self) -> Result<Item<'_>> {
-        self.faults().find(Diagnostic::is_error).map_or(Ok(self.root()), Err)
+        self.page
+            .conflict()
+            .or_else(|| self.faults().find(Diagnostic::is_error))
+            .map_or(Ok(self.root()), Err)
     }
 
     pub fn splice(&mut self, splices: Vec<Splice>) {
@@ -217,13 +233,28 @@ impl<'a> Item<'a> {
 
     /// Places a finding at this keyword.
     pub fn locate(self, finding: Diagnostic) -> Diagnostic {
-        self.page.locate(self.node.span.start, finding)
+        self.page.locate(self.node.span.start, self.as_subject(finding))
     }
 
     /// Places a finding at one of its arguments.
     pub fn locate_argument(self, index: usize, finding: Diagnostic) -> Diagnostic {
         let span = self.arguments().get(index).map_or(&self.node.span, |argument| &argument.span);
-        self.page.locate(span.start, finding)
+        let finding = match self.text(index).filter(|_| finding.subject().is_none()) {
+            Some(text) => finding.involving("argument", text),
+            None => finding,
+        };
+        self.page.locate(span.start, self.as_subject(finding))
+    }
+
+    /// Makes this entry the subject of a finding that has none.
+    fn as_subject(self, finding: Diagnostic) -> Diagnostic {
+        match (self.name(), self.text(0)) {
+            _ if finding.subject().is_some() => finding,
+            ("", _) => finding,
+            ("Player", Some(name)) => finding.about("faction", name),
+            ("Terrain", Some(name)) => finding.about("terrain", name),
+            (keyword, _) => finding.about("keyword", keyword),
+        }
     }
 
     /// The edit that replaces one argument, if it is there.

@@ -219,7 +219,8 @@ impl<'a> CityList<'a> {
     }
 
     fn fault(&self, field: &Span, message: String, remedy: &str) -> Diagnostic {
-        self.page.locate(field.start, rules::CITY_LINE.say(message).remedy(remedy))
+        let finding = rules::CITY_LINE.say(message).about("text", self.text(field));
+        self.page.locate(field.start, finding.remedy(remedy))
     }
 
     fn row(&mut self, span: Span) -> Result<Row> {

@@ -15,7 +15,7 @@ use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
 use crate::games::paradox::edit::schema::Dialect;
 use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
-use crate::games::paradox::{Coordinate, Layers, codes};
+use crate::games::paradox::{Coordinate, Layers};
 
 /// A map, and the folders in which its pictures and scripts are found.
 #[derive(Clone, Serialize, Deserialize)]
@@ -84,9 +84,9 @@ pub(crate) fn with_folders<R>(
 }
 
 /// What the mod and the recipe ask not to hear of.
-fn policy<G: Editable>(layers: &Layers, ignore: &[String]) -> Result<Policy> {
-    let rules = [codes::RULES, G::RULES].concat();
-    let mut policy = Policy::of_mod(layers.source(0), &rules, true)?;
+fn policy(job: &Job, layers: &Layers, ignore: &[String]) -> Result<Policy> {
+    let rules = crate::games::rules();
+    let mut policy = Policy::of_mod(layers.source(0), &rules, true)?.with_recipe(job)?;
     ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
     Ok(policy)
 }
@@ -132,7 +132,7 @@ impl<G: Editable> Loaded<G> {
         self.with_layers(job, |layers| {
             let mut findings = self.fresh(layers)?.check(layers, references)?.findings;
             findings.extend(more);
-            policy::<G>(layers, ignore)?.apply(&mut findings);
+            policy(job, layers, ignore)?.apply(&mut findings);
             Ok(findings)
         })
     }
@@ -144,7 +144,7 @@ impl<G: Editable> Loaded<G> {
         folder: Option<String>,
     ) -> Result<(Report, Vec<Diagnostic>)> {
         let inspection = this.with_layers(job, |layers| {
-            let policy = policy::<G>(layers, &[])?;
+            let policy = policy(job, layers, &[])?;
             let map = this.fresh(layers)?;
             map.inspect(layers, &request.0, &mut |findings| _ = policy.apply(findings))
         })?;

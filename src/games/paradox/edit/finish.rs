@@ -8,7 +8,7 @@ use super::picture::{Half, compare};
 use super::plan::regressions;
 use super::{Area, ChangedIds, Editable, MapDraft, Need, RewriteLog, RewritePlan, codes, sight};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::files::{FileStatus, Source};
+use crate::files::{FileStatus, Policy, Source};
 use crate::games::paradox::{Entity, Layers};
 use crate::parallel;
 
@@ -96,18 +96,16 @@ impl<'a, G: Editable> Comparison<'a, G> {
         ))
     }
 
-    /// Adds the changed IDs and area to a plan, and with a scale the picture. Returns whether an ID
-    /// moved or came free, which changes the wording of old findings.
-    fn describe(&self, plan: &mut RewritePlan, scale: Option<u32>) -> Result<bool> {
-        let (mut provinces, mut all_ids, mut is_renumbered) = (BTreeSet::new(), Map::new(), false);
+    /// Adds the changed IDs and area to a plan, and with a scale the picture.
+    fn describe(&self, plan: &mut RewritePlan, scale: Option<u32>) -> Result<()> {
+        let (mut provinces, mut all_ids) = (BTreeSet::new(), Map::new());
         for &(entity, key) in G::ENTITIES {
             let ids = self.changed_ids(entity);
             provinces.extend(self.after.changed_provinces(entity, &ids));
             if !ids.moved.is_empty() {
                 let message = format!("{} IDs that moved: {}", entity.name(), ids.moved.len());
-                plan.findings.push(codes::IDS_MOVED.say(message));
+                plan.findings.push(codes::IDS_MOVED.say(message).about("kind", entity.name()));
             }
-            is_renumbered |= !ids.moved.is_empty() || !ids.removed.is_empty();
             all_ids.insert(key.to_owned(), json!(ids));
         }
         let area = Area::of_provinces(self.after, provinces.iter().copied());
@@ -122,7 +120,7 @@ impl<'a, G: Editable> Comparison<'a, G> {
             let [old, new] = G::halves(self, &provinces);
             plan.picture = new.map(|new| compare(old, new, area, scale)).transpose()?;
         }
-        Ok(is_renumbered)
+        Ok(())
     }
 }
 
@@ -136,7 +134,7 @@ impl<G: Editable> MapDraft<'_, G> {
                 format!("the new {name} has the ID {id} only until the base mod takes that");
             let remedy =
                 format!("add `{name}_id = {id}` to its operation, or `first_id` to a repainting");
-            self.log.notes.push(codes::ID_NOT_PINNED.say(message).remedy(remedy));
+            self.log.notes.push(codes::ID_NOT_PINNED.say(message).about(name, id).remedy(remedy));
         }
         self.finish(before, scale)
     }
@@ -167,18 +165,22 @@ impl<G: Editable> MapDraft<'_, G> {
             meaning: self.log.meaning.clone(),
             ..RewritePlan::default()
         };
-        let is_renumbered =
-            Comparison::new(before, &after, &self.log).describe(&mut plan, scale)?;
+        Comparison::new(before, &after, &self.log).describe(&mut plan, scale)?;
+        let origin = |kind: &str, id| match G::ENTITIES.iter().find(|pair| pair.0.name() == kind) {
+            Some(&(entity, _)) => self.log.origin(entity, id),
+            None => Some(id),
+        };
         // A bitmap that could not be read before hid its faults, and they are not this rewrite's.
         let were_hidden = before.geometry().is_none()
             && after.geometry().is_some()
             && original.find(&before.bitmap_path())?.is_some();
-        for finding in regressions(&old, &new, is_renumbered) {
+        for finding in regressions(&old, &new, &origin) {
             plan.findings.push(match were_hidden && finding.is_error() {
                 true => Diagnostic { severity: Severity::Warning, ..finding },
                 false => finding,
             });
         }
+        Policy::of_mod(original.source(0), &[], false)?.apply_to_remarks(&mut plan.findings);
         plan.judge(&old, &new);
         Ok(plan)
     }

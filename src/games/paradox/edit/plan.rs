@@ -1,12 +1,12 @@
 //! A finished rewrite that is not written yet, and the evidence for it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::codes::REWRITE_BLOCKED;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Key, Known, Likeness, Subject, remove_known};
 use crate::files::FileDiff;
 use crate::files::commit::Change;
 
@@ -107,40 +107,26 @@ impl Moves {
     }
 }
 
-/// The findings of `after` that `before` does not have. A finding stays the same one when only its
-/// line or its figures differ; with `renumbered`, its wording alone decides.
+/// The findings of `after` that `before` does not have. `origin` gives the ID that a record of some
+/// kind had before the rewrite, or none for a new record.
 pub(super) fn regressions(
     before: &[Diagnostic],
     after: &[Diagnostic],
-    renumbered: bool,
+    origin: &dyn Fn(&str, u32) -> Option<u32>,
 ) -> Vec<Diagnostic> {
-    fn wording(finding: &Diagnostic) -> String {
-        finding.message.replace(|c: char| c.is_ascii_digit(), "")
-    }
-    let keys: [fn(&Diagnostic) -> Option<String>; 4] = [
-        |finding| Some(finding.message.clone()),
-        |finding| Some(format!("{},{} {}", finding.x?, finding.y?, wording(finding))),
-        |finding| {
-            Some(format!("{}:{} {}", finding.file.as_ref()?, finding.line?, wording(finding)))
-        },
-        |finding| Some(wording(finding)),
-    ];
-    let (mut old, mut new): (Vec<_>, Vec<_>) = (before.iter().collect(), after.iter().collect());
-    for key in &keys[..if renumbered { 4 } else { 3 }] {
-        let key =
-            |finding: &Diagnostic| Some((finding.severity, finding.code.clone(), key(finding)?));
-        let mut unmatched = HashMap::<_, Vec<_>>::new();
-        for (at, finding) in old.iter().enumerate() {
-            unmatched.entry(key(finding)).or_default().push(at);
+    let with_old_ids = |finding: &Diagnostic| {
+        let mut known = Known::from(finding);
+        for Subject { kind, key } in &mut known.subjects {
+            if let Key::Id(id) = *key {
+                *key = origin(kind, id).map_or_else(|| "new".into(), Key::Id);
+            }
         }
-        let mut is_matched = vec![false; old.len()];
-        new.retain(|finding| {
-            let twin = key(finding).and_then(|key| unmatched.get_mut(&Some(key))?.pop());
-            twin.inspect(|&at| is_matched[at] = true).is_none()
-        });
-        old = old.into_iter().zip(is_matched).filter(|pair| !pair.1).map(|pair| pair.0).collect();
-    }
-    new.into_iter().cloned().collect()
+        known
+    };
+    let (known, mut new) = (Vec::from_iter(before.iter().map(Known::from)), after.to_vec());
+    let likenesses = [Likeness::Exact, Likeness::Subjects, Likeness::Pixel, Likeness::Line];
+    remove_known(&mut new, &known, &with_old_ids, &likenesses);
+    new
 }
 
 #[cfg(test)]
@@ -149,11 +135,14 @@ mod tests {
 
     #[test]
     fn an_old_error_excuses_only_itself() {
-        let error = |id: u32| {
-            Diagnostic::error("A", format!("state {id} is odd")).in_file(id.to_string()).at_line(1)
+        let error = |id: u32, words: &str| {
+            Diagnostic::error("A", words).about("state", id).in_file(id.to_string()).at_line(1)
         };
-        assert_eq!(regressions(&[error(1)], &[error(1).at_line(9)], false), []);
-        assert_eq!(regressions(&[error(1)], &[error(2)], false), [error(2)]);
-        assert_eq!(regressions(&[error(1)], &[error(2), error(3)], true).len(), 1);
+        let unmoved = |_: &str, id| Some(id);
+        assert_eq!(regressions(&[error(1, "a")], &[error(1, "b").at_line(9)], &unmoved), []);
+        assert_eq!(regressions(&[error(1, "a")], &[error(2, "a")], &unmoved), [error(2, "a")]);
+        let moved = |_: &str, id| Some(if id == 3 { 1 } else { id });
+        let after = [error(2, "a"), error(3, "a")];
+        assert_eq!(regressions(&[error(1, "a")], &after, &moved), [error(2, "a")]);
     }
 }

@@ -8,6 +8,9 @@ use super::codes;
 use crate::bind::schema::{entries, forms, is_required, only_value, snake_case, types, words};
 use crate::diagnostic::{Diagnostic, Result};
 
+/// The kind of subject of an error about a field that a request lacks.
+pub(crate) const MISSING_FIELD: &str = "missing field";
+
 /// How the fields of a request are spelt.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dialect {
@@ -60,6 +63,12 @@ impl Walk<'_> {
         let place =
             if self.place.is_empty() { "it".to_owned() } else { format!("`{}`", self.place) };
         codes::REQUEST_INVALID.say(format!("{place} {what}"))
+    }
+
+    /// The fault of an object that lacks a field. Its subject is that field's path.
+    fn lacks(&self, field: &str) -> Diagnostic {
+        let path = format!("{}.{field}", self.place);
+        self.fault(format!("lacks `{field}`")).about(MISSING_FIELD, path.trim_start_matches('.'))
     }
 
     fn inside(&self, step: &str, value: Value, schema: &Value) -> Result<Value> {
@@ -177,9 +186,7 @@ impl Walk<'_> {
         };
         let known: Vec<_> = forms.iter().flat_map(|form| words(&form["properties"][tag])).collect();
         let Some(given) = fields.get(tag).and_then(Value::as_str) else {
-            return Err(self
-                .fault(format!("lacks `{tag}`"))
-                .remedy(format!("give one of: {}", known.join(", "))));
+            return Err(self.lacks(tag).remedy(format!("give one of: {}", known.join(", "))));
         };
         Walk {
             dialect: self.dialect,
@@ -222,7 +229,7 @@ impl Walk<'_> {
         }
         match properties.keys().find(|name| is_required(form, name) && !result.contains_key(*name))
         {
-            Some(name) => Err(self.fault(format!("lacks `{}`", self.dialect.spell(name)))),
+            Some(name) => Err(self.lacks(&self.dialect.spell(name))),
             None => Ok(result.into()),
         }
     }

@@ -118,6 +118,7 @@ impl<'a> Workspace<'a> {
         let result = edit(&mut splices)?;
         let text = splices.finish();
         if text != *file.text {
+            file.conflict().map_or(Ok(()), Err)?;
             self.save(&file.path, &text)?;
         }
         Ok(result)

@@ -152,7 +152,13 @@ impl Scanned {
                 kind.name()
             );
             let position = self.script.position(mention.span.range().start);
-            Some(codes::REFERENCE_UNCERTAIN.say(message).in_file(&self.file.label).at(position))
+            let finding = codes::REFERENCE_UNCERTAIN.say(message).about(kind.name(), id);
+            Some(
+                finding
+                    .involving("text", self.excerpt(mention))
+                    .in_file(&self.file.label)
+                    .at(position),
+            )
         };
         self.mentions.iter().filter_map(doubt).collect()
     }

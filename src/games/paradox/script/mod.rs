@@ -57,7 +57,9 @@ impl Script {
             lines: OnceLock::new(),
         };
         let warning = |guess: parse::Guess| {
-            super::codes::SCRIPT_SYNTAX.say(guess.message).at(script.position(guess.offset))
+            let finding = super::codes::SCRIPT_SYNTAX.say(guess.message);
+            let part = if guess.is_brace { "brace" } else { "entry" };
+            finding.about("syntax", part).at(script.position(guess.offset))
         };
         script.warnings = guesses.into_iter().map(warning).collect();
         if let Some(at) = first_brace {

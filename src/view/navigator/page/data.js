@@ -11,7 +11,9 @@ import { byId } from "./dom.js";
  * @typedef {{name: string, of_cell: number[], classes: LayerClass[], kind: number, picture: string | null}} Layer
  * @typedef {{points: Point[], width: number, color: string}} Line
  * @typedef {{name: string, color: string, marker: string, points: Point[], captions: string[], lines: Line[], shown: boolean}} Overlay
- * @typedef {{severity: string, code: string, message: string, remedy?: string, file?: string, line?: number, x?: number, y?: number}} Finding
+ * @typedef {{kind: string, id?: number, key?: string}} Subject
+ * @typedef {{file?: string, line?: number, x?: number, y?: number, picture?: string, pictureSize?: Point, lon?: number, lat?: number}} Place
+ * @typedef {{severity: string, code: string, message: string, remedy?: string, subject?: Subject, related?: Subject[]} & Place} Finding
  * @typedef {object} Data
  * @property {string} title
  * @property {{width: number, height: number, runs: string}} cells

@@ -56,7 +56,9 @@ export function figure(number) {
 }
 
 /** @param {import("./data.js").Finding} finding */
-export function placeOf({ file, line, x, y }) {
+export function placeOf({ file, line, x, y, picture, lon, lat }) {
   const text = [file, line].filter((part) => part !== undefined).join(":");
-  return [text, x === undefined ? "" : `pixel ${x}, ${y}`].filter(Boolean).join(" · ");
+  const pixel = x === undefined ? "" : `pixel ${x}, ${y}${picture ? ` of ${picture}` : ""}`;
+  const degrees = lon === undefined ? "" : `lon ${lon.toFixed(2)}°, lat ${lat?.toFixed(2)}°`;
+  return [text, pixel || degrees].filter(Boolean).join(" · ");
 }

@@ -136,18 +136,72 @@ export function lookUp(x, y, reach) {
   select(choice, { around: around.includes(choice) ? around : [choice, ...around], spot: [x, y] });
 }
 
-/** @param {import("./data.js").Finding} finding */
+/**
+ * The pixel of this map at a finding's place, if it has one.
+ * @param {import("./data.js").Finding} finding
+ * @returns {import("./data.js").Point | null}
+ */
+function pixelOf({ x, y, pictureSize, lon, lat }) {
+  if (lon !== undefined && lat !== undefined && data.coordinates === "lon_lat") {
+    const column = Math.floor(((lon + 180) / 360) * width);
+    const row = Math.floor(((90 - lat) / 180) * height);
+    return [((column % width) + width) % width, Math.max(0, Math.min(row, height - 1))];
+  }
+  if (x === undefined || y === undefined) return null;
+  const [pictureWidth, pictureHeight] = pictureSize ?? [width, height];
+  if (x >= pictureWidth || y >= pictureHeight) return null;
+  /** @type {(at: number, scale: number) => number} The first pixel of the map that lies under one of the picture. */
+  const scaled = (at, scale) => Math.min(Math.round(at * scale), Math.floor((at + 0.5) * scale));
+  return [scaled(x, width / pictureWidth), scaled(y, height / pictureHeight)];
+}
+
+/**
+ * The record that a finding is about: its subject, or else the one that its line defines.
+ * @param {import("./data.js").Finding} finding
+ * @returns {Choice | undefined}
+ */
+function recordOf({ subject, file, line }) {
+  const wanted = String(subject?.id ?? subject?.key);
+  let best;
+  let bestScore = 0;
+  for (const [kindIndex, kind] of data.kinds.entries()) {
+    // A page may shorten a kind's name, as "Region" for "strategic region".
+    const isKind = ` ${subject?.kind}`.endsWith(` ${kind.name.toLowerCase()}`);
+    for (const [index, { id, name, keys, source }] of kind.records.entries()) {
+      const isSubject = isKind && (id === wanted || (subject?.key && (name === wanted || keys?.includes(wanted))));
+      const score = (isSubject ? 2 : 0) + (source === `${file}:${line}` ? 1 : 0);
+      if (score > bestScore) [best, bestScore] = [/** @type {Choice} */ ([kindIndex, index]), score];
+    }
+  }
+  return best;
+}
+
+/**
+ * Shows a finding with its record, and flies to its place.
+ * @param {import("./data.js").Finding} finding
+ */
 export function showFinding(finding) {
-  const { severity, message, remedy, x, y } = finding;
+  const { severity, message, remedy } = finding;
   const note = element("div", `note ${severity}`, element("p", "", message), element("code", "", placeOf(finding)));
   if (remedy) note.append(element("p", "dim", `To fix it: ${remedy}`));
-  scene.pin = x !== undefined && y !== undefined && x < width && y < height ? [x, y] : null;
-  scene.selected = null;
-  const around = scene.pin ? recordsOf(cellAt(...scene.pin)) : [];
-  if (around.length > 0) select(around[0], { around, note });
+  const pixel = pixelOf(finding);
+  Object.assign(scene, { pin: pixel, selected: null });
+  const around = pixel ? recordsOf(cellAt(...pixel)) : [];
+  const record = recordOf(finding) ?? around[0];
+  const isThere = around.some(([kind, index]) => kind === record[0] && index === record[1]);
+  if (record) select(record, isThere ? { around, note } : { note });
   else showCard([note]);
   selection = { finding };
   if (scene.pin) flyToPixel(scene.pin, 10);
+  else if (scene.selected) flyToBox(scene.selected.box);
+}
+
+/**
+ * What makes a finding the same one in another version of the map.
+ * @param {import("./data.js").Finding} finding
+ */
+function identityOf({ code, file, subject, related }) {
+  return JSON.stringify([code, file, subject, related]);
 }
 
 /**
@@ -173,7 +227,8 @@ export function deselect() {
  * @param {Selection} earlier
  */
 export function reselect({ record, finding, entry }) {
-  const same = data.findings?.find((own) => own.code === finding?.code && own.message === finding.message);
+  const alike = finding ? (data.findings?.filter((other) => identityOf(other) === identityOf(finding)) ?? []) : [];
+  const same = alike.find((other) => finding && placeOf(other) === placeOf(finding)) ?? alike[0];
   if (same) return showFinding(same);
   const { classes, of_cell } = data.layers[scene.layer];
   const number = classes.findIndex((own) => own.name === entry) + 1;
