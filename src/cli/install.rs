@@ -58,7 +58,11 @@ struct Rebuild {
 }
 
 /// The mod's folder that `path` means, and the build that makes it, if there is one.
-fn locate(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<(PathBuf, Option<Rebuild>)> {
+fn locate(
+    arguments: &Arguments,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<(PathBuf, Option<Rebuild>)> {
+    let path = arguments.path.as_path();
     let NamedRecipe { file: recipe, default_out: out } = recipe_at(path.to_owned());
     if recipe.is_file() {
         let real = |recipe: &Path| recipe.canonicalize().ok();
@@ -69,7 +73,11 @@ fn locate(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<(PathBuf, Option<R
     }
     let Some(built) = Built::holding(path)? else { return Ok((path.to_owned(), None)) };
     let recipe = recipe_of(&built);
-    if recipe.is_none() {
+    if recipe.is_none() && built.origin.is_some() && !arguments.no_build {
+        let message = "the recipe that built this mod has moved, so the mod may be out of date";
+        return Err(Diagnostic::error("INSTALL_NOT_BUILT", message)
+            .remedy("name the recipe, or add --no-build to install the mod as it is"));
+    } else if recipe.is_none() {
         let message = "the recipe that built this mod was not found, so it is installed as it is";
         let note = Diagnostic::info("INSTALL_NOT_BUILT", message);
         notes.push(note.remedy("if you have the recipe, build this folder with it once"));
@@ -129,7 +137,7 @@ fn documents(game: &'static dyn Game, given: Option<&Path>) -> Result<PathBuf> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let mut findings = Vec::new();
-    let (source, rebuild) = locate(&arguments.path, &mut findings)?;
+    let (source, rebuild) = locate(arguments, &mut findings)?;
     let mut text = String::new();
     let sources = rebuild.as_ref().map(|rebuild| folder_of(&rebuild.recipe)).unwrap_or_default();
     if let Some(rebuild) = rebuild.filter(|_| !arguments.no_build) {

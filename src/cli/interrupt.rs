@@ -1,5 +1,7 @@
 //! Ctrl+C: ends any command at once, but lets files that are being replaced arrive first.
 
+use std::io::{Write, stderr};
+
 use super::reply::{Format, Reply};
 use crate::diagnostic::Diagnostic;
 use crate::files::{Uninterrupted, interrupt::between_changes};
@@ -13,7 +15,10 @@ pub(super) fn handle(format: Format) {
         between_changes(|| {
             let error = Diagnostic::error("CANCELLED", "stopped by Ctrl+C");
             match format {
-                Format::People => eprintln!("\nStopped. No file is left half written."),
+                // The terminal may have gone, and the process must end all the same.
+                Format::People => {
+                    _ = writeln!(stderr(), "\nStopped. No file is left half written.")
+                }
                 Format::Json => _ = Reply::from(error.remedy("run it again")).send(format),
             }
             std::process::exit(INTERRUPTED)

@@ -10,8 +10,6 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// `chardetng` takes its hint as a country's domain. Any Western European one favours Windows-1252.
 const WESTERN_HINT: &[u8] = b"fr";
-/// The two dashes and the ellipsis of Windows-1252.
-const DASHES: [u8; 3] = [0x96, 0x97, 0x85];
 /// The Windows code pages that `encoding_rs` has, but not under the label `cp` and their number.
 const CODE_PAGES: [(&str, &str); 9] = [
     ("874", "windows-874"),
@@ -64,14 +62,7 @@ impl Charset {
             return Self(UTF_8);
         }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        // A row of Western dashes is also valid Japanese, and says nothing of the language.
-        let has_letters = |word: &&[u8]| {
-            word.is_ascii() || word.iter().any(|byte| !byte.is_ascii() && !DASHES.contains(byte))
-        };
-        for word in bytes.split_inclusive(|&byte| byte < b'0' || byte == b';').filter(has_letters) {
-            detector.feed(word, false);
-        }
-        detector.feed(&[], true);
+        detector.feed(bytes, true);
         Self(detector.guess(Some(WESTERN_HINT), Utf8Detection::Deny))
     }
 

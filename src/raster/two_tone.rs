@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Color, Image};
+use super::{Color, Image, Size};
 use crate::order::Order;
 
 /// Colours this close in every channel count as one.
@@ -27,14 +27,21 @@ fn rgb(color: Color) -> [i32; 3] {
     [0, 1, 2].map(|channel| color.0[channel].into())
 }
 
-/// Blue is water and green is land on every map.
-fn side_by_hue(color: Color) -> Option<Side> {
-    let [red, green, blue] = rgb(color);
-    if blue > red + HUE_LEAD && blue + HUE_LEAD > green {
-        Some(Side::Water)
-    } else {
-        (green > red && green >= blue + HUE_LEAD).then_some(Side::Land)
+impl Side {
+    /// Blue is water and green is land on every map.
+    pub fn by_hue(color: Color) -> Option<Self> {
+        let [red, green, blue] = rgb(color);
+        if blue > red + HUE_LEAD && blue + HUE_LEAD > green {
+            Some(Self::Water)
+        } else {
+            (green > red && green >= blue + HUE_LEAD).then_some(Self::Land)
+        }
     }
+}
+
+fn is_grey(color: Color) -> bool {
+    let [red, green, blue] = rgb(color);
+    red.max(green).max(blue) - red.min(green).min(blue) <= HUE_LEAD
 }
 
 /// How far a colour lies along the way from `from` to `to`, from 0 to 1.
@@ -89,11 +96,21 @@ impl Palette {
 }
 
 impl Image {
+    /// Whether three quarters of the pixels along the picture's four edges pass the test.
+    fn is_framed_by(&self, test: &dyn Fn(Color) -> bool) -> bool {
+        let Size { width, height } = self.size();
+        let across = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
+        let down = (0..height).flat_map(|y| [(0, y), (width - 1, y)]);
+        let passed = across.chain(down).filter(|&(x, y)| test(self.get(x, y))).count();
+        passed * 2 >= 3 * (width + height) as usize
+    }
+
     /// The picture in black and white, with `white` the side that is to be white. Soft edges stay grey.
     ///
     /// Paint on transparency is the side `paint`. Of two plain colours, blue is water and green is
-    /// land, or else the lighter is the side `white`. Where blue is the commonest of many colours,
-    /// all the others are land. `None` means that the picture is to be read by its brightness.
+    /// land; or else land is painted on the colour of the edges; or else the lighter is the side
+    /// `white`. Among many colours, blue is water if it is the commonest or is round the edges.
+    /// `None` means that brightness decides.
     pub(crate) fn two_tone(&self, white: Side, paint: Side) -> Option<Self> {
         let palette = Palette::of(self);
         let first = palette.colors.first()?.0;
@@ -114,21 +131,33 @@ impl Image {
             }))
         };
         let opacity = |color: Color| f32::from(color.0[3]) / 255.0;
-        let is_blue = |color| side_by_hue(color) == Some(Side::Water);
+        let is_blue = |color| Side::by_hue(color) == Some(Side::Water);
         let others = palette.count(&|color| !is_near(color, first));
-        let is_on_blue = is_blue(first)
-            && palette.count(&|color| !is_blue(color)) * 20
-                > palette.count(&is_blue).min(palette.clear_pixels);
+        let (blue, not_blue) = (palette.count(&is_blue), palette.count(&|color| !is_blue(color)));
+        let is_sea = |color| !is_clear(color) && is_blue(color);
+        if palette.clear_pixels > not_blue && not_blue * 20 <= blue && self.is_framed_by(&is_sea) {
+            // The sea is painted, and the land is left transparent.
+            return repaint(Side::Water, &opacity);
+        }
+        let is_on_blue = (is_blue(first) || self.is_framed_by(&is_sea))
+            && not_blue * 20 > blue.min(palette.clear_pixels);
         if palette.clear_pixels > others && !is_on_blue {
             return if is_near(first, Color::WHITE) { None } else { repaint(paint, &opacity) };
         }
         if let Some(second) = second.filter(|&second| palette.is_plain(first, second)) {
-            // Land ranks above no hue, and that above water. Between equals, brightness decides.
+            // A light and a dark grey are a mask, like white and black.
+            let is_mask = is_grey(first)
+                && is_grey(second)
+                && first.is_brighter(127) != second.is_brighter(127);
+            // Land ranks above no hue, and that above water. Then the edges decide, and then brightness.
             let rank = |color| {
                 let brightness: i32 = rgb(color).iter().sum();
                 let hue =
-                    side_by_hue(color).map_or(0, |side| if side == Side::Land { 1 } else { -1 });
-                (hue, if white == Side::Land { brightness } else { -brightness })
+                    Side::by_hue(color).map_or(0, |side| if side == Side::Land { 1 } else { -1 });
+                let is_backdrop = paint == Side::Land
+                    && !is_mask
+                    && self.is_framed_by(&|edge| is_near(edge, color));
+                (hue, !is_backdrop, if white == Side::Land { brightness } else { -brightness })
             };
             let (land, water) =
                 if rank(first) > rank(second) { (first, second) } else { (second, first) };

@@ -139,6 +139,7 @@ local function write_list(given, name, products)
       optional = product.optional,
       rewritten = product.rewritten,
       models = product.models,
+      drawing = product.drawing,
     }
   end
   output.write(

@@ -25,6 +25,7 @@ local value = keywords.value
 ---@field optional? string[] What it may have written too.
 ---@field rewritten? string[] Text files that it writes over, whose copies would hide ours.
 ---@field models? { folder: string, cities: table<string, string> } For city models, the digest of each city.
+---@field drawing? string For a mask, the SVG file that it is made from.
 ---@field lacks? string A source that the game would need, and the map does not have.
 ---@field request table The keywords that make the game generate it.
 ---@field stand_in? table The keywords that name the stock Earth's files in its place.
@@ -64,6 +65,7 @@ local function masks(survey)
         run = 1,
         inputs = digests[number],
         files = { file, file .. ".cmap" },
+        drawing = stem .. ".svg",
         request = { [mask.keyword] = { ["Generate from"] = { value = stem .. ".png", SVG = stem .. ".svg" } } },
         stand_in = { set = { [mask.keyword] = stock.keywords[mask.keyword] } },
       }

@@ -491,3 +491,36 @@ fn a_map_with_runs_left_is_counted_and_drawn_as_it_will_be() {
     assert_eq!([&run.json["counts"]["players"], &run.json["counts"]["regions"]], [3, regions]);
     assert!(!project.read("seen/navigator.html").contains("Stand-in"));
 }
+
+#[test]
+fn masks_with_other_coasts_are_not_adopted_however_new_the_files_are() {
+    let project = Project::new();
+    project.run(&["init", "icbm-painted", "."]).ok();
+    let recipe = project.read("build.lua");
+    let deliver = |from: &str| {
+        for (path, bytes) in project.tree(from).into_iter().filter(|file| file.0.contains(".vec")) {
+            project.write(&format!("{GAME}/{path}"), bytes);
+        }
+    };
+    // Our own binaries stand for the game's.
+    project.write(
+        "own.lua",
+        recipe.replace("id = \"MyMap\",", "id = \"MyMap\", write_binaries = true,"),
+    );
+    project.run(&["own.lua", "--out", "before"]).ok();
+    let mut water = image::open(project.path("SRC/water.png")).unwrap().into_luma8();
+    let (left, top, side) = (water.width() / 2, water.height() * 5 / 6, water.height() / 20);
+    for at in 0..side * side {
+        water[(left + at % side, top + at / side)] = [0].into();
+    }
+    water.save(project.path("SRC/water.png")).unwrap();
+    project.run(&["own.lua", "--out", "after"]).ok();
+
+    modder(&project).run(&[]).ok();
+    deliver("before");
+    let refused = modder(&project).adopt(&[]);
+    let message = refused.finding("ICBM_MADE_TOO_EARLY")["message"].as_str().unwrap();
+    assert!(message.contains("other coasts"), "{message}");
+    deliver("after");
+    modder(&project).adopt(&[]).ok();
+}

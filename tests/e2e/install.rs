@@ -253,6 +253,11 @@ fn install_builds_first() {
     assert_eq!(installed(), "ICBM MOD \"elsewhere\"");
     project.run(&["install", "m", "--name", "x", "--force", "--no-build"]).ok();
     assert_eq!(installed(), "ICBM MOD \"build/m\"");
+
+    std::fs::rename(project.path("m"), project.path("moved")).unwrap();
+    let install = ["install", "elsewhere", "--name", "x", "--force", "--no-build"];
+    assert_eq!(project.run(&install[..5]).finding("INSTALL_NOT_BUILT")["severity"], "error");
+    project.run(&install).ok();
 }
 
 #[test]

@@ -175,6 +175,32 @@ fn other_recipe(
     })
 }
 
+/// What to say when a folder has no list of outputs, and yet has files that this build replaces. An
+/// earlier build may have made them, and then its other files would mix with the new ones.
+fn leftovers(
+    disk: &Disk<'_>,
+    before: &Manifest,
+    plan: &OutputPlan,
+    outputs: &Outputs,
+) -> Option<Diagnostic> {
+    if !before.files.is_empty() || plan.clear.is_empty() {
+        return None;
+    }
+    let mut others = disk.files_under("");
+    others.retain(|file| {
+        let is_hidden = file.starts_with('.');
+        !is_hidden && !outputs.contains_key(&path::fold(file)) && !plan.clear.contains_key(file)
+    });
+    let message = format!(
+        "the output folder has no list of outputs, so files of an earlier build cannot be told from \
+        yours: this build does not make `{}`, one of {} such files",
+        others.first()?,
+        others.len()
+    );
+    let remedy = "if a build made them, delete the output folder and build again";
+    Some(Diagnostic::warning("OUTPUT_MANIFEST", message).remedy(remedy))
+}
+
 /// A note for each manual step whose files stay as they are while the rest of the mod changes.
 fn left_behind(after: &Manifest, publication: &Publication<'_>) -> Vec<Diagnostic> {
     let mut steps = HashSet::new();
@@ -269,11 +295,13 @@ pub(super) fn plan(
         }
         plan.write.push(new.clone());
     }
-    for path in disk.in_other_case(publication.files).into_iter().chain(disk.blocking) {
+    let blocking = std::mem::take(&mut disk.blocking);
+    for path in disk.in_other_case(publication.files).into_iter().chain(blocking) {
         plan.clear.entry(path).or_insert(Keep::Foreign);
     }
     let takeover = other_recipe(root, before, &plan, publication);
-    plan.findings.extend(takeover);
+    let leftovers = leftovers(&disk, before, &plan, publication.files);
+    plan.findings.extend(takeover.into_iter().chain(leftovers));
 
     if !plan.write.is_empty() || !plan.clear.is_empty() {
         plan.findings.extend(left_behind(&plan.after, publication));

@@ -152,6 +152,18 @@ impl Table {
                 return Err(problem(lines.line(start), message, &remedy));
             }
             cells.resize(header.len(), String::new());
+            let is_digits =
+                |cell: &str| cell.strip_prefix('-').unwrap_or(cell).parse::<u64>().is_ok();
+            let is_split = |&at: &usize| {
+                header[at].is_empty() && is_digits(&cells[at - 1]) && is_digits(&cells[at])
+            };
+            if let Some(at) = (1..header.len()).find(is_split).filter(|_| delimiter == b',') {
+                let number = cells[at - 1..=at].join(",");
+                let message =
+                    format!("`{number}` may be one number, or run into a column with no name");
+                let remedy = "put quotation marks round the number, or give that column a name";
+                return Err(problem(lines.line(start), message, remedy));
+            }
             if header.len() > 1 && cells.iter().zip(&header).all(|(a, b)| same_name(a, b)) {
                 continue;
             }

@@ -35,6 +35,8 @@ fn is_title_over(row: Row, lower: Row, data: &[Row]) -> bool {
         count if is_comment(row) => count < filled(lower),
         1 => filled(lower) > 1 && (is_all_words || names_more_data),
         count if count > filled(lower) || !is_all_words => false,
+        // A row that names each of three columns or more is a header, even if some names are years.
+        count if count == filled(lower) && count > 2 => false,
         // As in `Cities,2024`: the number heads numbers, and yet a word stands between them.
         _ if named.any(|column| is_number(cell(row, column)) && mostly(column, is_number)) => true,
         count => {

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::mask::{Navigation, Outlines, Passable, globe};
 use super::rules;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{
@@ -16,6 +17,7 @@ use crate::files::{
 };
 use crate::games::Adopted;
 use crate::order::Order;
+use crate::raster::Surface;
 
 const VERSION: u32 = 1;
 /// The products of the run that is due.
@@ -41,6 +43,8 @@ struct Product {
     #[serde(default)]
     rewritten: Vec<String>,
     models: Option<Models>,
+    /// The source of a mask, in the built mod.
+    drawing: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -240,6 +244,28 @@ fn harvest<'a>(
     Ok(Harvest { shelf, binaries, rewritten: present(&product.rewritten)?, is_shelved })
 }
 
+/// Fails if a mask that the game made has other coasts than the drawing in `out`. A file's time can
+/// mislead, as after a backup is restored. A mask that we cannot read is left to `check`.
+fn compare_mask(product: &Product, game: &Folder, out: &Path) -> Result<()> {
+    let (Some(drawing), Some(file)) = (&product.drawing, product.files.first()) else {
+        return Ok(());
+    };
+    let read = |bytes: Vec<u8>| Navigation::read(&bytes, Passable::Water).ok();
+    let Some(made) = game.read(file)?.and_then(read) else { return Ok(()) };
+    let drawn = Outlines::from_svg(&Folder::open(out, "")?.require(drawing)?, None)?;
+    let size = globe(2048)?;
+    let sides =
+        made.outlines().land(size).combine(&drawn.land(size), |made, drawn| made ^ drawn)?;
+    // The file does not say which side is land, and the game may smooth a coast by a pixel or two.
+    let [same, different] =
+        [0, 1].map(|side| sides.mask(|found| found == side).shrink(2.0, Surface::Cylinder).count());
+    if same.min(different) == 0 {
+        return Ok(());
+    }
+    let message = format!("the game made this mask from other coasts than those of `{drawing}`");
+    Err(rules::MADE_TOO_EARLY.say(message).in_file(game.label(file)))
+}
+
 /// Since when the game has had the request in `list`. What it made earlier is from other inputs.
 ///
 /// Fails if the game has a copy of the mod that asks for something else than `out` does.
@@ -281,8 +307,14 @@ pub(crate) fn adopt(
     let (mut harvests, mut refusal) = (Vec::new(), None::<Diagnostic>);
     for (file, list) in &lists {
         let asked = if force { None } else { asked_since(&game, out, file)? };
-        let of_product =
-            |product| harvest(Shelf::new(recipe_folder, &list.map, product)?, &game, asked, force);
+        let of_product = |product| {
+            let found =
+                harvest(Shelf::new(recipe_folder, &list.map, product)?, &game, asked, force)?;
+            if !force && !found.is_shelved {
+                compare_mask(product, &game, out)?;
+            }
+            Ok(found)
+        };
         match list.products.iter().map(of_product).collect::<Result<Vec<_>>>() {
             Ok(ready) => harvests.extend(ready),
             Err(error) => refusal = refusal.or(Some(error)),

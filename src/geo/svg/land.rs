@@ -11,7 +11,7 @@ use crate::geo::region::Region;
 use crate::geo::shapes::ring_area;
 use crate::geo::{Kind, Point, Shape};
 use crate::order::IntoMap;
-use crate::raster::Color;
+use crate::raster::{Color, Side};
 
 /// Colours that differ by no more than this in each channel count as one.
 const TOLERANCE: u8 = 32;
@@ -45,6 +45,16 @@ fn color_of(paint: &Paint) -> Color {
         Paint::Pattern(_) => None,
     };
     color.map_or(Color::rgb(160, 160, 160), |color| Color::rgb(color.red, color.green, color.blue))
+}
+
+/// Whether some of a shape's corners are inside another shape, which is given with its bounds.
+fn lies_on(shape: &Shape, (other, bounds): (&Shape, (Point, Point))) -> bool {
+    let ring = &shape.parts[0];
+    ring.iter().step_by(ring.len().div_ceil(16).max(1)).any(|&point| {
+        point.is_within(bounds)
+            && other.contains(point)
+            && !other.points().any(|corner| corner == point)
+    })
 }
 
 /// The land and the covered area of layers that are painted in order. `true` stands for land.
@@ -139,6 +149,10 @@ impl Drawing {
         match self.backdrop() {
             Some(_) if has_white && is_like(lowest, Color::BLACK) => Palette::Light,
             Some(_) if is_white && colors == 0 => Palette::Light,
+            Some(_) if Side::by_hue(lowest) == Some(Side::Land) => {
+                let sea = fills.iter().find(|&&color| Side::by_hue(color) == Some(Side::Water));
+                Palette::AllBut(*sea.unwrap_or(&lowest))
+            }
             Some(_) => Palette::AllBut(lowest),
             // More colours than a lake and a note make it a map of countries, of which one is white.
             None if is_white && colors <= 2 => Palette::Light,
@@ -159,26 +173,41 @@ impl Drawing {
         }
     }
 
-    /// Whether each filled figure is land, by its number.
-    fn roles(&self) -> BTreeMap<usize, bool> {
-        let (palette, mut roles) = (self.palette(), BTreeMap::new());
-        let mut land_below: Vec<(&Shape, (Point, Point))> = Vec::new();
+    /// The numbers of the blue figures that lie on or under a green one: lakes and seas. In a drawing
+    /// with many colours there are none, since there a blue figure is a country.
+    fn blue_waters(&self) -> BTreeSet<usize> {
+        let (mut blue, mut green, mut colors) = (Vec::new(), Vec::new(), BTreeSet::new());
         for number in self.filled() {
             let figure = &self.figures[number];
             let color = figure.fill().unwrap_or(Color::BLACK);
-            let is_on_land = |point: Point| {
-                land_below.iter().any(|(land, bounds)| {
-                    point.is_within(*bounds)
-                        && land.contains(point)
-                        && !land.points().any(|corner| corner == point)
-                })
-            };
+            let Some(bounds) = Point::bounds(figure.shape.points()) else { continue };
+            match Side::by_hue(color) {
+                Some(Side::Water) => blue.push((number, (&figure.shape, bounds))),
+                Some(Side::Land) => green.push((&figure.shape, bounds)),
+                None => _ = colors.insert(color),
+            }
+        }
+        blue.retain(|&(_, water)| {
+            colors.len() <= 2
+                && green.iter().any(|&land| lies_on(water.0, land) || lies_on(land.0, water))
+        });
+        blue.into_iter().map(|(number, _)| number).collect()
+    }
+
+    /// Whether each filled figure is land, by its number.
+    fn roles(&self) -> BTreeMap<usize, bool> {
+        let (palette, mut roles) = (self.palette(), BTreeMap::new());
+        let (waters, mut land_below) = (self.blue_waters(), Vec::new());
+        for number in self.filled() {
+            let figure = &self.figures[number];
+            let color = figure.fill().unwrap_or(Color::BLACK);
             let is_land = match palette {
+                _ if waters.contains(&number) => false,
                 Palette::Light => color.is_brighter(127),
                 Palette::AllBut(sea) => !is_like(color, sea),
                 Palette::All => {
-                    let step = figure.shape.parts[0].len().div_ceil(16);
-                    !figure.is_white() || !figure.shape.points().step_by(step).any(is_on_land)
+                    !figure.is_white()
+                        || !land_below.iter().any(|&land| lies_on(&figure.shape, land))
                 }
             };
             if is_land {

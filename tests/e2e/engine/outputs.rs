@@ -269,6 +269,11 @@ fn a_lost_or_damaged_list_of_outputs_is_restored() {
     build(&project, &["--set", "path=new.txt"]).finding("OUTPUT_MANIFEST");
     assert_eq!(Vec::from_iter(project.tree("build/r").keys()), ["b.txt", "new.txt"]);
     assert_eq!(project.read("build/r/b.txt"), "2");
+
+    std::fs::remove_dir_all(project.path("build/r/.icbm-run")).unwrap();
+    let run = build(project.write("b", "3"), &["--force"]);
+    let message = run.finding("OUTPUT_MANIFEST")["message"].as_str().unwrap();
+    assert!(message.contains("`new.txt`"), "{message}");
 }
 
 #[test]

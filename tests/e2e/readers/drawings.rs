@@ -72,6 +72,16 @@ fn fills_order_rules_and_lines_count() {
             "#.##.#",
             "<path fill='green' d='WEST'/><path fill='navy' d='M80 20H100V60H80Z'/><circle cx='50' cy='40' r='9' fill='white'/><circle cx='130' cy='40' r='9' fill='white'/>",
         ),
+        ("#.#...", "<path fill='green' d='WEST'/><circle cx='50' cy='40' r='9' fill='blue'/>"),
+        (
+            "#.#...",
+            "<rect width='160' height='80' fill='navy'/><path fill='green' d='WEST'/><circle cx='50' cy='40' r='9' fill='skyblue'/>",
+        ),
+        ("...###", "<rect width='160' height='80' fill='green'/><path fill='blue' d='WEST'/>"),
+        (
+            "###...",
+            "<rect width='160' height='80' fill='white'/><rect width='160' height='80' fill='blue'/><path fill='green' d='WEST'/>",
+        ),
         ("######", "<path fill='white' d='M10 20H150V60H10Z'/>"),
         ("###...", "<path fill='none' stroke='black' d='WEST'/>"),
     ] {

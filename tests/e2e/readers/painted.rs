@@ -35,7 +35,11 @@ fn land_is_found_in_any_two_colours_and_on_transparency() {
         (black, clear, &[world, icbm]),
         (navy, clear, &[world, icbm]),
         (white, black, &[world]),
-        (brown, black, &[world]),
+        (brown, black, &[world, icbm]),
+        (brown, white, &[world, icbm]),
+        ([192, 192, 192, 255], white, &[world, icbm]),
+        ([34, 34, 34, 255], [245, 236, 208, 255], &[world, icbm]),
+        (clear, navy, &[world, icbm]),
         (black, white, &[icbm]),
     ] {
         let picture =
@@ -49,6 +53,18 @@ fn land_is_found_in_any_two_colours_and_on_transparency() {
             assert_eq!(count, island, "{land:?} on {sea:?}, {reader}");
         }
     }
+}
+
+#[test]
+fn a_pale_sea_is_water_though_the_land_has_more_pixels_and_many_colours() {
+    let colors = [[170, 210, 240], [32, 96, 32], [32, 96, 32], [107, 74, 43], [128, 112, 32]];
+    let is_edge = |x: u32, y: u32| !(1..81).contains(&x) || !(1..21).contains(&y);
+    let color = |x, y| colors[if is_edge(x, y) { 0 } else { 1 + x as usize % 4 }].into();
+    let picture = RgbImage::from_fn(82, 22, color);
+    let project = Project::new();
+    project.write("a.png", saved(picture, ImageFormat::Png));
+    let land = "require('image').load('a.png'):two_tone('land'):threshold():count()";
+    assert_eq!(value(&project, land), 80 * 20);
 }
 
 #[test]

@@ -149,6 +149,10 @@ fn the_header_is_told_from_a_title() {
         value(&project, "require('tables').load('a.csv')[2]"),
         json!({ "name": "Riga", "1936": "LAT" })
     );
+    project.write("a.csv", "name,1990,2000\nOslo,n/a,unknown\nBergen,3,4\n");
+    assert_eq!(value(&project, "require('tables').load('a.csv')[1].name"), "Oslo");
+    project.write("a.csv", "name,population,\nOslo,700,000\n");
+    assert_refused(&step(&project, "require('tables').load('a.csv')"), "TABLE_DAMAGED", "700,000");
 }
 
 #[test]
@@ -209,7 +213,7 @@ fn the_likeliest_encoding_is_used_and_named() {
     use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
     let project = Project::new();
     for (encoding, name) in [
-        (WINDOWS_1252, "————"),
+        (WINDOWS_1252, "München ————"),
         (WINDOWS_1252, "São Paulo Tromsø Þórshöfn"),
         (WINDOWS_1251, "Москва Казань Самара Новосибирск Екатеринбург"),
         (WINDOWS_1253, "Αθήνα Θεσσαλονίκη Πάτρα Ηράκλειο Λάρισα"),
