@@ -133,7 +133,7 @@ crate::diagnostic::rules! { "":
     INSTALL_DESCRIPTOR Error "The launcher lists only mods that have a descriptor.mod." "give the mod one, with at least a name";
     INSTALL_FOREIGN Error "Another mod is installed under this name." "choose another --name, or add --force to replace it";
     INSTALL_LEFT_OUT Warning "Some files were not installed, because Windows cannot hold their names." "give each file a plain name of its own";
-    INSTALL_NOT_BUILT Info "The recipe that built this mod was not found, so the mod was installed without a fresh build." "if you have the recipe, build this folder with it once";
+    INSTALL_NOT_BUILT Error "The recipe that built this mod was not found, so the mod cannot be built afresh." "name the recipe, or add --no-build to install the mod as it is";
     INSTALL_NO_GAME Error "The game has no folder in Documents yet." "start the game once, or name its folder with --documents";
     INSTALL_OPTIONS Info "`install` built the mod again with the options of the last build." "give --set to choose others";
     INSTALL_ROOT Error "`install` builds the mod again, and the last build had a root that is not granted now." "add the same --root to this command";
