@@ -86,7 +86,6 @@ pub(super) fn not_a_library(origin: &Origin) -> Diagnostic {
 
 /// Reads TOML. An error is `fault`, with the cause and the place filled in.
 pub(super) fn parse_toml<T: DeserializeOwned>(text: &str, fault: Diagnostic) -> Result<T> {
-    crate::files::merge_conflict(text).map_or(Ok(()), Err)?;
     toml::from_str(text).map_err(|error| {
         let offset = error.span().unwrap_or_default().start;
         Diagnostic { message: format!("{}: {}", fault.message, error.message()), ..fault }
@@ -195,6 +194,7 @@ impl Manifest {
     }
 
     fn from_text(text: Text) -> Result<Self> {
+        crate::files::merge_conflict(&text.content).map_or(Ok(()), Err)?;
         let stored: Stored =
             parse_toml(&text.content, invalid("the manifest cannot be read", SYNTAX_REMEDY))?;
         let lines = LineIndex::new(&text.content);
