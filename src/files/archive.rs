@@ -1,4 +1,4 @@
-//! ZIP archives whose bytes depend on nothing but their files.
+//! Writes reproducible ZIP archives: the same files always give the same bytes.
 
 use std::io::{Cursor, Write};
 
@@ -7,7 +7,7 @@ use zip::write::SimpleFileOptions;
 use super::{io_error, path};
 use crate::diagnostic::Result;
 
-/// An archive of these files, in this order.
+/// Packs the files into a ZIP archive, in the given order.
 pub(crate) fn zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Vec<u8>> {
     let options = SimpleFileOptions::default()
         .last_modified_time(zip::DateTime::DEFAULT)

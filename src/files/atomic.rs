@@ -1,4 +1,4 @@
-//! Writes that leave the old file or the new one, never half of either.
+//! Atomic writes, which leave either the old file or the new one, never a partial file.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -29,12 +29,13 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-/// Replaces `target` with `bytes`, creating its folder if need be.
+/// Replaces `target` with `bytes`, creating its folder if needed.
 pub(crate) fn write_atomic(target: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(target, |file| file.write_all(bytes))
 }
 
-/// As [`write_atomic`], and waits until the bytes are on the disk: for what cannot be made again.
+/// Like [`write_atomic`], but waits until the bytes are on disk. Use it for files that cannot be
+/// generated again.
 pub(crate) fn write_durable(target: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(target, |file| file.write_all(bytes).and_then(|()| file.sync_data()))
 }

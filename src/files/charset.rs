@@ -1,6 +1,6 @@
 //! Decodes the text files that users write: tables, lists, JSON and Lua.
 //!
-//! These are only read. A game's files, which may be written back, are a [`super::Text`].
+//! These files are only read. Game files may also be written back, so they use [`super::Text`].
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::LineIndex;
 use crate::diagnostic::{Diagnostic, Result};
 
-/// `chardetng` takes its hint as a country's domain. Any Western European one favours Windows-1252.
+/// `chardetng` takes a top-level domain as its hint. Any Western European one favours Windows-1252.
 const WESTERN_HINT: &[u8] = b"fr";
 /// The Windows code pages that `encoding_rs` has, but not under the label `cp` and their number.
 const CODE_PAGES: [(&str, &str); 9] = [
@@ -56,7 +56,7 @@ impl Charset {
         })
     }
 
-    /// The likeliest encoding of some bytes.
+    /// Guesses the encoding of `bytes`.
     pub fn guess(bytes: &[u8]) -> Self {
         if str::from_utf8(bytes).is_ok() {
             return Self(UTF_8);
@@ -66,7 +66,7 @@ impl Charset {
         Self(detector.guess(Some(WESTERN_HINT), Utf8Detection::Deny))
     }
 
-    /// The note that names a guessed encoding, unless that is Unicode.
+    /// A note that tells the user which encoding was guessed. Unicode needs no note.
     pub fn note(self) -> Option<Diagnostic> {
         let message = format!("the file is not Unicode, and is read as {}", self.0.name());
         let remedy = "if its letters look wrong, save it as UTF-8, or set `encoding`, as in encoding = \"windows-1250\"";
@@ -84,7 +84,8 @@ pub(crate) struct Decoded {
 }
 
 impl Decoded {
-    /// Decodes by the file's byte order mark, or else as `charset`, or else as is likeliest.
+    /// Decodes a file. The encoding comes from its byte order mark, then from `charset`, and is
+    /// guessed if there is neither.
     ///
     /// Valid UTF-8 wins over a code page: one setting may cover several files, and a user may save
     /// one of them again as UTF-8.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::Text;
 
 const CONTEXT: u32 = 3;
-/// The equal lines that are compared before the first change and after the last, since a hunk may
-/// slide among them.
+/// How many equal lines are kept before the first change and after the last, because the diff
+/// algorithm may shift a hunk into them.
 const MARGIN: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub(crate) struct FileDiff {
     pub path: String,
     pub status: FileStatus,
     pub binary: bool,
-    /// Lines.
+    /// The number of added lines.
     pub added: u32,
     pub removed: u32,
     #[serde(skip)]
@@ -41,7 +41,8 @@ fn content(bytes: Option<&[u8]>) -> Option<String> {
     memchr::memchr(0, content.as_bytes()).is_none().then_some(content)
 }
 
-/// How many bytes two files surely share at their start, and how many others at their end.
+/// Lower bounds for the lengths of the common prefix and suffix of two files. The two do not
+/// overlap.
 pub(crate) fn shared_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     const BLOCK: usize = 1024;
     let is_same = |(a, b): &(&[u8], &[u8])| a == b && a.len() == BLOCK;
@@ -50,7 +51,8 @@ pub(crate) fn shared_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     (head, tails.take_while(is_same).count() * BLOCK)
 }
 
-/// The parts of two texts that hold their differences, and the number of lines before those.
+/// Cuts most of the common prefix and suffix off two texts. Also returns the number of lines cut
+/// from the start.
 fn trimmed<'a>(before: &'a str, after: &'a str) -> ([&'a str; 2], u32) {
     let old = before.as_bytes();
     let (head, tail) = shared_ends(old, after.as_bytes());
@@ -91,7 +93,7 @@ impl FileDiff {
     }
 }
 
-/// Writes hunks that lie near each other as one. `skipped` lines come before the input.
+/// Writes neighbouring hunks as one hunk. `skipped` is the number of lines before `input`.
 fn write_hunks(text: &mut String, input: &InternedInput<&str>, hunks: &[Hunk], skipped: u32) {
     let (first, last) = (&hunks[0], &hunks[hunks.len() - 1]);
     let lead = first.before.start.min(CONTEXT);

@@ -1,4 +1,4 @@
-//! A [`Source`] on disk, with no way out by `..` or a link.
+//! A [`Source`] on disk. Neither `..` nor a link can reach outside it.
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -23,7 +23,7 @@ struct Child {
 enum BadLink {
     Outside,
     Dangling,
-    /// To a folder that contains it.
+    /// The link points to a folder that contains the link.
     Loop,
 }
 
@@ -48,7 +48,7 @@ impl BadLink {
 
 /// A folder on disk. Each directory is listed once, so make a new `Folder` to see new files.
 ///
-/// Folders whose names differ only in case read as one, as they would once copied to Windows.
+/// Folders whose names differ only in case are read as one folder, as on Windows.
 pub(crate) struct Folder {
     root: PathBuf,
     label: String,
@@ -76,14 +76,14 @@ impl Folder {
         })
     }
 
-    /// Treats these canonical paths as absent, and with them each folder that holds nothing else.
+    /// Hides these canonical paths, and any folder that holds nothing else.
     #[must_use]
     pub(crate) fn hiding(mut self, hidden: &[PathBuf]) -> Self {
         self.hidden = hidden.iter().filter(|path| !self.root.starts_with(path)).cloned().collect();
         self
     }
 
-    /// Treats every file or folder as absent whose name fails a test.
+    /// Hides every file or folder whose name `is_shown` rejects.
     #[must_use]
     pub(crate) fn showing(self, is_shown: fn(&str) -> bool) -> Self {
         Self { is_shown, ..self }
@@ -124,7 +124,8 @@ impl Folder {
             let item = item?;
             let (mut kind, mut target, mut bad_link) = (item.file_type()?, item.path(), None);
             let Ok(name) = item.file_name().into_string() else { continue };
-            // What is hidden is a folder, and this one is not in it.
+            // Only folders are hidden, and the listed folder is not inside one, so its files are
+            // all shown.
             let may_be_hidden = !kind.is_file();
             if kind.is_symlink() {
                 match target.canonicalize() {
@@ -136,7 +137,7 @@ impl Folder {
                         };
                         target = real;
                     }
-                    // Editors mark an open file so.
+                    // Editors use a dangling dot-link as the lock of an open file.
                     Err(_) if name.starts_with('.') => continue,
                     Err(_) => bad_link = Some(BadLink::Dangling),
                 }
@@ -154,7 +155,7 @@ impl Folder {
         Ok(listing)
     }
 
-    /// Everything that `path` can mean, its exact spelling first.
+    /// Every entry that matches `path` when case is ignored, the exact spelling first.
     fn matches(&self, path: &str) -> Result<Vec<Entry>> {
         let path = path::normalize(path)?;
         let mut found = vec![Entry::new(String::new(), true)];
@@ -192,7 +193,7 @@ impl Source for Folder {
         let mut entries = Vec::new();
         for folder in self.matches(folder)?.iter().filter(|entry| entry.is_dir) {
             let listing = self.listing(&folder.path)?;
-            // A bad link stays in, so that whoever reads everything is told of it. A loop adds nothing.
+            // Bad links are listed, so that reading them reports the error. Loops are left out.
             let children =
                 listing.values().flatten().filter(|child| child.bad_link != Some(BadLink::Loop));
             entries.extend(

@@ -1,4 +1,4 @@
-//! Lets a process end on request, but not in the middle of changing files.
+//! Delays a requested exit of the process until no files are being changed.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -9,7 +9,7 @@ fn changes() -> MutexGuard<'static, usize> {
     CHANGES_UNDER_WAY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// While one lives, [`between_changes`] waits. They may nest.
+/// A guard that makes [`between_changes`] wait until it is dropped. Guards may nest.
 #[must_use]
 pub(crate) struct Uninterrupted(());
 
@@ -30,7 +30,7 @@ impl Drop for Uninterrupted {
     }
 }
 
-/// Runs `action` once no change is under way, and lets none begin meanwhile.
+/// Runs `action` once no change is in progress, and blocks new changes while it runs.
 #[cfg(feature = "cli")]
 pub(crate) fn between_changes<T>(action: impl FnOnce() -> T) -> T {
     let _quiet = ENDED.wait_while(changes(), |changes| *changes > 0);

@@ -10,7 +10,7 @@ use crate::order::Order;
 /// Files held in memory: built-in libraries, planned edits, test fixtures.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Memory {
-    /// Folded path to stored spelling and bytes.
+    /// The stored spelling and the bytes of each file, by its lower-case path.
     files: BTreeMap<String, (String, Cow<'static, [u8]>)>,
 }
 

@@ -1,4 +1,5 @@
-//! Sources for planning a change: one with edits laid over it, and one that notices others' edits.
+//! Two sources used to plan a change: one applies edits in memory, and the other detects files that
+//! changed after they were read.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -27,12 +28,13 @@ impl Edits {
         self.0.values().map(|(path, bytes)| (path.as_str(), bytes.as_ref().map(|bytes| &bytes[..])))
     }
 
-    /// A source as it is with these edits.
+    /// A view of `under` with these edits applied.
     pub fn over<'a>(&'a self, under: &'a dyn Source) -> Overlay<'a> {
         Overlay { edits: self, under }
     }
 
-    /// The entries directly in a normalized folder that written files make, some more than once.
+    /// The entries that the written files add directly to a normalized folder. May contain
+    /// duplicates.
     fn children(&self, folder: &str) -> impl Iterator<Item = Entry> {
         let prefix = if folder.is_empty() { String::new() } else { path::fold(folder) + "/" };
         let depth = folder.split_terminator('/').count() + 1;
@@ -97,7 +99,7 @@ struct Seen {
     folders: BTreeMap<String, Vec<Entry>>,
 }
 
-/// A source that remembers what was first read from it.
+/// A source that records the first result of each read, to detect later changes.
 pub(crate) struct Watched<'a> {
     source: &'a dyn Source,
     seen: Mutex<Seen>,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 
-/// The longest path that is written.
+/// The longest path that may be written, in bytes.
 const MAX_LENGTH: usize = 1024;
 
 /// Cleans a path as a user wrote it. Fails if it is absolute or climbs above where it starts.
@@ -27,12 +27,12 @@ pub(crate) fn normalize(path: &str) -> Result<String> {
     Ok(parts.join("/"))
 }
 
-/// The form in which two spellings of one path are equal.
+/// Folds the letter case of a path, so that different spellings compare equal.
 pub(crate) fn fold(path: &str) -> String {
     path.to_lowercase()
 }
 
-/// `name` under `folder`; either may be empty.
+/// Joins a folder and a name. Either may be empty.
 pub(crate) fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() || name.is_empty() {
         format!("{folder}{name}")
@@ -46,7 +46,7 @@ pub(crate) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
-/// A canonical path as people and other programs write it: without Windows' `\\?\`.
+/// Removes Windows' `\\?\` prefix from a canonical path, for display and for other programs.
 pub(crate) fn for_people(place: &Path) -> PathBuf {
     match place.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
         Some(rest) => {
@@ -56,12 +56,12 @@ pub(crate) fn for_people(place: &Path) -> PathBuf {
     }
 }
 
-/// Gives each folder one spelling, the first that is met, as Windows does.
+/// Gives each folder the spelling that was seen first, as Windows does.
 #[derive(Default)]
 pub(crate) struct Spellings(std::collections::HashMap<String, String>);
 
 impl Spellings {
-    /// A normalized path with its folders spelt as they were first.
+    /// Respells the folders of a normalized path as they were first seen.
     pub fn unified(&mut self, path: &str) -> String {
         let (folder, name) = split(path);
         if folder.is_empty() {

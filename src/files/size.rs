@@ -1,4 +1,4 @@
-//! How large a file may be. Each is read whole, and text takes many times its size once parsed.
+//! Limits on file size. Files are read whole, and parsed text takes many times the file's size.
 
 use std::path::Path;
 
@@ -6,11 +6,11 @@ use super::io_error;
 use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_MEBIBYTES: u64 = 2048;
-/// The largest text of a real map, its unit positions, has about a tenth of this.
+/// The largest text file of a real map, the unit positions, is about a tenth of this.
 const MAX_TEXT_MEBIBYTES: u64 = 128;
 const TEXT_ENDINGS: [&str; 7] = ["txt", "csv", "yml", "map", "mod", "asset", "lua"];
 
-/// Fails if the file that messages call `name` is too large at this many bytes.
+/// Fails if `bytes` is over the size limit for a file called `name`.
 pub(crate) fn check_size(name: &str, bytes: u64) -> Result<()> {
     let ending = name.rsplit_once('.').unwrap_or_default().1;
     let is_text = TEXT_ENDINGS.iter().any(|text| text.eq_ignore_ascii_case(ending));
@@ -26,7 +26,7 @@ pub(crate) fn check_size(name: &str, bytes: u64) -> Result<()> {
         .remedy("crop or split it first"))
 }
 
-/// The bytes of the file at `place`, which messages call `name`.
+/// Reads the file at `place`. Messages call it `name`.
 pub(crate) fn read_file(place: &Path, name: &str) -> Result<Vec<u8>> {
     let failed = |error| io_error("read the file", name, &error);
     check_size(name, place.metadata().map_err(failed)?.len())?;

@@ -68,7 +68,8 @@ pub(crate) trait Source: Send + Sync {
         Ok(self.read(path)?.map(Text::from_bytes))
     }
 
-    /// Every file under a folder, at any depth, sorted by path. Dot-named folders are left out.
+    /// Every file under a folder, at any depth, sorted by path. Folders whose names start with a
+    /// dot are skipped.
     fn walk(&self, folder: &str) -> Result<Vec<Entry>> {
         let (mut files, mut pending) = (Vec::new(), self.list(folder)?);
         while let Some(entry) = pending.pop() {
@@ -83,7 +84,7 @@ pub(crate) trait Source: Send + Sync {
     }
 }
 
-/// One folder of a [`Source`], as a source of its own.
+/// Presents one folder of a [`Source`] as a separate source.
 pub(crate) struct Subfolder<'a> {
     parent: &'a dyn Source,
     folder: String,

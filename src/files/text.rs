@@ -35,13 +35,13 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    /// Text to be saved in the given way.
+    /// Creates a text that will be saved with the given encoding.
     pub fn new(content: impl Into<String>, encoding: Encoding, bom: bool) -> Self {
         Self { content: content.into(), encoding, bom }
     }
 
-    /// Decodes any bytes. The games know UTF-8 and Windows-1252. UTF-16 with a byte order mark is
-    /// read too, so that a check can name it and go on.
+    /// Decodes any bytes. The games read UTF-8 and Windows-1252. UTF-16 with a byte order mark is
+    /// decoded too, so that a check can report it and continue.
     pub fn from_bytes(mut bytes: Vec<u8>) -> Self {
         let utf16 = match bytes.split_first_chunk() {
             Some(([0xFF, 0xFE], rest)) => Some((UTF_16LE, Encoding::Utf16Le, rest)),
@@ -67,7 +67,7 @@ impl Text {
         }
     }
 
-    /// The same, but a file that is not text is an error.
+    /// Like [`Self::from_bytes`], but fails if the file is not text.
     pub fn decode(bytes: Vec<u8>) -> Result<Self> {
         let text = Self::from_bytes(bytes);
         text.require_text().map(|()| text)
@@ -78,12 +78,12 @@ impl Text {
         refuse_nul(&self.content)
     }
 
-    /// The characters of a user's file, for a reader that has nowhere to put a note.
+    /// Decodes a user's file and discards the note about a guessed encoding.
     pub(crate) fn plain(bytes: Vec<u8>) -> Result<String> {
         Decoded::new(&bytes, None).map(|decoded| decoded.text)
     }
 
-    /// The file's bytes. Fails when Windows-1252 has no place for a character.
+    /// Encodes the text. Fails if the encoding is Windows-1252 and lacks one of the characters.
     pub fn encode(&self) -> Result<Vec<u8>> {
         self.require_text()?;
         let utf16 = |unit: fn(u16) -> [u8; 2]| {

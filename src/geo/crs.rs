@@ -1,4 +1,4 @@
-//! Coordinate systems in well-known text, as `.prj` files have them.
+//! Reads coordinate systems in well-known text (WKT), the format of `.prj` files.
 
 /// The number in the first node of this name, such as the 2.33 of `PRIMEM["Paris",2.33]`.
 fn number(wkt: &str, node: &str) -> Option<f64> {

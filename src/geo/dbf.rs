@@ -97,7 +97,7 @@ fn declared(cpg: Option<&[u8]>, language: u8) -> Option<String> {
     }
 }
 
-/// A field has a fixed width, which may cut its last letter in two. That part is dropped.
+/// Decodes a field. Its fixed width may cut the last character in two; that character is dropped.
 fn decode(bytes: &[u8], charset: Charset) -> Option<String> {
     let mut decoder = charset.0.new_decoder_without_bom_handling();
     let mut text =
@@ -123,7 +123,7 @@ fn cell(kind: u8, value: String) -> Cell {
     }
 }
 
-/// The rows, and a note if their encoding had to be guessed and is not Unicode.
+/// Reads the rows. Also returns a note if the encoding was guessed and is not Unicode.
 pub(super) fn read(
     dbf: &[u8],
     cpg: Option<&[u8]>,

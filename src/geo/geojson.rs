@@ -60,7 +60,7 @@ fn in_feature(index: usize, properties: Option<&JsonObject>, error: Diagnostic) 
     Diagnostic { message: format!("feature {}{name}: {}", index + 1, error.message), ..error }
 }
 
-/// What is wrong with a file that is sound JSON but not GeoJSON.
+/// The error for a file that is valid JSON but not GeoJSON.
 fn explain(json: &Value) -> Diagnostic {
     if json["type"] == "Topology" {
         return Diagnostic::error("SHAPES_FORMAT", "this is TopoJSON, not GeoJSON")

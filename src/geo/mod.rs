@@ -1,4 +1,4 @@
-//! Points, lines and areas on a map, their file formats, and the way to and from pictures.
+//! Points, lines and areas on a map, their file formats, and conversion to and from pictures.
 //!
 //! Everything is in map coordinates: x runs from 0 at the west edge to 1 at the east edge, and y
 //! from 0 at the north edge to 1 at the south edge.
@@ -51,8 +51,8 @@ impl Shapes {
         land.map(|land| (land, None)).map_err(|error| error.or_in_file(source.label(path)))
     }
 
-    /// Reads a GeoJSON, SVG, `.shp` or `.shapes` file, by the ending of its name. The note names
-    /// the encoding of its text, if that was guessed and is not Unicode.
+    /// Reads a GeoJSON, SVG, `.shp` or `.shapes` file, chosen by extension. Also returns a note if
+    /// the text's encoding was guessed and is not Unicode.
     pub fn read(
         source: &dyn Source,
         path: &str,

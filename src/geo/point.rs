@@ -1,4 +1,4 @@
-//! A place on the map, and its measures on the plane and on the sphere.
+//! A point on the map, and distances on the plane and on the sphere.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,8 @@ impl Point {
         Self::new((lon + 180.0) / 360.0, (90.0 - lat) / 180.0)
     }
 
-    /// The same, for numbers from a user, which may be in some other unit or the wrong way round.
+    /// Like [`Self::from_lon_lat`], but checks the range, because a user's numbers may be swapped
+    /// or in another unit.
     pub(crate) fn from_degrees(lon: f64, lat: f64) -> Result<Self> {
         if lon.abs() <= 540.0 && lat.abs() <= 90.001 {
             return Ok(Self::from_lon_lat(lon, lat.clamp(-90.0, 90.0)));
@@ -98,7 +99,7 @@ impl Point {
         (a.x - self.x) * (b.y - self.y) - (a.y - self.y) * (b.x - self.x)
     }
 
-    /// Equal for equal places, and ordered.
+    /// A key for hashing and sorting, equal for equal points.
     pub(crate) fn key(self) -> (u64, u64) {
         ((self.x + 0.0).to_bits(), (self.y + 0.0).to_bits())
     }
@@ -108,7 +109,7 @@ impl Point {
         (low.x..=high.x).contains(&self.x) && (low.y..=high.y).contains(&self.y)
     }
 
-    /// The corners of the box round some points: north-west, then south-east.
+    /// The bounding box of some points, as its north-west and south-east corners.
     pub(crate) fn bounds(points: impl IntoIterator<Item = Self>) -> Option<(Self, Self)> {
         points.into_iter().map(|point| (point, point)).reduce(|(low, high), (point, _)| {
             (

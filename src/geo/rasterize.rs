@@ -1,4 +1,4 @@
-//! Draws shapes into label maps and masks. A pixel belongs to what holds its middle.
+//! Draws shapes into label maps and masks. A pixel belongs to the shape that contains its centre.
 
 use super::shapes::crossing;
 use super::{Kind, Point, Shape, Shapes};
@@ -10,7 +10,8 @@ fn first_past(at: f64, count: u32) -> u32 {
     whole.saturating_add(u32::from(f64::from(whole) < at - 0.5)).min(count)
 }
 
-/// The whole turns east by which a shape must be repeated for the part past an edge to show.
+/// The horizontal offsets, in map widths, at which a shape is drawn so that it wraps round the
+/// edges.
 fn turns(shape: &Shape, surface: Surface) -> impl Iterator<Item = f64> {
     let bounds = surface.wraps().then(|| Point::bounds(shape.points())).flatten();
     let (west, east) = bounds.map_or((0.0, 1.0), |(low, high)| (low.x, high.x));
@@ -33,7 +34,8 @@ impl Shapes {
                 labels.push(label);
                 let place = |point: Point| Point::new((point.x + turn) * width, point.y * height);
                 for (a, b) in shape.edges() {
-                    // From the top, so that both sides of a border round alike.
+                    // Order the ends from the top, so that both sides of a border are rounded
+                    // identically.
                     let edge = if a.y < b.y { (place(a), place(b)) } else { (place(b), place(a)) };
                     for y in first_past(edge.0.y, size.height)..first_past(edge.1.y, size.height) {
                         let x = crossing(edge, f64::from(y) + 0.5).unwrap_or(edge.0.x);
@@ -90,7 +92,7 @@ fn draw_segment(mask: &mut Mask, a: Point, b: Point, radius: f64) {
         return;
     }
     for y in around(a.y, b.y, size.height) {
-        // Only the stretch that is within the radius of this row can reach it.
+        // Only the part of the segment within `radius` of this row can cover it.
         let middle = f64::from(y) + 0.5;
         let x_at = |y: f64| a.towards(b, ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0)).x;
         let (from, to) =

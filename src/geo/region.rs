@@ -8,7 +8,8 @@ use i_overlay::i_float::int::point::IntPoint;
 
 use super::Point;
 
-/// Steps across the map. Integer coordinates make the result the same on every machine.
+/// The number of integer steps across the map. Integer coordinates give the same result on every
+/// machine.
 const STEPS: f64 = (1_u64 << 32) as f64;
 /// Points are clamped to this many map widths, which keeps them within the library's range.
 const FARTHEST: f64 = 1e5;

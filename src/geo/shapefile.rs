@@ -35,8 +35,8 @@ fn read_record(record: &Record) -> Result<Shape> {
     }
 }
 
-/// The shapes, in the order of the index if there is one. A GIS that edits a shape may store it
-/// anew at the end of the file, and then only the index tells which record is current.
+/// Reads the shapes, in the order of the index if there is one. A GIS may append an edited shape to
+/// the file, and then only the index tells which record is current.
 fn read_shapes(shp: &[u8], shx: Option<&[u8]>) -> Result<Vec<Shape>> {
     let unreadable = |cause| damaged("shapefile", cause);
     let read = |(index, record): (usize, Result<Record, shapefile::Error>)| {
@@ -58,7 +58,8 @@ fn read_shapes(shp: &[u8], shx: Option<&[u8]>) -> Result<Vec<Shape>> {
 }
 
 impl Shapes {
-    /// Reads a shapefile in degrees. `beside` reads the file of the same name with another ending.
+    /// Reads a shapefile in degrees. `beside` reads the file with the same name and another
+    /// extension.
     pub(super) fn from_shapefile(
         shp: &[u8],
         beside: &dyn Fn(&str) -> Result<Option<Vec<u8>>>,

@@ -27,7 +27,7 @@ pub(crate) struct Shape {
     pub kind: Kind,
     /// Its rings, lines or lists of points.
     pub parts: Vec<Vec<Point>>,
-    /// What is known about it.
+    /// The feature's attributes, by name.
     pub properties: BTreeMap<String, Cell>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn ring_area(ring: &[Point]) -> f64 {
     ring_edges(ring).map(|(a, b)| ring[0].turn(b, a)).sum::<f64>() / 2.0
 }
 
-/// Where an edge passes the height `y`, its lower end left out.
+/// The x at which an edge crosses the height `y`. The end with the larger y is excluded.
 pub(super) fn crossing((a, b): (Point, Point), y: f64) -> Option<f64> {
     ((a.y <= y) != (b.y <= y)).then(|| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y))
 }
@@ -59,10 +59,11 @@ fn encloses(edges: impl Iterator<Item = (Point, Point)>, point: Point) -> bool {
     edges.filter_map(|edge| crossing(edge, point.y)).filter(|&x| x <= point.x).count() % 2 == 1
 }
 
-/// A ring with its area and its box.
+/// A ring with its area and bounding box.
 type Measured<'a> = (f64, (Point, Point), &'a [Point]);
 
-/// For each ring, the last one before it that holds it. An edge visits only the rings at its height.
+/// For each ring, the last earlier ring that contains it. Each edge is tested only against rings at
+/// its height.
 fn parents(rings: &[Measured]) -> Vec<Option<usize>> {
     let probe = |ring: &[Point]| ring[0].towards(ring[1 % ring.len()], 0.5);
     let mut probes: Vec<_> = rings.iter().map(|ring| probe(ring.2)).zip(0..).collect();
@@ -169,7 +170,7 @@ impl Shape {
         polygons
     }
 
-    /// Its share of the flat map.
+    /// The area, as a fraction of the flat map.
     #[cfg(test)]
     pub fn area(&self) -> f64 {
         let net = |rings: &Vec<&[Point]>| {
@@ -179,7 +180,8 @@ impl Shape {
         self.polygons().iter().map(net).sum()
     }
 
-    /// A point inside this area and far from its edges, on a map of that width over height.
+    /// A point inside this area and far from its edges. `aspect` is the map's width divided by its
+    /// height.
     pub fn inner_point(&self, aspect: f64) -> Option<Point> {
         const ROWS: u32 = 32;
         const TRIES_A_SPAN: u32 = 8;

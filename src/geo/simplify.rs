@@ -1,8 +1,8 @@
-//! Takes points out of shapes without changing what touches what.
+//! Removes points from shapes while preserving their topology.
 //!
-//! Equal points are one vertex, so a shared border is simplified once. The vertex whose triangle
-//! with its two neighbours is smallest goes first (Visvalingam and Whyatt), and only if that
-//! triangle holds no other vertex, which is what rules out new crossings.
+//! Equal points are one vertex, so a shared border is simplified once. The vertex that forms the
+//! smallest triangle with its neighbours is removed first (Visvalingam and Whyatt). It is removed
+//! only if that triangle contains no other vertex, which prevents new crossings.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
@@ -10,16 +10,16 @@ use std::f64::consts::PI;
 
 use super::{Kind, Point, Shapes};
 
-/// An island is missed more than a cape of its size.
+/// Removing an island costs this much more than removing a cape of the same area.
 const RING_WEIGHT: f64 = 2.0;
 
-/// How far [`Shapes::simplify`] may go. Lengths are shares of the map's width.
+/// The limits of [`Shapes::simplify`]. Lengths are fractions of the map's width.
 #[derive(Clone, Debug)]
 pub(crate) struct Simplify {
-    /// Points go as long as no outline moves farther than this.
+    /// Points are removed as long as no outline moves farther than this.
     pub tolerance: f64,
-    /// Then more go, whole small rings too, until this many are left or none can. A shared point
-    /// counts once.
+    /// More points, and whole small rings, are then removed until this many are left or none can be
+    /// removed. A shared point counts once.
     pub max_points: usize,
     /// Places that stay on their side of every outline.
     pub keep: Vec<Point>,
@@ -55,13 +55,13 @@ enum State {
 }
 
 struct Vertex {
-    /// In map widths both ways.
+    /// The position, with both x and y measured in map widths.
     at: Point,
     state: State,
-    /// The neighbours of a free vertex, as they are and as they were.
+    /// The current neighbours of a free vertex. `first_links` has the original ones.
     links: [u32; 2],
     first_links: [u32; 2],
-    /// What it is queued under; other entries for it are stale.
+    /// The cost of its latest queue entry. Entries with another cost are stale.
     cost: u32,
 }
 
@@ -118,7 +118,7 @@ struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    /// Also gives the vertex of each point of each line and ring, in order.
+    /// Also returns the vertex number of each point of each line and ring, in order.
     fn new(shapes: &Shapes, options: &'a Simplify) -> (Self, Vec<Vec<u32>>) {
         let height = 1.0 / shapes.aspect;
         let vertex = |point: Point, state| Vertex {
@@ -141,10 +141,10 @@ impl<'a> Simplifier<'a> {
                     })
                 };
                 let path: Vec<u32> = part.iter().map(&mut number).collect();
-                for (at, &own) in path.iter().enumerate() {
+                for (at, &current) in path.iter().enumerate() {
                     let links =
                         [path[(at + path.len() - 1) % path.len()], path[(at + 1) % path.len()]];
-                    let vertex = &mut vertices[own as usize];
+                    let vertex = &mut vertices[current as usize];
                     if vertex.links[0] == u32::MAX {
                         (vertex.links, vertex.first_links) = (links, links);
                     }
@@ -154,7 +154,7 @@ impl<'a> Simplifier<'a> {
                         vertex.state = State::Fixed;
                     }
                     if shape.kind == Kind::Area || at + 1 < path.len() {
-                        edges.push((own.min(links[1]), own.max(links[1])));
+                        edges.push((current.min(links[1]), current.max(links[1])));
                     }
                 }
                 paths.push(path);
@@ -177,7 +177,7 @@ impl<'a> Simplifier<'a> {
         [before, number, after]
     }
 
-    /// Whether the two ends of a corner have an edge of their own.
+    /// Whether an edge already joins the two ends of a corner.
     fn is_closed(&self, [a, _, c]: [u32; 3]) -> bool {
         match [a, c].into_iter().find(|&end| self.vertex(end).state == State::Free) {
             Some(end) => self.vertex(end).links.contains(&(a ^ c ^ end)),
@@ -196,11 +196,12 @@ impl<'a> Simplifier<'a> {
         if self.is_closed(corner) {
             area *= RING_WEIGHT;
         }
-        // The bits of a positive number sort as the number does.
+        // Positive floats sort like their bits.
         (area as f32).to_bits()
     }
 
-    /// Whether every point that a corner stands for is within the tolerance of its shortcut.
+    /// Whether all the original points between a corner's ends are within the tolerance of its
+    /// shortcut.
     fn is_faithful(&self, [a, b, c]: [u32; 3]) -> bool {
         let (from, to) = (self.vertex(a).at, self.vertex(c).at);
         [a, c].into_iter().enumerate().all(|(side, end)| {
@@ -211,7 +212,7 @@ impl<'a> Simplifier<'a> {
         })
     }
 
-    /// Whether the shortcut of a corner would pass, or come too near, something else.
+    /// Whether the shortcut of a corner would skip over another vertex or come too near one.
     fn is_blocked(&self, corner: [u32; 3], grid: &Grid) -> bool {
         let [a, b, c] = corner.map(|number| self.vertex(number).at);
         let gap = self.options.gap;
@@ -252,7 +253,7 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    /// Removes the cheapest vertices until `target` are left, and says whether any went.
+    /// Removes the cheapest vertices until `target` are left, and returns whether any were removed.
     fn round(&mut self, target: usize, faithful: bool) -> bool {
         let (grid, before) = (Grid::new(&self.vertices), self.left);
         let mut entries = Vec::new();
@@ -296,8 +297,8 @@ impl<'a> Simplifier<'a> {
 }
 
 impl Shapes {
-    /// The shapes with fewer points. Shared borders stay shared, nothing comes to cross or touch,
-    /// and junctions, the ends of lines and points on the map's frame stay where they are.
+    /// Simplifies the shapes. Shared borders stay shared, and no new crossings or contacts appear.
+    /// Junctions, line ends and points on the map's frame do not move.
     #[must_use]
     pub fn simplify(&self, options: &Simplify) -> Self {
         let (mut simplifier, paths) = Simplifier::new(self, options);

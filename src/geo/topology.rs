@@ -24,7 +24,8 @@ fn meeting((a, b): Edge, (c, d): Edge) -> Option<Point> {
 }
 
 impl Shapes {
-    /// Each different edge as it first occurs, with the numbers, from 0, of the shapes that have it.
+    /// Each distinct edge, in the direction first seen, with the indices of the shapes that have
+    /// it.
     pub(crate) fn shared_edges(&self) -> Vec<(Edge, Vec<usize>)> {
         let mut edges = BTreeMap::new();
         for (number, shape) in self.shapes.iter().enumerate() {
@@ -36,14 +37,14 @@ impl Shapes {
         edges.into_values().collect()
     }
 
-    /// All the areas as one, without the borders that they share point for point.
+    /// Merges all the areas into one by removing the edges that they share exactly.
     #[must_use]
     pub fn dissolve(&self) -> Self {
         let is_area = |shape: &&usize| self.shapes[**shape].kind == Kind::Area;
         let outer = |owners: &[usize]| owners.iter().filter(is_area).count() % 2 == 1;
         let edges: Vec<Edge> =
             self.shared_edges().into_iter().filter(|edge| outer(&edge.1)).map(|e| e.0).collect();
-        // Both ends of each edge, those that it starts from first, so that rings keep their direction.
+        // Sort start points before end points, so that rings keep their direction.
         let mut ends: Vec<_> = (edges.iter().enumerate())
             .flat_map(|(number, (a, b))| [(a.key(), false, number), (b.key(), true, number)])
             .collect();

@@ -1,4 +1,4 @@
-//! Turns a label map into outlines, in time that follows the number of runs.
+//! Traces a label map into outlines, in time proportional to the number of runs.
 //!
 //! Every pixel corner where a run ends is a node, linked to the next one in each direction. A ring
 //! is a walk over nodes that keeps its label on the left.
@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{Kind, Point, Shape, Shapes};
 use crate::raster::{Labels, Run};
 
-/// How far, in pixels, a corner is drawn back where it would touch another.
+/// How many pixels a corner is moved back where it would touch another.
 const CORNER_CUT: f64 = 0.25;
 
 /// Headings count anticlockwise from east, and quadrants anticlockwise from north-east, so that
@@ -76,7 +76,7 @@ fn walk(nodes: &[Node], taken: &mut [u8], mut at: usize, mut heading: usize) -> 
         let node = &nodes[at];
         let quadrant = |turns: usize| node.quadrants[(heading + turns) % 4];
         let (ahead_left, behind_right, ahead_right) = (quadrant(0), quadrant(2), quadrant(3));
-        // Where two labels each meet themselves across a corner, the lower one passes.
+        // Where two labels meet in a checkerboard pattern, the lower label stays connected.
         let others_meet = ahead_left == behind_right;
         let passes =
             ahead_right == label && (ahead_left == label || !others_meet || label < ahead_left);
@@ -97,10 +97,10 @@ fn walk(nodes: &[Node], taken: &mut [u8], mut at: usize, mut heading: usize) -> 
 }
 
 impl Shapes {
-    /// One area for each label but 0, in rising order, with the property `label`.
+    /// One area for each label except 0, in ascending order, with the property `label`.
     ///
-    /// Rings follow the pixels' edges with the inside on their left, north up, and neighbours have
-    /// the same points along their border. No ring touches itself or another of its label.
+    /// Rings follow the pixels' edges with the inside on their left (north up), and neighbours have
+    /// the same points along their border. No ring touches itself or another ring of its label.
     pub fn trace(labels: &Labels) -> Self {
         let size = labels.size();
         let nodes = nodes(labels);

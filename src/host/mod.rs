@@ -279,7 +279,7 @@ impl Host {
             recipe: self.recipe_place()?.1,
             text: self.text.clone(),
             api: Api::extended(self.modules.iter().map(|module| &module.declared))?,
-            library_names: libraries.own_names,
+            library_names: libraries.declared_names,
             set: self.set.clone(),
             limits: self.limits,
             cancel: self.cancel.clone(),

@@ -1,7 +1,7 @@
 //! Puts a built mod where its game looks for mods.
 //!
-//! The copy is a build like any other, so it is all or nothing, removes only files that an earlier
-//! install wrote, and saves aside those that were edited.
+//! The copy runs as a build. So it is atomic, removes only files that an earlier install wrote, and
+//! backs up those that were edited.
 
 pub(crate) mod places;
 
@@ -17,9 +17,10 @@ use crate::{Host, Report};
 const COPY: &str = r#"step("install", function()
   for _, file in ipairs(fs.glob "@mod/**") do out.copy(file, "." .. file:sub(#"@mod" + 1)) end
 end)"#;
-/// In an installed mod: the launcher's file as we last wrote it.
+/// The file in an installed mod that holds the launcher's file as we last wrote it.
 const LAST_LAUNCHER: &str = ".icbm-run/launcher.txt";
-/// In an installed mod: which folder it came from. It is a digest, since mods get uploaded whole.
+/// The file in an installed mod that identifies its source folder. It holds a digest, not the path,
+/// because mods get uploaded whole.
 const LAST_SOURCE: &str = ".icbm-run/source.txt";
 const FOREIGN_REMEDY: &str = "choose another --name, or add --force to have it saved aside";
 
@@ -29,7 +30,7 @@ pub(crate) struct Install<'a> {
     pub source: &'a Path,
     /// The game's folder in Documents.
     pub documents: &'a Path,
-    /// Of the mod's folder there.
+    /// The name of the mod's folder there.
     pub name: String,
     pub force: bool,
 }
@@ -38,11 +39,11 @@ pub(crate) struct Install<'a> {
 struct LauncherChange {
     place: PathBuf,
     new: Vec<u8>,
-    /// What is there now, if we did not write it so.
+    /// The current contents, if they are not what we last wrote and so need a backup.
     to_keep: Option<Vec<u8>>,
 }
 
-/// A folder's name for a mod. It is plain ASCII, since the games fail on other paths.
+/// The folder name for a mod. It is plain ASCII, because the games fail on other paths.
 pub(crate) fn folder_name(game: &dyn Game, source: &Path) -> String {
     let folder = source.canonicalize().unwrap_or_default();
     let folder = folder.file_name().map(|name| name.to_string_lossy().into_owned());
@@ -50,7 +51,7 @@ pub(crate) fn folder_name(game: &dyn Game, source: &Path) -> String {
         let words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
         words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
     };
-    // What is left of a name in another script could be that of another mod.
+    // Skip names with non-ASCII letters: the ASCII remainder could match another mod's name.
     let mod_name = places::describe(game, source)
         .name
         .filter(|name| name.chars().all(|c| c.is_ascii() || !c.is_alphabetic()));
@@ -58,7 +59,7 @@ pub(crate) fn folder_name(game: &dyn Game, source: &Path) -> String {
     names.find(|name| path::check_portable(name).is_ok()).unwrap_or_default()
 }
 
-/// An error for what `source` has beyond these files, dot-named ones aside.
+/// An error if `source` has files other than `copied`. Names that start with a dot are ignored.
 fn left_out(source: &Path, copied: &[String]) -> Option<Diagnostic> {
     let mut copied: BTreeSet<_> = copied.iter().map(|file| path::fold(file)).collect();
     let items = walkdir::WalkDir::new(source).min_depth(1).sort_by_file_name().into_iter();
@@ -97,7 +98,8 @@ impl Install<'_> {
             read => Some(read.map_err(|error| io_error("read", &label, &error))?),
         };
         let mod_path = format!("{}/{}", self.game.title().mods, self.name);
-        // The launcher rewrites these files and makes their paths whole, so only the path tells.
+        // The launcher rewrites these files and makes their paths absolute, so only the path
+        // identifies the mod.
         let is_ours = old.as_ref().and_then(|old| launcher.mod_path(old)).is_some_and(|named| {
             let named = named.replace('\\', "/");
             let is_relative = path::fold(named.trim_end_matches('/')) == path::fold(&mod_path);
@@ -148,7 +150,7 @@ impl Install<'_> {
             launcher.map(|(launcher, place)| self.plan_launcher(launcher, place)).transpose()?;
         let (source, folder) = (self.source.canonicalize().ok(), self.folder().canonicalize().ok());
         let mut report = match source == folder {
-            // It was built straight there.
+            // The mod was built directly into the game's folder.
             true => Report { ok: true, ..Report::default() },
             false => self.copy()?,
         };
@@ -178,7 +180,7 @@ impl Install<'_> {
             tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
         let host = Host::from_text(COPY, empty.path(), self.folder()).root("mod", self.source);
         let mut report = host.force(self.force).build();
-        // The engine's remedy speaks of --out.
+        // The engine's remedy mentions --out, which does not help here.
         for error in report.diagnostics.iter_mut().filter(|finding| finding.is_error()) {
             if ["OUTPUT_FOREIGN", "USAGE_OUT"].contains(&&*error.code) {
                 error.remedy = Some(

@@ -29,7 +29,7 @@ pub(crate) struct InstalledMod {
     pub folder: PathBuf,
 }
 
-/// An app of Steam's: its folder, and its number in the library that holds it.
+/// An installed Steam app: its folder, its ID and the library that holds it.
 struct App {
     folder: PathBuf,
     id: String,
@@ -37,12 +37,12 @@ struct App {
     names: [String; 2],
 }
 
-/// Only the letters and digits of a name, which is how a game's name and its folder's agree.
+/// Reduces a name to lower-case letters and digits, so that a game's name matches its folder's.
 fn bare(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
-/// Every installed app. A library on an unplugged drive, or a damaged manifest, is passed over.
+/// Every installed app. Libraries on unplugged drives and damaged manifests are skipped.
 fn apps(hints: &Hints) -> Vec<App> {
     let installs = match &hints.steam {
         Some(folder) => Vec::from_iter(steamlocate::SteamDir::from_dir(folder).ok()),
@@ -77,7 +77,7 @@ fn find_among(game: &'static dyn Game, hints: &Hints, apps: &[App]) -> Places {
     let candidates = match &hints.documents {
         Some(folder) => vec![Some(folder.clone())],
         None => vec![
-            // Under Proton a game has a Windows drive of its own.
+            // Under Proton, each game has a separate Windows drive.
             app.map(|app| {
                 let prefix = under(&app.steamapps, &["compatdata", &app.id]);
                 prefix.join("pfx/drive_c/users/steamuser/Documents")
@@ -108,13 +108,13 @@ pub(crate) fn find_all(hints: &Hints) -> Vec<Places> {
     games::all().into_iter().map(|game| find_among(game, hints, &apps)).collect()
 }
 
-/// What the mod in a folder says about itself. One that cannot be read says nothing.
+/// Reads the description of the mod in a folder. It is empty if the mod cannot be read.
 pub(super) fn describe(game: &dyn Game, folder: &Path) -> Description {
     Folder::open(folder, "").and_then(|top| game.describe(&top)).unwrap_or_default()
 }
 
 impl Places {
-    /// The roots that these folders are to a recipe.
+    /// These folders as named roots for a recipe.
     pub fn roots(&self) -> impl Iterator<Item = (String, &Path)> {
         let all =
             [("", &self.installed), ("-workshop", &self.workshop), ("-documents", &self.documents)];
@@ -123,7 +123,7 @@ impl Places {
         })
     }
 
-    /// The user's own mods, then those from the Workshop.
+    /// The user's local mods, then those from the Workshop.
     pub fn mods(&self) -> Vec<InstalledMod> {
         let local = self.documents.as_ref().map(|folder| folder.join(self.game.title().mods));
         let mut mods = Vec::new();
@@ -138,8 +138,8 @@ impl Places {
         mods
     }
 
-    /// The layers beneath a mod, lowest last: the mods that it needs, then the game. `notes` says
-    /// which were found, and which were not. There are none without the game.
+    /// The layers beneath a mod, lowest last: the mods that it needs, then the game. Adds a note
+    /// for each one found or missing. Empty if the game is not installed.
     pub fn bases(&self, top: &Path, notes: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
         let is_top = |folder: &Path| folder.canonicalize().ok() == top.canonicalize().ok();
         let Some(game) = self.installed.as_ref().filter(|game| !is_top(game)) else {
@@ -154,7 +154,7 @@ impl Places {
         let (mut mods, mut bases) = (None, Vec::new());
         let mut pending = vec![(String::new(), top.to_owned(), false)];
         let mut seen = Vec::from_iter(describe(self.game, top).name);
-        // Depth first, so that each mod comes to lie above all that it needs.
+        // Depth-first order puts each mod above everything that it needs.
         while let Some((name, folder, is_done)) = pending.pop() {
             if is_done {
                 bases.push((name, folder));

@@ -1,4 +1,4 @@
-//! Which files make up a library, and the hash of them that every system agrees on.
+//! Which files make up a library, and a hash of them that is the same on every system.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::files::{Folder, Source};
 use crate::order::Order;
 
 pub(super) const MOST_FILES: usize = 20_000;
-/// How much of a file is read to see that it is binary, and so can be hashed by its stamp.
+/// How many bytes are read to detect a binary file, whose cached digest can then be used.
 const PEEK_BYTES: u64 = 4096;
 
 /// Where a project keeps its libraries from git.
@@ -18,13 +18,15 @@ pub(super) fn store(project: &Path) -> PathBuf {
     project.join(".icbm-run").join("libraries")
 }
 
-/// Whether a file or folder of this name counts. What git, editors and Explorer add does not.
+/// Whether a file or folder with this name is part of a library. Files added by git, editors and
+/// Explorer are not.
 pub(super) fn is_content(name: &str) -> bool {
-    let is_litter = ["Thumbs.db", "desktop.ini"].iter().any(|own| name.eq_ignore_ascii_case(own));
+    let is_litter =
+        ["Thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter));
     !(name.starts_with('.') || name.ends_with('~') || is_litter)
 }
 
-/// A library's folder, in which only what the hash covers can be seen.
+/// Opens a library's folder, showing only the files that its hash covers.
 pub(super) fn open(folder: &Path, label: &str) -> Result<Folder> {
     Ok(Folder::open(folder, label)?.showing(is_content))
 }
@@ -34,7 +36,8 @@ pub(super) fn too_large(library: &str, limit: &str) -> Diagnostic {
         .remedy("keep it in a folder that holds nothing else")
 }
 
-/// Git changes the line ends of text, which is any file without a zero byte.
+/// Hashes a file with its line endings normalized, because git may change them in any file without
+/// a zero byte.
 fn portable_digest(mut bytes: Vec<u8>) -> Digest {
     if !bytes.contains(&0) {
         bytes.dedup_by(|next, kept| {
@@ -55,12 +58,13 @@ fn starts_binary(place: &Path) -> bool {
     read.is_ok() && start.contains(&0)
 }
 
-/// The hash of the library in `folder`, which `inputs` has as `root`: of its paths and contents.
+/// Hashes the paths and contents of the library in `folder`, which is mounted in `inputs` as
+/// `root`.
 pub(super) fn hash(inputs: &Arc<Inputs>, root: &str, folder: &Path) -> Result<String> {
     let job = Job::top_level(inputs.clone());
     let (mut files, mut pending, mut seen) = (Vec::new(), job.list(root)?, 0);
     while let Some(entry) = pending.pop() {
-        // Folders count too, since links between them can make a tree without end.
+        // Count folders too, because links between them can make an endless tree.
         seen += 1;
         if seen > MOST_FILES {
             return Err(too_large(root, &format!("{MOST_FILES} files")));
@@ -84,7 +88,7 @@ pub(super) fn hash(inputs: &Arc<Inputs>, root: &str, folder: &Path) -> Result<St
     Ok(hasher.finish().to_string())
 }
 
-/// The hash of a library that is no part of a build.
+/// Hashes a library outside a build.
 pub(super) fn hash_folder(folder: &Path) -> Result<String> {
     let mut inputs = Inputs::new(open(folder, "")?, Stamps::default());
     inputs.grant("library", open(folder, &folder.display().to_string())?);

@@ -1,7 +1,7 @@
-//! Gets one folder of one revision with the user's own `git`.
+//! Fetches one folder of one revision, using the `git` that the user has installed.
 //!
-//! Nothing is checked out: the files are copied from git's objects, so no hook, filter or setting
-//! for line ends has a say, and every system gets the same bytes.
+//! Nothing is checked out. The files are copied from git's objects, so hooks, filters and
+//! line-ending settings have no effect, and every system gets the same bytes.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -46,7 +46,7 @@ impl Repository<'_> {
         let mut command = Command::new("git");
         command.arg("--git-dir").arg(self.folder.path()).args(["-c", "gc.auto=0"]);
         command.args(["-c", "maintenance.auto=false"]).args(arguments);
-        // A git hook that runs us leaves these pointing at its own repository.
+        // If a git hook runs us, these variables point at the hook's repository.
         for name in ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
             command.env_remove(name);
         }
@@ -85,7 +85,7 @@ impl Repository<'_> {
         if fetch(&["--depth=1"], &[rev]).is_ok() {
             return self.commit_of("FETCH_HEAD");
         }
-        // A shortened commit, or a server that gives only whole branches.
+        // The revision is an abbreviated commit, or the server only serves whole branches.
         fetch(&[], &["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
         self.commit_of(rev)
     }
@@ -127,7 +127,8 @@ impl Repository<'_> {
         Ok(blobs)
     }
 
-    /// Writes the files under `target`. Returns one that git holds only a pointer to, if there is one.
+    /// Writes the files under `target`. Returns the first one that is only a Git LFS pointer, if
+    /// any.
     fn copy<'a>(&self, blobs: &'a [Blob], target: &Path) -> io::Result<Option<&'a Blob>> {
         let mut ids = tempfile::tempfile()?;
         blobs.iter().try_for_each(|blob| writeln!(ids, "{}", blob.id))?;
@@ -136,7 +137,7 @@ impl Repository<'_> {
             self.command(&["cat-file", "--batch"]).stdin(ids).stdout(Stdio::piped()).spawn()?;
         let copied = child.stdout.take().map_or(Ok(None), |stream| {
             let (mut stream, mut pointer) = (BufReader::new(stream), None);
-            // Each answer is a line of facts, the bytes and a line end.
+            // Each answer is a header line, the bytes and a newline.
             for blob in blobs {
                 let (place, mut start) = (target.join(&blob.path), Vec::new());
                 stream.skip_until(b'\n')?;

@@ -28,7 +28,7 @@ pub(crate) struct Pin {
 pub(super) struct Lock(pub Vec<Pin>);
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct LockFile {
     version: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     library: Vec<Pin>,
@@ -39,7 +39,8 @@ struct Versioned {
     version: u32,
 }
 
-/// The name of the folder that holds a fetched library. It is short, for the sake of Windows.
+/// The name of the folder that holds a fetched library. It is short because Windows limits path
+/// length.
 pub(super) fn folder_name(hash: &str) -> &str {
     &hash[..16]
 }
@@ -49,7 +50,8 @@ impl Pin {
         folder_name(&self.hash)
     }
 
-    /// The hash names a folder and the commit goes to git, so neither may be anything else.
+    /// Whether the hash and commit are hexadecimal. They must be, since one names a folder and the
+    /// other is passed to git.
     fn is_sound(&self) -> bool {
         let is_hex = |text: &str, length| {
             text.len() == length && text.bytes().all(|digit| digit.is_ascii_hexdigit())
@@ -59,7 +61,7 @@ impl Pin {
 }
 
 impl Lock {
-    /// The lock in a root. Without the file it is empty.
+    /// Reads the lock in a root. A missing file gives an empty lock.
     pub fn read(inputs: &Inputs, root: &str) -> Result<Self> {
         let file = path::join(root, LOCK);
         let Some(bytes) = inputs.read(&file)?.0 else { return Ok(Self::default()) };
@@ -76,7 +78,7 @@ impl Lock {
             let message = format!("the lock is of version {version}, from a newer icbm-run");
             return Err(Diagnostic::error("LIBRARY_LOCK", message).remedy("update icbm-run"));
         }
-        let pins = parse_toml::<Stored>(text, damaged())?.library;
+        let pins = parse_toml::<LockFile>(text, damaged())?.library;
         if pins.iter().all(Pin::is_sound) { Ok(Self(pins)) } else { Err(damaged()) }
     }
 
@@ -94,7 +96,7 @@ impl Lock {
     }
 
     pub fn to_text(&self) -> String {
-        let stored = Stored { version: VERSION, library: self.0.clone() };
+        let stored = LockFile { version: VERSION, library: self.0.clone() };
         HEADING.to_owned() + &toml::to_string(&stored).expect("a lock holds only text and a number")
     }
 }

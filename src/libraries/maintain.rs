@@ -14,17 +14,17 @@ use super::{Git, MANIFEST, Mounting, Origin, Parent, Project, git, missing, read
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, Uninterrupted, io_error, rename, write_durable};
 
-/// What became of one library.
+/// The result for one library.
 #[derive(Serialize)]
 pub(crate) struct Settled {
     pub name: String,
     pub source: String,
     pub commit: Option<String>,
-    /// Absent for a library that has no pin of its own.
+    /// The content hash. Absent for a library that is not pinned separately.
     pub blake3: Option<String>,
     /// Whether its pin is new or differs from the last.
     pub changed: bool,
-    /// Whether its folder is no longer as its pin says, which stops a build.
+    /// Whether its folder no longer matches its pin, which stops a build.
     pub differs: bool,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Outcome {
     pub notes: Vec<Diagnostic>,
 }
 
-/// Which pins may change. One that is missing is made, except under `Nothing`.
+/// Which pins may change. Missing pins are created, except under `Nothing`.
 #[derive(Clone, Copy)]
 enum Renew<'a> {
     Nothing,
@@ -43,7 +43,7 @@ enum Renew<'a> {
 }
 
 impl Renew<'_> {
-    /// Whether a library is named, or came through one that is.
+    /// Whether a library is one of those named, or a dependency of one.
     fn covers(self, library: &str) -> bool {
         let is_within = |name: &String| format!("{library}.").starts_with(&format!("{name}."));
         match self {
@@ -53,7 +53,7 @@ impl Renew<'_> {
         }
     }
 
-    /// The pin that has to hold, if any.
+    /// The existing pin that must be kept, if any.
     fn kept<'a>(self, lock: &'a Lock, name: &str, origin: &Origin) -> Result<Option<&'a Pin>> {
         match self {
             Self::Nothing => lock.require(name, origin).map(Some),
@@ -70,16 +70,17 @@ fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     write_durable(&place, bytes).map_err(|error| io_error("write", name, &error))
 }
 
-/// The way from one real folder to another, with `/`; the whole path if they are on two drives.
-fn way(from: &Path, to: &Path) -> String {
+/// The relative path from one canonical folder to another, with `/`. It is absolute if they are on
+/// different drives.
+fn relative_path(from: &Path, to: &Path) -> String {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let way = match shared {
+    let relative_path = match shared {
         0 => crate::files::path::for_people(to),
         _ => up.chain(to.components().skip(shared)).collect(),
     };
-    let way = way.to_string_lossy().replace('\\', "/");
-    if way.is_empty() { ".".into() } else { way }
+    let relative_path = relative_path.to_string_lossy().replace('\\', "/");
+    if relative_path.is_empty() { ".".into() } else { relative_path }
 }
 
 impl Project {
@@ -90,12 +91,13 @@ impl Project {
         })
     }
 
-    /// How this project's manifest names a folder that the user named from where they are.
+    /// Converts a folder path that is relative to the current directory into a path for this
+    /// project's manifest.
     pub fn path_to(&self, folder: &Path) -> Result<String> {
-        Ok(way(&self.folder, &Self::at(folder)?.folder))
+        Ok(relative_path(&self.folder, &Self::at(folder)?.folder))
     }
 
-    /// Fetches a library into the store, at its pin if it is to keep one.
+    /// Fetches a library into the store, at the pin `kept` if there is one.
     fn obtain(
         &self,
         name: &str,
@@ -104,8 +106,9 @@ impl Project {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Pin> {
         let store = content::store(&self.folder);
-        let holds =
-            |hash: &str| hash_folder(&store.join(folder_name(hash))).is_ok_and(|own| own == hash);
+        let holds = |hash: &str| {
+            hash_folder(&store.join(folder_name(hash))).is_ok_and(|found| found == hash)
+        };
         if let Some(pin) = kept.filter(|pin| holds(&pin.hash)) {
             return Ok(pin.clone());
         }
@@ -156,7 +159,7 @@ impl Project {
     }
 
     /// Removes the fetched libraries that no pin names, unless someone has edited them.
-    fn sweep(&self, lock: &Lock) {
+    fn remove_unused(&self, lock: &Lock) {
         for item in std::fs::read_dir(content::store(&self.folder)).into_iter().flatten().flatten()
         {
             let is_named = |hash: &str| item.file_name() == folder_name(hash);
@@ -247,12 +250,12 @@ impl Project {
                 save(&self.folder, LOCK, lock.to_text().as_bytes())?;
             }
             save(&self.folder, MANIFEST, &text)?;
-            self.sweep(&lock);
+            self.remove_unused(&lock);
         }
         Ok(outcome)
     }
 
-    /// Makes the user's own choice of a folder a library, if it has Lua files and is none yet.
+    /// Marks a folder that the user chose as a library, if it has Lua files and is not marked yet.
     fn mark(&self, origin: &Origin, path: &str) -> Result<Option<Diagnostic>> {
         let library =
             Self::at(&self.folder.join(path)).map_err(|_| missing(&name_from(path), origin))?;
@@ -314,7 +317,7 @@ impl Project {
             Origin::Folder { path, .. } => self.mark(origin, path)?,
             Origin::Git(_) => None,
         };
-        // The lines that were to be added are in no file, so an error must not point at them.
+        // The new lines are not in the file yet, so an error must not point at them.
         let unplaced = |error: Diagnostic| match error.file.as_deref() {
             Some(MANIFEST) => Diagnostic { file: None, line: None, ..error },
             _ => error,

@@ -32,26 +32,26 @@ pub(crate) enum Origin {
 }
 
 /// One library that a manifest names.
-pub(super) struct Wanted {
+pub(super) struct Dependency {
     pub name: String,
     pub origin: Origin,
     pub line: u32,
-    /// Where its revision stands in the manifest's text.
+    /// The span of its revision in the manifest's text.
     rev: Option<Range<usize>>,
 }
 
 #[derive(Default)]
 pub(super) struct Manifest {
-    /// As the user wrote it, so that an edit keeps comments, line ends and encoding.
+    /// The text as the user wrote it, so that an edit keeps comments, line endings and encoding.
     pub text: Text,
     pub is_library: bool,
     pub name: Option<String>,
-    pub libraries: Vec<Wanted>,
+    pub libraries: Vec<Dependency>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stored {
+struct ManifestFile {
     library: Option<About>,
     #[serde(default)]
     libraries: BTreeMap<Spanned<String>, StoredLibrary>,
@@ -84,7 +84,7 @@ pub(super) fn not_a_library(origin: &Origin) -> Diagnostic {
         ))
 }
 
-/// Reads TOML. An error is `fault`, with the cause and the place filled in.
+/// Parses TOML. On failure, returns `fault` with the cause and position filled in.
 pub(super) fn parse_toml<T: DeserializeOwned>(text: &str, fault: Diagnostic) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let offset = error.span().unwrap_or_default().start;
@@ -93,7 +93,7 @@ pub(super) fn parse_toml<T: DeserializeOwned>(text: &str, fault: Diagnostic) -> 
     })
 }
 
-/// A TOML string that holds exactly this text.
+/// Quotes text as a TOML string.
 fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
@@ -110,7 +110,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
     Err(invalid(message, "use small letters, digits, `-` and `_`"))
 }
 
-/// The name that suits the last part of a path or a URL.
+/// Derives a library name from the last part of a path or URL.
 pub(super) fn name_from(place: &str) -> String {
     let last = place.rsplit(['/', '\\', ':']).find(|part| !["", ".git"].contains(part));
     let last = last.unwrap_or("library").trim_end_matches(".git").to_ascii_lowercase();
@@ -118,7 +118,7 @@ pub(super) fn name_from(place: &str) -> String {
 }
 
 impl Git {
-    /// Fails unless git can take the URL and the revision only for what they are.
+    /// Fails if git could mistake the URL or the revision for an option or a command.
     pub fn new(url: String, rev: String, folder: &str) -> Result<Self> {
         let git = Self { url, rev, folder: path::normalize(folder)? };
         let Self { url, rev, .. } = &git;
@@ -143,7 +143,7 @@ impl Git {
         Ok(git)
     }
 
-    /// Whether text is a URL, and so no path. `C:/x` is a path, and `host:x` is not.
+    /// Whether text is a URL and not a path. `C:/x` is a path, and `host:x` is a URL.
     pub fn is_url(text: &str) -> bool {
         text.split_once(':')
             .is_some_and(|(start, _)| start.len() > 1 && !start.contains(['/', '\\']))
@@ -203,7 +203,7 @@ impl Manifest {
                 (lines.line(name.span().start), library.rev.as_ref().map(Spanned::span));
             let name = name.into_inner();
             let origin = library.origin(&name).map_err(|error| error.at_line(line))?;
-            Ok(Wanted { name, origin, line, rev })
+            Ok(Dependency { name, origin, line, rev })
         };
         let libraries = stored.libraries.into_iter().map(wanted).collect::<Result<_>>()?;
         let is_library = stored.library.is_some();
@@ -212,7 +212,7 @@ impl Manifest {
         Ok(Self { text, is_library, name, libraries })
     }
 
-    /// The manifest with a table of these lines at its end.
+    /// Appends a table with these lines to the manifest.
     fn with_table(self, lines: &[String]) -> Result<Self> {
         let (newline, mut text) = (self.text.newline(), self.text);
         text.content.truncate(text.content.trim_end().len());
@@ -223,7 +223,7 @@ impl Manifest {
         Self::from_text(text).map_err(|error| Diagnostic { line: None, column: None, ..error })
     }
 
-    /// The manifest of a folder that is a library.
+    /// Adds the `[library]` table, which marks the folder as a library.
     pub fn marked(self) -> Result<Self> {
         self.with_table(&["[library]".to_owned()])
     }

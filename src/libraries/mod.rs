@@ -1,7 +1,8 @@
 //! Recipe libraries: the manifest that names them, the lock that pins them, and their roots.
 //!
-//! Each library is the read-only root `@lib.NAME`, and one of its own is `@lib.NAME.INNER`, so no
-//! cache key says where it lies. A build only reads; [`maintain`] alone writes and runs git.
+//! Each library is the read-only root `@lib.NAME`, and a library that it uses is `@lib.NAME.INNER`.
+//! So no cache key depends on where a library is stored. A build only reads; only [`maintain`]
+//! writes and runs git.
 
 mod content;
 #[cfg(feature = "cli")]
@@ -19,41 +20,42 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::{Inputs, Job, Query, Stamps};
 use crate::files::{Folder, Source, path};
 use lock::Lock;
+use manifest::{Dependency, Manifest};
 pub(crate) use manifest::{Git, MANIFEST, Origin};
-use manifest::{Manifest, Wanted};
 
-/// Starts the path of every file in a library.
+/// The prefix of the path of every file in a library.
 pub(crate) const PREFIX: &str = "@lib.";
-/// How deep libraries may lie in one another, and how many one recipe may have in all.
+/// The limits on the nesting depth of libraries, and on their total number in one recipe.
 const MOST_DEPTH: usize = 8;
 const MOST_LIBRARIES: usize = 200;
 
-/// The folder whose manifest and lock count.
+/// The folder whose manifest and lock are used.
 #[derive(Clone)]
 pub(crate) struct Project {
     pub folder: PathBuf,
-    /// Set when the folder is itself a library, which its tests know by this name.
+    /// Set if the folder is itself a library. Its tests require it by this name.
     pub name: Option<String>,
 }
 
-/// A library that has its root.
+/// A mounted library.
 struct Library {
-    /// Its name, after those of the libraries through which it came: `terrain.noise`.
+    /// Its name, prefixed by the names of the libraries that depend on it: `terrain.noise`.
     name: String,
-    /// What paths in it start with.
+    /// The prefix of the paths in it.
     root: String,
-    /// The name that it gives itself, or else the one that it was given.
-    own_name: String,
+    /// The name that its manifest declares, or else the name that its user gave it.
+    declared_name: String,
     origin: Origin,
     folder: PathBuf,
-    /// Whether the lock holds its hash. That of a library covers the libraries in its folder.
+    /// Whether the lock holds its hash. A library's hash also covers the libraries inside its
+    /// folder.
     is_pinned: bool,
-    /// Whether the build writes into its folder. `update` counts those files, and a build does not.
+    /// Whether the build writes into its folder. `update` hashes those files, but a build does not.
     holds_output: bool,
 }
 
 impl Library {
-    /// Says that its files are not those of its pin.
+    /// The finding for a library whose files do not match its pin.
     fn changed(&self, severity: Severity) -> Diagnostic {
         let Self { name, origin, .. } = self;
         let remedy = match origin {
@@ -71,7 +73,7 @@ impl Library {
     }
 }
 
-/// A library that names another, or else the project.
+/// The project or library whose manifest names another library.
 #[derive(Clone, Copy)]
 struct Parent<'a> {
     name: &'a str,
@@ -80,12 +82,12 @@ struct Parent<'a> {
     above: Option<&'a Parent<'a>>,
 }
 
-/// Gives each library its root, depth first.
+/// Mounts each library as a root, depth first.
 struct Mounting<'a> {
     inputs: &'a mut Inputs,
     /// Folders that builds write, and so cannot read.
     hidden: &'a [PathBuf],
-    /// Where the files of the named library from git are.
+    /// Finds the folder of a library from git.
     locate: &'a mut dyn FnMut(&str, &Git) -> Result<PathBuf>,
     libraries: Vec<Library>,
 }
@@ -115,13 +117,17 @@ impl Parent<'_> {
             .remedy("a library's own libraries lie in its folder, or have a URL on a server")
     }
 
-    /// The folder at a path in its manifest. A library names only what its own hash covers.
+    /// Resolves a folder path in this parent's manifest. A library may name only folders that its
+    /// hash covers.
     fn folder_at(&self, path: &str, origin: &Origin) -> Result<Option<PathBuf>> {
         if !self.is_library() {
             return Ok(Some(self.folder.join(path.replace('\\', "/"))));
         }
-        let own = content::open(self.folder, self.root)?;
-        Ok(own.find(path).map_err(|_| self.outside(origin))?.map(|entry| own.place(&entry.path)))
+        let files = content::open(self.folder, self.root)?;
+        Ok(files
+            .find(path)
+            .map_err(|_| self.outside(origin))?
+            .map(|entry| files.place(&entry.path)))
     }
 }
 
@@ -135,7 +141,7 @@ impl Mounting<'_> {
         })
     }
 
-    fn mount(&mut self, parent: Parent<'_>, wanted: &Wanted) -> Result<()> {
+    fn mount(&mut self, parent: Parent<'_>, wanted: &Dependency) -> Result<()> {
         let under = |outer: &str, start: &str| match outer {
             "" => format!("{start}{}", wanted.name),
             outer => format!("{outer}.{}", wanted.name),
@@ -167,18 +173,22 @@ impl Mounting<'_> {
                 .remedy("move what they share into a library that names neither"));
         }
         grant(self.inputs, &root, &folder, self.hidden)?;
-        // A manifest may come from a stranger, so it reaches only folders that ask to be shared.
+        // A manifest may come from a stranger, so it can reach only folders that are marked as
+        // libraries.
         let manifest = read_manifest(self.inputs, &root)?
             .filter(|manifest| manifest.is_library)
             .ok_or_else(|| manifest::not_a_library(&wanted.origin))?;
         self.libraries.push(Library {
             name: name.clone(),
             root: root.clone(),
-            own_name: manifest.name.clone().unwrap_or_else(|| wanted.name.clone()),
+            declared_name: manifest.name.clone().unwrap_or_else(|| wanted.name.clone()),
             origin: wanted.origin.clone(),
             folder: folder.clone(),
             is_pinned,
-            holds_output: self.hidden.iter().any(|own| own.starts_with(&folder) && own.exists()),
+            holds_output: self
+                .hidden
+                .iter()
+                .any(|output| output.starts_with(&folder) && output.exists()),
         });
         let this = Parent { name: &name, root: &root, folder: &folder, above: Some(&parent) };
         self.mount_all(this, &manifest)
@@ -204,20 +214,20 @@ pub(crate) struct Libraries {
     all: Vec<Library>,
     lock: Lock,
     /// The name that each library gives itself, by its root.
-    pub own_names: BTreeMap<String, String>,
+    pub declared_names: BTreeMap<String, String>,
 }
 
 impl Libraries {
     /// Adds the roots of a project's libraries. Nothing may read them before [`Self::verify`].
     pub fn mount(inputs: &mut Inputs, project: &Project, hidden: &[PathBuf]) -> Result<Self> {
         let root = project.root();
-        let mut own_names = BTreeMap::new();
+        let mut declared_names = BTreeMap::new();
         if let Some(name) = &project.name {
             grant(inputs, &root, &project.folder, hidden)?;
-            own_names.insert(root.clone(), name.clone());
+            declared_names.insert(root.clone(), name.clone());
         }
         let Some(manifest) = read_manifest(inputs, &root)? else {
-            return Ok(Self { own_names, ..Self::default() });
+            return Ok(Self { declared_names, ..Self::default() });
         };
         let lock = Lock::read(inputs, &root)?;
         let mut locate = |name: &str, git: &Git| {
@@ -228,16 +238,17 @@ impl Libraries {
         let top = Parent { name: "", root: &root, folder: &project.folder, above: None };
         mounting.mount_all(top, &manifest)?;
         let all = mounting.libraries;
-        own_names
-            .extend(all.iter().map(|library| (library.root.clone(), library.own_name.clone())));
-        Ok(Self { all, lock, own_names })
+        declared_names.extend(
+            all.iter().map(|library| (library.root.clone(), library.declared_name.clone())),
+        );
+        Ok(Self { all, lock, declared_names })
     }
 
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
 
-    /// A warning for each of the project's own libraries that `require` finds before a built-in module.
+    /// A warning for each direct dependency that hides a built-in module from `require`.
     pub fn hiding(&self, is_built_in: fn(&str) -> bool) -> Vec<Diagnostic> {
         let warning = |name: &String| {
             let message = format!("the library `{name}` hides the built-in module of that name");
@@ -249,8 +260,8 @@ impl Libraries {
         names.filter(|name| !name.contains('.') && is_built_in(name)).map(warning).collect()
     }
 
-    /// Fails unless every pinned library is as it was locked. A file that changes after this fails
-    /// the step that reads it, since a path has one digest in a build.
+    /// Fails unless every pinned library matches the lock. If a file changes after this, the step
+    /// that reads it fails, because a path has one digest throughout a build.
     pub fn verify(&self, inputs: &Arc<Inputs>) -> Result<()> {
         for library in self.all.iter().filter(|library| library.is_pinned) {
             let Library { name, origin, root, folder, .. } = library;
@@ -268,15 +279,16 @@ impl Project {
         Ok(Self { folder: Folder::open(folder, "")?.place(""), name: None })
     }
 
-    /// The library in a folder, under the name that it gives itself or else that of its folder.
+    /// The library in a folder, named by its manifest or else after the folder.
     pub fn of_library(folder: &Path) -> Result<Self> {
         let project = Self::at(folder)?;
-        let own = read_manifest(&project.inputs()?, "")?.and_then(|manifest| manifest.name);
-        let name = own.unwrap_or_else(|| manifest::name_from(&project.folder.to_string_lossy()));
+        let declared = read_manifest(&project.inputs()?, "")?.and_then(|manifest| manifest.name);
+        let name =
+            declared.unwrap_or_else(|| manifest::name_from(&project.folder.to_string_lossy()));
         Ok(Self { name: Some(name), ..project })
     }
 
-    /// What the paths of its own files start with.
+    /// The prefix of the paths of the project's files.
     pub fn root(&self) -> String {
         self.name.as_ref().map(|name| format!("{PREFIX}{name}")).unwrap_or_default()
     }
@@ -285,7 +297,7 @@ impl Project {
         Ok(Inputs::new(Folder::open(&self.folder, "")?, Stamps::default()))
     }
 
-    /// The project's files and its libraries', unverified, for messages to quote.
+    /// The files of the project and its libraries, unverified, for quoting in messages.
     pub fn files(&self) -> Result<impl Source + use<>> {
         let mut inputs = self.inputs()?;
         // The libraries that were mounted before a faulty one can still be quoted.

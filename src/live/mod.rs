@@ -19,16 +19,16 @@ use crate::view::navigator::page;
 /// How many of a build's findings the page lists.
 const LISTED_FINDINGS: usize = 200;
 
-/// Makes a navigator's page. It is asked only when a browser wants that page.
+/// Renders a navigator's page. It is called only when a browser requests that page.
 pub(crate) type Draw = Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>;
 
-/// What the page's frame shows. It asks for this a few times a second.
+/// The state that the page's frame shows. The page polls it a few times a second.
 #[derive(Default, Serialize)]
 struct Status {
     building: bool,
     /// How many builds have ended.
     builds: u64,
-    /// Rises whenever the maps may look different.
+    /// Incremented whenever the maps may look different.
     version: u64,
     ok: bool,
     summary: String,

@@ -1,5 +1,5 @@
-//! A server for one user's browser. It listens on loopback, and answers only at an address with a
-//! secret in it. No path that it is asked for names a file.
+//! A server for one user's browser. It listens on loopback, and answers only at a URL that contains
+//! a secret. Request paths never name files.
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use tokio::runtime::Runtime;
 use super::Pages;
 use crate::diagnostic::{Diagnostic, Result};
 
-/// The most that a page may send: some million vertices.
+/// The largest request body, enough for a few million vertices.
 const MAX_BODY_BYTES: usize = 128 << 20;
 
 const HEADERS: [(&str, &str); 5] = [
@@ -33,7 +33,7 @@ const HEADERS: [(&str, &str); 5] = [
     ),
 ];
 
-/// What was asked for, less the secret.
+/// A request's method and path, without the secret.
 pub(super) enum Route<'a> {
     Get(&'a str),
     Post(&'a str, &'a [u8]),
@@ -112,7 +112,8 @@ fn response((status, kind, body): Reply) -> hyper::http::Result<Response<Full<By
 impl Gate {
     /// The path after the secret, if the request comes from our own page.
     fn admit(&self, request: &Request<Incoming>) -> Result<String, &'static str> {
-        // Another site's name can be made to stand for this machine, but it stays in `Host`.
+        // Guard against DNS rebinding: another site's name can resolve to this machine, but `Host`
+        // still shows that name.
         let ours = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port));
         let host = header(request, "Host").filter(|host| ours.iter().any(|name| name == host));
         let our_origin =
@@ -152,7 +153,7 @@ impl Gate {
 }
 
 impl Server {
-    /// Port 0 stands for any that is free.
+    /// Starts listening. Port 0 picks any free port.
     pub fn bind(port: u16) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
             Diagnostic::error("SERVE_PORT", format!("cannot serve the page: {cause}"))

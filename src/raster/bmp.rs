@@ -1,4 +1,4 @@
-//! BMP files as games read them: palette indices count, and so does the kind of header.
+//! BMP files as the games read them, where palette indices and the header version matter.
 
 use super::Size;
 use crate::diagnostic::{Diagnostic, Result};
@@ -12,7 +12,7 @@ const BIT_FIELDS: u32 = 3;
 const MASKS: usize = FILE_HEADER + PLAIN_HEADER as usize;
 const PALETTE_ENTRIES: usize = 256;
 
-/// What a BMP says of itself.
+/// The fields of a BMP's header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Header {
     pub width: u32,
@@ -38,8 +38,8 @@ impl Header {
     }
 }
 
-/// An uncompressed BMP. It keeps the file's bytes, so nothing is lost; only the channels of a
-/// 32-bit file are put in the usual order.
+/// An uncompressed BMP. It keeps the file's bytes, so nothing is lost. Only the channels of a
+/// 32-bit file are reordered.
 #[derive(Clone, Debug)]
 pub(crate) struct Bmp {
     header: Header,
@@ -50,7 +50,7 @@ fn invalid(cause: impl Into<String>) -> Diagnostic {
     Diagnostic::error("BMP_INVALID", cause).remedy("save it again as an uncompressed BMP")
 }
 
-/// All 256 colours of a palette with these entries. Any other is the grey of its index.
+/// Expands a sparse palette to 256 colours. A missing entry gets the grey level of its index.
 pub(crate) fn full_palette(palette: &[(u8, [u8; 3])]) -> Vec<[u8; 3]> {
     let mut colors: Vec<_> = (0..=u8::MAX).map(|index| [index; 3]).collect();
     palette.iter().for_each(|&(index, color)| colors[usize::from(index)] = color);
@@ -115,8 +115,8 @@ impl Bmp {
         Ok(bitmap)
     }
 
-    /// Makes each pixel blue, green, red and the rest, and the header say so. GIMP 2.8 puts the
-    /// spare byte first.
+    /// Reorders each pixel to blue, green, red and the spare byte, and updates the header's masks.
+    /// GIMP 2.8 puts the spare byte first.
     fn order_channels(&mut self) -> Result<()> {
         let odd = || invalid("the BMP does not have one byte for each of red, green and blue");
         if (self.header.pixel_offset as usize) < MASKS + 12 {
@@ -203,7 +203,7 @@ impl Bmp {
         &mut self.bytes[range]
     }
 
-    /// The file.
+    /// The file's bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

@@ -6,7 +6,7 @@ pub(crate) fn offset(from: (f64, f64), to: (f64, f64), width: f64) -> (f64, f64)
     (if east.abs() * 2.0 > width { east - width.copysign(east) } else { east }, to.1 - from.1)
 }
 
-/// The square of the length of that step, as a key to sort by.
+/// The squared length of [`offset`], as an integer sort key.
 pub(crate) fn farness(from: (f64, f64), to: (f64, f64), width: f64) -> u64 {
     let (east, south) = offset(from, to, width);
     ((east * east + south * south) * 16.0) as u64
@@ -22,7 +22,7 @@ pub(crate) fn middle(points: impl Iterator<Item = (f64, f64)> + Clone, width: f6
     ((first.0 + sum.0 / count).rem_euclid(width), first.1 + sum.1 / count)
 }
 
-/// The connected sets among the nodes that are `wanted`, each from its lowest.
+/// The connected components of the `wanted` nodes. Each starts with its lowest node.
 pub(crate) fn components<'a>(
     count: usize,
     neighbors: impl Fn(usize) -> &'a [usize],

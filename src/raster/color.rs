@@ -40,7 +40,7 @@ impl Color {
         if self.0[3] == 255 { format!("{:06X}", value >> 8) } else { format!("{value:08X}") }
     }
 
-    /// The largest difference in any one channel. All invisible colours are alike.
+    /// The largest difference in any one channel. Fully transparent colours are all equal.
     pub fn difference(self, other: Self) -> u8 {
         if self.0[3] == 0 && other.0[3] == 0 {
             return 0;

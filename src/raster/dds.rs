@@ -40,7 +40,7 @@ impl Format {
         Self::COMPRESSED.into_iter().find(|known| known.0 == self).map(|known| (known.1, known.2))
     }
 
-    /// The length of one level.
+    /// The size in bytes of one mipmap level.
     fn length(self, Size { width, height }: Size) -> usize {
         let (width, height) = (width as usize, height as usize);
         match self {
@@ -51,7 +51,7 @@ impl Format {
     }
 }
 
-/// A texture whose top level is known to be whole.
+/// A texture whose top level is known to be complete.
 pub(crate) struct Dds<'a> {
     pub size: Size,
     pub format: Format,
@@ -148,8 +148,8 @@ fn encode_faces(faces: &[Image], format: Format, mipmaps: bool, caps: Option<Cap
     file
 }
 
-/// Sets the red, green and blue of some pixels of a file's top level. Of a compressed one, only the
-/// blocks that hold them change.
+/// Sets the red, green and blue of some pixels in a file's top level. In a compressed file, only
+/// the blocks that hold them change.
 pub(crate) fn repaint(file: &mut [u8], pixels: &BTreeMap<(u32, u32), Color>) -> Result<()> {
     let Dds { size, format, .. } = Dds::parse(file)?;
     let top = &mut file[HEADER_BYTES..];

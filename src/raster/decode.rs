@@ -1,4 +1,4 @@
-//! Opens picture files by their content, whatever their name says.
+//! Decodes picture files, detecting the format from the content and not the name.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -12,8 +12,8 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::{Image, Size};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// No PNG, TIFF or BMP file is smaller than its pixels by more than this factor, a little over the
-/// limit of deflate on one bit a pixel.
+/// The highest ratio of pixels to bytes in a PNG, TIFF or BMP file. It is a little over the limit
+/// of deflate at one bit a pixel.
 pub(super) const BEST_COMPRESSION: usize = 8 * 1100;
 
 pub(super) fn damaged(cause: impl Display) -> Diagnostic {
@@ -55,7 +55,7 @@ fn jpeg(bytes: &[u8], Size { width, height }: Size, has_color: bool) -> Result<D
     .ok_or_else(broken)
 }
 
-/// The whole picture, turned the way up that a viewer shows it.
+/// Decodes the whole picture, and applies its EXIF orientation.
 pub(super) fn whole(bytes: &[u8]) -> Result<(Size, DynamicImage)> {
     let format = format_of(bytes)?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -71,7 +71,7 @@ pub(super) fn whole(bytes: &[u8]) -> Result<(Size, DynamicImage)> {
         ImageFormat::Jpeg => jpeg(bytes, claimed, decoder.color_type().has_color())?,
         _ => DynamicImage::from_decoder(decoder).map_err(damaged)?,
     };
-    // Programs that know no alpha in a BMP leave it at 0, and no viewer shows an empty picture.
+    // Programs that do not support alpha in a BMP leave it at 0, so treat all-zero alpha as opaque.
     if format == ImageFormat::Bmp
         && picture.as_rgba8().is_some_and(|picture| picture.pixels().all(|pixel| pixel[3] == 0))
     {
@@ -96,7 +96,7 @@ fn is_lossy_webp(bytes: &[u8]) -> bool {
     false
 }
 
-/// Fails for a file whose pixels are only near the values that were saved.
+/// Fails if the file uses lossy compression.
 pub(crate) fn refuse_lossy(bytes: &[u8]) -> Result<()> {
     let kind = match format_of(bytes)? {
         ImageFormat::Jpeg => "JPEG",
@@ -110,7 +110,8 @@ pub(crate) fn refuse_lossy(bytes: &[u8]) -> Result<()> {
     .remedy("go back to the original picture, and save that as PNG"))
 }
 
-/// Converts each row, given with its bytes a pixel. An ordinary PNG is never in memory whole.
+/// Calls `convert` with each row and its bytes per pixel. A non-interlaced PNG is streamed, not
+/// loaded whole.
 pub(super) fn rows<T>(
     bytes: &[u8],
     mut convert: impl FnMut(&[u8], usize) -> T,

@@ -1,4 +1,4 @@
-//! Where rain runs: the courses of rivers, from a height field.
+//! Computes drainage and river courses from a height field.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,13 +12,13 @@ const NONE: u32 = u32::MAX;
 
 /// One river, from its source to the water or to the river that it joins.
 pub(crate) struct Course {
-    /// Each place, with how many times the least flow of a river passes there.
+    /// Each point, with its flow as a multiple of the smallest flow that makes a river.
     pub points: Vec<(Point, f32)>,
 }
 
 impl Course {
-    /// Lines as courses that run from their higher end, the longest first. `flow` is given a line's
-    /// shape, the pixels run so far, and those of the whole line.
+    /// Converts lines to courses that start at their higher end, longest first. `flow` receives the
+    /// line's shape, the distance so far and the total length, in pixels.
     pub(crate) fn along(
         lines: &Shapes,
         levels: &Heights,
@@ -49,7 +49,7 @@ impl Course {
         courses.into_iter().map(|course| course.1).collect()
     }
 
-    /// The course without the corners of the cells that it was found on.
+    /// Smooths away the stair steps of the grid that the course was found on.
     pub(crate) fn rounded(mut self) -> Self {
         let old = self.points.clone();
         for (point, near) in self.points.iter_mut().skip(1).zip(old.windows(3)) {
@@ -63,10 +63,12 @@ impl Course {
 }
 
 impl Heights {
-    /// The rivers, each after the one that it joins. A river begins where the `rain` of the pixels
-    /// that drain through it adds up to `least`, or to less if no river would be that large.
+    /// Finds the rivers, listing each after the one that it joins. A river begins where the `rain`
+    /// of the pixels upstream adds up to `least`. That threshold is lowered if no river would reach
+    /// it.
     ///
-    /// Water leaves a hollow over the lowest point of its rim. With no water, the edges drain.
+    /// Water leaves a hollow over the lowest point of its rim. If the map has no water, it drains
+    /// at the edges.
     pub(crate) fn courses(
         &self,
         water: &Mask,
@@ -94,7 +96,8 @@ impl Heights {
                 && (mains[down as usize] != cell || downs[down as usize] == down)
         };
         let course = |mouth: u32| {
-            // A river is followed some way up the brook that it starts as, so that none is a stub.
+            // Follow each river some way upstream of the threshold, so that no river is a short
+            // stub.
             let upwards = std::iter::successors(Some(mouth), |&cell| {
                 Some(mains[cell as usize])
                     .filter(|&up| up != NONE && flows[up as usize] * 6.0 > least)
@@ -113,7 +116,8 @@ impl Heights {
         order.iter().copied().filter(|&cell| is_mouth(cell)).map(course).collect()
     }
 
-    /// The land's cells, each after the one that it drains to; and that one, for every cell.
+    /// Returns the land cells, ordered so that each comes after the cell that it drains to, and the
+    /// downstream cell of every cell.
     pub(crate) fn descents(&self, water: &Mask) -> (Vec<u32>, Vec<u32>) {
         let (size, is_dry) = (self.size(), water.count() == 0);
         let around = |x: u32, y: u32| {
@@ -137,18 +141,18 @@ impl Heights {
         }
         let mut is_done: Vec<_> = downs.iter().map(|&down| down != NONE).collect();
         while let Some(Reverse((_, x, y))) = front.pop() {
-            let (own, mut steepest) = (size.index(x, y), f32::MIN);
-            let is_land = !std::mem::replace(&mut is_done[own], true);
-            order.extend(is_land.then_some(own as u32));
+            let (here, mut steepest) = (size.index(x, y), f32::MIN);
+            let is_land = !std::mem::replace(&mut is_done[here], true);
+            order.extend(is_land.then_some(here as u32));
             for (column, row) in around(x, y) {
                 let cell = size.index(column, row);
                 let fall = (self.get(x, y) - self.get(column, row))
                     * if column == x || row == y { 1.0 } else { FRAC_1_SQRT_2 };
                 if downs[cell] == NONE {
-                    downs[cell] = own as u32;
+                    downs[cell] = here as u32;
                     front.push(Reverse(((self.get(column, row) * 4096.0) as i64, column, row)));
                 } else if is_land && is_done[cell] && fall > steepest.max(0.0) {
-                    (downs[own], steepest) = (cell as u32, fall);
+                    (downs[here], steepest) = (cell as u32, fall);
                 }
             }
         }

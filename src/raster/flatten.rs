@@ -1,13 +1,14 @@
-//! Finds the flat colours of a painted picture, and gives its smoothed edges back to them.
+//! Finds the flat colours of a painted picture, and snaps anti-aliased pixels to them.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Image, Labels, Run, Size};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// A colour with no solid 3×3 block needs this many pixels to be meant.
+/// A colour with no solid 3×3 block needs this many pixels to count as intentional.
 const FEWEST_PIXELS: usize = 4;
-/// A picture with more doubtful colours than this, and than flat ones, was smoothed all over.
+/// A picture with more doubtful colours than this, and more than it has flat colours, was smoothed
+/// all over.
 const MOST_PATCHES: usize = 64;
 /// A blend may be this far from an exact mix, in each channel.
 const SLACK: f32 = 3.0;
@@ -25,7 +26,7 @@ fn channels(label: u32) -> [u8; 3] {
     [red, green, blue]
 }
 
-/// Whether a colour lies on the way from `a` to `b`.
+/// Whether a colour is a mix of `a` and `b`.
 fn is_mix(color: u32, a: u32, b: u32) -> bool {
     let from_a =
         |label| [0, 1, 2].map(|n| f32::from(channels(label)[n]) - f32::from(channels(a)[n]));
@@ -48,8 +49,9 @@ fn look_alike(a: u32, b: u32) -> bool {
 
 /// The error for a picture with the noise of lossy compression, at a pixel that shows it.
 ///
-/// Such noise is ripples: single pixels of a colour that is nowhere flat, a little lighter or
-/// darker than both neighbours, and away from any edge. They must be a `share` of such colours' pixels.
+/// The noise shows as ripples: single pixels, away from any edge, that are slightly lighter or
+/// darker than both neighbours and whose colour is never flat. They must make up at least `share`
+/// of the pixels with non-flat colours.
 fn noise(image: &Image, runs: &Labels, is_flat: &[bool], share: f64) -> Option<Diagnostic> {
     let size = runs.size();
     let is_calm = |x: u32, y: u32| {
@@ -118,7 +120,7 @@ impl Image {
         noise(self, &runs, &is_flat, NOISY).map_or(Ok(()), Err)
     }
 
-    /// Labels each pixel with its colour as `0xRRGGBB`, and says how many pixels were changed.
+    /// Labels each pixel with its colour as `0xRRGGBB`, and returns how many pixels were changed.
     ///
     /// A colour stays if it is `known`, fills a 3×3 block, or is a patch unlike any mix of what
     /// surrounds it. Other pixels, and black or transparent ones, take the most similar colour
@@ -165,7 +167,7 @@ impl Image {
             look_alike(pair[0].label, pair[1].label)
                 && !pair.iter().all(|run| known.contains(&channels(run.label)))
         };
-        // A pixel among others that look like it was part of an area, and not of a soft edge.
+        // A pixel surrounded by similar pixels belonged to an area, not to an anti-aliased edge.
         let is_lost = |(&cell, &color): (&usize, &u32)| {
             let is_like = |other: u32| other == color || look_alike(other, color);
             let painted = |near: usize| pending.get(&near).copied().unwrap_or(cells[near]);

@@ -18,15 +18,15 @@ pub(crate) struct Heights {
 /// How a recipe wants a file of heights read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Units {
-    /// What one step of a sample stands for, in place of what the file says.
+    /// Overrides the file's scale: the value of one step of a sample.
     pub scale: Option<f32>,
-    /// What a sample of 0 stands for, in place of what the file says.
+    /// Overrides the file's offset: the value of a sample of 0.
     pub offset: Option<f32>,
     pub fit: Fit,
 }
 
 impl Heights {
-    /// The value that `value` gives each pixel.
+    /// Builds a field by calling `value` for each pixel.
     pub fn from_fn(size: Size, value: impl Fn(u32, u32) -> f32 + Sync) -> Self {
         let mut values = vec![0.0; size.pixels()];
         parallel::rows(&mut values, size.width as usize, |y, row| {
@@ -95,7 +95,7 @@ impl Heights {
         self.values.iter().fold((f32::INFINITY, f32::NEG_INFINITY), widen)
     }
 
-    /// Each value replaced by what `change` makes of it.
+    /// Applies `change` to each value.
     #[must_use]
     pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {
         Self::from_fn(self.size, |x, y| change(self.get(x, y)))
@@ -158,7 +158,8 @@ impl Heights {
         })
     }
 
-    /// The steepest rise at each pixel: for each kilometre on a globe, otherwise for each pixel.
+    /// The steepest slope at each pixel, as the rise per kilometre on a globe and per pixel
+    /// otherwise.
     #[must_use]
     pub fn slope(&self, surface: Surface) -> Self {
         let span = |from: (u32, u32), to: (u32, u32)| match surface {
@@ -176,7 +177,7 @@ impl Heights {
         })
     }
 
-    /// A picture coloured by a scale of values, in rising order, and their colours.
+    /// Colours the field with a gradient. `stops` pairs values, in ascending order, with colours.
     pub fn colorize(&self, stops: &[(f32, Color)]) -> Image {
         Image::from_fn(self.size, |x, y| Color::on_scale(stops, self.get(x, y)))
     }

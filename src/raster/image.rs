@@ -241,8 +241,8 @@ impl Image {
         png::encode(self.size, pixels, |y, row| row.copy_from_slice(self.row(y)))
     }
 
-    /// A picture file as a PNG, with the pixels of each mask replaced by a colour. The other pixels
-    /// keep their opacity and their depth.
+    /// Converts a picture file to PNG, with the pixels of each mask replaced by a colour. The other
+    /// pixels keep their opacity and bit depth.
     #[cfg(feature = "cli")]
     pub fn repaint_file(bytes: &[u8], fills: &[(Mask, Color)]) -> Result<Vec<u8>> {
         let (size, mut picture) = decode::whole(bytes)?;

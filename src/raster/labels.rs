@@ -1,4 +1,5 @@
-//! Pictures of one number a pixel, kept as runs: their cost follows the borders, not the area.
+//! Run-length encoded label maps. Their cost grows with the length of the borders, not with the
+//! area.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,7 @@ use crate::parallel;
 /// Neighbouring pixels of one row with one label. It starts where the run before it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Run {
-    /// The column after its last.
+    /// The column after its last pixel.
     pub end: u32,
     /// Its label.
     pub label: u32,
@@ -22,7 +23,8 @@ pub(crate) struct Run {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Labels {
     size: Size,
-    /// The runs of a row cover it, none is empty, and neighbours differ.
+    /// Invariant: a row's runs cover it, none is empty, and neighbouring runs have different
+    /// labels.
     rows: Vec<Vec<Run>>,
 }
 
@@ -63,7 +65,7 @@ impl Labels {
         Self { size, rows }
     }
 
-    /// The label that `label` gives each pixel.
+    /// Builds a label map by calling `label` for each pixel.
     pub fn from_fn(size: Size, label: impl Fn(u32, u32) -> u32 + Sync) -> Self {
         Self::from_rows(size, |y, runs| {
             (0..size.width).for_each(|x| push_run(runs, x + 1, label(x, y)));
@@ -119,7 +121,7 @@ impl Labels {
         self.get(x, y)
     }
 
-    /// Each label replaced by what `change` makes of it.
+    /// Applies `change` to each label.
     #[must_use]
     pub fn map(&self, change: impl Fn(u32) -> u32 + Sync) -> Self {
         Self::from_rows(self.size, |y, runs| {
@@ -127,13 +129,13 @@ impl Labels {
         })
     }
 
-    /// The label that `merge` makes of each pixel's labels here and in `other`.
+    /// Applies `merge` to each pixel's label here and in `other`.
     pub fn combine(&self, other: &Self, merge: impl Fn(u32, u32) -> u32 + Sync) -> Result<Self> {
         self.size.expect_same(other.size)?;
         Ok(Self::from_rows(self.size, |y, runs| {
-            let (own, theirs) = (self.row(y), other.row(y));
-            for (_, end, i, j) in overlaps(own, theirs) {
-                push_run(runs, end, merge(own[i].label, theirs[j].label));
+            let (ours, theirs) = (self.row(y), other.row(y));
+            for (_, end, i, j) in overlaps(ours, theirs) {
+                push_run(runs, end, merge(ours[i].label, theirs[j].label));
             }
         }))
     }

@@ -10,7 +10,7 @@ use crate::parallel;
 
 const WORD: u32 = u64::BITS;
 
-/// A set of pixels. It is stored as runs, and worked on as bits.
+/// A set of pixels. It is a bitmap in memory, and is serialized as runs.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "Labels")]
 pub(crate) struct Mask {
@@ -151,7 +151,7 @@ impl Mask {
     pub fn invert(&self) -> Self {
         Self::from_rows(self.size, |y, row| {
             set_span(row, 0, self.size.width);
-            row.iter_mut().zip(self.row(y)).for_each(|(word, own)| *word ^= own);
+            row.iter_mut().zip(self.row(y)).for_each(|(word, bits)| *word ^= bits);
         })
     }
 
@@ -188,7 +188,7 @@ impl Mask {
         let scale = size.width as f32 / self.size.width as f32;
         let mut cover = vec![0; size.pixels()];
         parallel::rows(&mut cover, size.width as usize, |y, row| {
-            // Changes of cover from one pixel to the next.
+            // The change in coverage from each pixel to the next.
             let mut steps = vec![0.0; row.len() + 2];
             for sample in 0..samples {
                 let down = (y as f64 + (f64::from(sample) + 0.5) / f64::from(samples))

@@ -46,7 +46,8 @@ use crate::parallel;
 const MAX_SIDE: u32 = 65_536;
 const MAX_PIXELS: u64 = 32_768 * 16_384;
 
-/// What a picture is a picture of, which decides how its edges join and what a distance is.
+/// The surface that a picture represents, which decides how its edges join and how distance is
+/// measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Surface {
@@ -113,7 +114,7 @@ impl Size {
         Point::new(middle(x, self.width), middle(y, self.height))
     }
 
-    /// Both sides divided, but never to nothing.
+    /// Divides both sides, keeping each at least 1.
     pub(crate) fn divided(self, divisor: u32) -> Self {
         Self { width: (self.width / divisor).max(1), height: (self.height / divisor).max(1) }
     }
@@ -122,7 +123,7 @@ impl Size {
         y as usize * self.width as usize + x as usize
     }
 
-    /// The column that stands for `x`, which may lie past either edge.
+    /// Wraps or clamps `x` to a valid column.
     pub(crate) fn column(self, x: i64, surface: Surface) -> u32 {
         let width = i64::from(self.width);
         match x {
@@ -169,8 +170,8 @@ impl fmt::Display for Size {
     }
 }
 
-/// For each of `to` pixels along a side, the first of `from` source pixels that it draws on and
-/// their weights: a tent, as wide as a pixel of the coarser side.
+/// The weights of a tent filter for resizing a side of `from` pixels to `to`. For each output
+/// pixel, gives its first source pixel and the weights from there on.
 fn tent_weights(from: u32, to: u32) -> Vec<(usize, Vec<f32>)> {
     let scale = f64::from(from) / f64::from(to);
     let reach = scale.max(1.0);

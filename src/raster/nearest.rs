@@ -1,9 +1,10 @@
-//! The nearest labelled pixel to every pixel, exactly, in linear time.
+//! An exact distance transform in linear time: finds the nearest labelled pixel to every pixel.
 //!
-//! Within one row the nearest is the fewest columns away, on a plane and on a sphere alike. That
-//! leaves each column one candidate a row. How near a candidate is to row y can be written as a
-//! dot product: of a point that depends on the candidate, with a direction that depends on y and
-//! turns one way down the column. So the winners are the points' upper convex hull, in order.
+//! Within one row, the nearest pixel is the one the fewest columns away, on both a plane and a
+//! sphere. So each column has one candidate per row. A candidate's nearness to row y is the dot
+//! product of a point that depends on the candidate and a direction that depends on y. That
+//! direction rotates monotonically down the column, so the nearest candidates are the points' upper
+//! convex hull, in order.
 
 use std::f64::consts::{PI, TAU};
 
@@ -11,7 +12,7 @@ use super::{Heights, Labels, Size, Surface, push_run};
 use crate::geo::EARTH_RADIUS_KM;
 use crate::parallel;
 
-/// Columns worked on together.
+/// The number of columns processed together.
 const STRIP: u32 = 64;
 
 /// Nearness is the cosine of the angle on a globe, and minus the squared distance otherwise.
@@ -19,7 +20,7 @@ struct Metric {
     globe: bool,
     /// For each row, minus the cosine and the sine of its angle from the north pole.
     rows: Vec<(f64, f64)>,
-    /// The cosine of the angle between columns that lie so many apart.
+    /// The cosine of the angle between two columns, indexed by their distance.
     columns: Vec<f64>,
 }
 
@@ -67,8 +68,9 @@ impl Metric {
     }
 }
 
-/// Calls `each` for every column of a strip with the columns to the row's nearest labelled pixel
-/// and its label. `spans` are the labelled ones, with the copies that wrapping adds.
+/// For every column of a strip, calls `each` with the distance in columns to the row's nearest
+/// labelled pixel, and its label. `spans` are the labelled runs, including the copies added for
+/// wrapping.
 fn along_row(spans: &[(i64, i64, u32)], columns: (u32, u32), mut each: impl FnMut(u32, u32, u32)) {
     let mut next = spans.partition_point(|span| span.1 <= columns.0.into());
     for x in columns.0..columns.1 {
@@ -87,8 +89,8 @@ fn along_row(spans: &[(i64, i64, u32)], columns: (u32, u32), mut each: impl FnMu
 }
 
 impl Labels {
-    /// For each strip of columns, `finish` applied to its rows of what `value` makes of each
-    /// pixel's nearest label and its nearness (infinite for a labelled pixel).
+    /// Applies `value` to each pixel's nearest label and its nearness (infinite for a labelled
+    /// pixel), then applies `finish` to each strip of columns.
     fn nearest<T: Copy + Send + Sync, S: Send>(
         &self,
         surface: Surface,

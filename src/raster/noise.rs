@@ -1,6 +1,6 @@
 //! Seeded noise that is the same on every machine.
 
-/// A number from −1 to 1 that looks random.
+/// Hashes a position and a seed to a number from −1 to 1.
 pub(crate) fn scatter(x: u32, y: u32, seed: u32) -> f32 {
     let mut bits = x.wrapping_mul(0x85EB_CA6B)
         ^ y.wrapping_mul(0xC2B2_AE35)
@@ -11,8 +11,8 @@ pub(crate) fn scatter(x: u32, y: u32, seed: u32) -> f32 {
     (bits >> 8) as f32 / (1 << 23) as f32 - 1.0
 }
 
-/// Smooth noise from about −1 to 1 over a picture, which joins at its left and right edges, and
-/// at its top and bottom too if it is square.
+/// Smooth noise from about −1 to 1 over a picture. It tiles horizontally, and also vertically if
+/// the picture is square.
 #[derive(Clone, Copy)]
 pub(crate) struct Noise {
     /// How many of the largest features fit across.

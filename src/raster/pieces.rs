@@ -1,4 +1,4 @@
-//! The connected areas of a label map, and what borders on what.
+//! The connected areas of a label map, and the borders between labels.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::order::{IntoMap, Order};
 pub(crate) struct Piece {
     /// The label that its pixels have.
     pub label: u32,
-    /// How many they are.
+    /// The number of its pixels.
     pub pixels: u64,
     /// Square kilometres on a globe; otherwise pixels.
     pub area: f64,
@@ -34,7 +34,7 @@ fn pixel_areas(size: Size, surface: Surface) -> Vec<f64> {
     (0..size.height).map(area).collect()
 }
 
-/// The first member of a set, in a forest where each member points to an earlier one or itself.
+/// Union-find: the root of a member's set. Each member points to an earlier one or to itself.
 fn root(parents: &mut [u32], mut member: u32) -> u32 {
     while parents[member as usize] != member {
         parents[member as usize] = parents[parents[member as usize] as usize];
@@ -139,12 +139,12 @@ impl Labels {
         lengths
     }
 
-    /// Gives away each piece that is smaller than `min_area`, or lies wholly inside one other, to
-    /// the neighbour with which it has the longest border. Holes of label 0 go the same way. The
-    /// largest piece of each label always stays, and so does a large one with only 0 around it.
+    /// Merges each piece that is smaller than `min_area`, or lies wholly inside one other piece,
+    /// into the neighbour with the longest common border. Holes of label 0 are merged too. The
+    /// largest piece of each label is always kept, and so is a large piece surrounded only by 0.
     #[must_use]
     pub fn tidy(&self, min_area: f64, surface: Surface) -> Self {
-        // Shifted by one, so that the areas of label 0 are pieces too.
+        // Labels are shifted by one, so that the areas of label 0 become pieces too.
         const NONE: u32 = 1;
         let mut labels = self.map(|label| label.saturating_add(NONE));
         loop {

@@ -1,4 +1,4 @@
-//! Writes PNG files a row at a time, so that no whole picture need be in memory.
+//! Writes PNG files a row at a time, so that the whole picture is never in memory.
 
 use std::io::Write;
 
@@ -6,7 +6,7 @@ use png::{BitDepth, ColorType};
 
 use super::{Color, Size};
 
-/// How the bytes of a row stand for pixels.
+/// The pixel format of a row.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pixels<'a> {
     /// One byte.

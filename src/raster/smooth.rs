@@ -16,7 +16,7 @@ impl Votes {
         }
     }
 
-    /// The heaviest label, the first one on a tie; the count starts afresh.
+    /// Returns the label with the most weight (the first on a tie), and clears the votes.
     fn winner(&mut self) -> u32 {
         let best = self.0.drain(..).reduce(|best, vote| if vote.1 > best.1 { vote } else { best });
         best.map_or(0, |best| best.0)
@@ -24,8 +24,8 @@ impl Votes {
 }
 
 impl Labels {
-    /// The labels at any size, with round outlines in place of steps. Each pixel takes the label
-    /// with the most weight within `radius` of the old pixels (1 to 64), so smaller specks vanish.
+    /// Resizes the labels and smooths their outlines. Each pixel takes the label with the most
+    /// weight within `radius` source pixels (1 to 64), so smaller specks vanish.
     #[must_use]
     pub fn smooth(&self, size: Size, radius: f64, surface: Surface) -> Self {
         let old = self.size();

@@ -9,10 +9,10 @@ use crate::order::Order;
 const NEAR: u8 = 20;
 /// How far a soft edge or the noise of a JPEG may stray from a mix of the two colours.
 const STRAY: u8 = 48;
-/// How much a channel must lead by for a colour to be called blue or green.
+/// How much a channel must exceed the others for a colour to count as blue or green.
 const HUE_LEAD: i32 = 24;
 
-/// One of the two things that a picture of a coast shows.
+/// Land or water.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Land,
@@ -52,13 +52,13 @@ fn share(color: Color, from: Color, to: Color) -> f32 {
 }
 
 /// The opaque colours of a picture, with close ones counted together.
-struct Palette {
+struct Histogram {
     /// Colours and their numbers of pixels, the commonest first.
     colors: Vec<(Color, usize)>,
     clear_pixels: usize,
 }
 
-impl Palette {
+impl Histogram {
     fn of(image: &Image) -> Self {
         let (mut bins, mut clear_pixels) = (vec![(Color::BLACK, 0); 1 << 15], 0);
         for y in 0..image.size().height {
@@ -112,7 +112,7 @@ impl Image {
     /// `white`. Among many colours, blue is water if it is the commonest or is round the edges.
     /// `None` means that brightness decides.
     pub(crate) fn two_tone(&self, white: Side, paint: Side) -> Option<Self> {
-        let palette = Palette::of(self);
+        let palette = Histogram::of(self);
         let first = palette.colors.first()?.0;
         let second =
             palette.colors.iter().map(|bin| bin.0).find(|color| color.difference(first) > NEAR);
@@ -122,7 +122,7 @@ impl Image {
         if has(Color::BLACK) && has(Color::WHITE) {
             return None;
         }
-        // `amount` says how much of a pixel is of the side `side`.
+        // `amount` gives the fraction of a pixel that belongs to `side`.
         let repaint = |side: Side, amount: &(dyn Fn(Color) -> f32 + Sync)| {
             Some(Self::from_fn(self.size(), |x, y| {
                 // Stretching the middle half of the range flattens noise and keeps the coast in place.

@@ -13,7 +13,7 @@ const HALO: Color = Color([255, 253, 246, 200]);
 const LIGHT_INK: Color = Color::WHITE;
 const DARK_HALO: Color = Color([20, 22, 40, 190]);
 
-/// Ground that is no brighter than this gets light letters.
+/// A background no brighter than this gets light letters.
 const DARK: u8 = 128;
 
 /// Font sizes, in pen widths.
@@ -27,7 +27,7 @@ const NAME_MARGIN: f32 = 3.0;
 pub(crate) struct Caption {
     /// One or more lines.
     pub text: String,
-    /// Where its middle should be. It may move a little, to spare cities.
+    /// The preferred position of its centre. It may move a little to avoid cities.
     pub at: Point,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Town {
     pub name: String,
     /// Where it is.
     pub at: Point,
-    /// Larger cities get larger dots, and the first choice of room.
+    /// Larger cities get larger dots, and are placed first.
     pub population: f64,
     /// A capital gets a ring, and counts as a larger city.
     pub capital: bool,
@@ -64,9 +64,9 @@ impl Town {
 
 /// The middle of a box, and its width and height.
 #[derive(Clone, Copy)]
-struct Area((f32, f32), (f32, f32));
+struct LabelBox((f32, f32), (f32, f32));
 
-impl Area {
+impl LabelBox {
     fn overlaps(self, Self(middle, extent): Self) -> bool {
         (self.0.0 - middle.0).abs() * 2.0 < self.1.0 + extent.0
             && (self.0.1 - middle.1).abs() * 2.0 < self.1.1 + extent.1
@@ -80,15 +80,15 @@ impl Area {
 struct Layout {
     canvas: Canvas,
     pen: f32,
-    taken: Vec<Area>,
+    taken: Vec<LabelBox>,
 }
 
 impl Layout {
-    fn is_free(&self, area: Area) -> bool {
+    fn is_free(&self, area: LabelBox) -> bool {
         !self.taken.iter().any(|&taken| taken.overlaps(area))
     }
 
-    fn fits(&self, area: Area) -> bool {
+    fn fits(&self, area: LabelBox) -> bool {
         let inside = |middle: f32, extent: f32, side: u32| {
             middle >= extent / 2.0 && middle + extent / 2.0 <= side as f32
         };
@@ -98,7 +98,7 @@ impl Layout {
     }
 
     /// Whether most of the ground along the middle of a box is dark, as the open sea is.
-    fn is_dark(&self, Area((x, y), (width, _)): Area) -> bool {
+    fn is_dark(&self, LabelBox((x, y), (width, _)): LabelBox) -> bool {
         let ground =
             |step: i8| self.canvas.get((x + width * f32::from(step) / 10.0) as u32, y as u32);
         (-4..=4).filter(|&step| !ground(step).is_brighter(DARK)).count() > 4
@@ -108,7 +108,7 @@ impl Layout {
         &mut self,
         font: &Font,
         text: &str,
-        area: Area,
+        area: LabelBox,
         (ink, halo): (Color, Color),
         glow: f32,
     ) {
@@ -125,15 +125,15 @@ impl Layout {
         let text = caption.text.to_uppercase();
         let ((x, y), extent) = (self.canvas.place(caption.at), font.measure(&text));
         let step = CAPTION_SIZE * self.pen / 2.0;
-        let cost = |&(steps, area): &(i32, Area)| {
-            let dot = |town: &Town| Area(self.canvas.place(town.at), (step, step));
+        let cost = |&(steps, area): &(i32, LabelBox)| {
+            let dot = |town: &Town| LabelBox(self.canvas.place(town.at), (step, step));
             steps + 12 * leading.iter().filter(|town| area.overlaps(dot(town))).count() as i32
         };
         let best = (-6..=6)
             .flat_map(|across| (-4..=4).map(move |down| (across, down)))
             .map(|(across, down): (i32, i32)| {
                 let middle = (x + across as f32 * step, y + down as f32 * step);
-                (across * across + down * down, Area(middle, extent))
+                (across * across + down * down, LabelBox(middle, extent))
             })
             .filter(|&(_, area)| self.fits(area.padded(step / 2.0)))
             .min_by_key(cost);
@@ -142,15 +142,15 @@ impl Layout {
         }
     }
 
-    /// The box of a city's dot, if there is room for it.
-    fn dot_area(&self, town: &Town, largest: f64) -> Option<Area> {
+    /// The box of a city's dot, or `None` if there is no room for it.
+    fn dot_area(&self, town: &Town, largest: f64) -> Option<LabelBox> {
         let share = (town.population / largest).clamp(0.0, 1.0).sqrt() as f32;
         let width = (2.2 + 5.0 * share) * self.pen;
-        Some(Area(self.canvas.place(town.at), (width, width)))
+        Some(LabelBox(self.canvas.place(town.at), (width, width)))
             .filter(|&area| self.is_free(area.padded(self.pen)))
     }
 
-    fn dot(&mut self, area: Area, named: bool, capital: bool) {
+    fn dot(&mut self, area: LabelBox, named: bool, capital: bool) {
         let mut disc = |radius: f32, color| {
             let (x, y) = area.0;
             let oval = Rect::from_ltrb(x - radius, y - radius, x + radius, y + radius);
@@ -173,8 +173,8 @@ impl Layout {
         self.taken.push(area);
     }
 
-    /// Marks and names a city if there is room on some side of it, sparing the `later` ones if it can.
-    fn name(&mut self, town: &Town, dot: Area, font: &Font, later: &[&Town]) -> bool {
+    /// Marks and names a city if there is room beside it, avoiding the `later` cities if possible.
+    fn name(&mut self, town: &Town, dot: LabelBox, font: &Font, later: &[&Town]) -> bool {
         let extent = font.measure(&town.name);
         let reach = |extent: f32| (dot.1.0 + extent) / 2.0 + 3.0 * self.pen;
         let sides = [
@@ -187,13 +187,14 @@ impl Layout {
             (-0.95, -0.6),
             (-0.95, 0.6),
         ];
-        let hidden = |area: &Area| {
-            let spot = |town: &Town| Area(self.canvas.place(town.at), dot.1).padded(2.0 * self.pen);
+        let hidden = |area: &LabelBox| {
+            let spot =
+                |town: &Town| LabelBox(self.canvas.place(town.at), dot.1).padded(2.0 * self.pen);
             later.iter().filter(|town| area.overlaps(spot(town))).count()
         };
         let best = (sides.into_iter())
             .map(|(x, y)| {
-                Area((dot.0.0 + x * reach(extent.0), dot.0.1 + y * reach(extent.1)), extent)
+                LabelBox((dot.0.0 + x * reach(extent.0), dot.0.1 + y * reach(extent.1)), extent)
             })
             .filter(|area| self.fits(area.padded(NAME_MARGIN * self.pen)))
             .min_by_key(hidden);

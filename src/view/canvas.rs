@@ -9,7 +9,7 @@ use crate::raster::{Color, Image, Size};
 
 /// Pens and letters are sized for a picture this wide, and scaled for others.
 const STANDARD_WIDTH: f32 = 2560.0;
-/// They shrink no further than this, so that they stay legible.
+/// The smallest scale for pens and letters, which keeps them legible.
 const SMALLEST_SCALE: f32 = 0.8;
 
 /// An opaque picture being drawn on.
@@ -18,7 +18,7 @@ pub(crate) struct Canvas {
     pub(crate) size: Size,
 }
 
-/// What a pen or letter of size 1 measures on a picture.
+/// The scale factor for pens and letters on a picture of this size.
 pub(crate) fn scale_for(size: Size) -> f32 {
     (size.width as f32 / STANDARD_WIDTH).max(SMALLEST_SCALE)
 }
@@ -39,8 +39,8 @@ impl Canvas {
         let size = image.size();
         let mut data = vec![255; size.pixels() * 4];
         for (y, row) in (0..).zip(data.as_chunks_mut::<4>().0.chunks_mut(size.width as usize)) {
-            for (pixel, own) in row.iter_mut().zip(image.row(y).chunks_exact(image.channels())) {
-                let [red, green, blue, _] = Color::of_pixel(own).0;
+            for (pixel, source) in row.iter_mut().zip(image.row(y).chunks_exact(image.channels())) {
+                let [red, green, blue, _] = Color::of_pixel(source).0;
                 *pixel = [red, green, blue, 255];
             }
         }
@@ -62,7 +62,7 @@ impl Canvas {
         self.pixmap.stroke_path(path, &paint(color), &stroke(width), Transform::identity(), None);
     }
 
-    /// Draws straight stretches of the map, leaving out those along its frame.
+    /// Draws line segments, leaving out those along the map's frame.
     pub(crate) fn lines(
         &mut self,
         edges: impl Iterator<Item = (Point, Point)>,

@@ -17,9 +17,9 @@ const REGION_BORDER: Color = Color([40, 30, 40, 150]);
 const OWNER_BORDER: Color = Color([34, 24, 36, 225]);
 const GRATICULE: Color = Color([255, 255, 255, 30]);
 
-/// How much of its owner's colour land has, far from the owner's border and on it.
+/// The strength of the owner's colour far from the owner's border, and at the border.
 const TINT: (f32, f32) = (0.5, 0.82);
-/// How far towards grey an owner's colour is taken, since games pick glaring ones.
+/// How much an owner's colour is desaturated, because games use glaring colours.
 const DULLING: f32 = 0.3;
 /// The width of the band along an owner's border and of the shallows along a coast, in pen widths.
 const BAND: f32 = 11.0;
@@ -121,7 +121,7 @@ impl<'a> Political<'a> {
         let (mut inner, mut outer) = (Vec::new(), Vec::new());
         for (edge, regions) in self.regions.shared_edges() {
             let owners: BTreeSet<_> = regions.iter().map(|&region| self.color(region)).collect();
-            // An edge with one region is a coast or the frame, and has a line of its own or none.
+            // An edge with only one region is a coast, which is drawn separately, or the frame.
             match (regions.len(), owners.len()) {
                 (1, _) => {}
                 (_, 1) => inner.push(edge),
@@ -142,7 +142,8 @@ impl<'a> Political<'a> {
             ground.map_or_else(
                 || lit(UNOWNED, UNOWNED_RELIEF),
                 |(region, color)| {
-                    // Neighbours of one owner differ a little, which sets them apart without a heavy line.
+                    // Vary the tone between an owner's regions, which separates them without a
+                    // heavy line.
                     let tone = ((region * 3 % 7) as f32 - 3.0) * 0.018;
                     let band = fade(from_frontier.get(x, y), BAND) * (TINT.1 - TINT.0);
                     lit(PAPER.mix(color, TINT.0 + tone + band), OWNED_RELIEF)

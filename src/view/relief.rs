@@ -24,7 +24,7 @@ pub(crate) fn sea_color(metres: f32) -> Color {
 pub(crate) struct Relief<'a> {
     heights: &'a Heights,
     surface: Surface,
-    /// Turns the rise from one pixel to the next into light, alike at any size.
+    /// Converts the rise per pixel to light, so that shading looks the same at any size.
     steepness: f32,
 }
 
@@ -34,7 +34,8 @@ impl<'a> Relief<'a> {
         Self { heights, surface, steepness }
     }
 
-    /// A colour in the light or shade of a pixel. A `strength` below 1 flattens the ground.
+    /// Lightens or darkens a colour by the slope at a pixel. A `strength` below 1 flattens the
+    /// relief.
     pub fn shade(&self, color: Color, x: u32, y: u32, strength: f32) -> Color {
         let (east, south) = self.heights.gradient(x, y, self.surface);
         let light = (east + south) * self.steepness * strength;

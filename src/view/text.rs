@@ -1,4 +1,4 @@
-//! Lettering, in fonts that are part of the program so that it looks the same everywhere.
+//! Text rendering with embedded fonts, so that it looks the same everywhere.
 
 use tiny_skia::{Path, PathBuilder};
 use ttf_parser::{Face, OutlineBuilder};

@@ -1,4 +1,4 @@
-//! The few writes that a commit is made of, kept within its folder.
+//! The file operations that a commit uses. They cannot reach outside the mod's folder.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
@@ -9,7 +9,7 @@ use crate::files::{io_error, path, rename};
 
 pub(super) struct Disk {
     root: PathBuf,
-    /// Whether each coming write fails.
+    /// For fault injection: says for each following write whether it fails.
     #[cfg(test)]
     pub faults: std::cell::RefCell<Box<dyn Iterator<Item = bool>>>,
 }
@@ -26,7 +26,8 @@ impl Disk {
         })
     }
 
-    /// Where a path leads, through any links. A journal may have come with a stranger's mod.
+    /// Resolves a path, following links, and fails if it leaves the folder. Paths from a journal
+    /// are not trusted, because the journal may have come with a downloaded mod.
     pub fn place(&self, path: &str) -> Result<PathBuf> {
         let mut place = self.root.clone();
         for part in path::normalize(path)?.split('/') {

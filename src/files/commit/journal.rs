@@ -1,4 +1,4 @@
-//! The record of one commit: which files it changes, from what and to what.
+//! The journal of one commit: the files that it changes, with their old and new digests.
 
 use std::path::{Path, PathBuf};
 
@@ -10,10 +10,10 @@ use crate::files::io_error;
 
 pub(super) const JOURNAL: &str = "journal.json";
 const VERSION: u64 = 1;
-/// LZ4 cannot pack tighter than this.
+/// The highest compression ratio that LZ4 can reach.
 const MAX_PACKING: usize = 256;
 
-/// What the maker of a commit wants to remember of it.
+/// Data that the caller stores with a commit.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Note {
     /// How messages name the commit.
@@ -25,14 +25,14 @@ pub(crate) struct Note {
 pub(super) struct Journal {
     version: u64,
     pub note: Note,
-    pub steps: Vec<Step>,
-    /// Parents before their children.
+    pub steps: Vec<FileStep>,
+    /// The folders that the commit creates, parents before children.
     pub new_folders: Vec<String>,
 }
 
 /// One file, with the digests of its old and new bytes.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Step {
+pub(super) struct FileStep {
     pub path: String,
     pub before: Option<String>,
     pub after: Option<String>,
@@ -61,7 +61,7 @@ impl Journal {
         serde_json::to_vec_pretty(self).expect("a journal is plain data")
     }
 
-    /// The journal in a folder, if it has one.
+    /// Reads the journal in a folder, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let bytes = match std::fs::read(folder.join(JOURNAL)) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
@@ -75,13 +75,14 @@ impl Journal {
     }
 }
 
-impl Step {
-    /// The staged new file, the old one once it is moved aside, and the packed backup.
+impl FileStep {
+    /// The paths of the staged new file, of the old file once it is moved aside, and of the
+    /// compressed backup.
     pub fn files(folder: &Path, index: usize) -> [PathBuf; 3] {
         ["new", "old", "lz4"].map(|kind| folder.join(format!("{index}.{kind}")))
     }
 
-    /// The bytes from before the commit.
+    /// Reads the file's contents before the commit from its backup.
     pub fn backup(&self, folder: &Path, index: usize) -> Result<Option<Vec<u8>>> {
         let unpack = |expected: &String| {
             let packed = std::fs::read(&Self::files(folder, index)[2]).ok()?;

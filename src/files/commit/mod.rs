@@ -1,9 +1,9 @@
-//! Changes to several files of a folder, all or none, and the way back.
+//! Changes several files of a folder in one transaction, which can be undone.
 //!
 //! New files and backups are first written in full to `pending/`, with a journal. Only renames
-//! follow, so putting things back needs no free space. One last rename makes the commit count: of
-//! `pending/` into the history, or for an undo, of the history's entry into `pending/`. A journal
-//! that is still pending is therefore always rolled back.
+//! follow, so a rollback needs no free space. The last rename completes the commit: it moves
+//! `pending/` into the history or, for an undo, the history entry into `pending/`. A journal that
+//! is still pending is therefore always rolled back.
 
 mod disk;
 mod journal;
@@ -17,7 +17,7 @@ use super::{Source, Uninterrupted, io_error};
 use crate::diagnostic::{Diagnostic, Result};
 use disk::Disk;
 pub(crate) use journal::Note;
-use journal::{JOURNAL, Journal, Step, digest};
+use journal::{FileStep, JOURNAL, Journal, digest};
 
 const RECORDS: &str = ".icbm-run/rewrites";
 const PENDING: &str = "pending";
@@ -34,14 +34,14 @@ pub(crate) struct Change {
     pub after: Option<Vec<u8>>,
 }
 
-/// The right to change a folder. While it lives, other processes wait for theirs.
+/// An exclusive lock on a folder, through which it is changed. Other processes wait for the lock.
 pub(crate) struct Committer {
     disk: Disk,
     records: PathBuf,
     _lock: File,
 }
 
-/// Rolls back a commit that was cut short, if there is one, and says so.
+/// Rolls back an interrupted commit, if there is one, and returns notes about it.
 pub(crate) fn recover(root: &Path) -> Result<Vec<Diagnostic>> {
     if !root.join(RECORDS).join(PENDING).is_dir() {
         return Ok(Vec::new());
@@ -49,7 +49,7 @@ pub(crate) fn recover(root: &Path) -> Result<Vec<Diagnostic>> {
     Committer::lock(root)?.recover()
 }
 
-/// Fails if a commit was cut short in a folder that may only be read.
+/// Fails if the folder has an interrupted commit. For read-only folders, which cannot be recovered.
 pub(crate) fn require_settled(folder: &dyn Source) -> Result<()> {
     let [journal, undone] = [JOURNAL, UNDONE].map(|name| format!("{RECORDS}/{PENDING}/{name}"));
     if folder.find(&journal)?.is_none() || folder.find(&undone)?.is_some() {
@@ -64,7 +64,7 @@ pub(crate) fn require_settled(folder: &dyn Source) -> Result<()> {
         .remedy("run `icbm-run check` on that mod, which puts them back"))
 }
 
-/// The notes of the commits that can be undone, the latest last.
+/// The notes of the commits that can be undone, oldest first.
 pub(crate) fn history(root: &Path) -> Result<Vec<Note>> {
     let records = root.join(RECORDS);
     let read = |number| Journal::read(&entry(&records, number)).transpose();
@@ -84,7 +84,7 @@ fn entry(records: &Path, number: u32) -> PathBuf {
     records.join(format!("{number:06}"))
 }
 
-/// The error for a file that is not as it was when a change to it was planned.
+/// The error for a file that changed between planning and committing.
 pub(super) fn changed_meanwhile(path: &str) -> Diagnostic {
     Diagnostic::error(
         "COMMIT_FILE_CHANGED",
@@ -113,7 +113,7 @@ impl Committer {
         self.disk.place(&format!("{RECORDS}/{PENDING}"))
     }
 
-    /// Puts back whatever an unfinished commit has changed.
+    /// Rolls back whatever an unfinished commit has changed.
     pub fn recover(&self) -> Result<Vec<Diagnostic>> {
         let _whole = Uninterrupted::begin();
         let (pending, mut notes) = (self.pending()?, Vec::new());
@@ -126,14 +126,21 @@ impl Committer {
                 format!("`{}` was cut short; its files are as before it", journal.note.title);
             notes.push(Diagnostic::info("COMMIT_RECOVERED", message).remedy("run it again"));
         }
-        // The journal goes first: without its staged files it would tell another story.
+        // Remove the journal first. If the staged files went first and we were killed, the next
+        // recovery would think that they had been installed.
         self.disk.remove(&pending.join(JOURNAL))?;
         self.disk.remove(&pending)?;
         Ok(notes)
     }
 
-    fn put_back(&self, pending: &Path, index: usize, step: &Step) -> Result<Option<Diagnostic>> {
-        let (target, [new, old, _]) = (self.disk.place(&step.path)?, Step::files(pending, index));
+    fn put_back(
+        &self,
+        pending: &Path,
+        index: usize,
+        step: &FileStep,
+    ) -> Result<Option<Diagnostic>> {
+        let (target, [new, old, _]) =
+            (self.disk.place(&step.path)?, FileStep::files(pending, index));
         let is_installed = step.after.is_some() && !new.exists();
         let mut note = None;
         if is_installed || old.exists() {
@@ -172,9 +179,9 @@ impl Committer {
         let number = earlier.last().map_or(1, |last| last.saturating_add(1));
         let kept = entry(&self.records, number);
         self.apply(changes, note, |pending| self.disk.rename(pending, &kept))?;
-        // The commit stands; what follows only frees space.
+        // The commit is complete. The rest only frees disk space.
         for index in 0..changes.len() {
-            drop(self.disk.remove(&Step::files(&kept, index)[1]));
+            drop(self.disk.remove(&FileStep::files(&kept, index)[1]));
         }
         for &old in earlier.iter().rev().skip(HISTORY_LENGTH - 1) {
             drop(self.disk.remove(&entry(&self.records, old)));
@@ -182,7 +189,8 @@ impl Committer {
         Ok(())
     }
 
-    /// Takes back the latest commit, and gives its note and the changes made; none if there is none.
+    /// Undoes the latest commit and returns its note and the changes made, or `None` if the history
+    /// is empty.
     pub fn undo(&self) -> Result<Option<(Note, Vec<Change>)>> {
         let Some(&number) = numbers(&self.records).last() else { return Ok(None) };
         let kept = entry(&self.records, number);
@@ -227,7 +235,7 @@ impl Committer {
             self.stage(&pending, changes, note)?;
             for (index, change) in changes.iter().enumerate() {
                 let (target, [new, old, _]) =
-                    (self.disk.place(&change.path)?, Step::files(&pending, index));
+                    (self.disk.place(&change.path)?, FileStep::files(&pending, index));
                 if self.disk.read(&target)? != change.before {
                     return Err(changed_meanwhile(&change.path));
                 }
@@ -240,14 +248,15 @@ impl Committer {
             }
             seal(&pending)
         };
-        // Where this cannot put things back either, the next command will.
+        // If this rollback fails too, the next command tries again.
         install().inspect_err(|_| drop(self.recover()))
     }
 
     fn stage(&self, pending: &Path, changes: &[Change], note: Note) -> Result<()> {
         let mut journal = Journal::new(note);
         for (index, Change { path, before, after }) in changes.iter().enumerate() {
-            let (target, [new, _, backup]) = (self.disk.place(path)?, Step::files(pending, index));
+            let (target, [new, _, backup]) =
+                (self.disk.place(path)?, FileStep::files(pending, index));
             let permissions = target.metadata().ok().map(|found| found.permissions());
             if permissions.as_ref().is_some_and(|found| found.readonly()) {
                 return Err(io_error(
@@ -268,7 +277,7 @@ impl Committer {
                 }
             }
             let [before, after] = [before, after].map(|bytes| bytes.as_deref().map(digest));
-            journal.steps.push(Step { path: path.clone(), before, after });
+            journal.steps.push(FileStep { path: path.clone(), before, after });
         }
         let draft = pending.join(".journal");
         self.disk.write(&draft, &journal.to_bytes(), None)?;

@@ -34,7 +34,7 @@ fn new_mod() -> tempfile::TempDir {
     root
 }
 
-/// Files with their bytes, and folders.
+/// Lists the folders and files under `root`, with the files' bytes.
 fn tree(root: &Path) -> Tree {
     let items = walkdir::WalkDir::new(root)
         .into_iter()
@@ -43,7 +43,7 @@ fn tree(root: &Path) -> Tree {
     items.flatten().map(|item| (name(item.path()), std::fs::read(item.path()).ok())).collect()
 }
 
-/// A committer whose write number `at` fails, and if it is killed there, every later one too.
+/// A committer whose write number `at` fails. With `is_killed`, every later write fails too.
 fn failing(root: &Path, at: usize, is_killed: bool) -> Committer {
     let committer = Committer::lock(root).unwrap();
     *committer.disk.faults.borrow_mut() =

@@ -1,4 +1,4 @@
-//! One value of a table, and numbers as people write them.
+//! The value of a table cell, and parsing of numbers in local formats.
 
 use std::fmt;
 
@@ -71,8 +71,8 @@ impl From<String> for Cell {
     }
 }
 
-/// The number that `text` is when `decimal` (a point or a comma) marks the fraction. The other
-/// mark, a space or an apostrophe may group the digits before it.
+/// Parses a number whose decimal mark is `decimal` (a point or a comma). The other mark, a space or
+/// an apostrophe may separate the thousands.
 pub(super) fn parse_number(text: &str, decimal: char) -> Option<f64> {
     let text = text.trim_start_matches('\'').replace('−', "-");
     let (whole, fraction) = text.split_once(decimal).unwrap_or((&text, ""));

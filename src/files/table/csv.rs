@@ -1,4 +1,4 @@
-//! CSV as spreadsheets and people save it.
+//! Reads and writes CSV, in the variants that spreadsheets and people produce.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::files::{Charset, Decoded, LineIndex, merge_conflict};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
-/// The rows that decide the delimiter and the header.
+/// How many rows are examined to find the delimiter and the header.
 const SAMPLE: usize = 50;
 
 /// A row that is not blank: the offset where it starts, and its trimmed cells.
@@ -32,7 +32,7 @@ fn outside_quotes(text: &str) -> String {
     while let Some((before, after)) = rest.split_once('"') {
         outside += before;
         let last = outside.trim_end_matches(' ').bytes().next_back().unwrap_or(b'\n');
-        // After another quote, this one is doubled and the cell goes on.
+        // A quote directly after another is an escaped quote, so the cell continues.
         let opens = DELIMITERS.contains(&last) || b"\r\n".contains(&last) || before.is_empty();
         rest = after.split_once('"').filter(|_| opens).map_or(after, |(_, rest)| rest);
         outside.push('_');
@@ -40,7 +40,7 @@ fn outside_quotes(text: &str) -> String {
     outside + rest
 }
 
-/// The delimiter that gives the most rows one same number of cells.
+/// Picks the delimiter that gives the most rows the same number of cells.
 fn guess_delimiter(text: &str) -> u8 {
     let text = &outside_quotes(text);
     let evenness = |&delimiter: &u8| {
@@ -53,7 +53,8 @@ fn guess_delimiter(text: &str) -> u8 {
     DELIMITERS.into_iter().rev().max_by_key(evenness).unwrap_or(b',')
 }
 
-/// Drops the spaces between a delimiter and an opening quote, and finds a quote left open.
+/// Drops the spaces between a delimiter and an opening quote. Also returns the offset of an
+/// unclosed quote.
 fn tighten_quotes(text: &str, delimiter: char) -> (String, Option<usize>) {
     let mut tight = String::with_capacity(text.len());
     let (mut open, mut cell) = (None, 0);
@@ -74,13 +75,13 @@ fn tighten_quotes(text: &str, delimiter: char) -> (String, Option<usize>) {
     (tight, open)
 }
 
-/// Whether a spreadsheet would run a text as a formula, now or once its apostrophes are gone.
+/// Whether a spreadsheet would run the text as a formula, ignoring leading apostrophes.
 fn is_formula(text: &str) -> bool {
     let bare = text.trim_start_matches('\'').trim_start();
     bare.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err()
 }
 
-/// A cell as it was before [`Table::to_csv`] guarded it.
+/// Removes the apostrophe that [`Table::to_csv`] puts before a formula.
 fn unguarded(text: String) -> Cell {
     match text.strip_prefix('\'') {
         _ if text.is_empty() => Cell::Empty,

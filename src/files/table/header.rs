@@ -21,7 +21,7 @@ fn is_comment(row: Row) -> bool {
     cell(row, 0).starts_with('#')
 }
 
-/// Whether `row` is a title, because the `lower` row suits the `data` under it better as a header.
+/// Whether `row` is a title, judged by whether `lower` is a better header for the `data` below it.
 fn is_title_over(row: Row, lower: Row, data: &[Row]) -> bool {
     let mostly = |column: usize, test: fn(&str) -> bool| {
         data.iter().filter(|row| test(cell(row, column))).count() * 2 > data.len()
@@ -55,7 +55,8 @@ pub(super) fn find_header(rows: &[Row], wanted: &[&str]) -> (usize, bool) {
         wanted.iter().filter(|name| row.iter().any(|cell| same_name(cell, name))).count()
     };
     let is_title = |at: usize| {
-        // Several titles may follow each other, so the rival is the next row that could be a header.
+        // Several titles may follow each other, so compare with the next row that could be a
+        // header.
         let lower =
             (at + 1..rows.len()).find(|&lower| filled(rows[lower]) > 1 && !is_comment(rows[lower]));
         lower.is_some_and(|lower| is_title_over(rows[at], rows[lower], &rows[lower + 1..]))
@@ -63,7 +64,7 @@ pub(super) fn find_header(rows: &[Row], wanted: &[&str]) -> (usize, bool) {
     let most = rows.iter().map(|row| known(row)).max().unwrap_or(0);
     if most > 0 {
         let best: Vec<usize> = (0..rows.len()).filter(|&at| known(rows[at]) == most).collect();
-        // A title may be one of the names, as `Population` is over `name,population`.
+        // A title may equal a wanted name, like `Population` above `name,population`.
         let header = best.iter().find(|&&at| !is_title(at)).unwrap_or(&best[0]);
         return (*header, true);
     }

@@ -26,7 +26,7 @@ pub(crate) struct Table {
     pub lines: Vec<u32>,
     /// What the user should know about how the file was read.
     pub notes: Vec<Diagnostic>,
-    /// Spreadsheets separate cells with commas only where the decimal mark is a point.
+    /// Whether commas separate the cells. Spreadsheets then use a point as the decimal mark.
     comma_separated: bool,
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn parse_json_text<T: DeserializeOwned>(text: &str) -> Result<T> {
         match error.line() {
             0 => problem,
             line => {
-                // The parser counts bytes.
+                // serde_json counts columns in bytes; convert to characters.
                 let letters = text.split('\n').nth(line - 1).unwrap_or_default().char_indices();
                 let column = letters.take_while(|&(at, _)| at < error.column()).count();
                 problem.at((line as u32, column.max(1) as u32))
@@ -87,14 +87,14 @@ impl Table {
         Ok(table)
     }
 
-    /// The number of a column, whatever the letter case and spacing of its name.
+    /// The index of a column, ignoring letter case and spacing in its name.
     pub fn column(&self, name: &str) -> Result<usize> {
         let alike = |same: &dyn Fn(&str) -> bool| {
             Vec::from_iter((0..self.columns.len()).filter(|&at| same(&self.columns[at])))
         };
         let mut found = alike(&|known| same_name(known, name));
         if found.len() > 1 {
-            // `GDP` and `GDP %` can be told apart; `GDP` and `gdp` are a slip.
+            // `GDP` and `GDP %` can be told apart, but `GDP` and `gdp` are probably a mistake.
             let closer = alike(&|known| known.trim().eq_ignore_ascii_case(name));
             found = if closer.is_empty() { found } else { closer };
         }
@@ -113,10 +113,9 @@ impl Table {
         }
     }
 
-    /// A warning for each column that nobody reads but whose name is one slip away from a `wanted`
-    /// column that is absent.
+    /// Warns of each unused column whose name is one typo away from a missing `wanted` column.
     pub fn misspelt_columns(&self, wanted: &[&str]) -> Vec<Diagnostic> {
-        /// Shorter names, such as `lat` and `alt`, are one letter apart by chance.
+        /// Shorter names, such as `lat` and `alt`, are often one edit apart by chance.
         const SHORTEST: usize = 4;
         let absent =
             || wanted.iter().filter(|name| name.len() >= SHORTEST && self.column(name).is_err());
@@ -148,7 +147,7 @@ impl Table {
         }
     }
 
-    /// Whether a cell says yes. An empty one does not.
+    /// Reads a cell as yes or no. An empty cell means no.
     pub fn flag(&self, row: usize, column: usize) -> Result<bool> {
         match self.rows[row][column].to_string().to_lowercase().as_str() {
             "yes" | "y" | "true" | "x" | "1" => Ok(true),
@@ -157,8 +156,8 @@ impl Table {
         }
     }
 
-    /// The number in a cell, with a decimal point or comma and grouped digits or not. Where it can
-    /// be read two ways (1.234), the rest of its column must settle which.
+    /// Reads a cell as a number, with a decimal point or comma and optional thousands separators.
+    /// An ambiguous number such as 1.234 is decided by the rest of its column.
     pub fn number(&self, row: usize, column: usize) -> Result<f64> {
         self.number_with(row, column, || self.decimal_mark(column))
     }
@@ -199,7 +198,7 @@ impl Table {
         }
     }
 
-    /// The decimal mark that the numbers of a column which can be read only one way agree on.
+    /// The decimal mark of a column, if its unambiguous numbers agree on one.
     fn decimal_mark(&self, column: usize) -> Option<char> {
         let shows = |mark: char, other: char| {
             self.rows.iter().any(|row| match &row[column] {

@@ -1,7 +1,8 @@
 //! Moves what a run of the game made from its Documents folder to `adopted/` beside the recipe.
 //!
-//! The build says what it asked for in a `handover.json`. Each product gets a folder named after
-//! its inputs, and counts once its `record.json` is there. Only then is anything deleted.
+//! The build lists the products that it asked the game for in `handover.json`. Each product gets a
+//! folder named after its inputs, and is complete once its `record.json` is written. The game's
+//! copies are deleted only after that.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,9 +21,9 @@ use crate::order::Order;
 use crate::raster::Surface;
 
 const VERSION: u32 = 1;
-/// The products of the run that is due.
+/// Lists the products that the next run of the game must make.
 const HANDOVER: &str = "handover.json";
-/// Every product of a map that has binaries of its own.
+/// Lists every product of a map that does not borrow another map's binaries.
 const INPUTS: &str = "inputs.json";
 
 #[derive(Deserialize)]
@@ -58,7 +59,7 @@ struct Record<'a> {
     version: u32,
     product: &'a str,
     inputs: &'a str,
-    /// The mod's own files are the product, and none lies here.
+    /// Whether the product's files are in the mod itself, not in this folder.
     in_place: bool,
     files: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,7 +70,8 @@ fn modified(place: &Path) -> Option<SystemTime> {
     place.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
-/// When a file came to its place. A copy can keep the original's time of modification.
+/// When a file arrived at its path. The modification time is not enough, because a copy can keep
+/// it.
 fn arrived(place: &Path) -> Option<SystemTime> {
     let metadata = place.metadata().ok()?;
     let time = metadata.modified().ok().max(metadata.created().ok());
@@ -83,7 +85,8 @@ fn arrived(place: &Path) -> Option<SystemTime> {
     time
 }
 
-/// The mod with the maps: `out`, or else a folder in it, as a recipe for several games has it.
+/// Finds the mod that has the maps: `out` itself, or a folder in it if the recipe builds for
+/// several games.
 fn built_mod(out: &Path) -> Result<PathBuf> {
     let Ok(folder) = Folder::open(out, "") else { return Ok(out.to_owned()) };
     if folder.find("MAPS")?.is_none() {
@@ -96,7 +99,7 @@ fn built_mod(out: &Path) -> Result<PathBuf> {
     Ok(out.to_owned())
 }
 
-/// Each list of this name in a built mod, with its path.
+/// Reads the product list called `name` of each map in a built mod, and returns it with its path.
 fn lists(out: &Path, name: &str) -> Result<Vec<(String, Handover)>> {
     let Ok(folder) = Folder::open(out, "") else { return Ok(Vec::new()) };
     let mut lists = Vec::new();
@@ -116,12 +119,12 @@ fn lists(out: &Path, name: &str) -> Result<Vec<(String, Handover)>> {
 }
 
 /// One product's folder under `adopted/`.
-struct Shelf<'a> {
+struct ProductFolder<'a> {
     product: &'a Product,
     place: PathBuf,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> ProductFolder<'a> {
     fn new(recipe_folder: &Path, map: &str, product: &'a Product) -> Result<Self> {
         let name =
             format!("{}-{}", product.name, product.inputs.chars().take(16).collect::<String>());
@@ -150,7 +153,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Removes the temporary files of an adoption that was killed.
-    fn sweep(&self) {
+    fn remove_temporary_files(&self) {
         let items = walkdir::WalkDir::new(&self.place).into_iter().flatten();
         for item in items.filter(|item| item.file_name().to_str().is_some_and(is_temporary)) {
             drop(std::fs::remove_file(item.path()));
@@ -162,14 +165,14 @@ impl<'a> Shelf<'a> {
     }
 }
 
-/// Takes the binaries that a map has now as made from its present sources.
+/// Records the map's existing binaries as up to date with its current sources.
 pub(crate) fn as_it_is(recipe_folder: &Path, out: &Path) -> Result<Adopted> {
     let mut adopted = Adopted::default();
     for (_, list) in lists(out, INPUTS)? {
         for product in &list.products {
-            let shelf = Shelf::new(recipe_folder, &list.map, product)?;
-            if !shelf.has_record() {
-                shelf.record(None)?;
+            let target = ProductFolder::new(recipe_folder, &list.map, product)?;
+            if !target.has_record() {
+                target.record(None)?;
                 adopted.products.push(product.title.clone());
             }
         }
@@ -178,23 +181,23 @@ pub(crate) fn as_it_is(recipe_folder: &Path, out: &Path) -> Result<Adopted> {
 }
 
 /// The files of one product in the Documents folder.
-struct Harvest<'a> {
-    shelf: Shelf<'a>,
+struct ProductFiles<'a> {
+    target: ProductFolder<'a>,
     binaries: Vec<Entry>,
     rewritten: Vec<Entry>,
-    /// An adoption that was cut short has all of it on the shelf already.
-    is_shelved: bool,
+    /// Whether an interrupted adoption has already copied all the files.
+    is_stored: bool,
 }
 
-fn harvest<'a>(
-    shelf: Shelf<'a>,
+fn find_product_files<'a>(
+    target: ProductFolder<'a>,
     game: &Folder,
     asked: Option<SystemTime>,
     force: bool,
-) -> Result<Harvest<'a>> {
-    let product = shelf.product;
+) -> Result<ProductFiles<'a>> {
+    let product = target.product;
     let file = |path: &String| -> Result<Option<Entry>> {
-        // Only what lies among the maps is ever taken: not a save, not the game's settings.
+        // Take only files under `MAPS`, never a saved game or the game's settings.
         let is_map_file = path::fold(&path::normalize(path)?).starts_with("maps/");
         Ok(game.find(path)?.filter(|entry| is_map_file && !entry.is_dir))
     };
@@ -212,10 +215,10 @@ fn harvest<'a>(
     binaries.extend(present(&product.optional)?);
 
     let is_copied = |entry: &Entry| {
-        std::fs::read(shelf.place.join(entry.name())).ok() == game.read(&entry.path).ok().flatten()
+        std::fs::read(target.place.join(entry.name())).ok() == game.read(&entry.path).ok().flatten()
     };
-    let is_shelved = shelf.has_record() && binaries.iter().all(is_copied);
-    if let Some(missing) = missing.filter(|_| !is_shelved) {
+    let is_stored = target.has_record() && binaries.iter().all(is_copied);
+    if let Some(missing) = missing.filter(|_| !is_stored) {
         let error = rules::NOT_MADE.say(format!(
             "the game has not made {}: there is no `{}`",
             product.title,
@@ -229,7 +232,7 @@ fn harvest<'a>(
             error
         });
     }
-    for entry in binaries.iter().filter(|_| !is_shelved) {
+    for entry in binaries.iter().filter(|_| !is_stored) {
         let (place, label) = (game.place(&entry.path), game.label(&entry.path));
         if place.metadata().is_ok_and(|metadata| metadata.len() == 0) {
             return Err(rules::NOT_MADE
@@ -241,7 +244,7 @@ fn harvest<'a>(
                 .in_file(label));
         }
     }
-    Ok(Harvest { shelf, binaries, rewritten: present(&product.rewritten)?, is_shelved })
+    Ok(ProductFiles { target, binaries, rewritten: present(&product.rewritten)?, is_stored })
 }
 
 /// Fails if a mask that the game made has other coasts than the drawing in `out`. A file's time can
@@ -268,7 +271,7 @@ fn compare_mask(product: &Product, game: &Folder, out: &Path) -> Result<()> {
 
 /// Since when the game has had the request in `list`. What it made earlier is from other inputs.
 ///
-/// Fails if the game has a copy of the mod that asks for something else than `out` does.
+/// Fails if the game has a copy of the mod whose request differs from the one in `out`.
 fn asked_since(game: &Folder, out: &Path, list: &str) -> Result<Option<SystemTime>> {
     let (built, mut installed_at) = (std::fs::read(out.join(list)).ok(), None);
     for installed in game.list("MODS")?.iter().filter(|entry| entry.is_dir) {
@@ -285,8 +288,8 @@ fn asked_since(game: &Folder, out: &Path, list: &str) -> Result<Option<SystemTim
     Ok(installed_at.or_else(|| modified(&out.join(list))))
 }
 
-/// Adopts the products of the run that the mod in `out` asks for: all of them, or none.
-/// `documents` is the game's folder there.
+/// Adopts all the products that the mod in `out` asks for, or none. `documents` is the game's
+/// folder in Documents.
 pub(crate) fn adopt(
     recipe_folder: &Path,
     out: &Path,
@@ -303,8 +306,8 @@ pub(crate) fn adopt(
     let game = Folder::open(documents, &documents.display().to_string())
         .map_err(|error| error.remedy("name the game's folder in Documents with --documents"))?;
 
-    // The game runs one map at a time, so of several only one may be ready.
-    let (mut harvests, mut refusal) = (Vec::new(), None::<Diagnostic>);
+    // The game runs one map at a time, so it is enough if one of the maps is ready.
+    let (mut found, mut refusal) = (Vec::new(), None::<Diagnostic>);
     for (file, list) in &lists {
         let asked = if force { None } else { asked_since(&game, out, file)? };
         let of_product = |product| {
@@ -316,28 +319,28 @@ pub(crate) fn adopt(
             Ok(found)
         };
         match list.products.iter().map(of_product).collect::<Result<Vec<_>>>() {
-            Ok(ready) => harvests.extend(ready),
+            Ok(ready) => found.extend(ready),
             Err(error) => refusal = refusal.or(Some(error)),
         }
     }
-    if let Some(refusal) = refusal.filter(|_| harvests.is_empty()) {
+    if let Some(refusal) = refusal.filter(|_| found.is_empty()) {
         return Err(refusal);
     }
 
     let _whole = Uninterrupted::begin();
     let mut adopted = Adopted::default();
-    for Harvest { shelf, binaries, rewritten, is_shelved } in &harvests {
-        shelf.sweep();
+    for ProductFiles { target, binaries, rewritten, is_stored } in &found {
+        target.remove_temporary_files();
         for (folder, entries) in [("", binaries), ("rewritten", rewritten)] {
             for entry in entries {
-                shelf.write(&path::join(folder, entry.name()), &game.require(&entry.path)?)?;
+                target.write(&path::join(folder, entry.name()), &game.require(&entry.path)?)?;
                 adopted.files.push(entry.path.clone());
             }
         }
-        if !is_shelved {
-            shelf.record(Some(binaries))?;
+        if !is_stored {
+            target.record(Some(binaries))?;
         }
-        adopted.products.push(shelf.product.title.clone());
+        adopted.products.push(target.product.title.clone());
     }
     adopted.files.order_by(Ord::cmp);
     adopted.files.dedup();

@@ -1,4 +1,4 @@
-//! The cells of a grid that lines pass through, which is how the game marks coasts and borders.
+//! Finds the grid cells that lines pass through. The game marks coasts and borders this way.
 
 use std::cmp::Reverse;
 
@@ -7,11 +7,11 @@ use crate::geo::Point;
 use crate::parallel;
 use crate::raster::{Labels, Size, push_run};
 
-/// Cells after which an arc is taken to be straight.
+/// Arcs are divided into straight pieces of at most this many cells.
 const STRAIGHT_CELLS: f64 = 4.0;
 
-/// `base` with the cells under each arc set to what `paint` makes of their label and the arc's.
-/// Where several arcs meet in a cell, the highest label counts.
+/// Copies `base` and sets each cell under an arc to `paint(cell's label, arc's label)`. Where
+/// several arcs share a cell, the highest label is used.
 pub(crate) fn paint_arcs(
     base: &Labels,
     arcs: impl Iterator<Item = ([Vector; 2], u32)>,
@@ -47,7 +47,8 @@ pub(crate) fn paint_arcs(
     })
 }
 
-/// `base` with single cells replaced. `cells` gives a row's columns, rising, and their new labels.
+/// Copies `base` with single cells replaced. `cells` gives a row's columns in ascending order, with
+/// their new labels.
 pub(crate) fn patch<I: Iterator<Item = (u32, u32)>>(
     base: &Labels,
     cells: impl Fn(u32) -> I + Sync,

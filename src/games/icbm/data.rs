@@ -1,5 +1,5 @@
-//! The game's other text files: units, technologies, scripts. Of their grammar only words, strings
-//! and `USE` are known.
+//! The game's other text files: units, technologies and scripts. Only their words, strings and
+//! `USE` lines are parsed.
 
 use std::collections::BTreeSet;
 
@@ -10,13 +10,13 @@ use crate::diagnostic::Result;
 
 /// A file, and all that it reads with `USE` in any branch of an `IF`.
 pub(crate) struct DataFiles {
-    /// Each with the role of its folder.
+    /// Each file, with the role of the layer that it was found in.
     pub pages: Vec<(Role, Page)>,
-    /// Whether all of them were found.
+    /// Whether all the files were found.
     pub is_whole: bool,
 }
 
-/// The tokens of a file, after any byte order marks that its decoding left.
+/// The tokens of a file, skipping any extra byte order marks.
 pub(crate) fn tokens(page: &Page) -> impl Iterator<Item = Token<'_>> {
     let text = page.content();
     lexer::tokens(text, text.len() - text.trim_start_matches('\u{FEFF}').len()..text.len())

@@ -37,7 +37,8 @@ impl Game for Icbm {
         check::count_signs(folder)
     }
 
-    /// A map or a saved game may have any name, so only the descriptors of other games are left out.
+    /// A map or a saved game may have any name, so only other games' `.mod` descriptors are
+    /// rejected.
     fn locate_map_file(&self, file: &Path) -> Option<(PathBuf, String)> {
         if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mod")) {
             return None;
@@ -61,7 +62,8 @@ impl Game for Icbm {
         vec![bindings::module()]
     }
 
-    /// Only the folder that holds the mod counts: a mod elsewhere is not the copy that the game runs.
+    /// Uses only the Documents folder that contains the mod. A mod elsewhere is not the copy that
+    /// the game runs.
     fn default_documents(&self, root: &Path, _known: &[PathBuf]) -> Option<PathBuf> {
         let holder = TITLE.above_mods(root)?;
         holder.file_name()?.eq_ignore_ascii_case(TITLE.documents[1]).then_some(holder)

@@ -6,7 +6,7 @@ use super::syntax::{Document, Format, Page};
 use crate::diagnostic::Result;
 use crate::files::{Entry, Source, Text, path};
 
-/// Why a folder is searched. Earlier roles hide later ones.
+/// The kind of a searched folder. Files in earlier roles hide those in later ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
     /// `Documents/My Games/ICBM-Escalation`, where the game puts what it generates.
@@ -15,7 +15,7 @@ pub(crate) enum Role {
     MapMod,
     /// A folder under `GameMode`.
     Mode,
-    /// The mod in hand.
+    /// The mod being checked or edited.
     Mod,
     /// Another mod, or the game.
     Base,
@@ -24,13 +24,13 @@ pub(crate) enum Role {
 /// Which copy of a file a `USE` reads.
 #[derive(Clone, Copy)]
 pub(crate) enum Use<'a> {
-    /// The one that the game takes for the path.
+    /// The copy that the game normally uses for the path.
     Current,
-    /// The next one down the search.
+    /// The next copy in the search order.
     Previous,
-    /// The game's own.
+    /// The base game's copy.
     Original,
-    /// That of the mod with this name.
+    /// The copy in the mod with this name.
     Mod(&'a str),
 }
 
@@ -38,14 +38,14 @@ pub(crate) enum Use<'a> {
 struct Layer<'a> {
     role: Role,
     source: &'a dyn Source,
-    /// The layer's top within its source.
+    /// The layer's top folder within its source.
     folder: String,
 }
 
 /// Where a file or folder was found.
 #[derive(Clone)]
 pub(crate) struct Found<'a> {
-    /// Its layer's place in the search.
+    /// The index of its layer in the search order.
     pub depth: usize,
     pub role: Role,
     /// The path within its layer, spelt as it is stored.
@@ -64,7 +64,7 @@ impl Found<'_> {
         self.source.require(&self.stored)
     }
 
-    /// Reads it, and names it in any error.
+    /// Reads and parses the file, and adds its name to any error.
     pub fn parse<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         read(&self.bytes()?).map_err(|error| error.or_in_file(self.label()))
     }
@@ -82,25 +82,26 @@ impl Found<'_> {
     }
 }
 
-/// A mod, with what lies above and beneath it.
+/// A mod and the other folders that the game searches, in search order.
 #[derive(Clone)]
 pub(crate) struct Layers<'a> {
     layers: Vec<Layer<'a>>,
     mode: Option<String>,
-    /// Markers that are taken to hold, though none of these folders has them.
+    /// Markers that are assumed to be set, although none of these folders sets them.
     assumed: Vec<String>,
 }
 
 impl<'a> Layers<'a> {
-    /// `bases` has the game last.
+    /// `bases` are the folders beneath the mod, with the game last.
     pub fn new(
-        own: &'a dyn Source,
+        mod_files: &'a dyn Source,
         bases: &[&'a dyn Source],
         documents: Option<&'a dyn Source>,
     ) -> Self {
         let roles = documents.map(|source| (Role::Documents, source)).into_iter();
-        let roles =
-            roles.chain([(Role::Mod, own)]).chain(bases.iter().map(|&base| (Role::Base, base)));
+        let roles = roles
+            .chain([(Role::Mod, mod_files)])
+            .chain(bases.iter().map(|&base| (Role::Base, base)));
         let layers = roles.map(|(role, source)| Layer { role, source, folder: String::new() });
         Self { layers: layers.collect(), mode: None, assumed: Vec::new() }
     }
@@ -109,14 +110,14 @@ impl<'a> Layers<'a> {
         self.layers.iter().any(|layer| layer.role == Role::Base)
     }
 
-    /// The search without the folders of one role.
+    /// The search order without the folders of one role.
     pub fn without(&self, role: Role) -> Self {
         let mut layers = self.clone();
         layers.layers.retain(|layer| layer.role != role);
         layers
     }
 
-    /// The search of a player who has other mods or modes, of which only these markers are known.
+    /// The search order of a player with other mods or modes, which we know only by these markers.
     pub fn assuming(&self, markers: &[String]) -> Self {
         Self { assumed: markers.to_vec(), ..self.clone() }
     }
@@ -125,12 +126,12 @@ impl<'a> Layers<'a> {
         !self.assumed.is_empty()
     }
 
-    /// Whether a file that these folders lack is one that the game will not find.
+    /// Whether these are all the folders that the game will search.
     pub fn is_complete(&self) -> bool {
         self.has_base() && !self.is_assuming()
     }
 
-    /// The search during a game in the mode with this folder name.
+    /// The search order in the game mode with this folder name.
     pub fn in_mode(&self, mode: &str) -> Result<Self> {
         let mut layers = Self { mode: Some(mode.to_owned()), ..self.clone() };
         for folder in self.copies(&format!("GameMode/{mode}"))? {
@@ -143,14 +144,14 @@ impl<'a> Layers<'a> {
         self.mode.as_deref()
     }
 
-    /// Searches a folder too, after the others of its role.
+    /// Adds a folder to the search order, after the others of its role.
     pub fn mount(&mut self, role: Role, folder: &Found<'a>) {
         let at = self.layers.partition_point(|layer| layer.role <= role);
         self.layers
             .insert(at, Layer { role, source: folder.source, folder: folder.stored.clone() });
     }
 
-    /// Every copy of a file or folder, the one that the game takes first.
+    /// Every copy of a file or folder, starting with the one that the game uses.
     pub fn copies(&self, wanted: &str) -> Result<Vec<Found<'a>>> {
         let wanted = path::normalize(wanted)?;
         let mut copies = Vec::new();
@@ -166,7 +167,7 @@ impl<'a> Layers<'a> {
         Ok(copies)
     }
 
-    /// The file that the game takes for a path. A path that leads outside finds nothing.
+    /// The copy of a file that the game uses. A path that leads outside the folders finds nothing.
     pub fn file(&self, wanted: &str) -> Result<Option<Found<'a>>> {
         if path::normalize(wanted).is_err() {
             return Ok(None);
@@ -174,7 +175,7 @@ impl<'a> Layers<'a> {
         Ok(self.copies(wanted)?.into_iter().find(|found| !found.is_dir))
     }
 
-    /// The file that a `USE` means in a file of the layer at `depth`.
+    /// Resolves a `USE` that appears in a file of the layer at `depth`.
     pub fn used(&self, form: Use, wanted: &str, depth: usize) -> Result<Option<Found<'a>>> {
         if path::normalize(wanted).is_err() {
             return Ok(None);
@@ -188,7 +189,7 @@ impl<'a> Layers<'a> {
         }))
     }
 
-    /// The names that hold in an `IF`, in lower case.
+    /// The markers that are true in an `IF`, in lower case.
     pub fn markers(&self) -> Result<BTreeSet<String>> {
         let given = self.mode.iter().chain(&self.assumed);
         let mut markers: BTreeSet<_> = given.map(|marker| marker.to_lowercase()).collect();
@@ -206,11 +207,15 @@ impl<'a> Layers<'a> {
         Ok(info.and_then(|info| Some(info.root().text_of("ICBM MOD")?.to_owned())))
     }
 
-    /// The place of the mod with this name.
+    /// The index of the layer of the mod with this name.
     fn depth_of_mod(&self, name: &str) -> Result<Option<usize>> {
         for found in self.copies("info.txt")?.iter().filter(|found| !found.is_dir) {
             let info = found.document(Format::Info)?;
-            if info.root().text_of("ICBM MOD").is_some_and(|own| own.eq_ignore_ascii_case(name)) {
+            if info
+                .root()
+                .text_of("ICBM MOD")
+                .is_some_and(|mod_name| mod_name.eq_ignore_ascii_case(name))
+            {
                 return Ok(Some(found.depth));
             }
         }
@@ -226,9 +231,10 @@ mod tests {
     #[test]
     fn copies_come_in_the_order_of_the_game_whatever_their_case() {
         let documents = Memory::from_iter([("A.TXT", "documents")]);
-        let own = Memory::from_iter([("a.txt", "mod"), ("Maps/M/a.txt", "map mod")]);
+        let mod_files = Memory::from_iter([("a.txt", "mod"), ("Maps/M/a.txt", "map mod")]);
         let game = Memory::from_iter([("a.Txt", "game"), ("gamemode/blitz/A.txt", "mode")]);
-        let mut layers = Layers::new(&own, &[&game], Some(&documents)).in_mode("Blitz").unwrap();
+        let mut layers =
+            Layers::new(&mod_files, &[&game], Some(&documents)).in_mode("Blitz").unwrap();
         layers.mount(Role::MapMod, &layers.copies(r"maps\m").unwrap()[0]);
         let copies = layers.copies("a.txt").unwrap();
         let texts = copies.iter().map(|copy| String::from_utf8(copy.bytes().unwrap()).unwrap());

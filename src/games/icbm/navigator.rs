@@ -15,7 +15,7 @@ use crate::view::navigator::{
     grouped, muted,
 };
 
-/// The width of a map that has no regions to set it.
+/// The grid width for a map that has no regions.
 const USUAL_WIDTH: u32 = 4096;
 const REGIONS: usize = 0;
 const FACTIONS: usize = 1;
@@ -146,11 +146,13 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
         let name = player.text(0).unwrap_or_default().to_owned();
         let mut record =
             Record { id: slot.to_string(), name, source: source_of(*player), ..Record::default() };
-        let own =
+        let owned =
             cities.iter().zip(&homes).filter(|(_, home)| home.and_then(faction_of) == Some(slot));
-        record.text("Cities", own.clone().count());
-        record
-            .text("Population", grouped(own.map(|(city, _)| city.population).sum::<f64>() as u64));
+        record.text("Cities", owned.clone().count());
+        record.text(
+            "Population",
+            grouped(owned.map(|(city, _)| city.population).sum::<f64>() as u64),
+        );
         record.links(
             "Regions",
             REGIONS,

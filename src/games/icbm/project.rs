@@ -1,4 +1,4 @@
-//! The project that `init --from` starts from an existing map.
+//! The project that `init --from` creates from an existing map.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ icbm.edit({ map = MAP }, function(map)
 end)
 "#;
 
-/// A Lua string that holds exactly this text.
+/// Quotes text as a Lua string literal.
 fn lua_string(text: &str) -> String {
     let escape = |c: char| {
         if c.is_control() || "\"\\".contains(c) {

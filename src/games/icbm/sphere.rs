@@ -15,7 +15,7 @@ pub(crate) fn wrapped(point: Point) -> Point {
     Point::new(point.x.rem_euclid(1.0) % 1.0, point.y)
 }
 
-/// The game's kilometres between two places.
+/// The distance between two points in the game's kilometres.
 pub(crate) fn km(from: Point, to: Point) -> f64 {
     from.angle_to(to) * KM_PER_RADIAN
 }
@@ -71,7 +71,7 @@ impl Vector {
         self * (1.0 / self.length().max(f64::MIN_POSITIVE))
     }
 
-    /// Radians to another place.
+    /// The angle to another point, in radians.
     pub fn angle(self, other: Self) -> f64 {
         libm::atan2(self.cross(other).length(), self.dot(other))
     }
@@ -81,7 +81,7 @@ impl Vector {
         self.cross(target).cross(self).unit()
     }
 
-    /// The heading to the left of the way to `target`, as seen on the map.
+    /// The heading at a right angle to the left of the direction to `target`, as seen on the map.
     pub fn left_of(self, target: Self) -> Self {
         target.cross(self).unit()
     }
@@ -119,7 +119,8 @@ impl Mul<f64> for Vector {
     }
 }
 
-/// The shorter way between two places, as three planes: its own, and one across each end.
+/// The shorter arc between two points, as the normals of three planes: the arc's plane, and one
+/// across each end.
 #[derive(Clone, Copy)]
 pub(crate) struct Way {
     pub normal: Vector,
@@ -139,8 +140,8 @@ impl Way {
         self.past_start.dot(place) > 0.0 && self.before_end.dot(place) > 0.0
     }
 
-    /// Where it crosses an edge, not scaled to unit length. An end that lies exactly on the way
-    /// counts as on one side, so a chain of edges is never crossed twice at a vertex.
+    /// Where the arc crosses an edge, not normalized. An end exactly on the arc counts as lying on
+    /// one side, so a chain of edges is never crossed twice at a vertex.
     #[inline]
     pub fn crossing(&self, [a, b]: [Vector; 2]) -> Option<Vector> {
         let (side_a, side_b) = (self.normal.dot(a), self.normal.dot(b));

@@ -23,7 +23,7 @@ type Labels<'a> = HashMap<&'a str, &'a str>;
 
 /// The visible paths and basic shapes of an SVG file.
 pub(crate) struct Drawing {
-    /// From the bottom to the top.
+    /// The figures in paint order, bottom first.
     pub figures: Vec<Figure>,
     /// The page's width over its height.
     pub aspect: f64,
@@ -42,7 +42,7 @@ pub(crate) struct Figure {
     pub(super) placement: Placement,
     /// The product of its groups' opacities.
     pub(super) opacity: f32,
-    /// It shows only where each of these lists has a figure.
+    /// Clip paths: the figure shows only where every list has a figure.
     pub(super) clips: Vec<Arc<[Figure]>>,
     pub(super) is_masked: bool,
 }
@@ -56,7 +56,7 @@ pub(super) struct Placement {
 
 /// What a figure inherits from the groups around it.
 #[derive(Clone)]
-struct Surroundings<'a> {
+struct Inherited<'a> {
     placement: Placement,
     opacity: f32,
     clips: Vec<Arc<[Figure]>>,
@@ -123,7 +123,7 @@ impl Placement {
 }
 
 impl Figure {
-    fn new(path: &usvg::Path, around: &Surroundings) -> Self {
+    fn new(path: &usvg::Path, around: &Inherited) -> Self {
         let parts = around.placement.flatten(path.data());
         let closed = parts.iter().all(|part| part.first() == part.last());
         let filled = path.fill().is_some() && parts.iter().any(|part| part.len() > 2);
@@ -142,7 +142,7 @@ impl Figure {
         ] {
             shape.properties.extend(value.map(|value| (name.to_owned(), Cell::Text(value))));
         }
-        let Surroundings { placement, opacity, is_masked, .. } = *around;
+        let Inherited { placement, opacity, is_masked, .. } = *around;
         Self {
             shape,
             path: path.clone(),
@@ -160,7 +160,7 @@ impl Figure {
     }
 }
 
-fn read_group<'a>(group: &'a usvg::Group, outer: &Surroundings<'a>, figures: &mut Vec<Figure>) {
+fn read_group<'a>(group: &'a usvg::Group, outer: &Inherited<'a>, figures: &mut Vec<Figure>) {
     let mut around = outer.clone();
     around.placement.matrix = outer.placement.matrix.pre_concat(group.transform());
     around.opacity *= group.opacity().get();
@@ -169,7 +169,7 @@ fn read_group<'a>(group: &'a usvg::Group, outer: &Surroundings<'a>, figures: &mu
     around.layer = outer.labels.get(group.id()).copied().or(outer.layer);
     for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
         let (mut inside, mut shapes) =
-            (Surroundings { clips: Vec::new(), ..around.clone() }, Vec::new());
+            (Inherited { clips: Vec::new(), ..around.clone() }, Vec::new());
         inside.placement.matrix = around.placement.matrix.pre_concat(clip.transform());
         read_group(clip.root(), &inside, &mut shapes);
         around.clips.push(shapes.into());
@@ -189,7 +189,7 @@ fn read_group<'a>(group: &'a usvg::Group, outer: &Surroundings<'a>, figures: &mu
     }
 }
 
-/// The names that Inkscape and Illustrator show, which an ID cannot hold.
+/// Reads the labels that Inkscape and Illustrator show. Unlike IDs, they can hold any text.
 fn labels<'a>(xml: &'a roxmltree::Document) -> Labels<'a> {
     let label = |node: roxmltree::Node<'a, 'a>| {
         let label = node
@@ -233,7 +233,7 @@ pub(crate) fn other_format(bytes: &[u8]) -> Option<Diagnostic> {
     )
 }
 
-/// The text of a drawing, or an error if the file is of a format that people take for SVG.
+/// Decodes a drawing's text. Fails for formats that are often mistaken for SVG.
 #[cfg(feature = "cli")]
 pub(super) fn decode(bytes: &[u8]) -> Result<Text> {
     other_format(bytes).map_or_else(|| Text::decode(bytes.to_vec()), Err)
@@ -255,7 +255,7 @@ impl Drawing {
 
     pub(super) fn parse(text: &str) -> Result<Self> {
         let xml = parse_xml(text)?;
-        // The default would open whatever files the drawing names.
+        // The default resolver would open any file that the drawing names.
         let image_href = ImageHrefResolver {
             resolve_data: Box::new(|_, _, _, _| None),
             resolve_string: Box::new(|_, _, _| None),
@@ -264,7 +264,7 @@ impl Drawing {
         let options = usvg::Options { max_depth: MAX_DEPTH, ..Default::default() };
         let tree = usvg::Tree::from_xmltree(&xml, &options, &resolvers).map_err(unreadable)?;
         let (page, labels, mut figures) = (tree.size(), labels(&xml), Vec::new());
-        let around = Surroundings {
+        let around = Inherited {
             placement: Placement { matrix: Transform::identity(), page },
             opacity: 1.0,
             clips: Vec::new(),

@@ -1,11 +1,11 @@
-//! The form in which ICBM stores a mask. Every subpath is an outline on the sphere, and each one
-//! that is crossed changes land to water or back.
+//! The form in which ICBM stores a mask. Every subpath is an outline on the sphere, and crossing
+//! one switches between land and water.
 
 use super::drawing::{Drawing, Figure};
 use crate::geo::region::Region;
 use crate::geo::{Kind, Point, Shape, ring_edges};
 
-/// Marks a drawing whose rings enclose the water. The game takes that from the picture.
+/// Marks a drawing whose rings enclose the water. The game learns that from the picture instead.
 pub(crate) const INSIDE_OUT: &str = "the outlines enclose water";
 /// Marks a drawing that icbm-run wrote in the game's form, where a coast may follow the date line.
 pub(crate) const GAME_FORM: &str = "each edge takes the shorter way round the globe";
@@ -55,11 +55,13 @@ impl Drawing {
         rings
     }
 
-    /// Whether a mask is in the game's form, and so is not read as it shows.
+    /// Whether a mask is in the game's form. If so, it is read as outlines, not by its painted
+    /// appearance.
     pub fn has_game_form(&self, page: Point) -> bool {
         let (rings, figures) = (self.globe_rings(page), self.outlined());
         let figures = || figures.iter().map(|&number| &self.figures[number]);
-        // The game's form never runs along the frame, where people close their caps and seams.
+        // The game's form never runs along the frame, but ordinary drawings close polar caps and
+        // the date line there.
         let along_frame = |(a, b): (Point, Point)| {
             a.y <= 0.0 && b.y <= 0.0 || a.y >= 1.0 && b.y >= 1.0 || a.x == b.x && a.x.fract() == 0.0
         };

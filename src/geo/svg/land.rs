@@ -17,17 +17,17 @@ use crate::raster::{Color, Side};
 const TOLERANCE: u8 = 32;
 /// The share of the page that a rectangle must cover to be the backdrop.
 const BACKDROP_SHARE: f64 = 0.9;
-/// Paint that is less opaque than this is a sketch or a shade, and leaves the map as it is.
+/// Paint less opaque than this is treated as a sketch or shading, and ignored.
 const LEAST_OPACITY: f32 = 0.5;
 
 /// Which fills are land.
 #[derive(Clone, Copy)]
 enum Palette {
-    /// A mask of white on black, or of black on white: the light colours.
+    /// The light colours are land. Used for masks of white on black or black on white.
     Light,
-    /// All but the colour of the backdrop.
+    /// Every colour but the backdrop's is land.
     AllBut(Color),
-    /// On a bare page, all but white shapes that lie on land.
+    /// Every fill is land, except white shapes that lie on land. Used when there is no backdrop.
     All,
 }
 
@@ -154,13 +154,13 @@ impl Drawing {
                 Palette::AllBut(*sea.unwrap_or(&lowest))
             }
             Some(_) => Palette::AllBut(lowest),
-            // More colours than a lake and a note make it a map of countries, of which one is white.
+            // With more than two other colours, it is a map of countries, one of which is white.
             None if is_white && colors <= 2 => Palette::Light,
             None => Palette::All,
         }
     }
 
-    /// The colours in which a new shape would be land, and water.
+    /// The fill colours for new land and new water.
     #[cfg(feature = "cli")]
     pub fn land_and_water_colors(&self) -> [Color; 2] {
         let mut fills = self.outlined().into_iter().filter_map(|at| self.figures[at].fill());
@@ -220,8 +220,8 @@ impl Drawing {
         roles
     }
 
-    /// What is painted as land or as water, from the bottom. A solid line counts if it has the
-    /// colour of a fill; any other line is a note.
+    /// The painted areas from the bottom up, each marked as land or water. A solid stroke counts if
+    /// it has the colour of a fill. Other strokes are annotations, and are ignored.
     fn layers(&self) -> Result<Vec<(Region, bool)>> {
         let roles = self.roles();
         if roles.is_empty() {
@@ -253,10 +253,10 @@ impl Drawing {
         Ok(layers)
     }
 
-    /// The land on the page, as one area. The map is `width` pages wide; if the page is wider than
-    /// the map, the rest of it goes on from the west edge.
+    /// The land on the page, as one area. The map is `width` pages wide. If the page is wider than
+    /// the map, the excess wraps to the west edge.
     pub fn land(&self, width: f64) -> Result<Shape> {
-        /// A page that is more maps wide than this is cut off there.
+        /// A page wider than this many maps is cut off.
         const MAX_TURNS: u32 = 4;
         let [land, _] = stack(self.layers()?);
         let starts = (0..MAX_TURNS).map(|turn| f64::from(turn) * width);

@@ -23,7 +23,7 @@ use crate::diagnostic::Result;
 use crate::files::Cell;
 use crate::raster::Color;
 
-/// Text as the value of an XML attribute, less the characters that XML cannot hold.
+/// Escapes text for an XML attribute, dropping the characters that XML cannot hold.
 fn attribute(text: &str) -> String {
     let escape = |letter: char| match letter {
         '&' => "&amp;".into(),
@@ -36,7 +36,8 @@ fn attribute(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// A figure's shape, with other rings if its `fill-rule` fills more than the even-odd rule does.
+/// A figure's shape. If its `fill-rule` fills more than the even-odd rule, the rings are rebuilt to
+/// match.
 fn as_filled(figure: Figure) -> Shape {
     let Figure { shape, path, .. } = figure;
     let is_non_zero = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::NonZero);

@@ -16,9 +16,10 @@ const SHAPES: [&str; 7] = ["path", "rect", "circle", "ellipse", "polygon", "poly
 /// The attributes that give a basic shape its outline.
 const GEOMETRY: [&str; 14] =
     ["x", "y", "width", "height", "rx", "ry", "cx", "cy", "r", "points", "x1", "y1", "x2", "y2"];
-/// From these attributes Inkscape would make a path's outline again, and so undo the edit.
+/// Inkscape would regenerate a path's outline from these attributes, and so undo the edit.
 const GENERATORS: [&str; 3] = ["type", "original-d", "path-effect"];
-/// Starts the IDs that elements get while the file is read. They are never written.
+/// The prefix of the temporary IDs that elements get while the file is read. They are never
+/// written.
 const TAG: &str = "icbm-run-element-";
 
 type Splice = (Range<usize>, String);
@@ -31,7 +32,7 @@ pub(crate) struct SvgSource {
     xml: Range<usize>,
     /// Where each figure's element starts. A clone or a marker has no element.
     starts: Vec<Option<usize>>,
-    /// That of a child of the root element.
+    /// The placement of a direct child of the root element.
     top_level: Placement,
 }
 
@@ -59,7 +60,7 @@ fn name_range(text: &str, element: Node) -> Range<usize> {
     start..start + length.unwrap_or(0)
 }
 
-/// The name of `path` with the same namespace prefix as an element has.
+/// The tag name `path`, with the same namespace prefix as `element`.
 fn path_name(text: &str, element: Node) -> String {
     let name = &text[name_range(text, element)];
     format!("{}path", &name[..name.find(':').map_or(0, |colon| colon + 1)])
@@ -110,7 +111,7 @@ fn reshape(
         splices.extend(plain_attribute(element, "d").map(|old| (old.range_value(), data)));
         return splices;
     }
-    // A style sheet may have filled it by the name that it loses.
+    // A style sheet may have set the fill by tag name, and the tag name is about to change.
     let may_lose_fill = plain_attribute(element, "fill").is_none()
         && element.document().descendants().any(|node| node.tag_name().name() == "style");
     let fill = figure.shape.properties.get("fill").filter(|_| may_lose_fill);
@@ -123,8 +124,8 @@ fn reshape(
 }
 
 impl SvgSource {
-    /// The SVG library tells only the ID of what it has read. So it reads a copy in which each
-    /// shape has a unique ID, and in which a last path shows the transform of the top level.
+    /// Reads a drawing. `usvg` identifies elements only by ID, so it is given a copy in which each
+    /// shape has a unique ID. An extra last path reveals the transform of the top level.
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let text = decode(bytes)?;
         let start = text.content.find('<').unwrap_or(0);
@@ -169,13 +170,13 @@ impl SvgSource {
         self.starts[figure].is_some()
     }
 
-    /// How many units of the top level the page is high.
+    /// The page's height in the units of the top level.
     pub fn units_high(&self) -> f64 {
         self.top_level.units_high()
     }
 
-    /// The file with other outlines for some figures, and with new paths. A figure that is left with
-    /// no subpath is removed. `precision` is in map coordinates.
+    /// Writes the file with changed outlines for some figures, and with new paths. A figure left
+    /// with no subpath is removed. `precision` is in map coordinates.
     pub fn write(
         &self,
         changed: &BTreeMap<usize, Vec<Subpath>>,

@@ -1,4 +1,4 @@
-//! A path as the anchors and handles that a vector editor shows, and the way back to its text.
+//! Converts between path data and the anchors and handles that a vector editor shows.
 
 use std::fmt::Write;
 
@@ -47,7 +47,7 @@ impl Subpath {
         self.anchors.push(Anchor { at: end, handles: [offset(end, second), Point::default()] });
     }
 
-    /// Cuts each curve in two halves of the same shape.
+    /// Splits each curve in two without changing its shape.
     fn halve_curves(&mut self) {
         let mut anchors = std::mem::take(&mut self.anchors).into_iter();
         let Some(mut from) = anchors.next() else { return };
@@ -66,8 +66,8 @@ impl Subpath {
         }
     }
 
-    /// Makes one anchor of the two ends if they meet. A lens or a drop is given more anchors, since
-    /// a ring needs three.
+    /// Merges the two ends if they meet. A lens or drop shape gets more anchors, because a ring
+    /// needs three.
     fn finish(&mut self) {
         let meets = |path: &Self| match path.anchors[..] {
             [first, .., last] => first.at.distance(last.at) < 1e-9,
@@ -117,7 +117,7 @@ impl Figure {
     }
 }
 
-/// A coordinate that was read from the file keeps its digits. Any other is rounded.
+/// Formats a coordinate. One that was read from the file keeps its digits; any other is rounded.
 fn spell(number: f64, decimals: usize) -> String {
     let single = if number.abs() < 1e-9 { 0.0 } else { number as f32 };
     if (f64::from(single) - number).abs() > 1e-9 {
@@ -142,7 +142,7 @@ impl Placement {
         Point::new((sy * x - kx * y) / determinant, (sx * y - ky * x) / determinant)
     }
 
-    /// How many of the element's units the page is high.
+    /// The page's height in the element's units.
     pub(super) fn units_high(self) -> f64 {
         self.unplace(Point::new(0.0, 1.0)).distance(self.unplace(Point::default()))
     }

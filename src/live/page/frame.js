@@ -17,7 +17,7 @@ import { button, byId, element, placeOf } from "../../view/navigator/page/dom.js
  */
 
 const ASK_MILLISECONDS = 250;
-/** A map that has not drawn itself by then is shown as it is. */
+/** How long to wait for a new map to finish drawing before showing it anyway. */
 const DRAW_MILLISECONDS = 3000;
 
 /** @type {{title: string, edits: boolean}} */
@@ -68,7 +68,7 @@ function arrange() {
   front?.contentDocument?.getElementById("map")?.focus();
 }
 
-/** Loads the chosen map behind the one on the screen, unless that is it. */
+/** Loads the chosen map behind the visible one, unless it is already shown. */
 async function refresh() {
   const [name, { version, maps }] = [chosenMap, known];
   if (isLoading || !maps.includes(name) || (shown.version === version && shown.name === name)) return;
@@ -84,7 +84,7 @@ async function refresh() {
   if (session) after?.restoreSession?.(session);
   const isDrawing = () => frame.contentDocument?.getElementById("map")?.ariaBusy === "true";
   for (const start = Date.now(); isDrawing() && Date.now() - start < DRAW_MILLISECONDS;) await pause(20);
-  // Without a document the server has gone, and the old map is better than none.
+  // If there is no document, the server has stopped, so keep the old map.
   (after ? shown.frame : frame)?.remove();
   if (after) shown = { frame, version, name };
   isLoading = false;
@@ -113,7 +113,7 @@ function showReport() {
     element("p", "dim", ok ? "" : advice),
     ...findings.map(note),
   );
-  // A failure opens the report, and its repair closes it.
+  // A failed build opens the report, and the next good build closes it.
   if (!ok || byId("report").classList.contains("failed")) byId("report").hidden = ok;
   byId("report").classList.toggle("failed", !ok);
   byId("empty").textContent =

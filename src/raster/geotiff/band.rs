@@ -9,10 +9,10 @@ use crate::diagnostic::Result;
 use crate::raster::Size;
 use crate::raster::decode::BEST_COMPRESSION;
 
-/// Larger values mark missing data. A no-data tag near the limit of a float is often rounded, and
-/// then equals no sample.
+/// Larger values mark missing data. A no-data tag near the largest float is often rounded, and then
+/// matches no sample.
 const LARGEST_VALUE: f64 = 1e30;
-/// A sparse file stores nothing of an empty tile, so it can be this much smaller still.
+/// A sparse file does not store empty tiles, so it may be smaller by this further factor.
 const SPARSE_GAIN: usize = 64;
 /// The bit of a subfile's type that marks it as a mask.
 const MASK_SUBFILE: u32 = 4;
@@ -25,7 +25,7 @@ fn first_value(decoder: &mut Decoder, tag: Tag) -> Option<u32> {
 
 /// Whether a later image in the file is a mask. Those images are otherwise overviews.
 fn has_mask(decoder: &mut Decoder) -> Result<bool> {
-    /// More than the overviews of any picture and their masks. It also ends a circular list.
+    /// More than the overviews and masks of any real picture. The limit also stops a circular list.
     const MOST_IMAGES: usize = 64;
     let mut next = decoder.ifd_pointer();
     for _ in 0..MOST_IMAGES {
@@ -40,7 +40,8 @@ fn has_mask(decoder: &mut Decoder) -> Result<bool> {
     Ok(false)
 }
 
-/// Names each way of storing samples that would not be read as GDAL reads it.
+/// Fails, naming the feature, if the samples are stored in a way that we would not read as GDAL
+/// does.
 pub(super) fn refuse_unsupported(
     decoder: &mut Decoder,
     has_mask_file: bool,
@@ -78,7 +79,7 @@ pub(super) fn refuse_unsupported(
         _ if ![8, 16, 32, 64].contains(&bits) => &format!("has samples of {bits} bits"),
         (Some(3), _) => return Err(unsupported("has a colour table", "gdalwarp -ot Float32")),
         (Some(4..), _) => "holds CMYK, YCbCr or Lab colours",
-        // A paint program means such samples to be inverted, and a GIS takes them as they are.
+        // Such samples are ambiguous: a paint program inverts them, but a GIS does not.
         (Some(0), _) if is_georeferenced => "stores white as zero",
         _ => return Ok(()),
     };
@@ -87,7 +88,7 @@ pub(super) fn refuse_unsupported(
 
 /// The samples of a strip or a tile, in rows of `row_bytes` that include a tile's padding.
 ///
-/// Without the padding, `tiff` would unpack row by row, which fails near the end of sound LZW data.
+/// Without the padding, `tiff` would unpack row by row, which fails near the end of valid LZW data.
 fn read_chunk(decoder: &mut Decoder, index: usize, row_bytes: usize) -> Result<Vec<f64>> {
     let mut samples = DecodingResult::U8(Vec::new());
     decoder.read_chunk_to_buffer(&mut samples, index as u32, row_bytes).map_err(damaged)?;
@@ -105,7 +106,7 @@ fn read_chunk(decoder: &mut Decoder, index: usize, row_bytes: usize) -> Result<V
     ))
 }
 
-/// The first band, as `sample * scale + offset`. Missing and transparent samples are not a number.
+/// Reads the first band as `sample * scale + offset`. Missing and transparent samples become NaN.
 pub(super) fn read(
     decoder: &mut Decoder,
     metadata: &Metadata,
@@ -134,7 +135,7 @@ pub(super) fn read(
             .color_roles
             .get(&(bands - 1))
             .map_or(matches!(extras[..], [.., 1 | 2]), |role| role == "Alpha");
-    // The tag is decimal text, which a 32-bit sample equals only once it is rounded likewise.
+    // The tag is decimal text, so round it to 32 bits before comparing it with 32-bit samples.
     let is_single = first_value(decoder, Tag::SampleFormat) == Some(3) && color.bit_depth() == 32;
     let no_data =
         metadata.no_data.map(|value| if is_single { f64::from(value as f32) } else { value });

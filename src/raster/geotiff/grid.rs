@@ -17,18 +17,19 @@ const ANGULAR_UNIT_KEY: u16 = 2054;
 const DEGREES: [u16; 2] = [9102, 9122];
 const PRIME_MERIDIAN_KEY: u16 = 2061;
 const PROJECTED_SYSTEM_KEY: u16 = 3072;
-/// How many samples an edge may miss the globe's by. Some grids have samples on both edges.
+/// The tolerance, in samples, between a grid's edge and the globe's. Some grids have samples on
+/// both edges.
 const SLACK: f64 = 1.5;
 
-/// What to do with a GeoTIFF that says where it lies.
+/// How to fit a georeferenced GeoTIFF to the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Fit {
     /// It must cover the globe.
     #[default]
     Whole,
-    /// It is put where it lies on the globe, with no data round it.
+    /// It is placed at its position on the globe, with no data round it.
     Place,
-    /// It is the whole map, wherever it lies.
+    /// It is stretched over the whole map, and its position is ignored.
     Stretch,
 }
 

@@ -21,14 +21,14 @@ const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 pub(crate) struct Sidecars {
     /// `NAME.tif.aux.xml`, whose values win over the tags.
     aux_xml: Option<String>,
-    /// `NAME.tfw`, which places a TIFF file that has no place in its tags.
+    /// `NAME.tfw`, which georeferences a TIFF file whose tags do not.
     world_file: Option<String>,
     /// Whether there is a `NAME.tif.msk`.
     pub(super) has_mask: bool,
 }
 
 impl Sidecars {
-    /// Reads those of the TIFF file at `path`.
+    /// Reads the sidecars of the TIFF file at `path`.
     pub fn read(source: &dyn Source, path: &str) -> Result<Self> {
         let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
         let text =
@@ -53,10 +53,10 @@ pub(super) struct Metadata {
     pub color_roles: BTreeMap<usize, String>,
     /// The GeoTIFF keys: each is its number, the tag that holds it or 0, a count and its value.
     keys: Vec<[u16; 4]>,
-    /// The place and the coordinate system that the `.aux.xml` file gives.
+    /// The transform and the coordinate system from the `.aux.xml` file.
     pub transform: Option<Transform>,
     pub system: Option<String>,
-    /// The place that the world file gives.
+    /// The transform from the world file.
     pub world_transform: Option<Transform>,
 }
 
@@ -84,7 +84,8 @@ fn child_text<'a>(parent: Option<Node<'a, '_>>, name: &str) -> Option<&'a str> {
     parent?.children().find(|child| child.has_tag_name(name))?.text()
 }
 
-/// The metres in a unit of length. Other units, as of people or rainfall, are left as they are.
+/// The length of a named unit in metres. `None` for other units, such as those of population or
+/// rainfall.
 fn unit_by_name(name: &str) -> Option<f64> {
     let name = name.trim().to_lowercase().replace(['_', '-'], " ").replace("meter", "metre");
     Some(match name.strip_suffix('s').filter(|stem| !stem.ends_with('u')).unwrap_or(&name) {
@@ -158,7 +159,8 @@ impl Metadata {
             world_transform: sidecars.world_file.as_deref().map(world_transform).transpose()?,
         };
 
-        // With a vertical system, the scale and the offset are the third axis of the placing tags.
+        // With a vertical system, the scale and offset are the third axis of the georeferencing
+        // tags.
         let system = metadata.key(VERTICAL_SYSTEM_KEY);
         let [steps, tie] = [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag]
             .map(|tag| decoder.get_tag_f64_vec(tag).unwrap_or_default());
@@ -178,7 +180,8 @@ impl Metadata {
         Ok(metadata)
     }
 
-    /// The value of a GeoTIFF key. For a key that is a real number, it is its place in their tag.
+    /// The value of a GeoTIFF key. For a real-valued key, this is an index into
+    /// `GeoDoubleParamsTag`.
     pub fn key(&self, number: u16) -> Option<u16> {
         self.keys.iter().find(|key| key[0] == number).map(|key| key[3])
     }

@@ -1,7 +1,7 @@
 //! Reads the first band of a TIFF or GeoTIFF file of heights.
 //!
-//! Whatever the file says about its values or its place is honoured as GDAL does, or is named in
-//! an error.
+//! The file's metadata about values and position is either applied as GDAL applies it, or refused
+//! with an error.
 
 mod band;
 mod grid;
@@ -23,10 +23,10 @@ const MAX_BYTES: usize = 1 << 30;
 
 type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
 
-/// Heights, northern row first; not a number where the file has no data.
+/// Heights, northern row first, with NaN where the file has no data.
 type Samples = (Size, Vec<f32>);
 
-/// The error for a sound file that we cannot read. `command` is the GDAL command that converts it.
+/// The error for a valid file that we cannot read. `command` is the GDAL command that converts it.
 fn unsupported(what: &str, command: &str) -> Diagnostic {
     Diagnostic::error("PICTURE_FORMAT", format!("the TIFF file {what}, which is not supported"))
         .remedy(format!(

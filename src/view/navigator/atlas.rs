@@ -29,7 +29,7 @@ impl Atlas {
         Ok(Self { cells, last_region, borders })
     }
 
-    /// A list by cell, from each cell's region and whether it is land.
+    /// Builds a list indexed by cell, from each cell's region and whether it is land.
     pub fn by_cell<T>(&self, value: impl Fn(u32, bool) -> T) -> Vec<T> {
         (0..2 * self.last_region + 2).map(|cell| value(cell / 2, cell % 2 == 0)).collect()
     }
@@ -38,7 +38,8 @@ impl Atlas {
         self.by_cell(|_, is_land| if is_land { Ground::Land } else { Ground::Sea })
     }
 
-    /// Colours the land of each region by its key. A class left in [`LAND`] gets a tint unlike its neighbours'.
+    /// A layer that colours each region's land by its key. A class with the colour [`LAND`] gets a
+    /// tint that differs from its neighbours'.
     pub fn layer<K: Ord>(
         &self,
         name: &str,

@@ -1,4 +1,4 @@
-//! Any map as something to look at: one offline HTML page, or a PNG of one layer.
+//! Shows any map as one offline HTML page, or as a PNG of one layer.
 //!
 //! A map is a picture of numbered cells. Records and layer classes are sets of cells, so the page
 //! carries the picture once and colours it as it draws. Nothing here knows a game.
@@ -52,11 +52,11 @@ pub(crate) struct Navigator<'a> {
     /// Whether the right edge joins the left.
     pub wraps: bool,
     pub coordinates: Coordinates,
-    /// By cell.
+    /// The ground, by cell.
     pub ground: Vec<Ground>,
-    /// The finest first.
+    /// The kinds of record, from the smallest areas to the largest.
     pub kinds: Vec<Kind>,
-    /// At least one.
+    /// The layers. There is at least one.
     pub layers: Vec<Layer>,
     pub overlays: Vec<Overlay>,
     /// `None` where no check ran.
@@ -65,13 +65,13 @@ pub(crate) struct Navigator<'a> {
     pub layer: usize,
 }
 
-/// What hovering reports beside the pixel.
+/// The coordinates that are shown beside the pixel position on hover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Coordinates {
     /// The column, and the row from the bottom.
     FromBottom,
-    /// Degrees, and both as parts of the map's width and height.
+    /// Longitude and latitude, and the position as fractions of the map's width and height.
     LonLat,
 }
 
@@ -120,12 +120,12 @@ pub(crate) struct Record {
     pub id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
-    /// Other words that find it: its localisation key, its names in other languages.
+    /// Other search terms: its localisation key and its names in other languages.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<String>,
     /// The file and line that define it.
     pub source: String,
-    /// Where a record with no cells stands.
+    /// The position of a record that has no cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<[f32; 2]>,
     pub fields: Vec<(std::borrow::Cow<'static, str>, Field)>,
@@ -236,7 +236,7 @@ pub(crate) enum Marker {
     Square,
     Diamond,
     Triangle,
-    /// Small and plain, for points by the thousand.
+    /// A small, plain marker, for overlays with thousands of points.
     Dot,
     /// No points: the overlay colours the coasts.
     Coast,
@@ -244,10 +244,10 @@ pub(crate) enum Marker {
 
 #[derive(Serialize)]
 pub(crate) struct Line {
-    /// A step goes the short way round a map that wraps.
+    /// On a map that wraps, each segment takes the shorter way round.
     pub points: Vec<[f32; 2]>,
     pub width: f32,
-    /// Where it differs from the overlay's.
+    /// The line's colour, which may differ from the overlay's.
     #[serde(serialize_with = "page::css")]
     pub color: Color,
 }
@@ -263,7 +263,7 @@ impl Overlay {
     }
 }
 
-/// 1234567 as "1,234,567".
+/// Formats a number with thousands separators: "1,234,567".
 pub(crate) fn grouped(number: u64) -> String {
     if number < 1000 {
         number.to_string()

@@ -1,6 +1,6 @@
-//! Where the names of a layer's classes stand in a picture. Each lies wholly inside its own class,
-//! so none covers another, and one that fits nowhere is left out. They are placed on the whole map,
-//! so that tiles fit together.
+//! Places the names of a layer's classes in a picture. Each name lies wholly inside its class, so
+//! names never overlap; one that fits nowhere is left out. Names are placed on the whole map, so
+//! that tiles fit together.
 
 use tiny_skia::Path;
 
@@ -9,9 +9,10 @@ use super::{Frame, Navigator, of_cell};
 use crate::raster::{Color, Labels, Run, overlaps, push_run};
 use crate::view::text::{Font, Weight};
 
-/// The sizes of letters in pixels, each with the most that a name may take of the width that it finds.
+/// The font sizes in pixels, each with the largest fraction of the available width that a name may
+/// fill.
 const SIZES: [(f32, f32); 5] = [(34.0, 0.5), (24.0, 0.6), (17.0, 0.7), (13.0, 0.8), (10.0, 0.95)];
-/// A name's box is tried on this many rows.
+/// The number of rows of a name's box that are tested.
 const PROBES: u32 = 4;
 /// A class that is no brighter than this gets white letters.
 const DARK: u8 = 135;

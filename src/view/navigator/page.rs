@@ -6,13 +6,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Serialize, Serializer};
 
-use super::tile::Part;
+use super::tile::TilePosition;
 use super::{Ground, Navigator};
 use crate::raster::{Color, Labels};
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-/// The element of a template that holds the data, and the stand-in there.
+/// The tag of the template's data element, and the placeholder inside it.
 const DATA_PLACE: [&str; 2] = ["<script id=\"data\" type=\"application/json\">", "\"data\""];
 
 // Other pages use these four too.
@@ -20,7 +20,7 @@ pub(crate) const DOM: &str = include_str!("page/dom.js");
 pub(crate) const DATA: &str = include_str!("page/data.js");
 pub(crate) const CAMERA: &str = include_str!("page/camera.js");
 pub(crate) const STEERING: &str = include_str!("page/steering.js");
-/// Each after those that it imports.
+/// The page's modules, each after those that it imports.
 const MODULES: [&str; 12] = [
     DOM,
     DATA,
@@ -36,14 +36,14 @@ const MODULES: [&str; 12] = [
     include_str!("page/session.js"),
 ];
 
-/// One page of a template, its own style on top of the navigator's, its code and its data.
+/// Builds one page from a template, extra styles, code modules and data.
 pub(crate) fn assemble(
     template: &str,
     style: &str,
     modules: &[&str],
     data: &impl Serialize,
 ) -> Vec<u8> {
-    // A page on disk may not import files, so the modules become one.
+    // A page opened from disk cannot import files, so concatenate the modules.
     let lines = modules
         .iter()
         .flat_map(|module| module.lines())
@@ -55,13 +55,14 @@ pub(crate) fn assemble(
     let (head, tail) =
         page.split_once(&DATA_PLACE.concat()).expect("the template has a place for the data");
     let mut html = [head, DATA_PLACE[0]].concat().into_bytes();
-    data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, Inert))
+    data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, ScriptSafeFormatter))
         .expect("a page's data is plain");
     html.extend(tail.as_bytes());
     html
 }
 
-/// A navigator's data with our own code. Whatever else a recipe wrote into the file is left behind.
+/// Rebuilds a navigator page from its data and our code. Anything else that a recipe wrote into the
+/// file is dropped.
 #[cfg(feature = "cli")]
 pub(crate) fn rebuilt(html: &[u8]) -> Option<Vec<u8>> {
     let data = str::from_utf8(html).ok()?.split_once(DATA_PLACE[0])?.1.split_once('<')?.0;
@@ -70,19 +71,19 @@ pub(crate) fn rebuilt(html: &[u8]) -> Option<Vec<u8>> {
 }
 
 impl Navigator<'_> {
-    /// The page. It asks for no other file, and the same map gives the same bytes.
+    /// Renders the page. It is self-contained, and the same map gives the same bytes.
     pub fn to_html(&self) -> Vec<u8> {
         self.page(None)
     }
 
     /// `part` says where the cells lie in a larger map.
-    pub(super) fn page(&self, part: Option<Part>) -> Vec<u8> {
+    pub(super) fn page(&self, part: Option<TilePosition>) -> Vec<u8> {
         #[derive(Serialize)]
         struct Data<'a> {
             #[serde(flatten)]
             navigator: &'a Navigator<'a>,
             ground_colors: [String; 4],
-            part: Option<Part>,
+            part: Option<TilePosition>,
         }
 
         let ground_colors = Ground::ALL.map(|ground| css_color(ground.color()));
@@ -90,10 +91,10 @@ impl Navigator<'_> {
     }
 }
 
-/// JSON with no `<`, so that no name from a mod can end the element that holds it.
-struct Inert;
+/// Writes JSON with `<` escaped, so that a name from a mod cannot close the script element.
+struct ScriptSafeFormatter;
 
-impl serde_json::ser::Formatter for Inert {
+impl serde_json::ser::Formatter for ScriptSafeFormatter {
     fn write_string_fragment<W: ?Sized + io::Write>(
         &mut self,
         writer: &mut W,
@@ -106,12 +107,12 @@ impl serde_json::ser::Formatter for Inert {
     }
 
     fn write_f32<W: ?Sized + io::Write>(&mut self, writer: &mut W, value: f32) -> io::Result<()> {
-        // A tenth of a pixel is fine enough, and points are most of a page's weight.
+        // Round to a tenth of a pixel, because points make up most of a page's size.
         self.write_f64(writer, (f64::from(value) * 10.0).round() / 10.0)
     }
 }
 
-/// The size, and each run's length and label as variable-length numbers in Base64.
+/// Serializes the size, and each run's length and label as Base64-encoded varints.
 pub(super) fn pack<S: Serializer>(cells: &&Labels, serializer: S) -> Result<S::Ok, S::Error> {
     #[derive(Serialize)]
     struct Packed {

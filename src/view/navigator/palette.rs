@@ -23,7 +23,7 @@ const TINTS: [Color; 10] = [
     Color::rgb(238, 184, 128),
 ];
 
-/// A colour from a mod, calmed so that borders and names show on it.
+/// Desaturates and lightens a mod's colour, so that borders and names show on it.
 pub(crate) fn muted(color: [u8; 3]) -> Color {
     let [r, g, b] = color;
     let grey = ((u16::from(r) + 2 * u16::from(g) + u16::from(b)) / 4) as u8;
@@ -41,15 +41,15 @@ pub(crate) fn tint_of(name: &str) -> Color {
     Color::rgb(r, g, b)
 }
 
-/// A blue that differs a little with `tint`, for classes of sea.
+/// A shade of blue that varies slightly with `tint`, for sea classes.
 pub(crate) fn sea_shade(tint: Color) -> Color {
     let Color([r, g, b, _]) = tint;
     let shift = |base: u8, by: u8| (i32::from(base) + (i32::from(by) - 170) / 6) as u8;
     Color::rgb(shift(SEA.0[0], b), shift(SEA.0[1], g), shift(SEA.0[2], r))
 }
 
-/// A tint for each class of a layer, unlike those of its neighbours as far as the tints go round.
-/// `borders` are pairs of cells that touch.
+/// Picks a tint for each class of a layer, different from its neighbours' while there are enough
+/// tints. `borders` are pairs of cells that touch.
 pub(crate) fn patchwork(
     layer: &Layer,
     borders: impl IntoIterator<Item = (u32, u32)>,

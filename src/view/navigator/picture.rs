@@ -17,7 +17,7 @@ struct Painter<'a> {
     navigator: &'a Navigator<'a>,
     frame: Frame,
     coast: Option<Color>,
-    /// The picture of a layer that is nothing else.
+    /// The layer's picture, if the layer has no cells to colour.
     picture: Option<Image>,
 }
 
@@ -133,7 +133,7 @@ impl Painter<'_> {
         ((x - left as f32) * scale as f32, (y - top as f32) * scale as f32 - band_top as f32)
     }
 
-    /// Marks grow more slowly than the map, so that an enlarged picture parts them.
+    /// Marks grow more slowly than the map, so that enlarging the picture separates them.
     fn mark_scale(&self) -> f32 {
         (self.frame.scale as f32).sqrt()
     }

@@ -9,16 +9,16 @@ use crate::diagnostic::Result;
 
 /// Where a tile lies, so that its page reports the whole map's coordinates.
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Part {
+pub(super) struct TilePosition {
     left: u32,
     top: u32,
     whole_height: u32,
 }
 
-/// Some numbers from 1, numbered anew. 0 stays 0.
-struct Kept(Vec<u32>);
+/// Renumbers a subset of numbers consecutively from 1. 0 stays 0.
+struct Renumbering(Vec<u32>);
 
-impl Kept {
+impl Renumbering {
     fn new(numbers: impl Iterator<Item = u32>) -> Self {
         Self(BTreeSet::from_iter(numbers.chain([0])).into_iter().collect())
     }
@@ -33,7 +33,8 @@ impl Kept {
         self.0[1..].iter().map(|&number| number as usize - 1)
     }
 
-    /// What a list by cell names in these cells, and the list for their new numbers.
+    /// Restricts a list by cell to these cells. Returns the renumbering of its values, and the
+    /// renumbered list.
     fn narrow(&self, list: &[u32]) -> (Self, Vec<u32>) {
         let numbers = self.0.iter().map(|&cell| of_cell(list, cell));
         let kept = Self::new(numbers.clone());
@@ -42,7 +43,7 @@ impl Kept {
     }
 }
 
-/// The part of a step that lies within a rectangle from the origin.
+/// Clips a segment to a rectangle whose corner is at the origin.
 fn clipped(start: [f32; 2], step: [f32; 2], size: [f32; 2]) -> Option<Vec<[f32; 2]>> {
     let (mut from, mut to) = (0f32, 1f32);
     for axis in 0..2 {
@@ -61,7 +62,7 @@ impl Navigator<'_> {
     /// The page for a rectangle: its pixels, the records that have some of them, and the marks on it.
     pub fn tile_to_html(&self, frame: Frame) -> Result<Vec<u8>> {
         let cropped = self.cells.crop(frame.left, frame.top, frame.size)?;
-        let cells = Kept::new(cropped.all_spans().map(|span| span.3));
+        let cells = Renumbering::new(cropped.all_spans().map(|span| span.3));
         let (records, lists): (Vec<_>, Vec<_>) =
             self.kinds.iter().map(|kind| cells.narrow(&kind.of_cell)).unzip();
         let kinds =
@@ -91,11 +92,12 @@ impl Navigator<'_> {
             layer: self.layer,
         };
         let whole_height = self.cells.size().height;
-        Ok(tile.page(Some(Part { left: frame.left, top: frame.top, whole_height })))
+        Ok(tile.page(Some(TilePosition { left: frame.left, top: frame.top, whole_height })))
     }
 
-    /// A record whose links lead to those that are `kept`. The others are only named.
-    fn record(&self, old: &Record, kept: &[Kept]) -> Record {
+    /// Copies a record, keeping its links to the `kept` records. Other linked records are listed as
+    /// text.
+    fn record(&self, old: &Record, kept: &[Renumbering]) -> Record {
         let mut record = Record {
             id: old.id.clone(),
             name: old.name.clone(),
@@ -136,7 +138,7 @@ impl Navigator<'_> {
             for &[from, to] in line.points.array_windows() {
                 let turns = if self.wraps { ((to[0] - from[0]) / around).round() } else { 0.0 };
                 let step = [to[0] - from[0] - turns * around, to[1] - from[1]];
-                // A step over the seam shows on both sides of it.
+                // A segment that crosses the seam is drawn on both sides.
                 let again = (turns != 0.0).then_some([from[0] + turns * around, from[1]]);
                 let starts = [from].into_iter().chain(again);
                 let parts = starts.filter_map(|start| clipped(shifted(start), step, size));

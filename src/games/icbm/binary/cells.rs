@@ -1,4 +1,5 @@
-//! `.vec.cmap`: for each cell, land, water or coast, the body that it is in, and its owner.
+//! The `.vec.cmap` file: each cell's ground (land, water or coast), its land mass or body of water,
+//! and its owner.
 
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +59,7 @@ impl CellMap {
         writer.0
     }
 
-    /// The companion of a mask's `.vec`.
+    /// Builds the `.vec.cmap` that goes with a mask's `.vec`.
     pub fn build(outlines: &Outlines) -> Result<Self> {
         if !outlines.width().is_power_of_two() {
             let error = rules::SETTING
@@ -96,7 +97,7 @@ impl CellMap {
         Cell::unpack(self.0.at(point))
     }
 
-    /// What `label` makes of each cell.
+    /// Converts the cells to a label map, using `label` for each cell.
     pub fn labels(&self, label: impl Fn(Cell) -> u32 + Sync) -> Result<Labels> {
         self.0.labels(|value| label(Cell::unpack(value)))
     }

@@ -12,13 +12,13 @@ use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, km, wrapped};
 use crate::geo::Point;
 use crate::parallel;
 
-/// Pairs are filed under their land point, in this many columns and rows.
+/// The file groups pairs by their land point, in a grid with this many columns and rows.
 const CELLS: usize = 128;
 /// Sea points lie on the corners of a grid with this many rows.
 const SEA_ROWS: f64 = 2048.0;
 /// Kilometres between pairs along a coast.
 const SPACING_KM: f64 = 18.0;
-/// Kilometres off the ships' coast and within the armies', each in order of preference.
+/// How far a pair lies off the ships' coast and inside the armies' coast, in order of preference.
 const OFFSHORE_KM: [f64; 3] = [15.0, 8.0, 25.0];
 const INLAND_KM: [f64; 4] = [8.0, 4.0, 15.0, 30.0];
 
@@ -43,22 +43,22 @@ pub(crate) struct LandingPair {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LandingPairs {
-    /// Column after column.
+    /// The pairs in each grid cell, in column-major order.
     pub cells: Vec<Vec<LandingPair>>,
 }
 
-/// One mask, ready for questions.
-struct Side {
+/// A mask with the indexes needed to look up points in it.
+struct IndexedMask {
     coast: Coast,
     cells: CellMap,
 }
 
-impl Side {
+impl IndexedMask {
     fn new(outlines: &Outlines) -> Result<Self> {
         Ok(Self { coast: outlines.coast(), cells: CellMap::build(&outlines.on_square_grid())? })
     }
 
-    /// A landing at `point`, if that is clear of the coast and on the wanted ground.
+    /// A landing at `point`, if the cell there has the wanted ground and is not a coast cell.
     fn landing(&self, point: Point, ground: Ground) -> Option<Landing> {
         let landing = Landing { at: [point.x as f32 % 1.0, point.y as f32], body: 0 };
         let cell = self.cells.at(landing.point());
@@ -66,7 +66,8 @@ impl Side {
     }
 }
 
-/// What `pair` makes of places about `spacing_km` apart on every outline, and the way inland there.
+/// Calls `pair` about every `spacing_km` along each outline, with the position and the direction
+/// inland, and collects the results.
 fn along_coast(
     outlines: &Outlines,
     spacing_km: f64,
@@ -119,12 +120,13 @@ impl LandingPairs {
         counts.into_iter().max_by_key(|&(_, count)| count).map(|(body, _)| body)
     }
 
-    /// Pairs each stretch of the ships' coast and of the armies' with the nearest of the other, where
-    /// the two are within `tolerance_km`.
+    /// Pairs points on the ships' coast with the nearest point on the armies' coast, and the
+    /// reverse, where the two are within `tolerance_km`.
     pub fn build(ships: &Outlines, armies: &Outlines, tolerance_km: f64) -> Result<Self> {
-        let (sea, land) = parallel::join(|| Side::new(ships), || Side::new(armies));
+        let (sea, land) = parallel::join(|| IndexedMask::new(ships), || IndexedMask::new(armies));
         let (sea, land) = (sea?, land?);
-        // On a coarse grid the coast cells are wider than the usual distances.
+        // On a coarse grid the coast cells are wider than the usual distances, so scale the
+        // distances up.
         let cell_km = |outlines: &Outlines| 20_480.0 / f64::from(outlines.height());
         let radians = |km: f64, outlines| km.max(km / 8.0 * cell_km(outlines)) / KM_PER_RADIAN;
         let afloat = |shore: Vector, seawards: Vector| {
@@ -149,7 +151,8 @@ impl LandingPairs {
             let beach = land.coast.nearest(Vector::at(sea.point()))?;
             pair(sea, beach, beach.heading(Vector::at(sea.point())) * -1.0)
         });
-        // Land that is nearest to no water, as behind a cape or beside a larger island, needs pairs too.
+        // The first pass misses land that is not the nearest to any water, such as land behind a
+        // cape or beside a larger island.
         found.extend(along_coast(armies, 2.0 * SPACING_KM, |beach, inland| {
             let shore = sea.coast.nearest(beach)?;
             let seawards = [shore.heading(beach) * -1.0, inland * -1.0];

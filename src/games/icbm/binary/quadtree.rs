@@ -7,14 +7,14 @@ use crate::games::icbm::bytes::{Reader, Writer, damaged};
 use crate::geo::Point;
 use crate::raster::{Labels, Size, push_run};
 
-/// Levels of a tree 32,768 cells wide.
+/// The maximum depth, which makes a tree 32,768 cells wide.
 const MAX_LEVELS: u32 = 15;
 /// Column and row of each quarter of a square, in the order of a node's entries.
 const QUARTERS: [(u32, u32); 4] = [(0, 0), (0, 1), (1, 0), (1, 1)];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Quadtree {
-    /// In depth-first order. An entry is a value, or minus the number of a node.
+    /// The nodes in depth-first order. An entry is a value, or the negated index of a child node.
     nodes: Vec<[i32; 4]>,
     levels: u32,
 }
@@ -49,7 +49,8 @@ impl Quadtree {
         });
     }
 
-    /// The tree of a map whose width is a power of two, with `unused` in the bottom half.
+    /// Builds the tree of a map whose width is a power of two. The bottom half is filled with
+    /// `unused`.
     pub fn build(map: &Labels, unused: u32) -> Self {
         let mut tree = Self { nodes: Vec::new(), levels: 1 };
         tree.add_node(map, unused, (0, 0), map.size().width, 1);
@@ -92,7 +93,7 @@ impl Quadtree {
         Size::new(1 << self.levels, 1 << (self.levels - 1))
     }
 
-    /// The value of a cell at the finest level, and the width of the even square that holds it.
+    /// The value of a cell at the finest level, and the width of the uniform square that holds it.
     fn leaf(&self, x: u32, y: u32) -> (u32, u32) {
         let (mut node, mut half) = (0, 1 << (self.levels - 1));
         loop {
@@ -110,7 +111,7 @@ impl Quadtree {
         self.leaf(cell(point.x, 1 << self.levels), cell(point.y, 1 << (self.levels - 1))).0
     }
 
-    /// What `label` makes of each cell's value.
+    /// Converts the tree to a label map, using `label` for each cell's value.
     pub fn labels(&self, label: impl Fn(u32) -> u32 + Sync) -> Result<Labels> {
         let size = self.size()?;
         Ok(Labels::from_rows(size, |y, runs| {

@@ -20,7 +20,7 @@ pub(crate) struct Territories {
     long_lists: Vec<Vec<u8>>,
 }
 
-/// The region's line in the region list, from 0.
+/// Decodes a cell's value to the region's line in the region list, from 0.
 fn region(value: u32) -> Option<u32> {
     Some(value >> 24 << 4 | value & 15).filter(|&region| region != NO_REGION)
 }

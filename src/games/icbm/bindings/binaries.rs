@@ -15,11 +15,12 @@ userdata!(LandingPairs as "icbm.LandingPairs");
 choice!(Ground { "coast" => Ground::Coast, "land" => Ground::Land, "water" => Ground::Water });
 
 record!(output struct Cell as "icbm.Cell" {
-    /// What it is.
+    /// Whether the cell is land, water or coast.
     ground: Ground,
     /// Its land mass or body of water, from 1; 0 on the coast.
     body: u32,
-    /// In the factions' file, its owner, if it has one. In a mask's it is 0.
+    /// The slot of the cell's owner in the factions' file, or nil if it has none. Always 0 in a
+    /// mask's file.
     slot: Option<u32>,
 });
 

@@ -13,20 +13,21 @@ use crate::geo::{Point, Shapes};
 use crate::order::IntoMap;
 use crate::raster::Labels;
 
-/// Pixels by which the borders of a picture may stray from its pixels' edges.
+/// How many pixels a traced border may deviate from the pixel edges.
 const PAINT_TOLERANCE: f64 = 0.9;
 
 userdata!(Borders as "icbm.Borders");
 userdata!(Territory as "icbm.Territory");
 
-record!(input struct Reading as "icbm.BorderReading" {
+record!(input struct BorderOptions as "icbm.BorderReading" {
     /// A file of centre points, which fix the numbering. Without one, areas are numbered from the west.
     centers: Option<String>,
-    /// In a drawing, gaps up to this share of the map close.
+    /// In a drawing, gaps up to this fraction of the map's size are closed.
     snap: f64 = SNAP,
 });
 
-/// Names from a list, from a property of each shape, or else the shapes' numbers.
+/// The regions' names come from a list or from a shape property, and default to the shapes'
+/// numbers.
 fn from_shapes(
     _: &Job,
     areas: Ref<Shapes>,
@@ -52,7 +53,7 @@ fn from_shapes(
     Borders::from_shapes(&areas, &names)
 }
 
-fn load_borders(job: &Job, file: String, options: Reading) -> Result<Borders> {
+fn load_borders(job: &Job, file: String, options: BorderOptions) -> Result<Borders> {
     let centres =
         options.centers.map(|centres| document(job, &centres, Format::Centres)).transpose()?;
     if path::fold(&file).ends_with(".svg") {
@@ -92,9 +93,9 @@ pub(super) fn add(module: Module) -> Module {
         .method("encloses(place)", "Whether a place is in a closed area.", |_: &Job, this: &Borders, place: Point| Ok(this.split().encloses(place)))
         .method("faults()", "Loose ends, crossings, enclosed areas and stray centres, for `log.report`.", |_: &Job, this: &Borders| Ok(this.split().faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>()))
         .method("shapes()", "An area for each segment, with the properties `segment` and `region`.", |_: &Job, this: &Borders| Ok(this.split().shapes()))
-        .method("lines(owners)", "The borders between regions, with the properties `region`, `neighbor` and `dimmable`: within one faction.", |_: &Job, this: &Borders, owners: Slots| Ok(this.split().lines(&Owners(owners))))
-        .method("territory(width, as_game)", "The regions on a grid, 4096 wide unless given. A cell goes to the region that holds its middle or, with `as_game`, to the latest that touches it.", territory)
-        .method("redraw(path, snap)", "The lines of a drawing with this numbering. A new area gets the next number and stays in its region.", |job: &Job, this: &Borders, file: String, snap: Option<f64>| Ok(this.redrawn(read(job, &file, |svg| Graph::from_svg(svg, snap.unwrap_or(SNAP)))?)))
+        .method("lines(owners)", "The borders between regions, with the properties `region`, `neighbor` and `dimmable` (true if one faction owns both sides).", |_: &Job, this: &Borders, owners: Slots| Ok(this.split().lines(&Owners(owners))))
+        .method("territory(width, as_game)", "The regions on a grid, 4096 wide unless given. A cell goes to the region that holds its middle or, with `as_game`, to the last-listed region that touches it.", territory)
+        .method("redraw(path, snap)", "Reads new lines from a drawing, and keeps the segment numbers. A new area gets the next number and stays in its region.", |job: &Job, this: &Borders, file: String, snap: Option<f64>| Ok(this.redrawn(read(job, &file, |svg| Graph::from_svg(svg, snap.unwrap_or(SNAP)))?)))
         .method("named(regions)", "The same borders, with each segment in the region that lists it.", |_: &Job, this: &Borders, regions: Vec<Region>| Ok(this.clone().named_by(&regions)))
         .edit("name_at(place, region)", "Puts the segment at a place in a region.", |_: &Job, this: &mut Borders, place: Point, region: String| this.name_at(place, &region));
     let territory = Class::<Territory>::new("Which region each cell of the map belongs to.")

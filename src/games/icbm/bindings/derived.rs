@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::masks::Way;
+use super::masks::RouteRecord;
 use super::read;
 use super::writers::Slots;
 use crate::bind::{Bytes, Class, Job, Module, Ref, record, userdata};
@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::files::{Cell, Encoding, Table, Text};
 use crate::games::icbm::binary::LandingPairs;
 use crate::games::icbm::borders::Territory;
-use crate::games::icbm::derive::ai::Sites;
+use crate::games::icbm::derive::ai::AiSites;
 use crate::games::icbm::derive::cities::{self, FARTHEST_KM, Relocation};
 use crate::games::icbm::derive::land::{LandPaths, gate};
 use crate::games::icbm::derive::{ai, pictures};
@@ -27,7 +27,7 @@ use crate::raster::{Color, Heights, Image, Labels};
 const HIGHEST_METRES: f64 = 8850.0;
 
 userdata!(LandPaths as "icbm.LandPaths");
-userdata!(Sites as "icbm.AiSites");
+userdata!(AiSites as "icbm.AiSites");
 
 record!(input struct AiInputs as "icbm.AiInputs" {
     /// The regions' land.
@@ -45,25 +45,25 @@ record!(input struct AiInputs as "icbm.AiInputs" {
 record!(output struct AiPoint as "icbm.AiPoint" {
     /// One of the game's point types, or RegionLand, RegionShore or RegionSea.
     r#type: String,
-    /// The faction that it is for.
+    /// The slot of the faction that uses the point.
     slot: Option<u32>,
-    /// The region that it lies in or off.
+    /// The region that the point lies in or, at sea, next to.
     region: Option<String>,
     /// Degrees east.
     lon: f64,
     /// Degrees north.
     lat: f64,
-    /// The people within its type's distance bands.
+    /// The population within the distance bands of the point's type.
     value: f64,
 });
 
-fn ai_sites(_: &Job, inputs: AiInputs) -> Result<Sites> {
+fn ai_sites(_: &Job, inputs: AiInputs) -> Result<AiSites> {
     let AiInputs { land, ships, landings, owners, config } = inputs;
     let config = Document::new(
         Format::AiConfig,
         Page::new("AIConfig.txt", Text::new(config, Encoding::Utf8, false)),
     );
-    Sites::new(ai::Inputs {
+    AiSites::new(ai::Inputs {
         land: &land,
         ships: &ships,
         landings: &landings,
@@ -74,7 +74,7 @@ fn ai_sites(_: &Job, inputs: AiInputs) -> Result<Sites> {
 
 fn ai_points(
     _: &Job,
-    this: &Sites,
+    this: &AiSites,
     cities: Vec<City>,
     factions: Vec<String>,
 ) -> Result<Vec<AiPoint>> {
@@ -96,7 +96,7 @@ fn ai_points(
 
 fn ai_points_file(
     job: &Job,
-    this: &Sites,
+    this: &AiSites,
     cities: Vec<City>,
     factions: Vec<String>,
 ) -> Result<String> {
@@ -178,14 +178,16 @@ fn walk(
     from: Point,
     to: Point,
     through: Option<Vec<String>>,
-) -> Result<Option<Way>> {
-    let Some(through) = through else { return Ok(this.route(from, to, |_| true).map(Way::from)) };
+) -> Result<Option<RouteRecord>> {
+    let Some(through) = through else {
+        return Ok(this.route(from, to, |_| true).map(RouteRecord::from));
+    };
     let open = Owners(through.into_iter().map(|name| (name, 0)).into_map());
     open.check_known(this.0.names.iter())?;
     let open = open.of(&this.0.names);
     Ok(this
         .route(from, to, |region| region.is_some_and(|region| open[region].is_some()))
-        .map(Way::from))
+        .map(RouteRecord::from))
 }
 
 pub(super) fn add(module: Module) -> Module {
@@ -205,17 +207,17 @@ pub(super) fn add(module: Module) -> Module {
             "The shortest walk, within the named regions if any are given; nil if there is none.",
             walk,
         );
-    let sites = Class::<Sites>::new("The places on land and at sea among which AI points are chosen.")
+    let sites = Class::<AiSites>::new("The places on land and at sea among which AI points are chosen.")
         .method("points(cities, factions)", "Places for each of the computer's point types, within the limits and bands of the AIConfig.txt.\nThe factions' names are in slot order.", ai_points)
         .method("csv(cities, factions)", "The same places as a CSV file.", ai_points_file);
     module
         .class(land_paths)
         .function("land_paths(land, territory)", "Where armies can walk in each region.", |_: &Job, land: Ref<Outlines>, territory: Ref<Territory>| LandPaths::new(&land, &territory))
         .class(sites)
-        .function("ai_sites(inputs)", "Where the computer's units could stand, whatever the cities.", ai_sites)
+        .function("ai_sites(inputs)", "Finds the places where the computer's units could stand. They do not depend on the cities.", ai_sites)
         .function("thin_cities(cities, territory, owners, limit)", "The cities that `MaxPerPlayer` keeps, then those that it removes.", thin)
-        .function("relocate_cities(cities, land, territory)", "The cities that are off the land of their region, moved onto it; then those with no such land near.", relocate)
-        .function("load_labels(path, colors)", "Numbers each pixel of a picture by its place among the exact colours. Any other is an error in that file.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| {
+        .function("relocate_cities(cities, land, territory)", "Moves cities onto the land of their region. Returns the moved cities, then those with no such land near.", relocate)
+        .function("load_labels(path, colors)", "Reads a picture as labels: a pixel with exactly the nth colour gets label n. Any other colour is an error.", |job: &Job, file: String, colours: Vec<Color>| read(job, &file, |bytes| {
             let picture = Image::decode(bytes)?;
             picture.to_labels(&colours, 0).or_else(|stray| picture.refuse_noise().and(Err(stray)))
         }))

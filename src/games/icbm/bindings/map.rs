@@ -20,10 +20,10 @@ use crate::order::IntoMap;
 
 userdata!(Map as "icbm.Map");
 
-type Who = Either<u32, String>;
+type SlotOrName = Either<u32, String>;
 
-impl From<Who> for Faction {
-    fn from(who: Who) -> Self {
+impl From<SlotOrName> for Faction {
+    fn from(who: SlotOrName) -> Self {
         match who {
             Either::Left(slot) => Self::Slot(slot),
             Either::Right(name) => Self::Name(name),
@@ -32,15 +32,15 @@ impl From<Who> for Faction {
 }
 
 record!(input struct Checking as "icbm.Checking" {
-    /// One map file in the mod, rather than all of them.
+    /// Checks only this map file of the mod.
     map: Option<String>,
     /// Folders beneath the mod, the game last.
     base: Vec<String> = Vec::new(),
     /// The game's folder in Documents.
     documents: Option<String>,
-    /// Files that a run of the game is still to make.
+    /// Files that the game has yet to generate.
     pending: Vec<String> = Vec::new(),
-    /// Makes errors of pending, stale and hidden files and of any `generate`.
+    /// Treats pending, stale and hidden files, and any `generate`, as errors.
     release: bool = false,
     /// The outlines of `WaterMap`, while its file is pending.
     ships: Option<Ref<Outlines>>,
@@ -48,7 +48,7 @@ record!(input struct Checking as "icbm.Checking" {
     land: Option<Ref<Outlines>>,
     /// The borders, while the region files are pending.
     borders: Option<Ref<Borders>>,
-    /// The landing pairs of those outlines, which the check otherwise works out.
+    /// The landing pairs of `ships` and `land`. If absent, the check computes them.
     landings: Option<Ref<LandingPairs>>,
 });
 
@@ -63,10 +63,10 @@ record!(output struct Checked as "icbm.Checked" {
     maps: Vec<String>,
 });
 
-record!(input struct Opening as "icbm.Opening" {
+record!(input struct OpenOptions as "icbm.Opening" {
     /// Folders beneath the mod, the game last.
     base: Vec<String> = Vec::new(),
-    /// A folder under `GameMode` whose files and marker count.
+    /// The game mode to load the map in, as a folder name under `GameMode`.
     mode: Option<String>,
 });
 
@@ -79,23 +79,23 @@ fn as_setting(text: Translated) -> serde_json::Value {
     }
 }
 
-record!(input struct Saving as "icbm.FromSave" {
+record!(input struct FromSaveOptions as "icbm.FromSave" {
     /// The new map file, such as `MAPS/Aftermath.txt`.
     path: String,
     /// Its name, or a table of names by language.
     name: Translated,
     /// Its description, or a table of them.
     description: Option<Translated>,
-    /// An event script for some factions, by name. The save's other placeholders go.
+    /// Event scripts by faction name. The save's placeholders for other factions are removed.
     events: BTreeMap<String, String> = BTreeMap::new(),
 });
 
-record!(input struct OwnMod as "icbm.MapMod" {
+record!(input struct MapModOptions as "icbm.MapMod" {
     /// Its folder, such as `Maps/Crisis.virtual/Mod`.
     folder: String,
     /// Its name.
     name: String,
-    /// Also loads it where a mission's starting points are spent.
+    /// Also loads the mod on the screen where a mission's starting points are spent.
     force_loading: bool = false,
     /// Text to add to each of the game's data files, by its path.
     extend: BTreeMap<String, String> = BTreeMap::new(),
@@ -103,25 +103,25 @@ record!(input struct OwnMod as "icbm.MapMod" {
     files: BTreeMap<String, String> = BTreeMap::new(),
 });
 
-record!(input struct Splitting as "icbm.RegionSplit" {
+record!(input struct SplitOptions as "icbm.RegionSplit" {
     /// The new region's name.
     name: String,
-    /// A new border, from outside the old region to outside it.
+    /// A new border line. It must start and end outside the old region.
     line: Vec<Point> = Vec::new(),
     /// A place in the part that becomes the new region.
     at: Option<Point>,
     /// Segments of the old region that go to the new one.
     segments: Vec<u32> = Vec::new(),
-    /// The new region's part of the old one's economy.
+    /// The fraction of the old region's economy that the new region gets.
     share: f64 = 0.5,
 });
 
 record!(input struct Shares as "icbm.Shares" {
-    /// Its part of its faction's production.
+    /// The region's share of its faction's production.
     production: Option<f64>,
-    /// Its part of the science.
+    /// The region's share of its faction's science.
     science: Option<f64>,
-    /// Its part of the espionage.
+    /// The region's share of its faction's espionage.
     espionage: Option<f64>,
 });
 
@@ -196,7 +196,7 @@ fn check(
     })
 }
 
-fn open(job: &Job, file: String, options: Opening) -> Result<Map> {
+fn open(job: &Job, file: String, options: OpenOptions) -> Result<Map> {
     job.in_step("opening a map")?;
     let file = path::normalize(&file)?;
     job.require(&file)?;
@@ -219,13 +219,18 @@ fn files(_: &Job, this: &Map, all: Option<bool>) -> Result<BTreeMap<String, Byte
     Ok(files.into_iter().map(|(path, bytes)| (path, Bytes(bytes))).into_map())
 }
 
-fn split_region(_: &Job, this: &mut Map, region: String, split: Splitting) -> Result<()> {
-    let Splitting { name, line, at, segments, share } = split;
+fn split_region(_: &Job, this: &mut Map, region: String, split: SplitOptions) -> Result<()> {
+    let SplitOptions { name, line, at, segments, share } = split;
     this.split_region(&region, &RegionSplit { name, line, at, segments, share })
 }
 
-fn from_save(job: &Job, save: String, options: Saving, opening: Opening) -> Result<Map> {
-    let Saving { path, name, description, events } = options;
+fn from_save(
+    job: &Job,
+    save: String,
+    options: FromSaveOptions,
+    opening: OpenOptions,
+) -> Result<Map> {
+    let FromSaveOptions { path, name, description, events } = options;
     open(job, save, opening)?.into_map_from_save(&FromSave {
         path,
         name: as_setting(name),
@@ -236,7 +241,7 @@ fn from_save(job: &Job, save: String, options: Saving, opening: Opening) -> Resu
 
 pub(super) fn add(module: Module) -> Module {
     let map = Class::<Map>::new(
-        "A map with the exact text of its files. An edit changes only its own text.",
+        "A map with the exact text of its files. An edit keeps the rest of the text as it is.",
     )
     .field("path", "The map file's path in its mod.", |this| this.path().to_owned())
     .method(
@@ -249,7 +254,7 @@ pub(super) fn add(module: Module) -> Module {
     })
     .method(
         "faults()",
-        "What is wrong with the grammar of its files, for `log.report`.",
+        "The syntax errors in its files, for `log.report`.",
         |_: &Job, this: &Map| Ok(this.faults()),
     )
     .method(
@@ -270,7 +275,7 @@ pub(super) fn add(module: Module) -> Module {
     )
     .method(
         "cities()",
-        "The cities as listed, each where relocation puts it.",
+        "The cities in list order, with their relocations applied.",
         |_: &Job, this: &Map| Ok(this.cities()),
     )
     .method(
@@ -297,14 +302,16 @@ pub(super) fn add(module: Module) -> Module {
     .edit(
         "set_faction(faction, settings)",
         "Sets keywords in the `Player` block of a name or slot.",
-        |_: &Job, this: &mut Map, who: Who, Settings(settings): Settings| {
+        |_: &Job, this: &mut Map, who: SlotOrName, Settings(settings): Settings| {
             this.set_faction(&who.into(), &settings)
         },
     )
     .edit(
         "rename_faction(faction, name)",
         "Renames a faction in the map and in AIConfig.txt, but not in event scripts.",
-        |_: &Job, this: &mut Map, who: Who, name: String| this.rename_faction(&who.into(), &name),
+        |_: &Job, this: &mut Map, who: SlotOrName, name: String| {
+            this.rename_faction(&who.into(), &name)
+        },
     )
     .edit(
         "add_city(city)",
@@ -329,7 +336,7 @@ pub(super) fn add(module: Module) -> Module {
     .edit(
         "give_region(region, faction, variant)",
         "Gives a region to a name or slot, in the default assignment or in a variant.",
-        |_: &Job, this: &mut Map, region: String, who: Who, variant: Option<String>| {
+        |_: &Job, this: &mut Map, region: String, who: SlotOrName, variant: Option<String>| {
             this.give_region(&region, &who.into(), variant.as_deref())
         },
     )
@@ -342,7 +349,7 @@ pub(super) fn add(module: Module) -> Module {
     )
     .edit(
         "rebalance()",
-        "Scales the shares of each faction whose own no longer add up to 1.",
+        "Rescales the shares of each faction whose shares no longer add up to 1.",
         |_: &Job, this: &mut Map| this.rebalance(),
     )
     .edit(
@@ -357,14 +364,20 @@ pub(super) fn add(module: Module) -> Module {
     )
     .edit(
         "set_borders(borders)",
-        "Takes over borders from `map:borders():redraw(path)`.",
+        "Replaces the borders with the result of `map:borders():redraw(path)`.",
         |_: &Job, this: &mut Map, borders: Ref<Borders>| this.set_borders(&borders),
     )
     .edit(
         "add_mod(mod)",
-        "Gives the map a mod that is active on it alone.",
-        |_: &Job, this: &mut Map, own: OwnMod| {
-            this.add_mod(&own.folder, &own.name, own.force_loading, &own.extend, &own.files)
+        "Adds a mod that is active only on this map.",
+        |_: &Job, this: &mut Map, map_mod: MapModOptions| {
+            this.add_mod(
+                &map_mod.folder,
+                &map_mod.name,
+                map_mod.force_loading,
+                &map_mod.extend,
+                &map_mod.files,
+            )
         },
     );
     module

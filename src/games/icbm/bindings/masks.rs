@@ -21,9 +21,9 @@ record!(input struct Grid as "icbm.Grid" {
 record!(input struct TracingOptions as "icbm.Tracing" {
     /// Water is black rather than white.
     water_black: bool = false,
-    /// Outlines stray from the pixels by up to 10 / `smooth` of the map's width.
+    /// Outlines may deviate from the pixels by up to 10 / `smooth` of the map's width.
     smooth: f64 = Tracing::default().smooth,
-    /// Specks narrower than 25 / `filter` of the map's width go.
+    /// Specks narrower than 25 / `filter` of the map's width are removed.
     filter: f64 = Tracing::default().filter,
     /// Columns of the grid; twice the picture's height unless given.
     map_size: Option<u32>,
@@ -33,14 +33,14 @@ record!(input struct TracingOptions as "icbm.Tracing" {
     shift_y: i32 = 0,
 });
 
-record!(output pub(super) struct Way as "icbm.Route" {
-    /// Its length.
+record!(output pub(super) struct RouteRecord as "icbm.Route" {
+    /// The route's length in kilometres.
     km: f64,
-    /// Where it starts, turns and ends.
+    /// The route's start, turning points and end.
     places: Vec<Point>,
 });
 
-impl From<Route> for Way {
+impl From<Route> for RouteRecord {
     fn from(route: Route) -> Self {
         Self { km: route.km, places: route.points }
     }
@@ -76,7 +76,7 @@ pub(super) fn add(module: Module) -> Module {
         )
         .method(
             "view_svg()",
-            "The drawing for people: white land on black.",
+            "A drawing for viewing: white land on black.",
             |_: &Job, this: &Outlines| Ok(this.to_view_svg()),
         )
         .method("shapes()", "The land as an area on the flat map.", |_: &Job, this: &Outlines| {
@@ -95,7 +95,7 @@ pub(super) fn add(module: Module) -> Module {
         )
         .method(
             "are_land(places)",
-            "The same for a list of places, and much faster than asking for each.",
+            "Whether each of these places is land. Much faster than calling `is_land` for each.",
             are_land,
         )
         .method(
@@ -118,7 +118,7 @@ pub(super) fn add(module: Module) -> Module {
         .method("bytes()", "The file.", |_: &Job, this: &Navigation| Ok(Bytes(this.write())))
         .method("outlines()", "Its outlines, to draw or to edit.", |_: &Job, this: &Navigation| Ok(this.outlines()))
         .method("distances(trips)", "The km of the shortest way for each `{ from, to }`, or `math.huge`; much faster than asking for each.", |_: &Job, this: &Navigation, trips: Vec<[Point; 2]>| Ok(this.distances(&trips)))
-        .method("route(from, to)", "The shortest way, or nil if there is none.", |_: &Job, this: &Navigation, from: Point, to: Point| Ok(this.route(&this.coast(), from, to).map(Way::from)));
+        .method("route(from, to)", "The shortest way, or nil if there is none.", |_: &Job, this: &Navigation, from: Point, to: Point| Ok(this.route(&this.coast(), from, to).map(RouteRecord::from)));
     module
         .class(outlines)
         .class(navigation)

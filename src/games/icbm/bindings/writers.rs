@@ -1,4 +1,4 @@
-//! The text files, from plain data.
+//! Bindings that write the game's text files from Lua tables.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::games::icbm::text::regions::{self, Assignment, Owners, Region};
 
 pub(super) type Slots = BTreeMap<String, u32>;
 
-/// Keywords in any spelling, with their values. The table of keywords checks them.
+/// Keywords in any spelling, with their values. They are validated against the keyword table.
 pub(super) struct Settings(pub serde_json::Value);
 
 impl Typed for Settings {
@@ -35,7 +35,7 @@ impl IntoValue for Settings {
     }
 }
 
-/// Declares a record that passes over fields it does not know, since rows of data have their own.
+/// Declares a record that ignores unknown fields, because users' data rows have extra columns.
 macro_rules! open_record {
     ($rust:ident as $name:literal { $($field:ident: $type:ty $(= $default:expr)?, $doc:literal;)* }) => {
         impl Typed for $rust {

@@ -13,12 +13,13 @@ use crate::raster::Labels;
 
 /// Lines that lie within this of the west edge may be drawn past the east edge instead.
 const OVERHANG: f64 = 0.1;
-/// Longer lines get more points, since the game may join points by arcs.
+/// Longer lines are subdivided, because the game may join points by great-circle arcs.
 const LONGEST_LINE: f64 = 0.02;
 
 impl Borders {
-    /// The borders of areas that share their common points. `names` has the region of each.
-    /// Holes that hold no region are filled, and a region round another is cut in two segments.
+    /// Builds the borders of areas that share their common points. `names` gives each area's
+    /// region. Holes with no region are filled, and a region that surrounds another is cut into two
+    /// segments.
     pub fn from_shapes(areas: &Shapes, names: &[String]) -> Result<Self> {
         let mut graph = Graph::default();
         let is_area = |shape: &&crate::geo::Shape| shape.kind == Kind::Area;
@@ -75,8 +76,8 @@ impl Borders {
         }
     }
 
-    /// The borders of a picture in which label n is `names[n - 1]`. They stray from the pixels'
-    /// edges by up to `tolerance` pixels.
+    /// Builds the borders of a label map in which label n is `names[n - 1]`. They deviate from the
+    /// pixel edges by up to `tolerance` pixels.
     pub fn from_labels(labels: &Labels, names: &[String], tolerance: f64) -> Result<Self> {
         let tolerance = tolerance / f64::from(labels.size().width);
         let traced = Shapes::trace(labels).simplify(&Simplify {
@@ -106,12 +107,13 @@ impl Borders {
     /// only within that region, so it may start and end outside.
     pub fn cut(&mut self, region: &str, line: &[Point]) -> Result<Vec<u32>> {
         let before = self.split();
-        let is_own = |point: Point| {
+        let is_in_region = |point: Point| {
             before
                 .segment_at(point)
                 .is_some_and(|segment| self.centres[segment].region.as_deref() == Some(region))
         };
-        // The line takes the shorter way round, and is tried where the graph overhangs too.
+        // The line takes the shorter way round the globe. It is also tried one map width to each
+        // side, because the graph may extend past the date line.
         let mut line = line.to_vec();
         (1..line.len()).for_each(|at| line[at].x += (line[at - 1].x - line[at].x).round());
         let turned = |turn: f64| {
@@ -134,7 +136,7 @@ impl Borders {
             Faces::of(&trial).sides.into_iter().filter(|(_, [a, b])| a.is_some() && b.is_some());
         let kept = dividing.map(|(line, _)| trial.ends(line)).filter(|&[a, b]| {
             let middle = a.towards(b, 0.5);
-            is_drawn(middle) && is_own(middle)
+            is_drawn(middle) && is_in_region(middle)
         });
         let mut graph = before.graph.clone();
         graph.add(kept);
@@ -176,7 +178,8 @@ fn join_across_date_line(graph: &mut Graph) {
     *graph = graph.compact();
 }
 
-/// Gives a face to its neighbour if it is in no region and has just one, or is a sliver of a gap.
+/// Gives a face with no region to a neighbouring region, if it has only one neighbour or is a
+/// sliver.
 fn fill_holes(faces: &Faces, regions: &mut [Option<&String>]) {
     let mut around = vec![BTreeSet::new(); regions.len()];
     for [a, b] in faces.sides.values().flat_map(|&[a, b]| [[a, b], [b, a]]) {
@@ -203,7 +206,8 @@ fn open_enclaves(graph: &mut Graph) {
             let outline: Vec<_> =
                 enclave.outline.iter().map(|&point| graph.points[point as usize]).collect();
             let host = &faces.faces[enclave.host].shape;
-            // Straight out from its four extremes, which never runs into the enclave itself.
+            // Cast a line outwards from each of the enclave's four extreme points. Such a line
+            // cannot hit the enclave itself.
             let mut ways: Vec<_> = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
                 .into_iter()
                 .filter_map(|(dx, dy)| {

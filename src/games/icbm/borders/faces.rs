@@ -6,11 +6,12 @@ use super::graph::Graph;
 use crate::geo::{Kind, Point, Shape, ring_edges};
 use crate::order::{IntoMap, Order};
 
-/// A closed walk with an area on its right, north up: round a face, or round a cluster of faces.
+/// A closed walk with an area on its right (north up). It goes round a face or round a cluster of
+/// faces.
 struct Walk {
     points: Vec<u32>,
     ring: Vec<Point>,
-    /// Positive round a face.
+    /// The signed area, which is positive if the walk goes round a face.
     area: f64,
 }
 
@@ -21,10 +22,10 @@ pub(super) struct Face {
     bounds: (Point, Point),
 }
 
-/// Faces that hang together and lie wholly inside another face.
+/// A connected group of faces that lies wholly inside another face.
 pub(super) struct Enclave {
     pub host: usize,
-    /// The points round it.
+    /// The points of the enclave's outline.
     pub outline: Vec<u32>,
 }
 
@@ -37,7 +38,7 @@ pub(super) struct Faces {
 
 /// Which walk follows each line in each direction.
 struct Ways {
-    /// Each point's neighbours, in turn round it, with the walk that leads to each.
+    /// Each point's neighbours in angular order, with the walk that leads to each.
     around: Vec<Vec<(u32, Option<usize>)>>,
 }
 
@@ -53,7 +54,7 @@ impl Ways {
 
 fn walks(graph: &Graph) -> (Vec<Walk>, Ways) {
     let mut neighbours = graph.neighbours();
-    // Two neighbours follow each other in either order.
+    // A point with only two neighbours needs no sorting.
     for (here, around) in graph.points.iter().zip(&mut neighbours).filter(|pair| pair.1.len() > 2) {
         let bearing = |to: &u32| {
             let to = graph.points[*to as usize];
@@ -87,7 +88,7 @@ impl Face {
         point.is_within(self.bounds) && self.shape.contains(point)
     }
 
-    /// A place well inside it.
+    /// A point well inside the face.
     pub fn middle(&self) -> Point {
         self.shape.inner_point(2.0).unwrap_or(self.bounds.0)
     }
@@ -96,7 +97,7 @@ impl Face {
 impl Faces {
     /// The faces of a graph whose lines meet only at points.
     pub fn of(graph: &Graph) -> Self {
-        // A line with one walk on both sides dangles, or is a bridge to an enclave.
+        // A line with the same walk on both sides is a loose end or a bridge to an enclave.
         let (mut walks, mut ways) = self::walks(graph);
         let mut dividing = graph.clone();
         dividing.lines.retain(|&[a, b]| ways.walk_of([a, b]) != ways.walk_of([b, a]));
@@ -135,7 +136,7 @@ impl Faces {
         Self { faces, enclaves, sides: dividing.lines.iter().map(sides_of).into_map() }
     }
 
-    /// The face at a place, which may be drawn a turn to the east or the west.
+    /// The face at a point. The face may be drawn one map width to the east or west.
     pub fn at(&self, point: Point) -> Option<usize> {
         [0.0, 1.0, -1.0].into_iter().find_map(|turn| {
             self.faces.iter().position(|face| face.contains(Point::new(point.x + turn, point.y)))

@@ -31,7 +31,8 @@ pub(crate) fn centre_line(centre: &Centre) -> String {
 }
 
 impl Graph {
-    /// The graph of a point-and-edge file, and its lines that name no point.
+    /// Reads the graph of a point-and-edge file. Also returns an error for each reference to a
+    /// missing point.
     pub fn read(file: Item) -> (Self, Vec<Diagnostic>) {
         let mut graph = Self { points: file.all("P").map(place).collect(), ..Self::default() };
         let (count, mut faults) = (graph.points.len(), Vec::new());
@@ -52,13 +53,14 @@ impl Graph {
         (graph, faults)
     }
 
-    /// The `E` line for the way from one point to another.
+    /// The `E` line for the edge from one point to another.
     pub fn edge_line(&self, from: u32, to: u32) -> String {
         let [a, b] = self.ends([from, to]);
         format!("  E {to} {:.6}", a.distance(b))
     }
 
-    /// The point-and-edge file, with each line in both directions as in the game's own.
+    /// Writes the point-and-edge file. Each line is listed in both directions, as in the game's
+    /// files.
     pub fn write(&self) -> String {
         let mut text: String = self.points.iter().map(|&point| point_line(point) + "\n").collect();
         for (from, around) in (0..).zip(self.neighbours()) {
@@ -68,7 +70,8 @@ impl Graph {
         text
     }
 
-    /// `ReadSVG`: the page is the map, and every path is a line. Near misses within `snap` close.
+    /// Reads a drawing as `ReadSVG` does: the page is the map, and every path is a line. Gaps up to
+    /// `snap` are closed.
     pub fn from_svg(bytes: &[u8], snap: f64) -> Result<Self> {
         Self::from_drawing(&Drawing::read(bytes)?, snap)
     }
@@ -89,8 +92,8 @@ impl Graph {
         Ok(Self::from_strokes(strokes, snap))
     }
 
-    /// A drawing of one path for each stretch between junctions. Without a `width` it is 1 by 1
-    /// units, as `ReadSVG` wants; with one it is shaped like the map, for editing.
+    /// Writes a drawing with one path for each stretch between junctions. Without a `width` it is 1
+    /// by 1 units, as `ReadSVG` requires. With one it has the map's proportions, for editing.
     pub fn to_svg(&self, width: Option<u32>) -> String {
         let (width, height, decimals) =
             width.map_or((1, 1, 6), |width| (width, width.div_ceil(2), 4));
@@ -142,7 +145,8 @@ impl Borders {
         Ok(Self { graph, centres: file.sound_root()?.all("Point").map(centre).collect() })
     }
 
-    /// The centre points. Without `names` the file stays the same when a region is renamed.
+    /// Writes the file of centre points. Without `names` it does not change when a region is
+    /// renamed.
     pub fn centres_file(&self, names: bool) -> String {
         let line = |centre: &Centre| {
             centre_line(&Centre { region: centre.region.clone().filter(|_| names), ..*centre })

@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use crate::geo::Point;
 use crate::order::Order;
 
-/// The point-and-edge file holds millionths.
+/// The point-and-edge file stores coordinates in millionths.
 const STEPS: f64 = 1e6;
-/// A point this near to a line is on it: rounding moves it no farther.
+/// A point this close to a line counts as on it. Rounding moves a point no farther than this.
 const ON_LINE: f64 = 0.75 / STEPS;
 /// Cutting lines moves them a little, which can make new crossings. A few rounds settle that.
 const CUTTING_ROUNDS: usize = 6;
 
-/// The nearest place that a file can hold. x may run past the date line, by less than a turn.
+/// Rounds a point to the file's precision. x may run past the date line by up to one map width.
 pub(crate) fn rounded(point: Point) -> Point {
     let round = |at: f64| (at.clamp(-1.0, 2.0) * STEPS).round() / STEPS + 0.0;
     Point::new(round(point.x), round(point.y))
@@ -49,7 +49,8 @@ impl Graph {
         }
     }
 
-    /// Adds lines. Points that are there already keep their numbers, and equal places are one point.
+    /// Adds lines. Existing points keep their numbers, and points with equal coordinates are
+    /// merged.
     pub fn add(&mut self, lines: impl IntoIterator<Item = [Point; 2]>) {
         let mut numbers = HashMap::with_capacity(self.points.len());
         for (number, point) in (0..).zip(&self.points) {
@@ -142,7 +143,7 @@ impl Graph {
         crossings
     }
 
-    /// The graph of a drawing's strokes, with their near misses closed.
+    /// Builds the graph of a drawing's strokes, closing gaps up to `snap`.
     pub fn from_strokes(mut strokes: Vec<Vec<Point>>, snap: f64) -> Self {
         strokes.iter_mut().flatten().for_each(|point| *point = rounded(*point));
         snap_strokes(&mut strokes, snap, &[]);
@@ -150,7 +151,7 @@ impl Graph {
         graph.add(strokes.iter().flat_map(|stroke| stroke.array_windows().copied()));
         graph.cut_at_meetings();
 
-        // An end that overshot the line that it was meant for has left a stub.
+        // Remove the stubs left by strokes that overshot the line where they should end.
         let neighbours = graph.neighbours();
         let is_stub = |graph: &Self, line: [u32; 2]| {
             let [a, b] = graph.ends(line);
@@ -182,15 +183,15 @@ impl Graph {
     }
 }
 
-/// Moves each point that was meant to lie on another stroke onto it: an end that meets nothing,
-/// or a corner of a closed shape that is drawn beside an earlier one. `fixed` lines attract too.
+/// Snaps points that nearly touch another stroke onto it. This applies to loose ends, and to
+/// corners of a closed shape drawn beside an earlier one. Points also snap to the `fixed` lines.
 pub(super) fn snap_strokes(strokes: &mut [Vec<Point>], snap: f64, fixed: &[[Point; 2]]) {
     let mut uses = BTreeMap::<_, u32>::new();
     for stroke in strokes.iter() {
         let closed = usize::from(stroke.first() == stroke.last());
         stroke.iter().skip(closed).for_each(|point| *uses.entry(point.key()).or_default() += 1);
     }
-    // A line is known by its stroke and its place in it.
+    // A line is identified by its stroke and its index in that stroke.
     let lines_of = |number: usize, stroke: &[Point]| -> Vec<_> {
         stroke.array_windows().enumerate().map(|(at, &ends)| (ends, Some((number, at)))).collect()
     };
@@ -208,7 +209,7 @@ pub(super) fn snap_strokes(strokes: &mut [Vec<Point>], snap: f64, fixed: &[[Poin
             let lines: Vec<_> = near
                 .filter_map(|line| match line.data {
                     None => Some([line.geom().from, line.geom().to].map(|[x, y]| Point::new(x, y))),
-                    // Of its own stroke, only the far half can be meant.
+                    // An end may snap to the stroke that it belongs to, but only to the far half.
                     Some((other, along))
                         if other == number
                             && (closed || along.abs_diff(at) < (length / 2).max(2)) =>

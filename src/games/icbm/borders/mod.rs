@@ -29,7 +29,7 @@ use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::order::Order;
 use crate::raster::{Size, Surface};
 
-/// A face smaller than five cells of the game's grid is a slip of the pen, not a segment.
+/// A face smaller than five cells of the game's grid is a drawing error, not a segment.
 const SLIVER_AREA: f64 = 5.0 / (4096.0 * 2048.0);
 
 /// A place within a segment. The order of the centres is the segments' numbering.
@@ -123,8 +123,8 @@ impl Borders {
         Split { borders: self, graph, crossings, faces, segments, firsts }
     }
 
-    /// Other lines with this numbering. Each new area gets the next number, and stays in the region
-    /// that it was part of; areas that had no number get none.
+    /// Applies this segment numbering to a new graph. Each new area gets the next number and stays
+    /// in the region that it was cut from. Areas that had no number still get none.
     pub fn redrawn(&self, graph: Graph) -> Self {
         let mut after = Self { graph, centres: self.centres.clone() };
         for (point, origin) in self.split().new_areas(&after.split()) {
@@ -169,7 +169,7 @@ impl Split<'_> {
         self.segment_of(self.faces.at(point)?)
     }
 
-    /// A place in each area that has no centre point and is no sliver, from the west.
+    /// A point in each area that has no centre point and is not a sliver, from west to east.
     pub fn unnumbered(&self) -> Vec<Point> {
         let faces = self.faces.faces.iter().enumerate();
         let bare = faces.filter(|(number, face)| {
@@ -211,7 +211,7 @@ impl Split<'_> {
         crossings
     }
 
-    /// Everything that would trouble `GenerateSplit`.
+    /// Finds the faults that would make `GenerateSplit` fail or go wrong.
     pub fn faults(&self) -> Vec<(Culprit, Diagnostic)> {
         let mut faults = Vec::new();
         for (number, _) in
@@ -304,8 +304,8 @@ impl Split<'_> {
         Territory { names, labels }
     }
 
-    /// The same as the game lays it out: a cell that a border runs through goes to the latest of its
-    /// regions, where ours goes to the one that holds its middle.
+    /// Like [`Self::territory`], but with the game's rule: a cell that a border crosses goes to the
+    /// last-listed of its regions, not to the region that holds its middle.
     pub fn game_territory(&self, names: Vec<String>, size: Size) -> Territory {
         let Territory { names, labels } = self.territory(names, size);
         let label = |face: usize| {
@@ -323,8 +323,9 @@ impl Split<'_> {
         Territory { names, labels }
     }
 
-    /// The lines between each two regions, with the properties `region`, `neighbor` (absent towards
-    /// no region) and `dimmable`. Those that are not dimmable are the factions' borders.
+    /// The lines between each pair of regions, with the properties `region`, `neighbor` (absent if
+    /// there is no region on the other side) and `dimmable`. Lines between factions are not
+    /// dimmable.
     pub fn lines(&self, owners: &Owners) -> Shapes {
         let region =
             |face: Option<usize>| self.borders.centres[self.segment_of(face?)?].region.as_ref();

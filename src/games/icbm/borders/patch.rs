@@ -8,7 +8,7 @@ use crate::games::icbm::syntax::{Document, Splice};
 use crate::geo::Point;
 use crate::order::IntoMap;
 
-/// The edits that turn the point-and-edge file of `old` into one of `new`. Points stay, used or not.
+/// The edits that turn the point-and-edge file of `old` into that of `new`. Unused points are kept.
 pub(crate) fn graph_changes(file: &Document, old: &Graph, new: &Graph) -> Vec<Splice> {
     let shape = |graph: &Graph, line| BTreeSet::from(graph.ends(line).map(Point::key));
     let shapes =
@@ -42,7 +42,7 @@ pub(crate) fn graph_changes(file: &Document, old: &Graph, new: &Graph) -> Vec<Sp
                 .remove(&from)
                 .map(|around| page.lines_after(block.node.head_end, &edge_lines(from, around))),
         );
-        // A line of no length stays: it may be all that joins two points in one place.
+        // Keep lines of zero length: one may be the only link between two coincident points.
         let is_gone = |to: u32| {
             let line = shape(old, [from, to]);
             line.len() == 2 && !after.contains(&line)

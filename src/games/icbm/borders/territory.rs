@@ -15,7 +15,7 @@ pub(crate) struct Territory {
 }
 
 impl Territory {
-    /// The place in `names` of a label's region.
+    /// The index in `names` of a label's region.
     pub fn region_of(&self, label: u32) -> Option<usize> {
         (label as usize).checked_sub(1).filter(|&region| region < self.names.len())
     }
@@ -24,7 +24,8 @@ impl Territory {
         self.region_of(self.labels.at(point))
     }
 
-    /// The region at a place, or in a cell beside it. Near a coast the grid is too coarse to tell.
+    /// The region at a point or in a neighbouring cell. Near a coast, the grid is too coarse to
+    /// rely on one cell.
     pub fn region_near(&self, point: Point) -> Option<usize> {
         let size = self.labels.size();
         let (across, down) = (1.0 / f64::from(size.width), 1.0 / f64::from(size.height));

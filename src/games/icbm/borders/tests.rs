@@ -1,4 +1,4 @@
-//! Borders from pictures and drawings, with the faults that hands make.
+//! Tests of borders from pictures and drawings, including typical drawing mistakes.
 
 use super::*;
 use crate::games::icbm::mask::globe;

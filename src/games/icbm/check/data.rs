@@ -1,4 +1,5 @@
-//! Do the game's data files have the units, missiles, technologies and prefixes that the map names.
+//! Checks that the units, missiles, technologies and prefixes that a map names exist in the game's
+//! data files.
 
 use super::Checker;
 use crate::diagnostic::Result;
@@ -39,7 +40,7 @@ const PREFIXES: Catalogue = Catalogue {
 };
 
 impl Catalogue {
-    /// The one that a keyword's argument is a name from.
+    /// The catalogue that a keyword's argument refers to.
     fn of(item: Item, at: usize) -> Option<Self> {
         match (item.name(), at) {
             ("ut" | "MTSwitchOverride", 0) => Some(UNITS),
@@ -52,7 +53,7 @@ impl Catalogue {
         }
     }
 
-    /// Its names, unless one of its files is out of sight.
+    /// The catalogue's names, or `None` if one of its files was not found.
     fn names(&self, files: &DataFiles) -> Option<Vec<String>> {
         files.is_whole.then(|| files.names(self.opener).into_iter().map(str::to_owned).collect())
     }
@@ -69,7 +70,7 @@ impl Checker<'_> {
     pub(super) fn data(&mut self) -> Result<()> {
         let map = self.map;
         let items: Vec<_> = map.entries().into_iter().flat_map(Item::descendants).collect();
-        // A mission's starting points are spent before its own mod is loaded.
+        // A mission's starting points are spent before its `MapSpecificMod` is loaded.
         let is_late = map.entry("ScenarioInfo").is_some()
             && map
                 .entry("MapSpecificMod")
@@ -88,7 +89,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// `early` is the search on the screen where starting points are spent, if that is another.
+    /// `early` is the search order on the screen where starting points are spent, if that differs.
     fn mentions(
         &mut self,
         catalogue: &Catalogue,

@@ -1,4 +1,5 @@
-//! Factions and regions in event scripts. Their grammar is not known, so only near misses can be told.
+//! Checks faction and region names in event scripts. The scripts' grammar is unknown, so only near
+//! misses are reported.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +11,8 @@ use crate::games::icbm::rules;
 use crate::games::icbm::syntax::Page;
 use crate::games::icbm::syntax::lexer::{self, Token};
 
-/// Whether `text` is a name of some length with one slip in it, letter case aside.
-fn is_slip(text: &str, name: &str) -> bool {
+/// Whether `text` is one typo away from `name`, ignoring case. Short names never match.
+fn is_typo(text: &str, name: &str) -> bool {
     name.len() >= 8
         && text.len().abs_diff(name.len()) <= 1
         && strsim::osa_distance(&text.to_lowercase(), &name.to_lowercase()) == 1
@@ -31,7 +32,7 @@ impl Checker<'_> {
                 let is_region = regions.iter().any(|name| is_other_case(&name));
                 let slip = || {
                     let mut names = factions.iter().chain(&regions);
-                    names.find(|name| !is_region && is_slip(text.trim(), name))
+                    names.find(|name| !is_region && is_typo(text.trim(), name))
                 };
                 if let Some(name) = factions.iter().find(is_other_case).or_else(slip) {
                     let finding = rules::EVENT_NAME

@@ -1,4 +1,4 @@
-//! Is each file that the map names there, and is it the one that the game will read.
+//! Checks that each file the map names exists, and that no other copy hides it from the game.
 
 use std::collections::BTreeSet;
 
@@ -10,15 +10,15 @@ use crate::games::icbm::map::SCRIPT_PLACEHOLDER;
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::{Format, Item, Kind, Trait};
 
-/// How the names of the game's own folders under `Maps` start.
+/// The name prefixes of the stock game's folders under `Maps`.
 const STOCK_FOLDERS: [&str; 4] = ["earthrrultra", "earth256k", "ironcurtain", "events"];
-/// The maps that the Blitz mode has its own copies of.
+/// The maps that the Blitz mode replaces with its copies.
 const BLITZ_MAPS: [&str; 2] = ["maps/earthrrultra.txt", "maps/ironcurtain.txt"];
 /// Entries whose `.vec` has a `.vec.cmap` beside it.
 const WITH_CELLS: [&str; 4] = ["WaterMap", "WaterMapNoIce", "WaterMapLand", "OwnershipMap"];
-/// Files that the game can do without, or also seeks under other names.
+/// Files that the game can do without, or also looks for under other names.
 const DISPENSABLE: [&str; 4] = ["ModelsPath", "Portrait", "Icon", "EdgesMap"];
-/// The most paths or names that one finding spells out.
+/// The most paths or names that one finding lists.
 const LISTED: usize = 6;
 
 /// The first few names, and how many follow.
@@ -57,7 +57,7 @@ pub(super) fn check_mod(layers: &Layers, findings: &mut Vec<Diagnostic>) -> Resu
     Ok(path::normalize(wanted).ok().map(|wanted| path::fold(&wanted)))
 }
 
-/// The one note on all the files that may be the game's.
+/// A single note that lists all the missing files that may come from the game.
 pub(super) fn from_game_note(absent: Vec<(String, Diagnostic)>) -> Option<Diagnostic> {
     let mut seen = BTreeSet::new();
     let paths: Vec<_> = absent
@@ -73,7 +73,8 @@ impl Checker<'_> {
     pub(super) fn files(&mut self) -> Result<()> {
         let map = self.map;
         let items: Vec<_> = map.entries().into_iter().flat_map(Item::descendants).collect();
-        // The editor saves over the drawing that it opened, which must be there first.
+        // `Save` does not count: the editor overwrites the drawing that it opened, which must
+        // already exist.
         let made: BTreeSet<_> = (items.iter())
             .filter(|item| item.keyword().takes(Kind::Output) && item.name() != "Save")
             .filter_map(|item| item.text(0).map(path::fold))
@@ -114,14 +115,14 @@ impl Checker<'_> {
         self.hidden_by_mode()
     }
 
-    /// Whether all that the game would find in a folder is in sight.
+    /// Whether we can see every file that the game would find in a folder.
     fn is_known(&self, folder: &str) -> Result<bool> {
         Ok(path::normalize(folder).is_ok()
-            && (self.layers.is_complete() || self.is_own_folder(folder)?))
+            && (self.layers.is_complete() || self.is_in_mod_folder(folder)?))
     }
 
-    /// Whether a path lies in a folder under `Maps` that is the mod's own and none of the game's.
-    fn is_own_folder(&self, file: &str) -> Result<bool> {
+    /// Whether a path is in a folder under `Maps` that the mod has and the stock game does not.
+    fn is_in_mod_folder(&self, file: &str) -> Result<bool> {
         let file = path::fold(&path::normalize(file)?);
         let mut parts = file.split('/');
         let (Some("maps"), Some(folder)) = (parts.next(), parts.next()) else { return Ok(false) };
@@ -129,7 +130,7 @@ impl Checker<'_> {
             && mods_copy(self.layers, &format!("maps/{folder}"))?.is_some_and(|found| found.is_dir))
     }
 
-    /// Reports a file or folder unless it is there, and says whether it is.
+    /// Returns whether a file or folder exists, and reports it if not.
     fn require(&mut self, item: Item, file: &str, kind: Kind) -> Result<bool> {
         let Ok(clean) = path::normalize(file) else {
             let finding = rules::FILE_MISSING
@@ -148,7 +149,7 @@ impl Checker<'_> {
             self.report(item, finding);
             return Ok(false);
         }
-        // A `USE` that is still among the entries found no copy of the kind that it asks for.
+        // A `USE` remains among the entries only if the copy that it asks for was not found.
         let is_use = item.name().starts_with("USE") && item.name() != "USE";
         if !is_use
             && self.layers.copies(file)?.iter().any(|copy| copy.is_dir == (kind == Kind::Folder))
@@ -272,7 +273,7 @@ impl Checker<'_> {
             &["map.e5p"],
             &["default.jxl", "default.webp", "default.png"],
         ];
-        // The map list is read before the map's own mod is switched on.
+        // The game reads the map list before it enables the `MapSpecificMod`.
         let listing = self.layers.without(Role::MapMod);
         for (nth, names) in needs.into_iter().enumerate() {
             let layers = if nth == 0 { &listing } else { self.layers };
@@ -317,7 +318,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Each city's model and pictures, where it is known that no other folder has them.
+    /// Checks each city's model and pictures, in the folders whose contents we fully know.
     pub(super) fn city_files(&mut self) -> Result<()> {
         let map = self.map;
         let (Some(entry), Some(list)) = (map.entry("Cities"), map.city_list()) else {

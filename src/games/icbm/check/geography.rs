@@ -20,11 +20,11 @@ use crate::raster::{Color, Image, Surface};
 
 /// Columns of the grid on which regions are laid out: the game's default.
 const GRID_WIDTH: u32 = 4096;
-/// Square kilometres from which a body of water is a sea rather than a lake.
+/// The area in square kilometres from which a body of water counts as a sea, not a lake.
 const SEA_AREA: f64 = 300_000.0;
-/// The part of a generated file that may disagree with its sources before it counts as stale.
+/// The fraction of a generated file that may disagree with its sources before it counts as stale.
 const STALE_SHARE: f64 = 0.1;
-/// Landing pairs that are sampled to tell.
+/// How many landing pairs are sampled to decide whether their file is stale.
 const STALE_SAMPLES: usize = 500;
 
 /// The names and colours of `Player` or `Terrain` entries.
@@ -58,7 +58,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Reads the file that an item names, with `suffix` added. One that is absent is reported elsewhere.
+    /// Reads the file that an item names, with `suffix` added. A missing file is reported
+    /// elsewhere.
     pub(super) fn read<T>(
         &mut self,
         item: Option<Item>,
@@ -172,7 +173,7 @@ impl Checker<'_> {
         Some(Borders::numbered(graph, centres).ok()?.named_by(&map.regions()))
     }
 
-    /// Reports what would trouble `GenerateSplit`, at the lines of the files that were split.
+    /// Reports faults that would break `GenerateSplit`, at their lines in the border files.
     fn border_faults(&mut self, split: &Split) {
         let Some(points) = self.map.side(Side::Points) else { return };
         let centres = self.map.side(Side::Centres);
@@ -297,7 +298,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The map's landing pairs if they fit its masks, or else our own.
+    /// The map's landing pairs if they fit its masks. Otherwise they are computed.
     fn landings(
         &mut self,
         ships: &Outlines,
@@ -350,7 +351,8 @@ impl Checker<'_> {
             }
         }
 
-        // Armies get to every beach, and walk on from there. With no beach they start from the largest region.
+        // Armies can reach every beach and walk on from there. If there is no beach, start from the
+        // largest region.
         let (mut reached, mut next): (BTreeSet<u32>, Vec<u32>) =
             (BTreeSet::new(), beaches.iter().map(|&region| region as u32 + 1).collect());
         let areas = land.0.labels.areas(Surface::Globe);

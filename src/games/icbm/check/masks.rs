@@ -1,4 +1,5 @@
-//! A map's masks, from their files or from what those are being generated from.
+//! Loads and checks a map's masks, from their binaries or from the sources that they are generated
+//! from.
 
 use super::Checker;
 use crate::diagnostic::Result;
@@ -28,8 +29,7 @@ fn tracing(clause: Item) -> Tracing {
     }
 }
 
-/// Whether the outlines have land where the picture has water, and the other way round, more
-/// often than not.
+/// Whether the outlines and the picture disagree about land and water in most places.
 fn are_opposed(outlines: &Outlines, land: &Mask) -> Result<bool> {
     let (coast, grid) = (outlines.coast(), globe(SAMPLE_WIDTH)?);
     let places = (0..grid.height).flat_map(|y| (0..grid.width).map(move |x| grid.center(x, y)));
@@ -41,7 +41,8 @@ fn are_opposed(outlines: &Outlines, land: &Mask) -> Result<bool> {
 }
 
 impl Checker<'_> {
-    /// A mask's outlines: from what it is being generated from, or else from its file.
+    /// Loads a mask's outlines from its source if it is being generated, and otherwise from its
+    /// binary.
     pub(super) fn mask(
         &mut self,
         name: &'static str,
@@ -71,11 +72,12 @@ impl Checker<'_> {
         Some(outlines)
     }
 
-    /// The outlines of a `Generate from … SVG`, with the land on the side that its picture says.
+    /// Loads the outlines of a `Generate from … SVG`. The picture decides which side is land.
     fn drawn_mask(&mut self, clause: Item) -> Option<(Outlines, String)> {
         let drawing = |svg: &[u8]| Ok((Outlines::from_svg(svg, None)?, is_our_drawing(svg)));
         let ((outlines, is_ours), label) = self.read(clause.part("SVG"), "", drawing)?;
-        // A build writes the two to agree, and the picture is slow to read.
+        // Skip the picture if a build wrote the drawing: the two then agree, and the picture is
+        // slow to read.
         let picture = Some(clause).filter(|_| !is_ours);
         let compare =
             |png: &[u8]| are_opposed(&outlines, &tracing(clause).land(&Image::decode(png)?)?);

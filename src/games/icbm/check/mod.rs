@@ -1,4 +1,4 @@
-//! Every check of a map and of the mod round it. One run reports every fault.
+//! Checks a map and its mod. One run reports every fault.
 
 mod data;
 mod events;
@@ -28,17 +28,17 @@ use crate::order::Order;
 /// What to check, and how strictly.
 #[derive(Default)]
 pub(crate) struct Options<'a> {
-    /// One map file of the mod, rather than all.
+    /// Checks only this map file of the mod.
     pub map: Option<String>,
-    /// Files that a run of the game is still to make.
+    /// Files that the game has yet to generate.
     pub pending: Vec<String>,
-    /// Makes errors of what must not be published.
+    /// Treats anything that must not be published as an error.
     pub release: bool,
     /// What the ships' mask, the armies' mask and the region files will hold once they are made.
     pub ships: Option<&'a Outlines>,
     pub land: Option<&'a Outlines>,
     pub borders: Option<&'a Borders>,
-    /// The landing pairs of `ships` and `land`, which then need not be worked out.
+    /// The landing pairs of `ships` and `land`, if they are already computed.
     pub landings: Option<&'a LandingPairs>,
 }
 
@@ -63,15 +63,15 @@ impl Counts {
 #[derive(Debug, Default)]
 pub(crate) struct Report {
     pub diagnostics: Vec<Diagnostic>,
-    /// Of the first map.
+    /// The counts of the first map.
     pub counts: Counts,
     /// The map files that were checked, the mod's default first.
     pub maps: Vec<String>,
-    /// Of the first map.
+    /// The drawing of the first map.
     pub drawing: Option<Drawing>,
 }
 
-/// What a check learned of how a map looks.
+/// The geography that a check loaded, kept for drawing the map.
 #[derive(Debug)]
 pub(crate) struct Drawing {
     pub map: Map,
@@ -79,16 +79,17 @@ pub(crate) struct Drawing {
     pub territory: Option<(super::borders::Territory, super::text::regions::Owners)>,
 }
 
-/// The checking of one map.
+/// The state of checking one map.
 struct Checker<'a> {
     map: &'a Map,
-    /// The search that other players will have.
+    /// The search order that other players will have.
     layers: &'a Layers<'a>,
-    /// The search on this machine, with the Documents folder.
+    /// The search order on this machine, which includes the Documents folder.
     local: &'a Layers<'a>,
     options: &'a Options<'a>,
     findings: &'a mut Vec<Diagnostic>,
-    /// Paths that nothing but the game can supply, each with its finding's place.
+    /// Missing paths that only the game could supply, each with a finding that says where it is
+    /// named.
     from_game: &'a mut Vec<(String, Diagnostic)>,
     drawing: &'a mut Drawing,
 }
@@ -109,7 +110,7 @@ impl Checker<'_> {
     }
 }
 
-/// Whether a file reads as a map, even a faulty one, rather than as notes about maps.
+/// Whether a file is a map, even a faulty one, and not some other text in the `MAPS` folder.
 pub(crate) fn is_map(document: &Document) -> bool {
     let entries: Vec<_> = document.root().parts().collect();
     let start = lexer::skip_blank(document.page().content(), 0);
@@ -127,7 +128,7 @@ pub(crate) fn is_map(document: &Document) -> bool {
         || entries.iter().any(|item| telling.contains(&item.name())) && is_mostly_sound()
 }
 
-/// The signs that a folder is an ICBM mod: its maps, and the header of its `info.txt`.
+/// Counts the signs that a folder is an ICBM mod: its maps, and the header of its `info.txt`.
 pub(crate) fn count_signs(folder: &dyn Source) -> Result<usize> {
     let layers = Layers::new(folder, &[], None);
     let info = layers.file("info.txt")?.and_then(|info| info.document(Format::Info).ok());
@@ -151,7 +152,7 @@ fn map_files(layers: &Layers) -> Result<Vec<String>> {
             .into_iter()
             .filter(|file| !file.is_dir && path::fold(&file.path).ends_with(".txt"))
         {
-            // A file that cannot be decoded stays in, to be reported.
+            // Keep a file that cannot be decoded, so that its error is reported.
             let document =
                 mods_copy(layers, &file.path)?.and_then(|found| found.document(Format::Map).ok());
             maps.extend(document.is_none_or(|document| is_map(&document)).then_some(file.path));
@@ -160,8 +161,8 @@ fn map_files(layers: &Layers) -> Result<Vec<String>> {
     Ok(maps)
 }
 
-/// The mod's folder in the path of a map file, and the rest. A file in no `MAPS` folder, as a saved
-/// game is, has its own folder for its mod.
+/// Splits the path of a map file into the mod's folder and the rest. For a file outside a `MAPS`
+/// folder, such as a saved game, the mod is the folder that contains it.
 pub(crate) fn mod_folder_of(file: &str) -> (&str, &str) {
     let above = |file, name: &str| {
         Some(path::split(file))
@@ -190,14 +191,15 @@ pub(crate) fn load<'a>(layers: &Layers<'a>, file: &str) -> Result<(Map, Layers<'
     )
 }
 
-/// The map as it will be after the game's runs, which a build leaves beside one that still needs some.
+/// Loads the map as it will be after the game's runs. A build writes this beside a map that still
+/// needs runs.
 fn finished(map: &Map, layers: &Layers) -> Result<Option<Map>> {
     let file = layers.file(&map.source_path("finished.txt"))?;
     let loaded = file.filter(|file| file.role == Role::Mod).map(|file| Map::load(layers, &file));
     Ok(loaded.transpose()?.map(|loaded| loaded.0))
 }
 
-/// Every check of one map but that of its grammar.
+/// Runs every check on one map, except the syntax check.
 fn check_map(
     map: &Map,
     layers: &Layers,
@@ -212,7 +214,7 @@ fn check_map(
     checker.structure();
     checker.names();
     let mut outcomes = vec![checker.files(), checker.events()];
-    // The mod that an assumed marker stands for may bring units, models and masks of its own.
+    // An assumed marker stands for an unknown mod, which may add units, models and masks.
     if !layers.is_assuming() {
         outcomes.extend([checker.data(), checker.city_files(), checker.geography()]);
     }
@@ -220,7 +222,7 @@ fn check_map(
     drawing
 }
 
-/// Adds what only the branches of a map's `IF`s that do not hold would bring.
+/// Adds the findings that occur only in the inactive branches of a map's `IF`s.
 fn check_other_branches(
     map: &Map,
     path: &str,
@@ -269,7 +271,8 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         .flat_map(|(_, (map, _))| map.pages().skip(1).map(|(_, page)| &page.label))
         .collect();
 
-    // A file that another reads with `USE` is a map of its own only if it opens as one.
+    // A file that another map reads with `USE` counts as a separate map only if it has a `MAP`
+    // line.
     let stands_alone = |map: &Map| {
         !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some()
     };

@@ -1,4 +1,4 @@
-//! Do names, slots, segments and shares agree across the map's files.
+//! Checks that names, slots, segments and shares agree across the map's files.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -29,8 +29,8 @@ impl Checker<'_> {
         self.city_names();
     }
 
-    /// Reports each item whose key an earlier one has.
-    fn twins<'i, K: Ord>(
+    /// Reports each item that has the same key as an earlier one.
+    fn report_duplicates<'i, K: Ord>(
         &mut self,
         items: impl IntoIterator<Item = Item<'i>>,
         key: impl Fn(Item<'i>) -> Option<K>,
@@ -50,16 +50,17 @@ impl Checker<'_> {
         }
     }
 
-    /// Names, and colours where a picture is read by them, must tell the entries apart.
+    /// Checks that the entries have distinct names, and distinct colours if a picture is read by
+    /// colour.
     fn distinct(&mut self, entry: Item, items: &[Item], what: &str) {
         let twin = |same: &'static str| {
             move |name: &str| {
                 rules::DUPLICATE.say(format!("{what} `{name}` has the {same} of an earlier one"))
             }
         };
-        self.twins(items.iter().copied(), |item| item.text(0), twin("name"));
+        self.report_duplicates(items.iter().copied(), |item| item.text(0), twin("name"));
         if entry.part("Generate from").is_some() {
-            self.twins(items.iter().copied(), Item::colour, twin("colour"));
+            self.report_duplicates(items.iter().copied(), Item::colour, twin("colour"));
             for &item in items.iter().filter(|item| item.part("Color").is_none()) {
                 self.report(
                     item,
@@ -78,7 +79,7 @@ impl Checker<'_> {
         self.limit(&map.players(), MAX_FACTIONS as usize, "factions", Severity::Error);
         self.distinct(ownership, &map.players(), "faction");
 
-        // A faction that was renamed in one place only is the one that nothing mentions.
+        // If a faction was renamed only in its `Player` line, nothing mentions its new name.
         let mentions = map.faction_mentions();
         let mentioned: BTreeSet<_> =
             mentions.iter().filter_map(|(item, at)| item.text(*at)).collect();
@@ -160,7 +161,7 @@ impl Checker<'_> {
                 .say(format!("there is a region `{name}` already; letter case does not count"))
                 .about("region", name)
         };
-        self.twins(lines.iter().copied(), |line| line.text(0).map(region_key), twin);
+        self.report_duplicates(lines.iter().copied(), |line| line.text(0).map(region_key), twin);
 
         let centres: Option<Vec<_>> =
             map.side(Side::Centres).map(|file| file.root().all("Point").collect());
@@ -235,7 +236,7 @@ impl Checker<'_> {
         let (map, players, lines) = (self.map, self.map.players(), self.map.region_lines());
         let Some(file) = map.side(Side::Defaults) else { return };
         let known: BTreeSet<_> = lines.iter().map(|&line| region_key(name_of(line))).collect();
-        self.twins(
+        self.report_duplicates(
             file.root().all("VARIANT"),
             |item| item.text(0),
             |name| {
@@ -250,7 +251,7 @@ impl Checker<'_> {
                     .say(format!("region `{name}` is listed a second time"))
                     .about("region", name)
             };
-            self.twins(
+            self.report_duplicates(
                 block.iter().copied(),
                 |item| Some((item.name(), region_key(item.text(0)?))),
                 twice,

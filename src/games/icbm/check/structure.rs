@@ -1,4 +1,5 @@
-//! The shape of the map file: would it be listed, is its order right, is it fit to publish.
+//! Checks the structure of the map file: whether the game lists it, its order, and whether it can
+//! be published.
 
 use std::collections::BTreeSet;
 
@@ -16,18 +17,18 @@ const RANGES: [(&str, &str); 3] = [
     ("MinUnitZoom", "MaxUnitZoom"),
     ("MinExplosionZoom", "MaxExplosionZoom"),
 ];
-/// Entries that the normal game loads nothing for while they have a `generate`.
+/// Entries that the normal game silently skips while they have a `generate`.
 const SILENTLY_SKIPPED: [&str; 4] =
     ["ConditionalWaterMap", "LandingPairs", "HeightMap", "TerrainTypeMap"];
 
-/// An entry's place in the opening that the map list reads.
+/// An entry's position in the header that the game's map list reads.
 fn header_rank(item: &Item) -> Option<usize> {
     ["MAP", "Name", "Description", "Restrictions"]
         .iter()
         .position(|&name| item.name().trim_end_matches(" ID") == name)
 }
 
-/// An entry's place in the order that the multiplayer check reads.
+/// An entry's position in the order that the multiplayer check expects.
 fn multiplayer_rank(item: &Item) -> Option<usize> {
     match (item.keyword().section, item.name()) {
         _ if item.keyword().is(Trait::Ignored) || item.keyword().is(Trait::Makes) => None,
@@ -150,7 +151,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A later file may override an earlier one, but within a file it is a slip.
+    /// Reports keywords set twice in one file. A later file may override an earlier one.
     fn repeats(&mut self, siblings: &[Item]) {
         for (at, item) in siblings.iter().enumerate() {
             let is_twin =
@@ -185,7 +186,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Entries that need one of two things.
+    /// Checks the entries that need one of two alternatives.
     fn lists(&mut self) {
         let map = self.map;
         if let Some(cities) = map.entry("Cities")
@@ -205,7 +206,7 @@ impl Checker<'_> {
     }
 
     fn generate_clauses(&mut self, entry: Item) {
-        // A build that awaits files from the game has put the clauses there for that.
+        // A build that is waiting for files from the game adds these clauses on purpose.
         if !self.options.pending.is_empty() && !self.options.release {
             return;
         }
@@ -296,7 +297,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Reports anything from `at` on but comments and a spreadsheet's empty rows.
+    /// Reports any text from `at` on, except comments and a spreadsheet's empty rows.
     fn after_end(&mut self, page: &Page, mut at: usize) {
         let text = page.content();
         loop {
@@ -311,7 +312,7 @@ impl Checker<'_> {
         self.findings.push(page.locate(at, finding));
     }
 
-    /// Reports a byte order mark that follows the first, and says whether there is one.
+    /// Reports a second byte order mark, and returns whether there is one.
     pub(super) fn repeated_mark(&mut self, page: &Page) -> bool {
         let is_repeated = page.content().starts_with('\u{FEFF}');
         if is_repeated {

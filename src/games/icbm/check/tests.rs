@@ -1,4 +1,4 @@
-//! A small sound map, and for each rule a change to it that triggers the rule at the right line.
+//! A small valid map and, for each rule, a change that triggers the rule at the right line.
 
 use std::fmt::Write;
 
@@ -58,18 +58,18 @@ fn land(boxes: &[[f64; 4]]) -> Outlines {
 const CONTINENT: [f64; 4] = [0.42, 0.42, 0.58, 0.58];
 
 #[derive(Clone)]
-struct World {
-    own: Memory,
+struct Fixture {
+    files: Memory,
     game: Option<Memory>,
     documents: Memory,
     pending: Vec<String>,
     release: bool,
 }
 
-impl World {
+impl Fixture {
     /// One continent. `Hill` is its west half; `Dale` and `Fen` share the east.
     fn new() -> Self {
-        let own = Memory::from_iter([
+        let files = Memory::from_iter([
             ("info.txt", "ICBM MOD \"Isles\"\nVersion \"1\"\n"),
             (MAP, MAP_TEXT),
             (REGIONS, "\"Hill\" GDP 1 0\n\"Dale\" GDP 0.5 1\n\"Fen\" GDP 0.5 2\nEND\n"),
@@ -92,7 +92,7 @@ impl World {
         game.insert("model_info.txt", b"PREFIX \"W\"\n".as_slice());
 
         let world = Self {
-            own,
+            files,
             game: Some(game),
             documents: Memory::default(),
             pending: Vec::new(),
@@ -122,13 +122,13 @@ impl World {
     }
 
     fn file(mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        self.own.insert(path, bytes.into());
+        self.files.insert(path, bytes.into());
         self
     }
 
     #[track_caller]
     fn change(self, path: &str, from: &str, to: &str) -> Self {
-        let text = String::from_utf8(self.own.require(path).unwrap()).unwrap();
+        let text = String::from_utf8(self.files.require(path).unwrap()).unwrap();
         assert!(text.contains(from), "no {from} in {path}");
         self.file(path, text.replacen(from, to, 1))
     }
@@ -138,19 +138,21 @@ impl World {
         self
     }
 
-    /// The findings, but for the lack of the region file, which only the game can make.
+    /// The findings, except the one for the missing region file, which only the game can make.
     fn findings(&self) -> Vec<Diagnostic> {
         let bases: Vec<_> = self.game.iter().map(|game| game as &dyn Source).collect();
         let options =
             Options { pending: self.pending.clone(), release: self.release, ..Options::default() };
-        let mut findings = check(&Layers::new(&self.own, &bases, Some(&self.documents)), &options)
-            .unwrap()
-            .diagnostics;
+        let mut findings =
+            check(&Layers::new(&self.files, &bases, Some(&self.documents)), &options)
+                .unwrap()
+                .diagnostics;
         findings.retain(|finding| finding.message != "there is no file `Maps/I/split.vec`");
         findings
     }
 
-    /// The simple form, with the continent painted in two colours and then touched up.
+    /// Switches to a simple `OwnershipMap`, with the continent painted in two colours and then
+    /// changed by `touch`.
     fn painted(self, touch: impl Fn(u32, u32) -> Option<Color> + Sync) -> Self {
         let paint = |x, y| match (x, y) {
             (40..50, 20..30) => Color::rgb(255, 0, 0),
@@ -168,13 +170,13 @@ impl World {
 
 #[test]
 fn the_sound_map_has_no_finding() {
-    assert_eq!(World::new().findings(), []);
+    assert_eq!(Fixture::new().findings(), []);
 }
 
 #[test]
 fn a_script_that_misspells_a_region_and_an_idle_factions_cities_are_pointed_out() {
     let east = |more: &str| {
-        let world = World::new().change(REGIONS, "Fen", "Fen Country");
+        let world = Fixture::new().change(REGIONS, "Fen", "Fen Country");
         let world = world.change(OWNERS, "Fen", "Fen Country");
         world.change(MAP, "Color \"0000FF\"", &format!("Color \"0000FF\" {more}")).findings()
     };
@@ -185,9 +187,9 @@ fn a_script_that_misspells_a_region_and_an_idle_factions_cities_are_pointed_out(
 }
 
 /// A rule, the place that it must name, and a map with that fault.
-fn cases() -> Vec<(Rule, String, World)> {
+fn cases() -> Vec<(Rule, String, Fixture)> {
     use rules::*;
-    let sound = World::new();
+    let sound = Fixture::new();
     let eleven =
         (0..9).fold(String::new(), |lines, n| format!("{lines}Player \"P{n}\"\n")) + "Cities";
     let edits = [
@@ -395,7 +397,7 @@ fn cases() -> Vec<(Rule, String, World)> {
 fn each_rule_is_triggered_at_the_right_place() {
     use rayon::prelude::*;
     let cases = cases();
-    let miss = |(rule, place, world): &(Rule, String, World)| {
+    let miss = |(rule, place, world): &(Rule, String, Fixture)| {
         let findings = world.findings();
         let is_it = |finding: &Diagnostic| {
             finding.code == rule.code
@@ -430,7 +432,7 @@ fn each_rule_is_triggered_at_the_right_place() {
 
 #[test]
 fn one_run_reports_every_fault_and_a_slip_makes_only_one() {
-    let world = World::new().change(MAP, "Player \"West\"", "Plyer \"West\"").change(
+    let world = Fixture::new().change(MAP, "Player \"West\"", "Plyer \"West\"").change(
         MAP,
         "\"East\" Color",
         "\"Orient\" Color",
@@ -447,9 +449,9 @@ fn one_run_reports_every_fault_and_a_slip_makes_only_one() {
 
 #[test]
 fn a_release_refuses_what_a_check_warns_of() {
-    let world = World::new().change(MAP, "landing.bin\"", "landing.bin\" generate");
+    let world = Fixture::new().change(MAP, "landing.bin\"", "landing.bin\" generate");
     let errors =
-        |world: &World| world.findings().iter().filter(|finding| finding.is_error()).count();
+        |world: &Fixture| world.findings().iter().filter(|finding| finding.is_error()).count();
     assert_eq!(errors(&world), 0);
     assert_eq!(errors(&world.with(|world| (world.release, world.pending) = (true, vec!["Maps/I/ai.bin".into()]))), 2);
 }
@@ -457,11 +459,11 @@ fn a_release_refuses_what_a_check_warns_of() {
 #[test]
 fn use_and_if_choose_what_is_read() {
     let extension = "USE PREVIOUS \"MAPS/Isles.txt\"\nIF \"isles\" AND NOT (\"BLITZ\" OR \"x\") PeaceTimer 1 ELSE PeaceTimer 2 ENDIF\n";
-    let (own, game) = (
-        World::new().file(MAP, extension).file(&format!("GameMode/Blitz/{MAP}"), extension).own,
-        World::new().own,
+    let (files, game) = (
+        Fixture::new().file(MAP, extension).file(&format!("GameMode/Blitz/{MAP}"), extension).files,
+        Fixture::new().files,
     );
-    let layers = Layers::new(&own, &[&game], None);
+    let layers = Layers::new(&files, &[&game], None);
     let read = |file: &str| {
         load(&layers, file).map(|(map, _)| (map.number("PeaceTimer"), map.players().len())).unwrap()
     };

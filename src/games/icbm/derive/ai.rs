@@ -1,11 +1,12 @@
-//! Places for the computer's units. The game's own cache has no known layout, so these serve
-//! previews, checks and other recipes: they keep to `AIConfig.txt`, but the valuing is ours.
+//! Chooses positions for the computer's units. The layout of the game's AI cache is unknown, so
+//! these points are only for previews, checks and other recipes. They follow `AIConfig.txt`, but
+//! are scored by our method, not the game's.
 
 use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
-use super::census::{Band, Census};
+use super::census::{Band, CityTree};
 use super::land::LandPaths;
 use crate::diagnostic::Result;
 use crate::games::icbm::binary::{LandingPair, LandingPairs};
@@ -20,12 +21,13 @@ use crate::geo::Point;
 use crate::order::Order;
 use crate::parallel;
 
-/// Places spread evenly over the globe, of which those on land or at sea are candidates.
+/// How many points are spread evenly over the globe to find candidates on land and at sea.
 const LAND_SAMPLES: u32 = 40_000;
 const SEA_SAMPLES: u32 = 8_000;
 /// Every nth landing pair and border cell is a candidate.
 const COAST_STRIDE: usize = 4;
-/// Points are first chosen this many kilometres apart, then ever closer until there are enough.
+/// Points are first chosen this many kilometres apart. The spacing then shrinks until there are
+/// enough.
 const WIDEST_SPACING_KM: f64 = 1000.0;
 const DEFAULT_SPACING_KM: f64 = 100.0;
 
@@ -33,7 +35,7 @@ const DEFAULT_SPACING_KM: f64 = 100.0;
 enum Zone {
     Land,
     Shore,
-    /// Land that another faction's land adjoins.
+    /// Land next to another faction's land.
     Border,
     Sea,
     /// Land or sea.
@@ -42,40 +44,41 @@ enum Zone {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Whose {
-    Own,
+    Domestic,
     Foreign,
 }
 
-/// A type's name, where it stands and on whose ground, whose people make a place valuable, and
-/// the kilometres over which they count unless the configuration says otherwise.
+/// A point type: its name, its zone, whose ground it stands on, whose population scores it, and its
+/// default distance band in kilometres.
 type PointType = (&'static str, Zone, Whose, Whose, [f64; 2]);
 
 const POINT_TYPES: [PointType; 19] = {
-    use Whose::{Foreign, Own};
+    use Whose::{Domestic, Foreign};
     [
-        ("MissileSilo", Zone::Land, Own, Foreign, [2000.0, 10_000.0]),
-        ("CityDefence", Zone::Land, Own, Own, [0.0, 500.0]),
-        ("Radar", Zone::Land, Own, Foreign, [0.0, 2500.0]),
-        ("OverHorizonRadar", Zone::Land, Own, Foreign, [1000.0, 6000.0]),
-        ("Airbase", Zone::Land, Own, Foreign, [300.0, 3500.0]),
-        ("SubmarineAttack", Zone::Sea, Own, Foreign, [500.0, 3000.0]),
-        ("SubmarineHide", Zone::Sea, Own, Foreign, [4000.0, 9000.0]),
-        ("CarrierAttack", Zone::Sea, Own, Foreign, [200.0, 1500.0]),
-        ("MobileMissile", Zone::Land, Own, Foreign, [500.0, 4000.0]),
-        ("ObjectDefence", Zone::Land, Own, Own, [0.0, 1000.0]),
-        ("NavalBase", Zone::Shore, Own, Own, [0.0, 1000.0]),
+        ("MissileSilo", Zone::Land, Domestic, Foreign, [2000.0, 10_000.0]),
+        ("CityDefence", Zone::Land, Domestic, Domestic, [0.0, 500.0]),
+        ("Radar", Zone::Land, Domestic, Foreign, [0.0, 2500.0]),
+        ("OverHorizonRadar", Zone::Land, Domestic, Foreign, [1000.0, 6000.0]),
+        ("Airbase", Zone::Land, Domestic, Foreign, [300.0, 3500.0]),
+        ("SubmarineAttack", Zone::Sea, Domestic, Foreign, [500.0, 3000.0]),
+        ("SubmarineHide", Zone::Sea, Domestic, Foreign, [4000.0, 9000.0]),
+        ("CarrierAttack", Zone::Sea, Domestic, Foreign, [200.0, 1500.0]),
+        ("MobileMissile", Zone::Land, Domestic, Foreign, [500.0, 4000.0]),
+        ("ObjectDefence", Zone::Land, Domestic, Domestic, [0.0, 1000.0]),
+        ("NavalBase", Zone::Shore, Domestic, Domestic, [0.0, 1000.0]),
         ("Orbit", Zone::Sky, Foreign, Foreign, [0.0, 1500.0]),
-        ("Shore", Zone::Shore, Own, Own, [0.0, 400.0]),
-        ("CityControl", Zone::Land, Own, Own, [0.0, 120.0]),
-        ("BorderDefence", Zone::Border, Own, Own, [0.0, 800.0]),
+        ("Shore", Zone::Shore, Domestic, Domestic, [0.0, 400.0]),
+        ("CityControl", Zone::Land, Domestic, Domestic, [0.0, 120.0]),
+        ("BorderDefence", Zone::Border, Domestic, Domestic, [0.0, 800.0]),
         ("MarinesLanding", Zone::Shore, Foreign, Foreign, [0.0, 400.0]),
         ("AirborneTroopsLanding", Zone::Land, Foreign, Foreign, [50.0, 400.0]),
-        ("TroopsTraining", Zone::Land, Own, Own, [0.0, 600.0]),
-        ("Industry", Zone::Land, Own, Own, [0.0, 300.0]),
+        ("TroopsTraining", Zone::Land, Domestic, Domestic, [0.0, 600.0]),
+        ("Industry", Zone::Land, Domestic, Domestic, [0.0, 300.0]),
     ]
 };
 
-/// The points that every region has whatever its owner, and the setting for how many.
+/// The point types that every region has regardless of owner, each with the setting for their
+/// number.
 const REGION_POINTS: [(&str, Zone, &str); 3] = [
     ("RegionLand", Zone::Land, "MIN_AI_LAND_POINTS"),
     ("RegionShore", Zone::Shore, "MIN_AI_SHORE_POINTS"),
@@ -91,26 +94,26 @@ pub(crate) struct Inputs<'a> {
     pub config: Document,
 }
 
-/// Where units could stand. That takes long to find, and stays the same whatever the cities.
+/// The candidate positions for units. They are slow to find, and do not depend on the cities.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Sites {
+pub(crate) struct AiSites {
     /// The regions' land.
     pub land: Territory,
     /// Each region's owner.
     slots: Vec<Option<u32>>,
     config: Document,
-    /// Those inland first.
+    /// The candidates, inland ones first.
     candidates: Vec<Candidate>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct AiPoint {
     pub kind: &'static str,
-    /// The faction that it is for.
+    /// The slot of the faction that uses the point.
     pub slot: Option<u32>,
     pub region: Option<usize>,
     pub point: Point,
-    /// The people within its type's bands.
+    /// The population within the distance bands of the point's type.
     pub value: f64,
 }
 
@@ -118,11 +121,11 @@ pub(crate) struct AiPoint {
 struct Candidate {
     place: Vector,
     zone: Zone,
-    /// At sea, the region whose shore it lies off.
+    /// The candidate's region or, at sea, the region of the nearby shore.
     region: Option<usize>,
 }
 
-/// A Fibonacci lattice.
+/// Spreads points evenly over the globe, using a Fibonacci lattice.
 fn even_spread(count: u32) -> impl Iterator<Item = Point> {
     let golden = (5.0f64.sqrt() - 1.0) / 2.0;
     (0..count).map(move |n| {
@@ -140,7 +143,7 @@ impl Candidate {
     }
 }
 
-impl Sites {
+impl AiSites {
     pub fn new(inputs: Inputs) -> Result<Self> {
         let land = inputs.land.0.clone();
         let slots = inputs.owners.of(&land.names);
@@ -158,7 +161,8 @@ fn candidates(inputs: &Inputs, config: AiConfig, slots: &[Option<u32>]) -> Vec<C
         .flatten()
         .collect();
 
-    // Ships keep to the ocean: the sea that the configuration names, or that with the most coast.
+    // Ships stay in the ocean: the sea that the configuration names, or else the one with the most
+    // coast.
     let named = config.number("WATER_SEGMENT").filter(|&body| body >= 0.0);
     let ocean = named.map(|body| body as u32).or_else(|| inputs.landings.ocean());
     let pairs: Vec<_> = inputs.landings.pairs().collect();
@@ -205,13 +209,13 @@ fn choose(
 ) -> Vec<(f64, &Candidate)> {
     valued.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut chosen: Vec<(f64, &Candidate)> = Vec::new();
-    // A place counts as within a kilometre of itself.
+    // A spacing of at least a kilometre keeps a candidate from being chosen twice.
     let least = spacing_km.max(1.0);
     for km in std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| {
         (km > least).then_some((km / 2.0).max(least))
     }) {
         let nearest = libm::cos(km / KM_PER_RADIAN);
-        // Room is not worth a place of little value until every spacing but the last has been tried.
+        // Low-scoring candidates are considered only at the last, smallest spacing.
         let floor = if km > least { valued.first().map_or(0.0, |best| best.0 / 4.0) } else { 0.0 };
         for &(value, candidate) in valued.iter().take_while(|(value, _)| *value >= floor) {
             if chosen.len() >= limit {
@@ -225,11 +229,11 @@ fn choose(
     chosen
 }
 
-pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> Vec<AiPoint> {
-    let (Sites { land, slots, .. }, config) = (sites, AiConfig(sites.config.root()));
+pub(crate) fn ai_points(sites: &AiSites, listed: &[City], factions: &[String]) -> Vec<AiPoint> {
+    let (AiSites { land, slots, .. }, config) = (sites, AiConfig(sites.config.root()));
     let slot_of = |region: Option<usize>| slots[region?].filter(|&slot| slot < MAX_FACTIONS);
     let in_cities = listed.iter().filter_map(|city| Candidate::inland(land, city.point()));
-    // Of places of equal value the earlier is chosen.
+    // The order matters: of two candidates with equal scores, the earlier is chosen.
     let (inland, others) =
         sites.candidates.split_at(sites.candidates.partition_point(|at| at.zone == Zone::Land));
     let candidates: Vec<_> =
@@ -241,7 +245,8 @@ pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> 
             cities[slot as usize].push((Vector::at(city.point()), city.population));
         }
     }
-    let censuses: Vec<_> = cities.iter_mut().map(|own| Census::new(own)).collect();
+    let city_trees: Vec<_> =
+        cities.iter_mut().map(|of_faction| CityTree::new(of_faction)).collect();
 
     let of_type = |&(kind, zone, ground, people, usual): &PointType| {
         let reach = match kind {
@@ -261,12 +266,13 @@ pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> 
             _ => candidate.zone == zone,
         };
         let count = |candidate: &Candidate| -> [f64; MAX_FACTIONS as usize] {
-            // Where its owner alone may stand and its owner's people alone count, no others matter.
-            let is_private = [ground, people] == [Whose::Own; 2] && zone != Zone::Sea;
+            // If only the owner can use the point and only its population counts, skip the other
+            // factions.
+            let is_private = [ground, people] == [Whose::Domestic; 2] && zone != Zone::Sea;
             let owner = slot_of(candidate.region);
             std::array::from_fn(|slot| {
                 let bands = bands.iter().filter(|_| !is_private || owner == Some(slot as u32));
-                bands.fold(0.0, |sum, band| sum + censuses[slot].count(candidate.place, band))
+                bands.fold(0.0, |sum, band| sum + city_trees[slot].count(candidate.place, band))
             })
         };
         let counted = parallel::map(&Vec::from_iter(candidates.iter().filter(in_zone)), |&at| {
@@ -277,11 +283,15 @@ pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> 
             let allowed = |candidate: &Candidate| {
                 matches!(zone, Zone::Sea | Zone::Sky)
                     || slot_of(candidate.region)
-                        .is_some_and(|owner| (owner == slot) == (ground == Whose::Own))
+                        .is_some_and(|owner| (owner == slot) == (ground == Whose::Domestic))
             };
             let value = |by_slot: &[f64]| {
-                let own = by_slot[slot as usize];
-                if people == Whose::Own { own } else { by_slot.iter().sum::<f64>() - own }
+                let domestic = by_slot[slot as usize];
+                if people == Whose::Domestic {
+                    domestic
+                } else {
+                    by_slot.iter().sum::<f64>() - domestic
+                }
             };
             let valued = counted
                 .iter()
@@ -306,8 +316,8 @@ pub(crate) fn ai_points(sites: &Sites, listed: &[City], factions: &[String]) -> 
         for candidate in candidates.iter().filter(|candidate| candidate.zone == zone) {
             candidate.region.inspect(|&region| by_region[region].push((0.0, candidate)));
         }
-        for (region, own) in (0..).map(Some).zip(by_region) {
-            let chosen = choose(own, least, spacing);
+        for (region, in_region) in (0..).map(Some).zip(by_region) {
+            let chosen = choose(in_region, least, spacing);
             points.extend(chosen.into_iter().map(|(value, at)| AiPoint {
                 kind,
                 slot: slot_of(region),

@@ -1,17 +1,18 @@
-//! How many people live within a band of distances from a place, without visiting every city.
+//! Sums the population within a band of distances from a point, using a ball tree of the cities.
 
 use crate::games::icbm::sphere::Vector;
 use crate::order::Order;
 
-/// A group of this many cities or fewer is not divided.
+/// The most cities in a leaf of the tree.
 const LEAF_CITIES: usize = 12;
-/// A city this near to the edge of a band, as a chord, is judged on its own.
-const DOUBT: f64 = 1e-6;
+/// Added to each ball's radius, so that rounding cannot misplace a city near the edge of a band.
+/// Such a city is then tested individually.
+const MARGIN: f64 = 1e-6;
 
-/// The places between two circles round any centre.
+/// A range of distances on the sphere.
 #[derive(Clone, Copy)]
 pub(super) struct Band {
-    /// The inner circle, then the outer.
+    /// The cosines of the inner and outer radius.
     cosines: [f64; 2],
     chords: [f64; 2],
 }
@@ -23,8 +24,8 @@ impl Band {
     }
 }
 
-/// Cities in a ball, which is halved again and again.
-pub(super) struct Census {
+/// A node of the ball tree: a bounding sphere and the cities inside it.
+pub(super) struct CityTree {
     centre: Vector,
     radius: f64,
     people: f64,
@@ -33,11 +34,11 @@ pub(super) struct Census {
 
 enum Within {
     Cities(Vec<(Vector, f64)>),
-    Halves(Box<[Census; 2]>),
+    Halves(Box<[CityTree; 2]>),
 }
 
-impl Census {
-    /// Of cities given by place and population.
+impl CityTree {
+    /// Builds the tree from the cities' positions and populations.
     pub fn new(cities: &mut [(Vector, f64)]) -> Self {
         let extreme = |pick: fn(f64, f64) -> f64| {
             let along = |axis: usize| cities.iter().map(|city| city.0.0[axis]).reduce(pick);
@@ -55,12 +56,13 @@ impl Census {
             let (one, other) = cities.split_at_mut(cities.len() / 2);
             Within::Halves(Box::new([Self::new(one), Self::new(other)]))
         };
-        Self { centre, radius: radius + DOUBT, people, within }
+        Self { centre, radius: radius + MARGIN, people, within }
     }
 
-    /// The people in a band round a place, its edges included.
+    /// The population within `band` of `place`, including the band's edges.
     pub fn count(&self, place: Vector, band: &Band) -> f64 {
-        // Squares spare a root. They keep their sign, since a ball may be wider than a circle.
+        // Compare squared distances to avoid `sqrt`. The squares keep their sign, because the
+        // ball's radius may exceed the band's.
         let square = |length: f64| length * length.abs();
         let (gap, [inner, outer], radius) = (place - self.centre, band.chords, self.radius);
         let away = gap.dot(gap);
@@ -88,7 +90,7 @@ mod tests {
             Vector::at(Point::new(f64::from(n) * 0.618 % 1.0, f64::from(n * n % 101) / 100.0))
         };
         let cities: Vec<_> = (0..500).map(|n| (place(n), f64::from(n + 1))).collect();
-        let census = Census::new(&mut cities.clone());
+        let census = CityTree::new(&mut cities.clone());
         for band in [[0.0, 0.0], [0.0, 0.2], [0.3, 1.5], [2.0, 9.0]].map(Band::new) {
             for from in (450..550).map(place) {
                 let cosines = band.cosines[1]..=band.cosines[0];

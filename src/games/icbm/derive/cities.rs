@@ -16,29 +16,31 @@ use crate::geo::Point;
 use crate::parallel;
 use crate::raster::Labels;
 
-/// Kilometres that a relocated city keeps from the coast, where the land is wide enough.
+/// How far inland a relocated city is placed, if the land is wide enough.
 const INLAND_KM: f64 = 3.0;
 /// How far a city is moved at most.
 pub(crate) const FARTHEST_KM: f64 = 400.0;
-/// Places tried on each circle round a city, and how much wider each circle is than the last.
+/// The search tries this many points on each circle round a city, and widens the circle by
+/// `WIDENING` each time.
 const HEADINGS: u32 = 48;
 const WIDENING: f64 = 1.1;
 
-/// Which cities stay when each faction keeps at most `limit`: of its two closest, the smaller goes.
-/// `slots` has each city's owner; those with none are left alone.
+/// Which cities are kept when each faction may have at most `limit`. The smaller of a faction's two
+/// closest cities is removed repeatedly. `slots` gives each city's owner; cities with no owner are
+/// kept.
 pub(crate) fn thin(cities: &[City], slots: &[Option<u32>], limit: usize) -> Vec<bool> {
     let mut kept = vec![true; cities.len()];
     let item = |city: usize| GeomWithData::new(Vector::at(cities[city].point()).0, city);
     for slot in BTreeSet::from_iter(slots.iter().flatten()) {
-        let own: Vec<_> = (0..cities.len()).filter(|&city| slots[city] == Some(*slot)).collect();
-        let mut tree = RTree::bulk_load(own.iter().map(|&city| item(city)).collect());
+        let owned: Vec<_> = (0..cities.len()).filter(|&city| slots[city] == Some(*slot)).collect();
+        let mut tree = RTree::bulk_load(owned.iter().map(|&city| item(city)).collect());
         let nearest = |tree: &RTree<GeomWithData<_, usize>>, city: usize| {
             let mut around = tree.nearest_neighbor_iter_with_distance_2(*item(city).geom());
             let (other, distance): (_, f64) = around.find(|(other, _)| other.data != city)?;
             Some(Reverse((distance.to_bits(), city, other.data)))
         };
         let mut pairs: BinaryHeap<_> =
-            own.iter().filter_map(|&city| nearest(&tree, city)).collect();
+            owned.iter().filter_map(|&city| nearest(&tree, city)).collect();
         while tree.size() > limit
             && let Some(Reverse((_, city, other))) = pairs.pop()
         {
@@ -63,7 +65,8 @@ pub(crate) enum Relocation {
     Stranded,
 }
 
-/// Puts each city on land by the outlines and, where such a place is near, also by their picture.
+/// Moves each city to a point that is land according to the outlines and, if possible, also in
+/// their rasterized picture.
 pub(crate) fn relocate_all(
     cities: &[City],
     land: &Outlines,
@@ -78,13 +81,13 @@ pub(crate) fn relocate_all(
     Ok(parallel::map(cities, place))
 }
 
-/// A point as the city list and the relocation file hold it.
+/// Rounds a point to the precision of the city list and the relocation file.
 fn as_written(point: Point) -> Point {
     let Point { x, y } = point.scaled(1e6, 1e6);
     Point::new(x.round() / 1e6, y.round() / 1e6)
 }
 
-/// The nearest place on land for a city: in its own region, or in any if it is in none.
+/// Finds the nearest point on land in the city's region, or in any region if the city is in none.
 fn relocate(
     city: Point,
     land: &Coast,
@@ -95,7 +98,7 @@ fn relocate(
     let fits = |point: Point, inland_km: f64| {
         let place = Vector::at(point);
         let in_region = |territory: &Territory| {
-            territory.region_at(point).is_some_and(|here| region.is_none_or(|own| own == here))
+            territory.region_at(point).is_some_and(|here| region.is_none_or(|home| home == here))
         };
         territory.is_none_or(in_region)
             && pixels.is_none_or(|pixels| pixels.at(as_written(point)) != 0)
@@ -104,7 +107,7 @@ fn relocate(
                 .nearest(place)
                 .is_none_or(|shore| shore.angle(place) * KM_PER_RADIAN >= inland_km)
     };
-    // The files round a place by up to 20 m.
+    // Writing a position to a file rounds it by up to 20 m.
     const ROUNDING_KM: f64 = 0.05;
     if fits(city, ROUNDING_KM) {
         return Relocation::Stays;
@@ -112,7 +115,8 @@ fn relocate(
     let from = Vector::at(city);
     let (north, west) = (from.heading(Vector::NORTH), from.left_of(Vector::NORTH));
     let search = |inland_km: f64, within_km: f64| {
-        // Straight over the nearest shore finds islands too small for the circles to meet.
+        // Also try just beyond the nearest shore, which finds islands so small that the circles
+        // miss them.
         let shore = land.nearest(from).map(|shore| {
             (from.angle(shore) * KM_PER_RADIAN + 1.5 * inland_km, from.heading(shore))
         });
@@ -131,7 +135,7 @@ fn relocate(
         let found = [shore.and_then(place), circles.into_iter().find_map(place)];
         found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
     };
-    // Room to the coast is worth a little more of a move.
+    // Accept a slightly longer move if it puts the city farther from the coast.
     let nearest = search(4.0 * ROUNDING_KM, FARTHEST_KM);
     let roomy = search(INLAND_KM, nearest.map_or(FARTHEST_KM, |(km, _)| km + 5.0 * INLAND_KM));
     roomy.or(nearest).map_or(Relocation::Stranded, |(_, point)| Relocation::Moves(point))

@@ -1,4 +1,4 @@
-//! Where armies can walk: the land of each region, and the ways from one into the next.
+//! Where armies can walk: the land of each region, and the routes between regions.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -12,7 +12,7 @@ use crate::games::icbm::sphere::{KM_PER_RADIAN, Vector, km};
 use crate::geo::Point;
 use crate::raster::overlaps;
 
-/// The steps of a walk over the grid. The knight's moves keep it within 3% of a straight line.
+/// The steps of a path on the grid. Knight's moves keep a path within 3% of the straight distance.
 const STEPS: [(i64, i64); 8] = [(1, 0), (0, 1), (1, 1), (1, -1), (2, 1), (2, -1), (1, 2), (1, -2)];
 
 /// The regions, cut down to their land. Land in no region has the label after the last region's.
@@ -33,13 +33,13 @@ impl LandPaths {
         Ok(Self(Territory { names: territory.names.clone(), labels }))
     }
 
-    /// For a region and one that it meets on land, its own cells along their border.
+    /// For each pair of regions with a land border, the first region's cells along that border.
     pub fn frontiers(&self) -> BTreeMap<(usize, usize), Vec<Point>> {
         let (Self(land), size) = (self, self.0.labels.size());
         let mut frontiers = BTreeMap::<_, Vec<_>>::new();
-        let mut meet = |own: u32, cell: (u32, u32), other: u32, next: (u32, u32)| {
+        let mut meet = |label: u32, cell: (u32, u32), other: u32, next: (u32, u32)| {
             if let Some((a, b)) =
-                land.region_of(own).zip(land.region_of(other)).filter(|(a, b)| a != b)
+                land.region_of(label).zip(land.region_of(other)).filter(|(a, b)| a != b)
             {
                 frontiers.entry((a, b)).or_default().push(size.center(cell.0, cell.1));
                 frontiers.entry((b, a)).or_default().push(size.center(next.0, next.1));
@@ -48,19 +48,25 @@ impl LandPaths {
         for y in 0..size.height {
             let (row, below) = (land.labels.row(y), land.labels.row(size.row(i64::from(y) + 1)));
             for (start, end, i, j) in overlaps(row, below) {
-                let (own, under) = (row[i].label, below[j].label);
-                if own != under {
-                    (start..end).for_each(|x| meet(own, (x, y), under, (x, y + 1)));
+                let (label, under) = (row[i].label, below[j].label);
+                if label != under {
+                    (start..end).for_each(|x| meet(label, (x, y), under, (x, y + 1)));
                 }
                 if end == row[i].end {
-                    meet(own, (end - 1, y), row[(i + 1) % row.len()].label, (end % size.width, y));
+                    meet(
+                        label,
+                        (end - 1, y),
+                        row[(i + 1) % row.len()].label,
+                        (end % size.width, y),
+                    );
                 }
             }
         }
         frontiers
     }
 
-    /// The shortest walk that stays in the regions for which `is_open` holds; `None` is neutral land.
+    /// The shortest path through the regions that `is_open` accepts. It is passed `None` for
+    /// neutral land.
     pub fn route(
         &self,
         from: Point,

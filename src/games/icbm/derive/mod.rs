@@ -1,4 +1,4 @@
-//! What follows from a map's masks, regions and cities, worked out in open formats.
+//! Data derived from a map's masks, regions and cities, in open formats.
 
 pub(crate) mod ai;
 mod census;

@@ -1,4 +1,4 @@
-//! The pictures that the game's generators read, and what can be wrong with a painted one.
+//! Writes the pictures that the game's generators read, and checks painted ones.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,11 @@ use crate::raster::{Color, Image, Labels};
 
 /// The most pixels that are reported for one kind of fault.
 const MAX_REPORTS: usize = 50;
-/// Mending a pixel can leave its neighbour alone, so it is repeated.
+/// Fixing one pixel can isolate its neighbour, so the fix is repeated up to this many times.
 const MENDING_ROUNDS: usize = 16;
 
-/// Fails unless each label has a colour of its own. Label n has `colours[n - 1]`.
+/// Fails unless every label has a colour and the colours are distinct. Label n has
+/// `colours[n - 1]`.
 fn check_colours(labels: &Labels, colours: &[Color], what: &str) -> Result<()> {
     if let Some(twice) =
         colours.iter().enumerate().find(|(at, colour)| colours[..*at].contains(colour))
@@ -35,7 +36,7 @@ fn to_png(labels: &Labels, nothing: Color, colours: &[Color]) -> Vec<u8> {
     labels.to_png(&[nothing].iter().chain(colours).map(opaque).collect::<Vec<_>>())
 }
 
-/// The source of `TerrainTypeMap`. Label n is the nth type, and 0 the first too.
+/// The source picture of `TerrainTypeMap`. Label n is the nth type; label 0 gets the first type.
 pub(crate) fn terrain_png(types: &Labels, colours: &[Color]) -> Result<Vec<u8>> {
     check_colours(types, colours, "terrain types")?;
     Ok(to_png(types, colours.first().copied().unwrap_or(Color::BLACK), colours))
@@ -60,13 +61,14 @@ pub(crate) fn ownership_png(factions: &Labels, colours: &[Color]) -> Result<Vec<
     Err(rules::PICTURE_CORNER.say("the territories are too speckled to mend"))
 }
 
-/// A pixel that is alone, or meets its own colour at a corner only.
+/// A pixel that is isolated, or touches pixels of its colour only at a corner.
 struct LoosePixel {
     x: u32,
     y: u32,
     label: u32,
     alone: bool,
-    /// A lower label from beside it, so that mending comes to an end.
+    /// The label to paint over it. A lower neighbouring label is preferred, so that the fixing
+    /// terminates.
     mend: u32,
 }
 
@@ -101,8 +103,8 @@ fn capped(mut faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
     faults
 }
 
-/// The label of each pixel: n for `known[n - 1]`, 0 for a colour that `is_blank`, and one more than
-/// the last for any other.
+/// Labels each pixel: n for `known[n - 1]`, 0 for a colour that `is_blank` accepts, and
+/// `known.len() + 1` for any other.
 pub(crate) fn classify(
     picture: &Image,
     known: &[(String, Color)],
@@ -118,7 +120,7 @@ pub(crate) fn classify(
     })
 }
 
-/// One finding for each colour that stands for nothing, at its first pixel.
+/// One finding for each unknown colour, at its first pixel.
 fn stray_colours(
     picture: &Image,
     labels: &Labels,
@@ -155,14 +157,14 @@ pub(crate) fn ownership_faults(picture: &Image, factions: &[(String, Color)]) ->
     let others = picture
         .colors()
         .into_iter()
-        .filter(|(colour, _)| factions.iter().all(|own| own.1 != *colour));
+        .filter(|(colour, _)| factions.iter().all(|faction| faction.1 != *colour));
     let backdrop = others
         .max_by_key(|&(_, pixels)| pixels)
         .filter(|&(_, pixels)| pixels > picture.size().pixels() as u64 / 20);
     let is_blank = |colour: Color| {
         colour.0[3] == 0
             || [Color::BLACK, Color::WHITE].contains(&colour)
-            || backdrop.is_some_and(|(own, _)| own == colour)
+            || backdrop.is_some_and(|(common, _)| common == colour)
     };
     let labels = classify(picture, factions, is_blank);
     let fault = |pixel: LoosePixel| {

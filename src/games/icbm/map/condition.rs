@@ -8,10 +8,10 @@ use crate::games::icbm::syntax::{Argument, Item, Value};
 
 /// The deepest nesting of brackets and `NOT`s.
 const MAX_DEPTH: usize = 64;
-/// The most markers that are tried for a map, and the most sets of them that come of it.
+/// The limit on the markers tried for a map, and on the sets made from them.
 const MAX_TRIED: usize = 16;
 
-/// The entries of a file that hold under `markers`, and what is wrong with its conditions.
+/// The entries of a file that are active under `markers`, and the errors in its conditions.
 pub(super) fn active<'a>(
     file: Item<'a>,
     markers: &BTreeSet<String>,
@@ -27,7 +27,7 @@ pub(super) fn active<'a>(
         let holds = open.iter().all(|open| open.holds);
         match (item.name(), open.last_mut()) {
             ("IF", _) => {
-                let mut reader = Reader { rest: item.arguments(), markers };
+                let mut reader = ConditionReader { rest: item.arguments(), markers };
                 let holds = reader.either(0).filter(|_| reader.rest.is_empty());
                 if holds.is_none() && !item.arguments().is_empty() {
                     fault("this condition cannot be read");
@@ -49,7 +49,7 @@ pub(super) fn active<'a>(
     (entries, faults)
 }
 
-/// Sets of one or two markers that, added to `markers`, each make some further entry hold.
+/// Sets of one or two markers that each activate a further entry when added to `markers`.
 pub(super) fn revealing(files: &[Item], markers: &BTreeSet<String>) -> Vec<Vec<String>> {
     let mut known = markers.clone();
     let conditions = files.iter().flat_map(|file| file.all("IF")).flat_map(Item::arguments);
@@ -76,13 +76,13 @@ pub(super) fn revealing(files: &[Item], markers: &BTreeSet<String>) -> Vec<Vec<S
     sets.into_iter().filter(|set| reveals(set)).take(MAX_TRIED).collect()
 }
 
-/// `NOT` binds tightest, then `AND`, then `OR`.
-struct Reader<'a> {
+/// Evaluates a condition. `NOT` binds tightest, then `AND`, then `OR`.
+struct ConditionReader<'a> {
     rest: &'a [Argument],
     markers: &'a BTreeSet<String>,
 }
 
-impl Reader<'_> {
+impl ConditionReader<'_> {
     fn take(&mut self, word: &str) -> bool {
         let next = self.rest.first().map(|argument| &argument.value);
         let found = matches!(next, Some(Value::Word(next)) if next.eq_ignore_ascii_case(word));

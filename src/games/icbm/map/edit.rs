@@ -1,4 +1,4 @@
-//! Edits to a map's cities and owners. Each changes only its own text.
+//! Edits to a map's cities and owners. The rest of each file's text is preserved.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::games::icbm::text::regions::{Region, SHARES, region_key, share_out, v
 use crate::geo::Point;
 use crate::order::IntoMap;
 
-/// How far a faction's shares may be from 1 and still count as adding up.
+/// How far the sum of a faction's shares may differ from 1.
 pub(crate) const SHARE_SLACK: f64 = 0.005;
 
 /// A faction, by its name or its slot.
@@ -29,7 +29,7 @@ impl Edits {
     pub fn add(&mut self, map: &Map, page: &Page, splices: impl IntoIterator<Item = Splice>) {
         let file = map
             .pages()
-            .position(|(_, own)| std::ptr::eq(own, page))
+            .position(|(_, candidate)| std::ptr::eq(candidate, page))
             .expect("the page is the map's");
         let changes =
             splices.into_iter().filter(|(span, text)| page.content()[span.clone()] != *text);
@@ -39,7 +39,7 @@ impl Edits {
 
 pub(super) fn is_region(item: Item, name: &str) -> bool {
     matches!(item.name(), BY_STRING | "RENAME")
-        && item.text(0).is_some_and(|own| region_key(own) == region_key(name))
+        && item.text(0).is_some_and(|listed| region_key(listed) == region_key(name))
 }
 
 impl Map {
@@ -65,7 +65,7 @@ impl Map {
             .in_file(&self.document().page().label)
     }
 
-    /// A side file that is there and has no error, so that an edit cannot land in the wrong place.
+    /// A side file that exists and has no errors, so that it is safe to edit.
     pub(super) fn sound_side(&self, side: Side) -> Result<&Document> {
         let what = if side == Side::Regions { "region list" } else { "default file" };
         let document = self.side(side).ok_or_else(|| self.lacks(what))?;
@@ -89,7 +89,7 @@ impl Map {
                 "there is no slot {slot}; the map has {} factions, from 0",
                 names.len()
             ))),
-            Faction::Name(name) => names.iter().position(|own| own == name).ok_or_else(|| {
+            Faction::Name(name) => names.iter().position(|known| known == name).ok_or_else(|| {
                 rules::UNKNOWN_FACTION
                     .say(format!("there is no faction `{name}`"))
                     .suggest(name, names.iter().map(String::as_str))
@@ -101,7 +101,7 @@ impl Map {
         self.entry("Cities").into_iter().flat_map(|cities| cities.all("rename")).collect()
     }
 
-    /// The name that players see for each city that has another in the list.
+    /// The displayed name of each renamed city, by its name in the list.
     pub fn shown_names(&self) -> BTreeMap<&str, &str> {
         self.renames().into_iter().filter_map(|line| line.text(0).zip(line.text(1))).into_map()
     }
@@ -138,7 +138,7 @@ impl Map {
         Ok(())
     }
 
-    /// The edits that remove the lines among `lines` that are about a city.
+    /// Adds edits that remove those of `lines` that name the city.
     fn forget(&self, city: &str, lines: Vec<Item>, edits: &mut Edits) {
         for line in lines.into_iter().filter(|line| line.text(0) == Some(city)) {
             edits.add(self, line.page, [line.removal()]);
@@ -162,7 +162,7 @@ impl Map {
         Ok(())
     }
 
-    /// Shows a city under another name. Its model and the game's derived files stay good.
+    /// Changes a city's displayed name. Its model and the game's generated files remain valid.
     pub fn rename_city(&mut self, name: &str, shown: &str) -> Result<()> {
         let (listed, mut edits) = (self.city(name)?.1.city.name, Edits::default());
         let Some(line) = self.renames().into_iter().rfind(|line| line.text(0) == Some(&listed))
@@ -187,18 +187,18 @@ impl Map {
         let index = match variant {
             None => 0,
             Some(name) => {
-                1 + variants().position(|own| own == name).ok_or_else(|| {
+                1 + variants().position(|known| known == name).ok_or_else(|| {
                     let error =
                         rules::SETTING.say(format!("the default file has no variant `{name}`"));
                     error.remedy("name one of its `VARIANT` lines").suggest(name, variants())
                 })?
             }
         };
-        let own = blocks[index]
+        let lines = blocks[index]
             .iter()
             .filter(|&&line| line.name() == BY_STRING && is_region(line, region));
         let mut splices: Vec<_> =
-            own.filter_map(|line| line.replacement(1, slot.to_string())).collect();
+            lines.filter_map(|line| line.replacement(1, slot.to_string())).collect();
         if splices.is_empty() {
             let line =
                 format!("{} {slot}", quote(self.region_line(region)?.text(0).unwrap_or(region))?);
@@ -213,7 +213,7 @@ impl Map {
         Ok(())
     }
 
-    /// The edits that make a region's line say `new`.
+    /// Adds the edits that change a region's line to `new`.
     pub(super) fn rewrite_region(&self, line: Item, new: &Region, edits: &mut Edits) -> Result<()> {
         let (old, whole) = (Region::read(line), new.line()?);
         let fields = SHARES.map(|field| line.part(field));
@@ -273,7 +273,7 @@ impl Map {
         totals
     }
 
-    /// Scales the shares of each faction whose own no longer add up to 1.
+    /// Rescales the shares of each faction whose shares no longer add up to 1.
     pub fn rebalance(&mut self) -> Result<()> {
         self.sound_side(Side::Defaults)?;
         let lines = self.sound_side(Side::Regions)?.root().all(BY_STRING);
@@ -299,7 +299,7 @@ impl Map {
         Ok(())
     }
 
-    /// Every argument that names a faction, as its keyword and its place there.
+    /// Every argument that names a faction, as an item and an argument index.
     pub fn faction_mentions(&self) -> Vec<(Item<'_>, usize)> {
         let entries = self
             .entries()
@@ -325,7 +325,7 @@ impl Map {
     /// Renames a faction in the map and in `AIConfig.txt`. Event scripts are left as they are.
     pub fn rename_faction(&mut self, faction: &Faction, name: &str) -> Result<()> {
         let (player, mut edits) = (self.players()[self.slot(faction)?], Edits::default());
-        if player.text(0) != Some(name) && self.factions().iter().any(|own| own == name) {
+        if player.text(0) != Some(name) && self.factions().iter().any(|known| known == name) {
             return Err(rules::DUPLICATE.say(format!("there is a faction `{name}` already")));
         }
         for (item, at) in self

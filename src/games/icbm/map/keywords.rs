@@ -9,7 +9,7 @@ use crate::games::icbm::rules;
 use crate::games::icbm::syntax::settings::{self, ARGUMENTS};
 use crate::games::icbm::syntax::{Item, Keyword, Kind, Splice, Trait, lexer};
 
-/// What becomes of the lines that a repeatable keyword has already.
+/// What happens to the existing lines of a repeatable keyword.
 #[derive(Clone, Copy, PartialEq)]
 enum Repeats {
     Replace,
@@ -17,13 +17,13 @@ enum Repeats {
 }
 
 impl Map {
-    /// Sets keywords. Parts that the settings leave out stay; `false` removes a keyword that
-    /// takes no truth value.
+    /// Sets keywords, and keeps the parts that the settings leave out. `false` removes a keyword,
+    /// unless it takes a boolean.
     pub fn set(&mut self, settings: &Data) -> Result<()> {
         self.merge(None, settings, Repeats::Replace)
     }
 
-    /// The same, but repeatable keywords keep the lines that they have.
+    /// Like [`Self::set`], but keeps the existing lines of repeatable keywords.
     pub fn add(&mut self, settings: &Data) -> Result<()> {
         self.merge(None, settings, Repeats::Keep)
     }
@@ -75,7 +75,7 @@ impl Map {
             let removes = *setting == Data::Bool(false) && !keyword.takes(Kind::Bool);
             let many = keyword.is(Trait::Many);
             if removes || many && repeats == Repeats::Replace && !old.is_empty() {
-                // The first old line gives its place to the new ones.
+                // The new lines replace the first old line.
                 let lines =
                     if removes { Vec::new() } else { settings::write_keyword(keyword, setting)? };
                 let mut old = old.into_iter();
@@ -88,13 +88,13 @@ impl Map {
                 }
                 old.for_each(|item| edits.add(self, item.page, [item.removal()]));
             } else if let Some(&&item) = old.last().filter(|_| !many) {
-                let own = if setting.is_object() && !keyword.takes(Kind::Pairs) {
+                let arguments = if setting.is_object() && !keyword.takes(Kind::Pairs) {
                     setting.get(ARGUMENTS)
                 } else {
                     Some(setting)
                 };
-                if let Some(own) = own {
-                    let head = settings::write_keyword(keyword, own)?.concat();
+                if let Some(arguments) = arguments {
+                    let head = settings::write_keyword(keyword, arguments)?.concat();
                     edits.add(
                         self,
                         item.page,
@@ -110,7 +110,7 @@ impl Map {
                         }],
                     );
                 }
-                if own != Some(setting) {
+                if arguments != Some(setting) {
                     self.merge_parts(
                         item,
                         &item.parts().collect::<Vec<_>>(),
@@ -137,7 +137,7 @@ fn indent(item: Item<'_>) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-/// The edit that adds a part after the last one that belongs before it and is outside any `IF`.
+/// The edit that inserts a part after the last part that should precede it and is outside any `IF`.
 fn insertion(parent: Item, keyword: &Keyword, lines: &[String]) -> Splice {
     let rank = |name| parent.keyword().rank(name);
     let (mut depth, mut anchor) = (0, None);

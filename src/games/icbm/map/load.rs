@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Map, Side, Stored, condition, is_use};
+use super::{Map, MapFile, Side, condition, is_use};
 use crate::diagnostic::Result;
 use crate::files::path;
 use crate::games::icbm::layers::{Found, Layers, Role, Use};
@@ -23,7 +23,7 @@ impl Side {
     ];
 }
 
-/// A path without its ending.
+/// A path without its extension.
 fn stem(file: &str) -> &str {
     file.rsplit_once('.').map_or(file, |parts| parts.0)
 }
@@ -33,32 +33,33 @@ impl Map {
     pub fn load<'a>(layers: &Layers<'a>, file: &Found<'a>) -> Result<(Self, Layers<'a>)> {
         let mut layers = layers.clone();
         let mut map = Self::load_keywords(&layers, file, file.depth)?;
-        if let Some(folder) = map.own_mod(&layers)? {
+        if let Some(folder) = map.map_mod_folder(&layers)? {
             layers.mount(Role::MapMod, &folder);
             let depth = file.depth + usize::from(file.role > Role::MapMod);
             map = Self::load_keywords(&layers, file, depth)?;
         }
         for (side, format) in Side::FORMATS {
             if let Some((path, page)) = map.load_first(&layers, map.side_paths(side))? {
-                map.sides.insert(side, Stored::new(&path, Document::new(format, page)));
+                map.sides.insert(side, MapFile::new(&path, Document::new(format, page)));
             }
         }
         let list = map.entry("Cities").and_then(|cities| cities.part("FromFile"));
         let paths = list.into_iter().flat_map(|list| [list.text_of("Generate From"), list.text(0)]);
         let found = map.load_first(&layers, paths.flatten().map(str::to_owned).collect())?;
-        map.city_file = found.map(|(path, page)| Stored::new(&path, page));
+        map.city_file = found.map(|(path, page)| MapFile::new(&path, page));
         Ok((map, layers))
     }
 
-    /// The path of one of the generators' sources in the map's own folder.
+    /// The path of a source file in the map's `.virtual/SRC` folder.
     pub fn source_path(&self, name: &str) -> String {
         format!("{}.virtual/SRC/{name}", stem(self.path()))
     }
 
-    /// The map file, which lies in the layer at `depth`, and those that it reads with `USE`.
+    /// Reads the map file, which is in the layer at `depth`, and the files that it reads with
+    /// `USE`.
     fn load_keywords(layers: &Layers, file: &Found, depth: usize) -> Result<Self> {
         let mut map = Self {
-            files: vec![Stored::new(&file.path, file.document(Format::Map)?)],
+            files: vec![MapFile::new(&file.path, file.document(Format::Map)?)],
             uses: BTreeMap::new(),
             markers: layers.markers()?,
             sides: BTreeMap::new(),
@@ -70,8 +71,8 @@ impl Map {
         Ok(map)
     }
 
-    /// The folder of its `MapSpecificMod`, unless the game skips that for want of an info.txt.
-    fn own_mod<'a>(&self, layers: &Layers<'a>) -> Result<Option<Found<'a>>> {
+    /// The folder of the `MapSpecificMod`, unless the game skips it for lack of a valid info.txt.
+    fn map_mod_folder<'a>(&self, layers: &Layers<'a>) -> Result<Option<Found<'a>>> {
         let Some(folder) = self.entry("MapSpecificMod").and_then(|entry| entry.text(0)) else {
             return Ok(None);
         };
@@ -98,7 +99,7 @@ impl Map {
         Ok(None)
     }
 
-    /// `reading` holds the layer and path of each file on the way here, this one last.
+    /// `reading` is the stack of files being read, each as its layer and path, with this file last.
     fn load_used(
         &mut self,
         layers: &Layers,
@@ -125,7 +126,7 @@ impl Map {
                 continue;
             };
             self.uses.insert((file, nth), self.files.len());
-            self.files.push(Stored::new(&found.path, used));
+            self.files.push(MapFile::new(&found.path, used));
             reading.push(key);
             self.load_used(layers, self.files.len() - 1, reading)?;
             reading.pop();
@@ -133,8 +134,8 @@ impl Map {
         Ok(())
     }
 
-    /// Where a side file may be, best first. The map names sources only while it generates from
-    /// them, so they are also sought where the game's Earth keeps its own.
+    /// The possible paths of a side file, best first. A map names its sources only while it
+    /// generates from them, so the paths that the stock Earth uses are tried too.
     pub(super) fn side_paths(&self, side: Side) -> Vec<String> {
         let named = |entry, part| Some(self.entry(entry)?.text_of(part)?.to_owned());
         let beside = |file: &str, name: &dyn Fn(&str) -> String| {
@@ -169,13 +170,14 @@ impl Map {
                 (from_split("SplitCenterPoints"), segments.as_ref().map(|file| beside(file, &name)))
             }
         };
-        // A map that borrows another's cache may still keep its own settings for one.
-        let own = (side == Side::AiConfig).then(|| self.source_path("AIConfig.txt"));
-        first.into_iter().chain(usual.into_iter().flatten()).chain(own).collect()
+        // A map that borrows another map's AI cache may still have an AIConfig.txt in its source
+        // folder.
+        let in_sources = (side == Side::AiConfig).then(|| self.source_path("AIConfig.txt"));
+        first.into_iter().chain(usual.into_iter().flatten()).chain(in_sources).collect()
     }
 }
 
-/// The file that a `USE` means, in a file of the layer at `depth`.
+/// Resolves a `USE` that appears in a file of the layer at `depth`.
 fn used_file<'a>(layers: &Layers<'a>, item: Item, depth: usize) -> Result<Option<Found<'a>>> {
     let form = match item.name() {
         "USE PREVIOUS" => Use::Previous,

@@ -37,13 +37,13 @@ pub(crate) enum Side {
 
 /// A file, and its path in the mod.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Stored<T> {
+struct MapFile<T> {
     path: String,
     content: T,
     edited: bool,
 }
 
-impl<T> Stored<T> {
+impl<T> MapFile<T> {
     fn new(path: &str, content: T) -> Self {
         Self { path: path.to_owned(), content, edited: false }
     }
@@ -53,12 +53,12 @@ impl<T> Stored<T> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Map {
     /// The map file, then those that it reads.
-    files: Vec<Stored<Document>>,
-    /// For a file and its nth active `USE`, the file that is read there.
+    files: Vec<MapFile<Document>>,
+    /// Maps a file and its nth active `USE` to the file that is read there.
     uses: BTreeMap<(usize, usize), usize>,
     markers: BTreeSet<String>,
-    sides: BTreeMap<Side, Stored<Document>>,
-    city_file: Option<Stored<Page>>,
+    sides: BTreeMap<Side, MapFile<Document>>,
+    city_file: Option<MapFile<Page>>,
     /// New files that edits made, by path.
     added: BTreeMap<String, String>,
     /// Files that could not be read.
@@ -70,7 +70,8 @@ fn is_use(item: &Item) -> bool {
 }
 
 impl Map {
-    /// Fails if one of its files is there but could not be read, and so seems to be absent.
+    /// Fails if one of the map's files exists but could not be read. It would otherwise look
+    /// absent.
     pub fn require_read(&self) -> Result<()> {
         self.unread
             .iter()
@@ -107,7 +108,7 @@ impl Map {
         self.files.iter().map(|file| file.path.as_str())
     }
 
-    /// Sets of further markers, each of which makes the game read some entry that it now skips.
+    /// Sets of extra markers, each of which activates an entry that is now skipped.
     pub fn other_markers(&self) -> Vec<Vec<String>> {
         let files: Vec<_> = self.files.iter().map(|file| file.content.root()).collect();
         condition::revealing(&files, &self.markers)
@@ -120,7 +121,7 @@ impl Map {
         pages.chain(self.city_file.iter().map(|file| (file.path.as_str(), &file.content)))
     }
 
-    /// What is wrong with the grammar of its files.
+    /// The syntax errors in the map's files.
     pub fn faults(&self) -> Vec<Diagnostic> {
         let documents = self.files.iter().chain(self.sides.values());
         let mut faults: Vec<_> = documents.flat_map(|file| file.content.faults()).collect();
@@ -182,7 +183,7 @@ impl Map {
         self.entry("OwnershipMap").is_some_and(|map| map.part("Default AUTO_FROM_SAVE").is_some())
     }
 
-    /// The last entry with this keyword, which is the one that counts.
+    /// The last entry with this keyword, which is the one that the game uses.
     pub fn entry(&self, name: &'static str) -> Option<Item<'_>> {
         debug_assert!(Format::Map.root().part(name).is_some(), "{name}");
         self.entries().into_iter().rfind(|item| item.name() == name)
@@ -230,7 +231,7 @@ impl Map {
         self.side(Side::Relocation).into_iter().flat_map(|file| file.root().all("reloc")).collect()
     }
 
-    /// The cities in the order of their list, each where relocation puts it.
+    /// The cities in list order, with their relocations applied.
     pub fn cities(&self) -> Vec<City> {
         let relocations = self.relocations().into_iter();
         let moves = relocations

@@ -19,13 +19,13 @@ pub(crate) struct RegionSplit {
     pub at: Option<Point>,
     /// Segments that go to the new region.
     pub segments: Vec<u32>,
-    /// Its part of the old region's economy.
+    /// The fraction of the old region's economy that the new region gets.
     pub share: f64,
 }
 
 impl Map {
-    /// Takes over new borders that keep this map's numbering. Lines that did not move keep their
-    /// text, and each new segment joins the region that its centre names.
+    /// Replaces the borders with new ones that keep this map's numbering. Unchanged lines keep
+    /// their text, and each new segment joins the region that its centre names.
     pub fn set_borders(&mut self, new: &Borders) -> Result<()> {
         let old = self.borders()?;
         if new.centres.len() < old.centres.len()

@@ -11,7 +11,7 @@ use crate::files::path;
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::{Format, quote, settings};
 
-/// What a scenario save has in the paths of the event scripts that are still to be written.
+/// The placeholder that a scenario save puts in the paths of event scripts not yet written.
 pub(crate) const SCRIPT_PLACEHOLDER: &str = "MY_SCENARIO_NAME";
 
 /// How a saved game becomes a map.
@@ -80,9 +80,8 @@ impl Map {
         Ok(self)
     }
 
-    /// Gives the map a mod of its own in `folder`. Each of `extensions` is the text of a data file
-    /// that builds on the one of that path in the game or in any other mod; each of `whole`
-    /// stands in its place.
+    /// Adds a `MapSpecificMod` in `folder`. Each of `extensions` is text that extends the data file
+    /// at that path in the game or another mod. Each of `whole` replaces its file.
     pub fn add_mod(
         &mut self,
         folder: &str,

@@ -1,4 +1,4 @@
-//! A mask's edges on the sphere, indexed for questions about places and ways.
+//! A spatial index of a mask's edges on the sphere, for point and line-of-sight queries.
 
 use rstar::primitives::CachedEnvelope;
 use rstar::{AABB, PointDistance, RTree, RTreeObject, SelectionFunction};
@@ -7,8 +7,8 @@ use crate::games::icbm::sphere::{Vector, Way, nearest_on};
 use crate::geo::Point;
 use crate::order::Order;
 
-/// Radians that are surely more than a rounding error, and surely less than any feature.
-pub(super) const HAIR: f64 = 2e-8;
+/// An angle in radians that is larger than any rounding error and smaller than any feature.
+pub(super) const TINY_ANGLE: f64 = 2e-8;
 
 struct Edge {
     number: u32,
@@ -53,7 +53,8 @@ impl SelectionFunction<CachedEnvelope<Edge>> for Way {
 /// Closed outlines, in any order and direction.
 pub(crate) struct Coast {
     edges: RTree<CachedEnvelope<Edge>>,
-    /// Each outline that is crossed on the way from the North Pole changes land to water, or back.
+    /// Whether the North Pole is land. Each outline crossed from there switches between land and
+    /// water.
     pub pole_is_land: bool,
 }
 
@@ -64,7 +65,7 @@ impl Coast {
         Self { edges: RTree::bulk_load(edges.collect()), pole_is_land }
     }
 
-    /// The number and ends of each edge on the way between two places.
+    /// The number and ends of each edge that the arc between two points crosses.
     pub fn crossed(&self, from: Vector, to: Vector) -> impl Iterator<Item = (u32, [Vector; 2])> {
         self.edges
             .locate_with_selection_function(Way::new(from, to))
@@ -76,15 +77,15 @@ impl Coast {
     }
 
     pub fn is_land(&self, place: Vector) -> bool {
-        // No one way leads from pole to pole.
-        let at_south_pole = place.0[0].abs() + place.0[1].abs() < HAIR && place.0[2] > 0.0;
-        let place = if at_south_pole { Vector([HAIR, HAIR, 1.0]) } else { place };
+        // There is no unique arc from pole to pole, so move the point slightly.
+        let at_south_pole = place.0[0].abs() + place.0[1].abs() < TINY_ANGLE && place.0[2] > 0.0;
+        let place = if at_south_pole { Vector([TINY_ANGLE, TINY_ANGLE, 1.0]) } else { place };
         self.pole_is_land != (self.crossed(Vector::NORTH, place).count() % 2 == 1)
     }
 
     /// Whether land lies to the left of an edge.
     pub fn has_land_on_left(&self, [a, b]: [Vector; 2]) -> bool {
-        self.is_land((a + b).unit().step(a.left_of(b), HAIR))
+        self.is_land((a + b).unit().step(a.left_of(b), TINY_ANGLE))
     }
 
     /// The nearest place on any outline.
@@ -92,7 +93,7 @@ impl Coast {
         self.edges.nearest_neighbor(place.0).map(|edge| nearest_on(edge.ends, place))
     }
 
-    /// The numbers of the edges within `radians` of a place, rising.
+    /// The numbers of the edges within `radians` of a point, in ascending order.
     pub fn near(&self, place: Vector, radians: f64) -> Vec<u32> {
         let chord = 2.0 * libm::sin(radians.min(std::f64::consts::PI) / 2.0);
         let near = self.edges.locate_within_distance(place.0, chord * chord);
@@ -101,7 +102,7 @@ impl Coast {
         numbers
     }
 
-    /// The places where two edges cross, from the north.
+    /// The points where two edges cross, from north to south.
     pub fn crossings(&self) -> Vec<Point> {
         let pairs = self.edges.intersection_candidates_with_other_tree(&self.edges);
         let mut places: Vec<_> = pairs

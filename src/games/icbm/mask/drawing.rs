@@ -14,12 +14,12 @@ use crate::raster::{Image, Mask, Surface};
 
 /// A pixel is white when the mean of its channels is above this.
 const WHITE_ABOVE: u8 = 200;
-/// And black when it is not above this.
+/// A pixel is black when the mean of its channels is at most this.
 const BLACK_UP_TO: u8 = 55;
 
-/// The options of `Generate from`. How the game applies `smooth` and `filter` is not known: here
-/// an outline strays by up to 10 / `smooth` of the map's width, and specks narrower than
-/// 25 / `filter` of it go.
+/// The options of `Generate from`. How the game applies `smooth` and `filter` is not known. Here an
+/// outline deviates by up to 10 / `smooth` of the map's width, and specks narrower than 25 /
+/// `filter` of the width are removed.
 #[derive(Clone, Debug)]
 pub(crate) struct Tracing {
     pub water_black: bool,
@@ -44,7 +44,8 @@ impl Default for Tracing {
 }
 
 impl Tracing {
-    /// The picture's land on the grid. It wraps past the east edge; what it leaves bare is water.
+    /// Places the picture's land on the grid, wrapping past the east edge. Cells outside the
+    /// picture are water.
     pub fn land(&self, picture: &Image) -> Result<Mask> {
         let land = match self.water_black {
             true => picture.threshold(BLACK_UP_TO),
@@ -67,7 +68,8 @@ impl Tracing {
     }
 }
 
-/// Whether the North Pole is inside the rings, when one that circles the globe holds the nearer pole.
+/// Whether the North Pole is inside the rings. A ring that circles the globe encloses the nearer
+/// pole.
 fn encloses_north_pole(rings: &[Vec<Point>]) -> bool {
     let northern = |ring: &&Vec<Point>| ring.iter().map(|point| point.y - 0.5).sum::<f64>() < 0.0;
     rings.iter().filter(|ring| circles(ring)).filter(northern).count() % 2 == 1
@@ -79,8 +81,8 @@ pub(crate) struct Layout {
     pub height: u32,
     /// The size of the page, in widths and heights of the globe.
     pub page: Point,
-    /// In the game's form every subpath is an outline on the sphere, and each one that is crossed
-    /// changes land to water or back. Any other drawing has the land that it shows.
+    /// In the game's form, every subpath is an outline on the sphere, and crossing one switches
+    /// between land and water. In any other drawing, the land is what is visibly painted.
     pub is_game_form: bool,
 }
 
@@ -125,7 +127,7 @@ impl Outlines {
         let land = without_specks(without_specks(land));
         let simplify = Simplify {
             tolerance: (10.0 / options.smooth).max(0.9 / width),
-            // Arcs bow by up to half a pixel, so edges must pass each other at a distance.
+            // Arcs bend by up to half a pixel, so edges need this clearance.
             gap: 0.6 / width,
             ..Simplify::default()
         };
@@ -143,7 +145,7 @@ impl Outlines {
         self.pole_is_land != encloses_north_pole(&self.rings)
     }
 
-    /// Other rings on the same grid. They enclose land if these do.
+    /// New outlines from other rings on the same grid, enclosing land or water as these do.
     #[cfg(feature = "cli")]
     pub fn redrawn(&self, rings: &[Vec<Point>]) -> Self {
         Self::enclosing(self.height, rings, self.is_inside_out())
@@ -184,7 +186,7 @@ impl Outlines {
         svg + "</svg>\n"
     }
 
-    /// The drawing for people: white land on black, cut to the page, with the polar caps closed.
+    /// A drawing for viewing: white land on black, clipped to the page, with the polar caps closed.
     pub fn to_view_svg(&self) -> String {
         let (width, height) = (self.width(), self.height);
         let mut svg = self.svg_start(width)
@@ -215,7 +217,8 @@ impl Outlines {
         _ = writeln!(svg, "\" fill=\"white\"{attributes}/>");
     }
 
-    /// For each ring, the outermost one round it, or itself. Polar caps hold none.
+    /// For each ring, the outermost ring that contains it, or the ring itself. Polar caps are not
+    /// treated as containing rings.
     fn outermost_rings(&self) -> Vec<usize> {
         let coast = self.coast();
         let ring_of: Vec<_> = self

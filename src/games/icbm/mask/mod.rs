@@ -22,13 +22,13 @@ use crate::raster::{Labels, Size, Surface};
 /// The heights that a mask's grid may have.
 const HEIGHTS: std::ops::RangeInclusive<u32> = 32..=16_384;
 
-/// The outlines of one mask. An edge is the shorter great-circle arc between its ends, so rings
-/// run over the date line freely, and a polar cap is one ring round the globe.
+/// The outlines of one mask. An edge is the shorter great-circle arc between its ends, so rings can
+/// cross the date line, and a polar cap is one ring round the globe.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outlines {
     /// Rows of the grid, which has twice as many columns.
     height: u32,
-    /// Land lies to the left, north up.
+    /// Land lies to the left of each ring, with north up.
     rings: Vec<Vec<Point>>,
     pole_is_land: bool,
 }
@@ -53,7 +53,7 @@ fn arcs(ring: &[Point]) -> impl Iterator<Item = [Vector; 2]> + Clone {
 }
 
 impl Outlines {
-    /// Turns each ring so that land lies to its left.
+    /// Orients each ring so that land lies to its left.
     fn new(height: u32, mut rings: Vec<Vec<Point>>, pole_is_land: bool) -> Self {
         rings.retain(|ring| ring.len() > 2);
         let coast = Coast::new(rings.iter().flat_map(|ring| arcs(ring)), pole_is_land);
@@ -79,7 +79,7 @@ impl Outlines {
         Self::new(self.height, self.rings, !self.pole_is_land)
     }
 
-    /// The same outlines on the next grid up that a quadtree can hold.
+    /// The same outlines with the grid size rounded up to a power of two, as a quadtree requires.
     pub fn on_square_grid(&self) -> Self {
         Self { height: self.height.next_power_of_two(), ..self.clone() }
     }
@@ -98,12 +98,12 @@ impl Outlines {
         self.rings.iter().flat_map(|ring| arcs(ring))
     }
 
-    /// An index for asking about many places.
+    /// Builds a spatial index for repeated queries.
     pub fn coast(&self) -> Coast {
         Coast::new(self.edges(), self.pole_is_land)
     }
 
-    /// 1 for land and 0 for water.
+    /// Rasterizes the mask, with 1 for land and 0 for water.
     pub fn land(&self, size: Size) -> Labels {
         self.to_shapes().rasterize(size, Surface::Flat)
     }

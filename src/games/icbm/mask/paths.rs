@@ -1,4 +1,4 @@
-//! A mask's `.vec`: its edges, a grid that finds them, and the graph on which units find paths.
+//! A mask's `.vec` file: its edges, a grid that indexes them, and the graph for pathfinding.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,12 +18,12 @@ use crate::parallel;
 const CELL_PIXELS: u32 = 50;
 /// A cell lists the edges within this many pixels of its top left corner.
 const CELL_REACH_PIXELS: f64 = 75.0;
-/// A node stands this many pixels off its corner, but no less than [`LEAST_OFFSET_DEGREES`].
+/// A node is placed this many pixels from its corner, but at least [`LEAST_OFFSET_DEGREES`].
 const OFFSET_PIXELS: f64 = 512.0 / 360.0;
 const LEAST_OFFSET_DEGREES: f64 = 0.0375;
 /// How often the offset is halved where there is no room for it.
 const OFFSET_TRIES: i32 = 8;
-/// Linking takes the square of the number of nodes.
+/// Linking takes time quadratic in the number of nodes.
 const MAX_NODES: usize = 60_000;
 
 /// The side of the outlines that a mask's units move on.
@@ -34,21 +34,21 @@ pub(crate) enum Passable {
     Land,
 }
 
-/// The content of a mask's `.vec`, and which side its paths are on, which the file does not say.
+/// The contents of a mask's `.vec`, and its passable side, which the file does not record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Navigation {
     passable: Passable,
     width: u32,
     height: u32,
     pub edges: Vec<[[f32; 3]; 2]>,
-    /// Edge numbers for each cell, column after column.
+    /// The edge numbers of each cell, in column-major order.
     pub grid: Vec<Vec<u32>>,
     pub nodes: Vec<[f32; 3]>,
-    /// For each node, the nodes in sight and the radians to them, by falling number.
+    /// For each node, the visible nodes and their distances in radians, by descending node number.
     pub links: Vec<Vec<(u32, f32)>>,
 }
 
-/// A shortest way.
+/// A shortest path.
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
     pub km: f64,
@@ -62,8 +62,8 @@ struct Corner {
 }
 
 impl Corner {
-    /// Whether a great circle through the node passes the corner rather than runs into it. No
-    /// shortest way uses any other.
+    /// Whether a great circle through the node is tangent to the corner and does not enter it.
+    /// Shortest paths use only such lines.
     #[inline]
     fn is_passed_by(&self, normal: Vector) -> bool {
         normal.dot(self.sides[0]) * normal.dot(self.sides[1]) > 0.0
@@ -143,7 +143,8 @@ impl Navigation {
         self.edges.iter().map(|ends| ends.map(Vector::from_stored))
     }
 
-    /// The nodes show which side is passable. Without any, land is taken to lie left of the edges.
+    /// Builds the index of the edges. The nodes' positions tell which side is passable. If there
+    /// are no nodes, land is assumed to lie left of the edges.
     pub fn coast(&self) -> Coast {
         const VOTERS: usize = 15;
         let mut coast = Coast::new(self.arcs(), false);
@@ -165,7 +166,7 @@ impl Navigation {
         Outlines::from_edges(edges, self.height, self.coast().pole_is_land)
     }
 
-    /// The kilometres of the shortest way for each trip; infinite where there is none.
+    /// The length in kilometres of the shortest path for each trip, or infinity if there is none.
     pub fn distances(&self, trips: &[[Point; 2]]) -> Vec<f64> {
         let coast = self.coast();
         parallel::map(trips, |&[from, to]| {
@@ -173,8 +174,9 @@ impl Navigation {
         })
     }
 
-    /// The shortest way between two places; none if either is on the wrong side or they are apart.
-    /// `coast` is this mask's own, passed in so that many routes can share it.
+    /// The shortest path between two points, or `None` if either is on the impassable side or they
+    /// are not connected. `coast` is the result of [`Self::coast`], passed in so that routes can
+    /// share it.
     pub fn route(&self, coast: &Coast, from: Point, to: Point) -> Option<Route> {
         let (start, goal) = (Vector::at(from), Vector::at(to));
         if [start, goal].iter().any(|&end| coast.is_land(end) != (self.passable == Passable::Land))
@@ -186,8 +188,8 @@ impl Navigation {
             return Some(Route { km: start.angle(goal) * KM_PER_RADIAN, points: vec![from, to] });
         }
 
-        // A*, in which the ways from the start are tested for land only when their turn comes.
-        // The bits of a positive float sort as it does.
+        // A* search. The links from the start are tested for obstacles lazily, when they leave the
+        // queue. Costs are stored as bits, because positive floats sort like their bits.
         let place = |node: u32| Vector::from_stored(self.nodes[node as usize]);
         let to_goal: Vec<_> =
             (0..self.nodes.len() as u32).map(|node| place(node).angle(goal)).collect();
@@ -228,7 +230,7 @@ impl Navigation {
     }
 }
 
-/// A node off each corner that juts into the passable side, on the line that halves its angle.
+/// Places a node on the bisector of each corner that juts into the passable side.
 fn corners(outlines: &Outlines, coast: &Coast, passable: Passable) -> Vec<Corner> {
     let offset = (OFFSET_PIXELS * 360.0 / f64::from(outlines.width()))
         .max(LEAST_OFFSET_DEGREES)
@@ -252,12 +254,13 @@ fn corners(outlines: &Outlines, coast: &Coast, passable: Passable) -> Vec<Corner
     parallel::map(&outlines.rings, of_ring).into_iter().flatten().collect()
 }
 
-/// Links each two nodes that see each other along a line that passes both corners.
+/// Links each pair of nodes that see each other along a line tangent to both corners.
 fn link(corners: &[Corner], coast: &Coast) -> Vec<Vec<(u32, f32)>> {
     const REMEMBERED: usize = 8;
     let lower_links = |index: usize| {
         let from = &corners[index];
-        // Neighbours along a coast tend to hide behind the same few edges.
+        // Neighbouring nodes are often blocked by the same edges, so test the latest blockers
+        // first.
         let mut blockers = [[Vector::default(); 2]; REMEMBERED];
         let mut links = Vec::new();
         for (number, to) in corners[..index].iter().enumerate().rev() {
@@ -281,9 +284,9 @@ fn link(corners: &[Corner], coast: &Coast) -> Vec<Vec<(u32, f32)>> {
     };
     let lower = parallel::times(corners.len(), lower_links);
     let mut links = vec![Vec::new(); corners.len()];
-    for (from, own) in lower.iter().enumerate().rev() {
-        links[from].extend(own);
-        own.iter().for_each(|&(to, radians)| links[to as usize].push((from as u32, radians)));
+    for (from, to_lower) in lower.iter().enumerate().rev() {
+        links[from].extend(to_lower);
+        to_lower.iter().for_each(|&(to, radians)| links[to as usize].push((from as u32, radians)));
     }
     links
 }

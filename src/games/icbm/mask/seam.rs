@@ -1,29 +1,31 @@
-//! Between the flat map, whose rings are cut at the date line and the poles, and the sphere.
+//! Converts between the flat map, whose rings are cut at the date line and the poles, and the
+//! sphere.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::coast::{Coast, HAIR};
+use super::coast::{Coast, TINY_ANGLE};
 use super::{Outlines, check_height};
 use crate::diagnostic::Result;
 use crate::games::icbm::sphere::{Vector, wrapped};
 use crate::geo::{Kind, Point, Shape, Shapes, ring_edges};
 use crate::order::Order;
 
-/// Vertices lie on hundredths of a pixel, which is what a mask drawing holds.
+/// Vertices are rounded to hundredths of a pixel, the precision of a mask drawing.
 const STEPS_PER_PIXEL: f64 = 100.0;
-/// Pixels by which an arc may stray from the straight line on the flat map.
+/// How many pixels an arc may deviate from the straight line on the flat map.
 const BOW: f64 = 0.4;
-/// The longest edge, in map coordinates, whose ends leave no doubt which way round it goes.
+/// The longest allowed edge, in map coordinates. A much longer one could go either way round the
+/// globe.
 const LONGEST_EDGE: f64 = 0.25;
-/// How often an arc is halved. One over a pole never comes near a straight line, so it needs an end.
+/// The recursion limit for halving an arc. An arc over a pole never converges to a straight line.
 const HALVINGS: u32 = 24;
-/// Pixels by which rings that touch are drawn apart.
+/// How many pixels apart touching rings are moved.
 const PARTING: f64 = 0.1;
 
 /// A vertex in steps: row, then column.
 type Vertex = (i64, i64);
 
-/// The hundredths of a pixel of a grid.
+/// The lattice of hundredths of a pixel that vertices are rounded to.
 #[derive(Clone, Copy)]
 pub(super) struct Lattice {
     rows: f64,
@@ -53,8 +55,8 @@ impl Lattice {
         Vector::at(self.point(vertex))
     }
 
-    /// Adds the points after `a` up to `b`, enough of them that arcs and straight lines agree.
-    /// They lie on the arc for so many `halvings`, and after that on the line.
+    /// Subdivides the edge from `a` to `b` until arcs and straight lines agree, and adds the points
+    /// after `a`. The first `halvings` levels follow the arc, and deeper ones the straight line.
     fn divide(self, a: Point, b: Point, halvings: u32, points: &mut Vec<Point>) {
         let pixels = self.rows / STEPS_PER_PIXEL;
         let gap = |a: Point, b: Point| a.scaled(2.0, 1.0).distance(b.scaled(2.0, 1.0)) * pixels;
@@ -73,7 +75,7 @@ impl Lattice {
     }
 }
 
-/// Adds what is absent and removes what is present, since two equal edges bound nothing.
+/// Toggles membership in a set. Two equal edges cancel out.
 fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
     if !set.remove(&item) {
         set.insert(item);
@@ -102,7 +104,7 @@ impl Outlines {
             }
         }
 
-        // Land on both sides of the date line cancels; land on one side only has a coast there.
+        // There is a coast along the date line only where land is on just one side of it.
         let rows: Vec<_> = seam.into_iter().map(|row| lattice.point((row, 0))).collect();
         edges.extend(rows.as_chunks().0.iter().map(|&[a, b]| (a, b)));
         let capped = poles
@@ -118,7 +120,7 @@ impl Outlines {
 
         let mut pieces = Vec::new();
         for (a, b) in edges {
-            // In one direction, so that two areas that share the edge divide it alike.
+            // Order the ends, so that two areas that share the edge subdivide it identically.
             let [a, b] = if a.key() < b.key() { [a, b] } else { [b, a] }
                 .map(|end| Point::new(end.x, lattice.snap(end).y));
             let mut points = vec![a];
@@ -149,7 +151,8 @@ impl Outlines {
             neighbours.entry(b).or_default().push(a);
         }
 
-        // For a vertex and the one that a walk came from: where it goes on to, and through where.
+        // Maps a vertex and the previous vertex to the next vertex and the position to pass
+        // through.
         let mut turns = BTreeMap::new();
         for (&vertex, around) in &mut neighbours {
             let touching = around.len() > 2;
@@ -205,8 +208,8 @@ impl Outlines {
     }
 }
 
-/// Orders the neighbours of a vertex where rings touch so that each two enclose land, and returns
-/// a place just inside each such wedge. Water then passes between them.
+/// At a vertex where rings touch, orders the neighbours so that each pair encloses land, and
+/// returns a point just inside each such wedge. This leaves water between the rings.
 fn land_wedges(
     lattice: Lattice,
     coast: &Coast,
@@ -222,7 +225,7 @@ fn land_wedges(
         here.step(north * libm::cos(middle) + west * libm::sin(middle), radians)
     };
     around.order_by(|&a, &b| bearing(a).total_cmp(&bearing(b)));
-    if !coast.is_land(between(around[0], around[1], 10.0 * HAIR)) {
+    if !coast.is_land(between(around[0], around[1], 10.0 * TINY_ANGLE)) {
         around.rotate_left(1);
     }
     let parting = PARTING * STEPS_PER_PIXEL / lattice.rows * std::f64::consts::PI;
@@ -234,7 +237,8 @@ fn land_wedges(
         .collect()
 }
 
-/// The stretches of a ring from the date line to the date line; none if it never gets there.
+/// Cuts a ring into chains that start and end on the date line. Empty if the ring does not cross
+/// it.
 fn cut_at_date_line(ring: &[Point]) -> Vec<Vec<Point>> {
     let mut chains = vec![Vec::new()];
     for (a, b) in ring_edges(ring) {
@@ -255,7 +259,7 @@ fn cut_at_date_line(ring: &[Point]) -> Vec<Vec<Point>> {
     chains
 }
 
-/// Makes rings of chains by following the frame wherever it is land.
+/// Closes the chains into rings by following the map's frame wherever it is land.
 fn close_along_frame(chains: &[Vec<Point>], pole_is_land: bool) -> Vec<Vec<Point>> {
     // End 2n is the start of chain n, and 2n + 1 its finish.
     let place = |end: usize| chains[end / 2][end % 2 * (chains[end / 2].len() - 1)];

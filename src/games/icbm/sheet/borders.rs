@@ -36,7 +36,7 @@ fn document(bytes: &[u8], format: Format, label: &str) -> Result<Document> {
     Ok(Document::new(format, Page::new(label, Text::decode(bytes.to_vec())?)))
 }
 
-/// Rewrites the two coordinates of each item whose place has changed.
+/// Rewrites the coordinates of each item that has moved.
 fn moves<'a>(items: impl Iterator<Item = Item<'a>>, old: &[Point], new: &[Point]) -> Vec<Splice> {
     let moved = items.zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new);
     let coordinates = moved.flat_map(|(item, (_, new))| {
@@ -51,7 +51,8 @@ fn with_splices(file: &Document, splices: Vec<Splice>) -> Document {
     file
 }
 
-/// A point-and-edge file after the edits. A deleted point stays unused, so no number changes.
+/// Writes the edited point-and-edge file. A deleted point is left unused, so that no point is
+/// renumbered.
 fn edited_points(file: &Document, old: &Graph, new: &Graph) -> Result<Vec<u8>> {
     let moved = Graph { points: new.points[..old.points.len()].to_vec(), lines: old.lines.clone() };
     let mut splices = moves(file.root().all("P"), &old.points, &moved.points);
@@ -100,7 +101,7 @@ impl BorderSheet {
         Ok(Self { borders, lines, centres, regions })
     }
 
-    /// A point that no line uses is left out.
+    /// The editor's vertices. Points that no line uses are left out.
     pub(super) fn nodes(&self) -> Nodes {
         let graph = &self.borders.graph;
         let node =
@@ -108,7 +109,7 @@ impl BorderSheet {
         graph.points.iter().zip(graph.neighbours()).map(node).collect()
     }
 
-    /// The old points keep their numbers, and the new ones follow them.
+    /// Builds the graph of the edited vertices. Old points keep their numbers, and new ones follow.
     fn graph(&self, nodes: &Nodes) -> Graph {
         let mut graph = Graph { points: self.borders.graph.points.clone(), ..Graph::default() };
         let (old_count, mut numbers) = (graph.points.len(), Vec::new());
@@ -141,7 +142,8 @@ impl BorderSheet {
         if self.centres.is_some() {
             let after = borders.split();
             let mut areas = self.borders.split().new_areas(&after);
-            // An area whose centre has slipped out of it is not new: the centre must be moved back.
+            // An area is not new just because its centre now lies outside it. The user must move
+            // the centre back.
             areas.retain(|(_, origin)| origin.is_none_or(|segment| after.is_settled(segment)));
             for (point, origin) in areas {
                 let region = origin.and_then(|segment| borders.centres[segment].region.clone());
@@ -197,7 +199,7 @@ impl BorderSheet {
         Ok(Review { faults, captions, ..Review::default() })
     }
 
-    /// The files of the lines, the centre points and the region list.
+    /// Writes the files of the lines, the centre points and the region list.
     pub(super) fn write(
         &self,
         nodes: &Nodes,

@@ -8,12 +8,13 @@ use crate::games::icbm::borders::{Graph, SNAP, line_tree};
 use crate::geo::Point;
 use crate::geo::svg::{Anchor, NewPath, Subpath, SvgSource};
 
-/// A graph holds millionths of the map.
+/// A graph stores coordinates in millionths of the map.
 const PRECISION: f64 = 1e-7;
 
 type Lines = BTreeSet<[u32; 2]>;
 
-/// The graph's lines that each figure drew. Reading has cut them and moved their ends a little.
+/// The graph's lines that come from each figure. They are matched by distance, because reading cut
+/// them and moved their ends slightly.
 fn lines_by_figure(source: &SvgSource, graph: &Graph) -> BTreeMap<usize, Lines> {
     let figures = source.drawing.figures.iter().enumerate();
     let edges = figures
@@ -46,7 +47,7 @@ fn subpaths(graph: &Graph, lines: Lines) -> Vec<Subpath> {
     Graph { points: graph.points.clone(), lines }.strokes().into_iter().map(subpath).collect()
 }
 
-/// The new lines that lead on from the ends of the lines that a figure has lost.
+/// The new lines that are connected to the ends of the lines that a figure has lost.
 fn replacements(lost: &Lines, new_lines: &Lines, first_new_point: u32) -> Lines {
     let (mut reached, mut found) =
         (BTreeSet::from_iter(lost.iter().flatten().copied()), Lines::new());

@@ -31,7 +31,8 @@ fn corners(subpath: &Subpath) -> Vec<Point> {
     subpath.anchors.iter().map(|anchor| anchor.at).collect()
 }
 
-/// Adds a lake to a path, running against the path's first ring so that any `fill-rule` shows it.
+/// Adds a lake to a path. It runs opposite to the path's first ring, so it is a hole under any
+/// `fill-rule`.
 fn add_hole(path: &mut Vec<Subpath>, mut lake: Subpath) {
     let turn = |subpath: &Subpath| ring_area(&corners(subpath)).signum();
     if path
@@ -80,15 +81,17 @@ impl DrawnMask {
         Outlines::from_svg(bytes, self.size)
     }
 
-    /// The rings for the page to fill. None in the game's form, where the page fills the outlines.
+    /// The rings that the editor's page should fill. Empty in the game's form, where the page fills
+    /// the outlines themselves.
     pub(super) fn land(&self, outlines: &Outlines) -> Vec<Vec<[f32; 2]>> {
         let shapes = if self.is_game_form() { Vec::new() } else { outlines.to_shapes().shapes };
         let ring = |ring: Vec<Point>| ring.iter().map(|at| [at.x as f32, at.y as f32]).collect();
         shapes.into_iter().flat_map(|shape| shape.parts).map(ring).collect()
     }
 
-    /// Puts the moved and new vertices of an outline in the game's form on the same side of the date
-    /// line as their neighbours, and off the poles. `kept` are the vertices that it had.
+    /// For an outline in the game's form, puts moved and new vertices on the same side of the date
+    /// line as their neighbours, and keeps them off the poles. `kept` holds the outline's original
+    /// vertices.
     fn place_on_globe(&self, points: &mut [Point], kept: &[Node]) {
         let kept: HashSet<_> = kept.iter().map(|node| node.point().key()).collect();
         let (is_cap, margin) = (circles(points), 0.5 / f64::from(self.layout.height));
@@ -141,13 +144,13 @@ impl DrawnMask {
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|nearest| nearest.1)
     }
 
-    /// Makes paths of the new rings. One that has most of its corners on land is water.
+    /// Converts the new rings to paths. A ring with most of its corners on land becomes water.
     fn add_rings(&self, rings: &[Vec<&Node>], changed: &mut Changed) -> Result<Vec<NewPath>> {
         let coast = self.read_again(&self.source.write(changed, &[], self.precision())?)?.coast();
         let is_inverted = self.is_game_form() && self.outlines.is_inside_out();
         let colors = self.source.drawing.land_and_water_colors();
         let mut added = Vec::<NewPath>::new();
-        // Each earlier new ring, whether it is land, and its place in `added`.
+        // For each new ring so far: its shape, whether it is land, and its index in `added`.
         let mut earlier = Vec::<(Shape, bool, usize)>::new();
         for ring in rings {
             let mut subpath = Subpath { anchors: self.anchors(ring, &[]), is_closed: true };

@@ -1,5 +1,5 @@
-//! A mask or a border graph as the vertices that the outline editor works on, and the way from
-//! edited vertices back into the files that they came from.
+//! A sheet is a mask or a border graph, as the vertices that the outline editor works on. This
+//! module reads sheets and writes edited vertices back to their files.
 
 mod borders;
 mod drawn_borders;
@@ -20,10 +20,10 @@ pub(crate) use nodes::Nodes;
 use nodes::{Fault, Review};
 use traced_mask::TracedMask;
 
-/// The width of the drawing for people that goes with a border graph.
+/// The width of the preview drawing of a border graph.
 const VIEW_WIDTH: u32 = 4096;
 
-/// What a file holds, which its name's ending tells.
+/// The format of a file, as told by its extension.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Form {
     Svg,
@@ -31,12 +31,12 @@ pub(crate) enum Form {
     Picture,
 }
 
-/// All that a sheet is read from.
+/// The files and settings that a sheet is read from.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Original {
     pub form: Form,
     pub bytes: Vec<u8>,
-    /// The files of the centre points and of the region list, which borders may have.
+    /// For borders, the optional files of the centre points and the region list.
     pub companions: [Option<Vec<u8>>; 2],
     /// The globe's width in a mask.
     pub size: Option<u32>,
@@ -55,7 +55,7 @@ pub(crate) enum Sheet {
 enum Style {
     /// Rings of arcs on the globe, filled by the even-odd rule.
     Outlines,
-    /// Rings on the flat page, whose land each [`Review`] gives.
+    /// Rings on the flat page. Each [`Review`] says where the land is.
     Shapes,
     Borders,
 }
@@ -95,7 +95,7 @@ fn review_mask(outlines: &Outlines) -> Review {
 }
 
 impl Sheet {
-    /// A drawing in which nothing is filled holds borders. A picture is traced.
+    /// Reads a sheet. A drawing with no fills is read as borders, and a picture is traced.
     pub fn read(original: &Original) -> Result<Self> {
         let Original { form, ref bytes, ref companions, size, water_black } = *original;
         Ok(match form {
@@ -142,7 +142,7 @@ impl Sheet {
         }
     }
 
-    /// What follows from the edited vertices and centre points.
+    /// Checks the edited vertices and centre points, and computes what the page shows for them.
     pub fn review(&self, nodes: &Nodes, centres: &[Point]) -> Result<Review> {
         nodes::validate(nodes, centres)?;
         match self {
@@ -155,7 +155,7 @@ impl Sheet {
         }
     }
 
-    /// The edited file in a form that it can be saved as, and then its companions.
+    /// Writes the edited file in `form`, followed by its companion files.
     pub fn write(
         &self,
         nodes: &Nodes,
@@ -172,7 +172,7 @@ impl Sheet {
         Ok([Some(bytes), None, None])
     }
 
-    /// The drawing for people that the game's editor saves beside its file.
+    /// The preview drawing that the game's editor saves beside its file.
     pub fn view(&self) -> String {
         match self {
             Self::Traced(mask) => mask.outlines.to_view_svg(),

@@ -24,7 +24,7 @@ pub(crate) struct Node {
 /// Vertices by number. A deleted one leaves a gap.
 pub(crate) type Nodes = Vec<Option<Node>>;
 
-/// Something that the game would stumble on.
+/// A problem that would trouble the game.
 #[derive(Serialize)]
 pub(crate) struct Fault {
     message: String,
@@ -39,11 +39,11 @@ pub(crate) struct Caption {
     pub name: String,
 }
 
-/// What follows from a sheet's vertices.
+/// The result of checking a sheet's vertices.
 #[derive(Default, Serialize)]
 pub(crate) struct Review {
     pub faults: Vec<Fault>,
-    /// The rings of the land, where the page cannot tell it from the vertices.
+    /// The rings of the land, if the page cannot derive them from the vertices.
     pub land: Vec<Vec<[f32; 2]>>,
     /// One for each segment, including those that the edits add.
     pub captions: Vec<Caption>,
@@ -77,7 +77,7 @@ pub(super) fn broken(cause: &str) -> Diagnostic {
 }
 
 pub(super) fn validate(nodes: &Nodes, centres: &[Point]) -> Result<()> {
-    /// In maps. A drawing may have shapes beside its page.
+    /// Measured in map widths. A drawing may have shapes outside its page.
     const FARTHEST: f64 = 1e5;
     let exists = |&link: &u32| nodes.get(link as usize).is_some_and(Option::is_some);
     let handles = nodes.iter().flatten().filter_map(|node| node.handles).flatten();
@@ -101,7 +101,8 @@ pub(super) fn of_outlines(outlines: &Outlines) -> Nodes {
     nodes
 }
 
-/// The rings of vertices that have passed [`validate`], each from its lowest number.
+/// Groups vertices that passed [`validate`] into rings. Each ring starts at its lowest-numbered
+/// vertex.
 pub(super) fn rings(nodes: &Nodes) -> Result<Vec<Vec<&Node>>> {
     let (mut rings, mut seen) = (Vec::new(), vec![false; nodes.len()]);
     for start in 0..nodes.len() {

@@ -49,7 +49,8 @@ impl TracedMask {
         }))
     }
 
-    /// The picture as a PNG, in which only the pixels that the edits turn to land or water differ.
+    /// Writes the picture as a PNG, changing only the pixels that the edits turn into land or
+    /// water.
     pub(super) fn repainted(&self, nodes: &Nodes) -> Result<Vec<u8>> {
         let grid = globe(self.outlines.width())?;
         let before = Mask::from(self.outlines.land(grid));

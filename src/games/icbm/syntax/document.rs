@@ -100,7 +100,7 @@ impl Page {
     }
 }
 
-/// A keyword file and its tree.
+/// A keyword file and its syntax tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Document {
     format: Format,
@@ -127,7 +127,7 @@ impl Document {
         Item { page: &self.page, node: &self.tree().root }
     }
 
-    /// What is wrong with its grammar and its values.
+    /// The errors in the file's syntax and values.
     pub fn faults(&self) -> impl Iterator<Item = Diagnostic> {
         // The parser's faults are about the word at which it stumbled.
         self.tree().faults.iter().map(|(at, fault)| {
@@ -187,7 +187,7 @@ impl<'a> Item<'a> {
         self.parts().filter(move |part| part.name() == name)
     }
 
-    /// The last part with this name, which is the one that counts.
+    /// The last part with this name, which is the one that the game uses.
     pub fn part(self, name: &'static str) -> Option<Item<'a>> {
         self.all(name).next_back()
     }

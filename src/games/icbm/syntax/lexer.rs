@@ -1,4 +1,4 @@
-//! Words, numbers and strings between white space and comments.
+//! Splits text into words, numbers and strings, skipping white space and comments.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ pub(crate) enum Shape {
 #[derive(Clone, Debug)]
 pub(crate) struct Token<'a> {
     pub shape: Shape,
-    /// Without the quotes.
+    /// The token's text, without quotes.
     pub text: &'a str,
     pub span: Span,
 }
@@ -34,7 +34,7 @@ impl Token<'_> {
     }
 }
 
-/// Control characters count, since old editors pad files with them.
+/// Control characters count as blank, because old editors pad files with them.
 fn is_blank(c: char) -> bool {
     c <= ' '
 }
@@ -86,7 +86,8 @@ pub(super) fn token(text: &str, at: usize, prose: bool) -> Option<Token<'_>> {
         (Shape::OpenComment, "/*", rest.len())
     } else if let Some(body) = rest.strip_prefix('"') {
         let line = &body[..body.find(['"', '\r', '\n']).unwrap_or(body.len())];
-        // A quote with a letter straight after it opens the next string.
+        // A quote directly followed by a letter opens the next string, so it does not close this
+        // one.
         let on_later_line = || {
             body.find('"')
                 .filter(|&end| prose && !body[end + 1..].starts_with(char::is_alphanumeric))

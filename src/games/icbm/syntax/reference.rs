@@ -92,7 +92,7 @@ fn page() -> String {
     page + CITY_LIST
 }
 
-/// Fails unless a page under docs/ has this text. With `UPDATE_DOCS` set, it is given the text.
+/// Fails unless a page under docs/ has this text. With `UPDATE_DOCS` set, it writes the page first.
 pub(crate) fn expect_page(name: &str, page: &str) {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -110,8 +110,8 @@ fn document(format: Format, text: &str) -> Document {
     Document::new(format, Page::new("test", Text::new(text, Encoding::Utf8, false)))
 }
 
-/// The samples, written from the game's manual, use each keyword once. So a keyword that
-/// the table lacks is a fault in reading them, and one that the manual lacks is found unused.
+/// The samples follow the game's manual and use each keyword once. A keyword missing from the table
+/// is then a parse error, and one missing from the manual shows up as unused.
 #[test]
 fn the_table_and_the_samples_have_the_same_keywords() {
     fn names(keyword: &Keyword, above: &str, into: &mut Vec<String>) {

@@ -1,4 +1,4 @@
-//! Keyword files from plain data, and back.
+//! Converts between keyword files and plain data.
 //!
 //! A setting is a scalar, a list of arguments, `true` for a bare flag, or a table that holds the
 //! arguments under `value` and the parts under their names. A keyword that can be repeated takes a
@@ -15,9 +15,9 @@ use crate::files::{Encoding, Text};
 use crate::games::icbm::rules;
 use crate::order::Order;
 
-/// The key of a table that holds the keyword's own arguments.
+/// The key that holds a keyword's arguments in a table that also has parts.
 pub(crate) const ARGUMENTS: &str = "value";
-/// The placeholder language of the line that serves all others.
+/// The pseudo-language of the line that is used when no other language matches.
 pub(crate) const FALLBACK_LOCALE: &str = "idx";
 pub(crate) const LOCALES: [&str; 8] =
     [FALLBACK_LOCALE, "ENG", "CHN", "ESP", "FRA", "GER", "ITA", "RUS"];
@@ -44,7 +44,7 @@ pub(crate) fn write_file(format: Format, settings: &Data) -> Result<String> {
     }
     let text = lines.join("\n") + "\n";
 
-    // What the table cannot say of one value, such as a missing part, shows on reading it back.
+    // Parse the result, to catch errors that no single value shows, such as a missing part.
     let written = Document::new(format, Page::new("", Text::new(&*text, Encoding::Utf8, false)));
     match written.faults().next() {
         Some(fault) => Err(bad_setting(fault.message)),
@@ -97,7 +97,7 @@ pub(crate) fn parts<'k, 'd>(
     }
 }
 
-/// The lines for one keyword, however often the setting repeats it.
+/// Writes the lines for one keyword, including any repeats in the setting.
 pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<String>> {
     let structural = [Kind::State, Kind::Rest, Kind::Condition];
     if structural.iter().any(|&kind| keyword.takes(kind))
@@ -141,7 +141,7 @@ pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<Str
 
 fn write_entry(keyword: &Keyword, first: Option<&str>, setting: &Data) -> Result<Vec<String>> {
     let no_parts = Map::new();
-    let (own, table) = match setting {
+    let (arguments, table) = match setting {
         Data::Object(table) if !keyword.takes(Kind::Pairs) => (table.get(ARGUMENTS), table),
         Data::Bool(true) if keyword.parameters.iter().all(|parameter| parameter.optional) => {
             (None, &no_parts)
@@ -149,7 +149,7 @@ fn write_entry(keyword: &Keyword, first: Option<&str>, setting: &Data) -> Result
         _ => (Some(setting), &no_parts),
     };
     let mut given: Vec<Data> = first.map(Data::from).into_iter().collect();
-    own.into_iter().for_each(|value| flatten(value, &mut given));
+    arguments.into_iter().for_each(|value| flatten(value, &mut given));
 
     let mut lines = vec![keyword.name.to_owned() + &write_arguments(keyword, given)?];
     let parts = parts(keyword, table)?;
@@ -182,7 +182,7 @@ fn flatten(value: &Data, into: &mut Vec<Data>) {
     }
 }
 
-/// The arguments, each after a space.
+/// Writes the arguments, each after a space.
 fn write_arguments(keyword: &Keyword, mut given: Vec<Data>) -> Result<String> {
     if keyword.takes(Kind::Locale) && given.len() == 1 {
         given.insert(0, if keyword.name == "Name" { FALLBACK_LOCALE } else { "ENG" }.into());
@@ -292,15 +292,15 @@ fn read_item(item: Item) -> Data {
         colour => colour.to_string().trim_matches('"').into(),
     });
     let mut values: Vec<Data> = values.collect();
-    let own = match values.len() {
+    let arguments = match values.len() {
         0 => None,
         1 if item.keyword().parameters.len() == 1 => values.pop(),
         _ => Some(values.into()),
     };
     let mut table = read_items(item.parts());
     if table.is_empty() {
-        return own.unwrap_or(true.into());
+        return arguments.unwrap_or(true.into());
     }
-    table.extend(own.map(|own| (ARGUMENTS.to_owned(), own)));
+    table.extend(arguments.map(|arguments| (ARGUMENTS.to_owned(), arguments)));
     table.into()
 }

@@ -66,14 +66,14 @@ pub(crate) enum Kind {
     /// A power of two.
     Power,
     Bool,
-    /// A whole number, which old maps write as a truth value.
+    /// A whole number, which old maps write as a boolean.
     Bits,
     Colour,
     Word,
     Locale,
     /// `available`, or research points.
     Progress,
-    /// Any run of strings and numbers.
+    /// A list of strings, each followed by a number.
     Pairs,
     /// The markers and operators of an `IF`.
     Condition,
@@ -134,16 +134,16 @@ impl Parameter {
     }
 }
 
-/// What else is true of a keyword.
+/// A property of a keyword.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Trait {
     /// It may be repeated.
     Many,
-    /// What it is a part of is incomplete without it.
+    /// Its parent is incomplete without it.
     Required,
     /// Its parts have a fixed order.
     Ordered,
-    /// It has the game build or edit a file.
+    /// It makes the game generate or edit a file.
     Makes,
     /// It works in the Cheats build only.
     Cheats,
@@ -164,7 +164,7 @@ pub(crate) struct Keyword {
     pub meaning: &'static str,
     pub section: &'static str,
     pub parts: Vec<Keyword>,
-    /// The earlier keyword whose parts these are a copy of.
+    /// The earlier keyword that `parts` was copied from.
     pub parts_of: Option<&'static str>,
 }
 
@@ -184,7 +184,7 @@ impl Keyword {
         self.parts.iter().find(|part| letters(part.name) == wanted)
     }
 
-    /// Where a part stands in the table, and so in a well-ordered file.
+    /// A part's position in the table, which is also its correct position in a file.
     pub fn rank(&self, name: &str) -> usize {
         self.parts.iter().position(|part| part.name == name).unwrap_or(self.parts.len())
     }

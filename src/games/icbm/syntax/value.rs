@@ -33,7 +33,7 @@ impl Value {
     }
 }
 
-/// Spelt as in a file.
+/// Formats the value as it is written in a file.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -100,7 +100,7 @@ pub(super) fn objection(keyword: &str, parameter: &Parameter, value: &Value) -> 
     })
 }
 
-/// The error for a name that a file has no way to spell.
+/// The error for a name that the file format cannot represent.
 pub(crate) fn unwritable(text: &str, cause: &str) -> Diagnostic {
     rules::NAME_UNWRITABLE.say(format!("{text:?} cannot be written: {cause}"))
 }
@@ -114,7 +114,7 @@ pub(super) fn check_string(text: &str, prose: bool) -> Result<()> {
     }
 }
 
-/// A name between quotes.
+/// Checks a name and puts it in quotes.
 pub(crate) fn quote(name: &str) -> Result<String> {
     check_string(name, false)?;
     if name.trim().is_empty() {

@@ -19,15 +19,16 @@ impl AiConfig<'_> {
             let lines = || self.0.all("MAX").rev().filter(|line| names(*line, name));
             let mut pairs = lines()
                 .flat_map(|line| line.all("for"))
-                .flat_map(|own| own.arguments().array_windows());
-            let own = pairs.find(|[name, _]| name.value.text() == Some(faction));
-            own.and_then(|[_, limit]| limit.value.number())
+                .flat_map(|part| part.arguments().array_windows());
+            let of_faction = pairs.find(|[name, _]| name.value.text() == Some(faction));
+            of_faction
+                .and_then(|[_, limit]| limit.value.number())
                 .or_else(|| lines().find_map(|line| line.number(1)))
         };
         limit_for(point_type).or_else(|| limit_for("Default")).unwrap_or(DEFAULT_LIMIT) as usize
     }
 
-    /// The inner and outer kilometres of each band that a type is valued over.
+    /// The inner and outer radius, in kilometres, of each distance band that scores a point type.
     pub fn bands(self, point_type: &str) -> Vec<[f64; 2]> {
         let lines =
             self.0.all("dist").filter(|line| line.all("for").any(|of| names(of, point_type)));

@@ -138,7 +138,7 @@ pub(crate) fn write_relocation(cities: &[City]) -> Result<String> {
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub city: City,
-    /// Its line, and those about it below.
+    /// The city's line and the detail lines below it.
     pub span: Span,
     pub name: Span,
     pub position: [Span; 2],
@@ -150,7 +150,7 @@ pub(crate) struct CityList<'a> {
     pub page: &'a Page,
     pub layout: Layout,
     pub rows: Vec<Row>,
-    /// Where its `END` starts, or its text stops.
+    /// The offset of the list's `END`, or of the end of its text.
     pub end: usize,
     pub faults: Vec<Diagnostic>,
 }
@@ -175,7 +175,8 @@ impl<'a> CityList<'a> {
             let is = |word: &str| bare.eq_ignore_ascii_case(word);
             let first = bare.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
             let starts = |word: &&str| first.eq_ignore_ascii_case(word);
-            // Saved games have more such words, and start each city's own line with a number.
+            // Saved games have more detail words than we know. Their city lines always start with a
+            // number.
             let is_state = list.layout.with_initial && first.starts_with(char::is_alphabetic);
             if is("END") {
                 list.end = at;
@@ -265,8 +266,8 @@ impl<'a> CityList<'a> {
         Ok(Row { city, span, name: name.clone(), position: [first.clone(), second.clone()] })
     }
 
-    /// The number that a field starts with. The game passes over junk after it, but more digits
-    /// there mean that it reads another number than the writer meant.
+    /// Reads the number that a field starts with. The game ignores junk after it. Digits in the
+    /// junk are an error, because the game would read a different number than the writer meant.
     fn number(&mut self, field: &Span) -> Result<f64> {
         let text = self.text(field);
         if let Some(number) = lexer::number(text) {

@@ -1,4 +1,4 @@
-//! What the map's side files mean, and how each is written from plain data.
+//! Reads and writes the map's side files as plain data.
 
 pub(crate) mod ai_config;
 pub(crate) mod cities;

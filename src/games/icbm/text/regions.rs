@@ -51,7 +51,7 @@ impl Region {
         [self.production, self.science, self.espionage] = shares;
     }
 
-    /// Its line, without the line end.
+    /// The region's line, without the line ending.
     pub fn line(&self) -> Result<String> {
         self.check_shares()?;
         if self.segments.is_empty() {
@@ -76,12 +76,12 @@ impl Region {
     }
 }
 
-/// The form in which the game takes two spellings for one region.
+/// Normalizes a region's name as the game does when it compares names.
 pub(crate) fn region_key(name: &str) -> String {
     name.to_lowercase()
 }
 
-/// Fails when two names are one to the game.
+/// Fails if the game would treat two of the names as equal.
 fn check_distinct<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Result<()> {
     let mut seen = BTreeSet::new();
     match names.into_iter().find(|name| !seen.insert(region_key(name))) {
@@ -111,7 +111,7 @@ pub(crate) fn write_region_list(regions: &[Region]) -> Result<String> {
 pub(crate) struct Owners(pub BTreeMap<String, u32>);
 
 impl Owners {
-    /// The owner of each of these regions, whose letter case does not matter.
+    /// The owner of each of these regions, ignoring letter case.
     pub fn of<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Vec<Option<u32>> {
         let slots = self.0.iter().map(|(name, &slot)| (region_key(name), slot)).into_map();
         names.into_iter().map(|name| slots.get(&region_key(name)).copied()).collect()
@@ -129,8 +129,8 @@ impl Owners {
     }
 }
 
-/// Scales the shares so that each faction's, as written, add up to exactly 1. Regions that nobody
-/// owns count as one faction; where all weights are 0, the shares are equal.
+/// Scales the shares so that each faction's add up to exactly 1 after rounding. Unowned regions
+/// count as one faction. If all weights are 0, the shares are equal.
 pub(crate) fn share_out(regions: &mut [Region], owners: &Owners) -> Result<()> {
     regions.iter().try_for_each(Region::check_shares)?;
     let slots = owners.of(regions.iter().map(|region| &region.name));
@@ -146,7 +146,8 @@ pub(crate) fn share_out(regions: &mut [Region], owners: &Owners) -> Result<()> {
     Ok(())
 }
 
-/// Rounds the running total rather than each share, so that nothing is lost.
+/// Scales weights to add up to 1. It rounds the running total, not each share, so rounding errors
+/// do not accumulate.
 fn apportion(mut weights: Vec<f64>) -> Vec<f64> {
     if weights.iter().all(|&weight| weight == 0.0) {
         weights.fill(1.0);
@@ -179,11 +180,12 @@ pub(crate) struct Assignment {
     pub occupation_bits: BTreeMap<String, i64>,
     /// An extra colour for some regions.
     pub highlights: BTreeMap<String, String>,
-    /// The default's alternatives.
+    /// Alternatives to the default assignment.
     pub variants: Vec<Assignment>,
 }
 
-/// The entries of a default file: those of the default, then each variant's from its `VARIANT` on.
+/// Splits the entries of a default file into blocks: the default, then one block for each
+/// `VARIANT`.
 pub(crate) fn variant_blocks(file: Item<'_>) -> Vec<Vec<Item<'_>>> {
     let mut blocks = vec![Vec::new()];
     for item in file.parts().filter(|item| item.name() != "END") {
@@ -228,7 +230,7 @@ impl Assignment {
         assignment
     }
 
-    /// The default file.
+    /// Writes the default file.
     pub fn write(&self) -> Result<String> {
         let mut text = self.write_block("")?;
         check_distinct("variants", self.variants.iter().flat_map(|variant| &variant.name))?;
@@ -278,10 +280,10 @@ impl Assignment {
     }
 }
 
-/// The value for a region, in whatever letter case the table has it.
+/// Looks up a region's value, ignoring letter case.
 fn of_region<'a, T>(values: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
     let key = region_key(name);
-    values.get(name).or_else(|| Some(values.iter().find(|(own, _)| region_key(own) == key)?.1))
+    values.get(name).or_else(|| Some(values.iter().find(|(known, _)| region_key(known) == key)?.1))
 }
 
 fn checked_slot(region: &str, slot: u32) -> Result<u32> {

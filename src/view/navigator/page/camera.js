@@ -23,7 +23,7 @@ function allowedZoom(zoom) {
 }
 
 /**
- * Keeps the map on the screen, and announces the move.
+ * Moves the camera, keeping the map on the screen, and fires the `moved` event.
  * @param {View} view
  */
 function place({ x, y, zoom }) {
@@ -45,7 +45,7 @@ export function toMap(left, top) {
 }
 
 /**
- * Moves the map by so many pixels of the screen.
+ * Moves the map by a number of screen pixels.
  * @param {number} right
  * @param {number} down
  */
@@ -55,7 +55,7 @@ export function panBy(right, down) {
 }
 
 /**
- * Calls `step` with a share that eases up to 1.
+ * Calls `step` on each frame with an eased progress from 0 to 1.
  * @param {number} milliseconds
  * @param {(share: number) => void} step
  */
@@ -71,7 +71,7 @@ function animate(milliseconds, step) {
   flight = requestAnimationFrame(frame);
 }
 
-/** The zoom that turns of the wheel are heading for, so that quick ones add up. */
+/** The target of the current zoom animation, so that quick turns of the wheel add up. */
 let goal = { zoom: 0, until: 0 };
 
 /**
@@ -100,7 +100,7 @@ export function flyTo(to, milliseconds = 450) {
 }
 
 /**
- * Flies to a part of the map, and keeps it clear of the record on the right.
+ * Flies to a part of the map, and keeps it clear of the record card on the right.
  * @param {import("./cells.js").Box} box
  * @param {number} closest The greatest zoom to use.
  */

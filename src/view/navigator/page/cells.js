@@ -105,7 +105,7 @@ export function sampleRow(row, y, left, step) {
 }
 
 /**
- * The cells that have one number in a list by cell.
+ * The cells whose entry in `list` equals `number`.
  * @param {number[]} list
  * @param {number} number
  */

@@ -34,7 +34,7 @@ export const data = JSON.parse(byId("data").textContent ?? "");
 export const { width, height } = data.cells;
 
 /**
- * "State 12", or the kind alone where records go by name.
+ * Names a record, as in "State 12". Records without an ID get only the kind.
  * @param {Kind} kind
  * @param {MapRecord} record
  */
@@ -43,7 +43,7 @@ export function designation(kind, record) {
 }
 
 /**
- * A column of the map for any `x`, which on a map that does not wrap may lie outside it.
+ * Wraps `x` into the map's width. On a map that does not wrap, it is returned unchanged.
  * @param {number} x
  */
 export function wrapped(x) {

@@ -32,7 +32,8 @@ function inked(color, ink, share) {
 }
 
 /**
- * A list by cell, with the middling width of what it numbers.
+ * Converts a list by cell to a typed array, and estimates the median width of the areas that it
+ * numbers.
  * @param {number[]} list
  */
 function division(list) {
@@ -82,7 +83,7 @@ export function paintGround({ classes, records, fill, stripe }, columns, rows, s
     buffers.set(sharpness, (image = new ImageData(columns, rows)));
   }
   const pixels = new Int32Array(image.data.buffer);
-  // Close up, the finest cells are what is looked at, so their borders get darker again.
+  // When zoomed in, the user is looking at the smallest cells, so their borders get darker again.
   const minor = strength(finest.span, 26) + strength(finest.span / 8, 26);
   const middle = Math.max(minor, strength(records.span, 62) + strength(finest.span / 8, 30));
   const major = Math.max(middle, strength(classes.span * 1.5, 150));

@@ -9,7 +9,7 @@ import { redrawMarks, scene } from "./scene.js";
 import { chooseLayer, search, searchBox } from "./sidebar.js";
 import { ARROWS, CLICK_SLACK, spotOf, VIEW_KEYS } from "./steering.js";
 
-/** Lighting up a cell larger than this would make the pointer lag. */
+/** Highlighting a cell larger than this would make the pointer lag. */
 const MAX_HOVERED_PIXELS = 400000;
 /** @type {Map<number, import("./data.js").Point>} Where each pressed pointer was last seen. */
 const pressed = new Map();

@@ -6,7 +6,7 @@ import { height, width } from "./data.js";
 /** @typedef {{number: number, x: number, y: number, room: number}} Spot */
 
 /**
- * For each cell, its point that is deepest inside its class; the roomiest first.
+ * For each cell, the point that is deepest inside its class. Sorted with the most room first.
  * @param {Int32Array} classes By cell.
  * @returns {Spot[]}
  */
@@ -57,7 +57,7 @@ export class Crowd {
   #taken = new Set();
 
   /**
-   * Takes a rectangle, unless some of it is taken.
+   * Reserves a rectangle and returns true, unless part of it is already taken.
    * @param {number} left
    * @param {number} top
    * @param {number} wide

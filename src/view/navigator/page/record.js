@@ -11,7 +11,7 @@ import { redrawMarks, scene } from "./scene.js";
 const card = byId("record");
 
 /**
- * What is selected, in terms that another version of the map can understand.
+ * The selection, in a form that can be restored on another version of the map.
  * @typedef {object} Selection
  * @property {{kind: string, id: string, name?: string, spot?: import("./data.js").Point}} [record]
  * @property {import("./data.js").Finding} [finding]
@@ -31,7 +31,7 @@ export function recordsOf(cell) {
 }
 
 /**
- * Both ways to give a pixel's place.
+ * Describes a pixel's position in both pixel and map coordinates.
  * @param {number} x
  * @param {number} y
  */
@@ -235,7 +235,7 @@ export function reselect({ record, finding, entry }) {
   if (entry && number > 0) return showCells(entry, cellsWith(of_cell, number));
   const kind = data.kinds.findIndex((own) => own.name === record?.kind);
   if (!record || kind < 0) return;
-  // Painting renumbers things, so what was clicked is what is at that pixel now.
+  // Painting can renumber records, so select whatever is now at the clicked pixel.
   const around = record.spot ? recordsOf(cellAt(...record.spot)) : [];
   const there = around.find(([other]) => other === kind);
   if (there) return select(there, { around, spot: record.spot });

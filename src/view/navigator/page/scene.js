@@ -106,7 +106,7 @@ function drawLines(pen, project, lines) {
 function drawPoints(pen, project, { points, captions, marker, color }, isResting) {
   const isSeen = screenTest();
   const radius = Math.max(2, Math.min(5, 3 * Math.sqrt(camera.zoom)));
-  // From afar, a ranked point hides the lesser ones about it.
+  // When zoomed out, an important point hides the less important ones near it.
   const crowd = captions.length > 0 && camera.zoom < 0.9 ? new Crowd() : null;
   const hasRoom = (/** @type {number[]} */ [x, y]) => isSeen(x, y) && (!crowd || crowd.claim(x - 4, y - 4, 8, 8));
   const seen = points.map((point) => project(point[0], point[1])).filter(hasRoom);
@@ -180,7 +180,7 @@ function drawCaptions(pen, project, { points, captions }, crowd) {
   const isSeen = screenTest();
   const seen = captions.map((text, at) => ({ text, at: project(...points[at]) })).filter(({ at }) => isSeen(...at));
   pen.font = `11px ${FONT}`;
-  // Where points throng, only the first few are named.
+  // Where there are many points, only the first few are named.
   for (const {
     text,
     at: [x, y],
@@ -224,7 +224,7 @@ function draw(isResting) {
   redrawMarks();
 }
 
-/** Draws the selection, the cell under the pointer and the pin, on a canvas of their own. */
+/** Draws the selection, the cell under the pointer and the pin, on a separate canvas. */
 export function redrawMarks() {
   const pen = freshPen("marks");
   /** @type {(path: Path2D, color: string, weight: number) => void} */

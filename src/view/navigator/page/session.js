@@ -13,7 +13,7 @@ const overlayChips = () => [...byId("overlays").querySelectorAll("button")].filt
 
 function saveSession() {
   return {
-    // In shares of the map, whose size may change.
+    // Stored as fractions of the map, because its size may change.
     view: { x: camera.x / width, y: camera.y / height, zoom: camera.zoom * width },
     layer: data.layers[scene.layer].name,
     overlays: new Map(overlayChips().map((chip) => [chip.textContent, chip.ariaPressed])),

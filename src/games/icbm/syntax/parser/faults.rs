@@ -1,4 +1,4 @@
-//! What the parser says of a fault, and how it finds its way again.
+//! The parser's error messages and error recovery.
 
 use super::{Argument, Match, Node, Parser};
 use crate::diagnostic::{Diagnostic, closest};
@@ -8,21 +8,21 @@ use crate::games::icbm::syntax::table::{BY_STRING, Format, Keyword, Kind, Parame
 use crate::games::icbm::syntax::value;
 
 impl Parser<'_> {
-    /// The keyword that a word stands for, if a slip of the hand explains the difference.
+    /// The keyword that a word is a likely typo of.
     pub(super) fn misspelt(&self, token: &Token) -> Option<Match> {
         let known = self.open.iter().flat_map(|parent| &parent.parts);
         let name = closest(token.text, known.map(|keyword| keyword.name))?;
-        let is_slip = token.shape == Shape::Word
+        let is_typo = token.shape == Shape::Word
             && token.text.len() > 3
             && self.format.root().owner_of(token.text).is_none()
             && strsim::osa_distance(&token.text.to_lowercase(), &name.to_lowercase()) < 3;
         let found = self.open.iter().enumerate().rev().find_map(|(depth, parent)| {
             Some(Match { depth, keyword: parent.part(name)?, end: token.span.end })
         });
-        found.filter(|found| is_slip && !found.keyword.takes(Kind::Rest))
+        found.filter(|found| is_typo && !found.keyword.takes(Kind::Rest))
     }
 
-    /// The same for a keyword of two words with the slip in the second.
+    /// The two-word keyword that starts at `token` and has a typo in its second word.
     pub(super) fn half_misspelt(&self, token: &Token) -> Option<Match> {
         let next = lexer::token(self.text, token.span.end, false);
         let next = next.filter(|next| next.shape == Shape::Word)?;
@@ -91,7 +91,7 @@ impl Parser<'_> {
         self.faults.push((token.span.start, fault));
     }
 
-    /// Passes over the rest of a faulty entry, as far as the next keyword or line.
+    /// Skips the rest of a faulty entry, up to the next keyword or line.
     pub(super) fn skip_values(&mut self) {
         let end = lexer::line_end(self.text, self.at);
         while let Some(token) = self.peek().filter(|token| token.span.start < end) {
@@ -127,7 +127,7 @@ impl Parser<'_> {
         self.skip_values();
     }
 
-    /// Each name must have one number after it.
+    /// Checks that each name is followed by one number.
     pub(super) fn check_pairs(&mut self, keyword: &Keyword, arguments: &[Argument]) {
         let is_pair = |pair: &&[Argument]| match pair {
             [name, number] => name.value.text().is_some() && number.value.number().is_some(),
@@ -173,7 +173,7 @@ impl Parser<'_> {
     }
 }
 
-/// Names the cause when a word processor or a regional setting made the fault.
+/// Adds a specific remedy if a word processor or a regional setting caused the fault.
 fn with_typing_hint(fault: Diagnostic, word: &str) -> Diagnostic {
     if word.contains(['“', '”', '„', '«', '‘']) || word.starts_with('\'') {
         fault.remedy("use straight double quotes: \"")

@@ -1,4 +1,5 @@
-//! Reads any keyword file by the table, and goes on after a fault so that one run finds them all.
+//! Parses any keyword file using the keyword table. It continues after a fault, so one run finds
+//! them all.
 
 mod faults;
 
@@ -8,7 +9,7 @@ use super::value::{self, Value};
 use crate::diagnostic::Diagnostic;
 use crate::games::icbm::rules;
 
-/// Words that scripts use too, so they do not end one.
+/// Keywords that also occur inside scripts, and so do not end a script.
 const SCRIPT_WORDS: [&str; 5] = ["IF", "ELSE", "ENDIF", "END", "Time"];
 
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub(crate) struct Argument {
     pub span: Span,
 }
 
-/// One keyword where it stands in a file.
+/// One occurrence of a keyword in a file.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub keyword: &'static Keyword,
@@ -27,7 +28,7 @@ pub(crate) struct Node {
     pub head_end: usize,
     pub arguments: Vec<Argument>,
     pub parts: Vec<Node>,
-    /// A city list written in place.
+    /// The span of an inline city list.
     pub city_list: Option<Span>,
 }
 
@@ -53,7 +54,7 @@ struct Parser<'a> {
     faults: Vec<(usize, Diagnostic)>,
 }
 
-/// A keyword that may stand here.
+/// A keyword that is allowed at the current position.
 struct Match {
     /// Index into [`Parser::open`] of the keyword that it is a part of.
     depth: usize,
@@ -66,7 +67,8 @@ impl<'a> Parser<'a> {
         lexer::token(self.text, self.at, false)
     }
 
-    /// The keyword that starts at `token`: two words before one, then the innermost.
+    /// The keyword that starts at `token`. Two-word keywords are preferred, then the innermost
+    /// match.
     fn recognise(&self, token: &Token) -> Option<Match> {
         let mut best: Option<Match> = None;
         for (depth, parent) in self.open.iter().enumerate() {
@@ -188,24 +190,24 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Passes over a script or saved state. It ends at a keyword that starts a line and is
-    /// indented no deeper than the keyword at `start`.
+    /// Skips a script or saved state. It ends at a keyword that starts a line and is indented no
+    /// deeper than the keyword at `start`.
     fn skip_state(&mut self, start: usize) {
         let text = self.text;
         let indent = |at: usize| {
             let line = &text[lexer::line_start(text, at)..];
             line.len() - line.trim_start_matches([' ', '\t']).len()
         };
-        let own_indent = indent(start);
-        let indented = self.peek().is_some_and(|token| indent(token.span.start) > own_indent);
+        let start_indent = indent(start);
+        let indented = self.peek().is_some_and(|token| indent(token.span.start) > start_indent);
         while let Some(token) = self.peek() {
             let at = token.span.start;
             let starts_line = text[self.at..at].contains(['\r', '\n']);
             let is_last = || lexer::token(text, token.span.end, false).is_none();
             let in_script = SCRIPT_WORDS.iter().any(|word| token.is_word(word));
             if starts_line
-                && (!indented || indent(at) <= own_indent)
-                && (!in_script || indented && indent(at) < own_indent || is_last())
+                && (!indented || indent(at) <= start_indent)
+                && (!in_script || indented && indent(at) < start_indent || is_last())
                 && self.recognise(&token).is_some()
             {
                 break;
