@@ -13,7 +13,7 @@ local earth = realworld.world {
   projection = "miller",
   lock = false, -- As a demo, it keeps no lock. For a mod of your own, take this line out.
 
-  -- Provinces are smaller where people live. They keep within real countries and their districts.
+  -- Provinces are smaller where people live. They stay within real countries and their districts.
   provinces = {
     land_pixels = option("land_pixels", 1350, "The mean area of a land province"),
     sea_pixels = option("sea_pixels", 11000, "The mean area of a sea province"),

@@ -17,7 +17,7 @@ local map = icbm.map {
   ),
 }
 
--- 1. Texture: the game's own globe fits any whole Earth.
+-- 1. Texture: the game's globe fits any map of the whole Earth.
 map:texture { pack = icbm.stock.pack, heights = earth.heights, overview = earth.overview }
 
 -- 2. Water: ice stops ships but not submarines, and armies cross Suez and Panama.
@@ -81,5 +81,5 @@ map:setup {
   host_tolerance = 20,
 }
 
--- 7. Publish: no `generate` is switched by hand. Each build asks for the game's next run, until none is left.
+-- 7. Publish: each build sets up the game's next run, so you never switch `generate` by hand.
 map:publish { preview = realworld.preview(earth, { factions = factions }) }

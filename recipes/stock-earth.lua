@@ -3,7 +3,7 @@ local icbm = require "icbm"
 
 local map = icbm.map { id = "ThreeBlocs", name = "Three Blocs", description = "Three alliances divide the Earth." }
 
--- `regions` takes the game's regions, and the names of its factions for all that they own.
+-- `regions` lists the game's regions. The name of one of its factions stands for all that it owns.
 map:factions {
   { name = "Atlantic Pact", color = "2F6FDE", model_prefix = "NA", enemies = { "Continental Union" },
     regions = { "North America", "Central America", "Europe", "North Japan", "South Japan" } },

@@ -50,7 +50,7 @@ pub struct Call<'a, 'b> {
     arguments: &'a mut Arguments<'b>,
 }
 
-/// What a function gives back to Lua. The default is nothing.
+/// What a function returns to Lua. The default is nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Value(Option<engine::Value>);
 

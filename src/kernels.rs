@@ -1,7 +1,7 @@
-//! The inner loops that `benches/kernels.rs` times. This is no part of the supported API.
+//! The inner loops that `benches/kernels.rs` times. This is not part of the supported API.
 //!
-//! Each function reads its input, lets a [`Timer`] run the work, and gives figures of the result
-//! that another program can confirm.
+//! Each function reads its input, lets a [`Timer`] run the work, and returns figures that another
+//! program can confirm.
 
 use std::sync::Arc;
 
@@ -31,7 +31,8 @@ pub fn scan(timer: Timer, bitmap: Vec<u8>, colors: &[[u8; 3]]) -> Result<[usize;
     Ok([painted.count(), neighbours / 2, crossings.len()])
 }
 
-/// The number of keys, tags and plain values in each script; none if its syntax is broken.
+/// Counts the keys, tags and plain values in each script. The count is `None` if the script has a
+/// syntax error.
 pub fn parse(timer: Timer, files: &[Vec<u8>]) -> Result<Vec<Option<usize>>> {
     let texts = files.iter().map(|bytes| Text::decode(bytes.clone()).map(Arc::new));
     let texts = texts.collect::<Result<Vec<_>>>()?;
@@ -46,7 +47,7 @@ pub fn parse(timer: Timer, files: &[Vec<u8>]) -> Result<Vec<Option<usize>>> {
     Ok(texts.iter().map(parse).map(words).collect())
 }
 
-/// The pixels within the outlines of a picture's bright parts.
+/// Traces a picture's bright parts, and returns the area inside the outlines in pixels.
 pub fn trace(timer: Timer, picture: &[u8]) -> Result<f64> {
     let mask = Mask::decode(picture, u8::MAX / 2)?;
     let traced = timed(timer, || Shapes::trace(&mask.to_labels()));
@@ -55,7 +56,8 @@ pub fn trace(timer: Timer, picture: &[u8]) -> Result<f64> {
     Ok(twice.sum::<f64>() / 2.0 * mask.size().pixels() as f64)
 }
 
-/// The pixels of no area of a GeoJSON file, then those of each.
+/// Rasterizes a GeoJSON file. Returns the pixel count of the background, and then that of each
+/// area.
 pub fn rasterize(timer: Timer, geojson: &[u8], width: u32) -> Result<Vec<f64>> {
     let (shapes, size) = (Shapes::from_geojson(geojson)?, Size::new(width, width / 2)?);
     let labels = timed(timer, || shapes.rasterize(size, Surface::Flat));

@@ -1,6 +1,6 @@
 //! The `icbm-run` command.
 
-// The system's allocator takes a quarter of the time of a build with many small steps.
+// The system allocator would take a quarter of the time of a build with many small steps.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

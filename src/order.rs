@@ -40,7 +40,7 @@ pub(crate) trait IntoMap<K: Ord, V>: Iterator<Item = (K, V)> + Sized {
 
 impl<K: Ord, V, I: Iterator<Item = (K, V)>> IntoMap<K, V> for I {}
 
-/// For each position in turn, the position to swap it with.
+/// Computes the swaps that sort the items: for each position in turn, the position to swap it with.
 fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut sources = Vec::from_iter(0..count);
     sources.sort_by(|&a, &b| compare(a, b));

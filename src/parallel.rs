@@ -23,7 +23,7 @@ impl<T> Slot<T> {
 }
 
 fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    // Tasks differ greatly in cost, so the batches stay small enough to be shared out.
+    // Tasks differ greatly in cost, so keep the batches small enough to balance the load.
     let batch = count.div_ceil(64 * rayon::current_num_threads()).max(1);
     (0..count).into_par_iter().with_max_len(batch).for_each(task);
 }

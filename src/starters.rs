@@ -44,7 +44,7 @@ fn write_new(files: &dyn Source, folder: &Path) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-/// The Earth as a project of its own, in which `earth.lua` is `build.lua`.
+/// The files of the Earth starter, with `earth.lua` renamed to `build.lua`.
 fn earth() -> Memory {
     let mut files = Memory::default();
     for &(path, bytes) in EARTH_FILES {
@@ -52,7 +52,7 @@ fn earth() -> Memory {
             files.insert(path, bytes);
             continue;
         }
-        // The comments of a recipe say how to run it.
+        // Update the paths in the comments that say how to run each recipe.
         let text = String::from_utf8_lossy(bytes)
             .replace("recipes/earth.lua", "build.lua")
             .replace("recipes/", "");
@@ -74,7 +74,7 @@ pub(crate) fn write(name: &str, folder: &Path) -> Result<Vec<String>> {
     write_new(&Subfolder::new(&all, name)?, folder)
 }
 
-/// Writes a project that edits an existing map, and takes the map's generated files as up to date.
+/// Writes a project that edits an existing map, and treats the map's generated files as up to date.
 pub(crate) fn write_for_map(
     adopter: &dyn Adopter,
     map: &Path,

@@ -1,8 +1,8 @@
 -- A mod that a recipe is building: its folder under `--out`, the files that the modder keeps, its
 -- tuning tables, and the steps that finish it. Every exporter uses this.
 --
--- A kept file always wins over the one that would be made. A game's writer may add to a kept table
--- the entries that it lacks.
+-- A kept file always replaces the generated one. A game's writer may add missing entries to a kept
+-- table.
 local settings = require "settings"
 
 local mod = {}
@@ -10,17 +10,18 @@ local mod = {}
 ---The settings that say where a mod is built and what it keeps.
 ---@class mod.Place
 ---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
----@field keep? string A folder laid out as a mod. Its files take the place of ours, and its tables are completed.
+---@field keep? string A folder laid out as a mod. Its files replace the generated ones, and its tables are completed.
 ---@field prefix? string What the names of the steps begin with; by default the game's name.
 
 ---The settings of a mod for a Paradox game.
 ---@class mod.Settings: mod.Place
----@field remake? string[] Files or patterns in the kept folder to make anew.
+---@field remake? string[] Files or patterns in the kept folder to generate again.
 ---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
----@field ignore? string[] Codes that the check says nothing of.
+---@field ignore? string[] Codes that the check does not report.
 ---@field check? boolean With `false`, the result is not checked.
 
----What the paths of a mod's files start with, given its `folder` setting: nothing, or folders that end in a slash.
+---Converts a `folder` setting to a prefix for the mod's paths. The prefix is empty or ends in a
+---slash.
 ---@param folder? string
 ---@return string
 function mod.root(folder)
@@ -31,7 +32,7 @@ function mod.root(folder)
   return table.concat(parts)
 end
 
----The files at any depth in a folder of any name: for each path within it, the path to read.
+---Lists the files at any depth in a folder. Maps each path within the folder to the path to read.
 ---@param folder string
 ---@param pattern? string Only the files whose paths within the folder match this.
 ---@return table<string, string>
@@ -47,7 +48,7 @@ function mod.files(folder, pattern)
   return files
 end
 
----Where a mod's writers read and write. A `keep` or a `remake` that names nothing is refused.
+---Returns where a mod's writers read and write. Fails if `keep` or `remake` matches nothing.
 ---@param given mod.Settings
 ---@param seed? integer
 ---@return mod.Layout
@@ -70,7 +71,7 @@ end
 
 ---The path to read for a file that the modder keeps, or nil if it is to be made.
 ---@param layout mod.Layout
----@param path string In the mod.
+---@param path string The file's path in the mod.
 ---@return string?
 function mod.kept(layout, path)
   for _, remade in ipairs(layout.remake or {}) do
@@ -84,7 +85,7 @@ end
 
 ---Makes a file of the mod an output, unless the modder keeps it.
 ---@param layout mod.Layout
----@param path string In the mod.
+---@param path string The file's path in the mod.
 ---@param contents string
 function mod.write(layout, path, contents)
   if not mod.kept(layout, path) then
@@ -114,7 +115,7 @@ end
 local function kept_lines(kept, completed)
   local old, numbers, next_old = lines_of(kept), {}, 1
   for number, line in ipairs(lines_of(completed)) do
-    -- A kept line whose value was changed matches nothing, and is passed once the next one turns up.
+    -- A kept line whose value was changed matches nothing, so skip it when the next one matches.
     if line ~= old[next_old] and line == old[next_old + 1] and line:find "%w" then
       next_old = next_old + 1
     end
@@ -130,10 +131,11 @@ local function kept_lines(kept, completed)
   return numbers
 end
 
----Reports a check's findings. One about a kept file names the file and the line that the modder can edit.
+---Reports a check's findings. A finding in a kept file is moved to the file and line that the
+---modder can edit.
 ---@param layout mod.Layout
 ---@param findings Finding[]
----@param start? string What the findings put before a path in the mod; by default its folder under `@out`.
+---@param start? string The prefix of the mod's paths in the findings. By default its folder under `@out`.
 function mod.report(layout, findings, start)
   local built, numbers = "@out/" .. layout.folder, {}
   start = start or built
@@ -151,7 +153,8 @@ function mod.report(layout, findings, start)
   log.report(findings)
 end
 
----Tuning tables with a recipe's changes. A table with named fields is changed field by field; a list is replaced.
+---Applies a recipe's changes to tuning tables. A table with named fields is changed field by field,
+---and a list is replaced.
 ---@generic T: table
 ---@param what string Names the tables in messages.
 ---@param defaults T
@@ -178,7 +181,7 @@ local Build = {}
 Build.__index = Build
 
 ---Begins the steps of a mod.
----@param given mod.Settings With a `prefix`.
+---@param given mod.Settings The mod's settings, which must have a `prefix`.
 ---@param seed? integer
 ---@return mod.Build
 function mod.begin(given, seed)
@@ -186,7 +189,7 @@ function mod.begin(given, seed)
 end
 
 ---Declares a step whose function gets the layout, and then the values of `needs`.
----@param name string Without the prefix.
+---@param name string The step's name, without the prefix.
 ---@param needs table
 ---@param work function
 ---@return Step
@@ -200,7 +203,7 @@ function Build:add(name, needs, work)
 end
 
 ---Declares `files`, which adds the kept files to those of `writers`, and then `check` and `preview`.
----@param writers table Steps.
+---@param writers table The steps that write the mod's files.
 ---@param load function The game's `load`.
 ---@param options { references: boolean, ignore?: string[] } For the game's check.
 ---@return table<string, Step> steps All of the mod's, by their short names.

@@ -27,8 +27,8 @@ function scope.named(name, declare, ...)
     end,
   })
   start = outer .. name .. "."
-  rawset(_G, "step", function(own, ...)
-    return plain(type(own) == "string" and name .. "." .. own or own, ...)
+  rawset(_G, "step", function(inner, ...)
+    return plain(type(inner) == "string" and name .. "." .. inner or inner, ...)
   end)
   return declare(...)
 end

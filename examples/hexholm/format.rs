@@ -41,7 +41,7 @@ impl UserData for Board {
 }
 
 fn tile(letter: char) -> Result<u8> {
-    TILES.iter().map(|tile| tile.0).find(|&own| char::from(own) == letter).ok_or_else(|| {
+    TILES.iter().map(|tile| tile.0).find(|&byte| char::from(byte) == letter).ok_or_else(|| {
         Diagnostic::error("HEXHOLM_TILE", format!("`{letter}` is no tile")).remedy("use ~ . ^ or H")
     })
 }
@@ -114,8 +114,8 @@ fn set(call: &mut Call, board: &mut Board) -> Result<()> {
 
 fn check(call: &mut Call, board: &Board) -> Result<Value> {
     let places = (0..board.height).flat_map(|y| (0..board.width).map(move |x| (x, y)));
-    for ((x, y), &own) in places.zip(&board.tiles) {
-        if own == HARBOUR && !board.neighbours(x, y).any(|tile| tile == SEA) {
+    for ((x, y), &here) in places.zip(&board.tiles) {
+        if here == HARBOUR && !board.neighbours(x, y).any(|tile| tile == SEA) {
             let finding =
                 Diagnostic::warning("HEXHOLM_DRY_HARBOUR", "no ship can reach this harbour");
             call.report(finding.at_pixel(x.into(), y.into()).remedy("move it to the coast"))?;
@@ -125,7 +125,8 @@ fn check(call: &mut Call, board: &Board) -> Result<Value> {
 }
 
 fn image(_: &mut Call, board: &Board) -> Result<Value> {
-    let color = |own: &u8| TILES.iter().find(|tile| tile.0 == *own).map_or([0; 3], |tile| tile.1);
+    let color =
+        |letter: &u8| TILES.iter().find(|tile| tile.0 == *letter).map_or([0; 3], |tile| tile.1);
     Value::image(
         board.width.into(),
         board.height.into(),

@@ -22,8 +22,8 @@ pub fn paradox_script(bytes: &[u8]) {
     assert_eq!(script.content(), text.content);
     let mut splices = Splices::new(&text);
     for item in script.root().descendants() {
-        let (own, outer) = (item.span().range(), item.parent().unwrap().span().range());
-        assert!(outer.start <= own.start && own.start <= own.end && own.end <= outer.end);
+        let (inner, outer) = (item.span().range(), item.parent().unwrap().span().range());
+        assert!(outer.start <= inner.start && inner.start <= inner.end && inner.end <= outer.end);
         assert!(item.items().map(|inner| inner.span()).is_sorted());
         _ = (item.key(), item.operator(), item.tag(), item.number(), item.listed_ids().count());
         if item.text().is_some() {

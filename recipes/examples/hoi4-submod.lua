@@ -7,19 +7,19 @@ local hoi4 = require "hoi4"
 local settings = {
   -- The provinces of the new state. They must all be in one state.
   provinces = option("provinces", "6521 3499"),
-  -- Pinned: should the base mod take this ID, the build fails and nothing shifts unnoticed.
+  -- The ID is fixed. If the base mod takes it, the build fails instead of choosing another.
   state_id = option("state_id", 940),
 }
 
-step("submod", { settings }, function(own)
+step("submod", { settings }, function(chosen)
   local map = hoi4.load("@base", { base = fs.has_root("game") and { "@game" } or {} })
 
   local provinces = {}
-  for id in own.provinces:gmatch("%d+") do
+  for id in chosen.provinces:gmatch("%d+") do
     provinces[#provinces + 1] = tonumber(id)
   end
-  map:create_state { state_id = own.state_id, province_ids = provinces, display_name = "Free City" }
-  map:update_state { state_id = own.state_id, changes = { category = "city" } }
+  map:create_state { state_id = chosen.state_id, province_ids = provinces, display_name = "Free City" }
+  map:update_state { state_id = chosen.state_id, changes = { category = "city" } }
 
   -- Owners, cores and values of any number of states.
   map:import_states { file = "hoi4-submod.csv" }

@@ -15,7 +15,8 @@ local source = step("hoi4", function()
   return hoi4.load("@base", { base = fs.has_root "game" and { "@game" } or {} })
 end)
 
--- Countries gather into ten factions at most, and states into regions. Victory points become cities.
+-- Groups the countries into at most ten factions, and the states into regions. Victory points
+-- become cities.
 local plan = step("plan", { source }, function(map)
   local provinces, states, countries, number_of, cities, taken = {}, {}, {}, {}, {}, {}
   local frame = { width = map.width, height = map.height, north = extent.north, south = extent.south }

@@ -1,5 +1,5 @@
--- Rules that hold on one map only.
--- Start with `icbm-run init icbm DIR --from MAP`, and use this as DIR/build.lua.
+-- Game rules that apply to one map only. Start with `icbm-run init icbm DIR --from MAP`, and use
+-- this as DIR/build.lua.
 local icbm = require "icbm"
 
 icbm.edit({ map = option("map", "source/MAPS/EarthRRUltra.txt") }, function(map)

@@ -9,14 +9,14 @@ local tables = require("tables")
 
 local SEA, LAND, LAKE, ICE, BRIDGE = 0, 1, 2, 3, 4
 
--- The surfaces are worked out at this size, whatever the size of the masks.
+-- The surfaces are computed at this size, whatever the size of the masks.
 local WIDTH, HEIGHT = 8192, 4096
 local MAX_POINTS = 14000
 
--- Square kilometres.
+-- In square kilometres.
 local SMALLEST_ISLAND, SMALLEST_LAKE, SMALLEST_SEA = 120, 2000, 50000
 
--- The pixels of a mask within this many pixels of a line are joined along their edges.
+-- A stroke of this radius, in pixels, is just wide enough for its pixels to share edges.
 local JOINED = 0.75
 
 -- A plausible edge of the Arctic pack ice in early summer, in degrees. It is drawn, not observed.
@@ -69,21 +69,22 @@ local function outlines(map, width, passages_path, islands_path)
   local places = tables.load(islands_path, { lon = "number", lat = "number" })
   local islands = shapes.new({ { kind = "points", parts = { places } } })
 
-  -- Wide enough to hold the middles of those pixels of the masks that must not change sides.
+  -- The stroke must cover the centre of each mask pixel that has to stay land or water.
   local radius = math.max(JOINED * WIDTH / width + JOINED, 1.25)
   local keep = passages:join(islands):stroke(width, width // 2, JOINED):points():join(islands)
   map = map:paint(islands:stroke(WIDTH, HEIGHT, radius), LAND)
   local bridges = passages:where("bridged", { true }):stroke(WIDTH, HEIGHT, radius):intersect(map:select())
   map = map:paint(passages:stroke(WIDTH, HEIGHT, radius), SEA):paint(bridges, BRIDGE)
 
-  -- Water that is shut in becomes whatever shuts it in.
+  -- Enclosed water becomes the surface that encloses it.
   local function pockets(water)
     return water:subtract(water:without_specks(SMALLEST_SEA))
   end
   map = map:paint(pockets(map:select({ SEA, BRIDGE, ICE })), LAND)
   map = map:paint(pockets(map:select({ SEA, BRIDGE })), ICE)
 
-  -- A game may draw each edge as a great circle. Short edges with room between them still won't cross.
+  -- A game may draw each edge as a great circle. Short edges with a gap between them still won't
+  -- cross.
   local limits = { max_points = MAX_POINTS, keep = keep, gap = 0.3 / WIDTH, longest = 3 / 360 }
   return map:join_seam():trace():simplify(limits)
 end

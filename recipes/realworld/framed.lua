@@ -14,7 +14,8 @@ local ISLAND_RADIUS, CHANNEL_RADIUS, SMALLEST_LAKE = 2.9, 1.3, 70
 local ISLAND_SCALE = 8
 -- Armies cross these on foot.
 local CANALS = { Suez = true, Panama = true }
--- Natural Earth ranks rivers from 0, the greatest. This is the last one drawn at 16 pixels to a degree.
+-- Natural Earth ranks rivers by size, with 0 the largest. This is the last rank drawn at 16 pixels
+-- to a degree.
 local LAST_RANK = 7
 
 -- Forest is cleared for fields near cities, and further out on flatter ground: within `reach` degrees, where
@@ -31,7 +32,8 @@ local SMALLEST_WOOD = 1500
 
 local CONTINENTS = { "Europe", "North America", "South America", "Oceania", "Africa", "Asia" }
 local EUROPE, ASIA = 1, 6
--- Land of European countries outside the first box is Asia in the second, and elsewhere goes to the nearest.
+-- Land of a European country outside `EUROPE_BOX` is Asia if it is in `SIBERIA_BOXES`. Otherwise it
+-- joins the nearest continent.
 local EUROPE_BOX = { west = -32, east = 60, south = 34, north = 83 }
 local SIBERIA_BOXES = {
   { west = 60, east = 180, south = 40, north = 83 },
@@ -193,7 +195,8 @@ local function continents(frame, map, continent_of)
   return map:paint(abroad, 0):paint(abroad:intersect(inside(SIBERIA_BOXES)), ASIA)
 end
 
----A city whose country is not listed goes to whoever holds its place.
+---Gives each city its country's tag. A city whose country is not listed goes to the country that
+---holds its position.
 local function cities(list, tag_of)
   for _, city in ipairs(list) do
     local tag = tag_of[city.country]
@@ -217,7 +220,7 @@ local function waters()
   return list
 end
 
----The settings of `world.declare` that make a frame of the Earth.
+---Returns the settings of `world.declare` for a frame of the Earth.
 ---@param frame world.Frame
 ---@param data realworld.Settings
 ---@param shared { elevation: Step, biomes: Step, cities: Step }
@@ -239,8 +242,8 @@ return function(frame, data, shared)
     terrain = add("biomes", { frame, shared.biomes, shared.elevation, sites }, biomes),
     borders = {
       districts = map,
-      countries = add("countries_map", { map, part("country_of") }, function(own, changes)
-        return own:replace(changes, 0)
+      countries = add("countries_map", { map, part("country_of") }, function(labels, changes)
+        return labels:replace(changes, 0)
       end),
       continents = add("continents_map", { frame, map, part("continent_of") }, continents),
     },

@@ -20,14 +20,14 @@ local DEFAULTS = {
 }
 
 ---@class realworld.Settings
----@field width? integer Of the masks and the terrain: an even number from 1024 to 32768.
+---@field width? integer The width of the masks and the terrain: an even number from 1024 to 32768.
 ---@field cities? string The path of a table to use in place of data/cities.csv.
 ---@field countries? string The same for data/countries.csv.
 ---@field islands? string The same for data/islands.csv.
 ---@field nations? string The same for data/nations.csv.
 ---@field passages? string The same for data/passages.csv.
 ---@field regions? string The same for data/regions.csv.
----@field encoding? string That of the cities, countries, nations and regions given here, if they are not Unicode.
+---@field encoding? string The encoding of the cities, countries, nations and regions given here, if not Unicode.
 ---@field reading? table<string, TextOptions> Filled in from `encoding`: how each table is read.
 
 ---@class realworld.City
@@ -109,7 +109,7 @@ local function with_defaults(given)
   return settings
 end
 
----Declares the steps that every recipe of the Earth has, and so shares in the cache.
+---Declares the steps that every Earth recipe has, so that they share them in the cache.
 ---@param settings realworld.Settings
 local function shared_steps(settings)
   local elevation, biomes = terrain.sources()

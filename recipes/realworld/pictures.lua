@@ -1,9 +1,9 @@
--- The Earth to look at: from space, and as a political map.
+-- Pictures of the Earth: a view from space, and a political map.
 
 local image = require("image")
 local view = require("view")
 
--- The sea by its depth in metres.
+-- The colour of the sea at each depth in metres.
 local SEA = {
   { at = -7000, color = "0A1F45" },
   { at = -4000, color = "10305F" },

@@ -6,18 +6,19 @@ local text = require("text")
 
 local PROVINCES = here("data/provinces.csv")
 
--- Borders are worked out at this size, whatever the size of the masks.
+-- Borders are computed at this size, whatever the size of the masks.
 local WIDTH, HEIGHT = 4096, 2048
 local MAX_POINTS = 11000
 
--- Kilometres: a region reaches MARGIN out to sea, and across any water narrower than twice REACH.
+-- In kilometres. A region reaches MARGIN out to sea, and across any water narrower than twice
+-- REACH.
 local MARGIN, REACH = 220, 620
 
--- Square kilometres.
+-- In square kilometres.
 local SMALLEST_ISLAND, SMALLEST_REMOTE_LAND, SMALLEST_PIECE, SMALLEST_OPEN_SEA = 200, 5000, 9000, 300000
 
--- From the North Pole to the open Atlantic. No region takes this water, so that no chain of regions
--- runs right round the globe.
+-- A channel from the North Pole to the open Atlantic. No region takes this water, so that no chain
+-- of regions runs all the way round the globe.
 local HIGH_SEAS = {
   { 20, 88 }, { 9, 83 }, { -1, 80 }, { -4, 75.5 }, { -15, 72 }, { -16, 69.5 }, { -6, 67 }, { -10.5, 63.3 }, { -25, 54 },
 }
@@ -27,7 +28,7 @@ local HIGH_SEAS_PIXELS = 9
 ---@field name string
 ---@field faction? string Its owner.
 ---@field cold_war_faction string|false Its owner in the Cold War.
----@field cold_war_name string|false Its name in the Cold War, if that is another.
+---@field cold_war_name string|false Its name in the Cold War, if that is different.
 ---@field population integer
 ---@field gdp integer Millions of US dollars.
 ---@field source { file: string, line: integer } Its row, for messages.
@@ -77,7 +78,8 @@ local function remedy_for(name, ...)
   return closest and "did you mean `" .. closest .. "`?" or "look it up in " .. PROVINCES
 end
 
----The number of each province's region. A province's own name beats its group, which beats its country.
+---Finds the number of each province's region. Naming a province takes priority over naming its
+---group, and that over naming its country.
 ---@param path string
 ---@param reading TextOptions
 ---@return table<string, integer>
@@ -124,7 +126,8 @@ local function members(path, reading)
   return region_of
 end
 
----For each place a square of its province, with corners `reach` pixels from the middle of its pixel.
+---Makes a small square of its province at each place. The corners are `reach` pixels from the
+---centre of the place's pixel.
 ---@param places table[]
 ---@param reach number
 ---@return Shapes
@@ -139,7 +142,8 @@ local function dots(places, reach)
   return shapes.new(list)
 end
 
----The regions on land. Islands may be smaller than a pixel, and landmarks less than one from a border.
+---Rasterizes the regions on land. Islands and landmarks are added as dots, since they may be
+---smaller than a pixel or less than a pixel from a border.
 ---@param region_of table<string, integer>
 ---@param islands table[]
 ---@param landmarks table[]
@@ -166,13 +170,13 @@ local function borders(region_of, islands_path)
   local islands, landmarks = tables.load(islands_path, columns), tables.load(here("data/landmarks.csv"), columns)
   local map, land = on_land(region_of, islands, landmarks)
 
-  -- Going far out and coming part of the way back leaves a smooth edge that spans the bays.
+  -- Spreading far out and then shrinking part of the way leaves a smooth edge that spans the bays.
   map = map:spread(REACH)
   local open_sea = map:select({ 0 }):without_specks(SMALLEST_OPEN_SEA)
   local channel = shapes.new({ { kind = "lines", parts = { HIGH_SEAS } } }):stroke(WIDTH, HEIGHT, HIGH_SEAS_PIXELS)
   map = map:spread(REACH):paint(open_sea:labels():spread(REACH - MARGIN):select():union(channel), 0)
 
-  -- A rock on its own in the ocean would be one more piece, with nothing on it.
+  -- Drop remote rocks, which would each be one more piece of a region with nothing on it.
   local numbers = map:select():pieces()
   local wanted = {}
   for number, area in pairs(numbers:paint(land:invert(), 0):areas()) do
@@ -200,7 +204,7 @@ local function describe(region_of, outlines, path, countries_path, reading)
     population = figure, gdp = figure,
   }
   local list, lines = tables.load(path, wanted, reading.regions)
-  -- A user's further columns stay in the rows, so that a variant can name them.
+  -- Keep any extra columns that the user added, so that a variant can name them.
   local whole_rows, whole_lines = tables.load(path, nil, reading.regions)
   local row_at = {}
   for number, row in ipairs(whole_rows) do

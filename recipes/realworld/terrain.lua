@@ -35,7 +35,8 @@ local TYPES = {
 local CLIMATES = "Af Am As Aw BSh BSk BWh BWk Cfa Cfb Cfc Csa Csb Csc Cwa Cwb Cwc "
   .. "Dfa Dfb Dfc Dfd Dsa Dsb Dsc Dsd Dwa Dwb Dwc Dwd EF ET"
 
--- A later rule beats an earlier one. `above` is in metres, and `steeper` in metres a kilometre.
+-- A later rule overrides an earlier one. `above` is in metres, and `steeper` in metres per
+-- kilometre.
 local RULES = {
   { "Tropical Rainforest", "Af Am" },
   { "Savanna", "As Aw" },
@@ -57,7 +58,7 @@ local RULES = {
   { "Ice sheet", "EF" },
 }
 
--- Metres a kilometre.
+-- In metres per kilometre.
 local STEEPEST_PLAIN = 6
 
 local KM_A_DEGREE = 111.2
@@ -74,7 +75,7 @@ local function elevation()
   return heights.load(here("data/heights.png"), { scale = 10, offset = -11000 })
 end
 
----A blot of about this radius, whose uneven edge follows from its place.
+---Makes an irregular blot of about this radius. Its shape depends on its position.
 ---@param lon number
 ---@param lat number
 ---@param radius number In degrees of latitude.
@@ -90,7 +91,7 @@ local function blot(lon, lat, radius)
   return { kind = "area", parts = { ring } }
 end
 
----The steppes and wetlands that climate does not tell, as blots along their routes.
+---Draws the steppes and wetlands that climate alone does not predict, as blots along their routes.
 ---@param width integer
 ---@param height integer
 ---@return Labels
@@ -157,7 +158,8 @@ local function clamped(ground, land)
   return ground:resize(width, width // 2):clamp_to(land)
 end
 
----Declares the steps that hold for any frame: the heights, and the terrain as if all were land.
+---Declares the steps that do not depend on the frame: the heights, and the terrain as if all were
+---land.
 ---@return Step, Step
 function terrain.sources()
   local ground = step("earth.elevation", elevation)

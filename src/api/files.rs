@@ -20,7 +20,8 @@ impl FromValue for Charset {
 }
 
 record!(input pub(super) struct TextOptions as "TextOptions" {
-    /// The file's encoding, such as `"windows-1250"`. By default Unicode, or else the likeliest.
+    /// The file's encoding, such as `"windows-1250"`. By default it is Unicode if that fits, and is
+    /// guessed otherwise.
     encoding: Option<Charset>,
 });
 
@@ -42,7 +43,7 @@ fn text(job: &Job, path: String, options: TextOptions) -> Result<String> {
 }
 
 pub(super) fn fs() -> Module {
-    Module::global("fs", "Reads sources: paths under the recipe's folder, from `here`, or `@NAME/…` in a root.\nLetter case is ignored. Whatever is looked at becomes an input of the step.")
+    Module::global("fs", "Reads sources: paths under the recipe's folder, from `here`, or `@NAME/…` in a root.\nLetter case is ignored. Everything that a step reads becomes one of its inputs.")
         .function("read(path)", "A file's exact bytes.", |job: &Job, path: String| job.require(&path).map(Bytes))
         .function("text(path, options)", "A text file as UTF-8 with `\\n` line ends, however it was saved.", text)
         .function("lines(path, options)", "The lines of a text file, however it was saved.", |job: &Job, path: String, options: TextOptions| {

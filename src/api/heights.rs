@@ -11,19 +11,20 @@ userdata!(Heights as "Heights");
 
 choice!(Fit { "whole" => Fit::Whole, "place" => Fit::Place, "stretch" => Fit::Stretch });
 
-record!(input struct Reading as "HeightUnits" {
-    /// What one step of a sample stands for. A 16-bit picture has 65535 steps, an 8-bit one 255. By default what a GeoTIFF says, in metres, or else 1.
+record!(input struct HeightUnits as "HeightUnits" {
+    /// The height of one step of a sample. A 16-bit picture has 65535 steps, and an 8-bit one 255.
+    /// By default it comes from the GeoTIFF, in metres, or is 1.
     scale: Option<f32>,
-    /// What a sample of 0 stands for. By default what a GeoTIFF says, or else 0.
+    /// The height of a sample of 0. By default it comes from the GeoTIFF, or is 0.
     offset: Option<f32>,
     /// For a GeoTIFF of part of the globe: put it in its `place`, or `stretch` it over the map.
     fit: Option<Fit>,
 });
 
 record!(input struct Stop as "ColorStop" {
-    /// A value.
+    /// The value at this stop.
     at: f32,
-    /// Its colour.
+    /// The colour of that value.
     color: Color,
 });
 
@@ -80,7 +81,7 @@ pub(super) fn module() -> Module {
     .function(
         "load(path, units)",
         "Reads a GeoTIFF file or a grey picture of 8 or 16 bits, which covers the whole map.",
-        |job: &Job, path: String, Reading { scale, offset, fit }: Reading| {
+        |job: &Job, path: String, HeightUnits { scale, offset, fit }: HeightUnits| {
             load(job, &path, |bytes| {
                 let sidecars = if Heights::is_tiff(bytes) {
                     Sidecars::read(job, &path)?

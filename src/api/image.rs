@@ -41,12 +41,12 @@ record!(output struct ColorCount as "ColorCount" {
     pixels: u64,
 });
 
-/// What `decode` makes of a file, with errors that name the file.
+/// Loads and decodes a file, and adds its name to any error.
 pub(super) fn load<T>(job: &Job, path: &str, decode: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     decode(&job.load(path)?).map_err(|error| error.or_in_file(job.label(path)))
 }
 
-/// The value of a pixel that a recipe names, if the picture has that pixel.
+/// Gets the value of a pixel, or fails if it is outside the picture.
 pub(super) fn pixel<T>(size: Size, x: u32, y: u32, get: impl FnOnce(u32, u32) -> T) -> Result<T> {
     Size::new(1, 1)?.expect_inside(x, y, size).map(|()| get(x, y))
 }

@@ -13,7 +13,7 @@ userdata!(Labels as "Labels");
 record!(output pub(super) struct Piece as "Piece" {
     /// The label that its pixels have.
     label: u32,
-    /// How many they are.
+    /// The number of its pixels.
     pixels: u64,
     /// Square kilometres on a globe, otherwise pixels.
     area: f64,
@@ -28,7 +28,7 @@ record!(output struct Contact as "Contact" {
     a: u32,
     /// The higher label.
     b: u32,
-    /// In pixel edges.
+    /// The length of their border, in pixel edges.
     length: u64,
 });
 
@@ -82,9 +82,9 @@ fn class() -> Class<Labels> {
             })
         .method("crop(x, y, width, height)", "A part of the map.",
             |_: &Job, this: &Labels, x: u32, y: u32, width: u32, height: u32| this.crop(x, y, Size::new(width, height)?))
-        .method("spread(reach, surface)", "Gives 0 the nearest other label within reach: kilometres on a globe, otherwise pixels.",
+        .method("spread(reach, surface)", "Gives each pixel of label 0 the nearest other label within `reach`, which is in kilometres on a globe and otherwise in pixels.",
             |_: &Job, this: &Labels, reach: f64, surface: Option<Surface>| Ok(this.spread(reach, surface.unwrap_or_default())))
-        .method("tidy(area, surface)", "Gives enclaves, and pieces under an area, to a neighbour. Each label keeps its largest piece.",
+        .method("tidy(area, surface)", "Merges enclaves, and pieces smaller than `area`, into a neighbour. Each label keeps its largest piece.",
             |_: &Job, this: &Labels, area: f64, surface: Option<Surface>| Ok(this.tidy(area, surface.unwrap_or_default())))
         .method("join_seam()", "Copies the first column to the last, so that borders meet across the date line.",
             |_: &Job, this: &Labels| Ok(this.join_seam()))

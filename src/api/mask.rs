@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::raster::{Mask, Size, Surface};
 
-/// The most pixels that become points.
+/// The most pixels that `points` converts.
 const MAX_POINTS: u64 = 4_000_000;
 
 userdata!(Mask as "Mask");
@@ -40,11 +40,11 @@ fn class() -> Class<Mask> {
             |_: &Job, this: &Mask, x: u32, y: u32, width: u32, height: u32| {
                 this.to_labels().crop(x, y, Size::new(width, height)?).map(Mask::from)
             })
-        .method("grow(pixels, surface)", "The mask and everything within so many pixels of it.",
+        .method("grow(pixels, surface)", "The mask and everything within this many pixels of it.",
             |_: &Job, this: &Mask, pixels: f64, surface: Option<Surface>| Ok(this.grow(pixels, surface.unwrap_or_default())))
-        .method("shrink(pixels, surface)", "The mask without what lies within so many pixels of its edge.",
+        .method("shrink(pixels, surface)", "The mask without what lies within this many pixels of its edge.",
             |_: &Job, this: &Mask, pixels: f64, surface: Option<Surface>| Ok(this.shrink(pixels, surface.unwrap_or_default())))
-        .method("without_specks(area, surface)", "The mask without its pieces under an area: square kilometres on a globe, otherwise pixels.",
+        .method("without_specks(area, surface)", "The mask without its pieces smaller than `area`, which is in square kilometres on a globe and otherwise in pixels.",
             |_: &Job, this: &Mask, area: f64, surface: Option<Surface>| Ok(this.without_specks(area, surface.unwrap_or_default())))
         .method("distance(surface)", "How far each pixel is from the mask: kilometres on a globe, otherwise pixels.",
             |_: &Job, this: &Mask, surface: Option<Surface>| Ok(this.distance(surface.unwrap_or_default())))

@@ -33,7 +33,7 @@ record!(input struct Pixel as "navigator.Pixel" {
 type Place = Either<Point, Pixel>;
 
 record!(input struct Entry as "navigator.Record" {
-    /// What sort of thing it is. List the smallest sort first.
+    /// The kind of record, such as "State". List the kind with the smallest areas first.
     kind: String = "Region".into(),
     /// Its name.
     name: String = String::new(),
@@ -41,7 +41,7 @@ record!(input struct Entry as "navigator.Record" {
     id: Option<i64>,
     /// The labels that it covers.
     labels: Vec<u32> = Vec::new(),
-    /// Where it stands, if it covers none.
+    /// Its position, if it covers no labels.
     at: Option<Place>,
     /// The file and line that define it.
     source: String = String::new(),
@@ -49,20 +49,20 @@ record!(input struct Entry as "navigator.Record" {
     fields: Vec<[Either<f64, String>; 2]> = Vec::new(),
 });
 
-record!(input struct Colored as "navigator.Class" {
+record!(input struct ClassOptions as "navigator.Class" {
     /// Its name, in the legend and on the map.
     name: String,
-    /// Its colour; left out, one unlike its neighbours'.
+    /// Its colour. By default, a colour that differs from its neighbours'.
     color: Color = LAND,
     /// The labels that have it.
     labels: Vec<u32>,
 });
 
-record!(input struct Coloring as "navigator.Layer" {
+record!(input struct LayerOptions as "navigator.Layer" {
     /// The name on its switch.
     name: String,
-    /// What colours the land.
-    classes: Vec<Colored> = Vec::new(),
+    /// The classes that colour the land.
+    classes: Vec<ClassOptions> = Vec::new(),
     /// A picture of the whole map, of any size, that shows where no class does.
     picture: Option<Ref<Image>>,
 });
@@ -70,18 +70,18 @@ record!(input struct Coloring as "navigator.Layer" {
 record!(input struct Mark as "navigator.Mark" {
     /// Where it stands.
     at: Place,
-    /// What is written beside it.
+    /// The caption beside it.
     name: String = String::new(),
 });
 
-record!(input struct Marks as "navigator.Overlay" {
+record!(input struct OverlayOptions as "navigator.Overlay" {
     /// The name on its switch.
     name: String,
     /// The colour of its marks and lines.
     color: Color = Color::WHITE,
     /// The shape of its marks.
     marker: Symbol = Symbol::Circle,
-    /// The most important first.
+    /// The marks, most important first.
     points: Vec<Mark> = Vec::new(),
     /// Lines, and the outlines of areas.
     lines: Option<Ref<Shapes>>,
@@ -100,11 +100,11 @@ record!(input struct Page as "navigator.Map" {
     surface: Surface = Surface::Globe,
     /// What can be searched for and selected.
     records: Vec<Entry> = Vec::new(),
-    /// Ways to colour the map. One for each kind of record follows these.
-    layers: Vec<Coloring> = Vec::new(),
+    /// Ways to colour the map. A layer for each kind of record is added after these.
+    layers: Vec<LayerOptions> = Vec::new(),
     /// Marks and lines over any layer.
-    overlays: Vec<Marks> = Vec::new(),
-    /// What a check returned. Pixels are those of `labels`.
+    overlays: Vec<OverlayOptions> = Vec::new(),
+    /// Findings from a check. Their pixel positions refer to `labels`.
     findings: Option<Vec<Finding>>,
 });
 
@@ -163,7 +163,7 @@ fn kind(atlas: &Atlas, index: usize, entries: &[&Entry]) -> (Kind, Option<Layer>
     (Kind { name, of_cell, records }, layer)
 }
 
-fn layer(atlas: &Atlas, Coloring { name, classes, picture }: &Coloring) -> Layer {
+fn layer(atlas: &Atlas, LayerOptions { name, classes, picture }: &LayerOptions) -> Layer {
     let owners = owners(classes.iter().map(|class| &class.labels));
     let layer = atlas.layer(
         name,
@@ -173,7 +173,7 @@ fn layer(atlas: &Atlas, Coloring { name, classes, picture }: &Coloring) -> Layer
     Layer { picture: picture.as_ref().map(|picture| picture.to_png()), ..layer }
 }
 
-fn overlay(size: Size, marks: &Marks) -> Overlay {
+fn overlay(size: Size, marks: &OverlayOptions) -> Overlay {
     let marker = [Marker::Circle, Marker::Square, Marker::Diamond, Marker::Triangle, Marker::Dot]
         [marks.marker as usize];
     let (points, captions) =
@@ -210,13 +210,13 @@ fn page(_: &Job, page: Page) -> Result<Bytes> {
             None => by_kind.push(vec![entry]),
         }
     }
-    let (kinds, own): (Vec<_>, Vec<_>) =
+    let (kinds, kind_layers): (Vec<_>, Vec<_>) =
         by_kind.iter().enumerate().map(|(index, entries)| kind(&atlas, index, entries)).unzip();
     let mut layers: Vec<_> = page
         .layers
         .iter()
         .map(|coloring| layer(&atlas, coloring))
-        .chain(own.into_iter().flatten())
+        .chain(kind_layers.into_iter().flatten())
         .collect();
     if layers.is_empty() {
         layers.push(atlas.layer(

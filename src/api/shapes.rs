@@ -51,20 +51,22 @@ record!(both struct Feature as "Shape" {
     kind: Kind,
     /// Its rings, lines or lists of points. A ring inside another is a hole.
     parts: Vec<Vec<Point>>,
-    /// What is known about it.
+    /// Its attributes, by name.
     properties: BTreeMap<String, Cell> = BTreeMap::new(),
 });
 
 record!(input struct Limits as "SimplifyLimits" {
-    /// Points go as long as no outline moves farther than this share of the map's width.
+    /// Points are removed as long as no outline moves farther than this fraction of the map's
+    /// width.
     tolerance: f64 = 0.0,
-    /// Then more go, small rings too, until this many are left. A shared point counts once.
+    /// More points, and small rings, are then removed until this many are left. A shared point
+    /// counts once.
     max_points: usize = usize::MAX,
     /// The points of these shapes stay on their side of every outline.
     keep: Option<Ref<Shapes>>,
-    /// No new edge passes nearer to another point than this share of the map's width.
+    /// No new edge passes nearer to another point than this fraction of the map's width.
     gap: f64 = 0.0,
-    /// No new edge is longer than this share of the map's width.
+    /// No new edge is longer than this fraction of the map's width.
     longest: f64 = f64::INFINITY,
     /// On a globe, the default, detail near the poles counts for less.
     surface: Surface = Surface::Globe,
@@ -153,7 +155,7 @@ fn class() -> Class<Shapes> {
             |_: &Job, this: &Shapes, width: u32, height: u32, radius: f64, surface: Option<Surface>| {
                 Ok(this.stroke(Size::new(width, height)?, radius, surface.unwrap_or_default()))
             })
-        .method("simplify(limits)", "The shapes with fewer points. Shared borders stay shared, and nothing comes to cross.", simplify)
+        .method("simplify(limits)", "The shapes with fewer points. Shared borders stay shared, and no new crossings appear.", simplify)
         .method("dissolve()", "All the areas as one, without the borders that they share point for point.",
             |_: &Job, this: &Shapes| Ok(this.dissolve()))
         .method("crossings()", "The places where edges cross, or a point lies partway along an edge.",

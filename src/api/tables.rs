@@ -39,7 +39,7 @@ impl IntoValue for Cell {
     }
 }
 
-/// What a recipe wants of a column.
+/// The type that a recipe asks a column to have.
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     Text,

@@ -36,7 +36,7 @@ pub(super) fn json() -> Module {
 
 pub(super) fn text() -> Module {
     Module::new("text", "Helpers for the authors of libraries.")
-        .function("closest(name, known)", "The known name that `name` may be a slip for, for \"did you mean\".", |_: &Job, name: String, known: Vec<String>| {
+        .function("closest(name, known)", "The known name that `name` may be a typo of, for \"did you mean\".", |_: &Job, name: String, known: Vec<String>| {
             Ok(closest(&name, known.iter().map(String::as_str)).map(str::to_owned))
         })
         .function("digest(value)", "A BLAKE3 digest of plain data or userdata, in hexadecimal. That of plain data never changes between releases.", |_: &Job, value: Value| {

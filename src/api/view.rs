@@ -24,13 +24,13 @@ record!(input struct Layers as "PoliticalMap" {
     heights: Option<Ref<Heights>>,
     /// Where the sea is frozen.
     ice: Option<Ref<Shapes>>,
-    /// In pixels; the height follows from the land's proportions.
+    /// The width in pixels. The height follows from the land's proportions.
     width: u32 = 2560,
     /// A globe, the default, gets lines of latitude and longitude.
     surface: Surface = Surface::Globe,
 });
 
-record!(input struct Title as "Caption" {
+record!(input struct CaptionOptions as "Caption" {
     /// One or more lines.
     text: String,
     /// Where its middle should be.
@@ -39,8 +39,8 @@ record!(input struct Title as "Caption" {
 
 record!(input struct Notes as "Annotations" {
     /// The names of countries or other large areas.
-    captions: Vec<Title> = Vec::new(),
-    /// Each gets a dot if there is room.
+    captions: Vec<CaptionOptions> = Vec::new(),
+    /// The cities. Each gets a dot if there is room.
     cities: Vec<Town> = Vec::new(),
     /// The most cities to name.
     names: usize = 150,

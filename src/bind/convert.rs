@@ -1,4 +1,5 @@
-//! Between [`Value`] and Rust's types, with errors that say what was expected and what came.
+//! Converts between [`Value`] and Rust types, with errors that say what was expected and what was
+//! given.
 //!
 //! The generic functions here are compiled once for each type that a binding uses. So they only
 //! `match` and loop, and leave the rest to functions that are not generic.
@@ -437,7 +438,8 @@ impl<L: Typed, R: Typed> Typed for Either<L, R> {
     }
 }
 
-/// The error of the side that got past the value's outermost shape, which has more to say.
+/// Picks the error of the side that accepted the value's outer type, because that error is more
+/// specific.
 fn neither(errors: [Diagnostic; 2], both: TypeOf, value: &Value) -> Diagnostic {
     let is_shallow = |error: &Diagnostic| {
         error.blame().is_some_and(|blame| blame.is_wrong_type && blame.path.is_empty())

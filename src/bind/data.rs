@@ -50,7 +50,7 @@ fn with_path(error: serde_path_to_error::Error<Mismatch>) -> Diagnostic {
 
 impl<T: DeserializeOwned> FromValue for Plain<T> {
     fn from_value(value: Value) -> Result<Self> {
-        match serde_path_to_error::deserialize(Reader(value)) {
+        match serde_path_to_error::deserialize(ValueDeserializer(value)) {
             Ok(data) => Ok(Self(data)),
             Err(error) => Err(with_path(error)),
         }
@@ -134,9 +134,9 @@ impl de::Error for Mismatch {
     }
 }
 
-struct Reader(Value);
+struct ValueDeserializer(Value);
 
-impl IntoDeserializer<'_, Mismatch> for Reader {
+impl IntoDeserializer<'_, Mismatch> for ValueDeserializer {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -146,11 +146,13 @@ impl IntoDeserializer<'_, Mismatch> for Reader {
 
 fn entries<'de>(
     entries: impl Iterator<Item = (Key, Value)>,
-) -> MapDeserializer<'de, impl Iterator<Item = (Reader, Reader)>, Mismatch> {
-    MapDeserializer::new(entries.map(|(key, value)| (Reader(key.into()), Reader(value))))
+) -> MapDeserializer<'de, impl Iterator<Item = (ValueDeserializer, ValueDeserializer)>, Mismatch> {
+    MapDeserializer::new(
+        entries.map(|(key, value)| (ValueDeserializer(key.into()), ValueDeserializer(value))),
+    )
 }
 
-impl<'de> Deserializer<'de> for Reader {
+impl<'de> Deserializer<'de> for ValueDeserializer {
     type Error = Mismatch;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -163,7 +165,8 @@ impl<'de> Deserializer<'de> for Reader {
             Value::Float(number) if number.is_finite() => visitor.visit_f64(number),
             Value::Text(_) => visitor.visit_string(String::from_value(self.0).map_err(Mismatch)?),
             Value::Table(table) if table.fields.is_empty() => {
-                SeqDeserializer::new(table.list.into_iter().map(Reader)).deserialize_any(visitor)
+                SeqDeserializer::new(table.list.into_iter().map(ValueDeserializer))
+                    .deserialize_any(visitor)
             }
             Value::Table(table) => entries(table.into_entries()).deserialize_any(visitor),
             other => Err(Mismatch(expected("plain data", &other))),

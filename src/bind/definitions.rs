@@ -25,7 +25,8 @@ fn function(function: &Function, prefix: &str, class: &str, types: &mut Types) -
     text + &format!("function {prefix}{} end\n", function.usage())
 }
 
-/// The definition file of each module, by its path. A record is defined by the first that uses it.
+/// The definition file of each module, by its path. A record is defined in the first module that
+/// uses it.
 pub(crate) fn definitions(modules: &[Module]) -> BTreeMap<String, String> {
     let mut defined = Vec::new();
     let file = |module: &Module| {

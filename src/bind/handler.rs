@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::{Arguments, FromValue, IntoValue, Job, Object, TypeOf, UserData, Value, attempt};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// What a function gives back: nothing, one value or two.
+/// What a function returns: nothing, one value or two.
 pub(crate) trait Results {
     const TYPES: &'static [TypeOf];
 

@@ -99,7 +99,8 @@ macro_rules! choice {
     };
 }
 
-/// Like `?`, which would have two more functions compiled for each type that a binding takes.
+/// Like `?`, but without the two extra functions that `?` instantiates for each type that a binding
+/// takes.
 macro_rules! attempt {
     ($result:expr) => {
         match $result {

@@ -1,5 +1,5 @@
-//! How the Rust core is offered to recipes. Each function is declared once, as data: its Rust
-//! types check the arguments and also give the editor's definitions.
+//! Declares the Rust functions that recipes can call. Each is declared once: its Rust types both
+//! check the arguments and produce the editor's definitions.
 
 mod convert;
 mod data;
@@ -37,7 +37,7 @@ pub(crate) struct Function {
     doc: &'static str,
     /// A method that changes its receiver. If it has no other result, it returns the receiver.
     pub edits: bool,
-    /// Those of the parameters.
+    /// The types of the parameters.
     types: &'static [TypeOf],
     results: &'static [TypeOf],
     body: Arc<Body>,
@@ -69,7 +69,7 @@ impl Arguments<'_> {
 }
 
 impl Function {
-    /// A function that takes its arguments by itself, and so has no types for editors. `head` is the
+    /// A function that reads its arguments itself, and so has no types for editors. `head` is the
     /// name and the parameters' names: `resize(width, height)`.
     pub fn untyped(
         head: &'static str,
@@ -125,8 +125,8 @@ impl Function {
         this: Option<&mut Object>,
         values: Vec<Value>,
     ) -> Result<Vec<Value>> {
-        // Lua passes on every result of a last argument (`gsub`'s count, `assert`'s message), so only a
-        // surplus table or userdata is surely a mistake.
+        // Lua passes on every result of a call in the last argument (such as `gsub`'s count), so
+        // only an extra table or userdata is certainly a mistake.
         let mut surplus = values.iter().skip(self.parameters.len());
         if let Some(extra) =
             surplus.find(|value| matches!(value, Value::Table(_) | Value::Object(_)))

@@ -1,4 +1,4 @@
-//! Reads the JSON Schema of a serde type, and gives the type for editors from it.
+//! Derives the LuaLS type of a serde type from its JSON Schema.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::Types;
 use super::convert::list_type;
 
-/// A field that requests may have for the sake of other tools, and that does nothing.
+/// A request field that is accepted for compatibility with other tools, and ignored.
 const IGNORED: &str = "workspaceId";
 
 pub(crate) fn snake_case(field: &str) -> String {
@@ -75,7 +75,7 @@ pub(crate) fn only_value(schema: &Value) -> Option<Value> {
 struct Describer<'a> {
     types: &'a mut Types,
     root: &'a Value,
-    /// It is the settings of an operation, where `false` stands for null.
+    /// Whether these are an operation's settings, where `false` stands for null.
     is_operation: bool,
 }
 

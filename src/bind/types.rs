@@ -21,7 +21,7 @@ impl Types {
     /// Defines a record, and returns its type. An argument is optional if all its fields are.
     pub fn record(&mut self, name: &'static str, fields: &[Field], is_argument: bool) -> String {
         let mut text = format!("---@class {name}\n");
-        // A record that mentions itself finds this heading, and stops there.
+        // A recursive record finds this heading already there, which ends the recursion.
         if self.0.insert(name.to_owned(), text.clone()).is_some_and(|known| known == text) {
             return name.to_owned();
         }

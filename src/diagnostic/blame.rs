@@ -4,16 +4,16 @@ use std::fmt::Display;
 
 use super::Diagnostic;
 
-/// Which value was wrong. It is not stored, since only a failure has one.
+/// Identifies the wrong value. It is not cached, because only failed steps have one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Blame {
     /// The names and the list positions (`[2]`) that lead to the value, outermost first.
     pub path: Vec<String>,
-    /// How many of them, from the first, the message does not mention yet.
+    /// How many leading parts of `path` the message does not mention yet.
     unmentioned: usize,
     /// The text or the number itself.
     pub value: Option<String>,
-    /// The value is of another type altogether.
+    /// Whether the value has the wrong type.
     pub is_wrong_type: bool,
 }
 
@@ -43,7 +43,8 @@ impl Diagnostic {
         self.blame.get_or_insert_default()
     }
 
-    /// Names the setting that the message speaks of. A second call names what holds that setting.
+    /// Names the setting that the message is about. A second call names the setting that contains
+    /// it.
     #[must_use]
     pub(crate) fn blaming(mut self, setting: &str) -> Self {
         let blame = self.blame_mut();
@@ -73,8 +74,8 @@ impl Diagnostic {
         self.with_path_from(0)
     }
 
-    /// The same for an argument of a call that the user did not write. Only the last two names can
-    /// be the user's, and the parameter's name is not.
+    /// Like [`Self::with_path`], for an argument of a call that the user did not write. It keeps at
+    /// most the last two names, which may be the user's, and never the parameter's name.
     #[must_use]
     pub(crate) fn with_end_of_path(self) -> Self {
         let path = self.blame().map_or(&[][..], |blame| &blame.path[..blame.unmentioned]);

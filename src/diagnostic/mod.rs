@@ -56,7 +56,8 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub remedy: Option<String>,
-    /// The file as the user knows it. Messages are cached, so this is never a place on one machine.
+    /// The file as the user knows it. Messages are cached, so this is never a machine-specific
+    /// path.
     pub file: Option<String>,
     /// Line, from 1.
     pub line: Option<u32>,

@@ -6,11 +6,11 @@ use super::{Diagnostic, Severity};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
     pub code: &'static str,
-    /// The usual severity. A finding may depart from it where the evidence is weaker or stronger.
+    /// The usual severity. A finding may use another when the evidence is weaker or stronger.
     pub severity: Severity,
     /// What is wrong and what the game does about it.
     pub why: &'static str,
-    /// The remedy, as a command.
+    /// The remedy, in the imperative.
     pub fix: &'static str,
 }
 
@@ -25,7 +25,7 @@ impl Rule {
         Diagnostic::new(severity, self.code, message).remedy(self.fix)
     }
 
-    /// A reader's error as a finding of this kind. Its message, place and remedy stay.
+    /// Converts a reader's error to a finding of this kind, keeping its message, place and remedy.
     pub fn adopt(&self, error: Diagnostic) -> Diagnostic {
         Diagnostic { severity: self.severity, code: self.code.into(), ..error }
     }

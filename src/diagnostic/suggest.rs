@@ -1,6 +1,6 @@
 //! "Did you mean" for names that users type.
 
-/// The known name nearest to `given`, if a slip of the hand could explain the difference.
+/// The known name nearest to `given`, if the difference could be a typo.
 pub(crate) fn closest<'a>(
     given: &str,
     known: impl IntoIterator<Item = &'a str>,

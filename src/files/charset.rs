@@ -23,7 +23,7 @@ const CODE_PAGES: [(&str, &str); 9] = [
     ("65001", "utf-8"),
 ];
 
-/// The text without the byte order marks and the padding that tools leave at its ends.
+/// Strips leading byte order marks, and the padding that some tools leave at the end.
 fn without_marks(text: &str) -> &str {
     text.trim_start_matches('\u{FEFF}').trim_end_matches(['\u{1A}', '\0'])
 }

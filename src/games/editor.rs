@@ -10,10 +10,10 @@ pub(crate) type OpenEditor = fn(Opening) -> Result<Box<dyn Editor>>;
 
 /// The server's side of an editor. Its files are fixed when it opens, so no request names one.
 pub(crate) trait Editor: Send + Sync {
-    /// All that a save writes.
+    /// All the files that a save writes.
     fn saves(&self) -> Vec<PathBuf>;
 
-    /// The command that takes back the latest save.
+    /// The command that undoes the latest save.
     fn undo_command(&self) -> String;
 
     /// What the user should know before editing.
@@ -21,7 +21,7 @@ pub(crate) trait Editor: Send + Sync {
 
     fn page(&self) -> Result<Vec<u8>>;
 
-    /// Answers one of the page's requests, or gives `None` if there is no such request.
+    /// Answers one of the page's requests. Returns `None` for an unknown action.
     fn answer(&self, action: &str, body: &[u8]) -> Result<Option<Value>>;
 }
 
@@ -44,6 +44,6 @@ pub(crate) struct Opening {
     pub mask: Option<PathBuf>,
     /// The file of the borders' centre points.
     pub centres: Option<PathBuf>,
-    /// Where the paths in a map file start.
+    /// The folder that the paths in a map file are relative to.
     pub root: PathBuf,
 }

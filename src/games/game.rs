@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Memory, Source};
 use crate::view::navigator::Inspection;
 
-/// A supported game. What only some games can do is a trait of its own, behind an `Option`.
+/// A supported game. Each optional capability is a separate trait, returned as an `Option`.
 pub(crate) trait Game: Sync {
     fn title(&self) -> &'static Title;
 
@@ -99,7 +99,7 @@ pub(crate) trait Launcher {
     fn file(&self, top: &dyn Source, mod_path: &str, earlier: Option<&[u8]>) -> Result<Vec<u8>>;
 }
 
-/// Takes over the files of a map that only a run of the game can generate.
+/// Adopts the map files that only a run of the game can generate.
 pub(crate) trait Adopter {
     /// Moves what the game generated for the mod in `out` from Documents to the recipe's folder.
     fn adopt(&self, folder: &Path, out: &Path, documents: &Path, force: bool) -> Result<Adopted>;
@@ -135,7 +135,7 @@ pub(crate) struct ModFolders<'a> {
 pub(crate) struct CheckOptions {
     /// Also check the IDs that scripts name.
     pub references: bool,
-    /// Make errors of what must not be published.
+    /// Treat anything that must not be published as an error.
     pub release: bool,
 }
 

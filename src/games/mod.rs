@@ -30,7 +30,7 @@ pub(crate) fn named(key: &str) -> Option<&'static dyn Game> {
     all().into_iter().find(|game| game.title().key.eq_ignore_ascii_case(key))
 }
 
-/// The game of which a folder shows the most signs, if it shows any. In a tie the later game wins.
+/// Detects a folder's game by counting the signs of each game. In a tie the later game wins.
 pub(crate) fn detect(folder: &dyn Source) -> Result<Option<&'static dyn Game>> {
     let (mut best, mut most) = (None, 1);
     for game in all() {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use crate::files::path;
 
 pub(crate) struct Title {
-    /// Its word in commands, and in the names of roots and of MCP tools.
+    /// Its short name in commands, and in the names of roots and MCP tools.
     pub key: &'static str,
     /// Its name in Steam.
     pub name: &'static str,
     /// Its folder in Documents: the publisher's, then the game's.
     pub documents: [&'static str; 2],
-    /// The folder in that one where it looks for mods.
+    /// The subfolder in which it looks for mods.
     pub mods: &'static str,
 }
 
@@ -20,8 +20,8 @@ fn is_named(folder: &Path, name: &str) -> bool {
 }
 
 impl Title {
-    /// The game's folder, given the Documents folder or any from there down to that of its mods. It
-    /// need not exist.
+    /// Returns the game's folder in Documents, which need not exist. `folder` may be Documents, or
+    /// any folder from there down to the mods folder.
     pub fn in_documents(&self, folder: &Path) -> PathBuf {
         let [publisher, game] = self.documents;
         let inner = folder.join(publisher).join(game);
@@ -35,13 +35,14 @@ impl Title {
         }
     }
 
-    /// The same for reading: where that folder does not exist, `folder` is taken to be the game's.
+    /// Like `in_documents`, but returns `folder` itself if the game's folder does not exist.
     pub fn existing_in_documents(&self, folder: &Path) -> PathBuf {
         let found = self.in_documents(folder);
         if found.is_dir() { found } else { folder.to_owned() }
     }
 
-    /// For a mod in a folder named like the game's folder of mods, the folder above that one.
+    /// If a mod's parent folder has the name of the game's mods folder, returns the folder above
+    /// that.
     pub fn above_mods(&self, root: &Path) -> Option<PathBuf> {
         let root = path::for_people(&root.canonicalize().ok()?);
         Some(root.parent().filter(|mods| is_named(mods, self.mods))?.parent()?.to_owned())

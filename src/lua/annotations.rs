@@ -1,9 +1,9 @@
-//! Reads the annotations that the Lua language server reads: of the core's definitions, and of the stdlib.
+//! Parses the Lua language server annotations in the core's definition files and in the stdlib.
 
 /// A parameter, a result or a field.
 #[derive(Clone, Default)]
 pub(super) struct Slot {
-    /// With its `?` if it is optional.
+    /// Its name, which ends in `?` if it is optional.
     pub name: String,
     pub lua_type: String,
     pub doc: String,
@@ -18,13 +18,13 @@ pub(super) struct Comment {
     pub declares: Option<(String, String)>,
     pub is_alias: bool,
     pub fields: Vec<Slot>,
-    /// The names of the fields that are not for users.
+    /// The names of the private fields.
     pub private_fields: Vec<String>,
     pub parameters: Vec<Slot>,
     pub results: Vec<Slot>,
     /// The type of a value.
     pub lua_type: String,
-    /// What has been said of the field that comes next.
+    /// The description lines that precede the next field.
     ahead: String,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct Member {
     pub owner: String,
     pub name: String,
     pub is_method: bool,
-    /// A function's parameters; or else the expression of a value.
+    /// A function's parameters, or `Err` with the expression of any other value.
     pub body: Result<Vec<String>, String>,
     pub comment: Comment,
     pub line: u32,
@@ -42,18 +42,20 @@ pub(super) struct Member {
 
 #[derive(Default)]
 pub(super) struct File {
-    /// The variable that it returns, or nothing if it returns a function or only sets globals.
+    /// The variable that the file returns. It is empty if the file returns a function or only sets
+    /// globals.
     pub table: String,
-    /// What it says of itself.
+    /// The file's description.
     pub doc: String,
     pub members: Vec<Member>,
-    /// Classes and aliases, each with the variable that holds its methods, if one does.
+    /// Its classes and aliases, each with the variable that holds its methods, if there is one.
     pub types: Vec<(Comment, Option<String>)>,
-    /// Variables that hold other modules, and those modules.
+    /// The variables that hold other modules, each with the module's name.
     pub requires: Vec<(String, String)>,
 }
 
-/// Splits a type off the front of a text. It ends at the first space outside brackets that no operator bridges.
+/// Splits a type off the front of a text. The type ends at the first space that is outside brackets
+/// and not next to a `:` or `|`.
 fn split_type(text: &str) -> (&str, &str) {
     let (mut depth, mut quoted) = (0, false);
     for (at, letter) in text.char_indices() {
@@ -150,7 +152,8 @@ fn parameters(head: &str) -> Vec<String> {
 }
 
 impl File {
-    /// Takes the statements that start a line, and the fields of a table that such a statement opens.
+    /// Parses a file. It reads only unindented statements, and the fields of the tables that they
+    /// open.
     pub fn read(text: &str) -> Self {
         let header = text.lines().map_while(|line| line.strip_prefix("-- "));
         let mut file = Self { doc: header.collect::<Vec<_>>().join("\n"), ..Self::default() };
@@ -206,9 +209,9 @@ impl File {
                 _ => {}
             }
         }
-        let own =
+        let table_doc =
             table_docs.into_iter().rfind(|(name, doc)| *name == file.table && !doc.is_empty());
-        file.doc = own.filter(|_| file.doc.is_empty()).map_or(file.doc, |(_, doc)| doc);
+        file.doc = table_doc.filter(|_| file.doc.is_empty()).map_or(file.doc, |(_, doc)| doc);
         file
     }
 }

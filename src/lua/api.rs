@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Decoders;
 use crate::files::Source;
 
-/// Lua's own libraries that recipes have.
+/// The standard Lua libraries that recipes can use.
 pub(super) const LIBRARIES: [&str; 5] = ["coroutine", "math", "string", "table", "utf8"];
 
 /// Whether the core or the stdlib has a module of this name.
@@ -29,7 +29,7 @@ pub(crate) struct Api {
 }
 
 impl Api {
-    /// The core's alone.
+    /// The API of the core, without an embedder's modules.
     pub(super) fn core() -> &'static Arc<Self> {
         // A `LazyLock` would name the bindings in a static, and so make the unit tests compile them all.
         static CORE: OnceLock<Arc<Api>> = OnceLock::new();
@@ -42,7 +42,7 @@ impl Api {
         })
     }
 
-    /// The core's, with an embedder's modules.
+    /// Returns the core's API with an embedder's modules added.
     pub fn extended<'a>(
         mut modules: impl ExactSizeIterator<Item = &'a Module>,
     ) -> Result<Arc<Self>> {
@@ -72,7 +72,7 @@ impl Api {
         Ok(self)
     }
 
-    /// The one that a state was given when its hooks were made.
+    /// Returns the API that a Lua state was set up with.
     pub(super) fn of(lua: &mlua::Lua) -> Arc<Self> {
         lua.app_data_ref::<Arc<Self>>().map_or_else(|| Self::core().clone(), |api| api.clone())
     }

@@ -7,14 +7,14 @@ use crate::engine::{Digest, Hasher};
 
 /// Signature, version 5.4, format 0, check bytes, and the sizes of an instruction and both numbers.
 const HEADER: &[u8] = b"\x1bLua\x54\0\x19\x93\r\n\x1a\n\x04\x08\x08";
-/// A sample of each kind of number, and the count of upvalues.
+/// The length of the rest of the header: a sample integer, a sample float and the upvalue count.
 const REST_OF_HEADER: usize = 8 + 8 + 1;
 
 pub(super) fn load_bytecode(lua: &Lua, bytecode: &[u8]) -> mlua::Result<Function> {
     lua.load(bytecode).set_mode(ChunkMode::Binary).into_function()
 }
 
-/// What matters of a function's code.
+/// The parts of a function's code that affect its behaviour.
 pub(super) struct Code {
     pub digest: Digest,
     /// The string constants of the function and of those inside it.
@@ -64,9 +64,9 @@ impl<'a> Reader<'a> {
     }
 
     fn function(&mut self, outermost: bool) -> Option<()> {
-        // The source's name (stripped), and the first and last lines (which stripping keeps).
+        // Skip the source's name, and the first and last line numbers, which stripping keeps.
         (0..3).try_for_each(|_| self.size().map(drop))?;
-        // Parameter count, vararg flag, stack size; then the instructions.
+        // Hash the parameter count, vararg flag and stack size, and then the instructions.
         self.hashed(3)?;
         let instructions = self.count()?;
         self.hashed(4 * instructions)?;
@@ -81,11 +81,12 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        // The outermost descriptors hold the parent's register numbers, which any new local moves.
+        // The outermost function's upvalue descriptors hold its parent's register numbers. Any new
+        // local changes those, so skip them.
         let descriptors = 3 * self.count()?;
         if outermost { self.rest.split_off(..descriptors) } else { self.hashed(descriptors) }?;
         (0..self.count()?).try_for_each(|_| self.function(false))?;
-        // Four empty lists of debug information.
+        // Skip the four empty lists of debug information.
         (0..4).try_for_each(|_| self.size().map(drop))
     }
 }

@@ -13,7 +13,7 @@ use crate::bind::{FromValue, expected, field, no_other_fields};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Fingerprint, Graph, Key, Step, Table, Value};
 
-/// The most needs that one step can list side by side. A table among them may hold any number.
+/// The most needs that one step can list directly. A table among them may hold any number.
 const MOST_ARGUMENTS: i64 = 100_000;
 
 /// An option that a recipe declares.
@@ -36,7 +36,7 @@ pub(super) struct Declared {
     pub options: Vec<RecipeOption>,
     /// The last undefined global that was read since the last step.
     pub undefined: Option<String>,
-    /// The size of all that was copied out of Lua for these.
+    /// The size in bytes of the declarations that were copied out of Lua.
     bytes: usize,
 }
 
@@ -52,7 +52,8 @@ impl Declared {
     }
 }
 
-/// Lua reads a misspelt handle as nil, which leaves the step's function short of an argument.
+/// Warns about a misspelt step handle. Lua reads it as nil, which leaves the step's function
+/// without an argument.
 pub(super) fn misspelt_need(
     step: &Step,
     function: &mlua::Function,
@@ -158,7 +159,7 @@ impl OptionCall {
         }
     }
 
-    /// The value that the user set, read as the default's type; else the default.
+    /// Returns the value that the user set, parsed as the default's type, or else the default.
     pub fn value(&self, set: &BTreeMap<String, String>) -> Result<Value> {
         let Some(text) = set.get(&self.name) else { return Ok(self.default.clone()) };
         let (value, kind) = match self.default {

@@ -1,4 +1,4 @@
-//! Turns a Lua error into a diagnostic that points at the user's own line.
+//! Turns a Lua error into a diagnostic that points at a line of the user's code.
 
 use mlua::{Lua, Table, Thread, Value};
 
@@ -11,19 +11,19 @@ use crate::api::Finding;
 use crate::bind::FromValue;
 use crate::diagnostic::{Diagnostic, Severity};
 
-/// The chunk name of the sandbox's own Lua code.
+/// The chunk name of `prelude.lua`.
 pub(super) const PRELUDE: &str = "=[sandbox]";
-/// How far up the stack the user's code is looked for.
+/// The most stack frames that are searched for the user's code.
 const MOST_FRAMES: usize = 100;
 const SANDBOXED: [&str; 6] = ["io", "os", "debug", "package", "dofile", "loadfile"];
 
-/// Starts the message of a wrong argument with the call and with the path to the wrong value.
+/// Prefixes an argument error with the call's signature and the path to the wrong value.
 pub(super) fn in_call(usage: &str, error: Diagnostic) -> Diagnostic {
     let error = error.with_path();
     Diagnostic { message: format!("{usage}: {}", error.message), ..error }
 }
 
-/// What `pcall` gives for an error from Rust.
+/// The text that `pcall` returns for an error from Rust.
 pub(super) fn as_text(error: &mlua::Error) -> String {
     let error = diagnostic(error);
     let place = error.location();
@@ -121,7 +121,7 @@ pub(super) fn explain(
             Some((frame.file.clone().filter(|file| !is_passed(file))?, frame.line))
         })
     };
-    // A wrong setting is the fault of whoever gave it, not of the library that checked it.
+    // Blame a wrong setting on the code that gave it, and not on the library that checked it.
     let giver = first(|file| file.starts_with('@')).filter(|_| error.code == "RECIPE_SETTING");
     let mut place = giver.or_else(|| first(is_stdlib));
     // Lua gives its own errors only as text.
@@ -130,7 +130,8 @@ pub(super) fn explain(
         && let Some(frame) = frames.iter().find(|frame| frame.short_name == name)
     {
         match &frame.file {
-            // A fault inside the stdlib keeps its position, for whoever mends the stdlib.
+            // Keep the position in the message of an error inside the stdlib, to help whoever fixes
+            // it.
             Some(file) if is_stdlib(file) => {}
             file => {
                 place = file.clone().map(|file| (file, line)).or(place);
@@ -147,7 +148,7 @@ pub(super) fn explain(
     })
 }
 
-/// Adds a remedy to Lua's "attempt to call a nil value (global 'x')" and its kin.
+/// Adds a remedy to Lua errors such as "attempt to call a nil value (global 'x')".
 fn advise(
     lua: &Lua,
     reflection: &Reflection,

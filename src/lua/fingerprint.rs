@@ -1,10 +1,11 @@
 //! Digests the part of the frozen heap that one step can reach.
 //!
-//! Nodes are numbered by first visit, so cycles and sharing count but addresses do not. The same
-//! walk names its parts, so a key and its explanation cannot disagree.
+//! Nodes are numbered by first visit, so cycles and sharing affect the digest but addresses do not.
+//! The same walk names the digest's parts, so a cache key and its explanation cannot disagree.
 //!
-//! Thousands of steps may capture one long list. So a wide table with all that it reaches is a
-//! [`Block`], walked once for all steps; a step adds only how its other nodes overlap with it.
+//! Thousands of steps may capture one long list. So a wide table and everything that it reaches
+//! form a [`Block`], which is walked once for all steps. Each step hashes only how its other nodes
+//! overlap with the block.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -15,7 +16,8 @@ use crate::engine::{Digest, Fingerprint, HashMap, Hasher, Part, lock};
 
 /// How many tables and functions a table must hold to start a block.
 const WIDE: usize = 128;
-/// Each two blocks of a step are compared, so further wide tables are walked like any other.
+/// The most blocks in one step. Every pair of blocks is compared, so further wide tables are walked
+/// normally.
 const MOST_BLOCKS: usize = 8;
 
 /// Nodes, numbered in the order in which they were first met.
@@ -26,7 +28,7 @@ struct Numbering {
 }
 
 impl Numbering {
-    /// Hashes a reference to a node, and says whether it is the first.
+    /// Hashes a reference to a node. Returns whether this is the node's first visit.
     fn is_new(&mut self, node: NodeId, hasher: &mut Hasher) -> bool {
         let next = self.order.len() as u64;
         let number = *self.numbers.entry(node).or_insert(next);
@@ -35,7 +37,7 @@ impl Numbering {
         number == next
     }
 
-    /// Stands for which of these nodes are which of the other's.
+    /// A digest of which nodes the two numberings share, and under which numbers.
     fn overlap(&self, other: &Self) -> Digest {
         let mut hasher = Hasher::default();
         for (number, node) in (0..).zip(&self.order) {
@@ -47,7 +49,7 @@ impl Numbering {
     }
 }
 
-/// All that a wide table reaches.
+/// The nodes that a wide table reaches, and their digest.
 struct Block {
     nodes: Numbering,
     digest: Digest,
@@ -87,7 +89,7 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// Walks what a step has from its start: its function, and the patches to the host's tables.
+    /// Walks what a step has when it starts: its function, and the patches to the host's tables.
     pub fn of_step(heap: &'a Heap, known: &'a Blocks, function: &Item) -> Result<Self> {
         let mut walk = Self {
             heap,
@@ -104,7 +106,7 @@ impl<'a> Walk<'a> {
         Ok(walk)
     }
 
-    /// Forgets the digest so far, but not which nodes were seen.
+    /// Resets the digest, but remembers which nodes were visited.
     pub fn restart(&mut self) {
         self.whole = Hasher::default();
     }

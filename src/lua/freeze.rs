@@ -21,13 +21,14 @@ use crate::order::{IntoMap, Order};
 pub(super) struct Freezer<'a> {
     vm: &'a Vm,
     heap: Heap,
-    /// What each address became.
+    /// The item for each Lua address that was already visited.
     known: HashMap<*const c_void, Item>,
     prototypes: HashMap<Vec<u8>, Arc<Prototype>>,
     /// The nodes that are yet to be filled in. Their values wait in `waiting`, by node.
     pending: Vec<NodeId>,
     waiting: Table,
-    /// Lua keeps one copy of a text that many tables hold. We keep one for each.
+    /// The total size of the copied strings. Lua stores a repeated string once, but the heap stores
+    /// a copy for each use.
     text_bytes: usize,
 }
 
@@ -192,7 +193,8 @@ impl<'a> Freezer<'a> {
             {
                 self.heap.possible_options.extend(code.strings);
             }
-            // `here` and `require` tell a function which folder its file is in.
+            // Include the folder in the digest, because the results of `here` and `require` depend
+            // on it.
             let digest =
                 Hasher::default().digest(&code.digest).bytes(path::split(&source).0).finish();
             Arc::new(Prototype { bytecode: dump.clone(), digest, upvalue_names })

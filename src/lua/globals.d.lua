@@ -19,7 +19,7 @@
 ---@overload fun(name: string, fn: fun(): any): Step
 function step(name, needs, fn) end
 
----A setting that `--set name=value` can change. The default gives its type.
+---Declares a setting that `--set name=value` can change. Its type is that of the default.
 ---@generic T: string|number|boolean
 ---@param name string
 ---@param default T

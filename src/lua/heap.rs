@@ -12,14 +12,14 @@ pub(super) type NodeId = usize;
 pub(super) enum Item {
     /// Nil, a boolean, a number, a string or a step's handle.
     Plain(Value),
-    /// One of the host's tables by name, or a field of it as it first was.
+    /// One of the host's tables by name, or the original value of one of its fields.
     Host(String, Option<String>),
     Node(NodeId),
 }
 
 /// The code of a function, shared by all its closures.
 pub(super) struct Prototype {
-    /// With debug information, for the line numbers of errors.
+    /// The bytecode, with debug information for the line numbers of errors.
     pub bytecode: Vec<u8>,
     pub digest: Digest,
     pub upvalue_names: Vec<String>,
@@ -38,13 +38,13 @@ pub(super) enum Kind {
     /// A captured variable.
     Cell(Item),
     Object(Object),
-    /// What cannot be copied. It is an error only if a step reaches it.
+    /// A value that cannot be copied. It is an error only if a step reaches it.
     Refused(String),
 }
 
 pub(super) struct Node {
     pub kind: Kind,
-    /// The digest of everything in it but the nodes that it refers to.
+    /// The digest of the node's contents, without the nodes that it refers to.
     pub digest: Digest,
     pub children: Vec<NodeId>,
 }
@@ -52,16 +52,18 @@ pub(super) struct Node {
 #[derive(Default)]
 pub(super) struct Heap {
     pub nodes: Vec<Node>,
-    /// The globals that the recipe added, its modules and its random seed. A step gets one when it first reads it.
+    /// The globals that the recipe added, its modules and its random seed. A step gets each one
+    /// when it first reads it.
     pub globals: BTreeMap<String, Item>,
     /// The recipe's changes to the host's tables (`function string.trim`), which every step gets.
     pub patches: Vec<(String, String, Item)>,
-    /// The texts in code that mentions `option`: the names of options that only a step asks for.
+    /// The string constants in code that mentions `option`. They may be the names of options that
+    /// only a step asks for.
     pub possible_options: Vec<Vec<u8>>,
 }
 
 impl Item {
-    /// Hashes the item, but for the node that it may refer to.
+    /// Hashes the item. If it refers to a node, returns that node without hashing it.
     pub fn hash(&self, hasher: &mut Hasher) -> Option<NodeId> {
         match self {
             Self::Plain(value) => hash_plain(value, hasher),

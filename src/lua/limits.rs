@@ -1,4 +1,4 @@
-//! What a recipe may use, and the watchdog that sees to its time.
+//! The resource limits of a recipe, and the watchdog that enforces the time limit.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -8,22 +8,25 @@ use std::time::Duration;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Build, Cancel};
 
-/// Time is counted in looks, so that a machine which was asleep has not used it up.
-const LOOK_EVERY: Duration = Duration::from_millis(50);
-/// How many looks code has to notice that its time is up, which gives the error its line.
+/// The interval between the watchdog's checks. Time is counted in checks, so that time spent asleep
+/// does not count.
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
+/// How many more checks the code gets to stop after its time is up. If it stops, the error has a
+/// line number.
 const GRACE: u32 = 10;
 
 /// What the top level of a recipe, and each step, may use.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Bytes of Lua's own data, strings and tables, and again of a copy of them for Rust.
+    /// The bytes of Lua strings and tables. The same limit applies to a copy of them that is passed
+    /// to Rust.
     pub memory: usize,
-    /// Bytes of the pictures, maps and other userdata that it holds at once, by their encoded size.
+    /// The bytes of pictures, maps and other userdata that are held at once, by their encoded size.
     pub userdata: usize,
-    /// Lua instructions. Two thousand million take about ten seconds.
+    /// The number of Lua instructions. Two billion take about ten seconds.
     pub instructions: u64,
-    /// Time in all. Lua code may take a tenth of it, and one string pattern a hundredth.
+    /// The total time. Lua code may take a tenth of it, and one string pattern a hundredth.
     ///
     /// Nothing can interrupt a pattern, so its thread is left to run until it or the process ends.
     pub time: Duration,
@@ -40,7 +43,7 @@ impl Default for Limits {
     }
 }
 
-/// What running code and its watchdog tell each other.
+/// The state that running code shares with its watchdog.
 pub(super) struct Leash {
     pub limits: Limits,
     cancel: Cancel,
@@ -60,19 +63,19 @@ impl Leash {
         }
     }
 
-    /// Shows that the code moves on. Fails if it has to stop.
+    /// Records that the code is making progress. Fails if it has to stop.
     pub fn beat(&self) -> Result<()> {
         self.beats.fetch_add(1, Ordering::Relaxed);
         self.cancel.check()?;
         self.expired.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Does work whose time is Lua's.
+    /// Runs `work`, and counts its time as Lua's.
     pub fn in_lua<T>(&self, work: impl FnOnce() -> T) -> T {
         self.charging(true, work)
     }
 
-    /// Does work whose time is Rust's, whoever's it was before.
+    /// Runs `work`, and counts its time as Rust's, even inside `in_lua`.
     pub fn in_rust<T>(&self, work: impl FnOnce() -> T) -> T {
         self.charging(false, work)
     }
@@ -94,12 +97,12 @@ struct Clock {
 }
 
 impl Clock {
-    /// Takes one look. Fails if the time is up.
-    fn look(&mut self, leash: &Leash) -> Result<()> {
+    /// Makes one check. Fails if the time is up.
+    fn check(&mut self, leash: &Leash) -> Result<()> {
         let (beats, in_lua) =
             (leash.beats.load(Ordering::Relaxed), leash.in_lua.load(Ordering::Relaxed));
-        let spent = if in_lua { LOOK_EVERY } else { Duration::ZERO };
-        self.total += LOOK_EVERY;
+        let spent = if in_lua { CHECK_INTERVAL } else { Duration::ZERO };
+        self.total += CHECK_INTERVAL;
         self.lua += spent;
         self.stalled = if beats == self.beats { self.stalled + spent } else { Duration::ZERO };
         self.beats = beats;
@@ -122,7 +125,7 @@ impl Clock {
     }
 }
 
-/// Runs `work` on a thread of its own, and gives up on that thread if it outstays its time.
+/// Runs `work` on a new thread, and abandons that thread if it exceeds the time limit.
 pub(super) fn supervise<T: Send + 'static>(
     limits: Limits,
     cancel: &Cancel,
@@ -140,7 +143,7 @@ pub(super) fn supervise<T: Send + 'static>(
 
     let (mut clock, mut grace) = (Clock::default(), GRACE);
     loop {
-        match receiver.recv_timeout(LOOK_EVERY) {
+        match receiver.recv_timeout(CHECK_INTERVAL) {
             Ok(result) => return result,
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(Diagnostic::error("INTERNAL", "it met a fault in icbm-run itself")
@@ -148,7 +151,7 @@ pub(super) fn supervise<T: Send + 'static>(
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        if let Err(error) = clock.look(&leash) {
+        if let Err(error) = clock.check(&leash) {
             leash.expired.get_or_init(|| error);
         }
         if let Some(error) = leash.expired.get() {
@@ -165,7 +168,7 @@ mod tests {
     fn a_wait_in_rust_is_no_stalled_pattern() {
         let leash = Leash::new(Limits::default(), &Cancel::default());
         let mut clock = Clock::default();
-        let mut a_minute = || (0..1200).try_for_each(|_| clock.look(&leash));
+        let mut a_minute = || (0..1200).try_for_each(|_| clock.check(&leash));
         leash.in_lua(|| {
             leash.in_rust(&mut a_minute).unwrap();
             assert!(a_minute().unwrap_err().message.contains("Lua's own libraries"));

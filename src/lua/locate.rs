@@ -145,7 +145,7 @@ fn entries(text: &str) -> Vec<Entry> {
     entries
 }
 
-/// How well an entry fits what is blamed. The fields are in order of weight.
+/// How well an entry matches the blamed value. The fields are in order of importance.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Fit {
     /// It is surely the value itself, and not what holds the value or an equal number.
@@ -171,7 +171,7 @@ fn fit(entry: &Entry, blame: &Blame, is_in_call: bool) -> Option<Fit> {
     let is_same = entry.literal.as_deref().zip(value).map(|(literal, value)| {
         literal == value || number(literal).is_some_and(|literal| Some(literal) == number(value))
     });
-    // A number or a list position alone proves nothing, since any recipe has many.
+    // A number or a list position alone is not enough to match, since any recipe has many.
     let is_text = value.is_some_and(|value| number(value).is_none());
     let has_name = blame.path[blame.path.len() - keys..].iter().any(|part| !is_position(part));
     let is_key = blame.path.is_empty() && is_text && entry.path.last().map(|key| &**key) == value;
@@ -190,7 +190,7 @@ fn fit(entry: &Entry, blame: &Blame, is_in_call: bool) -> Option<Fit> {
     holds.then_some(Fit { is_exact: false, is_in_call, has_value, keys })
 }
 
-/// Moves an error from the call that met it, which is at `call`, to the line of the blamed value.
+/// Moves an error from the call that raised it, at `call`, to the line of the blamed value.
 ///
 /// `files` are the paths and the texts of the user's Lua files. An error in a data file stays there.
 pub(super) fn locate(
@@ -221,7 +221,7 @@ pub(super) fn locate(
         }
     }
     match best {
-        // Of several settings that only share the name, any may be the wrong one.
+        // If several settings match only by name, there is no telling which is wrong.
         Some((fit, path, line)) if !is_tied || fit.has_value || fit.is_in_call => {
             error.in_file(path).at_line(line)
         }

@@ -11,7 +11,7 @@ use crate::engine::{Key, Value};
 
 const MAX_DEPTH: usize = 100;
 
-/// About how many bytes a copy holds, userdata aside.
+/// Estimates the size of a copied value in bytes, without userdata.
 pub(super) fn weight(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
@@ -32,11 +32,12 @@ pub(super) fn from_lua(lua: &Lua, value: &mlua::Value) -> Result<Value> {
     Copier::new(&State::of(lua)).copy(value)
 }
 
-/// Copies plain data, userdata and step handles. Metatables are left behind.
+/// Copies plain data, userdata and step handles. Metatables are not copied.
 pub(super) struct Copier {
     /// The tables being copied, outermost first.
     path: Vec<*const std::ffi::c_void>,
-    /// A table that holds one text or table many times over is far larger as a copy than in Lua.
+    /// The size of the copy so far. A table that holds one string or table many times is far larger
+    /// as a copy than in Lua.
     bytes: usize,
     most_bytes: usize,
 }

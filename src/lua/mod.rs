@@ -1,7 +1,8 @@
 //! The Lua host: the only code that names mlua.
 //!
-//! A recipe's top level runs once and declares steps. Each step's function is then frozen with all
-//! that it can reach, and runs as a copy in a fresh state, so it sees nothing that was not hashed.
+//! A recipe's top level runs once and declares steps. Each step's function is then frozen with
+//! everything that it can reach. It runs as a copy in a fresh state, so it sees nothing that was
+//! not hashed.
 
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the reference reads all of it"))]
 mod annotations;

@@ -25,11 +25,11 @@ pub(super) struct Chunk {
     pub path: String,
     pub bytecode: Vec<u8>,
     text: String,
-    /// Names the file's encoding, if that is not Unicode.
+    /// A note that names the file's encoding, if that is not Unicode.
     pub encoding_note: Option<Diagnostic>,
-    /// Of its behaviour and its folder, which `here` can tell.
+    /// The digest of its code and its path. The path counts because `here` can read it.
     code: Digest,
-    /// Of its exact text.
+    /// The digest of its exact text.
     source: Digest,
 }
 
@@ -41,12 +41,12 @@ pub(super) enum Found {
 
 /// The modules of one build. Each is looked for and compiled once.
 pub(super) struct Modules {
-    /// Its reads are watched, but belong to no step.
+    /// Reads the files. Its reads are watched, but belong to no step.
     files: Job,
     recipe: String,
     api: Arc<Api>,
     library_names: BTreeMap<String, String>,
-    /// By name and scope.
+    /// The results of `find`, by name and scope.
     found: Mutex<HashMap<(String, String), Result<Found>>>,
 }
 
@@ -55,7 +55,8 @@ pub(super) fn compile(path: &str, mut text: String) -> Result<Chunk> {
     if text.starts_with("#!") {
         text.replace_range(..2, "--");
     }
-    // The call stack cannot tell whose `require` it is: `return require "x"` leaves no frame.
+    // Give a library's file a `require` that knows its root. The call stack cannot tell, because
+    // `return require "x"` leaves no frame.
     if let Some((root, _)) = path.split_once('/').filter(|_| path.starts_with('@')) {
         text.insert_str(
             0,
@@ -111,7 +112,8 @@ impl Modules {
     }
 
     /// Finds a module for a file in the root `scope`, which is empty for the recipe's folder. A
-    /// library or the stdlib never gets its user's files, which could shadow a module by chance.
+    /// library or the stdlib never gets the recipe's files, which could shadow a module by
+    /// accident.
     pub fn find(&self, name: &str, scope: &str) -> Result<Found> {
         lock(&self.found)
             .entry((name.to_owned(), scope.to_owned()))
@@ -119,8 +121,8 @@ impl Modules {
             .clone()
     }
 
-    /// The places that a module's path may mean, each without `.lua`: the scope's own, a library's,
-    /// the stdlib's.
+    /// Lists the paths that a module may be at, without `.lua`: in `scope`, in a library, and in
+    /// the stdlib.
     fn places(&self, stem: &str, scope: &str) -> Result<Vec<String>> {
         let (first, rest) = stem.split_once('/').unwrap_or((stem, ""));
         let first = path::fold(first);
@@ -132,7 +134,7 @@ impl Modules {
             true => Some(inner.as_str()),
             false => (self.library_names.get(scope) == Some(&first)).then_some(scope),
         };
-        // A library that lies beside its user under its own name is still loaded as a library.
+        // A library in a subfolder that has the library's name is still loaded as a library.
         let is_beside = library.is_some()
             && self
                 .files
@@ -202,7 +204,7 @@ impl Modules {
             .suggest(name, known.iter().map(String::as_str).filter(|known| *known != name)))
     }
 
-    /// What stands for the outcome of [`Self::find`] in a step's record.
+    /// A digest of the result of [`Self::find`], for a step's cache record.
     pub fn digest(&self, name: &str, scope: &str) -> Digest {
         match self.find(name, scope) {
             Ok(Found::File(chunk)) => chunk.code,
@@ -268,7 +270,8 @@ fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
     Diagnostic::error("LUA_SYNTAX", cause).at_line(line).remedy(remedy)
 }
 
-/// What the prelude's `require` gets: a path and its function, or a name and its table.
+/// Returns what the prelude's `require` needs: a file's path and function, or a native module's
+/// name and table.
 pub(super) fn instantiate(lua: &Lua, found: Result<Found>) -> mlua::Result<(String, mlua::Value)> {
     Ok(match found.or_else(raise)? {
         Found::File(chunk) => {

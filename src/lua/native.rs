@@ -18,10 +18,10 @@ use crate::bind::Function;
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::engine::Value;
 
-/// Starts the name of the host table that holds a class's methods.
+/// The prefix in the name of a host table that holds a class's methods.
 const CLASS_MARK: char = '#';
 
-/// Registers a table of the host under a name, by which frozen code can mention it and its contents.
+/// Registers a host table under a name, so that frozen code can refer to it and its fields.
 pub(super) fn adopt_table(lua: &Lua, name: &str, table: Table) -> mlua::Result<(Table, Table)> {
     let pristine = lua.create_table()?;
     table.for_each(|key: mlua::Value, value: mlua::Value| pristine.raw_set(key, value))?;
@@ -55,13 +55,14 @@ pub(super) fn host_table(lua: &Lua, name: &str) -> mlua::Result<(Table, Table)> 
     adopt_table(lua, name, table)
 }
 
-/// Says which argument was wrong. A call that the stdlib made means nothing to the user, and is left out.
+/// Adds the call's signature to an argument error. A call from the stdlib means nothing to the
+/// user, so it is left out.
 fn explain_argument(lua: &Lua, function: &Function, error: Diagnostic) -> Diagnostic {
     if !error.blame().is_some_and(Blame::has_unmentioned_path) {
         return error;
     }
     let mut callers = errors::callers(lua).map(|(file, _)| file);
-    // `expect.error` calls on behalf of a test.
+    // Skip `expect.error`, which makes calls on behalf of a test.
     match callers.find(|file| file != "@stdlib/expect.lua") {
         Some(file) if !is_stdlib(&file) => errors::in_call(&function.usage(), error),
         _ => error.with_end_of_path(),
@@ -92,7 +93,8 @@ fn call(
     drop(instance);
     let results = results.map_err(|error| state.fail(explain_argument(lua, function, error)))?;
 
-    // Lua does not know what userdata weighs. What took long to make is large, so free the last one.
+    // Lua does not know the size of userdata. A result that took long to make is probably large, so
+    // collect garbage to free earlier ones.
     if matches!(results.first(), Some(Value::Object(_)))
         && started.elapsed() > Duration::from_nanos(lua.used_memory() as u64 * 10)
     {

@@ -1,5 +1,6 @@
--- Turns a bare Lua state into the sandbox: no way out, and the same result on every run.
--- `native` holds the Rust side. Returns what the host keeps for itself.
+-- Turns a bare Lua state into the sandbox, which has no access to the system and gives the same
+-- result on every run. `native` holds the Rust functions. Returns the functions that only the host
+-- may use.
 local native, hook_interval, seed, in_step = ...
 
 local error, getmetatable, rawget, select, setmetatable, type = error, getmetatable, rawget, select, setmetatable, type
@@ -9,8 +10,8 @@ local format, gmatch, raw_randomseed = string.format, string.gmatch, math.random
 local concat, move, pack, raw_sort, unpack = table.concat, table.move, table.pack, table.sort, table.unpack
 local raw_metatable, sethook = debug.getmetatable, debug.sethook
 
----A coroutine whose instructions are counted. All of a recipe's code runs in one.
----mlua's own hook will not do: raising its error closes variables while the count is off.
+---Creates a coroutine whose instructions are counted. All of a recipe's code runs in one. mlua's
+---hook cannot be used, because raising its error closes variables while counting is off.
 ---@param body function
 ---@return thread
 local function create(body)
@@ -20,7 +21,8 @@ local function create(body)
   return thread
 end
 
--- What the top level leaves to the steps besides its globals. A step fetches these as it does globals.
+-- The loaded modules and the random seed of the top level. A step fetches these in the same way as
+-- globals.
 local top_level_state = {}
 local private = { debug = debug, create = create, resume = raw_resume, top_level_state = top_level_state }
 
@@ -46,9 +48,9 @@ local function expect_table(value, name)
   end
 end
 
--- Order: Lua's own follows addresses and a random seed.
+-- Iteration order. Standard Lua's depends on addresses and a random seed.
 
----A table's keys: numbers, then strings, then booleans, each rising.
+---A table's keys in ascending order: numbers, then strings, then booleans.
 ---@param t table
 ---@return any[]
 local function sorted_keys(t)
@@ -159,7 +161,7 @@ local function ascending(a, b)
   return a < b
 end
 
--- A stable merge sort: Lua's own draws pivots from the clock.
+-- A stable merge sort. The standard `table.sort` picks its pivots using the clock.
 rawset(table, "sort", function(list, before)
   expect_table(list, "sort")
   before = before or ascending
@@ -183,7 +185,7 @@ rawset(table, "sort", function(list, before)
   move(from, 1, count, 1, list)
 end)
 
--- Text: no addresses.
+-- Conversion to text, which must not show addresses.
 
 local HAS_ADDRESS = { table = true, ["function"] = true, thread = true, userdata = true }
 
@@ -259,11 +261,12 @@ rawset(math, "random", function(...)
   return (random(...))
 end)
 
--- The collector runs when it likes, so nothing may see it.
+-- Garbage collection happens at unpredictable times, so a recipe must not be able to observe it.
 
--- `__mode` also takes effect when it is added to a metatable later, which nothing can intercept. So
--- each metatable gets a probe: a table that uses it, and that loses its one entry to the collector
--- if it is ever weak. The probe is examined when the metatable is collected, or when the code ends.
+-- `__mode` also takes effect when it is added to a metatable later, and that cannot be intercepted.
+-- So each metatable gets a probe, which is a table with that metatable and one collectable entry.
+-- The probe loses the entry if it is ever weak. It is examined when the metatable is collected, or
+-- when the code ends.
 local probes, saw_weak_table = setmetatable({}, { __mode = "k" }), false
 
 ---@param holder { probe: table }
@@ -304,7 +307,8 @@ function _G.collectgarbage()
   return 0
 end
 
--- Errors: a limit cannot be caught, and `native.caught` notes that a step saw line numbers.
+-- Error handling. A limit error cannot be caught, and `native.caught` records that a step saw line
+-- numbers.
 
 ---@param ok boolean
 ---@param ... any
@@ -358,7 +362,7 @@ rawset(coroutine, "wrap", function(body)
   end
 end)
 
--- Code: text only.
+-- Loading code. Only source text is allowed.
 
 function _G.load(text, name, _, ...)
   if type(text) ~= "string" then

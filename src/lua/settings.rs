@@ -49,7 +49,8 @@ fn find(core: Core, name: &str) -> Option<Comment> {
         }
         declared
     });
-    // By the first word of their modules' names. Describing all modules would slow every build.
+    // The core's declarations, by the first word of their modules' names. They are read on demand,
+    // since reading all would slow every build.
     static CORE: Mutex<BTreeMap<String, Declared>> = Mutex::new(BTreeMap::new());
 
     if let Some(comment) = STDLIB.get(name) {

@@ -11,7 +11,7 @@ pub(crate) struct Setup {
     pub inputs: Arc<Inputs>,
     /// The recipe's file name.
     pub recipe: String,
-    /// Its text, if that is not in the file.
+    /// The recipe's text, if it is not read from the file.
     pub text: Option<Arc<str>>,
     pub api: Arc<Api>,
     /// The name that each library gives itself, by its root.

@@ -13,7 +13,8 @@ use super::weights::Weights;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Job, Object};
 
-/// What a call into Rust counts as, so that a loop of them ends as soon as a loop of Lua.
+/// How many instructions a call into Rust counts as, so that an endless loop of calls is stopped as
+/// soon as any other.
 const NATIVE_CALL_COST: u64 = 500;
 
 /// What the callbacks of one state share.
@@ -22,11 +23,11 @@ pub(super) struct State {
     pub leash: Arc<Leash>,
     weights: Weights,
     instructions: Cell<u64>,
-    /// Set once a limit is reached; from then on no error can be caught.
+    /// Set once a limit is reached. From then on no error can be caught.
     pub over_limit: RefCell<Option<Diagnostic>>,
-    /// Lua code has seen an error's message, and with it names and line numbers.
+    /// Whether Lua code has seen an error's message, which contains names and line numbers.
     pub caught_error: Cell<bool>,
-    /// Each table of the host by name, beside a copy of it as it first was.
+    /// Each host table by name, with a copy of its original contents.
     pub host_tables: RefCell<HashMap<String, (Table, Table)>>,
 }
 
@@ -70,7 +71,7 @@ impl State {
         self.spend(NATIVE_CALL_COST)
     }
 
-    /// Raises an error, for good if it says that the recipe has used too much.
+    /// Raises an error. An error about a resource limit cannot be caught.
     pub fn fail(&self, error: Diagnostic) -> mlua::Error {
         match &*error.code {
             "LIMIT_MEMORY" | "LIMIT_OUTPUT" | "LIMIT_STEPS" => self.exceed(error),
@@ -126,6 +127,6 @@ pub(super) struct Reflection {
     pub join_upvalue: Function,
     pub get_info: Function,
     pub get_local: Function,
-    /// Must be given each metatable that the host sets for a recipe.
+    /// The host must call this with each metatable that it sets for a recipe.
     pub watch_metatable: Function,
 }

@@ -1,4 +1,4 @@
-//! Rebuilds frozen values in a step's own state.
+//! Rebuilds frozen values in a step's Lua state.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -18,7 +18,7 @@ pub(super) struct Thawer {
     reflection: Rc<Reflection>,
     /// The Lua value of each node made so far.
     made: Table,
-    /// For each captured variable, the first function that has it and its number there.
+    /// For each captured variable, the first function that has it and its upvalue index there.
     cells: HashMap<NodeId, (NodeId, usize)>,
     /// The nodes that are made but still empty.
     pending: Vec<NodeId>,
@@ -35,7 +35,8 @@ impl Thawer {
         })
     }
 
-    /// The item with all that it reaches. What was thawed before is shared, not copied again.
+    /// Rebuilds an item and everything that it reaches. Nodes that were thawed before are shared,
+    /// not copied again.
     pub fn thaw(&mut self, lua: &Lua, item: &Item) -> mlua::Result<mlua::Value> {
         let value = self.shell(lua, item)?;
         while let Some(node) = self.pending.pop() {

@@ -1,4 +1,4 @@
-//! One sandboxed Lua state, held to its limits.
+//! One sandboxed Lua state, with its limits enforced.
 
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -13,7 +13,7 @@ use super::{errors, native, raising};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job};
 
-/// Instructions between two looks at the budget.
+/// The number of instructions between two checks of the limits.
 const HOOK_INTERVAL: u32 = 10_000;
 pub(super) const GLOBALS: &str = "_G";
 
@@ -104,7 +104,7 @@ fn weak_table() -> Diagnostic {
 }
 
 impl Vm {
-    /// A fresh sandbox for the named step, or else for the top level.
+    /// Creates a sandbox for the named step, or for the top level if `step` is `None`.
     pub fn new(
         job: Arc<Job>,
         leash: Arc<Leash>,
@@ -156,8 +156,8 @@ impl Vm {
 
     /// Calls a recipe's function within the limits, and returns its first result.
     ///
-    /// It runs as a coroutine, whose stack outlives an error, even a lack of memory. `globals` are
-    /// further names to suggest for a misspelt one.
+    /// It runs as a coroutine, whose stack survives an error, even running out of memory. `globals`
+    /// are further names to suggest for a misspelt one.
     pub fn call(
         &self,
         function: Function,

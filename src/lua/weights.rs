@@ -8,7 +8,8 @@ use mlua::{AnyUserData, Lua, Table};
 use super::limits::Leash;
 use crate::engine::{HashMap, Object};
 
-/// Weighing after every edit would cost more than most edits. Growing takes time, so we go by that.
+/// How much editing time passes between counts. Counting after every edit would cost more than most
+/// edits, and an edit that adds much data takes time.
 const EDITING_BETWEEN_COUNTS: Duration = Duration::from_millis(100);
 
 /// Userdata in a Lua state.
@@ -17,7 +18,7 @@ pub(super) struct Instance(pub Object);
 pub(super) struct Weights {
     /// Every instance, as a weak key.
     instances: Table,
-    /// The last count, and all that was made since.
+    /// An upper bound on the memory in use: the last count, plus everything created since.
     at_most: Cell<usize>,
     editing: Cell<Duration>,
 }

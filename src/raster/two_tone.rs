@@ -112,10 +112,10 @@ impl Image {
     /// `white`. Among many colours, blue is water if it is the commonest or is round the edges.
     /// `None` means that brightness decides.
     pub(crate) fn two_tone(&self, white: Side, paint: Side) -> Option<Self> {
-        let palette = Histogram::of(self);
-        let first = palette.colors.first()?.0;
+        let histogram = Histogram::of(self);
+        let first = histogram.colors.first()?.0;
         let second =
-            palette.colors.iter().map(|bin| bin.0).find(|color| color.difference(first) > NEAR);
+            histogram.colors.iter().map(|bin| bin.0).find(|color| color.difference(first) > NEAR);
         let is_near = |color: Color, other: Color| color.difference(other) <= NEAR;
         let has =
             |wanted| is_near(first, wanted) || second.is_some_and(|second| is_near(second, wanted));
@@ -132,19 +132,21 @@ impl Image {
         };
         let opacity = |color: Color| f32::from(color.0[3]) / 255.0;
         let is_blue = |color| Side::by_hue(color) == Some(Side::Water);
-        let others = palette.count(&|color| !is_near(color, first));
-        let (blue, not_blue) = (palette.count(&is_blue), palette.count(&|color| !is_blue(color)));
+        let others = histogram.count(&|color| !is_near(color, first));
+        let (blue, not_blue) =
+            (histogram.count(&is_blue), histogram.count(&|color| !is_blue(color)));
         let is_sea = |color| !is_clear(color) && is_blue(color);
-        if palette.clear_pixels > not_blue && not_blue * 20 <= blue && self.is_framed_by(&is_sea) {
+        if histogram.clear_pixels > not_blue && not_blue * 20 <= blue && self.is_framed_by(&is_sea)
+        {
             // The sea is painted, and the land is left transparent.
             return repaint(Side::Water, &opacity);
         }
         let is_on_blue = (is_blue(first) || self.is_framed_by(&is_sea))
-            && not_blue * 20 > blue.min(palette.clear_pixels);
-        if palette.clear_pixels > others && !is_on_blue {
+            && not_blue * 20 > blue.min(histogram.clear_pixels);
+        if histogram.clear_pixels > others && !is_on_blue {
             return if is_near(first, Color::WHITE) { None } else { repaint(paint, &opacity) };
         }
-        if let Some(second) = second.filter(|&second| palette.is_plain(first, second)) {
+        if let Some(second) = second.filter(|&second| histogram.is_plain(first, second)) {
             // A light and a dark grey are a mask, like white and black.
             let is_mask = is_grey(first)
                 && is_grey(second)

@@ -5,7 +5,7 @@ local eu4 = require "eu4"
 eu4.mod {
   name = option("name", "My World"),
 
-  -- Each province has a colour of its own. Both sides of the picture are multiples of 128.
+  -- Each province has a different colour. Both sides of the picture are multiples of 128.
   provinces = "SRC/provinces.png",
   -- Grey 94 and lighter is land. Water that is small and closed becomes a lake.
   heights = "SRC/heights.png",

@@ -32,6 +32,6 @@ export.eu4 {
   name = option("name", "My World"),
   countries = { SUL = { religion = "sunni", technology_group = "muslim" } },
 
-  -- Your own files go in a folder that is laid out as a mod. They take the place of ours.
+  -- Your own files go in a folder that is laid out as a mod. They replace generated files.
   -- keep = "mod",
 }

@@ -9,7 +9,7 @@ local mine = world.declare {
   height = 512,
   -- Grey 95 and lighter is land; water that does not reach an edge is a lake.
   heights = "SRC/heights.png",
-  -- Each province has a colour of its own. One that the game would stumble over is mended.
+  -- Each province has a different colour. Shapes that the game cannot handle are repaired.
   provinces = "SRC/provinces.png",
   -- The latitudes of the top and the bottom decide the climate.
   crop = { north = 66, south = 20 },

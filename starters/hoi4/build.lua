@@ -33,6 +33,6 @@ export.hoi4 {
   ideologies = { NRD = "democratic", OST = "fascism", SUL = "communism" },
   leaders = { ISL = "Callum Reed" },
 
-  -- Your own files go in a folder that is laid out as a mod. They take the place of ours.
+  -- Your own files go in a folder that is laid out as a mod. They replace generated files.
   -- keep = "mod",
 }

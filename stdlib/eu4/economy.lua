@@ -11,10 +11,10 @@ local economy = {}
 ---@field goods string[] Each province makes one of these.
 
 ---@class eu4.Tuning
----@field yields? eu4.Yield[] The first row that fits a province counts.
----@field variation? number How far tax, production and manpower stray from their mean.
----@field coastal_goods? string What some of the coast makes instead.
----@field coastal_share? number How much of the coast does, from 0 to 1.
+---@field yields? eu4.Yield[] The first row that fits a province is used.
+---@field variation? number How far tax, production and manpower may differ from their mean.
+---@field coastal_goods? string The goods that some coastal provinces make instead.
+---@field coastal_share? number The share of coastal provinces that make them, from 0 to 1.
 ---@field by_population? { base?: number, factor?: number, most?: integer } For a world: `base + factor * sqrt(people / mean people)`, up to `most`.
 ---@field farmed_from? integer For a world: grassland is farmland in a province with this much development.
 
@@ -56,7 +56,8 @@ local function yield_of(yields, terrain)
   settings.fail(("no row of `yields` is for the terrain `%s`"):format(terrain), "add a row without `terrains`")
 end
 
----The development and the trade goods of each land province, by ID. They depend on that province alone.
+---Returns the development and the trade goods of each land province, by ID. A province's values do
+---not depend on other provinces.
 ---@param provinces eu4.Provinces
 ---@param terrains table<integer, string> By ID.
 ---@param tuning eu4.Tuning

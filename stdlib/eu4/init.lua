@@ -19,26 +19,26 @@ eu4.tuning = economy.tuning
 ---@field tiles? integer The shader's NUM_TILES.
 ---@field texels? integer The shader's TEXELS_PER_TILE.
 ---@field pictures? table<integer, string|Image> A picture for each index of the terrain map that has one.
----@field sky? string|Image What the water mirrors.
+---@field sky? string|Image The picture that the water reflects.
 
 ---The settings that `eu4.mod` and `export.eu4` share.
 ---@class eu4.Options: mod.Settings
----@field supported_version? string The game's versions that the mod is for.
+---@field supported_version? string The game versions that the mod supports.
 ---@field start_date? string By default 1444.11.11.
----@field longest_strait? integer In pixels; by default 12.
+---@field longest_strait? integer The widest water that a strait crosses, in pixels. By default 12.
 ---@field canals? string|Step Lines from sea to sea in an SVG, GeoJSON or shapefile, or Shapes. Each has a `name` or an `id`.
----@field random_new_world? boolean Set 1000 IDs aside for it.
+---@field random_new_world? boolean Reserve 1000 province IDs for the Random New World.
 ---@field textures? boolean|eu4.Textures Make the atlases and the reflection.
 ---@field tuning? eu4.Tuning Changes to `eu4.tuning`.
 
 ---Any setting that is a path or a table may also be a step that gives the value.
 ---@class eu4.Settings: eu4.Options
----@field name string As the launcher shows it.
+---@field name string The mod's name in the launcher.
 ---@field version? string
 ---@field seed? integer
 ---@field provinces? string|Step A painted picture; or a step that gives an Image, or Labels that are IDs.
 ---@field heights? string|Step A grey picture; or a step that gives Heights in metres.
----@field sea_level? number The picture's lowest grey that is land.
+---@field sea_level? number The lowest grey level in the picture that is land.
 ---@field water? string|Step A picture that is white over water, or a Mask.
 ---@field lakes? string|Step The same for lakes.
 ---@field wasteland? string|Step The same for wasteland.
@@ -46,7 +46,7 @@ eu4.tuning = economy.tuning
 ---@field kinds? table<integer, "land"|"wasteland"|"sea"|"lake">|Step
 ---@field climate? eu4.WeatherOptions|Step
 ---@field rivers? string|Step Lines in an SVG, GeoJSON or shapefile, or Shapes.
----@field river_catchment? integer How many pixels of land feed the least river.
+---@field river_catchment? integer How many pixels of land must drain into a river for it to be drawn.
 ---@field terrain? string|Step A picture in `terrain_colors`; or Labels for `terrain_names`.
 ---@field terrain_colors? table<string, string|integer[]> The colour of each category in that picture.
 ---@field terrain_names? string[]|Step The category of each label.
@@ -62,12 +62,12 @@ eu4.tuning = economy.tuning
 
 local SEA_LEVEL, RESERVED_IDS, COUNTRIES, COLOR_TOLERANCE = 94, 1000, 8, 24
 
----What a setting stands for: a file's contents if it is a path, or else itself.
+---Loads a setting from its file if it is a path, and otherwise returns it as it is.
 local function open(module, setting)
   return type(setting) == "string" and module.load(setting) or setting
 end
 
----One of the recipe's lists, and then what its canals add to that.
+---Returns one of the recipe's lists, with the entries for its canals appended.
 local function with_canals(options, name)
   local list = settings.merge(options.given)
   local more = options.canals and options.canals[name] or {}
@@ -96,7 +96,8 @@ local function terrain_options(given)
   return options
 end
 
----The step that gives the grey levels of the height map, if they have a source; and whether that is a picture.
+---Returns the step that gives the height map's grey levels, if they have a source, and whether that
+---source is a picture.
 local function levels_of(build, given)
   local kept = existing(build.layout, "map/heightmap.bmp")
   local source = kept or given.heights
@@ -140,7 +141,8 @@ local function pictures(build, given)
     end
     return core.provinces(layout, open(image, picture), settings.merge(options, masks))
   end)
-  -- Heights in metres have water below 0 even in the mountains, so their lakes are lifted.
+  -- Heights in metres put all water below 0, even in the mountains, so their lakes have to be
+  -- raised.
   build:add("heights", { provinces, { levels = levels, lift = not is_painted } }, function(layout, map, options)
     core.height_map(layout, map, options.levels, options.lift)
   end)
@@ -217,7 +219,8 @@ local function conversion(build, given, tuning, memory)
   end)
 end
 
----Declares the steps of a mod, and returns them by their short names. `files` needs all that write the mod.
+---Declares the steps of a mod, and returns them by their short names. The step `files` depends on
+---all the steps that write the mod.
 ---@param given eu4.Settings
 ---@param remember? function For `export.eu4`: given the layout and the step of the provinces, it gives an `eu4.Memory`.
 ---@return table<string, Step>
@@ -228,7 +231,8 @@ function eu4.mod(given, remember)
   local build = mod.begin(settings.merge({ prefix = "eu4" }, given), given.seed)
   local is_total = given.total_conversion ~= false
   if given.provinces and is_total then
-    -- A new world shares no map file with its base, which only the check and the preview then read.
+    -- A new world shares no map file with its base, so only the check and the preview read the
+    -- base.
     build.layout.base = nil
   end
   pictures(build, given)

@@ -1,4 +1,5 @@
--- The regions' geometry. It knows a region only by its number in the list, so no name reruns it.
+-- The regions' geometry. Regions are identified only by number here, so renaming one does not rerun
+-- these steps.
 local core = require "icbm.core"
 local output = require "icbm.output"
 local settings = require "settings"
@@ -6,10 +7,10 @@ local sources = require "icbm.sources"
 
 local borders = {}
 
----What says where each region lies.
+---The colours or places that locate each region.
 ---@class icbm.Marks
 ---@field colors table<integer, string>
----@field places table<integer, { lon: number, lat: number }[]> One in each area of the region.
+---@field places table<integer, { lon: number, lat: number }[]> One place in each area of the region.
 ---@field count integer
 
 ---@param marks icbm.Marks
@@ -22,7 +23,8 @@ local function numbers(marks)
   return names
 end
 
----Numbers each pixel of a picture by its place among the colours. Black, white and transparent are 0 unless listed.
+---Labels each pixel of a picture with the index of its colour. Black, white and transparent are 0
+---unless they are listed.
 ---@param picture string|Image
 ---@param colors table<integer, string>
 ---@param count integer
@@ -62,7 +64,8 @@ local function from_lines(path, marks, centers)
         "give it a place inside its borders"
       )
     for _, place in ipairs(places) do
-      -- A place that finds no area of its own is reported with the list, where its name and line are known.
+      -- A place outside every closed area is reported later with the list, where its name and line
+      -- are known.
       if lines:encloses(place) then
         lines:name_at(place, tostring(number))
       end

@@ -1,4 +1,5 @@
--- What the parts of one map share while its steps are declared, and the steps that end every map.
+-- The state that the parts of one map share while its steps are declared, and the final steps of
+-- every map.
 local core = require "icbm.core"
 local handover = require "icbm.handover"
 local mod = require "mod"
@@ -9,13 +10,13 @@ local zip = require "zip"
 ---@class icbm.Build
 ---@field id string
 ---@field path string The map file.
----@field folder string The map's own folder.
+---@field folder string The map's `.virtual` folder.
 ---@field layout mod.Layout
----@field prefix string Starts each step's name.
+---@field prefix string The prefix of each step's name.
 ---@field write_binaries? boolean
 ---@field work icbm.Work
 ---@field writers Step[] The steps whose files the map names.
----@field keywords table<string, any> Of the finished map.
+---@field keywords table<string, any> The keywords of the finished map.
 ---@field outlines table<string, Step> `icbm.Outlines` by mask.
 ---@field factions string[]|Step
 ---@field colors string[]|Step
@@ -70,7 +71,7 @@ function Build:writer(name, needs, body)
   return self.writers[#self.writers]
 end
 
----The outputs of a step's needs, by path. Of the generators' sources, only text is wanted.
+---Reads the outputs of a step's needs, by path. In SRC, only text files are read.
 ---@return table<string, string>
 function Build.files_so_far()
   local files = {}
@@ -82,8 +83,8 @@ function Build.files_so_far()
   return files
 end
 
----Declares the step that copies a folder into the mod. Its files take the place of those that the
----steps declared after this would make.
+---Declares the step that copies a folder into the mod. Its files replace those that later steps
+---would make.
 ---@param folder string
 ---@return Step
 function Build:keep(folder)
@@ -120,7 +121,7 @@ local function findings_of(files, options)
   return core.check(files, options).diagnostics
 end
 
----Checks a finished map. The hand-over speaks for the files that the game makes.
+---Checks a finished map. Findings about files that the game makes are left to the hand-over.
 ---@param files table<string, string>
 ---@param options icbm.Checking
 function Build.check(files, options)
@@ -161,10 +162,10 @@ local function release(id, maps)
 end
 
 ---Declares `status` and `release`.
----@param map Step|icbm.Status What is left to do, or a step that gives that.
+---@param map Step|icbm.Status The runs that are left, or a step that gives them.
 ---@param others Step[] The other steps whose files or success a release needs.
 ---@param earlier? icbm.Released[] Other maps of the same mod.
----@return icbm.Released[] released Those and this one.
+---@return icbm.Released[] released The earlier maps and this one.
 function Build:finish(map, others, earlier)
   self:step("status", { map, manual = true, description = "Lists the runs of the game that are left." }, handover.show)
   local released = { table.unpack(earlier or {}) }

@@ -13,7 +13,7 @@ local cities = {}
 ---list in the game's format. Without it the cities are the game's.
 ---@field list? string|icbm.City[]|Step
 ---@field encoding? string The encoding of a CSV file that is not Unicode, such as `"windows-1250"`.
----@field max_per_player? integer Of a faction's two closest cities the smaller goes, until it has no more than this.
+---@field max_per_player? integer The most cities that a faction keeps. The smaller of its two closest is dropped until it fits.
 ---@field renames? table<string, string> Other names to show for some cities.
 
 ---Whether a city list is in the game's format: it has a line `Absolute`, or angles such as `;51 30 00 N;`.
@@ -98,8 +98,8 @@ function cities.declare(build, given)
   if given.list then
     local list = type(given.list) == "string" and build:step("cities.rows", { given.list, given.encoding }, read)
       or given.list
-    local own = { list = list, limit = given.max_per_player, folder = folder }
-    build.cities = build:writer("cities", { own, build.outlines.land, build.territory, build.assignment }, place)
+    local options = { list = list, limit = given.max_per_player, folder = folder }
+    build.cities = build:writer("cities", { options, build.outlines.land, build.territory, build.assignment }, place)
     build.work.products["city-models"] = true
     files = {
       ModelsPath = { folder .. "/CityModels" },

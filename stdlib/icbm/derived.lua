@@ -1,4 +1,5 @@
--- What follows from the masks, regions and cities: terrain, land paths, landing pairs and AI points.
+-- The data that is derived from the masks, regions and cities: terrain, land paths, landing pairs
+-- and AI points.
 local core = require "icbm.core"
 local json = require "json"
 local keywords = require "icbm.keywords"

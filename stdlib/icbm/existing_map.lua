@@ -1,4 +1,5 @@
--- A map that exists already: copied, edited, and handed to the game for whatever the edits made stale.
+-- Copies and edits an existing map, and asks the game to remake the files that the edits made
+-- stale.
 local Build = require "icbm.build"
 local core = require "icbm.core"
 local handover = require "icbm.handover"
@@ -15,7 +16,7 @@ local check, read_output = Build.check, output.read
 ---@class icbm.Existing
 ---@field map string The map file, within its mod's folder: `"source/MAPS/Europe.txt"`. The whole mod is copied.
 ---@field water? icbm.Water New sources for any of its masks.
----@field prefix? string Starts the name of each step.
+---@field prefix? string A prefix for the name of each step.
 
 ---@alias icbm.Copy { source: string, path: string, id: string, folder: string, work: icbm.Work }
 
@@ -76,7 +77,8 @@ local function painted_products(given)
   return pictures, lacking
 end
 
----A mask that the map has yet to generate stays as it is, since only `water` makes it the hand-over's.
+---Switches off the map's generation clauses. A mask that is not generated yet keeps its clause,
+---because the hand-over takes charge of a mask only if `water` names it.
 ---@param map icbm.Map
 ---@param given icbm.Copy
 local function switch_generation_off(map, given)
@@ -99,7 +101,7 @@ local function switch_generation_off(map, given)
   end
 end
 
----Whether the map's own text was still asking the game for a product that it does not have.
+---Whether the modder's map file was still asking the game for a product that is missing.
 ---@param product icbm.Product
 ---@param present table<string, any> The keywords as the modder left them.
 ---@param read fun(path: string): string?
@@ -110,7 +112,8 @@ local function is_awaited(product, present, read)
   return has(present[keyword], clause) and not read(product.files[1])
 end
 
----Gives a function that spells a path's folders as the mod does, for systems that tell `Maps` from `MAPS`.
+---Returns a function that spells a path's folders as the mod does, for systems that distinguish
+---`Maps` from `MAPS`.
 ---@param given icbm.Copy
 ---@return fun(path: string): string
 local function speller(given)
@@ -147,8 +150,8 @@ local function mod_files(source, map)
   return files
 end
 
----The products of a map that reads some of the game's files. Those that no edit touches are known by the mod's
----files alone, so that granting the root `game` makes nothing stale.
+---Lists the products of a map that reads some of the game's files. A product that no edit affects
+---is digested from the mod's files alone, so that granting the root `game` makes nothing stale.
 ---@param request icbm.Handover
 ---@param file string
 ---@return icbm.Product[]
@@ -199,8 +202,9 @@ local function write_inputs(map, given)
   handover.write_inputs(settings.merge(request, { products = made }))
 end
 
----Moves region files that replace the stock Earth's into the map's own folder. The stock regions have to
----load whole while the game makes the new ones, and would not with our list among them.
+---Moves region files that replace the stock Earth's into the map's folder. All the stock regions
+---have to load while the game makes the new ones, and they would not with the map's list in place
+---of theirs.
 ---@param map icbm.Map
 ---@param folder string
 ---@return table<string, string> moved The new paths, by the old ones in lower case.
@@ -220,7 +224,7 @@ end
 ---@param map icbm.Map
 ---@param given icbm.Copy
 ---@param geography icbm.Checking
----@param prefix string Starts the names of the map's steps.
+---@param prefix string The prefix of the map's step names.
 ---@return icbm.Status
 local function hand_over(map, given, geography, prefix)
   local request, files = survey(map, given)
@@ -266,7 +270,7 @@ end
 return function(given, edit)
   settings.check("an existing map", given, "icbm.Existing")
   local file = given.map:gsub("\\", "/"):gsub("^%./", "")
-  -- As it is spelt on disk, since the paths of our own files follow from it.
+  -- Use the spelling on disk, since the paths of the generated files are derived from it.
   file = fs.glob((file:gsub("[[{*?]", "[%0]")))[1] or file
   local source, path = file:match "^(.+)/([Mm][Aa][Pp][Ss]/[^/]+)$"
   if not source then

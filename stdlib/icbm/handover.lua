@@ -1,6 +1,7 @@
--- Hands a map to the game: takes what earlier runs made, and writes a map file that asks for the next.
+-- Hands a map to the game. It collects what earlier runs made, and writes a map file that asks for
+-- the next run.
 --
--- `icbm-run adopt` reads the handover.json that this writes, and files the game's binaries under
+-- `icbm-run adopt` reads the handover.json that this writes, and stores the game's binaries under
 -- adopted/<map>/<product>-<inputs>/ with a record.json. The record's fields are in docs/icbm.md.
 local json = require "json"
 local output = require "icbm.output"
@@ -25,9 +26,9 @@ local VERSION = 1
 ---@field id string
 ---@field folder string
 ---@field work icbm.Work
----@field read fun(path: string): string? A file of the mod.
+---@field read fun(path: string): string? Reads a file of the mod.
 ---@field products? icbm.Product[] By default those that a survey of the map finds.
----@field spell? fun(path: string): string A path with its folders in the mod's own letter case.
+---@field spell? fun(path: string): string Respells a path's folders in the mod's letter case.
 
 ---@param given icbm.Handover
 ---@return icbm.Product[]
@@ -57,13 +58,13 @@ local function file_name(path)
   return path:match "[^/\\]*$"
 end
 
----Notes where the files of a product are, if the game has made it from these very inputs.
+---Records where a product's files are, if the game has made it from exactly these inputs.
 ---@param product icbm.Product
----@param shelf string
+---@param store string
 ---@param found table<string, string|false> By path in the mod: the adopted copy, or `false` for a stale file.
 ---@return boolean
-local function take_files(product, shelf, found)
-  local path = ("%s/%s-%s/record.json"):format(shelf, product.name, product.inputs:sub(1, 16))
+local function take_files(product, store, found)
+  local path = ("%s/%s-%s/record.json"):format(store, product.name, product.inputs:sub(1, 16))
   local record = fs.exists(path) and read_record(path) or {}
   if record.in_place then
     return true
@@ -85,14 +86,15 @@ local function take_files(product, shelf, found)
   return is_whole
 end
 
----The same for city models, which stay good one by one: the game makes only those that are missing.
+---The same for city models. Each model is valid separately, and the game makes only the missing
+---ones.
 ---@param product icbm.Product
----@param shelf string
+---@param store string
 ---@param found table<string, string|false>
 ---@return boolean
-local function take_models(product, shelf, found)
+local function take_models(product, store, found)
   local models, is_made, is_whole = assert(product.models), {}, true
-  for _, path in ipairs(fs.glob(("%s/%s-*/record.json"):format(shelf, product.name))) do
+  for _, path in ipairs(fs.glob(("%s/%s-*/record.json"):format(store, product.name))) do
     local record = read_record(path)
     for city, digest in pairs(record.cities or {}) do
       is_made[city] = is_made[city] or models.cities[city] == digest
@@ -167,7 +169,7 @@ function handover.is_due(given, name)
   return false
 end
 
----The paths of all that the game makes for a map.
+---The paths of all the files that the game makes for a map.
 ---@param given icbm.Handover
 ---@return string[]
 function handover.paths(given)
@@ -185,10 +187,10 @@ end
 ---@return icbm.Status
 ---@return table<string, boolean> taken The paths, in lower case, of the game's files that are adopted or stale.
 function handover.prepare(given)
-  local map, shelf = given.map, "adopted/" .. given.id
+  local map, store = given.map, "adopted/" .. given.id
   local status, found, asked, due = { runs = {}, made = {} }, {}, {}, {}
   for _, product in ipairs(handover.products(given)) do
-    local is_made = (product.models and take_models or take_files)(product, shelf, found)
+    local is_made = (product.models and take_models or take_files)(product, store, found)
     if is_made then
       status.made[#status.made + 1] = product.title
     else
@@ -203,7 +205,7 @@ function handover.prepare(given)
   if #due > 0 then
     output.write(given.folder .. "/SRC/finished.txt", map:files(true)[given.path])
   end
-  -- Last run first, so that where two share a keyword the earlier has the last word.
+  -- Handle the last run first, so that the earlier run wins if two set the same keyword.
   for number = #due, 1, -1 do
     local product = due[number]
     if product.lacks then
@@ -213,7 +215,8 @@ function handover.prepare(given)
         remedy = "add what it lacks to the mod's sources",
       }
     end
-    -- A ProcessBorders step runs once the map has loaded, so even a due one needs its stand-in.
+    -- A ProcessBorders step runs after the map has loaded, so it needs its stand-in even when it is
+    -- due.
     if product.run ~= due[1].run or product.request.ProcessBorders then
       stand_in(map, product, found)
     end
@@ -263,7 +266,7 @@ end
 ---Tells the user what to do next.
 ---@param status icbm.Status
 ---@param name string The map file.
----@param prefix string Starts the names of the map's steps.
+---@param prefix string The prefix of the map's step names.
 function handover.advise(status, name, prefix)
   local next_run = status.runs[1]
   if not next_run then

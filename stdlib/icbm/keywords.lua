@@ -16,7 +16,7 @@ local keywords = {}
 ---@field regions? string[] Regions that it owns, whatever the region list says.
 ---@field rules? table<string, any> Any other keywords of a `Player` block, such as `science_boost`.
 
----A keyword's own argument, whether or not it has parts.
+---A keyword's argument, whether or not it has parts.
 ---@param setting any
 ---@return any
 function keywords.value(setting)
@@ -39,21 +39,22 @@ function keywords.find(given, keyword)
   end
 end
 
----Entries that a recipe adds parts to. Its other keywords replace ours whole.
+---The blocks whose parts are merged with the recipe's. Any other keyword of the recipe replaces the
+---generated one.
 local BLOCKS = { "Restrictions", "TerrainTypeMap", "TextureMap", "OwnershipMap", "Cities" }
 
----Our keywords with a recipe's over them, however it spells them.
----@param ours table<string, any>
+---Merges a recipe's keywords over the generated ones, in any spelling.
+---@param generated table<string, any>
 ---@param given table<string, any>
 ---@return table<string, any>
-function keywords.overlay(ours, given)
+function keywords.overlay(generated, given)
   local merged = settings.merge(given)
-  for keyword, setting in pairs(ours) do
-    local own, key = keywords.find(given, keyword)
+  for keyword, setting in pairs(generated) do
+    local override, key = keywords.find(given, keyword)
     if key == nil then
       merged[keyword] = setting
-    elseif type(own) == "table" and #own == 0 and settings.contains(BLOCKS, keyword) then
-      merged[key] = keywords.overlay(type(setting) == "table" and setting or { value = setting }, own)
+    elseif type(override) == "table" and #override == 0 and settings.contains(BLOCKS, keyword) then
+      merged[key] = keywords.overlay(type(setting) == "table" and setting or { value = setting }, override)
     end
   end
   return merged

@@ -1,4 +1,5 @@
--- A map made from sources, one call for each step of making it. What is left out is the stock Earth's.
+-- A map made from sources, with one call for each step of making it. Parts that are left out come
+-- from the stock Earth.
 local Build = require "icbm.build"
 local cities = require "icbm.cities"
 local core = require "icbm.core"
@@ -17,20 +18,20 @@ local check, files_so_far = Build.check, Build.files_so_far
 
 ---@class icbm.Header
 ---@field id string Names the files: MAPS/<id>.txt and MAPS/<id>.virtual.
----@field name? string|table<string, string> In the map list; or a name for each language, `idx` serving all others.
----@field description? string|table<string, string> In the lobby.
+---@field name? string|table<string, string> The name in the map list, or a name for each language with `idx` for all others.
+---@field description? string|table<string, string> The description in the lobby.
 ---@field mod? table<string, any>|false The keywords of info.txt, such as `version`; `false` for a second map in one mod.
----@field write_binaries? boolean Writes the masks' `.vec` files and the landing pairs rather than asking the game. No game has loaded ours.
+---@field write_binaries? boolean Writes the masks' `.vec` files and the landing pairs instead of asking the game. Untested in the game.
 ---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
----@field prefix? string Starts the name of each step, for a recipe with several maps.
+---@field prefix? string A prefix for the name of each step, for a recipe with several maps.
 
 ---@class icbm.Publishing
 ---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
 ---@field copy? string A folder whose files go into the mod as they are: event scripts, portraits.
----@field include? Step[] Steps of your own whose files belong to the mod.
+---@field include? Step[] Further steps whose files belong to the mod.
 ---@field with? icbm.Published What an earlier map's `publish` returned. This map's `release` then zips both.
 
----Steps that yours can need. Each is there if the map makes that part itself.
+---Steps that your steps can depend on. Each exists only if the map makes that part itself.
 ---@class icbm.Published
 ---@field outlines table<"ships"|"submarines"|"land", Step> Each gives `icbm.Outlines`.
 ---@field borders? Step Gives `icbm.Borders`.
@@ -154,7 +155,8 @@ local function read_factions(list)
   return factions
 end
 
----Steps for the parts of a list of factions that a step gives, so that each reruns only what it must.
+---Splits a list of factions that a step gives into one step per part, so that a change reruns only
+---what depends on that part.
 ---@param build icbm.Build
 ---@param list Step
 ---@return table
@@ -184,7 +186,8 @@ function NewMap:cities(given)
   return self:keep("cities", settings.check("cities", given, "icbm.Cities"))
 end
 
----Step 5: terrain and the computer's settings. Land paths, landing pairs and the AI cache follow by themselves.
+---Step 5: terrain and the AI's settings. Land paths, landing pairs and the AI cache are added
+---automatically.
 ---@param given icbm.Derived
 ---@return icbm.NewMap
 function NewMap:derived(given)
@@ -205,7 +208,7 @@ function NewMap:setup(given)
 end
 
 ---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
----@param prefix string Starts the names of the map's steps.
+---@param prefix string The prefix of the map's step names.
 ---@return icbm.Status
 local function hand_over(given, prefix)
   local map = core.load_files(settings.merge(files_so_far(), { [given.path] = given.text }), given.path)
@@ -270,8 +273,8 @@ function NewMap:publish(given)
   map.OwnershipMap.Player = factions.players
   map.Restrictions, map.DefaultEnemy = WHOLE_GLOBE, factions.enemies
   local finished = { path = build.path, id = build.id, folder = build.folder, work = build.work }
-  finished.text = build:step("keywords", { map, setup }, function(ours, own)
-    return core.map_file(keywords.overlay(ours, own))
+  finished.text = build:step("keywords", { map, setup }, function(generated, overrides)
+    return core.map_file(keywords.overlay(generated, overrides))
   end)
   local others = { table.unpack(given.include or {}) }
   table.move(build.writers, 1, #build.writers, #others + 1, others)

@@ -1,9 +1,11 @@
--- The files of an ICBM map's mod, by their paths in it, wherever under `--out` that lies.
+-- Reads and writes the files of an ICBM mod by their paths in the mod, wherever it is under
+-- `--out`.
 local mod = require "mod"
 
 local output = { layout = { folder = "" } }
 
----A step's function that works in the mod with this layout. Each step has its own copy of this module.
+---Wraps a step's function so that it works in the mod with this layout. Each step gets a separate
+---copy of this module.
 ---@param layout mod.Layout
 ---@param body function
 ---@return function
@@ -30,7 +32,7 @@ function output.copy(source, path)
   end
 end
 
----A kept file, or an output of the step's needs.
+---Reads a kept file, or an output of the step's needs.
 ---@param path string
 ---@return string?
 function output.read(path)

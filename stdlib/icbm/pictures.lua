@@ -10,8 +10,8 @@ local pictures = {}
 ---@class icbm.Texture
 ---@field pack? string The folder of a texture pack; by default the game's `Maps/EARTH256K`, which fits any whole Earth.
 ---@field height_map? string By default `HeightMap.cmap` in the pack.
----@field height_map_size? integer Has the game generate the map's own height map at this size, for a pack that lacks one.
----@field heights? string|Step Metres, to save as SRC/height.png. The game has no known way to read it.
+---@field height_map_size? integer Has the game generate a height map of this size, for a pack that lacks one.
+---@field heights? string|Step Heights in metres, to save as SRC/height.png. The game has no known way to read it.
 ---@field overview? string|Step A picture of the world, to save as SRC/overview.jpg and SRC/overview_small.png.
 
 ---@param source any

@@ -20,10 +20,10 @@ local value = keywords.value
 ---@field title string
 ---@field run integer Products of one run are made together, and runs go in rising order.
 ---@field cheats? boolean Needs the game's Cheats build.
----@field inputs string The digest of all that it is made from. Users have stored these: never change how one is made.
+---@field inputs string The digest of its sources. Users have stored these digests, so never change how they are computed.
 ---@field files string[] What the game must have written.
 ---@field optional? string[] What it may have written too.
----@field rewritten? string[] Text files that it writes over, whose copies would hide ours.
+---@field rewritten? string[] Text files that the game rewrites. Its copies would hide the generated ones.
 ---@field models? { folder: string, cities: table<string, string> } For city models, the digest of each city.
 ---@field drawing? string For a mask, the SVG file that it is made from.
 ---@field lacks? string A source that the game would need, and the map does not have.
@@ -36,7 +36,7 @@ local value = keywords.value
 ---@field work icbm.Work
 ---@field folder string
 ---@field ai_config string
----@field read fun(path: string): string? A file of the mod.
+---@field read fun(path: string): string? Reads a file of the mod.
 ---@field files_only? boolean
 ---@field add fun(product: icbm.Product)
 
@@ -270,7 +270,8 @@ local function terrain(survey, ground)
   }
 end
 
----What the game reads for it is not documented, so the texture pack is taken to be its source.
+---The game's input for the height map is not documented, so the texture pack is assumed to be its
+---source.
 ---@param survey icbm.Survey
 local function height_map(survey)
   local size, pack = survey.work.height_map_size, value(survey.keywords.TextureMap)
@@ -291,9 +292,9 @@ end
 ---The products that `work` leaves to the game, in the order of their runs.
 ---@param map icbm.Map The map as it will be once they are all made.
 ---@param work icbm.Work
----@param folder string The map's own folder.
+---@param folder string The map's `.virtual` folder.
 ---@param read fun(path: string): string?
----@param files_only? boolean Spares reading the borders; `inputs` and `lacks` then mean nothing.
+---@param files_only? boolean Skips reading the borders. `inputs` and `lacks` are then not valid.
 ---@return icbm.Product[]
 return function(map, work, folder, read, files_only)
   local products = {}
@@ -302,7 +303,7 @@ return function(map, work, folder, read, files_only)
   function survey.add(product)
     products[#products + 1] = work.products[product.name] and product or nil
   end
-  -- Its words only: comments and spacing mean nothing to the game.
+  -- Keep only the words, since the game ignores comments and spacing.
   survey.ai_config = (map:ai_config() or ""):gsub("//[^\r\n]*", ""):gsub("%s+", " ")
 
   local ground, block = masks(survey), survey.keywords.OwnershipMap

@@ -51,7 +51,7 @@ local function has_column(rows, column)
   return false
 end
 
----Stops if a column that a setting names is in none of these rows, which are not from a CSV file.
+---Fails if no row has a column that a setting names. This is for rows that are not from a CSV file.
 ---@param rows table[]
 ---@param columns table<string, string>
 local function require_columns(rows, columns)
@@ -157,7 +157,7 @@ end
 ---@param rows table[]
 ---@param factions string[]
 ---@param given icbm.Regions
----@param claimed table<string, string> The faction of each region that one lists as its own.
+---@param claimed table<string, string> The owner of each region that a faction lists in its `regions`.
 ---@return table
 local function assign(rows, factions, given, claimed)
   local slot_of = {}
@@ -200,7 +200,7 @@ local function assign(rows, factions, given, claimed)
   return assignment
 end
 
----Stops at a region that has no segment, with the cause.
+---Fails for a region that has no segment, and explains why.
 ---@param row table
 ---@param rows table[]
 ---@param lines icbm.Borders
@@ -209,8 +209,8 @@ local function refuse_absent(row, rows, lines)
   if row.lon then
     local segment = lines:segment_at { lon = row.lon, lat = row.lat }
     cause, remedy = "is in no closed area", "close the border round it, or correct its `lon` and `lat`"
-    for number, own in pairs(lines:segments()) do
-      local other = settings.contains(own, segment) and rows[tonumber(number)]
+    for number, segments in pairs(lines:segments()) do
+      local other = settings.contains(segments, segment) and rows[tonumber(number)]
       cause = other and ("is in the same area as `%s`"):format(other.name) or cause
     end
   end
@@ -304,7 +304,7 @@ local function columns_of(given)
   return columns, shares
 end
 
----Checks the settings while the recipe's own line is at hand.
+---Checks the settings early, so that an error can point at the recipe's line.
 ---@param given icbm.Regions
 function regions.check(given)
   settings.check("regions", given, "icbm.Regions")

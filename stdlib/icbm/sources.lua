@@ -1,4 +1,4 @@
--- A setting may name a file or be a step. This gives both the same footing.
+-- Helpers for settings that may be either a file's path or a step.
 local core = require "icbm.core"
 local image = require "image"
 local settings = require "settings"
@@ -34,7 +34,7 @@ function sources.is_picture(source)
   return settings.type_name(source) == "Image"
 end
 
----Numbers each pixel of a picture by its place among the colours.
+---Labels each pixel of a picture with the index of its colour.
 ---@param picture string|Image
 ---@param colors string[]
 ---@return Labels
@@ -45,7 +45,7 @@ function sources.labels(picture, colors)
   return picture:labels(colors)
 end
 
----Stops at a row of a list, naming its line if it came from a file.
+---Fails at a row of a list, and names its line if it came from a file.
 ---@param source? settings.Culprit
 ---@param message string
 ---@param remedy string

@@ -1,4 +1,5 @@
--- What the game's own Earth offers to other maps. Only names and paths: no file of the game's is here.
+-- The parts of the game's stock Earth that other maps can use. This has only names and paths, and
+-- none of the game's files.
 local settings = require "settings"
 
 local FOLDER = "Maps/EarthRRUltraV3.virtual/"

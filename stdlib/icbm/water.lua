@@ -1,4 +1,5 @@
--- The three masks: outlines from whatever the modder has, and the files that the game makes its own from.
+-- The three masks. Makes their outlines from the modder's sources, and writes the files that the
+-- game generates the masks from.
 local core = require "icbm.core"
 local image = require "image"
 local output = require "icbm.output"
@@ -15,13 +16,13 @@ local water = {}
 ---@field ships? icbm.MaskSource What stops ships: land and pack ice. By default the same as `land`.
 ---@field submarines? icbm.MaskSource What stops submarines. By default the same as `ships`.
 ---@field land? icbm.MaskSource Where armies can go. By default the same as `ships`.
----@field width? integer Of the masks' grid, a power of two. By default a picture's own, and 16384 for shapes.
+---@field width? integer The width of the masks' grid, a power of two. By default the picture's, or 16384 for shapes.
 ---@field water_black? boolean Water is black in the pictures, not white.
----@field smooth? number For pictures: more keeps finer bends.
----@field filter? number For pictures: more keeps smaller islands.
+---@field smooth? number For pictures: a higher value keeps finer bends.
+---@field filter? number For pictures: a higher value keeps smaller islands.
 ---@field map_size? integer For a picture of part of the globe: the whole globe's width in its pixels.
----@field shift_x? integer Where its left edge then lies.
----@field shift_y? integer Where its top edge does.
+---@field shift_x? integer The position of the picture's left edge on that globe.
+---@field shift_y? integer The position of its top edge.
 
 ---Each mask's setting, keyword, source files and binary file.
 water.MASKS = {
@@ -68,7 +69,8 @@ local function write_sources(mask, stem)
   output.write(stem .. ".png", mask:water():png())
 end
 
----The map's check finds those of the other two masks. The game's own Earth has some, so they stop nothing.
+---Warns where the submarines' outlines cross. The map's check covers the other two masks. The stock
+---Earth has crossings too, so they are not errors.
 ---@param mask icbm.Outlines
 local function report_crossings(mask)
   for _, place in ipairs(mask:crossings()) do

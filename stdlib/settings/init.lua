@@ -1,14 +1,15 @@
--- Checks the tables of settings that libraries take, so that a slip is an error and not a silent default.
+-- Checks the tables of settings that libraries take, so that a typo is an error and not a silent
+-- default.
 local core = require "settings.core"
 local text = require "text"
 local types = require "settings.types"
 
 local settings = {}
 
----Stops the recipe with a message that points at the user's own line.
+---Stops the recipe with a message that points at a line of the user's code.
 ---@param message string
 ---@param remedy? string
----@param culprit? settings.Culprit What is wrong. The message then points at the line where that is written.
+---@param culprit? settings.Culprit The wrong setting. The message then points at the line where it is written.
 function settings.fail(message, remedy, culprit)
   core.fail(message, remedy, culprit)
 end
@@ -94,7 +95,8 @@ local function describe(value)
     or "a " .. kind
 end
 
----What is wrong at the current path. In `message`, `$path` and `$what` stand for those.
+---Describes a fault at the current path. In `message`, `$path` and `$what` are replaced by the path
+---and the table's name.
 function Check:fault(message, remedy, value)
   local path = ""
   for _, key in ipairs(self.path) do
@@ -190,7 +192,8 @@ function Check:value(value, value_type)
   return self:fault(message, #words > 0 and type(value) == "string" and settings.suggest(value, words) or nil, value)
 end
 
----Returns `given` (or an empty table) once it has only the listed fields, each of its type.
+---Checks that `given` has only the listed fields, each of the right type. Returns it, or an empty
+---table for nil.
 ---
 ---`fields` gives each field's type as an annotation would, such as `"integer|string[]"` or `'"land"|"sea"'`.
 ---`"userdata"` includes steps. A field is required unless its type ends in `?`.

@@ -78,7 +78,7 @@ local WORDS = {
   boolean = "true or false", integer = "a whole number", string = "text", userdata = "a step", ["nil"] = "nothing",
 }
 
----Some forms in words, for a message.
+---Describes some forms in words, for a message.
 ---@param forms settings.Form[]
 ---@return string
 function types.describe(forms)

@@ -24,7 +24,7 @@ pub struct Browser {
     session: Option<Value>,
     calls: u64,
     /// What the page may ask for starts with this.
-    own: String,
+    start_url: String,
     /// The keys that are held during mouse and key events.
     pub held: u32,
     /// Errors in the page's code, and requests for anything but the page.
@@ -67,7 +67,7 @@ impl Browser {
             replies,
             session: None,
             calls: 0,
-            own: url.to_owned(),
+            start_url: url.to_owned(),
             held: 0,
             mishaps: Vec::new(),
             _profile: profile,
@@ -107,7 +107,7 @@ impl Browser {
                 return reply["result"].clone();
             } else if reply["method"] == "Runtime.exceptionThrown"
                 || !url.starts_with("data:")
-                    && !url.starts_with(&self.own)
+                    && !url.starts_with(&self.start_url)
                     && reply["params"]["type"] != "Document"
             {
                 self.mishaps.push(reply);
@@ -154,10 +154,10 @@ impl Browser {
     #[track_caller]
     pub fn find(&mut self, selector: &str, text: &str) -> [f64; 2] {
         let element = format!(
-            "[$page, document].flatMap(own => [...own.querySelectorAll({selector:?})]).find(own => own.textContent.includes({text:?}))"
+            "[$page, document].flatMap(root => [...root.querySelectorAll({selector:?})]).find(node => node.textContent.includes({text:?}))"
         );
         let middle = format!(
-            "((own, box = own.getBoundingClientRect(), frame = own.ownerDocument.defaultView.frameElement) => \
+            "((node, box = node.getBoundingClientRect(), frame = node.ownerDocument.defaultView.frameElement) => \
              [box.x + box.width / 2, box.y + box.height / 2 + (frame?.getBoundingClientRect().y ?? 0)])({element})"
         );
         serde_json::from_value(self.eval(&middle)).unwrap()

@@ -67,7 +67,7 @@ fn arguments_are_checked_edits_are_private_and_the_sandbox_holds() {
     let (project, _) = example();
     let recipe = r#"local hexholm, expect = require "hexholm", require "expect"
         local board = step("board", function() return hexholm.load "island.txt" end)
-        local edited = step("edited", { board }, function(own) return own:set(0, 0, "^") end)
+        local edited = step("edited", { board }, function(old) return old:set(0, 0, "^") end)
         step("test", { board, edited }, function(first, second)
           expect.equal({ first.width, first:bytes():sub(9, 9), second:bytes():sub(9, 9) }, { 10, "~", "^" })
           expect.equal(hexholm.from_image(second:image()), second)

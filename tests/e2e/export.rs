@@ -23,8 +23,9 @@ export.icbm { world = world, name = "New World", folder = "icbm" }
 /// The codes of the errors and warnings, but for those of ICBM's binaries, which only the game makes.
 fn faults(run: &Run) -> Vec<&str> {
     let all = run.json["diagnostics"].as_array().unwrap().iter();
-    let codes =
-        all.filter(|own| own["severity"] != "info").map(|own| own["code"].as_str().unwrap());
+    let codes = all
+        .filter(|found| found["severity"] != "info")
+        .map(|found| found["code"].as_str().unwrap());
     codes.filter(|code| !["ICBM_RUNS_LEFT", "ICBM_PENDING"].contains(code)).collect()
 }
 
@@ -35,11 +36,11 @@ fn guarantees(project: &Project, folder: &str, coverage: &str) -> Option<String>
     let output =
         python.arg(script).arg(project.path(folder)).args(["--coverage", coverage]).output();
     let output =
-        output.ok().filter(|own| !String::from_utf8_lossy(&own.stderr).contains("No module"));
+        output.ok().filter(|run| !String::from_utf8_lossy(&run.stderr).contains("No module"));
     if output.is_none() {
         std::io::stderr().write_all(b"skipped the guarantees: no Python with SciPy\n").unwrap();
     }
-    output.map(|own| String::from_utf8_lossy(&[own.stdout, own.stderr].concat()).into_owned())
+    output.map(|run| String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned())
 }
 
 #[test]
@@ -133,8 +134,8 @@ fn a_new_name_reruns_no_picture_and_neither_threads_nor_the_operation_change_a_b
     assert_eq!(rerun, ["hoi4.check", "eu4.check", "icbm.check"]);
     let after = project.tree("out");
     for game in GAMES {
-        let mut own = after.iter().filter(|file| file.0.starts_with(game));
-        assert!(own.any(|file| String::from_utf8_lossy(file.1).contains("Zembla")), "{game}");
+        let mut files = after.iter().filter(|file| file.0.starts_with(game));
+        assert!(files.any(|file| String::from_utf8_lossy(file.1).contains("Zembla")), "{game}");
     }
 }
 
@@ -172,7 +173,7 @@ fn kept_files_and_settings_reach_the_mods_and_slips_are_named() {
         .write("own/events/mine.txt", "# mine\n")
         .write("own/tutorial/tutorial.txt", "tutorial = {}");
     recipe(
-        r#"hoi4 { world = world, name = "[WIP] N", keep = "own", leaders = { BOR = "Edda Holm" },
+        r#"hoi4 { world = world, name = "[WIP] N", keep = "run", leaders = { BOR = "Edda Holm" },
         ideologies = { BOR = "fascism" }, replace_paths = { "events" } }"#,
     )
     .ok();

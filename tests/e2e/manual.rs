@@ -41,7 +41,7 @@ fn examples(page: &Path) -> Vec<Example> {
         let place = format!("{}:{number}", page.file_name().unwrap().display());
         let indent = line.len() - line.trim_start().len();
         if let Some(info) = line.trim_start().strip_prefix("```") {
-            let body = lines.by_ref().map(|own| own.1).take_while(|line| line.trim() != "```");
+            let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
             let text =
                 body.map(|line| format!("{}\n", line.get(indent..).unwrap_or_default())).collect();
             found.push(Example {
@@ -105,7 +105,7 @@ impl Reader<'_> {
             command.env("ICBM_RUN_CACHE", self.cache);
         }
         if arguments.first() == Some(&"edit")
-            || arguments.iter().any(|own| ["--watch", "--serve"].contains(own))
+            || arguments.iter().any(|flag| ["--watch", "--serve"].contains(flag))
         {
             let reply = Running::start(command).reply();
             return if reply["ok"] == true {
@@ -205,9 +205,10 @@ fn every_example_runs() {
         };
         let chosen = examples(page)
             .into_iter()
-            .filter(|own| wanted.split(',').any(|part| own.place.contains(part)));
-        let failures =
-            chosen.filter_map(|own| Some(format!("{}: {}", own.place, reader.follow(&own).err()?)));
+            .filter(|example| wanted.split(',').any(|part| example.place.contains(part)));
+        let failures = chosen.filter_map(|example| {
+            Some(format!("{}: {}", example.place, reader.follow(&example).err()?))
+        });
         failures.collect::<Vec<_>>()
     };
     let failures: Vec<_> = pages().par_iter().flat_map(follow).collect();
@@ -217,8 +218,11 @@ fn every_example_runs() {
 #[test]
 fn few_examples_are_skipped() {
     let all: Vec<_> = pages().iter().flat_map(|page| examples(page)).collect();
-    let skipped: Vec<_> =
-        all.iter().filter(|own| own.mark("skip").is_some()).map(|own| &own.place).collect();
+    let skipped: Vec<_> = all
+        .iter()
+        .filter(|example| example.mark("skip").is_some())
+        .map(|example| &example.place)
+        .collect();
     assert!(
         all.len() > 40 && skipped.len() <= MOST_SKIPPED,
         "{} in all; skipped: {skipped:?}",

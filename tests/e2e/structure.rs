@@ -18,7 +18,7 @@ fn games() -> Vec<String> {
 fn sources(folder: &str, ending: &str) -> Vec<(String, String)> {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let paths = walkdir::WalkDir::new(&top).into_iter().map(|item| item.unwrap().into_path());
-    let paths = paths.filter(|path| path.extension().is_some_and(|own| own == ending));
+    let paths = paths.filter(|path| path.extension().is_some_and(|found| found == ending));
     let source = |path: std::path::PathBuf| {
         let text = std::fs::read_to_string(&path).unwrap().replace('\r', "");
         let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();

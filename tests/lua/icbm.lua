@@ -210,11 +210,11 @@ end)
 
 step("a saved game becomes a map with its own mod", { mod, save, land }, function(files, _, outlines)
   local map = core.from_save("@out/SAVE1/world.txt", { path = "Maps/T.txt", name = "After", description = "Later" })
-  local own = { folder = "Maps/T.virtual/Mod", name = "After", extend = { ["Tech.txt"] = "// more" } }
-  own.files = { ["tech.TXT"] = "" }
-  expect.error("already", function() map:add_mod(own) end)
-  own.files = { ["shaders/GLSL/water.txt"] = "void" }
-  map:add_mod(own)
+  local options = { folder = "Maps/T.virtual/Mod", name = "After", extend = { ["Tech.txt"] = "// more" } }
+  options.files = { ["tech.TXT"] = "" }
+  expect.error("already", function() map:add_mod(options) end)
+  options.files = { ["shaders/GLSL/water.txt"] = "void" }
+  map:add_mod(options)
   for path, bytes in pairs(map:files()) do
     files[path] = bytes
   end

@@ -26,7 +26,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     rows.filter(|(_, cells)| filled(cells) > 0)
 }
 
-/// The text without what its quoted cells hold, whichever delimiter it has.
+/// Removes the contents of quoted cells. Works before the delimiter is known.
 fn outside_quotes(text: &str) -> String {
     let (mut outside, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('"') {

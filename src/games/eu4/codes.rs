@@ -1,7 +1,7 @@
 //! Every finding about a Europa Universalis IV map, beside those in [`crate::games::paradox::codes`].
 //!
-//! An error means that the game crashes or refuses the map. What published mods also do is at most
-//! a warning, and what the game's own map does is a note.
+//! An error means that the game crashes or refuses the map. Anything that published mods also do is
+//! at most a warning, and anything that the stock map does is a note.
 
 crate::diagnostic::rules! { "EU4_":
     FILE_MISSING Error "The map needs this file, and the game's own is hidden or cannot fit."

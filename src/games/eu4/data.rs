@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::paradox::{HasId, Written};
 
-/// A column from the left and a height from the bottom, in pixels.
+/// A position in pixels from the bottom left.
 pub(crate) type Spot = [f64; 2];
 pub(crate) type Ids = Vec<Written<u32>>;
 pub(crate) type Records<T> = Vec<Written<T>>;
 
-/// Declares records whose every field may be left out, and that take no other field.
+/// Declares records whose fields are all optional, and that reject unknown fields.
 macro_rules! records {
     ($($(#[$doc:meta])* struct $name:ident $(<$member:ident>)? { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {$(
         $(#[$doc])*
@@ -84,7 +84,7 @@ records! {
     struct Climate {
         /// Climates, winters, monsoons and `impassable`.
         zones: Records<Group<u32>>,
-        /// From the bottom.
+        /// The equator's row, counted from the bottom.
         equator: Option<f64>,
     }
 
@@ -99,7 +99,7 @@ records! {
     struct Category {
         name: String,
         color: Option<[u8; 3]>,
-        /// Every single value, as written.
+        /// Every scalar property, as written.
         properties: BTreeMap<String, String>,
         overrides: Ids,
     }
@@ -168,7 +168,7 @@ records! {
         color: Option<[u8; 3]>,
         inland: bool,
         is_end: bool,
-        /// Every other single value, as written.
+        /// Every other scalar property, as written.
         properties: BTreeMap<String, String>,
         outgoing: Records<Route>,
     }

@@ -138,7 +138,8 @@ impl Level {
     }
 }
 
-/// What the other files say of one definition. A group is the position of the first that lists it.
+/// What the other files say about one province definition. Each group is the index of the first
+/// group that lists it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub kind: Kind,
@@ -181,7 +182,7 @@ pub(crate) struct Map {
     /// The paths of each province's history files.
     pub histories: BTreeMap<u32, Vec<String>>,
     pub names: Localisation,
-    /// What reading found.
+    /// The findings made while reading the files.
     pub findings: Vec<Diagnostic>,
 }
 
@@ -294,7 +295,8 @@ impl Map {
         self.groups(level).into_iter().map(|group| group.0).collect()
     }
 
-    /// Whether the game's own pictures cannot fit this map.
+    /// Whether the map's size differs from the stock map's, so that the game's pictures cannot fit
+    /// it.
     pub fn has_own_size(&self) -> bool {
         self.size().is_some_and(|size| size != stock::SIZE)
     }
@@ -314,7 +316,8 @@ impl Checked for Map {
         (shape.pixels > 0).then_some(shape)
     }
 
-    /// The size in `default.map`, which the game believes, or else that of the province bitmap.
+    /// The size in `default.map`, which is the one that the game uses, or else the size of the
+    /// province bitmap.
     fn size(&self) -> Option<Size> {
         match (&self.settings.width, &self.settings.height) {
             (Some(width), Some(height)) => Some(Size { width: width.value, height: height.value }),

@@ -42,7 +42,8 @@ const PROVINCES: &str = "
     export_to_variable/who province_distance/who set_saved_name/scope trading_policy_in_node/node
     give_claims/id common/great_projects:<definition>/start common/province_names:<file>/#";
 
-/// Keys that take a name, or a province that stands for its own culture, religion, group or goods.
+/// Keys that take a name, or a province ID that stands for that province's culture, religion, group
+/// or goods.
 const LIKE_A_PROVINCE: &str = "
     accepted_culture add_accepted_culture area change_culture change_original_culture
     change_primary_culture change_religion colonial_region consort_culture consort_religion continent
@@ -111,7 +112,8 @@ const NAME_KEYS: [(&str, Kind); 10] = [
 /// A block with one of these keys defines a mission or a decision, whatever it is called.
 const DEFINING_KEYS: &[&str] = &["icon", "potential", "allow", "trigger", "effect"];
 
-/// The first words of the game's triggers and effects that end as the name of a group does.
+/// The first words of triggers and effects whose names end like a group's name, as in
+/// `random_area`.
 const VERBS: &[&str] = &[
     "add", "all", "any", "every", "has", "is", "num", "owns", "random", "remove", "set",
     "colonial", "trade",

@@ -1,8 +1,8 @@
-//! Figures that the game fixes: sizes, levels, palettes and the names of files.
+//! Values that the game fixes: sizes, levels, palettes and file names.
 
 use crate::raster::Size;
 
-/// The size of the game's own map.
+/// The size of the stock map.
 pub(crate) const SIZE: Size = Size { width: 5632, height: 2048 };
 /// Both sides of a map are multiples of this.
 pub(crate) const SIDE_UNIT: u32 = 128;

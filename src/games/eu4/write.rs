@@ -1,4 +1,4 @@
-//! Typed data as the text of the game's files, in the commonest form.
+//! Writes typed data as the text of the game's files, in the most common layout.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -49,12 +49,12 @@ pub(crate) fn quoted(text: &str) -> Result<String> {
     })
 }
 
-/// A remark for a table, which knows no quoting: what would end its field becomes a space.
+/// Makes text safe for a CSV field. The format has no quoting, so separators become spaces.
 fn remark(text: &str) -> String {
     text.replace(|c: char| c.is_control() || c == ';' || c == '#', " ")
 }
 
-/// A block whose lines are set in by one tab.
+/// A block whose lines are indented by one tab.
 pub(crate) fn block(name: &str, body: &str) -> Result<String> {
     let lines: String = body.lines().map(|line| format!("\t{line}\n")).collect();
     Ok(format!("{} = {{\n{lines}}}\n", word(name)?))
@@ -64,7 +64,7 @@ fn spaced<T: Display>(values: impl IntoIterator<Item = T>) -> String {
     values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(" ")
 }
 
-/// IDs in lines.
+/// Writes IDs, wrapped into lines.
 pub(crate) fn id_lines(ids: &Ids) -> String {
     ids.chunks(IDS_A_LINE).map(|line| spaced(line.iter().map(|id| id.value)) + "\n").collect()
 }

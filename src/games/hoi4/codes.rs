@@ -1,7 +1,7 @@
 //! Every finding about a Hearts of Iron IV map, beside those in [`crate::games::paradox::codes`].
 //!
-//! An error means that the game crashes, refuses to load or plays wrongly. What working mods also
-//! do is at most a warning, and what the game's own map does is a note.
+//! An error means that the game crashes, refuses to load or plays wrongly. Anything that working
+//! mods also do is at most a warning, and anything that the stock map does is a note.
 
 crate::diagnostic::rules! { "MAP_":
     DEFINITION_FILE_MISSING Error "Without the province definitions the game has no provinces."

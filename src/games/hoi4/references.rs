@@ -1,6 +1,7 @@
 //! Which numbers in HOI4's scripts name a province, a state or a strategic region.
 //!
-//! The facts are those of the community's rule set, cwtools/cwtools-hoi4-config, and of published mods.
+//! These facts come from the community's rule set, cwtools/cwtools-hoi4-config, and from published
+//! mods.
 
 use super::model::Entity;
 use super::quantities;
@@ -117,7 +118,7 @@ pub(super) static FACTS: Facts = Facts {
 impl Entity {
     pub(super) const ALL: [Self; 3] = [Self::Province, Self::State, Self::StrategicRegion];
 
-    /// The kind of place that scripts' mentions of this entity have.
+    /// The kind of place that the script scanner uses for this entity.
     pub(super) fn place_kind(self) -> Kind {
         match self {
             Self::Province => Kind::Province,

@@ -311,12 +311,16 @@ pub(crate) fn adopt(
     for (file, list) in &lists {
         let asked = if force { None } else { asked_since(&game, out, file)? };
         let of_product = |product| {
-            let found =
-                harvest(Shelf::new(recipe_folder, &list.map, product)?, &game, asked, force)?;
-            if !force && !found.is_shelved {
+            let files = find_product_files(
+                ProductFolder::new(recipe_folder, &list.map, product)?,
+                &game,
+                asked,
+                force,
+            )?;
+            if !force && !files.is_stored {
                 compare_mask(product, &game, out)?;
             }
-            Ok(found)
+            Ok(files)
         };
         match list.products.iter().map(of_product).collect::<Result<Vec<_>>>() {
             Ok(ready) => found.extend(ready),

@@ -9,7 +9,8 @@ pub(crate) fn damaged(cause: &str) -> Diagnostic {
     rules::BINARY.say(format!("the file is damaged or of another kind: {cause}"))
 }
 
-/// Reads little-endian values. Lists grow as they are read, so a false count allocates nothing.
+/// Reads little-endian values. Lists grow as they are read, so a corrupt count cannot cause a huge
+/// allocation.
 pub(crate) struct Reader<'a> {
     rest: &'a [u8],
 }
@@ -30,7 +31,7 @@ impl<'a> Reader<'a> {
         self.bytes().map(u32::from_le_bytes)
     }
 
-    /// The number of one of `count` things.
+    /// Reads an index and checks that it is below `count`.
     pub fn index(&mut self, count: usize) -> Result<u32> {
         Some(self.u32()?)
             .filter(|&index| (index as usize) < count)
@@ -57,7 +58,7 @@ impl<'a> Reader<'a> {
         (0..count).map(|_| item(self)).collect()
     }
 
-    /// A count, then that many items.
+    /// Reads a count, then that many items.
     pub fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let count = self.u32()?;
         self.repeat(count as usize, item)
@@ -80,7 +81,7 @@ impl Writer {
         values.iter().for_each(|value| self.u32(value.to_bits()));
     }
 
-    /// A count, then the items.
+    /// Writes a count, then the items.
     pub fn list<T>(&mut self, items: &[T], mut item: impl FnMut(&mut Self, &T)) {
         self.u32(items.len() as u32);
         items.iter().for_each(|each| item(self, each));

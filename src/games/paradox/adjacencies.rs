@@ -6,7 +6,7 @@ use super::table::{self, Row};
 use super::{Document, Place, codes};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// From, to, type, through and four coordinates. What follows them may be left out.
+/// A row needs from, to, type, through and four coordinates. Later fields are optional.
 const NEEDED_FIELDS: usize = 8;
 
 /// One link between two provinces.
@@ -14,10 +14,10 @@ const NEEDED_FIELDS: usize = 8;
 pub(crate) struct Adjacency {
     pub from: u32,
     pub to: u32,
-    /// In lower case; may be empty.
+    /// The link's type, in lower case. It may be empty.
     pub kind: String,
     pub through: Option<u32>,
-    /// Start and stop, x and z each; -1 leaves it to the game.
+    /// The x and z of the start, then those of the stop. -1 lets the game choose.
     pub coordinates: [f64; 4],
     /// The rule's name in HOI4, the comment in EU4.
     pub rule: String,

@@ -13,7 +13,7 @@ use crate::parallel;
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 
-/// A game's map, as far as findings need it to say where they are.
+/// The parts of a game's map that are needed to locate findings.
 pub(crate) trait Checked: Sync {
     fn documents(&self) -> &Documents;
     fn geometry(&self) -> Option<&Geometry>;
@@ -25,12 +25,12 @@ pub(crate) trait Checked: Sync {
     }
 }
 
-/// More findings of one code than this say nothing new, and a smoothed bitmap has millions.
+/// The most findings that are listed for one code. A smoothed bitmap can cause millions.
 pub(crate) const MAX_PER_CODE: usize = 20_000;
 
 /// The outcome of a check.
 pub(crate) struct Report {
-    /// Errors first, then by code; within a code, in the order of the files.
+    /// The findings, sorted by severity and then by code. Within a code they are in file order.
     pub findings: Vec<Diagnostic>,
     pub references: Option<ReferenceCounts>,
 }
@@ -42,7 +42,7 @@ pub(crate) struct ReferenceCounts {
     pub missing: usize,
 }
 
-/// One family of checks at work.
+/// The state of one family of checks while it runs.
 pub(crate) struct Checker<'a, M> {
     pub map: &'a M,
     pub layers: &'a Layers<'a>,
@@ -119,8 +119,8 @@ impl<M: Checked> Checker<'_, M> {
 
 pub(crate) type Family<M> = fn(&mut Checker<M>) -> Result<()>;
 
-/// Runs families of checks in parallel. `bitmap` is the province bitmap's path, and `read` is what
-/// loading the map found.
+/// Runs families of checks in parallel. `bitmap` is the province bitmap's path, and `read` holds
+/// the findings from loading the map.
 pub(crate) fn run<M: Checked>(
     map: &M,
     layers: &Layers,
@@ -152,7 +152,7 @@ pub(crate) fn run<M: Checked>(
         let message = format!("not checked, for want of the game's files: {}", skipped.join(", "));
         findings.push(codes::GAME_FILES_SKIPPED.say(message));
     }
-    // A script that is also part of the map was met twice.
+    // A script that is also part of the map is read twice, so remove the duplicate finding.
     let mut files = HashSet::new();
     findings.retain(|finding| {
         finding.code != codes::TEXT_ENCODING.code || files.insert(finding.file.clone())
@@ -181,18 +181,19 @@ pub(crate) fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}%", part as f64 * 100.0 / whole as f64)
 }
 
-/// What the game asks of one bitmap.
+/// The game's requirements for one bitmap.
 pub(crate) struct Picture<'a> {
     pub path: &'a str,
     pub bits: u16,
-    /// The map's width and height over the picture's, where the game fixes it.
+    /// The map's size divided by the picture's, if the game requires a fixed ratio.
     pub divisor: Option<u32>,
-    /// Unreadable, of the wrong format, of the wrong size.
+    /// The rules for an unreadable file, a wrong format and a wrong size.
     pub rules: [Rule; 3],
 }
 
 impl<M: Checked> Checker<'_, M> {
-    /// A bitmap that is fit for a closer look. Any other is reported or skipped.
+    /// Opens a bitmap. Returns `None` if it is missing, or after reporting that it does not meet
+    /// the requirements.
     pub fn open(&mut self, picture: &Picture) -> Result<Option<Bmp>> {
         let Picture { path, bits, divisor, rules: [unreadable, format, size] } = *picture;
         let Some(bytes) = self.layers.read(path)? else {
@@ -241,7 +242,8 @@ impl<M: Checked> Checker<'_, M> {
         self.in_file(path, finding.at_pixel(x, y));
     }
 
-    /// Reports each index that means nothing, or else the reversed palette that is their one cause.
+    /// Reports each undefined palette index. If they are all caused by a reversed palette, reports
+    /// that instead.
     pub fn undefined_indices(
         &mut self,
         path: &str,
@@ -300,12 +302,12 @@ pub(crate) fn about_river((x, y): Pixel, finding: Diagnostic) -> Diagnostic {
     finding.about("river", format!("{x},{y}"))
 }
 
-/// The finding for a bitmap whose rows are in the other order.
+/// Returns a finding if a bitmap stores its top row first.
 pub(crate) fn top_down(bitmap: &Bmp) -> Option<Diagnostic> {
     bitmap.header().top_down.then(|| codes::BITMAP_TOP_DOWN.say("the rows are stored top first"))
 }
 
-/// Which indices an 8-bit bitmap has pixels of.
+/// Finds which palette indices an 8-bit bitmap uses.
 pub(crate) fn painted_indices(bitmap: &Bmp) -> [bool; 256] {
     let mut is_used = [false; 256];
     let rows = (0..bitmap.size().height).flat_map(|y| bitmap.row(y));
@@ -313,15 +315,15 @@ pub(crate) fn painted_indices(bitmap: &Bmp) -> [bool; 256] {
     is_used
 }
 
-/// How a picture's size differs from its part of the map's.
+/// Returns a message if a picture's size is not the map's size divided by `divisor`.
 pub(crate) fn misfit(map: &impl Checked, size: Size, divisor: u32) -> Option<String> {
     let whole = map.size()?;
     let wanted = Size { width: whole.width / divisor, height: whole.height / divisor };
     (size != wanted).then(|| format!("the picture is {size}, but a map of {whole} needs {wanted}"))
 }
 
-/// Each stretch of one province in a picture of the map's size: the province's position, its first
-/// pixel and its bytes.
+/// Splits a bitmap of the map's size into runs that each lie in one province. A run is the
+/// province's index, its first pixel and its bytes.
 pub(crate) fn stretches<'a>(
     map: &'a impl Checked,
     bitmap: &'a Bmp,
@@ -339,7 +341,8 @@ pub(crate) struct Wrong {
     pub first: Option<Pixel>,
 }
 
-/// Those of each province, given the grey levels that suit the one at a position.
+/// Finds the wrong pixels of each province. `suits` gives the valid grey levels for the province at
+/// an index.
 pub(crate) fn wrong_levels(
     map: &impl Checked,
     heights: &Bmp,

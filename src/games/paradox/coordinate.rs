@@ -8,9 +8,9 @@ use super::geometry::{Geometry, Pixel};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(crate) enum Coordinate {
-    /// From the top left.
+    /// A pixel, counted from the top left.
     Pixel { x: i64, y: i64 },
-    /// From the bottom left.
+    /// Map coordinates, counted from the bottom left.
     Map { x: f64, z: f64 },
 }
 

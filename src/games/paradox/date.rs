@@ -30,12 +30,12 @@ impl Date {
         self.year
     }
 
-    /// Whether a game can reach it. Scripts also name days such as 30 February.
+    /// Whether the day exists in the game's calendar. Scripts also name days such as 30 February.
     pub fn is_on_calendar(self) -> bool {
         self.year >= 1 && self.day <= Self::DAYS[usize::from(self.month) - 1]
     }
 
-    /// The same, at noon if it has no hour.
+    /// Sets the hour to noon if the date has none.
     pub fn or_at_noon(self) -> Self {
         Self { hour: if self.hour == 0 { 12 } else { self.hour }, ..self }
     }

@@ -6,11 +6,12 @@ use crate::diagnostic::Diagnostic;
 /// The most fields that any game reads after the colour.
 const EXTRA_FIELDS: usize = 4;
 
-/// A row's ID and colour, and the game's own fields after them.
+/// A row's ID and colour, followed by the fields that are specific to the game.
 pub(crate) struct Definition<'a> {
     pub id: u32,
     pub color: [u8; 3],
-    /// Absent in a short row, which is kept so that one slip does not undefine its province.
+    /// `None` if the row is too short. Such a row is kept, so that one typo does not undefine its
+    /// province.
     pub extra: Option<[&'a str; EXTRA_FIELDS]>,
     pub place: Place,
 }

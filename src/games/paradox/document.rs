@@ -18,7 +18,7 @@ impl Document {
         let source = layers.source(layer);
         let Some(text) = source.read_text(&entry.path)? else { return Ok(None) };
         let label = source.label(&entry.path);
-        // Whatever its name says, it is text.
+        // Apply the size limit for text, whatever the file's extension.
         check_size(".txt", text.content.len() as u64).map_err(|error| error.in_file(&label))?;
         Ok(Some(Self { id: FileId(0), path: entry.path, label, layer, text: Arc::new(text) }))
     }
@@ -63,14 +63,14 @@ impl Document {
         Some(self.at(1, codes::TEXT_ENCODING.say(cause)))
     }
 
-    /// What the game would misread in the way that the file was saved or typed.
+    /// Returns a finding if the game would misread the file because of its encoding or characters.
     fn encoding_fault(&self) -> Option<Diagnostic> {
         let returns = || self.at(1, codes::TEXT_LINE_ENDS.say("the lines end in CR alone"));
         let returns = || self.text.has_only_returns().then(returns);
         self.unreadable().or_else(returns).or_else(|| self.lookalike())
     }
 
-    /// The first character outside quotes and comments that is not what it seems.
+    /// Finds the first invisible or look-alike character outside quotes and comments.
     fn lookalike(&self) -> Option<Diagnostic> {
         let content = Some(&self.text.content).filter(|content| !content.is_ascii())?;
         let is_table = has_extension(&self.path, "csv");
@@ -109,7 +109,7 @@ impl Documents {
         id
     }
 
-    /// Puts a file in the place of its old version, or adds it.
+    /// Replaces a file's old version, or adds the file if there is none.
     pub fn put(&mut self, old: Option<FileId>, document: Document) -> FileId {
         let Some(id) = old else { return self.add(document) };
         self.0[id.index()] = Document { id, ..document };
@@ -138,7 +138,8 @@ impl Documents {
         self.0.iter()
     }
 
-    /// Puts a finding at a place, with its column where that is one entry among others on a line.
+    /// Locates a finding at a place. It also gets a column if other entries come before it on the
+    /// line.
     pub fn at(&self, place: Place, finding: Diagnostic) -> Diagnostic {
         let file = &self[place.file];
         let before = file.text.content.get(..place.span.range().start).unwrap_or_default();

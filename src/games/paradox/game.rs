@@ -22,10 +22,11 @@ pub(crate) trait ParadoxGame: Sync {
 
     const TITLE: &'static Title;
 
-    /// Files and folders that tell a mod of this game from a mod of another.
+    /// Files and folders that identify a mod as this game's.
     const SIGNS: &'static [&'static str];
 
-    /// For a mod with none of those: a file, and texts of which any one in it tells the game.
+    /// A fallback for a mod with none of those: a file, and texts that identify the game if the
+    /// file contains one.
     const TEXT_SIGNS: (&'static str, &'static [&'static str]);
 
     /// Its tables of codes.
@@ -36,7 +37,7 @@ pub(crate) trait ParadoxGame: Sync {
 
     fn bindings() -> Vec<Module>;
 
-    /// The spreadsheets and pictures to start a bulk edit from, by name.
+    /// The spreadsheets and pictures that a user can start a bulk edit from, with their file names.
     fn bulk_templates(_layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
         Ok(Vec::new())
     }
@@ -88,7 +89,8 @@ impl<G: ParadoxGame> Game for G {
         G::bindings()
     }
 
-    /// The game's nudge tool saves into `map` there, so a folder without one hides nothing.
+    /// The game's nudge tool saves into `map` there, so a folder without `map` cannot affect the
+    /// mod.
     fn default_documents(&self, root: &Path, known: &[PathBuf]) -> Option<PathBuf> {
         let holder = G::TITLE.above_mods(root);
         holder.iter().chain(known).find(|folder| folder.join("map").is_dir()).cloned()

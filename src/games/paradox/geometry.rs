@@ -1,4 +1,5 @@
-//! The shapes of provinces. One parallel pass turns the bitmap into row runs; all else reads those.
+//! The shapes of provinces. One parallel pass converts the bitmap into row runs, and everything
+//! else is computed from those.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,13 +10,14 @@ use crate::parallel;
 use crate::raster::bmp::Bmp;
 use crate::raster::{Labels, Run, Size, push_run};
 
-/// How many undefined colours are told apart. An antialiased bitmap has many thousands.
+/// The most undefined colours that are recorded. An antialiased bitmap has many thousands.
 pub(crate) const MAX_STRAY_COLORS: usize = 1000;
 
 /// A column from the left and a row from the top.
 pub(crate) type Pixel = (u32, u32);
 
-/// The four pixels that share an edge with one. Past the top or the left they are far off the map.
+/// The four pixels that share an edge with a pixel. At the top or left edge, the coordinate wraps
+/// to `u32::MAX`.
 pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
     [(x.wrapping_add(1), y), (x, y.wrapping_add(1)), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
 }
@@ -23,7 +25,7 @@ pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
 /// The pixels of a straight line, joined by their edges, with both of its ends.
 pub(crate) fn walk(from: Pixel, to: Pixel) -> impl Iterator<Item = Pixel> {
     let apart = |a: Pixel, b: Pixel| (u64::from(a.0.abs_diff(b.0)), u64::from(a.1.abs_diff(b.1)));
-    let toward = |own: u32, goal: u32| if goal > own { own + 1 } else { own - 1 };
+    let toward = |now: u32, goal: u32| if goal > now { now + 1 } else { now - 1 };
     let (across, down) = apart(from, to);
     std::iter::successors(Some(from), move |&at| {
         let moved = apart(from, at);
@@ -34,18 +36,18 @@ pub(crate) fn walk(from: Pixel, to: Pixel) -> impl Iterator<Item = Pixel> {
     })
 }
 
-/// What the bitmap says of one colour.
+/// The measurements of one colour's pixels.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Shape {
     pub pixels: u64,
-    /// The least and greatest column and row, whatever the seam.
+    /// The corners of the bounding box, which ignores the seam.
     pub min: Pixel,
     pub max: Pixel,
-    /// The mean of the pixel centres, taken across the seam where the shape lies on it.
+    /// The mean of the pixel centres. For a shape on the seam, it is taken across the seam.
     pub center: (f64, f64),
-    /// A pixel of the shape: the centre if that is inside.
+    /// A pixel inside the shape. It is the centre if that is inside.
     pub anchor: Pixel,
-    /// The shapes that share a pixel edge with this one, across the seam too. Sorted.
+    /// The shapes that share a pixel edge with this one, also across the seam, in sorted order.
     pub neighbors: Vec<usize>,
 }
 
@@ -63,17 +65,18 @@ pub(crate) struct Geometry {
     pub shapes: Vec<Shape>,
     /// The top left pixel of each 2×2 block of four provinces, in reading order.
     pub crossings: Vec<Pixel>,
-    /// At most one more than [`MAX_STRAY_COLORS`].
+    /// The undefined colours. There is at most one more than [`MAX_STRAY_COLORS`].
     pub strays: BTreeMap<[u8; 3], Stray>,
 }
 
 impl Geometry {
-    /// Scans a 24- or 32-bit bitmap. A repeated colour belongs to its first place in `colors`.
+    /// Scans a 24- or 32-bit bitmap. If a colour is repeated in `colors`, the first one gets the
+    /// pixels.
     pub fn scan(bitmap: &Bmp, colors: &[[u8; 3]]) -> Self {
         Self::scan_claims(bitmap, &colors.iter().copied().map(Some).collect::<Vec<_>>())
     }
 
-    /// The same, where some shapes claim no colour and so get no pixels.
+    /// Like `scan`, but a shape whose colour is `None` gets no pixels.
     pub fn scan_claims(bitmap: &Bmp, colors: &[Option<[u8; 3]>]) -> Self {
         let size = bitmap.size();
         let table = ColorTable::new(colors);
@@ -105,7 +108,7 @@ impl Geometry {
         self.labels.size()
     }
 
-    /// Each two labels that touch, the lower first.
+    /// Every pair of labels that touch, with the lower label first.
     pub fn borders(&self) -> impl Iterator<Item = (u32, u32)> {
         let pairs = (1..).zip(&self.shapes).flat_map(|(label, shape)| {
             shape.neighbors.iter().map(move |&next| (label, next as u32 + 1))
@@ -118,7 +121,7 @@ impl Geometry {
         self.labels.map(|label| label.checked_sub(1).map_or(0, |at| provinces[at as usize].id()))
     }
 
-    /// The shape at a pixel; none outside the map or on an undefined colour.
+    /// The shape at a pixel, or `None` outside the map or on an undefined colour.
     pub fn shape_at(&self, (x, y): Pixel) -> Option<usize> {
         let Size { width, height } = self.size();
         (x < width && y < height).then(|| (self.labels.get(x, y) as usize).checked_sub(1))?
@@ -152,7 +155,8 @@ impl Geometry {
         found
     }
 
-    /// For each shape, the first pixel that is joined to it on two opposite sides only.
+    /// For each shape, finds the first pixel that is connected to the shape on two opposite sides
+    /// only.
     pub fn corridors(&self) -> Vec<Option<Pixel>> {
         let height = self.size().height;
         let outside = [Run { end: self.size().width, label: 0 }];
@@ -176,7 +180,7 @@ impl Geometry {
     }
 }
 
-/// Drops the runs before column `x`, and gives the one that holds it.
+/// Skips the runs before column `x`, and returns the run that contains it.
 fn advance(runs: &mut &[Run], x: u32) -> Run {
     while runs[0].end <= x {
         *runs = &runs[1..];
@@ -184,7 +188,8 @@ fn advance(runs: &mut &[Run], x: u32) -> Run {
     runs[0]
 }
 
-/// Colour to label, by open addressing: it is asked once for every run.
+/// A hash table from colour to label. It uses open addressing for speed, since it is queried once
+/// per run.
 struct ColorTable(Vec<([u8; 3], u32)>);
 
 impl ColorTable {
@@ -221,7 +226,7 @@ fn color_runs(bitmap: &Bmp, y: u32, columns: Range<u32>) -> impl Iterator<Item =
     std::iter::from_fn(move || {
         let rest = &row[x as usize * step..];
         let &[blue, green, red] = rest.first_chunk()?;
-        // A run lasts for as long as the row equals itself moved by one pixel.
+        // The run continues for as long as the row equals itself shifted by one pixel.
         let same = common_prefix(&rest[step..], rest);
         x += if step == 3 { same / 3 } else { same / 4 } as u32 + 1;
         Some((x, [red, green, blue]))
@@ -302,7 +307,8 @@ fn measure(labels: &Labels, count: usize) -> Vec<Shape> {
 fn contacts(labels: &Labels) -> (Vec<(u32, u32)>, Vec<Pixel>) {
     let Size { width, height } = labels.size();
     let (mut pairs, mut crossings) = (Vec::new(), Vec::new());
-    // A border is met again on every row, so remembering recent pairs spares most of the sorting.
+    // The same border appears on many rows, so skipping recently seen pairs leaves much less to
+    // sort.
     let mut recent = vec![(0, 0); 1 << 13];
     let mut touch = |a: u32, b: u32| {
         let pair = (a.min(b), a.max(b));

@@ -34,13 +34,13 @@ pub(crate) struct Common {
     /// Places to look up.
     #[schemars(length(max = 100))]
     pub coordinates: Vec<Coordinate>,
-    /// No check, catalog or picture.
+    /// Only answer the lookups, with no check, catalog or picture.
     pub lookup_only: bool,
     /// `false` leaves out the picture and the navigator.
     pub include_overview: Option<bool>,
     /// `false` leaves the names out of the picture.
     pub include_names: Option<bool>,
-    /// Also check what scripts name.
+    /// Also check the places that scripts name.
     pub references: bool,
     /// How many times the picture is enlarged.
     #[schemars(range(min = 1, max = 16))]
@@ -57,14 +57,14 @@ pub(crate) fn parse<T: Fields>(json: Value) -> Result<T> {
     })
 }
 
-/// Refuses the first of some clashes between fields that holds.
+/// Fails with the message of the first condition that is true.
 pub(crate) fn refuse_clashes(clashes: &[(bool, &str)]) -> Result<()> {
     clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| {
         Err(Diagnostic::error("USAGE_REQUEST", clash.1).remedy("make two requests"))
     })
 }
 
-/// The tile that shows some provinces, from the box around them.
+/// Returns the tile that shows some provinces, given their bounding box.
 pub(crate) fn tile_around(bounds: Option<Area>, padding: u32, whole: Size) -> Result<Area> {
     let bounds = bounds.ok_or_else(|| AREA_EMPTY.say("the area has no pixels"))?;
     let tile @ Area { width, height, .. } = bounds.padded(padding, whole);
@@ -80,12 +80,12 @@ pub(crate) fn tile_around(bounds: Option<Area>, padding: u32, whole: Size) -> Re
 #[derive(Clone, Copy)]
 pub(crate) struct View {
     frame: Frame,
-    /// None for the whole map.
+    /// The area to draw, or `None` for the whole map.
     tile: Option<Area>,
 }
 
 impl Common {
-    /// Refuses fields that do not go together. The arguments cover the game's own fields too.
+    /// Refuses fields that do not go together. The arguments also cover the game-specific fields.
     pub fn validate(&self, is_view: bool, has_ids: bool, has_area: bool) -> Result<()> {
         let looks_up = has_ids || self.query.is_some() || !self.coordinates.is_empty();
         refuse_clashes(&[
@@ -99,7 +99,8 @@ impl Common {
         ])
     }
 
-    /// The size of the map, if it is to be drawn. An overview does without a bitmap; a view fails.
+    /// Returns the map's size if it is to be drawn. Without a bitmap, an overview is skipped but a
+    /// view fails.
     pub fn drawn(
         &self,
         is_view: bool,
@@ -112,7 +113,7 @@ impl Common {
         Ok(whole.filter(|_| !self.lookup_only && self.include_overview != Some(false)))
     }
 
-    /// `area` is the tile that the request's own `area` comes to.
+    /// Returns the picture to draw. `area` is the tile that the request's `area` field resolves to.
     pub fn view(&self, area: Option<Area>, whole: Size) -> Result<View> {
         let tile = area.or(self.tile);
         let shown @ Area { x, y, width, height } = tile.unwrap_or(Area::all_of(whole));
@@ -140,7 +141,7 @@ pub(crate) fn json_file(value: &impl Serialize) -> Vec<u8> {
     sized_json_file(value, 0)
 }
 
-/// The same, with room for about so many bytes, which spares a large file its moves in memory.
+/// Like `json_file`, but reserves `room` bytes first, to avoid reallocating a large file.
 pub(crate) fn sized_json_file(value: &impl Serialize, room: usize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(room);
     serde_json::to_writer(&mut bytes, value).expect("records are plain data");
@@ -149,8 +150,8 @@ pub(crate) fn sized_json_file(value: &impl Serialize, room: usize) -> Vec<u8> {
 }
 
 impl View {
-    /// The picture, the page and a tile's description, and `view` for the answer. `about` names the
-    /// layer and the overlays, and `id_of` gives the ID of the nth shape.
+    /// Makes the picture, the HTML page and a tile's description, and adds `view` to the answer.
+    /// `about` names the layer and the overlays, and `id_of` gives the ID of the nth shape.
     pub fn draw(
         self,
         navigator: &Navigator,
@@ -185,10 +186,10 @@ impl View {
     }
 }
 
-/// What is searched for. Letter case and the accents of Latin letters do not count.
+/// A search query. It ignores letter case and the accents of Latin letters.
 pub(crate) struct Query {
     words: String,
-    /// The same as an ID, if it is a number.
+    /// The query as an ID, if it is a number.
     pub id: Option<u32>,
 }
 
@@ -198,14 +199,14 @@ impl Query {
         Self { id: words.parse().ok(), words }
     }
 
-    /// 0 for a text that is the query, 1 for one that starts with it, 2 for one that holds it.
+    /// Ranks a text: 0 if it equals the query, 1 if it starts with it, and 2 if it contains it.
     pub fn rank(&self, text: &str) -> Option<u8> {
         let text = plain(text);
         text.find(&self.words).map(|at| u8::from(text != self.words) + u8::from(at > 0))
     }
 }
 
-/// In lower case, and without the accents of Latin letters.
+/// Converts text to lower case, and removes the accents of Latin letters.
 fn plain(text: &str) -> String {
     const ACCENTED: &str =
         "àáâãäåçèéêëìíîïñòóôõöùúûüýÿāăąćĉċčďēĕėęěĝğġģĥĩīĭįĵķĺļľńņňōŏőŕŗřśŝşšţťũūŭůűųŵŷźżžșțøđłıħ";
@@ -218,7 +219,10 @@ fn plain(text: &str) -> String {
         '\0'..='\x7f' => Some(letter),
         '\u{300}'..='\u{36f}' => None,
         _ => Some(
-            ACCENTED.chars().position(|own| own == letter).map_or(letter, |at| BARE[at].into()),
+            ACCENTED
+                .chars()
+                .position(|accented| accented == letter)
+                .map_or(letter, |at| BARE[at].into()),
         ),
     };
     text.to_lowercase().chars().filter_map(bare).collect()

@@ -25,7 +25,7 @@ impl Launcher for ModFile {
         Some(parse(file)?.root().get("path")?.text()?.to_owned())
     }
 
-    /// The mod's descriptor with a `path`, and with the Workshop ID of the earlier file.
+    /// Copies the mod's descriptor, and adds a `path` and the earlier file's Workshop ID.
     fn file(&self, top: &dyn Source, mod_path: &str, earlier: Option<&[u8]>) -> Result<Vec<u8>> {
         let layers = Layers::new(top, &[])?;
         let descriptor = layers.descriptor().ok_or_else(|| {
@@ -46,7 +46,7 @@ impl Launcher for ModFile {
         {
             lines.push(&earlier.content()[id.span().range()]);
         }
-        // The path comes first, where a brace that the descriptor leaves open cannot swallow it.
+        // Put the path first, so that an unclosed brace in the descriptor cannot enclose it.
         let text = format!("path=\"{mod_path}\"\n{}\n", lines.join("\n"));
         Ok(text.replace("\r\n", "\n").into_bytes())
     }

@@ -13,7 +13,7 @@ const DESCRIPTOR: &str = "descriptor.mod";
 struct Layer<'a> {
     source: &'a dyn Source,
     descriptor: Option<Script>,
-    /// The folded `replace_path` folders.
+    /// The `replace_path` folders, case-folded.
     replaced: Vec<String>,
 }
 
@@ -65,7 +65,8 @@ impl<'a> Layers<'a> {
         self.layers[0].described(key)
     }
 
-    /// The topmost layer whose descriptor names a dependency that no layer is, and that name.
+    /// Finds the topmost layer with a dependency that was not given. Returns its index and the
+    /// dependency's name.
     pub(crate) fn missing_dependency(&self) -> Option<(usize, &str)> {
         let is_given = |name: &str| {
             let mut names = self.layers.iter().filter_map(|layer| layer.described("name"));
@@ -78,7 +79,8 @@ impl<'a> Layers<'a> {
         })
     }
 
-    /// Whether a base is the game itself: it has no descriptor, but `default.map` and these folders.
+    /// Whether a base is the game itself, which has `default.map` and these folders but no
+    /// descriptor.
     pub(crate) fn has_game(&self, folders: &[&str]) -> Result<bool> {
         for layer in self.layers[1..].iter().filter(|layer| layer.descriptor.is_none()) {
             let mut is_game = true;

@@ -15,18 +15,19 @@ pub(crate) const ENGLISH: &str = "l_english";
 /// One key's text in one language.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Phrase {
-    /// As the file's header spells it: `l_english`.
+    /// The language as the file's header spells it, such as `l_english`.
     pub language: String,
     pub text: String,
     pub place: Place,
 }
 
-/// Texts by key. Each key's list has English first, and within a language the winner first.
+/// Texts by key. Each key's list has English first. Within a language, the text that the game uses
+/// is first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Localisation(BTreeMap<String, Vec<Phrase>>);
 
 impl Localisation {
-    /// Reads the wanted keys of every language. Only files that hold one join `documents`.
+    /// Reads the wanted keys of every language. Only files that have one are added to `documents`.
     ///
     /// A file under a `replace` folder wins, then the upper layer, then the earlier file and line.
     pub fn load(
@@ -104,7 +105,7 @@ pub(crate) fn phrases(document: &Document, wanted: impl Fn(&str) -> bool) -> Vec
     found
 }
 
-/// A text with `\"` and `\\` undone. Other escapes, such as `\n`, are the game's to read.
+/// Unescapes `\"` and `\\`. Other escapes, such as `\n`, are left for the game.
 fn unescaped(text: &str) -> String {
     if !text.contains('\\') {
         return text.to_owned();
@@ -112,8 +113,9 @@ fn unescaped(text: &str) -> String {
     text.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\")
 }
 
-/// The text after an opening quote. Inner quotes are text: it ends at the first quote that closes
-/// every inner pair and has a comment after it, or else at the line's last quote, or with the line.
+/// Returns the text after an opening quote, which may contain pairs of quotes. It ends at the first
+/// unpaired quote that is followed by a comment. Failing that, it ends at the line's last quote, or
+/// at the end of the line.
 pub(super) fn value(rest: &str) -> &str {
     let is_escaped = |at: usize| (at - rest[..at].trim_end_matches('\\').len()) % 2 == 1;
     let mut closing =

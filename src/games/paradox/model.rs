@@ -13,20 +13,20 @@ use crate::view::navigator::Inspection;
 pub(crate) trait MapModel:
     Checked + Clone + Send + Serialize + DeserializeOwned + 'static
 {
-    /// What an inspection can be asked.
+    /// The type of an inspection request.
     type Request: DeserializeOwned + JsonSchema + 'static;
 
     fn read(layers: &Layers) -> Result<Self>;
 
-    /// Reads as much as it takes to answer a request.
+    /// Reads only as much as is needed to answer a request.
     fn read_for(layers: &Layers, _request: &Self::Request) -> Result<Self> {
         Self::read(layers)
     }
 
-    /// Checks a map that was read from `layers`; with `references`, its scripts too.
+    /// Checks a map that was read from `layers`. With `references`, it checks the scripts too.
     fn check(&self, layers: &Layers, references: bool) -> Result<Report>;
 
-    /// Answers a request. `sift` sees the check's findings before they are shown.
+    /// Answers a request. `sift` may filter the check's findings before they are shown.
     fn inspect(
         &self,
         layers: &Layers,

@@ -11,9 +11,9 @@ pub(crate) const SHORE_STEP: f32 = 2.0;
 /// Land this high, in metres, has the level [`PEAK`].
 const PEAK_METRES: f32 = 6000.0;
 const PEAK: f32 = 235.0;
-/// The tilt of a normal for a rise of one level over one of its pixels, as published mods have it.
+/// How much a normal tilts for a rise of one level per pixel. The value matches published mods.
 const NORMAL_STRENGTH: f32 = 10.0 / 127.5;
-/// By grey level.
+/// The colour of water at each grey level.
 const WATER: [(f32, Color); 4] = [
     (30.0, Color::rgb(8, 38, 60)),
     (70.0, Color::rgb(10, 58, 80)),
@@ -21,8 +21,8 @@ const WATER: [(f32, Color); 4] = [
     (94.0, Color::rgb(40, 120, 130)),
 ];
 
-/// The grey level for a height in metres, where the sea's is `sea`. Lowlands get more levels than
-/// their share.
+/// Converts a height in metres to a grey level. `sea` is the sea's level. The curve gives lowlands
+/// more levels than highlands.
 pub(crate) fn level_of(metres: f32, sea: f32) -> f32 {
     let shore = sea + SHORE_STEP;
     match metres > 0.0 {
@@ -37,7 +37,7 @@ pub(crate) fn metres_of(level: f32, sea: f32) -> f32 {
     PEAK_METRES * libm::powf((level - shore).max(0.0) / (PEAK - shore), 1.25)
 }
 
-/// An 8-bit BMP file. An index that the palette lacks is grey.
+/// Encodes an 8-bit BMP file. An index that the palette lacks is grey.
 pub(crate) fn indexed(
     size: Size,
     palette: &[(u8, [u8; 3])],
@@ -71,7 +71,7 @@ pub(crate) fn normals(levels: &Heights) -> Image {
     levels.resize(levels.size().divided(2)).normals(NORMAL_STRENGTH, Surface::Cylinder)
 }
 
-/// That file.
+/// Encodes `world_normal.bmp`.
 pub(crate) fn normal_map(levels: &Heights) -> Result<Vec<u8>> {
     normals(levels).to_bmp()
 }
@@ -81,12 +81,12 @@ pub(crate) fn water_colors(levels: &Heights) -> Image {
     levels.resize(levels.size().divided(4)).resize(levels.size().divided(2)).colorize(&WATER)
 }
 
-/// A colour made lighter, or darker for an amount below 0.
+/// Lightens a colour, or darkens it if `amount` is negative.
 pub(crate) fn lit(color: Color, amount: f32) -> Color {
     color.mix(if amount > 0.0 { Color::WHITE } else { Color::BLACK }, amount.abs().min(1.0))
 }
 
-/// The flat tints of the ground, blended into each other and mottled.
+/// Blends the flat tints of the ground into each other, and adds noise.
 pub(crate) fn land_colors(tints: &Image, seed: u32) -> Image {
     let size = tints.size();
     let (soft, mottle) =
@@ -96,14 +96,14 @@ pub(crate) fn land_colors(tints: &Image, seed: u32) -> Image {
     })
 }
 
-/// A flag of three bands, as an uncompressed TGA file of 24 bits, or with `alpha` of 32.
+/// Draws a flag of three bands as an uncompressed TGA file. It has 24 bits, or 32 with `alpha`.
 pub(crate) fn flag([width, height]: [u8; 2], color: [u8; 3], alpha: bool) -> Vec<u8> {
     const PALE: Color = Color::rgb(230, 230, 230);
     let (bytes, alpha_bits) = if alpha { (4, 8) } else { (3, 0) };
     let mut file = vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0];
     file.extend([width, 0, height, 0, bytes * 8, alpha_bits]);
-    let (is_upright, own) = (color[0].is_multiple_of(2), Color::rgb(color[0], color[1], color[2]));
-    let bands = [own, PALE, if color[1].is_multiple_of(2) { own } else { lit(own, -0.5) }];
+    let (is_upright, main) = (color[0].is_multiple_of(2), Color::rgb(color[0], color[1], color[2]));
+    let bands = [main, PALE, if color[1].is_multiple_of(2) { main } else { lit(main, -0.5) }];
     for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
         let (at, side) = if is_upright { (x, width) } else { (y, height) };
         let [red, green, blue, _] = bands[(usize::from(at) * 3 + 1) / usize::from(side)].0;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::Place;
 use crate::order::Order;
 
-/// A value and where it is written. To recipes and in JSON it is the value alone.
+/// A value and where it is written. Recipes and JSON see only the value.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Written<T> {
     pub value: T,
@@ -88,12 +88,13 @@ impl Entity {
     }
 }
 
-/// A record that is known by a number.
+/// A record that is identified by a number.
 pub(crate) trait HasId {
     fn id(&self) -> u32;
 }
 
-/// Records in order of ID. An ID may repeat or be left out; the first one read stands for its ID.
+/// Records sorted by ID. IDs may repeat or have gaps. Lookups return the first record that was read
+/// with an ID.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ById<T>(Vec<T>);
 
@@ -110,7 +111,7 @@ impl<T: HasId> ById<T> {
         self.0.order_by_key(HasId::id);
     }
 
-    /// The position of the record that stands for `id`.
+    /// The index of the first record with this ID.
     pub fn position(&self, id: u32) -> Option<usize> {
         let is_first = |at: usize| {
             self.0.get(at).is_some_and(|record| record.id() == id)
@@ -127,12 +128,12 @@ impl<T: HasId> ById<T> {
         self.position(id).map(|at| &self.0[at])
     }
 
-    /// The record that stands for each ID.
+    /// The first record with each ID.
     pub fn distinct(&self) -> impl Iterator<Item = &T> {
         self.0.chunk_by(|a, b| a.id() == b.id()).map(|same| &same[0])
     }
 
-    /// Each repeat, after the record that it repeats.
+    /// Pairs each repeated record with the first one that has its ID, as `(first, repeat)`.
     pub fn repeats(&self) -> impl Iterator<Item = (&T, &T)> {
         let groups = self.0.chunk_by(|a, b| a.id() == b.id());
         groups.flat_map(|same| same[1..].iter().map(|again| (&same[0], again)))

@@ -1,4 +1,4 @@
-//! Where armies could cross the sea from one land mass to another.
+//! Finds where armies could cross the sea from one land mass to another.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::raster::cluster::components;
 /// The widest water that a strait crosses, in pixels, unless a recipe says otherwise.
 pub(crate) const USUAL_STRAIT: u32 = 12;
 
-/// A way over the sea. Its provinces are shapes of the geometry.
+/// A possible strait. Its provinces are indices of the geometry's shapes.
 pub(crate) struct Crossing {
     pub from: usize,
     pub to: usize,
@@ -20,7 +20,7 @@ pub(crate) struct Crossing {
     pub square: u64,
 }
 
-/// The pixels of each land province that touch each sea, by sea.
+/// Finds the coastal pixels, grouped by sea and then by land province.
 fn coasts(
     geometry: &Geometry,
     is_land: impl Fn(usize) -> bool,
@@ -41,7 +41,7 @@ fn coasts(
     coasts
 }
 
-/// The shortest crossing between each two land masses on one sea.
+/// Finds the shortest crossing between each pair of land masses that share a sea province.
 pub(crate) fn crossings(
     geometry: &Geometry,
     is_land: impl Fn(usize) -> bool,

@@ -1,4 +1,4 @@
-//! Files of one record a line. The games know no quoting, so this is not CSV.
+//! Reads files with one record per line. The games do not support quoting, so this is not CSV.
 
 use super::{Document, Place, Span};
 use crate::files::shared_ends;
@@ -8,7 +8,7 @@ use crate::files::shared_ends;
 pub(crate) struct Row<'a> {
     /// The line without its comment and outer spaces.
     pub text: &'a str,
-    /// The span leaves out the line end.
+    /// Where the line is. The span leaves out the line end.
     pub place: Place,
 }
 
@@ -20,8 +20,8 @@ impl<'a> Row<'a> {
         text.bytes().any(|byte| byte > b' ' && byte != b';').then_some(Self { text, ..self })
     }
 
-    /// The first `N` fields between semicolons, trimmed, and how many of them the row has.
-    /// A row in quotes has none that a game could read.
+    /// Returns the first `N` fields between semicolons, trimmed, and how many of them the row has.
+    /// A row that starts with a quote has none, since the games cannot read it.
     pub fn fields<const N: usize>(self) -> ([&'a str; N], usize) {
         let (mut fields, mut count) = ([""; N], 0);
         let mut rest = Some(self.text).filter(|text| !text.starts_with('"'));
@@ -33,7 +33,7 @@ impl<'a> Row<'a> {
         (fields, count)
     }
 
-    /// Why a row with `count` fields falls short of `needed`.
+    /// Explains why a row has only `count` of the `needed` fields.
     pub fn shortfall(self, count: usize, needed: usize) -> String {
         let used = [(',', "commas"), ('\t', "tabs"), ('|', "bars")]
             .into_iter()
@@ -49,12 +49,12 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Every line with its place. LF, CRLF and a lone CR each end one.
+/// Every line with its place. A line ends in LF, CRLF or a lone CR.
 pub(crate) fn lines(document: &Document) -> impl Iterator<Item = Row<'_>> {
     lines_from(document, 0, 0)
 }
 
-/// The lines from an offset, which has `line` lines before it.
+/// The lines from offset `start` on. `line` is the number of lines before that offset.
 fn lines_from(
     document: &Document,
     mut start: usize,
@@ -76,8 +76,8 @@ pub(crate) fn rows(document: &Document) -> impl Iterator<Item = Row<'_>> {
     lines(document).filter_map(Row::trimmed)
 }
 
-/// Brings the records that were read from the rows of `old` up to date with `document`. It reads only
-/// the stretch that differs, so a long table can be edited a thousand times.
+/// Updates the records that were read from `old` to match `document`. It reads only the part that
+/// differs, so that a long table can be edited many times.
 pub(crate) fn reread<'a, T>(
     document: &'a Document,
     old: &str,
@@ -114,14 +114,15 @@ pub(crate) fn reread<'a, T>(
     records.splice(stale.unwrap_or(0)..kept, fresh);
 }
 
-/// Drops the invisible marks that come along when a figure is pasted from a web page.
+/// Trims the invisible characters that come with a number that is pasted from a web page.
 fn visible(text: &str) -> &str {
     text.trim_matches(
         |c| matches!(c, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}'),
     )
 }
 
-/// A number such as `-12.50` with few enough digits that one division gives it exactly.
+/// A fast path for numbers such as `-12.50`, which have few enough digits that one division is
+/// exact.
 #[inline]
 fn short_decimal(text: &str) -> Option<f64> {
     const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
@@ -147,7 +148,7 @@ pub(crate) fn number(text: &str) -> Option<f64> {
         .or_else(|| visible(text).parse().ok().filter(|value: &f64| value.is_finite()))
 }
 
-/// A whole number from 0; `12.0` is one too.
+/// Parses a non-negative whole number. `12.0` is accepted too.
 pub(crate) fn id(text: &str) -> Option<u32> {
     let whole = |value: &f64| value.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(value);
     text.parse().ok().or_else(|| number(text).filter(whole).map(|value| value as u32))

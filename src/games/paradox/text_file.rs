@@ -29,7 +29,7 @@ impl Span {
     }
 }
 
-/// A [`Document`]'s number in its [`super::Documents`].
+/// A [`Document`]'s index in its [`super::Documents`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct FileId(pub(super) u32);
 
@@ -47,7 +47,7 @@ pub(crate) struct Place {
     pub span: Span,
 }
 
-/// One text file, as the winning layer has it.
+/// One text file, read from the topmost layer that has it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Document {
     pub id: FileId,
@@ -55,7 +55,7 @@ pub(crate) struct Document {
     pub path: String,
     /// How messages name it.
     pub label: String,
-    /// 0 for the mod itself; higher layers are read-only.
+    /// The index of its layer. 0 is the mod itself, and higher layers are read-only.
     pub layer: usize,
     pub text: Arc<Text>,
 }

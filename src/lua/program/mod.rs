@@ -26,14 +26,17 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Decoders, Digest, Graph, Job, Runner, Value};
 use running::Running;
 
-/// The questions that a running step records, as the kind and its arguments with this between them.
+/// Separates the parts of a question that a running step records. The parts are its kind and its
+/// arguments.
 const SEPARATOR: &str = "\0";
-/// The exact text of the Lua files that the top level loaded.
+/// The question for the exact text of the Lua files that the top level loaded.
 const LAYOUT: &str = "layout";
-/// A global: the last argument. The others were read before it, and may share tables with it.
+/// The question for a global, which is the last argument. The other arguments are globals that were
+/// read earlier, and may share tables with it.
 const GLOBAL: &str = "global";
 const OPTION: &str = "option";
-/// A module: the root of the file that requires it, and its name.
+/// The question for a module. The arguments are the root of the file that requires it, and its
+/// name.
 const MODULE: &str = "module";
 
 struct Shared {
@@ -154,7 +157,7 @@ impl Program {
         let ours = fallback();
         vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[])
             .map_err(|error| modules.locate(error, &chunk, None).or_in_file(&setup.recipe))?;
-        if fallback().is_some_and(|own| !own.is_nil() && Some(own) != ours) {
+        if fallback().is_some_and(|index| !index.is_nil() && Some(index) != ours) {
             let message = "the metatable that was put on `_G` has no effect inside steps";
             let warning = Diagnostic::warning("RECIPE_GLOBALS", message).in_file(&setup.recipe);
             job.report(warning.remedy("keep default values in a table of your own"))?;

@@ -1,4 +1,4 @@
-//! Runs one step in a state of its own, and records what it asks of the recipe.
+//! Runs one step in a fresh Lua state, and records which globals, options and modules it uses.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -30,7 +30,8 @@ pub(super) struct Running {
     job: Arc<Job>,
     /// The globals that the step has read or assigned.
     touched: RefCell<HashSet<String>>,
-    /// Those of them that are tables, functions or userdata of the recipe's, in order.
+    /// The globals that it has read which are tables, functions or userdata, in the order of
+    /// reading.
     thawed: RefCell<Vec<String>>,
     /// The Lua files that it required.
     files: RefCell<Vec<String>>,
@@ -80,7 +81,7 @@ impl Running {
         })
     }
 
-    /// The recipe's global of this name, the first time that the step reads it.
+    /// Fetches the recipe's global of this name, the first time that the step reads it.
     fn global(&self, lua: &Lua, thawer: &mut Thawer, name: String) -> mlua::Result<mlua::Value> {
         if self.touched.borrow().contains(&name) || name.contains(SEPARATOR) {
             return Ok(mlua::Nil);

@@ -1,7 +1,7 @@
-//! The Lua reference, written from the very files that an editor is given.
+//! Generates the Lua reference from the same definition files that editors use.
 //!
-//! It has the globals, each module of the core, each top module of the stdlib, and the types that
-//! their signatures lead to. Modules further down the stdlib are its own business.
+//! It covers the globals, each module of the core, each top-level module of the stdlib, and the
+//! types that their signatures mention. The stdlib's nested modules are internal.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -25,20 +25,22 @@ What this page lists keeps working in later releases; other built-in modules may
 pub(crate) struct Reference {
     /// Each module's name and its Markdown.
     sections: Vec<(String, String)>,
-    /// What has no description or no type.
+    /// A warning for each function that lacks a description or a type.
     pub gaps: Vec<Diagnostic>,
 }
 
-/// Writes the sections. A type is described in the first one that leads to it, or in its own module's.
+/// Writes the sections. A type is described in its module's section if that is public, or else in
+/// the first section that mentions it.
 struct Writer<'a> {
     files: &'a BTreeMap<String, File>,
-    /// By name: the module that declares it, its comment and the variable with its methods.
+    /// For each type's name, the module that declares it, its comment and the variable that holds
+    /// its methods.
     types: BTreeMap<&'a str, (&'a str, &'a Comment, Option<&'a str>)>,
     mentioned: VecDeque<&'a str>,
     gaps: Vec<Diagnostic>,
 }
 
-/// Text that stays within one cell of a table.
+/// Escapes text for a cell of a Markdown table.
 fn cell(text: &str) -> String {
     text.replace('|', "\\|").replace('\n', " ")
 }
@@ -48,7 +50,7 @@ fn anchor(heading: &str) -> String {
 }
 
 impl<'a> Writer<'a> {
-    /// A type as code, which links to the first declared type in it.
+    /// Formats a type as code, linked to the first declared type in it.
     fn lua_type(&mut self, text: &str) -> String {
         let words = text.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
         let known: Vec<_> =
@@ -72,43 +74,50 @@ impl<'a> Writer<'a> {
     fn origin(&self, file: &File, expression: &str) -> Option<&'a Member> {
         let (module, name) = required(expression).map(|module| (module, "")).or_else(|| {
             let (variable, name) = expression.split_once('.')?;
-            Some((file.requires.iter().find(|own| own.0 == variable)?.1.as_str(), name))
+            Some((file.requires.iter().find(|required| required.0 == variable)?.1.as_str(), name))
         })?;
         let other = self.files.get(module)?;
-        other
-            .members
-            .iter()
-            .find(|own| own.name == name && own.owner == other.table && own.body.is_ok())
+        other.members.iter().find(|member| {
+            member.name == name && member.owner == other.table && member.body.is_ok()
+        })
     }
 
-    /// The rows for what a variable of a module's file holds, under the name that users know it by.
+    /// Writes the table rows for the members of the variable `owner` in a module. `shown` is the
+    /// name that users know it by.
     fn rows(&mut self, module: &str, owner: &str, shown: &str) -> String {
         let (files, mut text) = (self.files, String::new());
         let file = &files[module];
-        // A class's constructor is reached through a public module, if at all.
-        let is_shown = |own: &Member| {
+        // Hide a class's constructor. Users call it through a public module, if at all.
+        let is_shown = |member: &Member| {
             let is_reached =
-                own.is_method || shown.starts_with(|first: char| !first.is_uppercase());
-            own.owner == owner && !own.comment.is_private && (is_reached || shown.is_empty())
+                member.is_method || shown.starts_with(|first: char| !first.is_uppercase());
+            member.owner == owner && !member.comment.is_private && (is_reached || shown.is_empty())
         };
-        for own in file.members.iter().filter(|own| is_shown(own)) {
-            let mark = if own.is_method {
+        for member in file.members.iter().filter(|member| is_shown(member)) {
+            let mark = if member.is_method {
                 ":"
-            } else if shown.is_empty() || own.name.is_empty() {
+            } else if shown.is_empty() || member.name.is_empty() {
                 ""
             } else {
                 "."
             };
-            let name = format!("{shown}{mark}{}", own.name);
-            let origin =
-                own.body.as_ref().err().and_then(|value| self.origin(file, value)).unwrap_or(own);
-            let doc =
-                if own.comment.doc.is_empty() { &origin.comment.doc } else { &own.comment.doc };
+            let name = format!("{shown}{mark}{}", member.name);
+            let origin = member
+                .body
+                .as_ref()
+                .err()
+                .and_then(|value| self.origin(file, value))
+                .unwrap_or(member);
+            let doc = if member.comment.doc.is_empty() {
+                &origin.comment.doc
+            } else {
+                &member.comment.doc
+            };
             let Comment { parameters, results, lua_type, .. } = &origin.comment;
             match &origin.body {
                 Ok(names) => {
                     let is_typed = |name: &&String| {
-                        parameters.iter().any(|own| own.name.trim_end_matches('?') == *name)
+                        parameters.iter().any(|slot| slot.name.trim_end_matches('?') == *name)
                     };
                     let untyped = names
                         .iter()
@@ -117,7 +126,7 @@ impl<'a> Writer<'a> {
                     for lack in untyped.chain(doc.is_empty().then(|| "a description".into())) {
                         let gap =
                             Diagnostic::warning("REFERENCE_GAP", format!("`{name}` lacks {lack}"));
-                        self.gaps.push(gap.in_file(module).at_line(own.line));
+                        self.gaps.push(gap.in_file(module).at_line(member.line));
                     }
                     let [takes, gives] = [parameters, results].map(|slots| {
                         cell(
@@ -195,7 +204,7 @@ pub(crate) fn reference() -> Result<Reference> {
     let mut types = BTreeMap::new();
     for (module, file) in &files {
         for (comment, holder) in &file.types {
-            let name = comment.declares.as_ref().map_or("", |own| &own.0);
+            let name = comment.declares.as_ref().map_or("", |declared| &declared.0);
             types.insert(name, (module.as_str(), comment, holder.as_deref()));
         }
     }
@@ -213,8 +222,8 @@ pub(crate) fn reference() -> Result<Reference> {
         let doc = if file.doc.is_empty() { String::new() } else { format!("\n{}\n", file.doc) };
         let table = writer.table(name, &file.table, if name == GLOBALS { "" } else { name });
         sections.entry(name).or_default().insert_str(0, &format!("## {name}\n{doc}{table}"));
-        let declared = writer.types.iter().filter(|own| own.1.0 == name && core.contains(name));
-        writer.mentioned.extend(declared.map(|own| *own.0));
+        let declared = writer.types.iter().filter(|entry| entry.1.0 == name && core.contains(name));
+        writer.mentioned.extend(declared.map(|entry| *entry.0));
         while let Some(next) = writer.mentioned.pop_front() {
             if described.insert(next) {
                 let home = Some(writer.types[next].0).filter(|home| public.contains(home));

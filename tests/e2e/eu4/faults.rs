@@ -277,7 +277,7 @@ fn the_model_of_a_trade_node_or_a_wind_counts_only_where_there_is_one() {
         r#"step("strip", function()
         local eu4 = require "eu4"
         local positions = eu4.load("mod"):data("positions")
-        for _, own in ipairs(positions) do own.points[5], own.points[7] = { 0, 0 }, { 0, 0 } end
+        for _, row in ipairs(positions) do row.points[5], row.points[7] = { 0, 0 }, { 0, 0 } end
         out.write("map/positions.txt", eu4.text("positions", positions))
         out.write("map/trade_winds.txt", "14 = 0")
         out.write("common/tradenodes/00_tradenodes.txt", "a = { location = 16 members = { 16 } }")
@@ -286,7 +286,7 @@ fn the_model_of_a_trade_node_or_a_wind_counts_only_where_there_is_one() {
     project.run(&["strip.lua", "--out", "top"]).ok();
     let run = project.run(&["check", "top", "--base", "mod", "--ignore", "MAP_GAME_FILES_SKIPPED"]);
     let subjects =
-        findings(&run).iter().map(|own| own["message"].as_str().unwrap().split(',').next());
+        findings(&run).iter().map(|found| found["message"].as_str().unwrap().split(',').next());
     assert_eq!(
         Vec::from_iter(subjects.flatten()),
         ["the wind of province 14", "the trade node of province 16"]

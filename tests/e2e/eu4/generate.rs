@@ -90,9 +90,9 @@ fn kept_files_only_grow_and_ids_stay_when_a_soft_edged_province_is_painted() {
         (new["id"].as_u64(), new["kind"].as_str(), new["area"].is_string()),
         (Some(144), Some("land"), true)
     );
-    let (own, made) = (project.tree("own"), project.tree("mod"));
-    assert_eq!(made.len(), own.len() + 1);
-    for (path, old) in own.iter().filter(|file| file.0 != "map/provinces.bmp") {
+    let (kept, made) = (project.tree("own"), project.tree("mod"));
+    assert_eq!(made.len(), kept.len() + 1);
+    for (path, old) in kept.iter().filter(|file| file.0 != "map/provinces.bmp") {
         let mut rest = made[path].iter();
         assert!(old.iter().all(|byte| rest.any(|other| other == byte)), "{path} lost something");
     }

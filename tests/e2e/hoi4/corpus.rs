@@ -81,16 +81,21 @@ fn agrees(name: &str, counts: Counts, geometry: Option<Geometry>, errors: usize)
     };
     assert_eq!(findings("severity", "error"), errors);
     if let Some(geometry) = geometry {
-        let is_coastal = |own: &&Province| {
-            let kinds = own.neighbors.iter().map(|&id| &provinces[id - provinces[0].id].r#type);
+        let is_coastal = |province: &&Province| {
+            let kinds =
+                province.neighbors.iter().map(|&id| &provinces[id - provinces[0].id].r#type);
             kinds
-                .map(|other| [own.r#type.as_str(), other])
+                .map(|other| [province.r#type.as_str(), other])
                 .any(|pair| matches!(pair, ["land", "sea"] | ["sea", "land"]))
         };
-        let pairs = provinces.iter().map(|own| own.neighbors.len()).sum::<usize>() / 2;
-        let coastal =
-            provinces.iter().filter(is_coastal).filter(|own| own.r#type == "land").count();
-        let wrong = provinces.iter().filter(|own| own.coastal != is_coastal(own)).count();
+        let pairs = provinces.iter().map(|province| province.neighbors.len()).sum::<usize>() / 2;
+        let coastal = provinces
+            .iter()
+            .filter(is_coastal)
+            .filter(|province| province.r#type == "land")
+            .count();
+        let wrong =
+            provinces.iter().filter(|province| province.coastal != is_coastal(province)).count();
         assert_eq!(
             [&[pairs, coastal, wrong][..], &SHAPE_CODES.map(|code| findings("code", code))]
                 .concat(),

@@ -18,7 +18,7 @@ fn a_saved_source_shows_in_place_and_so_does_a_failure() {
     browser.click("#layers button", "Regions");
     browser.click("#overlays button", "Names");
     browser.press(&["/", "o", "a", "s", "Enter", "Escape", "ArrowLeft", "+"]);
-    let session = "(({ view, layer, overlays }) => JSON.stringify([Object.values(view).map(own => own.toFixed(5)), layer, [...overlays]]))\
+    let session = "(({ view, layer, overlays }) => JSON.stringify([Object.values(view).map(n => n.toFixed(5)), layer, [...overlays]]))\
         ($page.defaultView.saveSession())";
     let before = browser.eval(session);
     browser.eval("window.isSamePage = true");

@@ -89,7 +89,7 @@ fn by_a_path_in_an_icbm_map() {
         let run = project.run(&["check", "mod"]);
         let all = run.json["diagnostics"].as_array().unwrap().iter();
         let refused =
-            all.filter(|own| own["message"].as_str().unwrap().contains("not a path within"));
+            all.filter(|found| found["message"].as_str().unwrap().contains("not a path within"));
         let lines: Vec<_> = refused.map(|finding| &finding["line"]).collect();
         assert_eq!(json!(lines), json!([2, 3, 4, 5, 6]), "{path}");
         assert_kept(&project, &run);

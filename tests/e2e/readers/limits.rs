@@ -36,9 +36,9 @@ fn a_header_cannot_claim_pixels_that_the_file_lacks() {
         for call in ["image').load('a.bmp", "image').load('a.png", "mask').load('a.png"] {
             assert_refused(&step(&project, &format!("require('{call}')")), code, cause);
         }
-        for (format, own) in [("bmp", "BMP_INVALID"), ("dds", "DDS_INVALID")] {
+        for (format, invalid) in [("bmp", "BMP_INVALID"), ("dds", "DDS_INVALID")] {
             let run = step(&project, &format!("require('paradox').load_{format}('a.{format}')"));
-            assert_refused(&run, if cause.is_empty() { own } else { code }, cause);
+            assert_refused(&run, if cause.is_empty() { invalid } else { code }, cause);
         }
     }
 }

@@ -7,7 +7,7 @@ local realworld = require "realworld"
 local FOLDER = "@built/MAPS/Earth.virtual/"
 local earth = realworld.declare { width = option("width", 16384) }
 
----The region list and the default file, read without our own parsers.
+---The region list and the default file, read without our area parsers.
 local function read_regions()
   local regions, owners = {}, {}
   for name, slot in fs.text(FOLDER .. "default.txt"):match("^(.-)VARIANT"):gmatch '"([^"]+)" (%d)' do
@@ -56,8 +56,8 @@ step("the drawing gives the regions again", { earth.borders, earth.land_mask }, 
   end
   local same, all = 0, 0
   for number, region in ipairs(regions) do
-    local own = wanted:select({ number }):intersect(land)
-    same, all = same + own:intersect(found:select { number_of[region.name] }):count(), all + own:count()
+    local area = wanted:select({ number }):intersect(land)
+    same, all = same + area:intersect(found:select { number_of[region.name] }):count(), all + area:count()
   end
   print(("%.3f%% of the land pixels"):format(100 * same / all))
   assert(same / all >= 0.999)

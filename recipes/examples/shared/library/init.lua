@@ -33,8 +33,8 @@ end
 ---@param given { land: Step, list: string, output: string }
 ---@return Step
 function islands.towns(given)
-  local own = settings.check("islands.towns", given, { land = "userdata", list = "string", output = "string" })
-  return step("towns", { own.land, own.list, own.output }, function(land, list, output)
+  local checked = settings.check("islands.towns", given, { land = "userdata", list = "string", output = "string" })
+  return step("towns", { checked.land, checked.list, checked.output }, function(land, list, output)
     local towns, lines = tables.load(list, { name = "text", lon = "number", lat = "number" })
     log.report(rules.check_towns(land, towns, list, lines))
     out.write(output, tables.csv(towns, { "name", "lon", "lat" }))

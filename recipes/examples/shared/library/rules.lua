@@ -1,11 +1,11 @@
--- The library's own validator.
+-- The library's checks.
 local rules = {}
 
 ---A finding for each town that lies in the sea.
 ---@param land Mask
 ---@param towns { name: string, lon: number, lat: number }[]
 ---@param file string Where the towns come from.
----@param lines integer[] The line of each there.
+---@param lines integer[] The line of each town in that file.
 ---@return Finding[]
 function rules.check_towns(land, towns, file, lines)
   local findings = {}

@@ -25,19 +25,19 @@ userdata!(Provinces as "eu4.Provinces");
 userdata!(Weather as "eu4.Weather");
 choice!(Kind { "land" => Kind::Land, "wasteland" => Kind::Wasteland, "sea" => Kind::Sea, "lake" => Kind::Lake });
 
-/// More IDs than the game has ever set aside.
+/// An upper limit on reserved IDs, more than the game has ever reserved.
 const MOST_RESERVED: u32 = 10_000;
 
 record!(input struct KindOptions as "eu4.Kinds" {
     /// Kinds by ID.
     kinds: BTreeMap<u32, Kind> = BTreeMap::new(),
-    /// Set over seas and lakes.
+    /// A mask of the seas and lakes.
     water: Option<Ref<Mask>>,
-    /// Set over lakes. Small, closed waters are lakes in any case.
+    /// A mask of the lakes. Small enclosed waters are always lakes.
     lakes: Option<Ref<Mask>>,
-    /// Set over wasteland.
+    /// A mask of the wasteland.
     wasteland: Option<Ref<Mask>>,
-    /// Grey levels, which tell water from land for want of `water`.
+    /// Grey levels, which tell water from land if `water` is not given.
     levels: Option<Ref<Heights>>,
     /// Land that lies mostly at or above this level is wasteland.
     wasteland_level: Option<f32>,
@@ -50,9 +50,9 @@ record!(input struct WeatherOptions as "eu4.WeatherOptions" {
     south: f32 = -10.0,
     /// How the latitudes between are spaced.
     projection: Projection = Projection::Equirectangular,
-    /// The year's mean in degrees Celsius, in place of an estimate.
+    /// The yearly mean temperature in degrees Celsius. By default it is estimated.
     temperature: Option<Ref<Heights>>,
-    /// Millimetres a year, in place of an estimate.
+    /// The yearly rainfall in millimetres. By default it is estimated.
     rainfall: Option<Ref<Heights>>,
 });
 
@@ -61,7 +61,7 @@ record!(input struct RiverOptions as "eu4.RiverOptions" {
     lines: Option<Ref<Shapes>>,
     /// Makes rivers rarer in dry lands.
     weather: Option<Ref<Weather>>,
-    /// How many pixels of land feed the least river.
+    /// How many pixels of land must drain into the smallest river.
     catchment: u32 = 2500,
 });
 
@@ -79,7 +79,7 @@ record!(input struct TerrainOptions as "eu4.TerrainOptions" {
 record!(output struct Summary as "eu4.ProvinceSummary" {
     /// Its ID.
     id: u32,
-    /// What it is.
+    /// Land, wasteland, sea or lake.
     kind: Kind,
     /// Whether it touches the sea.
     coastal: bool,
@@ -92,28 +92,28 @@ record!(input struct TextureOptions as "eu4.TextureOptions" {
     texels: u32 = 256,
     /// A picture for each index of the terrain map that has one.
     pictures: BTreeMap<u32, Ref<Image>> = BTreeMap::new(),
-    /// What the water mirrors.
+    /// The sky that the water reflects.
     sky: Option<Ref<Image>>,
 });
 
 record!(input struct GroupOptions as "eu4.GroupOptions" {
-    /// Provinces to a land area.
+    /// The number of provinces in a land area.
     area_size: u32 = Grouping::default().area as u32,
-    /// Provinces to a sea area.
+    /// The number of provinces in a sea area.
     sea_area_size: u32 = Grouping::default().sea_area as u32,
-    /// Areas to a region.
+    /// The number of areas in a region.
     region_size: u32 = Grouping::default().region as u32,
-    /// Regions to a superregion.
+    /// The number of regions in a superregion.
     superregion_size: u32 = Grouping::default().superregion as u32,
-    /// Provinces to a continent.
+    /// The number of provinces in a continent.
     continent_size: u32 = Grouping::default().continent as u32,
-    /// Areas that are decided, each `{ name = key, members = IDs }`.
+    /// Areas that you define yourself, each as `{ name = key, members = IDs }`.
     areas: Option<Data<Vec<Group<u32>>>>,
-    /// Regions that are decided; their members are keys of areas.
+    /// Regions that you define yourself. Their members are keys of areas.
     regions: Option<Data<Vec<Group<String>>>>,
-    /// Superregions that are decided; their members are keys of regions.
+    /// Superregions that you define yourself. Their members are keys of regions.
     superregions: Option<Data<Vec<Group<String>>>>,
-    /// Continents that are decided; their members are IDs.
+    /// Continents that you define yourself. Their members are province IDs.
     continents: Option<Data<Vec<Group<u32>>>>,
     /// Groups that scripts can name; their members are IDs, and they may overlap.
     province_groups: Option<Data<Vec<Group<u32>>>>,
@@ -136,13 +136,13 @@ record!(input struct NameOptions as "eu4.NameOptions" {
 });
 
 record!(input struct Description as "eu4.Description" {
-    /// As the launcher shows it.
+    /// The mod's name in the launcher.
     name: String,
     /// The mod's version.
     version: String = "1.0".into(),
-    /// The game's versions that it is for.
+    /// The game versions that the mod supports.
     supported_version: String = "v1.37.*".into(),
-    /// Whether to hide the game's files that name its own world.
+    /// Whether to hide the game's files that refer to the stock world.
     total_conversion: bool = true,
 });
 

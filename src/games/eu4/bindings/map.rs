@@ -21,7 +21,7 @@ userdata!(Loaded as "eu4.Map");
 record!(input struct CheckOptions as "eu4.CheckOptions" {
     /// Also check the provinces, areas and regions that scripts name.
     references: bool = false,
-    /// Codes to say nothing of, beside those in the mod's `icbm-run.ignore`.
+    /// Codes to ignore, in addition to those in the mod's `icbm-run.ignore`.
     ignore: Vec<String> = Vec::new(),
     /// The game's folder in Documents, such as `"@documents"`, where a nudged file may hide the mod's.
     documents: Option<String>,
@@ -80,8 +80,9 @@ files! {
 }
 
 fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
-    let (references, ignore, documents) =
-        options.map(|own| (own.references, own.ignore, own.documents)).unwrap_or_default();
+    let (references, ignore, documents) = options
+        .map(|options| (options.references, options.ignore, options.documents))
+        .unwrap_or_default();
     let nudged = documents.map(|folder| check::nudged(&Subfolder::new(job, &folder)?));
     this.check(job, references, &ignore, Vec::from_iter(nudged.transpose()?.into_iter().flatten()))
 }

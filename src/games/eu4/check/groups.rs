@@ -65,7 +65,7 @@ fn same_names<'a>(
     }
 }
 
-/// Reports names and members that occur twice among groups that should share nothing.
+/// Reports duplicate names and members among groups that must not overlap.
 fn repeats<'a, T: Clone + Default + Display + Eq + Hash + Into<Key> + 'a>(
     checker: &mut Checker,
     level: Level,
@@ -94,7 +94,7 @@ fn repeats<'a, T: Clone + Default + Display + Eq + Hash + Into<Key> + 'a>(
     }
 }
 
-/// Reports the provinces that have two of a family of climates, as the game's own map also does.
+/// Reports the provinces that have two climates of one family. The stock map has some too.
 fn rivals(checker: &mut Checker, family: [&str; 3]) {
     let (map, mut zones) = (checker.map, HashMap::new());
     let listed =
@@ -182,7 +182,7 @@ fn provinces(checker: &mut Checker) {
     if map.default_map.is_none() {
         return;
     }
-    // Of the rows that share a painted colour, the game may take any.
+    // If several rows share a painted colour, the game may use any of them.
     let painted: HashSet<_> = map.in_play().map(|row| row.0.color).collect();
     let is_rival = |row: &(&Written<Definition>, &Standing)| {
         map.geometry.is_some()
@@ -267,7 +267,7 @@ fn upper_levels(checker: &mut Checker) {
 fn random_world(checker: &mut Checker) {
     let map = checker.map;
     let reserved = map.settings.only_used_for_random.len();
-    // A mod that sets no ID aside has no Random New World, and so lacks nothing that it needs.
+    // A mod that reserves no IDs has no Random New World, so it does not need these groups.
     let severity = if reserved == 0 { Severity::Info } else { Severity::Warning };
     let rule = codes::RANDOM_WORLD_INCOMPLETE;
     let placeholders = [

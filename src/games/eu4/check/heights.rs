@@ -8,7 +8,7 @@ use crate::games::eu4::{Kind, Part, codes};
 use crate::games::paradox::check::{Wrong, misfit, percent, wrong_levels};
 use crate::raster::bmp::Bmp;
 
-/// Between neighbouring pixels.
+/// The largest allowed difference in grey level between neighbouring pixels.
 const STEEPEST: u8 = 64;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
@@ -23,7 +23,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     }
     let fault = match Bmp::parse(checker.layers.require(NORMALS)?) {
         Err(error) => Some(codes::BITMAP_UNREADABLE.adopt(error)),
-        // Published mods have 32 bits too.
+        // Published mods also use 32 bits.
         Ok(bitmap) if bitmap.header().bits < 24 => Some(
             codes::BITMAP_DEPTH
                 .say(format!("the bitmap has {} bits a pixel, not 24", bitmap.header().bits)),

@@ -19,7 +19,7 @@ use crate::games::paradox::{Layers, Place};
 
 type Checker<'a> = check::Checker<'a, Map>;
 
-/// How many of a note's cases it names.
+/// How many examples a summary note lists.
 const EXAMPLES: usize = 8;
 
 /// Checks a map that was loaded from `layers`; with `references`, its scripts too.
@@ -68,8 +68,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether some layer has a file. One that is absent is an error where the game's own cannot
-    /// stand in for it; otherwise it goes unchecked.
+    /// Whether some layer has a file. A missing file is an error if the game's copy cannot replace
+    /// it; otherwise its check is skipped.
     fn needs(&mut self, file: &str, is_inheritable: bool) -> Result<bool> {
         if self.layers.find(file)?.is_some_and(|entry| !entry.is_dir) {
             return Ok(true);
@@ -94,7 +94,7 @@ impl Checker<'_> {
     }
 }
 
-/// "what (12): a, b, c, …".
+/// Formats a list of cases, as in "what (12): a, b, c, …".
 fn listing<T: Display>(what: &str, cases: impl ExactSizeIterator<Item = T>) -> String {
     let count = cases.len();
     let named: Vec<_> = cases.take(EXAMPLES).map(|case| case.to_string()).collect();

@@ -11,7 +11,8 @@ use crate::games::paradox::rivers::{self, Fault};
 use crate::raster::bmp::Bmp;
 
 impl Checker<'_> {
-    /// An 8-bit part of the map that is fit for a closer look, and its path.
+    /// Opens an 8-bit bitmap of the map, if it is valid enough for further checks. Also returns its
+    /// path.
     pub(super) fn indexed(&mut self, part: Part) -> Result<Option<(Bmp, String)>> {
         let path = self.map.path(part);
         if self.layers.find(&path)?.is_none() {
@@ -24,7 +25,8 @@ impl Checker<'_> {
             .map(|bitmap| (bitmap, path)))
     }
 
-    /// Reports the first painted index that has lost its colour. Gives which indices are painted.
+    /// Reports the first painted index whose colour differs from the usual palette. Returns which
+    /// indices are painted.
     pub(super) fn palette(
         &mut self,
         path: &str,

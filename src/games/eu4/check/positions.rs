@@ -6,9 +6,10 @@ use crate::games::eu4::data::{Position, Slot, Spot};
 use crate::games::eu4::{Kind, Map, Part, codes};
 use crate::games::paradox::check::Checked;
 
-/// In the game's own map a port is at most this many pixels from its province and from a sea.
+/// In the stock map, a port is at most this many pixels from its province and from a sea.
 const PORT_REACH: i64 = 3;
-/// Units are wide, and on small islands the game's own stand this far out.
+/// Units are wide, and on small islands the stock map places them this many pixels outside the
+/// province.
 const UNIT_REACH: i64 = 3;
 
 /// Whether a province that passes `test` has a pixel within `reach` of a point.
@@ -25,11 +26,11 @@ fn is_near(map: &Map, spot: Spot, reach: i64, test: impl Fn(u32) -> bool) -> boo
     passes(0, 0) || (-reach..=reach).any(|dy| (-reach..=reach).any(|dx| passes(dx, dy)))
 }
 
-/// The points of a painted province that the game uses, and that are not where they should be.
+/// The position slots of a painted province that the game uses and that are in the wrong place.
 pub(crate) fn misplaced(map: &Map, position: &Position) -> Vec<Slot> {
     let id = position.id;
     let used: &[_] = match map.kind(id).filter(|_| map.shape_of(id).is_some()) {
-        // Without the climates, wasteland passes for land. It has no area.
+        // Without the climate file, wasteland looks like land, except that it has no area.
         Some(Kind::Land)
             if !map.has(Part::Climate) && map.standing(id).is_some_and(|of| of.area.is_none()) =>
         {
@@ -101,7 +102,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
                     "the port of province {id}, at {x} {y} in {there}, is not on its coast"
                 )),
                 _ => {
-                    // The game's own map has the lesser models next door at times.
+                    // The stock map sometimes puts the less important models in a neighbouring
+                    // province.
                     let (what, severity) = match slot {
                         Slot::City => ("city", Severity::Warning),
                         Slot::Unit => ("unit", Severity::Warning),

@@ -9,7 +9,7 @@ use crate::games::eu4::{Part, codes, stock};
 use crate::games::paradox::check::{Checked, misfit};
 
 const BLACK: [u8; 3] = [0; 3];
-/// The parts that hold for one map only, so that the game's cannot serve a map of another size.
+/// The files that fit only one map, so that the game's copies cannot serve a map of another size.
 const OF_ONE_MAP: [Part; 10] = [
     Part::Definitions,
     Part::Provinces,
@@ -153,7 +153,7 @@ fn colors(checker: &mut Checker) {
         let [r, g, b] = row.color;
         match painted.get(&row.color) {
             Some(&(owner, _)) if owner != row.id => {
-                // A province in an area is meant to be played, and has lost its land.
+                // A province in an area is meant to be playable, so losing its pixels is an error.
                 let severity = if standing.area.is_some() && !standing.is_reserved {
                     Severity::Error
                 } else {
@@ -189,7 +189,7 @@ fn kinds(checker: &mut Checker) {
     let mut kinds = BTreeMap::new();
     for (id, kind) in listed {
         let first = *kinds.entry(id.value).or_insert(kind);
-        // A lake is impassable anyway, and the game's own map lists one so.
+        // A lake is impassable anyway, and the stock map lists one as wasteland too.
         if first != kind && (first, kind) != ("a lake", "wasteland") {
             checker.about(
                 id.place,

@@ -41,7 +41,7 @@ fn names(map: &Map) -> Names<'_> {
         names.insert(Kind::AmbientObject, objects.map(|object| object.name.as_str()).collect());
     }
     if map.default_map.is_some() && map.has(Part::Adjacencies) {
-        // A canal needs a definition only to be drawn. Its row among the adjacencies opens the way.
+        // A canal needs a definition only to be drawn. Its adjacency row is what makes it passable.
         let drawn = map.settings.canals.iter().map(|canal| canal.name.as_str());
         let rows = map.links.iter().filter(|link| link.kind == "canal");
         names.insert(Kind::Canal, drawn.chain(rows.map(|link| link.comment.as_str())).collect());

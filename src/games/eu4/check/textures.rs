@@ -88,7 +88,7 @@ fn color_map(checker: &mut Checker, path: &str, size: Size, format: Format, leve
     }
 }
 
-/// The shader's tiles to a side and pixels to a tile, if some layer has it.
+/// The shader's tiles per side and pixels per tile, if some layer has the shader.
 fn atlas_side(checker: &mut Checker) -> Result<Option<(f64, f64)>> {
     let Some(shader) = checker.layers.read_text(SHADER)? else {
         if checker.layers.find(&stock::texture("atlas0"))?.is_some() {

@@ -11,7 +11,7 @@ use crate::order::{IntoMap, Order};
 
 /// Tax, production and manpower, where the history gives them.
 type Amounts = [Option<f64>; 3];
-/// `None` is before any date.
+/// A date in the history. `None` means before any date.
 type Moment = Option<Date>;
 
 /// The amounts from each moment on.
@@ -44,7 +44,8 @@ impl Development {
         Self(self.moments(other).into_iter().map(|moment| (moment, sums(moment))).into_map())
     }
 
-    /// A share of it, and the rest. The game needs 1 of each, so a province with only 1 gains.
+    /// Splits the development into a share and the rest. The game needs at least 1 of each kind, so
+    /// splitting a value of 1 increases the total.
     pub fn divided(&self, share: f64) -> [Self; 2] {
         let part = |whole: f64| (whole * share).round().min(whole - 1.0).max(1.0);
         let each = |change: &dyn Fn(f64) -> f64| {
@@ -68,7 +69,7 @@ struct Change<'a> {
     value: f64,
 }
 
-/// A history file as a whole, and then each of its dated blocks.
+/// The top level of a history file, then each of its dated blocks.
 pub(super) fn blocks(root: Item<'_>) -> impl Iterator<Item = (Moment, Item<'_>)> {
     let dated = root.items().filter(|item| item.is_block());
     let dated = dated.filter_map(|block| Some((Some(Date::parse(block.key())?), block)));
@@ -86,7 +87,7 @@ pub(super) fn is_development(item: Item) -> bool {
     change(item).is_some()
 }
 
-/// Adds an entry for a moment: to its block, or else where it keeps the file in order.
+/// Adds an entry to the block for a date, or adds a new block in date order.
 fn insert(root: Item, splices: &mut Splices, moment: Moment, entry: &str) {
     let text = match (moment, blocks(root).filter(|block| block.0 == moment).last()) {
         (Some(_), Some((_, block))) => return splices.append(block, entry),
@@ -102,7 +103,7 @@ fn insert(root: Item, splices: &mut Splices, moment: Moment, entry: &str) {
 }
 
 impl Editor<'_> {
-    /// What some history files make of a province's development.
+    /// Reads a province's development from its history files.
     pub(super) fn development(&self, paths: &[String]) -> Result<Development> {
         let mut changes = Vec::new();
         for script in self.scripts_at(paths)? {
@@ -121,7 +122,8 @@ impl Editor<'_> {
         Ok(development)
     }
 
-    /// Changes as little as it can in a province's history files, of which there is at least one.
+    /// Sets a province's development with the fewest changes to its history files. `paths` must not
+    /// be empty.
     pub(super) fn set_development(&mut self, paths: &[String], wanted: &Development) -> Result<()> {
         for moment in wanted.moments(&self.development(paths)?) {
             let old = self.development(paths)?.at(moment);

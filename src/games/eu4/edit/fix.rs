@@ -36,8 +36,8 @@ enum Repair {
 type Work = fn(&mut Editor) -> Result<()>;
 type Row = (Repair, &'static str, &'static [Topic], Option<&'static str>, Work);
 
-/// In the order in which they run: each repair, what it concerns, what it must see, and the sentence
-/// for the report unless it writes one itself.
+/// The repairs in the order in which they run. Each row has the repair, its subject, the topics
+/// that it must see, and its sentence for the report unless it writes one itself.
 const REPAIRS: [Row; 9] = [
     (Repair::Headers, "the BMP headers", &[], None, headers),
     (
@@ -181,7 +181,7 @@ fn straits(editor: &mut Editor) -> Result<()> {
     })
 }
 
-/// Swapping the two points of each pair covers the same ground, wound the other way.
+/// Swapping the two points of each pair reverses the winding without changing the shape.
 fn lakes(editor: &mut Editor) -> Result<()> {
     for lake in editor
         .map

@@ -1,4 +1,4 @@
-//! Every file that names a province, kept in step when IDs come, go and change.
+//! Updates every file that names a province when IDs are added, removed or changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,16 +21,16 @@ const KIND_LISTS: [&str; 4] = ["sea_starts", "lakes", "force_coastal", "only_use
 pub(super) enum Fate {
     /// The province has another ID now.
     Renumbered(u32),
-    /// It is part of another province, which scripts should name in its place.
+    /// The province was merged into this one, which scripts should name instead.
     Absorbed(u32),
-    /// Only leftovers have it, which a province that takes the ID must not inherit.
+    /// The ID has only leftover entries, which a province that takes the ID must not inherit.
     Cleared,
 }
 
 pub(super) struct Fates(pub BTreeMap<u32, Fate>);
 
 impl Fates {
-    /// The ID under which a province's own entries go on, if they do.
+    /// The new ID of a province's entries, or `None` if they are removed.
     fn survivor(&self, id: u32) -> Option<u32> {
         match self.0.get(&id) {
             None => Some(id),
@@ -47,7 +47,7 @@ impl Fates {
         }
     }
 
-    /// Changes a list that any province may be in, without making it list one twice.
+    /// Updates the IDs in a list without creating duplicates.
     fn mentions(&self, list: Item, splices: &mut Splices) {
         let mut listed: BTreeSet<_> =
             list.listed_ids().filter_map(|id| self.survivor(id)).collect();
@@ -111,8 +111,8 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Puts a new province in every list that another is in.
-    pub(super) fn enrol(&mut self, id: u32, like: u32) -> Result<()> {
+    /// Adds a new province to every list that the province `like` is in.
+    pub(super) fn add_to_lists(&mut self, id: u32, like: u32) -> Result<()> {
         let join = |list: Item, splices: &mut Splices| {
             if !list.is("only_used_for_random") && list.listed_ids().any(|listed| listed == like) {
                 splices.add_ids(list, [id]);
@@ -215,7 +215,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Fails if a script names a province that has gone without an heir.
+    /// Fails if a script names a province that was removed with no replacement.
     pub(super) fn require_unnamed(&mut self, id: u32) -> Result<()> {
         for scanned in self.scripts_naming(&|found| found == id)? {
             if let Some((_, mention)) = scanned.certain(Kind::Province).next() {
@@ -230,10 +230,12 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Adds the positions that chosen provinces lack, and moves their points that are astray. Gives how many it touched.
+    /// Adds missing positions for the chosen provinces, and moves their misplaced points. Returns
+    /// how many provinces changed.
     pub(super) fn reposition(&mut self, is_chosen: impl Fn(u32) -> bool) -> Result<usize> {
         self.reload()?;
-        // The game's file cannot serve a map of another size, so a new one hides nothing.
+        // The game's file cannot serve a map of another size, so it is safe to hide it with a new
+        // one.
         let is_lacking = !self.map.has(Part::Positions)
             && self.map.has_own_size()
             && self.map.geometry.is_some();

@@ -14,8 +14,8 @@ const CLEARANCE: u8 = 3;
 const GRASS_INDEX: u8 = 0;
 
 impl Editor<'_> {
-    /// Prepares the ground for pixels that are about to be painted as a province of this kind.
-    /// They take the terrain of the province `like`. Gives whether any changed.
+    /// Prepares the ground for pixels that are about to be painted as a province of this kind. They
+    /// get the terrain of the province `like`. Returns whether any pixel changed.
     pub(super) fn prepare_ground(
         &mut self,
         pixels: &[Pixel],
@@ -53,7 +53,7 @@ impl Editor<'_> {
         Ok(true)
     }
 
-    /// Whether an elevated lake can be written without hiding a file of the game that is not at hand.
+    /// Whether an elevated lake can be written without hiding a game file that we cannot see.
     fn knows_lakes(&self) -> Result<bool> {
         self.sees(&Need::FolderOf(super::topics::ELEVATED_LAKES))
     }

@@ -19,7 +19,7 @@ use crate::games::paradox::edit::codes as refusals;
 pub(super) struct MoveProvinces {
     #[schemars(length(min = 1))]
     province_ids: Vec<u32>,
-    /// A key. A new area joins the region of the first province.
+    /// The area's key. A new area joins the region of the first province.
     area: Option<String>,
     /// The area's English name. A new area needs one.
     name: Option<String>,
@@ -31,7 +31,7 @@ pub(super) struct MoveProvinces {
 pub(super) struct MoveAreas {
     #[schemars(length(min = 1))]
     areas: Vec<String>,
-    /// A key. A new region joins the superregion of the first area.
+    /// The region's key. A new region joins the superregion of the first area.
     region: String,
     /// The region's English name. A new region needs one.
     name: Option<String>,
@@ -41,7 +41,7 @@ pub(super) struct MoveAreas {
 pub(super) struct AddAdjacency {
     from: u32,
     to: u32,
-    /// sea, land, lake, canal, river or empty. Default: that of `through`.
+    /// One of sea, land, lake, canal, river or empty. Default: the type of the `through` province.
     r#type: Option<String>,
     /// Default: the water that both touch, if there is any.
     through: Option<u32>,
@@ -58,7 +58,7 @@ pub(super) struct RemoveAdjacency {
 }
 
 impl Editor<'_> {
-    /// Whether a group must be made. Only a name shows that a key that the map lacks is no slip.
+    /// Whether a group must be created. An unknown key without a name is treated as a typo.
     fn is_new(&self, level: Level, key: &str, name: Option<&String>) -> Result<bool> {
         let known = self.map.group_names(level);
         let is_new = !known.contains(&key);
@@ -71,7 +71,7 @@ impl Editor<'_> {
         Ok(is_new)
     }
 
-    /// Takes members out of every group of a file, and puts them in one.
+    /// Removes members from every group of a file, and adds them to the group `key`.
     fn transfer<T: Default + Clone + Eq + std::hash::Hash + ToString>(
         &mut self,
         file: &GroupFile<T>,

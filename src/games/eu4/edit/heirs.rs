@@ -1,4 +1,4 @@
-//! Who takes over a strait or a capital when borders move.
+//! Reassigns straits and capitals when province borders move.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +27,8 @@ pub(super) fn landings(map: &Map) -> Vec<[Option<u32>; 2]> {
     map.links.iter().map(|link| [link.start, link.stop].map(|spot| holder(map, spot))).collect()
 }
 
-/// The column of an adjacency in which a new province takes the place of a donor, if there is one.
+/// The column of an adjacency in which the new province should replace a province that gave it
+/// pixels, if any.
 fn taken_column(
     map: &Map,
     link: &Link,
@@ -59,7 +60,8 @@ fn capitals(root: Item<'_>) -> impl Iterator<Item = (Item<'_>, u32)> {
 }
 
 impl Editor<'_> {
-    /// Gives a new province the adjacencies whose shore or water it took. `landed` is from before it was painted.
+    /// Gives a new province the adjacencies whose shore or water it took. `landed` is the result of
+    /// [`landings`] before it was painted.
     pub(super) fn relink(
         &mut self,
         new: u32,
@@ -99,7 +101,8 @@ impl Editor<'_> {
         Ok(owner.is_some_and(|owner| owner.eq_ignore_ascii_case(tag)))
     }
 
-    /// The heir of a capital, or else the nearest land that stays. A country that owned the old one owns it too.
+    /// Chooses a new capital: the heir, or else the nearest remaining land. If the country owned
+    /// the old capital, it must own the new one.
     fn next_capital(&self, tag: &str, old: u32, leaving: &BTreeSet<u32>, heir: u32) -> Result<u32> {
         let map = &self.map;
         let width = map.size().map_or(0.0, |size| f64::from(size.width));

@@ -1,4 +1,5 @@
-//! The history of provinces that are made, split and merged, and what of it is dropped.
+//! Writes the history of provinces that are created, split and merged, and warns of dropped
+//! entries.
 
 use std::collections::BTreeSet;
 
@@ -56,7 +57,8 @@ impl Editor<'_> {
         self.set_development(&paths, development)
     }
 
-    /// A history in which the new province has the owners and the people of another, at every date.
+    /// Writes a history that gives the new province the same owners and people as the province
+    /// `like`, at every date.
     pub(super) fn write_history(
         &mut self,
         id: u32,
@@ -86,7 +88,8 @@ impl Editor<'_> {
         self.set_development(&[path], development)
     }
 
-    /// Warns of the entries that go with the history of an ID, but for those that `is_expected`.
+    /// Warns of the history entries that are dropped with an ID, except those that `is_expected`
+    /// accepts.
     fn warn_of_history(&mut self, id: u32, why: &str, is_expected: fn(Item) -> bool) -> Result<()> {
         let paths = self.history_paths(id);
         for (path, script) in paths.iter().zip(self.scripts_at(&paths)?) {
@@ -104,7 +107,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Warns of the forts, trade centres and the like of a province that ceases to be.
+    /// Warns of the forts, trade centres and similar entries of a province that is removed.
     pub(super) fn warn_of_end(&mut self, id: u32) -> Result<()> {
         self.warn_of_history(id, &format!("province {id} is no more"), |item| {
             is_inherited(&item) || is_development(item) || item.is("capital")

@@ -1,4 +1,5 @@
-//! Reshapes and repairs a map. All is planned in memory and checked before anything is written.
+//! Reshapes and repairs a map. Every change is planned in memory and checked before anything is
+//! written.
 
 mod development;
 mod fix;

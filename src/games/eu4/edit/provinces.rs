@@ -30,9 +30,9 @@ const NEEDED: [Part; 4] = [Part::Definitions, Part::Areas, Part::Continents, Par
 #[serde(rename = "CreateProvince", rename_all = "camelCase")]
 pub(super) struct Create {
     geometry: Selection,
-    /// Default: that of the province that gives the most pixels.
+    /// Default: the type of the province that gives the most pixels.
     r#type: Option<Kind>,
-    /// Default: the next one.
+    /// Default: the next free ID.
     #[schemars(range(min = 1, max = 1_000_000))]
     province_id: Option<u32>,
     color: Option<[u8; 3]>,
@@ -43,7 +43,8 @@ pub(super) struct Create {
 #[serde(rename = "SplitProvince", rename_all = "camelCase")]
 pub(super) struct Split {
     source_province_id: u32,
-    /// The source's pixels within it move. Default: one half, cut across its length.
+    /// The source province's pixels inside this selection move to the new province. Default: half
+    /// of the source, cut across its longest axis.
     geometry: Option<Selection>,
     #[schemars(range(min = 1, max = 1_000_000))]
     province_id: Option<u32>,
@@ -63,7 +64,8 @@ pub(super) struct Merge {
 #[serde(rename = "RemoveProvince", rename_all = "camelCase")]
 pub(super) struct Remove {
     province_id: u32,
-    /// Gets its pixels. Default: the neighbour of its type with the longest border.
+    /// The province that gets its pixels. Default: the neighbour of the same type with the longest
+    /// border.
     into_province_id: Option<u32>,
 }
 
@@ -72,7 +74,7 @@ pub(super) struct Remove {
 pub(super) struct Renumber {
     /// Pairs of an old and a new ID.
     ids: Option<Vec<[u32; 2]>>,
-    /// Instead, close every gap by moving the highest IDs into it.
+    /// Instead of `ids`: close every gap by moving the highest IDs into it.
     compact: Option<bool>,
 }
 
@@ -208,7 +210,7 @@ impl Editor<'_> {
             &write::definition(&Definition { id, color, name: "x".into() })?,
         )?;
         match (like, kind) {
-            (Some(like), _) => self.enrol(id, like)?,
+            (Some(like), _) => self.add_to_lists(id, like)?,
             (None, Kind::Land) => {}
             (None, Kind::Wasteland) => {
                 self.draft()?.add_ids(&climate, &[(Climate::IMPASSABLE, vec![id])])?
@@ -233,7 +235,8 @@ impl Editor<'_> {
         Ok(id)
     }
 
-    /// Sets the English of some keys where the mod has them, or else in a file of ours.
+    /// Sets the English text of some keys in the mod's files that define them, or else in our names
+    /// file.
     pub(super) fn set_name(&mut self, keys: &[String], name: &str) -> Result<()> {
         let new_file = self.names_file(NAMES_FILE)?;
         for key in keys {

@@ -8,7 +8,7 @@ use crate::games::paradox::Entity::{self, Province};
 use crate::games::paradox::edit::picture::{Group, Half, Patch};
 use crate::games::paradox::edit::{Comparable, Comparison};
 
-/// The levels at which a rewrite can move a province.
+/// The group levels at which a rewrite can move a province.
 const LEVELS: [Level; 3] = [Level::Area, Level::Region, Level::Continent];
 
 fn is_regrouped(comparison: &Comparison<Map>, level: Level, old: u32, new: u32) -> bool {
@@ -35,7 +35,8 @@ impl Comparable for Map {
         was != is || comparison.is_reshaped(old, new)
     }
 
-    /// Both maps, coloured by the finest groups that changed, or by province where shapes did.
+    /// The map before and after, coloured by the lowest group level that changed, or by province if
+    /// shapes changed.
     fn halves<'m>(
         comparison: &Comparison<'m, Self>,
         changed: &BTreeSet<u32>,

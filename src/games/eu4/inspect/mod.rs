@@ -25,7 +25,7 @@ use crate::games::paradox::{Coordinate, Located};
 use crate::order::{IntoMap, Order};
 use crate::view::navigator::Inspection;
 
-/// What lies at a coordinate. All but the coordinate is null off the map.
+/// What lies at a coordinate. Outside the map, every field but the coordinate is null.
 #[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "eu4.Hit")]
@@ -50,7 +50,7 @@ pub(crate) struct Match<'a> {
     line: u32,
 }
 
-/// All that is known of one province.
+/// The full record of one province.
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(title = "eu4.Province")]
 pub(crate) struct Card<'a> {
@@ -78,7 +78,9 @@ pub(crate) fn terrains(map: &Map, layers: &Layers) -> Result<BTreeMap<u32, Strin
     let Some(provinces) = Provinces::of(map) else {
         let listed = map.terrain.categories.iter().rev();
         return Ok(listed
-            .flat_map(|own| own.overrides.iter().map(|id| (id.value, own.name.clone())))
+            .flat_map(|category| {
+                category.overrides.iter().map(|id| (id.value, category.name.clone()))
+            })
             .into_map());
     };
     let bases: Vec<_> = layers.bases().collect();
@@ -126,8 +128,8 @@ pub(crate) fn records(map: &Map, layers: &Layers) -> Result<Value> {
 }
 
 impl Map {
-    /// The provinces and groups with this ID, or with these words in their key or their name.
-    /// Whole matches come first, then beginnings.
+    /// The provinces and groups with this ID, or with these words in their key or name. Exact
+    /// matches come first, then prefix matches.
     pub fn search(&self, query: &str) -> Vec<Match<'_>> {
         let query = Query::new(query);
         let provinces = self.provinces.distinct().map(|row| {
@@ -171,7 +173,8 @@ fn unknown_province(id: u32) -> Diagnostic {
         .remedy("search by name with --query")
 }
 
-/// Answers the questions by name, by place and by ID. A place also gives its province's record.
+/// Answers the lookups by name, by coordinate and by ID. A coordinate also returns its province's
+/// record.
 fn look_up(map: &Map, cards: &[Card], request: &Request, inspection: &mut Inspection) {
     request.common.search(inspection, |query| map.search(query));
     let hits: Vec<_> = request.common.coordinates.iter().map(|&at| map.locate(at)).collect();
@@ -199,7 +202,7 @@ pub(crate) fn inspect(
     let (common, has_ids) = (&request.common, !request.province_ids.is_empty());
     common.validate(request.is_view(), has_ids, request.area.is_some())?;
     let (view, mut inspection) = (view::choose(map, request)?, Inspection::default());
-    // A damaged bitmap is the check's to report.
+    // Ignore errors here: the check reports a damaged bitmap.
     let terrains = terrains(map, layers).unwrap_or_default();
     let cards = cards(map, &terrains);
     inspection.tell("format", FORMAT);

@@ -7,7 +7,7 @@ use crate::games::paradox::check::Checked;
 use crate::raster::Color;
 use crate::view::navigator::{Line, Marker, Overlay};
 
-/// A place of the game's files as the page counts, from the top.
+/// Converts a position in the game's files to the page's coordinates, which count from the top.
 fn from_top([x, y]: Spot, height: u32) -> [f32; 2] {
     [x as f32, height as f32 - y as f32]
 }

@@ -1,4 +1,4 @@
-//! What an inspection is asked for.
+//! The request of an inspection.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,9 +8,9 @@ use crate::games::paradox::inspect::Common;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename = "Inspection", rename_all = "camelCase")]
 pub(crate) struct Request {
-    /// Provinces to give the records of.
+    /// The provinces whose records to return.
     pub province_ids: Vec<u32>,
-    /// Draw this in place of a check.
+    /// Draws this layer instead of running a check.
     pub layer: Option<Layer>,
     pub overlays: Option<Vec<Overlay>>,
     pub area: Option<Surroundings>,
@@ -53,7 +53,7 @@ pub(crate) struct Surroundings {
 }
 
 impl Request {
-    /// Whether it asks for a picture in place of a check.
+    /// Whether the request asks for a picture instead of a check.
     pub fn is_view(&self) -> bool {
         let has_place = self.area.is_some() || self.common.tile.is_some();
         has_place || self.layer.is_some() || self.overlays.is_some() || self.common.scale.is_some()

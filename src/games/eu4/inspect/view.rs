@@ -20,7 +20,7 @@ use crate::view::navigator::{
 };
 
 const LEVELS: [Level; 4] = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
-/// By grey level.
+/// The colours of the height layer, by grey level.
 const RELIEF: [(f32, Color); 7] = [
     (0.0, Color::rgb(24, 52, 96)),
     (93.0, Color::rgb(116, 168, 208)),
@@ -121,7 +121,8 @@ fn kinds(map: &Map, cards: &[Card]) -> Vec<page::Kind> {
     kinds
 }
 
-/// A layer of the records of one kind, each tinted unlike its neighbours, and blue if it is water.
+/// A layer of the records of one kind. Each has a different tint from its neighbours, and water is
+/// blue.
 fn patches(map: &Map, cards: &[Card], number: usize, kind: &page::Kind) -> Layer {
     let keys: Vec<_> = kind.of_cell.iter().map(|record| record.checked_sub(1)).collect();
     let mut layer = Layer::of_keys(&kind.name, number, &keys, |&at| {
@@ -263,7 +264,7 @@ pub(super) fn draw(
     let shown = request.overlays.as_deref().unwrap_or(&[request::Overlay::Adjacencies]);
     let mut overlays = overlays(map, cards, cells.size().height);
     for (at, overlay) in overlays.iter_mut().enumerate() {
-        overlay.shown = shown.iter().any(|&own| own as usize == at);
+        overlay.shown = shown.iter().any(|&wanted| wanted as usize == at);
     }
     let kinds = kinds(map, cards);
     let mut all: Vec<_> =

@@ -1,4 +1,5 @@
-//! From a mod's files to a [`Map`]. Damage becomes a finding; only a file that cannot be read stops it.
+//! Reads a mod's files into a [`Map`]. Damage becomes a finding; only an unreadable file is an
+//! error.
 
 mod scripts;
 pub(super) mod tables;
@@ -136,7 +137,7 @@ fn scan(
     if bits < 24 {
         return Ok(None);
     }
-    // A row that is set aside has no claim to a colour that it shares with one in use.
+    // A reserved row does not get a colour that it shares with a row in use.
     let in_use: HashSet<_> =
         provinces.iter().filter(|row| !reserved.contains(&row.id)).map(|row| row.color).collect();
     let claims = provinces.iter().map(|row| {

@@ -13,7 +13,8 @@ use crate::order::IntoMap;
 
 const RESTRICT_CHARTER: &str = "restrict_charter";
 const EQUATOR: &str = "equator_y_on_province_image";
-/// The single values of terrain categories and ambient objects that are numbers, and those that are `yes` or `no`.
+/// The properties of terrain categories and ambient objects that must be numbers, and those that
+/// must be `yes` or `no`.
 const NUMBERS: [&str; 5] =
     ["movement_cost", "defence", "nation_designer_cost_multiplier", "scale", "time_duration"];
 const FLAGS: [&str; 6] = [
@@ -63,7 +64,7 @@ fn names(list: Item) -> Records<String> {
 }
 
 impl Reader {
-    /// What `read` makes of a file; nothing, where there is no file.
+    /// Parses a file with `read`. A missing file gives the default value.
     pub fn file<T: Default>(
         file: Option<&Document>,
         findings: &mut Vec<Diagnostic>,
@@ -95,7 +96,7 @@ impl Reader {
         value
     }
 
-    /// The single value of an entry.
+    /// Parses the scalar value of an entry.
     fn single<T>(&mut self, item: Item, what: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
         if item.text().is_none() {
             self.invalid(item, format!("the value of `{}` is not {what}", item.key()));
@@ -108,7 +109,7 @@ impl Reader {
         Some(written(item, self.single(item, "a whole number", table::id)?))
     }
 
-    /// Those of some entries that have braces, as all of them should.
+    /// Keeps the entries that are blocks, and reports the others.
     fn braced<'i>(&mut self, entries: impl IntoIterator<Item = Item<'i>>) -> Vec<Item<'i>> {
         let named = entries.into_iter().filter(|item| !item.key().is_empty());
         let (blocks, others): (Vec<_>, Vec<_>) = named.partition(|item| item.is_block());
@@ -118,7 +119,7 @@ impl Reader {
         blocks
     }
 
-    /// The single values of a block, but for some keys.
+    /// The scalar properties of a block, except those with the keys in `except`.
     fn properties(&mut self, block: Item, except: &[&str]) -> BTreeMap<String, String> {
         let is_any = |item: Item, keys: &[&str]| keys.iter().any(|key| item.is(key));
         let is_flag =
@@ -150,7 +151,7 @@ impl Reader {
             .collect()
     }
 
-    /// A list of `N` numbers. What it lacks is 0.
+    /// Reads a list of `N` numbers. Missing numbers are 0.
     fn array<const N: usize>(&mut self, block: Item, key: &str) -> [f64; N] {
         let list = block.get(key);
         let numbers = self.numbers(list);

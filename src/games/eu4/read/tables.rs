@@ -11,7 +11,7 @@ pub(crate) fn definitions(
 ) -> Records<Definition> {
     let mut found = Vec::new();
     let rows = file.map(|file| paradox::definitions::read(file, 0, true, &mut found));
-    // Published mods have rows such as `5816;R;G;B`, so this game passes over them.
+    // Published mods have rows such as `5816;R;G;B`, so EU4 must skip them.
     for finding in found.iter_mut().filter(|found| found.code == DEFINITION_VALUE_INVALID.code) {
         finding.severity = Severity::Warning;
     }

@@ -35,11 +35,11 @@ record!(input struct Opening as "export.Opening" {
 });
 
 record!(input struct Description as "export.Description" {
-    /// As the launcher shows it.
+    /// The mod's name in the launcher.
     name: String,
     /// The mod's version.
     version: String = "1.0".into(),
-    /// The game's versions that it is for.
+    /// The game versions that the mod supports.
     supported_version: String = generate::SUPPORTED_VERSION.into(),
     /// Whether to hide the game's states, countries, units, regions and bookmarks.
     replace_base_game: bool = true,
@@ -69,15 +69,15 @@ record!(input struct GivenParts as "export.Parts" {
     terrain: Option<Ref<Terrain>>,
     /// The provinces.
     provinces: Option<Ref<Provinces>>,
-    /// Who holds what.
+    /// Which country holds each province.
     politics: Option<Ref<Politics>>,
-    /// What everything is called.
+    /// The names of places and countries.
     names: Option<Ref<Names>>,
-    /// What `economy` gave.
+    /// The result of `economy`.
     economy: Option<Plain<Economy>>,
     /// The bookmark and the rulers.
     start: Option<Opening>,
-    /// In pixels.
+    /// The length of the longest strait, in pixels.
     longest_strait: Option<u32>,
 });
 

@@ -18,7 +18,7 @@ userdata!(Loaded as "hoi4.Map");
 record!(input struct CheckOptions as "hoi4.CheckOptions" {
     /// Also check the states, provinces and regions that scripts name.
     references: bool = false,
-    /// Codes to say nothing of, beside those in the mod's `icbm-run.ignore`.
+    /// Codes to ignore, in addition to those in the mod's `icbm-run.ignore`.
     ignore: Vec<String> = Vec::new(),
 });
 
@@ -34,14 +34,16 @@ fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
 
 pub(crate) fn module() -> Module {
     let map = loaded::class::<Map, Match, Hit>()
-        // Each is another operation under the name that requests of other tools use.
+        // These are other operations, under the names that other tools' requests use.
         .unlisted(&["split_state", "split_province", "remove_province"])
         .field("counts", "How many `provinces`, `states` and `regions` it has.", |this| {
             Data(this.map.counts())
         })
-        .field("start_date", "The earliest bookmark, to which history is played.", |this| {
-            this.map.start.map(|date| date.to_string())
-        })
+        .field(
+            "start_date",
+            "The date of the earliest bookmark. Dated history is applied up to it.",
+            |this| this.map.start.map(|date| date.to_string()),
+        )
         .method(
             "check(options)",
             "What is wrong with the map. Pass the list to `log.report`.",

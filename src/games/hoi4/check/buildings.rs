@@ -1,4 +1,5 @@
-//! `buildings.txt`: every row in its place, and a row wherever the game needs one.
+//! Checks `buildings.txt`: that every row is in the right place, and that no required row is
+//! missing.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -10,7 +11,7 @@ use crate::games::hoi4::read::buildings::{Buildings, FOLDER};
 use crate::games::hoi4::read::is_whole;
 
 /// How many letters of a name may be wrong for it to count as misspelt.
-const MAX_SLIPS: usize = 2;
+const MAX_TYPOS: usize = 2;
 /// The rows that every state needs, each under its present name and its name up to version 1.14.
 const NEEDED: [[&str; 2]; 2] = [["air_base", "air_base"], ["rocket_site_spawn", "rocket_site"]];
 
@@ -65,8 +66,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     names(checker)
 }
 
-/// Reports the first use of each unknown building in a file. Without the game's buildings, only a
-/// name that is nearly a known one, or is not ASCII, can be told from one of theirs.
+/// Reports the first use of each unknown building in a file. Without the game's files, only names
+/// that are near a known one or are not ASCII are reported, since others may be the game's.
 fn names(checker: &mut Checker) -> Result<()> {
     let (map, known) = (checker.map, Buildings::names(checker.layers)?);
     let is_sure = is_whole(checker.layers, FOLDER)?;
@@ -87,7 +88,7 @@ fn names(checker: &mut Checker) -> Result<()> {
     for ((_, name), (place, count)) in unknown {
         let plain = name.to_ascii_lowercase();
         let is_near = |known: &String| {
-            strsim::osa_distance(known, &plain) <= (known.len() / 4).min(MAX_SLIPS)
+            strsim::osa_distance(known, &plain) <= (known.len() / 4).min(MAX_TYPOS)
         };
         if !known.contains(&plain) && (is_sure || !name.is_ascii() || known.iter().any(is_near)) {
             let finding = codes::BUILDING_UNKNOWN
@@ -118,11 +119,11 @@ fn misplaced(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
     }
     let place = match (province.kind, holder) {
         (Kind::Land, Some(other)) => format!("province {} of state {other}", province.id),
-        // Land in no state is reported as such.
+        // Another check reports land that is in no state.
         (Kind::Land, None) if map.known.states => return None,
         (kind, _) => format!("{} province {}", kind.name(), province.id),
     };
-    // A row for a province serves that province whichever state it names, if it is on land.
+    // A per-province row on land works whichever state it names, so it is only a warning.
     let is_vital = needed(row).is_some() || row.is_port() && province.kind != Kind::Land;
     let severity = if is_vital { Severity::Error } else { Severity::Warning };
     Some(
@@ -157,7 +158,7 @@ fn target(map: &Map, row: &BuildingPosition) -> Option<Diagnostic> {
         .involving("province", *target);
     Some(match map.neighbors(port.id).find(|next| next.kind == Kind::Sea) {
         Some(sea) => finding.remedy(format!("write a sea that it touches, such as {}", sea.id)),
-        // No base can be built inland, so the row is only left over.
+        // No naval base can be built inland, so the row is just a leftover.
         None => Diagnostic { severity: Severity::Warning, ..finding }
             .remedy("the province has no coast: delete the row"),
     })

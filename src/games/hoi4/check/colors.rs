@@ -10,7 +10,7 @@ use crate::raster::{Color, Image};
 
 const LAND: &str = "map/terrain/colormap_rgb_cityemissivemask_a.dds";
 const WATER: &str = "map/terrain/colormap_water_0.dds";
-/// Each texture, with the map's size over its own.
+/// Each texture, with the ratio of the map's size to the texture's.
 const TEXTURES: [(&str, u32); 4] = [
     (LAND, 2),
     (WATER, 2),

@@ -238,7 +238,8 @@ fn history(checker: &mut Checker, state: &State) {
     }
 }
 
-/// The game names its own states, so without its files only a world of the mod's own is judged.
+/// The game supplies the names of its states. Without the game's files, names are checked only for
+/// a custom world.
 fn names(checker: &mut Checker) {
     let map = checker.map;
     let is_named = |state: &State| {
@@ -257,7 +258,8 @@ fn names(checker: &mut Checker) {
     }
 }
 
-/// The provinces that can be reached from `start` by borders, through those that `admits`.
+/// The provinces that can be reached from `start` by borders and crossings, through provinces that
+/// `admits` accepts.
 fn reach(
     map: &Map,
     start: u32,

@@ -13,7 +13,7 @@ const NORMALS: &str = "map/world_normal.bmp";
 /// The water's surface. Land may lie one step lower and still look dry.
 const SURFACE: u8 = 95;
 const MAX_SEAM_STEP: u8 = 4;
-/// Every how many pixels the normal map is sampled.
+/// The distance in pixels between samples of the normal map.
 const STRIDE: usize = 3;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {

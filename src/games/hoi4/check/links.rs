@@ -119,7 +119,7 @@ fn crossing(map: &Map, link: &Adjacency, kind: Kind) -> Option<Diagnostic> {
                 .say(format!("seas {from} and {to} lie on opposite sides of the map"))
         });
     }
-    // The gap between the two boxes is never more than that between the shores.
+    // The gap between the bounding boxes is a lower bound for the gap between the shores.
     let gap = |axis: fn(&Shape) -> (u32, u32)| {
         axis(a).0.max(axis(b).0).saturating_sub(axis(a).1.min(axis(b).1) + 1)
     };
@@ -247,7 +247,7 @@ fn railway(
                     .involving("province", b),
             );
         } else if a != b && map.touch(a, b) == Some(false) && !crossings.contains(&(a, b)) {
-            // Where the game's adjacencies are out of sight, one of them may join the two.
+            // If the game's adjacencies cannot be read, one of them may join the two provinces.
             let is_sure = map.files.adjacencies.is_some() || map.known.own_world;
             let severity = if is_sure { Severity::Error } else { Severity::Warning };
             checker.about(

@@ -42,7 +42,7 @@ impl Checker<'_> {
     }
 }
 
-/// A finding that a state or region is absent. It only warns where the game may supply that.
+/// Lowers a finding about a missing state or region to a warning if the game's files may supply it.
 fn unless_inherited(map: &Map, entity: Entity, finding: Diagnostic) -> Diagnostic {
     if !map.may_inherit(entity) {
         return finding;
@@ -76,7 +76,7 @@ pub(crate) fn check(map: &Map, layers: &Layers, references: bool) -> Result<Repo
     check::run(map, layers, &map.paths.provinces, &map.findings, families)
 }
 
-/// "the ID 4 is" or "the IDs 4 to 6 are", for a gap.
+/// Describes a gap, as in "ID 4 is unused" or "IDs 4 to 6 are unused".
 fn unused_ids(gap: &std::ops::Range<u32>) -> String {
     match gap.end - 1 {
         last if last == gap.start => format!("ID {last} is unused"),

@@ -13,12 +13,12 @@ use crate::games::paradox::{Document, rivers};
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 
-/// The indices that the game's own terrain file defines, beside 0 to 22.
+/// The indices that the stock terrain file defines, in addition to 0 to 22.
 const HIGH_STOCK_TERRAINS: [u8; 2] = [27, 31];
 const LAST_LOW_STOCK_TERRAIN: u8 = 22;
 const LAKE_TERRAIN: u8 = 14;
 const LAST_TREE: u8 = 30;
-/// The game's own bitmaps have this many colours or one more.
+/// The stock bitmaps have this many palette entries or one more.
 const SHORTEST_PALETTE: usize = 255;
 const MAX_RIVER_PIXELS: u64 = 130_000;
 /// A river's mouth may reach this far into the sea.
@@ -122,7 +122,7 @@ pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
     if total > MAX_RIVER_PIXELS || land > 0 && total * 40 > land {
         checker.in_file(path, codes::RIVER_DENSITY.say(format!("{total} pixels are river")));
     }
-    // A picture that is largely river has a wrong background, and no rivers to speak of.
+    // A picture that is mostly river has a wrong background, so its rivers are not checked.
     if total * 4 < area {
         for system in rivers::systems(&bitmap).iter().take(MAX_PER_CODE) {
             if let Some((pixel, finding)) = river(map, &bitmap, system) {

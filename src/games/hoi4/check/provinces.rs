@@ -16,7 +16,7 @@ const MAX_TINY_PIXELS: u64 = 8;
 const MIN_LAKE_PIXELS: u64 = 12;
 /// What a province has until it is given a terrain. Published maps leave their seas so.
 const UNSET_TERRAIN: &str = "unknown";
-/// A province's box should not exceed this part of the map's width or height.
+/// A province's bounding box should not exceed the map's width or height divided by this.
 const BOX_PARTS: u32 = 8;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {

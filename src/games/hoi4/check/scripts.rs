@@ -28,7 +28,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let loaded: BTreeSet<_> = map.documents.iter().map(|file| file.path.as_str()).collect();
     checker.scripts(references::FOLDERS, |file| {
         let (mut findings, counts) = script(map, &scanner, file, &owners);
-        // Loading the map has reported the syntax of its files, and a base cannot be corrected.
+        // Skip syntax errors in files that loading the map already reported, and in a base, which
+        // the user cannot correct.
         if file.layer > 0 || loaded.contains(file.path.as_str()) {
             findings.retain(|finding| finding.code != SCRIPT_SYNTAX.code);
         }

@@ -17,7 +17,7 @@ pub(super) struct Preview {
     #[serde(skip_serializing_if = "Option::is_none")]
     color: Option<Rgb>,
     available: bool,
-    /// Why not, as a code.
+    /// The code of the conflict, if it is not available.
     conflict: Option<&'static str>,
     /// Whether IDs below it would stay unused, which the game refuses.
     #[serde(rename = "leavesGap")]
@@ -26,7 +26,7 @@ pub(super) struct Preview {
     certain: bool,
 }
 
-/// Each preview takes those before it as made.
+/// Previews the allocations in order. Each assumes that the earlier ones were made.
 pub(super) fn preview(map: &Map, layers: &Layers, requests: &[Allocation]) -> Result<Vec<Preview>> {
     let mut states: BTreeSet<_> = map.states.iter().map(|state| state.group.id).collect();
     let mut next_province = map.provinces.last().map_or(1, |last| last.id.saturating_add(1));

@@ -20,20 +20,20 @@ pub(super) fn kinds(records: &Records) -> Vec<Kind> {
         Kind { name: name.to_owned(), of_cell, records }
     };
     let provinces =
-        map.provinces.iter().filter(|own| own.id != 0).map(|own| province(records, own));
+        map.provinces.iter().filter(|row| row.id != 0).map(|row| province(records, row));
     vec![
         kind("Province", Entity::Province, &Some, provinces.collect()),
         kind(
             "State",
             Entity::State,
             &|id| map.membership(id).state,
-            map.states.iter().map(|own| state(records, own)).collect(),
+            map.states.iter().map(|listed| state(records, listed)).collect(),
         ),
         kind(
             "Region",
             Entity::StrategicRegion,
             &|id| map.membership(id).region,
-            map.regions.iter().map(|own| region(records, own)).collect(),
+            map.regions.iter().map(|listed| region(records, listed)).collect(),
         ),
     ]
 }
@@ -44,7 +44,7 @@ fn index(map: &Map, entity: Entity, id: u32) -> Option<usize> {
         Entity::Province => map
             .provinces
             .position(id)?
-            .checked_sub(map.provinces.iter().take_while(|own| own.id == 0).count()),
+            .checked_sub(map.provinces.iter().take_while(|row| row.id == 0).count()),
         Entity::State => map.states.position(id),
         Entity::StrategicRegion => map.regions.position(id),
     }

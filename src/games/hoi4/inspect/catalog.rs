@@ -45,7 +45,7 @@ impl<'a> Records<'a> {
     }
 }
 
-/// The provinces' records, of which only one is in memory at a time.
+/// Serializes the provinces' records one at a time, to save memory.
 fn one_by_one<S: Serializer>(records: &&Records, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(records.map.real_provinces().map(|province| records.province(province)))
 }

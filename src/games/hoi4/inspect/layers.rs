@@ -9,7 +9,7 @@ use crate::order::Order;
 use crate::raster::Color;
 use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade, tint_of};
 
-/// The stock terrains as an atlas would show them; the game's own colours are for its editor.
+/// Atlas-style colours for the stock terrains. The game's terrain colours are meant for its editor.
 const TERRAINS: [(&str, Color); 12] = [
     ("plains", Color::rgb(205, 214, 150)),
     ("forest", Color::rgb(112, 160, 104)),
@@ -35,7 +35,8 @@ pub(super) fn by_cell<'a, K>(
     [None].into_iter().chain(keys).collect()
 }
 
-/// Gives each class that is still `LAND` a tint unlike its neighbours', and a blue if it is all water.
+/// Gives each class that still has the colour `LAND` a different tint from its neighbours, or a
+/// blue if it is mostly sea.
 fn tinted(map: &Map, mut layer: Layer) -> Layer {
     let tints = patchwork(&layer, map.geometry.iter().flat_map(|geometry| geometry.borders()));
     let mut balance = vec![0i64; layer.classes.len() + 1];
@@ -119,16 +120,16 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
                 )
             })
         }
-        State => groups(map, "States", Entity::State, |own| {
-            map.membership(own.id).state.filter(|_| own.kind != Kind::Sea)
+        State => groups(map, "States", Entity::State, |province| {
+            map.membership(province.id).state.filter(|_| province.kind != Kind::Sea)
         }),
-        StrategicRegion => groups(map, "Strategic regions", Entity::StrategicRegion, |own| {
-            map.membership(own.id).region
+        StrategicRegion => groups(map, "Strategic regions", Entity::StrategicRegion, |province| {
+            map.membership(province.id).region
         }),
         Terrain => Layer::of_keys(
             "Terrain",
             kind,
-            &by_cell(map, |own| Some(own.terrain.as_str())),
+            &by_cell(map, |province| Some(province.terrain.as_str())),
             |&name| {
                 let stock =
                     TERRAINS.into_iter().find(|terrain| terrain.0 == name).map(|terrain| terrain.1);
@@ -138,8 +139,9 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
             },
         ),
         Continent => {
-            let keys = by_cell(map, |own| {
-                (own.kind == Kind::Land && own.continent > 0).then_some(own.continent)
+            let keys = by_cell(map, |province| {
+                (province.kind == Kind::Land && province.continent > 0)
+                    .then_some(province.continent)
             });
             tinted(
                 map,
@@ -153,7 +155,8 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
         Cores => countries(map, "Cores", |state| texts(&state.history.cores)),
         Claims => countries(map, "Claims", |state| texts(&state.history.claims)),
         Coast => {
-            let class = |own: &model::Province| match (own.kind, map.is_coastal(own)) {
+            let class = |province: &model::Province| match (province.kind, map.is_coastal(province))
+            {
                 (Kind::Land | Kind::Unknown, true) => ("Coastal land", Color::rgb(238, 184, 108)),
                 (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
                 (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
@@ -163,7 +166,7 @@ pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
             Layer::of_keys(
                 "Coasts",
                 kind,
-                &by_cell(map, |own| Some(class(own))),
+                &by_cell(map, |province| Some(class(province))),
                 |&(name, color)| Class::new(name, color),
             )
         }

@@ -29,7 +29,7 @@ pub(crate) struct Match<'a> {
     line: u32,
 }
 
-/// What lies at a coordinate. All but the coordinate is null off the map.
+/// What lies at a coordinate. Outside the map, every field but the coordinate is null.
 #[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "hoi4.Hit")]
@@ -43,7 +43,7 @@ pub(crate) struct Hit {
 
 impl Map {
     /// The records with this ID, or with these words in their key or in a name in any language.
-    /// Whole matches come first, then beginnings.
+    /// Exact matches come first, then prefix matches.
     pub fn search(&self, query: &str) -> Vec<Match<'_>> {
         let query = Query::new(query);
         let (number, rank) = (query.id, |text: &str| query.rank(text));
@@ -51,12 +51,14 @@ impl Map {
         let groups = states
             .chain(self.regions.iter().map(|region| (Entity::StrategicRegion, &region.group)));
         let groups = groups.map(|(kind, group)| (kind, group.id, group.key.clone(), group.place));
-        let provinces =
-            self.real_provinces().map(|own| (Entity::Province, own.id, own.key(), own.place));
+        let provinces = self
+            .real_provinces()
+            .map(|province| (Entity::Province, province.id, province.key(), province.place));
         let mut ranked = Vec::new();
         for (kind, id, key, place) in groups.chain(provinces) {
             let names = self.names.all(&key).iter().filter_map(|phrase| rank(&phrase.text));
-            // Keys hold IDs and are much alike, so a number or an unnamed province must match whole.
+            // Keys contain IDs and are very similar, so a numeric query, or the key of an unnamed
+            // province, must match exactly.
             let is_telling =
                 number.is_none() && (kind != Entity::Province || self.names.name(&key).is_some());
             let by_key = rank(&key).filter(|&rank| rank == 0 || is_telling);

@@ -28,7 +28,7 @@ use crate::parallel;
 use crate::view::navigator::Inspection;
 
 impl Map {
-    /// A hash of all that the map was read from, wherever its folders lie.
+    /// A hash of everything that the map was read from, independent of where its folders are.
     pub fn revision(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for file in self.documents.iter() {
@@ -46,7 +46,7 @@ impl Map {
                         .iter()
                         .map(|run| (u64::from(run.label) << 32 | u64::from(run.end)).to_le_bytes()),
                 );
-                // The hasher is fast on large pieces only.
+                // Buffer the runs, because the hasher is fast only on large inputs.
                 if runs.len() >= 1 << 14 || y + 1 == labels.size().height {
                     hasher.update(runs.as_flattened());
                     runs.clear();

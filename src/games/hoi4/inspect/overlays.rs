@@ -9,7 +9,7 @@ use crate::view::navigator::{Line, Marker, Overlay};
 const WALL: Color = Color::rgb(176, 32, 40);
 const RULED_CROSSING: Color = Color::rgb(255, 214, 92);
 
-/// "steel 3, oil 1", without what is 0.
+/// Formats amounts as in "steel 3, oil 1", leaving out zeros.
 pub(super) fn amounts<'a>(
     entries: impl Iterator<Item = (&'a String, f64)>,
     separator: &str,
@@ -21,14 +21,15 @@ pub(super) fn amounts<'a>(
         .join(separator)
 }
 
-/// A mark's place, how much it matters, and its caption.
+/// A mark's position, importance and caption.
 type Mark = ([f32; 2], f64, String);
 
 fn anchor(map: &Map, province: u32) -> Option<[f32; 2]> {
     map.shape(province).map(|shape| [shape.anchor.0 as f32 + 0.5, shape.anchor.1 as f32 + 0.5])
 }
 
-/// The `rank`th largest province of a state, so that its marks do not hide each other.
+/// A point in the `rank`th largest province of a state, so that the state's marks do not hide each
+/// other.
 fn state_anchor(map: &Map, state: &State, rank: usize) -> Option<[f32; 2]> {
     let mut sizes: Vec<_> =
         state.group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
@@ -167,10 +168,9 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
             lined(
                 "Railways",
                 color,
-                map.links
-                    .railways
-                    .iter()
-                    .map(|own| line(&own.provinces, 0.7 + 0.4 * own.level.min(5) as f32, color)),
+                map.links.railways.iter().map(|railway| {
+                    line(&railway.provinces, 0.7 + 0.4 * railway.level.min(5) as f32, color)
+                }),
             )
         }
         Adjacencies => {

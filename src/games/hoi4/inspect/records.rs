@@ -19,7 +19,7 @@ use crate::order::IntoMap;
 pub(super) struct Rows<'a> {
     pub adjacencies: Vec<&'a Adjacency>,
     pub supply_node: Option<&'a SupplyNode>,
-    /// Each with its number in the file, from 0.
+    /// The railways, each with its index in the file.
     pub railways: Vec<(usize, &'a Railway)>,
     pub buildings: Vec<&'a BuildingPosition>,
     pub units: Vec<&'a UnitPosition>,
@@ -39,7 +39,7 @@ pub(crate) struct Records<'a> {
 pub(super) struct Source<'a> {
     path: &'a str,
     line: u32,
-    /// 0 for the mod, then each base in turn.
+    /// The layer that the file is in: 0 for the mod, then each base in turn.
     layer: usize,
 }
 
@@ -307,7 +307,7 @@ impl<'a> Records<'a> {
         let history = map.state_of(id).map(|state| &state.history);
         let buildings = history
             .and_then(|history| history.province_buildings.get(&id))
-            .map(|own| levels(&own.value))
+            .map(|built| levels(&built.value))
             .unwrap_or_default();
         let unit = |row: &&UnitPosition| UnitRecord {
             r#type: row.kind,
@@ -360,7 +360,7 @@ impl<'a> Records<'a> {
             province_buildings: history
                 .province_buildings
                 .iter()
-                .map(|(&id, own)| (id, levels(&own.value)))
+                .map(|(&id, built)| (id, levels(&built.value)))
                 .into_map(),
             victory_points: history
                 .victory_points

@@ -1,4 +1,4 @@
-//! What an inspection is asked for.
+//! The request of an inspection.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::games::paradox::inspect::{Common, refuse_clashes};
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename = "Inspection", rename_all = "camelCase")]
 pub(crate) struct Request {
-    /// Provinces to give the records of, with their pixels unless `lookupOnly`.
+    /// The provinces whose records to return. Their pixels are included unless `lookupOnly` is set.
     #[schemars(length(max = 32))]
     pub province_ids: Vec<u32>,
     #[schemars(length(max = 1000))]
@@ -18,7 +18,7 @@ pub(crate) struct Request {
     /// Previews of the next free IDs and colours.
     #[schemars(length(max = 100))]
     pub allocation_requests: Vec<Allocation>,
-    /// Draw this in place of a check.
+    /// Draws this layer instead of running a check.
     pub layer: Option<Layer>,
     #[schemars(length(max = 12))]
     pub overlays: Option<Vec<Overlay>>,
@@ -124,7 +124,7 @@ pub(crate) struct Surroundings {
 }
 
 impl Request {
-    /// Whether it asks for a picture in place of a check.
+    /// Whether the request asks for a picture instead of a check.
     pub fn is_view(&self) -> bool {
         self.layer.is_some()
             || self.overlays.is_some()

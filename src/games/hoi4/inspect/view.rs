@@ -72,8 +72,10 @@ pub(super) fn draw(
         false if map.states.is_empty() => (Layer::Province, &OVERVIEW_OVERLAYS[..]),
         false => (Layer::State, &OVERVIEW_OVERLAYS[..]),
     };
-    let (kinds, layers) =
-        parallel::join(|| cards::kinds(records), || Layer::ALL.map(|own| layers::layer(map, own)));
+    let (kinds, layers) = parallel::join(
+        || cards::kinds(records),
+        || Layer::ALL.map(|layer| layers::layer(map, layer)),
+    );
     let navigator = Navigator {
         title: map.title.clone().unwrap_or_else(|| "Hearts of Iron IV map".to_owned()),
         cells,
@@ -82,7 +84,9 @@ pub(super) fn draw(
         ground: ground(map),
         kinds,
         layers: layers.into(),
-        overlays: Overlay::ALL.map(|own| overlays::overlay(map, own, shown.contains(&own))).into(),
+        overlays: Overlay::ALL
+            .map(|overlay| overlays::overlay(map, overlay, shown.contains(&overlay)))
+            .into(),
         findings: (!request.is_view()).then_some(findings),
         layer: layer as usize,
     };

@@ -30,9 +30,10 @@ pub(crate) struct Map {
     pub known: Known,
     pub catalog: Catalog,
     pub names: Localisation,
-    /// The earliest bookmark, to which dated history is played.
+    /// The date of the earliest bookmark. Dated history is applied up to it.
     pub start: Option<Date>,
-    /// Row 0 included. A province's position here is also that of its shape and its membership.
+    /// The provinces, including row 0. A province has the same index here, in the shapes and in
+    /// `memberships`.
     pub provinces: ById<Province>,
     pub geometry: Option<Geometry>,
     pub memberships: Vec<Membership>,
@@ -72,17 +73,18 @@ pub(crate) struct Files {
     pub weather: Option<FileId>,
 }
 
-/// Which sets are whole, so that absence from one is a fault and not the game's share of it.
+/// Which sets are complete. An ID that is missing from an incomplete set may be defined by the
+/// game.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Known {
     /// Whether a base layer is the game, or stands in for it.
     pub game: bool,
-    /// Whether the map differs too much from the game's to lean on the game's map files.
+    /// Whether the map differs too much from the stock map to use the game's map files.
     pub own_world: bool,
     pub provinces: bool,
     pub states: bool,
     pub regions: bool,
-    /// The sets that count as whole only because they nearly cover the game's own map.
+    /// The sets that count as complete only because they nearly cover the stock map.
     pub presumed: [Option<Entity>; 2],
 }
 
@@ -124,7 +126,7 @@ pub(crate) enum Kind {
     Land,
     Sea,
     Lake,
-    /// The row is damaged, which is reported once; other checks pass over the province.
+    /// The row is damaged. This is reported once, and other checks skip the province.
     Unknown,
 }
 
@@ -148,7 +150,7 @@ pub(crate) struct Province {
     pub id: u32,
     pub color: [u8; 3],
     pub kind: Kind,
-    /// The flag as written; [`Map::is_coastal`] asks the bitmap.
+    /// The flag as written. [`Map::is_coastal`] uses the bitmap instead.
     pub coastal: bool,
     pub terrain: String,
     pub continent: u32,

@@ -124,7 +124,8 @@ impl Map {
         Some(self.shape(a)?.neighbors.binary_search(&self.provinces.position(b)?).is_ok())
     }
 
-    /// Land beside sea, or sea beside land. The bitmap overrules the flag, as in the game.
+    /// Whether a province is land beside sea, or sea beside land. The bitmap overrides the flag, as
+    /// in the game.
     pub fn is_coastal(&self, province: &Province) -> bool {
         let other = match province.kind {
             Kind::Land => Kind::Sea,

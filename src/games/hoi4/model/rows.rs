@@ -31,7 +31,7 @@ pub(crate) struct SupplyNode {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Railway {
     pub level: u32,
-    /// The number of provinces that the row announces.
+    /// The number of provinces that the row declares.
     pub count: u32,
     pub provinces: Vec<u32>,
     pub place: Place,

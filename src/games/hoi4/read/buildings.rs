@@ -11,7 +11,7 @@ const FLOATING_HARBOR: &str = "floating_harbor";
 /// No building is shown more often than this.
 const MAX_COUNT: u32 = 64;
 
-/// The game's own kinds of row: name, count, whether for each province, whether on coasts only.
+/// The stock kinds of row: name, count, whether each province has one, and whether only coasts do.
 const STOCK: [(&str, u32, bool, bool); 19] = [
     ("arms_factory", 6, false, false),
     ("industrial_complex", 6, false, false),
@@ -34,7 +34,7 @@ const STOCK: [(&str, u32, bool, bool); 19] = [
     ("naval_headquarters", 1, true, true),
 ];
 
-/// The minor game version that brought a kind of row.
+/// The minor game version that introduced a kind of row.
 const SINCE: [(&str, u32); 6] = [
     ("supply_node", 11),
     (FLOATING_HARBOR, 11),
@@ -62,7 +62,7 @@ const STOCK_SLOTS: [&str; 11] = [
     "mega_gun_emplacement",
 ];
 
-/// The game's other buildings and kinds of row, but for its landmarks and canals.
+/// The game's other buildings and kinds of row, except its landmarks and canals.
 const STOCK_OTHERS: [&str; 12] = [
     "infrastructure",
     "rail_way",
@@ -108,7 +108,7 @@ impl Model {
     }
 }
 
-/// What `common/buildings` says, over what the game is known to have.
+/// The buildings declared in `common/buildings`, on top of the known stock ones.
 #[derive(Default)]
 pub(crate) struct Buildings {
     pub models: Vec<Model>,
@@ -124,7 +124,7 @@ impl Buildings {
             .described("supported_version")
             .and_then(|version| table::id(version.split('.').nth(1)?));
         let version = version.unwrap_or(u32::MAX);
-        // The file's own rows know best which name the mod's version of the game wants.
+        // Existing rows are the best evidence of which names the mod's game version uses.
         let is_old = match RENAMED
             .iter()
             .find_map(|old| seen.iter().find(|name| name.trim_end_matches("_spawn") == *old))
@@ -187,13 +187,13 @@ impl Buildings {
         let mut names: BTreeSet<_> = stock.map(str::to_owned).collect();
         for file in Documents::default().read_folder(layers, FOLDER)? {
             let script = file.script(&mut Vec::new());
-            // Where a brace has slipped, a building may lie at any depth.
+            // If the braces are unbalanced, a building may be at any depth.
             let blocks = script.root().descendants().filter(|item| item.is_block());
             let is_top = |item: &Item| {
                 item.parent().and_then(Item::parent).is_some_and(|root| root.parent().is_none())
             };
-            let own = blocks.filter(|item| is_top(item) || !script.warnings().is_empty());
-            names.extend(own.map(|item| item.key().to_ascii_lowercase()));
+            let declared = blocks.filter(|item| is_top(item) || !script.warnings().is_empty());
+            names.extend(declared.map(|item| item.key().to_ascii_lowercase()));
         }
         Ok(names)
     }

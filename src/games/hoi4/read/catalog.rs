@@ -31,7 +31,7 @@ pub(super) fn read(
             .flat_map(Item::values);
         catalog.terrain_indices.extend(indices.filter_map(|index| u8::try_from(index.id()?).ok()));
     }
-    // Files that stand in for the game's must define the sea again.
+    // Files that replace the game's must define `ocean` again.
     catalog.adds_terrains = !catalog.terrains.is_empty()
         && !catalog.terrains.contains_key("ocean")
         && !is_whole(layers, TERRAINS)?
@@ -63,12 +63,12 @@ pub(super) fn read(
             let listed = colors
                 .as_ref()
                 .and_then(|colors| color(colors.root().get(tag.key())?.get("color")?));
-            let own = || {
+            let from_country_file = || {
                 let country =
                     Script::parse(layers.read_text(&format!("common/{}", tag.text()?)).ok()??);
                 color(country.root().get("color")?)
             };
-            catalog.countries.insert(tag.key().to_owned(), listed.or_else(own));
+            catalog.countries.insert(tag.key().to_owned(), listed.or_else(from_country_file));
         }
     }
     Ok(catalog)
@@ -79,7 +79,7 @@ fn inside<'a>(script: &'a Script, key: &'a str) -> impl Iterator<Item = Item<'a>
     top_blocks(script, key).into_iter().flat_map(Item::items)
 }
 
-/// The terrain categories. Where a brace has slipped, any block of settings may be one, but for
+/// The terrain categories. If the braces are unbalanced, any block of settings may be one, except
 /// the textures, which have a `type`.
 fn categories(script: &Script) -> Vec<Item<'_>> {
     if script.warnings().is_empty() {

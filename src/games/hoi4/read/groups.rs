@@ -13,7 +13,7 @@ const MAX_MANPOWER: f64 = i32::MAX as f64;
 /// One `state` or `strategic_region` block.
 struct Block<'a> {
     item: Item<'a>,
-    /// Where a brace is missing or left over, fields may have slipped anywhere in the file.
+    /// The file's root, if its braces are unbalanced. Fields may then be anywhere in the file.
     strays: Option<Item<'a>>,
     file: &'a Document,
     findings: &'a mut Findings,
@@ -21,12 +21,12 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn all(&self, key: &str) -> Vec<Item<'a>> {
-        let own: Vec<_> = self.item.all(key).collect();
+        let inside: Vec<_> = self.item.all(key).collect();
         match self.strays {
-            Some(root) if own.is_empty() => {
+            Some(root) if inside.is_empty() => {
                 root.descendants().filter(|item| item.is(key)).collect()
             }
-            _ => own,
+            _ => inside,
         }
     }
 
@@ -67,7 +67,7 @@ impl<'a> Block<'a> {
         Some(Group { id, key, provinces, place: self.item.place(), id_place: written_id.place() })
     }
 
-    /// A number from 0. A script constant stands for the value that its file gives it.
+    /// Reads a number of 0 or more. A script constant is replaced by its value in the file.
     fn amount(&mut self, item: Item<'a>) -> Option<f64> {
         let constant = item.text().filter(|text| text.starts_with('@'));
         let root = std::iter::successors(Some(item), |item| item.parent()).last()?;
@@ -80,8 +80,9 @@ impl<'a> Block<'a> {
         amount
     }
 
-    /// Plays one block of history. Conditional blocks depend on the player's game and are left out.
-    fn play(&mut self, block: Item<'a>, history: &mut History) {
+    /// Applies one block of history. Conditional blocks depend on the player's game, so they are
+    /// skipped.
+    fn apply_history(&mut self, block: Item<'a>, history: &mut History) {
         let remove = |tags: &mut Vec<Written<String>>, item: Item| {
             tags.retain(|tag| Some(tag.value.as_str()) != item.text());
         };
@@ -136,7 +137,7 @@ impl<'a> Block<'a> {
     }
 
     fn level(&mut self, building: Item<'a>, levels: &mut Levels) {
-        // After a slipped brace, the rest of the state lies among its buildings.
+        // After an unbalanced brace, the rest of the state's entries appear among its buildings.
         let is_stray = self.strays.is_some() && building.number().is_none();
         let level = if building.is_block() { building.get("level") } else { Some(building) };
         let level = level.filter(|_| !is_stray && !building.key().is_empty());
@@ -169,13 +170,13 @@ impl<'a> Block<'a> {
             .into_map();
 
         let (mut history, blocks) = (History::default(), self.all("history"));
-        blocks.iter().for_each(|&block| self.play(block, &mut history));
+        blocks.iter().for_each(|&block| self.apply_history(block, &mut history));
         let entries = blocks.into_iter().flat_map(Item::items);
         let mut dated: Vec<_> =
             entries.filter_map(|item| Some((Date::parse(item.key())?, item))).collect();
         dated.order_by_key(|block| block.0);
         for &(_, block) in dated.iter().filter(|block| Some(block.0) <= start) {
-            self.play(block, &mut history);
+            self.apply_history(block, &mut history);
         }
         Some(State {
             group,

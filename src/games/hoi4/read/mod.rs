@@ -1,4 +1,5 @@
-//! From a mod's files to a [`Map`]. Damage becomes a finding; only a file that cannot be read stops it.
+//! Reads a mod's files into a [`Map`]. Faults in a file become findings. Only a file that cannot be
+//! read is an error.
 
 pub(super) mod buildings;
 mod catalog;
@@ -24,7 +25,7 @@ pub(super) const STATES: &str = "history/states";
 pub(super) const REGIONS: &str = "map/strategicregions";
 const DEFAULT_MAP: &str = "map/default.map";
 
-/// The game's own map has this size and about 13,000 provinces.
+/// The size of the game's map, which has about 13,000 provinces.
 pub(super) const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
 const FEWEST_GAME_PROVINCES: usize = 10_000;
 
@@ -35,7 +36,8 @@ impl Map {
         Self::read(layers, true)
     }
 
-    /// The same without the rows of buildings, units and weather, which are most of a map's text.
+    /// Like `load`, but skips the building, unit and weather positions, which are most of a map's
+    /// text.
     pub fn load_without_positions(layers: &Layers) -> Result<Self> {
         Self::read(layers, false)
     }
@@ -134,7 +136,8 @@ fn each<T: Send>(
     records.into_iter().flatten().collect()
 }
 
-/// The top-level blocks with this key. Where a brace has slipped, they may lie at any depth.
+/// Returns the top-level blocks with this key. If the braces are unbalanced, it searches at every
+/// depth.
 fn top_blocks<'a>(script: &'a Script, key: &str) -> Vec<Item<'a>> {
     let is_wanted = |item: &Item| item.is_block() && item.is(key);
     match script.warnings() {
@@ -197,7 +200,8 @@ fn first_listing<'a>(
     listing
 }
 
-/// Whether the game can add nothing unseen to a folder: it is replaced, or a base supplies it.
+/// Whether every file that the game loads from a folder is visible: the mod replaces the folder, or
+/// a base supplies it.
 pub(super) fn is_whole(layers: &Layers, folder: &str) -> Result<bool> {
     for base in layers.bases() {
         if base.find(DEFAULT_MAP)?.is_some() && !base.list(folder)?.is_empty() {
@@ -215,9 +219,9 @@ fn known(map: &Map, layers: &Layers) -> Result<Known> {
     let provinces = !map.provinces.is_empty();
     let own_world = provinces && map.provinces.len() < FEWEST_GAME_PROVINCES
         || map.geometry.as_ref().is_some_and(|geometry| geometry.size() != GAME_SIZE);
-    // Mods often hide all of the game's files by using their names, with no `replace_path`. So a
-    // set also counts as whole when it covers nearly every province, or is there at all in a world
-    // that the game's files cannot fit.
+    // Mods often hide all of the game's files by reusing their names, with no `replace_path`. So
+    // the states or regions also count as complete if they cover nearly every province, or if there
+    // are any at all in a custom world.
     let covers = |wanted: fn(Kind) -> bool, listed: fn(&Membership) -> bool| {
         let rows = map.provinces.iter().zip(&map.memberships).filter(|row| wanted(row.0.kind));
         let (all, covered) = (rows.clone().count(), rows.filter(|row| listed(row.1)).count());

@@ -1,4 +1,4 @@
-//! Where buildings, units, weather and ambient objects stand.
+//! Reads the positions of buildings, units, weather and ambient objects.
 
 use super::Findings;
 use crate::diagnostic::{Result, Rule};
@@ -13,10 +13,10 @@ use crate::parallel;
 /// The first game version that ignores `airports.txt` and `rocketsites.txt`.
 const WITHOUT_SITES: (u32, u32) = (1, 15);
 
-/// The bytes of a short row, for guessing how many a table has.
+/// The length of a short row in bytes, used to estimate the number of rows in a table.
 const SHORT_ROW: usize = 32;
 
-/// A field's value, or the text that is not one.
+/// A field's value, or its text if that could not be parsed.
 type Field<'a, T> = Result<T, &'a str>;
 
 fn id(text: &str) -> Field<'_, u32> {
@@ -49,7 +49,7 @@ fn weather([region, x, y, z, size]: [&str; 5], place: Place) -> Field<'_, Weathe
     Ok(WeatherPosition { region: id(region)?, at: point([x, y, z])?, size: size.to_owned(), place })
 }
 
-/// The three tables of positions.
+/// Reads the building, unit and weather tables.
 pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings) -> Positions {
     let file = |id: Option<FileId>| id.map(|id| &documents[id]);
     let mut of_units = Findings::new();
@@ -70,7 +70,8 @@ pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings
     Positions { buildings, units, weather, ..Positions::default() }
 }
 
-/// Follows an edit of a file whose text was `old`, if it is one of the three tables.
+/// Updates the positions after a file was edited, if it is one of the three tables. `old` is its
+/// previous text.
 pub(super) fn update(positions: &mut Positions, files: &Files, file: &Document, old: &str) {
     let (Positions { buildings, units, weather: clouds, .. }, id) = (positions, Some(file.id));
     if id == files.buildings {
@@ -82,7 +83,7 @@ pub(super) fn update(positions: &mut Positions, files: &Files, file: &Document, 
     }
 }
 
-/// A row's record, or why it has none.
+/// Parses a row into a record, or says why that failed.
 fn read<'a, T, const N: usize>(
     row: table::Row<'a>,
     record: impl Fn([&'a str; N], Place) -> Field<'a, T>,
@@ -112,7 +113,7 @@ fn records<'a, T, const N: usize>(
     records
 }
 
-/// Why `text`, which is one of `fields`, was refused.
+/// Explains why `text`, which is one of `fields`, is not a valid number.
 fn not_a_number(fields: &[&str], text: &str) -> String {
     let number = 1 + fields.iter().take_while(|&&field| !std::ptr::eq(field, text)).count();
     let cause = match text {

@@ -1,4 +1,4 @@
-//! `definition.csv` and `provinces.bmp`.
+//! Reads `definition.csv` and `provinces.bmp`.
 
 use super::Findings;
 use crate::diagnostic::Result;

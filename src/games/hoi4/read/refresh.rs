@@ -9,7 +9,7 @@ use crate::games::hoi4::model::{Files, Map};
 use crate::games::hoi4::references;
 use crate::games::paradox::{Document, Layers};
 
-/// The folders among those of scripts that [`Map::load`] reads.
+/// The script folders that [`Map::load`] reads.
 const MODEL_FOLDERS: [&str; 7] = [
     "common/bookmarks/",
     "common/buildings/",
@@ -20,14 +20,14 @@ const MODEL_FOLDERS: [&str; 7] = [
     "history/states/",
 ];
 
-/// Whether a folded path is that of a script on which the model does not depend.
+/// Whether a case-folded path names a script that the model does not depend on.
 fn is_plain_script(path: &str) -> bool {
     references::FOLDERS.iter().any(|folder| path.starts_with(folder))
         && !MODEL_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 impl Map {
-    /// Afterwards only [`Map::findings`] may differ from those of a fresh load.
+    /// Reads the changed files again. The result equals a fresh load, except for [`Map::findings`].
     pub fn refresh(&mut self, layers: &Layers, changed: &BTreeSet<String>) -> Result<()> {
         let (ignored, mut is_repainted) = (&mut Findings::new(), false);
         let (mut states, mut regions) = (Vec::new(), Vec::new());

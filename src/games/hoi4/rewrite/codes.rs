@@ -1,4 +1,4 @@
-//! Why an operation is refused, and what it leaves for review.
+//! The codes for refused operations, and for changes that the user should review.
 
 crate::diagnostic::rules! { "MAP_":
     WORLD_DIMENSIONS_INVALID Error "Both sides of a map are multiples of 256, and it has at most 13,238,272 pixels." "choose a size such as 2048x1024 or 5632x2048";

@@ -1,4 +1,4 @@
-//! The HOI4 side of a draft: finding records, and editing the blocks and rows that hold them.
+//! The HOI4 methods of a draft, which find records and edit the blocks and rows that hold them.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,11 +16,11 @@ pub(crate) type Draft<'a> = MapDraft<'a, Map>;
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
     buildings: Option<Arc<Buildings>>,
-    /// Empty between operations.
+    /// The pending transfers of land between states. It is empty between operations.
     pub(super) handovers: Handovers,
 }
 
-/// Where a state or a strategic region is written. It stays true while the file is edited.
+/// Identifies the block of a state or a strategic region. It stays valid while the file is edited.
 pub(super) struct Block {
     pub path: String,
     pub id: u32,
@@ -35,7 +35,7 @@ impl Block {
         Ok(Self { path, id, entity })
     }
 
-    /// The block in its file, unless a slipped brace has spilt its fields.
+    /// Finds the block in its file. Fails if an unbalanced brace has moved fields out of it.
     pub fn find<'s>(&self, root: Item<'s>) -> Result<Item<'s>> {
         let key = if self.entity == Entity::State { "state" } else { "strategic_region" };
         let is_sound = |block: &Item| {
@@ -111,7 +111,7 @@ impl Draft<'_> {
         })
     }
 
-    /// Takes provinces out of every state or region that lists them, but for one.
+    /// Removes provinces from every state or region that lists them, other than `except`.
     pub(super) fn delist(
         &mut self,
         map: &Map,
@@ -145,7 +145,7 @@ fn holders_of_any(map: &Map, entity: Entity, is_sought: impl Fn(u32) -> bool) ->
         .collect()
 }
 
-/// A state that is defined exactly once; else the error is of the kind `rule`.
+/// Returns a state that is defined exactly once. Otherwise it fails with `rule`.
 pub(super) fn state(map: &Map, id: u32, rule: Rule) -> Result<&State> {
     if let Some((first, again)) = map.states.repeats().find(|pair| pair.0.group.id == id) {
         let message =
@@ -170,7 +170,7 @@ pub(super) fn unknown(map: &Map, entity: Entity, id: u32, rule: Rule) -> Diagnos
     }
 }
 
-/// `1, 2, 3`.
+/// Joins IDs as `1, 2, 3`.
 pub(super) fn list(ids: impl IntoIterator<Item = impl ToString>) -> String {
     ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -1,4 +1,4 @@
-//! Single rows of the adjacency table, of the supply nodes and of the railways.
+//! Operations that add or remove one adjacency, supply node or railway.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,7 +16,7 @@ pub(super) struct AddAdjacency {
     adjacency: Adjacency,
 }
 
-/// What is left out is -1 or empty.
+/// A field that is left out is written as -1 or as empty.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Adjacency {
@@ -37,7 +37,7 @@ struct Adjacency {
 pub(super) struct RemoveAdjacency {
     from: u32,
     to: u32,
-    /// Only the rows of this type.
+    /// Remove only the rows of this type.
     r#type: Option<String>,
 }
 
@@ -45,7 +45,7 @@ pub(super) struct RemoveAdjacency {
 #[serde(rename_all = "camelCase")]
 pub(super) struct AddSupplyNode {
     province_id: u32,
-    /// The game knows only 1, the default.
+    /// The node's level. The game supports only 1, which is the default.
     #[schemars(range(min = 1, max = 5))]
     level: Option<u32>,
 }
@@ -66,7 +66,7 @@ pub(super) struct AddRailway {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RemoveRailway {
-    /// From 0, in the order of the file.
+    /// The railway's position in the file, counted from 0.
     index: u32,
 }
 
@@ -74,7 +74,7 @@ pub(super) fn required(map: &Map, file: Option<FileId>, rule: Rule) -> Result<&D
     file.map(|id| &map.documents[id]).ok_or_else(|| rule.say("no layer has the file"))
 }
 
-/// The count and the provinces of a railway's row.
+/// Formats the province count and the provinces of a railway's row.
 pub(super) fn route(provinces: &[u32]) -> String {
     format!("{} {}", provinces.len(), list(provinces).replace(',', ""))
 }

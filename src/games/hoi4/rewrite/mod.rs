@@ -34,13 +34,14 @@ use crate::games::paradox::edit::catalogue::{Catalogue, operations};
 use crate::games::paradox::edit::schema::MISSING_FIELD;
 use crate::games::paradox::edit::{Editable, PaintedProvince, request};
 
-/// One kind of edit. Its type is its JSON form, its schema and the argument of its Lua method.
+/// One kind of edit. The same type defines its JSON form, its schema and the argument of its Lua
+/// method.
 pub(crate) trait Operation: DeserializeOwned + JsonSchema + 'static {
-    /// After an error the draft is of no further use.
+    /// Applies the edit. After an error, the draft must be discarded.
     fn apply(self, draft: &mut Draft) -> Result<()>;
 }
 
-/// Each kind of operation is applied by its own type.
+/// Dispatches an operation to its type's [`Operation::apply`].
 macro_rules! by_type {
     ($kind:ident, $draft:ident, $operation:ident) => {
         Operation::apply($operation, $draft)
@@ -85,7 +86,7 @@ operations! { Map, by_type;
     fix repair::Fix []: "Repairs the faults that have one safe repair.";
 }
 
-/// A policy that is left out, in whole or in part, has a code of its own.
+/// Replaces the error for a missing or incomplete `distribution` with one that has a specific code.
 fn incomplete_policy(kind: &str, error: Diagnostic) -> Diagnostic {
     let missing = error.subject().filter(|subject| subject.kind == MISSING_FIELD);
     let field = missing.and_then(|subject| subject.key.name()?.split('.').next());

@@ -1,6 +1,7 @@
-//! The `distribution` objects: what becomes of the data when land changes hands.
+//! The `distribution` objects, which say what happens to a state's or province's data when its land
+//! is moved.
 //!
-//! Many keys allow one word only. A request still spells them out, as its author's consent.
+//! Many keys allow only one value. A request still writes them out, to show that its author agrees.
 
 use std::collections::BTreeMap;
 
@@ -41,7 +42,7 @@ words! {
     MoveMembership { MoveMembership }
 }
 
-/// A policy by its short name, or written out.
+/// A policy, given by its short name or written out in full.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub(super) enum Short<W, P> {
@@ -55,7 +56,7 @@ impl<W, P> Short<W, P> {
     }
 }
 
-/// Declares a policy that also has the six keys for the data that is bound to a province.
+/// Declares a policy with the given fields, plus the six keys for data that belongs to a province.
 macro_rules! policy {
     ($name:ident, $bound:ty, { $($fields:tt)* }) => {
         #[derive(Deserialize, JsonSchema)]

@@ -23,7 +23,7 @@ pub(super) const PROVINCE_KEYS: [&str; 3] = ["VICTORY_POINTS_", "PROVINCE_", "PR
 const REMAP_REMEDY: &str = "add `remapReferences` to the merge: `refuse` edits the mod's scripts, \
     and `override` also copies those of the bases into the mod";
 
-/// Old ID to new.
+/// Maps old IDs to new IDs.
 pub(super) type Ids = BTreeMap<u32, u32>;
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,7 +34,7 @@ pub(super) struct Renumber {
     to_id: u32,
     /// What to do if the new ID is taken. Default: `swap`.
     collision: Option<Collision>,
-    /// Whether keys such as `STATE_12` follow the ID. Default: true.
+    /// Whether localisation keys such as `STATE_12` are renamed too. Default: true.
     rename_localisation: Option<bool>,
     /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
     read_only_sources: Option<ReadOnly>,
@@ -55,7 +55,7 @@ pub(super) fn ids_of(map: &Map, entity: Entity) -> BTreeSet<u32> {
     }
 }
 
-/// How many IDs below the highest state's are unused.
+/// Counts the unused IDs below the highest state ID.
 fn unused_state_ids(map: &Map) -> usize {
     map.states.gaps(1).map(|(gap, _)| gap.len()).sum()
 }
@@ -185,7 +185,7 @@ impl Draft<'_> {
 
     fn renumber_groups(&mut self, entity: Entity, ids: &Ids, with_names: bool) -> Result<()> {
         let (map, prefix) = (self.map()?, prefix(entity));
-        // A key cannot move to one that another record goes on using.
+        // A key cannot be renamed to one that another record still uses.
         let is_free = |to: &u32| {
             ids.contains_key(to)
                 || map.groups(entity).all(|group| group.key != format!("{prefix}{to}"))
@@ -235,7 +235,7 @@ impl Draft<'_> {
             self.renumber_column(&map, map.files.weather, 0, ids)?;
         }
         if with_names {
-            // A name that a merged state left behind gives way.
+            // Remove the name that a merged state left under the freed ID.
             let freed = keyed
                 .values()
                 .filter(|id| entity == Entity::State && self.log.vacated.contains_key(id));
@@ -300,7 +300,7 @@ impl Draft<'_> {
         self.redirect_links(&map, ids)
     }
 
-    /// Renumbers the provinces of links and sites. What becomes a repeat by that is removed.
+    /// Renumbers the provinces of links and launch sites, and removes any duplicates that result.
     pub(super) fn redirect_links(&mut self, map: &Map, ids: &Ids) -> Result<()> {
         let change = |id: u32| ids.get(&id).copied().unwrap_or(id);
         self.rows(map, map.files.adjacencies, |file, splices| {
@@ -349,7 +349,7 @@ impl Draft<'_> {
         })
     }
 
-    /// Moves the last records into unused IDs. It fails where something still names one of those.
+    /// Moves the last records into unused IDs. Fails if something still names one of those IDs.
     pub(super) fn close_gaps(
         &mut self,
         entity: Entity,
@@ -369,7 +369,7 @@ impl Draft<'_> {
                 );
             }
         }
-        // Renaming keys of the game would copy its names, in every language, into the mod.
+        // Renaming the game's keys would copy its names, in every language, into the mod.
         let is_in_mod = |id: &u32| {
             let phrases = map.group(entity, *id).map_or(&[][..], |group| map.names.all(&group.key));
             phrases.iter().all(|phrase| map.documents[phrase.place.file].layer == 0)

@@ -1,4 +1,4 @@
-//! The faults that have one safe repair.
+//! Repairs the faults that have exactly one safe repair.
 
 use std::collections::BTreeSet;
 
@@ -19,11 +19,11 @@ const ROW_0: &str = "0;0;0;0;land;false;unknown;0";
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Fix {
-    /// Default: all.
+    /// The repairs to make. Default: all.
     only: Option<Vec<Repair>>,
 }
 
-/// In the order in which they are made.
+/// The kinds of repair, in the order in which they are made.
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Repair {
@@ -123,7 +123,7 @@ fn positions(draft: &mut Draft) -> Result<()> {
     draft.complete_sites(&Vec::from_iter(BTreeSet::from_iter(misplaced)))
 }
 
-/// Why an unused ID may rather belong to a record that was lost.
+/// Returns a reason to suspect that an unused ID belongs to a record that was lost.
 fn doubt(map: &Map, entity: Entity, gaps: &BTreeSet<u32>) -> Option<&'static str> {
     let groups = map.groups(Entity::State).chain(map.groups(Entity::StrategicRegion));
     let provinces = groups

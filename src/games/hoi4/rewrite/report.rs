@@ -1,4 +1,4 @@
-//! What the report of a rewrite counts as changed, and how its picture draws the map.
+//! Decides what a rewrite's report counts as changed, and how its picture draws the map.
 
 use std::collections::BTreeSet;
 
@@ -46,7 +46,8 @@ impl Comparable for Map {
             || has_moved(Entity::StrategicRegion, was_in.region, is_in.region)
     }
 
-    /// A region is large, so one that only gained or lost provinces is shown by those.
+    /// Regions are large, so for one that only gained or lost provinces, only those provinces are
+    /// shown.
     fn changed_provinces(&self, entity: Entity, ids: &ChangedIds) -> Vec<u32> {
         let changed = ids.changed().filter(|_| entity != Entity::StrategicRegion);
         let records = changed.chain(ids.swapped());
@@ -73,7 +74,8 @@ impl Comparable for Map {
     }
 }
 
-/// Land by state, and changed water by region. `origin` gives the ID of either in the old map.
+/// Draws one half of the picture, with land coloured by state and changed water by region. `origin`
+/// gives a state's or region's ID in the old map.
 fn half<'m>(
     map: &'m Map,
     origin: &dyn Fn(Entity, u32) -> Option<u32>,

@@ -1,4 +1,4 @@
-//! Keeps the numbers in scripts in step with the map.
+//! Updates the IDs in scripts when the map's IDs change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use crate::order::IntoMap;
 
 const SUPPLY_AREAS: &str = "map/supplyareas";
 
-/// Keys that may be repeated or left out. Any other takes exactly one value.
+/// Keys that may be repeated or left out. Any other key takes exactly one value.
 const REPEATABLE: [&str; 13] = [
     "add_state_claim",
     "add_state_core",
@@ -39,7 +39,7 @@ const REPEATABLE: [&str; 13] = [
     "transfer_state",
 ];
 
-/// Keys whose value is a localisation key, as is the `name` of `set_province_name`.
+/// Keys whose value is a localisation key. The `name` of `set_province_name` is one too.
 const TEXT_KEYS: [&str; 7] = [
     "custom_effect_tooltip",
     "desc",
@@ -61,7 +61,7 @@ pub(super) struct Remap {
     mapping: Vec<Mapping>,
     /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
     read_only_sources: Option<ReadOnly>,
-    /// Only scripts whose paths start so.
+    /// Edit only the scripts whose paths start with one of these.
     #[schemars(length(max = 32))]
     path_prefixes: Option<Vec<String>>,
 }
@@ -109,7 +109,7 @@ impl Operation for Remap {
     }
 }
 
-/// Whether a script describes the map, so that the operation on the map decides what it should say.
+/// Whether a script is part of the map. The map operation edits such a file itself.
 fn is_map_file(file: &Document) -> bool {
     [STATES, SUPPLY_AREAS].contains(&path::split(&path::fold(&file.path)).0)
 }
@@ -164,7 +164,8 @@ impl<'a> Change<'a> {
         self.scanner.doubts_after(scanned, edited, self.entity.place_kind(), &fate)
     }
 
-    /// The first round: writes each mention once for each successor, still with the old ID.
+    /// The first pass, which copies each mention once per successor. The copies still have the old
+    /// ID.
     fn multiply(&self, scanned: &Scanned, splices: &mut Splices) -> Result<()> {
         let (name, mut copied_until) = (self.entity.name(), 0);
         for (id, mention) in self.certain(scanned) {
@@ -195,10 +196,11 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
-    /// The second round: gives each copy its successor, and says what needs a second look.
+    /// The second pass, which gives each copy its successor. Returns notes on what the user should
+    /// review.
     fn assign(&self, scanned: &Scanned, splices: &mut Splices) -> Vec<Diagnostic> {
         let (mut notes, mut listed) = (Vec::new(), BTreeSet::new());
-        // For each ID, the number of the successor that its next copy gets.
+        // For each ID, the index of the successor that its next copy gets.
         let mut turns = BTreeMap::<u32, usize>::new();
         for (id, mention) in self.certain(scanned) {
             let (item, is_repeatable) = (scanned.item(mention), is_repeatable(scanned, mention));
@@ -268,7 +270,7 @@ impl<'a> Change<'a> {
 }
 
 impl Draft<'_> {
-    /// Edits the certain mentions in some scripts, and lists the uncertain ones. Gives the notes on
+    /// Edits the certain mentions in some scripts, and lists the uncertain ones. Returns notes on
     /// mentions whose meaning changed.
     fn rewrite_scripts(&mut self, change: &Change, files: Vec<Scanned>) -> Result<Vec<Diagnostic>> {
         let (mut notes, mut doubts) = (Vec::new(), Vec::new());
@@ -364,7 +366,7 @@ impl Draft<'_> {
         })
     }
 
-    /// Follows IDs that only move through every script, those of the map included.
+    /// Replaces IDs one for one in every script, including the map's files.
     pub(super) fn renumber_scripts(
         &mut self,
         entity: Entity,
@@ -396,8 +398,8 @@ impl Draft<'_> {
         self.rewrite_scripts(&change, files).map(drop)
     }
 
-    /// Points what other states and the mod's texts say of merged states at those that they joined,
-    /// and lists the uncertain mentions of the merged states in all scripts.
+    /// Replaces mentions of merged states, in other states' files and the mod's localisation, with
+    /// the states that they joined. Also lists their uncertain mentions in all scripts.
     pub(super) fn remap_merged(&mut self, merged: &BTreeMap<u32, u32>) -> Result<()> {
         self.remap_supply_areas(&merged.keys().map(|&source| (source, Vec::new())).into_map())?;
         let successors = merged.iter().map(|(&source, &target)| (source, vec![target])).into_map();

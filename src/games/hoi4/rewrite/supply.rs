@@ -18,7 +18,7 @@ pub(super) const NODES: &str = "map/supply_nodes.txt";
 pub(super) const RAILWAYS: &str = "map/railways.txt";
 /// A state with no node within this many provinces has a gap in its supply.
 const REACH: usize = 3;
-/// What a step through another country costs, where one through its own costs 1.
+/// The cost of a step through another country. A step inside the country costs 1.
 const FOREIGN_COST: u32 = 4;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -26,12 +26,12 @@ const FOREIGN_COST: u32 = 4;
 pub(super) struct Rebuild {
     /// The states to connect. Default: those with no node within three land provinces.
     state_ids: Option<Vec<u32>>,
-    /// `replace` builds the whole network anew. Default: `connect`.
+    /// `replace` rebuilds the whole network. Default: `connect`.
     mode: Option<Mode>,
-    /// Default: 1.
+    /// The level of new railways. Default: 1.
     #[schemars(range(min = 1, max = 5))]
     railway_level: Option<u32>,
-    /// For the lines through a hub. Default: 3.
+    /// The level of the railways that reach a hub. Default: 3.
     #[schemars(range(min = 1, max = 5))]
     capital_railway_level: Option<u32>,
 }
@@ -47,7 +47,7 @@ struct Network<'a> {
     map: &'a Map,
     walls: BTreeSet<(u32, u32)>,
     nodes: BTreeSet<u32>,
-    /// The provinces that a railway leads to from each.
+    /// For each province, the provinces that a railway connects it to.
     tracks: HashMap<u32, Vec<u32>>,
 }
 
@@ -64,7 +64,8 @@ impl Network<'_> {
             .filter(move |&next| self.is_open(next) && !self.walls.contains(&(id, next)))
     }
 
-    /// Its capital, else its highest victory point, else its largest land province.
+    /// Chooses the province for a state's supply node: its capital, or else its largest land
+    /// province.
     fn seat(&self, state: &State) -> Option<u32> {
         let land = state.group.members().filter(|&id| self.is_open(id));
         let largest = land
@@ -99,7 +100,8 @@ impl Network<'_> {
         }
     }
 
-    /// For each province that land joins to the hub, the cost of the cheapest way and its next step.
+    /// For each province that is connected to the hub by land, finds the cost of the cheapest route
+    /// and its next step.
     fn ways(&self, hub: u32, owner: &str) -> HashMap<u32, (u32, u32)> {
         let (mut ways, mut queue) = (HashMap::new(), BinaryHeap::from([Reverse((0, hub, hub))]));
         while let Some(Reverse((cost, id, towards))) = queue.pop() {
@@ -163,7 +165,7 @@ impl Operation for Rebuild {
             let (ways, mut joined) = (network.ways(hub, owner), HashSet::new());
             network.spread(hub, &mut joined);
             let mut due: Vec<_> = states.iter().filter(|entry| entry.2 || entry.1 == hub).collect();
-            // The furthest first: their lines become the trunks that nearer ones join.
+            // Connect the farthest states first, so that nearer ones can join their lines.
             due.order_by_key(|entry| Reverse(ways.get(&entry.1).copied()));
             for &(state, seat, _) in due {
                 nodes.extend(network.nodes.insert(seat).then(|| format!("1 {seat}")));

@@ -1,4 +1,4 @@
-//! The groups of files that operations must see, and the files that belong to each.
+//! The groups of files that an operation needs to see, and the files in each group.
 
 use super::Draft;
 use super::positions::{BUILDINGS, UNITS, WEATHER};
@@ -28,7 +28,7 @@ pub(crate) enum Topic {
     Ids(Entity),
 }
 
-/// Whether a province needs a state or a region, and no file in view lists it in one.
+/// Whether a province needs a state or a region, and no visible file lists it in one.
 fn is_unlisted(map: &Map, entity: Entity, province: u32) -> bool {
     let membership = map.membership(province);
     match entity {
@@ -46,7 +46,8 @@ impl Inheriting for Map {
             |paths: &[&str]| paths.iter().map(|&path| Need::File(path.to_owned())).collect();
         let topics =
             |topics: &[Topic]| topics.iter().flat_map(|&topic| self.needs(topic)).collect();
-        // A province is in only one state and one region. Once all are listed, no more can exist.
+        // A province is in only one state and one region. So if every province is listed, there can
+        // be no further states or regions.
         let folder = |path, entity| {
             let is_accounted_for = !self.provinces.is_empty()
                 && !self.real_provinces().any(|province| is_unlisted(self, entity, province.id));
@@ -89,7 +90,7 @@ impl Inheriting for Map {
 }
 
 impl Topic {
-    /// Every record of one kind.
+    /// The topic that covers every record of one kind.
     pub(super) fn all(entity: Entity) -> Self {
         match entity {
             Entity::Province => Self::Definitions,
@@ -100,7 +101,8 @@ impl Topic {
 }
 
 impl Draft<'_> {
-    /// Refuses the edit if a file out of view may list one of these provinces in a state or region.
+    /// Refuses the edit if a file that is not visible may list one of these provinces in a state or
+    /// region.
     pub(super) fn require_listed(
         &self,
         entity: Entity,

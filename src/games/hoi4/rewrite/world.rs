@@ -28,11 +28,12 @@ use crate::world::{self, CountryPlan, Economy, Plan, World};
 
 const DESCRIPTOR: &str = "descriptor.mod";
 const USUAL_NAME: &str = "New World";
-/// The files that positions and supply are worked out from.
+/// The files that positions and supply are computed from.
 const GROUND: [&str; 3] = ["map/provinces.bmp", "map/definition.csv", "map/heightmap.bmp"];
-/// What is in these is about the old map, whichever layer has it.
+/// The files in these folders describe the old map, whichever layer they are in.
 const OLD_MAP: [&str; 3] = [STATES, REGIONS, "map/supplyareas"];
-/// The modder's files in these name the old map's places and countries, but are not ours to delete.
+/// The modder's files in these folders name the old map's places and countries, but must not be
+/// deleted.
 const OLD_STARTS: [&str; 3] = ["common/bookmarks", "history/countries", "history/units"];
 const OLD_TABLES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
 
@@ -41,31 +42,31 @@ const OLD_TABLES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
 pub(super) struct Create {
     #[schemars(length(min = 1, max = 200))]
     countries: Vec<Country>,
-    /// A multiple of 256. Default: 1024.
+    /// The width in pixels, a multiple of 256. Default: 1024.
     #[schemars(range(min = 256, max = 8192))]
     width: Option<u32>,
-    /// A multiple of 256. Default: 512.
+    /// The height in pixels, a multiple of 256. Default: 512.
     #[schemars(range(min = 256, max = 4096))]
     height: Option<u32>,
-    /// Default: 1.
+    /// Another seed gives another world. Default: 1.
     #[schemars(range(max = 2_147_483_647))]
     seed: Option<u32>,
     /// The share of the map that is land. Default: 0.35.
     #[schemars(range(min = 0.05, max = 0.9))]
     land_coverage: Option<f64>,
-    /// Default: 3.
+    /// The number of continents. Default: 3.
     #[schemars(range(min = 1, max = 12))]
     continents: Option<u32>,
-    /// From the largest continent down.
+    /// The continents' names, from the largest to the smallest.
     #[schemars(length(max = 12))]
     continent_names: Option<Vec<String>>,
-    /// The land, in pixels, in place of made-up continents.
+    /// The outlines of the land, in pixels. They replace the generated continents.
     #[schemars(length(max = 64))]
     land_polygons: Option<Vec<Polygon>>,
-    /// Default: 400.
+    /// The typical size of a land province, in pixels. Default: 400.
     #[schemars(range(min = 60, max = 50_000))]
     land_province_pixels: Option<u32>,
-    /// Default: 2500.
+    /// The typical size of a sea province, in pixels. Default: 2500.
     #[schemars(range(min = 200, max = 200_000))]
     sea_province_pixels: Option<u32>,
     /// Default: 5.
@@ -77,7 +78,7 @@ pub(super) struct Create {
     /// Default: 10.
     #[schemars(range(min = 1, max = 200))]
     sea_provinces_per_region: Option<u32>,
-    /// How many river systems. Default: 8.
+    /// The number of river systems. Default: 8.
     #[schemars(range(max = 500))]
     rivers: Option<u32>,
     /// Default: 1936.1.1.
@@ -98,7 +99,7 @@ struct Country {
     #[schemars(length(min = 1, max = 64))]
     adjective: Option<String>,
     color: Option<Rgb>,
-    /// Its land, relative to the others'. Default: 1.
+    /// The amount of its land, relative to the other countries. Default: 1.
     #[schemars(range(min = 0.05, max = 100))]
     share: Option<f64>,
     /// Default: `neutrality`.
@@ -132,7 +133,7 @@ impl Polygon {
 }
 
 impl Create {
-    /// The world that is asked for. Whatever can be refused is, before any of it is made.
+    /// Validates the request and converts it to a plan, before anything is generated.
     fn plan(&self) -> Result<Plan> {
         let (width, height) = (self.width.unwrap_or(1024), self.height.unwrap_or(512));
         generate::check_size(width, height)?;
@@ -171,7 +172,7 @@ impl Operation for Create {
         let date = countries::date(self.start_date.as_deref().unwrap_or(countries::USUAL_START))?;
         let World { land, heights, climate, rivers, terrain, provinces, politics, names, .. } =
             world::generate(&plan).map_err(|mut error| {
-                // A request reports the world's refusals under its `MAP_` codes.
+                // A request reports the world generator's errors under their `MAP_` codes.
                 let rule = codes::RULES.iter().find(|rule| rule.code[4..] == *error.code);
                 error.code = rule.map_or(error.code, |rule| rule.code.into());
                 error
@@ -256,8 +257,8 @@ pub(crate) fn positions(realm: Realm, economy: &Economy, made: &dyn Source) -> R
 }
 
 impl Draft<'_> {
-    /// Makes the descriptor, or adds to the mod's own the folders that it does not replace yet.
-    /// Says whether it then hides the game's states and regions.
+    /// Creates the descriptor, or adds the missing `replace_path` lines to the existing one.
+    /// Returns whether it now hides the game's states and regions.
     fn describe(&mut self, replaces: bool) -> Result<bool> {
         let mut hides_map = replaces;
         let folders = if replaces { &REPLACED[..] } else { &[] };
@@ -287,9 +288,10 @@ impl Draft<'_> {
         Ok(hides_map)
     }
 
-    /// Names what is about another map and still loads, once the old map is cleared away.
+    /// Warns about files that were written for another map and still load after the old map is
+    /// removed.
     fn warn_of_old_files(&mut self, hides_map: bool) -> Result<()> {
-        // Any state that is left is a blank over a base's.
+        // Any state file that is left is a blank file that hides one in a base.
         if !hides_map && self.paths_in(STATES)?.is_empty() {
             let message =
                 "nothing hides the game's states and regions, and they have the new ones' IDs";
@@ -332,7 +334,7 @@ impl Draft<'_> {
         }
         let earlier = self.files.with_layers(countries::earlier)?;
         let plain = earlier.iter().filter(|tag| countries::check_tags([tag.as_str()]).is_ok());
-        // A blank must not hide the flag or the definition that a base has for the same tag.
+        // A blank file must not hide a base's flag or definition for the same tag.
         let (history, looks): (Vec<_>, Vec<_>) = plain
             .flat_map(|tag| countries::paths(tag))
             .partition(|path| path.starts_with("history/"));

@@ -127,7 +127,7 @@ record!(input struct Shares as "icbm.Shares" {
 
 fn with_layers<T>(
     job: &Job,
-    own: &dyn Source,
+    mod_files: &dyn Source,
     bases: &[String],
     documents: Option<&str>,
     work: impl FnOnce(&Layers) -> Result<T>,
@@ -136,7 +136,7 @@ fn with_layers<T>(
         bases.iter().map(|folder| Subfolder::new(job, folder)).collect::<Result<Vec<_>>>()?;
     let documents = documents.map(|folder| Subfolder::new(job, folder)).transpose()?;
     let bases: Vec<_> = bases.iter().map(|base| base as &dyn Source).collect();
-    work(&Layers::new(own, &bases, documents.as_ref().map(|folder| folder as &dyn Source)))
+    work(&Layers::new(mod_files, &bases, documents.as_ref().map(|folder| folder as &dyn Source)))
 }
 
 fn in_memory(files: BTreeMap<String, Bytes>) -> Result<Memory> {
@@ -164,11 +164,11 @@ fn sources(_: &Job, this: &Map) -> Result<Sources> {
 
 fn check(
     job: &Job,
-    own: Either<String, BTreeMap<String, Bytes>>,
+    mod_files: Either<String, BTreeMap<String, Bytes>>,
     settings: Checking,
 ) -> Result<Checked> {
     job.in_step("checking a map")?;
-    let own: Box<dyn Source> = match own {
+    let mod_files: Box<dyn Source> = match mod_files {
         Either::Left(folder) => Box::new(Subfolder::new(job, &folder)?),
         Either::Right(files) => Box::new(in_memory(files)?),
     };
@@ -184,10 +184,12 @@ fn check(
         landings: landings.as_deref(),
     };
     let check::Report { mut diagnostics, counts, maps, .. } =
-        with_layers(job, &*own, &base, documents.as_deref(), |layers| {
+        with_layers(job, &*mod_files, &base, documents.as_deref(), |layers| {
             check::check(layers, &options)
         })?;
-    Policy::of_mod(&*own, &crate::games::rules(), true)?.with_recipe(job)?.apply(&mut diagnostics);
+    Policy::of_mod(&*mod_files, &crate::games::rules(), true)?
+        .with_recipe(job)?
+        .apply(&mut diagnostics);
     Ok(Checked {
         ok: !diagnostics.iter().any(Diagnostic::is_error),
         diagnostics,

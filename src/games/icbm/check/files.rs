@@ -165,7 +165,7 @@ impl Checker<'_> {
             || is_placeholder
             || item.name() == "Default AUTO_FROM_SAVE"
                 && mods_copy(self.layers, self.map.path())?.is_some();
-        if !is_sure && !in_documents && !self.is_own_folder(file)? {
+        if !is_sure && !in_documents && !self.is_in_mod_folder(file)? {
             self.from_game.push((file.to_owned(), item.locate(rules::FROM_GAME.say(""))));
             return Ok(false);
         }

@@ -136,7 +136,7 @@ pub(crate) fn count_signs(folder: &dyn Source) -> Result<usize> {
     Ok(usize::from(has_header) + map_files(&layers)?.len())
 }
 
-/// The mod's own copy of a file or folder.
+/// Finds a file or folder in the mod itself, ignoring the other layers.
 fn mods_copy<'a>(layers: &Layers<'a>, wanted: &str) -> Result<Option<Found<'a>>> {
     Ok(layers.copies(wanted)?.into_iter().find(|copy| copy.role == Role::Mod))
 }
@@ -235,7 +235,7 @@ fn check_other_branches(
         let (other, layers) = load(&local.without(Role::Documents).assuming(&markers), path)?;
         let mut found = other.faults();
         check_map(&other, &layers, local, options, &mut found, &mut Vec::new());
-        // To set a keyword again is what a branch is for.
+        // A branch is expected to set a keyword again.
         found
             .retain(|finding| finding.code != rules::REPEATED.code && seen.insert(finding.clone()));
         for mut finding in found {
@@ -286,7 +286,8 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
             findings.push(
                 map.document().root().locate(rules::RUNS_LEFT.say_as(Severity::Info, message)),
             );
-            // The build has checked it, knowing which of its files are still to come.
+            // Discard the findings: the build already checked this map, and knew which files are
+            // pending.
             let finished = check_map(&finished, layers, local, options, &mut vec![], &mut vec![]);
             drawing = Drawing { land: finished.land.or(drawing.land), ..finished };
         }

@@ -76,14 +76,14 @@ pub(super) fn journal_folder(saves: &[PathBuf]) -> Result<PathBuf> {
     })
 }
 
-/// A file's path from its journal's folder.
+/// A file's path relative to its journal's folder.
 pub(super) fn within(root: &Path, place: &Path) -> String {
     let place = real(place);
     let parts = place.strip_prefix(root).unwrap_or(&place).iter();
     parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// One file's bytes now, if it exists, and those that it is to have.
+/// A file's current bytes, if it exists, and its new bytes.
 pub(super) struct Replacement {
     pub place: PathBuf,
     pub before: Option<Vec<u8>>,
@@ -91,7 +91,7 @@ pub(super) struct Replacement {
 }
 
 impl Replacement {
-    /// A new file beside this one with the bytes that it has now: `a.old-1.svg` for `a.svg`.
+    /// A backup of the file's current bytes, written beside it: `a.old-1.svg` for `a.svg`.
     pub fn backup(&self) -> Option<Self> {
         let ending = self.place.extension()?.display();
         let mut places =

@@ -1,4 +1,4 @@
-//! Takes what the editor opens from the `EditSVG` or `EditPoints` of an ICBM map file.
+//! Reads the editor's options from the `EditSVG` or `EditPoints` of an ICBM map file.
 
 use std::path::PathBuf;
 
@@ -8,12 +8,13 @@ use crate::files::{Folder, Source, Text, path};
 use crate::games::editor::{Opening, Target};
 use crate::games::icbm::syntax::{Document, Format, Item, Page};
 
-/// The three clauses differ in their parts, so this asks for any of some names.
+/// The last part with any of these names. The three clauses name their parts differently.
 fn part<'a>(item: Item<'a>, names: &[&str]) -> Option<Item<'a>> {
     item.parts().rfind(|part| names.contains(&part.name()))
 }
 
-/// The opening itself, unless it names a map file. A flag that was given wins over the map's clause.
+/// If the options name a map file, completes them from its clause. Command-line flags take
+/// precedence.
 pub(super) fn follow(given: Opening) -> Result<Opening> {
     let file = &given.main.source;
     if !file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt")) {
@@ -34,7 +35,7 @@ pub(super) fn follow(given: Opening) -> Result<Opening> {
                 .in_file(label(file))
         })?;
 
-    // The map may be a stranger's, so its paths stay within its mod.
+    // The map may come from a stranger, so its paths must stay within its mod.
     let folder = Folder::open(&given.root, "")?;
     let place = |item: Item| -> Result<PathBuf> {
         let find = || -> Result<PathBuf> {

@@ -28,9 +28,9 @@ use crate::games::icbm::sheet::{Form, Original, Sheet, Shown};
 use crate::raster::{Image, Size};
 use crate::view::navigator::page;
 
-/// The page measures every map in the pixels of the game's finest grid.
+/// The page measures every map in pixels of the game's finest grid.
 const GRID: [u32; 2] = [16_384, 8_192];
-/// A picture underneath is shrunk to this width, which any browser can draw quickly.
+/// A background picture is shrunk to this width, which any browser can draw quickly.
 const PICTURE_WIDTH: u32 = 4096;
 
 /// Each module comes after those that it imports.
@@ -47,14 +47,14 @@ const MODULES: [&str; 10] = [
     include_str!("page/tools.js"),
 ];
 
-/// A sheet as a page first got it. Each save applies all of that page's edits to it afresh, so the
-/// page keeps its history across saves, and an edit that is undone leaves no trace in the file.
+/// A sheet as the page first received it. Each save reapplies all of the page's edits to it, so the
+/// page keeps its history across saves, and an undone edit leaves no trace in the file.
 struct Base {
     sheet: Sheet,
     packed: Vec<u8>,
 }
 
-/// By the digest of their originals.
+/// The bases, by the digest of their original files.
 type Bases = HashMap<String, Arc<Base>>;
 
 pub(super) struct OutlineEditor {
@@ -72,7 +72,7 @@ pub(super) struct OutlineEditor {
 fn underlay(place: &Path) -> Result<Value> {
     let bytes = read(place)?;
     if has_ending(place, "vec") {
-        // The file does not say which side is passable, but the game's and ours are named for it.
+        // The file does not record which side is passable, so guess from its name.
         let is_land = name(place).to_lowercase().contains("land");
         let paths =
             Navigation::read(&bytes, if is_land { Passable::Land } else { Passable::Water })?;
@@ -88,7 +88,7 @@ fn underlay(place: &Path) -> Result<Value> {
     Ok(json!({ "name": name(place), "picture": page::png_url(&picture.to_png()) }))
 }
 
-/// Reads an original unless it has been read before, and gives its digest.
+/// Parses an original unless it is already known, and returns its digest.
 fn remember(bases: &mut Bases, files: &Files, original: &Original) -> Result<String> {
     let packed = pack(original);
     let key = digest(&packed);
@@ -110,7 +110,7 @@ impl OutlineEditor {
     pub fn open(opening: Opening) -> Result<Self> {
         let opening = map_file::follow(opening)?;
         let targets = std::iter::once(&opening.main).chain(&opening.second);
-        // A save that was cut short may have moved a file aside, so that comes before any reading.
+        // Recover before reading anything, because an interrupted save may have moved a file aside.
         let mut notes = Vec::new();
         for target in targets.clone() {
             let folder = journal_folder(&[target.save.as_ref().unwrap_or(&target.source).clone()])?;
@@ -140,7 +140,8 @@ impl OutlineEditor {
         Ok(editor)
     }
 
-    /// The files whose changes by another program stop a save. A view is backed up instead.
+    /// The files that block a save if another program changed them. A changed preview drawing is
+    /// backed up instead.
     fn guarded(&self) -> impl Iterator<Item = &Path> {
         self.drawings.iter().flat_map(Files::saves).flatten()
     }
@@ -233,7 +234,7 @@ impl OutlineEditor {
             let title = format!("edit {}", name(&self.drawings[0].main.save));
             replace_all(&self.root, replacements, title)?;
         }
-        // The save stands even if the stored edits cannot be removed.
+        // The save has succeeded even if the stored edits cannot be removed.
         drop(self.store.forget_edits());
         Ok(json!({ "revision": revision, "saved": saved }))
     }
@@ -285,7 +286,7 @@ impl Editor for OutlineEditor {
         }
         let mut known = lock(&self.bases);
         if action == "discard" {
-            // The edits go only once it is certain that the files can be shown in their place.
+            // Discard the edits only after checking that the files can be loaded.
             self.current(&mut known)?;
             return self.store.forget_edits().map(|()| Some(json!({})));
         }

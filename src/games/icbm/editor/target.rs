@@ -29,7 +29,7 @@ pub(super) struct Files {
 }
 
 impl EditedFile {
-    /// The file that editing goes on from: the saved one if it exists, so that no work is lost.
+    /// The file to continue editing: the saved one if it exists, so that no work is lost.
     fn latest(&self) -> &Path {
         if self.save.exists() { &self.save } else { &self.source }
     }
@@ -72,7 +72,7 @@ fn companions(main: &EditedFile, given: Option<PathBuf>) -> [Option<EditedFile>;
         Some(centres) if real(source) == real(&main.save) => {
             [Some(in_place(centres)), regions.map(in_place)]
         }
-        // The map goes on using the old borders, so its centre points and list must stay.
+        // The map still uses the old borders, so its centre points and region list must not change.
         Some(source) => [Some(EditedFile { source, save: usual_centres(&main.save) }), None],
     }
 }
@@ -108,7 +108,7 @@ impl Files {
         [Some(&self.main), centres, regions].map(|file| Some(file?.save.as_path()))
     }
 
-    /// Where the drawing for people is saved. A picture needs none.
+    /// Where the preview drawing is saved. A picture needs none.
     pub fn view(&self) -> Option<PathBuf> {
         let save = &self.main.save;
         (form(save) != Form::Picture).then(|| save.with_file_name(name(save) + ".view.svg"))
@@ -141,7 +141,7 @@ impl Files {
         Ok(sheet)
     }
 
-    /// A note if the source is passed over, because the file for its edits exists already.
+    /// A note if the source is ignored because the file for its edits already exists.
     pub fn note(&self) -> Option<Diagnostic> {
         let EditedFile { source, save } = &self.main;
         let message = format!("editing goes on from this file, not from `{}`", label(source));
@@ -151,8 +151,8 @@ impl Files {
         (save.exists() && real(save) != real(source)).then_some(note)
     }
 
-    /// The new view that goes with a saved file. If the old view is not the one that the old file
-    /// gives, someone may have worked on it, so its backup follows.
+    /// The new preview drawing for a saved file. If the old preview does not match the old file,
+    /// someone may have edited it, so a backup is added.
     pub fn view_replacements(&self, saved: &Replacement) -> Result<Vec<Replacement>> {
         let Some(place) = self.view() else { return Ok(Vec::new()) };
         let view_of = |bytes: &[u8]| {

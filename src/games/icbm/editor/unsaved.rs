@@ -1,4 +1,4 @@
-//! Keeps the edits that are not saved yet on disk, so that they outlive the page and the server.
+//! Stores unsaved edits on disk, so that they survive closing the page or the server.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ const FOLDER: &str = ".icbm-run/unsaved";
 /// The version of [`Edits`] and of the stored originals.
 const VERSION: u32 = 1;
 
-/// Which files the page's vertices come from. The page hands it back unread.
+/// Identifies the files that the page's vertices come from. The page returns it unchanged.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Revision {
     version: u32,
@@ -31,7 +31,7 @@ pub(super) struct Edits {
     pub sheets: Vec<Nodes>,
     #[serde(default)]
     pub centres: Vec<Point>,
-    /// Whether they differ from what was last saved. A page that has made no edit does not say.
+    /// Whether the sheets differ from the last save. `None` if the page has made no edit.
     pub unsaved: Option<bool>,
 }
 
@@ -56,7 +56,7 @@ impl Edits {
     }
 }
 
-/// An original as it is stored. The digest of these bytes names it.
+/// Serializes an original for storage. The digest of these bytes identifies it.
 pub(super) fn pack(original: &Original) -> Vec<u8> {
     postcard::to_stdvec(&(VERSION, original)).expect("an original is plain data")
 }

@@ -34,7 +34,7 @@ impl Map {
             let error = rules::SETTING.say("the new borders do not keep the map's centre points");
             return Err(error.remedy("make them with `map:borders():redraw(path)`"));
         }
-        // Faults that the map had before are not this edit's to refuse.
+        // Refuse only new faults, not those that the map already had.
         let [before, after] = [&old, new].map(|borders| {
             Vec::from_iter(borders.split().faults().into_iter().map(|fault| fault.1))
         });

@@ -15,7 +15,7 @@ use crate::order::Order;
 /// A file that is not text can be one endless word.
 const MAX_SUBJECT_CHARS: usize = 60;
 
-/// Text to put in the place of a span.
+/// An edit: a span and the text that replaces it.
 pub(crate) type Splice = (Span, String);
 
 /// A text file, and what messages call it.
@@ -55,7 +55,7 @@ impl Page {
         merge_conflict(self.content()).map(|error| error.in_file(&self.label))
     }
 
-    /// Applies edits whose spans do not overlap. New lines get the file's own line end.
+    /// Applies edits whose spans do not overlap. New lines get the file's line ending.
     pub fn splice(&mut self, mut splices: Vec<Splice>) {
         let newline = self.text.newline();
         splices.order_by_key(|(span, _)| (span.start, span.end));

@@ -1,4 +1,4 @@
-//! The map of a Paradox mod as a value: what `hoi4.Map` and `eu4.Map` have in common.
+//! A Paradox mod's map as a Lua value. This is what `hoi4.Map` and `eu4.Map` have in common.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ use crate::games::paradox::{Coordinate, Layers};
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Loaded<G: Editable> {
-    /// With the edits.
+    /// The model, with the edits applied.
     pub map: Arc<G>,
     folder: String,
     bases: Vec<String>,
@@ -39,7 +39,7 @@ record!(input struct WriteOptions as "paradox.WriteOptions" {
     name: Option<String>,
     /// The submod's version.
     version: String = "1".to_owned(),
-    /// Also write the mod's files that no edit changed, so that the result stands in its place.
+    /// Also write the mod's unchanged files, so that the result can replace the mod.
     whole: bool = false,
     /// A folder of the output for the diff and the before-and-after picture.
     evidence: Option<String>,
@@ -48,7 +48,8 @@ record!(input struct WriteOptions as "paradox.WriteOptions" {
 /// A report whose fields depend on what was asked.
 type Report = Shaped<BTreeMap<String, Value>>;
 
-/// A record with its fields in snake case, as every name in recipes is. Keys that are data stay.
+/// Converts a record's field names to snake case for Lua. Keys that are data, such as resource
+/// names, are not changed.
 pub(crate) fn for_lua<T>(record: Json) -> Shaped<T> {
     fn rename(value: Json) -> Json {
         let field = |(name, value): (String, Json)| {
@@ -64,7 +65,7 @@ pub(crate) fn for_lua<T>(record: Json) -> Shaped<T> {
     rename(record).into()
 }
 
-/// Lends a mod's folder and those of its bases.
+/// Opens a mod's folder and those of its bases, and calls `work` with them.
 pub(crate) fn with_folders<R>(
     job: &Job,
     folder: &str,
@@ -77,13 +78,14 @@ pub(crate) fn with_folders<R>(
             let error = Diagnostic::error("FILE_MISSING", message).remedy("correct the path");
             return Err(error.blaming_value(&folder));
         }
-        Subfolder::new(job, folder).and_then(|own| commit::require_settled(&own).map(|()| own))
+        Subfolder::new(job, folder)
+            .and_then(|opened| commit::require_settled(&opened).map(|()| opened))
     };
     let bases = bases.iter().map(|base| open(base)).collect::<Result<Vec<_>>>()?;
     work(&open(folder)?, &bases.iter().map(|base| base as &dyn Source).collect::<Vec<_>>())
 }
 
-/// What the mod and the recipe ask not to hear of.
+/// Builds the policy of findings that the mod and the recipe ask to ignore.
 fn policy(job: &Job, layers: &Layers, ignore: &[String]) -> Result<Policy> {
     let rules = crate::games::rules();
     let mut policy = Policy::of_mod(layers.source(0), &rules, true)?.with_recipe(job)?;
@@ -106,14 +108,15 @@ impl<G: Editable> Loaded<G> {
         })
     }
 
-    /// Lends the files as they are with the edits.
+    /// Calls `work` with the mod's layers, with the edits applied.
     pub fn with_layers<R>(&self, job: &Job, work: impl FnOnce(&Layers) -> Result<R>) -> Result<R> {
         with_folders(job, &self.folder, &self.bases, |top, bases| {
             work(&Layers::new(&self.edits.over(top), bases)?)
         })
     }
 
-    /// A model that has the findings of the files as they are, which an edited one need not.
+    /// Returns a model whose findings match the current files. An edited model's findings may be
+    /// out of date, so it is read again.
     fn fresh(&self, layers: &Layers) -> Result<Arc<G>> {
         match self.edits.iter().next() {
             Some(_) => G::read(layers).map(Arc::new),
@@ -163,7 +166,8 @@ impl<G: Editable> Loaded<G> {
         })
     }
 
-    /// Gives the ID of the first record that it makes. A refused operation leaves the value as it was.
+    /// Applies an operation, and returns the ID of the first record that it creates. If it fails,
+    /// the map is unchanged.
     fn apply<T>(&mut self, job: &Job, apply: Apply<G, T>, operation: T) -> Result<Option<u32>> {
         let earlier = self.log.created.len();
         (self.map, self.edits, self.log) = self.with_files(job, |files| {
@@ -175,8 +179,9 @@ impl<G: Editable> Loaded<G> {
     }
 
     fn write(job: &Job, this: &Self, options: Option<WriteOptions>) -> Result<Report> {
-        let (name, version, whole, evidence) =
-            options.map(|own| (own.name, own.version, own.whole, own.evidence)).unwrap_or_default();
+        let (name, version, whole, evidence) = options
+            .map(|given| (given.name, given.version, given.whole, given.evidence))
+            .unwrap_or_default();
         if whole && name.is_some() {
             let message = "`name` makes a submod, and `whole` a copy with the mod's own descriptor";
             return Err(Diagnostic::error("RECIPE_ARGUMENT", message).remedy("give only one"));
@@ -219,7 +224,7 @@ impl<G: Editable> Loaded<G> {
         Ok(for_lua(json!(report)))
     }
 
-    /// Makes outputs of all the mod's files but the hidden ones, such as those of version control.
+    /// Writes all the mod's files as outputs, except hidden ones such as those of version control.
     fn write_whole(&self, job: &Job, edits: &Edits) -> Result<()> {
         with_folders(job, &self.folder, &[], |top, _| {
             let edited = edits.over(top);
@@ -242,8 +247,8 @@ where
     }
 }
 
-/// The class of a game's maps, with its size, lookups, `inspect`, every operation and `write`.
-/// `Match` and `Hit` are what its lookups give.
+/// Builds the Lua class of a game's maps, with its size, lookups, `inspect`, every operation and
+/// `write`. `Match` and `Hit` are the results of its lookups.
 pub(crate) fn class<G: Editable, Match: JsonSchema + 'static, Hit: JsonSchema + 'static>()
 -> Class<Loaded<G>>
 where

@@ -17,7 +17,7 @@ use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds, Format};
 use crate::raster::{Color, Image, Labels};
 
-/// The deepest blocks that `entries` can give.
+/// The greatest nesting depth that `entries` supports.
 const MAX_DEPTH: usize = 60;
 
 /// A script file. It is parsed again for each use, which is quicker than decoding a stored tree.
@@ -27,11 +27,11 @@ struct ScriptFile(Arc<Text>);
 userdata!(ScriptFile as "paradox.Script");
 
 record!(output struct Entry as "paradox.Entry" {
-    /// The key; nil for a bare value.
+    /// The key, or nil for a bare value.
     key: Option<String>,
-    /// `=`, `<` and so on.
+    /// The operator, such as `=` or `<`.
     operator: Option<String>,
-    /// The value without its quotes; nil for a block.
+    /// The value without its quotes, or nil for a block.
     value: Option<String>,
     /// The word before a block, such as `rgb`.
     tag: Option<String>,
@@ -42,13 +42,13 @@ record!(output struct Entry as "paradox.Entry" {
 });
 
 record!(output struct BmpFile as "paradox.Bmp" {
-    /// Columns.
+    /// The width in pixels.
     width: u32,
-    /// Rows.
+    /// The height in pixels.
     height: u32,
-    /// Bits a pixel.
+    /// The number of bits per pixel.
     bits: u32,
-    /// The length of the info header: 40 for the plain kind.
+    /// The length of the info header in bytes. The plain header has 40.
     header: u32,
     /// Index n has the colour `palette[n + 1]`.
     palette: Vec<Color>,

@@ -1,4 +1,5 @@
-//! Types that have a JSON Schema as arguments. The schema checks them, and types them for editors.
+//! Lets types with a JSON Schema be Lua arguments. The schema validates them, and provides their
+//! types for editors.
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -10,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::games::paradox::edit::request;
 use crate::games::paradox::edit::schema::{self, Dialect};
 
-/// The Lua table that looks like a type's JSON, with its fields in snake case.
+/// An argument given as a Lua table that mirrors the type's JSON, with its fields in snake case.
 pub(crate) struct Settings<T>(pub T);
 
 /// A table's integer keys, such as province IDs, become text as in JSON.

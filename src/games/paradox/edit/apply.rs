@@ -1,4 +1,4 @@
-//! Takes a game's plan to the mod on disk, and reports it.
+//! Applies a rewrite's plan to the mod on disk, and reports the result.
 
 use serde_json::{Map, Value, json};
 
@@ -73,7 +73,7 @@ impl InPlace<'_> {
         blake3::hash(operations.to_string().as_bytes()).to_string()
     }
 
-    /// The report of this same request, if it was applied under its key and not undone.
+    /// Returns the earlier report if this request was already applied under its key and not undone.
     fn replayed(&self) -> Result<Option<Map<String, Value>>> {
         let Some(key) = self.key() else { return Ok(None) };
         let history = commit::history(self.root)?;

@@ -22,7 +22,7 @@ impl Area {
         Self { x: 0, y: 0, width, height }
     }
 
-    /// The least box around some pixels.
+    /// The bounding box of some pixels.
     pub fn around(pixels: impl IntoIterator<Item = Pixel>) -> Option<Self> {
         let corners = pixels.into_iter().map(|pixel| (pixel, pixel));
         let ((x, y), (right, bottom)) = corners.reduce(|(a, b), (c, d)| {
@@ -31,13 +31,13 @@ impl Area {
         Some(Self { x, y, width: right - x + 1, height: bottom - y + 1 })
     }
 
-    /// The least box around some provinces, if any is painted.
+    /// The bounding box of some provinces, or `None` if none is painted.
     pub fn of_provinces(map: &impl Checked, ids: impl IntoIterator<Item = u32>) -> Option<Self> {
         let shapes = ids.into_iter().filter_map(|id| map.shape_of(id));
         Self::around(shapes.flat_map(|shape| [shape.min, shape.max]))
     }
 
-    /// Wider on every side, as far as the map goes. It must lie within the map.
+    /// Adds a margin on every side, clipped to the map. The area must lie within the map.
     pub fn padded(self, margin: u32, whole: Size) -> Self {
         let pad = |start: u32, length: u32, side: u32| {
             let padded = start.saturating_sub(margin);
@@ -48,13 +48,13 @@ impl Area {
         Self { x, y, width, height }
     }
 
-    /// Whether it has a pixel, and none outside the map.
+    /// Whether it is not empty and lies within the map.
     pub fn fits(self, whole: Size) -> bool {
         let fits = |start: u32, length, side| length > 0 && start.saturating_add(length) <= side;
         fits(self.x, self.width, whole.width) && fits(self.y, self.height, whole.height)
     }
 
-    /// A picture of it at its own size, with names.
+    /// Returns a frame that draws the area at scale 1, with names.
     pub fn frame(self) -> Frame {
         let Self { x, y, width, height } = self;
         Frame { left: x, top: y, size: Size { width, height }, scale: 1, has_names: true }

@@ -7,7 +7,7 @@ use crate::order::Order;
 use crate::raster::bmp::{Bmp, PLAIN_HEADER};
 use crate::raster::{Image, Size, Surface};
 
-/// A piece of this many pixels or fewer is a slip of the brush.
+/// A piece of this many pixels or fewer is taken to be a painting mistake.
 pub(crate) const MAX_SPECK: u64 = 8;
 
 /// Sets a pixel of a 24- or 32-bit bitmap.
@@ -24,7 +24,8 @@ pub(crate) fn pixels_of(geometry: &Geometry, shape: usize) -> impl Iterator<Item
         .flat_map(|[y, start, end]| (start..end).map(move |x| (x, y)))
 }
 
-/// A colour that is not `used`, neither very dark nor very light, and always the same for one seed.
+/// Chooses a colour that is not in `used`, and is neither very dark nor very light. The same seed
+/// gives the same colour.
 pub(crate) fn free_color(seed: u32, used: &HashSet<[u8; 3]>) -> [u8; 3] {
     // Multiplying by an odd number visits every colour.
     let color = |n: u32| {
@@ -35,8 +36,9 @@ pub(crate) fn free_color(seed: u32, used: &HashSet<[u8; 3]>) -> [u8; 3] {
     (0..1 << 24).map(color).find(|color| is_plain(color) && !used.contains(color)).unwrap_or([1; 3])
 }
 
-/// The same picture with the header that every game takes, if it has another and nothing is lost:
-/// 24 bits for a picture of colours, 8 for one of indices.
+/// Converts a picture to a BMP with the plain header that every game accepts. `bits` is 24 for
+/// colours and 8 for indices. Returns `None` if it already has that header, or if the conversion
+/// would lose data.
 pub(crate) fn with_plain_header(bytes: &[u8], bits: u16) -> Option<Bmp> {
     let old = Bmp::parse(bytes.to_vec()).ok();
     if let Some(old) = old.as_ref().filter(|old| old.header().bits == bits) {
@@ -50,7 +52,7 @@ pub(crate) fn with_plain_header(bytes: &[u8], bits: u16) -> Option<Bmp> {
     Bmp::parse(is_exact.then(|| Image::decode(bytes).ok())??.to_bmp().ok()?).ok()
 }
 
-/// Plans repaintings of single pixels, each seeing those before it.
+/// Plans changes to single pixels. Each change takes the earlier ones into account.
 pub(crate) struct Retouch<'a> {
     geometry: &'a Geometry,
     /// The shape that each repainted pixel now has.
@@ -84,7 +86,7 @@ impl<'a> Retouch<'a> {
             && (0..4).all(|n| shapes[n].is_some() && !shapes[..n].contains(&shapes[n]))
     }
 
-    /// Whether a pixel's shape can spare it without falling apart there.
+    /// Whether a pixel can be removed from its shape without splitting the shape there.
     fn is_spare(&self, pixel: Pixel) -> bool {
         let is_same = AROUND.map(|step| self.shape(self.step(pixel, step)) == self.shape(pixel));
         let sides = (0..8).step_by(2).filter(|&n| is_same[n]);
@@ -92,13 +94,14 @@ impl<'a> Retouch<'a> {
         sides.count() == joints + 1
     }
 
-    /// Repaints one pixel at each corner of four provinces, where that makes no new one. It prefers
-    /// to cut nothing in two, to paint with a shape of the same `class`, and to take from the larger.
+    /// Repaints one pixel at each corner where four provinces meet, unless that makes a new such
+    /// corner. It prefers not to split a province, to paint with a shape of the same `class`, and
+    /// to take from the larger shape.
     pub fn corners(&mut self, class: impl Fn(usize) -> u8) {
         self.corners_where(class, |_| true);
     }
 
-    /// Like [`Self::corners`], for those whose top left pixel is chosen.
+    /// Like [`Self::corners`], but only for corners whose top left pixel passes `is_chosen`.
     pub fn corners_where(
         &mut self,
         class: impl Fn(usize) -> u8,
@@ -138,8 +141,8 @@ impl<'a> Retouch<'a> {
         }
     }
 
-    /// Gives each speck of undefined colours to the shapes around it, from its edge inwards. A larger
-    /// patch may be a new province, and stays.
+    /// Repaints each speck of undefined colour with the shapes around it, from its edge inwards. A
+    /// larger patch may be a new province, so it is kept.
     pub fn strays(&mut self) {
         let unknown = self.geometry.labels.map(|label| u32::from(label == 0));
         let (numbers, pieces) = unknown.pieces(Surface::Flat);
@@ -160,8 +163,8 @@ impl<'a> Retouch<'a> {
         }
     }
 
-    /// Gives away each single pixel that lies apart from the rest of its shape and wholly inside
-    /// another of the same `class`. An islet is of another class than its sea, and stays.
+    /// Repaints each single detached pixel that is surrounded by another shape of the same `class`.
+    /// An islet is kept, because its class differs from the sea's.
     pub fn specks(&mut self, class: impl Fn(usize) -> u8) {
         for piece in self
             .geometry

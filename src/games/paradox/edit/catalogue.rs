@@ -9,19 +9,20 @@ use super::schema::{self, Dialect};
 use super::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// Makes one edit. After an error the draft is of no further use.
+/// Applies one operation. After an error, the draft must be discarded.
 pub(crate) type Apply<G, T> = fn(&mut MapDraft<'_, G>, T) -> Result<()>;
 
-/// Something that is built up from every kind of operation.
+/// A collection with an entry for every kind of operation, such as a Lua class or a list of
+/// parsers.
 pub(crate) trait Catalogue<G: Editable> {
     /// `call` is the kind's name followed by `(settings)`.
     fn add<T: Fields>(self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self;
 }
 
-/// Declares `catalogue`, from a line for each kind: its name, its type, the topics that it must
-/// always see, and its description. The macro `$apply` makes the edit of one kind.
+/// Declares `catalogue`. Each line gives an operation's name, its type, the topics that it always
+/// needs, and its description. The macro `$apply` applies one operation.
 ///
-/// What an operation must see only in some cases, it requires when it meets the case.
+/// An operation that needs a topic only in some cases requires it when that case arises.
 macro_rules! operations {
     ($game:ty, $apply:ident; $($kind:ident $operation:ty [$($topic:expr),*]: $doc:literal;)*) => {
         /// Adds every kind of operation to a catalogue.
@@ -67,7 +68,7 @@ pub(crate) fn request_schema<G: Editable>() -> Value {
     }))
 }
 
-/// Makes edits in memory, and checks the result. `scale` is that of the picture.
+/// Makes edits in memory, and checks the result. `scale` is the scale of the report's picture.
 fn plan<G: Editable>(
     files: Workspace,
     scale: u32,

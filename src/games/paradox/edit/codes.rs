@@ -1,4 +1,4 @@
-//! The refusals that the rewrites of the Paradox games share.
+//! The error codes that the rewrites of the Paradox games share.
 
 crate::diagnostic::rules! { "MAP_":
     REQUEST_INVALID Error "A request has a field that is unknown, missing, or not of the kind or range that it needs."

@@ -13,13 +13,13 @@ use crate::games::paradox::{Entity, Layers, MapModel};
 
 /// What a game supplies so that its maps can be rewritten: its operations, and its provinces.
 pub(crate) trait Editable: MapModel + Inheriting + Comparable {
-    /// What its operations keep between their steps. It does not outlive the draft.
+    /// State that its operations keep between steps. It does not outlive the draft.
     type Scratch: Clone + Default;
 
     /// Adds every kind of operation to a catalogue.
     fn catalogue<C: Catalogue<Self>>(empty: C) -> C;
 
-    /// Restates the refusal of the fields of one kind of operation.
+    /// Lets the game replace the error for invalid fields of one kind of operation.
     fn restate(_kind: &str, error: Diagnostic) -> Diagnostic {
         error
     }
@@ -41,10 +41,10 @@ pub(crate) trait Editable: MapModel + Inheriting + Comparable {
     /// The path of the province bitmap.
     fn bitmap_path(&self) -> String;
 
-    /// The province that has this position among the shapes of the bitmap.
+    /// The province at this index among the shapes of the bitmap.
     fn painted(&self, shape: usize) -> PaintedProvince;
 
-    /// The position of a province among the shapes of the bitmap.
+    /// The index of a province among the shapes of the bitmap.
     fn shape_position(&self, province: u32) -> Option<usize>;
 }
 
@@ -53,7 +53,7 @@ pub(crate) trait Editable: MapModel + Inheriting + Comparable {
 pub(crate) struct PaintedProvince {
     pub id: u32,
     pub color: [u8; 3],
-    /// Equal for provinces of one type, such as land or sea.
+    /// A number that is equal for provinces of one type, such as land or sea.
     pub class: u8,
 }
 
@@ -69,20 +69,21 @@ pub(crate) enum ReadOnly {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RewriteLog {
     pub notes: Vec<Diagnostic>,
-    /// What changed, a sentence each.
+    /// What changed, one sentence for each change.
     pub meaning: Vec<String>,
     /// Each new ID, and whether the request chose it.
     pub created: Vec<(Entity, u32, bool)>,
     moves: BTreeMap<Entity, Moves>,
-    /// The records that changed in ways that a comparison of the two models does not show, by the
-    /// IDs that they had at the start.
+    /// The records that changed in ways that comparing the two models does not show. They are
+    /// listed by their original IDs.
     pub modified: BTreeSet<(Entity, u32)>,
-    /// The IDs of merged states, and how the last states may be moved into them, if at all.
+    /// The IDs that merges freed, each with the policy for moving one of the last states into it.
+    /// `None` forbids that.
     pub vacated: BTreeMap<u32, Option<ReadOnly>>,
 }
 
 impl RewriteLog {
-    /// The ID that a record had at the start; none if it is new.
+    /// The ID that a record had at the start, or `None` if it is new.
     pub fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
         self.moves.get(&entity).map_or(Some(id), |moves| moves.origin(id))
     }
@@ -92,11 +93,13 @@ impl RewriteLog {
     }
 }
 
-/// A map under edit. After an error it is of no further use, unless [`Self::attempt`] restores it.
+/// A map that is being edited. After an error it must be discarded, unless [`Self::attempt`]
+/// restores it.
 #[derive(Clone)]
 pub(crate) struct MapDraft<'a, G: Editable> {
     pub files: Workspace<'a>,
-    /// Up to date when an operation begins. After an edit, [`Self::map`] brings it up to date.
+    /// The model. It is current when an operation begins, and [`Self::map`] updates it after an
+    /// edit.
     pub map: Arc<G>,
     pub log: RewriteLog,
     pub scratch: G::Scratch,
@@ -108,7 +111,8 @@ impl<'a, G: Editable> MapDraft<'a, G> {
         Self { files, map, log, scratch: G::Scratch::default() }
     }
 
-    /// The model of the files as they are now. Asking again while holding one may cost a copy.
+    /// Returns the model of the current files. Calling this while holding an earlier result may
+    /// copy the model.
     pub fn map(&mut self) -> Result<Arc<G>> {
         self.reload().map(|()| self.map.clone())
     }
@@ -137,22 +141,22 @@ impl<'a, G: Editable> MapDraft<'a, G> {
         self.log.created.push((entity, id, is_pinned));
     }
 
-    /// Has the report list these records as modified.
+    /// Marks these records as modified in the report.
     pub fn modified(&mut self, entity: Entity, ids: impl IntoIterator<Item = u32>) {
         for id in ids {
             self.log.modified.extend(self.log.origin(entity, id).map(|first| (entity, first)));
         }
     }
 
-    /// Makes an edit whole, or leaves the draft as it was.
+    /// Makes an edit, and restores the draft if it fails.
     pub fn attempt(&mut self, edit: &dyn Fn(&mut Self) -> Result<()>) -> Result<()> {
         self.reload()?;
         let before = self.clone();
         edit(self).inspect_err(|_| *self = before)
     }
 
-    /// Makes one repair of `fix`, or warns that `what` is left as it is. A repair that the user
-    /// asked for by name is refused instead if it depends on files that are out of view.
+    /// Makes one repair of `fix`, or warns that `what` is left unchanged. If the user named the
+    /// repair and it needs files that are not visible, that is an error instead.
     pub fn repair(
         &mut self,
         what: &str,

@@ -38,7 +38,7 @@ pub(crate) trait Comparable: Sized {
     ) -> [Option<Half<'m>>; 2];
 }
 
-/// The map before a rewrite, the map after it, and the way from one to the other.
+/// The map before and after a rewrite, with the log of what was done.
 pub(crate) struct Comparison<'a, G> {
     pub before: &'a G,
     pub after: &'a G,
@@ -56,7 +56,7 @@ impl<'a, G: Editable> Comparison<'a, G> {
         Self { before, after, log, old_records }
     }
 
-    /// The old ID of a record of the new map; none if it is new.
+    /// The old ID of a record of the new map, or `None` if it is new.
     pub fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
         self.log.origin(entity, id).filter(|&old| self.old_records.contains(&(entity, old)))
     }
@@ -83,7 +83,7 @@ impl<'a, G: Editable> Comparison<'a, G> {
         )
     }
 
-    /// How many pixels have another colour, and the box around them.
+    /// Counts the pixels whose colour changed, and finds their bounding box.
     fn repainted(&self) -> Option<(u64, Option<Area>)> {
         let color = |map: &G, label: u32| Some(map.painted((label as usize).checked_sub(1)?).color);
         let differs = |old, new| (color(self.before, old) != color(self.after, new)).into();
@@ -125,8 +125,9 @@ impl<'a, G: Editable> Comparison<'a, G> {
 }
 
 impl<G: Editable> MapDraft<'_, G> {
-    /// Like [`Self::finish`], for a rewrite that is made again whenever the mod beneath it changes.
-    /// It warns of each new ID that was allocated, since the next time could allocate another.
+    /// Like [`Self::finish`], for a rewrite that is repeated whenever the base mod changes. It
+    /// warns about each ID that was allocated automatically, since the next run could allocate a
+    /// different one.
     pub fn finish_submod(mut self, before: &G, scale: Option<u32>) -> Result<RewritePlan> {
         for &(entity, id, _) in self.log.created.iter().filter(|created| !created.2) {
             let name = entity.name();
@@ -139,8 +140,8 @@ impl<G: Editable> MapDraft<'_, G> {
         self.finish(before, scale)
     }
 
-    /// The plan that leads from `before`, the map as it was loaded, to this draft. It has an error
-    /// if the map would gain one. `scale` asks for a picture.
+    /// Returns the plan that turns `before`, the map as it was loaded, into this draft. The plan
+    /// has an error if the map would gain one. `scale` asks for a picture.
     pub fn finish(mut self, before: &G, scale: Option<u32>) -> Result<RewritePlan> {
         G::conclude(&mut self, before)?;
         let (files, original) = (&self.files, self.files.original()?);
@@ -170,7 +171,8 @@ impl<G: Editable> MapDraft<'_, G> {
             Some(&(entity, _)) => self.log.origin(entity, id),
             None => Some(id),
         };
-        // A bitmap that could not be read before hid its faults, and they are not this rewrite's.
+        // If the bitmap was unreadable before, its faults were hidden. This rewrite did not cause
+        // them.
         let were_hidden = before.geometry().is_none()
             && after.geometry().is_some()
             && original.find(&before.bitmap_path())?.is_some();

@@ -1,4 +1,4 @@
-//! Keeps the pictures of the ground true where land and water change places.
+//! Repaints the height, terrain and other pictures where land becomes water or water becomes land.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,12 +12,12 @@ use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds};
 use crate::raster::{Color, Heights, Size, Surface};
 
-/// New land rises a level for every two pixels from its edge, up to this many.
+/// New land rises one level for every two pixels from its edge, up to this many levels.
 const MOST_RISE: u32 = 4;
-/// New water falls a level for every pixel from its edge, down to this many.
+/// New water falls one level for every pixel from its edge, down to this many levels.
 const MOST_FALL: u32 = 8;
 
-/// A normal depends on the heights within this many of its own pixels.
+/// A normal depends on the heights within this distance, in pixels of the normal map.
 const NORMAL_REACH: i64 = 2;
 
 /// The paths of the pictures.
@@ -37,13 +37,13 @@ pub(crate) struct Turn<'a> {
     pub is_water: bool,
     /// The grey level just inside their edge.
     pub level: u8,
-    /// A shape whose commonest terrain and mean colours they take.
+    /// The shape to copy the most common terrain and the mean colours from.
     pub like: Option<usize>,
-    /// Their index in the terrain map, without such a shape.
+    /// Their index in the terrain map, if there is no shape to copy.
     pub terrain: u8,
 }
 
-/// For each pixel, how many steps it is from the edge of them all.
+/// Computes each pixel's distance from the edge of the set, in steps.
 fn depths(pixels: &[Pixel]) -> BTreeMap<Pixel, u32> {
     let mut depths = pixels.iter().map(|&pixel| (pixel, 0)).into_map();
     for depth in 0..MOST_FALL {
@@ -76,13 +76,14 @@ impl<G: Editable> MapDraft<'_, G> {
 }
 
 impl Workspace<'_> {
-    /// An 8-bit bitmap, if some layer has a sound one.
+    /// Reads an 8-bit bitmap. Returns `None` if it is missing or invalid.
     pub fn indexed(&self, path: &str) -> Result<Option<Bmp>> {
         let bitmap = self.read(path)?.and_then(|bytes| Bmp::parse(bytes).ok());
         Ok(bitmap.filter(|bitmap| bitmap.header().bits == 8))
     }
 
-    /// Repaints the bitmaps that can be read, and says in a sentence what is left to do.
+    /// Repaints the bitmaps that can be read. Returns a sentence for the report, which names the
+    /// others.
     fn turn(&mut self, paths: &Bitmaps, geometry: &Geometry, turn: &Turn) -> Result<String> {
         let (size, depths, mut left) = (geometry.size(), depths(turn.pixels), Vec::new());
         for path in [paths.heights, paths.terrain, paths.rivers] {
@@ -92,7 +93,7 @@ impl Workspace<'_> {
                 continue;
             };
             let like = turn.like.filter(|_| path == paths.terrain);
-            // On an unfinished map, that shape may itself lie on the ground that has to go.
+            // On an unfinished map, that shape may itself have the terrain that is being replaced.
             let terrain = like
                 .and_then(|at| commonest(&bitmap, pixels_of(geometry, at)))
                 .filter(|&index| Some(index) != commonest(&bitmap, depths.keys().copied()));
@@ -133,7 +134,7 @@ impl Workspace<'_> {
         })
     }
 
-    /// Works out the normals around some pixels again. Gives whether it could.
+    /// Recomputes the normals around some pixels. Returns whether it could.
     fn renew_normals(&mut self, paths: &Bitmaps, size: Size, pixels: &[Pixel]) -> Result<bool> {
         let (half, heights) = (size.divided(2), self.indexed(paths.heights)?);
         let bitmap = self.read(paths.normals)?.and_then(|bytes| Bmp::parse(bytes).ok());
@@ -158,8 +159,8 @@ impl Workspace<'_> {
         Ok(true)
     }
 
-    /// Gives some pixels of a colour map the mean colour of others. Gives whether it could: one
-    /// with mipmaps would go on showing the old ground from afar.
+    /// Paints `pixels` of a colour map with the mean colour of `like`. Returns whether it could. A
+    /// texture with mipmaps is skipped, since it would still show the old ground from afar.
     fn recolor(
         &mut self,
         path: &str,

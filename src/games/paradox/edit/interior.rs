@@ -1,13 +1,13 @@
-//! Good places in a province to stand things on.
+//! Finds good positions for buildings and units inside a province.
 
 use std::collections::BTreeMap;
 
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::order::IntoMap;
 
-/// Further from the border than this is far enough.
+/// A pixel this far from the border is always deep enough to be a candidate.
 const DEEP_ENOUGH: u16 = 6;
-/// How many pixels are considered as spots.
+/// The most candidate pixels that are kept.
 const MAX_CANDIDATES: usize = 512;
 const SIDES: [(i64, i64); 4] = [(0, -1), (-1, 0), (1, 0), (0, 1)];
 
@@ -16,19 +16,19 @@ const SIDES: [(i64, i64); 4] = [(0, -1), (-1, 0), (1, 0), (0, 1)];
 pub(crate) struct Shore {
     pub inside: Pixel,
     pub outside: Pixel,
-    /// Towards the neighbour, as east and south; at most 1 long.
+    /// The direction to the neighbour, as east and south components. Its length is at most 1.
     pub direction: (f64, f64),
-    /// Pixels inside, spread along the border.
+    /// Pixels just inside the border, spread along it.
     along: [Pixel; 5],
-    /// Pixel edges.
+    /// The border's length, in pixel edges.
     pub length: usize,
 }
 
-/// The inside and the borders of one shape, which has pixels.
+/// The interior and the borders of one shape. The shape must not be empty.
 pub(crate) struct Interior {
-    /// Well away from the border; the first is the furthest.
+    /// Pixels well away from the border. The first is the farthest from it.
     candidates: Vec<Pixel>,
-    /// By the neighbour's shape.
+    /// The borders, by the index of the neighbour's shape.
     pub shores: BTreeMap<usize, Shore>,
 }
 
@@ -80,13 +80,14 @@ impl Interior {
         self.candidates[0]
     }
 
-    /// A pixel away from the border, and as far as can be from those that are `taken`.
+    /// Chooses a pixel away from the border, as far as possible from the `taken` ones.
     pub fn spot(&self, taken: &[Pixel]) -> Pixel {
         let room = |at: &Pixel| taken.iter().map(|&other| distance(*at, other)).min();
         self.candidates.iter().copied().rev().max_by_key(room).unwrap_or_default()
     }
 
-    /// A pixel near the border with some neighbours, and as far as can be from those that are `taken`.
+    /// Chooses a pixel on the border with some neighbours, as far as possible from the `taken`
+    /// ones.
     pub fn coast(&self, neighbors: &[usize], taken: &[Pixel]) -> Pixel {
         let shores = neighbors.iter().filter_map(|shape| self.shores.get(shape));
         let spots = shores.flat_map(|shore| shore.along);
@@ -95,7 +96,7 @@ impl Interior {
             .unwrap_or(self.center())
     }
 
-    /// The pixel away from the border that is nearest to another.
+    /// Returns the candidate pixel that is nearest to `target`.
     pub fn nearest(&self, target: Pixel) -> Pixel {
         self.candidates.iter().copied().min_by_key(|&at| distance(at, target)).unwrap_or_default()
     }

@@ -8,7 +8,7 @@ use crate::games::paradox::{Document, table};
 const PROVINCE_FIELDS: [usize; 3] = [0, 1, 3];
 
 impl Splices<'_> {
-    /// Adds a row before the closing one.
+    /// Adds a row before the closing `-1` row.
     pub fn add_adjacency(&mut self, file: &Document, row: &[String]) -> Result<()> {
         if let Some(text) =
             row.iter().find(|text| text.contains(|c: char| c.is_control() || ";#".contains(c)))
@@ -29,8 +29,8 @@ impl Splices<'_> {
         Ok(())
     }
 
-    /// Renumbers the provinces of every row, those after the closing one too. A row that then joins
-    /// a province to itself, or repeats another, is removed.
+    /// Renumbers the provinces of every row, including those after the closing row. Removes a row
+    /// that then joins a province to itself or repeats another.
     pub fn renumber_adjacencies(&mut self, file: &Document, change: impl Fn(u32) -> u32) {
         let mut seen = std::collections::BTreeMap::new();
         for row in table::rows(file) {

@@ -9,14 +9,14 @@ use crate::files::{Encoding, Text};
 use crate::games::paradox::localisation::{Phrase, phrases, value};
 use crate::games::paradox::{Document, Span, table};
 
-/// Every localisation file whose text holds one of these words, or one that starts so.
+/// Finds every localisation file whose text contains one of these strings.
 pub(crate) fn files_with(files: &Workspace, words: &[&str]) -> Result<Vec<Document>> {
     files.search(&["localisation"], "yml", |file| {
         words.iter().any(|word| file.text.content.contains(word))
     })
 }
 
-/// A text as a localisation file holds it.
+/// Quotes and escapes a text for a localisation file.
 pub(crate) fn quoted(text: &str) -> Result<String> {
     if text.contains(char::is_control) {
         return Err(codes::FIELD_TEXT_INVALID
@@ -31,7 +31,8 @@ pub(crate) fn quoted(text: &str) -> Result<String> {
     Ok(format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
 }
 
-/// Sets a key's text in one file, which is made if need be. `language` is such as `l_english`.
+/// Sets a key's text in one file, and creates the file if it is missing. `language` is a name such
+/// as `l_english`.
 pub(crate) fn set(
     files: &mut Workspace,
     path: &str,
@@ -66,8 +67,9 @@ pub(crate) fn set(
     })
 }
 
-/// The stem and the ID of a key that the game finds by that ID, as `STATE_12` and `GER_STATE_12`.
-/// Any other, such as `STATE_12_old`, is found by what names it, and so must stay as it is.
+/// Splits a key that the game looks up by ID, such as `STATE_12` or `GER_STATE_12`, into its stem
+/// and ID. Other keys, such as `STATE_12_old`, are looked up by their full name and must not be
+/// renumbered.
 fn numbered<'k>(key: &'k str, prefixes: &[&str]) -> Option<(&'k str, u32)> {
     let stem = key.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_owner = |owner: &str| match owner.as_bytes() {
@@ -89,9 +91,9 @@ fn text_of(file: &Document, phrase: &Phrase) -> Range<usize> {
     row.start + open..row.start + open + value(&line[open..]).len()
 }
 
-/// Renumbers the standard keys with these prefixes, and their `$mentions$`, in every language. The
-/// keys of an ID that maps to `None` are removed, and their mentions written out. Gives the new key
-/// for each old one.
+/// Renumbers the standard keys with these prefixes, and their `$mentions$`, in every language. If
+/// an ID maps to `None`, its keys are removed and their mentions are replaced by the text. Returns
+/// the new key for each old one.
 pub(crate) fn renumber(
     files: &mut Workspace,
     prefixes: &[&str],
@@ -120,7 +122,7 @@ pub(crate) fn renumber(
             renamed.extend((new != *key).then(|| (key.clone(), new)));
         }
     }
-    // Every other part of a text between dollar signs is a key.
+    // When a text is split at dollar signs, every second part is a key.
     let follow = |text: &str, gone: &dyn Fn(&str) -> Option<String>| -> String {
         let part = |(nth, part): (usize, &str)| match (nth % 2, fate(part)) {
             (1, _) if nth == text.matches('$').count() => format!("${part}"),
@@ -166,7 +168,7 @@ fn scopes(text: &str) -> impl Iterator<Item = (Span, u32)> {
     })
 }
 
-/// Gives each `[12.GetName]` in the mod's own texts its new ID.
+/// Renumbers each `[12.GetName]` in the mod's localisation. Bases are not edited.
 pub(crate) fn renumber_scopes(files: &mut Workspace, ids: &BTreeMap<u32, u32>) -> Result<()> {
     let is_named = |file: &Document| scopes(&file.text.content).any(|at| ids.contains_key(&at.1));
     for file in files.search_own(&["localisation"], "yml", is_named)? {

@@ -1,4 +1,4 @@
-//! The changed part of a map, before and after.
+//! Draws the changed part of a map, before and after.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,8 @@ use crate::view::navigator::{
 
 /// How much of the map shows around the changed area.
 const MARGIN: u32 = 24;
-/// A small area is enlarged to about this many pixels across, before the request's own scale.
+/// A small area is enlarged to about this many pixels across, before the request's scale is
+/// applied.
 const LEAST_SIDE: u32 = 480;
 /// Each half has at most this many pixels, unless the map itself has more.
 const MAX_PIXELS: usize = 1 << 24;
@@ -30,9 +31,9 @@ const NEW_TINTS: [Color; 4] = [
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Group {
     None,
-    /// A number that is the same in both halves.
+    /// A group that existed before. Its number is the same in both halves.
     Old(u32),
-    /// It gets one of the brightest colours.
+    /// A new group, which gets one of the brightest colours.
     New(u32),
 }
 
@@ -41,7 +42,7 @@ pub(crate) enum Group {
 pub(crate) struct Patch {
     pub is_land: bool,
     pub group: Group,
-    /// Changed patches are strong in colour, and named.
+    /// A changed patch is drawn in a strong colour, with its name.
     pub is_changed: bool,
     pub name: String,
 }
@@ -49,9 +50,9 @@ pub(crate) struct Patch {
 /// One of the two maps.
 pub(crate) struct Half<'a> {
     pub cells: &'a Labels,
-    /// By cell.
+    /// The ground of each cell.
     pub ground: Vec<Ground>,
-    /// By cell.
+    /// The patch of each cell.
     pub patches: Vec<Option<Patch>>,
     pub overlays: Vec<Overlay>,
 }
@@ -91,7 +92,8 @@ impl Half<'_> {
     }
 }
 
-/// A PNG with the old map on the left, or on top where the area is wide. No area means the whole map.
+/// Draws a PNG with the old map on the left, or on top if the area is wide. With no area, it draws
+/// the whole map.
 pub(crate) fn compare(
     before: Option<Half>,
     after: Half,

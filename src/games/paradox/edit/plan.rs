@@ -1,4 +1,4 @@
-//! A finished rewrite that is not written yet, and the evidence for it.
+//! A finished rewrite that is not written yet, with its report.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,12 +10,12 @@ use crate::diagnostic::{Diagnostic, Key, Known, Likeness, Subject, remove_known}
 use crate::files::FileDiff;
 use crate::files::commit::Change;
 
-/// What a game makes of a request. It may be committed only if no finding is an error.
+/// The result of planning a request. It may be committed only if no finding is an error.
 #[derive(Default)]
 pub(crate) struct RewritePlan {
     pub changes: Vec<(Change, FileDiff)>,
     pub findings: Vec<Diagnostic>,
-    /// What the changes mean, a sentence each.
+    /// What the changes mean, one sentence for each.
     pub meaning: Vec<String>,
     /// The other fields of the report, such as `changedArea` and `changedIds`.
     pub fields: Map<String, Value>,
@@ -38,7 +38,8 @@ impl RewritePlan {
     }
 }
 
-/// What became of the IDs of one kind of record. Only `removed` and `from` are old IDs.
+/// The changes to the IDs of one kind of record. `removed` and `from` hold old IDs, and the rest
+/// new ones.
 #[derive(Default, Serialize)]
 pub(crate) struct ChangedIds {
     pub created: Vec<u32>,
@@ -54,7 +55,8 @@ pub(crate) struct Moved {
 }
 
 impl ChangedIds {
-    /// `origin` gives the old ID of a record that is not new. `is_modified` takes that and its new one.
+    /// Compares two sets of IDs. `origin` gives a record's old ID, or `None` if it is new.
+    /// `is_modified` takes a record's old and new IDs.
     pub fn between(
         mut before: BTreeSet<u32>,
         after: BTreeSet<u32>,
@@ -79,23 +81,23 @@ impl ChangedIds {
         self.created.iter().chain(&self.modified).copied()
     }
 
-    /// The records that have other IDs on purpose, and not only to close a gap.
+    /// The records that were renumbered on purpose, rather than to close a gap.
     pub fn swapped(&self) -> impl Iterator<Item = u32> {
         self.moved.iter().map(|moved| moved.to).filter(|_| self.removed.is_empty())
     }
 }
 
-/// Where the IDs of one kind of record came from, through any number of renumberings.
+/// Tracks the original IDs of one kind of record through any number of renumberings.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Moves(BTreeMap<u32, Option<u32>>);
 
 impl Moves {
-    /// The first ID of the record that has this one now; none for a new record.
+    /// The original ID of the record that now has `id`, or `None` for a new record.
     pub fn origin(&self, id: u32) -> Option<u32> {
         self.0.get(&id).copied().unwrap_or(Some(id))
     }
 
-    /// Notes that an ID has come free, or is taken by a new record.
+    /// Records that an ID was freed, or taken by a new record.
     pub fn forget(&mut self, id: u32) {
         self.0.insert(id, None);
     }

@@ -20,7 +20,7 @@ pub(crate) struct Request {
     /// How many times the comparison picture is enlarged. Default: 1.
     #[schemars(range(min = 1, max = 16))]
     pub diff_scale: Option<u32>,
-    /// A name for this request. Sending it again under that name changes nothing.
+    /// A name for this request. Sending the same request again under this name changes nothing.
     #[schemars(length(min = 1, max = 256))]
     pub _request_key: Option<String>,
     /// Accepted and ignored.
@@ -30,7 +30,7 @@ pub(crate) struct Request {
     pub _schema: Option<String>,
 }
 
-/// The fields that every operation has beside those of its kind.
+/// The fields that every operation has, in addition to those of its kind.
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Head {
     /// A name that no other operation of the request has.
@@ -42,12 +42,13 @@ pub(crate) struct Head {
     pub summary: Option<String>,
 }
 
-/// A type that is its own JSON form, its schema and the argument of its method in recipes.
+/// A type that defines an operation's JSON form, its schema and the argument of its Lua method.
 pub(crate) trait Fields: DeserializeOwned + JsonSchema + 'static {}
 
 impl<T: DeserializeOwned + JsonSchema + 'static> Fields for T {}
 
-/// A game's operation `fix`, for the repairs that the command line names; none stands for all.
+/// Builds a game's `fix` operation for the repairs that the command line names. An empty list means
+/// all of them.
 pub(crate) fn repairs<T: Fields>(only: &[String]) -> Result<T> {
     let fields = if only.is_empty() { json!({}) } else { json!({ "only": only }) };
     parse(fields, Dialect::Json).map_err(|error| Diagnostic { code: "USAGE".into(), ..error })
@@ -59,7 +60,7 @@ pub(crate) fn parse<T: DeserializeOwned + JsonSchema>(value: Value, dialect: Dia
     serde_json::from_value(value).map_err(|error| codes::REQUEST_INVALID.say(error.to_string()))
 }
 
-/// Puts what an error concerns before its message.
+/// Prefixes an error's message with its subject.
 pub(crate) fn concerning(subject: &str, error: Diagnostic) -> Diagnostic {
     Diagnostic { message: format!("{subject}: {}", error.message), ..error }
 }
@@ -69,7 +70,8 @@ impl Request {
         parse(json, Dialect::Json).map_err(|error| concerning("the request", error))
     }
 
-    /// Each operation's head, and its other fields. `kinds` are the kinds that the game knows.
+    /// Splits each operation into its head and its other fields. `kinds` are the kinds that the
+    /// game knows.
     pub fn split(&self, kinds: &[&str]) -> Result<Vec<(Head, Value)>> {
         let mut ids = HashSet::new();
         let split = |operation: &Value| {

@@ -15,7 +15,7 @@ const MAX_MASK_CELLS: u64 = 20_000_000;
 const MAX_POLYGON_WORK: u64 = 50_000_000;
 const POLYGON_POINTS: std::ops::RangeInclusive<usize> = 3..=4096;
 
-/// Counted from the top left.
+/// A pixel position, counted from the top left.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub(crate) struct Point {
     pub x: u32,
@@ -36,9 +36,9 @@ pub(crate) enum Selection {
     Pixels {
         pixels: Vec<Point>,
     },
-    /// The points are pixel corners; a pixel is selected when its centre is inside.
+    /// A polygon whose points are pixel corners. A pixel is selected if its centre is inside.
     Polygon {
-        /// Only `even-odd`, the default.
+        /// It must be `even-odd`, which is the default.
         fill_rule: Option<String>,
         points: Vec<Point>,
     },
@@ -48,16 +48,16 @@ pub(crate) enum Selection {
         width: u32,
         #[schemars(range(min = 1))]
         height: u32,
-        /// Base64 of one byte a cell, 0 or 1, by rows.
+        /// The cells in Base64, row by row. Each cell is one byte, 0 or 1.
         data: String,
-        /// Of the decoded bytes, in lower-case hex.
+        /// The SHA-256 of the decoded bytes, in lower-case hex.
         sha256: String,
         selected_pixel_count: u64,
     },
 }
 
 impl Point {
-    /// The pixel, which must be on a map of this size.
+    /// Returns the pixel, or fails if it is outside a map of this size.
     pub fn within(self, size: Size) -> Result<Pixel> {
         cells(self, 1, 1, size).map(|_| (self.x, self.y))
     }

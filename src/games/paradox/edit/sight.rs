@@ -1,6 +1,6 @@
-//! Proves that the files an edit depends on are in view, or refuses the edit.
+//! Checks that the files that an edit depends on are visible, and refuses the edit otherwise.
 //!
-//! Two kinds of layer can be out of view: the game, and a dependency that a descriptor names.
+//! Two kinds of layer can be missing: the game, and a dependency that a descriptor names.
 
 use super::{Editable, MapDraft, codes};
 use crate::diagnostic::Result;
@@ -9,9 +9,9 @@ use crate::games::paradox::Layers;
 
 const COUNTRY_HISTORY: &str = "history/countries";
 
-/// What a game says about the files that its mods inherit.
+/// Describes which files a game's mods inherit.
 pub(crate) trait Inheriting {
-    /// A group of files that an operation can declare that it must see.
+    /// A group of files that an operation can require.
     type Topic: Copy + 'static;
 
     fn needs(&self, topic: Self::Topic) -> Vec<Need>;
@@ -19,16 +19,16 @@ pub(crate) trait Inheriting {
     fn ancestry(&self) -> Ancestry;
 }
 
-/// Something that an edit must see, because it reads it, changes it or would hide it.
+/// Files that an edit must see, because it reads them, changes them or would hide them.
 pub(crate) enum Need {
     File(String),
-    /// Every file of a folder. `is_accounted_for` says that the files in view already hold every
-    /// record that the map has room for, so that the game cannot add one.
+    /// Every file of a folder. `is_accounted_for` means that the visible files already hold every
+    /// record that the map has room for, so the game cannot add one.
     Folder {
         path: &'static str,
         is_accounted_for: bool,
     },
-    /// Every file of the folder in which the game has only this file.
+    /// Every file of a folder in which the game has only this one file.
     FolderOf(&'static str),
     /// Every script and text that could name a place by its ID.
     Scripts,
@@ -40,7 +40,7 @@ pub(crate) struct Ancestry {
     pub place_folders: &'static [&'static str],
     /// Whether the map has another size than the game's.
     pub has_other_size: bool,
-    /// Whether the files in view give every place its name.
+    /// Whether the visible files give every place a name.
     pub names_every_place: bool,
 }
 
@@ -61,7 +61,7 @@ impl Need {
     }
 }
 
-/// The first layer out of view that could supply or change what is needed, if there is one.
+/// Finds the first missing layer that could supply or change the needed files.
 fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Option<Unseen>> {
     // A missing dependency lies directly beneath the mod that names it, and may hide all the rest.
     let missing = layers.missing_dependency();
@@ -82,7 +82,7 @@ fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Opt
     } else if let Some((_, name)) = missing {
         return Ok(Some(Unseen::Dependency(name.to_owned())));
     }
-    // The game's files are about its world, and mean nothing on a map that has left that world.
+    // The game's files describe the game's world, so they do not matter to a map that replaces it.
     let replaces_places = ancestry.place_folders.iter().all(|folder| is_replaced(folder));
     let game_adds_nothing = match need {
         _ if replaces_places && ancestry.has_other_size => true,
@@ -97,7 +97,7 @@ fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Opt
     Ok((!is_proven).then_some(Unseen::Game))
 }
 
-/// Fails with [`codes::FILES_UNSEEN`] unless all that is needed is in view.
+/// Fails with [`codes::FILES_UNSEEN`] unless all the needed files are visible.
 pub(super) fn prove(layers: &Layers, ancestry: &Ancestry, needs: &[Need]) -> Result<()> {
     let (mut unseen, mut names) = (None, Vec::new());
     for need in needs {
@@ -127,7 +127,7 @@ pub(super) fn prove(layers: &Layers, ancestry: &Ancestry, needs: &[Need]) -> Res
 }
 
 impl<G: Editable> MapDraft<'_, G> {
-    /// Refuses the edit unless all the files of these topics are in view.
+    /// Refuses the edit unless all the files of these topics are visible.
     pub fn require(&self, topics: &[G::Topic]) -> Result<()> {
         let mut needs = Vec::new();
         topics.iter().for_each(|&topic| needs.extend(self.map.needs(topic)));
@@ -141,14 +141,15 @@ impl<G: Editable> MapDraft<'_, G> {
         }
     }
 
-    /// Whether something is in view, for an edit that has a safe way without it.
+    /// Whether the needed files are visible. For an edit that has a safe fallback if they are not.
     pub fn sees(&self, need: &Need) -> Result<bool> {
         let ancestry = self.map.ancestry();
         self.files.with_layers(|layers| Ok(unseen_layer(layers, &ancestry, need)?.is_none()))
     }
 
-    /// The file for new English names: `usual`, unless that could hide a file out of view. A base
-    /// that was made with this tool has the same file, so the mod then gets one named after itself.
+    /// Chooses the file for new English names. It is `usual`, unless that could hide a file that is
+    /// not visible, since a base made with this tool has the same file. Then a hash of the mod's
+    /// name is added.
     pub fn names_file(&self, usual: &str) -> Result<String> {
         if self.sees(&Need::Scripts)? || self.sees(&Need::File(usual.to_owned()))? {
             return Ok(usual.to_owned());

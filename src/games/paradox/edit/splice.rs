@@ -1,5 +1,5 @@
-//! Small edits to text. What is not named stays byte for byte; what is added is given with `\n` and
-//! tabs, and written with the file's own line ends and indentation.
+//! Small edits to text, which leave every other byte unchanged. New text is given with `\n` and
+//! tabs, and converted to the file's line ends and indentation.
 
 use std::ops::Range;
 
@@ -11,8 +11,9 @@ use crate::order::Order;
 const SPACES: [char; 2] = [' ', '\t'];
 const BREAKS: [char; 2] = ['\n', '\r'];
 
-/// Edits to one text, all in terms of its present places. An edit inside a removed or replaced part
-/// is dropped. To remove from a one-line block and add to it, use two rounds.
+/// A set of edits to one text, with all positions referring to the original. An edit inside a
+/// removed or replaced part is dropped. To remove from a one-line block and add to it, use two
+/// sets.
 pub(crate) struct Splices<'a> {
     text: &'a Text,
     replacements: Vec<(Range<usize>, String)>,
@@ -20,13 +21,13 @@ pub(crate) struct Splices<'a> {
     appended: String,
 }
 
-/// A number as scripts write it, whole where it can be.
+/// Formats a number as scripts write it, without trailing zeros.
 pub(crate) fn amount(value: f64) -> String {
     let text = format!("{:.6}", value + 0.0);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
-/// Fails unless a user's text can stand in a script or a table as one plain word.
+/// Fails unless a user's text can be written in a script or a table as one unquoted word.
 pub(crate) fn require_word(text: &str, what: &str, rule: crate::diagnostic::Rule) -> Result<()> {
     if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
         return Ok(());
@@ -35,7 +36,8 @@ pub(crate) fn require_word(text: &str, what: &str, rule: crate::diagnostic::Rule
     Err(error.remedy("use only letters, digits and `_`"))
 }
 
-/// The places of a row's fields, without their spaces. A space stands for any run of them.
+/// Finds the spans of a row's fields, without surrounding spaces. A space as `separator` matches
+/// any run of spaces and tabs.
 pub(crate) fn fields(text: &str, row: Span, separator: char) -> Vec<Span> {
     let mut start = row.range().start;
     let line = text[row.range()].split('#').next().unwrap_or_default();
@@ -73,7 +75,7 @@ impl<'a> Splices<'a> {
         self.replace_word(item.value_span(), value);
     }
 
-    /// Sets the entry of a block that counts, or adds one.
+    /// Sets the value of a block's last entry with this key, or adds an entry.
     pub fn put(&mut self, block: Item, key: &str, value: &str) {
         match block.get(key) {
             Some(item) => self.set(item, value),
@@ -147,7 +149,7 @@ impl<'a> Splices<'a> {
         self.replacements.push((at..at, format!(" {words}")));
     }
 
-    /// An entry's text in the form that new text is given in, to be written elsewhere.
+    /// Returns an entry's text with `\n` and tabs, ready to be inserted elsewhere.
     pub fn snippet(&self, item: Item) -> String {
         let range = item.span().range();
         let (margin, unit) = (self.indentation(range.start), self.unit());
@@ -160,7 +162,8 @@ impl<'a> Splices<'a> {
         text.split(BREAKS).map(line).collect::<Vec<_>>().join("\n")
     }
 
-    /// Adds text after an entry or a row: below it if it has its lines to itself, else beside it.
+    /// Adds text after an entry or a row. It goes on a new line, unless the entry shares its line
+    /// with others.
     pub fn insert_after(&mut self, span: Span, text: &str) {
         let Range { start, end } = span.range();
         let rest = self.after(end).trim_start();
@@ -203,7 +206,7 @@ impl<'a> Splices<'a> {
         self.appended.extend([line, self.text.newline()]);
     }
 
-    /// Adds IDs to a list such as `{ 1 2 3 }`, on the line of its last.
+    /// Adds IDs to a list such as `{ 1 2 3 }`, on the same line as its last value.
     pub fn add_ids(&mut self, list: Item, ids: impl IntoIterator<Item = u32>) {
         let text = ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(" ");
         match list.values().last() {
@@ -213,7 +216,7 @@ impl<'a> Splices<'a> {
         }
     }
 
-    /// Changes each ID of a list to what `change` makes of it, or removes it.
+    /// Replaces each ID of a list with the result of `change`, or removes it if that is `None`.
     pub fn change_ids(&mut self, list: Item, mut change: impl FnMut(u32) -> Option<u32>) {
         self.change_words(list, |word| {
             let Some(id) = table::id(word) else { return Some(word.to_owned()) };
@@ -221,7 +224,7 @@ impl<'a> Splices<'a> {
         });
     }
 
-    /// The same for any words. Commas part them as spaces do.
+    /// Like `change_ids`, for any words. Commas separate words as spaces do.
     pub fn change_words(&mut self, list: Item, mut change: impl FnMut(&str) -> Option<String>) {
         for (item, old) in list.values().filter_map(|item| Some((item, item.text()?))) {
             let words: Vec<_> = old
@@ -236,7 +239,7 @@ impl<'a> Splices<'a> {
         }
     }
 
-    /// A removal with the spaces or the line that would be left over.
+    /// Extends a removal over the spaces or the empty line that it would leave behind.
     fn widened(&self, Range { start, end }: Range<usize>) -> Range<usize> {
         let (before, after) = (self.before(start), self.after(end));
         let rest = after.trim_start_matches(SPACES);

@@ -1,4 +1,4 @@
-//! What a list of edits needs to be a mod of its own, laid over the one that it edits.
+//! Writes the descriptor that turns a set of edits into a separate mod.
 
 use super::codes::FIELD_TEXT_INVALID;
 use super::require_word;
@@ -44,7 +44,7 @@ impl Submod {
         Ok(format!("{}supported_version=\"{supported}\"\n{lines}", self.head()?))
     }
 
-    /// Its `descriptor.mod`, which has the game load it after the top one of `layers`.
+    /// The submod's `descriptor.mod`, which makes the game load it after the top mod of `layers`.
     pub fn descriptor(&self, layers: &Layers) -> Result<String> {
         let mut text = self.head()?;
         text.extend(

@@ -11,10 +11,10 @@ use crate::games::paradox::{Entity, Place};
 use crate::order::IntoMap;
 use crate::raster::bmp::Bmp;
 
-/// How many moved IDs a sentence lists. The report has them all.
+/// The most moved IDs that one sentence lists. The report has them all.
 const LISTED: usize = 8;
 
-/// The shapes of a map's provinces, for an edit that cannot do without them.
+/// Returns the shapes of a map's provinces, or fails if there is no readable bitmap.
 pub(crate) fn geometry(map: &dyn Checked) -> Result<&Geometry> {
     map.geometry().ok_or_else(|| {
         codes::PROVINCE_BITMAP_REQUIRED.say("the map has no province bitmap that can be read")
@@ -26,7 +26,8 @@ pub(crate) fn gaps_in(used: &BTreeSet<u32>) -> BTreeSet<u32> {
     (1..=used.len() as u32).filter(|id| !used.contains(id)).collect()
 }
 
-/// The fewest moves that fill some gaps: each takes one of the highest IDs, and nothing else shifts.
+/// Plans the fewest moves that fill some gaps. Each gap is filled by one of the highest IDs, and no
+/// other ID changes.
 pub(crate) fn moves_into(gaps: &BTreeSet<u32>, used: &BTreeSet<u32>) -> BTreeMap<u32, u32> {
     used.iter().rev().copied().zip(gaps.iter().copied()).filter(|(last, gap)| gap < last).into_map()
 }
@@ -75,8 +76,8 @@ impl<G: Editable> MapDraft<'_, G> {
         Ok(changed.flatten().map(|shape| map.painted(shape).id).collect())
     }
 
-    /// Saves one of the mod's bitmaps with the header that every game reads, if it has another.
-    /// The game's bitmaps have later headers too, and are fine as they are.
+    /// Saves one of the mod's bitmaps with the plain header, if it has a different one. The game's
+    /// bitmaps are left alone, even if they have a newer header.
     pub fn make_plain(&mut self, path: &str, bits: u16) -> Result<()> {
         let bytes = self.files.with_layers(|layers| layers.source(0).read(path))?;
         if let Some(plain) = bytes.and_then(|bytes| bitmap::with_plain_header(&bytes, bits)) {
@@ -86,7 +87,7 @@ impl<G: Editable> MapDraft<'_, G> {
         Ok(())
     }
 
-    /// Removes rows of the adjacency table, which must be some of those that join two provinces.
+    /// Removes these rows between two provinces from the adjacency table. Fails if `rows` is empty.
     pub fn unlink(&mut self, [from, to]: [u32; 2], rows: &[Place]) -> Result<()> {
         let absent = || {
             codes::ADJACENCY_NOT_FOUND.say(format!("no such row joins provinces {from} and {to}"))

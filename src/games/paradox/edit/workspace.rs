@@ -11,7 +11,7 @@ use crate::games::paradox::mentions::{Facts, Scanner};
 use crate::games::paradox::{Document, Item, Layers};
 use crate::parallel;
 
-/// Only the mod is ever written: an edit to a file of a base copies that file into the mod.
+/// Only the mod is ever written. Editing a base's file copies that file into the mod.
 #[derive(Clone)]
 pub(crate) struct Workspace<'a> {
     top: &'a dyn Source,
@@ -19,7 +19,7 @@ pub(crate) struct Workspace<'a> {
     /// Where the spreadsheets and pictures that a request names are read.
     pub inputs: &'a dyn Source,
     pub edits: Edits,
-    /// The paths that were edited since a model last took them.
+    /// The paths that were edited since the model was last updated.
     pub dirty: BTreeSet<String>,
     scanner: OnceLock<Arc<Scanner>>,
 }
@@ -35,13 +35,14 @@ impl<'a> Workspace<'a> {
         Layers::new(self.top, self.bases)
     }
 
-    /// Lends the files as they are now.
+    /// Calls `work` with the current files, edits included.
     pub fn with_layers<T>(&self, work: impl FnOnce(&Layers) -> Result<T>) -> Result<T> {
         work(&Layers::new(&self.edits.over(self.top), self.bases)?)
     }
 
-    /// The scanner of the scripts. It reads them all, so one serves the whole request: operations
-    /// change the IDs in scripts, but not what their parameters and variables are used for.
+    /// Returns the script scanner. Building it reads every script, so it is built once per request.
+    /// That is safe because operations change IDs in scripts, but not how parameters and variables
+    /// are used.
     pub fn scanner(&self, facts: &'static Facts) -> Result<Arc<Scanner>> {
         if let Some(scanner) = self.scanner.get() {
             return Ok(scanner.clone());
@@ -68,7 +69,7 @@ impl<'a> Workspace<'a> {
         self.with_layers(|layers| search(layers, folders, extension, test))
     }
 
-    /// The same among the mod's own files.
+    /// Like `search`, but leaves out the bases.
     pub fn search_own(
         &self,
         folders: &[&str],
@@ -93,7 +94,7 @@ impl<'a> Workspace<'a> {
         Ok(())
     }
 
-    /// Removes a file. Where that would uncover one of a base, a blank file hides it.
+    /// Removes a file. If a base has the same file, writes a blank file to hide it.
     pub fn remove(&mut self, path: &str) -> Result<()> {
         self.withdraw(path);
         if self.read(path)?.is_some() {
@@ -102,13 +103,13 @@ impl<'a> Workspace<'a> {
         Ok(())
     }
 
-    /// Deletes the mod's own file, so that a lower layer's shows again.
+    /// Deletes the mod's copy of a file, so that a lower layer's copy is used again.
     pub fn withdraw(&mut self, path: &str) {
         self.edits.set(path, None);
         self.dirty.insert(path.to_owned());
     }
 
-    /// Edits a file whose present text is at hand.
+    /// Edits a file that the caller has already read.
     pub fn splice<T>(
         &mut self,
         file: &Document,
@@ -124,7 +125,7 @@ impl<'a> Workspace<'a> {
         Ok(result)
     }
 
-    /// Edits a script, given as its root, which must exist.
+    /// Edits a script, which must exist. `edit` gets its root.
     pub fn edit<T>(
         &mut self,
         path: &str,
@@ -136,7 +137,8 @@ impl<'a> Workspace<'a> {
         self.splice(&file, |splices| edit(script.root(), splices))
     }
 
-    /// The edits that change something, each with its difference from what the game saw before.
+    /// Lists the edits that change something, each with a diff against the file that the game saw
+    /// before.
     pub fn changes(&self) -> Result<Vec<(Change, FileDiff)>> {
         let original = self.original()?;
         let change = |(path, after): (&str, Option<&[u8]>)| {
@@ -145,14 +147,14 @@ impl<'a> Workspace<'a> {
                 return Ok(None);
             }
             let mut diff = FileDiff::new(&path, seen.as_deref(), after);
-            let is_own = self.top.find(&path)?.is_some();
-            if !is_own && after.is_none() {
+            let is_in_mod = self.top.find(&path)?.is_some();
+            if !is_in_mod && after.is_none() {
                 return Ok(None);
             }
-            if !is_own && seen.is_some() {
+            if !is_in_mod && seen.is_some() {
                 diff.status = FileStatus::Overridden;
             }
-            let (before, after) = (seen.filter(|_| is_own), after.map(<[u8]>::to_vec));
+            let (before, after) = (seen.filter(|_| is_in_mod), after.map(<[u8]>::to_vec));
             Ok(Some((Change { path, before, after }, diff)))
         };
         let changes: Vec<Result<_>> =
@@ -160,7 +162,7 @@ impl<'a> Workspace<'a> {
         changes.into_iter().filter_map(Result::transpose).collect()
     }
 
-    /// A path in the spelling of as much of it as the mod has.
+    /// Respells a path in the letter case of the mod's existing files and folders.
     fn spelt(&self, path: &str) -> Result<String> {
         let (folder, name) = path::split(path);
         Ok(match self.top.find(path)? {

@@ -1,4 +1,4 @@
-//! The form in which a game states which keys hold places, and the lookup of a key in that.
+//! The tables in which a game states which keys hold places, and the lookup of keys in them.
 
 use std::collections::HashMap;
 
@@ -17,29 +17,31 @@ use crate::order::Order;
 /// | block | `<file>` is the top of a file, and `<definition>` any block there. `type=x` is any block with that entry. |
 /// | key | `#` is a number that is itself a key. `*`, `*_end` and `start_*` are wildcards. |
 ///
-/// A key with a folder or a block wins over the bare key, and that wins over a wildcard.
+/// A pattern with a folder or a block takes priority over a bare key, and a bare key over a
+/// wildcard.
 pub(crate) struct Facts {
     /// The folders from which the game loads scripts, at any depth.
     pub folders: &'static [&'static str],
-    /// Where a number is a place.
+    /// The patterns where a number is a place, by the kind of place.
     pub places: &'static [(Kind, &'static str)],
-    /// Where a number is sometimes a place, and nothing in the script says when.
+    /// The patterns where a number is sometimes a place, and nothing in the script says when.
     pub unclear: &'static str,
-    /// Where a number is never a place.
+    /// The patterns where a number is never a place.
     pub quantities: &'static [&'static str],
     /// The folders that define things which scripts count by name, as in `gold = 3`. Each has the
     /// depth of its definitions, which is 1 at the top of a file.
     pub counted: &'static [(&'static str, usize)],
-    /// Where a value is a text, a name or a localisation key.
+    /// The patterns where a value is a text, a name or a localisation key.
     pub texts: &'static str,
     /// The kind of place in `12 = { … }` and `[12.GetName]`.
     pub scope: Kind,
     /// What a number names when it directly follows one of these within a word.
     pub prefixes: &'static [(&'static str, Kind)],
-    /// The blocks that set or test a variable or an array, if those can hold a place. A game that
-    /// has any also reads a place's values as `12.owner`.
+    /// The blocks that set or test a variable or an array, if those can hold a place. In a game
+    /// that has any, `12.owner` also names a place.
     pub assignments: &'static [&'static str],
-    /// The kind of place that a word of an entry names, if it is a name. The flag is set for a key.
+    /// Returns the kind of place that a word names, if it is a place's name. The flag says whether
+    /// the word is a key.
     pub named: fn(Item, &str, bool) -> Option<Kind>,
 }
 
@@ -50,14 +52,14 @@ pub(super) enum Role {
     Quantity,
     Text,
     Unclear,
-    /// Whatever the scripts use this holder for.
+    /// The number is stored in this holder, so its meaning depends on how scripts use the holder.
     Held(Holder),
 }
 
 /// The surroundings of a key.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
-    /// The folded path of the file.
+    /// The case-folded path of the file.
     pub path: &'a str,
     pub block: Item<'a>,
     /// Whether the block belongs to a quoted script, whose top is not the top of the file.
@@ -96,7 +98,7 @@ impl Pattern {
 pub(super) struct Table {
     /// For each key, the specific patterns come first.
     exact: HashMap<&'static str, Vec<Pattern>>,
-    /// Each with the start and the end that a key must have.
+    /// The wildcard patterns, each with the prefix and suffix that a key must have.
     wildcards: Vec<((&'static str, &'static str), Pattern)>,
 }
 

@@ -3,14 +3,14 @@
 /// A holder with one of these words in its name may hold a place, even if scripts calculate with it.
 const PLACE_WORDS: [&str; 6] = ["capital", "location", "prov", "province", "region", "state"];
 
-/// Something with a name that takes a number. All names are in lower case.
+/// A name that a script can store a number under. All names are in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Holder {
     /// A scripted effect or trigger, and one of its parameters.
     Parameter(String, String),
     /// A file, and a constant such as `@home` that is defined in it.
     Constant(String, String),
-    /// A variable or an array, in whatever scope.
+    /// A variable or an array, in any scope.
     Variable(String),
     /// A key that the game's facts do not cover.
     Key(String),

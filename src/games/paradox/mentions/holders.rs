@@ -1,4 +1,5 @@
-//! What a number means when a script only passes it on: its meaning is that of the holder's uses.
+//! Infers the meaning of a number that is stored in a parameter, constant or variable from how that
+//! holder is used.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -54,7 +55,8 @@ fn has_definitions(path: &str) -> bool {
 /// What the scripts use each holder for.
 pub(super) struct Holders {
     definitions: HashMap<String, HashSet<String>>,
-    /// No role here is [`Role::Held`]: a holder that is passed to another has that one's uses.
+    /// The roles of each holder. [`Role::Held`] is already resolved to the roles of the receiving
+    /// holder.
     uses: HashMap<Holder, BTreeSet<Role>>,
 }
 
@@ -79,7 +81,7 @@ impl Holders {
         (is_declared && is_call).then(|| Holder::Parameter(block.to_owned(), key.to_owned()))
     }
 
-    /// Takes in the uses in all scripts, and follows holders that are passed to other holders.
+    /// Records the uses in all scripts, and follows holders that are passed to other holders.
     pub fn learn(&mut self, uses: impl Iterator<Item = (Holder, Role)>) {
         let mut passed_from = HashMap::<_, Vec<_>>::new();
         let mut pending = Vec::new();
@@ -107,11 +109,11 @@ impl Holders {
         matches!(holder, Holder::Parameter(..)) && is_quantity
     }
 
-    /// The kind of place that a number in a holder is, and whether that is certain. Gives `None`
-    /// if it is no place.
+    /// Returns the kind of place that a number in this holder names, and whether that is certain.
+    /// Returns `None` if it is not a place.
     pub fn meaning(&self, holder: &Holder) -> Option<(Option<Kind>, bool)> {
         let Some(uses) = self.uses.get(holder) else {
-            // Only its file can use a constant, so one without uses has no effect.
+            // A constant is local to its file, so one without uses has no effect.
             return (!matches!(holder, Holder::Constant(..))).then_some((None, false));
         };
         let mut kinds = uses.iter().filter_map(|role| match role {
@@ -120,7 +122,7 @@ impl Holders {
         });
         let is_quantity = uses.contains(&Role::Quantity);
         let is_place_possible = match holder {
-            // Every use of a parameter is in view, so only a use in a name leaves room for doubt.
+            // Every use of a parameter is visible, so only a use inside a name is uncertain.
             Holder::Parameter(..) if is_quantity => false,
             _ if holder.sounds_like_place() => true,
             _ => !is_quantity && uses.contains(&Role::Unclear),
@@ -172,7 +174,8 @@ impl Scanner {
             return Some((constant, self.role(word)));
         }
         if text.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
-            // No ID has a fraction or a sign, but -1 often stands for no place.
+            // A number with a fraction or a sign is not an ID. The exception is -1, which often
+            // means "no place".
             let number = table::number(text).filter(|_| !word.is_key)?;
             return match (number.fract() != 0.0 || number < -1.0).then(|| self.role(word))? {
                 Role::Held(holder) => Some((holder, Role::Quantity)),

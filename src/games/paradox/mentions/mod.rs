@@ -1,10 +1,10 @@
 //! Finds the places that scripts name. One scanner serves every game, from that game's [`Facts`].
 //!
-//! A number is a certain mention where the facts say that it is a place, or where the scripts pass
-//! it to such a key through a parameter, a constant or a variable. It is no mention where it is
-//! known to be a quantity. Every other number is an uncertain mention.
+//! A number is a certain mention if the facts say that it is a place, or if scripts pass it to such
+//! a key through a parameter, a constant or a variable. It is not a mention if it is known to be a
+//! quantity. Every other number is an uncertain mention.
 //!
-//! The scanner needs no map. To make any files follow new IDs, give their [`Layers`] to
+//! The scanner needs no map. To renumber the IDs in any files, give their [`Layers`] to
 //! [`Scanner::new`] and [`Scanner::search`], and each result to [`Scanner::renumber`].
 
 mod facts;
@@ -87,7 +87,7 @@ pub(crate) struct Mention {
     /// `None` for an uncertain number that could be a place of any kind.
     pub kind: Option<Kind>,
     pub id: Id,
-    /// Exactly the ID, without quotes.
+    /// The span of the ID, without quotes.
     pub span: Span,
     pub is_certain: bool,
     pub form: Form,
@@ -140,8 +140,8 @@ impl Scanned {
         }
     }
 
-    /// A warning for each uncertain mention of an ID that has changed. `fate` gives the end of a
-    /// sentence about such an ID, as "is now 3".
+    /// Makes a warning for each uncertain mention of an ID that has changed. `fate` says what
+    /// happened to the ID, for example "is now 3".
     pub fn doubts(&self, kind: Kind, fate: &dyn Fn(u32) -> Option<String>) -> Vec<Diagnostic> {
         let doubt = |mention: &Mention| {
             let id = mention.number(kind).filter(|_| !mention.is_certain)?;
@@ -181,7 +181,7 @@ impl Scanner {
         Ok(scanner)
     }
 
-    /// A scanner that reads nothing ahead, for files that pass no numbers on.
+    /// Makes a scanner without reading any scripts. It is for files that use no holders.
     pub fn without_holders(facts: &'static Facts) -> Self {
         Self { facts, table: Table::new(facts), holders: Holders::new(Vec::new()) }
     }
@@ -218,8 +218,9 @@ impl Scanner {
         Ok(found.into_iter().flatten().collect())
     }
 
-    /// The text of a file with the new IDs in its certain mentions, and a warning for each
-    /// uncertain mention of an old ID. `ids` maps old IDs to new ones, which all move at once.
+    /// Returns the file's text with new IDs in its certain mentions, and a warning for each
+    /// uncertain mention of an old ID. `ids` maps old IDs to new ones, and all are replaced at
+    /// once.
     pub fn renumber(
         &self,
         scanned: &Scanned,
@@ -286,7 +287,7 @@ impl Scanner {
         }
     }
 
-    /// The mention of a place that has a name in place of a number.
+    /// Returns a mention if the word refers to a place by name rather than by number.
     fn name(&self, word: &Word) -> Option<Mention> {
         let kind = (self.facts.named)(word.item, word.text, word.is_key)?;
         let is_other = if word.is_key {
@@ -316,7 +317,7 @@ fn digit_runs(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, u32)>
     runs.filter_map(|range| Some((range.clone(), text[range].parse().ok()?)))
 }
 
-/// Works on every script under some folders, in parallel, and gives the results in file order.
+/// Runs `work` on every script under some folders, in parallel. The results are in file order.
 fn each_script<T: Send>(
     layers: &Layers,
     folders: &[&str],

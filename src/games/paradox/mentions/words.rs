@@ -6,7 +6,7 @@ use super::{Form, Scanner};
 use crate::files::{Encoding, Text};
 use crate::games::paradox::{Item, Script};
 
-/// A script in quotes, as scripted effects take for an argument.
+/// A script inside a string, which scripted effects can take as an argument.
 struct Quoted {
     /// Where its text starts in the file.
     offset: usize,
@@ -14,7 +14,7 @@ struct Quoted {
     entry: u32,
     /// The role of the string as a whole.
     role: Role,
-    /// False if a quote may have slipped, so that this was never meant as a string.
+    /// False if a quote may be missing, in which case this was never meant as a string.
     is_well_formed: bool,
 }
 
@@ -22,11 +22,11 @@ struct Quoted {
 pub(super) struct Word<'a> {
     pub item: Item<'a>,
     pub is_key: bool,
-    /// Without quotes, and without the brackets of `[[parameter] … ]`.
+    /// The word without quotes, and without the brackets of `[[parameter] … ]`.
     pub text: &'a str,
     /// Where the text starts in the file.
     pub start: usize,
-    /// The folded path of the file.
+    /// The case-folded path of the file.
     pub path: &'a str,
     has_quotes: bool,
     quoted: Option<&'a Quoted>,
@@ -48,8 +48,8 @@ impl<'a> Word<'a> {
         }
     }
 
-    /// Whether this is a block's numeric key that a slipped brace may have put into the wrong
-    /// block. Only that block tells a scope from a weight.
+    /// Whether this is a block's numeric key that an unbalanced brace may have put into the wrong
+    /// block. Only the enclosing block shows whether it is a scope or a weight.
     pub fn is_misplaced_key(&self) -> bool {
         self.is_key
             && self.item.is_block()
@@ -80,7 +80,7 @@ fn key_of(item: Item) -> String {
     unbracketed(item.key()).1.to_ascii_lowercase()
 }
 
-/// A string's content with one level of escapes undone. Spaces keep every offset as it was.
+/// Removes one level of escapes from a string. It pads with spaces, so that offsets do not change.
 fn unescaped(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     for part in text.split_inclusive('"') {
@@ -98,7 +98,7 @@ fn is_word_letter(letter: char) -> bool {
 }
 
 impl Scanner {
-    /// Visits every key and value of the script at a folded path, in file order.
+    /// Visits every key and value of a script, in file order. `path` must be case-folded.
     pub(super) fn walk(&self, script: &Script, path: &str, visit: &mut dyn FnMut(&Word)) {
         self.walk_within(script, path, None, visit);
     }
@@ -146,7 +146,7 @@ impl Scanner {
         Some(Quoted { offset: word.start, entry: word.entry(), role, is_well_formed })
     }
 
-    /// What a number would mean in the place of a whole word.
+    /// The role that a number would have if it were this whole word.
     pub(super) fn role(&self, word: &Word) -> Role {
         if word.is_key {
             return self.role_of_key(word);
@@ -204,7 +204,7 @@ impl Scanner {
         }
     }
 
-    /// What a number means that is only a part of a word, between these two other parts.
+    /// The role of a number that is only part of a word, between `before` and `after`.
     pub(super) fn role_inside(&self, word: &Word, before: &str, after: &str) -> Role {
         let has_member = after.strip_prefix('.').is_some_and(|member| {
             member.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '$')
@@ -234,12 +234,14 @@ impl Scanner {
     }
 }
 
-/// A test for a bare value that is no parameter, as in the list `1 = { "First Division" }`.
+/// Returns a test for a bare value that is not a parameter, as in the list
+/// `1 = { "First Division" }`.
 fn is_literal(item: Item) -> impl Fn(&str) -> bool {
     move |text| item.key().is_empty() && !text.contains(['$', '[', ']'])
 }
 
-/// Whether a test of a variable asks which is larger. Only `> 0`, which asks if it is set, fits a place.
+/// Whether a variable test compares sizes, which means that it holds a quantity. `> 0` does not
+/// count, since it only asks whether the variable is set.
 fn is_ordering(item: Item, block: Item) -> bool {
     let compare = block.get("compare").and_then(Item::text).unwrap_or("equals");
     let value = if item.is("var") { block.get("value") } else { Some(item) };

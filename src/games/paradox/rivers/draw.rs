@@ -8,15 +8,15 @@ use crate::raster::Mask;
 use crate::raster::bmp::{self, Bmp};
 use crate::raster::drainage::Course;
 
-/// A shorter river is left out.
+/// The shortest river that is drawn, in pixels.
 const SHORTEST: usize = 6;
-/// How far a tributary goes out of its way to water, or to a place where it can join. A river that
-/// runs diagonally has no such place.
+/// The longest detour that a tributary makes to reach water or a pixel where it can join. A
+/// diagonal stretch of river has no such pixel.
 const DETOUR: usize = 128;
-/// A river that ends this near to another, or to water, is meant to reach it.
+/// A river that ends within this distance of another river or of water is extended to reach it.
 const GAP: usize = 5;
 
-/// How many widths a river gains when its flow doubles.
+/// How many steps of width a river gains when its flow doubles.
 const WIDENING: f32 = 1.3;
 
 /// A pixel, and the index of the river's width there.
@@ -27,8 +27,8 @@ pub(crate) fn flow_of_width(width: f32) -> f32 {
     libm::exp2f((width - 0.5) / WIDENING)
 }
 
-/// A river map with these courses, which run downstream. Each is cut where it meets water, and
-/// ends where it meets a river that is drawn already.
+/// Draws a river map from courses that run downstream. Each is split where it meets water, and ends
+/// where it meets a river that is already drawn.
 pub(crate) fn draw(water: &Mask, courses: &[Course]) -> Bmp {
     let size = water.size();
     let mut canvas = Canvas(Bmp::new(size, Some(&bmp::full_palette(PALETTE))));
@@ -38,7 +38,7 @@ pub(crate) fn draw(water: &Mask, courses: &[Course]) -> Bmp {
         water.spans(y).for_each(|(start, end)| row[start as usize..end as usize].fill(WATER));
     }
     let mut pending: Vec<_> = courses.iter().flat_map(|course| stretches(water, course)).collect();
-    // A river waits until what it flows into is drawn. Those that flow into nothing come last.
+    // Draw each river after the one that it flows into. Rivers that flow into nothing come last.
     while !pending.is_empty() {
         let before = pending.len();
         pending.retain(|steps| !canvas.river(water, steps, false));
@@ -50,7 +50,8 @@ pub(crate) fn draw(water: &Mask, courses: &[Course]) -> Bmp {
     canvas.0
 }
 
-/// The pixels of a course, joined by edges, in runs over land that each end on their first of water.
+/// Converts a course to edge-connected pixels, and splits them into stretches over land. Each
+/// stretch ends on its first water pixel.
 fn stretches(water: &Mask, course: &Course) -> Vec<Vec<Step>> {
     let size = water.size();
     let mut stretches = vec![Vec::new()];
@@ -76,7 +77,7 @@ fn stretches(water: &Mask, course: &Course) -> Vec<Vec<Step>> {
     stretches
 }
 
-/// The steps without the loops and hairpins at which a river would touch itself.
+/// Removes the loops and hairpins at which a river would touch itself.
 fn untangled(steps: impl IntoIterator<Item = Step>) -> Vec<Step> {
     let (mut path, mut places) = (Vec::<Step>::new(), HashMap::new());
     for step in steps {
@@ -110,7 +111,8 @@ impl Canvas {
         around(y).any(|y| around(x).any(|x| is_river(&self.0, x, y)))
     }
 
-    /// Whether a tributary may end here: beside one pixel of a river, which is plain and has no other.
+    /// Whether a tributary may end here. The pixel must touch exactly one river pixel, which is not
+    /// a source, a join or an end.
     fn is_join(&self, pixel: Pixel) -> bool {
         let mut touched = self.touched(pixel);
         let main =
@@ -120,7 +122,8 @@ impl Canvas {
         })
     }
 
-    /// The shortest way over free land from a pixel to a join or to water, without that pixel.
+    /// Finds the shortest path over free land from a pixel to a join or to water. The path leaves
+    /// out that pixel.
     fn way_out(&self, from: Pixel, reach: usize) -> Option<Vec<Pixel>> {
         let (mut came, mut front) = (BTreeMap::from([(from, from)]), VecDeque::from([(from, 0)]));
         while let Some((at, length)) = front.pop_front().filter(|next| next.1 < reach) {
@@ -142,7 +145,8 @@ impl Canvas {
         None
     }
 
-    /// Draws a river if it reaches water or another river, or `anyway`. Says whether it is dealt with.
+    /// Draws a river if it reaches water or another river, or if `anyway` is set. Returns false if
+    /// it should be tried again later.
     fn river(&mut self, water: &Mask, steps: &[Step], anyway: bool) -> bool {
         let start = steps.iter().position(|step| self.is_free(step.0)).unwrap_or(steps.len());
         let free = steps[start..].iter().take_while(|step| self.is_free(step.0)).count();

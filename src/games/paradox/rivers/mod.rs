@@ -12,9 +12,10 @@ pub(crate) const SOURCE: u8 = 0;
 /// The last pixel of a tributary.
 pub(crate) const JOIN: u8 = 1;
 pub(crate) const NARROWEST: u8 = 3;
-/// The indices up to this one are river: source, join, branch, then widths from narrow to wide.
+/// The indices up to this one are river pixels: source, join, branch, then widths from narrow to
+/// wide.
 pub(crate) const WIDEST: u8 = 11;
-/// This index and the next are the background, water and land.
+/// The two background indices, for water and land.
 pub(crate) const WATER: u8 = 254;
 
 pub(crate) const LAND: u8 = 255;
@@ -43,12 +44,12 @@ pub(crate) enum Fault {
     /// A solid 2×2 block.
     Wide,
     NoSource,
-    /// No source, and a corner in common with another river.
+    /// The system has no source, and touches another river only at a corner.
     CornerOnly,
     SecondSource,
     /// A source that does not touch exactly one river pixel.
     SourceAstray,
-    /// A join or branch pixel that does not touch exactly two.
+    /// A join or branch pixel that does not touch exactly two river pixels.
     MarkAstray,
     /// Three streams meet with no join or branch pixel.
     Unmarked,
@@ -57,7 +58,7 @@ pub(crate) enum Fault {
 
 /// River pixels that are joined by their edges.
 pub(crate) struct System {
-    /// The first is the system's topmost, leftmost pixel.
+    /// Its pixels. The first is the topmost, leftmost one.
     pub pixels: Vec<(u32, u32)>,
     pub sources: Vec<(u32, u32)>,
     /// The top left pixel of each solid 2×2 block.
@@ -103,7 +104,7 @@ pub(crate) fn systems(bitmap: &Bmp) -> Vec<System> {
 }
 
 impl System {
-    /// Every fault, each at its cause.
+    /// Lists every fault, with the pixel that causes it.
     pub fn faults(&self, bitmap: &Bmp) -> Vec<((u32, u32), Fault)> {
         let index = |(x, y): (u32, u32)| bitmap.row(y)[x as usize];
         let mut faults: Vec<_> = self.blocks.iter().map(|&at| (at, Fault::Wide)).collect();
@@ -134,14 +135,15 @@ impl System {
             };
             faults.extend(fault.filter(|_| !blocks.contains(&(x, y))).map(|fault| ((x, y), fault)));
         }
-        // A tree has one joint fewer than it has pixels, and each block adds one.
+        // Test for a loop. A tree has one edge fewer than it has pixels, and each 2×2 block adds
+        // one edge.
         if ends / 2 >= self.pixels.len() + self.blocks.len() {
             faults.push((self.pixels[0], Fault::Loop));
         }
         faults
     }
 
-    /// A pixel of this system that meets a river pixel at a corner, with no edge to join them.
+    /// Finds a pixel of this system that touches another river pixel only at a corner.
     pub fn corner_contact(&self, bitmap: &Bmp) -> Option<(u32, u32)> {
         self.pixels.iter().copied().find(|&(x, y)| {
             [(-1, -1), (1, -1), (-1, 1), (1, 1)].into_iter().any(|(dx, dy)| {

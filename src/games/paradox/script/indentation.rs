@@ -1,11 +1,11 @@
-//! Tells from the indentation which parts of a script a missing or extra brace has displaced.
+//! Uses indentation to find the parts of a script that a missing or extra brace has displaced.
 //!
 //! The parser notices such a brace only at the outermost block, which may be far from the mistake.
 
 use super::{Item, Script};
 
 impl Script {
-    /// The width of the blanks that start the line of an offset.
+    /// The indentation of the line that contains an offset. A tab counts as four spaces.
     fn indentation(&self, offset: usize) -> usize {
         let bytes = &self.content().as_bytes()[..offset];
         let start = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
@@ -42,13 +42,13 @@ impl Item<'_> {
             && self.indentation() != self.script.indentation(end - 1)
     }
 
-    /// Whether a slipped brace may have made this block end elsewhere than was meant.
+    /// Whether an unbalanced brace may have made this block end in the wrong place.
     pub fn may_end_elsewhere(self) -> bool {
         let runs_to_end = self.span().range().end == self.script.content().len();
         self.script.has_slipped_brace && self.is_block() && (runs_to_end || self.is_closed_askew())
     }
 
-    /// Whether a slipped brace may have put this entry into another block than was meant.
+    /// Whether an unbalanced brace may have put this entry into the wrong block.
     pub fn may_be_misplaced(self) -> bool {
         let Some(block) = self.parent().filter(|_| self.script.has_slipped_brace) else {
             return false;

@@ -15,12 +15,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{LineIndex, Text};
 use crate::order::Order;
 
-/// One entry. Nodes lie in file order, each block followed by everything inside it.
+/// One entry. Nodes are in file order, with each block followed by everything inside it.
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    /// With its quotes; empty for a bare value.
+    /// The key with its quotes. It is empty for a bare value.
     key: Span,
-    /// With its quotes, or from the tag or `{` to the `}`; empty where the value is missing.
+    /// The value with its quotes, or a block from its tag or `{` to its `}`. It is empty if the
+    /// value is missing.
     value: Span,
     parent: u32,
     /// The index just past this node's descendants.
@@ -40,7 +41,7 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    /// Parses any text. Where the syntax is broken it reads on, and adds to [`Self::warnings`].
+    /// Parses any text. After a syntax error it continues, and adds to [`Self::warnings`].
     pub fn parse(text: Text) -> Self {
         Self::new(Arc::new(text), FileId::default())
     }
@@ -69,7 +70,7 @@ impl Script {
         script
     }
 
-    /// The line and the column of an offset, both from 1.
+    /// The line and the column of an offset, both counted from 1.
     pub fn position(&self, offset: usize) -> (u32, u32) {
         self.lines().position(self.content(), offset)
     }
@@ -84,7 +85,7 @@ impl Script {
         Item { script: self, index: 0 }
     }
 
-    /// Each place where the parser had to guess.
+    /// A warning for each syntax error.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -135,12 +136,12 @@ impl<'a> Item<'a> {
         &self.script.content()[span.range()]
     }
 
-    /// The entry's number in its script, in file order.
+    /// The entry's index in its script, in file order.
     pub fn index(self) -> u32 {
         self.index
     }
 
-    /// The key without its quotes; empty for a bare value.
+    /// The key without its quotes. It is empty for a bare value.
     pub fn key(self) -> &'a str {
         unquote(self.slice(self.node().key))
     }
@@ -150,7 +151,7 @@ impl<'a> Item<'a> {
         self.key().eq_ignore_ascii_case(key)
     }
 
-    /// `=`, `<`, `>=` and so on; empty where there is none.
+    /// The operator, such as `=` or `>=`. It is empty if there is none.
     pub fn operator(self) -> &'a str {
         let node = self.node();
         let between = &self.script.content()[node.key.range().end..node.value.range().start];
@@ -169,7 +170,7 @@ impl<'a> Item<'a> {
         table::number(self.text()?)
     }
 
-    /// The value as a whole number from 0.
+    /// The value as a non-negative whole number.
     pub fn id(self) -> Option<u32> {
         table::id(self.text()?)
     }
@@ -191,7 +192,7 @@ impl<'a> Item<'a> {
         (self.is_block() && self.index > 0 && length > 0).then(|| &value[..length])
     }
 
-    /// The entries directly inside; none unless this is a block.
+    /// The entries directly inside this block. It is empty if this is not a block.
     pub fn items(self) -> Items<'a> {
         Items { script: self.script, next: self.index + 1, end: self.node().end }
     }
@@ -221,7 +222,7 @@ impl<'a> Item<'a> {
         self.items().filter(|item| item.node().key.is_empty() && !item.is_block())
     }
 
-    /// The IDs among those, which commas may part too.
+    /// The IDs among the bare values. Commas may also separate them.
     pub fn listed_ids(self) -> impl Iterator<Item = u32> {
         self.values().filter_map(Self::text).flat_map(|text| text.split(',')).filter_map(table::id)
     }

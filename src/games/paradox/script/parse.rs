@@ -2,10 +2,10 @@
 
 use super::{Node, Span};
 
-/// A file that needs more guesses than this is not a script; the rest go unreported.
+/// The most syntax errors that are reported. A file with more is not a script.
 const MAX_GUESSES: usize = 100;
 
-/// Blocks within blocks. The deepest in real mods are about 30.
+/// The greatest nesting depth of blocks. Real mods reach about 30.
 const MAX_DEPTH: usize = 1000;
 
 /// Words that belong to the block after them.
@@ -22,7 +22,7 @@ const ENDS_WORD: [bool; 256] = {
     table
 };
 
-/// A place where the syntax is broken.
+/// A syntax error, at which the parser had to guess what was meant.
 pub(super) struct Guess {
     pub offset: usize,
     pub message: &'static str,
@@ -163,7 +163,8 @@ impl Parser<'_> {
         Span::new(start, start + length)
     }
 
-    /// A string may span lines, unless its closing quote looks like the opening of another.
+    /// Reads a string. It may span lines, unless its closing quote looks like the start of another
+    /// string.
     fn string(&mut self, start: usize) -> Span {
         let mut at = start + 1;
         while let Some(length) =
@@ -217,7 +218,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The first slipped brace is always recorded, because edits must know of it.
+    /// Records an unbalanced brace. The first one is recorded even past the limit, because edits
+    /// must know of it.
     #[cold]
     fn guess_brace(&mut self, at: usize, message: &'static str) {
         if self.guesses.len() < MAX_GUESSES || !self.guesses.iter().any(|guess| guess.is_brace) {

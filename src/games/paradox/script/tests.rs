@@ -76,7 +76,7 @@ fn nesting_is_read_as_far_as_its_limit() {
     assert_eq!([1000, 200_000].map(depth), [1000, 1001]);
 }
 
-/// Writes a script anew from its tree: every key and value is replaced by its own text.
+/// Rebuilds a script from its tree, by replacing every key and value with its parsed text.
 fn respelt(script: &Script) -> Vec<u8> {
     let respell = |span: Span, text: &str| {
         let old = &script.content()[span.range()];

@@ -231,14 +231,16 @@ export function reselect({ record, finding, entry }) {
   const same = alike.find((other) => finding && placeOf(other) === placeOf(finding)) ?? alike[0];
   if (same) return showFinding(same);
   const { classes, of_cell } = data.layers[scene.layer];
-  const number = classes.findIndex((own) => own.name === entry) + 1;
+  const number = classes.findIndex((candidate) => candidate.name === entry) + 1;
   if (entry && number > 0) return showCells(entry, cellsWith(of_cell, number));
-  const kind = data.kinds.findIndex((own) => own.name === record?.kind);
+  const kind = data.kinds.findIndex((candidate) => candidate.name === record?.kind);
   if (!record || kind < 0) return;
   // Painting can renumber records, so select whatever is now at the clicked pixel.
   const around = record.spot ? recordsOf(cellAt(...record.spot)) : [];
   const there = around.find(([other]) => other === kind);
   if (there) return select(there, { around, spot: record.spot });
-  const index = data.kinds[kind].records.findIndex((own) => (own.id || own.name) === (record.id || record.name));
+  const index = data.kinds[kind].records.findIndex(
+    (candidate) => (candidate.id || candidate.name) === (record.id || record.name),
+  );
   if (index >= 0) select([kind, index]);
 }

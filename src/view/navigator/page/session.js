@@ -26,7 +26,7 @@ function saveSession() {
 
 /** @param {Session} session */
 function restoreSession({ view, layer, overlays, query, groups, panel: tab, selection: selected }) {
-  const number = data.layers.findIndex((own) => own.name === layer);
+  const number = data.layers.findIndex((candidate) => candidate.name === layer);
   if (number >= 0) chooseLayer(number);
   for (const chip of overlayChips()) {
     if ((overlays.get(chip.textContent) ?? chip.ariaPressed) !== chip.ariaPressed) chip.click();

@@ -51,8 +51,8 @@ fn the_worked_example_conserves_its_totals() {
     assert_eq!(inspect()["scriptReferences"]["missing"], 0);
     let before = all_states(&project);
     let land = |tag: &str| -> f64 {
-        let own = before.values().filter(|state| state["owner"] == tag);
-        own.map(|state| state["pixelCount"].as_f64().unwrap()).sum()
+        let owned = before.values().filter(|state| state["owner"] == tag);
+        owned.map(|state| state["pixelCount"].as_f64().unwrap()).sum()
     };
     assert!((1.5..2.7).contains(&(land("BOR") / land("AUR"))), "{}", land("BOR") / land("AUR"));
     assert!(totals(&before).values().all(|&total| total > 0.0));
@@ -68,7 +68,7 @@ fn the_worked_example_conserves_its_totals() {
     let in_order: Vec<_> =
         before.values().filter(|state| state["id"].as_u64() > Some(13)).collect();
     let is_one_region =
-        |own: &&[&Value]| own.iter().all(|state| state["regionIds"] == own[0]["regionIds"]);
+        |group: &&[&Value]| group.iter().all(|state| state["regionIds"] == group[0]["regionIds"]);
     let three = in_order.windows(3).find(is_one_region).unwrap();
     let province =
         three[0]["provinceIds"].as_array().unwrap().iter().find(|id| **id != 402).unwrap();

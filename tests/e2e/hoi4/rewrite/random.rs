@@ -35,10 +35,11 @@ fn totals(catalog: &Value) -> BTreeMap<String, i64> {
         let [resources, buildings] =
             ["resources", "buildings"].map(|name| state[name].as_object().unwrap());
         assert!(buildings.values().all(|level| level.as_f64().unwrap().fract() == 0.0), "{state}");
-        let named =
-            resources.iter().chain(buildings.iter().filter(|own| SLOTS.contains(&own.0.as_str())));
+        let named = resources
+            .iter()
+            .chain(buildings.iter().filter(|entry| SLOTS.contains(&entry.0.as_str())));
         for (name, value) in
-            named.map(|own| (own.0.as_str(), own.1)).chain([("manpower", &state["manpower"])])
+            named.map(|entry| (entry.0.as_str(), entry.1)).chain([("manpower", &state["manpower"])])
         {
             *totals.entry(name.to_owned()).or_default() +=
                 (value.as_f64().unwrap() * 1000.0).round() as i64;
@@ -58,7 +59,7 @@ fn operation(random: &mut TestRng, catalog: &Value) -> Value {
             .as_array()
             .unwrap()
             .iter()
-            .find(|own| own["id"] == *id)
+            .find(|entry| entry["id"] == *id)
             .unwrap_or(&Value::Null)
     };
     let state = pick(random, &catalog["states"]);

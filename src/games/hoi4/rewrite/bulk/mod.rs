@@ -1,4 +1,4 @@
-//! Many edits at once, from a spreadsheet or a picture.
+//! Bulk edits, read from a spreadsheet or a picture.
 
 mod provinces;
 mod sheet;
@@ -14,9 +14,9 @@ use crate::diagnostic::Result;
 use crate::games::hoi4::model::Map;
 use crate::raster::{Image, Labels};
 
-/// The label of a pixel that is see-through, and so left as it is.
+/// The label of a transparent pixel, which leaves the map unchanged.
 const CLEAR: u32 = 0;
-/// Set in the label of every other pixel, whose low bytes are its colour.
+/// This bit is set in the label of every opaque pixel. The low three bytes are its colour.
 const OPAQUE: u32 = 1 << 24;
 
 fn label([red, green, blue]: [u8; 3]) -> u32 {
@@ -28,7 +28,8 @@ fn color(label: u32) -> [u8; 3] {
     [red, green, blue]
 }
 
-/// Each run of a picture within one province, as row, start, end, the province's ID or 0, and label.
+/// Splits a picture into runs that each lie in one province. A run is its row, start, end, province
+/// ID (or 0) and label.
 fn compare(draft: &Draft, map: &Map, file: &str) -> Result<Vec<[u32; 5]>> {
     let (old, name) = (&geometry(map)?.labels, draft.files.inputs.label(file));
     let bytes = draft.files.inputs.require(file)?;
@@ -57,7 +58,7 @@ fn compare(draft: &Draft, map: &Map, file: &str) -> Result<Vec<[u32; 5]>> {
     Ok(runs)
 }
 
-/// The spreadsheet and the picture of the states as they are.
+/// Returns a spreadsheet and a picture of the current states, for the user to edit.
 pub(crate) fn templates(map: &Map) -> Vec<(&'static str, Vec<u8>)> {
     [("states.csv", sheet::template(map))]
         .into_iter()

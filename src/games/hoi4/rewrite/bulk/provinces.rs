@@ -1,4 +1,4 @@
-//! Province borders from a repainted copy of the province bitmap.
+//! Reads new province borders from a repainted copy of the province bitmap.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,11 +16,14 @@ use crate::order::IntoMap;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(in super::super) struct RepaintProvinces {
-    /// A picture of the map's size. A new colour is a new province; see-through pixels stay.
+    /// A picture of the map's size. A new colour makes a new province. Transparent pixels change
+    /// nothing.
     file: String,
-    /// The ID of the first new province, from the top left. Must be the highest plus one.
+    /// The ID of the first new province, counting from the top left. It must be the highest ID plus
+    /// one.
     first_id: Option<u32>,
-    /// For provinces that are painted over: with `override`, scripts of the game are copied into the mod.
+    /// With `override`, game scripts that name a province that is painted over are copied into the
+    /// mod.
     read_only_sources: Option<ReadOnly>,
 }
 
@@ -56,7 +59,7 @@ impl Operation for RepaintProvinces {
                 let error = codes::PICTURE_INVALID.say(format!("the colour {r},{g},{b} {cause}"));
                 Err(error.in_file(draft.files.inputs.label(&self.file)).at_pixel(x, y))
             };
-            // Where the bitmap had no province, its nearest along the row stands in.
+            // If the bitmap had no province here, use the nearest one to the left.
             let beside = || (1..=x).find_map(|step| map.province_at((x - step, y)));
             match map.province(most(&sources[&paint])).or_else(beside) {
                 _ if [r, g, b] == [0; 3] || ids.contains_key(&paint) => {

@@ -24,14 +24,15 @@ pub(in super::super) struct ImportStates {
     /// A CSV file with the column `id`, and any of `owner`, `controller`, `cores`, `claims`,
     /// `category`, `manpower`, `resource:NAME` and `building:NAME`.
     file: String,
-    /// The encoding of a file that is not Unicode, such as `windows-1250`. Default: the likeliest.
+    /// The encoding of a file that is not Unicode, such as `windows-1250`. By default it is
+    /// guessed.
     encoding: Option<String>,
 }
 
 pub(super) fn template(map: &Map) -> Vec<u8> {
     let all: Vec<_> = map.states.distinct().map(|state| (state, Values::of(state))).collect();
-    let resources: BTreeSet<_> = all.iter().flat_map(|own| own.1.resources.keys()).collect();
-    let buildings: BTreeSet<_> = all.iter().flat_map(|own| own.1.buildings.keys()).collect();
+    let resources: BTreeSet<_> = all.iter().flat_map(|row| row.1.resources.keys()).collect();
+    let buildings: BTreeSet<_> = all.iter().flat_map(|row| row.1.buildings.keys()).collect();
     let named = resources
         .iter()
         .map(|name| format!("{RESOURCE}{name}"))

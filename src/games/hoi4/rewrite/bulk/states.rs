@@ -22,22 +22,23 @@ const BLACK: [u8; 3] = [0; 3];
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(in super::super) struct RepaintStates {
-    /// A picture of the map's size. Each province goes with the colour that covers most of it.
+    /// A picture of the map's size. Each province joins the state whose colour covers most of it.
     file: String,
     /// The names of new states, by their colour as `#RRGGBB`.
     names: Option<BTreeMap<String, String>>,
-    /// The ID of the first new state, from the top left; the rest follow. Default: the lowest free.
+    /// The ID of the first new state, counting from the top left. The others follow it. Default:
+    /// the lowest free ID.
     first_id: Option<u32>,
     /// Also point scripts at the successors of states that are split or painted over.
     remap_references: Option<ReadOnly>,
 }
 
 fn state_color(id: u32) -> [u8; 3] {
-    // A colour that is too dark or light is skipped, so the seeds lie far enough apart for that.
+    // `free_color` skips colours that are too dark or light, so leave room between the seeds.
     free_color(id.wrapping_mul(16), &HashSet::new())
 }
 
-/// Each state in its colour, with black borders between provinces, and black water.
+/// Draws each state in its colour. Province borders and water are black.
 pub(super) fn template(map: &Map) -> Option<Vec<u8>> {
     let labels = &map.geometry.as_ref()?.labels;
     let state = |(province, of): (
@@ -62,7 +63,8 @@ pub(super) fn template(map: &Map) -> Option<Vec<u8>> {
     Some(outlined.to_png(&colors))
 }
 
-/// The land provinces of each colour by their present state, the colours in reading order.
+/// Groups the land provinces by their painted colour, and then by their current state. The colours
+/// are in reading order.
 fn groups(map: &Map, runs: &[[u32; 5]]) -> Vec<(u32, BTreeMap<u32, Vec<u32>>)> {
     let (mut cover, mut first) = (BTreeMap::<_, BTreeMap<_, u32>>::new(), BTreeMap::new());
     for &[y, start, end, id, paint] in runs.iter().filter(|run| run[4] != label(BLACK)) {
@@ -85,7 +87,8 @@ fn groups(map: &Map, runs: &[[u32; 5]]) -> Vec<(u32, BTreeMap<u32, Vec<u32>>)> {
     groups
 }
 
-/// The state that each colour stands for: its own in the template, else the one that it covers most.
+/// Matches colours to states. A state's template colour is matched first, and any other colour gets
+/// the state that it covers most.
 fn matches(map: &Map, groups: &[(u32, BTreeMap<u32, Vec<u32>>)]) -> BTreeMap<u32, u32> {
     let mut overlaps = Vec::new();
     for (paint, states) in groups {
@@ -170,7 +173,8 @@ impl Operation for RepaintStates {
             );
         }
         drop(map);
-        // A state that is painted over goes to the taker of its largest part, last.
+        // Move the largest part last, so that a state that is painted over merges into the state
+        // that takes that part.
         moves.order_by_key(|step| (step.0, step.1.len()));
         for steps in moves.chunk_by(|a, b| a.0 == b.0) {
             for (at, (source, provinces, target)) in steps.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Keeps the positions that exist true when provinces change their state or their shape.
+//! Keeps existing positions correct when provinces change their state or their shape.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -12,7 +12,7 @@ use crate::games::hoi4::rewrite::{Draft, Topic};
 use crate::games::paradox::edit::{Splices, fields};
 use crate::games::paradox::{Item, Span, table};
 
-/// Whether a row does its work for a province where it stands.
+/// Whether a building's position is valid for province `id`.
 fn serves(map: &Map, row: &BuildingPosition, model: &Model, id: u32) -> bool {
     let Some(province) = map
         .province_of(row)
@@ -42,18 +42,19 @@ fn replace(splices: &mut Splices, row: Span, new: Option<String>) {
     }
 }
 
-/// The land that changed its state in one operation. `buildings.txt` is long, so it follows only once.
+/// The land that moved between states in one operation. `buildings.txt` is long, so it is updated
+/// only once, at the end.
 #[derive(Clone, Default)]
 pub(in super::super) struct Handovers {
-    /// The new state of some rows, by their position.
+    /// The new state of each moved row, by the row's index.
     rows: BTreeMap<usize, u32>,
-    /// The state that each merged one has joined.
+    /// The state that each merged state has joined.
     pub merged: BTreeMap<u32, u32>,
     states: BTreeSet<u32>,
 }
 
 impl Draft<'_> {
-    /// Fails if the map has building positions, but no shapes that tell their provinces.
+    /// Fails if the map has building positions, but no province bitmap to locate them in.
     pub(in super::super) fn require_placeable(&self, map: &Map) -> Result<()> {
         if map.positions.buildings.is_empty() { Ok(()) } else { geometry(map).map(drop) }
     }
@@ -74,8 +75,8 @@ impl Draft<'_> {
         self.scratch.handovers.states.extend([from, to]);
     }
 
-    /// Ends an operation that moved land between states: positions, sites and what names a merged
-    /// state follow.
+    /// Finishes an operation that moved land between states. Updates positions, launch sites and
+    /// mentions of merged states.
     pub(in super::super) fn follow_handovers(&mut self) -> Result<()> {
         let (Handovers { rows, merged, states }, map) =
             (std::mem::take(&mut self.scratch.handovers), self.map()?);
@@ -98,7 +99,7 @@ impl Draft<'_> {
         self.complete_states(&Vec::from_iter(states))
     }
 
-    /// Gives states the positions that every state needs, where the map keeps positions at all.
+    /// Adds the positions that these states lack, unless the map has no positions at all.
     fn complete_states(&mut self, states: &[u32]) -> Result<()> {
         let can_place =
             self.map().map(|map| map.geometry.is_some() && !map.positions.buildings.is_empty())?;
@@ -111,7 +112,7 @@ impl Draft<'_> {
         self.complete_sites(states)
     }
 
-    /// Names one of its own provinces for each state in `airports.txt` and `rocketsites.txt`.
+    /// Makes `airports.txt` and `rocketsites.txt` give each of these states a province inside it.
     pub(in super::super) fn complete_sites(&mut self, states: &[u32]) -> Result<()> {
         let map = self.map()?;
         for (path, building) in SITE_FILES.into_iter().zip(["air_base", "rocket_site"]) {
@@ -147,8 +148,8 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Moves each position that was right on the map `before`, and is no longer. `scope` holds the
-    /// provinces that changed, and their neighbours.
+    /// Moves each position that was valid on the map `before` and is now invalid. `scope` holds the
+    /// changed provinces and their neighbours.
     pub(in super::super) fn follow_shapes(
         &mut self,
         before: &Map,
@@ -171,7 +172,7 @@ impl Draft<'_> {
             settled.into_iter().map(|(row, was, _)| (was, &row.building)).collect();
         self.rows(&map, map.files.buildings, |_, splices| {
             for (row, was, model) in stale {
-                // A province that was merged away leaves what its heir lacks.
+                // A merged province passes on only the buildings that its heir lacks.
                 let heir = before
                     .shape(was)
                     .filter(|_| map.shape(was).is_none())
@@ -219,7 +220,8 @@ impl Draft<'_> {
         })
     }
 
-    /// Puts right each building that stands outside its state, and each port that misses its sea.
+    /// Corrects each building that is outside its state, and each port that does not touch its sea.
+    /// Returns how many were corrected.
     pub(in super::super) fn rescue_buildings(&mut self) -> Result<usize> {
         let (buildings, map) = (self.buildings()?, self.map()?);
         let sees_all_states = self.require(&[Topic::States]).is_ok();

@@ -17,10 +17,11 @@ use crate::order::Order;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RegenerateMapPositions", rename_all = "camelCase")]
 pub(in super::super) struct Regenerate {
-    /// Default: all three.
+    /// The tables to fill. Default: all three.
     #[schemars(length(min = 1, max = 3))]
     positions: Option<Vec<Table>>,
-    /// With none of the three lists, the whole map.
+    /// The states to place positions in. If none of the three lists is given, the whole map is
+    /// used.
     state_ids: Option<Vec<u32>>,
     province_ids: Option<Vec<u32>>,
     region_ids: Option<Vec<u32>>,
@@ -43,7 +44,7 @@ enum Mode {
     Replace,
 }
 
-/// The records whose own positions are meant.
+/// The states, provinces and regions whose positions are to be generated.
 #[derive(Default)]
 pub(in super::super) struct Scope {
     pub states: BTreeSet<u32>,
@@ -61,7 +62,7 @@ impl Scope {
 }
 
 impl Regenerate {
-    /// What is named, and all that lies within it; none for the whole map.
+    /// Returns the named records and all that lie inside them, or `None` for the whole map.
     fn scope(&self, map: &Map) -> Result<Option<Scope>> {
         let named = |entity, ids: &Option<Vec<u32>>| -> Result<BTreeSet<u32>> {
             let known = |&id: &u32| {
@@ -120,7 +121,8 @@ impl Operation for Regenerate {
         {
             Some(model) if model.is_provincial => {
                 match map.province_of(row).filter(|at| at.kind == Kind::Land) {
-                    // Where no state is seen, no row could be made in its place.
+                    // Keep the row if the province has no known state, since it could not be
+                    // replaced.
                     Some(at) => scope.provinces.contains(&at.id) && map.state_of(at.id).is_some(),
                     None => scope.states.contains(&row.state),
                 }
@@ -230,7 +232,8 @@ impl Draft<'_> {
         self.add_positions(BUILDINGS, &wants.into_iter().filter_map(place).collect::<Vec<_>>())
     }
 
-    /// Gives a whole set to each province with no standing position, but for the types that it has.
+    /// Adds unit positions to each province that has no standing position. Types that the province
+    /// already has are kept.
     pub(in super::super) fn add_units(&mut self, provinces: &BTreeSet<u32>) -> Result<()> {
         let map = self.map()?;
         let existing = map.positions.units.iter().filter(|row| provinces.contains(&row.province));
@@ -255,7 +258,8 @@ impl Draft<'_> {
         self.add_positions(UNITS, &rows)
     }
 
-    /// Gives both sizes to each region with none, and to every region a size that the file lacks.
+    /// Adds both weather sizes to each region that has none. A size that the whole file lacks is
+    /// added to every region.
     pub(in super::super) fn add_weather(&mut self, regions: &BTreeSet<u32>) -> Result<()> {
         let map = self.map()?;
         let (all, mut placer, mut rows) =

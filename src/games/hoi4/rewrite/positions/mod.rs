@@ -1,5 +1,5 @@
-//! Where buildings, units and weather stand: single rows, new ones from geometry, and following
-//! the land when it changes.
+//! Edits building, unit and weather positions: changes single rows, generates new ones, and moves
+//! them when the land changes.
 
 mod follow;
 mod generate;
@@ -26,7 +26,7 @@ pub(super) const UNITS: &str = "map/unitstacks.txt";
 pub(super) const WEATHER: &str = "map/weatherpositions.txt";
 
 impl Draft<'_> {
-    /// Removes some rows of a table and adds others at its end, making the file if need be.
+    /// Removes some rows of a table and appends others. Creates the file if it is missing.
     pub(super) fn replace_rows(
         &mut self,
         path: &str,

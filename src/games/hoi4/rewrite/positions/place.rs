@@ -17,12 +17,13 @@ use crate::raster::bmp::Bmp;
 const SEA_LEVEL: f64 = 9.5;
 /// The height of land where there is no heightmap.
 const PLAIN_LEVEL: f64 = 10.0;
-/// How many pixels off its shore a floating harbour lies, where the sea has room.
+/// How far a floating harbour lies from the shore, in pixels, if the sea has room.
 const OFFSHORE: u32 = 3;
 /// A unit has positions towards this many neighbours.
 const DIRECTIONS: usize = 8;
 
-/// The types of row in `unitstacks.txt`. Each of the first four is the first of eight.
+/// The row types of `unitstacks.txt`. The first four each start a range of eight, one per
+/// direction.
 const MOVING: u32 = 1;
 const DISEMBARKING: u32 = 11;
 const MOVING_REGROUPED: u32 = 22;
@@ -40,11 +41,12 @@ pub(super) struct Placer<'a> {
     geometry: &'a Geometry,
     heights: Option<Bmp>,
     interiors: HashMap<u32, Interior>,
-    /// Where buildings stand in each province.
+    /// The pixels that buildings already occupy, by province.
     taken: HashMap<u32, Vec<Pixel>>,
 }
 
-/// The rotation that faces east and south by these amounts. At 0 a model faces south.
+/// Converts a direction, given as east and south components, to a rotation. At 0 a model faces
+/// south.
 fn facing((east, south): (f64, f64)) -> f64 {
     (libm::atan2(-south, east) + FRAC_PI_2).rem_euclid(TAU)
 }
@@ -66,7 +68,8 @@ impl<'a> Placer<'a> {
         Ok(Self { map, geometry, heights, interiors: HashMap::new(), taken })
     }
 
-    /// Measures many provinces at once, which is quicker than as each is needed.
+    /// Computes the interiors of many provinces in parallel, which is faster than doing so on
+    /// demand.
     pub fn prepare(&mut self, provinces: BTreeSet<u32>) {
         let (map, geometry) = (self.map, self.geometry);
         let measure = |id: u32| {
@@ -82,7 +85,7 @@ impl<'a> Placer<'a> {
         Some(self.interiors.entry(id).or_insert_with(|| Interior::of(self.geometry, shape)))
     }
 
-    /// `x;y;z` of a pixel's centre, on the ground or on the water.
+    /// Formats a pixel's centre as `x;y;z`, at the height of the ground or the water.
     pub fn point(&self, pixel @ (x, y): Pixel) -> String {
         let is_sea = self.map.province_at(pixel).is_some_and(|province| province.kind == Kind::Sea);
         let ground = self
@@ -120,7 +123,7 @@ impl<'a> Placer<'a> {
         afloat.last().unwrap_or(shore.outside)
     }
 
-    /// A row for a building in a province; none if the province cannot have one.
+    /// Makes the row for a building in a province. Returns `None` if the province cannot have one.
     pub fn in_province(&mut self, model: &Model, state: u32, id: u32) -> Option<String> {
         self.map.province(id).filter(|province| province.kind == Kind::Land)?;
         let (pixel, rotation, target) = if model.is_coastal || model.is_port() {
@@ -146,7 +149,7 @@ impl<'a> Placer<'a> {
         } else {
             let taken = self.taken.get(&id).cloned().unwrap_or_default();
             let pixel = self.interior(id)?.spot(&taken);
-            // Any angle will do, as long as neighbours differ.
+            // Any angle will do, as long as nearby buildings differ.
             (pixel, f64::from((pixel.0 * 7 + pixel.1 * 13) % 63) / 10.0, 0)
         };
         self.taken.entry(id).or_default().push(pixel);

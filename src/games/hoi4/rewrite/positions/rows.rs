@@ -11,7 +11,7 @@ use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
 use crate::games::paradox::edit::{amount, require_word};
 use crate::games::paradox::{FileId, Place};
 
-/// What picks one row of a table of positions.
+/// A key that selects one row of a position table.
 trait Key {
     const ABSENT: Rule;
 
@@ -19,7 +19,7 @@ trait Key {
 
     fn find(&self, map: &Map) -> Option<(Place, model::Point)>;
 
-    /// The record whose row it is.
+    /// The state, province or region that the row belongs to.
     fn holder(&self) -> (Entity, u32);
 }
 
@@ -28,7 +28,7 @@ trait Key {
 struct BuildingKey {
     state_id: u32,
     building: String,
-    /// Which of the matching rows, from 0.
+    /// Which of the matching rows to use, counted from 0.
     #[serde(default)]
     occurrence: u32,
 }
@@ -38,7 +38,7 @@ struct BuildingKey {
 struct UnitKey {
     province_id: u32,
     r#type: u32,
-    /// Which of the matching rows, from 0.
+    /// Which of the matching rows to use, counted from 0.
     #[serde(default)]
     occurrence: u32,
 }
@@ -48,7 +48,7 @@ struct UnitKey {
 struct WeatherKey {
     strategic_region_id: u32,
     size: String,
-    /// Which of the matching rows, from 0.
+    /// Which of the matching rows to use, counted from 0.
     #[serde(default)]
     occurrence: u32,
 }
@@ -125,7 +125,7 @@ struct Building {
     y: f64,
     z: f64,
     rotation: f64,
-    /// A port's sea, a floating harbour's land, else 0.
+    /// For a port, its sea province. For a floating harbour, its land province. Otherwise 0.
     adjacent_sea_province: u32,
 }
 
@@ -151,7 +151,7 @@ struct Weather {
     size: String,
 }
 
-/// Numbers with the game's two decimals, or with more if they have more.
+/// Formats numbers with two decimals, as the game does, or with more if that would lose precision.
 fn decimals(numbers: &[f64]) -> String {
     let write = |&number: &f64| {
         Some(format!("{number:.2}"))
@@ -192,7 +192,8 @@ impl Weather {
     }
 }
 
-/// Replaces or adds a row, with the `x` and `z` that it has, or else removes one.
+/// Replaces or adds a row, or removes it if `new` is `None`. `new` holds the row's text, `x` and
+/// `z`.
 fn change<K: Key>(draft: &mut Draft, key: &K, new: Option<(String, f64, f64)>) -> Result<()> {
     let map = draft.map()?;
     let (entity, id) = key.holder();
@@ -228,7 +229,7 @@ macro_rules! row_operations {
     ($($upsert:ident $remove:ident: $key:ident $value:ident;)*) => {$(
         #[derive(Deserialize, JsonSchema)]
         pub(in super::super) struct $upsert {
-            /// The row to replace. Without such a row, one is added.
+            /// The row to replace. If no row matches, a new one is added.
             r#match: $key,
             value: $value,
         }

@@ -88,8 +88,8 @@ fn check(map: &Map, source: u32, target: u32) -> Result<()> {
 }
 
 impl Draft<'_> {
-    /// Follows a repainting of the `changed` provinces since `before`. Those that it left without
-    /// pixels go to their heirs with all that they had, and the last provinces take the freed IDs.
+    /// Updates the map after the `changed` provinces were repainted. Provinces that have no pixels
+    /// left pass all their data to their heirs, and the last provinces take the freed IDs.
     pub(in super::super) fn absorb(
         &mut self,
         before: &Map,
@@ -139,7 +139,7 @@ impl Draft<'_> {
         let moves = moves_into(&sources, &(&ids_of(&map, Entity::Province) - &sources));
         let final_id = |id: u32| moves.get(&id).copied().unwrap_or(id);
         let mut keys = moves.iter().map(|(&from, &to)| (from, Some(to))).into_map();
-        // An heir with no name takes the first that comes to it.
+        // An heir with no name takes the name of the first named province that merges into it.
         let (is_named, mut named) =
             (|id: u32| !map.names.all(&format!("VICTORY_POINTS_{id}")).is_empty(), BTreeSet::new());
         for (&source, &target) in heirs {

@@ -1,4 +1,4 @@
-//! Making and breaking a border by handing pixels from one province to another.
+//! Makes or breaks a border by moving pixels from one province to another.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! New provinces.
+//! Creates a province from part of another.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -21,11 +21,11 @@ use crate::games::paradox::{Document, Layers, definitions};
 #[serde(rename = "CreateProvince", rename_all = "camelCase")]
 pub(in super::super) struct Create {
     source_province_id: u32,
-    /// Some of the source's pixels.
+    /// The pixels of the source that become the new province.
     geometry: Selection,
     /// Must be the highest ID plus one, which is the default.
     province_id: Option<u32>,
-    /// Default: the source's, with a free colour.
+    /// The new province's definition. By default it is the source's, with an unused colour.
     definition: Option<Definition>,
     /// Default: `inherit-source`.
     distribution: Option<Short<Inherit, Carve>>,
@@ -35,7 +35,7 @@ pub(in super::super) struct Create {
 #[serde(rename = "SplitProvince", rename_all = "camelCase")]
 pub(in super::super) struct Split {
     source_province_id: u32,
-    /// Some of the source's pixels.
+    /// The pixels of the source that become the new province.
     geometry: Selection,
     /// Must be the highest ID plus one, which is the default.
     province_id: Option<u32>,
@@ -130,7 +130,7 @@ impl Operation for Create {
 }
 
 impl Draft<'_> {
-    /// The ID of the next new province, which is the one that was asked for, if any.
+    /// Returns the ID of the next new province. Fails if `asked` is a different ID.
     pub(in super::super) fn next_province(&mut self, map: &Map, asked: Option<u32>) -> Result<u32> {
         if let Some((gap, next)) = map.provinces.gaps(1).next() {
             let error = PROVINCE_ID_GAP.say(format!("the province ID {} is unused", gap.start));
@@ -150,7 +150,7 @@ impl Draft<'_> {
             }
             _ => {}
         }
-        // A world of the mod's own has nothing in common with the provinces beneath it.
+        // A custom world does not share province IDs with the layers beneath it.
         for &base in self.files.bases.iter().filter(|_| !map.known.own_world) {
             let Some(file) = Document::read(&Layers::new(base, &[])?, &map.paths.definitions)?
             else {

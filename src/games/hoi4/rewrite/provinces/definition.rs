@@ -1,4 +1,4 @@
-//! A province's row of `definition.csv`, and changing its type.
+//! Edits a province's row of `definition.csv`, including changes of its type.
 
 use std::collections::BTreeSet;
 
@@ -18,9 +18,9 @@ use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
 use crate::games::paradox::edit::ground::{Bitmaps, Turn};
 use crate::games::paradox::edit::{fields, require_word};
 
-/// The grey level at the edge of new ground, and its index in the game's terrain map.
+/// The heightmap level at the edge of new land, and its index in the game's terrain map.
 const NEW_LAND: (u8, u8) = (98, 0);
-/// Lakes too, since their own index has no texture.
+/// The same for new water. Lakes use it too, since the lake index has no texture.
 const NEW_WATER: (u8, u8) = (92, 15);
 const COLOR_MAPS: [&str; 4] = ["rgb_cityemissivemask_a", "water_0", "water_1", "water_2"];
 
@@ -47,14 +47,15 @@ pub(in super::super) struct Update {
     province_id: u32,
     /// A new colour also repaints the bitmap.
     changes: Fields,
-    /// Needed for a change of type, and only then.
+    /// Required when the type changes, and not allowed otherwise.
     distribution: Option<Retype>,
-    /// Where land and water change places, also repaint the height, terrain, river and tree maps.
+    /// If land becomes water or water becomes land, also repaint the height, terrain, river and
+    /// tree maps.
     repaint_ground: Option<bool>,
 }
 
 impl Fields {
-    /// A definition with these fields changed.
+    /// Returns `old` with these fields changed.
     pub fn over(&self, map: &Map, old: &Province) -> Result<Province> {
         let color = self.color.map(|Rgb { r, g, b }| [r, g, b]);
         let holder =
@@ -98,7 +99,7 @@ pub(super) fn row(province: &Province) -> [String; 8] {
         .map(ToString::to_string)
 }
 
-/// A province whose row could be read.
+/// Finds a province, and fails if its row is malformed.
 pub(super) fn sound(map: &Map, id: u32, rule: crate::diagnostic::Rule) -> Result<&Province> {
     let found = province(map, id, rule)?;
     if found.kind == Kind::Unknown {
@@ -145,7 +146,8 @@ impl Draft<'_> {
         self.turn(&bitmaps, geometry, &turn)
     }
 
-    /// Removes what the policy says to. It fails where the policy keeps what water cannot have.
+    /// Removes the data that the policy asks to remove. Fails if the policy keeps something that
+    /// water cannot have.
     fn retype(&mut self, map: &Map, new: &Province, policy: &Retype) -> Result<()> {
         let (id, is_water) = (new.id, new.kind.is_water());
         let inconsistent =

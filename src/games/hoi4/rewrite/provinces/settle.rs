@@ -1,4 +1,4 @@
-//! Updates all that depends on the shapes of provinces after they were repainted.
+//! Updates everything that depends on the shapes of provinces after they were repainted.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -9,10 +9,10 @@ use crate::games::hoi4::rewrite::positions::Scope;
 use crate::games::hoi4::rewrite::{Draft, Topic};
 use crate::games::paradox::edit::fields;
 
-/// The place of the coastal flag in a definition.
+/// The index of the coastal flag in a definition's row.
 const FLAG: usize = 5;
 
-/// The shortest way over land from one province to another, through those in `scope`.
+/// Finds the shortest land route between two provinces, using only provinces in `scope`.
 fn detour(map: &Map, from: u32, to: u32, scope: &BTreeSet<u32>) -> Option<Vec<u32>> {
     let (mut towards, mut queue) = (BTreeMap::from([(to, to)]), VecDeque::from([to]));
     while let Some(id) = queue.pop_front().filter(|_| !towards.contains_key(&from)) {
@@ -33,7 +33,7 @@ fn detour(map: &Map, from: u32, to: u32, scope: &BTreeSet<u32>) -> Option<Vec<u3
 }
 
 impl Draft<'_> {
-    /// Sets the flags of the chosen provinces to what the bitmap says, and counts those that were wrong.
+    /// Sets the coastal flags of the chosen provinces from the bitmap. Returns how many were wrong.
     pub(in super::super) fn correct_coasts(
         &mut self,
         is_chosen: impl Fn(&Map, &Province) -> bool,
@@ -54,7 +54,8 @@ impl Draft<'_> {
         Ok(wrong.len())
     }
 
-    /// Follows a change to the shapes or types of some provinces since the map was as `before`.
+    /// Updates dependent data after the shapes or types of some provinces changed. `before` is the
+    /// map before the change.
     pub(in super::super) fn settle(&mut self, before: &Map, changed: &BTreeSet<u32>) -> Result<()> {
         let map = self.map()?;
         let around = changed.iter().flat_map(|&id| before.neighbors(id).chain(map.neighbors(id)));
@@ -104,7 +105,8 @@ impl Draft<'_> {
         self.correct_coasts(|_, province| others.contains(&province.id)).map(drop)
     }
 
-    /// Leads each railway whose provinces no longer touch through those that came between.
+    /// Reroutes each railway whose provinces no longer touch, through the provinces that now lie
+    /// between them.
     fn mend_railways(&mut self, before: &Map, map: &Map, scope: &BTreeSet<u32>) -> Result<()> {
         self.rows(map, map.files.railways, |_, splices| {
             for railway in &map.links.railways {
@@ -126,7 +128,8 @@ impl Draft<'_> {
         })
     }
 
-    /// Where land has lost its whole coast to a province of its state, that one gets its naval base.
+    /// If a province has lost its whole coast to another of the same state, moves its coastal
+    /// buildings there.
     fn move_harbours(
         &mut self,
         before: &Map,

@@ -1,4 +1,4 @@
-//! Finding things in a state's block.
+//! Helpers that find and add entries in a state's block.
 
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Map};
@@ -7,7 +7,7 @@ use crate::games::hoi4::rewrite::{Draft, codes};
 use crate::games::paradox::edit::Splices;
 use crate::games::paradox::{Date, Item, Span, table};
 
-/// Something in a state that belongs to one of its provinces.
+/// An entry of a state that belongs to one of its provinces.
 #[derive(Clone, Copy)]
 pub(in super::super) struct ProvinceEntry<'a> {
     pub province: u32,
@@ -17,7 +17,7 @@ pub(in super::super) struct ProvinceEntry<'a> {
     pub item: Item<'a>,
     /// The value, for victory points.
     pub points: Option<Item<'a>>,
-    /// Whether it stands in a dated or conditional block.
+    /// Whether it is inside a dated or conditional block.
     pub is_nested: bool,
 }
 
@@ -53,7 +53,7 @@ pub(in super::super) fn province_entries(state: Item<'_>) -> Vec<ProvinceEntry<'
     entries
 }
 
-/// Removes the chosen entries, and a `victory_points` block with its last.
+/// Removes the chosen entries. A `victory_points` block is removed with its last entry.
 pub(super) fn remove_entries(
     state: Item,
     splices: &mut Splices,
@@ -82,7 +82,7 @@ pub(super) fn is_dated(item: Item) -> bool {
     Date::parse(item.key()).is_some()
 }
 
-/// Adds an entry beside its like, making the blocks of the path if need be.
+/// Adds an entry next to one with the same key. Creates the blocks of `path` if they are missing.
 pub(super) fn add(state: Item, splices: &mut Splices, path: &[&str], text: &str) {
     let Some(block) = blocks(state, path).pop() else {
         let (key, outer) = path.split_last().expect("the empty path leads to the state");
@@ -101,7 +101,7 @@ pub(super) fn add(state: Item, splices: &mut Splices, path: &[&str], text: &str)
     }
 }
 
-/// The levels of the state's own buildings, in dated and conditional blocks too.
+/// The state-wide building levels, including those in dated and conditional blocks.
 pub(super) fn levels<'a>(block: Item<'a>) -> impl Iterator<Item = Item<'a>> {
     let is_level = |item: &Item| {
         item.parent().is_some_and(|parent| parent.is("buildings"))
@@ -110,7 +110,7 @@ pub(super) fn levels<'a>(block: Item<'a>) -> impl Iterator<Item = Item<'a>> {
     block.descendants().filter(is_level)
 }
 
-/// The entries of a block of history that the model does not divide or add up.
+/// The entries of a history block that the model does not divide or add up.
 pub(super) fn effects<'a>(history: Item<'a>) -> impl Iterator<Item = Item<'a>> {
     const KNOWN: [&str; 11] = [
         "owner",
@@ -129,7 +129,7 @@ pub(super) fn effects<'a>(history: Item<'a>) -> impl Iterator<Item = Item<'a>> {
 }
 
 impl Draft<'_> {
-    /// Fails if a dated or conditional block of a state has something for one of these provinces.
+    /// Fails if a dated or conditional block of a state has an entry for one of these provinces.
     pub(in super::super) fn require_undated(
         &mut self,
         map: &Map,

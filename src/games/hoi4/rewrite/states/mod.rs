@@ -26,7 +26,7 @@ use crate::games::hoi4::model::{Kind, Map, State};
 #[serde(rename = "UpdateState", rename_all = "camelCase")]
 pub(super) struct Update {
     state_id: u32,
-    /// Each field that is given replaces the old value whole.
+    /// The values to set. Each field that is given replaces the old value completely.
     changes: Changes,
 }
 
@@ -47,7 +47,7 @@ struct Changes {
     claims: Option<Vec<String>>,
     victory_points: Option<Vec<VictoryPoint>>,
     province_buildings: Option<BTreeMap<u32, Amounts>>,
-    /// Only checked: it must be the highest of `victoryPoints`.
+    /// This is checked but not written. It must be the province with the most `victoryPoints`.
     #[serde(default, deserialize_with = "given")]
     #[schemars(skip_serializing_if = "Option::is_none")]
     capital: Option<Option<u32>>,
@@ -61,7 +61,7 @@ struct VictoryPoint {
     value: f64,
 }
 
-/// Tells a null from a field that is left out.
+/// Distinguishes a null from a field that is left out.
 fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(value: D) -> Result<Option<T>, D::Error> {
     T::deserialize(value).map(Some)
 }
@@ -138,10 +138,10 @@ impl Draft<'_> {
     }
 }
 
-/// Some provinces of a state, as they are about to leave it.
+/// The provinces that are about to leave a state.
 struct Part {
     provinces: BTreeSet<u32>,
-    /// Of the state's land pixels; unknown without them.
+    /// Their share of the state's land pixels, or `None` if it has none.
     share: Option<f64>,
 }
 
@@ -166,7 +166,7 @@ impl Part {
         Ok(Self { provinces, share })
     }
 
-    /// The whole units of a value that go with the land.
+    /// Returns the part of a value that moves with these provinces, as a whole number.
     fn of(&self, value: f64) -> Result<f64> {
         let missing = || {
             codes::STATE_DISTRIBUTION_GEOMETRY_MISSING

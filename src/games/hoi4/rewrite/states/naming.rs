@@ -12,13 +12,13 @@ use crate::games::paradox::localisation::{ENGLISH, phrases};
 use crate::games::paradox::{Document, table};
 use crate::order::Order;
 
-/// Under `replace`, since the game may have the key for one of its own states.
+/// The file is under `replace`, because the game may use the same key for one of its states.
 const NEW_NAMES: &str = "localisation/english/replace/new_states_l_english.yml";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "method", rename_all = "lowercase")]
 pub(super) enum Localisation {
-    /// The key has a text already.
+    /// Use the text that the key already has.
     Existing {
         language: Option<String>,
     },
@@ -35,8 +35,8 @@ impl Localisation {
     }
 }
 
-/// A new state whose name is not written yet. The whole map is read again after a name is, so an
-/// operation that makes many states names them last.
+/// A new state whose name is not written yet. Writing a name reloads the whole map, so an operation
+/// that makes many states names them last.
 pub(in super::super) struct Unnamed {
     pub id: u32,
     pub source: u32,
@@ -55,7 +55,7 @@ impl Unnamed {
         let text = self.text.as_deref();
         match &self.policy {
             None => draft.name_simply(&self.key, text),
-            // The display name is then the English one.
+            // Use the display name as the English text.
             Some(policy) if text.is_some() && policy.sets_other_language() => {
                 draft.name_simply(&self.key, text).and_then(|()| draft.name(&self.key, policy))
             }
@@ -65,7 +65,7 @@ impl Unnamed {
 }
 
 impl Draft<'_> {
-    /// The file of each definition of a key, the mod's first.
+    /// Returns the file of each definition of a key, with the mod's files first.
     fn definitions(&self, key: &str, language: &str) -> Result<Vec<Document>> {
         let mut found = Vec::new();
         for file in names::files_with(&self.files, &[key])? {
@@ -78,7 +78,8 @@ impl Draft<'_> {
         Ok(found)
     }
 
-    /// Gives a key an English text: `text`, or else the key itself if it has none.
+    /// Sets a key's English text to `text`. Without `text`, a key that has no text gets the key
+    /// itself.
     fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
         let found = self.definitions(key, ENGLISH)?;
         let new_file = self.names_file(NEW_NAMES)?;

@@ -1,4 +1,4 @@
-//! Handing provinces to a state that exists: some of another's, or all of them.
+//! Moves some or all of a state's provinces to another existing state.
 
 use std::collections::BTreeSet;
 
@@ -39,7 +39,8 @@ pub(in super::super) struct Merge {
     _distribution: Option<policies::Merge>,
     /// Also point the scripts that name a source at the target.
     remap_references: Option<ReadOnly>,
-    /// Whether the last states take the freed IDs at the end. If not, later operations must fill them. Default: true.
+    /// Whether the last states take the freed IDs at the end of the request. If not, later
+    /// operations must fill them. Default: true.
     close_gap: Option<bool>,
 }
 
@@ -90,7 +91,8 @@ fn pair(map: &Map, source: u32, target: u32) -> Result<[&State; 2]> {
     ])
 }
 
-/// Moves `portion` of each value that can be divided. Of two levels the target takes the higher.
+/// Moves `portion` of each value that can be divided. For other building levels, the target gets
+/// the higher of the two.
 fn transfer(
     from: &mut Values,
     to: &mut Values,
@@ -214,7 +216,8 @@ impl Draft<'_> {
         })
     }
 
-    /// Lists a state's dated building levels, which replace whatever it gains or loses now.
+    /// Adds a review note for each dated block with building levels, since those levels replace
+    /// whatever the state gains or loses now.
     fn review_levels(&mut self, block: &Block) -> Result<()> {
         let notes = self.edit(block, |state_block, _| {
             let dated = blocks(state_block, &["history"])
@@ -235,7 +238,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Lists the settings of a merged state that the target does not take over.
+    /// Adds a review note for each setting of a merged state that the target does not take over.
     fn review_dropped(&mut self, source: &Block, target: &Block) -> Result<()> {
         const TAKEN: [&str; 7] =
             ["id", "name", "manpower", "state_category", "resources", "history", "provinces"];
@@ -263,7 +266,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// [`Self::follow_handovers`] must come after this, and after a merge.
+    /// Moves provinces between two states. Call [`Self::follow_handovers`] afterwards.
     pub(in super::super) fn move_provinces(
         &mut self,
         source: u32,
@@ -299,7 +302,8 @@ impl Draft<'_> {
         self.review_coasts([source, target])
     }
 
-    /// `closing` says how the freed ID may be filled at the end.
+    /// Merges one state into another. `closing` says how the freed ID may be filled at the end of
+    /// the request. Call [`Self::follow_handovers`] afterwards.
     pub(in super::super) fn merge_state(
         &mut self,
         source: u32,

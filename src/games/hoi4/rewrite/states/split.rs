@@ -1,4 +1,5 @@
-//! Splitting a state. The new one starts as a copy of the source's text, so nothing is forgotten.
+//! Splits a state. The new state starts as a copy of the source's text, so that unknown entries are
+//! kept.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +23,7 @@ use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::Item;
 use crate::games::paradox::edit::{Splices, amount, require_word};
 
-/// How far the exact parts of a value may miss it.
+/// How far the sum of the exact parts may differ from the value.
 const TOLERANCE: f64 = 1e-6;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -32,9 +33,9 @@ pub(in super::super) struct Create {
     province_ids: Vec<u32>,
     /// The name that players see.
     display_name: Option<String>,
-    /// The name's localisation key. Default: `STATE_` and the ID.
+    /// The name's localisation key. Default: `STATE_` followed by the ID.
     name: Option<String>,
-    /// Default: the state that has the provinces.
+    /// The state to split. Default: the state that has the provinces.
     source_state_id: Option<u32>,
     /// Default: the lowest ID that is free in every layer.
     state_id: Option<u32>,
@@ -42,7 +43,7 @@ pub(in super::super) struct Create {
     localisation: Option<Localisation>,
     /// Default: `proportional`.
     distribution: Option<Short<Proportional, policies::Split>>,
-    /// Also extend what scripts say of the source to the new state.
+    /// Also make the scripts that name the source apply to the new state.
     remap_references: Option<ReadOnly>,
 }
 
@@ -55,13 +56,13 @@ pub(in super::super) struct Split {
     distribution: policies::Split,
     /// The name that players see. Without it, `localisation` is needed.
     display_name: Option<String>,
-    /// The name's localisation key. Default: `STATE_` and the ID.
+    /// The name's localisation key. Default: `STATE_` followed by the ID.
     name: Option<String>,
     localisation: Option<Localisation>,
     /// Default: the lowest ID that is free in every layer.
     state_id: Option<u32>,
     file_name: Option<String>,
-    /// Also extend what scripts say of the source to the new state.
+    /// Also make the scripts that name the source apply to the new state.
     remap_references: Option<ReadOnly>,
 }
 
@@ -127,8 +128,8 @@ impl Create {
         match (self.state_id, self.state_id.and_then(|id| map.states.find(id))) {
             (Some(0), _) => Err(STATE_ID_INVALID.say("state IDs start at 1")),
             (Some(id), Some(State { group, .. })) => {
-                let is_own = map.documents[group.place.file].layer == 0;
-                let rule = if is_own {
+                let is_in_mod = map.documents[group.place.file].layer == 0;
+                let rule = if is_in_mod {
                     codes::STATE_ID_COLLISION
                 } else {
                     codes::DEPENDENCY_STATE_ID_CONFLICT
@@ -152,7 +153,7 @@ impl Create {
         }
     }
 
-    /// The key, and the text if one is given.
+    /// Returns the name's localisation key, and its text if one is given.
     fn key(&self, map: &Map, id: u32) -> Result<(String, Option<&str>)> {
         let [name, text] = [&self.name, &self.display_name]
             .map(|name| name.as_deref().map(str::trim).filter(|name| !name.is_empty()));
@@ -213,7 +214,7 @@ impl Operation for Create {
 }
 
 impl Create {
-    /// Makes the state, but for its name and its positions.
+    /// Creates the state, but not yet its name or its positions.
     pub fn cut(mut self, draft: &mut Draft) -> Result<Unnamed> {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
         let source = self.source(&map)?;
@@ -250,7 +251,7 @@ impl Create {
         draft.files.save(&file.path, &kept.finish())?;
         draft.files.save(&path, &Text { bom: false, ..copy.finish() })?;
         draft.created(Entity::State, id, self.state_id.is_some());
-        // What a merged state was called, in any language, is not this one's name.
+        // If the ID was freed by a merge, the old state's names must be removed in every language.
         let is_stale = draft.log.vacated.remove(&id).is_some()
             && text.is_some()
             && self.localisation.is_none()
@@ -316,7 +317,7 @@ fn divide(
     Ok(())
 }
 
-/// Applies the parts of a policy that name their values.
+/// Applies the parts of a policy that give exact values.
 fn exact(
     draft: &mut Draft,
     [from, id]: [u32; 2],
@@ -375,7 +376,7 @@ fn exact(
     draft.set_values(id, taken)
 }
 
-/// Lists what the new state's file has copied whole.
+/// Adds a review note for each effect that was copied into the new state's file.
 fn review(draft: &mut Draft, path: &str, from: u32) -> Result<()> {
     let notes = draft.files.edit(path, |root, _| {
         let histories = blocks(root, &["state", "history"]).into_iter();

@@ -1,4 +1,4 @@
-//! A state's values at the start date, and the least edit that makes them others.
+//! A state's values at the start date, and the smallest edit that changes them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,7 +18,7 @@ const HISTORY: &[&str] = &["history"];
 pub(super) const BUILDINGS: &[&str] = &["history", "buildings"];
 const MAX_AMOUNT: f64 = i32::MAX as f64;
 
-/// An amount of 0 is the same as none.
+/// A state's values. An amount of 0 is the same as a missing one.
 #[derive(Clone, PartialEq)]
 pub(in super::super) struct Values {
     pub manpower: u64,
@@ -71,7 +71,7 @@ impl Values {
         values.normalized()
     }
 
-    /// Without zeros, and rounded as it will be written.
+    /// Removes zeros, and rounds the amounts as they will be written.
     fn normalized(mut self) -> Self {
         let round = |value: &mut f64| *value = amount(*value).parse().unwrap_or(*value);
         for amounts in [&mut self.resources, &mut self.buildings]
@@ -90,7 +90,7 @@ impl Values {
         self.owner.iter().chain(&self.controller).chain(&self.cores).chain(&self.claims).collect()
     }
 
-    /// What is different in `new`, for people.
+    /// Describes each difference from `new`, for the report.
     fn differences(&self, new: &Self) -> Vec<String> {
         let word = |word: &Option<String>| word.clone().unwrap_or_default();
         let number = |value: Option<&f64>| amount(value.copied().unwrap_or_default());
@@ -124,7 +124,7 @@ impl Values {
     }
 }
 
-/// Writes into the undated part of one state. Each edit sees the one before it.
+/// Writes into the undated part of one state. Each edit sees the result of the previous one.
 struct Writer<'w, 'a> {
     draft: &'w mut Draft<'a>,
     block: Block,
@@ -142,7 +142,8 @@ impl Writer<'_, '_> {
         })
     }
 
-    /// Sets the entry that counts, or removes all with this key.
+    /// Sets the last entry with this key, which is the one that the game uses. With `None`, removes
+    /// all of them.
     fn set(&mut self, path: &[&str], key: &str, value: Option<String>) -> Result<()> {
         self.edit(|state, splices| {
             let found: Vec<_> =
@@ -197,14 +198,14 @@ impl Writer<'_, '_> {
 
     fn points(&mut self, province: u32, value: Option<f64>) -> Result<()> {
         self.edit(|state, splices| {
-            let is_own = |entry: &super::ProvinceEntry| {
+            let is_target = |entry: &super::ProvinceEntry| {
                 entry.province == province && entry.points.is_some() && !entry.is_nested
             };
             match (
                 value.map(amount),
-                province_entries(state).into_iter().rfind(is_own).and_then(|entry| entry.points),
+                province_entries(state).into_iter().rfind(is_target).and_then(|entry| entry.points),
             ) {
-                (None, _) => remove_entries(state, splices, is_own),
+                (None, _) => remove_entries(state, splices, is_target),
                 (Some(value), Some(item)) => splices.set(item, value),
                 (Some(value), None) => add(
                     state,
@@ -229,7 +230,8 @@ impl Writer<'_, '_> {
         self.amounts(&["resources"], &old.resources, &new.resources)?;
         self.tags("add_core_of", &old.cores, &new.cores)?;
         self.tags("add_claim_by", &old.claims, &new.claims)?;
-        // New points go in first, so that they land beside the old ones.
+        // Add new victory points before removing old ones, so that they are written in the same
+        // place.
         let mut provinces = Vec::from_iter(differing(&old.victory_points, &new.victory_points));
         provinces.order_by_key(|province| !new.victory_points.contains_key(province));
         for province in provinces {
@@ -255,8 +257,8 @@ impl Draft<'_> {
         Ok(Values::of(state(&*self.map()?, id, codes::STATE_NOT_FOUND)?))
     }
 
-    /// Gives a state these values at the start date, and tells what changed. Dated blocks stay as
-    /// they are, so it fails where one of them has the last word.
+    /// Gives a state these values at the start date, and reports what changed. Dated blocks are not
+    /// edited, so it fails if one of them overrides a change.
     pub(in super::super) fn set_values(&mut self, id: u32, new: Values) -> Result<()> {
         let (old, new, map) = (self.values(id)?, new.normalized(), self.map()?);
         if old == new {

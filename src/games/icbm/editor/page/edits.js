@@ -16,9 +16,12 @@ import { centres, change, cutCurve, nearestTurn } from "./sheets.js";
  * @property {number} distance
  */
 
-/** Linked outlines share a vertex or an edge where they are this near, in pixels of the grid. */
+/** Linked outlines share a vertex or an edge where they are within this many grid pixels. */
 const SHARED_WITHIN = 1.5;
-/** Linked outlines that share an edge are the same one if neither is larger than the other by more than this. */
+/**
+ * Linked outlines that share an edge count as the same outline if their sizes differ by at most
+ * this factor.
+ */
 const SAME_OUTLINE = 1.1;
 
 /**
@@ -54,7 +57,8 @@ function nearestOn(sheet, [x, y], reach, onEdges, except = -1) {
 }
 
 /**
- * The vertex under the pointer, or else the edge; first of the nearest sheet, then of the one that shares it.
+ * The vertex under the pointer, or else the edge. The hit on the nearest sheet comes first, then
+ * any on a sheet that shares it.
  * @param {Sheet[]} among
  * @param {Point} place
  * @param {number} reach
@@ -92,7 +96,8 @@ export function centresAt([x, y], reach) {
 }
 
 /**
- * A place as a sheet holds it. Outlines on the globe wrap around; anything else may run on past the map's edges.
+ * Converts a position to a sheet's range. Outlines on the globe wrap around; other sheets may
+ * extend past the map's edges.
  * @param {Sheet} sheet
  * @param {Point} place
  */
@@ -116,7 +121,7 @@ function relink(sheet, id, from, to) {
 }
 
 /**
- * Deletes those of some vertices that no line leads to any more.
+ * Deletes those of the given vertices that have no links left.
  * @param {Sheet} sheet
  * @param {readonly number[]} ids
  */
@@ -155,7 +160,7 @@ function setHandle(sheet, id, towards, handle) {
 }
 
 /**
- * The vertex that was hit; on an edge, a new one there. A curve keeps its shape.
+ * Returns the vertex that was hit, or inserts one if an edge was hit. A curve keeps its shape.
  * @param {Hit} hit
  */
 export function vertexAt({ sheet, id, to, share = 0, place, shift }) {
@@ -176,7 +181,8 @@ export function vertexAt({ sheet, id, to, share = 0, place, shift }) {
 }
 
 /**
- * Deletes a vertex and joins its two neighbours. A triangle of a mask goes whole, and so do a junction's lines.
+ * Deletes a vertex and joins its two neighbours. A mask's triangle is deleted whole, and a junction
+ * loses all its lines.
  * @param {Hit} hit
  */
 export function deleteVertex({ sheet, id }) {
@@ -190,8 +196,8 @@ export function deleteVertex({ sheet, id }) {
 }
 
 /**
- * Deletes the smallest of the outlines that were hit. A linked mask loses its outline too only if that is about the
- * same one, since an island of one mask may be part of a whole ice cap in the other.
+ * Deletes the smallest of the outlines that were hit. A linked mask loses its outline only if that
+ * has about the same size, because an island in one mask may be part of an ice cap in the other.
  * @param {Hit[]} hits
  */
 export function deleteOutline(hits) {
@@ -216,7 +222,7 @@ export function deleteEdge({ sheet, id, to = id }) {
 }
 
 /**
- * Makes one point of the borders out of two.
+ * Merges two points of the borders.
  * @param {Sheet} sheet
  * @param {number} id
  * @param {number} into

@@ -1,4 +1,4 @@
-// Draws the sheets over what lies underneath, and on a canvas of their own the marks that follow the pointer.
+// Draws the sheets over the background. The marks that follow the pointer are on a separate canvas.
 
 import { camera, freshPen, toMap, viewport } from "../../../../view/navigator/page/camera.js";
 import { height, width } from "../../../../view/navigator/page/data.js";
@@ -12,11 +12,11 @@ import { centres, circlesGlobe, nearestTurn, opened, Sheet, sheets } from "./she
 
 export const SHEET_COLORS = ["#ffd166", "#6fe3ff"];
 const [SEA, SHORE, INK, ALARM, CENTRE] = ["#1c3550", "#5b7a55", "#10161f", "#ff5a4f", "#e9f1fb"];
-/** Vertices get handles, and can be edited, once their edges average so many pixels of the screen. */
+/** Vertices get handles, and can be edited, once their edges average this many screen pixels. */
 const HANDLE_SPACING = 7;
 const MAX_HANDLES = 6000;
 
-/** What is drawn beside the sheets. */
+/** The display state, apart from the sheets themselves. */
 export const look = {
   opacity: 0.6,
   /** Whether the view is close enough to tell the vertices apart. */
@@ -43,7 +43,7 @@ function seenBox() {
 }
 
 /**
- * Where the copy of a place that is nearest to the middle lies on the screen.
+ * The screen position of a point. On a wrapping map, the copy nearest to the middle is used.
  * @param {Point} place
  * @returns {Point}
  */
@@ -56,7 +56,8 @@ function onScreen([x, y], isUnbroken = false) {
 }
 
 /**
- * A sheet's lines and land on the screen, less the points that would change no pixel, and its vertices there.
+ * Converts a sheet to screen paths and vertex handles, skipping points that would not change a
+ * pixel.
  * @param {Sheet} sheet
  */
 function traced(sheet) {
@@ -181,7 +182,7 @@ function paintSheets() {
     const [number, isActive] = [sheets.indexOf(sheet), look.active.includes(sheet)];
     pen.globalAlpha = isActive ? 1 : 0.35;
     pen.strokeStyle = pen.fillStyle = SHEET_COLORS[number];
-    // A line of one pixel is much the quickest to draw.
+    // Lines one pixel wide are much faster to draw.
     pen.lineWidth = look.hasHandles ? 1.5 + number * 1.5 : 1 / devicePixelRatio;
     pen.lineJoin = "bevel";
     pen.stroke(lines);
@@ -213,7 +214,7 @@ export function paintMarks() {
 
 let nextPaint = 0;
 
-/** Paints everything before the next frame, and then announces it. */
+/** Paints everything before the next frame, then fires the `painted` event. */
 export function repaint() {
   viewport.ariaBusy = "true";
   nextPaint ||= requestAnimationFrame(() => {

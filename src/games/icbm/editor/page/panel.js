@@ -42,7 +42,10 @@ function showReviews({ reviews = [], error, notKept }) {
   repaint();
 }
 
-/** Has icbm-run look for problems and keep the edits. Edits that are made meanwhile go together in the next check. */
+/**
+ * Asks icbm-run to check and store the edits. Edits made in the meantime are batched into the next
+ * check.
+ */
 function check() {
   const number = checksAsked;
   send("check", (answer) => {

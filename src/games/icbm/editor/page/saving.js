@@ -15,7 +15,7 @@ const STOPPED = {
     "Edits from before it stopped come back by themselves.",
 };
 
-/** Whether the page is being loaded again on purpose, so that its edits no longer count. */
+/** Whether the page is being reloaded on purpose, so that its edits can be dropped. */
 export let isLeaving = false;
 /** @type {Promise<unknown>} */
 let lastRequest = Promise.resolve();
@@ -28,7 +28,8 @@ function edits() {
 }
 
 /**
- * Sends a request once the earlier ones are answered, so that old edits never overtake newer ones.
+ * Sends a request after the earlier ones are answered, so that old edits never overwrite newer
+ * ones.
  * @param {"check" | "save" | "copy" | "discard" | "restore"} action
  * @param {(answer: any) => void} handle The answer has `error` if the request was refused.
  * @param {() => string | Blob} body

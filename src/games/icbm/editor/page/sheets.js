@@ -38,16 +38,19 @@ import { data, height, width } from "../../../../view/navigator/page/data.js";
  * @property {number} bottom
  */
 
-/** The game's edges are arcs on the globe. One longer than this is drawn in pieces, to show its bow. */
+/**
+ * The game's edges are arcs on the globe. One longer than this is drawn in pieces, to show its
+ * curve.
+ */
 const STRAIGHT_PIXELS = 96;
-/** A curve is drawn in so many straight pieces. */
+/** A curve is drawn as this many straight pieces. */
 const CURVE_PIECES = 32;
 
 /** @type {Opened} */
 export const opened = /** @type {any} */ (data);
 
 /**
- * The copy of `x`, in whole turns round the globe, that is nearest to `near`.
+ * Shifts `x` by whole map widths to be as near as possible to `near`.
  * @param {number} x
  * @param {number} near
  */
@@ -65,7 +68,7 @@ function onSphere({ x, y }) {
 }
 
 /**
- * A vertex in other units.
+ * Scales a vertex and its handles.
  * @param {Vertex | null} vertex
  * @param {number} across
  * @param {number} down
@@ -77,7 +80,8 @@ function rescaled(vertex, across, down) {
 }
 
 /**
- * Cuts a cubic Bézier curve at a share of its way. Gives the seven control points of the two parts.
+ * Splits a cubic Bézier curve at the parameter `share`. Returns the seven control points of the two
+ * parts.
  * @param {Place[]} controls
  * @param {number} share
  * @returns {Place[]}
@@ -142,7 +146,7 @@ export class Sheet {
   }
 
   /**
-   * Changes a vertex without a trace in the history.
+   * Changes a vertex without recording it in the history.
    * @param {number} id
    * @param {Vertex | null} vertex
    */
@@ -244,7 +248,10 @@ export const sheets = opened.sheets.map((stored, at) => new Sheet(stored, opened
 /** The centre points of the borders' segments. */
 export const centres = new Sheet({ kind: "borders", nodes: unlinked(opened.sheets[0].centres ?? []) });
 
-/** The edits made, those undone, the changes of the edit under way, and the last edit that was saved. */
+/**
+ * The undo history: edits made, edits undone, the changes of the current edit, and the last saved
+ * edit.
+ */
 export const journal = {
   /** @type {Change[][]} */
   done: [],
@@ -296,7 +303,7 @@ export function isUnsaved() {
 }
 
 /**
- * Makes a sheet's vertices those that were stored, as part of the edit under way.
+ * Replaces a sheet's vertices with the stored ones, as part of the current edit.
  * @param {Sheet} sheet
  * @param {(Vertex | null)[]} nodes
  */

@@ -16,7 +16,10 @@ import { abandon, centres, commit, nearestTurn, sheets, travel } from "./sheets.
  * @typedef {import("./sheets.js").Sheet} Sheet
  */
 
-/** How near the pointer must come to a vertex or an edge, and half the side of a new square, on the screen. */
+/**
+ * In screen pixels: how near the pointer must be to a vertex or an edge, and half the side of a new
+ * square.
+ */
 const [REACH, SQUARE] = [9, 24];
 const { isMask } = sheets[0];
 
@@ -35,7 +38,8 @@ let corners = [];
 const reach = () => REACH / camera.zoom;
 
 /**
- * Alt leaves the main sheet alone, and Ctrl the second.
+ * Chooses the sheets to edit from the modifier keys: Alt excludes the main sheet, and Ctrl the
+ * second.
  * @param {MouseEvent | KeyboardEvent} event
  */
 function heed({ altKey, ctrlKey, metaKey }) {
@@ -49,7 +53,8 @@ function heed({ altKey, ctrlKey, metaKey }) {
 const activeKey = () => String(look.active.map((sheet) => sheets.indexOf(sheet)));
 
 /**
- * The place under a spot. While a line is drawn, the copy of it that is nearest to the last corner.
+ * The map position under a screen point. While a line is drawn, its corners are shifted to the same
+ * copy of the map.
  * @param {Point} spot
  * @returns {Point}
  */
@@ -67,13 +72,13 @@ function placeAt(spot) {
 function anchorAt(place) {
   if (isMask || carried[0]?.sheet === centres) return undefined;
   const [hit] = hitsAt(look.active, place, reach(), carried[0]?.id);
-  // A point joins only what lies on its own side of the date line.
+  // A point can join only lines on the same side of the date line.
   const isApart = hit && carried[0] && Math.abs(carried[0].offset[0] + hit.shift) > width / 2;
   return isApart ? undefined : hit;
 }
 
 /**
- * What a press at a place would take hold of.
+ * What a press at this position would grab.
  * @param {Point} place
  */
 function grabbedAt(place) {
@@ -93,7 +98,7 @@ function hint() {
   return look.hasHandles ? "" : "Click or scroll to zoom in, and the vertices appear";
 }
 
-/** Moves what is carried, and shows what a click would do. */
+/** Updates the hover marks, cursor and hint to show what a click would do. */
 function track() {
   const place = pointer && placeAt(pointer);
   const anchor = place && (isDrawing || carried.length > 0) ? anchorAt(place) : undefined;
@@ -308,7 +313,7 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   heed(event);
   const prefix = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
-  // On a keyboard for another alphabet, a letter goes by its place.
+  // On a keyboard for another alphabet, identify a letter by its physical key.
   const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^Key/, "");
   const action = KEYS[prefix + key.toLowerCase()];
   if (!action || (key === "Enter" && event.target !== viewport)) return;
@@ -318,7 +323,7 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("keyup", (event) => {
   heed(event);
-  // Else the browser's menu takes the keys.
+  // Otherwise Alt moves the focus to the browser's menu.
   if (event.key === "Alt") event.preventDefault();
 });
 
