@@ -23,6 +23,13 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         ],
     ),
     (
+        "places",
+        &[
+            ("places MyMap", "Write MyMap/SRC/places.csv"),
+            ("places MyMap --force", "Fill in your table with the places and values that it lacks"),
+        ],
+    ),
+    (
         "check",
         &[
             ("check MyMod", "Every fault, with its place and remedy"),

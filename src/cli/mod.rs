@@ -17,6 +17,7 @@ mod interrupt;
 mod libraries;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod places;
 mod progress;
 mod recipe;
 mod render;
@@ -59,6 +60,8 @@ struct Arguments {
 enum Command {
     /// Start a project: a recipe and small sources that build at once
     Init(init::Arguments),
+    /// Write a recipe's provinces and states as a spreadsheet, in which you can change them
+    Places(Box<places::Arguments>),
     /// Find what is wrong with a mod's map
     Check(check::Arguments),
     /// Search a map, and write its catalog, a picture and a page to explore it in
@@ -152,6 +155,7 @@ pub fn main() -> ExitCode {
         Some(Command::Mcp(arguments)) => mcp::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Init(arguments)) => init::run(&arguments),
+        Some(Command::Places(arguments)) => places::run(&arguments),
         Some(Command::Install(arguments)) => install::run(&arguments),
         Some(Command::Games) => install::games(),
         Some(Command::Add(arguments)) => libraries::add(&arguments),

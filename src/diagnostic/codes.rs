@@ -19,6 +19,7 @@ crate::diagnostic::rules! { "":
     USAGE_OPTION Error "`--set` names an option that the recipe does not have, or gives a value of the wrong kind." "--list shows the recipe's options";
     USAGE_OUT Error "The output folder holds sources. It must be safe to delete, so builds refuse it." "choose an --out folder that holds no sources";
     USAGE_PATH Error "A file or folder on the command line does not exist, or is of the wrong kind." "check the spelling, and put quotes round a path with spaces";
+    USAGE_PLACES Error "The command `places` needs a recipe with one world, or the prefix of one of its worlds." "name a recipe that calls `world.declare`, and add --world if it has several";
     USAGE_RECIPE Error "The recipe file was not found." "name a Lua file, or a folder that has a build.lua";
     USAGE_REQUEST Error "The request cannot be read, or is not of the form that the command takes." "correct the JSON file or the flags";
     USAGE_ROOT Error "A root has a name that is not allowed, or is not a folder." "write --root NAME=DIR with a plain name and an existing folder";
@@ -157,6 +158,12 @@ crate::diagnostic::rules! { "":
     LIBRARY_UNMARKED Error "A recipe may read a folder as a library only if that folder says that it is one." "give the folder an icbm-run.toml with the line `[library]`";
 
     // Worlds.
+    NAME_UNDEFINED Error "Neither the game nor the mod defines a resource, building, culture, religion or the like of this name." "correct the name, or define it in the mod's `common` folder";
+    PLACES_EXIST Error "The command `places` does not replace a table unless it is told to." "name another file with --to, or add --force";
+    PLACE_NOT_FOUND Error "A row of a table of places is about no place of its kind. New land or water may have covered its pixel." "correct its pixel, degrees or ID, or delete the row";
+    PLACE_ON_WATER Warning "A row names a province that is water. New water may have covered its pixel." "move the row to land, or make its `kind` sea or lake";
+    PLACE_REFUSED Error "A row of a table of places would break a guarantee of the world or a rule of the game." "change the row as the message says";
+    PLACE_VALUE_UNUSED Info "One of the games has no use for a cell of a table of places." "nothing needs doing if the cell is for another game";
     WORLD_COLOR_MISSING Warning "A colour that the settings name is not in the picture." "paint it, or correct the colour";
     WORLD_COUNTRY_TAG_INVALID Error "A country's tag is not allowed, or two countries share one." "give each country its own: a capital letter, then two capitals or digits";
     WORLD_CROP_INVALID Error "The map's edges do not enclose a part of the globe." "give them in degrees, with south below north";

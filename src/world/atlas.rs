@@ -92,12 +92,15 @@ pub fn relief_map(
     Ok(Image::from_fn(map, |x, y| if dry.get(x, y) { canvas.get(x, y) } else { ground.get(x, y) }))
 }
 
-/// The country and the state of each province, by its ID.
+/// The country and the state of each owned province, by its ID.
 fn holders(provinces: &Provinces, politics: &Politics) -> Result<Vec<Option<(usize, usize)>>> {
     politics.expect_of(provinces)?;
     let mut holders = vec![None; provinces.list.len() + 1];
     for (number, state) in politics.states.iter().enumerate() {
-        state.provinces.iter().for_each(|&id| holders[id as usize] = Some((state.country, number)));
+        state
+            .provinces
+            .iter()
+            .for_each(|&id| holders[id as usize] = state.owner().zip(Some(number)));
     }
     Ok(holders)
 }

@@ -116,6 +116,17 @@ pub struct Assets {
     pub ports: Vec<(u32, String, u32)>,
     /// Province IDs with their points.
     pub victory_points: Vec<(u32, u32)>,
+    pub standing: Standing,
+}
+
+/// What only a table of places says of a state. Countries are given by their tags.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Standing {
+    pub controller: Option<String>,
+    /// By default its owner.
+    pub cores: Option<Vec<String>>,
+    pub claims: Vec<String>,
+    pub is_impassable: bool,
 }
 
 /// What one country starts with.
@@ -190,7 +201,8 @@ impl EconomyPlan {
         seed: u32,
     ) -> Assets {
         let state = &politics.states[index];
-        let is_capital = politics.countries[state.country].capital == index;
+        let is_capital =
+            state.owner().is_some_and(|owner| politics.countries[owner].capital == index);
         let people: f64 = state.provinces.iter().map(|&id| provinces.get(id).population).sum();
         let rank = if is_capital { people.max(self.capital_people) } else { people };
         let Category { name: category, slots, .. } = self.category(provinces, state, rank);
@@ -227,6 +239,7 @@ impl EconomyPlan {
                 .map(|&id| (id, self.port.name.clone(), port))
                 .collect(),
             victory_points: points.filter(|points| points.1 > 0).collect(),
+            standing: Standing::default(),
         }
     }
 }

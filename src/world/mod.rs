@@ -16,6 +16,7 @@ pub mod lock;
 mod model;
 mod names;
 pub mod painted;
+pub(crate) mod places;
 mod plan;
 mod politics;
 mod population;
@@ -41,6 +42,7 @@ pub use model::{
     Province, Provinces, Region, Rivers, State, Terrain, World,
 };
 pub use names::names;
+pub(crate) use names::{Choices, CulturePlan, Speech, script_key};
 pub use plan::{
     ClimatePlan, CountryPlan, GivenCity, LandPlan, NamePlan, Plan, PoliticsPlan, ProvincePlan,
     ReliefPlan, RiverPlan, check_name,

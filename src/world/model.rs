@@ -228,12 +228,22 @@ pub struct State {
     pub provinces: Vec<u32>,
     /// The index of its chief city: its country's capital, or else its largest.
     pub capital: usize,
-    /// The index of its owner.
+    /// The index of its owner. Only a table of places makes it [`Self::UNOWNED`].
     pub country: usize,
     /// The index of its region.
     pub region: usize,
     /// The index of its continent.
     pub continent: usize,
+}
+
+impl State {
+    /// The `country` of a state that nobody owns.
+    pub const UNOWNED: usize = usize::MAX;
+
+    /// The index of its owner, if it has one.
+    pub fn owner(&self) -> Option<usize> {
+        (self.country != Self::UNOWNED).then_some(self.country)
+    }
 }
 
 /// Whole states with the lakes beside them, or connected sea. Every province is in one region.
@@ -297,7 +307,7 @@ pub struct Politics {
 
 impl Politics {
     /// Refuses provinces other than those that it was made from.
-    pub(super) fn expect_of(&self, provinces: &Provinces) -> Result<()> {
+    pub(crate) fn expect_of(&self, provinces: &Provinces) -> Result<()> {
         let land = provinces.list.iter().filter(|province| province.cover == Cover::Land).count();
         let in_states: usize = self.states.iter().map(|state| state.provinces.len()).sum();
         let in_regions: usize = self.regions.iter().map(|region| region.provinces.len()).sum();
@@ -341,6 +351,10 @@ pub struct Culture {
     pub women: Vec<String>,
     /// Family names.
     pub families: Vec<String>,
+    /// What scripts call it, unless it is made up.
+    pub key: Option<String>,
+    /// The name of the group of cultures that a recipe has put it in.
+    pub group: Option<String>,
 }
 
 /// All the text of a world. Each list runs parallel to the one of that name in [`Provinces`] or
@@ -365,6 +379,11 @@ pub struct Names {
 }
 
 impl Names {
+    /// What scripts call a culture.
+    pub fn culture_key(&self, index: usize) -> String {
+        self.cultures[index].key.clone().unwrap_or_else(|| format!("world_culture_{}", index + 1))
+    }
+
     /// A name for the ruler of a country, in its language.
     pub fn ruler(&self, country: usize) -> String {
         let Identity { culture, ruler, .. } = self.countries[country];

@@ -47,6 +47,17 @@ function economy.check(yields)
   end
 end
 
+---Every trade good that the tuning tables name.
+---@param tuning eu4.Tuning
+---@return string[]
+function economy.goods(tuning)
+  local goods = { tuning.coastal_goods }
+  for _, row in ipairs(tuning.yields) do
+    table.move(row.goods, 1, #row.goods, #goods + 1, goods)
+  end
+  return goods
+end
+
 local function yield_of(yields, terrain)
   for _, row in ipairs(yields) do
     if not row.terrains or settings.contains(row.terrains, terrain) then

@@ -57,6 +57,9 @@ eu4.tuning = economy.tuning
 ---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
 ---@field development? table<integer, integer>|Step By ID.
+---@field province_terrain? table<integer, string>|Step Categories by ID, which win over the terrain map.
+---@field province_history? Step Gives what `given_history` makes of a world's table of places.
+---@field straits? Step Gives the `straits` of a world's table of places.
 ---@field province_names? table<integer, string>|Step
 ---@field names? table<string, string>|Step Other texts, by localisation key.
 
@@ -187,8 +190,9 @@ end
 ---The steps that make the text files of `map/`.
 local function texts(build, given, memory)
   local steps, provinces = build.steps, build.steps.provinces
-  build:add("terrain", { provinces, steps.terrain_maps, steps.rivers }, function(layout, map)
-    return core.terrain(layout, map)
+  local needs = { provinces, given.province_terrain or {}, steps.terrain_maps, steps.rivers }
+  build:add("terrain", needs, function(layout, map, categories)
+    return core.terrain(layout, map, categories)
   end)
   build:add("climate", { provinces, steps.weather }, core.climate)
   local objects = { given = given.ambient_objects, canals = steps.canals }
@@ -196,8 +200,9 @@ local function texts(build, given, memory)
     core.positions(layout, map, with_canals(options, "ambient_objects"))
   end)
   local links = { longest = given.longest_strait, given = given.adjacencies, canals = steps.canals }
+  links.chosen = given.straits
   build:add("straits", { provinces, links }, function(layout, map, options)
-    core.adjacencies(layout, map, options.longest, with_canals(options, "adjacencies"))
+    core.adjacencies(layout, map, options.longest, with_canals(options, "adjacencies"), options.chosen)
   end)
   build:add("groups", { provinces, given.groups or {}, memory }, core.groups)
 end
@@ -205,13 +210,19 @@ end
 ---The steps that make what a total conversion needs beside `map/`.
 local function conversion(build, given, tuning, memory)
   local steps, provinces, countries = build.steps, build.steps.provinces, given.countries or COUNTRIES
-  local owners = build:add("owners", { provinces, countries, steps.groups }, function(layout, map, wanted)
-    return type(wanted) == "number" and core.invent_countries(layout, map, wanted) or wanted
+  local known = { base = given.base or {}, goods = economy.goods(tuning) }
+  local owners = build:add("owners", { provinces, countries, known, steps.groups }, function(layout, map, wanted, more)
+    local list = type(wanted) == "number" and core.invent_countries(layout, map, wanted) or wanted
+    return core.known_countries(settings.merge(layout, { base = more.base }), list, more.goods)
   end)
   build:add("countries", { provinces, owners, given.start_date or "1444.11.11" }, core.countries)
   build:add("wealth", { provinces, steps.terrain, tuning }, function(_, ...) return economy.wealth(...) end)
-  build:add("history", { provinces, owners, given.development or {}, steps.wealth }, core.history)
-  build:add("trade", { provinces, owners, memory }, core.trade)
+  local histories = given.province_history
+  build:add("history", { provinces, owners, given.development or {}, steps.wealth, histories }, core.history)
+  local choices = { memory = memory, histories = histories }
+  build:add("trade", { provinces, owners, choices }, function(layout, map, nations, chosen)
+    core.trade(layout, map, nations, chosen.memory, chosen.histories)
+  end)
   local names = { title = given.name, provinces = given.province_names, keys = given.names }
   local needs = { provinces, owners, names, steps.trade, steps.definitions }
   build:add("localisation", needs, function(layout, map, nations, options)

@@ -3,6 +3,7 @@ local core = require "eu4.core"
 local eu4 = require "eu4"
 local lock = require "world.lock"
 local mod = require "mod"
+local places = require "world.places"
 local settings = require "settings"
 
 ---@class export.Eu4People
@@ -17,11 +18,9 @@ local settings = require "settings"
 local SIDE_UNIT, CENSUS_DRIFT = 128, 0.25
 -- The game's scripts name these, so six of the continents have them as keys.
 local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
-local CULTURES = "common/cultures/world_cultures.txt"
 
 local function area_key(state) return ("state_%d_area"):format(state.serial) end
 local function region_key(region) return ("land_%d_region"):format(region.serial) end
-local function culture_key(culture) return "world_culture_" .. culture end
 
 ---The key of each continent. One that is called as one of the game's has that key; the others take what is left.
 local function continent_keys(names)
@@ -41,14 +40,17 @@ local function continent_keys(names)
   return keys
 end
 
----What each province is. Barren land is wasteland unless it has a city, so every state keeps a province.
-local function kinds_of(provinces, politics)
+---What each province is. Barren land is wasteland unless it has a city, or the table of places says otherwise.
+local function kinds_of(provinces, politics, sheet)
   local kinds = {}
   for id, province in ipairs(provinces:list()) do
     kinds[id] = province.barren and "wasteland" or province.cover
   end
   for _, city in ipairs(politics:cities()) do
     kinds[city.province] = "land"
+  end
+  for id, is_waste in pairs(sheet and core.given_wasteland(sheet) or {}) do
+    kinds[id] = is_waste and "wasteland" or "land"
   end
   return kinds
 end
@@ -94,20 +96,22 @@ local function packed(sparse)
   return list
 end
 
----States become areas, and regions and continents stay what they are.
+---States become areas, unless they are all wasteland. Regions and continents stay what they are.
 local function groups_of(politics, kinds, keys)
   local all, areas, regions, continents = politics:regions(), {}, {}, {}
-  for number, state in ipairs(politics:states()) do
-    local region = regions[state.region] or { name = region_key(all[state.region]), members = {} }
-    local continent = continents[state.continent] or { name = keys[state.continent], members = {} }
-    areas[number] = { name = area_key(state), members = {} }
-    regions[state.region], continents[state.continent] = region, continent
-    table.insert(region.members, area_key(state))
+  for _, state in ipairs(politics:states()) do
+    local area = { name = area_key(state), members = {} }
+    continents[state.continent] = continents[state.continent] or { name = keys[state.continent], members = {} }
     for _, id in ipairs(state.provinces) do
-      table.insert(continent.members, id)
+      table.insert(continents[state.continent].members, id)
       if kinds[id] == "land" then
-        table.insert(areas[number].members, id)
+        table.insert(area.members, id)
       end
+    end
+    if #area.members > 0 then
+      regions[state.region] = regions[state.region] or { name = region_key(all[state.region]), members = {} }
+      table.insert(regions[state.region].members, area.name)
+      table.insert(areas, area)
     end
   end
   return { areas = areas, regions = packed(regions), continents = continents }
@@ -116,20 +120,20 @@ end
 ---The countries without their names, so that a new name reruns only the localisation.
 local function countries_of(politics, names, kinds, peoples)
   local states, cities, identities, countries = politics:states(), politics:cities(), names:lists().countries, {}
-  local tags = {}
+  local tags, cultures = {}, names:lists().cultures
   for number, country in ipairs(politics:countries()) do
     local identity = identities[number]
     local rgb = tonumber(identity.color:sub(2, 7), 16)
     tags[identity.tag] = "table?"
     countries[number] = settings.merge({
       tag = identity.tag, color = { rgb >> 16, rgb >> 8 & 255, rgb & 255 }, provinces = {},
-      capital = cities[states[country.capital].capital].province, culture = culture_key(identity.culture),
+      capital = cities[states[country.capital].capital].province, culture = cultures[identity.culture].key,
     }, peoples[identity.tag])
   end
   settings.check("`countries` of export.eu4", peoples, tags)
   for _, state in ipairs(states) do
     for _, id in ipairs(state.provinces) do
-      if kinds[id] == "land" then
+      if kinds[id] == "land" and state.country then
         table.insert(countries[state.country].provinces, id)
       end
     end
@@ -137,9 +141,8 @@ local function countries_of(politics, names, kinds, peoples)
   return countries
 end
 
-local function texts_of(politics, names, keys)
-  local lists, texts = names:lists(), { world_cultures = "Peoples of the World" }
-  local regions = politics:regions()
+local function texts_of(politics, names, keys, peoples)
+  local lists, texts, regions = names:lists(), settings.merge(peoples), politics:regions()
   local function add(key, name)
     texts[key], texts[key .. "_name"], texts[key .. "_adj"] = name, name, name
   end
@@ -151,23 +154,28 @@ local function texts_of(politics, names, keys)
   for _, country in ipairs(lists.countries) do
     texts[country.tag], texts[country.tag .. "_ADJ"] = country.name, country.adjective
   end
-  for number, culture in ipairs(lists.cultures) do
-    texts[culture_key(number)] = culture.name
-  end
   return texts
 end
 
----The world's languages as cultures. Their names are made of plain letters.
-local function write_cultures(layout, names)
-  local lines = { "world_cultures = {", "\tgraphical_culture = westerngfx" }
-  for number, culture in ipairs(names:lists().cultures) do
-    lines[#lines + 1] = ("\t%s = {"):format(culture_key(number))
-    for key, words in pairs { male = culture.men, female = culture.women, dynasty = culture.families } do
-      lines[#lines + 1] = ('\t\t%s_names = { "%s" }'):format(key, table.concat(words, '" "'))
-    end
-    lines[#lines + 1] = "\t}"
+---The categories that a table of places gives, each once.
+local function terrain_names(terrains)
+  local is_given = {}
+  for _, name in pairs(terrains) do
+    is_given[name] = true
   end
-  mod.write(layout, CULTURES, table.concat(lines, "\n") .. "\n}\n")
+  return settings.keys(is_given)
+end
+
+---Label n on each province whose given terrain is the nth of `terrain_names`.
+local function terrain_labels(ids, terrains)
+  local label_of, labels = {}, {}
+  for label, name in ipairs(terrain_names(terrains)) do
+    label_of[name] = label
+  end
+  for id, name in pairs(terrains) do
+    labels[id] = label_of[name]
+  end
+  return ids:replace(labels, 0)
 end
 
 local function serials_of(provinces)
@@ -194,12 +202,23 @@ local function declare(given)
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names
   local tuning = mod.tuned("`tuning`", eu4.tuning, given.tuning)
-  local kinds = part("kinds", { provinces, politics }, kinds_of)
-  local census = lock.remember(world.lock, given.prefix .. ".census", { provinces, politics }, census_of)
+  local kinds = part("kinds", { provinces, politics, world.places }, kinds_of)
+  -- What the lock keeps comes from the made-up world, so that a table of places leaves no trace in it.
+  local made_up = world.made_up
+  local census =
+    lock.remember(world.lock, given.prefix .. ".census", { made_up.provinces, made_up.politics }, census_of)
   local development = part("development", { provinces, kinds, tuning.by_population, census }, development_of)
-  local continents = part("continents", { names }, continent_keys)
+  local layout, owned = mod.layout(given), world.by_owner
+  local unbased = settings.merge(layout, { base = {} })
+  local peoples = part("cultures", { unbased, names, world.religions }, core.peoples)
+  local listed = part("given_countries", { owned.politics, names, kinds, given.countries or {} }, countries_of)
+  -- The files of `peoples` define names that the countries may use.
+  local countries = part("countries", { layout, listed, peoples }, function(mod_layout, list)
+    return core.known_countries(mod_layout, list, {})
+  end)
+  local continents = part("continents", { made_up.names }, continent_keys)
   local parts = settings.merge(given, {
-    provinces = part("ids", { provinces }, function(all) return all.ids end),
+    provinces = part("ids", { made_up.provinces }, function(all) return all.ids end),
     kinds = kinds,
     seed = world.seed,
     heights = world.heights,
@@ -216,18 +235,36 @@ local function declare(given)
     end),
     natural_terrain = part("terrain", { world.terrain, provinces, development, tuning.farmed_from }, terrain_of),
     groups = part("groups", { politics, kinds, continents }, groups_of),
-    countries = part("countries", { politics, names, kinds, given.countries or {} }, countries_of),
+    countries = countries,
     development = development,
     province_names = part("province_names", { names }, function(all) return all:lists().provinces end),
-    names = part("texts", { politics, names, continents }, texts_of),
+    names = part("texts", { politics, names, continents, peoples }, texts_of),
   })
   parts.world = nil
-  part("cultures", { mod.layout(given), names }, write_cultures)
-  return eu4.mod(parts, world.lock.file and function(layout, map)
-    local serials = part("serials", { provinces }, serials_of)
-    local needs = { layout, map, parts.groups, serials }
+  if world.places then
+    local terrains = part("given_terrain", { world.places }, core.given_terrain)
+    parts.province_terrain = terrains
+    parts.terrain_names = part("terrain_names", { terrains }, terrain_names)
+    parts.terrain = part("terrain_labels", { parts.provinces, terrains }, terrain_labels)
+    parts.straits = part("straits", { world.places }, function(sheet) return sheet.straits end)
+    local needs = { layout, world.places, owned, made_up.politics, countries }
+    parts.province_history = part("history", needs, core.given_history)
+  end
+  local steps = eu4.mod(parts, world.lock.file and function(mod_layout, map)
+    local serials, groups = part("serials", { made_up.provinces }, serials_of), parts.groups
+    if world.places then
+      local plain = part("made_up.kinds", { made_up.provinces, made_up.politics }, kinds_of)
+      groups = part("made_up.groups", { made_up.politics, plain, continents }, groups_of)
+      map = part("made_up.provinces", { mod_layout, parts.provinces, { kinds = plain } }, core.provinces)
+    end
+    local needs = { mod_layout, map, groups, serials }
     return { choices = lock.remember(world.lock, given.prefix .. ".choices", needs, choose), serials = serials }
   end)
+  local needs = { unbased, politics, { sheet = world.places, steps.history, steps.trade } }
+  places.list(world, given.prefix, needs, function(mod_layout, states, more)
+    return core.list_places(mod_layout, states, more.sheet)
+  end)
+  return steps
 end
 
 return { tuning = eu4.tuning, declare = declare }

@@ -2,6 +2,7 @@
 local core = require "export.core"
 local hoi4 = require "hoi4"
 local mod = require "mod"
+local places = require "world.places"
 local settings = require "settings"
 
 ---@class export.Hoi4: export.Settings, mod.Settings
@@ -19,7 +20,8 @@ local TUNING = core.hoi4_tuning()
 ---@param given export.Hoi4
 ---@return table<string, Step>
 local function declare(given)
-  local world, build = given.world, mod.begin(given, given.world.seed)
+  local world = settings.merge(given.world, given.world.by_state)
+  local build = mod.begin(given, world.seed)
   local start = { title = given.name, date = given.start_date, ideologies = given.ideologies, leaders = given.leaders }
   core.hoi4_check(world.width, world.height, world.tags, start)
   local descriptor = core.hoi4_descriptor {
@@ -30,6 +32,12 @@ local function declare(given)
   local economy =
     step(given.prefix .. ".economy", { world.provinces, world.politics, world.seed, tuning }, core.economy)
   local parts = settings.merge(world, { economy = economy, start = start, longest_strait = given.longest_strait })
+  if world.places then
+    local needs = { build.layout, world.places, given.world.by_state, economy }
+    parts.economy = step(given.prefix .. ".places.values", needs, core.hoi4_values)
+    parts.details = step(given.prefix .. ".places.details", { world.places, world.politics }, core.hoi4_details)
+  end
+  places.list(given.world, given.prefix, { parts.economy, world.places }, core.hoi4_list)
 
   for _, stage in ipairs(core.hoi4_stages()) do
     local needed, earlier = {}, {}

@@ -43,6 +43,8 @@ local TERRAINS = {
 }
 local TUNING = { terrain = TERRAINS, frozen_below = -9 }
 local WATER = 1
+-- The number of the country, and of the faction, of land that nobody owns.
+local NOBODY = 0
 -- A game second has 60 ticks.
 local SETUP = { peace_timer = 10 * 60 * 60, board_tolerance = 120 }
 
@@ -77,11 +79,13 @@ local function divide(choices, provinces, politics, most, frame)
     for _, id in ipairs(state.provinces) do
       state.people = state.people + list[id].population
     end
-    countries[state.country].people = countries[state.country].people + state.people
+    if state.country then
+      countries[state.country].people = countries[state.country].people + state.people
+    end
   end
   local blocs = factions.blocs(countries, most)
   for _, state in ipairs(states) do
-    state.slot = blocs.slots[state.country]
+    state.country, state.slot = state.country or NOBODY, blocs.slots[state.country] or NOBODY
   end
   local regions, level = factions.regions(states, choices.division)
   return { blocs = blocs, regions = regions, level = level }
@@ -112,9 +116,9 @@ end
 local function regions_of(division, names)
   local lists, rows = names:lists(), {}
   for number, region in ipairs(division.regions) do
-    local weight = math.max(region.people, 1)
+    local weight, leader = math.max(region.people, 1), division.blocs.leaders[region.slot]
     rows[number] = {
-      name = lists.states[region.seat], faction = lists.countries[division.blocs.leaders[region.slot]].name,
+      name = lists.states[region.seat], faction = leader and lists.countries[leader].name,
       production = weight, science = weight, espionage = math.sqrt(weight),
     }
   end
@@ -135,11 +139,18 @@ local function factions_of(division, names)
   return list
 end
 
+---The cities of the land that has an owner, since the game has no use for one in a neutral region.
 local function cities_of(politics, names, frame)
-  local titles, rows = names:lists().cities, {}
+  local titles, rows, is_owned = names:lists().cities, {}, {}
+  for _, state in ipairs(politics:states()) do
+    for _, id in ipairs(state.provinces) do
+      is_owned[id] = state.country ~= nil
+    end
+  end
   for number, city in ipairs(politics:cities()) do
     local place = core.place_on_globe(city.x, city.y, frame)
-    rows[number] = { name = titles[number], population = math.ceil(city.population), lon = place.lon, lat = place.lat }
+    local row = { name = titles[number], population = math.ceil(city.population), lon = place.lon, lat = place.lat }
+    rows[#rows + 1] = is_owned[city.province] and row or nil
   end
   return rows
 end
@@ -188,14 +199,16 @@ local function declare(given)
   local layout, tuning = mod.layout(given --[[@as mod.Settings]]), mod.tuned("`tuning`", TUNING, given.tuning)
   local small = math.min(width, PICTURE_WIDTH)
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
-  local provinces, politics, names = world.provinces, world.politics, world.names
+  local provinces, politics, names = world.provinces, world.by_owner.politics, world.by_owner.names
 
   local land = part("land", { world.land, frame, width }, function(cover, ...) return on_globe(cover:dry(), ...) end)
   local shores = part("shores", { world.land, frame, width }, function(cover, ...)
     return on_globe(cover:dry():union(cover:lakes()), ...)
   end)
   local ice = part("ice", { world.climate, frame, small, tuning.frozen_below }, ice_of)
-  local choices = lock.remember(world.lock, given.prefix .. ".choices", { provinces, politics, most, frame }, choose)
+  -- A table of places leaves no trace in the lock.
+  local made_up = { world.made_up.provinces, world.made_up.politics, most, frame }
+  local choices = lock.remember(world.lock, given.prefix .. ".choices", made_up, choose)
   local division = part("division", { choices, provinces, politics, most, frame }, divide)
   local map = icbm.map {
     id = given.id or given.name:gsub("[^%w_]", ""):match ".+" or "World",

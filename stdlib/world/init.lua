@@ -1,5 +1,6 @@
 -- A world that belongs to no game, made in cached stages. See docs/world.md.
 local core = require "world.core"
+local places = require "world.places"
 local settings = require "settings"
 local sources = require "world.sources"
 local stages = require "world.stages"
@@ -60,6 +61,11 @@ world.biomes = core.biomes()
 ---@field name string
 ---@field lake? boolean Whether it is a lake, and not a sea.
 
+---@class world.CountrySettings: world.GivenCountry
+---@field language? string The language of its made-up names, such as `"norse"`. See docs/places.md.
+---@field names? string[]|string Names for its places, the capital's first; or a text file with one on each line.
+---@field culture? string One of the world's `cultures`.
+
 ---@class world.Settings
 ---@field width? integer In pixels, 2048 unless given.
 ---@field height? integer In pixels, 1024 unless given.
@@ -75,15 +81,18 @@ world.biomes = core.biomes()
 ---@field provinces? world.ProvinceSettings|world.Source
 ---@field states? { provinces?: integer } About how many provinces one has.
 ---@field regions? { land_provinces?: integer, sea_provinces?: integer } The same.
----@field countries? integer|world.GivenCountry[]|world.Source How many to make up, or a list or table of them.
+---@field countries? integer|world.CountrySettings[]|world.Source How many to make up, or a list or table of them.
 ---@field borders? { countries?: world.Source, districts?: world.Source, continents?: world.Source } Pictures, shapes or `Labels`.
 ---@field districts? world.District[]|world.Source One for each label of `borders.districts`.
 ---@field continents? string[]|Step Their names.
 ---@field cities? world.CityRow[]|world.Source
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
----@field encoding? string The encoding of the CSV and JSON files above, such as `"windows-1250"`, if they are not Unicode.
+---@field encoding? string The encoding of its CSV and JSON files, such as `"windows-1250"`, if they are not Unicode.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
 ---@field lock? boolean With `false` the world keeps no lock, and every edit decides all of it anew.
+---@field places? string A spreadsheet that sets the values of provinces and states. See docs/places.md.
+---@field cultures? world.GivenCulture[] Cultures for countries and places to have.
+---@field religions? eu4.Religion[] The same for religions, which only Europa Universalis IV has.
 ---@field prefix? string What the names of the steps begin with, `world` unless given.
 
 ---@class world.World
@@ -103,6 +112,12 @@ world.biomes = core.biomes()
 ---@field names Step `world.Names`
 ---@field lock world.Lock For the exporters.
 ---@field changes? Step What the last edit changed, if the world has a lock. See docs/world-lock.md.
+---@field prefix string What the names of its steps begin with.
+---@field religions eu4.Religion[] Those that the recipe defines.
+---@field places? Step `world.Places`, if it has a table of places.
+---@field made_up world.Parts Its parts before that table is applied.
+---@field by_owner world.Parts Its parts with each state divided among the owners of its provinces.
+---@field by_state world.Parts Its parts with each province in a state of its owner.
 ---@field relief Step `Image` of the ground in natural colours.
 ---@field political Step The same `Image` with provinces, states and countries.
 ---@field atlas Step The same `Image` with names too.
@@ -209,7 +224,7 @@ function world.declare(options)
     rivers = stages.options(given.rivers),
     provinces = stages.options(given.provinces),
     politics = settings.merge(given.groups, { shares = stages.column(countries, "share", 1) }),
-    names = { countries = countries },
+    names = { countries = places.identities(countries) },
   })
   local result = { width = frame.width, height = frame.height, frame = frame, seed = given.seed, tags = {} }
   for _, country in ipairs(countries) do

@@ -3,6 +3,7 @@ local core = require "world.core"
 local heights = require "heights"
 local image = require "image"
 local labels = require "labels"
+local places = require "world.places"
 local settings = require "settings"
 local shapes = require "shapes"
 local tables = require "tables"
@@ -135,7 +136,8 @@ function sources.labels(what, given, frame, colors)
 end
 
 local ROWS = {
-  countries = "world.GivenCountry", districts = "world.District", cities = "world.CityRow", waters = "world.WaterRow",
+  countries = "world.CountrySettings", districts = "world.District",
+  cities = "world.CityRow", waters = "world.WaterRow",
 }
 
 ---Refuses a city or a water that cannot be placed.
@@ -168,7 +170,7 @@ function sources.rows(what, given, encoding)
     end
     rows, lines = tables.load(given, columns, { encoding = encoding })
     if what == "countries" then
-      core.check_countries(rows, given, lines)
+      core.check_countries(places.identities(rows), given, lines)
     end
   else
     settings.check("the world", { [what] = rows }, { [what] = ROWS[what] .. "[]" })

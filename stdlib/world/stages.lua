@@ -2,6 +2,7 @@
 local core = require "world.core"
 local lock = require "world.lock"
 local locking = require "world.locking"
+local places = require "world.places"
 local settings = require "settings"
 local sources = require "world.sources"
 
@@ -55,6 +56,7 @@ local function words(countries, continents, districts, cities, waters)
     spots[number] = { name = water.name, at = spot(water), lake = water.lake }
   end
   districts, cities = stages.column(districts, "name", ""), stages.column(cities, "name")
+  countries = places.identities(countries)
   return { countries = countries, continents = continents, districts = districts, cities = cities, waters = spots }
 end
 
@@ -212,8 +214,9 @@ local function people(world, given, add, source)
   local texts = { lists.countries, given.continents or {}, lists.districts, lists.cities, lists.waters }
   local decided = lock.decide(world.lock, "names", { world.provinces, world.politics, texts }, locked_names)
   world.changes = lock.finish(world.lock)
-  local needs = { frame, world.provinces, world.politics, seed, texts, source("rename", given.rename or {}), decided }
-  world.names = add("names", needs, named)
+  lists.rename = source("rename", given.rename or {})
+  world.names = add("names", { frame, world.provinces, world.politics, seed, texts, lists.rename, decided }, named)
+  places.declare(world, given, add, lists)
 end
 
 -- Each picture's step is declared when a recipe first asks for it, since most need none.
@@ -227,11 +230,13 @@ function PICTURES.political(world, add)
   local colors = add("colors", { world.names }, function(names)
     return stages.column(names:lists().countries, "color")
   end)
-  return add("political", { world.relief, world.frame, world.provinces, world.politics, colors }, core.political_map)
+  local needs = { world.relief, world.frame, world.provinces, world.by_owner.politics, colors }
+  return add("political", needs, core.political_map)
 end
 
 function PICTURES.atlas(world, add)
-  return add("atlas", { world.political, world.frame, world.provinces, world.politics, world.names }, core.atlas)
+  local parts = world.by_owner
+  return add("atlas", { world.political, world.frame, parts.provinces, parts.politics, parts.names }, core.atlas)
 end
 
 -- The earlier stages that a user's function gets, after the frame.
@@ -264,7 +269,7 @@ function stages.declare(world, given)
   people(world, given, add, source)
   setmetatable(world, {
     __index = function(_, name)
-      rawset(world, name, PICTURES[name] and PICTURES[name](world, add))
+      rawset(world, name, PICTURES[name] and PICTURES[name](world, add) or places.view(world, name, add))
       return rawget(world, name)
     end,
   })

@@ -18,7 +18,11 @@ fn a_kept_file_wins_from_a_folder_of_any_name() {
     let project = Project::new();
     let games = [
         ("hoi4", "descriptor.mod", "name=\"Mine\"\n"),
-        ("eu4", "common/cultures/world_cultures.txt", "# Mine\n"),
+        (
+            "eu4",
+            "common/cultures/world_cultures.txt",
+            "a = { world_culture_1 = {} world_culture_2 = {} }",
+        ),
         ("icbm", "preview.png", "Mine"),
     ];
     for (game, path, text) in games {

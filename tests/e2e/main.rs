@@ -29,6 +29,7 @@ mod manual;
 mod marked;
 #[cfg(unix)]
 mod navigator;
+mod places;
 mod readers;
 mod registry;
 mod released;

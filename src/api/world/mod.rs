@@ -2,6 +2,7 @@
 
 pub(super) mod lock;
 mod parts;
+pub(crate) mod places;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -467,5 +468,5 @@ pub(super) fn module() -> Module {
             |_: &Job, picture: Ref<Image>, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, names: Ref<Names>| {
                 world::atlas(&picture, &frame.frame()?, &provinces, &politics, &names)
             });
-    parts::classes(module)
+    places::offer(parts::classes(module))
 }

@@ -68,8 +68,8 @@ record!(output struct State as "world.State" {
     provinces: Vec<u32>,
     /// The number of its chief city.
     capital: usize,
-    /// The number of its owner.
-    country: usize,
+    /// The number of its owner, unless nobody owns it.
+    country: Option<usize>,
     /// The number of its region.
     region: usize,
     /// The number of its continent.
@@ -123,6 +123,8 @@ record!(output struct Identity as "world.Identity" {
 record!(output struct Culture as "world.Culture" {
     /// What the people are called.
     name: String,
+    /// What scripts call it.
+    key: String,
     /// First names of men.
     men: Vec<String>,
     /// First names of women.
@@ -171,7 +173,7 @@ fn states(_: &Job, this: &Politics) -> Result<Vec<State>> {
         serial: state.serial,
         provinces: state.provinces.clone(),
         capital: state.capital + 1,
-        country: state.country + 1,
+        country: state.owner().map(|owner| owner + 1),
         region: state.region + 1,
         continent: state.continent + 1,
     });
@@ -202,7 +204,8 @@ fn lists(_: &Job, this: &Names) -> Result<Lists> {
         color: country.color,
         culture: country.culture + 1,
     });
-    let cultures = (cultures.into_iter()).map(|culture| Culture {
+    let cultures = (cultures.into_iter().enumerate()).map(|(index, culture)| Culture {
+        key: this.culture_key(index),
         name: culture.name,
         men: culture.men,
         women: culture.women,

@@ -3,6 +3,7 @@
 mod cell;
 mod csv;
 mod header;
+pub(crate) mod sheet;
 #[cfg(test)]
 mod tests;
 

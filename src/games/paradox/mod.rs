@@ -19,12 +19,14 @@ pub(crate) mod localisation;
 pub(crate) mod mentions;
 mod model;
 pub(crate) mod pictures;
+pub(crate) mod places;
 mod records;
 pub(crate) mod rivers;
 mod script;
 pub(crate) mod straits;
 pub(crate) mod table;
 mod text_file;
+pub(crate) mod vocabulary;
 
 pub(crate) use coordinate::{Coordinate, Located};
 pub(crate) use date::Date;

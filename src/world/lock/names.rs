@@ -77,7 +77,7 @@ fn read(rows: &Rows, provinces: &Provinces, politics: &Politics) -> Result<Names
     }
     let mut cultures = Vec::new();
     for CultureRow { name, men, women, families, .. } in rows.records("culture")?.into_values() {
-        cultures.push(Culture { name, men, women, families });
+        cultures.push(Culture { name, men, women, families, key: None, group: None });
     }
     let (mut records, mut countries) = (rows.records::<CountryRow>("country")?, Vec::new());
     for country in &politics.countries {
@@ -276,7 +276,7 @@ pub fn names(
         }
         write_countries(&mut stage.rows, politics, &new.countries);
         let mut cultures = BTreeMap::new();
-        for (Culture { name, men, women, families }, language) in
+        for (Culture { name, men, women, families, .. }, language) in
             new.cultures.into_iter().zip(tongues.languages)
         {
             cultures

@@ -1,5 +1,6 @@
 //! The names stage: all the text of a world. What is given is kept, and the rest is made up.
 
+mod chosen;
 mod countries;
 mod language;
 
@@ -7,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::chosen::{Choices, CulturePlan, Speech, script_key};
 use self::language::{LANGUAGES, Word};
 use super::field::Dice;
 use super::politics::graph::{Graph, NOBODY};
@@ -312,6 +314,8 @@ pub(super) fn names_in(
         men: people(at, Word::Man),
         women: people(at, Word::Woman),
         families: people(at, Word::Family),
+        key: None,
+        group: None,
     };
     Names {
         cities: politics

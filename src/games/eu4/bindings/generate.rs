@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::Kind;
 use crate::games::eu4::data::{Ambient, Canal, Group, Link};
 use crate::games::eu4::generate::choices::{Choices, Memory};
-use crate::games::eu4::generate::conversion::{self, Country, Names, Wealth};
+use crate::games::eu4::generate::conversion::{self, Country, Histories, Names, Wealth};
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::provinces::{self, Kinds};
 use crate::games::eu4::generate::{
@@ -19,6 +19,7 @@ use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::geo::Shapes;
 use crate::order::IntoMap;
 use crate::raster::{Heights, Image, Labels, Mask};
+use crate::world::places::Straits;
 use crate::world::{Frame, Projection, Terrain, Weather};
 
 userdata!(Provinces as "eu4.Provinces");
@@ -308,10 +309,12 @@ fn trade_nodes(
     map: P,
     countries: Countries,
     earlier: Option<Remembered>,
+    given: Option<Ref<Histories>>,
 ) -> Result<()> {
+    let wishes = given.map(|given| given.trade_nodes.clone()).unwrap_or_default();
     let seats = earlier.map(|earlier| earlier.memory().seats(&map)).unwrap_or_default();
     layout.make(job, |draft| {
-        trade::nodes(draft, &map, &seats)?;
+        trade::nodes(draft, &map, &seats, &wishes)?;
         conversion::charters(draft, &map, &countries.0)
     })
 }
@@ -350,8 +353,8 @@ fn map_files(module: Module) -> Module {
                 layout.make(job, |draft| relief::river_map(draft, &map, &source))
             })
         .function("terrain_maps(layout, provinces, weather, options)", "Makes terrain.bmp and trees.bmp from the height map and the weather, or from painted terrain.", terrain_maps)
-        .function("terrain(layout, provinces)", "Makes terrain.txt, with an override for all land. Gives the terrain of each province by ID.",
-            |job: &Job, layout: Layout, map: P| layout.make(job, |draft| terrain::definition(draft, &map).and_then(|()| terrain::by_province(draft, &map))))
+        .function("terrain(layout, provinces, given)", "Makes terrain.txt, with an override for all land. `given` has categories by ID that win over the terrain map. Gives the terrain of each province by ID.",
+            |job: &Job, layout: Layout, map: P, given: Option<BTreeMap<u32, String>>| layout.make(job, |draft| terrain::definition(draft, &map, &given.unwrap_or_default()).and_then(|()| terrain::by_province(draft, &map))))
         .function("color_maps(layout, weather)", "Makes the colour maps of the four seasons and the water, from the terrain and height maps.",
             |job: &Job, layout: Layout, weather: Ref<Weather>| layout.make(job, |draft| colors::color_maps(draft, &weather, layout.seed)))
         .function("textures(layout, options)", "Makes the terrain atlas, its normal atlas and the reflection.", textures)
@@ -367,8 +370,8 @@ fn map_files(module: Module) -> Module {
                 places::positions(draft, &map)?;
                 places::ambient_objects(draft, &map, given(objects))
             }))
-        .function("adjacencies(layout, provinces, longest, rows)", "Adds these rows to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
-            |job: &Job, layout: Layout, map: P, longest: Option<u32>, rows: Listed<Link>| layout.make(job, |draft| places::adjacencies(draft, &map, longest.unwrap_or(USUAL_STRAIT), &given(rows))))
+        .function("adjacencies(layout, provinces, longest, rows, straits)", "Adds these rows and straits to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
+            |job: &Job, layout: Layout, map: P, longest: Option<u32>, rows: Listed<Link>, straits: Option<Ref<Straits>>| layout.make(job, |draft| places::adjacencies(draft, &map, longest.unwrap_or(USUAL_STRAIT), &given(rows), straits.as_deref().unwrap_or(&Straits::default()))))
         .function("choose(layout, provinces, options, memory)", "Completes the choices of sea areas, their regions, superregions and the seats of trade nodes, for a world's lock. It writes nothing.", choose)
         .function("groups(layout, provinces, options, memory)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
 }
@@ -379,12 +382,12 @@ fn world_files(module: Module) -> Module {
             |job: &Job, layout: Layout, map: P, count: u32| layout.make(job, |draft| conversion::invent_countries(draft, &map, count as usize)).map(Data))
         .function("countries(layout, provinces, countries, date)", "Makes the tags, files, histories and flags of the countries, and a bookmark.",
             |job: &Job, layout: Layout, map: P, countries: Countries, date: String| layout.make(job, |draft| conversion::countries(draft, &map, &countries.0, &date)))
-        .function("history(layout, provinces, countries, development, wealth)", "Makes a history file for each province that has none. `development` has totals by ID.\n`wealth` has by ID `{ development = { tax, production, manpower }, trade_goods = key }`; the totals win.",
-            |job: &Job, layout: Layout, map: P, countries: Countries, development: Option<BTreeMap<u32, u32>>, wealth: Option<Data<BTreeMap<u32, Wealth>>>| {
+        .function("history(layout, provinces, countries, development, wealth, given)", "Makes a history file for each province that has none. `development` has totals by ID.\n`wealth` has by ID `{ development = { tax, production, manpower }, trade_goods = key }`; the totals win.",
+            |job: &Job, layout: Layout, map: P, countries: Countries, development: Option<BTreeMap<u32, u32>>, wealth: Option<Data<BTreeMap<u32, Wealth>>>, given: Option<Ref<Histories>>| {
                 let wealth = wealth.map(|wealth| wealth.0).unwrap_or_default();
-                layout.make(job, |draft| conversion::history(draft, &map, &countries.0, &development.unwrap_or_default(), &wealth))
+                layout.make(job, |draft| conversion::history(draft, &map, &countries.0, &development.unwrap_or_default(), &wealth, &given.as_deref().unwrap_or(&Histories::default()).facts))
             })
-        .function("trade(layout, provinces, countries, memory)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.",
+        .function("trade(layout, provinces, countries, memory, given)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.",
             trade_nodes)
         .function("localisation(layout, provinces, countries, names)", "Adds English for each province, group, trade node and country that has none.",
             |job: &Job, layout: Layout, map: P, countries: Countries, options: NameOptions| {
@@ -397,5 +400,5 @@ pub(super) fn offer(module: Module) -> Module {
     let provinces = Class::<Provinces>::new("The painted provinces of a map, for the generators.")
         .method("list()", "The provinces in order of ID.", summaries);
     let weather = Class::<Weather>::new("The climate of every place on a map, for the generators.");
-    world_files(map_files(module)).class(provinces).class(weather)
+    super::places::offer(world_files(map_files(module))).class(provinces).class(weather)
 }

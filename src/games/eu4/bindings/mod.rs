@@ -2,6 +2,7 @@
 
 mod generate;
 mod map;
+mod places;
 
 use crate::bind::Module;
 

@@ -177,7 +177,7 @@ fn straits(editor: &mut Editor) -> Result<()> {
     }
     editor.require(&[Shapes, File(Part::Adjacencies)])?;
     with_provinces(editor, &[Part::Adjacencies], |draft, provinces| {
-        places::adjacencies(draft, provinces, USUAL_STRAIT, &[])
+        places::adjacencies(draft, provinces, USUAL_STRAIT, &[], &Default::default())
     })
 }
 

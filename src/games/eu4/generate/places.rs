@@ -11,9 +11,10 @@ use crate::games::eu4::read::{Reader, tables};
 use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::codes::ADJACENCY_TERMINATOR_MISSING;
 use crate::games::paradox::edit::Interior;
-use crate::games::paradox::straits::{Crossing, crossings};
+use crate::games::paradox::straits::crossings;
 use crate::parallel;
 use crate::raster::noise::scatter;
+use crate::world::places::Straits;
 
 /// Each piece of the game's frame is this wide, and stands this high.
 const FRAME_PIECE: usize = 512;
@@ -73,10 +74,8 @@ pub(crate) fn positions(draft: &mut Draft, provinces: &Provinces) -> Result<()> 
     draft.append(&draft.path(Part::Positions), &text)
 }
 
-fn strait(provinces: &Provinces, way: &Crossing) -> Link {
-    let [from, to, through] = [way.from, way.to, way.through].map(|at| provinces.list[at].id);
-    let [start, stop] =
-        [way.start, way.stop].map(|pixel| Some(provinces.spot(pixel).map(f64::floor)));
+fn strait(provinces: &Provinces, [from, to, through]: [u32; 3], shores: [(u32, u32); 2]) -> Link {
+    let [start, stop] = shores.map(|pixel| Some(provinces.spot(pixel).map(f64::floor)));
     let (kind, comment) = ("sea".into(), "Strait".into());
     Link { from, to, kind, through: Some(through), start, stop, comment }
 }
@@ -104,21 +103,25 @@ pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
     })
 }
 
-/// Adds the `given` adjacencies that the mod lacks. A table with no row of its own, not even one
+/// Adds the `given` adjacencies and the `chosen` straits that the mod lacks. A table with no row of its own, not even one
 /// that the game cannot read, also gets straits of up to `longest` pixels.
 pub(crate) fn adjacencies(
     draft: &mut Draft,
     provinces: &Provinces,
     longest: u32,
     given: &[Link],
+    chosen: &Straits,
 ) -> Result<()> {
     let mut findings = Vec::new();
     let old = tables::links(draft.document(Part::Adjacencies)?.as_ref(), &mut findings);
     let mut links = given.to_vec();
+    for way in &chosen.added {
+        links.push(strait(provinces, [way.from, way.to, way.through], [way.start, way.stop]));
+    }
     if old.is_empty()
         && findings.iter().all(|found| found.code == ADJACENCY_TERMINATOR_MISSING.code)
     {
-        links.extend(straits(provinces, longest, given.is_empty())?);
+        links.extend(straits(provinces, longest, given.is_empty(), chosen)?);
     }
     let ends = |link: &Link| (link.from.min(link.to), link.from.max(link.to));
     let mut joined: HashSet<_> = old.iter().map(|link| ends(link)).collect();
@@ -128,14 +131,24 @@ pub(crate) fn adjacencies(
 
 /// Straits of up to `longest` pixels. Where the game `needs_one` and there is no such strait, the
 /// shortest is taken, or else two neighbours are joined.
-fn straits(provinces: &Provinces, longest: u32, needs_one: bool) -> Result<Vec<Link>> {
+fn straits(
+    provinces: &Provinces,
+    longest: u32,
+    needs_one: bool,
+    chosen: &Straits,
+) -> Result<Vec<Link>> {
     let is = |kind| move |at: usize| provinces.list[at].kind == kind;
     let all = crossings(&provinces.geometry, is(Kind::Land), is(Kind::Sea));
     let shortest = all.iter().map(|way| way.square).min().filter(|_| needs_one);
     let limit = shortest.unwrap_or(0).max(u64::from(longest).pow(2));
-    let mut links: Vec<_> =
-        all.iter().filter(|way| way.square <= limit).map(|way| strait(provinces, way)).collect();
-    if links.is_empty() && needs_one {
+    let mut links = Vec::new();
+    for way in all.iter().filter(|way| way.square <= limit) {
+        let ids @ [from, to, _] = [way.from, way.to, way.through].map(|at| provinces.list[at].id);
+        if chosen.allows(from, to) {
+            links.push(strait(provinces, ids, [way.start, way.stop]));
+        }
+    }
+    if links.is_empty() && needs_one && chosen.added.is_empty() {
         let mut pairs = provinces
             .of_kind(Kind::Land)
             .flat_map(|at| provinces.neighbors(at).iter().map(move |&other| [at, other]));

@@ -160,6 +160,11 @@ fn category(biome: Biome, landform: Landform) -> &'static str {
     [flat, hills, "mountain"][landform as usize]
 }
 
+/// The category that a word for terrain names, or else the one for its biome and landform.
+pub(crate) fn category_for(word: &str, biome: Biome, landform: Landform) -> &'static str {
+    ground_named(word).map_or(category(biome, landform), |ground| ground.name)
+}
+
 /// What the terrain map shows. Pictures may be of any size.
 pub(crate) struct Sources<'a> {
     /// Where the labels have n, the terrain is the nth of the names.
@@ -311,12 +316,20 @@ fn usual() -> Terrain {
 }
 
 /// `terrain.txt`, with an override for every land province, so that the game's count cannot differ from ours.
-pub(crate) fn definition(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+/// The `given` categories, by ID, win over the terrain map.
+pub(crate) fn definition(
+    draft: &mut Draft,
+    provinces: &Provinces,
+    given: &BTreeMap<u32, String>,
+) -> Result<()> {
     draft.create_text(&draft.path(Part::Terrain), |draft| {
         let mut terrain = usual();
         for (province, category) in
             provinces.list.iter().zip(automatic(draft, provinces, &terrain)?)
         {
+            let named =
+                |name: &String| terrain.categories.iter().position(|known| known.name == *name);
+            let category = given.get(&province.id).and_then(named).or(category);
             if let Some(category) = category.filter(|_| !province.kind.is_water()) {
                 terrain.categories[category].value.overrides.push(province.id.into());
             }

@@ -6,6 +6,7 @@ use crate::api::world::Extent;
 use crate::bind::{Data, Job, Module, Plain, Ref, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::generate::countries::{self, Ideology, Start};
+use crate::games::hoi4::generate::places::Details;
 use crate::games::hoi4::generate::stages::{Parts, STAGES};
 use crate::games::hoi4::generate::{self, kept};
 use crate::games::paradox::bindings::layout::Layout;
@@ -79,6 +80,8 @@ record!(input struct GivenParts as "export.Parts" {
     start: Option<Opening>,
     /// The length of the longest strait, in pixels.
     longest_strait: Option<u32>,
+    /// What `hoi4_details` gave.
+    details: Option<Ref<Details>>,
 });
 
 impl Opening {
@@ -100,6 +103,7 @@ fn stages(_: &Job) -> Result<Vec<StageNeeds>> {
 fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<()> {
     let unknown = || Diagnostic::error("RECIPE_ARGUMENT", format!("there is no stage `{name}`"));
     let stage = STAGES.into_iter().find(|stage| stage.name == name).ok_or_else(unknown)?;
+    let plain = Details::default();
     let parts = Parts {
         land: given.land.as_deref(),
         heights: given.heights.as_deref(),
@@ -112,6 +116,7 @@ fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Re
         economy: given.economy.as_ref().map(|economy| &economy.0),
         start: given.start.as_ref().map(Opening::start).transpose()?,
         longest_strait: given.longest_strait,
+        details: given.details.as_deref().unwrap_or(&plain),
         seed: layout.seed,
     };
     let files = layout.with_files(job, |files| (stage.write)(&parts, files))?;
@@ -139,7 +144,7 @@ fn describe(_: &Job, description: Description) -> Result<String> {
 }
 
 fn hoi4_files(module: Module) -> Module {
-    module
+    super::places::offer(module)
         .function(
             "hoi4_check(width, height, tags, opening)",
             "Refuses a size, a tag or a date that Hearts of Iron IV cannot load.",

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::places::Details;
 use super::{Files, Realm, file, word};
 use crate::diagnostic::Result;
 use crate::files::path;
@@ -321,7 +322,14 @@ fn continent_keys(names: &Names) -> Vec<String> {
     keys
 }
 
-fn localisation(realm: Realm, names: &Names, nations: &[Nation], title: &str) -> Result<String> {
+/// `named` has the provinces that need a name even if they have no city.
+fn localisation(
+    realm: Realm,
+    names: &Names,
+    nations: &[Nation],
+    title: &str,
+    mut named: BTreeSet<u32>,
+) -> Result<String> {
     let mut text = format!("\u{feff}{ENGLISH}:\n");
     let mut add = |key: &str, name: &str| -> Result<()> {
         text += &format!(" {key}:0 {}\n", quoted(name)?);
@@ -351,6 +359,10 @@ fn localisation(realm: Realm, names: &Names, nations: &[Nation], title: &str) ->
     }
     for (city, name) in realm.politics.cities.iter().zip(&names.cities) {
         add(&format!("VICTORY_POINTS_{}", city.province), name)?;
+        named.remove(&city.province);
+    }
+    for (id, name) in (1..).zip(&names.provinces).filter(|(id, _)| named.contains(id)) {
+        add(&format!("VICTORY_POINTS_{id}"), name)?;
     }
     Ok(text)
 }
@@ -363,6 +375,7 @@ pub(super) fn files(
     economy: &Economy,
     start: &Start,
     declared: &BTreeSet<String>,
+    details: &Details,
 ) -> Result<Files> {
     realm.check(names)?;
     realm.check_economy(economy)?;
@@ -378,6 +391,8 @@ pub(super) fn files(
     let stock = STOCK_CONTINENTS.into_iter().filter(|key| keys.iter().all(|other| other != key));
     let continents: String =
         keys.iter().map(String::as_str).chain(stock).map(|key| format!("\t{key}\n")).collect();
+    let points = economy.states.iter().flat_map(|assets| &assets.victory_points);
+    let named = points.map(|points| points.0).chain(details.named.iter().copied()).collect();
     let mut files = vec![
         file(TAGS, tags),
         file(COLORS, each(|nation| nation.colors())),
@@ -387,7 +402,7 @@ pub(super) fn files(
         file("map/continent.txt", format!("continents = {{\n{continents}}}\n")),
         file(
             "localisation/english/replace/world_l_english.yml",
-            localisation(realm, names, &nations, start.title)?,
+            localisation(realm, names, &nations, start.title, named)?,
         ),
         // The game's tutorial names one of its own states, and only a file with a block hides it.
         file("tutorial/tutorial.txt", "tutorial = { }\n"),

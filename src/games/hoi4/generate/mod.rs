@@ -4,7 +4,8 @@
 pub(crate) mod countries;
 pub(crate) mod kept;
 mod pictures;
-mod provinces;
+pub(crate) mod places;
+pub(crate) mod provinces;
 pub(crate) mod regions;
 pub(crate) mod stages;
 pub(crate) mod states;
@@ -116,11 +117,6 @@ impl<'a> Realm<'a> {
     /// The largest city of a state.
     fn seat(self, state: &State) -> &'a City {
         &self.politics.cities[state.capital]
-    }
-
-    /// The capital city of a state's country.
-    fn capital(self, state: &State) -> &'a City {
-        self.seat(&self.politics.states[self.politics.countries[state.country].capital])
     }
 }
 

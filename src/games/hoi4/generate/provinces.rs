@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::places::Details;
 use super::{Files, Realm, file};
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::bitmap::free_color;
@@ -13,6 +14,8 @@ use crate::world::{Biome, Cover, Landform, Politics, Province, Provinces};
 
 /// A province is urban if it has a capital, or a city of this many people.
 const URBAN_PEOPLE: f64 = 1_500_000.0;
+const LAND_TERRAINS: [&str; 8] =
+    ["plains", "forest", "hills", "mountain", "urban", "jungle", "marsh", "desert"];
 const DEFAULT_MAP: &str = r#"definitions = "definition.csv"
 provinces = "provinces.bmp"
 positions = "positions.txt"
@@ -50,21 +53,48 @@ fn colors(provinces: &Provinces) -> Vec<[u8; 3]> {
     colors
 }
 
-fn adjacencies(provinces: &Provinces, longest: u32) -> String {
+/// The rows of the straits that are up to `longest` pixels long, and of those that a table adds.
+fn straits(provinces: &Provinces, longest: u32, details: &Details) -> String {
     let geometry = Geometry::of_labels(provinces.ids.clone(), provinces.list.len());
     let is = |cover| move |at: usize| provinces.list[at].cover == cover;
-    let mut text =
-        "From;To;Type;Through;start_x;start_y;stop_x;stop_y;adjacency_rule_name;Comment\n"
-            .to_owned();
+    let mut text = String::new();
+    let mut add = |[from, to, through]: [u32; 3], shores: [(u32, u32); 2]| {
+        let [start, stop] = shores.map(|(x, y)| format!("{x};{}", geometry.size().height - 1 - y));
+        text += &format!("{from};{to};sea;{through};{start};{stop};;Strait\n");
+    };
     for way in crossings(&geometry, is(Cover::Land), is(Cover::Sea)) {
-        if way.square <= u64::from(longest).pow(2) {
-            let [from, to, through] = [way.from, way.to, way.through].map(|at| at + 1);
-            let [start, stop] = [way.start, way.stop]
-                .map(|(x, y)| format!("{x};{}", geometry.size().height - 1 - y));
-            text += &format!("{from};{to};sea;{through};{start};{stop};;Strait\n");
+        let ids @ [from, to, _] = [way.from, way.to, way.through].map(|at| at as u32 + 1);
+        let is_open = !details.closed.contains(&from) && !details.closed.contains(&to);
+        if way.square <= u64::from(longest).pow(2) && is_open && details.straits.allows(from, to) {
+            add(ids, [way.start, way.stop]);
         }
     }
-    text + "-1;-1;;-1;-1;-1;-1;-1;-1\n"
+    for way in &details.straits.added {
+        add([way.from, way.to, way.through], [way.start, way.stop]);
+    }
+    text
+}
+
+/// The rows that close the borders of the provinces that are impassable without their state.
+pub(crate) fn walls(provinces: &Provinces, details: &Details) -> String {
+    let mut text = String::new();
+    for &id in &details.walled {
+        for &other in &provinces.get(id).neighbors {
+            let is_listed = other < id && details.walled.contains(&other);
+            if provinces.get(other).cover == Cover::Land && !is_listed {
+                text += &format!("{id};{other};impassable;-1;-1;-1;-1;-1;;Impassable\n");
+            }
+        }
+    }
+    text
+}
+
+/// `adjacencies.csv` with these rows.
+pub(crate) fn adjacencies(rows: &str) -> String {
+    format!(
+        "From;To;Type;Through;start_x;start_y;stop_x;stop_y;adjacency_rule_name;Comment\n\
+         {rows}-1;-1;;-1;-1;-1;-1;-1;-1\n"
+    )
 }
 
 /// The game's frame, above and below the map.
@@ -86,12 +116,16 @@ fn frame(Size { width, height }: Size) -> String {
 }
 
 /// The files that follow from the shapes alone. Straits are up to `longest_strait` pixels long.
-pub(crate) fn shapes(provinces: &Provinces, longest_strait: u32) -> Result<Files> {
+pub(crate) fn shapes(
+    provinces: &Provinces,
+    longest_strait: u32,
+    details: &Details,
+) -> Result<Files> {
     let colors: Vec<_> =
         colors(provinces).iter().map(|&[red, green, blue]| Color::rgb(red, green, blue)).collect();
     let (bitmap, adjacencies) = parallel::join(
         || provinces.ids.to_image(&colors).to_bmp(),
-        || adjacencies(provinces, longest_strait),
+        || adjacencies(&(straits(provinces, longest_strait, details) + &walls(provinces, details))),
     );
     Ok(vec![
         file("map/provinces.bmp", bitmap?),
@@ -140,10 +174,11 @@ fn category(province: &Province, is_urban: bool) -> &'static str {
 }
 
 /// `definition.csv`.
-pub(crate) fn definitions(realm: Realm) -> Files {
-    let (colors, Politics { states, cities, .. }) = (colors(realm.provinces), realm.politics);
+pub(crate) fn definitions(realm: Realm, details: &Details) -> Files {
+    let (colors, Politics { states, cities, countries, .. }) =
+        (colors(realm.provinces), realm.politics);
     let large = cities.iter().filter(|city| city.population >= URBAN_PEOPLE);
-    let capitals = states.iter().map(|state| realm.capital(state));
+    let capitals = countries.iter().map(|country| realm.seat(&states[country.capital]));
     let urban: HashSet<_> = large.chain(capitals).map(|city| city.province as usize).collect();
     let mut continents = vec![0; colors.len()];
     for state in states {
@@ -156,8 +191,11 @@ pub(crate) fn definitions(realm: Realm) -> Files {
             Cover::Sea => "sea",
             Cover::Lake => "lake",
         };
-        let ([red, green, blue], terrain): ([u8; 3], _) =
-            (colors[id], category(province, urban.contains(&id)));
+        let [red, green, blue]: [u8; 3] = colors[id];
+        let terrain = match details.terrains.get(&(id as u32)) {
+            Some(word) if LAND_TERRAINS.contains(&word.as_str()) => word.as_str(),
+            given => category(province, given.is_none() && urban.contains(&id)),
+        };
         let (coastal, continent) = (realm.is_coastal(id as u32), continents[id]);
         text += &format!("{id};{red};{green};{blue};{kind};{coastal};{terrain};{continent}\r\n");
     }

@@ -2,6 +2,7 @@
 //! order, and `export.hoi4` declares a cached step for each.
 
 use super::countries::{self, Start};
+use super::places::{Details, Known};
 use super::{Files, Realm, of_one_world, pictures, provinces, regions, states};
 use crate::diagnostic::Result;
 use crate::games::hoi4::rewrite::world::positions;
@@ -23,6 +24,8 @@ pub(crate) struct Parts<'a> {
     pub economy: Option<&'a Economy>,
     pub start: Option<Start<'a>>,
     pub longest_strait: Option<u32>,
+    /// The default, for a world with no table of places.
+    pub details: &'a Details,
     pub seed: u32,
 }
 
@@ -69,24 +72,30 @@ pub(crate) const STAGES: [Stage; 9] = [
     },
     Stage {
         name: "provinces",
-        parts: &["provinces", "longest_strait"],
+        parts: &["provinces", "longest_strait", "details"],
         after: &[],
         write: |parts, _| {
-            provinces::shapes(given(parts.provinces)?, parts.longest_strait.unwrap_or(USUAL_STRAIT))
+            provinces::shapes(
+                given(parts.provinces)?,
+                parts.longest_strait.unwrap_or(USUAL_STRAIT),
+                parts.details,
+            )
         },
     },
     Stage {
         name: "definitions",
-        parts: &["provinces", "politics"],
+        parts: &["provinces", "politics", "details"],
         after: &[],
-        write: |parts, _| Ok(provinces::definitions(parts.realm()?)),
+        write: |parts, _| Ok(provinces::definitions(parts.realm()?, parts.details)),
     },
     Stage {
         name: "positions",
-        parts: &["provinces", "politics", "economy"],
+        parts: &["provinces", "politics", "economy", "details"],
         after: &["relief", "provinces", "definitions"],
         write: |parts, files| {
-            files.with_layers(|layers| positions(parts.realm()?, given(parts.economy)?, layers))
+            files.with_layers(|layers| {
+                positions(parts.realm()?, given(parts.economy)?, parts.details, layers)
+            })
         },
     },
     Stage {
@@ -102,13 +111,14 @@ pub(crate) const STAGES: [Stage; 9] = [
         name: "states",
         parts: &["provinces", "politics", "economy", "names"],
         after: &[],
-        write: |parts, _| {
+        write: |parts, files| {
+            files.with_layers(Known::read)?.check(given(parts.economy)?)?;
             states::files(parts.realm()?, given(parts.economy)?, Some(given(parts.names)?))
         },
     },
     Stage {
         name: "countries",
-        parts: &["provinces", "politics", "economy", "names", "start"],
+        parts: &["provinces", "politics", "economy", "names", "start", "details"],
         after: &[],
         write: |parts, files| {
             let (names, economy) = (given(parts.names)?, given(parts.economy)?);
@@ -119,6 +129,7 @@ pub(crate) const STAGES: [Stage; 9] = [
                 economy,
                 given(parts.start.as_ref())?,
                 &declared,
+                parts.details,
             )
         },
     },

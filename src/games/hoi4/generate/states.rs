@@ -22,7 +22,7 @@ impl Realm<'_> {
     }
 }
 
-fn state_text(id: u32, state: &State, assets: &Assets, tag: &str) -> Result<String> {
+fn state_text(id: u32, state: &State, assets: &Assets, owner: Option<String>) -> Result<String> {
     let (mut resources, mut points, mut buildings) = (String::new(), String::new(), String::new());
     for (name, amount) in &assets.resources {
         resources += &format!("\t\t{} = {amount}\n", word(name)?);
@@ -40,10 +40,22 @@ fn state_text(id: u32, state: &State, assets: &Assets, tag: &str) -> Result<Stri
         buildings +=
             &format!("\t\t\t{province} = {{\n\t\t\t\t{} = {level}\n\t\t\t}}\n", word(name)?);
     }
+    let (standing, mut tags) = (&assets.standing, String::new());
+    for (key, countries) in [
+        ("owner", owner.as_slice()),
+        ("controller", standing.controller.as_slice()),
+        ("add_core_of", standing.cores.as_deref().unwrap_or(owner.as_slice())),
+        ("add_claim_by", standing.claims.as_slice()),
+    ] {
+        for tag in countries {
+            tags += &format!("\t\t{key} = {}\n", word(tag)?);
+        }
+    }
+    let closed = if standing.is_impassable { "\timpassable = yes\n" } else { "" };
     Ok(format!(
         "state = {{\n\tid = {id}\n\tname = \"STATE_{id}\"\n\tmanpower = {}\n\
-         \tstate_category = {}\n{resources}\thistory = {{\n\t\towner = {tag}\n\
-         \t\tadd_core_of = {tag}\n{points}\t\tbuildings = {{\n{buildings}\t\t}}\n\t}}\n\
+         \tstate_category = {}\n{closed}{resources}\thistory = {{\n\
+         {tags}{points}\t\tbuildings = {{\n{buildings}\t\t}}\n\t}}\n\
          \tprovinces = {{\n\t\t{}\n\t}}\n\tlocal_supplies = 0.0\n}}\n",
         assets.people,
         word(&assets.category)?,
@@ -58,10 +70,11 @@ pub(crate) fn files(realm: Realm, economy: &Economy, names: Option<&Names>) -> R
     names.into_iter().try_for_each(|names| realm.check(names))?;
     let masses = realm.masses();
     let one = |((id, state), assets): ((u32, &State), &Assets)| {
-        let owner = state.country;
-        let stand_in = || format!("X{owner}_{}", masses[realm.seat(state).province as usize - 1]);
-        let tag = names.map_or_else(stand_in, |names| names.countries[owner].tag.clone());
-        Ok(file(format!("{STATES}/{id}-State.txt"), state_text(id, state, assets, &tag)?))
+        let tag = state.owner().map(|owner| match names {
+            Some(names) => names.countries[owner].tag.clone(),
+            None => format!("X{owner}_{}", masses[realm.seat(state).province as usize - 1]),
+        });
+        Ok(file(format!("{STATES}/{id}-State.txt"), state_text(id, state, assets, tag)?))
     };
     realm.states().zip(&economy.states).map(one).collect()
 }

@@ -78,6 +78,17 @@ const STOCK_OTHERS: [&str; 12] = [
     "locks_spawn",
 ];
 
+/// The highest levels of those of the game's buildings that need no shared slot.
+const STOCK_CAPS: [(&str, u32); 7] = [
+    ("infrastructure", 5),
+    ("air_base", 10),
+    ("anti_air_building", 5),
+    ("radar_station", 6),
+    ("naval_base", 10),
+    ("bunker", 10),
+    ("coastal_bunker", 10),
+];
+
 /// One kind of row in `buildings.txt`.
 #[derive(Clone)]
 pub(crate) struct Model {
@@ -114,12 +125,23 @@ pub(crate) struct Buildings {
     pub models: Vec<Model>,
     /// Whether each building shares slots, and whether it needs a coast.
     traits: BTreeMap<String, (bool, bool)>,
+    /// The highest level of each building that declares one.
+    caps: BTreeMap<String, u32>,
 }
 
 impl Buildings {
     pub fn read(map: &Map, layers: &Layers) -> Result<Self> {
-        let seen: BTreeSet<_> =
-            map.positions.buildings.iter().map(|row| row.building.as_str()).collect();
+        let seen = map.positions.buildings.iter().map(|row| row.building.as_str());
+        Self::with_rows(&seen.collect(), layers)
+    }
+
+    /// The same for a map that has no positions yet.
+    pub fn declared(layers: &Layers) -> Result<Self> {
+        Self::with_rows(&BTreeSet::new(), layers)
+    }
+
+    /// `seen` has the kinds of row that the map's `buildings.txt` has.
+    fn with_rows(seen: &BTreeSet<&str>, layers: &Layers) -> Result<Self> {
         let version = layers
             .described("supported_version")
             .and_then(|version| table::id(version.split('.').nth(1)?));
@@ -162,6 +184,11 @@ impl Buildings {
                     buildings
                         .traits
                         .insert(item.key().to_owned(), (flag("shares_slots"), flag("only_costal")));
+                    let cap =
+                        ["state_max", "province_max", "max_level"].into_iter().find_map(field);
+                    buildings
+                        .caps
+                        .extend(cap.and_then(Item::id).map(|cap| (item.key().into(), cap)));
                     if field("spawn_point").is_some() {
                         continue;
                     }
@@ -200,6 +227,17 @@ impl Buildings {
 
     pub fn shares_slots(&self, building: &str) -> bool {
         self.traits.get(building).map_or(STOCK_SLOTS.contains(&building), |traits| traits.0)
+    }
+
+    /// Whether a building stands in a province or belongs to a state, if that is known.
+    pub fn is_provincial(&self, building: &str) -> Option<bool> {
+        let model = self.models.iter().find(|model| model.building() == building);
+        model.map(|model| model.is_provincial).or((building == "infrastructure").then_some(false))
+    }
+
+    pub fn highest_level(&self, building: &str) -> Option<u32> {
+        let stock = STOCK_CAPS.iter().find(|cap| cap.0 == building).map(|cap| cap.1);
+        self.caps.get(building).copied().or(stock.filter(|_| !self.traits.contains_key(building)))
     }
 
     pub fn needs_coast(&self, building: &str) -> bool {

@@ -13,8 +13,9 @@ use super::{Draft, Operation, codes};
 use crate::diagnostic::Result;
 use crate::files::{Memory, Source, path};
 use crate::games::hoi4::generate::countries::{self, BOOKMARK, COLORS, DATES, Ideology, Start};
+use crate::games::hoi4::generate::places::Details;
 use crate::games::hoi4::generate::stages::{Parts, STAGES};
-use crate::games::hoi4::generate::{self, Files, REPLACED, Realm, regions, states};
+use crate::games::hoi4::generate::{self, Files, REPLACED, Realm, provinces, regions, states};
 use crate::games::hoi4::inspect::Rgb;
 use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
@@ -204,6 +205,7 @@ impl Operation for Create {
             economy: Some(&economy),
             start: Some(Start { title: &title, date, ideologies: &ideologies, leaders: &leaders }),
             longest_strait: None,
+            details: &Details::default(),
             seed: plan.seed,
         };
         for stage in STAGES {
@@ -224,7 +226,12 @@ impl Operation for Create {
 
 /// The positions, supply nodes and railways of a world. `made` has its [`GROUND`], and may have
 /// `common/buildings`.
-pub(crate) fn positions(realm: Realm, economy: &Economy, made: &dyn Source) -> Result<Files> {
+pub(crate) fn positions(
+    realm: Realm,
+    economy: &Economy,
+    details: &Details,
+    made: &dyn Source,
+) -> Result<Files> {
     let mut bare = Memory::default();
     let buildings = made.list("common/buildings")?.into_iter().filter(|entry| !entry.is_dir);
     for path in buildings.map(|entry| entry.path).chain(GROUND.map(String::from)) {
@@ -234,6 +241,10 @@ pub(crate) fn positions(realm: Realm, economy: &Economy, made: &dyn Source) -> R
         regions::files(realm, None).into_iter().chain(states::files(realm, economy, None)?)
     {
         bare.insert(&path, bytes);
+    }
+    if !details.walled.is_empty() {
+        let walls = provinces::adjacencies(&provinces::walls(realm.provinces, details));
+        bare.insert("map/adjacencies.csv", walls.into_bytes());
     }
     let files = Workspace::new(&bare, &[], &bare);
     let map = Arc::new(Map::load(&files.original()?)?);

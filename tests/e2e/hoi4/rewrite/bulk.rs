@@ -45,6 +45,10 @@ fn the_templates_change_nothing_and_edits_to_them_change_what_they_say() {
         faults(&project)
     );
 
+    project.write("states.csv", "id,resource:stel\n1,5\n");
+    let run = rewrite(&project, json!({ "kind": "import_states", "file": "states.csv" }), &[]);
+    let slip = run.finding("NAME_UNDEFINED");
+    assert_eq!((&slip["line"], &slip["remedy"]), (&json!(2), &json!("did you mean `steel`?")));
     project.write("states.csv", "id,owner\n1,AAA\n77,AAA\n");
     let run = rewrite(&project, json!({ "kind": "import_states", "file": "states.csv" }), &[]);
     assert_eq!(run.finding("MAP_STATE_NOT_FOUND")["line"], 3);

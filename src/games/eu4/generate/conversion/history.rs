@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::countries::{Country, owners};
 use crate::diagnostic::Result;
 use crate::files::Source;
-use crate::games::eu4::generate::{Draft, Provinces};
+use crate::games::eu4::generate::{Draft, Provinces, trade};
 use crate::games::eu4::write::{self, word};
 use crate::games::eu4::{Kind, read, stock};
 
@@ -22,6 +22,74 @@ pub(crate) struct Wealth {
     trade_goods: String,
 }
 
+/// What a table of places says of one province. It wins over what is made up.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    pub controller: Option<String>,
+    pub cores: Option<Vec<String>>,
+    pub claims: Vec<String>,
+    pub culture: Option<String>,
+    pub religion: Option<String>,
+    pub trade_goods: Option<String>,
+    /// Tax, production and manpower.
+    pub development: [Option<u32>; 3],
+    /// The fort's building.
+    pub fort: Option<String>,
+    pub center_of_trade: u32,
+    pub is_in_empire: bool,
+}
+
+/// What a table of places says of the provinces, by ID.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Histories {
+    pub facts: BTreeMap<u32, Facts>,
+    pub trade_nodes: BTreeMap<u32, trade::Wish>,
+}
+
+/// A total of development as tax, production and manpower.
+pub(super) fn shares(total: u32) -> [u32; 3] {
+    [2, 1, 0].map(|more| total.saturating_add(more) / 3)
+}
+
+/// The history of a land province.
+fn land(
+    owner: Option<&Country>,
+    development: [u32; 3],
+    goods: &str,
+    facts: &Facts,
+) -> Result<String> {
+    let (native, mut text) = (Country::default(), String::new());
+    let (people, tag) = (owner.unwrap_or(&native), owner.map(|owner| owner.tag.clone()));
+    for (key, tags) in [
+        ("owner", tag.as_slice()),
+        ("controller", facts.controller.clone().or(tag.clone()).as_slice()),
+        ("add_core", facts.cores.as_deref().unwrap_or(tag.as_slice())),
+        ("add_claim", facts.claims.as_slice()),
+    ] {
+        text.extend(tags.iter().map(|tag| format!("{key} = {tag}\n")));
+    }
+    text += &format!(
+        "{}culture = {}\nreligion = {}\nhre = {}\n",
+        if owner.is_some() { "is_city = yes\n" } else { "" },
+        word(facts.culture.as_ref().unwrap_or(&people.culture))?,
+        word(facts.religion.as_ref().unwrap_or(&people.religion))?,
+        if facts.is_in_empire { "yes" } else { "no" },
+    );
+    for (nth, key) in DEVELOPMENT.into_iter().enumerate() {
+        text += &format!("{key} = {}\n", facts.development[nth].unwrap_or(development[nth]).max(1));
+    }
+    let made_up = if owner.is_some() { goods } else { "unknown" };
+    text += &format!("trade_goods = {}\n", word(facts.trade_goods.as_deref().unwrap_or(made_up))?);
+    if owner.is_none() {
+        text += "native_size = 10\nnative_ferocity = 1\nnative_hostileness = 2\n";
+    }
+    if facts.center_of_trade > 0 {
+        text += &format!("center_of_trade = {}\n", facts.center_of_trade);
+    }
+    text.extend(facts.fort.iter().map(|fort| format!("{fort} = yes\n")));
+    Ok(text)
+}
+
 /// A history file for each province that has none. A total in `development` takes the place of
 /// the three values in `wealth`. Land that is in neither is as poor as can be.
 pub(crate) fn history(
@@ -30,6 +98,7 @@ pub(crate) fn history(
     countries: &[Country],
     development: &BTreeMap<u32, u32>,
     wealth: &BTreeMap<u32, Wealth>,
+    facts: &BTreeMap<u32, Facts>,
 ) -> Result<()> {
     provinces.require_all("development", development)?;
     let owners = owners(provinces, countries)?;
@@ -40,8 +109,8 @@ pub(crate) fn history(
         .iter()
         .filter_map(|file| read::province_of_file(&file.path))
         .collect();
-    let (native, groups) = (
-        Country::default(),
+    let (plain, groups) = (
+        Facts::default(),
         countries.iter().map(|country| &country.technology_group).collect::<BTreeSet<_>>(),
     );
     let discovered = groups
@@ -51,25 +120,9 @@ pub(crate) fn history(
     for province in provinces.list.iter().filter(|province| !written.contains(&province.id)) {
         let (id, mut text) = (province.id, String::new());
         if province.kind == Kind::Land {
-            let (owner, wealth) = (owners.get(&id), wealth.get(&id).unwrap_or(&poor));
-            let people = owner.copied().unwrap_or(&native);
-            text.extend(owner.map(|Country { tag, .. }| {
-                format!("owner = {tag}\ncontroller = {tag}\nadd_core = {tag}\nis_city = yes\n")
-            }));
-            text += &format!(
-                "culture = {}\nreligion = {}\nhre = no\n",
-                word(&people.culture)?,
-                word(&people.religion)?
-            );
-            for (nth, key) in (0..).zip(DEVELOPMENT) {
-                let amount =
-                    development.get(&id).map_or(wealth.development[nth as usize], |total| {
-                        total.saturating_add(2 - nth) / 3
-                    });
-                text += &format!("{key} = {}\n", amount.max(1));
-            }
-            let made = word(&wealth.trade_goods)?;
-            text += &owner.map_or("trade_goods = unknown\nnative_size = 10\nnative_ferocity = 1\nnative_hostileness = 2\n".into(), |_| format!("trade_goods = {made}\n"));
+            let (owner, wealth) = (owners.get(&id).copied(), wealth.get(&id).unwrap_or(&poor));
+            let amounts = development.get(&id).map_or(wealth.development, |&total| shares(total));
+            text = land(owner, amounts, &wealth.trade_goods, facts.get(&id).unwrap_or(&plain))?;
         }
         draft.files.write(&history_path(id), write::bytes(text + &discovered)?);
     }

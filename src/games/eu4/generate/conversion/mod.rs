@@ -4,10 +4,12 @@
 mod countries;
 mod history;
 mod localisation;
+pub(crate) mod peoples;
+pub(crate) mod places;
 
 use countries::owners;
 pub(crate) use countries::{Country, countries, invent_countries};
-pub(crate) use history::{DEVELOPMENT, Wealth, history, history_path};
+pub(crate) use history::{DEVELOPMENT, Histories, Wealth, history, history_path};
 pub(crate) use localisation::{NAMES_FILE, Names, localisation};
 
 use super::{Draft, Provinces, trade};

@@ -6,6 +6,7 @@ use super::entries::{add, blocks, province_entries, remove_entries};
 use crate::diagnostic::Result;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::games::hoi4::codes::{STATE_CATEGORY_INVALID, STATE_TAG_UNKNOWN, STATE_VALUE_INVALID};
+use crate::games::hoi4::generate::places::RESOURCES;
 use crate::games::hoi4::model::{Entity, Levels, State};
 use crate::games::hoi4::rewrite::draft::{Block, list, state};
 use crate::games::hoi4::rewrite::policies::Amounts;
@@ -253,6 +254,18 @@ impl Writer<'_, '_> {
 }
 
 impl Draft<'_> {
+    /// Refuses a resource that is a slip away from a defined one. Any other that is not defined gets
+    /// a warning, since a mod that is out of view may define it.
+    fn require_resource(&mut self, name: &str) -> Result<()> {
+        let known = self.files.with_layers(|layers| RESOURCES.read(layers))?;
+        match known.find(name) {
+            Err(error) if known.has_near_miss(name) => return Err(error),
+            Err(error) => self.note(Diagnostic { severity: Severity::Warning, ..error }),
+            Ok(_) => {}
+        }
+        Ok(())
+    }
+
     pub(in super::super) fn values(&mut self, id: u32) -> Result<Values> {
         Ok(Values::of(state(&*self.map()?, id, codes::STATE_NOT_FOUND)?))
     }
@@ -291,6 +304,11 @@ impl Draft<'_> {
                     format!("state {id} now names the unknown country `{tag}`"),
                 );
                 self.note(finding.suggest(tag, countries.keys().map(String::as_str)));
+            }
+        }
+        for name in new.resources.keys() {
+            if !map.states.iter().any(|state| state.resources.contains_key(name)) {
+                self.require_resource(name)?;
             }
         }
         let block = Block::of(&map, Entity::State, id)?;

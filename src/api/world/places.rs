@@ -1,0 +1,176 @@
+//! The modder's table of places, and the languages and cultures that a recipe chooses.
+
+use super::Extent;
+use crate::bind::{Bytes, Class, Job, Module, Ref, choice, record, userdata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Charset, Source, Table};
+use crate::order::Order;
+use crate::world::places::{self, Applied, Foreign, Listing, Parts, Places, Straits};
+use crate::world::{Choices, CulturePlan, Names, Politics, Provinces, Speech, Terrain};
+
+/// One build reports at most this many wrong rows.
+const MOST_FINDINGS: usize = 40;
+
+userdata!(Places as "world.Places");
+userdata!(Straits as "world.Straits");
+choice!(Foreign { "stays" => Foreign::Stays, "joins" => Foreign::Joins, "splits" => Foreign::Splits });
+
+record!(input pub(crate) struct Settled as "world.Settled" {
+    /// The provinces.
+    provinces: Ref<Provinces>,
+    /// Who holds what.
+    politics: Ref<Politics>,
+    /// What everything is called.
+    names: Ref<Names>,
+});
+
+record!(output struct Changed as "world.Applied" {
+    /// The provinces, with their people and terrain.
+    provinces: Provinces,
+    /// Who holds what.
+    politics: Politics,
+    /// What everything is called.
+    names: Names,
+});
+
+record!(input struct GivenCulture as "world.GivenCulture" {
+    /// What the people are called.
+    name: String,
+    /// What scripts call it; by default its name in small letters, with `_` for spaces.
+    key: Option<String>,
+    /// The name of its group of related cultures.
+    group: Option<String>,
+    /// The language of its made-up names.
+    language: Option<String>,
+    /// First names of men.
+    men: Vec<String> = Vec::new(),
+    /// First names of women.
+    women: Vec<String> = Vec::new(),
+    /// Family names.
+    families: Vec<String> = Vec::new(),
+});
+
+record!(input struct GivenSpeech as "world.Speech" {
+    /// The language of its made-up names.
+    language: Option<String>,
+    /// One of the cultures that the recipe defines.
+    culture: Option<String>,
+    /// Names for its places, the capital's first.
+    names: Vec<String> = Vec::new(),
+});
+
+record!(input struct GivenChoices as "world.Choices" {
+    /// The cultures that the recipe defines.
+    cultures: Vec<GivenCulture>,
+    /// For each country that was asked for.
+    countries: Vec<GivenSpeech>,
+    /// Names that stay.
+    kept: Vec<String>,
+    /// The names of the districts, by their labels.
+    districts: Vec<String>,
+});
+
+impl Settled {
+    pub fn parts(&self) -> Result<Parts<'_>> {
+        Parts::new(&self.provinces, &self.politics, &self.names)
+    }
+}
+
+/// Runs work on a table of places and reports its findings in the order of their lines. It fails
+/// with the last error among them.
+pub(crate) fn reporting<T>(job: &Job, work: impl FnOnce(&mut Vec<Diagnostic>) -> T) -> Result<T> {
+    let mut findings = Vec::new();
+    let result = work(&mut findings);
+    report(job, findings).map(|()| result)
+}
+
+fn report(job: &Job, all: Vec<Diagnostic>) -> Result<()> {
+    // A state's cell is looked at for each of its provinces.
+    let mut findings: Vec<Diagnostic> = Vec::new();
+    for is_error in [true, false] {
+        let limit = findings.len() + MOST_FINDINGS;
+        for finding in all.iter().filter(|finding| finding.is_error() == is_error) {
+            if findings.len() < limit && !findings.contains(finding) {
+                findings.push(finding.clone());
+            }
+        }
+    }
+    findings.order_by_key(|finding| finding.line);
+    let last = findings.iter().rposition(Diagnostic::is_error).map(|at| findings.remove(at));
+    findings.into_iter().try_for_each(|finding| job.report(finding))?;
+    last.map_or(Ok(()), Err)
+}
+
+/// A listing as the file that the command `places` reads.
+pub(crate) fn packed(listing: &Listing) -> Bytes {
+    Bytes(postcard::to_stdvec(listing).expect("a listing holds only what postcard can write"))
+}
+
+fn read(
+    job: &Job,
+    path: String,
+    frame: Extent,
+    world: Settled,
+    encoding: Option<Charset>,
+) -> Result<Places> {
+    let (frame, world) = (frame.frame()?, world.parts()?);
+    let bytes = job.require(&path).map_err(|mut error| {
+        let hint = "`icbm-run places RECIPE --to FILE` writes a table to start from";
+        error.remedy = Some(error.remedy.map_or(hint.into(), |remedy| format!("{remedy}; {hint}")));
+        error
+    })?;
+    let table = Table::from_csv(&bytes, encoding, &places::headings());
+    let table = table.map_err(|error| error.or_in_file(&path))?;
+    reporting(job, |findings| {
+        findings.extend(table.notes.iter().map(|note| note.clone().in_file(&path)));
+        places::read(&table, &path, &frame, world, findings)
+    })
+}
+
+fn apply(job: &Job, table: Ref<Places>, world: Settled, foreign: Foreign) -> Result<Changed> {
+    let world = world.parts()?;
+    table.expect_of(world)?;
+    let Applied { provinces, politics, names } =
+        reporting(job, |findings| places::apply(&table, world, foreign, findings))?;
+    Ok(Changed { provinces, politics, names })
+}
+
+fn list(_: &Job, made_up: Settled, present: Settled, table: Option<Ref<Places>>) -> Result<Bytes> {
+    let empty = Places::default();
+    let table = table.as_deref().unwrap_or(&empty);
+    Ok(packed(&Listing::of_world(table, made_up.parts()?, present.parts()?)))
+}
+
+fn choose(_: &Job, world: Settled, seed: u32, given: GivenChoices) -> Result<Names> {
+    let Parts { provinces, politics, names } = world.parts()?;
+    let culture = |GivenCulture { name, key, group, language, men, women, families }| CulturePlan {
+        name,
+        key,
+        group,
+        language,
+        men,
+        women,
+        families,
+    };
+    let speech = |GivenSpeech { language, culture, names }| Speech { language, culture, names };
+    let choices = Choices {
+        cultures: given.cultures.into_iter().map(culture).collect(),
+        countries: given.countries.into_iter().map(speech).collect(),
+        kept: given.kept.into_iter().collect(),
+        districts: given.districts,
+    };
+    choices.apply(provinces, politics, names, seed)
+}
+
+pub(super) fn offer(module: Module) -> Module {
+    module
+        .function("choose_names(world, seed, choices)", "The names in the languages, and from the lists, that the countries chose.", choose)
+        .function("read_places(path, frame, world, encoding)", "A table of places, with the place of each row found.", read)
+        .function("apply_places(places, world, foreign)", "The world as the table has it. `foreign` says what a province does whose owner is not its state's.", apply)
+        .function("list_places(made_up, present, places)", "The world's columns, for the command `places`.", list)
+        .class(Class::<Places>::new("What a table of places says of a world.")
+            .field("straits", "Those that it adds and forbids.", |this| this.straits.clone())
+            .method("terrain(provinces, terrain)", "The ground with the table's terrain painted over it.",
+                |_: &Job, this: &Places, provinces: Ref<Provinces>, made_up: Ref<Terrain>| places::terrain(this, &provinces, &made_up)))
+        .class(Class::<Straits>::new("The straits that a table of places adds and forbids."))
+}

@@ -1,0 +1,106 @@
+//! A table of places, and the cultures and religions of a recipe, in an EU4 mod.
+
+use std::collections::BTreeMap;
+
+use crate::api::world::places::{Settled, packed, reporting};
+use crate::bind::{Bytes, Class, Data, Job, Module, Ref, record, userdata};
+use crate::diagnostic::Result;
+use crate::games::eu4::generate::Draft;
+use crate::games::eu4::generate::conversion::peoples::{self, Known, Religion};
+use crate::games::eu4::generate::conversion::places::{self, Historian};
+use crate::games::eu4::generate::conversion::{Country, Histories};
+use crate::games::paradox::bindings::layout::Layout;
+use crate::raster::Color;
+use crate::world::places::Places;
+use crate::world::{Names, Politics};
+
+userdata!(Histories as "eu4.Histories");
+
+record!(input struct GivenReligion as "eu4.Religion" {
+    /// What players read.
+    name: String,
+    /// What scripts call it; by default its name in small letters, with `_` for spaces.
+    key: Option<String>,
+    /// The name of its group. The religions of one group are heresies to each other.
+    group: Option<String>,
+    /// Its colour on the map.
+    color: Option<Color>,
+    /// The number of one of the game's icons.
+    icon: u32 = 11,
+    /// What it gives a country, such as `{ tolerance_own = 1 }`.
+    modifiers: BTreeMap<String, f64> = BTreeMap::from([("tolerance_own".to_owned(), 1.0)]),
+});
+
+type Countries = Data<Vec<Country>>;
+
+fn write_peoples(
+    job: &Job,
+    layout: Layout,
+    names: Ref<Names>,
+    given: Vec<GivenReligion>,
+) -> Result<BTreeMap<String, String>> {
+    let mut religions = Vec::new();
+    for GivenReligion { name, key, group, color, icon, modifiers } in given {
+        let color = color.map(|Color([red, green, blue, _])| [red, green, blue]);
+        religions.push(Religion { name, key, group, color, icon, modifiers });
+    }
+    layout.with_files(job, |files| peoples::peoples(&mut Draft::new(files)?, &names, &religions))
+}
+
+fn spell(
+    job: &Job,
+    layout: Layout,
+    mut countries: Countries,
+    goods: Vec<String>,
+) -> Result<Countries> {
+    let known = layout.with_files(job, |files| files.with_layers(Known::read))?;
+    goods.iter().try_for_each(|name| {
+        known.goods.find(name).map(drop).map_err(|error| error.blaming_value(name))
+    })?;
+    countries.0.iter_mut().try_for_each(|country| known.spell(country))?;
+    Ok(countries)
+}
+
+fn histories(
+    job: &Job,
+    layout: Layout,
+    table: Ref<Places>,
+    world: Settled,
+    made_up: Ref<Politics>,
+    countries: Countries,
+) -> Result<Histories> {
+    let world = world.parts()?;
+    table.expect_of(world)?;
+    made_up.expect_of(world.provinces)?;
+    let historian = layout.with_files(job, |files| {
+        files.with_layers(|layers| Historian::new(&table, world, layers))
+    })?;
+    let facts = reporting(job, |findings| historian.histories(&made_up, &countries.0, findings))?;
+    Ok(Histories { facts, trade_nodes: places::trade_nodes(&table) })
+}
+
+fn list(
+    job: &Job,
+    layout: Layout,
+    politics: Ref<Politics>,
+    table: Option<Ref<Places>>,
+) -> Result<Bytes> {
+    let empty = Places::default();
+    let table = table.as_deref().unwrap_or(&empty);
+    layout.with_files(job, |files| {
+        Ok(packed(&places::listing(&Draft::new(files)?, table, &politics)?))
+    })
+}
+
+pub(super) fn offer(module: Module) -> Module {
+    module
+        .function("peoples(layout, names, religions)", "Writes a world's cultures and these religions. Gives their English names by key.", write_peoples)
+        .function("known_countries(layout, countries, goods)", "The countries, once their cultures, religions, governments and technology groups, and these goods, are known to be defined.", spell)
+        .function("given_wasteland(places)", "For each province of which a table of places decides it, whether it is wasteland.",
+            |_: &Job, table: Ref<Places>| Ok(places::wasteland(&table)))
+        .function("given_terrain(places)", "The category of each province whose terrain a table of places changes.",
+            |_: &Job, table: Ref<Places>| Ok(places::terrains(&table)))
+        .function("given_history(layout, places, world, made_up, countries)", "What a table of places says of the provinces' history and trade nodes.", histories)
+        .function("list_places(layout, politics, places)", "The game's columns, for the command `places`.", list)
+        .class(Class::<Histories>::new("What a table of places says of the provinces' history and trade nodes."))
+}

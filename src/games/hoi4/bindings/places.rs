@@ -1,0 +1,52 @@
+//! A table of places in a HOI4 mod.
+
+use crate::api::world::places::{Settled, packed, reporting};
+use crate::bind::{Bytes, Class, Job, Module, Plain, Ref, userdata};
+use crate::diagnostic::Result;
+use crate::games::hoi4::generate::places::{self, Details, Editor};
+use crate::games::paradox::bindings::layout::Layout;
+use crate::world::places::Places;
+use crate::world::{Economy, Politics};
+
+userdata!(Details as "export.Details");
+
+fn apply(
+    job: &Job,
+    layout: Layout,
+    table: Ref<Places>,
+    world: Settled,
+    mut economy: Plain<Economy>,
+) -> Result<Plain<Economy>> {
+    let world = world.parts()?;
+    let editor = layout
+        .with_files(job, |files| files.with_layers(|layers| Editor::new(&table, world, layers)))?;
+    reporting(job, |findings| editor.apply(&mut economy.0, findings))?;
+    Ok(economy)
+}
+
+fn list(_: &Job, economy: Plain<Economy>, table: Option<Ref<Places>>) -> Result<Bytes> {
+    let empty = Places::default();
+    Ok(packed(&places::listing(table.as_deref().unwrap_or(&empty), &economy.0)))
+}
+
+pub(super) fn offer(module: Module) -> Module {
+    module
+        .function(
+            "hoi4_values(layout, places, world, economy)",
+            "The economy with the values that a table of places gives.",
+            apply,
+        )
+        .function(
+            "hoi4_details(places, politics)",
+            "What a table of places changes in the files of the map.",
+            |_: &Job, table: Ref<Places>, politics: Ref<Politics>| {
+                Ok(Details::new(&table, &politics))
+            },
+        )
+        .function(
+            "hoi4_list(economy, places)",
+            "The game's columns, for the command `places`.",
+            list,
+        )
+        .class(Class::<Details>::new("What a table of places changes in the files of a HOI4 map."))
+}

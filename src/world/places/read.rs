@@ -1,0 +1,252 @@
+//! Reads a table of places against a world.
+
+use super::columns::{self, Kind, OTHER_END, Terrains, WHERE};
+use super::locate::{Locator, cover_word};
+use super::model::{Cells, Given, Parts, Places};
+use super::straits;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::sheet::{self, Column, Form, Setting};
+use crate::files::{Cell, Table};
+use crate::world::{Cover, Frame, check_name};
+
+/// A written table has the IDs in this column for the modder to read.
+pub(super) const ID_NOTE: &str = "#id";
+
+fn wrong_value(message: String, remedy: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("TABLE_VALUE", message).remedy(remedy)
+}
+
+struct Reader<'a> {
+    locator: Locator<'a>,
+    columns: Vec<Column>,
+    places: Places,
+    findings: &'a mut Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    fn kind(&self, row: usize) -> Result<Kind> {
+        let (words, table) = (Kind::ALL.map(Kind::word), self.locator.table);
+        let remedy = format!("write one of: {}", words.join(", "));
+        let Some(column) = self.locator.filled(row, "kind") else {
+            return Err(wrong_value("the row has no `kind`".into(), remedy));
+        };
+        let text = table.rows[row][column].to_string();
+        Kind::ALL.into_iter().find(|kind| kind.word().eq_ignore_ascii_case(&text)).ok_or_else(
+            || {
+                table
+                    .problem(row, column, "is not a kind of place")
+                    .remedy(remedy)
+                    .suggest(&text, words)
+            },
+        )
+    }
+
+    /// The tag of the country with this tag or name.
+    fn tag(&self, text: &str) -> Result<String> {
+        let (countries, lower) = (&self.locator.world.names.countries, text.to_lowercase());
+        let by_tag = countries.iter().find(|country| country.tag.eq_ignore_ascii_case(text));
+        let by_name = || countries.iter().find(|country| country.name.to_lowercase() == lower);
+        if let Some(country) = by_tag.or_else(by_name) {
+            return Ok(country.tag.clone());
+        }
+        let tags: Vec<_> = countries.iter().map(|country| country.tag.as_str()).collect();
+        let remedy =
+            format!("write `none`, or a tag such as {}", tags[..tags.len().min(20)].join(", "));
+        let names = countries.iter().map(|country| country.name.as_str());
+        let error = wrong_value(format!("the world has no country `{text}`"), remedy);
+        Err(error.suggest(text, tags.iter().copied().chain(names)))
+    }
+
+    /// The index of the state with this ID or name. Its made-up name counts too.
+    fn state(&self, text: &str) -> Result<usize> {
+        let (made_up, mut names) = (&self.locator.world.names.states, Vec::new());
+        for (&index, cells) in &self.places.states {
+            names.extend(cells.get("name").and_then(|name| Some((name.setting.word()?, index))));
+        }
+        names.extend(made_up.iter().map(String::as_str).zip(0..));
+        let by_id = text.parse::<usize>().ok().filter(|id| (1..=made_up.len()).contains(id));
+        let exact = names.iter().find(|name| name.0 == text).map(|name| name.1);
+        let alike = || names.iter().find(|name| name.0.to_lowercase() == text.to_lowercase());
+        exact.or(by_id.map(|id| id - 1)).or_else(|| Some(alike()?.1)).ok_or_else(|| {
+            let remedy = format!("write a state's name, or its ID from 1 to {}", made_up.len());
+            wrong_value(format!("the world has no state `{text}`"), remedy)
+                .suggest(text, names.iter().map(|name| name.0))
+        })
+    }
+
+    fn cells(&self, row: usize, kind: Kind) -> Result<Cells> {
+        let Locator { table, headings, .. } = self.locator;
+        let mut settings = table.settings(row, headings, &self.columns)?;
+        for (column, heading) in headings.iter().enumerate() {
+            if heading.starts_with('#') && heading != ID_NOTE {
+                let note = table.setting(row, column, Form::Text)?;
+                settings.extend(note.map(|note| (heading.clone(), note)));
+            }
+        }
+        let mut cells = Cells::new();
+        for (heading, mut setting) in settings {
+            if !kind.has(&heading) {
+                let remedy = match kind {
+                    Kind::Province => "put it in a row whose `kind` is state",
+                    Kind::State => "put it in a row whose `kind` is province",
+                    _ => "clear the cell",
+                };
+                return Err(wrong_value(format!("a {} has no `{heading}`", kind.word()), remedy));
+            }
+            match (heading.as_str(), &mut setting) {
+                ("name", Setting::Text(name)) => check_name(name)?,
+                ("owner" | "controller", Setting::Words(tags)) if !tags.is_empty() => {
+                    tags[0] = self.tag(&tags[0])?;
+                }
+                ("cores" | "claims", Setting::Words(tags)) => {
+                    tags.iter_mut().for_each(|tag| tag.make_ascii_uppercase());
+                }
+                _ => {}
+            }
+            cells.insert(heading, Given { setting, line: table.lines[row] });
+        }
+        Ok(cells)
+    }
+
+    fn strait(&mut self, row: usize, cells: Cells) -> Result<()> {
+        let find = |columns| self.locator.find(row, columns, Kind::Strait, Some(Cover::Land));
+        let (ends @ [from, to], world) = ([find(WHERE)?, find(OTHER_END)?], self.locator.world);
+        let places = &mut self.places;
+        if places.strait_rows.iter().any(|other| [ends, [to, from]].contains(&other.0)) {
+            let [from, to] = ends.map(|id| world.province(id));
+            let message = format!("an earlier row is about the strait of {from} and {to} too");
+            return Err(wrong_value(message, "keep one of the rows"));
+        }
+        if cells.get("impassable").is_some_and(|given| given.setting.is_yes()) {
+            places.straits.forbidden.push(straits::forbidden(world, ends)?);
+        } else {
+            places.straits.added.push(straits::added(world, ends)?);
+        }
+        places.strait_rows.push((ends, cells));
+        Ok(())
+    }
+
+    fn row(&mut self, row: usize) -> Result<()> {
+        let (kind, world) = (self.kind(row)?, self.locator.world);
+        let cells = self.cells(row, kind)?;
+        if kind == Kind::Strait {
+            return self.strait(row, cells);
+        } else if let Some(end) =
+            OTHER_END.iter().find(|end| self.locator.filled(row, end).is_some())
+        {
+            return Err(wrong_value(format!("a {} has no `{end}`", kind.word()), "clear the cell"));
+        }
+        let wanted = match kind {
+            Kind::Sea => Some(Cover::Sea),
+            Kind::Lake => Some(Cover::Lake),
+            Kind::Province if cells.keys().all(|heading| Kind::Sea.has(heading)) => None,
+            _ => Some(Cover::Land),
+        };
+        let id = self.locator.find(row, WHERE, kind, wanted)?;
+        if wanted.is_none()
+            && let cover @ (Cover::Sea | Cover::Lake) = world.provinces.get(id).cover
+        {
+            // New water may have covered the pixel since the row was written.
+            let message = format!("{} is {}", world.province(id), cover_word(cover));
+            let warning = Diagnostic::warning("PLACE_ON_WATER", message)
+                .remedy("move the row to land, or make its `kind` sea or lake");
+            self.findings.push(self.places.at(self.locator.table.lines[row], warning));
+        }
+        let (known, name) = match kind {
+            Kind::State => {
+                let index = id as usize - 1;
+                (self.places.states.entry(index).or_default(), world.state(index))
+            }
+            _ => (self.places.provinces.entry(id).or_default(), world.province(id)),
+        };
+        for (heading, given) in cells {
+            let earlier = known.entry(heading.clone()).or_insert_with(|| given.clone());
+            if earlier.setting != given.setting && !heading.starts_with('#') {
+                let message = format!(
+                    "line {} is about {name} too, and its `{heading}` is `{}`",
+                    earlier.line, earlier.setting
+                );
+                return Err(wrong_value(message, "keep one of the two values, or move one row"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Works out what depends on several rows: the provinces of each state, and so their terrain.
+    fn connect(&mut self) {
+        let (world, terrains) = (self.locator.world, Terrains::new());
+        let mut state_of = self.locator.state_of.clone();
+        for (&id, cells) in &self.places.provinces {
+            let Some(given) = cells.get("state") else { continue };
+            match self.state(given.setting.word().unwrap_or_default()) {
+                Ok(index) => _ = state_of.insert(id, index),
+                Err(error) => self.findings.push(self.places.at(given.line, error)),
+            }
+        }
+        let places = &mut self.places;
+        places.state_of = state_of;
+        for (id, province) in world.provinces.iter() {
+            let name = places.of_province(id, "name").and_then(|name| name.setting.word());
+            if name.is_some_and(|name| name != world.names.provinces[id as usize - 1]) {
+                places.renamed.insert(id);
+            }
+            let Some(given) = places.inherited(id, "terrain") else { continue };
+            match terrains.ground(&given.setting.to_string(), province) {
+                Ok(ground) => places.terrains.extend(ground.map(|ground| (id, ground))),
+                Err(error) => self.findings.push(places.at(given.line, error)),
+            }
+        }
+        for id in places.straits.added.iter().flat_map(|strait| [strait.from, strait.to]) {
+            if let Some(given) = places.closing(id) {
+                let cause =
+                    format!("{} is impassable, but a row adds a strait to it", world.province(id));
+                self.findings.push(places.refusal(given.line, cause, "take out one of the two"));
+            }
+        }
+    }
+}
+
+/// The names of the columns, by which a table's header is told from its titles.
+pub(crate) fn headings() -> Vec<&'static str> {
+    columns::all().into_iter().map(|column| column.0).collect()
+}
+
+/// Finds the place of each row. What is wrong with the rows is added to `findings`.
+pub(crate) fn read(
+    table: &Table,
+    file: &str,
+    frame: &Frame,
+    world: Parts,
+    findings: &mut Vec<Diagnostic>,
+) -> Places {
+    let (headings, known, earlier) = (table.headings(), columns::all(), findings.len());
+    let places = Places { file: file.to_owned(), ..Places::default() };
+    for (column, heading) in headings.iter().enumerate() {
+        if let Some(row) = table.rows.iter().position(|row| row[column] != Cell::Empty)
+            && let Some(mut error) = sheet::unknown_column(&known, heading, "a place")
+        {
+            error.severity = Severity::Error;
+            findings.push(places.at(table.lines[row], error));
+        }
+    }
+    if !table.rows.is_empty() && !headings.iter().any(|heading| heading == "kind") {
+        let error = Diagnostic::error("TABLE_COLUMN", "there is no column `kind`");
+        findings.push(error.remedy("add it, with province or state in each row").in_file(file));
+    }
+    if findings.len() > earlier {
+        return places;
+    }
+    let state_of = world.states_by_province();
+    let locator = Locator { table, headings: &headings, frame, world, state_of: &state_of };
+    let mut reader = Reader { locator, columns: columns::values(), places, findings };
+    for (row, &line) in table.lines.iter().enumerate() {
+        // A row that starts with `#` is switched off.
+        let is_off =
+            !headings[0].starts_with('#') && table.rows[row][0].to_string().starts_with('#');
+        if !is_off && let Err(error) = reader.row(row) {
+            reader.findings.push(reader.places.at(line, error));
+        }
+    }
+    reader.connect();
+    reader.places
+}

@@ -1,0 +1,135 @@
+-- Lays the recipe's languages and cultures, and then the modder's table of places, over a finished world.
+local core = require "world.core"
+local settings = require "settings"
+
+local places = {}
+
+---@class world.Parts
+---@field provinces Step `world.Provinces`
+---@field politics Step `world.Politics`
+---@field names Step `world.Names`
+
+local SPEECH = { "language", "names", "culture" }
+-- What a province does, in each view of the world, if its owner is not its state's.
+local VIEWS = { by_owner = "splits", by_state = "joins" }
+
+---The countries without what they say of their names for places.
+---@param countries world.CountrySettings[]
+---@return world.GivenCountry[]
+function places.identities(countries)
+  local list = {}
+  for number, country in ipairs(countries) do
+    list[number] = settings.merge(country)
+    for _, field in ipairs(SPEECH) do
+      list[number][field] = nil
+    end
+  end
+  return list
+end
+
+---Whether a country may have chosen a language, names or a culture.
+local function may_choose(countries)
+  for _, country in ipairs(type(countries) == "table" and countries or {}) do
+    for _, field in ipairs(SPEECH) do
+      if country[field] then
+        return true
+      end
+    end
+  end
+  return type(countries) ~= "table"
+end
+
+---A list of names, or the lines of a file that are not blank.
+local function names_of(given)
+  if type(given) ~= "string" then
+    return given
+  end
+  local names = {}
+  for _, line in ipairs(fs.lines(given)) do
+    names[#names + 1] = line:match "^%s*(.*%S)"
+  end
+  return names
+end
+
+local function chosen_names(parts, seed, cultures, lists)
+  local choices = { cultures = cultures, countries = {}, kept = {}, districts = {} }
+  for number, country in ipairs(lists.countries) do
+    choices.countries[number] =
+      { language = country.language, culture = country.culture, names = names_of(country.names) }
+  end
+  for number, district in ipairs(lists.districts) do
+    choices.districts[number] = district.name or ""
+  end
+  for _, name in pairs(lists.rename) do
+    choices.kept[#choices.kept + 1] = name
+  end
+  return core.choose_names(parts, seed, choices)
+end
+
+---@return world.Parts
+local function parts_of(world)
+  return { provinces = world.provinces, politics = world.politics, names = world.names }
+end
+
+---Declares a step for each part of the step `applied`, so that a change of one reruns only its users.
+local function unpacked(applied, name, parts, add)
+  local steps = {}
+  for _, part in ipairs(parts) do
+    steps[part] = add(name .. "." .. part, { applied, part }, function(all, key) return all[key] end)
+  end
+  return steps
+end
+
+---Declares the steps of `by_owner` or `by_state`. Any other name gives nothing.
+---@param world world.World
+---@param name string
+---@param add fun(name: string, needs: table, work: function): Step
+---@return world.Parts?
+function places.view(world, name, add)
+  if not (VIEWS[name] and world.places) then
+    return VIEWS[name] and parts_of(world)
+  end
+  -- It waits for the world's own politics, so that a wrong row is reported once.
+  local needs = { world.places, world.made_up, VIEWS[name], world.politics }
+  local applied = add(name, needs, function(sheet, parts, foreign) return core.apply_places(sheet, parts, foreign) end)
+  return settings.merge(parts_of(world), unpacked(applied, name, { "politics", "names" }, add))
+end
+
+---Declares the step that lists some columns for the command `places`.
+---@param world world.World
+---@param prefix string That of the world or of an exporter.
+---@param needs table
+---@param list fun(...): string
+function places.list(world, prefix, needs, list)
+  local name = prefix .. ".list_places"
+  local path = world.prefix .. "/" .. name
+  local options = { manual = true, description = "For the command `places`" }
+  step(name, settings.merge(needs, options), function(...) out.write(path, list(...)) end)
+end
+
+---Replaces the steps of `world` with those that have the recipe's choices and the table applied.
+---@param world world.World
+---@param given world.Settings
+---@param add fun(name: string, needs: table, work: function): Step
+---@param lists table The rows of `countries` and `districts`, and `rename`; or steps that give them.
+function places.declare(world, given, add, lists)
+  world.prefix, world.religions = given.prefix, given.religions or {}
+  if given.cultures or may_choose(lists.countries) then
+    local texts = { countries = lists.countries, districts = lists.districts, rename = lists.rename }
+    world.names = add("languages", { parts_of(world), world.seed, given.cultures or {}, texts }, chosen_names)
+  end
+  world.made_up = parts_of(world)
+  if given.places then
+    world.places = add("places", { given.places, world.frame, world.made_up, given.encoding }, core.read_places)
+    local applied = add("places.applied", { world.places, world.made_up, "stays" }, core.apply_places)
+    for part, changed in pairs(unpacked(applied, "places", { "provinces", "politics", "names" }, add)) do
+      world[part] = changed
+    end
+    world.terrain = add("places.terrain", { world.places, world.provinces, world.terrain }, function(sheet, ...)
+      return sheet:terrain(...)
+    end)
+  end
+  places.list(world, world.prefix, { world.made_up, parts_of(world), world.places }, core.list_places)
+end
+
+return places
