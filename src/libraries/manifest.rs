@@ -195,7 +195,7 @@ impl Manifest {
 
     fn from_text(text: Text) -> Result<Self> {
         crate::files::merge_conflict(&text.content).map_or(Ok(()), Err)?;
-        let stored: Stored =
+        let stored: ManifestFile =
             parse_toml(&text.content, invalid("the manifest cannot be read", SYNTAX_REMEDY))?;
         let lines = LineIndex::new(&text.content);
         let wanted = |(name, library): (Spanned<String>, StoredLibrary)| {
