@@ -5,6 +5,7 @@ local core = require "icbm.core"
 local handover = require "icbm.handover"
 local keywords = require "icbm.keywords"
 local output = require "icbm.output"
+local follow_renames = require "icbm.renames"
 local scope = require "scope"
 local mod = require "mod"
 local settings = require "settings"
@@ -240,6 +241,7 @@ local function hand_over(map, given, geography, prefix)
   for key, file in pairs(files) do
     finished[file.path] = not taken[key] and file.bytes or nil
   end
+  follow_renames(map, given, finished)
   local away = {}
   for _, path in ipairs(pending) do
     away[#away + 1] = taken[path:gsub("\\", "/"):lower()] and path or nil

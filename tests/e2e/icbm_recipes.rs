@@ -208,6 +208,17 @@ fn what_a_map_has_yet_to_generate_is_not_taken_as_made() {
 }
 
 #[test]
+fn a_renamed_faction_follows_in_a_modes_copy_and_a_script_is_listed() {
+    let (copy, script) = ("GameMode/Blitz/MAPS/Old.txt", "Events/war.txt");
+    let project = started_from(MAP, &[(copy, MAP), (script, "\nAttack \"West\"")]);
+    project.edit("build.lua", "-- map:add_city", r#"map:rename_faction("West", "Union") --"#);
+    let run = build(&project, &[]).ok();
+    assert_eq!(project.read(&format!("out/{copy}")), MAP.replace("West", "Union"));
+    let finding = run.finding("ICBM_OLD_NAME");
+    assert_eq!(json!([finding["file"], finding["line"]]), json!([format!("source/{script}"), 2]));
+}
+
+#[test]
 fn an_edited_mod_has_one_spelling_of_each_folder() {
     let project = started_from(MAP, &[]);
     project.edit("build.lua", "source/Maps", "source/MAPS");

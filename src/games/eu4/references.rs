@@ -67,6 +67,7 @@ const NUMERIC_KEYS: &str = "
 
 pub(super) static FACTS: Facts = Facts {
     folders: &FOLDERS,
+    map_folders: &["map/lakes", "map/random"],
     places: &[
         (Kind::Province, PROVINCES),
         (Kind::Province, LIKE_A_PROVINCE),
@@ -92,6 +93,7 @@ pub(super) static FACTS: Facts = Facts {
     scope: Kind::Province,
     prefixes: &[("PROV", Kind::Province), ("PROV_ADJ", Kind::Province)],
     assignments: &[],
+    place_variables: "",
     named,
 };
 

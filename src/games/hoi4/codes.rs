@@ -8,6 +8,8 @@ crate::diagnostic::rules! { "MAP_":
         "add map/definition.csv, or correct its name in map/default.map";
     PROVINCE_BITMAP_MISSING Error "There is no province bitmap that fits the definitions."
         "add map/provinces.bmp, or correct its name in map/default.map";
+    TABLE_INHERITED Error "The mod lacks a table, so the game loads its own, whose rows name provinces that this map does not have."
+        "add the file; the operations regenerate_map_positions and rebuild_supply make those for buildings and supply";
     BUILDINGS_FILE_EMPTY Error "The game crashes while loading when buildings.txt has no rows."
         "add the building positions; the game's nudger can generate them";
     FILE_BOM Warning "The game may take a byte order mark in a map or state file for part of the first word."
@@ -122,6 +124,7 @@ crate::diagnostic::rules! { "MAP_":
         "delete the row; seas that meet at the seam are joined already";
     ADJACENCY_ROW_LIMIT Warning "Over 2,000 adjacencies is far beyond what the game is known to handle."
         "close long borders with an impassable state instead";
+    STRAIT_LANDLOCKED Warning "A crossing over water ends in a province that has no shore, so an ID may be wrong." "name the province on the shore";
     STRAIT_NOT_NARROW Warning "Armies would walk across more than 48 pixels of sea, so an ID may be wrong." "check both ends";
     IMPASSABLE_FIELDS_INVALID Error "An impassable border has no province to pass through, no positions and no rule."
         "write From;To;impassable;-1;-1;-1;-1;-1;;";

@@ -72,6 +72,7 @@ const NUMERIC_KEYS: &str = "
 
 pub(super) static FACTS: Facts = Facts {
     folders: FOLDERS,
+    map_folders: &["map/strategicregions"],
     places: &[
         (Kind::State, STATES),
         (Kind::Province, PROVINCES),
@@ -112,6 +113,9 @@ pub(super) static FACTS: Facts = Facts {
         "set_temp_variable",
         "set_variable",
     ],
+    place_variables: "
+        id this prev root from capital controlled_states core_states owned_controlled_states
+        owned_states states",
     named: |_, _, _| None,
 };
 

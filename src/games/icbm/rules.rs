@@ -62,6 +62,8 @@ crate::diagnostic::rules! { "ICBM_":
         "use a name from a `Player` line";
     EVENT_NAME Warning "An event script has a string that is nearly, but not exactly, the name of a faction or a region."
         "spell it as the `Player` line or the region list does";
+    OLD_NAME Warning "A recipe renamed a faction, and a file that does not follow, such as an event script, has its old name."
+        "if it names the faction, write the new name wherever this file has the old one";
     UNKNOWN_REGION Error "A name matches nothing in the region list." "use a name from the region list";
     UNKNOWN_CITY Warning "A `rename` or `reloc` matches no city, so it does nothing. Names must match exactly."
         "use the name as the city list spells it";

@@ -65,6 +65,12 @@ impl<'a> Layers<'a> {
         self.layers[0].described(key)
     }
 
+    /// Whether the descriptor of some layer has this line.
+    pub(crate) fn declares(&self, line: &str) -> bool {
+        let mut descriptors = self.layers.iter().filter_map(|layer| layer.descriptor.as_ref());
+        descriptors.any(|script| script.content().lines().any(|found| found.trim() == line))
+    }
+
     /// Finds the topmost layer with a dependency that was not given. Returns its index and the
     /// dependency's name.
     pub(crate) fn missing_dependency(&self) -> Option<(usize, &str)> {

@@ -29,6 +29,8 @@ fn every_form_of_a_province_follows_and_quantities_stay() {
 }"#;
     assert_swaps(&[
         ("events/a.txt", event),
+        ("interface/a.gui", "a = { x = %N text = \"[%F.GetName]\" buttonText = PROV%F }"),
+        ("old/events/a.txt", "a = { owns = %L }"),
         ("common/religions/a.txt", "a = { b = { papacy = { seat_of_papacy = %F } } }"),
         ("common/imperial_incidents/a.txt", "a = { %N = { modifier = { %F = { } } } }"),
         (
@@ -47,6 +49,7 @@ mark = { owns = $both$ set_country_flag = mark_$both$ }
 run = { $effect$ }
 quote = { run = { effect = "add_claim = $inner$" } }
 list = { provinces = { $all$ } }
+usual = { add_core = $seat|%F$ $seat|%F$ = { add_base_tax = $tax|%N$ } }
 fixed = { owns = %F $trigger$ = $what$ }"#;
     let event = r#"a = {
     grant = { seat = %F province = %N also = %F }

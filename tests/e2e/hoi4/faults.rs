@@ -94,6 +94,7 @@ fn all_land(w: &mut World) {
 const FILES: &[Case] = &[
     ("GAME_FILES_SKIPPED", |w| { w.remove(HEIGHTS); Spot::Nowhere }),
     ("DIAGNOSTICS_TRUNCATED SUPPLY_NODE_DUPLICATE", |w| { w.append(NODES, &"1 71\n".repeat(20_001)); Spot::Nowhere }),
+    ("TABLE_INHERITED", |w| w.remove("map/railways.txt")),
     ("DEFINITION_FILE_MISSING", |w| w.remove(DEFINITIONS)),
     ("PROVINCE_BITMAP_MISSING", |w| w.remove(PROVINCES)),
     ("BUILDINGS_FILE_EMPTY", |w| w.put(BUILDINGS, "\n")),
@@ -106,8 +107,8 @@ const FILES: &[Case] = &[
     ("REPLACED_FOLDER_EMPTY", |w| w.append("descriptor.mod", "replace_path = \"common/national_focus\"")),
     ("BMP_INVALID", |w| w.put(PROVINCES, *b"\x89PNG")),
     ("PROVINCES_BPP_INVALID", |w| w.put(PROVINCES, bmp(SIDE, SIDE, |x, y| { let [b, g, r] = color(cell_at(x, y)); [b, g, r, 255] }))),
-    ("DIMENSIONS_NOT_MULTIPLE_256 POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED", |w| bare(w, (250, SIDE), 264, |x, y| id(cell_at(x, y)) - 1)),
-    ("AREA_ENGINE_LIMIT POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED", |w| bare(w, (3840, 3584), 264, |x, y| id(cell_at(x / 15, y / 14)) - 1)),
+    ("DIMENSIONS_NOT_MULTIPLE_256 POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED TABLE_INHERITED", |w| bare(w, (250, SIDE), 264, |x, y| id(cell_at(x, y)) - 1)),
+    ("AREA_ENGINE_LIMIT POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED TABLE_INHERITED", |w| bare(w, (3840, 3584), 264, |x, y| id(cell_at(x / 15, y / 14)) - 1)),
     ("BORDER_LIMIT POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED", |w| bare(w, (1024, 768), 256 * 96 + 128, |x, y| x / 8 * 193 + x / 4 % 2 * 96 + (y + x / 4 % 2 * 4) / 8)),
 ];
 
@@ -141,12 +142,12 @@ const PROVINCE_FAULTS: &[Case] = &[
     ("PROVINCE_LARGE_BOUNDS", |w| { w.paint(PROVINCES, 32..46, 27..29, color(OPEN_SEA)); w.paint(PROVINCES, 2..16, 27..29, color(OPEN_SEA)); pixel(PROVINCES, 24, 31) }),
     ("PROVINCE_DISCONNECTED_REVIEW", |w| w.paint(PROVINCES, 100..102, 116..118, color(INLAND))),
     ("PROVINCE_THIN_CORRIDOR_REVIEW", |w| w.paint(PROVINCES, 100..101, 112..115, color(INLAND))),
-    ("POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED", |w| { all_land(w); pixel(PROVINCES, 0, 0) }),
-    ("SEAM_LAND_ADJACENCY POLAR_LAND GAME_FILES_SKIPPED", |w| { all_land(w); pixel(PROVINCES, 0, 0) }),
-    ("EDGE_LAND_CUT COASTAL_MISMATCH POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED", |w| {
+    ("POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED TABLE_INHERITED", |w| { all_land(w); pixel(PROVINCES, 0, 0) }),
+    ("SEAM_LAND_ADJACENCY POLAR_LAND GAME_FILES_SKIPPED TABLE_INHERITED", |w| { all_land(w); pixel(PROVINCES, 0, 0) }),
+    ("EDGE_LAND_CUT COASTAL_MISMATCH POLAR_LAND SEAM_LAND_ADJACENCY GAME_FILES_SKIPPED TABLE_INHERITED", |w| {
         all_land(w); w.define((0, 3), "land;false;plains", "sea;true;ocean"); pixel(PROVINCES, 255, 48)
     }),
-    ("EDGE_WALL_OPEN POLAR_LAND GAME_FILES_SKIPPED", |w| {
+    ("EDGE_WALL_OPEN POLAR_LAND GAME_FILES_SKIPPED TABLE_INHERITED", |w| {
         all_land(w);
         let wall = |y| format!("{};{};impassable;-1;-1;-1;-1;-1;;\n", id(cell_at(0, y)), id(cell_at(255, y)));
         w.put(LINKS, format!("From\n{}-1\n", (0..SIDE).step_by(8).filter(|&y| y != 40).map(wall).collect::<String>()));
@@ -206,6 +207,7 @@ const LINK_FAULTS: &[Case] = &[
     ("ADJACENCY_THROUGH_INVALID", |w| link(w, "71;74;sea;999;-1;-1;-1;-1;;")),
     ("ADJACENCY_ACROSS_SEAM", |w| link(w, "19;250;sea;3;-1;-1;-1;-1;;")),
     ("ADJACENCY_ROW_LIMIT", |w| { link(w, &"71;73;sea;55;-1;-1;-1;-1;;\n".repeat(2000)); Spot::Line(LINKS.into(), 2002) }),
+    ("STRAIT_LANDLOCKED", |w| link(w, "71;89;sea;55;-1;-1;-1;-1;;")),
     ("STRAIT_NOT_NARROW", |w| link(w, "71;78;sea;55;-1;-1;-1;-1;;")),
     ("IMPASSABLE_FIELDS_INVALID", |w| link(w, "106;107;impassable;55;-1;-1;-1;-1;;")),
     ("IMPASSABLE_NOT_LAND", |w| link(w, "19;20;impassable;-1;-1;-1;-1;-1;;")),

@@ -12,6 +12,7 @@ use crate::support::Project;
 /// A column and a row of provinces.
 pub type Cell = (u32, u32);
 
+pub const NEW_WORLD: &str = "# icbm-run: new world";
 pub const SIDE: u32 = 256;
 pub const LAKE: Cell = (7, 7);
 pub const DEFINITIONS: &str = "map/definition.csv";
@@ -240,7 +241,7 @@ impl World {
         self.put(
             "descriptor.mod",
             format!(
-                "name = \"Isle\"\n{}",
+                "name = \"Isle\"\n{}{NEW_WORLD}\n",
                 replaced.map(|folder| format!("replace_path = \"{folder}\"\n")).concat()
             ),
         );

@@ -84,7 +84,7 @@ const REPAIRS: [Row; 9] = [
     (
         Repair::Positions,
         "the positions",
-        &[Shapes, File(Part::Positions)],
+        &[Shapes, Topic::Remade(Part::Positions)],
         Some("Added missing positions, and moved points that were astray"),
         |editor| editor.reposition(|_| true).map(drop),
     ),
@@ -175,7 +175,7 @@ fn straits(editor: &mut Editor) -> Result<()> {
     if !editor.map.links.is_empty() {
         return Ok(());
     }
-    editor.require(&[Shapes, File(Part::Adjacencies)])?;
+    editor.require(&[Shapes, Topic::Remade(Part::Adjacencies)])?;
     with_provinces(editor, &[Part::Adjacencies], |draft, provinces| {
         places::adjacencies(draft, provinces, USUAL_STRAIT, &[], &Default::default())
     })

@@ -166,7 +166,10 @@ impl Editor<'_> {
             }
             self.scripts(fates)?;
             let successors = fates.0.keys().map(|&id| (id, fates.successor(id))).into_map();
-            names::renumber_scopes(&mut self.files, &successors)?;
+            let facts = &references::FACTS;
+            let doubts =
+                names::renumber_commands(&mut self.files, facts, Kind::Province, &successors)?;
+            self.log.notes.extend(doubts);
         }
         self.reload()
     }

@@ -1,7 +1,7 @@
 //! The groups of files that operations must see, and the files that belong to each.
 
 use crate::games::eu4::{Map, Part, stock};
-use crate::games::paradox::edit::{Ancestry, Inheriting, Need};
+use crate::games::paradox::edit::{Inheriting, Need};
 
 /// The game has one file in each of these folders.
 const TRADE_NODES: &str = "common/tradenodes/00_tradenodes.txt";
@@ -12,6 +12,8 @@ pub(super) const ELEVATED_LAKES: &str = "map/lakes/00_lakes.txt";
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {
     File(Part),
+    /// A file that the operation writes afresh if there is none.
+    Remade(Part),
     /// `default.map`, which lists the seas and the lakes.
     Settings,
     /// The province bitmap, and the files that tell land, wasteland, sea and lake apart.
@@ -24,6 +26,8 @@ pub(crate) enum Topic {
 }
 
 impl Inheriting for Map {
+    const PLACE_FOLDERS: &'static [&'static str] = &[stock::HISTORY_FOLDER];
+
     type Topic = Topic;
 
     fn needs(&self, topic: Topic) -> Vec<Need> {
@@ -32,6 +36,7 @@ impl Inheriting for Map {
         let settings = Need::File(Part::DEFAULT_MAP.to_owned());
         match topic {
             Topic::File(part) => vec![file(part)],
+            Topic::Remade(part) => vec![Need::FileOfOldWorld(self.path(part))],
             Topic::Settings => vec![settings],
             Topic::Shapes => vec![settings, file(Definitions), file(Provinces), file(Climate)],
             Topic::Trade => vec![Need::FolderOf(TRADE_NODES)],
@@ -58,15 +63,6 @@ impl Inheriting for Map {
             Topic::Ids => {
                 self.needs(Topic::Entries).into_iter().chain([file(Winds), Need::Scripts]).collect()
             }
-        }
-    }
-
-    fn ancestry(&self) -> Ancestry {
-        let is_named = |id: u32| self.names.name(&format!("PROV{id}")).is_some();
-        Ancestry {
-            place_folders: &[stock::HISTORY_FOLDER],
-            has_other_size: self.has_own_size(),
-            names_every_place: self.in_play().all(|(province, _)| is_named(province.id)),
         }
     }
 }

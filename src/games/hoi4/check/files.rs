@@ -4,11 +4,14 @@ use super::Checker;
 use crate::diagnostic::{Result, closest};
 use crate::files::{Encoding, Source, path};
 use crate::games::hoi4::codes;
-use crate::games::hoi4::read::{REGIONS, STATES};
+use crate::games::hoi4::read::{FEWEST_GAME_PROVINCES, REGIONS, STATES};
 use crate::games::paradox::{Document, table};
 
 /// Folders that the game is reported not to survive empty.
 const NEVER_EMPTY: [&str; 4] = [STATES, REGIONS, "common/national_focus", "common/bookmarks"];
+
+/// Railways and supply nodes came with version 1.11 of the game.
+const FIRST_WITH_RAILWAYS: u32 = 11;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let Checker { map, layers, .. } = *checker;
@@ -36,9 +39,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             .findings
             .extend(empty.map(|file| rule.say("the file has no rows").in_file(&file.label)));
     }
-    if map.files.buildings.is_none() && !map.known.game {
-        checker.skip("buildings.txt");
-    }
+    inherited_tables(checker);
     checker.findings.extend(map.documents.encoding_faults());
     for file in
         map.documents.iter().filter(|file| file.text.bom && file.text.encoding == Encoding::Utf8)
@@ -50,6 +51,39 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         }
     }
     descriptor(checker)
+}
+
+/// Without the game, reports the tables that the mod leaves to it.
+fn inherited_tables(checker: &mut Checker) {
+    let Checker { map, layers, .. } = *checker;
+    if map.known.game {
+        return;
+    }
+    // A map of another size may still extend the game's, but one with fewer provinces cannot.
+    let is_unfit =
+        (1..FEWEST_GAME_PROVINCES).contains(&map.provinces.len()) && !layers.replaces("map");
+    let minor = layers.described("supported_version").and_then(|text| text.split('.').nth(1));
+    let has_railways = minor.and_then(table::id).is_none_or(|minor| minor >= FIRST_WITH_RAILWAYS);
+    let tables = [
+        (map.files.adjacencies, map.paths.adjacencies.as_str(), true),
+        (map.files.buildings, "map/buildings.txt", true),
+        (map.files.railways, "map/railways.txt", has_railways),
+        (map.files.supply_nodes, "map/supply_nodes.txt", has_railways),
+    ];
+    for (file, path, is_loaded) in tables {
+        if file.is_some() {
+            continue;
+        }
+        if is_unfit && is_loaded {
+            let count = map.counts().provinces;
+            let message = format!(
+                "there is no `{path}`, and the game's cannot fit a map of {count} provinces"
+            );
+            checker.in_file(path, codes::TABLE_INHERITED.say(message).about("file", path));
+        } else {
+            checker.skip(path::split(path).1);
+        }
+    }
 }
 
 fn descriptor(checker: &mut Checker) -> Result<()> {

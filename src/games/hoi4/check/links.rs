@@ -41,9 +41,6 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     for line in &map.links.railways {
         railway(checker, line, &crossings, &walls);
     }
-    if map.files.railways.is_none() && map.files.supply_nodes.is_none() && !map.known.game {
-        checker.skip("supply");
-    }
     Ok(())
 }
 
@@ -118,6 +115,12 @@ fn crossing(map: &Map, link: &Adjacency, kind: Kind) -> Option<Diagnostic> {
             codes::ADJACENCY_ACROSS_SEAM
                 .say(format!("seas {from} and {to} lie on opposite sides of the map"))
         });
+    }
+    let is_inland = |id: &u32| map.neighbors(*id).all(|next| next.kind == Kind::Land);
+    let is_over_water =
+        link.through.is_some_and(|id| matches!(map.kind(id), Some(Kind::Sea | Kind::Lake)));
+    if let Some(id) = [from, to].into_iter().find(is_inland).filter(|_| is_over_water) {
+        return Some(codes::STRAIT_LANDLOCKED.say(format!("province {id} touches no water")));
     }
     // The gap between the bounding boxes is a lower bound for the gap between the shores.
     let gap = |axis: fn(&Shape) -> (u32, u32)| {

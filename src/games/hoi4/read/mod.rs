@@ -27,7 +27,7 @@ const DEFAULT_MAP: &str = "map/default.map";
 
 /// The size of the game's map, which has about 13,000 provinces.
 pub(super) const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
-const FEWEST_GAME_PROVINCES: usize = 10_000;
+pub(super) const FEWEST_GAME_PROVINCES: usize = 10_000;
 
 type Findings = Vec<Diagnostic>;
 

@@ -14,9 +14,10 @@ use crate::files::{Text, path};
 use crate::games::hoi4::model::Entity;
 use crate::games::hoi4::read::STATES;
 use crate::games::hoi4::references::{self, FACTS};
+use crate::games::paradox::codes::REFERENCE_UNCERTAIN;
 use crate::games::paradox::edit::codes::REQUEST_INVALID;
 use crate::games::paradox::edit::{Splices, Workspace, names};
-use crate::games::paradox::mentions::{Form, Mention, Scanned, Scanner};
+use crate::games::paradox::mentions::{Form, INTERFACE, Mention, Scanned, Scanner};
 use crate::games::paradox::{Document, Item};
 use crate::order::IntoMap;
 
@@ -331,15 +332,17 @@ impl Draft<'_> {
         let notes = self.rewrite_scripts(&change, files)?;
         self.log.notes.extend(notes);
         let firsts = successors.iter().filter_map(|(&from, to)| Some((from, *to.first()?)));
-        match entity {
-            Entity::State if prefixes.is_empty() => {
-                names::renumber_scopes(&mut self.files, &firsts.into_map())
-            }
-            _ => Ok(()),
-        }
+        if prefixes.is_empty() { self.renumber_texts(entity, &firsts.into_map()) } else { Ok(()) }
     }
 
-    /// Renumbers or removes standard localisation keys, and points the mod's scripts at the new ones.
+    fn renumber_texts(&mut self, entity: Entity, ids: &BTreeMap<u32, u32>) -> Result<()> {
+        let doubts = names::renumber_commands(&mut self.files, &FACTS, entity.place_kind(), ids)?;
+        self.note_doubts(doubts);
+        Ok(())
+    }
+
+    /// Renumbers or removes standard localisation keys, and points the mod's scripts and interface
+    /// at the new ones. Lists each other use of an old key.
     pub(super) fn renumber_keys(
         &mut self,
         prefixes: &[&str],
@@ -356,14 +359,33 @@ impl Draft<'_> {
         };
         let has_key =
             |file: &Document| prefixes.iter().any(|prefix| file.text.content.contains(prefix));
-        let found = self.files.search_own(references::FOLDERS, "txt", has_key)?;
-        self.edit_scripts(found.into_iter().map(|file| file.path), |script, splices| {
-            for item in script.root().descendants().filter(is_text) {
-                if let Some(new) = item.text().and_then(|key| renamed.get(key)) {
-                    splices.set(item, new);
-                }
+        let scripts = self.files.search(references::FOLDERS, "txt", has_key)?;
+        let interface = self.files.search(&[INTERFACE], "gui", has_key)?;
+        let mut doubts = Vec::new();
+        for (files, is_interface) in [(scripts, false), (interface, true)] {
+            for file in files {
+                let script = file.script(&mut Vec::new());
+                self.files.splice(&file, |splices| {
+                    for item in script.root().descendants() {
+                        let found = item.text().and_then(|key| renamed.get_key_value(key));
+                        let Some((old, new)) = found else { continue };
+                        if file.layer == 0 && (is_text(&item) || is_interface && !item.is("name")) {
+                            splices.set(item, new);
+                        } else if !is_map_file(&file) {
+                            let message = format!(
+                                "`{old}` was not changed, but may name the text that is now `{new}`"
+                            );
+                            let doubt =
+                                REFERENCE_UNCERTAIN.say(message).about("text", old.as_str());
+                            doubts.push(file.at(item.line(), doubt));
+                        }
+                    }
+                    Ok(())
+                })?;
             }
-        })
+        }
+        self.note_doubts(doubts);
+        Ok(())
     }
 
     /// Replaces IDs one for one in every script, including the map's files.
@@ -386,7 +408,7 @@ impl Draft<'_> {
             }
             self.log.notes.extend(doubts);
         }
-        if entity == Entity::State { names::renumber_scopes(&mut self.files, ids) } else { Ok(()) }
+        self.renumber_texts(entity, ids)
     }
 
     /// Up to game version 1.10, every state is listed in one supply area.
@@ -410,7 +432,7 @@ impl Draft<'_> {
         self.note_doubts(doubts.collect());
         let notes = self.rewrite_scripts(&change, states)?;
         self.log.notes.extend(notes);
-        names::renumber_scopes(&mut self.files, merged)
+        self.renumber_texts(Entity::State, merged)
     }
 
     /// The first place where a script certainly names an ID, as `file:line`.

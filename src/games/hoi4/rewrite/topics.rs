@@ -5,8 +5,8 @@ use super::positions::{BUILDINGS, UNITS, WEATHER};
 use super::supply::{NODES, RAILWAYS};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Kind, Map};
-use crate::games::hoi4::read::{GAME_SIZE, REGIONS, STATES};
-use crate::games::paradox::edit::{Ancestry, Inheriting, Need};
+use crate::games::hoi4::read::{REGIONS, STATES};
+use crate::games::paradox::edit::{Inheriting, Need};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {
@@ -23,6 +23,8 @@ pub(crate) enum Topic {
     Adjacencies,
     Railways,
     SupplyNodes,
+    /// A table that the operation writes afresh if there is none.
+    Remade(&'static str),
     Scripts,
     /// Everything that can name a record of this kind by its ID.
     Ids(Entity),
@@ -38,6 +40,8 @@ fn is_unlisted(map: &Map, entity: Entity, province: u32) -> bool {
 }
 
 impl Inheriting for Map {
+    const PLACE_FOLDERS: &'static [&'static str] = &[STATES, REGIONS];
+
     type Topic = Topic;
 
     fn needs(&self, topic: Topic) -> Vec<Need> {
@@ -65,6 +69,7 @@ impl Inheriting for Map {
             Adjacencies => files(&[&paths.adjacencies]),
             Railways => files(&[RAILWAYS]),
             SupplyNodes => files(&[NODES]),
+            Remade(path) => vec![Need::FileOfOldWorld(path.to_owned())],
             Scripts => vec![Need::Scripts],
             Ids(Entity::State) => topics(&[States, Buildings, Scripts]),
             Ids(Entity::StrategicRegion) => topics(&[Regions, Weather, Scripts]),
@@ -74,17 +79,6 @@ impl Inheriting for Map {
                 all.extend(topics(&[Adjacencies, Railways, SupplyNodes, Scripts]));
                 all
             }
-        }
-    }
-
-    fn ancestry(&self) -> Ancestry {
-        Ancestry {
-            place_folders: &[STATES, REGIONS],
-            has_other_size: self.geometry.as_ref().is_some_and(|shapes| shapes.size() != GAME_SIZE),
-            names_every_place: self
-                .states
-                .iter()
-                .all(|state| self.names.name(&state.group.key).is_some()),
         }
     }
 }

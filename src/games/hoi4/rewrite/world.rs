@@ -19,7 +19,7 @@ use crate::games::hoi4::generate::{self, Files, REPLACED, Realm, provinces, regi
 use crate::games::hoi4::inspect::Rgb;
 use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
-use crate::games::paradox::edit::{Point, RewriteLog, Submod, Workspace, names};
+use crate::games::paradox::edit::{NEW_WORLD, Point, RewriteLog, Submod, Workspace, names};
 use crate::games::paradox::table;
 use crate::geo::{self, Shape, Shapes};
 use crate::order::IntoMap;
@@ -282,6 +282,9 @@ impl Draft<'_> {
                 self.files.splice(&file, |splices| {
                     let new = folders.iter().filter(|folder| !old.contains(**folder));
                     new.for_each(|folder| splices.append_line(&Submod::replace_line(folder)));
+                    if hides_map && !file.text.content.contains(NEW_WORLD) {
+                        splices.append_line(NEW_WORLD);
+                    }
                     Ok(())
                 })?;
             }

@@ -158,7 +158,7 @@ impl<G: Editable> MapDraft<'_, G> {
         // A copy of a base's file must not hide a dependency's version of it.
         let copies = changes.iter().filter(|change| change.1.status == FileStatus::Overridden);
         let copies: Vec<_> = copies.map(|change| Need::File(change.0.path.clone())).collect();
-        sight::prove(&original, &before.ancestry(), &copies)?;
+        sight::prove(&original, G::PLACE_FOLDERS, &copies)?;
 
         let mut plan = RewritePlan {
             changes,

@@ -68,7 +68,7 @@ impl<G: Editable> MapDraft<'_, G> {
     pub fn turn(&mut self, paths: &Bitmaps, geometry: &Geometry, turn: &Turn) -> Result<()> {
         let bitmaps = [paths.heights, paths.terrain, paths.rivers, paths.trees, paths.normals];
         let all = bitmaps.into_iter().map(str::to_owned).chain(paths.colors.iter().cloned());
-        self.require_files(&all.map(Need::File).collect::<Vec<_>>())?;
+        self.require_files(&all.map(Need::FileOfOldWorld).collect::<Vec<_>>())?;
         let sentence = self.files.turn(paths, geometry, turn)?;
         self.tell(sentence);
         Ok(())

@@ -28,7 +28,7 @@ pub(crate) use finish::{Comparable, Comparison};
 pub(crate) use interior::{Interior, Shore};
 pub(crate) use plan::{ChangedIds, Moves, RewritePlan};
 pub(crate) use select::{Point, Selection};
-pub(crate) use sight::{Ancestry, Inheriting, Need};
+pub(crate) use sight::{Inheriting, NEW_WORLD, Need};
 pub(crate) use splice::{Splices, amount, fields, require_word};
 pub(crate) use submod::Submod;
 pub(crate) use workspace::Workspace;

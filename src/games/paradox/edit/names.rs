@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Workspace, codes};
-use crate::diagnostic::Result;
-use crate::files::{Encoding, Text};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{Encoding, LineIndex, Text};
+use crate::games::paradox::codes::REFERENCE_UNCERTAIN;
 use crate::games::paradox::localisation::{Phrase, phrases, value};
+use crate::games::paradox::mentions::{Facts, Kind};
 use crate::games::paradox::{Document, Span, table};
 
 /// Finds every localisation file whose text contains one of these strings.
@@ -157,27 +159,41 @@ pub(crate) fn renumber(
     Ok(renamed)
 }
 
-/// The place and the ID of each `[12.GetName]` and `[?12.variable]`.
-fn scopes(text: &str) -> impl Iterator<Item = (Span, u32)> {
-    text.match_indices('[').filter_map(|(at, _)| {
-        let start = at + 1 + usize::from(text[at + 1..].starts_with('?'));
-        let end = start + text[start..].bytes().take_while(u8::is_ascii_digit).count();
-        let id = text[start..end].parse().ok()?;
-        let has_member = text[end..].strip_prefix('.')?.starts_with(char::is_alphabetic);
-        has_member.then(|| (Span::new(start, end), id))
-    })
-}
-
-/// Renumbers each `[12.GetName]` in the mod's localisation. Bases are not edited.
-pub(crate) fn renumber_scopes(files: &mut Workspace, ids: &BTreeMap<u32, u32>) -> Result<()> {
-    let is_named = |file: &Document| scopes(&file.text.content).any(|at| ids.contains_key(&at.1));
-    for file in files.search_own(&["localisation"], "yml", is_named)? {
+/// Gives each `[12.GetName]` in the mod's own texts its new ID. Returns a warning for each number
+/// that may be a changed ID, and for each in the texts of a base.
+pub(crate) fn renumber_commands(
+    files: &mut Workspace,
+    facts: &Facts,
+    kind: Kind,
+    ids: &BTreeMap<u32, u32>,
+) -> Result<Vec<Diagnostic>> {
+    let changed = |file: &Document| {
+        let mut mentions = facts.in_texts(&file.text.content, kind);
+        mentions.retain(|mention| ids.get(&mention.id).is_some_and(|&new| new != mention.id));
+        mentions
+    };
+    let mut doubts = Vec::new();
+    for file in files.search(&["localisation"], "yml", |file| !changed(file).is_empty())? {
+        let (content, lines) = (&file.text.content, LineIndex::new(&file.text.content));
         files.splice(&file, |splices| {
-            for (place, id) in scopes(&file.text.content) {
-                ids.get(&id).into_iter().for_each(|new| splices.replace(place, new));
+            for mention in changed(&file) {
+                let (id, new, start) = (mention.id, ids[&mention.id], mention.span.range().start);
+                if mention.is_certain && file.layer == 0 {
+                    splices.replace(mention.span, new);
+                    continue;
+                }
+                let command = &content[content[..start].rfind('[').unwrap_or(start)..];
+                let command = command.split([']', '"', '\r', '\n']).next().unwrap_or_default();
+                let message = format!(
+                    "`{command}]` was not changed, but may name {} {id}, which is now {new}",
+                    kind.name()
+                );
+                let line = lines.position(content, start).0;
+                let doubt = REFERENCE_UNCERTAIN.say(message).about(kind.name(), id);
+                doubts.push(file.at(line, doubt.involving("text", command)));
             }
             Ok(())
         })?;
     }
-    Ok(())
+    Ok(doubts)
 }

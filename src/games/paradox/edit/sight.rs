@@ -7,21 +7,26 @@ use crate::diagnostic::Result;
 use crate::files::path;
 use crate::games::paradox::Layers;
 
-const COUNTRY_HISTORY: &str = "history/countries";
+/// The line by which a descriptor declares that the mod's IDs have nothing to do with the game's.
+/// Nothing else can show that: a map of any size may keep the game's IDs, and rely on its scripts.
+pub(crate) const NEW_WORLD: &str = "# icbm-run: new world";
 
 /// Describes which files a game's mods inherit.
 pub(crate) trait Inheriting {
+    /// The folders in which the game describes its places, such as `history/states`.
+    const PLACE_FOLDERS: &'static [&'static str];
+
     /// A group of files that an operation can require.
     type Topic: Copy + 'static;
 
     fn needs(&self, topic: Self::Topic) -> Vec<Need>;
-
-    fn ancestry(&self) -> Ancestry;
 }
 
 /// Files that an edit must see, because it reads them, changes them or would hide them.
 pub(crate) enum Need {
     File(String),
+    /// A file that the edit makes afresh or does without, where a new world has none.
+    FileOfOldWorld(String),
     /// Every file of a folder. `is_accounted_for` means that the visible files already hold every
     /// record that the map has room for, so the game cannot add one.
     Folder {
@@ -34,16 +39,6 @@ pub(crate) enum Need {
     Scripts,
 }
 
-/// How a map relates to the one that its game ships.
-pub(crate) struct Ancestry {
-    /// The folders in which the game describes its places, such as `history/states`.
-    pub place_folders: &'static [&'static str],
-    /// Whether the map has another size than the game's.
-    pub has_other_size: bool,
-    /// Whether the visible files give every place a name.
-    pub names_every_place: bool,
-}
-
 /// A layer that the game would load, and that was not given.
 enum Unseen {
     Game,
@@ -53,7 +48,7 @@ enum Unseen {
 impl Need {
     fn describe(&self) -> String {
         match self {
-            Self::File(path) => path.clone(),
+            Self::File(path) | Self::FileOfOldWorld(path) => path.clone(),
             Self::Folder { path, .. } => format!("{path}/"),
             Self::FolderOf(file) => format!("{}/", path::split(file).0),
             Self::Scripts => "the scripts and texts that name places by ID".to_owned(),
@@ -61,8 +56,8 @@ impl Need {
     }
 }
 
-/// Finds the first missing layer that could supply or change the needed files.
-fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Option<Unseen>> {
+/// The first layer out of view that could supply or change what is needed, if there is one.
+fn unseen_layer(layers: &Layers, places: &[&str], need: &Need) -> Result<Option<Unseen>> {
     // A missing dependency lies directly beneath the mod that names it, and may hide all the rest.
     let missing = layers.missing_dependency();
     let is_in_view = |layer: usize| missing.is_none_or(|(dependent, _)| layer <= dependent);
@@ -72,7 +67,7 @@ fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Opt
         Ok(layer.is_some_and(is_in_view) || is_replaced(path::split(file).0))
     };
     let hides_lower_layers = match need {
-        Need::File(file) => is_supplied(file)?,
+        Need::File(file) | Need::FileOfOldWorld(file) => is_supplied(file)?,
         Need::Folder { path, .. } => is_replaced(path),
         Need::FolderOf(file) => is_replaced(path::split(file).0),
         Need::Scripts => false,
@@ -82,31 +77,32 @@ fn unseen_layer(layers: &Layers, ancestry: &Ancestry, need: &Need) -> Result<Opt
     } else if let Some((_, name)) = missing {
         return Ok(Some(Unseen::Dependency(name.to_owned())));
     }
-    // The game's files describe the game's world, so they do not matter to a map that replaces it.
-    let replaces_places = ancestry.place_folders.iter().all(|folder| is_replaced(folder));
     let game_adds_nothing = match need {
-        _ if replaces_places && ancestry.has_other_size => true,
         Need::File(_) => false,
         Need::Folder { is_accounted_for, .. } => *is_accounted_for,
         Need::FolderOf(file) => is_supplied(file)?,
-        Need::Scripts => {
-            replaces_places && is_replaced(COUNTRY_HISTORY) && ancestry.names_every_place
+        // The game's scripts name its own places, and a new world has none of those.
+        Need::Scripts | Need::FileOfOldWorld(_) => {
+            places.iter().all(|folder| is_replaced(folder)) && layers.declares(NEW_WORLD)
         }
     };
-    let is_proven = game_adds_nothing || layers.has_game(ancestry.place_folders)?;
+    let is_proven = game_adds_nothing || layers.has_game(places)?;
     Ok((!is_proven).then_some(Unseen::Game))
 }
 
-/// Fails with [`codes::FILES_UNSEEN`] unless all the needed files are visible.
-pub(super) fn prove(layers: &Layers, ancestry: &Ancestry, needs: &[Need]) -> Result<()> {
+/// Fails with [`codes::FILES_UNSEEN`] unless all that is needed is in view.
+pub(super) fn prove(layers: &Layers, places: &[&str], needs: &[Need]) -> Result<()> {
     let (mut unseen, mut names) = (None, Vec::new());
+    let mut suits_new_world = places.iter().all(|folder| layers.replaces(folder));
     for need in needs {
-        if let Some(layer) = unseen_layer(layers, ancestry, need)? {
+        if let Some(layer) = unseen_layer(layers, places, need)? {
             unseen = Some(layer);
+            suits_new_world &= matches!(need, Need::Scripts | Need::FileOfOldWorld(_));
             names.extend(Some(need.describe()).filter(|name| !names.contains(name)));
         }
     }
-    let (layer, remedy) = match unseen {
+    suits_new_world &= matches!(unseen, Some(Unseen::Game));
+    let (layer, mut remedy) = match unseen {
         None => return Ok(()),
         Some(Unseen::Game) => ("the game".to_owned(), "add --base with the game's folder".into()),
         Some(Unseen::Dependency(name)) => (
@@ -121,9 +117,13 @@ pub(super) fn prove(layers: &Layers, ancestry: &Ancestry, needs: &[Need]) -> Res
         "this depends on files that the mod may inherit from {layer}, which was not given: {}",
         names.join(", ")
     );
-    Err(codes::FILES_UNSEEN
-        .say(message)
-        .remedy(format!("{remedy}; in a recipe, give `load` the same folders as `base`")))
+    remedy += "; in a recipe, give `load` the same folders as `base`";
+    if suits_new_world {
+        remedy += &format!(
+            ". If the mod has none of the game's places, add the line `{NEW_WORLD}` to descriptor.mod"
+        );
+    }
+    Err(codes::FILES_UNSEEN.say(message).remedy(remedy))
 }
 
 impl<G: Editable> MapDraft<'_, G> {
@@ -137,14 +137,13 @@ impl<G: Editable> MapDraft<'_, G> {
     pub fn require_files(&self, needs: &[Need]) -> Result<()> {
         match needs {
             [] => Ok(()),
-            _ => self.files.with_layers(|layers| prove(layers, &self.map.ancestry(), needs)),
+            _ => self.files.with_layers(|layers| prove(layers, G::PLACE_FOLDERS, needs)),
         }
     }
 
     /// Whether the needed files are visible. For an edit that has a safe fallback if they are not.
     pub fn sees(&self, need: &Need) -> Result<bool> {
-        let ancestry = self.map.ancestry();
-        self.files.with_layers(|layers| Ok(unseen_layer(layers, &ancestry, need)?.is_none()))
+        self.files.with_layers(|layers| Ok(unseen_layer(layers, G::PLACE_FOLDERS, need)?.is_none()))
     }
 
     /// Chooses the file for new English names. It is `usual`, unless that could hide a file that is

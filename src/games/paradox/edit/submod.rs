@@ -1,7 +1,7 @@
 //! Writes the descriptor that turns a set of edits into a separate mod.
 
 use super::codes::FIELD_TEXT_INVALID;
-use super::require_word;
+use super::{NEW_WORLD, require_word};
 use crate::diagnostic::Result;
 use crate::games::paradox::Layers;
 
@@ -34,13 +34,17 @@ impl Submod {
     }
 
     /// The `descriptor.mod` of a mod that depends on no other, and hides the `replaced` folders.
+    /// A generated map that hides the game's is a new world.
     pub fn standalone_descriptor(&self, supported: &str, replaced: &[&str]) -> Result<String> {
         for text in replaced.iter().chain([&supported]) {
             let word = text.replace(['/', '*'], "_");
             require_word(&word, "a folder or a version in a descriptor", FIELD_TEXT_INVALID)?;
         }
-        let lines: String =
+        let mut lines: String =
             replaced.iter().map(|folder| Self::replace_line(folder) + "\n").collect();
+        if !replaced.is_empty() {
+            lines.extend([NEW_WORLD, "\n"]);
+        }
         Ok(format!("{}supported_version=\"{supported}\"\n{lines}", self.head()?))
     }
 

@@ -69,16 +69,6 @@ impl<'a> Workspace<'a> {
         self.with_layers(|layers| search(layers, folders, extension, test))
     }
 
-    /// Like `search`, but leaves out the bases.
-    pub fn search_own(
-        &self,
-        folders: &[&str],
-        extension: &str,
-        test: impl Fn(&Document) -> bool + Sync,
-    ) -> Result<Vec<Document>> {
-        search(&Layers::new(&self.edits.over(self.top), &[])?, folders, extension, test)
-    }
-
     /// Writes the file at a normalized path.
     pub fn write(&mut self, path: &str, bytes: Vec<u8>) {
         if path.ends_with(".mod") {

@@ -22,6 +22,8 @@ use crate::order::Order;
 pub(crate) struct Facts {
     /// The folders from which the game loads scripts, at any depth.
     pub folders: &'static [&'static str],
+    /// The folders under `map` that hold data of the map, and no scripts.
+    pub map_folders: &'static [&'static str],
     /// The patterns where a number is a place, by the kind of place.
     pub places: &'static [(Kind, &'static str)],
     /// The patterns where a number is sometimes a place, and nothing in the script says when.
@@ -40,6 +42,8 @@ pub(crate) struct Facts {
     /// The blocks that set or test a variable or an array, if those can hold a place. In a game
     /// that has any, `12.owner` also names a place.
     pub assignments: &'static [&'static str],
+    /// The game's own variables and arrays that can hold a place, separated by spaces.
+    pub place_variables: &'static str,
     /// Returns the kind of place that a word names, if it is a place's name. The flag says whether
     /// the word is a key.
     pub named: fn(Item, &str, bool) -> Option<Kind>,
@@ -52,6 +56,8 @@ pub(super) enum Role {
     Quantity,
     Text,
     Unclear,
+    /// Only as a holder's use: it is set from or compared with something that can be a place.
+    BesidePlace,
     /// The number is stored in this holder, so its meaning depends on how scripts use the holder.
     Held(Holder),
 }

@@ -29,7 +29,7 @@ pub(super) fn declared(file: Document) -> Vec<Definition> {
 }
 
 /// Each `$name$` or `$name|default$` in a text: its range, and the name in lower case.
-fn parameters(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
+pub(super) fn parameters(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     let mut end = 0;
     std::iter::from_fn(move || {
         loop {
@@ -125,10 +125,11 @@ impl Holders {
             // Every use of a parameter is visible, so only a use inside a name is uncertain.
             Holder::Parameter(..) if is_quantity => false,
             _ if holder.sounds_like_place() => true,
-            _ => !is_quantity && uses.contains(&Role::Unclear),
+            _ => uses.contains(&Role::Unclear) || uses.contains(&Role::BesidePlace),
         };
+        let roles = uses.iter().filter(|role| **role != Role::BesidePlace).count();
         match (kinds.next(), kinds.next()) {
-            (Some(kind), None) => Some((Some(kind), uses.len() == 1)),
+            (Some(kind), None) => Some((Some(kind), roles == 1)),
             (Some(_), Some(_)) => Some((None, false)),
             (None, _) => is_place_possible.then_some((None, false)),
         }
@@ -148,11 +149,7 @@ impl Scanner {
             let definition = outward.take_while(|item| item.parent().is_some()).last();
             let Some(definition) = definition.filter(|_| has_definitions(&path)) else { return };
             for (range, name) in parameters(word.text) {
-                let (before, after) = (&word.text[..range.start], &word.text[range.end..]);
-                let is_whole = (before.is_empty() || before.ends_with(char::is_whitespace))
-                    && (after.is_empty() || after.starts_with(char::is_whitespace));
-                let role =
-                    if is_whole { self.role(word) } else { self.role_inside(word, before, after) };
+                let role = self.role_of_part(word, range);
                 uses.insert((Holder::Parameter(definition.key().to_ascii_lowercase(), name), role));
             }
         });
@@ -186,7 +183,17 @@ impl Scanner {
         if self.facts.assignments.is_empty() || !is_variable || is_no_variable(text) {
             return None;
         }
+        let holds_place = |holder: &Holder| {
+            let mut names = self.facts.place_variables.split_whitespace();
+            matches!(holder, Holder::Variable(name) if names.any(|known| known == name.as_str()))
+        };
         match self.role(word) {
+            Role::Held(holder @ Holder::Variable(_)) if holds_place(&Holder::variable(text)) => {
+                Some((holder, Role::BesidePlace))
+            }
+            Role::Held(holder) if holds_place(&holder) => {
+                Some((Holder::variable(text), Role::BesidePlace))
+            }
             role @ (Role::Place(_) | Role::Quantity | Role::Held(Holder::Variable(_))) => {
                 Some((Holder::variable(text), role))
             }

@@ -10,19 +10,23 @@
 mod facts;
 mod holder;
 mod holders;
+mod reach;
+mod texts;
 mod words;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub(crate) use facts::Facts;
 use facts::{Role, Table};
 use holder::Holder;
 use holders::Holders;
+pub(crate) use reach::INTERFACE;
 use words::Word;
 
 use super::{Document, Item, Layers, Script, Span, codes};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Text, path};
+use crate::files::{Entry, Text, path};
 use crate::parallel;
 
 /// A kind of place.
@@ -174,9 +178,11 @@ pub(crate) struct Scanner {
 impl Scanner {
     /// Reads every script once, to learn the meaning of parameters, constants and variables.
     pub fn new(facts: &'static Facts, layers: &Layers) -> Result<Self> {
-        let declared = each_script(layers, &holders::DEFINITION_FOLDERS, &holders::declared)?;
+        let definitions = reach::scripts(layers, &holders::DEFINITION_FOLDERS)?;
+        let declared = each_script(layers, &definitions, &holders::declared)?;
         let mut scanner = Self { facts, table: Table::new(facts), holders: Holders::new(declared) };
-        let uses = each_script(layers, facts.folders, &|file| scanner.uses(&file))?;
+        let scripts = reach::scripts(layers, facts.folders)?;
+        let uses = each_script(layers, &scripts, &|file| scanner.uses(&file))?;
         scanner.holders.learn(uses.into_iter().flatten());
         Ok(scanner)
     }
@@ -193,7 +199,9 @@ impl Scanner {
             self.numbers(word, &mut mentions);
             mentions.extend(self.name(word));
         });
-        Scanned { file, script, mentions }
+        let mut scanned = Scanned { file, script, mentions };
+        self.facts.weigh(&mut scanned);
+        scanned
     }
 
     /// One file with only the mentions, certain or not, of the sought IDs.
@@ -210,11 +218,16 @@ impl Scanner {
         kind: Kind,
         is_sought: &(dyn Fn(u32) -> bool + Sync),
     ) -> Result<Vec<Scanned>> {
-        let found = each_script(layers, self.facts.folders, &|file| {
+        let search = |file: Document| {
             let has_id = digit_runs(&file.text.content).any(|(_, id)| is_sought(id));
             let scanned = has_id.then(|| self.scan_for(file, kind, is_sought));
             scanned.filter(|scanned| !scanned.mentions.is_empty())
-        })?;
+        };
+        let mut found = each_script(layers, &self.facts.loaded_files(layers)?, &search)?;
+        // A stray file that cannot be read as a text is no script, and must not stop an edit.
+        let read = |entry: &Entry| search(Document::read(layers, &entry.path).ok()??);
+        let strays: Vec<_> = parallel::map(&self.facts.stray_files(layers), |entry| read(entry));
+        found.extend(strays);
         Ok(found.into_iter().flatten().collect())
     }
 
@@ -239,7 +252,8 @@ impl Scanner {
         (text, doubts)
     }
 
-    /// The [doubts](Scanned::doubts) about a file, with their positions in its edited text.
+    /// The [doubts](Scanned::doubts) about a file, with their positions in its edited text. An
+    /// edited file also gets a warning for its first syntax error, which the edit has passed over.
     pub fn doubts_after(
         &self,
         scanned: &Scanned,
@@ -248,11 +262,13 @@ impl Scanner {
         fate: &dyn Fn(u32) -> Option<String>,
     ) -> Vec<Diagnostic> {
         let doubts = scanned.doubts(kind, fate);
-        if doubts.is_empty() || *edited == *scanned.file.text {
+        let is_sound = doubts.is_empty() && scanned.script.warnings().is_empty();
+        if is_sound || *edited == *scanned.file.text {
             return doubts;
         }
-        self.scan(Document { text: edited.clone().into(), ..scanned.file.clone() })
-            .doubts(kind, fate)
+        let now = self.scan(Document { text: edited.clone().into(), ..scanned.file.clone() });
+        let slip = now.script.warnings().first().map(|slip| slip.clone().in_file(&now.file.label));
+        slip.into_iter().chain(now.doubts(kind, fate)).collect()
     }
 
     /// Adds the numbers in a word that are or may be places.
@@ -262,6 +278,8 @@ impl Scanner {
             let (before, after) = (&word.text[..range.start], &word.text[range.end..]);
             let (role, form) = if is_plain {
                 (self.role(word), word.form())
+            } else if let Some(parameter) = default_of(word.text, &range) {
+                (self.role_of_part(word, parameter), Form::Inline)
             } else {
                 (self.role_inside(word, before, after), Form::Inline)
             };
@@ -269,7 +287,7 @@ impl Scanner {
                 Role::Place(kind) => (Some(kind), true, form),
                 Role::Quantity if word.is_misplaced_key() => (Some(self.facts.scope), false, form),
                 Role::Quantity | Role::Text => continue,
-                Role::Unclear => (None, false, form),
+                Role::Unclear | Role::BesidePlace => (None, false, form),
                 Role::Held(holder) => {
                     let Some((kind, is_certain)) = self.holders.meaning(&holder) else { continue };
                     let is_variable = matches!(holder, Holder::Variable(_));
@@ -306,8 +324,16 @@ impl Scanner {
     }
 }
 
+/// The `$name|12$` of which some digits in a word are the default.
+fn default_of(word: &str, digits: &Range<usize>) -> Option<Range<usize>> {
+    if !word[..digits.start].ends_with('|') {
+        return None;
+    }
+    holders::parameters(word).map(|(range, _)| range).find(|range| range.end == digits.end + 1)
+}
+
 /// Each run of digits in a text, with its value.
-fn digit_runs(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, u32)> {
+fn digit_runs(text: &str) -> impl Iterator<Item = (Range<usize>, u32)> {
     let (bytes, mut end) = (text.as_bytes(), 0);
     let runs = std::iter::from_fn(move || {
         let start = end + bytes[end..].iter().position(u8::is_ascii_digit)?;
@@ -317,14 +343,12 @@ fn digit_runs(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, u32)>
     runs.filter_map(|range| Some((range.clone(), text[range].parse().ok()?)))
 }
 
-/// Runs `work` on every script under some folders, in parallel. The results are in file order.
+/// Works on some scripts in parallel, and gives the results in file order.
 fn each_script<T: Send>(
     layers: &Layers,
-    folders: &[&str],
+    entries: &[Entry],
     work: &(dyn Fn(Document) -> T + Sync),
 ) -> Result<Vec<T>> {
-    let entries = folders.iter().map(|folder| layers.files(folder, "txt"));
-    let entries = entries.collect::<Result<Vec<_>>>()?.concat();
     let read = |path: &str| Document::read(layers, path).map(|file| file.map(work)).transpose();
-    parallel::map(&entries, |entry| read(&entry.path)).into_iter().flatten().collect()
+    parallel::map(entries, |entry| read(&entry.path)).into_iter().flatten().collect()
 }

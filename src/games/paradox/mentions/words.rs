@@ -1,7 +1,10 @@
 //! Walks over the words of a script, quoted scripts included, and says what each stands for.
 
+use std::ops::Range;
+
 use super::facts::{Context, Role};
 use super::holder::{Holder, is_length};
+use super::texts::{has_member, is_word_letter};
 use super::{Form, Scanner};
 use crate::files::{Encoding, Text};
 use crate::games::paradox::{Item, Script};
@@ -91,10 +94,6 @@ fn unescaped(text: &str) -> String {
         result.extend([plain, &padding, &kept, "\""]);
     }
     result
-}
-
-fn is_word_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
 
 impl Scanner {
@@ -204,34 +203,64 @@ impl Scanner {
         }
     }
 
+    /// What a number would mean in the place of a part of a word, such as a `$parameter$`.
+    pub(super) fn role_of_part(&self, word: &Word, part: Range<usize>) -> Role {
+        let (before, after) = (&word.text[..part.start], &word.text[part.end..]);
+        let is_whole = (before.is_empty() || before.ends_with(char::is_whitespace))
+            && (after.is_empty() || after.starts_with(char::is_whitespace));
+        if is_whole { self.role(word) } else { self.role_inside(word, before, after) }
+    }
+
     /// The role of a number that is only part of a word, between `before` and `after`.
     pub(super) fn role_inside(&self, word: &Word, before: &str, after: &str) -> Role {
-        let has_member = after.strip_prefix('.').is_some_and(|member| {
-            member.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '$')
-        });
-        if has_member && (before.ends_with('[') || before.ends_with("[?")) {
-            return Role::Place(self.facts.scope);
+        if let Some(role) = self.facts.role_in_command(before, after) {
+            return role;
         }
         if after.starts_with(is_word_letter) {
             return Role::Text;
         }
-        let prefixed = self.facts.prefixes.iter().find(|(prefix, _)| {
-            before.strip_suffix(prefix).is_some_and(|rest| !rest.ends_with(is_word_letter))
-        });
-        match prefixed {
-            Some(&(_, kind)) => Role::Place(kind),
-            None if self.facts.assignments.is_empty() || word.has_quotes => Role::Text,
-            None if before.len() > 1 && before.ends_with('@') => Role::Unclear,
-            None if !before.is_empty() || !has_member => Role::Text,
-            None if word.is_key => Role::Place(self.facts.scope),
-            None => match self.role(word) {
+        if let Some(kind) = self.facts.prefixed(before) {
+            return Role::Place(kind);
+        }
+        let zeros = after.strip_prefix('.').filter(|zeros| !zeros.is_empty());
+        if before.is_empty() && zeros.is_some_and(|zeros| zeros.bytes().all(|byte| byte == b'0')) {
+            let is_place = !word.is_key && matches!(self.role(word), Role::Place(_));
+            return if is_place { Role::Unclear } else { Role::Text };
+        }
+        if self.facts.assignments.is_empty() {
+            return Role::Text;
+        }
+        let names_variable = !word.is_key && takes_variable(word.item);
+        let is_scope = word.is_key && word.item.is_block();
+        let ends_chain = before.ends_with('.') && before.starts_with(char::is_alphabetic);
+        let has_member = has_member(after);
+        if word.has_quotes && !names_variable {
+            Role::Text
+        } else if before.len() > 1 && before.ends_with('@')
+            || ends_chain && (is_scope || names_variable && has_member)
+        {
+            Role::Unclear
+        } else if !before.is_empty() || !has_member {
+            Role::Text
+        } else if word.is_key || names_variable {
+            Role::Place(self.facts.scope)
+        } else {
+            match self.role(word) {
                 // An event's text may have a key such as `12.desc`.
-                Role::Text if !word.item.is("var") && !word.item.is("array") => Role::Text,
+                Role::Text => Role::Text,
                 Role::Held(Holder::Key(_)) => Role::Unclear,
                 _ => Role::Place(self.facts.scope),
-            },
+            }
         }
     }
+}
+
+/// Whether an entry's value is the name of a variable or an array, as in `has_variable = unrest`.
+fn takes_variable(item: Item) -> bool {
+    let key = key_of(item);
+    ["var", "array"].contains(&key.as_str())
+        || key.ends_with("_variable")
+        || key.ends_with("_array")
 }
 
 /// Returns a test for a bare value that is not a parameter, as in the list

@@ -27,6 +27,10 @@ a = {
     log = "[%F.GetName] has state = %N" title = %N.t controls_province = %N # owns_state = %N
     add_ai_strategy = { type = build_building id = arms_factory target = %F value = %N }
     add_ai_strategy = { type = naval_avoid_region id = %N }
+    has_variable = %F.unrest clear_variable = "%F.unrest" clear_array = %F.lands
+    set_variable = { steel = %F:resource@steel } country_event = tarn.%N
+    OWNER.%L = { add_manpower = 1 }
+    owns_state = %L.0
     unheard_of = %L
 }"#;
     let scripts = [
@@ -52,6 +56,9 @@ fn a_variable_follows_if_it_is_only_used_as_a_state() {
     add_to_array = { lands = %F } set_variable = { tally = %N } set_variable = { gift = 999 }
     check_variable = { lands^num = %N } check_variable = { lands^num > 1 } clear_array = lands
     set_variable = { mixed = %L }
+    set_variable = { seat = %L } check_variable = { seat > 1 } check_variable = { THIS.id = seat }
+    set_variable = { home = %L } check_variable = { home > 1 } set_variable = { home = PREV }
+    set_variable = { gift = PREV }
     set_variable = { mystery = %L } has_variable = mystery clear_variable = mystery
 }";
     let scripts = [("common/scripted_effects/a.txt", effects), ("events/a.txt", event)];
@@ -74,6 +81,35 @@ b = {
         ("events/a.txt", "a = { owns_state = %F modifier { stability_factor = 0.1 } }"),
         ("events/b.txt", "a = {\n desc = \"open owns_state = %L\n owns_state = %F\n}"),
         ("events/c.txt", lost_brace),
+    ];
+    assert_swaps("state", [3, 4], &scripts);
+}
+
+#[test]
+fn an_edit_warns_of_the_syntax_slip_that_it_passes_over() {
+    let project = World::new().project();
+    project.write("mod/events/a.txt", "a = { owns_state = 3 }\nb = { modifier { factor = 1 } }");
+    let swap = json!({ "kind": "renumber_map_entity", "entity": "state", "fromId": 3, "toId": 4 });
+    assert_eq!(rewrite(&project, swap, &[]).ok().finding("MAP_SCRIPT_SYNTAX")["line"], 2);
+}
+
+#[test]
+fn texts_and_the_interface_follow_and_stray_files_are_listed() {
+    let texts = "\u{feff}l_english:
+ a:0 \"[%F.GetName] [?%F:unrest] [?var:%F.unrest|%N] %N.Army [?tally|.%N]\"
+ b:0 \"[?stock@%L]\"
+ c:0 \"[Root.%L.GetName]\"
+";
+    let window = r#"@wide = %N
+a = { x = %N size = { width = @wide } text = "[%F.GetName]" buttonText = "STATE_%F" }
+b = { name = "STATE_%L" }"#;
+    let scripts = [
+        ("localisation/english/a_l_english.yml", texts),
+        ("interface/a.gui", window),
+        ("events/a.txt", "a = { title = STATE_%F\n unheard_of = STATE_%L }"),
+        ("dlc/one/events/a.txt", "a = { owns_state = %L\n unheard_of = %N }"),
+        ("map/notes/a.txt", "a = { %L = { add_manpower = %N } }"),
+        ("readme.txt", "Version %N has %N states."),
     ];
     assert_swaps("state", [3, 4], &scripts);
 }

@@ -11,6 +11,7 @@ mod names;
 mod operations;
 mod random;
 mod refusals;
+mod relink;
 mod repairs;
 mod unseen;
 

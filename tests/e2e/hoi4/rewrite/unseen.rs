@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::super::world::{BUILDINGS, DEFINITIONS, PROVINCES, World, region, state};
+use super::super::world::{BUILDINGS, DEFINITIONS, NEW_WORLD, PROVINCES, World, region, state};
 use super::*;
 
 /// The small mod as `game`, and a `mod` with these of its files and this descriptor.
@@ -96,4 +96,27 @@ fn a_recipe_is_held_to_the_same_rule() {
         |recipe: &str| project.write("build.lua", recipe).run(&["build.lua", "--out", "out"]);
     assert_unseen(&build(recipe), "scripts and texts", "`base`");
     build(&recipe.replace("base = {}", "base = { \"game\" }")).ok();
+}
+
+#[test]
+fn only_a_declared_new_world_is_free_of_the_games_scripts() {
+    let project = World::new().project();
+    let swap = json!({ "kind": "renumber_map_entity", "entity": "state", "fromId": 1, "toId": 2 });
+    rewrite(&project, swap.clone(), &[]).ok();
+    project.edit("mod/descriptor.mod", NEW_WORLD, "replace_path = \"history/countries\"");
+    assert_unseen(&rewrite(&project, swap, &[]), "scripts and texts", NEW_WORLD);
+}
+
+#[test]
+fn a_new_world_that_inherits_a_table_has_an_error_and_keeps_its_ids() {
+    for name in ["adjacencies.csv", "buildings.txt", "railways.txt", "supply_nodes.txt"] {
+        let mut world = World::new();
+        world.remove(&format!("map/{name}"));
+        let project = world.project();
+        let check = project.run(&["check", "mod"]);
+        let message = check.finding("MAP_TABLE_INHERITED")["message"].as_str().unwrap();
+        assert!(check.code == 1 && message.contains(name), "{message}");
+        let swap = json!({ "kind": "renumber_map_entity", "entity": "province", "fromId": 72, "toId": 73 });
+        assert_unseen(&rewrite(&project, swap, &[]), name, "--base");
+    }
 }

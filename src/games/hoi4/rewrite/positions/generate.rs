@@ -100,13 +100,13 @@ impl Operation for Regenerate {
         geometry(&*map)?;
         let scope = self.scope(&map)?.unwrap_or_else(|| Scope::whole(&map));
         let mut tables = Vec::new();
-        for (table, path, file, topic, entity) in [
-            (Table::Buildings, BUILDINGS, map.files.buildings, Topic::Buildings, Entity::State),
-            (Table::Units, UNITS, map.files.units, Topic::Units, Entity::Province),
-            (Table::Weather, WEATHER, map.files.weather, Topic::Weather, Entity::StrategicRegion),
+        for (table, path, file, entity) in [
+            (Table::Buildings, BUILDINGS, map.files.buildings, Entity::State),
+            (Table::Units, UNITS, map.files.units, Entity::Province),
+            (Table::Weather, WEATHER, map.files.weather, Entity::StrategicRegion),
         ] {
             if self.positions.as_ref().is_none_or(|named| named.contains(&table)) {
-                draft.require(&[topic])?;
+                draft.require(&[Topic::Remade(path)])?;
                 if file.is_none() {
                     draft.require(&[Topic::all(entity)])?;
                 }

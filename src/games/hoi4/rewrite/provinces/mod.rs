@@ -4,6 +4,7 @@ mod absorb;
 mod borders;
 mod carve;
 mod definition;
+mod relink;
 mod settle;
 
 use std::collections::BTreeSet;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::relink::MovedCrossings;
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Kind, Map, Province};
 use crate::games::hoi4::rewrite::links::reroute;
@@ -78,7 +79,8 @@ impl Draft<'_> {
             before.kind(id) == Some(Kind::Land)
                 && land.any(|next| map.touch(id, next.id) == Some(false))
         };
-        if changed.iter().copied().any(is_cut_off) {
+        let crossings = self.relink(before, &map, changed)?;
+        if !crossings.is_empty() || changed.iter().copied().any(is_cut_off) {
             self.require(&[Topic::Railways])?;
         }
         let states: BTreeSet<_> = others
@@ -88,7 +90,7 @@ impl Draft<'_> {
             .collect();
         let (has_buildings, has_units) =
             (!map.positions.buildings.is_empty(), !map.positions.units.is_empty());
-        self.mend_railways(before, &map, &scope)?;
+        self.mend_railways(before, &map, &scope, &crossings)?;
         drop(map);
         self.move_harbours(before, &others, changed)?;
         self.follow_shapes(before, &scope)?;
@@ -105,13 +107,27 @@ impl Draft<'_> {
         self.correct_coasts(|_, province| others.contains(&province.id)).map(drop)
     }
 
-    /// Reroutes each railway whose provinces no longer touch, through the provinces that now lie
-    /// between them.
-    fn mend_railways(&mut self, before: &Map, map: &Map, scope: &BTreeSet<u32>) -> Result<()> {
+    /// Leads each railway whose provinces no longer touch through those that came between, and
+    /// each that crosses a strait to its new ends.
+    fn mend_railways(
+        &mut self,
+        before: &Map,
+        map: &Map,
+        scope: &BTreeSet<u32>,
+        crossings: &MovedCrossings,
+    ) -> Result<()> {
         self.rows(map, map.files.railways, |_, splices| {
             for railway in &map.links.railways {
                 let mut stops = vec![railway.provinces[0]];
                 for &[from, to] in railway.provinces.array_windows() {
+                    let is_apart = map.touch(from, to) == Some(false);
+                    if let Some(&[start, end]) = crossings.get(&[from, to]).filter(|_| is_apart) {
+                        let way =
+                            |a: u32, b: u32| detour(map, a, b, scope).unwrap_or_else(|| vec![b]);
+                        stops.extend([way(from, start), vec![end], way(end, to)].concat());
+                        stops.dedup();
+                        continue;
+                    }
                     let is_cut =
                         before.touch(from, to) == Some(true) && map.touch(from, to) == Some(false);
                     stops.extend(
