@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use super::check::{
+    boolean, bytes, each_entry, each_item, expected, integer, length, number, string,
+};
 use super::{Object, TypeOf, Types, UserData, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, Table};
@@ -28,34 +31,6 @@ pub(crate) trait IntoValue: Typed {
     fn into_value(self) -> Value;
 }
 
-/// Blames a value, if it is one that can be searched for in a recipe.
-pub(crate) fn blaming_value(error: Diagnostic, value: &Value) -> Diagnostic {
-    match value {
-        Value::Text(text) => error.blaming_value(&String::from_utf8_lossy(text)),
-        Value::Int(number) => error.blaming_value(number),
-        Value::Float(number) => error.blaming_value(number),
-        _ => error,
-    }
-}
-
-/// A key as a part of the path of a setting.
-pub(crate) fn path_part(key: &Key) -> String {
-    if let Key::Text(_) = key { key.to_string() } else { format!("[{key}]") }
-}
-
-/// The error for a value that is not `what` ("a number").
-pub(crate) fn expected(what: &str, value: &Value) -> Diagnostic {
-    let message = format!("expected {what}, got {}", value.describe());
-    let mut error = blaming_value(Diagnostic::error("RECIPE_ARGUMENT", message), value);
-    error.blame_mut().is_wrong_type = true;
-    match value {
-        Value::Step(_) => {
-            error.remedy("list the step among the needs; its value then arrives as an argument")
-        }
-        _ => error,
-    }
-}
-
 /// Takes a field out of a table of settings.
 pub(crate) fn field<T: FromValue>(
     table: &mut Table,
@@ -72,38 +47,9 @@ pub(crate) fn field<T: FromValue>(
     }
 }
 
-/// The error for a field or a choice that is not among the `known` ones.
-pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Diagnostic {
-    Diagnostic::error("RECIPE_ARGUMENT", format!("there is no {kind} `{name}`"))
-        .remedy(format!("use one of: {}", known.join(", ")))
-        .suggest(name, known.iter().copied())
-}
-
-/// The position of a value among the words of a choice.
-pub(crate) fn chosen(value: Value, words: &[&str]) -> Result<usize> {
-    let word = string(value)?;
-    let position = words.iter().position(|known| *known == word);
-    position.ok_or_else(|| unknown_name("choice", &word, words).blaming_value(&word))
-}
-
 /// The name of a struct's field in Lua.
 pub(crate) const fn plain_name(name: &'static str) -> &'static str {
     if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name }
-}
-
-/// The table of settings in `value`, which may be left out and may have only the `known` fields.
-pub(crate) fn no_other_fields(value: Value, known: &[&str]) -> Result<Table> {
-    let table = match value {
-        Value::Nil => Table::default(),
-        Value::Table(table) if table.list.is_empty() => table,
-        other => {
-            return Err(expected(&format!("a table with the fields {}", known.join(", ")), &other));
-        }
-    };
-    match table.fields.keys().map(Key::to_string).find(|name| !known.contains(&name.as_str())) {
-        Some(name) => Err(unknown_name("field", &name, known).blaming(&name)),
-        None => Ok(table),
-    }
 }
 
 /// A table that is being filled, entry by entry.
@@ -152,51 +98,6 @@ macro_rules! simple {
     };
 }
 
-fn boolean(value: Value) -> Result<bool> {
-    if let Value::Bool(value) = value { Ok(value) } else { Err(expected("true or false", &value)) }
-}
-
-fn number(value: Value) -> Result<f64> {
-    match value {
-        Value::Int(number) => Ok(number as f64),
-        Value::Float(number) if number.is_finite() => Ok(number),
-        other => Err(expected("a number", &other)),
-    }
-}
-
-/// A whole number, which Lua may hold as `5.0`.
-pub(super) fn whole(value: &Value) -> Option<i64> {
-    match *value {
-        Value::Int(number) => Some(number),
-        Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e15 => Some(number as i64),
-        _ => None,
-    }
-}
-
-fn integer(value: &Value, least: i128, most: i128) -> Result<i64> {
-    match whole(value) {
-        Some(number) if (least..=most).contains(&number.into()) => Ok(number),
-        Some(..0) if least == 0 && most > u16::MAX.into() => Err(expected("0 or more", value)),
-        Some(_) => Err(expected(&format!("a whole number from {least} to {most}"), value)),
-        None => Err(expected("a whole number", value)),
-    }
-}
-
-fn bytes(value: Value) -> Result<Vec<u8>> {
-    match value {
-        Value::Text(bytes) => Ok(bytes),
-        Value::Int(number) => Ok(number.to_string().into()),
-        other => Err(expected("text", &other)),
-    }
-}
-
-fn string(value: Value) -> Result<String> {
-    String::from_utf8(bytes(value)?).map_err(|_| {
-        Diagnostic::error("RECIPE_ARGUMENT", "the text is not UTF-8")
-            .remedy("read text files with `fs.text`, which knows the other encodings")
-    })
-}
-
 /// A Lua string that need not be UTF-8.
 pub(crate) struct Bytes(pub Vec<u8>);
 
@@ -210,7 +111,7 @@ simple!(Bytes, "string", from |value| bytes(value).map(Bytes), into |bytes: Byte
 macro_rules! integers {
     ($($rust:ty)*) => {$(
         simple!($rust, "integer",
-            from |value| integer(&value, <$rust>::MIN as i128, <$rust>::MAX as i128).map(|number| number as $rust),
+            from |value| integer(&value, [<$rust>::MIN as f64, <$rust>::MAX as f64]).map(|number| number as $rust),
             into |number: $rust| Value::Int(number as i64));
     )*};
 }
@@ -270,19 +171,10 @@ impl<T: Typed> Typed for Vec<T> {
     }
 }
 
-fn each_item(list: Value, take: &mut dyn FnMut(Value) -> Option<Diagnostic>) -> Option<Diagnostic> {
-    match list {
-        Value::Table(table) if table.fields.is_empty() => (1_u32..)
-            .zip(table.list)
-            .find_map(|(number, item)| Some(take(item)?.within(&format!("[{number}]")))),
-        other => Some(expected("a list without gaps or named fields", &other)),
-    }
-}
-
 impl<T: FromValue> FromValue for Vec<T> {
     fn from_value(value: Value) -> Result<Self> {
         let mut items = Vec::new();
-        let error = each_item(value, &mut |item| match T::from_value(item) {
+        let error = each_item(value, 1, &mut |item| match T::from_value(item) {
             Ok(item) => {
                 items.push(item);
                 None
@@ -312,13 +204,11 @@ impl<T: Typed, const N: usize> Typed for [T; N] {
     }
 }
 
-fn wrong_length(wanted: usize, given: usize) -> Diagnostic {
-    Diagnostic::error("RECIPE_ARGUMENT", format!("expected a list of {wanted} items, got {given}"))
-}
-
 impl<T: FromValue, const N: usize> FromValue for [T; N] {
     fn from_value(value: Value) -> Result<Self> {
-        Self::try_from(Vec::from_value(value)?).map_err(|items| wrong_length(N, items.len()))
+        let items = Vec::from_value(value)?;
+        length(items.len(), [N as f64; 2], "items")?;
+        Ok(items.try_into().unwrap_or_else(|_| unreachable!("the length is checked")))
     }
 }
 
@@ -336,16 +226,6 @@ impl<K: Typed, V: Typed> Typed for BTreeMap<K, V> {
     fn lua_type(types: &mut Types) -> String {
         map_type(types, K::lua_type, V::lua_type)
     }
-}
-
-fn each_entry(
-    table: Value,
-    take: &mut dyn FnMut(Value, Value) -> Option<Diagnostic>,
-) -> Option<Diagnostic> {
-    let Value::Table(table) = table else { return Some(expected("a table", &table)) };
-    table
-        .into_entries()
-        .find_map(|(key, value)| Some(take(key.clone().into(), value)?.within(&path_part(&key))))
 }
 
 impl<K: FromValue + Ord, V: FromValue> FromValue for BTreeMap<K, V> {

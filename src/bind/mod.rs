@@ -1,26 +1,31 @@
 //! Declares the Rust functions that recipes can call. Each is declared once: its Rust types both
 //! check the arguments and produce the editor's definitions.
 
+mod check;
+mod conform;
 mod convert;
 mod data;
 mod definitions;
 mod handler;
 mod macros;
+mod plain;
 pub(crate) mod schema;
 mod types;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub(crate) use check::{blaming_value, chosen, expected, no_other_fields, path_part, unknown_name};
+pub(crate) use conform::{Dialect, read};
 pub(crate) use convert::{
-    Bytes, Either, Entries, FromValue, IntoValue, Ref, Typed, blaming_value, chosen, expected,
-    field, no_other_fields, path_part, plain_name, unknown_name,
+    Bytes, Either, Entries, FromValue, IntoValue, Ref, Typed, field, plain_name,
 };
-pub(crate) use data::{Data, Plain, Shaped};
+pub(crate) use data::{Data, Shaped};
 pub(crate) use definitions::definitions;
 pub(crate) use handler::no_receiver;
 use handler::{Edits, Free, Handler, Reads};
 pub(crate) use macros::{attempt, choice, record, userdata};
+pub(crate) use plain::{Plain, from_json};
 pub(crate) use types::{Field, TypeOf, Types};
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -10,6 +10,27 @@ use super::convert::list_type;
 /// A request field that is accepted for compatibility with other tools, and ignored.
 const IGNORED: &str = "workspaceId";
 
+/// A type's schema, with no references, and with no room for unknown fields.
+pub(crate) fn of<T: JsonSchema>() -> Value {
+    fn close(schema: &mut schemars::Schema) {
+        if schema.get("properties").is_some() {
+            schema.insert("additionalProperties".into(), false.into());
+        }
+        if let Some(format) = schema.remove("format").filter(|_| schema.get("maximum").is_none()) {
+            let most = [("uint32", u32::MAX), ("int32", i32::MAX as u32)]
+                .into_iter()
+                .find(|kind| format == kind.0);
+            schema.ensure_object().extend(most.map(|(_, most)| ("maximum".into(), most.into())));
+        }
+        schema.remove("title");
+    }
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        (settings.inline_subschemas, settings.meta_schema) = (true, None);
+    });
+    let settings = settings.with_transform(schemars::transform::RecursiveTransform(close));
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
 pub(crate) fn snake_case(field: &str) -> String {
     let mut snake = String::new();
     for letter in field.chars() {
@@ -26,28 +47,28 @@ fn list(value: &Value) -> &[Value] {
 }
 
 /// The forms that a schema allows, each with at most one type beside null.
-pub(crate) fn forms(schema: &Value) -> Vec<&Value> {
+pub(super) fn forms(schema: &Value) -> Vec<&Value> {
     let choices = [list(&schema["oneOf"]), list(&schema["anyOf"])].into_iter().flatten();
     let forms: Vec<_> = choices.flat_map(forms).collect();
     if forms.is_empty() { vec![schema] } else { forms }
 }
 
 /// The JSON types of one form.
-pub(crate) fn types(form: &Value) -> Vec<&str> {
+pub(super) fn types(form: &Value) -> Vec<&str> {
     list(&form["type"]).iter().chain([&form["type"]]).filter_map(Value::as_str).collect()
 }
 
 /// The words that a form allows, if it is a choice of words.
-pub(crate) fn words(form: &Value) -> impl Iterator<Item = &str> {
+pub(super) fn words(form: &Value) -> impl Iterator<Item = &str> {
     list(&form["enum"]).iter().chain([&form["const"]]).filter_map(Value::as_str)
 }
 
-pub(crate) fn is_required(form: &Value, field: &str) -> bool {
+pub(super) fn is_required(form: &Value, field: &str) -> bool {
     list(&form["required"]).iter().any(|name| name == field)
 }
 
 /// The schema of the values of an object that has no fixed fields.
-pub(crate) fn entries(form: &Value) -> &Value {
+pub(super) fn entries(form: &Value) -> &Value {
     form["patternProperties"]
         .as_object()
         .and_then(|all| all.values().next())
@@ -57,7 +78,7 @@ pub(crate) fn entries(form: &Value) -> &Value {
 /// The one value that a schema allows, if it leaves no choice.
 ///
 /// Requests spell out such policies to show consent. A recipe need not, and editors do not offer them.
-pub(crate) fn only_value(schema: &Value) -> Option<Value> {
+pub(super) fn only_value(schema: &Value) -> Option<Value> {
     let mut choices = forms(schema);
     choices.retain(|form| types(form) != ["null"]);
     let [form] = choices[..] else { return None };

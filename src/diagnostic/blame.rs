@@ -15,6 +15,8 @@ pub(crate) struct Blame {
     pub value: Option<String>,
     /// Whether the value has the wrong type.
     pub is_wrong_type: bool,
+    /// There is no value where one is needed.
+    pub is_missing: bool,
 }
 
 /// Whether a part of a path is a position in a list.

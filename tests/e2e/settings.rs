@@ -191,3 +191,27 @@ fn a_comment_reruns_nothing_in_any_starter() {
         assert_a_comment_reruns_nothing(starter.unwrap().file_name().to_str().unwrap());
     }
 }
+
+#[test]
+fn a_slip_has_the_same_words_in_a_record_a_data_table_and_a_request() {
+    let project = Project::new();
+    project.write("mod/map/default.map", "");
+    for (call, request, words) in [
+        ("world.frame { widht = 9 }", json!({ "scael": 2 }), "there is no field `"),
+        ("text('lakes', { { hieght = 9 } })", json!({ "tile": { "z": 1 } }), "there is no field `"),
+        ("world.frame { width = 'a' }", json!({ "scale": "a" }), "expected a whole number, got"),
+        ("text('trade_winds', { { id = 'a' } })", json!({ "scale": 1.5 }), "a whole number, got"),
+        ("world.frame { width = 1 << 32 }", json!({ "scale": 17 }), "a whole number from"),
+        ("world.frame { projection = 'x' }", json!({ "layer": "x" }), "there is no choice `x`"),
+        ("world.heights()", json!({ "coordinates": [{ "x": 1 }] }), "got nothing"),
+    ] {
+        let head = "local world, text = require 'world.core', require('eu4').text\n";
+        project.write("build.lua", format!("{head}step('s', function() {call} end)"));
+        project.write("request.json", request.to_string());
+        let inspect = ["inspect", "mod", "--game", "hoi4", "--request", "request.json"];
+        for run in [project.run(&["build.lua"]), project.run(&inspect)] {
+            let message = first_error(&run).1;
+            assert!(message.contains(words), "{call}, {request}: {message}");
+        }
+    }
+}

@@ -6,7 +6,7 @@ pub(crate) mod places;
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::bind::{Either, FromValue, IntoValue, Job, Module, Ref, Value, choice, record};
+use crate::bind::{Either, FromValue, IntoValue, Job, Module, Ref, Shaped, Value, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};
 use crate::raster::noise::scatter;
@@ -327,13 +327,18 @@ fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
 }
 
 /// Refuses a wrong row of a table of countries, at its line.
-fn check_countries(_: &Job, rows: Value, file: String, lines: Vec<u32>) -> Result<()> {
+fn check_countries(
+    _: &Job,
+    rows: Shaped<Vec<Nation>>,
+    file: String,
+    lines: Vec<u32>,
+) -> Result<()> {
     let check = |countries: Vec<Nation>| {
         let shares = countries.iter().map(|country| country.share).collect();
         PoliticsPlan { shares, ..Groups::from_value(Value::Nil)?.plan() }.check()?;
         Words { countries, ..Words::from_value(Value::Nil)? }.plan(&usual().frame)?.check()
     };
-    Vec::from_value(rows).and_then(check).map_err(|error| {
+    Vec::from_value(rows.0).and_then(check).map_err(|error| {
         let line = error.blame().and_then(|blame| lines.get(blame.position()? - 1).copied());
         Diagnostic { line, ..error.with_end_of_path().in_file(file) }
     })

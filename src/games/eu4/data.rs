@@ -12,18 +12,19 @@ pub(crate) type Spot = [f64; 2];
 pub(crate) type Ids = Vec<Written<u32>>;
 pub(crate) type Records<T> = Vec<Written<T>>;
 
-/// Declares records whose fields are all optional, and that reject unknown fields.
+/// Declares records whose fields are all optional.
 macro_rules! records {
     ($($(#[$doc:meta])* struct $name:ident $(<$member:ident>)? { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+        #[serde(default)]
         $(#[$doc])*
-        #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name $(<$member: Default>)? { $($(#[$about])* pub $field: $type,)* }
     )*};
 }
 
 records! {
     /// `default.map`.
+    #[schemars(title = "eu4.DefaultMap")]
     struct Settings {
         width: Option<Written<u32>>,
         height: Option<Written<u32>>,
@@ -40,7 +41,6 @@ records! {
     }
 
     /// Where the bottom left corner of a canal's river tile goes.
-    #[derive(JsonSchema)]
     #[schemars(title = "eu4.Canal")]
     struct Canal {
         name: String,
@@ -49,6 +49,7 @@ records! {
     }
 
     /// A row of `definition.csv`.
+    #[schemars(title = "eu4.Definition")]
     struct Definition {
         id: u32,
         color: [u8; 3],
@@ -56,7 +57,6 @@ records! {
     }
 
     /// A row of `adjacencies.csv`.
-    #[derive(JsonSchema)]
     #[schemars(title = "eu4.Adjacency")]
     struct Link {
         from: u32,
@@ -69,7 +69,6 @@ records! {
     }
 
     /// A named list: of provinces, as an area, or of names, as a region.
-    #[derive(JsonSchema)]
     struct Group<T> {
         name: String,
         members: Records<T>,
@@ -81,6 +80,7 @@ records! {
     }
 
     /// `climate.txt`.
+    #[schemars(title = "eu4.ClimateFile")]
     struct Climate {
         /// Climates, winters, monsoons and `impassable`.
         zones: Records<Group<u32>>,
@@ -89,6 +89,7 @@ records! {
     }
 
     /// `terrain.txt`.
+    #[schemars(title = "eu4.TerrainFile")]
     struct Terrain {
         categories: Records<Category>,
         ground: Records<Paint>,
@@ -96,6 +97,7 @@ records! {
     }
 
     /// A terrain that provinces can have.
+    #[schemars(title = "eu4.TerrainCategory")]
     struct Category {
         name: String,
         color: Option<[u8; 3]>,
@@ -105,6 +107,7 @@ records! {
     }
 
     /// What some indices of the terrain map or the tree map stand for.
+    #[schemars(title = "eu4.TerrainIndices")]
     struct Paint {
         name: String,
         terrain: String,
@@ -112,6 +115,7 @@ records! {
     }
 
     /// Where a province's models stand, in the order of [`Slot`].
+    #[schemars(title = "eu4.Position")]
     struct Position {
         id: u32,
         points: [Spot; SLOTS],
@@ -121,7 +125,6 @@ records! {
     }
 
     /// One model, and the places where it stands.
-    #[derive(JsonSchema)]
     #[schemars(title = "eu4.AmbientModel")]
     struct Ambient {
         model: String,
@@ -130,7 +133,6 @@ records! {
     }
 
     /// One place of an [`Ambient`] model. The middle number of each triple is the upright one.
-    #[derive(JsonSchema)]
     #[schemars(title = "eu4.AmbientObject")]
     struct Object {
         name: String,
@@ -140,12 +142,14 @@ records! {
     }
 
     /// The wind over a sea, in degrees anticlockwise from east.
+    #[schemars(title = "eu4.Wind")]
     struct Wind {
         id: u32,
         degrees: f64,
     }
 
     /// A block of `seasons.txt`.
+    #[schemars(title = "eu4.Season")]
     struct Season {
         name: String,
         start_date: String,
@@ -155,12 +159,14 @@ records! {
     }
 
     /// Water above the level of the sea.
+    #[schemars(title = "eu4.Lake")]
     struct Lake {
         strip: Vec<Spot>,
         height: f64,
     }
 
     /// A block of a file in `common/tradenodes`.
+    #[schemars(title = "eu4.TradeNode")]
     struct TradeNode {
         name: String,
         location: Option<Written<u32>>,
@@ -174,6 +180,7 @@ records! {
     }
 
     /// The way from one trade node to the next.
+    #[schemars(title = "eu4.TradeRoute")]
     struct Route {
         name: String,
         path: Ids,

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::edit::request::Request;
-use super::edit::{Comparable, Editable, catalogue, schema};
+use super::edit::{Comparable, Editable, catalogue};
 use super::launcher::ModFile;
 use super::{Item, Layers, MapModel, inspect};
-use crate::bind::Module;
+use crate::bind::{Module, schema};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::Source;
 use crate::games::{

@@ -10,7 +10,6 @@ use super::Coordinate;
 use super::codes::{AREA_EMPTY, AREA_TOO_LARGE, TILE_INVALID};
 use super::edit::Area;
 use super::edit::request::{self, Fields};
-use super::edit::schema::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
 use crate::raster::Size;
@@ -51,7 +50,7 @@ pub(crate) struct Common {
 
 /// A game's request, from its JSON.
 pub(crate) fn parse<T: Fields>(json: Value) -> Result<T> {
-    request::parse(json, Dialect::Json).map_err(|error| Diagnostic {
+    request::parse(json).map_err(|error| Diagnostic {
         code: "USAGE_REQUEST".into(),
         ..request::concerning("the request", error)
     })

@@ -1,17 +1,18 @@
 //! A loaded map, and its files as tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use crate::bind::{
-    Bytes, Data, FromValue, Job, Module, Plain, Shaped, Value, choice, record, userdata,
+    Bytes, Data, FromValue, Job, Module, Shaped, Typed, Types, Value, choice, record, userdata,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Subfolder;
+use crate::games::eu4::data::{self, Group, Records};
 use crate::games::eu4::{Map, check, inspect, write};
 use crate::games::paradox::bindings::loaded;
+use crate::games::paradox::edit::request::Fields;
 use crate::raster::Labels;
 
 type Loaded = loaded::Loaded<Map>;
@@ -27,20 +28,30 @@ record!(input struct CheckOptions as "eu4.CheckOptions" {
     documents: Option<String>,
 });
 
-/// Declares the kinds of file: each one's word, its data in a map, and its writer.
+/// Declares the kinds of file: each one's word, its field in a map, its type and its writer.
 macro_rules! files {
-    ($($case:ident $word:literal $field:ident $write:expr;)*) => {
+    ($($case:ident $word:literal $field:ident: $type:ty = $write:expr;)*) => {
         #[derive(Clone, Copy)]
         enum File { $($case),* }
 
         choice!(File { $($word => File::$case),* });
 
-        fn data(_: &Job, this: &Loaded, file: File) -> Result<Plain<Json>> {
-            Ok(Plain(match file { $(File::$case => json!(this.map.$field)),* }))
+        /// What one of the files holds.
+        struct FileData;
+
+        impl Typed for FileData {
+            fn lua_type(types: &mut Types) -> String {
+                let names = BTreeSet::from([$(Data::<$type>::lua_type(types)),*]);
+                Vec::from_iter(names).join("|")
+            }
         }
 
-        fn text(_: &Job, file: File, data: Value) -> Result<Bytes> {
-            let text = match file { $(File::$case => ($write)(data)?),* };
+        fn data(_: &Job, this: &Loaded, file: File) -> Result<Shaped<FileData>> {
+            Ok(match file { $(File::$case => json!(this.map.$field)),* }.into())
+        }
+
+        fn text(_: &Job, file: File, data: Shaped<FileData>) -> Result<Bytes> {
+            let text = match file { $(File::$case => ($write)(&read::<$type>(data.0)?)?),* };
             // The game reads no name from the definitions, and mods keep names in any script there.
             let as_utf8 = matches!(file, File::Definitions).then(|| text.clone().into_bytes());
             write::bytes(text).or_else(|error| as_utf8.ok_or(error)).map(Bytes)
@@ -48,35 +59,35 @@ macro_rules! files {
     };
 }
 
-fn one<T: DeserializeOwned>(write: fn(&T) -> Result<String>) -> impl Fn(Value) -> Result<String> {
-    move |data| write(&Plain::from_value(data)?.0)
+fn read<T: Fields>(data: Value) -> Result<T> {
+    Ok(Data::from_value(data).map_err(|error| error.within("data"))?.0)
 }
 
-fn list<T: DeserializeOwned>(
+fn list<T>(
     head: &str,
     write: fn(&T) -> Result<String>,
     tail: &str,
-) -> impl Fn(Value) -> Result<String> {
-    move |data| Ok([head, &write::each(&Plain::from_value(data)?.0, write)?, tail].concat())
+) -> impl Fn(&Records<T>) -> Result<String> {
+    move |records| Ok([head, &write::each(records, write)?, tail].concat())
 }
 
 files! {
-    Settings "default_map" settings one(write::settings);
-    Definitions "definitions" provinces list(write::DEFINITIONS_HEADER, write::definition, "");
-    Adjacencies "adjacencies" links list(write::LINKS_HEADER, write::link, write::LINKS_END);
-    Areas "areas" areas list("", write::province_list, "");
-    Regions "regions" regions list("", write::region, "");
-    Superregions "superregions" superregions list("", write::superregion, "");
-    Continents "continents" continents list("", write::province_list, "");
-    ProvinceGroups "province_groups" province_groups list("", write::province_list, "");
-    Climate "climate" climate one(write::climate);
-    Terrain "terrain" terrain one(write::terrain);
-    Positions "positions" positions list("", write::position, "");
-    Ambient "ambient_objects" ambient list("", write::ambient, "");
-    Winds "trade_winds" winds list("", write::wind, "");
-    Seasons "seasons" seasons list("", write::season, "");
-    Lakes "lakes" lakes list("", write::lake, "");
-    TradeNodes "trade_nodes" trade_nodes list("", write::trade_node, "");
+    Settings "default_map" settings: data::Settings = write::settings;
+    Definitions "definitions" provinces: Records<data::Definition> = list(write::DEFINITIONS_HEADER, write::definition, "");
+    Adjacencies "adjacencies" links: Records<data::Link> = list(write::LINKS_HEADER, write::link, write::LINKS_END);
+    Areas "areas" areas: Records<Group<u32>> = list("", write::province_list, "");
+    Regions "regions" regions: Records<Group<String>> = list("", write::region, "");
+    Superregions "superregions" superregions: Records<Group<String>> = list("", write::superregion, "");
+    Continents "continents" continents: Records<Group<u32>> = list("", write::province_list, "");
+    ProvinceGroups "province_groups" province_groups: Records<Group<u32>> = list("", write::province_list, "");
+    Climate "climate" climate: data::Climate = write::climate;
+    Terrain "terrain" terrain: data::Terrain = write::terrain;
+    Positions "positions" positions: Records<data::Position> = list("", write::position, "");
+    Ambient "ambient_objects" ambient: Records<data::Ambient> = list("", write::ambient, "");
+    Winds "trade_winds" winds: Records<data::Wind> = list("", write::wind, "");
+    Seasons "seasons" seasons: Records<data::Season> = list("", write::season, "");
+    Lakes "lakes" lakes: Records<data::Lake> = list("", write::lake, "");
+    TradeNodes "trade_nodes" trade_nodes: Records<data::TradeNode> = list("", write::trade_node, "");
 }
 
 fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::api::world::Extent;
-use crate::bind::{Data, Job, Module, Plain, Ref, choice, record};
+use crate::bind::{Data, FromValue, Job, Module, Plain, Ref, Shaped, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::generate::countries::{self, Ideology, Start};
 use crate::games::hoi4::generate::places::Details;
@@ -160,8 +160,11 @@ fn hoi4_files(module: Module) -> Module {
              provinces: Ref<Provinces>,
              politics: Ref<Politics>,
              seed: u32,
-             tuning: Data<EconomyPlan>| {
-                world::economy(&provinces, &politics, seed, &tuning.0).map(Plain)
+             tuning: Shaped<Data<EconomyPlan>>| {
+                // Its schema shows every field as optional, because the stdlib merges the defaults in.
+                let Plain(tuning) =
+                    Plain::from_value(tuning.0).map_err(|error| error.within("tuning"))?;
+                world::economy(&provinces, &politics, seed, &tuning).map(Plain)
             },
         )
         .function("hoi4_stages()", "The stages that write the mod, in order.", stages)

@@ -31,7 +31,6 @@ use super::model::Entity;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
-use crate::games::paradox::edit::schema::MISSING_FIELD;
 use crate::games::paradox::edit::{Editable, PaintedProvince, request};
 
 /// One kind of edit. The same type defines its JSON form, its schema and the argument of its Lua
@@ -88,10 +87,11 @@ operations! { Map, by_type;
 
 /// Replaces the error for a missing or incomplete `distribution` with one that has a specific code.
 fn incomplete_policy(kind: &str, error: Diagnostic) -> Diagnostic {
-    let missing = error.subject().filter(|subject| subject.kind == MISSING_FIELD);
-    let field = missing.and_then(|subject| subject.key.name()?.split('.').next());
+    let lacks_policy = error.blame().is_some_and(|blame| {
+        blame.is_missing && blame.path.first().is_some_and(|field| field == "distribution")
+    });
     let rule = match kind {
-        _ if field != Some("distribution") => return error,
+        _ if !lacks_policy => return error,
         "update_province_definition" => codes::PROVINCE_TYPE_DISTRIBUTION_REQUIRED,
         _ if kind.contains("region") => codes::REGION_DISTRIBUTION_REQUIRED,
         _ if kind.contains("state") => codes::STATE_DISTRIBUTION_REQUIRED,

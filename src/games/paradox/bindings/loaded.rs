@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::settings::Settings;
+use crate::bind::schema::snake_case;
 use crate::bind::{Class, Data, Job, Shaped, UserData, Value, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
 use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
-use crate::games::paradox::edit::schema::Dialect;
 use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
 use crate::games::paradox::{Coordinate, Layers};
 
@@ -54,7 +54,7 @@ pub(crate) fn for_lua<T>(record: Json) -> Shaped<T> {
     fn rename(value: Json) -> Json {
         let field = |(name, value): (String, Json)| {
             let is_data = ["resources", "buildings", "provinceBuildings"].contains(&name.as_str());
-            (Dialect::Lua.spell(&name), if is_data { value } else { rename(value) })
+            (snake_case(&name), if is_data { value } else { rename(value) })
         };
         match value {
             Json::Object(fields) => Json::Object(fields.into_iter().map(field).collect()),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::request::{self, Fields, Request, concerning};
-use super::schema::{self, Dialect};
 use super::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
+use crate::bind::schema;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Applies one operation. After an error, the draft must be discarded.
@@ -50,7 +50,7 @@ struct Kind<G: Editable> {
 impl<G: Editable> Catalogue<G> for Vec<Kind<G>> {
     fn add<T: Fields>(mut self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self {
         let parse = move |fields| -> Result<Work<G>> {
-            let operation: T = request::parse(fields, Dialect::Json)?;
+            let operation: T = request::parse(fields)?;
             Ok(Box::new(move |draft| apply(draft, operation)))
         };
         let name = call.trim_end_matches("(settings)");

@@ -14,7 +14,6 @@ pub(crate) mod names;
 pub(crate) mod picture;
 mod plan;
 pub(crate) mod request;
-pub(crate) mod schema;
 mod select;
 mod sight;
 mod splice;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::codes;
-use super::schema::{self, Dialect};
+use crate::bind::{self, Dialect, schema};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Operations to apply in order, all or none.
@@ -51,13 +51,19 @@ impl<T: DeserializeOwned + JsonSchema + 'static> Fields for T {}
 /// all of them.
 pub(crate) fn repairs<T: Fields>(only: &[String]) -> Result<T> {
     let fields = if only.is_empty() { json!({}) } else { json!({ "only": only }) };
-    parse(fields, Dialect::Json).map_err(|error| Diagnostic { code: "USAGE".into(), ..error })
+    parse(fields).map_err(|error| Diagnostic { code: "USAGE".into(), ..error })
 }
 
-/// Checks a value against its type's schema, and converts it.
-pub(crate) fn parse<T: DeserializeOwned + JsonSchema>(value: Value, dialect: Dialect) -> Result<T> {
-    let value = schema::conform(value, &schema::of::<T>(), dialect)?;
-    serde_json::from_value(value).map_err(|error| codes::REQUEST_INVALID.say(error.to_string()))
+/// Checks a request or a part of it against its type's schema, and converts it.
+pub(crate) fn parse<T: Fields>(json: Value) -> Result<T> {
+    bind::read(bind::from_json(json, true), Dialect::Json)
+        .map_err(|error| invalid(error.with_path()))
+}
+
+/// Gives the error of a wrong field the code that it has in requests.
+pub(crate) fn invalid(error: Diagnostic) -> Diagnostic {
+    let remedy = error.remedy.clone().unwrap_or_else(|| codes::REQUEST_INVALID.fix.to_owned());
+    codes::REQUEST_INVALID.adopt(error).remedy(remedy)
 }
 
 /// Prefixes an error's message with its subject.
@@ -67,7 +73,7 @@ pub(crate) fn concerning(subject: &str, error: Diagnostic) -> Diagnostic {
 
 impl Request {
     pub fn parse(json: Value) -> Result<Self> {
-        parse(json, Dialect::Json).map_err(|error| concerning("the request", error))
+        parse(json).map_err(|error| concerning("the request", error))
     }
 
     /// Splits each operation into its head and its other fields. `kinds` are the kinds that the
@@ -80,12 +86,9 @@ impl Request {
                 .into_iter()
                 .filter_map(|name| fields.shift_remove_entry(name))
                 .collect();
-            let head: Head = parse(head.into(), Dialect::Json)?;
+            let head: Head = parse(head.into())?;
             if !kinds.contains(&head.kind.as_str()) {
-                let error = codes::REQUEST_INVALID.say(format!("there is no kind `{}`", head.kind));
-                return Err(error
-                    .remedy(format!("use one of: {}", kinds.join(", ")))
-                    .suggest(&head.kind, kinds.iter().copied()));
+                return Err(invalid(bind::unknown_name("kind", &head.kind, kinds)));
             }
             if !ids.insert(head.id.clone()) {
                 return Err(

@@ -235,7 +235,7 @@ fn what_cannot_be_made_is_refused_with_its_reason() {
         (json!({ "startDate": "-5.1.1" }), "MAP_WORLD_SETTING_INVALID", "no date"),
         (json!({ "countries": [country("D07", "A")] }), "MAP_WORLD_COUNTRY_TAG_INVALID", "civil"),
         (polygon([(9, 9), (17, 9), (9, 17)]), "MAP_WORLD_LAND_TOO_SMALL", "pixels, too few for 2"),
-        (json!({ "landCoverage": 0 }), "MAP_REQUEST_INVALID", "at least 0.05"),
+        (json!({ "landCoverage": 0 }), "MAP_REQUEST_INVALID", "from 0.05 to"),
         (json!({ "countries": [] }), "MAP_REQUEST_INVALID", "at least 1"),
     ];
     for (changes, code, reason) in cases {
