@@ -40,15 +40,21 @@ impl<T: Serialize + JsonSchema> IntoValue for Data<T> {
     }
 }
 
+impl<T> From<Value> for Shaped<T> {
+    fn from(value: Value) -> Self {
+        Self(value, PhantomData)
+    }
+}
+
 impl<T> From<serde_json::Value> for Shaped<T> {
     fn from(json: serde_json::Value) -> Self {
-        Self(from_json(json, false), PhantomData)
+        from_json(json, false).into()
     }
 }
 
 impl<T: Typed> FromValue for Shaped<T> {
     fn from_value(value: Value) -> Result<Self> {
-        Ok(Self(value, PhantomData))
+        Ok(value.into())
     }
 }
 

@@ -11,6 +11,8 @@ pub(crate) struct Blame {
     pub path: Vec<String>,
     /// How many leading parts of `path` the message does not mention yet.
     unmentioned: usize,
+    /// The message without its path, if that path is the stdlib's and the user may have written another.
+    cause: Option<String>,
     /// The text or the number itself.
     pub value: Option<String>,
     /// Whether the value has the wrong type.
@@ -24,8 +26,8 @@ pub(crate) fn is_position(part: &str) -> bool {
     part.starts_with('[')
 }
 
-/// A path as it is written in Lua: `countries[2].color`.
-fn written(path: &[String]) -> String {
+/// The start of a message about a path: "in `countries[2].color`, ".
+fn introduction(path: &[String]) -> String {
     let mut text = String::new();
     for part in path {
         if !text.is_empty() && !is_position(part) {
@@ -33,7 +35,7 @@ fn written(path: &[String]) -> String {
         }
         text += part;
     }
-    text
+    if text.is_empty() { text } else { format!("in `{text}`, ") }
 }
 
 impl Diagnostic {
@@ -79,19 +81,27 @@ impl Diagnostic {
     /// Like [`Self::with_path`], for an argument of a call that the user did not write. It keeps at
     /// most the last two names, which may be the user's, and never the parameter's name.
     #[must_use]
-    pub(crate) fn with_end_of_path(self) -> Self {
+    pub(crate) fn with_end_of_path(mut self) -> Self {
         let path = self.blame().map_or(&[][..], |blame| &blame.path[..blame.unmentioned]);
         let mut names = (1..path.len()).rev().filter(|&at| !is_position(&path[at]));
         let start = names.clone().nth(1).or_else(|| names.next()).unwrap_or(path.len());
+        self.blame_mut().cause = Some(self.message.clone());
         self.with_path_from(start)
+    }
+
+    /// Replaces the path that [`Self::with_end_of_path`] gave with the one that the user wrote.
+    #[must_use]
+    pub(crate) fn with_users_path(mut self, path: &[String]) -> Self {
+        if let Some(cause) = self.blame.as_deref_mut().and_then(|blame| blame.cause.take()) {
+            self.message = introduction(path) + &cause;
+        }
+        self
     }
 
     fn with_path_from(mut self, start: usize) -> Self {
         let Some(blame) = self.blame.as_deref_mut() else { return self };
-        let path = written(&blame.path[start..std::mem::take(&mut blame.unmentioned)]);
-        if !path.is_empty() {
-            self.message = format!("in `{path}`, {}", self.message);
-        }
+        let path = &blame.path[start..std::mem::take(&mut blame.unmentioned)];
+        self.message.insert_str(0, &introduction(path));
         self
     }
 }

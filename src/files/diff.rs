@@ -10,7 +10,7 @@ const CONTEXT: u32 = 3;
 /// algorithm may shift a hunk into them.
 const MARGIN: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FileStatus {
     Created,
@@ -21,7 +21,8 @@ pub(crate) enum FileStatus {
 }
 
 /// The difference between two versions of a file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(title = "paradox.ChangedFile")]
 pub(crate) struct FileDiff {
     pub path: String,
     pub status: FileStatus,

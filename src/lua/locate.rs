@@ -204,27 +204,32 @@ pub(super) fn locate(
         .is_none_or(|file| file.ends_with(".lua") || files.iter().any(|(path, _)| *path == file));
     let Some(blame) = error.blame().filter(|_| is_in_lua) else { return error };
     let call = error.file.as_deref().zip(error.line).or(call);
-    let (mut best, mut is_tied) = (None::<(Fit, &str, u32)>, false);
+    // The entries that fit best, each with its file.
+    let (mut best_fit, mut best) = (None, Vec::new());
     for &(path, text) in files {
         for entry in entries(text) {
             let is_in_call = call.is_some_and(|(file, line)| {
                 file == path && (entry.line == line || entry.opened.contains(&line))
             });
-            let Some(fit) = fit(&entry, blame, is_in_call) else { continue };
-            match best {
-                Some((known, ..)) if fit < known => {}
-                Some((known, file, line)) if fit == known => {
-                    is_tied |= (file, line) != (path, entry.line);
-                }
-                _ => (best, is_tied) = (Some((fit, path, entry.line)), false),
+            let fit = fit(&entry, blame, is_in_call);
+            if fit > best_fit {
+                (best_fit, best) = (fit, vec![(path, entry)]);
+            } else if fit.is_some() && fit == best_fit {
+                best.push((path, entry));
             }
         }
     }
-    match best {
-        // If several settings match only by name, there is no telling which is wrong.
-        Some((fit, path, line)) if !is_tied || fit.has_value || fit.is_in_call => {
-            error.in_file(path).at_line(line)
-        }
-        _ => error,
+    let (Some(fit), [(path, entry), others @ ..]) = (best_fit, &best[..]) else { return error };
+    let is_tied = others.iter().any(|(file, other)| (file, other.line) != (path, entry.line));
+    // If several settings match only by name, there is no telling which is wrong.
+    if is_tied && !fit.has_value && !fit.is_in_call {
+        return error;
+    }
+    let error = error.in_file(*path).at_line(entry.line);
+    let has_name = entry.path.first().is_some_and(|key| !is_position(key));
+    if has_name && fit.has_value && others.is_empty() {
+        error.with_users_path(&entry.path)
+    } else {
+        error
     }
 }

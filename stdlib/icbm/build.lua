@@ -133,7 +133,7 @@ function Build.check(files, options)
 end
 
 ---One map of a release. `status` is a step until the release runs.
----@alias icbm.Released { status: any, path: string, sources: string, others: Step[] }
+---@alias icbm.Released { status: Step|icbm.Status, path: string, sources: string, others: Step[] }
 
 ---@param id string
 ---@param maps icbm.Released[]
@@ -151,7 +151,7 @@ local function release(id, maps)
     settings.fail("without an info.txt the zip would be no mod", "give `publish` the mod's other map as `with`")
   end
   for _, map in ipairs(maps) do
-    handover.require_done(map.status)
+    handover.require_done(map.status --[[@as icbm.Status]])
     for _, finding in ipairs(findings_of(files, { map = map.path, release = true })) do
       if finding.severity == "error" then
         log.report { finding }

@@ -351,9 +351,9 @@ fn painted(_: &Job, picture: Ref<Image>) -> Result<Labels> {
 
 type Geodata = Either<Ref<Shapes>, Either<Ref<Heights>, Either<Ref<Labels>, Ref<Mask>>>>;
 
-fn project(_: &Job, frame: Extent, data: Geodata) -> Result<Value> {
+fn project(_: &Job, frame: Extent, data: Geodata) -> Result<Shaped<Geodata>> {
     let frame = frame.frame()?;
-    Ok(match data {
+    let projected = match data {
         Either::Left(shapes) => frame.project_shapes(&shapes).into_value(),
         Either::Right(Either::Left(heights)) => frame.project_heights(&heights).into_value(),
         Either::Right(Either::Right(Either::Left(labels))) => {
@@ -362,7 +362,8 @@ fn project(_: &Job, frame: Extent, data: Geodata) -> Result<Value> {
         Either::Right(Either::Right(Either::Right(mask))) => {
             Mask::from(frame.project_labels(&mask.to_labels())).into_value()
         }
-    })
+    };
+    Ok(projected.into())
 }
 
 fn population(

@@ -16,4 +16,4 @@ pub(crate) mod stock;
 pub(crate) mod write;
 
 pub(super) use game::Eu4;
-pub(crate) use model::{Kind, Level, Map, Part};
+pub(crate) use model::{Counts, Kind, Level, Map, Part};

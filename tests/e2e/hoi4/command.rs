@@ -205,6 +205,10 @@ fn a_recipe_loads_checks_and_inspects_and_reruns_only_on_a_change() {
     let build = || project.run(&["build.lua", "--out", "out"]);
     build().ok();
     assert!(project.read("out/view/navigator.html").contains("Westmark"));
+    let reference = project.run(&["reference"]).ok().json["text"].to_string();
+    for field in project.read("out/changes.txt").split('\n') {
+        assert!(reference.contains(&format!("| `{field}` |")), "`write` reports `{field}`");
+    }
     assert_eq!(build().ok().steps("built"), [""; 0]);
     project.write("mod/map/heightmap.bmp", "");
     let run = build();

@@ -20,6 +20,13 @@ step("look", { loaded }, function(map)
   local record = map:inspect({ province_ids = { 106 }, include_overview = false }).provinces[1]
   expect.equal(record.row_runs[1], { 96, 96, 112 })
   expect.equal(map:inspect({ state_ids = { 8 } }, "view").states[1].owner, "BBB")
+  local answer = map:inspect {
+    query = "amber", coordinates = { { kind = "pixel", x = 1, y = 1 } }, references = true, province_ids = { 106 },
+    state_ids = { 8 }, region_ids = { 1 }, allocation_requests = { { kind = "state" } },
+  }
+  local settings = require "settings"
+  expect.equal(settings.keys(answer), settings.keys(settings.fields "hoi4.Answer"))
+  out.write("changes.txt", table.concat(settings.keys(map:write()), "\n"))
   expect.error("no field `stateIDs`", map.inspect, map, { stateIDs = { 1 } })
 end)
 

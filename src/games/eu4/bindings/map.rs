@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use crate::bind::{
-    Bytes, Data, FromValue, Job, Module, Shaped, Typed, Types, Value, choice, record, userdata,
+    Bytes, Data, Field, FromValue, Job, Module, Shaped, Typed, Types, Value, choice, record,
+    userdata,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Subfolder;
 use crate::games::eu4::data::{self, Group, Records};
-use crate::games::eu4::{Map, check, inspect, write};
+use crate::games::eu4::{Counts, Map, check, inspect, write};
 use crate::games::paradox::bindings::loaded;
+use crate::games::paradox::bindings::reports::Lookups;
 use crate::games::paradox::edit::request::Fields;
 use crate::raster::Labels;
 
@@ -90,10 +92,24 @@ files! {
     TradeNodes "trade_nodes" trade_nodes: Records<data::TradeNode> = list("", write::trade_node, "");
 }
 
-fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
-    let (references, ignore, documents) = options
-        .map(|options| (options.references, options.ignore, options.documents))
-        .unwrap_or_default();
+impl Lookups for Map {
+    type Match = Data<inspect::Match<'static>>;
+    type Hit = Data<inspect::Hit<'static>>;
+
+    const ANSWER: &'static str = "eu4.Answer";
+    const FIELDS: &'static [Field] = &[
+        ("counts", Data::<Counts>::lua_type, false, "How many records the map has."),
+        (
+            "provinces",
+            Data::<Vec<inspect::Card>>::lua_type,
+            false,
+            "For `province_ids` and `coordinates`.",
+        ),
+    ];
+}
+
+fn check_map(job: &Job, this: &Loaded, options: CheckOptions) -> Result<Vec<Diagnostic>> {
+    let CheckOptions { references, ignore, documents } = options;
     let nudged = documents.map(|folder| check::nudged(&Subfolder::new(job, &folder)?));
     this.check(job, references, &ignore, Vec::from_iter(nudged.transpose()?.into_iter().flatten()))
 }
@@ -111,7 +127,7 @@ fn files(_: &Job, this: &Loaded) -> Result<BTreeMap<String, Bytes>> {
 }
 
 pub(super) fn offer(module: Module) -> Module {
-    let map = loaded::class::<Map, inspect::Match, inspect::Hit>()
+    let map = loaded::class::<Map>()
         .field(
             "counts",
             "How many `provinces` (colours painted), `areas` and `regions` it has.",

@@ -5,11 +5,14 @@ mod places;
 
 use serde_json::json;
 
-use crate::bind::{Data, Job, Module, record, userdata};
+use crate::bind::{Data, Field, Job, Module, Typed, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::hoi4::Map;
-use crate::games::hoi4::inspect::{Hit, Match, ProvinceRecord, Records, RegionRecord, StateRecord};
+use crate::games::hoi4::inspect::{
+    Hit, Match, Preview, ProvinceRecord, Records, RegionRecord, StateRecord,
+};
+use crate::games::hoi4::model::{Counts, Map};
 use crate::games::paradox::bindings::loaded::{self, for_lua};
+use crate::games::paradox::bindings::reports::Lookups;
 use crate::raster::Labels;
 
 type Loaded = loaded::Loaded<Map>;
@@ -23,10 +26,24 @@ record!(input struct CheckOptions as "hoi4.CheckOptions" {
     ignore: Vec<String> = Vec::new(),
 });
 
-fn check_map(job: &Job, this: &Loaded, options: Option<CheckOptions>) -> Result<Vec<Diagnostic>> {
-    let (references, ignore) =
-        options.map(|options| (options.references, options.ignore)).unwrap_or_default();
-    this.check(job, references, &ignore, Vec::new())
+impl Lookups for Map {
+    type Match = Data<Match<'static>>;
+    type Hit = Data<Hit>;
+
+    const ANSWER: &'static str = "hoi4.Answer";
+    const FIELDS: &'static [Field] = &[
+        ("counts", Data::<Counts>::lua_type, false, "How many records the map has."),
+        ("revision", String::lua_type, false, "A hash of all that the map was read from."),
+        ("start_date", String::lua_type, true, "The earliest bookmark."),
+        ("provinces", Data::<Vec<ProvinceRecord>>::lua_type, true, "For `province_ids`."),
+        ("states", Data::<Vec<StateRecord>>::lua_type, true, "For `state_ids`."),
+        ("regions", Data::<Vec<RegionRecord>>::lua_type, true, "For `region_ids`."),
+        ("allocations", Data::<Vec<Preview>>::lua_type, true, "For `allocation_requests`."),
+    ];
+}
+
+fn check_map(job: &Job, this: &Loaded, options: CheckOptions) -> Result<Vec<Diagnostic>> {
+    this.check(job, options.references, &options.ignore, Vec::new())
 }
 
 fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
@@ -34,7 +51,7 @@ fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
 }
 
 pub(crate) fn module() -> Module {
-    let map = loaded::class::<Map, Match, Hit>()
+    let map = loaded::class::<Map>()
         // These are other operations, under the names that other tools' requests use.
         .unlisted(&["split_state", "split_province", "remove_province"])
         .field("counts", "How many `provinces`, `states` and `regions` it has.", |this| {

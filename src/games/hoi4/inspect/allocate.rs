@@ -10,8 +10,9 @@ use crate::games::hoi4::model::{Entity, Map};
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::{Document, Layers, definitions};
 
-#[derive(Serialize)]
-pub(super) struct Preview {
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(title = "hoi4.Allocation")]
+pub(crate) struct Preview {
     kind: Entity,
     id: u32,
     #[serde(skip_serializing_if = "Option::is_none")]

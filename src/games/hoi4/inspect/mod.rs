@@ -11,6 +11,7 @@ mod records;
 mod request;
 mod view;
 
+pub(crate) use allocate::Preview;
 pub(super) use allocate::used_colors;
 pub(crate) use lookup::{Hit, Match};
 pub(super) use overlays::overlay;

@@ -1,15 +1,14 @@
 //! A Paradox mod's map as a Lua value. This is what `hoi4.Map` and `eu4.Map` have in common.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use super::reports::{Answer, Changes, Lookups};
 use super::settings::Settings;
 use crate::bind::schema::snake_case;
-use crate::bind::{Class, Data, Job, Shaped, UserData, Value, record};
+use crate::bind::{Class, Job, Shaped, UserData, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
 use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
@@ -44,9 +43,6 @@ record!(input struct WriteOptions as "paradox.WriteOptions" {
     /// A folder of the output for the diff and the before-and-after picture.
     evidence: Option<String>,
 });
-
-/// A report whose fields depend on what was asked.
-type Report = Shaped<BTreeMap<String, Value>>;
 
 /// Converts a record's field names to snake case for Lua. Keys that are data, such as resource
 /// names, are not changed.
@@ -94,9 +90,9 @@ fn policy(job: &Job, layers: &Layers, ignore: &[String]) -> Result<Policy> {
 }
 
 impl<G: Editable> Loaded<G> {
-    pub fn load(job: &Job, folder: String, options: Option<LoadOptions>) -> Result<Self> {
+    pub fn load(job: &Job, folder: String, options: LoadOptions) -> Result<Self> {
         job.in_step("loading a map")?;
-        let bases = options.map(|options| options.base).unwrap_or_default();
+        let bases = options.base;
         let map =
             with_folders(job, &folder, &bases, |top, bases| G::read(&Layers::new(top, bases)?))?;
         Ok(Self {
@@ -145,7 +141,7 @@ impl<G: Editable> Loaded<G> {
         this: &Self,
         request: Settings<G::Request>,
         folder: Option<String>,
-    ) -> Result<(Report, Vec<Diagnostic>)> {
+    ) -> Result<(Shaped<Answer<G>>, Vec<Diagnostic>)> {
         let inspection = this.with_layers(job, |layers| {
             let policy = policy(job, layers, &[])?;
             let map = this.fresh(layers)?;
@@ -178,10 +174,8 @@ impl<G: Editable> Loaded<G> {
         Ok(self.log.created.get(earlier).map(|created| created.1))
     }
 
-    fn write(job: &Job, this: &Self, options: Option<WriteOptions>) -> Result<Report> {
-        let (name, version, whole, evidence) = options
-            .map(|given| (given.name, given.version, given.whole, given.evidence))
-            .unwrap_or_default();
+    fn write(job: &Job, this: &Self, options: WriteOptions) -> Result<Shaped<Changes>> {
+        let WriteOptions { name, version, whole, evidence } = options;
         if whole && name.is_some() {
             let message = "`name` makes a submod, and `whole` a copy with the mod's own descriptor";
             return Err(Diagnostic::error("RECIPE_ARGUMENT", message).remedy("give only one"));
@@ -248,18 +242,17 @@ where
 }
 
 /// Builds the Lua class of a game's maps, with its size, lookups, `inspect`, every operation and
-/// `write`. `Match` and `Hit` are the results of its lookups.
-pub(crate) fn class<G: Editable, Match: JsonSchema + 'static, Hit: JsonSchema + 'static>()
--> Class<Loaded<G>>
+/// `write`.
+pub(crate) fn class<G: Editable + Lookups>() -> Class<Loaded<G>>
 where
     Loaded<G>: UserData,
 {
     let class = Class::<Loaded<G>>::new("A mod's map, as the game would load it.")
         .field("width", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.width))
         .field("height", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.height))
-        .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua::<Data<Vec<Match>>>(json!(this.map.matches(&query)))))
-        .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua::<Data<Hit>>(json!(this.map.hit(Coordinate::Pixel { x, y })))))
-        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua::<Data<Hit>>(json!(this.map.hit(Coordinate::Map { x, z })))))
+        .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua::<Vec<G::Match>>(json!(this.map.matches(&query)))))
+        .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Pixel { x, y })))))
+        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Map { x, z })))))
         .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", Loaded::<G>::inspect);
     let doc = "Checks the edits, and makes the changed files outputs. An error that the map did not have fails the step.";
     G::catalogue(class).method("write(options)", doc, Loaded::<G>::write)

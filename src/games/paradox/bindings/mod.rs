@@ -2,6 +2,7 @@
 
 pub(crate) mod layout;
 pub(crate) mod loaded;
+pub(crate) mod reports;
 mod settings;
 
 use std::sync::Arc;

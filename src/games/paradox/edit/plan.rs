@@ -40,7 +40,8 @@ impl RewritePlan {
 
 /// The changes to the IDs of one kind of record. `removed` and `from` hold old IDs, and the rest
 /// new ones.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
+#[schemars(title = "paradox.ChangedIds")]
 pub(crate) struct ChangedIds {
     pub created: Vec<u32>,
     pub removed: Vec<u32>,
@@ -48,7 +49,7 @@ pub(crate) struct ChangedIds {
     pub moved: Vec<Moved>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Moved {
     from: u32,
     to: u32,
