@@ -26,14 +26,16 @@ macro_rules! userdata {
 ///
 /// `record!(input struct …)` can be an argument: an unknown field is an error, and a field with
 /// `= default` or of an `Option` type may be left out. `record!(output struct …)` can be a result,
-/// and `record!(both struct …)` either.
+/// and `record!(both struct …)` either. `record!(input impl …)` makes an argument of an existing struct.
 macro_rules! record {
-    (input $($rest:tt)*) => { $crate::bind::record!(@declare true $($rest)*); $crate::bind::record!(@from $($rest)*); };
-    (output $($rest:tt)*) => { $crate::bind::record!(@declare false $($rest)*); $crate::bind::record!(@into $($rest)*); };
+    (input impl $($rest:tt)*) => { $crate::bind::record!(@typed true struct $($rest)*); $crate::bind::record!(@from struct $($rest)*); };
+    (input $($rest:tt)*) => { $crate::bind::record!(@declare $($rest)*); $crate::bind::record!(@typed true $($rest)*); $crate::bind::record!(@from $($rest)*); };
+    (output $($rest:tt)*) => { $crate::bind::record!(@declare $($rest)*); $crate::bind::record!(@typed false $($rest)*); $crate::bind::record!(@into $($rest)*); };
     (both $($rest:tt)*) => { $crate::bind::record!(input $($rest)*); $crate::bind::record!(@into $($rest)*); };
-    (@declare $is_argument:literal $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
+    (@declare $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         $vis struct $rust { $($(#[doc = $doc])+ $vis $field: $type),* }
-
+    };
+    (@typed $is_argument:literal $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         impl $crate::bind::Typed for $rust {
             fn lua_type(types: &mut $crate::bind::Types) -> String {
                 const FIELDS: &[$crate::bind::Field] = &[$((

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Extent, Groups, Lines, Outlines, People, Relief, Sizes, Stages, Streams, Town, Weather, Words,
-    cities,
-};
+use super::{Extent, Groups, Lines, People, Stages, Town, Words, cities};
 use crate::bind::{Class, Either, Job, Module, Plain, Ref, record, userdata};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::Source;
@@ -14,7 +11,8 @@ use crate::world::lock::{
     self, Anew, Changes, Context, Decision, FOLDER, PoliticsSources, Remembered,
 };
 use crate::world::{
-    Borders, Census, Climate, Land, Names, Politics, Provinces, Rivers, Scene, Terrain,
+    Borders, Census, Climate, ClimatePlan, Land, LandPlan, Names, Politics, ProvincePlan,
+    Provinces, ReliefPlan, RiverPlan, Rivers, Scene, Terrain,
 };
 
 userdata!(Decision as "world.Decision");
@@ -166,11 +164,11 @@ fn climate(
     section: Section,
     land: Ref<Land>,
     heights: Ref<Heights>,
-    options: Weather,
+    options: ClimatePlan,
     biomes: Option<Ref<Labels>>,
 ) -> Result<(Climate, Decision)> {
     decide(job, &section, &|context| {
-        lock::climate(context, &land, &heights, biomes.as_deref(), &options.plan())
+        lock::climate(context, &land, &heights, biomes.as_deref(), &options)
     })
 }
 
@@ -180,11 +178,9 @@ fn rivers(
     land: Ref<Land>,
     heights: Ref<Heights>,
     climate: Ref<Climate>,
-    options: Streams,
+    options: RiverPlan,
 ) -> Result<(Rivers, Decision)> {
-    decide(job, &section, &|context| {
-        lock::rivers(context, &land, &heights, &climate, &options.plan())
-    })
+    decide(job, &section, &|context| lock::rivers(context, &land, &heights, &climate, &options))
 }
 
 fn terrain(
@@ -221,7 +217,7 @@ fn provinces(
     job: &Job,
     section: Section,
     from: Stages,
-    sizes: Sizes,
+    sizes: ProvincePlan,
     given: Lines,
 ) -> Result<(Provinces, Decision)> {
     let Stages { land, heights, rivers, terrain, population } = &from;
@@ -231,7 +227,7 @@ fn provinces(
         provinces: given.provinces.as_deref(),
     };
     let scene = Scene { land, heights, rivers, terrain, population };
-    decide(job, &section, &|context| lock::provinces(context, &scene, borders, &sizes.plan()))
+    decide(job, &section, &|context| lock::provinces(context, &scene, borders, &sizes))
 }
 
 fn politics(
@@ -269,10 +265,10 @@ pub(crate) fn module() -> Module {
         .function("file(prefix, frame, seed)", "The file name of a world's lock, unless this recipe can keep none.", file)
         .function("note(section, value, biomes)", "Notes the value of a stage that the recipe gives, and finds its edits.", note)
         .function("land(section, options)", "The locked land.",
-            |job: &Job, section: Section, options: Outlines| decide(job, &section, &|context| lock::land(context, &options.plan())))
+            |job: &Job, section: Section, options: LandPlan| decide(job, &section, &|context| lock::land(context, &options)))
         .function("heights(section, land, options)", "The locked heights.",
-            |job: &Job, section: Section, land: Ref<Land>, options: Relief| {
-                decide(job, &section, &|context| lock::heights(context, &land, &options.plan()))
+            |job: &Job, section: Section, land: Ref<Land>, options: ReliefPlan| {
+                decide(job, &section, &|context| lock::heights(context, &land, &options))
             })
         .function("climate(section, land, heights, options, biomes)", "The locked climate.", climate)
         .function("rivers(section, land, heights, climate, options)", "The locked rivers.", rivers)

@@ -44,7 +44,7 @@ record!(both pub(crate) struct Extent as "world.Frame" {
     projection: Projection = usual().frame.projection,
 });
 
-record!(input struct Outlines as "world.LandOptions" {
+record!(input impl LandPlan as "world.LandOptions" {
     /// The share of the map that is land: 0.05 to 0.9.
     coverage: f64 = usual().land_coverage,
     /// How many large masses it forms: 1 to 12.
@@ -53,28 +53,28 @@ record!(input struct Outlines as "world.LandOptions" {
     islands: f64 = 1.0,
 });
 
-record!(input struct Relief as "world.HeightOptions" {
+record!(input impl ReliefPlan as "world.HeightOptions" {
     /// How much land is in ranges: 0 to 3, where 1 is usual.
     mountains: f64 = ReliefPlan::default().mountains,
     /// The metres that the high peaks reach.
     peaks: f64 = ReliefPlan::default().peaks,
 });
 
-record!(input struct Weather as "world.ClimateOptions" {
+record!(input impl ClimatePlan as "world.ClimateOptions" {
     /// Degrees warmer than the Earth.
     warmth: f64 = ClimatePlan::default().warmth,
     /// Times as much rain.
     rain: f64 = ClimatePlan::default().rain,
 });
 
-record!(input struct Streams as "world.RiverOptions" {
+record!(input impl RiverPlan as "world.RiverOptions" {
     /// How many of the largest reach the coast, each with its tributaries; by default all.
     count: Option<usize>,
     /// The pixels of land that feed the least river.
     catchment: Option<f64>,
 });
 
-record!(input struct Sizes as "world.ProvinceOptions" {
+record!(input impl ProvincePlan as "world.ProvinceOptions" {
     /// The mean on land.
     land_pixels: f64 = ProvincePlan::default().land_pixels,
     /// The mean at sea.
@@ -149,7 +149,7 @@ record!(input struct Lines as "world.GivenBorders" {
     provinces: Option<Ref<Labels>>,
 });
 
-record!(input struct Nation as "world.GivenCountry" {
+record!(input impl CountryPlan as "world.GivenCountry" {
     /// A capital letter, then two capitals or digits.
     tag: Option<String>,
     /// Its name.
@@ -173,7 +173,7 @@ record!(input struct Water as "world.GivenWater" {
 
 record!(input struct Words as "world.GivenNames" {
     /// As they were asked for.
-    countries: Vec<Nation> = Vec::new(),
+    countries: Vec<CountryPlan> = Vec::new(),
     /// From the largest, or by their labels.
     continents: Vec<String> = Vec::new(),
     /// By their labels.
@@ -186,15 +186,15 @@ record!(input struct Words as "world.GivenNames" {
 
 record!(input struct Request as "world.Request" {
     /// Left out if the land is given.
-    land: Option<Outlines>,
+    land: Option<LandPlan>,
     /// For `heights`.
-    heights: Relief,
+    heights: ReliefPlan,
     /// For `climate`.
-    climate: Weather,
+    climate: ClimatePlan,
     /// For `rivers`.
-    rivers: Streams,
+    rivers: RiverPlan,
     /// For `provinces`.
-    provinces: Sizes,
+    provinces: ProvincePlan,
     /// For `politics`.
     politics: Groups,
     /// For `names`.
@@ -225,40 +225,6 @@ impl Spot {
     }
 }
 
-impl Outlines {
-    fn plan(&self) -> LandPlan {
-        LandPlan { coverage: self.coverage, continents: self.continents, islands: self.islands }
-    }
-}
-
-impl Relief {
-    fn plan(&self) -> ReliefPlan {
-        ReliefPlan { mountains: self.mountains, peaks: self.peaks }
-    }
-}
-
-impl Weather {
-    fn plan(&self) -> ClimatePlan {
-        ClimatePlan { warmth: self.warmth, rain: self.rain }
-    }
-}
-
-impl Streams {
-    fn plan(&self) -> RiverPlan {
-        RiverPlan { count: self.count, catchment: self.catchment }
-    }
-}
-
-impl Sizes {
-    fn plan(&self) -> ProvincePlan {
-        ProvincePlan {
-            land_pixels: self.land_pixels,
-            sea_pixels: self.sea_pixels,
-            contrast: self.contrast,
-        }
-    }
-}
-
 impl Groups {
     fn plan(&self) -> PoliticsPlan {
         PoliticsPlan {
@@ -274,24 +240,11 @@ impl Groups {
 impl Words {
     fn plan(self, frame: &Frame) -> Result<NamePlan> {
         let Self { countries, continents, districts, cities, waters } = self;
-        let country = |Nation { tag, name, adjective, color, share }| CountryPlan {
-            share,
-            tag,
-            name,
-            adjective,
-            color,
-        };
         let water = |water: Water| {
             Ok((water.name, if water.lake { Cover::Lake } else { Cover::Sea }, water.at.on(frame)?))
         };
         let waters = waters.into_iter().map(water).collect::<Result<_>>()?;
-        Ok(NamePlan {
-            countries: countries.into_iter().map(country).collect(),
-            continents,
-            districts,
-            cities,
-            waters,
-        })
+        Ok(NamePlan { countries, continents, districts, cities, waters })
     }
 }
 
@@ -310,11 +263,11 @@ fn cities(towns: &[Town], frame: &Frame) -> Result<Vec<GivenCity>> {
 }
 
 fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
-    let (frame, sizes, groups) = (frame.frame()?, asked.provinces.plan(), asked.politics.plan());
+    let (frame, sizes, groups) = (frame.frame()?, asked.provinces, asked.politics.plan());
     [
-        asked.heights.plan().check(),
-        asked.climate.plan().check(),
-        asked.rivers.plan().check(),
+        asked.heights.check(),
+        asked.climate.check(),
+        asked.rivers.check(),
         sizes.check(),
         groups.check(),
     ]
@@ -322,18 +275,18 @@ fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
     .collect::<Result<()>>()?;
     asked.names.plan(&frame)?.check()?;
     let Some(land) = asked.land else { return Ok(()) };
-    land.plan().check()?;
+    land.check()?;
     sizes.check_room(frame.size, land.coverage, groups.shares.len())
 }
 
 /// Refuses a wrong row of a table of countries, at its line.
 fn check_countries(
     _: &Job,
-    rows: Shaped<Vec<Nation>>,
+    rows: Shaped<Vec<CountryPlan>>,
     file: String,
     lines: Vec<u32>,
 ) -> Result<()> {
-    let check = |countries: Vec<Nation>| {
+    let check = |countries: Vec<CountryPlan>| {
         let shares = countries.iter().map(|country| country.share).collect();
         PoliticsPlan { shares, ..Groups::from_value(Value::Nil)?.plan() }.check()?;
         Words { countries, ..Words::from_value(Value::Nil)? }.plan(&usual().frame)?.check()
@@ -383,19 +336,20 @@ fn population(
     Ok(world::population(&land, &climate, &rivers, &terrain, census, seed))
 }
 
-fn provinces(_: &Job, from: Stages, seed: u32, sizes: Sizes, given: Lines) -> Result<Provinces> {
+fn provinces(
+    _: &Job,
+    from: Stages,
+    seed: u32,
+    sizes: ProvincePlan,
+    given: Lines,
+) -> Result<Provinces> {
     let Stages { land, heights, rivers, terrain, population } = &from;
     let borders = Borders {
         countries: given.countries.as_deref(),
         districts: given.districts.as_deref(),
         provinces: given.provinces.as_deref(),
     };
-    world::provinces(
-        &Scene { land, heights, rivers, terrain, population },
-        borders,
-        seed,
-        &sizes.plan(),
-    )
+    world::provinces(&Scene { land, heights, rivers, terrain, population }, borders, seed, &sizes)
 }
 
 fn politics(
@@ -431,22 +385,22 @@ pub(super) fn module() -> Module {
         .function("painted(picture)", "Numbers the flat colours of a picture from 1, in reading order. Soft edges and black outlines go to the colours beside them.",
             painted)
         .function("land(frame, seed, options)", "Made-up land.",
-            |_: &Job, frame: Extent, seed: u32, options: Outlines| world::land(&frame.frame()?, seed, &options.plan()))
+            |_: &Job, frame: Extent, seed: u32, options: LandPlan| world::land(&frame.frame()?, seed, &options))
         .function("land_from(frame, mask, rim)", "The land of a mask of any size. With `rim`, the seam and the poles become sea.",
             |_: &Job, frame: Extent, mask: Ref<Mask>, rim: Option<bool>| Land::from_mask(&frame.frame()?, &mask, rim == Some(true)))
         .function("heights(land, seed, options)", "Made-up heights in metres.",
-            |_: &Job, land: Ref<Land>, seed: u32, options: Relief| world::heights(&land, seed, &options.plan()))
+            |_: &Job, land: Ref<Land>, seed: u32, options: ReliefPlan| world::heights(&land, seed, &options))
         .function("climate(land, heights, seed, options, biomes)", "The weather over some heights. Given biomes decide the rain.",
-            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, seed: u32, options: Weather, biomes: Option<Ref<Labels>>| {
-                world::climate(&land, &heights, biomes.as_deref(), seed, &options.plan())
+            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, seed: u32, options: ClimatePlan, biomes: Option<Ref<Labels>>| {
+                world::climate(&land, &heights, biomes.as_deref(), seed, &options)
             })
         .function("climate_from(temperature, rainfall)", "A climate of these °C and millimetres.",
             |_: &Job, temperature: Ref<Heights>, rainfall: Ref<Heights>| {
                 Ok(Climate { temperature: (*temperature).clone(), rainfall: rainfall.map(|rain| rain.max(0.0)) })
             })
         .function("rivers(land, heights, climate, options)", "The rivers that drain some heights.",
-            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, climate: Ref<Climate>, options: Streams| {
-                world::rivers(&land, &heights, &climate, &options.plan())
+            |_: &Job, land: Ref<Land>, heights: Ref<Heights>, climate: Ref<Climate>, options: RiverPlan| {
+                world::rivers(&land, &heights, &climate, &options)
             })
         .function("rivers_from(lines, heights)", "Rivers along lines, each from its higher end. A property `flow` gives its size.",
             |_: &Job, lines: Ref<Shapes>, heights: Ref<Heights>| Ok(Rivers::from_lines(&lines, &heights)))
