@@ -58,9 +58,9 @@ pub struct Value(Option<engine::Value>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pixels {
-    /// In pixels.
+    /// The width in pixels.
     pub width: u32,
-    /// In pixels.
+    /// The height in pixels.
     pub height: u32,
     /// Red, green and blue of each pixel, row by row from the top left.
     pub rgb: Vec<u8>,

@@ -1,5 +1,6 @@
 //! Stable sorting. The standard library compiles a copy of its sort for each closure, so the crate
-//! sorts positions with one shared copy and then moves the items. A hot loop can use `sort_unstable`.
+//! sorts positions with one shared copy and then moves the items. A hot loop can use
+//! `sort_unstable`.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;

@@ -1,5 +1,5 @@
-//! Parallel loops. Each use of rayon's iterators compiles a copy of its scheduler, so the crate calls
-//! these instead, which share one copy.
+//! Parallel loops. Each use of rayon's iterators compiles a copy of its scheduler, so the crate
+//! calls these instead, which share one copy.
 
 use std::sync::{Mutex, PoisonError};
 

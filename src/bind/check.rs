@@ -8,7 +8,8 @@ use crate::engine::{Key, Table, Value};
 /// The least and the greatest number that is allowed. Either may be infinite.
 pub(super) type Limits = [f64; 2];
 
-/// Blames a value, if it is one that can be searched for in a recipe.
+/// Attaches a value to an error, if it is text or a number, which can be searched for in the
+/// recipe.
 pub(crate) fn blaming_value(error: Diagnostic, value: &Value) -> Diagnostic {
     match value {
         Value::Text(text) => error.blaming_value(&String::from_utf8_lossy(text)),
@@ -51,7 +52,7 @@ pub(crate) fn chosen(value: Value, words: &[&str]) -> Result<usize> {
     position.ok_or_else(|| unknown_name("choice", &word, words).blaming_value(&word))
 }
 
-/// The table of settings in `value`, which may be left out and may have only the `known` fields.
+/// Returns the table of settings in `value`. It may be nil, and may have only the `known` fields.
 pub(crate) fn no_other_fields(value: Value, known: &[&str]) -> Result<Table> {
     let table = match value {
         Value::Nil => Table::default(),

@@ -26,7 +26,8 @@ macro_rules! userdata {
 ///
 /// `record!(input struct …)` can be an argument: an unknown field is an error, and a field with
 /// `= default` or of an `Option` type may be left out. `record!(output struct …)` can be a result,
-/// and `record!(both struct …)` either. `record!(input impl …)` makes an argument of an existing struct.
+/// and `record!(both struct …)` either. `record!(input impl …)` makes an argument of an existing
+/// struct.
 macro_rules! record {
     (input impl $($rest:tt)*) => { $crate::bind::record!(@typed true struct $($rest)*); $crate::bind::record!(@from struct $($rest)*); };
     (input $($rest:tt)*) => { $crate::bind::record!(@declare $($rest)*); $crate::bind::record!(@typed true $($rest)*); $crate::bind::record!(@from $($rest)*); };
@@ -77,7 +78,8 @@ macro_rules! record {
     (@default $default:expr) => { Some(|| $default) };
 }
 
-/// `choice!(Filter { "nearest" => Filter::Nearest, … })` lets recipes name an enum's cases by words.
+/// `choice!(Filter { "nearest" => Filter::Nearest, … })` lets recipes name an enum's cases by
+/// words.
 macro_rules! choice {
     ($rust:ty { $($word:literal => $case:path),+ $(,)? }) => {
         impl $crate::bind::Typed for $rust {

@@ -43,7 +43,8 @@ impl<T: Serialize> IntoValue for Plain<T> {
     }
 }
 
-/// A request keeps its nulls, since they differ from fields that are left out. Lua cannot hold them.
+/// A request keeps its nulls, since they differ from fields that are left out. Lua cannot hold
+/// them.
 pub(crate) fn from_json(json: serde_json::Value, keeps_nulls: bool) -> Value {
     use serde_json::Value as Json;
     let mut table = Table::default();

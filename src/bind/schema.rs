@@ -10,7 +10,7 @@ use super::convert::list_type;
 /// A request field that is accepted for compatibility with other tools, and ignored.
 const IGNORED: &str = "workspaceId";
 
-/// A type's schema, with no references, and with no room for unknown fields.
+/// Generates a type's schema, with references inlined and unknown fields forbidden.
 pub(crate) fn of<T: JsonSchema>() -> Value {
     fn close(schema: &mut schemars::Schema) {
         if schema.get("properties").is_some() {
@@ -46,7 +46,7 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The forms that a schema allows, each with at most one type beside null.
+/// The alternatives that a schema allows, each with at most one type besides null.
 pub(super) fn forms(schema: &Value) -> Vec<&Value> {
     let choices = [list(&schema["oneOf"]), list(&schema["anyOf"])].into_iter().flatten();
     let forms: Vec<_> = choices.flat_map(forms).collect();
@@ -77,7 +77,8 @@ pub(super) fn entries(form: &Value) -> &Value {
 
 /// The one value that a schema allows, if it leaves no choice.
 ///
-/// Requests spell out such policies to show consent. A recipe need not, and editors do not offer them.
+/// JSON requests must state such values, to show consent. Recipes need not, and editors do not
+/// offer them.
 pub(super) fn only_value(schema: &Value) -> Option<Value> {
     let mut choices = forms(schema);
     choices.retain(|form| types(form) != ["null"]);

@@ -102,7 +102,7 @@ pub(super) fn build(host: &Host, arguments: &Arguments) -> (Report, Watch) {
     });
     let (mut report, watch) = observed.build_watched();
     progress.clear();
-    // The build stands without its trace.
+    // Failing to write the trace does not fail the build.
     let unwritten = arguments.trace.as_ref().and_then(|file| trace.write(file).err());
     report
         .diagnostics
@@ -115,7 +115,7 @@ pub(super) fn reply(report: Report, arguments: &Arguments, format: Format) -> Re
     let (mut steps, mut findings) = (report.steps, report.diagnostics);
     if format == Format::People {
         findings.retain(|finding| finding.code != NEXT);
-        // Only JSON shows them, and thousands take a while to convert.
+        // Only JSON output lists the steps, and converting thousands of them is slow.
         steps.clear();
     }
     let reply = Reply::new(findings)

@@ -20,8 +20,8 @@ pub(super) fn recipe_of(Built { out, origin }: &Built) -> Option<PathBuf> {
     recipes.into_iter().find(|recipe| recipe.is_file())
 }
 
-/// Refuses to edit a mod that a build wrote. The next build would put back the files that the edit
-/// changed and leave those that it added, which makes a map that is neither the old nor the new one.
+/// Refuses to edit a mod that a build wrote. The next build would restore the changed files but
+/// keep the added ones, which would mix the old map with the new.
 pub(super) fn refuse_edits(root: &Path) -> Result<()> {
     let Some(built) = Built::holding(root)? else { return Ok(()) };
     let (writer, source) = match recipe_of(&built) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::render::count;
 use super::reply::Reply;
-use super::target::{CheckFlags, Quiet, Target};
+use super::target::{CheckFlags, IgnoreFlags, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Folder, Policy, Source, io_error, write_atomic};
 use crate::games::Outcome;
@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     references: bool,
 
     #[command(flatten)]
-    quiet: Quiet,
+    ignore_flags: IgnoreFlags,
 
     /// Accept today's findings as the mod's baseline, so that only new ones are reported
     #[arg(long, conflicts_with = "all")]
@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
 
 fn check(arguments: &Arguments) -> Result<Reply> {
     let mut opened = arguments.target.open()?;
-    let policy = arguments.quiet.policy(&opened.top, !arguments.accept)?;
+    let policy = arguments.ignore_flags.policy(&opened.top, !arguments.accept)?;
     policy.apply_to_remarks(&mut opened.notes);
     let Outcome { mut findings, fields, .. } =
         opened.check(&arguments.flags, arguments.references)?;
@@ -69,7 +69,7 @@ pub(super) fn labels(bases: &[Folder]) -> Vec<String> {
     bases.iter().map(|base| base.label("")).collect()
 }
 
-/// "Read mod over game: 3 provinces, 2 states."
+/// Summarizes what was read, as in "Read mod over game: 3 provinces, 2 states."
 pub(super) fn describe(counts: &Value, target: &Target, bases: &[Folder]) -> String {
     let counts =
         counts.as_object().into_iter().flatten().map(|(name, number)| format!("{name} {number}"));

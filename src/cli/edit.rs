@@ -71,7 +71,8 @@ pub(super) struct Address {
 }
 
 impl Flags {
-    /// Opens a source of a recipe. A picture's edits go into the picture, which the recipe reads.
+    /// Opens a source of a recipe. Edits to a picture are saved into the picture, since the recipe
+    /// reads that.
     pub fn open(&self, source: PathBuf) -> Result<Box<dyn Editor>> {
         self.open_with(source, true)
     }
@@ -99,7 +100,7 @@ impl Address {
     pub fn bind(&self, format: Format) -> Result<Server> {
         let server = Server::bind(self.port.unwrap_or(0))?;
         if !self.no_open && format == Format::People && std::io::stdout().is_terminal() {
-            // The address is printed too, so a system without a browser loses nothing.
+            // Ignore a failure to open the browser, since the address is printed too.
             drop(open::that_detached(server.url()));
         }
         Ok(server)

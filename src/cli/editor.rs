@@ -21,7 +21,8 @@ pub(super) struct Topic {
     module: Option<String>,
 }
 
-/// Writes the definitions and a copy of the stdlib, and a `.luarc.json` that names them unless there is one.
+/// Writes the definitions and a copy of the stdlib. Also writes a `.luarc.json` that names them,
+/// unless one exists.
 pub(super) fn set_up(folder: &Path) -> Result<()> {
     let write = |path: &str, bytes: &[u8]| {
         write_atomic(&folder.join(path), bytes).map_err(|error| io_error("write", path, &error))
@@ -44,7 +45,8 @@ pub(super) fn set_up(folder: &Path) -> Result<()> {
     write(".luarc.json", format!("{settings:#}\n").as_bytes())
 }
 
-/// A function without a description, or a parameter without a type, is a warning.
+/// Prints the reference. It warns about each function without a description, and each parameter
+/// without a type.
 pub(super) fn reference(topic: &Topic) -> Result<Reply> {
     let reference = crate::lua::reference()?;
     let text = match &topic.module {

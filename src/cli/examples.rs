@@ -2,7 +2,8 @@
 
 use clap::Command;
 
-/// A command's name, and for each example its arguments and what it does. Building has no name.
+/// Each command's name, with the arguments and the purpose of each example. The build command has
+/// an empty name.
 const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "",
@@ -134,7 +135,7 @@ fn text(examples: &[(&str, &str)]) -> String {
 pub(super) fn add(command: Command) -> Command {
     EXAMPLES.iter().fold(command, |command, &(name, examples)| {
         match command.find_subcommand(name) {
-            Some(_) => command.mut_subcommand(name, |own| own.after_help(text(examples))),
+            Some(_) => command.mut_subcommand(name, |sub| sub.after_help(text(examples))),
             None if name.is_empty() => command.after_help(text(examples)),
             None => command,
         }

@@ -6,7 +6,7 @@ use super::render::printable;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::order::Order;
 
-/// Text that can neither end a command nor start another.
+/// Escapes text so that it can neither end a workflow command nor start another.
 fn message(text: &str) -> String {
     printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }
@@ -15,7 +15,7 @@ fn property(text: &str) -> String {
     message(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-/// A finding's file from the top of the repository.
+/// A finding's file, relative to the top of the repository.
 fn repository_path(file: &str, folders: &[PathBuf]) -> String {
     let place = folders.iter().map(|folder| folder.join(file)).find(|place| place.exists());
     let top = std::env::var_os("GITHUB_WORKSPACE").map_or_else(|| ".".into(), PathBuf::from);
@@ -28,7 +28,7 @@ fn repository_path(file: &str, folders: &[PathBuf]) -> String {
     plain.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Errors first, since GitHub shows only the first few.
+/// Formats the findings with errors first, since GitHub shows only the first few.
 pub(super) fn annotations(findings: &[Diagnostic], folders: &[PathBuf]) -> String {
     let mut findings: Vec<_> = findings.iter().collect();
     findings.order_by_key(|finding| finding.severity);
@@ -47,7 +47,8 @@ pub(super) fn annotations(findings: &[Diagnostic], folders: &[PathBuf]) -> Strin
         let properties: Vec<_> = (properties.into_iter())
             .filter_map(|(name, value)| Some(format!("{name}={}", property(&value?))))
             .collect();
-        // The log shows the message alone, and a pixel has no property.
+        // Repeat the location in the message, since the log shows only the message and there is no
+        // property for a pixel.
         let lines = [
             Some(finding.message.clone()),
             Some(format!("At {}", finding.location())).filter(|_| !finding.location().is_empty()),

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::check::{describe, labels, verdict};
 use super::reply::Reply;
-use super::target::{CheckFlags, Quiet, Target};
+use super::target::{CheckFlags, IgnoreFlags, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, parse_json, read_file, write_atomic};
 use crate::parallel;
@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     out: Option<PathBuf>,
 
     #[command(flatten)]
-    quiet: Quiet,
+    ignore_flags: IgnoreFlags,
 
     #[command(flatten)]
     check: CheckFlags,
@@ -113,7 +113,7 @@ fn numbers<T: std::str::FromStr, const N: usize>(text: &str) -> Result<[T; N], S
 }
 
 impl Flags {
-    /// Adds to a request what the flags say. The game then judges it as a whole.
+    /// Adds the flags' values to a request. The game then validates the whole request.
     fn add_to(&self, request: &mut Map<String, Value>) {
         let pixels = self.pixel.iter().map(|[x, y]| json!({ "kind": "pixel", "x": x, "y": y }));
         let points = self.at.iter().map(|[x, z]| json!({ "kind": "map", "x": x, "z": z }));
@@ -147,7 +147,8 @@ impl Flags {
     }
 }
 
-/// Lists join those of the same name, and other values replace them. Empty ones are left out.
+/// Merges fields into a request. Lists are appended, other values replace the old ones, and empty
+/// values are skipped.
 fn merge(request: &mut Map<String, Value>, more: Value) {
     for (name, value) in more.as_object().into_iter().flatten() {
         match (request.get_mut(name), value) {
@@ -174,7 +175,7 @@ fn read_request(path: &Path) -> Result<Map<String, Value>> {
 /// The navigator of a mod, with its findings.
 pub(super) fn navigator(target: &Target) -> Result<Vec<u8>> {
     let opened = target.open()?;
-    let policy = Quiet::default().policy(&opened.top, true)?;
+    let policy = IgnoreFlags::default().policy(&opened.top, true)?;
     let Inspection { files, findings, .. } =
         opened.inspect(&CheckFlags::default(), Map::new(), &policy)?.0;
     let page = files.into_iter().find(|file| file.0.ends_with(".html"));
@@ -186,7 +187,7 @@ pub(super) fn navigator(target: &Target) -> Result<Vec<u8>> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
-    let policy = arguments.quiet.policy(&opened.top, true)?;
+    let policy = arguments.ignore_flags.policy(&opened.top, true)?;
     let mut request =
         arguments.request.as_deref().map(read_request).transpose()?.unwrap_or_default();
     arguments.flags.add_to(&mut request);

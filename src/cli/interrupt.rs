@@ -1,4 +1,4 @@
-//! Ctrl+C: ends any command at once, but lets files that are being replaced arrive first.
+//! Handles Ctrl+C, which ends any command as soon as no file is being replaced.
 
 use std::io::{Write, stderr};
 
@@ -6,11 +6,11 @@ use super::reply::{Format, Reply};
 use crate::diagnostic::Diagnostic;
 use crate::files::{Uninterrupted, interrupt::between_changes};
 
-/// What shells expect of a program that Ctrl+C ended.
+/// The exit status that shells expect after Ctrl+C.
 const INTERRUPTED: i32 = 130;
 
 pub(super) fn handle(format: Format) {
-    // Without a handler Ctrl+C is a kill, which the next run repairs.
+    // If the handler cannot be set, Ctrl+C kills the process and the next run recovers.
     drop(ctrlc::set_handler(move || {
         between_changes(|| {
             let error = Diagnostic::error("CANCELLED", "stopped by Ctrl+C");
@@ -26,7 +26,7 @@ pub(super) fn handle(format: Format) {
     }));
 }
 
-/// From now on Ctrl+C does nothing, so that a command answers only once.
+/// Makes Ctrl+C do nothing from now on, so that a command prints only one reply.
 pub(super) fn ignore() {
     std::mem::forget(Uninterrupted::begin());
 }

@@ -122,7 +122,8 @@ impl AddArguments {
             let rev = rev.clone().unwrap_or_else(|| "HEAD".into());
             return Git::new(place, rev, folder.as_deref().unwrap_or_default()).map(Origin::Git);
         }
-        // A library's own examples lie within it, and so would the lock that is to hold its hash.
+        // A library's examples are inside its folder, so their lock file would change the hash that
+        // it pins. Leave such a library unpinned.
         let holds_project = place.split('/').all(|part| part == "..");
         Ok(Origin::Folder { path: place, is_pinned: !no_pin && !holds_project })
     }
@@ -180,7 +181,7 @@ pub(super) fn test(arguments: &TestArguments) -> Result<Reply> {
             text.extend(step.log.iter().map(|line| format!("        {line}\n")));
             tests.push(json!({ "file": file.path, "name": step.name, "status": status }));
         }
-        // The top level can fail, and so can steps together, as when two write one file.
+        // A build can fail with no failed step: at the top level, or when two steps write one file.
         if !report.ok && report.steps.iter().all(|step| step.status != Status::Failed) {
             text += &format!("failed  {}\n", file.path);
             tests.push(json!({ "file": file.path, "status": "failed" }));
@@ -194,10 +195,10 @@ pub(super) fn test(arguments: &TestArguments) -> Result<Reply> {
         )
         .remedy("put a Lua file there that declares one step for each test"));
     }
-    // Name every file as the library's author sees it.
-    let own = format!("{}/", project.root());
+    // Make every file name relative to the library's folder.
+    let prefix = format!("{}/", project.root());
     for file in findings.iter_mut().filter_map(|finding| finding.file.as_mut()) {
-        match file.strip_prefix(&own) {
+        match file.strip_prefix(&prefix) {
             Some(within) => *file = within.to_owned(),
             None if !file.starts_with('@') => *file = format!("{TESTS}/{file}"),
             None => {}

@@ -15,7 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
 
 use super::reply::Reply;
-use super::target::{CheckFlags, Opened, Quiet, Target, creator};
+use super::target::{CheckFlags, IgnoreFlags, Opened, Target, creator};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::{self, Game, Outcome};
 use crate::order::Order;
@@ -26,7 +26,7 @@ const REWRITE: &str = "map_rewrite";
 /// A field whose JSON is longer than this becomes a resource.
 const MAX_INLINE_BYTES: usize = 16 << 10;
 const MAX_INLINE_FINDINGS: usize = 20;
-/// The oldest resources are dropped beyond this.
+/// The total size of the resources that are kept. Beyond it, the oldest are dropped.
 const MAX_KEPT_BYTES: usize = 256 << 20;
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn inspect(opened: &Opened, request: Map<String, Value>) -> Result<Outcome> {
-    let policy = Quiet::default().policy(&opened.top, true)?;
+    let policy = IgnoreFlags::default().policy(&opened.top, true)?;
     let found = opened.inspect(&CheckFlags::default(), request, &policy)?.0;
     Ok(Outcome { findings: found.findings, fields: found.answer, evidence: found.files })
 }
@@ -87,7 +87,7 @@ fn run_tool(
 }
 
 impl Server {
-    /// Keeps a result under an address that follows from its bytes.
+    /// Stores a result as a resource, under a URI made from its hash.
     fn keep(&self, name: &str, bytes: Vec<u8>) -> Resource {
         let kind = match name.rsplit('.').next() {
             Some("json") => "application/json",
@@ -109,7 +109,7 @@ impl Server {
     fn call(&self, game: &dyn Game, tool: &str, request: Map<String, Value>) -> CallToolResult {
         let outcome = run_tool(&lock(&self.target), game, tool, request)
             .unwrap_or_else(|error| Outcome { findings: vec![error], ..Outcome::default() });
-        // Faults in the map are an inspection's answer, and not its failure.
+        // An inspection that finds faults in the map has still succeeded.
         let has_failed = if tool == INSPECT {
             outcome.fields.is_empty()
         } else {
@@ -192,7 +192,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        // A folder without a map gets the tools that can make one. Their calls say what is wrong.
+        // A folder without a map gets the tools of a game that can create one. Calling them reports
+        // what is wrong.
         let game = lock(&self.target).game().ok().flatten().or_else(|| creator(&|_| true));
         Ok(ListToolsResult::with_all_items(game.map(tools).unwrap_or_default()))
     }

@@ -1,4 +1,4 @@
-//! The command line: arguments, progress and reports. It has no logic of its own.
+//! The command line: arguments, progress and reports. The real work is done by other modules.
 
 mod adopt;
 mod build;
@@ -119,7 +119,8 @@ fn completions(shell: clap_complete::Shell) -> Reply {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    // Taken out by hand, so that it may precede a subcommand and also governs usage errors.
+    // Remove `--json` by hand, so that it can come before a subcommand and also applies to usage
+    // errors.
     let (json, arguments): (Vec<OsString>, Vec<OsString>) =
         std::env::args_os().partition(|argument| argument == "--json");
     let format = if json.is_empty() { Format::People } else { Format::Json };

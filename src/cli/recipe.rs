@@ -92,7 +92,7 @@ pub(super) fn folder_of(recipe: &Path) -> PathBuf {
 #[derive(Clone)]
 pub(super) struct NamedRecipe {
     pub file: PathBuf,
-    /// `build/`, and the name that was given.
+    /// The default output folder, which is `build/` followed by the name that was given.
     pub default_out: PathBuf,
 }
 
@@ -105,7 +105,7 @@ pub(super) fn recipe_at(path: PathBuf) -> NamedRecipe {
     NamedRecipe { file, default_out }
 }
 
-/// What a recipe is called. The usual name tells no project from another, so there its folder's counts.
+/// A recipe's name. For `build.lua`, which any project may have, it is the name of the folder.
 pub(super) fn name_of(recipe: &Path) -> PathBuf {
     let is_usual = recipe.file_name().is_some_and(|name| name.eq_ignore_ascii_case(USUAL_RECIPE));
     let folder = folder_of(recipe).canonicalize().ok().filter(|_| is_usual);
@@ -132,7 +132,7 @@ impl Recipe {
         self.out.as_ref().or(usual).cloned().unwrap_or_default()
     }
 
-    /// The granted roots that a built mod lies over, the lowest last.
+    /// The granted roots that are the built mod's bases, with the lowest last.
     pub fn bases(&self) -> Result<Vec<PathBuf>> {
         let mut roots = Settings::load()?.roots;
         roots.extend(

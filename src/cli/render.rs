@@ -13,7 +13,8 @@ use crate::order::Order;
 /// How many findings of one code are shown in full.
 const SHOWN_PER_CODE: usize = 5;
 
-/// Text from a mod or a recipe, with nothing in it that a terminal would obey.
+/// Replaces the control characters in text from a mod or a recipe, so that a terminal does not act
+/// on them.
 pub(super) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{FFFD}")
 }
@@ -67,10 +68,11 @@ fn one(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> String {
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
-/// Notes first and errors last, where they stay on the screen. Long runs of one code are cut short.
+/// Renders notes first and errors last, so that errors stay on the screen. Long runs of one code
+/// are cut short.
 pub(super) fn diagnostics(diagnostics: &[Diagnostic], folders: &[PathBuf]) -> String {
-    let is_in_library = |own: &Diagnostic| {
-        own.file.as_ref().is_some_and(|file| file.starts_with(libraries::PREFIX))
+    let is_in_library = |finding: &Diagnostic| {
+        finding.file.as_ref().is_some_and(|file| file.starts_with(libraries::PREFIX))
     };
     let has_libraries = diagnostics.iter().any(is_in_library);
     let open = |folder: &PathBuf| -> Option<Box<dyn Source>> {

@@ -1,4 +1,4 @@
-//! What every command answers, for people or as JSON, and the exit status that goes with it.
+//! The reply of every command, as text or JSON, and its exit status.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -67,7 +67,7 @@ impl Reply {
         Self { annotates, ..self }
     }
 
-    /// Prints the reply. A closed pipe is no error.
+    /// Prints the reply. A closed pipe is ignored.
     pub fn send(self, format: Format) -> ExitCode {
         let errors = || self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         let status = errors()

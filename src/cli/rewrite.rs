@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     templates: Option<PathBuf>,
 
     #[command(flatten)]
-    manner: Manner,
+    flags: RewriteFlags,
 }
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub(super) struct FixArguments {
     only: Vec<String>,
 
     #[command(flatten)]
-    manner: Manner,
+    flags: RewriteFlags,
 }
 
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ pub(super) struct UndoArguments {
 }
 
 #[derive(clap::Args)]
-struct Manner {
+struct RewriteFlags {
     /// Plan, check and report, but leave the mod as it is
     #[arg(long)]
     dry_run: bool,
@@ -113,8 +113,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open_for(&request)?;
     let inputs = Folder::open(&Path::new(".").join(path.parent().unwrap_or(path)), "")?;
     let title = format!("rewrite {}", path.file_name().unwrap_or_default().display());
-    let outcome = apply(&opened, &request, &inputs, arguments.manner.dry_run, title);
-    Ok(reply(opened, outcome, &arguments.manner))
+    let outcome = apply(&opened, &request, &inputs, arguments.flags.dry_run, title);
+    Ok(reply(opened, outcome, &arguments.flags))
 }
 
 pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
@@ -123,19 +123,19 @@ pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
         root: &opened.root,
         bases: &opened.folders().bases,
         inputs: &opened.top,
-        dry_run: arguments.manner.dry_run,
+        dry_run: arguments.flags.dry_run,
         title: "fix".into(),
         request: &Value::Null,
     };
     let outcome =
         in_place(opened.game, &place, &|rewriter| rewriter.repair(&place, &arguments.only));
-    Ok(reply(opened, outcome, &arguments.manner))
+    Ok(reply(opened, outcome, &arguments.flags))
 }
 
 pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
     open_folder(path, "")?;
     let mut notes = commit::recover(path)?;
-    // Taking back a rewrite that was cut short is all that the user can have meant.
+    // If an interrupted rewrite was just rolled back, that is the undo that the user wanted.
     if !notes.is_empty() {
         return Ok(Reply::new(notes).with("files", [""; 0]));
     }
@@ -157,7 +157,8 @@ pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
     Ok(Reply::new(notes).with("undone", &note.title).with("files", files).saying(text))
 }
 
-/// Templates are there to be edited, so one that differs may be a day's work. The schema is not.
+/// Fails if a template exists with other contents, since it may hold the user's edits. The schema
+/// is always replaced.
 fn refuse_to_replace_edits(folder: &Path, files: &[(&str, Vec<u8>)]) -> Result<()> {
     for (name, bytes) in files.iter().filter(|file| !file.0.ends_with(".schema.json")) {
         let place = folder.join(name);
@@ -191,15 +192,15 @@ fn evidence_folder(root: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn reply(opened: Opened, outcome: Outcome, manner: &Manner) -> Reply {
+fn reply(opened: Opened, outcome: Outcome, flags: &RewriteFlags) -> Reply {
     let (fields, mut findings) =
         (Value::Object(outcome.fields), [opened.notes, outcome.findings].concat());
     // A list that cannot be read has stopped the plan already.
     Policy::of_mod(&opened.top, &[], false).unwrap_or_default().apply_to_remarks(&mut findings);
-    let folder = manner.out.clone().map_or_else(|| evidence_folder(&opened.root), Ok);
+    let folder = flags.out.clone().map_or_else(|| evidence_folder(&opened.root), Ok);
     let written =
         folder.and_then(|folder| write_all(&folder, &outcome.evidence)).unwrap_or_else(|error| {
-            // The rewrite itself stands, so this must not read as its failure.
+            // The rewrite itself succeeded, so this is only a warning.
             findings.push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..error });
             Vec::new()
         });
@@ -211,7 +212,7 @@ fn reply(opened: Opened, outcome: Outcome, manner: &Manner) -> Reply {
         .with_all(&fields)
         .with("diff", diff);
     let reply = reply.with("evidence", written).saying(text);
-    // A finding's line is one of the planned file, which is on disk only once it is applied.
+    // Findings refer to lines of the planned files, so quote them only if the plan was applied.
     if fields["outcome"] == "applied" { reply.quoting_from(opened.root) } else { reply }
 }
 

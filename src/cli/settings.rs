@@ -1,4 +1,4 @@
-//! The user's own settings, which no recipe can change.
+//! The user's settings file, which no recipe can change.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -74,7 +74,8 @@ impl Settings {
         })
     }
 
-    /// Grants the games' folders, the user's own roots and those of the command; the later win.
+    /// Grants the games' folders, then the roots in the settings, then those on the command line.
+    /// Later ones win.
     pub fn grant_roots(&self, mut host: Host, given: &[(String, String)]) -> Host {
         for places in self.hints().iter().flat_map(places::find_all) {
             host = places.roots().fold(host, |host, (name, folder)| host.found_root(name, folder));

@@ -46,7 +46,7 @@ pub(super) struct Opened {
     pub file: Option<String>,
     pub top: Folder,
     pub bases: Vec<Folder>,
-    /// Which bases were found, and what was done about a rewrite that had been cut short.
+    /// Notes on which bases were found, and on any interrupted rewrite that was recovered.
     pub notes: Vec<Diagnostic>,
 }
 
@@ -59,7 +59,8 @@ pub(super) fn open_folder(path: &Path, label: &str) -> Result<Folder> {
     Folder::open(path, label)
 }
 
-/// Findings name such a folder's files by its path, which tells which copy of a game was read.
+/// Opens a folder whose files are labelled with its path, so that findings show which copy of a
+/// game was read.
 fn open_labelled(path: &Path) -> Result<Folder> {
     open_folder(path, path.display().to_string().replace('\\', "/").trim_end_matches('/'))
 }
@@ -98,7 +99,8 @@ pub(super) fn mod_folder_of(file: &Path) -> PathBuf {
     Location::of(file).root
 }
 
-/// The game that can make a map in an empty folder by an operation of a kind that `is_wanted`.
+/// Finds a game that can create a map in an empty folder, with an operation whose kind passes
+/// `is_wanted`.
 pub(super) fn creator(is_wanted: &dyn Fn(&str) -> bool) -> Option<&'static dyn Game> {
     let kind = |game: &dyn Game| game.rewriter()?.creating_operation();
     games::all().into_iter().find(|&game| kind(game).is_some_and(is_wanted))
@@ -110,7 +112,7 @@ impl Target {
         Self { path: path.to_owned(), bases: Vec::new(), no_discover: true, game }
     }
 
-    /// A mod over these bases, or with none over its game, if that is found.
+    /// A mod over these bases. With no bases, it is over its game, if that is found.
     pub fn at(path: PathBuf, bases: Vec<PathBuf>) -> Self {
         Self { path, bases, no_discover: false, game: None }
     }
@@ -119,7 +121,8 @@ impl Target {
         self.open_for(&Value::Null)
     }
 
-    /// Opens it for a request. One that creates a world needs no map to tell the game by.
+    /// Opens the mod for a request. A request that creates a world identifies the game, even if
+    /// there is no map yet.
     pub fn open_for(&self, request: &Value) -> Result<Opened> {
         let Location { root, map } = Location::of(&self.path);
         let top = open_folder(&root, "")?;
@@ -138,7 +141,7 @@ impl Target {
         Ok(Opened { game, root, file: map.map(|map| map.1), top, bases, notes })
     }
 
-    /// The game that the flag names, or else the map file, the mod or one of its bases tells.
+    /// Finds the game from `--game`, or else from the map file, the mod or one of its bases.
     pub fn game(&self) -> Result<Option<&'static dyn Game>> {
         let Location { root, map } = Location::of(&self.path);
         if let Some(game) = self.game.or(map.map(|map| map.0)) {
@@ -227,7 +230,7 @@ pub(super) struct CheckFlags {
 
 /// The flags that choose which findings are reported.
 #[derive(Default, clap::Args)]
-pub(super) struct Quiet {
+pub(super) struct IgnoreFlags {
     /// Say nothing of this code; `*` stands for any text. A mod can list codes in icbm-run.ignore
     #[arg(long, value_name = "CODE")]
     ignore: Vec<String>,
@@ -237,7 +240,7 @@ pub(super) struct Quiet {
     all: bool,
 }
 
-impl Quiet {
+impl IgnoreFlags {
     pub fn policy(&self, top: &dyn Source, with_baseline: bool) -> Result<Policy> {
         let rules = games::rules();
         let mut policy =

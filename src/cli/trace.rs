@@ -12,7 +12,7 @@ use crate::engine::lock;
 use crate::files::{io_error, write_atomic};
 use crate::order::Order;
 
-/// How every trace of ours starts.
+/// The first bytes of every trace that this writes.
 const START: &[u8] = br#"{"displayTimeUnit":"#;
 
 /// Times are in microseconds from the start of the build.
@@ -25,7 +25,7 @@ struct Span {
 
 pub(super) struct Trace {
     started: Instant,
-    /// When the recipe's top level had ended, and the steps since.
+    /// The time at which the recipe's top level ended, and the steps that have finished since.
     seen: Mutex<(Option<u64>, Vec<Span>)>,
 }
 
@@ -52,7 +52,8 @@ impl Trace {
         }
     }
 
-    /// One track has the build's phases; steps that overlap lie on tracks of their own.
+    /// Writes the trace. The build's phases are on one track, and overlapping steps are on separate
+    /// tracks.
     pub fn write(&self, file: &Path) -> Result<()> {
         let is_other = |old: Vec<u8>| !old.is_empty() && !old.starts_with(START);
         if file.is_file() && std::fs::read(file).is_ok_and(is_other) {

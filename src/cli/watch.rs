@@ -19,12 +19,13 @@ use crate::view::navigator::page;
 use crate::{Report, Watch};
 
 const PAUSE: Duration = Duration::from_millis(100);
-/// The least time between two looks at the files while the system reports no change.
+/// The shortest time between two checks of the files while the system reports no change.
 const POLL: Duration = Duration::from_secs(1);
-/// How long a failure is held back, in case it met a save that was half done.
+/// How long to wait before reporting a failure, in case a half-finished save caused it.
 const GRACE: Duration = Duration::from_millis(300);
 
-/// The files in the output folder whose deletion calls for a build: ours, and those in their way.
+/// The files in the output folder whose deletion triggers a build: the outputs, and any files that
+/// block them.
 struct Published {
     places: Vec<PathBuf>,
     list: PathBuf,
@@ -45,7 +46,8 @@ impl Published {
         Self { places, listed: modified(&list), list }
     }
 
-    /// None count once another build has taken the folder, or two watches would take turns for ever.
+    /// Counts the deleted files. It is 0 once another build has written to the folder, or else two
+    /// watches would trigger each other for ever.
     fn missing(&self) -> usize {
         let missing = self.places.iter().filter(|place| !place.exists()).count();
         let is_taken = modified(&self.list).is_some_and(|now| Some(now) != self.listed);
@@ -79,7 +81,8 @@ pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
         pages.iter().for_each(|pages| pages.build_started());
         let (report, mut watch) = build(&host, arguments);
         let published = Published::after(&report, &out);
-        // What stops a build before it reads anything cannot be watched, only tried again.
+        // An error that stops a build before it reads anything cannot be watched, so the build is
+        // retried.
         let obstacle = (!watch.has_looked()).then(|| report.diagnostics.clone());
         let is_old_news = obstacle.is_some() && obstacle == last_obstacle;
         last_obstacle = obstacle;
@@ -110,8 +113,8 @@ pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
     }
 }
 
-/// Compares the files with what the build saw whenever the system reports a change near them. It also
-/// does so now and then unprompted, since a network drive may accept a watch and then report nothing.
+/// Waits until a file differs from what the build saw. It checks on each change notification, and
+/// also polls, since a network drive may accept a watch and then report nothing.
 fn wait_for_change(watch: &mut Watch, published: &Published, out: &Path) {
     let (sender, events) = std::sync::mpsc::channel();
     let config =
@@ -127,13 +130,13 @@ fn wait_for_change(watch: &mut Watch, published: &Published, out: &Path) {
         if watch.is_stale() || published.missing() > 0 {
             break;
         }
-        // Polling takes a fiftieth of the time at most, and a busy folder a third.
+        // Limit polling to a fiftieth of the time, or to a third if notifications keep coming.
         let cost = started.elapsed();
         sleep(PAUSE.max(cost * 2));
         drop(events.recv_timeout(POLL.max(cost * 50)));
         events.try_iter().for_each(drop);
     }
-    // A save may take several writes and renames, and a tool may save or delete several files.
+    // Wait until the files stop changing, since a save may take several writes and renames.
     loop {
         let missing = published.missing();
         sleep(PAUSE);
@@ -143,7 +146,7 @@ fn wait_for_change(watch: &mut Watch, published: &Published, out: &Path) {
     }
 }
 
-/// Whether a build failed on files that have changed again since, so that nobody need hear of it.
+/// Whether a build failed on files that have changed again since. Such a failure is not reported.
 fn is_overtaken(report: &Report, watch: &mut Watch) -> bool {
     !report.ok && watch.has_looked() && {
         sleep(GRACE);

@@ -11,7 +11,8 @@ pub(crate) struct Blame {
     pub path: Vec<String>,
     /// How many leading parts of `path` the message does not mention yet.
     unmentioned: usize,
-    /// The message without its path, if that path is the stdlib's and the user may have written another.
+    /// The message without its path, if that path is the stdlib's and the user may have written
+    /// another.
     cause: Option<String>,
     /// The text or the number itself.
     pub value: Option<String>,
@@ -63,7 +64,8 @@ impl Diagnostic {
         self
     }
 
-    /// Says that the error lies within a field or a list position, which the message does not mention.
+    /// Says that the error lies within a field or a list position, which the message does not
+    /// mention.
     #[must_use]
     pub(crate) fn within(mut self, part: &str) -> Self {
         let blame = self.blame_mut();

@@ -1,4 +1,4 @@
-//! Telling new findings from those that were there before, in a baseline or before an edit.
+//! Tells new findings from those that were there before, in a baseline or before an edit.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Diagnostic, Severity, Subject, codes};
 
-/// What is remembered of a finding: everything but its words. Baselines store this type.
+/// The parts of a finding that identify it, without its message. Baselines store this type.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Known {
     pub code: String,
@@ -43,9 +43,9 @@ pub(crate) enum Likeness {
     FileAndSubjects,
     /// The subjects, in whatever file. An edit may rename a file or copy it from the game.
     Subjects,
-    /// The pixel, where an edit has given that pixel to another record.
+    /// Only the pixel. An edit may give that pixel to another record.
     Pixel,
-    /// The file and the line, where an edit has changed an ID on that line.
+    /// The file and the line. An edit may change an ID on that line.
     Line,
 }
 
@@ -65,8 +65,9 @@ impl Likeness {
     }
 }
 
-/// Removes the findings that are known. `identify` gives a finding in the terms of `known`, and
-/// `likenesses` are tried in order. Each known finding excuses one finding that is no more severe.
+/// Removes the findings that are known. `identify` converts a finding for comparison with `known`,
+/// and `likenesses` are tried in order. Each known finding removes at most one finding, of the same
+/// or a lower severity.
 pub(crate) fn remove_known(
     findings: &mut Vec<Diagnostic>,
     known: &[Known],
@@ -101,8 +102,8 @@ pub(crate) fn remove_known(
 }
 
 impl Diagnostic {
-    /// Removes what else was found in each file that has a merge conflict. Those findings come from
-    /// reading the markers and both versions as one text.
+    /// Removes all other findings in each file that has a merge conflict. They come from reading
+    /// the markers and both versions as one text.
     pub(crate) fn keep_only_conflicts(findings: &mut Vec<Self>) {
         let is_conflict = |finding: &Self| finding.code == codes::FILE_CONFLICT.code;
         let mut is_reported = HashMap::new();

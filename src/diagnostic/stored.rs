@@ -1,6 +1,7 @@
 //! A [`Diagnostic`] as JSON and in the cache.
 //!
-//! JSON leaves out the fields that are absent. The cache's format is positional, so it needs them all.
+//! JSON leaves out the fields that are absent. The cache's format is positional, so it needs them
+//! all.
 
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -65,7 +66,8 @@ impl Serialize for Diagnostic {
     }
 }
 
-// Not `From<Flat>`: with a second conversion into `Diagnostic`, `?` in closures cannot infer its type.
+// Not `From<Flat>`: with a second conversion into `Diagnostic`, `?` in closures cannot infer its
+// type.
 impl<'de> Deserialize<'de> for Diagnostic {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let flat = Flat::deserialize(deserializer)?;

@@ -23,7 +23,7 @@ pub(crate) struct Build<'a> {
     pub selected: Vec<bool>,
     pub runner: &'a dyn Runner,
     pub decoders: &'a Decoders,
-    /// Stands for all the Rust code.
+    /// A digest that identifies the Rust code.
     pub id: Digest,
     pub inputs: Arc<Inputs>,
     pub store: Arc<Store>,

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// One that has not been cancelled.
+    /// Creates a handle that has not been cancelled.
     pub fn new() -> Self {
         Self::default()
     }

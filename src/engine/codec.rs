@@ -1,4 +1,4 @@
-//! The canonical bytes of a [`Value`]. Userdata lies in blobs of its own, named by digest.
+//! The canonical bytes of a [`Value`]. Userdata is stored in separate blobs, named by digest.
 
 use std::collections::HashMap;
 
@@ -52,7 +52,7 @@ fn encode(value: &Value) -> Vec<u8> {
     bytes
 }
 
-/// The digest of a value. A step in it counts by its name.
+/// The digest of a value. A step inside it is hashed by its name.
 pub(crate) fn digest_of(value: &Value) -> Digest {
     Digest::of(&encode(value))
 }
@@ -76,7 +76,7 @@ pub(crate) fn save(value: &Value, store: &Store) -> Result<(Digest, Vec<Digest>)
     Ok((store.put(&encode(value))?, objects))
 }
 
-/// Reads a stored value back; `None` when any blob of it is missing or damaged.
+/// Reads a stored value back. Returns `None` if any of its blobs is missing or damaged.
 pub(crate) fn load(digest: &Digest, store: &Store, decoders: &Decoders) -> Option<Value> {
     Reader { rest: &store.get(digest)?, store, decoders }.value()
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Names some bytes by their content.
+/// A hash that identifies some bytes by their content.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -19,7 +19,8 @@ impl Digest {
         blake3::Hash::from_hex(hex).ok().map(|hash| Self(hash.into()))
     }
 
-    /// The first eight bytes, where a collision costs nothing but a vaguer explanation.
+    /// The first eight bytes. Use it only where a collision would merely make an explanation less
+    /// precise.
     pub fn short(&self) -> u64 {
         u64::from_le_bytes(std::array::from_fn(|index| self.0[index]))
     }
@@ -31,7 +32,8 @@ impl fmt::Display for Digest {
     }
 }
 
-/// Digests a sequence of fields so that no two sequences run together.
+/// Digests a sequence of fields. Lengths are included, so that different sequences cannot give the
+/// same bytes.
 #[derive(Default)]
 pub(crate) struct Hasher(Vec<u8>);
 

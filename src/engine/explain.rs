@@ -58,16 +58,17 @@ pub(super) fn changed_parts(before: &[Part], now: &[Part], changed_options: &[&s
     if more > 0 {
         reason += &format!(" and {more} more");
     }
-    // Nothing traces an option's value into a variable of another name.
+    // An option's value cannot be traced into a variable with another name, so list the changed
+    // options as possible causes.
     if through_options { reason + &along_with(changed_options) } else { reason }
 }
 
-/// Names the changed options beside a cause that they may lie behind.
+/// Lists the changed options, to append to a cause that they may explain.
 pub(super) fn along_with(changed_options: &[&str]) -> String {
     changed_options.iter().map(|name| format!("; option `{name}` changed")).collect()
 }
 
-/// Why a recorded read of the files no longer holds.
+/// Explains how the result of a recorded read has changed.
 pub(super) fn changed_read(query: &Query, before: Option<Digest>, now: Option<Digest>) -> String {
     match (query, before, now) {
         (Query::List(folder), ..) => format!("the listing of `{folder}/` changed"),

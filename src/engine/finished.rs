@@ -8,7 +8,7 @@ use super::record::Record;
 use super::{Digest, Graph, HashMap, Step, lock};
 use crate::files::{Memory, path};
 
-/// Who wrote each file. Few steps ask, so it is brought up to date only when one does.
+/// Which steps wrote each file. It is updated lazily, since few steps need it.
 #[derive(Default)]
 struct Owners {
     by_folded_path: HashMap<String, Vec<(usize, Digest)>>,

@@ -6,8 +6,8 @@ use super::RECORDS_FOLDER;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
 
-/// The files that match, sorted. Letter case is ignored, and a wildcard skips dot-named
-/// entries and the output folders of other builds, which a fresh copy of the sources would not have.
+/// Lists the files that match, sorted. Letter case is ignored. A wildcard skips names that start
+/// with a dot, and other builds' output folders, which a fresh copy of the sources would not have.
 pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
     let clean = path::normalize(pattern)?;
     let mut parts: Vec<&str> = clean.split('/').collect();
@@ -47,7 +47,7 @@ pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
             let matcher = matcher.compile_matcher();
             for folder in folders {
                 found.extend(source.list(&folder.path)?.into_iter().filter(|entry| {
-                    // A name whose brackets are escaped is no wildcard, so nothing hides it.
+                    // An escaped name is not a wildcard, so it also matches hidden entries.
                     let is_named = path::fold(part) == path::fold(&globset::escape(entry.name()));
                     is_named || is_visible(entry) && matcher.is_match(path::fold(entry.name()))
                 }));

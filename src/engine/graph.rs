@@ -13,7 +13,7 @@ const MOST_STEPS: usize = 500_000;
 /// One named thing that went into a key, kept to explain why the key changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Part {
-    /// The function with this name, or the step's own when it is empty.
+    /// The function with this name. An empty name means the step's function.
     Code(String, u64),
     /// A variable that the code captured, or a plain value among the needs.
     Setting(String, u64),
@@ -41,7 +41,7 @@ pub(crate) struct Step {
     /// The steps among the arguments. Each was declared earlier, so there is no cycle.
     pub needs: Vec<usize>,
     pub code: Fingerprint,
-    /// The file and line of the user's own code that declared it.
+    /// The file and line of the user's code that declared it.
     pub origin: Option<(String, u32)>,
 }
 

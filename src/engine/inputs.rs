@@ -1,6 +1,7 @@
 //! Everything that a recipe may read, and the questions that can be asked of it.
 //!
-//! A path is under the recipe's folder, or is `@NAME/…` in a root. No answer holds a place on disk.
+//! A path is under the recipe's folder, or is `@NAME/…` in a root. No answer contains an absolute
+//! path.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
@@ -30,7 +31,7 @@ pub(crate) enum Query {
     Glob(String),
     /// Whether the root with this name is granted.
     Root(String),
-    /// Whatever the [`Runner`](super::Runner) means by it.
+    /// A question that only the [`Runner`](super::Runner) can interpret.
     Runner(String),
     /// The text of a section, by the path of its lock and its name.
     Locked(String, String),
@@ -46,7 +47,7 @@ pub(super) fn split_root(path: &str) -> (Option<&str>, &str) {
     }
 }
 
-/// The answer that stands for a set of entries.
+/// The digest of a list of entries, or `None` if it is empty.
 pub(super) fn entries_digest(entries: &[Entry]) -> Option<Digest> {
     let mut hasher = None::<Hasher>;
     for entry in entries {
@@ -55,7 +56,7 @@ pub(super) fn entries_digest(entries: &[Entry]) -> Option<Digest> {
     hasher.map(|hasher| hasher.finish())
 }
 
-/// One tree of files, and the prefix that makes its paths whole.
+/// One tree of files, and the name of the root that prefixes its paths.
 pub(super) struct Tree<'a> {
     pub source: &'a dyn Source,
     pub root: Option<&'a str>,
@@ -105,12 +106,13 @@ enum Root {
     Built(Arc<dyn Source>),
 }
 
-/// The recipe's folder and the roots, as one build sees them: each query has one answer.
+/// The recipe's folder and the roots, as one build sees them. Each query has one answer throughout
+/// the build.
 pub(crate) struct Inputs {
-    /// By folded name; the recipe's folder has none.
+    /// The roots by case-folded name. The recipe's folder has the key `None`.
     roots: BTreeMap<Option<String>, Root>,
     answers: Mutex<HashMap<Query, Option<Digest>>>,
-    /// The queries that a reader could not get answered.
+    /// The queries that failed.
     failures: Mutex<HashSet<Query>>,
     /// The locks that were read, by path.
     locks: Mutex<BTreeMap<String, LockFile>>,
@@ -161,7 +163,8 @@ impl Inputs {
         })
     }
 
-    /// Notes the answer that a reader got. Fails if this build has given another.
+    /// Records a query's answer. Fails if the same query had a different answer earlier in this
+    /// build.
     fn settle(&self, query: &Query, answer: Option<Digest>) -> Result<Option<Digest>> {
         if *lock(&self.answers).entry(query.clone()).or_insert(answer) == answer {
             return Ok(answer);
@@ -187,7 +190,7 @@ impl Inputs {
         Ok(entries)
     }
 
-    /// The digest that stands for a query's answer, got as cheaply as may be.
+    /// Returns the digest of a query's answer, without reading the file if that can be avoided.
     pub fn answer(&self, query: &Query) -> Result<Option<Digest>> {
         if let Some(&known) = lock(&self.answers).get(query) {
             return Ok(known);
@@ -273,11 +276,12 @@ impl Inputs {
         .collect()
     }
 
-    /// The first path that was asked for within this normalized folder of the recipe's.
+    /// The first missing path that was asked for inside `folder`, which is normalized and relative
+    /// to the recipe.
     pub fn first_asked_in(&self, folder: &str) -> Option<String> {
         let (folder, answers) = (format!("{}/", path::fold(folder)), lock(&self.answers));
         let unanswered = answers.iter().filter(|(_, answer)| answer.is_none());
-        // `require` tries places that nobody meant.
+        // Skip the candidate paths that `require` tried.
         let paths = unanswered.filter(|(query, _)| match query {
             Query::Find(path) => !path.ends_with(".lua"),
             other => !matches!(other, Query::Root(_)),
@@ -293,7 +297,7 @@ impl Inputs {
         lock(&self.failures).insert(query.clone());
     }
 
-    /// Asks all that `earlier` was asked, and tells whether anything has another answer here.
+    /// Repeats every query that `earlier` answered. Returns whether any answer is now different.
     pub fn differs_from(&self, earlier: &Self) -> bool {
         let (answers, failures) = (lock(&earlier.answers), lock(&earlier.failures));
         let failed = failures.iter().map(|query| (query, None));

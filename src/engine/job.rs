@@ -1,4 +1,5 @@
-//! The world as a running step sees it. Whatever goes through a [`Job`] is recorded.
+//! A running step's access to files and messages. Everything that goes through a [`Job`] is
+//! recorded.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -11,7 +12,7 @@ use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, RECORDS_FOLDER, Value, l
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
 
-/// Bounds on what a runaway step can pile up outside Lua's own memory.
+/// Limits on what a runaway step can accumulate outside Lua's memory.
 const MAX_WRITES: usize = 200_000;
 const MAX_WRITTEN_BYTES: u64 = 8 << 30;
 const MAX_QUESTION_BYTES: usize = 256 << 20;
@@ -21,27 +22,27 @@ const MAX_MESSAGE_BYTES: usize = 64 << 20;
 pub(crate) trait Runner: Sync {
     fn run(&self, step: usize, job: &Arc<Job>, arguments: Vec<Value>) -> Result<Value>;
 
-    /// Today's answer to a question that the step once recorded with [`Job::depend_on`].
+    /// The current answer to a question that the step recorded with [`Job::depend_on`].
     fn answer(&self, step: usize, question: &str) -> Option<Digest>;
 
     /// What such a question is about, to complete "… changed".
     fn subject(&self, question: &str) -> String;
 }
 
-/// What a job has read, written and said.
+/// What a job has read, written and reported.
 #[derive(Default)]
 pub(super) struct Trace {
     pub reads: Vec<(Query, Option<Digest>)>,
     asked: HashSet<Query>,
     question_bytes: usize,
-    /// By folded path.
+    /// The files that it wrote, by case-folded path.
     pub outputs: BTreeMap<String, (String, Digest)>,
     pub offers: Vec<Offer>,
     writes: usize,
     written_bytes: u64,
     pub messages: Vec<Message>,
     message_bytes: usize,
-    /// The first read or write that failed. A result that follows one is not cached.
+    /// The first read or write that failed. After a failure, the result is not cached.
     pub failure: Option<Diagnostic>,
     /// The cache no longer had an output of a need.
     pub lost_blob: bool,
@@ -50,7 +51,7 @@ pub(super) struct Trace {
 /// One run of a step, or of the recipe's top level.
 pub(crate) struct Job {
     inputs: Arc<Inputs>,
-    /// The top level has none.
+    /// The outputs of the step's needs, or `None` at the top level.
     upstream: Option<Upstream>,
     trace: Mutex<Trace>,
 }
@@ -72,7 +73,8 @@ impl Job {
         })
     }
 
-    /// Fails at the top level, where `action` (say, "loading a picture") would be redone on every build.
+    /// Fails at the top level, where `action` (such as "loading a picture") would be redone on
+    /// every build.
     pub fn in_step(&self, action: &str) -> Result<()> {
         self.step(action).map(drop)
     }
@@ -168,7 +170,7 @@ impl Job {
         Ok(())
     }
 
-    /// Tells the user of a finding. An error fails the step once it has finished.
+    /// Reports a finding. An error fails the step once it has finished.
     pub fn report(&self, finding: Diagnostic) -> Result<()> {
         self.say(finding.message.len(), Message::Finding(finding))
     }
@@ -189,7 +191,7 @@ impl Job {
         Ok(())
     }
 
-    /// Takes what was said so far.
+    /// Takes the messages so far.
     pub fn take_messages(&self) -> Vec<Message> {
         std::mem::take(&mut lock(&self.trace).messages)
     }
@@ -198,7 +200,7 @@ impl Job {
         std::mem::take(&mut lock(&self.trace))
     }
 
-    /// Today's answer to a recorded query about files. It is not recorded.
+    /// The current answer to a recorded query about files. This lookup is not recorded.
     pub(super) fn answer(&self, query: &Query) -> Result<Option<Digest>> {
         match (query, self.upstream(query.text())?) {
             (Query::File(path), Some(upstream)) => {
@@ -225,7 +227,7 @@ impl Job {
         }
     }
 
-    /// Fails if the list of what was looked at has grown beyond all use.
+    /// Fails if the recorded queries exceed their size limit.
     pub fn check_questions(&self) -> Result<()> {
         if lock(&self.trace).question_bytes > MAX_QUESTION_BYTES {
             let message = format!(
@@ -270,9 +272,9 @@ fn listed(upstream: &Upstream, query: &Query) -> Result<Vec<Entry>> {
     Tree { source: upstream.listing(), root: Some(NEEDS_ROOT) }.entries(query)
 }
 
-/// Whether a folded name is that of our records or of git's, which runs what it finds there.
+/// Whether a case-folded name is icbm-run's records folder or `.git`, from which git runs hooks.
 fn is_reserved(name: &str) -> bool {
-    // Windows also knows each by a short name.
+    // On Windows, each also has an 8.3 short name.
     let short = name.split_once('~').filter(|(_, number)| number.parse::<u8>().is_ok());
     [RECORDS_FOLDER, ".git"].contains(&name) || matches!(short, Some(("git" | "icbm-r", _)))
 }

@@ -23,7 +23,7 @@ const CHECKSUM: &str = "checksum ";
 pub(super) struct LockFile {
     /// The digest of the file that was read, if there was one.
     stored: Option<Digest>,
-    /// Each text is whole lines, none of which starts with `[`.
+    /// Each section's text and digest, by name. No line of a text starts with `[`.
     sections: BTreeMap<String, (Arc<str>, Digest)>,
     /// Whether it holds a section that is not on the disk yet.
     pub is_changed: bool,
@@ -40,7 +40,7 @@ fn checksum(text: &str) -> String {
 }
 
 impl LockFile {
-    /// Reads a file whose bytes have this digest. Line endings and a byte order mark do not count.
+    /// Parses a file whose bytes have this digest. Line endings and a byte order mark are ignored.
     pub fn parse(bytes: &[u8], digest: Option<Digest>) -> Result<Self> {
         let text = std::str::from_utf8(bytes).map_err(|_| damaged("it is not UTF-8 text"))?;
         let lines = text.trim_start_matches('\u{FEFF}').trim_end().lines().map(str::trim_end);

@@ -1,6 +1,6 @@
 //! The step graph, the scheduler, the cache and the outputs. It knows neither Lua nor any game.
 //!
-//! The one law: an incremental build gives the bytes of a clean build.
+//! The invariant: an incremental build gives the same bytes as a clean build.
 
 mod build;
 pub(crate) mod cache;
@@ -43,7 +43,7 @@ pub(crate) use value::{Key, Table, Value};
 /// The folder in a mod that holds icbm-run's records.
 const RECORDS_FOLDER: &str = ".icbm-run";
 
-/// With a quicker hash than the standard one, which shows in a build of many steps.
+/// A map with a faster hash than the standard one, which matters in a build of many steps.
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
 /// Locks a mutex whose contents stay valid when a holder panics.

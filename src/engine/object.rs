@@ -16,7 +16,8 @@ pub trait UserData: Any + Clone + Send + Sync {
     /// The bytes that stand for this value in the cache and in the keys of the steps that need it.
     fn encode(&self) -> Vec<u8>;
 
-    /// Reads back what [`Self::encode`] wrote. With `None` the step that made the value runs again.
+    /// Reads back what [`Self::encode`] wrote. If it returns `None`, the step that made the value
+    /// runs again.
     fn decode(bytes: &[u8]) -> Option<Self>;
 
     /// About how many bytes it holds.
@@ -62,7 +63,7 @@ impl Clone for Shared {
     }
 }
 
-/// Any [`UserData`]. Cloning is cheap; an edit copies first if the value is shared.
+/// Any [`UserData`]. Cloning is cheap, and an edit first copies the value if it is shared.
 #[derive(Clone)]
 pub(crate) struct Object(Arc<Shared>);
 
@@ -95,7 +96,7 @@ impl Object {
         *self.0.weight.get_or_init(|| self.0.data.size())
     }
 
-    /// The same for clones that share their memory.
+    /// The address of the data, which is equal for clones that share it.
     pub fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -115,7 +116,7 @@ impl Object {
         (bytes, digest)
     }
 
-    /// Spares encoding a value again that was just decoded from the blob with this digest.
+    /// Sets the digest of a value that was just decoded from a blob, to avoid encoding it again.
     pub(super) fn with_digest(self, digest: Digest) -> Self {
         self.0.digest.get_or_init(|| digest);
         self

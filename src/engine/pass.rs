@@ -19,7 +19,7 @@ use crate::diagnostic::{Diagnostic, Result};
 pub(super) struct Outcome {
     pub report: StepReport,
     pub findings: Vec<Diagnostic>,
-    /// What the index should now say of the step, if that is news.
+    /// The step's new entry for the index, if it has changed.
     pub last_run: Option<LastRun>,
     pub record: Option<Arc<Record>>,
 }
@@ -47,7 +47,7 @@ impl Outcome {
         }
     }
 
-    fn hear(&mut self, messages: &[Message]) {
+    fn add_messages(&mut self, messages: &[Message]) {
         for message in messages {
             match message {
                 Message::Line(line) => self.report.log.push(line.clone()),
@@ -67,8 +67,8 @@ struct Slot {
 pub(super) struct Pass<'a> {
     build: &'a Build<'a>,
     index: &'a Index,
-    /// An earlier pass found the cache damaged, so a hit counts only if its blobs are sound.
-    wary: bool,
+    /// An earlier pass found the cache damaged, so a hit counts only if its blobs are intact.
+    verify_blobs: bool,
     /// The outcomes from before a lock changed. The observer has heard of these steps.
     earlier: &'a [Option<Outcome>],
     changed_options: Vec<&'a str>,
@@ -84,7 +84,7 @@ impl<'a> Pass<'a> {
     pub fn run(
         build: &'a Build<'a>,
         index: &'a Index,
-        wary: bool,
+        verify_blobs: bool,
         earlier: &'a [Option<Outcome>],
     ) -> (Vec<Option<Outcome>>, bool) {
         let steps = &build.graph.steps;
@@ -96,7 +96,7 @@ impl<'a> Pass<'a> {
         let pass = Self {
             build,
             index,
-            wary,
+            verify_blobs,
             earlier,
             changed_options: explain::changed_options(&index.options, &build.graph.options),
             finished: Arc::new(Finished::new(build.graph.clone(), build.store.clone())),
@@ -161,7 +161,7 @@ impl<'a> Pass<'a> {
             }
         }
         if let Some(record) = outcome.record.clone() {
-            outcome.hear(&record.messages);
+            outcome.add_messages(&record.messages);
             if record.errors() == 0 {
                 self.finished.add(step, record);
             } else {
@@ -174,7 +174,7 @@ impl<'a> Pass<'a> {
         }
         outcome.report.seconds = started.elapsed().as_secs_f64();
         let repeated = match outcome.report.status {
-            Status::Cached => self.wary || self.earlier_status(step).is_some(),
+            Status::Cached => self.verify_blobs || self.earlier_status(step).is_some(),
             Status::Built => self.earlier_status(step) == Some(Status::Built),
             _ => false,
         };
@@ -266,7 +266,7 @@ impl<'a> Pass<'a> {
             }
             Err(error) => {
                 outcome.report.status = Status::Failed;
-                outcome.hear(&trace.messages);
+                outcome.add_messages(&trace.messages);
                 let message = format!("in step `{name}`: {}", error.message);
                 outcome.findings.push(declared.locate(Diagnostic { message, ..error }));
             }
@@ -298,7 +298,7 @@ impl<'a> Pass<'a> {
         hasher.finish()
     }
 
-    /// The key's ingredients by name.
+    /// The named parts that went into the step's key.
     fn parts(&self, step: usize) -> Vec<Part> {
         let steps = &self.build.graph.steps;
         let mut parts = steps[step].code.parts.clone();
@@ -331,7 +331,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// The first read that has another answer now. Later reads may depend on it, so they are not asked.
+    /// Finds the first read whose answer has changed. Later reads may depend on it, so they are not
+    /// repeated.
     fn stale_read<'r>(
         &self,
         step: usize,
@@ -346,7 +347,7 @@ impl<'a> Pass<'a> {
 
     fn holds(&self, step: usize, job: &Job, record: &Record, check_blobs: bool) -> bool {
         self.stale_read(step, job, record).is_none()
-            && (!(check_blobs || self.wary)
+            && (!(check_blobs || self.verify_blobs)
                 || record.blobs().all(|blob| self.build.store.has(blob)))
     }
 
@@ -373,7 +374,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// The step's arguments with its needs' values in place; `None` when the cache has lost one.
+    /// The step's arguments, with the values of its needs filled in. Returns `None` if the cache
+    /// has lost one.
     fn arguments(&self, step: usize) -> Option<Vec<Value>> {
         let mut value_of = |name: &str| {
             let need = self.build.graph.index_of(name)?;
@@ -391,7 +393,7 @@ impl<'a> Pass<'a> {
             .collect()
     }
 
-    /// Stores what a run gave.
+    /// Stores the result of a run.
     fn keep(
         &self,
         step: usize,

@@ -1,11 +1,11 @@
-//! What one run of a step read, and what came of it.
+//! What one run of a step read and produced.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Digest, Query};
 use crate::diagnostic::Diagnostic;
 
-/// Something that a step told the user. A cache hit tells it again.
+/// Something that a step told the user. It is repeated on a cache hit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Message {
     Line(String),
@@ -22,7 +22,8 @@ pub(crate) struct Offer {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
-    /// In the order of asking. The record holds while every answer stays the same.
+    /// The queries and their answers, in order. The record is valid while every answer stays the
+    /// same.
     pub reads: Vec<(Query, Option<Digest>)>,
     pub value: Digest,
     /// The blobs of the userdata in the value.

@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 pub enum Status {
     /// It ran.
     Built,
-    /// An earlier result still held.
+    /// An earlier result was still valid.
     Cached,
     /// It raised or reported an error.
     Failed,
@@ -51,7 +51,8 @@ pub struct Report {
     pub steps: Vec<StepReport>,
     /// The selected steps' files, relative to the output folder and sorted.
     pub outputs: Vec<String>,
-    /// The files that this build wrote or removed. In a dry run with no step to run, those that it would.
+    /// The files that this build wrote or removed. In a dry run with no step to run, the files that
+    /// it would change.
     pub changed: Vec<String>,
     /// The locks that this build wrote, relative to the recipe's folder.
     pub locks: Vec<String>,
@@ -78,6 +79,6 @@ pub enum Event<'a> {
     Planned(usize),
     /// The named step has to run.
     Started(&'a str),
-    /// A selected step is done with, whether it ran or not.
+    /// A selected step has finished, whether or not it ran.
     Finished(&'a StepReport),
 }

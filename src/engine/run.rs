@@ -1,4 +1,4 @@
-//! A whole build: settle the steps, publish their outputs, remember what was done.
+//! Runs a whole build: brings the steps up to date, publishes their outputs and saves the index.
 
 use super::cache::Index;
 use super::outputs::{self, OutputFolder, Publication};
@@ -32,7 +32,7 @@ impl Build<'_> {
             self.publish(folder.as_ref(), &outcomes, &mut report, &mut lost)
         };
         if lost {
-            // Damage is a miss: go again, trusting no blob unread.
+            // Treat damage as a cache miss. Run again, and verify every blob before using it.
             self.store.distrust();
             let build = Build {
                 graph: self.graph.clone(),
@@ -59,7 +59,8 @@ impl Build<'_> {
         }
 
         let mut findings = Vec::new();
-        let mut has_news = self.inputs.stamps.has_news() || index.options != self.graph.options;
+        let mut needs_saving =
+            self.inputs.stamps.needs_saving() || index.options != self.graph.options;
         for (step, outcome) in self.graph.steps.iter().zip(outcomes) {
             let outcome = outcome.unwrap_or_else(|| {
                 let mut skipped = Outcome::new(
@@ -76,7 +77,7 @@ impl Build<'_> {
             });
             if let Some(last_run) = outcome.last_run {
                 index.steps.insert(step.name.to_string(), last_run);
-                has_news = true;
+                needs_saving = true;
             }
             findings.extend(outcome.findings);
             report.steps.push(outcome.report);
@@ -94,12 +95,12 @@ impl Build<'_> {
             if !report.diagnostics.iter().any(Diagnostic::is_error) {
                 self.write_locks(&mut report);
             }
-            if has_news {
+            if needs_saving {
                 index.steps.retain(|name, _| self.graph.index_of(name).is_some());
                 (index.options, index.stamps) =
                     (self.graph.options.clone(), self.inputs.stamps.current());
             }
-            self.store.finish(has_news.then_some(&index));
+            self.store.finish(needs_saving.then_some(&index));
         }
         rayon::spawn(|| drop(index));
         report.ok = !report.diagnostics.iter().any(Diagnostic::is_error);
@@ -108,13 +109,13 @@ impl Build<'_> {
 
     /// Walks over the steps until none offers to change a lock. Returns the last walk's outcomes, and
     /// whether a blob that was needed is lost.
-    fn settle(&self, index: &Index, wary: bool) -> (Vec<Option<Outcome>>, bool) {
+    fn settle(&self, index: &Index, verify_blobs: bool) -> (Vec<Option<Outcome>>, bool) {
         let mut earlier: Vec<Option<Outcome>> = Vec::new();
         // What the steps said as they made their offers.
         let mut said = Vec::new();
         let mut walks = vec![0; self.graph.steps.len()];
         loop {
-            let (mut outcomes, mut lost) = Pass::run(self, index, wary, &earlier);
+            let (mut outcomes, mut lost) = Pass::run(self, index, verify_blobs, &earlier);
             for (now, before) in outcomes.iter_mut().zip(earlier) {
                 if let (Some(now), Some(before)) = (now, before) {
                     now.follow(before.report);

@@ -10,7 +10,8 @@ use super::{Graph, Step, lock};
 pub(super) const STACK_BYTES: usize = 32 << 20;
 
 struct Queue {
-    /// The step with the longest chain behind it goes first, then the one declared first.
+    /// The steps that can run. The one with the longest chain of dependents goes first, then the
+    /// one declared first.
     ready: BinaryHeap<(u32, Reverse<usize>)>,
     unmet: Vec<usize>,
     left: usize,

@@ -1,4 +1,5 @@
-//! File metadata that spares hashing a file again. A stamp never decides a rebuild.
+//! File metadata that avoids hashing a file again. A changed stamp causes a new hash, never a
+//! rebuild by itself.
 
 use std::fs::{File, Metadata};
 use std::io;
@@ -15,7 +16,7 @@ use super::{Digest, HashMap, lock};
 struct Stamp {
     size: u64,
     modified: Duration,
-    /// The inode's change time, which every write moves and no program can set back.
+    /// The inode's change time, which every write updates and no program can set back.
     changed: Duration,
     id: u64,
 }
@@ -46,9 +47,10 @@ impl Stamp {
         None
     }
 
-    /// Whether a further write would have to change the stamp: the clock has ticked since.
+    /// Whether the file system's clock has ticked since the stamp, so that any further write would
+    /// change it.
     fn is_settled(&self, now: Duration) -> bool {
-        // Whole seconds betray a file system with coarse times, such as FAT.
+        // Whole seconds suggest a file system with coarse times, such as FAT.
         let tick = |time: Duration| {
             Duration::from_millis(if time.subsec_nanos() == 0 { 2100 } else { 50 })
         };
@@ -57,19 +59,19 @@ impl Stamp {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Known {
+struct StampedDigest {
     stamp: Stamp,
     digest: Digest,
-    /// This build has found it to hold.
+    /// Whether this build found the stamp unchanged.
     #[serde(skip)]
     is_used: AtomicBool,
 }
 
-/// Stamps and digests by the bytes of a file's place.
+/// Stamps and digests, keyed by the bytes of each file's path.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Stamped(HashMap<serde_bytes::ByteBuf, Known>);
+pub(crate) struct Stamped(HashMap<serde_bytes::ByteBuf, StampedDigest>);
 
-/// Hashes files, unless an earlier build has and their stamps are the same.
+/// Hashes files, but reuses an earlier build's digest if a file's stamp is the same.
 #[derive(Debug, Default)]
 pub(crate) struct Stamps {
     earlier: OnceLock<Stamped>,
@@ -81,7 +83,7 @@ impl Stamps {
         Self { earlier: earlier.into(), fresh: Mutex::default() }
     }
 
-    /// Gives an earlier build's stamps to one that has none yet.
+    /// Sets the earlier build's stamps, unless they are already set.
     pub fn recall(&self, earlier: Stamped) {
         self.earlier.get_or_init(|| earlier);
     }
@@ -102,7 +104,7 @@ impl Stamps {
         if let Some(stamp) = stamp {
             lock(&self.fresh)
                 .0
-                .insert(key.to_owned(), Known { stamp, digest, is_used: true.into() });
+                .insert(key.to_owned(), StampedDigest { stamp, digest, is_used: true.into() });
         }
         Ok(digest)
     }
@@ -113,13 +115,15 @@ impl Stamps {
         let all = self.earlier.get().into_iter().chain([&*fresh]).flat_map(|stamped| &stamped.0);
         let used = all.filter(|(_, known)| known.is_used.load(Ordering::Relaxed));
         Stamped(
-            used.map(|(place, known)| (place.clone(), Known { is_used: false.into(), ..*known }))
-                .collect(),
+            used.map(|(place, known)| {
+                (place.clone(), StampedDigest { is_used: false.into(), ..*known })
+            })
+            .collect(),
         )
     }
 
-    /// Whether this build hashed a file that the next one need not.
-    pub fn has_news(&self) -> bool {
+    /// Whether this build has new stamps to save for the next one.
+    pub fn needs_saving(&self) -> bool {
         !lock(&self.fresh).0.is_empty()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Object;
 
-/// Plain data or userdata. A tree: it has no cycles and no identity.
+/// Plain data or userdata. It is a tree, with no cycles and no identity.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Value {
     #[default]
@@ -14,7 +14,7 @@ pub(crate) enum Value {
     Bool(bool),
     Int(i64),
     Float(f64),
-    /// Any bytes; usually UTF-8.
+    /// Any bytes, usually UTF-8.
     Text(Vec<u8>),
     Table(Table),
     Object(Object),

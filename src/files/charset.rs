@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// `chardetng` takes a top-level domain as its hint. Any Western European one favours Windows-1252.
 const WESTERN_HINT: &[u8] = b"fr";
-/// The Windows code pages that `encoding_rs` has, but not under the label `cp` and their number.
+/// The Windows code pages that `encoding_rs` supports under a label other than `cp<number>`.
 const CODE_PAGES: [(&str, &str); 9] = [
     ("874", "windows-874"),
     ("932", "shift_jis"),

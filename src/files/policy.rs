@@ -1,4 +1,4 @@
-//! The findings that a mod or a recipe has chosen not to hear of: an ignore list and a baseline.
+//! The findings that a mod or a recipe leaves out of reports: an ignore list and a baseline.
 
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -6,12 +6,12 @@ use super::baseline::Baseline;
 use super::{Source, Text, merge_conflict};
 use crate::diagnostic::{Diagnostic, Known, Result, Rule};
 
-/// A code that is this many edits from one of ours is taken to be a misspelling of it.
-const MAX_SLIPS: usize = 2;
-/// A short code is allowed fewer slips: one for each this many letters.
-const LETTERS_PER_SLIP: usize = 8;
+/// An unknown code within this edit distance of a known one is taken to be a misspelling.
+const MAX_TYPOS: usize = 2;
+/// A short code is allowed fewer typos: one per this many letters.
+const LETTERS_PER_TYPO: usize = 8;
 
-/// A pattern of codes to be silent about, in some files or in all.
+/// One entry of an ignore list: a pattern of codes, and optionally a pattern of files.
 struct Silence {
     code: GlobMatcher,
     files: Option<GlobMatcher>,
@@ -24,7 +24,7 @@ struct Silence {
 pub(crate) struct Policy {
     silences: Vec<Silence>,
     baseline: Option<Baseline>,
-    /// What findings have before the paths of the mod's files, such as `mod/` in a recipe.
+    /// The text before the path of a mod's file in a finding, such as `mod/` in a recipe.
     mod_prefix: String,
 }
 
@@ -59,7 +59,8 @@ impl Policy {
         Ok(self)
     }
 
-    /// A list may name the codes of a library or a recipe, which `rules` do not have.
+    /// Reads a folder's ignore list. It may name codes of a library or a recipe, which `rules`
+    /// lack.
     fn read_list(
         &mut self,
         folder: &dyn Source,
@@ -91,7 +92,7 @@ impl Policy {
         Baseline::text(findings)
     }
 
-    /// A finding's file, from the top of the mod.
+    /// A finding's file, relative to the mod's top folder.
     fn path<'a>(&self, finding: &'a Diagnostic) -> Option<&'a str> {
         let file = finding.file.as_deref()?;
         Some(file.strip_prefix(&self.mod_prefix).unwrap_or(file))
@@ -115,8 +116,8 @@ impl Policy {
         before - findings.len()
     }
 
-    /// Removes the silenced warnings and notes of some work. Its errors stay, because they say why
-    /// the work was not done.
+    /// Removes the silenced warnings and notes. Errors stay, because they say why an operation
+    /// failed.
     pub fn apply_to_remarks(&self, findings: &mut Vec<Diagnostic>) -> usize {
         let before = findings.len();
         findings.retain(|finding| finding.is_error() || !self.silences(finding));
@@ -163,11 +164,11 @@ fn read(folder: &dyn Source, name: &str) -> Result<Option<String>> {
     text.map(Some).map_err(|error| error.in_file(folder.label(name)))
 }
 
-/// Whether an unknown code or pattern seems to be meant as one of ours: it lacks only the first word,
-/// or it differs by a slip of the hand.
+/// Whether an unknown code or pattern seems to be meant as the known code `ours`: it lacks only the
+/// first word, or it differs by a typo.
 fn resembles(code: &str, ours: &str) -> bool {
     let is_near = |given: &str, meant: &str| {
-        strsim::osa_distance(given, meant) <= MAX_SLIPS.min(given.len() / LETTERS_PER_SLIP)
+        strsim::osa_distance(given, meant) <= MAX_TYPOS.min(given.len() / LETTERS_PER_TYPO)
     };
     match code.strip_suffix('*') {
         Some(start) => (1..=ours.len()).any(|length| is_near(start, &ours[..length])),

@@ -1,4 +1,5 @@
-//! The registry of games. Each game is a folder that implements [`Game`], and never imports another.
+//! The registry of games. Each game is a folder that implements [`Game`], and never imports
+//! another.
 
 pub(crate) mod editor;
 pub(crate) mod eu4;

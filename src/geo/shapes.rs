@@ -97,7 +97,8 @@ fn parents(rings: &[Measured]) -> Vec<Option<usize>> {
 }
 
 impl Shape {
-    /// A shape with no properties. Repeated points, and parts too short for their kind, are dropped.
+    /// A shape with no properties. Repeated points, and parts too short for their kind, are
+    /// dropped.
     pub fn new(kind: Kind, mut parts: Vec<Vec<Point>>) -> Self {
         parts.retain_mut(|part| {
             part.dedup();

@@ -22,7 +22,7 @@ use crate::order::IntoMap;
 pub use sources::Watch;
 use sources::resolve;
 
-/// Stands for all the Rust code in every cache key.
+/// A digest of all the Rust code, which is part of every cache key.
 const BUILD_ID: Digest = Digest(*include_bytes!(concat!(env!("OUT_DIR"), "/build-id")));
 
 /// How messages name a recipe that is in no file.
@@ -48,7 +48,7 @@ pub struct Host {
     recipe: PathBuf,
     text: Option<Arc<str>>,
     modules: Vec<Module>,
-    /// The library that the recipe tests, whose manifest counts in place of the recipe's.
+    /// The library that the recipe tests. Its manifest is used instead of the recipe's.
     tested: Option<Project>,
     out: PathBuf,
     cache: Option<Cache>,
@@ -83,7 +83,7 @@ pub struct StepOutline {
     pub needs: Vec<String>,
     /// Whether it runs only when it is named.
     pub manual: bool,
-    /// What the recipe says of it.
+    /// The recipe's description of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
 }
@@ -123,7 +123,7 @@ impl Host {
         Self { text: Some(text.into().into()), ..Self::new(folder.into().join(TEXT_RECIPE), out) }
     }
 
-    /// Lets the recipe `require` a module of your own.
+    /// Adds a module that the recipe can `require`.
     pub fn module(mut self, module: Module) -> Self {
         self.modules.push(module);
         self
@@ -135,7 +135,7 @@ impl Host {
         Self { tested: Some(library), ..self }
     }
 
-    /// Grants a root that the user did not name, so the report says whether it was read.
+    /// Grants a root that was found automatically. The report says whether it was read.
     #[cfg(feature = "cli")]
     pub(crate) fn found_root(self, name: String, folder: &std::path::Path) -> Self {
         let mut host = self.root(&name, folder);
@@ -211,12 +211,12 @@ impl Host {
         self
     }
 
-    /// Builds. Whatever goes wrong is in the report.
+    /// Builds. Any error is in the report.
     pub fn build(&self) -> Report {
         self.build_watched().0
     }
 
-    /// Builds, and also returns the means to tell when the result is out of date.
+    /// Builds, and also returns a [`Watch`] that tells when the result is out of date.
     pub fn build_watched(&self) -> (Report, Watch) {
         let started = Instant::now();
         let mut watch = Watch::new(self);
@@ -254,7 +254,7 @@ impl Host {
         Ok(Outline { steps: outlined.collect(), options: program.options })
     }
 
-    /// Stands for the core and for the embedder's modules in every cache key.
+    /// A digest of the core and the embedder's modules, which is part of every cache key.
     fn build_id(&self) -> Digest {
         let versions =
             self.modules.iter().map(|module| (module.declared.name, &module.version)).into_map();
@@ -265,7 +265,7 @@ impl Host {
             .finish()
     }
 
-    /// Runs the top level. Its findings go to `said`, but for the last error, which is returned.
+    /// Runs the top level. Its findings go to `said`, except for the last error, which is returned.
     fn evaluate(
         &self,
         inputs: &Arc<Inputs>,
@@ -311,7 +311,7 @@ impl Host {
             inputs.stamps.recall(std::mem::take(&mut index.stamps));
         };
         let program = rayon::in_place_scope(|scope| {
-            // Stamps spare hashing the libraries, which comes before any Lua runs.
+            // Libraries are hashed before any Lua runs, so they need the stamps first.
             if libraries.is_empty() {
                 scope.spawn(move |_| recall());
             } else {

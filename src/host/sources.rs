@@ -17,7 +17,7 @@ pub struct Watch {
     is_stale: bool,
 }
 
-/// The real place of a path that may not exist yet.
+/// Resolves the links in a path that may not exist yet.
 pub(super) fn resolve(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path)
         .map_err(|error| io_error("use the path", path.display().to_string(), &error))?;
@@ -60,7 +60,8 @@ impl Host {
         Ok((resolve(folder)?, name.into_owned()))
     }
 
-    /// What the output folder will record of this build; `None` for a recipe that is in no file.
+    /// What the output folder will record about this build, or `None` for a recipe that is in no
+    /// file.
     pub(crate) fn origin(&self) -> Result<Option<Origin>> {
         if self.text.is_some() {
             return Ok(None);
@@ -96,10 +97,11 @@ impl Host {
         ))
     }
 
-    /// All that the recipe may read. Faulty libraries leave the rest, so that a watch sees them mended.
+    /// Opens everything that the recipe may read. A library error is returned separately, so that a
+    /// watch can still see it being fixed.
     pub(super) fn inputs(&self, stamps: Stamps) -> Result<(Arc<Inputs>, Result<Libraries>)> {
         let mut hidden = vec![resolve(&self.out)?];
-        hidden.extend(self.cache.as_ref().map(|cache| resolve(&cache.own_folder())).transpose()?);
+        hidden.extend(self.cache.as_ref().map(|cache| resolve(&cache.data_folder())).transpose()?);
         let open = |folder: &Path, label: &str| {
             if let Some(outer) = hidden
                 .iter()
@@ -169,7 +171,7 @@ impl Watch {
         self.seen.iter().flat_map(|seen| seen.used_folders()).collect()
     }
 
-    /// Whether any of that has changed since the last look.
+    /// Whether any of those files has changed since the last check.
     pub(crate) fn has_moved(&mut self) -> bool {
         let stamps =
             self.seen.as_ref().map(|seen| Stamps::new(seen.stamps.current())).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! The pages that a running command serves to its user's browser: the live preview and a game's editor.
+//! The pages that a running command serves to its user's browser: the live preview and a game's
+//! editor.
 
 mod server;
 

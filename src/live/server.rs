@@ -110,7 +110,7 @@ fn response((status, kind, body): Reply) -> hyper::http::Result<Response<Full<By
 }
 
 impl Gate {
-    /// The path after the secret, if the request comes from our own page.
+    /// The path after the secret, if the request comes from this server's page.
     fn admit(&self, request: &Request<Incoming>) -> Result<String, &'static str> {
         // Guard against DNS rebinding: another site's name can resolve to this machine, but `Host`
         // still shows that name.

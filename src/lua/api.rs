@@ -31,7 +31,8 @@ pub(crate) struct Api {
 impl Api {
     /// The API of the core, without an embedder's modules.
     pub(super) fn core() -> &'static Arc<Self> {
-        // A `LazyLock` would name the bindings in a static, and so make the unit tests compile them all.
+        // A `LazyLock` would name the bindings in a static, and so make the unit tests compile them
+        // all.
         static CORE: OnceLock<Arc<Api>> = OnceLock::new();
         CORE.get_or_init(|| {
             let mut modules = crate::api::modules();

@@ -24,7 +24,7 @@ pub struct RecipeOption {
     pub name: String,
     /// The default, as `--set` would take it.
     pub default: String,
-    /// What the recipe says of it.
+    /// The recipe's description of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
 }
@@ -44,7 +44,7 @@ impl Declared {
     /// Counts copies against the limit on Lua's memory.
     pub fn keep(&mut self, state: &State, texts: [&str; 2], values: &[Value]) -> mlua::Result<()> {
         self.bytes += texts[0].len() + texts[1].len() + values.iter().map(weight).sum::<usize>();
-        if self.bytes > state.leash.limits.memory {
+        if self.bytes > state.monitor.limits.memory {
             let remedy = "each step keeps a copy of its plain needs: let one step give a large table to the others, or raise --max-memory";
             return Err(state.exceed(state.out_of_memory().remedy(remedy)));
         }

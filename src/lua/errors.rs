@@ -124,7 +124,7 @@ pub(super) fn explain(
     // Blame a wrong setting on the code that gave it, and not on the library that checked it.
     let giver = first(|file| file.starts_with('@')).filter(|_| error.code == "RECIPE_SETTING");
     let mut place = giver.or_else(|| first(is_stdlib));
-    // Lua gives its own errors only as text.
+    // The Lua interpreter gives its errors only as text.
     let lua_text = problem.as_string().map(|text| text.to_string_lossy());
     if let Some((name, line, rest)) = lua_text.as_deref().and_then(split_position)
         && let Some(frame) = frames.iter().find(|frame| frame.short_name == name)

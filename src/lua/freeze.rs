@@ -88,7 +88,7 @@ impl<'a> Freezer<'a> {
 
     fn count_text(&mut self, value: &mlua::Value) -> mlua::Result<()> {
         self.text_bytes += value.as_string().map_or(0, |text| text.as_bytes().len());
-        let most = self.vm.state.leash.limits.memory;
+        let most = self.vm.state.monitor.limits.memory;
         if self.text_bytes > most {
             let message = format!("the steps capture more than {} MiB of text", most >> 20);
             let remedy = "read large files inside the steps that use them, or raise --max-memory";

@@ -44,7 +44,7 @@ impl Default for Limits {
 }
 
 /// The state that running code shares with its watchdog.
-pub(super) struct Leash {
+pub(super) struct Monitor {
     pub limits: Limits,
     cancel: Cancel,
     beats: AtomicU64,
@@ -52,7 +52,7 @@ pub(super) struct Leash {
     expired: OnceLock<Diagnostic>,
 }
 
-impl Leash {
+impl Monitor {
     fn new(limits: Limits, cancel: &Cancel) -> Self {
         Self {
             limits,
@@ -98,16 +98,16 @@ struct Clock {
 
 impl Clock {
     /// Makes one check. Fails if the time is up.
-    fn check(&mut self, leash: &Leash) -> Result<()> {
+    fn check(&mut self, monitor: &Monitor) -> Result<()> {
         let (beats, in_lua) =
-            (leash.beats.load(Ordering::Relaxed), leash.in_lua.load(Ordering::Relaxed));
+            (monitor.beats.load(Ordering::Relaxed), monitor.in_lua.load(Ordering::Relaxed));
         let spent = if in_lua { CHECK_INTERVAL } else { Duration::ZERO };
         self.total += CHECK_INTERVAL;
         self.lua += spent;
         self.stalled = if beats == self.beats { self.stalled + spent } else { Duration::ZERO };
         self.beats = beats;
 
-        let time = leash.limits.time;
+        let time = monitor.limits.time;
         let endless = "look for a loop that never ends";
         let pattern = "simplify a string pattern with several `*` or `-`, or match line by line";
         for (used, limit, what, remedy) in [
@@ -129,10 +129,10 @@ impl Clock {
 pub(super) fn supervise<T: Send + 'static>(
     limits: Limits,
     cancel: &Cancel,
-    work: impl FnOnce(Arc<Leash>) -> Result<T> + Send + 'static,
+    work: impl FnOnce(Arc<Monitor>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let leash = Arc::new(Leash::new(limits, cancel));
-    let (held, (sender, receiver)) = (leash.clone(), mpsc::sync_channel(1));
+    let monitor = Arc::new(Monitor::new(limits, cancel));
+    let (held, (sender, receiver)) = (monitor.clone(), mpsc::sync_channel(1));
     std::thread::Builder::new()
         .stack_size(Build::STACK_BYTES)
         .spawn(move || drop(sender.send(work(held))))
@@ -151,10 +151,10 @@ pub(super) fn supervise<T: Send + 'static>(
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        if let Err(error) = clock.check(&leash) {
-            leash.expired.get_or_init(|| error);
+        if let Err(error) = clock.check(&monitor) {
+            monitor.expired.get_or_init(|| error);
         }
-        if let Some(error) = leash.expired.get() {
+        if let Some(error) = monitor.expired.get() {
             grace = grace.checked_sub(1).ok_or_else(|| error.clone())?;
         }
     }
@@ -166,11 +166,11 @@ mod tests {
 
     #[test]
     fn a_wait_in_rust_is_no_stalled_pattern() {
-        let leash = Leash::new(Limits::default(), &Cancel::default());
+        let monitor = Monitor::new(Limits::default(), &Cancel::default());
         let mut clock = Clock::default();
-        let mut a_minute = || (0..1200).try_for_each(|_| clock.check(&leash));
-        leash.in_lua(|| {
-            leash.in_rust(&mut a_minute).unwrap();
+        let mut a_minute = || (0..1200).try_for_each(|_| clock.check(&monitor));
+        monitor.in_lua(|| {
+            monitor.in_rust(&mut a_minute).unwrap();
             assert!(a_minute().unwrap_err().message.contains("Lua's own libraries"));
         });
     }

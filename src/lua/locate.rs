@@ -1,7 +1,7 @@
 //! Finds the line on which the user wrote the value that an error blames.
 //!
-//! A Lua table does not know where its fields were written. So after an error, the user's Lua files are
-//! searched for a table field with the blamed path, or for the blamed text.
+//! A Lua table does not know where its fields were written. So after an error, the user's Lua files
+//! are searched for a table field with the blamed path, or for the blamed text.
 
 use crate::diagnostic::{Blame, Diagnostic, is_position};
 
@@ -192,7 +192,8 @@ fn fit(entry: &Entry, blame: &Blame, is_in_call: bool) -> Option<Fit> {
 
 /// Moves an error from the call that raised it, at `call`, to the line of the blamed value.
 ///
-/// `files` are the paths and the texts of the user's Lua files. An error in a data file stays there.
+/// `files` are the paths and the texts of the user's Lua files. An error in a data file stays
+/// there.
 pub(super) fn locate(
     error: Diagnostic,
     call: Option<(&str, u32)>,

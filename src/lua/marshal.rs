@@ -49,7 +49,7 @@ fn not_data(what: impl std::fmt::Display, remedy: &str) -> Diagnostic {
 
 impl Copier {
     pub fn new(state: &State) -> Self {
-        Self { path: Vec::new(), bytes: 0, most_bytes: state.leash.limits.memory }
+        Self { path: Vec::new(), bytes: 0, most_bytes: state.monitor.limits.memory }
     }
 
     pub fn copy(&mut self, value: &mlua::Value) -> Result<Value> {

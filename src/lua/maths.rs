@@ -2,8 +2,8 @@
 
 use mlua::{Lua, Table};
 
-/// Lua's C code calls `pow` for the `^` operator, also while it folds constants, and has no hook for
-/// it. The linker takes this definition in place of the system's.
+/// Lua's C code calls `pow` for the `^` operator, also while it folds constants, and has no hook
+/// for it. The linker takes this definition in place of the system's.
 #[expect(unsafe_code, reason = "only the linker can replace the function behind `^`")]
 // SAFETY: it has the signature and the meaning of C's `pow`.
 #[unsafe(no_mangle)]

@@ -213,7 +213,8 @@ impl Modules {
         }
     }
 
-    /// Points an error at the line of the value that it blames, in the recipe or in a module beside it.
+    /// Points an error at the line of the value that it blames, in the recipe or in a module beside
+    /// it.
     pub fn locate(
         &self,
         error: Diagnostic,

@@ -89,7 +89,7 @@ fn call(
         .and_then(|receiver| receiver.as_userdata()?.borrow_mut::<Instance>().ok());
     let started = Instant::now();
     let object = instance.as_mut().map(|instance| &mut instance.0);
-    let results = state.leash.in_rust(|| function.call(&state.job, object, values));
+    let results = state.monitor.in_rust(|| function.call(&state.job, object, values));
     drop(instance);
     let results = results.map_err(|error| state.fail(explain_argument(lua, function, error)))?;
 
@@ -122,7 +122,7 @@ fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua
     if let Some(field) = info.fields.iter().find(|field| field.name == key) {
         let state = State::of(lua);
         let read = || field.call(&state.job, Some(&mut object), Vec::new());
-        let values = state.leash.in_rust(read).or_else(raise)?;
+        let values = state.monitor.in_rust(read).or_else(raise)?;
         return to_lua(lua, &values[0]);
     }
     let known: Vec<_> = info.fields.iter().chain(&info.methods).map(|member| member.name).collect();
@@ -154,7 +154,7 @@ impl mlua::UserData for Instance {
             let identity = |data: &AnyUserData| {
                 data.borrow::<Self>().map(|data| (data.0.type_name(), data.0.digest())).ok()
             };
-            Ok(State::of(lua).leash.in_rust(|| identity(&a) == identity(&b)))
+            Ok(State::of(lua).monitor.in_rust(|| identity(&a) == identity(&b)))
         });
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use mlua::{Function, Lua, Table};
 
-use super::limits::Leash;
+use super::limits::Monitor;
 use super::weights::Weights;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Job, Object};
@@ -20,7 +20,7 @@ const NATIVE_CALL_COST: u64 = 500;
 /// What the callbacks of one state share.
 pub(super) struct State {
     pub job: Arc<Job>,
-    pub leash: Arc<Leash>,
+    pub monitor: Arc<Monitor>,
     weights: Weights,
     instructions: Cell<u64>,
     /// Set once a limit is reached. From then on no error can be caught.
@@ -32,10 +32,10 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(lua: &Lua, job: Arc<Job>, leash: Arc<Leash>) -> mlua::Result<Self> {
+    pub fn new(lua: &Lua, job: Arc<Job>, monitor: Arc<Monitor>) -> mlua::Result<Self> {
         Ok(Self {
             job,
-            leash,
+            monitor,
             weights: Weights::new(lua)?,
             instructions: Cell::new(0),
             over_limit: RefCell::new(None),
@@ -49,15 +49,15 @@ impl State {
     }
 
     pub fn spend(&self, instructions: u64) -> mlua::Result<()> {
-        self.leash
+        self.monitor
             .beat()
             .and_then(|()| self.job.check_questions())
             .map_err(|error| self.exceed(error))?;
         self.instructions.set(self.instructions.get() + instructions);
-        if self.instructions.get() > self.leash.limits.instructions {
+        if self.instructions.get() > self.monitor.limits.instructions {
             let message = format!(
                 "the code did not end within {} Lua instructions",
-                self.leash.limits.instructions
+                self.monitor.limits.instructions
             );
             let remedy = "look for a loop that never ends, use whole-picture operations, or raise --max-instructions";
             return Err(
@@ -86,21 +86,21 @@ impl State {
 
     /// Hands userdata to Lua.
     pub fn instance(&self, lua: &Lua, object: &Object) -> mlua::Result<mlua::Value> {
-        let data = self.weights.add(lua, &self.leash, object)?;
+        let data = self.weights.add(lua, &self.monitor, object)?;
         self.check_weights(lua).map(|()| mlua::Value::UserData(data))
     }
 
     /// Notes an edit, which may have copied or enlarged its userdata.
     pub fn edited(&self, lua: &Lua, took: Duration) -> mlua::Result<()> {
-        self.weights.edited(&self.leash, took)?;
+        self.weights.edited(&self.monitor, took)?;
         self.check_weights(lua)
     }
 
     fn check_weights(&self, lua: &Lua) -> mlua::Result<()> {
-        if !self.weights.is_over_limit(lua, &self.leash)? {
+        if !self.weights.is_over_limit(lua, &self.monitor)? {
             return Ok(());
         }
-        let limit = self.leash.limits.userdata >> 20;
+        let limit = self.monitor.limits.userdata >> 20;
         let message =
             format!("the code holds more than {limit} MiB of pictures and other userdata");
         let remedy = "keep fewer of them at once, or raise --max-userdata";
@@ -112,7 +112,7 @@ impl State {
             "LIMIT_MEMORY",
             format!(
                 "the code needs more than {} MiB of Lua memory",
-                self.leash.limits.memory >> 20
+                self.monitor.limits.memory >> 20
             ),
         )
         .remedy("look for a table or text that grows without end, or raise --max-memory")

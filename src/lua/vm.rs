@@ -7,7 +7,7 @@ use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, MultiValue, StdLi
 
 use super::api::{Api, LIBRARIES};
 use super::bytecode::load_bytecode;
-use super::limits::Leash;
+use super::limits::Monitor;
 use super::state::{Reflection, State};
 use super::{errors, native, raising};
 use crate::diagnostic::{Diagnostic, Result};
@@ -107,12 +107,12 @@ impl Vm {
     /// Creates a sandbox for the named step, or for the top level if `step` is `None`.
     pub fn new(
         job: Arc<Job>,
-        leash: Arc<Leash>,
+        monitor: Arc<Monitor>,
         step: Option<&str>,
         hooks: impl FnOnce(&Lua) -> mlua::Result<Hooks>,
     ) -> mlua::Result<Self> {
         let lua = unrestricted_lua()?;
-        let state = Rc::new(State::new(&lua, job, leash)?);
+        let state = Rc::new(State::new(&lua, job, monitor)?);
         lua.set_app_data(state.clone());
         let hooks = hooks(&lua)?;
         let seed = Digest::of(step.unwrap_or_default().as_bytes()).short().cast_signed();
@@ -169,10 +169,10 @@ impl Vm {
                 self.private.raw_get::<Function>("create")?.call(function)?;
             let arguments = (&thread, arguments).into_lua_multi(&self.lua)?;
             self.lua.set_memory_limit(
-                self.lua.used_memory().saturating_add(self.state.leash.limits.memory),
+                self.lua.used_memory().saturating_add(self.state.monitor.limits.memory),
             )?;
             let resume: Function = self.private.raw_get("resume")?;
-            let results = self.state.leash.in_lua(|| resume.call::<MultiValue>(arguments));
+            let results = self.state.monitor.in_lua(|| resume.call::<MultiValue>(arguments));
             self.lua.set_memory_limit(0)?;
             let mut results = results?;
             let succeeded = results.pop_front().and_then(|flag| flag.as_boolean()) == Some(true);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mlua::{AnyUserData, Lua, Table};
 
-use super::limits::Leash;
+use super::limits::Monitor;
 use crate::engine::{HashMap, Object};
 
 /// How much editing time passes between counts. Counting after every edit would cost more than most
@@ -42,31 +42,31 @@ impl Weights {
     }
 
     /// Makes userdata of an object, and counts it.
-    pub fn add(&self, lua: &Lua, leash: &Leash, object: &Object) -> mlua::Result<AnyUserData> {
+    pub fn add(&self, lua: &Lua, monitor: &Monitor, object: &Object) -> mlua::Result<AnyUserData> {
         let data = lua.create_userdata(Instance(object.clone()))?;
         self.instances.raw_set(&data, true)?;
         // Weighing may encode, and so wait for threads that other steps keep busy.
-        let weight = leash.in_rust(|| object.weight());
+        let weight = monitor.in_rust(|| object.weight());
         self.at_most.update(|bytes| bytes.saturating_add(weight));
         Ok(data)
     }
 
     /// Counts again once edits have taken long enough.
-    pub fn edited(&self, leash: &Leash, took: Duration) -> mlua::Result<()> {
+    pub fn edited(&self, monitor: &Monitor, took: Duration) -> mlua::Result<()> {
         self.editing.update(|time| time + took);
         if self.editing.get() >= EDITING_BETWEEN_COUNTS {
             self.editing.take();
-            self.at_most.set(leash.in_rust(|| self.count())?);
+            self.at_most.set(monitor.in_rust(|| self.count())?);
         }
         Ok(())
     }
 
     /// Whether more is held than the limit allows, once all garbage is gone.
-    pub fn is_over_limit(&self, lua: &Lua, leash: &Leash) -> mlua::Result<bool> {
-        if self.at_most.get() > leash.limits.userdata {
+    pub fn is_over_limit(&self, lua: &Lua, monitor: &Monitor) -> mlua::Result<bool> {
+        if self.at_most.get() > monitor.limits.userdata {
             lua.gc_collect()?;
-            self.at_most.set(leash.in_rust(|| self.count())?);
+            self.at_most.set(monitor.in_rust(|| self.count())?);
         }
-        Ok(self.at_most.get() > leash.limits.userdata)
+        Ok(self.at_most.get() > monitor.limits.userdata)
     }
 }

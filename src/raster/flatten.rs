@@ -94,7 +94,8 @@ fn noise(image: &Image, runs: &Labels, is_flat: &[bool], share: f64) -> Option<D
 }
 
 impl Image {
-    /// Each pixel's colour as `0xRRGGBB`, and for every colour whether it is `known` or fills a 3×3 block.
+    /// Each pixel's colour as `0xRRGGBB`, and for every colour whether it is `known` or fills a 3×3
+    /// block.
     fn color_runs(&self, known: &HashSet<[u8; 3]>) -> (Labels, Vec<bool>) {
         let label = |x, y| match self.get(x, y).0 {
             [.., 0] => 0,
@@ -126,7 +127,8 @@ impl Image {
     /// surrounds it. Other pixels, and black or transparent ones, take the most similar colour
     /// beside them. In a picture that was smoothed all over, no patch stays.
     ///
-    /// Noise is an error where it would split or lose an area, or where most pixels would be a guess.
+    /// Noise is an error where it would split or lose an area, or where most pixels would be a
+    /// guess.
     pub(crate) fn flat_colors(&self, known: &HashSet<[u8; 3]>) -> Result<(Labels, usize)> {
         let size = self.size();
         let (runs, is_flat) = self.color_runs(known);

@@ -117,7 +117,8 @@ impl Labels {
         (numbers, pieces)
     }
 
-    /// The length in pixel edges of the border between each two labels that meet, lower label first.
+    /// The length in pixel edges of the border between each two labels that meet, lower label
+    /// first.
     pub fn borders(&self, surface: Surface) -> BTreeMap<(u32, u32), u64> {
         let mut lengths = BTreeMap::new();
         let mut add = |a: u32, b: u32, length: u32| {

@@ -44,7 +44,7 @@ fn is_grey(color: Color) -> bool {
     red.max(green).max(blue) - red.min(green).min(blue) <= HUE_LEAD
 }
 
-/// How far a colour lies along the way from `from` to `to`, from 0 to 1.
+/// The position of a colour on the line from `from` to `to`, from 0 to 1.
 fn share(color: Color, from: Color, to: Color) -> f32 {
     let (color, from, to) = (rgb(color), rgb(from), rgb(to));
     let along = |end: [i32; 3]| (0..3).map(|n| (end[n] - from[n]) * (to[n] - from[n])).sum::<i32>();
@@ -105,7 +105,8 @@ impl Image {
         passed * 2 >= 3 * (width + height) as usize
     }
 
-    /// The picture in black and white, with `white` the side that is to be white. Soft edges stay grey.
+    /// Converts the picture to black and white, where `white` says which side becomes white. Soft
+    /// edges stay grey.
     ///
     /// Paint on transparency is the side `paint`. Of two plain colours, blue is water and green is
     /// land; or else land is painted on the colour of the edges; or else the lighter is the side
@@ -125,7 +126,8 @@ impl Image {
         // `amount` gives the fraction of a pixel that belongs to `side`.
         let repaint = |side: Side, amount: &(dyn Fn(Color) -> f32 + Sync)| {
             Some(Self::from_fn(self.size(), |x, y| {
-                // Stretching the middle half of the range flattens noise and keeps the coast in place.
+                // Stretching the middle half of the range flattens noise and keeps the coast in
+                // place.
                 let amount = (amount(self.get(x, y)) * 2.0 - 0.5).clamp(0.0, 1.0);
                 Color::BLACK.mix(Color::WHITE, if side == white { amount } else { 1.0 - amount })
             }))
@@ -151,7 +153,8 @@ impl Image {
             let is_mask = is_grey(first)
                 && is_grey(second)
                 && first.is_brighter(127) != second.is_brighter(127);
-            // Land ranks above no hue, and that above water. Then the edges decide, and then brightness.
+            // Land ranks above no hue, and that above water. Then the edges decide, and then
+            // brightness.
             let rank = |color| {
                 let brightness: i32 = rgb(color).iter().sum();
                 let hue =

@@ -231,7 +231,8 @@ pub(crate) fn annotate(map: &Image, captions: &[Caption], towns: &[Town], names:
     Image::from_fn(map.size(), |x, y| layout.canvas.get(x, y))
 }
 
-/// The cities with the `count` most prominent first: large ones, and those far from any before them.
+/// The cities with the `count` most prominent first: large ones, and those far from any before
+/// them.
 fn by_prominence<'a>(towns: &'a [Town], canvas: &Canvas, count: usize) -> Vec<&'a Town> {
     let far = 130.0 * scale_for(canvas.size);
     let mut rest: Vec<(&Town, f32)> = towns.iter().map(|town| (town, far)).collect();

@@ -24,7 +24,8 @@ const DULLING: f32 = 0.3;
 /// The width of the band along an owner's border and of the shallows along a coast, in pen widths.
 const BAND: f32 = 11.0;
 const SHALLOWS_WIDTH: f32 = 7.0;
-/// How strongly land is shaded. Land without an owner is flatter, so that it stays in the background.
+/// How strongly land is shaded. Land without an owner is flatter, so that it stays in the
+/// background.
 const OWNED_RELIEF: f32 = 0.25;
 const UNOWNED_RELIEF: f32 = 0.07;
 /// Samples along each side of a pixel, for smooth coasts.

@@ -11,9 +11,10 @@ use crate::view::canvas::{Canvas, scale_for};
 use crate::view::relief::{Relief, SHADOW, SUNLIGHT, sea_color};
 use crate::view::{Caption, Town, annotate};
 
-/// A country is named if it has so many pixels of the picture for the square of its name's length.
+/// A country is named if its area in the picture exceeds this many pixels times the square of its
+/// name's length.
 const LETTER_ROOM: usize = 100;
-/// The pixels of a picture that go to each named city.
+/// The area of the picture, in pixels, for each city that is named.
 const TOWN_ROOM: usize = 26_000;
 
 const RIVER: Color = Color::rgb(70, 128, 176);
@@ -152,7 +153,8 @@ pub fn political_map(
     }))
 }
 
-/// The pixels that differ from the one east or south of them; beside label 0 only `with_coasts`.
+/// The pixels that differ from the one east or south of them. Edges with label 0 count only if
+/// `with_coasts` is set.
 fn outlines(labels: &Labels, with_coasts: bool) -> Mask {
     let (size, parts) =
         (labels.size(), |a: u32, b: u32| a != b && (with_coasts || a != 0 && b != 0));
@@ -182,7 +184,7 @@ pub fn atlas(
     expect_one_world(names.countries.len() == politics.countries.len())?;
     let (map, holders, graph) =
         (provinces.ids.size(), holders(provinces, politics)?, Graph::of(frame, provinces, 0));
-    // Letters grow with the picture, so its room is measured in them.
+    // The letters grow with the picture, so measure its area relative to their size.
     let room = (picture.size().pixels() as f32 / scale_for(picture.size()).powi(2)) as usize;
     let mut pieces = graph.pieces(|node| holders[node + 1].map(|holder| holder.0));
     let area = |nodes: &[usize]| {

@@ -5,7 +5,7 @@ use super::{Biome, Climate, ClimatePlan, Land};
 use crate::diagnostic::Result;
 use crate::raster::{Heights, Labels, Mask};
 
-/// How much colder it is a metre higher.
+/// How many degrees colder it gets for each metre of height.
 pub(super) const LAPSE: f32 = 0.0052;
 
 /// Millimetres of rain from air fresh off the sea, at every tenth degree from the equator.
@@ -13,7 +13,7 @@ const WESTERLY_RAIN: [f32; 10] =
     [3300.0, 2300.0, 380.0, 620.0, 1450.0, 1500.0, 1200.0, 600.0, 300.0, 150.0];
 const EASTERLY_RAIN: [f32; 10] =
     [3300.0, 2500.0, 1600.0, 1700.0, 1500.0, 1200.0, 900.0, 500.0, 250.0, 150.0];
-/// The degrees of land over which the air loses two thirds of its water, likewise.
+/// The degrees of land over which the air loses two thirds of its water, at the same latitudes.
 const EASTERLY_REACH: [f32; 10] = [170.0, 100.0, 26.0, 27.0, 45.0, 45.0, 45.0, 45.0, 45.0, 45.0];
 const WESTERLY_REACH: [f32; 10] = [90.0, 60.0, 35.0, 55.0, 95.0, 120.0, 120.0, 100.0, 80.0, 80.0];
 
@@ -22,7 +22,8 @@ fn by_latitude(table: &[f32; 10], latitude: f32) -> f32 {
     table[at as usize] + (table[at as usize + 1] - table[at as usize]) * at.fract()
 }
 
-/// The weather over these heights. Given `biomes` (see [`super::Terrain`]) decide the rain.
+/// Computes the weather over these heights. If `biomes` are given (see [`super::Terrain`]), they
+/// decide the rain.
 pub fn climate(
     land: &Land,
     heights: &Heights,
@@ -105,7 +106,7 @@ impl Wind<'_> {
         let rows = size.height as usize;
         let (mut air, mut before) = (vec![0.8f32; rows], vec![f32::MAX; rows]);
         let mut wetness = vec![0.0; size.pixels()];
-        // Round a globe twice, so that the air that enters the map is the air that left it.
+        // On a globe, go round twice, so that the air that enters the map is the air that left it.
         for step in 0..size.width * (1 + u32::from(frame.surface().wraps())) {
             let x = if eastwards { step % size.width } else { size.width - 1 - step % size.width };
             let last = air.clone();

@@ -1,7 +1,7 @@
 //! Made-up land: continents on branching skeletons, with inland seas, island arcs and fjords.
 //!
-//! Each place gets a rise, which is about its distance inland in [`unit`]s. Land is what rises above
-//! the level that leaves the wanted coverage.
+//! Each place gets a "rise", which is roughly its distance inland in [`unit`]s. Land is where the
+//! rise is above a level that is chosen to give the wanted coverage.
 
 use std::f32::consts::{PI, TAU};
 
@@ -16,16 +16,16 @@ const SKELETON_CELLS: usize = 40_000;
 const OUTLINE_CELLS: usize = 200_000;
 /// Half the width of the sea between two continents.
 const RIFT: f32 = 0.042;
-/// How far land keeps from the frame, where it can.
+/// How far land stays from the edges of the map, where it can.
 const MARGIN: f32 = 0.055;
-/// Detail is worked out only where the rise is this near to the level.
+/// Detail is computed only where the rise is this close to the level.
 const SHORE: f32 = 0.05;
 /// The rise of a shelf, from which detail lifts islands.
 const SHELF: f32 = -0.011;
 /// How far the coverage may be from the wanted one.
 const TOLERANCE: f64 = 0.003;
 
-/// A place in units, and the land's half width there.
+/// A point of a skeleton, in units, with half the width of the land there.
 #[derive(Clone, Copy)]
 struct Joint {
     x: f32,
@@ -45,7 +45,7 @@ impl Joint {
     }
 }
 
-/// How far a place is inside the nearest of some bones, when they are `girth` times as thick.
+/// How far a place is inside the nearest of some bones, with their radii multiplied by `girth`.
 fn inside(bones: &[[Joint; 2]], girth: f32, x: f32, y: f32) -> f32 {
     let depth = |&[a, b]: &[Joint; 2]| {
         let (east, south) = (b.x - a.x, b.y - a.y);
@@ -57,7 +57,7 @@ fn inside(bones: &[[Joint; 2]], girth: f32, x: f32, y: f32) -> f32 {
     bones.iter().map(depth).fold(-1.0, f32::max)
 }
 
-/// Bones that run on from a joint, bending one way, with these radii.
+/// Makes a curved chain of bones that starts at a joint and has these radii.
 fn limb(from: Joint, heading: f32, length: f32, radii: &[f32], dice: &mut Dice) -> Vec<[Joint; 2]> {
     let (mut at, mut heading, bend) = (from, heading, dice.between(-0.45, 0.45));
     let bone = |&radius: &f32| {
@@ -68,7 +68,7 @@ fn limb(from: Joint, heading: f32, length: f32, radii: &[f32], dice: &mut Dice) 
     radii.iter().map(bone).collect()
 }
 
-/// A trunk, lobes that hang from it by a neck, and peninsulas.
+/// Makes a continent's skeleton: a trunk, lobes that are attached by a narrow neck, and peninsulas.
 fn skeleton(heart: Joint, dice: &mut Dice) -> Vec<[Joint; 2]> {
     let (reach, heading) = (heart.radius, dice.between(0.0, TAU));
     let heart = Joint { radius: reach * 0.5, ..heart };
@@ -87,7 +87,7 @@ fn skeleton(heart: Joint, dice: &mut Dice) -> Vec<[Joint; 2]> {
     bones
 }
 
-/// The middle of each continent, with the radius of a disc of its area.
+/// Chooses the centre of each continent, with the radius of a disc of its area.
 fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> Vec<Joint> {
     let mut weights: Vec<_> = (0..count).map(|_| dice.between(0.45, 1.7)).collect();
     weights.order_by(|a, b| b.total_cmp(a));
@@ -115,7 +115,7 @@ fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> V
     (0..8).map(layout).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 
-/// The rise before any noise.
+/// Computes the rise before any noise is added.
 fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice) -> Heights {
     let size = grid(map, SKELETON_CELLS);
     let extent = (map.width as f32 / unit(map), map.height as f32 / unit(map));
@@ -134,7 +134,7 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
             first.min((first - second) / 2.0 - RIFT).min(frame)
         })
     };
-    // The bones thicken until the level is near 0, where the shelves are.
+    // Adjust the thickness of the bones until the level is near 0, where the shelves are.
     let (mut girth, mut rise) = (1.0, continents(1.0));
     for _ in 0..3 {
         let covered = rise.above(0.0).count().max(1) as f64 / size.pixels() as f64;
@@ -189,7 +189,7 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
     })
 }
 
-/// The rise with gulfs and capes, and how ragged the coast is.
+/// Adds gulfs and capes to the rise. Also returns how ragged the coast is at each place.
 fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (Heights, Heights) {
     let size = grid(frame.size, OUTLINE_CELLS);
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
@@ -215,7 +215,7 @@ fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (
     (rise, ragged)
 }
 
-/// Land without spits and channels of one pixel, which the games' checks remark on.
+/// Removes spits and channels that are one pixel wide, which the games' checks report.
 fn without_threads(dry: &Mask) -> Mask {
     dry.to_labels().smooth(dry.size(), 2.2, Surface::Flat).into()
 }
@@ -258,7 +258,8 @@ pub(super) fn invent(
         0.2 * roughness(ragged.sample(size.center(x, y))) * coves.at(x as f32, y as f32)
     });
 
-    // Specks, ponds and the rim change the coverage, so the aim is corrected by what came of it.
+    // Removing specks, ponds and the rim changes the coverage, so correct the target by the error
+    // and try again.
     let least_lake = (size.pixels() / 14_000) as u64;
     let (mut aim, mut rounds) = (coverage, 0);
     loop {

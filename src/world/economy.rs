@@ -1,4 +1,4 @@
-//! What each state has and what each country fields at the start.
+//! What each state has and what forces each country has at the start.
 //!
 //! Every name and number comes from an [`EconomyPlan`], so this knows no game.
 
@@ -21,9 +21,9 @@ pub struct EconomyPlan {
     categories: Vec<Category>,
     /// A capital's state counts as having at least this many people.
     capital_people: f64,
-    /// For a state with at most one slot that is all barren.
+    /// The category of a state that has at most one slot and is all barren.
     barren_category: Category,
-    /// For a state with at most one slot that is all islands of one province.
+    /// The category of a state that has at most one slot and consists of one-province islands.
     island_category: Category,
     /// The points of a city with at least this many people. The chief city of a state gets one more.
     victory_points: Vec<Worth>,
@@ -31,9 +31,10 @@ pub struct EconomyPlan {
     capital_points: u32,
     /// The chance of a deposit in a province, by its landform.
     resources: Vec<Resource>,
-    /// The level is `base`, plus one for every `slots_per_level` slots, plus `capital` in a capital's state, up to `most`.
+    /// The buildings of each state. A level is `base`, plus one for every `slots_per_level` slots,
+    /// plus `capital` in a capital's state, up to `most`.
     buildings: Vec<Building>,
-    /// Each separate part of a state that has a coast gets one.
+    /// The port, which each separate part of a state gets if it has a coast.
     port: Building,
     forces: ForcePlan,
 }
@@ -63,7 +64,7 @@ struct Resource {
     mountains: f64,
     hills: f64,
     flat: f64,
-    /// On flat land, these take the place of `flat`.
+    /// The chance by biome, which replaces `flat` on flat land.
     #[schemars(with = "BTreeMap<String, f64>")]
     biomes: BTreeMap<Biome, f64>,
     /// A capital's state has at least this amount.
@@ -96,7 +97,7 @@ struct ForcePlan {
     technologies: Vec<String>,
 }
 
-/// What was decided, in the order of the states and the countries of the [`Politics`].
+/// The assets and forces, in the order of the states and countries of the [`Politics`].
 #[derive(Serialize, Deserialize)]
 pub struct Economy {
     pub states: Vec<Assets>,
@@ -112,7 +113,7 @@ pub struct Assets {
     pub resources: Vec<(String, u32)>,
     /// Each building with its level.
     pub buildings: Vec<(String, u32)>,
-    /// The same for buildings that stand in a province, after its ID.
+    /// The province ID, name and level of each building that stands in a province.
     pub ports: Vec<(u32, String, u32)>,
     /// Province IDs with their points.
     pub victory_points: Vec<(u32, u32)>,
@@ -245,7 +246,7 @@ impl EconomyPlan {
 }
 
 impl ForcePlan {
-    /// The divisions stand in the chief cities of the states, in the largest first.
+    /// Places the divisions in the chief cities of the states, starting with the largest.
     fn forces(&self, politics: &Politics, country: usize) -> Forces {
         let states = politics.states.iter().filter(|state| state.country == country);
         let mut seats: Vec<_> = states.map(|state| &politics.cities[state.capital]).collect();

@@ -1,16 +1,17 @@
-//! What the stages share: seeded chance, noise, and smooth fields on grids coarser than the map.
+//! What the stages share: seeded random numbers, noise, and smooth fields on grids coarser than the
+//! map.
 
 use crate::order::Order;
 use crate::parallel;
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Size, Surface};
 
-/// The most cells on which water is followed downhill.
+/// The most cells of the grid on which water is followed downhill.
 pub(super) const FINE: usize = 1_500_000;
 /// The most cells of a field that changes slowly, such as rain.
 pub(super) const COARSE: usize = 200_000;
 
-/// The map's size divided by the least whole number that leaves at most so many cells.
+/// Divides the map's size by the smallest whole number that leaves at most `cells` cells.
 pub(super) fn grid(map: Size, cells: usize) -> Size {
     map.divided((map.pixels() as f64 / cells as f64).sqrt().ceil() as u32)
 }
@@ -20,14 +21,14 @@ pub(super) fn unit(size: Size) -> f32 {
     (size.pixels() as f32 / 2.0).sqrt()
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lower.
+/// Rises smoothly from 0 at `from` to 1 at `to`. `to` may be less than `from`.
 #[inline]
 pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }
 
-/// The value that `share` of the values are below; 0 if there are none.
+/// The value that `share` of the values are below, or 0 if there are none.
 pub(super) fn quantile(values: &mut [f32], share: f64) -> f32 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
     let at = ((values.len() as f64 * share) as usize).min(last);
@@ -39,7 +40,7 @@ pub(super) fn cells(size: Size) -> impl Iterator<Item = (u32, u32)> + Clone {
     (0..size.height).flat_map(move |y| (0..size.width).map(move |x| (x, y)))
 }
 
-/// A field with each value mixed with those within about `radius` cells.
+/// Blurs a field over about `radius` cells.
 pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
     let (size, reach) = (field.size(), ((radius * 0.6).round() as i64).max(1));
     let (width, count) = (size.width as usize, (2 * reach + 1) as f64);
@@ -69,7 +70,7 @@ pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
     Heights::from_fn(size, |x, y| values[size.index(x, y)])
 }
 
-/// A seeded sequence of chances.
+/// A seeded sequence of random numbers.
 #[derive(Clone)]
 pub(super) struct Dice {
     seed: u32,
@@ -78,7 +79,7 @@ pub(super) struct Dice {
 }
 
 impl Dice {
-    /// Each `stream` of a seed is a sequence of its own.
+    /// Each `stream` of a seed is an independent sequence.
     pub fn new(seed: u32, stream: u32) -> Self {
         Self { seed, stream, throws: 0 }
     }
@@ -102,13 +103,14 @@ pub(super) struct Waves {
     period: u32,
     scale: f32,
     octaves: u32,
-    /// How strong each octave is beside the one before.
+    /// The strength of each octave, relative to the one before.
     gain: f32,
     seed: u32,
 }
 
 impl Waves {
-    /// The largest features are `feature` of a [`unit`] wide. Octaves under two pixels are left out.
+    /// The largest features are `feature` of a [`unit`] wide. Octaves under two pixels are left
+    /// out.
     pub fn new(size: Size, feature: f32, octaves: u32, dice: &mut Dice) -> Self {
         let pixels = feature * unit(size);
         let period = ((size.width as f32 / pixels).round() as u32).max(1);
@@ -117,7 +119,7 @@ impl Waves {
         Self { period, scale: period as f32 / size.width as f32, octaves, gain: 0.5, seed }
     }
 
-    /// The same with stronger or weaker detail than the usual 0.5.
+    /// Sets the gain, for stronger or weaker detail than the usual 0.5.
     pub fn rough(self, gain: f32) -> Self {
         Self { gain, ..self }
     }
@@ -153,11 +155,11 @@ impl Waves {
     }
 }
 
-/// A place that [`spread`] may choose: its position in pixels, and the number of what is there.
+/// A site that [`spread`] may choose: its position in pixels, and the caller's number for it.
 pub(super) type Candidate = ((f32, f32), usize);
 
-/// One site for each share, spread so that the sites round each are in proportion to it. There
-/// must be at least as many sites as shares.
+/// Chooses one site for each share, so that the number of sites around each is proportional to its
+/// share. There must be at least as many sites as shares.
 pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
     let count = sites.len() as f32;
     let sum = sites.iter().fold((0.0, 0.0), |sum, (at, _)| (sum.0 + at.0, sum.1 + at.1));
@@ -167,7 +169,7 @@ pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -
         let nearest = sites.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.1.cmp(&b.1)));
         return Vec::from_iter(nearest.map(|site| site.1));
     }
-    // The cut runs about square to the longest axis.
+    // Cut roughly at right angles to the longest axis.
     let (stretch, skew) = (sites.iter().map(away))
         .fold((0.0, 0.0), |sum, (x, y)| (sum.0 + x * x - y * y, sum.1 + 2.0 * x * y));
     let (south, east) = libm::sincosf(libm::atan2f(skew, stretch) / 2.0 + dice.between(-0.4, 0.4));

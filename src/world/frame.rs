@@ -17,12 +17,12 @@ const MOST_PIXELS: usize = 8192 * 4096;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Projection {
-    /// Evenly.
+    /// Latitudes are evenly spaced.
     #[default]
     Equirectangular,
-    /// Wider towards the poles, as on most strategy maps.
+    /// The spacing widens towards the poles, as on most strategy maps.
     Miller,
-    /// So that small shapes are true. It cannot reach a pole.
+    /// Small shapes keep their proportions. The map cannot reach a pole.
     Mercator,
 }
 
@@ -51,17 +51,17 @@ impl Projection {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Frame {
-    /// In pixels.
+    /// The size in pixels.
     pub size: Size,
     /// The longitude of the left edge.
     pub west: f64,
-    /// That of the right edge: more than `west`, by up to 360.
+    /// The longitude of the right edge. It is more than `west`, by up to 360.
     pub east: f64,
     /// The latitude of the top edge.
     pub north: f64,
-    /// That of the bottom edge.
+    /// The latitude of the bottom edge.
     pub south: f64,
-    /// How the latitudes between are spaced.
+    /// How latitudes are spaced.
     pub projection: Projection,
 }
 
@@ -125,8 +125,8 @@ impl Frame {
     /// Where a place on a map of the whole globe lies on this one. It may be outside it.
     pub fn project(&self, point: Point) -> Point {
         let (lon, lat) = point.lon_lat();
-        let [top, bottom, own] =
+        let [top, bottom, northing] =
             [self.north, self.south, lat].map(|lat| self.projection.northing(lat));
-        Point::new((lon - self.west) / (self.east - self.west), (own - top) / (bottom - top))
+        Point::new((lon - self.west) / (self.east - self.west), (northing - top) / (bottom - top))
     }
 }

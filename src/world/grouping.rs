@@ -1,5 +1,5 @@
-//! Puts provinces, or groups of them, into compact groups of about one size. Whatever is in a
-//! group already stays there, so this also completes the groups of a map that has grown.
+//! Puts provinces, or groups of them, into compact groups of about equal size. Anything that is
+//! already in a group stays there, so this also completes the groups of a map that has grown.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use crate::raster::cluster::{components, farness, middle};
 
 /// Where the provinces of a map are and which of them touch. Provinces are indices from 0.
 pub struct Network {
-    /// In pixels.
+    /// Each province's centre, in pixels.
     pub centers: Vec<(f64, f64)>,
     /// The provinces that each one touches.
     pub neighbors: Vec<Vec<usize>>,
@@ -17,7 +17,7 @@ pub struct Network {
 
 /// One or more provinces that go into a group together.
 pub struct Unit<'a> {
-    /// At least one.
+    /// Its provinces. There is at least one.
     pub provinces: &'a [usize],
     /// The group that it is in already.
     pub group: Option<usize>,
@@ -29,7 +29,8 @@ impl Network {
         middle(provinces.iter().map(|&province| self.centers[province]), self.width)
     }
 
-    /// The group of each unit. New groups have about `size` units, and are numbered from `first_new`.
+    /// The group of each unit. New groups have about `size` units, and are numbered from
+    /// `first_new`.
     pub fn group(&self, units: &[Unit], first_new: usize, size: usize) -> Vec<usize> {
         let mut unit_of = BTreeMap::new();
         for (index, unit) in units.iter().enumerate() {
@@ -54,7 +55,7 @@ const ROUNDS: usize = 5;
 
 /// One area to be grouped.
 struct Node {
-    /// In pixels.
+    /// Its centre, in pixels.
     center: (f64, f64),
     /// The nodes that it touches, and that touch it.
     neighbors: Vec<usize>,
@@ -68,12 +69,13 @@ struct Clustering {
     width: f64,
     /// How many nodes a group should have.
     size: usize,
-    /// Fewer nodes than this, cut off from the rest, join those nearest to them.
+    /// An isolated set with fewer nodes than this joins its nearest neighbour.
     least: usize,
 }
 
 impl Clustering {
-    /// The group of each node. Those that have one keep it; new groups count from `first_new`.
+    /// Assigns a group to each node. Nodes that have one keep it, and new groups are numbered from
+    /// `first_new`.
     fn run(self, mut nodes: Vec<Node>, first_new: usize) -> Vec<usize> {
         let mut next = first_new;
         for set in self.sets(&mut nodes) {
@@ -85,7 +87,8 @@ impl Clustering {
         nodes.into_iter().map(|node| node.group.unwrap_or(first_new)).collect()
     }
 
-    /// The connected sets of ungrouped nodes, once the small ones have joined their nearest.
+    /// Finds the connected sets of ungrouped nodes, after joining each small set to its nearest
+    /// neighbour.
     fn sets(self, nodes: &mut [Node]) -> Vec<Vec<usize>> {
         loop {
             let sets = components(
@@ -125,7 +128,8 @@ impl Clustering {
         }
     }
 
-    /// Seeds that lie far apart grow in turn, move to the middle of what they took, and grow again.
+    /// Divides a set into groups. It grows groups from seeds that are far apart, moves each seed to
+    /// the middle of its group, and repeats.
     fn divide(self, nodes: &[Node], set: &[usize]) -> Vec<Vec<usize>> {
         let far = |point, node: usize| farness(point, nodes[node].center, self.width);
         let count = ((set.len() + self.size / 2) / self.size.max(1)).max(1);
@@ -134,7 +138,7 @@ impl Clustering {
             (0..set.len()).max_by_key(|&at| gaps[at]).filter(|_| seeds.len() < count)
         {
             seeds.push(set[at]);
-            // Steps count in the sizes of the nodes, so seeds are as dense as nodes are.
+            // Measure distance in node sizes, so that seeds are denser where nodes are smaller.
             let reach = nodes[set[at]]
                 .neighbors
                 .iter()
@@ -152,7 +156,8 @@ impl Clustering {
                 let point = middle(group.iter().map(|&node| nodes[node].center), self.width);
                 group.iter().copied().min_by_key(|&node| far(point, node))
             };
-            // A group that was hemmed in gives up its seed, and one that is twice too large gets a second.
+            // A group that stayed too small loses its seed, and one that grew too large gets a
+            // second.
             let kept =
                 groups.iter().filter(|group| group.len() * 2 >= self.size.min(set.len() / count));
             let halves = kept.flat_map(|group| {

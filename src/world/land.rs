@@ -1,4 +1,4 @@
-//! The land stage: any outline, made into land, sea and lakes that provinces can be cut from.
+//! The land stage, which turns any outline into land, sea and lakes that provinces can be cut from.
 
 use super::{Cover, Frame, Land, LandPlan, continents};
 use crate::diagnostic::{Diagnostic, Result};
@@ -6,7 +6,7 @@ use crate::raster::{Mask, Size, Surface};
 
 /// The fewest pixels of a province, and so of an island or a lake.
 pub(super) const LEAST_PIXELS: u32 = 20;
-/// The pixels of sea along the frame.
+/// The width of the sea along the map's edges, in pixels.
 const RIM: u32 = 3;
 
 /// Made-up land, with sea on the seam and at the poles.
@@ -21,7 +21,7 @@ impl Land {
     pub fn from_mask(frame: &Frame, dry: &Mask, rim: bool) -> Result<Self> {
         frame.check()?;
         let dry = match dry.size() {
-            // Larger pixels would show as steps.
+            // Smooth a smaller mask, or its pixels would show as steps.
             size if size.pixels() < frame.size.pixels() => {
                 dry.to_labels().smooth(frame.size, 1.6, frame.surface()).into()
             }
@@ -30,7 +30,7 @@ impl Land {
         Self::settle(frame, if rim { Self::within_rim(&dry) } else { dry }, 0)
     }
 
-    /// Refuses more countries than even the least provinces could provide for.
+    /// Refuses more countries than the land could hold even with the smallest provinces.
     pub(super) fn check_room(&self, countries: usize) -> Result<()> {
         let pixels = self.dry().count();
         if pixels >= countries as u64 * u64::from(LEAST_PIXELS) {
@@ -54,7 +54,8 @@ impl Land {
         dry
     }
 
-    /// Sinks specks and fills ponds. Water is sea if it reaches the frame or is the largest.
+    /// Removes specks of land and fills ponds. A body of water is sea if it reaches the map's edge
+    /// or is the largest.
     pub(super) fn settle(frame: &Frame, mut dry: Mask, least_lake: u64) -> Result<Self> {
         const WET: u32 = 1;
         let Size { width, height } = frame.size;
@@ -68,8 +69,9 @@ impl Land {
             ends.chain(poles).for_each(|number| is_open[number as usize - 1] = true);
             let waters = (0..pieces.len()).filter(|&at| pieces[at].label == WET);
             let largest = waters.max_by_key(|&at| pieces[at].pixels);
-            // Sinking specks and filling ponds at once only inverts a checkerboard. So from the second
-            // round on, ponds wait until the specks are gone. After that land only grows, so this ends.
+            // Removing specks and filling ponds at once would only invert a checkerboard. So from
+            // the second round on, ponds wait until the specks are gone. After that land only
+            // grows, so the loop ends.
             let has_specks =
                 pieces.iter().any(|piece| piece.label != WET && piece.pixels < LEAST_PIXELS.into());
             let ponds_wait = !std::mem::take(&mut is_first_round) && has_specks;
@@ -107,8 +109,9 @@ fn refuse_without(covers: &[Cover]) -> Result<()> {
     Ok(())
 }
 
-/// Fills a pixel wherever coasts alone would make four provinces meet: where land touches land by a
-/// corner, or a coast crosses the seam on the level. Says whether there was any.
+/// Fills a pixel wherever coasts alone would make four provinces meet. That is where land touches
+/// land only at a corner, or where a coast crosses the seam horizontally. Returns whether it filled
+/// any.
 fn close_corners(dry: &mut Mask) -> bool {
     let Size { width, height } = dry.size();
     let mut is_changed = false;

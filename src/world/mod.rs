@@ -1,7 +1,7 @@
 //! A world that belongs to no game: land, heights, climate, rivers, provinces, countries and names.
 //!
-//! Each stage is a pure function of earlier stages and its own plan, so a recipe can cache or
-//! replace any of them. [`generate`] runs them all.
+//! Each stage is a pure function of earlier stages and its plan, so a recipe can cache or replace
+//! any of them. [`generate`] runs them all.
 
 mod atlas;
 mod climate;
@@ -60,7 +60,7 @@ use crate::diagnostic::Result;
 use crate::parallel;
 use crate::raster::Surface;
 
-/// A whole world. A plan that cannot be is refused before any stage runs.
+/// Generates a whole world. An invalid plan is refused before any stage runs.
 pub fn generate(plan: &Plan) -> Result<World> {
     let (frame, seed) = (&plan.frame, plan.seed);
     let outlines =

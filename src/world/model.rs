@@ -1,4 +1,4 @@
-//! The parts of a world. Each is the value of one stage, and none but [`Names`] holds any text.
+//! The parts of a world. Each is the value of one stage, and only [`Names`] holds any text.
 //!
 //! Provinces have IDs from 1, which are their labels. Everything else is an index from 0.
 
@@ -50,7 +50,7 @@ impl Land {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Biome {
-    /// Sea or lake.
+    /// A sea or a lake.
     Water,
     /// Ice sheets and glaciers.
     Ice,
@@ -115,9 +115,9 @@ impl Landform {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Climate {
-    /// The mean at the ground, in °C.
+    /// The mean temperature at the ground, in °C.
     pub temperature: Heights,
-    /// In millimetres.
+    /// The rainfall in millimetres.
     pub rainfall: Heights,
 }
 
@@ -135,13 +135,13 @@ pub struct Terrain {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rivers {
-    /// Each runs from its source to water or to an earlier river. With each place comes the flow
-    /// there: about 1 for the least river, and hundreds for the greatest.
+    /// Each line runs from a source to water or to an earlier river. Each point has the flow there,
+    /// which is about 1 for the smallest river and hundreds for the largest.
     pub lines: Vec<Vec<(Point, f32)>>,
 }
 
 impl Rivers {
-    /// The rivers as the games' river maps are drawn from them.
+    /// The rivers as courses, for drawing the games' river maps.
     pub(crate) fn courses(&self) -> Vec<Course> {
         self.lines.iter().map(|points| Course { points: points.clone() }).collect()
     }
@@ -154,21 +154,22 @@ pub struct Province {
     /// The number that it keeps for good, and that no other province ever gets. In a new world it is
     /// the ID; after edits, serials have gaps.
     pub serial: u32,
-    /// What all of its pixels are.
+    /// Whether it is land, sea or lake.
     pub cover: Cover,
-    /// How many they are.
+    /// Its area in pixels.
     pub pixels: u32,
-    /// The column and row of one of them, near its middle.
+    /// The column and row of a pixel near its middle.
     pub center: (u32, u32),
-    /// The IDs of the provinces that it touches, rising; across the seam too if the map wraps.
+    /// The IDs of the provinces that it touches, in ascending order. If the map wraps, they include
+    /// those across the seam.
     pub neighbors: Vec<u32>,
     /// Whether it is land that touches the sea, or sea that touches land.
     pub coastal: bool,
-    /// What most of it is.
+    /// The biome of most of its area.
     pub biome: Biome,
-    /// What much of it is.
+    /// The landform of much of its area.
     pub landform: Landform,
-    /// The mean, in metres.
+    /// Its mean height, in metres.
     pub height: f32,
     /// How many people live there. A given city may have more than its province.
     pub population: f64,
@@ -224,7 +225,7 @@ impl Provinces {
 pub struct State {
     /// The number that it keeps for good. In a new world it is its index plus 1.
     pub serial: u32,
-    /// Their IDs, rising.
+    /// The IDs of its provinces, in ascending order.
     pub provinces: Vec<u32>,
     /// The index of its chief city: its country's capital, or else its largest.
     pub capital: usize,
@@ -254,7 +255,7 @@ pub struct Region {
     pub serial: u32,
     /// Whether it is sea.
     pub sea: bool,
-    /// The IDs of its provinces, rising.
+    /// The IDs of its provinces, in ascending order.
     pub provinces: Vec<u32>,
 }
 
@@ -266,8 +267,8 @@ pub struct Country {
     pub serial: u32,
     /// The index of the state whose chief city is its capital.
     pub capital: usize,
-    /// Its place in the list that was asked for. That is its own index, unless the countries were
-    /// given as a picture and some were too small for a province.
+    /// Its index in the list that was asked for. That equals its index here, unless the countries
+    /// were given as a picture and some were too small for a province.
     pub given: usize,
 }
 
@@ -281,27 +282,27 @@ pub struct City {
     pub province: u32,
     /// How many people live there.
     pub population: f64,
-    /// Its place in the given list of cities, unless it is made up.
+    /// Its index in the given list of cities, unless it is made up.
     pub given: Option<usize>,
 }
 
-/// Who holds what.
+/// A world's states, regions, countries and cities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Politics {
     /// The size of the map.
     pub size: Size,
-    /// Every land province is in one.
+    /// The states. Every land province is in one.
     pub states: Vec<State>,
     /// In a new world those of land come first.
     pub regions: Vec<Region>,
-    /// In the order in which they were asked for.
+    /// The countries, in the order in which they were asked for.
     pub countries: Vec<Country>,
-    /// The largest comes first.
+    /// The cities, with the largest first.
     pub cities: Vec<City>,
     /// How many continents there are. Each has a state.
     pub continents: usize,
-    /// Each continent's place in the list that was asked for, which runs from the largest.
+    /// Each continent's index in the list that was asked for, which starts with the largest.
     pub given_continents: Vec<usize>,
 }
 
@@ -324,12 +325,12 @@ pub(super) fn expect_one_world(parts_agree: bool) -> Result<()> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Identity {
-    /// Three capitals or digits, the first a capital. A made-up one is no word that the games or
-    /// Windows reserve.
+    /// Three capitals or digits, starting with a capital. A made-up tag is never a word that the
+    /// games or Windows reserve.
     pub tag: String,
     /// Its name.
     pub name: String,
-    /// What its people and things are called.
+    /// Its adjective, such as "French".
     pub adjective: String,
     /// Its colour on a map.
     pub color: Color,
@@ -357,22 +358,22 @@ pub struct Culture {
     pub group: Option<String>,
 }
 
-/// All the text of a world. Each list runs parallel to the one of that name in [`Provinces`] or
-/// [`Politics`], and no name is twice in one list.
+/// All the text of a world. Each list is parallel to the one of that name in [`Provinces`] or
+/// [`Politics`], and has no duplicates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Names {
     /// The province with ID n is at index n − 1. One with a city has that city's name.
     pub provinces: Vec<String>,
-    /// The states'.
+    /// The states' names.
     pub states: Vec<String>,
-    /// The regions'.
+    /// The regions' names.
     pub regions: Vec<String>,
-    /// The continents'.
+    /// The continents' names.
     pub continents: Vec<String>,
-    /// The cities'.
+    /// The cities' names.
     pub cities: Vec<String>,
-    /// The countries'.
+    /// The countries' names, tags and colours.
     pub countries: Vec<Identity>,
     /// The languages that the countries speak.
     pub cultures: Vec<Culture>,
@@ -400,7 +401,8 @@ impl Names {
 pub struct World {
     /// Land, sea and lakes.
     pub land: Land,
-    /// Metres, at the size of the map: at least 1 on land, and at most −1 under water.
+    /// Heights in metres, at the size of the map. They are at least 1 on land, and at most −1 under
+    /// water.
     pub heights: Heights,
     /// Warmth and rain.
     pub climate: Climate,
@@ -408,7 +410,7 @@ pub struct World {
     pub rivers: Rivers,
     /// Biomes and landforms.
     pub terrain: Terrain,
-    /// People for each pixel of the map. It is smaller than the map.
+    /// The population per map pixel, on a grid that is coarser than the map.
     pub population: Heights,
     /// Provinces.
     pub provinces: Provinces,

@@ -16,7 +16,7 @@ const WASTELAND_SLOPE: f32 = 24.0;
 /// The metres of noise that are added to a height map before its rivers are found.
 const BUMPS: f32 = 40.0;
 /// Land above these heights is at least hills and mountains. Painted ranges are too smooth to be
-/// known by their ruggedness, as eroded ones are.
+/// recognized by their ruggedness.
 const HIGH_GROUND: [f32; 2] = [1100.0, 2000.0];
 /// The share of the land that is populous enough to be farmed.
 const FARMED: f64 = 0.15;
@@ -42,7 +42,8 @@ pub fn heights(land: &Land, wasteland: &Mask, seed: u32) -> Result<Heights> {
     }))
 }
 
-/// The rivers of a height map that has only 256 levels, on whose flat steps they would run straight.
+/// Finds the rivers of a height map that has only 256 levels. Noise is added, since rivers would
+/// run straight across its flat steps.
 pub fn rivers(
     land: &Land,
     heights: &Heights,

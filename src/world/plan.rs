@@ -1,4 +1,4 @@
-//! What each stage is asked for, and the refusal of what cannot be.
+//! The settings of each stage, and their validation.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -46,12 +46,12 @@ pub struct LandPlan {
     pub coverage: f64,
     /// How many large masses it forms, as far as the coverage leaves sea between them.
     pub continents: usize,
-    /// How many islands there are, where 1 is usual.
+    /// The density of islands, where 1 is usual.
     pub islands: f64,
 }
 
 impl LandPlan {
-    /// Refuses what cannot be.
+    /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         within("coverage", "the land's coverage", self.coverage, 0.05..=0.9)?;
         within("continents", "the number of continents", self.continents, 1..=12)?;
@@ -62,9 +62,9 @@ impl LandPlan {
 /// Made-up heights.
 #[derive(Clone, Debug)]
 pub struct ReliefPlan {
-    /// How much land is in ranges, where 1 is usual.
+    /// How much of the land is mountain ranges, where 1 is usual.
     pub mountains: f64,
-    /// The metres that the high peaks reach.
+    /// The height of the highest peaks, in metres.
     pub peaks: f64,
 }
 
@@ -75,7 +75,7 @@ impl Default for ReliefPlan {
 }
 
 impl ReliefPlan {
-    /// Refuses what cannot be.
+    /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         within("mountains", "the amount of mountains", self.mountains, 0.0..=3.0)?;
         within("peaks", "the height of the peaks", self.peaks, 100.0..=12_000.0)
@@ -85,9 +85,9 @@ impl ReliefPlan {
 /// How the weather differs from the Earth's.
 #[derive(Clone, Debug)]
 pub struct ClimatePlan {
-    /// Degrees warmer.
+    /// How many degrees warmer it is.
     pub warmth: f64,
-    /// Times as much rain.
+    /// The rainfall, as a multiple of the usual amount.
     pub rain: f64,
 }
 
@@ -98,7 +98,7 @@ impl Default for ClimatePlan {
 }
 
 impl ClimatePlan {
-    /// Refuses what cannot be.
+    /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         within("warmth", "the added warmth", self.warmth, -40.0..=40.0)?;
         within("rain", "the amount of rain", self.rain, 0.05..=10.0)
@@ -108,14 +108,15 @@ impl ClimatePlan {
 /// Rivers that drain the land.
 #[derive(Clone, Debug, Default)]
 pub struct RiverPlan {
-    /// How many of the largest reach the coast, each with its tributaries; otherwise all.
+    /// How many of the largest rivers to keep, each with its tributaries. `None` keeps all.
     pub count: Option<usize>,
-    /// The pixels of land that feed the least river; otherwise as suits the map.
+    /// How many pixels of land must drain into the smallest river. `None` chooses a value to suit
+    /// the map.
     pub catchment: Option<f64>,
 }
 
 impl RiverPlan {
-    /// Refuses what cannot be.
+    /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         within("count", "the number of rivers", self.count.unwrap_or(0), 0..=5000)?;
         self.catchment.map_or(Ok(()), |pixels| {
@@ -127,9 +128,9 @@ impl RiverPlan {
 /// The sizes of provinces. They are smaller where that keeps them within an eighth of the map.
 #[derive(Clone, Debug)]
 pub struct ProvincePlan {
-    /// The mean on land.
+    /// The mean area of a land province, in pixels.
     pub land_pixels: f64,
-    /// The mean at sea.
+    /// The mean area of a sea province, in pixels.
     pub sea_pixels: f64,
     /// How much smaller they are where people live and along coasts: 0 not at all, 1 as usual.
     pub contrast: f64,
@@ -142,7 +143,7 @@ impl Default for ProvincePlan {
 }
 
 impl ProvincePlan {
-    /// Refuses what cannot be.
+    /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         within("land_pixels", "the pixels of a land province", self.land_pixels, 60.0..=50_000.0)?;
         within("sea_pixels", "the pixels of a sea province", self.sea_pixels, 200.0..=200_000.0)?;
@@ -152,7 +153,8 @@ impl ProvincePlan {
     /// Refuses more countries than this share of a map can hold, before any land is made.
     pub fn check_room(&self, map: Size, coverage: f64, countries: usize) -> Result<()> {
         let provinces = map.pixels() as f64 * coverage / f64::from(usual(map, self.land_pixels));
-        // Islands are provinces too, however small, so a near miss is left to the count itself.
+        // Even small islands are provinces, so allow a margin here. The exact count is checked
+        // later.
         if countries as f64 > provinces * 1.2 + 10.0 {
             Err(too_little_land(provinces as usize, countries))
         } else {
@@ -164,7 +166,7 @@ impl ProvincePlan {
 /// The sizes of countries, states and regions.
 #[derive(Clone, Debug)]
 pub struct PoliticsPlan {
-    /// Each country's size beside the others.
+    /// Each country's size, relative to the others.
     pub shares: Vec<f64>,
     /// About how many provinces a state has.
     pub provinces_per_state: usize,
@@ -172,12 +174,12 @@ pub struct PoliticsPlan {
     pub land_provinces_per_region: usize,
     /// The same for a region of sea.
     pub sea_provinces_per_region: usize,
-    /// How many continents there are; otherwise one for each large mass of land.
+    /// The number of continents. `None` gives one for each large land mass.
     pub continents: Option<usize>,
 }
 
 impl PoliticsPlan {
-    /// Refuses what cannot be.
+    /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         within("countries", "the number of countries", self.shares.len(), 1..=MOST_COUNTRIES)?;
         for (index, &share) in self.shares.iter().enumerate() {
@@ -215,7 +217,7 @@ pub struct GivenCity {
 }
 
 impl GivenCity {
-    /// Refuses what cannot be.
+    /// Refuses a population that is out of range.
     pub fn check(&self) -> Result<()> {
         within("population", "a city's population", self.population, 0.0..=1e10)
     }
@@ -228,13 +230,13 @@ impl GivenCity {
 /// A country that is asked for. What is left out is made up.
 #[derive(Clone, Debug)]
 pub struct CountryPlan {
-    /// Its size beside the others.
+    /// Its size, relative to the other countries.
     pub share: f64,
     /// A capital letter, then two capitals or digits.
     pub tag: Option<String>,
     /// Its name.
     pub name: Option<String>,
-    /// What its people and things are called.
+    /// Its adjective, such as "French".
     pub adjective: Option<String>,
     /// Its colour on a map.
     pub color: Option<Color>,
@@ -257,7 +259,8 @@ pub struct NamePlan {
     pub districts: Vec<String>,
     /// The given cities.
     pub cities: Vec<String>,
-    /// Seas and lakes, each with a place in it. One whose place is something else is left out.
+    /// Seas and lakes, each with a place in it. One whose place is not on that kind of water is
+    /// left out.
     pub waters: Vec<(String, Cover, Point)>,
 }
 
@@ -278,7 +281,7 @@ impl NamePlan {
 }
 
 impl CountryPlan {
-    /// `seen` has the tags of the earlier countries.
+    /// Validates one country. `seen` has the tags of the earlier countries.
     fn check<'a>(&'a self, seen: &mut BTreeSet<&'a str>) -> Result<()> {
         [&self.name, &self.adjective]
             .into_iter()
@@ -314,7 +317,7 @@ pub fn check_name(name: &str) -> Result<()> {
         .remedy("write one line of text, or leave the name out to have it made up"))
 }
 
-/// A whole world that is made up, but for its countries and perhaps its outlines.
+/// The settings of a world that is made up, except for its countries and perhaps its outlines.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Plan {
@@ -340,9 +343,9 @@ pub struct Plan {
     pub land_provinces_per_region: usize,
     /// See [`PoliticsPlan`].
     pub sea_provinces_per_region: usize,
-    /// From the largest.
+    /// The continents' names, from the largest down.
     pub continent_names: Vec<String>,
-    /// At least one.
+    /// The countries. There must be at least one.
     pub countries: Vec<CountryPlan>,
 }
 

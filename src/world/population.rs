@@ -7,15 +7,17 @@ use super::{Biome, Climate, GivenCity, Land, Landform, Rivers, Terrain};
 use crate::order::IntoMap;
 use crate::raster::{Heights, Labels, Mask};
 
-/// People for each pixel of land, on average: about the Earth of 1936 at 5632×2048.
+/// The average number of people per pixel of land. It is about that of the Earth in 1936 at
+/// 5632×2048.
 const DENSITY: f64 = 600.0;
 
 /// What is known of where people live.
 #[derive(Clone, Copy, Default)]
 pub struct Census<'a> {
-    /// Cities, which draw people to them.
+    /// Cities, around which people concentrate.
     pub cities: &'a [GivenCity],
-    /// Districts, and the people of the one with label n at index n − 1; negative if unknown.
+    /// A map of districts, and their populations with label n at index n − 1. A negative number
+    /// means unknown.
     pub districts: Option<(&'a Labels, &'a [f64])>,
 }
 
@@ -36,7 +38,7 @@ impl Biome {
     }
 }
 
-/// People for each pixel of the map, on a coarser grid.
+/// Computes the population per map pixel, on a coarser grid.
 pub fn population(
     land: &Land,
     climate: &Climate,
@@ -77,7 +79,8 @@ pub fn population(
             + urban.get(x, y).max(0.0)
     });
 
-    // Each district's people are shared out by appeal. Land in none is one district of usual density.
+    // Share out each district's people by appeal. Land outside every district counts as one
+    // district of the usual density.
     let (districts, people) = census.districts.unzip();
     let districts = districts.map(|districts| districts.resize(size));
     let given = |x, y| districts.as_ref().map_or(0, |districts| districts.get(x, y));

@@ -36,7 +36,7 @@ impl Frame {
 
     /// A field at the size of this map.
     pub fn project_heights(&self, globe: &Heights) -> Heights {
-        // A much finer source is averaged first, or most of it would be skipped.
+        // Average a much finer source first, or most of its pixels would be skipped.
         let fineness = self.source_size(globe.size()).width / self.size.width;
         let averaged = (fineness > 1).then(|| globe.resize(globe.size().divided(fineness)));
         let (globe, place) = (averaged.as_ref().unwrap_or(globe), self.places(self.size));

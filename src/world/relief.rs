@@ -1,7 +1,8 @@
 //! The heights stage: ranges that rise along long arcs, and the valleys that rain has cut in them.
 //!
-//! The land is where uplift and erosion balance: each cell stands above the one that it drains to
-//! by its uplift, over the root of the area that drains through it. So every slope leads to water.
+//! The heights are those at which uplift and erosion balance. Each cell stands above the one that
+//! it drains to by its uplift divided by the square root of the area that drains through it. So
+//! every slope leads to water.
 
 use std::f32::consts::SQRT_2;
 
@@ -12,7 +13,7 @@ use crate::parallel;
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Mask, Size, Surface};
 
-/// How often the streams are laid anew on the land that the last ones made.
+/// How many times the streams are recomputed on the land that the previous ones shaped.
 const ROUNDS: u32 = 6;
 /// The uplift of plains and of hills, where that of the greatest ranges is 1.
 const PLAINS: f32 = 0.016;
@@ -53,7 +54,7 @@ pub(super) fn metres(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Height
 }
 
 impl Land {
-    /// Heights in metres of any size, at the size of the map and on the right side of its coasts.
+    /// Resizes heights in metres to the map, and puts land above sea level and water below it.
     pub fn fit(&self, heights: &Heights) -> Heights {
         heights.resize(self.frame.size).clamp_to(&self.dry())
     }
@@ -95,7 +96,7 @@ fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
     })
 }
 
-/// The land in balance, in no particular unit. Water is 0.
+/// Computes the balanced heights, in no particular unit. Water is 0.
 fn erode(
     dry: &Mask,
     uplift: &Heights,
@@ -119,7 +120,7 @@ fn erode(
         1.0 + 0.5 * inland.sample(at).sqrt() + swell.sample(at) + 0.5 * rates.get(x, y) + bumps
     });
     let (_, mut downs) = first.descents(&dry.invert());
-    // Even the greatest river falls, so that interiors stand above coasts.
+    // Give even the largest river a slope, so that interiors are higher than coasts.
     let least_fall = 1.6 / unit(size);
     let mut ground = vec![0.0f32; size.pixels()];
     for round in 0..ROUNDS {
@@ -138,19 +139,20 @@ fn erode(
     Heights::from_fn(size, |x, y| ground[size.index(x, y)])
 }
 
-/// Turns each cell of land to a neighbour far below it, with some chance so that no grid shows.
+/// Points each land cell at its steepest downhill neighbour, with some randomness so that no grid
+/// shows.
 fn steepest(downs: &mut [u32], ground: &[f32], size: Size, surface: Surface, seed: u32) {
     const AROUND: [(i64, i64); 8] =
         [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
     parallel::rows(downs, size.width as usize, |y, row| {
         let y = y as u32;
         for (x, down) in (0..).zip(row).filter(|(x, _)| ground[size.index(*x, y)] > 0.0) {
-            let (own, mut best) = (ground[size.index(x, y)], 0.0);
+            let (height, mut best) = (ground[size.index(x, y)], 0.0);
             for (way, (east, south)) in (0..).zip(AROUND) {
                 let column = size.column(i64::from(x) + east, surface);
                 let cell = size.index(column, size.row(i64::from(y) + south));
                 let ease = if way < 4 { 1.0 } else { 1.0 / SQRT_2 };
-                let fall = (own - ground[cell]) * ease * (1.0 + 0.4 * scatter(x, y, seed + way));
+                let fall = (height - ground[cell]) * ease * (1.0 + 0.4 * scatter(x, y, seed + way));
                 if fall > best {
                     (*down, best) = (cell as u32, fall);
                 }
@@ -159,7 +161,8 @@ fn steepest(downs: &mut [u32], ground: &[f32], size: Size, surface: Surface, see
     });
 }
 
-/// The cells of land, each before the one that it drains to; and how many drain through each.
+/// Orders the land cells so that each comes before the one that it drains to. Also counts how many
+/// drain through each.
 fn upstream_first(downs: &[u32]) -> (Vec<u32>, Vec<f32>) {
     let is_land = |cell: u32| downs[cell as usize] != cell && downs[cell as usize] != u32::MAX;
     let land = (0..downs.len() as u32).filter(|&cell| is_land(cell));
@@ -179,7 +182,8 @@ fn upstream_first(downs: &[u32]) -> (Vec<u32>, Vec<f32>) {
     (order, areas)
 }
 
-/// Metres of water: a shelf of uneven width, a slope, and a floor with ridges.
+/// The depth of the water in metres, with a shelf of uneven width, a slope, and a floor with
+/// ridges.
 fn depths(offshore: &Heights, dice: &mut Dice) -> Heights {
     let size = offshore.size();
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);

@@ -11,11 +11,11 @@ use crate::raster::drainage::Course;
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Mask, Size};
 
-/// The rain at which a catchment has its plain size, in millimetres.
+/// The rainfall, in millimetres, at which a pixel counts as one pixel of catchment.
 const USUAL_RAIN: f32 = 900.0;
-/// A drawn river that ends so many pixels before water is meant to reach it.
+/// A drawn river that ends within this many pixels of water is extended to it.
 const ESTUARY: u32 = 15;
-/// Water that does not lie ahead of it counts as so many times as far.
+/// The distance to water that is not straight ahead of the river is multiplied by this.
 const ASIDE: f64 = 2.5;
 
 impl Climate {
@@ -56,7 +56,7 @@ pub fn rivers(
     loop {
         let courses = ground.courses(&wet, rain, least);
         let (systems, mut mouths) = systems(&courses, size);
-        // Lesser streams make up a number that was asked for.
+        // If there are fewer rivers than were asked for, include smaller streams.
         if plan.count.is_some_and(|count| mouths.len() < count) && least > 40.0 {
             least /= 2.0;
             continue;
@@ -69,7 +69,8 @@ pub fn rivers(
     }
 }
 
-/// For each course the one by which its water reaches the coast, and a list of those.
+/// Finds for each course the one through which its water reaches the coast. Also returns the list
+/// of those.
 fn systems(courses: &[Course], size: Size) -> (Vec<usize>, Vec<usize>) {
     let (mut system_at, mut systems, mut mouths) = (HashMap::new(), Vec::new(), Vec::new());
     for (number, course) in courses.iter().enumerate() {
@@ -82,7 +83,7 @@ fn systems(courses: &[Course], size: Size) -> (Vec<usize>, Vec<usize>) {
     (systems, mouths)
 }
 
-/// A line that stops just short of water, as at an estuary too narrow for the map, drawn on to it.
+/// Extends a line that stops just short of water, as at an estuary that is too narrow for the map.
 fn to_water(mut line: Vec<(Point, f32)>, heights: &Heights) -> Vec<(Point, f32)> {
     let (size, Some(&(end, flow))) = (heights.size(), line.last()) else { return line };
     let (x, y) = size.pixel(end);
@@ -92,22 +93,23 @@ fn to_water(mut line: Vec<(Point, f32)>, heights: &Heights) -> Vec<(Point, f32)>
     let length = |[across, down]: [f64; 2]| libm::hypot(across, down);
     let mut upstream = line.iter().rev().map(|point| offset(size.pixel(point.0)));
     let back = upstream.find(|&back| length(back) >= f64::from(ESTUARY) / 3.0).unwrap_or_default();
-    let farness = |at| {
+    let weighted_distance = |at| {
         let way = offset(at);
         let is_ahead = -(way[0] * back[0] + way[1] * back[1]) > 0.8 * length(way) * length(back);
         length(way) * if is_ahead { 1.0 } else { ASIDE }
     };
     let near = |at: u32, side: u32| at.saturating_sub(ESTUARY)..(at + ESTUARY + 1).min(side);
     let around = near(y, size.height).flat_map(|y| near(x, size.width).map(move |x| (x, y)));
-    let water = around.filter(|&(x, y)| heights.get(x, y) < 0.0).map(|at| (farness(at), at));
+    let water =
+        around.filter(|&(x, y)| heights.get(x, y) < 0.0).map(|at| (weighted_distance(at), at));
     let mouth = water.filter(|at| at.0 <= ESTUARY.into()).min_by(|a, b| a.0.total_cmp(&b.0));
     line.extend(mouth.filter(|at| at.0 > 0.0).map(|(_, (x, y))| (size.center(x, y), flow)));
     line
 }
 
 impl Rivers {
-    /// Rivers along lines, each from its higher end. A line's property `flow` holds for all of it;
-    /// without one it widens as it goes.
+    /// Makes rivers along lines, each from its higher end. A line's property `flow` applies to all
+    /// of it. Without one, the river widens as it goes.
     pub fn from_lines(lines: &Shapes, heights: &Heights) -> Self {
         let mut visible = lines.clone();
         for shape in &mut visible.shapes {

@@ -14,7 +14,7 @@ const MEMORY: f32 = 20.0;
 pub struct Weather {
     /// The map's size and latitudes.
     pub frame: Frame,
-    /// The means of the year.
+    /// The yearly means.
     pub climate: Climate,
     /// From 0 on a western shore to 1 far from any.
     continentality: Heights,
@@ -40,7 +40,7 @@ impl Weather {
         Self { frame, climate, continentality: shares.resize(size.divided(16)) }
     }
 
-    /// In degrees north.
+    /// The latitude of a place, in degrees north.
     pub fn latitude(&self, point: Point) -> f32 {
         self.frame.latitude(point.y) as f32
     }
@@ -51,7 +51,7 @@ impl Weather {
         self.climate.temperature.sample(point) - swing * self.latitude(point).abs()
     }
 
-    /// What the warmth and rain of a place would grow there.
+    /// The biome that a place's temperature and rainfall would produce.
     pub fn biome(&self, point: Point) -> Biome {
         let Climate { temperature, rainfall } = &self.climate;
         super::terrain::biome(temperature.sample(point), rainfall.sample(point), 0.0)

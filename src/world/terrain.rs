@@ -6,17 +6,17 @@ use super::{Biome, Climate, Land, Landform, Terrain};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::{Heights, Labels, Mask, push_run};
 
-/// How far the ground strays from its mean nearby, in metres, among hills and among mountains.
+/// How far the ground differs from its local mean, in metres, among hills and among mountains.
 const HILLY: f32 = 60.0;
 const MOUNTAINOUS: f32 = 175.0;
 /// Between these heights ruggedness counts more and more, so the plain at a range's foot is flat.
 const FOOT: [f32; 2] = [-250.0, 1050.0];
-/// Ground counts as one metre more rugged for so many of height.
+/// Each this many metres of height count as one more metre of ruggedness.
 const HEIGHT_AS_RUGGED: f32 = 36.0;
 /// Height above this counts three times.
 const HIGHLANDS: f32 = 2000.0;
 
-/// Biomes and landforms. Where `given` has a label but 0, that is the biome.
+/// Computes biomes and landforms. Where `given` has a label other than 0, that is the biome.
 pub fn terrain(
     land: &Land,
     heights: &Heights,

@@ -1,4 +1,4 @@
-//! The guarantees of a world, worked out again from its pixels.
+//! Checks the guarantees of a world against its pixels.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,13 +56,14 @@ fn assert_world_holds(plan: &Plan, world: &World) {
         ids.sort_unstable();
         ids
     };
-    let on_land = provinces.iter().filter(|(_, own)| own.cover == Cover::Land).map(|(id, _)| id);
+    let on_land =
+        provinces.iter().filter(|(_, province)| province.cover == Cover::Land).map(|(id, _)| id);
     assert_eq!(
-        sorted(politics.states.iter().flat_map(|own| own.provinces.clone()).collect()),
+        sorted(politics.states.iter().flat_map(|state| state.provinces.clone()).collect()),
         Vec::from_iter(on_land)
     );
     assert_eq!(
-        sorted(politics.regions.iter().flat_map(|own| own.provinces.clone()).collect()),
+        sorted(politics.regions.iter().flat_map(|region| region.provinces.clone()).collect()),
         Vec::from_iter(1..=provinces.list.len() as u32)
     );
     for state in &politics.states {
@@ -76,7 +77,7 @@ fn assert_world_holds(plan: &Plan, world: &World) {
         assert_eq!(politics.states[country.capital].country, number);
     }
     let (tags, titles) =
-        names.countries.iter().map(|own| (own.tag.clone(), own.name.clone())).unzip();
+        names.countries.iter().map(|country| (country.tag.clone(), country.name.clone())).unzip();
     for list in [
         &names.provinces,
         &names.states,
@@ -110,9 +111,9 @@ fn countries_get_their_shares_and_rivers_run_down_to_water() {
     let World { land, heights, rivers, provinces, politics, .. } = generate(&plan).unwrap();
     let total = land.dry().count() as f64;
     for (country, share) in shares.into_iter().enumerate() {
-        let own = politics.states.iter().filter(|state| state.country == country);
+        let owned = politics.states.iter().filter(|state| state.country == country);
         let pixels: u32 =
-            own.flat_map(|state| &state.provinces).map(|&id| provinces.get(id).pixels).sum();
+            owned.flat_map(|state| &state.provinces).map(|&id| provinces.get(id).pixels).sum();
         let ratio = f64::from(pixels) / total / (share / 8.0);
         assert!((0.75..1.33).contains(&ratio), "country {country} has {ratio} of its share");
     }

@@ -11,16 +11,16 @@ const MOST_ROUTES: usize = 2;
 
 /// A market. Provinces are indices into a [`Network`].
 pub struct Market {
-    /// The province in which it is held.
+    /// The province where the market is.
     pub seat: usize,
-    /// The land and sea that trade there.
+    /// The land and sea provinces that trade there.
     pub members: Vec<usize>,
     /// For each route, the seat that it leads to and the provinces on the way.
     pub routes: Vec<(usize, Vec<usize>)>,
 }
 
 impl Network {
-    /// Searches breadth first from `starts`. Gives each province that is reached, in order, with
+    /// Searches breadth first from `starts`. Returns each province that is reached, in order, with
     /// the one that it was reached from.
     fn flood(&self, is_passable: &[bool], starts: &[usize]) -> Vec<(usize, usize)> {
         let (mut is_open, mut reached) = (is_passable.to_vec(), Vec::new());

@@ -56,7 +56,7 @@ eu4.tuning = economy.tuning
 ---@field groups? eu4.GroupOptions|Step
 ---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
----@field development? table<integer, integer>|Step By ID.
+---@field development? table<integer, integer>|Step The development of some provinces, by ID.
 ---@field province_terrain? table<integer, string>|Step Categories by ID, which win over the terrain map.
 ---@field province_history? Step Gives what `given_history` makes of a world's table of places.
 ---@field straits? Step Gives the `straits` of a world's table of places.

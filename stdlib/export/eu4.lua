@@ -22,7 +22,8 @@ local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america
 local function area_key(state) return ("state_%d_area"):format(state.serial) end
 local function region_key(region) return ("land_%d_region"):format(region.serial) end
 
----The key of each continent. One that is called as one of the game's has that key; the others take what is left.
+---Chooses the key of each continent. One that has the name of a stock continent gets that key, and
+---the others take the remaining keys.
 local function continent_keys(names)
   local all, keys, taken, free = names:lists().continents, {}, {}, {}
   for number, name in ipairs(all) do
@@ -68,7 +69,7 @@ local function census_of(last, provinces, politics)
   return drift and drift < CENSUS_DRIFT and last or { people = math.max(math.floor(people), 1), count = count }
 end
 
----The total development of each land province, from its people beside the mean.
+---The total development of each land province, from its population relative to the mean.
 local function development_of(provinces, kinds, scale, census)
   local development = {}
   for id, province in ipairs(provinces:list()) do

@@ -1,7 +1,8 @@
--- Gathers any number of countries into the few factions, and states into the regions, that ICBM has room for.
+-- Groups any number of countries into the few factions that ICBM allows, and states into its
+-- regions.
 local factions = {}
 
--- About as many regions as the game's own Earth has.
+-- About as many regions as the game's stock Earth has.
 local MOST_REGIONS, LEEWAY = 160, 1.5
 local ENEMIES = 2
 
@@ -12,7 +13,7 @@ local function apart(a, b)
   return 2 - 2 * (math.sin(north) * math.sin(other) + along)
 end
 
----The numbers from 1 to `count`, in rising order of `cost`.
+---The numbers from 1 to `count`, in ascending order of `cost`.
 local function ranked(count, cost)
   local order, costs = {}, {}
   for number = 1, count do
@@ -53,7 +54,8 @@ function factions.blocs(countries, most)
   return { leaders = leaders, slots = slots, enemies = enemies }
 end
 
----Regions of whole states, each within one faction: the finest division that does not give too many.
+---Groups whole states into regions, each within one faction. It uses the finest division that gives
+---few enough regions.
 ---@param states { slot: integer, country: integer, region: integer, people: number }[]
 ---@param earlier? integer The division that was chosen before. It stays unless it gives far too many.
 ---@return { states: integer[], seat: integer, slot: integer, people: number }[] regions `seat` is the most populous state.

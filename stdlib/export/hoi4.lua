@@ -6,11 +6,11 @@ local places = require "world.places"
 local settings = require "settings"
 
 ---@class export.Hoi4: export.Settings, mod.Settings
----@field supported_version? string The game's versions that the mod is for.
+---@field supported_version? string The game versions that the mod supports.
 ---@field start_date? string By default 1936.1.1.
 ---@field ideologies? table<string, "democratic"|"communism"|"fascism"|"neutrality"> The ruling party, by tag.
 ---@field leaders? table<string, string> The leader's name, by tag.
----@field longest_strait? integer In pixels; by default 12.
+---@field longest_strait? integer The widest water that a strait crosses, in pixels. By default 12.
 ---@field replace_base_game? boolean With `false`, the descriptor hides none of the game's folders.
 ---@field replace_paths? string[] More of the game's folders to hide, such as `events`.
 ---@field tuning? export.Hoi4Tuning Changes to `export.tuning.hoi4`.

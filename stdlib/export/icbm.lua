@@ -11,9 +11,9 @@ local BIOMES = require("world").biomes
 
 ---@class export.Icbm: export.Settings
 ---@field id? string Names the files; by default the letters and digits of `name`.
----@field description? string In the lobby.
+---@field description? string The description in the lobby.
 ---@field factions? integer The most factions, up to 10. Smaller countries join the nearest.
----@field width? integer Of the masks, a power of two; by default the world's, rounded up.
+---@field width? integer The width of the masks, a power of two. By default the world's, rounded up.
 ---@field max_per_player? integer The most cities that a faction keeps; by default 130.
 ---@field pack? string The globe's texture pack; by default the game's Earth.
 ---@field setup? table<string, any> Any other keywords of the map file.
@@ -53,14 +53,16 @@ local function on_globe(mask, frame, width)
   return core.labels_on_globe(mask:labels(), frame, width):select()
 end
 
----The frozen sea. What lies beyond a world that nearly covers the globe is its polar caps.
+---Finds the frozen sea. If the world nearly covers the globe, the rest of the globe becomes polar
+---caps.
 local function ice_of(climate, frame, width, frozen_below)
   local has_caps = frame.east - frame.west >= 360 and math.min(frame.north, -frame.south) >= POLAR
   local warmth = core.heights_on_globe(climate.temperature, frame, width, frozen_below + (has_caps and -1 or 9))
   return warmth:above(frozen_below):invert()
 end
 
----Who joins whom, and which states make each region. It holds no name.
+---Assigns countries to factions and states to regions. The result has no names, so renaming does
+---not change it.
 ---@param choices table What `choose` gave before.
 local function divide(choices, provinces, politics, most, frame)
   local list, states, cities, countries = provinces:list(), politics:states(), politics:cities(), {}
@@ -132,7 +134,7 @@ local function factions_of(division, names)
     for nth, other in ipairs(division.blocs.enemies[slot]) do
       enemies[nth] = countries[leaders[other]].name
     end
-    -- The game's event scripts name its own factions.
+    -- Use no event scripts, since the game's name its stock factions.
     local country = countries[leader]
     list[slot] = { name = country.name, color = country.color:sub(2), enemies = enemies, events = false }
   end

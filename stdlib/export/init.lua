@@ -13,7 +13,7 @@ export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 ---What the mods of all three games take.
 ---@class export.Settings: mod.Place
 ---@field world world.World What `world.declare` returned.
----@field name string As the game's launcher or map list shows it.
+---@field name string The mod's name in the game's launcher or map list.
 ---@field version? string The mod's version.
 
 ---@param game string
@@ -21,7 +21,7 @@ export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 ---@param class string That of the game's settings.
 ---@return table
 local function checked(game, given, class)
-  -- A world is not compared with its class, since reading its pictures would declare their steps.
+  -- Do not check the world against its class, since reading its pictures would declare their steps.
   settings.check("export." .. game, given, settings.merge(settings.fields(class), { world = "table" }))
   if settings.type_name(given.world.politics) ~= "Step" then
     settings.fail("`world` is not a world", "give it what `world.declare { … }` returned", { path = { "world" } })

@@ -67,11 +67,11 @@ world.biomes = core.biomes()
 ---@field culture? string One of the world's `cultures`.
 
 ---@class world.Settings
----@field width? integer In pixels, 2048 unless given.
----@field height? integer In pixels, 1024 unless given.
+---@field width? integer The width in pixels, 2048 unless given.
+---@field height? integer The height in pixels, 1024 unless given.
 ---@field crop? world.Crop
 ---@field projection? "equirectangular"|"miller"|"mercator"
----@field seed? integer Each gives another world.
+---@field seed? integer Another seed gives another world.
 ---@field land? world.LandSettings|world.Source
 ---@field heights? world.HeightSettings|world.Source
 ---@field climate? world.ClimateSettings|Step|function A source gives `{ temperature, rainfall }` as `Heights`.
@@ -79,12 +79,12 @@ world.biomes = core.biomes()
 ---@field terrain? { from?: world.Source, colors?: table<string, string|integer[]> }|world.Source A picture with each biome's colour, or `Labels`.
 ---@field population? { from?: world.Source }|world.Source A grey picture, or `Heights` of people for each pixel.
 ---@field provinces? world.ProvinceSettings|world.Source
----@field states? { provinces?: integer } About how many provinces one has.
----@field regions? { land_provinces?: integer, sea_provinces?: integer } The same.
+---@field states? { provinces?: integer } About how many provinces a state has.
+---@field regions? { land_provinces?: integer, sea_provinces?: integer } About how many provinces a region has.
 ---@field countries? integer|world.CountrySettings[]|world.Source How many to make up, or a list or table of them.
 ---@field borders? { countries?: world.Source, districts?: world.Source, continents?: world.Source } Pictures, shapes or `Labels`.
 ---@field districts? world.District[]|world.Source One for each label of `borders.districts`.
----@field continents? string[]|Step Their names.
+---@field continents? string[]|Step The continents' names.
 ---@field cities? world.CityRow[]|world.Source
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
 ---@field encoding? string The encoding of its CSV and JSON files, such as `"windows-1250"`, if they are not Unicode.
@@ -122,7 +122,8 @@ world.biomes = core.biomes()
 ---@field political Step The same `Image` with provinces, states and countries.
 ---@field atlas Step The same `Image` with names too.
 
--- For each stage, the class of its generator's settings, and one of those that also goes with a source.
+-- For each stage, the class of its generator's settings, and one of those settings that also
+-- applies with a source.
 local STAGES = {
   land = { "world.LandOptions", "continents" },
   heights = { "world.HeightOptions", "peaks" },
@@ -134,7 +135,8 @@ local STAGES = {
 }
 local USUAL_COUNTRIES, MOST_COUNTRIES, USUAL_CONTINENTS = 12, 1000, 3
 
----A stage's settings as a table, and whether it has a source. One that would do nothing is refused.
+---Returns a stage's settings as a table, and whether it has a source. A setting that would have no
+---effect is refused.
 local function stage_settings(name, given, has_source)
   local what, class, shared = ("the world's `%s`"):format(name), table.unpack(STAGES[name])
   local generated = class and settings.fields(class) or {}
@@ -188,7 +190,7 @@ function world.project(frame, data)
   return core.project(frame, data)
 end
 
----Declares the steps that make a world. Settings that no world can meet are refused at once.
+---Declares the steps that make a world. Invalid settings are refused at once.
 ---@param options? world.Settings
 ---@return world.World
 function world.declare(options)
@@ -196,7 +198,8 @@ function world.declare(options)
   local given = settings.merge({ seed = 1, prefix = "world", borders = {}, states = {} }, options)
   local has_source = {}
   for name in pairs(STAGES) do
-    -- Given heights decide the land too. They come first, since `pairs` goes by the alphabet.
+    -- Given heights decide the land too. They are handled first, since `pairs` is in alphabetical
+    -- order.
     given[name], has_source[name] = stage_settings(name, given[name], name == "land" and has_source.heights)
   end
   local seed, level = given.seed, given.heights.sea_level or 0

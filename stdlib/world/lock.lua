@@ -1,20 +1,20 @@
 -- Declares the steps that keep a world's stages in its lock. See docs/world-lock.md.
 --
--- Each stage has a step `PREFIX-lock.STAGE` that reads its section of the lock and works an edit into
--- it. The step `PREFIX-lock` then offers all the sections at once.
+-- Each stage has a step `PREFIX-lock.STAGE` that reads its section of the lock and applies an edit
+-- to it. The step `PREFIX-lock` then offers all the sections at once.
 local core = require "world.locking"
 
 local lock = {}
 
 ---@class world.Lock
----@field prefix string That of the world's steps.
----@field file? string The lock's file name, unless the world goes without.
+---@field prefix string The prefix of the names of the world's steps.
+---@field file? string The lock's file name, unless the world has no lock.
 ---@field frame world.Frame
 ---@field seed integer
 ---@field decided table<string, Step> By stage; each gives its `value` and its `decision`.
 ---@field anew table<string, world.Anew|Step> By stage: a request to decide it anew.
 
--- The stages whose edits reach each stage.
+-- For each stage, the earlier stages whose edits affect it.
 local AFTER = {
   land = {},
   heights = { "land" },
@@ -47,7 +47,7 @@ local function section_of(self, name, after)
   }
 end
 
----In a step: the section with the decisions of the earlier stages in place of their whole results.
+---Replaces the earlier stages' results in a section by their decisions. It is called inside a step.
 local function opened(section)
   for number, decided in ipairs(section.after) do
     section.after[number] = decided.decision
@@ -72,7 +72,7 @@ function lock.decide(self, stage, needs, work)
   return self.decided[stage]
 end
 
----Declares a stage that is made up, and gives its step.
+---Declares a generated stage, and gives its step.
 ---@param self world.Lock
 ---@param stage string
 ---@param needs table What the stage's function in `world.locking` takes after the section.
@@ -88,7 +88,7 @@ end
 ---@param self world.Lock
 ---@param stage string
 ---@param value Step
----@param biomes? Step For the climate.
+---@param biomes? Step The given biomes, for the climate stage.
 ---@return Step
 function lock.given(self, stage, value, biomes)
   lock.decide(self, stage, { value, biomes }, function(section, given, painted)
@@ -118,7 +118,7 @@ end
 ---`work` gets the last result, or an empty table, and then `needs`. It gives a table of plain data under
 ---text keys, and must give the same table again when it is handed that table.
 ---@param self world.Lock
----@param name string Of the step.
+---@param name string The step's name.
 ---@param needs table
 ---@param work fun(last: table<string, any>, ...): table<string, any>
 ---@return Step

@@ -1,4 +1,5 @@
--- Lays the recipe's languages and cultures, and then the modder's table of places, over a finished world.
+-- Applies the recipe's languages and cultures, and then the modder's table of places, to a finished
+-- world.
 local core = require "world.core"
 local settings = require "settings"
 
@@ -10,10 +11,10 @@ local places = {}
 ---@field names Step `world.Names`
 
 local SPEECH = { "language", "names", "culture" }
--- What a province does, in each view of the world, if its owner is not its state's.
+-- What happens, in each view of the world, to a province whose owner is not its state's.
 local VIEWS = { by_owner = "splits", by_state = "joins" }
 
----The countries without what they say of their names for places.
+---The countries without their `language`, `names` and `culture`.
 ---@param countries world.CountrySettings[]
 ---@return world.GivenCountry[]
 function places.identities(countries)
@@ -71,7 +72,8 @@ local function parts_of(world)
   return { provinces = world.provinces, politics = world.politics, names = world.names }
 end
 
----Declares a step for each part of the step `applied`, so that a change of one reruns only its users.
+---Declares a step for each part of the step `applied`, so that a change to one part reruns only the
+---steps that use it.
 local function unpacked(applied, name, parts, add)
   local steps = {}
   for _, part in ipairs(parts) do
@@ -89,7 +91,7 @@ function places.view(world, name, add)
   if not (VIEWS[name] and world.places) then
     return VIEWS[name] and parts_of(world)
   end
-  -- It waits for the world's own politics, so that a wrong row is reported once.
+  -- The step needs `world.politics`, so that a wrong row is reported only once.
   local needs = { world.places, world.made_up, VIEWS[name], world.politics }
   local applied = add(name, needs, function(sheet, parts, foreign) return core.apply_places(sheet, parts, foreign) end)
   return settings.merge(parts_of(world), unpacked(applied, name, { "politics", "names" }, add))
@@ -97,7 +99,7 @@ end
 
 ---Declares the step that lists some columns for the command `places`.
 ---@param world world.World
----@param prefix string That of the world or of an exporter.
+---@param prefix string The prefix of the world or of an exporter.
 ---@param needs table
 ---@param list fun(...): string
 function places.list(world, prefix, needs, list)

@@ -23,7 +23,7 @@ local function is(value, type_name)
   return settings.type_name(value) == type_name
 end
 
----A file as shapes or a picture; any other value as it is.
+---Loads a file as shapes or a picture. Any other value is returned as it is.
 ---@return any
 local function loaded(given)
   if type(given) ~= "string" then
@@ -62,7 +62,8 @@ function sources.polygons(polygons, frame)
   return shapes.new(list)
 end
 
----The land of a picture, or with `is_water` its water; the inside of shapes; or a mask.
+---Makes a mask from a picture's land (or its water, with `is_water`), from the inside of shapes, or
+---from a mask.
 ---@return Mask
 function sources.mask(what, given, frame, is_water)
   local value = type(given) == "string" and ending(given) == "svg" and shapes.load_land(given) or loaded(given)
@@ -70,13 +71,14 @@ function sources.mask(what, given, frame, is_water)
     return value:fill(frame.width, frame.height, "flat")
   elseif is(value, "Image") then
     value = value:two_tone(is_water and "water" or "land")
-    -- Enlarging before the threshold keeps what a soft edge knows of the coast.
+    -- Enlarge before thresholding, to keep the detail that soft edges hold about the coast.
     return (value.width < frame.width and value:resize(frame.width, frame.height) or value):threshold(WHITE // 2)
   end
   return is(value, "Mask") and value or refuse(what, "a picture, shapes or a Mask")
 end
 
----A grey picture from 0 to 255, or a GeoTIFF file or `Heights` as they are. Says which it was.
+---Loads a grey picture as 0 to 255, or a GeoTIFF file or `Heights` unchanged. Also returns whether
+---it was a grey picture.
 ---@return Heights, boolean
 function sources.field(what, given)
   if type(given) ~= "string" then
@@ -88,7 +90,7 @@ function sources.field(what, given)
   return select(2, field:range()) > WHITE and field:scale(WHITE / 65535) or field, true
 end
 
----Metres. In a grey picture, `sea_level` is the darkest land and white is `peaks`.
+---Loads heights in metres. In a grey picture, `sea_level` is the darkest land and white is `peaks`.
 ---@return Heights
 function sources.metres(given, sea_level, peaks)
   local field, is_grey = sources.field("heights", given)

@@ -1,4 +1,4 @@
--- Declares each stage of a world as a step that gets only its own slice of the settings.
+-- Declares each stage of a world as a step that gets only the settings that it uses.
 local core = require "world.core"
 local lock = require "world.lock"
 local locking = require "world.locking"
@@ -19,7 +19,7 @@ function stages.options(given)
   return options
 end
 
----One field of each row; `blank` where a row has none.
+---Collects one field of each row, with `blank` where a row has none.
 function stages.column(rows, field, blank)
   local values = {}
   for number, row in ipairs(rows) do
@@ -60,7 +60,7 @@ local function words(countries, continents, districts, cities, waters)
   return { countries = countries, continents = continents, districts = districts, cities = cities, waters = spots }
 end
 
----Says which of the given rows are not among those that the world has.
+---Reports the given rows that the world had to leave out.
 local function tell_left_out(what, rows, placed, cause)
   local is_placed, missing = {}, {}
   for _, own in ipairs(placed) do

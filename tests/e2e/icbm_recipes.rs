@@ -222,8 +222,8 @@ fn a_renamed_faction_follows_in_a_modes_copy_and_a_script_is_listed() {
 fn an_edited_mod_has_one_spelling_of_each_folder() {
     let project = started_from(MAP, &[]);
     project.edit("build.lua", "source/Maps", "source/MAPS");
-    let own_mod = r#"map:add_mod { folder = "MAPS/OLD.virtual/Mod", name = "M" } --"#;
-    project.edit("build.lua", "-- map:add_city", own_mod);
+    let add_mod = r#"map:add_mod { folder = "MAPS/OLD.virtual/Mod", name = "M" } --"#;
+    project.edit("build.lua", "-- map:add_city", add_mod);
     build(&project, &[]).ok();
     let tree = project.tree("out");
     let is_spelt = |path: &&String| path.starts_with("Maps/Old.") || *path == "info.txt";

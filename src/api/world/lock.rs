@@ -17,18 +17,18 @@ use crate::world::{
 
 userdata!(Decision as "world.Decision");
 
-/// The section that tells of the last change.
+/// The name of the section that describes the last change.
 const CHANGES: &str = "changes";
 
 record!(input struct Request as "world.Anew" {
-    /// The lock notes it, and the request is carried out only if it differs from the last one.
+    /// The lock stores this text. The request is carried out only if it differs from the last one.
     token: String,
-    /// Where. With none, the whole stage is made as for a new world.
+    /// The area to decide anew. Without it, the whole stage is made as for a new world.
     area: Option<Ref<Mask>>,
 });
 
 record!(input struct Section as "world.LockSection" {
-    /// What `file` gave.
+    /// The lock's file name, from `file`.
     file: String,
     /// The section's name.
     name: String,
@@ -38,18 +38,18 @@ record!(input struct Section as "world.LockSection" {
     seed: u32,
     /// The decisions of the stages whose values this one uses.
     after: Vec<Ref<Decision>> = Vec::new(),
-    /// Decides the stage anew, though its sources have not changed.
+    /// A request to decide the stage anew, though its sources have not changed.
     anew: Option<Request>,
 });
 
-record!(input struct Known as "world.KnownCountry" {
+record!(input struct KnownCountry as "world.KnownCountry" {
     /// Its tag, if that is given.
     tag: Option<String>,
     /// Its name, if that is given.
     name: Option<String>,
 });
 
-/// The path of a lock. It can lie nowhere but in the folder of locks.
+/// The path of a lock, which must be in the folder of locks.
 fn path_of(file: &str) -> Result<String> {
     if file.contains(['/', '\\', ':']) || !file.ends_with(".txt") {
         let error = Diagnostic::error("RECIPE_ARGUMENT", format!("`{file}` is not a lock's name"));
@@ -80,7 +80,7 @@ fn file(job: &Job, prefix: String, frame: Extent, seed: u32) -> Result<Option<St
         .map(|name| format!("{}{ending}", name.strip_suffix(".lua").unwrap_or(name))))
 }
 
-/// Refuses to start a new lock beside one for the same world whose recipe is gone.
+/// Refuses to start a new lock if the same world has a lock whose recipe file is gone.
 fn refuse_orphans(job: &Job, file: &str) -> Result<()> {
     let stem =
         file.strip_suffix(".txt").and_then(|name| name.rsplit_once('.')).unwrap_or_default().0;
@@ -234,7 +234,7 @@ fn politics(
     job: &Job,
     section: Section,
     provinces: Ref<Provinces>,
-    countries: Vec<Known>,
+    countries: Vec<KnownCountry>,
     groups: Groups,
     towns: Option<Vec<Town>>,
     continents: Option<Ref<Labels>>,

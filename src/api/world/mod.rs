@@ -28,71 +28,71 @@ fn usual() -> Plan {
 }
 
 record!(both pub(crate) struct Extent as "world.Frame" {
-    /// In pixels.
+    /// The width in pixels.
     width: u32 = usual().frame.size.width,
-    /// In pixels.
+    /// The height in pixels.
     height: u32 = usual().frame.size.height,
     /// The longitude of the left edge.
     west: f64 = usual().frame.west,
-    /// That of the right edge. The map wraps if it is 360 more.
+    /// The longitude of the right edge. The map wraps if it is 360 more than `west`.
     east: f64 = usual().frame.east,
     /// The latitude of the top edge.
     north: f64 = usual().frame.north,
-    /// That of the bottom edge.
+    /// The latitude of the bottom edge.
     south: f64 = usual().frame.south,
-    /// How the latitudes between are spaced.
+    /// The projection, which decides how latitudes are spaced.
     projection: Projection = usual().frame.projection,
 });
 
 record!(input impl LandPlan as "world.LandOptions" {
     /// The share of the map that is land: 0.05 to 0.9.
     coverage: f64 = usual().land_coverage,
-    /// How many large masses it forms: 1 to 12.
+    /// The number of large land masses: 1 to 12.
     continents: usize = usual().continents,
-    /// How many islands there are: 0 to 5, where 1 is usual.
+    /// The density of islands: 0 to 5, where 1 is usual.
     islands: f64 = 1.0,
 });
 
 record!(input impl ReliefPlan as "world.HeightOptions" {
-    /// How much land is in ranges: 0 to 3, where 1 is usual.
+    /// How much of the land is mountain ranges: 0 to 3, where 1 is usual.
     mountains: f64 = ReliefPlan::default().mountains,
-    /// The metres that the high peaks reach.
+    /// The height of the highest peaks, in metres.
     peaks: f64 = ReliefPlan::default().peaks,
 });
 
 record!(input impl ClimatePlan as "world.ClimateOptions" {
-    /// Degrees warmer than the Earth.
+    /// How many degrees warmer it is than the Earth.
     warmth: f64 = ClimatePlan::default().warmth,
-    /// Times as much rain.
+    /// The rainfall, as a multiple of the usual amount.
     rain: f64 = ClimatePlan::default().rain,
 });
 
 record!(input impl RiverPlan as "world.RiverOptions" {
-    /// How many of the largest reach the coast, each with its tributaries; by default all.
+    /// How many of the largest rivers to keep, each with its tributaries. By default, all of them.
     count: Option<usize>,
-    /// The pixels of land that feed the least river.
+    /// How many pixels of land must drain into a river for it to be drawn.
     catchment: Option<f64>,
 });
 
 record!(input impl ProvincePlan as "world.ProvinceOptions" {
-    /// The mean on land.
+    /// The mean area of a land province, in pixels.
     land_pixels: f64 = ProvincePlan::default().land_pixels,
-    /// The mean at sea.
+    /// The mean area of a sea province, in pixels.
     sea_pixels: f64 = ProvincePlan::default().sea_pixels,
-    /// How much smaller they are where people live and along coasts: 0 to 2, where 1 is usual.
+    /// How much smaller provinces are where people live and along coasts: 0 to 2, where 1 is usual.
     contrast: f64 = ProvincePlan::default().contrast,
 });
 
 record!(input struct Groups as "world.PoliticsOptions" {
-    /// Each country's size beside the others.
+    /// Each country's size, relative to the others.
     shares: Vec<f64> = vec![1.0],
     /// About how many provinces a state has.
     state_provinces: usize = usual().provinces_per_state,
-    /// The same for a region of land.
+    /// About how many provinces a land region has.
     land_provinces: usize = usual().land_provinces_per_region,
-    /// The same for a region of sea.
+    /// About how many provinces a sea region has.
     sea_provinces: usize = usual().sea_provinces_per_region,
-    /// How many continents there are; by default one for each large mass of land.
+    /// The number of continents. By default, one for each large land mass.
     continents: Option<usize>,
 });
 
@@ -101,9 +101,9 @@ record!(input struct Spot as "world.Spot" {
     lon: Option<f64>,
     /// Degrees north.
     lat: Option<f64>,
-    /// Or else the column of a pixel.
+    /// The column of a pixel, as an alternative to `lon`.
     x: Option<f64>,
-    /// And its row.
+    /// The row of that pixel.
     y: Option<f64>,
 });
 
@@ -119,33 +119,33 @@ record!(input struct Town as "world.GivenCity" {
 });
 
 record!(input struct People as "world.Census" {
-    /// Cities, which draw people to them.
+    /// Cities, around which people concentrate.
     cities: Vec<Town> = Vec::new(),
-    /// Districts of any size.
+    /// A map of districts, of any size.
     districts: Option<Ref<Labels>>,
-    /// How many live in each, by its label.
+    /// The population of each district, by its label.
     people: Vec<f64> = Vec::new(),
 });
 
 record!(input struct Stages as "world.Stages" {
     /// Land, sea and lakes.
     land: Ref<Land>,
-    /// Metres, at the size of the map.
+    /// Heights in metres, at the size of the map.
     heights: Ref<Heights>,
     /// Rivers.
     rivers: Ref<Rivers>,
     /// Biomes and landforms.
     terrain: Ref<Terrain>,
-    /// People for each pixel.
+    /// The population of each pixel.
     population: Ref<Heights>,
 });
 
 record!(input struct Lines as "world.GivenBorders" {
     /// Label n is country n.
     countries: Option<Ref<Labels>>,
-    /// Parts of countries, which states keep to.
+    /// Parts of countries. No state crosses their borders.
     districts: Option<Ref<Labels>>,
-    /// The provinces themselves, which are only mended.
+    /// Painted provinces, which are used as they are apart from repairs.
     provinces: Option<Ref<Labels>>,
 });
 
@@ -154,11 +154,11 @@ record!(input impl CountryPlan as "world.GivenCountry" {
     tag: Option<String>,
     /// Its name.
     name: Option<String>,
-    /// What its people and things are called.
+    /// Its adjective, such as "French".
     adjective: Option<String>,
     /// Its colour on a map.
     color: Option<Color>,
-    /// Its size beside the others: 0.05 to 100.
+    /// Its size relative to the other countries: 0.05 to 100.
     share: f64 = 1.0,
 });
 
@@ -172,32 +172,32 @@ record!(input struct Water as "world.GivenWater" {
 });
 
 record!(input struct Words as "world.GivenNames" {
-    /// As they were asked for.
+    /// The countries, in the order in which they were asked for.
     countries: Vec<CountryPlan> = Vec::new(),
-    /// From the largest, or by their labels.
+    /// The continents' names, from the largest down, or by their labels.
     continents: Vec<String> = Vec::new(),
-    /// By their labels.
+    /// The districts' names, by their labels.
     districts: Vec<String> = Vec::new(),
-    /// As they were given.
+    /// The cities' names, in the order in which the cities were given.
     cities: Vec<String> = Vec::new(),
     /// Seas and lakes.
     waters: Vec<Water> = Vec::new(),
 });
 
 record!(input struct Request as "world.Request" {
-    /// Left out if the land is given.
+    /// The options for `land`. Leave them out if the land is given.
     land: Option<LandPlan>,
-    /// For `heights`.
+    /// The options for `heights`.
     heights: ReliefPlan,
-    /// For `climate`.
+    /// The options for `climate`.
     climate: ClimatePlan,
-    /// For `rivers`.
+    /// The options for `rivers`.
     rivers: RiverPlan,
-    /// For `provinces`.
+    /// The options for `provinces`.
     provinces: ProvincePlan,
-    /// For `politics`.
+    /// The options for `politics`.
     politics: Groups,
-    /// For `names`.
+    /// The options for `names`.
     names: Words,
 });
 
@@ -279,7 +279,7 @@ fn check(_: &Job, frame: Extent, asked: Request) -> Result<()> {
     sizes.check_room(frame.size, land.coverage, groups.shares.len())
 }
 
-/// Refuses a wrong row of a table of countries, at its line.
+/// Validates a table of countries. An error points at the line of the wrong row.
 fn check_countries(
     _: &Job,
     rows: Shaped<Vec<CountryPlan>>,
@@ -379,7 +379,7 @@ pub(super) fn module() -> Module {
         .function("check(frame, request)", "Refuses options that no world can meet, before any work.", check)
         .function("check_countries(rows, file, lines)", "Refuses a wrong row of a table of countries, at its line.", check_countries)
         .function("biomes()", "The biome of each label.", |_: &Job| Ok(Biome::ALL[1..].to_vec()))
-        .function("chance(place, stream, seed)", "A number from -1 to 1 that looks random. It depends only on these three whole numbers, so a place keeps its luck when others change.",
+        .function("chance(place, stream, seed)", "A number from -1 to 1 that looks random. It depends only on these three whole numbers, so one place's result does not change when other places do.",
             |_: &Job, place: u32, stream: u32, seed: u32| Ok(scatter(place, stream, seed)))
         .function("project(frame, data)", "Data of the whole globe, cropped and projected to a frame.", project)
         .function("painted(picture)", "Numbers the flat colours of a picture from 1, in reading order. Soft edges and black outlines go to the colours beside them.",
@@ -394,7 +394,7 @@ pub(super) fn module() -> Module {
             |_: &Job, land: Ref<Land>, heights: Ref<Heights>, seed: u32, options: ClimatePlan, biomes: Option<Ref<Labels>>| {
                 world::climate(&land, &heights, biomes.as_deref(), seed, &options)
             })
-        .function("climate_from(temperature, rainfall)", "A climate of these °C and millimetres.",
+        .function("climate_from(temperature, rainfall)", "A climate from temperatures in °C and rainfall in millimetres.",
             |_: &Job, temperature: Ref<Heights>, rainfall: Ref<Heights>| {
                 Ok(Climate { temperature: (*temperature).clone(), rainfall: rainfall.map(|rain| rain.max(0.0)) })
             })
@@ -404,12 +404,12 @@ pub(super) fn module() -> Module {
             })
         .function("rivers_from(lines, heights)", "Rivers along lines, each from its higher end. A property `flow` gives its size.",
             |_: &Job, lines: Ref<Shapes>, heights: Ref<Heights>| Ok(Rivers::from_lines(&lines, &heights)))
-        .function("terrain(land, heights, climate, seed, biomes)", "Biomes and landforms. A given label but 0 is kept.",
+        .function("terrain(land, heights, climate, seed, biomes)", "Biomes and landforms. Any given biome label other than 0 is kept.",
             |_: &Job, land: Ref<Land>, heights: Ref<Heights>, climate: Ref<Climate>, seed: u32, biomes: Option<Ref<Labels>>| {
                 world::terrain(&land, &heights, &climate, biomes.as_deref(), seed)
             })
-        .function("population(land, climate, rivers, terrain, seed, census)", "People for each pixel of the map.", population)
-        .function("provinces(stages, seed, options, borders)", "Provinces that keep within coasts and given borders.", provinces)
+        .function("population(land, climate, rivers, terrain, seed, census)", "The population of each pixel of the map.", population)
+        .function("provinces(stages, seed, options, borders)", "Provinces that do not cross coasts or given borders.", provinces)
         .function("politics(frame, provinces, seed, options, cities, continents)", "States, regions, countries and cities.", politics)
         .function("names(frame, provinces, politics, seed, given)", "The given names, and made-up ones for the rest.",
             |_: &Job, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, seed: u32, given: Words| {

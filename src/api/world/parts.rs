@@ -37,9 +37,9 @@ choice!(Biome {
 record!(output struct Province as "world.Province" {
     /// The number that it keeps for good under a lock. In a new world it is the ID.
     serial: u32,
-    /// What all of it is.
+    /// Whether it is land, sea or lake.
     cover: Cover,
-    /// Its area.
+    /// Its area in pixels.
     pixels: u32,
     /// The column of a pixel near its middle.
     x: u32,
@@ -49,11 +49,11 @@ record!(output struct Province as "world.Province" {
     neighbors: Vec<u32>,
     /// Whether it is land that touches the sea, or sea that touches land.
     coastal: bool,
-    /// What most of it is.
+    /// The biome of most of its area.
     biome: Biome,
     /// How rugged it is.
     landform: Landform,
-    /// The mean, in metres.
+    /// Its mean height, in metres.
     height: f32,
     /// How many people live there.
     population: f64,
@@ -64,7 +64,7 @@ record!(output struct Province as "world.Province" {
 record!(output struct State as "world.State" {
     /// The number that it keeps for good under a lock.
     serial: u32,
-    /// Their IDs.
+    /// The IDs of its provinces.
     provinces: Vec<u32>,
     /// The number of its chief city.
     capital: usize,
@@ -81,7 +81,7 @@ record!(output struct Region as "world.Region" {
     serial: u32,
     /// Whether it is sea.
     sea: bool,
-    /// Their IDs.
+    /// The IDs of its provinces.
     provinces: Vec<u32>,
 });
 
@@ -112,9 +112,9 @@ record!(output struct Identity as "world.Identity" {
     tag: String,
     /// Its name.
     name: String,
-    /// What its people and things are called.
+    /// Its adjective, such as "French".
     adjective: String,
-    /// As `#RRGGBB`.
+    /// Its colour, as `#RRGGBB`.
     color: Color,
     /// The number of its culture.
     culture: usize,
@@ -134,19 +134,19 @@ record!(output struct Culture as "world.Culture" {
 });
 
 record!(output struct Lists as "world.NameLists" {
-    /// By ID.
+    /// The provinces' names, by ID.
     provinces: Vec<String>,
-    /// By number.
+    /// The states' names, by number.
     states: Vec<String>,
-    /// By number.
+    /// The regions' names, by number.
     regions: Vec<String>,
-    /// By number.
+    /// The continents' names, by number.
     continents: Vec<String>,
-    /// By number.
+    /// The cities' names, by number.
     cities: Vec<String>,
-    /// By number.
+    /// The countries, by number.
     countries: Vec<Identity>,
-    /// By number.
+    /// The cultures, by number.
     cultures: Vec<Culture>,
 });
 
@@ -222,7 +222,8 @@ fn lists(_: &Job, this: &Names) -> Result<Lists> {
     })
 }
 
-/// A name is changed in every list that has it, so a city and its province stay alike.
+/// Replaces each name in every list that has it, so that a city and its province keep the same
+/// name.
 fn rename(_: &Job, this: &Names, changes: BTreeMap<String, String>) -> Result<Names> {
     changes.values().try_for_each(|name| check_name(name))?;
     let mut names = this.clone();
@@ -267,13 +268,13 @@ pub(super) fn classes(module: Module) -> Module {
             .method("dry()", "The pixels of land.", |_: &Job, this: &Land| Ok(this.dry()))
             .method("water()", "The pixels of sea and of lakes.", |_: &Job, this: &Land| Ok(this.water()))
             .method("lakes()", "The pixels of lakes.", |_: &Job, this: &Land| Ok(this.cover.mask(|label| label == Cover::Lake as u32)))
-            .method("fit(heights)", "Metres of any size, at the size of the map and on the right side of its coasts.",
+            .method("fit(heights)", "Resizes heights in metres to the map, and puts land above sea level and water below it.",
                 |_: &Job, this: &Land, heights: Ref<Heights>| Ok(this.fit(&heights))))
         .class(Class::<Climate>::new("The weather of a year, on a grid coarser than the map.")
             .field("temperature", "The mean at the ground, in °C.", |this| this.temperature.clone())
             .field("rainfall", "In millimetres.", |this| this.rainfall.clone()))
         .class(Class::<Rivers>::new("A world's rivers.")
-            .method("shapes()", "Lines that run downstream. Each has the `flow` at its end, where the least river has about 1.",
+            .method("shapes()", "Lines that run downstream. Each has the `flow` at its end, where the smallest river has about 1.",
                 |_: &Job, this: &Rivers| Ok(this.shapes(0.0))))
         .class(Class::<Terrain>::new("What the ground is like.")
             .field("biomes", "Label n is `world.biomes[n]`, and water is 0.", |this| this.biomes.clone())
@@ -281,16 +282,16 @@ pub(super) fn classes(module: Module) -> Module {
         .class(Class::<Provinces>::new("A world's provinces. In a new world the land comes first, then lakes, then the sea.")
             .field("ids", "Each pixel's ID.", |this| this.ids.clone())
             .method("list()", "The provinces by ID.", provinces))
-        .class(Class::<Politics>::new("Who holds what. It has no names.")
-            .field("continents", "How many there are.", |this| this.continents)
-            .method("states()", "Every land province is in one.", states)
+        .class(Class::<Politics>::new("A world's states, regions, countries and cities, without their names.")
+            .field("continents", "The number of continents.", |this| this.continents)
+            .method("states()", "The states. Every land province is in one.", states)
             .method("regions()", "Whole states with their lakes, or sea.", |_: &Job, this: &Politics| {
                 Ok(this.regions.iter().map(|region| Region { serial: region.serial, sea: region.sea, provinces: region.provinces.clone() }).collect::<Vec<_>>())
             })
-            .method("countries()", "Those that have land, in the order in which they were asked for.", |_: &Job, this: &Politics| {
+            .method("countries()", "The countries that have land, in the order in which they were asked for.", |_: &Job, this: &Politics| {
                 Ok(this.countries.iter().map(|country| Country { serial: country.serial, capital: country.capital + 1, given: country.given + 1 }).collect::<Vec<_>>())
             })
-            .method("cities()", "The largest comes first.", cities))
+            .method("cities()", "The cities, with the largest first.", cities))
         .class(Class::<Names>::new("All the text of a world.")
             .method("lists()", "The names, in the order of the provinces, states and so on.", lists)
             .method("rename(changes)", "The names with each place's replaced by `changes[name]`, if there is one.", rename))

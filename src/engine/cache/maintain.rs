@@ -15,7 +15,7 @@ use crate::engine::record::Record;
 use crate::files::{io_error, is_temporary, write_atomic};
 use crate::order::Order;
 
-/// Holds all our files, so that a cache of another format can lie beside them.
+/// The subfolder for all the cache's files, so that a cache of another format can exist beside it.
 const FORMAT: &str = "icbm-run-v1";
 pub(super) const BLOBS: &str = "blobs";
 pub(super) const RECORDS: &str = "records";
@@ -76,8 +76,8 @@ impl Cache {
         self.limit
     }
 
-    /// The folder within [`Self::folder`] that holds all our files.
-    pub(crate) fn own_folder(&self) -> PathBuf {
+    /// The folder within [`Self::folder`] that holds all the cache's files.
+    pub(crate) fn data_folder(&self) -> PathBuf {
         self.folder.join(FORMAT)
     }
 
@@ -95,9 +95,9 @@ impl Cache {
                 .truncate(false)
                 .read(true)
                 .write(true)
-                .open(self.own_folder().join("lock"))
+                .open(self.data_folder().join("lock"))
         };
-        std::fs::create_dir_all(self.own_folder()).and_then(|()| open()).map_err(|error| {
+        std::fs::create_dir_all(self.data_folder()).and_then(|()| open()).map_err(|error| {
             io_error("use the cache folder", self.folder.display().to_string(), &error)
                 .remedy("choose another with --cache, or build with --no-cache")
         })
@@ -105,7 +105,7 @@ impl Cache {
 
     fn items(&self) -> Vec<Item> {
         let of_kind = |kind: &'static str| {
-            walkdir::WalkDir::new(self.own_folder().join(kind))
+            walkdir::WalkDir::new(self.data_folder().join(kind))
                 .sort_by_file_name()
                 .into_iter()
                 .flatten()
@@ -126,15 +126,16 @@ impl Cache {
         [BLOBS, RECORDS, INDEXES].into_iter().flat_map(of_kind).collect()
     }
 
-    /// Removes the items that `doomed` picks, given each and the size of all that are left.
-    fn remove(items: Vec<Item>, doomed: impl Fn(&Item, u64) -> bool) -> CacheSummary {
+    /// Removes the items that `should_remove` picks. It gets each item and the total size of those
+    /// that are left.
+    fn remove(items: Vec<Item>, should_remove: impl Fn(&Item, u64) -> bool) -> CacheSummary {
         let mut summary = CacheSummary {
             files: items.len(),
             bytes: items.iter().map(|item| item.bytes).sum(),
             ..CacheSummary::default()
         };
         for item in items {
-            if doomed(&item, summary.bytes) && std::fs::remove_file(&item.place).is_ok() {
+            if should_remove(&item, summary.bytes) && std::fs::remove_file(&item.place).is_ok() {
                 summary.files -= 1;
                 summary.bytes -= item.bytes;
                 summary.removed_files += 1;
@@ -159,7 +160,8 @@ impl Cache {
         })
     }
 
-    /// Removes the least recently used files until the cap holds. Waits for running builds to end.
+    /// Removes the least recently used files until the cache fits its cap. Waits for running builds
+    /// to end.
     pub fn collect_garbage(&self) -> Result<CacheSummary> {
         let lock = self.lock_file()?;
         drop(lock.lock());
@@ -167,7 +169,8 @@ impl Cache {
     }
 
     fn shrink_to(&self, limit: u64) -> CacheSummary {
-        // A hit touches no file but the index, so what an index names is as fresh as the index.
+        // A cache hit updates only the index's time, so treat everything that an index names as
+        // used at that time.
         let mut items = self.items();
         let mut used = HashMap::new();
         for item in items.iter().filter(|item| item.kind == INDEXES) {
@@ -182,7 +185,7 @@ impl Cache {
             item.name.map(|name| used.get(&name).map_or(item.used, |time| item.used.max(*time)))
         });
         let summary = Self::remove(items, |item, left| item.name.is_none() || left > limit);
-        drop(write_atomic(&self.own_folder().join("size"), summary.bytes.to_string().as_bytes()));
+        drop(write_atomic(&self.data_folder().join("size"), summary.bytes.to_string().as_bytes()));
         summary
     }
 
@@ -191,7 +194,7 @@ impl Cache {
         if written == 0 {
             return;
         }
-        let place = self.own_folder().join("size");
+        let place = self.data_folder().join("size");
         let known = std::fs::read_to_string(&place).ok().and_then(|text| text.parse::<u64>().ok());
         let size = known.map_or_else(|| self.info().bytes, |known| known.saturating_add(written));
         drop(write_atomic(&place, size.to_string().as_bytes()));

@@ -1,7 +1,7 @@
 //! The cache folder: blobs by content, records by key, and a packed index for each recipe.
 //!
-//! Every file is checksummed and arrives by rename, so builds can share the folder and damage
-//! is only ever a miss.
+//! Every file is checksummed and written by an atomic rename. So builds can share the folder, and a
+//! damaged file only causes a cache miss.
 
 mod maintain;
 mod packed;
@@ -19,7 +19,7 @@ use super::record::Record;
 use super::stamps::Stamped;
 use super::{Digest, HashMap, Part};
 
-/// A step's latest good run.
+/// A step's latest successful run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LastRun {
     pub key: Digest,
@@ -28,7 +28,7 @@ pub(crate) struct LastRun {
     pub record: Arc<Record>,
 }
 
-/// All that a build with nothing to do has to read, in one file.
+/// Everything that a build with nothing to do has to read, in one file.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Index {
     pub steps: HashMap<String, LastRun>,

@@ -21,7 +21,7 @@ pub(crate) enum Store {
     Disk {
         cache: Cache,
         index: PathBuf,
-        /// Keeps a clean-up from deleting what this build has just stored.
+        /// A shared lock, which keeps a clean-up from deleting what this build has just stored.
         in_use: Option<File>,
         written: AtomicU64,
         /// Damage was found, so a blob counts as present only once it has been read.
@@ -36,7 +36,7 @@ impl Store {
         Self::Memory(Mutex::default())
     }
 
-    /// Opens the cache for the recipe at `recipe`. Unless it is to be `written`, nothing is created.
+    /// Opens the cache for the recipe at `recipe`. Nothing is created unless `written` is true.
     pub fn open(cache: &Cache, recipe: &Path, written: bool) -> Result<Self> {
         let in_use = written.then(|| cache.lock_file()).transpose()?;
         // Some network drives have no locks. A clean-up at the wrong moment then costs a miss.
@@ -86,7 +86,8 @@ impl Store {
         }
     }
 
-    /// A blob, if it is there and sound. A damaged one is deleted, so that it can be stored again.
+    /// Reads a blob, if it exists and is intact. A damaged one is deleted, so that it can be stored
+    /// again.
     pub fn get(&self, digest: &Digest) -> Option<Vec<u8>> {
         match self {
             Self::Disk { cache, .. } => {
@@ -135,7 +136,8 @@ impl Store {
         packed::unseal(index).unwrap_or_default()
     }
 
-    /// Ends the build's use of the cache. Nothing here is needed for a right result, so nothing fails.
+    /// Ends the build's use of the cache. Errors are ignored, since a correct result does not
+    /// depend on any of this.
     pub fn finish(&self, new_index: Option<&Index>) {
         let Self::Disk { cache, index, in_use, written, .. } = self else { return };
         match new_index {

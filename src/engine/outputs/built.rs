@@ -11,13 +11,14 @@ use crate::files::path;
 pub(crate) struct Built {
     /// The real path of the build's output folder.
     pub out: PathBuf,
-    /// `None` if the recipe was in no file, as for `install`, or if the list is older than this field.
+    /// `None` if the recipe was in no file, as for `install`, or if the list is older than this
+    /// field.
     pub origin: Option<Origin>,
 }
 
 impl Built {
-    /// The build that has outputs in `folder`. A recipe for several games writes its mods in
-    /// subfolders, so the list of outputs may lie further up.
+    /// Finds the build that has outputs in `folder`. A recipe for several games writes its mods in
+    /// subfolders, so the list of outputs may be in a parent folder.
     pub fn holding(folder: &Path) -> Result<Option<Self>> {
         let Ok(folder) = folder.canonicalize() else { return Ok(None) };
         for out in folder.ancestors() {

@@ -1,4 +1,5 @@
-//! Carries out an [`OutputPlan`]: all writing comes first, then only renames, which are undone if one fails.
+//! Carries out an [`OutputPlan`]. All files are written to a staging folder first, and then renamed
+//! into place. If a rename fails, the others are undone.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ fn staging(root: &Path) -> PathBuf {
     root.join(RECORDS_FOLDER).join(".staging")
 }
 
-/// Removes what a killed build left behind. None of it is the user's.
+/// Removes the temporary files that a killed build left behind.
 pub(super) fn sweep(root: &Path) {
     drop(fs::remove_dir_all(staging(root)));
     for item in fs::read_dir(root.join(RECORDS_FOLDER)).into_iter().flatten().flatten() {
@@ -35,7 +36,7 @@ struct Moves<'a> {
 impl Moves<'_> {
     fn shift(&self, from: &Path, to: &Path) -> std::io::Result<()> {
         to.parent().map_or(Ok(()), fs::create_dir_all)?;
-        // The plan has emptied any folder that stands where the file belongs.
+        // If a folder is in the file's place, the plan has already emptied it.
         for item in walkdir::WalkDir::new(to).contents_first(true).into_iter().flatten() {
             fs::remove_dir(item.path())?;
         }
@@ -64,7 +65,8 @@ impl Moves<'_> {
     }
 }
 
-/// Returns `false`, having changed nothing, if the cache has lost one of the files.
+/// Applies a plan. Returns `false` without changing anything if the cache has lost one of the
+/// files.
 pub(super) fn commit(
     root: &Path,
     before: &Manifest,

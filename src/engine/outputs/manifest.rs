@@ -1,4 +1,5 @@
-//! The list of the files that we wrote. It lives with them, so deleting the cache is always safe.
+//! The list of the files that builds wrote. It is stored with them, so deleting the cache is always
+//! safe.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -16,7 +17,7 @@ const LIST: &str = ".icbm-run/outputs.json";
 const SPARE: &str = ".icbm-run/outputs.spare.json";
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredManifest {
     version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     origin: Option<Origin>,
@@ -37,7 +38,8 @@ struct Versioned {
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Manifest {
-    /// While files are being replaced a path is listed twice: its old and new contents both count as ours.
+    /// The outputs. While files are being replaced, a path is listed with both its old and its new
+    /// contents.
     pub files: Vec<Output>,
     pub origin: Option<Origin>,
     /// It was read from the spare copy, so it has to be written even if no output changes.
@@ -85,11 +87,12 @@ impl Manifest {
     }
 
     fn parse(bytes: &[u8]) -> Option<Self> {
-        let stored = serde_json::from_slice::<Stored>(bytes)
+        let stored = serde_json::from_slice::<StoredManifest>(bytes)
             .ok()
             .filter(|stored| stored.version == VERSION)?;
         let output = |file: StoredFile| {
-            // The folder may have come from a stranger, and these paths get deleted.
+            // The list may come from an untrusted source and its paths get deleted, so they must
+            // stay inside the folder.
             let path = path::normalize(&file.path).ok().filter(|path| !path.is_empty())?;
             Some(Output { path, step: file.step.into(), digest: Digest::from_hex(&file.blake3)? })
         };
@@ -105,7 +108,7 @@ impl Manifest {
             blake3: file.digest.to_string(),
         };
         let files = self.files.iter().chain(arriving).map(stored).collect();
-        let stored = Stored { version: VERSION, origin: self.origin.clone(), files };
+        let stored = StoredManifest { version: VERSION, origin: self.origin.clone(), files };
         let written = serde_json::to_vec_pretty(&stored).map_err(Into::into).and_then(|json| {
             [SPARE, LIST].into_iter().try_for_each(|name| write_atomic(&root.join(name), &json))
         });

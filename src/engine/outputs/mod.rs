@@ -1,4 +1,4 @@
-//! The output folder: which files are ours, and how they are replaced all at once.
+//! The output folder: which files builds wrote, and how they are replaced all at once.
 
 mod built;
 mod commit;
@@ -27,7 +27,7 @@ pub(super) struct Output {
     pub digest: Digest,
 }
 
-/// Outputs by folded path.
+/// Outputs by case-folded path.
 pub(super) type Outputs = HashMap<String, Output>;
 
 /// Collects the steps' outputs. Fails if two claim one path.
@@ -80,7 +80,7 @@ pub(super) fn gather<'a>(
     Ok(outputs)
 }
 
-/// What the output folder should come to hold.
+/// What the output folder should hold after the build.
 pub(super) struct Publication<'a> {
     pub files: &'a Outputs,
     /// Whether the named step is still declared but was not selected, so that its files stay.
@@ -93,7 +93,8 @@ pub(super) struct Publication<'a> {
     pub stamps: &'a Stamps,
 }
 
-/// The list of our files and the plan to update them, unless the report now says why there is none.
+/// Reads the list of outputs and plans the update. Returns `None` if the plan has an error, which
+/// is added to the report.
 fn prepare(
     root: &Path,
     publication: &Publication<'_>,
@@ -140,7 +141,7 @@ impl OutputFolder {
                     &error,
                 )
             })?;
-        // A file system that has no locks is no reason not to build.
+        // Build anyway if the file system does not support locks.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             on_wait();
             drop(lock.lock());

@@ -17,8 +17,8 @@ pub(crate) struct Origin {
     /// The options that were set.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub set: BTreeMap<String, String>,
-    /// A digest of the path of each root that the user named. The path itself is not kept, because
-    /// an output folder may come from a stranger, and must not be able to grant a root.
+    /// A digest of the path of each root that the user named. The path itself is not stored,
+    /// because an output folder may be untrusted and must not be able to grant a root.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub roots: BTreeMap<String, String>,
 }
@@ -46,7 +46,7 @@ impl Origin {
         Self { recipe, set, roots: roots.into_map() }
     }
 
-    /// Where the recipe was, given the real path of the output folder. It may be gone by now.
+    /// The recipe's path, given the real path of the output folder. The recipe may no longer exist.
     pub fn recipe(&self, out: &Path) -> PathBuf {
         let mut place = out.to_owned();
         for part in Path::new(&self.recipe).components() {

@@ -14,7 +14,7 @@ use crate::parallel;
 /// Why a file that is in the way must be kept.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Keep {
-    /// It is as we wrote it, so it need not be.
+    /// It is unchanged since a build wrote it, so it need not be kept.
     No,
     Edited,
     Foreign,
@@ -62,7 +62,7 @@ struct Disk<'a> {
     stamps: &'a Stamps,
     /// The folders that were checked for being links or files.
     checked: HashSet<String>,
-    /// The files that lie where a folder is wanted.
+    /// The files that are where a folder is needed.
     blocking: Vec<String>,
 }
 
@@ -114,8 +114,8 @@ impl Disk<'_> {
         files.filter_map(|item| self.relative(&item)).collect()
     }
 
-    /// The files that would be in the way of these outputs if letter case were ignored, as it is by
-    /// the games and by our readers. Where the file system ignores it too, there are none.
+    /// Finds the files that would clash with these outputs if letter case were ignored, as the
+    /// games and the readers do. On a case-insensitive file system there are none.
     fn in_other_case(&self, outputs: &Outputs) -> Vec<String> {
         let mut wanted: HashMap<String, &str> = HashMap::default();
         for output in outputs.values() {
@@ -136,7 +136,7 @@ impl Disk<'_> {
         for (name, &is_dir) in &is_folder {
             let folded = path::fold(name);
             let spelling = wanted[&folded];
-            // A spelling that is not listed but can be opened is another name of this same entry.
+            // If a spelling is not listed but can be opened, it is another name of this same entry.
             let is_same = name == spelling
                 || !is_folder.contains_key(spelling) && self.root.join(spelling).exists();
             if !is_same && !is_dir {
@@ -149,7 +149,7 @@ impl Disk<'_> {
     }
 }
 
-/// What to say when the files that the plan removes or replaces are another recipe's.
+/// Returns a finding if the plan removes or replaces files that another recipe built.
 fn other_recipe(
     root: &Path,
     before: &Manifest,
@@ -164,7 +164,7 @@ fn other_recipe(
         return None;
     }
     let built = format!("the output folder was built by another recipe, `{}`", earlier.display());
-    // A recipe that is no longer there has been renamed or moved, and this one is its successor.
+    // If the earlier recipe no longer exists, assume that it was renamed or moved to this one.
     Some(if publication.force || !earlier.is_file() {
         let message = format!("{built}; this build replaces or removes {lost} of its files");
         Diagnostic::info("OUTPUT_OTHER_RECIPE", message)
@@ -228,9 +228,9 @@ pub(super) fn plan(
 ) -> Result<OutputPlan> {
     let mut disk =
         Disk { root, stamps: publication.stamps, checked: HashSet::new(), blocking: Vec::new() };
-    let mut ours: HashMap<&str, Vec<Digest>> = HashMap::default();
-    before.files.iter().for_each(|file| ours.entry(&file.path).or_default().push(file.digest));
-    let keep = |path: &str, found: &Found| match (ours.get(path), found) {
+    let mut written: HashMap<&str, Vec<Digest>> = HashMap::default();
+    before.files.iter().for_each(|file| written.entry(&file.path).or_default().push(file.digest));
+    let keep = |path: &str, found: &Found| match (written.get(path), found) {
         (Some(digests), Found::File(digest)) if digests.contains(digest) => Keep::No,
         (Some(_), _) => Keep::Edited,
         (None, _) => Keep::Foreign,
@@ -276,14 +276,16 @@ pub(super) fn plan(
     for ((folded, new), found) in files.into_iter().zip(found) {
         let found = found?;
         if found == Found::File(new.digest)
-            && !ours.contains_key(&*new.path)
+            && !written.contains_key(&*new.path)
             && !respelt.contains_key(folded)
         {
-            // The user's own file says the same. It stays theirs, so it is never removed.
+            // A file of the user's already has these contents. Leave it off the list, so that it is
+            // never removed.
             continue;
         }
         plan.after.files.push(new.clone());
-        // Where letter case is ignored, the new spelling finds the old file, which is going anyway.
+        // On a case-insensitive file system the new spelling finds the old file, which is being
+        // removed anyway.
         let is_old_file =
             respelt.get(folded).is_some_and(|old| disk.look(old).is_ok_and(|old| old == found));
         match found {

@@ -12,7 +12,7 @@ use crate::order::Order;
 /// The code, the file, and the message without its line numbers.
 pub(in crate::files) type Entry = (String, String, String);
 
-/// The present findings that the entries stand for. Each entry stands for one at most.
+/// The current findings that match the entries. Each entry matches at most one.
 pub(super) fn migrate(
     entries: &[Entry],
     findings: &[Diagnostic],
@@ -24,7 +24,7 @@ pub(super) fn migrate(
         .map(|finding| (identify(finding), without_line_numbers(&finding.message)))
         .collect();
 
-    // First by the whole message, and then by the numbers and names in it.
+    // Match by the whole message first, and then by the numbers and names in it.
     for essence in [str::to_owned, facts] {
         let mut waiting = HashMap::<_, Vec<_>>::new();
         for entry @ (code, file, message) in entries {
@@ -38,7 +38,7 @@ pub(super) fn migrate(
         entries = waiting.into_values().flatten().collect();
     }
 
-    // Then by subject. A finding that has none is known by its code and file, as in format 2.
+    // Match the rest by subject. A finding without one matches by code and file, as in format 2.
     entries.order_by(Ord::cmp);
     let mut waiting = HashMap::<_, Vec<&str>>::new();
     for (code, file, message) in entries {
@@ -70,7 +70,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
 }
 
-/// What rewording leaves alone: quoted names, and words such as `114`, `GER` and `air_base`.
+/// The parts of a message that survive rewording: quoted names, and words such as `114`, `GER` and
+/// `air_base`.
 fn facts(message: &str) -> String {
     let quoted = message.split('`').skip(1).step_by(2);
     let unquoted = message.split('`').step_by(2).flat_map(words);

@@ -10,7 +10,7 @@ use crate::order::Order;
 const FORMAT: u32 = 2;
 
 #[derive(Deserialize)]
-struct Stored {
+struct BaselineFile {
     format: u32,
     #[serde(default)]
     accepted: serde_json::Value,
@@ -27,7 +27,7 @@ impl Baseline {
             Diagnostic::error("BASELINE_INVALID", format!("the baseline cannot be read: {cause}"))
                 .remedy("write it again with `icbm-run check --accept`, or delete it")
         };
-        let Stored { format, accepted } = serde_json::from_str(text)
+        let BaselineFile { format, accepted } = serde_json::from_str(text)
             .map_err(|error| invalid(error.to_string()).at_line(error.line().max(1) as u32))?;
         let baseline = match format {
             1 => serde_json::from_value(accepted).map(Self::Format1),
@@ -40,7 +40,7 @@ impl Baseline {
         baseline.map_err(|error| invalid(error.to_string()))
     }
 
-    /// A baseline that accepts these findings. It has one on each line, so that it diffs well.
+    /// The text of a baseline that accepts these findings, one per line so that it diffs well.
     pub fn text(findings: &[Diagnostic]) -> String {
         let mut known: Vec<_> = findings.iter().map(Known::from).collect();
         known.order_by(Ord::cmp);

@@ -37,7 +37,8 @@ fn is_title_over(row: Row, lower: Row, data: &[Row]) -> bool {
         count if count > filled(lower) || !is_all_words => false,
         // A row that names each of three columns or more is a header, even if some names are years.
         count if count == filled(lower) && count > 2 => false,
-        // As in `Cities,2024`: the number heads numbers, and yet a word stands between them.
+        // A title such as `Cities,2024`: it has a number above a column of numbers, but `lower` has
+        // a word in that column.
         _ if named.any(|column| is_number(cell(row, column)) && mostly(column, is_number)) => true,
         count => {
             names_more_data

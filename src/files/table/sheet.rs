@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Table;
 use crate::diagnostic::{Diagnostic, Result};
 
-/// What clears a value, since an empty cell leaves it.
+/// The word that clears a value. An empty cell leaves the value unchanged.
 const NONE: &str = "none";
 
 /// What the cells of a column hold.
@@ -26,10 +26,10 @@ pub(crate) enum Form {
     Flag,
 }
 
-/// A heading with its form. One that ends in a colon stands for all headings that start with it.
+/// A heading with its form. A heading that ends in a colon matches all headings that start with it.
 pub(crate) type Column = (&'static str, Form);
 
-/// What a filled cell says. `none` is no words, or the number 0.
+/// The value of a filled cell. `none` gives an empty list of words, or the number 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Setting {
     Text(String),
@@ -60,8 +60,8 @@ impl Setting {
     }
 }
 
-/// Whether a spreadsheet would turn a text into a number, a date or a truth value, now or once its
-/// apostrophes are gone.
+/// Whether a spreadsheet would turn a text into a number, a date or a boolean, ignoring leading
+/// apostrophes.
 fn looks_like_data(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
     let is_date = |(month, day): (&str, &str)| {
@@ -74,7 +74,7 @@ fn looks_like_data(text: &str) -> bool {
         || bare.split_once([' ', '-']).is_some_and(is_date)
 }
 
-/// The text of a cell that is read as this setting again, also after a spreadsheet has saved it.
+/// Writes a cell that reads back as this setting, even after a spreadsheet has saved it.
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -88,7 +88,7 @@ impl fmt::Display for Setting {
     }
 }
 
-/// The position in `columns` of the one that a heading belongs to.
+/// The index in `columns` of the column that matches a heading.
 pub(crate) fn column_of(columns: &[Column], heading: &str) -> Option<usize> {
     columns.iter().position(|(name, _)| match heading.strip_prefix(name) {
         Some(rest) => rest.is_empty() != name.ends_with(':'),
@@ -128,7 +128,7 @@ impl Table {
 
     /// The whole number in a cell.
     pub fn whole(&self, row: usize, column: usize) -> Result<u64> {
-        // No fraction fits here, so marks between groups of three digits can only group them.
+        // A fraction is not allowed here, so a mark before three digits is a thousands separator.
         let text = self.rows[row][column].to_string();
         let groups: Vec<_> = text.trim().split([',', '.']).collect();
         if groups[1..].iter().all(|group| group.len() == 3)
@@ -144,7 +144,7 @@ impl Table {
         Ok(number as u64)
     }
 
-    /// What a cell says, unless it is empty.
+    /// The value of a cell, unless it is empty.
     pub fn setting(&self, row: usize, column: usize, form: Form) -> Result<Option<Setting>> {
         let text = self.rows[row][column].to_string();
         let text = text.trim();
@@ -168,7 +168,7 @@ impl Table {
         }))
     }
 
-    /// What the filled cells of a row say, by heading. Only those of `columns` are read.
+    /// The values of a row's filled cells, by heading. Only the headings in `columns` are read.
     pub fn settings(
         &self,
         row: usize,

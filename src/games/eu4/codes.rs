@@ -1,4 +1,5 @@
-//! Every finding about a Europa Universalis IV map, beside those in [`crate::games::paradox::codes`].
+//! Every finding about a Europa Universalis IV map, beside those in
+//! [`crate::games::paradox::codes`].
 //!
 //! An error means that the game crashes or refuses the map. Anything that published mods also do is
 //! at most a warning, and anything that the stock map does is a note.

@@ -1,4 +1,5 @@
-//! What each text file holds. Readers give these types, writers take them, and recipes see them as tables.
+//! What each text file holds. Readers give these types, writers take them, and recipes see them as
+//! tables.
 
 use std::collections::BTreeMap;
 
@@ -132,7 +133,7 @@ records! {
         objects: Records<Object>,
     }
 
-    /// One place of an [`Ambient`] model. The middle number of each triple is the upright one.
+    /// One instance of an [`Ambient`] model. The middle number of each triple is the vertical axis.
     #[schemars(title = "eu4.AmbientObject")]
     struct Object {
         name: String,
@@ -179,7 +180,7 @@ records! {
         outgoing: Records<Route>,
     }
 
-    /// The way from one trade node to the next.
+    /// The route from one trade node to the next.
     #[schemars(title = "eu4.TradeRoute")]
     struct Route {
         name: String,

@@ -279,7 +279,8 @@ impl Map {
         }
     }
 
-    /// The key of a province's group at a level. It has none among the province groups, which overlap.
+    /// The key of a province's group at a level. It has none among the province groups, which
+    /// overlap.
     pub fn group_of(&self, level: Level, id: u32) -> Option<&str> {
         let of = self.standing(id)?;
         Some(match level {
@@ -297,7 +298,7 @@ impl Map {
 
     /// Whether the map's size differs from the stock map's, so that the game's pictures cannot fit
     /// it.
-    pub fn has_own_size(&self) -> bool {
+    pub fn has_custom_size(&self) -> bool {
         self.size().is_some_and(|size| size != stock::SIZE)
     }
 }

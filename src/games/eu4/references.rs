@@ -1,7 +1,8 @@
 //! Which words in EU4's scripts name a province, a group of provinces, a terrain, an ambient object
 //! or a canal.
 //!
-//! The facts are those of the community's rule set, cwtools/cwtools-eu4-config, and of published mods.
+//! The facts are those of the community's rule set, cwtools/cwtools-eu4-config, and of published
+//! mods.
 
 use super::{quantities, stock};
 use crate::games::paradox::Item;

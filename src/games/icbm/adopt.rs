@@ -269,7 +269,8 @@ fn compare_mask(product: &Product, game: &Folder, out: &Path) -> Result<()> {
     Err(rules::MADE_TOO_EARLY.say(message).in_file(game.label(file)))
 }
 
-/// Since when the game has had the request in `list`. What it made earlier is from other inputs.
+/// The time since which the game has had the request in `list`. Older files were made from other
+/// inputs.
 ///
 /// Fails if the game has a copy of the mod whose request differs from the one in `out`.
 fn asked_since(game: &Folder, out: &Path, list: &str) -> Result<Option<SystemTime>> {

@@ -97,7 +97,8 @@ impl Document {
     }
 }
 
-/// Every text file of a model. The texts are kept, so an edit is a replacement of a [`super::Span`].
+/// Every text file of a model. The texts are kept, so an edit is a replacement of a
+/// [`super::Span`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Documents(Vec<Document>);
 

@@ -1,4 +1,5 @@
-//! What the inspections of both games share: the common fields of a request, searching and pictures.
+//! What the inspections of both games share: the common fields of a request, searching and
+//! pictures.
 
 use std::collections::BTreeSet;
 

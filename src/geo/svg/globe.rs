@@ -44,7 +44,8 @@ impl Drawing {
         self.comments.iter().any(|comment| comment == mark)
     }
 
-    /// The outlines in map coordinates. `page` is the page's size in widths and heights of the globe.
+    /// The outlines in map coordinates. `page` is the page's size in widths and heights of the
+    /// globe.
     pub fn globe_rings(&self, page: Point) -> Vec<Vec<Point>> {
         let mut rings = Vec::new();
         for number in self.outlined() {

@@ -173,8 +173,8 @@ impl Drawing {
         }
     }
 
-    /// The numbers of the blue figures that lie on or under a green one: lakes and seas. In a drawing
-    /// with many colours there are none, since there a blue figure is a country.
+    /// The numbers of the blue figures that lie on or under a green one: lakes and seas. In a
+    /// drawing with many colours there are none, since there a blue figure is a country.
     fn blue_waters(&self) -> BTreeSet<usize> {
         let (mut blue, mut green, mut colors) = (Vec::new(), Vec::new(), BTreeSet::new());
         for number in self.filled() {

@@ -15,7 +15,7 @@ use super::fingerprint::{Blocks, Walk};
 use super::freeze::Freezer;
 use super::handle::Handle;
 use super::heap::{Heap, Item};
-use super::limits::{Leash, supervise};
+use super::limits::{Monitor, supervise};
 use super::marshal::to_lua;
 use super::modules::{Chunk, Found, Modules, compile, instantiate};
 use super::raising::{diagnostic, raise};
@@ -135,12 +135,13 @@ impl Program {
     /// Runs a recipe's top level, whose messages go to `job`.
     pub fn evaluate(setup: Setup, job: &Arc<Job>) -> Result<Self> {
         let (job, recipe, cancel) = (job.clone(), setup.recipe.clone(), setup.cancel.clone());
-        supervise(setup.limits, &cancel, move |leash| Self::declare(setup, &job, leash)).map_err(
-            |error| if error.code.starts_with("LIMIT") { error.or_in_file(&recipe) } else { error },
-        )
+        supervise(setup.limits, &cancel, move |monitor| Self::declare(setup, &job, monitor))
+            .map_err(|error| {
+                if error.code.starts_with("LIMIT") { error.or_in_file(&recipe) } else { error }
+            })
     }
 
-    fn declare(setup: Setup, job: &Arc<Job>, leash: Arc<Leash>) -> Result<Self> {
+    fn declare(setup: Setup, job: &Arc<Job>, monitor: Arc<Monitor>) -> Result<Self> {
         let modules = Arc::new(Modules::new(&setup));
         let chunk = match &setup.text {
             Some(text) => compile(&setup.recipe, text.to_string())?,
@@ -149,7 +150,7 @@ impl Program {
         chunk.encoding_note.iter().try_for_each(|note| job.report(note.clone()))?;
         let declared = Rc::<RefCell<Declared>>::default();
         let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), leash, None, |lua| {
+        let vm = Vm::new(job.clone(), monitor, None, |lua| {
             top_level_hooks(lua, &setup, &modules, &declared)
         })
         .map_err(failed)?;
@@ -226,8 +227,8 @@ impl Shared {
 impl Runner for Program {
     fn run(&self, step: usize, job: &Arc<Job>, arguments: Vec<Value>) -> Result<Value> {
         let (setup, shared, job) = (&self.shared.setup, self.shared.clone(), job.clone());
-        supervise(setup.limits, &setup.cancel, move |leash| {
-            Running::run(&shared, step, &job, arguments, leash)
+        supervise(setup.limits, &setup.cancel, move |monitor| {
+            Running::run(&shared, step, &job, arguments, monitor)
         })
         .map_err(|error| {
             let origin = self.graph.steps[step].origin.as_ref();

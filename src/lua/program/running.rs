@@ -14,7 +14,7 @@ use crate::engine::{Digest, Job, Value};
 use crate::files::Source;
 use crate::lua::declare::OptionCall;
 use crate::lua::heap::Item;
-use crate::lua::limits::Leash;
+use crate::lua::limits::Monitor;
 use crate::lua::marshal::{from_lua, to_lua};
 use crate::lua::modules::{Found, instantiate};
 use crate::lua::native::host_table;
@@ -137,7 +137,7 @@ impl Running {
         step: usize,
         job: &Arc<Job>,
         arguments: Vec<Value>,
-        leash: Arc<Leash>,
+        monitor: Arc<Monitor>,
     ) -> Result<Value> {
         let running = Rc::new(Running {
             shared: shared.clone(),
@@ -148,8 +148,9 @@ impl Running {
             files: RefCell::default(),
         });
         let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), leash, Some(&shared.steps[step].0), |lua| running.hooks(lua))
-            .map_err(failed)?;
+        let vm =
+            Vm::new(job.clone(), monitor, Some(&shared.steps[step].0), |lua| running.hooks(lua))
+                .map_err(failed)?;
         let function = running.prepare(&vm).map_err(failed)?;
         let arguments = arguments
             .into_iter()

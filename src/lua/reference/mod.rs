@@ -11,7 +11,7 @@ use crate::files::Source;
 use crate::order::{IntoMap, Order};
 
 const GLOBALS: &str = "globals";
-/// The modules of the core that are there for the stdlib alone.
+/// The modules of the core that only the stdlib should use.
 const INTERNAL: [&str; 3] = ["export.core", "settings.core", "world.locking"];
 const INTRODUCTION: &str = "# Lua reference
 
@@ -70,7 +70,8 @@ impl<'a> Writer<'a> {
         format!("{name}{}{doc}", self.lua_type(lua_type))
     }
 
-    /// The function of another file that a value such as `Other.new` or `require "other"` stands for.
+    /// The function of another file that a value such as `Other.new` or `require "other"` stands
+    /// for.
     fn origin(&self, file: &File, expression: &str) -> Option<&'a Member> {
         let (module, name) = required(expression).map(|module| (module, "")).or_else(|| {
             let (variable, name) = expression.split_once('.')?;

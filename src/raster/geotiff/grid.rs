@@ -87,7 +87,8 @@ fn other_system(decoder: &mut Decoder, metadata: &Metadata) -> Option<String> {
 }
 
 impl Grid {
-    /// The grid, if the file has one. Unless it is to be stretched, it must be upright and in degrees.
+    /// The grid, if the file has one. Unless it is to be stretched, it must be upright and in
+    /// degrees.
     pub fn read(decoder: &mut Decoder, metadata: &Metadata, fit: Fit) -> Result<Option<Self>> {
         let transform = metadata
             .transform

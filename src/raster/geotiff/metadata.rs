@@ -49,7 +49,8 @@ pub(super) struct Metadata {
     /// A height in metres is `sample * scale + offset`.
     pub scale: f64,
     pub offset: f64,
-    /// What GDAL says a band is, such as `Alpha`, where the TIFF tags say otherwise. Bands count from 0.
+    /// What GDAL says a band is, such as `Alpha`, where the TIFF tags say otherwise. Bands count
+    /// from 0.
     pub color_roles: BTreeMap<usize, String>,
     /// The GeoTIFF keys: each is its number, the tag that holds it or 0, a count and its value.
     keys: Vec<[u16; 4]>,

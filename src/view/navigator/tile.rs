@@ -59,7 +59,8 @@ fn clipped(start: [f32; 2], step: [f32; 2], size: [f32; 2]) -> Option<Vec<[f32; 
 }
 
 impl Navigator<'_> {
-    /// The page for a rectangle: its pixels, the records that have some of them, and the marks on it.
+    /// The page for a rectangle: its pixels, the records that have some of them, and the marks on
+    /// it.
     pub fn tile_to_html(&self, frame: Frame) -> Result<Vec<u8>> {
         let cropped = self.cells.crop(frame.left, frame.top, frame.size)?;
         let cells = Renumbering::new(cropped.all_spans().map(|span| span.3));

@@ -13,13 +13,13 @@ const MOST_LISTED: usize = 6;
 /// One place that an edit changed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlaceChange {
-    /// The number that it keeps for good.
+    /// The place's permanent number, which no edit changes.
     pub serial: u32,
     /// Its ID before the edit, unless it is new.
     pub before: Option<u32>,
     /// Its ID now, unless it is retired.
     pub after: Option<u32>,
-    /// Whether it has other pixels, or for a group other members.
+    /// Whether its pixels changed, or for a state or region its members.
     pub reshaped: bool,
 }
 
@@ -29,13 +29,14 @@ pub struct PlaceChange {
 pub struct Changes {
     /// Whether the world had no lock.
     pub first: bool,
-    /// Whether all provinces were numbered anew, and with them all else. Then no place is listed.
+    /// Whether all provinces were renumbered, and so all states and regions. No place is listed
+    /// then.
     pub provinces_renumbered: bool,
-    /// The same for states and regions.
+    /// Whether all states and regions were renumbered.
     pub states_renumbered: bool,
-    /// The pixels that have become land.
+    /// The number of pixels that have become land.
     pub raised: u64,
-    /// The pixels that have become water.
+    /// The number of pixels that have become water.
     pub sunk: u64,
     /// By serial.
     pub provinces: Vec<PlaceChange>,
@@ -47,7 +48,7 @@ pub struct Changes {
     pub new_owners: Vec<u32>,
 }
 
-/// Compares places by serial. Each has its ID, and a text that stands for its shape.
+/// Compares places by serial. Each value is the place's ID and a text that describes its shape.
 pub(super) fn compare(
     before: &BTreeMap<u32, (u32, String)>,
     after: &BTreeMap<u32, (u32, String)>,
@@ -120,7 +121,7 @@ impl Changes {
         sentences.into_iter().flatten().collect()
     }
 
-    /// The text of the lock's section on the last change.
+    /// The text of the lock's section that describes the last change.
     pub fn text(&self) -> String {
         format!("last {}\n", serde_json::to_string(self).expect("changes are plain data"))
     }

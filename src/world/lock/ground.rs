@@ -1,7 +1,7 @@
 //! The locked land, heights, climate, terrain and population.
 //!
-//! After an edit the generator runs on the whole map, but its result counts only near the edit, and
-//! fades into the locked values from there.
+//! After an edit the generator runs on the whole map, but its result is used only near the edit,
+//! and fades into the locked values from there.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,8 @@ use crate::world::{
 pub(super) const REACH: f32 = 24.0;
 /// The sea floor changes within this share of a [`unit`], since shelves are wide.
 const SEA_REACH: f32 = 0.04;
-/// Land is another land if it keeps less than these shares of the locked land and of its coast.
+/// New land is a different map, not an edit, if it keeps less than both of these shares of the
+/// locked land and of its coast.
 const KEPT_LAND: f64 = 0.75;
 const KEPT_COAST: f64 = 0.25;
 
@@ -35,13 +36,14 @@ impl Stage {
         self.touched.distance(self.frame.surface())
     }
 
-    /// Whether the generator must run: there are no rows for these sources, and the edit touches something.
+    /// Whether the generator must run: no rows are stored for these sources, and the edit touches
+    /// some pixels.
     fn must_generate(&mut self) -> bool {
         !self.recall() && self.touched.count() > 0
     }
 
-    /// Works a newly made field into the locked one. `fade` gives, for a new value, the
-    /// distances from the edit at which it counts in full and not at all.
+    /// Blends a newly generated field into the locked one. For a new value, `fade` gives the
+    /// distances from the edit at which its weight is 1 and 0.
     fn blend(
         &mut self,
         kind: &str,
@@ -82,7 +84,7 @@ fn locked_land(stage: &Stage) -> Result<Land> {
     Ok(Land { frame, cover: stage.rows.labels("cover", frame.size, Cover::Lake as u32)? })
 }
 
-/// Opens the land's section. Given and made-up land are compared with each other, so it has no settings.
+/// Opens the land's section. It has no settings, so that given and generated land can be compared.
 fn open_land(context: &Context) -> Result<(Stage, Option<Land>)> {
     let stage = Stage::open(context, "land")?;
     let old = (!stage.is_fresh).then(|| locked_land(&stage)).transpose()?;
@@ -102,7 +104,7 @@ fn close_land(mut stage: Stage, old: Option<Land>, new: &Land) -> Result<Decisio
     Ok(stage.close(&[]))
 }
 
-/// Notes land that the recipe gives.
+/// Records land that the recipe gives.
 pub fn note_land(context: &Context, land: &Land) -> Result<Decision> {
     context.frame.size.expect_same(land.frame.size)?;
     let (mut stage, old) = open_land(context)?;
@@ -110,7 +112,7 @@ pub fn note_land(context: &Context, land: &Land) -> Result<Decision> {
     close_land(stage, old, land)
 }
 
-/// Made-up land. It comes from the lock for as long as its settings stay.
+/// Generated land. It comes from the lock as long as its settings do not change.
 pub fn land(context: &Context, plan: &LandPlan) -> Result<(Land, Decision)> {
     let (mut stage, old) = open_land(context)?;
     stage.depend_on(&format!("{} {} {}", plan.coverage, plan.continents, plan.islands));
@@ -122,14 +124,14 @@ pub fn land(context: &Context, plan: &LandPlan) -> Result<(Land, Decision)> {
     Ok((land, decision))
 }
 
-/// Notes heights that the recipe gives.
+/// Records heights that the recipe gives.
 pub fn note_heights(context: &Context, heights: &Heights) -> Result<Decision> {
     let mut stage = Stage::of_given(context)?;
     stage.watch_field("metres", Scale::Even(0.25), heights)?;
     Ok(stage.close(&[]))
 }
 
-/// Made-up heights, at the size of the map.
+/// Generated heights, at the size of the map.
 pub fn heights(context: &Context, land: &Land, plan: &ReliefPlan) -> Result<(Heights, Decision)> {
     let mut stage = Stage::open(context, &format!("{} {}", plan.mountains, plan.peaks))?;
     let field = if stage.must_generate() {
@@ -142,14 +144,14 @@ pub fn heights(context: &Context, land: &Land, plan: &ReliefPlan) -> Result<(Hei
     Ok((land.fit(&field), stage.close(&[])))
 }
 
-/// The climate is the first stage to use given biomes, so it finds their edits for the later ones.
+/// Finds edits to the given biomes. The climate stage does this, as the first stage that uses them.
 fn watch_biomes(stage: &mut Stage, biomes: Option<&Labels>) -> Result<()> {
     let map = stage.frame.size;
     let painted = biomes.map_or_else(|| Mask::new(map).to_labels(), |biomes| biomes.resize(map));
     stage.watch_labels("biomes", &painted)
 }
 
-/// Notes a climate that the recipe gives.
+/// Records a climate that the recipe gives.
 pub fn note_climate(
     context: &Context,
     climate: &Climate,
@@ -162,7 +164,7 @@ pub fn note_climate(
     Ok(stage.close(&[]))
 }
 
-/// A made-up climate.
+/// A generated climate.
 pub fn climate(
     context: &Context,
     land: &Land,
@@ -229,7 +231,7 @@ fn ragged(distances: &Heights, seed: u32) -> Mask {
     })
 }
 
-/// Records the cities and the districts' people, and touches the places where they have changed.
+/// Records the cities and the districts' populations, and marks the pixels where they changed.
 fn watch_census(stage: &mut Stage, census: Census, map: Size) -> Result<()> {
     let mut cities = BTreeSet::new();
     for city in census.cities.iter().filter(|city| city.is_on_map()) {
@@ -245,7 +247,7 @@ fn watch_census(stage: &mut Stage, census: Census, map: Size) -> Result<()> {
     stage.touch(&edited)?;
     stage.rows.set_records("cities", &[(0, cities)].into());
     stage.depend_on_rows("cities");
-    // A district is known by its people, since labels shift when another district is painted.
+    // A district is identified by its population, since labels shift when a district is added.
     let counts = match census.districts {
         None => Mask::new(map).to_labels(),
         Some((districts, people)) => districts.resize(map).map(|label| {
@@ -256,14 +258,14 @@ fn watch_census(stage: &mut Stage, census: Census, map: Size) -> Result<()> {
     stage.watch_labels("census", &counts)
 }
 
-/// Notes a population that the recipe gives.
+/// Records a population that the recipe gives.
 pub fn note_population(context: &Context, people: &Heights) -> Result<Decision> {
     let mut stage = Stage::of_given(context)?;
     stage.watch_field("people", Scale::Ratio, people)?;
     Ok(stage.close(&[]))
 }
 
-/// Made-up people for each pixel.
+/// The generated population of each pixel.
 pub fn population(
     context: &Context,
     land: &Land,

@@ -1,8 +1,9 @@
-//! The world lock: a record of what each stage has decided, into which later edits are worked.
+//! The world lock: a record of what each stage has decided, to which later edits are applied.
 //!
-//! Each stage has one section of the lock, and one function here. That function gives the locked
-//! value if the stage's sources are those of the lock, and an earlier value if they are those of an
-//! earlier build. Otherwise it decides anew what the edit touches. docs/world-lock.md has the format.
+//! Each stage has one section of the lock, and one function here. That function returns the locked
+//! value if the stage's sources match the lock, and an earlier value if they match an earlier
+//! build. Otherwise it decides anew the part that the edit touches. docs/world-lock.md describes
+//! the format.
 
 mod changes;
 mod ground;
@@ -33,7 +34,7 @@ use super::Frame;
 /// The folder, beside a recipe, that holds the locks of its worlds.
 pub const FOLDER: &str = "world-lock";
 
-/// What follows the recipe's name in the file name of a world's lock. Each seed and frame has a file.
+/// The part of a lock's file name after the recipe's name. Each seed and frame has a separate file.
 pub fn file_ending(prefix: &str, frame: &Frame, seed: u32) -> String {
     let prefix = prefix.replace(|letter: char| !letter.is_alphanumeric(), "_");
     let Frame { size, west, east, north, south, projection } = *frame;

@@ -1,4 +1,4 @@
-//! The locked names. A place keeps its name for as long as the recipe asks the same of it.
+//! The locked names. A place keeps its name as long as the name's origin in the recipe is the same.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use crate::world::names::{Origin, Tongues, names_in, origins, tongues};
 use crate::world::{CountryPlan, Culture, Identity, NamePlan, Names, Politics, Provinces};
 
 const LISTS: [&str; 4] = ["province", "state", "region", "continent"];
-/// How many other made-up names a new place may try, before it gets a number after its name.
+/// How many generated names a new place tries, before it gets a number after its name.
 const MOST_DRAWS: u32 = 8;
 
 /// A name, and where it came from.
@@ -115,7 +115,7 @@ fn known<T: serde::de::DeserializeOwned>(stage: &Stage, kind: &str) -> Result<BT
     Ok(records)
 }
 
-/// The plan with the locked tags, names and colours wherever it gives none.
+/// A copy of `plan`, with its missing tags, names and colours filled in from the lock.
 fn with_locked_countries(
     plan: &NamePlan,
     politics: &Politics,
@@ -139,7 +139,7 @@ fn with_locked_countries(
     Ok(plan)
 }
 
-/// Names one list. `draw` gives the name that the nth try would give a place, by its index.
+/// Names the places of one list. `draw(n, index)` gives the name for a place's nth try.
 fn fill(
     places: &[(u32, Origin)],
     (old, present): (&BTreeMap<u32, Named>, &BTreeSet<u32>),
@@ -149,7 +149,7 @@ fn fill(
         let (serial, origin) = &places[index];
         old.get(serial).filter(|old| old.1 == *origin).map(|old| old.0.clone())
     };
-    // Cities have the first claim to a name, then other given names; among equals, whoever has it now.
+    // Cities get their names first, then other given names. In a tie the current holder wins.
     let mut order: Vec<_> = (0..places.len()).collect();
     order.order_by_key(|&index| {
         let (serial, origin) = &places[index];
@@ -247,7 +247,7 @@ fn centers(provinces: &Provinces, politics: &Politics, list: usize) -> Vec<(u32,
     }
 }
 
-/// What everything is called. The context comes `after` the provinces and the politics.
+/// The names of everything. `context.after` must hold the provinces and the politics.
 pub fn names(
     context: &Context,
     provinces: &Provinces,

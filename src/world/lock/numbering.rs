@@ -1,4 +1,4 @@
-//! IDs from 1 without a gap, of which as few as possible change.
+//! Assigns IDs from 1 without a gap, and changes as few existing IDs as possible.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,8 +13,8 @@ pub(super) struct Number(pub u32, pub u32);
 
 /// Gives the places, which are listed by serial, the IDs from 1 to their count.
 ///
-/// A place keeps its ID if that is in the range. One that has `returned` takes its ID back from a
-/// younger place, or from one that had only moved there. The rest go to their first IDs if those are
+/// A place keeps its ID if that is in the range. A place in `returned` takes its ID back from a
+/// newer place, or from one whose first ID was different. The rest get their first IDs if those are
 /// free, and otherwise fill the gaps.
 pub(super) fn renumber(places: &mut BTreeMap<u32, Number>, returned: &BTreeSet<u32>) {
     let count = places.len() as u32;
@@ -31,18 +31,18 @@ pub(super) fn renumber(places: &mut BTreeMap<u32, Number>, returned: &BTreeSet<u
             }
         }
     }
-    let mut homeless = Vec::new();
+    let mut unnumbered = Vec::new();
     for (&serial, &Number(id, first)) in places.iter() {
         if holders.get(&id) == Some(&serial) {
             continue;
         } else if (1..=count).contains(&first) && !holders.contains_key(&first) {
             holders.insert(first, serial);
         } else {
-            homeless.push(serial);
+            unnumbered.push(serial);
         }
     }
     let free: Vec<_> = (1..=count).filter(|id| !holders.contains_key(id)).collect();
-    holders.extend(free.into_iter().zip(homeless));
+    holders.extend(free.into_iter().zip(unnumbered));
     for (id, serial) in holders {
         let first = places[&serial].1;
         places.insert(serial, Number(id, if first == 0 { id } else { first }));

@@ -1,5 +1,5 @@
-//! Numbers, fields and label maps as lines of text. Pictures are cut into tiles, so that a local edit
-//! changes few lines.
+//! Numbers, fields and label maps as lines of text. Pictures are cut into tiles, so that a local
+//! edit changes few lines.
 
 use std::io::{Read, Write};
 
@@ -13,10 +13,11 @@ use crate::raster::{Heights, Labels, Size, push_run};
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const FIELD_TILE: u32 = 32;
 const LABEL_TILE: u32 = 128;
-/// More than the numbers of any tile take.
+/// An upper limit on the size of a decompressed tile.
 const MOST_TILE_BYTES: u64 = 1 << 20;
 
-/// Each number as digits of five bits, the lowest first. The sixth bit says that another follows.
+/// Writes each number as digits of five bits, the lowest first. The sixth bit says that another
+/// digit follows.
 pub(super) fn pack(numbers: &[i32]) -> String {
     let mut text = String::with_capacity(numbers.len());
     for &number in numbers {
@@ -64,7 +65,7 @@ fn inflate(row: &str) -> Option<String> {
     Some(text)
 }
 
-/// The left, top, right and bottom of each tile, in reading order. The last two lie outside it.
+/// The left, top, right and bottom of each tile, in reading order. Right and bottom are exclusive.
 fn tiles(size: Size, side: u32) -> Vec<[u32; 4]> {
     let mut tiles = Vec::new();
     for top in (0..size.height).step_by(side as usize) {
@@ -78,9 +79,9 @@ fn tiles(size: Size, side: u32) -> Vec<[u32; 4]> {
 /// How the values of a field are rounded to whole numbers.
 #[derive(Clone, Copy)]
 pub(super) enum Scale {
-    /// So many steps to a unit.
+    /// This many steps per unit.
     Even(f32),
-    /// Steps that grow with the root of the value: a quarter at 16, and 2 at 1000.
+    /// Steps that grow with the square root of the value: a quarter at 16, and 2 at 1000.
     Root,
     /// Steps of about two percent, for a value that is never negative.
     Ratio,
@@ -104,7 +105,7 @@ impl Scale {
     }
 }
 
-/// The number that the cells to the left and above suggest for the next cell of a tile.
+/// Predicts the next cell of a tile from the cells to its left and above it.
 fn expected(cells: &[i32], width: usize) -> i32 {
     let next = cells.len();
     match (next % width, next / width) {
@@ -118,7 +119,7 @@ fn expected(cells: &[i32], width: usize) -> i32 {
 }
 
 impl Rows {
-    /// The size of a picture or a grid, which is its row 0.
+    /// The size of a picture or a grid, which is stored in its row 0.
     pub fn size(&self, kind: &str) -> Result<Size> {
         let sides = self.get(kind, 0).and_then(|row| row.split_once('x'));
         let size =
@@ -137,7 +138,7 @@ impl Rows {
         self.get(kind, number).and_then(|row| unpack(&inflate(row)?)).ok_or_else(|| damaged(kind))
     }
 
-    /// A tile that has these numbers already keeps its text, however that was compressed.
+    /// Stores a tile. If its numbers are unchanged it keeps its text, however that was compressed.
     fn set_tile(&mut self, kind: &str, number: u32, numbers: &[i32]) {
         let text = pack(numbers);
         if self.get(kind, number).and_then(inflate).as_ref() != Some(&text) {

@@ -21,7 +21,7 @@ use crate::world::{
 pub struct PoliticsSources<'a> {
     /// The sizes, and each country's share.
     pub plan: PoliticsPlan,
-    /// Each country's tag and name, as far as they are given. It is known again by these.
+    /// Each country's tag and name, where given. They identify the country after an edit.
     pub countries: Vec<(Option<String>, Option<String>)>,
     /// The given cities.
     pub cities: &'a [GivenCity],
@@ -29,7 +29,7 @@ pub struct PoliticsSources<'a> {
     pub continents: Option<&'a Labels>,
 }
 
-/// A country that is asked for.
+/// A country that the recipe lists.
 #[derive(Clone, Serialize, Deserialize)]
 struct CountryRow {
     /// Its place in the list.
@@ -137,7 +137,7 @@ impl Stored {
         Some(politics)
     }
 
-    /// Each state and each region by serial, with its ID and a text that stands for its members.
+    /// Each state and each region by serial, with its ID and a text that lists its members.
     fn shapes(&self) -> [BTreeMap<u32, (u32, String)>; 2] {
         let (mut states, mut regions) = (BTreeMap::new(), BTreeMap::new());
         for (serial, region) in &self.ledger.regions {
@@ -152,8 +152,8 @@ impl Stored {
     }
 }
 
-/// For each country that is asked for, the serial of the one that it was: the one with its tag, or
-/// else with its name. The rest are paired in the order of the two lists.
+/// For each country in `asked`, the serial of the old country with the same tag, or else the same
+/// name. The rest are paired in the order of the two lists.
 fn recognize(asked: &[CountryRow], old: &BTreeMap<u32, CountryRow>) -> Vec<Option<u32>> {
     let mut left: Vec<_> = old.iter().collect();
     left.order_by_key(|country| country.1.given);
@@ -179,7 +179,7 @@ fn recognize(asked: &[CountryRow], old: &BTreeMap<u32, CountryRow>) -> Vec<Optio
     serials
 }
 
-/// The numbers of the places with these serials. `known` has the present numbers, then earlier ones.
+/// The numbers of the places with these serials. `known` has the current numbers, then older ones.
 fn numbers(serials: Vec<u32>, known: Vec<&BTreeMap<u32, Number>>) -> BTreeMap<u32, Number> {
     let (mut numbers, mut returned) = (BTreeMap::new(), BTreeSet::new());
     for serial in serials {
@@ -238,7 +238,7 @@ fn reworked(
     })
 }
 
-/// Who holds what. The context comes `after` the provinces.
+/// The states, regions, countries and cities. `context.after` must hold the provinces.
 pub fn politics(
     context: &Context,
     provinces: &Provinces,

@@ -27,7 +27,7 @@ const OTHER_GROUND: f32 = 150.0;
 #[derive(Serialize, Deserialize)]
 struct Description(Cover, Biome, Landform, f32, f64, bool);
 
-/// After the description come the centre, the anchor, the surroundings and the packed spans.
+/// A stored province: its number, description, centre, anchor, surroundings and packed spans.
 #[derive(Serialize, Deserialize)]
 struct Row(Number, Description, (u32, u32), (u32, u32), u32, String);
 
@@ -150,7 +150,7 @@ fn places_of(provinces: Provinces, areas: &Areas) -> BTreeMap<u32, Place> {
     places
 }
 
-/// Works the edit into the locked provinces.
+/// Applies the edit to the locked provinces.
 fn reworked(
     stage: &mut Stage,
     (scene, areas): (&Scene, &Areas),
@@ -218,7 +218,7 @@ fn shapes(rows: &Rows) -> Result<BTreeMap<u32, (u32, String)>> {
     Ok(rows.into_iter().map(|(serial, row)| (serial, (row.0.0, row.5))).collect())
 }
 
-/// The provinces.
+/// The provinces: from the lock, adapted to an edit, or newly generated.
 pub fn provinces(
     context: &Context,
     scene: &Scene,

@@ -19,12 +19,12 @@ impl Remembered {
         Ok(Self(stage))
     }
 
-    /// The choices that were made for this very world, or else the latest ones.
+    /// The choices that were made for exactly this world, or else the latest ones.
     pub fn choices(&self) -> Result<BTreeMap<String, Value>> {
         Ok(self.0.rows.records::<(String, Value)>("choice")?.into_values().collect())
     }
 
-    /// Replaces the choices. Each keeps its row, so that the others' lines do not change.
+    /// Replaces the choices. Each keeps its row number, so that unchanged lines stay the same.
     pub fn close(mut self, mut choices: BTreeMap<String, Value>) -> Result<Decision> {
         let mut rows = self.0.rows.records::<(String, Value)>("choice")?;
         let mut next = rows.keys().last().map_or(Some(0), |last| last.checked_add(1));

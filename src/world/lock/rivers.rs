@@ -13,10 +13,11 @@ use crate::raster::{Heights, Mask, Size};
 use crate::world::rivers::{drainage, river_grid};
 use crate::world::{self, Climate, Land, RiverPlan, Rivers};
 
-/// Places are stored in this many parts of a cell, and flows in this many parts of the least river's.
+/// Positions are stored in units of 1/`PARTS` of a cell, and flows in units of 1/`FLOW_PARTS` of
+/// the smallest river's flow.
 const PARTS: f64 = 8.0;
 const FLOW_PARTS: f32 = 32.0;
-/// A river with fewer places than this is left out.
+/// A river with fewer points than this is left out.
 const SHORTEST: usize = 5;
 
 type Line = Vec<(Point, f32)>;
@@ -49,12 +50,12 @@ fn read_lines(rows: &Rows) -> Result<BTreeMap<u32, Line>> {
     Ok(lines)
 }
 
-/// The rivers while they are laid again, each after the one that it joins.
+/// The rivers while they are placed again, each after the river that it joins.
 struct Network {
     wet: Mask,
-    /// The cell that each drains to.
+    /// The cell that each cell drains to.
     downs: Vec<u32>,
-    /// The cells that the laid rivers pass.
+    /// The cells that the placed rivers pass.
     taken: Mask,
     lines: BTreeMap<u32, Line>,
     next_number: u32,
@@ -69,7 +70,8 @@ impl Network {
         self.wet.get(x, y) || self.taken.get(x, y)
     }
 
-    /// Whether a line ends in water, or beside a laid river. Rounding moves rivers by up to a cell.
+    /// Whether a line ends in water, or beside a placed river. Rounding moves rivers by up to a
+    /// cell.
     fn drains(&self, line: &[(Point, f32)]) -> bool {
         let (size, Some((x, y))) = (self.wet.size(), line.last().map(|end| self.cell(end.0)))
         else {
@@ -89,14 +91,14 @@ impl Network {
         self.next_number += u32::from(number.is_none());
     }
 
-    /// Leads a line downhill to the water or to a laid river.
+    /// Extends a line downhill to the water or to a placed river.
     fn lead_on(&self, line: &mut Line) {
         let (size, Some(&(end, flow))) = (self.wet.size(), line.last()) else { return };
         let (mut at, mut way) = (self.cell(end), vec![(end, flow)]);
         while !self.is_outlet(at) {
             let down = self.downs[size.index(at.0, at.1)];
             at = (down % size.width, down / size.width);
-            // Where the land now slopes back, the river turns off sooner.
+            // If the new way runs back into the line, cut the line there to avoid a loop.
             if let Some(turn) = line.iter().position(|point| self.cell(point.0) == at) {
                 line.truncate(turn + 1);
                 way = vec![line[turn]];
@@ -134,7 +136,7 @@ fn rework(
         let is_cut = pieces.len() > 1;
         if let Some(mut last) = pieces.pop().filter(|last| !is_cut || last.len() >= SHORTEST) {
             if is_cut {
-                // What is left below the edit starts as a brook.
+                // The part downstream of the edit starts with a small flow.
                 for (run, point) in (1u16..).zip(&mut last) {
                     point.1 = point.1.min(0.2 * f32::from(run));
                 }
@@ -151,7 +153,7 @@ fn rework(
             network.lay(None, line);
         }
     }
-    // New rivers rise only in the edit.
+    // New rivers start only near the edit.
     for mut line in new
         .lines
         .into_iter()
@@ -168,7 +170,7 @@ fn rework(
     Ok(network.lines)
 }
 
-/// Notes rivers that the recipe gives.
+/// Records rivers that the recipe gives.
 pub fn note_rivers(context: &Context, rivers: &Rivers) -> Result<Decision> {
     let mut stage = Stage::of_given(context)?;
     let lines = rivers.lines.iter().map(|line| write_line(line, context.frame.size));
@@ -176,7 +178,7 @@ pub fn note_rivers(context: &Context, rivers: &Rivers) -> Result<Decision> {
     Ok(stage.close(&[]))
 }
 
-/// Made-up rivers. The first decision that the context comes `after` is that of the heights.
+/// Generated rivers. The first decision in `context.after` must be that of the heights.
 pub fn rivers(
     context: &Context,
     land: &Land,

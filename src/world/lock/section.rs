@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{Diagnostic, Result};
 
-/// The oldest edits are forgotten once the rest take this many times the bytes of the present rows,
-/// and this many bytes more.
+/// The history may take `HISTORY_FACTOR` times the bytes of the current rows, plus `HISTORY_BYTES`.
+/// Older edits are dropped.
 const HISTORY_FACTOR: usize = 2;
 const HISTORY_BYTES: usize = 1 << 20;
 const MOST_EDITS: usize = 1000;
@@ -20,12 +20,13 @@ pub(super) fn damaged(what: &str) -> Diagnostic {
         .remedy("restore it from version control or a backup")
 }
 
-/// Sixteen hexadecimal digits that stand for some bytes.
+/// A hash of some bytes, as sixteen hexadecimal digits.
 pub(super) fn digest(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..16].to_owned()
 }
 
-/// Lines of text, each under a kind and a number. In an edit's record, an empty one was not there.
+/// Lines of text, keyed by a kind and a number. In an [`Edit`], an empty line means that the row
+/// did not exist.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Rows(BTreeMap<String, BTreeMap<u32, String>>);
 
@@ -109,14 +110,14 @@ impl Rows {
 
 /// The rows that one edit changed, as they were before it.
 pub(super) struct Edit {
-    /// Stands for the sources before it.
+    /// The digest of the sources before the edit.
     sources: String,
     pub before: Rows,
 }
 
 #[derive(Default)]
 pub(super) struct Section {
-    /// Stands for the sources that the rows were decided from.
+    /// The digest of the sources that the rows were decided from.
     pub sources: String,
     /// The highest serial that each kind of place has ever had.
     pub issued: BTreeMap<String, u32>,
@@ -189,7 +190,7 @@ impl Section {
         (self.sources, self.rows) = (sources, rows);
         let (mut room, mut kept) = (HISTORY_FACTOR * self.rows.bytes() + HISTORY_BYTES, 0);
         for edit in self.edits.iter().rev().take(MOST_EDITS) {
-            // The last edit can always be taken back, however large it is.
+            // The last edit is always kept, however large it is, so that it can be undone.
             if edit.before.bytes() > room && kept > 0 {
                 break;
             }

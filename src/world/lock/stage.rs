@@ -1,4 +1,4 @@
-//! What the stages share: finding what an edit touches, and handing that on to the next stage.
+//! Code that all stages share: finding what an edit touches, and passing that to the next stage.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,13 +12,14 @@ use crate::world::field::{COARSE, grid};
 
 /// A request to decide a stage anew, though its sources have not changed.
 pub struct Anew<'a> {
-    /// The lock notes this, and a request is carried out only if it differs from the last one.
+    /// The lock stores this text. A request is carried out only if it differs from the last one.
     pub token: &'a str,
-    /// Where, in a mask of any size. With none, the whole stage is made as for a new world.
+    /// The area to decide anew, as a mask of any size. Without it, the whole stage is made as for a
+    /// new world.
     pub area: Option<&'a Mask>,
 }
 
-/// What a stage is told of the lock.
+/// The inputs that every locked stage gets.
 pub struct Context<'a> {
     /// The world's size and place on the globe.
     pub frame: Frame,
@@ -28,12 +29,13 @@ pub struct Context<'a> {
     pub stored: Option<&'a str>,
     /// The decisions of the stages whose values it uses.
     pub after: Vec<&'a Decision>,
-    /// A deliberate change.
+    /// A request to decide the stage anew.
     pub anew: Option<Anew<'a>>,
 }
 
 impl Context<'_> {
-    /// As a stage's settings, this makes it start afresh when the earlier stages number their places anew.
+    /// A settings text that changes when an earlier stage renumbers its places, so that this stage
+    /// starts afresh.
     pub(super) fn generations(&self) -> String {
         self.after.iter().fold("after".to_owned(), |text, stage| text + " " + &stage.generation)
     }
@@ -44,7 +46,7 @@ impl Context<'_> {
 pub struct Decision {
     /// The section's new text, if it has changed.
     pub text: Option<String>,
-    /// What became of the places that this stage numbers.
+    /// The changes to the places that this stage numbers.
     pub changes: Changes,
     /// Stands for the rows.
     pub(super) digest: String,
@@ -52,34 +54,34 @@ pub struct Decision {
     pub(super) touched: Mask,
     /// Whether the land has so little in common with the locked land that nothing can be kept.
     pub(super) is_other_land: bool,
-    /// It changes whenever this stage numbers its places from 1 again.
+    /// A text that changes whenever this stage numbers its places from 1 again.
     pub(super) generation: String,
 }
 
-/// A stage while it decides.
+/// The working state of a stage, between `open` and `close`.
 pub(super) struct Stage {
     pub frame: Frame,
     /// What the lock holds.
     pub section: Section,
-    /// What it will hold.
+    /// The rows that the section will hold.
     pub rows: Rows,
     pub touched: Mask,
-    /// The area that is asked to be decided anew.
+    /// The area that the recipe asks to decide anew.
     pub forced: Option<Mask>,
     /// Whether nothing in the lock can be kept.
     pub is_fresh: bool,
     pub is_other_land: bool,
     pub changes: Changes,
-    /// All that the rows depend on.
+    /// Everything that the rows depend on.
     sources: Vec<u8>,
-    /// Whether earlier rows are kept, to be recalled.
+    /// Whether earlier rows are kept, so that an edit can be undone.
     has_history: bool,
     is_forced: bool,
 }
 
 impl Stage {
-    /// A stage whose `settings` differ from the locked ones starts afresh. They are written out by
-    /// hand, since their text must stay the same in later versions.
+    /// Opens a stage. It starts afresh if `settings` differ from the locked ones. Callers format
+    /// `settings` by hand, since the text must stay the same in later versions.
     pub fn open(context: &Context, settings: &str) -> Result<Self> {
         let (frame, map) = (context.frame, context.frame.size);
         let section = context.stored.map(Section::parse).transpose()?.unwrap_or_default();
@@ -118,7 +120,7 @@ impl Stage {
         Ok(stage)
     }
 
-    /// The same for a stage whose value the recipe gives. Its rows only serve to find the next edit.
+    /// Opens a stage whose value the recipe gives. Its rows only serve to find the next edit.
     pub fn of_given(context: &Context) -> Result<Self> {
         Ok(Self { has_history: false, ..Self::open(context, "given")? })
     }
@@ -142,7 +144,7 @@ impl Stage {
         self.touched.count() == self.frame.size.pixels() as u64
     }
 
-    /// Records a label map that is a source, and touches the pixels where it has changed.
+    /// Records a label map that is a source, and marks the pixels where it has changed.
     pub fn watch_labels(&mut self, kind: &str, labels: &Labels) -> Result<()> {
         if self.rows.get(kind, 0).is_some() {
             let old = self.rows.labels(kind, labels.size(), u32::MAX)?;
@@ -153,7 +155,7 @@ impl Stage {
         Ok(())
     }
 
-    /// Records a small copy of a field that is a source, and touches the cells where it has changed
+    /// Records a small copy of a field that is a source, and marks the cells where it has changed
     /// by more than rounding explains.
     pub fn watch_field(&mut self, kind: &str, scale: Scale, field: &Heights) -> Result<()> {
         let old = self.rows.get(kind, 0).map(|_| self.rows.field(kind, scale)).transpose()?;
@@ -172,13 +174,13 @@ impl Stage {
         Ok(())
     }
 
-    /// Makes the rows depend on those of one kind that were just recorded from a source.
+    /// Makes the stage depend on the rows of one kind, which were just recorded from a source.
     pub fn depend_on_rows(&mut self, kind: &str) {
         let rows: Vec<_> = self.rows.all(kind).into_iter().map(|row| row.1).collect();
         self.depend_on(&digest(rows.join("\n").as_bytes()));
     }
 
-    /// Takes the rows that these very sources last gave, and says whether there were any.
+    /// Restores the rows that exactly these sources last gave, and says whether there were any.
     pub fn recall(&mut self) -> bool {
         let rows = self.section.recall(&digest(&self.sources)).filter(|_| !self.is_forced);
         rows.map(|rows| self.rows = rows).is_some()
@@ -192,7 +194,7 @@ impl Stage {
         *issued
     }
 
-    /// Notes that the places in the rows were numbered from 1.
+    /// Records that the places in the rows were numbered from 1.
     pub fn begin_generation(&mut self) {
         self.section.issued.clear();
         self.rows.clear("generation");
@@ -218,7 +220,7 @@ impl Stage {
                 *issued = highest.max(*issued);
             }
             self.section.advance(sources, self.rows);
-            // Painting back must not undo a deliberate change.
+            // Undoing an edit to the sources must not undo a request to decide anew.
             if self.is_forced || !self.has_history {
                 self.section.edits.clear();
             }

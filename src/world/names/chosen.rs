@@ -1,4 +1,4 @@
-//! The languages, lists of names and cultures that a recipe chooses, laid over the made-up names.
+//! Applies the languages, lists of names and cultures that a recipe chooses to the generated names.
 
 use std::collections::BTreeSet;
 
@@ -49,9 +49,9 @@ pub(crate) struct Speech {
 
 pub(crate) struct Choices {
     pub cultures: Vec<CulturePlan>,
-    /// For each country that was asked for.
+    /// One entry for each country that the recipe lists.
     pub countries: Vec<Speech>,
-    /// Names that the recipe gave, which stay.
+    /// Names that the recipe gave, which are not replaced.
     pub kept: BTreeSet<String>,
     /// The names of the given districts, from label 1. Places that are named after them stay too.
     pub districts: Vec<String>,
@@ -61,7 +61,7 @@ fn invalid(message: String, remedy: impl Into<String>) -> Diagnostic {
     Diagnostic::error("WORLD_SETTING_INVALID", message).remedy(remedy)
 }
 
-/// What scripts call a thing: the `key` that is given, or else its name in plain letters.
+/// The key that scripts use for a name: the given `key`, or else the name in plain letters.
 pub(crate) fn script_key(name: &str, key: Option<&str>) -> Result<String> {
     check_name(name)?;
     let key =
@@ -84,7 +84,7 @@ fn language(name: &str) -> Result<&'static Language> {
     })
 }
 
-/// The names that one list has, in lower case.
+/// The names that are in use in one list, in lower case.
 struct Taken(BTreeSet<String>);
 
 impl Taken {
@@ -92,7 +92,7 @@ impl Taken {
         Self(names.iter().map(|name| name.to_lowercase()).collect())
     }
 
-    /// A free word that depends only on the place, unless another place has it.
+    /// An unused word. It depends only on the place, unless another place has taken that word.
     fn word(&mut self, language: &Language, kind: Word, seed: u32, place: u32) -> String {
         let mut dice = Dice::new(seed.wrapping_add(7919 * (40 + kind as u32)), place);
         let mut words = (0..).map(|tries| language.word(kind, tries, &mut dice));
@@ -137,8 +137,8 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// Renames a place from the list, starting at a name of the place's own choice so that other
-    /// places hardly matter, or else in the language.
+    /// Renames a place from the list, or else in the language. The search starts at a position that
+    /// depends only on the place, so changes to other places rarely affect it.
     fn rename(&mut self, name: &mut String, taken: &mut Taken, kind: Word, seed: u32, place: u32) {
         let count = self.list.len();
         let start = match self.is_used.first() {

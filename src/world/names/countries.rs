@@ -8,7 +8,7 @@ use crate::world::field::Dice;
 use crate::world::politics::graph::{Graph, NOBODY};
 use crate::world::{CountryPlan, Identity, Politics};
 
-/// Words that the games' scripts or Windows give a meaning of their own.
+/// Words that the games' scripts or Windows reserve.
 const RESERVED_TAGS: &str =
     "ADD ADM AND AUX CON DIP LOG MIL NAT NOT NUL NUM OOB PIR PRN REB RED TAG YES";
 
@@ -95,16 +95,18 @@ fn color(beside: &[Color], all: &[Option<Color>], dice: &mut Dice) -> Color {
             code.to_be_bytes().map(|part| (f32::from(part) + dice.between(-12.0, 12.0)) as u8);
         (Color::rgb(red, green, blue), dice.below(12))
     });
-    let gap = |own: Color, others: &mut dyn Iterator<Item = &Color>, enough: u8| {
-        usize::from(others.map(|&other| own.difference(other)).min().unwrap_or(enough).min(enough))
+    let gap = |shade: Color, others: &mut dyn Iterator<Item = &Color>, enough: u8| {
+        usize::from(
+            others.map(|&other| shade.difference(other)).min().unwrap_or(enough).min(enough),
+        )
     };
-    let merit = |&(own, luck): &(Color, usize)| {
-        2 * gap(own, &mut beside.iter(), 80) + gap(own, &mut all.iter().flatten(), 60) + luck
+    let merit = |&(shade, luck): &(Color, usize)| {
+        2 * gap(shade, &mut beside.iter(), 80) + gap(shade, &mut all.iter().flatten(), 60) + luck
     };
     shades.into_iter().max_by_key(merit).map_or(Color::WHITE, |shade| shade.0)
 }
 
-/// Three letters of the name that are not `taken`, or else any three.
+/// Chooses three letters of the name that are not `taken`, or else any three.
 fn tag(name: &str, taken: &mut BTreeSet<String>) -> String {
     let letters: Vec<_> = name
         .chars()
@@ -113,12 +115,12 @@ fn tag(name: &str, taken: &mut BTreeSet<String>) -> String {
         .collect();
     let pairs = (1..letters.len())
         .flat_map(|second| (second + 1..letters.len()).map(move |third| (second, third)));
-    let own = pairs
+    let from_name = pairs
         .map(|(second, third)| String::from_iter([letters[0], letters[second], letters[third]]));
     let spare = ('A'..='Z').rev().flat_map(|a| {
         ('A'..='Z').flat_map(move |b| ('A'..='Z').map(move |c| String::from_iter([a, b, c])))
     });
-    own.chain(spare).find(|tag| taken.insert(tag.clone())).unwrap_or_default()
+    from_name.chain(spare).find(|tag| taken.insert(tag.clone())).unwrap_or_default()
 }
 
 fn adjective_of(name: &str) -> String {

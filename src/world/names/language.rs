@@ -1,11 +1,11 @@
-//! Made-up words, in a dozen flavours.
+//! Makes up words in a dozen invented languages.
 //!
 //! A word is a start and a vowel, perhaps a link and a vowel, and an ending that begins with a
-//! consonant. So every word can be said. Earlier items of a list are the commoner.
+//! consonant. So every word can be pronounced. Earlier items of a list are more common.
 
 use crate::world::field::Dice;
 
-/// The sounds of one language, each list parted by spaces. `-` is nothing.
+/// The sounds of one language. Each list is separated by spaces, and `-` stands for no sound.
 pub(super) struct Language {
     starts: &'static str,
     vowels: &'static str,
@@ -29,7 +29,7 @@ pub(super) enum Word {
     Family,
 }
 
-/// No made-up word holds one of these.
+/// No made-up word contains one of these.
 const RUDE: &str = "anal anus arse cock coon cum cunt dick fag fuck fuk hitler homo jap kaka kike nazi negr nig \
                     penis piss porn puta rape semen sex shit slut spic tit turd vagin wank whor";
 

@@ -24,7 +24,7 @@ const COASTS: [&str; 6] = ["Gulf of #", "# Bay", "# Coast", "# Sound", "Bight of
 const DEEPS: [&str; 4] = ["# Deep", "# Basin", "# Reach", "# Bank"];
 const SEAS: [&str; 3] = ["# Sea", "Sea of #", "# Sea"];
 
-/// The names of one list, none twice.
+/// The names that are already used in one list.
 #[derive(Default)]
 struct Register(BTreeSet<String>);
 
@@ -50,7 +50,7 @@ impl Register {
     }
 }
 
-/// Tells apart the places that want one name, by the side that each lies on.
+/// Adds a compass direction to the names that several places want, to tell them apart.
 fn by_compass(
     graph: &Graph,
     mut wanted: Vec<Option<String>>,
@@ -78,7 +78,7 @@ fn by_compass(
     wanted
 }
 
-/// For each province the nearest given name of its own water, if there is one.
+/// For each water province, the nearest given name in the same body of water, if there is one.
 fn waters(graph: &Graph, provinces: &Provinces, plan: &NamePlan) -> Vec<Option<String>> {
     let cover = |node: usize| provinces.list[node].cover;
     let on_map = plan.waters.iter().enumerate().filter(|(_, water)| Frame::shows(water.2));
@@ -228,7 +228,7 @@ pub(super) fn names_in(
         tongues.languages.iter().map(|number| &LANGUAGES[number % LANGUAGES.len()]).collect();
     let cultures = &tongues.cultures;
     let rulers = nearest(&graph, &owners);
-    // Each word has dice of its own, so that no name changes with another.
+    // Each word has a separate random sequence, so that changing one name does not change others.
     let dice = |list: u32, at: usize, tries: usize| {
         Dice::new(seed.wrapping_add(list * 7919 + tries as u32 * 104_729), at as u32)
     };
@@ -252,7 +252,7 @@ pub(super) fn names_in(
     given_cities.clone().for_each(|(node, _)| wanted[node] = None);
     let mut wanted = by_compass(&graph, wanted, |node| graph.centers[node]);
     given_cities.for_each(|(node, name)| wanted[node] = Some(name));
-    // Cities have the first claim to a name.
+    // Provinces with cities choose their names first.
     let mut order: Vec<_> = (0..list.len()).collect();
     let ranks = politics
         .cities

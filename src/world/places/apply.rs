@@ -1,4 +1,5 @@
-//! Lays a table of places over a made-up world, and refuses the rows that break its guarantees.
+//! Applies a table of places to a generated world, and refuses rows that would break the world's
+//! guarantees.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,7 +28,7 @@ fn settle(holdings: &Holdings, findings: &mut Vec<Diagnostic>) -> Provinces {
         let province = &mut list[id as usize - 1];
         (province.biome, province.landform) = (ground.biome, ground.landform);
     }
-    // A written table has rounded numbers, which must change nothing.
+    // An exported table has rounded numbers, so reading them back must change nothing.
     let differs = |given: f64, present: f64| (given - present).abs() > 0.5;
     for (index, members) in holdings.members().iter().enumerate() {
         let (mut fixed, mut free, mut others) = (0.0, 0.0, Vec::new());
@@ -60,7 +61,7 @@ fn settle(holdings: &Holdings, findings: &mut Vec<Diagnostic>) -> Provinces {
     provinces
 }
 
-/// Gives the places of one list their names, which no other place in it may have.
+/// Gives the places of one list their names, and refuses duplicates.
 fn rename(
     places: &Places,
     names: &mut [String],
@@ -170,8 +171,8 @@ fn capitals(holdings: &Holdings, seats: &[u32], findings: &mut Vec<Diagnostic>) 
 }
 
 impl Applied {
-    /// Founds the chief cities that are missing, and removes the other cities of impassable land.
-    /// A made-up city grows and shrinks with its province.
+    /// Adds the chief cities that are missing, and removes the other cities of impassable land. A
+    /// generated city grows and shrinks with its province.
     fn build_cities(&mut self, places: &Places, made_up: Parts, seats: &[u32]) {
         let (Self { provinces, politics, names }, mut cities) = (self, Vec::new());
         for mut city in std::mem::take(&mut politics.cities) {
@@ -206,7 +207,7 @@ impl Applied {
         politics.cities = cities;
     }
 
-    /// Adds a state for the foreign provinces of each owner in each state.
+    /// Makes a new state of the provinces in each state that belong to each other owner.
     fn split_foreign(&mut self, holdings: &Holdings) {
         let mut parts = BTreeMap::<_, Vec<_>>::new();
         for id in holdings.foreign() {
@@ -225,7 +226,7 @@ impl Applied {
     }
 }
 
-/// The world as the table has it. If errors are added to `findings`, the result is of no use.
+/// The world with the table applied. If errors are added to `findings`, the result is not valid.
 pub(crate) fn apply(
     places: &Places,
     world: Parts,

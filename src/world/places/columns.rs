@@ -9,9 +9,9 @@ use crate::world::{Biome, Landform, Province};
 pub(crate) const RESOURCE: &str = "resource:";
 pub(crate) const BUILDING: &str = "building:";
 
-/// These say which place a row is about.
+/// The columns that say which place a row is about.
 pub(super) const WHERE: [&str; 5] = ["id", "x", "y", "lon", "lat"];
-/// The same for the other end of a strait.
+/// The columns that say where the other end of a strait is.
 pub(super) const OTHER_END: [&str; 5] = ["to_id", "to_x", "to_y", "to_lon", "to_lat"];
 
 /// The values that `import_states` sets too.
@@ -25,7 +25,7 @@ pub(crate) const STATE_VALUES: [Column; 8] = [
     (RESOURCE, Form::Number),
     (BUILDING, Form::Number),
 ];
-/// The rest of what the world itself holds, but for the name.
+/// The other columns that the world applies, except the name.
 const WORLD_VALUES: [Column; 5] = [
     ("capital", Form::Flag),
     ("state", Form::Text),
@@ -33,7 +33,7 @@ const WORLD_VALUES: [Column; 5] = [
     ("terrain", Form::Word),
     ("impassable", Form::Flag),
 ];
-/// The rest of what only a game has a use for. Its exporter checks these.
+/// The other columns that only a game uses. The game's exporter checks them.
 const GAME_VALUES: [Column; 12] = [
     ("victory_points", Form::Whole),
     ("culture", Form::Word),
@@ -104,8 +104,8 @@ pub(crate) struct Ground {
     pub word: String,
 }
 
-/// The games' words for terrain, beside those that are the names of biomes. Without a biome, the
-/// province keeps the one that it has.
+/// The games' words for terrain, other than the names of biomes. If a word has no biome, the
+/// province keeps its current one.
 const GAME_TERRAINS: [(&str, Option<Biome>, Landform); 13] = [
     ("hills", None, Landform::Hills),
     ("mountain", None, Landform::Mountains),
@@ -151,7 +151,7 @@ impl Terrains {
         Self(all)
     }
 
-    /// What a cell makes of a province. The description of what it is already changes nothing.
+    /// The terrain that a cell gives a province, or `None` if it describes the current terrain.
     pub fn ground(&self, text: &str, province: &Province) -> Result<Option<Ground>> {
         let mut word = text.to_lowercase();
         if word == "mountains" {

@@ -8,14 +8,14 @@ use crate::diagnostic::Diagnostic;
 use crate::order::Order;
 use crate::world::{Politics, Provinces, State};
 
-/// What becomes of a province whose owner is not its state's.
+/// What happens to a province whose owner differs from its state's owner.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Foreign {
     /// It stays in its state.
     Stays,
     /// It joins a state of its owner that it touches, for a game whose countries own whole states.
     Joins,
-    /// It forms a further state with the others of its owner, so that each state has one owner.
+    /// It forms a new state with that owner's other provinces, so that each state has one owner.
     Splits,
 }
 
@@ -27,13 +27,13 @@ pub(super) struct Holdings<'a> {
     pub state_of: BTreeMap<u32, usize>,
     /// The index of each land province's country, or [`State::UNOWNED`].
     pub owner_of: BTreeMap<u32, usize>,
-    /// The same for each state.
+    /// The index of each state's country, or [`State::UNOWNED`].
     pub state_owners: Vec<usize>,
     /// The line that took each province out of its made-up state.
     moved_by: BTreeMap<u32, u32>,
 }
 
-/// The parts of a state that land joins but the state does not, beyond one for each land mass.
+/// How many connected parts a state has beyond one for each land mass that it is on.
 fn stray_parts(provinces: &Provinces, members: &[u32]) -> usize {
     let (mut left, mut parts) = (BTreeSet::from_iter(members.iter().copied()), Vec::new());
     while let Some(&first) = left.first() {
@@ -69,7 +69,7 @@ impl<'a> Holdings<'a> {
         }
         let state_of = places.state_of.clone();
         let mut holdings = Self { places, world, state_of, owner_of, state_owners, moved_by };
-        // A state goes with its provinces if rows give them all to other countries.
+        // A state changes its owner if rows give all its provinces to other countries.
         for (index, members) in holdings.members().iter().enumerate() {
             if let Some(first) = members.first()
                 && members.iter().all(|&id| holdings.is_foreign(id))
@@ -80,7 +80,7 @@ impl<'a> Holdings<'a> {
         holdings
     }
 
-    /// The IDs of each state's provinces, rising.
+    /// The sorted IDs of each state's provinces.
     pub fn members(&self) -> Vec<Vec<u32>> {
         let mut members = vec![Vec::new(); self.state_owners.len()];
         for (&id, &state) in &self.state_of {
@@ -103,7 +103,7 @@ impl<'a> Holdings<'a> {
         self.world.names.countries.get(country).map_or("nobody", |identity| &identity.tag)
     }
 
-    /// The line that gives a province the owner that it has.
+    /// The line of the table that gives a province its owner.
     pub fn owner_line(&self, id: u32) -> Option<u32> {
         let given = self.places.of_province(id, "owner").map(|given| given.line);
         let of_state = self.places.of_its_state(id, "owner").map(|given| given.line);

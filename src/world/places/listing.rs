@@ -1,4 +1,4 @@
-//! The present world as a table of places. The world and each game list their own columns.
+//! The current world as a table of places. The world and each game add the columns that they use.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -63,7 +63,7 @@ impl Listing {
         let Parts { provinces, politics, names } = present;
         let text = |name: &str| Setting::Text(name.to_owned()).to_string();
         for (index, state) in politics.states.iter().enumerate() {
-            // A state's row finds its state by the made-up provinces.
+            // A state's row is located by the generated provinces, before any are moved.
             let seat = made_up.politics.cities[made_up.politics.states[index].capital].province;
             let place = (Kind::State, index as u32 + 1);
             listing.place(place, provinces.get(seat).center, places.states.get(&index));

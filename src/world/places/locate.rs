@@ -12,7 +12,7 @@ use crate::world::{Cover, Frame};
 /// A longitude and latitude in the water mean land that is up to this many pixels away, since a
 /// map's coast is coarser than the real one.
 const SHORE_REACH: i32 = 3;
-/// An error names a pixel of the right kind if there is one this near.
+/// An error suggests a pixel of the right kind if there is one within this many pixels.
 const HINT_REACH: i32 = 24;
 
 pub(super) struct Locator<'a> {

@@ -1,8 +1,8 @@
 //! `places`: a spreadsheet in which the modder sets the values of provinces and states.
 //!
-//! It is laid over the finished world and is no part of what that has decided, so deleting a row
-//! brings back the made-up value. The world applies the columns that it has a use for, and each
-//! game's exporter checks and applies its own.
+//! The table is applied to the finished world and is not stored in its lock, so deleting a row
+//! brings back the generated value. The world applies the columns that it uses, and each game's
+//! exporter checks and applies that game's columns.
 
 mod apply;
 mod columns;

@@ -1,4 +1,4 @@
-//! A table of places once each of its rows has found its place.
+//! A table of places, after each row has been matched to its place.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -75,7 +75,7 @@ pub(crate) struct Strait {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Straits {
     pub added: Vec<Strait>,
-    /// No strait is made up between the two sets of provinces of any item.
+    /// Pairs of sets of provinces between which no strait is generated.
     pub forbidden: Vec<[BTreeSet<u32>; 2]>,
 }
 
@@ -90,14 +90,14 @@ impl Straits {
     }
 }
 
-/// What the modder says of the provinces and states of one world.
+/// The modder's values for the provinces and states of one world.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Places {
     /// The table, as the recipe names it.
     pub file: String,
-    /// By ID.
+    /// The cells of each province, by ID.
     pub provinces: BTreeMap<u32, Cells>,
-    /// By index.
+    /// The cells of each state, by index.
     pub states: BTreeMap<usize, Cells>,
     /// The index of each land province's state, after the column `state` has moved some.
     pub state_of: BTreeMap<u32, usize>,
@@ -111,7 +111,7 @@ pub(crate) struct Places {
 }
 
 impl Places {
-    /// Refuses another world than the one that the table was read against.
+    /// Refuses any world but the one that the table was read against.
     pub fn expect_of(&self, world: Parts) -> Result<()> {
         let has_states = self.state_of.values().all(|&index| index < world.politics.states.len());
         expect_one_world(has_states && self.state_of.keys().eq(world.states_by_province().keys()))

@@ -9,7 +9,7 @@ use crate::files::sheet::{self, Column, Form, Setting};
 use crate::files::{Cell, Table};
 use crate::world::{Cover, Frame, check_name};
 
-/// A written table has the IDs in this column for the modder to read.
+/// An exported table shows the IDs in this column, which is ignored when the table is read.
 pub(super) const ID_NOTE: &str = "#id";
 
 fn wrong_value(message: String, remedy: impl Into<String>) -> Diagnostic {
@@ -206,12 +206,12 @@ impl Reader<'_> {
     }
 }
 
-/// The names of the columns, by which a table's header is told from its titles.
+/// The names of the columns, which tell a table's header row from title rows above it.
 pub(crate) fn headings() -> Vec<&'static str> {
     columns::all().into_iter().map(|column| column.0).collect()
 }
 
-/// Finds the place of each row. What is wrong with the rows is added to `findings`.
+/// Finds the place of each row, and adds the rows' errors to `findings`.
 pub(crate) fn read(
     table: &Table,
     file: &str,

@@ -9,7 +9,7 @@ use crate::world::{Cover, Provinces};
 /// The most pixels that a strait crosses. The games' checks take a longer one for a mistake.
 const LONGEST: u64 = 48;
 
-/// The provinces that are joined to `start` by land provinces that `admits`.
+/// The provinces that are connected to `start` through land provinces that `admits` accepts.
 pub(super) fn joined(
     provinces: &Provinces,
     start: u32,
@@ -96,7 +96,7 @@ pub(super) fn added(world: Parts, ends @ [from, to]: [u32; 2]) -> Result<Strait>
     Ok(Strait { from, to, through: seas[seas.len() / 2], start, stop })
 }
 
-/// The land masses of two provinces, or only the provinces if they are on one.
+/// The land masses of two provinces, or only the provinces if they are on the same one.
 pub(super) fn forbidden(world: Parts, ends: [u32; 2]) -> Result<[BTreeSet<u32>; 2]> {
     check_ends(world, ends)?;
     let masses = ends.map(|id| joined(world.provinces, id, &|_| true));

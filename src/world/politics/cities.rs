@@ -1,4 +1,4 @@
-//! Cities: the given ones on their provinces, and made-up ones where people are many.
+//! Places the given cities in their provinces, and makes up others where the population is dense.
 
 use std::collections::BTreeMap;
 
@@ -8,18 +8,19 @@ use crate::world::{City, GivenCity, Provinces};
 
 /// A given city that is not on its country's land moves up to this many pixels.
 const REACH: i32 = 7;
-/// The share of provinces, the most crowded, that get a made-up city whatever their state has.
+/// The share of the provinces, starting with the most crowded, that always get a made-up city.
 pub(super) const URBAN: f64 = 0.12;
 
-/// The cities by the index of their province, and the index of the province of each country's capital.
+/// The cities by the index of their province, and the index of the province of each country's
+/// capital.
 pub(super) struct Cities {
     pub by_province: BTreeMap<usize, City>,
     pub capitals: BTreeMap<usize, usize>,
 }
 
 impl Cities {
-    /// `owners` has the given number, from 0, of each land province's country. Of the cities in one
-    /// province a capital is kept, or else the largest.
+    /// Places the given cities. `owners` has the index of each land province's country in the given
+    /// list. Of several cities in one province, a capital is kept, or else the largest.
     pub fn given(given: &[GivenCity], provinces: &Provinces, owners: &[usize]) -> Self {
         let size = provinces.ids.size();
         let mut ways: Vec<_> =
@@ -41,7 +42,7 @@ impl Cities {
             let is_home = |id: u32| {
                 owners
                     .get(id as usize - 1)
-                    .is_some_and(|&owner| city.country.is_none_or(|own| own == owner))
+                    .is_some_and(|&owner| city.country.is_none_or(|wanted| wanted == owner))
             };
             let Some((x, y, province)) = spots.find(|spot| is_home(spot.2)) else { continue };
             let node = province as usize - 1;

@@ -2,21 +2,22 @@
 
 use super::graph::Graph;
 
-/// No country is left with less than this part of its due.
+/// No country is left with less than this fraction of its target size.
 const LEAST_KEPT: f64 = 0.5;
-/// Land that a conquest cuts off from its capital goes along, if it is under this part of the conquest.
+/// Land that a conquest cuts off from its capital is taken too, if it is under this fraction of the
+/// conqueror's target size.
 const ENCLAVE: f64 = 0.4;
 
-/// The states as a network.
+/// The states as a graph, with their owners.
 pub(super) struct Realms {
     pub graph: Graph,
-    /// Each state's part of the world.
+    /// Each state's fraction of the world.
     pub worths: Vec<f64>,
     pub owners: Vec<usize>,
     /// Whether each state holds its country's capital. Such a state never changes hands.
     pub is_seat: Vec<bool>,
-    /// Each country's part of the world, by its share.
-    pub dues: Vec<f64>,
+    /// Each country's target size, as a fraction of the world.
+    pub target_sizes: Vec<f64>,
 }
 
 impl Realms {
@@ -29,7 +30,7 @@ impl Realms {
     }
 
     fn sizes(&self) -> Vec<f64> {
-        let mut sizes = vec![0.0; self.dues.len()];
+        let mut sizes = vec![0.0; self.target_sizes.len()];
         self.owners.iter().zip(&self.worths).for_each(|(&owner, worth)| sizes[owner] += worth);
         sizes
     }
@@ -38,13 +39,14 @@ impl Realms {
         self.graph.distance(self.graph.centers[a], self.graph.centers[b])
     }
 
-    /// Gives a country with no land its first state, and says whether any could be spared. That is the
-    /// one nearest to `wanted`, or else one far from the capitals, in a country that is too large.
+    /// Gives a country with no land its first state, and says whether one was available. It is the
+    /// state nearest to `wanted`, or else one far from the capitals, in a country that is too
+    /// large.
     pub fn found(&mut self, country: usize, wanted: Option<(f64, f64)>) -> bool {
         let (sizes, all) = (self.sizes(), 0..self.owners.len());
         let mut room = vec![0.0; self.owners.len()];
         for mass in self.graph.pieces(|_| Some(())) {
-            let share = (self.worth(&mass) / self.dues[country]).min(1.0);
+            let share = (self.worth(&mass) / self.target_sizes[country]).min(1.0);
             mass.into_iter().for_each(|state| room[state] = share);
         }
         let seats: Vec<_> = all.clone().filter(|&state| self.is_seat[state]).collect();
@@ -53,7 +55,8 @@ impl Realms {
             None => {
                 let remoteness =
                     seats.iter().map(|&seat| self.apart(state, seat)).fold(1e9, f64::min);
-                remoteness * room[state] * sizes[self.owners[state]] / self.dues[self.owners[state]]
+                remoteness * room[state] * sizes[self.owners[state]]
+                    / self.target_sizes[self.owners[state]]
             }
         } as i64;
         let Some(heart) = all.filter(|&state| !self.is_seat[state]).max_by_key(merit) else {
@@ -63,13 +66,13 @@ impl Realms {
         true
     }
 
-    /// Takes the states nearest to a country's capital until it has its due.
+    /// Takes the states nearest to a country's capital until the country has its target size.
     pub fn grow(&mut self, country: usize) {
         let Some(heart) = self.states_of(country).into_iter().find(|&state| self.is_seat[state])
         else {
             return;
         };
-        let (due, mut taken) = (self.dues[country], Vec::new());
+        let (target_size, mut taken) = (self.target_sizes[country], Vec::new());
         let joined = self.graph.pieces(|state| Some(self.owners[state]));
         loop {
             let sizes = self.sizes();
@@ -79,14 +82,15 @@ impl Realms {
             let can_go = |&state: &usize| {
                 let owner = self.owners[state];
                 // The country crosses water only while it is far too small.
-                (touches(state) || sizes[country] < due * LEAST_KEPT)
+                (touches(state) || sizes[country] < target_size * LEAST_KEPT)
                     && owner != country
                     && !self.is_seat[state]
-                    && sizes[owner] - self.worths[state] >= self.dues[owner] * LEAST_KEPT
+                    && sizes[owner] - self.worths[state] >= self.target_sizes[owner] * LEAST_KEPT
             };
             let rank = |&state: &usize| (!touches(state), self.apart(state, heart) as u64);
             let next = (0..self.owners.len()).filter(can_go).min_by_key(rank);
-            let Some(next) = next.filter(|&next| sizes[country] + self.worths[next] / 2.0 < due)
+            let Some(next) =
+                next.filter(|&next| sizes[country] + self.worths[next] / 2.0 < target_size)
             else {
                 break;
             };
@@ -100,7 +104,7 @@ impl Realms {
             };
             let is_cut_off = piece.iter().any(beside) && !joined.contains(&piece);
             if is_cut_off
-                && self.worth(&piece) < ENCLAVE * due
+                && self.worth(&piece) < ENCLAVE * target_size
                 && !piece.iter().any(|&state| self.is_seat[state])
             {
                 piece.into_iter().for_each(|state| self.owners[state] = country);
@@ -108,20 +112,21 @@ impl Realms {
         }
     }
 
-    /// Gives a country's furthest states to its neighbours until it has no more than its due.
+    /// Gives a country's furthest states to its neighbours until it is down to its target size.
     pub fn shrink(&mut self, country: usize) {
         loop {
             let (states, sizes) = (self.states_of(country), self.sizes());
             let Some(&heart) = states.iter().find(|&&state| self.is_seat[state]) else { return };
             let heir = |state: usize| {
                 let beside = self.graph.neighbors[state].iter().map(|&other| self.owners[other]);
-                let fullness = |&owner: &usize| (1e3 * sizes[owner] / self.dues[owner]) as u64;
+                let fullness =
+                    |&owner: &usize| (1e3 * sizes[owner] / self.target_sizes[owner]) as u64;
                 Some((state, beside.filter(|&owner| owner != country).min_by_key(fullness)?))
             };
             let choices = states.iter().copied().filter(|&state| state != heart).filter_map(heir);
             match choices.max_by_key(|choice| self.apart(choice.0, heart) as u64) {
                 Some((state, heir))
-                    if sizes[country] - self.worths[state] / 2.0 > self.dues[country] =>
+                    if sizes[country] - self.worths[state] / 2.0 > self.target_sizes[country] =>
                 {
                     self.owners[state] = heir;
                 }

@@ -1,4 +1,5 @@
-//! Provinces or states as a network: who reaches what first, and groups of about one size.
+//! A graph of provinces or states, for finding what reaches each node first and for forming groups
+//! of about equal size.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,24 +10,24 @@ use crate::raster::noise::scatter;
 use crate::world::field::{Candidate, Dice, spread};
 use crate::world::{Biome, Cover, Frame, Landform, Province, Provinces};
 
-/// How often groups grow anew from their middles, the large ones from several seeds.
+/// How many times the groups are regrown from their middles. A large group gets several seeds.
 const SETTLINGS: usize = 4;
 
 /// Stands for no owner.
 pub(in crate::world) const NOBODY: usize = usize::MAX;
 
 pub(in crate::world) struct Graph {
-    /// In pixels.
+    /// Each node's centre, in pixels.
     pub centers: Vec<(f64, f64)>,
     pub neighbors: Vec<Vec<usize>>,
     /// What it costs to go to each of the neighbours.
     costs: Vec<Vec<i64>>,
-    /// The map's, if it wraps; otherwise infinite.
+    /// The map's width if it wraps, and infinity otherwise.
     pub width: f64,
 }
 
-/// What a pixel of a province costs to cross.
-fn toil(province: &Province) -> f64 {
+/// The cost of crossing one pixel of a province.
+fn crossing_cost(province: &Province) -> f64 {
     match (province.cover, province.landform, province.biome) {
         (Cover::Sea | Cover::Lake, ..) => 6.0,
         (_, Landform::Mountains, _) => 3.5,
@@ -37,22 +38,24 @@ fn toil(province: &Province) -> f64 {
 }
 
 impl Graph {
-    /// Crossing node n costs `toil(n)` for each quarter of a pixel.
+    /// Builds a graph in which crossing node n costs `crossing_cost(n)` for each quarter of a
+    /// pixel.
     pub fn new(
         centers: Vec<(f64, f64)>,
         neighbors: Vec<Vec<usize>>,
         width: f64,
-        toil: impl Fn(usize) -> f64,
+        crossing_cost: impl Fn(usize) -> f64,
     ) -> Self {
         let cost = |a: usize, b: usize| {
-            ((farness(centers[a], centers[b], width) as f64).sqrt() * (toil(a) + toil(b)) / 2.0)
-                as i64
+            ((farness(centers[a], centers[b], width) as f64).sqrt()
+                * (crossing_cost(a) + crossing_cost(b))
+                / 2.0) as i64
                 + 1
         };
         let costs = neighbors
             .iter()
             .enumerate()
-            .map(|(own, others)| others.iter().map(|&other| cost(own, other)).collect());
+            .map(|(node, others)| others.iter().map(|&other| cost(node, other)).collect());
         Self { costs: costs.collect(), centers, neighbors, width }
     }
 
@@ -61,12 +64,13 @@ impl Graph {
         let list = &provinces.list;
         let centers =
             list.iter().map(|province| (province.center.0.into(), province.center.1.into()));
-        let neighbors =
-            list.iter().map(|own| own.neighbors.iter().map(|&id| id as usize - 1).collect());
+        let neighbors = list
+            .iter()
+            .map(|province| province.neighbors.iter().map(|&id| id as usize - 1).collect());
         let width = if frame.surface().wraps() { frame.size.width.into() } else { f64::INFINITY };
         let luck = |province: &Province| 1.0 + 0.45 * scatter(province.serial - 1, 7, seed);
-        let toil = |at: usize| toil(&list[at]) * f64::from(luck(&list[at]));
-        Self::new(centers.collect(), neighbors.collect(), width, toil)
+        let crossing_cost = |at: usize| crossing_cost(&list[at]) * f64::from(luck(&list[at]));
+        Self::new(centers.collect(), neighbors.collect(), width, crossing_cost)
     }
 
     pub fn distance(&self, a: (f64, f64), b: (f64, f64)) -> f64 {
@@ -87,7 +91,8 @@ impl Graph {
             .unwrap_or(0)
     }
 
-    /// One of `nodes` for each share, each with about that share of them round it.
+    /// Chooses one of `nodes` for each share, so that each has about that share of the nodes around
+    /// it.
     pub fn spread(&self, nodes: &[usize], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
         let site =
             |&node: &usize| ((self.centers[node].0 as f32, self.centers[node].1 as f32), node);
@@ -98,8 +103,8 @@ impl Graph {
     pub fn pieces<K: PartialEq>(&self, key: impl Fn(usize) -> Option<K>) -> Vec<Vec<usize>> {
         let keys: Vec<_> = (0..self.centers.len()).map(key).collect();
         let (mut links, mut firsts) = (Vec::new(), vec![0]);
-        for (own, others) in keys.iter().zip(&self.neighbors) {
-            links.extend(others.iter().filter(|&&other| own.is_some() && keys[other] == *own));
+        for (here, others) in keys.iter().zip(&self.neighbors) {
+            links.extend(others.iter().filter(|&&other| here.is_some() && keys[other] == *here));
             firsts.push(links.len());
         }
         components(
@@ -109,8 +114,8 @@ impl Graph {
         )
     }
 
-    /// Each node's owner: the one that gets there first by `open` steps. A start is a node, its
-    /// owner, and how late that sets out.
+    /// Gives each node to the owner that reaches it first, using only `open` steps. A start is a
+    /// node, its owner, and that owner's delay.
     pub fn claim(
         &self,
         starts: impl IntoIterator<Item = (usize, usize, i64)>,
@@ -137,8 +142,9 @@ impl Graph {
         owners
     }
 
-    /// Connected groups of about `size` nodes. `key` gives a node's realm, which no group leaves,
-    /// and its part of that, which only small groups leave. An island joins a group within `reach`.
+    /// Forms connected groups of about `size` nodes. `key` gives a node's realm and its part of
+    /// that realm. No group spans two realms, and only small groups are joined across parts. An
+    /// island joins a group within `reach`.
     pub fn gather(
         &self,
         key: impl Fn(usize) -> Option<(usize, usize)>,
@@ -167,14 +173,14 @@ impl Graph {
         let mut order: Vec<_> = (0..groups.len()).collect();
         order.order_by_key(|&group| groups[group].len());
         for small in order {
-            let own = groups[small].clone();
-            if own.len() as f64 > size * 0.55 {
+            let nodes = groups[small].clone();
+            if nodes.len() as f64 > size * 0.55 {
                 continue;
             }
-            let around = own.iter().flat_map(|&node| &self.neighbors[node]).copied();
+            let around = nodes.iter().flat_map(|&node| &self.neighbors[node]).copied();
             let around: Vec<_> =
                 around.filter(|&node| ![small, NOBODY].contains(&owners[node])).collect();
-            let middle = self.middle(&own);
+            let middle = self.middle(&nodes);
             let away = |node: usize| self.distance(middle, self.centers[node]);
             let choices = match around.is_empty() {
                 true => (0..owners.len())
@@ -183,17 +189,18 @@ impl Graph {
                 false => around,
             };
             let burden = |&node: &usize| {
-                let foreign = if key(node) == key(own[0]) { 1.0 } else { 2.0 };
-                (away(node) * foreign * (groups[owners[node]].len() + own.len()) as f64) as u64
+                let foreign = if key(node) == key(nodes[0]) { 1.0 } else { 2.0 };
+                (away(node) * foreign * (groups[owners[node]].len() + nodes.len()) as f64) as u64
             };
             let has_room = |node: usize| {
-                (groups[owners[node]].len() + own.len()) as f64 <= (size * 1.6).max(1.0)
+                (groups[owners[node]].len() + nodes.len()) as f64 <= (size * 1.6).max(1.0)
             };
-            let choices =
-                choices.into_iter().filter(|&node| realm(node) == realm(own[0]) && has_room(node));
+            let choices = choices
+                .into_iter()
+                .filter(|&node| realm(node) == realm(nodes[0]) && has_room(node));
             if let Some(heir) = choices.min_by_key(burden).map(|node| owners[node]) {
-                own.iter().for_each(|&node| owners[node] = heir);
-                groups[heir].extend(own);
+                nodes.iter().for_each(|&node| owners[node] = heir);
+                groups[heir].extend(nodes);
                 groups[small].clear();
             }
         }

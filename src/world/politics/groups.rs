@@ -1,18 +1,18 @@
-//! Mends groups of provinces or of states after an edit, changing as few as possible.
+//! Repairs groups of provinces or of states after an edit, changing as few as possible.
 
 use super::graph::{Graph, NOBODY, owners};
 use crate::order::Order;
 use crate::world::field::Dice;
 
-/// Free nodes make a group if they are over this part of the usual size.
+/// Ungrouped nodes form a new group if they are over this fraction of the usual size.
 const LEAST_NEW: f64 = 0.55;
-/// Fewer join a group that stays within this many times the usual size.
+/// Fewer nodes join an existing group, if it stays within this many times the usual size.
 const MOST_GROWN: f64 = 2.0;
 
 /// A state or a region.
 #[derive(Clone, PartialEq)]
 pub(super) struct Group {
-    /// 0 for a new one.
+    /// The group's serial, or 0 if it is new.
     pub serial: u32,
     pub nodes: Vec<usize>,
 }
@@ -26,8 +26,8 @@ pub(super) fn group_of(groups: &[Group], graph: &Graph) -> Vec<usize> {
     owners(&nodes_of(groups), graph.centers.len())
 }
 
-/// Frees all but the largest connected part of each group. With `keeps_islands`, a part that touches
-/// no other group stays too.
+/// Removes all but the largest connected part from each group. With `keeps_islands`, a part that
+/// touches no other group stays too.
 pub(super) fn free_strays(groups: &mut Vec<Group>, graph: &Graph, keeps_islands: bool) {
     let group_of = group_of(groups, graph);
     let mut pieces = graph.pieces(|node| Some(group_of[node]).filter(|&group| group != NOBODY));
@@ -45,7 +45,7 @@ pub(super) fn free_strays(groups: &mut Vec<Group>, graph: &Graph, keeps_islands:
     groups.retain(|group| !group.nodes.is_empty());
 }
 
-/// Finds a group for each free node that has a `key`, which is as for [`Graph::gather`].
+/// Finds a group for each ungrouped node that has a `key`. See [`Graph::gather`] for the keys.
 pub(super) fn complete(
     groups: &mut Vec<Group>,
     graph: &Graph,

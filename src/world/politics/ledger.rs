@@ -1,4 +1,4 @@
-//! Politics written in serials, which mean the same places after an edit. The lock stores these records.
+//! The politics as the lock stores them. Places are named by serials, which edits do not change.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +12,12 @@ use crate::world::{Cover, Politics, Provinces};
 pub(in crate::world) struct StateRecord {
     pub country: u32,
     pub region: u32,
-    /// Its continent's place in the list that was asked for.
+    /// The index of its continent in the recipe's list.
     pub continent: usize,
     /// The province with its chief city.
     pub seat: u32,
     pub provinces: Vec<u32>,
-    /// Those of its provinces that lie in another given district than most do.
+    /// Its provinces that are outside the given district that holds most of the state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strays: Vec<u32>,
 }
@@ -25,7 +25,7 @@ pub(in crate::world) struct StateRecord {
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::world) struct RegionRecord {
     pub sea: bool,
-    /// Its provinces of sea, or its lakes.
+    /// The sea provinces of a sea region, or the lakes of a land region.
     pub waters: Vec<u32>,
 }
 
@@ -33,7 +33,7 @@ pub(in crate::world) struct RegionRecord {
 pub(in crate::world) struct CityRecord {
     pub at: (u32, u32),
     pub people: f64,
-    /// Its place in the given list of cities.
+    /// Its index in the given list of cities.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given: Option<usize>,
 }
@@ -42,7 +42,7 @@ pub(in crate::world) struct CityRecord {
 pub(in crate::world) struct Ledger {
     pub states: BTreeMap<u32, StateRecord>,
     pub regions: BTreeMap<u32, RegionRecord>,
-    /// By the serial of the province.
+    /// The cities, by the serial of their province.
     pub cities: BTreeMap<u32, CityRecord>,
     /// The province with the capital of each country that has land.
     pub capitals: BTreeMap<u32, u32>,

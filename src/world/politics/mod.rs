@@ -77,10 +77,10 @@ pub fn politics(
     for &country in
         countries.iter().filter(|country| !towns.capitals.contains_key(country)).collect::<Vec<_>>()
     {
-        let own: Vec<_> = (0..land.len()).filter(|&node| country_of[node] == country).collect();
+        let owned: Vec<_> = (0..land.len()).filter(|&node| country_of[node] == country).collect();
         let seat = match &hearts {
-            Some(hearts) if cities.is_empty() => seat(&graph, land, &own, hearts[country]),
-            _ => towns.chief(provinces, &own),
+            Some(hearts) if cities.is_empty() => seat(&graph, land, &owned, hearts[country]),
+            _ => towns.chief(provinces, &owned),
         };
         towns.found(provinces, seat, 0.6, seed);
         towns.capitals.insert(country, seat);
@@ -173,23 +173,23 @@ fn given_continents(
 }
 
 /// The capital of a country that grew from `heart`: a crowded province not far from there.
-fn seat(graph: &Graph, land: &[Province], own: &[usize], heart: usize) -> usize {
-    let area: f64 = own.iter().map(|&node| f64::from(land[node].pixels)).sum();
+fn seat(graph: &Graph, land: &[Province], owned: &[usize], heart: usize) -> usize {
+    let area: f64 = owned.iter().map(|&node| f64::from(land[node].pixels)).sum();
     let draw = |&node: &usize| {
         let away = graph.distance(graph.centers[heart], graph.centers[node]);
         (1e3 * land[node].population / (1.0 + 25.0 * away * away / area)) as u64
     };
-    own.iter().copied().max_by_key(draw).unwrap_or(heart)
+    owned.iter().copied().max_by_key(draw).unwrap_or(heart)
 }
 
-/// The network whose nodes are groups of another's.
+/// Builds the graph whose nodes are groups of another graph's nodes.
 fn of_groups(graph: &Graph, groups: &[Vec<usize>]) -> Graph {
     let group_of = owners(groups, graph.centers.len());
-    let around = |(own, nodes): (usize, &Vec<usize>)| {
+    let around = |(group, nodes): (usize, &Vec<usize>)| {
         let others =
             nodes.iter().flat_map(|&node| &graph.neighbors[node]).map(|&node| group_of[node]);
         Vec::from_iter(
-            others.filter(|&other| other != own && other != NOBODY).collect::<BTreeSet<_>>(),
+            others.filter(|&other| other != group && other != NOBODY).collect::<BTreeSet<_>>(),
         )
     };
     let centers = groups.iter().map(|nodes| graph.middle(nodes)).collect();

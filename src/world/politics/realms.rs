@@ -1,4 +1,4 @@
-//! Countries and continents: which land is whose.
+//! Divides the land into countries and continents.
 
 use std::collections::BTreeMap;
 
@@ -8,23 +8,23 @@ use crate::world::Province;
 use crate::world::field::Dice;
 
 const ROUNDS: usize = 64;
-/// Capitals move to the middles of their countries in this many of the first rounds.
+/// The number of early rounds in which capitals move to the middles of their countries.
 const DRIFTS: usize = 20;
 /// Growing ends once every country is this near to its share.
 const TOLERANCE: f64 = 0.03;
-/// A foothold under this share of its country goes to the country beside it.
+/// A detached piece that is less than this share of its country goes to the country beside it.
 const FOOTHOLD: f64 = 0.22;
-/// No country is given a foothold that is over this share of its own due.
+/// No country receives a piece that is more than this share of its target size.
 const WINDFALL: f64 = 0.5;
-/// A country over this many times its due is held back by strides that suit its size.
+/// A country that is more than this many times its target size is delayed in larger steps.
 const BLOATED: f64 = 3.0;
-/// Unless a number is asked for, land is a continent if it is this share of all.
+/// Unless a number is asked for, a land mass is a continent if it has this share of all land.
 const CONTINENT: f64 = 0.05;
 
 /// The owner of each of the `land` provinces, and each owner's first province.
 ///
 /// Capitals are spread by share, and all countries grow at once: quickly over plains, slowly over
-/// mountains and water. Those that came out too large set out later in the next round.
+/// mountains and water. Those that came out too large start later in the next round.
 pub(super) fn grow(
     graph: &Graph,
     land: &[Province],
@@ -50,14 +50,14 @@ pub(super) fn grow(
         let mut pieces = graph.pieces(|node| owners.get(node).copied());
         pieces.order_by_key(Vec::len);
         for piece in &pieces {
-            let (own, size) = (owners[piece[0]], piece.iter().map(worth).sum::<f64>());
-            if size < FOOTHOLD * quotas[own] && !piece.contains(&capitals[own]) {
+            let (owner, size) = (owners[piece[0]], piece.iter().map(worth).sum::<f64>());
+            if size < FOOTHOLD * quotas[owner] && !piece.contains(&capitals[owner]) {
                 let around = piece
                     .iter()
                     .flat_map(|&node| &graph.neighbors[node])
                     .filter_map(|&node| owners.get(node));
-                let has_room = |&other: &usize| other != own && size < WINDFALL * quotas[other];
-                let heir = commonest(around.copied().filter(has_room)).unwrap_or(own);
+                let has_room = |&other: &usize| other != owner && size < WINDFALL * quotas[other];
+                let heir = commonest(around.copied().filter(has_room)).unwrap_or(owner);
                 piece.iter().for_each(|&node| owners[node] = heir);
             }
         }
@@ -75,7 +75,7 @@ pub(super) fn grow(
             }
         }
         for (country, &excess) in excesses.iter().enumerate() {
-            // A step grows while it goes the same way, and shrinks when it turns.
+            // A step grows while its direction stays the same, and shrinks when it reverses.
             let size = quotas[country] * (libm::exp(excess) / BLOATED).max(1.0);
             let (step, stride) = (&mut steps[country], stride(&size));
             let length = (step.abs() * if *step * excess > 0.0 { 1.25 } else { 0.55 })
@@ -93,15 +93,16 @@ pub(super) fn grow(
     (best.1, best.2)
 }
 
-/// The value that comes most often; the highest on a tie.
+/// The most common value. In a tie, the highest wins.
 pub(in crate::world) fn commonest<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
     let mut counts = BTreeMap::<T, usize>::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     counts.into_iter().max_by_key(|count| count.1).map(|count| count.0)
 }
 
-/// The continent of each of the `land` provinces: the largest masses, each with the islands nearest
-/// to it. If there are fewer masses than were asked for, the largest are parted.
+/// Assigns a continent to each of the `land` provinces. The continents are the largest masses, each
+/// with the islands nearest to it. If there are fewer masses than were asked for, the largest are
+/// split.
 pub(super) fn continents(
     graph: &Graph,
     land: &[Province],
@@ -132,7 +133,7 @@ pub(super) fn continents(
     nearest(graph, &by_land)
 }
 
-/// The owners, with each node that has none given to the nearest.
+/// Returns the owners, with each unowned node given to the nearest owner.
 pub(in crate::world) fn nearest(graph: &Graph, owners: &[usize]) -> Vec<usize> {
     let starts = owners.iter().enumerate().filter(|(_, owner)| **owner != NOBODY);
     graph.claim(starts.map(|(node, &owner)| (node, owner, 0)), |_, _| true)

@@ -1,8 +1,8 @@
 //! Cuts one connected area into compact provinces.
 //!
-//! Seeds are spread as densely as provinces should be, and drift to the middles of what they take
-//! on a coarse grid. Then all flood the pixels together, nearest first. Ridges and rivers are taken
-//! late, so borders settle on them, and noise bends the rest.
+//! Seeds are spread as densely as provinces should be, and moved to the middles of their areas on a
+//! coarse grid. Then all seeds flood the pixels together, nearest first. Ridges and rivers are
+//! flooded late, so borders form on them, and noise bends the other borders.
 
 use super::Ground;
 use crate::raster::Size;
@@ -10,17 +10,17 @@ use crate::world::Cover;
 use crate::world::field::{Candidate, Dice, spread};
 use crate::world::province_size::longest;
 
-/// How often the seeds move.
+/// How many times the seeds move.
 const DRIFTS: usize = 3;
-/// Seeds are spread among this many sites each.
+/// The number of candidate sites for each seed.
 const SITES: usize = 6;
-/// How many provinces' widths the highest barrier counts as.
+/// The cost of the highest barrier, in province widths.
 const BARRIER: f32 = 0.55;
 
-/// Pixels side by side: the row, the first column, and the column after the last.
+/// A horizontal run of pixels: the row, the first column, and the column after the last.
 pub(in crate::world) type Span = (u32, u32, u32);
 
-/// The columns and rows that an area lies within, the last ones included.
+/// The bounding box of an area. All four edges are inclusive.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds {
     pub left: u32,
@@ -52,7 +52,8 @@ impl Bounds {
     }
 }
 
-/// Set in a cell that is settled. Otherwise it holds the last seed, from 1, that reached for it.
+/// This bit is set in a cell that a seed has taken. Until then the cell holds the last seed that
+/// bid for it, counted from 1.
 const TAKEN: u32 = 1 << 31;
 const OUTSIDE: u32 = u32::MAX;
 
@@ -99,7 +100,8 @@ impl Sheet {
 
     /// Gives each cell that can be reached to the seed that gets there at the least `cost`.
     fn flood(&mut self, seeds: &[(u32, u32)], cost: impl Fn(usize, u32, u32) -> usize) {
-        // Lower rows come due later for every seed alike, so only a band of the sheet is in work at once.
+        // Delay lower rows equally for every seed, so that only a band of the sheet is active at a
+        // time.
         let (top, rows_a_level) = (self.origin.1, self.step);
         let cost =
             |seed: usize, x: u32, y: u32| cost(seed, x, y) + ((y - top) / rows_a_level) as usize;
@@ -159,7 +161,7 @@ impl Sheet {
     }
 }
 
-/// A cell, its pixel, and the seed that reaches for it. No side of a map is too long for the pixel.
+/// A cell, its pixel, and the seed that bids for it. Every map's coordinates fit in 16 bits.
 type Bid = (u32, u16, u16, u32);
 
 #[inline]
@@ -195,7 +197,7 @@ pub(super) fn divide(
         return vec![spans.to_vec()];
     }
 
-    // Sites are drawn so that each stands for the same share of a province.
+    // Choose sites so that each represents the same share of a province.
     let weight = |&(x, y): &(u32, u32)| f64::from(ground.density(cover, x, y));
     let gap = cells.iter().map(weight).sum::<f64>() / (count * SITES) as f64;
     let (mut sites, mut owed) = (Vec::<Candidate>::new(), 0.0);

@@ -1,4 +1,5 @@
-//! What provinces are cut by: how dense they should be, and where their borders should run.
+//! The fields that guide the cutting of provinces: how dense they should be, and where their
+//! borders should run.
 
 use super::Scene;
 use crate::parallel;
@@ -11,16 +12,17 @@ use crate::world::{Cover, ProvincePlan};
 /// The side of the tile of noise that bends borders, and of its largest features.
 const TILE: u32 = 512;
 const BEND: f32 = 64.0;
-/// A river parts provinces where it has this flow.
+/// A river separates provinces where it has at least this flow.
 const PARTING_FLOW: f32 = 1.5;
 
 pub(super) struct Ground {
     map: Size,
-    /// Provinces for each pixel, of land and of water.
+    /// The number of provinces per pixel, for land and for water.
     densities: [Heights; 2],
     barriers: Vec<u8>,
     bends: Vec<[i8; 2]>,
-    /// For land and for water, the tile's cells to a pixel, and the pixels to a step of its values.
+    /// For land and for water, the tile's cells per pixel, and the pixels of displacement per step
+    /// of its values.
     bending: [(f32, f32); 2],
 }
 
@@ -39,7 +41,8 @@ impl Ground {
         let offshore = coarse.distance(surface);
         let shores = Heights::from_fn(size, |x, y| f32::from(coarse.get(x, y)));
         let shores = blur(&shores, 1.5 * sea.sqrt() / cell, surface);
-        // Small along a coast, and smaller still in a sea that has land on most sides.
+        // Sea provinces are small along a coast, and smaller still in a sea that has land on most
+        // sides.
         let coastal = Heights::from_fn(size, |x, y| {
             let near = ramp(2.5, 0.3, offshore.get(x, y) * cell / sea.sqrt());
             1.0 + contrast * (1.8 * near + 6.0 * ramp(0.3, 0.6, shores.get(x, y)))
@@ -48,7 +51,7 @@ impl Ground {
             let scale = 1.0 / pixels / mean_within(weights, within);
             weights.map(|weight| (weight * scale).clamp(1.0 / largest(map), 1.0 / SMALLEST))
         };
-        // The blur is of the land alone, or the empty sea would thin every coast.
+        // Blur only the land, or the empty sea would lower the density along every coast.
         let soften = |value: &(dyn Fn(u32, u32) -> f32 + Sync)| {
             let field = Heights::from_fn(size, |x, y| {
                 value(x, y) * if coarse.get(x, y) { 1.0 } else { 0.01 }
@@ -75,20 +78,20 @@ impl Ground {
         }
     }
 
-    /// Provinces for each pixel.
+    /// The number of provinces per pixel.
     pub fn density(&self, cover: Cover, x: u32, y: u32) -> f32 {
         let field = &self.densities[usize::from(cover != Cover::Land)];
         let size = field.size();
         field.get(x * size.width / self.map.width, y * size.height / self.map.height)
     }
 
-    /// From 0 in a valley to 255 on a crest or a river.
+    /// The strength of the barrier at a pixel, from 0 in a valley to 255 on a crest or a river.
     #[inline]
     pub fn barrier(&self, x: u32, y: u32) -> u8 {
         self.barriers[self.map.index(x, y)]
     }
 
-    /// Where a pixel counts as being.
+    /// A pixel's position after it is displaced by noise.
     #[inline]
     pub fn bent(&self, cover: Cover, x: u32, y: u32) -> (f32, f32) {
         let (scale, reach) = self.bending[usize::from(cover != Cover::Land)];

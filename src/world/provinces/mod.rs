@@ -1,4 +1,4 @@
-//! The provinces stage: compact provinces that keep within coasts and given borders.
+//! The provinces stage, which makes compact provinces that do not cross coasts or given borders.
 
 mod divide;
 mod ground;
@@ -31,24 +31,25 @@ const BARREN: f64 = 0.04;
 pub struct Scene<'a> {
     /// Land, sea and lakes.
     pub land: &'a Land,
-    /// Metres, at the size of the map.
+    /// Heights in metres, at the size of the map.
     pub heights: &'a Heights,
     /// Rivers.
     pub rivers: &'a Rivers,
     /// Biomes and landforms.
     pub terrain: &'a Terrain,
-    /// People for each pixel.
+    /// The population of each pixel.
     pub population: &'a Heights,
 }
 
-/// Pictures of any size whose borders provinces keep to. Label 0 goes to the nearest other.
+/// Pictures of any size, whose borders provinces do not cross. Label 0 is replaced by the nearest
+/// other label.
 #[derive(Clone, Copy, Default)]
 pub struct Borders<'a> {
-    /// Countries. Only a piece too small for a province goes to another.
+    /// The countries. A piece changes country only if it is too small for a province.
     pub countries: Option<&'a Labels>,
     /// Parts of countries. Small ones are joined.
     pub districts: Option<&'a Labels>,
-    /// The provinces themselves, which are only mended.
+    /// Painted provinces, which are used as they are apart from repairs.
     pub provinces: Option<&'a Labels>,
 }
 
@@ -105,8 +106,8 @@ pub fn provinces(
 pub(super) fn connect(list: &mut [Province], ids: &Labels, surface: Surface) {
     for (a, b) in ids.borders(surface).into_keys() {
         let covers = [a, b].map(|id| list[id as usize - 1].cover);
-        for (own, other) in [(a, b), (b, a)] {
-            let province = &mut list[own as usize - 1];
+        for (id, other) in [(a, b), (b, a)] {
+            let province = &mut list[id as usize - 1];
             province.neighbors.push(other);
             province.coastal |= covers.contains(&Cover::Land) && covers.contains(&Cover::Sea);
         }
@@ -138,7 +139,7 @@ fn areas(land: &Land, borders: Borders) -> Result<Vec<(Zone, Vec<Span>)>> {
     let (countries, districts) = (on_land(borders.countries)?, on_land(borders.districts)?);
     let (mut numbers, mut pieces) = land.cover.map(|cover| cover + 1).pieces(Surface::Flat);
     for given in [&countries, &districts, &borders.provinces.map(filled)].into_iter().flatten() {
-        // Each pair of a piece and a given label gets a label of its own.
+        // Give each pair of a piece and a given label a distinct label.
         let mut pairs = BTreeMap::new();
         for y in 0..map.height {
             for (_, _, i, j) in overlaps(numbers.row(y), given.row(y)) {

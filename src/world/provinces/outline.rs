@@ -15,9 +15,9 @@ pub(super) type Pixel = (u32, u32);
 pub(in crate::world) struct Outline {
     pub is_dry: bool,
     pub spans: Vec<Span>,
-    /// A pixel of it that has its cover, its given country and its given district.
+    /// One of its pixels that has the province's cover, given country and given district.
     pub anchor: Pixel,
-    /// Stands for the coasts and given borders in it and along its edge.
+    /// A hash of the coasts and given borders in it and along its edge.
     pub surroundings: u32,
 }
 
@@ -26,7 +26,7 @@ pub(in crate::world) struct Areas {
     /// Area n has the label n + 1.
     pub(super) labels: Labels,
     pub(super) list: Vec<(Zone, Vec<Span>)>,
-    /// Whether each is a province that the modder painted.
+    /// Whether each area is a province that the modder painted.
     pub(super) is_painted: bool,
 }
 
@@ -62,7 +62,8 @@ impl Areas {
         }
     }
 
-    /// It depends on no label, since labels shift when another country or district is added.
+    /// Hashes the coasts and given borders in and around some spans. It uses no label values, since
+    /// those shift when another country or district is added.
     fn surroundings(&self, spans: &[Span], anchor: Pixel) -> u32 {
         let (home, Size { width, height }, mut hash) = (self.at(anchor), self.labels.size(), 0u32);
         for &(y, from, to) in spans {

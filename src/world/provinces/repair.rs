@@ -1,4 +1,4 @@
-//! Mends a map of provinces until none is too small or too long, and no four meet at a corner.
+//! Repairs a map of provinces until none is too small or too long, and no four meet at a corner.
 
 use std::collections::BTreeMap;
 
@@ -12,16 +12,18 @@ use crate::world::field::Dice;
 use crate::world::land::LEAST_PIXELS;
 
 const ROUNDS: usize = 200;
-/// After these, a long province is cut by chance, since an even cut has left a part too small.
+/// After this many rounds, long provinces are cut at random, since even cuts have left a part too
+/// small.
 const EVEN_ROUNDS: usize = 3;
 
-/// The most pixels beyond a thread that are given away.
+/// The most pixels beyond a one-pixel neck that are given away.
 const LONGEST_TAIL: usize = 16;
 const SIDES: [(i32, i32); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
 
 type Pixel = (u32, u32);
 
-/// How a province compares with what it was in an earlier map, which decides how readily it is given away.
+/// How a province compares with what it was in an earlier map, which decides how readily it is
+/// given away.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tenure {
     New,
@@ -35,7 +37,7 @@ pub(super) enum Tenure {
 struct Plot {
     tenure: Tenure,
     zone: Zone,
-    /// 0 once it has been given away.
+    /// Its area, which is 0 once it has been given away.
     pixels: u32,
     bounds: Bounds,
 }
@@ -68,8 +70,8 @@ impl<'a> ProvinceLayout<'a> {
         self.plots.push(Plot { tenure, zone, pixels, bounds: Bounds::of(spans) });
     }
 
-    /// The mended provinces. Those under `scrap` of the usual size join a neighbour in their country.
-    /// With a `scrap` of 0, only what must change does.
+    /// Repairs the provinces. Those under `scrap` times the usual size join a neighbour in their
+    /// country. With a `scrap` of 0, only the necessary changes are made.
     pub fn finish(mut self, scrap: f32) -> Result<Vec<(Zone, Vec<Span>)>> {
         self.absorb(scrap);
         if scrap > 0.0 {
@@ -114,7 +116,7 @@ impl<'a> ProvinceLayout<'a> {
         self.owners[self.size.index(x, y)] as usize
     }
 
-    /// The owner of the pixel so far from another, if that is on the map.
+    /// The owner of the pixel at an offset from another, if that is on the map.
     fn beside(&self, (x, y): Pixel, (east, south): (i32, i32)) -> Option<usize> {
         let (x, y) = (x.wrapping_add_signed(east), y.wrapping_add_signed(south));
         (x < self.size.width && y < self.size.height).then(|| self.owner((x, y)))
@@ -174,8 +176,8 @@ impl<'a> ProvinceLayout<'a> {
             self.live().filter(|&plot| is_small(self.plots[plot], self.ground)).collect();
         small.order_by_key(|&plot| self.plots[plot].pixels);
         for plot in small {
-            let own = self.plots[plot];
-            if !is_small(own, self.ground) {
+            let this = self.plots[plot];
+            if !is_small(this, self.ground) {
                 continue;
             }
             let (spans, mut borders) = (self.spans(plot), BTreeMap::<usize, f32>::new());
@@ -185,33 +187,34 @@ impl<'a> ProvinceLayout<'a> {
                     .filter(|&other| other != plot)
                     .for_each(|other| *borders.entry(other).or_default() += 1.0);
             }
-            // Where no neighbour has room, chance passes the trouble on.
+            // If no neighbour has room, choose one at random. A later round cuts it again.
             let mut dice = Dice::new(self.plots.len() as u32, plot as u32);
             let choices = borders.into_iter().filter_map(|(number, length)| {
                 let other = self.plots[number];
                 let suits = (
-                    other.zone.country == own.zone.country,
-                    self.fits(own.bounds.with(other.bounds)),
+                    other.zone.country == this.zone.country,
+                    self.fits(this.bounds.with(other.bounds)),
                 );
                 let luck = if suits.1 { 1.0 } else { dice.between(0.0, 1.0) / length };
-                let kinship = if other.zone == own.zone { 3.0 } else { 1.0 };
+                let kinship = if other.zone == this.zone { 3.0 } else { 1.0 };
                 let score = (1e4 * kinship * length * luck / (other.pixels as f32).sqrt()) as u32;
-                let is_allowed = suits == (true, true) || own.pixels < LEAST_PIXELS;
-                (is_allowed && other.zone.cover == own.zone.cover).then_some((suits, score, number))
+                let is_allowed = suits == (true, true) || this.pixels < LEAST_PIXELS;
+                (is_allowed && other.zone.cover == this.zone.cover)
+                    .then_some((suits, score, number))
             });
             if let Some((_, _, heir)) = choices.max() {
-                if own.pixels > self.plots[heir].pixels {
-                    self.plots[heir].zone = own.zone;
+                if this.pixels > self.plots[heir].pixels {
+                    self.plots[heir].zone = this.zone;
                 }
                 spans.into_iter().for_each(|span| self.give(span, heir));
             }
         }
     }
 
-    /// Whether a pixel's province goes on from it to two opposite sides only.
+    /// Whether a pixel is connected to its province on two opposite sides only.
     fn is_thread(&self, at: Pixel) -> bool {
-        let own = SIDES.map(|way| self.beside(at, way) == Some(self.owner(at)));
-        own == [true, true, false, false] || own == [false, false, true, true]
+        let is_same = SIDES.map(|way| self.beside(at, way) == Some(self.owner(at)));
+        is_same == [true, true, false, false] || is_same == [false, false, true, true]
     }
 
     /// The pixels beside one that have its cover and its country.
@@ -223,9 +226,10 @@ impl<'a> ProvinceLayout<'a> {
         ways.map(move |way| (x.wrapping_add_signed(way.0), y.wrapping_add_signed(way.1)))
     }
 
-    /// Where a province is one pixel wide, gives a short tail to the province beside it, or else widens it.
+    /// Where a province is one pixel wide, gives a short tail to the province beside it, or else
+    /// widens it.
     fn trim(&mut self) {
-        // A thread differs from exactly one of the pixels east and south of it.
+        // Such a pixel differs from exactly one of the pixels east and south of it.
         let (width, last) = (self.size.width as usize, self.size.height - 1);
         let row = |y: u32| &self.owners[y.min(last) as usize * width..][..width];
         let threads = |y: u32| {
@@ -240,30 +244,31 @@ impl<'a> ProvinceLayout<'a> {
             if !self.is_thread(at) || self.plots[self.owner(at)].tenure == Tenure::Settled {
                 continue;
             }
-            let own = self.owner(at);
+            let plot = self.owner(at);
             let (ends, flanks): (Vec<_>, Vec<_>) =
-                self.kin(at).partition(|&other| self.owner(other) == own);
+                self.kin(at).partition(|&other| self.owner(other) == plot);
             let Some(&flank) = flanks.first() else { continue };
             if let Some(tail) = ends.into_iter().find_map(|end| self.tail(at, end)) {
                 let heir = self.owner(flank);
                 tail.into_iter().for_each(|(x, y)| self.give((y, x, x + 1), heir));
             } else if let Some((x, y)) = flanks.into_iter().find(|&flank| self.can_spare(flank)) {
-                self.give((y, x, x + 1), own);
+                self.give((y, x, x + 1), plot);
             }
         }
     }
 
-    /// A thread's pixel and all of its province beyond one `end` of it, if that is little and the lesser part.
+    /// A thread's pixel and the part of its province beyond one `end` of it, if that part is short
+    /// and the smaller one.
     fn tail(&self, thread: Pixel, end: Pixel) -> Option<Vec<Pixel>> {
-        let (own, mut tail, mut next) = (self.owner(thread), vec![thread, end], 1);
+        let (plot, mut tail, mut next) = (self.owner(thread), vec![thread, end], 1);
         while let Some(&at) = tail.get(next) {
             let new: Vec<_> = self
                 .kin(at)
-                .filter(|other| self.owner(*other) == own && !tail.contains(other))
+                .filter(|other| self.owner(*other) == plot && !tail.contains(other))
                 .collect();
             tail.extend(new);
             next += 1;
-            if tail.len() > LONGEST_TAIL.min(self.plots[own].pixels as usize / 2) {
+            if tail.len() > LONGEST_TAIL.min(self.plots[plot].pixels as usize / 2) {
                 return None;
             }
         }
@@ -279,7 +284,8 @@ impl<'a> ProvinceLayout<'a> {
         self.owners[self.size.index(from, y)..self.size.index(to, y)].fill(heir as u32);
     }
 
-    /// A pixel and those east and south of it, in a ring. The games join the seam of any map.
+    /// The 2×2 block whose top left is a pixel, in clockwise order. It wraps, since the games join
+    /// the seam of any map.
     fn block(&self, (x, y): Pixel) -> [Pixel; 4] {
         let east = if x + 1 == self.size.width { 0 } else { x + 1 };
         [(x, y), (east, y), (east, y + 1), (x, y + 1)]
@@ -304,12 +310,14 @@ impl<'a> ProvinceLayout<'a> {
     /// Whether a pixel's province is sure to stay connected without it.
     fn can_spare(&self, at: Pixel) -> bool {
         let ring = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
-        let own = ring.map(|way| self.beside(at, way) == Some(self.owner(at)));
-        let ends_a_stretch = |side: &usize| own[*side] && !(own[side + 1] && own[(side + 2) % 8]);
+        let is_same = ring.map(|way| self.beside(at, way) == Some(self.owner(at)));
+        let ends_a_stretch =
+            |side: &usize| is_same[*side] && !(is_same[side + 1] && is_same[(side + 2) % 8]);
         [0, 2, 4, 6].into_iter().filter(ends_a_stretch).count() <= 1
     }
 
-    /// Gives one pixel of a corner to the province beside it, doing the least harm.
+    /// Removes a corner of four provinces by giving one of its pixels to a neighbour, choosing the
+    /// least harmful move.
     fn open(&mut self, corner: Pixel) {
         if !self.is_corner(corner) {
             return;
@@ -319,8 +327,8 @@ impl<'a> ProvinceLayout<'a> {
             (0..4).flat_map(|side| [1, 3].map(|turn| (block[side], block[(side + turn) % 4])))
         {
             let (donor, heir) = (self.owner(at), self.owner(to));
-            let (own, other) = (self.plots[donor], self.plots[heir]);
-            if own.zone.cover != other.zone.cover || at.0.abs_diff(to.0) > 1 {
+            let (giver, other) = (self.plots[donor], self.plots[heir]);
+            if giver.zone.cover != other.zone.cover || at.0.abs_diff(to.0) > 1 {
                 continue;
             }
             let (cuts, cell) = (!self.can_spare(at), self.size.index(at.0, at.1));
@@ -331,9 +339,10 @@ impl<'a> ProvinceLayout<'a> {
                 rows.flat_map(|y| [(west, y), (at.0, y)]).any(|at| self.is_corner(at));
             self.owners[cell] = donor as u32;
             let stretches = !self.fits(other.bounds.with(Bounds::of(&[(at.1, at.0, at.0 + 1)])));
-            let faults = cuts || makes_another || stretches || own.pixels <= LEAST_PIXELS;
-            // Where every move does harm, chance keeps two of them from undoing each other for ever.
-            let crosses = !faults && own.zone.country != other.zone.country;
+            let faults = cuts || makes_another || stretches || giver.pixels <= LEAST_PIXELS;
+            // If every move does harm, a random choice keeps two moves from undoing each other for
+            // ever.
+            let crosses = !faults && giver.zone.country != other.zone.country;
             moves.push(((faults, crosses, self.dice.below(1000)), at, heir, cuts));
         }
         let Some((_, at, heir, cuts)) = moves.into_iter().min() else { return };

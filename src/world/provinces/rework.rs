@@ -1,8 +1,8 @@
 //! Fits the provinces of an earlier map to edited coasts and borders.
 //!
-//! A province whose surroundings are as they were keeps every pixel. Any other keeps the largest piece
-//! that still suits it, unless it had an earlier outline that fits again. The remaining pixels go to
-//! the provinces beside them and to new ones, and then the usual repairs follow.
+//! A province whose surroundings are unchanged keeps every pixel. Any other keeps its largest piece
+//! that is still valid, unless it had an earlier outline that fits again. The remaining pixels go
+//! to the provinces beside them and to new ones, and then the usual repairs follow.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
@@ -20,8 +20,8 @@ use crate::world::{Cover, Province, ProvincePlan};
 const NOBODY: u32 = u32::MAX;
 /// A province that has grown to this many times the usual size is halved.
 const OVERGROWN: f64 = 2.2;
-/// No more gaps in the IDs than this are closed by dividing provinces, and no part is made that is
-/// under this share of the usual size.
+/// At most `MOST_GAPS` gaps in the IDs are closed by dividing provinces. Each part must be over
+/// `LEAST_PART` of the usual size.
 const MOST_GAPS: usize = 24;
 const LEAST_PART: f64 = 0.25;
 
@@ -49,14 +49,15 @@ fn pieces(labels: &Labels, (left, top): Pixel) -> Vec<(u32, Vec<Span>)> {
 
 /// A province of the edited map.
 pub(in crate::world) struct Reworked {
-    /// The index of the outline that it carries on, unless it is new.
+    /// The index of the old outline that it replaces, unless it is new.
     pub former: Option<usize>,
     pub spans: Vec<Span>,
     zone: Zone,
 }
 
 impl Reworked {
-    /// Its description, without its neighbours and before it is compared with the rest of the world.
+    /// Its description, without its neighbours and before it is compared with the rest of the
+    /// world.
     pub fn describe(&self, scene: &Scene) -> Province {
         describe(scene, self.zone, &self.spans)
     }
@@ -64,17 +65,18 @@ impl Reworked {
 
 /// The outlines that provinces have or once had.
 pub(in crate::world) struct Outlines<'a> {
-    /// Each with the serial of its province. Those in use come first, then the rest from the oldest.
+    /// Each outline with its province's serial. Those in use come first, then the rest, oldest
+    /// first.
     pub list: Vec<(u32, &'a Outline)>,
     pub in_use: usize,
-    /// The ID of each one in use.
+    /// The province ID of each outline in use.
     pub ids: Vec<u32>,
 }
 
 /// A number for each pixel of the map.
-struct Sheet(Size, Vec<u32>);
+struct IndexGrid(Size, Vec<u32>);
 
-impl Sheet {
+impl IndexGrid {
     fn stretch(&self, (y, from, to): Span) -> &[u32] {
         &self.1[self.0.index(from, y)..self.0.index(to, y)]
     }
@@ -104,18 +106,18 @@ struct Claimant {
     kept: u32,
 }
 
-struct Rework<'a> {
+struct ProvinceRework<'a> {
     areas: &'a Areas,
     outlines: &'a Outlines<'a>,
     ground: &'a Ground,
     /// Each pixel's index in `outlines`.
-    formers: Sheet,
+    formers: IndexGrid,
     /// Each pixel's index in `claimants`, once it has one.
-    owners: Sheet,
+    owners: IndexGrid,
     claimants: Vec<Claimant>,
 }
 
-impl Rework<'_> {
+impl ProvinceRework<'_> {
     fn add(&mut self, area: usize, spans: &[Span], before: Option<u32>) {
         self.owners.fill(spans, self.claimants.len() as u32);
         let (seed, kept) = (middle(spans), pixels(spans));
@@ -131,8 +133,8 @@ impl Rework<'_> {
         self.add(self.areas.at(outline.anchor), &outline.spans, Some(pixels(&outline.spans)));
     }
 
-    /// Brings back the earlier outlines that fit where the present ones do not. Those that they
-    /// overlap become `broken` too. Gives the serials of the provinces that were brought back.
+    /// Restores the earlier outlines that fit where the current ones do not. The outlines that they
+    /// overlap become `broken` too. Returns the serials of the restored provinces.
     fn restore(&mut self, broken: &mut [bool], forced: Option<&Mask>) -> BTreeSet<u32> {
         let Outlines { list, in_use, .. } = self.outlines;
         let present: BTreeMap<_, _> =
@@ -166,7 +168,8 @@ impl Rework<'_> {
         restored
     }
 
-    /// Keeps the largest piece of an outline that lies in one area, and is as dry or wet as it was.
+    /// Keeps the largest piece of an outline that lies in one area and is still land, or still
+    /// water.
     fn keep_core(&mut self, index: usize) {
         let outline = self.outlines.list[index].1;
         let Bounds { left, top, right, bottom } = Bounds::of(&outline.spans);
@@ -198,7 +201,7 @@ impl Rework<'_> {
         for area in edited {
             let spans = &self.areas.list[area].1;
             let is_free = self.owners.counts(spans).into_keys().eq([NOBODY]);
-            // An area that is too long has several provinces, which stay as any others do.
+            // An area that is too long has several provinces, which are kept in the usual way.
             if is_free && Bounds::of(spans).fits(self.owners.0) {
                 self.formers
                     .counts(spans)
@@ -259,7 +262,7 @@ impl Rework<'_> {
         }
     }
 
-    /// Repairs the claimants' pixels into provinces.
+    /// Turns the claimants' pixels into provinces, with the usual repairs.
     fn repair(&self, dice: &mut Dice) -> Result<Vec<(Zone, Vec<Span>)>> {
         let (size, mut all) = (self.owners.0, vec![Vec::new(); self.claimants.len()]);
         for y in 0..size.height {
@@ -293,8 +296,8 @@ impl Rework<'_> {
         layout.finish(if self.areas.is_painted { 0.0 } else { SCRAP })
     }
 
-    /// Where the edit has left fewer provinces than IDs in use, divides the largest ones that it has
-    /// changed. The new parts take the free IDs, so that no province elsewhere has to.
+    /// Where the edit has left fewer provinces than IDs in use, divides the largest ones that it
+    /// has changed. The new parts take the free IDs, so that no other province changes its ID.
     fn close_gaps(&self, provinces: Vec<Reworked>, dice: &mut Dice) -> Result<Vec<Reworked>> {
         let ids = provinces.iter().filter_map(|province| self.outlines.ids.get(province.former?));
         let gaps = (ids.copied().max().unwrap_or(0) as usize).saturating_sub(provinces.len());
@@ -326,7 +329,7 @@ impl Rework<'_> {
         Ok(self.identify(layout.finish(SCRAP)?))
     }
 
-    /// Lets each province carry on the outline that it overlaps most, if they overlap enough.
+    /// Matches each province with the old outline that it overlaps most, if they overlap enough.
     fn identify(&self, plots: Vec<(Zone, Vec<Span>)>) -> Vec<Reworked> {
         let mut overlaps = Vec::new();
         for (plot, (zone, spans)) in plots.iter().enumerate() {
@@ -351,7 +354,7 @@ impl Rework<'_> {
     }
 }
 
-/// The provinces of the edited map. Those that reach into `forced` are cut anew in any case.
+/// The provinces of the edited map. Those that reach into `forced` are always cut anew.
 pub(in crate::world) fn rework(
     scene: &Scene,
     (areas, outlines): (&Areas, &Outlines),
@@ -375,8 +378,8 @@ pub(in crate::world) fn rework(
         return Ok(present.iter().enumerate().map(kept).collect());
     }
     let (ground, blank) =
-        (Ground::new(scene, plan, seed), || Sheet(map, vec![NOBODY; map.pixels()]));
-    let mut work = Rework {
+        (Ground::new(scene, plan, seed), || IndexGrid(map, vec![NOBODY; map.pixels()]));
+    let mut work = ProvinceRework {
         areas,
         outlines,
         ground: &ground,

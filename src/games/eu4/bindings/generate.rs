@@ -26,11 +26,11 @@ userdata!(Provinces as "eu4.Provinces");
 userdata!(Weather as "eu4.Weather");
 choice!(Kind { "land" => Kind::Land, "wasteland" => Kind::Wasteland, "sea" => Kind::Sea, "lake" => Kind::Lake });
 
-/// An upper limit on reserved IDs, more than the game has ever reserved.
+/// The most IDs that can be reserved. It is more than the game has ever reserved.
 const MOST_RESERVED: u32 = 10_000;
 
 record!(input struct KindOptions as "eu4.Kinds" {
-    /// Kinds by ID.
+    /// The kinds of some provinces, by ID.
     kinds: BTreeMap<u32, Kind> = BTreeMap::new(),
     /// A mask of the seas and lakes.
     water: Option<Ref<Mask>>,
@@ -38,7 +38,7 @@ record!(input struct KindOptions as "eu4.Kinds" {
     lakes: Option<Ref<Mask>>,
     /// A mask of the wasteland.
     wasteland: Option<Ref<Mask>>,
-    /// Grey levels, which tell water from land if `water` is not given.
+    /// Grey levels, which separate water from land if `water` is not given.
     levels: Option<Ref<Heights>>,
     /// Land that lies mostly at or above this level is wasteland.
     wasteland_level: Option<f32>,
@@ -47,9 +47,9 @@ record!(input struct KindOptions as "eu4.Kinds" {
 record!(input struct WeatherOptions as "eu4.WeatherOptions" {
     /// The latitude of the top of the map.
     north: f32 = 66.0,
-    /// The latitude of its bottom.
+    /// The latitude of the bottom of the map.
     south: f32 = -10.0,
-    /// How the latitudes between are spaced.
+    /// The projection, which decides how latitudes are spaced.
     projection: Projection = Projection::Equirectangular,
     /// The yearly mean temperature in degrees Celsius. By default it is estimated.
     temperature: Option<Ref<Heights>>,
@@ -58,7 +58,7 @@ record!(input struct WeatherOptions as "eu4.WeatherOptions" {
 });
 
 record!(input struct RiverOptions as "eu4.RiverOptions" {
-    /// The rivers, drawn in either direction; without them, rivers follow the heights.
+    /// The rivers, drawn in either direction. Without them, rivers follow the heights.
     lines: Option<Ref<Shapes>>,
     /// Makes rivers rarer in dry lands.
     weather: Option<Ref<Weather>>,
@@ -73,7 +73,7 @@ record!(input struct TerrainOptions as "eu4.TerrainOptions" {
     names: Vec<String> = Vec::new(),
     /// A world's terrain, for the places without a label. By default it follows from the heights and the weather.
     natural: Option<Ref<Terrain>>,
-    /// With `natural`: where its grassland is farmland.
+    /// With `natural`, a mask of the grassland that is farmland.
     farmed: Option<Ref<Mask>>,
 });
 
@@ -116,7 +116,7 @@ record!(input struct GroupOptions as "eu4.GroupOptions" {
     superregions: Option<Data<Vec<Group<String>>>>,
     /// Continents that you define yourself. Their members are province IDs.
     continents: Option<Data<Vec<Group<u32>>>>,
-    /// Groups that scripts can name; their members are IDs, and they may overlap.
+    /// Groups that scripts can name. Their members are province IDs, and groups may overlap.
     province_groups: Option<Data<Vec<Group<u32>>>>,
 });
 
@@ -130,7 +130,7 @@ record!(input struct Remembered as "eu4.Memory" {
 record!(input struct NameOptions as "eu4.NameOptions" {
     /// The mod's name, for the bookmark.
     title: String,
-    /// Names by ID.
+    /// The provinces' names, by ID.
     provinces: BTreeMap<u32, String> = BTreeMap::new(),
     /// Any other texts, by localisation key.
     keys: BTreeMap<String, String> = BTreeMap::new(),
@@ -378,11 +378,11 @@ fn map_files(module: Module) -> Module {
 
 fn world_files(module: Module) -> Module {
     module
-        .function("invent_countries(layout, provinces, count)", "About `count` countries of whole areas; none if the mod has countries or history of its own.",
+        .function("invent_countries(layout, provinces, count)", "Makes up about `count` countries of whole areas, unless the mod already has countries or their history.",
             |job: &Job, layout: Layout, map: P, count: u32| layout.make(job, |draft| conversion::invent_countries(draft, &map, count as usize)).map(Data))
         .function("countries(layout, provinces, countries, date)", "Makes the tags, files, histories and flags of the countries, and a bookmark.",
             |job: &Job, layout: Layout, map: P, countries: Countries, date: String| layout.make(job, |draft| conversion::countries(draft, &map, &countries.0, &date)))
-        .function("history(layout, provinces, countries, development, wealth, given)", "Makes a history file for each province that has none. `development` has totals by ID.\n`wealth` has by ID `{ development = { tax, production, manpower }, trade_goods = key }`; the totals win.",
+        .function("history(layout, provinces, countries, development, wealth, given)", "Makes a history file for each province that has none. `development` has totals by ID.\n`wealth` has `{ development = { tax, production, manpower }, trade_goods = key }` by ID. A total overrides it.",
             |job: &Job, layout: Layout, map: P, countries: Countries, development: Option<BTreeMap<u32, u32>>, wealth: Option<Data<BTreeMap<u32, Wealth>>>, given: Option<Ref<Histories>>| {
                 let wealth = wealth.map(|wealth| wealth.0).unwrap_or_default();
                 layout.make(job, |draft| conversion::history(draft, &map, &countries.0, &development.unwrap_or_default(), &wealth, &given.as_deref().unwrap_or(&Histories::default()).facts))

@@ -26,7 +26,8 @@ record!(input struct CheckOptions as "eu4.CheckOptions" {
     references: bool = false,
     /// Codes to ignore, in addition to those in the mod's `icbm-run.ignore`.
     ignore: Vec<String> = Vec::new(),
-    /// The game's folder in Documents, such as `"@documents"`, where a nudged file may hide the mod's.
+    /// The game's folder in Documents, such as `"@documents"`, where a nudged file may hide the
+    /// mod's.
     documents: Option<String>,
 });
 
@@ -54,7 +55,8 @@ macro_rules! files {
 
         fn text(_: &Job, file: File, data: Shaped<FileData>) -> Result<Bytes> {
             let text = match file { $(File::$case => ($write)(&read::<$type>(data.0)?)?),* };
-            // The game reads no name from the definitions, and mods keep names in any script there.
+            // The game ignores the names in the definitions, and mods write them in any alphabet,
+            // so fall back to UTF-8.
             let as_utf8 = matches!(file, File::Definitions).then(|| text.clone().into_bytes());
             write::bytes(text).or_else(|error| as_utf8.ok_or(error)).map(Bytes)
         }

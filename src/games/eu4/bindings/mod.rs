@@ -1,4 +1,5 @@
-//! `eu4.core`: Europa Universalis IV maps as values, and the generators that `require "eu4"` is made of.
+//! `eu4.core`: Europa Universalis IV maps as values, and the generators that `require "eu4"` is
+//! made of.
 
 mod generate;
 mod map;

@@ -18,7 +18,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         levels(checker, &path, &heights);
         steps(checker, &path, &heights);
     }
-    if !checker.needs(NORMALS, !checker.map.has_own_size())? {
+    if !checker.needs(NORMALS, !checker.map.has_custom_size())? {
         return Ok(());
     }
     let fault = match Bmp::parse(checker.layers.require(NORMALS)?) {

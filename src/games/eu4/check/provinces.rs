@@ -26,10 +26,10 @@ const OF_ONE_MAP: [Part; 10] = [
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     checker.findings.extend(map.documents.encoding_faults());
-    checker.needs(Part::DEFAULT_MAP, !map.has_own_size())?;
+    checker.needs(Part::DEFAULT_MAP, !map.has_custom_size())?;
     for (part, ..) in Part::ALL {
         let is_usual = map.path(part).eq_ignore_ascii_case(&part.path(&Settings::default()));
-        let is_unfit = OF_ONE_MAP.contains(&part) && map.has_own_size();
+        let is_unfit = OF_ONE_MAP.contains(&part) && map.has_custom_size();
         checker.needs(&map.path(part), is_usual && !is_unfit)?;
     }
     settings(checker);

@@ -20,7 +20,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
         }
     }
     match missing.first() {
-        Some(first) if checker.map.has_own_size() => {
+        Some(first) if checker.map.has_custom_size() => {
             let message = super::listing(
                 "colour maps that are the game's own, made for a map of another size",
                 missing.iter(),

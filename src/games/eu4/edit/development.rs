@@ -1,4 +1,5 @@
-//! A province's development at every date: read from its history, divided, added up and written back.
+//! A province's development at every date: read from its history, divided, added up and written
+//! back.
 
 use std::collections::{BTreeMap, BTreeSet};
 

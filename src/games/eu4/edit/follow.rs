@@ -240,7 +240,7 @@ impl Editor<'_> {
         // The game's file cannot serve a map of another size, so it is safe to hide it with a new
         // one.
         let is_lacking = !self.map.has(Part::Positions)
-            && self.map.has_own_size()
+            && self.map.has_custom_size()
             && self.map.geometry.is_some();
         if is_lacking {
             let path = self.map.path(Part::Positions);

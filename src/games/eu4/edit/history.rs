@@ -11,7 +11,8 @@ use crate::games::eu4::{codes, write};
 use crate::games::paradox::edit::{Splices, amount};
 use crate::games::paradox::{Date, Item, Script};
 
-/// What a new province takes from the history of another. Forts, trade centres and the like stay where they are.
+/// What a new province takes from the history of another. Forts, trade centres and the like stay
+/// where they are.
 const INHERITED: [&str; 13] = [
     "owner",
     "controller",

@@ -17,16 +17,16 @@ use crate::geo::{Point, Shape, Shapes};
 use crate::raster::Size;
 use crate::raster::bmp::Bmp;
 
-/// The sides of a tile are multiples of this, as the game's own are.
+/// The sides of a tile are multiples of this, as in the game's tiles.
 const TILE_UNIT: u32 = 64;
-/// The index of the river map with which the game draws its own canals.
+/// The river map index that the game uses for its canals.
 const WIDTH: u8 = 9;
 /// A line may end this many pixels short of the sea.
 const REACH: u32 = 8;
-/// The game's file of this name has its three canals, which lie in its own provinces.
+/// This file hides the game's, whose three canals are in the stock provinces.
 const PROJECTS: &str = "common/great_projects/00_great_projects.txt";
 
-/// What the files of other steps take.
+/// The entries that other steps add to their files.
 #[derive(Default, Serialize, schemars::JsonSchema)]
 pub(crate) struct Entries {
     definitions: Vec<Canal>,
@@ -34,7 +34,8 @@ pub(crate) struct Entries {
     ambient_objects: Vec<Ambient>,
 }
 
-/// The pixels of a canal, joined by their edges, and the IDs of what it joins and cuts.
+/// The edge-connected pixels of a canal, with the IDs of the seas that it joins and the land that
+/// it crosses.
 struct Cut {
     pixels: Vec<Pixel>,
     seas: [u32; 2],
@@ -76,7 +77,8 @@ fn cut(provinces: &Provinces, line: &[Point]) -> std::result::Result<Cut, &'stat
     }
 }
 
-/// The river map around a canal once it is dug, and the tile's bottom left corner. Rivers stop short of it.
+/// Draws the river map around a finished canal. Also returns the tile's bottom left corner. Rivers
+/// stop short of the canal.
 fn tile(rivers: &Bmp, pixels: &[Pixel]) -> (Vec<u8>, [u32; 2]) {
     let whole = rivers.size();
     let span = |part: fn(&Pixel) -> u32, side: u32| {
@@ -102,7 +104,8 @@ fn tile(rivers: &Bmp, pixels: &[Pixel]) -> (Vec<u8>, [u32; 2]) {
     (bytes, [left, whole.height - top - height])
 }
 
-/// The model, hidden until the canal is built. The game's run north and south, and turn anticlockwise.
+/// Places the canal's model, which is hidden until it is built. The game's models run north to
+/// south, and rotate anticlockwise.
 fn model(provinces: &Provinces, name: &str, model: String, pixels: &[Pixel]) -> Ambient {
     let [[x1, y1], [x, y], [x2, y2]] =
         [0, pixels.len() / 2, pixels.len() - 1].map(|at| provinces.spot(pixels[at]));
@@ -119,7 +122,7 @@ fn model(provinces: &Provinces, name: &str, model: String, pixels: &[Pixel]) -> 
     Ambient { model, properties, objects: vec![object.into()] }
 }
 
-/// What lets the owner of a province build its canal.
+/// The great project that lets the owner of a province build its canal.
 fn project(name: &str, land: u32) -> Result<String> {
     let mut body = format!(
         "start = {land}\ndate = 9999.1.1\ntype = canal\ntime = {{ months = 120 }}\nbuild_cost = 10000\n\
@@ -141,8 +144,9 @@ fn property(shape: &Shape, key: &str) -> Option<String> {
     shape.properties.get(key).map(ToString::to_string)
 }
 
-/// Makes the canals that `default.map` lacks, and with `has_projects` their great projects. Also
-/// gives a warning for each line that makes no canal. A shape with no line lies off a cropped map.
+/// Makes the canals that `default.map` lacks, and their great projects if `has_projects` is set.
+/// Also returns a warning for each line that makes no canal. An empty shape is outside a cropped
+/// map, and is skipped.
 pub(crate) fn canals(
     draft: &mut Draft,
     provinces: &Provinces,

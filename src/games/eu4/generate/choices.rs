@@ -28,7 +28,7 @@ pub(crate) struct Choice {
     groups: Vec<String>,
 }
 
-/// Each under its level and its key, as in `area p12_area`.
+/// The choices, keyed by level and name, as in `area p12_area`.
 pub(crate) type Choices = BTreeMap<String, Choice>;
 
 /// Earlier choices, and the serial of each province by its ID.
@@ -58,7 +58,7 @@ fn keys(draft: &Draft, grouping: &Grouping) -> Result<[BTreeSet<String>; 3]> {
 }
 
 impl Memory {
-    /// The position of each province of one kind, by its serial.
+    /// The index of each province of one kind, by its serial.
     fn positions(&self, provinces: &Provinces, kind: Kind) -> BTreeMap<u32, usize> {
         provinces.of_kind(kind).map(|at| (self.serial(provinces.list[at].id), at)).collect()
     }
@@ -108,14 +108,14 @@ impl Memory {
         Ok(())
     }
 
-    /// The positions of the remembered seats of trade nodes that are still land.
+    /// The indices of the remembered seats of trade nodes that are still land.
     pub fn seats(&self, provinces: &Provinces) -> Vec<usize> {
         let land = self.positions(provinces, Kind::Land);
         let serials = self.choices.get(SEATS).into_iter().flat_map(|seats| &seats.provinces);
         serials.filter_map(|serial| land.get(serial).copied()).collect()
     }
 
-    /// The earlier choices, completed for today's provinces. The draft is only a place to work in.
+    /// Completes the earlier choices for the current provinces. `draft` is only scratch space.
     pub fn choose(
         &self,
         draft: &mut Draft,

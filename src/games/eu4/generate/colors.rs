@@ -20,8 +20,8 @@ fn tint(ground: Option<&Ground>) -> Color {
     Color::rgb(red, green, blue)
 }
 
-/// The four colour maps of the seasons, from the terrain map and the weather, and that of the water.
-/// A season is named as in the north.
+/// Makes the colour maps of the four seasons and of the water. The seasons are named as in the
+/// northern hemisphere.
 pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Result<()> {
     let mut summer = None;
     for (nth, season) in stock::SEASONS.into_iter().enumerate() {
@@ -69,17 +69,17 @@ fn land(draft: &Draft, weather: &Weather, seed: u32) -> Result<Image> {
     Ok(land_colors(&sharp, seed))
 }
 
-/// How the atlas is laid out, as `pdxmap.shader` must also say.
+/// The layout of the atlas, which must match `pdxmap.shader`.
 pub(crate) struct Atlas<'a> {
-    /// Tiles to a side.
+    /// The number of tiles along each side.
     pub tiles: u32,
-    /// Pixels to a tile's side.
+    /// The side of a tile, in pixels.
     pub texels: u32,
     /// Pictures of any size, by index of the terrain map. The other tiles are made up.
     pub pictures: std::collections::BTreeMap<u32, &'a Image>,
 }
 
-/// The terrain atlas, and its normals from the light and dark of each tile.
+/// Makes the terrain atlas, and its normals from the brightness of each tile.
 pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()> {
     let (count, side) = (atlas.tiles, atlas.texels);
     let refuse =
@@ -139,8 +139,8 @@ pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()>
     })
 }
 
-/// What the water mirrors: a cube with a picture of the sky on every face, or else a plain sky that
-/// has clouds overhead. The game shows a picture upside down.
+/// Makes the cube map that the water reflects. It has the `sky` picture on every face, or else a
+/// plain sky with clouds overhead. The picture is flipped, since the game shows it upside down.
 pub(crate) fn reflection(draft: &mut Draft, sky: Option<&Image>, seed: u32) -> Result<()> {
     const SIDE: u32 = 256;
     const TOP: usize = 2;

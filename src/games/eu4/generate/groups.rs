@@ -15,7 +15,7 @@ use crate::world;
 pub(super) const CONTINENTS: [&str; 6] =
     ["europe", "asia", "africa", "north_america", "south_america", "oceania"];
 
-/// How many of the level below go into each group, and groups that are decided already.
+/// The size of the groups at each level, and the groups that the recipe defines.
 pub(crate) struct Grouping {
     pub area: usize,
     pub sea_area: usize,
@@ -47,11 +47,12 @@ impl Default for Grouping {
 /// Something to be put in a group.
 pub(super) struct Unit<T> {
     pub key: T,
-    /// Positions in the list of provinces; at least one.
+    /// Its provinces, as indices into the list of provinces. There is at least one.
     pub provinces: Vec<usize>,
 }
 
-/// The group of each unit. Those in `old` groups stay; new ones count from `first_new`.
+/// Assigns a group to each unit. Units that have an `old` group keep it, and new groups are
+/// numbered from `first_new`.
 pub(super) fn cluster<T>(
     provinces: &Provinces,
     units: &[Unit<T>],
@@ -64,7 +65,7 @@ pub(super) fn cluster<T>(
     provinces.network().group(&units.collect::<Vec<_>>(), first_new, size)
 }
 
-/// The file of one level.
+/// How to read and write the file of one level of groups.
 pub(crate) struct GroupFile<T: Default> {
     pub part: Part,
     read: fn(&mut Reader, Item) -> Records<Group<T>>,
@@ -87,7 +88,7 @@ impl<T: Default + Clone + Eq + std::hash::Hash + ToString> GroupFile<T> {
         draft.append(&draft.path(self.part), &text)
     }
 
-    /// Adds a group's members to the block of its name, which is made if need be.
+    /// Adds a group's members to the block with its name, and creates the block if it is missing.
     pub fn extend(&self, root: Item, splices: &mut Splices, group: &Group<T>) -> Result<()> {
         let words =
             group.members.iter().map(|member| member.to_string()).collect::<Vec<_>>().join(" ");
@@ -106,8 +107,8 @@ impl<T: Default + Clone + Eq + std::hash::Hash + ToString> GroupFile<T> {
         Ok(())
     }
 
-    /// Finds a group for each unit that has none. `name` is given a new group's lowest ID and how
-    /// many names were refused, and may name a group that exists but is empty.
+    /// Finds a group for each unit that has none. `name` gets a new group's lowest ID and the
+    /// number of names refused so far. It may return the name of an existing empty group.
     fn fill(
         &self,
         draft: &mut Draft,
@@ -222,7 +223,8 @@ pub(super) fn regions(
     Ok(gathered(&draft.read(Part::Regions, REGIONS.read)?, &areas(draft, provinces, kind)?))
 }
 
-/// Puts every passable province in an area and a region, and all land in a superregion and on a continent.
+/// Puts every passable province in an area and a region, and all land in a superregion and on a
+/// continent.
 pub(crate) fn fill(draft: &mut Draft, provinces: &Provinces, grouping: &Grouping) -> Result<()> {
     let keyed = |ending: &'static str| {
         move |id, refused| {
@@ -273,8 +275,8 @@ pub(crate) fn fill(draft: &mut Draft, provinces: &Provinces, grouping: &Grouping
     CONTINENT_FILE.add(draft, expected.map(|name| Group::new(name, [])))
 }
 
-/// Adds the groups whose names `provincegroup.txt` lacks. Even an empty file is needed, since the
-/// game's own names its own provinces.
+/// Adds the groups whose names `provincegroup.txt` lacks. Even an empty file is needed, to hide the
+/// game's, which lists stock provinces.
 pub(crate) fn province_groups(draft: &mut Draft, given: &[Group<u32>]) -> Result<()> {
     let old = draft.read(Part::ProvinceGroups, Reader::province_lists)?;
     let new = given.iter().filter(|group| old.iter().all(|old| old.name != group.name));

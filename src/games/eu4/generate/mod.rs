@@ -1,5 +1,5 @@
-//! Writes the files that an EU4 mod lacks. Each writer reads the mod as it is so far, adds what is
-//! missing, and leaves what the modder made as it is. Whatever has to be made up comes from `world`.
+//! Writes the files that an EU4 mod lacks. Each writer reads the mod so far, adds what is missing,
+//! and leaves the modder's work unchanged. Anything that has to be made up comes from `world`.
 
 pub(crate) mod canals;
 pub(crate) mod choices;
@@ -54,7 +54,7 @@ impl<'w, 'a> Draft<'w, 'a> {
         self.files.document(&self.path(part))
     }
 
-    /// What a script holds so far.
+    /// Reads the current contents of one of the map's scripts.
     pub fn read<T: Default>(
         &self,
         part: Part,
@@ -97,7 +97,7 @@ impl<'w, 'a> Draft<'w, 'a> {
         Ok(())
     }
 
-    /// Adds lines to the end of a text file, which is made if need be.
+    /// Adds lines to the end of a text file, and creates the file if it is missing.
     pub fn append(&mut self, path: &str, lines: &str) -> Result<()> {
         match self.files.document(path)?.filter(|file| !file.text.content.is_empty()) {
             Some(file) => self.files.splice(&file, |splices| {
@@ -108,7 +108,7 @@ impl<'w, 'a> Draft<'w, 'a> {
         }
     }
 
-    /// Edits a script, which is made if need be.
+    /// Edits a script, and creates it if it is missing.
     pub fn edit(
         &mut self,
         path: &str,
@@ -118,7 +118,7 @@ impl<'w, 'a> Draft<'w, 'a> {
         self.files.edit(path, edit)
     }
 
-    /// Adds IDs to the named lists of a script; a list that it lacks is made.
+    /// Adds IDs to the named lists of a script, and creates any list that is missing.
     pub fn add_ids(&mut self, path: &str, lists: &[(&str, Vec<u32>)]) -> Result<()> {
         self.edit(path, |root, splices| {
             for (name, ids) in lists {

@@ -16,7 +16,7 @@ use crate::parallel;
 use crate::raster::noise::scatter;
 use crate::world::places::Straits;
 
-/// Each piece of the game's frame is this wide, and stands this high.
+/// The width of each piece of the game's frame, and the height at which it stands.
 const FRAME_PIECE: usize = 512;
 const FRAME_HEIGHT: f64 = 18.0;
 
@@ -50,13 +50,14 @@ pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
     places.into_iter().for_each(|(slot, pixel)| points[slot as usize] = provinces.spot(pixel));
     let (mut rotations, mut heights) = ([0.0; SLOTS], [0.0; SLOTS]);
     let tidy = |angle: f64| (((angle + PI).rem_euclid(TAU) - PI) * 1000.0).round() / 1000.0 + 0.0;
-    // In the game's own map a port with no rotation faces south, and turns clockwise.
+    // In the game's map, a port with no rotation faces south, and rotation is clockwise.
     rotations[Slot::Port as usize] = shore
         .map_or(0.0, |shore| tidy(libm::atan2(shore.direction.1, shore.direction.0) - FRAC_PI_2));
     if province.kind == Kind::Land {
         rotations[Slot::City as usize] = tidy(f64::from(scatter(province.id, 0, 0)) * PI);
     }
-    // With no rotation, the game fits the name to the province; its height is its size.
+    // With no rotation, the game fits the name to the province. The height value sets the text's
+    // size.
     heights[Slot::Text as usize] = 1.0;
     Position { id: province.id, points, rotations, heights }
 }
@@ -80,12 +81,12 @@ fn strait(provinces: &Provinces, [from, to, through]: [u32; 3], shores: [(u32, u
     Link { from, to, kind, through: Some(through), start, stop, comment }
 }
 
-/// Adds rows to `adjacencies.csv`, which is made if need be.
+/// Adds rows to `adjacencies.csv`, and creates the file if it is missing.
 pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
     let path = draft.path(Part::Adjacencies);
     draft.create_text(&path, |_| Ok(write::LINKS_HEADER.into()))?;
     let Some(mut file) = draft.files.document(&path)? else { return Ok(()) };
-    // Plain ASCII reads as UTF-8, but the game takes the table for Windows-1252.
+    // Plain ASCII is detected as UTF-8, but the game reads this table as Windows-1252.
     if file.text.content.is_ascii() && file.text.encoding == Encoding::Utf8 && !file.text.bom {
         std::sync::Arc::make_mut(&mut file.text).encoding = Encoding::Windows1252;
     }
@@ -103,8 +104,8 @@ pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
     })
 }
 
-/// Adds the `given` adjacencies and the `chosen` straits that the mod lacks. A table with no row of its own, not even one
-/// that the game cannot read, also gets straits of up to `longest` pixels.
+/// Adds the `given` adjacencies and the `chosen` straits that the mod lacks. A table with no row of
+/// its own, not even one that the game cannot read, also gets straits of up to `longest` pixels.
 pub(crate) fn adjacencies(
     draft: &mut Draft,
     provinces: &Provinces,
@@ -129,8 +130,8 @@ pub(crate) fn adjacencies(
     if links.is_empty() { Ok(()) } else { add_links(draft, &links) }
 }
 
-/// Straits of up to `longest` pixels. Where the game `needs_one` and there is no such strait, the
-/// shortest is taken, or else two neighbours are joined.
+/// Finds the straits of up to `longest` pixels. If `needs_one` is set and there are none, it takes
+/// the shortest crossing, or else joins two neighbours.
 fn straits(
     provinces: &Provinces,
     longest: u32,

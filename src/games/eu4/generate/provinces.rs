@@ -1,4 +1,4 @@
-//! The provinces that all else is made for, their definitions, and `default.map`.
+//! The provinces that the other writers work from, their definitions, and `default.map`.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -17,11 +17,13 @@ use crate::raster::cluster::components;
 use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
 use crate::world::{Cover, Frame, Land, Network, painted};
 
-/// Water that is less than this part of the map, and does not reach its edge, is a lake.
+/// Water that covers less than one part in this many of the map, and does not reach its edge, is a
+/// lake.
 const LARGEST_LAKE: u64 = 200;
 /// More provinces than this means a picture that is not painted in flat colours.
 const MOST_PROVINCES: usize = 65_535;
-/// Recent versions of the game are reported to crash with a max_provinces far below their own.
+/// Recent versions of the game are reported to crash if `max_provinces` is far below the stock
+/// value.
 const LEAST_MAX_PROVINCES: u32 = 5000;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -41,18 +43,19 @@ pub(crate) struct Provinces {
 /// What decides the kind of a province that the mod does not define yet. Pictures may be of any size.
 #[derive(Default)]
 pub(crate) struct Kinds<'a> {
-    /// These come first, and must agree with the mod's own lists.
+    /// Kinds by ID. They take priority, and must agree with the mod's lists.
     pub given: BTreeMap<u32, Kind>,
     pub water: Option<&'a Mask>,
     pub lakes: Option<&'a Mask>,
     pub wasteland: Option<&'a Mask>,
-    /// Grey levels, for want of `water`.
+    /// Grey levels, which are used if `water` is not given.
     pub levels: Option<&'a Heights>,
     /// Land that lies mostly at or above this level is wasteland.
     pub wasteland_level: Option<f32>,
 }
 
-/// The rows that the mod has. One that is malformed is an error, since its province would get another ID.
+/// Reads the mod's definitions. A malformed row is an error, since its province would get another
+/// ID.
 fn defined(draft: &Draft) -> Result<Records<Definition>> {
     let mut findings = Vec::new();
     let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut findings);
@@ -195,7 +198,8 @@ impl Provinces {
                 if is_small && !body.iter().any(is_at_edge) { Kind::Lake } else { Kind::Sea };
             body.into_iter().for_each(|at| self.list[at].kind = kind);
         }
-        // What the mod's own lists say stands. A province in one of its areas that they do not list is land.
+        // The mod's lists override the pictures. A province that is in an area but in none of those
+        // lists is land.
         let (areas, climate) = (
             draft.read(Part::Areas, Reader::province_lists)?,
             draft.read(Part::Climate, Reader::climate)?,
@@ -247,7 +251,7 @@ impl Provinces {
         self.list.binary_search_by_key(&id, |province| province.id).ok()
     }
 
-    /// The positions of the provinces of one kind.
+    /// The indices of the provinces of one kind.
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = usize> + Clone {
         (0..self.list.len()).filter(move |&at| self.list[at].kind == kind)
     }
@@ -287,7 +291,7 @@ impl Provinces {
         Network { centers, neighbors, width: self.width() }
     }
 
-    /// The middle of a pixel, as the game's files give it.
+    /// The centre of a pixel, in the game's coordinates.
     pub fn spot(&self, (x, y): Pixel) -> Spot {
         [f64::from(x) + 0.5, f64::from(self.size().height - y) - 0.5]
     }
@@ -303,7 +307,7 @@ impl Provinces {
     }
 }
 
-/// The province bitmap. It replaces the mod's own, which may have had soft edges.
+/// Writes the province bitmap. It replaces the mod's, which may have had soft edges.
 pub(crate) fn bitmap(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
     let colors = provinces
         .list
@@ -317,8 +321,8 @@ pub(crate) fn bitmap(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
     Ok(())
 }
 
-/// The rows and settings that the provinces lack. `reserve` IDs are set aside for the Random New
-/// World, unless some are already.
+/// Adds the definitions and settings that the provinces lack. It reserves `reserve` IDs for the
+/// Random New World, unless some are already reserved.
 pub(crate) fn definitions(draft: &mut Draft, provinces: &Provinces, reserve: u32) -> Result<()> {
     let (path, old) = (draft.path(Part::Definitions), draft.settings.clone());
     let rows = defined(draft)?;

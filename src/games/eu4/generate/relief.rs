@@ -20,15 +20,17 @@ use crate::raster::{Heights, Size};
 use crate::world::{Climate, Frame, Weather, painted};
 
 const SEA: f32 = stock::SEA_LEVEL as f32;
-/// An elevated lake's strip reaches this far beyond its shore, and has a pair of points this often.
+/// How far an elevated lake's strip reaches beyond its shore, and the spacing of its pairs of
+/// points.
 const STRIP_MARGIN: u32 = 2;
 const STRIP_STEP: u32 = 6;
-/// Heights in metres are taken to be the land's own this many pixels from a lake.
+/// The distance from a lake, in pixels, at which the height of the surrounding land is measured.
 const RIM: usize = 4;
 /// A lake's bed lies this many levels under its surface.
 const LAKE_DEPTH: u8 = 3;
 
-/// Grey levels from metres; or, with `sea_level`, from a picture whose land begins at that grey.
+/// Converts metres to grey levels. With `sea_level`, the input is instead a picture whose land
+/// begins at that grey.
 pub(crate) fn levels(heights: &Heights, sea_level: Option<f32>) -> Heights {
     let Some(shore) = sea_level.map(|level| level.clamp(1.0, 254.0)) else {
         return heights.map(|metres| pictures::level_of(metres, SEA));
@@ -40,8 +42,9 @@ pub(crate) fn levels(heights: &Heights, sea_level: Option<f32>) -> Heights {
     })
 }
 
-/// The height map, from grey levels of any size, with every province on its side of the water.
-/// Without levels, the world makes the heights up. With `lifts_lakes`, a lake that is a pit in high land is raised to it.
+/// Makes the height map from grey levels of any size, with all land above sea level and all water
+/// below it. Without levels, the heights are made up. With `lifts_lakes`, a lake in high land is
+/// raised to the level of that land.
 pub(crate) fn height_map(
     draft: &mut Draft,
     provinces: &Provinces,
@@ -56,7 +59,8 @@ pub(crate) fn height_map(
             None => {
                 let wasteland = provinces.mask(|kind| kind == Kind::Wasteland);
                 let metres = painted::heights(&provinces.land(Frame::new(size)), &wasteland, seed)?;
-                // Smoothed, since on a small map the ranges would be too steep for the check.
+                // Smooth the heights, since on a small map the ranges would be too steep for the
+                // check.
                 self::levels(&metres, None).resize(size.divided(2)).resize(size)
             }
         };
@@ -87,8 +91,8 @@ pub(crate) fn height_map(
     })
 }
 
-/// Raises the provinces of one lake to the lower parts of the land around it, and the land under
-/// their strips to just above that. One beside the sea stays.
+/// Raises the provinces of one lake to the lower parts of the land around it, and raises the land
+/// under their strips to just above that. A lake beside the sea is not raised.
 fn lift(heights: &mut Bmp, provinces: &Provinces, lake: &[usize]) {
     let geometry = &provinces.geometry;
     let kind = |pixel| geometry.shape_at(pixel).map(|at| provinces.list[at].kind);
@@ -162,7 +166,7 @@ pub(crate) fn lakes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
     lakes_among(draft, provinces, provinces.of_kind(Kind::Lake))
 }
 
-/// The same for the lakes at some positions.
+/// The same for the lakes at some indices.
 pub(crate) fn lakes_among(
     draft: &mut Draft,
     provinces: &Provinces,
@@ -191,17 +195,17 @@ pub(crate) fn lakes_among(
             );
         }
     }
-    // The game's own file has this name, so even an empty one is needed to hide its lakes.
+    // The game's file has this name, so even an empty one is needed to hide the stock lakes.
     draft.append(&format!("{}/00_lakes.txt", stock::LAKES_FOLDER), &text)
 }
 
 /// Where rivers come from.
 pub(crate) struct Rivers<'a> {
-    /// Drawn in either direction. A property `width`, 1 to 9, sets the width at the mouth;
-    /// so does the `flow` of a world's rivers.
+    /// The rivers, drawn in either direction. The width at the mouth comes from a property `width`,
+    /// 1 to 9, or from the `flow` of a world's rivers.
     pub lines: Option<&'a Shapes>,
     pub weather: Option<&'a Weather>,
-    /// How many pixels of land with ordinary rain feed the least river.
+    /// How many pixels of land with ordinary rain must drain into the smallest river.
     pub catchment: f64,
     pub seed: u32,
 }
@@ -228,7 +232,8 @@ pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &River
     })
 }
 
-/// Lines as courses that run from their higher end and widen as they go, the longest first.
+/// Converts lines to courses that run from their higher end and widen as they go, the longest
+/// first.
 fn drawn(lines: &Shapes, levels: &Heights) -> Vec<Course> {
     let mut courses = Course::along(lines, levels, |shape, run, total| {
         let number = |name| shape.properties.get(name)?.to_string().parse::<f32>().ok();
@@ -239,7 +244,8 @@ fn drawn(lines: &Shapes, levels: &Heights) -> Vec<Course> {
     courses
 }
 
-/// A river may be drawn in pieces, end to end. Each is at least as wide as the one that feeds it.
+/// Makes each piece of a river that is drawn in several pieces at least as wide as the one that
+/// feeds it.
 fn carry_on(courses: &mut [Course], size: Size) {
     let mut heads = BTreeMap::<_, Vec<_>>::new();
     for (at, course) in courses.iter().enumerate() {

@@ -16,22 +16,22 @@ use crate::raster::noise::scatter;
 use crate::raster::{Labels, Mask, Size, Surface};
 use crate::world::{self, Biome, Landform, Weather};
 
-/// A pixel of the tree map is this many of the map's.
+/// The side of a tree map pixel, in pixels of the map.
 const TREE_CELL: u32 = 8;
 const COAST_INDEX: u8 = 35;
 
 /// One of the game's terrain categories.
 pub(super) struct Ground {
     pub name: &'static str,
-    /// On the terrain map mode.
+    /// Its colour in the terrain map mode.
     color: [u8; 3],
-    /// Its indices in the terrain map; the first is the one that is painted.
+    /// Its indices in the terrain map. The first is the one that is painted.
     pub indices: &'static [u8],
-    /// The tree that grows on it, and on how much of it.
+    /// The index of the tree that grows on it, and the share that the trees cover.
     trees: (u8, f32),
     /// `type`, `sound_type`, `movement_cost`, `defence`, `supply_limit` and `local_development_cost`.
     rules: (&'static str, &'static str, f32, u8, u8, f32),
-    /// In the summer's colour map.
+    /// Its colour in the summer colour map.
     pub tint: [u8; 3],
 }
 
@@ -84,8 +84,8 @@ impl Ground {
         Some((ground_named(level)?, share))
     }
 
-    /// The tree that grows at a place, and on how much of it. On slopes they stay too few to
-    /// outweigh the ground when the game counts a province's terrain.
+    /// The tree that grows at a place, and the share that it covers. On slopes the share is kept
+    /// low, so that trees do not outweigh the ground when the game decides a province's terrain.
     fn trees_at(&self, weather: &Weather, point: Point) -> (u8, f32) {
         let cover = self.cover(weather, point);
         cover.map_or(self.trees, |(level, share)| (level.trees.0, level.trees.1 * share * 0.7))
@@ -106,8 +106,8 @@ fn defined(draft: &Draft) -> Result<Terrain> {
     Ok(if kept.ground.is_empty() { usual() } else { kept })
 }
 
-/// What each index of the terrain map looks like. A category of the modder's own looks like the
-/// first of the game's that has its `type`.
+/// The look of each index of the terrain map. A custom category looks like the first stock category
+/// with the same `type`.
 pub(super) fn grounds(draft: &Draft) -> Result<Vec<Option<&'static Ground>>> {
     let terrain = defined(draft)?;
     let ground = |index| {
@@ -121,7 +121,8 @@ pub(super) fn grounds(draft: &Draft) -> Result<Vec<Option<&'static Ground>>> {
     Ok((0..=u8::MAX).map(ground).collect())
 }
 
-/// The index to paint for each category of a `terrain.txt`: our usual one if it is among the category's.
+/// The index to paint for each category of a `terrain.txt`. It is the usual one, if the category
+/// has that.
 fn indices_of(terrain: &Terrain) -> BTreeMap<&str, u8> {
     let mut indices = BTreeMap::new();
     for paint in &terrain.ground {
@@ -259,7 +260,7 @@ pub(crate) fn maps(
     })
 }
 
-/// The game's categories, with the indices that our maps use.
+/// The game's categories, with the indices that the generated maps use.
 fn usual() -> Terrain {
     let category = |ground: &Ground| {
         let (kind, sound, movement, defence, supply, development) = ground.rules;
@@ -315,7 +316,8 @@ fn usual() -> Terrain {
     }
 }
 
-/// `terrain.txt`, with an override for every land province, so that the game's count cannot differ from ours.
+/// Writes `terrain.txt` with an override for every land province, so that the game cannot assign a
+/// different terrain.
 /// The `given` categories, by ID, win over the terrain map.
 pub(crate) fn definition(
     draft: &mut Draft,
@@ -373,8 +375,8 @@ fn enlarged(trees: &Bmp, size: Size) -> Vec<u8> {
     large
 }
 
-/// The category of each province: its first override, or else the one with the most pixels.
-/// Wide rivers count for nothing, and trees twice. A bitmap that is missing is passed over.
+/// The category of each province, which is its first override or else the category with the most
+/// pixels. Wide rivers are not counted, and trees count twice. A missing bitmap is skipped.
 fn automatic(
     draft: &Draft,
     provinces: &Provinces,

@@ -121,7 +121,7 @@ pub(crate) fn nodes(
     draft.append(&format!("{}/00_tradenodes.txt", stock::TRADE_FOLDER), &text)
 }
 
-/// Puts land that is in no node into the node of the nearest province that is.
+/// Adds each land province that has no node to the node of the nearest province that has one.
 pub(crate) fn adopt(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
     let nodes = existing(draft)?;
     let members: Vec<_> = nodes

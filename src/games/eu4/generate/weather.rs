@@ -12,7 +12,8 @@ use crate::order::IntoMap;
 use crate::raster::Heights;
 use crate::world::{self, ClimatePlan, Frame, Weather};
 
-/// The weather over the mod's height map. The world works out a temperature or a rainfall that is not given.
+/// Computes the weather over the mod's height map. A temperature or rainfall that is not given is
+/// estimated.
 pub(crate) fn of_map(
     draft: &Draft,
     provinces: &Provinces,
@@ -56,7 +57,7 @@ fn place(provinces: &Provinces, at: usize) -> Point {
     provinces.size().center(x, y)
 }
 
-/// `climate.txt`. To the mod's own, only wasteland is added.
+/// Writes `climate.txt`. If the mod has one, only wasteland is added to it.
 pub(crate) fn climate(draft: &mut Draft, provinces: &Provinces, weather: &Weather) -> Result<()> {
     let path = draft.path(Part::Climate);
     draft.create_text(&path, |_| {
@@ -106,7 +107,7 @@ pub(crate) fn winds(draft: &mut Draft, provinces: &Provinces, weather: &Weather)
     })
 }
 
-/// `seasons.txt`, with gentle tints: the colour maps carry the seasons.
+/// Writes `seasons.txt` with mild tints, since the colour maps already show the seasons.
 pub(crate) fn seasons(draft: &mut Draft) -> Result<()> {
     const TINTED: [(&str, &str, &str, f64, [f64; 3]); 4] = [
         ("winter", "12.01", "02.28", 0.6, [0.9, 0.9, 1.1]),

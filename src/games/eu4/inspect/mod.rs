@@ -73,7 +73,8 @@ pub(crate) struct Card<'a> {
     source: String,
 }
 
-/// The terrain of each province that has one, by ID. Without a province bitmap, only overrides count.
+/// The terrain of each province that has one, by ID. Without a province bitmap, only overrides
+/// count.
 pub(crate) fn terrains(map: &Map, layers: &Layers) -> Result<BTreeMap<u32, String>> {
     let Some(provinces) = Provinces::of(map) else {
         let listed = map.terrain.categories.iter().rev();
@@ -192,7 +193,8 @@ fn look_up(map: &Map, cards: &[Card], request: &Request, inspection: &mut Inspec
     inspection.tell("provinces", chosen);
 }
 
-/// Inspects a map that was loaded from `layers`. `sift` sees the check's findings before they are shown.
+/// Inspects a map that was loaded from `layers`. `sift` sees the check's findings before they are
+/// shown.
 pub(crate) fn inspect(
     map: &Map,
     layers: &Layers,

@@ -169,7 +169,8 @@ fn climate(cards: &[Card]) -> Layer {
     })
 }
 
-/// A layer that shows an 8-bit part of the map, with a legend of some indices. It is blank without that part.
+/// A layer that shows an 8-bit part of the map, with a legend of some indices. It is blank without
+/// that part.
 fn picture(
     map: &Map,
     layers: &Layers,

@@ -21,7 +21,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     ];
     for (path, rule) in required {
         if layers.find(path)?.is_some_and(|entry| !entry.is_dir) {
-        } else if map.known.game || map.known.own_world {
+        } else if map.known.game || map.known.is_custom_world {
             let cause = if map.known.game { "" } else { ", and the game's cannot fit this map" };
             checker.in_file(path, rule.say(format!("there is no `{path}`{cause}")));
         } else {

@@ -248,7 +248,7 @@ fn names(checker: &mut Checker) {
     let has_game_names =
         map.documents.iter().any(|file| file.layer > 0 && file.path.ends_with(".yml"));
     let unnamed: Vec<_> = map.states.iter().filter(|state| !is_named(state)).collect();
-    if !unnamed.is_empty() && !has_game_names && !map.known.own_world {
+    if !unnamed.is_empty() && !has_game_names && !map.known.is_custom_world {
         return checker.skip("state names");
     }
     for State { group, .. } in unnamed {

@@ -251,7 +251,7 @@ fn railway(
             );
         } else if a != b && map.touch(a, b) == Some(false) && !crossings.contains(&(a, b)) {
             // If the game's adjacencies cannot be read, one of them may join the two provinces.
-            let is_sure = map.files.adjacencies.is_some() || map.known.own_world;
+            let is_sure = map.files.adjacencies.is_some() || map.known.is_custom_world;
             let severity = if is_sure { Severity::Error } else { Severity::Warning };
             checker.about(
                 *place,

@@ -91,7 +91,7 @@ fn country(map: &Map, tag: &str, script: &Script, mut report: impl FnMut(u32, Di
         report(capital.line(), codes::COUNTRY_CAPITAL_NOT_OWNED.say(message));
     }
     let is_leader = |item: Item| item.is("recruit_character") || item.is("create_country_leader");
-    if map.known.own_world && !script.root().descendants().any(is_leader) {
+    if map.known.is_custom_world && !script.root().descendants().any(is_leader) {
         report(
             1,
             codes::COUNTRY_LEADER_MISSING.say(format!("the history of {tag} names no leader")),
@@ -105,7 +105,7 @@ fn tags(checker: &mut Checker) -> Result<()> {
     // The game declares its countries in this file, so a mod that has one hides them all.
     let is_sure =
         is_whole(layers, TAGS)? || layers.find(&format!("{TAGS}/00_countries.txt"))?.is_some();
-    if !is_sure && (declared.is_empty() || !map.known.own_world) {
+    if !is_sure && (declared.is_empty() || !map.known.is_custom_world) {
         checker.skip("country tags");
         return Ok(());
     }

@@ -1,4 +1,5 @@
-//! Countries with their leaders, armies and flags; the bookmark; and every name.
+//! Writes the countries with their leaders, armies and flags, as well as the bookmark and every
+//! name.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,10 +28,10 @@ pub(super) const PEOPLE: &str = "common/names/world.txt";
 pub(crate) const BOOKMARK: &str = "common/bookmarks/world.txt";
 pub(crate) const DATES: &str = "common/defines/world_dates.lua";
 pub(crate) const USUAL_START: &str = "1936.1.1";
-/// The game ends as this year begins, after a campaign of so many years.
+/// The year in which the game usually ends, and the length of a campaign in years.
 const USUAL_END: i32 = 1949;
 const CAMPAIGN: i32 = 13;
-/// Words of the script language, and names that Windows keeps.
+/// Keywords of the script language, and names that Windows reserves.
 const BAD_TAGS: [&str; 11] =
     ["AND", "AUX", "CON", "LOG", "NOT", "NUL", "NUM", "OOB", "PRN", "RED", "TAG"];
 const FLAGS: [(&str, [u8; 2]); 3] = [("", [82, 52]), ("medium/", [41, 26]), ("small/", [10, 7])];
@@ -63,14 +64,14 @@ impl Ideology {
     }
 }
 
-/// What a mod says of its countries beside what the world does.
+/// The settings of the start that the world itself does not provide.
 pub(crate) struct Start<'a> {
     /// The bookmark's name.
     pub title: &'a str,
     pub date: Date,
-    /// By tag.
+    /// Each country's ruling ideology, by tag.
     pub ideologies: &'a BTreeMap<String, Ideology>,
-    /// By tag. The others get a name in their country's language.
+    /// The leaders' names, by tag. Other leaders get a name in their country's language.
     pub leaders: &'a BTreeMap<String, String>,
 }
 
@@ -84,11 +85,14 @@ pub(crate) fn earlier(layers: &Layers) -> Result<BTreeSet<String>> {
     keys(layers, PEOPLE, true)
 }
 
-/// The keys of one of our files, or else those of the files beside it.
-fn keys(layers: &Layers, our_file: &str, ours: bool) -> Result<BTreeSet<String>> {
+/// Returns the keys of a generated file if `is_generated` is true, or else those of the other files
+/// in its folder.
+fn keys(layers: &Layers, generated: &str, is_generated: bool) -> Result<BTreeSet<String>> {
     let (mut documents, mut tags) = (Documents::default(), BTreeSet::new());
-    let files = documents.read_folder(layers, path::split(our_file).0)?;
-    for file in files.iter().filter(|file| file.path.eq_ignore_ascii_case(our_file) == ours) {
+    let files = documents.read_folder(layers, path::split(generated).0)?;
+    for file in
+        files.iter().filter(|file| file.path.eq_ignore_ascii_case(generated) == is_generated)
+    {
         let script = file.script(&mut Vec::new());
         tags.extend(script.root().items().map(|item| item.key().to_owned()));
     }
@@ -103,7 +107,8 @@ pub(crate) fn date(text: &str) -> Result<Date> {
     date.ok_or_else(|| refusal.remedy("write it as 1936.1.1; years start at 1 and never leap"))
 }
 
-/// The game's first and last days, and that from which tension grows, for a start that is not its own.
+/// The defines for the game's first and last days, and the day from which tension grows. Returns
+/// `None` for the usual start date.
 fn dates(start: Date) -> Option<String> {
     let (start, end) = (start.or_at_noon(), start.year().saturating_add(CAMPAIGN).max(USUAL_END));
     (Some(start) != Date::parse(USUAL_START).map(Date::or_at_noon)).then(|| {
@@ -139,7 +144,7 @@ pub(crate) fn check_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> Result<
     Ok(())
 }
 
-/// The files that only one country has: its definition, history, army and flags.
+/// The paths of one country's files: its definition, history, army and flags.
 pub(crate) fn paths(tag: &str) -> [String; 6] {
     let [large, medium, small] = FLAGS.map(|(folder, _)| format!("gfx/flags/{folder}{tag}.tga"));
     [
@@ -152,7 +157,7 @@ pub(crate) fn paths(tag: &str) -> [String; 6] {
     ]
 }
 
-/// One country, with all that its files say.
+/// One country, with everything that its files need.
 struct Nation<'a> {
     identity: &'a Identity,
     capital: usize,
@@ -335,12 +340,12 @@ fn localisation(
         text += &format!(" {key}:0 {}\n", quoted(name)?);
         Ok(())
     };
-    // A mod's name may well be "[WIP] Aster", which the game would take for markup here.
+    // A mod's name may be something like "[WIP] Aster", which the game would read as markup here.
     add("WORLD_START", &title.replace(['[', ']', '$', '§', '£'], ""))?;
     add("WORLD_START_DESC", &format!("A world of {} countries.", nations.len()))?;
     add("WORLD_START_OTHERS", "Choose any country on the map.")?;
     for Nation { identity: Identity { tag, name, adjective, .. }, capital, leader, .. } in nations {
-        // The game's own names for a tag, by ideology, would win over the plain ones.
+        // Define the names for each ideology too, since the game's would override the plain ones.
         let rulers = Ideology::ALL.map(|ideology| format!("{tag}_{}", ideology.keys().0));
         for key in [tag].into_iter().chain(&rulers) {
             add(key, name)?;
@@ -367,8 +372,8 @@ fn localisation(
     Ok(text)
 }
 
-/// Every file that holds a name, but for the states'. Tags that other files have `declared` are not
-/// declared again.
+/// Writes every file that holds a name, except the state files. Tags that other files have
+/// `declared` are not declared again.
 pub(super) fn files(
     realm: Realm,
     names: &Names,
@@ -387,7 +392,7 @@ pub(super) fn files(
     let characters = each(|nation| nation.character());
     let people = nations.iter().map(|nation| nation.people(names)).collect::<Result<String>>()?;
     let keys = continent_keys(names);
-    // The game's scripts name these, so they follow the world's own.
+    // The game's scripts name the stock continents, so list them after the world's.
     let stock = STOCK_CONTINENTS.into_iter().filter(|key| keys.iter().all(|other| other != key));
     let continents: String =
         keys.iter().map(String::as_str).chain(stock).map(|key| format!("\t{key}\n")).collect();
@@ -404,7 +409,7 @@ pub(super) fn files(
             "localisation/english/replace/world_l_english.yml",
             localisation(realm, names, &nations, start.title, named)?,
         ),
-        // The game's tutorial names one of its own states, and only a file with a block hides it.
+        // The game's tutorial names a stock state, and only a file that contains a block hides it.
         file("tutorial/tutorial.txt", "tutorial = { }\n"),
     ];
     files.extend(dates(start.date).map(|text| file(DATES, text)));

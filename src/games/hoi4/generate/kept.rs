@@ -7,10 +7,10 @@ use crate::diagnostic::Result;
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::table;
 
-/// Their rows start with the ID of a province or a state.
+/// The tables whose rows start with the ID of a province or a state.
 const TABLES_OF_PLACES: [&str; 3] =
     ["map/definition.csv", "map/buildings.txt", "map/unitstacks.txt"];
-/// They have one entry for each tag.
+/// The scripts that have one entry for each tag.
 const TABLES_OF_COUNTRIES: [&str; 3] = [TAGS, COLORS, PEOPLE];
 
 /// The ID, tag or localisation key that a line starts with.
@@ -18,9 +18,9 @@ fn key(line: &str) -> &str {
     line.split([';', ':', '=']).next().unwrap_or(line).trim_start_matches('\u{feff}').trim()
 }
 
-/// Appends to the kept file at `path` the entries of our version whose keys it lacks. A file that is
-/// no table stays as it is, and so does one that the modder has emptied.
-pub(crate) fn complete(kept: &mut Workspace, path: &str, ours: &[u8]) -> Result<()> {
+/// Appends to the kept file at `path` the generated entries whose keys it lacks. A file that is not
+/// a table is left unchanged, and so is one that the modder has emptied.
+pub(crate) fn complete(kept: &mut Workspace, path: &str, generated: &[u8]) -> Result<()> {
     let is_script = TABLES_OF_COUNTRIES.contains(&path);
     // A modder who keeps the bitmap has decided which places there are.
     let is_of_places =
@@ -39,8 +39,8 @@ pub(crate) fn complete(kept: &mut Workspace, path: &str, ours: &[u8]) -> Result<
     }
     kept.splice(&file, |splices| {
         let mut is_missing = false;
-        for line in String::from_utf8_lossy(ours).lines() {
-            // The inner and closing lines of a block go with its first.
+        for line in String::from_utf8_lossy(generated).lines() {
+            // The inner and closing lines of a block are kept or dropped with its first line.
             if !line.starts_with(['\t', '}']) {
                 is_missing = !listed.contains(key(line));
             }

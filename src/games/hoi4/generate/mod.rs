@@ -1,5 +1,5 @@
-//! Writes a world as a mod. [`stages::STAGES`] lists the writers, each of which takes only the parts
-//! of the world that its files show.
+//! Writes a world as a mod. [`stages::STAGES`] lists the writers, each of which takes only the
+//! parts of the world that its files show.
 
 pub(crate) mod countries;
 pub(crate) mod kept;
@@ -18,9 +18,9 @@ use crate::games::paradox::edit::require_word;
 use crate::raster::Size;
 use crate::world::{City, Economy, EconomyPlan, Names, Politics, Provinces, State};
 
-/// The versions of the game whose files these are.
+/// The versions of the game that the generated files are for.
 pub(crate) const SUPPORTED_VERSION: &str = "1.19.*";
-/// The game's files in these folders are about its own world.
+/// The game's files in these folders describe the stock world.
 pub(crate) const REPLACED: [&str; 6] = [
     "history/states",
     "history/countries",
@@ -42,7 +42,7 @@ pub(crate) fn tuning() -> EconomyPlan {
     toml::from_str(include_str!("tuning.toml")).expect("the default tuning tables are valid")
 }
 
-/// A name from the tuning tables, once it is known to be safe in a script.
+/// Checks that a name from the tuning tables is safe to write in a script.
 fn word(name: &str) -> Result<&str> {
     require_word(name, "a name in `tuning`", FIELD_TEXT_INVALID).map(|_| name)
 }
@@ -86,7 +86,7 @@ impl<'a> Realm<'a> {
         of_one_world(listed == provinces.list.len()).map(|()| Self { provinces, politics })
     }
 
-    /// Refuses names that are another world's.
+    /// Refuses names that belong to another world.
     fn check(self, names: &Names) -> Result<()> {
         let Politics { states, regions, countries, cities, continents, .. } = self.politics;
         of_one_world(
@@ -101,7 +101,7 @@ impl<'a> Realm<'a> {
         )
     }
 
-    /// Refuses an economy that is another world's.
+    /// Refuses an economy that belongs to another world.
     fn check_economy(self, economy: &Economy) -> Result<()> {
         let Politics { states, countries, .. } = self.politics;
         of_one_world(

@@ -20,15 +20,16 @@ const OCEAN: u8 = 15;
 const WESTERN_HOUSES: u8 = 15;
 /// The tree map has this many pixels for 256 of the map's.
 const TREES_IN_256: u32 = 75;
-/// A city of this many people covers a disc with a radius of one pixel; its area grows with them.
+/// A city of this many people covers a disc with a radius of one pixel. Its area is proportional to
+/// its population.
 const PEOPLE_A_PIXEL: f64 = 60_000.0;
 const WIDEST_CITY: f64 = 6.0;
-/// Just within what `check` allows.
+/// The limits on the amount of river, which are just within what `check` allows.
 const LAND_A_RIVER_PIXEL: u64 = 44;
 const MOST_RIVER_PIXELS: u64 = 120_000;
 const ROCK: Color = Color::rgb(112, 102, 90);
 
-/// The game reads the indices. The colours are for whoever opens the pictures.
+/// The game reads only the indices. The colours are for people who open the pictures.
 const TERRAIN_PALETTE: &[(u8, [u8; 3])] = &[
     (0, [86, 124, 27]),
     (1, [0, 86, 6]),
@@ -53,9 +54,9 @@ const TREE_PALETTE: &[(u8, [u8; 3])] =
 
 /// How a biome looks.
 struct Look {
-    /// In the terrain map, for each landform.
+    /// Its index in the terrain map, for each landform.
     indices: [u8; 3],
-    /// The tree that grows on it, and on how much of its flat land.
+    /// The index of the tree that grows on it, and the share of its flat land that the trees cover.
     trees: (u8, f32),
     tint: [u8; 3],
 }
@@ -97,7 +98,8 @@ pub(crate) fn relief(heights: &Heights) -> Result<Files> {
     Ok(files)
 }
 
-/// `rivers.bmp`. Of more rivers than the game draws well, the least streams are left out.
+/// Draws `rivers.bmp`. If there are more rivers than the game draws well, the smallest are left
+/// out.
 pub(crate) fn river_map(land: &Land, all: &Rivers) -> Files {
     let (water, mut courses) = (land.water(), all.courses());
     let size = water.size();
@@ -142,7 +144,7 @@ fn built_up(size: Size, cities: &[City], scale: f64, seed: u32) -> Mask {
     mask
 }
 
-/// A biome and a landform as one label, and back.
+/// Packs each pixel's biome and landform into one label. `ground_of` unpacks it.
 fn grounds(terrain: &Terrain) -> Result<Labels> {
     terrain.biomes.combine(&terrain.landforms, |biome, form| biome * 3 + form)
 }
@@ -172,7 +174,7 @@ fn tree_map(grounds: &Labels, bare: &Mask, seed: u32) -> Vec<u8> {
     })
 }
 
-/// The colours of the land at half size. Its alpha is the lights at night.
+/// The colours of the land at half size. The alpha channel holds the city lights at night.
 fn color_map(grounds: &Labels, lights: &Mask, seed: u32) -> Result<Vec<u8>> {
     let size = grounds.size().divided(2);
     let tint = |label| {

@@ -115,7 +115,7 @@ fn frame(Size { width, height }: Size) -> String {
     parts.map(part).concat()
 }
 
-/// The files that follow from the shapes alone. Straits are up to `longest_strait` pixels long.
+/// Writes the files that depend only on the shapes. Straits are up to `longest_strait` pixels long.
 pub(crate) fn shapes(
     provinces: &Provinces,
     longest_strait: u32,
@@ -132,14 +132,15 @@ pub(crate) fn shapes(
         file("map/adjacencies.csv", adjacencies),
         file("map/default.map", DEFAULT_MAP),
         file("map/ambient_object.txt", frame(provinces.ids.size())),
-        // The game's own files of these names are about its own provinces.
+        // Blank files hide the game's, which refer to the stock provinces.
         file("map/adjacency_rules.txt", ""),
         file("map/positions.txt", ""),
     ])
 }
 
 impl Realm<'_> {
-    /// Whether the game takes a province for coastal. It joins the east of every map to its west.
+    /// Whether the game treats a province as coastal. The game joins the east and west edges of
+    /// every map.
     fn is_coastal(self, id: u32) -> bool {
         let (ids, province) = (&self.provinces.ids, self.provinces.get(id));
         let last = ids.size().width - 1;

@@ -14,8 +14,8 @@ const SEASONS_AT_SEA: f64 = 0.11;
 const SHALLOW: f64 = 900.0;
 const DEEP: f64 = 2500.0;
 
-/// The means over a region.
-struct Place {
+/// The mean latitude, climate and height of a region.
+struct RegionMeans {
     is_sea: bool,
     latitude: f64,
     temperature: f64,
@@ -23,7 +23,7 @@ struct Place {
     height: f64,
 }
 
-impl Place {
+impl RegionMeans {
     fn of(realm: Realm, region: &Region, frame: &Frame, climate: &Climate) -> Self {
         let (mut sums, size) = ([0.0; 5], realm.provinces.ids.size());
         for province in region.provinces.iter().map(|&id| realm.provinces.get(id)) {
@@ -91,8 +91,8 @@ impl Place {
 /// A file for each region. Without a climate, it has only the provinces.
 pub(crate) fn files(realm: Realm, climate: Option<(&Frame, &Climate)>) -> Files {
     let one = |(id, region): (u32, &Region)| {
-        let weather =
-            climate.map(|(frame, climate)| Place::of(realm, region, frame, climate).weather());
+        let weather = climate
+            .map(|(frame, climate)| RegionMeans::of(realm, region, frame, climate).weather());
         let text = format!(
             "strategic_region = {{\n\tid = {id}\n\tname = \"STRATEGICREGION_{id}\"\n\
              \tprovinces = {{\n\t\t{}\n\t}}\n{}}}\n",

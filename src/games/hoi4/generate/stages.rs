@@ -35,7 +35,7 @@ pub(crate) struct Stage {
     pub parts: &'static [&'static str],
     /// The earlier stages whose files it reads.
     pub after: &'static [&'static str],
-    /// Gives its files. The workspace has the mod as it is so far.
+    /// Returns the stage's files. The workspace has the mod so far.
     pub write: fn(&Parts, &Workspace) -> Result<Files>,
 }
 

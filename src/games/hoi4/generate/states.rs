@@ -63,8 +63,8 @@ fn state_text(id: u32, state: &State, assets: &Assets, owner: Option<String>) ->
     ))
 }
 
-/// A file for each state. Without names, each country has a stand-in tag for each of its land
-/// masses, so that every one of them gets a railway network.
+/// Writes a file for each state. Without `names`, a country gets a placeholder tag for each of its
+/// land masses, so that each gets a railway network.
 pub(crate) fn files(realm: Realm, economy: &Economy, names: Option<&Names>) -> Result<Files> {
     realm.check_economy(economy)?;
     names.into_iter().try_for_each(|names| realm.check(names))?;

@@ -68,7 +68,8 @@ pub(crate) fn load(layers: &Layers, request: &Request) -> Result<Map> {
     }
 }
 
-/// Inspects a map that was loaded from `layers`. `sift` sees the check's findings before they are shown.
+/// Inspects a map that was loaded from `layers`. `sift` sees the check's findings before they are
+/// shown.
 pub(crate) fn inspect(
     map: &Map,
     layers: &Layers,

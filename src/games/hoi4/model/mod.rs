@@ -80,7 +80,7 @@ pub(crate) struct Known {
     /// Whether a base layer is the game, or stands in for it.
     pub game: bool,
     /// Whether the map differs too much from the stock map to use the game's map files.
-    pub own_world: bool,
+    pub is_custom_world: bool,
     pub provinces: bool,
     pub states: bool,
     pub regions: bool,

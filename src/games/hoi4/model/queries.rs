@@ -59,7 +59,8 @@ impl Map {
         links.flat_map(|link| [(link.from, link.to), (link.to, link.from)]).collect()
     }
 
-    /// A group's name, or else the words in its file's name: mods often leave the names to the game.
+    /// A group's name, or else the words in its file's name: mods often leave the names to the
+    /// game.
     pub fn title_of(&self, group: &Group) -> Option<&str> {
         let file = crate::files::path::split(&self.documents[group.place.file].path).1;
         let words = file.rsplit_once('.')?.0.strip_prefix(&group.id.to_string());

@@ -217,7 +217,7 @@ fn known(map: &Map, layers: &Layers) -> Result<Known> {
         game |= base.find(DEFAULT_MAP)?.is_some();
     }
     let provinces = !map.provinces.is_empty();
-    let own_world = provinces && map.provinces.len() < FEWEST_GAME_PROVINCES
+    let is_custom_world = provinces && map.provinces.len() < FEWEST_GAME_PROVINCES
         || map.geometry.as_ref().is_some_and(|geometry| geometry.size() != GAME_SIZE);
     // Mods often hide all of the game's files by reusing their names, with no `replace_path`. So
     // the states or regions also count as complete if they cover nearly every province, or if there
@@ -225,16 +225,16 @@ fn known(map: &Map, layers: &Layers) -> Result<Known> {
     let covers = |wanted: fn(Kind) -> bool, listed: fn(&Membership) -> bool| {
         let rows = map.provinces.iter().zip(&map.memberships).filter(|row| wanted(row.0.kind));
         let (all, covered) = (rows.clone().count(), rows.filter(|row| listed(row.1)).count());
-        covered > 0 && (own_world || covered * 20 >= all * 19)
+        covered > 0 && (is_custom_world || covered * 20 >= all * 19)
     };
     let (has_states, has_regions) = (is_whole(layers, STATES)?, is_whole(layers, REGIONS)?);
     Ok(Known {
         game,
-        own_world,
+        is_custom_world,
         provinces,
         states: has_states || covers(|kind| kind == Kind::Land, |of| of.state.is_some()),
         regions: has_regions || covers(|_| true, |of| of.region.is_some()),
         presumed: [(Entity::State, has_states), (Entity::StrategicRegion, has_regions)]
-            .map(|(entity, is_whole)| (!is_whole && !own_world).then_some(entity)),
+            .map(|(entity, is_whole)| (!is_whole && !is_custom_world).then_some(entity)),
     })
 }

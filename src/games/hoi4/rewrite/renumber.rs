@@ -36,7 +36,8 @@ pub(super) struct Renumber {
     collision: Option<Collision>,
     /// Whether localisation keys such as `STATE_12` are renamed too. Default: true.
     rename_localisation: Option<bool>,
-    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
+    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default:
+    /// `refuse`.
     read_only_sources: Option<ReadOnly>,
 }
 
@@ -142,7 +143,7 @@ impl Draft<'_> {
         };
         let is_unseen =
             |id: &u32| has_points(id) && map.names.all(&format!("VICTORY_POINTS_{id}")).is_empty();
-        if !map.known.own_world && keys.values().flatten().any(is_unseen) {
+        if !map.known.is_custom_world && keys.values().flatten().any(is_unseen) {
             self.note(
                 codes::LOCALISATION_NOT_RENAMED
                     .say("some victory points that move have no name in the files that were seen"),
@@ -197,7 +198,7 @@ impl Draft<'_> {
         };
         let named = map.groups(entity).filter(|group| number(&group.key).is_some());
         let unseen = named.clone().find(|group| {
-            with_names && !map.known.own_world && map.names.all(&group.key).is_empty()
+            with_names && !map.known.is_custom_world && map.names.all(&group.key).is_empty()
         });
         if let Some(Group { key, .. }) = unseen {
             self.note(codes::LOCALISATION_NOT_RENAMED.say(format!(

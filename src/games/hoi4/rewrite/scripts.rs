@@ -60,7 +60,8 @@ pub(super) struct Remap {
     entity: Entity,
     #[schemars(length(min = 1, max = 1000))]
     mapping: Vec<Mapping>,
-    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
+    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default:
+    /// `refuse`.
     read_only_sources: Option<ReadOnly>,
     /// Edit only the scripts whose paths start with one of these.
     #[schemars(length(max = 32))]

@@ -224,8 +224,8 @@ impl Operation for Create {
     }
 }
 
-/// The positions, supply nodes and railways of a world. `made` has its [`GROUND`], and may have
-/// `common/buildings`.
+/// Generates the positions, supply nodes and railways of a world. `made` must have the [`GROUND`]
+/// files, and may have `common/buildings`.
 pub(crate) fn positions(
     realm: Realm,
     economy: &Economy,

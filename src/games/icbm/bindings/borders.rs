@@ -20,7 +20,8 @@ userdata!(Borders as "icbm.Borders");
 userdata!(Territory as "icbm.Territory");
 
 record!(input struct BorderOptions as "icbm.BorderReading" {
-    /// A file of centre points, which fix the numbering. Without one, areas are numbered from the west.
+    /// A file of centre points, which fix the numbering. Without one, areas are numbered from the
+    /// west.
     centers: Option<String>,
     /// In a drawing, gaps up to this fraction of the map's size are closed.
     snap: f64 = SNAP,

@@ -1,4 +1,5 @@
-//! The outline editor's server side. The files are fixed when it opens; the page sends only vertices.
+//! The outline editor's server side. The files are fixed when it opens; the page sends only
+//! vertices.
 
 mod files;
 mod map_file;

@@ -1,4 +1,5 @@
-//! The types that editors see for the reports of `inspect` and `write`, which are put together as JSON.
+//! The types that editors see for the reports of `inspect` and `write`, which are put together as
+//! JSON.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;

@@ -1,4 +1,5 @@
-//! A game's kinds of operation, declared once for requests, their schema and the methods in recipes.
+//! A game's kinds of operation, declared once for requests, their schema and the methods in
+//! recipes.
 
 use std::sync::Arc;
 

@@ -56,7 +56,7 @@ impl Need {
     }
 }
 
-/// The first layer out of view that could supply or change what is needed, if there is one.
+/// Finds the first missing layer that could supply or change the needed files.
 fn unseen_layer(layers: &Layers, places: &[&str], need: &Need) -> Result<Option<Unseen>> {
     // A missing dependency lies directly beneath the mod that names it, and may hide all the rest.
     let missing = layers.missing_dependency();
@@ -90,7 +90,7 @@ fn unseen_layer(layers: &Layers, places: &[&str], need: &Need) -> Result<Option<
     Ok((!is_proven).then_some(Unseen::Game))
 }
 
-/// Fails with [`codes::FILES_UNSEEN`] unless all that is needed is in view.
+/// Fails with [`codes::FILES_UNSEEN`] unless all the needed files are visible.
 pub(super) fn prove(layers: &Layers, places: &[&str], needs: &[Need]) -> Result<()> {
     let (mut unseen, mut names) = (None, Vec::new());
     let mut suits_new_world = places.iter().all(|folder| layers.replaces(folder));

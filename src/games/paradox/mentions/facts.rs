@@ -10,7 +10,8 @@ use crate::order::Order;
 /// What a game's scripts mean by their numbers.
 ///
 /// Most fields are patterns in lower case, separated by spaces. A pattern is `folder:block/key`,
-/// where the folder and the block may be left out. It covers a key's value and the values in its list.
+/// where the folder and the block may be left out. It covers a key's value and the values in its
+/// list.
 ///
 /// | Part | Special forms |
 /// |---|---|

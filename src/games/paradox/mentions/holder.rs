@@ -1,6 +1,7 @@
 //! A named thing through which a script passes a number on.
 
-/// A holder with one of these words in its name may hold a place, even if scripts calculate with it.
+/// A holder with one of these words in its name may hold a place, even if scripts calculate with
+/// it.
 const PLACE_WORDS: [&str; 6] = ["capital", "location", "prov", "province", "region", "state"];
 
 /// A name that a script can store a number under. All names are in lower case.

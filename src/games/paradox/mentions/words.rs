@@ -189,7 +189,8 @@ impl Scanner {
                 .role(&trigger.to_ascii_lowercase(), context)
                 .unwrap_or(Role::Unclear);
         }
-        // At the top of a quoted script, the keys are weights if the string is put into a random list.
+        // At the top of a quoted script, the keys are weights if the string is put into a random
+        // list.
         let outer = word.quoted.filter(|_| block.parent().is_none()).map(|quoted| &quoted.role);
         if matches!(outer, Some(Role::Held(holder)) if self.holders.may_be_weights(holder)) {
             return Role::Unclear;

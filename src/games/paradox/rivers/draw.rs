@@ -1,4 +1,5 @@
-//! Draws rivers as the games need them: one pixel wide, joined by edges, with one source to a system.
+//! Draws rivers as the games need them: one pixel wide, joined by edges, with one source to a
+//! system.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 

@@ -25,7 +25,7 @@ pub(in crate::world) struct Edit<'a> {
     pub earlier: &'a [Ledger],
     /// The ID of each of the old states, by its serial.
     pub state_ids: &'a BTreeMap<u32, u32>,
-    /// For each country that is asked for, its serial and the share that it had, unless it is new.
+    /// For each country that the recipe lists: its serial, and its earlier share unless it is new.
     pub countries: &'a [(u32, Option<f64>)],
     /// The states that reach into this area are formed anew.
     pub forced: Option<&'a Mask>,
@@ -34,7 +34,7 @@ pub(in crate::world) struct Edit<'a> {
     pub has_other_continents: bool,
 }
 
-struct Rework<'a> {
+struct PoliticsRework<'a> {
     edit: &'a Edit<'a>,
     plan: &'a PoliticsPlan,
     seed: u32,
@@ -43,14 +43,14 @@ struct Rework<'a> {
     graph: Graph,
     /// Each province's node, by its serial.
     nodes: BTreeMap<u32, usize>,
-    /// Each land province's country, as its place in the list that was asked for.
+    /// Each land province's country, as an index into the recipe's list.
     owners: Vec<usize>,
     states: Vec<Group>,
-    /// The pixels across a usual state.
+    /// The width of a usual state, in pixels.
     state_width: f64,
 }
 
-impl Rework<'_> {
+impl PoliticsRework<'_> {
     fn land_nodes(&self, serials: &[u32]) -> Vec<usize> {
         let nodes = serials.iter().filter_map(|serial| self.nodes.get(serial).copied());
         nodes.filter(|&node| node < self.land.len()).collect()
@@ -66,7 +66,7 @@ impl Rework<'_> {
         ledgers.find_map(|ledger| ledger.states.get(&serial))
     }
 
-    /// Without given borders, land keeps its owner, and new land goes to the nearest.
+    /// Without given borders, land keeps its owner, and new land goes to the nearest country.
     fn inherit_owners(&mut self) {
         let mut owners = vec![NOBODY; self.land.len()];
         for ledger in self.edit.earlier.iter().rev().chain([self.edit.old]) {
@@ -84,14 +84,14 @@ impl Rework<'_> {
             owners[0] = 0;
         }
         self.owners = nearest(&self.graph, &owners)[..self.land.len()].to_vec();
-        // Neither a small island nor the state of a country that is gone is divided.
+        // A small new island, or a state of a removed country, goes to a single owner.
         for unit in units {
             let owner = commonest(unit.iter().map(|&node| self.owners[node])).unwrap_or(0);
             unit.into_iter().for_each(|node| self.owners[node] = owner);
         }
     }
 
-    /// Keeps of each state the provinces that have its owner and its district.
+    /// Keeps in each state the provinces that share its owner and its district.
     fn keep_states(&mut self) {
         let is_forced = |&node: &usize| {
             let (x, y) = self.land[node].center;
@@ -117,7 +117,8 @@ impl Rework<'_> {
         self.states = states;
     }
 
-    /// Returns free provinces to the states that they were once in, where those would have them.
+    /// Returns provinces without a state to a state that they were once in, if owner and district
+    /// fit.
     fn restore_states(&mut self) {
         for (&serial, state) in self.edit.earlier.iter().flat_map(|ledger| &ledger.states) {
             let nodes = self.land_nodes(&state.provinces);
@@ -150,7 +151,8 @@ impl Rework<'_> {
             (self.plan.provinces_per_state as f64, 1.6 * self.state_width),
             Dice::new(self.seed, 32),
         );
-        // A new state can join an island to its neighbours, and so part it from its own state.
+        // Repeat, because a new state can connect an island to other land and so cut it off from
+        // the state that it belongs to.
         for _ in 0..4 {
             let before = self.states.clone();
             free_strays(&mut self.states, &self.graph, true);
@@ -161,8 +163,8 @@ impl Rework<'_> {
         }
     }
 
-    /// Where a state is gone and its ID would leave a gap, parts a large state beside it in two. The new
-    /// part takes the free ID, so that no state elsewhere has to.
+    /// Where a state is gone and its ID would leave a gap, splits a large state nearby in two. The
+    /// new part takes the free ID, so that no other state changes its ID.
     fn close_gaps(&mut self) {
         let old = self.edit.old;
         for (serial, state) in &old.states {
@@ -232,11 +234,11 @@ impl Rework<'_> {
             worths: self.states.iter().map(|state| state.nodes.iter().map(worth).sum()).collect(),
             owners,
             is_seat,
-            dues: self.plan.shares.iter().map(|share| share / total).collect(),
+            target_sizes: self.plan.shares.iter().map(|share| share / total).collect(),
         }
     }
 
-    /// Finds land for each country that has none, and fits those whose share has changed.
+    /// Finds land for each country that has none, and resizes those whose share has changed.
     fn share_land(&mut self, cities: &[GivenCity]) -> Result<()> {
         let map = self.provinces.ids.size();
         for (country, &share) in self.plan.shares.iter().enumerate() {
@@ -255,7 +257,7 @@ impl Rework<'_> {
                 self.secede(country)?;
                 continue;
             }
-            // A country whose land has sunk gets no more than the one state that it must have.
+            // A country whose land has become water gets only one state back.
             match old_share {
                 Some(old) if old > share => realms.shrink(country),
                 Some(old) if old == share => {}
@@ -268,7 +270,7 @@ impl Rework<'_> {
         Ok(())
     }
 
-    /// Gives a country one province, where every state holds a capital.
+    /// Gives a country one province. This is the last resort when every state holds a capital.
     fn secede(&mut self, country: usize) -> Result<()> {
         let largest = (0..self.states.len()).max_by_key(|&state| self.states[state].nodes.len());
         let state = largest
@@ -282,7 +284,7 @@ impl Rework<'_> {
         Ok(())
     }
 
-    /// The given cities, those that were made up before, and new ones where they are needed.
+    /// The given cities, those that were generated before, and new ones where they are needed.
     fn cities(&self, given: &[GivenCity]) -> Cities {
         let (provinces, map) = (self.provinces, self.provinces.ids.size());
         let mut cities = Cities::given(given, provinces, &self.owners);
@@ -337,8 +339,8 @@ fn ids(nodes: &[usize]) -> Vec<u32> {
     nodes.iter().map(|&node| node as u32 + 1).collect()
 }
 
-/// The politics of the edited map, whose provinces of land must come first. `issue` gives the serial
-/// for a new `state` or `region`.
+/// The politics of the edited map, whose provinces of land must come first. `issue` gives the
+/// serial for a new `state` or `region`.
 pub(in crate::world) fn rework(
     (frame, provinces): (&Frame, &Provinces),
     (cities, continents): (&[GivenCity], Option<&Labels>),
@@ -349,7 +351,7 @@ pub(in crate::world) fn rework(
     let all = &provinces.list;
     let land = &all[..all.partition_point(|province| province.cover == Cover::Land)];
     let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
-    let mut work = Rework {
+    let mut work = PoliticsRework {
         edit,
         plan,
         seed,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Rework, ids};
+use super::{PoliticsRework, ids};
 use crate::raster::Labels;
 use crate::world::Cover;
 use crate::world::field::Dice;
@@ -12,7 +12,7 @@ use crate::world::politics::ledger::{RegionRecord, members};
 use crate::world::politics::realms::{self, commonest, nearest};
 use crate::world::politics::{given_continents, of_groups};
 
-impl Rework<'_> {
+impl PoliticsRework<'_> {
     /// Each state's continent.
     pub fn continents(&self, painted: Option<&Labels>) -> Vec<usize> {
         let kept = |state: &Group| {
@@ -98,7 +98,7 @@ impl Rework<'_> {
         regions
     }
 
-    /// The records of all regions, and the serial of each state's.
+    /// The records of all regions, and the serial of each state's region.
     pub fn regions(
         &self,
         issue: &mut dyn FnMut(&str) -> u32,

@@ -16,10 +16,10 @@ use crate::order::Order;
 
 /// The game needs these countries, which own nothing.
 const SPECIAL: [(&str, &str); 3] = [("REB", "Rebels"), ("PIR", "Pirates"), ("NAT", "Natives")];
-/// Words of the script language and names that Windows keeps.
+/// Keywords of the script language, and names that Windows reserves.
 const BAD_TAGS: [&str; 11] =
     ["ADD", "ADM", "AND", "AUX", "CON", "DIP", "MIL", "NOT", "NUL", "PRN", "YES"];
-/// The first letters of made-up tags; the game numbers its own with others.
+/// The first letters of made-up tags. The game uses other letters for its numbered tags.
 const TAG_LETTERS: &[u8] = b"ABGHJLMNPQ";
 const FLAG_SIDE: u8 = 128;
 
@@ -34,7 +34,7 @@ pub(crate) struct Country {
     pub adjective: Option<String>,
     /// Red, green and blue.
     pub color: Option<[u8; 3]>,
-    /// The IDs that it owns.
+    /// The IDs of the provinces that it owns.
     pub provinces: Vec<u32>,
     pub capital: Option<u32>,
     pub culture: String,
@@ -99,7 +99,7 @@ pub(crate) fn invent_countries(
         .collect())
 }
 
-/// The owner of each province, once the countries are known to make sense.
+/// Validates the countries, and returns the owner of each province.
 pub(super) fn owners<'a>(
     provinces: &Provinces,
     countries: &'a [Country],

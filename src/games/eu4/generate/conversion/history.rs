@@ -90,8 +90,8 @@ fn land(
     Ok(text)
 }
 
-/// A history file for each province that has none. A total in `development` takes the place of
-/// the three values in `wealth`. Land that is in neither is as poor as can be.
+/// Writes a history file for each province that has none. A total in `development` overrides the
+/// three values in `wealth`. Land that is in neither gets the minimum.
 pub(crate) fn history(
     draft: &mut Draft,
     provinces: &Provinces,

@@ -1,4 +1,4 @@
-//! English names for all that the map and its countries have keys for.
+//! English names for every key of the map and its countries.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -17,11 +17,11 @@ use crate::order::IntoMap;
 
 pub(crate) const NAMES_FILE: &str = "localisation/replace/map_names_l_english.yml";
 
-/// What players read.
+/// The names that the recipe gives.
 pub(crate) struct Names<'a> {
     pub title: &'a str,
     pub provinces: &'a BTreeMap<u32, String>,
-    /// By localisation key.
+    /// Any other texts, by localisation key.
     pub others: &'a BTreeMap<String, String>,
     pub countries: &'a [Country],
 }
@@ -35,7 +35,8 @@ fn title(key: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// English for every key of the map that has none. A group is named after its first province.
+/// Adds English text for every key of the map that has none. A group is named after its first
+/// province.
 pub(crate) fn localisation(draft: &mut Draft, provinces: &Provinces, names: &Names) -> Result<()> {
     provinces.require_all("province_names", names.provinces)?;
     let old = draft.files.with_layers(|layers| {

@@ -1,5 +1,5 @@
-//! What a total conversion needs beside `map/`: countries, history, a bookmark, colonial regions,
-//! trade companies, names and the descriptor.
+//! The files that a total conversion needs outside `map/`: countries, history, a bookmark, colonial
+//! regions, trade companies, names and the descriptor.
 
 mod countries;
 mod history;
@@ -21,7 +21,7 @@ use crate::games::eu4::{Kind, stock};
 const TAGS: &str = "common/country_tags";
 const COLONIES: &str = "common/colonial_regions";
 const COMPANIES: &str = "common/trade_companies";
-/// The folders whose files in the game name its own provinces and countries.
+/// The folders in which the game's files name the stock provinces and countries.
 const REPLACED: [&str; 15] = [
     "common/bookmarks",
     COLONIES,
@@ -40,7 +40,8 @@ const REPLACED: [&str; 15] = [
     "missions",
 ];
 
-/// A colonial region for each trade node whose land nobody owns, and a trade company for each other.
+/// A colonial region for each trade node whose land nobody owns, and a trade company for each
+/// other.
 pub(crate) fn charters(
     draft: &mut Draft,
     provinces: &Provinces,
@@ -74,9 +75,9 @@ pub(crate) fn charters(
     Ok(())
 }
 
-/// The folders of the game that a total conversion hides, since they name the game's own world.
+/// The folders of the game that a total conversion hides, since they refer to the stock world.
 pub(crate) fn replaced_folders(draft: &Draft) -> Result<Vec<&'static str>> {
-    // A mod that declares no country plays with those of the game.
+    // A mod that declares no countries uses those of the game.
     let has_countries = !draft.folder(TAGS)?.is_empty();
     let is_hidden = |folder: &&str| {
         has_countries || !folder.contains("countr") && !folder.ends_with("bookmarks")

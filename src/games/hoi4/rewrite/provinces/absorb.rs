@@ -23,7 +23,8 @@ pub(in super::super) struct Merge {
     source_province_ids: Vec<u32>,
     target_province_id: u32,
     _distribution: Option<Absorb>,
-    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
+    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default:
+    /// `refuse`.
     read_only_sources: Option<ReadOnly>,
 }
 
@@ -33,7 +34,8 @@ pub(in super::super) struct Remove {
     province_id: u32,
     merge_into_province_id: u32,
     _distribution: Option<Absorb>,
-    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default: `refuse`.
+    /// With `override`, scripts of the game and of dependencies are copied into the mod. Default:
+    /// `refuse`.
     read_only_sources: Option<ReadOnly>,
 }
 

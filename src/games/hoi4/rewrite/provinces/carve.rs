@@ -151,7 +151,7 @@ impl Draft<'_> {
             _ => {}
         }
         // A custom world does not share province IDs with the layers beneath it.
-        for &base in self.files.bases.iter().filter(|_| !map.known.own_world) {
+        for &base in self.files.bases.iter().filter(|_| !map.known.is_custom_world) {
             let Some(file) = Document::read(&Layers::new(base, &[])?, &map.paths.definitions)?
             else {
                 continue;

@@ -22,7 +22,8 @@ struct Repainting<'a> {
 }
 
 impl Repainting<'_> {
-    /// The changed provinces that could stand in for one: those of its kind that took some of its pixels.
+    /// The changed provinces that could stand in for one: those of its kind that took some of its
+    /// pixels.
     fn heirs(&self, old: u32) -> Vec<u32> {
         let (Some(before), Some(after)) = (&self.before.geometry, &self.after.geometry) else {
             return Vec::new();

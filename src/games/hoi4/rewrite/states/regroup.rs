@@ -160,7 +160,8 @@ impl Draft<'_> {
         }
     }
 
-    /// Moves provinces between two states' lists, with their undated points, buildings and positions.
+    /// Moves provinces between two states' lists, with their undated points, buildings and
+    /// positions.
     fn hand_over(
         &mut self,
         map: &Map,

@@ -254,8 +254,8 @@ impl Writer<'_, '_> {
 }
 
 impl Draft<'_> {
-    /// Refuses a resource that is a slip away from a defined one. Any other that is not defined gets
-    /// a warning, since a mod that is out of view may define it.
+    /// Refuses a resource that is a slip away from a defined one. Any other that is not defined
+    /// gets a warning, since a mod that is out of view may define it.
     fn require_resource(&mut self, name: &str) -> Result<()> {
         let known = self.files.with_layers(|layers| RESOURCES.read(layers))?;
         match known.find(name) {
@@ -294,7 +294,7 @@ impl Draft<'_> {
                 return Err(error.remedy("write three capital letters or digits, such as GER"));
             }
             let is_used = || map.states.iter().any(|state| Values::of(state).tags().contains(tag));
-            if (map.known.game || map.known.own_world)
+            if (map.known.game || map.known.is_custom_world)
                 && !countries.is_empty()
                 && !countries.contains_key(tag)
                 && !is_used()

@@ -12,7 +12,7 @@ import { centres, change, cutCurve, nearestTurn } from "./sheets.js";
  * @property {number} [to]
  * @property {number} [share] How far along that edge the place is, from 0 to 1.
  * @property {Point} place Near the pointer.
- * @property {number} shift How far east of the sheet's own coordinates `place` is.
+ * @property {number} shift How far east of the sheet's coordinates `place` is.
  * @property {number} distance
  */
 
