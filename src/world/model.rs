@@ -189,6 +189,8 @@ pub struct Provinces {
     pub ids: Labels,
     /// The province with ID n is at index n − 1.
     pub list: Vec<Province>,
+    /// The serial and the last cover of each province that an edit has removed.
+    pub retired: Vec<(u32, Cover)>,
 }
 
 impl Provinces {
@@ -215,7 +217,7 @@ impl Provinces {
             province.neighbors.iter_mut().for_each(|id| *id = new_ids[*id as usize]);
             province.neighbors.sort_unstable();
         }
-        Self { ids: self.ids.map(|id| new_ids[id as usize]), list }
+        Self { ids: self.ids.map(|id| new_ids[id as usize]), list, retired: self.retired.clone() }
     }
 }
 

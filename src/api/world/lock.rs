@@ -19,6 +19,7 @@ userdata!(Decision as "world.Decision");
 
 /// The name of the section that describes the last change.
 const CHANGES: &str = "changes";
+const GROUND: [&str; 5] = ["heights", "climate", "rivers", "terrain", "population"];
 
 record!(input struct Request as "world.Anew" {
     /// The lock stores this text. The request is carried out only if it differs from the last one.
@@ -107,6 +108,9 @@ fn store(
     let last = job.locked(&path, CHANGES)?;
     for (name, decision) in &decisions {
         changes.add(&decision.changes);
+        if decision.is_different && GROUND.contains(&name.as_str()) {
+            changes.ground.push(name.clone());
+        }
         decision.text.iter().try_for_each(|text| job.offer(&path, name, text))?;
     }
     let sentences = changes.sentences();

@@ -38,6 +38,10 @@ pub struct Changes {
     pub raised: u64,
     /// The number of pixels that have become water.
     pub sunk: u64,
+    /// Which of the heights, the climate, the rivers, the terrain and the population have changed.
+    pub ground: Vec<String>,
+    /// The old and the new name of each province, state, region and continent that has another.
+    pub renamed: Vec<(String, String)>,
     /// By serial.
     pub provinces: Vec<PlaceChange>,
     /// By serial.
@@ -95,17 +99,22 @@ impl Changes {
         self.states_renumbered |= other.states_renumbered;
         self.raised += other.raised;
         self.sunk += other.sunk;
+        self.ground.extend(other.ground.clone());
+        self.renamed.extend(other.renamed.clone());
         self.provinces.extend(&other.provinces);
         self.states.extend(&other.states);
         self.regions.extend(&other.regions);
         self.new_owners.extend(&other.new_owners);
     }
 
-    /// A few sentences for the modder; none if no coast and no place has changed.
+    /// A few sentences for the modder; none if nothing has changed.
     pub fn sentences(&self) -> Vec<String> {
         let owners = self.new_owners.iter().map(u32::to_string).collect();
         let Self { raised, sunk, .. } = self;
         let land = format!("Land: {raised} pixels raised, {sunk} sunk.");
+        // A new coast always changes the ground beside it.
+        let has_other_ground = raised + sunk == 0 && !self.ground.is_empty();
+        let renamed = self.renamed.iter().map(|(old, new)| format!("{old} is now {new}")).collect();
         let renumbered = match (self.provinces_renumbered, self.states_renumbered) {
             (true, _) => Some("All provinces, states and regions have other IDs and names."),
             (_, true) => Some("All states and regions have other IDs and names."),
@@ -113,10 +122,12 @@ impl Changes {
         };
         let sentences = [
             (raised + sunk > 0).then_some(land),
+            has_other_ground.then(|| format!("Ground: changes in the {}.", self.ground.join(", "))),
             renumbered.map(|text| format!("{text} Undo the edit to get the old ones back.")),
             sentence("Provinces", &self.provinces, None),
             sentence("States", &self.states, listed("with another owner", owners)),
             sentence("Regions", &self.regions, None),
+            listed("changed", renamed).map(|text| format!("Names: {text}.")),
         ];
         sentences.into_iter().flatten().collect()
     }

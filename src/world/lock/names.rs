@@ -287,5 +287,14 @@ pub fn names(
     } else if !is_recalled {
         rework(&mut stage, provinces, politics, seed, plan)?;
     }
+    if !stage.is_renumbered() && stage.rows != stage.section.rows {
+        for kind in LISTS {
+            let mut before = stage.section.rows.records::<Named>(kind)?;
+            for (serial, (name, _)) in stage.rows.records::<Named>(kind)? {
+                let old = before.remove(&serial).filter(|old| old.0 != name);
+                stage.changes.renamed.extend(old.map(|old| (old.0, name)));
+            }
+        }
+    }
     Ok((read(&stage.rows, provinces, politics)?, stage.close(&[])))
 }

@@ -21,6 +21,7 @@ use crate::world::{
 };
 
 const KIND: &str = "province";
+const RETIRED: &str = "retired";
 /// A province that comes back is described as it was, unless its height differs by these metres.
 const OTHER_GROUND: f32 = 150.0;
 
@@ -134,7 +135,7 @@ fn assemble(
         rows[y as usize].iter().for_each(|&(_, end, id)| push_run(runs, end, id));
     });
     connect(&mut list, &ids, stage.frame.surface());
-    Ok(Provinces { ids, list })
+    Ok(Provinces { ids, list, retired: stage.rows.records(RETIRED)?.into_iter().collect() })
 }
 
 fn places_of(provinces: Provinces, areas: &Areas) -> BTreeMap<u32, Place> {
@@ -204,6 +205,10 @@ fn reworked(
         let outline = outline.unwrap_or_else(|| areas.outline(&province, plot.spans));
         places.insert(province.serial, Place { number, province, outline });
     }
+    let mut retired = stage.rows.records::<Cover>(RETIRED)?;
+    retired.extend(present.iter().map(|(&serial, place)| (serial, place.province.cover)));
+    retired.retain(|serial, _| !places.contains_key(serial));
+    stage.rows.set_records(RETIRED, &retired);
     let mut numbers = numbers(&places);
     renumber(&mut numbers, &returned);
     places

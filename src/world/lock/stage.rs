@@ -48,6 +48,8 @@ pub struct Decision {
     pub text: Option<String>,
     /// The changes to the places that this stage numbers.
     pub changes: Changes,
+    /// Whether its rows have changed, and not only its sources.
+    pub is_different: bool,
     /// Stands for the rows.
     pub(super) digest: String,
     /// The pixels whose sources were edited, in this stage or an earlier one.
@@ -211,9 +213,8 @@ impl Stage {
         let sources = digest(&self.sources);
         let generation = self.rows.get("generation", 0).unwrap_or_default().to_owned();
         let rows_digest = self.rows.digest();
-        let is_changed =
-            sources != self.section.sources || rows_digest != self.section.rows.digest();
-        let text = is_changed.then(|| {
+        let is_different = rows_digest != self.section.rows.digest();
+        let text = (is_different || sources != self.section.sources).then(|| {
             for &kind in serials {
                 let highest = self.rows.all(kind).last().map_or(0, |row| row.0);
                 let issued = self.section.issued.entry(kind.to_owned()).or_default();
@@ -227,7 +228,15 @@ impl Stage {
             self.section.text()
         });
         let Self { changes, touched, is_other_land, .. } = self;
-        Decision { text, changes, digest: rows_digest, touched, is_other_land, generation }
+        Decision {
+            text,
+            changes,
+            is_different,
+            digest: rows_digest,
+            touched,
+            is_other_land,
+            generation,
+        }
     }
 }
 

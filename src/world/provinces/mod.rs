@@ -99,7 +99,7 @@ pub fn provinces(
         province.serial = serial;
         province.keep_barren_if_empty(density);
     }
-    Ok(Provinces { ids, list })
+    Ok(Provinces { ids, list, retired: Vec::new() })
 }
 
 /// Gives each province its neighbours, and marks the coastal ones.

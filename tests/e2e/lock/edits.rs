@@ -117,6 +117,22 @@ fn a_raised_range_changes_the_terrain_and_no_outline() {
         |world: &World| world.list("provinces")[world.id_at(70, 80) - 1]["landform"].clone();
     assert_eq!((landform(&first), landform(&second)), (json!("flat"), json!("mountains")));
     assert!(first.ids == second.ids);
+    assert!(project.read(LOCK).contains(r#""ground":["climate","heights""#));
+}
+
+#[test]
+fn a_far_province_keeps_its_colour_when_others_are_removed() {
+    let (project, options, bay) = (project(), ["--set", "games=hoi4"], (30, 70, 30));
+    let colors = || {
+        run(&project, &options).ok();
+        image::open(project.path("out/hoi4/map/provinces.bmp")).unwrap().into_rgb8()
+    };
+    let before = colors();
+    paint(&project, &[(bay, false)]);
+    let after = colors();
+    let mut changed =
+        before.enumerate_pixels().filter(|(x, y, color)| after.get_pixel(*x, *y) != *color);
+    assert_eq!(changed.find(|(x, y, _)| !is_within((*x, *y), (bay.0, bay.1, bay.2 + 33))), None);
 }
 
 #[test]
@@ -149,6 +165,11 @@ fn a_given_city_names_its_province_and_may_be_renamed() {
     for name in ["Ur", "Uruk"] {
         let city = json!([{ "name": name, "population": 90_000, "x": 195, "y": 160 }]);
         project.write("cities.json", city.to_string());
+        let said = run(&project, &[]).ok().json["diagnostics"].to_string();
+        assert!(
+            said.contains("Names: 1 changed") && said.contains(&format!("is now {name})")),
+            "{said}"
+        );
         let world = build(&project, &[]);
         assert_local(&first, &world, (195, 160, 0));
         assert_eq!(world.facts["names"]["provinces"][id - 1], name);

@@ -33,23 +33,27 @@ tree = { 3 4 7 10 }
 
 /// The colour of each ID, from 0. Water is dark and blue, so that the picture reads as a map.
 fn colors(provinces: &Provinces) -> Vec<[u8; 3]> {
-    let mut used = HashSet::new();
-    let mut color = |province: &Province| {
+    // The oldest province chooses first, and retired ones keep their turns, so that no edit changes
+    // the colour of another province.
+    let mut turns =
+        Vec::from_iter(provinces.retired.iter().map(|&(serial, cover)| (serial, cover, None)));
+    turns
+        .extend(provinces.iter().map(|(id, province)| (province.serial, province.cover, Some(id))));
+    turns.sort_unstable();
+    let (mut used, mut colors) = (HashSet::new(), vec![[0; 3]; provinces.list.len() + 1]);
+    for (serial, cover, id) in turns {
         let mut tries = (0..).map(|nth: u32| {
-            let [red, green, blue] =
-                free_color(province.serial.wrapping_add(nth << 16), &HashSet::new());
-            match province.cover {
+            let [red, green, blue] = free_color(serial.wrapping_add(nth << 16), &HashSet::new());
+            match cover {
                 Cover::Land => [red / 2 + 112, green / 2 + 112, blue / 3 * 2],
                 Cover::Sea | Cover::Lake => [red / 4, green / 3, blue / 2 + 80],
             }
         });
-        tries.find(|&color| used.insert(color)).unwrap_or_default()
-    };
-    // Older provinces choose first, so that a new one takes no other's colour.
-    let mut by_age: Vec<_> = provinces.iter().collect();
-    by_age.sort_by_key(|(_, province)| province.serial);
-    let mut colors = vec![[0; 3]; by_age.len() + 1];
-    by_age.into_iter().for_each(|(id, province)| colors[id as usize] = color(province));
+        let color = tries.find(|&color| used.insert(color)).unwrap_or_default();
+        if let Some(id) = id {
+            colors[id as usize] = color;
+        }
+    }
     colors
 }
 
