@@ -30,7 +30,8 @@ pub fn tables(bytes: &[u8]) {
         let [before, after] = [&table, &again].map(|table| table.rows[0][1].to_string());
         assert_eq!((again.rows.len(), after), (1, before));
     }
-    for table in [Table::from_csv(bytes, None, &[]), Table::from_json(&plain)].into_iter().flatten() {
+    for table in [Table::from_csv(bytes, None, &[]), Table::from_json(&plain)].into_iter().flatten()
+    {
         assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
         for column in 0..table.columns.len() {
             let numbers = table.numbers(column).unwrap_or_default();
@@ -91,7 +92,9 @@ pub fn shapes(bytes: &[u8]) {
         }
         Some(b'[') => redraw(bytes),
         Some(b'{') => read.extend(Shapes::from_geojson(bytes)),
-        Some(b'\n') => read.extend(Shapes::read(&crate::unbundle(bytes), "a.shp", None).map(|read| read.0)),
+        Some(b'\n') => {
+            read.extend(Shapes::read(&crate::unbundle(bytes), "a.shp", None).map(|read| read.0))
+        }
         _ => {
             // Packed here, or nearly every input would end at zlib's checksum.
             let signature = b"SHAPES\x00\x01".to_vec();

@@ -148,11 +148,9 @@ fn each_starter_takes_another_picture_of_the_land() {
         let project = Project::new();
         project.run(&["init", game, "."]).ok();
         let build = || {
-            assert_eq!(
-                faults(&project.run(&["build.lua", "--out", "mod"]).ok()),
-                [""; 0],
-                "{game}"
-            );
+            let run = project.run(&["build.lua", "--out", "mod"]).ok();
+            // A quite different picture makes a new world, and the build warns of that.
+            assert!(faults(&run).iter().all(|&code| code == "WORLD_CHANGED"), "{game}");
             project.run(&["check", "mod"]).ok().json["counts"].clone()
         };
         let first = build();
@@ -173,7 +171,7 @@ fn kept_files_and_settings_reach_the_mods_and_slips_are_named() {
         .write("own/events/mine.txt", "# mine\n")
         .write("own/tutorial/tutorial.txt", "tutorial = {}");
     recipe(
-        r#"hoi4 { world = world, name = "[WIP] N", keep = "run", leaders = { BOR = "Edda Holm" },
+        r#"hoi4 { world = world, name = "[WIP] N", keep = "own", leaders = { BOR = "Edda Holm" },
         ideologies = { BOR = "fascism" }, replace_paths = { "events" } }"#,
     )
     .ok();

@@ -134,5 +134,21 @@ fn a_lock_of_version_1_still_gives_its_world() {
     let archive = std::io::Cursor::new(include_bytes!("stored.zip"));
     zip::ZipArchive::new(archive).unwrap().extract(project.path("")).unwrap();
     run(&project, &["--locked"]).ok();
-    assert!(project.tree("out") == project.tree("expected"));
+    let (mut built, mut expected) = (project.tree("out"), project.tree("expected"));
+    let [now, then] = [&mut built, &mut expected]
+        .map(|files| serde_json::from_slice(&files.remove("facts.json").unwrap()).unwrap());
+    assert!(built == expected);
+    assert_holds(&now, &then);
+}
+
+/// Asserts that `now` has every value of `then`. A record may have gained fields.
+fn assert_holds(now: &serde_json::Value, then: &serde_json::Value) {
+    if let Some(fields) = then.as_object() {
+        fields.iter().for_each(|(name, value)| assert_holds(&now[name], value));
+    } else if let (Some(now), Some(then)) = (now.as_array(), then.as_array()) {
+        assert_eq!(now.len(), then.len());
+        now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then));
+    } else {
+        assert_eq!(now, then);
+    }
 }
