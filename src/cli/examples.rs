@@ -59,6 +59,13 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         ],
     ),
     ("fix", &[("fix MyMod --dry-run", "Show the repairs"), ("fix MyMod", "Make them")]),
+    (
+        "renumber",
+        &[
+            ("renumber MyMap --dry-run", "List the IDs in your files that an edit has changed"),
+            ("renumber MyMap", "Change them"),
+        ],
+    ),
     ("undo", &[("undo MyMod", "Each further undo goes one change further back")]),
     (
         "adopt",

@@ -21,6 +21,7 @@ mod places;
 mod progress;
 mod recipe;
 mod render;
+mod renumber;
 mod reply;
 mod rewrite;
 mod settings;
@@ -70,7 +71,9 @@ enum Command {
     Rewrite(rewrite::Arguments),
     /// Repair the faults of a map that have one safe repair
     Fix(rewrite::FixArguments),
-    /// Take back the latest rewrite or fix
+    /// Give your scripts and tables the IDs that a world has after an edit
+    Renumber(Box<renumber::Arguments>),
+    /// Take back the latest rewrite, fix or renumbering
     Undo(rewrite::UndoArguments),
     /// Build a mod, and put it where its game looks for mods
     Install(install::Arguments),
@@ -151,6 +154,7 @@ pub fn main() -> ExitCode {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
         Some(Command::Rewrite(arguments)) => rewrite::run(&arguments),
         Some(Command::Fix(arguments)) => rewrite::fix(&arguments),
+        Some(Command::Renumber(arguments)) => renumber::run(&arguments),
         Some(Command::Undo(arguments)) => rewrite::undo(&arguments),
         #[cfg(feature = "mcp")]
         Some(Command::Mcp(arguments)) => mcp::run(arguments),

@@ -16,6 +16,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::io_error;
 use crate::live::{Draw, Pages};
 use crate::view::navigator::page;
+use crate::world::lock::highlight::{HIGHLIGHT_SECTIONS, highlight};
 use crate::{Report, Watch};
 
 const PAUSE: Duration = Duration::from_millis(100);
@@ -89,7 +90,7 @@ pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
         if !is_overtaken(&report, &mut watch) {
             if let Some(pages) = &pages {
                 let is_new = report.ok && !(is_shown && report.changed.is_empty());
-                let maps = is_new.then(|| maps(&out, &report.outputs, &bases));
+                let maps = is_new.then(|| maps(&out, &report.outputs, &bases, &watch));
                 let text = summary(&report, arguments);
                 pages.build_ended(
                     text.lines().next().unwrap_or_default(),
@@ -154,13 +155,24 @@ fn is_overtaken(report: &Report, watch: &mut Watch) -> bool {
     }
 }
 
+/// A mod's page with the last edit of the world drawn on it. With several worlds, it is not known
+/// which one the mod shows.
+fn with_last_edit(html: Vec<u8>, worlds: &[[Arc<str>; 3]]) -> Vec<u8> {
+    let [sections] = worlds else { return html };
+    let overlays = |size| highlight(sections.each_ref().map(|text| &**text), size).ok();
+    page::with_overlays(&html, &overlays).unwrap_or(html)
+}
+
 /// The navigators that the recipe wrote, and one for each mod in the output folder or just within it.
-fn maps(out: &Path, outputs: &[String], bases: &[PathBuf]) -> Vec<(String, Draw)> {
+fn maps(out: &Path, outputs: &[String], bases: &[PathBuf], watch: &Watch) -> Vec<(String, Draw)> {
     let mod_at = |folder: &str| {
         let target = Target::at(out.join(folder), bases.to_vec());
         Target::alone(&out.join(folder), None).open().ok()?;
         let name = if folder.is_empty() { "Map" } else { folder };
-        Some((name.to_owned(), Arc::new(move || super::inspect::navigator(&target)) as Draw))
+        let worlds = watch.locked(HIGHLIGHT_SECTIONS);
+        let draw =
+            move || super::inspect::navigator(&target).map(|html| with_last_edit(html, &worlds));
+        Some((name.to_owned(), Arc::new(draw) as Draw))
     };
     let mut maps = Vec::from_iter(mod_at(""));
     if maps.is_empty() {

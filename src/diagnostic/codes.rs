@@ -10,6 +10,7 @@ crate::diagnostic::rules! { "":
     USAGE_CODE Error "`explain` found no code and no explanation with these words." "try fewer words, or run `icbm-run explain` to list every code";
     USAGE_DOCUMENTS Error "The game's folder in Documents was not found." "name that folder with --documents";
     USAGE_EDIT Error "The editor cannot open this file, or cannot save to the place that was named." "name a mask, a drawing or a map file, and an SVG file to save to";
+    USAGE_RENUMBER Error "The recipe has no files that could follow the IDs of a world." "name a recipe with a locked world and a `keep` folder or `places`";
     USAGE_GAME Error "The folder holds no map of a game that this command works on." "name the mod's top folder, or say which game it is with --game";
     USAGE_INIT Error "The arguments of `init` do not fit together." "see `icbm-run init --help`";
     USAGE_LIBRARY Error "A command for libraries was run in the wrong folder, or with a library or flag that it cannot use." "run it in the recipe's folder, and see its --help";
@@ -178,6 +179,8 @@ crate::diagnostic::rules! { "":
     WORLD_CHANGED Info "An edit has changed the locked world. This is a warning if provinces or states got other IDs." "check the scripts that name those places, and commit the lock with the sources";
     LOCK_DAMAGED Error "A world's lock was cut short, edited by hand or merged." "restore it from version control";
     LOCK_NOT_WRITTEN Warning "The mod was built, but its world's lock could not be saved, so the next edit may give places other IDs." "make the recipe's folder writable, and build again";
+    LOCK_ID_GONE Error "One of your files names a place that an edit of the world has removed." "remove the line, or name another place; or take the edit back";
+    LOCK_ID_MOVED Error "One of your files names a place to which an edit of the world gives another ID." "run `icbm-run renumber` on the recipe";
     LOCK_ORPHANED Error "A world has no lock, but there is one for a recipe that is gone." "if you renamed the recipe, rename its lock too; for a new world, delete that lock";
     LOCK_OUTDATED Error "The build would change a world's lock, and --locked forbids that." "build without --locked, and commit the lock with the sources";
     LOCK_TOO_NEW Error "A later version of icbm-run wrote this world's lock." "update icbm-run";

@@ -229,6 +229,16 @@ impl Inputs {
         Ok(locks[path].section(name))
     }
 
+    /// The texts of three sections, from each lock that was read and has them all.
+    #[cfg(feature = "cli")]
+    pub fn sections(&self, names: [&str; 3]) -> Vec<[Arc<str>; 3]> {
+        let texts = |file: &LockFile| {
+            let [first, second, third] = names.map(|name| file.section(name));
+            Some([first?.0, second?.0, third?.0])
+        };
+        lock(&self.locks).values().filter_map(texts).collect()
+    }
+
     /// Replaces a section for the rest of this build. Its lock must have been read.
     pub(super) fn replace_section(&self, path: &str, name: &str, text: String) {
         if let Some(file) = lock(&self.locks).get_mut(path) {

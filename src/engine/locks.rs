@@ -20,7 +20,7 @@ const CHECKSUM: &str = "checksum ";
 
 /// One lock, as a build sees it.
 #[derive(Default)]
-pub(super) struct LockFile {
+pub(crate) struct LockFile {
     /// The digest of the file that was read, if there was one.
     stored: Option<Digest>,
     /// Each section's text and digest, by name. No line of a text starts with `[`.
@@ -84,7 +84,7 @@ impl LockFile {
         self.sections.insert(name.to_owned(), (text.into(), digest));
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let mut text = format!("{MAGIC}{VERSION}\n{ADVICE}\n");
         for (name, (lines, _)) in &self.sections {
             text.extend(["[", name, "]\n", lines]);

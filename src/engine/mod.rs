@@ -32,6 +32,7 @@ pub(crate) use glob::glob;
 pub(crate) use graph::{Fingerprint, Graph, Part, Step};
 pub(crate) use inputs::{Inputs, NEEDS_ROOT, Query};
 pub(crate) use job::{Job, Runner};
+pub(crate) use locks::LockFile;
 pub(crate) use object::Object;
 pub use object::UserData;
 pub(crate) use outputs::{Built, Origin};

@@ -150,6 +150,12 @@ impl Host {
 }
 
 impl Watch {
+    /// The texts of three sections, from each lock of the build that has them all.
+    #[cfg(feature = "cli")]
+    pub(crate) fn locked(&self, names: [&str; 3]) -> Vec<[Arc<str>; 3]> {
+        self.seen.as_ref().map(|inputs| inputs.sections(names)).unwrap_or_default()
+    }
+
     pub(super) fn new(host: &Host) -> Self {
         Self { host: host.clone(), seen: None, is_stale: false }
     }

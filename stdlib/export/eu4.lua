@@ -1,6 +1,7 @@
 -- A world as a Europa Universalis IV mod: each of its parts becomes a setting of `eu4.mod`.
 local core = require "eu4.core"
 local eu4 = require "eu4"
+local guard = require "world.guard"
 local lock = require "world.lock"
 local mod = require "mod"
 local places = require "world.places"
@@ -203,6 +204,7 @@ local function declare(given)
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names
   local tuning = mod.tuned("`tuning`", eu4.tuning, given.tuning)
+  local guarded = guard.kept(world, given.prefix, "eu4", mod.layout(given), core.follow_ids)
   local kinds = part("kinds", { provinces, politics, world.places }, kinds_of)
   -- What the lock keeps comes from the made-up world, so that a table of places leaves no trace in it.
   local made_up = world.made_up
@@ -219,7 +221,7 @@ local function declare(given)
   end)
   local continents = part("continents", { made_up.names }, continent_keys)
   local parts = settings.merge(given, {
-    provinces = part("ids", { made_up.provinces }, function(all) return all.ids end),
+    provinces = part("ids", { made_up.provinces, guarded }, function(all) return all.ids end),
     kinds = kinds,
     seed = world.seed,
     heights = world.heights,

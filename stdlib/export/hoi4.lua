@@ -1,5 +1,6 @@
 -- A world as a Hearts of Iron IV mod. Only `states` and `countries` need its names.
 local core = require "export.core"
+local guard = require "world.guard"
 local hoi4 = require "hoi4"
 local mod = require "mod"
 local places = require "world.places"
@@ -38,6 +39,7 @@ local function declare(given)
     parts.details = step(given.prefix .. ".places.details", { world.places, world.politics }, core.hoi4_details)
   end
   places.list(given.world, given.prefix, { parts.economy, world.places }, core.hoi4_list)
+  local guarded = guard.kept(world, given.prefix, "hoi4", build.layout, core.hoi4_follow_ids)
 
   for _, stage in ipairs(core.hoi4_stages()) do
     local needed, earlier = {}, {}
@@ -47,7 +49,7 @@ local function declare(given)
     for position, name in ipairs(stage.after) do
       earlier[position] = build.steps[name]
     end
-    build:add(stage.name, { stage.name, needed, earlier }, function(layout, name, values)
+    build:add(stage.name, { stage.name, needed, earlier, guarded }, function(layout, name, values)
       core.hoi4_write(layout, name, values)
     end)
   end

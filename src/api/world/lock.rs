@@ -264,7 +264,7 @@ fn names(
 }
 
 pub(crate) fn module() -> Module {
-    Module::new("world.locking", "What the world lock is made of. It is not for recipes, and may change.")
+    super::ids::offer(Module::new("world.locking", "What the world lock is made of. It is not for recipes, and may change."))
         .class(Class::<Decision>::new("What a stage did with its section of the lock."))
         .function("file(prefix, frame, seed)", "The file name of a world's lock, unless this recipe can keep none.", file)
         .function("note(section, value, biomes)", "Notes the value of a stage that the recipe gives, and finds its edits.", note)

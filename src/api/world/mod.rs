@@ -1,5 +1,6 @@
 //! `world.core`: the stages of a world, which the `world` library declares as steps.
 
+mod ids;
 pub(super) mod lock;
 mod parts;
 pub(crate) mod places;

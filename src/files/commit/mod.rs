@@ -26,7 +26,7 @@ const UNDONE: &str = "undone";
 const HISTORY_LENGTH: usize = 100;
 
 /// One file's old and new bytes; `None` stands for no file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Change {
     /// A normalized path, spelt as on disk.
     pub path: String,
@@ -85,7 +85,7 @@ fn entry(records: &Path, number: u32) -> PathBuf {
 }
 
 /// The error for a file that changed between planning and committing.
-pub(super) fn changed_meanwhile(path: &str) -> Diagnostic {
+pub(crate) fn changed_meanwhile(path: &str) -> Diagnostic {
     Diagnostic::error(
         "COMMIT_FILE_CHANGED",
         "this changed after it was read, so nothing was written",

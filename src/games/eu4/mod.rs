@@ -8,6 +8,7 @@ pub(crate) mod edit;
 mod game;
 pub(crate) mod generate;
 pub(crate) mod inspect;
+mod kept_ids;
 mod model;
 mod quantities;
 mod read;

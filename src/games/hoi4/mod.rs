@@ -6,6 +6,7 @@ pub(crate) mod codes;
 mod game;
 pub(crate) mod generate;
 pub(crate) mod inspect;
+mod kept_ids;
 mod model;
 mod quantities;
 mod read;

@@ -13,6 +13,7 @@ pub(crate) mod edit;
 mod game;
 pub(crate) mod geometry;
 pub(crate) mod inspect;
+pub(crate) mod kept_ids;
 mod launcher;
 mod layers;
 pub(crate) mod localisation;

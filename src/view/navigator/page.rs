@@ -65,9 +65,27 @@ pub(crate) fn assemble(
 /// file is dropped.
 #[cfg(feature = "cli")]
 pub(crate) fn rebuilt(html: &[u8]) -> Option<Vec<u8>> {
-    let data = str::from_utf8(html).ok()?.split_once(DATA_PLACE[0])?.1.split_once('<')?.0;
-    let data: serde_json::Value = serde_json::from_str(data).ok()?;
+    let data = data_of(html)?;
     data.get("cells").map(|_| assemble(TEMPLATE, "", &MODULES, &data))
+}
+
+#[cfg(feature = "cli")]
+fn data_of(html: &[u8]) -> Option<serde_json::Value> {
+    let data = str::from_utf8(html).ok()?.split_once(DATA_PLACE[0])?.1.split_once('<')?.0;
+    serde_json::from_str(data).ok()
+}
+
+/// The page of a flat map with more overlays, which `more` gives for the map's size.
+#[cfg(feature = "cli")]
+pub(crate) fn with_overlays(
+    html: &[u8],
+    more: &dyn Fn(crate::raster::Size) -> Option<Vec<super::Overlay>>,
+) -> Option<Vec<u8>> {
+    let mut data = data_of(html).filter(|data| data["coordinates"] == "from_bottom")?;
+    let [width, height] = ["width", "height"].map(|side| data["cells"][side].as_u64());
+    let more = more(crate::raster::Size::new(width? as u32, height? as u32).ok()?)?;
+    data["overlays"].as_array_mut()?.extend(more.iter().map(|overlay| serde_json::json!(overlay)));
+    Some(assemble(TEMPLATE, "", &MODULES, &data))
 }
 
 impl Navigator<'_> {

@@ -6,7 +6,11 @@
 //! the format.
 
 mod changes;
+pub(crate) mod following;
 mod ground;
+#[cfg(feature = "cli")]
+pub(crate) mod highlight;
+pub(crate) mod ids;
 mod names;
 mod numbering;
 mod packing;

@@ -42,15 +42,15 @@ struct CountryRow {
 }
 
 #[derive(Default)]
-struct Stored {
-    ledger: Ledger,
-    states: BTreeMap<u32, Number>,
-    regions: BTreeMap<u32, Number>,
+pub(super) struct Stored {
+    pub ledger: Ledger,
+    pub states: BTreeMap<u32, Number>,
+    pub regions: BTreeMap<u32, Number>,
     countries: BTreeMap<u32, CountryRow>,
 }
 
 impl Stored {
-    fn read(rows: &Rows) -> Result<Self> {
+    pub fn read(rows: &Rows) -> Result<Self> {
         let mut stored = Self { countries: rows.records("country")?, ..Self::default() };
         for (serial, (number, record)) in rows.records::<(Number, StateRecord)>("state")? {
             stored.states.insert(serial, number);

@@ -32,11 +32,11 @@ struct Description(Cover, Biome, Landform, f32, f64, bool);
 #[derive(Serialize, Deserialize)]
 struct Row(Number, Description, (u32, u32), (u32, u32), u32, String);
 
-struct Place {
-    number: Number,
+pub(super) struct Place {
+    pub number: Number,
     /// It has no neighbours yet.
-    province: Province,
-    outline: Outline,
+    pub province: Province,
+    pub outline: Outline,
 }
 
 /// The top row, and then for each span how its two ends differ from those of the span before. The
@@ -65,7 +65,7 @@ fn unpack_spans(text: &str, map: Size) -> Option<Vec<Span>> {
     (!spans.is_empty()).then_some(spans)
 }
 
-fn read_places(rows: &Rows, map: Size) -> Result<BTreeMap<u32, Place>> {
+pub(super) fn read_places(rows: &Rows, map: Size) -> Result<BTreeMap<u32, Place>> {
     let mut places = BTreeMap::new();
     for (serial, row) in rows.records(KIND)? {
         let Row(number, description, center, anchor, surroundings, spans) = row;
@@ -125,17 +125,22 @@ fn assemble(
             areas.map_or((0, 0), |areas| areas.given(outline.anchor));
         list.push(province);
     }
+    let ids = labels_of(rows, map)?;
+    connect(&mut list, &ids, stage.frame.surface());
+    Ok(Provinces { ids, list, retired: stage.rows.records(RETIRED)?.into_iter().collect() })
+}
+
+/// The map whose rows have these spans, each a start, an end and a label. They must cover it exactly.
+pub(super) fn labels_of(mut rows: Vec<Vec<(u32, u32, u32)>>, map: Size) -> Result<Labels> {
     for row in &mut rows {
         row.sort_unstable();
         if row.iter().try_fold(0, |x, span| (span.0 == x).then_some(span.1)) != Some(map.width) {
             return Err(damaged(KIND));
         }
     }
-    let ids = Labels::from_rows(map, |y, runs| {
+    Ok(Labels::from_rows(map, |y, runs| {
         rows[y as usize].iter().for_each(|&(_, end, id)| push_run(runs, end, id));
-    });
-    connect(&mut list, &ids, stage.frame.surface());
-    Ok(Provinces { ids, list, retired: stage.rows.records(RETIRED)?.into_iter().collect() })
+    }))
 }
 
 fn places_of(provinces: Provinces, areas: &Areas) -> BTreeMap<u32, Place> {

@@ -1,6 +1,7 @@
 //! The world lock: what an edit may change, and how the lock is stored.
 
 mod edits;
+mod ids;
 mod storage;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -41,5 +41,5 @@ step("ground", { made.heights, made.terrain, made.rivers }, function(heights, te
 end)
 
 for game in option("games", ""):gmatch "%w+" do
-  require("export")[game] { world = made, name = "Locked", folder = game }
+  require("export")[game] { world = made, name = "Locked", folder = game, keep = fs.exists(game) and game or nil }
 end

@@ -13,12 +13,14 @@ use crate::games::eu4::generate::provinces::{self, Kinds};
 use crate::games::eu4::generate::{
     Draft, Provinces, canals, colors, places, relief, terrain, trade, weather,
 };
+use crate::games::eu4::kept_ids::ID_PLACES;
 use crate::games::paradox::bindings::layout::Layout;
 use crate::games::paradox::edit::Submod;
 use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::geo::Shapes;
 use crate::order::IntoMap;
 use crate::raster::{Heights, Image, Labels, Mask};
+use crate::world::lock::following::Renumbering;
 use crate::world::places::Straits;
 use crate::world::{Frame, Projection, Terrain, Weather};
 
@@ -393,6 +395,8 @@ fn world_files(module: Module) -> Module {
             |job: &Job, layout: Layout, map: P, countries: Countries, options: NameOptions| {
                 layout.make(job, |draft| conversion::localisation(draft, &map, &Names { title: &options.title, provinces: &options.provinces, others: &options.keys, countries: &countries.0 }))
             })
+        .function("follow_ids(renumbering, layout)", "Finds the changed IDs in the kept files, for a world's lock.",
+            |job: &Job, change: Ref<Renumbering>, layout: Layout| layout.follow(job, &ID_PLACES, &change))
         .function("descriptor(layout, description)", "Makes descriptor.mod.", describe)
 }
 

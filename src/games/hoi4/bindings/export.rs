@@ -9,10 +9,12 @@ use crate::games::hoi4::generate::countries::{self, Ideology, Start};
 use crate::games::hoi4::generate::places::Details;
 use crate::games::hoi4::generate::stages::{Parts, STAGES};
 use crate::games::hoi4::generate::{self, kept};
+use crate::games::hoi4::kept_ids::ID_PLACES;
 use crate::games::paradox::bindings::layout::Layout;
 use crate::games::paradox::edit::Submod;
 use crate::geo::Point;
 use crate::raster::{Color, Heights, Image, Labels, Size};
+use crate::world::lock::following::Renumbering;
 use crate::world::{
     self, Climate, Economy, EconomyPlan, Land, Names, Politics, Provinces, Rivers, Terrain,
 };
@@ -214,6 +216,13 @@ pub(crate) fn module() -> Module {
         "export.core",
         "What the library `export` is made of. It is not for recipes, and may change.",
     ))
+    .function(
+        "hoi4_follow_ids(renumbering, layout)",
+        "Finds the changed IDs in the kept files.",
+        |job: &Job, change: Ref<Renumbering>, layout: Layout| {
+            layout.follow(job, &ID_PLACES, &change)
+        },
+    )
     .function(
         "labels_on_globe(labels, frame, width)",
         "A map's labels on a map of the whole globe, with 0 around them.",

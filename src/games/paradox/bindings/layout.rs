@@ -5,6 +5,8 @@ use crate::diagnostic::Result;
 use crate::engine::NEEDS_ROOT;
 use crate::files::{Edits, Source, Subfolder, path};
 use crate::games::paradox::edit::Workspace;
+use crate::games::paradox::kept_ids::IdPlaces;
+use crate::world::lock::following::{Following, Renumbering};
 
 record!(input pub(crate) struct Layout as "mod.Layout" {
     /// The folder with the modder's own files, which are kept.
@@ -55,6 +57,20 @@ impl Layout {
         let mut files = Workspace::new(&made, &bases, job);
         let result = work(&mut files)?;
         self.write_edits(job, &files).map(|()| result)
+    }
+
+    /// What it takes for the kept files to follow a world's new IDs.
+    pub fn follow(&self, job: &Job, places: &IdPlaces, change: &Renumbering) -> Result<Following> {
+        let Some(keep) = self.keep.as_ref().filter(|_| !change.fates.is_empty()) else {
+            return Ok(Following::default());
+        };
+        // A commit needs the folder's name as it is on the disk.
+        let keep = job.find(keep)?.map_or(keep.clone(), |entry| entry.path);
+        let (folder, remade) = (Subfolder::new(job, &keep)?, self.remade()?);
+        let bases = self.base.iter().map(|base| Subfolder::new(job, base));
+        let bases = bases.collect::<Result<Vec<_>>>()?;
+        let bases: Vec<_> = bases.iter().map(|base| base as &dyn Source).collect();
+        places.follow(&remade.over(&folder), &bases, change)
     }
 
     /// Writes a generated file as an output. If the modder keeps that file, their version is

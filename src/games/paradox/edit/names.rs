@@ -72,7 +72,7 @@ pub(crate) fn set(
 /// Splits a key that the game looks up by ID, such as `STATE_12` or `GER_STATE_12`, into its stem
 /// and ID. Other keys, such as `STATE_12_old`, are looked up by their full name and must not be
 /// renumbered.
-fn numbered<'k>(key: &'k str, prefixes: &[&str]) -> Option<(&'k str, u32)> {
+pub(crate) fn numbered<'k>(key: &'k str, prefixes: &[&str]) -> Option<(&'k str, u32)> {
     let stem = key.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_owner = |owner: &str| match owner.as_bytes() {
         [tag @ .., b'_'] => {

@@ -1,0 +1,184 @@
+//! `icbm-run renumber`: gives the modder's files the IDs of an edited world.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
+use super::recipe::{HostFlags, NamedRecipe, folder_of, recipe_at};
+use super::render::count;
+use super::reply::Reply;
+use crate::Host;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::LockFile;
+use crate::files::commit::{self, Change, Committer, Note};
+use crate::files::{io_error, read_file, write_durable};
+use crate::world::lock::following::{Following, Renumbering};
+
+/// Ends the name of each step that plans for one folder or table. Its output has the step's name.
+const PLANNING_STEP: &str = ".ids.renumber";
+/// Ends the name of each step that checks one. It needs the step that offers the world to its lock.
+const GUARDING_STEP: &str = ".ids.guard";
+/// How many changed IDs are listed for people.
+const SHOWN: usize = 30;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The Lua recipe, or a folder that has a build.lua
+    #[arg(value_parser = PathBufValueParser::new().map(recipe_at))]
+    recipe: NamedRecipe,
+
+    /// List the changes, but write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Your files have the new IDs already: change none of them, and let the build go on
+    #[arg(long)]
+    as_is: bool,
+
+    #[command(flatten)]
+    flags: HostFlags,
+}
+
+type Plan = (Renumbering, Following);
+
+/// Builds the steps that end so into a scratch folder, and gives their names unless one fails.
+fn build(
+    arguments: &Arguments,
+    ending: &str,
+    scratch: &Path,
+    findings: &mut Vec<Diagnostic>,
+) -> Result<Vec<String>> {
+    let host = arguments.flags.host(&arguments.recipe.file, scratch)?;
+    let mut names: Vec<_> = host.outline()?.steps.into_iter().map(|step| step.name).collect();
+    names.retain(|name| name.ends_with(ending));
+    if names.is_empty() {
+        let message = "this recipe has no locked world with a `keep` folder or `places`";
+        let remedy = "to renumber places in a finished mod, use `icbm-run rewrite`";
+        return Err(Diagnostic::error("USAGE_RENUMBER", message).remedy(remedy));
+    }
+    let report = names.iter().fold(host, Host::step).build();
+    findings.extend(report.diagnostics);
+    Ok(if report.ok { names } else { Vec::new() })
+}
+
+/// Runs the steps that plan. They write no lock.
+fn plans(
+    arguments: &Arguments,
+    scratch: &Path,
+    findings: &mut Vec<Diagnostic>,
+) -> Result<Vec<Plan>> {
+    let mut plans = Vec::new();
+    for step in build(arguments, PLANNING_STEP, scratch, findings)? {
+        let bytes = read_file(&scratch.join(&step), &step)?;
+        plans.push(postcard::from_bytes(&bytes).map_err(|_| {
+            Diagnostic::error("USAGE_RENUMBER", format!("the step `{step}` gave no plan"))
+                .remedy("rename that step")
+        })?);
+    }
+    Ok(plans)
+}
+
+/// The changes of all the plans. Two mods may keep one folder.
+fn file_changes(plans: &[Plan]) -> Result<Vec<Change>> {
+    let mut changes = BTreeMap::new();
+    for change in plans.iter().flat_map(|plan| &plan.1.changes) {
+        let cause = if change.path.starts_with('@') {
+            "it is outside the recipe's folder"
+        } else if *changes.entry(&change.path).or_insert(change) != change {
+            "two mods keep it, and they read its numbers in different ways"
+        } else {
+            continue;
+        };
+        return Err(Diagnostic::error(
+            "LOCK_ID_MOVED",
+            format!("this file cannot follow: {cause}"),
+        )
+        .in_file(&change.path)
+        .remedy("change the IDs in all your files by hand, and run this command with --as-is"));
+    }
+    Ok(changes.into_values().cloned().collect())
+}
+
+/// The change of one record of IDs. A section that it lacks is first stored with the old IDs, so that
+/// an undo comes back to those.
+fn record_change(folder: &Path, path: &str, plans: &[Plan]) -> Result<Change> {
+    let place = folder.join(path);
+    let mut before = place.exists().then(|| read_file(&place, path)).transpose()?;
+    let record = before.as_deref().map(|bytes| LockFile::parse(bytes, None)).transpose();
+    let mut record = record.map_err(|error| error.in_file(path))?.unwrap_or_default();
+    let changes = || plans.iter().map(|plan| &plan.0).filter(|change| change.record == path);
+    for change in changes() {
+        match record.section(&change.section) {
+            Some((text, _)) if *text == *change.before => {}
+            Some(_) => return Err(commit::changed_meanwhile(path)),
+            None => {
+                record.set(&change.section, change.before.clone());
+                let bytes = before.insert(record.text().into_bytes());
+                write_durable(&place, bytes).map_err(|error| io_error("write", path, &error))?;
+            }
+        }
+    }
+    changes().for_each(|change| record.set(&change.section, change.after.clone()));
+    Ok(Change { path: path.to_owned(), before, after: Some(record.text().into_bytes()) })
+}
+
+/// Changes the files and the records of their IDs, all or none.
+fn apply(folder: &Path, mut changes: Vec<Change>, plans: &[Plan]) -> Result<()> {
+    let committer = Committer::lock(folder)?;
+    committer.recover()?;
+    for (change, _) in plans {
+        if changes.iter().all(|known| known.path != change.record) {
+            changes.push(record_change(folder, &change.record, plans)?);
+        }
+    }
+    committer.commit(&changes, Note { title: "renumber".to_owned(), ..Note::default() })
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
+    let folder = folder_of(&arguments.recipe.file);
+    let mut findings = commit::recover(&folder)?;
+    let scratch = tempfile::tempdir();
+    let scratch = scratch.map_err(|error| io_error("create", "a temporary folder", &error))?;
+    let plans = plans(arguments, scratch.path(), &mut findings).unwrap_or_else(|error| {
+        findings.push(error);
+        Vec::new()
+    });
+    let (mut meaning, mut is_stopped) = (Vec::new(), false);
+    for finding in plans.iter().flat_map(|plan| &plan.1.findings) {
+        is_stopped |= finding.is_error();
+        match finding.code == "LOCK_ID_MOVED" {
+            _ if arguments.as_is => {}
+            true => meaning.push(format!("{}: {}", finding.location(), finding.message)),
+            false => findings.push(finding.clone()),
+        }
+    }
+    let changes = if arguments.as_is { Vec::new() } else { file_changes(&plans)? };
+    let files: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
+    let mut text: String = meaning.iter().take(SHOWN).flat_map(|line| [line, "\n"]).collect();
+    if meaning.len() > SHOWN {
+        text += &format!("... and {} more; --json lists them all\n", meaning.len() - SHOWN);
+    }
+    let outcome = if findings.iter().any(Diagnostic::is_error) {
+        text = "Nothing was written. Correct the errors, and run this command again.".to_owned();
+        "blocked"
+    } else if !is_stopped {
+        text += "No ID in your files needs to change.";
+        "unchanged"
+    } else if arguments.dry_run {
+        text += "A dry run: nothing was written.";
+        "planned"
+    } else {
+        apply(&folder, changes, &plans)?;
+        // The files may now name new places, so the world must keep those.
+        build(arguments, GUARDING_STEP, scratch.path(), &mut findings)?;
+        text += &format!(
+            "{} changed. Build again; `icbm-run undo {}` takes this back.",
+            count(files.len(), "file"),
+            folder.display()
+        );
+        "applied"
+    };
+    let reply = Reply::new(findings).with("outcome", outcome).with("meaning", meaning);
+    Ok(reply.with("files", files).saying(text).quoting_from(folder))
+}

@@ -1,0 +1,192 @@
+//! Finds the IDs in the files that a modder keeps, and gives them those of an edited world.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::edit::{fields, names};
+use super::layers::has_extension;
+use super::mentions::{Facts, INTERFACE, Kind, Scanner};
+use super::{Document, Item, Layers, Span, codes, table};
+use crate::diagnostic::Result;
+use crate::files::commit::Change;
+use crate::files::{LineIndex, Source, path};
+use crate::world::lock::following::{Following, NamedId, Renumbering, digit_runs};
+use crate::world::lock::ids::{Fate, PlaceKind};
+
+/// Where a game's files have IDs.
+pub(crate) struct IdPlaces {
+    pub scripts: &'static Facts,
+    /// What the localisation keys that end in an ID start with.
+    pub keys: &'static [(&'static str, PlaceKind)],
+    /// The folders whose files are named after an ID.
+    pub folders: &'static [(&'static str, PlaceKind)],
+    /// Each has the path of a table, its separator, and some columns with IDs.
+    pub columns: &'static [(&'static str, char, Range<usize>, PlaceKind)],
+    /// The key or the value of an entry, if it has IDs that make up the map. It gets the folded path.
+    pub structure: fn(&str, Item) -> Option<(Span, PlaceKind)>,
+}
+
+const KINDS: [(Kind, PlaceKind); 3] = [
+    (Kind::Province, PlaceKind::Province),
+    (Kind::State, PlaceKind::State),
+    (Kind::StrategicRegion, PlaceKind::Region),
+];
+
+/// The number in a part of a text, if that is all that the part holds.
+fn named(text: &str, range: Range<usize>, kind: PlaceKind, is_record: bool) -> Option<NamedId> {
+    Some(NamedId { id: text[range.clone()].parse().ok()?, range, kind, is_record })
+}
+
+/// The end of a sentence about an ID that has changed.
+fn fate_of(change: &Renumbering, kind: PlaceKind, id: u32) -> Option<String> {
+    Some(match change.fates.get(&(kind, id))? {
+        Fate::Moved(new) => format!("is now {new}"),
+        Fate::Joined(new) => format!("is now a part of {new}"),
+        Fate::Gone => "is gone".to_owned(),
+    })
+}
+
+impl IdPlaces {
+    /// The kinds of place that have an ID in this game.
+    fn kinds(&self) -> Vec<(Kind, PlaceKind)> {
+        KINDS.into_iter().filter(|kind| self.keys.iter().any(|known| known.1 == kind.1)).collect()
+    }
+
+    /// The IDs in the game's localisation keys, wherever those stand outside comments.
+    fn in_keys(&self, file: &Document, is_localisation: bool, ids: &mut Vec<NamedId>) {
+        let text = &file.text.content;
+        let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "_.".contains(letter);
+        for run in digit_runs(text) {
+            let start = text[..run.start].trim_end_matches(is_in_word).len();
+            let (key, is_whole) = (&text[start..run.end], !text[run.end..].starts_with(is_in_word));
+            let is_key = |prefix: &str| is_whole && names::numbered(key, &[prefix]).is_some();
+            let Some(&(_, kind)) = self.keys.iter().find(|known| is_key(known.0)) else { continue };
+            let before = text[..start].rsplit(['\n', '\r']).next().unwrap_or_default();
+            let is_comment = before.split('"').step_by(2).any(|code| code.contains('#'));
+            let is_definition = is_localisation && before.trim().is_empty();
+            if !is_comment && (!is_localisation || is_definition || before.ends_with('$')) {
+                ids.extend(named(text, run, kind, is_definition));
+            }
+        }
+    }
+
+    /// Every certain ID in a file. Numbers that may be changed IDs are added to `following`.
+    fn in_file(
+        &self,
+        scanner: &Scanner,
+        file: &Document,
+        change: &Renumbering,
+        following: &mut Following,
+    ) -> Vec<NamedId> {
+        let (folded, text, mut ids) = (path::fold(&file.path), &file.text.content, Vec::new());
+        if self.columns.iter().any(|table| table.0 == folded) {
+            for (_, separator, columns, kind) in
+                self.columns.iter().filter(|table| table.0 == folded)
+            {
+                for row in table::rows(file) {
+                    let found = fields(text, row.place.span, *separator);
+                    for field in found.iter().take(columns.end).skip(columns.start) {
+                        ids.extend(named(text, field.range(), *kind, true));
+                    }
+                }
+            }
+        } else if has_extension(&folded, "yml") {
+            self.in_keys(file, true, &mut ids);
+            for (written, kind) in self.kinds() {
+                for mention in self.scripts.in_texts(text, written) {
+                    let (range, id) = (mention.span.range(), mention.id);
+                    if mention.is_certain {
+                        ids.push(NamedId { range, kind, id, is_record: false });
+                    } else if let Some(fate) = fate_of(change, kind, id) {
+                        let message = format!(
+                            "this text was not changed, but may name {} {id}, which {fate}",
+                            kind.name()
+                        );
+                        let doubt = codes::REFERENCE_UNCERTAIN.say(message).about(kind.name(), id);
+                        following
+                            .findings
+                            .push(file.at(LineIndex::new(text).line(range.start), doubt));
+                    }
+                }
+            }
+        } else {
+            self.in_keys(file, false, &mut ids);
+            let mut scanned = scanner.scan(file.clone());
+            for item in scanned.script.root().descendants() {
+                let Some((span, kind)) = (self.structure)(&folded, item) else { continue };
+                let start = span.range().start;
+                for run in digit_runs(&text[span.range()]) {
+                    ids.extend(named(text, start + run.start..start + run.end, kind, true));
+                }
+            }
+            let is_script = self.is_script(&folded);
+            scanned.mentions.retain(|mention| {
+                let start = mention.span.range().start;
+                is_script && (mention.is_certain || ids.iter().all(|id| id.range.start != start))
+            });
+            for (written, kind) in self.kinds() {
+                for (id, mention) in scanned.certain(written) {
+                    ids.push(NamedId { range: mention.span.range(), kind, id, is_record: false });
+                }
+                following.findings.extend(scanned.doubts(written, &|id| fate_of(change, kind, id)));
+            }
+        }
+        ids
+    }
+
+    fn is_script(&self, folded: &str) -> bool {
+        let is_inside = |folder: &&str| folded.starts_with(&format!("{folder}/"));
+        has_extension(folded, "txt") && self.scripts.folders.iter().any(is_inside)
+            || has_extension(folded, "gui") && is_inside(&INTERFACE)
+    }
+
+    /// The path that a file has with the new ID in its name.
+    fn renamed(&self, file: &Document, change: &Renumbering, following: &mut Following) -> String {
+        let (folder, name) = path::split(&file.path);
+        let digits = name.bytes().take_while(u8::is_ascii_digit).count();
+        let kind = self.folders.iter().find(|known| known.0 == path::fold(folder));
+        let id = kind.and_then(|known| named(name, 0..digits, known.1, true));
+        let Some((new, mut error)) = id.and_then(|id| change.verdict(&id)) else {
+            return file.path.clone();
+        };
+        error.message = format!("this file is named after an ID, and {}", error.message);
+        following.findings.push(error.in_file(&file.label));
+        new.map_or(file.path.clone(), |new| format!("{folder}/{new}{}", &name[digits..]))
+    }
+
+    /// What it takes for the `kept` files to follow. The `bases` only explain their scripts.
+    pub fn follow(
+        &self,
+        kept: &dyn Source,
+        bases: &[&dyn Source],
+        change: &Renumbering,
+    ) -> Result<Following> {
+        let (mut following, layers) = (Following::default(), Layers::new(kept, &[])?);
+        let scanner = Scanner::new(self.scripts, &Layers::new(kept, bases)?)?;
+        let mut changes = BTreeMap::new();
+        for entry in kept.walk("")? {
+            let folded = path::fold(&entry.path);
+            let is_of_map = ["txt", "csv", "map"].iter().any(|end| has_extension(&folded, end));
+            let is_read = self.is_script(&folded)
+                || folded.starts_with("map/") && is_of_map
+                || folded.starts_with("localisation/") && has_extension(&folded, "yml");
+            let file = if is_read { Document::read(&layers, &entry.path)? } else { None };
+            let Some(file) = file else { continue };
+            let ids = self.in_file(&scanner, &file, change, &mut following);
+            let text = change.follow(&file.label, &file.text, ids, &mut following.findings);
+            let target = self.renamed(&file, change, &mut following);
+            if text == *file.text && target == file.path {
+                continue;
+            }
+            // One file may take the name that another leaves.
+            let blank = |path: &str| Change { path: kept.label(path), before: None, after: None };
+            let source = changes.entry(folded).or_insert_with(|| blank(&file.path));
+            (source.path, source.before) = (file.label.clone(), kept.read(&file.path)?);
+            let bytes = text.encode().map_err(|error| error.in_file(&file.label))?;
+            changes.entry(path::fold(&target)).or_insert_with(|| blank(&target)).after =
+                Some(bytes);
+        }
+        following.changes = changes.into_values().collect();
+        Ok(following)
+    }
+}

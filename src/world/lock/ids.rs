@@ -1,0 +1,151 @@
+//! Which place each ID means in the modder's files, and what an edit makes of those IDs.
+//!
+//! The record lies in a file beside the world's lock, with a section for each folder or table that
+//! names IDs. It changes only together with those files, so it is right whatever the lock holds.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::numbering::Number;
+use super::politics::Stored;
+use super::provinces::read_places;
+use super::section::{Section, damaged};
+use crate::diagnostic::Result;
+use crate::raster::{Labels, Size};
+use crate::world::{Cover, Politics, Provinces};
+
+/// What has an ID.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum PlaceKind {
+    Province,
+    State,
+    Region,
+}
+
+impl PlaceKind {
+    const ALL: [Self; 3] = [Self::Province, Self::State, Self::Region];
+
+    pub fn name(self) -> &'static str {
+        ["province", "state", "region"][self as usize]
+    }
+}
+
+/// What has become of the place that an ID meant.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Fate {
+    /// It has this ID now, or one place has taken over from it alone.
+    Moved(u32),
+    /// It is gone, and its middle lies in this place, which also stands for another old one.
+    Joined(u32),
+    Gone,
+}
+
+/// The IDs that no longer mean what they did.
+pub(crate) type Fates = BTreeMap<(PlaceKind, u32), Fate>;
+
+/// A place's serial, a pixel in it, and what covers that pixel.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Landmark(u32, (u32, u32), Cover);
+
+/// The places of one world.
+#[derive(Default)]
+pub(crate) struct Numbering {
+    /// For each kind, a text that changes when its serials start from 1 again.
+    generations: [String; 3],
+    /// For each kind, by ID.
+    places: [BTreeMap<u32, Landmark>; 3],
+}
+
+impl Numbering {
+    /// That of a lock with these sections.
+    pub fn of_lock(provinces: &str, politics: &str, map: Size) -> Result<Self> {
+        let rows = [Section::parse(provinces)?.rows, Section::parse(politics)?.rows];
+        let (provinces, stored) = (read_places(&rows[0], map)?, Stored::read(&rows[1])?);
+        let generations =
+            [0, 1, 1].map(|at| rows[at].get("generation", 0).unwrap_or("0").to_owned());
+        let mut numbering = Self { generations, ..Self::default() };
+        let mut add = |kind: PlaceKind, serial: u32, Number(id, _): Number, seat: Option<u32>| {
+            let seat = seat.and_then(|seat| provinces.get(&seat));
+            let landmark =
+                seat.map(|seat| Landmark(serial, seat.province.center, seat.province.cover));
+            let landmark = landmark.ok_or_else(|| damaged(kind.name()));
+            landmark.map(|landmark| _ = numbering.places[kind as usize].insert(id, landmark))
+        };
+        for (&serial, place) in &provinces {
+            add(PlaceKind::Province, serial, place.number, Some(serial))?;
+        }
+        let mut seats = BTreeMap::new();
+        for (&serial, state) in &stored.ledger.states {
+            seats.entry(state.region).or_insert(state.seat);
+            add(PlaceKind::State, serial, stored.states[&serial], Some(state.seat))?;
+        }
+        for (&serial, region) in &stored.ledger.regions {
+            let seat = seats.get(&serial).or(region.waters.first()).copied();
+            add(PlaceKind::Region, serial, stored.regions[&serial], seat)?;
+        }
+        Ok(numbering)
+    }
+
+    /// Reads what [`Self::text`] wrote.
+    pub fn parse(text: &str) -> Result<Self> {
+        let (rows, mut numbering) = (Section::parse(text)?.rows, Self::default());
+        for kind in PlaceKind::ALL {
+            let generation =
+                rows.get("generation", kind as u32).ok_or_else(|| damaged("generation"));
+            numbering.generations[kind as usize] = generation?.to_owned();
+            numbering.places[kind as usize] = rows.records(kind.name())?;
+        }
+        Ok(numbering)
+    }
+
+    pub fn text(&self) -> String {
+        let mut section = Section { sources: "ids".to_owned(), ..Section::default() };
+        for kind in PlaceKind::ALL {
+            section.rows.set("generation", kind as u32, self.generations[kind as usize].clone());
+            section.rows.set_records(kind.name(), &self.places[kind as usize]);
+        }
+        section.text()
+    }
+
+    /// What has become of these places in a later world, whose numbering is `now`.
+    pub fn fates(&self, now: &Self, provinces: &Provinces, politics: &Politics) -> Fates {
+        let mut holders: [BTreeMap<u32, u32>; 3] = Default::default();
+        holders[0].extend(provinces.iter().map(|(id, _)| (id, id)));
+        for (id, state) in (1..).zip(&politics.states) {
+            holders[1].extend(state.provinces.iter().map(|&province| (province, id)));
+        }
+        for (id, region) in (1..).zip(&politics.regions) {
+            holders[2].extend(region.provinces.iter().map(|&province| (province, id)));
+        }
+        let mut fates = Fates::new();
+        for (at, kind) in PlaceKind::ALL.into_iter().enumerate() {
+            let mut by_serial = BTreeMap::new();
+            if self.generations[at] == now.generations[at] {
+                by_serial.extend(now.places[at].iter().map(|(&id, place)| (place.0, id)));
+            }
+            let (mut found, mut claims) = (Vec::new(), BTreeMap::<u32, u32>::new());
+            for (&id, &Landmark(serial, pixel, cover)) in &self.places[at] {
+                let same = by_serial.get(&serial).copied();
+                let ground = province_at(&provinces.ids, pixel);
+                let ground = ground.filter(|&province| provinces.get(province).cover == cover);
+                let new = same.or(ground.and_then(|province| holders[at].get(&province).copied()));
+                new.into_iter().for_each(|new| *claims.entry(new).or_default() += 1);
+                found.push((id, new, same.is_some()));
+            }
+            for (id, new, is_same) in found {
+                let fate = match new {
+                    Some(new) if is_same || claims[&new] == 1 => Fate::Moved(new),
+                    Some(new) => Fate::Joined(new),
+                    None => Fate::Gone,
+                };
+                fates.extend((fate != Fate::Moved(id)).then_some(((kind, id), fate)));
+            }
+        }
+        fates
+    }
+}
+
+fn province_at(ids: &Labels, (x, y): (u32, u32)) -> Option<u32> {
+    (x < ids.size().width && y < ids.size().height).then(|| ids.get(x, y))
+}

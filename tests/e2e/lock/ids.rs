@@ -1,0 +1,187 @@
+//! The IDs in the modder's files: when an edit stops the build, and how the files follow.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{Disc, World, build, paint, project, run};
+use crate::support::{Project, Run};
+
+const RECORD: &str = "world-lock/build.world-256x256-seed1.ids.txt";
+/// Raises land with several provinces and states, which get the highest IDs.
+const NEW_LAND: (Disc, bool) = ((205, 228, 17), true);
+
+/// A project in which sinking most of the land moves some IDs and retires others.
+struct Edited {
+    project: Project,
+    /// For provinces and for states: the new ID of each that moves.
+    moved: [BTreeMap<usize, usize>; 2],
+    /// A province and a state that sink.
+    gone: [usize; 2],
+}
+
+fn sink(project: &Project) {
+    paint(project, &[NEW_LAND, ((195, 160, 40), false), ((70, 80, 50), false)]);
+}
+
+fn moves(before: &World, after: &World, list: &str) -> BTreeMap<usize, usize> {
+    let new_id =
+        |place: &Value| after.list(list).iter().position(|new| new["serial"] == place["serial"]);
+    let ids = (1..).zip(before.list(list)).filter_map(|(id, place)| Some((id, new_id(place)? + 1)));
+    ids.filter(|(old, new)| old != new).collect()
+}
+
+/// The edit is tried and taken back, so the project is left with the world from before it.
+fn edited() -> Edited {
+    let project = project();
+    build(&project, &[]);
+    paint(&project, &[NEW_LAND]);
+    let before = build(&project, &[]);
+    let lock = project.read(super::LOCK);
+    sink(&project);
+    let after = build(&project, &[]);
+    paint(&project, &[NEW_LAND]);
+    project.write(super::LOCK, lock);
+    let sunk = before.id_at(195, 160);
+    let moved = ["provinces", "states"].map(|list| moves(&before, &after, list));
+    assert!(moved.iter().all(|moved| !moved.is_empty()), "{moved:?}");
+    Edited { project, moved, gone: [sunk, before.state_of(sunk).unwrap() + 1] }
+}
+
+fn lines(run: &Run, code: &str) -> Vec<String> {
+    let findings = run.json["diagnostics"].as_array().unwrap().iter();
+    let place = |found: &Value| format!("{}:{}", found["file"].as_str().unwrap(), found["line"]);
+    findings.filter(|found| found["code"] == code).map(place).collect()
+}
+
+fn renumber(project: &Project, more: &[&str]) -> Run {
+    project.run(&[&["renumber", "build.lua"], more].concat())
+}
+
+/// The move of the highest ID, from the old ID to the new one.
+fn highest(moved: &BTreeMap<usize, usize>) -> (usize, usize) {
+    moved.iter().map(|(&old, &new)| (old, new)).next_back().unwrap()
+}
+
+#[test]
+fn hoi4_files_follow_once_and_come_back_with_undo() {
+    const GAME: [&str; 3] = ["--set", "games=hoi4", "hoi4.ids.guard"];
+    let Edited { project, moved, gone } = edited();
+    let ((province, new_province), (state, new_state)) = (highest(&moved[0]), highest(&moved[1]));
+    let files = |province: usize, state: usize| {
+        let event = format!(
+            "country_event = {{ # STATE_{0} {0}\r\n\ttrigger = {{ owns_state = {state} controls_province = {province} }}\r\n\
+             \toption = {{ {state} = {{ set_state_name = STATE_{state} }} add_political_power = {0} }}\r\n}}\r\n",
+            highest(&moved[1]).0
+        );
+        let names = format!(
+            "\u{FEFF}l_english:\n STATE_{state}:0 \"Tärn\"\n VICTORY_POINTS_{province}:0 \"Port $STATE_{state}$\"\n\
+             \x20tale:0 \"[{state}.GetName]\"\n"
+        );
+        let history = format!(
+            "state = {{\n\tid = {state}\n\tprovinces = {{ {province} }}\n\
+             \thistory = {{ victory_points = {{ {province} {} }} buildings = {{ {province} = {{ bunker = 1 }} }} }}\n}}\n",
+            highest(&moved[0]).0
+        );
+        BTreeMap::from([
+            ("events/tale.txt".to_owned(), event.into_bytes()),
+            ("localisation/english/tale_l_english.yml".to_owned(), names.into_bytes()),
+            (format!("history/states/{state}-State.txt"), history.into_bytes()),
+            ("map/supply_nodes.txt".to_owned(), format!("1 {province}\n").into_bytes()),
+        ])
+    };
+    // The folder is new to the recipe in the same build as the edit.
+    let (old, new) = (files(province, state), files(new_province, new_state));
+    old.iter().for_each(|(path, bytes)| _ = project.write(&format!("hoi4/{path}"), bytes));
+    project.write("hoi4/events/lost.txt", format!("\nx = {{ owns_state = {} }}\n", gone[1]));
+    sink(&project);
+    let (lock, built) = (project.tree("world-lock"), project.tree("out"));
+    let stopped = run(&project, &GAME[..2]);
+    assert_eq!(lines(&stopped, "LOCK_ID_GONE"), ["hoi4/events/lost.txt:2"]);
+    assert_eq!(lines(&stopped, "LOCK_ID_MOVED").len(), 14, "{}", stopped.stderr);
+    assert_eq!(lines(&stopped, "LOCK_ID_MOVED")[0], "hoi4/events/tale.txt:2");
+    let refused = renumber(&project, &GAME[..2]);
+    assert_eq!((refused.code, lines(&refused, "LOCK_ID_GONE").len()), (1, 1));
+    std::fs::remove_file(project.path("hoi4/events/lost.txt")).unwrap();
+    renumber(&project, &[GAME[0], GAME[1], "--dry-run"]).ok();
+    assert!(project.tree("world-lock") == lock && project.tree("out") == built);
+    assert!(project.tree("hoi4") == old);
+
+    for outcome in ["applied", "unchanged"] {
+        assert_eq!(renumber(&project, &GAME[..2]).ok().json["outcome"], outcome);
+        assert!(project.tree("hoi4") == new);
+    }
+    run(&project, &[GAME[0], GAME[1], GAME[2], "--locked"]).ok();
+    project.run(&["undo", "."]).ok();
+    assert!(project.tree("hoi4") == old);
+    run(&project, &GAME).finding("LOCK_ID_MOVED");
+    // Painting back is an edit like any other.
+    renumber(&project, &GAME[..2]).ok();
+    paint(&project, &[NEW_LAND]);
+    run(&project, &GAME).finding("LOCK_ID_MOVED");
+    renumber(&project, &GAME[..2]).ok();
+    assert!(project.tree("hoi4") == old);
+}
+
+#[test]
+fn eu4_files_follow_and_those_written_for_the_new_ids_stay() {
+    const GAME: [&str; 2] = ["--set", "games=eu4"];
+    let Edited { project, moved, gone } = edited();
+    let (old, new) = highest(&moved[0]);
+    let write = |id: usize| {
+        project.write(&format!("eu4/history/provinces/{id} - Tarn.txt"), "base_tax = 9\n");
+        project
+            .write("eu4/events/tale.txt", format!("x = {{ owns = {id} add_prestige = {old} }}\n"));
+        project.write(
+            "eu4/localisation/a_l_english.yml",
+            format!("\u{FEFF}l_english:\n PROV{id}:0 \"Tarn\"\n"),
+        );
+        project.tree("eu4")
+    };
+    let followed = write(new);
+    std::fs::remove_dir_all(project.path("eu4")).unwrap();
+    write(old);
+    run(&project, &[GAME[0], GAME[1], "eu4.ids.guard"]).ok();
+    sink(&project);
+    assert_eq!(lines(&run(&project, &GAME), "LOCK_ID_MOVED").len(), 3);
+
+    // A commit that was killed stops the build, until the command has put the files back.
+    let journal =
+        r#"{"version":1,"note":{"title":"renumber","data":null},"steps":[],"new_folders":[]}"#;
+    project.write(".icbm-run/rewrites/pending/journal.json", journal);
+    run(&project, &GAME).finding("COMMIT_PENDING");
+    renumber(&project, &GAME).ok().finding("COMMIT_RECOVERED");
+    assert!(project.tree("eu4") == followed);
+
+    project.write("eu4/events/later.txt", format!("x = {{ owns = {} }}\n", gone[0]));
+    let (files, record) = (project.tree("eu4"), project.read(RECORD));
+    run(&project, &GAME).ok();
+    assert_eq!(renumber(&project, &GAME).ok().json["outcome"], "unchanged");
+    assert!(project.tree("eu4") == files && project.read(RECORD) == record);
+
+    // The modder may also change the IDs by hand.
+    paint(&project, &[NEW_LAND]);
+    run(&project, &GAME).finding("LOCK_ID_MOVED");
+    renumber(&project, &[GAME[0], GAME[1], "--as-is"]).ok();
+    run(&project, &[GAME[0], GAME[1], "eu4.ids.guard"]).ok();
+    assert!(project.tree("eu4") == files);
+}
+
+#[test]
+fn scripts_follow_the_ground_when_every_province_is_cut_anew() {
+    const GUARD: [&str; 3] = ["--set", "games=eu4", "eu4.ids.guard"];
+    let project = project();
+    let before = build(&project, &[]);
+    let id = before.id_at(95, 150);
+    project.write("eu4/events/tale.txt", format!("x = {{ owns = {id} }}\n"));
+    run(&project, &GUARD).ok();
+    project.edit("build.lua", "\"land_pixels\", 130", "\"land_pixels\", 220");
+    run(&project, &GUARD).finding("LOCK_ID_MOVED");
+    renumber(&project, &GUARD[..2]).ok();
+    let after = build(&project, &[]);
+    let pixels = (0..256).flat_map(|y| (0..256).map(move |x| (x, y)));
+    let mut heirs =
+        pixels.filter(|&(x, y)| before.id_at(x, y) == id).map(|(x, y)| after.id_at(x, y));
+    let text = project.read("eu4/events/tale.txt");
+    assert!(heirs.any(|heir| text == format!("x = {{ owns = {heir} }}\n")), "{text}");
+}
