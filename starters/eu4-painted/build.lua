@@ -6,6 +6,7 @@ eu4.mod {
   name = option("name", "My World"),
 
   -- Each province has a different colour. Both sides of the picture are multiples of 128.
+  -- The folder world-lock keeps each colour's ID, area and owner when you repaint. Keep it with this file.
   provinces = "SRC/provinces.png",
   -- Grey 94 and lighter is land. Water that is small and closed becomes a lake.
   heights = "SRC/heights.png",
@@ -22,6 +23,6 @@ eu4.mod {
   countries = 6,
 
   -- To take a file over, copy it from the result into a folder laid out as a mod, and name that
-  -- folder here. Start with map/definition.csv, so that IDs stay put when you paint new provinces.
+  -- folder here.
   -- keep = "mod",
 }

@@ -4,6 +4,7 @@ local core = require "eu4.core"
 local economy = require "eu4.economy"
 local heights = require "heights"
 local image = require "image"
+local lock = require "eu4.lock"
 local mask = require "mask"
 local mod = require "mod"
 local settings = require "settings"
@@ -36,6 +37,7 @@ eu4.tuning = economy.tuning
 ---@field name string The mod's name in the launcher.
 ---@field version? string
 ---@field seed? integer
+---@field lock? boolean With `false`, no lock keeps the IDs, the groups and the owners of a painted picture.
 ---@field provinces? string|Step A painted picture; or a step that gives an Image, or Labels that are IDs.
 ---@field heights? string|Step A grey picture; or a step that gives Heights in metres.
 ---@field sea_level? number The lowest grey level in the picture that is land.
@@ -123,7 +125,7 @@ local function levels_of(build, given)
 end
 
 ---The steps that find the provinces and make the pictures. What is not given comes from the stages of `world`.
-local function pictures(build, given)
+local function pictures(build, given, locked)
   local steps, source = build.steps, given.provinces or existing(build.layout, "map/provinces.bmp")
   if not source then
     settings.fail("eu4.mod needs the setting `provinces`", "name a picture in which each province has its own colour")
@@ -136,13 +138,14 @@ local function pictures(build, given)
     kinds = given.kinds, water = given.water, lakes = given.lakes, wasteland = given.wasteland,
     wasteland_level = given.wasteland_level, levels = levels,
   }
-  local provinces = build:add("provinces", { source, kinds }, function(layout, picture, options)
+  local needs = { source, kinds, locked and locked.ids }
+  local provinces = build:add("provinces", needs, function(layout, picture, options, ids)
     local masks = { wasteland = open(mask, options.wasteland) }
     for _, name in ipairs { "water", "lakes" } do
       local water = options[name]
       masks[name] = type(water) == "string" and image.load(water):two_tone("water"):threshold() or water
     end
-    return core.provinces(layout, open(image, picture), settings.merge(options, masks))
+    return core.provinces(layout, open(image, picture), settings.merge(options, masks), ids)
   end)
   -- Heights in metres put all water below 0, even in the mountains, so their lakes have to be
   -- raised.
@@ -208,11 +211,13 @@ local function texts(build, given, memory)
 end
 
 ---The steps that make what a total conversion needs beside `map/`.
-local function conversion(build, given, tuning, memory)
+local function conversion(build, given, tuning, memory, locked)
   local steps, provinces, countries = build.steps, build.steps.provinces, given.countries or COUNTRIES
   local known = { base = given.base or {}, goods = economy.goods(tuning) }
-  local owners = build:add("owners", { provinces, countries, known, steps.groups }, function(layout, map, wanted, more)
-    local list = type(wanted) == "number" and core.invent_countries(layout, map, wanted) or wanted
+  local lands = locked and type(countries) ~= "table" and locked:lands(build, countries) or {}
+  local owning = { provinces, countries, known, lands, steps.groups }
+  local owners = build:add("owners", owning, function(layout, map, wanted, more, last)
+    local list = type(wanted, last) == "number" and core.invent_countries(layout, map, wanted, last) or wanted
     return core.known_countries(settings.merge(layout, { base = more.base }), list, more.goods)
   end)
   build:add("countries", { provinces, owners, given.start_date or "1444.11.11" }, core.countries)
@@ -246,11 +251,13 @@ function eu4.mod(given, remember)
     -- base.
     build.layout.base = nil
   end
-  pictures(build, given)
-  local memory = remember and remember(build.layout, build.steps.provinces)
+  local locked = lock.new(given, build)
+  pictures(build, given, locked)
+  local memory = locked and locked:groups(build, given.groups or {})
+    or remember and remember(build.layout, build.steps.provinces)
   texts(build, given, memory)
   if is_total then
-    conversion(build, given, tuning, memory)
+    conversion(build, given, tuning, memory, locked)
   end
   local description = {
     name = given.name, version = given.version, supported_version = given.supported_version,

@@ -3,6 +3,7 @@
 -- Each stage has a step `PREFIX-lock.STAGE` that reads its section of the lock and applies an edit
 -- to it. The step `PREFIX-lock` then offers all the sections at once.
 local core = require "world.locking"
+local json = require "json"
 
 local lock = {}
 
@@ -34,6 +35,16 @@ local AFTER = {
 function lock.new(frame, given)
   local file = given.lock ~= false and core.file(given.prefix, frame, given.seed) or nil
   return { prefix = given.prefix, file = file, frame = frame, seed = given.seed, decided = {}, anew = {} }
+end
+
+---The lock of a map that is all painted. It has no stages, and serves only `lock.remember`.
+---@param prefix string That of the map's steps.
+---@return world.Lock
+function lock.of_picture(prefix)
+  -- The size is not known before a step has read the picture, and no choice depends on it.
+  local self = lock.new({ width = 256, height = 256 } --[[@as world.Frame]], { prefix = prefix, seed = 1 })
+  self.file = self.file and self.file:gsub("256x256%-seed1%.txt$", "painted.txt")
+  return self
 end
 
 ---What a step needs to find its section.
@@ -121,14 +132,16 @@ end
 ---@param name string The step's name.
 ---@param needs table
 ---@param work fun(last: table<string, any>, ...): table<string, any>
+---@param settings? table Plain data, or steps that give it. When it changes, `work` gets an empty table.
 ---@return Step
-function lock.remember(self, name, needs, work)
+function lock.remember(self, name, needs, work, settings)
   local count = #needs
   if not self.file then
     return step(name, { needs }, function(values) return work({}, table.unpack(values, 1, count)) end)
   end
   local section = section_of(self, (name:gsub("[^%w._-]", "_")), { "provinces", "politics" })
-  return step(name, { section, needs, locks = true }, function(place, values)
+  return step(name, { section, needs, settings, locks = true }, function(place, values, made_for)
+    place.settings = made_for and json.encode(made_for)
     local choices = work(core.recall(opened(place)), table.unpack(values, 1, count))
     core.remember(place, choices)
     return choices

@@ -49,7 +49,8 @@ fn the_starters_keep_their_ids() {
     let project = project();
     for (name, checksum) in [
         ("eu4", 0x2D7C_9ABF),
-        ("eu4-painted", 0x3C93_65D2),
+        // As released, but area.txt and continent.txt now end in a line break.
+        ("eu4-painted", 0x51B8_0EF2),
         ("hoi4", 0x5499_E813),
         ("hoi4-painted", 0xAA92_0EBE),
     ] {

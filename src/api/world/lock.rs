@@ -41,6 +41,8 @@ record!(input struct Section as "world.LockSection" {
     after: Vec<Ref<Decision>> = Vec::new(),
     /// A request to decide the stage anew, though its sources have not changed.
     anew: Option<Request>,
+    /// What remembered choices were made for. With another text, they are made anew.
+    settings: Option<String>,
 });
 
 record!(input struct KnownCountry as "world.KnownCountry" {
@@ -137,8 +139,12 @@ fn store(
 type Choices = Plain<BTreeMap<String, serde_json::Value>>;
 
 fn remember(job: &Job, section: Section, choices: Choices) -> Result<()> {
-    let decision =
-        decide(job, &section, &|context| Remembered::open(context)?.close(choices.0.clone()))?;
+    let decision = decide(job, &section, &|context| {
+        Remembered::open(context, section.settings.as_deref())?.close(choices.0.clone())
+    })?;
+    if decision.text.is_some() && job.find(&path_of(&section.file)?)?.is_none() {
+        refuse_orphans(job, &section.file)?;
+    }
     decision.text.map_or(Ok(()), |text| job.offer(&path_of(&section.file)?, &section.name, &text))
 }
 
@@ -283,6 +289,6 @@ pub(crate) fn module() -> Module {
         .function("names(section, provinces, politics, given)", "The locked names.", names)
         .function("store(file, decisions)", "Offers the stages' sections to the lock. Gives the last change, and whether it is not stored yet.", store)
         .function("recall(section)", "The choices that an exporter has remembered, by key.",
-            |job: &Job, section: Section| decide(job, &section, &|context| Remembered::open(context)?.choices()).map(Plain))
+            |job: &Job, section: Section| decide(job, &section, &|context| Remembered::open(context, section.settings.as_deref())?.choices()).map(Plain))
         .function("remember(section, choices)", "Offers an exporter's choices to the lock.", remember)
 }

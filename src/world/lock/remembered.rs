@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::section::damaged;
+use super::section::{damaged, digest};
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
 
@@ -12,9 +12,12 @@ use crate::diagnostic::Result;
 pub struct Remembered(Stage);
 
 impl Remembered {
-    /// Opens the section. Choices are forgotten when the places that they name are numbered anew.
-    pub fn open(context: &Context) -> Result<Self> {
-        let mut stage = Stage::open(context, &context.generations())?;
+    /// Opens the section. Choices are forgotten when the places that they name are numbered anew,
+    /// or when the `settings` that they were made for change.
+    pub fn open(context: &Context, settings: Option<&str>) -> Result<Self> {
+        let settings = settings.map(|text| format!(" {}", digest(text.as_bytes())));
+        let mut stage =
+            Stage::open(context, &(context.generations() + &settings.unwrap_or_default()))?;
         stage.recall();
         Ok(Self(stage))
     }

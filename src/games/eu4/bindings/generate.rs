@@ -7,9 +7,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::Kind;
 use crate::games::eu4::data::{Ambient, Canal, Group, Link};
 use crate::games::eu4::generate::choices::{Choices, Memory};
+use crate::games::eu4::generate::color_ids::ColorIds;
 use crate::games::eu4::generate::conversion::{self, Country, Histories, Names, Wealth};
 use crate::games::eu4::generate::groups::{self, Grouping};
-use crate::games::eu4::generate::provinces::{self, Kinds};
+use crate::games::eu4::generate::provinces::{self, Kinds, Numbered};
 use crate::games::eu4::generate::{
     Draft, Provinces, canals, colors, places, relief, terrain, trade, weather,
 };
@@ -125,8 +126,8 @@ record!(input struct GroupOptions as "eu4.GroupOptions" {
 record!(input struct Remembered as "eu4.Memory" {
     /// What `choose` gave.
     choices: Plain<Choices>,
-    /// The serial of each province of a world, by its ID.
-    serials: Vec<u32>,
+    /// The serial of each province of a world, by its ID. With none, the IDs serve.
+    serials: Vec<u32> = Vec::new(),
 });
 
 record!(input struct NameOptions as "eu4.NameOptions" {
@@ -164,6 +165,7 @@ fn find_provinces(
     layout: Layout,
     picture: Either<Ref<Image>, Ref<Labels>>,
     options: KindOptions,
+    earlier: Option<Plain<ColorIds>>,
 ) -> Result<Provinces> {
     let KindOptions { kinds: given, water, lakes, wasteland, levels, wasteland_level } = options;
     let kinds = Kinds {
@@ -175,7 +177,11 @@ fn find_provinces(
         wasteland_level,
     };
     let (provinces, cleaned) = layout.make(job, |draft| match &picture {
-        Either::Left(picture) => Provinces::painted(draft, picture, &kinds),
+        Either::Left(picture) => {
+            let mut ids = earlier.map(|ids| ids.0).unwrap_or_default();
+            let numbered = Numbered::new(draft, picture, &mut ids)?;
+            Ok((Provinces::painted(draft, &numbered, &kinds)?, numbered.cleaned))
+        }
         Either::Right(labels) => Ok((Provinces::labelled(draft, labels, &kinds)?, 0)),
     })?;
     if cleaned > 0 {
@@ -335,7 +341,12 @@ fn textures(job: &Job, layout: Layout, options: TextureOptions) -> Result<()> {
 
 fn map_files(module: Module) -> Module {
     module
-        .function("provinces(layout, picture, kinds)", "The provinces of a painted picture, with its soft edges cleaned, or of labels that are their IDs.\nWhat the mod defines keeps its ID, colour and kind.", find_provinces)
+        .function("provinces(layout, picture, kinds, ids)", "The provinces of a painted picture, with its soft edges cleaned, or of labels that are their IDs.\nWhat the mod defines keeps its ID, colour and kind.", find_provinces)
+        .function("color_ids(layout, picture, ids)", "Completes the IDs of a painted picture's colours, for a lock and for `provinces`.",
+            |job: &Job, layout: Layout, picture: Ref<Image>, mut ids: Plain<ColorIds>| {
+                layout.make(job, |draft| Numbered::new(draft, &picture, &mut ids.0))?;
+                Ok(ids)
+            })
         .function("levels(heights, sea_level)", "Grey levels of the height map: from metres, or from a painted picture whose water lies below `sea_level`.",
             |_: &Job, heights: Ref<Heights>, sea_level: Option<f32>| Ok(relief::levels(&heights, sea_level)))
         .function("definitions(layout, provinces, reserve, canals)", "Writes the province bitmap, and completes definition.csv and default.map. `reserve` IDs are set aside for the Random New World.",
@@ -374,14 +385,16 @@ fn map_files(module: Module) -> Module {
             }))
         .function("adjacencies(layout, provinces, longest, rows, straits)", "Adds these rows and straits to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",
             |job: &Job, layout: Layout, map: P, longest: Option<u32>, rows: Listed<Link>, straits: Option<Ref<Straits>>| layout.make(job, |draft| places::adjacencies(draft, &map, longest.unwrap_or(USUAL_STRAIT), &given(rows), straits.as_deref().unwrap_or(&Straits::default()))))
-        .function("choose(layout, provinces, options, memory)", "Completes the choices of sea areas, their regions, superregions and the seats of trade nodes, for a world's lock. It writes nothing.", choose)
+        .function("choose(layout, provinces, options, memory)", "Completes the choices of the groups that are not given, and of the seats of trade nodes, for a lock. It writes nothing.", choose)
         .function("groups(layout, provinces, options, memory)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", group)
 }
 
 fn world_files(module: Module) -> Module {
     module
-        .function("invent_countries(layout, provinces, count)", "Makes up about `count` countries of whole areas, unless the mod already has countries or their history.",
-            |job: &Job, layout: Layout, map: P, count: u32| layout.make(job, |draft| conversion::invent_countries(draft, &map, count as usize)).map(Data))
+        .function("invent_countries(layout, provinces, count, lands)", "Makes up about `count` countries of whole areas, unless the mod already has countries or their history.\n`lands` has the provinces of earlier countries by tag. Those stay, and share the new land.",
+            |job: &Job, layout: Layout, map: P, count: u32, lands: Option<BTreeMap<String, Vec<u32>>>| {
+                layout.make(job, |draft| conversion::invent_countries(draft, &map, count as usize, lands.unwrap_or_default())).map(Data)
+            })
         .function("countries(layout, provinces, countries, date)", "Makes the tags, files, histories and flags of the countries, and a bookmark.",
             |job: &Job, layout: Layout, map: P, countries: Countries, date: String| layout.make(job, |draft| conversion::countries(draft, &map, &countries.0, &date)))
         .function("history(layout, provinces, countries, development, wealth, given)", "Makes a history file for each province that has none. `development` has totals by ID.\n`wealth` has `{ development = { tax, production, manpower }, trade_goods = key }` by ID. A total overrides it.",

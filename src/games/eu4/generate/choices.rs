@@ -1,4 +1,4 @@
-//! The groups and trade nodes that a world does not have, in the form in which its lock keeps them.
+//! The groups and trade nodes that are made up for EU4, in the form in which a lock keeps them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,15 +31,15 @@ pub(crate) struct Choice {
 /// The choices, keyed by level and name, as in `area p12_area`.
 pub(crate) type Choices = BTreeMap<String, Choice>;
 
-/// Earlier choices, and the serial of each province by its ID.
+/// Earlier choices, and the serial of each province by its ID. With no serials, the IDs serve.
 pub(crate) struct Memory {
     pub choices: Choices,
     pub serials: Vec<u32>,
 }
 
-/// The keys of the areas, the regions and the superregions that a mod has or is given.
-fn keys(draft: &Draft, grouping: &Grouping) -> Result<[BTreeSet<String>; 3]> {
-    let mut keys: [BTreeSet<String>; 3] = Default::default();
+/// The keys of the areas, the regions, the superregions and the continents that a mod has or is given.
+fn keys(draft: &Draft, grouping: &Grouping) -> Result<[BTreeSet<String>; 4]> {
+    let mut keys: [BTreeSet<String>; 4] = Default::default();
     keys[0].extend(
         draft.read(Part::Areas, Reader::province_lists)?.iter().map(|area| area.name.clone()),
     );
@@ -54,6 +54,9 @@ fn keys(draft: &Draft, grouping: &Grouping) -> Result<[BTreeSet<String>; 3]> {
     keys[0].extend(grouping.areas.iter().map(|area| area.name.clone()));
     keys[1].extend(grouping.regions.iter().map(|group| group.name.clone()));
     keys[2].extend(grouping.superregions.iter().map(|group| group.name.clone()));
+    let continents = draft.read(Part::Continents, Reader::province_lists)?;
+    keys[3].extend(continents.iter().map(|group| group.name.clone()));
+    keys[3].extend(grouping.continents.iter().map(|group| group.name.clone()));
     Ok(keys)
 }
 
@@ -64,7 +67,8 @@ impl Memory {
     }
 
     fn serial(&self, id: u32) -> u32 {
-        self.serials.get((id as usize).wrapping_sub(1)).copied().unwrap_or(0)
+        let unknown = if self.serials.is_empty() { id } else { 0 };
+        self.serials.get((id as usize).wrapping_sub(1)).copied().unwrap_or(unknown)
     }
 
     /// The keys and choices of one level, in order.
@@ -86,12 +90,25 @@ impl Memory {
         provinces: &Provinces,
         grouping: &mut Grouping,
     ) -> Result<()> {
-        let (seas, mut keys) = (self.positions(provinces, Kind::Sea), keys(draft, grouping)?);
+        let [seas, land, wastes] =
+            [Kind::Sea, Kind::Land, Kind::Wasteland].map(|kind| self.positions(provinces, kind));
+        let members = |choice: &Choice, of_kinds: &[&BTreeMap<u32, usize>]| -> Vec<u32> {
+            let position =
+                |serial: &u32| of_kinds.iter().find_map(|found| found.get(serial).copied());
+            choice.provinces.iter().filter_map(position).map(|at| provinces.list[at].id).collect()
+        };
+        let mut keys = keys(draft, grouping)?;
         for (key, choice) in self.level("area") {
-            let members = choice.provinces.iter().filter_map(|serial| seas.get(serial));
-            let area = Group::new(key, members.map(|&at| provinces.list[at].id));
+            // An area is all sea or all land, though one of its provinces may have been repainted.
+            let (wet, dry) = (members(choice, &[&seas]), members(choice, &[&land]));
+            let area = Group::new(key, if wet.len() >= dry.len() { wet } else { dry });
             if !area.members.is_empty() && keys[0].insert(key.to_owned()) {
                 grouping.areas.push(area);
+            }
+        }
+        for (key, choice) in self.level("continent") {
+            if keys[3].insert(key.to_owned()) {
+                grouping.continents.push(Group::new(key, members(choice, &[&land, &wastes])));
             }
         }
         let upper =
@@ -126,9 +143,11 @@ impl Memory {
         self.recall_groups(draft, provinces, &mut grouping)?;
         groups::fill(draft, provinces, &grouping)?;
         let mut found = Vec::new();
-        for area in draft.read(Part::Areas, Reader::province_lists)? {
-            let provinces = area.members.iter().map(|id| self.serial(id.value)).collect();
-            found.push((0, area.name.clone(), Choice { provinces, ..Choice::default() }));
+        for (level, part) in [(0, Part::Areas), (3, Part::Continents)] {
+            for group in draft.read(part, Reader::province_lists)? {
+                let provinces = group.members.iter().map(|id| self.serial(id.value)).collect();
+                found.push((level, group.name.clone(), Choice { provinces, ..Choice::default() }));
+            }
         }
         let upper = [
             draft.read(Part::Regions, Reader::regions)?,
@@ -144,7 +163,8 @@ impl Memory {
             (Choices::new(), self.choices.values().map(|choice| choice.order).max().unwrap_or(0));
         for (level, name, mut choice) in found {
             if !given[level].contains(&name) && choice.provinces.len() + choice.groups.len() > 0 {
-                let key = format!("{} {name}", ["area", "region", "superregion"][level]);
+                let key =
+                    format!("{} {name}", ["area", "region", "superregion", "continent"][level]);
                 last += u32::from(!self.choices.contains_key(&key));
                 choice.order = self.choices.get(&key).map_or(last, |old| old.order);
                 choices.insert(key, choice);

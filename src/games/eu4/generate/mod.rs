@@ -3,6 +3,7 @@
 
 pub(crate) mod canals;
 pub(crate) mod choices;
+pub(crate) mod color_ids;
 pub(crate) mod colors;
 pub(crate) mod conversion;
 pub(crate) mod groups;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Draft;
+use super::color_ids::ColorIds;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Canal, Climate, Definition, Ids, Records, Settings, Spot};
 use crate::games::eu4::read::{Reader, tables};
@@ -62,25 +63,50 @@ fn defined(draft: &Draft) -> Result<Records<Definition>> {
     findings.into_iter().find(Diagnostic::is_error).map_or(Ok(rows), Err)
 }
 
-impl Provinces {
-    /// The provinces of a painted picture, and how many pixels were cleaned. A colour that the mod
-    /// defines keeps its ID; new ones take the next, in reading order.
-    pub fn painted(draft: &Draft, picture: &Image, kinds: &Kinds) -> Result<(Self, usize)> {
+/// A painted picture, once its soft edges are cleaned and its colours numbered.
+pub(crate) struct Numbered {
+    /// Each pixel's ID.
+    labels: Labels,
+    /// By ID.
+    colors: BTreeMap<u32, [u8; 3]>,
+    /// How many pixels were cleaned.
+    pub cleaned: usize,
+}
+
+impl Numbered {
+    /// A colour that the mod defines keeps its ID, and so does one in `earlier` if its ID is free. New
+    /// colours take the next IDs, in reading order. `earlier` is brought up to date.
+    pub fn new(draft: &Draft, picture: &Image, earlier: &mut ColorIds) -> Result<Self> {
         let mut rows = defined(draft)?;
         let reserved: HashSet<_> =
             draft.settings.only_used_for_random.iter().map(|id| id.value).collect();
         rows.order_by_key(|row| std::cmp::Reverse((reserved.contains(&row.id), row.id)));
-        let (colors, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect())?;
+        let (flat, cleaned) = picture.flat_colors(&rows.iter().map(|row| row.color).collect())?;
+        let painted = flat.areas(Surface::Flat).into_keys().filter(|&color| color != 0).collect();
+        let mut taken: HashSet<_> = rows.iter().map(|row| row.id).chain(reserved).collect();
         let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
-        let mut ids: BTreeMap<_, _> = rows.iter().map(|row| (packed(row.color), row.id)).collect();
-        let highest = rows.iter().map(|row| row.id).chain(reserved).max().unwrap_or(0);
-        let labels = painted::number_colors(&colors, &mut ids, highest);
-        let color_of =
-            colors.areas(Surface::Flat).into_keys().filter(|&color| color != 0).map(|color| {
-                let [_, red, green, blue] = color.to_be_bytes();
-                (ids[&color], [red, green, blue])
-            });
-        Ok((Self::new(draft, &labels, &color_of.collect(), kinds)?, cleaned))
+        let mut ids = BTreeMap::new();
+        ids.extend(rows.iter().map(|row| (packed(row.color), row.id)));
+        for (color, id) in earlier.recognize(&painted) {
+            if !ids.contains_key(&color) && taken.insert(id) {
+                ids.insert(color, id);
+            }
+        }
+        let labels = painted::number_colors(&flat, &mut ids, taken.into_iter().max().unwrap_or(0));
+        let mut colors = BTreeMap::new();
+        for color in painted {
+            let [_, red, green, blue] = color.to_be_bytes();
+            colors.insert(ids[&color], [red, green, blue]);
+            earlier.set(color, ids[&color]);
+        }
+        Ok(Self { labels, colors, cleaned })
+    }
+}
+
+impl Provinces {
+    /// The provinces of a painted picture.
+    pub fn painted(draft: &Draft, picture: &Numbered, kinds: &Kinds) -> Result<Self> {
+        Self::new(draft, &picture.labels, &picture.colors, kinds)
     }
 
     /// The provinces of a map whose labels are their IDs. A defined ID keeps its colour.

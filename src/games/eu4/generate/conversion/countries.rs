@@ -13,6 +13,7 @@ use crate::games::paradox::Date;
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::pictures::flag;
 use crate::order::Order;
+use crate::raster::cluster::farness;
 
 /// The game needs these countries, which own nothing.
 const SPECIAL: [(&str, &str); 3] = [("REB", "Rebels"), ("PIR", "Pirates"), ("NAT", "Natives")];
@@ -68,11 +69,46 @@ impl Country {
     }
 }
 
+/// The earlier countries without the provinces that are no longer land. Each new province goes to
+/// the owner of the nearest old one, within its area if that has any.
+fn with_new_land(
+    provinces: &Provinces,
+    areas: &[groups::Unit<String>],
+    mut lands: BTreeMap<String, Vec<u32>>,
+) -> Vec<Country> {
+    let mut owners = BTreeMap::new();
+    for (tag, ids) in &mut lands {
+        ids.retain(|&id| {
+            let at = provinces.position(id).filter(|&at| provinces.list[at].kind == Kind::Land);
+            at.map(|at| owners.insert(at, tag.clone())).is_some()
+        });
+    }
+    for area in areas {
+        for &at in area.provinces.iter().filter(|at| !owners.contains_key(at)) {
+            let nearest = owners.iter().min_by_key(|&(other, _)| {
+                let far =
+                    farness(provinces.center(at), provinces.center(*other), provinces.width());
+                (!area.provinces.contains(other), far)
+            });
+            if let Some(ids) = nearest.and_then(|(_, tag)| lands.get_mut(tag)) {
+                ids.push(provinces.list[at].id);
+            }
+        }
+    }
+    lands.retain(|_, ids| !ids.is_empty());
+    lands
+        .into_iter()
+        .map(|(tag, provinces)| Country { tag, provinces, ..Country::default() })
+        .collect()
+}
+
 /// About `count` countries of whole areas, that own all the land. None, if the mod has its own.
+/// `earlier` has the provinces that each tag had on an earlier map.
 pub(crate) fn invent_countries(
     draft: &Draft,
     provinces: &Provinces,
     count: usize,
+    earlier: BTreeMap<String, Vec<u32>>,
 ) -> Result<Vec<Country>> {
     if count == 0
         || !draft.folder(TAGS)?.is_empty()
@@ -81,6 +117,10 @@ pub(crate) fn invent_countries(
         return Ok(Vec::new());
     }
     let areas = groups::areas(draft, provinces, Kind::Land)?;
+    let surviving = with_new_land(provinces, &areas, earlier);
+    if !surviving.is_empty() {
+        return Ok(surviving);
+    }
     let size = areas.len().div_ceil(count.min(TAG_LETTERS.len() * 50));
     let mut lands = BTreeMap::<_, Vec<_>>::new();
     for (area, country) in areas.iter().zip(groups::cluster(provinces, &areas, |_| None, 0, size)) {
