@@ -1,6 +1,7 @@
 -- Applies the recipe's languages and cultures, and then the modder's table of places, to a finished
 -- world.
 local core = require "world.core"
+local guard = require "world.guard"
 local settings = require "settings"
 
 local places = {}
@@ -122,7 +123,10 @@ function places.declare(world, given, add, lists)
   end
   world.made_up = parts_of(world)
   if given.places then
-    world.places = add("places", { given.places, world.frame, world.made_up, given.encoding }, core.read_places)
+    local needs = { given.places, world.frame, world.made_up, given.encoding, guard.places(world, given) }
+    world.places = add("places", needs, function(path, frame, parts, encoding)
+      return core.read_places(path, frame, parts, encoding)
+    end)
     local applied = add("places.applied", { world.places, world.made_up, "stays" }, core.apply_places)
     for part, changed in pairs(unpacked(applied, "places", { "provinces", "politics", "names" }, add)) do
       world[part] = changed

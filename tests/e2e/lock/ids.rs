@@ -185,3 +185,28 @@ fn scripts_follow_the_ground_when_every_province_is_cut_anew() {
     let text = project.read("eu4/events/tale.txt");
     assert!(heirs.any(|heir| text == format!("x = {{ owns = {heir} }}\n")), "{text}");
 }
+
+#[test]
+fn only_the_ids_in_a_table_of_places_change() {
+    let Edited { project, moved, gone } = edited();
+    let ((province, new_province), (state, new_state)) = (highest(&moved[0]), highest(&moved[1]));
+    let old_state = state;
+    let table = |province: usize, state: usize| {
+        let text = format!(
+            "Kind;ID;name;manpower;# note\r\nState; {state} ;T?rn {old_state};{old_state};\"a\r\n{old_state}\"\r\n\
+             province;\"{province}\";Port;;\r\n#state;{old_state};Off;;\r\n"
+        );
+        Vec::from_iter(text.bytes().map(|byte| if byte == b'?' { 0xE4 } else { byte }))
+    };
+    let sunk = format!("state;{};Lost;;\r\n", gone[1]);
+    project.write("places.csv", [table(province, state), sunk.into_bytes()].concat());
+    build(&project, &[]);
+    sink(&project);
+    let stopped = run(&project, &[]);
+    assert_eq!(lines(&stopped, "LOCK_ID_MOVED"), ["places.csv:2", "places.csv:4"]);
+    assert_eq!(lines(&stopped, "LOCK_ID_GONE"), ["places.csv:6"]);
+    project.write("places.csv", table(province, state));
+    renumber(&project, &[]).ok();
+    assert_eq!(std::fs::read(project.path("places.csv")).unwrap(), table(new_province, new_state));
+    assert_eq!(build(&project, &[]).facts["names"]["provinces"][new_province - 1], "Port");
+}

@@ -17,6 +17,7 @@ local made = world.declare {
   borders = { countries = picture "countries" },
   countries = given "countries" or { { tag = "AUR", color = "FF0000" }, { tag = "BOR", color = "0000FF" } },
   cities = given "cities",
+  places = fs.exists "places.csv" and "places.csv" or nil,
 }
 
 step("facts", { made.provinces, made.politics, made.names }, function(provinces, politics, names)
