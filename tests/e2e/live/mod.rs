@@ -5,7 +5,7 @@ mod editor;
 mod in_place;
 #[cfg(unix)]
 mod preview;
-mod server;
+pub mod server;
 mod watch;
 
 use std::io::{BufRead, BufReader};

@@ -40,7 +40,16 @@ impl Client {
 
     /// The data in the editor's page.
     pub fn page(&self) -> Value {
-        let page = self.ask("GET /TOKEN/editor\nHost: HOST", "").1;
+        self.data_of("editor")
+    }
+
+    /// The data in the page of one of the preview's maps.
+    pub fn map(&self, number: usize) -> Value {
+        self.data_of(&format!("map-{number}"))
+    }
+
+    fn data_of(&self, name: &str) -> Value {
+        let page = self.ask(&format!("GET /TOKEN/{name}\nHost: HOST"), "").1;
         let data = page.split_once("application/json\">").unwrap().1;
         serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
     }

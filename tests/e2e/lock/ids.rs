@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Disc, World, build, paint, project, run};
+use crate::live::server::Client;
 use crate::support::{Project, Run};
 
 const RECORD: &str = "world-lock/build.world-256x256-seed1.ids.txt";
@@ -209,4 +210,22 @@ fn only_the_ids_in_a_table_of_places_change() {
     renumber(&project, &[]).ok();
     assert_eq!(std::fs::read(project.path("places.csv")).unwrap(), table(new_province, new_state));
     assert_eq!(build(&project, &[]).facts["names"]["provinces"][new_province - 1], "Port");
+}
+
+#[test]
+fn the_preview_outlines_the_last_edit() {
+    let project = project();
+    let before = build(&project, &[]);
+    paint(&project, &[NEW_LAND]);
+    let page = Client::start(&project, &["build.lua", "--set", "games=hoi4", "--serve"]).map(0);
+    let mut overlays = page["overlays"].as_array().unwrap().iter();
+    let new = overlays.find(|overlay| overlay["name"] == "Last edit: new").unwrap();
+    let next_id = (before.list("provinces").len() + 1).to_string();
+    assert!(new["shown"] == true && new["captions"].as_array().unwrap().contains(&next_id.into()));
+    for line in new["lines"].as_array().unwrap() {
+        for point in line["points"].as_array().unwrap() {
+            let [x, y] = [0, 1].map(|at| point[at].as_f64().unwrap() as u32);
+            assert!(super::is_within((x, y), (NEW_LAND.0.0, NEW_LAND.0.1, 60)), "{point}");
+        }
+    }
 }
