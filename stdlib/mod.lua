@@ -20,18 +20,6 @@ local mod = {}
 ---@field ignore? string[] Codes that the check does not report.
 ---@field check? boolean With `false`, the result is not checked.
 
----Converts a `folder` setting to a prefix for the mod's paths. The prefix is empty or ends in a
----slash.
----@param folder? string
----@return string
-function mod.root(folder)
-  local parts = {}
-  for part in (folder or ""):gmatch "[^/\\]+" do
-    parts[#parts + 1] = part ~= "." and part .. "/" or nil
-  end
-  return table.concat(parts)
-end
-
 ---Lists the files at any depth in a folder. Maps each path within the folder to the path to read.
 ---@param folder string
 ---@param pattern? string Only the files whose paths within the folder match this.
@@ -66,7 +54,8 @@ function mod.layout(given, seed)
     end
     table.move(paths, 1, #paths, #remake + 1, remake)
   end
-  return { keep = given.keep, remake = remake, base = given.base, folder = mod.root(given.folder), seed = seed }
+  local folder = settings.folder(given.folder)
+  return { keep = given.keep, remake = remake, base = given.base, folder = folder, seed = seed }
 end
 
 ---The path to read for a file that the modder keeps, or nil if it is to be made.

@@ -69,6 +69,18 @@ function settings.merge(...)
   return merged
 end
 
+---Converts a `folder` setting to a prefix for the mod's paths. The prefix is empty or ends in a
+---slash.
+---@param folder? string
+---@return string
+function settings.folder(folder)
+  local parts = {}
+  for part in (folder or ""):gmatch "[^/\\]+" do
+    parts[#parts + 1] = part ~= "." and part .. "/" or nil
+  end
+  return table.concat(parts)
+end
+
 ---The type of each field of a class of the stdlib or the core. An optional type ends in `?`.
 ---@param class string
 ---@return table<string, string>

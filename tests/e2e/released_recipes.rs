@@ -94,3 +94,19 @@ fn the_icbm_maps_build_and_check() {
         project.run(&["check", out]).ok();
     }
 }
+
+#[test]
+fn every_function_of_the_released_reference_is_still_there() {
+    let project = Project::new();
+    let run = project.run(&["reference"]).ok();
+    let page = run.json["text"].as_str().unwrap();
+    let mut gone: Vec<_> = include_str!("../released/5bfa6d0-functions.txt").lines().collect();
+    gone.retain(|name| !page.contains(&format!("| `{name}(")));
+    // This twin of `create_state` still runs, but is no longer offered.
+    assert_eq!(gone, ["Map:split_state"]);
+
+    let recipe =
+        r"step('a', {}, function() out.write(require('settings').folder './a\\b' .. 'c', 'C') end)";
+    project.write("build.lua", recipe).run(&["build.lua", "--out", "out"]).ok();
+    assert_eq!(project.read("out/a/b/c"), "C");
+}
