@@ -3,6 +3,7 @@
 --
 -- A kept file always replaces the generated one. A game's writer may add missing entries to a kept
 -- table.
+local core = require "settings.core"
 local settings = require "settings"
 
 local mod = {}
@@ -13,12 +14,20 @@ local mod = {}
 ---@field keep? string A folder laid out as a mod. Its files replace the generated ones, and its tables are completed.
 ---@field prefix? string What the names of the steps begin with; by default the game's name.
 
----The settings of a mod for a Paradox game.
----@class mod.Settings: mod.Place
+---The settings that say how a mod is completed and checked.
+---@class mod.Finishing
 ---@field remake? string[] Files or patterns in the kept folder to generate again.
 ---@field base? string[] The layers that the mod builds on, such as `{ "@game" }`.
 ---@field ignore? string[] Codes that the check does not report.
 ---@field check? boolean With `false`, the result is not checked.
+
+---The settings that every exporter takes.
+---@class mod.Settings: mod.Place, mod.Finishing
+
+---The pattern that matches only this path.
+local function literal(path)
+  return (path:gsub("[/\\]+$", ""):gsub("[][{}*?]", "[%0]"))
+end
 
 ---Lists the files at any depth in a folder. Maps each path within the folder to the path to read.
 ---@param folder string
@@ -29,8 +38,7 @@ function mod.files(folder, pattern)
   for name in folder:gmatch "[^/\\]+" do
     depth = depth + (name == "." and 0 or name == ".." and -1 or 1)
   end
-  local literal = folder:gsub("[/\\]+$", ""):gsub("[][{}*?]", "[%0]")
-  for _, place in ipairs(fs.glob(literal .. "/" .. (pattern or "**"))) do
+  for _, place in ipairs(fs.glob(literal(folder) .. "/" .. (pattern or "**"))) do
     files[place:gsub("[^/]+/", "", depth)] = place
   end
   return files
@@ -44,6 +52,10 @@ function mod.layout(given, seed)
   if given.keep and not fs.exists(given.keep) then
     local message = ("there is no folder `%s` to keep"):format(given.keep)
     settings.fail(message, "create it, or leave `keep` out", { path = { "keep" }, value = given.keep })
+  elseif given.keep and not next(mod.files(given.keep)) and fs.glob(literal(given.keep))[1] then
+    local message = ("`%s` is a file, and only a folder can be kept"):format(given.keep)
+    local remedy = "put the file in a folder, at the path that it has in the mod, and name that folder"
+    settings.fail(message, remedy, { path = { "keep" }, value = given.keep })
   end
   local remake = {}
   for _, pattern in ipairs(given.remake or {}) do
@@ -142,23 +154,45 @@ function mod.report(layout, findings, start)
   log.report(findings)
 end
 
----Applies a recipe's changes to tuning tables. A table with named fields is changed field by field,
----and a list is replaced.
----@generic T: table
----@param what string Names the tables in messages.
----@param defaults T
----@param changes? table
----@return T
-function mod.tuned(what, defaults, changes)
-  local types, tuned = {}, settings.merge(defaults)
-  for name, value in pairs(defaults) do
-    types[name] = type(value) .. "?"
+---A deep copy of `defaults` with the changes.
+local function changed(defaults, changes)
+  local result = settings.merge(defaults, changes)
+  for name, value in pairs(result) do
+    local has_fields = type(defaults[name]) == "table" and #defaults[name] == 0
+    result[name] = type(value) == "table" and changed(has_fields and defaults[name] or {}, value) or value
   end
-  for name, value in pairs(settings.check(what, changes, types)) do
-    local has_fields = type(value) == "table" and #defaults[name] == 0
-    tuned[name] = has_fields and mod.tuned(("`%s` of %s"):format(name, what), defaults[name], value) or value
+  return result
+end
+
+---The tuning tables of an exporter.
+---@class mod.Tuning
+---@field defaults table
+---@field fields table<string, string>|string The types of the fields, as for `settings.check`.
+---@field limits? table<string, settings.Limit> As for `settings.check_limits`.
+
+---Returns a copy of the default tuning tables with a recipe's changes. A table with named fields is
+---changed field by field, and a list is replaced.
+---@param tuning mod.Tuning
+---@param ... { name: string, changes?: table } The changes in order, each with its name for messages.
+---@return table
+function mod.tuned(tuning, ...)
+  local tuned = changed(tuning.defaults)
+  for _, layer in ipairs { ... } do
+    local changes = settings.check(("`%s`"):format(layer.name), layer.changes, tuning.fields)
+    settings.check_limits(changes, tuning.limits or {})
+    tuned = changed(tuned, changes)
   end
   return tuned
+end
+
+---The codes that a mod's check does not report. Fails at one that does not exist.
+---@param given mod.Finishing
+---@param always? string[] Codes to ignore whatever the settings say.
+---@return string[]
+function mod.ignored(given, always)
+  local codes, chosen = settings.merge(always), given.ignore or {}
+  core.check_codes(chosen)
+  return table.move(chosen, 1, #chosen, #codes + 1, codes)
 end
 
 ---The steps of one mod, as they are declared.
@@ -198,10 +232,8 @@ end
 ---@return table<string, Step> steps All of the mod's, by their short names.
 function Build:finish(writers, load, options)
   local files, base = self:add("files", { writers }, mod.copy_kept), self.given.base or {}
+  local checking = { references = options.references, ignore = mod.ignored(self.given, options.ignore) }
   if self.given.check ~= false then
-    local ignore = { table.unpack(options.ignore or {}) }
-    table.move(self.given.ignore or {}, 1, #(self.given.ignore or {}), #ignore + 1, ignore)
-    local checking = { references = options.references, ignore = ignore }
     self:add("check", { base, checking, files }, function(layout, layers, request)
       mod.report(layout, load("@out/" .. layout.folder, { base = layers }):check(request))
     end)

@@ -83,7 +83,8 @@ impl Policy {
 
     /// Adds an entry that was given for one check, so its code must be one of `rules`.
     pub fn silence(&mut self, entry: &str, rules: &[Rule]) -> Result<()> {
-        self.silences.push(Silence::parse(entry, rules, &|_| true)?);
+        let silence = Silence::parse(entry, rules, &|_| true);
+        self.silences.push(silence.map_err(|error| error.blaming_value(&entry))?);
         Ok(())
     }
 

@@ -179,6 +179,22 @@ fn harbors(provinces: &Provinces, state: &State) -> Vec<u32> {
 }
 
 impl EconomyPlan {
+    /// Every state category that the tables name.
+    pub fn category_names(&self) -> Vec<&str> {
+        let all = self.categories.iter().chain([&self.barren_category, &self.island_category]);
+        all.map(|category| category.name.as_str()).collect()
+    }
+
+    /// Every resource that they name.
+    pub fn resource_names(&self) -> Vec<&str> {
+        self.resources.iter().map(|resource| resource.name.as_str()).collect()
+    }
+
+    /// Every building that they name.
+    pub fn building_names(&self) -> Vec<&str> {
+        self.buildings.iter().chain([&self.port]).map(|building| building.name.as_str()).collect()
+    }
+
     fn category(&self, provinces: &Provinces, state: &State, people: f64) -> &Category {
         let reached = self.categories.iter().filter(|category| people >= category.people);
         let category = reached.max_by(|a, b| a.people.total_cmp(&b.people));

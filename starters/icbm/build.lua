@@ -26,7 +26,8 @@ local mine = world.declare {
   -- To paint the regions and place the cities too, see the starter:  icbm-run init icbm-painted DIR
 }
 
--- The picture on the globe stays the game's Earth, since nobody knows how to make another. preview.png shows yours.
+-- The picture on the globe stays the game's Earth, since nobody knows how to make another.
+-- icbm.preview.png shows yours.
 export.icbm {
   world = mine,
   id = "MyMap",

@@ -19,7 +19,7 @@ local economy = {}
 ---@field farmed_from? integer For a world: grassland is farmland in a province with this much development.
 
 ---@type eu4.Tuning
-economy.tuning = {
+local DEFAULTS = {
   yields = {
     { terrains = { "farmlands" }, development = 5, goods = { "grain", "cloth", "wine" } },
     { terrains = { "grasslands", "drylands" }, development = 3.5, goods = { "grain", "livestock", "cloth" } },
@@ -36,13 +36,34 @@ economy.tuning = {
   farmed_from = 12,
 }
 
----Refuses rows of `yields` that cannot be used.
+---@type mod.Tuning
+economy.tuning = {
+  defaults = DEFAULTS,
+  fields = "eu4.Tuning",
+  limits = {
+    yields = { least = 1 },
+    ["yields.*.terrains"] = { least = 1 },
+    ["yields.*.development"] = { least = 1, most = 999 },
+    ["yields.*.goods"] = { least = 1 },
+    variation = { least = 0, most = 999 },
+    coastal_share = { least = 0, most = 1 },
+    ["by_population.base"] = { least = 0 },
+    ["by_population.factor"] = { least = 0 },
+    ["by_population.most"] = { least = 3, most = 999 },
+    farmed_from = { least = 0 },
+  },
+}
+
+---Refuses a terrain in `yields` that is not among the known ones.
 ---@param yields eu4.Yield[]
-function economy.check(yields)
+---@param known string[]
+function economy.check_terrains(yields, known)
   for number, row in ipairs(yields) do
-    if #row.goods == 0 then
-      local message = ("row %d of `yields` has no goods"):format(number)
-      settings.fail(message, 'add some, as in goods = { "grain" }', { path = { "yields", number, "goods" } })
+    for position, name in ipairs(row.terrains or {}) do
+      if not settings.contains(known, name) then
+        local culprit = { path = { "yields", number, "terrains", position }, value = name }
+        settings.fail(("there is no terrain `%s`"):format(name), settings.suggest(name, known), culprit)
+      end
     end
   end
 end
@@ -64,7 +85,8 @@ local function yield_of(yields, terrain)
       return row
     end
   end
-  settings.fail(("no row of `yields` is for the terrain `%s`"):format(terrain), "add a row without `terrains`")
+  local message = ("no row of `yields` is for the terrain `%s`"):format(terrain)
+  settings.fail(message, "add a row without `terrains`", { path = { "yields" } })
 end
 
 ---Returns the development and the trade goods of each land province, by ID. A province's values do

@@ -12,9 +12,9 @@ local shapes = require "shapes"
 
 local eu4 = { load = core.load, text = core.text }
 
----The default tuning tables.
+---The tuning tables. A change here is for every later mod of the recipe.
 ---@type eu4.Tuning
-eu4.tuning = economy.tuning
+eu4.tuning = mod.tuned(economy.tuning)
 
 ---@class eu4.Textures
 ---@field tiles? integer The shader's NUM_TILES.
@@ -66,6 +66,12 @@ eu4.tuning = economy.tuning
 ---@field names? table<string, string>|Step Other texts, by localisation key.
 
 local SEA_LEVEL, RESERVED_IDS, COUNTRIES, COLOR_TOLERANCE = 94, 1000, 8, 24
+local LIMITS = {
+  seed = { least = 0, most = (1 << 32) - 1 },
+  river_catchment = { least = 100, most = 10000000 },
+  longest_strait = { least = 0 },
+  countries = { least = 0 },
+}
 
 ---Loads a setting from its file if it is a path, and otherwise returns it as it is.
 local function open(module, setting)
@@ -221,7 +227,10 @@ local function conversion(build, given, tuning, memory, locked)
     return core.known_countries(settings.merge(layout, { base = more.base }), list, more.goods)
   end)
   build:add("countries", { provinces, owners, given.start_date or "1444.11.11" }, core.countries)
-  build:add("wealth", { provinces, steps.terrain, tuning }, function(_, ...) return economy.wealth(...) end)
+  build:add("wealth", { provinces, steps.terrain, tuning }, function(layout, map, terrains, tables)
+    economy.check_terrains(tables.yields, core.terrain_names(layout))
+    return economy.wealth(map, terrains, tables)
+  end)
   local histories = given.province_history
   build:add("history", { provinces, owners, given.development or {}, steps.wealth, histories }, core.history)
   local choices = { memory = memory, histories = histories }
@@ -242,8 +251,9 @@ end
 ---@return table<string, Step>
 function eu4.mod(given, remember)
   settings.check("eu4.mod", given, "eu4.Settings")
-  local tuning = mod.tuned("`tuning`", economy.tuning, given.tuning)
-  economy.check(tuning.yields)
+  settings.check_limits(given, LIMITS)
+  local shared = { name = "eu4.tuning", changes = eu4.tuning }
+  local tuning = mod.tuned(economy.tuning, shared, { name = "tuning", changes = given.tuning })
   local build = mod.begin(settings.merge({ prefix = "eu4" }, given), given.seed)
   local is_total = given.total_conversion ~= false
   if given.provinces and is_total then

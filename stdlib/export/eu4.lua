@@ -1,5 +1,6 @@
 -- A world as a Europa Universalis IV mod: each of its parts becomes a setting of `eu4.mod`.
 local core = require "eu4.core"
+local economy = require "eu4.economy"
 local eu4 = require "eu4"
 local guard = require "world.guard"
 local lock = require "world.lock"
@@ -16,6 +17,8 @@ local settings = require "settings"
 ---@class export.Eu4: export.Settings, eu4.Options
 ---@field countries? table<string, export.Eu4People> By tag.
 
+-- `eu4.tuning` and `export.tuning.eu4` are this one table, until a recipe replaces either.
+local FIRST_TUNING = eu4.tuning
 local SIDE_UNIT, CENSUS_DRIFT = 128, 0.25
 -- The game's scripts name these, so six of the continents have them as keys.
 local CONTINENTS = { "europe", "asia", "africa", "north_america", "south_america", "oceania" }
@@ -193,8 +196,9 @@ local function choose(last, layout, map, groups, serials)
 end
 
 ---@param given export.Eu4
+---@param shared? table What the recipe has in `export.tuning`.
 ---@return table<string, Step>
-local function declare(given)
+local function declare(given, shared)
   local world = given.world
   if world.width % SIDE_UNIT ~= 0 or world.height % SIDE_UNIT ~= 0 then
     local message = ("a map for Europa Universalis IV cannot be %dx%d pixels"):format(world.width, world.height)
@@ -203,7 +207,12 @@ local function declare(given)
   end
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.politics, world.names
-  local tuning = mod.tuned("`tuning`", eu4.tuning, given.tuning)
+  local tuning = mod.tuned(
+    economy.tuning,
+    { name = "eu4.tuning", changes = eu4.tuning },
+    { name = "export.tuning.eu4", changes = shared ~= FIRST_TUNING and shared or nil },
+    { name = "tuning", changes = given.tuning }
+  )
   local guarded = guard.kept(world, given.prefix, "eu4", mod.layout(given), core.follow_ids)
   local kinds = part("kinds", { provinces, politics, world.places }, kinds_of)
   -- What the lock keeps comes from the made-up world, so that a table of places leaves no trace in it.
@@ -224,6 +233,7 @@ local function declare(given)
     provinces = part("ids", { made_up.provinces, guarded }, function(all) return all.ids end),
     kinds = kinds,
     seed = world.seed,
+    tuning = tuning,
     heights = world.heights,
     climate = part("climate", { world.climate, world.frame }, function(climate, frame)
       return {
@@ -270,4 +280,4 @@ local function declare(given)
   return steps
 end
 
-return { tuning = eu4.tuning, declare = declare }
+return { tuning = FIRST_TUNING, declare = declare }

@@ -16,11 +16,51 @@ local settings = require "settings"
 ---@field replace_paths? string[] More of the game's folders to hide, such as `events`.
 ---@field tuning? export.Hoi4Tuning Changes to `export.tuning.hoi4`.
 
-local TUNING = core.hoi4_tuning()
+local SHARE, AMOUNT, COUNT = { least = 0, most = 1 }, { least = 0 }, { least = 0, most = 1000000 }
+
+---@type mod.Tuning
+local TUNING = {
+  defaults = core.hoi4_tuning(),
+  fields = "export.Hoi4Tuning",
+  limits = {
+    categories = { least = 1 },
+    ["categories.*.people"] = AMOUNT,
+    ["categories.*.slots"] = COUNT,
+    ["barren_category.slots"] = COUNT,
+    ["island_category.slots"] = COUNT,
+    capital_people = AMOUNT,
+    capital_points = COUNT,
+    ["victory_points.*.people"] = AMOUNT,
+    ["victory_points.*.points"] = COUNT,
+    ["resources.*.mountains"] = SHARE,
+    ["resources.*.hills"] = SHARE,
+    ["resources.*.flat"] = SHARE,
+    ["resources.*.biomes"] = { keys = require("world").biomes },
+    ["resources.*.biomes.*"] = SHARE,
+    ["resources.*.capital"] = COUNT,
+    ["buildings.*.*"] = COUNT,
+    ["port.*"] = COUNT,
+    ["forces.states_per_division"] = { least = 1 },
+    ["forces.most_divisions"] = COUNT,
+    -- A division has five columns of five.
+    ["forces.battalions"] = { least = 1, most = 25 },
+    ["forces.convoys"] = COUNT,
+    ["forces.convoys_per_state"] = COUNT,
+    ["forces.most_convoys"] = COUNT,
+    ["forces.research_slots"] = COUNT,
+  },
+}
+
+local function economy_of(layout, provinces, politics, seed, tuning)
+  core.hoi4_check_tuning(layout, tuning)
+  return core.economy(provinces, politics, seed, tuning)
+end
 
 ---@param given export.Hoi4
+---@param shared? table What the recipe has in `export.tuning`.
 ---@return table<string, Step>
-local function declare(given)
+local function declare(given, shared)
+  settings.check_limits(given, { longest_strait = AMOUNT })
   local world = settings.merge(given.world, given.world.by_state)
   local build = mod.begin(given, world.seed)
   local start = { title = given.name, date = given.start_date, ideologies = given.ideologies, leaders = given.leaders }
@@ -29,9 +69,10 @@ local function declare(given)
     name = given.name, version = given.version, supported_version = given.supported_version,
     replace_base_game = given.replace_base_game, replace_paths = given.replace_paths,
   }
-  local tuning = mod.tuned("`tuning`", TUNING, given.tuning)
+  local tuning =
+    mod.tuned(TUNING, { name = "export.tuning.hoi4", changes = shared }, { name = "tuning", changes = given.tuning })
   local economy =
-    step(given.prefix .. ".economy", { world.provinces, world.politics, world.seed, tuning }, core.economy)
+    step(given.prefix .. ".economy", { build.layout, world.provinces, world.politics, world.seed, tuning }, economy_of)
   local parts = settings.merge(world, { economy = economy, start = start, longest_strait = given.longest_strait })
   if world.places then
     local needs = { build.layout, world.places, given.world.by_state, economy }
@@ -58,4 +99,4 @@ local function declare(given)
   return settings.merge(build:finish(settings.merge(build.steps), hoi4.load, checking), { economy = economy })
 end
 
-return { tuning = TUNING, declare = declare }
+return { tuning = mod.tuned(TUNING), declare = declare }

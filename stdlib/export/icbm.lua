@@ -9,14 +9,14 @@ local settings = require "settings"
 
 local BIOMES = require("world").biomes
 
----@class export.Icbm: export.Settings
+---@class export.Icbm: export.Settings, mod.Settings
 ---@field id? string Names the files; by default the letters and digits of `name`.
 ---@field description? string The description in the lobby.
 ---@field factions? integer The most factions, up to 10. Smaller countries join the nearest.
 ---@field width? integer The width of the masks, a power of two. By default the world's, rounded up.
 ---@field max_per_player? integer The most cities that a faction keeps; by default 130.
 ---@field pack? string The globe's texture pack; by default the game's Earth.
----@field setup? table<string, any> Any other keywords of the map file.
+---@field setup? icbm.MapKeywords Any other keywords of the map file.
 ---@field write_binaries? boolean As for `icbm.map`.
 ---@field tuning? export.IcbmTuning Changes to `export.tuning.icbm`.
 
@@ -41,7 +41,16 @@ local TERRAINS = {
   jungle = { "Tropical Rainforest", "Rainforest", "Montane Forest" },
   marsh = { "Swamp", "Woodland", "Montane Forest" },
 }
-local TUNING = { terrain = TERRAINS, frozen_below = -9 }
+---@type mod.Tuning
+local TUNING = {
+  defaults = { terrain = TERRAINS, frozen_below = -9 },
+  fields = "export.IcbmTuning",
+  limits = {
+    terrain = { keys = BIOMES },
+    ["terrain.*"] = { least = 3, most = 3 },
+    frozen_below = { least = -100, most = 100 },
+  },
+}
 local WATER = 1
 -- The number of the country, and of the faction, of land that nobody owns.
 local NOBODY = 0
@@ -165,7 +174,7 @@ local function terrain_labels(terrains)
   end
   for landform, by_biome in ipairs(labels) do
     for number, biome in ipairs(BIOMES) do
-      local name = tostring(terrains[biome][landform])
+      local name = terrains[biome][landform]
       if not label_of[name] then
         settings.fail(("the game has no terrain `%s`"):format(name), settings.suggest(name, names), { value = name })
       end
@@ -190,15 +199,18 @@ local function overview_of(relief, frame, width, ice, shores)
 end
 
 ---@param given export.Icbm
+---@param shared? table What the recipe has in `export.tuning`.
 ---@return icbm.Published
-local function declare(given)
+local function declare(given, shared)
   local world, most, frame = given.world, given.factions or MOST_FACTIONS, given.world.frame
   if most < 1 or most > MOST_FACTIONS then
     settings.fail(("a map cannot have %s factions"):format(most), "use 1 to 10", { path = { "factions" } })
   end
   local whole = world.width * 360 / (frame.east - frame.west)
   local width = given.width or math.min(WIDEST, math.max(1024, 1 << math.ceil(math.log(whole, 2))))
-  local layout, tuning = mod.layout(given --[[@as mod.Settings]]), mod.tuned("`tuning`", TUNING, given.tuning)
+  local layout = mod.layout(given)
+  local tuning =
+    mod.tuned(TUNING, { name = "export.tuning.icbm", changes = shared }, { name = "tuning", changes = given.tuning })
   local small = math.min(width, PICTURE_WIDTH)
   local function part(name, needs, work) return step(("%s.world.%s"):format(given.prefix, name), needs, work) end
   local provinces, politics, names = world.provinces, world.by_owner.politics, world.by_owner.names
@@ -245,7 +257,9 @@ local function declare(given)
   }
   map:derived { terrain = part("terrain", { world.terrain, terrain_labels(tuning.terrain), frame, width }, terrain_of) }
   map:setup(keywords.overlay(SETUP, given.setup or {}))
-  return map:publish { copy = layout.keep }
+  return map:publish {
+    copy = layout.keep, remake = given.remake, base = given.base, ignore = given.ignore, check = given.check,
+  }
 end
 
-return { tuning = TUNING, declare = declare }
+return { tuning = mod.tuned(TUNING), declare = declare }

@@ -6,7 +6,8 @@ local settings = require "settings"
 
 local export = {}
 
----The default tuning tables of each game. An exporter's setting `tuning` changes them.
+---The tuning tables of each game. A change here is for every later mod of the recipe, and an
+---exporter's setting `tuning` is for one mod.
 ---@type { hoi4: export.Hoi4Tuning, eu4: eu4.Tuning, icbm: export.IcbmTuning }
 export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 
@@ -19,14 +20,16 @@ export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 ---@param game string
 ---@param given export.Settings
 ---@param class string That of the game's settings.
----@return table
+---@return table given
+---@return table? tuning What the recipe has in `export.tuning` for the game.
 local function checked(game, given, class)
   -- Do not check the world against its class, since reading its pictures would declare their steps.
   settings.check("export." .. game, given, settings.merge(settings.fields(class), { world = "table" }))
   if settings.type_name(given.world.politics) ~= "Step" then
     settings.fail("`world` is not a world", "give it what `world.declare { … }` returned", { path = { "world" } })
   end
-  return settings.merge({ prefix = game }, given)
+  local tuning = settings.check("`export.tuning`", export.tuning, { hoi4 = "table?", eu4 = "table?", icbm = "table?" })
+  return settings.merge({ prefix = game }, given), tuning[game]
 end
 
 ---Declares the steps of a Hearts of Iron IV total conversion, and returns them by their short names.

@@ -12,11 +12,12 @@ local zip = require "zip"
 ---@field path string The map file.
 ---@field folder string The map's `.virtual` folder.
 ---@field layout mod.Layout
+---@field checking icbm.Checking The `base` and the `ignore` of its checks.
 ---@field prefix string The prefix of each step's name.
 ---@field write_binaries? boolean
 ---@field work icbm.Work
 ---@field writers Step[] The steps whose files the map names.
----@field keywords table<string, any> The keywords of the finished map.
+---@field keywords icbm.MapKeywords The keywords of the finished map.
 ---@field outlines table<string, Step> `icbm.Outlines` by mask.
 ---@field factions string[]|Step
 ---@field colors string[]|Step
@@ -43,6 +44,7 @@ function Build.new(path, given)
     path = path,
     folder = stem .. ".virtual",
     layout = mod.layout { folder = given.folder },
+    checking = {},
     prefix = given.prefix or "",
     write_binaries = given.write_binaries,
     work = { products = {}, drawings = {} },
@@ -85,14 +87,15 @@ end
 
 ---Declares the step that copies a folder into the mod. Its files replace those that later steps
 ---would make.
----@param folder string
+---@param folder? string
+---@param remake? string[] Files or patterns in the folder to leave out.
 ---@return Step
-function Build:keep(folder)
-  if not fs.exists(folder) then
+function Build:keep(folder, remake)
+  if folder and not fs.exists(folder) then
     local message = ("there is no folder `%s` to copy"):format(folder)
     settings.fail(message, "create it, or correct `copy`", { value = folder })
   end
-  self.layout = mod.layout { folder = self.layout.folder, keep = folder }
+  self.layout = mod.layout { folder = self.layout.folder, keep = folder, remake = remake }
   if mod.kept(self.layout, self.path) then
     local message = ("`%s/%s` cannot be kept, since the build asks the game for its binaries through that file")
     settings.fail(message:format(folder, self.path), "delete it, and set its keywords with `setup`")
@@ -111,7 +114,7 @@ end
 ---@param options icbm.Checking
 ---@return Finding[]
 local function findings_of(files, options)
-  options.base = Build.base()
+  options.base = options.base or Build.base()
   if fs.has_root "documents" then
     local inner = "@documents/My Games/ICBM-Escalation"
     options.documents = fs.exists(inner) and inner or "@documents"
@@ -133,7 +136,7 @@ function Build.check(files, options)
 end
 
 ---One map of a release. `status` is a step until the release runs.
----@alias icbm.Released { status: Step|icbm.Status, path: string, sources: string, others: Step[] }
+---@alias icbm.Released { status: Step|icbm.Status, path: string, sources: string, checking: icbm.Checking, others: Step[] }
 
 ---@param id string
 ---@param maps icbm.Released[]
@@ -152,7 +155,7 @@ local function release(id, maps)
   end
   for _, map in ipairs(maps) do
     handover.require_done(map.status --[[@as icbm.Status]])
-    for _, finding in ipairs(findings_of(files, { map = map.path, release = true })) do
+    for _, finding in ipairs(findings_of(files, settings.merge(map.checking, { map = map.path, release = true }))) do
       if finding.severity == "error" then
         log.report { finding }
       end
@@ -169,7 +172,9 @@ end
 function Build:finish(map, others, earlier)
   self:step("status", { map, manual = true, description = "Lists the runs of the game that are left." }, handover.show)
   local released = { table.unpack(earlier or {}) }
-  table.insert(released, { status = map, path = self.path, sources = self.folder .. "/SRC/", others = others })
+  table.insert(released, {
+    status = map, path = self.path, sources = self.folder .. "/SRC/", checking = self.checking, others = others,
+  })
   local description = "Zips the finished mod, without the generators' sources."
   self:step("release", { self.id, released, manual = true, description = description }, release)
   return released

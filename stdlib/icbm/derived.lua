@@ -13,7 +13,7 @@ local derived = {}
 ---@class icbm.Derived
 ---@field terrain? string|Step A picture in the types' colours, or a step that gives one or `Labels`. Without it the terrain is the game's.
 ---@field terrain_types? icbm.TerrainType[] By default the game's seventeen.
----@field ai? table<string, any> The keywords of AIConfig.txt, such as `max = { Default = 10 }`.
+---@field ai? icbm.AiKeywords The keywords of AIConfig.txt, such as `max = { Default = 10 }`.
 
 ---The game's default for BOARD_TOLERANCE.
 local BOARDING_KM = 200
@@ -83,7 +83,7 @@ end
 
 ---@param build icbm.Build
 ---@param given icbm.Derived
----@param setup table<string, any>
+---@param setup icbm.MapKeywords
 function derived.declare(build, given, setup)
   declare_terrain(build, given)
   local folder, products, map = build.folder, build.work.products, build.keywords

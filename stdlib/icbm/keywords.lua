@@ -14,7 +14,7 @@ local keywords = {}
 ---@field events? string|false The path of its event script; by default the game's for the same slot.
 ---@field enemies? string[] The factions that it prefers to attack.
 ---@field regions? string[] Regions that it owns, whatever the region list says.
----@field rules? table<string, any> Any other keywords of a `Player` block, such as `science_boost`.
+---@field rules? icbm.PlayerKeywords Any other keywords of a `Player` block, such as `science_boost`.
 
 ---A keyword's argument, whether or not it has parts.
 ---@param setting any

@@ -6,6 +6,7 @@ local core = require "icbm.core"
 local derived = require "icbm.derived"
 local handover = require "icbm.handover"
 local keywords = require "icbm.keywords"
+local mod = require "mod"
 local output = require "icbm.output"
 local pictures = require "icbm.pictures"
 local regions = require "icbm.regions"
@@ -20,12 +21,12 @@ local check, files_so_far = Build.check, Build.files_so_far
 ---@field id string Names the files: MAPS/<id>.txt and MAPS/<id>.virtual.
 ---@field name? string|table<string, string> The name in the map list, or a name for each language with `idx` for all others.
 ---@field description? string|table<string, string> The description in the lobby.
----@field mod? table<string, any>|false The keywords of info.txt, such as `version`; `false` for a second map in one mod.
+---@field mod? icbm.InfoKeywords|false The keywords of info.txt, such as `version`; `false` for a second map in one mod.
 ---@field write_binaries? boolean Writes the masks' `.vec` files and the landing pairs instead of asking the game. Untested in the game.
 ---@field folder? string The mod's folder under `--out`, for a recipe with several mods.
 ---@field prefix? string A prefix for the name of each step, for a recipe with several maps.
 
----@class icbm.Publishing
+---@class icbm.Publishing: mod.Finishing
 ---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
 ---@field copy? string A folder whose files go into the mod as they are: event scripts, portraits.
 ---@field include? Step[] Further steps whose files belong to the mod.
@@ -61,7 +62,7 @@ end
 ---@param part string
 ---@param given any
 ---@return icbm.NewMap
-function NewMap:keep(part, given)
+function NewMap:record(part, given)
   if self.given.published then
     settings.fail(
       ("`%s` comes after `publish`, which has declared the steps already"):format(part),
@@ -95,7 +96,7 @@ function NewMap:texture(given)
     settings.fail("`height_map` names a file that exists, and `height_map_size` asks for a new one", "give only one")
   end
   core.map_file { HeightMap = { value = "checked.cmap", generate = given.height_map_size } }
-  return self:keep("texture", given)
+  return self:record("texture", given)
 end
 
 ---Step 2: the masks of water and land.
@@ -105,7 +106,7 @@ function NewMap:water(given)
   check_receiver(self, "water")
   settings.check("water", given, "icbm.Water")
   local ships = given.ships or given.land or settings.fail("water needs the setting `ships` or `land`", "add one")
-  return self:keep("water", settings.merge({ ships = ships, submarines = ships, land = ships }, given))
+  return self:record("water", settings.merge({ ships = ships, submarines = ships, land = ships }, given))
 end
 
 ---Step 3: the regions, and who owns them.
@@ -114,7 +115,7 @@ end
 function NewMap:regions(given)
   check_receiver(self, "regions")
   regions.check(given)
-  return self:keep("regions", given)
+  return self:record("regions", given)
 end
 
 ---@param list icbm.Faction[]
@@ -175,7 +176,7 @@ function NewMap:factions(list)
   check_receiver(self, "factions")
   local is_step = type(list) == "userdata"
   local factions = is_step and factions_later(self.given.build, list --[[@as Step]]) or read_factions(list)
-  return self:keep("factions", factions)
+  return self:record("factions", factions)
 end
 
 ---Step 4: the cities.
@@ -183,7 +184,7 @@ end
 ---@return icbm.NewMap
 function NewMap:cities(given)
   check_receiver(self, "cities")
-  return self:keep("cities", settings.check("cities", given, "icbm.Cities"))
+  return self:record("cities", settings.check("cities", given, "icbm.Cities"))
 end
 
 ---Step 5: terrain and the AI's settings. Land paths, landing pairs and the AI cache are added
@@ -193,18 +194,18 @@ end
 function NewMap:derived(given)
   check_receiver(self, "derived")
   core.ai_config_file(settings.check("derived", given, "icbm.Derived").ai or {})
-  return self:keep("derived", given)
+  return self:record("derived", given)
 end
 
 ---Step 6: any other keywords of the map file: starting forces, lobby defaults, display, tolerances.
----@param given table<string, any> Keywords in any case, with or without `_`.
+---@param given icbm.MapKeywords Keywords in any case, with or without `_`.
 ---@return icbm.NewMap
 function NewMap:setup(given)
   check_receiver(self, "setup")
   core.map_file(
     keywords.overlay(settings.merge(stock.keywords, { TextureMap = stock.pack, Restrictions = WHOLE_GLOBE }), given)
   )
-  return self:keep("setup", given)
+  return self:record("setup", given)
 end
 
 ---@param given { path: string, text: string, id: string, folder: string, work: icbm.Work }
@@ -242,13 +243,14 @@ function NewMap:publish(given)
   if not parts.factions then
     self:factions(stock.factions)
   end
-  self:keep("published", true)
+  self:record("published", true)
   local build, header, texture, setup = parts.build, parts.header, parts.texture or {}, parts.setup or {}
   local map, pack, factions = build.keywords, texture.pack or stock.pack, parts.factions
   build.factions, build.colors = factions.names, factions.colors
 
-  if given.copy then
-    build:keep(given.copy)
+  build.checking = { base = given.base, ignore = mod.ignored(given) }
+  if given.copy or given.remake then
+    build:keep(given.copy, given.remake)
   end
   if header.mod ~= false then
     local name = type(header.name) == "string" and header.name or header.id
@@ -281,7 +283,8 @@ function NewMap:publish(given)
   local geography =
     { ships = build.outlines.ships, land = build.outlines.land, borders = build.borders, landings = build.landings }
   local status = build:step("map", { finished, scope.full_name(build.prefix), others }, hand_over)
-  local checked = build:step("check", { finished, geography, others }, check_finished)
+  local checking = settings.merge(geography, build.checking)
+  local checked = given.check ~= false and build:step("check", { finished, checking, others }, check_finished) or {}
   local earlier = given.with and given.with.released
   local released = build:finish(status, { checked, pictures.declare(build, texture, given.preview) }, earlier)
   return {

@@ -96,6 +96,11 @@ end
 ---@param build icbm.Build
 ---@param given icbm.Water
 function water.declare(build, given)
+  local width = given.width
+  if width and (width < 2 or width & (width - 1) ~= 0) then
+    local message = ("the masks' `width` cannot be %s"):format(width)
+    settings.fail(message, "use a power of two, such as 4096", { path = { "width" }, value = width })
+  end
   local tracing = {
     map_size = given.map_size,
     water_black = given.water_black,

@@ -96,6 +96,15 @@ end
 local Check = {}
 Check.__index = Check
 
+---A path as Lua would write it, such as `countries[2].color`.
+local function path_text(path)
+  local name = ""
+  for _, key in ipairs(path) do
+    name = type(key) == "string" and name .. (name == "" and "" or ".") .. key or ("%s[%s]"):format(name, key)
+  end
+  return name
+end
+
 local function describe(value)
   local kind = settings.type_name(value)
   return kind == "string" and ("the text %q"):format(value)
@@ -110,10 +119,7 @@ end
 ---Describes a fault at the current path. In `message`, `$path` and `$what` are replaced by the path
 ---and the table's name.
 function Check:fault(message, remedy, value)
-  local path = ""
-  for _, key in ipairs(self.path) do
-    path = type(key) == "string" and path .. (path == "" and "" or ".") .. key or ("%s[%s]"):format(path, key)
-  end
+  local path = path_text(self.path)
   local plain = (type(value) == "string" or type(value) == "number") and value or nil
   message = message:gsub("%$(%a+)", { path = "`" .. path .. "`", what = self.what }, 2)
   return { message, remedy, { path = { table.unpack(self.path) }, value = plain } }
@@ -224,6 +230,56 @@ function settings.check(what, given, fields)
     settings.fail(table.unpack(fault, 1, 3))
   end
   return checked
+end
+
+---What a setting may be, beyond its type.
+---@class settings.Limit
+---@field least? number The lowest number, or the fewest items of a list.
+---@field most? number The highest number, or the most items of a list.
+---@field keys? string[] The keys that a table may have.
+
+local function check_limit(value, limit, path)
+  local name, is_list = path_text(path), type(value) == "table"
+  for key in pairs(is_list and limit.keys and value or {}) do
+    if not settings.contains(limit.keys, key) then
+      local culprit = { path = settings.merge(path, { [#path + 1] = key }) }
+      settings.fail(("`%s` has no setting `%s`"):format(name, key), settings.suggest(key, limit.keys), culprit)
+    end
+  end
+  local amount, least, most = is_list and #value or value, limit.least, limit.most
+  if type(amount) ~= "number" or amount >= (least or -math.huge) and amount <= (most or math.huge) then
+    return
+  end
+  local range = least == most and tostring(least)
+    or not most and least .. " or more"
+    or not least and most .. " or less"
+    or least .. " to " .. most
+  if is_list then
+    local fault = amount == 0 and "be empty" or ("have %d item%s"):format(amount, amount == 1 and "" or "s")
+    settings.fail(("`%s` cannot %s"):format(name, fault), "list " .. range, { path = path })
+  end
+  settings.fail(("`%s` cannot be %s"):format(name, amount), "use " .. range, { path = path, value = amount })
+end
+
+---Checks each value that the rest of a pattern leads to.
+local function check_along(value, pattern, limit, path)
+  local key, rest = pattern:match "^([^.]+)%.?(.*)$"
+  if not key then
+    return check_limit(value, limit, path)
+  elseif type(value) == "table" then
+    for name, item in pairs(key == "*" and value or { [key] = value[key] }) do
+      check_along(item, rest, limit, settings.merge(path, { [#path + 1] = name }))
+    end
+  end
+end
+
+---Refuses settings that are outside their limits. Call it after `settings.check`.
+---@param given table
+---@param limits table<string, settings.Limit> By path, such as `"rows.*.share"`, where `*` stands for each item.
+function settings.check_limits(given, limits)
+  for pattern, limit in pairs(limits) do
+    check_along(given, pattern, limit, {})
+  end
 end
 
 return settings

@@ -110,8 +110,8 @@ fn a_recipe_changes_the_tuning_tables() {
 
     for (game, tuning, hint) in [
         ("hoi4", "capital_point = 1", "capital_points"),
-        ("hoi4", "port = { name = 'a = { }' }", "`tuning`"),
-        ("eu4", "yields = { { development = 1, goods = {} } }", "no goods"),
+        ("hoi4", "port = { name = 'a = { }' }", "no building"),
+        ("eu4", "yields = { { development = 1, goods = {} } }", "cannot be empty"),
         ("icbm", "terrain = { ice = { 'Tundra', 'Tundra', 'Tundr' } }", "`Tundra`"),
     ] {
         let run = export(&project, game, &format!("tuning = {{ {tuning} }}"));
@@ -121,4 +121,105 @@ fn a_recipe_changes_the_tuning_tables() {
             run.json
         );
     }
+}
+
+/// Builds up to one step, with some Lua before the exporter and its settings from line 8.
+fn export_until(project: &Project, before: &str, game: &str, settings: &str, step: &str) -> Run {
+    let call = format!("export.{game} {{ world = world, name = 'N',\n{settings} }}");
+    let recipe = format!("{WORLD}local export = require 'export'\n{before}\n{call}");
+    project.write("build.lua", recipe).run(&["build.lua", step, "--out", "out"])
+}
+
+fn assert_refused(run: &Run, line: u32, words: &str) {
+    let findings = run.json["diagnostics"].as_array().unwrap();
+    let error = findings.iter().find(|finding| finding["severity"] == "error");
+    let error = error.unwrap_or_else(|| panic!("{words}: no error in {findings:?}"));
+    assert!(error.to_string().contains(words), "{words}: {error}");
+    assert!(error["file"] == "build.lua" && error["line"] == line, "{words}: {error}");
+}
+
+#[test]
+fn the_shared_tuning_tables_may_be_changed_or_replaced() {
+    let project = Project::new();
+    for (before, settings, points) in [
+        ("export.tuning.hoi4 = { capital_points = 71 }", "", 71),
+        ("export.tuning.hoi4.capital_points = 72", "", 72),
+        ("export.tuning = { hoi4 = { capital_points = 73 } }", "", 73),
+        ("export.tuning.hoi4 = { capital_points = 1 }", "tuning = { capital_points = 74 }", 74),
+    ] {
+        export_until(&project, before, "hoi4", settings, "hoi4.states").ok();
+        let states: Vec<_> = project.tree("out/history/states").into_values().flatten().collect();
+        assert_eq!(String::from_utf8_lossy(&states).matches(&format!(" {points} }}")).count(), 2);
+    }
+    for (before, game, line, words) in [
+        ("export.tuning.hoi4.capitl_points = 1", "hoi4", 7, "`capital_points`"),
+        ("export.tuning.hoi = {}", "hoi4", 7, "`hoi4`"),
+        ("export.tuning.eu4 = { coastal_goods = 'fsh' }", "eu4", 6, "`fish`"),
+        ("require('eu4').tuning = { coastal_goods = 'fsh' }", "eu4", 6, "`fish`"),
+        ("export.tuning.icbm = { frozen_below = 900 }", "icbm", 6, "cannot be 900"),
+    ] {
+        let run = export_until(&project, before, game, "", &format!("{game}.countries"));
+        assert_refused(&run, line, words);
+    }
+}
+
+#[test]
+fn a_wrong_number_list_or_word_is_refused_at_its_line() {
+    let project = Project::new();
+    for (step, settings, words) in [
+        ("hoi4.economy", "tuning = { categories = {} }", "`categories` cannot be empty"),
+        ("hoi4.economy", "tuning = { forces = { states_per_division = 0 } }", "1 or more"),
+        ("hoi4.economy", "tuning = { resources = { { name = 'oil', hills = 9 } } }", "0 to 1"),
+        ("hoi4.economy", "tuning = { resources = { { name = 'stel' } } }", "`steel`?"),
+        (
+            "hoi4.economy",
+            "tuning = { resources = { { name = 'oil', biomes = { dessert = 1 } } } }",
+            "`desert`?",
+        ),
+        ("hoi4.economy", "ignore = { 'MAP_IDS_MOVD' }", "`MAP_IDS_MOVED`?"),
+        ("hoi4.economy", "keep = 'build.lua'", "is a file"),
+        ("eu4.owners", "tuning = { coastal_share = 7 }", "`coastal_share` cannot be 7"),
+        ("eu4.owners", "tuning = { variation = -9 }", "`variation` cannot be -9"),
+        ("eu4.owners", "tuning = { coastal_goods = 'fsh' }", "`fish`?"),
+        ("eu4.owners", "countries = { AUR = { religion = 'suni' } }", "`sunni`?"),
+        ("eu4.owners", "countries = { AUR = { technology_group = 'muslin' } }", "`muslim`?"),
+        ("eu4.owners", "longest_strait = -1", "`longest_strait` cannot be -1"),
+        (
+            "eu4.wealth",
+            "tuning = { yields = { { terrains = { 'forrest' }, development = 2, goods = { 'fur' } } } }",
+            "`forest`?",
+        ),
+        (
+            "eu4.wealth",
+            "tuning = { yields = { { terrains = { 'forest' }, development = 2, goods = { 'fur' } } } }",
+            "no row of",
+        ),
+        ("icbm.info", "tuning = { terrain = { desert = { 'Desert' } } }", "cannot have 1 item"),
+        ("icbm.info", "tuning = { terrain = { dessert = { 'A', 'B', 'C' } } }", "`desert`?"),
+        ("icbm.info", "width = 1000", "a power of two"),
+        ("icbm.info", "ignore = { 'ICBM_PENDNG' }", "`ICBM_PENDING`?"),
+        ("icbm.info", "setup = { peace_timer = 'long' }", "a whole number"),
+        ("icbm.info", "keep = 'build.lua'", "is a file"),
+    ] {
+        let game = step.split('.').next().unwrap();
+        assert_refused(&export_until(&project, "", game, settings, step), 8, words);
+    }
+
+    project.write("mod/common/resources/mine.txt", "resources = { mithril = { icon_frame = 1 } }");
+    let settings = "keep = 'mod', tuning = { resources = { { name = 'mithril' } } }";
+    export_until(&project, "", "hoi4", settings, "hoi4.economy").ok();
+}
+
+#[test]
+fn an_icbm_map_takes_remake_ignore_and_check() {
+    let project = Project::new();
+    let run = |settings: &str| export(&project, "icbm", &format!("keep = 'mod', {settings}"));
+    project.write("mod/info.txt", "ICBM MOD \"Mine\"\n");
+    let is_noted = |run: Run| run.ok().json["diagnostics"].to_string().contains("ICBM_SEA_CUT_OFF");
+    assert!(is_noted(run("")));
+    assert!(!is_noted(run("ignore = { 'ICBM_SEA_*' }")));
+    assert!(!is_noted(run("check = false")));
+    assert!(project.read("out/info.txt").contains("Mine"));
+    run("check = false, remake = { 'info.txt' }").ok();
+    assert!(!project.read("out/info.txt").contains("Mine"));
 }

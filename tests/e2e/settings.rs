@@ -83,6 +83,8 @@ fn a_slip_in_an_eu4_mod_or_an_icbm_map_is_reported_at_its_line() {
         (eu4, "climate = {\nnrth = 60 } }", "no setting `climate.nrth`"),
         (eu4, "countries = { { tag = 'ALB' },\n{ provinces = { 1 } } } }", "`countries[2].tag`"),
         (eu4, "adjacencies = { { from = 1,\nto = 'two' } } }", "`adjacencies[1].to`"),
+        (eu4, "seed = 2,\nriver_catchment = -5 }", "`river_catchment` cannot be -5"),
+        (eu4, "seed = 2,\ncountries = -6 }", "`countries` cannot be -6"),
         (eu4, "seed = 2,\nkeep = 'mood' }", "no folder `mood`"),
         (icbm, "map:setup {\npeace_timr = 5 }", "`peace_timr` is no keyword"),
         (icbm, "map:factions { { name = 'A' },\n{ name = 'B', color = 'red' } }", "red"),
@@ -215,4 +217,14 @@ fn a_slip_has_the_same_words_in_a_record_a_data_table_and_a_request() {
             assert!(message.contains(words), "{call}, {request}: {message}");
         }
     }
+}
+
+#[test]
+fn editors_know_the_keywords_of_an_icbm_map() {
+    let run = Project::new().run(&["reference", "icbm.core"]).ok();
+    let page = run.json["text"].as_str().unwrap();
+    for field in ["peace_timer", "ai_cache", "science_boost", "max_threads", "icbm_mod"] {
+        assert!(page.contains(&format!("| `{field}?` |")), "{field}");
+    }
+    assert!(!page.contains("`global_pollution?`"));
 }

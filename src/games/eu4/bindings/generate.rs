@@ -368,6 +368,8 @@ fn map_files(module: Module) -> Module {
         .function("terrain_maps(layout, provinces, weather, options)", "Makes terrain.bmp and trees.bmp from the height map and the weather, or from painted terrain.", terrain_maps)
         .function("terrain(layout, provinces, given)", "Makes terrain.txt, with an override for all land. `given` has categories by ID that win over the terrain map. Gives the terrain of each province by ID.",
             |job: &Job, layout: Layout, map: P, given: Option<BTreeMap<u32, String>>| layout.make(job, |draft| terrain::definition(draft, &map, &given.unwrap_or_default()).and_then(|()| terrain::by_province(draft, &map))))
+        .function("terrain_names(layout)", "The names of the game's terrain categories, and of those that the mod adds.",
+            |job: &Job, layout: Layout| layout.make(job, |draft| terrain::names(draft)))
         .function("color_maps(layout, weather)", "Makes the colour maps of the four seasons and the water, from the terrain and height maps.",
             |job: &Job, layout: Layout, weather: Ref<Weather>| layout.make(job, |draft| colors::color_maps(draft, &weather, layout.seed)))
         .function("textures(layout, options)", "Makes the terrain atlas, its normal atlas and the reflection.", textures)

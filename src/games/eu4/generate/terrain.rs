@@ -340,6 +340,17 @@ pub(crate) fn definition(
     })
 }
 
+/// The names of the game's terrain categories, and of those that the mod adds.
+pub(crate) fn names(draft: &Draft) -> Result<Vec<String>> {
+    let mut names: Vec<_> = GROUNDS.iter().map(|ground| ground.name.to_owned()).collect();
+    for category in &draft.read(Part::Terrain, Reader::terrain)?.categories {
+        if !names.contains(&category.name) {
+            names.push(category.name.clone());
+        }
+    }
+    Ok(names)
+}
+
 /// The name of the terrain of each province that has one, by ID.
 pub(crate) fn by_province(draft: &Draft, provinces: &Provinces) -> Result<BTreeMap<u32, String>> {
     let terrain = draft.read(Part::Terrain, Reader::terrain)?;

@@ -3,10 +3,10 @@
 use crate::api::world::places::{Settled, packed, reporting};
 use crate::bind::{Bytes, Class, Job, Module, Plain, Ref, userdata};
 use crate::diagnostic::Result;
-use crate::games::hoi4::generate::places::{self, Details, Editor};
+use crate::games::hoi4::generate::places::{self, Details, Editor, Known};
 use crate::games::paradox::bindings::layout::Layout;
 use crate::world::places::Places;
-use crate::world::{Economy, Politics};
+use crate::world::{Economy, EconomyPlan, Politics};
 
 userdata!(Details as "export.Details");
 
@@ -24,6 +24,10 @@ fn apply(
     Ok(economy)
 }
 
+fn check_tuning(job: &Job, layout: Layout, tuning: Plain<EconomyPlan>) -> Result<()> {
+    layout.with_files(job, |files| files.with_layers(Known::read))?.check(&tuning.0)
+}
+
 fn list(_: &Job, economy: Plain<Economy>, table: Option<Ref<Places>>) -> Result<Bytes> {
     let empty = Places::default();
     Ok(packed(&places::listing(table.as_deref().unwrap_or(&empty), &economy.0)))
@@ -31,6 +35,11 @@ fn list(_: &Job, economy: Plain<Economy>, table: Option<Ref<Places>>) -> Result<
 
 pub(super) fn offer(module: Module) -> Module {
     module
+        .function(
+            "hoi4_check_tuning(layout, tuning)",
+            "Refuses a category, a resource or a building that neither the game nor the mod defines.",
+            check_tuning,
+        )
         .function(
             "hoi4_values(layout, places, world, economy)",
             "The economy with the values that a table of places gives.",

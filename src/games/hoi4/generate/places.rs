@@ -10,7 +10,7 @@ use crate::games::paradox::Layers;
 use crate::games::paradox::places::{check_names, controller, defined, tags};
 use crate::games::paradox::vocabulary::{Definitions, Vocabulary};
 use crate::world::places::{BUILDING, Given, Listing, Parts, Places, RESOURCE, Straits};
-use crate::world::{Assets, Economy, Politics};
+use crate::world::{Assets, Economy, EconomyPlan, Politics};
 
 pub(crate) const RESOURCES: Definitions = Definitions {
     noun: "resource",
@@ -83,18 +83,14 @@ impl Known {
     }
 
     /// Refuses a name from the tuning tables that nothing defines.
-    pub fn check(&self, economy: &Economy) -> Result<()> {
-        let require = |vocabulary: &Vocabulary, name: &String| {
-            vocabulary.find(name).map_err(|error| error.blaming_value(name))
-        };
-        for assets in &economy.states {
-            require(&self.categories, &assets.category)?;
-            for (name, _) in &assets.resources {
-                require(&self.resources, name)?;
-            }
-            let in_provinces = assets.ports.iter().map(|building| &building.1);
-            for name in assets.buildings.iter().map(|building| &building.0).chain(in_provinces) {
-                require(&self.buildings, name)?;
+    pub fn check(&self, plan: &EconomyPlan) -> Result<()> {
+        for (vocabulary, names) in [
+            (&self.categories, plan.category_names()),
+            (&self.resources, plan.resource_names()),
+            (&self.buildings, plan.building_names()),
+        ] {
+            for name in names {
+                vocabulary.find(name).map_err(|error| error.blaming_value(&name))?;
             }
         }
         Ok(())

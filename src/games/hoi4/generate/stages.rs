@@ -2,7 +2,7 @@
 //! order, and `export.hoi4` declares a cached step for each.
 
 use super::countries::{self, Start};
-use super::places::{Details, Known};
+use super::places::Details;
 use super::{Files, Realm, of_one_world, pictures, provinces, regions, states};
 use crate::diagnostic::Result;
 use crate::games::hoi4::rewrite::world::positions;
@@ -111,8 +111,7 @@ pub(crate) const STAGES: [Stage; 9] = [
         name: "states",
         parts: &["provinces", "politics", "economy", "names"],
         after: &[],
-        write: |parts, files| {
-            files.with_layers(Known::read)?.check(given(parts.economy)?)?;
+        write: |parts, _| {
             states::files(parts.realm()?, given(parts.economy)?, Some(given(parts.names)?))
         },
     },

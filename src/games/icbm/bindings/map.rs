@@ -42,6 +42,8 @@ record!(input struct Checking as "icbm.Checking" {
     pending: Vec<String> = Vec::new(),
     /// Treats pending, stale and hidden files, and any `generate`, as errors.
     release: bool = false,
+    /// Codes that are not reported.
+    ignore: Vec<String> = Vec::new(),
     /// The outlines of `WaterMap`, while its file is pending.
     ships: Option<Ref<Outlines>>,
     /// The outlines of `WaterMapLand`, while its file is pending.
@@ -172,7 +174,7 @@ fn check(
         Either::Left(folder) => Box::new(Subfolder::new(job, &folder)?),
         Either::Right(files) => Box::new(in_memory(files)?),
     };
-    let Checking { map, base, documents, pending, release, ships, land, borders, landings } =
+    let Checking { map, base, documents, pending, release, ignore, ships, land, borders, landings } =
         settings;
     let options = check::Options {
         map,
@@ -187,9 +189,10 @@ fn check(
         with_layers(job, &*mod_files, &base, documents.as_deref(), |layers| {
             check::check(layers, &options)
         })?;
-    Policy::of_mod(&*mod_files, &crate::games::rules(), true)?
-        .with_recipe(job)?
-        .apply(&mut diagnostics);
+    let rules = crate::games::rules();
+    let mut policy = Policy::of_mod(&*mod_files, &rules, true)?.with_recipe(job)?;
+    ignore.iter().try_for_each(|entry| policy.silence(entry, &rules))?;
+    policy.apply(&mut diagnostics);
     Ok(Checked {
         ok: !diagnostics.iter().any(Diagnostic::is_error),
         diagnostics,

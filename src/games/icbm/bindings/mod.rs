@@ -3,6 +3,7 @@
 mod binaries;
 mod borders;
 mod derived;
+mod keywords;
 mod map;
 mod masks;
 mod writers;
@@ -20,7 +21,7 @@ pub(crate) fn module() -> Module {
         "icbm.core",
         "The files, generators and checks of ICBM: Escalation, on which `icbm` is built.\nPlaces are in degrees, distances in the game's kilometres; slots and segments count from 0.",
     );
-    [writers::add, masks::add, borders::add, binaries::add, derived::add, map::add]
+    [keywords::add, writers::add, masks::add, borders::add, binaries::add, derived::add, map::add]
         .into_iter()
         .fold(module, |module, add| add(module))
 }

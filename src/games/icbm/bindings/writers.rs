@@ -114,9 +114,6 @@ fn load_settings(job: &Job, path: String, Data(format): Data<Format>) -> Result<
 
 pub(super) fn add(module: Module) -> Module {
     module
-        .function("map_file(settings)", "A map file, in the order that the game needs. Keys are the keywords of docs/icbm-keywords.md.", writer(Format::Map))
-        .function("info_file(settings)", "A mod's info.txt: `{ icbm_mod = \"Name\", version = \"1\" }`.", writer(Format::Info))
-        .function("ai_config_file(settings)", "An AIConfig.txt: `{ max_threads = 8, max = { Default = 10 } }`.", writer(Format::AiConfig))
         .function("default_map_file(settings)", "A DefaultMap.txt: `{ default_map = \"MAPS/Earth.txt\" }`.", writer(Format::DefaultMap))
         .function("pack_config_file(settings)", "A texture pack's config.txt: `{ id = { { 1, \"name\" } } }`.", writer(Format::Pack))
         .function("load_settings(path, format)", "The settings in a keyword file whose format is \"map\", \"info\", \"ai_config\", \"default_map\" or \"pack\". `USE` and `IF` are not followed.", load_settings)

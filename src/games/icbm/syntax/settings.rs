@@ -97,12 +97,15 @@ pub(crate) fn parts<'k, 'd>(
     }
 }
 
+/// Whether a setting can write a keyword. None writes scripts, saved state or the file's structure.
+pub(crate) fn is_writable(keyword: &Keyword) -> bool {
+    ![Kind::State, Kind::Rest, Kind::Condition].iter().any(|&kind| keyword.takes(kind))
+        && !matches!(keyword.name, "MAP" | "ELSE" | "ENDIF")
+}
+
 /// Writes the lines for one keyword, including any repeats in the setting.
 pub(crate) fn write_keyword(keyword: &Keyword, setting: &Data) -> Result<Vec<String>> {
-    let structural = [Kind::State, Kind::Rest, Kind::Condition];
-    if structural.iter().any(|&kind| keyword.takes(kind))
-        || matches!(keyword.name, "MAP" | "ELSE" | "ENDIF")
-    {
+    if !is_writable(keyword) {
         return Err(bad_setting(format!("`{}` cannot be written from settings", keyword.name)));
     }
     if keyword.name == "SetTotalInitialPopulation" && setting.is_object() {
