@@ -126,6 +126,7 @@ crate::diagnostic::rules! { "":
     EDIT_DRAWING Error "The drawing that the editor's page sent cannot be saved." "undo the last change, or open the page again";
     EDIT_FILE_CHANGED Error "Another program changed the file after the editor had read it, so nothing was saved." "download your version to keep it, or load the file again";
     EDIT_OUTPUT Warning "The file is in a built mod, so the next build will replace your edits." "edit the recipe's source instead";
+    EDIT_STOPPED Error "The editor's page cannot save, because icbm-run is no longer running." "download your edits, start the editor again, and load them there";
     SERVE_PAGE Error "There is no map to show in the browser." "fix the errors that stop the map from being drawn";
     SERVE_PORT Error "The server could not start, or has stopped." "start it again, with another --port or with none";
 

@@ -59,8 +59,8 @@ fn the_architecture_names_only_files_that_exist() {
 fn raising_sources() -> Vec<(String, String)> {
     let recipes =
         sources("recipes", "lua").into_iter().filter(|file| !file.0.starts_with("examples/"));
-    [sources("src", "rs"), sources("src", "lua"), sources("stdlib", "lua"), recipes.collect()]
-        .concat()
+    let in_src = [sources("src", "rs"), sources("src", "lua"), sources("src", "js")].concat();
+    [in_src, sources("stdlib", "lua"), recipes.collect()].concat()
 }
 
 /// A code reaches a finding through a `Rule`, which is registered, or as a literal, which must be.
@@ -136,7 +136,7 @@ fn no_code_reads_the_words_of_a_message() {
         "includes(",
     ];
     let mut faults = Vec::new();
-    for (path, text) in [raising_sources(), sources("src", "js")].concat() {
+    for (path, text) in raising_sources() {
         let text: String = text.split_whitespace().collect();
         for rest in text.split(".message").skip(1).chain(text.split(".remedy").skip(1)) {
             let method = rest.trim_start_matches(['.', ':']);

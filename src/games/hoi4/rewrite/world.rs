@@ -10,7 +10,7 @@ use super::positions::{BUILDINGS, Scope, UNITS, WEATHER};
 use super::renumber::ids_of;
 use super::supply::{NODES, RAILWAYS, Rebuild};
 use super::{Draft, Operation, codes};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Memory, Source, path};
 use crate::games::hoi4::generate::countries::{self, BOOKMARK, COLORS, DATES, Ideology, Start};
 use crate::games::hoi4::generate::places::Details;
@@ -167,17 +167,25 @@ impl Create {
     }
 }
 
+/// Gives an error of the world the `MAP_` code that requests have for it.
+fn with_request_code(mut error: Diagnostic) -> Diagnostic {
+    let renamed = match &*error.code {
+        "WORLD_COUNTRY_TAG_INVALID" => codes::WORLD_COUNTRY_TAG_INVALID.code,
+        "WORLD_DIMENSIONS_INVALID" => codes::WORLD_DIMENSIONS_INVALID.code,
+        "WORLD_LAND_TOO_SMALL" => codes::WORLD_LAND_TOO_SMALL.code,
+        "WORLD_SETTING_INVALID" => codes::WORLD_SETTING_INVALID.code,
+        _ => return error,
+    };
+    error.code = renamed.into();
+    error
+}
+
 impl Operation for Create {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let plan = self.plan()?;
         let date = countries::date(self.start_date.as_deref().unwrap_or(countries::USUAL_START))?;
         let World { land, heights, climate, rivers, terrain, provinces, politics, names, .. } =
-            world::generate(&plan).map_err(|mut error| {
-                // A request reports the world generator's errors under their `MAP_` codes.
-                let rule = codes::RULES.iter().find(|rule| rule.code[4..] == *error.code);
-                error.code = rule.map_or(error.code, |rule| rule.code.into());
-                error
-            })?;
+            world::generate(&plan).map_err(with_request_code)?;
         let title = draft.map()?.title.clone().unwrap_or(USUAL_NAME.to_owned());
         let hides_map = draft.describe(self.replace_base_game != Some(false))?;
         let tags = names.countries.iter().map(|country| country.tag.clone()).collect();
