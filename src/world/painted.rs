@@ -5,8 +5,9 @@
 use std::collections::BTreeMap;
 
 use super::field::{cells, quantile, ramp};
-use super::{Census, Climate, Land, ReliefPlan, RiverPlan, Rivers, Terrain};
+use super::{Census, Climate, Land, Network, ReliefPlan, RiverPlan, Rivers, Terrain, Unit};
 use crate::diagnostic::Result;
+use crate::raster::cluster::farness;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Labels, Mask, Surface};
 
@@ -72,4 +73,38 @@ pub fn terrain(
     let on_land = cells(size).filter(|&(x, y)| dry.get(x, y)).map(|(x, y)| people.get(x, y));
     let farmed = people.above(quantile(&mut on_land.collect::<Vec<_>>(), 1.0 - FARMED));
     Ok((terrain, farmed))
+}
+
+/// The provinces of about `count` compact countries, which are made of whole areas.
+///
+/// A generated world draws its states inside its countries. Here the areas come first.
+pub fn countries(network: &Network, areas: &[&[usize]], count: usize) -> Vec<Vec<usize>> {
+    let units: Vec<_> = areas.iter().map(|&provinces| Unit { provinces, group: None }).collect();
+    let owners = network.group(&units, 0, areas.len().div_ceil(count.max(1)));
+    let mut lands = BTreeMap::<usize, Vec<usize>>::new();
+    for (area, owner) in areas.iter().zip(owners) {
+        lands.entry(owner).or_default().extend_from_slice(area);
+    }
+    lands.into_values().collect()
+}
+
+/// Gives each province of the areas that is in none of the `lands` to the owner of the nearest one
+/// that is. An owner within its area comes first.
+pub fn annex(network: &Network, areas: &[&[usize]], lands: &mut [Vec<usize>]) {
+    let mut owners = BTreeMap::new();
+    for (owner, land) in lands.iter().enumerate() {
+        owners.extend(land.iter().map(|&province| (province, owner)));
+    }
+    for area in areas {
+        for &province in area.iter().filter(|province| !owners.contains_key(*province)) {
+            let nearest = owners.iter().min_by_key(|&(other, _)| {
+                let far =
+                    farness(network.centers[province], network.centers[*other], network.width);
+                (!area.contains(other), far)
+            });
+            if let Some((_, &owner)) = nearest {
+                lands[owner].push(province);
+            }
+        }
+    }
 }

@@ -13,7 +13,7 @@ use crate::games::paradox::Date;
 use crate::games::paradox::edit::bitmap::free_color;
 use crate::games::paradox::pictures::flag;
 use crate::order::Order;
-use crate::raster::cluster::farness;
+use crate::world::painted;
 
 /// The game needs these countries, which own nothing.
 const SPECIAL: [(&str, &str); 3] = [("REB", "Rebels"), ("PIR", "Pirates"), ("NAT", "Natives")];
@@ -69,37 +69,9 @@ impl Country {
     }
 }
 
-/// The earlier countries without the provinces that are no longer land. Each new province goes to
-/// the owner of the nearest old one, within its area if that has any.
-fn with_new_land(
-    provinces: &Provinces,
-    areas: &[groups::Unit<String>],
-    mut lands: BTreeMap<String, Vec<u32>>,
-) -> Vec<Country> {
-    let mut owners = BTreeMap::new();
-    for (tag, ids) in &mut lands {
-        ids.retain(|&id| {
-            let at = provinces.position(id).filter(|&at| provinces.list[at].kind == Kind::Land);
-            at.map(|at| owners.insert(at, tag.clone())).is_some()
-        });
-    }
-    for area in areas {
-        for &at in area.provinces.iter().filter(|at| !owners.contains_key(at)) {
-            let nearest = owners.iter().min_by_key(|&(other, _)| {
-                let far =
-                    farness(provinces.center(at), provinces.center(*other), provinces.width());
-                (!area.provinces.contains(other), far)
-            });
-            if let Some(ids) = nearest.and_then(|(_, tag)| lands.get_mut(tag)) {
-                ids.push(provinces.list[at].id);
-            }
-        }
-    }
-    lands.retain(|_, ids| !ids.is_empty());
-    lands
-        .into_iter()
-        .map(|(tag, provinces)| Country { tag, provinces, ..Country::default() })
-        .collect()
+/// The tag of the made-up country at an index, from A01 on.
+fn numbered_tag(index: usize) -> Option<String> {
+    Some(format!("{}{:02}", char::from(*TAG_LETTERS.get(index / 99)?), index % 99 + 1))
 }
 
 /// About `count` countries of whole areas, that own all the land. None, if the mod has its own.
@@ -117,26 +89,25 @@ pub(crate) fn invent_countries(
         return Ok(Vec::new());
     }
     let areas = groups::areas(draft, provinces, Kind::Land)?;
-    let surviving = with_new_land(provinces, &areas, earlier);
-    if !surviving.is_empty() {
-        return Ok(surviving);
+    let areas: Vec<_> = areas.iter().map(|area| &area.provinces[..]).collect();
+    let is_land = |at: &usize| provinces.list[*at].kind == Kind::Land;
+    let surviving = |ids: &[u32]| -> Vec<usize> {
+        ids.iter().filter_map(|&id| provinces.position(id)).filter(is_land).collect()
+    };
+    let (mut tags, mut lands): (Vec<String>, Vec<Vec<usize>>) =
+        earlier.iter().map(|(tag, ids)| (tag.clone(), surviving(ids))).unzip();
+    if lands.iter().all(Vec::is_empty) {
+        lands = painted::countries(&provinces.network(), &areas, count.min(TAG_LETTERS.len() * 50));
+        tags = (0..lands.len()).map_while(numbered_tag).collect();
+    } else {
+        painted::annex(&provinces.network(), &areas, &mut lands);
     }
-    let size = areas.len().div_ceil(count.min(TAG_LETTERS.len() * 50));
-    let mut lands = BTreeMap::<_, Vec<_>>::new();
-    for (area, country) in areas.iter().zip(groups::cluster(provinces, &areas, |_| None, 0, size)) {
-        lands
-            .entry(country)
-            .or_default()
-            .extend(area.provinces.iter().map(|&at| provinces.list[at].id));
+    let mut countries = Vec::new();
+    for (tag, land) in tags.into_iter().zip(lands).filter(|(_, land)| !land.is_empty()) {
+        let ids = land.into_iter().map(|at| provinces.list[at].id).collect();
+        countries.push(Country { tag, provinces: ids, ..Country::default() });
     }
-    let tags = TAG_LETTERS.iter().flat_map(|&letter| {
-        (1..100).map(move |number| format!("{}{number:02}", char::from(letter)))
-    });
-    Ok(lands
-        .into_values()
-        .zip(tags)
-        .map(|(provinces, tag)| Country { tag, provinces, ..Country::default() })
-        .collect())
+    Ok(countries)
 }
 
 /// Validates the countries, and returns the owner of each province.
