@@ -66,6 +66,18 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ("renumber MyMap", "Change them"),
         ],
     ),
+    (
+        "lock",
+        &[
+            (
+                "lock anew MyMap --area 300,120,80,60",
+                "Say what deciding this area anew would change",
+            ),
+            ("lock anew MyMap --stage names --apply", "Draw all made-up names again"),
+            ("lock from MyMap OldMod --apply", "Keep the IDs of a mod that was built earlier"),
+            ("lock undo MyMap", "Bring back the lock from before that"),
+        ],
+    ),
     ("undo", &[("undo MyMod", "Each further undo goes one change further back")]),
     (
         "adopt",

@@ -15,6 +15,7 @@ mod inspect;
 mod install;
 mod interrupt;
 mod libraries;
+mod lock;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod places;
@@ -75,6 +76,8 @@ enum Command {
     Renumber(Box<renumber::Arguments>),
     /// Take back the latest rewrite, fix or renumbering
     Undo(rewrite::UndoArguments),
+    /// Decide parts of a world anew, or take an earlier mod as its lock
+    Lock(lock::Arguments),
     /// Build a mod, and put it where its game looks for mods
     Install(install::Arguments),
     /// List the games, Workshop mods and Documents folders found on this machine
@@ -162,6 +165,7 @@ pub fn main() -> ExitCode {
         Some(Command::Init(arguments)) => init::run(&arguments),
         Some(Command::Places(arguments)) => places::run(&arguments),
         Some(Command::Install(arguments)) => install::run(&arguments),
+        Some(Command::Lock(arguments)) => lock::run(&arguments),
         Some(Command::Games) => install::games(),
         Some(Command::Add(arguments)) => libraries::add(&arguments),
         Some(Command::Update(arguments)) => libraries::update(&arguments),

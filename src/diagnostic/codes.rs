@@ -14,6 +14,7 @@ crate::diagnostic::rules! { "":
     USAGE_GAME Error "The folder holds no map of a game that this command works on." "name the mod's top folder, or say which game it is with --game";
     USAGE_INIT Error "The arguments of `init` do not fit together." "see `icbm-run init --help`";
     USAGE_LIBRARY Error "A command for libraries was run in the wrong folder, or with a library or flag that it cannot use." "run it in the recipe's folder, and see its --help";
+    USAGE_LOCK Error "The arguments of `lock` do not name one world with a lock, or an area of it." "see `icbm-run lock --help`";
     USAGE_MAP Error "A project can only start from a map file in the MAPS folder of a mod." "copy the map and its files into a mod that has an info.txt";
     USAGE_MODULE Error "A module was asked for that does not exist, or an embedding program added one under a name that is taken." "`icbm-run reference` lists the modules";
     USAGE_NAME Error "The games cannot load a mod from a folder with this name." "give --name with English letters, digits, spaces, `-` and `_`";
@@ -174,11 +175,14 @@ crate::diagnostic::rules! { "":
     WORLD_LEFT_OUT Info "Some of the countries or places that were given got no province, so the world leaves them out." "make the map larger or its provinces smaller, if you need them";
     WORLD_NAME_UNKNOWN Error "A place that is to be renamed does not exist. Made-up names change with the seed and the provinces." "correct the old name, or take it out";
     WORLD_NO_SEA Error "The world is all land." "leave some sea; in a picture, land is light and sea is dark";
+    WORLD_OPERATION_REFUSED Error "One of a world's `operations` names no place, or its result would break a guarantee of the world." "correct the operation, or take it out";
     WORLD_PARTS_DIFFER Error "Parts of different worlds were used together." "take them all from one `world.declare`";
     WORLD_PROVINCES_IMPOSSIBLE Error "Some land or water is too thin to hold provinces that the games accept." "widen it, or make the map larger";
     WORLD_SETTING_INVALID Error "No world can be made with this setting." "correct the setting";
     WORLD_CHANGED Info "An edit has changed the locked world. This is a warning if provinces or states got other IDs." "check the scripts that name those places, and commit the lock with the sources";
     LOCK_DAMAGED Error "A world's lock was cut short, edited by hand or merged." "restore it from version control";
+    LOCK_MISSING Error "There is no lock to change, or no earlier copy of it to bring back." "build the recipe first; only `lock anew` and `lock from` keep copies";
+    LOCK_MOD_UNFIT Error "This mod cannot be taken as the lock of the recipe's world." "name a mod for Hearts of Iron IV or Europa Universalis IV that was built from this world";
     LOCK_NOT_WRITTEN Warning "The mod was built, but its world's lock could not be saved, so the next edit may give places other IDs." "make the recipe's folder writable, and build again";
     LOCK_ID_GONE Error "One of your files names a place that an edit of the world has removed." "remove the line, or name another place; or take the edit back";
     LOCK_ID_MOVED Error "One of your files names a place to which an edit of the world gives another ID." "run `icbm-run renumber` on the recipe";

@@ -16,6 +16,8 @@ pub(crate) struct Mode {
     pub dry_run: bool,
     /// Fail rather than change a lock.
     pub locked: bool,
+    /// Leave it to the caller to store the locks.
+    pub holds_locks: bool,
 }
 
 pub(crate) struct Build<'a> {

@@ -125,7 +125,8 @@ impl Graph {
     }
 
     /// Marks the named steps and all that they need; with no names, every step that is not manual.
-    pub fn select(&self, names: &[String]) -> Result<Vec<bool>> {
+    /// `with_locking` adds the steps that lock what those decide.
+    pub fn select(&self, names: &[String], with_locking: bool) -> Result<Vec<bool>> {
         if names.is_empty() {
             return Ok(self.steps.iter().map(|step| !step.manual).collect());
         }
@@ -136,8 +137,7 @@ impl Graph {
         };
         let named = names.iter().map(|name| self.index_of(name).ok_or_else(|| unknown(name)));
         let mut selected = self.with_needs(named.collect::<Result<Vec<_>>>()?);
-        // What the selected steps decide is locked too.
-        for (number, step) in self.steps.iter().enumerate() {
+        for (number, step) in self.steps.iter().enumerate().filter(|_| with_locking) {
             if step.locks && !step.manual && step.needs.iter().all(|need| selected.contains(need)) {
                 selected.insert(number);
             }

@@ -247,8 +247,13 @@ impl Inputs {
         }
     }
 
+    /// Starts from the locks as an earlier build left them, though it did not store them.
+    pub fn take_locks(&self, earlier: &Self) {
+        lock(&self.locks).clone_from(&lock(&earlier.locks));
+    }
+
     /// Stores each lock with a replaced section, and gives its path or why it could not be stored.
-    pub(super) fn write_locks(&self) -> Vec<Result<String>> {
+    pub fn write_locks(&self) -> Vec<Result<String>> {
         let Some(Root::Disk(folder)) = self.roots.get(&None) else { return Vec::new() };
         let mut results = Vec::new();
         for (path, file) in lock(&self.locks).iter_mut().filter(|(_, file)| file.is_changed) {

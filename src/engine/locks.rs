@@ -19,7 +19,7 @@ const ADVICE: &str =
 const CHECKSUM: &str = "checksum ";
 
 /// One lock, as a build sees it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct LockFile {
     /// The digest of the file that was read, if there was one.
     stored: Option<Digest>,

@@ -92,7 +92,7 @@ impl Build<'_> {
                 .push(error.remedy("check the disk, or choose another folder with --cache"));
         }
         if !self.mode.dry_run {
-            if !report.diagnostics.iter().any(Diagnostic::is_error) {
+            if !self.mode.holds_locks && !report.diagnostics.iter().any(Diagnostic::is_error) {
                 self.write_locks(&mut report);
             }
             if needs_saving {

@@ -11,6 +11,7 @@ use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Memory, Source};
 use crate::view::navigator::Inspection;
+use crate::world::survey::Survey;
 
 /// A supported game. Each optional capability is a separate trait, returned as an `Option`.
 pub(crate) trait Game: Sync {
@@ -50,6 +51,14 @@ pub(crate) trait Game: Sync {
         request: Map<String, Value>,
         sift: &mut dyn FnMut(&mut Vec<Diagnostic>),
     ) -> Result<Inspection>;
+
+    /// The IDs, names and owners of a mod that was built from a world, to take as that world's lock.
+    fn survey(&self, _folders: &ModFolders) -> Result<Survey> {
+        let message = format!("a mod for {} holds no provinces to take", self.title().name);
+        Err(Diagnostic::error("LOCK_MOD_UNFIT", message).remedy(
+            "build once with the sources of that mod, which gives the same world and its lock",
+        ))
+    }
 
     fn rewriter(&self) -> Option<&dyn Rewriter> {
         None

@@ -1,5 +1,7 @@
 //! Runs recipes: joins the Lua host to the engine.
 
+#[cfg(feature = "cli")]
+mod held;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,6 +18,7 @@ use crate::engine::{
     Build, Cancel, Digest, Event, Hasher, Inputs, Job, Message, Mode, Report, Stamps,
 };
 use crate::extension::Module;
+use crate::files::Memory;
 use crate::libraries::{Libraries, Project};
 use crate::lua::{self, Api, Limits, Program, RecipeOption, Setup};
 use crate::order::IntoMap;
@@ -58,6 +61,8 @@ pub struct Host {
     found: BTreeSet<String>,
     steps: Vec<String>,
     mode: Mode,
+    /// The files of a request of the command `lock`, and the build whose locks it starts from.
+    request: Option<(Arc<Memory>, Option<Arc<Inputs>>)>,
     limits: Limits,
     cancel: Cancel,
     observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
@@ -107,7 +112,9 @@ impl Host {
                 force: false,
                 dry_run: false,
                 locked: false,
+                holds_locks: false,
             },
+            request: None,
             limits: Limits::default(),
             cancel: Cancel::new(),
             observer: Arc::new(|_| {}),
@@ -240,7 +247,7 @@ impl Host {
         let selected = if self.steps.is_empty() {
             vec![true; steps.len()]
         } else {
-            program.graph.select(&self.steps)?
+            program.graph.select(&self.steps, !self.mode.holds_locks)?
         };
         let outlined =
             steps.iter().zip(selected).filter(|(_, selected)| *selected).map(|(step, _)| {
@@ -322,7 +329,7 @@ impl Host {
         let origin = self.origin()?;
         let build = Build {
             graph: program.graph.clone(),
-            selected: program.graph.select(&self.steps)?,
+            selected: program.graph.select(&self.steps, !self.mode.holds_locks)?,
             runner: &program,
             decoders: program.decoders(),
             id: self.build_id(),

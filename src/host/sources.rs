@@ -143,6 +143,10 @@ impl Host {
             inputs.grant(name, open(folder, &format!("@{name}"))?);
         }
         inputs.embed(STDLIB_ROOT, lua::stdlib());
+        if let Some((files, earlier)) = &self.request {
+            inputs.embed(crate::world::lock::Request::ROOT, files.clone());
+            earlier.iter().for_each(|earlier| inputs.take_locks(earlier));
+        }
         let project = self.tested.clone().unwrap_or(Project { folder, name: None });
         let libraries = Libraries::mount(&mut inputs, &project, &hidden);
         Ok((Arc::new(inputs), libraries))

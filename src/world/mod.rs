@@ -15,6 +15,7 @@ mod land;
 pub mod lock;
 mod model;
 mod names;
+pub(crate) mod operations;
 pub mod painted;
 pub(crate) mod places;
 mod plan;
@@ -26,6 +27,7 @@ mod provinces;
 mod relief;
 mod rivers;
 mod seasons;
+pub(crate) mod survey;
 mod terrain;
 #[cfg(test)]
 mod tests;

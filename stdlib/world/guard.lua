@@ -3,9 +3,10 @@ local core = require "world.locking"
 
 local guard = {}
 
-local function renumbering(file, provinces, politics, section)
+local function renumbering(file, provinces, politics, operated, section)
   local decisions = { provinces.decision, politics.decision }
-  local world = { file = file, provinces = provinces.value, politics = politics.value, decisions = decisions }
+  local parts = operated.value
+  local world = { file = file, provinces = parts.provinces, politics = parts.politics, decisions = decisions }
   return core.renumbering(world, section)
 end
 
@@ -19,10 +20,12 @@ end
 ---@return Step? guard Nothing for a world without a lock.
 function guard.declare(world, name, section, follow, arguments)
   local lock = world.lock
-  if not lock.file then
+  -- The files are written for a mod that is being taken as the lock.
+  if not lock.file or lock.is_taking then
     return nil
   end
-  local places = { lock.file, lock.decided.provinces, lock.decided.politics, (section:gsub("[^%w._-]", "_")) }
+  local stages = lock.decided
+  local places = { lock.file, stages.provinces, stages.politics, stages.operations, (section:gsub("[^%w._-]", "_")) }
   local planner = name .. ".ids.renumber"
   local planning = { places, arguments, manual = true, description = "For the command `renumber`" }
   step(planner, planning, function(decided, given)

@@ -89,6 +89,7 @@ world.biomes = core.biomes()
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
 ---@field encoding? string The encoding of its CSV and JSON files, such as `"windows-1250"`, if they are not Unicode.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
+---@field operations? world.Operation[] Split, merge and move provinces and states, in this order.
 ---@field lock? boolean With `false` the world keeps no lock, and every edit decides all of it anew.
 ---@field places? string A spreadsheet that sets the values of provinces and states. See docs/places.md.
 ---@field cultures? world.GivenCulture[] Cultures for countries and places to have.

@@ -13,7 +13,8 @@ local lock = {}
 ---@field frame world.Frame
 ---@field seed integer
 ---@field decided table<string, Step> By stage; each gives its `value` and its `decision`.
----@field anew table<string, world.Anew|Step> By stage: a request to decide it anew.
+---@field is_asked? boolean Whether the command `lock` runs this build.
+---@field is_taking? boolean Whether that command takes a mod as the lock.
 
 -- For each stage, the earlier stages whose edits affect it.
 local AFTER = {
@@ -25,7 +26,8 @@ local AFTER = {
   population = { "land", "climate", "rivers", "terrain" },
   provinces = { "land", "heights", "terrain", "population" },
   politics = { "provinces" },
-  names = { "provinces", "politics" },
+  operations = { "provinces", "politics" },
+  names = { "provinces", "politics", "operations" },
 }
 
 ---The lock of a world with these settings.
@@ -34,7 +36,11 @@ local AFTER = {
 ---@return world.Lock
 function lock.new(frame, given)
   local file = given.lock ~= false and core.file(given.prefix, frame, given.seed) or nil
-  return { prefix = given.prefix, file = file, frame = frame, seed = given.seed, decided = {}, anew = {} }
+  local self = { prefix = given.prefix, file = file, frame = frame, seed = given.seed, decided = {} }
+  if file then
+    self.is_asked, self.is_taking = core.requested(file)
+  end
+  return self
 end
 
 ---The lock of a map that is all painted. It has no stages, and serves only `lock.remember`.
@@ -53,9 +59,7 @@ local function section_of(self, name, after)
   for number, stage in ipairs(after) do
     earlier[number] = self.decided[stage]
   end
-  return {
-    file = self.file, name = name, frame = self.frame, seed = self.seed, after = earlier, anew = self.anew[name],
-  }
+  return { file = self.file, name = name, frame = self.frame, seed = self.seed, after = earlier }
 end
 
 ---Replaces the earlier stages' results in a section by their decisions. It is called inside a step.
@@ -89,9 +93,11 @@ end
 ---@param needs table What the stage's function in `world.locking` takes after the section.
 ---@param plain_needs table What `plain` takes.
 ---@param plain function The generator, for a world without a lock.
+---@param is_early? boolean Whether a later step gives the world's value of this stage.
 ---@return Step
-function lock.made_up(self, stage, needs, plain_needs, plain)
-  local name, decided = self.prefix .. "." .. stage, lock.decide(self, stage, needs, core[stage])
+function lock.made_up(self, stage, needs, plain_needs, plain, is_early)
+  local name = self.prefix .. (is_early and "-made." or ".") .. stage
+  local decided = lock.decide(self, stage, needs, core[stage])
   return decided and step(name, { decided }, function(result) return result.value end) or step(name, plain_needs, plain)
 end
 
@@ -124,6 +130,22 @@ function lock.finish(self)
   end)
 end
 
+---Lets the command `lock` run a step that stores sections.
+local function store_on_request(self, name, storing)
+  step(("%s-lock.store.%s"):format(self.prefix, name), { storing, manual = true }, function() end)
+end
+
+---Declares the steps that the command `lock` runs, if it runs this build.
+---@param self world.Lock
+---@param world world.World
+function lock.serve(self, world)
+  if self.is_asked then
+    store_on_request(self, "stages", world.changes)
+    local needs = { self.file, world.provinces, world.politics, world.names, manual = true, description = self.file }
+    step(self.prefix .. "-lock.survey", needs, core.survey)
+  end
+end
+
 ---Declares a step whose result is kept in the world's lock, for an exporter's choices.
 ---
 ---`work` gets the last result, or an empty table, and then `needs`. It gives a table of plain data under
@@ -139,13 +161,17 @@ function lock.remember(self, name, needs, work, settings)
   if not self.file then
     return step(name, { needs }, function(values) return work({}, table.unpack(values, 1, count)) end)
   end
-  local section = section_of(self, (name:gsub("[^%w._-]", "_")), { "provinces", "politics" })
-  return step(name, { section, needs, settings, locks = true }, function(place, values, made_for)
+  local section = section_of(self, (name:gsub("[^%w._-]", "_")), AFTER.names)
+  local remembered = step(name, { section, needs, settings, locks = true }, function(place, values, made_for)
     place.settings = made_for and json.encode(made_for)
     local choices = work(core.recall(opened(place)), table.unpack(values, 1, count))
     core.remember(place, choices)
     return choices
   end)
+  if self.is_taking then
+    store_on_request(self, name, remembered)
+  end
+  return remembered
 end
 
 return lock

@@ -2,6 +2,7 @@
 local core = require "world.core"
 local lock = require "world.lock"
 local locking = require "world.locking"
+local operations = require "world.operations"
 local places = require "world.places"
 local settings = require "settings"
 local sources = require "world.sources"
@@ -76,8 +77,8 @@ local function tell_left_out(what, rows, placed, cause)
   end
 end
 
-local function locked_names(section, provinces, politics, texts)
-  return locking.names(section, provinces, politics, words(table.unpack(texts)))
+local function locked_names(section, provinces, politics, texts, renamed)
+  return locking.names(section, provinces, politics, words(table.unpack(texts)), renamed)
 end
 
 local function named(frame, provinces, politics, seed, texts, changes, decided)
@@ -100,7 +101,9 @@ local function ground(world, given, add, source)
   local frame, seed, land, relief = world.frame, given.seed, given.land, given.heights
   local level, peaks = relief.sea_level or SEA_LEVEL, relief.peaks or PEAKS
   local metres = relief.from and add("metres", { source("heights", relief.from), level, peaks }, sources.metres)
-  if land.polygons then
+  if world.lock.is_taking then
+    world.land = add("land", { world.lock.file, frame }, locking.taken_land)
+  elseif land.polygons then
     world.land = add("land", { frame, land.polygons, land.rim ~= false }, function(own, polygons, rim)
       return core.land_from(own, sources.mask("land", sources.polygons(polygons, own), own), rim)
     end)
@@ -202,20 +205,25 @@ local function people(world, given, add, source)
   end
   local lines = { countries = borders.countries, districts = borders.districts, provinces = borders.provinces }
   local sizes = stages.options(given.provinces)
-  world.provinces =
-    lock.made_up(world.lock, "provinces", { scene, sizes, lines }, { scene, seed, sizes, lines }, core.provinces)
+  local operated, cutting = operations.apply_to(world, given), { scene, seed, sizes, lines }
+  world.provinces = lock.made_up(world.lock, "provinces", { scene, sizes, lines }, cutting, core.provinces, operated)
   local shares = add("shares", { lists.countries }, function(countries) return stages.column(countries, "share", 1) end)
   local groups = settings.merge(given.groups, { shares = shares })
   local known = world.lock.file and step(given.prefix .. "-lock.countries", { lists.countries }, known_as)
   local plain = { frame, world.provinces, seed, groups, cities, borders.continents }
   local holdings = { world.provinces, known, groups, cities, borders.continents }
-  world.politics = lock.made_up(world.lock, "politics", holdings, plain, core.politics)
+  world.politics = lock.made_up(world.lock, "politics", holdings, plain, core.politics, operated)
+  if operated then
+    operations.declare(world, given, { scene = scene, sizes = sizes })
+  end
 
   local texts = { lists.countries, given.continents or {}, lists.districts, lists.cities, lists.waters }
-  local decided = lock.decide(world.lock, "names", { world.provinces, world.politics, texts }, locked_names)
+  local naming = { world.provinces, world.politics, texts, world.lock.is_taking and given.rename or nil }
+  local decided = lock.decide(world.lock, "names", naming, locked_names)
   world.changes = lock.finish(world.lock)
   lists.rename = source("rename", given.rename or {})
   world.names = add("names", { frame, world.provinces, world.politics, seed, texts, lists.rename, decided }, named)
+  lock.serve(world.lock, world)
   places.declare(world, given, add, lists)
 end
 
@@ -264,6 +272,10 @@ function stages.declare(world, given)
     return add("given." .. name, needs, own)
   end
   world.lock = lock.new(world.frame, given)
+  if world.lock.is_taking then
+    -- These are about today's land, and the next build carries them out.
+    given.operations, given.places = nil, nil
+  end
   ground(world, given, add, source)
   nature(world, given, add, source)
   people(world, given, add, source)

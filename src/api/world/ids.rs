@@ -1,7 +1,5 @@
 //! The part of `world.locking` that guards the IDs in the modder's files.
 
-use std::sync::Arc;
-
 use crate::bind::{Class, Job, Module, Ref, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::LockFile;
@@ -17,14 +15,14 @@ userdata!(Following as "world.Following");
 
 /// The most findings that a build lists for one folder or table.
 const MOST_LISTED: usize = 200;
-const STAGES: [&str; 2] = ["provinces", "politics"];
+const STAGES: [&str; 3] = ["provinces", "politics", "operations"];
 
 record!(input struct Present as "world.DecidedPlaces" {
     /// The file name of the world's lock.
     file: String,
-    /// The locked provinces.
+    /// The provinces after the operations.
     provinces: Ref<Provinces>,
-    /// The locked politics.
+    /// The politics after them.
     politics: Ref<Politics>,
     /// The decisions of those two stages.
     decisions: Vec<Ref<Decision>>,
@@ -39,21 +37,11 @@ fn renumbering(job: &Job, world: Present, section: String) -> Result<Renumbering
     })?;
     let lock = path::join(FOLDER, path::split(&world.file).1);
     let record = format!("{}.ids.txt", lock.trim_end_matches(".txt"));
-    let numbering = |texts: &[Option<Arc<str>>]| match texts {
-        [Some(provinces), Some(politics)] => {
-            let read = Numbering::of_lock(provinces, politics, world.provinces.ids.size());
-            read.map(Some).map_err(|error| error.in_file(&lock))
-        }
-        _ => Ok(None),
+    let [provinces, politics] = &world.decisions[..] else {
+        let error = Diagnostic::error("RECIPE_ARGUMENT", "these are not the decisions of a world");
+        return Err(error.remedy("leave the lock to `world.declare`"));
     };
-    let mut texts = Vec::new();
-    for (stage, decision) in STAGES.into_iter().zip(&world.decisions) {
-        texts.push(decision.text.as_deref().map(Arc::from).or(job.locked(&lock, stage)?));
-    }
-    let now = numbering(&texts)?.ok_or_else(|| {
-        Diagnostic::error("RECIPE_ARGUMENT", "these are not the decisions of a world")
-            .remedy("leave the lock to `world.declare`")
-    })?;
+    let now = Numbering::of_world(&world.provinces, &world.politics, [&**provinces, &**politics]);
     let old = match job.locked(&record, &section)? {
         Some(text) => Some(Numbering::parse(&text).map_err(|error| error.in_file(&record))?),
         // Files that are new to the recipe were written for the world of the last build. The file
@@ -61,7 +49,15 @@ fn renumbering(job: &Job, world: Present, section: String) -> Result<Renumbering
         None => {
             let stored = job.read(&lock)?.map(|bytes| LockFile::parse(&bytes, None));
             let stored = stored.transpose()?.unwrap_or_default();
-            numbering(&STAGES.map(|stage| stored.section(stage).map(|found| found.0)))?
+            let texts = STAGES.map(|stage| stored.section(stage).map(|found| found.0));
+            match &texts {
+                [Some(provinces), Some(politics), operations] => {
+                    let (operations, map) = (operations.as_deref(), world.provinces.ids.size());
+                    let read = Numbering::of_lock(provinces, politics, operations, map);
+                    Some(read.map_err(|error| error.in_file(&lock))?)
+                }
+                _ => None,
+            }
         }
     };
     let fates = |old: &Numbering| old.fates(&now, &world.provinces, &world.politics);

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Extent, Groups, Lines, People, Stages, Town, Words, cities};
+use super::operations::{self, Written};
+use super::{Extent, Groups, Lines, People, Stages, Town, Words, cities, request};
 use crate::bind::{Class, Either, Job, Module, Plain, Ref, record, userdata};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::Source;
-use crate::raster::{Heights, Labels, Mask};
+use crate::raster::{Heights, Labels};
 use crate::world::lock::{
-    self, Anew, Changes, Context, Decision, FOLDER, PoliticsSources, Remembered,
+    self, Changes, Context, Decision, FOLDER, PoliticsSources, Remembered, taken,
 };
 use crate::world::{
     Borders, Census, Climate, ClimatePlan, Land, LandPlan, Names, Politics, ProvincePlan,
@@ -21,13 +22,6 @@ userdata!(Decision as "world.Decision");
 const CHANGES: &str = "changes";
 const GROUND: [&str; 5] = ["heights", "climate", "rivers", "terrain", "population"];
 
-record!(input struct Request as "world.Anew" {
-    /// The lock stores this text. The request is carried out only if it differs from the last one.
-    token: String,
-    /// The area to decide anew. Without it, the whole stage is made as for a new world.
-    area: Option<Ref<Mask>>,
-});
-
 record!(input struct Section as "world.LockSection" {
     /// The lock's file name, from `file`.
     file: String,
@@ -39,8 +33,6 @@ record!(input struct Section as "world.LockSection" {
     seed: u32,
     /// The decisions of the stages whose values this one uses.
     after: Vec<Ref<Decision>> = Vec::new(),
-    /// A request to decide the stage anew, though its sources have not changed.
-    anew: Option<Request>,
     /// What remembered choices were made for. With another text, they are made anew.
     settings: Option<String>,
 });
@@ -64,13 +56,13 @@ fn path_of(file: &str) -> Result<String> {
 fn decide<T>(job: &Job, section: &Section, work: &dyn Fn(&Context) -> Result<T>) -> Result<T> {
     let path = path_of(&section.file)?;
     let stored = job.locked(&path, &section.name)?;
+    let asked = request::asked(job, &section.file)?;
     let context = Context {
         frame: section.frame.frame()?,
         seed: section.seed,
         stored: stored.as_deref(),
         after: section.after.iter().map(|decision| &**decision).collect(),
-        anew: (section.anew.as_ref())
-            .map(|anew| Anew { token: &anew.token, area: anew.area.as_deref() }),
+        anew: asked.as_ref().and_then(|request| request.of(&section.name)),
     };
     work(&context)
         .map_err(|error| if error.code == "LOCK_DAMAGED" { error.in_file(path) } else { error })
@@ -109,7 +101,10 @@ fn store(
     let (path, mut changes) = (path_of(&file)?, Changes::default());
     let last = job.locked(&path, CHANGES)?;
     for (name, decision) in &decisions {
-        changes.add(&decision.changes);
+        // The operations tell what became of the provinces and the politics.
+        if !["provinces", "politics"].contains(&name.as_str()) {
+            changes.add(&decision.changes);
+        }
         if decision.is_different && GROUND.contains(&name.as_str()) {
             changes.ground.push(name.clone());
         }
@@ -137,6 +132,20 @@ fn store(
 }
 
 type Choices = Plain<BTreeMap<String, serde_json::Value>>;
+
+/// An exporter's choices. While a mod is taken as the lock, they start as that mod has them.
+fn recall(job: &Job, section: Section) -> Result<Choices> {
+    let choices = decide(job, &section, &|context| {
+        Remembered::open(context, section.settings.as_deref())?.choices()
+    })?;
+    if choices.is_empty()
+        && section.name.ends_with(".choices")
+        && let Some(json) = request::built_mod(job, &section.file)?.and_then(|built| built.choices)
+    {
+        return Ok(Plain(serde_json::from_str(&json).expect("the game wrote them as JSON")));
+    }
+    Ok(Plain(choices))
+}
 
 fn remember(job: &Job, section: Section, choices: Choices) -> Result<()> {
     let decision = decide(job, &section, &|context| {
@@ -237,7 +246,11 @@ fn provinces(
         provinces: given.provinces.as_deref(),
     };
     let scene = Scene { land, heights, rivers, terrain, population };
-    decide(job, &section, &|context| lock::provinces(context, &scene, borders, &sizes))
+    let built = request::built_mod(job, &section.file)?;
+    decide(job, &section, &|context| match &built {
+        Some(built) => taken::provinces(context, built, &scene, borders, &sizes),
+        None => lock::provinces(context, &scene, borders, &sizes),
+    })
 }
 
 fn politics(
@@ -255,7 +268,68 @@ fn politics(
         cities: &cities(&towns.unwrap_or_default(), &section.frame.frame()?)?,
         continents: continents.as_deref(),
     };
-    decide(job, &section, &|context| lock::politics(context, &provinces, &sources))
+    let built = request::built_mod(job, &section.file)?;
+    decide(job, &section, &|context| match &built {
+        Some(built) => taken::politics(context, built, &provinces, &sources),
+        None => lock::politics(context, &provinces, &sources),
+    })
+}
+
+record!(input struct Ground as "world.OperationGround" {
+    /// The stages that the provinces were made from.
+    scene: Stages,
+    /// Their settings.
+    sizes: ProvincePlan,
+});
+
+record!(output struct Operated as "world.Operated" {
+    /// After the operations.
+    provinces: Provinces,
+    /// After the operations.
+    politics: Politics,
+});
+
+fn operate(
+    context: &Context,
+    made: (&Provinces, &Politics),
+    list: &[Written],
+    ground: Option<&Ground>,
+) -> Result<(Operated, Decision)> {
+    let ground = ground.map(|Ground { scene, sizes }| {
+        let Stages { land, heights, rivers, terrain, population } = scene;
+        (Scene { land, heights, rivers, terrain, population }, sizes)
+    });
+    let (list, ground) = (operations::read(list, &context.frame)?, ground.as_ref());
+    let (provinces, politics, decision) =
+        lock::operations(context, made, &list, ground.map(|ground| (&ground.0, ground.1)))?;
+    Ok((Operated { provinces, politics }, decision))
+}
+
+fn operations_locked(
+    job: &Job,
+    section: Section,
+    provinces: Ref<Provinces>,
+    politics: Ref<Politics>,
+    list: Vec<Written>,
+    ground: Option<Ground>,
+) -> Result<(Operated, Decision)> {
+    decide(job, &section, &|context| {
+        operate(context, (&*provinces, &*politics), &list, ground.as_ref())
+    })
+}
+
+fn operations_unlocked(
+    _: &Job,
+    frame: Extent,
+    seed: u32,
+    provinces: Ref<Provinces>,
+    politics: Ref<Politics>,
+    list: Vec<Written>,
+    ground: Option<Ground>,
+) -> Result<Operated> {
+    let context =
+        Context { frame: frame.frame()?, seed, stored: None, after: Vec::new(), anew: None };
+    Ok(operate(&context, (&*provinces, &*politics), &list, ground.as_ref())?.0)
 }
 
 fn names(
@@ -264,13 +338,18 @@ fn names(
     provinces: Ref<Provinces>,
     politics: Ref<Politics>,
     given: Words,
+    renamed: Option<BTreeMap<String, String>>,
 ) -> Result<(Names, Decision)> {
     let plan = given.plan(&section.frame.frame()?)?;
-    decide(job, &section, &|context| lock::names(context, &provinces, &politics, &plan))
+    let (built, renamed) = (request::built_mod(job, &section.file)?, renamed.unwrap_or_default());
+    decide(job, &section, &|context| match &built {
+        Some(built) => taken::names(context, built, (&*provinces, &*politics), &plan, &renamed),
+        None => lock::names(context, &provinces, &politics, &plan),
+    })
 }
 
 pub(crate) fn module() -> Module {
-    super::ids::offer(Module::new("world.locking", "What the world lock is made of. It is not for recipes, and may change."))
+    super::ids::offer(request::functions(Module::new("world.locking", "What the world lock is made of. It is not for recipes, and may change.")))
         .class(Class::<Decision>::new("What a stage did with its section of the lock."))
         .function("file(prefix, frame, seed)", "The file name of a world's lock, unless this recipe can keep none.", file)
         .function("note(section, value, biomes)", "Notes the value of a stage that the recipe gives, and finds its edits.", note)
@@ -286,9 +365,12 @@ pub(crate) fn module() -> Module {
         .function("population(section, land, climate, rivers, terrain, census)", "The locked population.", population)
         .function("provinces(section, stages, options, borders)", "The locked provinces.", provinces)
         .function("politics(section, provinces, countries, options, cities, continents)", "The locked politics.", politics)
-        .function("names(section, provinces, politics, given)", "The locked names.", names)
+        .function("check_operations(frame, operations)", "Refuses operations that no world could carry out.",
+            |_: &Job, frame: Extent, list: Vec<Written>| operations::read(&list, &frame.frame()?).map(drop))
+        .function("operations(section, provinces, politics, operations, ground)", "The provinces and politics after the operations.", operations_locked)
+        .function("operations_unlocked(frame, seed, provinces, politics, operations, ground)", "The same without a lock.", operations_unlocked)
+        .function("names(section, provinces, politics, given, renamed)", "The locked names.", names)
         .function("store(file, decisions)", "Offers the stages' sections to the lock. Gives the last change, and whether it is not stored yet.", store)
-        .function("recall(section)", "The choices that an exporter has remembered, by key.",
-            |job: &Job, section: Section| decide(job, &section, &|context| Remembered::open(context, section.settings.as_deref())?.choices()).map(Plain))
+        .function("recall(section)", "The choices that an exporter has remembered, by key.", recall)
         .function("remember(section, choices)", "Offers an exporter's choices to the lock.", remember)
 }

@@ -2,8 +2,10 @@
 
 mod ids;
 pub(super) mod lock;
+mod operations;
 mod parts;
 pub(crate) mod places;
+mod request;
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -10,6 +10,7 @@ use crate::games::Title;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::{self, Coordinate, Layers, MapModel, ParadoxGame};
 use crate::view::navigator::Inspection;
+use crate::world::survey::Survey;
 
 pub(crate) struct Eu4;
 
@@ -32,6 +33,10 @@ impl ParadoxGame for Eu4 {
 
     fn bindings() -> Vec<Module> {
         vec![bindings::module()]
+    }
+
+    fn survey_mod(layers: &Layers) -> Result<Survey> {
+        super::survey::survey(layers)
     }
 
     fn check_documents(documents: &dyn Source) -> Result<Vec<Diagnostic>> {

@@ -14,6 +14,7 @@ mod quantities;
 mod read;
 mod references;
 pub(crate) mod stock;
+mod survey;
 pub(crate) mod write;
 
 pub(super) use game::Eu4;

@@ -9,6 +9,7 @@ use crate::games::Title;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::{self, Coordinate, Layers, MapModel, ParadoxGame};
 use crate::view::navigator::Inspection;
+use crate::world::survey::Survey;
 
 pub(crate) struct Hoi4;
 
@@ -33,6 +34,10 @@ impl ParadoxGame for Hoi4 {
 
     fn bindings() -> Vec<Module> {
         vec![bindings::module(), bindings::export::module()]
+    }
+
+    fn survey_mod(layers: &Layers) -> Result<Survey> {
+        super::survey::survey(layers)
     }
 
     fn bulk_templates(layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {

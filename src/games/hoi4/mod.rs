@@ -12,6 +12,7 @@ mod quantities;
 mod read;
 mod references;
 pub(crate) mod rewrite;
+mod survey;
 
 pub(super) use game::Hoi4;
 pub(crate) use model::Map;

@@ -15,6 +15,7 @@ use crate::games::{
     CheckOptions, Description, Game, InPlace, Launcher, ModFolders, Outcome, Rewriter, Title,
 };
 use crate::view::navigator::Inspection;
+use crate::world::survey::Survey;
 
 /// What a Paradox game supplies to be in the registry.
 pub(crate) trait ParadoxGame: Sync {
@@ -36,6 +37,9 @@ pub(crate) trait ParadoxGame: Sync {
     const CREATING_OPERATION: Option<&'static str> = None;
 
     fn bindings() -> Vec<Module>;
+
+    /// The IDs, names and owners of a mod that was built from a world.
+    fn survey_mod(layers: &Layers) -> Result<Survey>;
 
     /// The spreadsheets and pictures that a user can start a bulk edit from, with their file names.
     fn bulk_templates(_layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
@@ -121,6 +125,10 @@ impl<G: ParadoxGame> Game for G {
         let request = inspect::parse(request.into())?;
         let layers = Layers::new(folders.top, &folders.bases)?;
         G::Map::read_for(&layers, &request)?.inspect(&layers, &request, sift)
+    }
+
+    fn survey(&self, folders: &ModFolders) -> Result<Survey> {
+        G::survey_mod(&Layers::new(folders.top, &folders.bases)?)
     }
 
     fn rewriter(&self) -> Option<&dyn Rewriter> {

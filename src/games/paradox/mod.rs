@@ -25,6 +25,7 @@ mod records;
 pub(crate) mod rivers;
 mod script;
 pub(crate) mod straits;
+pub(crate) mod survey;
 pub(crate) mod table;
 mod text_file;
 pub(crate) mod vocabulary;

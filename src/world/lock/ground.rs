@@ -137,7 +137,8 @@ pub fn heights(context: &Context, land: &Land, plan: &ReliefPlan) -> Result<(Hei
     let field = if stage.must_generate() {
         let sea_reach = REACH.max(SEA_REACH * unit(land.frame.size));
         let fade = |new: f32| (4.0, if new < 0.0 { sea_reach } else { REACH });
-        stage.blend("metres", METRES, metres(land, context.seed, plan)?, &fade)?
+        let new = metres(land, stage.seed, plan)?;
+        stage.blend("metres", METRES, new, &fade)?
     } else {
         stage.rows.field("metres", METRES)?
     };
@@ -175,7 +176,7 @@ pub fn climate(
     let mut stage = Stage::open(context, &format!("{} {}", plan.warmth, plan.rain))?;
     watch_biomes(&mut stage, biomes)?;
     let climate = if stage.must_generate() {
-        let new = world::climate(land, heights, biomes, context.seed, plan)?;
+        let new = world::climate(land, heights, biomes, stage.seed, plan)?;
         let fade = |_| (REACH / 2.0, REACH * 1.25);
         Climate {
             temperature: stage.blend("temperature", DEGREES, new.temperature, &fade)?,
@@ -201,11 +202,11 @@ pub fn terrain(
     let (mut stage, map) = (Stage::open(context, "terrain")?, land.frame.size);
     let read = |stage: &Stage| stage.rows.labels("ground", map, 3 * LANDFORM - 1);
     let ground = if stage.must_generate() {
-        let new = world::terrain(land, heights, climate, biomes, context.seed)?;
+        let new = world::terrain(land, heights, climate, biomes, stage.seed)?;
         let mut ground =
             new.biomes.combine(&new.landforms, |biome, form| biome + LANDFORM * form)?;
         if !stage.touches_everything() {
-            let near = ragged(&stage.distances(), context.seed);
+            let near = ragged(&stage.distances(), stage.seed);
             let far = read(&stage)?.paint(&near, 0)?;
             ground = ground.paint(&near.invert(), 0)?.combine(&far, |new, old| new + old)?;
         }
@@ -277,7 +278,7 @@ pub fn population(
     let mut stage = Stage::open(context, "population")?;
     watch_census(&mut stage, census, land.frame.size)?;
     let people = if stage.must_generate() {
-        let new = world::population(land, climate, rivers, terrain, census, context.seed);
+        let new = world::population(land, climate, rivers, terrain, census, stage.seed);
         stage.blend("people", Scale::Ratio, new, &|_| (REACH / 3.0, REACH))?
     } else {
         stage.rows.field("people", Scale::Ratio)?

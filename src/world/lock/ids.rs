@@ -11,6 +11,7 @@ use super::numbering::Number;
 use super::politics::Stored;
 use super::provinces::read_places;
 use super::section::{Section, damaged};
+use super::stage::Decision;
 use crate::diagnostic::Result;
 use crate::raster::{Labels, Size};
 use crate::world::{Cover, Politics, Provinces};
@@ -58,8 +59,52 @@ pub(crate) struct Numbering {
 }
 
 impl Numbering {
+    /// That of a world, whose provinces and politics were made with these decisions.
+    pub fn of_world(provinces: &Provinces, politics: &Politics, decisions: [&Decision; 2]) -> Self {
+        let generations = [0, 1, 1].map(|at| decisions[at].generation.clone());
+        let mut numbering = Self { generations, ..Self::default() };
+        let landmark = |serial: u32, seat: u32| {
+            Landmark(serial, provinces.get(seat).center, provinces.get(seat).cover)
+        };
+        for (id, province) in provinces.iter() {
+            numbering.places[0].insert(id, landmark(province.serial, id));
+        }
+        let mut seats = BTreeMap::new();
+        for (id, state) in (1..).zip(&politics.states) {
+            let seat = politics.cities[state.capital].province;
+            seats.entry(state.region).or_insert(seat);
+            numbering.places[1].insert(id, landmark(state.serial, seat));
+        }
+        for (index, region) in politics.regions.iter().enumerate() {
+            let seat = seats.get(&index).copied().unwrap_or(region.provinces[0]);
+            numbering.places[2].insert(index as u32 + 1, landmark(region.serial, seat));
+        }
+        numbering
+    }
+
+    /// Gives the places the IDs that the lock's section on operations has for them.
+    fn follow_operations(&mut self, text: &str) -> Result<()> {
+        let rows = Section::parse(text)?.rows;
+        for (kind, places) in PlaceKind::ALL.into_iter().zip(&mut self.places) {
+            let changed = rows.records::<(u32, String)>(kind.name())?;
+            let made: BTreeMap<_, _> = places.values().map(|place| (place.0, *place)).collect();
+            places.retain(|_, place| !changed.contains_key(&place.0));
+            for (serial, (id, _)) in changed.into_iter().filter(|row| row.1.0 != 0) {
+                // A part that an operation made is known by its serial alone.
+                let part = Landmark(serial, (u32::MAX, u32::MAX), Cover::Land);
+                places.insert(id, made.get(&serial).copied().unwrap_or(part));
+            }
+        }
+        Ok(())
+    }
+
     /// That of a lock with these sections.
-    pub fn of_lock(provinces: &str, politics: &str, map: Size) -> Result<Self> {
+    pub fn of_lock(
+        provinces: &str,
+        politics: &str,
+        operations: Option<&str>,
+        map: Size,
+    ) -> Result<Self> {
         let rows = [Section::parse(provinces)?.rows, Section::parse(politics)?.rows];
         let (provinces, stored) = (read_places(&rows[0], map)?, Stored::read(&rows[1])?);
         let generations =
@@ -84,6 +129,7 @@ impl Numbering {
             let seat = seats.get(&serial).or(region.waters.first()).copied();
             add(PlaceKind::Region, serial, stored.regions[&serial], seat)?;
         }
+        operations.into_iter().try_for_each(|text| numbering.follow_operations(text))?;
         Ok(numbering)
     }
 

@@ -13,13 +13,16 @@ pub(crate) mod highlight;
 pub(crate) mod ids;
 mod names;
 mod numbering;
+mod operations;
 mod packing;
 mod politics;
 mod provinces;
 mod remembered;
+mod request;
 mod rivers;
 mod section;
 mod stage;
+pub(crate) mod taken;
 
 pub use changes::Changes;
 pub use ground::{
@@ -27,11 +30,13 @@ pub use ground::{
     terrain,
 };
 pub use names::names;
+pub(crate) use operations::operations;
 pub use politics::{PoliticsSources, politics};
 pub use provinces::provinces;
 pub use remembered::Remembered;
+pub(crate) use request::{Request, SECTIONS};
 pub use rivers::{note_rivers, rivers};
-pub use stage::{Anew, Context, Decision};
+pub use stage::{Context, Decision};
 
 use super::Frame;
 

@@ -17,24 +17,24 @@ const LISTS: [&str; 4] = ["province", "state", "region", "continent"];
 const MOST_DRAWS: u32 = 8;
 
 /// A name, and where it came from.
-type Named = (String, Origin);
+pub(super) type Named = (String, Origin);
 
 #[derive(Clone, Serialize, Deserialize)]
-struct CountryRow {
-    tag: String,
-    name: String,
-    adjective: String,
-    color: String,
-    culture: usize,
-    ruler: usize,
+pub(super) struct CountryRow {
+    pub tag: String,
+    pub name: String,
+    pub adjective: String,
+    pub color: String,
+    pub culture: usize,
+    pub ruler: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-struct CultureRow {
+pub(super) struct CultureRow {
     /// The number of the made-up language in which its new places are named.
     language: usize,
     name: String,
-    men: Vec<String>,
+    pub men: Vec<String>,
     women: Vec<String>,
     families: Vec<String>,
 }
@@ -201,8 +201,9 @@ fn rework(
     if tongues.languages.is_empty() {
         return Err(damaged("culture"));
     }
+    let first = stage.seed;
     let name_all = |nth: u32| {
-        names_in(&frame, provinces, politics, seed.wrapping_add(nth * 15_485_863), &plan, &tongues)
+        names_in(&frame, provinces, politics, first.wrapping_add(nth * 15_485_863), &plan, &tongues)
     };
     let mut draws = vec![name_all(0)];
     let all = serials(provinces, politics)

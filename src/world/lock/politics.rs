@@ -31,14 +31,14 @@ pub struct PoliticsSources<'a> {
 
 /// A country that the recipe lists.
 #[derive(Clone, Serialize, Deserialize)]
-struct CountryRow {
+pub(super) struct CountryRow {
     /// Its place in the list.
-    given: usize,
-    tag: Option<String>,
-    name: Option<String>,
-    share: f64,
+    pub given: usize,
+    pub tag: Option<String>,
+    pub name: Option<String>,
+    pub share: f64,
     /// The province with its capital, unless it has no land.
-    capital: Option<u32>,
+    pub capital: Option<u32>,
 }
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ pub(super) struct Stored {
     pub ledger: Ledger,
     pub states: BTreeMap<u32, Number>,
     pub regions: BTreeMap<u32, Number>,
-    countries: BTreeMap<u32, CountryRow>,
+    pub countries: BTreeMap<u32, CountryRow>,
 }
 
 impl Stored {
@@ -67,7 +67,7 @@ impl Stored {
         Ok(stored)
     }
 
-    fn write(mut self, rows: &mut Rows) {
+    pub fn write(mut self, rows: &mut Rows) {
         let Ledger { states, regions, cities, capitals } = self.ledger;
         let states =
             states.into_iter().map(|(serial, state)| (serial, (self.states[&serial], state)));
@@ -83,7 +83,12 @@ impl Stored {
     }
 
     /// The politics in IDs and indices; `None` if a record names a place that there is not.
-    fn politics(&self, provinces: &Provinces, states: &[u32], regions: &[u32]) -> Option<Politics> {
+    pub fn politics(
+        &self,
+        provinces: &Provinces,
+        states: &[u32],
+        regions: &[u32],
+    ) -> Option<Politics> {
         let (ledger, size) = (&self.ledger, provinces.ids.size());
         let id_of: BTreeMap<_, _> =
             provinces.iter().map(|(id, province)| (province.serial, id)).collect();
@@ -283,10 +288,9 @@ pub fn politics(
     stage.depend_on(&labels.collect::<String>());
 
     if !stage.recall() {
-        let sorted = provinces.land_first();
+        let (sorted, seed) = (provinces.land_first(), stage.seed);
         if stage.is_fresh {
-            let new =
-                world::politics(&stage.frame, &sorted, cities, *continents, context.seed, plan)?;
+            let new = world::politics(&stage.frame, &sorted, cities, *continents, seed, plan)?;
             let from_one =
                 |count: usize| (1..=count as u32).map(|id| (id, Number(id, id))).collect();
             let stored = Stored {
@@ -298,7 +302,7 @@ pub fn politics(
             stored.write(&mut stage.rows);
             stage.begin_generation();
         } else {
-            reworked(&mut stage, (&sorted, context.seed), sources, asked)?.write(&mut stage.rows);
+            reworked(&mut stage, (&sorted, seed), sources, asked)?.write(&mut stage.rows);
         }
     }
     let stored = Stored::read(&stage.rows)?;

@@ -41,7 +41,7 @@ pub(super) struct Place {
 
 /// The top row, and then for each span how its two ends differ from those of the span before. The
 /// first difference is doubled, and is odd for a span in the same row.
-fn pack_spans(spans: &[Span]) -> String {
+pub(super) fn pack_spans(spans: &[Span]) -> String {
     let top = spans[0].0 as i32;
     let (mut numbers, mut last) = (vec![top], [top - 1, 0, 0]);
     for &(y, from, to) in spans {
@@ -53,7 +53,7 @@ fn pack_spans(spans: &[Span]) -> String {
     pack(&numbers)
 }
 
-fn unpack_spans(text: &str, map: Size) -> Option<Vec<Span>> {
+pub(super) fn unpack_spans(text: &str, map: Size) -> Option<Vec<Span>> {
     let numbers = unpack(text)?;
     let (top, steps) = numbers.split_first()?;
     let (mut spans, mut last): (_, Span) = (Vec::new(), ((*top as u32).wrapping_sub(1), 0, 0));
@@ -93,7 +93,7 @@ pub(super) fn read_places(rows: &Rows, map: Size) -> Result<BTreeMap<u32, Place>
     Ok(places)
 }
 
-fn write_places(rows: &mut Rows, places: &BTreeMap<u32, Place>) {
+pub(super) fn write_places(rows: &mut Rows, places: &BTreeMap<u32, Place>) {
     let mut records = BTreeMap::new();
     for (&serial, Place { number, province, outline }) in places {
         let Province { cover, biome, landform, height, population, barren, center, .. } = *province;
@@ -241,17 +241,17 @@ pub fn provinces(
     for given in [borders.countries, borders.districts, borders.provinces] {
         stage.depend_on_labels(given);
     }
-    let is_recalled = stage.recall();
+    let (is_recalled, seed) = (stage.recall(), stage.seed);
     let has_labels = borders.countries.or(borders.districts).is_some();
     let areas =
         (has_labels || !is_recalled).then(|| Areas::new(scene.land, borders)).transpose()?;
     if let Some(areas) = areas.as_ref().filter(|_| !is_recalled) {
         if stage.is_fresh {
-            let places = places_of(world::provinces(scene, borders, context.seed, plan)?, areas);
+            let places = places_of(world::provinces(scene, borders, seed, plan)?, areas);
             write_places(&mut stage.rows, &places);
             stage.begin_generation();
         } else {
-            let places = reworked(&mut stage, (scene, areas), context.seed, plan)?;
+            let places = reworked(&mut stage, (scene, areas), seed, plan)?;
             write_places(&mut stage.rows, &places);
         }
     }

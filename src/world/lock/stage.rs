@@ -17,6 +17,8 @@ pub struct Anew<'a> {
     /// The area to decide anew, as a mask of any size. Without it, the whole stage is made as for a
     /// new world.
     pub area: Option<&'a Mask>,
+    /// Takes the place of the world's seed, which would give much the same again.
+    pub seed: Option<u32>,
 }
 
 /// The inputs that every locked stage gets.
@@ -37,7 +39,8 @@ impl Context<'_> {
     /// A settings text that changes when an earlier stage renumbers its places, so that this stage
     /// starts afresh.
     pub(super) fn generations(&self) -> String {
-        self.after.iter().fold("after".to_owned(), |text, stage| text + " " + &stage.generation)
+        let numbering = self.after.iter().filter(|stage| !stage.generation.is_empty());
+        numbering.fold("after".to_owned(), |text, stage| text + " " + &stage.generation)
     }
 }
 
@@ -50,7 +53,7 @@ pub struct Decision {
     pub changes: Changes,
     /// Whether its rows have changed, and not only its sources.
     pub is_different: bool,
-    /// Stands for the rows.
+    /// Stands for the rows. It is empty for a stage that does nothing.
     pub(super) digest: String,
     /// The pixels whose sources were edited, in this stage or an earlier one.
     pub(super) touched: Mask,
@@ -63,12 +66,14 @@ pub struct Decision {
 /// The working state of a stage, between `open` and `close`.
 pub(super) struct Stage {
     pub frame: Frame,
+    /// The world's, unless the stage has been decided anew with another.
+    pub seed: u32,
     /// What the lock holds.
     pub section: Section,
     /// The rows that the section will hold.
     pub rows: Rows,
     pub touched: Mask,
-    /// The area that the recipe asks to decide anew.
+    /// The area that the command `lock` asks to decide anew.
     pub forced: Option<Mask>,
     /// Whether nothing in the lock can be kept.
     pub is_fresh: bool,
@@ -99,10 +104,17 @@ impl Stage {
         if let Some(token) = anew.map(token).or(last_token) {
             rows.set("anew", 0, token);
         }
+        let asked = anew.and_then(|anew| anew.seed);
+        // Later edits must be made with the seed of the ground around them.
+        if let Some(seed) = asked.filter(|_| is_fresh) {
+            rows.set("seed", 0, seed.to_string());
+        }
+        let seed = asked.or_else(|| rows.get("seed", 0)?.parse().ok()).unwrap_or(context.seed);
         let forced = anew.and_then(|anew| anew.area).map(|area| area.resize(map));
         let nothing = Mask::new(map);
         let mut stage = Self {
             frame,
+            seed,
             section,
             rows,
             touched: if is_fresh { nothing.invert() } else { forced.clone().unwrap_or(nothing) },
@@ -115,7 +127,7 @@ impl Stage {
             is_forced: anew.is_some(),
         };
         stage.depend_on(settings);
-        for earlier in &context.after {
+        for earlier in context.after.iter().filter(|earlier| !earlier.digest.is_empty()) {
             stage.depend_on(&earlier.digest);
             stage.touch(&earlier.touched)?;
         }

@@ -49,7 +49,7 @@ pub(in crate::world) struct Ledger {
 }
 
 /// The serials of some provinces, rising, and those of the ones that stray from their district.
-pub(super) fn members(provinces: &Provinces, ids: &[u32]) -> (Vec<u32>, Vec<u32>) {
+pub(in crate::world) fn members(provinces: &Provinces, ids: &[u32]) -> (Vec<u32>, Vec<u32>) {
     let mut members: Vec<_> = ids.iter().map(|&id| provinces.get(id)).collect();
     members.order_by_key(|province| province.serial);
     let district = commonest(members.iter().map(|province| province.given_district));

@@ -5,6 +5,7 @@ mod ground;
 pub(super) mod outline;
 mod repair;
 pub(super) mod rework;
+pub(super) mod surgery;
 
 use std::collections::BTreeMap;
 

@@ -1,7 +1,9 @@
 //! The world lock: what an edit may change, and how the lock is stored.
 
+mod deliberate;
 mod edits;
 mod ids;
+mod operations;
 mod storage;
 
 use std::collections::{BTreeMap, BTreeSet};

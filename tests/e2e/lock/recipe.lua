@@ -18,6 +18,9 @@ local made = world.declare {
   countries = given "countries" or { { tag = "AUR", color = "FF0000" }, { tag = "BOR", color = "0000FF" } },
   cities = given "cities",
   places = fs.exists "places.csv" and "places.csv" or nil,
+  operations = given "operations",
+  rename = given "rename",
+  lock = option("lock", true),
 }
 
 step("facts", { made.provinces, made.politics, made.names }, function(provinces, politics, names)

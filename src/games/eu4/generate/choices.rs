@@ -12,20 +12,20 @@ use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, Part};
 use crate::order::Order;
 
-const SEATS: &str = "trade seats";
+pub(crate) const SEATS: &str = "trade seats";
 
 /// One group, or the seats of the trade nodes from the end node upstream.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Choice {
     /// Groups are written in this order.
-    order: u32,
+    pub order: u32,
     /// Serials of provinces.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    provinces: Vec<u32>,
+    pub provinces: Vec<u32>,
     /// Keys of the groups on the level below.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    groups: Vec<String>,
+    pub groups: Vec<String>,
 }
 
 /// The choices, keyed by level and name, as in `area p12_area`.

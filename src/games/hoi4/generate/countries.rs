@@ -24,7 +24,7 @@ use crate::world::{Economy, Forces, Identity, Names};
 pub(super) const TAGS: &str = "common/country_tags/world.txt";
 pub(crate) const COLORS: &str = "common/countries/colors.txt";
 /// It has a block for each of the world's countries, whoever declares the tag.
-pub(super) const PEOPLE: &str = "common/names/world.txt";
+pub(crate) const PEOPLE: &str = "common/names/world.txt";
 pub(crate) const BOOKMARK: &str = "common/bookmarks/world.txt";
 pub(crate) const DATES: &str = "common/defines/world_dates.lua";
 pub(crate) const USUAL_START: &str = "1936.1.1";

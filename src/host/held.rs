@@ -1,0 +1,24 @@
+//! Builds that leave the locks on disk alone, so that a command can say first what would change.
+
+use std::sync::Arc;
+
+use super::{Host, Watch};
+use crate::diagnostic::Result;
+use crate::files::Memory;
+
+impl Host {
+    /// Shows the steps the files of a request, runs only the named steps and their needs, and writes
+    /// no lock. With an `earlier` build, the locks are as that one left them.
+    pub(crate) fn requesting(mut self, files: Memory, earlier: Option<&Watch>) -> Self {
+        self.mode.holds_locks = true;
+        self.request = Some((Arc::new(files), earlier.and_then(|watch| watch.seen.clone())));
+        self
+    }
+}
+
+impl Watch {
+    /// Writes the locks that the build held back.
+    pub(crate) fn write_locks(&self) -> Result<Vec<String>> {
+        self.seen.iter().flat_map(|inputs| inputs.write_locks()).collect()
+    }
+}

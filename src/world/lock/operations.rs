@@ -1,0 +1,337 @@
+//! The recipe's operations under the lock.
+//!
+//! The provinces and the politics are locked as they were made, and the operations are carried out on
+//! them in each build. So one that is taken out leaves no trace. This section keeps what each one has
+//! decided, and the IDs that differ from those of the made places.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::{Changes, PlaceChange, compare};
+use super::numbering::{Number, by_id, renumber};
+use super::politics::{CountryRow, Stored};
+use super::provinces::{pack_spans, unpack_spans};
+use super::section::{Rows, damaged, digest};
+use super::stage::{Context, Decision, Stage};
+use crate::diagnostic::Result;
+use crate::raster::Mask;
+use crate::world::operations::{Action, Draft, Kind, Operation, Target, refused};
+use crate::world::provinces::surgery::{Cutter, spans_by_label};
+use crate::world::{Politics, ProvincePlan, Provinces, Scene};
+
+const KINDS: [&str; 3] = ["province", "state", "region"];
+/// The serials of the places that operations make start here, far above those of the generators.
+const FIRST_SERIAL: u32 = 900_000;
+
+/// What one operation has decided.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Record {
+    text: String,
+    /// Whether it names a state.
+    has_state: bool,
+    /// The serials of the places that it names. An ID goes on meaning the place that it first meant.
+    places: Vec<u32>,
+    /// The serials of the parts that it makes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    made: Vec<u32>,
+    /// The packed spans of the parts of a province.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    outlines: Vec<String>,
+    /// The provinces of the parts of a state.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    members: Vec<Vec<u32>>,
+}
+
+/// Places by serial, each with its ID, and with a text for its shape if that is not the made one.
+/// As a row, a place with the ID 0 has been merged away.
+type Table = BTreeMap<u32, (u32, String)>;
+
+fn overridden(mut table: Table, rows: &Rows, kind: &str) -> Result<Table> {
+    table.extend(rows.records::<(u32, String)>(kind)?);
+    table.retain(|_, place| place.0 != 0);
+    Ok(table)
+}
+
+/// The made places before the `changes` of this build.
+fn before(made: &Table, changes: &[PlaceChange]) -> Table {
+    let mut table = made.clone();
+    for change in changes {
+        match change.before {
+            Some(id) => table.insert(change.serial, (id, String::new())),
+            None => table.remove(&change.serial),
+        };
+    }
+    table
+}
+
+/// For each of the [`KINDS`], a text for the shape of each place.
+fn shapes(draft: &Draft) -> [BTreeMap<u32, String>; 3] {
+    let mut shapes: [BTreeMap<u32, String>; 3] = Default::default();
+    let (mut regions, text) = (BTreeMap::<u32, Vec<u32>>::new(), |serials: &[u32]| {
+        format!("{:?}", BTreeSet::from_iter(serials))
+    });
+    for (serial, spans) in spans_by_label(&draft.labels) {
+        shapes[0].insert(serial, pack_spans(&spans));
+    }
+    for (&serial, state) in &draft.ledger.states {
+        shapes[1].insert(serial, text(&state.provinces));
+        regions.entry(state.region).or_default().extend(&state.provinces);
+    }
+    for (&serial, region) in &draft.ledger.regions {
+        let land = regions.remove(&serial).unwrap_or_default();
+        shapes[2].insert(serial, text(&[&land[..], &region.waters[..]].concat()));
+    }
+    shapes
+}
+
+struct Work<'a> {
+    stage: Stage,
+    draft: Draft,
+    scene: &'a Scene<'a>,
+    plan: &'a ProvincePlan,
+    /// It takes a while to make, and only a new split needs it.
+    cutter: Option<Cutter>,
+    /// The provinces and the states as the last build numbered them.
+    seen: &'a [Table],
+}
+
+impl Work<'_> {
+    /// The serial of a place. `known` is the one that an ID has meant so far.
+    fn find(&self, kind: Kind, target: Target, known: Option<u32>) -> Result<u32> {
+        let id = match target {
+            Target::Pixel(at, reach) => return self.draft.find(kind, at, reach),
+            Target::Id(id) => id,
+        };
+        let (is_state, draft) = (kind == Kind::State, &self.draft);
+        let (noun, seen) = (KINDS[usize::from(is_state)], &self.seen[usize::from(is_state)]);
+        let serial =
+            known.or_else(|| seen.iter().find(|place| place.1.0 == id).map(|place| *place.0));
+        let Some(serial) = serial else {
+            let remedy = format!("use an ID from 1 to {}, or give `x` and `y`", seen.len());
+            return Err(refused(format!("there is no {noun} {id}"), &remedy));
+        };
+        match draft.provinces.get(&serial).filter(|_| !is_state) {
+            Some(province) if province.cover == kind.cover() => Ok(serial),
+            Some(_) => Err(draft.of_other_cover(&format!("province {id}"), serial, kind)),
+            None if is_state && draft.ledger.states.contains_key(&serial) => Ok(serial),
+            None => Err(refused(
+                format!(
+                    "the {noun} that had the ID {id} is gone, by an edit or an earlier operation"
+                ),
+                "say which place you mean by `x` and `y`, or take the operation out",
+            )),
+        }
+    }
+
+    fn split(&mut self, kind: Kind, count: usize, record: &mut Record) -> Result<()> {
+        while record.made.len() + 1 < count {
+            record.made.push(FIRST_SERIAL + self.stage.issue("part"));
+        }
+        let (whole, draft) = (record.places[0], &mut self.draft);
+        let serials = [&[whole][..], &record.made[..]].concat();
+        if kind == Kind::State {
+            if !draft.is_division(whole, &record.members) {
+                record.members = draft.divide_state(whole, count)?;
+            }
+            draft.split_state(&record.members, &serials);
+            return Ok(());
+        }
+        let kept = record.outlines.iter().map(|text| unpack_spans(text, draft.labels.size()));
+        let mut parts = kept.collect::<Option<Vec<_>>>().ok_or_else(|| damaged("operation"))?;
+        if draft.with_parts(&parts, &serials)?.is_none() {
+            let province = &draft.provinces[&whole];
+            let (scene, plan, seed) = (self.scene, self.plan, self.stage.seed);
+            let cutter = self.cutter.get_or_insert_with(|| Cutter::new(scene, plan, seed));
+            parts = cutter.cut(&draft.labels, province, &serials)?.ok_or_else(|| {
+                let message = format!(
+                    "the province has {} pixels, and cannot make {count} parts of at least 20",
+                    province.pixels
+                );
+                refused(message, "ask for fewer parts")
+            })?;
+        }
+        draft.put_heir_first(whole, &mut parts);
+        record.outlines = parts.iter().map(|part| pack_spans(part)).collect();
+        let labels = draft.with_parts(&parts, &serials)?.ok_or_else(|| damaged("operation"))?;
+        draft.split_province(self.scene, labels, &serials);
+        Ok(())
+    }
+
+    fn carry_out(&mut self, operation: &Operation, record: &mut Record) -> Result<()> {
+        let mut places = Vec::new();
+        for (nth, (kind, target)) in operation.targets().into_iter().enumerate() {
+            places.push(self.find(kind, target, record.places.get(nth).copied())?);
+            record.has_state |= kind == Kind::State;
+        }
+        let (at, into) = (places[0], places[places.len() - 1]);
+        record.places = places;
+        match (operation.action, operation.kind) {
+            (Action::Split(count), kind) => self.split(kind, count as usize, record),
+            (Action::Merge(_), kind) if at == into => Err(refused(
+                format!("`at` and `into` are the same {}", kind.word()),
+                "name two places, or take the operation out",
+            )),
+            (Action::Merge(_), Kind::State) => self.draft.merge_states(at, into),
+            (Action::Merge(_), _) => self.draft.merge_provinces(self.scene, at, into),
+            (Action::Move(_), Kind::State) => self.draft.move_state(at, into),
+            (Action::Move(_), _) => self.draft.move_province(at, into),
+        }
+    }
+
+    fn carry_out_all(&mut self, operations: &[Operation], has_same_states: bool) -> Result<()> {
+        let mut known: Vec<_> =
+            self.stage.rows.records::<Record>("operation")?.into_values().collect();
+        known.retain(|record| has_same_states || !record.has_state);
+        let mut records = BTreeMap::new();
+        for (index, operation) in operations.iter().enumerate() {
+            let text = operation.text();
+            let found = known.iter().position(|record| record.text == text);
+            let mut record =
+                found.map_or(Record { text, ..Record::default() }, |at| known.remove(at));
+            self.carry_out(operation, &mut record)
+                .map_err(|error| Operation::blame(index, error))?;
+            records.insert(index as u32 + 1, record);
+        }
+        self.stage.rows.set_records("operation", &records);
+        Ok(())
+    }
+}
+
+/// Numbers the places that there are now. Each keeps the ID that the last build gave it, if it can.
+fn numbers(
+    serials: &mut dyn Iterator<Item = u32>,
+    (made, seen): (&Table, &Table),
+    merged: &Table,
+) -> BTreeMap<u32, Number> {
+    let (mut numbers, mut returned) = (BTreeMap::new(), BTreeSet::new());
+    for serial in serials {
+        let home = made.get(&serial).map_or(0, |place| place.0);
+        let mut id = seen.get(&serial).map_or(0, |place| place.0);
+        if merged.get(&serial).is_some_and(|place| place.0 == 0) {
+            returned.insert(serial);
+            id = home;
+        }
+        numbers.insert(serial, Number(id, home));
+    }
+    renumber(&mut numbers, &returned);
+    numbers
+}
+
+/// The world after the operations. The context comes `after` the provinces and the politics, and the
+/// decision has their changes too. Only a world with operations needs the `ground`.
+pub(crate) fn operations(
+    context: &Context,
+    (provinces, politics): (&Provinces, &Politics),
+    operations: &[Operation],
+    ground: Option<(&Scene, &ProvincePlan)>,
+) -> Result<(Provinces, Politics, Decision)> {
+    politics.expect_of(provinces)?;
+    let mut changes = Changes::default();
+    context.after.iter().for_each(|decision| changes.add(&decision.changes));
+    if operations.is_empty() && context.stored.is_none() {
+        let (digest, generation) = (String::new(), String::new());
+        let touched = Mask::new(context.frame.size);
+        let decision = Decision {
+            text: None,
+            changes,
+            digest,
+            touched,
+            is_other_land: false,
+            is_different: false,
+            generation,
+        };
+        return Ok((provinces.clone(), politics.clone(), decision));
+    }
+    let generation =
+        |nth: usize| context.after.get(nth).map_or("", |stage| stage.generation.as_str());
+    let mut stage = Stage::open(context, format!("after {}", generation(0)).trim_end())?;
+    operations.iter().for_each(|operation| stage.depend_on(&operation.text()));
+    let states = format!("of {}", generation(1)).trim_end().to_owned();
+    let mut last = stage.rows.clone();
+    if last.get("states", 0) != Some(states.as_str()) {
+        KINDS[1..].iter().for_each(|kind| last.clear(kind));
+    }
+    let is_recalled = stage.recall();
+    let has_same_states = stage.rows.get("states", 0) == Some(states.as_str());
+    stage.rows.set("states", 0, states);
+
+    let serials: [Vec<u32>; 3] = [
+        provinces.list.iter().map(|province| province.serial).collect(),
+        politics.states.iter().map(|state| state.serial).collect(),
+        politics.regions.iter().map(|region| region.serial).collect(),
+    ];
+    let made = serials
+        .map(|list| Table::from_iter(list.into_iter().zip((1..).map(|id| (id, String::new())))));
+    let lists = [&mut changes.provinces, &mut changes.states, &mut changes.regions];
+    let mut seen = Vec::new();
+    for (nth, kind) in KINDS.into_iter().enumerate() {
+        seen.push(overridden(before(&made[nth], &lists[nth][..]), &last, kind)?);
+    }
+
+    let mut draft = Draft::new(provinces, politics, context.frame.surface());
+    let made_shapes = shapes(&draft);
+    match ground.filter(|_| !operations.is_empty()) {
+        None => stage.rows.clear("operation"),
+        Some((scene, plan)) => {
+            let mut work = Work { stage, draft, scene, plan, cutter: None, seen: &seen };
+            work.carry_out_all(operations, has_same_states)?;
+            (stage, draft) = (work.stage, work.draft);
+        }
+    }
+
+    let mut all = Vec::new();
+    for (nth, (shapes, list)) in shapes(&draft).into_iter().zip(lists).enumerate() {
+        let (kind, made, seen) = (KINDS[nth], &made[nth], &seen[nth]);
+        let recalled = overridden(made.clone(), &stage.rows, kind)?;
+        let numbers = if is_recalled && recalled.keys().eq(shapes.keys()) {
+            recalled.iter().map(|(&serial, place)| (serial, Number(place.0, 0))).collect()
+        } else {
+            numbers(&mut shapes.keys().copied(), (made, seen), &last.records(kind)?)
+        };
+        let mut table = Table::new();
+        for (serial, shape) in shapes {
+            let is_as_made = made_shapes[nth].get(&serial) == Some(&shape);
+            let shape = if is_as_made { String::new() } else { digest(shape.as_bytes()) };
+            table.insert(serial, (numbers[&serial].0, shape));
+        }
+        let mut rows: Table = made.keys().map(|&serial| (serial, (0, String::new()))).collect();
+        rows.extend(table.clone());
+        rows.retain(|serial, place| made.get(serial) != Some(&*place));
+        stage.rows.set_records(kind, &rows);
+        for change in list.iter().filter(|change| change.reshaped) {
+            table.entry(change.serial).and_modify(|place| place.1 += "edited");
+        }
+        *list = compare(seen, &table);
+        all.push((by_id(kind, &numbers)?, numbers));
+    }
+    let mut owners = Vec::new();
+    for &id in &changes.new_owners {
+        owners
+            .extend(all[1].1.get(&politics.states[id as usize - 1].serial).map(|number| number.0));
+    }
+    changes.new_owners = owners;
+
+    let provinces = draft.numbered(&all[0].0);
+    let mut countries = BTreeMap::new();
+    for country in &politics.countries {
+        let capital = draft.ledger.capitals.get(&country.serial).copied();
+        let row = CountryRow { given: country.given, tag: None, name: None, share: 1.0, capital };
+        countries.insert(country.serial, row);
+    }
+    let stored = Stored {
+        ledger: draft.ledger,
+        states: all[1].1.clone(),
+        regions: all[2].1.clone(),
+        countries,
+    };
+    let politics =
+        stored.politics(&provinces, &all[1].0, &all[2].0).ok_or_else(|| damaged("operation"))?;
+    let is_idle = operations.is_empty() && KINDS.iter().all(|kind| stage.rows.all(kind).is_empty());
+    let mut decision = Decision { changes, ..stage.close(&[]) };
+    if is_idle {
+        decision.digest.clear();
+    }
+    Ok((provinces, politics, decision))
+}
