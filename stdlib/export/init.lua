@@ -19,7 +19,7 @@ export.tuning = { hoi4 = hoi4.tuning, eu4 = eu4.tuning, icbm = icbm.tuning }
 
 ---@param game string
 ---@param given export.Settings
----@param class string That of the game's settings.
+---@param class string The class of the game's settings.
 ---@return table given
 ---@return table? tuning What the recipe has in `export.tuning` for the game.
 local function checked(game, given, class)

@@ -64,8 +64,8 @@ end
 ---Reports the given rows that the world had to leave out.
 local function tell_left_out(what, rows, placed, cause)
   local is_placed, missing = {}, {}
-  for _, own in ipairs(placed) do
-    is_placed[own.given or 0] = true
+  for _, entry in ipairs(placed) do
+    is_placed[entry.given or 0] = true
   end
   for number, row in ipairs(rows) do
     missing[#missing + 1] = not is_placed[number] and (row.name or row.tag or "number " .. number) or nil
@@ -104,18 +104,18 @@ local function ground(world, given, add, source)
   if world.lock.is_taking then
     world.land = add("land", { world.lock.file, frame }, locking.taken_land)
   elseif land.polygons then
-    world.land = add("land", { frame, land.polygons, land.rim ~= false }, function(own, polygons, rim)
-      return core.land_from(own, sources.mask("land", sources.polygons(polygons, own), own), rim)
+    world.land = add("land", { frame, land.polygons, land.rim ~= false }, function(extent, polygons, rim)
+      return core.land_from(extent, sources.mask("land", sources.polygons(polygons, extent), extent), rim)
     end)
   elseif land.from or land.water then
     local needs = { frame, source("land", land.from or land.water), land.from == nil, land.rim == true }
-    world.land = add("land", needs, function(own, value, is_water, rim)
-      local mask = sources.mask("land", value, own, is_water)
-      return core.land_from(own, is_water and mask:invert() or mask, rim)
+    world.land = add("land", needs, function(extent, value, is_water, rim)
+      local mask = sources.mask("land", value, extent, is_water)
+      return core.land_from(extent, is_water and mask:invert() or mask, rim)
     end)
   elseif metres then
-    world.land = add("land", { frame, metres, land.rim == true }, function(own, field, rim)
-      return core.land_from(own, field:resize(own.width, own.height):above(0), rim)
+    world.land = add("land", { frame, metres, land.rim == true }, function(extent, field, rim)
+      return core.land_from(extent, field:resize(extent.width, extent.height):above(0), rim)
     end)
   end
   local outlines, ranges = stages.options(land), stages.options(relief)
@@ -147,8 +147,8 @@ local function nature(world, given, add, source)
     and add("biomes", { "terrain", source("terrain", given.terrain.from), frame, colors }, sources.labels)
 
   if given.climate.from then
-    world.climate = add("climate", { source("climate", given.climate.from) }, function(own)
-      return core.climate_from(own.temperature, own.rainfall)
+    world.climate = add("climate", { source("climate", given.climate.from) }, function(fields)
+      return core.climate_from(fields.temperature, fields.rainfall)
     end)
     lock.given(world.lock, "climate", world.climate, biomes)
   else
@@ -171,21 +171,21 @@ end
 local function people(world, given, add, source)
   local frame, seed, lists, borders = world.frame, given.seed, {}, {}
   for _, name in ipairs { "countries", "districts", "cities", "waters" } do
-    local own = source(name, given[name] or {})
-    lists[name] = type(own) == "table" and own or add(name, { name, own, given.encoding }, sources.rows)
+    local rows = source(name, given[name] or {})
+    lists[name] = type(rows) == "table" and rows or add(name, { name, rows, given.encoding }, sources.rows)
   end
   local colors = given.borders.countries and add("paints", { lists.countries }, function(countries)
     return stages.column(countries, "color")
   end)
-  for name, own in pairs(settings.merge(given.borders, { provinces = given.provinces.from })) do
-    local needs = { name, source("borders." .. name, own), frame, name == "countries" and colors or nil }
+  for name, from in pairs(settings.merge(given.borders, { provinces = given.provinces.from })) do
+    local needs = { name, source("borders." .. name, from), frame, name == "countries" and colors or nil }
     borders[name] = add("borders." .. name, needs, sources.labels)
   end
   local cities = given.cities and add("sites", { lists.cities, lists.countries }, sites) or {}
 
   if given.population.from then
-    world.population = add("population", { source("population", given.population.from) }, function(own)
-      local field, is_grey = sources.field("population", own)
+    world.population = add("population", { source("population", given.population.from) }, function(value)
+      local field, is_grey = sources.field("population", value)
       return is_grey and field:scale(10) or field
     end)
     lock.given(world.lock, "population", world.population)
@@ -261,15 +261,15 @@ function stages.declare(world, given)
   local function add(name, needs, work)
     return step(prefix .. "." .. name, needs, work)
   end
-  local function source(name, own)
-    if type(own) ~= "function" then
-      return own
+  local function source(name, value)
+    if type(value) ~= "function" then
+      return value
     end
     local needs = { world.frame }
     for number, stage in ipairs(BEFORE[name] or {}) do
       needs[number + 1] = world[stage]
     end
-    return add("given." .. name, needs, own)
+    return add("given." .. name, needs, value)
   end
   world.lock = lock.new(world.frame, given)
   if world.lock.is_taking then

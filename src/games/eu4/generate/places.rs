@@ -104,8 +104,8 @@ pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
     })
 }
 
-/// Adds the `given` adjacencies and the `chosen` straits that the mod lacks. A table with no row of
-/// its own, not even one that the game cannot read, also gets straits of up to `longest` pixels.
+/// Adds the `given` adjacencies and the `chosen` straits that the mod lacks. A table with no rows,
+/// not even one that the game cannot read, also gets straits of up to `longest` pixels.
 pub(crate) fn adjacencies(
     draft: &mut Draft,
     provinces: &Provinces,

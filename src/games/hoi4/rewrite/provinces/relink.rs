@@ -73,13 +73,13 @@ impl Repainting<'_> {
         self.heirs(old).into_iter().fold(old, better)
     }
 
-    /// The pairs of provinces that now meet along a closed border, other than its own.
+    /// The pairs of provinces that now meet along a closed border, other than the link's two ends.
     fn walls(&self, link: &Adjacency) -> Vec<[u32; 2]> {
         let side = |id: u32| [vec![id], self.heirs(id)].concat();
         let (near, far, mut walls) = (side(link.from), side(link.to), Vec::new());
         for &a in near.iter().filter(|&&a| a != link.to) {
             for &b in far.iter().filter(|&&b| b != link.from) {
-                // Provinces that met before had a border of their own, which stays as it was.
+                // The border of provinces that already met stays as it was.
                 if a != b && self.touch(a, b) && self.before.touch(a, b) != Some(true) {
                     walls.push([a, b]);
                 }
