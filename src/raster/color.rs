@@ -17,6 +17,7 @@ impl Color {
     pub const WHITE: Self = Self::rgb(255, 255, 255);
 
     /// An opaque colour.
+    #[inline]
     pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self([red, green, blue, 255])
     }
@@ -41,6 +42,7 @@ impl Color {
     }
 
     /// The largest difference in any one channel. Fully transparent colours are all equal.
+    #[inline]
     pub fn difference(self, other: Self) -> u8 {
         if self.0[3] == 0 && other.0[3] == 0 {
             return 0;
@@ -50,6 +52,7 @@ impl Color {
 
     /// The colour `share` of the way to `other`.
     #[must_use]
+    #[inline]
     pub fn mix(self, other: Self, share: f32) -> Self {
         Self(std::array::from_fn(|channel| {
             let (from, to) = (f32::from(self.0[channel]), f32::from(other.0[channel]));
@@ -58,6 +61,7 @@ impl Color {
     }
 
     /// The colour for `value` on a scale of stops in rising order.
+    #[inline]
     pub(crate) fn on_scale(stops: &[(f32, Self)], value: f32) -> Self {
         let above = stops.partition_point(|stop| stop.0 <= value);
         match (above.checked_sub(1).map(|below| stops[below]), stops.get(above)) {

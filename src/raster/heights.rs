@@ -66,6 +66,7 @@ impl Heights {
     }
 
     /// Its width and height.
+    #[inline]
     pub fn size(&self) -> Size {
         self.size
     }
@@ -77,6 +78,7 @@ impl Heights {
     }
 
     /// The value at a point, blended from the four nearest pixels.
+    #[inline]
     pub fn sample(&self, point: Point) -> f32 {
         let between = |at: f64, count: u32| {
             let at = (at * f64::from(count) - 0.5).clamp(0.0, f64::from(count - 1));

@@ -63,14 +63,17 @@ impl Image {
     }
 
     /// Its width and height.
+    #[inline]
     pub fn size(&self) -> Size {
         self.size
     }
 
+    #[inline]
     pub(crate) fn channels(&self) -> usize {
         self.channels.into()
     }
 
+    #[inline]
     pub(crate) fn row(&self, y: u32) -> &[u8] {
         let stride = self.size.width as usize * self.channels();
         &self.data[y as usize * stride..][..stride]

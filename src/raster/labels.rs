@@ -88,11 +88,13 @@ impl Labels {
     }
 
     /// Its width and height.
+    #[inline]
     pub fn size(&self) -> Size {
         self.size
     }
 
     /// The runs of a row, from the left.
+    #[inline]
     pub fn row(&self, y: u32) -> &[Run] {
         &self.rows[y as usize]
     }
@@ -110,12 +112,14 @@ impl Labels {
     }
 
     /// The label of a pixel.
+    #[inline]
     pub fn get(&self, x: u32, y: u32) -> u32 {
         let row = self.row(y);
         row[row.partition_point(|run| run.end <= x)].label
     }
 
     /// The label of the pixel that holds a point.
+    #[inline]
     pub fn at(&self, point: Point) -> u32 {
         let (x, y) = self.size.pixel(point);
         self.get(x, y)

@@ -83,14 +83,17 @@ impl Mask {
     }
 
     /// Its width and height.
+    #[inline]
     pub fn size(&self) -> Size {
         self.size
     }
 
+    #[inline]
     fn stride(&self) -> usize {
         self.size.width.div_ceil(WORD) as usize
     }
 
+    #[inline]
     fn row(&self, y: u32) -> &[u64] {
         &self.words[y as usize * self.stride()..][..self.stride()]
     }
@@ -102,12 +105,14 @@ impl Mask {
     }
 
     /// Whether the pixel that holds a point is set.
+    #[inline]
     pub fn at(&self, point: Point) -> bool {
         let (x, y) = self.size.pixel(point);
         self.get(x, y)
     }
 
     /// Sets or clears a pixel.
+    #[inline]
     pub fn set(&mut self, x: u32, y: u32, value: bool) {
         assert!(x < self.size.width, "column {x} is outside a mask of {}", self.size);
         let at = y as usize * self.stride() + (x / WORD) as usize;

@@ -35,6 +35,7 @@ impl Metric {
         }
     }
 
+    #[inline]
     fn point(&self, y: usize, columns_away: u32) -> (f64, f64) {
         if self.globe {
             return (self.rows[y].0, self.rows[y].1 * self.columns[columns_away as usize]);
@@ -43,6 +44,7 @@ impl Metric {
         (y, -(y * y + away * away))
     }
 
+    #[inline]
     fn nearness(&self, y: usize, (u, v): (f64, f64)) -> f64 {
         if self.globe {
             return self.rows[y].0 * u + self.rows[y].1 * v;
@@ -58,6 +60,7 @@ impl Metric {
         }
     }
 
+    #[inline]
     fn distance(&self, nearness: f64) -> f32 {
         let distance = match nearness {
             f64::NEG_INFINITY => f64::INFINITY,
@@ -176,6 +179,7 @@ impl Labels {
     }
 
     /// The distance from each pixel to the nearest one whose label is not 0.
+    #[inline]
     pub(super) fn distance(&self, surface: Surface) -> Heights {
         let metric = Metric::new(self.size(), surface);
         let distance =

@@ -1,6 +1,7 @@
 //! Seeded noise that is the same on every machine.
 
 /// Hashes a position and a seed to a number from −1 to 1.
+#[inline]
 pub(crate) fn scatter(x: u32, y: u32, seed: u32) -> f32 {
     let mut bits = x.wrapping_mul(0x85EB_CA6B)
         ^ y.wrapping_mul(0xC2B2_AE35)
@@ -36,6 +37,7 @@ impl Noise {
         }
     }
 
+    #[inline]
     pub fn at(self, x: u32, y: u32) -> f32 {
         let (mut sum, mut weight) = (0.0, 0.7);
         for octave in 0..self.octaves {

@@ -9,6 +9,7 @@ const MAX_RADIUS: f64 = 64.0;
 struct Votes(Vec<(u32, f32)>);
 
 impl Votes {
+    #[inline]
     fn add(&mut self, label: u32, weight: f32) {
         match self.0.iter_mut().find(|vote| vote.0 == label) {
             Some(vote) => vote.1 += weight,

@@ -83,6 +83,7 @@ impl Canvas {
         }
     }
 
+    #[inline]
     pub(crate) fn get(&self, x: u32, y: u32) -> Color {
         Color(self.pixmap.data().as_chunks().0[self.size.index(x, y)])
     }

@@ -36,6 +36,7 @@ impl<'a> Relief<'a> {
 
     /// Lightens or darkens a colour by the slope at a pixel. A `strength` below 1 flattens the
     /// relief.
+    #[inline]
     pub fn shade(&self, color: Color, x: u32, y: u32, strength: f32) -> Color {
         let (east, south) = self.heights.gradient(x, y, self.surface);
         let light = (east + south) * self.steepness * strength;

@@ -197,3 +197,16 @@ fn every_declared_code_is_raised_somewhere() {
     assert_eq!(idle, [""; 0]);
     assert!(count > 300, "the tables were not found");
 }
+
+#[test]
+fn sorts_and_parallel_loops_use_the_shared_copies() {
+    let copies = [".sort(", ".sort_by", ".par_", "into_par_iter", "rayon::join"];
+    let mut faults = Vec::new();
+    for (path, code) in sources("src", "rs") {
+        if !["order.rs", "parallel.rs"].contains(&path.as_str()) {
+            let found = copies.iter().filter(|copy| code.contains(**copy));
+            faults.extend(found.map(|copy| format!("{path} has {copy}")));
+        }
+    }
+    assert_eq!(faults, [""; 0], "see \"Compile time\" in docs/developing.md");
+}

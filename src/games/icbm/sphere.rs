@@ -11,16 +11,19 @@ use crate::geo::Point;
 pub(crate) const KM_PER_RADIAN: f64 = 20_480.0 / PI;
 
 /// The same place with x from 0 up to, but not including, 1.
+#[inline]
 pub(crate) fn wrapped(point: Point) -> Point {
     Point::new(point.x.rem_euclid(1.0) % 1.0, point.y)
 }
 
 /// The distance between two points in the game's kilometres.
+#[inline]
 pub(crate) fn km(from: Point, to: Point) -> f64 {
     from.angle_to(to) * KM_PER_RADIAN
 }
 
 /// The line between two places on the flat map, past its edge if that way is shorter.
+#[inline]
 pub(crate) fn short_line(from: Point, to: Point) -> Vec<Point> {
     vec![from, Point::new(to.x + (from.x - to.x).round(), to.y)]
 }
@@ -32,20 +35,24 @@ pub(crate) struct Vector(pub [f64; 3]);
 impl Vector {
     pub const NORTH: Self = Self([0.0, 0.0, -1.0]);
 
+    #[inline]
     pub fn at(point: Point) -> Self {
         let [x, y, z] = point.unit();
         Self([x, y, -z])
     }
 
+    #[inline]
     pub fn point(self) -> Point {
         let [x, y, z] = self.0;
         wrapped(Point::from_unit([x, y, -z]))
     }
 
+    #[inline]
     pub fn from_stored(stored: [f32; 3]) -> Self {
         Self(stored.map(f64::from))
     }
 
+    #[inline]
     pub fn stored(self) -> [f32; 3] {
         self.0.map(|part| part as f32)
     }
@@ -67,26 +74,31 @@ impl Vector {
         self.dot(self).sqrt()
     }
 
+    #[inline]
     pub fn unit(self) -> Self {
         self * (1.0 / self.length().max(f64::MIN_POSITIVE))
     }
 
     /// The angle to another point, in radians.
+    #[inline]
     pub fn angle(self, other: Self) -> f64 {
         libm::atan2(self.cross(other).length(), self.dot(other))
     }
 
     /// The heading from here to `target`: a unit vector along the surface.
+    #[inline]
     pub fn heading(self, target: Self) -> Self {
         self.cross(target).cross(self).unit()
     }
 
     /// The heading at a right angle to the left of the direction to `target`, as seen on the map.
+    #[inline]
     pub fn left_of(self, target: Self) -> Self {
         target.cross(self).unit()
     }
 
     /// The place `radians` from here on a heading.
+    #[inline]
     pub fn step(self, heading: Self, radians: f64) -> Self {
         let (sin, cos) = libm::sincos(radians);
         (self * cos + heading * sin).unit()
@@ -153,6 +165,7 @@ impl Way {
 }
 
 /// The place on an edge that is nearest to `place`.
+#[inline]
 pub(crate) fn nearest_on([a, b]: [Vector; 2], place: Vector) -> Vector {
     let way = Way::new(a, b);
     if way.spans(place) {

@@ -226,7 +226,7 @@ impl Scanner {
         let mut found = each_script(layers, &self.facts.loaded_files(layers)?, &search)?;
         // A stray file that cannot be read as a text is no script, and must not stop an edit.
         let read = |entry: &Entry| search(Document::read(layers, &entry.path).ok()??);
-        let strays: Vec<_> = parallel::map(&self.facts.stray_files(layers), |entry| read(entry));
+        let strays: Vec<_> = parallel::map(&self.facts.stray_files(layers), read);
         found.extend(strays);
         Ok(found.into_iter().flatten().collect())
     }
