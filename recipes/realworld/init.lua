@@ -89,7 +89,9 @@ end
 ---@param given realworld.Settings
 ---@return realworld.Settings
 local function with_defaults(given)
-  local settings, known = { reading = {} }, { "encoding" }
+  ---@type table<string, any>
+  local settings = { reading = {} }
+  local known = { "encoding" }
   for name, default in pairs(DEFAULTS) do
     settings[name], known[#known + 1] = given[name] or default, name
     settings.reading[name] = { encoding = given[name] and given.encoding }

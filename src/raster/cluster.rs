@@ -7,7 +7,7 @@ pub(crate) fn offset(from: (f64, f64), to: (f64, f64), width: f64) -> (f64, f64)
 }
 
 /// The squared length of [`offset`], as an integer sort key.
-pub(crate) fn farness(from: (f64, f64), to: (f64, f64), width: f64) -> u64 {
+pub(crate) fn squared_distance(from: (f64, f64), to: (f64, f64), width: f64) -> u64 {
     let (east, south) = offset(from, to, width);
     ((east * east + south * south) * 16.0) as u64
 }

@@ -1,6 +1,6 @@
 //! The climate stage: warmth from latitude and height, and rain from the winds that cross the sea.
 
-use super::field::{COARSE, Dice, Waves, blur, grid, ramp, unit};
+use super::field::{COARSE, Random, Waves, blur, grid, ramp, unit};
 use super::{Biome, Climate, ClimatePlan, Land};
 use crate::diagnostic::Result;
 use crate::raster::{Heights, Labels, Mask};
@@ -32,11 +32,11 @@ pub fn climate(
     plan: &ClimatePlan,
 ) -> Result<Climate> {
     plan.check()?;
-    let (frame, surface, mut dice) = (land.frame, land.frame.surface(), Dice::new(seed, 3));
+    let (frame, surface, mut random) = (land.frame, land.frame.surface(), Random::new(seed, 3));
     let size = grid(frame.size, COARSE);
     let (dry, ground) = (land.dry().resize(size), ground(heights, land));
     let (currents, storms) =
-        (Waves::new(size, 0.4, 3, &mut dice), Waves::new(size, 0.16, 3, &mut dice));
+        (Waves::new(size, 0.4, 3, &mut random), Waves::new(size, 0.16, 3, &mut random));
     let rows: Vec<_> =
         (0..size.height).map(|y| frame.latitude(size.center(0, y).y) as f32).collect();
     // Belts of weather do not follow the parallels exactly.

@@ -5,7 +5,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::field::{Dice, FINE, Waves, cells, grid, quantile, ramp, unit};
+use super::field::{FINE, Random, Waves, cells, grid, quantile, ramp, unit};
 use super::{Frame, Land};
 use crate::diagnostic::Result;
 use crate::geo::Point;
@@ -58,38 +58,44 @@ fn inside(bones: &[[Joint; 2]], girth: f32, x: f32, y: f32) -> f32 {
 }
 
 /// Makes a curved chain of bones that starts at a joint and has these radii.
-fn limb(from: Joint, heading: f32, length: f32, radii: &[f32], dice: &mut Dice) -> Vec<[Joint; 2]> {
-    let (mut at, mut heading, bend) = (from, heading, dice.between(-0.45, 0.45));
+fn limb(
+    from: Joint,
+    heading: f32,
+    length: f32,
+    radii: &[f32],
+    random: &mut Random,
+) -> Vec<[Joint; 2]> {
+    let (mut at, mut heading, bend) = (from, heading, random.between(-0.45, 0.45));
     let bone = |&radius: &f32| {
-        let next = at.step(heading, length, radius * dice.between(0.65, 1.35));
-        heading += bend + dice.between(-0.3, 0.3);
+        let next = at.step(heading, length, radius * random.between(0.65, 1.35));
+        heading += bend + random.between(-0.3, 0.3);
         [std::mem::replace(&mut at, next), next]
     };
     radii.iter().map(bone).collect()
 }
 
 /// Makes a continent's skeleton: a trunk, lobes that are attached by a narrow neck, and peninsulas.
-fn skeleton(heart: Joint, dice: &mut Dice) -> Vec<[Joint; 2]> {
-    let (reach, heading) = (heart.radius, dice.between(0.0, TAU));
+fn skeleton(heart: Joint, random: &mut Random) -> Vec<[Joint; 2]> {
+    let (reach, heading) = (heart.radius, random.between(0.0, TAU));
     let heart = Joint { radius: reach * 0.5, ..heart };
     let mut bones = Vec::new();
-    for heading in [heading, heading + PI + dice.between(-0.8, 0.8)] {
-        bones.extend(limb(heart, heading, reach * 0.48, &[reach * 0.46, reach * 0.34], dice));
+    for heading in [heading, heading + PI + random.between(-0.8, 0.8)] {
+        bones.extend(limb(heart, heading, reach * 0.48, &[reach * 0.46, reach * 0.34], random));
     }
     let (lobe, horn): (&[f32], &[f32]) = (&[0.14, 0.13, 0.3, 0.16], &[0.2, 0.13, 0.1, 0.06]);
     for radii in [lobe, lobe, horn, horn, horn, horn] {
-        let from = bones[dice.below(4)][1];
-        let outwards = libm::atan2f(from.y - heart.y, from.x - heart.x) + dice.between(-1.9, 1.9);
+        let from = bones[random.below(4)][1];
+        let outwards = libm::atan2f(from.y - heart.y, from.x - heart.x) + random.between(-1.9, 1.9);
         let radii: Vec<_> = radii.iter().map(|radius| radius * reach).collect();
         let from = from.step(outwards, from.radius * 0.5, from.radius * 0.55);
-        bones.extend(limb(from, outwards, reach * dice.between(0.13, 0.25), &radii, dice));
+        bones.extend(limb(from, outwards, reach * random.between(0.13, 0.25), &radii, random));
     }
     bones
 }
 
 /// Chooses the centre of each continent, with the radius of a disc of its area.
-fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> Vec<Joint> {
-    let mut weights: Vec<_> = (0..count).map(|_| dice.between(0.45, 1.7)).collect();
+fn hearts(extent: (f32, f32), coverage: f32, count: usize, random: &mut Random) -> Vec<Joint> {
+    let mut weights: Vec<_> = (0..count).map(|_| random.between(0.45, 1.7)).collect();
     weights.order_by(|a, b| b.total_cmp(a));
     let area = extent.0 * extent.1 * coverage / weights.iter().sum::<f32>();
     let layout = |_| {
@@ -98,7 +104,7 @@ fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> V
             let radius = (area * weight / PI).sqrt();
             let mut within = |side: f32| {
                 let margin = (radius * 1.2 + MARGIN).min(side * 0.42);
-                dice.between(margin, side - margin)
+                random.between(margin, side - margin)
             };
             let room = |new: &Joint| {
                 let room = |old: &Joint| old.distance(new.x, new.y) / (old.radius + new.radius);
@@ -116,15 +122,15 @@ fn hearts(extent: (f32, f32), coverage: f32, count: usize, dice: &mut Dice) -> V
 }
 
 /// Computes the rise before any noise is added.
-fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice) -> Heights {
+fn masses(map: Size, coverage: f64, count: usize, islands: f32, random: &mut Random) -> Heights {
     let size = grid(map, SKELETON_CELLS);
     let extent = (map.width as f32 / unit(map), map.height as f32 / unit(map));
     let place = |x, y| {
         let at = size.center(x, y);
         (at.x as f32 * extent.0, at.y as f32 * extent.1)
     };
-    let hearts = hearts(extent, coverage as f32, count, dice);
-    let skeletons: Vec<_> = hearts.iter().map(|&heart| skeleton(heart, dice)).collect();
+    let hearts = hearts(extent, coverage as f32, count, random);
+    let skeletons: Vec<_> = hearts.iter().map(|&heart| skeleton(heart, random)).collect();
     let continents = |girth: f32| {
         Heights::from_fn(size, |x, y| {
             let (x, y) = place(x, y);
@@ -143,8 +149,8 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
     }
 
     let mut somewhere = |low: f32, high: f32, radius: f32| {
-        let mut tries =
-            (0..60).map(|_| (dice.below(size.width as usize), dice.below(size.height as usize)));
+        let mut tries = (0..60)
+            .map(|_| (random.below(size.width as usize), random.below(size.height as usize)));
         let cell = tries.find(|&(x, y)| (low..high).contains(&rise.get(x as u32, y as u32)))?;
         let (x, y) = place(cell.0 as u32, cell.1 as u32);
         Some(Joint { x, y, radius })
@@ -168,14 +174,14 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
         limb(
             mouth,
             heading.unwrap_or(0.0),
-            dice.between(0.025, 0.06),
+            random.between(0.025, 0.06),
             &[0.012, 0.028, 0.02, 0.006],
-            dice,
+            random,
         )
     };
     let seas: Vec<_> = mouths.into_iter().flat_map(inland).collect();
     let mut chains = |starts: Vec<Joint>, length: f32, radii: &[f32]| -> Vec<[Joint; 2]> {
-        let chain = |start| limb(start, dice.between(0.0, TAU), length, radii, dice);
+        let chain = |start| limb(start, random.between(0.0, TAU), length, radii, random);
         starts.into_iter().flat_map(chain).collect()
     };
     let isles = [chains(large, 0.04, &[0.028, 0.014]), chains(arcs, 0.045, &[0.003; 6])].concat();
@@ -190,9 +196,14 @@ fn masses(map: Size, coverage: f64, count: usize, islands: f32, dice: &mut Dice)
 }
 
 /// Adds gulfs and capes to the rise. Also returns how ragged the coast is at each place.
-fn outlines(frame: &Frame, masses: &Heights, islands: f32, dice: &mut Dice) -> (Heights, Heights) {
+fn outlines(
+    frame: &Frame,
+    masses: &Heights,
+    islands: f32,
+    random: &mut Random,
+) -> (Heights, Heights) {
     let size = grid(frame.size, OUTLINE_CELLS);
-    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
+    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, random);
     let (east, south, gulfs) = (waves(0.36, 4), waves(0.36, 4), waves(0.17, 3).rough(0.68));
     let (shelves, cliffs, border) = (waves(0.3, 2), waves(0.25, 2), waves(0.22, 3));
     let (width, height, unit) = (size.width as f32, size.height as f32, unit(size));
@@ -228,13 +239,15 @@ pub(super) fn invent(
     continents: usize,
     islands: f64,
 ) -> Result<Land> {
-    let (size, mut dice) = (frame.size, Dice::new(seed, 1));
-    let masses = masses(size, coverage, continents, islands as f32, &mut dice);
-    let (rise, ragged) = outlines(frame, &masses, islands as f32, &mut dice);
+    let (size, mut random) = (frame.size, Random::new(seed, 1));
+    let masses = masses(size, coverage, continents, islands as f32, &mut random);
+    let (rise, ragged) = outlines(frame, &masses, islands as f32, &mut random);
     let fine = grid(size, FINE);
-    let (bays, fjords) =
-        (Waves::new(fine, 0.055, 4, &mut dice).rough(0.58), Waves::new(fine, 0.04, 3, &mut dice));
-    let coves = Waves::new(size, 0.055 / 8.0, 3, &mut dice).rough(0.58);
+    let (bays, fjords) = (
+        Waves::new(fine, 0.055, 4, &mut random).rough(0.58),
+        Waves::new(fine, 0.04, 3, &mut random),
+    );
+    let coves = Waves::new(size, 0.055 / 8.0, 3, &mut random).rough(0.58);
     let roughness = |ragged: f32| 0.008 + 0.016 * ragged;
     let detail = |x: u32, y: u32| {
         let (ragged, x, y) = (ragged.sample(fine.center(x, y)), x as f32, y as f32);

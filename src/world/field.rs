@@ -72,13 +72,13 @@ pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
 
 /// A seeded sequence of random numbers.
 #[derive(Clone)]
-pub(super) struct Dice {
+pub(super) struct Random {
     seed: u32,
     stream: u32,
     throws: u32,
 }
 
-impl Dice {
+impl Random {
     /// Each `stream` of a seed is an independent sequence.
     pub fn new(seed: u32, stream: u32) -> Self {
         Self { seed, stream, throws: 0 }
@@ -111,11 +111,11 @@ pub(super) struct Waves {
 impl Waves {
     /// The largest features are `feature` of a [`unit`] wide. Octaves under two pixels are left
     /// out.
-    pub fn new(size: Size, feature: f32, octaves: u32, dice: &mut Dice) -> Self {
+    pub fn new(size: Size, feature: f32, octaves: u32, random: &mut Random) -> Self {
         let pixels = feature * unit(size);
         let period = ((size.width as f32 / pixels).round() as u32).max(1);
         let octaves = octaves.min((pixels as u32).max(2).ilog2());
-        let seed = dice.below(1 << 24) as u32;
+        let seed = random.below(1 << 24) as u32;
         Self { period, scale: period as f32 / size.width as f32, octaves, gain: 0.5, seed }
     }
 
@@ -160,7 +160,7 @@ pub(super) type Candidate = ((f32, f32), usize);
 
 /// Chooses one site for each share, so that the number of sites around each is proportional to its
 /// share. There must be at least as many sites as shares.
-pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
+pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], random: &mut Random) -> Vec<usize> {
     let count = sites.len() as f32;
     let sum = sites.iter().fold((0.0, 0.0), |sum, (at, _)| (sum.0 + at.0, sum.1 + at.1));
     let away = |site: &Candidate| (site.0.0 - sum.0 / count, site.0.1 - sum.1 / count);
@@ -172,7 +172,8 @@ pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -
     // Cut roughly at right angles to the longest axis.
     let (stretch, skew) = (sites.iter().map(away))
         .fold((0.0, 0.0), |sum, (x, y)| (sum.0 + x * x - y * y, sum.1 + 2.0 * x * y));
-    let (south, east) = libm::sincosf(libm::atan2f(skew, stretch) / 2.0 + dice.between(-0.4, 0.4));
+    let (south, east) =
+        libm::sincosf(libm::atan2f(skew, stretch) / 2.0 + random.between(-0.4, 0.4));
     let (first, second) = shares.split_at(shares.len() / 2);
     let part = first.iter().sum::<f64>() / shares.iter().sum::<f64>();
     let cut =
@@ -180,5 +181,5 @@ pub(super) fn spread(sites: &mut [Candidate], shares: &[f64], dice: &mut Dice) -
     let along = |site: &Candidate| site.0.0 * east + site.0.1 * south;
     sites.order_by(|a, b| along(a).total_cmp(&along(b)));
     let (before, after) = sites.split_at_mut(cut);
-    [spread(before, first, dice), spread(after, second, dice)].concat()
+    [spread(before, first, random), spread(after, second, random)].concat()
 }

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::raster::cluster::{components, farness, middle};
+use crate::raster::cluster::{components, middle, squared_distance};
 
 /// Where the provinces of a map are and which of them touch. Provinces are indices from 0.
 pub struct Network {
@@ -111,7 +111,7 @@ impl Clustering {
                 let rank = |&(inner, other): &(usize, usize)| {
                     (
                         !nodes[inner].neighbors.contains(&other),
-                        farness(nodes[inner].center, nodes[other].center, self.width),
+                        squared_distance(nodes[inner].center, nodes[other].center, self.width),
                     )
                 };
                 let Some((inner, other)) = pairs.filter(|pair| !is_inside[pair.1]).min_by_key(rank)
@@ -131,7 +131,7 @@ impl Clustering {
     /// Divides a set into groups. It grows groups from seeds that are far apart, moves each seed to
     /// the middle of its group, and repeats.
     fn divide(self, nodes: &[Node], set: &[usize]) -> Vec<Vec<usize>> {
-        let far = |point, node: usize| farness(point, nodes[node].center, self.width);
+        let far = |point, node: usize| squared_distance(point, nodes[node].center, self.width);
         let count = ((set.len() + self.size / 2) / self.size.max(1)).max(1);
         let (mut seeds, mut gaps) = (Vec::new(), vec![u64::MAX; set.len()]);
         while let Some(at) =
@@ -193,7 +193,10 @@ impl Clustering {
                 is_taken[node] = true;
                 group.push(node);
                 front.extend(nodes[node].neighbors.iter().map(|&other| {
-                    Reverse((farness(nodes[seed].center, nodes[other].center, self.width), other))
+                    Reverse((
+                        squared_distance(nodes[seed].center, nodes[other].center, self.width),
+                        other,
+                    ))
                 }));
             }
         }

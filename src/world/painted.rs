@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::field::{cells, quantile, ramp};
 use super::{Census, Climate, Land, Network, ReliefPlan, RiverPlan, Rivers, Terrain, Unit};
 use crate::diagnostic::Result;
-use crate::raster::cluster::farness;
+use crate::raster::cluster::squared_distance;
 use crate::raster::noise::Noise;
 use crate::raster::{Heights, Labels, Mask, Surface};
 
@@ -98,8 +98,11 @@ pub fn annex(network: &Network, areas: &[&[usize]], lands: &mut [Vec<usize>]) {
     for area in areas {
         for &province in area.iter().filter(|province| !owners.contains_key(*province)) {
             let nearest = owners.iter().min_by_key(|&(other, _)| {
-                let far =
-                    farness(network.centers[province], network.centers[*other], network.width);
+                let far = squared_distance(
+                    network.centers[province],
+                    network.centers[*other],
+                    network.width,
+                );
                 (!area.contains(other), far)
             });
             if let Some((_, &owner)) = nearest {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::field::{Dice, FINE, Waves, blur, cells, grid, unit};
+use super::field::{FINE, Random, Waves, blur, cells, grid, unit};
 use super::{Biome, Climate, GivenCity, Land, Landform, Rivers, Terrain};
 use crate::order::IntoMap;
 use crate::raster::{Heights, Labels, Mask};
@@ -56,7 +56,7 @@ pub fn population(
     };
     let banks = nearness(&rivers.shapes(2.0).stroke(size, 0.8, surface), 0.006);
     let (shores, fortune) =
-        (nearness(&dry.invert(), 0.025), Waves::new(size, 0.22, 4, &mut Dice::new(seed, 5)));
+        (nearness(&dry.invert(), 0.025), Waves::new(size, 0.22, 4, &mut Random::new(seed, 5)));
 
     let mut urban = vec![0.0; size.pixels()];
     for city in census.cities.iter().filter(|city| city.is_on_map()) {

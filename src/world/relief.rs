@@ -6,7 +6,7 @@
 
 use std::f32::consts::SQRT_2;
 
-use super::field::{COARSE, Dice, FINE, Waves, blur, cells, grid, quantile, ramp, unit};
+use super::field::{COARSE, FINE, Random, Waves, blur, cells, grid, quantile, ramp, unit};
 use super::{Land, ReliefPlan};
 use crate::diagnostic::Result;
 use crate::parallel;
@@ -30,7 +30,7 @@ pub fn heights(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
 /// The same on the grid on which they are made, which is coarser than a large map.
 pub(super) fn metres(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
     plan.check()?;
-    let (map, surface, mut dice) = (land.frame.size, land.frame.surface(), Dice::new(seed, 2));
+    let (map, surface, mut random) = (land.frame.size, land.frame.surface(), Random::new(seed, 2));
     let size = grid(map, FINE);
     let dry = land.dry().resize(size);
     let coarse = dry.resize(grid(map, COARSE));
@@ -39,14 +39,14 @@ pub(super) fn metres(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Height
         mask.distance(surface).map(|cells| (cells / unit).min(1.0))
     };
     let (inland, offshore) = (reach(&coarse.invert()), reach(&coarse));
-    let uplift = uplift(&inland, plan.mountains, &mut dice);
-    let ground = erode(&dry, &uplift, &inland, surface, &mut dice);
+    let uplift = uplift(&inland, plan.mountains, &mut random);
+    let ground = erode(&dry, &uplift, &inland, surface, &mut random);
 
     let mut on_land: Vec<_> =
         cells(size).map(|(x, y)| ground.get(x, y)).filter(|&h| h > 0.0).collect();
     // Without ranges, the hills must not be stretched to their height.
     let high = quantile(&mut on_land, 0.998).max(2.5);
-    let (soft, depths) = (blur(&ground, 1.0, surface), depths(&offshore, &mut dice).resize(size));
+    let (soft, depths) = (blur(&ground, 1.0, surface), depths(&offshore, &mut random).resize(size));
     Ok(Heights::from_fn(size, |x, y| match dry.get(x, y) {
         true => 2.0 + (0.7 * ground.get(x, y) + 0.3 * soft.get(x, y)) * plan.peaks as f32 / high,
         false => -depths.get(x, y),
@@ -61,9 +61,9 @@ impl Land {
 }
 
 /// How fast each place rises: in arcs across the land, in chains behind some coasts, and in hills.
-fn uplift(inland: &Heights, mountains: f64, dice: &mut Dice) -> Heights {
+fn uplift(inland: &Heights, mountains: f64, random: &mut Random) -> Heights {
     let size = inland.size();
-    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
+    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, random);
     let (faults, active, coasts) = (waves(0.42, 4).rough(0.42), waves(0.35, 2), waves(0.36, 2));
     let (old_faults, hills, knots) = (waves(0.27, 3), waves(0.16, 3), waves(0.05, 2));
     let ranges = Heights::from_fn(size, |column, row| {
@@ -102,11 +102,11 @@ fn erode(
     uplift: &Heights,
     inland: &Heights,
     surface: Surface,
-    dice: &mut Dice,
+    random: &mut Random,
 ) -> Heights {
-    let (size, seed) = (dry.size(), dice.below(1 << 24) as u32);
+    let (size, seed) = (dry.size(), random.below(1 << 24) as u32);
     let (bumps, rock) =
-        (Waves::new(size, 0.09, 6, dice).rough(0.62), Waves::new(size, 0.018, 3, dice));
+        (Waves::new(size, 0.09, 6, random).rough(0.62), Waves::new(size, 0.018, 3, random));
     let swell = blur(uplift, unit(uplift.size()) * 0.03, surface);
     let on_land = |value: &(dyn Fn(u32, u32) -> f32 + Sync)| {
         Heights::from_fn(size, |x, y| if dry.get(x, y) { value(x, y) } else { 0.0 })
@@ -184,9 +184,9 @@ fn upstream_first(downs: &[u32]) -> (Vec<u32>, Vec<f32>) {
 
 /// The depth of the water in metres, with a shelf of uneven width, a slope, and a floor with
 /// ridges.
-fn depths(offshore: &Heights, dice: &mut Dice) -> Heights {
+fn depths(offshore: &Heights, random: &mut Random) -> Heights {
     let size = offshore.size();
-    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, dice);
+    let mut waves = |feature, octaves| Waves::new(size, feature, octaves, random);
     let (shelves, ridges, floor) = (waves(0.2, 4), waves(0.7, 4), waves(0.08, 4).rough(0.6));
     Heights::from_fn(size, |column, row| {
         let (x, y, away) = (column as f32, row as f32, offshore.get(column, row));

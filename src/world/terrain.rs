@@ -1,7 +1,7 @@
 //! The terrain stage: what grows in each place, and how rugged it is.
 
 use super::climate::{LAPSE, ground};
-use super::field::{Dice, FINE, Waves, blur, grid, ramp, unit};
+use super::field::{FINE, Random, Waves, blur, grid, ramp, unit};
 use super::{Biome, Climate, Land, Landform, Terrain};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::{Heights, Labels, Mask, push_run};
@@ -24,7 +24,7 @@ pub fn terrain(
     given: Option<&Labels>,
     seed: u32,
 ) -> Result<Terrain> {
-    let (map, surface, mut dice) = (land.frame.size, land.frame.surface(), Dice::new(seed, 4));
+    let (map, surface, mut random) = (land.frame.size, land.frame.surface(), Random::new(seed, 4));
     map.expect_same(heights.size())?;
     let given = given.map(|given| given.resize(map));
     if let Some((y, x, _, label)) =
@@ -46,7 +46,7 @@ pub fn terrain(
         climate.temperature.sample(coarse.size().center(x, y)) + LAPSE * coarse.get(x, y)
     });
     let (patches, bogs) =
-        (Waves::new(map, 0.035, 4, &mut dice).rough(0.65), Waves::new(map, 0.07, 3, &mut dice));
+        (Waves::new(map, 0.035, 4, &mut random).rough(0.65), Waves::new(map, 0.07, 3, &mut random));
 
     let dry = land.dry();
     let landforms = on_land(&dry, |x, y| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::Network;
 use crate::order::Order;
-use crate::raster::cluster::farness;
+use crate::raster::cluster::squared_distance;
 
 /// At most this many routes leave a market.
 const MOST_ROUTES: usize = 2;
@@ -57,8 +57,9 @@ impl Network {
         let (mut seats, mut market_of) = (Vec::new(), vec![None; self.centers.len()]);
         for (market, region) in regions.iter().enumerate() {
             let middle = self.middle(region);
-            let rank =
-                |&at: &usize| (!is_coastal[at], farness(middle, self.centers[at], self.width));
+            let rank = |&at: &usize| {
+                (!is_coastal[at], squared_distance(middle, self.centers[at], self.width))
+            };
             let kept = earlier.iter().copied().find(|seat| region.contains(seat));
             seats
                 .push(kept.or_else(|| region.iter().copied().min_by_key(rank)).unwrap_or_default());

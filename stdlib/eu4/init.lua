@@ -223,7 +223,7 @@ local function conversion(build, given, tuning, memory, locked)
   local lands = locked and type(countries) ~= "table" and locked:lands(build, countries) or {}
   local owning = { provinces, countries, known, lands, steps.groups }
   local owners = build:add("owners", owning, function(layout, map, wanted, more, last)
-    local list = type(wanted, last) == "number" and core.invent_countries(layout, map, wanted, last) or wanted
+    local list = type(wanted) == "number" and core.invent_countries(layout, map, wanted, last) or wanted
     return core.known_countries(settings.merge(layout, { base = more.base }), list, more.goods)
   end)
   build:add("countries", { provinces, owners, given.start_date or "1444.11.11" }, core.countries)

@@ -15,7 +15,7 @@ Painted.__index = Painted
 ---@param build mod.Build
 ---@return eu4.Lock?
 function Painted.new(given, build)
-  local prefix = build.given.prefix
+  local prefix = assert(build.given.prefix)
   local file = given.lock ~= false and type(given.provinces) == "string" and lock.of_picture(prefix)
   if not (file and file.file) then
     return nil

@@ -9,7 +9,7 @@ use super::packing::Scale;
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
 use crate::raster::{Heights, Labels, Mask, Size};
-use crate::world::field::{Dice, Waves, ramp, unit};
+use crate::world::field::{Random, Waves, ramp, unit};
 use crate::world::relief::metres;
 use crate::world::{
     self, Biome, Census, Climate, ClimatePlan, Cover, Land, LandPlan, ReliefPlan, Rivers, Terrain,
@@ -225,7 +225,7 @@ pub fn terrain(
 /// The pixels near an edit, with an edge as uneven as that of a forest.
 fn ragged(distances: &Heights, seed: u32) -> Mask {
     let map = distances.size();
-    let waves = Waves::new(map, REACH / unit(map), 3, &mut Dice::new(seed, 30)).rough(0.65);
+    let waves = Waves::new(map, REACH / unit(map), 3, &mut Random::new(seed, 30)).rough(0.65);
     Mask::from_fn(map, |x, y| {
         let share = distances.get(x, y) / REACH;
         share < 1.0 && share < 0.7 + 0.3 * waves.at(x as f32, y as f32).max(-1.0)

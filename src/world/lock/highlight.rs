@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Changes;
-use super::politics::Stored;
+use super::politics::LockedPolitics;
 use super::provinces::{labels_of, read_places};
 use super::section::Section;
 use crate::diagnostic::Result;
@@ -47,8 +47,10 @@ pub(crate) fn highlight(
         return Ok(Vec::new());
     }
     let provinces = read_places(&Section::parse(provinces)?.rows, map)?;
-    let (stored, mut rows) =
-        (Stored::read(&Section::parse(politics)?.rows)?, vec![Vec::new(); map.height as usize]);
+    let (stored, mut rows) = (
+        LockedPolitics::read(&Section::parse(politics)?.rows)?,
+        vec![Vec::new(); map.height as usize],
+    );
     for (&serial, place) in &provinces {
         place
             .outline

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::numbering::Number;
-use super::politics::Stored;
+use super::politics::LockedPolitics;
 use super::provinces::read_places;
 use super::section::{Section, damaged};
 use super::stage::Decision;
@@ -106,7 +106,7 @@ impl Numbering {
         map: Size,
     ) -> Result<Self> {
         let rows = [Section::parse(provinces)?.rows, Section::parse(politics)?.rows];
-        let (provinces, stored) = (read_places(&rows[0], map)?, Stored::read(&rows[1])?);
+        let (provinces, stored) = (read_places(&rows[0], map)?, LockedPolitics::read(&rows[1])?);
         let generations =
             [0, 1, 1].map(|at| rows[at].get("generation", 0).unwrap_or("0").to_owned());
         let mut numbering = Self { generations, ..Self::default() };

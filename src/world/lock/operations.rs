@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::{Changes, PlaceChange, compare};
 use super::numbering::{Number, by_id, renumber};
-use super::politics::{CountryRow, Stored};
+use super::politics::{CountryRow, LockedPolitics};
 use super::provinces::{pack_spans, unpack_spans};
 use super::section::{Rows, damaged, digest};
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
 use crate::raster::Mask;
-use crate::world::operations::{Action, Draft, Kind, Operation, Target, refused};
+use crate::world::operations::{Action, Kind, Operation, Target, WorldDraft, refused};
 use crate::world::provinces::surgery::{Cutter, spans_by_label};
 use crate::world::{Politics, ProvincePlan, Provinces, Scene};
 
@@ -67,7 +67,7 @@ fn before(made: &Table, changes: &[PlaceChange]) -> Table {
 }
 
 /// For each of the [`KINDS`], a text for the shape of each place.
-fn shapes(draft: &Draft) -> [BTreeMap<u32, String>; 3] {
+fn shapes(draft: &WorldDraft) -> [BTreeMap<u32, String>; 3] {
     let mut shapes: [BTreeMap<u32, String>; 3] = Default::default();
     let (mut regions, text) = (BTreeMap::<u32, Vec<u32>>::new(), |serials: &[u32]| {
         format!("{:?}", BTreeSet::from_iter(serials))
@@ -88,7 +88,7 @@ fn shapes(draft: &Draft) -> [BTreeMap<u32, String>; 3] {
 
 struct Work<'a> {
     stage: Stage,
-    draft: Draft,
+    draft: WorldDraft,
     scene: &'a Scene<'a>,
     plan: &'a ProvincePlan,
     /// It takes a while to make, and only a new split needs it.
@@ -270,7 +270,7 @@ pub(crate) fn operations(
         seen.push(overridden(before(&made[nth], &lists[nth][..]), &last, kind)?);
     }
 
-    let mut draft = Draft::new(provinces, politics, context.frame.surface());
+    let mut draft = WorldDraft::new(provinces, politics, context.frame.surface());
     let made_shapes = shapes(&draft);
     match ground.filter(|_| !operations.is_empty()) {
         None => stage.rows.clear("operation"),
@@ -320,7 +320,7 @@ pub(crate) fn operations(
         let row = CountryRow { given: country.given, tag: None, name: None, share: 1.0, capital };
         countries.insert(country.serial, row);
     }
-    let stored = Stored {
+    let stored = LockedPolitics {
         ledger: draft.ledger,
         states: all[1].1.clone(),
         regions: all[2].1.clone(),

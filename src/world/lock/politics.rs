@@ -42,14 +42,14 @@ pub(super) struct CountryRow {
 }
 
 #[derive(Default)]
-pub(super) struct Stored {
+pub(super) struct LockedPolitics {
     pub ledger: Ledger,
     pub states: BTreeMap<u32, Number>,
     pub regions: BTreeMap<u32, Number>,
     pub countries: BTreeMap<u32, CountryRow>,
 }
 
-impl Stored {
+impl LockedPolitics {
     pub fn read(rows: &Rows) -> Result<Self> {
         let mut stored = Self { countries: rows.records("country")?, ..Self::default() };
         for (serial, (number, record)) in rows.records::<(Number, StateRecord)>("state")? {
@@ -201,10 +201,10 @@ fn reworked(
     (provinces, seed): (&Provinces, u32),
     sources: &PoliticsSources,
     asked: Vec<CountryRow>,
-) -> Result<Stored> {
-    let (mut history, old) = (Vec::new(), Stored::read(&stage.rows)?);
+) -> Result<LockedPolitics> {
+    let (mut history, old) = (Vec::new(), LockedPolitics::read(&stage.rows)?);
     for edit in stage.section.recent_edits().iter().rev() {
-        history.push(Stored::read(&edit.before)?);
+        history.push(LockedPolitics::read(&edit.before)?);
     }
     let mut countries = Vec::new();
     for serial in recognize(&asked, &old.countries) {
@@ -229,7 +229,7 @@ fn reworked(
         stage.issue(kind)
     })?;
     let known = || std::iter::once(&old).chain(&history);
-    Ok(Stored {
+    Ok(LockedPolitics {
         states: numbers(
             ledger.states.keys().copied().collect(),
             known().map(|stored| &stored.states).collect(),
@@ -293,7 +293,7 @@ pub fn politics(
             let new = world::politics(&stage.frame, &sorted, cities, *continents, seed, plan)?;
             let from_one =
                 |count: usize| (1..=count as u32).map(|id| (id, Number(id, id))).collect();
-            let stored = Stored {
+            let stored = LockedPolitics {
                 ledger: Ledger::of(&new, &sorted),
                 states: from_one(new.states.len()),
                 regions: from_one(new.regions.len()),
@@ -305,11 +305,11 @@ pub fn politics(
             reworked(&mut stage, (&sorted, seed), sources, asked)?.write(&mut stage.rows);
         }
     }
-    let stored = Stored::read(&stage.rows)?;
+    let stored = LockedPolitics::read(&stage.rows)?;
     if stage.is_renumbered() {
         stage.changes.states_renumbered = true;
     } else if stage.rows != stage.section.rows {
-        let old = Stored::read(&stage.section.rows)?;
+        let old = LockedPolitics::read(&stage.section.rows)?;
         let ([old_states, old_regions], [states, regions]) = (old.shapes(), stored.shapes());
         stage.changes.states = compare(&old_states, &states);
         stage.changes.regions = compare(&old_regions, &regions);

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::names::{CountryRow, CultureRow, Named};
 use super::numbering::Number;
-use super::politics::{PoliticsSources, Stored};
+use super::politics::{LockedPolitics, PoliticsSources};
 use super::provinces::{Place, write_places};
 use super::section::{Rows, Section, digest};
 use super::stage::{Anew, Context, Decision};
@@ -319,7 +319,7 @@ pub(crate) fn politics(
     sources: &PoliticsSources,
 ) -> Result<(Politics, Decision)> {
     let replace = |_: &Politics, rows: &mut Rows| -> Result<()> {
-        let Stored { ledger: fresh, mut countries, .. } = Stored::read(rows)?;
+        let LockedPolitics { ledger: fresh, mut countries, .. } = LockedPolitics::read(rows)?;
         let (ids, ledger) = (ids_by_serial(provinces), Ledger::default());
         let mut work = Holdings { built, provinces, ids, fresh, ledger };
         let pairs = pair(built, &sources.countries, provinces);
@@ -358,7 +358,7 @@ pub(crate) fn politics(
         let (ledger, as_id) = (work.ledger, |&serial: &u32| (serial, Number(serial, serial)));
         let states = ledger.states.keys().map(as_id).collect();
         let regions = ledger.regions.keys().map(as_id).collect();
-        Stored { ledger, states, regions, countries }.write(rows);
+        LockedPolitics { ledger, states, regions, countries }.write(rows);
         Ok(())
     };
     take(context, &|context| super::politics::politics(context, provinces, sources), &replace)

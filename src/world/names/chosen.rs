@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::language::{LANGUAGES, Language, Word};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::{Culture, Names, Politics, Provinces, check_name};
 
 /// What a recipe calls each of [`LANGUAGES`]. They are made up, and only sound like these.
@@ -94,8 +94,8 @@ impl Taken {
 
     /// An unused word. It depends only on the place, unless another place has taken that word.
     fn word(&mut self, language: &Language, kind: Word, seed: u32, place: u32) -> String {
-        let mut dice = Dice::new(seed.wrapping_add(7919 * (40 + kind as u32)), place);
-        let mut words = (0..).map(|tries| language.word(kind, tries, &mut dice));
+        let mut random = Random::new(seed.wrapping_add(7919 * (40 + kind as u32)), place);
+        let mut words = (0..).map(|tries| language.word(kind, tries, &mut random));
         words.find(|word| self.0.insert(word.to_lowercase())).unwrap_or_default()
     }
 }
@@ -142,7 +142,7 @@ impl Source<'_> {
     fn rename(&mut self, name: &mut String, taken: &mut Taken, kind: Word, seed: u32, place: u32) {
         let count = self.list.len();
         let start = match self.is_used.first() {
-            Some(true) => Dice::new(seed.wrapping_add(kind as u32), place).below(count),
+            Some(true) => Random::new(seed.wrapping_add(kind as u32), place).below(count),
             _ => 0,
         };
         for at in (start..count).chain(0..start) {

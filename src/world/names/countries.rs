@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::language::{LANGUAGES, Language};
 use crate::raster::Color;
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::politics::graph::{Graph, NOBODY};
 use crate::world::{CountryPlan, Identity, Politics};
 
@@ -21,13 +21,13 @@ const PALETTE: [u32; 20] = [
 /// The index in [`LANGUAGES`] of each language in use, and the index among those of each country's.
 /// Neighbours tend to share one.
 pub(super) fn cultures(graph: &Graph, politics: &Politics, seed: u32) -> (Vec<usize>, Vec<usize>) {
-    let mut dice = Dice::new(seed, 20);
+    let mut random = Random::new(seed, 20);
     let mut languages: Vec<_> = (0..LANGUAGES.len()).collect();
-    (1..languages.len()).for_each(|at| languages.swap(at, dice.below(at + 1)));
+    (1..languages.len()).for_each(|at| languages.swap(at, random.below(at + 1)));
     languages.truncate(politics.countries.len());
     let seat = |state: usize| politics.cities[politics.states[state].capital].province as usize - 1;
     let seats: Vec<_> = politics.countries.iter().map(|country| seat(country.capital)).collect();
-    let hearths = graph.spread(&seats, &vec![1.0; languages.len()], &mut dice);
+    let hearths = graph.spread(&seats, &vec![1.0; languages.len()], &mut random);
     let spoken = graph
         .claim(hearths.into_iter().zip(0..).map(|(node, culture)| (node, culture, 0)), |_, _| true);
     (languages, seats.into_iter().map(|seat| spoken[seat]).collect())
@@ -61,14 +61,14 @@ pub(super) fn identities(
     let mut colors: Vec<_> = plans.iter().map(|plan| plan.color).collect();
     let mut identities = Vec::new();
     for (country, (plan, stated)) in plans.into_iter().zip(stated).enumerate() {
-        let (mut dice, mut adjective) = (Dice::new(seed, 1000 + country as u32), String::new());
+        let (mut random, mut adjective) = (Random::new(seed, 1000 + country as u32), String::new());
         let beside: Vec<_> = neighbors[country].iter().filter_map(|&other| colors[other]).collect();
-        let color = plan.color.unwrap_or_else(|| color(&beside, &colors, &mut dice.clone()));
+        let color = plan.color.unwrap_or_else(|| color(&beside, &colors, &mut random.clone()));
         colors[country] = Some(color);
         let name = stated.unwrap_or_else(|| {
             names.made_up(|tries| {
                 let name;
-                (name, adjective) = languages[cultures[country]].country(tries, &mut dice);
+                (name, adjective) = languages[cultures[country]].country(tries, &mut random);
                 name
             })
         });
@@ -89,11 +89,11 @@ pub(super) fn identities(
 }
 
 /// A colour unlike those `beside` it, and if possible unlike `all`.
-fn color(beside: &[Color], all: &[Option<Color>], dice: &mut Dice) -> Color {
+fn color(beside: &[Color], all: &[Option<Color>], random: &mut Random) -> Color {
     let shades = PALETTE.map(|code| {
         let [_, red, green, blue] =
-            code.to_be_bytes().map(|part| (f32::from(part) + dice.between(-12.0, 12.0)) as u8);
-        (Color::rgb(red, green, blue), dice.below(12))
+            code.to_be_bytes().map(|part| (f32::from(part) + random.between(-12.0, 12.0)) as u8);
+        (Color::rgb(red, green, blue), random.below(12))
     });
     let gap = |shade: Color, others: &mut dyn Iterator<Item = &Color>, enough: u8| {
         usize::from(

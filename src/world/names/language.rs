@@ -3,7 +3,7 @@
 //! A word is a start and a vowel, perhaps a link and a vowel, and an ending that begins with a
 //! consonant. So every word can be pronounced. Earlier items of a list are more common.
 
-use crate::world::field::Dice;
+use crate::world::field::Random;
 
 /// The sounds of one language. Each list is separated by spaces, and `-` stands for no sound.
 pub(super) struct Language {
@@ -145,21 +145,21 @@ pub(super) const LANGUAGES: [Language; 12] = [
 ];
 
 /// An item of a list, more likely an early one.
-fn pick(list: &'static str, dice: &mut Dice) -> &'static str {
+fn pick(list: &'static str, random: &mut Random) -> &'static str {
     let items: Vec<_> = list.split(' ').collect();
-    let chance = dice.between(0.0, 1.0);
+    let chance = random.between(0.0, 1.0);
     items[(chance * (0.6 + 0.4 * chance) * items.len() as f32) as usize % items.len()]
         .trim_matches('-')
 }
 
 impl Language {
     /// The start of a word, with a capital. After many `tries` it gets longer.
-    fn stem(&self, ending: &str, tries: usize, dice: &mut Dice) -> String {
+    fn stem(&self, ending: &str, tries: usize, random: &mut Random) -> String {
         loop {
-            let mut stem = [pick(self.starts, dice), pick(self.vowels, dice)].concat();
-            let is_long = stem.len() + ending.len() < 5 || dice.below(8) >= ending.len().max(2);
+            let mut stem = [pick(self.starts, random), pick(self.vowels, random)].concat();
+            let is_long = stem.len() + ending.len() < 5 || random.below(8) >= ending.len().max(2);
             for _ in 0..usize::from(is_long) + tries / 12 {
-                stem.extend([pick(self.links, dice), pick(self.vowels, dice)]);
+                stem.extend([pick(self.links, random), pick(self.vowels, random)]);
             }
             let word = [&stem, ending].concat();
             let stammers = word.as_bytes().windows(4).any(|four| four[..2] == four[2..]);
@@ -170,7 +170,7 @@ impl Language {
         }
     }
 
-    pub fn word(&self, kind: Word, tries: usize, dice: &mut Dice) -> String {
+    pub fn word(&self, kind: Word, tries: usize, random: &mut Random) -> String {
         let endings = match kind {
             Word::Town => self.towns,
             Word::Land => self.lands,
@@ -178,14 +178,14 @@ impl Language {
             Word::Woman => self.people[1],
             Word::Family => self.people[2],
         };
-        let ending = pick(endings, dice);
-        self.stem(ending, tries, dice) + ending
+        let ending = pick(endings, random);
+        self.stem(ending, tries, random) + ending
     }
 
     /// A country's name and its adjective.
-    pub fn country(&self, tries: usize, dice: &mut Dice) -> (String, String) {
-        let (noun, adjective) = pick(self.countries, dice).split_once('/').unwrap_or_default();
-        let stem = self.stem(noun, tries, dice);
+    pub fn country(&self, tries: usize, random: &mut Random) -> (String, String) {
+        let (noun, adjective) = pick(self.countries, random).split_once('/').unwrap_or_default();
+        let stem = self.stem(noun, tries, random);
         ([&stem, noun].concat(), stem + adjective)
     }
 }

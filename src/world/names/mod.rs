@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::chosen::{Choices, CulturePlan, Speech, script_key};
 use self::language::{LANGUAGES, Word};
-use super::field::Dice;
+use super::field::Random;
 use super::politics::graph::{Graph, NOBODY};
 use super::politics::realms::{commonest, nearest};
 use super::{Cover, Culture, Frame, NamePlan, Names, Politics, Provinces, Region};
@@ -229,14 +229,14 @@ pub(super) fn names_in(
     let cultures = &tongues.cultures;
     let rulers = nearest(&graph, &owners);
     // Each word has a separate random sequence, so that changing one name does not change others.
-    let dice = |list: u32, at: usize, tries: usize| {
-        Dice::new(seed.wrapping_add(list * 7919 + tries as u32 * 104_729), at as u32)
+    let random = |list: u32, at: usize, tries: usize| {
+        Random::new(seed.wrapping_add(list * 7919 + tries as u32 * 104_729), at as u32)
     };
     let word = |kind: Word, list: u32, node: usize, tries: usize| {
-        languages[cultures[rulers[node]]].word(kind, tries, &mut dice(list, node, tries))
+        languages[cultures[rulers[node]]].word(kind, tries, &mut random(list, node, tries))
     };
     let styled = |styles: &[&str], node: usize, word: String| {
-        styles[dice(1, node, 0).below(styles.len())].replace('#', &word)
+        styles[random(1, node, 0).below(styles.len())].replace('#', &word)
     };
     let nodes = |ids: &[u32]| ids.iter().map(|&id| id as usize - 1).collect::<Vec<_>>();
     let district = |ids: &[u32]| district(provinces, plan, ids);
@@ -293,21 +293,22 @@ pub(super) fn names_in(
         .iter()
         .map(|&given| text(&plan.continents, Some(given)))
         .collect();
-    let of_continents =
-        Register::fill(&wanted, |at, tries| LANGUAGES[1].country(tries, &mut dice(5, at, tries)).0);
+    let of_continents = Register::fill(&wanted, |at, tries| {
+        LANGUAGES[1].country(tries, &mut random(5, at, tries)).0
+    });
 
     let people = |culture: usize, kind: Word| {
         let word = |at, tries| {
             languages[culture].word(
                 kind,
                 tries,
-                &mut dice(6 + kind as u32, culture * PEOPLE + at, tries),
+                &mut random(6 + kind as u32, culture * PEOPLE + at, tries),
             )
         };
         Register::fill(&[const { None }; PEOPLE], word)
     };
     let of_cultures = Register::fill(&vec![None; languages.len()], |at, tries| {
-        languages[at].country(tries, &mut dice(12, at, tries)).1
+        languages[at].country(tries, &mut random(12, at, tries)).1
     });
     let culture = |(at, name)| Culture {
         name,

@@ -12,7 +12,7 @@ use crate::world::{Cover, Politics, Province, Provinces};
 /// The share of a province's people that live in a city that a state had to be given.
 const IN_CITY: f64 = 0.15;
 
-pub(in crate::world) struct Draft {
+pub(in crate::world) struct WorldDraft {
     /// Each pixel's serial.
     pub labels: Labels,
     /// Their `neighbors` are serials too.
@@ -23,7 +23,7 @@ pub(in crate::world) struct Draft {
     surface: Surface,
 }
 
-impl Draft {
+impl WorldDraft {
     pub fn new(provinces: &Provinces, politics: &Politics, surface: Surface) -> Self {
         let mut draft = Self {
             labels: provinces.ids.map(|id| provinces.get(id).serial),

@@ -5,6 +5,6 @@ mod plan;
 mod provinces;
 mod states;
 
-pub(super) use draft::Draft;
+pub(super) use draft::WorldDraft;
 pub(super) use plan::refused;
 pub(crate) use plan::{Action, Kind, Operation, Target};

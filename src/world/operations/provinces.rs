@@ -1,6 +1,6 @@
 //! Splitting, merging and moving provinces.
 
-use super::draft::Draft;
+use super::draft::WorldDraft;
 use super::plan::refused;
 use crate::diagnostic::Result;
 use crate::raster::{Labels, Surface};
@@ -8,7 +8,7 @@ use crate::world::provinces::Span;
 use crate::world::provinces::surgery::{describe_like, flaw, painted, spans_of};
 use crate::world::{Cover, Province, Scene};
 
-impl Draft {
+impl WorldDraft {
     /// The map with a province cut into these parts, if they are sound and cover exactly its pixels.
     /// The first of the `serials` is the province's.
     pub fn with_parts(&self, parts: &[Vec<Span>], serials: &[u32]) -> Result<Option<Labels>> {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::draft::Draft;
+use super::draft::WorldDraft;
 use super::plan::refused;
 use crate::diagnostic::Result;
 use crate::world::politics::ledger::StateRecord;
 
-impl Draft {
+impl WorldDraft {
     /// The square of the pixels between the middles of two provinces.
     fn away(&self, first: u32, second: u32) -> u64 {
         let (from, to) = (self.provinces[&first].center, self.provinces[&second].center);

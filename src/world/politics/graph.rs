@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::order::Order;
-use crate::raster::cluster::{components, farness, middle};
+use crate::raster::cluster::{components, middle, squared_distance};
 use crate::raster::noise::scatter;
-use crate::world::field::{Candidate, Dice, spread};
+use crate::world::field::{Candidate, Random, spread};
 use crate::world::{Biome, Cover, Frame, Landform, Province, Provinces};
 
 /// How many times the groups are regrown from their middles. A large group gets several seeds.
@@ -47,7 +47,7 @@ impl Graph {
         crossing_cost: impl Fn(usize) -> f64,
     ) -> Self {
         let cost = |a: usize, b: usize| {
-            ((farness(centers[a], centers[b], width) as f64).sqrt()
+            ((squared_distance(centers[a], centers[b], width) as f64).sqrt()
                 * (crossing_cost(a) + crossing_cost(b))
                 / 2.0) as i64
                 + 1
@@ -74,7 +74,7 @@ impl Graph {
     }
 
     pub fn distance(&self, a: (f64, f64), b: (f64, f64)) -> f64 {
-        (farness(a, b, self.width) as f64).sqrt() / 4.0
+        (squared_distance(a, b, self.width) as f64).sqrt() / 4.0
     }
 
     pub fn middle(&self, nodes: &[usize]) -> (f64, f64) {
@@ -87,16 +87,16 @@ impl Graph {
         nodes
             .iter()
             .copied()
-            .min_by_key(|&node| farness(middle, self.centers[node], self.width))
+            .min_by_key(|&node| squared_distance(middle, self.centers[node], self.width))
             .unwrap_or(0)
     }
 
     /// Chooses one of `nodes` for each share, so that each has about that share of the nodes around
     /// it.
-    pub fn spread(&self, nodes: &[usize], shares: &[f64], dice: &mut Dice) -> Vec<usize> {
+    pub fn spread(&self, nodes: &[usize], shares: &[f64], random: &mut Random) -> Vec<usize> {
         let site =
             |&node: &usize| ((self.centers[node].0 as f32, self.centers[node].1 as f32), node);
-        spread(&mut nodes.iter().map(site).collect::<Vec<Candidate>>(), shares, dice)
+        spread(&mut nodes.iter().map(site).collect::<Vec<Candidate>>(), shares, random)
     }
 
     /// The sets of nodes that are connected and have one `key`. Nodes with none are left out.
@@ -150,13 +150,13 @@ impl Graph {
         key: impl Fn(usize) -> Option<(usize, usize)>,
         size: f64,
         reach: f64,
-        dice: &mut Dice,
+        random: &mut Random,
     ) -> Vec<Vec<usize>> {
         let (mut groups, mut owners) = (self.pieces(&key), Vec::new());
         for _ in 0..SETTLINGS {
             let seeds = |group: &Vec<usize>| match (group.len() as f64 / size).round() as usize {
                 0 | 1 => vec![self.heart(group)],
-                count => self.spread(group, &vec![1.0; count.min(group.len())], dice),
+                count => self.spread(group, &vec![1.0; count.min(group.len())], random),
             };
             let starts: Vec<_> = groups
                 .iter()

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, NOBODY, owners};
 use crate::order::Order;
-use crate::world::field::Dice;
+use crate::world::field::Random;
 
 /// Ungrouped nodes form a new group if they are over this fraction of the usual size.
 const LEAST_NEW: f64 = 0.55;
@@ -51,11 +51,11 @@ pub(super) fn complete(
     graph: &Graph,
     key: &dyn Fn(usize) -> Option<(usize, usize)>,
     (size, reach): (f64, f64),
-    dice: &mut Dice,
+    random: &mut Random,
 ) {
     let mut group_of = group_of(groups, graph);
     let mut sets =
-        graph.gather(|node| key(node).filter(|_| group_of[node] == NOBODY), size, 0.0, dice);
+        graph.gather(|node| key(node).filter(|_| group_of[node] == NOBODY), size, 0.0, random);
     sets.order_by_key(|set| std::cmp::Reverse(set.len()));
     for set in sets {
         let (middle, mut around) = (graph.middle(&set), Vec::new());

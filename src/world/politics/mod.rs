@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use self::cities::Cities;
 use self::graph::{Graph, NOBODY, members, owners};
 use self::realms::{commonest, nearest};
-use super::field::Dice;
+use super::field::Random;
 use super::plan::too_little_land;
 use super::{
     Country, Cover, Frame, GivenCity, Politics, PoliticsPlan, Province, Provinces, Region, State,
@@ -36,24 +36,24 @@ pub fn politics(
     frame.size.expect_same(provinces.ids.size())?;
     let (graph, all) = (Graph::of(frame, provinces, seed), &provinces.list);
     let land = &all[..all.partition_point(|province| province.cover == Cover::Land)];
-    let dice = |stream: u32| Dice::new(seed, 10 + stream);
+    let random = |stream: u32| Random::new(seed, 10 + stream);
     let (country_of, hearts) = if land.iter().all(|province| province.given_country != 0) {
         (land.iter().map(|province| province.given_country as usize - 1).collect(), None)
     } else if land.len() < plan.shares.len() {
         return Err(too_little_land(land.len(), plan.shares.len()));
     } else {
-        let (owners, hearts) = realms::grow(&graph, land, &plan.shares, &mut dice(0));
+        let (owners, hearts) = realms::grow(&graph, land, &plan.shares, &mut random(0));
         (owners, Some(hearts))
     };
     let continent_of = (continents
         .and_then(|given| given_continents(given, provinces, land, &graph)))
-    .unwrap_or_else(|| realms::continents(&graph, land, plan.continents, &mut dice(1)));
+    .unwrap_or_else(|| realms::continents(&graph, land, plan.continents, &mut random(1)));
 
     let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
     let per_state = plan.provinces_per_state as f64;
     let state_width = (area / land.len() as f64 * per_state).sqrt();
     let key = |node: usize| Some((*country_of.get(node)?, land[node].given_district as usize));
-    let groups = graph.gather(key, per_state, 1.6 * state_width, &mut dice(2));
+    let groups = graph.gather(key, per_state, 1.6 * state_width, &mut random(2));
     let homes: Vec<_> = (groups.iter())
         .map(|nodes| {
             (
@@ -69,7 +69,7 @@ pub fn politics(
         |state| Some(homes[state]),
         per_region,
         reach,
-        &mut dice(3),
+        &mut random(3),
     );
 
     let mut towns = Cities::given(cities, provinces, &country_of);
@@ -133,7 +133,7 @@ pub fn politics(
         |node| is_sea(node).then_some((0, 0)),
         plan.sea_provinces_per_region as f64,
         0.0,
-        &mut dice(4),
+        &mut random(4),
     );
     Ok(Politics {
         size: provinces.ids.size(),

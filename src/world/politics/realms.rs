@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::graph::{Graph, NOBODY, members};
 use crate::order::Order;
 use crate::world::Province;
-use crate::world::field::Dice;
+use crate::world::field::Random;
 
 const ROUNDS: usize = 64;
 /// The number of early rounds in which capitals move to the middles of their countries.
@@ -29,7 +29,7 @@ pub(super) fn grow(
     graph: &Graph,
     land: &[Province],
     shares: &[f64],
-    dice: &mut Dice,
+    random: &mut Random,
 ) -> (Vec<usize>, Vec<usize>) {
     // A country's size is judged half by its area, and half by its number of provinces.
     let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
@@ -37,7 +37,7 @@ pub(super) fn grow(
         |&node: &usize| (f64::from(land[node].pixels) / area + 1.0 / land.len() as f64) / 2.0;
     let total: f64 = shares.iter().sum();
     let quotas: Vec<_> = shares.iter().map(|share| share / total).collect();
-    let mut capitals = graph.spread(&Vec::from_iter(0..land.len()), shares, dice);
+    let mut capitals = graph.spread(&Vec::from_iter(0..land.len()), shares, random);
     let stride = |quota: &f64| (quota * area).sqrt() * 0.4;
     let (mut delays, mut steps) =
         (vec![0.0; shares.len()], Vec::from_iter(quotas.iter().map(stride)));
@@ -107,7 +107,7 @@ pub(super) fn continents(
     graph: &Graph,
     land: &[Province],
     count: Option<usize>,
-    dice: &mut Dice,
+    random: &mut Random,
 ) -> Vec<usize> {
     let area =
         |nodes: &[usize]| nodes.iter().map(|&node| u64::from(land[node].pixels)).sum::<u64>();
@@ -127,7 +127,7 @@ pub(super) fn continents(
     let hearts = masses
         .iter()
         .zip(parts)
-        .flat_map(|(mass, parts)| graph.spread(mass, &vec![1.0; parts], dice));
+        .flat_map(|(mass, parts)| graph.spread(mass, &vec![1.0; parts], random));
     let by_land = graph
         .claim(hearts.zip(0..).map(|(heart, number)| (heart, number, 0)), |_, to| to < land.len());
     nearest(graph, &by_land)

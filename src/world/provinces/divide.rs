@@ -7,7 +7,7 @@
 use super::Ground;
 use crate::raster::Size;
 use crate::world::Cover;
-use crate::world::field::{Candidate, Dice, spread};
+use crate::world::field::{Candidate, Random, spread};
 use crate::world::province_size::longest;
 
 /// How many times the seeds move.
@@ -187,7 +187,7 @@ pub(super) fn divide(
     cover: Cover,
     count: usize,
     ground: &Ground,
-    dice: &mut Dice,
+    random: &mut Random,
 ) -> Vec<Vec<Span>> {
     let pixels: u32 = spans.iter().map(|span| span.2 - span.1).sum();
     let step = ((pixels as f32 / count as f32).sqrt() / 5.5).max(1.0) as u32;
@@ -203,13 +203,13 @@ pub(super) fn divide(
     let (mut sites, mut owed) = (Vec::<Candidate>::new(), 0.0);
     for (number, cell) in cells.iter().enumerate() {
         owed += weight(cell) / gap;
-        while owed > f64::from(dice.between(0.3, 0.7)) {
+        while owed > f64::from(random.between(0.3, 0.7)) {
             sites.push((place(*cell), number));
             owed -= 1.0;
         }
     }
     let mut seeds: Vec<_> =
-        spread(&mut sites, &vec![1.0; count], dice).into_iter().map(|at| cells[at]).collect();
+        spread(&mut sites, &vec![1.0; count], random).into_iter().map(|at| cells[at]).collect();
     for _ in 0..DRIFTS {
         let mut sheet = blank.clone();
         sheet.flood(&seeds, |seed, x, y| {

@@ -13,7 +13,7 @@ pub(super) use self::divide::Span;
 use self::divide::divide;
 use self::ground::Ground;
 use self::repair::ProvinceLayout;
-use super::field::Dice;
+use super::field::Random;
 use super::{Biome, Cover, Land, Landform, Province, ProvincePlan, Provinces, Rivers, Terrain};
 use crate::diagnostic::Result;
 use crate::order::Order;
@@ -80,10 +80,10 @@ pub fn provinces(
         let (zone, ref spans) = areas[number];
         let count =
             if borders.provinces.is_some() { 1.0 } else { ground.worth(zone.cover, spans).round() };
-        let mut dice = Dice::new(seed, 100 + number as u32);
-        (zone, divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut dice))
+        let mut random = Random::new(seed, 100 + number as u32);
+        (zone, divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut random))
     });
-    let mut draft = ProvinceLayout::new(map, &ground, Dice::new(seed, 6));
+    let mut draft = ProvinceLayout::new(map, &ground, Random::new(seed, 6));
     for (zone, parts) in parts {
         parts.iter().for_each(|spans| draft.add(zone, spans));
     }

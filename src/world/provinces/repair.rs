@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
 use crate::parallel;
 use crate::raster::{Labels, Size, Surface};
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
 
 const ROUNDS: usize = 200;
@@ -49,12 +49,12 @@ pub(super) struct ProvinceLayout<'a> {
     owners: Vec<u32>,
     plots: Vec<Plot>,
     ground: &'a Ground,
-    dice: Dice,
+    random: Random,
 }
 
 impl<'a> ProvinceLayout<'a> {
-    pub fn new(size: Size, ground: &'a Ground, dice: Dice) -> Self {
-        Self { size, owners: vec![0; size.pixels()], plots: Vec::new(), ground, dice }
+    pub fn new(size: Size, ground: &'a Ground, random: Random) -> Self {
+        Self { size, owners: vec![0; size.pixels()], plots: Vec::new(), ground, random }
     }
 
     pub fn add(&mut self, zone: Zone, spans: &[Span]) {
@@ -150,11 +150,11 @@ impl<'a> ProvinceLayout<'a> {
         let (spans, cover) = (self.spans(plot), self.plots[plot].zone.cover);
         let count = if self.fits(Bounds::of(&spans)) { 1 } else { 2 };
         let parts = if evenly {
-            divide(&spans, cover, count, self.ground, &mut self.dice)
+            divide(&spans, cover, count, self.ground, &mut self.random)
         } else {
             let mut anywhere = |_| {
-                let (y, from, to) = spans[self.dice.below(spans.len())];
-                (from + self.dice.below((to - from) as usize) as u32, y)
+                let (y, from, to) = spans[self.random.below(spans.len())];
+                (from + self.random.below((to - from) as usize) as u32, y)
             };
             cut(&spans, cover, &(0..count).map(&mut anywhere).collect::<Vec<_>>(), self.ground)
         };
@@ -188,14 +188,14 @@ impl<'a> ProvinceLayout<'a> {
                     .for_each(|other| *borders.entry(other).or_default() += 1.0);
             }
             // If no neighbour has room, choose one at random. A later round cuts it again.
-            let mut dice = Dice::new(self.plots.len() as u32, plot as u32);
+            let mut random = Random::new(self.plots.len() as u32, plot as u32);
             let choices = borders.into_iter().filter_map(|(number, length)| {
                 let other = self.plots[number];
                 let suits = (
                     other.zone.country == this.zone.country,
                     self.fits(this.bounds.with(other.bounds)),
                 );
-                let luck = if suits.1 { 1.0 } else { dice.between(0.0, 1.0) / length };
+                let luck = if suits.1 { 1.0 } else { random.between(0.0, 1.0) / length };
                 let kinship = if other.zone == this.zone { 3.0 } else { 1.0 };
                 let score = (1e4 * kinship * length * luck / (other.pixels as f32).sqrt()) as u32;
                 let is_allowed = suits == (true, true) || this.pixels < LEAST_PIXELS;
@@ -343,7 +343,7 @@ impl<'a> ProvinceLayout<'a> {
             // If every move does harm, a random choice keeps two moves from undoing each other for
             // ever.
             let crosses = !faults && giver.zone.country != other.zone.country;
-            moves.push(((faults, crosses, self.dice.below(1000)), at, heir, cuts));
+            moves.push(((faults, crosses, self.random.below(1000)), at, heir, cuts));
         }
         let Some((_, at, heir, cuts)) = moves.into_iter().min() else { return };
         let donor = self.owner(at);

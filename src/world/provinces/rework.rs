@@ -13,7 +13,7 @@ use super::repair::{ProvinceLayout, Tenure};
 use super::{Ground, SCRAP, Scene, Zone, describe};
 use crate::diagnostic::Result;
 use crate::raster::{Labels, Mask, Size, Surface};
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
 use crate::world::{Cover, Province, ProvincePlan};
 
@@ -223,7 +223,7 @@ impl ProvinceRework<'_> {
     }
 
     /// Shares out one connected piece of free pixels, among the provinces beside it and new ones.
-    fn share_out(&mut self, area: usize, spans: &[Span], dice: &mut Dice) {
+    fn share_out(&mut self, area: usize, spans: &[Span], random: &mut Random) {
         let (cover, mut bids) = (self.areas.list[area].0.cover, Vec::new());
         for at in spans.iter().flat_map(|&(y, from, to)| (from..to).map(move |x| (x, y))) {
             for owner in self.beside(at).map(|side| self.owner(side)) {
@@ -235,7 +235,7 @@ impl ProvinceRework<'_> {
         let worth = if self.areas.is_painted { 0.0 } else { self.ground.worth(cover, spans) };
         let count = (worth.round() as usize).max(usize::from(bids.is_empty()));
         let parts =
-            if count == 0 { vec![] } else { divide(spans, cover, count, self.ground, dice) };
+            if count == 0 { vec![] } else { divide(spans, cover, count, self.ground, random) };
         if bids.is_empty() {
             return parts.iter().for_each(|part| self.add(area, part, None));
         }
@@ -263,7 +263,7 @@ impl ProvinceRework<'_> {
     }
 
     /// Turns the claimants' pixels into provinces, with the usual repairs.
-    fn repair(&self, dice: &mut Dice) -> Result<Vec<(Zone, Vec<Span>)>> {
+    fn repair(&self, random: &mut Random) -> Result<Vec<(Zone, Vec<Span>)>> {
         let (size, mut all) = (self.owners.0, vec![Vec::new(); self.claimants.len()]);
         for y in 0..size.height {
             let mut x = 0;
@@ -272,7 +272,7 @@ impl ProvinceRework<'_> {
                 x += run.len() as u32;
             }
         }
-        let mut layout = ProvinceLayout::new(size, self.ground, dice.clone());
+        let mut layout = ProvinceLayout::new(size, self.ground, random.clone());
         for (claimant, spans) in self.claimants.iter().zip(all).filter(|entry| !entry.1.is_empty())
         {
             let (zone, now) = (self.areas.list[claimant.area].0, pixels(&spans));
@@ -286,7 +286,7 @@ impl ProvinceRework<'_> {
                 && !self.areas.is_painted
                 && self.ground.worth(zone.cover, &spans) > OVERGROWN;
             if is_overgrown {
-                divide(&spans, zone.cover, 2, self.ground, dice)
+                divide(&spans, zone.cover, 2, self.ground, random)
                     .iter()
                     .for_each(|half| layout.add(zone, half));
             } else {
@@ -298,14 +298,14 @@ impl ProvinceRework<'_> {
 
     /// Where the edit has left fewer provinces than IDs in use, divides the largest ones that it
     /// has changed. The new parts take the free IDs, so that no other province changes its ID.
-    fn close_gaps(&self, provinces: Vec<Reworked>, dice: &mut Dice) -> Result<Vec<Reworked>> {
+    fn close_gaps(&self, provinces: Vec<Reworked>, random: &mut Random) -> Result<Vec<Reworked>> {
         let ids = provinces.iter().filter_map(|province| self.outlines.ids.get(province.former?));
         let gaps = (ids.copied().max().unwrap_or(0) as usize).saturating_sub(provinces.len());
         if gaps == 0 || gaps > MOST_GAPS {
             return Ok(provinces);
         }
         let (mut layout, mut changed) =
-            (ProvinceLayout::new(self.owners.0, self.ground, dice.clone()), Vec::new());
+            (ProvinceLayout::new(self.owners.0, self.ground, random.clone()), Vec::new());
         for Reworked { former, spans, zone } in provinces {
             match former.filter(|&former| self.outlines.list[former].1.spans == spans) {
                 Some(_) => layout.add_as(zone, &spans, Tenure::Settled),
@@ -322,7 +322,7 @@ impl ProvinceRework<'_> {
             largest.into_iter().for_each(|entry| entry.1 += 1);
         }
         for (_, count, zone, spans) in changed {
-            for part in divide(&spans, zone.cover, count as usize, self.ground, dice) {
+            for part in divide(&spans, zone.cover, count as usize, self.ground, random) {
                 layout.add_as(zone, &part, Tenure::Grown);
             }
         }
@@ -404,13 +404,13 @@ pub(in crate::world) fn rework(
     let free = Labels::from_fn(map, |x, y| {
         if work.owners.1[map.index(x, y)] == NOBODY { areas.labels.get(x, y) } else { 0 }
     });
-    let mut dice = Dice::new(seed, 31);
+    let mut random = Random::new(seed, 31);
     for (label, spans) in pieces(&free, (0, 0)) {
-        work.share_out(label as usize - 1, &spans, &mut dice);
+        work.share_out(label as usize - 1, &spans, &mut random);
     }
-    let mut provinces = work.identify(work.repair(&mut dice)?);
+    let mut provinces = work.identify(work.repair(&mut random)?);
     if restored.is_empty() && !areas.is_painted {
-        provinces = work.close_gaps(provinces, &mut dice)?;
+        provinces = work.close_gaps(provinces, &mut random)?;
     }
     Ok(provinces)
 }

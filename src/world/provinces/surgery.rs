@@ -7,7 +7,7 @@ use super::outline::{Areas, pixels};
 use super::{Ground, Scene, Zone, describe};
 use crate::diagnostic::Result;
 use crate::raster::{Labels, Mask};
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
 use crate::world::{Province, ProvincePlan};
 
@@ -123,8 +123,8 @@ impl Cutter {
         }
         let mut cuts = Vec::new();
         for nth in 0..MOST_CUTS {
-            let mut dice = Dice::new(self.seed.wrapping_add(province.serial), 40 + nth);
-            cuts.push(divide(&spans, province.cover, labels.len(), &self.ground, &mut dice));
+            let mut random = Random::new(self.seed.wrapping_add(province.serial), 40 + nth);
+            cuts.push(divide(&spans, province.cover, labels.len(), &self.ground, &mut random));
         }
         // The most even cut comes first.
         cuts.retain(|parts| parts.len() == labels.len());

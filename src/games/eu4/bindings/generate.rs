@@ -12,7 +12,7 @@ use crate::games::eu4::generate::conversion::{self, Country, Histories, Names, W
 use crate::games::eu4::generate::groups::{self, Grouping};
 use crate::games::eu4::generate::provinces::{self, Kinds, Numbered};
 use crate::games::eu4::generate::{
-    Draft, Provinces, canals, colors, places, relief, terrain, trade, weather,
+    ModDraft, Provinces, canals, colors, places, relief, terrain, trade, weather,
 };
 use crate::games::eu4::kept_ids::ID_PLACES;
 use crate::games::paradox::bindings::layout::Layout;
@@ -155,8 +155,8 @@ type Listed<T> = Option<Data<Vec<T>>>;
 type Countries = Data<Vec<Country>>;
 
 impl Layout {
-    fn make<T>(&self, job: &Job, work: impl FnOnce(&mut Draft) -> Result<T>) -> Result<T> {
-        self.with_files(job, |files| work(&mut Draft::new(files)?))
+    fn make<T>(&self, job: &Job, work: impl FnOnce(&mut ModDraft) -> Result<T>) -> Result<T> {
+        self.with_files(job, |files| work(&mut ModDraft::new(files)?))
     }
 }
 
@@ -306,7 +306,7 @@ fn choose(
         let mut scratch = files.clone();
         earlier
             .memory()
-            .choose(&mut Draft::new(&mut scratch)?, &provinces, grouping(options))
+            .choose(&mut ModDraft::new(&mut scratch)?, &provinces, grouping(options))
             .map(Plain)
     })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::api::world::places::{Settled, packed, reporting};
 use crate::bind::{Bytes, Class, Data, Job, Module, Ref, record, userdata};
 use crate::diagnostic::Result;
-use crate::games::eu4::generate::Draft;
+use crate::games::eu4::generate::ModDraft;
 use crate::games::eu4::generate::conversion::peoples::{self, Known, Religion};
 use crate::games::eu4::generate::conversion::places::{self, Historian};
 use crate::games::eu4::generate::conversion::{Country, Histories};
@@ -44,7 +44,7 @@ fn write_peoples(
         let color = color.map(|Color([red, green, blue, _])| [red, green, blue]);
         religions.push(Religion { name, key, group, color, icon, modifiers });
     }
-    layout.with_files(job, |files| peoples::peoples(&mut Draft::new(files)?, &names, &religions))
+    layout.with_files(job, |files| peoples::peoples(&mut ModDraft::new(files)?, &names, &religions))
 }
 
 fn spell(
@@ -88,7 +88,7 @@ fn list(
     let empty = Places::default();
     let table = table.as_deref().unwrap_or(&empty);
     layout.with_files(job, |files| {
-        Ok(packed(&places::listing(&Draft::new(files)?, table, &politics)?))
+        Ok(packed(&places::listing(&ModDraft::new(files)?, table, &politics)?))
     })
 }
 

@@ -120,7 +120,7 @@ impl Editor<'_> {
 fn with_provinces(
     editor: &mut Editor,
     parts: &[Part],
-    work: impl FnOnce(&mut crate::games::eu4::generate::Draft, &Provinces) -> Result<()>,
+    work: impl FnOnce(&mut crate::games::eu4::generate::ModDraft, &Provinces) -> Result<()>,
 ) -> Result<()> {
     let map = &editor.map;
     let has_files = map.default_map.is_some() && parts.iter().all(|&part| map.has(part));

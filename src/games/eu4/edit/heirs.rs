@@ -11,7 +11,7 @@ use crate::games::paradox::Item;
 use crate::games::paradox::check::Checked;
 use crate::games::paradox::edit::fields;
 use crate::order::Order;
-use crate::raster::cluster::farness;
+use crate::raster::cluster::squared_distance;
 
 const COUNTRIES_FOLDER: &str = "history/countries";
 /// The columns of `adjacencies.csv` with the two ends, and with what lies between them.
@@ -113,7 +113,7 @@ impl Editor<'_> {
             .collect();
         land.order_by_key(|&id| {
             let shapes = map.shape_of(old).zip(map.shape_of(id));
-            (id != heir, shapes.map(|(a, b)| farness(a.center, b.center, width)))
+            (id != heir, shapes.map(|(a, b)| squared_distance(a.center, b.center, width)))
         });
         let was_owned = self.owns(tag, old)?;
         for id in land {

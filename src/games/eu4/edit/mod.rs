@@ -14,7 +14,7 @@ mod topics;
 
 use topics::Topic::{self, *};
 
-use super::generate::Draft;
+use super::generate::ModDraft;
 use super::{Map, Part, codes};
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
@@ -74,8 +74,8 @@ impl Editable for Map {
 
 impl<'a> Editor<'a> {
     /// The mod's files as the generators take them.
-    fn draft(&mut self) -> Result<Draft<'_, 'a>> {
-        Draft::new(&mut self.files)
+    fn draft(&mut self) -> Result<ModDraft<'_, 'a>> {
+        ModDraft::new(&mut self.files)
     }
 
     /// Fails unless these parts are in view and exist, so that they can be edited.

@@ -21,7 +21,7 @@ use crate::games::paradox::edit::{
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::localisation::ENGLISH;
 use crate::order::{IntoMap, Order};
-use crate::raster::cluster::{farness, offset};
+use crate::raster::cluster::{offset, squared_distance};
 
 /// The parts that say what a province is and where it belongs.
 const NEEDED: [Part; 4] = [Part::Definitions, Part::Areas, Part::Continents, Part::Climate];
@@ -109,7 +109,7 @@ impl Editor<'_> {
         let alike = (0..map.provinces.len())
             .filter(|&at| map.standings[at].kind == kind && geometry.shapes[at].pixels > 0);
         let far = |at: usize| {
-            farness(
+            squared_distance(
                 (first.0.into(), first.1.into()),
                 geometry.shapes[at].center,
                 geometry.size().width.into(),

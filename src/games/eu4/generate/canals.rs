@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{Draft, Provinces};
+use super::{ModDraft, Provinces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Ambient, Canal, Link, Object};
 use crate::games::eu4::write::{self, block, word};
@@ -148,7 +148,7 @@ fn property(shape: &Shape, key: &str) -> Option<String> {
 /// Also returns a warning for each line that makes no canal. An empty shape is outside a cropped
 /// map, and is skipped.
 pub(crate) fn canals(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     lines: &Shapes,
     has_projects: bool,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::groups::{self, Grouping};
-use super::{Draft, Provinces, trade};
+use super::{ModDraft, Provinces, trade};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::Group;
 use crate::games::eu4::read::Reader;
@@ -38,7 +38,7 @@ pub(crate) struct Memory {
 }
 
 /// The keys of the areas, the regions, the superregions and the continents that a mod has or is given.
-fn keys(draft: &Draft, grouping: &Grouping) -> Result<[BTreeSet<String>; 4]> {
+fn keys(draft: &ModDraft, grouping: &Grouping) -> Result<[BTreeSet<String>; 4]> {
     let mut keys: [BTreeSet<String>; 4] = Default::default();
     keys[0].extend(
         draft.read(Part::Areas, Reader::province_lists)?.iter().map(|area| area.name.clone()),
@@ -86,7 +86,7 @@ impl Memory {
     /// Adds the remembered groups to the given ones, without the members that are gone.
     pub fn recall_groups(
         &self,
-        draft: &Draft,
+        draft: &ModDraft,
         provinces: &Provinces,
         grouping: &mut Grouping,
     ) -> Result<()> {
@@ -135,7 +135,7 @@ impl Memory {
     /// Completes the earlier choices for the current provinces. `draft` is only scratch space.
     pub fn choose(
         &self,
-        draft: &mut Draft,
+        draft: &mut ModDraft,
         provinces: &Provinces,
         mut grouping: Grouping,
     ) -> Result<Choices> {

@@ -1,6 +1,6 @@
 //! The textures: colour maps for the seasons and the water, the two atlases and the reflection.
 
-use super::Draft;
+use super::ModDraft;
 use super::terrain::{Ground, grounds};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::{Part, stock};
@@ -22,7 +22,7 @@ fn tint(ground: Option<&Ground>) -> Color {
 
 /// Makes the colour maps of the four seasons and of the water. The seasons are named as in the
 /// northern hemisphere.
-pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Result<()> {
+pub(crate) fn color_maps(draft: &mut ModDraft, weather: &Weather, seed: u32) -> Result<()> {
     let mut summer = None;
     for (nth, season) in stock::SEASONS.into_iter().enumerate() {
         let opposite = stock::SEASONS[(nth + 2) % 4];
@@ -58,7 +58,7 @@ pub(crate) fn color_maps(draft: &mut Draft, weather: &Weather, seed: u32) -> Res
 }
 
 /// The terrain's tints at half size, blended into each other and mottled.
-fn land(draft: &Draft, weather: &Weather, seed: u32) -> Result<Image> {
+fn land(draft: &ModDraft, weather: &Weather, seed: u32) -> Result<Image> {
     let (terrain, grounds) = (draft.bitmap(Part::Ground, None)?, grounds(draft)?);
     let size = terrain.size().divided(2);
     let sharp = Image::from_fn(size, |x, y| {
@@ -80,7 +80,7 @@ pub(crate) struct Atlas<'a> {
 }
 
 /// Makes the terrain atlas, and its normals from the brightness of each tile.
-pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()> {
+pub(crate) fn atlases(draft: &mut ModDraft, atlas: &Atlas, seed: u32) -> Result<()> {
     let (count, side) = (atlas.tiles, atlas.texels);
     let refuse =
         |message: String, remedy| Err(Diagnostic::error("EU4_ATLAS_SIZE", message).remedy(remedy));
@@ -141,7 +141,7 @@ pub(crate) fn atlases(draft: &mut Draft, atlas: &Atlas, seed: u32) -> Result<()>
 
 /// Makes the cube map that the water reflects. It has the `sky` picture on every face, or else a
 /// plain sky with clouds overhead. The picture is flipped, since the game shows it upside down.
-pub(crate) fn reflection(draft: &mut Draft, sky: Option<&Image>, seed: u32) -> Result<()> {
+pub(crate) fn reflection(draft: &mut ModDraft, sky: Option<&Image>, seed: u32) -> Result<()> {
     const SIDE: u32 = 256;
     const TOP: usize = 2;
     draft.create(&stock::texture("reflection"), |_| {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Draft, Provinces};
+use super::{ModDraft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Group, Records};
 use crate::games::eu4::read::{Reader, first_listing};
@@ -76,7 +76,7 @@ pub(crate) struct GroupFile<T: Default> {
 
 impl<T: Default + Clone + Eq + std::hash::Hash + ToString> GroupFile<T> {
     /// Adds the groups whose names the file lacks, without the members that it lists elsewhere.
-    fn add(&self, draft: &mut Draft, groups: impl IntoIterator<Item = Group<T>>) -> Result<()> {
+    fn add(&self, draft: &mut ModDraft, groups: impl IntoIterator<Item = Group<T>>) -> Result<()> {
         let old = draft.read(self.part, self.read)?;
         let (listed, mut text) = (first_listing(&old), String::new());
         for mut group in
@@ -111,7 +111,7 @@ impl<T: Default + Clone + Eq + std::hash::Hash + ToString> GroupFile<T> {
     /// number of names refused so far. It may return the name of an existing empty group.
     fn fill(
         &self,
-        draft: &mut Draft,
+        draft: &mut ModDraft,
         provinces: &Provinces,
         units: &[Unit<T>],
         size: usize,
@@ -210,13 +210,17 @@ fn gathered<T: Default + Eq + std::hash::Hash>(
 }
 
 /// The areas of one kind of province, as the mod has them so far.
-pub(super) fn areas(draft: &Draft, provinces: &Provinces, kind: Kind) -> Result<Vec<Unit<String>>> {
+pub(super) fn areas(
+    draft: &ModDraft,
+    provinces: &Provinces,
+    kind: Kind,
+) -> Result<Vec<Unit<String>>> {
     Ok(gathered(&draft.read(Part::Areas, AREAS.read)?, &singly(provinces, &[kind])))
 }
 
 /// The same for regions.
 pub(super) fn regions(
-    draft: &Draft,
+    draft: &ModDraft,
     provinces: &Provinces,
     kind: Kind,
 ) -> Result<Vec<Unit<String>>> {
@@ -225,7 +229,7 @@ pub(super) fn regions(
 
 /// Puts every passable province in an area and a region, and all land in a superregion and on a
 /// continent.
-pub(crate) fn fill(draft: &mut Draft, provinces: &Provinces, grouping: &Grouping) -> Result<()> {
+pub(crate) fn fill(draft: &mut ModDraft, provinces: &Provinces, grouping: &Grouping) -> Result<()> {
     let keyed = |ending: &'static str| {
         move |id, refused| {
             if refused == 0 {
@@ -277,7 +281,7 @@ pub(crate) fn fill(draft: &mut Draft, provinces: &Provinces, grouping: &Grouping
 
 /// Adds the groups whose names `provincegroup.txt` lacks. Even an empty file is needed, to hide the
 /// game's, which lists stock provinces.
-pub(crate) fn province_groups(draft: &mut Draft, given: &[Group<u32>]) -> Result<()> {
+pub(crate) fn province_groups(draft: &mut ModDraft, given: &[Group<u32>]) -> Result<()> {
     let old = draft.read(Part::ProvinceGroups, Reader::province_lists)?;
     let new = given.iter().filter(|group| old.iter().all(|old| old.name != group.name));
     let text = new.map(write::province_list).collect::<Result<String>>()?;

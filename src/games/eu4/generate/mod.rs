@@ -28,12 +28,12 @@ use crate::raster::bmp::Bmp;
 use crate::raster::{Heights, Size};
 
 /// A mod that is being completed.
-pub(crate) struct Draft<'w, 'a> {
+pub(crate) struct ModDraft<'w, 'a> {
     pub files: &'w mut Workspace<'a>,
     pub settings: Settings,
 }
 
-impl<'w, 'a> Draft<'w, 'a> {
+impl<'w, 'a> ModDraft<'w, 'a> {
     pub fn new(files: &'w mut Workspace<'a>) -> Result<Self> {
         let settings = Reader::file(
             files.document(Part::DEFAULT_MAP)?.as_ref(),

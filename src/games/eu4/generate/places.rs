@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{Draft, Provinces};
+use super::{ModDraft, Provinces};
 use crate::diagnostic::Result;
 use crate::files::Encoding;
 use crate::games::eu4::data::{Ambient, Link, Object, Position, SLOTS, Slot};
@@ -63,7 +63,7 @@ pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
 }
 
 /// A position for each province that has none.
-pub(crate) fn positions(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+pub(crate) fn positions(draft: &mut ModDraft, provinces: &Provinces) -> Result<()> {
     let placed: HashSet<_> =
         draft.read(Part::Positions, Reader::positions)?.iter().map(|old| old.id).collect();
     let missing = Vec::from_iter(
@@ -82,7 +82,7 @@ fn strait(provinces: &Provinces, [from, to, through]: [u32; 3], shores: [(u32, u
 }
 
 /// Adds rows to `adjacencies.csv`, and creates the file if it is missing.
-pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
+pub(crate) fn add_links(draft: &mut ModDraft, links: &[Link]) -> Result<()> {
     let path = draft.path(Part::Adjacencies);
     draft.create_text(&path, |_| Ok(write::LINKS_HEADER.into()))?;
     let Some(mut file) = draft.files.document(&path)? else { return Ok(()) };
@@ -107,7 +107,7 @@ pub(crate) fn add_links(draft: &mut Draft, links: &[Link]) -> Result<()> {
 /// Adds the `given` adjacencies and the `chosen` straits that the mod lacks. A table with no rows,
 /// not even one that the game cannot read, also gets straits of up to `longest` pixels.
 pub(crate) fn adjacencies(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     longest: u32,
     given: &[Link],
@@ -169,7 +169,7 @@ fn straits(
 /// Adds the `given` objects whose names `ambient_object.txt` lacks. A new file also gets the game's
 /// frame along the top and the bottom of the map.
 pub(crate) fn ambient_objects(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     mut given: Vec<Ambient>,
 ) -> Result<()> {
@@ -182,7 +182,7 @@ pub(crate) fn ambient_objects(
     if text.is_empty() { Ok(()) } else { draft.append(&draft.path(Part::Ambient), &text) }
 }
 
-fn frame(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+fn frame(draft: &mut ModDraft, provinces: &Provinces) -> Result<()> {
     let size = provinces.size();
     let edge = |(model, y): (&str, f64)| {
         let piece = |x: u32| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Draft;
+use super::ModDraft;
 use super::color_ids::ColorIds;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Canal, Climate, Definition, Ids, Records, Settings, Spot};
@@ -57,7 +57,7 @@ pub(crate) struct Kinds<'a> {
 
 /// Reads the mod's definitions. A malformed row is an error, since its province would get another
 /// ID.
-fn defined(draft: &Draft) -> Result<Records<Definition>> {
+fn defined(draft: &ModDraft) -> Result<Records<Definition>> {
     let mut findings = Vec::new();
     let rows = tables::definitions(draft.document(Part::Definitions)?.as_ref(), &mut findings);
     findings.into_iter().find(Diagnostic::is_error).map_or(Ok(rows), Err)
@@ -76,7 +76,7 @@ pub(crate) struct Numbered {
 impl Numbered {
     /// A colour that the mod defines keeps its ID, and so does one in `earlier` if its ID is free. New
     /// colours take the next IDs, in reading order. `earlier` is brought up to date.
-    pub fn new(draft: &Draft, picture: &Image, earlier: &mut ColorIds) -> Result<Self> {
+    pub fn new(draft: &ModDraft, picture: &Image, earlier: &mut ColorIds) -> Result<Self> {
         let mut rows = defined(draft)?;
         let reserved: HashSet<_> =
             draft.settings.only_used_for_random.iter().map(|id| id.value).collect();
@@ -105,12 +105,12 @@ impl Numbered {
 
 impl Provinces {
     /// The provinces of a painted picture.
-    pub fn painted(draft: &Draft, picture: &Numbered, kinds: &Kinds) -> Result<Self> {
+    pub fn painted(draft: &ModDraft, picture: &Numbered, kinds: &Kinds) -> Result<Self> {
         Self::new(draft, &picture.labels, &picture.colors, kinds)
     }
 
     /// The provinces of a map whose labels are their IDs. A defined ID keeps its colour.
-    pub fn labelled(draft: &Draft, labels: &Labels, kinds: &Kinds) -> Result<Self> {
+    pub fn labelled(draft: &ModDraft, labels: &Labels, kinds: &Kinds) -> Result<Self> {
         let rows = defined(draft)?;
         let mut colors: BTreeMap<_, _> = rows.iter().rev().map(|row| (row.id, row.color)).collect();
         let mut used: HashSet<_> = colors.values().copied().collect();
@@ -143,7 +143,7 @@ impl Provinces {
     }
 
     fn new(
-        draft: &Draft,
+        draft: &ModDraft,
         labels: &Labels,
         colors: &BTreeMap<u32, [u8; 3]>,
         kinds: &Kinds,
@@ -191,7 +191,7 @@ impl Provinces {
             .collect())
     }
 
-    fn sort_out(&mut self, draft: &Draft, kinds: &Kinds) -> Result<()> {
+    fn sort_out(&mut self, draft: &ModDraft, kinds: &Kinds) -> Result<()> {
         let low =
             kinds.levels.map(|levels| levels.above(f32::from(stock::SEA_LEVEL) - 0.5).invert());
         let high = kinds
@@ -334,7 +334,7 @@ impl Provinces {
 }
 
 /// Writes the province bitmap. It replaces the mod's, which may have had soft edges.
-pub(crate) fn bitmap(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+pub(crate) fn bitmap(draft: &mut ModDraft, provinces: &Provinces) -> Result<()> {
     let colors = provinces
         .list
         .iter()
@@ -349,7 +349,7 @@ pub(crate) fn bitmap(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
 
 /// Adds the definitions and settings that the provinces lack. It reserves `reserve` IDs for the
 /// Random New World, unless some are already reserved.
-pub(crate) fn definitions(draft: &mut Draft, provinces: &Provinces, reserve: u32) -> Result<()> {
+pub(crate) fn definitions(draft: &mut ModDraft, provinces: &Provinces, reserve: u32) -> Result<()> {
     let (path, old) = (draft.path(Part::Definitions), draft.settings.clone());
     let rows = defined(draft)?;
     let ids: HashSet<_> = rows.iter().map(|row| row.id).collect();
@@ -408,6 +408,6 @@ pub(crate) fn definitions(draft: &mut Draft, provinces: &Provinces, reserve: u32
 }
 
 /// Adds canals to `default.map`.
-pub(crate) fn define_canals(draft: &mut Draft, canals: &[Canal]) -> Result<()> {
+pub(crate) fn define_canals(draft: &mut ModDraft, canals: &[Canal]) -> Result<()> {
     draft.append(Part::DEFAULT_MAP, &canals.iter().map(write::canal).collect::<Result<String>>()?)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Draft, Provinces};
+use super::{ModDraft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Lake, Spot};
 use crate::games::eu4::read::Reader;
@@ -46,7 +46,7 @@ pub(crate) fn levels(heights: &Heights, sea_level: Option<f32>) -> Heights {
 /// below it. Without levels, the heights are made up. With `lifts_lakes`, a lake in high land is
 /// raised to the level of that land.
 pub(crate) fn height_map(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     levels: Option<&Heights>,
     lifts_lakes: bool,
@@ -140,7 +140,7 @@ fn surface(provinces: &Provinces, lake: usize, level: impl Fn(Pixel) -> f32) -> 
     (f64::from(lowest) / LEVELS_PER_HEIGHT).floor()
 }
 
-pub(crate) fn normal_map(draft: &mut Draft) -> Result<()> {
+pub(crate) fn normal_map(draft: &mut ModDraft) -> Result<()> {
     draft.create(stock::NORMALS, |draft| pictures::normal_map(&draft.levels(None)?))
 }
 
@@ -162,13 +162,13 @@ fn strip(provinces: &Provinces, lake: usize) -> Vec<Spot> {
 }
 
 /// An elevated lake for each lake that lies above the sea and has none.
-pub(crate) fn lakes(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+pub(crate) fn lakes(draft: &mut ModDraft, provinces: &Provinces) -> Result<()> {
     lakes_among(draft, provinces, provinces.of_kind(Kind::Lake))
 }
 
 /// The same for the lakes at some indices.
 pub(crate) fn lakes_among(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     chosen: impl IntoIterator<Item = usize>,
 ) -> Result<()> {
@@ -210,7 +210,11 @@ pub(crate) struct Rivers<'a> {
     pub seed: u32,
 }
 
-pub(crate) fn river_map(draft: &mut Draft, provinces: &Provinces, source: &Rivers) -> Result<()> {
+pub(crate) fn river_map(
+    draft: &mut ModDraft,
+    provinces: &Provinces,
+    source: &Rivers,
+) -> Result<()> {
     draft.create(&draft.path(Part::Rivers), |draft| {
         let (size, water) = (provinces.size(), provinces.mask(Kind::is_water));
         let courses = match source.lines {

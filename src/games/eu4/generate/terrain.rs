@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Draft, Provinces};
+use super::{ModDraft, Provinces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Category, Paint, Terrain};
 use crate::games::eu4::read::Reader;
@@ -101,14 +101,14 @@ const TREES: [(&str, &str, &[u8]); 5] = [
 ];
 
 /// The kept `terrain.txt`, or else the game's categories.
-fn defined(draft: &Draft) -> Result<Terrain> {
+fn defined(draft: &ModDraft) -> Result<Terrain> {
     let kept = draft.read(Part::Terrain, Reader::terrain)?;
     Ok(if kept.ground.is_empty() { usual() } else { kept })
 }
 
 /// The look of each index of the terrain map. A custom category looks like the first stock category
 /// with the same `type`.
-pub(super) fn grounds(draft: &Draft) -> Result<Vec<Option<&'static Ground>>> {
+pub(super) fn grounds(draft: &ModDraft) -> Result<Vec<Option<&'static Ground>>> {
     let terrain = defined(draft)?;
     let ground = |index| {
         let paint = terrain.ground.iter().find(|paint| paint.indices.contains(&index))?;
@@ -177,7 +177,7 @@ pub(crate) struct Sources<'a> {
 
 /// The terrain and tree maps.
 pub(crate) fn maps(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     weather: &Weather,
     Sources { painted, natural }: Sources,
@@ -320,7 +320,7 @@ fn usual() -> Terrain {
 /// different terrain.
 /// The `given` categories, by ID, win over the terrain map.
 pub(crate) fn definition(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     given: &BTreeMap<u32, String>,
 ) -> Result<()> {
@@ -341,7 +341,7 @@ pub(crate) fn definition(
 }
 
 /// The names of the game's terrain categories, and of those that the mod adds.
-pub(crate) fn names(draft: &Draft) -> Result<Vec<String>> {
+pub(crate) fn names(draft: &ModDraft) -> Result<Vec<String>> {
     let mut names: Vec<_> = GROUNDS.iter().map(|ground| ground.name.to_owned()).collect();
     for category in &draft.read(Part::Terrain, Reader::terrain)?.categories {
         if !names.contains(&category.name) {
@@ -352,7 +352,10 @@ pub(crate) fn names(draft: &Draft) -> Result<Vec<String>> {
 }
 
 /// The name of the terrain of each province that has one, by ID.
-pub(crate) fn by_province(draft: &Draft, provinces: &Provinces) -> Result<BTreeMap<u32, String>> {
+pub(crate) fn by_province(
+    draft: &ModDraft,
+    provinces: &Provinces,
+) -> Result<BTreeMap<u32, String>> {
     let terrain = draft.read(Part::Terrain, Reader::terrain)?;
     let named = provinces.list.iter().zip(automatic(draft, provinces, &terrain)?);
     Ok(named
@@ -389,7 +392,7 @@ fn enlarged(trees: &Bmp, size: Size) -> Vec<u8> {
 /// The category of each province, which is its first override or else the category with the most
 /// pixels. Wide rivers are not counted, and trees count twice. A missing bitmap is skipped.
 fn automatic(
-    draft: &Draft,
+    draft: &ModDraft,
     provinces: &Provinces,
     terrain: &Terrain,
 ) -> Result<Vec<Option<usize>>> {

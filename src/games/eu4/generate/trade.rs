@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, Provinces, groups};
+use super::{ModDraft, Provinces, groups};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Records, Route, TradeNode};
 use crate::games::eu4::read::Reader;
 use crate::games::eu4::{Kind, stock, write};
 use crate::games::paradox::edit::bitmap::free_color;
-use crate::raster::cluster::farness;
+use crate::raster::cluster::squared_distance;
 use crate::world::Market;
 
 /// The node that a row of a table of places puts a province in.
@@ -64,7 +64,7 @@ fn grant(
 }
 
 /// The trade nodes that the mod has so far.
-pub(super) fn existing(draft: &Draft) -> Result<Records<TradeNode>> {
+pub(super) fn existing(draft: &ModDraft) -> Result<Records<TradeNode>> {
     Ok(draft
         .folder(stock::TRADE_FOLDER)?
         .iter()
@@ -74,7 +74,7 @@ pub(super) fn existing(draft: &Draft) -> Result<Records<TradeNode>> {
 
 /// A market for each land region. `seats` are those of an earlier map, from the end node upstream.
 pub(super) fn markets(
-    draft: &Draft,
+    draft: &ModDraft,
     provinces: &Provinces,
     seats: &[usize],
 ) -> Result<Vec<Market>> {
@@ -89,7 +89,7 @@ pub(super) fn markets(
 /// A node for each land region, with all trade flowing towards the largest. Where the mod has
 /// nodes, land that is in none joins the nearest.
 pub(crate) fn nodes(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     seats: &[usize],
     wishes: &BTreeMap<u32, Wish>,
@@ -122,7 +122,7 @@ pub(crate) fn nodes(
 }
 
 /// Adds each land province that has no node to the node of the nearest province that has one.
-pub(crate) fn adopt(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
+pub(crate) fn adopt(draft: &mut ModDraft, provinces: &Provinces) -> Result<()> {
     let nodes = existing(draft)?;
     let members: Vec<_> = nodes
         .iter()
@@ -138,7 +138,11 @@ pub(crate) fn adopt(draft: &mut Draft, provinces: &Provinces) -> Result<()> {
             members
                 .iter()
                 .min_by_key(|member| {
-                    farness(provinces.center(at), provinces.center(member.0), provinces.width())
+                    squared_distance(
+                        provinces.center(at),
+                        provinces.center(member.0),
+                        provinces.width(),
+                    )
                 })?
                 .1,
             id,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Draft, Provinces};
+use super::{ModDraft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Climate, Group, Season, Wind};
 use crate::games::eu4::read::Reader;
@@ -15,7 +15,7 @@ use crate::world::{self, ClimatePlan, Frame, Weather};
 /// Computes the weather over the mod's height map. A temperature or rainfall that is not given is
 /// estimated.
 pub(crate) fn of_map(
-    draft: &Draft,
+    draft: &ModDraft,
     provinces: &Provinces,
     frame: Frame,
     [temperature, rainfall]: [Option<Heights>; 2],
@@ -58,7 +58,11 @@ fn place(provinces: &Provinces, at: usize) -> Point {
 }
 
 /// Writes `climate.txt`. If the mod has one, only wasteland is added to it.
-pub(crate) fn climate(draft: &mut Draft, provinces: &Provinces, weather: &Weather) -> Result<()> {
+pub(crate) fn climate(
+    draft: &mut ModDraft,
+    provinces: &Provinces,
+    weather: &Weather,
+) -> Result<()> {
     let path = draft.path(Part::Climate);
     draft.create_text(&path, |_| {
         let names = [stock::CLIMATES, stock::WINTERS, stock::MONSOONS].concat();
@@ -85,7 +89,7 @@ pub(crate) fn climate(draft: &mut Draft, provinces: &Provinces, weather: &Weathe
 }
 
 /// Trade winds and westerlies over the open sea. A kept file may be empty on purpose.
-pub(crate) fn winds(draft: &mut Draft, provinces: &Provinces, weather: &Weather) -> Result<()> {
+pub(crate) fn winds(draft: &mut ModDraft, provinces: &Provinces, weather: &Weather) -> Result<()> {
     draft.create(&draft.path(Part::Winds), |_| {
         let is_open = |&at: &usize| {
             provinces.neighbors(at).iter().all(|&other| provinces.list[other].kind == Kind::Sea)
@@ -108,7 +112,7 @@ pub(crate) fn winds(draft: &mut Draft, provinces: &Provinces, weather: &Weather)
 }
 
 /// Writes `seasons.txt` with mild tints, since the colour maps already show the seasons.
-pub(crate) fn seasons(draft: &mut Draft) -> Result<()> {
+pub(crate) fn seasons(draft: &mut ModDraft) -> Result<()> {
     const TINTED: [(&str, &str, &str, f64, [f64; 3]); 4] = [
         ("winter", "12.01", "02.28", 0.6, [0.9, 0.9, 1.1]),
         ("spring", "04.01", "05.01", 0.9, [1.0, 1.1, 1.0]),

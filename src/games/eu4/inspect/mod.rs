@@ -14,7 +14,7 @@ pub(crate) use request::Request;
 pub(super) use view::ground;
 
 use super::data::Climate;
-use super::generate::{Draft, Provinces, terrain};
+use super::generate::{ModDraft, Provinces, terrain};
 use super::{Kind, Level, Map, check, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
@@ -86,7 +86,7 @@ pub(crate) fn terrains(map: &Map, layers: &Layers) -> Result<BTreeMap<u32, Strin
     };
     let bases: Vec<_> = layers.bases().collect();
     terrain::by_province(
-        &Draft::new(&mut Workspace::new(layers.source(0), &bases, layers))?,
+        &ModDraft::new(&mut Workspace::new(layers.source(0), &bases, layers))?,
         &provinces,
     )
 }

@@ -14,7 +14,7 @@ use super::{of_groups, seat};
 use crate::diagnostic::Result;
 use crate::raster::noise::scatter;
 use crate::raster::{Labels, Mask};
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::plan::too_little_land;
 use crate::world::{City, Cover, Frame, GivenCity, PoliticsPlan, Province, Provinces};
 
@@ -147,16 +147,16 @@ impl PoliticsRework<'_> {
     fn mend_states(&mut self) {
         let key =
             |node: usize| Some((*self.owners.get(node)?, self.land[node].given_district as usize));
-        let (sizes, mut dice) = (
+        let (sizes, mut random) = (
             (self.plan.provinces_per_state as f64, 1.6 * self.state_width),
-            Dice::new(self.seed, 32),
+            Random::new(self.seed, 32),
         );
         // Repeat, because a new state can connect an island to other land and so cut it off from
         // the state that it belongs to.
         for _ in 0..4 {
             let before = self.states.clone();
             free_strays(&mut self.states, &self.graph, true);
-            complete(&mut self.states, &self.graph, &key, sizes, &mut dice);
+            complete(&mut self.states, &self.graph, &key, sizes, &mut random);
             if self.states == before {
                 break;
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{PoliticsRework, ids};
 use crate::raster::Labels;
 use crate::world::Cover;
-use crate::world::field::Dice;
+use crate::world::field::Random;
 use crate::world::politics::graph::NOBODY;
 use crate::world::politics::groups::{Group, complete, free_strays, nodes_of};
 use crate::world::politics::ledger::{RegionRecord, members};
@@ -34,7 +34,7 @@ impl PoliticsRework<'_> {
                     &self.graph,
                     self.land,
                     self.plan.continents,
-                    &mut Dice::new(self.seed, 11),
+                    &mut Random::new(self.seed, 11),
                 ),
             });
         let commonest = |state: &Group| commonest(state.nodes.iter().map(|&node| by_node[node]));
@@ -62,7 +62,7 @@ impl PoliticsRework<'_> {
             &of_groups(&self.graph, &nodes_of(&self.states)),
             &|state| Some((0, self.owners[self.states[state].nodes[0]])),
             (size, 3.0 * self.state_width * size.sqrt()),
-            &mut Dice::new(self.seed, 33),
+            &mut Random::new(self.seed, 33),
         );
         regions
     }
@@ -93,7 +93,7 @@ impl PoliticsRework<'_> {
             &self.graph,
             &|node| (self.provinces.list[node].cover == Cover::Sea).then_some((0, 0)),
             (self.plan.sea_provinces_per_region as f64, 0.0),
-            &mut Dice::new(self.seed, 34),
+            &mut Random::new(self.seed, 34),
         );
         regions
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::TAGS;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::Kind;
-use crate::games::eu4::generate::{Draft, Provinces, groups};
+use crate::games::eu4::generate::{ModDraft, Provinces, groups};
 use crate::games::eu4::write::{self, block, word};
 use crate::games::paradox::Date;
 use crate::games::paradox::edit::bitmap::free_color;
@@ -74,10 +74,10 @@ fn numbered_tag(index: usize) -> Option<String> {
     Some(format!("{}{:02}", char::from(*TAG_LETTERS.get(index / 99)?), index % 99 + 1))
 }
 
-/// About `count` countries of whole areas, that own all the land. None, if the mod has its own.
+/// About `count` countries of whole areas, which share all the land. None if the mod has countries.
 /// `earlier` has the provinces that each tag had on an earlier map.
 pub(crate) fn invent_countries(
-    draft: &Draft,
+    draft: &ModDraft,
     provinces: &Provinces,
     count: usize,
     earlier: BTreeMap<String, Vec<u32>>,
@@ -158,7 +158,7 @@ pub(super) fn owners<'a>(
 
 /// The files of the countries, and a bookmark that starts on `date`.
 pub(crate) fn countries(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     countries: &[Country],
     date: &str,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::countries::{Country, owners};
 use crate::diagnostic::Result;
 use crate::files::Source;
-use crate::games::eu4::generate::{Draft, Provinces, trade};
+use crate::games::eu4::generate::{ModDraft, Provinces, trade};
 use crate::games::eu4::write::{self, word};
 use crate::games::eu4::{Kind, read, stock};
 
@@ -93,7 +93,7 @@ fn land(
 /// Writes a history file for each province that has none. A total in `development` overrides the
 /// three values in `wealth`. Land that is in neither gets the minimum.
 pub(crate) fn history(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     countries: &[Country],
     development: &BTreeMap<u32, u32>,

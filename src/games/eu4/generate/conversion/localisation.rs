@@ -6,7 +6,7 @@ use super::Country;
 use crate::diagnostic::Result;
 use crate::files::{Encoding, Text};
 use crate::games::eu4::data::Group;
-use crate::games::eu4::generate::{Draft, Provinces, trade};
+use crate::games::eu4::generate::{ModDraft, Provinces, trade};
 use crate::games::eu4::read::{Reader, tables};
 use crate::games::eu4::write::word;
 use crate::games::eu4::{Part, stock};
@@ -37,7 +37,11 @@ fn title(key: &str) -> String {
 
 /// Adds English text for every key of the map that has none. A group is named after its first
 /// province.
-pub(crate) fn localisation(draft: &mut Draft, provinces: &Provinces, names: &Names) -> Result<()> {
+pub(crate) fn localisation(
+    draft: &mut ModDraft,
+    provinces: &Provinces,
+    names: &Names,
+) -> Result<()> {
     provinces.require_all("province_names", names.provinces)?;
     let old = draft.files.with_layers(|layers| {
         Localisation::load(layers, |_| true, &mut Documents::default(), &mut Vec::new())

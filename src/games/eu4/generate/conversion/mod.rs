@@ -12,7 +12,7 @@ pub(crate) use countries::{Country, countries, invent_countries};
 pub(crate) use history::{DEVELOPMENT, Histories, Wealth, history, history_path};
 pub(crate) use localisation::{NAMES_FILE, Names, localisation};
 
-use super::{Draft, Provinces, trade};
+use super::{ModDraft, Provinces, trade};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::Ids;
 use crate::games::eu4::write::{self, block, quoted};
@@ -43,7 +43,7 @@ const REPLACED: [&str; 15] = [
 /// A colonial region for each trade node whose land nobody owns, and a trade company for each
 /// other.
 pub(crate) fn charters(
-    draft: &mut Draft,
+    draft: &mut ModDraft,
     provinces: &Provinces,
     countries: &[Country],
 ) -> Result<()> {
@@ -76,7 +76,7 @@ pub(crate) fn charters(
 }
 
 /// The folders of the game that a total conversion hides, since they refer to the stock world.
-pub(crate) fn replaced_folders(draft: &Draft) -> Result<Vec<&'static str>> {
+pub(crate) fn replaced_folders(draft: &ModDraft) -> Result<Vec<&'static str>> {
     // A mod that declares no countries uses those of the game.
     let has_countries = !draft.folder(TAGS)?.is_empty();
     let is_hidden = |folder: &&str| {

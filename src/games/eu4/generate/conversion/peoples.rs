@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Country;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::eu4::generate::Draft;
+use crate::games::eu4::generate::ModDraft;
 use crate::games::eu4::write::{self, block, quoted, word};
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::amount;
@@ -176,7 +176,7 @@ fn religions(religions: &[Religion], texts: &mut Texts) -> Result<String> {
 }
 
 /// Writes a world's cultures and the recipe's religions, and gives their English names by key.
-pub(crate) fn peoples(draft: &mut Draft, names: &Names, faiths: &[Religion]) -> Result<Texts> {
+pub(crate) fn peoples(draft: &mut ModDraft, names: &Names, faiths: &[Religion]) -> Result<Texts> {
     let mut texts = Texts::new();
     for (path, text) in [
         ("common/cultures/world_cultures.txt", cultures(names, &mut texts)?),

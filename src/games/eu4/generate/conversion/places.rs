@@ -6,7 +6,7 @@ use super::Country;
 use super::history::{DEVELOPMENT, Facts, history_path, shares};
 use super::peoples::Known;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::eu4::generate::{Draft, terrain, trade};
+use crate::games::eu4::generate::{ModDraft, terrain, trade};
 use crate::games::paradox::Layers;
 use crate::games::paradox::places::{check_names, controller, defined, tags};
 use crate::games::paradox::vocabulary::Vocabulary;
@@ -184,7 +184,7 @@ impl<'a> Historian<'a> {
 }
 
 /// The game's columns of a written table, from the history and the trade nodes that were made.
-pub(crate) fn listing(draft: &Draft, places: &Places, politics: &Politics) -> Result<Listing> {
+pub(crate) fn listing(draft: &ModDraft, places: &Places, politics: &Politics) -> Result<Listing> {
     let mut listing = Listing::new(&["cores", "center_of_trade", "fort"]);
     let mut nodes = BTreeMap::new();
     for node in trade::existing(draft)?.iter() {
