@@ -20,6 +20,10 @@ mod files;
 mod games;
 #[path = "../../src/geo/mod.rs"]
 mod geo;
+#[path = "../../src/order.rs"]
+mod order;
+#[path = "../../src/parallel.rs"]
+mod parallel;
 #[path = "../../src/raster/mod.rs"]
 mod raster;
 #[path = "../../src/view/mod.rs"]

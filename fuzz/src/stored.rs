@@ -53,7 +53,7 @@ pub fn records(bytes: &[u8]) {
         _ => {
             saved("0.lz4", bytes);
             let before = Some(journal::digest(b"old"));
-            let step = journal::Step { path: "a".into(), before, after: None };
+            let step = journal::FileStep { path: "a".into(), before, after: None };
             step.backup(FOLDER.path(), 0)
                 .iter()
                 .for_each(|old| assert_eq!(*old, Some(b"old".into())));

@@ -347,7 +347,12 @@ fn rows_reach_every_game_and_the_written_table_changes_nothing() {
     let refusal = project.run(&["places", "build.lua"]);
     assert_eq!((refusal.code, &refusal.finding("PLACES_EXIST")["severity"]), (1, &"error".into()));
 
-    assert!(lock.len() == 1 && lock == project.tree("world-lock"), "the rows changed the lock");
+    // The record of the IDs that the table names lies beside the lock, and does change.
+    let [before, after] = [lock, project.tree("world-lock")].map(|mut files| {
+        files.retain(|path, _| !path.ends_with(".ids.txt"));
+        files
+    });
+    assert!(before.len() == 1 && before == after, "the rows changed the lock");
     world.build("kind\n", &[]).ok();
     assert_eq!(changed(&made_up, &project.tree("out")), [""; 0]);
 }

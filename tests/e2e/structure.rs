@@ -200,7 +200,15 @@ fn every_declared_code_is_raised_somewhere() {
 
 #[test]
 fn sorts_and_parallel_loops_use_the_shared_copies() {
-    let copies = [".sort(", ".sort_by", ".par_", "into_par_iter", "rayon::join"];
+    let copies = [
+        ".sort(",
+        ".sort_by(",
+        ".sort_by_key(",
+        ".sort_by_cached_key(",
+        ".par_",
+        "into_par_iter",
+        "rayon::join",
+    ];
     let mut faults = Vec::new();
     for (path, code) in sources("src", "rs") {
         if !["order.rs", "parallel.rs"].contains(&path.as_str()) {

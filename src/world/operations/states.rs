@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::draft::WorldDraft;
 use super::plan::refused;
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::world::politics::ledger::StateRecord;
 
 impl WorldDraft {
@@ -60,7 +61,7 @@ impl WorldDraft {
         let mut ways = Vec::new();
         for &first in provinces {
             let mut parts = self.grow_parts(provinces, first, count);
-            parts.sort_by_key(|part| !part.contains(seat));
+            parts.order_by_key(|part| !part.contains(seat));
             if parts.len() == count && self.is_division(state, &parts) {
                 ways.push(parts);
             }

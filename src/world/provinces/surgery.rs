@@ -6,6 +6,7 @@ use super::divide::{Bounds, Span, divide};
 use super::outline::{Areas, pixels};
 use super::{Ground, Scene, Zone, describe};
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::raster::{Labels, Mask};
 use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
@@ -128,7 +129,7 @@ impl Cutter {
         }
         // The most even cut comes first.
         cuts.retain(|parts| parts.len() == labels.len());
-        cuts.sort_by_key(|parts| std::cmp::Reverse(parts.iter().map(|part| pixels(part)).min()));
+        cuts.order_by_key(|parts| std::cmp::Reverse(parts.iter().map(|part| pixels(part)).min()));
         for parts in cuts {
             let trial = painted(ids, &parts, labels)?;
             if parts.iter().all(|part| flaw(&trial, part).is_none()) {

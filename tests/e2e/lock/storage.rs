@@ -41,8 +41,8 @@ fn only_a_successful_build_writes_the_lock() {
 #[test]
 fn a_recipe_can_go_without_and_gets_the_same_places() {
     let (locked, plain) = (project(), project());
-    plain.edit("build.lua", "land = \"land.png\",", "land = \"land.png\", lock = false,");
-    let (with, without) = (build(&locked, &[]), build(&plain, &["--locked"]));
+    let (with, without) =
+        (build(&locked, &[]), build(&plain, &["--locked", "--set", "lock=false"]));
     assert!(with.ids == without.ids && with.facts == without.facts);
     assert!(!plain.path("world-lock").exists());
 }

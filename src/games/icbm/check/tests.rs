@@ -331,7 +331,11 @@ fn cases() -> Vec<(Rule, String, Fixture)> {
         ),
         (BINARY, "MAPS/I/land.vec".into(), world().file("MAPS/I/land.vec", [0; 40])),
         (REGION_UNOWNED, at(REGIONS, 3), world().change(OWNERS, "\"Fen\" 1", "")),
-        (BORDERS_CROSS, POINTS.into(), world().change(POINTS, "FOR 5", "FOR 0 E 3 0 FOR 5")),
+        (
+            BORDERS_CROSS,
+            format!("{POINTS}, longitude 0.00, latitude 9.00"),
+            world().change(POINTS, "FOR 5", "FOR 0 E 3 0 FOR 5"),
+        ),
         (
             PICTURE_COLOR,
             pixel("owners.png", 50, 22),
