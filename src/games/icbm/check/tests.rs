@@ -422,6 +422,7 @@ fn each_rule_is_triggered_at_the_right_place() {
     assert_eq!(
         untried.collect::<Vec<_>>(),
         [
+            rules::OLD_NAME.code,
             rules::SETTING.code,
             rules::NAME_UNWRITABLE.code,
             rules::RUNS_LEFT.code,
