@@ -8,7 +8,7 @@ use crate::files::path;
 use crate::games::icbm::borders::{Borders, Graph, SNAP, Territory};
 use crate::games::icbm::mask::globe;
 use crate::games::icbm::syntax::Format;
-use crate::games::icbm::text::regions::{Owners, Region};
+use crate::games::icbm::text::regions::{MAX_REGIONS, Owners, Region};
 use crate::geo::{Point, Shapes};
 use crate::order::IntoMap;
 use crate::raster::Labels;
@@ -121,6 +121,7 @@ pub(super) fn add(module: Module) -> Module {
         .class(territory)
         .function("borders(areas, names)", "The borders of areas that share their common points. `names` is a list or a property; without it regions are \"1\", \"2\" and so on. Empty holes are filled, and a region round another is cut in two segments.", from_shapes)
         .function("label_borders(labels, names, tolerance)", "The borders of labels, where label n is the nth name. They stray by up to `tolerance` pixels.", |_: &Job, labels: Ref<Labels>, names: Vec<String>, tolerance: Option<f64>| Borders::from_labels(&labels, &names, tolerance.unwrap_or(PAINT_TOLERANCE)))
+        .function("most_regions()", "How many regions the game holds.", |_: &Job| Ok(MAX_REGIONS))
         .function("load_borders(path, options)", "The borders in a drawing (`.svg`) or a point-and-edge file.", load_borders)
         .function("territory(labels, names)", "Labels as a territory, where label n is the nth name.", |_: &Job, labels: Ref<Labels>, names: Vec<String>| Ok(Territory { names, labels: Labels::clone(&labels) }))
 }

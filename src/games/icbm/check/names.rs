@@ -7,10 +7,11 @@ use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::games::icbm::map::{SHARE_SLACK, Side};
 use crate::games::icbm::rules;
 use crate::games::icbm::syntax::{BY_NUMBER, BY_STRING, Item, Value};
-use crate::games::icbm::text::regions::{MAX_FACTIONS, SHARES, region_key, variant_blocks};
+use crate::games::icbm::text::regions::{
+    MAX_FACTIONS, MAX_REGIONS, SHARES, region_key, variant_blocks,
+};
 
 const MAX_TERRAINS: usize = 254;
-const MAX_REGIONS: usize = 255;
 
 pub(super) fn is_active(player: Item) -> bool {
     player.part("Active").and_then(|active| active.value(0)) != Some(&Value::Bool(false))
@@ -155,7 +156,7 @@ impl Checker<'_> {
 
     fn regions(&mut self) {
         let (map, lines) = (self.map, self.map.region_lines());
-        self.limit(&lines, MAX_REGIONS, "regions", Severity::Warning);
+        self.limit(&lines, MAX_REGIONS as usize, "regions", Severity::Warning);
         let twin = |name: &str| {
             rules::DUPLICATE
                 .say(format!("there is a region `{name}` already; letter case does not count"))

@@ -11,6 +11,8 @@ use crate::order::{IntoMap, Order};
 
 /// The most factions that a map can have.
 pub(crate) const MAX_FACTIONS: u32 = 10;
+/// The most regions, since the game's files number them in a byte.
+pub(crate) const MAX_REGIONS: u32 = 255;
 /// The fields of the economy, in the order of [`Region::shares`].
 pub(crate) const SHARES: [&str; 3] = ["Production", "Science", "Espionage"];
 /// Shares are written in millionths.
