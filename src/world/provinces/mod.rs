@@ -85,28 +85,26 @@ pub fn provinces(
     let areas = areas(scene.land, borders)?;
     let wished = borders.provinces.filter(|_| borders.keeps_ids).map(|ids| ids.resize(map));
     let counts = wished.as_ref().map(|ids| numbered::part_counts(&areas, ids));
+    let cities = if borders.provinces.is_some() { &[] } else { borders.cities };
+    let seats = seats::on_land(scene.land, cities);
     let parts = parallel::times(areas.len(), |number| {
         let (zone, ref spans) = areas[number];
         let count =
             if borders.provinces.is_some() { 1.0 } else { ground.worth(zone.cover, spans).round() };
         let count = counts.as_ref().map_or(count, |counts| counts[number] as f64);
         let mut random = Random::new(seed, 100 + number as u32);
-        (zone, divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut random))
+        let parts = divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut random);
+        (zone, seats::centered(spans, parts, &seats, &ground))
     });
     let mut draft = ProvinceLayout::new(map, &ground, Random::new(seed, 6));
-    let cities = if borders.provinces.is_some() { &[] } else { borders.cities };
-    let seats = seats::on_land(scene.land, cities);
     for (zone, parts) in parts {
         for spans in parts {
-            match seats::apart(&spans, &seats, &ground) {
-                // A city's province is not given away for being small.
-                Some(parts) => {
-                    parts.iter().for_each(|part| draft.add_as(zone, part, Tenure::Grown))
-                }
-                None => draft.add(zone, &spans),
-            }
+            // A city's province is not given away for being small.
+            let tenure = if seats::has_one(&spans, &seats) { Tenure::Grown } else { Tenure::New };
+            draft.add_as(zone, &spans, tenure);
         }
     }
+    draft.make_room(&seats);
     let mut plots = draft.finish(if borders.provinces.is_some() { 0.0 } else { SCRAP })?;
     plots.order_by_key(|(zone, spans)| {
         (zone.cover != Cover::Land, zone.cover == Cover::Sea, spans[0])

@@ -18,6 +18,10 @@ const EVEN_ROUNDS: usize = 3;
 
 /// The most pixels beyond a one-pixel neck that are given away.
 const LONGEST_TAIL: usize = 16;
+/// A city's province grows to this share of the usual size, within these numbers of pixels. The
+/// lower leaves a margin, since later repairs may take some.
+const CITY_SHARE: f32 = 0.25;
+const CITY_PIXELS: (u32, u32) = (LEAST_PIXELS + 6, 120);
 const SIDES: [(i32, i32); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
 
 type Pixel = (u32, u32);
@@ -68,6 +72,43 @@ impl<'a> ProvinceLayout<'a> {
         }
         let pixels = spans.iter().map(|span| span.2 - span.1).sum();
         self.plots.push(Plot { tenure, zone, pixels, bounds: Bounds::of(spans) });
+    }
+
+    /// Enlarges the small provinces of cities, with pixels of their neighbours in the same country.
+    /// `seats` are the rows and columns of the cities, in reading order.
+    pub fn make_room(&mut self, seats: &[(u32, u32)]) {
+        // A city that has given pixels to another makes up for them in the next round.
+        for _ in 0..3 {
+            for &(y, x) in seats {
+                let plot = self.owner((x, y));
+                let usual = 1.0 / self.ground.density(self.plots[plot].zone.cover, x, y);
+                let wanted = ((usual * CITY_SHARE) as u32).clamp(CITY_PIXELS.0, CITY_PIXELS.1);
+                while self.plots[plot].pixels < wanted {
+                    let Some((column, row)) = self.nearest_spare((x, y), seats) else { break };
+                    self.give((row, column, column + 1), plot);
+                }
+            }
+        }
+    }
+
+    /// The nearest pixel that a city's province can take. Another city's province gives none unless
+    /// it is the larger.
+    fn nearest_spare(&self, seat: Pixel, seats: &[(u32, u32)]) -> Option<Pixel> {
+        let (plot, mut offers) = (self.owner(seat), Vec::new());
+        let this = self.plots[plot];
+        for (y, from, to) in self.spans(plot) {
+            for x in from..to {
+                for at in self.kin((x, y)).filter(|&at| self.owner(at) != plot) {
+                    let donor = self.plots[self.owner(at)];
+                    let is_willing = donor.tenure == Tenure::New || donor.pixels > this.pixels + 1;
+                    let is_seat = seats.binary_search(&(at.1, at.0)).is_ok();
+                    if is_willing && !is_seat && self.can_spare(at) {
+                        offers.push((self.ground.remoteness(this.zone.cover, seat, at), at));
+                    }
+                }
+            }
+        }
+        offers.into_iter().min().map(|offer| offer.1)
     }
 
     /// Repairs the provinces. Those under `scrap` times the usual size join a neighbour in their

@@ -28,16 +28,55 @@ pub(super) fn on_land(land: &Land, cities: &[Point]) -> Vec<(u32, u32)> {
     seats
 }
 
-/// A province cut into one part for each of the `seats` in it, or `None` if it has none.
-pub(super) fn apart(
-    spans: &[Span],
-    seats: &[(u32, u32)],
-    ground: &Ground,
-) -> Option<Vec<Vec<Span>>> {
+/// The `seats` that are in some pixels, as columns and rows.
+fn within(spans: &[Span], seats: &[(u32, u32)]) -> Vec<(u32, u32)> {
     let mut inside = Vec::new();
     for &(y, from, to) in spans {
         let [first, end] = [from, to].map(|x| seats.partition_point(|&seat| seat < (y, x)));
         inside.extend(seats[first..end].iter().map(|&(y, x)| (x, y)));
     }
-    (!inside.is_empty()).then(|| cut(spans, Cover::Land, &inside, ground))
+    inside
+}
+
+/// Whether a city stands in a province.
+pub(super) fn has_one(spans: &[Span], seats: &[(u32, u32)]) -> bool {
+    !within(spans, seats).is_empty()
+}
+
+/// The pixel of a province that is nearest to its middle.
+fn middle(spans: &[Span]) -> (u32, u32) {
+    let (mut columns, mut rows, mut pixels) = (0, 0, 0);
+    for &(y, from, to) in spans {
+        let length = u64::from(to - from);
+        columns += length * u64::from(from + to - 1) / 2;
+        rows += length * u64::from(y);
+        pixels += length;
+    }
+    let (column, row) = ((columns / pixels.max(1)) as u32, (rows / pixels.max(1)) as u32);
+    let mut best = (u32::MAX, (column, row));
+    for &(y, from, to) in spans {
+        let x = column.clamp(from, to - 1);
+        best = best.min((x.abs_diff(column) + y.abs_diff(row), (x, y)));
+    }
+    best.1
+}
+
+/// Cuts an area again, so that a province grows from each of the `seats` in it. Those of its `parts`
+/// that have no seat grow from their middles.
+pub(super) fn centered(
+    area: &[Span],
+    parts: Vec<Vec<Span>>,
+    seats: &[(u32, u32)],
+    ground: &Ground,
+) -> Vec<Vec<Span>> {
+    if !has_one(area, seats) {
+        return parts;
+    }
+    let mut seeds = Vec::new();
+    for part in &parts {
+        let inside = within(part, seats);
+        seeds.extend(inside.is_empty().then(|| middle(part)));
+        seeds.extend(inside);
+    }
+    cut(area, Cover::Land, &seeds, ground)
 }
