@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::Title;
 use super::editor::OpenEditor;
 use super::log_format::LogFormat;
+use super::map_editor::OpenMap;
 use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Edits, Memory, Source};
@@ -97,6 +98,11 @@ pub(crate) trait Game: Sync {
     }
 
     fn editor(&self) -> Option<OpenEditor> {
+        None
+    }
+
+    /// Opens one of its mods in the map editor.
+    fn map_editor(&self) -> Option<OpenMap> {
         None
     }
 }

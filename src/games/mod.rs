@@ -8,6 +8,7 @@ pub(crate) mod hoi4;
 pub(crate) mod icbm;
 pub(crate) mod log;
 pub(crate) mod log_format;
+pub(crate) mod map_editor;
 pub(crate) mod paradox;
 pub(crate) mod porting;
 mod title;

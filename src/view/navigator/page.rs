@@ -43,6 +43,33 @@ pub(crate) fn assemble(
     modules: &[&str],
     data: &impl Serialize,
 ) -> Vec<u8> {
+    fill(template, style, modules, &script_safe_json(data))
+}
+
+/// The navigator's page with more styles and code, which may send requests to its server. `json` is
+/// the compact JSON of its data.
+#[cfg(feature = "cli")]
+pub(crate) fn extended(style: &str, modules: &[&str], json: &str) -> Vec<u8> {
+    // A block keeps the added names apart from the navigator's.
+    let modules = [&MODULES[..], &["{"], modules, &["}"]].concat();
+    let template =
+        TEMPLATE.replace("default-src 'none';", "default-src 'none'; connect-src 'self';");
+    fill(&template, style, &modules, json.replace('<', "\\u003c").as_bytes())
+}
+
+/// The data of a navigator's page.
+pub(crate) fn json(navigator: &Navigator) -> Vec<u8> {
+    navigator.data(None)
+}
+
+fn script_safe_json(data: &impl Serialize) -> Vec<u8> {
+    let mut json = Vec::new();
+    data.serialize(&mut serde_json::Serializer::with_formatter(&mut json, ScriptSafeFormatter))
+        .expect("a page's data is plain");
+    json
+}
+
+fn fill(template: &str, style: &str, modules: &[&str], json: &[u8]) -> Vec<u8> {
     // A page opened from disk cannot import files, so concatenate the modules.
     let lines = modules
         .iter()
@@ -54,11 +81,7 @@ pub(crate) fn assemble(
         .replace("/* code */", &code.join("\n"));
     let (head, tail) =
         page.split_once(&DATA_PLACE.concat()).expect("the template has a place for the data");
-    let mut html = [head, DATA_PLACE[0]].concat().into_bytes();
-    data.serialize(&mut serde_json::Serializer::with_formatter(&mut html, ScriptSafeFormatter))
-        .expect("a page's data is plain");
-    html.extend(tail.as_bytes());
-    html
+    [head.as_bytes(), DATA_PLACE[0].as_bytes(), json, tail.as_bytes()].concat()
 }
 
 /// Rebuilds a navigator page from its data and our code. Anything else that a recipe wrote into the
@@ -99,6 +122,10 @@ impl Navigator<'_> {
 
     /// `part` says where the cells lie in a larger map.
     pub(super) fn page(&self, part: Option<TilePosition>) -> Vec<u8> {
+        fill(TEMPLATE, "", &MODULES, &self.data(part))
+    }
+
+    fn data(&self, part: Option<TilePosition>) -> Vec<u8> {
         #[derive(Serialize)]
         struct Data<'a> {
             #[serde(flatten)]
@@ -108,7 +135,7 @@ impl Navigator<'_> {
         }
 
         let ground_colors = Ground::ALL.map(|ground| css_color(ground.color()));
-        assemble(TEMPLATE, "", &MODULES, &Data { navigator: self, ground_colors, part })
+        script_safe_json(&Data { navigator: self, ground_colors, part })
     }
 }
 

@@ -1,6 +1,6 @@
 // The picture of numbered cells, kept as runs of pixels so that a map of any size fits.
 
-import { data, height, width } from "./data.js";
+import { data, height, onDataChanged, width } from "./data.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
@@ -32,16 +32,23 @@ function unpack() {
 /** Row `y` is the runs from `rows[y]` up to `rows[y + 1]`. */
 export const runs = unpack();
 
+function measure() {
+  const [area, top, bottom] = [new Float64Array(runs.count), new Int32Array(runs.count), new Int32Array(runs.count)];
+  eachRun(0, height, (y, start, end, cell) => {
+    if (area[cell] === 0) top[cell] = y;
+    area[cell] += end - start;
+    bottom[cell] = y + 1;
+  });
+  return { area, top, bottom };
+}
+
 /** Each cell's area, and its first and last row. */
-export const extents = {
-  area: new Float64Array(runs.count),
-  top: new Int32Array(runs.count),
-  bottom: new Int32Array(runs.count),
-};
-eachRun(0, height, (y, start, end, cell) => {
-  if (extents.area[cell] === 0) extents.top[cell] = y;
-  extents.area[cell] += end - start;
-  extents.bottom[cell] = y + 1;
+export const extents = measure();
+
+onDataChanged((hasNewCells) => {
+  if (!hasNewCells) return;
+  Object.assign(runs, unpack());
+  Object.assign(extents, measure());
 });
 
 /**

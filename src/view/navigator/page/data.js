@@ -34,6 +34,14 @@ export const data = JSON.parse(byId("data").textContent ?? "");
 export const { width, height } = data.cells;
 
 /**
+ * Calls `follow` whenever the editor has changed `data`. Modules are told in the order of their imports.
+ * @param {(hasNewCells: boolean) => void} follow
+ */
+export function onDataChanged(follow) {
+  document.addEventListener("datachanged", (event) => follow(/** @type {CustomEvent} */ (event).detail.cells));
+}
+
+/**
  * Names a record, as in "State 12". Records without an ID get only the kind.
  * @param {Kind} kind
  * @param {MapRecord} record

@@ -2,7 +2,7 @@
 
 import { camera, toMap } from "./camera.js";
 import { extents, runs, sampleRow } from "./cells.js";
-import { data } from "./data.js";
+import { data, onDataChanged } from "./data.js";
 
 const INK = packed("#161e2a");
 const OUTSIDE = packed("#10161f");
@@ -45,8 +45,13 @@ function division(list) {
   return { numbers, span: Math.sqrt(sorted[sorted.length >> 1]) };
 }
 
-const finest = division(Array.from({ length: runs.count }, (_, cell) => cell));
-const isLand = Uint8Array.from(finest.numbers, (cell) => (data.ground[cell] ? 0 : 1));
+function surveyCells() {
+  const finest = division(Array.from({ length: runs.count }, (_, cell) => cell));
+  return { finest, isLand: Uint8Array.from(finest.numbers, (cell) => (data.ground[cell] ? 0 : 1)) };
+}
+
+let surveyed = surveyCells();
+onDataChanged(() => (surveyed = surveyCells()));
 
 /** @param {import("./data.js").Layer} layer */
 export function styleOf(layer) {
@@ -78,6 +83,7 @@ function strength(span, full) {
  * @param {string | undefined} coastColor
  */
 export function paintGround({ classes, records, fill, stripe }, columns, rows, sharpness, coastColor) {
+  const { finest, isLand } = surveyed;
   let image = buffers.get(sharpness);
   if (image?.width !== columns || image.height !== rows) {
     buffers.set(sharpness, (image = new ImageData(columns, rows)));

@@ -3,7 +3,7 @@
 import { runs, sampleRow } from "./cells.js";
 import { height, width } from "./data.js";
 
-/** @typedef {{number: number, x: number, y: number, room: number}} Spot */
+/** @typedef {{cell: number, number: number, x: number, y: number, room: number}} Spot */
 
 /**
  * For each cell, the point that is deepest inside its class. Sorted with the most room first.
@@ -43,6 +43,7 @@ export function nameSpots(classes) {
     if (depth[at] > depth[best[cell]]) best[cell] = at;
   });
   const spots = Array.from(best, (at, cell) => ({
+    cell,
     number: classes[cell],
     x: (at % columns) * step + 0.5,
     y: Math.floor(at / columns) * step + 0.5,

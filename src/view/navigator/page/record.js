@@ -2,7 +2,7 @@
 
 import { flyToBox, viewport } from "./camera.js";
 import { cellAt, cellsWith, outlineOf } from "./cells.js";
-import { data, designation, height, width } from "./data.js";
+import { data, designation, height, onDataChanged, width } from "./data.js";
 import { appendPaged, button, byId, element, placeOf } from "./dom.js";
 import { redrawMarks, scene } from "./scene.js";
 
@@ -94,6 +94,7 @@ function select([kindIndex, index], context = {}) {
     element("dl", "", ...fields),
     ...(record.source ? [element("code", "", record.source)] : []),
   ]);
+  document.dispatchEvent(new CustomEvent("cardshown", { detail: { choice: [kindIndex, index] } }));
 }
 
 /**
@@ -192,6 +193,7 @@ export function showFinding(finding) {
   if (record) select(record, isThere ? { around, note } : { note });
   else showCard([note]);
   selection = { finding };
+  document.dispatchEvent(new CustomEvent("cardshown", { detail: { finding } }));
   if (scene.pin) flyToPixel(scene.pin, 10);
   else if (scene.selected) flyToBox(scene.selected.box);
 }
@@ -244,3 +246,10 @@ export function reselect({ record, finding, entry }) {
   );
   if (index >= 0) select([kind, index]);
 }
+
+onDataChanged(() => {
+  const [{ record }, scrolled] = [selection, card.scrollTop];
+  deselect();
+  reselect({ record });
+  card.scrollTop = scrolled;
+});

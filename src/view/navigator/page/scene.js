@@ -1,7 +1,7 @@
 // Draws the map: quickly while it moves, and sharply once it rests.
 
 import { camera, freshPen, toMap, viewport } from "./camera.js";
-import { data, height, width, wrapped } from "./data.js";
+import { data, height, onDataChanged, width, wrapped } from "./data.js";
 import { paintGround, styleOf } from "./ground.js";
 import { Crowd, nameSpots } from "./names.js";
 
@@ -45,21 +45,34 @@ export const scene = {
   pin: null,
 };
 
-/** @param {import("./data.js").Layer} layer */
-function prepare(layer) {
+/**
+ * @param {import("./data.js").Layer} layer
+ * @param {import("./names.js").Spot[]} [oldSpots] They stand in until the map rests, since finding spots is slow.
+ */
+function prepare(layer, oldSpots) {
   const style = styleOf(layer);
   const picture = layer.picture ? Object.assign(new Image(), { src: layer.picture, onload: redraw }) : null;
-  return { style, picture, spots: nameSpots(style.classes.numbers) };
+  const { numbers } = style.classes;
+  const kept = oldSpots?.map((spot) => ({ ...spot, number: numbers[spot.cell] })).filter((spot) => spot.number > 0);
+  return { style, picture, spots: kept ?? nameSpots(numbers), hasOldSpots: kept !== undefined };
 }
 
 /** @type {ReturnType<typeof prepare>[]} */
 const prepared = [];
 
+onDataChanged(() => {
+  const spots = prepared[scene.layer]?.spots;
+  prepared.length = 0;
+  prepared[scene.layer] = prepare(data.layers[scene.layer], spots);
+  scene.hovered = null;
+  redraw();
+});
+
 /**
  * A projection to the screen for each copy of the map that can be seen.
  * @returns {Projection[]}
  */
-function copies() {
+export function copies() {
   const [[left, top], [right]] = [toMap(0, 0), toMap(viewport.clientWidth, 0)];
   const [first, last] = data.wraps ? [left, right].map((x) => Math.floor(x / width)) : [0, 0];
   return Array.from({ length: last - first + 1 }, (_, turn) => (x, y) => [
@@ -193,6 +206,9 @@ function drawCaptions(pen, project, { points, captions }, crowd) {
 function draw(isResting) {
   const { clientWidth, clientHeight } = viewport;
   if (clientWidth === 0 || clientHeight === 0) return;
+  const old = prepared[scene.layer];
+  if (isResting && old?.hasOldSpots)
+    Object.assign(old, { spots: nameSpots(old.style.classes.numbers), hasOldSpots: false });
   const { style, picture, spots } = (prepared[scene.layer] ??= prepare(data.layers[scene.layer]));
   const [pen, projections, crowd] = [freshPen("scene"), copies(), new Crowd()];
   const shown = data.overlays.filter((overlay) => overlay.shown);

@@ -1,7 +1,7 @@
 // Search, the switches for layers and overlays, the legend and the findings.
 
 import { cellsWith, extents } from "./cells.js";
-import { data, designation, height, width } from "./data.js";
+import { data, designation, height, onDataChanged, width } from "./data.js";
 import { appendPaged, button, byId, element, figure, placeOf } from "./dom.js";
 import { goTo, showCells, showFinding } from "./record.js";
 import { redraw, scene } from "./scene.js";
@@ -173,13 +173,28 @@ function tally({ name, records }) {
   return `${figure(records.length)}\u00a0${noun.toLowerCase()}`;
 }
 
+/** Fills the parts of the sidebar that follow the map's contents. */
+function showContents() {
+  byId("summary").textContent = [`${width}×${height}`, ...data.kinds.map(tally)].join(" · ");
+  byId("overlays").replaceChildren(
+    toggle(scene.showsNames, (isOn) => (scene.showsNames = isOn), "Names"),
+    ...data.overlays.map(overlayChip),
+  );
+  byId("findings").replaceChildren();
+  byId("findings-tab").replaceChildren("Findings");
+  if (data.findings) listFindings(data.findings);
+  else byId("findings-tab").hidden = true;
+  chooseLayer(scene.layer);
+}
+
+onDataChanged(() => {
+  searchIndex = undefined;
+  search();
+  showContents();
+});
+
 document.title = byId("title").textContent = data.title;
-byId("summary").textContent = [`${width}×${height}`, ...data.kinds.map(tally)].join(" · ");
 byId("layers").append(...data.layers.map((layer, at) => button("", () => chooseLayer(at), layer.name)));
-byId("overlays").append(
-  toggle(true, (isOn) => (scene.showsNames = isOn), "Names"),
-  ...data.overlays.map(overlayChip),
-);
 for (const name of ["map", "findings"]) {
   byId(`${name}-tab`).addEventListener("click", () => {
     [panel, searchBox.value] = [name, ""];
@@ -187,6 +202,4 @@ for (const name of ["map", "findings"]) {
   });
 }
 searchBox.addEventListener("input", search);
-if (data.findings) listFindings(data.findings);
-else byId("findings-tab").hidden = true;
-chooseLayer(data.layer);
+showContents();
