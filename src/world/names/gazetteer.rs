@@ -12,6 +12,8 @@ use crate::world::{Biome, Cover, Frame, Landform, NamePlan, Politics, Province, 
 
 /// Towns are looked for among this many provinces, before the district's name is tried.
 const NEARBY: usize = 40;
+/// A town is nearby if the square of its distance is under this many times a province's area.
+const NEARBY_AREAS: f64 = 40.0;
 /// At most this many places share a name with a compass direction.
 const MOST_SHARERS: usize = 4;
 const ISLANDS: [&str; 3] = ["# Island", "# Isle", "# Islet"];
@@ -117,7 +119,14 @@ impl Namer<'_> {
         let is_island = province.neighbors.iter().all(is_water);
         let styles: &[&str] = if is_island { &ISLANDS } else { landscapes(province) };
         let is_home = |other: &Province| other.given_country == province.given_country;
-        self.after_a_town(node, styles, NEARBY, &is_home)
+        // A few steps over large sea provinces lead to another shore.
+        let is_near = |other: &Province| {
+            let across = f64::from(other.center.0.abs_diff(province.center.0));
+            let down = f64::from(other.center.1.abs_diff(province.center.1));
+            let most = NEARBY_AREAS * f64::from(other.pixels.max(province.pixels));
+            is_home(other) && (is_island || across * across + down * down < most)
+        };
+        self.after_a_town(node, styles, NEARBY, &is_near)
             .or_else(|| {
                 let name = district(self.provinces, self.plan, &[node as u32 + 1])?;
                 let mut members = Vec::new();
@@ -179,6 +188,41 @@ pub(super) fn provinces(
         };
     }
     names
+}
+
+/// The name that each state wants. It is that of its chief city's district, so Paris is not in
+/// "Seine-et-Marne". Where several states share a district, it may be the city's name.
+pub(super) fn states(
+    provinces: &Provinces,
+    politics: &Politics,
+    plan: &NamePlan,
+) -> Vec<Option<String>> {
+    let (mut wanted, mut chiefs) = (Vec::new(), Vec::new());
+    let mut sharers = BTreeMap::<String, usize>::new();
+    for state in &politics.states {
+        let city = &politics.cities[state.capital];
+        let chief = text(&plan.cities, city.given);
+        let name = if chief.is_some() { district(provinces, plan, &[city.province]) } else { None };
+        let name = name.or_else(|| district(provinces, plan, &state.provinces));
+        if let Some(name) = &name {
+            *sharers.entry(name.clone()).or_default() += 1;
+        }
+        wanted.push(name);
+        chiefs.push(chief);
+    }
+    let cities: BTreeSet<&String> = chiefs.iter().flatten().collect();
+    for (number, name) in wanted.iter_mut().enumerate() {
+        let Some(shared) = name.as_ref().filter(|name| sharers[name.as_str()] > 1) else {
+            continue;
+        };
+        let is_capital = politics.countries.iter().any(|country| country.capital == number);
+        let is_poor = is_capital || sharers[shared.as_str()] > 2;
+        // "North Kiev" would read as a part of the city.
+        if cities.contains(shared) || (is_poor && chiefs[number].is_some()) {
+            name.clone_from(&chiefs[number]);
+        }
+    }
+    wanted
 }
 
 /// A different name for each group of provinces. It is the `wanted` one, with a compass direction

@@ -296,7 +296,11 @@ pub(super) fn names_in(
         let members = groups.iter().map(|ids| gazetteer::by_merit(&graph, provinces, &ranks, ids));
         gazetteer::groups(&graph, wanted, &members.collect::<Vec<_>>(), &of_provinces)
     };
-    let wanted = states.iter().map(|state| district(&state.provinces)).collect();
+    let wanted = if plan.towns.is_empty() {
+        states.iter().map(|state| district(&state.provinces)).collect()
+    } else {
+        gazetteer::states(provinces, politics, plan)
+    };
     let wanted = told_apart(wanted, states.iter().map(|state| &state.provinces).collect());
     let of_states = Register::fill(&wanted, |at, tries| {
         word(Word::Land, 3, states[at].provinces[0] as usize - 1, tries)
