@@ -61,7 +61,7 @@ fn class() -> Class<Heights> {
         .method("scale(factor, offset)", "Each value times `factor`, plus `offset` (0).",
             |_: &Job, this: &Heights, factor: f32, offset: Option<f32>| Ok(this.map(|value| value * factor + offset.unwrap_or(0.0))))
         .method("clamp_to(land)", "Land raised to at least 1, and the rest lowered to at most -1. The mask may be of any size.",
-            |_: &Job, this: &Heights, land: Ref<Mask>| Ok(this.clamp_to(&land)))
+            |_: &Job, this: &Heights, land: Ref<Mask>| Ok(this.clone().clamp_to(&land)))
         .method("above(level)", "The pixels whose value is above a level.", |_: &Job, this: &Heights, level: f32| Ok(this.above(level)))
         .method("bands(levels)", "Labels each pixel with the number of levels that it is above.",
             |_: &Job, this: &Heights, levels: Vec<f32>| Ok(this.bands(&levels)))

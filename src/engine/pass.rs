@@ -60,9 +60,12 @@ impl Outcome {
 /// A step's value, held in memory until its last user has taken it.
 #[derive(Default)]
 struct Slot {
-    value: Mutex<Option<Value>>,
+    value: Mutex<Option<(Digest, Value)>>,
     users: AtomicUsize,
 }
+
+/// The values that a walk still held when it ended, by step, each with its digest.
+pub(super) type Held = Vec<Option<(Digest, Value)>>;
 
 pub(super) struct Pass<'a> {
     build: &'a Build<'a>,
@@ -86,12 +89,16 @@ impl<'a> Pass<'a> {
         index: &'a Index,
         verify_blobs: bool,
         earlier: &'a [Option<Outcome>],
+        held: &mut Held,
     ) -> (Vec<Option<Outcome>>, bool) {
         let steps = &build.graph.steps;
 
         let mut slots: Vec<Slot> = steps.iter().map(|_| Slot::default()).collect();
         for (step, _) in steps.iter().zip(&build.selected).filter(|(_, selected)| **selected) {
             step.needs.iter().for_each(|&need| *slots[need].users.get_mut() += 1);
+        }
+        for (slot, value) in slots.iter_mut().zip(held.drain(..)) {
+            slot.value = Mutex::new(value);
         }
         let pass = Self {
             build,
@@ -121,6 +128,7 @@ impl<'a> Pass<'a> {
         if !is_outdated {
             visit_all(&|step| build.selected[step]);
         }
+        held.extend(pass.slots.iter().map(|slot| lock(&slot.value).take()));
         (pass.outcomes.into_iter().map(OnceLock::into_inner).collect(), pass.lost_blob.into_inner())
     }
 
@@ -379,12 +387,13 @@ impl<'a> Pass<'a> {
     fn arguments(&self, step: usize) -> Option<Vec<Value>> {
         let mut value_of = |name: &str| {
             let need = self.build.graph.index_of(name)?;
-            let mut held = lock(&self.slots[need].value);
-            if held.is_none() {
+            let (mut held, digest) = (lock(&self.slots[need].value), self.value_digest(need));
+            if held.as_ref().is_none_or(|held| held.0 != digest) {
+                held.take();
                 *held =
-                    codec::load(&self.value_digest(need), &self.build.store, self.build.decoders);
+                    Some((digest, codec::load(&digest, &self.build.store, self.build.decoders)?));
             }
-            held.clone()
+            held.as_ref().map(|held| held.1.clone())
         };
         self.build.graph.steps[step]
             .arguments
@@ -420,7 +429,7 @@ impl<'a> Pass<'a> {
             store.add_record(key, &record)?;
         }
         if self.slots[step].users.load(Ordering::Acquire) > 0 {
-            *lock(&self.slots[step].value) = Some(value);
+            *lock(&self.slots[step].value) = Some((digest, value));
         }
         Ok(record)
     }

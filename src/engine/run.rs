@@ -113,9 +113,11 @@ impl Build<'_> {
         let mut earlier: Vec<Option<Outcome>> = Vec::new();
         // What the steps said as they made their offers.
         let mut said = Vec::new();
+        let mut held = Vec::new();
         let mut walks = vec![0; self.graph.steps.len()];
         loop {
-            let (mut outcomes, mut lost) = Pass::run(self, index, verify_blobs, &earlier);
+            let (mut outcomes, mut lost) =
+                Pass::run(self, index, verify_blobs, &earlier, &mut held);
             for (now, before) in outcomes.iter_mut().zip(earlier) {
                 if let (Some(now), Some(before)) = (now, before) {
                     now.follow(before.report);

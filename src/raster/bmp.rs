@@ -2,6 +2,7 @@
 
 use super::Size;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 
 const FILE_HEADER: usize = 14;
 /// `BITMAPINFOHEADER`, the only kind that every game takes.
@@ -201,6 +202,17 @@ impl Bmp {
     pub fn row_mut(&mut self, y: u32) -> &mut [u8] {
         let range = self.row_range(y);
         &mut self.bytes[range]
+    }
+
+    /// Calls `fill` with each row and its number from the top, on all cores.
+    pub fn fill_rows(&mut self, fill: &(dyn Fn(u32, &mut [u8]) + Sync)) {
+        let header = self.header;
+        let pixels = &mut self.bytes[header.pixel_offset as usize..];
+        let length = pixels.len().min(header.stride() * header.height as usize);
+        parallel::rows(&mut pixels[..length], header.stride(), |stored, row| {
+            let y = if header.top_down { stored as u32 } else { header.height - 1 - stored as u32 };
+            fill(y, &mut row[..header.row_bytes()]);
+        });
     }
 
     /// The file's bytes.

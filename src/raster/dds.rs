@@ -7,6 +7,7 @@ use texpresso::Format as Blocks;
 
 use super::{Color, Image, Size};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 
 const HEADER_BYTES: usize = 128;
 const MAGIC: &[u8] = b"DDS ";
@@ -184,12 +185,21 @@ pub(crate) fn repaint(file: &mut [u8], pixels: &BTreeMap<(u32, u32), Color>) -> 
 
 fn append_level(file: &mut Vec<u8>, image: &Image, format: Format) {
     let size @ Size { width, height } = image.size();
-    let pixels = (0..height).flat_map(|y| (0..width).map(move |x| image.get(x, y).0));
-    let Some((_, blocks)) = format.compression() else {
-        return file.extend(pixels.flat_map(|[r, g, b, a]| [b, g, r, a]));
+    let start = file.len();
+    file.resize(start + format.compression().map_or(size.pixels() * 4, |_| format.length(size)), 0);
+    let fill = |pixels: &mut [u8], is_bgra: bool| {
+        parallel::rows(pixels, width as usize * 4, |y, row| {
+            let sources = image.row(y as u32).chunks_exact(image.channels());
+            for (pixel, source) in row.as_chunks_mut::<4>().0.iter_mut().zip(sources) {
+                let [red, green, blue, alpha] = Color::of_pixel(source).0;
+                *pixel =
+                    if is_bgra { [blue, green, red, alpha] } else { [red, green, blue, alpha] };
+            }
+        });
     };
-    let (rgba, start): (Vec<u8>, _) = (pixels.flatten().collect(), file.len());
-    file.resize(start + format.length(size), 0);
+    let Some((_, blocks)) = format.compression() else { return fill(&mut file[start..], true) };
+    let mut rgba = vec![0; size.pixels() * 4];
+    fill(&mut rgba, false);
     blocks.compress(&rgba, width as usize, height as usize, Default::default(), &mut file[start..]);
 }
 

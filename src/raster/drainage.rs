@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use super::{Heights, Mask};
+use super::{Heights, Mask, Surface};
 use crate::geo::{Point, Shape, Shapes};
 use crate::order::Order;
 
@@ -127,17 +127,22 @@ impl Heights {
                 .map(move |(dx, dy)| (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)));
             pixels.filter(move |&(x, y)| x < size.width && y < size.height)
         };
-        let is_outlet = |x, y| water.get(x, y) || is_dry && around(x, y).count() < 8;
+        let edges = || Mask::from_fn(size, |x, y| around(x, y).count() < 8);
+        let outlets = if is_dry { edges() } else { water.clone() };
+        let near_land = outlets.invert().grow(1.5, Surface::Flat);
+        let shore = near_land.intersect(&outlets).expect("they have one size");
         let (mut downs, mut order, mut front) =
             (vec![NONE; size.pixels()], Vec::new(), BinaryHeap::new());
-        for (x, y) in (0..size.height)
-            .flat_map(|y| (0..size.width).map(move |x| (x, y)))
-            .filter(|&(x, y)| is_outlet(x, y))
-        {
-            downs[size.index(x, y)] = size.index(x, y) as u32;
-            if around(x, y).any(|(x, y)| !is_outlet(x, y)) {
-                front.push(Reverse((i64::MIN, x, y)));
+        for y in 0..size.height {
+            for (from, to) in outlets.spans(y) {
+                let cells = size.index(from, y)..size.index(to, y);
+                downs[cells.clone()]
+                    .iter_mut()
+                    .zip(cells)
+                    .for_each(|(down, cell)| *down = cell as u32);
             }
+            let columns = shore.spans(y).flat_map(|(from, to)| from..to);
+            front.extend(columns.map(|x| Reverse((i64::MIN, x, y))));
         }
         let mut is_done: Vec<_> = downs.iter().map(|&down| down != NONE).collect();
         while let Some(Reverse((_, x, y))) = front.pop() {

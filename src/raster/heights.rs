@@ -3,16 +3,50 @@
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
-use super::{Color, Fit, Image, Labels, Mask, Sidecars, Size, Surface, decode, geotiff, resample};
+use super::resample::resample;
+use super::{Color, Fit, Image, Labels, Mask, Sidecars, Size, Surface, decode, geotiff};
 use crate::diagnostic::Result;
 use crate::geo::Point;
 use crate::parallel;
 
 /// A number for each pixel; for heights, metres above the sea.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Heights {
     size: Size,
     values: Vec<f32>,
+}
+
+/// Heights are stored as rows of bytes, which is far quicker than number by number.
+impl Serialize for Heights {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Rows<'a>(&'a Heights);
+        impl Serialize for Rows<'_> {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_seq((0..self.0.size.height).map(|y| {
+                    let bytes: Vec<_> =
+                        self.0.row(y).iter().map(|value| value.to_le_bytes()).collect();
+                    serde_bytes::ByteBuf::from(bytes.into_flattened())
+                }))
+            }
+        }
+        (self.size, Rows(self)).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Heights {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (size, rows) = <(Size, Vec<&'de [u8]>)>::deserialize(deserializer)?;
+        let is_whole = |row: &&[u8]| row.len() == size.width as usize * 4;
+        if size.width == 0 || rows.len() != size.height as usize || !rows.iter().all(is_whole) {
+            return Err(serde::de::Error::custom("the rows do not fill the field"));
+        }
+        Ok(Self::from_rows(size, &|y, row| {
+            let stored = rows[y as usize].as_chunks::<4>().0;
+            row.iter_mut()
+                .zip(stored)
+                .for_each(|(value, &bytes)| *value = f32::from_le_bytes(bytes));
+        }))
+    }
 }
 
 /// How a recipe wants a file of heights read.
@@ -28,11 +62,27 @@ pub(crate) struct Units {
 impl Heights {
     /// Builds a field by calling `value` for each pixel.
     pub fn from_fn(size: Size, value: impl Fn(u32, u32) -> f32 + Sync) -> Self {
-        let mut values = vec![0.0; size.pixels()];
-        parallel::rows(&mut values, size.width as usize, |y, row| {
-            (0..).zip(row).for_each(|(x, slot)| *slot = value(x, y as u32));
-        });
+        Self::from_rows(size, &|y, row| {
+            row.iter_mut().enumerate().for_each(|(x, slot)| *slot = value(x as u32, y));
+        })
+    }
+
+    /// Builds a field by calling `fill` with each row of zeros and its number.
+    pub(crate) fn from_rows(size: Size, fill: &(dyn Fn(u32, &mut [f32]) + Sync)) -> Self {
+        let mut field = Self { size, values: vec![0.0; size.pixels()] };
+        field.change_rows(fill);
+        field
+    }
+
+    /// A field from its values, in reading order.
+    pub(crate) fn from_values(size: Size, values: Vec<f32>) -> Self {
+        assert_eq!(values.len(), size.pixels());
         Self { size, values }
+    }
+
+    /// All values, in reading order.
+    pub(crate) fn values(&self) -> &[f32] {
+        &self.values
     }
 
     /// Reads a TIFF file or a grey picture. Each value is `sample * scale + offset`, where a sample
@@ -71,6 +121,11 @@ impl Heights {
         self.size
     }
 
+    #[inline]
+    pub(crate) fn row(&self, y: u32) -> &[f32] {
+        &self.values[self.size.index(0, y)..][..self.size.width as usize]
+    }
+
     /// The value of a pixel.
     #[inline]
     pub fn get(&self, x: u32, y: u32) -> f32 {
@@ -100,7 +155,14 @@ impl Heights {
     /// Applies `change` to each value.
     #[must_use]
     pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {
-        Self::from_fn(self.size, |x, y| change(self.get(x, y)))
+        Self::from_rows(self.size, &|y, row| {
+            row.iter_mut().zip(self.row(y)).for_each(|(new, &old)| *new = change(old));
+        })
+    }
+
+    /// Calls `change` with each row and its number, on all cores.
+    pub(crate) fn change_rows(&mut self, change: &(dyn Fn(u32, &mut [f32]) + Sync)) {
+        parallel::rows(&mut self.values, self.size.width as usize, |y, row| change(y as u32, row));
     }
 
     /// The field at another size, with values blended.
@@ -109,7 +171,7 @@ impl Heights {
         if size == self.size {
             return self.clone();
         }
-        Self { size, values: resample(&self.values, 1, (self.size, size), |value| value) }
+        Self { size, values: resample::<f32, 1>(&self.values, (self.size, size), |value| value) }
     }
 
     /// The part with its top left at `x`, `y`.
@@ -120,11 +182,18 @@ impl Heights {
 
     /// Raises land to at least 1 and lowers the rest to at most −1. The mask may be of any size.
     #[must_use]
-    pub fn clamp_to(&self, land: &Mask) -> Self {
-        let land = land.resize(self.size);
-        Self::from_fn(self.size, |x, y| {
-            if land.get(x, y) { self.get(x, y).max(1.0) } else { self.get(x, y).min(-1.0) }
-        })
+    pub fn clamp_to(mut self, land: &Mask) -> Self {
+        let (land, width) = (land.resize(self.size), self.size.width);
+        self.change_rows(&|y, row| {
+            let mut done = 0;
+            for (from, to) in land.spans(y).chain([(width, width)]) {
+                let (from, to) = (from as usize, to as usize);
+                row[done..from].iter_mut().for_each(|value| *value = value.min(-1.0));
+                row[from..to].iter_mut().for_each(|value| *value = value.max(1.0));
+                done = to;
+            }
+        });
+        self
     }
 
     /// The pixels whose value is above `level`.

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, webp::WebPEncoder};
+use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use serde::{Deserialize, Serialize};
 
+use super::bmp::Bmp;
 use super::png::{self, Pixels};
-use super::{Color, Labels, Mask, Size, decode, resample};
+use super::resample::resample;
+use super::{Color, Labels, Mask, Size, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::IntoMap;
 use crate::parallel;
@@ -103,7 +105,12 @@ impl Image {
         if size == self.size {
             return self.clone();
         }
-        let data = resample(&self.data, self.channels(), (self.size, size), |v| (v + 0.5) as u8);
+        let (sizes, round) = ((self.size, size), |value: f32| (value + 0.5) as u8);
+        let data = match self.channels {
+            1 => resample::<u8, 1>(&self.data, sizes, round),
+            3 => resample::<u8, 3>(&self.data, sizes, round),
+            _ => resample::<u8, 4>(&self.data, sizes, round),
+        };
         Self { size, channels: self.channels, data }
     }
 
@@ -271,9 +278,15 @@ impl Image {
 
     /// A 24-bit BMP file.
     pub fn to_bmp(&self) -> Result<Vec<u8>> {
-        let mut file = Vec::new();
-        self.write_rgb("BMP", BmpEncoder::new(&mut file))?;
-        Ok(file)
+        let mut bitmap = Bmp::new(self.size, None);
+        bitmap.fill_rows(&|y, row| {
+            let sources = self.row(y).chunks_exact(self.channels());
+            for (pixel, source) in row.as_chunks_mut::<3>().0.iter_mut().zip(sources) {
+                let [red, green, blue, _] = Color::of_pixel(source).0;
+                *pixel = [blue, green, red];
+            }
+        });
+        Ok(bitmap.into_bytes())
     }
 
     /// A JPEG file of a quality from 1 to 100.

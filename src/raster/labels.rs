@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bmp::Bmp;
 use super::mask::set_span;
 use super::png::{self, Pixels};
 use super::{Color, Image, Mask, Size, decode};
@@ -200,6 +201,15 @@ impl Labels {
             self.color_row(y as u32, colors, row)
         });
         Image::from_raw(self.size, 3, data).expect("the buffer was made for this size")
+    }
+
+    /// The same picture as a 24-bit BMP file.
+    pub(crate) fn to_bmp(&self, colors: &[Color]) -> Vec<u8> {
+        let swapped = |&Color([red, green, blue, _]): &Color| Color::rgb(blue, green, red);
+        let (colors, mut bitmap) =
+            (Vec::from_iter(colors.iter().map(swapped)), Bmp::new(self.size, None));
+        bitmap.fill_rows(&|y, row| self.color_row(y, &colors, row));
+        bitmap.into_bytes()
     }
 
     fn color_row(&self, y: u32, colors: &[Color], row: &mut [u8]) {

@@ -19,10 +19,12 @@ mod nearest;
 pub(crate) mod noise;
 mod pieces;
 pub(crate) mod png;
+mod resample;
 mod smooth;
 #[cfg(test)]
 pub(crate) mod tests;
 mod two_tone;
+mod window;
 
 use std::fmt;
 
@@ -38,10 +40,10 @@ pub(crate) use labels::{overlaps, push_run};
 pub(crate) use mask::Mask;
 pub(crate) use pieces::Piece;
 pub(crate) use two_tone::Side;
+pub(crate) use window::{Distances, Window};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::Point;
-use crate::parallel;
 
 const MAX_SIDE: u32 = 65_536;
 const MAX_PIXELS: u64 = 32_768 * 16_384;
@@ -103,12 +105,14 @@ impl Size {
     }
 
     /// The pixel that holds a point, or the nearest one.
+    #[inline]
     pub fn pixel(self, point: Point) -> (u32, u32) {
         let cell = |at: f64, count: u32| ((at * f64::from(count)) as u32).min(count - 1);
         (cell(point.x, self.width), cell(point.y, self.height))
     }
 
     /// The middle of a pixel.
+    #[inline]
     pub fn center(self, x: u32, y: u32) -> Point {
         let middle = |at: u32, count: u32| (f64::from(at) + 0.5) / f64::from(count);
         Point::new(middle(x, self.width), middle(y, self.height))
@@ -119,11 +123,13 @@ impl Size {
         Self { width: (self.width / divisor).max(1), height: (self.height / divisor).max(1) }
     }
 
+    #[inline]
     pub(crate) fn index(self, x: u32, y: u32) -> usize {
         y as usize * self.width as usize + x as usize
     }
 
     /// Wraps or clamps `x` to a valid column.
+    #[inline]
     pub(crate) fn column(self, x: i64, surface: Surface) -> u32 {
         let width = i64::from(self.width);
         match x {
@@ -134,6 +140,7 @@ impl Size {
     }
 
     /// The row nearest to `y`, which may lie past either edge.
+    #[inline]
     pub(crate) fn row(self, y: i64) -> u32 {
         y.clamp(0, i64::from(self.height) - 1) as u32
     }
@@ -168,51 +175,4 @@ impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.width, self.height)
     }
-}
-
-/// The weights of a tent filter for resizing a side of `from` pixels to `to`. For each output
-/// pixel, gives its first source pixel and the weights from there on.
-fn tent_weights(from: u32, to: u32) -> Vec<(usize, Vec<f32>)> {
-    let scale = f64::from(from) / f64::from(to);
-    let reach = scale.max(1.0);
-    (0..to)
-        .map(|at| {
-            let center = (f64::from(at) + 0.5) * scale;
-            let first = (center - reach + 0.5) as usize;
-            let end = ((center + reach + 0.5) as usize).min(from as usize);
-            let weight = |source: usize| 1.0 - (source as f64 + 0.5 - center).abs() / reach;
-            let total: f64 = (first..end).map(weight).sum();
-            (first, (first..end).map(|source| (weight(source) / total) as f32).collect())
-        })
-        .collect()
-}
-
-/// Resizes interleaved samples smoothly.
-fn resample<T: Copy + Default + Into<f32> + Send + Sync>(
-    data: &[T],
-    channels: usize,
-    (from, to): (Size, Size),
-    store: impl Fn(f32) -> T + Sync,
-) -> Vec<T> {
-    let (columns, rows) =
-        (tent_weights(from.width, to.width), tent_weights(from.height, to.height));
-    let stride = from.width as usize * channels;
-    let mut result = vec![T::default(); to.pixels() * channels];
-    parallel::rows(&mut result, to.width as usize * channels, |y, row| {
-        let (top, down) = &rows[y];
-        let mut mixed = vec![0.0; stride];
-        for (source, weight) in data[top * stride..].chunks(stride).zip(down) {
-            mixed.iter_mut().zip(source).for_each(|(sum, &value)| *sum += value.into() * weight);
-        }
-        for (pixel, (left, across)) in row.chunks_mut(channels).zip(&columns) {
-            for (channel, value) in pixel.iter_mut().enumerate() {
-                let mut sum = 0.0;
-                for (step, weight) in across.iter().enumerate() {
-                    sum += mixed[(left + step) * channels + channel] * weight;
-                }
-                *value = store(sum);
-            }
-        }
-    });
-    result
 }

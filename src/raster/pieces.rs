@@ -1,6 +1,6 @@
 //! The connected areas of a label map, and the borders between labels.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::labels::overlaps;
 use super::{Labels, Size, Surface, push_run};
@@ -120,7 +120,7 @@ impl Labels {
     /// The length in pixel edges of the border between each two labels that meet, lower label
     /// first.
     pub fn borders(&self, surface: Surface) -> BTreeMap<(u32, u32), u64> {
-        let mut lengths = BTreeMap::new();
+        let mut lengths = HashMap::<_, u64, foldhash::fast::RandomState>::default();
         let mut add = |a: u32, b: u32, length: u32| {
             if a != b {
                 *lengths.entry((a.min(b), a.max(b))).or_default() += u64::from(length);
@@ -137,7 +137,7 @@ impl Labels {
                 add(above[i].label, row[j].label, to - from);
             }
         }
-        lengths
+        lengths.into_iter().into_map()
     }
 
     /// Merges each piece that is smaller than `min_area`, or lies wholly inside one other piece,

@@ -44,8 +44,7 @@ pub(super) fn cells(size: Size) -> impl Iterator<Item = (u32, u32)> + Clone {
 pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
     let (size, reach) = (field.size(), ((radius * 0.6).round() as i64).max(1));
     let (width, count) = (size.width as usize, (2 * reach + 1) as f64);
-    let mut values: Vec<f32> = cells(size).map(|(x, y)| field.get(x, y)).collect();
-    let mut across = values.clone();
+    let (mut values, mut across) = (field.values().to_vec(), vec![0.0; size.pixels()]);
     for _ in 0..2 {
         parallel::rows(&mut across, width, |y, new| {
             let old = &values[y * width..][..width];
@@ -61,13 +60,15 @@ pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
         let mut sums: Vec<f64> = (0..width).map(column).collect();
         for (y, new) in (0..).zip(values.chunks_mut(width)) {
             let (entering, leaving) = (row(y + reach + 1), row(y - reach));
-            for x in 0..width {
-                new[x] = (sums[x] / count) as f32;
-                sums[x] += f64::from(entering[x]) - f64::from(leaving[x]);
+            for (((new, sum), &entering), &leaving) in
+                new.iter_mut().zip(&mut sums).zip(entering).zip(leaving)
+            {
+                *new = (*sum / count) as f32;
+                *sum += f64::from(entering) - f64::from(leaving);
             }
         }
     }
-    Heights::from_fn(size, |x, y| values[size.index(x, y)])
+    Heights::from_values(size, values)
 }
 
 /// A seeded sequence of random numbers.

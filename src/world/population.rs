@@ -66,6 +66,9 @@ pub fn population(
     let urban =
         blur(&Heights::from_fn(size, |x, y| urban[size.index(x, y)]), unit(size) * 0.005, surface);
     let appeal = Heights::from_fn(size, |x, y| {
+        if !dry.get(x, y) {
+            return 0.0;
+        }
         let warmth = climate.temperature.sample(size.center(x, y));
         let watered = banks.get(x, y).max(0.0) * (warmth / 10.0).clamp(0.0, 1.0);
         let slope = match Landform::ALL[landforms.get(x, y) as usize] {

@@ -11,7 +11,7 @@ use super::{Land, ReliefPlan};
 use crate::diagnostic::Result;
 use crate::parallel;
 use crate::raster::noise::scatter;
-use crate::raster::{Heights, Mask, Size, Surface};
+use crate::raster::{Heights, Mask, Size, Surface, Window};
 
 /// How many times the streams are recomputed on the land that the previous ones shaped.
 const ROUNDS: u32 = 6;
@@ -21,6 +21,9 @@ const HILLS: f32 = 0.17;
 /// The share of the land that is in ranges.
 const RANGES: f64 = 0.2;
 const DEEP: f32 = 4200.0;
+/// Land is eroded again at least this far round an edit: a share of a [`unit`], plus some pixels.
+const PATCH_MARGIN: f32 = 0.08;
+const LEAST_PATCH_MARGIN: f32 = 64.0;
 
 /// Made-up heights in metres, at the size of the map.
 pub fn heights(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
@@ -29,6 +32,26 @@ pub fn heights(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
 
 /// The same on the grid on which they are made, which is coarser than a large map.
 pub(super) fn metres(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Heights> {
+    Ok(metres_and_scale(land, seed, plan, None)?.0)
+}
+
+/// A request for the heights round an edit alone.
+#[derive(Clone, Copy)]
+pub(super) struct Patch<'a> {
+    /// The edited pixels of the map.
+    pub edited: &'a Mask,
+    /// The scale that the whole map's heights were made with.
+    pub scale: f32,
+}
+
+/// The heights, and the eroded height that the highest peaks stand for. With a `patch`, the heights
+/// of land far from the edit mean nothing.
+pub(super) fn metres_and_scale(
+    land: &Land,
+    seed: u32,
+    plan: &ReliefPlan,
+    patch: Option<Patch>,
+) -> Result<(Heights, f32)> {
     plan.check()?;
     let (map, surface, mut random) = (land.frame.size, land.frame.surface(), Random::new(seed, 2));
     let size = grid(map, FINE);
@@ -40,17 +63,27 @@ pub(super) fn metres(land: &Land, seed: u32, plan: &ReliefPlan) -> Result<Height
     };
     let (inland, offshore) = (reach(&coarse.invert()), reach(&coarse));
     let uplift = uplift(&inland, plan.mountains, &mut random);
-    let ground = erode(&dry, &uplift, &inland, surface, &mut random);
+    let window = patch.map_or(Window::whole(size), |patch| {
+        // Water also leaves over the window's edges, so those must be further away than the coast.
+        let deepest = patch.edited.points().map(|at| inland.sample(at)).fold(0.0, f32::max);
+        let margin = (2.0 * deepest + PATCH_MARGIN) * unit(map) + LEAST_PATCH_MARGIN;
+        patch.edited.window(margin as u32, surface).scaled(map, size)
+    });
+    let eroded = window.select(size, &|x, y| dry.get(x, y));
+    let ground = erode(&eroded, &uplift, &inland, surface, &mut random);
 
-    let mut on_land: Vec<_> =
-        cells(size).map(|(x, y)| ground.get(x, y)).filter(|&h| h > 0.0).collect();
-    // Without ranges, the hills must not be stretched to their height.
-    let high = quantile(&mut on_land, 0.998).max(2.5);
+    let high = patch.map(|patch| patch.scale).unwrap_or_else(|| {
+        let mut on_land: Vec<_> =
+            cells(size).map(|(x, y)| ground.get(x, y)).filter(|&h| h > 0.0).collect();
+        // Without ranges, the hills must not be stretched to their height.
+        quantile(&mut on_land, 0.998).max(2.5)
+    });
     let (soft, depths) = (blur(&ground, 1.0, surface), depths(&offshore, &mut random).resize(size));
-    Ok(Heights::from_fn(size, |x, y| match dry.get(x, y) {
+    let metres = Heights::from_fn(size, |x, y| match dry.get(x, y) {
         true => 2.0 + (0.7 * ground.get(x, y) + 0.3 * soft.get(x, y)) * plan.peaks as f32 / high,
         false => -depths.get(x, y),
-    }))
+    });
+    Ok((metres, high))
 }
 
 impl Land {
@@ -123,11 +156,18 @@ fn erode(
     // Give even the largest river a slope, so that interiors are higher than coasts.
     let least_fall = 1.6 / unit(size);
     let mut ground = vec![0.0f32; size.pixels()];
+    let mut land = Vec::new();
+    for y in 0..size.height {
+        for (from, to) in dry.spans(y) {
+            land.extend(size.index(from, y) as u32..size.index(to, y) as u32);
+        }
+    }
+    let (mut waiting, mut areas) = (vec![0; downs.len()], vec![0.0; downs.len()]);
     for round in 0..ROUNDS {
         if round > 0 {
-            steepest(&mut downs, &ground, size, surface, seed);
+            steepest(&mut downs, &ground, dry, surface, seed);
         }
-        let (order, areas) = upstream_first(&downs);
+        let order = upstream_first(&downs, &land, &mut waiting, &mut areas);
         for &cell in order.iter().rev() {
             let (down, width) = (downs[cell as usize], size.width);
             let (x, y) = (cell % width, cell / width);
@@ -141,13 +181,14 @@ fn erode(
 
 /// Points each land cell at its steepest downhill neighbour, with some randomness so that no grid
 /// shows.
-fn steepest(downs: &mut [u32], ground: &[f32], size: Size, surface: Surface, seed: u32) {
+fn steepest(downs: &mut [u32], ground: &[f32], dry: &Mask, surface: Surface, seed: u32) {
     const AROUND: [(i64, i64); 8] =
         [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+    let size = dry.size();
     parallel::rows(downs, size.width as usize, |y, row| {
         let y = y as u32;
-        for (x, down) in (0..).zip(row).filter(|(x, _)| ground[size.index(*x, y)] > 0.0) {
-            let (height, mut best) = (ground[size.index(x, y)], 0.0);
+        for x in dry.spans(y).flat_map(|(from, to)| from..to) {
+            let (down, height, mut best) = (&mut row[x as usize], ground[size.index(x, y)], 0.0);
             for (way, (east, south)) in (0..).zip(AROUND) {
                 let column = size.column(i64::from(x) + east, surface);
                 let cell = size.index(column, size.row(i64::from(y) + south));
@@ -161,13 +202,15 @@ fn steepest(downs: &mut [u32], ground: &[f32], size: Size, surface: Surface, see
     });
 }
 
-/// Orders the land cells so that each comes before the one that it drains to. Also counts how many
-/// drain through each.
-fn upstream_first(downs: &[u32]) -> (Vec<u32>, Vec<f32>) {
+/// Orders the `land` cells so that each comes before the one that it drains to, and counts in `areas`
+/// how many drain through each. `waiting` is all zeros, before and after.
+fn upstream_first(downs: &[u32], land: &[u32], waiting: &mut [u8], areas: &mut [f32]) -> Vec<u32> {
     let is_land = |cell: u32| downs[cell as usize] != cell && downs[cell as usize] != u32::MAX;
-    let land = (0..downs.len() as u32).filter(|&cell| is_land(cell));
-    let (mut waiting, mut areas) = (vec![0u8; downs.len()], vec![1.0; downs.len()]);
-    land.clone().for_each(|cell| waiting[downs[cell as usize] as usize] += 1);
+    let land = land.iter().copied().filter(|&cell| is_land(cell));
+    for cell in land.clone() {
+        waiting[downs[cell as usize] as usize] += 1;
+        areas[cell as usize] = 1.0;
+    }
     let mut order: Vec<_> = land.filter(|&cell| waiting[cell as usize] == 0).collect();
     let mut next = 0;
     while let Some(&cell) = order.get(next) {
@@ -179,7 +222,7 @@ fn upstream_first(downs: &[u32]) -> (Vec<u32>, Vec<f32>) {
         }
         next += 1;
     }
-    (order, areas)
+    order
 }
 
 /// The depth of the water in metres, with a shelf of uneven width, a slope, and a floor with

@@ -24,6 +24,18 @@ pub fn terrain(
     given: Option<&Labels>,
     seed: u32,
 ) -> Result<Terrain> {
+    terrain_within(land, heights, climate, given, seed, None)
+}
+
+/// The same in an area, with the labels of water everywhere else.
+pub(super) fn terrain_within(
+    land: &Land,
+    heights: &Heights,
+    climate: &Climate,
+    given: Option<&Labels>,
+    seed: u32,
+    area: Option<&Mask>,
+) -> Result<Terrain> {
     let (map, surface, mut random) = (land.frame.size, land.frame.surface(), Random::new(seed, 4));
     map.expect_same(heights.size())?;
     let given = given.map(|given| given.resize(map));
@@ -49,6 +61,7 @@ pub fn terrain(
         (Waves::new(map, 0.035, 4, &mut random).rough(0.65), Waves::new(map, 0.07, 3, &mut random));
 
     let dry = land.dry();
+    let dry = area.map(|area| dry.intersect(area)).transpose()?.unwrap_or(dry);
     let landforms = on_land(&dry, |x, y| {
         let height = heights.get(x, y) + 2.0 * (heights.get(x, y) - HIGHLANDS).max(0.0);
         let rugged = rugged.sample(map.center(x, y)) * ramp(FOOT[0], FOOT[1], height);

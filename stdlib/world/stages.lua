@@ -106,6 +106,10 @@ local function known_as(countries)
   return list
 end
 
+local function fit(land, field)
+  return land:fit(field)
+end
+
 local function ground(world, given, add, source)
   local frame, seed, land, relief = world.frame, given.seed, given.land, given.heights
   local level, peaks = relief.sea_level or SEA_LEVEL, relief.peaks or PEAKS
@@ -136,11 +140,12 @@ local function ground(world, given, add, source)
   world.land = world.land and lock.given(world.lock, "land", world.land)
     or lock.made_up(world.lock, "land", { outlines }, { frame, seed, outlines }, core.land)
   if metres then
-    local fitted = add("heights", { world.land, metres }, function(coasts, field) return coasts:fit(field) end)
+    local fitted = add("heights", { world.land, metres }, fit)
     world.heights = lock.given(world.lock, "heights", fitted)
   else
-    local plain = { world.land, seed, ranges }
-    world.heights = lock.made_up(world.lock, "heights", { world.land, ranges }, plain, core.heights)
+    local plain, is_locked = { world.land, seed, ranges }, world.lock.file ~= nil
+    local field = lock.made_up(world.lock, "heights", { world.land, ranges }, plain, core.heights, is_locked)
+    world.heights = is_locked and add("heights", { world.land, field }, fit) or field
   end
 end
 

@@ -373,7 +373,7 @@ pub(crate) fn module() -> Module {
         .function("note(section, value, biomes)", "Notes the value of a stage that the recipe gives, and finds its edits.", note)
         .function("land(section, options)", "The locked land.",
             |job: &Job, section: Section, options: LandPlan| decide(job, &section, &|context| lock::land(context, &options)))
-        .function("heights(section, land, options)", "The locked heights.",
+        .function("heights(section, land, options)", "The locked heights, on a grid that may be coarser than the map.",
             |job: &Job, section: Section, land: Ref<Land>, options: ReliefPlan| {
                 decide(job, &section, &|context| lock::heights(context, &land, &options))
             })

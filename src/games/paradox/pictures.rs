@@ -29,6 +29,7 @@ const SAMPLES: u32 = 3;
 
 /// Converts a height in metres to a grey level. `sea` is the sea's level. The curve gives lowlands
 /// more levels than highlands.
+#[inline]
 pub(crate) fn level_of(metres: f32, sea: f32) -> f32 {
     let shore = sea + SHORE_STEP;
     match metres > 0.0 {
@@ -49,12 +50,11 @@ pub(crate) fn indexed(
     palette: &[(u8, [u8; 3])],
     index: impl Fn(u32, u32) -> u8 + Sync,
 ) -> Vec<u8> {
-    let rows: Vec<Vec<u8>> = parallel::times(size.height as usize, |y| {
-        (0..size.width).map(|x| index(x, y as u32)).collect()
-    });
     let mut bitmap = Bmp::new(size, Some(&bmp::full_palette(palette)));
-    (0..).zip(rows).for_each(|(y, row)| bitmap.row_mut(y).copy_from_slice(&row));
-    bitmap.bytes().to_vec()
+    bitmap.fill_rows(&|y, row| {
+        row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = index(x as u32, y));
+    });
+    bitmap.into_bytes()
 }
 
 /// An 8-bit BMP file whose indices are these labels.
@@ -69,7 +69,7 @@ pub(crate) fn of_labels(indices: &Labels, palette: &[[u8; 3]]) -> Result<Vec<u8>
         })?;
         bitmap.row_mut(y)[start as usize..end as usize].fill(index);
     }
-    Ok(bitmap.bytes().to_vec())
+    Ok(bitmap.into_bytes())
 }
 
 /// The picture in `world_normal.bmp`, at half the size of the grey levels.
@@ -88,6 +88,7 @@ pub(crate) fn water_colors(levels: &Heights) -> Image {
 }
 
 /// Lightens a colour, or darkens it if `amount` is negative.
+#[inline]
 pub(crate) fn lit(color: Color, amount: f32) -> Color {
     color.mix(if amount > 0.0 { Color::WHITE } else { Color::BLACK }, amount.abs().min(1.0))
 }
@@ -97,9 +98,15 @@ pub(crate) fn land_colors(tints: &Image, seed: u32) -> Image {
     let size = tints.size();
     let (soft, mottle) =
         (tints.resize(size.divided(4)).resize(size), Noise::new(size, 7.0, 3, seed));
-    Image::from_fn(size, |x, y| {
-        lit(soft.get(x, y).mix(tints.get(x, y), 0.25), 0.05 * mottle.at(x, y))
-    })
+    let mut colors = vec![0; size.pixels() * 3];
+    parallel::rows(&mut colors, size.width as usize * 3, |y, row| {
+        let (y, pixels) = (y as u32, row.as_chunks_mut::<3>().0);
+        for (x, (pixel, mottle)) in (0..).zip(pixels.iter_mut().zip(mottle.row(size.width, y))) {
+            let color = lit(soft.get(x, y).mix(tints.get(x, y), 0.25), 0.05 * mottle);
+            pixel.copy_from_slice(&color.0[..3]);
+        }
+    });
+    Image::from_raw(size, 3, colors).expect("the buffer was made for this size")
 }
 
 /// Which of three colours a design has at a point. `x` runs from 0 to 1.5, and `y` from 0 to 1.

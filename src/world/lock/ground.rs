@@ -1,7 +1,7 @@
 //! The locked land, heights, climate, terrain and population.
 //!
-//! After an edit the generator runs on the whole map, but its result is used only near the edit,
-//! and fades into the locked values from there.
+//! After an edit the generator runs again, the costly ones only round the edit. Its result is used
+//! near the edit, and fades into the locked values from there.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,10 @@ use super::format;
 use super::packing::Scale;
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
-use crate::raster::{Heights, Labels, Mask, Size};
+use crate::raster::{Distances, Heights, Labels, Mask, Size};
 use crate::world::field::{Random, Waves, ramp, unit};
-use crate::world::relief::metres;
+use crate::world::relief::{Patch, metres_and_scale};
+use crate::world::terrain::terrain_within;
 use crate::world::{
     self, Biome, Census, Climate, ClimatePlan, Cover, Land, LandPlan, ReliefPlan, Rivers, Terrain,
 };
@@ -32,9 +33,9 @@ const MILLIMETRES: Scale = Scale::Even(0.5);
 const LANDFORM: u32 = 16;
 
 impl Stage {
-    /// The distance in pixels from each pixel to the edit.
-    pub fn distances(&self) -> Heights {
-        self.touched.distance(self.frame.surface())
+    /// The distances in pixels to the edit, as far as `reach`.
+    pub fn distances(&self, reach: f32) -> Distances {
+        self.touched.distances_within(reach, self.frame.surface())
     }
 
     /// Whether the generator must run: no rows are stored for these sources, and the edit touches
@@ -44,12 +45,13 @@ impl Stage {
     }
 
     /// Blends a newly generated field into the locked one. For a new value, `fade` gives the
-    /// distances from the edit at which its weight is 1 and 0.
+    /// distances from the edit at which its weight is 1 and 0. Neither is over `reach`.
     fn blend(
         &mut self,
         kind: &str,
         scale: Scale,
         new: Heights,
+        reach: f32,
         fade: &(dyn Fn(f32) -> (f32, f32) + Sync),
     ) -> Result<Heights> {
         if self.touches_everything() {
@@ -57,16 +59,19 @@ impl Stage {
             // Later stages of a new world get the exact values, and so decide as they do without a lock.
             return Ok(new);
         }
-        let (old, distances) = (self.rows.field(kind, scale)?, self.distances());
-        let (size, map, new) = (old.size(), self.frame.size, new.resize(old.size()));
-        let blended = Heights::from_fn(size, |x, y| {
-            let (old, new, (column, row)) =
-                (old.get(x, y), new.get(x, y), map.pixel(size.center(x, y)));
-            let (near, far) = fade(new);
-            old + (new - old) * ramp(far, near, distances.get(column, row))
+        let (mut field, distances) = (self.rows.field(kind, scale)?, self.distances(reach));
+        let (size, map, new) = (field.size(), self.frame.size, new.resize(field.size()));
+        let window = distances.window.scaled(map, size);
+        field.change_rows(&|y, row| {
+            for x in (window.left..window.right).filter(|&x| window.holds(x, y)) {
+                let (old, new) = (row[x as usize], new.get(x, y));
+                let ((column, line), (near, far)) = (map.pixel(size.center(x, y)), fade(new));
+                let blended = old + (new - old) * ramp(far, near, distances.get(column, line));
+                row[x as usize] = scale.value(scale.round(blended));
+            }
         });
-        self.rows.set_field(kind, scale, &blended);
-        self.rows.field(kind, scale)
+        self.rows.set_field_within(kind, scale, &field, window);
+        Ok(field)
     }
 }
 
@@ -132,18 +137,22 @@ pub fn note_heights(context: &Context, heights: &Heights) -> Result<Decision> {
     Ok(stage.close(&[]))
 }
 
-/// Generated heights, at the size of the map.
+/// Generated heights, on the grid on which they are made.
 pub fn heights(context: &Context, land: &Land, plan: &ReliefPlan) -> Result<(Heights, Decision)> {
     let mut stage = Stage::open(context, &format::heights(plan))?;
     let field = if stage.must_generate() {
         let sea_reach = REACH.max(SEA_REACH * unit(land.frame.size));
         let fade = |new: f32| (4.0, if new < 0.0 { sea_reach } else { REACH });
-        let new = metres(land, stage.seed, plan)?;
-        stage.blend("metres", METRES, new, &fade)?
+        let scale = stage.rows.get("scale", 0).and_then(|text| text.parse::<f32>().ok());
+        let scale = scale.filter(|scale| scale.is_normal() && !stage.touches_everything());
+        let patch = scale.map(|scale| Patch { edited: &stage.touched, scale });
+        let (new, scale) = metres_and_scale(land, stage.seed, plan, patch)?;
+        stage.rows.set("scale", 0, scale.to_string());
+        stage.blend("metres", METRES, new, sea_reach, &fade)?
     } else {
         stage.rows.field("metres", METRES)?
     };
-    Ok((land.fit(&field), stage.close(&[])))
+    Ok((field, stage.close(&[])))
 }
 
 /// Finds edits to the given biomes. The climate stage does this, as the first stage that uses them.
@@ -178,10 +187,11 @@ pub fn climate(
     watch_biomes(&mut stage, biomes)?;
     let climate = if stage.must_generate() {
         let new = world::climate(land, heights, biomes, stage.seed, plan)?;
-        let fade = |_| (REACH / 2.0, REACH * 1.25);
+        let reach = REACH * 1.25;
+        let fade = |_| (REACH / 2.0, reach);
         Climate {
-            temperature: stage.blend("temperature", DEGREES, new.temperature, &fade)?,
-            rainfall: stage.blend("rainfall", MILLIMETRES, new.rainfall, &fade)?,
+            temperature: stage.blend("temperature", DEGREES, new.temperature, reach, &fade)?,
+            rainfall: stage.blend("rainfall", MILLIMETRES, new.rainfall, reach, &fade)?,
         }
     } else {
         Climate {
@@ -203,13 +213,12 @@ pub fn terrain(
     let (mut stage, map) = (Stage::open(context, "terrain")?, land.frame.size);
     let read = |stage: &Stage| stage.rows.labels("ground", map, 3 * LANDFORM - 1);
     let ground = if stage.must_generate() {
-        let new = world::terrain(land, heights, climate, biomes, stage.seed)?;
+        let near = (!stage.touches_everything()).then(|| ragged(&stage));
+        let new = terrain_within(land, heights, climate, biomes, stage.seed, near.as_ref())?;
         let mut ground =
             new.biomes.combine(&new.landforms, |biome, form| biome + LANDFORM * form)?;
-        if !stage.touches_everything() {
-            let near = ragged(&stage.distances(), stage.seed);
-            let far = read(&stage)?.paint(&near, 0)?;
-            ground = ground.paint(&near.invert(), 0)?.combine(&far, |new, old| new + old)?;
+        if let Some(near) = near {
+            ground = ground.combine(&read(&stage)?.paint(&near, 0)?, |new, old| new + old)?;
         }
         stage.rows.set_labels("ground", &ground);
         ground
@@ -224,10 +233,10 @@ pub fn terrain(
 }
 
 /// The pixels near an edit, with an edge as uneven as that of a forest.
-fn ragged(distances: &Heights, seed: u32) -> Mask {
-    let map = distances.size();
-    let waves = Waves::new(map, REACH / unit(map), 3, &mut Random::new(seed, 30)).rough(0.65);
-    Mask::from_fn(map, |x, y| {
+fn ragged(stage: &Stage) -> Mask {
+    let (map, distances) = (stage.frame.size, stage.distances(REACH));
+    let waves = Waves::new(map, REACH / unit(map), 3, &mut Random::new(stage.seed, 30)).rough(0.65);
+    distances.window.select(map, &|x, y| {
         let share = distances.get(x, y) / REACH;
         share < 1.0 && share < 0.7 + 0.3 * waves.at(x as f32, y as f32).max(-1.0)
     })
@@ -280,7 +289,7 @@ pub fn population(
     watch_census(&mut stage, census, land.frame.size)?;
     let people = if stage.must_generate() {
         let new = world::population(land, climate, rivers, terrain, census, stage.seed);
-        stage.blend("people", Scale::Ratio, new, &|_| (REACH / 3.0, REACH))?
+        stage.blend("people", Scale::Ratio, new, REACH, &|_| (REACH / 3.0, REACH))?
     } else {
         stage.rows.field("people", Scale::Ratio)?
     };

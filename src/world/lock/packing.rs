@@ -8,7 +8,8 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::section::{Rows, damaged};
 use crate::diagnostic::Result;
-use crate::raster::{Heights, Labels, Size, push_run};
+use crate::parallel;
+use crate::raster::{Heights, Labels, Size, Window, push_run};
 
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const FIELD_TILE: u32 = 32;
@@ -65,12 +66,13 @@ fn inflate(row: &str) -> Option<String> {
     Some(text)
 }
 
-/// The left, top, right and bottom of each tile, in reading order. Right and bottom are exclusive.
-fn tiles(size: Size, side: u32) -> Vec<[u32; 4]> {
+/// Each tile with its number, in reading order.
+fn tiles(size: Size, side: u32) -> Vec<(u32, Window)> {
     let mut tiles = Vec::new();
     for top in (0..size.height).step_by(side as usize) {
         for left in (0..size.width).step_by(side as usize) {
-            tiles.push([left, top, (left + side).min(size.width), (top + side).min(size.height)]);
+            let (right, bottom) = ((left + side).min(size.width), (top + side).min(size.height));
+            tiles.push((tiles.len() as u32 + 1, Window { left, top, right, bottom }));
         }
     }
     tiles
@@ -88,6 +90,7 @@ pub(super) enum Scale {
 }
 
 impl Scale {
+    #[inline]
     pub fn round(self, value: f32) -> i32 {
         match self {
             Self::Even(steps) => (value * steps).round() as i32,
@@ -96,7 +99,8 @@ impl Scale {
         }
     }
 
-    fn value(self, number: i32) -> f32 {
+    #[inline]
+    pub fn value(self, number: i32) -> f32 {
         match self {
             Self::Even(steps) => number as f32 / steps,
             Self::Root => number as f32 * (number as f32).abs() / 1024.0,
@@ -106,12 +110,13 @@ impl Scale {
 }
 
 /// Predicts the next cell of a tile from the cells to its left and above it.
-fn expected(cells: &[i32], width: usize) -> i32 {
+#[inline]
+fn expected(cells: &[i32], column: usize, width: usize) -> i32 {
     let next = cells.len();
-    match (next % width, next / width) {
-        (0, 0) => 0,
-        (_, 0) => cells[next - 1],
-        (0, _) => cells[next - width],
+    match (column, next < width) {
+        (0, true) => 0,
+        (_, true) => cells[next - 1],
+        (0, false) => cells[next - width],
         _ => {
             cells[next - 1].wrapping_add(cells[next - width]).wrapping_sub(cells[next - width - 1])
         }
@@ -138,53 +143,84 @@ impl Rows {
         self.get(kind, number).and_then(|row| unpack(&inflate(row)?)).ok_or_else(|| damaged(kind))
     }
 
-    /// Stores a tile. If its numbers are unchanged it keeps its text, however that was compressed.
-    fn set_tile(&mut self, kind: &str, number: u32, numbers: &[i32]) {
-        let text = pack(numbers);
-        if self.get(kind, number).and_then(inflate).as_ref() != Some(&text) {
-            self.set(kind, number, deflate(&text));
+    /// Stores some tiles. One whose numbers are unchanged keeps its text, however that was compressed.
+    fn set_tiles(
+        &mut self,
+        kind: &str,
+        tiles: &[(u32, Window)],
+        numbers: &(dyn Fn(Window) -> Vec<i32> + Sync),
+    ) {
+        let rows = parallel::map(tiles, |&(number, tile)| {
+            let text = pack(&numbers(tile));
+            (self.get(kind, number).and_then(inflate).as_ref() != Some(&text))
+                .then(|| deflate(&text))
+        });
+        for (&(number, _), row) in tiles.iter().zip(rows) {
+            if let Some(row) = row {
+                self.set(kind, number, row);
+            }
         }
     }
 
     pub fn field(&self, kind: &str, scale: Scale) -> Result<Heights> {
         let size = self.size(kind)?;
-        let mut values = vec![0.0; size.pixels()];
-        for (number, [left, top, right, bottom]) in (1..).zip(tiles(size, FIELD_TILE)) {
-            let (errors, width) = (self.tile(kind, number)?, right - left);
-            if errors.len() != (width * (bottom - top)) as usize {
+        let read = parallel::map(&tiles(size, FIELD_TILE), |&(number, tile)| {
+            let (errors, width) = (self.tile(kind, number)?, tile.size().width as usize);
+            if errors.len() != tile.size().pixels() {
                 return Err(damaged(kind));
             }
             let mut cells = Vec::with_capacity(errors.len());
-            for (cell, error) in (0..).zip(errors) {
-                let rounded = expected(&cells, width as usize).wrapping_add(error);
-                values[size.index(left + cell % width, top + cell / width)] = scale.value(rounded);
-                cells.push(rounded);
+            for row in errors.chunks(width) {
+                for (column, &error) in row.iter().enumerate() {
+                    cells.push(expected(&cells, column, width).wrapping_add(error));
+                }
             }
-        }
-        Ok(Heights::from_fn(size, |x, y| values[size.index(x, y)]))
+            Ok(cells)
+        });
+        let read = read.into_iter().collect::<Result<Vec<Vec<i32>>>>()?;
+        let across = size.width.div_ceil(FIELD_TILE);
+        Ok(Heights::from_rows(size, &|y, row| {
+            let tiles = &read[(y / FIELD_TILE * across) as usize..];
+            for (part, cells) in row.chunks_mut(FIELD_TILE as usize).zip(tiles) {
+                let cells = &cells[(y % FIELD_TILE) as usize * part.len()..];
+                part.iter_mut().zip(cells).for_each(|(value, &cell)| *value = scale.value(cell));
+            }
+        }))
     }
 
     pub fn set_field(&mut self, kind: &str, scale: Scale, field: &Heights) {
         self.set_size(kind, field.size());
-        for (number, [left, top, right, bottom]) in (1..).zip(tiles(field.size(), FIELD_TILE)) {
-            let (mut cells, mut errors) = (Vec::new(), Vec::new());
-            for y in top..bottom {
-                for x in left..right {
-                    let rounded = scale.round(field.get(x, y));
-                    errors.push(rounded.wrapping_sub(expected(&cells, (right - left) as usize)));
+        self.set_field_within(kind, scale, field, Window::whole(field.size()));
+    }
+
+    /// Stores a field that differs from the stored one only in a window.
+    pub fn set_field_within(&mut self, kind: &str, scale: Scale, field: &Heights, window: Window) {
+        let mut tiles = tiles(field.size(), FIELD_TILE);
+        tiles.retain(|tile| tile.1.overlaps(window));
+        self.set_tiles(kind, &tiles, &|tile| {
+            let (mut cells, mut errors, width) =
+                (Vec::new(), Vec::new(), tile.size().width as usize);
+            for y in tile.top..tile.bottom {
+                for (column, &value) in
+                    field.row(y)[tile.left as usize..][..width].iter().enumerate()
+                {
+                    let rounded = scale.round(value);
+                    errors.push(rounded.wrapping_sub(expected(&cells, column, width)));
                     cells.push(rounded);
                 }
             }
-            self.set_tile(kind, number, &errors);
-        }
+            errors
+        });
     }
 
     /// A label map of this size, whose labels are at most `highest`.
     pub fn labels(&self, kind: &str, size: Size, highest: u32) -> Result<Labels> {
         let mut rows = vec![Vec::new(); size.height as usize];
-        for (number, [left, top, right, bottom]) in (1..).zip(tiles(size, LABEL_TILE)) {
+        let tiles = tiles(size, LABEL_TILE);
+        let read = parallel::map(&tiles, |&(number, _)| self.tile(kind, number));
+        for (&(_, Window { left, top, right, bottom }), numbers) in tiles.iter().zip(read) {
             let (mut x, mut y) = (left, top);
-            for &[length, label] in self.tile(kind, number)?.as_chunks().0 {
+            for &[length, label] in numbers?.as_chunks().0 {
                 if y == bottom || length as u32 > right - x || label as u32 > highest {
                     return Err(damaged(kind));
                 }
@@ -203,7 +239,8 @@ impl Rows {
 
     pub fn set_labels(&mut self, kind: &str, labels: &Labels) {
         self.set_size(kind, labels.size());
-        for (number, [left, top, right, bottom]) in (1..).zip(tiles(labels.size(), LABEL_TILE)) {
+        let tiles = tiles(labels.size(), LABEL_TILE);
+        self.set_tiles(kind, &tiles, &|Window { left, top, right, bottom }| {
             let mut runs = Vec::new();
             for y in top..bottom {
                 let (row, mut x) = (labels.row(y), left);
@@ -214,7 +251,7 @@ impl Rows {
                     (x, next) = (end, next + 1);
                 }
             }
-            self.set_tile(kind, number, &runs);
-        }
+            runs
+        });
     }
 }

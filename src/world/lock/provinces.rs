@@ -13,6 +13,7 @@ use super::section::{Rows, damaged};
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
 use crate::order::Order;
+use crate::parallel;
 use crate::raster::{Labels, Mask, Size, push_run};
 use crate::world::provinces::outline::{Areas, Outline};
 use crate::world::provinces::rework::{Outlines, rework};
@@ -182,8 +183,9 @@ fn reworked(
     let near = stage.touched.grow(f64::from(REACH) * 0.6, stage.frame.surface());
     let density = mean_density(&mut present.values().map(|place| &place.province));
     let (mut places, mut returned) = (BTreeMap::new(), BTreeSet::new());
-    for plot in plots {
-        let (former, mut province) = (plot.former.map(|former| all[former]), plot.describe(scene));
+    let described = parallel::map(&plots, |plot| plot.describe(scene));
+    for (plot, mut province) in plots.into_iter().zip(described) {
+        let former = plot.former.map(|former| all[former]);
         province.keep_barren_if_empty(density);
         province.serial = former.map_or_else(|| stage.issue(KIND), |former| former.province.serial);
         let mut outline = None;

@@ -116,7 +116,7 @@ fn rework(
     heights: &Heights,
     new: Rivers,
 ) -> Result<BTreeMap<u32, Line>> {
-    let (old, distances) = (read_lines(&stage.rows)?, stage.distances());
+    let (old, distances) = (read_lines(&stage.rows)?, stage.distances(REACH));
     let (ground, wet) = drainage(land, heights, stage.rows.size("grid")?);
     let mut network = Network {
         downs: ground.descents(&wet).1,
@@ -126,7 +126,7 @@ fn rework(
         next_number: old.keys().last().map_or(0, |last| last + 1),
     };
     let away = |point: Point| {
-        let (x, y) = distances.size().pixel(point);
+        let (x, y) = stage.frame.size.pixel(point);
         distances.get(x, y)
     };
     let mut loose = Vec::new();

@@ -12,7 +12,7 @@ use super::outline::{Areas, Outline, Pixel, pixels};
 use super::repair::{ProvinceLayout, Tenure};
 use super::{Ground, SCRAP, Scene, Zone, describe};
 use crate::diagnostic::Result;
-use crate::raster::{Labels, Mask, Size, Surface};
+use crate::raster::{Labels, Mask, Size, Surface, push_run};
 use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
 use crate::world::{Cover, Province, ProvincePlan};
@@ -401,8 +401,13 @@ pub(in crate::world) fn rework(
             work.keep_core(index);
         }
     }
-    let free = Labels::from_fn(map, |x, y| {
-        if work.owners.1[map.index(x, y)] == NOBODY { areas.labels.get(x, y) } else { 0 }
+    let free = Labels::from_rows(map, |y, runs| {
+        let owners = work.owners.stretch((y, 0, map.width));
+        if owners.contains(&NOBODY) {
+            for (x, &owner) in (0..).zip(owners) {
+                push_run(runs, x + 1, if owner == NOBODY { areas.labels.get(x, y) } else { 0 });
+            }
+        }
     });
     let mut random = Random::new(seed, 31);
     for (label, spans) in pieces(&free, (0, 0)) {

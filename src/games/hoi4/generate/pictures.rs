@@ -116,9 +116,13 @@ fn camera(size: Size) -> String {
 
 /// The height map, the normal map, the colours of the water and the camera, from metres.
 pub(crate) fn relief(heights: &Heights) -> Result<Files> {
-    let levels = heights.map(|metres| pictures::level_of(metres, SEA_LEVEL));
+    let mut levels = heights.map(|metres| pictures::level_of(metres, SEA_LEVEL));
     let mut water = pictures::water_colors(&levels);
-    let levels = levels.map(|level| if level < SEA_LEVEL { level.min(SEA_FLOOR) } else { level });
+    levels.change_rows(&|_, row| {
+        for level in row {
+            *level = if *level < SEA_LEVEL { level.min(SEA_FLOOR) } else { *level };
+        }
+    });
     let mut files = vec![
         file(
             "map/heightmap.bmp",
@@ -224,14 +228,14 @@ fn tints() -> Vec<Color> {
 /// The fog of war, at half size.
 fn fog(water: &Mask) -> Result<Vec<u8>> {
     let size = water.size().divided(2);
-    let mut rgba = Vec::with_capacity(size.pixels() * 4);
-    for wet in water.coverage(size) {
-        for (land, sea) in FOG_ON_LAND.into_iter().zip(FOG_AT_SEA) {
-            let sum = u32::from(land) * u32::from(255 - wet) + u32::from(sea) * u32::from(wet);
-            rgba.push((sum / 255) as u8);
-        }
-    }
-    Ok(dds::encode(&Image::from_raw(size, 4, rgba)?, Format::BGRA, false))
+    let shades: [[u8; 4]; 256] = std::array::from_fn(|wet| {
+        std::array::from_fn(|channel| {
+            let [land, sea] = [FOG_ON_LAND, FOG_AT_SEA].map(|color| usize::from(color[channel]));
+            ((land * (255 - wet) + sea * wet) / 255) as u8
+        })
+    });
+    let rgba: Vec<_> = water.coverage(size).iter().map(|&wet| shades[usize::from(wet)]).collect();
+    Ok(dds::encode(&Image::from_raw(size, 4, rgba.into_flattened())?, Format::BGRA, false))
 }
 
 /// The game stretches the whole map over each of its two minimaps.
@@ -251,8 +255,9 @@ fn color_map(grounds: &Labels, lights: &Mask, seed: u32) -> Result<Vec<u8>> {
     let size = grounds.size().divided(2);
     let colors = pictures::land_colors(&grounds.resize(size).to_image(&tints()), seed).to_rgb();
     let pixels = colors.as_chunks::<3>().0.iter().zip(lights.coverage(size));
-    let rgba = pixels.flat_map(|(&[red, green, blue], light)| [red, green, blue, light]);
-    Ok(dds::encode(&Image::from_raw(size, 4, rgba.collect())?, Format::BGRA, false))
+    let rgba: Vec<_> =
+        pixels.map(|(&[red, green, blue], light)| [red, green, blue, light]).collect();
+    Ok(dds::encode(&Image::from_raw(size, 4, rgba.into_flattened())?, Format::BGRA, false))
 }
 
 /// The maps of terrain, trees and cities, and the colours of the land.

@@ -129,14 +129,14 @@ pub(crate) fn shapes(
     let colors: Vec<_> =
         colors(provinces).iter().map(|&[red, green, blue]| Color::rgb(red, green, blue)).collect();
     let (bitmap, adjacencies) = parallel::join(
-        || provinces.ids.to_image(&colors).to_bmp(),
+        || provinces.ids.to_bmp(&colors),
         || {
             let rows = straits(provinces, longest_strait, details) + &walls(provinces, details);
             adjacencies(&(rows + &passages::rows(&details.straits.passages)))
         },
     );
     Ok(vec![
-        file("map/provinces.bmp", bitmap?),
+        file("map/provinces.bmp", bitmap),
         file("map/adjacencies.csv", adjacencies),
         file("map/default.map", DEFAULT_MAP),
         file("map/ambient_object.txt", frame(provinces.ids.size())),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::order::IntoMap;
+use crate::raster::Surface;
 
 /// A pixel this far from the border is always deep enough to be a candidate.
 const DEEP_ENOUGH: u16 = 6;
@@ -32,47 +33,73 @@ pub(crate) struct Interior {
     pub shores: BTreeMap<usize, Shore>,
 }
 
+#[inline]
 fn distance(a: Pixel, b: Pixel) -> u64 {
     u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
 }
 
 impl Interior {
     pub fn of(geometry: &Geometry, shape: usize) -> Self {
-        let outline = &geometry.shapes[shape];
-        let pixels: Vec<_> = super::bitmap::pixels_of(geometry, shape).collect();
+        let (outline, runs) = (&geometry.shapes[shape], geometry.row_runs(shape));
         // The shape's box, with a margin of one pixel.
         let width = (outline.max.0 - outline.min.0 + 3) as usize;
-        let cell = |(x, y): Pixel| {
-            (y - outline.min.1 + 1) as usize * width + (x - outline.min.0 + 1) as usize
+        let cells = |&[y, start, end]: &[u32; 3]| {
+            let first =
+                (y - outline.min.1 + 1) as usize * width + (start - outline.min.0 + 1) as usize;
+            first..first + (end - start) as usize
         };
         let mut depths = vec![0u16; width * (outline.max.1 - outline.min.1 + 3) as usize];
-        for at in pixels.iter().map(|&pixel| cell(pixel)) {
-            depths[at] = depths[at - 1].min(depths[at - width]).saturating_add(1);
+        for run in &runs {
+            let mut depth = 0;
+            for at in cells(run) {
+                depth = depths[at - width].min(depth).saturating_add(1);
+                depths[at] = depth;
+            }
         }
-        for at in pixels.iter().rev().map(|&pixel| cell(pixel)) {
-            depths[at] = depths[at].min(depths[at + 1].min(depths[at + width]).saturating_add(1));
+        let mut most = 0;
+        for run in runs.iter().rev() {
+            let mut depth = 0;
+            for at in cells(run).rev() {
+                depth = depths[at].min(depths[at + width].min(depth).saturating_add(1));
+                (depths[at], most) = (depth, most.max(depth));
+            }
         }
-        let depth = |pixel: Pixel| depths[cell(pixel)];
-        let deepest = pixels
-            .iter()
-            .copied()
-            .max_by_key(|&at| (depth(at), std::cmp::Reverse(distance(at, outline.anchor))));
-        let least = deepest.map_or(0, depth).div_ceil(2).min(DEEP_ENOUGH);
-        let deep: Vec<_> = pixels.iter().copied().filter(|&at| depth(at) >= least).collect();
-        let thinned = deep.iter().copied().step_by(deep.len() / MAX_CANDIDATES + 1);
+        let least = most.div_ceil(2).min(DEEP_ENOUGH);
+        let count_deep = |run| depths[cells(run)].iter().filter(|&&depth| depth >= least).count();
+        let gap = runs.iter().map(count_deep).sum::<usize>() / MAX_CANDIDATES;
 
+        let (mut candidates, mut deepest, mut to_skip) = (vec![outline.anchor], u64::MAX, 0);
         let mut edges = BTreeMap::<_, Vec<_>>::new();
-        for &(x, y) in pixels.iter().filter(|&&at| depth(at) == 1) {
-            for (dx, dy) in SIDES {
-                let column = (i64::from(x) + dx).rem_euclid(geometry.size().width.into());
-                let outside = (column as u32, (i64::from(y) + dy) as u32);
-                if let Some(other) = geometry.shape_at(outside).filter(|&other| other != shape) {
-                    edges.entry(other).or_default().push(((x, y), outside, (dx, dy)));
+        for run @ &[y, start, _] in &runs {
+            for (at, x) in cells(run).zip(start..) {
+                let depth = depths[at];
+                if depth == most && distance((x, y), outline.anchor) <= deepest {
+                    (candidates[0], deepest) = ((x, y), distance((x, y), outline.anchor));
+                }
+                if depth >= least {
+                    if to_skip == 0 {
+                        candidates.push((x, y));
+                    }
+                    to_skip = if to_skip == 0 { gap } else { to_skip - 1 };
+                }
+                if depth > 1 {
+                    continue;
+                }
+                let beside = [at - width, at - 1, at + 1, at + width];
+                for ((dx, dy), _) in
+                    SIDES.into_iter().zip(beside).filter(|side| depths[side.1] == 0)
+                {
+                    let column = geometry.size().column(i64::from(x) + dx, Surface::Cylinder);
+                    let outside = (column, (i64::from(y) + dy) as u32);
+                    if let Some(other) = geometry.shape_at(outside).filter(|&other| other != shape)
+                    {
+                        edges.entry(other).or_default().push(((x, y), outside, (dx, dy)));
+                    }
                 }
             }
         }
         let shores = edges.into_iter().map(|(other, edges)| (other, shore(&edges))).into_map();
-        Self { candidates: deepest.into_iter().chain(thinned).collect(), shores }
+        Self { candidates, shores }
     }
 
     /// The pixel furthest from the border.

@@ -9,6 +9,7 @@ use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::hoi4::read::buildings::Buildings;
 use crate::games::hoi4::rewrite::Draft;
 use crate::games::paradox::Span;
+use crate::parallel;
 
 /// The rows to remove from a table, and those to add.
 type Changes = (Vec<Span>, Vec<String>);
@@ -37,7 +38,7 @@ impl Draft<'_> {
 }
 
 /// Also adds the types of which the table has no row.
-fn units(map: &Map, placer: &mut Placer) -> Changes {
+fn units(map: &Map, placer: &Placer) -> Changes {
     let (mut old, mut new, mut wanted) = (Vec::new(), Vec::new(), BTreeSet::new());
     for row in map.positions.units.iter().filter(|row| map.is_unit_astray(row)) {
         old.push(row.place.span);
@@ -47,10 +48,10 @@ fn units(map: &Map, placer: &mut Placer) -> Changes {
         let passable = map.real_provinces().filter(|at| matches!(at.kind, Kind::Land | Kind::Sea));
         wanted.extend(passable.map(|province| (province.id, kind)));
     }
-    let provinces: BTreeSet<_> = wanted.iter().map(|row| row.0).collect();
-    placer.prepare(provinces.clone());
-    for id in provinces {
-        let rows = placer.units(id).into_iter();
+    let mut provinces: Vec<_> = wanted.iter().map(|row| row.0).collect();
+    provinces.dedup();
+    for (&id, rows) in provinces.iter().zip(parallel::map(&provinces, |&id| placer.units(id))) {
+        let rows = rows.into_iter();
         new.extend(rows.filter(|row| wanted.contains(&(id, row.0))).map(|row| row.1));
     }
     (old, new)

@@ -13,6 +13,7 @@ use crate::games::hoi4::rewrite::draft::{geometry, unknown};
 use crate::games::hoi4::rewrite::renumber::ids_of;
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::order::Order;
+use crate::parallel;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RegenerateMapPositions", rename_all = "camelCase")]
@@ -259,16 +260,11 @@ impl Draft<'_> {
             matches!(map.kind(*id), Some(Kind::Land | Kind::Sea))
                 && !have.contains(&(*id, STANDING))
         };
-        let needy: BTreeSet<_> = provinces.iter().copied().filter(is_needy).collect();
-        let (mut placer, mut rows) = (Placer::new(self, &map)?, Vec::new());
-        placer.prepare(needy.clone());
-        for &id in &needy {
+        let needy: Vec<_> = provinces.iter().copied().filter(is_needy).collect();
+        let (placer, mut rows) = (Placer::new(self, &map)?, Vec::new());
+        for (&id, made) in needy.iter().zip(parallel::map(&needy, |&id| placer.units(id))) {
             rows.extend(
-                placer
-                    .units(id)
-                    .into_iter()
-                    .filter(|row| !have.contains(&(id, row.0)))
-                    .map(|row| row.1),
+                made.into_iter().filter(|row| !have.contains(&(id, row.0))).map(|row| row.1),
             );
         }
         self.add_positions(UNITS, &rows)

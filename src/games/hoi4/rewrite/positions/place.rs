@@ -97,9 +97,8 @@ impl<'a> Placer<'a> {
     }
 
     /// A province's borders with neighbours of some kinds, the longest first.
-    fn shores(&mut self, id: u32, kinds: &[Kind]) -> Vec<(u32, Shore)> {
-        let provinces = &self.map.provinces;
-        let all = self.interior(id).into_iter().flat_map(|interior| &interior.shores);
+    fn shores(&self, interior: &Interior, kinds: &[Kind]) -> Vec<(u32, Shore)> {
+        let (provinces, all) = (&self.map.provinces, interior.shores.iter());
         let wanted =
             all.filter(|(at, _)| provinces[**at].id != 0 && kinds.contains(&provinces[**at].kind));
         let mut shores: Vec<_> = wanted.map(|(&at, &shore)| (provinces[at].id, shore)).collect();
@@ -127,7 +126,8 @@ impl<'a> Placer<'a> {
     pub fn in_province(&mut self, model: &Model, state: u32, id: u32) -> Option<String> {
         self.map.province(id).filter(|province| province.kind == Kind::Land)?;
         let (pixel, rotation, target) = if model.is_coastal || model.is_port() {
-            let shores = self.shores(id, &[Kind::Sea]);
+            self.interior(id)?;
+            let shores = self.shores(&self.interiors[&id], &[Kind::Sea]);
             let &(sea, shore) = shores.first()?;
             let (taken, interior) = (self.taken.entry(id).or_default(), self.interiors.get(&id)?);
             let (pixel, target) = match () {
@@ -173,15 +173,14 @@ impl<'a> Placer<'a> {
     }
 
     /// Every row of `unitstacks.txt` for a province, with its type.
-    pub fn units(&mut self, id: u32) -> Vec<(u32, String)> {
-        let is_land = self.map.kind(id) == Some(Kind::Land);
-        let shores = [
-            self.shores(id, &[if is_land { Kind::Land } else { Kind::Sea }]),
-            self.shores(id, &[if is_land { Kind::Sea } else { Kind::Land }]),
-        ];
-        let ([inland, coast], Some(interior)) = (&shores, self.interiors.get(&id)) else {
+    pub fn units(&self, id: u32) -> Vec<(u32, String)> {
+        let Some(shape) = self.map.shape(id).and(self.map.provinces.position(id)) else {
             return Vec::new();
         };
+        let is_land = self.map.kind(id) == Some(Kind::Land);
+        let interior = &Interior::of(self.geometry, shape);
+        let inland = &self.shores(interior, &[if is_land { Kind::Land } else { Kind::Sea }]);
+        let coast = &self.shores(interior, &[if is_land { Kind::Sea } else { Kind::Land }]);
         let (center, mut rows) = (interior.center(), Vec::new());
         let beside = interior.nearest((center.0 + 2, center.1 + 2));
         rows.extend(
@@ -195,9 +194,8 @@ impl<'a> Placer<'a> {
         );
         let mut towards = |shores: &mut dyn Iterator<Item = &(u32, Shore)>, kinds: [u32; 2]| {
             for (number, (_, shore)) in (0..).zip(shores.take(DIRECTIONS)) {
-                rows.extend(kinds.map(|first| {
-                    (first + number, interior.nearest(shore.inside), facing(shore.direction))
-                }));
+                let (at, rotation) = (interior.nearest(shore.inside), facing(shore.direction));
+                rows.extend(kinds.map(|first| (first + number, at, rotation)));
             }
         };
         towards(&mut inland.iter().chain(coast), [MOVING, MOVING_REGROUPED]);
