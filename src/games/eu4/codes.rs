@@ -139,7 +139,7 @@ crate::diagnostic::rules! { "EU4_":
     CANAL_LEFT_OUT Warning "A canal that the recipe gives does not join two seas over land, so the map has none there."
         "draw it from one sea province, over land, to another";
     COUNTRY_INVALID Error "A country that the recipe gives has a tag or a value that the game cannot use." "correct that country";
-    DATE_INVALID Error "A date in the recipe cannot be read." "write it as 1444.11.11";
+    DATE_INVALID Error "A date in the recipe or the request cannot be read." "write it as 1444.11.11";
     EDGES_CLEANED Info "The painted provinces had soft edges, specks or outlines, which went to the provinces beside them."
         "paint with a hard pencil to decide every pixel yourself";
     TEXT_UNWRITABLE Error "The game's files have no way to hold a character of this name or key." "leave that character out";

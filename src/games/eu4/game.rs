@@ -52,6 +52,10 @@ impl ParadoxGame for Eu4 {
         super::survey::survey(layers)
     }
 
+    fn bulk_templates(layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        Ok(vec![("provinces.csv", super::edit::template(&Map::load(layers)?, layers)?)])
+    }
+
     fn check_documents(documents: &dyn Source) -> Result<Vec<Diagnostic>> {
         Ok(Vec::from_iter(check::nudged(documents)?))
     }

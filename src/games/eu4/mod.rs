@@ -7,6 +7,7 @@ pub(crate) mod data;
 pub(crate) mod edit;
 mod game;
 pub(crate) mod generate;
+pub(crate) mod history;
 pub(crate) mod inspect;
 mod kept_ids;
 mod log;

@@ -13,7 +13,6 @@ use crate::raster::Color;
 use crate::world::Cover;
 use crate::world::import::{Faith, Group, Parcel, People, SourceMap, Town};
 
-const STOCK_START: &str = "1444.11.11";
 /// A province has this many people times the square of its development.
 const PEOPLE_A_POINT: f64 = 1500.0;
 /// From this development a province has a city, with this share of its people.
@@ -52,19 +51,6 @@ fn scripts(layers: &Layers, folder: &str) -> Result<Vec<Script>> {
         scripts.extend(script(layers, &file.path)?);
     }
     Ok(scripts)
-}
-
-/// The date of the default bookmark, or else of the earliest.
-fn start(layers: &Layers) -> Result<Option<Date>> {
-    let mut dates = Vec::new();
-    for file in scripts(layers, "common/bookmarks")? {
-        for bookmark in file.root().all("bookmark") {
-            let date = bookmark.get("date").and_then(Item::text).and_then(Date::parse);
-            let is_default = bookmark.get("default").is_some_and(Item::is_yes);
-            dates.extend(date.map(|date| (!is_default, date)));
-        }
-    }
-    Ok(dates.into_iter().min().map(|entry| entry.1).or(Date::parse(STOCK_START)))
 }
 
 /// The last value that a history gives each key up to a date.
@@ -159,7 +145,8 @@ fn read_biomes(source: &mut SourceMap, map: &Map, layers: &Layers) -> Result<()>
 }
 
 pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
-    let (map, names, start) = (Map::load(layers)?, Texts::load(layers)?, start(layers)?);
+    let (map, names, start) =
+        (Map::load(layers)?, Texts::load(layers)?, super::history::start(layers)?);
     let (mut countries, mut overrides) = (Countries::new(layers)?, BTreeMap::new());
     for category in &map.terrain.categories {
         // A mod's category is often a kind of the game's, which its `type` names.

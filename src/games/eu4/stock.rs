@@ -14,6 +14,7 @@ pub(crate) const LEVELS_PER_HEIGHT: f64 = 5.0;
 pub(crate) const NORMALS: &str = "map/world_normal.bmp";
 pub(crate) const LAKES_FOLDER: &str = "map/lakes";
 pub(crate) const HISTORY_FOLDER: &str = "history/provinces";
+pub(crate) const FORTS: [&str; 4] = ["fort_15th", "fort_16th", "fort_17th", "fort_18th"];
 pub(crate) const TRADE_FOLDER: &str = "common/tradenodes";
 pub(crate) const SEASONS: [&str; 4] = ["winter", "spring", "summer", "autumn"];
 pub(crate) const CLIMATES: [&str; 3] = ["tropical", "arid", "arctic"];

@@ -89,7 +89,7 @@ pub(super) fn is_development(item: Item) -> bool {
 }
 
 /// Adds an entry to the block for a date, or adds a new block in date order.
-fn insert(root: Item, splices: &mut Splices, moment: Moment, entry: &str) {
+pub(super) fn insert(root: Item, splices: &mut Splices, moment: Moment, entry: &str) {
     let text = match (moment, blocks(root).filter(|block| block.0 == moment).last()) {
         (Some(_), Some((_, block))) => return splices.append(block, entry),
         (Some(date), None) => format!("{date} = {{ {entry} }}"),

@@ -111,11 +111,13 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Adds a new province to every list that the province `like` is in.
-    pub(super) fn add_to_lists(&mut self, id: u32, like: u32) -> Result<()> {
+    /// Adds each new province to every list that the second province of its pair is in.
+    pub(super) fn add_to_lists(&mut self, pairs: &[(u32, u32)]) -> Result<()> {
         let join = |list: Item, splices: &mut Splices| {
-            if !list.is("only_used_for_random") && list.listed_ids().any(|listed| listed == like) {
-                splices.add_ids(list, [id]);
+            if !list.is("only_used_for_random") {
+                let listed: Vec<_> = list.listed_ids().collect();
+                let joining = pairs.iter().filter(|pair| listed.contains(&pair.1));
+                splices.add_ids(list, joining.map(|pair| pair.0));
             }
         };
         self.memberships(join)?;

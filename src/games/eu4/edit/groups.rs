@@ -38,6 +38,13 @@ pub(super) struct MoveAreas {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub(super) struct RenameGroup {
+    key: String,
+    #[schemars(length(min = 1))]
+    name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub(super) struct AddAdjacency {
     from: u32,
     to: u32,
@@ -108,6 +115,29 @@ impl Editor<'_> {
     fn name_group(&mut self, key: &str, name: Option<String>) -> Result<()> {
         name.map_or(Ok(()), |name| {
             self.set_name(&["", "_name", "_adj"].map(|ending| format!("{key}{ending}")), &name)
+        })
+    }
+
+    pub(super) fn rename_group(&mut self, RenameGroup { key, name }: RenameGroup) -> Result<()> {
+        let levels = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
+        let known = levels.map(|level| self.map.group_names(level)).concat();
+        if !known.contains(&key.as_str()) {
+            self.require(&levels.map(|level| Topic::File(level.part())))?;
+            let error = codes::EDIT_INVALID.say(format!("there is no group `{key}`"));
+            return Err(error.suggest(&key, known));
+        }
+        self.tell(format!("`{key}` is now called {name}."));
+        self.name_group(&key, Some(name))
+    }
+
+    /// Moves one province to an area that exists.
+    pub(super) fn move_to_area(&mut self, id: u32, area: &str) -> Result<()> {
+        let area = Some(area.to_owned());
+        self.move_provinces(MoveProvinces {
+            province_ids: vec![id],
+            area,
+            name: None,
+            continent: None,
         })
     }
 

@@ -39,6 +39,9 @@ fn taken_column(
     let is_donor = |id: u32| donors.contains(&id) && map.kind(id) == map.kind(new);
     let touches = |id: u32, other: u32| map.neighbors(id).any(|near| near == other);
     let ends = [link.from, link.to];
+    if ends.contains(&new) {
+        return None;
+    }
     let is_taken = |end: u32| {
         let mut spots = [link.start, link.stop].into_iter().zip(landed);
         spots.any(|(spot, old)| old == Some(end) && holder(map, spot) == Some(new))
@@ -68,6 +71,10 @@ impl Editor<'_> {
         donors: &BTreeSet<u32>,
         landed: &[[Option<u32>; 2]],
     ) -> Result<()> {
+        // The rows may have moved, if another province took some before.
+        if self.files.dirty.contains(&self.map.path(Part::Adjacencies)) {
+            self.reload()?;
+        }
         let map = &self.map;
         let taken: Vec<_> = map
             .links

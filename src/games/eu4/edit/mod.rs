@@ -1,6 +1,7 @@
 //! Reshapes and repairs a map. Every change is planned in memory and checked before anything is
 //! written.
 
+mod chronicle;
 mod development;
 mod fix;
 mod follow;
@@ -8,15 +9,21 @@ mod ground;
 mod groups;
 mod heirs;
 mod history;
+mod painting;
+mod positions;
 mod provinces;
 mod report;
+mod sheet;
 mod topics;
+mod values;
 
+pub(super) use sheet::template;
 use topics::Topic::{self, *};
 
 use super::generate::ModDraft;
 use super::{Map, Part, codes};
 use crate::diagnostic::Result;
+use crate::games::paradox::edit::brush::PaintProvince;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
 use crate::games::paradox::edit::{Editable, MapDraft, PaintedProvince, request};
 
@@ -32,10 +39,17 @@ macro_rules! method {
 operations! { Map, method;
     create_province provinces::Create [Shapes, Entries]: "Paints a new province over any others. It joins the groups of the nearest province of its type.";
     split_province provinces::Split [Shapes, Entries]: "Cuts a new province from one, and divides its development by area.";
+    paint_province PaintProvince [Shapes, Entries]: "Gives a province more pixels.";
+    add_island painting::AddIsland [Shapes, Entries]: "Raises a new province from the water.";
+    repaint_provinces painting::RepaintProvinces [Shapes, Entries]: "Takes new province borders from a picture.";
     merge_provinces provinces::Merge [Shapes, Ids]: "Gives the pixels and the development of some provinces to another.";
     remove_province provinces::Remove [Shapes, Ids]: "Removes a province and its development.";
     renumber_provinces provinces::Renumber [Ids]: "Gives provinces other IDs, all at once.";
     rename_province provinces::Rename [File(Part::Definitions)]: "Sets a province's English name.";
+    update_provinces values::UpdateProvinces [Settings, File(Part::Definitions)]: "Sets the owner, people, goods, development and other values of provinces.";
+    import_provinces sheet::ImportProvinces [Settings, File(Part::Definitions)]: "Sets the values of many provinces from a spreadsheet.";
+    move_position positions::MovePosition [Shapes, File(Part::Positions)]: "Moves a province's city, port or other model to a pixel.";
+    rename_group groups::RenameGroup []: "Sets the English name of an area, a region, a superregion or a continent.";
     move_provinces groups::MoveProvinces [File(Part::Definitions)]: "Moves provinces to an area, to a continent, or to both.";
     move_areas groups::MoveAreas [File(Part::Areas), File(Part::Regions), File(Part::Superregions)]: "Moves areas to a region.";
     add_adjacency groups::AddAdjacency [Settings, File(Part::Definitions), File(Part::Adjacencies)]: "Joins two provinces.";

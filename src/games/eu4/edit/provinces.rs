@@ -14,14 +14,15 @@ use crate::games::eu4::generate::conversion::{LANGUAGES, NAMES_FILE};
 use crate::games::eu4::{Kind, Part, codes, write};
 use crate::games::paradox::Entity;
 use crate::games::paradox::check::Checked;
-use crate::games::paradox::edit::bitmap::{free_color, pixels_of};
+use crate::games::paradox::edit::bitmap::free_color;
+use crate::games::paradox::edit::brush::half;
 use crate::games::paradox::edit::{
     Comparable, Interior, Selection, codes as refusals, names, surgery,
 };
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::localisation::ENGLISH;
-use crate::order::{IntoMap, Order};
-use crate::raster::cluster::{offset, squared_distance};
+use crate::order::IntoMap;
+use crate::raster::cluster::squared_distance;
 
 /// The parts that say what a province is and where it belongs.
 const NEEDED: [Part; 4] = [Part::Definitions, Part::Areas, Part::Continents, Part::Climate];
@@ -85,6 +86,21 @@ pub(super) struct Rename {
     name: String,
 }
 
+/// A province that is about to be painted for the first time.
+pub(super) struct Newcomer {
+    pub id: u32,
+    pub color: [u8; 3],
+    pub kind: Kind,
+    /// The province whose groups it joins.
+    pub like: Option<u32>,
+    pub name: Option<String>,
+    /// Whether the request chose the ID.
+    pub is_pinned: bool,
+}
+
+/// The ID, the colour and the name that a request gives a new province.
+type Identity = (Option<u32>, Option<[u8; 3]>, Option<String>);
+
 fn refuse(message: String) -> Diagnostic {
     codes::EDIT_INVALID.say(message)
 }
@@ -118,13 +134,19 @@ impl Editor<'_> {
         let like = alike
             .min_by_key(|&at| (std::cmp::Reverse(taken.get(&at)), far(at)))
             .map(|at| map.provinces[at].id);
-        let is_turned = self.prepare_ground(&pixels, kind, like)?;
-        let id = self.add(
-            &pixels,
-            kind,
-            like,
-            (operation.province_id, operation.color, operation.name),
-        )?;
+        self.create(&pixels, kind, like, (operation.province_id, operation.color, operation.name))
+    }
+
+    /// Makes a province of any pixels, with the groups and the history of the province `like`.
+    pub(super) fn create(
+        &mut self,
+        pixels: &[Pixel],
+        kind: Kind,
+        like: Option<u32>,
+        identity: Identity,
+    ) -> Result<()> {
+        let is_turned = self.prepare_ground(pixels, kind, like)?;
+        let id = self.add(pixels, kind, like, identity)?;
         let least = (kind == Kind::Land).then(Development::least);
         self.write_history(id, like, &least.unwrap_or_default())?;
         self.log.meaning.push(format!(
@@ -169,7 +191,7 @@ impl Editor<'_> {
         pixels: &[Pixel],
         kind: Kind,
         like: Option<u32>,
-        (id, color, name): (Option<u32>, Option<[u8; 3]>, Option<String>),
+        (id, color, name): Identity,
     ) -> Result<u32> {
         let (map, geometry) = (&self.map, self.geometry()?);
         let is_pinned = id.is_some();
@@ -192,47 +214,76 @@ impl Editor<'_> {
         } else if used.contains(&color) {
             return Err(refuse(format!("the colour {r},{g},{b} is black or taken")));
         }
-        let donors: BTreeSet<_> =
-            pixels.iter().filter_map(|&pixel| map.province_at(pixel)).collect();
-        let touched: BTreeSet<_> = donors
-            .iter()
-            .flat_map(|&donor| map.neighbors(donor).chain([donor]))
-            .chain([id])
-            .collect();
-        let landed = super::heirs::landings(map);
-        self.warn_of_leftovers(id)?;
-        self.follow(&Fates([(id, Fate::Cleared)].into()))?;
-        self.fill(pixels, color)?;
-        let (definitions, climate) =
-            (self.map.path(Part::Definitions), self.map.path(Part::Climate));
-        self.draft()?.append(
-            &definitions,
-            &write::definition(&Definition { id, color, name: "x".into() })?,
-        )?;
-        match (like, kind) {
-            (Some(like), _) => self.add_to_lists(id, like)?,
-            (None, Kind::Land) => {}
-            (None, Kind::Wasteland) => {
-                self.draft()?.add_ids(&climate, &[(Climate::IMPASSABLE, vec![id])])?
-            }
-            (None, _) => self.draft()?.add_ids(
-                Part::DEFAULT_MAP,
-                &[(if kind == Kind::Sea { "sea_starts" } else { "lakes" }, vec![id])],
-            )?,
-        }
-        self.make_room(id)?;
-        self.set_name(
-            &[format!("PROV{id}"), format!("PROV_ADJ{id}")],
-            &name.unwrap_or_else(|| format!("Province {id}")),
-        )?;
-        self.reposition(|other| touched.contains(&other))?;
-        self.relink(id, &donors, &landed)?;
+        let newcomer = Newcomer { id, color, kind, like, name, is_pinned };
+        let donors = self.reshape(&BTreeMap::from([(id, pixels.to_vec())]), &[newcomer])?;
         if let Some(donor) = donors.into_iter().find(|&donor| self.map.shape_of(donor).is_none()) {
             return Err(refuse(format!("province {donor} would have no pixel left"))
                 .remedy("select fewer pixels, or merge or remove that province"));
         }
-        self.created(Entity::Province, id, is_pinned);
         Ok(id)
+    }
+
+    /// Gives some provinces more pixels, and makes positions and adjacencies follow. The new ones
+    /// among them are defined, listed and named. Returns the provinces that lose pixels.
+    pub(super) fn reshape(
+        &mut self,
+        gains: &BTreeMap<u32, Vec<Pixel>>,
+        newcomers: &[Newcomer],
+    ) -> Result<BTreeSet<u32>> {
+        let (map, mut painted) = (&self.map, Vec::new());
+        let (mut donors, mut touched) = (BTreeMap::new(), BTreeSet::new());
+        for (&id, pixels) in gains {
+            let color = match newcomers.iter().find(|new| new.id == id) {
+                Some(new) => new.color,
+                None => map.provinces[self.find(id)?].color,
+            };
+            painted.extend(pixels.iter().map(|&pixel| (pixel, color)));
+            let under: BTreeSet<u32> =
+                pixels.iter().filter_map(|&pixel| map.province_at(pixel)).collect();
+            touched.extend(under.iter().flat_map(|&donor| map.neighbors(donor).chain([donor])));
+            touched.insert(id);
+            donors.insert(id, under);
+        }
+        let landed = super::heirs::landings(map);
+        if !newcomers.is_empty() {
+            self.define(newcomers)?;
+        }
+        self.paint(painted)?;
+        self.reposition(|other| touched.contains(&other))?;
+        for (&id, donors) in &donors {
+            self.relink(id, donors, &landed)?;
+        }
+        Ok(donors.into_values().flatten().collect())
+    }
+
+    /// Defines, lists and names new provinces.
+    fn define(&mut self, newcomers: &[Newcomer]) -> Result<()> {
+        newcomers.iter().try_for_each(|new| self.warn_of_leftovers(new.id))?;
+        self.follow(&Fates(newcomers.iter().map(|new| (new.id, Fate::Cleared)).into_map()))?;
+        let (definitions, climate) =
+            (self.map.path(Part::Definitions), self.map.path(Part::Climate));
+        let (mut rows, mut pairs) = (String::new(), Vec::new());
+        for new in newcomers {
+            let &Newcomer { id, color, kind, like, .. } = new;
+            rows += &write::definition(&Definition { id, color, name: "x".into() })?;
+            match (like, kind) {
+                (Some(like), _) => pairs.push((id, like)),
+                (None, Kind::Land) => {}
+                (None, Kind::Wasteland) => {
+                    self.draft()?.add_ids(&climate, &[(Climate::IMPASSABLE, vec![id])])?
+                }
+                (None, _) => self.draft()?.add_ids(
+                    Part::DEFAULT_MAP,
+                    &[(if kind == Kind::Sea { "sea_starts" } else { "lakes" }, vec![id])],
+                )?,
+            }
+            let name = new.name.clone().unwrap_or_else(|| format!("Province {id}"));
+            self.set_name(&[format!("PROV{id}"), format!("PROV_ADJ{id}")], &name)?;
+            self.created(Entity::Province, id, new.is_pinned);
+        }
+        self.draft()?.append(&definitions, &rows)?;
+        self.add_to_lists(&pairs)?;
+        self.make_room(newcomers.iter().map(|new| new.id).max().unwrap_or(0)).map(drop)
     }
 
     /// Sets the English text of some keys in the mod's files that define them, or else in our names
@@ -310,7 +361,7 @@ impl Editor<'_> {
         self.absorb(&[id].into(), heir)
     }
 
-    fn absorb(&mut self, sources: &BTreeSet<u32>, target: u32) -> Result<()> {
+    pub(super) fn absorb(&mut self, sources: &BTreeSet<u32>, target: u32) -> Result<()> {
         if sources.contains(&target) {
             return Err(refuse(format!("province {target} cannot become part of itself")));
         }
@@ -376,28 +427,15 @@ impl Editor<'_> {
         &mut self,
         Rename { province_id: id, name }: Rename,
     ) -> Result<()> {
+        self.name_province(id, &name)
+    }
+
+    pub(super) fn name_province(&mut self, id: u32, name: &str) -> Result<()> {
         self.find(id)?;
         self.log.meaning.push(format!("Province {id} is now called {name}."));
         let keys = [format!("PROV{id}"), format!("PROV_ADJ{id}")];
         let [old, adjective] = keys.each_ref().map(|key| self.map.names.name(key));
         let count = if adjective.is_some() && adjective == old { 2 } else { 1 };
-        self.set_name(&keys[..count], &name)
+        self.set_name(&keys[..count], name)
     }
-}
-
-/// The half of a shape that lies further along its longest axis.
-fn half(geometry: &Geometry, shape: usize) -> Vec<Pixel> {
-    let from_center = |(x, y): Pixel| {
-        offset(geometry.shapes[shape].center, (x.into(), y.into()), geometry.size().width.into())
-    };
-    let mut pixels: Vec<_> = pixels_of(geometry, shape).collect();
-    let spread = pixels
-        .iter()
-        .map(|&pixel| from_center(pixel))
-        .fold((0.0, 0.0), |sum, (x, y)| (sum.0 + 2.0 * x * y, sum.1 + x * x - y * y));
-    let (south, east) = libm::sincos(libm::atan2(spread.0, spread.1) / 2.0);
-    pixels.order_by_key(|&pixel| {
-        ((from_center(pixel).0 * east + from_center(pixel).1 * south) * 1024.0) as i64
-    });
-    pixels.split_off(pixels.len().div_ceil(2))
 }

@@ -38,7 +38,7 @@ crate::diagnostic::rules! { "MAP_":
     STATE_REGION_DISTRIBUTION_CONFLICT Error "A state lies in one strategic region."
         "move the provinces with move_region_provinces first, or set strategicRegion to move-to-target-region";
     TARGET_REGION_AMBIGUOUS Error "The target state does not lie in exactly one strategic region." "put all its provinces in one region first";
-    DATED_STATE_HISTORY_CONFLICT Error "A dated or conditional block of the state decides this, and a rewrite leaves those as they are." "edit that block first";
+    DATED_STATE_HISTORY_CONFLICT Error "A dated or conditional block of the state decides this, and this operation does not edit that block." "edit that block first";
     DATED_STATE_DISTRIBUTION_UNSUPPORTED Error "A dated building level replaces the earlier one, so those of two states cannot be added up."
         "move the provinces with move_state_provinces, or edit the block first";
     STATE_CAPITAL_ASSERTION_REQUIRES_VICTORY_POINTS Error "A state's capital is its highest victory point, and is not written itself." "give victoryPoints too";
@@ -106,6 +106,4 @@ crate::diagnostic::rules! { "MAP_":
     UNIT_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
     WEATHER_POSITION_NOT_FOUND Error "No row matches. `occurrence` counts the matching rows from 0." "correct `match`";
     ENTITY_LOCATOR_AMBIGUOUS Error "The entity and the name must match exactly one locator." "correct them, or edit the file";
-    PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
-        "paint with the pencil, without smoothing, and save as PNG or BMP";
 }

@@ -1,12 +1,14 @@
 //! Operations that add or remove one adjacency, supply node or railway.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::draft::list;
+use super::draft::{list, province};
 use super::{Draft, Operation, codes};
 use crate::diagnostic::{Result, Rule};
-use crate::games::hoi4::model::{Map, Railway};
+use crate::games::hoi4::model::{Kind, Map, Railway};
 use crate::games::paradox::edit::codes::{ADJACENCY_FILE_MISSING, REQUEST_INVALID};
 use crate::games::paradox::edit::{Need, Splices, amount, fields};
 use crate::games::paradox::{Document, FileId, Span};
@@ -62,6 +64,24 @@ pub(super) struct AddRailway {
     level: u32,
     #[schemars(length(min = 2, max = 100_000))]
     provinces: Vec<u32>,
+    /// Fill in the shortest way between provinces that do not touch. Default: false.
+    route: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct UpdateRailway {
+    /// The railway's position in the file, counted from 0.
+    index: u32,
+    #[schemars(range(min = 1, max = 5))]
+    level: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AddStrait {
+    from: u32,
+    to: u32,
+    /// Default: the sea that both touch.
+    through: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -179,7 +199,10 @@ impl Operation for RemoveSupplyNode {
 
 impl Operation for AddRailway {
     fn apply(self, draft: &mut Draft) -> Result<()> {
-        let (Self { level, mut provinces }, map) = (self, draft.map()?);
+        let (Self { level, mut provinces, route: is_routed }, map) = (self, draft.map()?);
+        if is_routed == Some(true) {
+            provinces = routed(&map, &provinces)?;
+        }
         provinces.dedup();
         if provinces.len() < 2 {
             return Err(REQUEST_INVALID.say("`provinces` must have two different provinces"));
@@ -190,15 +213,81 @@ impl Operation for AddRailway {
     }
 }
 
+/// Joins some stops by the fewest steps over passable land and straits.
+fn routed(map: &Map, stops: &[u32]) -> Result<Vec<u32>> {
+    let (walls, straits) = (map.linked("impassable"), map.linked("sea"));
+    let is_open = |id: u32| {
+        map.kind(id) == Some(Kind::Land) && map.state_of(id).is_some_and(|at| !at.is_impassable)
+    };
+    let mut way = vec![province(map, stops[0], codes::PROVINCE_NOT_FOUND)?.id];
+    for &[from, to] in stops.array_windows() {
+        province(map, to, codes::PROVINCE_NOT_FOUND)?;
+        let (mut towards, mut queue) = (BTreeMap::from([(to, to)]), VecDeque::from([to]));
+        while let Some(id) = queue.pop_front().filter(|_| !towards.contains_key(&from)) {
+            let across = straits.range((id, 0)..=(id, u32::MAX)).map(|ends| ends.1);
+            for next in map.neighbors(id).map(|next| next.id).chain(across) {
+                if is_open(next) && !walls.contains(&(id, next)) && !towards.contains_key(&next) {
+                    towards.insert(next, id);
+                    queue.push_back(next);
+                }
+            }
+        }
+        let mut at = from;
+        while at != to {
+            at = towards.get(&at).copied().filter(|_| is_open(to)).ok_or_else(|| {
+                codes::PROVINCE_SELECTION_INVALID
+                    .say(format!("no passable land leads from province {from} to province {to}"))
+                    .remedy("choose other stops, or add a strait first")
+            })?;
+            way.push(at);
+        }
+    }
+    Ok(way)
+}
+
+fn railway(map: &Map, index: u32) -> Result<&Railway> {
+    let all = &map.links.railways;
+    let absent = || codes::RAILWAY_NOT_FOUND.say(format!("there are only {} railways", all.len()));
+    all.get(index as usize).ok_or_else(absent)
+}
+
 impl Operation for RemoveRailway {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let map = draft.map()?;
-        let absent = || {
-            codes::RAILWAY_NOT_FOUND
-                .say(format!("there are only {} railways", map.links.railways.len()))
-        };
-        let railway = map.links.railways.get(self.index as usize).ok_or_else(absent)?;
+        let railway = railway(&map, self.index)?;
         draft.tell(format!("The railway through {} is removed.", list(&railway.provinces)));
         draft.remove_rows(&map, map.files.railways, [railway.place.span])
+    }
+}
+
+impl Operation for UpdateRailway {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (Self { index, level }, map) = (self, draft.map()?);
+        let railway = railway(&map, index)?;
+        draft.tell(format!("The railway through {} has level {level}.", list(&railway.provinces)));
+        draft.rows(&map, map.files.railways, |file, splices| {
+            splices.replace(fields(&file.text.content, railway.place.span, ' ')[0], level)
+        })
+    }
+}
+
+impl Operation for AddStrait {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (Self { from, to, through }, map) = (self, draft.map()?);
+        for id in [from, to].into_iter().chain(through) {
+            province(&map, id, codes::PROVINCE_NOT_FOUND)?;
+        }
+        let seas = map.neighbors(from).filter(|next| next.kind == Kind::Sea).map(|sea| sea.id);
+        let mut shared = seas.filter(|&sea| map.touch(sea, to) == Some(true));
+        let Some(through) = through.or_else(|| shared.next()) else {
+            return Err(codes::PROVINCE_SELECTION_INVALID
+                .say(format!("no sea touches both province {from} and province {to}"))
+                .remedy("choose two provinces on one sea, or give `through`"));
+        };
+        let file = required(&map, map.files.adjacencies, ADJACENCY_FILE_MISSING)?;
+        let row = format!("{from};{to};sea;{through};-1;-1;-1;-1;;");
+        let row = Vec::from_iter(row.split(';').map(String::from));
+        draft.tell(format!("A strait joins provinces {from} and {to} across sea {through}."));
+        draft.files.splice(file, |splices| splices.add_adjacency(file, &row))
     }
 }

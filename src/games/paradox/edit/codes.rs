@@ -15,6 +15,9 @@ crate::diagnostic::rules! { "MAP_":
     GEOMETRY_OUT_OF_BOUNDS Error "A selection of pixels reaches beyond the map." "count pixels from 0 at the top left";
     GEOMETRY_OUTSIDE_SOURCE Error "A new province is cut from exactly one province."
         "select pixels of the source province only";
+    SELECTION_UNFIT Error "The selected pixels cannot be used for this operation." "select other pixels";
+    PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
+        "paint with the pencil, without smoothing, and save as PNG or BMP";
     SELECTED_PIXEL_BUDGET_BLOCKED Error "One operation selects at most 1,000,000 pixels." "select fewer pixels";
     POLYGON_INVALID Error "A polygon has 3 to 4,096 points, each on a pixel corner of the map." "correct the points";
     POLYGON_FILL_RULE_UNSUPPORTED Error "Polygons are filled by the even-odd rule only." "write \"fillRule\": \"even-odd\"";

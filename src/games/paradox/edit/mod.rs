@@ -3,6 +3,7 @@
 mod apply;
 mod area;
 pub(crate) mod bitmap;
+pub(crate) mod brush;
 pub(crate) mod catalogue;
 pub(crate) mod codes;
 mod draft;
@@ -13,8 +14,10 @@ mod links;
 pub(crate) mod names;
 pub(crate) mod picture;
 mod plan;
+pub(crate) mod repaint;
 pub(crate) mod request;
 mod select;
+pub(crate) mod sheet;
 mod sight;
 mod splice;
 mod submod;

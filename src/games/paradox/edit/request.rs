@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 use super::codes;
@@ -46,6 +46,13 @@ pub(crate) struct Head {
 pub(crate) trait Fields: DeserializeOwned + JsonSchema + 'static {}
 
 impl<T: DeserializeOwned + JsonSchema + 'static> Fields for T {}
+
+/// Distinguishes a null from a field that is left out.
+pub(crate) fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    value: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(value).map(Some)
+}
 
 /// Builds a game's `fix` operation for the repairs that the command line names. An empty list means
 /// all of them.

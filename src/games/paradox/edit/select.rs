@@ -1,4 +1,6 @@
-//! The four ways in which a request selects pixels.
+//! The ways in which a request selects pixels.
+
+use std::collections::HashSet;
 
 use base64::Engine;
 use schemars::JsonSchema;
@@ -7,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::codes;
 use crate::diagnostic::Result;
-use crate::games::paradox::geometry::Pixel;
+use crate::games::paradox::geometry::{Pixel, walk};
 use crate::raster::Size;
 
 const MAX_PIXELS: usize = 1_000_000;
@@ -41,6 +43,14 @@ pub(crate) enum Selection {
         /// It must be `even-odd`, which is the default.
         fill_rule: Option<String>,
         points: Vec<Point>,
+    },
+    /// The track of a round brush. What lies beyond the map is left out.
+    Stroke {
+        #[schemars(length(min = 1, max = 100_000))]
+        points: Vec<Point>,
+        /// With 0, the stroke is one pixel wide.
+        #[schemars(range(max = 256))]
+        radius: u32,
     },
     Mask {
         origin: Point,
@@ -94,6 +104,7 @@ impl Selection {
                     .say(format!("the fill rule is {fill_rule:?}")));
             }
             Self::Polygon { points, .. } => polygon(points, size)?,
+            Self::Stroke { points, radius } => stroke(points, *radius, size)?,
             Self::Mask { origin, width, height, data, sha256, selected_pixel_count } => {
                 let bytes = mask(
                     u64::from(*width) * u64::from(*height),
@@ -114,6 +125,37 @@ impl Selection {
         }
         Ok(pixels)
     }
+}
+
+fn stroke(points: &[Point], radius: u32, size: Size) -> Result<Vec<Pixel>> {
+    let reach = i64::from(radius);
+    let is_inside = |dx: i64, dy: i64| dx * dx + dy * dy <= reach * (reach + 1);
+    let (mut disc, mut rim) = (Vec::new(), Vec::new());
+    for (dx, dy) in (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (dx, dy))) {
+        if is_inside(dx, dy) {
+            disc.push((dx, dy));
+            let is_inner = is_inside(dx.abs() + 1, dy) && is_inside(dx, dy.abs() + 1);
+            rim.extend((!is_inner).then_some((dx, dy)));
+        }
+    }
+    let track = points.iter().map(|point| point.within(size)).collect::<Result<Vec<_>>>()?;
+    let steps = track.windows(2).flat_map(|pair| walk(pair[0], pair[1]).skip(1));
+    let (mut pixels, mut visited) = (HashSet::new(), HashSet::new());
+    // After a step of one pixel, only the rim of the brush can cover anything new.
+    for (nth, (x, y)) in track.first().copied().into_iter().chain(steps).enumerate() {
+        if pixels.len() > MAX_PIXELS {
+            break;
+        } else if !visited.insert((x, y)) {
+            continue;
+        }
+        for &(dx, dy) in if nth == 0 { &disc } else { &rim } {
+            let (x, y) = (i64::from(x) + dx, i64::from(y) + dy);
+            if (0..i64::from(size.width)).contains(&x) && (0..i64::from(size.height)).contains(&y) {
+                pixels.insert((x as u32, y as u32));
+            }
+        }
+    }
+    Ok(pixels.into_iter().collect())
 }
 
 fn mask(cells: u64, data: &str, sha256: &str, count: u64) -> Result<Vec<u8>> {

@@ -51,7 +51,6 @@ fn each_bad_operation_is_refused_with_its_code_and_takes_the_good_one_before_it_
         ("STATE_PROVINCE_SELECTION_INVALID", shift(1, 2, 88)),
         ("STATE_REGION_DISTRIBUTION_CONFLICT", shift(1, 8, 72)),
         ("DATED_STATE_HISTORY_CONFLICT", shift(3, 2, 105)),
-        ("DATED_STATE_HISTORY_CONFLICT", update(3, json!({ "owner": "AAA" }))),
         (
             "DATED_STATE_DISTRIBUTION_UNSUPPORTED",
             json!({ "kind": "merge_states", "sourceStateIds": [3], "targetStateId": 2 }),

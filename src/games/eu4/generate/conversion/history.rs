@@ -67,7 +67,7 @@ pub(crate) struct Histories {
 }
 
 /// A total of development as tax, production and manpower.
-pub(super) fn shares(total: u32) -> [u32; 3] {
+pub(crate) fn shares(total: u32) -> [u32; 3] {
     [2, 1, 0].map(|more| total.saturating_add(more) / 3)
 }
 

@@ -11,7 +11,7 @@ mod tags;
 
 pub(crate) use countries::{Country, invent_countries, owners};
 pub(crate) use country_files::{countries, date};
-pub(crate) use history::{DEVELOPMENT, Histories, Wealth, history, history_path};
+pub(crate) use history::{DEVELOPMENT, Histories, Wealth, history, history_path, shares};
 pub(crate) use localisation::{LANGUAGES, NAMES_FILE, Names, localisation, texts};
 
 use super::{ModDraft, Provinces, trade};

@@ -7,13 +7,13 @@ use super::history::{DEVELOPMENT, Facts, history_path, shares};
 use super::peoples::Known;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::generate::{ModDraft, terrain, trade};
+use crate::games::eu4::stock::FORTS;
 use crate::games::paradox::Layers;
 use crate::games::paradox::places::{check_names, controller, defined, tags};
 use crate::games::paradox::vocabulary::Vocabulary;
 use crate::world::Politics;
 use crate::world::places::{Given, Listing, Parts, Places};
 
-const FORTS: [&str; 4] = ["fort_15th", "fort_16th", "fort_17th", "fort_18th"];
 const MOST_DEVELOPMENT: u32 = 999;
 /// A barren province is no wasteland if its row has one of these.
 const SETTLING: [&str; 10] = [

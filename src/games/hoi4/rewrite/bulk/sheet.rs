@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::sheet::{self, Form, Setting};
-use crate::files::{Cell, Charset, Table};
+use crate::diagnostic::Result;
+use crate::files::sheet::{Form, Setting};
+use crate::files::{Cell, Table};
 use crate::games::hoi4::model::Map;
 use crate::games::hoi4::rewrite::draft::list;
 use crate::games::hoi4::rewrite::states::Values;
 use crate::games::hoi4::rewrite::{Draft, Operation};
+use crate::games::paradox::edit::sheet::Sheet;
 use crate::world::places::{BUILDING, RESOURCE, STATE_VALUES};
 
 const FIXED: [&str; 8] =
@@ -84,40 +85,15 @@ fn edited(map: &Map, mut values: Values, settings: &BTreeMap<String, Setting>) -
     values
 }
 
-fn import(draft: &mut Draft, bytes: &[u8], name: &str, charset: Option<Charset>) -> Result<()> {
-    let table = Table::from_csv(bytes, charset, &FIXED)?;
-    draft.log.notes.extend(table.notes.iter().map(|note| note.clone().in_file(name)));
-    let (ids, mut seen) = (table.column("id")?, BTreeSet::new());
-    let headings = table.headings();
-    let known = [&[("id", Form::Whole), ("name", Form::Text)], &STATE_VALUES[..]].concat();
-    for heading in &headings {
-        let warning = sheet::unknown_column(&known, heading, "a state");
-        draft.log.notes.extend(warning.map(|warning| warning.in_file(name)));
-    }
-    for (row, &line) in table.lines.iter().enumerate() {
-        let id = u32::try_from(table.whole(row, ids)?).unwrap_or(u32::MAX);
-        if !seen.insert(id) {
-            return Err(table
-                .problem(row, ids, "is in an earlier row too")
-                .remedy("keep one row for each state"));
-        }
-        let done = draft.values(id).and_then(|old| {
-            let new = edited(&*draft.map()?, old, &table.settings(row, &headings, &STATE_VALUES)?);
-            draft.set_values(id, new)
-        });
-        done.map_err(|error| match error.file {
-            Some(_) => Diagnostic { message: format!("{name}:{line}: {}", error.message), ..error },
-            None => error.at_line(line),
-        })?;
-    }
-    Ok(())
-}
-
 impl Operation for ImportStates {
     fn apply(self, draft: &mut Draft) -> Result<()> {
-        let (bytes, name) =
-            (draft.files.inputs.require(&self.file)?, draft.files.inputs.label(&self.file));
-        let charset = self.encoding.as_deref().map(Charset::named).transpose()?;
-        import(draft, &bytes, &name, charset).map_err(|error| error.or_in_file(name))
+        let columns = [&[("name", Form::Text)], &STATE_VALUES[..]].concat();
+        let (file, encoding) = (self.file.as_str(), self.encoding.as_deref());
+        let sheet = Sheet { file, encoding, noun: "state", columns: &columns };
+        draft.import_rows(&sheet, &|draft, id, cells| {
+            let old = draft.values(id)?;
+            let new = edited(&*draft.map()?, old, cells);
+            draft.set_start_values(id, new)
+        })
     }
 }

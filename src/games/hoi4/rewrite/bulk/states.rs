@@ -6,14 +6,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{CLEAR, color, compare, label};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::Entity;
 use crate::games::hoi4::model::{Kind, Map};
 use crate::games::hoi4::rewrite::policies::{MovedRegion, MovedValues, ReadOnly};
 use crate::games::hoi4::rewrite::states::Create;
-use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
+use crate::games::hoi4::rewrite::{Draft, Operation, Topic};
 use crate::games::paradox::edit::bitmap::free_color;
+use crate::games::paradox::edit::codes;
+use crate::games::paradox::edit::repaint::{CLEAR, color, label};
 use crate::order::Order;
 use crate::raster::{Color, Labels};
 
@@ -110,7 +111,7 @@ fn matches(map: &Map, groups: &[(u32, BTreeMap<u32, Vec<u32>>)]) -> BTreeMap<u32
 impl Operation for RepaintStates {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let map = draft.map()?;
-        let runs = compare(draft, &map, &self.file)?;
+        let runs = draft.picture_runs(&self.file)?;
         let painted = runs.iter().filter(|run| ![CLEAR, label(BLACK)].contains(&run[4]));
         draft.require_listed(Entity::State, painted.map(|run| run[3]))?;
         let groups = groups(&map, &runs);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::place::Placer;
 use super::{BUILDINGS, UNITS, WEATHER};
 use crate::diagnostic::Result;
-use crate::games::hoi4::model::{Entity, Kind, Map};
+use crate::games::hoi4::model::{Entity, Kind, Map, WeatherPosition};
 use crate::games::hoi4::read::buildings::Buildings;
 use crate::games::hoi4::rewrite::Draft;
 use crate::games::paradox::Span;
@@ -15,12 +15,27 @@ use crate::parallel;
 type Changes = (Vec<Span>, Vec<String>);
 
 impl Draft<'_> {
+    /// Moves the weather of some regions back inside them, after they lost provinces.
+    pub(in super::super) fn follow_weather(&mut self, regions: &BTreeSet<u32>) -> Result<()> {
+        let map = self.map()?;
+        if map.geometry.is_none() {
+            return Ok(());
+        }
+        let is_astray = |row: &WeatherPosition| {
+            let under = map.pixel_of(row.at).and_then(|pixel| map.province_at(pixel));
+            regions.contains(&row.region)
+                && under.is_some_and(|at| map.membership(at.id).region != Some(row.region))
+        };
+        let (old, new) = weather(&map, &mut Placer::new(self, &map)?, &is_astray);
+        self.replace_rows(WEATHER, old, &new)
+    }
+
     pub(in super::super) fn rescue_strays(&mut self) -> Result<()> {
         let (buildings, map) = (self.buildings()?, self.map()?);
         let mut placer = Placer::new(self, &map)?;
         let tables = [
             (UNITS, units(&map, &mut placer)),
-            (WEATHER, weather(&map, &mut placer)),
+            (WEATHER, weather(&map, &mut placer, &|row| map.is_weather_astray(row))),
             (BUILDINGS, harbors(&map, &buildings, &mut placer)),
         ];
         for (path, (old, new)) in tables {
@@ -57,9 +72,13 @@ fn units(map: &Map, placer: &Placer) -> Changes {
     (old, new)
 }
 
-fn weather(map: &Map, placer: &mut Placer) -> Changes {
+fn weather(
+    map: &Map,
+    placer: &mut Placer,
+    is_astray: &dyn Fn(&WeatherPosition) -> bool,
+) -> Changes {
     let (mut old, mut new) = (Vec::new(), Vec::new());
-    for row in map.positions.weather.iter().filter(|row| map.is_weather_astray(row)) {
+    for row in map.positions.weather.iter().filter(|row| is_astray(row)) {
         let Some(region) = map.group(Entity::StrategicRegion, row.region) else { continue };
         let largest = region.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).max();
         let center = largest.and_then(|(_, id)| Some(placer.interior(id)?.center()));

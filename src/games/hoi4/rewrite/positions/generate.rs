@@ -32,7 +32,7 @@ pub(in super::super) struct Regenerate {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Table {
+pub(super) enum Table {
     Buildings,
     Units,
     Weather,

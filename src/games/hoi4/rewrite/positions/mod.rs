@@ -10,8 +10,8 @@ mod rows;
 pub(super) use follow::Handovers;
 pub(super) use generate::{Regenerate, Scope};
 pub(super) use rows::{
-    RemoveBuilding, RemoveUnit, RemoveWeather, UpdateLocator, UpsertBuilding, UpsertUnit,
-    UpsertWeather,
+    MovePosition, RemoveBuilding, RemoveUnit, RemoveWeather, UpdateLocator, UpsertBuilding,
+    UpsertUnit, UpsertWeather,
 };
 
 pub(super) use crate::games::hoi4::read::buildings::{Buildings, Model};

@@ -3,13 +3,17 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::generate::Table;
+use super::place::Placer;
 use crate::diagnostic::{Result, Rule};
-use crate::games::hoi4::model::{self, Entity, Map};
+use crate::games::hoi4::model::{self, Entity, Kind, Map};
+use crate::games::hoi4::rewrite::draft::geometry;
 use crate::games::hoi4::rewrite::links::required;
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
+use crate::games::paradox::edit::brush::nearest_shape;
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
-use crate::games::paradox::edit::{amount, require_word};
-use crate::games::paradox::{FileId, Place};
+use crate::games::paradox::edit::{Point, amount, fields, require_word};
+use crate::games::paradox::{FileId, Place, Span};
 
 /// A key that selects one row of a position table.
 trait Key {
@@ -287,6 +291,64 @@ impl Operation for UpdateLocator {
                         splices.append(item, &format!("position = {{ {} }}", numbers.join(" ")))
                     }
                 }
+            }
+            Ok(())
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(in super::super) struct MovePosition {
+    table: Table,
+    /// The row's position in its table, counted from 0.
+    index: u32,
+    /// A pixel, counted from the top left. The height is that of the ground there.
+    to: Point,
+}
+
+impl Operation for MovePosition {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let (map, index) = (draft.map()?, self.index as usize);
+        let (shapes, all) = (geometry(&*map)?, &map.positions);
+        let pixel = self.to.within(shapes.size())?;
+        // Each has the index of the row's `x` field.
+        let (topic, rule, x, place) = match self.table {
+            Table::Buildings => (
+                Topic::Buildings,
+                BuildingKey::ABSENT,
+                2,
+                all.buildings.get(index).map(|at| at.place),
+            ),
+            Table::Units => {
+                (Topic::Units, UnitKey::ABSENT, 2, all.units.get(index).map(|at| at.place))
+            }
+            Table::Weather => {
+                (Topic::Weather, WeatherKey::ABSENT, 1, all.weather.get(index).map(|at| at.place))
+            }
+        };
+        draft.require(&[topic])?;
+        let place = place.ok_or_else(|| rule.say(format!("the table has no row {index}")))?;
+        let point = Placer::new(draft, &map)?.point(pixel);
+        // A port that is moved along the coast may face another sea.
+        let port = all.buildings.get(index).filter(|_| self.table == Table::Buildings);
+        let sea = port.filter(|row| row.is_port()).and_then(|row| {
+            let land = map.province_at(pixel).filter(|land| land.kind == Kind::Land)?.id;
+            let is_near = |at: usize| {
+                let sea = &map.provinces[at];
+                sea.kind == Kind::Sea && map.touch(land, sea.id) == Some(true)
+            };
+            let is_lost = map.touch(land, row.target) != Some(true);
+            nearest_shape(shapes, pixel, &is_near)
+                .filter(|_| is_lost)
+                .map(|at| map.provinces[at].id)
+        });
+        let file = &map.documents[place.file];
+        draft.tell(format!("In {}, line {} is now at {point}.", file.path, place.line));
+        draft.files.splice(file, |splices| {
+            let row = fields(&file.text.content, place.span, ';');
+            splices.replace(Span::new(row[x].range().start, row[x + 2].range().end), point);
+            if let Some((sea, field)) = sea.zip(row.get(6)) {
+                splices.replace(*field, sea);
             }
             Ok(())
         })

@@ -14,15 +14,17 @@ use crate::games::hoi4::rewrite::draft::{Block, geometry, holders};
 use crate::games::hoi4::rewrite::policies::{Carve, CarvedState, Inherit, Short};
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::edit::codes::GEOMETRY_OUTSIDE_SOURCE;
-use crate::games::paradox::edit::{Selection, bitmap};
+use crate::games::paradox::edit::{Selection, bitmap, brush};
 use crate::games::paradox::{Document, Layers, definitions};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "CreateProvince", rename_all = "camelCase")]
 pub(in super::super) struct Create {
     source_province_id: u32,
-    /// The pixels of the source that become the new province.
-    geometry: Selection,
+    /// The pixels of the source that become the new province. Default: half of it.
+    geometry: Option<Selection>,
+    /// Leave out the selected pixels of other provinces. By default they refuse the operation.
+    clip: Option<bool>,
     /// Must be the highest ID plus one, which is the default.
     province_id: Option<u32>,
     /// The new province's definition. By default it is the source's, with an unused colour.
@@ -63,7 +65,9 @@ impl Operation for Split {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let Self { source_province_id, geometry, province_id, definition, distribution } = self;
         let (definition, distribution) = (Some(definition), Some(Short::Whole(distribution)));
-        Create { source_province_id, geometry, province_id, definition, distribution }.apply(draft)
+        let (geometry, clip) = (Some(geometry), None);
+        Create { source_province_id, geometry, clip, province_id, definition, distribution }
+            .apply(draft)
     }
 }
 
@@ -71,7 +75,14 @@ impl Operation for Create {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let (from, map) = (self.source_province_id, draft.buildings().and_then(|_| draft.map())?);
         let source = sound(&map, from, codes::PROVINCE_SOURCE_INVALID)?;
-        let pixels = self.geometry.pixels(geometry(&*map)?.size())?;
+        let shapes = geometry(&*map)?;
+        let mut pixels = match &self.geometry {
+            Some(selection) => selection.pixels(shapes.size())?,
+            None => map.provinces.position(from).map_or(Vec::new(), |at| brush::half(shapes, at)),
+        };
+        if self.clip == Some(true) {
+            pixels.retain(|&pixel| map.province_at(pixel).is_some_and(|at| at.id == from));
+        }
         if let Some(&(x, y)) =
             pixels.iter().find(|&&pixel| map.province_at(pixel).is_none_or(|at| at.id != from))
         {

@@ -17,6 +17,7 @@ use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::games::paradox::edit::codes::FIELD_TEXT_INVALID;
 use crate::games::paradox::edit::ground::{Bitmaps, Turn};
 use crate::games::paradox::edit::{fields, require_word};
+use crate::games::paradox::geometry::Pixel;
 
 /// The heightmap level at the edge of new land, and its index in the game's terrain map.
 const NEW_LAND: (u8, u8) = (98, 0);
@@ -130,16 +131,19 @@ impl Draft<'_> {
         })
     }
 
-    /// Raises or floods the ground of a province for its new type.
-    fn turn_ground(&mut self, map: &Map, new: &Province) -> Result<()> {
+    /// Raises or floods the ground under some pixels, which get the terrain of the province `like`.
+    pub(super) fn turn_pixels(
+        &mut self,
+        map: &Map,
+        pixels: &[Pixel],
+        is_water: bool,
+        like: Option<u32>,
+    ) -> Result<()> {
         let (geometry, paths) = (geometry(map)?, &map.paths);
-        let shape = |id| map.provinces.position(id);
-        let pixels = self.pixels_of(&[new.id].into())?;
-        let like = map.neighbors(new.id).find(|other| other.kind == new.kind);
-        let like = like.and_then(|other| shape(other.id));
-        let (level, terrain) = if new.kind.is_water() { NEW_WATER } else { NEW_LAND };
+        let like = like.and_then(|id| map.provinces.position(id));
+        let (level, terrain) = if is_water { NEW_WATER } else { NEW_LAND };
         let Paths { heightmap: heights, terrain: ground, rivers, trees, .. } = paths;
-        let turn = Turn { pixels: &pixels, is_water: new.kind.is_water(), level, like, terrain };
+        let turn = Turn { pixels, is_water, level, like, terrain };
         let colors = &COLOR_MAPS.map(|name| format!("map/terrain/colormap_{name}.dds"));
         let normals = "map/world_normal.bmp";
         let bitmaps = Bitmaps { heights, terrain: ground, rivers, trees, normals, colors };
@@ -303,7 +307,9 @@ impl Operation for Update {
             (None, false) => {}
         }
         if self.repaint_ground == Some(true) && new.kind.is_water() != old.kind.is_water() {
-            draft.turn_ground(&map, &new)?;
+            let like = map.neighbors(id).find(|other| other.kind == new.kind).map(|like| like.id);
+            let turned = draft.pixels_of(&[id].into())?;
+            draft.turn_pixels(&map, &turned, new.kind.is_water(), like)?;
         }
         if new.color != old.color {
             draft.require(&[Topic::Shapes])?;

@@ -4,6 +4,7 @@ mod absorb;
 mod borders;
 mod carve;
 mod definition;
+mod painting;
 mod relink;
 mod settle;
 
@@ -16,6 +17,7 @@ pub(super) use absorb::{Merge, Remove};
 pub(super) use borders::{Join, Part};
 pub(super) use carve::{Create, Split};
 pub(super) use definition::Update;
+pub(super) use painting::AddIsland;
 
 use super::draft::{Block, list, unknown};
 use super::policies::MoveMembership;

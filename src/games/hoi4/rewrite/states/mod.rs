@@ -9,7 +9,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 pub(super) use entries::{ProvinceEntry, province_entries};
 pub(super) use regroup::{Merge, Move};
@@ -21,6 +21,7 @@ use super::policies::Amounts;
 use super::{Draft, Operation, codes};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Kind, Map, State};
+use crate::games::paradox::edit::request::given;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "UpdateState", rename_all = "camelCase")]
@@ -31,6 +32,14 @@ pub(super) struct Update {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename = "UpdateStates", rename_all = "camelCase")]
+pub(super) struct UpdateMany {
+    #[schemars(length(min = 1, max = 100_000))]
+    state_ids: Vec<u32>,
+    changes: Changes,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Changes {
     manpower: Option<u64>,
@@ -44,7 +53,11 @@ struct Changes {
     #[schemars(skip_serializing_if = "Option::is_none")]
     controller: Option<Option<String>>,
     cores: Option<Vec<String>>,
+    add_cores: Option<Vec<String>>,
+    remove_cores: Option<Vec<String>>,
     claims: Option<Vec<String>>,
+    add_claims: Option<Vec<String>>,
+    remove_claims: Option<Vec<String>>,
     victory_points: Option<Vec<VictoryPoint>>,
     province_buildings: Option<BTreeMap<u32, Amounts>>,
     /// This is checked but not written. It must be the province with the most `victoryPoints`.
@@ -53,7 +66,7 @@ struct Changes {
     capital: Option<Option<u32>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct VictoryPoint {
     province_id: u32,
@@ -61,9 +74,20 @@ struct VictoryPoint {
     value: f64,
 }
 
-/// Distinguishes a null from a field that is left out.
-fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(value: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(value).map(Some)
+/// Applies a replacement, additions and removals to a set of tags.
+fn changed_tags(old: BTreeSet<String>, lists: [Option<Vec<String>>; 3]) -> BTreeSet<String> {
+    let [all, added, removed] = lists;
+    let mut tags = all.map_or(old, BTreeSet::from_iter);
+    tags.extend(added.into_iter().flatten());
+    tags.retain(|tag| !removed.iter().flatten().any(|gone| gone == tag));
+    tags
+}
+
+impl Operation for UpdateMany {
+    fn apply(self, draft: &mut Draft) -> Result<()> {
+        let mut ids = BTreeSet::from_iter(self.state_ids).into_iter();
+        ids.try_for_each(|state_id| Update { state_id, changes: self.changes.clone() }.apply(draft))
+    }
 }
 
 impl Operation for Update {
@@ -102,8 +126,14 @@ impl Operation for Update {
             buildings: changes.state_buildings.unwrap_or(old.buildings),
             owner: changes.owner.unwrap_or(old.owner),
             controller: changes.controller.unwrap_or(old.controller),
-            cores: changes.cores.map_or(old.cores, BTreeSet::from_iter),
-            claims: changes.claims.map_or(old.claims, BTreeSet::from_iter),
+            cores: changed_tags(
+                old.cores,
+                [changes.cores, changes.add_cores, changes.remove_cores],
+            ),
+            claims: changed_tags(
+                old.claims,
+                [changes.claims, changes.add_claims, changes.remove_claims],
+            ),
             victory_points: if changes.victory_points.is_some() {
                 points
             } else {
@@ -112,7 +142,7 @@ impl Operation for Update {
             province_buildings: changes.province_buildings.unwrap_or(old.province_buildings),
         };
         drop(map);
-        draft.set_values(id, new)
+        draft.set_start_values(id, new)
     }
 }
 

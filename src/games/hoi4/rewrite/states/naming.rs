@@ -80,7 +80,7 @@ impl Draft<'_> {
 
     /// Sets a key's English text to `text`. Without `text`, a key that has no text gets the key
     /// itself.
-    fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
+    pub(in super::super) fn name_simply(&mut self, key: &str, text: Option<&str>) -> Result<()> {
         let found = self.definitions(key, ENGLISH)?;
         let new_file = self.names_file(NEW_NAMES)?;
         let mut paths: Vec<_> =

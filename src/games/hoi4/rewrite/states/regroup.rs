@@ -119,7 +119,7 @@ fn transfer(
 }
 
 impl Draft<'_> {
-    fn join_region(
+    pub(in super::super) fn join_region(
         &mut self,
         map: &Map,
         provinces: &BTreeSet<u32>,

@@ -12,7 +12,7 @@ use crate::games::hoi4::rewrite::draft::{Block, list, state};
 use crate::games::hoi4::rewrite::policies::Amounts;
 use crate::games::hoi4::rewrite::{Draft, codes};
 use crate::games::paradox::edit::{Splices, amount, require_word};
-use crate::games::paradox::{Item, Written};
+use crate::games::paradox::{Date, Item, Written};
 use crate::order::{IntoMap, Order};
 
 const HISTORY: &[&str] = &["history"];
@@ -125,10 +125,34 @@ impl Values {
     }
 }
 
-/// Writes into the undated part of one state. Each edit sees the result of the previous one.
+/// Writes into one state. Each edit sees the result of the previous one.
 struct Writer<'w, 'a> {
     draft: &'w mut Draft<'a>,
     block: Block,
+    /// The dated blocks up to this date are edited too. New entries are always undated.
+    until: Option<Date>,
+}
+
+/// The blocks at a path, followed by those in the dated blocks up to a date, in order of time.
+fn blocks_until<'a>(state: Item<'a>, path: &[&str], until: Option<Date>) -> Vec<Item<'a>> {
+    let mut found = blocks(state, path);
+    if let Some(inner) = path.strip_prefix(HISTORY) {
+        let mut dated: Vec<_> = blocks(state, HISTORY).into_iter().flat_map(Item::items).collect();
+        dated.retain(|item| Date::parse(item.key()).is_some_and(|date| Some(date) <= until));
+        dated.order_by_key(|item| Date::parse(item.key()));
+        found.extend(dated.into_iter().flat_map(|block| blocks(block, inner)));
+    }
+    found
+}
+
+/// Whether an entry sets the value with this key.
+fn sets(item: Item, key: &str) -> bool {
+    let others: &[&str] = match key {
+        "owner" => &["set_state_owner_to", "transfer_state_to"],
+        "controller" => &["set_state_controller_to"],
+        _ => &[],
+    };
+    item.is(key) || others.iter().any(|other| item.is(other))
 }
 
 fn refusal(rule: Rule) -> Rule {
@@ -146,9 +170,10 @@ impl Writer<'_, '_> {
     /// Sets the last entry with this key, which is the one that the game uses. With `None`, removes
     /// all of them.
     fn set(&mut self, path: &[&str], key: &str, value: Option<String>) -> Result<()> {
+        let until = self.until;
         self.edit(|state, splices| {
-            let found: Vec<_> =
-                blocks(state, path).into_iter().flat_map(|block| block.all(key)).collect();
+            let all = blocks_until(state, path, until).into_iter().flat_map(Item::items);
+            let found: Vec<_> = all.filter(|&item| sets(item, key)).collect();
             match (value, found.last()) {
                 (None, _) => found.iter().for_each(|item| splices.remove(item.span())),
                 (Some(value), Some(&item)) if item.is_block() => splices.put(item, "level", &value),
@@ -183,29 +208,44 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    fn tags(&mut self, key: &str, old: &BTreeSet<String>, new: &BTreeSet<String>) -> Result<()> {
-        for tag in new.difference(old) {
-            self.edit(|state, splices| add(state, splices, HISTORY, &format!("{key} = {tag}")))?;
-        }
-        for tag in old.difference(new) {
+    /// Sets the cores or the claims, given the keys that add and remove one.
+    fn tags(
+        &mut self,
+        [adding, removing]: [&str; 2],
+        old: &BTreeSet<String>,
+        new: &BTreeSet<String>,
+    ) -> Result<()> {
+        let until = self.until;
+        for tag in new.difference(old).chain(old.difference(new)) {
             self.edit(|state, splices| {
-                let all = blocks(state, HISTORY).into_iter().flat_map(|history| history.all(key));
-                all.filter(|item| item.text() == Some(tag))
-                    .for_each(|item| splices.remove(item.span()));
+                let all = blocks_until(state, HISTORY, until).into_iter().flat_map(Item::items);
+                let named: Vec<_> = all.filter(|item| item.text() == Some(tag)).collect();
+                let contrary = if new.contains(tag) { removing } else { adding };
+                for item in named.iter().filter(|item| item.is(contrary)) {
+                    splices.remove(item.span());
+                }
+                if new.contains(tag) && !named.iter().any(|item| item.is(adding)) {
+                    add(state, splices, HISTORY, &format!("{adding} = {tag}"));
+                }
             })?;
         }
         Ok(())
     }
 
     fn points(&mut self, province: u32, value: Option<f64>) -> Result<()> {
+        let until = self.until;
         self.edit(|state, splices| {
-            let is_target = |entry: &super::ProvinceEntry| {
-                entry.province == province && entry.points.is_some() && !entry.is_nested
+            let editable = blocks_until(state, HISTORY, until);
+            let rank = |entry: &super::ProvinceEntry| {
+                let parent = entry.item.parent()?.index();
+                editable.iter().position(|block| block.index() == parent)
             };
-            match (
-                value.map(amount),
-                province_entries(state).into_iter().rfind(is_target).and_then(|entry| entry.points),
-            ) {
+            let is_target = |entry: &super::ProvinceEntry| {
+                entry.province == province && entry.points.is_some() && rank(entry).is_some()
+            };
+            let entries = province_entries(state);
+            let last = entries.iter().filter(|entry| is_target(entry)).max_by_key(|at| rank(at));
+            match (value.map(amount), last.and_then(|entry| entry.points)) {
                 (None, _) => remove_entries(state, splices, is_target),
                 (Some(value), Some(item)) => splices.set(item, value),
                 (Some(value), None) => add(
@@ -229,8 +269,8 @@ impl Writer<'_, '_> {
             self.set(path, key, value)?;
         }
         self.amounts(&["resources"], &old.resources, &new.resources)?;
-        self.tags("add_core_of", &old.cores, &new.cores)?;
-        self.tags("add_claim_by", &old.claims, &new.claims)?;
+        self.tags(["add_core_of", "remove_core_of"], &old.cores, &new.cores)?;
+        self.tags(["add_claim_by", "remove_claim_by"], &old.claims, &new.claims)?;
         // Add new victory points before removing old ones, so that they are written in the same
         // place.
         let mut provinces = Vec::from_iter(differing(&old.victory_points, &new.victory_points));
@@ -273,6 +313,15 @@ impl Draft<'_> {
     /// Gives a state these values at the start date, and reports what changed. Dated blocks are not
     /// edited, so it fails if one of them overrides a change.
     pub(in super::super) fn set_values(&mut self, id: u32, new: Values) -> Result<()> {
+        self.write_values(id, new, None)
+    }
+
+    /// Like [`Self::set_values`], but edits a dated block that decides a value at the start date.
+    pub(in super::super) fn set_start_values(&mut self, id: u32, new: Values) -> Result<()> {
+        self.write_values(id, new, self.map.start)
+    }
+
+    fn write_values(&mut self, id: u32, new: Values, until: Option<Date>) -> Result<()> {
         let (old, new, map) = (self.values(id)?, new.normalized(), self.map()?);
         if old == new {
             return Ok(());
@@ -313,7 +362,7 @@ impl Draft<'_> {
         }
         let block = Block::of(&map, Entity::State, id)?;
         drop(map);
-        Writer { draft: self, block }.all(&old, &new)?;
+        Writer { draft: self, block, until }.all(&old, &new)?;
         let (found, map) = (self.values(id)?, self.map()?);
         if let Some(difference) = found.differences(&new).first() {
             let found_state = state(&map, id, codes::STATE_NOT_FOUND)?;
