@@ -160,7 +160,7 @@ fn kind(atlas: &Atlas, index: usize, entries: &[&Entry]) -> (Kind, Option<Layer>
         ..atlas.layer(&name, |label| owners.get(&label).copied(), class)
     });
     let of_cell = atlas.by_cell(|label, _| owners.get(&label).map_or(0, |&at| at as u32 + 1));
-    (Kind { name, of_cell, records }, layer)
+    (Kind { name, of_cell, records, ..Kind::default() }, layer)
 }
 
 fn layer(atlas: &Atlas, LayerOptions { name, classes, picture }: &LayerOptions) -> Layer {

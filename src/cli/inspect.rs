@@ -80,13 +80,17 @@ struct Flags {
     #[arg(long)]
     references: bool,
 
-    /// Draw this layer instead of checking: province, state, strategic-region, terrain, continent, owner, controller, cores, claims or coast; in EU4 province, area, region, superregion, continent, terrain, climate, height or rivers
+    /// Draw this layer instead of checking: province, state, strategic-region, terrain, continent, owner, controller, cores, claims or coast; in EU4 province, area, region, superregion, continent, terrain, climate, trade, owner, controller, cores, claims, culture, religion, goods or development; in both height, rivers or painted-terrain
     #[arg(long)]
     layer: Option<String>,
 
     /// Draw these over it: coastlines, ports, victory-points, resources, state-buildings, province-buildings, supply-nodes, railways, adjacencies, building-positions, unit-positions, weather-positions; in EU4 adjacencies, cities, ports, units, trade
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     overlay: Vec<String>,
+
+    /// Show the map at this date, such as 1939.9.1, in place of the start date
+    #[arg(long, value_name = "Y.M.D", allow_hyphen_values = true)]
+    date: Option<String>,
 
     /// Enlarge the picture 1 to 16 times
     #[arg(long, value_name = "N")]
@@ -140,6 +144,7 @@ impl Flags {
                 "includeNames": self.no_names.then_some(false),
                 "layer": self.layer,
                 "overlays": self.overlay,
+                "date": self.date,
                 "scale": self.scale,
                 "tile": tile,
             }),

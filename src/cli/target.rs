@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Folder, Policy, Source, commit};
 use crate::games::{self, CheckOptions, Game, ModFolders, Outcome};
 use crate::install::places;
-use crate::view::navigator::Inspection;
+use crate::view::navigator::{Inspection, page};
 
 /// Reads the value of `--game`.
 pub(super) fn game_parser() -> impl TypedValueParser<Value = &'static dyn Game> {
@@ -223,12 +223,22 @@ impl Opened {
     ) -> Result<(Inspection, Option<usize>)> {
         let (documents, mut silenced) = (self.documents(flags)?, None);
         let documents = documents.as_ref().map(|folder| folder as &dyn Source);
-        let inspection = self.game.inspect(
+        let mut inspection = self.game.inspect(
             &ModFolders { documents, ..self.folders() },
             CheckOptions { release: flags.release, ..CheckOptions::default() },
             request,
             &mut |findings| silenced = Some(policy.apply(findings)),
         )?;
+        let bases = self.bases.iter().enumerate().map(|(at, base)| match at {
+            0 => (base.label(""), "@base".to_owned()),
+            _ => (base.label(""), format!("@base{}", at + 1)),
+        });
+        let in_documents = documents.map(|folder| (folder.label(""), "@documents".to_owned()));
+        for (folder, root) in bases.chain(in_documents) {
+            for file in inspection.files.iter_mut().filter(|file| file.0.ends_with(".html")) {
+                page::hide_folder(&mut file.1, folder.trim_end_matches('/'), &root);
+            }
+        }
         Ok((inspection, silenced))
     }
 }

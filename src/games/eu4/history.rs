@@ -102,7 +102,8 @@ impl History {
         [self.base_tax, self.base_production, self.base_manpower]
     }
 
-    fn apply(&mut self, item: Item) {
+    /// Carries out one entry. It leaves `development` as it is.
+    pub fn apply(&mut self, item: Item) {
         let Some(text) = item.text() else { return };
         let key = item.key().to_ascii_lowercase();
         let word = |blank: &str| (text != blank).then(|| text.to_owned());

@@ -69,7 +69,7 @@ fn values_at(files: &[Script], start: Option<Date>) -> BTreeMap<String, String> 
     values
 }
 
-fn color(item: Option<Item>) -> Option<Color> {
+pub(super) fn color(item: Option<Item>) -> Option<Color> {
     let parts: Vec<_> = item?.values().filter_map(Item::number).collect();
     let scale = if parts.iter().all(|&part| part <= 1.0) { 255.0 } else { 1.0 };
     let [red, green, blue] = parts.first_chunk::<3>()?.map(|part| (part * scale) as u8);

@@ -12,7 +12,7 @@ use crate::raster::Color;
 use crate::world::Cover;
 use crate::world::import::{Group, Parcel, People, SourceMap, Town};
 
-const SEA_LEVEL: f32 = 95.0;
+pub(super) const SEA_LEVEL: f32 = 95.0;
 /// A victory point stands for a city of this many people.
 const PEOPLE_A_POINT: f64 = 60_000.0;
 /// The key of a country's name is its tag, or its tag and an ideology.
@@ -30,7 +30,7 @@ const STOCK_GROUND: [(&str, &[u8]); 8] = [
 ];
 
 /// The word for each index of the terrain map: the mod's, or else the game's.
-fn ground_words(layers: &Layers) -> Result<BTreeMap<u8, String>> {
+pub(super) fn ground_words(layers: &Layers) -> Result<BTreeMap<u8, String>> {
     let mut words = BTreeMap::new();
     for (word, indices) in STOCK_GROUND {
         words.extend(indices.iter().map(|&index| (index, word.to_owned())));

@@ -166,10 +166,15 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
             source(list.page.locate(row.name.start, Diagnostic::new(Severity::Info, "", "")))
         })
     });
+    let shown_names = map.shown_names();
     let towns = cities.iter().zip(&homes).zip(lines).map(|((city, &home), source)| {
         let (x, y) = territory.labels.size().pixel(city.point());
         let at = Some([x as f32 + 0.5, y as f32 + 0.5]);
         let mut record = Record { name: city.name.clone(), source, at, ..Record::default() };
+        if let Some(&shown) = shown_names.get(city.name.as_str()) {
+            (record.name, record.keys) = (shown.to_owned(), vec![city.name.clone()]);
+            record.text("Name in the list", &city.name);
+        }
         record.text("Population", grouped(city.population as u64));
         record.text("Place", format!("lon {:.2}, lat {:.2}", city.lon, city.lat));
         record.links("Region", REGIONS, home);
@@ -186,12 +191,14 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
             name: "Region".into(),
             of_cell: numbered(&Some),
             records: territory.names.iter().enumerate().map(region).collect(),
+            ..Kind::default()
         },
         Kind {
             name: "Faction".into(),
             of_cell: numbered(&faction_of),
             records: players.iter().enumerate().map(faction).collect(),
+            ..Kind::default()
         },
-        Kind { name: "City".into(), of_cell: Vec::new(), records: towns.collect() },
+        Kind { name: "City".into(), records: towns.collect(), ..Kind::default() },
     ]
 }

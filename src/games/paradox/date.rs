@@ -17,6 +17,9 @@ impl Date {
     /// The days of each month. The games have no leap years.
     pub const DAYS: [u8; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
+    /// No date comes after this one.
+    pub const LAST: Self = Self { year: i32::MAX, month: 12, day: 31, hour: 24 };
+
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.split('.');
         let year = parts.next()?.parse().ok()?;
@@ -28,6 +31,13 @@ impl Date {
 
     pub fn year(self) -> i32 {
         self.year
+    }
+
+    /// The date without its hour, as the number `yyyymmdd`.
+    pub fn day_number(self) -> i32 {
+        self.year.clamp(-200_000, 200_000) * 10_000
+            + i32::from(self.month) * 100
+            + i32::from(self.day)
     }
 
     /// Whether the day exists in the game's calendar. Scripts also name days such as 30 February.

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Coordinate;
+use super::backdrops::Backdrop;
 use super::codes::{AREA_EMPTY, AREA_TOO_LARGE, TILE_INVALID};
 use super::edit::Area;
 use super::edit::request::{self, Fields};
+use super::{Coordinate, Date, Layers};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
 use crate::raster::Size;
@@ -47,6 +48,8 @@ pub(crate) struct Common {
     pub scale: Option<u32>,
     /// Draw only this rectangle.
     pub tile: Option<Area>,
+    /// Show the map at this date, such as "1939.9.1", in place of the start date.
+    pub date: Option<String>,
 }
 
 /// A game's request, from its JSON.
@@ -97,6 +100,15 @@ impl Common {
             (is_view && self.references, "a view checks nothing, so it cannot check references"),
             (self.tile.is_some() && has_area, "a view shows a `tile` or an `area`, not both"),
         ])
+    }
+
+    /// The date that the request asks for.
+    pub fn chosen_date(&self) -> Result<Option<Date>> {
+        let Some(text) = &self.date else { return Ok(None) };
+        Date::parse(text.trim()).map(Some).ok_or_else(|| {
+            Diagnostic::error("USAGE_REQUEST", format!("`{text}` is not a date"))
+                .remedy("write the year, the month and the day, as in 1939.9.1")
+        })
     }
 
     /// Returns the map's size if it is to be drawn. Without a bitmap, an overview is skipped but a
@@ -150,6 +162,29 @@ pub(crate) fn sized_json_file(value: &impl Serialize, room: usize) -> Vec<u8> {
 }
 
 impl View {
+    /// Appends the layers of the bitmaps, and shows the layer that is `chosen` among all. A tile
+    /// gets a bitmap's layer only if it is the chosen one.
+    pub fn choose_layer(
+        self,
+        navigator: &mut Navigator,
+        chosen: usize,
+        backdrops: &[Backdrop],
+        layers: &Layers,
+    ) -> Result<()> {
+        let first = navigator.layers.len();
+        let made = parallel::times(backdrops.len(), |at| {
+            if first + at == chosen {
+                return backdrops[at].required_layer(layers).map(Some);
+            }
+            Ok(self.tile.is_none().then(|| backdrops[at].layer(layers)))
+        });
+        for layer in made {
+            navigator.layers.extend(layer?);
+        }
+        navigator.layer = chosen.min(navigator.layers.len() - 1);
+        Ok(())
+    }
+
     /// Makes the picture, the HTML page and a tile's description, and adds `view` to the answer.
     /// `about` names the layer and the overlays, and `id_of` gives the ID of the nth shape.
     pub fn draw(

@@ -2,6 +2,7 @@
 //! bitmap, and the way a mod is laid over the game.
 
 pub(crate) mod adjacencies;
+pub(crate) mod backdrops;
 pub(crate) mod bindings;
 pub(crate) mod causes;
 pub(crate) mod check;
@@ -13,6 +14,7 @@ mod document;
 pub(crate) mod edit;
 pub(crate) mod first_day;
 mod game;
+pub(crate) mod gazetteer;
 pub(crate) mod geometry;
 pub(crate) mod inspect;
 pub(crate) mod kept_ids;

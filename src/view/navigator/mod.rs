@@ -4,6 +4,7 @@
 //! carries the picture once and colours it as it draws. Nothing here knows a game.
 
 mod atlas;
+mod facts;
 mod frame;
 mod names;
 pub(crate) mod page;
@@ -18,8 +19,9 @@ use crate::order::IntoMap;
 use crate::raster::{Color, Labels};
 
 pub(crate) use atlas::Atlas;
+pub(crate) use facts::{Calendar, DAWN, Fact, Life, Series};
 pub(crate) use frame::Frame;
-pub(crate) use palette::{LAKE, LAND, SEA, muted, patchwork, sea_shade, tint_of};
+pub(crate) use palette::{LAKE, LAND, SEA, hue_of, muted, patchwork, sea_shade, tint_of};
 
 /// What an inspection found and made.
 #[derive(Default)]
@@ -112,6 +114,12 @@ pub(crate) struct Kind {
     /// By cell: its record's index plus one, or 0.
     pub of_cell: Vec<u32>,
     pub records: Vec<Record>,
+    pub facts: Vec<Fact>,
+    /// The dates of its facts.
+    pub calendar: Option<Calendar>,
+    /// The indices of a kind and of its fact that links to this kind. At another date, the page
+    /// takes `of_cell` from that fact.
+    pub follows: Option<[usize; 2]>,
 }
 
 /// What can be searched for and selected.
@@ -128,15 +136,22 @@ pub(crate) struct Record {
     /// The position of a record that has no cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<[f32; 2]>,
+    /// The colour that stands for it in the mod's files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<[u8; 3]>,
     pub fields: Vec<(std::borrow::Cow<'static, str>, Field)>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Field {
     Text(String),
     /// A kind's index, and the indices of records of that kind.
     Links(usize, Vec<usize>),
+    /// A file that the page offers to open.
+    File {
+        source: String,
+    },
 }
 
 impl Record {
@@ -146,6 +161,11 @@ impl Record {
         if !text.is_empty() {
             self.fields.push((label.into(), Field::Text(text)));
         }
+    }
+
+    /// Adds a line that names a file, perhaps with a line number.
+    pub fn file(&mut self, label: &'static str, source: &str) {
+        self.fields.push((label.into(), Field::File { source: source.to_owned() }));
     }
 
     /// Adds a line that leads to other records, unless there are none.
@@ -174,6 +194,13 @@ pub(crate) struct Layer {
     /// A PNG that the page stretches over the map in place of the ground.
     #[serde(serialize_with = "page::data_url")]
     pub picture: Option<Vec<u8>>,
+    /// What each colour of the picture means.
+    pub readings: Vec<Class>,
+    /// Whether the legend keeps the order of the classes. Otherwise the largest comes first.
+    pub is_ordered: bool,
+    /// The indices of a kind and of its fact that has a value for each class. At another date, the
+    /// page colours the land by that fact.
+    pub follows: Option<[usize; 2]>,
 }
 
 /// One entry of a layer's legend.
@@ -208,7 +235,7 @@ impl Layer {
             *number = classes.len() as u32;
         }
         let of_cell = keys.iter().map(|key| key.as_ref().map_or(0, |key| numbers[key])).collect();
-        Self { name: name.to_owned(), of_cell, classes, kind, picture: None }
+        Self { name: name.to_owned(), of_cell, classes, kind, ..Self::default() }
     }
 }
 
@@ -226,6 +253,24 @@ pub(crate) struct Overlay {
     pub lines: Vec<Line>,
     /// Whether it starts switched on, and so is drawn in pictures.
     pub shown: bool,
+    /// What the colours of the lines mean.
+    pub key: Vec<Class>,
+    /// The kind of the records that the lines and the origins belong to.
+    pub kind: usize,
+    /// For each line, its record's index plus one. It is empty if the lines have no records.
+    pub line_records: Vec<u32>,
+    pub origins: Option<Origins>,
+}
+
+/// Where the points of an overlay are written. They are too many to have a record each.
+#[derive(Default, Serialize)]
+pub(crate) struct Origins {
+    pub file: String,
+    /// What the points can stand for.
+    pub labels: Vec<String>,
+    /// For each point: its label's index, its record's index plus one or 0, and its line.
+    #[serde(serialize_with = "page::pack_rows")]
+    pub rows: Vec<[u32; 3]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -258,8 +303,43 @@ impl Overlay {
     }
 
     pub fn new(name: &str, color: Color, marker: Marker) -> Self {
-        let name = name.to_owned();
-        Self { name, color, marker, points: vec![], captions: vec![], lines: vec![], shown: false }
+        Self {
+            name: name.to_owned(),
+            color,
+            marker,
+            points: vec![],
+            captions: vec![],
+            lines: vec![],
+            shown: false,
+            key: vec![],
+            kind: 0,
+            line_records: vec![],
+            origins: None,
+        }
+    }
+
+    /// Adds a line that selects the record with this index.
+    pub fn add_line(&mut self, record: usize, line: Line) {
+        self.lines.push(line);
+        self.line_records.push(record as u32 + 1);
+    }
+
+    /// Adds a point that is written on a line of `file`. All points must be in the same file.
+    pub fn add_point(
+        &mut self,
+        at: [f32; 2],
+        label: &str,
+        record: Option<usize>,
+        (file, line): (&str, u32),
+    ) {
+        let origins = self
+            .origins
+            .get_or_insert_with(|| Origins { file: file.to_owned(), ..Origins::default() });
+        let known = origins.labels.iter().position(|known| known == label);
+        let number = known.unwrap_or(origins.labels.len()) as u32;
+        origins.labels.extend(known.is_none().then(|| label.to_owned()));
+        origins.rows.push([number, record.map_or(0, |at| at as u32 + 1), line]);
+        self.points.push(at);
     }
 }
 

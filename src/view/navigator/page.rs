@@ -114,6 +114,21 @@ pub(crate) fn with_overlays(
     Some(assemble(TEMPLATE, "", &MODULES, &data))
 }
 
+/// Replaces a folder's path with a root such as `@base` in a page's data, so that a page that is
+/// passed on says nothing about its author's disk.
+#[cfg(feature = "cli")]
+pub(crate) fn hide_folder(html: &mut Vec<u8>, folder: &str, root: &str) {
+    let Ok(page) = str::from_utf8(html) else { return };
+    let Some((head, rest)) = page.split_once(DATA_PLACE[0]) else { return };
+    let Some((data, tail)) = rest.split_once('<') else { return };
+    let quoted = serde_json::json!(format!("{folder}/")).to_string().replace('<', "\\u003c");
+    let (path, mut data) = (&quoted[1..quoted.len() - 1], data.to_owned());
+    for before in ['"', ' ', '`', '('] {
+        data = data.replace(&format!("{before}{path}"), &format!("{before}{root}/"));
+    }
+    *html = [head, DATA_PLACE[0], data.as_str(), "<", tail].concat().into_bytes();
+}
+
 impl Navigator<'_> {
     /// Renders the page. It is self-contained, and the same map gives the same bytes.
     pub fn to_html(&self) -> Vec<u8> {
@@ -170,15 +185,37 @@ pub(super) fn pack<S: Serializer>(cells: &&Labels, serializer: S) -> Result<S::O
     }
 
     let mut bytes = Vec::new();
-    for mut number in cells.all_spans().flat_map(|(_, start, end, label)| [end - start, label]) {
-        while number >= 0x80 {
-            bytes.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        bytes.push(number as u8);
+    for number in cells.all_spans().flat_map(|(_, start, end, label)| [end - start, label]) {
+        push_varint(&mut bytes, number);
     }
     Packed { width: cells.size().width, height: cells.size().height, runs: STANDARD.encode(bytes) }
         .serialize(serializer)
+}
+
+/// Serializes each number as its difference from the one above it, in Base64-encoded zigzag
+/// varints.
+pub(super) fn pack_rows<S: Serializer>(
+    rows: &[[u32; 3]],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let (mut bytes, mut above) = (Vec::new(), [0u32; 3]);
+    for row in rows {
+        for (number, before) in row.iter().zip(above) {
+            let step = number.wrapping_sub(before) as i32;
+            push_varint(&mut bytes, ((step << 1) ^ (step >> 31)) as u32);
+        }
+        above = *row;
+    }
+    STANDARD.encode(bytes).serialize(serializer)
+}
+
+#[inline]
+fn push_varint(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
 }
 
 fn css_color(Color([r, g, b, _]): Color) -> String {

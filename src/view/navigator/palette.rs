@@ -41,6 +41,12 @@ pub(crate) fn tint_of(name: &str) -> Color {
     Color::rgb(r, g, b)
 }
 
+/// A colour that is always the same for one name, from a wider range than the tints.
+pub(crate) fn hue_of(name: &str) -> Color {
+    let [red, green, blue, ..] = *blake3::hash(name.as_bytes()).as_bytes();
+    muted([red, green, blue]).mix(tint_of(name), 0.25)
+}
+
 /// A shade of blue that varies slightly with `tint`, for sea classes.
 pub(crate) fn sea_shade(tint: Color) -> Color {
     let Color([r, g, b, _]) = tint;

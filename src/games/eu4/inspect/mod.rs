@@ -1,7 +1,10 @@
 //! Answers an inspection [`Request`]: lookups, the catalog, a picture and the navigator.
 
 mod overlays;
+mod politics;
+mod records;
 mod request;
+mod sources;
 mod view;
 
 use std::collections::BTreeMap;
@@ -11,7 +14,9 @@ use serde_json::{Value, json};
 
 pub(super) use overlays::adjacencies;
 pub(crate) use request::Request;
+pub(crate) use sources::Sources;
 pub(super) use view::ground;
+pub(crate) use view::{backdrops, navigator};
 
 use super::data::Climate;
 use super::generate::{ModDraft, Provinces, terrain};
@@ -204,6 +209,7 @@ pub(crate) fn inspect(
 ) -> Result<Inspection> {
     let (common, has_ids) = (&request.common, !request.province_ids.is_empty());
     common.validate(request.is_view(), has_ids, request.area.is_some())?;
+    let date = common.chosen_date()?;
     let (view, mut inspection) = (view::choose(map, request)?, Inspection::default());
     // Ignore errors here: the check reports a damaged bitmap.
     let terrains = terrains(map, layers).unwrap_or_default();
@@ -231,7 +237,9 @@ pub(crate) fn inspect(
     });
     inspection.files.push(("catalog.json", json_file(&catalog)));
     if let Some(view) = view {
-        inspection.add(view::draw(map, layers, &cards, request, view, &inspection.findings)?);
+        let mut sources = Sources::with_terrains(map, layers, terrains.clone())?;
+        sources.date = date.or(sources.date);
+        inspection.add(view::draw(map, layers, &sources, request, view, &inspection.findings)?);
     }
     Ok(inspection)
 }

@@ -1,11 +1,12 @@
 //! The marks and lines that can lie over any layer.
 
 use super::Card;
+use super::records::{ADJACENCIES, TRADE_NODES};
 use crate::games::eu4::data::{Slot, Spot};
 use crate::games::eu4::{Kind, Map};
 use crate::games::paradox::check::Checked;
 use crate::raster::Color;
-use crate::view::navigator::{Line, Marker, Overlay};
+use crate::view::navigator::{self as page, Class, Line, Marker, Overlay};
 
 /// Converts a position in the game's files to the page's coordinates, which count from the top.
 fn from_top([x, y]: Spot, height: u32) -> [f32; 2] {
@@ -19,66 +20,60 @@ fn anchor(map: &Map, id: u32) -> Option<[f32; 2]> {
 pub(crate) fn adjacencies(map: &Map, height: u32) -> Overlay {
     let red = Color::rgb(200, 40, 40);
     let end = |spot: Option<Spot>, id| spot.map(|spot| from_top(spot, height)).or(anchor(map, id));
-    let straits = map.links.iter().filter_map(|link| {
-        let points = vec![end(link.start, link.from)?, end(link.stop, link.to)?];
-        Some(Line { points, width: 2.0, color: red })
-    });
-    Overlay {
-        lines: straits.collect(),
-        shown: true,
-        ..Overlay::new("Adjacencies", red, Marker::Circle)
+    let mut overlay = Overlay::new("Adjacencies", red, Marker::Circle);
+    (overlay.shown, overlay.kind) = (true, ADJACENCIES);
+    overlay.key = vec![Class::new("strait or canal", red)];
+    for (at, link) in map.links.iter().enumerate() {
+        if let (Some(start), Some(stop)) = (end(link.start, link.from), end(link.stop, link.to)) {
+            overlay.add_line(at, Line { points: vec![start, stop], width: 2.0, color: red });
+        }
     }
+    overlay
 }
 
-/// In the order of [`super::request::Overlay`].
-pub(super) fn overlays(map: &Map, cards: &[Card], height: u32) -> Vec<Overlay> {
-    let point = |spot| from_top(spot, height);
-    let spots = |slot: Slot, wanted: fn(&Card) -> bool| {
-        let placed = cards
-            .iter()
-            .filter(|card| card.pixels > 0 && wanted(card))
-            .filter_map(|card| map.positions.find(card.id));
-        placed.map(|position| point(position.points[slot as usize])).collect()
-    };
+/// The trade nodes and their routes. `nodes` has their records.
+fn trade(map: &Map, nodes: &page::Kind, height: u32) -> Overlay {
     let gold = Color::rgb(168, 112, 0);
     let seat = |name: &str| {
         anchor(map, map.trade_nodes.iter().find(|node| node.name == name)?.location.as_ref()?.value)
     };
-    let routes = map
-        .trade_nodes
-        .iter()
-        .flat_map(|node| node.outgoing.iter().map(move |route| (node, route)))
-        .map(|(node, route)| {
-            let points = seat(&node.name)
-                .into_iter()
-                .chain(route.control.iter().copied().map(point))
-                .chain(seat(&route.name));
-            Line { points: points.collect(), width: 1.5, color: gold }
-        });
-    let (points, captions) = map
-        .trade_nodes
-        .iter()
-        .filter_map(|node| Some((seat(&node.name)?, node.name.clone())))
-        .unzip();
+    let mut overlay = Overlay::new("Trade", gold, Marker::Square);
+    (overlay.kind, overlay.key) = (TRADE_NODES, vec![Class::new("trade route", gold)]);
+    for (at, node) in map.trade_nodes.iter().enumerate() {
+        if let Some(point) = seat(&node.name) {
+            overlay.points.push(point);
+            overlay.captions.push(nodes.records[at].name.clone());
+        }
+        for route in &node.outgoing {
+            let mut points = Vec::from_iter(seat(&node.name));
+            points.extend(route.control.iter().map(|&spot| from_top(spot, height)));
+            points.extend(seat(&route.name));
+            overlay.add_line(at, Line { points, width: 1.5, color: gold });
+        }
+    }
+    overlay
+}
+
+/// In the order of [`super::request::Overlay`].
+pub(super) fn overlays(map: &Map, cards: &[Card], nodes: &page::Kind, height: u32) -> Vec<Overlay> {
+    let spots = |mut overlay: Overlay, slot: Slot, label: &str, wanted: fn(&Card) -> bool| {
+        for (at, card) in cards.iter().enumerate() {
+            let position = map.positions.find(card.id).filter(|_| card.pixels > 0 && wanted(card));
+            let Some(position) = position else { continue };
+            let source = (map.documents[position.place.file].label.as_str(), position.place.line);
+            let point = from_top(position.points[slot as usize], height);
+            overlay.add_point(point, label, Some(at), source);
+        }
+        overlay
+    };
+    let cities = Overlay::new("Cities", Color::rgb(60, 50, 40), Marker::Dot);
+    let ports = Overlay::new("Ports", Color::rgb(20, 70, 150), Marker::Diamond);
+    let units = Overlay::new("Units", Color::rgb(130, 40, 130), Marker::Dot);
     vec![
         adjacencies(map, height),
-        Overlay {
-            points: spots(Slot::City, |card| card.kind == Kind::Land),
-            ..Overlay::new("Cities", Color::rgb(60, 50, 40), Marker::Dot)
-        },
-        Overlay {
-            points: spots(Slot::Port, |card| card.coastal),
-            ..Overlay::new("Ports", Color::rgb(20, 70, 150), Marker::Diamond)
-        },
-        Overlay {
-            points: spots(Slot::Unit, |card| card.kind.is_passable()),
-            ..Overlay::new("Units", Color::rgb(130, 40, 130), Marker::Dot)
-        },
-        Overlay {
-            points,
-            captions,
-            lines: routes.collect(),
-            ..Overlay::new("Trade", gold, Marker::Square)
-        },
+        spots(cities, Slot::City, "City position", |card| card.kind == Kind::Land),
+        spots(ports, Slot::Port, "Port position", |card| card.coastal),
+        spots(units, Slot::Unit, "Unit position", |card| card.kind.is_passable()),
+        trade(map, nodes, height),
     ]
 }

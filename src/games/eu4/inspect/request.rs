@@ -19,7 +19,7 @@ pub(crate) struct Request {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Layer {
     Province,
     Area,
@@ -28,8 +28,18 @@ pub(crate) enum Layer {
     Continent,
     Terrain,
     Climate,
+    Trade,
+    Owner,
+    Controller,
+    Cores,
+    Claims,
+    Culture,
+    Religion,
+    Goods,
+    Development,
     Height,
     Rivers,
+    PaintedTerrain,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]

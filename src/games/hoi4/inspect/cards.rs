@@ -1,13 +1,14 @@
-//! Provinces, states and regions as the navigator describes them to people.
+//! Provinces, states, regions and their links, as the navigator describes them to people.
 
 use std::collections::BTreeSet;
 
 use super::extent::extent;
-use super::layers::{by_cell, continent_name, country_name};
+use super::kinds::{RAILWAYS, index};
+use super::layers::{by_cell, continent_name};
 use super::overlays::{amounts, built};
 use super::records::Records;
 use crate::games::hoi4::model::{Entity, Group, Map, Province, Region, State};
-use crate::games::paradox::{Place, Written};
+use crate::games::paradox::Place;
 use crate::view::navigator::{Kind, Record, grouped};
 
 /// The kinds, in the order of [`Entity`].
@@ -17,7 +18,7 @@ pub(super) fn kinds(records: &Records) -> Vec<Kind> {
         let indices = by_cell(map, |province| index(map, entity, of(province.id)?));
         let of_cell =
             indices.into_iter().map(|index| index.map_or(0, |index| index as u32 + 1)).collect();
-        Kind { name: name.to_owned(), of_cell, records }
+        Kind { name: name.to_owned(), of_cell, records, ..Kind::default() }
     };
     let provinces =
         map.provinces.iter().filter(|row| row.id != 0).map(|row| province(records, row));
@@ -38,19 +39,7 @@ pub(super) fn kinds(records: &Records) -> Vec<Kind> {
     ]
 }
 
-/// A record's index in its kind. Row 0 of the provinces has no record.
-fn index(map: &Map, entity: Entity, id: u32) -> Option<usize> {
-    match entity {
-        Entity::Province => map
-            .provinces
-            .position(id)?
-            .checked_sub(map.provinces.iter().take_while(|row| row.id == 0).count()),
-        Entity::State => map.states.position(id),
-        Entity::StrategicRegion => map.regions.position(id),
-    }
-}
-
-fn link(
+pub(super) fn link(
     map: &Map,
     record: &mut Record,
     label: &'static str,
@@ -85,7 +74,7 @@ fn province(records: &Records, province: &Province) -> Record {
     if record.name.is_empty() {
         record.keys.clear();
     }
-    let [r, g, b] = province.color;
+    record.color = Some(province.color);
     record.text(
         "Type",
         format!(
@@ -98,7 +87,6 @@ fn province(records: &Records, province: &Province) -> Record {
     if province.continent > 0 {
         record.text("Continent", continent_name(map, province.continent));
     }
-    record.text("Colour", format!("{r}, {g}, {b}"));
     record.text("Pixels", grouped(map.shape(id).map_or(0, |shape| shape.pixels)));
     if let Some(State { history, .. }) = map.state_of(id) {
         history
@@ -116,6 +104,7 @@ fn province(records: &Records, province: &Province) -> Record {
         .map(|railway| railway.1.level)
         .max()
         .inspect(|level| record.text("Railway", format!("level {level}")));
+    record.links("Railways", RAILWAYS, rows.railways.iter().map(|railway| railway.0));
     link(map, &mut record, "Neighbours", Entity::Province, map.neighbors(id).map(|next| next.id));
     for (label, is_wall) in [("Crossings", false), ("Impassable", true)] {
         let links = rows.adjacencies.iter().filter(|link| (link.kind == "impassable") == is_wall);
@@ -141,13 +130,6 @@ fn group(map: &Map, group: &Group) -> Record {
 fn state(records: &Records, state: &State) -> Record {
     let (map, history, mut record) =
         (records.map, &state.history, group(records.map, &state.group));
-    let countries = |tags: &[Written<String>]| {
-        tags.iter().map(|tag| country_name(map, &tag.value)).collect::<Vec<_>>().join("\n")
-    };
-    record.text("Owner", countries(history.owner.as_slice()));
-    record.text("Controller", countries(history.controller.as_slice()));
-    record.text("Cores", countries(&history.cores));
-    record.text("Claims", countries(&history.claims));
     record.text("Manpower", grouped(state.manpower));
     state.category.as_ref().inspect(|category| record.text("Category", &category.value));
     record.text("Impassable", if state.is_impassable { "yes" } else { "" });
@@ -155,7 +137,6 @@ fn state(records: &Records, state: &State) -> Record {
         "Resources",
         amounts(state.resources.iter().map(|(name, &amount)| (name, amount)), "\n"),
     );
-    record.text("Buildings", amounts(built(&history.buildings), "\n"));
     record.text(
         "Dated history",
         state.dated.iter().map(|block| block.value.to_string()).collect::<Vec<_>>().join(", "),
@@ -200,4 +181,54 @@ fn region(records: &Records, region: &Region) -> Record {
     );
     link(map, &mut record, "Provinces", Entity::Province, members);
     record
+}
+
+/// Names a link by the provinces at its ends.
+fn between(map: &Map, from: u32, to: u32) -> String {
+    let [from, to] = [from, to].map(|id| {
+        let name = map.province(id).and_then(|province| map.names.name(&province.key()));
+        name.map_or_else(|| id.to_string(), str::to_owned)
+    });
+    format!("{from} to {to}")
+}
+
+pub(super) fn railways(map: &Map) -> Kind {
+    let mut records = Vec::new();
+    for (at, railway) in map.links.railways.iter().enumerate() {
+        let ends = railway.provinces.first().zip(railway.provinces.last());
+        let mut record = Record {
+            id: (at + 1).to_string(),
+            name: ends.map(|(&from, &to)| between(map, from, to)).unwrap_or_default(),
+            source: map.documents.name(railway.place),
+            ..Record::default()
+        };
+        record.text("Level", railway.level);
+        link(map, &mut record, "Provinces", Entity::Province, railway.provinces.iter().copied());
+        records.push(record);
+    }
+    Kind { name: "Railway".to_owned(), records, ..Kind::default() }
+}
+
+pub(super) fn adjacencies(map: &Map) -> Kind {
+    let mut records = Vec::new();
+    for (at, row) in map.links.adjacencies.iter().enumerate() {
+        let comment = row.comment.trim();
+        let mut record = Record {
+            id: (at + 1).to_string(),
+            name: if comment.is_empty() {
+                between(map, row.from, row.to)
+            } else {
+                comment.to_owned()
+            },
+            keys: Vec::from_iter((!row.rule.is_empty()).then(|| row.rule.clone())),
+            source: map.documents.name(row.place),
+            ..Record::default()
+        };
+        record.text("Type", &row.kind);
+        record.text("Rule", &row.rule);
+        link(map, &mut record, "Between", Entity::Province, [row.from, row.to]);
+        link(map, &mut record, "Through", Entity::Province, row.through);
+        records.push(record);
+    }
+    Kind { name: "Adjacency".to_owned(), records, ..Kind::default() }
 }

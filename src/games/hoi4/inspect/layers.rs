@@ -1,11 +1,6 @@
-//! The ten ways to colour a map.
+//! The layers that do not depend on the date.
 
-use std::collections::BTreeSet;
-
-use super::records::texts;
-use super::request;
-use crate::games::hoi4::model::{self, Entity, Kind, Map, Province, STOCK_CONTINENTS, State};
-use crate::order::Order;
+use crate::games::hoi4::model::{Entity, Kind, Map, Province, STOCK_CONTINENTS};
 use crate::raster::Color;
 use crate::view::navigator::{Class, LAKE, LAND, Layer, SEA, muted, patchwork, sea_shade, tint_of};
 
@@ -66,34 +61,6 @@ fn groups(map: &Map, name: &str, entity: Entity, of: impl Fn(&Province) -> Optio
     tinted(map, Layer::of_keys(name, entity as usize, &keys, class))
 }
 
-/// The same tag has the same colour on every layer, whether or not the mod's files give it one.
-fn country_color(map: &Map, tag: &str) -> Color {
-    let declared = map.catalog.countries.get(tag).copied().flatten();
-    declared.map_or_else(|| tint_of(tag), muted)
-}
-
-pub(super) fn country_name(map: &Map, tag: &str) -> String {
-    map.names.name(tag).map_or_else(|| tag.to_owned(), |name| format!("{name} ({tag})"))
-}
-
-/// A state with several countries is striped in the colours of the first two.
-fn countries<'a>(map: &'a Map, name: &str, tags: impl Fn(&'a State) -> Vec<&'a str>) -> Layer {
-    let keys = by_cell(map, |province| {
-        let state = map.state_of(province.id).filter(|_| !province.kind.is_water())?;
-        let mut tags = Vec::from_iter(BTreeSet::from_iter(tags(state)));
-        tags.order_by_key(|&tag| Some(tag) != state.owner());
-        (!tags.is_empty()).then_some(tags)
-    });
-    Layer::of_keys(name, Entity::State as usize, &keys, |tags| match tags[..] {
-        [tag] => Class::new(map.names.name(tag).unwrap_or(tag), country_color(map, tag)),
-        _ => Class {
-            name: tags.join(", "),
-            color: country_color(map, tags[0]),
-            stripe: country_color(map, tags[1]),
-        },
-    })
-}
-
 pub(super) fn continent_name(map: &Map, number: u32) -> String {
     let at = (number as usize).wrapping_sub(1);
     let name = match &map.catalog.continents {
@@ -103,72 +70,58 @@ pub(super) fn continent_name(map: &Map, number: u32) -> String {
     name.map_or_else(|| number.to_string(), str::to_owned)
 }
 
-pub(super) fn layer(map: &Map, which: request::Layer) -> Layer {
-    use request::Layer::*;
-    let kind = Entity::Province as usize;
-    match which {
-        Province => {
-            let keys =
-                by_cell(map, |province| Some((province.id, province.color, province.kind.name())));
-            Layer::of_keys("Provinces", kind, &keys, |&(id, color, kind)| {
-                let water = [("sea", sea_shade(muted(color))), ("lake", LAKE)]
-                    .into_iter()
-                    .find(|water| water.0 == kind);
-                Class::new(
-                    id.to_string(),
-                    water.map_or(muted(color).mix(LAND, 0.25), |water| water.1),
-                )
-            })
-        }
-        State => groups(map, "States", Entity::State, |province| {
+fn provinces(map: &Map) -> Layer {
+    let keys = by_cell(map, |province| Some((province.id, province.color, province.kind.name())));
+    Layer::of_keys("Provinces", Entity::Province as usize, &keys, |&(id, color, kind)| {
+        let water = [("sea", sea_shade(muted(color))), ("lake", LAKE)]
+            .into_iter()
+            .find(|water| water.0 == kind);
+        Class::new(id.to_string(), water.map_or(muted(color).mix(LAND, 0.25), |water| water.1))
+    })
+}
+
+fn terrains(map: &Map) -> Layer {
+    let keys = by_cell(map, |province| Some(province.terrain.as_str()));
+    Layer::of_keys("Terrain", Entity::Province as usize, &keys, |&name| {
+        let stock = TERRAINS.into_iter().find(|terrain| terrain.0 == name).map(|terrain| terrain.1);
+        let declared = map.catalog.terrains.get(name).and_then(|terrain| terrain.color).map(muted);
+        Class::new(name, stock.or(declared).unwrap_or_else(|| tint_of(name)))
+    })
+}
+
+fn continents(map: &Map) -> Layer {
+    let keys = by_cell(map, |province| {
+        (province.kind == Kind::Land && province.continent > 0).then_some(province.continent)
+    });
+    let class = |&number: &u32| Class::new(continent_name(map, number), LAND);
+    tinted(map, Layer::of_keys("Continents", Entity::Province as usize, &keys, class))
+}
+
+/// The layers that come before those of the countries, in the order of a request's choices.
+pub(super) fn geography(map: &Map) -> Vec<Layer> {
+    vec![
+        provinces(map),
+        groups(map, "States", Entity::State, |province| {
             map.membership(province.id).state.filter(|_| province.kind != Kind::Sea)
         }),
-        StrategicRegion => groups(map, "Strategic regions", Entity::StrategicRegion, |province| {
+        groups(map, "Strategic regions", Entity::StrategicRegion, |province| {
             map.membership(province.id).region
         }),
-        Terrain => Layer::of_keys(
-            "Terrain",
-            kind,
-            &by_cell(map, |province| Some(province.terrain.as_str())),
-            |&name| {
-                let stock =
-                    TERRAINS.into_iter().find(|terrain| terrain.0 == name).map(|terrain| terrain.1);
-                let declared =
-                    map.catalog.terrains.get(name).and_then(|terrain| terrain.color).map(muted);
-                Class::new(name, stock.or(declared).unwrap_or_else(|| tint_of(name)))
-            },
-        ),
-        Continent => {
-            let keys = by_cell(map, |province| {
-                (province.kind == Kind::Land && province.continent > 0)
-                    .then_some(province.continent)
-            });
-            tinted(
-                map,
-                Layer::of_keys("Continents", kind, &keys, |&number| {
-                    Class::new(continent_name(map, number), LAND)
-                }),
-            )
-        }
-        Owner => countries(map, "Owners", |state| Vec::from_iter(state.owner())),
-        Controller => countries(map, "Controllers", |state| Vec::from_iter(state.controller())),
-        Cores => countries(map, "Cores", |state| texts(&state.history.cores)),
-        Claims => countries(map, "Claims", |state| texts(&state.history.claims)),
-        Coast => {
-            let class = |province: &model::Province| match (province.kind, map.is_coastal(province))
-            {
-                (Kind::Land | Kind::Unknown, true) => ("Coastal land", Color::rgb(238, 184, 108)),
-                (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
-                (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
-                (Kind::Sea, false) => ("Open sea", SEA),
-                (Kind::Lake, _) => ("Lake", LAKE),
-            };
-            Layer::of_keys(
-                "Coasts",
-                kind,
-                &by_cell(map, |province| Some(class(province))),
-                |&(name, color)| Class::new(name, color),
-            )
-        }
-    }
+        terrains(map),
+        continents(map),
+    ]
+}
+
+pub(super) fn coasts(map: &Map) -> Layer {
+    let class = |province: &Province| match (province.kind, map.is_coastal(province)) {
+        (Kind::Land | Kind::Unknown, true) => ("Coastal land", Color::rgb(238, 184, 108)),
+        (Kind::Land | Kind::Unknown, false) => ("Inland", LAND),
+        (Kind::Sea, true) => ("Coastal sea", Color::rgb(92, 152, 194)),
+        (Kind::Sea, false) => ("Open sea", SEA),
+        (Kind::Lake, _) => ("Lake", LAKE),
+    };
+    let keys = by_cell(map, |province| Some(class(province)));
+    Layer::of_keys("Coasts", Entity::Province as usize, &keys, |&(name, color)| {
+        Class::new(name, color)
+    })
 }

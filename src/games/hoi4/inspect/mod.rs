@@ -4,9 +4,11 @@ mod allocate;
 mod cards;
 mod catalog;
 mod extent;
+mod kinds;
 mod layers;
 mod lookup;
 mod overlays;
+mod politics;
 mod records;
 mod request;
 mod view;
@@ -18,6 +20,7 @@ pub(super) use overlays::overlay;
 pub(crate) use records::{ProvinceRecord, Records, RegionRecord, StateRecord};
 pub(crate) use request::{Overlay, Request, Rgb};
 pub(super) use view::ground;
+pub(crate) use view::{backdrops, gazetteer, navigator};
 
 use super::check::check;
 use super::model::Map;
@@ -79,7 +82,9 @@ pub(crate) fn inspect(
 ) -> Result<Inspection> {
     request.validate()?;
     let view = view::choose(map, request)?;
-    let (records, revision) = parallel::join(|| Records::new(map), || map.revision());
+    let dated = request.common.chosen_date()?.map(|date| map.starting_at(date));
+    let shown = dated.as_ref().unwrap_or(map);
+    let (records, revision) = parallel::join(|| Records::new(shown), || map.revision());
     let mut inspection = Inspection::default();
     let size = map.geometry.as_ref().map(|geometry| geometry.size());
     inspection.tell("format", FORMAT);
@@ -110,8 +115,10 @@ pub(crate) fn inspect(
                 inspection.tell("scriptReferences", counts);
             }
         }
-        view.map(|view| view::draw(&records, request, view, &revision, &inspection.findings))
-            .transpose()
+        view.map(|view| {
+            view::draw(&records, layers, request, view, &revision, &inspection.findings)
+        })
+        .transpose()
     })?;
     inspection.files.push(("catalog.json", catalog));
     inspection.add(drawn.unwrap_or_default());

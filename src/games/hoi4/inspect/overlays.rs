@@ -1,10 +1,14 @@
 //! The twelve sets of marks and lines that can lie over any layer.
 
+use std::collections::BTreeMap;
+
+use super::kinds::{ADJACENCIES, RAILWAYS, index};
 use super::request;
-use crate::games::hoi4::model::{Levels, Map, Point, State};
+use crate::games::hoi4::model::{Entity, Levels, Map, Point, State};
+use crate::games::paradox::Place;
 use crate::order::{IntoMap, Order};
 use crate::raster::Color;
-use crate::view::navigator::{Line, Marker, Overlay};
+use crate::view::navigator::{Class, Line, Marker, Overlay};
 
 const WALL: Color = Color::rgb(176, 32, 40);
 const RULED_CROSSING: Color = Color::rgb(255, 214, 92);
@@ -28,14 +32,27 @@ fn anchor(map: &Map, province: u32) -> Option<[f32; 2]> {
     map.shape(province).map(|shape| [shape.anchor.0 as f32 + 0.5, shape.anchor.1 as f32 + 0.5])
 }
 
-/// A point in the `rank`th largest province of a state, so that the state's marks do not hide each
-/// other.
+/// A point a little off a province's anchor, so that marks do not hide each other. It never leaves
+/// the province.
+fn beside_anchor(map: &Map, province: u32, [right, down]: [i32; 2]) -> Option<[f32; 2]> {
+    let shape = map.shape(province)?;
+    let moved =
+        (shape.anchor.0.wrapping_add_signed(right), shape.anchor.1.wrapping_add_signed(down));
+    let is_inside = moved.0 <= shape.max.0
+        && moved.1 <= shape.max.1
+        && map.province_at(moved).is_some_and(|under| under.id == province);
+    let (x, y) = if is_inside { moved } else { shape.anchor };
+    Some([x as f32 + 0.5, y as f32 + 0.5])
+}
+
+/// A point in the `rank`th largest land province of a state, so that the state's marks do not hide
+/// each other.
 fn state_anchor(map: &Map, state: &State, rank: usize) -> Option<[f32; 2]> {
-    let mut sizes: Vec<_> =
-        state.group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
+    let land =
+        state.group.members().filter(|&id| map.kind(id).is_some_and(|kind| !kind.is_water()));
+    let mut sizes: Vec<_> = land.filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
     sizes.order_by(|a, b| b.cmp(a));
-    let [x, y] = anchor(map, sizes.get(rank).or(sizes.first())?.1)?;
-    Some([x + 2.0 * rank as f32 - 1.0, y + 1.0])
+    beside_anchor(map, sizes.get(rank).or(sizes.first())?.1, [2 * rank as i32 - 1, 1])
 }
 
 fn spot(map: &Map, point: Point) -> Option<[f32; 2]> {
@@ -85,27 +102,65 @@ fn captioned(
     Overlay { points, captions, ..Overlay::new(name, color, marker) }
 }
 
-fn plain(
-    name: &str,
-    color: Color,
-    marker: Marker,
-    points: impl Iterator<Item = Option<[f32; 2]>>,
-) -> Overlay {
-    Overlay { points: points.flatten().collect(), ..Overlay::new(name, color, marker) }
+/// Adds a point that a row of a file defines, unless it is off the map.
+fn add_row(
+    overlay: &mut Overlay,
+    map: &Map,
+    at: Option<[f32; 2]>,
+    label: &str,
+    (entity, id): (Entity, u32),
+    place: Place,
+) {
+    let Some(at) = at else { return };
+    overlay.kind = entity as usize;
+    let file = map.documents[place.file].label.as_str();
+    overlay.add_point(at, label, index(map, entity, id), (file, place.line));
 }
 
-fn lined(name: &str, color: Color, lines: impl Iterator<Item = Line>) -> Overlay {
-    Overlay { lines: lines.collect(), ..Overlay::new(name, color, Marker::Dot) }
+fn line(map: &Map, provinces: &[u32], width: f32, color: Color) -> Line {
+    Line { points: provinces.iter().filter_map(|&id| anchor(map, id)).collect(), width, color }
+}
+
+fn railways(map: &Map) -> Overlay {
+    let color = |level: u32| {
+        Color::rgb(150, 104, 72).mix(Color::rgb(52, 24, 20), (level as f32 - 1.0) / 4.0)
+    };
+    let mut overlay = Overlay::new("Railways", color(3), Marker::Dot);
+    overlay.kind = RAILWAYS;
+    overlay.key = (1..=5).map(|level| Class::new(format!("level {level}"), color(level))).collect();
+    for (at, railway) in map.links.railways.iter().enumerate() {
+        let level = railway.level.clamp(1, 5);
+        overlay.add_line(at, line(map, &railway.provinces, 0.7 + 0.4 * level as f32, color(level)));
+    }
+    overlay
+}
+
+fn adjacencies(map: &Map) -> Overlay {
+    let mut overlay = Overlay::new("Adjacencies", Color::WHITE, Marker::Dot);
+    overlay.kind = ADJACENCIES;
+    overlay.key = vec![
+        Class::new("crossing", Color::WHITE),
+        Class::new("crossing with a rule", RULED_CROSSING),
+        Class::new("impassable border", WALL),
+    ];
+    for (at, link) in map.links.adjacencies.iter().enumerate() {
+        let is_wall = link.kind == "impassable";
+        let edges = if is_wall { border(map, link.from, link.to) } else { Vec::new() };
+        if edges.is_empty() {
+            let open = if link.rule.is_empty() { Color::WHITE } else { RULED_CROSSING };
+            let color = if is_wall { WALL } else { open };
+            overlay.add_line(at, line(map, &[link.from, link.to], 1.4, color));
+        }
+        for edge in edges {
+            overlay.add_line(at, Line { points: edge.into(), width: 1.8, color: WALL });
+        }
+    }
+    overlay
 }
 
 pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overlay {
     use request::Overlay::*;
     let (states, positions) = (map.states.distinct(), &map.positions);
-    let line = |provinces: &[u32], width, color| Line {
-        points: provinces.iter().filter_map(|&id| anchor(map, id)).collect(),
-        width,
-        color,
-    };
     let overlay = match which {
         Coastlines => Overlay::coastlines(),
         VictoryPoints => {
@@ -120,7 +175,7 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
         Ports => {
             // A port is drawn where the game draws it, if the map says where.
             let rows = positions.buildings.iter().filter(|row| row.is_port());
-            let quays: std::collections::BTreeMap<_, _> = rows
+            let quays: BTreeMap<_, _> = rows
                 .filter_map(|row| Some((map.province_of(row)?.id, spot(map, row.at)?)))
                 .into_map();
             let marks = states.flat_map(State::ports).filter_map(|(id, level)| {
@@ -150,71 +205,51 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
         ProvinceBuildings => {
             let provinces = states.flat_map(|state| &state.history.province_buildings);
             let marks = provinces.filter_map(|(&id, levels)| {
-                stock(anchor(map, id).map(|[x, y]| [x - 2.0, y - 1.0]), built(&levels.value))
+                stock(beside_anchor(map, id, [-2, -1]), built(&levels.value))
             });
             captioned("Province buildings", Color::rgb(164, 112, 232), Marker::Square, marks)
         }
-        SupplyNodes => plain(
-            "Supply nodes",
-            Color::rgb(48, 176, 96),
-            Marker::Diamond,
-            map.links
-                .supply_nodes
-                .iter()
-                .map(|node| anchor(map, node.province).map(|[x, y]| [x + 1.0, y - 2.0])),
-        ),
-        Railways => {
-            let color = Color::rgb(92, 56, 40);
-            lined(
-                "Railways",
-                color,
-                map.links.railways.iter().map(|railway| {
-                    line(&railway.provinces, 0.7 + 0.4 * railway.level.min(5) as f32, color)
-                }),
-            )
+        SupplyNodes => {
+            let mut nodes = Overlay::new("Supply nodes", Color::rgb(48, 176, 96), Marker::Diamond);
+            for node in &map.links.supply_nodes {
+                let (at, holder) =
+                    (beside_anchor(map, node.province, [1, -2]), (Entity::Province, node.province));
+                add_row(&mut nodes, map, at, "Supply node", holder, node.place);
+            }
+            nodes
         }
-        Adjacencies => {
-            let lines = map.links.adjacencies.iter().flat_map(|link| {
-                let edges = if link.kind == "impassable" {
-                    border(map, link.from, link.to)
-                } else {
-                    Vec::new()
-                };
-                if !edges.is_empty() {
-                    return edges
-                        .into_iter()
-                        .map(|edge| Line { points: edge.into(), width: 1.8, color: WALL })
-                        .collect();
-                }
-                vec![match link.kind.as_str() {
-                    "impassable" => line(&[link.from, link.to], 1.4, WALL),
-                    _ => line(
-                        &[link.from, link.to],
-                        1.4,
-                        if link.rule.is_empty() { Color::WHITE } else { RULED_CROSSING },
-                    ),
-                }]
-            });
-            lined("Adjacencies", Color::WHITE, lines)
+        Railways => railways(map),
+        Adjacencies => adjacencies(map),
+        WeatherPositions => {
+            let mut rows =
+                Overlay::new("Weather positions", Color::rgb(190, 214, 255), Marker::Circle);
+            for row in &positions.weather {
+                let (label, holder) =
+                    (format!("Weather: {}", row.size), (Entity::StrategicRegion, row.region));
+                add_row(&mut rows, map, spot(map, row.at), &label, holder, row.place);
+            }
+            rows
         }
-        WeatherPositions => plain(
-            "Weather positions",
-            Color::rgb(190, 214, 255),
-            Marker::Circle,
-            positions.weather.iter().map(|row| spot(map, row.at)),
-        ),
-        BuildingPositions => plain(
-            "Building positions",
-            Color::rgb(186, 28, 96),
-            Marker::Dot,
-            positions.buildings.iter().map(|row| spot(map, row.at)),
-        ),
-        UnitPositions => plain(
-            "Unit positions",
-            Color::rgb(20, 44, 72),
-            Marker::Dot,
-            positions.units.iter().map(|row| spot(map, row.at)),
-        ),
+        BuildingPositions => {
+            let mut rows = Overlay::new("Building positions", Color::rgb(186, 28, 96), Marker::Dot);
+            for row in &positions.buildings {
+                let holder = (Entity::State, row.state);
+                add_row(&mut rows, map, spot(map, row.at), &row.building, holder, row.place);
+            }
+            rows
+        }
+        UnitPositions => {
+            let mut rows = Overlay::new("Unit positions", Color::rgb(20, 44, 72), Marker::Dot);
+            let mut labels = BTreeMap::<u32, String>::new();
+            for row in &positions.units {
+                let label = labels
+                    .entry(row.kind)
+                    .or_insert_with(|| format!("Unit position of type {}", row.kind));
+                let holder = (Entity::Province, row.province);
+                add_row(&mut rows, map, spot(map, row.at), label.as_str(), holder, row.place);
+            }
+            rows
+        }
     };
     Overlay { shown, ..overlay }
 }

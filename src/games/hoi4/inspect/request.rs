@@ -62,21 +62,9 @@ pub(crate) enum Layer {
     Cores,
     Claims,
     Coast,
-}
-
-impl Layer {
-    pub const ALL: [Self; 10] = [
-        Self::Province,
-        Self::State,
-        Self::StrategicRegion,
-        Self::Terrain,
-        Self::Continent,
-        Self::Owner,
-        Self::Controller,
-        Self::Cores,
-        Self::Claims,
-        Self::Coast,
-    ];
+    Height,
+    Rivers,
+    PaintedTerrain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -1,13 +1,19 @@
 //! The picture and the navigator of an inspection.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::lookup::{no_bitmap, not_found};
 use super::request::{Layer, Overlay, Request, Surroundings};
-use super::{Inspection, Records, cards, layers, overlays};
+use super::{Inspection, Records, cards, layers, overlays, politics};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::model::{Entity, Kind, Map};
+use crate::games::hoi4::port;
+use crate::games::paradox::Layers;
+use crate::games::paradox::backdrops::Backdrop;
 use crate::games::paradox::edit::Area;
+use crate::games::paradox::gazetteer::Gazetteer;
 use crate::games::paradox::inspect::{View, tile_around};
 use crate::parallel;
 use crate::raster::Size;
@@ -55,41 +61,79 @@ pub(crate) fn ground(map: &Map) -> Vec<Ground> {
     [Ground::Void].into_iter().chain(ground).collect()
 }
 
-pub(super) fn draw(
-    records: &Records,
-    request: &Request,
-    view: View,
-    revision: &str,
-    findings: &[Diagnostic],
-) -> Result<Inspection> {
+/// Reads the countries and the bookmarks.
+pub(crate) fn gazetteer(layers: &Layers) -> Result<Gazetteer> {
+    Gazetteer::read(layers, &BTreeSet::new())
+}
+
+/// The bitmaps that have a layer, in the order of [`Layer`].
+pub(crate) fn backdrops(map: &Map, layers: &Layers) -> [Backdrop; 3] {
+    let paths = &map.paths;
+    [
+        Backdrop::Heights(paths.heightmap.clone(), port::SEA_LEVEL as u8),
+        Backdrop::Rivers(paths.rivers.clone()),
+        Backdrop::Ground(paths.terrain.clone(), port::ground_words(layers).unwrap_or_default()),
+    ]
+}
+
+/// The navigator of a map, without the layers of its [`backdrops`]. It reads no file.
+pub(crate) fn navigator<'a>(
+    records: &Records<'a>,
+    gazetteer: &Gazetteer,
+    findings: Option<&'a [Diagnostic]>,
+) -> Result<Navigator<'a>> {
     let map = records.map;
     let cells = &map.geometry.as_ref().ok_or_else(|| no_bitmap(map))?.labels;
-    let (layer, shown) = match request.is_view() {
-        true => (
-            request.layer.unwrap_or(Layer::Province),
-            request.overlays.as_deref().unwrap_or_default(),
-        ),
-        false if map.states.is_empty() => (Layer::Province, &OVERVIEW_OVERLAYS[..]),
-        false => (Layer::State, &OVERVIEW_OVERLAYS[..]),
-    };
-    let (kinds, layers) = parallel::join(
+    let (mut kinds, (politics, mut all)) = parallel::join(
         || cards::kinds(records),
-        || Layer::ALL.map(|layer| layers::layer(map, layer)),
+        || (politics::politics(map, gazetteer), layers::geography(map)),
     );
-    let navigator = Navigator {
+    all.extend(politics.layers);
+    all.push(layers::coasts(map));
+    let states = &mut kinds[Entity::State as usize];
+    (states.facts, states.calendar) = (politics.facts, Some(gazetteer.calendar(map.start)));
+    kinds.extend([politics.countries, cards::railways(map), cards::adjacencies(map)]);
+    let overlay = |which| overlays::overlay(map, which, OVERVIEW_OVERLAYS.contains(&which));
+    Ok(Navigator {
         title: map.title.clone().unwrap_or_else(|| "Hearts of Iron IV map".to_owned()),
         cells,
         wraps: true,
         coordinates: Coordinates::FromBottom,
         ground: ground(map),
         kinds,
-        layers: layers.into(),
-        overlays: Overlay::ALL
-            .map(|overlay| overlays::overlay(map, overlay, shown.contains(&overlay)))
-            .into(),
-        findings: (!request.is_view()).then_some(findings),
-        layer: layer as usize,
+        layers: all,
+        overlays: Overlay::ALL.map(overlay).into(),
+        findings,
+        layer: first_layer(map) as usize,
+    })
+}
+
+fn first_layer(map: &Map) -> Layer {
+    if map.states.is_empty() { Layer::Province } else { Layer::State }
+}
+
+pub(super) fn draw(
+    records: &Records,
+    layers: &Layers,
+    request: &Request,
+    view: View,
+    revision: &str,
+    findings: &[Diagnostic],
+) -> Result<Inspection> {
+    let map = records.map;
+    let (layer, shown) = match request.is_view() {
+        true => (
+            request.layer.unwrap_or(Layer::Province),
+            request.overlays.as_deref().unwrap_or_default(),
+        ),
+        false => (first_layer(map), &OVERVIEW_OVERLAYS[..]),
     };
+    let findings = (!request.is_view()).then_some(findings);
+    let mut navigator = navigator(records, &gazetteer(layers)?, findings)?;
+    for (overlay, which) in navigator.overlays.iter_mut().zip(Overlay::ALL) {
+        overlay.shown = shown.contains(&which);
+    }
+    view.choose_layer(&mut navigator, layer as usize, &backdrops(map, layers), layers)?;
     let about = json!({ "layer": layer, "overlays": shown });
     view.draw(&navigator, about, Some(revision), |at| map.provinces[at].id)
 }

@@ -146,6 +146,17 @@ impl<'a> Block<'a> {
         }
     }
 
+    /// The history before any date, and the dated blocks in order of time.
+    fn undated_history(&mut self) -> (History, Vec<(Date, Item<'a>)>) {
+        let (mut history, blocks) = (History::default(), self.all("history"));
+        blocks.iter().for_each(|&block| self.apply_history(block, &mut history));
+        let entries = blocks.into_iter().flat_map(Item::items);
+        let mut dated: Vec<_> =
+            entries.filter_map(|item| Some((Date::parse(item.key())?, item))).collect();
+        dated.order_by_key(|block| block.0);
+        (history, dated)
+    }
+
     fn state(&mut self, start: Option<Date>) -> Option<State> {
         let group = self.group([
             codes::STATE_ID_MISSING,
@@ -169,12 +180,7 @@ impl<'a> Block<'a> {
             .filter_map(|item| Some((item.key().to_owned(), self.amount(item)?)))
             .into_map();
 
-        let (mut history, blocks) = (History::default(), self.all("history"));
-        blocks.iter().for_each(|&block| self.apply_history(block, &mut history));
-        let entries = blocks.into_iter().flat_map(Item::items);
-        let mut dated: Vec<_> =
-            entries.filter_map(|item| Some((Date::parse(item.key())?, item))).collect();
-        dated.order_by_key(|block| block.0);
+        let (mut history, dated) = self.undated_history();
         for &(_, block) in dated.iter().filter(|block| Some(block.0) <= start) {
             self.apply_history(block, &mut history);
         }
@@ -195,7 +201,7 @@ fn blocks<T>(
     file: &Document,
     key: &str,
     findings: &mut Findings,
-    read: impl Fn(&mut Block) -> Option<T>,
+    mut read: impl FnMut(&mut Block) -> Option<T>,
 ) -> Vec<T> {
     let script: Script = file.script(findings);
     let items = top_blocks(&script, key);
@@ -205,6 +211,25 @@ fn blocks<T>(
 
 pub(super) fn states(file: &Document, start: Option<Date>, findings: &mut Findings) -> Vec<State> {
     blocks(file, "state", findings, |block| block.state(start))
+}
+
+/// Visits a state's history before any date, and again after each dated block.
+pub(super) fn replay(
+    file: &Document,
+    state: &State,
+    visit: &mut dyn FnMut(Option<Date>, &History),
+) {
+    blocks(file, "state", &mut Findings::new(), |block| {
+        if block.item.span() == state.group.place.span {
+            let (mut history, dated) = block.undated_history();
+            visit(None, &history);
+            for (date, item) in dated {
+                block.apply_history(item, &mut history);
+                visit(Some(date), &history);
+            }
+        }
+        None::<()>
+    });
 }
 
 pub(super) fn regions(file: &Document, findings: &mut Findings) -> Vec<Region> {

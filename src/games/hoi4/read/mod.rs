@@ -12,12 +12,14 @@ mod refresh;
 use std::collections::HashSet;
 
 use super::model::{
-    Entity, Files, Group, Kind, Known, Map, Membership, Paths, Province, Region, State,
+    Entity, Files, Group, History, Kind, Known, Map, Membership, Paths, Province, Region, State,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path;
 use crate::games::paradox::localisation::Localisation;
-use crate::games::paradox::{ById, Document, Documents, Item, Layers, Script, Written, table};
+use crate::games::paradox::{
+    ById, Date, Document, Documents, Item, Layers, Script, Written, table,
+};
 use crate::parallel;
 use crate::raster::Size;
 
@@ -40,6 +42,28 @@ impl Map {
     /// text.
     pub fn load_without_positions(layers: &Layers) -> Result<Self> {
         Self::read(layers, false)
+    }
+
+    /// Visits a state's history before any date, and again after each dated block.
+    pub fn replay(&self, state: &State, visit: &mut dyn FnMut(Option<Date>, &History)) {
+        if state.dated.is_empty() {
+            visit(None, &state.history);
+        } else {
+            groups::replay(&self.documents[state.group.place.file], state, visit);
+        }
+    }
+
+    /// The map as it would be if the game started at another date.
+    pub fn starting_at(&self, start: Date) -> Self {
+        let mut states = self.states.to_vec();
+        for (state, old) in states.iter_mut().zip(self.states.iter()) {
+            self.replay(old, &mut |date, history| {
+                if date.is_none_or(|date| date.day_number() <= start.day_number()) {
+                    state.history = history.clone();
+                }
+            });
+        }
+        Self { start: Some(start), states: ById::new(states), ..self.clone() }
     }
 
     fn read(layers: &Layers, with_positions: bool) -> Result<Self> {

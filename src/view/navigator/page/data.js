@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 /**
  * @typedef {[number, number]} Point
  * @typedef {[kind: number, records: number[]]} Links
- * @typedef {{id: string, name?: string, keys?: string[], source: string, at?: Point, fields: [string, string | Links][]}} MapRecord
+ * @typedef {{id: string, name?: string, keys?: string[], source: string, at?: Point, fields: [string, string | Links | {source: string}][]}} MapRecord
  * @typedef {{name: string, of_cell: number[], records: MapRecord[]}} Kind
  * @typedef {{name: string, color: string, stripe: string}} LayerClass
  * @typedef {{name: string, of_cell: number[], classes: LayerClass[], kind: number, picture: string | null}} Layer

@@ -84,7 +84,7 @@ function select([kindIndex, index], context = {}) {
   });
   const fields = record.fields.flatMap(([label, value]) => [
     element("dt", "", label),
-    typeof value === "string" ? element("dd", "", value) : linksTo(value),
+    Array.isArray(value) ? linksTo(value) : element("dd", "", typeof value === "string" ? value : value.source),
   ]);
   showCard([
     ...(context.note ? [context.note] : []),
