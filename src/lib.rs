@@ -1,4 +1,5 @@
-//! The build tool for strategy-game maps. [`Host`] runs a Lua recipe.
+//! The build tool for strategy-game maps. [`Host`] runs a Lua recipe, and [`Mod`] reads, checks
+//! and rewrites a map without one.
 
 #![cfg_attr(
     not(feature = "cli"),
@@ -39,5 +40,5 @@ mod world;
 
 pub use engine::cache::{Cache, CacheSummary};
 pub use engine::{Cancel, Event, Report, Status, StepReport};
-pub use host::{Host, Outline, StepOutline, Watch};
+pub use host::{Host, Map, Mod, Outline, Record, Rewrite, StepOutline, Watch};
 pub use lua::{Limits, RecipeOption};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::reply::Reply;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, io_error, write_atomic};
 
 const LIBRARY: &str = ".icbm-run/lua";
@@ -17,8 +17,13 @@ pub(super) struct Arguments {
 
 #[derive(clap::Args)]
 pub(super) struct Topic {
-    /// One module, as `require` names it [default: all]
-    module: Option<String>,
+    /// One module, as `require` names it, or words to search for [default: all]
+    #[arg(value_name = "MODULE|WORDS")]
+    words: Vec<String>,
+
+    /// The folder of the recipe whose libraries are covered too
+    #[arg(long = "in", value_name = "DIR", default_value = ".")]
+    project: PathBuf,
 }
 
 /// Writes the definitions and a copy of the stdlib. Also writes a `.luarc.json` that names them,
@@ -48,12 +53,19 @@ pub(super) fn set_up(folder: &Path) -> Result<()> {
 /// Prints the reference. It warns about each function without a description, and each parameter
 /// without a type.
 pub(super) fn reference(topic: &Topic) -> Result<Reply> {
-    let reference = crate::lua::reference()?;
-    let text = match &topic.module {
-        None => reference.page(),
-        Some(module) => reference.section(module)?.to_owned(),
+    super::target::open_folder(&topic.project, "")?;
+    let (libraries, mut notes) = match crate::host::library_modules(&topic.project) {
+        Ok(libraries) => (libraries, Vec::new()),
+        // The built-in modules can be described all the same.
+        Err(error) => (Vec::new(), vec![Diagnostic { severity: Severity::Warning, ..error }]),
     };
-    Ok(Reply::new(reference.gaps).with("text", &text).saying(text))
+    let reference = crate::lua::reference(&libraries)?;
+    let text = match topic.words.is_empty() {
+        true => reference.page(),
+        false => reference.look_up(&topic.words.join(" "))?,
+    };
+    notes.extend(reference.gaps);
+    Ok(Reply::new(notes).with("text", &text).saying(text))
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {

@@ -33,6 +33,21 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         ],
     ),
     (
+        "show",
+        &[
+            ("show MyMap world.heights", "Draw a step's value; `icbm-run MyMap --list` names them"),
+            ("show MyMap world.provinces --out pictures", "Put the pictures in a folder of yours"),
+        ],
+    ),
+    (
+        "eval",
+        &[
+            ("eval MyMap \"steps['world.provinces']:list()[1]\"", "Look into a step's value"),
+            ("eval MyMod \"map:search('Berlin')\"", "Ask a mod's map"),
+            ("eval MyMod", "Start a prompt"),
+        ],
+    ),
+    (
         "check",
         &[
             ("check MyMod", "Every fault, with its place and remedy"),
@@ -157,7 +172,14 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     ),
     ("cache", &[("cache info", "Its place and size"), ("cache gc --max-size 500M", "Shrink it")]),
     ("editor", &[("editor MyMap", "Then open that folder in VS Code with the Lua extension")]),
-    ("reference", &[("reference", "Every module"), ("reference image", "One module")]),
+    (
+        "reference",
+        &[
+            ("reference", "Every module"),
+            ("reference image", "One module"),
+            ("reference mask grow", "Every entry with these words"),
+        ],
+    ),
     (
         "completions",
         &[

@@ -8,6 +8,7 @@ mod check;
 mod diff;
 mod edit;
 mod editor;
+mod eval;
 mod examples;
 mod explain;
 mod finish;
@@ -32,6 +33,7 @@ mod renumber;
 mod reply;
 mod rewrite;
 mod settings;
+mod show;
 mod target;
 mod trace;
 mod version;
@@ -71,6 +73,10 @@ enum Command {
     Init(init::Arguments),
     /// Write a recipe's provinces and states as a spreadsheet, in which you can change them
     Places(Box<places::Arguments>),
+    /// Print or draw what one step of a recipe makes, and change nothing
+    Show(Box<show::Arguments>),
+    /// Run Lua on a recipe's steps or on a mod's map, or start a prompt for it
+    Eval(Box<eval::Arguments>),
     /// Find what is wrong with a mod's map
     Check(check::Arguments),
     /// Search a map, and write its catalog, a picture and a page to explore it in
@@ -116,7 +122,7 @@ enum Command {
     Cache(cache::Arguments),
     /// Set a folder of recipes up for completion and type checks in an editor
     Editor(editor::Arguments),
-    /// Print the reference of all that a recipe can call
+    /// Print or search the reference of all that a recipe can call
     Reference(editor::Topic),
     /// Print the script that makes a shell complete icbm-run's commands and flags
     Completions {
@@ -179,6 +185,8 @@ pub fn main() -> ExitCode {
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Init(arguments)) => init::run(&arguments),
         Some(Command::Places(arguments)) => places::run(&arguments),
+        Some(Command::Show(arguments)) => show::run(&arguments),
+        Some(Command::Eval(arguments)) => eval::run(&arguments, format),
         Some(Command::Install(arguments)) => install::run(&arguments),
         Some(Command::Lock(arguments)) => lock::run(&arguments),
         Some(Command::Games) => install::games(),

@@ -27,6 +27,11 @@ impl Progress {
         Self { bar: bar.with_finish(ProgressFinish::AndClear), running: Mutex::default(), explain }
     }
 
+    /// Shows only the lines, for a command that builds several times.
+    pub fn without_bar() -> Self {
+        Self { bar: ProgressBar::hidden(), running: Mutex::default(), explain: false }
+    }
+
     fn say(&self, text: &str) {
         self.bar.suspend(|| {
             drop(std::io::stderr().write_all(format!("{}\n", printable(text)).as_bytes()))

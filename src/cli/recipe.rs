@@ -56,7 +56,7 @@ pub(super) struct HostFlags {
 
     /// Grant no root for the games that are found on this machine
     #[arg(long, hide_short_help = true)]
-    no_discover: bool,
+    pub no_discover: bool,
 
     /// How many cores to use [default: all]
     #[arg(short, long, value_name = "N")]

@@ -62,6 +62,10 @@ fn one(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> String {
     } else if !diagnostic.location().is_empty() {
         group = group.element(Origin::path(printable(&diagnostic.location())));
     }
+    for caller in diagnostic.callers() {
+        let note = format!("called from {}:{}", printable(&caller.file), caller.line);
+        group = group.element(Level::NOTE.message(note));
+    }
     if let Some(remedy) = &diagnostic.remedy {
         group = group.element(Level::HELP.message(printable(remedy)));
     }

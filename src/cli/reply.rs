@@ -67,6 +67,10 @@ impl Reply {
         Self { annotates, ..self }
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
     /// Prints the reply. A closed pipe is ignored.
     pub fn send(self, format: Format) -> ExitCode {
         let errors = || self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());

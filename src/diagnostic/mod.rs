@@ -90,6 +90,17 @@ pub(crate) struct Details {
     /// It is not stored, since findings are gathered by their causes before that.
     cause: Option<causes::Cause>,
     consequences: Vec<Diagnostic>,
+    callers: Vec<Caller>,
+}
+
+/// A line of Lua whose call led to an error.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The file as the user knows it.
+    pub file: String,
+    /// Line, from 1.
+    pub line: u32,
 }
 
 /// A pixel of a picture, counted from the top left.
@@ -191,6 +202,16 @@ impl Diagnostic {
     /// The other records that are involved.
     pub fn related(&self) -> &[Subject] {
         self.details.as_ref().map_or(&[], |details| &details.related)
+    }
+
+    /// The calls in the user's Lua files that led to this error, innermost first.
+    pub fn callers(&self) -> &[Caller] {
+        self.details.as_ref().map_or(&[], |details| &details.callers)
+    }
+
+    /// Adds a caller, outside those that it has.
+    pub(crate) fn add_caller(&mut self, file: &str, line: u32) {
+        self.details_mut().callers.push(Caller { file: file.to_owned(), line });
     }
 
     /// Names the file.

@@ -6,7 +6,7 @@
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Details, Diagnostic, Key, Severity, Subject};
+use super::{Caller, Details, Diagnostic, Key, Severity, Subject};
 
 /// Writes the named fields, each of which is an `Option`.
 macro_rules! optional_fields {
@@ -38,13 +38,14 @@ struct Flat {
     related: Option<Vec<Subject>>,
     suggestion: Option<String>,
     consequences: Option<Vec<Diagnostic>>,
+    callers: Option<Vec<Caller>>,
 }
 
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_positional = !serializer.is_human_readable();
         let (lon, lat) = self.lon_lat().unzip();
-        let mut fields = serializer.serialize_struct("Diagnostic", 17)?;
+        let mut fields = serializer.serialize_struct("Diagnostic", 18)?;
         fields.serialize_field("severity", &self.severity)?;
         fields.serialize_field("code", &self.code)?;
         fields.serialize_field("message", &self.message)?;
@@ -63,6 +64,7 @@ impl Serialize for Diagnostic {
             "related": Some(self.related()).filter(|related| !related.is_empty()),
             "suggestion": self.suggestion(),
             "consequences": Some(self.consequences()).filter(|all| !all.is_empty()),
+            "callers": Some(self.callers()).filter(|all| !all.is_empty()),
         }
         fields.end()
     }
@@ -84,6 +86,7 @@ impl<'de> Deserialize<'de> for Diagnostic {
             picture_size,
             suggestion,
             consequences,
+            callers: flat.callers.unwrap_or_default(),
             ..Details::default()
         };
         let details = (details != Details::default()).then(|| Box::new(details));

@@ -18,11 +18,15 @@ pub(crate) struct Mode {
     pub locked: bool,
     /// Leave it to the caller to store the locks.
     pub holds_locks: bool,
+    /// Run the steps, but leave the output folder, the locks and the recipe's index alone.
+    pub only_looks: bool,
 }
 
 pub(crate) struct Build<'a> {
     pub graph: Arc<Graph>,
     pub selected: Vec<bool>,
+    /// The selected steps whose values go into the report.
+    pub wanted: &'a [usize],
     pub runner: &'a dyn Runner,
     pub decoders: &'a Decoders,
     /// A digest that identifies the Rust code.

@@ -4,11 +4,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex};
 
+use super::cache::Store;
 use super::finished::{Finished, Upstream};
 use super::inputs::{Tree, entries_digest, split_root};
 use super::locks::is_storable;
 use super::record::Offer;
 use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, RECORDS_FOLDER, Value, lock};
+use super::{Fingerprint, Graph, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
 
@@ -64,6 +66,33 @@ impl Job {
 
     pub(super) fn for_step(inputs: Arc<Inputs>, step: usize, finished: Arc<Finished>) -> Self {
         Self { upstream: Some(Upstream::new(finished, step)), ..Self::top_level(inputs) }
+    }
+
+    /// A job outside any build. It may do all that a step may, and its outputs stay in memory.
+    pub fn scratch(inputs: Arc<Inputs>) -> Self {
+        let mut graph = Graph::default();
+        graph.steps.push(Step {
+            name: "scratch".into(),
+            description: None,
+            manual: true,
+            locks: false,
+            arguments: Vec::new(),
+            needs: Vec::new(),
+            code: Fingerprint::default(),
+            origin: None,
+        });
+        let finished = Finished::new(Arc::new(graph), Arc::new(Store::in_memory()));
+        Self::for_step(inputs, 0, Arc::new(finished))
+    }
+
+    /// Takes the messages of a scratch job and the files that it wrote, and resets its limits.
+    pub fn take_all(&self) -> (Vec<Message>, Vec<(String, Vec<u8>)>) {
+        let (trace, mut files) = (self.take_trace(), Vec::new());
+        for (path, digest) in trace.outputs.into_values() {
+            let bytes = self.upstream.as_ref().and_then(|needs| needs.finished.store.get(&digest));
+            files.push((path, bytes.unwrap_or_default()));
+        }
+        (trace.messages, files)
     }
 
     fn step(&self, action: &str) -> Result<&Upstream> {

@@ -37,6 +37,7 @@ pub(crate) use object::Object;
 pub use object::UserData;
 pub(crate) use outputs::{Built, BuiltSteps, Origin};
 pub(crate) use record::Message;
+pub(crate) use report::StepResult;
 pub use report::{Event, Report, Status, StepReport};
 pub(crate) use stamps::Stamps;
 pub(crate) use value::{Key, Table, Value};

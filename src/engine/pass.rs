@@ -12,7 +12,7 @@ use super::record::Record;
 use super::{
     Build, Digest, Event, Hasher, Job, Key, Message, Part, Query, Status, StepReport, Value,
 };
-use super::{codec, digest_of, explain, lock, schedule};
+use super::{StepResult, codec, digest_of, explain, lock, schedule};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// What became of one step.
@@ -22,6 +22,8 @@ pub(super) struct Outcome {
     /// The step's new entry for the index, if it has changed.
     pub last_run: Option<LastRun>,
     pub record: Option<Arc<Record>>,
+    /// What the step made, if the build's caller wants it.
+    pub result: Option<StepResult>,
 }
 
 impl Outcome {
@@ -34,7 +36,7 @@ impl Outcome {
             log: Vec::new(),
             selected: true,
         };
-        Self { report, findings: Vec::new(), last_run: None, record: None }
+        Self { report, findings: Vec::new(), last_run: None, record: None, result: None }
     }
 
     /// Counts a run of the same step from before a lock changed.
@@ -100,6 +102,7 @@ impl<'a> Pass<'a> {
         for (slot, value) in slots.iter_mut().zip(held.drain(..)) {
             slot.value = Mutex::new(value);
         }
+        build.wanted.iter().for_each(|&step| *slots[step].users.get_mut() += 1);
         let pass = Self {
             build,
             index,
@@ -170,6 +173,10 @@ impl<'a> Pass<'a> {
         }
         if let Some(record) = outcome.record.clone() {
             outcome.add_messages(&record.messages);
+            if self.build.wanted.contains(&step) {
+                outcome.result = self.result(step, &record);
+                self.lost_blob.fetch_or(outcome.result.is_none(), Ordering::Relaxed);
+            }
             if record.errors() == 0 {
                 self.finished.add(step, record);
             } else {
@@ -190,6 +197,18 @@ impl<'a> Pass<'a> {
             (self.build.observer)(Event::Finished(&outcome.report));
         }
         self.outcomes[step].get_or_init(|| outcome);
+    }
+
+    /// Returns `None` if the cache has lost a part of the result.
+    fn result(&self, step: usize, record: &Record) -> Option<StepResult> {
+        let (store, held) = (&self.build.store, lock(&self.slots[step].value).clone());
+        let held = held.filter(|held| held.0 == record.value).map(|held| held.1);
+        let value = held.or_else(|| codec::load(&record.value, store, self.build.decoders))?;
+        let mut files = Vec::new();
+        for (path, digest) in record.outputs.iter().filter(|_| self.build.mode.only_looks) {
+            files.push((path.clone(), store.get(digest)?));
+        }
+        Some(StepResult { step: self.build.graph.steps[step].name.to_string(), value, files })
     }
 
     fn earlier_status(&self, step: usize) -> Option<Status> {

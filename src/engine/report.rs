@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Value;
 use crate::diagnostic::Diagnostic;
 
 /// What became of a step.
@@ -39,6 +40,15 @@ pub struct StepReport {
     pub selected: bool,
 }
 
+/// What a step made, for a caller that asked for it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StepResult {
+    pub step: String,
+    pub value: Value,
+    /// The path and the contents of each file that it wrote, in a build that publishes nothing.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
 /// The result of a build.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -58,6 +68,8 @@ pub struct Report {
     pub locks: Vec<String>,
     /// Wall time of the whole build.
     pub seconds: f64,
+    #[serde(skip)]
+    pub(crate) results: Vec<StepResult>,
 }
 
 impl Report {

@@ -16,7 +16,7 @@ impl Build<'_> {
 
     /// Builds. `index` is what the last build of this recipe left.
     pub fn run(&self, mut index: Index) -> Report {
-        let folder = (!self.mode.dry_run)
+        let folder = (!self.mode.dry_run && !self.mode.only_looks)
             .then(|| OutputFolder::lock(self.out, &|| (self.observer)(Event::Waiting)));
         let folder = match folder.transpose() {
             Ok(folder) => folder,
@@ -80,6 +80,7 @@ impl Build<'_> {
                 needs_saving = true;
             }
             findings.extend(outcome.findings);
+            report.results.extend(outcome.result);
             report.steps.push(outcome.report);
         }
         report.diagnostics.splice(..0, findings);
@@ -91,7 +92,9 @@ impl Build<'_> {
                 .diagnostics
                 .push(error.remedy("check the disk, or choose another folder with --cache"));
         }
-        if !self.mode.dry_run {
+        if self.mode.only_looks {
+            self.store.finish(None);
+        } else if !self.mode.dry_run {
             if !self.mode.holds_locks && !report.diagnostics.iter().any(Diagnostic::is_error) {
                 self.write_locks(&mut report);
             }
@@ -213,7 +216,7 @@ impl Build<'_> {
         self.cancel.check()?;
         let succeeded =
             |outcome: &Outcome| matches!(outcome.report.status, Status::Built | Status::Cached);
-        if !outcomes.iter().flatten().all(succeeded) {
+        if self.mode.only_looks || !outcomes.iter().flatten().all(succeeded) {
             return Ok(());
         }
         let records = self

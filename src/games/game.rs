@@ -41,6 +41,11 @@ pub(crate) trait Game: Sync {
     /// The modules that recipes can `require`.
     fn lua_modules(&self) -> Vec<Module>;
 
+    /// The module whose `load` gives a mod's map, and the path in the mod that `load` takes.
+    fn lua_loader(&self, _folders: &ModFolders) -> Result<(&'static str, String)> {
+        Ok((self.title().key, ".".to_owned()))
+    }
+
     /// The game's folder in Documents that a check reads, if the user names none. `root` is the
     /// mod's folder, and `known` are the folders that the settings or a search gave.
     fn default_documents(&self, root: &Path, known: &[PathBuf]) -> Option<PathBuf>;

@@ -2,6 +2,9 @@
 
 #[cfg(feature = "cli")]
 mod held;
+#[cfg(feature = "cli")]
+mod looking;
+mod maps;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +25,9 @@ use crate::files::Memory;
 use crate::libraries::{Libraries, Project};
 use crate::lua::{self, Api, Limits, Program, RecipeOption, Setup};
 use crate::order::IntoMap;
+#[cfg(feature = "cli")]
+pub(crate) use looking::library_modules;
+pub use maps::{Map, Mod, Record, Rewrite};
 pub use sources::Watch;
 use sources::resolve;
 
@@ -60,6 +66,8 @@ pub struct Host {
     /// The roots that were found on this machine, not named by the user.
     found: BTreeSet<String>,
     steps: Vec<String>,
+    /// The steps whose values go into the report.
+    wanted: Vec<String>,
     mode: Mode,
     /// The files of a request of the command `lock`, and the build whose locks it starts from.
     request: Option<(Arc<Memory>, Option<Arc<Inputs>>)>,
@@ -107,12 +115,14 @@ impl Host {
             roots: BTreeMap::new(),
             found: BTreeSet::new(),
             steps: Vec::new(),
+            wanted: Vec::new(),
             mode: Mode {
                 jobs: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
                 force: false,
                 dry_run: false,
                 locked: false,
                 holds_locks: false,
+                only_looks: false,
             },
             request: None,
             limits: Limits::default(),
@@ -173,6 +183,12 @@ impl Host {
     /// Builds this step and its needs. With none named, every step that is not manual is built.
     pub fn step(mut self, name: impl Into<String>) -> Self {
         self.steps.push(name.into());
+        self
+    }
+
+    /// Also builds this step, and keeps its value for [`Report::value`].
+    pub fn keep_value(mut self, step: impl Into<String>) -> Self {
+        self.wanted.push(step.into());
         self
     }
 
@@ -272,6 +288,19 @@ impl Host {
             .finish()
     }
 
+    fn setup(&self, inputs: &Arc<Inputs>, libraries: Libraries) -> Result<Setup> {
+        Ok(Setup {
+            inputs: inputs.clone(),
+            recipe: self.recipe_place()?.1,
+            text: self.text.clone(),
+            api: Api::extended(self.modules.iter().map(|module| &module.declared))?,
+            library_names: libraries.declared_names,
+            set: self.set.clone(),
+            limits: self.limits,
+            cancel: self.cancel.clone(),
+        })
+    }
+
     /// Runs the top level. Its findings go to `said`, except for the last error, which is returned.
     fn evaluate(
         &self,
@@ -281,16 +310,7 @@ impl Host {
     ) -> Result<Program> {
         libraries.verify(inputs)?;
         said.extend(libraries.hiding(lua::is_built_in));
-        let setup = Setup {
-            inputs: inputs.clone(),
-            recipe: self.recipe_place()?.1,
-            text: self.text.clone(),
-            api: Api::extended(self.modules.iter().map(|module| &module.declared))?,
-            library_names: libraries.declared_names,
-            set: self.set.clone(),
-            limits: self.limits,
-            cancel: self.cancel.clone(),
-        };
+        let setup = self.setup(inputs, libraries)?;
         let job = Arc::new(Job::top_level(inputs.clone()));
         let program = Program::evaluate(setup, &job);
         for message in job.take_messages() {
@@ -327,9 +347,17 @@ impl Host {
             self.evaluate(&inputs, libraries, said)
         })?;
         let origin = self.origin()?;
+        let (graph, with_locking) = (&program.graph, !self.mode.holds_locks);
+        let mut selected = graph.select(&self.steps, with_locking)?;
+        if !self.wanted.is_empty() {
+            let more = graph.select(&self.wanted, with_locking)?;
+            selected.iter_mut().zip(more).for_each(|(selected, more)| *selected |= more);
+        }
+        let wanted: Vec<_> = self.wanted.iter().filter_map(|name| graph.index_of(name)).collect();
         let build = Build {
-            graph: program.graph.clone(),
-            selected: program.graph.select(&self.steps, !self.mode.holds_locks)?,
+            graph: graph.clone(),
+            selected,
+            wanted: &wanted,
             runner: &program,
             decoders: program.decoders(),
             id: self.build_id(),

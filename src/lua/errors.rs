@@ -15,6 +15,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 pub(super) const PRELUDE: &str = "=[sandbox]";
 /// The most stack frames that are searched for the user's code.
 const MOST_FRAMES: usize = 100;
+const MOST_CALLERS: usize = 12;
 const SANDBOXED: [&str; 6] = ["io", "os", "debug", "package", "dofile", "loadfile"];
 
 /// Prefixes an argument error with the call's signature and the path to the wrong value.
@@ -142,10 +143,24 @@ pub(super) fn explain(
     if let Some((frame, text)) = frames.first().zip(lua_text).filter(|_| error.remedy.is_none()) {
         error = advise(lua, reflection, thread, frame, &text, error, globals)?;
     }
-    Ok(match place {
-        Some((file, line)) if error.file.is_none() => error.in_file(file).at_line(line),
-        _ => error,
-    })
+    if let Some((file, line)) = place.filter(|_| error.file.is_none()) {
+        error = error.in_file(file).at_line(line);
+    }
+    add_callers(&mut error, &frames);
+    Ok(error)
+}
+
+/// Lists the lines of the user's files that led to an error. A recursive call is listed once.
+fn add_callers(error: &mut Diagnostic, frames: &[Frame]) {
+    for frame in frames {
+        let Some(file) = frame.file.as_deref().filter(|file| !is_stdlib(file)) else { continue };
+        let is_place = error.file.as_deref() == Some(file) && error.line == Some(frame.line);
+        let is_listed =
+            error.callers().iter().any(|caller| caller.file == file && caller.line == frame.line);
+        if !is_place && !is_listed && error.callers().len() < MOST_CALLERS {
+            error.add_caller(file, frame.line);
+        }
+    }
 }
 
 /// Adds a remedy to Lua errors such as "attempt to call a nil value (global 'x')".

@@ -49,6 +49,8 @@ pub(super) struct Monitor {
     cancel: Cancel,
     beats: AtomicU64,
     in_lua: AtomicBool,
+    /// Set while a prompt waits for its next line, which starts with all of its time.
+    is_idle: AtomicBool,
     expired: OnceLock<Diagnostic>,
 }
 
@@ -59,6 +61,7 @@ impl Monitor {
             cancel: cancel.clone(),
             beats: AtomicU64::new(0),
             in_lua: AtomicBool::new(false),
+            is_idle: AtomicBool::new(false),
             expired: OnceLock::new(),
         }
     }
@@ -80,6 +83,10 @@ impl Monitor {
         self.charging(false, work)
     }
 
+    pub fn set_idle(&self, is_idle: bool) {
+        self.is_idle.store(is_idle, Ordering::Relaxed);
+    }
+
     fn charging<T>(&self, in_lua: bool, work: impl FnOnce() -> T) -> T {
         let before = self.in_lua.swap(in_lua, Ordering::Relaxed);
         let result = work();
@@ -99,6 +106,10 @@ struct Clock {
 impl Clock {
     /// Makes one check. Fails if the time is up.
     fn check(&mut self, monitor: &Monitor) -> Result<()> {
+        if monitor.is_idle.load(Ordering::Relaxed) {
+            *self = Self::default();
+            return Ok(());
+        }
         let (beats, in_lua) =
             (monitor.beats.load(Ordering::Relaxed), monitor.in_lua.load(Ordering::Relaxed));
         let spent = if in_lua { CHECK_INTERVAL } else { Duration::ZERO };

@@ -8,7 +8,10 @@
 mod annotations;
 mod api;
 mod bytecode;
+#[cfg(feature = "cli")]
+mod console;
 mod declare;
+mod describe;
 mod errors;
 mod fingerprint;
 mod freeze;
@@ -26,6 +29,8 @@ mod raising;
 mod reference;
 mod settings;
 mod setup;
+#[cfg(feature = "cli")]
+mod shown;
 mod state;
 mod stdlib;
 mod thaw;
@@ -33,10 +38,14 @@ mod vm;
 mod weights;
 
 pub(crate) use api::{Api, definitions, is_built_in};
+#[cfg(feature = "cli")]
+pub(crate) use console::{Answer, Console, Steps};
 pub use declare::RecipeOption;
 pub use limits::Limits;
 pub(crate) use program::Program;
 #[cfg(feature = "cli")]
 pub(crate) use reference::reference;
 pub(crate) use setup::Setup;
+#[cfg(feature = "cli")]
+pub(crate) use shown::Shown;
 pub(crate) use stdlib::{STDLIB_ROOT, stdlib};

@@ -233,7 +233,8 @@ end)
 local function joined(separator, ...)
   local values = pack(...)
   for position = 1, values.n do
-    values[position] = tostring(values[position])
+    local value = values[position]
+    values[position] = HAS_ADDRESS[type(value)] and native.describe(value) or tostring(value)
   end
   return concat(values, separator)
 end

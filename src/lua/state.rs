@@ -67,6 +67,12 @@ impl State {
         Ok(())
     }
 
+    /// Gives the next line of a prompt all of its instructions.
+    pub fn restart(&self) {
+        self.instructions.set(0);
+        self.over_limit.take();
+    }
+
     pub fn spend_native_call(&self) -> mlua::Result<()> {
         self.spend(NATIVE_CALL_COST)
     }

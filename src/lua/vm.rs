@@ -86,6 +86,7 @@ fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
     };
     lua.create_table_from([
         ("print", lua.create_function(print)?),
+        ("describe", lua.create_function(super::describe::describe)?),
         ("warn", lua.create_function(warn)?),
         ("caught", lua.create_function(caught)?),
         (

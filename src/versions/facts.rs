@@ -75,6 +75,23 @@ impl Fact {
         Self { role: Role::Owner, ..self }
     }
 
+    /// The label and the value as texts, with each link as its key. A digest has none.
+    pub fn as_texts(&self) -> Option<(String, String)> {
+        let key = |link: &Link| match &link.key {
+            Key::Id(id) => id.to_string(),
+            Key::Name(name) => name.clone(),
+        };
+        let value = match &self.value {
+            Value::Text(text) => text.clone(),
+            Value::Link(link) => key(link),
+            Value::Digest(_) => return None,
+        };
+        Some(match &self.about {
+            Some(link) => (format!("{} {}", self.label, key(link)), value),
+            None => (self.label.to_string(), value),
+        })
+    }
+
     /// Whether this old fact is the same as a new one. `is_same` compares an old and a new link.
     pub(super) fn equals(&self, new: &Self, is_same: &dyn Fn(&Link, &Link) -> bool) -> bool {
         let is_about_same = match (&self.about, &new.about) {

@@ -5,6 +5,7 @@ pub(crate) mod canvas;
 pub(crate) mod navigator;
 mod political;
 pub(crate) mod relief;
+pub(crate) mod sketch;
 mod text;
 
 pub(crate) use annotate::{Caption, Town, annotate};

@@ -176,7 +176,7 @@ fn all_that_a_module_offers_has_a_definition_and_a_description() {
 
     assert!(printed(&project, &["reference", "icbm"]).contains("| `NewMap:water(given)` |"));
     assert_eq!(
-        project.run(&["reference", "imag"]).finding("USAGE_MODULE")["remedy"],
+        project.run(&["reference", "imgae"]).finding("USAGE_MODULE")["remedy"],
         "did you mean `image`?"
     );
 }

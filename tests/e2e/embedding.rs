@@ -6,8 +6,8 @@ mod hexholm;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use icbm_run::extension::{Class, Module, UserData, Value};
-use icbm_run::{Cache, Cancel, Event, Host, Report, Status};
+use icbm_run::extension::{Class, Grid, Module, Property, ShapeKind, UserData, Value};
+use icbm_run::{Cache, Cancel, Event, Host, Mod, Report, Status};
 
 use crate::support::Project;
 
@@ -177,4 +177,115 @@ fn a_cancelled_build_publishes_nothing_and_keeps_its_finished_steps() {
     assert_eq!((report.ok, &*report.diagnostics[0].code), (false, "CANCELLED"));
     assert!(project.tree("out").is_empty());
     assert_eq!(built(&host(&project, recipe).set("endless", "no").build()), ["second"]);
+}
+
+#[test]
+fn a_steps_value_is_in_the_report_whether_it_ran_or_was_cached() {
+    let project = Project::new();
+    let recipe = r#"step("other", function() out.write("a", "") end)
+        step("s", { manual = true }, function()
+          return { sizes = { 3, 4 }, land = require("mask").new(3, 2):invert() }
+        end)"#;
+    let cached = host(&project, recipe).keep_value("s");
+    let uncached = Host::from_text(recipe, project.path(""), project.path("out")).keep_value("s");
+    for (host, ran) in [(&cached, 2), (&cached, 0), (&uncached, 2)] {
+        let report = host.build();
+        assert_eq!((built(&report).len(), report.value("other").is_none()), (ran, true));
+        let value = report.value("s").unwrap();
+        assert_eq!(value.field("sizes").unwrap().to_data::<Vec<u8>>().unwrap(), [3, 4]);
+        let land = value.field("land").unwrap();
+        assert_eq!(land.to_mask().unwrap(), Grid { width: 3, height: 2, values: vec![true; 6] });
+        assert_eq!(land.to_labels().unwrap_err().code, "RECIPE_ARGUMENT");
+    }
+    assert_eq!(cached.keep_value("t").build().diagnostics[0].code, "USAGE_STEP");
+}
+
+#[test]
+fn masks_labels_heights_and_shapes_pass_to_a_module_and_back() {
+    let module = Module::new("mine", "1")
+        .function("count(width)", |call| {
+            Value::labels(&Grid { width: call.argument()?, height: 2, values: (0..6).collect() })
+        })
+        .function("mask(mask)", |call| Value::mask(&call.mask()?))
+        .function("labels(labels)", |call| Value::labels(&call.labels()?))
+        .function("heights(heights)", |call| Value::heights(&call.heights()?))
+        .function("shapes(shapes)", |call| Value::shapes(&call.shapes()?));
+    let recipe = r#"local mine, expect = require "mine", require "expect"
+        step("s", function()
+          local labels = mine.count(3)
+          local mask = labels:select { 1, 5 }
+          local heights = mask:distance "flat"
+          expect.equal({ labels:get(2, 0), labels:get(0, 1) }, { 2, 3 })
+          expect.equal(mine.labels(labels), labels)
+          expect.equal(mine.mask(mask), mask)
+          expect.equal(mine.heights(heights), heights)
+          expect.error("has 6 values", mine.count, 4)
+          expect.error("a value of type Mask", mine.mask, labels)
+          return { heights = heights, shapes = mine.shapes(labels:trace()) }
+        end)"#;
+    let project = Project::new();
+    let report = host(&project, recipe).module(module).keep_value("s").build();
+    built(&report);
+    let value = report.value("s").unwrap();
+    assert_eq!(value.field("heights").unwrap().to_heights().unwrap().values[..3], [1.0, 0.0, 1.0]);
+    let shapes = value.field("shapes").unwrap().to_shapes().unwrap();
+    let last = &shapes.list[4];
+    assert_eq!((shapes.list.len(), shapes.aspect, last.kind), (5, 1.5, ShapeKind::Area));
+    assert_eq!(last.properties["label"], Property::Number(5.0));
+    assert!(last.parts[0].contains(&[180.0, -90.0]), "{last:?}");
+}
+
+/// Builds one small world for each game, and copies the mods to where no build would replace them.
+fn mods() -> Project {
+    let project = Project::new();
+    let recipe = r#"local export = require "export"
+        local world = require("world").declare {
+          width = 256, height = 256, provinces = { land_pixels = 400, sea_pixels = 2500 },
+          countries = { { tag = "NRD", name = "Nordmark" }, { tag = "OST", name = "Ostmarch" } },
+        }
+        export.hoi4 { world = world, name = "Small", folder = "hoi4" }
+        export.eu4 { world = world, name = "Small", folder = "eu4" }"#;
+    project.write("r.lua", recipe).run(&["r.lua"]).ok();
+    for (path, bytes) in project.tree("build/r") {
+        project.write(&path, bytes);
+    }
+    project
+}
+
+#[test]
+fn a_mod_is_loaded_checked_and_rewritten_without_lua() {
+    let project = mods();
+    let hoi4 = Mod::open(project.path("hoi4")).unwrap();
+    let map = hoi4.load().unwrap();
+    assert_eq!((hoi4.game(), map.size()), ("hoi4", Some((256, 256))));
+    let state = &map.records("state").unwrap()[0];
+    let catalog = project.run(&["eval", "hoi4", "map:states()[1]"]).ok().json["value"].clone();
+    assert_eq!(state.value("owner"), catalog["owner"].as_str());
+    assert_eq!(state.value("manpower").unwrap(), catalog["manpower"].to_string());
+    assert!(!state.members.is_empty() && !state.name.is_empty());
+    assert_eq!(map.at(0, 0).unwrap().value("type"), Some("sea"));
+    assert!(map.at(256, 0).is_none() && map.records("area").is_err());
+    assert!(!hoi4.check().unwrap().iter().any(|finding| finding.is_error()));
+
+    let request = r#"{"operations": [{"kind": "update_state", "stateId": 1, "changes": {"manpower": 1234}}]}"#;
+    let before = project.tree("hoi4");
+    let plan = hoi4.plan(request);
+    assert!(plan.ok && project.tree("hoi4") == before, "{plan:?}");
+    let rewrite = hoi4.rewrite(request);
+    assert_eq!((rewrite.ok, rewrite.files.len(), &rewrite.meaning), (true, 1, &plan.meaning));
+    assert_eq!(hoi4.load().unwrap().records("state").unwrap()[0].value("manpower"), Some("1234"));
+    project.run(&["undo", "hoi4"]).ok();
+    assert!(project.tree("hoi4") == before);
+    let refused = Mod::open(project.path("build/r/hoi4")).unwrap().rewrite(request);
+    assert_eq!((refused.ok, &*refused.diagnostics[0].code), (false, "OUTPUT_BUILT"));
+    assert!(!hoi4.rewrite("{").ok);
+
+    let eu4 = Mod::open(project.path("eu4")).unwrap();
+    let map = eu4.load().unwrap();
+    let provinces = map.records("province").unwrap();
+    assert!(provinces.iter().any(|province| province.value("owner") == Some("NRD")));
+    assert!(!map.records("area").unwrap()[0].members.is_empty());
+    std::fs::remove_file(project.path("eu4/map/provinces.bmp")).unwrap();
+    assert_ne!(eu4.check().unwrap().len(), 0);
+    assert_eq!(Mod::open(project.path("world-lock")).err().unwrap().code, "USAGE_GAME");
 }

@@ -21,6 +21,7 @@ mod icbm_checks;
 mod icbm_playing;
 mod icbm_recipes;
 mod inheritance;
+mod inside;
 mod install;
 mod kept;
 mod libraries;

@@ -67,6 +67,15 @@ impl Game for Icbm {
         vec![bindings::module()]
     }
 
+    fn lua_loader(&self, folders: &ModFolders) -> Result<(&'static str, String)> {
+        let file = match folders.file {
+            Some(file) => Some(file.to_owned()),
+            None => report(folders, CheckOptions::default())?.maps.into_iter().next(),
+        };
+        let no_map = || rules::NO_MAP.say("the mod has no map that can be read");
+        Ok(("icbm.core", file.ok_or_else(no_map)?))
+    }
+
     /// Uses only the Documents folder that contains the mod. A mod elsewhere is not the copy that
     /// the game runs.
     fn default_documents(&self, root: &Path, _known: &[PathBuf]) -> Option<PathBuf> {

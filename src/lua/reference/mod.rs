@@ -3,6 +3,8 @@
 //! It covers the globals, each module of the core, each top-level module of the stdlib, and the
 //! types that their signatures mention. The stdlib's nested modules are internal.
 
+mod search;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::annotations::{Comment, File, Member, Slot, required};
@@ -191,8 +193,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Reads the definitions and the stdlib.
-pub(crate) fn reference() -> Result<Reference> {
+/// Reads the definitions, the stdlib, and the name and the text of each module of some libraries.
+pub(crate) fn reference(libraries: &[(String, String)]) -> Result<Reference> {
     let module =
         |path: &str| path.trim_end_matches(".lua").trim_end_matches("/init").replace('/', ".");
     let mut files =
@@ -201,6 +203,12 @@ pub(crate) fn reference() -> Result<Reference> {
     for entry in stdlib.walk("")?.iter().filter(|entry| entry.path.ends_with(".lua")) {
         let text = String::from_utf8_lossy(&stdlib.require(&entry.path)?).into_owned();
         files.entry(module(&entry.path)).or_insert_with(|| File::read(&text));
+    }
+    let mut added = BTreeSet::new();
+    for (name, text) in libraries {
+        // A library hides a built-in module of its name.
+        files.insert(name.clone(), File::read(text));
+        added.insert(name.as_str());
     }
     let mut types = BTreeMap::new();
     for (module, file) in &files {
@@ -212,7 +220,10 @@ pub(crate) fn reference() -> Result<Reference> {
     let mut public: Vec<_> = files
         .keys()
         .map(String::as_str)
-        .filter(|name| !name.contains('.') || core.contains(*name) && !INTERNAL.contains(name))
+        .filter(|name| {
+            let is_core = core.contains(*name) && !INTERNAL.contains(name);
+            !name.contains('.') || is_core || added.contains(*name)
+        })
         .collect();
     public.order_by_key(|name| *name != GLOBALS);
 
@@ -234,6 +245,8 @@ pub(crate) fn reference() -> Result<Reference> {
     }
     let sections =
         public.iter().map(|&name| (name.to_owned(), sections.remove(name).unwrap_or_default()));
+    // A library's user cannot fill its gaps.
+    writer.gaps.retain(|gap| !gap.file.as_deref().is_some_and(|module| added.contains(module)));
     Ok(Reference { sections: sections.collect(), gaps: writer.gaps })
 }
 
@@ -245,12 +258,16 @@ impl Reference {
         format!("{INTRODUCTION}\n{}\n\n{}", links.join(" ·\n"), sections.join("\n"))
     }
 
-    pub fn section(&self, module: &str) -> Result<&str> {
-        let found = self.sections.iter().find(|(name, _)| name == module);
-        found.map(|(_, text)| text.as_str()).ok_or_else(|| {
-            Diagnostic::error("USAGE_MODULE", format!("there is no module `{module}`"))
-                .remedy("`icbm-run reference` lists them all")
-                .suggest(module, self.sections.iter().map(|(name, _)| name.as_str()))
+    /// The section of a module, or else the entries that have all the words of `query`.
+    pub fn look_up(&self, query: &str) -> Result<String> {
+        if let Some((_, text)) = self.sections.iter().find(|(name, _)| name == query) {
+            return Ok(text.clone());
+        }
+        search::search(&self.sections, query).ok_or_else(|| {
+            let message = format!("there is no module `{query}`, and no entry has these words");
+            Diagnostic::error("USAGE_MODULE", message)
+                .remedy("try fewer words; `icbm-run reference` lists everything")
+                .suggest(query, self.sections.iter().map(|(name, _)| name.as_str()))
         })
     }
 }

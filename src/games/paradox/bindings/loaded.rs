@@ -16,6 +16,7 @@ use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
 use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
 use crate::games::paradox::{Coordinate, Layers};
+use crate::raster::Image;
 
 /// A map, and the folders in which its pictures and scripts are found.
 #[derive(Clone, Serialize, Deserialize)]
@@ -157,6 +158,16 @@ impl<G: Editable> Loaded<G> {
         Ok((for_lua(json!(inspection.answer)), inspection.findings))
     }
 
+    fn image(job: &Job, this: &Self) -> Result<Option<Image>> {
+        // A request with a scale asks for a view, which checks nothing.
+        let request: G::Request = crate::games::paradox::inspect::parse(json!({ "scale": 1 }))?;
+        let inspection = this.with_layers(job, |layers| {
+            this.fresh(layers)?.inspect(layers, &request, &mut |_| {})
+        })?;
+        let png = inspection.files.iter().find(|file| file.0.ends_with(".png"));
+        png.map(|file| Image::decode(&file.1)).transpose()
+    }
+
     fn with_files<R>(&self, job: &Job, work: impl FnOnce(Workspace) -> Result<R>) -> Result<R> {
         with_folders(job, &self.folder, &self.bases, |top, bases| {
             let mut files = Workspace::new(top, bases, job);
@@ -256,6 +267,7 @@ where
         .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua::<Vec<G::Match>>(json!(this.map.matches(&query)))))
         .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Pixel { x, y })))))
         .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Map { x, z })))))
+        .method("image()", "The picture that `inspect` draws of the whole map.", Loaded::<G>::image)
         .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", Loaded::<G>::inspect);
     let doc = "Checks the edits, and makes the changed files outputs. An error that the map did not have fails the step.";
     G::catalogue(class).method("write(options)", doc, Loaded::<G>::write)

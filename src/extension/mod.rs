@@ -19,15 +19,19 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod data;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::bind::{self, Arguments, Bytes, Function, IntoValue, Plain, Ref};
+use crate::bind::{self, Arguments, Bytes, FromValue, Function, IntoValue, Plain, Ref};
 use crate::diagnostic::{Diagnostic, Result};
 pub use crate::engine::UserData;
-use crate::engine::{self, Job, Object};
+use crate::engine::{self, Job, Object, Report};
 use crate::files::{Source, Text};
-use crate::raster::{Image, Size};
+use crate::geo;
+use crate::raster::{Heights, Image, Labels, Mask, Size};
+pub use data::{Grid, Property, Shape, ShapeKind, Shapes};
 
 /// What `require "name"` gives.
 ///
@@ -50,7 +54,7 @@ pub struct Call<'a, 'b> {
     arguments: &'a mut Arguments<'b>,
 }
 
-/// What a function returns to Lua. The default is nothing.
+/// What a function returns to Lua, or what a step returned. The default is nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Value(Option<engine::Value>);
 
@@ -64,6 +68,10 @@ pub struct Pixels {
     pub height: u32,
     /// Red, green and blue of each pixel, row by row from the top left.
     pub rgb: Vec<u8>,
+}
+
+fn pixels(image: &Image) -> Pixels {
+    Pixels { width: image.size().width, height: image.size().height, rgb: image.to_rgb() }
 }
 
 fn function(
@@ -173,8 +181,27 @@ impl Call<'_, '_> {
 
     /// The next argument as an `Image`, without its transparency.
     pub fn image(&mut self) -> Result<Pixels> {
-        let image = self.userdata::<Image>()?;
-        Ok(Pixels { width: image.size().width, height: image.size().height, rgb: image.to_rgb() })
+        self.arguments.take::<Ref<Image>>().map(|image| pixels(&image))
+    }
+
+    /// The next argument as a `Mask`.
+    pub fn mask(&mut self) -> Result<Grid<bool>> {
+        self.arguments.take::<Ref<Mask>>().map(|mask| data::from_mask(&mask))
+    }
+
+    /// The next argument as `Labels`.
+    pub fn labels(&mut self) -> Result<Grid<u32>> {
+        self.arguments.take::<Ref<Labels>>().map(|labels| data::from_labels(&labels))
+    }
+
+    /// The next argument as `Heights`.
+    pub fn heights(&mut self) -> Result<Grid<f32>> {
+        self.arguments.take::<Ref<Heights>>().map(|heights| data::from_heights(&heights))
+    }
+
+    /// The next argument as `Shapes`.
+    pub fn shapes(&mut self) -> Result<Shapes> {
+        self.arguments.take::<Ref<geo::Shapes>>().map(|shapes| data::from_shapes(&shapes))
     }
 
     /// A file's bytes, as `fs.read` gives them. The file becomes an input of the step.
@@ -230,5 +257,87 @@ impl Value {
     /// An `Image`, from the red, green and blue of each pixel, row by row from the top left.
     pub fn image(width: u32, height: u32, rgb: Vec<u8>) -> Result<Self> {
         Image::from_raw(Size::new(width, height)?, 3, rgb).map(Self::userdata)
+    }
+
+    /// A `Mask`.
+    pub fn mask(grid: &Grid<bool>) -> Result<Self> {
+        let size = grid.size()?;
+        Ok(Self::userdata(Mask::from_fn(size, |x, y| grid.values[size.index(x, y)])))
+    }
+
+    /// `Labels`, in which 0 stands for none.
+    pub fn labels(grid: &Grid<u32>) -> Result<Self> {
+        let size = grid.size()?;
+        Ok(Self::userdata(Labels::from_fn(size, |x, y| grid.values[size.index(x, y)])))
+    }
+
+    /// `Heights`.
+    pub fn heights(grid: &Grid<f32>) -> Result<Self> {
+        let size = grid.size()?;
+        Ok(Self::userdata(Heights::from_fn(size, |x, y| grid.values[size.index(x, y)])))
+    }
+
+    /// `Shapes`.
+    pub fn shapes(shapes: &Shapes) -> Result<Self> {
+        data::to_shapes(shapes).map(Self::userdata)
+    }
+
+    fn read<T: FromValue>(&self) -> Result<T> {
+        T::from_value(self.0.clone().unwrap_or_default()).map_err(Diagnostic::with_path)
+    }
+
+    /// The field of this name, if this is a table that has it.
+    pub fn field(&self, name: &str) -> Option<Self> {
+        let Some(engine::Value::Table(table)) = &self.0 else { return None };
+        Some(Self(Some(table.fields.get(&engine::Key::Text(name.into()))?.clone())))
+    }
+
+    /// Reads plain data like its JSON.
+    pub fn to_data<T: DeserializeOwned>(&self) -> Result<T> {
+        self.read::<Plain<T>>().map(|Plain(data)| data)
+    }
+
+    /// Reads a Lua string, which need not be UTF-8.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.read::<Bytes>().map(|Bytes(bytes)| bytes)
+    }
+
+    /// Copies your userdata.
+    pub fn to_userdata<T: UserData>(&self) -> Result<T> {
+        self.read::<Ref<T>>().map(|data| T::clone(&data))
+    }
+
+    /// Reads an `Image`, without its transparency.
+    pub fn to_image(&self) -> Result<Pixels> {
+        self.read::<Ref<Image>>().map(|image| pixels(&image))
+    }
+
+    /// Reads a `Mask`.
+    pub fn to_mask(&self) -> Result<Grid<bool>> {
+        self.read::<Ref<Mask>>().map(|mask| data::from_mask(&mask))
+    }
+
+    /// Reads `Labels`.
+    pub fn to_labels(&self) -> Result<Grid<u32>> {
+        self.read::<Ref<Labels>>().map(|labels| data::from_labels(&labels))
+    }
+
+    /// Reads `Heights`.
+    pub fn to_heights(&self) -> Result<Grid<f32>> {
+        self.read::<Ref<Heights>>().map(|heights| data::from_heights(&heights))
+    }
+
+    /// Reads `Shapes`.
+    pub fn to_shapes(&self) -> Result<Shapes> {
+        self.read::<Ref<geo::Shapes>>().map(|shapes| data::from_shapes(&shapes))
+    }
+}
+
+impl Report {
+    /// The value of a step that was named to [`Host::keep_value`](crate::Host::keep_value), whether
+    /// it ran or was cached. It is `None` if the step did not get as far as returning.
+    pub fn value(&self, step: &str) -> Option<Value> {
+        let result = self.results.iter().find(|result| result.step == step)?;
+        Some(Value(Some(result.value.clone())))
     }
 }
