@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::files::{Cell, Memory, Policy, Source, Table, Text, path};
+use crate::files::{Cell, Memory, Policy, Source, Table, Text, archive, path};
 use crate::games::icbm::borders::{Graph, SNAP};
 use crate::games::icbm::mask::Outlines;
 use crate::games::icbm::sheet::{Form, Original, Sheet};
@@ -13,7 +13,34 @@ use crate::raster::bmp::Bmp;
 use crate::raster::dds::Dds;
 use crate::raster::{Color, Heights, Image, Labels};
 
-/// Encodings, paths, CSV and JSON tables, and the files that silence findings.
+/// The bytes as a workbook, as the rows of an `.xlsx` file, and as the content of an `.ods` file.
+/// Random bytes would hardly ever get past an archive's checksums.
+fn workbooks(bytes: &[u8]) -> [Vec<u8>; 3] {
+    let link = |kind: &str, target: &str| {
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            "<Relationships><Relationship Id='a' Type='{kind}' Target='{target}'/></Relationships>"
+        )
+    };
+    let links = [link("officeDocument", "xl/workbook.xml"), link("worksheet", "worksheets/a.xml")];
+    let sheet = [b"<worksheet><sheetData>", bytes, b"</sheetData></worksheet>"].concat();
+    let xlsx: [(&str, &[u8]); 4] = [
+        ("_rels/.rels", links[0].as_bytes()),
+        ("xl/_rels/workbook.xml.rels", links[1].as_bytes()),
+        ("xl/workbook.xml", b"<workbook><sheets><sheet name='A' r:id='a'/></sheets></workbook>"),
+        ("xl/worksheets/a.xml", &sheet),
+    ];
+    let content = [b"<table:table table:name='A'>", bytes, b"</table:table>"].concat();
+    let ods: [(&str, &[u8]); 3] = [
+        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", b""),
+        ("content.xml", &content),
+    ];
+    [bytes.to_vec(), archive::zip(xlsx).unwrap(), archive::zip(ods).unwrap()]
+}
+
+/// Encodings, paths, CSV and JSON tables, workbooks, and the files that silence findings.
 pub fn tables(bytes: &[u8]) {
     let plain = Text::plain(bytes.to_vec()).unwrap_or_default();
     if let Ok(text) = Text::decode(bytes.to_vec()) {
@@ -30,8 +57,11 @@ pub fn tables(bytes: &[u8]) {
         let [before, after] = [&table, &again].map(|table| table.rows[0][1].to_string());
         assert_eq!((again.rows.len(), after), (1, before));
     }
-    for table in [Table::from_csv(bytes, None, &[]), Table::from_json(&plain)].into_iter().flatten()
-    {
+    let mut read = vec![Table::from_csv(bytes, None, &[]), Table::from_json(&plain)];
+    for workbook in workbooks(bytes) {
+        read.push(Table::from_workbook(&workbook, "a.xlsx", None, &["id", "name"]));
+    }
+    for table in read.into_iter().flatten() {
         assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
         for column in 0..table.columns.len() {
             let numbers = table.numbers(column).unwrap_or_default();

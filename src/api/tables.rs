@@ -1,11 +1,11 @@
-//! `tables`: CSV and JSON files as lists of rows.
+//! `tables`: CSV files, workbooks and JSON files as lists of rows.
 
 use std::collections::BTreeMap;
 
 use super::files::{TextOptions, load_text};
 use crate::bind::{FromValue, IntoValue, Job, Module, Typed, Types, Value, choice, expected};
 use crate::diagnostic::Result;
-use crate::files::{Cell, Source, Table};
+use crate::files::{Cell, Table, is_workbook};
 
 type Row = BTreeMap<String, Cell>;
 
@@ -99,14 +99,23 @@ fn read(
     let table = if path.to_ascii_lowercase().ends_with(".json") {
         load_text(job, &path, &options, Table::from_json)?
     } else {
-        Table::from_csv(&job.require(&path)?, options.encoding, &wanted)
-            .map_err(|error| error.in_file(&path))?
+        Table::load(job, &path, options.encoding, &wanted)?
     };
+    let path = if table.sheet.is_some() { table.file.clone() } else { path };
     for note in table.notes.iter().cloned() {
         job.report(note.in_file(&path))?;
     }
     let Some(columns) = &columns else {
-        let row = |cells: Vec<Cell>| table.columns.iter().cloned().zip(cells).collect();
+        // A sheet gives text as a CSV file does, so that a recipe works with either.
+        let given = |cell: Cell| match cell {
+            Cell::Bool(_) | Cell::Number(_) if table.sheet.is_some() => {
+                Cell::Text(cell.to_string())
+            }
+            other => other,
+        };
+        let row = |cells: Vec<Cell>| {
+            table.columns.iter().cloned().zip(cells.into_iter().map(given)).collect()
+        };
         return Ok((table.rows.into_iter().map(row).collect(), table.lines));
     };
     let mut rows = vec![Row::new(); table.rows.len()];
@@ -134,7 +143,8 @@ fn csv(_: &Job, rows: Vec<BTreeMap<String, Value>>, columns: Vec<String>) -> Res
 pub(super) fn module() -> Module {
     Module::new("tables", "Tables of rows with named columns.")
         .function("load(path, columns, options)",
-            "The rows of a CSV file, or of a `.json` list of objects, and the line of each CSV row.\nWith `columns`, only those are read, as the given types, whatever the case of their names.\nOnly an optional column or a flag may be absent. A flag is yes, true, x or 1, or else no, false, 0 or nothing.",
+            "The rows of a CSV file, a workbook or a `.json` list of objects, and the line of each row.\n`world.xlsx#Cities` names a sheet.\nWith `columns`, only those are read, as the given types, whatever the case of their names.\nOnly an optional column or a flag may be absent. A flag is yes, true, x or 1, or else no, false, 0 or nothing.",
             read)
+        .function("is_workbook(path)", "Whether a path names a workbook or one of its sheets.", |_: &Job, path: String| Ok(is_workbook(&path)))
         .function("csv(rows, columns)", "A CSV file of these fields of the rows.", csv)
 }

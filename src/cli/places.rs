@@ -8,7 +8,7 @@ use super::recipe::{HostFlags, NamedRecipe, folder_of, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{io_error, write_durable};
+use crate::files::{holds_workbook, io_error, is_workbook, write_durable};
 use crate::world::places::Listing;
 
 const USUAL_TABLE: &str = "SRC/places.csv";
@@ -99,7 +99,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let old_table = || -> Result<Vec<u8>> {
         let bytes = if target.exists() { std::fs::read(&target) } else { Ok(Vec::new()) };
         let bytes = bytes.map_err(|error| io_error("read", &name, &error))?;
-        if bytes.is_empty() || arguments.force {
+        if is_workbook(&name) || holds_workbook(&bytes) {
+            let message = format!("`{name}` is a workbook, and this command writes only CSV files");
+            let remedy = "name a .csv file with --to, and copy from it in your spreadsheet";
+            return Err(usage(message, remedy));
+        } else if bytes.is_empty() || arguments.force {
             return Ok(bytes);
         }
         Err(Diagnostic::error("PLACES_EXIST", format!("`{name}` is there already"))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::files::{Folder, Source};
+use crate::files::{Folder, Source, split_sheet};
 use crate::libraries::{self, Project};
 use crate::order::Order;
 
@@ -31,6 +31,7 @@ pub(super) fn seconds(seconds: f64) -> String {
 fn source_line(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> Option<String> {
     let (file, number) = (diagnostic.file.as_ref()?, diagnostic.line?.checked_sub(1)?);
     let text = folders.iter().find_map(|folder| folder.read_text(file).ok()?)?;
+    text.require_text().ok()?;
     let line = text.content.split(text.newline().chars().last()?).nth(number as usize)?;
     Some(printable(line.trim_end())).filter(|line| !line.is_empty())
 }
@@ -59,6 +60,9 @@ fn one(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> String {
             .path(diagnostic.file.as_deref().map(printable))
             .line_start(diagnostic.line.unwrap_or(1) as usize);
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
+    } else if let Some((file, Some(sheet))) = diagnostic.file.as_deref().map(split_sheet) {
+        let row = diagnostic.line.map(|row| format!(", row {row}")).unwrap_or_default();
+        group = group.element(Origin::path(printable(&format!("{file}, sheet {sheet}{row}"))));
     } else if !diagnostic.location().is_empty() {
         group = group.element(Origin::path(printable(&diagnostic.location())));
     }

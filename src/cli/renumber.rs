@@ -37,6 +37,10 @@ pub(super) struct Arguments {
     #[arg(long)]
     as_is: bool,
 
+    /// You have corrected the IDs in your workbook of places: change only your other files
+    #[arg(long, conflicts_with = "as_is")]
+    workbook_as_is: bool,
+
     #[command(flatten)]
     flags: HostFlags,
 }
@@ -202,7 +206,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let unbuilt = scratch.path().join("guards");
     let is_stopped = plans.iter().flat_map(|plan| &plan.1.findings).any(Diagnostic::is_error);
     if is_stopped
-        && !(arguments.as_is || arguments.dry_run)
+        && !(arguments.as_is || arguments.workbook_as_is || arguments.dry_run)
         && let Some(files) = take_back(&folder, &plans, &mut findings)?
     {
         build(arguments, GUARDING_STEP, &unbuilt, &mut findings)?;
@@ -214,11 +218,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         return Ok(reply.with("files", files).saying(text).quoting_from(folder));
     }
     let mut meaning = Vec::new();
-    for finding in plans.iter().flat_map(|plan| &plan.1.findings) {
-        match finding.code == "LOCK_ID_MOVED" {
-            _ if arguments.as_is => {}
-            true => meaning.push(format!("{}: {}", finding.location(), finding.message)),
-            false => findings.push(finding.clone()),
+    for (_, following) in &plans {
+        if arguments.as_is || following.is_workbook && arguments.workbook_as_is {
+            continue;
+        }
+        for finding in &following.findings {
+            if finding.code == "LOCK_ID_MOVED" {
+                meaning.push(format!("{}: {}", finding.location(), finding.message));
+            }
+            if finding.code != "LOCK_ID_MOVED" || following.is_workbook {
+                findings.push(finding.clone());
+            }
         }
     }
     let changes = if arguments.as_is { Vec::new() } else { file_changes(&plans)? };
@@ -228,7 +238,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         text += &format!("... and {} more; --json lists them all\n", meaning.len() - SHOWN);
     }
     let outcome = if findings.iter().any(Diagnostic::is_error) {
-        text = "Nothing was written. Correct the errors, and run this command again.".to_owned();
+        if !plans.iter().any(|plan| plan.1.is_workbook) {
+            text.clear();
+        }
+        text += "Nothing was written. Correct the errors, and run this command again.";
         "blocked"
     } else if !is_stopped {
         text += "No ID in your files needs to change.";

@@ -72,6 +72,7 @@ crate::diagnostic::rules! { "":
     LIMIT_STEPS Error "The recipe declares more steps than are allowed." "look for a loop that never ends, or let each step do more";
     LIMIT_THREADS Error "The system would not start another thread." "close other programs, or use fewer cores with -j";
     LIMIT_TIME Error "A step ran for longer than is allowed." "look for a loop that never ends, or raise --max-time";
+    LIMIT_WORKBOOK Error "A workbook is far larger than any real table. One stray cell far from the others is the usual cause." "delete the stray cells, or copy the table to a new workbook";
     LIMIT_USERDATA Error "The code holds too many pictures and other large values at once." "keep fewer of them, or split the work into steps";
 
     // Sources.
@@ -87,9 +88,12 @@ crate::diagnostic::rules! { "":
     JSON_SYNTAX Error "A file is not JSON of the form that is needed." "correct it; JSON allows no comments, and no comma before a closing bracket";
     TABLE_COLUMN Error "A table lacks a column that is needed, or has one that means nothing." "correct the header";
     TABLE_DAMAGED Error "A table's rows or columns cannot be told apart." "correct the line, or save the table again from the spreadsheet";
-    TABLE_FORMAT Error "The file is a workbook, not a CSV file." "in the spreadsheet, choose Save As and then CSV UTF-8";
+    TABLE_FORMAT Error "The workbook is damaged, has a password, or is in a format that cannot be read, such as .xls." "save it again as .xlsx or .ods, with no password";
+    TABLE_SHEET Error "A workbook lacks the sheet that is named, or it is not clear which sheet is the table." "name the sheet after the path, as in world.xlsx#Cities";
     TABLE_TITLE Info "The first lines of a table do not look like a header, so they were taken for a title." "if the header is among them, give every column a name";
     TABLE_VALUE Error "A cell is empty, or does not hold the kind of value that its column needs." "correct the cell";
+    FONT_FORMAT Error "The file is not a TrueType or OpenType font." "name a .ttf, .otf or .ttc file";
+    FONT_LETTERS Warning "A text on a picture has letters that the font lacks, or is in a script that cannot be drawn, such as Arabic." "set `font` to a font file that has the letters";
     PICTURE_COLOR Error "A picture that is read by its colours has one that stands for nothing. Smoothed edges are the usual cause." "repaint the pixel with a hard pencil";
     PICTURE_DAMAGED Error "A picture's file is cut short or damaged." "open it in a paint program and save it again as PNG";
     PICTURE_EXTENT Error "A GeoTIFF is not in degrees, or does not cover the part of the globe that is needed." "export it again as WGS 84 (EPSG:4326)";
@@ -128,6 +132,7 @@ crate::diagnostic::rules! { "":
     MERGE_EDIT_KEPT Warning "A file that you edited during a git merge is taken as merged. The IDs in it are not renumbered." "make sure that it has both sides' changes, with the IDs of the result";
     MERGE_GIT_STATE Error "Git is in the middle of something that `merge` cannot finish." "run `git status`, and finish or abort that first";
     MERGE_PAINTED_OVER Error "One side's picture lacks a place that its other files still have. This happens when the picture is saved from a copy that is older than the place." "on that side, paint the place back in, or remove it with `icbm-run rewrite`";
+    APPLY_REFUSED Error "The recipe does not edit this mod, or its files would add an error to it. Nothing was written." "let the recipe read the mod as @base, and correct what it writes";
     UNDO_FILE_CHANGED Error "A file was edited after the rewrite, and undoing the rewrite would lose that edit." "take the later edit back first";
     UNDO_NOTHING Error "No rewrite or fix of this mod is left to undo." "name the mod's top folder";
     EDIT_CONTINUED Info "The editor opened the file that it saved last time, not the original." "to start afresh, save under a new name";

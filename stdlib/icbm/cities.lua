@@ -10,7 +10,7 @@ local tables = require "tables"
 local cities = {}
 
 ---@class icbm.Cities
----Rows of `name`, `population`, `lon`, `lat` and perhaps `images`. A path names a CSV file with those columns, or a
+---Rows of `name`, `population`, `lon`, `lat` and perhaps `images`. A path names a table with those columns, or a
 ---list in the game's format. Without it the cities are the game's.
 ---@field list? string|icbm.City[]|Step
 ---@field encoding? string The encoding of a CSV file that is not Unicode, such as `"windows-1250"`.
@@ -38,7 +38,7 @@ end
 local function read(path, encoding)
   local lines, seen = {}, {}
   local rows
-  if is_game_format(path) then
+  if not tables.is_workbook(path) and is_game_format(path) then
     if encoding then
       settings.fail("`encoding` does not apply to a list in the game's format", "save the list as UTF-8")
     end

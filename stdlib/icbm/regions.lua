@@ -22,7 +22,7 @@ local regions = {}
 ---`Labels` or an `Image`. Without it the regions are the game's.
 ---@field borders? string|Step
 ---A row for each region, in the order of the shapes or labels: `name`, `faction`, and `color` for a picture or `lon`
----and `lat` for a drawing, where a later row with no `faction` adds an area. A path names a CSV file. A row that a
+---and `lat` for a drawing, where a later row with no `faction` adds an area. A path names a table. A row that a
 ---step read from a file may have `source = { file, line }` for messages.
 ---@field list? string|table[]|Step
 ---@field encoding? string The encoding of a CSV file that is not Unicode, such as `"windows-1250"`.

@@ -159,7 +159,7 @@ function sources.check_places(what, rows)
   end
 end
 
----A list, or the rows of a CSV or JSON file, with the fields that `what` has.
+---A list, or the rows of a table, with the fields that `what` has.
 ---@param what "countries"|"districts"|"cities"|"waters"|"towns"
 ---@return table[]
 function sources.rows(what, given, encoding)

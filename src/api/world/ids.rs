@@ -4,12 +4,12 @@ use super::records::{Comparison, refuse_lost};
 use crate::bind::{Class, Job, Module, Ref, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::BuiltSteps;
-use crate::files::{Charset, Source, commit, path};
+use crate::files::{Charset, Source, Table, commit, holds_workbook, path, split_sheet};
 use crate::order::Order;
 use crate::world::lock::Decision;
 use crate::world::lock::following::{Following, Renumbering, WrittenFor};
 use crate::world::lock::ids::Numbering;
-use crate::world::{Politics, Provinces};
+use crate::world::{Politics, Provinces, places};
 
 userdata!(Renumbering as "world.Renumbering");
 userdata!(Following as "world.Following");
@@ -56,9 +56,14 @@ fn follow_table(
     file: String,
     encoding: Option<Charset>,
 ) -> Result<Following> {
-    let bytes = if change.is_idle() { None } else { job.read(&file)? };
-    let Some((bytes, entry)) = bytes.zip(job.find(&file)?) else { return Ok(Following::default()) };
-    change.follow_table(&entry.path, bytes, encoding).map_err(|error| error.or_in_file(&file))
+    let (file, sheet) = split_sheet(&file);
+    let bytes = if change.is_idle() { None } else { job.read(file)? };
+    let Some((bytes, entry)) = bytes.zip(job.find(file)?) else { return Ok(Following::default()) };
+    if holds_workbook(&bytes) {
+        let table = Table::from_workbook(&bytes, &entry.path, sheet, &places::headings())?;
+        return Ok(change.follow_sheet(&table));
+    }
+    change.follow_table(&entry.path, bytes, encoding).map_err(|error| error.or_in_file(file))
 }
 
 fn guard(

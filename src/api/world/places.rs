@@ -3,7 +3,7 @@
 use super::Extent;
 use crate::bind::{Bytes, Class, Job, Module, Plain, Ref, choice, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Charset, Source, Table};
+use crate::files::{Charset, Table};
 use crate::order::Order;
 use crate::world::places::{
     self, Applied, Facts, Foreign, Listing, Parts, Passage, Places, RowSerials, Straits,
@@ -148,12 +148,14 @@ pub(crate) fn packed(listing: &Listing) -> Bytes {
 }
 
 fn load(job: &Job, path: &str, encoding: Option<Charset>) -> Result<Table> {
-    let bytes = job.require(path).map_err(|mut error| {
-        let hint = "`icbm-run places RECIPE --to FILE` writes a table to start from";
-        error.remedy = Some(error.remedy.map_or(hint.into(), |remedy| format!("{remedy}; {hint}")));
+    Table::load(job, path, encoding, &places::headings()).map_err(|mut error| {
+        if error.code == "FILE_MISSING" {
+            let hint = "`icbm-run places RECIPE --to FILE` writes a table to start from";
+            error.remedy =
+                Some(error.remedy.map_or(hint.into(), |remedy| format!("{remedy}; {hint}")));
+        }
         error
-    })?;
-    Table::from_csv(&bytes, encoding, &places::headings()).map_err(|error| error.or_in_file(path))
+    })
 }
 
 fn row_serials(
@@ -181,8 +183,8 @@ fn read(
     let (frame, world, table) = (frame.frame()?, world.parts()?, load(job, &path, encoding)?);
     let mut serials = serials.map(|serials| serials.0).unwrap_or_default();
     reporting(job, |findings| {
-        findings.extend(table.notes.iter().map(|note| note.clone().in_file(&path)));
-        places::read(&table, &path, &frame, world, &mut serials, findings)
+        findings.extend(table.notes.iter().map(|note| note.clone().in_file(&table.file)));
+        places::read(&table, &table.file, &frame, world, &mut serials, findings)
     })
 }
 

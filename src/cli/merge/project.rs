@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::diagnostic::{Diagnostic, Result, codes};
+use crate::diagnostic::{Diagnostic, Result, Severity, codes};
 use crate::engine::LockFile;
-use crate::files::{Edits, Source, Subfolder, Text, path};
+use crate::files::{Edits, Source, Subfolder, Table, Text, holds_workbook, is_workbook, path};
 use crate::games::{self, Rewriter};
 use crate::versions::all_files;
 use crate::versions::merge::{
@@ -244,6 +244,40 @@ fn follow(
     Ok(doubts)
 }
 
+/// The side whose workbook of places the merge keeps, if some IDs in it would have to change. Each
+/// such ID adds a warning.
+fn side_with_stale_workbook(
+    merging: &Merging,
+    paths: &BTreeSet<String>,
+    fates: &[Fates; 3],
+    findings: &mut Vec<Diagnostic>,
+) -> Result<Option<usize>> {
+    let mut stale = None;
+    for path in paths.iter().filter(|path| is_workbook(path)) {
+        let [base, ours, theirs] = merging.sources.map(|source| source.read(path));
+        let versions = [base?, ours?, theirs?];
+        let side = match [OURS, THEIRS].map(|side| versions[side] != versions[BASE]) {
+            [false, false] => continue,
+            [true, false] => OURS,
+            [false, true] => THEIRS,
+            [true, true] => merging.winner.unwrap_or(OURS),
+        };
+        let Some(bytes) = versions[side].as_deref().filter(|bytes| holds_workbook(bytes)) else {
+            continue;
+        };
+        let (written_for, fates) = (WrittenFor::ThisWorld, fates[side].clone());
+        let change = Renumbering { records: Vec::new(), written_for, fates };
+        // A workbook that cannot be read is no table of places.
+        for table in Table::all_in_workbook(bytes, path, "kind").unwrap_or_default() {
+            for error in change.follow_sheet(&table).findings {
+                stale = Some(side);
+                findings.push(Diagnostic { severity: Severity::Warning, ..error });
+            }
+        }
+    }
+    Ok(stale)
+}
+
 pub(super) fn merge_project(merging: &Merging) -> Result<ProjectMerge> {
     let (mut merge, mut paths) = (ProjectMerge::default(), BTreeSet::new());
     let mut rules = ProjectFiles { outputs: Vec::new(), kept: Vec::new() };
@@ -274,8 +308,19 @@ pub(super) fn merge_project(merging: &Merging) -> Result<ProjectMerge> {
         };
         for name in BTreeSet::from_iter(records[OURS..].iter().flatten().flat_map(Sections::keys)) {
             let texts = records.each_ref().map(|record| Some(record.as_ref()?.get(name)?.as_str()));
-            let merged = merge_ids(texts, leader, shifts.each_ref().map(Option::as_ref));
-            let (text, fates) = merged.map_err(|error| error.in_file(&record))?;
+            let led_by = |leader: usize| {
+                merge_ids(texts, leader, shifts.each_ref().map(Option::as_ref))
+                    .map_err(|error| error.in_file(&record))
+            };
+            let (mut text, mut fates) = led_by(leader)?;
+            // A workbook cannot follow. The record keeps its IDs instead, so that builds stop until
+            // the modder has corrected them.
+            if name == PLACES_SECTION
+                && let Some(side) =
+                    side_with_stale_workbook(merging, &paths, &fates, &mut merge.findings)?
+            {
+                (text, fates) = led_by(side)?;
+            }
             let kept = kept_folder(name, &paths);
             let is_places = |path: &&String| name == PLACES_SECTION && is_table(path);
             let tables: Vec<_> = paths.iter().filter(is_places).collect();

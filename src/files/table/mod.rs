@@ -1,19 +1,22 @@
-//! Tables of rows and named columns, from CSV and JSON files.
+//! Tables of rows and named columns, from CSV files, workbooks and JSON files.
 
 mod cell;
 mod csv;
 mod header;
+mod rows;
 pub(crate) mod sheet;
 #[cfg(test)]
 mod tests;
+mod workbook;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub(crate) use cell::Cell;
 use cell::parse_number;
+pub(crate) use workbook::{holds_workbook, is_workbook, split_sheet};
 
-use super::{Text, merge_conflict};
+use super::{Charset, Source, Text, merge_conflict};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Rows of cells under named columns.
@@ -23,8 +26,12 @@ pub(crate) struct Table {
     pub columns: Vec<String>,
     /// A cell for each column in each row.
     pub rows: Vec<Vec<Cell>>,
-    /// The line on which each row starts, when the table is from a CSV file.
+    /// The line on which each row starts in a CSV file, or its number in a sheet.
     pub lines: Vec<u32>,
+    /// How messages name the table, if it was loaded from a file. It includes a workbook's sheet.
+    pub file: String,
+    /// The name of the sheet, if the table is from a workbook.
+    pub sheet: Option<String>,
     /// What the user should know about how the file was read.
     pub notes: Vec<Diagnostic>,
     /// Whether commas separate the cells. Spreadsheets then use a point as the decimal mark.
@@ -71,6 +78,25 @@ impl Table {
     /// A table with no rows.
     pub fn new(columns: Vec<String>) -> Self {
         Self { columns, ..Self::default() }
+    }
+
+    /// Reads a user's table, which is a CSV file or a sheet of a workbook.
+    ///
+    /// `wanted` has the names of the columns that the caller will look for, if it knows them.
+    pub fn load(
+        source: &dyn Source,
+        path: &str,
+        charset: Option<Charset>,
+        wanted: &[&str],
+    ) -> Result<Self> {
+        let (path, sheet) = split_sheet(path);
+        let (bytes, file) = (source.require(path)?, source.label(path));
+        if holds_workbook(&bytes) || sheet.is_some() {
+            return Self::from_workbook(&bytes, &file, sheet, wanted);
+        }
+        let table =
+            Self::from_csv(&bytes, charset, wanted).map_err(|error| error.in_file(&file))?;
+        Ok(Self { file, ..table })
     }
 
     /// Reads a JSON list of objects. The columns are their keys, in order of first use.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Table;
+use super::{Cell, Table};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The word that clears a value. An empty cell leaves the value unchanged.
@@ -131,7 +131,8 @@ impl Table {
         // A fraction is not allowed here, so a mark before three digits is a thousands separator.
         let text = self.rows[row][column].to_string();
         let groups: Vec<_> = text.trim().split([',', '.']).collect();
-        if groups[1..].iter().all(|group| group.len() == 3)
+        if matches!(self.rows[row][column], Cell::Text(_))
+            && groups[1..].iter().all(|group| group.len() == 3)
             && let Ok(number) = groups.concat().parse()
         {
             return Ok(number);

@@ -57,6 +57,40 @@ pub(crate) struct Following {
     pub findings: Vec<Diagnostic>,
     /// With paths from the recipe's folder.
     pub changes: Vec<Change>,
+    /// The IDs are in a workbook, so the modder must change them.
+    pub is_workbook: bool,
+}
+
+/// The columns of a table of places that tell or hold IDs.
+const ID_COLUMNS: [&str; 5] = ["kind", "id", "to_id", "state", "trade_node"];
+
+/// A cell of a table of places that may hold an ID.
+struct IdCell {
+    row: usize,
+    column: usize,
+    kind: PlaceKind,
+    is_record: bool,
+}
+
+fn id_cells(table: &Table) -> Vec<IdCell> {
+    let columns = ID_COLUMNS.map(|name| {
+        let is_named = |known: &String| known.replace(' ', "_").eq_ignore_ascii_case(name);
+        table.columns.iter().position(is_named)
+    });
+    let mut found = Vec::new();
+    for (row, cells) in table.rows.iter().enumerate() {
+        if !table.columns[0].starts_with('#') && cells[0].to_string().starts_with('#') {
+            continue;
+        }
+        let is_state = columns[0].is_some_and(|at| cells[at].to_string().to_lowercase() == "state");
+        let of_row = if is_state { PlaceKind::State } else { PlaceKind::Province };
+        let kinds = [of_row, PlaceKind::Province, PlaceKind::State, PlaceKind::Province];
+        for (nth, kind) in kinds.into_iter().enumerate() {
+            let Some(column) = columns[nth + 1] else { continue };
+            found.push(IdCell { row, column, kind, is_record: nth == 0 });
+        }
+    }
+    found
 }
 
 impl Renumbering {
@@ -142,7 +176,6 @@ impl Renumbering {
         bytes: Vec<u8>,
         charset: Option<Charset>,
     ) -> Result<Following> {
-        const COLUMNS: [&str; 5] = ["kind", "id", "to_id", "state", "trade_node"];
         let (text, mut following) = (Text::from_bytes(bytes.clone()), Following::default());
         // The reader tells no cell's place. So it also reads a copy in which each run of digits is
         // replaced by its number in `runs`.
@@ -152,37 +185,20 @@ impl Renumbering {
             done = run.end;
         }
         let marked = Text::new(marked + &text.content[done..], text.encoding, text.bom).encode()?;
-        let table = Table::from_csv(&bytes, charset, &COLUMNS)?;
-        let marks = Table::from_csv(&marked, charset, &COLUMNS)?;
-        let columns = COLUMNS.map(|name| {
-            let is_named = |known: &String| known.replace(' ', "_").eq_ignore_ascii_case(name);
-            table.columns.iter().position(is_named)
-        });
+        let table = Table::from_csv(&bytes, charset, &ID_COLUMNS)?;
+        let marks = Table::from_csv(&marked, charset, &ID_COLUMNS)?;
         let mut ids = Vec::new();
-        for (cells, marks) in table.rows.iter().zip(&marks.rows) {
-            if !table.columns[0].starts_with('#') && cells[0].to_string().starts_with('#') {
+        for IdCell { row, column, kind, is_record } in id_cells(&table) {
+            let Some(mark) = marks.rows.get(row).and_then(|marks| marks.get(column)) else {
                 continue;
-            }
-            let is_state =
-                columns[0].is_some_and(|at| cells[at].to_string().to_lowercase() == "state");
-            let of_row = if is_state { PlaceKind::State } else { PlaceKind::Province };
-            let kinds = [of_row, PlaceKind::Province, PlaceKind::State, PlaceKind::Province];
-            for (nth, kind) in kinds.into_iter().enumerate() {
-                let Some(at) = columns[nth + 1].filter(|&at| at < marks.len()) else { continue };
-                let (cell, mark) = (cells[at].to_string(), marks[at].to_string());
-                let first =
-                    digit_runs(&mark).first().and_then(|run| mark[run.clone()].parse().ok());
-                let Some(((id, count), first)) = id_in_cell(&cell).zip::<usize>(first) else {
-                    continue;
-                };
-                if let Some((first, last)) = runs.get(first).zip(runs.get(first + count - 1)) {
-                    ids.push(NamedId {
-                        range: first.start..last.end,
-                        kind,
-                        id,
-                        is_record: nth == 0,
-                    });
-                }
+            };
+            let (cell, mark) = (table.rows[row][column].to_string(), mark.to_string());
+            let first = digit_runs(&mark).first().and_then(|run| mark[run.clone()].parse().ok());
+            let Some(((id, count), first)) = id_in_cell(&cell).zip::<usize>(first) else {
+                continue;
+            };
+            if let Some((first, last)) = runs.get(first).zip(runs.get(first + count - 1)) {
+                ids.push(NamedId { range: first.start..last.end, kind, id, is_record });
             }
         }
         let after = self.follow(path, &text, ids, &mut following.findings);
@@ -191,6 +207,24 @@ impl Renumbering {
             following.changes.push(Change { path: path.to_owned(), before, after });
         }
         Ok(following)
+    }
+
+    /// The errors for a table of places that is in a workbook. It is never changed: its formulas and
+    /// other sheets may depend on the IDs, and only a spreadsheet can calculate them again.
+    pub fn follow_sheet(&self, table: &Table) -> Following {
+        const BY_HAND: &str = "icbm-run never changes a workbook: correct each listed cell once, and run `icbm-run renumber RECIPE --workbook-as-is`; or take the edit back";
+        let mut following = Following { is_workbook: true, ..Following::default() };
+        for IdCell { row, column, kind, is_record } in id_cells(table) {
+            let Some((id, _)) = id_in_cell(&table.rows[row][column].to_string()) else { continue };
+            let named = NamedId { range: 0..0, kind, id, is_record };
+            let Some((new, mut error)) = self.verdict(&named) else { continue };
+            error.message = format!("`{}`: {}", table.columns[column], error.message);
+            if new.is_some() {
+                error = error.remedy(BY_HAND);
+            }
+            following.findings.push(error.in_file(&table.file).at_line(table.lines[row]));
+        }
+        following
     }
 }
 

@@ -23,16 +23,12 @@ type ApplyRow<'r, D> = &'r dyn Fn(&mut D, u32, &BTreeMap<String, Setting>) -> Re
 impl<G: Editable> MapDraft<'_, G> {
     /// Applies each row in turn. An error names the row's line.
     pub fn import_rows(&mut self, sheet: &Sheet, apply: ApplyRow<Self>) -> Result<()> {
-        let (bytes, name) =
-            (self.files.inputs.require(sheet.file)?, self.files.inputs.label(sheet.file));
         let charset = sheet.encoding.map(Charset::named).transpose()?;
         let known = [&[("id", Form::Whole), ("kind", Form::Word)], sheet.columns].concat();
-        let wanted: Vec<_> =
-            known.iter().map(|column| column.0).filter(|name| !name.ends_with(':')).collect();
-        let table = Table::from_csv(&bytes, charset, &wanted);
-        let done =
-            table.and_then(|table| self.apply_rows(&table, &name, sheet.noun, &known, apply));
-        done.map_err(|error| error.or_in_file(name))
+        let wanted: Vec<_> = known.iter().map(|column| column.0).collect();
+        let table = Table::load(self.files.inputs, sheet.file, charset, &wanted)?;
+        self.apply_rows(&table, &table.file, sheet.noun, &known, apply)
+            .map_err(|error| error.or_in_file(&table.file))
     }
 
     fn apply_rows(

@@ -1,0 +1,122 @@
+//! Opens an `.xlsx` or `.ods` file, and reads its sheets as grids.
+
+use std::io::{Cursor, Read};
+
+use calamine::{Data, Ods, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::grid::{Grid, MAX_BYTES, Position, damaged, too_many_bytes};
+use super::ods;
+use crate::diagnostic::Result;
+
+const ODS_CONTENT: &str = "content.xml";
+
+enum Format<'a> {
+    Xlsx(Box<Xlsx<Cursor<&'a [u8]>>>),
+    /// With the merged cells of each sheet.
+    Ods(Box<Ods<Cursor<&'a [u8]>>>, Vec<Vec<[Position; 2]>>),
+}
+
+pub(super) struct Book<'a> {
+    format: Format<'a>,
+    /// The name of each sheet that has cells, and whether it is visible.
+    pub sheets: Vec<(String, bool)>,
+}
+
+/// Fails if the archive unpacks to too many bytes. Returns the content of an `.ods` file.
+fn measure(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+    if archive.decompressed_size().is_some_and(|size| size > u128::from(MAX_BYTES)) {
+        return Err(too_many_bytes());
+    }
+    // The sizes that an archive declares may be wrong.
+    let (content_index, mut content) = (archive.index_for_name(ODS_CONTENT), None);
+    let mut room = MAX_BYTES;
+    for index in 0..archive.len() {
+        let member = archive.by_index(index).map_err(|error| damaged(&error))?;
+        let mut unpacked = Vec::new();
+        member.take(room + 1).read_to_end(&mut unpacked).map_err(|error| damaged(&error))?;
+        room = room.checked_sub(unpacked.len() as u64).ok_or_else(too_many_bytes)?;
+        if content_index == Some(index) {
+            content = Some(unpacked);
+        }
+    }
+    Ok(content)
+}
+
+fn read_xlsx(book: &mut Xlsx<Cursor<&[u8]>>, grid: &mut Grid) -> Result<()> {
+    let name = grid.name.clone();
+    for range in book.merge_cells_by_sheet_name(&name).map_err(|error| damaged(&error))? {
+        grid.merged.push([range.start, range.end]);
+    }
+    let mut cells = book.worksheet_cells_reader(&name).map_err(|error| damaged(&error))?;
+    while let Some(cell) =
+        cells.next_cell_with_formula_metadata().map_err(|error| damaged(&error))?
+    {
+        match Data::from(cell.value) {
+            Data::Empty if cell.formula.is_some() => grid.add_uncalculated(cell.pos)?,
+            data => grid.add(cell.pos, data)?,
+        }
+    }
+    Ok(())
+}
+
+fn read_ods(book: &mut Ods<Cursor<&[u8]>>, grid: &mut Grid) -> Result<()> {
+    let values = book.worksheet_range(&grid.name).map_err(|error| damaged(&error))?;
+    let (top, left) = values.start().unwrap_or_default();
+    for (row, column, data) in values.used_cells() {
+        grid.add((top + row as u32, left + column as u32), data.clone())?;
+    }
+    // In this format a formula whose result is blank has no value either. So formulas count as
+    // uncalculated only if none has a value, and they cannot give the empty text.
+    let formulas = book.worksheet_formula(&grid.name).map_err(|error| damaged(&error))?;
+    let (top, left) = formulas.start().unwrap_or_default();
+    let mut uncalculated = Vec::new();
+    for (row, column, formula) in formulas.used_cells() {
+        let position = (top + row as u32, left + column as u32);
+        if grid.cells.contains_key(&position) {
+            return Ok(());
+        } else if !formula.contains("\"\"") {
+            uncalculated.push(position);
+        }
+    }
+    uncalculated.into_iter().try_for_each(|position| grid.add_uncalculated(position))
+}
+
+impl<'a> Book<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let format = match measure(bytes)? {
+            Some(content) => {
+                let merged = ods::survey(&String::from_utf8_lossy(&content))?;
+                drop(content);
+                let book = Ods::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+                Format::Ods(Box::new(book), merged)
+            }
+            None => {
+                let book = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+                Format::Xlsx(Box::new(book))
+            }
+        };
+        let listed = match &format {
+            Format::Xlsx(book) => book.sheets_metadata(),
+            Format::Ods(book, _) => book.sheets_metadata(),
+        };
+        let mut sheets = Vec::new();
+        for sheet in listed.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
+            sheets.push((sheet.name.clone(), sheet.visible == SheetVisible::Visible));
+        }
+        Ok(Self { format, sheets })
+    }
+
+    /// The sheet with this index in [`Self::sheets`].
+    pub fn grid(&mut self, index: usize) -> Result<Grid> {
+        let mut grid = Grid::new(&self.sheets[index].0);
+        match &mut self.format {
+            Format::Xlsx(book) => read_xlsx(book, &mut grid)?,
+            Format::Ods(book, merged) => {
+                grid.merged = merged.get(index).cloned().unwrap_or_default();
+                read_ods(book, &mut grid)?;
+            }
+        }
+        Ok(grid)
+    }
+}

@@ -1,0 +1,97 @@
+//! Measures the sheets of an `.ods` file, and finds their merged cells.
+//!
+//! `calamine` reports no merged cells for this format, and it expands repeated rows and columns in
+//! memory before its caller can see how many there are. So the tags are counted here first.
+
+use super::grid::{self, Extent, MAX_BYTES, MAX_CELLS, Position};
+use crate::diagnostic::Result;
+
+const MAX_COLUMNS: u64 = 16_384;
+/// Formatting can put blank cells far beyond a table, so they have a wider limit.
+const MAX_BLANKS: u64 = 4 * MAX_CELLS;
+
+/// The value of an attribute in the text of a start tag.
+fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
+    let mut rest = tag.split_once(char::is_whitespace)?.1;
+    loop {
+        let (key, after) = rest.split_once('=')?;
+        let after = after.trim_start();
+        let quote = after.chars().next().filter(|quote| ['"', '\''].contains(quote))?;
+        let (value, after) = after[1..].split_once(quote)?;
+        if key.trim() == name {
+            return Some(value);
+        }
+        rest = after;
+    }
+}
+
+/// An attribute that counts rows, columns or spaces. It is 1 if it is absent.
+fn count(tag: &str, name: &str) -> Result<u64> {
+    match attribute(tag, name).map(str::parse::<u32>) {
+        None => Ok(1),
+        Some(Ok(count)) => Ok(u64::from(count.max(1))),
+        Some(Err(_)) => Err(grid::damaged(&format!("`{name}` is not a number"))),
+    }
+}
+
+fn position(row: u64, column: u64) -> Position {
+    (u32::try_from(row).unwrap_or(u32::MAX), u32::try_from(column).unwrap_or(u32::MAX))
+}
+
+/// The ranges of merged cells of each sheet in `content.xml`. Fails if the sheets are too large.
+pub(super) fn survey(content: &str) -> Result<Vec<Vec<[Position; 2]>>> {
+    let mut sheets: Vec<Vec<[Position; 2]>> = Vec::new();
+    let (mut name, mut extent, mut earlier_cells, mut bytes) = ("", Extent::default(), 0, 0_u64);
+    // Where the present row and cell end, and how often each is repeated.
+    let (mut row_end, mut column_end, mut row_repeats, mut cell_repeats) = (0_u64, 0_u64, 1, 0);
+    // `calamine` stores a run of blank cells if another cell follows it, even a blank one.
+    let (mut blanks, mut stored_blanks) = (0_u64, 0_u64);
+    for tag in content.split('<') {
+        let element = tag.split([' ', '\t', '\r', '\n', '>', '/']).next().unwrap_or_default();
+        let mut text_bytes = tag.split_once('>').map_or(0, |parts| parts.1.len() as u64);
+        match element {
+            "table:table" => {
+                let Some(next) = attribute(tag, "table:name") else { continue };
+                sheets.push(Vec::new());
+                earlier_cells += std::mem::take(&mut extent).cells();
+                (name, row_end, cell_repeats) = (next, 0, 0);
+            }
+            "table:table-row" => {
+                row_repeats = count(tag, "table:number-rows-repeated")?;
+                (row_end, column_end, cell_repeats, blanks) = (row_end + row_repeats, 0, 0, 0);
+            }
+            "table:table-cell" | "table:covered-table-cell" if row_end > 0 => {
+                let (column, repeats) = (column_end, count(tag, "table:number-columns-repeated")?);
+                (column_end, cell_repeats) = (column + repeats, 0);
+                stored_blanks += std::mem::take(&mut blanks);
+                let marks = ["value-type", "-value", "office:value", "table:formula"];
+                if !marks.iter().any(|mark| tag.contains(mark)) {
+                    blanks = repeats.min(MAX_COLUMNS);
+                } else {
+                    cell_repeats = repeats.saturating_mul(row_repeats);
+                    extent.include(name, row_end - 1, column_end - 1, 0)?;
+                    for key in ["office:string-value", "table:formula"] {
+                        text_bytes += attribute(tag, key).map_or(0, |text| text.len() as u64);
+                    }
+                    let rows = count(tag, "table:number-rows-spanned")?;
+                    let columns = count(tag, "table:number-columns-spanned")?;
+                    if let Some(merged) = sheets.last_mut().filter(|_| rows > 1 || columns > 1) {
+                        let row = row_end - row_repeats;
+                        let last = position(row_end + rows - 2, column + columns - 1);
+                        merged.push([position(row, column), last]);
+                    }
+                }
+            }
+            "text:s" => text_bytes += count(tag, "text:c")?,
+            _ => {}
+        }
+        bytes = bytes.saturating_add(text_bytes.saturating_mul(cell_repeats));
+        if bytes > MAX_BYTES {
+            return Err(grid::too_many_bytes());
+        } else if earlier_cells + extent.cells() > MAX_CELLS || stored_blanks > MAX_BLANKS {
+            let message = format!("the sheets have more than {MAX_CELLS} cells in all");
+            return Err(grid::too_large(message, "copy the table to a new workbook"));
+        }
+    }
+    Ok(sheets)
+}
