@@ -112,5 +112,5 @@ pub(super) fn module() -> Module {
             Ok(Image::new(Size::new(width, height)?, color))
         },
     )
-    .class(class())
+    .class(super::drawing::offer(class()))
 }

@@ -1,5 +1,6 @@
 //! The modules that the Rust core offers. Bindings only convert and delegate.
 
+mod drawing;
 mod files;
 mod heights;
 mod image;

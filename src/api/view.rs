@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::drawing::{load_font, reported};
 use crate::bind::{
     Either, FromValue, Job, Module, Ref, Typed, Types, Value, expected, field, record,
 };
@@ -44,6 +45,8 @@ record!(input struct Notes as "Annotations" {
     cities: Vec<Town> = Vec::new(),
     /// The most cities to name.
     names: usize = 150,
+    /// The path of a .ttf, .otf or .ttc file, for letters other than Latin, Greek and Cyrillic ones.
+    font: Option<String>,
 });
 
 impl Typed for Town {
@@ -94,8 +97,9 @@ pub(super) fn module() -> Module {
     Module::new("view", "Maps for people to look at. Draw and annotate in separate steps, since cities change most.")
         .function("political(layers)", "Countries in their owners' colours, over shaded relief in a blue sea.", political)
         .function("annotate(map, notes)", "The map with names and cities, placed so that none covers another.",
-            |_: &Job, map: Ref<Image>, notes: Notes| {
+            |job: &Job, map: Ref<Image>, notes: Notes| {
                 let captions: Vec<_> = notes.captions.into_iter().map(|title| Caption::new(title.text, title.at)).collect();
-                Ok(annotate(&map, &captions, &notes.cities, notes.names))
+                let font = load_font(job, notes.font.as_deref())?;
+                reported(job, annotate(&map, &captions, &notes.cities, notes.names, font))
             })
 }

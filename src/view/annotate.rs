@@ -3,7 +3,8 @@
 use tiny_skia::{PathBuilder, Rect};
 
 use super::canvas::{Canvas, scale_for};
-use super::text::{Font, Weight};
+use super::text::{Font, FontFile, Weight};
+use crate::diagnostic::Diagnostic;
 use crate::geo::Point;
 use crate::order::Order;
 use crate::raster::{Color, Image};
@@ -120,8 +121,7 @@ impl Layout {
     }
 
     /// Writes a caption near its place, where it hides the least of the leading cities.
-    fn caption(&mut self, caption: &Caption, leading: &[&Town]) {
-        let font = Font::new(Weight::Heavy, CAPTION_SIZE * self.pen, 0.16);
+    fn caption(&mut self, caption: &Caption, font: &Font, leading: &[&Town]) {
         let text = caption.text.to_uppercase();
         let ((x, y), extent) = (self.canvas.place(caption.at), font.measure(&text));
         let step = CAPTION_SIZE * self.pen / 2.0;
@@ -138,7 +138,7 @@ impl Layout {
             .filter(|&(_, area)| self.fits(area.padded(step / 2.0)))
             .min_by_key(cost);
         if let Some((_, area)) = best.filter(|_| font.can_write(&text)) {
-            self.write(&font, &text, area, (LIGHT_INK, DARK_HALO), 3.6);
+            self.write(font, &text, area, (LIGHT_INK, DARK_HALO), 3.6);
         }
     }
 
@@ -207,28 +207,38 @@ impl Layout {
 }
 
 /// The map with captions, a dot for each city that has room, and up to `names` of the cities named.
-/// Text with letters other than Latin, Greek and Cyrillic ones is left out.
-pub(crate) fn annotate(map: &Image, captions: &[Caption], towns: &[Town], names: usize) -> Image {
+/// A name with letters that neither the built-in font nor `file` has is left out, with a warning.
+pub(crate) fn annotate(
+    map: &Image,
+    captions: &[Caption],
+    towns: &[Town],
+    names: usize,
+    file: Option<FontFile>,
+) -> (Image, Vec<Diagnostic>) {
     let pen = scale_for(map.size());
     let mut layout = Layout { canvas: Canvas::new(map), pen, taken: Vec::new() };
     let largest = towns.iter().map(|town| town.population).fold(1.0, f64::max);
     let order = by_prominence(towns, &layout.canvas, names);
+    let heavy = Font::new(Weight::Heavy, CAPTION_SIZE * pen, 0.16).preferring(file.clone());
     for caption in captions {
-        layout.caption(caption, &order[..order.len().min(names / 2)]);
+        layout.caption(caption, &heavy, &order[..order.len().min(names / 2)]);
     }
-    let font = Font::new(Weight::Semibold, CITY_SIZE * pen, 0.01);
+    let font = Font::new(Weight::Semibold, CITY_SIZE * pen, 0.01).preferring(file);
     let leading = &order[..order.len().min(names)];
     for (number, town) in leading.iter().enumerate() {
         if let Some(dot) = layout.dot_area(town, largest) {
             layout.name(town, dot, &font, &leading[number + 1..]);
         }
     }
+    let mut texts: Vec<&str> = captions.iter().map(|caption| caption.text.as_str()).collect();
+    texts.extend(leading.iter().map(|town| town.name.as_str()));
+    let warnings = font.warnings(&texts);
     for town in order {
         if let Some(dot) = layout.dot_area(town, largest) {
             layout.dot(dot, false, town.capital);
         }
     }
-    Image::from_fn(map.size(), |x, y| layout.canvas.get(x, y))
+    (Image::from_fn(map.size(), |x, y| layout.canvas.get(x, y)), warnings)
 }
 
 /// The cities with the `count` most prominent first: large ones, and those far from any before

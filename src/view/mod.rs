@@ -2,6 +2,7 @@
 
 mod annotate;
 pub(crate) mod canvas;
+pub(crate) mod draw;
 pub(crate) mod navigator;
 mod political;
 pub(crate) mod relief;
@@ -10,3 +11,4 @@ mod text;
 
 pub(crate) use annotate::{Caption, Town, annotate};
 pub(crate) use political::Political;
+pub(crate) use text::{Font, FontFile, Weight};

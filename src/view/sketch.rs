@@ -115,7 +115,7 @@ pub(crate) fn labels(labels: &Labels) -> Sketch {
             for (number, at) in numbers.iter().zip(middles(&dense, count, &edges)) {
                 towns.push(Town::new(number.to_string(), at, 0.0, false));
             }
-            picture = annotate(&picture, &[], &towns, count);
+            picture = annotate(&picture, &[], &towns, count, None).0;
         }
     }
     Sketch { png: picture.to_png(), caption }

@@ -1,21 +1,47 @@
-//! Text rendering with embedded fonts, so that it looks the same everywhere.
+//! Text rendering with embedded fonts and the user's, so that it looks the same everywhere.
+
+use std::sync::Arc;
 
 use tiny_skia::{Path, PathBuilder};
-use ttf_parser::{Face, OutlineBuilder};
+use ttf_parser::{Face, GlyphId, OutlineBuilder};
+
+use crate::diagnostic::{Diagnostic, Result};
 
 /// Lines are this many font sizes apart.
 const LEADING: f32 = 1.2;
 
 /// How heavy the letters are.
 #[derive(Clone, Copy)]
-pub(super) enum Weight {
+pub(crate) enum Weight {
     Semibold,
     Heavy,
 }
 
+/// A user's font file, which is known to parse.
+#[derive(Clone)]
+pub(crate) struct FontFile(Arc<Vec<u8>>);
+
+impl FontFile {
+    pub fn new(bytes: Vec<u8>) -> Result<Self> {
+        if let Err(error) = Face::parse(&bytes, 0) {
+            return Err(Diagnostic::error("FONT_FORMAT", format!("this is not a font: {error}"))
+                .remedy("name a .ttf, .otf or .ttc file"));
+        }
+        Ok(Self(Arc::new(bytes)))
+    }
+}
+
+/// Whether a letter is of a script that runs from right to left, or whose letters change their shape
+/// or their order in a word: those from Hebrew to Sinhala, and Tibetan, Myanmar and Khmer.
+fn needs_shaping(letter: char) -> bool {
+    matches!(letter, '\u{590}'..='\u{DFF}' | '\u{F00}'..='\u{109F}' | '\u{1780}'..='\u{18AF}')
+}
+
 /// One font at one size in pixels.
-pub(super) struct Font {
+pub(crate) struct Font {
     face: Face<'static>,
+    /// Its letters are used wherever it has them.
+    preferred: Option<FontFile>,
     size: f32,
     /// Extra room after each letter, in font sizes.
     tracking: f32,
@@ -62,32 +88,93 @@ impl OutlineBuilder for Pen {
 }
 
 impl Font {
-    pub(super) fn new(weight: Weight, size: f32, tracking: f32) -> Self {
+    pub(crate) fn new(weight: Weight, size: f32, tracking: f32) -> Self {
         let file: &[u8] = match weight {
             Weight::Semibold => include_bytes!("fonts/label-semibold.ttf"),
             Weight::Heavy => include_bytes!("fonts/label-heavy.ttf"),
         };
-        Self { face: Face::parse(file, 0).expect("the built-in font is valid"), size, tracking }
+        let face = Face::parse(file, 0).expect("the built-in font is valid");
+        Self { face, preferred: None, size, tracking }
+    }
+
+    /// This font with the letters of a user's file, where that has them.
+    pub(crate) fn preferring(self, file: Option<FontFile>) -> Self {
+        Self { preferred: file, ..self }
+    }
+
+    pub(super) fn size(&self) -> f32 {
+        self.size
+    }
+
+    /// Calls `visit` for each letter, with the face and the glyph that draw it. A letter that no face
+    /// has gets glyph 0, which is a box.
+    fn each_glyph(&self, text: &str, visit: &mut dyn FnMut(&Face, GlyphId)) {
+        let preferred = self.preferred.as_ref().and_then(|file| Face::parse(&file.0, 0).ok());
+        for letter in text.chars() {
+            let chosen =
+                preferred.as_ref().and_then(|face| Some((face, face.glyph_index(letter)?)));
+            match (chosen, self.face.glyph_index(letter)) {
+                (Some((face, glyph)), _) => visit(face, glyph),
+                (None, Some(glyph)) => visit(&self.face, glyph),
+                (None, None) if letter.is_whitespace() => {
+                    visit(&self.face, self.face.glyph_index(' ').unwrap_or_default());
+                }
+                (None, None) => visit(&self.face, GlyphId(0)),
+            }
+        }
     }
 
     /// Whether the font has every letter of a text.
     pub(super) fn can_write(&self, text: &str) -> bool {
-        text.chars().all(|c| c.is_whitespace() || self.face.glyph_index(c).is_some())
+        let mut has_all = true;
+        self.each_glyph(text, &mut |_, glyph| has_all &= glyph.0 != 0);
+        has_all
     }
 
-    fn glyphs(&self, line: &str) -> impl Iterator<Item = (ttf_parser::GlyphId, f32)> {
-        line.chars().filter_map(|c| self.face.glyph_index(c)).map(|glyph| {
-            let advance = f32::from(self.face.glyph_hor_advance(glyph).unwrap_or(0));
-            (glyph, advance * self.scale() + self.tracking * self.size)
-        })
+    /// A warning if some of these texts have letters that the font lacks, and one if some would be
+    /// drawn in the wrong order or shape.
+    pub(crate) fn warnings(&self, texts: &[&str]) -> Vec<Diagnostic> {
+        let (mut lacking, mut unshaped) = (Vec::new(), Vec::new());
+        for &text in texts {
+            if !self.can_write(text) {
+                lacking.push(text);
+            } else if text.contains(needs_shaping) {
+                unshaped.push(text);
+            }
+        }
+        let warning = |texts: Vec<&str>, cause: &str, remedy: &str| {
+            let (first, more) = texts.split_first()?;
+            let more =
+                if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+            let message = format!("{cause} `{first}`{more}");
+            Some(Diagnostic::warning("FONT_LETTERS", message).remedy(remedy))
+        };
+        let lacking = warning(
+            lacking,
+            "the font cannot draw the letters of",
+            "set `font` to the path of a .ttf, .otf or .ttc file that has them",
+        );
+        let unshaped = warning(
+            unshaped,
+            "letters are drawn one by one from left to right, which is wrong for",
+            "write the text in a paint program, and paste that picture",
+        );
+        lacking.into_iter().chain(unshaped).collect()
     }
 
-    fn scale(&self) -> f32 {
-        self.size / f32::from(self.face.units_per_em())
+    fn scale(&self, face: &Face) -> f32 {
+        self.size / f32::from(face.units_per_em())
+    }
+
+    fn advance(&self, face: &Face, glyph: GlyphId) -> f32 {
+        let units = f32::from(face.glyph_hor_advance(glyph).unwrap_or(0));
+        units * self.scale(face) + self.tracking * self.size
     }
 
     fn line_width(&self, line: &str) -> f32 {
-        self.glyphs(line).map(|glyph| glyph.1).sum::<f32>() - self.tracking * self.size
+        let mut width = 0.0;
+        self.each_glyph(line, &mut |face, glyph| width += self.advance(face, glyph));
+        width - self.tracking * self.size
     }
 
     /// The width and height of a text of one or more lines.
@@ -98,14 +185,20 @@ impl Font {
 
     /// The outline of a text, with each line centred and the middle of all at `x`, `y`.
     pub(super) fn outline(&self, text: &str, x: f32, y: f32) -> Option<Path> {
-        let mut pen = Pen { path: PathBuilder::new(), scale: self.scale(), x, y };
-        let mut baseline = y - self.measure(text).1 / 2.0 + self.size * 0.85;
+        self.aligned_outline(text, x, y - self.measure(text).1 / 2.0, 0.5)
+    }
+
+    /// The outline of a text below `top`, with this `share` of each line to the left of `x`.
+    pub(super) fn aligned_outline(&self, text: &str, x: f32, top: f32, share: f32) -> Option<Path> {
+        let mut pen = Pen { path: PathBuilder::new(), scale: 1.0, x, y: top };
+        let mut baseline = top + self.size * 0.85;
         for line in text.lines() {
-            (pen.x, pen.y) = (x - self.line_width(line) / 2.0, baseline.round());
-            for (glyph, advance) in self.glyphs(line) {
-                self.face.outline_glyph(glyph, &mut pen);
-                pen.x += advance;
-            }
+            (pen.x, pen.y) = (x - self.line_width(line) * share, baseline.round());
+            self.each_glyph(line, &mut |face, glyph| {
+                pen.scale = self.scale(face);
+                face.outline_glyph(glyph, &mut pen);
+                pen.x += self.advance(face, glyph);
+            });
             baseline += self.size * LEADING;
         }
         pen.path.finish()

@@ -4,12 +4,12 @@ use super::field::{FINE, blur, grid, ramp, unit};
 use super::model::expect_one_world;
 use super::politics::graph::Graph;
 use super::{Biome, Climate, Frame, Land, Names, Politics, Provinces, Rivers, Terrain};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
 use crate::raster::{Color, Heights, Image, Labels, Mask, overlaps};
 use crate::view::canvas::{Canvas, scale_for};
 use crate::view::relief::{Relief, SHADOW, SUNLIGHT, sea_color};
-use crate::view::{Caption, Town, annotate};
+use crate::view::{Caption, FontFile, Town, annotate};
 
 /// A country is named if its area in the picture exceeds this many pixels times the square of its
 /// name's length.
@@ -180,7 +180,8 @@ pub fn atlas(
     provinces: &Provinces,
     politics: &Politics,
     names: &Names,
-) -> Result<Image> {
+    font: Option<FontFile>,
+) -> Result<(Image, Vec<Diagnostic>)> {
     expect_one_world(names.countries.len() == politics.countries.len())?;
     let (map, holders, graph) =
         (provinces.ids.size(), holders(provinces, politics)?, Graph::of(frame, provinces, 0));
@@ -210,5 +211,5 @@ pub fn atlas(
         .map(|(rank, (city, name))| {
             Town::new(name.clone(), city.at, city.population, capitals.contains(&rank))
         });
-    Ok(annotate(picture, &captions, &towns.collect::<Vec<_>>(), room / TOWN_ROOM))
+    Ok(annotate(picture, &captions, &towns.collect::<Vec<_>>(), room / TOWN_ROOM, font))
 }

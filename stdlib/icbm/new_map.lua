@@ -29,6 +29,7 @@ local water = require "icbm.water"
 
 ---@class icbm.Publishing: mod.Finishing
 ---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
+---@field font? string A .ttf, .otf or .ttc file for the names in preview.png that are not in Latin, Greek or Cyrillic.
 ---@field keep? string A folder laid out as a mod, such as event scripts and portraits. Its files replace the generated ones.
 ---@field copy? string What the first release called `keep`.
 ---@field include? Step[] Further steps whose files belong to the mod.
@@ -325,7 +326,7 @@ function NewMap:publish(given)
     borders = build.borders, landings = build.landings,
   }
   local checked = build:check({ finished, geography, others }, check_finished) or {}
-  local previews = pictures.declare(build, texture, given.preview)
+  local previews = pictures.declare(build, texture, given.preview, given.font)
   local released = building.finish(build, status, { checked, previews }, given.with and given.with.released)
   return {
     outlines = build.outlines,

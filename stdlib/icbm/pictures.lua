@@ -49,8 +49,9 @@ end
 ---@param build icbm.Build
 ---@param texture icbm.Texture
 ---@param preview Step|false|nil
+---@param font string?
 ---@return Step[]
-function pictures.declare(build, texture, preview)
+function pictures.declare(build, texture, preview, font)
   local steps = {}
   if texture.heights then
     build:add("heights", { texture.heights, build.folder }, write_heights)
@@ -61,8 +62,8 @@ function pictures.declare(build, texture, preview)
   if preview == nil and build.outlines.land and build.territory then
     local map =
       build:step("preview.map", { build.outlines.land, build.territory, build.assignment, build.colors }, political)
-    preview = build:step("preview.cities", { map, build.cities }, function(picture, cities)
-      return view.annotate(picture, { cities = cities })
+    preview = build:step("preview.cities", { map, { cities = build.cities, font = font } }, function(picture, notes)
+      return view.annotate(picture, notes)
     end)
   end
   if preview then

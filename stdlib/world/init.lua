@@ -99,6 +99,7 @@ world.biomes = core.biomes()
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
 ---@field towns? world.TownRow[]|world.Source Towns that provinces are named after, from the most important.
 ---@field facts? fun(world: world.World): Step For libraries: declares a step that gives `world.Facts`. They lie under `places`.
+---@field font? string A .ttf, .otf or .ttc file for the names on `atlas` that are not in Latin, Greek or Cyrillic.
 ---@field encoding? string The encoding of its CSV and JSON files, such as `"windows-1250"`, if they are not Unicode.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
 ---@field operations? world.Operation[] Split, merge and move provinces and states, in this order.

@@ -274,9 +274,9 @@ function PICTURES.political(world, add)
   return add("political", needs, core.political_map)
 end
 
-function PICTURES.atlas(world, add)
+function PICTURES.atlas(world, add, font)
   local parts = world.by_owner
-  return add("atlas", { world.political, world.frame, parts.provinces, parts.politics, parts.names }, core.atlas)
+  return add("atlas", { world.political, world.frame, parts.provinces, parts.politics, parts.names, font }, core.atlas)
 end
 
 -- The earlier stages that a user's function gets, after the frame.
@@ -314,7 +314,7 @@ function stages.declare(world, given)
   people(world, given, add, source)
   setmetatable(world, {
     __index = function(_, name)
-      rawset(world, name, PICTURES[name] and PICTURES[name](world, add) or places.view(world, name, add))
+      rawset(world, name, PICTURES[name] and PICTURES[name](world, add, given.font) or places.view(world, name, add))
       return rawget(world, name)
     end,
   })

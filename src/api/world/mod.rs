@@ -11,6 +11,7 @@ mod request;
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::drawing::{load_font, reported};
 use crate::bind::{Either, FromValue, IntoValue, Job, Module, Ref, Shaped, Value, choice, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::geo::{Point, Shapes};
@@ -468,9 +469,10 @@ pub(super) fn module() -> Module {
             |_: &Job, ground: Ref<Image>, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, colors: Vec<Color>| {
                 world::political_map(&ground, &frame.frame()?, &provinces, &politics, &colors)
             })
-        .function("atlas(picture, frame, provinces, politics, names)", "A picture of any size with countries and cities named on it.",
-            |_: &Job, picture: Ref<Image>, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, names: Ref<Names>| {
-                world::atlas(&picture, &frame.frame()?, &provinces, &politics, &names)
+        .function("atlas(picture, frame, provinces, politics, names, font)", "A picture of any size with countries and cities named on it.",
+            |job: &Job, picture: Ref<Image>, frame: Extent, provinces: Ref<Provinces>, politics: Ref<Politics>, names: Ref<Names>, font: Option<String>| {
+                let font = load_font(job, font.as_deref())?;
+                reported(job, world::atlas(&picture, &frame.frame()?, &provinces, &politics, &names, font)?)
             });
     places::offer(parts::classes(module))
 }
