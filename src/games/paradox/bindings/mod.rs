@@ -3,11 +3,12 @@
 pub(crate) mod layout;
 pub(crate) mod loaded;
 pub(crate) mod reports;
+mod script_edits;
 mod settings;
 
 use std::sync::Arc;
 
-use crate::bind::{Bytes, Class, Either, Job, Module, Ref, choice, record, userdata};
+use crate::bind::{Bytes, Class, Job, Module, Ref, Value, choice, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, Text};
 use crate::games::paradox::localisation::{self, ENGLISH};
@@ -104,35 +105,13 @@ fn entries(block: Item, depth: usize) -> Result<Vec<Entry>> {
     block.items().map(entry).collect()
 }
 
-fn find<'a>(script: &'a Script, path: &str) -> Option<Item<'a>> {
-    path.split('/').try_fold(script.root(), Item::get)
-}
-
 impl ScriptFile {
     fn parse(&self) -> Script {
         Script::new(self.0.clone(), Default::default())
     }
 
-    fn set(&mut self, path: &str, value: Either<f64, String>) -> Result<()> {
-        let script = self.parse();
-        let item = find(&script, path).ok_or_else(|| {
-            Diagnostic::error("RECIPE_ARGUMENT", format!("the script has no `{path}`"))
-                .remedy("write the keys from the top, with `/` between")
-        })?;
-        let was_quoted = script.content()[item.value_span().range()].starts_with('"');
-        let is_word = |text: &str| {
-            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_.-:@".contains(c))
-        };
-        let token = match value {
-            Either::Left(number) => number.to_string(),
-            Either::Right(text) if is_word(&text) && !was_quoted => text,
-            Either::Right(text) => {
-                format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-            }
-        };
-        let edited = script.edited([(item.value_span(), token)])?;
-        self.0 = Arc::new(Text::new(edited.content(), self.0.encoding, self.0.bom));
-        Ok(())
+    fn replace(&mut self, edited: Text) {
+        self.0 = Arc::new(edited);
     }
 }
 
@@ -160,10 +139,23 @@ fn indexed_bmp(_: &Job, indices: Ref<Labels>, palette: Vec<Color>) -> Result<Byt
 pub(crate) fn module() -> Module {
     let script = Class::<ScriptFile>::new("A script file. Saving it changes only what was edited.")
         .method("entries()", "The top-level entries, in order.", |_: &Job, this: &ScriptFile| entries(this.parse().root(), 0))
-        .method("get(path)", "The value at a path of keys such as `state/history/owner`. Of repeated keys the last counts.", |_: &Job, this: &ScriptFile, path: String| {
-            Ok(find(&this.parse(), &path).and_then(Item::text).map(str::to_owned))
+        .method("get(path)", "The value at a path of keys such as `state/history/owner`. Of repeated keys the last counts,\nunless the path chooses one, as in `option[2]` or `focus[id=army]`.", |_: &Job, this: &ScriptFile, path: String| {
+            Ok(script_edits::find(&this.parse(), &path).ok().and_then(Item::text).map(str::to_owned))
         })
-        .edit("set(path, value)", "Replaces the value at a path. Text is quoted where it has to be.", |_: &Job, this: &mut ScriptFile, path: String, value: Either<f64, String>| this.set(&path, value))
+        .edit("set(path, value)", "Replaces the value at a path. Text is quoted where it has to be.", |_: &Job, this: &mut ScriptFile, path: String, value: Value| {
+            script_edits::set(&this.0, &path, value).map(|edited| this.replace(edited))
+        })
+        .edit("add(path, value)", "Adds an entry with the path's last key, even if there is one already.\nA value is a number, a text, true, false, or a table for a block.", |_: &Job, this: &mut ScriptFile, path: String, value: Value| {
+            script_edits::add(&this.0, &path, value).map(|edited| this.replace(edited))
+        })
+        .edit("append(path, value)", "Adds a value to the list at a path, such as `state/provinces`.", |_: &Job, this: &mut ScriptFile, path: String, value: Value| {
+            script_edits::append(&this.0, &path, value).map(|edited| this.replace(edited))
+        })
+        .edit("remove(path, value)", "Removes every entry with the path's last key, and says how many.\nWith a value, it removes only the entries that have it, or takes it out of a list.", |_: &Job, this: &mut ScriptFile, path: String, value: Option<Value>| {
+            let (edited, count) = script_edits::remove(&this.0, &path, value.unwrap_or_default())?;
+            this.replace(edited);
+            Ok(count)
+        })
         .method("bytes()", "The file, in its own encoding.", |_: &Job, this: &ScriptFile| this.0.encode().map(Bytes));
     Module::new("paradox", "Scripts, names and pictures as the Paradox games store them.")
         .function(

@@ -95,6 +95,11 @@ impl Script {
         &self.text.content
     }
 
+    /// The text that was parsed.
+    pub fn into_text(self) -> Text {
+        Arc::unwrap_or_clone(self.text)
+    }
+
     /// The script with these spans replaced and all else unchanged. Spans must not overlap.
     pub fn edited(&self, edits: impl IntoIterator<Item = (Span, String)>) -> Result<Self> {
         let mut edits: Vec<_> = edits.into_iter().collect();
