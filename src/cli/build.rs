@@ -1,6 +1,6 @@
 //! `icbm-run RECIPE`: builds a recipe, or lists its steps.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::edit;
@@ -10,7 +10,8 @@ use super::render::{count, seconds};
 use super::reply::{Format, Reply};
 use super::trace::Trace;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::{Host, Outline, Report, Status, Watch};
+use crate::files::Folder;
+use crate::{Host, Outline, Report, Status, Watch, games};
 
 /// The code of a recipe's note on what to do next, which ends the summary.
 pub(super) const NEXT: &str = "NEXT";
@@ -182,10 +183,35 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         .filter(|finding| finding.code == NEXT)
         .map(|next| format!("\nNext: {}", next.message))
         .collect();
-    text + if next.is_empty() && !arguments.keeps_building() {
-        "\nNext: `icbm-run install` that folder, or edit a source and run again; --serve shows it in the browser, fresh after every save."
-    } else {
-        &next
+    if next.is_empty() && !arguments.keeps_building() {
+        return text + &usual_next(report, &arguments.recipe.out());
+    }
+    text + &next
+}
+
+/// The advice after a build whose recipe gives none. Only a mod can be installed.
+fn usual_next(report: &Report, out: &Path) -> String {
+    let is_mod = |folder: &Path| {
+        let game = Folder::open(folder, "").and_then(|folder| games::detect(&folder));
+        game.is_ok_and(|game| game.is_some())
+    };
+    const AGAIN: &str = "edit a source and run again";
+    const SERVE: &str = "--serve shows it in the browser, fresh after every save";
+    if report.outputs.is_empty() {
+        return format!("\nNext: {AGAIN}.");
+    } else if is_mod(out) {
+        return format!("\nNext: `icbm-run install` that folder, or {AGAIN}; {SERVE}.");
+    }
+    let mut mods: Vec<&str> =
+        report.outputs.iter().filter_map(|file| Some(file.split_once('/')?.0)).collect();
+    mods.dedup();
+    mods.retain(|folder| is_mod(&out.join(folder)));
+    match mods.is_empty() {
+        true => format!("\nNext: {AGAIN}; --watch builds after every save."),
+        false => format!(
+            "\nNext: `icbm-run install` a mod in that folder ({}), or {AGAIN}; {SERVE}.",
+            mods.join(", ")
+        ),
     }
 }
 
