@@ -92,6 +92,13 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ("rewrite MyMod --templates templates", "Write a request's schema, and files to edit"),
         ],
     ),
+    (
+        "apply",
+        &[
+            ("apply edits.lua MyMod --dry-run", "Show what the recipe would change"),
+            ("apply edits.lua MyMod", "Change the mod; `undo MyMod` takes it back"),
+        ],
+    ),
     ("fix", &[("fix MyMod --dry-run", "Show the repairs"), ("fix MyMod", "Make them")]),
     (
         "renumber",

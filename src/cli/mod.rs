@@ -1,6 +1,7 @@
 //! The command line: arguments, progress and reports. The real work is done by other modules.
 
 mod adopt;
+mod apply;
 mod build;
 mod built;
 mod cache;
@@ -83,6 +84,8 @@ enum Command {
     Inspect(Box<inspect::Arguments>),
     /// Reshape a mod's map by a list of operations, all or none
     Rewrite(rewrite::Arguments),
+    /// Make a recipe's edits in a mod itself, all or none
+    Apply(Box<apply::Arguments>),
     /// Repair the faults of a map that have one safe repair
     Fix(rewrite::FixArguments),
     /// Say what changed between two versions of a map, and draw it before and after
@@ -91,7 +94,7 @@ enum Command {
     Merge(merge::Arguments),
     /// Give your scripts and tables the IDs that a world has after an edit
     Renumber(Box<renumber::Arguments>),
-    /// Take back the latest rewrite, fix, merge or renumbering
+    /// Take back the latest rewrite, fix, apply, merge or renumbering
     Undo(rewrite::UndoArguments),
     /// Decide parts of a world anew, or take an earlier mod as its lock
     Lock(lock::Arguments),
@@ -175,6 +178,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
         Some(Command::Rewrite(arguments)) => rewrite::run(&arguments),
+        Some(Command::Apply(arguments)) => apply::run(&arguments),
         Some(Command::Fix(arguments)) => rewrite::fix(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Merge(arguments)) => merge::run(&arguments),

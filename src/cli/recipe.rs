@@ -52,7 +52,7 @@ pub(super) struct HostFlags {
 
     /// Let the recipe read a folder as @NAME/...
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
-    root: Vec<(String, String)>,
+    pub root: Vec<(String, String)>,
 
     /// Grant no root for the games that are found on this machine
     #[arg(long, hide_short_help = true)]

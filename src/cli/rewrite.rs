@@ -53,10 +53,10 @@ pub(super) struct UndoArguments {
 }
 
 #[derive(clap::Args)]
-struct RewriteFlags {
+pub(super) struct RewriteFlags {
     /// Plan, check and report, but leave the mod as it is
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
 
     /// Where the diff and the before-and-after picture go [default: in your cache folder]
     #[arg(long, value_name = "DIR")]
@@ -208,7 +208,7 @@ pub(super) fn save_evidence(
     })
 }
 
-fn reply(opened: Opened, outcome: Outcome, flags: &RewriteFlags) -> Reply {
+pub(super) fn reply(opened: Opened, outcome: Outcome, flags: &RewriteFlags) -> Reply {
     let (fields, mut findings) =
         (Value::Object(outcome.fields), [opened.notes, outcome.findings].concat());
     // A list that cannot be read has stopped the plan already.

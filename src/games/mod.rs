@@ -1,6 +1,7 @@
 //! The registry of games. Each game is a folder that implements [`Game`], and never imports
 //! another.
 
+pub(crate) mod applying;
 pub(crate) mod editor;
 pub(crate) mod eu4;
 mod game;

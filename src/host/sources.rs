@@ -170,6 +170,12 @@ impl Watch {
         self.is_stale || self.has_moved()
     }
 
+    /// Whether the build looked at anything in a root.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_used(&self, root: &str) -> bool {
+        self.seen.as_ref().is_some_and(|inputs| inputs.has_used(root))
+    }
+
     /// Whether the build got as far as looking at its sources.
     #[cfg(feature = "cli")]
     pub(crate) fn has_looked(&self) -> bool {

@@ -11,6 +11,7 @@ use crate::bind::schema::snake_case;
 use crate::bind::{Class, Job, Shaped, UserData, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
+use crate::games::applying::{self, EditedMap};
 use crate::games::paradox::check::Depth;
 use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
@@ -194,6 +195,9 @@ impl<G: Editable> Loaded<G> {
             let message = "`name` makes a submod, and `whole` a copy with the mod's own descriptor";
             return Err(Diagnostic::error("RECIPE_ARGUMENT", message).remedy("give only one"));
         }
+        if job.has_root(applying::ROOT)? {
+            return this.write_in_place(job);
+        }
         let (plan, descriptor) = this.with_files(job, |files| {
             let original = files.original()?;
             let descriptor =
@@ -230,6 +234,36 @@ impl<G: Editable> Loaded<G> {
             ("files".to_owned(), json!(diffs)),
         ]);
         Ok(for_lua(json!(report)))
+    }
+
+    /// What `write` does under the command `apply`, which puts the outputs into the mod itself. No
+    /// descriptor is written, and a file can be removed.
+    fn write_in_place(&self, job: &Job) -> Result<Shaped<Changes>> {
+        let plan = self.with_files(job, |files| {
+            let before = G::read(&files.original()?)?;
+            MapDraft::new(files, self.map.clone(), self.log.clone()).finish(&before, Some(1))
+        })?;
+        plan.findings.iter().try_for_each(|finding| job.report(finding.clone()))?;
+        let mut edited = EditedMap { folder: self.folder.clone(), ..EditedMap::default() };
+        let mut diffs = Vec::new();
+        for (change, diff) in plan.changes {
+            match change.after {
+                Some(bytes) => {
+                    job.write(&change.path, &bytes)?;
+                    edited.written.push(change.path);
+                }
+                None => edited.removed.push(change.path),
+            }
+            diffs.push(diff);
+        }
+        edited.report = plan.fields;
+        edited.report.insert("meaning".to_owned(), json!(plan.meaning));
+        edited.report.insert("files".to_owned(), json!(diffs));
+        let text = json!(edited).to_string();
+        let name = format!("{}{}", applying::FOLDER, blake3::hash(text.as_bytes()));
+        job.write(&format!("{name}.json"), text.as_bytes())?;
+        plan.picture.iter().try_for_each(|png| job.write(&format!("{name}.png"), png))?;
+        Ok(for_lua(json!(edited.report)))
     }
 
     /// Writes all the mod's files as outputs, except hidden ones such as those of version control.
