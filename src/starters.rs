@@ -6,18 +6,22 @@ use crate::Host;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Folder, Memory, Source, Subfolder, io_error, write_atomic};
 use crate::games::Adopter;
+use crate::libraries::name_from;
 
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starters.rs"));
 
 /// The Earth's recipes and the library `realworld` with its data.
 static EARTH_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
 const EARTH: &str = "earth";
+/// The starter of a library, and the name that its files use for it.
+pub(crate) const LIBRARY: &str = "library";
+const LIBRARY_NAME: &str = "my_library";
 
 /// The names of the starters.
 pub(crate) fn names() -> Vec<&'static str> {
     let mut names: Vec<_> =
         FILES.iter().filter_map(|(file, _)| file.strip_suffix("/build.lua")).collect();
-    names.push(EARTH);
+    names.extend([EARTH, LIBRARY]);
     names.sort_unstable();
     names
 }
@@ -72,6 +76,28 @@ pub(crate) fn write(name: &str, folder: &Path) -> Result<Vec<String>> {
     let mut all = Memory::default();
     FILES.iter().for_each(|&(path, bytes)| all.insert(path, bytes));
     write_new(&Subfolder::new(&all, name)?, folder)
+}
+
+/// Writes a library that is named after `folder`.
+pub(crate) fn write_library(folder: &Path) -> Result<Vec<String>> {
+    let whole = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+    let mut name = name_from(whole.to_string_lossy().trim_end_matches(['.', '/', '\\']));
+    if !name.starts_with(char::is_alphabetic) || crate::lua::is_built_in(&name) {
+        name = LIBRARY_NAME.to_owned();
+    }
+    let prefix = name.replace('-', "_").to_uppercase();
+    let mut files = Memory::default();
+    for &(path, bytes) in FILES {
+        if let Some(within) = path.strip_prefix("library/") {
+            let text = String::from_utf8_lossy(bytes).replace(LIBRARY_NAME, &name);
+            files.insert(within, text.replace(&LIBRARY_NAME.to_uppercase(), &prefix).into_bytes());
+        }
+    }
+    // `git init` may have come first, with a list of its own.
+    if !folder.join(".gitignore").exists() {
+        files.insert(".gitignore", b".icbm-run/\n".to_vec());
+    }
+    write_new(&files, folder)
 }
 
 /// Writes a project that edits an existing map, and treats the map's generated files as up to date.

@@ -45,4 +45,77 @@ function expect.error(text, body, ...)
   end
 end
 
+---Whether a value has each field of `wanted`, at any depth.
+local function fits(value, wanted)
+  if type(wanted) ~= "table" or type(value) ~= "table" then
+    return value == wanted
+  end
+  for key, field in pairs(wanted) do
+    if not fits(value[key], field) then
+      return false
+    end
+  end
+  return true
+end
+
+---Calls a function, and returns what it reported through `log` in place of reporting it.
+local function logged(body)
+  local findings, original = {}, {}
+  for _, name in ipairs { "error", "warning", "info", "report" } do
+    original[name] = log[name]
+    rawset(log, name, function(given)
+      for _, item in ipairs(name == "report" and given or { given }) do
+        local finding = { code = "RECIPE", severity = "error" }
+        for key, value in pairs(type(item) == "table" and item or { message = item }) do
+          finding[key] = value
+        end
+        finding.severity = name == "report" and finding.severity or name
+        findings[#findings + 1] = finding
+      end
+    end)
+  end
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      for name, reporter in pairs(original) do
+        rawset(log, name, reporter)
+      end
+    end,
+  })
+  body()
+  return findings
+end
+
+---Fails unless there are exactly these findings, in any order.
+---@param findings Finding[]|function What a check returned, or a function that reports through `log`.
+---@param expected (string|table)[] For each finding its code, or some of its fields, such as `{ code = "A", subject = { id = 2 } }`.
+function expect.findings(findings, expected)
+  findings = type(findings) == "function" and logged(findings) or findings
+  -- A finding may fit several expectations, so an earlier match gives way if it has another choice.
+  local matches = {}
+  local function match(number, tried)
+    local wanted = type(expected[number]) == "string" and { code = expected[number] } or expected[number]
+    for position, finding in ipairs(findings) do
+      if not tried[position] and fits(finding, wanted) then
+        tried[position] = true
+        if not matches[position] or match(matches[position], tried) then
+          matches[position] = number
+          return true
+        end
+      end
+    end
+    return false
+  end
+  local faults = {}
+  for number, wanted in ipairs(expected) do
+    faults[#faults + 1] = not match(number, {}) and "missing: " .. show(wanted) or nil
+  end
+  for position, finding in ipairs(findings) do
+    local brief = { code = finding.code, message = finding.message, file = finding.file, subject = finding.subject }
+    faults[#faults + 1] = not matches[position] and "not expected: " .. show(brief) or nil
+  end
+  if #faults > 0 then
+    error("the findings are not those expected\n" .. table.concat(faults, "\n", 1, math.min(#faults, 20)), 2)
+  end
+end
+
 return expect

@@ -29,7 +29,11 @@ pub fn libraries(bytes: &[u8]) {
         Vec::from_iter(others.map(|wanted| (wanted.name.clone(), wanted.origin.clone())))
     };
     for wanted in &before.libraries {
-        if let Ok(after) = read().unwrap().with_rev(&wanted.name, "v2") {
+        if let Ok(after) = read().unwrap().without(&wanted.name) {
+            assert_eq!(origins(&after, ""), origins(&before, &wanted.name));
+        }
+        let range = manifest::Revision::Range("2".to_owned());
+        if let Ok(after) = read().unwrap().with_rev(&wanted.name, &range) {
             assert_eq!(origins(&after, &wanted.name), origins(&before, &wanted.name));
         }
         if let Ok(after) = read().unwrap().with_library("added", &wanted.origin) {

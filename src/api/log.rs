@@ -61,6 +61,12 @@ impl FindingSubject {
 }
 
 impl Finding {
+    /// A finding without a severity is an error.
+    pub fn into_diagnostic(self) -> Diagnostic {
+        let severity = self.severity.unwrap_or(Severity::Error);
+        self.with_severity(severity)
+    }
+
     pub fn with_severity(self, severity: Severity) -> Diagnostic {
         let Self { message, code, remedy, file, line, column, x, y, .. } = self;
         let [line, column] = [line, column].map(|number| number.filter(|&number| number > 0));
@@ -146,10 +152,7 @@ pub(super) fn module() -> Module {
             "report(findings)",
             "Reports what a check returned. A finding without a severity is an error.",
             |job: &Job, findings: Vec<Finding>| {
-                findings.into_iter().try_for_each(|finding| {
-                    let severity = finding.severity.unwrap_or(Severity::Error);
-                    report(job, finding.with_severity(severity))
-                })
+                findings.into_iter().try_for_each(|finding| report(job, finding.into_diagnostic()))
             },
         )
 }

@@ -1,6 +1,6 @@
 //! `icbm-run check`: what is wrong with a mod's map.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::reply::Reply;
 use super::target::{CheckFlags, IgnoreFlags, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Folder, Policy, Source, io_error, write_atomic};
-use crate::games::Outcome;
+use crate::games::{self, Outcome};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -29,7 +29,7 @@ pub(super) struct Arguments {
     ignore_flags: IgnoreFlags,
 
     /// Accept today's findings as the mod's baseline, so that only new ones are reported
-    #[arg(long, conflicts_with = "all")]
+    #[arg(long, conflicts_with_all = ["all", "no_rules"])]
     accept: bool,
 
     /// Print each finding as an annotation for GitHub Actions
@@ -59,7 +59,7 @@ fn check(arguments: &Arguments) -> Result<Reply> {
         );
     }
     let reading = log.read(game, None, &mut Vec::new());
-    let text = reading.summary + &verdict(&reading.findings, 0);
+    let text = reading.summary + &verdict(&reading.findings, 0, Path::new("."));
     let reply = Reply::new(reading.findings).with("game", game.title().key);
     Ok(reply.with("log", reading.json).saying(text))
 }
@@ -73,13 +73,25 @@ fn check_mod(arguments: &Arguments, target: &Target, log: Option<Log>) -> Result
         }
         _ => log,
     };
-    let policy = arguments.ignore_flags.policy(&opened.top, !arguments.accept)?;
+    let mut house = opened.house_rules(&arguments.flags);
+    if arguments.accept && house.notes.iter().any(Diagnostic::is_error) {
+        // A baseline without the findings of the house rules would bring them all back.
+        let reply = Reply::new(house.notes).saying("The baseline was not changed.");
+        return Ok(reply.quoting_from(house.project));
+    }
+    let policy = arguments.ignore_flags.policy_with(&opened.top, &house, !arguments.accept)?;
     policy.apply_to_remarks(&mut opened.notes);
     let Outcome { mut findings, mut fields, .. } =
         opened.check(&arguments.flags, arguments.references)?;
+    findings.append(&mut house.findings);
+    policy.apply_to_remarks(&mut house.notes);
     let reading = log.map(|log| log.read(opened.game, Some(&opened), &mut findings));
     let mut silenced = policy.apply(&mut findings);
     let mut text = describe(&fields["counts"], target, &opened.bases);
+    text.extend(house.printed.iter().map(|line| format!("{line}\n")));
+    if !house.ran.is_empty() {
+        text += &format!("Ran {}.\n", count(house.ran.len(), "house rule"));
+    }
     if let Some(mut reading) = reading {
         // No baseline hides what the game itself has logged.
         silenced += policy.apply_to_remarks(&mut reading.findings);
@@ -98,14 +110,18 @@ fn check_mod(arguments: &Arguments, target: &Target, log: Option<Log>) -> Result
         silenced += std::mem::take(&mut findings).len();
     } else {
         Diagnostic::gather(&mut findings);
-        text += &verdict(&findings, silenced);
+        findings.append(&mut house.notes);
+        text += &verdict(&findings, silenced, &opened.root);
     }
+    findings.extend(house.notes);
     findings.extend(opened.notes);
     let reply = Reply::new(findings)
         .with("game", opened.game.title().key)
         .with_all(fields)
+        .with("houseRules", house.ran)
         .with("silenced", silenced);
-    Ok(reply.with("bases", labels(&opened.bases)).saying(text).quoting_from(opened.root))
+    let reply = reply.with("bases", labels(&opened.bases)).saying(text);
+    Ok(reply.quoting_from(opened.root).quoting_from(house.project))
 }
 
 pub(super) fn labels(bases: &[Folder]) -> Vec<String> {
@@ -120,8 +136,8 @@ pub(super) fn describe(counts: &Value, target: &Target, bases: &[Folder]) -> Str
     format!("Read {}: {}.\n", layers.join(" over "), counts.collect::<Vec<_>>().join(", "))
 }
 
-/// How many findings there are of each severity, and what to do next.
-pub(super) fn verdict(findings: &[Diagnostic], silenced: usize) -> String {
+/// How many findings there are of each severity, and what to do next. `root` is the mod's folder.
+pub(super) fn verdict(findings: &[Diagnostic], silenced: usize, root: &Path) -> String {
     let severities =
         [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")];
     let tally = severities.map(|(severity, noun)| {
@@ -136,6 +152,13 @@ pub(super) fn verdict(findings: &[Diagnostic], silenced: usize) -> String {
         .iter()
         .min_by_key(|finding| finding.severity)
         .filter(|finding| finding.severity != Severity::Info);
-    let hint = worst.map(|finding| format!(" `icbm-run explain {}` says more.", finding.code));
+    let hint = worst.map(|finding| {
+        let is_built_in = games::rules().iter().any(|rule| rule.code == finding.code);
+        let place = match is_built_in || root == Path::new(".") {
+            true => String::new(),
+            false => format!(" --in \"{}\"", root.display()),
+        };
+        format!(" `icbm-run explain {}{place}` says more.", finding.code)
+    });
     format!("{}{hidden}.{}\n", tally.join(", "), hint.unwrap_or_default())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::reply::Reply;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, io_error, write_atomic};
+use crate::libraries::Project;
 
 const LIBRARY: &str = ".icbm-run/lua";
 
@@ -26,8 +27,29 @@ pub(super) struct Topic {
     project: PathBuf,
 }
 
-/// Writes the definitions and a copy of the stdlib. Also writes a `.luarc.json` that names them,
-/// unless one exists.
+/// Copies the Lua files of the folder's libraries to where the language server finds them.
+fn copy_libraries(folder: &Path) -> Result<()> {
+    let copies = format!("{LIBRARY}/libraries");
+    Project::at(folder)?.copy_lua_files(&copies)?;
+    // Add the copies to settings that do not name them yet, and keep the rest of the text.
+    let (place, stdlib) = (folder.join(".luarc.json"), format!("\"{LIBRARY}/stdlib\""));
+    let text = std::fs::read_to_string(&place).unwrap_or_default();
+    if text.contains(&copies) || !text.contains(&stdlib) {
+        return Ok(());
+    }
+    let text = text.replacen(&stdlib, &format!("{stdlib}, \"{copies}\""), 1);
+    write_atomic(&place, text.as_bytes()).map_err(|error| io_error("write", ".luarc.json", &error))
+}
+
+/// Follows a change of the libraries, if the folder is set up for an editor. Returns a warning if
+/// that fails.
+pub(super) fn refresh(folder: &Path) -> Option<Diagnostic> {
+    let error = folder.join(LIBRARY).is_dir().then(|| copy_libraries(folder))?.err()?;
+    Some(Diagnostic { severity: Severity::Warning, ..error })
+}
+
+/// Writes the definitions, and copies of the stdlib and the libraries. Also writes a `.luarc.json`
+/// that names them, unless one exists.
 pub(super) fn set_up(folder: &Path) -> Result<()> {
     let write = |path: &str, bytes: &[u8]| {
         write_atomic(&folder.join(path), bytes).map_err(|error| io_error("write", path, &error))
@@ -39,13 +61,15 @@ pub(super) fn set_up(folder: &Path) -> Result<()> {
     for file in stdlib.walk("")?.iter().filter(|file| file.path.ends_with(".lua")) {
         write(&format!("{LIBRARY}/stdlib/{}", file.path), &stdlib.require(&file.path)?)?;
     }
+    copy_libraries(folder)?;
     if folder.join(".luarc.json").exists() {
         return Ok(());
     }
+    let folders = ["core", "stdlib", "libraries"].map(|part| format!("{LIBRARY}/{part}"));
     let settings = serde_json::json!({
         "runtime.version": "Lua 5.4",
         "runtime.builtin": { "io": "disable", "os": "disable", "debug": "disable" },
-        "workspace.library": [format!("{LIBRARY}/core"), format!("{LIBRARY}/stdlib")],
+        "workspace.library": folders,
     });
     write(".luarc.json", format!("{settings:#}\n").as_bytes())
 }

@@ -23,6 +23,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ("init icbm Europe --from MyMod/MAPS/Europe.txt", "Take over an existing map"),
             ("init hoi4 Ported --from MyEu4Mod", "Port a mod of another game"),
             ("init eu4 Realm --from realm.json", "Start from Azgaar's Fantasy Map Generator"),
+            ("init library our-rules", "A library with a house rule and its test"),
         ],
     ),
     (
@@ -145,13 +146,17 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         "add",
         &[
             ("add ../climates", "A library in a folder"),
-            ("add URL --rev v1.2 --name climates", "One in a git repository"),
+            ("add URL --version 1.2", "The newest release from 1.2.0 up to 2, from git"),
+            ("add URL --rev main --name climates", "A branch, under another name"),
         ],
     ),
     (
         "update",
-        &[("update", "Every library"), ("update climates --rev v2", "Move one to another tag")],
+        &[("update", "Every library"), ("update climates --version 2", "Move one to version 2")],
     ),
+    ("remove", &[("remove climates", "Its folder or repository stays as it is")]),
+    ("list", &[("list --in MyMap", "Works offline")]),
+    ("outdated", &[("outdated --in MyMap", "Changes nothing")]),
     ("fetch", &[("fetch --in MyMap", "After this, that project builds offline")]),
     (
         "test",
@@ -174,6 +179,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         "explain",
         &[
             ("explain MAP_INVALID_X_CROSSING", "One code"),
+            ("explain TEAM_NO_OWNER --in MyMod", "A house rule of that mod"),
             ("explain EU4_", "Every code with this in it"),
         ],
     ),

@@ -1,8 +1,12 @@
 //! `icbm-run explain`: why a finding matters, and how to fix it.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
+use super::house_rules;
 use super::reply::Reply;
+use super::target::{mod_folder_of, open_folder};
 use crate::diagnostic::{Diagnostic, Result, Rule, Severity};
 use crate::games::rules;
 
@@ -17,18 +21,32 @@ pub(super) struct Arguments {
     /// A finding's code, part of one, or a phrase such as "TOO LARGE BOX"; without it, every code is listed
     #[arg(value_name = "CODE")]
     words: Vec<String>,
+
+    /// The mod, recipe's folder or library whose house rules are explained too
+    #[arg(long = "in", value_name = "DIR", default_value = ".")]
+    project: PathBuf,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
-    let (query, all) = (arguments.words.join(" "), rules());
+    let (query, folder) = (arguments.words.join(" "), mod_folder_of(&arguments.project));
+    open_folder(&folder, "")?;
+    let house = match rules().iter().any(|rule| rule.code == query) {
+        true => house_rules::Verdict::default(),
+        false => house_rules::declared(&folder),
+    };
+    let all = house.with_built_in_rules();
+    // The built-in codes can still be explained.
+    let as_warning = |note: &Diagnostic| Diagnostic { severity: Severity::Warning, ..note.clone() };
+    let mut notes: Vec<_> = house.notes.iter().map(as_warning).collect();
     let found = search(&all, query.trim());
     if found.is_empty() {
         let message = format!("icbm-run has no code or explanation with `{query}`");
-        return Err(Diagnostic::error("USAGE_CODE", message)
-            .remedy("`icbm-run explain` lists them all; a library's codes are in its own manual")
-            .suggest(&query, all.iter().map(|rule| rule.code)));
+        let error = Diagnostic::error("USAGE_CODE", message)
+            .remedy("`icbm-run explain` lists them all; for a house rule, add --in and the mod");
+        notes.push(error.suggest(&query, all.iter().map(|rule| rule.code)));
+        return Ok(Reply::new(notes));
     }
-    let describe = |&&Rule { code, severity, why, fix }: &&Rule| {
+    let describe = |&&Rule { code, severity, why, fix }: &&Rule<&str>| {
         if found.len() > MAX_SHOWN_IN_FULL {
             return format!("{code} ({severity}): {why}\n");
         }
@@ -38,18 +56,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
                 "To silence it: add the line {code} to icbm-run.ignore, in the folder of the mod or the recipe.\n"
             ),
         };
+        let fix = fix.trim_end_matches('.');
         format!("{code} ({severity})\n\n{why}\n\nTo fix it: {fix}.\n{silence}\n")
     };
-    let entry = |rule: &&Rule| json!({ "code": rule.code, "severity": rule.severity, "why": rule.why, "fix": rule.fix });
-    let reply = Reply::default().with("rules", found.iter().map(entry).collect::<Vec<_>>());
+    let entry = |rule: &&Rule<&str>| json!({ "code": rule.code, "severity": rule.severity, "why": rule.why, "fix": rule.fix });
+    let reply = Reply::new(notes).with("rules", found.iter().map(entry).collect::<Vec<_>>());
     Ok(reply.saying(found.iter().map(describe).collect::<String>()))
 }
 
 /// The rules that fit a query best. Each test is tried only if the one before it finds nothing.
-fn search<'a>(rules: &'a [Rule], query: &str) -> Vec<&'a Rule> {
+fn search<'a>(rules: &'a [Rule<&'a str>], query: &str) -> Vec<&'a Rule<&'a str>> {
     let (code, wanted) = (query.to_uppercase().replace(['-', ' '], "_"), words(query));
-    let text = |rule: &Rule| words(&format!("{} {}", rule.why, rule.fix));
-    let shares = |rule: &Rule, count: usize| {
+    let text = |rule: &Rule<&'a str>| words(&format!("{} {}", rule.why, rule.fix));
+    let shares = |rule: &Rule<&'a str>, count: usize| {
         let text = text(rule);
         let is_telling =
             |run: &&[String]| count == wanted.len() || run.concat().len() >= MIN_SHARED_LETTERS;
@@ -58,7 +77,7 @@ fn search<'a>(rules: &'a [Rule], query: &str) -> Vec<&'a Rule> {
             .filter(is_telling)
             .any(|run| text.windows(count).any(|other| other == run))
     };
-    let tests: [&dyn Fn(&Rule) -> bool; 5] = [
+    let tests: [&dyn Fn(&Rule<&'a str>) -> bool; 5] = [
         &|rule| rule.code == code,
         &|rule| rule.code.split_once('_').is_some_and(|(_, name)| name == code),
         &|rule| rule.code.contains(&code),
@@ -68,7 +87,7 @@ fn search<'a>(rules: &'a [Rule], query: &str) -> Vec<&'a Rule> {
             !wanted.is_empty() && wanted.iter().all(|word| text.contains(word))
         },
     ];
-    let passing = |test: &dyn Fn(&Rule) -> bool| -> Option<Vec<_>> {
+    let passing = |test: &dyn Fn(&Rule<&'a str>) -> bool| -> Option<Vec<_>> {
         Some(rules.iter().filter(|rule| test(rule)).collect::<Vec<_>>())
             .filter(|found| !found.is_empty())
     };

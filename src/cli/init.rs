@@ -35,10 +35,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         Diagnostic::error("USAGE_INIT", message)
             .remedy("write `icbm-run init GAME DIR --from PATH`")
     };
+    let is_library = game.eq_ignore_ascii_case(starters::LIBRARY);
     let (files, findings) = match from {
         _ if folder.is_file() => {
             return Err(usage(format!("`{}` is a file, not a folder", folder.display())));
         }
+        None if is_library => (starters::write_library(folder)?, Vec::new()),
         None => (starters::write(game, folder)?, Vec::new()),
         Some(map) => {
             let game = games::named(game)
@@ -57,8 +59,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         }
     };
     super::editor::set_up(folder)?;
+    let next = match is_library {
+        true => "`icbm-run test` runs its tests. A mod uses it after `icbm-run add`",
+        false => "`icbm-run build.lua --serve` builds the map and shows it, fresh after every save",
+    };
     let text = format!(
-        "Wrote {} to {}.\nNext: in that folder, `icbm-run build.lua --serve` builds the map and shows it, fresh after every save.",
+        "Wrote {} to {}.\nNext: in that folder, {next}.",
         count(files.len(), "file"),
         folder.display()
     );

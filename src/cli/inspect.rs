@@ -192,7 +192,11 @@ pub(super) fn navigator(target: &Target) -> Result<Vec<u8>> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let opened = arguments.target.open()?;
-    let policy = arguments.ignore_flags.policy(&opened.top, true)?;
+    let house = match arguments.check.no_rules {
+        true => Default::default(),
+        false => super::house_rules::declared(&opened.root),
+    };
+    let policy = arguments.ignore_flags.policy_with(&opened.top, &house, true)?;
     let mut request =
         arguments.request.as_deref().map(read_request).transpose()?.unwrap_or_default();
     arguments.flags.add_to(&mut request);
@@ -205,7 +209,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         inspection.files.retain(|_| arguments.out.is_some());
     } else {
         text += &describe(&answer["counts"], &arguments.target, &opened.bases);
-        text.extend(silenced.map(|silenced| verdict(&inspection.findings, silenced)));
+        text.extend(silenced.map(|silenced| verdict(&inspection.findings, silenced, &opened.root)));
     }
     let out = arguments.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT));
     let write = |(name, bytes): &(&str, Vec<u8>)| {

@@ -1,4 +1,4 @@
-//! `icbm-run add`, `update`, `fetch` and `test`: recipe libraries.
+//! `icbm-run add`, `update`, `remove`, `fetch` and `test`: recipe libraries.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use super::target::open_folder;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Source, io_error};
 use crate::libraries::maintain::{Outcome, Settled};
-use crate::libraries::{Git, Origin, Project};
+use crate::libraries::{Git, Origin, PREFIX, Project, RULES_FILE, Revision};
 use crate::{Host, Status};
 
 /// The folder in a library that holds its tests.
@@ -19,9 +19,9 @@ const TESTS: &str = "tests";
 
 #[derive(clap::Args)]
 pub(super) struct Place {
-    /// The folder of the recipe
+    /// The folder of the recipe or the mod
     #[arg(long = "in", value_name = "DIR", default_value = ".")]
-    project: PathBuf,
+    pub project: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -38,12 +38,16 @@ pub(super) struct AddArguments {
     #[arg(long)]
     rev: Option<String>,
 
+    /// The newest tag in this range: 1.2 means from 1.2.0 up to 2. With it a folder is taken as a git repository
+    #[arg(long, value_name = "RANGE", conflicts_with = "rev")]
+    version: Option<String>,
+
     /// The library's folder within the repository
     #[arg(long, value_name = "DIR")]
     folder: Option<String>,
 
     /// Follow the folder's changes without `icbm-run update`, as while you work on the library
-    #[arg(long, conflicts_with_all = ["rev", "folder"])]
+    #[arg(long, conflicts_with_all = ["rev", "version", "folder"])]
     no_pin: bool,
 
     #[command(flatten)]
@@ -59,6 +63,20 @@ pub(super) struct UpdateArguments {
     /// First move them to this tag, branch or commit
     #[arg(long, requires = "names")]
     rev: Option<String>,
+
+    /// First give them this range of versions
+    #[arg(long, value_name = "RANGE", requires = "names", conflicts_with = "rev")]
+    version: Option<String>,
+
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RemoveArguments {
+    /// The libraries to take out
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
 
     #[command(flatten)]
     place: Place,
@@ -79,16 +97,25 @@ pub(super) struct TestArguments {
     root: Vec<(String, String)>,
 }
 
+/// What the flags `--rev` and `--version` ask for.
+fn revision(rev: Option<&str>, range: Option<&str>) -> Option<Revision> {
+    let named = rev.map(|rev| Revision::Named(rev.to_owned()));
+    named.or(range.map(|range| Revision::Range(range.to_owned())))
+}
+
 impl Place {
-    fn open(&self) -> Result<Project> {
+    pub fn open(&self) -> Result<Project> {
         open_folder(&self.project, "")?;
         Project::at(&self.project)
     }
 
     fn reply(&self, outcome: Result<Outcome>, next: &str) -> Reply {
-        let line = |Settled { name, source, commit, blake3, changed, differs }: &Settled| {
-            let commit =
-                commit.as_ref().map(|commit| format!(" ({commit:.10})")).unwrap_or_default();
+        let line = |Settled { name, source, commit, tag, blake3, changed, differs }: &Settled| {
+            let commit = match (tag, commit) {
+                (Some(tag), _) => format!(" ({tag})"),
+                (None, Some(commit)) => format!(" ({commit:.10})"),
+                (None, None) => String::new(),
+            };
             let state = match (blake3, changed) {
                 _ if *differs => "Not as pinned:",
                 (None, _) => "Found",
@@ -97,7 +124,8 @@ impl Place {
             };
             format!("{state} {name}: {source}{commit}\n")
         };
-        let reply = outcome.map_or_else(Reply::from, |Outcome { libraries, notes }| {
+        let reply = outcome.map_or_else(Reply::from, |Outcome { libraries, mut notes }| {
+            notes.extend(super::editor::refresh(&self.project));
             let next = if libraries.iter().any(|library| library.differs) { "" } else { next };
             let text = libraries.iter().map(line).collect::<String>() + next;
             Reply::new(notes).with("libraries", libraries).saying(text)
@@ -108,7 +136,8 @@ impl Place {
 
 impl AddArguments {
     fn origin(&self, project: &Project) -> Result<Origin> {
-        let Self { source, rev, folder, no_pin, .. } = self;
+        let Self { source, folder, no_pin, .. } = self;
+        let rev = revision(self.rev.as_deref(), self.version.as_deref());
         let is_url = Git::is_url(source);
         let place = match is_url {
             true => source.clone(),
@@ -119,13 +148,24 @@ impl AddArguments {
             return Err(Diagnostic::error("USAGE_LIBRARY", "a library from git is always pinned")
                 .remedy("clone it, and add that folder with --no-pin"));
         } else if is_url || rev.is_some() || folder.is_some() {
-            let rev = rev.clone().unwrap_or_else(|| "HEAD".into());
+            let rev = rev.unwrap_or_else(|| Revision::Named("HEAD".into()));
             return Git::new(place, rev, folder.as_deref().unwrap_or_default()).map(Origin::Git);
         }
         // A library's examples are inside its folder, so their lock file would change the hash that
         // it pins. Leave such a library unpinned.
         let holds_project = place.split('/').all(|part| part == "..");
         Ok(Origin::Folder { path: place, is_pinned: !no_pin && !holds_project })
+    }
+}
+
+/// How to use a library that has just been added.
+fn next_step(project: &Project, name: &str) -> String {
+    let rules = format!("{PREFIX}{name}/{RULES_FILE}");
+    match project.files().and_then(|files| files.find(&rules)) {
+        Ok(Some(_)) => format!(
+            "Its house rules now run in `check`, in builds and in the editor. A recipe loads its Lua with `require \"{name}\"`."
+        ),
+        _ => format!("Next: load it in your recipe with `require \"{name}\"`."),
     }
 }
 
@@ -136,16 +176,22 @@ pub(super) fn add(arguments: &AddArguments) -> Result<Reply> {
         &arguments.origin(&project)?,
         crate::lua::is_built_in,
     );
-    let next = added
-        .as_ref()
-        .map(|(name, _)| format!("Next: load it in your recipe with `require \"{name}\"`."));
-    let next = next.unwrap_or_default();
+    let next = match &added {
+        Ok((name, _)) => next_step(&project, name),
+        Err(_) => String::new(),
+    };
     Ok(arguments.place.reply(added.map(|(_, outcome)| outcome), &next))
 }
 
 pub(super) fn update(arguments: &UpdateArguments) -> Result<Reply> {
-    let outcome = arguments.place.open()?.update(&arguments.names, arguments.rev.as_deref());
+    let rev = revision(arguments.rev.as_deref(), arguments.version.as_deref());
+    let outcome = arguments.place.open()?.update(&arguments.names, rev.as_ref());
     Ok(arguments.place.reply(outcome, "The lock is up to date."))
+}
+
+pub(super) fn remove(arguments: &RemoveArguments) -> Result<Reply> {
+    let outcome = arguments.place.open()?.remove(&arguments.names);
+    Ok(arguments.place.reply(outcome, &format!("Removed {}.", arguments.names.join(", "))))
 }
 
 pub(super) fn fetch(place: &Place) -> Result<Reply> {

@@ -16,11 +16,13 @@ mod finish;
 mod game_log;
 mod git;
 mod github;
+mod house_rules;
 mod init;
 mod inspect;
 mod install;
 mod interrupt;
 mod libraries;
+mod library_status;
 mod lock;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -102,12 +104,18 @@ enum Command {
     Install(install::Arguments),
     /// List the games, Workshop mods and Documents folders found on this machine
     Games,
-    /// Add a library to a recipe's folder, and pin it
+    /// Add a library to the folder of a recipe or a mod, and pin it
     Add(libraries::AddArguments),
     /// Pin libraries as they are now
     Update(libraries::UpdateArguments),
     /// Download the libraries that the lock pins
     Fetch(libraries::Place),
+    /// Take libraries out of the manifest and the lock
+    Remove(libraries::RemoveArguments),
+    /// Show the libraries of a recipe or a mod, with their versions
+    List(libraries::Place),
+    /// Ask the libraries' repositories for newer versions
+    Outdated(libraries::Place),
     /// Run a library's Lua tests
     Test(libraries::TestArguments),
     /// Walk an ICBM map through the runs of the game that it needs
@@ -197,6 +205,9 @@ pub fn main() -> ExitCode {
         Some(Command::Add(arguments)) => libraries::add(&arguments),
         Some(Command::Update(arguments)) => libraries::update(&arguments),
         Some(Command::Fetch(place)) => libraries::fetch(&place),
+        Some(Command::Remove(arguments)) => libraries::remove(&arguments),
+        Some(Command::List(place)) => library_status::list(&place),
+        Some(Command::Outdated(place)) => library_status::outdated(&place),
         Some(Command::Test(arguments)) => libraries::test(&arguments),
         Some(Command::Finish(arguments)) => finish::run(&arguments, format),
         Some(Command::Adopt(arguments)) => adopt::run(&arguments),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
 
+use super::house_rules::{self, Verdict};
 use super::recipe::{folder_of, recipe_at};
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
@@ -214,6 +215,14 @@ impl Opened {
         self.game.check(&ModFolders { documents, ..self.folders() }, options)
     }
 
+    /// Runs the mod's house rules, unless the flags say not to.
+    pub fn house_rules(&self, flags: &CheckFlags) -> Verdict {
+        match flags.no_rules {
+            true => Verdict::default(),
+            false => house_rules::run(self.game, &self.root, self.file.as_deref(), &self.bases),
+        }
+    }
+
     /// Answers a request. Also says how many findings `policy` silenced, if a check ran.
     pub fn inspect(
         &self,
@@ -227,7 +236,12 @@ impl Opened {
             &ModFolders { documents, ..self.folders() },
             CheckOptions { release: flags.release, ..CheckOptions::default() },
             request,
-            &mut |findings| silenced = Some(policy.apply(findings)),
+            &mut |findings| {
+                let house = self.house_rules(flags);
+                findings.extend(house.findings);
+                silenced = Some(policy.apply(findings));
+                findings.extend(house.notes);
+            },
         )?;
         let bases = self.bases.iter().enumerate().map(|(at, base)| match at {
             0 => (base.label(""), "@base".to_owned()),
@@ -250,6 +264,10 @@ pub(super) struct CheckFlags {
     #[arg(long)]
     release: bool,
 
+    /// Do not run the house rules of the mod and its libraries
+    #[arg(long)]
+    pub no_rules: bool,
+
     /// Your Documents folder or the game's folder in it, whose files can hide the mod's [default: the one that holds the mod]
     #[arg(long, value_name = "DIR")]
     pub documents: Option<PathBuf>,
@@ -269,7 +287,17 @@ pub(super) struct IgnoreFlags {
 
 impl IgnoreFlags {
     pub fn policy(&self, top: &dyn Source, with_baseline: bool) -> Result<Policy> {
-        let rules = games::rules();
+        self.policy_with(top, &Verdict::default(), with_baseline)
+    }
+
+    /// The same for a mod that has house rules, whose codes may be named too.
+    pub fn policy_with(
+        &self,
+        top: &dyn Source,
+        house: &Verdict,
+        with_baseline: bool,
+    ) -> Result<Policy> {
+        let rules = house.with_built_in_rules();
         let mut policy =
             if self.all { Policy::default() } else { Policy::of_mod(top, &rules, with_baseline)? };
         for entry in &self.ignore {

@@ -58,6 +58,9 @@ crate::diagnostic::rules! { "":
     ROOT_FOUND Info "The recipe read a folder of a game that was found on this machine." "nothing needs doing; --root names another folder";
     ROOT_UNKNOWN Error "A recipe can read outside its folder only where you have granted a root." "add --root NAME=DIR";
     REFERENCE_GAP Warning "A public function of a Lua module lacks a description or the type of a parameter." "add the annotation";
+    HOUSE_RULE_INVALID Error "A house rule is declared in the wrong place, or its code is taken or cannot be used." "declare it in icbm-run.rules.lua, with a code that starts with the name of your team or library";
+    HOUSE_RULES_SKIPPED Warning "The house rules did not run on a map, because some of its files could not be read." "repair the other findings, or add --base with the game's folder";
+    HOUSE_RULES_STOPPED Error "The house rules could not be loaded, or one of them failed. So some of their findings may be missing." "fix the error that comes with this one; --no-rules checks without them";
     TEST_NONE Error "The library's tests folder holds no test." "put a Lua file there that declares one step for each test";
 
     // Limits.
@@ -174,6 +177,7 @@ crate::diagnostic::rules! { "":
     LIBRARY_MISSING Error "A library's folder was not found, or it has not been fetched yet." "correct its path, or run `icbm-run fetch`";
     LIBRARY_SIZE Error "A library has more files or bytes than are allowed." "keep it in a folder that holds nothing else";
     LIBRARY_UNLOCKED Error "icbm-run.toml names a library that icbm-run.lock does not record." "run `icbm-run update` in the recipe's folder";
+    LIBRARY_VERSION Error "No tag of a library's repository is in the range of versions that was asked for, or the tag and the library's manifest name different versions." "ask for a version that exists; authors tag each release as v1.2.0";
     LIBRARY_UNMARKED Error "A recipe may read a folder as a library only if that folder says that it is one." "give the folder an icbm-run.toml with the line `[library]`";
 
     // Worlds.

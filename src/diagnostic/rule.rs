@@ -2,16 +2,22 @@
 
 use super::{Diagnostic, Severity};
 
-/// One code with its meaning.
+/// One code with its meaning. The texts of a house rule are not static.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rule {
-    pub code: &'static str,
+pub(crate) struct Rule<Text = &'static str> {
+    pub code: Text,
     /// The usual severity. A finding may use another when the evidence is weaker or stronger.
     pub severity: Severity,
     /// What is wrong and what the game does about it.
-    pub why: &'static str,
+    pub why: Text,
     /// The remedy, in the imperative.
-    pub fix: &'static str,
+    pub fix: Text,
+}
+
+impl Rule<String> {
+    pub fn borrowed(&self) -> Rule<&str> {
+        Rule { code: &*self.code, severity: self.severity, why: &*self.why, fix: &*self.fix }
+    }
 }
 
 impl Rule {

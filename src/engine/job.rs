@@ -55,13 +55,20 @@ pub(crate) struct Job {
     inputs: Arc<Inputs>,
     /// The outputs of the step's needs, or `None` at the top level.
     upstream: Option<Upstream>,
+    /// Whether the top level may load maps and pictures.
+    loads_freely: bool,
     trace: Mutex<Trace>,
 }
 
 impl Job {
     /// The job of the recipe's top level, which can read but not write.
     pub fn top_level(inputs: Arc<Inputs>) -> Self {
-        Self { inputs, upstream: None, trace: Mutex::default() }
+        Self { inputs, upstream: None, loads_freely: false, trace: Mutex::default() }
+    }
+
+    /// The job of code that runs once, outside any build. It can load anything, but not write.
+    pub fn read_only(inputs: Arc<Inputs>) -> Self {
+        Self { loads_freely: true, ..Self::top_level(inputs) }
     }
 
     pub(super) fn for_step(inputs: Arc<Inputs>, step: usize, finished: Arc<Finished>) -> Self {
@@ -97,6 +104,10 @@ impl Job {
 
     fn step(&self, action: &str) -> Result<&Upstream> {
         self.upstream.as_ref().ok_or_else(|| {
+            if self.loads_freely {
+                return Diagnostic::error("SANDBOX", format!("{action} is possible only in a build"))
+                    .remedy("this code can only read files and report findings");
+            }
             Diagnostic::error("RECIPE_TOP_LEVEL", format!("{action} belongs in a step: the top level of a recipe runs on every build and is not cached"))
                 .remedy("move it into `step(\"name\", function() … end)`")
         })
@@ -105,7 +116,7 @@ impl Job {
     /// Fails at the top level, where `action` (such as "loading a picture") would be redone on
     /// every build.
     pub fn in_step(&self, action: &str) -> Result<()> {
-        self.step(action).map(drop)
+        if self.loads_freely { Ok(()) } else { self.step(action).map(drop) }
     }
 
     /// The bytes of a picture or another large file, which only a step may load.

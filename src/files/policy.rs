@@ -34,7 +34,7 @@ impl Policy {
     pub const BASELINE_FILE: &str = "icbm-run.baseline.json";
 
     /// The policy that a mod keeps in its top folder. Misspellings of `rules` are refused.
-    pub fn of_mod(top: &dyn Source, rules: &[Rule], with_baseline: bool) -> Result<Self> {
+    pub fn of_mod(top: &dyn Source, rules: &[Rule<&str>], with_baseline: bool) -> Result<Self> {
         let label = top.label(Self::IGNORE_FILE);
         let mod_prefix = label.strip_suffix(Self::IGNORE_FILE).unwrap_or_default().to_owned();
         let mut policy = Self { mod_prefix, ..Self::default() };
@@ -47,7 +47,7 @@ impl Policy {
     }
 
     /// The ignore list in a recipe's folder. Misspellings of `rules` are refused.
-    pub fn of_recipe(folder: &dyn Source, rules: &[Rule]) -> Result<Self> {
+    pub fn of_recipe(folder: &dyn Source, rules: &[Rule<&str>]) -> Result<Self> {
         let mut policy = Self::default();
         policy.read_list(folder, rules, true)?;
         Ok(policy)
@@ -64,7 +64,7 @@ impl Policy {
     fn read_list(
         &mut self,
         folder: &dyn Source,
-        rules: &[Rule],
+        rules: &[Rule<&str>],
         starts_anywhere: bool,
     ) -> Result<()> {
         let list = read(folder, Self::IGNORE_FILE)?.unwrap_or_default();
@@ -82,10 +82,15 @@ impl Policy {
     }
 
     /// Adds an entry that was given for one check, so its code must be one of `rules`.
-    pub fn silence(&mut self, entry: &str, rules: &[Rule]) -> Result<()> {
+    pub fn silence(&mut self, entry: &str, rules: &[Rule<&str>]) -> Result<()> {
         let silence = Silence::parse(entry, rules, &|_| true);
         self.silences.push(silence.map_err(|error| error.blaming_value(&entry))?);
         Ok(())
+    }
+
+    /// The code among `rules` that an ignore list would take this unknown code to mean.
+    pub fn mistaken_for<'a>(code: &str, rules: &[Rule<&'a str>]) -> Option<&'a str> {
+        rules.iter().map(|rule| rule.code).find(|known| resembles(code, known))
     }
 
     /// The text of a baseline that accepts these findings.
@@ -131,7 +136,7 @@ impl Policy {
 impl Silence {
     /// Reads `CODE` or `CODE FILES`, where `*` stands for any text. `is_typo` decides whether a code
     /// that `rules` lack is an error. It gets that code in capitals.
-    fn parse(entry: &str, rules: &[Rule], is_typo: &dyn Fn(&str) -> bool) -> Result<Self> {
+    fn parse(entry: &str, rules: &[Rule<&str>], is_typo: &dyn Fn(&str) -> bool) -> Result<Self> {
         let invalid = |message: String| {
             Diagnostic::error("SILENCE_INVALID", message).remedy("write a code such as MAP_RIVER_BLOCK or MAP_RIVER_*, and after it, if you like, the files")
         };

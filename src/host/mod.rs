@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 mod held;
 #[cfg(feature = "cli")]
+pub(crate) mod house_rules;
+#[cfg(feature = "cli")]
 mod looking;
 mod maps;
 mod sources;

@@ -3,7 +3,7 @@
 //! Nothing is checked out. The files are copied from git's objects, so hooks, filters and
 //! line-ending settings have no effect, and every system gets the same bytes.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, Write};
 use std::path::Path;
@@ -41,6 +41,21 @@ fn not_started(error: &io::Error) -> Diagnostic {
         .remedy("install git from git-scm.com, or download the library and add its folder")
 }
 
+impl<'a> Repository<'a> {
+    fn new(label: &'a str) -> Result<Self> {
+        let folder =
+            tempfile::tempdir().map_err(|error| io_error("fetch the library", label, &error))?;
+        let repository = Self { folder, label };
+        repository.output(&mut repository.command(&[
+            "init",
+            "--quiet",
+            "--bare",
+            "--template=",
+        ]))?;
+        Ok(repository)
+    }
+}
+
 impl Repository<'_> {
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
@@ -76,7 +91,6 @@ impl Repository<'_> {
 
     /// Fetches a revision, and returns its commit.
     fn fetch(&self, url: &OsString, rev: &str) -> Result<String> {
-        self.output(&mut self.command(&["init", "--quiet", "--bare", "--template="]))?;
         let fetch = |options: &[&str], wanted: &[&str]| {
             let mut command =
                 self.command(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"]);
@@ -155,17 +169,37 @@ impl Repository<'_> {
     }
 }
 
+/// What git takes as the repository's URL. The path of a local repository starts at `project`.
+fn url_of(git: &Git, project: &Path) -> OsString {
+    match Git::is_url(&git.url) {
+        true => git.url.clone().into(),
+        false => path::for_people(project).join(&git.url).into_os_string(),
+    }
+}
+
+/// The commit of `HEAD`, and of each branch and tag by its full name, such as `refs/tags/v1`.
+pub(super) fn references(git: &Git, project: &Path) -> Result<BTreeMap<String, String>> {
+    let repository = Repository::new(&git.url)?;
+    let mut command = repository.command(&["ls-remote", "--"]);
+    command.arg(url_of(git, project)).args(["HEAD", "refs/heads/*", "refs/tags/*"]);
+    let listing = repository.output(&mut command)?;
+    let mut commits = BTreeMap::new();
+    for line in String::from_utf8_lossy(&listing).lines() {
+        // An annotated tag has a second line, which ends in `^{}` and names its commit.
+        if let Some((commit, name)) = line.split_once('\t') {
+            commits.insert(name.trim_end_matches("^{}").to_owned(), commit.to_owned());
+        }
+    }
+    Ok(commits)
+}
+
 /// Writes the library's files as they are at `rev` into the empty folder `target`, and returns the
-/// commit. The path of a local repository starts at `project`.
+/// commit.
 pub(super) fn export(git: &Git, rev: &str, project: &Path, target: &Path) -> Result<String> {
     let label = Origin::Git(git.clone()).to_string();
     let failed = |error| io_error("fetch the library", &label, &error);
-    let url = match Git::is_url(&git.url) {
-        true => git.url.clone().into(),
-        false => path::for_people(project).join(&git.url).into_os_string(),
-    };
-    let repository = Repository { folder: tempfile::tempdir().map_err(failed)?, label: &label };
-    let commit = repository.fetch(&url, rev)?;
+    let repository = Repository::new(&label)?;
+    let commit = repository.fetch(&url_of(git, project), rev)?;
     let blobs = repository.blobs(&commit, &git.folder)?;
     match repository.copy(&blobs, target).map_err(failed)? {
         Some(pointer) => Err(repository.unfit(&pointer.path, "is kept in Git LFS")),

@@ -20,6 +20,9 @@ pub(crate) struct Pin {
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// The tag that a range of versions led to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
     #[serde(rename = "blake3")]
     pub hash: String,
 }

@@ -1,4 +1,4 @@
-//! `add`, `update` and `fetch`: changes to the manifest, the lock and the fetched libraries.
+//! `add`, `update`, `remove` and `fetch`: changes to the manifest, the lock and the fetched libraries.
 //!
 //! The manifest and the lock are written only once every library has been found.
 
@@ -10,7 +10,10 @@ use serde::Serialize;
 use super::content::{self, hash_folder};
 use super::lock::{LOCK, Lock, Pin, folder_name};
 use super::manifest::{Manifest, name_from};
-use super::{Git, MANIFEST, Mounting, Origin, Parent, Project, git, missing, read_manifest};
+use super::versions::{self, Releases};
+use super::{
+    Git, MANIFEST, Mounting, Origin, Parent, Project, Revision, git, missing, read_manifest,
+};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, Uninterrupted, io_error, rename, write_durable};
 
@@ -20,6 +23,8 @@ pub(crate) struct Settled {
     pub name: String,
     pub source: String,
     pub commit: Option<String>,
+    /// The tag that its range of versions led to.
+    pub tag: Option<String>,
     /// The content hash. Absent for a library that is not pinned separately.
     pub blake3: Option<String>,
     /// Whether its pin is new or differs from the last.
@@ -87,7 +92,7 @@ impl Project {
     fn manifest(&self) -> Result<Manifest> {
         read_manifest(&self.inputs()?, "")?.ok_or_else(|| {
             Diagnostic::error("USAGE_LIBRARY", format!("there is no {MANIFEST} in this folder"))
-                .remedy("run this in the recipe's folder; `icbm-run add` starts the file")
+                .remedy("run this in the folder of the recipe or the mod; `icbm-run add` starts the file")
         })
     }
 
@@ -122,8 +127,16 @@ impl Project {
         let staging = staging.map_err(failed)?;
         let files = staging.path().join("files");
         std::fs::create_dir(&files).map_err(failed)?;
-        let rev = kept.and_then(|pin| pin.commit.as_deref()).unwrap_or(&git.rev);
-        let commit = git::export(git, rev, &self.folder, &files)?;
+        let (rev, tag) = match (kept, &git.rev) {
+            (Some(Pin { commit: Some(commit), tag, .. }), _) => (commit.clone(), tag.clone()),
+            (_, Revision::Named(rev)) => (rev.clone(), None),
+            (_, Revision::Range(range)) => {
+                let releases = Releases::among(&git::references(git, &self.folder)?, &git.folder);
+                let tag = releases.require(name, range)?;
+                (format!("refs/tags/{tag}"), Some(tag))
+            }
+        };
+        let commit = git::export(git, &rev, &self.folder, &files)?;
         let hash = hash_folder(&files)?;
         if kept.is_some_and(|pin| pin.hash != hash) {
             let message = format!(
@@ -154,6 +167,7 @@ impl Project {
             name: name.into(),
             source: Origin::Git(git.clone()).to_string(),
             commit: Some(commit),
+            tag,
             hash,
         })
     }
@@ -225,6 +239,7 @@ impl Project {
                         name: name.clone(),
                         source: source.clone(),
                         commit: None,
+                        tag: None,
                         hash,
                     }))
                 }
@@ -232,11 +247,16 @@ impl Project {
             };
             outcome.notes.extend(differs.then(|| library.changed(Severity::Warning)));
             let changed = pin.as_ref().is_some_and(|pin| !before.0.contains(pin));
+            let tag = pin.as_ref().and_then(|pin| pin.tag.clone());
+            if changed && let Some((tag, declared)) = tag.as_deref().zip(library.about.version()) {
+                outcome.notes.extend(versions::mismatch(&name, tag, declared));
+            }
             let (commit, blake3) = pin.clone().map(|pin| (pin.commit, pin.hash)).unzip();
             outcome.libraries.push(Settled {
                 name,
                 source,
                 commit: commit.flatten(),
+                tag,
                 blake3,
                 changed,
                 differs,
@@ -329,13 +349,22 @@ impl Project {
     }
 
     /// Pins the named libraries, or all, as they are now. `rev` first moves the named ones to it.
-    pub fn update(&self, names: &[String], rev: Option<&str>) -> Result<Outcome> {
+    pub fn update(&self, names: &[String], rev: Option<&Revision>) -> Result<Outcome> {
         let mut manifest = self.manifest()?;
         if let Some(rev) = rev {
             manifest =
                 names.iter().try_fold(manifest, |manifest, name| manifest.with_rev(name, rev))?;
         }
         self.settle(&manifest, if names.is_empty() { Renew::All } else { Renew::Named(names) })
+    }
+
+    /// Takes libraries out of the manifest and the lock. The others keep their pins.
+    pub fn remove(&self, names: &[String]) -> Result<Outcome> {
+        let mut manifest = self.manifest()?;
+        for name in names {
+            manifest = manifest.without(name)?;
+        }
+        self.settle(&manifest, Renew::Named(&[]))
     }
 
     /// Gets exactly what the lock pins.

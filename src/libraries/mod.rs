@@ -4,6 +4,8 @@
 //! So no cache key depends on where a library is stored. A build only reads; only [`maintain`]
 //! writes and runs git.
 
+#[cfg(feature = "cli")]
+mod completion;
 mod content;
 #[cfg(feature = "cli")]
 mod git;
@@ -11,6 +13,10 @@ mod lock;
 #[cfg(feature = "cli")]
 pub(crate) mod maintain;
 mod manifest;
+#[cfg(feature = "cli")]
+pub(crate) mod status;
+#[cfg(feature = "cli")]
+mod versions;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,13 +24,19 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::{Inputs, Job, Query, Stamps};
-use crate::files::{Folder, Source, path};
+use crate::files::{Folder, Memory, Source, path};
+use crate::order::Order;
 use lock::Lock;
-use manifest::{Dependency, Manifest};
-pub(crate) use manifest::{Git, MANIFEST, Origin};
+use manifest::{About, Dependency, Manifest};
+pub(crate) use manifest::{Git, MANIFEST, Origin, Revision, name_from};
 
 /// The prefix of the path of every file in a library.
 pub(crate) const PREFIX: &str = "@lib.";
+/// The file in which a mod, a recipe's folder or a library declares house rules.
+pub(crate) const RULES_FILE: &str = "icbm-run.rules.lua";
+/// The root whose file `folders` lists the folders that may hold a [`RULES_FILE`], one on each line.
+/// No root of a user can have this name.
+const RULES_ROOT: &str = "house.rules";
 /// The limits on the nesting depth of libraries, and on their total number in one recipe.
 const MOST_DEPTH: usize = 8;
 const MOST_LIBRARIES: usize = 200;
@@ -45,6 +57,7 @@ struct Library {
     root: String,
     /// The name that its manifest declares, or else the name that its user gave it.
     declared_name: String,
+    about: About,
     origin: Origin,
     folder: PathBuf,
     /// Whether the lock holds its hash. A library's hash also covers the libraries inside its
@@ -181,7 +194,8 @@ impl Mounting<'_> {
         self.libraries.push(Library {
             name: name.clone(),
             root: root.clone(),
-            declared_name: manifest.name.clone().unwrap_or_else(|| wanted.name.clone()),
+            declared_name: manifest.about.name.clone().unwrap_or_else(|| wanted.name.clone()),
+            about: manifest.about.clone(),
             origin: wanted.origin.clone(),
             folder: folder.clone(),
             is_pinned,
@@ -195,6 +209,12 @@ impl Mounting<'_> {
     }
 }
 
+/// Whether Windows may take a path for one on another computer, such as `//server/share`.
+pub(crate) fn is_network_path(path: &str) -> bool {
+    let path = path.replace('\\', "/");
+    path.starts_with("//") || path.starts_with("/??/")
+}
+
 fn missing(name: &str, origin: &Origin) -> Diagnostic {
     let (message, remedy) = match origin {
         Origin::Folder { path, .. } => {
@@ -202,7 +222,7 @@ fn missing(name: &str, origin: &Origin) -> Diagnostic {
         }
         Origin::Git(_) => (
             format!("the library `{name}` has not been fetched yet"),
-            "run `icbm-run fetch` in the recipe's folder",
+            "run `icbm-run fetch` in the folder that holds icbm-run.toml",
         ),
     };
     Diagnostic::error("LIBRARY_MISSING", message).remedy(remedy)
@@ -215,11 +235,24 @@ pub(crate) struct Libraries {
     lock: Lock,
     /// The name that each library gives itself, by its root.
     pub declared_names: BTreeMap<String, String>,
+    /// The roots of the libraries and of the project, each after those that it uses.
+    pub roots: Vec<String>,
 }
 
 impl Libraries {
     /// Adds the roots of a project's libraries. Nothing may read them before [`Self::verify`].
     pub fn mount(inputs: &mut Inputs, project: &Project, hidden: &[PathBuf]) -> Result<Self> {
+        let mut libraries = Self::grant_all(inputs, project, hidden)?;
+        let mut roots: Vec<_> = libraries.all.iter().map(|library| library.root.clone()).collect();
+        roots.order_by_key(|root| std::cmp::Reverse(root.matches('.').count()));
+        roots.push(project.root());
+        let list = Memory::from_iter([("folders", roots.join("\n") + "\n")]);
+        inputs.embed(RULES_ROOT, Arc::new(list));
+        libraries.roots = roots;
+        Ok(libraries)
+    }
+
+    fn grant_all(inputs: &mut Inputs, project: &Project, hidden: &[PathBuf]) -> Result<Self> {
         let root = project.root();
         let mut declared_names = BTreeMap::new();
         if let Some(name) = &project.name {
@@ -241,7 +274,7 @@ impl Libraries {
         declared_names.extend(
             all.iter().map(|library| (library.root.clone(), library.declared_name.clone())),
         );
-        Ok(Self { all, lock, declared_names })
+        Ok(Self { all, lock, declared_names, roots: Vec::new() })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -282,10 +315,28 @@ impl Project {
     /// The library in a folder, named by its manifest or else after the folder.
     pub fn of_library(folder: &Path) -> Result<Self> {
         let project = Self::at(folder)?;
-        let declared = read_manifest(&project.inputs()?, "")?.and_then(|manifest| manifest.name);
+        let manifest = read_manifest(&project.inputs()?, "")?;
+        let declared = manifest.and_then(|manifest| manifest.about.name);
         let name =
             declared.unwrap_or_else(|| manifest::name_from(&project.folder.to_string_lossy()));
         Ok(Self { name: Some(name), ..project })
+    }
+
+    /// The project or the library in a folder that may come from a stranger. Its manifest may name
+    /// no network path, since Windows logs in to a server as soon as it looks at one.
+    pub fn untrusted(folder: &Path) -> Result<Self> {
+        let project = Self::at(folder)?;
+        let Some(manifest) = read_manifest(&project.inputs()?, "")? else { return Ok(project) };
+        for wanted in &manifest.libraries {
+            if matches!(&wanted.origin, Origin::Folder { path, .. } if is_network_path(path)) {
+                let message = format!("the library `{}` is on another computer", wanted.name);
+                return Err(Diagnostic::error("PATH_OUTSIDE", message)
+                    .in_file(MANIFEST)
+                    .at_line(wanted.line)
+                    .remedy("name it by a relative path or a drive letter"));
+            }
+        }
+        if manifest.is_library { Self::of_library(folder) } else { Ok(project) }
     }
 
     /// The prefix of the paths of the project's files.

@@ -37,6 +37,7 @@ impl Api {
         CORE.get_or_init(|| {
             let mut modules = crate::api::modules();
             modules.extend(crate::games::lua_modules());
+            modules.push(super::house::module());
             modules.push(settings::module(|| &Self::core().modules));
             let api = modules.into_iter().try_fold(Self::default(), Self::with);
             Arc::new(api.expect("the core's modules and classes have distinct names"))

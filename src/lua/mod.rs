@@ -17,6 +17,7 @@ mod fingerprint;
 mod freeze;
 mod handle;
 mod heap;
+mod house;
 mod limits;
 mod locate;
 mod marshal;

@@ -152,6 +152,9 @@ impl Modules {
         if !scope.is_empty() && scope != STDLIB && !scope.starts_with(libraries::PREFIX) {
             return self.search(name, "");
         }
+        if name == libraries::RULES_FILE {
+            return self.load(&path::join(scope, name)).map(|chunk| Found::File(Arc::new(chunk)));
+        }
         if name.starts_with('@')
             || name.contains(':')
             || name.split(['.', '/', '\\']).any(str::is_empty)

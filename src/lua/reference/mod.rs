@@ -14,7 +14,7 @@ use crate::order::{IntoMap, Order};
 
 const GLOBALS: &str = "globals";
 /// The modules of the core that only the stdlib should use.
-const INTERNAL: [&str; 3] = ["export.core", "settings.core", "world.locking"];
+const INTERNAL: [&str; 4] = ["export.core", "house.core", "settings.core", "world.locking"];
 const INTRODUCTION: &str = "# Lua reference
 
 All that a [recipe](recipes.md) can call. `step`, `option`, `here`, `fs`, `out` and `log` are always

@@ -20,7 +20,7 @@ fn git(project: &Project, repository: &str, arguments: &[&str]) -> String {
 }
 
 /// Commits all that is in a folder, tags that, and returns the commit.
-fn release(project: &Project, repository: &str, tag: &str) -> String {
+pub(super) fn release(project: &Project, repository: &str, tag: &str) -> String {
     git(project, repository, &["init", "-q", "-b", "main"]);
     git(project, repository, &["add", "-A"]);
     git(project, repository, &["commit", "-qm", tag]);

@@ -1,7 +1,9 @@
 //! Recipe libraries, through the command line. Every repository is a local one.
 
 mod git;
+mod house_rules;
 mod sandbox;
+mod versions;
 
 use std::path::Path;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::keywords::{MapKeywords, PlayerKeywords};
 use crate::bind::{Bytes, Class, Data, Either, Job, Module, Ref, record, userdata};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::files::{Memory, Policy, Source, Subfolder, path};
 use crate::games::icbm::binary::LandingPairs;
 use crate::games::icbm::borders::Borders;
@@ -217,6 +217,28 @@ fn open(job: &Job, file: String, options: OpenOptions) -> Result<Map> {
     })
 }
 
+fn open_for_rules(
+    job: &Job,
+    folder: String,
+    base: Vec<String>,
+    only: Option<String>,
+) -> Result<BTreeMap<String, Map>> {
+    job.in_step("opening a map")?;
+    let all = with_layers(job, &Subfolder::new(job, &folder)?, &base, None, |layers| {
+        check::finished_maps(layers, only.as_deref())
+    })?;
+    let mut maps = BTreeMap::new();
+    for (file, map) in all {
+        if let Err(cause) = map.require_read() {
+            let message = format!("the house rules did not run on `{file}`: {}", cause.message);
+            job.report(codes::HOUSE_RULES_SKIPPED.say(message))?;
+        } else {
+            maps.insert(file, map);
+        }
+    }
+    Ok(maps)
+}
+
 fn files(_: &Job, this: &Map, all: Option<bool>) -> Result<BTreeMap<String, Bytes>> {
     let mut files = this.edited_files()?;
     for (path, page) in this.pages().filter(|_| all == Some(true)) {
@@ -397,6 +419,11 @@ pub(super) fn add(module: Module) -> Module {
             "load(path, options)",
             "Loads a map file. Its mod is the folder that holds its MAPS folder.",
             open,
+        )
+        .function(
+            "load_for_rules(folder, base, only)",
+            "The maps of a mod by path, or only one, as they will be after the game's runs.",
+            open_for_rules,
         )
         .function("load_files(files, path)", "Loads a map in a table of files by path.", open_files)
         .function(

@@ -203,6 +203,40 @@ fn finished(map: &Map, layers: &Layers) -> Result<Option<Map>> {
     Ok(loaded.transpose()?.map(|loaded| loaded.0))
 }
 
+/// A map's path, the map, and the layers that it is read from.
+type LoadedMap<'a> = (String, (Map, Layers<'a>));
+
+/// Leaves out each file that another map reads with `USE`, unless it has a `MAP` line.
+fn standing_alone(mut maps: Vec<LoadedMap<'_>>) -> Vec<LoadedMap<'_>> {
+    let mut used = BTreeSet::new();
+    for (_, (map, _)) in &maps {
+        used.extend(map.pages().skip(1).map(|(_, page)| page.label.clone()));
+    }
+    maps.retain(|(_, (map, _))| {
+        !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some()
+    });
+    maps
+}
+
+/// The mod's maps, or only the named one, as they will be after the game's runs. Each comes with its
+/// path. A file that cannot be loaded is left out, since the check reports it.
+pub(crate) fn finished_maps(layers: &Layers, only: Option<&str>) -> Result<Vec<(String, Map)>> {
+    let paths = match only {
+        Some(file) => vec![path::normalize(file)?],
+        None => map_files(layers)?,
+    };
+    let (mut loaded, mut maps) = (Vec::new(), Vec::new());
+    for path in paths {
+        if let Ok(map) = load(layers, &path) {
+            loaded.push((path, map));
+        }
+    }
+    for (path, (map, layers)) in standing_alone(loaded) {
+        maps.push((path, finished(&map, &layers)?.unwrap_or(map)));
+    }
+    Ok(maps)
+}
+
 /// Runs every check on one map, except the syntax check.
 fn check_map(
     map: &Map,
@@ -275,17 +309,7 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         load(&published, &path).map(|map| (path, map)).map_err(|error| findings.push(error)).ok()
     };
     let maps: Vec<_> = paths.into_iter().filter_map(loaded).collect();
-    let used: BTreeSet<_> = maps
-        .iter()
-        .flat_map(|(_, (map, _))| map.pages().skip(1).map(|(_, page)| &page.label))
-        .collect();
-
-    // A file that another map reads with `USE` counts as a separate map only if it has a `MAP`
-    // line.
-    let stands_alone = |map: &Map| {
-        !used.contains(&map.document().page().label) || map.document().root().part("MAP").is_some()
-    };
-    for (path, (map, layers)) in maps.iter().filter(|(_, (map, _))| stands_alone(map)) {
+    for (path, (map, layers)) in &standing_alone(maps) {
         findings.extend(map.faults());
         let mut drawing = check_map(map, layers, local, options, findings, &mut from_game);
         check_other_branches(map, path, local, options, findings)?;

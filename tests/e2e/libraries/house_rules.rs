@@ -1,0 +1,181 @@
+//! House rules in `check`, builds, `explain` and tests.
+
+use serde_json::{Value, json};
+
+use super::git::release;
+use super::{manage, refused};
+use crate::support::{Project, Run};
+
+const RULES: &str = "icbm-run.rules.lua";
+const CODE: &str = "TEAM_FEW_PEOPLE";
+
+/// A rule with the code `TEAM_X` whose `check` has this body, from line 3.
+fn rule(game: &str, body: &str) -> String {
+    format!(
+        "require('house').rule {{ code = 'TEAM_X', game = '{game}', why = 'Because.', fix = 'mend it',\n\
+         check = function(map, report, context)\n{body}\nend }}\n"
+    )
+}
+
+/// The library `team`, and a plain mod in which the second of two states has few people.
+fn project() -> Project {
+    let project = Project::new();
+    project.run(&["init", "library", "team"]).ok();
+    for (path, bytes) in project.tree("team/tests/mod") {
+        project.write(&format!("mod/{path}"), bytes);
+    }
+    project
+}
+
+/// Checks the mod. It is only a fragment, so the built-in findings are left out.
+fn check(project: &Project, flags: &[&str]) -> Run {
+    project.run(&[&["check", "mod", "--ignore", "MAP_*"], flags].concat())
+}
+
+/// The ID or the name of the subject of each finding with this code.
+fn subjects(run: &Run, code: &str) -> Vec<Value> {
+    let found = run.every_finding().into_iter().filter(|finding| finding["code"] == code);
+    let key = |subject: &Value| subject.get("id").unwrap_or(&subject["key"]).clone();
+    found.map(|finding| key(&finding["subject"])).collect()
+}
+
+#[test]
+fn a_librarys_rule_is_a_real_check_of_a_plain_mod() {
+    let project = project();
+    release(&project, "team", "v0.1.0");
+    manage(&project, &["add", "team", "--version", "0.1"]).ok();
+    let run = check(&project, &[]).ok();
+    assert_eq!(run.json["houseRules"], json!([CODE]));
+    assert_eq!(subjects(&run, CODE), [json!(2)]);
+    assert_eq!(run.finding(CODE)["file"], "history/states/2-Outpost.txt");
+    assert!(run.stderr.contains("explain TEAM_FEW_PEOPLE --in \"mod\""), "{}", run.stderr);
+    let explained = project.run(&["explain", "few people", "--in", "mod"]).ok();
+    assert_eq!(explained.json["rules"][0]["fix"], "raise the state's manpower");
+    let annotation =
+        "::warning file=mod/history/states/2-Outpost.txt,line=1,title=TEAM_FEW_PEOPLE::";
+    assert!(check(&project, &["--github"]).stderr.contains(annotation));
+
+    assert!(subjects(&check(&project, &["--ignore", CODE]).ok(), CODE).is_empty());
+    assert!(subjects(&check(&project, &["--no-rules"]).ok(), CODE).is_empty());
+    project.write("mod/icbm-run.ignore", "MAP_IDS_MOVED\nOTHER_CODE\nTEAM_* history/states/2*");
+    assert!(subjects(&check(&project, &[]).ok(), CODE).is_empty());
+    assert_eq!(subjects(&check(&project, &["--all"]), CODE), [json!(2)]);
+    project.write("mod/icbm-run.ignore", "TEAM_FEW_POEPLE");
+    assert_eq!(check(&project, &[]).finding("SILENCE_INVALID")["suggestion"], CODE);
+    project.write("mod/icbm-run.ignore", "");
+
+    check(&project, &["--accept"]).ok();
+    assert!(subjects(&check(&project, &[]).ok(), CODE).is_empty());
+    let stricter = "require('house').configure('TEAM_FEW_PEOPLE', { settings = { least = 1e6 } })";
+    project.write(&format!("mod/{RULES}"), stricter);
+    assert_eq!(subjects(&check(&project, &[]).ok(), CODE), [json!(1)]);
+    project.edit(&format!("mod/{RULES}"), "{ settings", "{ severity = 'error', settings");
+    assert_eq!(check(&project, &[]).code, 1);
+}
+
+#[test]
+fn rules_that_cannot_run_fail_the_check_without_git_and_leave_the_baseline() {
+    let project = project();
+    release(&project, "team", "v0.1.0");
+    manage(&project, &["add", "team", "--version", "0.1"]).ok();
+    std::fs::remove_dir_all(project.path("mod/.icbm-run")).unwrap();
+    let run = project.run(&["check", "mod"]);
+    refused(&run, "LIBRARY_MISSING");
+    refused(&run, "HOUSE_RULES_STOPPED");
+    assert!(run.faults().iter().any(|code| code.starts_with("MAP_")));
+    refused(&check(&project, &["--ignore", "*"]), "HOUSE_RULES_STOPPED");
+    refused(&check(&project, &["--accept"]), "HOUSE_RULES_STOPPED");
+    assert!(!project.path("mod/.icbm-run").exists());
+    assert!(!project.path("mod/icbm-run.baseline.json").exists());
+    check(&project, &["--no-rules"]).ok();
+}
+
+#[test]
+fn a_rule_reads_only_the_mod_and_writes_nothing() {
+    let project = project();
+    project.write("secret/a.txt", "secret").write("mod/.git/config", "secret");
+    project.write("../settings.json", r#"{ "roots": { "private": "project/secret" } }"#);
+    for (body, code) in [
+        ("fs.read '../secret/a.txt'", "PATH_OUTSIDE"),
+        ("fs.read '@private/a.txt'", "ROOT_UNKNOWN"),
+        ("fs.read '.git/config'", "FILE_MISSING"),
+        ("fs.read(context.folder .. '/.git/config')", "FILE_MISSING"),
+        ("out.write('a.txt', '')", "SANDBOX"),
+        ("io.open 'a.txt'", "SANDBOX"),
+        ("report(2, 'by its ID')", "RECIPE_ARGUMENT"),
+    ] {
+        project.write(&format!("mod/{RULES}"), rule("hoi4", body));
+        let before = project.tree("");
+        let run = check(&project, &[]);
+        refused(&run, "HOUSE_RULES_STOPPED");
+        let finding = run.finding(code);
+        assert_eq!([&finding["file"], &finding["line"]], [&json!(RULES), &json!(3)], "{body}");
+        assert_eq!(project.tree(""), before);
+    }
+}
+
+#[test]
+fn a_slip_in_a_declaration_is_reported_at_its_line() {
+    let project = project();
+    manage(&project, &["add", "team"]).ok();
+    let configure = |rest: &str| format!("require('house').configure({rest})");
+    for (text, code) in [
+        (rule("hoi", ""), "RECIPE_SETTING"),
+        (rule("hoi4", "").replace("TEAM_X", "team x"), "HOUSE_RULE_INVALID"),
+        (rule("hoi4", "").replace("TEAM_X", "MAP_STATE_ID_GAP"), "HOUSE_RULE_INVALID"),
+        (rule("hoi4", "").replace("TEAM_X", CODE), "HOUSE_RULE_INVALID"),
+        (configure("'TEAM_FEW_POEPLE', {}"), "RECIPE_SETTING"),
+        (configure("'TEAM_FEW_PEOPLE', { settings = { lest = 1 } }"), "RECIPE_SETTING"),
+    ] {
+        project.write(&format!("mod/{RULES}"), &text);
+        let run = check(&project, &[]);
+        assert_eq!(run.finding(code)["file"], RULES, "{text}");
+        assert!(run.finding(code)["line"].is_number());
+    }
+    project.write("r.lua", rule("hoi4", ""));
+    refused(&project.run(&["r.lua"]), "HOUSE_RULE_INVALID");
+}
+
+#[test]
+fn a_rule_leaves_the_files_of_a_base_alone() {
+    let project = project();
+    manage(&project, &["add", "team"]).ok();
+    let state = project.read("mod/history/states/2-Outpost.txt").replace('2', "3");
+    project.write("base/history/states/3.txt", state);
+    assert_eq!(subjects(&check(&project, &["--base", "base"]), CODE), [json!(2)]);
+}
+
+#[test]
+fn a_recipes_rule_runs_in_the_build_and_on_the_built_mod_of_each_game() {
+    for (game, records) in [("hoi4", "states"), ("eu4", "provinces"), ("icbm", "cities")] {
+        let project = Project::new();
+        project.run(&["init", &format!("{game}-painted"), "map"]).ok();
+        let file = format!("map/{RULES}");
+        project.write(&file, rule(game, &format!("report(map:{records}()[1], 'is first')")));
+        let built = project.run(&["map"]).ok();
+        let found = subjects(&built, "TEAM_X");
+        assert_eq!(found.len(), 1, "{game}");
+        assert_eq!(subjects(&project.run(&["check", "build/map"]).ok(), "TEAM_X"), found);
+
+        project.edit(&file, "why =", "severity = 'error', why =");
+        let failed = project.run(&["map"]);
+        refused(&failed, "TEAM_X");
+        assert_eq!((failed.steps("built").len(), failed.steps("failed").len()), (0, 1));
+        project.write("map/icbm-run.ignore", "TEAM_X").run(&["map"]).ok();
+    }
+}
+
+#[test]
+fn expect_names_the_findings_that_are_missing_or_too_many() {
+    let project = project();
+    let test = |expected: &str| {
+        let body =
+            "function() log.warning { code = 'A', line = 1 } log.report { { code = 'A' } } end";
+        let text =
+            format!("step('t', function() require('expect').findings({body}, {expected}) end)");
+        project.write("team/tests/more.lua", text).run(&["test", "team", "--only", "more"])
+    };
+    test("{ 'A', { line = 1, severity = 'warning' } }").ok();
+    assert!(test("{ 'A' }").stderr.contains("not expected: { code = \"A\" }"));
+    assert!(test("{ 'A', 'A', 'B' }").stderr.contains("missing: \"B\""));
+}
