@@ -1,4 +1,5 @@
-//! `icbm-run edit`: the outline editor, and the flags that it shares with `--serve`.
+//! `icbm-run edit`: the map editor, and the outline editor with the flags that it shares with
+//! `--serve`.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -7,16 +8,29 @@ use std::sync::Arc;
 use super::recipe::OUTPUT_LIST;
 use super::reply::{Format, Reply};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games;
 use crate::games::editor::{Editor, Opening, Target};
-use crate::live::{Pages, Server};
+use crate::games::map_editor::ModPlace;
+use crate::games::{self, Game};
+use crate::live::{MapEditor, Pages, Server};
 
 #[derive(clap::Args)]
 #[group(id = "edit_arguments")]
 pub(super) struct Arguments {
-    /// A mask or border drawing (.svg), a point-and-edge file (.txt), a mask picture to trace, or a map file with EditSVG or EditPoints
-    #[arg(id = "edit", value_name = "FILE")]
-    file: PathBuf,
+    /// A mod's folder. Or, to edit outlines: a mask or border drawing (.svg), a point-and-edge file (.txt), a mask picture to trace, or a map file with EditSVG or EditPoints
+    #[arg(id = "edit", value_name = "PATH")]
+    path: PathBuf,
+
+    /// A read-only layer beneath the mod: a mod that it needs, or the game. Give the lowest last [default: those found in Steam]
+    #[arg(long = "base", value_name = "DIR")]
+    bases: Vec<PathBuf>,
+
+    /// Without --base, do not look for the game and the mods that this one needs
+    #[arg(long)]
+    no_discover: bool,
+
+    /// The game, where it cannot be told from the files
+    #[arg(long, value_parser = super::target::game_parser())]
+    game: Option<&'static dyn Game>,
 
     #[command(flatten)]
     flags: Flags,
@@ -126,8 +140,31 @@ pub(super) fn notes(editor: &dyn Editor) -> Vec<Diagnostic> {
     warn_of_builds(editor).into_iter().chain(editor.notes()).collect()
 }
 
+/// Opens a mod in the map editor. Also returns the notes on its bases.
+fn open_mod(arguments: &Arguments) -> Result<(Box<dyn Editor>, Vec<Diagnostic>)> {
+    let Arguments { path, bases, no_discover, game, flags, .. } = arguments;
+    let files = [&flags.save, &flags.second, &flags.mask, &flags.centers];
+    if files.iter().any(|file| file.is_some()) || flags.size.is_some() || flags.water_black {
+        let message = "the flags of the outline editor need a file, and this is a folder";
+        return Err(Diagnostic::error("USAGE", message).remedy("leave them out, or name a drawing"));
+    }
+    let opened = super::target::Target::new(path, bases.clone(), *no_discover, *game).open()?;
+    super::built::refuse_edits(&opened.root)?;
+    let open = opened.game.map_editor().ok_or_else(|| {
+        let message = format!("the map editor does not open mods of {}", opened.game.title().name);
+        Diagnostic::error("USAGE_GAME", message).remedy("name a drawing to edit its outlines")
+    })?;
+    let backend = open(ModPlace { root: opened.root, file: opened.file, bases: opened.bases })?;
+    let editor: Box<dyn Editor> = Box::new(MapEditor::open(backend)?);
+    Ok((editor, opened.notes))
+}
+
 pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
-    let editor = arguments.flags.open_with(arguments.file, false)?;
+    let (editor, mut findings) = match arguments.path.is_dir() {
+        true => open_mod(&arguments)?,
+        false => (arguments.flags.open_with(arguments.path, false)?, Vec::new()),
+    };
+    findings.extend(notes(&*editor));
     let server = arguments.address.bind(format)?;
     let saves: Vec<_> = editor.saves().iter().map(|place| place.display().to_string()).collect();
     let text = format!(
@@ -136,7 +173,7 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
         saves.join(", "),
         editor.undo_command()
     );
-    let reply = Reply::new(notes(&*editor));
+    let reply = Reply::new(findings);
     reply.with("url", server.url()).with("saves", saves).saying(text).send(format);
     server.serve(&Arc::new(Pages::editing(editor)))
 }

@@ -169,6 +169,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "edit",
         &[
+            ("edit my-mod", "Change provinces, states and owners with the mouse"),
             ("edit SRC/water.png", "Trace a painted mask, and save it as SRC/water.svg"),
             ("edit water.svg --second ice.svg --mask photo.jpg", "Two linked masks over a picture"),
             ("edit split.txt --save edited.txt --mask water.svg", "The borders of regions"),

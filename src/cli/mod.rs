@@ -122,7 +122,7 @@ enum Command {
     Finish(finish::Arguments),
     /// Take over the files that a run of ICBM has generated
     Adopt(adopt::Arguments),
-    /// Edit the outlines of an ICBM mask, or the borders of its regions, in the browser
+    /// Edit a mod's map by clicking on it, or the outlines of an ICBM mask, in the browser
     Edit(edit::Arguments),
     /// Serve a mod to an AI agent, by the Model Context Protocol on standard input and output
     #[cfg(feature = "mcp")]

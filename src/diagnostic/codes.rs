@@ -138,6 +138,8 @@ crate::diagnostic::rules! { "":
     APPLY_REFUSED Error "The recipe does not edit this mod, or its files would add an error to it. Nothing was written." "let the recipe read the mod as @base, and correct what it writes";
     UNDO_FILE_CHANGED Error "A file was edited after the rewrite, and undoing the rewrite would lose that edit." "take the later edit back first";
     UNDO_NOTHING Error "No rewrite or fix of this mod is left to undo." "name the mod's top folder";
+    EDIT_BUSY Error "The map is open in another editor, which holds its unsaved changes." "use that editor's page, or stop it with Ctrl+C first";
+    EDIT_CHANGES_UNREADABLE Error "The file with the map editor's unsaved changes cannot be read." "use the icbm-run that wrote it, or delete the file to start without those changes";
     EDIT_CONTINUED Info "The editor opened the file that it saved last time, not the original." "to start afresh, save under a new name";
     EDIT_DRAWING Error "The drawing that the editor's page sent cannot be saved." "undo the last change, or open the page again";
     EDIT_FILE_CHANGED Error "Another program changed the file after the editor had read it, so nothing was saved." "download your version to keep it, or load the file again";

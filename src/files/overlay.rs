@@ -1,7 +1,7 @@
 //! Two sources used to plan a change: one applies edits in memory, and the other detects files that
 //! changed after they were read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,24 @@ impl Edits {
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, Option<&[u8]>)> {
         self.0.values().map(|(path, bytes)| (path.as_str(), bytes.as_ref().map(|bytes| &bytes[..])))
+    }
+
+    /// The paths that are not edited alike in both.
+    pub fn differences(&self, other: &Self) -> BTreeSet<String> {
+        let mut paths = BTreeSet::new();
+        for (one, another) in [(self, other), (other, self)] {
+            for (folded, (path, bytes)) in &one.0 {
+                let is_alike = match (bytes, another.0.get(folded)) {
+                    (Some(ours), Some((_, Some(theirs)))) => {
+                        Arc::ptr_eq(ours, theirs) || ours == theirs
+                    }
+                    (None, Some((_, None))) => true,
+                    _ => false,
+                };
+                paths.extend((!is_alike).then(|| path.clone()));
+            }
+        }
+        paths
     }
 
     /// A view of `under` with these edits applied.
@@ -106,8 +124,13 @@ struct Seen {
 
 /// A source that records the first result of each read, to detect later changes.
 pub(crate) struct Watched<'a> {
-    source: &'a dyn Source,
+    source: Held<'a>,
     seen: Mutex<Seen>,
+}
+
+enum Held<'a> {
+    Borrowed(&'a dyn Source),
+    Owned(Box<dyn Source>),
 }
 
 fn hash(bytes: &[u8]) -> blake3::Hash {
@@ -121,7 +144,18 @@ fn visible(mut entries: Vec<Entry>) -> Vec<Entry> {
 
 impl<'a> Watched<'a> {
     pub fn new(source: &'a dyn Source) -> Self {
-        Self { source, seen: Mutex::default() }
+        Self { source: Held::Borrowed(source), seen: Mutex::default() }
+    }
+
+    pub fn owning(source: Box<dyn Source>) -> Self {
+        Self { source: Held::Owned(source), seen: Mutex::default() }
+    }
+
+    fn source(&self) -> &dyn Source {
+        match &self.source {
+            Held::Borrowed(source) => *source,
+            Held::Owned(source) => &**source,
+        }
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -159,7 +193,7 @@ impl<'a> Watched<'a> {
 
 impl Source for Watched<'_> {
     fn find(&self, path: &str) -> Result<Option<Entry>> {
-        let found = self.source.find(path)?;
+        let found = self.source().find(path)?;
         if found.is_none() {
             self.seen().files.entry(path.to_owned()).or_insert(None);
         }
@@ -167,7 +201,7 @@ impl Source for Watched<'_> {
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let bytes = self.source.read(path)?;
+        let bytes = self.source().read(path)?;
         if !self.seen().files.contains_key(path) {
             let digest = bytes.as_deref().map(hash);
             self.seen().files.entry(path.to_owned()).or_insert(digest);
@@ -176,13 +210,13 @@ impl Source for Watched<'_> {
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
-        let entries = self.source.list(folder)?;
+        let entries = self.source().list(folder)?;
         self.seen().folders.entry(folder.to_owned()).or_insert_with(|| visible(entries.clone()));
         Ok(entries)
     }
 
     fn label(&self, path: &str) -> String {
-        self.source.label(path)
+        self.source().label(path)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The pages that a running command serves to its user's browser: the live preview and a game's
 //! editor.
 
+mod editing;
 mod server;
 
 use std::sync::{Arc, Mutex};
@@ -8,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 use serde_json::json;
 
+pub(crate) use editing::MapEditor;
 pub(crate) use server::Server;
 use server::{Answer, Route};
 

@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::Source;
 use crate::games::Title;
 use crate::games::log_format::Line;
+use crate::games::map_editor::OpenMap;
 use crate::games::paradox::check::Depth;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::{self, Coordinate, Layers, MapModel, ParadoxGame};
@@ -42,6 +43,10 @@ impl ParadoxGame for Eu4 {
 
     fn bindings() -> Vec<Module> {
         vec![bindings::module()]
+    }
+
+    fn editor_backend() -> Option<OpenMap> {
+        Some(paradox::editing::open::<Map>)
     }
 
     fn read_source(layers: &Layers) -> Result<SourceMap> {

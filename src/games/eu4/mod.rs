@@ -5,6 +5,7 @@ pub(crate) mod check;
 pub(crate) mod codes;
 pub(crate) mod data;
 pub(crate) mod edit;
+mod editing;
 mod game;
 pub(crate) mod generate;
 pub(crate) mod history;

@@ -7,6 +7,7 @@ use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::Title;
 use crate::games::log_format::Line;
+use crate::games::map_editor::OpenMap;
 use crate::games::paradox::check::Depth;
 use crate::games::paradox::check::Report;
 use crate::games::paradox::{self, Coordinate, Layers, MapModel, ParadoxGame};
@@ -43,6 +44,10 @@ impl ParadoxGame for Hoi4 {
 
     fn bindings() -> Vec<Module> {
         vec![bindings::module(), bindings::export::module()]
+    }
+
+    fn editor_backend() -> Option<OpenMap> {
+        Some(paradox::editing::open::<Map>)
     }
 
     fn read_source(layers: &Layers) -> Result<SourceMap> {

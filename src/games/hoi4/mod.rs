@@ -3,6 +3,7 @@
 pub(crate) mod bindings;
 pub(crate) mod check;
 pub(crate) mod codes;
+mod editing;
 mod game;
 pub(crate) mod generate;
 pub(crate) mod inspect;

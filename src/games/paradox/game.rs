@@ -13,6 +13,7 @@ use crate::bind::{Module, schema};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Edits, Source, path};
 use crate::games::log_format::{Line, LogFormat};
+use crate::games::map_editor::OpenMap;
 use crate::games::paradox::check::Depth;
 use crate::games::{
     CheckOptions, Description, Game, InPlace, Launcher, ModFolders, Outcome, Rewriter, Title,
@@ -51,6 +52,11 @@ pub(crate) trait ParadoxGame: Sync {
     const SIZE_LIMITS: (u32, u64);
 
     fn bindings() -> Vec<Module>;
+
+    /// Opens a mod in the map editor.
+    fn editor_backend() -> Option<OpenMap> {
+        None
+    }
 
     /// Puts a finding from the log at the record that it is about.
     fn place_finding(_map: &Self::Map, _finding: &mut Diagnostic) {}
@@ -183,6 +189,10 @@ impl<G: ParadoxGame> Game for G {
 
     fn launcher(&self) -> Option<&dyn Launcher> {
         Some(&ModFile)
+    }
+
+    fn map_editor(&self) -> Option<OpenMap> {
+        G::editor_backend()
     }
 }
 

@@ -113,7 +113,7 @@ impl Gazetteer {
     }
 
     /// A country's name, or else the name in the path of its history.
-    fn country_name(&self, tag: &str) -> Option<String> {
+    pub fn country_name(&self, tag: &str) -> Option<String> {
         let in_path = || name_in_path(self.countries.get(tag)?.history.as_deref()?);
         self.text(tag).map(str::to_owned).or_else(in_path)
     }

@@ -12,6 +12,7 @@ mod date;
 pub(crate) mod definitions;
 mod document;
 pub(crate) mod edit;
+pub(crate) mod editing;
 pub(crate) mod first_day;
 mod game;
 pub(crate) mod gazetteer;

@@ -48,6 +48,14 @@ pub(crate) fn check(map: &Map, layers: &Layers, depth: Depth) -> Result<Report> 
     check::run(map, layers, &map.path(Part::Provinces), &map.findings, families, &trace)
 }
 
+/// The checks that read no picture but the provinces.
+pub(super) fn check_records(map: &Map, layers: &Layers) -> Result<Report> {
+    let families: Vec<check::Family<Map>> =
+        vec![provinces::check, groups::check, trade::check, links::check, positions::check];
+    let trace = |findings: &mut Vec<Diagnostic>| causes::assign(map, findings);
+    check::run(map, layers, &map.path(Part::Provinces), &map.findings, families, &trace)
+}
+
 /// The finding for a `positions.txt` that the nudge tool left in the game's folder in Documents.
 pub(crate) fn nudged(documents: &dyn Source) -> Result<Option<Diagnostic>> {
     let found = documents.find("map/positions.txt")?;

@@ -105,7 +105,7 @@ fn palette(layers: &Layers) -> BTreeMap<String, [u8; 3]> {
 
 /// What was read for a navigator.
 pub(crate) struct Sources {
-    pub(super) gazetteer: Gazetteer,
+    pub gazetteer: Gazetteer,
     /// The date that shows first.
     pub(super) date: Option<Date>,
     pub(super) terrains: BTreeMap<u32, String>,

@@ -88,6 +88,21 @@ pub(crate) fn check(map: &Map, layers: &Layers, depth: Depth) -> Result<Report> 
     check::run(map, layers, &map.paths.provinces, &map.findings, families, &trace)
 }
 
+/// The checks that read no picture but the provinces.
+pub(super) fn check_records(map: &Map, layers: &Layers) -> Result<Report> {
+    let families: Vec<Family> = vec![
+        provinces::check,
+        provinces::check_shapes,
+        groups::check,
+        links::check,
+        buildings::check,
+        positions::check,
+        edges::check,
+    ];
+    let trace = |findings: &mut Vec<Diagnostic>| causes::assign(map, findings);
+    check::run(map, layers, &map.paths.provinces, &map.findings, families, &trace)
+}
+
 /// Describes a gap, as in "ID 4 is unused" or "IDs 4 to 6 are unused".
 fn unused_ids(gap: &std::ops::Range<u32>) -> String {
     match gap.end - 1 {

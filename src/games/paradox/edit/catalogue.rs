@@ -103,6 +103,21 @@ pub(crate) fn plan_request<G: Editable>(
     })
 }
 
+/// Applies one operation, which has a `kind` and its fields. After an error, the draft must be
+/// discarded.
+pub(crate) fn apply_operation<G: Editable>(
+    draft: &mut MapDraft<G>,
+    operation: &Value,
+) -> Result<()> {
+    let mut fields = operation.as_object().cloned().unwrap_or_default();
+    let name = fields.shift_remove("kind").unwrap_or_default();
+    let kinds = G::catalogue(Vec::<Kind<G>>::new());
+    let unknown = || super::codes::REQUEST_INVALID.say(format!("there is no operation {name}"));
+    let kind = kinds.iter().find(|kind| name == kind.name).ok_or_else(unknown)?;
+    let work = (kind.parse)(fields.into())?;
+    work(draft)
+}
+
 /// Plans the named repairs, or all if none is named.
 pub(crate) fn plan_repairs<G: Editable>(files: Workspace, only: &[String]) -> Result<RewritePlan> {
     plan::<G>(files, 1, |draft| G::fix(draft, only))

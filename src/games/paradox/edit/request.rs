@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Result};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Request {
-    #[schemars(length(min = 1, max = 100))]
+    #[schemars(length(min = 1, max = 10_000))]
     pub operations: Vec<Value>,
     /// How many times the comparison picture is enlarged. Default: 1.
     #[schemars(range(min = 1, max = 16))]

@@ -21,7 +21,7 @@ pub(crate) struct Workspace<'a> {
     pub edits: Edits,
     /// The paths that were edited since the model was last updated.
     pub dirty: BTreeSet<String>,
-    scanner: OnceLock<Arc<Scanner>>,
+    pub scanner: OnceLock<Arc<Scanner>>,
 }
 
 impl<'a> Workspace<'a> {

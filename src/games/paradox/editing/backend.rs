@@ -1,0 +1,372 @@
+//! Keeps a mod's map in memory with the editor's changes, and checks each change as it is made.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Value, json};
+
+use super::{Gestures, export};
+use crate::diagnostic::{Diagnostic, Result, codes};
+use crate::files::{Edits, Folder, Policy, Source, Watched, path};
+use crate::games::map_editor::{
+    self, Change, Field, Gesture, Handle, MapBackend, ModPlace, Offer, refusal,
+};
+use crate::games::paradox::check::Depth;
+use crate::games::paradox::edit::{MapDraft, RewriteLog, Workspace, catalogue, regressions};
+use crate::games::paradox::mentions::Scanner;
+use crate::games::paradox::{Entity, Layers};
+use crate::games::{InPlace, Outcome};
+use crate::order::Order;
+
+/// A stage can hold a whole bitmap and model, so only the latest few are kept, and one for every
+/// `STAGE_INTERVAL` changes. An undo applies the changes since the nearest one again.
+const LATEST_STAGES: usize = 4;
+const STAGE_INTERVAL: usize = 20;
+const REQUEST_FILE: &str = "request.json";
+const RECIPE_FILE: &str = "submod.lua";
+/// The fields of operations that hold IDs of provinces.
+const PROVINCE_FIELDS: [&str; 8] = [
+    "provinceId",
+    "provinceIds",
+    "provinces",
+    "sourceProvinceId",
+    "sourceProvinceIds",
+    "targetProvinceId",
+    "from",
+    "to",
+];
+
+pub(crate) fn open<G: Gestures>(place: ModPlace) -> Result<Box<dyn MapBackend>> {
+    Ok(Box::new(Backend::<G> { place, opened: None }))
+}
+
+struct Backend<G: Gestures> {
+    place: ModPlace,
+    opened: Option<Opened<G>>,
+}
+
+/// The mod as it was read, and what has been made of it.
+struct Opened<G: Gestures> {
+    top: Watched<'static>,
+    policy: Policy,
+    /// The first has no changes, and the last has all.
+    stages: Vec<Stage<G>>,
+    /// The records that each change has created, as in [`RewriteLog::created`].
+    created: Vec<Vec<(Entity, u32, bool)>>,
+    /// The context of the files with `context_edits`.
+    context: G::Context,
+    context_edits: Edits,
+}
+
+/// A draft after some changes, without its borrowed folders.
+struct Stage<G: Gestures> {
+    changes: usize,
+    edits: Edits,
+    scanner: OnceLock<Arc<Scanner>>,
+    map: Arc<G>,
+    log: RewriteLog,
+    scratch: G::Scratch,
+    /// The findings of the quick checks, and those of them that the mod did not have.
+    findings: Vec<Diagnostic>,
+    gained: Vec<Diagnostic>,
+    /// The findings of the slow checks, from the last time that a picture changed.
+    picture_findings: Arc<Vec<Diagnostic>>,
+}
+
+impl<G: Gestures> Stage<G> {
+    fn draft<'a>(&self, mut files: Workspace<'a>) -> MapDraft<'a, G> {
+        (files.edits, files.scanner) = (self.edits.clone(), self.scanner.clone());
+        let (map, log, scratch) = (self.map.clone(), self.log.clone(), self.scratch.clone());
+        MapDraft { files, map, log, scratch }
+    }
+}
+
+fn same_id(_: &str, id: u32) -> Option<u32> {
+    Some(id)
+}
+
+/// The findings that only the whole check has.
+fn picture_findings<G: Gestures>(
+    map: &G,
+    layers: &Layers,
+    quick: &[Diagnostic],
+) -> Result<Arc<Vec<Diagnostic>>> {
+    Ok(Arc::new(regressions(quick, &map.check(layers, Depth::Map)?.findings, &same_id)))
+}
+
+/// A digest of what the IDs in some operations mean in this map.
+fn premise<G: Gestures>(map: &G, operations: &[Value]) -> Value {
+    let mut facts = Vec::new();
+    for operation in operations {
+        for value in PROVINCE_FIELDS.map(|field| &operation[field]) {
+            let ids = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            for id in ids.iter().filter_map(Value::as_u64) {
+                let shape = map.shape_position(id as u32);
+                facts.push(json!(shape.map(|shape| map.painted(shape).color)));
+            }
+        }
+        facts.push(map.premise(operation));
+    }
+    json!(blake3::hash(Value::Array(facts).to_string().as_bytes()).to_hex()[..16])
+}
+
+impl<G: Gestures> Opened<G> {
+    fn read(place: &ModPlace) -> Result<Self> {
+        let top = Watched::owning(Box::new(Folder::open(&place.root, "")?));
+        let policy = Policy::of_mod(&top, &crate::games::rules(), true)?;
+        let layers = Layers::new(&top, &sources(place))?;
+        let map = G::read(&layers)?;
+        let context = map.read_context(&layers)?;
+        let findings = map.check_records(&layers)?.findings;
+        let stage = Stage {
+            changes: 0,
+            edits: Edits::default(),
+            scanner: OnceLock::new(),
+            picture_findings: picture_findings(&map, &layers, &findings)?,
+            map: Arc::new(map),
+            log: RewriteLog::default(),
+            scratch: G::Scratch::default(),
+            findings,
+            gained: Vec::new(),
+        };
+        drop(layers);
+        Ok(Self {
+            top,
+            policy,
+            stages: vec![stage],
+            created: Vec::new(),
+            context,
+            context_edits: Edits::default(),
+        })
+    }
+
+    fn latest(&self) -> &Stage<G> {
+        &self.stages[self.stages.len() - 1]
+    }
+
+    /// Makes the stage after one more change, unless the map would gain an error.
+    fn next_stage(&self, bases: &[&dyn Source], change: &Change) -> Result<Stage<G>> {
+        let (first, last) = (&self.stages[0], self.latest());
+        if change.premise != premise(&*last.map, &change.operations) {
+            return Err(codes::EDIT_FILE_CHANGED
+                .say("the places or values that it names are no longer the same")
+                .remedy("make the change again"));
+        }
+        let mut draft = last.draft(Workspace::new(&self.top, bases, &self.top));
+        for operation in &change.operations {
+            catalogue::apply_operation(&mut draft, operation)?;
+        }
+        let edited = draft.files.edits.differences(&last.edits);
+        if draft.log.vacated.len() > last.log.vacated.len() {
+            // The freed IDs are filled only when saving, but it must be known now if they can be.
+            G::conclude(&mut draft.clone(), &first.map)?;
+        }
+        let bitmap = path::fold(&draft.map.bitmap_path());
+        let is_repair = change.operations.iter().any(|operation| operation["kind"] == "fix");
+        let is_thorough = is_repair
+            || edited.iter().any(|path| path.ends_with(".bmp") && path::fold(path) != bitmap);
+        if is_repair {
+            // An updated model keeps the findings from reading, which a repair may have mended.
+            draft.map = Arc::new(draft.files.with_layers(G::read)?);
+        }
+        let mut findings =
+            draft.files.with_layers(|layers| draft.map.check_records(layers))?.findings;
+        if !draft.log.vacated.is_empty() {
+            findings.retain(|finding| !G::is_about_freed_id(finding));
+        }
+        let origin = |kind: &str, id| match G::ENTITIES.iter().find(|pair| pair.0.name() == kind) {
+            Some(&(entity, _)) => draft.log.origin(entity, id),
+            None => Some(id),
+        };
+        let gained = regressions(&first.findings, &findings, &origin);
+        if let Some(error) = gained.iter().chain(&draft.log.notes).find(|found| found.is_error()) {
+            return Err(error.clone());
+        }
+        let picture_findings = match is_thorough {
+            true => draft
+                .files
+                .with_layers(|layers| picture_findings(&*draft.map, layers, &findings))?,
+            false => last.picture_findings.clone(),
+        };
+        let MapDraft { files, map, log, scratch } = draft;
+        Ok(Stage {
+            changes: last.changes + 1,
+            edits: files.edits,
+            scanner: files.scanner,
+            map,
+            log,
+            scratch,
+            findings,
+            gained,
+            picture_findings,
+        })
+    }
+
+    fn push(&mut self, stage: Stage<G>) {
+        let newest = stage.changes;
+        let created = stage.log.created[self.latest().log.created.len()..].to_vec();
+        self.created.truncate(newest - 1);
+        self.created.push(created);
+        self.stages.push(stage);
+        self.stages.retain(|kept| {
+            kept.changes.is_multiple_of(STAGE_INTERVAL) || kept.changes + LATEST_STAGES > newest
+        });
+    }
+
+    fn view(&mut self, bases: &[&dyn Source], with_pictures: bool) -> Result<Vec<u8>> {
+        let stage = &self.stages[self.stages.len() - 1];
+        let files = stage.edits.over(&self.top);
+        let layers = Layers::new(&files, bases)?;
+        let edited = stage.edits.differences(&self.context_edits);
+        if !edited.is_empty() {
+            stage.map.refresh_context(&mut self.context, &layers, &edited)?;
+            self.context_edits = stage.edits.clone();
+        }
+        let mut findings = [&stage.findings[..], &stage.picture_findings[..]].concat();
+        self.policy.apply(&mut findings);
+        findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
+        stage.map.navigator_json(&self.context, &findings, with_pictures.then_some(&layers))
+    }
+}
+
+fn sources(place: &ModPlace) -> Vec<&dyn Source> {
+    place.bases.iter().map(|base| base as &dyn Source).collect()
+}
+
+impl<G: Gestures> Backend<G> {
+    fn opened(&self) -> &Opened<G> {
+        self.opened.as_ref().expect("the map is loaded first")
+    }
+
+    fn opened_mut(&mut self) -> (&mut Opened<G>, Vec<&dyn Source>) {
+        (self.opened.as_mut().expect("the map is loaded first"), sources(&self.place))
+    }
+
+    fn verify(&self) -> Result<()> {
+        self.opened().top.verify(&Folder::open(&self.place.root, "")?)
+    }
+}
+
+impl<G: Gestures> MapBackend for Backend<G> {
+    fn root(&self) -> PathBuf {
+        self.place.root.clone()
+    }
+
+    fn load(&mut self) -> Result<()> {
+        self.opened = Some(Opened::read(&self.place)?);
+        Ok(())
+    }
+
+    fn changed_file(&self) -> Option<String> {
+        self.verify().err().map(|error| error.file.unwrap_or_else(|| "A file".to_owned()))
+    }
+
+    fn offer(&self) -> Offer {
+        let opened = self.opened();
+        Offer {
+            cell: ["province", "provinces"],
+            tools: opened.latest().map.tools(&opened.context),
+            repairs: G::repairs(),
+            exports: vec![
+                ["Export as a request", REQUEST_FILE],
+                ["Export as a submod", RECIPE_FILE],
+            ],
+        }
+    }
+
+    fn view(&mut self) -> Result<Vec<u8>> {
+        let (opened, bases) = self.opened_mut();
+        opened.view(&bases, false)
+    }
+
+    fn first_view(&mut self) -> Result<Vec<u8>> {
+        let (opened, bases) = self.opened_mut();
+        opened.view(&bases, true)
+    }
+
+    fn form(&self, kind: &str, id: &str) -> Vec<Field> {
+        let opened = self.opened();
+        opened.latest().map.form(&opened.context, kind, id)
+    }
+
+    fn handles(&self, gesture: &Gesture) -> Vec<Handle> {
+        self.opened().latest().map.handles(gesture)
+    }
+
+    fn plan(&mut self, gesture: &Gesture) -> Result<Change> {
+        let opened = self.opened();
+        let map = &*opened.latest().map;
+        let change = if gesture.tool == map_editor::REPAIR {
+            let repair =
+                G::repairs().into_iter().find(|repair| repair.key == gesture.text("repair"));
+            let repair = repair.ok_or_else(|| refusal("there is no such repair"))?;
+            Change::new(repair.label, vec![json!({ "kind": "fix", "only": [repair.key] })])
+        } else {
+            map.translate(&opened.context, gesture)?
+        };
+        Ok(Change { premise: premise(map, &change.operations), ..change })
+    }
+
+    fn apply(&mut self, change: &Change) -> Result<Vec<Diagnostic>> {
+        let (opened, bases) = self.opened_mut();
+        let (stage, last) = (opened.next_stage(&bases, change)?, opened.latest());
+        let mut warnings = stage.log.notes[last.log.notes.len()..].to_vec();
+        if stage.edits.differences(&last.edits).is_empty() {
+            let error = refusal("this would change nothing");
+            return Err(warnings.pop().map_or(error, |note| codes::EDIT_GESTURE.adopt(note)));
+        }
+        warnings.extend(regressions(&last.gained, &stage.gained, &same_id));
+        opened.policy.apply_to_remarks(&mut warnings);
+        opened.push(stage);
+        Ok(warnings)
+    }
+
+    fn rewind(&mut self, kept: &[Change]) -> Result<()> {
+        let (opened, bases) = self.opened_mut();
+        opened.stages.retain(|stage| stage.changes <= kept.len());
+        for change in &kept[opened.latest().changes..] {
+            let stage = opened.next_stage(&bases, change)?;
+            opened.push(stage);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
+        let (opened, bases) = (self.opened(), sources(&self.place));
+        let place = InPlace {
+            root: &self.place.root,
+            bases: &bases,
+            inputs: &opened.top,
+            dry_run: key.is_none(),
+            title: match changes {
+                [only] => format!("edit: {}", only.title),
+                _ => format!("edit: {} changes", changes.len()),
+            },
+            request: &json!({ "requestKey": key }),
+        };
+        place.run(&|files| {
+            let plan = opened.latest().draft(files).finish(&opened.stages[0].map, Some(1))?;
+            // The draft was made from the files as they were earlier. The commit guards only
+            // against changes from here on.
+            self.verify().map(|()| plan)
+        })
+    }
+
+    fn export(&mut self, file: &str, changes: &[Change]) -> Result<String> {
+        if file == REQUEST_FILE {
+            return Ok(export::request(changes));
+        }
+        let opened = self.opened();
+        let (layers, log) = (Layers::new(&opened.top, &[])?, &opened.latest().log);
+        let mut pinned = changes.to_vec();
+        for (change, created) in pinned.iter_mut().zip(&opened.created) {
+            for &(entity, id, _) in created {
+                // A state with a given ID cannot move into the ID that a merge freed.
+                if entity != Entity::State || log.vacated.is_empty() {
+                    export::pin(change, entity, id);
+                }
+            }
+        }
+        Ok(export::recipe(G::MODULE, layers.described("name").unwrap_or("Map"), &pinned))
+    }
+}

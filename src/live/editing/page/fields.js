@@ -1,0 +1,1 @@
+// The controls for the fields of tools and cards.

@@ -1,0 +1,1 @@
+// Turns presses and drags on the map into gestures.

@@ -1,0 +1,1 @@
+// The selected cells, and the buttons that act on them.

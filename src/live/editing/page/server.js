@@ -1,0 +1,1 @@
+// Sends the user's actions to icbm-run, one at a time, and follows its answers.

@@ -1,0 +1,1 @@
+// Draws the selection and the gesture in progress over the map.

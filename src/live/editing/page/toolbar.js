@@ -1,0 +1,1 @@
+// The tools, their options, and the buttons for undo, redo and review.
