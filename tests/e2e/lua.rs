@@ -27,8 +27,10 @@ macro_rules! recipes {
 recipes! {
     // One recipe a line.
     closures,
+    drawing,
     icbm,
     language,
     pictures,
+    scripts,
     settings,
 }

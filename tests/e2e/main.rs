@@ -42,4 +42,5 @@ mod settings;
 mod structure;
 mod support;
 mod teams;
+mod workbook;
 mod world;

@@ -189,6 +189,34 @@ fn scripts_follow_the_ground_when_every_province_is_cut_anew() {
 }
 
 #[test]
+fn a_workbook_is_corrected_by_hand_and_then_the_other_files_follow() {
+    const GAME: [&str; 2] = ["--set", "games=hoi4"];
+    let Edited { project, moved, .. } = edited();
+    let (old, new) = highest(&moved[1]);
+    let save = |state: usize| {
+        let rows = format!("kind|id|name\nstate|{state}|Tarn");
+        let bytes = crate::workbook::xlsx(&[("Places", rows.as_str())]);
+        project.write("places.xlsx", &bytes);
+        bytes
+    };
+    let event = |state: usize| format!("x = {{ owns_state = {state} }}\n");
+    let bytes = save(old);
+    project.write("hoi4/events/tale.txt", event(old));
+    build(&project, &[]);
+    sink(&project);
+    assert_eq!(lines(&run(&project, &[]), "LOCK_ID_MOVED"), ["places.xlsx#Places:2"]);
+    let refused = renumber(&project, &GAME);
+    assert_eq!((refused.code, &refused.json["outcome"]), (1, &Value::from("blocked")));
+    assert_eq!(std::fs::read(project.path("places.xlsx")).unwrap(), bytes);
+    assert_eq!(project.read("hoi4/events/tale.txt"), event(old));
+
+    save(new);
+    renumber(&project, &[GAME[0], GAME[1], "--workbook-as-is"]).ok();
+    assert_eq!(project.read("hoi4/events/tale.txt"), event(new));
+    assert_eq!(build(&project, &[]).facts["names"]["states"][new - 1], "Tarn");
+}
+
+#[test]
 fn only_the_ids_in_a_table_of_places_change() {
     let Edited { project, moved, gone } = edited();
     let ((province, new_province), (state, new_state)) = (highest(&moved[0]), highest(&moved[1]));

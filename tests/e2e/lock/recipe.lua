@@ -17,7 +17,7 @@ local made = world.declare {
   borders = { countries = picture "countries" },
   countries = given "countries" or { { tag = "AUR", color = "FF0000" }, { tag = "BOR", color = "0000FF" } },
   cities = given "cities",
-  places = fs.exists "places.csv" and "places.csv" or nil,
+  places = fs.exists "places.csv" and "places.csv" or fs.exists "places.xlsx" and "places.xlsx" or nil,
   operations = given "operations",
   rename = given "rename",
   lock = option("lock", true),

@@ -2,6 +2,7 @@
 
 mod drawings;
 mod escapes;
+mod fonts;
 mod geodata;
 mod limits;
 mod names;
@@ -9,6 +10,7 @@ mod painted;
 mod pictures;
 mod reports;
 mod saved;
+mod workbooks;
 
 use serde_json::Value;
 

@@ -100,3 +100,32 @@ fn two_islands_keep_their_outlines_and_names_and_their_scripts_follow() {
         + &event("theirs", state_names(&ours).len() + 1, count(&ours) + 1);
     assert_has(&project, "ours/hoi4/events/all.txt", &[&expected]);
 }
+
+#[test]
+fn a_merge_that_moves_an_id_in_a_workbook_stops_builds_until_it_is_corrected() {
+    let project = Project::new();
+    let save = |folder: &str, rows: &str| {
+        let bytes = crate::workbook::xlsx(&[("Places", format!("kind|id|name\n{rows}").as_str())]);
+        project.write(&format!("{folder}/places.xlsx"), &bytes);
+        bytes
+    };
+    project.write("base/build.lua", include_str!("../lock/recipe.lua"));
+    project.write("base/hoi4/events/all.txt", "add_namespace = all\n");
+    save("base", "");
+    let first = state_names(&build(&project, "base", &[])).len() + 1;
+    copy(&project, "base", "ours");
+    copy(&project, "base", "theirs");
+    let moved = state_names(&build(&project, "ours", &[OUR_ISLAND])).len() + 1;
+    build(&project, "theirs", &[THEIR_ISLAND]);
+    let theirs = save("theirs", &format!("state|{first}|Their isle"));
+    rebuild(&project, "theirs");
+
+    assert_eq!(merge(&project, &[]).ok().finding("LOCK_ID_MOVED")["file"], "places.xlsx#Places");
+    assert_eq!(std::fs::read(project.path("ours/places.xlsx")).unwrap(), theirs);
+    let stopped = project.run(&["ours", "--out", "out-ours", "facts"]);
+    let message = stopped.finding("LOCK_ID_MOVED")["message"].as_str().unwrap();
+    assert!(stopped.code == 1 && message.ends_with(&format!("state {moved}")), "{message}");
+    save("ours", &format!("state|{moved}|Their isle"));
+    project.run(&["renumber", "ours", "--workbook-as-is"]).ok();
+    assert_eq!(state_names(&rebuild(&project, "ours"))[moved - 1], "Their isle");
+}

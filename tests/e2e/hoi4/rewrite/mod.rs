@@ -1,6 +1,7 @@
 //! Rewriting, undoing and repairing a map. State n of the small mod is one column of eight provinces:
 //! 71 to 78 for state 1, 87 to 94 for state 2, 104 to 111 for state 3.
 
+mod applying;
 mod bulk;
 mod create;
 mod ids;
