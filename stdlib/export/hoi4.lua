@@ -103,6 +103,11 @@ local function declare(given, shared)
     parts.economy = step(given.prefix .. ".places.values", needs, core.hoi4_values)
     parts.details = step(given.prefix .. ".places.details", { world.places, world.politics }, core.hoi4_details)
   end
+  -- The costly stages get only the facts that they use.
+  parts.cities = step(given.prefix .. ".cities", { world.politics }, core.hoi4_cities)
+  parts.groups = step(given.prefix .. ".groups", { world.provinces, world.politics }, core.hoi4_groups)
+  local held = { world.provinces, world.politics, parts.economy, parts.details }
+  parts.holdings = step(given.prefix .. ".holdings", held, core.hoi4_holdings)
   places.list(given.world, given.prefix, { parts.economy, world.places }, core.hoi4_list)
   local guarded = guard.kept(world, given.prefix, "hoi4", build.layout, core.hoi4_follow_ids)
 

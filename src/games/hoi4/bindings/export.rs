@@ -2,22 +2,34 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::api::world::Extent;
-use crate::bind::{Data, FromValue, Job, Module, Plain, Ref, Shaped, choice, record};
+use crate::bind::{
+    Class, Data, FromValue, Job, Module, Plain, Ref, Shaped, choice, record, userdata,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::generate::countries::{self, Start};
 use crate::games::hoi4::generate::economy::economy;
 use crate::games::hoi4::generate::nation::{Autonomy, Ideology};
 use crate::games::hoi4::generate::places::Details;
 use crate::games::hoi4::generate::stages::{Parts, STAGES};
-use crate::games::hoi4::generate::{self, Economy, EconomyPlan, kept};
+use crate::games::hoi4::generate::{self, Economy, EconomyPlan, Files, Realm, kept, sketch};
 use crate::games::hoi4::kept_ids::ID_PLACES;
 use crate::games::paradox::bindings::layout::Layout;
 use crate::games::paradox::edit::Submod;
 use crate::geo::Point;
 use crate::raster::{Color, Heights, Image, Labels, Size};
 use crate::world::lock::following::Renumbering;
-use crate::world::{Climate, Land, Names, Politics, Provinces, Rivers, Terrain};
+use crate::world::{City, Climate, Land, Names, Politics, Provinces, Rivers, Terrain};
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Cities(Vec<City>);
+userdata!(Cities as "export.Cities");
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Sketch(Files);
+userdata!(Sketch as "export.Sketch");
 
 choice!(Ideology {
     "democratic" => Ideology::Democratic,
@@ -89,6 +101,12 @@ record!(input struct GivenParts as "export.Parts" {
     provinces: Option<Ref<Provinces>>,
     /// Which country holds each province.
     politics: Option<Ref<Politics>>,
+    /// What `hoi4_cities` gave.
+    cities: Option<Ref<Cities>>,
+    /// What `hoi4_groups` gave.
+    groups: Option<Ref<Sketch>>,
+    /// What `hoi4_holdings` gave.
+    holdings: Option<Ref<Sketch>>,
     /// The names of places and countries.
     names: Option<Ref<Names>>,
     /// The result of `economy`.
@@ -139,6 +157,9 @@ fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Re
         terrain: given.terrain.as_deref(),
         provinces: given.provinces.as_deref(),
         politics: given.politics.as_deref(),
+        cities: given.cities.as_deref().map(|cities| &cities.0[..]),
+        groups: given.groups.as_deref().map(|sketch| &sketch.0),
+        holdings: given.holdings.as_deref().map(|sketch| &sketch.0),
         names: given.names.as_deref(),
         economy: given.economy.as_ref().map(|economy| &economy.0),
         start: given.start.as_ref().map(Opening::start).transpose()?,
@@ -154,6 +175,17 @@ fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Re
         layout.write(job, file, followed.as_ref().unwrap_or(bytes), kept::complete)?;
     }
     Ok(())
+}
+
+fn holdings(
+    _: &Job,
+    provinces: Ref<Provinces>,
+    politics: Ref<Politics>,
+    economy: Plain<Economy>,
+    details: Option<Ref<Details>>,
+) -> Result<Sketch> {
+    let (realm, plain) = (Realm::new(&provinces, &politics)?, Details::default());
+    sketch::holdings(realm, &economy.0, details.as_deref().unwrap_or(&plain)).map(Sketch)
 }
 
 fn industry(_: &Job, names: Ref<Names>, weights: BTreeMap<String, f64>) -> Result<Vec<f64>> {
@@ -207,6 +239,25 @@ fn hoi4_files(module: Module) -> Module {
                 economy(&provinces, &politics, seed, &tuning, &industry).map(Plain)
             },
         )
+        .function(
+            "hoi4_cities(politics)",
+            "The cities alone.",
+            |_: &Job, politics: Ref<Politics>| Ok(Cities(politics.cities.clone())),
+        )
+        .function(
+            "hoi4_groups(provinces, politics)",
+            "What positions depend on.",
+            |_: &Job, provinces: Ref<Provinces>, politics: Ref<Politics>| {
+                Ok(Sketch(sketch::groups(Realm::new(&provinces, &politics)?)))
+            },
+        )
+        .function(
+            "hoi4_holdings(provinces, politics, economy, details)",
+            "What supply depends on.",
+            holdings,
+        )
+        .class(Class::<Cities>::new("The cities of a world."))
+        .class(Class::<Sketch>::new("Bare files with the facts that one stage depends on."))
         .function("hoi4_stages()", "The stages that write the mod, in order.", stages)
         .function("hoi4_write(layout, stage, parts)", "Writes the files of one stage.", write_stage)
         .function("hoi4_descriptor(description)", "The text of descriptor.mod.", describe)

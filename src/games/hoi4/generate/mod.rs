@@ -12,6 +12,7 @@ pub(crate) mod places;
 pub(crate) mod provinces;
 pub(crate) mod regions;
 mod scripts;
+pub(crate) mod sketch;
 pub(crate) mod stages;
 pub(crate) mod states;
 pub(crate) mod tags;

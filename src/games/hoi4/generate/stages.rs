@@ -5,11 +5,11 @@ use super::countries::{self, Start};
 use super::places::Details;
 use super::{Economy, Files, Realm, of_one_world, pictures, provinces, regions, scripts, states};
 use crate::diagnostic::Result;
-use crate::games::hoi4::rewrite::world::positions;
+use crate::games::hoi4::rewrite::world::{positions, supply};
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::straits::USUAL_STRAIT;
 use crate::raster::Heights;
-use crate::world::{Climate, Land, Names, Politics, Provinces, Rivers, Terrain};
+use crate::world::{City, Climate, Land, Names, Politics, Provinces, Rivers, Terrain};
 
 /// The parts of a world and the settings of the mod. A stage needs only those that it lists.
 pub(crate) struct Parts<'a> {
@@ -20,6 +20,10 @@ pub(crate) struct Parts<'a> {
     pub terrain: Option<&'a Terrain>,
     pub provinces: Option<&'a Provinces>,
     pub politics: Option<&'a Politics>,
+    pub cities: Option<&'a [City]>,
+    /// What [`super::sketch`] makes.
+    pub groups: Option<&'a Files>,
+    pub holdings: Option<&'a Files>,
     pub names: Option<&'a Names>,
     pub economy: Option<&'a Economy>,
     pub start: Option<Start<'a>>,
@@ -54,7 +58,7 @@ impl<'a> Parts<'a> {
 /// The stage whose files do not depend on the world.
 pub(crate) const SCRIPTS: &str = "scripts";
 
-pub(crate) const STAGES: [Stage; 10] = [
+pub(crate) const STAGES: [Stage; 11] = [
     Stage {
         name: "relief",
         parts: &["heights"],
@@ -69,11 +73,9 @@ pub(crate) const STAGES: [Stage; 10] = [
     },
     Stage {
         name: "ground",
-        parts: &["terrain", "politics"],
+        parts: &["terrain", "cities"],
         after: &[],
-        write: |parts, _| {
-            pictures::ground(given(parts.terrain)?, &given(parts.politics)?.cities, parts.seed)
-        },
+        write: |parts, _| pictures::ground(given(parts.terrain)?, given(parts.cities)?, parts.seed),
     },
     Stage {
         name: "provinces",
@@ -95,13 +97,15 @@ pub(crate) const STAGES: [Stage; 10] = [
     },
     Stage {
         name: "positions",
-        parts: &["provinces", "politics", "economy", "details"],
+        parts: &["groups"],
         after: &["relief", "provinces", "definitions"],
-        write: |parts, files| {
-            files.with_layers(|layers| {
-                positions(parts.realm()?, given(parts.economy)?, parts.details, layers)
-            })
-        },
+        write: |parts, files| files.with_layers(|layers| positions(given(parts.groups)?, layers)),
+    },
+    Stage {
+        name: "supply",
+        parts: &["holdings"],
+        after: &["provinces", "definitions"],
+        write: |parts, files| files.with_layers(|layers| supply(given(parts.holdings)?, layers)),
     },
     Stage {
         name: "regions",
@@ -116,9 +120,7 @@ pub(crate) const STAGES: [Stage; 10] = [
         name: "states",
         parts: &["provinces", "politics", "economy", "names"],
         after: &[],
-        write: |parts, _| {
-            states::files(parts.realm()?, given(parts.economy)?, Some(given(parts.names)?))
-        },
+        write: |parts, _| states::files(parts.realm()?, given(parts.economy)?, given(parts.names)?),
     },
     Stage {
         name: "countries",

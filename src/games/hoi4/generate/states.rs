@@ -3,26 +3,10 @@
 use super::{Assets, Economy, Files, Realm, file, id_list, tags, word};
 use crate::diagnostic::Result;
 use crate::games::hoi4::read::STATES;
-use crate::raster::cluster::components;
-use crate::world::{Cover, Names, Province, State};
+use crate::world::{Names, State};
 
-impl Realm<'_> {
-    /// The land mass of each province, from ID 1.
-    fn masses(self) -> Vec<usize> {
-        let list = &self.provinces.list;
-        let positions =
-            |province: &Province| province.neighbors.iter().map(|&id| id as usize - 1).collect();
-        let neighbors: Vec<Vec<_>> = list.iter().map(positions).collect();
-        let lands = components(list.len(), |at| &neighbors[at], |at| list[at].cover == Cover::Land);
-        let mut masses = vec![0; list.len()];
-        for (mass, members) in lands.iter().enumerate() {
-            members.iter().for_each(|&at| masses[at] = mass);
-        }
-        masses
-    }
-}
-
-fn state_text(id: u32, state: &State, assets: &Assets, owner: Option<String>) -> Result<String> {
+fn state_text(id: u32, state: &State, assets: &Assets, owner: String) -> Result<String> {
+    let owner = [owner];
     let (mut resources, mut points, mut buildings) = (String::new(), String::new(), String::new());
     for (name, amount) in &assets.resources {
         resources += &format!("\t\t{} = {amount}\n", word(name)?);
@@ -63,18 +47,13 @@ fn state_text(id: u32, state: &State, assets: &Assets, owner: Option<String>) ->
     ))
 }
 
-/// Writes a file for each state. Without `names`, a country gets a placeholder tag for each of its
-/// land masses, so that each gets a railway network.
-pub(crate) fn files(realm: Realm, economy: &Economy, names: Option<&Names>) -> Result<Files> {
+/// Writes a file for each state.
+pub(crate) fn files(realm: Realm, economy: &Economy, names: &Names) -> Result<Files> {
     realm.check_economy(economy)?;
-    names.into_iter().try_for_each(|names| realm.check(names))?;
-    let masses = realm.masses();
+    realm.check(names)?;
     let one = |((id, state), assets): ((u32, &State), &Assets)| {
-        let tag = state.owner().map(|owner| match names {
-            Some(names) => names.countries[owner].tag.clone(),
-            None => format!("X{owner}_{}", masses[realm.seat(state).province as usize - 1]),
-        });
-        let tag = tag.or_else(|| names.map(tags::unclaimed));
+        let tag = state.owner().map(|owner| names.countries[owner].tag.clone());
+        let tag = tag.unwrap_or_else(|| tags::unclaimed(names));
         Ok(file(format!("{STATES}/{id}-State.txt"), state_text(id, state, assets, tag)?))
     };
     realm.states().zip(&economy.states).map(one).collect()

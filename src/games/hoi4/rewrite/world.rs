@@ -18,9 +18,7 @@ use crate::games::hoi4::generate::nation::{self, Ideology};
 use crate::games::hoi4::generate::places::Details;
 use crate::games::hoi4::generate::stages::{Parts, SCRIPTS, STAGES};
 use crate::games::hoi4::generate::tags::{ALIAS_FILE, HEADER, STOCK_FILE};
-use crate::games::hoi4::generate::{
-    self, Economy, EconomyPlan, Files, REPLACED, Realm, provinces, regions, states,
-};
+use crate::games::hoi4::generate::{self, EconomyPlan, Files, REPLACED, Realm, sketch};
 use crate::games::hoi4::inspect::Rgb;
 use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
@@ -35,7 +33,7 @@ use crate::world::{self, CountryPlan, Plan, World};
 const DESCRIPTOR: &str = "descriptor.mod";
 const USUAL_NAME: &str = "New World";
 /// The files that positions and supply are computed from.
-const GROUND: [&str; 3] = ["map/provinces.bmp", "map/definition.csv", "map/heightmap.bmp"];
+const SHAPES: [&str; 2] = ["map/provinces.bmp", "map/definition.csv"];
 /// The files in these folders describe the old map, whichever layer they are in.
 const OLD_MAP: [&str; 3] = [STATES, REGIONS, "map/supplyareas"];
 /// The modder's files in these folders name the old map's places and countries, but must not be
@@ -214,7 +212,13 @@ impl Operation for Create {
             stock_flags: false,
             replace_paths: &[],
         };
+        let (realm, details) = (Realm::new(&provinces, &politics)?, Details::default());
+        let (groups, holdings) =
+            (sketch::groups(realm), sketch::holdings(realm, &economy, &details)?);
         let parts = Parts {
+            cities: Some(&politics.cities),
+            groups: Some(&groups),
+            holdings: Some(&holdings),
             land: Some(&land),
             heights: Some(&heights),
             climate: Some(&climate),
@@ -227,19 +231,25 @@ impl Operation for Create {
             start: Some(start),
             replace_base_game: self.replace_base_game != Some(false),
             longest_strait: None,
-            details: &Details::default(),
+            details: &details,
             seed: plan.seed,
         };
-        for stage in STAGES {
-            let mut files = Vec::new();
-            for (path, bytes) in (stage.write)(&parts, &draft.files)? {
-                // A script or a list of tags that the modder has under the same name stays.
-                let yields = stage.name == SCRIPTS || [STOCK_FILE, ALIAS_FILE].contains(&&*path);
-                if !yields || draft.files.document(&path)?.is_none_or(|file| file.layer > 0) {
-                    files.push((path, bytes));
+        for is_late in [false, true] {
+            let stages = STAGES.into_iter().filter(|stage| stage.after.is_empty() != is_late);
+            let (stages, so_far) = (Vec::from_iter(stages), &draft.files);
+            let made = parallel::map(&stages, |stage| (stage.write)(&parts, so_far));
+            for (stage, made) in stages.iter().zip(made) {
+                let mut files = Vec::new();
+                for (path, bytes) in made? {
+                    // A script or a list of tags that the modder has under the same name stays.
+                    let yields =
+                        stage.name == SCRIPTS || [STOCK_FILE, ALIAS_FILE].contains(&&*path);
+                    if !yields || draft.files.document(&path)?.is_none_or(|file| file.layer > 0) {
+                        files.push((path, bytes));
+                    }
                 }
+                draft.write_all(files)?;
             }
-            draft.write_all(files)?;
         }
         draft.tell(format!(
             "A new world of {} pixels. Provinces: {}, states: {}, strategic regions: {}, countries: {}.",
@@ -253,38 +263,44 @@ impl Operation for Create {
     }
 }
 
-/// Generates the positions, supply nodes and railways of a world. `made` must have the [`GROUND`]
-/// files, and may have `common/buildings`.
-pub(crate) fn positions(
-    realm: Realm,
-    economy: &Economy,
-    details: &Details,
+type Work = fn(&mut Draft, &Scope) -> Result<()>;
+
+/// Generates the positions of a world. `made` must have the [`SHAPES`] and the heights, and may have
+/// `common/buildings`.
+pub(crate) fn positions(groups: &Files, made: &dyn Source) -> Result<Files> {
+    let buildings = made.list("common/buildings")?.into_iter().filter(|entry| !entry.is_dir);
+    let paths = buildings.map(|entry| entry.path).chain(["map/heightmap.bmp".to_owned()]);
+    let parts: [(&[&str], Work); 3] = [
+        (&[UNITS], |draft, all| draft.add_units(&all.provinces)),
+        (&[BUILDINGS], |draft, all| draft.add_buildings(all, |_| true)),
+        (&[WEATHER], |draft, all| draft.add_weather(&all.regions)),
+    ];
+    work_on(groups, made, paths.collect(), &parts)
+}
+
+/// Generates the supply nodes and railways of a world. `made` must have the [`SHAPES`].
+pub(crate) fn supply(holdings: &Files, made: &dyn Source) -> Result<Files> {
+    let rebuild: Work = |draft, _| Rebuild::default().apply(draft);
+    work_on(holdings, made, Vec::new(), &[(&[NODES, RAILWAYS], rebuild)])
+}
+
+/// Does each work on a map of the `sketch` and of some files of `made`, and gives the files that it names.
+fn work_on(
+    sketch: &Files,
     made: &dyn Source,
+    paths: Vec<String>,
+    parts: &[(&[&str], Work)],
 ) -> Result<Files> {
     let mut bare = Memory::default();
-    let buildings = made.list("common/buildings")?.into_iter().filter(|entry| !entry.is_dir);
-    for path in buildings.map(|entry| entry.path).chain(GROUND.map(String::from)) {
+    for path in paths.into_iter().chain(SHAPES.map(String::from)) {
         bare.insert(&path, made.require(&path)?);
     }
-    for (path, bytes) in
-        regions::files(realm, None).into_iter().chain(states::files(realm, economy, None)?)
-    {
-        bare.insert(&path, bytes);
-    }
-    if !details.walled.is_empty() {
-        let walls = provinces::adjacencies(&provinces::walls(realm.provinces, details));
-        bare.insert("map/adjacencies.csv", walls.into_bytes());
+    for (path, bytes) in sketch {
+        bare.insert(path, bytes.clone());
     }
     let files = Workspace::new(&bare, &[], &bare);
     let map = Arc::new(Map::load(&files.original()?)?);
     let scope = Scope::whole(&map);
-    type Work = fn(&mut Draft, &Scope) -> Result<()>;
-    let parts: [(&[&str], Work); 4] = [
-        (&[BUILDINGS], |draft, all| draft.add_buildings(all, |_| true)),
-        (&[UNITS], |draft, all| draft.add_units(&all.provinces)),
-        (&[WEATHER], |draft, all| draft.add_weather(&all.regions)),
-        (&[NODES, RAILWAYS], |draft, _| Rebuild::default().apply(draft)),
-    ];
     let make = |(paths, work): (&[&str], Work)| -> Result<Files> {
         let mut draft = Draft::new(files.clone(), map.clone(), RewriteLog::default());
         work(&mut draft, &scope)?;
@@ -292,7 +308,7 @@ pub(crate) fn positions(
             |&path: &&str| Ok((path.to_owned(), draft.files.read(path)?.unwrap_or_default()));
         paths.iter().map(read).collect()
     };
-    let made = parallel::map(&parts, |&part| make(part));
+    let made = parallel::map(parts, |&part| make(part));
     Ok(made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
