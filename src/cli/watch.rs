@@ -14,7 +14,7 @@ use super::reply::{Format, Reply};
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::io_error;
-use crate::live::{Draw, Pages};
+use crate::live::{Draw, Pages, RecipeEditor};
 use crate::view::navigator::{Coordinates, page};
 use crate::world::lock::highlight::{
     FRAME_FILE, HIGHLIGHT_SECTIONS, highlight, highlight_on_globe,
@@ -66,7 +66,9 @@ fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Pages>, String)> 
     }
     let server = arguments.address.bind(format)?;
     let title = name_of(arguments.recipe.path()).display().to_string();
-    let (pages, url) = (Arc::new(Pages::previewing(title, editor)), server.url());
+    let recipe = &arguments.recipe;
+    let sources = RecipeEditor::new(recipe.host()?, recipe.folder(), recipe.path());
+    let (pages, url) = (Arc::new(Pages::previewing(title, editor, sources)), server.url());
     let served = pages.clone();
     std::thread::spawn(move || server.serve(&served));
     Ok((pages, url))
@@ -93,6 +95,9 @@ pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
             if let Some(pages) = &pages {
                 let is_new = report.ok && !(is_shown && report.changed.is_empty());
                 let maps = is_new.then(|| maps(&out, &report.outputs, &bases, &watch));
+                if report.ok {
+                    pages.offer_editing(RecipeEditor::is_offered(&report));
+                }
                 let text = summary(&report, arguments);
                 pages.build_ended(
                     text.lines().next().unwrap_or_default(),

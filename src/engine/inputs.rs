@@ -141,6 +141,19 @@ impl Inputs {
         self.roots.insert(Some(path::fold(name)), Root::Built(source));
     }
 
+    /// Shows these files in place of the recipe's folder. No lock is written then.
+    pub fn replace_folder(&mut self, source: Arc<dyn Source>) {
+        self.roots.insert(None, Root::Built(source));
+    }
+
+    /// The path and the text of each lock with a section that is not stored yet.
+    #[cfg(feature = "cli")]
+    pub fn changed_locks(&self) -> Vec<(String, String)> {
+        let locks = lock(&self.locks);
+        let changed = locks.iter().filter(|(_, file)| file.is_changed);
+        changed.map(|(path, file)| (path.clone(), file.text())).collect()
+    }
+
     fn root(&self, path: &str) -> Result<&Root> {
         let name = split_root(path).0;
         self.roots.get(&name.map(path::fold)).ok_or_else(|| {

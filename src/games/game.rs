@@ -110,6 +110,12 @@ pub(crate) trait Game: Sync {
     fn map_editor(&self) -> Option<OpenMap> {
         None
     }
+
+    /// Opens a map that a recipe makes without a world, for the editor in the preview.
+    #[cfg(feature = "cli")]
+    fn source_editor(&self) -> Option<super::source_editor::OpenSubject> {
+        None
+    }
 }
 
 /// Changes mods in place.

@@ -73,6 +73,8 @@ pub struct Host {
     mode: Mode,
     /// The files of a request of the command `lock`, and the build whose locks it starts from.
     request: Option<(Arc<Memory>, Option<Arc<Inputs>>)>,
+    /// For a trial: the unsaved edits of the recipe's folder, and the real output folder.
+    trial: Option<(Arc<crate::files::Edits>, PathBuf)>,
     limits: Limits,
     cancel: Cancel,
     observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
@@ -127,6 +129,7 @@ impl Host {
                 only_looks: false,
             },
             request: None,
+            trial: None,
             limits: Limits::default(),
             cancel: Cancel::new(),
             observer: Arc::new(|_| {}),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Host;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{BuiltSteps, Inputs, NEEDS_ROOT, Origin, Stamps};
-use crate::files::{Folder, Source, io_error, path};
+use crate::files::{Edits, Entry, Folder, Source, io_error, path};
 use crate::libraries::{Libraries, Project};
 use crate::lua::{self, STDLIB_ROOT};
 
@@ -15,6 +15,27 @@ pub struct Watch {
     host: Host,
     pub(super) seen: Option<Arc<Inputs>>,
     is_stale: bool,
+}
+
+/// The recipe's folder as a trial sees it.
+struct EditedFolder(Folder, Arc<Edits>);
+
+impl Source for EditedFolder {
+    fn find(&self, path: &str) -> Result<Option<Entry>> {
+        self.1.over(&self.0).find(path)
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.1.over(&self.0).read(path)
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        self.1.over(&self.0).list(folder)
+    }
+
+    fn label(&self, path: &str) -> String {
+        self.0.label(path)
+    }
 }
 
 /// Resolves the links in a path that may not exist yet.
@@ -100,7 +121,8 @@ impl Host {
     /// Opens everything that the recipe may read. A library error is returned separately, so that a
     /// watch can still see it being fixed.
     pub(super) fn inputs(&self, stamps: Stamps) -> Result<(Arc<Inputs>, Result<Libraries>)> {
-        let mut hidden = vec![resolve(&self.out)?];
+        let out = self.trial.as_ref().map_or(&self.out, |trial| &trial.1);
+        let mut hidden = vec![resolve(out)?];
         hidden.extend(self.cache.as_ref().map(|cache| resolve(&cache.data_folder())).transpose()?);
         let open = |folder: &Path, label: &str| {
             if let Some(outer) = hidden
@@ -143,7 +165,10 @@ impl Host {
             inputs.grant(name, open(folder, &format!("@{name}"))?);
         }
         inputs.embed(STDLIB_ROOT, lua::stdlib());
-        inputs.embed(BuiltSteps::ROOT, Arc::new(BuiltSteps(self.out.clone())));
+        inputs.embed(BuiltSteps::ROOT, Arc::new(BuiltSteps(out.clone())));
+        if let Some((edits, _)) = &self.trial {
+            inputs.replace_folder(Arc::new(EditedFolder(open(&folder, "")?, edits.clone())));
+        }
         if let Some((files, earlier)) = &self.request {
             inputs.embed(crate::world::lock::Request::ROOT, files.clone());
             earlier.iter().for_each(|earlier| inputs.take_locks(earlier));

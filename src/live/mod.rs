@@ -2,6 +2,7 @@
 //! editor.
 
 mod editing;
+mod recipe;
 mod server;
 
 use std::sync::{Arc, Mutex};
@@ -10,6 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 pub(crate) use editing::MapEditor;
+pub(crate) use recipe::RecipeEditor;
 pub(crate) use server::Server;
 use server::{Answer, Route};
 
@@ -21,6 +23,8 @@ use crate::view::navigator::page;
 
 /// How many of a build's findings the page lists.
 const LISTED_FINDINGS: usize = 200;
+/// The address of the recipe's editor. Its requests lie under it.
+const SOURCES_PATH: &str = "edit/";
 
 /// Renders a navigator's page. It is called only when a browser requests that page.
 pub(crate) type Draw = Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>;
@@ -34,6 +38,8 @@ struct Status {
     /// Incremented whenever the maps may look different.
     version: u64,
     ok: bool,
+    /// Whether the recipe has a map that its editor can open.
+    editable: bool,
     summary: String,
     findings: Vec<Diagnostic>,
     /// The maps of the last good build, by name.
@@ -51,15 +57,27 @@ pub(crate) struct Pages {
     /// Absent where nothing is being built.
     status: Option<Mutex<Status>>,
     editor: Option<Box<dyn Editor>>,
+    /// The editor of a recipe's sources.
+    sources: Option<RecipeEditor>,
 }
 
 impl Pages {
-    pub fn previewing(title: String, editor: Option<Box<dyn Editor>>) -> Self {
-        Self { title, status: Some(Mutex::new(Status { ok: true, ..Status::default() })), editor }
+    pub fn previewing(
+        title: String,
+        editor: Option<Box<dyn Editor>>,
+        sources: RecipeEditor,
+    ) -> Self {
+        let status = Some(Mutex::new(Status { ok: true, ..Status::default() }));
+        Self { title, status, editor, sources: Some(sources) }
     }
 
     pub fn editing(editor: Box<dyn Editor>) -> Self {
-        Self { title: String::new(), status: None, editor: Some(editor) }
+        Self { title: String::new(), status: None, editor: Some(editor), sources: None }
+    }
+
+    /// Shows or hides the tab of the recipe's editor.
+    pub fn offer_editing(&self, is_editable: bool) {
+        self.update(|status| status.editable = is_editable);
     }
 
     fn update(&self, change: impl FnOnce(&mut Status)) {
@@ -104,6 +122,14 @@ impl Pages {
     }
 
     fn answer(&self, route: Route<'_>) -> Result<Answer> {
+        match (&route, &self.sources) {
+            (Route::Get(SOURCES_PATH), Some(editor)) => return editor.page().map(Answer::Page),
+            (Route::Post(path, body), Some(editor)) if path.starts_with(SOURCES_PATH) => {
+                let answer = editor.answer(&path[SOURCES_PATH.len()..], body)?;
+                return Ok(answer.map_or(Answer::Missing, Answer::Json));
+            }
+            _ => {}
+        }
         Ok(match (route, &self.status, &self.editor) {
             (Route::Get(""), Some(_), _) => Answer::Page(self.frame()),
             (Route::Get("status"), Some(status), _) => Answer::Json(json!(*lock(status))),

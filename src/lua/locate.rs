@@ -6,7 +6,7 @@
 use crate::diagnostic::{Blame, Diagnostic, is_position};
 
 #[derive(PartialEq)]
-enum Token<'a> {
+pub(super) enum Token<'a> {
     Word(&'a str),
     /// A text without its quotes, or a number.
     Literal(String),
@@ -56,8 +56,9 @@ fn quoted(text: &str, quote: char) -> (usize, String) {
     (text.len(), held)
 }
 
-fn tokens(mut text: &str) -> Vec<(Token<'_>, u32)> {
-    let (mut tokens, mut line) = (Vec::new(), 1);
+/// Each token with its line, and the offset after each token.
+pub(super) fn tokens_with_ends(mut text: &str) -> (Vec<(Token<'_>, u32)>, Vec<usize>) {
+    let (mut tokens, mut ends, mut line, whole) = (Vec::new(), Vec::new(), 1, text.len());
     while let Some(first) = text.chars().next() {
         let is_number = text.strip_prefix('-').unwrap_or(text).starts_with(char::is_numeric);
         let (length, token) = if let Some(comment) = text.strip_prefix("--") {
@@ -79,8 +80,9 @@ fn tokens(mut text: &str) -> Vec<(Token<'_>, u32)> {
         tokens.extend(token.map(|token| (token, line)));
         line += text[..length].matches('\n').count() as u32;
         text = &text[length..];
+        ends.resize(tokens.len(), whole - text.len());
     }
-    tokens
+    (tokens, ends)
 }
 
 /// The key of the field that starts these tokens, and how many of them it takes.
@@ -98,7 +100,8 @@ fn key(tokens: &[(Token, u32)]) -> Option<(String, usize)> {
 
 fn entries(text: &str) -> Vec<Entry> {
     use Token::{Literal, Sign, Word};
-    let (tokens, mut entries, mut scopes) = (tokens(text), Vec::new(), Vec::<Scope>::new());
+    let (tokens, mut entries, mut scopes) =
+        (tokens_with_ends(text).0, Vec::new(), Vec::<Scope>::new());
     let mut at = 0;
     while let Some((token, line)) = tokens.get(at) {
         let entry = |scopes: &[Scope], path, literal| Entry {

@@ -4,6 +4,8 @@
 //! everything that it can reach. It runs as a copy in a fresh state, so it sees nothing that was
 //! not hashed.
 
+#[cfg(feature = "cli")]
+pub(crate) mod amend;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the reference reads all of it"))]
 mod annotations;
 mod api;

@@ -3,6 +3,7 @@
 local advice = require "icbm.advice"
 local core = require "icbm.core"
 local mod = require "mod"
+local scope = require "scope"
 local settings = require "settings"
 local zip = require "zip"
 
@@ -22,6 +23,7 @@ local building = {}
 ---@field assignment? icbm.Assignment|Step
 ---@field borders? Step
 ---@field territory? Step
+---@field regions? { territory: Step, assignment: Step } The regions, even on a route that joins them by faction.
 ---@field cities? Step
 ---@field landings? Step
 
@@ -55,6 +57,18 @@ function building.begin(path, given)
     build:writer("files", {}, mod.copy_kept)
   end
   return build
+end
+
+---Declares the step that describes the map to the editor in the preview.
+---@param build icbm.Build
+---@param needs table
+---@param describe fun(...): icbm.Described
+function building.describe(build, needs, describe)
+  local name = scope.full_name(build.start .. "map.for_editor")
+  local options = { manual = true, description = "For the editor in the preview" }
+  build:step("map.for_editor", settings.merge(needs, options), function(...)
+    out.write(name, core.describe_for_editor(describe(...)))
+  end)
 end
 
 ---Warns of a setting that the normal route cannot honour.

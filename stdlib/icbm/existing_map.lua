@@ -349,6 +349,7 @@ return function(given, edit)
   if edit or given.water or given.evidence then
     build:step("changes", { original, { evidence = given.evidence }, written, build.writers }, report_changes)
   end
+  building.describe(build, { edited, source }, function(map, folder) return { map = map, source = folder } end)
   building.finish(build, written, {})
   return edited
 end

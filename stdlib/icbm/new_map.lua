@@ -266,6 +266,33 @@ local function check_finished(layout, ignore, given, geography)
   return building.findings(files, settings.merge(geography, options)), ""
 end
 
+---Describes the map to the editor in the preview, if the editor can change one of its sources.
+---@param build icbm.Build
+---@param parts table<string, any>
+---@param finished icbm.Finished
+---@param writers Step[]
+local function describe(build, parts, finished, writers)
+  local function path(source) return type(source) == "string" and source or nil end
+  local listed, placed, masks = parts.regions or {}, parts.cities or {}, parts.water or {}
+  local files = {
+    regions = path(listed.list), regions_encoding = listed.encoding,
+    cities = path(placed.list), cities_encoding = placed.encoding,
+    pictures = {}, water_black = masks.water_black,
+  }
+  -- The brush knows only pictures of the whole globe.
+  for _, mask in ipairs(not (masks.map_size or masks.shift_x or masks.shift_y) and water.MASKS or {}) do
+    files.pictures[#files.pictures + 1] = path(masks[mask.name])
+  end
+  if files.regions or files.cities then
+    local owned = build.regions or { territory = build.territory, assignment = build.assignment }
+    local needs = { build.layout, finished, files, owned, { land = build.outlines.land }, writers }
+    building.describe(build, needs, function(layout, given, sources, ground, outlines)
+      local map, owners = load_finished(layout, given).map, ground.assignment.owners
+      return settings.merge(sources, { map = map, land = outlines.land, territory = ground.territory, owners = owners })
+    end)
+  end
+end
+
 ---Step 7: declares the steps that write, check and hand over the map, and `status` and `release`.
 ---@param given? icbm.Publishing
 ---@return icbm.Published
@@ -326,6 +353,7 @@ function NewMap:publish(given)
     borders = build.borders, landings = build.landings,
   }
   local checked = build:check({ finished, geography, others }, check_finished) or {}
+  describe(build, parts, finished, others)
   local previews = pictures.declare(build, texture, given.preview, given.font)
   local released = building.finish(build, status, { checked, previews }, given.with and given.with.released)
   return {

@@ -361,6 +361,7 @@ function regions.declare(build, given, claimed)
   build.territory = build:step("regions.territory", { build.borders }, function(named)
     return named:territory()
   end)
+  build.regions = { territory = build.territory, assignment = build.assignment }
   if build.is_normal_route then
     for _, name in ipairs { "variants", "renames", "originals", "highlights" } do
       if given[name] then

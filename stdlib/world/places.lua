@@ -112,6 +112,29 @@ function places.list(world, prefix, needs, list)
   step(name, settings.merge(needs, options), function(...) out.write(path, list(...)) end)
 end
 
+---Declares the steps that describe the world to the editor in the preview: as it is, and without its
+---table of places.
+---@param world world.World
+---@param given world.PreparedSettings
+local function describe(world, given)
+  local function path(source) return type(source) == "string" and source or nil end
+  -- A painted map has no stages, so it has no `land`.
+  local land = given.land --[[@as world.LandSettings?]]
+  local files = {
+    places = given.places, cities = path(given.cities), encoding = given.encoding,
+    land = land and path(land.from or land.water), is_water = land and land.water ~= nil,
+    can_operate = land ~= nil, can_add_cities = land and not given.cities, is_locked = world.lock.file ~= nil,
+  }
+  for ending, needs in pairs {
+    [".places.for_editor"] = { files, world.frame, world.made_up, parts_of(world), world.places },
+    [".made_up.for_probe"] = { files, world.frame, world.made_up, world.made_up },
+  } do
+    local name = world.prefix .. ending
+    local options = { manual = true, description = "For the editor in the preview" }
+    step(name, settings.merge(needs, options), function(...) out.write(name, core.describe_for_editor(...)) end)
+  end
+end
+
 ---Replaces the steps of `world` with those that have the recipe's choices and the table applied.
 ---@param world world.World
 ---@param given world.PreparedSettings
@@ -157,6 +180,7 @@ function places.declare(world, given, add, lists)
     end)
   end
   places.list(world, world.prefix, { world.made_up, parts_of(world), world.places }, core.list_places)
+  describe(world, given)
 end
 
 return places

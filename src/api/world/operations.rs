@@ -37,7 +37,9 @@ record!(input pub(super) struct Written as "world.Operation" {
     merge: Option<Kind>,
     /// Or a province to put in the state at `into`, or a state to put in that state's region.
     r#move: Option<Kind>,
-    /// The place that is split, merged or moved.
+    /// Or a province that leaves its state to form a new one.
+    detach: Option<Kind>,
+    /// The place that is split, merged, moved or detached.
     at: Place,
     /// Where it goes.
     into: Option<Place>,
@@ -74,6 +76,13 @@ impl Written {
     fn operation(&self, frame: &Frame) -> Result<Operation> {
         let into = self.into.as_ref().map(|into| into.target(frame)).transpose()?;
         let (action, kind) = match (self.split, self.merge, self.r#move, into, self.parts) {
+            (None, None, None, None, None) if self.detach == Some(Kind::Province) => {
+                (Action::Detach, Kind::Province)
+            }
+            _ if self.detach.is_some() => {
+                let remedy = "write `detach = \"province\"` with `at`, and nothing else";
+                return Err(invalid("the settings do not make one operation", remedy));
+            }
             (Some(kind), None, None, None, None | Some(2..=MOST_PARTS)) => {
                 (Action::Split(self.parts.unwrap_or(2)), kind)
             }

@@ -6,7 +6,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Charset, Table};
 use crate::order::Order;
 use crate::world::places::{
-    self, Applied, Facts, Foreign, Listing, Parts, Passage, Places, RowSerials, Straits,
+    self, Applied, Described, Facts, Foreign, Listing, Parts, Passage, Places, RowSerials,
+    SourceFiles, Straits,
 };
 use crate::world::{Choices, CulturePlan, Names, Politics, Provinces, Speech, Terrain, script_key};
 
@@ -97,6 +98,25 @@ record!(input struct GivenFacts as "world.Facts" {
     crossings: Vec<GivenCrossing> = Vec::new(),
     /// Canals, and straits that can be closed to ships.
     passages: Vec<GivenPassage> = Vec::new(),
+});
+
+record!(input impl SourceFiles as "world.SourceFiles" {
+    /// The table of places.
+    places: Option<String>,
+    /// The table of cities.
+    cities: Option<String>,
+    /// The encoding of those tables.
+    encoding: Option<String>,
+    /// The file that gives the land.
+    land: Option<String>,
+    /// Whether that picture is light on water.
+    is_water: bool = false,
+    /// Whether the world takes `operations`.
+    can_operate: bool = false,
+    /// Whether a table of cities can be added to the recipe.
+    can_add_cities: bool = false,
+    /// Whether the world has a lock.
+    is_locked: bool = false,
 });
 
 impl GivenPassage {
@@ -223,6 +243,28 @@ fn list(_: &Job, made_up: Settled, present: Settled, table: Option<Ref<Places>>)
     Ok(packed(&Listing::of_world(table, made_up.parts()?, present.parts()?)))
 }
 
+fn describe(
+    _: &Job,
+    files: SourceFiles,
+    frame: Extent,
+    made_up: Settled,
+    present: Settled,
+    table: Option<Ref<Places>>,
+) -> Result<Bytes> {
+    let (made_up, present) = (made_up.parts()?, present.parts()?);
+    let described = Described {
+        files,
+        frame: frame.frame()?,
+        provinces: present.provinces.clone(),
+        politics: present.politics.clone(),
+        names: present.names.clone(),
+        made_up_politics: made_up.politics.clone(),
+        made_up_names: made_up.names.clone(),
+        places: table.as_deref().cloned().unwrap_or_default(),
+    };
+    Ok(Bytes(postcard::to_stdvec(&described).expect("a world is plain data")))
+}
+
 fn choose(_: &Job, world: Settled, seed: u32, given: GivenChoices) -> Result<Names> {
     let Parts { provinces, politics, names } = world.parts()?;
     let culture = |GivenCulture { name, key, group, language, men, women, families }| CulturePlan {
@@ -252,6 +294,7 @@ pub(super) fn offer(module: Module) -> Module {
         .function("with_facts(places, frame, world, facts)", "A table of places, or none, with a library's facts wherever it says nothing.", with_facts)
         .function("apply_places(places, world, foreign)", "The world as the table has it. `foreign` says what a province does whose owner is not its state's.", apply)
         .function("list_places(made_up, present, places)", "The world's columns, for the command `places`.", list)
+        .function("describe_for_editor(files, frame, made_up, present, places)", "The world and its source files, for the editor in the preview.", describe)
         .class(Class::<Places>::new("What a table of places says of a world.")
             .field("straits", "Those that it adds and forbids.", |this| this.straits.clone())
             .method("terrain(provinces, terrain)", "The ground with the table's terrain painted over it.",

@@ -2,6 +2,8 @@
 
 mod cell;
 mod csv;
+#[cfg(feature = "cli")]
+mod edit;
 mod header;
 mod rows;
 pub(crate) mod sheet;
@@ -14,6 +16,8 @@ use serde_json::{Map, Value};
 
 pub(crate) use cell::Cell;
 use cell::parse_number;
+#[cfg(feature = "cli")]
+pub(crate) use edit::TableEdit;
 pub(crate) use workbook::{holds_workbook, is_workbook, split_sheet};
 
 use super::{Charset, Source, Text, merge_conflict};

@@ -146,6 +146,16 @@ impl Game for Icbm {
     fn editor(&self) -> Option<crate::games::editor::OpenEditor> {
         Some(|opening| Ok(Box::new(super::editor::OutlineEditor::open(opening)?)))
     }
+
+    #[cfg(feature = "cli")]
+    fn map_editor(&self) -> Option<crate::games::map_editor::OpenMap> {
+        Some(|place| Ok(Box::new(super::map_editor::ModEditor::new(place))))
+    }
+
+    #[cfg(feature = "cli")]
+    fn source_editor(&self) -> Option<crate::games::source_editor::OpenSubject> {
+        Some(super::map_editor::open_subject)
+    }
 }
 
 impl Adopter for Icbm {

@@ -60,6 +60,12 @@ impl Found<'_> {
         self.source.label(&self.stored)
     }
 
+    /// Its path from the top of the mod or the game that holds it.
+    #[cfg(feature = "cli")]
+    pub fn stored_path(&self) -> &str {
+        &self.stored
+    }
+
     pub fn bytes(&self) -> Result<Vec<u8>> {
         self.source.require(&self.stored)
     }

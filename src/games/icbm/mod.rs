@@ -10,11 +10,14 @@ mod cover;
 mod data;
 mod data_path;
 pub(crate) mod derive;
+mod described;
 #[cfg(feature = "cli")]
 mod editor;
 mod game;
 pub(crate) mod layers;
 pub(crate) mod map;
+#[cfg(feature = "cli")]
+mod map_editor;
 pub(crate) mod mask;
 pub(crate) mod navigator;
 mod port;

@@ -30,12 +30,9 @@ fn source_of(item: Item) -> String {
     source(item.locate(Diagnostic::new(Severity::Info, "", "")))
 }
 
-/// The picture and the navigator of a checked map, each with its file's name.
-pub(crate) fn files(
-    drawing: &Drawing,
-    findings: &[Diagnostic],
-) -> Result<Vec<(&'static str, Vec<u8>)>> {
-    let Drawing { map, land, territory, .. } = drawing;
+/// A drawing's regions, their owners, and the cells that show them.
+pub(super) fn laid_out(drawing: &Drawing) -> Result<((Territory, Owners), Atlas)> {
+    let Drawing { land, territory, .. } = drawing;
     let usual = globe(USUAL_WIDTH)?;
     let nobody = || {
         (
@@ -43,15 +40,33 @@ pub(crate) fn files(
             Owners::default(),
         )
     };
-    let (territory, owners) = territory.clone().unwrap_or_else(nobody);
-    let size = territory.labels.size();
-    let atlas = Atlas::new(
-        &territory.labels,
-        land.as_ref().map(|land| land.land(size)).as_ref(),
-        Surface::Globe,
-    )?;
+    let regions = territory.clone().unwrap_or_else(nobody);
+    let labels = &regions.0.labels;
+    let land = land.as_ref().map(|land| land.land(labels.size()));
+    let atlas = Atlas::new(labels, land.as_ref(), Surface::Globe)?;
+    Ok((regions, atlas))
+}
+
+/// The picture and the navigator of a checked map, each with its file's name.
+pub(crate) fn files(
+    drawing: &Drawing,
+    findings: &[Diagnostic],
+) -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let (regions, atlas) = laid_out(drawing)?;
+    let navigator = navigator(&drawing.map, &regions, &atlas, findings);
+    let frame = Frame { left: 0, top: 0, size: atlas.cells.size(), scale: 1, has_names: true };
+    let (png, html) = parallel::join(|| navigator.to_png(frame), || navigator.to_html());
+    Ok(vec![("overview.png", png?), ("navigator.html", html)])
+}
+
+pub(super) fn navigator<'a>(
+    map: &Map,
+    (territory, owners): &(Territory, Owners),
+    atlas: &'a Atlas,
+    findings: &'a [Diagnostic],
+) -> Navigator<'a> {
     let slots = owners.of(&territory.names);
-    let kinds = kinds(map, &atlas, &territory, &slots);
+    let kinds = kinds(map, atlas, territory, &slots);
 
     let cities = map.cities();
     let mut ranked: Vec<_> = cities.iter().zip(&kinds[CITIES].records).collect();
@@ -81,7 +96,7 @@ pub(crate) fn files(
         |label| territory.region_of(label),
         |&at| Class::new(&kinds[REGIONS].records[at].name, LAND),
     );
-    let mut layers: Vec<Layer> = vec![faction_layer("Factions", &owners), regions];
+    let mut layers: Vec<Layer> = vec![faction_layer("Factions", owners), regions];
     for variant in map.assignment().variants {
         let changed = owners.0.clone().into_iter().chain(variant.owners.0).into_map();
         layers.push(faction_layer(
@@ -92,7 +107,7 @@ pub(crate) fn files(
 
     let name = map.entries().into_iter().find(|entry| entry.name() == "Name");
     let name = name.and_then(|name| name.arguments().last()?.value.text());
-    let navigator = Navigator {
+    Navigator {
         title: name.unwrap_or(map.path()).to_owned(),
         cells: &atlas.cells,
         wraps: true,
@@ -103,10 +118,7 @@ pub(crate) fn files(
         layers,
         overlays: vec![cities, Overlay::coastlines()],
         layer: 0,
-    };
-    let frame = Frame { left: 0, top: 0, size, scale: 1, has_names: true };
-    let (png, html) = parallel::join(|| navigator.to_png(frame), || navigator.to_html());
-    Ok(vec![("overview.png", png?), ("navigator.html", html)])
+    }
 }
 
 fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>]) -> Vec<Kind> {

@@ -11,6 +11,7 @@ import { button, byId, element, placeOf } from "../../view/navigator/page/dom.js
  * @property {number} builds
  * @property {number} version
  * @property {boolean} ok
+ * @property {boolean} [editable]
  * @property {string} summary
  * @property {Finding[]} findings
  * @property {string[]} maps
@@ -28,7 +29,9 @@ let known = { building: true, builds: 0, version: 0, ok: true, summary: "", find
 let shown = { frame: /** @type {HTMLIFrameElement | null} */ (null), version: 0, name: "" };
 /** @type {Map<string, Session>} */
 const sessions = new Map();
-let [chosenMap, isEditing, isLoading] = ["", site.edits, false];
+let [chosenMap, isLoading] = ["", false];
+/** @type {HTMLIFrameElement | null} The editor of the recipe's sources, once its tab has been chosen. */
+let sourceEditor = null;
 
 /**
  * @param {string} address
@@ -41,6 +44,23 @@ function addFrame(address, title) {
 }
 
 const editor = site.edits ? addFrame("editor", "Outline editor") : null;
+/** The editor whose tab is chosen, if one is. */
+let chosenEditor = editor;
+
+/** Lets the editor of the sources follow a build. One that could not open tries again. */
+function refreshSourceEditor() {
+  const page = /** @type {(Window & {refreshEditor?: () => void}) | null | undefined} */ (sourceEditor?.contentWindow);
+  if (page?.refreshEditor) page.refreshEditor();
+  else if (sourceEditor?.contentDocument?.contentType === "text/plain") page?.location.reload();
+}
+
+function chooseSourceEditor() {
+  if (!sourceEditor) {
+    sourceEditor = addFrame("edit/", "Edit");
+    sourceEditor.addEventListener("load", arrange);
+  }
+  chosenEditor = sourceEditor;
+}
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
@@ -57,13 +77,15 @@ function arrange() {
   };
   byId("tabs").replaceChildren(
     ...known.maps.map((name) =>
-      tab(name, !isEditing && name === chosenMap, () => ([chosenMap, isEditing] = [name, false])),
+      tab(name, !chosenEditor && name === chosenMap, () => ([chosenMap, chosenEditor] = [name, null])),
     ),
-    ...(editor ? [tab("Outline editor", isEditing, () => (isEditing = true))] : []),
+    ...(known.editable
+      ? [tab("Edit", chosenEditor !== null && chosenEditor === sourceEditor, chooseSourceEditor)]
+      : []),
+    ...(editor ? [tab("Outline editor", chosenEditor === editor, () => (chosenEditor = editor))] : []),
   );
-  if (editor) editor.inert = !isEditing;
-  if (shown.frame) shown.frame.inert = isEditing;
-  const front = isEditing ? editor : shown.frame;
+  const front = chosenEditor ?? shown.frame;
+  for (const frame of [editor, sourceEditor, shown.frame]) if (frame) frame.inert = frame !== front;
   byId("empty").hidden = front !== null;
   front?.contentDocument?.getElementById("map")?.focus();
 }
@@ -138,7 +160,8 @@ async function follow() {
   if (known.building) showStatus("building", "Building…");
   else showStatus(known.ok ? "" : "failed", known.summary);
   if (known.builds !== earlier.builds) showReport();
-  if (known.version !== earlier.version) {
+  if (known.builds !== earlier.builds) refreshSourceEditor();
+  if (known.version !== earlier.version || known.editable !== earlier.editable) {
     if (!known.maps.includes(chosenMap)) chosenMap = known.maps[0] ?? "";
     arrange();
   }

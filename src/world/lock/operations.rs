@@ -260,6 +260,12 @@ impl Work<'_> {
         }
         let done = match (operation.action, operation.kind) {
             (Action::Split(count), kind) => self.split(kind, count as usize, &mut record),
+            (Action::Detach, _) => {
+                if record.made.is_empty() {
+                    record.made.push(FIRST_SERIAL + self.stage.issue("part"));
+                }
+                self.draft.detach_province(at, record.made[0])
+            }
             (Action::Merge(_), kind) if at == into => Err(refused(
                 format!("`at` and `into` are the same {}", kind.word()),
                 "name two places, or take the operation out",

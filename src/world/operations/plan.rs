@@ -42,6 +42,8 @@ pub(crate) enum Action {
     Merge(Target),
     /// A province into this state, or a state into the region of this state.
     Move(Target),
+    /// A province into a new state.
+    Detach,
 }
 
 pub(crate) struct Operation {
@@ -54,7 +56,7 @@ impl Operation {
     /// The places that it names, each with its kind.
     pub fn targets(&self) -> Vec<(Kind, Target)> {
         let second = match self.action {
-            Action::Split(_) => None,
+            Action::Split(_) | Action::Detach => None,
             Action::Merge(into) => Some((self.kind, into)),
             Action::Move(into) => Some((Kind::State, into)),
         };
@@ -67,6 +69,7 @@ impl Operation {
             Action::Split(parts) => format!("split in {parts}"),
             Action::Merge(_) => "merge".to_owned(),
             Action::Move(_) => "move".to_owned(),
+            Action::Detach => "detach".to_owned(),
         };
         for (kind, target) in self.targets() {
             text += &match target {

@@ -93,6 +93,21 @@ impl WorldDraft {
         }
     }
 
+    /// Makes a province a new state with this serial, and with the owner and region of its old one.
+    pub fn detach_province(&mut self, province: u32, serial: u32) -> Result<()> {
+        let state = self.state_of(province);
+        let members = &self.ledger.states[&state].provinces;
+        let rest: Vec<_> = members.iter().copied().filter(|&other| other != province).collect();
+        if rest.is_empty() {
+            return Err(refused("the province is a whole state already", "name another province"));
+        } else if self.falls_apart(members, &rest) {
+            let remedy = "first move the provinces that would be cut off";
+            return Err(refused("its state would be cut in two", remedy));
+        }
+        self.split_state(&[rest, vec![province]], &[state, serial]);
+        Ok(())
+    }
+
     /// The land of a region.
     fn land_of(&self, region: u32) -> Vec<u32> {
         let states = self.ledger.states.values().filter(|state| state.region == region);

@@ -112,6 +112,28 @@ impl Listing {
         }
     }
 
+    /// The values that a state or a land province can have, with those that it has, in the order of
+    /// the columns.
+    #[cfg(feature = "cli")]
+    pub fn values(&self, is_state: bool, id: u32) -> Vec<(String, String)> {
+        let kind = if is_state { Kind::State } else { Kind::Province };
+        let mut headings = BTreeSet::from(["impassable"]);
+        for cells in self.rows.range((kind, 0)..=(kind, u32::MAX)).map(|row| row.1) {
+            headings.extend(cells.keys().map(String::as_str));
+        }
+        if is_state && self.headings.contains("cores") {
+            headings.extend(["cores", "claims", "controller"]);
+        }
+        let (known, mut values) = (columns::values(), Vec::new());
+        for heading in headings.into_iter().filter(|name| sheet::column_of(&known, name).is_some())
+        {
+            let text = self.rows.get(&(kind, id)).and_then(|cells| cells.get(heading));
+            values.push((heading.to_owned(), text.cloned().unwrap_or_default()));
+        }
+        values.order_by_key(|value| sheet::column_of(&known, &value.0));
+        values
+    }
+
     pub fn table(&self) -> Table {
         let (known, mut headings) = (columns::all(), Vec::from_iter(self.headings.clone()));
         headings.order_by_key(|heading| sheet::column_of(&known, heading).unwrap_or(known.len()));

@@ -6,6 +6,7 @@
 
 mod apply;
 mod columns;
+mod described;
 mod facts;
 mod holdings;
 mod imported;
@@ -17,6 +18,7 @@ mod straits;
 
 pub(crate) use apply::{Applied, apply, terrain};
 pub(crate) use columns::{BUILDING, RESOURCE, STATE_VALUES};
+pub(crate) use described::{Described, SourceFiles};
 pub(crate) use facts::Facts;
 pub(crate) use holdings::Foreign;
 pub(crate) use imported::with_imported;

@@ -4,6 +4,7 @@ mod binaries;
 mod borders;
 mod compare;
 mod derived;
+mod editor;
 mod keywords;
 mod map;
 mod masks;
@@ -31,6 +32,7 @@ pub(crate) fn module() -> Module {
         derived::add,
         map::add,
         compare::add,
+        editor::add,
     ]
     .into_iter()
     .fold(module, |module, add| add(module))

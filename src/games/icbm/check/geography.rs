@@ -218,7 +218,7 @@ impl Checker<'_> {
         }
     }
 
-    fn cities(&mut self, land: Option<&Coast>, territory: Option<&(Territory, Owners)>) {
+    pub(super) fn cities(&mut self, land: Option<&Coast>, territory: Option<&(Territory, Owners)>) {
         let (map, cities) = (self.map, self.map.cities());
         let (Some(list), Some(entry)) = (map.city_list(), map.entry("Cities")) else { return };
         let will_move =

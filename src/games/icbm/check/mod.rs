@@ -265,6 +265,31 @@ fn check_map(
     drawing
 }
 
+/// Runs only the quick checks that owners and cities can fail, on geography that is loaded already.
+#[cfg(feature = "cli")]
+pub(crate) fn check_placement(
+    map: &Map,
+    layers: &Layers,
+    coast: Option<&super::mask::Coast>,
+    territory: Option<&(super::borders::Territory, super::text::regions::Owners)>,
+) -> Vec<Diagnostic> {
+    let (mut findings, mut from_game) = (map.faults(), Vec::new());
+    let mut drawing = Drawing { map: map.clone(), land: None, territory: None };
+    let options = Options::default();
+    let mut checker = Checker {
+        map,
+        layers,
+        local: layers,
+        options: &options,
+        findings: &mut findings,
+        from_game: &mut from_game,
+        drawing: &mut drawing,
+    };
+    checker.names();
+    checker.cities(coast, territory);
+    findings
+}
+
 /// Adds the findings that occur only in the inactive branches of a map's `IF`s.
 fn check_other_branches(
     map: &Map,

@@ -1,0 +1,242 @@
+//! Edits an ICBM map in its mod.
+
+use std::path::PathBuf;
+
+use super::board::Board;
+use super::edit::Edit;
+use super::map_files::MapFiles;
+use crate::diagnostic::{Diagnostic, Known, Likeness, Result, remove_known};
+use crate::files::{Folder, Policy, Source, lua_string, path};
+use crate::games::Outcome;
+use crate::games::icbm::check::{self, Options, check_placement};
+use crate::games::icbm::layers::Layers;
+use crate::games::icbm::map::Map;
+use crate::games::icbm::rules;
+use crate::games::map_editor::{
+    Change, Field, Gesture, Handle, MapBackend, ModPlace, Offer, refusal,
+};
+use crate::games::source_editor::{conclude, edits_of};
+
+pub(crate) struct ModEditor {
+    place: ModPlace,
+    loaded: Option<Loaded>,
+}
+
+struct Loaded {
+    top: Folder,
+    policy: Policy,
+    /// The map file's path in the mod.
+    path: String,
+    unedited: MapFiles,
+    edited: MapFiles,
+    board: Board,
+    /// The findings that no edit can change, and those of the edited owners and cities.
+    fixed_findings: Vec<Diagnostic>,
+    placement_findings: Vec<Diagnostic>,
+}
+
+fn layers<'a>(top: &'a dyn Source, bases: &'a [Folder]) -> Layers<'a> {
+    Layers::new(top, &Vec::from_iter(bases.iter().map(|base| base as &dyn Source)), None)
+}
+
+/// The `findings` that are not among the `earlier` ones.
+fn new_findings(earlier: &[Diagnostic], mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let known = Vec::from_iter(earlier.iter().map(Known::from));
+    let likenesses = [Likeness::Exact, Likeness::FileAndSubjects];
+    remove_known(&mut findings, &known, &|finding| finding.into(), &likenesses);
+    findings
+}
+
+/// A warning for each generated file that the edits have made stale. Only the game can make those.
+fn stale_files(before: &Map, after: &Map, map_path: &str) -> Vec<Diagnostic> {
+    let places = |map: &Map| Vec::from_iter(map.cities().iter().map(|city| (city.lon, city.lat)));
+    let has_new_owners = before.assignment().owners != after.assignment().owners;
+    let has_new_cities = places(before) != places(after);
+    let remedy = format!(
+        "have the game make it again. For help with that, export the changes as Lua in place of saving them, \
+         and use that recipe in the project that `icbm-run init icbm DIR --from MOD/{map_path}` makes"
+    );
+    let mut warnings = Vec::new();
+    for (keyword, is_stale, cause) in [
+        (
+            "OwnershipMap",
+            has_new_owners,
+            "the borders between factions were made for the old owners",
+        ),
+        ("LandingPairs", has_new_cities, "the landing pairs were made for the old cities"),
+        ("AICache", has_new_owners || has_new_cities, "the AI cache was made before these changes"),
+    ] {
+        if let Some(file) =
+            after.entry(keyword).and_then(|entry| entry.text(0)).filter(|_| is_stale)
+        {
+            warnings.push(rules::STALE.say(cause).in_file(file).remedy(&remedy));
+        }
+    }
+    warnings
+}
+
+impl Loaded {
+    /// Shows the map of `edited`, and checks its owners and cities.
+    fn show(&mut self, bases: &[Folder]) -> Result<()> {
+        self.board.show(&self.edited.map()?);
+        let Board { map, coast, regions, .. } = &self.board;
+        let regions = Some(regions).filter(|regions| !regions.0.names.is_empty());
+        self.placement_findings =
+            check_placement(map, &layers(&self.top, bases), coast.as_ref(), regions);
+        self.board.findings = [&self.placement_findings[..], &self.fixed_findings[..]].concat();
+        self.policy.apply(&mut self.board.findings);
+        Ok(())
+    }
+}
+
+impl ModEditor {
+    pub fn new(place: ModPlace) -> Self {
+        Self { place, loaded: None }
+    }
+
+    fn loaded(&self) -> &Loaded {
+        self.loaded.as_ref().expect("the map is loaded first")
+    }
+
+    /// Makes `files` the edited map, and gives the findings that are new. An error among them
+    /// brings the earlier map back.
+    fn take(&mut self, files: MapFiles) -> Result<Vec<Diagnostic>> {
+        files.changes()?;
+        let loaded = self.loaded.as_mut().expect("the map is loaded first");
+        let earlier_files = std::mem::replace(&mut loaded.edited, files);
+        let earlier = loaded.placement_findings.clone();
+        loaded.show(&self.place.bases)?;
+        let findings = new_findings(&earlier, loaded.placement_findings.clone());
+        if let Some(error) = findings.iter().find(|finding| finding.is_error()) {
+            loaded.edited = earlier_files;
+            return loaded.show(&self.place.bases).and(Err(error.clone()));
+        }
+        Ok(findings)
+    }
+
+    fn review(&self, changes: &[Change], key: Option<&str>) -> Result<Outcome> {
+        let loaded = self.loaded();
+        let files = loaded.edited.changes()?;
+        let mut edits = crate::files::Edits::default();
+        files.iter().for_each(|file| edits.set(&file.path, file.after.clone()));
+        let options = Options { map: self.place.file.clone(), ..Options::default() };
+        let findings_in = |top: &dyn Source| -> Result<Vec<Diagnostic>> {
+            Ok(check::check(&layers(top, &self.place.bases), &options)?.diagnostics)
+        };
+        let mut findings =
+            new_findings(&findings_in(&loaded.top)?, findings_in(&edits.over(&loaded.top))?);
+        findings.extend(stale_files(&loaded.unedited.map()?, &loaded.board.map, &loaded.path));
+        let changed = self.changed_file();
+        findings.extend(changed.map(|file| crate::files::commit::changed_meanwhile(&file)));
+        let outcome = Outcome { findings, ..Outcome::default() };
+        Ok(conclude(&self.place.root, &files, changes, key, outcome))
+    }
+}
+
+impl MapBackend for ModEditor {
+    fn root(&self) -> PathBuf {
+        self.place.root.clone()
+    }
+
+    fn name(&self) -> String {
+        let file = self.place.file.as_deref().unwrap_or("map");
+        path::fold(file).replace(|letter: char| !letter.is_alphanumeric(), "_")
+    }
+
+    fn load(&mut self) -> Result<()> {
+        let top = Folder::open(&self.place.root, "")?;
+        let all = layers(&top, &self.place.bases);
+        let options = Options { map: self.place.file.clone(), ..Options::default() };
+        let report = check::check(&all, &options)?;
+        let board = Board::new(report.drawing)?;
+        // Until the game's last run, a built map file names stand-ins for its real files.
+        let is_waiting = path::split(board.map.path()).1 == "finished.txt";
+        let path = if is_waiting { board.map.path().to_owned() } else { report.maps[0].clone() };
+        let unedited = MapFiles::open(&top, &all, &path)?;
+        let mut loaded = Loaded {
+            policy: Policy::of_mod(&top, rules::RULES, true).unwrap_or_default(),
+            top,
+            path,
+            edited: unedited.clone(),
+            unedited,
+            board,
+            fixed_findings: Vec::new(),
+            placement_findings: Vec::new(),
+        };
+        loaded.show(&self.place.bases)?;
+        loaded.fixed_findings = new_findings(&loaded.placement_findings, report.diagnostics);
+        loaded.show(&self.place.bases)?;
+        self.loaded = Some(loaded);
+        Ok(())
+    }
+
+    fn changed_file(&self) -> Option<String> {
+        match Folder::open(&self.place.root, "") {
+            Ok(top) => self.loaded().unedited.changed_file(&top),
+            Err(_) => Some(self.loaded().path.clone()),
+        }
+    }
+
+    fn offer(&self) -> Offer {
+        Offer { exports: vec![["Lua recipe", "build.lua"]], ..self.loaded().board.offer() }
+    }
+
+    fn view(&mut self) -> Result<Vec<u8>> {
+        Ok(self.loaded().board.view())
+    }
+
+    fn form(&self, kind: &str, id: &str) -> Vec<Field> {
+        self.loaded().board.form(kind, id)
+    }
+
+    fn handles(&self, gesture: &Gesture) -> Vec<Handle> {
+        self.loaded().board.handles(gesture)
+    }
+
+    fn plan(&mut self, gesture: &Gesture) -> Result<Change> {
+        self.loaded().board.plan(gesture)
+    }
+
+    fn apply(&mut self, change: &Change) -> Result<Vec<Diagnostic>> {
+        let (mut files, mut warnings) = (self.loaded().edited.clone(), Vec::new());
+        for edit in edits_of::<Edit>(change)? {
+            warnings.extend(files.apply(&edit)?);
+        }
+        warnings.extend(self.take(files)?);
+        Ok(warnings)
+    }
+
+    fn rewind(&mut self, kept: &[Change]) -> Result<()> {
+        let mut files = self.loaded().unedited.clone();
+        for change in kept {
+            for edit in edits_of::<Edit>(change)? {
+                files.apply(&edit)?;
+            }
+        }
+        let loaded = self.loaded.as_mut().expect("the map is loaded first");
+        loaded.edited = files;
+        loaded.show(&self.place.bases)
+    }
+
+    fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
+        let refused = |error: Diagnostic| Outcome { findings: vec![error], ..Outcome::default() };
+        self.review(changes, key).unwrap_or_else(refused)
+    }
+
+    fn export(&mut self, _file: &str, changes: &[Change]) -> Result<String> {
+        let map = lua_string(&format!("source/{}", self.loaded().path));
+        let mut text = format!(
+            "-- The recipe for a project that `icbm-run init icbm DIR --from MAP_FILE` has made.\n\
+             require(\"icbm\").edit({{ map = {map} }}, function(map)\n"
+        );
+        let mut has_new_owners = false;
+        for change in changes {
+            for edit in edits_of::<Edit>(change)? {
+                let line = edit.lua().ok_or_else(|| refusal("this change has no form in Lua"))?;
+                text += &format!("  {line}\n");
+                has_new_owners |= edit.changes_shares();
+            }
+        }
+        Ok(text + if has_new_owners { "  map:rebalance()\nend)\n" } else { "end)\n" })
+    }
+}

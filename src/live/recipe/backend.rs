@@ -1,0 +1,166 @@
+//! The map editor's back end for a recipe. A change is checked by building it.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use super::trial::{Description, Draft};
+use super::world::EditedWorld;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::engine::{Digest, lock};
+use crate::files::{Edits, Folder, commit};
+use crate::games::map_editor::{Change, Field, Gesture, Handle, MapBackend, Offer, refusal};
+use crate::games::source_editor::{Sources, Subject, conclude};
+use crate::games::{self, Outcome};
+use crate::{Host, Watch};
+
+/// The edited files are kept for this many of the latest changes, since each has a copy of the
+/// lock. An undo beyond them makes the earlier changes again.
+const KEPT_VERSIONS: usize = 24;
+
+pub(super) struct RecipeBackend {
+    host: Host,
+    root: PathBuf,
+    recipe: String,
+    loaded: Option<Loaded>,
+}
+
+/// The map as the latest trial described it.
+struct Shown {
+    subject: Box<dyn Subject>,
+    digest: Digest,
+    findings: Vec<Diagnostic>,
+}
+
+struct Loaded {
+    draft: Draft,
+    /// What the trial without changes has read.
+    watch: Mutex<Watch>,
+    /// The edits before the first change, and after each.
+    versions: Vec<Option<Edits>>,
+    shown: Shown,
+}
+
+fn shown(description: Description, draft: &Draft, title: &str) -> Result<Shown> {
+    let Description { is_world, bytes, listings, mut findings } = description;
+    // What to do next is about the built mod.
+    findings.retain(|finding| finding.code != "NEXT");
+    let subject: Box<dyn Subject> = if is_world {
+        Box::new(EditedWorld::open(&bytes, &listings, &findings, title)?)
+    } else {
+        let open = games::all().into_iter().find_map(|game| game.source_editor());
+        open.expect("a game describes its maps")(&bytes, &draft.files())?
+    };
+    Ok(Shown { subject, digest: Digest::of(&bytes), findings })
+}
+
+impl RecipeBackend {
+    pub fn new(host: Host, root: PathBuf, recipe: String) -> Self {
+        Self { host, root, recipe, loaded: None }
+    }
+
+    fn loaded(&self) -> &Loaded {
+        self.loaded.as_ref().expect("the recipe is loaded first")
+    }
+}
+
+impl Loaded {
+    fn try_change(&mut self, change: &Change, title: &str) -> Result<Shown> {
+        self.shown.subject.edit(change, &mut self.draft)?;
+        let next = shown(self.draft.describe(true)?.0, &self.draft, title)?;
+        if next.digest == self.shown.digest {
+            let remedy = "look in the recipe for a setting that decides the same thing";
+            return Err(refusal("this would not change the map").remedy(remedy));
+        }
+        Ok(next)
+    }
+}
+
+impl MapBackend for RecipeBackend {
+    fn root(&self) -> PathBuf {
+        self.root.clone()
+    }
+
+    fn name(&self) -> String {
+        self.recipe.clone()
+    }
+
+    fn load(&mut self) -> Result<()> {
+        commit::recover(&self.root)?;
+        let mut draft = Draft::open(&self.host, &self.root, &self.recipe)?;
+        let (description, watch) = draft.describe(false)?;
+        let shown = shown(description, &draft, &self.recipe)?;
+        let versions = vec![Some(draft.edits.clone())];
+        self.loaded = Some(Loaded { draft, watch: Mutex::new(watch), versions, shown });
+        Ok(())
+    }
+
+    fn changed_file(&self) -> Option<String> {
+        let Loaded { draft, watch, .. } = self.loaded();
+        let edited = Folder::open(&self.root, "").ok().and_then(|now| draft.changed_file(&now));
+        edited.or_else(|| lock(watch).is_stale().then(|| format!("a source of {}", self.recipe)))
+    }
+
+    fn offer(&self) -> Offer {
+        self.loaded().shown.subject.offer()
+    }
+
+    fn view(&mut self) -> Result<Vec<u8>> {
+        self.loaded().shown.subject.view()
+    }
+
+    fn form(&self, kind: &str, id: &str) -> Vec<Field> {
+        self.loaded().shown.subject.form(kind, id)
+    }
+
+    fn handles(&self, gesture: &Gesture) -> Vec<Handle> {
+        self.loaded().shown.subject.handles(gesture)
+    }
+
+    fn plan(&mut self, gesture: &Gesture) -> Result<Change> {
+        self.loaded().shown.subject.plan(gesture)
+    }
+
+    fn apply(&mut self, change: &Change) -> Result<Vec<Diagnostic>> {
+        let loaded = self.loaded.as_mut().expect("the recipe is loaded first");
+        let before = loaded.draft.edits.clone();
+        let next = match loaded.try_change(change, &self.recipe) {
+            Ok(next) => next,
+            Err(error) => {
+                loaded.draft.edits = before;
+                return Err(error);
+            }
+        };
+        let mut warnings = next.findings.clone();
+        warnings.retain(|finding| {
+            finding.severity == Severity::Warning && !loaded.shown.findings.contains(finding)
+        });
+        loaded.shown = next;
+        loaded.versions.push(Some(loaded.draft.edits.clone()));
+        if let Some(oldest) = loaded.versions.len().checked_sub(KEPT_VERSIONS).filter(|&at| at > 0)
+        {
+            loaded.versions[oldest] = None;
+        }
+        Ok(warnings)
+    }
+
+    fn rewind(&mut self, kept: &[Change]) -> Result<()> {
+        let loaded = self.loaded.as_mut().expect("the recipe is loaded first");
+        loaded.versions.truncate(kept.len() + 1);
+        while matches!(loaded.versions.last(), Some(None)) {
+            loaded.versions.pop();
+        }
+        loaded.draft.edits = loaded.versions.last().cloned().flatten().unwrap_or_default();
+        loaded.shown = shown(loaded.draft.describe(false)?.0, &loaded.draft, &self.recipe)?;
+        let done = loaded.versions.len() - 1;
+        kept[done..].iter().try_for_each(|change| self.apply(change).map(drop))
+    }
+
+    fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
+        let loaded = self.loaded.as_mut().expect("the recipe is loaded first");
+        let (mut findings, files) =
+            loaded.draft.check().unwrap_or_else(|error| (vec![error], Vec::new()));
+        findings.retain(|finding| finding.severity != Severity::Info);
+        findings.extend(self.changed_file().map(|file| commit::changed_meanwhile(&file)));
+        conclude(&self.root, &files, changes, key, Outcome { findings, ..Outcome::default() })
+    }
+}

@@ -1,0 +1,131 @@
+//! A described world, and the questions that the editor asks of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::edit::Pixel;
+use crate::diagnostic::Result;
+use crate::games::map_editor::refusal;
+use crate::world::places::Described;
+use crate::world::{Cover, Politics};
+
+/// A province by its ID, or a state by its index.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Place {
+    Province(u32),
+    State(usize),
+}
+
+pub(super) struct WorldMap {
+    pub world: Described,
+    /// The index of each land province's state.
+    pub state_of: BTreeMap<u32, usize>,
+    /// The same before the table of places moves any province.
+    pub made_up_state_of: BTreeMap<u32, usize>,
+}
+
+fn states_by_province(politics: &Politics) -> BTreeMap<u32, usize> {
+    let mut states = BTreeMap::new();
+    for (index, state) in politics.states.iter().enumerate() {
+        states.extend(state.provinces.iter().map(|&id| (id, index)));
+    }
+    states
+}
+
+impl WorldMap {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let world: Described = postcard::from_bytes(bytes)
+            .map_err(|_| refusal("the recipe describes no world that can be edited"))?;
+        let state_of = states_by_province(&world.politics);
+        let made_up_state_of = states_by_province(&world.made_up_politics);
+        Ok(Self { world, state_of, made_up_state_of })
+    }
+
+    pub fn has_province(&self, id: u32) -> bool {
+        (1..=self.world.provinces.list.len()).contains(&(id as usize))
+    }
+
+    pub fn province_at(&self, (x, y): Pixel) -> Option<u32> {
+        let ids = &self.world.provinces.ids;
+        (x < ids.size().width && y < ids.size().height).then(|| ids.get(x, y))
+    }
+
+    pub fn made_up_name_at(&self, pixel: Pixel) -> Option<&str> {
+        let index = (self.province_at(pixel)? as usize).checked_sub(1)?;
+        self.world.made_up_names.provinces.get(index).map(String::as_str)
+    }
+
+    /// The place that a row or an operation with this pixel means.
+    pub fn place_at(&self, is_state: bool, pixel: Pixel) -> Option<Place> {
+        let id = self.province_at(pixel)?;
+        match is_state {
+            true => self.made_up_state_of.get(&id).copied().map(Place::State),
+            false => Some(Place::Province(id)),
+        }
+    }
+
+    /// The province of a state's chief city, before the table of places is applied.
+    pub fn seat(&self, state: usize) -> u32 {
+        let politics = &self.world.made_up_politics;
+        politics.cities[politics.states[state].capital].province
+    }
+
+    /// The pixel by which rows and operations name a place.
+    pub fn pixel(&self, place: Place) -> Pixel {
+        match place {
+            Place::Province(id) => self.world.provinces.get(id).center,
+            Place::State(state) => self.world.provinces.get(self.seat(state)).center,
+        }
+    }
+
+    pub fn name(&self, place: Place) -> &str {
+        match place {
+            Place::Province(id) => &self.world.names.provinces[id as usize - 1],
+            Place::State(state) => &self.world.names.states[state],
+        }
+    }
+
+    /// The word for a province's kind in a row or an operation.
+    pub fn kind_word(&self, id: u32) -> &'static str {
+        match self.world.provinces.get(id).cover {
+            Cover::Land => "province",
+            Cover::Sea => "sea",
+            Cover::Lake => "lake",
+        }
+    }
+
+    /// The text of a place's cell in the table of places.
+    pub fn cell(&self, place: Place, column: &str) -> Option<String> {
+        let given = match place {
+            Place::Province(id) => self.world.places.of_province(id, column),
+            Place::State(state) => self.world.places.of_state(state, column),
+        };
+        given.map(|given| given.setting.to_string())
+    }
+
+    /// The index of the country that owns a place.
+    pub fn owner(&self, place: Place) -> Option<usize> {
+        match (place, self.cell(place, "owner")) {
+            (Place::State(state), _) => self.world.politics.states[state].owner(),
+            (_, Some(tag)) => self.world.names.countries.iter().position(|known| known.tag == tag),
+            (Place::Province(id), None) => self.owner(Place::State(*self.state_of.get(&id)?)),
+        }
+    }
+
+    /// A country's tag as a cell has it.
+    pub fn tag(&self, country: Option<usize>) -> &str {
+        country.map_or("none", |country| &self.world.names.countries[country].tag)
+    }
+
+    /// Those of `members` that can be reached from `start` through other members, the nearest first.
+    pub fn reached(&self, start: &[u32], members: &[u32]) -> Vec<u32> {
+        let mut left = BTreeSet::from_iter(members.iter().copied());
+        left.retain(|id| !start.contains(id));
+        let (mut found, mut next) = (start.to_vec(), 0);
+        while let Some(&id) = found.get(next) {
+            let neighbors = &self.world.provinces.get(id).neighbors;
+            found.extend(neighbors.iter().copied().filter(|other| left.remove(other)));
+            next += 1;
+        }
+        found.split_off(start.len())
+    }
+}
