@@ -1,6 +1,8 @@
 // The frame of the live preview. It follows the builds, and swaps each new map in once that is drawn.
 
-import { button, byId, element, placeOf } from "../../view/navigator/page/dom.js";
+import { button, byId, element } from "../../view/navigator/page/dom.js";
+import { closeButton, takesText } from "../../view/navigator/page/parts.js";
+import { findingNote, sourceProject } from "../../view/navigator/page/sources.js";
 
 /**
  * @typedef {import("../../view/navigator/page/data.js").Finding} Finding
@@ -21,7 +23,7 @@ const ASK_MILLISECONDS = 250;
 /** How long to wait for a new map to finish drawing before showing it anyway. */
 const DRAW_MILLISECONDS = 3000;
 
-/** @type {{title: string, edits: boolean}} */
+/** @type {{title: string, edits: boolean, folder?: string}} */
 const site = JSON.parse(byId("data").textContent ?? "");
 /** @type {Status} */
 let known = { building: true, builds: 0, version: 0, ok: true, summary: "", findings: [], maps: [] };
@@ -87,7 +89,27 @@ function arrange() {
   const front = chosenEditor ?? shown.frame;
   for (const frame of [editor, sourceEditor, shown.frame]) if (frame) frame.inert = frame !== front;
   byId("empty").hidden = front !== null;
-  front?.contentDocument?.getElementById("map")?.focus();
+  const page = front?.contentDocument;
+  const isBusy =
+    takesText(page?.activeElement ?? null) || (page?.querySelector("dialog[open]") ?? document.querySelector("dialog"));
+  if (!isBusy) page?.getElementById("map")?.focus();
+}
+
+/**
+ * Returns a function that lets the user go on typing in the same box of another page.
+ * @param {HTMLIFrameElement | null} frame
+ */
+function carryTyping(frame) {
+  const box = /** @type {HTMLInputElement | null | undefined} */ (frame?.contentDocument?.activeElement);
+  if (!box?.id || !takesText(box) || document.activeElement !== frame) return undefined;
+  const { id, value, selectionStart, selectionEnd } = box;
+  return (/** @type {HTMLIFrameElement} */ next) => {
+    const same = /** @type {HTMLInputElement | null | undefined} */ (next.contentDocument?.getElementById(id));
+    same?.focus();
+    if (!same?.setSelectionRange) return;
+    if (same.value !== value) Object.assign(same, { value }).dispatchEvent(new Event("input"));
+    same.setSelectionRange(selectionStart, selectionEnd);
+  };
 }
 
 /** Loads the chosen map behind the visible one, unless it is already shown. */
@@ -106,34 +128,24 @@ async function refresh() {
   if (session) after?.restoreSession?.(session);
   const isDrawing = () => frame.contentDocument?.getElementById("map")?.ariaBusy === "true";
   for (const start = Date.now(); isDrawing() && Date.now() - start < DRAW_MILLISECONDS;) await pause(20);
+  const resumeTyping = shown.name === name ? carryTyping(shown.frame) : undefined;
   // If there is no document, the server has stopped, so keep the old map.
   (after ? shown.frame : frame)?.remove();
   if (after) shown = { frame, version, name };
   isLoading = false;
   arrange();
-}
-
-/** @param {Finding} finding */
-function note(finding) {
-  const place = [placeOf(finding), finding.code].filter(Boolean).join(" · ");
-  const made = element("div", `note ${finding.severity}`, element("p", "", finding.message));
-  if (finding.remedy) made.append(element("p", "dim", `To fix it: ${finding.remedy}`));
-  made.append(element("code", "", place));
-  return made;
+  if (after) resumeTyping?.(frame);
 }
 
 function showReport() {
   const { ok, findings, summary, version } = known;
-  const close = Object.assign(
-    button("", () => (byId("report").hidden = true), "×"),
-    { id: "close", ariaLabel: "Close" },
-  );
+  const close = closeButton(() => (byId("report").hidden = true));
   const advice = `${version > 0 ? "The map is that of the last good build. " : ""}Save a correction, and it is built again.`;
   byId("report").replaceChildren(
     close,
     element("h3", "", ok ? summary : "The build failed"),
     element("p", "dim", ok ? "" : advice),
-    ...findings.map(note),
+    ...findings.map(findingNote),
   );
   // A failed build opens the report, and the next good build closes it.
   if (!ok || byId("report").classList.contains("failed")) byId("report").hidden = ok;
@@ -168,6 +180,7 @@ async function follow() {
   refresh();
 }
 
+Object.assign(sourceProject, { title: site.title, folder: site.folder ?? "" });
 document.title = byId("project").textContent = site.title;
 byId("status").addEventListener("click", () => (byId("report").hidden = known.builds === 0 || !byId("report").hidden));
 editor?.addEventListener("load", arrange);

@@ -11,30 +11,53 @@ use super::{Ground, Navigator};
 use crate::raster::{Color, Labels};
 
 const TEMPLATE: &str = include_str!("page/page.html");
+const SIDEBAR: &str = include_str!("page/sidebar.html");
 const STYLE: &str = include_str!("page/page.css");
 /// The tag of the template's data element, and the placeholder inside it.
 const DATA_PLACE: [&str; 2] = ["<script id=\"data\" type=\"application/json\">", "\"data\""];
 
-// Other pages use these four too.
-pub(crate) const DOM: &str = include_str!("page/dom.js");
-pub(crate) const DATA: &str = include_str!("page/data.js");
-pub(crate) const CAMERA: &str = include_str!("page/camera.js");
-pub(crate) const STEERING: &str = include_str!("page/steering.js");
-/// The page's modules, each after those that it imports.
-const MODULES: [&str; 12] = [
+/// The modules that need no map: elements, shared parts and source links.
+pub(crate) const DOM: &str = concat!(
+    include_str!("page/dom.js"),
+    include_str!("page/parts.js"),
+    include_str!("page/sources.js")
+);
+/// The modules that bring the template to life on any page with a map. They need [`DOM`].
+pub(crate) const SHELL: &str = concat!(
+    include_str!("page/data.js"),
+    include_str!("page/camera.js"),
+    include_str!("page/steering.js"),
+    include_str!("page/shell.js")
+);
+/// The navigator's modules, each after those that it imports.
+const MODULES: &[&str] = &[
     DOM,
-    DATA,
+    SHELL,
     include_str!("page/cells.js"),
-    CAMERA,
-    STEERING,
+    include_str!("page/dates.js"),
+    include_str!("page/features.js"),
     include_str!("page/ground.js"),
     include_str!("page/names.js"),
     include_str!("page/scene.js"),
+    include_str!("page/rows.js"),
     include_str!("page/record.js"),
+    include_str!("page/findings.js"),
+    include_str!("page/search.js"),
     include_str!("page/sidebar.js"),
     include_str!("page/input.js"),
     include_str!("page/session.js"),
+    include_str!("page/link.js"),
 ];
+
+/// The template of every page with a map, around the HTML of its sidebar. A page that is served may
+/// send requests to its server.
+pub(crate) fn template(sidebar: &str, is_served: bool) -> String {
+    let page = TEMPLATE.replace("<!-- sidebar -->", sidebar);
+    if !is_served {
+        return page;
+    }
+    page.replace("default-src 'none';", "default-src 'none'; connect-src 'self';")
+}
 
 /// Builds one page from a template, extra styles, code modules and data.
 pub(crate) fn assemble(
@@ -51,10 +74,8 @@ pub(crate) fn assemble(
 #[cfg(feature = "cli")]
 pub(crate) fn extended(style: &str, modules: &[&str], json: &str) -> Vec<u8> {
     // A block keeps the added names apart from the navigator's.
-    let modules = [&MODULES[..], &["{"], modules, &["}"]].concat();
-    let template =
-        TEMPLATE.replace("default-src 'none';", "default-src 'none'; connect-src 'self';");
-    fill(&template, style, &modules, json.replace('<', "\\u003c").as_bytes())
+    let modules = [MODULES, &["{"], modules, &["}"]].concat();
+    fill(&template(SIDEBAR, true), style, &modules, json.replace('<', "\\u003c").as_bytes())
 }
 
 /// The data of a navigator's page.
@@ -89,7 +110,7 @@ fn fill(template: &str, style: &str, modules: &[&str], json: &[u8]) -> Vec<u8> {
 #[cfg(feature = "cli")]
 pub(crate) fn rebuilt(html: &[u8]) -> Option<Vec<u8>> {
     let data = data_of(html)?;
-    data.get("cells").map(|_| assemble(TEMPLATE, "", &MODULES, &data))
+    data.get("cells").map(|_| assemble(&template(SIDEBAR, false), "", MODULES, &data))
 }
 
 #[cfg(feature = "cli")]
@@ -111,7 +132,7 @@ pub(crate) fn with_overlays(
     let [width, height] = ["width", "height"].map(|side| data["cells"][side].as_u64());
     let more = more(crate::raster::Size::new(width? as u32, height? as u32).ok()?)?;
     data["overlays"].as_array_mut()?.extend(more.iter().map(|overlay| serde_json::json!(overlay)));
-    Some(assemble(TEMPLATE, "", &MODULES, &data))
+    Some(assemble(&template(SIDEBAR, false), "", MODULES, &data))
 }
 
 /// Replaces a folder's path with a root such as `@base` in a page's data, so that a page that is
@@ -137,7 +158,7 @@ impl Navigator<'_> {
 
     /// `part` says where the cells lie in a larger map.
     pub(super) fn page(&self, part: Option<TilePosition>) -> Vec<u8> {
-        fill(TEMPLATE, "", &MODULES, &self.data(part))
+        fill(&template(SIDEBAR, false), "", MODULES, &self.data(part))
     }
 
     fn data(&self, part: Option<TilePosition>) -> Vec<u8> {

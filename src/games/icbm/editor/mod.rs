@@ -35,11 +35,9 @@ const GRID: [u32; 2] = [16_384, 8_192];
 const PICTURE_WIDTH: u32 = 4096;
 
 /// Each module comes after those that it imports.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 8] = [
     page::DOM,
-    page::DATA,
-    page::CAMERA,
-    page::STEERING,
+    page::SHELL,
     include_str!("page/sheets.js"),
     include_str!("page/edits.js"),
     include_str!("page/paint.js"),
@@ -277,8 +275,8 @@ impl Editor for OutlineEditor {
             "underlay": self.underlay,
             "undoCommand": self.undo_command(),
         });
-        let (template, style) = (include_str!("page/editor.html"), include_str!("page/editor.css"));
-        Ok(page::assemble(template, style, &MODULES, &data))
+        let template = page::template(include_str!("page/sidebar.html"), true);
+        Ok(page::assemble(&template, include_str!("page/editor.css"), &MODULES, &data))
     }
 
     fn answer(&self, action: &str, body: &[u8]) -> Result<Option<Value>> {

@@ -99,13 +99,32 @@ export function flyTo(to, milliseconds = 450) {
   });
 }
 
+/** How much of the viewport's right side the card hides. In a narrow window the card lies beside the map. */
+function coveredWidth() {
+  const record = byId("record");
+  return record.hidden || getComputedStyle(record).position !== "absolute" ? 0 : record.offsetWidth;
+}
+
+/**
+ * Pans if the card has opened over a point of the map.
+ * @param {[number, number]} point
+ */
+export function keepInSight([x, y]) {
+  if (coveredWidth() === 0) return;
+  const [record, map] = [byId("record").getBoundingClientRect(), viewport.getBoundingClientRect()];
+  const [edge, bottom] = toMap(record.left - map.left - 60, record.bottom - map.top + 20);
+  const beyond = data.wraps ? wrapped(x - edge) : x - edge;
+  const isHidden = y < bottom && beyond > 0 && beyond * camera.zoom < map.right - record.left + 60;
+  if (isHidden) flyTo({ ...camera, x: camera.x + beyond }, 250);
+}
+
 /**
  * Flies to a part of the map, and keeps it clear of the record card on the right.
  * @param {import("./cells.js").Box} box
  * @param {number} closest The greatest zoom to use.
  */
 export function flyToBox({ left, top, right, bottom }, closest = 8) {
-  const covered = byId("record").hidden || viewport.clientWidth < 700 ? 0 : byId("record").offsetWidth;
+  const covered = coveredWidth();
   const fit = Math.min((viewport.clientWidth - covered) / (right - left), viewport.clientHeight / (bottom - top));
   const zoom = allowedZoom(Math.min(closest, fit * 0.7));
   flyTo({ x: (left + right + covered / zoom) / 2, y: (top + bottom) / 2, zoom });

@@ -1,28 +1,19 @@
 // The picture of numbered cells, kept as runs of pixels so that a map of any size fits.
 
-import { data, height, onDataChanged, width } from "./data.js";
+import { data, height, onDataChanged, varints, width } from "./data.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
 function unpack() {
-  const bytes = atob(data.cells.runs);
-  const ends = new Int32Array(bytes.length >> 1);
+  const numbers = varints(data.cells.runs);
+  const ends = new Int32Array(numbers.length >> 1);
   const labels = new Int32Array(ends.length);
   const rows = new Int32Array(height + 1);
-  let at = 0;
-  const number = () => {
-    let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = bytes.charCodeAt(at++);
-      value |= (byte & 0x7f) << shift;
-      if (!(byte & 0x80)) return value;
-    }
-  };
   let count = 1;
   for (let y = 0, run = 0; y < height; rows[++y] = run) {
     for (let x = 0; x < width; run++) {
-      ends[run] = x += number();
-      labels[run] = number();
+      ends[run] = x += numbers[2 * run];
+      labels[run] = numbers[2 * run + 1];
       count = Math.max(count, labels[run] + 1);
     }
   }
@@ -34,15 +25,21 @@ export const runs = unpack();
 
 function measure() {
   const [area, top, bottom] = [new Float64Array(runs.count), new Int32Array(runs.count), new Int32Array(runs.count)];
+  const [longest, middleX, middleY] = [0, 0, 0].map(() => new Float32Array(runs.count));
   eachRun(0, height, (y, start, end, cell) => {
+    if (end - start > longest[cell]) {
+      longest[cell] = end - start;
+      middleX[cell] = (start + end) / 2;
+      middleY[cell] = y + 0.5;
+    }
     if (area[cell] === 0) top[cell] = y;
     area[cell] += end - start;
     bottom[cell] = y + 1;
   });
-  return { area, top, bottom };
+  return { area, top, bottom, middleX, middleY };
 }
 
-/** Each cell's area, and its first and last row. */
+/** Each cell's area, its first and last row, and the middle of its longest run. */
 export const extents = measure();
 
 onDataChanged((hasNewCells) => {

@@ -1,13 +1,16 @@
 // The mouse, fingers and keys.
 
-import { camera, panBy, toMap, viewport, zoomBy } from "./camera.js";
+import { panBy, toMap, viewport, zoomBy } from "./camera.js";
 import { cellAt, extents, outlineOf } from "./cells.js";
 import { data, designation, height, width, wrapped } from "./data.js";
-import { byId } from "./dom.js";
-import { describePixel, deselect, lookUp, recordsOf } from "./record.js";
-import { redrawMarks, scene } from "./scene.js";
-import { chooseLayer, search, searchBox } from "./sidebar.js";
-import { ARROWS, CLICK_SLACK, spotOf, VIEW_KEYS } from "./steering.js";
+import { byId, figure } from "./dom.js";
+import { findingsAt, showFindings } from "./findings.js";
+import { takesText } from "./parts.js";
+import { describePixel, deselect, featureAt, lookUp, recordsOf } from "./record.js";
+import { readingAt, redrawMarks, scene } from "./scene.js";
+import { controls } from "./shell.js";
+import { search, searchBox, stepLayer } from "./sidebar.js";
+import { CLICK_SLACK, middleSpot, spotOf, VIEW_KEYS } from "./steering.js";
 
 /** Highlighting a cell larger than this would make the pointer lag. */
 const MAX_HOVERED_PIXELS = 400000;
@@ -16,46 +19,69 @@ const pressed = new Map();
 let travelled = 0;
 let hoveredCell = -1;
 
-/** @returns {import("./data.js").Point} */
-function middleSpot() {
-  return [viewport.clientWidth / 2, viewport.clientHeight / 2];
-}
-
 /**
  * @param {import("./data.js").Point} spot
  * @returns {import("./data.js").Point | null}
  */
-function pixelUnder(spot) {
-  const [east, south] = toMap(...spot);
-  const [x, y] = [wrapped(Math.floor(east)), Math.floor(south)];
+function placeUnder(spot) {
+  const [east, y] = toMap(...spot);
+  const x = wrapped(east);
   return x >= 0 && x < width && y >= 0 && y < height ? [x, y] : null;
 }
 
-/** @param {import("./data.js").Point | null} pixel */
-function hover(pixel) {
-  const cell = pixel ? cellAt(...pixel) : -1;
-  byId("position").textContent = pixel ? describePixel(...pixel) : "";
+/** @param {import("./data.js").Choice} choice */
+function fullName([kind, index]) {
+  const record = data.kinds[kind].records[index];
+  return `${designation(data.kinds[kind], record)} ${record.name ?? ""}`.trim();
+}
+
+/**
+ * Names the mark, point or line that a click at a place would select.
+ * @param {import("./data.js").Point} place
+ */
+function featureName(place) {
+  const findings = findingsAt(place);
+  if (findings.length > 0) return findings.length > 1 ? `${figure(findings.length)} findings` : findings[0].message;
+  const { position, choice } = featureAt(place);
+  return position?.label ?? (choice ? fullName(choice) : "");
+}
+
+/**
+ * Names a cell's two finest records, after its class if that says something else.
+ * @param {number} cell
+ */
+function cellNames(cell) {
+  const [names, { name, classes, of_cell }] = [recordsOf(cell).slice(0, 2).map(fullName), data.layers[scene.layer]];
+  const entry = classes[of_cell[cell] - 1]?.name;
+  const isNew = entry && !names.some((other) => other.endsWith(` ${entry}`) || other.includes(` ${entry} `));
+  return [isNew ? `${name}: ${entry}` : "", names.join("  ›  ")];
+}
+
+/** @param {import("./data.js").Point | null} place */
+function hover(place) {
+  const [x, y] = place?.map(Math.floor) ?? [];
+  const [cell, feature] = place ? [cellAt(x, y), featureName(place)] : [-1, ""];
+  byId("position").textContent = place ? describePixel(x, y) : "";
+  const names = place ? [feature, readingAt(x, y), ...cellNames(cell)] : [];
+  byId("under").textContent = names.filter(Boolean).join("  ·  ");
+  viewport.classList.toggle("on-feature", feature !== "");
   if (cell === hoveredCell) return;
   hoveredCell = cell;
-  const names = recordsOf(cell).map(([kind, index]) => {
-    const record = data.kinds[kind].records[index];
-    return `${designation(data.kinds[kind], record)} ${record.name ?? ""}`.trim();
-  });
-  byId("under").textContent = names.join("  ›  ");
-  scene.hovered = names.length > 0 && extents.area[cell] < MAX_HOVERED_PIXELS ? outlineOf([cell]) : null;
+  scene.hovered = recordsOf(cell).length > 0 && extents.area[cell] < MAX_HOVERED_PIXELS ? outlineOf([cell]) : null;
   redrawMarks();
 }
 
 /** @param {import("./data.js").Point} spot */
 function choose(spot) {
-  const pixel = pixelUnder(spot);
-  if (pixel) lookUp(...pixel, CLICK_SLACK / camera.zoom);
-  else deselect();
+  const place = placeUnder(spot);
+  if (!place) return deselect();
+  const findings = findingsAt(place);
+  if (findings.length > 0) showFindings(findings);
+  else lookUp(place);
 }
 
 viewport.addEventListener("pointerdown", (event) => {
   if (event.button > 1) return;
-  viewport.classList.remove("keyed");
   viewport.setPointerCapture(event.pointerId);
   if (pressed.size === 0) travelled = 0;
   pressed.set(event.pointerId, spotOf(event));
@@ -63,7 +89,7 @@ viewport.addEventListener("pointerdown", (event) => {
 
 viewport.addEventListener("pointermove", (event) => {
   const [now, before] = [spotOf(event), pressed.get(event.pointerId)];
-  if (!before) return hover(pixelUnder(now));
+  if (!before) return hover(placeUnder(now));
   travelled = Math.max(travelled, Math.hypot(now[0] - before[0], now[1] - before[1]));
   if (travelled < CLICK_SLACK) return;
   viewport.classList.add("dragging");
@@ -85,35 +111,20 @@ for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
 viewport.addEventListener("pointerleave", () => hover(null));
 viewport.addEventListener("dblclick", (event) => zoomBy(2.5, ...spotOf(event)));
 viewport.addEventListener("moved", () => {
-  if (viewport.classList.contains("keyed")) hover(pixelUnder(middleSpot()));
+  if (viewport.classList.contains("keyed")) hover(placeUnder(middleSpot()));
 });
 
 viewport.addEventListener("keydown", (event) => {
-  const isChoosing = event.key === "Enter" || event.key === " ";
-  if (isChoosing) choose(middleSpot());
-  if (!isChoosing && !(event.key in ARROWS)) return;
-  viewport.classList.add("keyed");
-  event.preventDefault();
-});
-
-byId("sidebar").addEventListener("keydown", (event) => {
-  const rows = [...byId("sidebar").querySelectorAll("#search, button.row, summary")].filter((row) =>
-    row.checkVisibility(),
-  );
-  const at = rows.indexOf(/** @type {Element} */ (event.target));
-  const step = ARROWS[event.key]?.[1];
-  if (at < 0) return;
-  if (step) /** @type {HTMLElement | undefined} */ (rows[at + step])?.focus();
-  else if (event.key === "Enter" && at === 0) byId("results").querySelector("button")?.click();
-  else return;
+  if (event.key !== "Enter" && event.key !== " ") return;
+  choose(middleSpot());
   event.preventDefault();
 });
 
 /** @type {Record<string, () => void>} */
 const SHORTCUTS = {
   ...VIEW_KEYS,
-  "[": () => chooseLayer(scene.layer - 1),
-  "]": () => chooseLayer(scene.layer + 1),
+  "[": () => stepLayer(-1),
+  "]": () => stepLayer(1),
   "/": () => {
     searchBox.focus();
     searchBox.select();
@@ -128,11 +139,16 @@ const SHORTCUTS = {
 
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
-  const isTyping = event.target === searchBox && key !== "escape";
+  const isTyping = takesText(event.target) && !(event.target === searchBox && key === "escape");
   const isBrowsers = event.metaKey || (event.ctrlKey && !event.altKey);
   if (isTyping || isBrowsers || !(key in SHORTCUTS)) return;
   event.preventDefault();
   SHORTCUTS[key]();
 });
 
-viewport.focus();
+controls.push(
+  ["Click, Enter", "Look up what is under the pointer, or in the middle"],
+  ["/", "Search"],
+  ["[ and ]", "Change the layer"],
+  ["Esc", "Clear the search, or close the card"],
+);

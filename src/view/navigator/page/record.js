@@ -1,19 +1,25 @@
 // The selection, and the card that describes it.
 
-import { flyToBox, viewport } from "./camera.js";
+import { camera, flyToBox, keepInSight } from "./camera.js";
 import { cellAt, cellsWith, outlineOf } from "./cells.js";
 import { data, designation, height, onDataChanged, width } from "./data.js";
-import { appendPaged, button, byId, element, placeOf } from "./dom.js";
+import { button, element } from "./dom.js";
+import { lineNear, linesOf, outlineOfLines, positionNear } from "./features.js";
+import { recordRows, rowList, SHORT_ID } from "./rows.js";
 import { redrawMarks, scene } from "./scene.js";
+import { card, hideCard, showCard } from "./shell.js";
+import { sourceLink } from "./sources.js";
+import { CLICK_SLACK } from "./steering.js";
 
-/** @typedef {[kind: number, index: number]} Choice */
-
-const card = byId("record");
+/**
+ * @typedef {import("./data.js").Choice} Choice
+ * @typedef {import("./data.js").Point} Point
+ */
 
 /**
  * The selection, in a form that can be restored on another version of the map.
  * @typedef {object} Selection
- * @property {{kind: string, id: string, name?: string, spot?: import("./data.js").Point}} [record]
+ * @property {{kind: string, id: string, name?: string, spot?: Point}} [record]
  * @property {import("./data.js").Finding} [finding]
  * @property {string} [entry] A class of the legend.
  */
@@ -44,64 +50,87 @@ export function describePixel(x, y) {
   return `Pixel ${x}, ${y} · Map ${east.toFixed(4)}, ${south.toFixed(4)} · ${degrees}`;
 }
 
-/** @param {import("./data.js").Links} links */
-function linksTo([kind, indices]) {
-  const list = element("dd", "chips");
-  appendPaged(list, indices, (index) => {
-    const { id, name } = data.kinds[kind].records[index];
-    return button("", () => goTo([kind, index]), [id, name].filter(Boolean).join(" "));
-  });
-  return list;
+/**
+ * @param {Selection} chosen
+ * @param {(Node | string)[]} parts
+ * @param {{choice?: Choice, finding?: import("./data.js").Finding}} detail For those who add to the card.
+ */
+export function present(chosen, parts, detail) {
+  selection = chosen;
+  showCard(parts, deselect);
+  redrawMarks();
+  document.dispatchEvent(new CustomEvent("cardshown", { detail }));
 }
 
-/** @param {Node[]} parts */
-function showCard(parts) {
-  const hadFocus = card.contains(document.activeElement);
-  const close = Object.assign(button("", deselect, "×"), { id: "close", ariaLabel: "Close" });
-  card.replaceChildren(close, ...parts);
-  card.hidden = false;
-  card.scrollTop = 0;
-  if (hadFocus) close.focus();
-  redrawMarks();
+/**
+ * @typedef {object} Context
+ * @property {Choice[]} [around] What else holds the same spot.
+ * @property {Point} [spot]
+ * @property {Node} [note] What to say first.
+ * @property {import("./data.js").Finding} [finding] What the note is about.
+ */
+
+/**
+ * Switches to the other records at the same spot.
+ * @param {Choice[]} around
+ * @param {number} chosenKind
+ * @param {Context} context
+ */
+function crumbs(around, chosenKind, context) {
+  const chips = around.map(([kind, index]) => {
+    const record = data.kinds[kind].records[index];
+    const label = record.id.length > SHORT_ID ? data.kinds[kind].name : designation(data.kinds[kind], record);
+    const crumb = button("", () => select([kind, index], { ...context, around }), label);
+    return Object.assign(crumb, { ariaPressed: String(kind === chosenKind) });
+  });
+  return element("div", "chips", ...chips);
 }
 
 /**
  * @param {Choice} choice
- * @param {{around?: Choice[], note?: Node, spot?: import("./data.js").Point}} context What else holds the same spot, and what to say first.
+ * @param {Context} context
  */
-function select([kindIndex, index], context = {}) {
+export function select(choice, context = {}) {
+  const [[kindIndex, index], { spot, note, finding }] = [choice, context];
   const kind = data.kinds[kindIndex];
   const record = kind.records[index];
   const cells = cellsWith(kind.of_cell, index + 1);
-  selection = { record: { kind: kind.name, id: record.id, name: record.name, spot: context.spot } };
-  scene.selected = outlineOf(cells);
+  scene.selected = outlineOf(cells) ?? outlineOfLines(linesOf(choice));
   if (record.at) scene.pin = [record.at[0] - 0.5, record.at[1] - 0.5];
-  const around = context.around ?? [[kindIndex, index], ...recordsOf(cells[0]).filter(([other]) => other > kindIndex)];
-  const crumbs = around.map(([other, at]) => {
-    const label = designation(data.kinds[other], data.kinds[other].records[at]);
-    const crumb = button("", () => select([other, at], { ...context, around }), label);
-    return Object.assign(crumb, { ariaPressed: String(other === kindIndex) });
-  });
-  const fields = record.fields.flatMap(([label, value]) => [
-    element("dt", "", label),
-    Array.isArray(value) ? linksTo(value) : element("dd", "", typeof value === "string" ? value : value.source),
-  ]);
-  showCard([
-    ...(context.note ? [context.note] : []),
+  const around = context.around ?? [choice, ...recordsOf(cells[0]).filter(([other]) => other > kindIndex)];
+  const parts = [
+    note ?? "",
     element("h3", "", record.name || designation(kind, record)),
-    ...(context.spot ? [element("p", "dim", describePixel(...context.spot))] : []),
-    element("div", "chips", ...crumbs),
-    element("dl", "", ...fields),
-    ...(record.source ? [element("code", "", record.source)] : []),
-  ]);
-  document.dispatchEvent(new CustomEvent("cardshown", { detail: { choice: [kindIndex, index] } }));
+    record.name && record.id.length > SHORT_ID ? element("code", "", record.id) : "",
+    spot ? element("p", "dim", describePixel(...spot)) : "",
+    crumbs(around, kindIndex, context),
+    recordRows(choice, cells, goTo),
+    record.source ? sourceLink(record.source) : "",
+  ];
+  const chosen = finding ? { finding } : { record: { kind: kind.name, id: record.id, name: record.name, spot } };
+  present(chosen, parts, { choice });
+}
+
+/** @param {import("./features.js").Position} position */
+function showPosition({ label, source, at: [x, y], holder }) {
+  const spot = /** @type {Point} */ ([Math.floor(x), Math.floor(y)]);
+  const cells = holder ? cellsWith(data.kinds[holder[0]].of_cell, holder[1] + 1) : [];
+  Object.assign(scene, { pin: [x - 0.5, y - 0.5], selected: outlineOf(cells) });
+  const parts = [
+    element("h3", "", label),
+    element("p", "dim", describePixel(...spot)),
+    crumbs(recordsOf(cellAt(...spot)), -1, { spot }),
+    rowList(holder ? [["Belongs to", [holder[0], [holder[1]]]]] : [], goTo),
+    sourceLink(source),
+  ];
+  present({}, parts, {});
 }
 
 /**
- * @param {import("./data.js").Point} pixel
+ * @param {Point} pixel
  * @param {number} closest
  */
-function flyToPixel([x, y], closest) {
+export function flyToPixel([x, y], closest) {
   flyToBox({ left: x, top: y, right: x + 1, bottom: y + 1 }, closest);
 }
 
@@ -117,93 +146,49 @@ export function goTo(choice) {
 }
 
 /**
- * Selects what is at a pixel: a record that stands within `reach` of it, or else one that holds it.
- * @param {number} x
- * @param {number} y
- * @param {number} reach
+ * Selects what holds a pixel, rings the pixel and flies to it.
+ * @param {Point} spot
  */
-export function lookUp(x, y, reach) {
-  const around = recordsOf(cellAt(x, y));
-  const kind = data.layers[scene.layer].kind;
-  let [choice, nearest] = [around.find(([other]) => other === kind) ?? around[0], reach];
-  data.kinds.forEach(({ records }, other) =>
+export function goToPixel(spot) {
+  const around = recordsOf(cellAt(...spot));
+  Object.assign(scene, { pin: spot, selected: null });
+  if (around.length > 0) select(around[0], { around, spot });
+  else present({}, [element("h3", "", "Nothing is defined here"), element("p", "dim", describePixel(...spot))], {});
+  flyToPixel(spot, 8);
+}
+
+/**
+ * What a click at a place would select, other than an area: a position, a record that stands there, or a line.
+ * @param {Point} place
+ */
+export function featureAt([x, y]) {
+  let reach = CLICK_SLACK / camera.zoom;
+  const position = positionNear([x, y], reach);
+  if (position) return { position };
+  /** @type {Choice | undefined} */
+  let choice;
+  data.kinds.forEach(({ records }, kind) =>
     records.forEach(({ at }, index) => {
-      const distance = at ? Math.hypot(at[0] - x - 0.5, at[1] - y - 0.5) : Infinity;
-      if (distance < nearest) [choice, nearest] = [[other, index], distance];
+      const distance = at ? Math.hypot(at[0] - x, at[1] - y) : Infinity;
+      if (distance < reach) [choice, reach] = [[kind, index], distance];
     }),
   );
+  return { choice: choice ?? lineNear([x, y], reach * 0.8) };
+}
+
+/**
+ * Selects what is at a place on the map.
+ * @param {Point} place
+ */
+export function lookUp(place) {
+  const spot = /** @type {Point} */ (place.map(Math.floor));
+  const [around, feature] = [recordsOf(cellAt(...spot)), featureAt(place)];
+  const choice = feature.choice ?? around.find(([kind]) => kind === data.layers[scene.layer].kind) ?? around[0];
   scene.pin = null;
-  if (!choice) return deselect();
-  select(choice, { around: around.includes(choice) ? around : [choice, ...around], spot: [x, y] });
-}
-
-/**
- * The pixel of this map at a finding's place, if it has one.
- * @param {import("./data.js").Finding} finding
- * @returns {import("./data.js").Point | null}
- */
-function pixelOf({ x, y, pictureSize, lon, lat }) {
-  if (lon !== undefined && lat !== undefined && data.coordinates === "lon_lat") {
-    const column = Math.floor(((lon + 180) / 360) * width);
-    const row = Math.floor(((90 - lat) / 180) * height);
-    return [((column % width) + width) % width, Math.max(0, Math.min(row, height - 1))];
-  }
-  if (x === undefined || y === undefined) return null;
-  const [pictureWidth, pictureHeight] = pictureSize ?? [width, height];
-  if (x >= pictureWidth || y >= pictureHeight) return null;
-  /** @type {(at: number, scale: number) => number} The first pixel of the map that lies under one of the picture. */
-  const scaled = (at, scale) => Math.min(Math.round(at * scale), Math.floor((at + 0.5) * scale));
-  return [scaled(x, width / pictureWidth), scaled(y, height / pictureHeight)];
-}
-
-/**
- * The record that a finding is about: its subject, or else the one that its line defines.
- * @param {import("./data.js").Finding} finding
- * @returns {Choice | undefined}
- */
-function recordOf({ subject, file, line }) {
-  const wanted = String(subject?.id ?? subject?.key);
-  let best;
-  let bestScore = 0;
-  for (const [kindIndex, kind] of data.kinds.entries()) {
-    // A page may shorten a kind's name, as "Region" for "strategic region".
-    const isKind = ` ${subject?.kind}`.endsWith(` ${kind.name.toLowerCase()}`);
-    for (const [index, { id, name, keys, source }] of kind.records.entries()) {
-      const isSubject = isKind && (id === wanted || (subject?.key && (name === wanted || keys?.includes(wanted))));
-      const score = (isSubject ? 2 : 0) + (source === `${file}:${line}` ? 1 : 0);
-      if (score > bestScore) [best, bestScore] = [/** @type {Choice} */ ([kindIndex, index]), score];
-    }
-  }
-  return best;
-}
-
-/**
- * Shows a finding with its record, and flies to its place.
- * @param {import("./data.js").Finding} finding
- */
-export function showFinding(finding) {
-  const { severity, message, remedy } = finding;
-  const note = element("div", `note ${severity}`, element("p", "", message), element("code", "", placeOf(finding)));
-  if (remedy) note.append(element("p", "dim", `To fix it: ${remedy}`));
-  const pixel = pixelOf(finding);
-  Object.assign(scene, { pin: pixel, selected: null });
-  const around = pixel ? recordsOf(cellAt(...pixel)) : [];
-  const record = recordOf(finding) ?? around[0];
-  const isThere = around.some(([kind, index]) => kind === record[0] && index === record[1]);
-  if (record) select(record, isThere ? { around, note } : { note });
-  else showCard([note]);
-  selection = { finding };
-  document.dispatchEvent(new CustomEvent("cardshown", { detail: { finding } }));
-  if (scene.pin) flyToPixel(scene.pin, 10);
-  else if (scene.selected) flyToBox(scene.selected.box);
-}
-
-/**
- * What makes a finding the same one in another version of the map.
- * @param {import("./data.js").Finding} finding
- */
-function identityOf({ code, file, subject, related }) {
-  return JSON.stringify([code, file, subject, related]);
+  if (feature.position) showPosition(feature.position);
+  else if (choice) select(choice, { around: around.includes(choice) ? around : [choice, ...around], spot });
+  else return deselect();
+  keepInSight(place);
 }
 
 /**
@@ -212,35 +197,32 @@ function identityOf({ code, file, subject, related }) {
  * @param {number[]} cells
  */
 export function showCells(entry, cells) {
-  card.hidden = true;
+  hideCard();
   [selection, scene.selected, scene.pin] = [{ entry }, outlineOf(cells), null];
   if (scene.selected) flyToBox(scene.selected.box);
 }
 
 export function deselect() {
-  if (card.contains(document.activeElement)) viewport.focus();
-  card.hidden = true;
+  hideCard();
   [selection, scene.selected, scene.pin] = [{}, null, null];
   redrawMarks();
 }
 
 /**
- * Selects what another version of the map had selected, if this one still has it.
+ * Selects the record or the class that another version of the map had selected, if this one still has it.
  * @param {Selection} earlier
  */
-export function reselect({ record, finding, entry }) {
-  const alike = finding ? (data.findings?.filter((other) => identityOf(other) === identityOf(finding)) ?? []) : [];
-  const same = alike.find((other) => finding && placeOf(other) === placeOf(finding)) ?? alike[0];
-  if (same) return showFinding(same);
+export function reselect({ record, entry }) {
   const { classes, of_cell } = data.layers[scene.layer];
   const number = classes.findIndex((candidate) => candidate.name === entry) + 1;
   if (entry && number > 0) return showCells(entry, cellsWith(of_cell, number));
   const kind = data.kinds.findIndex((candidate) => candidate.name === record?.kind);
   if (!record || kind < 0) return;
   // Painting can renumber records, so select whatever is now at the clicked pixel.
-  const around = record.spot ? recordsOf(cellAt(...record.spot)) : [];
+  const spot = record.spot && record.spot[0] < width && record.spot[1] < height ? record.spot : undefined;
+  const around = spot ? recordsOf(cellAt(...spot)) : [];
   const there = around.find(([other]) => other === kind);
-  if (there) return select(there, { around, spot: record.spot });
+  if (there) return select(there, { around, spot });
   const index = data.kinds[kind].records.findIndex(
     (candidate) => (candidate.id || candidate.name) === (record.id || record.name),
   );

@@ -1,7 +1,8 @@
 // Draws the map: quickly while it moves, and sharply once it rests.
 
 import { camera, freshPen, toMap, viewport } from "./camera.js";
-import { data, height, onDataChanged, width, wrapped } from "./data.js";
+import { data, height, onDataChanged, width } from "./data.js";
+import { eastward } from "./features.js";
 import { paintGround, styleOf } from "./ground.js";
 import { Crowd, nameSpots } from "./names.js";
 
@@ -12,6 +13,8 @@ const FONT = "system-ui, 'Segoe UI', sans-serif";
 const REST_MILLISECONDS = 140;
 /** While the map moves, an overlay of more dots than this is thinned. */
 const MOVING_DOTS = 20000;
+/** A caption is this many screen pixels wide at most, or else this many pixels of the map. */
+const [SHORT_CAPTION, CAPTION_REACH] = [80, 120];
 /** @type {Record<string, number[][]>} */
 const CORNERS = {
   square: [
@@ -43,6 +46,8 @@ export const scene = {
   hovered: null,
   /** @type {import("./data.js").Point | null} */
   pin: null,
+  /** @type {((pen: Pen, project: Projection) => void)[]} They draw over the map, for each copy of it. */
+  painters: [],
 };
 
 /**
@@ -98,7 +103,7 @@ function drawLines(pen, project, lines) {
     pen.beginPath();
     for (let at = 1; at < points.length; at++) {
       const [[x, y], [nextX, nextY]] = [points[at - 1], points[at]];
-      const right = data.wraps ? wrapped(nextX - x + width / 2) - width / 2 : nextX - x;
+      const right = eastward(x, nextX);
       for (const start of Math.abs(nextX - x - right) < 1 ? [x] : [x, nextX - right]) {
         pen.moveTo(...project(start, y));
         pen.lineTo(...project(start + right, nextY));
@@ -198,7 +203,10 @@ function drawCaptions(pen, project, { points, captions }, crowd) {
     text,
     at: [x, y],
   } of seen.slice(0, seen.length > 400 ? 60 : 250)) {
-    if (text && crowd.claim(x - 4, y - 6, pen.measureText(text).width + 12, 12)) write(pen, text, x + 8, y, true);
+    const wide = pen.measureText(text).width;
+    // A long caption waits for a closer view, so that it does not reach across other lands.
+    const fits = wide <= SHORT_CAPTION || wide <= CAPTION_REACH * camera.zoom;
+    if (text && fits && crowd.claim(x - 4, y - 6, wide + 12, 12)) write(pen, text, x + 8, y, true);
   }
 }
 
@@ -236,8 +244,29 @@ function draw(isResting) {
     drawNames(pen, project, spots, crowd);
     shown.forEach((overlay) => drawCaptions(pen, project, overlay, crowd));
   }
-  viewport.ariaBusy = String(!isResting);
+  for (const project of projections) scene.painters.forEach((paint) => paint(pen, project));
+  pen.textAlign = "start";
+  viewport.ariaBusy = String(!isResting || picture?.complete === false);
   redrawMarks();
+}
+
+const probe = Object.assign(document.createElement("canvas"), { width: 1, height: 1 }).getContext("2d", {
+  willReadFrequently: true,
+});
+
+/**
+ * What the layer's picture means at a pixel, such as "Height 112". It is empty for other layers.
+ * @param {number} x
+ * @param {number} y
+ */
+export function readingAt(x, y) {
+  const [{ name, readings }, picture] = [data.layers[scene.layer], prepared[scene.layer]?.picture];
+  if (!probe || !picture?.complete || readings.length === 0) return "";
+  const [column, row] = [(x * picture.width) / width, (y * picture.height) / height].map(Math.floor);
+  probe.drawImage(picture, column, row, 1, 1, 0, 0, 1, 1);
+  const [red, green, blue] = probe.getImageData(0, 0, 1, 1).data;
+  const reading = readings.find(({ color }) => parseInt(color.slice(1), 16) === ((red << 16) | (green << 8) | blue));
+  return reading ? `${name}: ${reading.name}` : "";
 }
 
 /** Draws the selection, the cell under the pointer and the pin, on a separate canvas. */

@@ -1,170 +1,111 @@
-// Search, the switches for layers and overlays, the legend and the findings.
+// The sidebar's panels: the search results, the switches for layers and overlays, and the legend.
 
 import { cellsWith, extents } from "./cells.js";
-import { data, designation, height, onDataChanged, width } from "./data.js";
-import { appendPaged, button, byId, element, figure, placeOf } from "./dom.js";
-import { goTo, showCells, showFinding } from "./record.js";
+import { data, height, onDataChanged, width } from "./data.js";
+import { appendPaged, button, byId, element, figure } from "./dom.js";
+import { listRow, swatch, toggle } from "./parts.js";
+import { goTo, goToPixel, showCells } from "./record.js";
 import { redraw, scene } from "./scene.js";
+import { findMatches } from "./search.js";
+import { sourceProject } from "./sources.js";
 
 export const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 export let panel = "map";
 
 function showPanels() {
-  const isSearching = searchBox.value.trim() !== "";
+  const [isSearching, hadMarks] = [searchBox.value.trim() !== "", !byId("findings").hidden];
   byId("results").hidden = !isSearching;
   byId("map-panel").hidden = isSearching || panel !== "map";
   byId("findings").hidden = isSearching || panel !== "findings";
   for (const name of ["map", "findings"]) byId(`${name}-tab`).ariaPressed = String(!isSearching && panel === name);
+  if (hadMarks || panel === "findings") redraw();
 }
 
-/** @param {string} text Made lower case, without accents. */
-function plain(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
-}
-
-/** @type {{choice: import("./record.js").Choice, exact: string[], words: string[]}[] | undefined} */
-let searchIndex;
-
-/**
- * The records that match: whole matches first, then beginnings, then the rest.
- * @param {string} query
- */
-function matches(query) {
-  searchIndex ??= data.kinds.flatMap((kind, at) =>
-    kind.records.map((record, index) => ({
-      choice: /** @type {import("./record.js").Choice} */ ([at, index]),
-      exact: [record.id, designation(kind, record)].map(plain),
-      words: [record.name ?? "", ...(record.keys ?? [])].map(plain),
-    })),
-  );
-  const ranked = searchIndex.map(({ choice, exact, words }) => {
-    if (exact.includes(query) || words.includes(query)) return { choice, rank: 0 };
-    if (words.some((word) => word.startsWith(query))) return { choice, rank: 1 };
-    return { choice, rank: words.some((word) => word.includes(query)) ? 2 : 3 };
-  });
-  return ranked
-    .filter(({ rank }) => rank < 3)
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ choice }) => choice);
-}
-
-/**
- * A row of a list, which stays marked once it is chosen.
- * @param {() => void} action
- * @param {...(Node | string)} children
- */
-function listRow(action, ...children) {
-  const choose = () => {
-    document.querySelector(".row[aria-current]")?.removeAttribute("aria-current");
-    row.ariaCurrent = "true";
-    action();
-  };
-  const row = button("row", choose, ...children);
-  return row;
+/** @param {import("./search.js").Match} match */
+function showMatch({ name, choice, entry, pixel }) {
+  if (choice) goTo(choice);
+  if (pixel) goToPixel(pixel);
+  if (!entry) return;
+  chooseLayer(entry[0]);
+  showCells(name, cellsWith(data.layers[entry[0]].of_cell, entry[1]));
 }
 
 export function search() {
-  const query = plain(searchBox.value);
-  const found = query ? matches(query) : [];
-  byId("results").replaceChildren(found.length > 0 ? "" : element("p", "row dim", "Nothing has this name, key or ID."));
-  appendPaged(byId("results"), found, (choice) => {
-    const kind = data.kinds[choice[0]];
-    const record = kind.records[choice[1]];
-    const label = designation(kind, record);
-    return listRow(
-      () => goTo(choice),
-      element("span", "", record.name || label),
-      element("small", "", record.name ? label : ""),
-    );
-  });
+  const found = findMatches(searchBox.value);
+  const advice = "Nothing fits. Try a name, a key, an ID, a colour such as 12, 34, 56, or a place such as 300, 200.";
+  byId("results").replaceChildren(found.length > 0 ? "" : element("p", "row dim", advice));
+  appendPaged(byId("results"), found, (match) =>
+    listRow(() => showMatch(match), element("span", "", match.name), element("small", "", match.detail)),
+  );
   showPanels();
 }
 
-/**
- * @param {string} color
- * @param {string} stripe
- */
-function swatch(color, stripe = color) {
-  const made = element("i", "swatch");
-  made.style.background = `repeating-linear-gradient(135deg, ${color} 0 4px, ${stripe} 4px 6px)`;
-  return made;
-}
+/** @param {import("./data.js").Layer} layer */
+const isBlank = (layer) => !layer.picture && layer.classes.length === 0;
 
-/** @param {number} chosen Counted round, so that -1 is the last. */
-export function chooseLayer(chosen) {
-  scene.layer = (chosen + data.layers.length) % data.layers.length;
-  [...byId("layers").children].forEach((chip, at) => (chip.ariaPressed = String(at === scene.layer)));
-  const { classes, of_cell } = data.layers[scene.layer];
+function showLegend() {
+  const { classes, of_cell, is_ordered, picture } = data.layers[scene.layer];
   const entries = classes.map((entry, at) => ({ ...entry, number: at + 1, area: 0 }));
   of_cell.forEach((number, cell) => {
     if (number > 0) entries[number - 1].area += extents.area[cell] ?? 0;
   });
-  const painted = entries.filter((entry) => entry.area > 0).sort((a, b) => b.area - a.area);
+  // The classes of a bare picture only explain its colours.
+  const isKey = picture !== null && of_cell.length === 0;
+  const painted = entries.filter((entry) => isKey || entry.area > 0);
+  if (!is_ordered) painted.sort((a, b) => b.area - a.area);
   byId("legend").replaceChildren(painted.length > 0 ? "" : element("p", "row dim", "This layer has no entries."));
-  appendPaged(byId("legend"), painted, ({ name, color, stripe, number, area }) =>
-    listRow(
-      () => showCells(name, cellsWith(of_cell, number)),
-      swatch(color, stripe),
-      element("span", "", name),
-      element("small", "", `${figure(area)} px`),
-    ),
-  );
+  appendPaged(byId("legend"), painted, ({ name, color, stripe, number, area }) => {
+    const label = [swatch(color, stripe), element("span", "", name)];
+    if (isKey) return element("p", "row", ...label);
+    const show = () => showCells(name, cellsWith(of_cell, number));
+    return listRow(show, ...label, element("small", "", `${figure(area)} px`));
+  });
+}
+
+/** @param {number} chosen */
+export function chooseLayer(chosen) {
+  scene.layer = chosen;
+  byId("layers")
+    .querySelectorAll("button")
+    .forEach((chip, at) => {
+      const disabled = isBlank(data.layers[at]) && at !== chosen;
+      const title = disabled ? "The files that were read have nothing for this layer" : "";
+      Object.assign(chip, { ariaPressed: String(at === chosen), disabled, title });
+    });
+  showLegend();
   redraw();
 }
 
-/**
- * @param {boolean} isOn
- * @param {(isOn: boolean) => void} change
- * @param {...(Node | string)} children
- */
-function toggle(isOn, change, ...children) {
-  const flip = () => {
-    chip.ariaPressed = String((isOn = !isOn));
-    change(isOn);
-    redraw();
-  };
-  const chip = Object.assign(button("", flip, ...children), { ariaPressed: String(isOn) });
-  return chip;
+/** @param {1 | -1} step To the next or the previous layer that is not blank. */
+export function stepLayer(step) {
+  const count = data.layers.length;
+  const others = data.layers.map((_, turn) => (scene.layer + step * (turn + 1) + count) % count);
+  chooseLayer(others.find((at) => !isBlank(data.layers[at])) ?? scene.layer);
+}
+
+/** Explains the colours of the lines that are shown. */
+function showLineKey() {
+  const keyed = data.overlays.filter(({ shown, key, lines }) => shown && key.length > 0 && lines.length > 0);
+  const rows = keyed.map(({ name, key, lines }) => {
+    const used = new Set(lines.map((line) => line.color));
+    const entries = key.filter(({ color }) => used.has(color));
+    return element("p", "", `${name}:`, ...entries.map(({ name, color }) => element("span", "", swatch(color), name)));
+  });
+  byId("line-key").replaceChildren(...rows);
 }
 
 /** @param {import("./data.js").Overlay} overlay */
 function overlayChip(overlay) {
-  const chip = toggle(overlay.shown, (isOn) => (overlay.shown = isOn), swatch(overlay.color), overlay.name);
+  const change = (/** @type {boolean} */ isOn) => {
+    overlay.shown = isOn;
+    showLineKey();
+    redraw();
+  };
+  const chip = toggle(overlay.shown, change, swatch(overlay.color), overlay.name);
   const count = overlay.points.length + overlay.lines.length;
-  if (overlay.marker !== "coast")
-    Object.assign(chip, {
-      disabled: count === 0,
-      ariaPressed: String(overlay.shown && count > 0),
-      title: `${figure(count)} on this map`,
-    });
+  if (overlay.marker !== "coast" && count === 0)
+    Object.assign(chip, { disabled: true, ariaPressed: "false", title: "This map has none" });
   return chip;
-}
-
-/** @param {import("./data.js").Finding[]} all */
-function listFindings(all) {
-  const groups = Map.groupBy(all, (finding) => `${finding.severity} ${finding.code}`);
-  for (const findings of groups.values()) {
-    const { severity, code } = findings[0];
-    const count = Object.assign(element("span", `badge ${severity}`, figure(findings.length)), { title: severity });
-    const group = element(
-      "details",
-      "",
-      element("summary", "", count, element("code", "", code.replaceAll("_", "_\u200b"))),
-    );
-    /** @param {import("./data.js").Finding} finding */
-    const row = (finding) =>
-      listRow(() => showFinding(finding), element("span", "", finding.message, element("code", "", placeOf(finding))));
-    group.addEventListener("toggle", () => appendPaged(group, findings, row), { once: true });
-    byId("findings").append(group);
-  }
-  if (groups.size === 0) byId("findings").append(element("p", "row dim", "There are no findings."));
-  for (const severity of ["error", "warning"]) {
-    const count = all.filter((finding) => finding.severity === severity).length;
-    if (count > 0)
-      byId("findings-tab").append(
-        Object.assign(element("span", `badge ${severity}`, figure(count)), { title: `${severity}s` }),
-      );
-  }
 }
 
 /** @param {import("./data.js").Kind} kind */
@@ -175,25 +116,25 @@ function tally({ name, records }) {
 
 /** Fills the parts of the sidebar that follow the map's contents. */
 function showContents() {
-  byId("summary").textContent = [`${width}×${height}`, ...data.kinds.map(tally)].join(" · ");
-  byId("overlays").replaceChildren(
-    toggle(scene.showsNames, (isOn) => (scene.showsNames = isOn), "Names"),
-    ...data.overlays.map(overlayChip),
-  );
-  byId("findings").replaceChildren();
-  byId("findings-tab").replaceChildren("Findings");
-  if (data.findings) listFindings(data.findings);
-  else byId("findings-tab").hidden = true;
+  const tallies = data.kinds.map(tally);
+  byId("summary").textContent = [`${width}×${height}`, ...tallies.slice(0, 3)].join(" · ");
+  byId("summary").title = tallies.join("\n");
+  const showNames = (/** @type {boolean} */ isOn) => {
+    scene.showsNames = isOn;
+    redraw();
+  };
+  byId("overlays").replaceChildren(toggle(scene.showsNames, showNames, "Names"), ...data.overlays.map(overlayChip));
+  showLineKey();
   chooseLayer(scene.layer);
 }
 
 onDataChanged(() => {
-  searchIndex = undefined;
   search();
   showContents();
 });
 
 document.title = byId("title").textContent = data.title;
+Object.assign(sourceProject, { title: data.title, folder: data.folder ?? "" });
 byId("layers").append(...data.layers.map((layer, at) => button("", () => chooseLayer(at), layer.name)));
 for (const name of ["map", "findings"]) {
   byId(`${name}-tab`).addEventListener("click", () => {
@@ -201,5 +142,13 @@ for (const name of ["map", "findings"]) {
     showPanels();
   });
 }
+// A new date would seem to do nothing on a layer that has no history.
+byId("dates").addEventListener("input", () => {
+  const dated = data.layers.findIndex((layer) => layer.follows && !isBlank(layer));
+  if (!data.layers[scene.layer].follows && dated >= 0) chooseLayer(dated);
+});
 searchBox.addEventListener("input", search);
+searchBox.addEventListener("keydown", (event) => {
+  if (event.key === "Enter") byId("results").querySelector("button")?.click();
+});
 showContents();

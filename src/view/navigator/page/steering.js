@@ -26,6 +26,20 @@ export function spotOf(event) {
   return [event.clientX - left, event.clientY - top];
 }
 
+/**
+ * The point of the viewport that the keys act on.
+ * @returns {import("./data.js").Point}
+ */
+export function middleSpot() {
+  return [viewport.clientWidth / 2, viewport.clientHeight / 2];
+}
+
+// A ring shows the middle from the first key that acts on the map until the next click.
+viewport.addEventListener("keydown", ({ key }) => {
+  if (key in ARROWS || key === "Enter" || key === " ") viewport.classList.add("keyed");
+});
+viewport.addEventListener("pointerdown", () => viewport.classList.remove("keyed"));
+
 viewport.addEventListener(
   "wheel",
   (event) => {

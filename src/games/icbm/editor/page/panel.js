@@ -3,6 +3,7 @@
 import { camera, flyTo, viewport } from "../../../../view/navigator/page/camera.js";
 import { height, width } from "../../../../view/navigator/page/data.js";
 import { appendPaged, button, byId, element, figure } from "../../../../view/navigator/page/dom.js";
+import { controls, hideCard } from "../../../../view/navigator/page/shell.js";
 import { look, repaint } from "./paint.js";
 import { discardChoice, downloadChoice, isLeaving, loadEdits, send, sendSave, showRefusal } from "./saving.js";
 import { centres, isUnsaved, journal, opened, sheets } from "./sheets.js";
@@ -61,7 +62,7 @@ function showProgress() {
   const parts = sheets[0].isMask ? `${figure(rings)} outline${rings === 1 ? "" : "s"}` : "Borders";
   byId("summary").textContent = `${parts} · ${figure(count)} vertices`;
   byId("saved").textContent = isSaving ? "Saving…" : isUnsaved() ? unsavedNote : savedNote;
-  byId("save").classList.toggle("due", isUnsaved());
+  byId("save").classList.toggle("primary", isUnsaved());
   byId("undo").toggleAttribute("disabled", journal.done.length === 0);
   byId("redo").toggleAttribute("disabled", journal.undone.length === 0);
   document.title = `${isUnsaved() ? "● " : ""}${sheets[0].name}`;
@@ -81,7 +82,7 @@ export function save() {
   showProgress();
   sendSave(({ error, saved }) => {
     isSaving = false;
-    byId("record").hidden = true;
+    hideCard();
     if (error) {
       const choices = error.code === "EDIT_FILE_CHANGED" ? [discardChoice()] : [];
       showRefusal("Not saved", error, downloadChoice(error), ...choices);
@@ -124,6 +125,8 @@ const CONTROLS = [
         ["Hold Ctrl", `Leave ${sheets[1].name} alone`],
       ]
     : []),
+  ["Space", "Pick up or put down the vertex in the middle, or draw a corner there"],
+  ["Delete", "As a right-click in the middle"],
   ["V, D", "Change the tool"],
   ["Esc", "Drop what you began"],
   ["R or Ctrl+S", "Save"],
@@ -131,6 +134,7 @@ const CONTROLS = [
 
 byId("title").textContent = sheets.map((sheet) => sheet.name).join(" + ");
 byId("controls").append(...CONTROLS.flatMap(([how, what]) => [element("dt", "", how), element("dd", "", what)]));
+controls.push(...CONTROLS);
 byId("beneath").hidden = !opened.underlay;
 byId("underlay-name").textContent = opened.underlay?.name ?? "";
 byId("opacity").addEventListener("input", ({ target }) => {

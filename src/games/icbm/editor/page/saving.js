@@ -1,6 +1,7 @@
 // The requests to icbm-run, and the ways to rescue edits when one of them fails.
 
-import { button, byId, element, placeOf } from "../../../../view/navigator/page/dom.js";
+import { button, element, placeOf } from "../../../../view/navigator/page/dom.js";
+import { showCard } from "../../../../view/navigator/page/shell.js";
 import { centres, isUnsaved, journal, opened, sheets } from "./sheets.js";
 
 /** @typedef {import("../../../../view/navigator/page/data.js").Finding} Refusal */
@@ -112,14 +113,11 @@ export function loadEdits(file) {
  * @param {HTMLElement[]} choices
  */
 export function showRefusal(heading, refusal, ...choices) {
-  const close = button("", () => (byId("record").hidden = true), "×");
-  byId("record").replaceChildren(
-    Object.assign(close, { id: "close", ariaLabel: "Close" }),
+  showCard([
     element("h3", "", heading),
     element("p", "", refusal.message),
     element("p", "dim", refusal.remedy ? `To go on: ${refusal.remedy}` : ""),
     element("div", "chips", ...choices),
     refusal.file ? element("code", "", placeOf(/** @type {Refusal} */ (refusal))) : "",
-  );
-  byId("record").hidden = false;
+  ]);
 }

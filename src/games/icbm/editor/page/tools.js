@@ -2,8 +2,9 @@
 
 import { camera, panBy, toMap, viewport, zoomBy } from "../../../../view/navigator/page/camera.js";
 import { height, width, wrapped } from "../../../../view/navigator/page/data.js";
-import { byId, element } from "../../../../view/navigator/page/dom.js";
-import { CLICK_SLACK, spotOf, VIEW_KEYS } from "../../../../view/navigator/page/steering.js";
+import { byId } from "../../../../view/navigator/page/dom.js";
+import { swatch } from "../../../../view/navigator/page/parts.js";
+import { CLICK_SLACK, middleSpot, spotOf, VIEW_KEYS } from "../../../../view/navigator/page/steering.js";
 import { addStroke, centresAt, hitsAt, mergeVertex, moveVertex, vertexAt } from "./edits.js";
 import { deleteEdge, deleteOutline, deleteVertex } from "./edits.js";
 import { look, paintMarks, repaint, SHEET_COLORS } from "./paint.js";
@@ -114,7 +115,8 @@ function track() {
     "on-vertex": hit && hit.to === undefined,
     "on-edge": hit && hit.to !== undefined,
   };
-  viewport.className = Object.entries(cursors).find(([, holds]) => holds)?.[0] ?? "";
+  const cursor = Object.entries(cursors).find(([, holds]) => holds)?.[0];
+  for (const name of Object.keys(cursors)) viewport.classList.toggle(name, name === cursor);
   if (byId("hint").textContent !== hint()) byId("hint").textContent = hint();
   if (place) {
     const [east, south] = [wrapped(place[0]) / width, place[1] / height];
@@ -198,18 +200,27 @@ function erase(place, isMeant) {
   finishEdit();
 }
 
+/**
+ * Starts to carry the vertices at a place. On an edge, it adds one.
+ * @param {Point} place
+ */
+function pickUp(place) {
+  for (const hit of grabbedAt(place)) {
+    const id = vertexAt(hit);
+    carried.push({ sheet: hit.sheet, id, offset: [hit.sheet.at(id).x - place[0], hit.sheet.at(id).y - place[1]] });
+  }
+}
+
 viewport.addEventListener("pointerdown", (event) => {
   if (!event.isPrimary) return;
   heed(event);
   viewport.setPointerCapture(event.pointerId);
   const place = placeAt((pointer = spotOf(event)));
   const canGrab = event.button === 0 && !event.shiftKey && !isDrawing && carried.length === 0 && look.hasHandles;
-  const hits = canGrab ? grabbedAt(place) : [];
-  press = { spot: pointer, hasMoved: false, isGrab: hits.length > 0 };
-  for (const hit of hits) {
-    const id = vertexAt(hit);
-    carried.push({ sheet: hit.sheet, id, offset: [hit.sheet.at(id).x - place[0], hit.sheet.at(id).y - place[1]] });
-  }
+  // A click drops a vertex that the keys carry, and leaves it where it was.
+  if (!press && carried.length > 0) return cancel();
+  if (canGrab) pickUp(place);
+  press = { spot: pointer, hasMoved: false, isGrab: canGrab && carried.length > 0 };
   repaint();
 });
 
@@ -252,6 +263,29 @@ viewport.addEventListener("pointerleave", () => {
 viewport.addEventListener("contextmenu", (event) => event.preventDefault());
 viewport.addEventListener("painted", track);
 
+// With the keys, the middle of the view stands in for the pointer, and a carried vertex follows it.
+viewport.addEventListener("moved", () => {
+  if (!viewport.classList.contains("keyed") || press) return;
+  pointer = middleSpot();
+  if (carried.length > 0) carryTo(placeAt(pointer));
+});
+
+viewport.addEventListener("keydown", (event) => {
+  if (press || (event.key !== " " && event.key !== "Delete")) return;
+  event.preventDefault();
+  // Delete acts only once the ring shows where it would.
+  const wasKeyed = viewport.classList.contains("keyed");
+  viewport.classList.add("keyed");
+  const place = placeAt((pointer = middleSpot()));
+  if (carried.length > 0) putDown(place);
+  else if (event.key === "Delete") {
+    if (wasKeyed) erase(place, event.shiftKey);
+  } else if (isDrawing) addCorner(place);
+  else if (look.hasHandles) pickUp(place);
+  else zoomBy(2.5);
+  repaint();
+});
+
 /** @type {[string[], boolean][]} */
 const TOOLS = [
   [["Adjust"], false],
@@ -265,11 +299,7 @@ const chooseTool = switches("tools", TOOLS, (draws) => {
 
 if (sheets.length > 1) {
   /** @type {[(Node | string)[], Sheet[]][]} */
-  const singles = sheets.map((sheet, at) => {
-    const swatch = element("i", "swatch");
-    swatch.style.background = SHEET_COLORS[at];
-    return [[swatch, sheet.name], [sheet]];
-  });
+  const singles = sheets.map((sheet, at) => [[swatch(SHEET_COLORS[at]), sheet.name], [sheet]]);
   byId("linking").hidden = false;
   switches("sheets", [[["Both"], sheets], ...singles], (chosen) => {
     look.active = chosenSheets = chosen;
