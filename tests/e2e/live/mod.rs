@@ -4,6 +4,9 @@
 mod editor;
 mod in_place;
 #[cfg(unix)]
+mod map_editor;
+mod pending;
+#[cfg(unix)]
 mod preview;
 pub mod server;
 mod watch;

@@ -24,7 +24,7 @@ impl Client {
     }
 
     /// In `head`, `HOST` and `TOKEN` stand for the right ones.
-    fn ask(&self, head: &str, body: &str) -> (u16, String) {
+    fn send(&self, head: &str, body: &str) -> TcpStream {
         let head = head.replace("HOST", &self.host).replace("TOKEN", &self.token);
         let (first, rest) = head.split_once('\n').unwrap_or((&head, "Accept: */*"));
         let rest = rest.replace('\n', "\r\n");
@@ -33,8 +33,12 @@ impl Client {
             format!("{first} HTTP/1.0\r\n{rest}\r\nContent-Length: {length}\r\n\r\n{body}");
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
+    fn ask(&self, head: &str, body: &str) -> (u16, String) {
         let mut reply = String::new();
-        stream.read_to_string(&mut reply).unwrap();
+        self.send(head, body).read_to_string(&mut reply).unwrap();
         (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
@@ -60,6 +64,14 @@ impl Client {
         let sheets: Vec<_> =
             page["sheets"].as_array().unwrap().iter().map(|sheet| &sheet["nodes"]).collect();
         json!({ "revision": page["revision"], "sheets": sheets, "centres": page["sheets"][0]["centres"] })
+    }
+
+    /// Sends a request without waiting for its answer.
+    pub fn start_post(&self, action: &str, body: &Value) -> TcpStream {
+        self.send(
+            &format!("POST /TOKEN/{action}\nHost: HOST\nOrigin: http://HOST"),
+            &body.to_string(),
+        )
     }
 
     pub fn post(&self, action: &str, body: &Value) -> Value {
