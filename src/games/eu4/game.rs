@@ -33,7 +33,7 @@ impl ParadoxGame for Eu4 {
     ];
     const TEXT_SIGNS: (&'static str, &'static [&'static str]) =
         (Part::DEFAULT_MAP, &["sea_starts"]);
-    const SIZE_LIMITS: (u32, u64) = (stock::SIDE_UNIT, 8192 * 4096);
+    const SIZE_LIMITS: (u32, u64) = (stock::SIDE_UNIT, stock::MAX_PIXELS);
     const CODES: &'static [&'static [Rule]] = &[codes::RULES];
     const LOG_LINES: &'static [Line] = super::log::LINES;
 

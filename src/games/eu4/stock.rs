@@ -6,6 +6,8 @@ use crate::raster::Size;
 pub(crate) const SIZE: Size = Size { width: 5632, height: 2048 };
 /// Both sides of a map are multiples of this.
 pub(crate) const SIDE_UNIT: u32 = 128;
+/// The most pixels that a map may have.
+pub(crate) const MAX_PIXELS: u64 = 8192 * 4096;
 /// Lower grey levels of the height map are under water.
 pub(crate) const SEA_LEVEL: u8 = 94;
 /// An elevated lake's `height` counts in steps of this many grey levels, from black.

@@ -130,6 +130,20 @@ impl Editor<'_> {
         self.name_group(&key, Some(name))
     }
 
+    /// Makes an area of each list of new seas, and a region of those areas.
+    pub(super) fn add_sea_region(&mut self, areas: &[&Vec<u32>]) -> Result<()> {
+        let mut keys = Vec::new();
+        for ids in areas {
+            let key = format!("open_sea_{}_area", ids[0]);
+            self.transfer(&AREAS, ids, &key)?;
+            self.name_group(&key, Some(format!("Open Waters {}", ids[0])))?;
+            keys.push(key);
+        }
+        let key = format!("open_sea_{}_region", areas[0][0]);
+        self.transfer(&REGIONS, &keys, &key)?;
+        self.name_group(&key, Some(format!("Open Ocean {}", areas[0][0])))
+    }
+
     /// Moves one province to an area that exists.
     pub(super) fn move_to_area(&mut self, id: u32, area: &str) -> Result<()> {
         let area = Some(area.to_owned());

@@ -13,6 +13,7 @@ mod painting;
 mod positions;
 mod provinces;
 mod report;
+mod resize;
 mod sheet;
 mod topics;
 mod values;
@@ -25,6 +26,7 @@ use super::{Map, Part, codes};
 use crate::diagnostic::Result;
 use crate::games::paradox::edit::brush::PaintProvince;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
+use crate::games::paradox::edit::resize::{CropMap, ExtendMap, ScaleMap};
 use crate::games::paradox::edit::{Editable, MapDraft, PaintedProvince, request};
 
 type Editor<'a> = MapDraft<'a, Map>;
@@ -54,6 +56,9 @@ operations! { Map, method;
     move_areas groups::MoveAreas [File(Part::Areas), File(Part::Regions), File(Part::Superregions)]: "Moves areas to a region.";
     add_adjacency groups::AddAdjacency [Settings, File(Part::Definitions), File(Part::Adjacencies)]: "Joins two provinces.";
     remove_adjacency groups::RemoveAdjacency [File(Part::Adjacencies)]: "Removes the rows that join two provinces, in either direction.";
+    extend_map ExtendMap [Shapes]: "Adds sea around the map.";
+    crop_map CropMap [Shapes]: "Cuts the map down to a rectangle.";
+    scale_map ScaleMap [Shapes]: "Stretches or shrinks the map to another size.";
     fix fix::Fix []: "Makes the repairs that need no decision.";
 }
 

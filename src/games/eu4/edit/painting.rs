@@ -74,9 +74,7 @@ impl Editor<'_> {
     pub(super) fn repaint_provinces(&mut self, operation: RepaintProvinces) -> Result<()> {
         self.geometry()?;
         let (map, is_pinned) = (self.map.clone(), operation.first_id.is_some());
-        // A history file may wait under an ID that no province has yet.
-        let used = map.provinces.last().map(|row| row.id).max(map.histories.keys().last().copied());
-        let first = operation.first_id.unwrap_or(used.unwrap_or(0).saturating_add(1));
+        let first = operation.first_id.unwrap_or_else(|| self.first_unused_id());
         let intended = operation.remove_province_ids.as_deref();
         let plan = self.read_repainting(&operation.file, intended, &|_| Ok(first))?;
         if plan.changed.is_empty() {
@@ -86,9 +84,6 @@ impl Editor<'_> {
         }
         let mut newcomers = Vec::new();
         for new in &plan.new {
-            if map.provinces.find(new.id).is_some() {
-                return Err(codes::EDIT_INVALID.say(format!("the ID {} is taken", new.id)));
-            }
             let (id, kind) = (new.id, map.kind(new.source).unwrap_or_default());
             let like = Some(new.source);
             newcomers.push(Newcomer { id, color: new.color, kind, like, name: None, is_pinned });

@@ -256,8 +256,17 @@ impl Editor<'_> {
         Ok(donors.into_values().flatten().collect())
     }
 
+    /// The ID above all that have a definition, or a history file that waits for one.
+    pub(super) fn first_unused_id(&self) -> u32 {
+        let defined = self.map.provinces.last().map(|row| row.id);
+        defined.max(self.map.histories.keys().last().copied()).unwrap_or(0).saturating_add(1)
+    }
+
     /// Defines, lists and names new provinces.
-    fn define(&mut self, newcomers: &[Newcomer]) -> Result<()> {
+    pub(super) fn define(&mut self, newcomers: &[Newcomer]) -> Result<()> {
+        if let Some(new) = newcomers.iter().find(|new| self.map.provinces.find(new.id).is_some()) {
+            return Err(refuse(format!("the ID {} is taken", new.id)));
+        }
         newcomers.iter().try_for_each(|new| self.warn_of_leftovers(new.id))?;
         self.follow(&Fates(newcomers.iter().map(|new| (new.id, Fate::Cleared)).into_map()))?;
         let (definitions, climate) =

@@ -19,6 +19,8 @@ pub(crate) enum Topic {
     /// The province bitmap, and the files that tell land, wasteland, sea and lake apart.
     Shapes,
     Trade,
+    /// The elevated lakes.
+    Lakes,
     /// Every file that has an entry for a province, so that a new one can follow its source.
     Entries,
     /// Everything that can name a province by its ID.
@@ -40,6 +42,7 @@ impl Inheriting for Map {
             Topic::Settings => vec![settings],
             Topic::Shapes => vec![settings, file(Definitions), file(Provinces), file(Climate)],
             Topic::Trade => vec![Need::FolderOf(TRADE_NODES)],
+            Topic::Lakes => vec![Need::FolderOf(ELEVATED_LAKES)],
             Topic::Entries => {
                 let parts = [
                     Definitions,

@@ -17,7 +17,7 @@ use crate::raster::noise::scatter;
 use crate::world::places::Straits;
 
 /// The width of each piece of the game's frame, and the height at which it stands.
-const FRAME_PIECE: usize = 512;
+pub(crate) const FRAME_PIECE: usize = 512;
 const FRAME_HEIGHT: f64 = 18.0;
 
 /// Good places for the models of one province.

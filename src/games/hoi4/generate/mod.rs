@@ -7,7 +7,7 @@ mod forces;
 pub(crate) mod kept;
 pub(crate) mod nation;
 mod passages;
-mod pictures;
+pub(super) mod pictures;
 pub(crate) mod places;
 pub(crate) mod provinces;
 pub(crate) mod regions;

@@ -34,7 +34,8 @@ const ROCK: Color = Color::rgb(74, 68, 54);
 const FOG_AT_SEA: [u8; 4] = [66, 67, 66, 40];
 const FOG_ON_LAND: [u8; 4] = [134, 135, 134, 24];
 const MINIMAP_SEA: Color = Color::rgb(30, 54, 82);
-const MINIMAPS: [(&str, Size); 2] = [
+pub(crate) const CAMERA: &str = "common/defines/world_camera.lua";
+pub(crate) const MINIMAPS: [(&str, Size); 2] = [
     ("gfx/minimap/minimap.dds", Size { width: 268, height: 97 }),
     ("gfx/interface/minimap.dds", Size { width: 268, height: 98 }),
 ];
@@ -93,7 +94,7 @@ fn look(biome: Biome) -> Look {
 }
 
 /// The defines that keep the camera over a map of this size, in the menus and in the game.
-fn camera(size: Size) -> String {
+pub(crate) fn camera(size: Size) -> String {
     let (width, height) = (f64::from(size.width), f64::from(size.height));
     let highest = (3000.0 * (width / STOCK_VIEW.0).min(height / STOCK_VIEW.1)).max(400.0);
     let (x, z, y) = (width / 2.0, height / 2.0, (highest * 0.6).min(900.0));
@@ -129,7 +130,7 @@ pub(crate) fn relief(heights: &Heights) -> Result<Files> {
             indexed(levels.size(), &[], |x, y| (levels.get(x, y) + 0.5) as u8),
         ),
         file("map/world_normal.bmp", pictures::normal_map(&levels)?),
-        file("common/defines/world_camera.lua", camera(levels.size())),
+        file(CAMERA, camera(levels.size())),
     ];
     for level in 0..3 {
         let path = format!("map/terrain/colormap_water_{level}.dds");

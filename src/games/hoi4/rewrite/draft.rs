@@ -75,6 +75,16 @@ impl Draft<'_> {
         self.files.edit(&block.path, |root, splices| edit(block.find(root)?, splices))
     }
 
+    /// Removes a state or a region, and its file if that has no other.
+    pub(super) fn delete_group(&mut self, block: &Block) -> Result<()> {
+        let is_alone = self.files.edit(&block.path, |root, splices| {
+            let group = block.find(root)?;
+            splices.remove(group.span());
+            Ok(root.all(group.key()).count() == 1)
+        })?;
+        if is_alone { self.files.remove(&block.path) } else { Ok(()) }
+    }
+
     /// Edits one of the map's tables, if the map has it. `map` must be up to date for that file.
     pub(super) fn rows(
         &mut self,

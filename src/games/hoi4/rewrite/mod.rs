@@ -12,6 +12,7 @@ mod provinces;
 mod renumber;
 mod repair;
 mod report;
+mod resize;
 mod scripts;
 mod states;
 mod supply;
@@ -34,6 +35,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::brush::PaintProvince;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
+use crate::games::paradox::edit::resize::{CropMap, ExtendMap, ScaleMap};
 use crate::games::paradox::edit::{Editable, PaintedProvince, request};
 
 /// One kind of edit. The same type defines its JSON form, its schema and the argument of its Lua
@@ -95,6 +97,9 @@ operations! { Map, by_type;
     import_states bulk::ImportStates []: "Sets owners, cores and values of many states from a spreadsheet.";
     repaint_states bulk::RepaintStates [Shapes, Buildings]: "Takes new state borders from a picture.";
     repaint_provinces bulk::RepaintProvinces [Shapes, Buildings, Units]: "Takes new province borders from a picture.";
+    extend_map ExtendMap [Shapes, States, Regions]: "Adds sea around the map.";
+    crop_map CropMap [Shapes, States, Regions]: "Cuts the map down to a rectangle.";
+    scale_map ScaleMap [Shapes, States, Regions]: "Stretches or shrinks the map to another size.";
     fix repair::Fix []: "Repairs the faults that have one safe repair.";
 }
 

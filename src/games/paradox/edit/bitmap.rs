@@ -67,12 +67,12 @@ impl<'a> Retouch<'a> {
         Self { geometry, painted: BTreeMap::new() }
     }
 
-    fn step(&self, (x, y): Pixel, (dx, dy): (i64, i64)) -> Pixel {
+    pub(super) fn step(&self, (x, y): Pixel, (dx, dy): (i64, i64)) -> Pixel {
         let Size { width, .. } = self.geometry.size();
         ((i64::from(x) + dx).rem_euclid(width.into()) as u32, (i64::from(y) + dy) as u32)
     }
 
-    fn shape(&self, pixel: Pixel) -> Option<usize> {
+    pub(super) fn shape(&self, pixel: Pixel) -> Option<usize> {
         self.painted.get(&pixel).copied().or_else(|| self.geometry.shape_at(pixel))
     }
 
@@ -87,7 +87,7 @@ impl<'a> Retouch<'a> {
     }
 
     /// Whether a pixel can be removed from its shape without splitting the shape there.
-    fn is_spare(&self, pixel: Pixel) -> bool {
+    pub(super) fn is_spare(&self, pixel: Pixel) -> bool {
         let is_same = AROUND.map(|step| self.shape(self.step(pixel, step)) == self.shape(pixel));
         let sides = (0..8).step_by(2).filter(|&n| is_same[n]);
         let joints = sides.clone().filter(|&n| is_same[n + 1] && is_same[(n + 2) % 8]).count();

@@ -16,6 +16,10 @@ crate::diagnostic::rules! { "MAP_":
     GEOMETRY_OUTSIDE_SOURCE Error "A new province is cut from exactly one province."
         "select pixels of the source province only";
     SELECTION_UNFIT Error "The selected pixels cannot be used for this operation." "select other pixels";
+    SIZE_INVALID Error "The game loads only maps of some sizes." "choose a size that the game loads";
+    PROVINCES_LOST Error "A change of the map's size would leave these provinces no pixel." "choose another size";
+    PLACES_CUT_OFF Warning "A crop removed these places. A script that named a province, a state or a region among them now names the nearest one that stays."
+        "look through the changed scripts in the diff, and delete what was meant for the removed places";
     PICTURE_INVALID Error "A repainted picture has the size of the map, and flat colours with hard edges."
         "paint with the pencil, without smoothing, and save as PNG or BMP";
     SELECTED_PIXEL_BUDGET_BLOCKED Error "One operation selects at most 1,000,000 pixels." "select fewer pixels";

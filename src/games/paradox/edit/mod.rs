@@ -16,6 +16,7 @@ pub(crate) mod picture;
 mod plan;
 pub(crate) mod repaint;
 pub(crate) mod request;
+pub(crate) mod resize;
 mod select;
 pub(crate) mod sheet;
 mod sight;

@@ -21,7 +21,7 @@ const GAP: usize = 5;
 const WIDENING: f32 = 1.3;
 
 /// A pixel, and the index of the river's width there.
-type Step = (Pixel, u8);
+pub(super) type Step = (Pixel, u8);
 
 /// The flow of a course that is drawn at a width from 1 to 9.
 pub(crate) fn flow_of_width(width: f32) -> f32 {
@@ -38,16 +38,8 @@ pub(crate) fn draw(water: &Mask, courses: &[Course]) -> Bmp {
         row.fill(LAND);
         water.spans(y).for_each(|(start, end)| row[start as usize..end as usize].fill(WATER));
     }
-    let mut pending: Vec<_> = courses.iter().flat_map(|course| stretches(water, course)).collect();
-    // Draw each river after the one that it flows into. Rivers that flow into nothing come last.
-    while !pending.is_empty() {
-        let before = pending.len();
-        pending.retain(|steps| !canvas.river(water, steps, false));
-        if pending.len() == before {
-            let longest = (0..before).max_by_key(|&at| pending[at].len()).unwrap_or(0);
-            canvas.river(water, &pending.remove(longest), true);
-        }
-    }
+    let all = courses.iter().flat_map(|course| stretches(water, course));
+    canvas.rivers(water, all.map(|steps| (steps, JOIN)).collect());
     canvas.0
 }
 
@@ -91,7 +83,7 @@ fn untangled(steps: impl IntoIterator<Item = Step>) -> Vec<Step> {
     path
 }
 
-struct Canvas(Bmp);
+pub(super) struct Canvas(pub Bmp);
 
 impl Canvas {
     fn touched(&self, pixel: Pixel) -> impl Iterator<Item = Pixel> {
@@ -146,9 +138,23 @@ impl Canvas {
         None
     }
 
+    /// Draws each river after the one that it flows into. Rivers that flow into nothing come last.
+    pub fn rivers(&mut self, water: &Mask, mut pending: Vec<(Vec<Step>, u8)>) {
+        while !pending.is_empty() {
+            let before = pending.len();
+            pending.retain(|(steps, mark)| !self.river(water, steps, false, *mark));
+            if pending.len() == before {
+                let longest = (0..before).max_by_key(|&at| pending[at].0.len()).unwrap_or(0);
+                let (steps, mark) = pending.remove(longest);
+                self.river(water, &steps, true, mark);
+            }
+        }
+    }
+
     /// Draws a river if it reaches water or another river, or if `anyway` is set. Returns false if
-    /// it should be tried again later.
-    fn river(&mut self, water: &Mask, steps: &[Step], anyway: bool) -> bool {
+    /// it should be tried again later. It meets another river with `mark`. A branch is given from
+    /// its mouth, and is left out unless it meets one.
+    pub fn river(&mut self, water: &Mask, steps: &[Step], anyway: bool, mark: u8) -> bool {
         let start = steps.iter().position(|step| self.is_free(step.0)).unwrap_or(steps.len());
         let free = steps[start..].iter().take_while(|step| self.is_free(step.0)).count();
         let Some(&((x, y), width)) = steps[start..start + free].last() else { return true };
@@ -162,9 +168,9 @@ impl Canvas {
         let detour = way.iter().flatten().map(|&pixel| (pixel, width));
         let mut path = untangled(steps[start..start + free].iter().copied().chain(detour));
         if let [first, .., last] = &mut path[..] {
-            *(if joins { &mut last.1 } else { &mut first.1 }) = if joins { JOIN } else { SOURCE };
+            *(if joins { &mut last.1 } else { &mut first.1 }) = if joins { mark } else { SOURCE };
         }
-        if path.len() >= SHORTEST {
+        if path.len() >= SHORTEST && (joins || mark == JOIN) {
             path.into_iter().for_each(|((x, y), index)| self.0.row_mut(y)[x as usize] = index);
         }
         true

@@ -1,8 +1,10 @@
 //! `rivers.bmp`: palette indices, and the systems of river pixels that they draw.
 
 mod draw;
+mod resize;
 
 pub(crate) use draw::{draw, flow_of_width};
+pub(crate) use resize::{mend_cut, scaled};
 
 use super::geometry::beside;
 use crate::raster::Size;
@@ -11,6 +13,8 @@ use crate::raster::bmp::Bmp;
 pub(crate) const SOURCE: u8 = 0;
 /// The last pixel of a tributary.
 pub(crate) const JOIN: u8 = 1;
+/// The first pixel of a branch.
+const BRANCH: u8 = 2;
 pub(crate) const NARROWEST: u8 = 3;
 /// The indices up to this one are river pixels: source, join, branch, then widths from narrow to
 /// wide.

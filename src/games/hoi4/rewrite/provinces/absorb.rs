@@ -129,8 +129,19 @@ impl Draft<'_> {
         self.redirect_links(&map, heirs)?;
         drop(map);
         self.settle(before, changed)?;
+        self.retire(heirs, true, read_only)
+    }
 
-        let map = self.map()?;
+    /// Removes provinces that have no pixels and are in no group. What named them names their
+    /// heirs, and the last provinces take the freed IDs. With `passes_names`, an heir that has no
+    /// name takes one of theirs.
+    pub(in super::super) fn retire(
+        &mut self,
+        heirs: &Ids,
+        passes_names: bool,
+        read_only: ReadOnly,
+    ) -> Result<()> {
+        let (map, sources): (_, BTreeSet<_>) = (self.map()?, heirs.keys().copied().collect());
         let left_over = map.positions.units.iter().filter(|row| sources.contains(&row.province));
         self.remove_rows(&map, map.files.units, left_over.map(|row| row.place.span))?;
         self.remove_rows(
@@ -141,13 +152,12 @@ impl Draft<'_> {
         let moves = moves_into(&sources, &(&ids_of(&map, Entity::Province) - &sources));
         let final_id = |id: u32| moves.get(&id).copied().unwrap_or(id);
         let mut keys = moves.iter().map(|(&from, &to)| (from, Some(to))).into_map();
-        // An heir with no name takes the name of the first named province that merges into it.
         let (is_named, mut named) =
             (|id: u32| !map.names.all(&format!("VICTORY_POINTS_{id}")).is_empty(), BTreeSet::new());
         for (&source, &target) in heirs {
             keys.insert(
                 source,
-                (is_named(source) && !is_named(target) && named.insert(target))
+                (passes_names && is_named(source) && !is_named(target) && named.insert(target))
                     .then(|| final_id(target)),
             );
         }

@@ -23,7 +23,8 @@ use crate::games::paradox::geometry::Pixel;
 const NEW_LAND: (u8, u8) = (98, 0);
 /// The same for new water. Lakes use it too, since the lake index has no texture.
 const NEW_WATER: (u8, u8) = (92, 15);
-const COLOR_MAPS: [&str; 4] = ["rgb_cityemissivemask_a", "water_0", "water_1", "water_2"];
+pub(in super::super) const COLOR_MAPS: [&str; 4] =
+    ["rgb_cityemissivemask_a", "water_0", "water_1", "water_2"];
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

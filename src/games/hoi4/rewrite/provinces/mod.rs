@@ -16,8 +16,9 @@ use serde::Deserialize;
 pub(super) use absorb::{Merge, Remove};
 pub(super) use borders::{Join, Part};
 pub(super) use carve::{Create, Split};
-pub(super) use definition::Update;
+pub(super) use definition::{COLOR_MAPS, Update};
 pub(super) use painting::AddIsland;
+pub(super) use settle::detour;
 
 use super::draft::{Block, list, unknown};
 use super::policies::MoveMembership;

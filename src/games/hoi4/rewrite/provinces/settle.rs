@@ -14,7 +14,12 @@ use crate::games::paradox::edit::fields;
 const FLAG: usize = 5;
 
 /// Finds the shortest land route between two provinces, using only provinces in `scope`.
-fn detour(map: &Map, from: u32, to: u32, scope: &BTreeSet<u32>) -> Option<Vec<u32>> {
+pub(in super::super) fn detour(
+    map: &Map,
+    from: u32,
+    to: u32,
+    scope: &BTreeSet<u32>,
+) -> Option<Vec<u32>> {
     let (mut towards, mut queue) = (BTreeMap::from([(to, to)]), VecDeque::from([to]));
     while let Some(id) = queue.pop_front().filter(|_| !towards.contains_key(&from)) {
         let is_open = |next: &&Province| {
@@ -146,7 +151,7 @@ impl Draft<'_> {
 
     /// If a province has lost its whole coast to another of the same state, moves its coastal
     /// buildings there.
-    fn move_harbours(
+    pub(in super::super) fn move_harbours(
         &mut self,
         before: &Map,
         others: &BTreeSet<u32>,

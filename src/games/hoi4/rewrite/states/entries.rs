@@ -54,7 +54,7 @@ pub(in super::super) fn province_entries(state: Item<'_>) -> Vec<ProvinceEntry<'
 }
 
 /// Removes the chosen entries. A `victory_points` block is removed with its last entry.
-pub(super) fn remove_entries(
+pub(in super::super) fn remove_entries(
     state: Item,
     splices: &mut Splices,
     is_chosen: impl Fn(&ProvinceEntry) -> bool,

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(super) use entries::{ProvinceEntry, province_entries};
+pub(super) use entries::{ProvinceEntry, province_entries, remove_entries};
 pub(super) use regroup::{Merge, Move};
 pub(super) use split::{Create, Split};
 pub(super) use values::Values;

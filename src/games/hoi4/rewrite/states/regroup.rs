@@ -359,14 +359,7 @@ impl Draft<'_> {
         self.set_values(target, to)?;
         self.review_levels(new)?;
         self.carry(old, new, carried)?;
-
-        let is_alone = self.files.edit(&old.path, |root, splices| {
-            splices.remove(old.find(root)?.span());
-            Ok(root.all("state").count() == 1)
-        })?;
-        if is_alone {
-            self.files.remove(&old.path)?;
-        }
+        self.delete_group(old)?;
         self.log.moves(Entity::State).forget(source);
         self.log.vacated.insert(source, closing);
         self.scratch.handovers.merged.insert(source, target);
