@@ -14,6 +14,8 @@ use crate::world::{Biome, Cover, Frame, Landform, NamePlan, Politics, Province, 
 const NEARBY: usize = 40;
 /// A town is nearby if the square of its distance is under this many times a province's area.
 const NEARBY_AREAS: f64 = 40.0;
+/// One in this many cities counts as large.
+const LARGE_ONE_IN: usize = 4;
 /// At most this many places share a name with a compass direction.
 const MOST_SHARERS: usize = 4;
 const ISLANDS: [&str; 3] = ["# Island", "# Isle", "# Islet"];
@@ -190,36 +192,40 @@ pub(super) fn provinces(
     names
 }
 
-/// The name that each state wants. It is that of its chief city's district, so Paris is not in
-/// "Seine-et-Marne". Where several states share a district, it may be the city's name.
+/// The name that each state wants: that of the district that most of it is in. It is that of its chief
+/// city if the city is large and lies in another district, so Paris is not in "Seine-et-Marne", or
+/// if many states share the district.
 pub(super) fn states(
     provinces: &Provinces,
     politics: &Politics,
     plan: &NamePlan,
 ) -> Vec<Option<String>> {
     let (mut wanted, mut chiefs) = (Vec::new(), Vec::new());
-    let mut sharers = BTreeMap::<String, usize>::new();
+    let mut sharers = BTreeMap::<Option<String>, usize>::new();
     for state in &politics.states {
-        let city = &politics.cities[state.capital];
-        let chief = text(&plan.cities, city.given);
-        let name = if chief.is_some() { district(provinces, plan, &[city.province]) } else { None };
-        let name = name.or_else(|| district(provinces, plan, &state.provinces));
-        if let Some(name) = &name {
-            *sharers.entry(name.clone()).or_default() += 1;
-        }
+        let name = district(provinces, plan, &state.provinces);
+        *sharers.entry(name.clone()).or_default() += 1;
         wanted.push(name);
-        chiefs.push(chief);
+        chiefs.push(text(&plan.cities, politics.cities[state.capital].given));
     }
-    let cities: BTreeSet<&String> = chiefs.iter().flatten().collect();
-    for (number, name) in wanted.iter_mut().enumerate() {
-        let Some(shared) = name.as_ref().filter(|name| sharers[name.as_str()] > 1) else {
-            continue;
-        };
+    let mut cities = BTreeSet::new();
+    for (number, state) in politics.states.iter().enumerate() {
+        let (count, city) = (sharers[&wanted[number]], &politics.cities[state.capital]);
         let is_capital = politics.countries.iter().any(|country| country.capital == number);
-        let is_poor = is_capital || sharers[shared.as_str()] > 2;
+        // The cities are in order of size.
+        let is_large = is_capital || state.capital < politics.cities.len() / LARGE_ONE_IN;
+        let is_poor = district(provinces, plan, &[city.province]) != wanted[number]
+            || count > if is_capital { 1 } else { 2 };
         // "North Kiev" would read as a part of the city.
-        if cities.contains(shared) || (is_poor && chiefs[number].is_some()) {
-            name.clone_from(&chiefs[number]);
+        let is_namesake = count > 1 && chiefs[number] == wanted[number];
+        if chiefs[number].is_some() && (is_namesake || (is_large && is_poor)) {
+            wanted[number].clone_from(&chiefs[number]);
+            cities.insert(chiefs[number].clone());
+        }
+    }
+    for (name, chief) in wanted.iter_mut().zip(chiefs) {
+        if cities.contains(&*name) {
+            *name = chief;
         }
     }
     wanted
