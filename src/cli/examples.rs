@@ -43,7 +43,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "eval",
         &[
-            ("eval MyMap \"steps['world.provinces']:list()[1]\"", "Look into a step's value"),
+            ("eval MyMap \"steps.world.provinces:list()[1]\"", "Look into a step's value"),
             ("eval MyMod \"map:search('Berlin')\"", "Ask a mod's map"),
             ("eval MyMod", "Start a prompt"),
         ],

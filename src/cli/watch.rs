@@ -68,7 +68,8 @@ fn serve(arguments: &Arguments, format: Format) -> Result<(Arc<Pages>, String)> 
     let title = name_of(arguments.recipe.path()).display().to_string();
     let recipe = &arguments.recipe;
     let sources = RecipeEditor::new(recipe.host()?, recipe.folder(), recipe.path());
-    let (pages, url) = (Arc::new(Pages::previewing(title, editor, sources)), server.url());
+    let pages = Arc::new(Pages::previewing(title, editor, sources, recipe.host()?));
+    let url = server.url();
     let served = pages.clone();
     std::thread::spawn(move || server.serve(&served));
     Ok((pages, url))

@@ -32,7 +32,6 @@ pub(crate) use overlay::{Edits, Overlay, Watched};
 pub(crate) use policy::Policy;
 pub(crate) use size::{check_size, read_file};
 pub(crate) use source::{Entry, Source, Subfolder};
-#[cfg(feature = "cli")]
 pub(crate) use table::TableEdit;
 pub(crate) use table::{Cell, Table, holds_workbook, is_workbook, sheet, split_sheet};
 pub(crate) use table::{parse_json, parse_json_text};

@@ -12,7 +12,6 @@ pub(crate) mod log_format;
 pub(crate) mod map_editor;
 pub(crate) mod paradox;
 pub(crate) mod porting;
-#[cfg(feature = "cli")]
 pub(crate) mod source_editor;
 mod title;
 

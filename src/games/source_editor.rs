@@ -144,7 +144,7 @@ pub(crate) fn change_of<T: Serialize>(title: String, edits: &[T]) -> Change {
 /// The edits that [`change_of`] stored.
 pub(crate) fn edits_of<T: DeserializeOwned>(change: &Change) -> Result<Vec<T>> {
     serde_json::from_value(json!(change.operations))
-        .map_err(|_| refusal("this change was made on another kind of map"))
+        .map_err(|error| refusal(format!("this change does not fit this kind of map: {error}")))
 }
 
 /// Adds the changed `files` to a review. With a key and no error, it also saves them as one commit.

@@ -8,7 +8,8 @@ use serde_json::Value as Json;
 use crate::diagnostic::{Diagnostic, Key, Result};
 use crate::engine::Built;
 use crate::files::{Folder, Policy, Source, commit, parse_json};
-use crate::games::{self, CheckOptions, Game, InPlace, ModFolders};
+use crate::games::map_editor::{Change, ModPlace};
+use crate::games::{self, CheckOptions, Game, InPlace, ModFolders, Outcome};
 use crate::raster::Labels;
 use crate::versions;
 
@@ -50,7 +51,7 @@ pub struct Rewrite {
     pub ok: bool,
     /// Every finding.
     pub diagnostics: Vec<Diagnostic>,
-    /// What changed, in sentences for people.
+    /// What changed, in lines for people.
     pub meaning: Vec<String>,
     /// The paths of the files that changed.
     pub files: Vec<String>,
@@ -116,8 +117,9 @@ impl Mod {
         Ok(findings)
     }
 
-    /// Applies the operations of a request, all or none. `request` is the JSON that the command
-    /// `rewrite` takes, and the files that it names are read from the mod.
+    /// Applies the operations of a request, all or none. `request` is JSON, as the command
+    /// `rewrite` takes it, and the files that it names are read from the mod. The command `undo`
+    /// takes the change back.
     pub fn rewrite(&self, request: &str) -> Rewrite {
         self.run(request, false).unwrap_or_else(Rewrite::refusal)
     }
@@ -127,6 +129,36 @@ impl Mod {
         self.run(request, true).unwrap_or_else(Rewrite::refusal)
     }
 
+    /// A game that has no `Rewriter` takes the operations of its map editor.
+    fn edit(&self, request: &Json, dry_run: bool) -> Result<Outcome> {
+        let open = self.game.map_editor().ok_or_else(|| {
+            let message = format!("a request cannot change a map of {}", self.game.title().name);
+            Diagnostic::error("USAGE_GAME", message).remedy("open and edit the map in a recipe")
+        })?;
+        let operations = request["operations"].as_array().ok_or_else(|| {
+            Diagnostic::error("USAGE_REQUEST", "the request has no list of `operations`")
+                .remedy("write `{ \"operations\": [ … ] }`")
+        })?;
+        let mut bases = Vec::new();
+        for base in &self.bases {
+            bases.push(Folder::open(&base.place(""), base.label("").trim_end_matches('/'))?);
+        }
+        let mut map = open(ModPlace { root: self.root.clone(), file: None, bases })?;
+        map.load()?;
+        let (mut changes, mut warnings) = (Vec::new(), Vec::new());
+        for operation in operations {
+            let word = |name: &str| operation[name].as_str().unwrap_or_default();
+            let title = format!("{}: {}{}", word("kind"), word("region"), word("name"));
+            let change = Change::new(title, vec![operation.clone()]);
+            warnings.extend(map.apply(&change)?);
+            changes.push(change);
+        }
+        let mut outcome = map.finish(&changes, (!dry_run).then_some("rewrite"));
+        warnings.retain(|warning| !outcome.findings.contains(warning));
+        outcome.findings.append(&mut warnings);
+        Ok(outcome)
+    }
+
     fn run(&self, request: &str, dry_run: bool) -> Result<Rewrite> {
         let request: Json = parse_json(request.as_bytes())?;
         if Built::holding(&self.root)?.is_some() {
@@ -134,18 +166,17 @@ impl Mod {
             let remedy = "change its recipe, or copy the mod without `.icbm-run` and edit the copy";
             return Err(Diagnostic::error("OUTPUT_BUILT", message).remedy(remedy));
         }
-        let rewriter = self.game.rewriter().ok_or_else(|| {
-            let message = format!("a request cannot change a map of {}", self.game.title().name);
-            Diagnostic::error("USAGE_GAME", message).remedy("open and edit the map in a recipe")
-        })?;
-        let outcome = rewriter.rewrite(&InPlace {
-            root: &self.root,
-            bases: &self.folders().bases,
-            inputs: &self.top,
-            dry_run,
-            title: "rewrite".to_owned(),
-            request: &request,
-        });
+        let outcome = match self.game.rewriter() {
+            Some(rewriter) => rewriter.rewrite(&InPlace {
+                root: &self.root,
+                bases: &self.folders().bases,
+                inputs: &self.top,
+                dry_run,
+                title: "rewrite".to_owned(),
+                request: &request,
+            }),
+            None => self.edit(&request, dry_run)?,
+        };
         let texts = |name: &str, pointer: &str| -> Vec<String> {
             let items = outcome.fields.get(name).and_then(Json::as_array).into_iter().flatten();
             items.filter_map(|item| Some(item.pointer(pointer)?.as_str()?.to_owned())).collect()

@@ -4,6 +4,7 @@
 mod editing;
 mod recipe;
 mod server;
+mod steps;
 
 use std::sync::{Arc, Mutex};
 
@@ -14,6 +15,7 @@ pub(crate) use editing::MapEditor;
 pub(crate) use recipe::RecipeEditor;
 pub(crate) use server::Server;
 use server::{Answer, Route};
+use steps::Steps;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
@@ -59,6 +61,7 @@ pub(crate) struct Pages {
     editor: Option<Box<dyn Editor>>,
     /// The editor of a recipe's sources.
     sources: Option<RecipeEditor>,
+    steps: Option<Steps>,
 }
 
 impl Pages {
@@ -66,13 +69,20 @@ impl Pages {
         title: String,
         editor: Option<Box<dyn Editor>>,
         sources: RecipeEditor,
+        host: crate::host::Host,
     ) -> Self {
         let status = Some(Mutex::new(Status { ok: true, ..Status::default() }));
-        Self { title, status, editor, sources: Some(sources) }
+        Self { title, status, editor, sources: Some(sources), steps: Some(Steps::new(host)) }
     }
 
     pub fn editing(editor: Box<dyn Editor>) -> Self {
-        Self { title: String::new(), status: None, editor: Some(editor), sources: None }
+        Self {
+            title: String::new(),
+            status: None,
+            editor: Some(editor),
+            sources: None,
+            steps: None,
+        }
     }
 
     /// Shows or hides the tab of the recipe's editor.
@@ -122,6 +132,9 @@ impl Pages {
     }
 
     fn answer(&self, route: Route<'_>) -> Result<Answer> {
+        if let Some(answer) = self.steps.as_ref().and_then(|steps| steps.answer(&route)) {
+            return answer;
+        }
         match (&route, &self.sources) {
             (Route::Get(SOURCES_PATH), Some(editor)) => return editor.page().map(Answer::Page),
             (Route::Post(path, body), Some(editor)) if path.starts_with(SOURCES_PATH) => {

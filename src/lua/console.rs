@@ -56,7 +56,7 @@ fn hooks(lua: &Lua, setup: &Setup) -> mlua::Result<Hooks> {
     lua.set_app_data(setup.api.clone());
     let step = |_: &Lua, ()| {
         let error = Diagnostic::error("RECIPE_NESTED_STEP", "`eval` cannot declare a step");
-        raise::<()>(error.remedy("write `steps['NAME']` for the value of a step"))
+        raise::<()>(error.remedy("write `steps.NAME` for the value of a step"))
     };
     let (set, modules) = (setup.set.clone(), Modules::new(setup));
     let option = move |lua: &Lua, arguments| {
@@ -85,13 +85,22 @@ fn offer_modules(lua: &Lua) -> mlua::Result<()> {
     lua.globals().set_metatable(Some(metatable))
 }
 
-/// A table that builds a step when it is first read.
-fn steps_table(lua: &Lua, steps: &Steps) -> mlua::Result<Table> {
-    let (value_of, names) = (steps.value.clone(), steps.names.join("\n"));
-    let read = move |lua: &Lua, (table, name): (Table, String)| -> mlua::Result<mlua::Value> {
-        let value = State::of(lua).monitor.in_rust(|| value_of(&name)).or_else(raise)?;
-        let value = to_lua(lua, &value)?;
-        table.raw_set(name, value.clone())?;
+/// A table that builds a step when it is first read. It has the steps whose names start with
+/// `prefix`, so that `steps.world.land` is the step `world.land`.
+fn steps_table(lua: &Lua, steps: &Steps, prefix: String) -> mlua::Result<Table> {
+    let listed = steps.names.iter().filter(|name| name.starts_with(&prefix));
+    let names = listed.map(String::as_str).collect::<Vec<_>>().join("\n");
+    let steps = steps.clone();
+    let read = move |lua: &Lua, (table, key): (Table, String)| -> mlua::Result<mlua::Value> {
+        let (name, inner) = (format!("{prefix}{key}"), format!("{prefix}{key}."));
+        let is_prefix = steps.names.iter().any(|other| other.starts_with(&inner));
+        let value = if is_prefix && !steps.names.contains(&name) {
+            mlua::Value::Table(steps_table(lua, &steps, inner)?)
+        } else {
+            let built = State::of(lua).monitor.in_rust(|| (steps.value)(&name));
+            to_lua(lua, &built.or_else(raise)?)?
+        };
+        table.raw_set(key, value.clone())?;
         Ok(value)
     };
     let list = move |_: &Lua, ()| -> mlua::Result<String> { Ok(names.clone()) };
@@ -122,7 +131,8 @@ impl Console {
     /// Sets the global `steps`, and forgets the values that were read from an earlier one.
     pub fn offer_steps(&self, steps: &Steps) -> Result<()> {
         let lua = &self.vm.lua;
-        let set = steps_table(lua, steps).and_then(|table| lua.globals().raw_set("steps", table));
+        let set = steps_table(lua, steps, String::new())
+            .and_then(|table| lua.globals().raw_set("steps", table));
         set.map_err(|error| diagnostic(&error))
     }
 

@@ -7,6 +7,7 @@ use crate::engine::{Job, Object, Value};
 use crate::geo::Shapes;
 use crate::raster::{Heights, Image, Labels, Mask};
 use crate::view::sketch::{self, Sketch};
+use crate::world::{Cover, Provinces};
 
 /// The most pictures that are drawn of one value and its files.
 const MOST_PICTURES: usize = 32;
@@ -35,6 +36,8 @@ struct Viewer<'a> {
     api: &'a Api,
     job: &'a Job,
     shown: Shown,
+    /// Set while reading the fields of userdata that has been drawn as a whole.
+    is_drawn: bool,
 }
 
 impl Shown {
@@ -44,7 +47,7 @@ impl Shown {
         (value, text): (&Value, String),
         files: Vec<(String, Vec<u8>)>,
     ) -> Self {
-        let mut viewer = Viewer { api, job, shown: Self::default() };
+        let mut viewer = Viewer { api, job, shown: Self::default(), is_drawn: false };
         let json = viewer.value(value, "", 0);
         for (path, bytes) in &files {
             viewer.draw_file(path, bytes);
@@ -63,6 +66,9 @@ fn within(path: &str, key: &str) -> String {
 
 impl Viewer<'_> {
     fn add(&mut self, path: &str, draw: &dyn Fn() -> Option<Sketch>) {
+        if self.is_drawn {
+            return;
+        }
         if self.shown.pictures.len() == MOST_PICTURES {
             self.shown.undrawn += 1;
         } else if let Some(sketch) = draw() {
@@ -125,17 +131,26 @@ impl Viewer<'_> {
         } else if let Some(mask) = object.get::<Mask>() {
             self.add(path, &|| Some(sketch::mask(mask)));
         } else if let Some(labels) = object.get::<Labels>() {
-            self.add(path, &|| Some(sketch::labels(labels)));
+            self.add(path, &|| Some(sketch::labels(labels, &|_| false)));
         } else if let Some(heights) = object.get::<Heights>() {
             self.add(path, &|| Some(sketch::heights(heights)));
         } else if let Some(shapes) = object.get::<Shapes>() {
             self.add(path, &|| Some(sketch::shapes(shapes)));
+        } else if let Some(provinces) = object.get::<Provinces>() {
+            let is_water = |id: u32| {
+                let province = provinces.list.get(id as usize - 1);
+                province.is_some_and(|province| province.cover != Cover::Land)
+            };
+            self.add(path, &|| Some(sketch::labels(&provinces.ids, &is_water)));
         }
+        let is_drawn = self.count() > before;
         let mut fields = Map::new();
         fields.insert("type".to_owned(), json!(object.type_name()));
         let Some(class) = api.class(object.type_name()).filter(|_| depth < MOST_DEPTH) else {
             return Json::Object(fields);
         };
+        let was_drawn = std::mem::replace(&mut self.is_drawn, is_drawn);
+        self.is_drawn |= was_drawn;
         for field in &class.fields {
             let values = field.call(self.job, Some(&mut object), Vec::new()).unwrap_or_default();
             if let Some(value) = values.first() {
@@ -143,6 +158,7 @@ impl Viewer<'_> {
                 fields.insert(field.name.to_owned(), value);
             }
         }
+        self.is_drawn = was_drawn;
         for name in DRAWING_METHODS {
             let method = class.methods.iter().find(|method| method.name == name && !method.edits);
             if let Some(method) = method.filter(|_| self.count() == before)

@@ -253,7 +253,6 @@ impl Image {
 
     /// Converts a picture file to PNG, with the pixels of each mask replaced by a colour. The other
     /// pixels keep their opacity and bit depth.
-    #[cfg(feature = "cli")]
     pub fn repaint_file(bytes: &[u8], fills: &[(Mask, Color)]) -> Result<Vec<u8>> {
         let (size, mut picture) = decode::whole(bytes)?;
         for (mask, color) in fills {

@@ -4,7 +4,6 @@
 //! pixel in runs, and [`Heights`] a measurement a pixel.
 
 pub(crate) mod bmp;
-#[cfg(feature = "cli")]
 pub(crate) mod brush;
 pub(crate) mod cluster;
 mod color;

@@ -2,7 +2,7 @@
 
 use super::annotate::{Town, annotate};
 use super::canvas::Canvas;
-use super::navigator::{Class, LAND, Layer, hue_of, patchwork};
+use super::navigator::{Class, LAND, Layer, hue_of, patchwork, sea_shade};
 use super::political::Political;
 use super::relief::{Relief, SHADOW};
 use crate::geo::{Kind, Point, Shape, Shapes};
@@ -73,7 +73,8 @@ fn middles(labels: &Labels, count: usize, edges: &Mask) -> Vec<Point> {
     best[1..].iter().map(|entry| entry.1).collect()
 }
 
-pub(crate) fn labels(labels: &Labels) -> Sketch {
+/// The labels for which `is_water` holds are drawn in blue.
+pub(crate) fn labels(labels: &Labels, is_water: &dyn Fn(u32) -> bool) -> Sketch {
     let (size, mut caption) = fitted(labels.size());
     let areas = labels.areas(Surface::Flat);
     let numbers: Vec<u32> = areas.keys().copied().filter(|&label| label != 0).collect();
@@ -97,7 +98,8 @@ pub(crate) fn labels(labels: &Labels) -> Sketch {
     let tints = patchwork(&layer, dense.borders(Surface::Flat).into_keys());
     for (index, tint) in tints.into_iter().enumerate() {
         // The tints repeat after ten labels.
-        colors.push(tint.mix(SHADOW, (index / 10 % 3) as f32 * 0.14));
+        let land = tint.mix(SHADOW, (index / 10 % 3) as f32 * 0.14);
+        colors.push(if is_water(numbers[index]) { sea_shade(tint) } else { land });
     }
     let mut picture = dense.to_image(&colors);
     let room = size.pixels() / count.max(1);

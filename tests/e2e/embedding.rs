@@ -267,7 +267,7 @@ fn a_mod_is_loaded_checked_and_rewritten_without_lua() {
     assert!(map.at(256, 0).is_none() && map.records("area").is_err());
     assert!(!hoi4.check().unwrap().iter().any(|finding| finding.is_error()));
 
-    let request = r#"{"operations": [{"kind": "update_state", "stateId": 1, "changes": {"manpower": 1234}}]}"#;
+    let request = r#"{"operations": [{"id": "a", "kind": "update_state", "stateId": 1, "changes": {"manpower": 1234}}]}"#;
     let before = project.tree("hoi4");
     let plan = hoi4.plan(request);
     assert!(plan.ok && project.tree("hoi4") == before, "{plan:?}");
@@ -288,4 +288,29 @@ fn a_mod_is_loaded_checked_and_rewritten_without_lua() {
     std::fs::remove_file(project.path("eu4/map/provinces.bmp")).unwrap();
     assert_ne!(eu4.check().unwrap().len(), 0);
     assert_eq!(Mod::open(project.path("world-lock")).err().unwrap().code, "USAGE_GAME");
+}
+
+#[test]
+fn an_icbm_mod_is_loaded_and_rewritten_without_lua() {
+    let project = Project::new();
+    project.run(&["init", "icbm-painted", "map"]).ok();
+    project.edit("map/build.lua", "width = 4096", "width = 512");
+    project.run(&["map"]).ok();
+    for (path, bytes) in project.tree("build/map") {
+        project.write(&format!("mod/{path}"), bytes);
+    }
+    let icbm = Mod::open(project.path("mod")).unwrap();
+    let cities = || icbm.load().unwrap().records("city").unwrap().len();
+    let (before, files) = (cities(), project.tree("mod"));
+    assert!(!icbm.check().unwrap().iter().any(|finding| finding.is_error()));
+    let remove = |name: &str| format!(r#"{{"kind": "remove_city", "name": "{name}"}}"#);
+    let request =
+        |operations: &[String]| format!(r#"{{"operations": [{}]}}"#, operations.join(","));
+    assert!(!icbm.rewrite(&request(&[remove("Icewick"), remove("Nowhere")])).ok);
+    assert!(icbm.plan(&request(&[remove("Icewick")])).ok && project.tree("mod") == files);
+    let rewrite = icbm.rewrite(&request(&[remove("Icewick")]));
+    assert!(rewrite.ok && !rewrite.files.is_empty(), "{rewrite:?}");
+    assert_eq!(cities(), before - 1);
+    let run = project.run(&["eval", "mod", "#map:cities()"]).ok();
+    assert_eq!(run.json["value"], before - 1);
 }

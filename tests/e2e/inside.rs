@@ -116,6 +116,7 @@ fn eval_reads_steps_within_the_sandbox() {
     let project = project();
     let eval = |code: &str| project.run(&["eval", "r.lua", code, "--max-instructions", "1000000"]);
     assert_eq!(eval("steps.land:count()").ok().json["value"], 48);
+    assert_eq!(eval("steps.map.labels == steps['map.labels']").ok().json["value"], true);
     assert_eq!(eval("steps.both.far:range()").ok().json["value"][0], 0.0);
     let run = eval("print('hi') return mask.new(4, 2)").ok();
     assert_eq!((picture(&project, &run, 0).width(), &run.json["log"]), (4, &json!(["hi"])));

@@ -2,7 +2,6 @@
 
 mod cell;
 mod csv;
-#[cfg(feature = "cli")]
 mod edit;
 mod header;
 mod rows;
@@ -16,7 +15,6 @@ use serde_json::{Map, Value};
 
 pub(crate) use cell::Cell;
 use cell::parse_number;
-#[cfg(feature = "cli")]
 pub(crate) use edit::TableEdit;
 pub(crate) use workbook::{holds_workbook, is_workbook, split_sheet};
 

@@ -147,7 +147,6 @@ impl Game for Icbm {
         Some(|opening| Ok(Box::new(super::editor::OutlineEditor::open(opening)?)))
     }
 
-    #[cfg(feature = "cli")]
     fn map_editor(&self) -> Option<crate::games::map_editor::OpenMap> {
         Some(|place| Ok(Box::new(super::map_editor::ModEditor::new(place))))
     }

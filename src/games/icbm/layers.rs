@@ -61,7 +61,6 @@ impl Found<'_> {
     }
 
     /// Its path from the top of the mod or the game that holds it.
-    #[cfg(feature = "cli")]
     pub fn stored_path(&self) -> &str {
         &self.stored
     }

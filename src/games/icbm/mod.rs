@@ -16,7 +16,6 @@ mod editor;
 mod game;
 pub(crate) mod layers;
 pub(crate) mod map;
-#[cfg(feature = "cli")]
 mod map_editor;
 pub(crate) mod mask;
 pub(crate) mod navigator;

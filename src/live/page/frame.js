@@ -34,6 +34,8 @@ const sessions = new Map();
 let [chosenMap, isLoading] = ["", false];
 /** @type {HTMLIFrameElement | null} The editor of the recipe's sources, once its tab has been chosen. */
 let sourceEditor = null;
+/** @type {HTMLIFrameElement | null} The page of the steps' values, once its tab has been chosen. */
+let stepsPage = null;
 
 /**
  * @param {string} address
@@ -85,9 +87,12 @@ function arrange() {
       ? [tab("Edit", chosenEditor !== null && chosenEditor === sourceEditor, chooseSourceEditor)]
       : []),
     ...(editor ? [tab("Outline editor", chosenEditor === editor, () => (chosenEditor = editor))] : []),
+    tab("Steps", chosenEditor !== null && chosenEditor === stepsPage, () => {
+      chosenEditor = stepsPage ??= addFrame("steps", "Steps");
+    }),
   );
   const front = chosenEditor ?? shown.frame;
-  for (const frame of [editor, sourceEditor, shown.frame]) if (frame) frame.inert = frame !== front;
+  for (const frame of [editor, sourceEditor, stepsPage, shown.frame]) if (frame) frame.inert = frame !== front;
   byId("empty").hidden = front !== null;
   const page = front?.contentDocument;
   const isBusy =
@@ -151,7 +156,9 @@ function showReport() {
   if (!ok || byId("report").classList.contains("failed")) byId("report").hidden = ok;
   byId("report").classList.toggle("failed", !ok);
   byId("empty").textContent =
-    version > 0 && known.maps.length === 0 ? "The recipe makes neither a game's map nor a navigator." : "";
+    version > 0 && known.maps.length === 0
+      ? "The recipe makes neither a game's map nor a navigator. The tab Steps shows what it makes."
+      : "";
 }
 
 /**

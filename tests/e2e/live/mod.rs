@@ -9,6 +9,8 @@ mod pending;
 #[cfg(unix)]
 mod preview;
 pub mod server;
+#[cfg(unix)]
+mod steps;
 mod watch;
 
 use std::io::{BufRead, BufReader};

@@ -266,7 +266,6 @@ fn check_map(
 }
 
 /// Runs only the quick checks that owners and cities can fail, on geography that is loaded already.
-#[cfg(feature = "cli")]
 pub(crate) fn check_placement(
     map: &Map,
     layers: &Layers,

@@ -141,6 +141,8 @@ export function findingNote(finding) {
   const made = element("div", `note ${severity}`, element("p", "", message));
   if (remedy) made.append(element("p", "dim", `To fix it: ${remedy}`));
   if (file) made.append(sourceLink(line === undefined ? file : `${file}:${line}`));
+  for (const caller of finding.callers ?? [])
+    made.append(element("p", "dim", "Called from ", sourceLink(`${caller.file}:${caller.line}`)));
   const pixel = placeOf({ ...finding, file: undefined, line: undefined });
   made.append(element("code", "", [pixel, code].filter(Boolean).join(" · ")));
   return made;
