@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Context, WORD_FIELDS, word};
 use crate::diagnostic::Result;
-use crate::games::eu4::history::FORTS;
+use crate::games::eu4::stock::FORTS;
 use crate::games::eu4::{Kind, Map};
 use crate::games::map_editor::{Change, Field, Gesture, refusal};
 use crate::games::paradox::editing::{
