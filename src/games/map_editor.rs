@@ -43,6 +43,11 @@ pub(crate) trait MapBackend: Send {
         "map".to_owned()
     }
 
+    /// The folder that the sources on the view's cards are named from, so that they can be opened.
+    fn source_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
     /// Reads the files, and forgets all changes. It is called before any method below.
     fn load(&mut self) -> Result<()>;
 

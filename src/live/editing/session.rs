@@ -97,6 +97,8 @@ impl Session {
         self.follow_files()?;
         self.publish()?;
         let view = with_member(self.backend.first_view()?, "offer", &json!(self.backend.offer()));
+        let folder = self.backend.source_folder().map(|folder| folder.display().to_string());
+        let view = with_member(view.into_bytes(), "folder", &json!(folder));
         let mut state = self.state();
         state["undoCommand"] = undo_command.into();
         Ok(with_member(view.into_bytes(), "editing", &state))

@@ -252,6 +252,10 @@ impl<G: Gestures> MapBackend for Backend<G> {
         self.place.root.clone()
     }
 
+    fn source_folder(&self) -> Option<PathBuf> {
+        std::path::absolute(&self.place.root).ok()
+    }
+
     fn load(&mut self) -> Result<()> {
         self.opened = Some(Opened::read(&self.place)?);
         Ok(())

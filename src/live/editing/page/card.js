@@ -69,7 +69,7 @@ function listRepairs() {
   const found = new Set(data.findings?.map((finding) => finding.code));
   const repairs = site.offer.repairs.filter(({ codes }) => codes.some((code) => found.has(code)));
   repairList.replaceChildren(...repairs.map(repairButton));
-  byId("findings").prepend(repairList);
+  byId("finding-list").before(repairList);
 }
 
 onDataChanged(listRepairs);

@@ -45,12 +45,8 @@ export function control(field, change) {
   input.name = field.key;
   input.addEventListener("input", () => (reading.value = input.value));
   input.addEventListener("change", () => change(read()));
-  // The letters that are typed here are no shortcuts of the map.
-  input.addEventListener("keydown", (event) => {
-    if (/** @type {KeyboardEvent} */ (event).key !== "Escape") event.stopPropagation();
-  });
   show(field.value);
-  const label = element("label", `field ${input.type}`, element("span", "", field.label), input);
+  const label = element("label", `setting ${input.type}`, element("span", "", field.label), input);
   if (field.range) label.append(reading);
   return { label, input, read, show };
 }

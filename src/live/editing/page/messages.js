@@ -2,7 +2,8 @@
 
 import { camera, viewport } from "../../../view/navigator/page/camera.js";
 import { data, width, wrapped } from "../../../view/navigator/page/data.js";
-import { button, element, placeOf } from "../../../view/navigator/page/dom.js";
+import { element, placeOf } from "../../../view/navigator/page/dom.js";
+import { closeButton } from "../../../view/navigator/page/parts.js";
 import { ask, onAnswer, site } from "./server.js";
 import { redrawSketch, sketch } from "./sketch.js";
 
@@ -33,15 +34,10 @@ function sentence(text) {
  */
 export function explanation(finding) {
   const { severity, message, remedy } = finding;
-  const made = element("div", `finding ${severity}`, element("p", "", sentence(message)));
+  const made = element("div", `note ${severity}`, element("p", "", sentence(message)));
   if (remedy) made.append(element("p", "dim", sentence(remedy)));
   if (finding.file) made.append(element("code", "", placeOf(finding)));
   return made;
-}
-
-/** @param {() => void} close */
-export function closeButton(close) {
-  return Object.assign(button("dismiss", close, "×"), { ariaLabel: "Close" });
 }
 
 /**

@@ -5,7 +5,6 @@ import { cellAt } from "../../../view/navigator/page/cells.js";
 import { height, onDataChanged, width, wrapped } from "../../../view/navigator/page/data.js";
 import { CLICK_SLACK, spotOf } from "../../../view/navigator/page/steering.js";
 import { dismissRefusal, perform } from "./messages.js";
-import { reviewDialog } from "./review.js";
 import { cellsWithin, clearSelection, selectCells, showActions, takeTarget } from "./selection.js";
 import { ask, isBusy } from "./server.js";
 import { redrawSketch, sketch } from "./sketch.js";
@@ -263,7 +262,7 @@ intercept("keydown", (event) => {
 
 // Escape takes one step back.
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || reviewDialog.open) return;
+  if (event.key !== "Escape") return;
   dismissRefusal();
   if (press || drawing) stopDrawing();
   else if (takeTarget) showActions();

@@ -1,14 +1,14 @@
 // The dialog that lists the pending changes, and saves or exports them.
 
 import { button, element, figure } from "../../../view/navigator/page/dom.js";
-import { closeButton, explanation, notify } from "./messages.js";
+import { openDialog } from "../../../view/navigator/page/parts.js";
+import { explanation, notify } from "./messages.js";
 import { ask, site } from "./server.js";
 
 /** @typedef {import("./server.js").Answer} Answer */
 
-export const reviewDialog = Object.assign(element("dialog", ""), { id: "review", ariaLabel: "Review and save" });
-reviewDialog.addEventListener("keydown", (event) => event.stopPropagation());
-document.body.append(reviewDialog);
+const [reviewBody, reviewButtons] = [element("section", ""), element("div", "buttons")];
+const closeReview = () => reviewBody.closest("dialog")?.close();
 
 /**
  * @param {number} count
@@ -87,7 +87,7 @@ async function save() {
   showReview({}, "Saving…");
   const answer = await ask("save");
   if (!answer.saved) return showReview(answer);
-  reviewDialog.close();
+  closeReview();
   const undoing = element("p", "dim", "To take it back, run ", element("code", "", site.editing.undoCommand));
   notify([element("p", "done", `Saved ${counted(answer.saved, "change")}.`), undoing], true);
 }
@@ -96,7 +96,7 @@ async function discard() {
   const count = site.editing.changes.length;
   const answer = await ask("discard");
   if (answer.refusal) return showReview(answer);
-  reviewDialog.close();
+  closeReview();
   notify([`Undid ${counted(count, "change")}. Redo brings them back.`], false);
 }
 
@@ -106,28 +106,26 @@ async function discard() {
  */
 function showReview({ report, refusal, notice }, progress) {
   const { changes, shelved } = site.editing;
-  const body = element("section", "");
-  if (notice) body.append(explanation({ severity: "warning", code: "", message: notice }));
-  if (refusal) body.append(explanation(refusal));
-  body.append(element("h2", "", counted(changes.length, "change")), listOf("ol", changes));
-  if (shelved.length > 0) body.append(...describeShelved());
-  if (progress) body.append(element("p", "progress", progress));
-  if (report) body.append(...describeReport(report));
+  reviewBody.replaceChildren();
+  if (notice) reviewBody.append(explanation({ severity: "warning", code: "", message: notice }));
+  if (refusal) reviewBody.append(explanation(refusal));
+  reviewBody.append(element("h2", "", counted(changes.length, "change")), listOf("ol", changes));
+  if (shelved.length > 0) reviewBody.append(...describeShelved());
+  if (progress) reviewBody.append(element("p", "progress", progress));
+  if (report) reviewBody.append(...describeReport(report));
   const others = [
     button("plain", discard, "Undo all"),
     ...site.offer.exports.map(([label, file]) => button("secondary", () => download(file), label)),
   ];
   others.forEach((other) => (other.disabled = changes.length === 0));
   const saving = Object.assign(button("primary", save, "Save"), { id: "save", disabled: report?.refused ?? true });
-  const close = closeButton(() => reviewDialog.close());
-  const heading = element("header", "", element("h3", "", "Review and save"), close);
-  reviewDialog.replaceChildren(heading, body, element("div", "buttons", ...others, saving));
-  (saving.disabled ? close : saving).focus();
+  reviewButtons.replaceChildren(...others, saving);
+  (saving.disabled ? reviewBody.closest("dialog") : saving)?.focus();
 }
 
 /** @param {Answer} [earlier] An answer whose notice must be seen. */
 export async function openReview(earlier) {
-  if (!reviewDialog.open) reviewDialog.showModal();
+  if (!reviewBody.isConnected) openDialog("Review and save", reviewBody, reviewButtons).id = "review";
   showReview({}, "Checking the whole map…");
   showReview({ notice: earlier?.notice, ...(await ask("review")) });
 }

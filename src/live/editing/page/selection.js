@@ -31,6 +31,8 @@ export function showWorkOf({ layer, overlays }) {
   for (const chip of byId("overlays").querySelectorAll("button")) {
     if (overlays.includes(chip.textContent ?? "") && chip.ariaPressed !== "true") chip.click();
   }
+  // An empty overlay has no switch to press, but must show its first line.
+  for (const overlay of data.overlays) overlay.shown ||= overlays.includes(overlay.name);
 }
 
 /**

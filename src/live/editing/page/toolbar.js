@@ -3,6 +3,8 @@
 import { flyTo, viewport } from "../../../view/navigator/page/camera.js";
 import { data, height, width } from "../../../view/navigator/page/data.js";
 import { button, element } from "../../../view/navigator/page/dom.js";
+import { takesText } from "../../../view/navigator/page/parts.js";
+import { controls } from "../../../view/navigator/page/shell.js";
 import { deselect } from "../../../view/navigator/page/record.js";
 import { control } from "./fields.js";
 import { icon } from "./icons.js";
@@ -52,20 +54,20 @@ export function toolValues() {
 
 const rail = Object.assign(element("nav", ""), { id: "tools", ariaLabel: "Tools" });
 const optionBar = Object.assign(element("div", ""), { id: "options" });
-export const hintLine = Object.assign(element("p", ""), { id: "hint" });
+export const hintLine = Object.assign(element("p", ""), { id: "tool-hint" });
 
 /** @param {string} key */
 export function chooseTool(key) {
   activeTool = allTools().find((tool) => tool.key === key) ?? activeTool;
   for (const choice of rail.querySelectorAll("button")) choice.ariaPressed = String(choice.name === key);
   const values = toolValues();
-  const controls = activeTool.fields.map((field) =>
+  const options = activeTool.fields.map((field) =>
     control({ ...field, value: values[field.key] }, (value) => {
       settings.set(`${key} ${field.key}`, value);
       document.dispatchEvent(new Event("toolchanged"));
     }),
   );
-  optionBar.replaceChildren(element("strong", "", activeTool.label), ...controls.map(({ label }) => label));
+  optionBar.replaceChildren(element("strong", "", activeTool.label), ...options.map(({ label }) => label));
   const panning = element("span", "dim", key === "look" ? "" : " Drag with the right button to move the map.");
   hintLine.replaceChildren(activeTool.hint, panning);
   viewport.dataset.input = activeTool.input;
@@ -114,11 +116,18 @@ const CONTROL_KEYS = {
 
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
-  const isTyping = event.target instanceof HTMLInputElement;
+  const isTyping = event.target instanceof HTMLInputElement && takesText(event.target);
   if (!(event.ctrlKey || event.metaKey) || event.altKey || isTyping || !(key in CONTROL_KEYS)) return;
   event.preventDefault();
   CONTROL_KEYS[key === "z" && event.shiftKey ? "y" : key]();
 });
+
+controls.push(
+  ["Right button", "Pan, whichever tool is chosen"],
+  ["Enter", "Use the tool in the middle of the map"],
+  ["Ctrl+Z, Ctrl+Y", "Undo, redo"],
+  ["Ctrl+S", "Review and save"],
+);
 
 for (const { key, label, hint, icon: picture } of allTools()) {
   const choice = button("", () => chooseTool(key), icon(picture), label);
@@ -130,7 +139,7 @@ const topBar = Object.assign(element("header", "", optionBar, commands, hintLine
 const workbench = Object.assign(element("div", "", topBar, rail), { id: "workbench" });
 mainPart.replaceWith(workbench);
 workbench.append(mainPart);
-viewport.focus();
+if (!window.frameElement) viewport.focus();
 // The toolbars have made the map smaller.
 if (!location.hash) flyTo({ x: width / 2, y: height / 2, zoom: 0 }, 0);
 onAnswer(showPending);

@@ -23,7 +23,8 @@ pub(in super::super) struct Create {
     source_province_id: u32,
     /// The pixels of the source that become the new province. Default: half of it.
     geometry: Option<Selection>,
-    /// Leave out the selected pixels of other provinces. By default they refuse the operation.
+    /// Leave out the selected pixels of other provinces, and part any new corner of four provinces.
+    /// By default both refuse the operation.
     clip: Option<bool>,
     /// Must be the highest ID plus one, which is the default.
     province_id: Option<u32>,
@@ -132,7 +133,11 @@ impl Operation for Create {
             "Province {id} is new, with {} pixels of province {from}.",
             pixels.len()
         ));
-        draft.settle(&map, &BTreeSet::from([from, id]))?;
+        let mut changed = BTreeSet::from([from, id]);
+        if self.clip == Some(true) {
+            changed.extend(draft.part_new_corners(&map)?);
+        }
+        draft.settle(&map, &changed)?;
         draft.redefine(id, |now| Province {
             coastal: fields.coastal.unwrap_or(now.coastal),
             ..now.clone()
