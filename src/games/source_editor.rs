@@ -114,10 +114,14 @@ pub(crate) fn city_tool(layer: &'static str) -> Tool {
         .with(Field::new("population", "People", 500_000))
 }
 
-/// The tool that drags cities.
-pub(crate) fn moving_tool(layer: &'static str, hint: &'static str) -> Tool {
-    let tool = Tool::new("move_city", "Move city", Input::Handles, hint);
-    Tool { icon: "positions", ..tool.showing(layer, &["Cities"]) }
+/// The tools that move and remove cities.
+pub(crate) fn listed_city_tools(layer: &'static str) -> [Tool; 2] {
+    let moving = Tool::new("move_city", "Move city", Input::Handles, "Drag a city's marker.");
+    let removing = Tool::new("remove_city", "Remove city", Input::Point, "Click a city.");
+    [
+        Tool { icon: "positions", ..moving.showing(layer, &["Cities"]) },
+        Tool { icon: "remove", ..removing.showing(layer, &["Cities"]) },
+    ]
 }
 
 /// The name that a gesture gives a city.

@@ -12,13 +12,15 @@ use crate::games::icbm::text::regions::Owners;
 use crate::games::icbm::{navigator, rules};
 use crate::games::map_editor::{CARD, Change, Field, Gesture, Handle, Input, Offer, Tool, refusal};
 use crate::games::source_editor::{
-    change_of, choice, city_name, city_population, city_tool, land_stroke, land_tool, moving_tool,
-    named_or_counted,
+    change_of, choice, city_name, city_population, city_tool, land_stroke, land_tool,
+    listed_city_tools, named_or_counted,
 };
 use crate::geo::Point;
 use crate::view::navigator::{Atlas, page};
 
 const LAYER: &str = "Factions";
+/// How far a click may be from its city: a marker's radius while the whole globe is shown.
+const CLICK_KM: f64 = 200.0;
 
 /// Which edits the files behind the map can take.
 #[derive(Clone, Copy, Default)]
@@ -88,7 +90,7 @@ impl Board {
         }
         if self.abilities.cities {
             tools.push(city_tool(LAYER));
-            tools.push(moving_tool(LAYER, "Click a region, then drag one of its cities."));
+            tools.extend(listed_city_tools(LAYER));
         }
         if self.abilities.land {
             tools.push(land_tool(40, 128));
@@ -145,7 +147,6 @@ impl Board {
             if self.abilities.populations {
                 fields.push(Field::new("population", "People", city.population));
             }
-            fields.push(Field::new("removed", "Remove this city", false));
         }
         fields
     }
@@ -220,6 +221,21 @@ impl Board {
         Ok((lon, lat))
     }
 
+    /// The name of the city that was clicked.
+    fn city_near(&self, gesture: &Gesture) -> Result<String> {
+        let (size, [x, y]) =
+            (self.atlas.cells.size(), gesture.points.last().copied().unwrap_or_default());
+        let click = wrapped(Point::new(x / f64::from(size.width), y / f64::from(size.height)));
+        let (mut nearest, mut reach) = (None, CLICK_KM);
+        for city in self.map.cities() {
+            let distance = city.point().km_to(click);
+            if distance < reach {
+                (nearest, reach) = (Some(city.name), distance);
+            }
+        }
+        nearest.ok_or_else(|| refusal("there is no city here").remedy("click a city's marker"))
+    }
+
     fn free_name(&self, gesture: &Gesture) -> Result<String> {
         let (name, shown) = (city_name(gesture)?, self.map.shown_names());
         check_name(&name)?;
@@ -235,9 +251,7 @@ impl Board {
         let city = self.map.cities().into_iter().nth(index_of(&gesture.id));
         let name = city.ok_or_else(|| refusal("there is no such city"))?.name;
         let old = self.shown(&name);
-        let (title, edit) = if gesture.values.contains_key("removed") {
-            (format!("Remove {old}"), Edit::RemoveCity { name })
-        } else if gesture.values.contains_key("population") {
+        let (title, edit) = if gesture.values.contains_key("population") {
             let population = city_population(gesture)?;
             (format!("Give {old} {population} people"), Edit::SetPopulation { name, population })
         } else if gesture.text("name") == old {
@@ -265,6 +279,10 @@ impl Board {
                 let (name, shown) = (gesture.handle.clone(), self.shown(&gesture.handle));
                 let (lon, lat) = self.site(gesture, &shown)?;
                 (format!("Move {shown}"), Edit::MoveCity { name, lon, lat })
+            }
+            "remove_city" => {
+                let name = self.city_near(gesture)?;
+                (format!("Remove {}", self.shown(&name)), Edit::RemoveCity { name })
             }
             "land" => {
                 let (title, stroke, is_land) = land_stroke(gesture, self.atlas.cells.size(), true);

@@ -7,8 +7,8 @@ use super::map::{Place, WorldMap};
 use crate::diagnostic::Result;
 use crate::games::map_editor::{CARD, Change, Field, Gesture, Handle, Input, Offer, Tool, refusal};
 use crate::games::source_editor::{
-    change_of, choice, city_name, city_population, city_tool, land_stroke, land_tool, moving_tool,
-    named_or_counted,
+    change_of, choice, city_name, city_population, city_tool, land_stroke, land_tool,
+    listed_city_tools, named_or_counted,
 };
 use crate::world::places::Listing;
 use crate::world::{Biome, City, Cover};
@@ -71,7 +71,7 @@ pub(super) fn offer(map: &WorldMap, has_game_values: bool) -> Offer {
         tools.push(city_tool("Owners"));
     }
     if files.cities.is_some() {
-        tools.push(moving_tool("Owners", "Click the map, then drag one of your cities."));
+        tools.extend(listed_city_tools("Owners"));
     }
     if files.land.is_some() {
         tools.push(land_tool(12, 128));
@@ -105,7 +105,6 @@ pub(super) fn form(map: &WorldMap, values: &Listing, kind: &str, id: &str) -> Ve
         _ if kind == "City" => {
             if let Some(city) = listed_city(map, place) {
                 fields.push(Field::new("population", "People", city.population));
-                fields.push(Field::new("removed", "Remove this city", false));
             }
             return fields;
         }
@@ -382,9 +381,6 @@ impl Planner<'_> {
         };
         let city = listed_city(map, place).map(|city| city.province);
         Ok(match (column.as_str(), city) {
-            ("removed", Some(id)) => {
-                self.change_city(id, format!("Remove {name}"), CityChange::Removed)
-            }
             ("population", Some(id)) => {
                 let people = city_population(gesture)?;
                 self.change_city(
@@ -463,6 +459,15 @@ impl Planner<'_> {
                 let id = city.ok_or_else(|| refusal("there is no such city"))?.province;
                 let title = format!("Move {}", map.name(Place::Province(id)));
                 self.change_city(id, title, CityChange::Place(self.site(Some(id))?))
+            }
+            "remove_city" => {
+                let place = Place::Province(self.land()?[0]);
+                let city = listed_city(map, place).ok_or_else(|| {
+                    let remedy = "a made-up city stays, until you place a city in its province";
+                    refusal("none of your cities is in this province").remedy(remedy)
+                })?;
+                let title = format!("Remove {}", map.name(place));
+                self.change_city(city.province, title, CityChange::Removed)
             }
             "land" => {
                 let frame = map.world.frame;
