@@ -9,6 +9,7 @@ mod pending;
 #[cfg(unix)]
 mod preview;
 pub mod server;
+mod sources;
 #[cfg(unix)]
 mod steps;
 mod watch;

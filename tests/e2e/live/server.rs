@@ -52,7 +52,7 @@ impl Client {
         self.data_of(&format!("map-{number}"))
     }
 
-    fn data_of(&self, name: &str) -> Value {
+    pub fn data_of(&self, name: &str) -> Value {
         let page = self.ask(&format!("GET /TOKEN/{name}\nHost: HOST"), "").1;
         let data = page.split_once("application/json\">").unwrap().1;
         serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
