@@ -188,9 +188,10 @@ fn maps(out: &Path, outputs: &[String], bases: &[PathBuf], watch: &Watch) -> Vec
         let worlds = watch.locked(HIGHLIGHT_SECTIONS);
         let is_frame = |path: &&Path| path.starts_with(folder) && path.ends_with(FRAME_FILE);
         let frame_file = outputs.iter().map(Path::new).find(is_frame).map(|path| out.join(path));
+        let root = out.join(folder);
         let draw = move || {
             let html = super::inspect::navigator(&target)?;
-            Ok(with_last_edit(html, &worlds, frame_file.as_deref()))
+            Ok(page::with_folder(with_last_edit(html, &worlds, frame_file.as_deref()), &root))
         };
         Some((name.to_owned(), Arc::new(draw) as Draw))
     };

@@ -123,12 +123,16 @@ impl Pages {
     fn frame(&self) -> Vec<u8> {
         let data = json!({ "title": self.title, "edits": self.editor.is_some() });
         let modules = [page::DOM, include_str!("page/frame.js")];
-        page::assemble(
+        let html = page::assemble(
             include_str!("page/frame.html"),
             include_str!("page/frame.css"),
             &modules,
             &data,
-        )
+        );
+        match &self.sources {
+            Some(recipe) => page::with_folder(html, &recipe.folder),
+            None => html,
+        }
     }
 
     fn answer(&self, route: Route<'_>) -> Result<Answer> {

@@ -11,8 +11,8 @@ use crate::order::{IntoMap, Order};
 use crate::parallel;
 use crate::raster::{Color, Labels, Surface};
 use crate::view::navigator::{
-    Atlas, Class, Coordinates, Frame, Kind, LAND, Layer, Marker, Navigator, Overlay, Record,
-    grouped, muted,
+    Atlas, Class, Coordinates, DAWN, Day, Fact, Field, Frame, Kind, LAND, Layer, Life, Marker,
+    Navigator, Overlay, Record, Series, grouped, muted,
 };
 
 /// The grid width for a map that has no regions.
@@ -65,7 +65,13 @@ pub(super) fn navigator<'a>(
     atlas: &'a Atlas,
     findings: &'a [Diagnostic],
 ) -> Navigator<'a> {
-    let slots = owners.of(&territory.names);
+    let mut variants = Vec::new();
+    for variant in map.assignment().variants {
+        let changed = owners.0.clone().into_iter().chain(variant.owners.0).into_map();
+        variants.push((format!("Variant: {}", variant.name.unwrap_or_default()), Owners(changed)));
+    }
+    let mut slots = vec![owners.of(&territory.names)];
+    slots.extend(variants.iter().map(|variant| variant.1.of(&territory.names)));
     let kinds = kinds(map, atlas, territory, &slots);
 
     let cities = map.cities();
@@ -97,12 +103,8 @@ pub(super) fn navigator<'a>(
         |&at| Class::new(&kinds[REGIONS].records[at].name, LAND),
     );
     let mut layers: Vec<Layer> = vec![faction_layer("Factions", owners), regions];
-    for variant in map.assignment().variants {
-        let changed = owners.0.clone().into_iter().chain(variant.owners.0).into_map();
-        layers.push(faction_layer(
-            &format!("Variant: {}", variant.name.unwrap_or_default()),
-            &Owners(changed),
-        ));
+    for (at, (name, owners)) in variants.iter().enumerate() {
+        layers.push(Layer { day: Some(at as Day + 1), ..faction_layer(name, owners) });
     }
 
     let name = map.entries().into_iter().find(|entry| entry.name() == "Name");
@@ -121,10 +123,23 @@ pub(super) fn navigator<'a>(
     }
 }
 
-fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>]) -> Vec<Kind> {
+/// A fact for each of `count` records, whose `key` depends on the number of the variant. The map
+/// itself is variant 0.
+fn by_variant(count: usize, variants: usize, key: &dyn Fn(usize, usize) -> String) -> Series {
+    let mut lives = vec![Life::default(); count];
+    for (record, life) in lives.iter_mut().enumerate() {
+        for variant in 0..variants {
+            life.set(if variant == 0 { DAWN } else { variant as Day }, &key(record, variant));
+        }
+    }
+    Series::new(&Vec::from_iter(&lives), DAWN)
+}
+
+/// `slots` has each region's faction, for the map itself and then for each variant.
+fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Vec<Option<u32>>]) -> Vec<Kind> {
     let (players, cities, renames) = (map.players(), map.cities(), map.assignment().renames);
-    let faction_of = |region: usize| {
-        slots[region].map(|slot| slot as usize).filter(|&slot| slot < players.len())
+    let faction_of = |region: usize, variant: usize| {
+        slots[variant][region].map(|slot| slot as usize).filter(|&slot| slot < players.len())
     };
     let homes: Vec<_> = cities.iter().map(|city| territory.region_at(city.point())).collect();
     let listed = map
@@ -138,7 +153,6 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
         let shown = renames.get(name).unwrap_or(name).clone();
         let mut record = Record { name: shown, keys: vec![name.clone()], ..Record::default() };
         record.text("Key", if record.name == *name { "" } else { name });
-        record.links("Faction", FACTIONS, faction_of(at));
         if let Some((region, line)) = listed.get(name) {
             record.source = source_of(*line);
             for (label, share) in
@@ -156,21 +170,7 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
     };
     let faction = |(slot, player): (usize, &Item)| {
         let name = player.text(0).unwrap_or_default().to_owned();
-        let mut record =
-            Record { id: slot.to_string(), name, source: source_of(*player), ..Record::default() };
-        let owned =
-            cities.iter().zip(&homes).filter(|(_, home)| home.and_then(faction_of) == Some(slot));
-        record.text("Cities", owned.clone().count());
-        record.text(
-            "Population",
-            grouped(owned.map(|(city, _)| city.population).sum::<f64>() as u64),
-        );
-        record.links(
-            "Regions",
-            REGIONS,
-            (0..slots.len()).filter(|&region| faction_of(region) == Some(slot)),
-        );
-        record
+        Record { id: slot.to_string(), name, source: source_of(*player), ..Record::default() }
     };
     let list = map.city_list();
     let lines = list.iter().flat_map(|list| {
@@ -190,7 +190,6 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
         record.text("Population", grouped(city.population as u64));
         record.text("Place", format!("lon {:.2}, lat {:.2}", city.lon, city.lat));
         record.links("Region", REGIONS, home);
-        record.links("Faction", FACTIONS, home.and_then(faction_of));
         record
     });
     let numbered = |of: &dyn Fn(usize) -> Option<usize>| {
@@ -198,19 +197,48 @@ fn kinds(map: &Map, atlas: &Atlas, territory: &Territory, slots: &[Option<u32>])
             territory.region_of(label).and_then(of).map_or(0, |at| at as u32 + 1)
         })
     };
+    let holders = |count: usize, region_of: &dyn Fn(usize) -> Option<usize>| {
+        let key = |at: usize, variant: usize| {
+            let slot = region_of(at).and_then(|region| faction_of(region, variant));
+            slot.map(|slot| slot.to_string()).unwrap_or_default()
+        };
+        let link = |key: &str| Field::Links(FACTIONS, Vec::from_iter(key.parse::<usize>().ok()));
+        by_variant(count, slots.len(), &key).fact("Faction", &link)
+    };
+    let total = |label: &'static str, amount: &dyn Fn(usize) -> f64| {
+        let key = |slot: usize, variant: usize| {
+            let is_owned = |&city: &usize| {
+                homes[city].and_then(|region| faction_of(region, variant)) == Some(slot)
+            };
+            grouped((0..homes.len()).filter(is_owned).map(amount).sum::<f64>() as u64)
+        };
+        let text = |key: &str| Field::Text(key.to_owned());
+        by_variant(players.len(), slots.len(), &key).fact(label, &text)
+    };
     vec![
         Kind {
             name: "Region".into(),
             of_cell: numbered(&Some),
             records: territory.names.iter().enumerate().map(region).collect(),
+            facts: vec![Fact { inverse: "Regions", ..holders(territory.names.len(), &Some) }],
             ..Kind::default()
         },
         Kind {
             name: "Faction".into(),
-            of_cell: numbered(&faction_of),
+            of_cell: numbered(&|region| faction_of(region, 0)),
             records: players.iter().enumerate().map(faction).collect(),
+            facts: vec![
+                total("Cities", &|_| 1.0),
+                total("Population", &|city| cities[city].population),
+            ],
+            follows: Some([REGIONS, 0]),
             ..Kind::default()
         },
-        Kind { name: "City".into(), records: towns.collect(), ..Kind::default() },
+        Kind {
+            name: "City".into(),
+            records: towns.collect(),
+            facts: vec![holders(homes.len(), &|city| homes[city])],
+            ..Kind::default()
+        },
     ]
 }

@@ -20,7 +20,7 @@ use backend::RecipeBackend;
 /// Opens the editor only when its page is asked for, since that takes a build.
 pub(crate) struct RecipeEditor {
     host: Host,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// The recipe's file name.
     recipe: String,
     opened: Mutex<Option<MapEditor>>,

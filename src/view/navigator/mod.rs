@@ -19,7 +19,7 @@ use crate::order::IntoMap;
 use crate::raster::{Color, Labels};
 
 pub(crate) use atlas::Atlas;
-pub(crate) use facts::{Calendar, DAWN, Fact, Life, Series};
+pub(crate) use facts::{Calendar, DAWN, Day, Fact, Life, Series};
 pub(crate) use frame::Frame;
 pub(crate) use palette::{LAKE, LAND, SEA, hue_of, muted, patchwork, sea_shade, tint_of};
 
@@ -198,6 +198,9 @@ pub(crate) struct Layer {
     pub readings: Vec<Class>,
     /// Whether the legend keeps the order of the classes. Otherwise the largest comes first.
     pub is_ordered: bool,
+    /// On a map without a calendar, the day whose facts show with this layer. The days then stand
+    /// for variants of the map.
+    pub day: Option<Day>,
     /// The indices of a kind and of its fact that has a value for each class. At another date, the
     /// page colours the land by that fact.
     pub follows: Option<[usize; 2]>,

@@ -135,6 +135,17 @@ pub(crate) fn with_overlays(
     Some(assemble(&template(SIDEBAR, false), "", MODULES, &data))
 }
 
+/// Tells a served page the folder of its source files, so that their links need no setup.
+#[cfg(feature = "cli")]
+pub(crate) fn with_folder(html: Vec<u8>, folder: &std::path::Path) -> Vec<u8> {
+    let opening = [DATA_PLACE[0], "{"].concat();
+    let found = memchr::memmem::find(&html, opening.as_bytes());
+    let (Some(start), Ok(folder)) = (found, std::path::absolute(folder)) else { return html };
+    let folder = script_safe_json(&crate::files::path::for_people(&folder).display().to_string());
+    let (head, tail) = html.split_at(start + opening.len());
+    [head, "\"folder\":".as_bytes(), folder.as_slice(), ",".as_bytes(), tail].concat()
+}
+
 /// Replaces a folder's path with a root such as `@base` in a page's data, so that a page that is
 /// passed on says nothing about its author's disk.
 #[cfg(feature = "cli")]

@@ -173,6 +173,13 @@ fn the_navigator_has_every_layer_and_each_draws_differently() {
         "continent",
         "terrain",
         "climate",
+        "trade",
+        "owner",
+        "culture",
+        "religion",
+        "goods",
+        "development",
+        "painted-terrain",
         "height",
         "rivers",
     ];

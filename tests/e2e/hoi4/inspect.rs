@@ -145,8 +145,7 @@ fn every_layer_and_overlay_draws_its_own_picture() {
     world.edit(&state(2), "add_core_of = AAA", "controller = BBB add_claim_by = BBB");
     world.edit("map/adjacencies.csv", "\n-1;-1;;", "\n71;999;sea;55;-1;-1;-1;-1;;\n-1;-1;;");
     let project = world.project();
-    let layers =
-        "province state strategic-region terrain continent owner controller cores claims coast";
+    let layers = "province state strategic-region terrain continent owner controller cores claims coast height rivers painted-terrain";
     let overlays = "coastlines ports victory-points resources state-buildings province-buildings supply-nodes railways adjacencies building-positions unit-positions weather-positions";
     let requests = layers
         .split(' ')
@@ -156,7 +155,7 @@ fn every_layer_and_overlay_draws_its_own_picture() {
         ask(&project, request).ok();
         project.tree("out").remove("overview.png").unwrap()
     });
-    assert_eq!(BTreeSet::from_iter(pictures).len(), 22);
+    assert_eq!(BTreeSet::from_iter(pictures).len(), 25);
 }
 
 #[test]

@@ -408,3 +408,19 @@ fn a_painted_mask_that_a_recipe_reads_is_repainted_and_built_again() {
     assert!(changed.len() > 1000 && changed.iter().all(|&(x, _, pixel)| x > 700 && pixel[0] == 0));
     assert!(!project.path("water.svg").exists());
 }
+
+#[test]
+fn the_keys_alone_move_and_delete_a_vertex() {
+    let project = Project::new();
+    project.write("a.svg", drawing("M400 100L700 100L700 400L512 256L400 400Z"));
+    let Some(mut editor) = Editor::open(&project, &["edit", "a.svg"]) else { return };
+    editor.browser.press(&[" ", "ArrowDown", " "]);
+    editor.save();
+    let moved = corners(&project.read("a.svg"));
+    assert!(moved.len() == 5 && moved.iter().any(|&[x, y]| x == 512 && y > 300), "{moved:?}");
+    editor.browser.press(&["Delete"]);
+    editor.save();
+    let rest = BTreeSet::from([[400, 100], [700, 100], [700, 400], [400, 400]]);
+    assert_eq!(corners(&project.read("a.svg")), rest);
+    assert_eq!(editor.browser.mishaps, [] as [Value; 0]);
+}

@@ -34,10 +34,20 @@ fn a_saved_source_shows_in_place_and_so_does_a_failure() {
     assert_eq!(browser.text("#record h3"), "Oasis");
     assert_eq!(browser.eval(session), before);
 
+    // Typing goes on in the next version of the page.
+    browser.press(&["/", "n", "o"]);
+    browser.eval("$page.isOld = true");
+    project.edit("map/SRC/cities.csv", "987654", "987655");
+    browser.wait("!$page.isOld");
+    browser.press(&["r", "f"]);
+    assert_eq!(browser.eval("$page.getElementById('search').value"), "norf");
+
     project.edit("map/build.lua", "map:publish()", "error '<b>Oops</b>'");
     browser.wait("!document.getElementById('report').hidden");
     let report = browser.text("#report");
     assert!(report.contains("<b>Oops</b>") && report.contains("build.lua:"), "{report}");
+    let folder = browser.eval("JSON.parse(document.getElementById('data').textContent).folder");
+    assert!(std::path::Path::new(folder.as_str().unwrap()).join("build.lua").is_file());
     assert_eq!(browser.text("#record h3"), "Oasis");
     project.edit("map/build.lua", "error '<b>Oops</b>'", "map:publish()");
     browser.wait("document.getElementById('report').hidden");

@@ -14,7 +14,7 @@ import { byId } from "./dom.js";
  * @typedef {{id: string, name?: string, keys?: string[], source: string, at?: Point, color?: number[], fields: [string, Field][]}} MapRecord
  * @typedef {{name: string, of_cell: number[], records: MapRecord[], facts: Fact[], calendar: Calendar | null, follows: Follows}} Kind
  * @typedef {{name: string, color: string, stripe: string}} LayerClass
- * @typedef {{name: string, of_cell: number[], classes: LayerClass[], kind: number, picture: string | null, readings: LayerClass[], is_ordered: boolean, follows: Follows}} Layer
+ * @typedef {{name: string, of_cell: number[], classes: LayerClass[], kind: number, picture: string | null, readings: LayerClass[], is_ordered: boolean, day: number | null, follows: Follows}} Layer
  * @typedef {{points: Point[], width: number, color: string}} Line
  * @typedef {{name: string, color: string, marker: string, points: Point[], captions: string[], lines: Line[], shown: boolean, key: LayerClass[], kind: number, line_records: number[], origins: Origins | null}} Overlay
  * @typedef {{kind: string, id?: number, key?: string}} Subject

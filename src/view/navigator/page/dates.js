@@ -9,6 +9,7 @@ const dateBox = /** @type {HTMLInputElement} */ (byId("date"));
 const dateSlider = /** @type {HTMLInputElement} */ (byId("date-slider"));
 const bookmarkMenu = /** @type {HTMLSelectElement} */ (byId("bookmarks"));
 
+const hasCalendar = () => data.kinds.some((kind) => kind.calendar);
 const calendar = () => data.kinds.find((kind) => kind.calendar)?.calendar ?? { day: DAWN, bookmarks: [] };
 
 /** @type {number | undefined} Set once the user has chosen a date. */
@@ -33,16 +34,16 @@ export function parseDate(text) {
 
 /** The date that the user chose. It is empty while the map shows its first date. */
 export function chosenDate() {
-  return chosenDay === undefined || chosenDay === calendar().day ? "" : dateText(chosenDay);
+  return chosenDay === undefined || !hasCalendar() || chosenDay === calendar().day ? "" : dateText(chosenDay);
 }
 
 /**
- * By cell, the value that a fact has on its land.
+ * By cell, the value that a fact has there.
  * @param {[kind: number, fact: number]} follows
  */
 function valuesByCell([kind, fact]) {
   const { of_cell, facts } = data.kinds[kind];
-  return of_cell.map((record, cell) => (data.ground[cell] ? 0 : (facts[fact].of_record[record - 1] ?? 0)));
+  return of_cell.map((record) => facts[fact].of_record[record - 1] ?? 0);
 }
 
 /** @param {number} day */
@@ -50,7 +51,10 @@ function applyDay(day) {
   for (const { changes, of_record } of data.kinds.flatMap((kind) => kind.facts)) {
     for (const [since, record, value] of changes) if (since <= day) of_record[record] = value;
   }
-  for (const layer of data.layers) if (layer.follows) layer.of_cell = valuesByCell(layer.follows);
+  for (const layer of data.layers) {
+    if (layer.follows)
+      layer.of_cell = valuesByCell(layer.follows).map((value, cell) => (data.ground[cell] ? 0 : value));
+  }
   for (const kind of data.kinds) {
     if (!kind.follows) continue;
     const values = /** @type {import("./data.js").Links[]} */ (
@@ -63,7 +67,7 @@ function applyDay(day) {
 function showDate() {
   const [{ day: first, bookmarks }, days] = [calendar(), new Set()];
   for (const { changes } of data.kinds.flatMap((kind) => kind.facts)) changes.forEach(([day]) => days.add(day));
-  byId("dates").hidden = days.size === 0;
+  byId("dates").hidden = days.size === 0 || !hasCalendar();
   notableDays = [...days.union(new Set([first, ...bookmarks.map(([, day]) => day)]))].sort((a, b) => a - b);
   const day = chosenDay ?? first;
   dateBox.value = dateSlider.ariaValueText = dateText(day);
@@ -82,6 +86,14 @@ export function chooseDay(day = calendar().day) {
   if (day === (chosenDay ?? calendar().day)) return showDate();
   chosenDay = day;
   document.dispatchEvent(new CustomEvent("datachanged", { detail: { cells: false } }));
+}
+
+/**
+ * On a map without dates, a layer may stand for a variant of the facts.
+ * @param {import("./data.js").Layer} layer
+ */
+export function followLayer({ day }) {
+  if (!hasCalendar()) chooseDay(day ?? DAWN);
 }
 
 onDataChanged(() => {

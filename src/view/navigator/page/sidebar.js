@@ -2,6 +2,7 @@
 
 import { cellsWith, extents } from "./cells.js";
 import { data, height, onDataChanged, width } from "./data.js";
+import { followLayer } from "./dates.js";
 import { appendPaged, button, byId, element, figure } from "./dom.js";
 import { listRow, swatch, toggle } from "./parts.js";
 import { goTo, goToPixel, showCells } from "./record.js";
@@ -65,6 +66,7 @@ function showLegend() {
 /** @param {number} chosen */
 export function chooseLayer(chosen) {
   scene.layer = chosen;
+  followLayer(data.layers[chosen]);
   byId("layers")
     .querySelectorAll("button")
     .forEach((chip, at) => {

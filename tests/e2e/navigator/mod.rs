@@ -1,12 +1,43 @@
 //! The navigator in a real browser.
 
-use serde_json::Value;
+mod history;
+mod places;
+
+use serde_json::{Value, json};
 
 use crate::browser::Browser;
 use crate::hoi4::world::{PROVINCES, World, bmp, cell_at, id, state};
 use crate::support::Project;
 
 const MARKUP: &str = "</script><img src=x onerror='window.ran=1'><!--";
+
+/// Opens the navigator of the project's folder `mod`.
+fn open(project: &Project) -> Option<Browser> {
+    project.run(&["inspect", "mod", "--out", "out"]);
+    Browser::open(&project.path("out/navigator.html"))
+}
+
+fn data_of(page: &str) -> Value {
+    let rest = page.split_once("type=\"application/json\">").unwrap().1;
+    serde_json::from_str(rest.split_once('<').unwrap().0).unwrap()
+}
+
+/// Goes to the first result of a search, and gives its card.
+fn look_up(browser: &mut Browser, query: &str) -> String {
+    browser.eval("$page.getElementById('search').focus()");
+    browser.call("Input.insertText", json!({ "text": query }));
+    browser.press(&["Enter", "Escape"]);
+    browser.text("#record")
+}
+
+/// Gives a box or a menu a new value.
+fn choose(browser: &mut Browser, id: &str, value: &str) {
+    browser.eval(&format!(
+        "for (const type of ['input', 'change']) Object.assign($page.getElementById({id:?}), {{ value: {value:?} }})\
+            .dispatchEvent(new Event(type, {{ bubbles: true }}))"
+    ));
+    browser.settle();
+}
 
 /// The pixel under the pointer, as the page reports it.
 fn hovered(browser: &mut Browser, at: [f64; 2]) -> (u32, u32) {
@@ -92,7 +123,7 @@ fn a_mod_can_be_explored_by_mouse_and_by_keys() {
         browser.eval("document.getElementById('record').offsetWidth / 2").as_f64().unwrap();
     assert_eq!(hovered(&mut browser, [x - half_card, y]), (150, 170));
 
-    assert_eq!(browser.eval("[window.ran, document.images.length]"), serde_json::json!([null, 0]));
+    assert_eq!(browser.eval("[window.ran, document.images.length]"), json!([null, 0]));
     assert_eq!(browser.mishaps, [] as [Value; 0]);
 }
 
@@ -142,7 +173,7 @@ fn a_tile_shows_only_its_part_and_reports_the_whole_maps_coordinates() {
     assert!(browser.text("#record").contains("Provinces beyond the tile\n87, 92, 93, 94"));
     let data = "JSON.parse(document.getElementById('data').textContent)";
     let railway = browser.eval(&format!("{data}.overlays.find(own => own.shown).lines[0].points"));
-    assert_eq!(railway, serde_json::json!([[8.5, 0], [8.5, 4.5]]));
+    assert_eq!(railway, json!([[8.5, 0], [8.5, 4.5]]));
     assert_eq!(browser.mishaps, [] as [Value; 0]);
 }
 
@@ -152,7 +183,7 @@ fn a_real_icbm_map_shows_its_regions_and_cities() {
     let (project, map) =
         (Project::new(), corpus.join("ICBM-LRP-Program-ICBM-LRP/Maps/EarthRRUltra.txt"));
     let run = project.run(&["inspect", map.to_str().unwrap(), "--out", "out"]).ok();
-    assert_eq!(run.json["outputs"], serde_json::json!(["overview.png", "navigator.html"]));
+    assert_eq!(run.json["outputs"], json!(["overview.png", "navigator.html"]));
     let Some(mut browser) = Browser::open(&project.path("out/navigator.html")) else { return };
     browser.press(&["/", "a", "l", "b", "u", "q", "Enter"]);
     let card = browser.text("#record");
@@ -162,6 +193,8 @@ fn a_real_icbm_map_shows_its_regions_and_cities() {
             .all(|part| card.contains(part)),
         "{card}"
     );
+    browser.press(&["Escape"]);
+    assert!(look_up(&mut browser, "Vienna").contains("Name in the list\nWien"));
     assert_eq!(browser.mishaps, [] as [Value; 0]);
 }
 
@@ -186,7 +219,7 @@ fn a_built_icbm_map_shows_its_land_and_takes_no_request() {
 #[test]
 fn a_recipe_shows_its_own_map() {
     let project = Project::new();
-    project.write("build.lua", include_str!("../lua/navigator.lua"));
+    project.write("build.lua", include_str!("../../lua/navigator.lua"));
     project.run(&["build.lua", "--out", "out"]).ok();
     let Some(mut browser) = Browser::open(&project.path("out/map.html")) else { return };
     let [x, y] = browser.find("#map", "");
