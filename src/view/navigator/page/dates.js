@@ -73,10 +73,10 @@ function showDate() {
   dateBox.value = dateSlider.ariaValueText = dateText(day);
   dateSlider.max = String(notableDays.length - 1);
   dateSlider.valueAsNumber = notableDays.findLastIndex((notable) => notable <= day);
-  const named = bookmarks.some(([, marked]) => marked === first) ? bookmarks : [["First date", first], ...bookmarks];
+  const named = bookmarks.some(([, marked]) => marked === first) ? bookmarks : [["Start date", first], ...bookmarks];
   bookmarkMenu.replaceChildren(
     Object.assign(new Option("Another date", ""), { hidden: true }),
-    ...named.map(([name, marked]) => new Option(`${name} (${dateText(+marked)})`, String(marked))),
+    ...named.map(([name, marked]) => new Option(String(name), String(marked))),
   );
   bookmarkMenu.value = named.some(([, marked]) => marked === day) ? String(day) : "";
 }

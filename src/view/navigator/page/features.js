@@ -1,6 +1,6 @@
 // The lines and points of the overlays as things to click.
 
-import { data, varints, width, wrapped } from "./data.js";
+import { data, onDataChanged, varints, width, wrapped } from "./data.js";
 
 /**
  * @typedef {import("./data.js").Overlay} Overlay
@@ -22,22 +22,6 @@ function rowsOf(origins) {
   rows.forEach((zigzag, at) => (rows[at] = ((zigzag >>> 1) ^ -(zigzag & 1)) + (at < 3 ? 0 : rows[at - 3])));
   originRows.set(origins, { packed: origins.rows, rows });
   return rows;
-}
-
-/** The point that each line of a file defines, by the file. */
-export function pointsByLine() {
-  /** @type {Map<string, () => Map<number, Point>>} */
-  const files = new Map();
-  for (const { origins, points } of data.overlays) {
-    if (!origins) continue;
-    /** @type {Map<number, Point> | undefined} */
-    let lines;
-    files.set(origins.file, () => {
-      const rows = rowsOf(origins);
-      return (lines ??= new Map(points.map((point, at) => [rows[at * 3 + 2], point])));
-    });
-  }
-  return files;
 }
 
 /**
@@ -69,6 +53,30 @@ export function positionNear([x, y], reach) {
     const [label, record, line] = rowsOf(origins).subarray(nearest * 3);
     const holder = record > 0 ? /** @type {import("./data.js").Choice} */ ([kind, record - 1]) : undefined;
     found = { label: origins.labels[label], source: `${origins.file}:${line}`, at: points[nearest], holder };
+  }
+  return found;
+}
+
+/** @type {{at: Point, choice: import("./data.js").Choice}[] | undefined} The records that stand at a place. */
+let standing;
+onDataChanged(() => (standing = undefined));
+
+/**
+ * The nearest record that stands within `reach`, such as a city.
+ * @param {Point} place
+ * @param {number} reach
+ */
+export function standingNear([x, y], reach) {
+  if (!standing) {
+    standing = [];
+    for (const [kind, { records }] of data.kinds.entries()) {
+      records.forEach(({ at }, index) => at && standing?.push({ at, choice: [kind, index] }));
+    }
+  }
+  let found;
+  for (const { at, choice } of standing) {
+    const distance = Math.hypot(eastward(x, at[0]), at[1] - y);
+    if (distance < reach) [found, reach] = [choice, distance];
   }
   return found;
 }

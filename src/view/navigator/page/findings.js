@@ -4,7 +4,7 @@ import { camera, flyToBox } from "./camera.js";
 import { cellAt, extents } from "./cells.js";
 import { data, height, onDataChanged, width } from "./data.js";
 import { appendPaged, byId, element, figure, placeOf } from "./dom.js";
-import { eastward, linesOf, pointsByLine } from "./features.js";
+import { eastward, linesOf } from "./features.js";
 import { listRow, toggle } from "./parts.js";
 import { flyToPixel, present, recordsOf, select, selection } from "./record.js";
 import { redraw, scene } from "./scene.js";
@@ -54,7 +54,7 @@ function indexPlaces() {
     });
     return largest;
   });
-  return { choices, largestCells, files: pointsByLine() };
+  return { choices, largestCells };
 }
 
 /**
@@ -83,17 +83,13 @@ function recordOf({ subject, file, line }) {
  * @param {Finding} finding
  * @returns {Point | null}
  */
-function pixelOf({ x, y, pictureSize, lon, lat, file, line }) {
+function pixelOf({ x, y, pictureSize, lon, lat }) {
   if (lon !== undefined && lat !== undefined && data.coordinates === "lon_lat") {
     const column = Math.floor(((lon + 180) / 360) * width);
     const row = Math.floor(((90 - lat) / 180) * height);
     return [((column % width) + width) % width, Math.max(0, Math.min(row, height - 1))];
   }
-  if (x === undefined || y === undefined) {
-    const lines = (places ??= indexPlaces()).files.get(file ?? "");
-    const [east, south] = lines?.().get(line ?? 0) ?? [-1, -1];
-    return east >= 0 && east < width && south >= 0 && south < height ? [Math.floor(east), Math.floor(south)] : null;
-  }
+  if (x === undefined || y === undefined) return null;
   const [pictureWidth, pictureHeight] = pictureSize ?? [width, height];
   if (x >= pictureWidth || y >= pictureHeight) return null;
   /** @type {(at: number, scale: number) => number} The first pixel of the map that lies under one of the picture. */

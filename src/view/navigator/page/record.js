@@ -4,8 +4,8 @@ import { camera, flyToBox, keepInSight } from "./camera.js";
 import { cellAt, cellsWith, outlineOf } from "./cells.js";
 import { data, designation, height, onDataChanged, width } from "./data.js";
 import { button, element } from "./dom.js";
-import { lineNear, linesOf, outlineOfLines, positionNear } from "./features.js";
-import { recordRows, rowList, SHORT_ID } from "./rows.js";
+import { lineNear, linesOf, outlineOfLines, positionNear, standingNear } from "./features.js";
+import { holdersOf, recordRows, rowList, SHORT_ID } from "./rows.js";
 import { redrawMarks, scene } from "./scene.js";
 import { card, hideCard, showCard } from "./shell.js";
 import { sourceLink } from "./sources.js";
@@ -97,7 +97,7 @@ export function select(choice, context = {}) {
   const cells = cellsWith(kind.of_cell, index + 1);
   scene.selected = outlineOf(cells) ?? outlineOfLines(linesOf(choice));
   if (record.at) scene.pin = [record.at[0] - 0.5, record.at[1] - 0.5];
-  const around = context.around ?? [choice, ...recordsOf(cells[0]).filter(([other]) => other > kindIndex)];
+  const around = context.around ?? [choice, ...holdersOf(kindIndex, cells)];
   const parts = [
     note ?? "",
     element("h3", "", record.name || designation(kind, record)),
@@ -162,18 +162,9 @@ export function goToPixel(spot) {
  * @param {Point} place
  */
 export function featureAt([x, y]) {
-  let reach = CLICK_SLACK / camera.zoom;
+  const reach = CLICK_SLACK / camera.zoom;
   const position = positionNear([x, y], reach);
-  if (position) return { position };
-  /** @type {Choice | undefined} */
-  let choice;
-  data.kinds.forEach(({ records }, kind) =>
-    records.forEach(({ at }, index) => {
-      const distance = at ? Math.hypot(at[0] - x, at[1] - y) : Infinity;
-      if (distance < reach) [choice, reach] = [[kind, index], distance];
-    }),
-  );
-  return { choice: choice ?? lineNear([x, y], reach * 0.8) };
+  return position ? { position } : { choice: standingNear([x, y], reach) ?? lineNear([x, y], reach * 0.8) };
 }
 
 /**

@@ -11,7 +11,7 @@ import { sourceLink } from "./sources.js";
  */
 
 /** A longer list of links is cut to this many at first. */
-const FIRST_LINKS = 12;
+const FIRST_LINKS = 7;
 /** A longer ID is a key, which is left out beside a name. */
 export const SHORT_ID = 6;
 
@@ -63,28 +63,39 @@ function inverseRows([kind, index]) {
       const links = values.map((value) => Array.isArray(value) && value[0] === kind && value[1].includes(index));
       if (!links.includes(true)) continue;
       const records = [...of_record.keys()].filter((record) => links[of_record[record] - 1]);
-      if (records.length > 0) rows.push([inverse, [other, records]]);
+      const same = rows.find(([, value]) => String(value) === String([other, records]));
+      if (records.length > 0)
+        rows.push([inverse, same && records.length > 1 ? `The same as “${same[0]}”` : [other, records]]);
     }
   });
   return rows;
 }
 
 /**
- * The larger records that hold all of a record's cells, with the facts that they hand down.
+ * The larger records that hold a record's cells. Where the cells lie in several of one kind, none is given.
+ * @param {number} kind
+ * @param {number[]} cells
+ */
+export function holdersOf(kind, cells) {
+  return data.kinds.flatMap(({ of_cell }, other) => {
+    const numbers = [...new Set(cells.map((cell) => of_cell[cell]))].filter(Boolean);
+    return other > kind && numbers.length === 1 ? [/** @type {Choice} */ ([other, numbers[0] - 1])] : [];
+  });
+}
+
+/**
+ * The records that hold this one, with the facts that they hand down.
  * @param {Choice} choice
  * @param {number[]} cells
+ * @returns {Row[]}
  */
 function holderRows([kind, index], cells) {
   const labels = data.kinds[kind].records[index].fields.map(([label]) => label);
-  /** @type {Row[]} */
-  const rows = [];
-  data.kinds.forEach(({ name, of_cell, follows }, other) => {
-    const number = of_cell[cells[0]];
-    if (other <= kind || follows || !number || labels.includes(name)) return;
-    if (cells.some((cell) => of_cell[cell] !== number)) return;
-    rows.push([name, [other, [number - 1]]], ...factRows([other, number - 1], (fact) => fact.is_inherited));
+  return holdersOf(kind, cells).flatMap(([other, at]) => {
+    const { name, follows } = data.kinds[other];
+    if (follows || labels.includes(name)) return [];
+    return [[name, [other, [at]]], ...factRows([other, at], (fact) => fact.is_inherited)];
   });
-  return rows;
 }
 
 /**

@@ -285,8 +285,9 @@ export function redrawMarks() {
     if (scene.hovered) pen.fill(scene.hovered.area);
     if (scene.selected) {
       pen.fill(scene.selected.area);
-      stroke(scene.selected.edge, "#161e2a", 4.5);
-      stroke(scene.selected.edge, "#ffd166", 2);
+      const weight = Math.max(1.1, Math.min(2, 2 * camera.zoom));
+      stroke(scene.selected.edge, "#161e2a", weight * 2.25);
+      stroke(scene.selected.edge, "#ffd166", weight);
     }
     if (scene.pin) {
       const [[x, y], ring] = [scene.pin, new Path2D()];
