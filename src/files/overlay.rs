@@ -24,6 +24,13 @@ impl Edits {
         self.0.insert(path::fold(path), (path.to_owned(), bytes));
     }
 
+    /// Takes back the edit that wrote a file, and returns its bytes. They are copied only if a
+    /// clone of these edits shares them.
+    pub fn take(&mut self, path: &str) -> Option<Vec<u8>> {
+        let (_, bytes) = self.0.remove(&path::fold(path))?;
+        Some(Arc::unwrap_or_clone(bytes?).into_vec())
+    }
+
     /// Whether the file at a normalized path is written or removed.
     pub fn has(&self, path: &str) -> bool {
         self.0.contains_key(&path::fold(path))

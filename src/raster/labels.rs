@@ -100,6 +100,12 @@ impl Labels {
         &self.rows[y as usize]
     }
 
+    /// Replaces a row with runs that were made by [`push_run`], and that cover it.
+    pub(crate) fn set_row(&mut self, y: u32, runs: Vec<Run>) {
+        debug_assert_eq!(runs.last().map(|run| run.end), Some(self.size.width));
+        self.rows[y as usize] = runs;
+    }
+
     /// The runs of a row as start, end and label.
     pub fn spans(&self, y: u32) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
         let runs = self.row(y).iter();

@@ -135,6 +135,15 @@ impl Documents {
         Ok(&self.0[first..])
     }
 
+    /// The file with a case-folded path.
+    pub fn find(&self, folded: &str) -> Option<FileId> {
+        let is_same = |path: &str| match path.is_ascii() {
+            true => path.eq_ignore_ascii_case(folded),
+            false => path::fold(path) == folded,
+        };
+        self.0.iter().find(|file| is_same(&file.path)).map(|file| file.id)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Document> {
         self.0.iter()
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::layers::has_extension;
 use super::{Document, Documents, Layers, Place, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Encoding, path};
@@ -45,9 +46,7 @@ impl Localisation {
         let files: Vec<_> = parallel::map(&entries, |entry| read(&entry.path));
         let mut files =
             files.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
-        files.order_by_key(|(document, _)| {
-            (!path::fold(&document.path).contains("/replace/"), document.layer)
-        });
+        files.order_by_key(|(document, _)| priority(document));
         let mut keys = BTreeMap::<_, Vec<_>>::new();
         for (document, phrases) in files {
             findings.extend(unreadable(&document, &phrases[0].1));
@@ -63,6 +62,37 @@ impl Localisation {
         Ok(Self(keys))
     }
 
+    /// Reads one file again after it was changed, added or removed.
+    pub fn reread(
+        &mut self,
+        layers: &Layers,
+        path: &str,
+        wanted: &dyn Fn(&str) -> bool,
+        documents: &mut Documents,
+    ) -> Result<()> {
+        let old = documents.find(&path::fold(path));
+        self.0.retain(|_, texts| {
+            texts.retain(|phrase| Some(phrase.place.file) != old);
+            !texts.is_empty()
+        });
+        let document = Document::read(layers, path)?.filter(|_| has_extension(path, "yml"));
+        let Some(document) = document else { return Ok(()) };
+        let found = phrases(&document, wanted);
+        if found.is_empty() && old.is_none() {
+            return Ok(());
+        }
+        let file = documents.put(old, document);
+        let ranks: Vec<_> = documents.iter().map(|file| (priority(file), &file.path)).collect();
+        let rank = |phrase: &Phrase| (phrase.language != ENGLISH, ranks[phrase.place.file.index()]);
+        for (key, mut phrase) in found {
+            phrase.place.file = file;
+            let texts = self.0.entry(key).or_default();
+            let at = texts.partition_point(|other| rank(other) <= rank(&phrase));
+            texts.insert(at, phrase);
+        }
+        Ok(())
+    }
+
     /// Every text of a key.
     pub fn all(&self, key: &str) -> &[Phrase] {
         self.0.get(key).map_or(&[], Vec::as_slice)
@@ -72,6 +102,11 @@ impl Localisation {
     pub fn name(&self, key: &str) -> Option<&str> {
         self.all(key).first().map(|phrase| phrase.text.as_str())
     }
+}
+
+/// Of the files that define a key, the game uses the one for which this is lowest.
+fn priority(file: &Document) -> (bool, usize) {
+    (!path::fold(&file.path).contains("/replace/"), file.layer)
 }
 
 fn unreadable(document: &Document, first: &Phrase) -> Option<Diagnostic> {

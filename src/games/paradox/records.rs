@@ -100,7 +100,9 @@ pub(crate) struct ById<T>(Vec<T>);
 
 impl<T: HasId> ById<T> {
     pub fn new(mut records: Vec<T>) -> Self {
-        records.order_by_key(HasId::id);
+        if !records.is_sorted_by_key(HasId::id) {
+            records.order_by_key(HasId::id);
+        }
         Self(records)
     }
 

@@ -87,9 +87,10 @@ pub(crate) fn reread<'a, T>(
 ) {
     let new = &document.text.content;
     let (head, tail) = shared_ends(old.as_bytes(), new.as_bytes());
+    // Edits are mostly near the end.
     let mut first_from = |offset: usize| {
-        let at = records.iter_mut().position(|record| place(record).span.range().start >= offset);
-        at.unwrap_or(records.len())
+        let at = records.iter_mut().rposition(|record| place(record).span.range().start < offset);
+        at.map_or(0, |at| at + 1)
     };
     // The last record that starts in the shared head may end after it.
     let (stale, kept) = (first_from(head).checked_sub(1), first_from(old.len() - tail + 1));

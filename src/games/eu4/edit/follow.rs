@@ -14,6 +14,7 @@ use crate::games::paradox::mentions::{Form, Kind, Scanned};
 use crate::games::paradox::{Item, table};
 use crate::order::IntoMap;
 
+const NAME_KEYS: [&str; 2] = ["PROV", "PROV_ADJ"];
 const KIND_LISTS: [&str; 4] = ["sea_starts", "lakes", "force_coastal", "only_used_for_random"];
 
 /// What becomes of an ID.
@@ -130,7 +131,17 @@ impl Editor<'_> {
     /// Carries a change of IDs through the map, history, trade, scripts and localisation.
     pub(super) fn follow(&mut self, fates: &Fates) -> Result<()> {
         let is_clearing = fates.0.values().all(|&fate| fate == Fate::Cleared);
-        if let Some(file) = self.files.document(&self.map.path(Part::Definitions))? {
+        // An ID that a new province takes seldom has leftovers, and the model tells of most.
+        let map = self.map()?;
+        let has_any =
+            |test: &dyn Fn(u32) -> bool| !is_clearing || fates.0.keys().any(|&id| test(id));
+        let is_defined = has_any(&|id| map.provinces.find(id).is_some());
+        let has_position = has_any(&|id| map.positions.find(id).is_some());
+        let is_named = has_any(&|id| {
+            NAME_KEYS.iter().any(|stem| !map.names.all(&format!("{stem}{id}")).is_empty())
+        });
+        drop(map);
+        if is_defined && let Some(file) = self.files.document(&self.map.path(Part::Definitions))? {
             self.files.splice(&file, |splices| {
                 for row in table::rows(&file) {
                     match table::id(row.fields::<1>().0[0]).map(|id| fates.survivor(id)) {
@@ -145,7 +156,8 @@ impl Editor<'_> {
             })?;
         }
         self.memberships(|list, splices| splices.change_ids(list, |id| fates.survivor(id)))?;
-        for part in [Part::Positions, Part::Winds, Part::ProvinceGroups] {
+        let positions = has_position.then_some(Part::Positions);
+        for part in positions.into_iter().chain([Part::Winds, Part::ProvinceGroups]) {
             self.edit_part(part, |root, splices| {
                 let change =
                     if part == Part::ProvinceGroups { Fates::mentions } else { Fates::keyed };
@@ -154,11 +166,10 @@ impl Editor<'_> {
             })?;
         }
         self.move_histories(fates)?;
-        names::renumber(
-            &mut self.files,
-            &["PROV", "PROV_ADJ"],
-            &fates.0.keys().map(|&id| (id, fates.survivor(id))).into_map(),
-        )?;
+        if is_named {
+            let ids = fates.0.keys().map(|&id| (id, fates.survivor(id))).into_map();
+            names::renumber(&mut self.files, &NAME_KEYS, &ids)?;
+        }
         if !is_clearing {
             if let Some(file) = self.files.document(&self.map.path(Part::Adjacencies))? {
                 self.files.splice(&file, |splices| {
@@ -177,7 +188,7 @@ impl Editor<'_> {
     }
 
     fn move_histories(&mut self, fates: &Fates) -> Result<()> {
-        let (mut moved, histories) = (Vec::new(), self.map.histories.clone());
+        let (mut moved, histories) = (Vec::new(), &self.map.histories);
         for (&id, path) in fates
             .0
             .keys()

@@ -18,16 +18,20 @@ mod sheet;
 mod topics;
 mod values;
 
+use std::collections::BTreeSet;
+
 pub(super) use sheet::template;
 use topics::Topic::{self, *};
 
 use super::generate::ModDraft;
 use super::{Map, Part, codes};
 use crate::diagnostic::Result;
+use crate::games::paradox::Layers;
 use crate::games::paradox::edit::brush::PaintProvince;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
 use crate::games::paradox::edit::resize::{CropMap, ExtendMap, ScaleMap};
 use crate::games::paradox::edit::{Editable, MapDraft, PaintedProvince, request};
+use crate::games::paradox::geometry::Dab;
 
 type Editor<'a> = MapDraft<'a, Map>;
 
@@ -71,6 +75,15 @@ impl Editable for Map {
 
     fn fix(draft: &mut Editor, only: &[String]) -> Result<()> {
         draft.fix(request::repairs(only)?)
+    }
+
+    fn update(
+        &mut self,
+        layers: &Layers,
+        edited: &BTreeSet<String>,
+        dabs: Option<&[Dab]>,
+    ) -> Result<()> {
+        self.refresh(layers, edited, dabs)
     }
 
     fn bitmap_path(&self) -> String {

@@ -125,22 +125,12 @@ impl Provinces {
     pub fn of(map: &Map) -> Option<Self> {
         let geometry = map.geometry.as_ref()?;
         let painted = (0..map.provinces.len()).filter(|&at| geometry.shapes[at].pixels > 0);
-        let (mut numbers, mut list) = (vec![0; map.provinces.len() + 1], Vec::new());
-        for at in painted {
-            list.push(Province {
-                id: map.provinces[at].id,
-                color: map.provinces[at].color,
-                kind: map.standings[at].kind,
-            });
-            numbers[at + 1] = list.len() as u32;
-        }
-        Some(Self {
-            geometry: Geometry::of_labels(
-                geometry.labels.map(|label| numbers[label as usize]),
-                list.len(),
-            ),
-            list,
-        })
+        let list = painted.map(|at| Province {
+            id: map.provinces[at].id,
+            color: map.provinces[at].color,
+            kind: map.standings[at].kind,
+        });
+        Some(Self { list: list.collect(), geometry: geometry.only_painted() })
     }
 
     fn new(

@@ -20,6 +20,7 @@ pub(crate) use view::{backdrops, navigator};
 
 use super::data::Climate;
 use super::generate::{ModDraft, Provinces, terrain};
+use super::history::{self, History};
 use super::{Kind, Level, Map, check, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
@@ -27,8 +28,9 @@ use crate::games::paradox::check::Checked;
 use crate::games::paradox::check::Depth;
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::inspect::{FORMAT, Query, json_file};
-use crate::games::paradox::{Coordinate, Located};
+use crate::games::paradox::{Coordinate, Date, Located};
 use crate::order::{IntoMap, Order};
+use crate::parallel;
 use crate::view::navigator::Inspection;
 
 /// What lies at a coordinate. Outside the map, every field but the coordinate is null.
@@ -76,6 +78,9 @@ pub(crate) struct Card<'a> {
     pixel: Option<(u32, u32)>,
     neighbors: Vec<u32>,
     history: &'a [String],
+    trade_node: Option<&'a str>,
+    #[serde(flatten)]
+    values: History,
     source: String,
 }
 
@@ -105,6 +110,10 @@ fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>>
             .iter()
             .for_each(|id| climates.entry(id.value).or_default().push(zone.name.as_str()));
     }
+    let mut nodes = BTreeMap::<u32, &str>::new();
+    for node in map.trade_nodes.iter().rev() {
+        nodes.extend(node.members.iter().map(|id| (id.value, node.name.as_str())));
+    }
     let cards = map.provinces.iter().zip(&map.standings).map(|(province, of)| {
         let (id, shape) = (province.id, map.shape_of(province.id));
         Card {
@@ -123,15 +132,27 @@ fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>>
             pixel: shape.map(|shape| shape.anchor),
             neighbors: map.neighbors(id).collect(),
             history: map.histories.get(&id).map_or(&[], Vec::as_slice),
+            trade_node: nodes.get(&id).copied(),
+            values: History::default(),
             source: map.documents.name(province.place),
         }
     });
     cards.collect()
 }
 
+/// Gives cards the values of their histories at a date, or else at the start. The check reports a
+/// file that cannot be read.
+fn with_values<'a>(mut cards: Vec<Card<'a>>, layers: &Layers, date: Option<Date>) -> Vec<Card<'a>> {
+    let date = date.or_else(|| history::start(layers).unwrap_or_default());
+    let values =
+        parallel::map(&cards, |card| History::read(layers, card.history, date).unwrap_or_default());
+    cards.iter_mut().zip(values).for_each(|(card, values)| card.values = values);
+    cards
+}
+
 /// The record of every province, in order of ID.
 pub(crate) fn records(map: &Map, layers: &Layers) -> Result<Value> {
-    Ok(json!(cards(map, &terrains(map, layers)?)))
+    Ok(json!(with_values(cards(map, &terrains(map, layers)?), layers, None)))
 }
 
 impl Map {
@@ -213,7 +234,7 @@ pub(crate) fn inspect(
     let (view, mut inspection) = (view::choose(map, request)?, Inspection::default());
     // Ignore errors here: the check reports a damaged bitmap.
     let terrains = terrains(map, layers).unwrap_or_default();
-    let cards = cards(map, &terrains);
+    let cards = with_values(cards(map, &terrains), layers, date);
     inspection.tell("format", FORMAT);
     inspection.tell("counts", map.counts());
     inspection.tell("size", map.size());

@@ -1,6 +1,7 @@
 //! Reads a mod's files into a [`Map`]. Damage becomes a finding; only an unreadable file is an
 //! error.
 
+mod refresh;
 mod scripts;
 pub(super) mod tables;
 
@@ -8,7 +9,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub(super) use scripts::Reader;
 
-use super::data::{Climate, Definition, Group, Records};
+use super::data::{Climate, Definition, Group, Records, Settings};
 use super::model::{Kind, Map, Part, Standing};
 use super::{codes, stock};
 use crate::diagnostic::{Diagnostic, Result};
@@ -34,11 +35,11 @@ impl Map {
         let found = &mut findings;
         let text = |part| texts.get(&part);
         let provinces = ById::new(tables::definitions(text(Part::Definitions), found));
-        let reserved = settings.only_used_for_random.iter().map(|id| id.value).collect();
+        let claims = claims(&provinces, &settings);
 
         let (bitmap, mut of_bitmap) = (Part::Provinces.path(&settings), Vec::new());
         let (painted, positions) = parallel::join(
-            || scan(layers, &bitmap, &provinces, &reserved, &mut of_bitmap),
+            || scan(layers, &bitmap, &claims, &mut of_bitmap),
             || ById::new(Reader::file(text(Part::Positions), found, Reader::positions)),
         );
         let (geometry, colors) = painted?.unzip();
@@ -84,15 +85,18 @@ impl Map {
             findings,
         };
         map.standings = standings(&map);
-        let lists = map.areas.iter().chain(&map.continents).map(|group| &group.name);
-        let keys: HashSet<_> = lists
-            .chain(map.regions.iter().chain(&map.superregions).map(|group| &group.name))
-            .map(String::as_str)
-            .collect();
+        let keys = name_keys(&map);
         let wanted = |key: &str| province_of_key(key).is_some() || keys.contains(key);
         map.names = Localisation::load(layers, wanted, &mut map.documents, &mut map.findings)?;
         Ok(map)
     }
+}
+
+/// The keys of the groups, whose names the model has.
+fn name_keys(map: &Map) -> HashSet<String> {
+    let lists = map.areas.iter().chain(&map.continents).map(|group| &group.name);
+    let upper = map.regions.iter().chain(&map.superregions).map(|group| &group.name);
+    lists.chain(upper).cloned().collect()
 }
 
 /// The ID in `PROV12` or `PROV_ADJ12`.
@@ -116,12 +120,22 @@ fn histories(layers: &Layers) -> Result<BTreeMap<u32, Vec<String>>> {
     Ok(histories)
 }
 
+/// The colour of each row. A reserved row does not get a colour that it shares with a row in use.
+fn claims(provinces: &[Written<Definition>], settings: &Settings) -> Vec<Option<[u8; 3]>> {
+    let reserved: HashSet<_> = settings.only_used_for_random.iter().map(|id| id.value).collect();
+    let in_use: HashSet<_> =
+        provinces.iter().filter(|row| !reserved.contains(&row.id)).map(|row| row.color).collect();
+    let claims = provinces.iter().map(|row| {
+        (!reserved.contains(&row.id) || !in_use.contains(&row.color)).then_some(row.color)
+    });
+    claims.collect()
+}
+
 /// The shapes of the provinces, and the number of colours.
 fn scan(
     layers: &Layers,
     path: &str,
-    provinces: &[Written<Definition>],
-    reserved: &HashSet<u32>,
+    claims: &[Option<[u8; 3]>],
     findings: &mut Vec<Diagnostic>,
 ) -> Result<Option<(Geometry, usize)>> {
     let Some(bytes) = layers.read(path)? else { return Ok(None) };
@@ -137,13 +151,7 @@ fn scan(
     if bits < 24 {
         return Ok(None);
     }
-    // A reserved row does not get a colour that it shares with a row in use.
-    let in_use: HashSet<_> =
-        provinces.iter().filter(|row| !reserved.contains(&row.id)).map(|row| row.color).collect();
-    let claims = provinces.iter().map(|row| {
-        (!reserved.contains(&row.id) || !in_use.contains(&row.color)).then_some(row.color)
-    });
-    let geometry = Geometry::scan_claims(&bitmap, &claims.collect::<Vec<_>>());
+    let geometry = Geometry::scan_claims(&bitmap, claims);
     let colors = if geometry.strays.len() > MAX_STRAY_COLORS {
         let rows =
             (0..bitmap.size().height).flat_map(|y| bitmap.row(y).chunks(usize::from(bits / 8)));

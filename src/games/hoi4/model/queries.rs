@@ -6,7 +6,9 @@ use serde::Serialize;
 
 use super::{
     BuildingPosition, Entity, Group, Kind, Map, Membership, Point, Province, Region, State,
+    UnitPosition,
 };
+use crate::games::paradox::ById;
 use crate::games::paradox::geometry::{Pixel, Shape};
 
 /// The numbers that `check` reports.
@@ -147,6 +149,65 @@ impl Map {
     pub fn province_at(&self, pixel: Pixel) -> Option<&Province> {
         let at = self.geometry.as_ref()?.shape_at(pixel)?;
         Some(&self.provinces[at]).filter(|province| province.id != 0)
+    }
+
+    /// A copy that has only the provinces, with their shapes and the IDs of their groups. It is
+    /// much cheaper than a clone.
+    pub fn only_provinces(&self) -> Self {
+        Self {
+            title: None,
+            documents: Default::default(),
+            paths: self.paths.clone(),
+            files: Default::default(),
+            known: self.known,
+            catalog: Default::default(),
+            names: Default::default(),
+            start: self.start,
+            provinces: self.provinces.clone(),
+            geometry: self.geometry.clone(),
+            memberships: self.memberships.clone(),
+            states: ById::new(Vec::new()),
+            regions: ById::new(Vec::new()),
+            links: Default::default(),
+            positions: Default::default(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// The unit positions of some provinces.
+    pub fn units_of(&self, provinces: &BTreeSet<u32>) -> Vec<&UnitPosition> {
+        let (mut rows, mut last) = (Vec::new(), None);
+        for row in &self.positions.units {
+            // The rows of a province mostly come together.
+            let is_wanted = match last {
+                Some((province, is_wanted)) if province == row.province => is_wanted,
+                _ => provinces.contains(&row.province),
+            };
+            last = Some((row.province, is_wanted));
+            if is_wanted {
+                rows.push(row);
+            }
+        }
+        rows
+    }
+
+    /// Returns a quick test that passes at least the rows of `buildings.txt` that are for these
+    /// provinces.
+    pub fn may_serve<'a>(
+        &self,
+        provinces: &'a BTreeSet<u32>,
+    ) -> impl Fn(&BuildingPosition) -> bool + use<'a> {
+        let height = self.geometry.as_ref().map_or(0.0, |all| f64::from(all.size().height));
+        let (mut left, mut top, mut right, mut bottom) = (f64::MAX, f64::MAX, 0.0_f64, 0.0_f64);
+        for Shape { min, max, .. } in provinces.iter().filter_map(|&id| self.shape(id)) {
+            (left, top) = (left.min(min.0.into()), top.min(min.1.into()));
+            (right, bottom) = (right.max(max.0.into()), bottom.max(max.1.into()));
+        }
+        move |row: &BuildingPosition| {
+            let (x, y) = (row.at.x, height - row.at.z);
+            x > left - 2.0 && x < right + 3.0 && y > top - 2.0 && y < bottom + 3.0
+                || row.target != 0 && provinces.contains(&row.target)
+        }
     }
 
     /// The province that a row of `buildings.txt` is for. A port may stand just off its shore.

@@ -12,7 +12,8 @@ mod refresh;
 use std::collections::HashSet;
 
 use super::model::{
-    Entity, Files, Group, History, Kind, Known, Map, Membership, Paths, Province, Region, State,
+    Catalog, Entity, Files, Group, History, Kind, Known, Map, Membership, Paths, Province, Region,
+    State,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path;
@@ -25,6 +26,8 @@ use crate::raster::Size;
 
 pub(super) const STATES: &str = "history/states";
 pub(super) const REGIONS: &str = "map/strategicregions";
+/// How the key of a province's name begins.
+const PROVINCE_NAMES: &str = "VICTORY_POINTS_";
 const DEFAULT_MAP: &str = "map/default.map";
 
 /// The size of the game's map, which has about 13,000 provinces.
@@ -112,13 +115,8 @@ impl Map {
         positions.locators = positions::locators(layers, &paths, &mut documents, &mut findings)?;
         positions.sites = positions::sites(layers, &mut documents, &mut findings)?;
 
-        let state_groups = states.iter().map(|state| &state.group);
-        let region_groups = regions.iter().map(|region| &region.group);
-        let groups = state_groups.chain(region_groups);
-        let mut keys: HashSet<_> = groups.map(|group| group.key.as_str()).collect();
-        keys.extend(catalog.countries.keys().map(String::as_str));
-        keys.extend(states.iter().filter_map(|state| state.owner()));
-        let wanted = |key: &str| key.starts_with("VICTORY_POINTS_") || keys.contains(key);
+        let keys = name_keys(&states, &regions, &catalog);
+        let wanted = |key: &str| key.starts_with(PROVINCE_NAMES) || keys.contains(key);
         let names = Localisation::load(layers, wanted, &mut documents, &mut findings)?;
 
         let memberships = memberships(&provinces, &states, &regions);
@@ -143,6 +141,20 @@ impl Map {
         map.known = known(&map, layers)?;
         Ok(map)
     }
+}
+
+/// The keys of the states, regions and countries, whose names the model has.
+fn name_keys<'a>(
+    states: &'a [State],
+    regions: &'a [Region],
+    catalog: &'a Catalog,
+) -> HashSet<&'a str> {
+    let state_groups = states.iter().map(|state| &state.group);
+    let groups = state_groups.chain(regions.iter().map(|region| &region.group));
+    let mut keys: HashSet<_> = groups.map(|group| group.key.as_str()).collect();
+    keys.extend(catalog.countries.keys().map(String::as_str));
+    keys.extend(states.iter().filter_map(|state| state.owner()));
+    keys
 }
 
 /// Reads files in parallel, and keeps their order.

@@ -12,18 +12,19 @@ use crate::games::paradox::geometry::Geometry;
 use crate::games::paradox::{ById, Document, Layers, table};
 use crate::raster::bmp::Bmp;
 
+pub(super) fn rows(file: Option<&Document>, findings: &mut Findings) -> ById<Province> {
+    let Some(file) = file else { return ById::new(Vec::new()) };
+    let rows = definitions::read(file, 4, false, findings);
+    ById::new(rows.into_iter().map(|row| province(file, row, findings)).collect())
+}
+
 pub(super) fn read(
     layers: &Layers,
     definitions: Option<Document>,
     bitmap: &str,
     findings: &mut Findings,
 ) -> Result<(ById<Province>, Option<Geometry>)> {
-    let mut provinces = Vec::new();
-    if let Some(file) = &definitions {
-        let rows = definitions::read(file, 4, false, findings);
-        provinces.extend(rows.into_iter().map(|row| province(file, row, findings)));
-    }
-    let provinces = ById::new(provinces);
+    let provinces = rows(definitions.as_ref(), findings);
     let Some(bytes) = layers.read(bitmap)? else { return Ok((provinces, None)) };
     let mut report = |finding: crate::diagnostic::Diagnostic| {
         findings.push(finding.in_file(layers.label(bitmap)))

@@ -1,12 +1,16 @@
 //! Brings a model up to date after edits, reading only the files that changed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use super::{Findings, REGIONS, STATES, groups, links, memberships, positions, provinces};
+use super::{
+    Findings, PROVINCE_NAMES, REGIONS, STATES, groups, links, memberships, name_keys, positions,
+    provinces,
+};
 use crate::diagnostic::Result;
 use crate::files::path;
 use crate::games::hoi4::model::{Files, Map};
 use crate::games::hoi4::references;
+use crate::games::paradox::geometry::Dab;
 use crate::games::paradox::{Document, Layers};
 
 /// The script folders that [`Map::load`] reads.
@@ -28,15 +32,18 @@ fn is_plain_script(path: &str) -> bool {
 
 impl Map {
     /// Reads the changed files again. The result equals a fresh load, except for [`Map::findings`].
-    pub fn refresh(&mut self, layers: &Layers, changed: &BTreeSet<String>) -> Result<()> {
+    /// `dabs` are all the changes to the province bitmap, if they are known.
+    pub fn refresh(
+        &mut self,
+        layers: &Layers,
+        changed: &BTreeSet<String>,
+        dabs: Option<&[Dab]>,
+    ) -> Result<()> {
         let (ignored, mut is_repainted) = (&mut Findings::new(), false);
         let (mut states, mut regions) = (Vec::new(), Vec::new());
-        let (mut files, mut known) = (BTreeSet::new(), HashMap::new());
-        for file in self.documents.iter() {
-            known.entry(path::fold(&file.path)).or_insert(file.id);
-        }
+        let (mut files, mut texts) = (BTreeSet::new(), Vec::new());
         for path in BTreeSet::from_iter(changed.iter().map(|path| path::fold(path))) {
-            let old = known.get(&path).copied();
+            let old = self.documents.find(&path);
             let (folder, single) = (path::split(&path).0, &self.files);
             let is_table = [
                 single.definitions,
@@ -66,7 +73,10 @@ impl Map {
                         &was.content,
                     ),
                 }
-            } else if !is_plain_script(&path) {
+            } else if path.starts_with("localisation/") {
+                texts.push(path);
+            } else if !is_plain_script(&path) && !path.ends_with(".bmp") && !path.ends_with(".dds")
+            {
                 *self = Self::load(layers)?;
                 return Ok(());
             }
@@ -74,8 +84,17 @@ impl Map {
         let is_changed = |file: Option<_>| file.is_some_and(|file| files.contains(&file));
         if is_repainted || is_changed(self.files.definitions) {
             let definitions = self.files.definitions.map(|id| self.documents[id].clone());
-            (self.provinces, self.geometry) =
-                provinces::read(layers, definitions, &self.paths.provinces, ignored)?;
+            let claims = |map: &Self| Vec::from_iter(map.provinces.iter().map(|at| Some(at.color)));
+            let old = claims(self);
+            if is_changed(self.files.definitions) {
+                self.provinces = provinces::rows(definitions.as_ref(), ignored);
+            }
+            let (new, dabs) = (claims(self), if is_repainted { dabs } else { Some(&[][..]) });
+            let followed = self.geometry.as_mut().zip(dabs);
+            if !followed.is_some_and(|(geometry, dabs)| geometry.follow(&old, &new, dabs)) {
+                (self.provinces, self.geometry) =
+                    provinces::read(layers, definitions, &self.paths.provinces, ignored)?;
+            }
         }
         let Files { adjacencies, adjacency_rules, supply_nodes, railways, .. } = self.files;
         if [adjacencies, adjacency_rules, supply_nodes, railways].into_iter().any(is_changed) {
@@ -84,6 +103,13 @@ impl Map {
         self.states.replace(|state| files.contains(&state.group.place.file), states);
         self.regions.replace(|region| files.contains(&region.group.place.file), regions);
         self.memberships = memberships(&self.provinces, &self.states, &self.regions);
+        if !texts.is_empty() {
+            let keys = name_keys(&self.states, &self.regions, &self.catalog);
+            let wanted = |key: &str| key.starts_with(PROVINCE_NAMES) || keys.contains(key);
+            for path in texts {
+                self.names.reread(layers, &path, &wanted, &mut self.documents)?;
+            }
+        }
         Ok(())
     }
 }

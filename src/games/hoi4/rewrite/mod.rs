@@ -20,7 +20,6 @@ mod topics;
 pub(crate) mod world;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -37,6 +36,7 @@ use crate::games::paradox::edit::brush::PaintProvince;
 use crate::games::paradox::edit::catalogue::{Catalogue, operations};
 use crate::games::paradox::edit::resize::{CropMap, ExtendMap, ScaleMap};
 use crate::games::paradox::edit::{Editable, PaintedProvince, request};
+use crate::games::paradox::geometry::Dab;
 
 /// One kind of edit. The same type defines its JSON form, its schema and the argument of its Lua
 /// method.
@@ -137,8 +137,13 @@ impl Editable for Map {
         draft.close_vacated(before)
     }
 
-    fn update(map: &mut Arc<Self>, layers: &Layers, edited: &BTreeSet<String>) -> Result<()> {
-        Arc::make_mut(map).refresh(layers, edited)
+    fn update(
+        &mut self,
+        layers: &Layers,
+        edited: &BTreeSet<String>,
+        dabs: Option<&[Dab]>,
+    ) -> Result<()> {
+        self.refresh(layers, edited, dabs)
     }
 
     fn bitmap_path(&self) -> String {

@@ -95,8 +95,8 @@ impl<'a> Retouch<'a> {
     }
 
     /// Repaints one pixel at each corner where four provinces meet, unless that makes a new such
-    /// corner. It prefers not to split a province, to paint with a shape of the same `class`, and
-    /// to take from the larger shape.
+    /// corner. It prefers not to split a province, to paint with a shape of the same `class`, not
+    /// to paint across the seam, and to take from the larger shape.
     pub fn corners(&mut self, class: impl Fn(usize) -> u8) {
         self.corners_where(class, |_| true);
     }
@@ -114,13 +114,14 @@ impl<'a> Retouch<'a> {
             let block = self.block(corner);
             let pairs = (0..4)
                 .flat_map(|n| [(block[n], block[(n + 1) % 4]), (block[n], block[(n + 3) % 4])]);
-            let choice = |(pixel, beside)| {
+            let choice = |(pixel, beside): (Pixel, Pixel)| {
                 let (old, new) = (self.shape(pixel)?, self.shape(beside)?);
                 let size = self.geometry.shapes[old].pixels;
                 let rank = (
                     size <= MAX_SPECK + 1,
                     !self.is_spare(pixel),
                     class(old) != class(new),
+                    pixel.0.abs_diff(beside.0) > 1,
                     std::cmp::Reverse(size),
                 );
                 (size > 1 && !self.painted.contains_key(&pixel)).then_some((rank, pixel, new))

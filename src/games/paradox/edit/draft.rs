@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::catalogue::Catalogue;
 use super::{Comparable, Inheriting, Moves, Workspace, codes};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::games::paradox::geometry::Dab;
 use crate::games::paradox::{Entity, Layers, MapModel};
 
 /// What a game supplies so that its maps can be rewritten: its operations, and its provinces.
@@ -32,9 +33,15 @@ pub(crate) trait Editable: MapModel + Inheriting + Comparable {
         Ok(())
     }
 
-    /// Brings a model up to date after these paths were edited.
-    fn update(map: &mut Arc<Self>, layers: &Layers, _edited: &BTreeSet<String>) -> Result<()> {
-        *map = Self::read(layers)?.into();
+    /// Brings a model up to date after these paths were edited. `dabs` are all the changes to the
+    /// province bitmap, if they are known.
+    fn update(
+        &mut self,
+        layers: &Layers,
+        _edited: &BTreeSet<String>,
+        _dabs: Option<&[Dab]>,
+    ) -> Result<()> {
+        *self = Self::read(layers)?;
         Ok(())
     }
 
@@ -120,7 +127,10 @@ impl<'a, G: Editable> MapDraft<'a, G> {
         if edited.is_empty() {
             return Ok(());
         }
-        self.files.with_layers(|layers| G::update(&mut self.map, layers, &edited))
+        let painted = self.files.dabs.take();
+        let dabs = painted.as_ref().map(|painted| painted.1.as_slice());
+        let map = Arc::make_mut(&mut self.map);
+        self.files.with_layers(|layers| G::update(map, layers, &edited, dabs))
     }
 
     /// Adds a sentence to the report's `meaning`.

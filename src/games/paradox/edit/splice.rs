@@ -59,6 +59,11 @@ impl<'a> Splices<'a> {
         &self.text.content
     }
 
+    /// Whether no edit has been made.
+    pub fn is_empty(&self) -> bool {
+        self.replacements.is_empty() && self.removals.is_empty() && self.appended.is_empty()
+    }
+
     /// Replaces a span with exactly this text.
     pub fn replace(&mut self, span: Span, text: impl ToString) {
         self.replacements.push((span.range(), text.to_string()));

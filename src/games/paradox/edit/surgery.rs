@@ -9,7 +9,6 @@ use crate::games::paradox::check::Checked;
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::games::paradox::{Entity, Place};
 use crate::order::IntoMap;
-use crate::raster::bmp::Bmp;
 
 /// The most moved IDs that one sentence lists. The report has them all.
 const LISTED: usize = 8;
@@ -45,11 +44,7 @@ impl<G: Editable> MapDraft<'_, G> {
     /// Changes these pixels of the province bitmap, and no other byte of it.
     pub fn paint(&mut self, pixels: impl IntoIterator<Item = (Pixel, [u8; 3])>) -> Result<()> {
         geometry(&*self.map)?;
-        let path = self.map.bitmap_path();
-        let mut picture = Bmp::parse(self.files.read(&path)?.unwrap_or_default())?;
-        pixels.into_iter().for_each(|(pixel, color)| bitmap::paint(&mut picture, pixel, color));
-        self.files.write(&path, picture.into_bytes());
-        Ok(())
+        self.files.paint(&self.map.bitmap_path(), pixels.into_iter().collect())
     }
 
     /// Paints some pixels in one colour.

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use super::Splices;
+use super::{Splices, bitmap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
 use crate::files::{Edits, FileDiff, FileStatus, Source, Text};
+use crate::games::paradox::geometry::Dab;
 use crate::games::paradox::mentions::{Facts, Scanner};
 use crate::games::paradox::{Document, Item, Layers};
 use crate::parallel;
+use crate::raster::bmp::Bmp;
 
 /// Only the mod is ever written. Editing a base's file copies that file into the mod.
 #[derive(Clone)]
@@ -22,12 +24,17 @@ pub(crate) struct Workspace<'a> {
     /// The paths that were edited since the model was last updated.
     pub dirty: BTreeSet<String>,
     pub scanner: OnceLock<Arc<Scanner>>,
+    /// The path of a dirty bitmap that [`Self::paint`] alone has changed, and what it painted.
+    pub(super) dabs: Option<(String, Vec<Dab>)>,
+    /// The path and the result of the first call of [`Self::shared_indexed`].
+    shared: OnceLock<(String, Option<Arc<Bmp>>)>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(top: &'a dyn Source, bases: &'a [&'a dyn Source], inputs: &'a dyn Source) -> Self {
         let (edits, dirty) = (Edits::default(), BTreeSet::new());
-        Self { top, bases, inputs, edits, dirty, scanner: OnceLock::new() }
+        let (scanner, shared) = (OnceLock::new(), OnceLock::new());
+        Self { top, bases, inputs, edits, dirty, scanner, dabs: None, shared }
     }
 
     /// The files as they were before any edit.
@@ -76,7 +83,44 @@ impl<'a> Workspace<'a> {
             self.scanner.take();
         }
         self.edits.set(path, Some(bytes));
+        self.mark(path);
+    }
+
+    /// Notes that a file has changed.
+    fn mark(&mut self, path: &str) {
         self.dirty.insert(path.to_owned());
+        self.dabs.take_if(|dabs| dabs.0.eq_ignore_ascii_case(path));
+        if self.shared.get().is_some_and(|shared| shared.0.eq_ignore_ascii_case(path)) {
+            self.shared.take();
+        }
+    }
+
+    /// Sets some pixels of a 24- or 32-bit bitmap, and no other byte of it.
+    pub fn paint(&mut self, path: &str, dabs: Vec<Dab>) -> Result<()> {
+        let bytes = match self.edits.take(path) {
+            Some(bytes) => bytes,
+            None => self.read(path)?.unwrap_or_default(),
+        };
+        let mut picture = Bmp::parse(bytes)?;
+        dabs.iter().for_each(|&(pixel, color)| bitmap::paint(&mut picture, pixel, color));
+        let earlier = match self.dabs.take() {
+            Some((painted, earlier)) if painted == path => Some(earlier),
+            _ => (!self.dirty.contains(path)).then(Vec::new),
+        };
+        self.write(path, picture.into_bytes());
+        self.dabs = earlier.map(|earlier| (path.to_owned(), [earlier, dabs].concat()));
+        Ok(())
+    }
+
+    /// Like [`Self::indexed`], for the one bitmap that many operations read: it is kept until it
+    /// changes.
+    pub fn shared_indexed(&self, path: &str) -> Result<Option<Arc<Bmp>>> {
+        if let Some((_, bitmap)) = self.shared.get().filter(|shared| shared.0 == path) {
+            return Ok(bitmap.clone());
+        }
+        let bitmap = self.indexed(path)?.map(Arc::new);
+        self.shared.get_or_init(|| (path.to_owned(), bitmap.clone()));
+        Ok(bitmap)
     }
 
     pub fn save(&mut self, path: &str, text: &Text) -> Result<()> {
@@ -96,7 +140,7 @@ impl<'a> Workspace<'a> {
     /// Deletes the mod's copy of a file, so that a lower layer's copy is used again.
     pub fn withdraw(&mut self, path: &str) {
         self.edits.set(path, None);
-        self.dirty.insert(path.to_owned());
+        self.mark(path);
     }
 
     /// Edits a file that the caller has already read.
@@ -107,6 +151,9 @@ impl<'a> Workspace<'a> {
     ) -> Result<T> {
         let mut splices = Splices::new(&file.text);
         let result = edit(&mut splices)?;
+        if splices.is_empty() {
+            return Ok(result);
+        }
         let text = splices.finish();
         if text != *file.text {
             file.conflict().map_or(Ok(()), Err)?;

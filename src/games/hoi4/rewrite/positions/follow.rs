@@ -157,10 +157,13 @@ impl Draft<'_> {
     ) -> Result<()> {
         let (buildings, map) = (self.buildings()?, self.map()?);
         let mut placer = Placer::new(self, &map)?;
-        let concerned = map.positions.buildings.iter().filter_map(|row| {
-            let was = before.province_of(row).map(|at| at.id).filter(|id| scope.contains(id))?;
-            Some((row, was, buildings.model(&row.building)))
-        });
+        let may_serve = before.may_serve(scope);
+        let concerned =
+            map.positions.buildings.iter().filter(|row| may_serve(row)).filter_map(|row| {
+                let was =
+                    before.province_of(row).map(|at| at.id).filter(|id| scope.contains(id))?;
+                Some((row, was, buildings.model(&row.building)))
+            });
         let (settled, stale): (Vec<_>, Vec<_>) = concerned.partition(|(row, was, model)| {
             let now = map.province_of(row).map_or(0, |at| at.id);
             let is_right = serves(&map, row, model, if model.is_provincial { *was } else { now });
@@ -195,7 +198,7 @@ impl Draft<'_> {
             }
         })?;
         self.rows(&map, map.files.units, |file, splices| {
-            for row in map.positions.units.iter().filter(|row| scope.contains(&row.province)) {
+            for row in map.units_of(scope) {
                 let Some(pixel) = map.pixel_of(row.at) else { continue };
                 let [was_home, is_home] = [before, &map]
                     .map(|side| side.province_at(pixel).is_some_and(|at| at.id == row.province));

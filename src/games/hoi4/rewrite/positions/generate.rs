@@ -195,7 +195,9 @@ impl Draft<'_> {
     fn add_models(&mut self, scope: &Scope, models: &[&Model]) -> Result<()> {
         let map = self.map()?;
         let mut have = HashMap::<_, u32>::new();
-        for row in &map.positions.buildings {
+        let may_serve = map.may_serve(&scope.provinces);
+        let rows = map.positions.buildings.iter();
+        for row in rows.filter(|row| may_serve(row) || scope.states.contains(&row.state)) {
             if let Some(at) = models.iter().position(|model| model.name == row.building) {
                 let holder = if models[at].is_provincial {
                     map.province_of(row).map_or(0, |province| province.id)
@@ -254,8 +256,8 @@ impl Draft<'_> {
     /// already has are kept.
     pub(in super::super) fn add_units(&mut self, provinces: &BTreeSet<u32>) -> Result<()> {
         let map = self.map()?;
-        let existing = map.positions.units.iter().filter(|row| provinces.contains(&row.province));
-        let have: HashSet<_> = existing.map(|row| (row.province, row.kind)).collect();
+        let existing = map.units_of(provinces);
+        let have: HashSet<_> = existing.iter().map(|row| (row.province, row.kind)).collect();
         let is_needy = |id: &u32| {
             matches!(map.kind(*id), Some(Kind::Land | Kind::Sea))
                 && !have.contains(&(*id, STANDING))

@@ -19,6 +19,7 @@ pub(super) use crate::games::hoi4::read::buildings::{Buildings, Model};
 use super::Draft;
 use crate::diagnostic::Result;
 use crate::files::Text;
+use crate::games::hoi4::model::Files;
 use crate::games::paradox::Span;
 use crate::games::paradox::edit::Splices;
 
@@ -38,7 +39,16 @@ impl Draft<'_> {
         if old.peek().is_none() && new.is_empty() {
             return Ok(());
         }
-        let (file, blank) = (self.files.document(path)?, Text::default());
+        // The model has these long tables, which saves reading them.
+        let Files { definitions, buildings, units, .. } = self.map.files;
+        let tables = [definitions, buildings, units].into_iter().flatten();
+        let known = tables.map(|id| &self.map.documents[id]).find(|file| file.path == path);
+        let is_stale = self.files.dirty.iter().any(|dirty| dirty.eq_ignore_ascii_case(path));
+        let file = match known.filter(|_| !is_stale) {
+            Some(file) => Some(file.clone()),
+            None => self.files.document(path)?,
+        };
+        let blank = Text::default();
         let mut splices = Splices::new(file.as_ref().map_or(&blank, |file| &file.text));
         old.for_each(|row| splices.remove(row));
         new.iter().for_each(|row| splices.append_line(row));

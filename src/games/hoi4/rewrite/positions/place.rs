@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::f64::consts::{FRAC_PI_2, TAU};
+use std::sync::Arc;
 
 use super::Model;
 use crate::diagnostic::Result;
@@ -21,6 +22,7 @@ const PLAIN_LEVEL: f64 = 10.0;
 const OFFSHORE: u32 = 3;
 /// A unit has positions towards this many neighbours.
 const DIRECTIONS: usize = 8;
+const FEW_PROVINCES: usize = 24;
 
 /// The row types of `unitstacks.txt`. The first four each start a range of eight, one per
 /// direction.
@@ -39,10 +41,11 @@ const VICTORY_POINT: u32 = 38;
 pub(super) struct Placer<'a> {
     map: &'a Map,
     geometry: &'a Geometry,
-    heights: Option<Bmp>,
+    heights: Option<Arc<Bmp>>,
     interiors: HashMap<u32, Interior>,
-    /// The pixels that buildings already occupy, by province.
+    /// The pixels that buildings already occupy, by province. [`Self::survey`] fills it.
     taken: HashMap<u32, Vec<Pixel>>,
+    has_surveyed_all: bool,
 }
 
 /// Converts a direction, given as east and south components, to a rotation. At 0 a model faces
@@ -54,18 +57,30 @@ fn facing((east, south): (f64, f64)) -> f64 {
 impl<'a> Placer<'a> {
     pub fn new(draft: &Draft, map: &'a Map) -> Result<Self> {
         let geometry = draft::geometry(map)?;
-        let heights =
-            draft.files.read(&map.paths.heightmap)?.and_then(|bytes| Bmp::parse(bytes).ok());
-        let heights = heights
-            .filter(|heights| heights.header().bits == 8 && heights.size() == geometry.size());
-        let mut taken = HashMap::<_, Vec<_>>::new();
-        for pixel in map.positions.buildings.iter().filter_map(|row| map.pixel_of(row.at)) {
-            taken
-                .entry(map.province_at(pixel).map_or(0, |province| province.id))
-                .or_default()
-                .push(pixel);
+        let heights = draft.files.shared_indexed(&map.paths.heightmap)?;
+        let heights = heights.filter(|heights| heights.size() == geometry.size());
+        let (interiors, taken) = (HashMap::new(), HashMap::new());
+        Ok(Self { map, geometry, heights, interiors, taken, has_surveyed_all: false })
+    }
+
+    /// Finds the pixels that the map's buildings occupy in a province, unless they are known. After
+    /// a few provinces, it is quicker to do all at once.
+    fn survey(&mut self, id: u32) {
+        if self.has_surveyed_all || self.taken.contains_key(&id) {
+            return;
         }
-        Ok(Self { map, geometry, heights, interiors: HashMap::new(), taken })
+        self.has_surveyed_all = self.taken.len() >= FEW_PROVINCES;
+        let (map, only, is_for_all) = (self.map, BTreeSet::from([id]), self.has_surveyed_all);
+        let (may_serve, mut found) = (map.may_serve(&only), HashMap::from([(id, Vec::new())]));
+        let rows = map.positions.buildings.iter().filter(|row| is_for_all || may_serve(row));
+        for pixel in rows.filter_map(|row| map.pixel_of(row.at)) {
+            let under = map.province_at(pixel).map_or(0, |province| province.id);
+            if is_for_all || under == id {
+                found.entry(under).or_default().push(pixel);
+            }
+        }
+        found.extend(self.taken.drain());
+        self.taken = found;
     }
 
     /// Computes the interiors of many provinces in parallel, which is faster than doing so on
@@ -125,6 +140,7 @@ impl<'a> Placer<'a> {
     /// Makes the row for a building in a province. Returns `None` if the province cannot have one.
     pub fn in_province(&mut self, model: &Model, state: u32, id: u32) -> Option<String> {
         self.map.province(id).filter(|province| province.kind == Kind::Land)?;
+        self.survey(id);
         let (pixel, rotation, target) = if model.is_coastal || model.is_port() {
             self.interior(id)?;
             let shores = self.shores(&self.interiors[&id], &[Kind::Sea]);
@@ -159,6 +175,7 @@ impl<'a> Placer<'a> {
     /// A row for a building in the state's province that has the most room.
     pub fn in_state(&mut self, model: &Model, state: &State) -> Option<String> {
         let (map, id) = (self.map, state.group.id);
+        state.group.members().for_each(|province| self.survey(province));
         let land = state
             .group
             .members()

@@ -134,10 +134,13 @@ impl Operation for Create {
             pixels.len()
         ));
         let mut changed = BTreeSet::from([from, id]);
+        // With no other holder, the model is updated without a copy.
+        let before = map.only_provinces();
+        drop(map);
         if self.clip == Some(true) {
-            changed.extend(draft.part_new_corners(&map)?);
+            changed.extend(draft.part_new_corners(&before)?);
         }
-        draft.settle(&map, &changed)?;
+        draft.settle(&before, &changed)?;
         draft.redefine(id, |now| Province {
             coastal: fields.coastal.unwrap_or(now.coastal),
             ..now.clone()

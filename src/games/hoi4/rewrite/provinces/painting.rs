@@ -72,8 +72,10 @@ impl Operation for PaintProvince {
         draft.take_pixels(&map, taker, &pixels)?;
         let mut changed = provinces_under(&map, &pixels);
         changed.insert(id);
-        changed.extend(draft.part_new_corners(&map)?);
-        draft.settle(&map, &changed)
+        let before = map.only_provinces();
+        drop(map);
+        changed.extend(draft.part_new_corners(&before)?);
+        draft.settle(&before, &changed)
     }
 }
 

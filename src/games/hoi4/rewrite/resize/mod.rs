@@ -183,6 +183,21 @@ impl Draft<'_> {
                 self.set_start_values(state, values)?;
             }
         }
+        for group in before.groups(Entity::State) {
+            let has_coast = |map: &Map| {
+                let land = group.members().filter(|&id| map.kind(id) == Some(Kind::Land));
+                let mut painted = land.filter(|&id| map.shape(id).is_some()).peekable();
+                painted
+                    .peek()
+                    .is_some()
+                    .then(|| painted.any(|id| is_coastal(map, id) == Some(true)))
+            };
+            if has_coast(before) == Some(true) && has_coast(&map) == Some(false) {
+                let mut values = self.values(group.id)?;
+                values.buildings.retain(|name, _| !buildings.needs_coast(name));
+                self.set_start_values(group.id, values)?;
+            }
+        }
         scope.provinces.extend(&changed);
         self.correct_coasts(|_, province| changed.contains(&province.id)).map(drop)
     }

@@ -7,7 +7,7 @@ use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::hoi4::rewrite::Draft;
 use crate::games::hoi4::rewrite::draft::geometry;
 use crate::games::paradox::edit::brush::nearest_shape;
-use crate::games::paradox::edit::resize::Resized;
+use crate::games::paradox::edit::resize::{Resized, some_of};
 
 /// A new region is about this many seas wide.
 const REGION_SIDE: u32 = 5;
@@ -84,7 +84,13 @@ impl Draft<'_> {
             let like = nearest_shape(shapes, home, &has_region);
             let like = like.and_then(|at| map.memberships[at].region);
             self.delist(&map, entity, seas, None)?;
+            let told = self.log.meaning.len();
             created.push(self.create_region(None, like, seas, true)?);
+            self.log.meaning.truncate(told);
+        }
+        if !created.is_empty() {
+            let listed = some_of(&created.iter().copied().collect());
+            self.tell(format!("These strategic regions are new: {listed}."));
         }
         // The seas' IDs decide these, so they need not be pinned by themselves.
         self.log.created.retain(|new| new.0 != entity || !created.contains(&new.1));

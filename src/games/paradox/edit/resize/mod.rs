@@ -19,7 +19,7 @@ use super::bitmap::free_color;
 use super::surgery::geometry;
 use super::{Editable, MapDraft, Need, codes};
 use crate::diagnostic::Result;
-use crate::games::paradox::geometry::Geometry;
+use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::raster::bmp::Bmp;
 use crate::raster::cluster::squared_distance;
 use crate::raster::{Size, Surface};
@@ -111,6 +111,29 @@ pub(crate) fn some_of(ids: &BTreeSet<u32>) -> String {
     }
 }
 
+/// A shade of blue that is not in `used`.
+fn sea_color(id: u32, used: &HashSet<[u8; 3]>) -> [u8; 3] {
+    let blue = |attempt: u32| {
+        let [red, green, blue] = free_color(id.wrapping_mul(16) ^ attempt << 24, &HashSet::new());
+        [red / 4, green / 2, blue / 2 + 104]
+    };
+    (0..64).map(blue).find(|color| !used.contains(color)).unwrap_or_else(|| free_color(id, used))
+}
+
+/// Pixels that show what the open sea looks like: those along the edges of the map, or else one in
+/// each sea.
+fn open_sea(old: &Geometry, seas: &[usize]) -> Vec<Pixel> {
+    let Size { width, height } = old.size();
+    let across = (0..width).step_by(8).flat_map(|x| [(x, 0), (x, height - 1)]);
+    let down = (0..height).step_by(8).flat_map(|y| [(0, y), (width - 1, y)]);
+    let is_sea = |&pixel: &Pixel| old.shape_at(pixel).is_some_and(|at| seas.contains(&at));
+    let mut pixels: Vec<_> = across.chain(down).filter(is_sea).collect();
+    if pixels.is_empty() {
+        pixels.extend(seas.iter().map(|&at| old.shapes[at].anchor));
+    }
+    pixels
+}
+
 /// The shapes on the new map, and the places of the new seas.
 fn reshape(
     old: &Geometry,
@@ -131,7 +154,7 @@ fn reshape(
         Resize::Crop(_) => shapes::regrown(&Geometry::of_labels(plain, count), old, frame, class),
         Resize::Scale(_) if least >= 1.0 => shapes::enlarged(old, plain),
         Resize::Scale(_) => {
-            let voted = old.labels.smooth(frame.new, 0.9 / least, Surface::Cylinder);
+            let voted = old.labels.smooth(frame.new, 0.9 / least, Surface::Flat);
             let clean = shapes::without_specks(&Geometry::of_labels(voted, count), class);
             let mut new = shapes::regrown(&clean, old, frame, class);
             for _ in 0..2 {
@@ -196,7 +219,7 @@ impl<G: Editable> MapDraft<'_, G> {
         let mut used: HashSet<_> = colors.iter().chain(old.strays.keys()).copied().collect();
         let mut seas = Vec::new();
         for (id, cell) in (rules.first_id..).zip(cells) {
-            let color = free_color(id, &used);
+            let color = sea_color(id, &used);
             used.insert(color);
             colors.push(color);
             seas.push(NewSea { id, color, cell });
@@ -206,7 +229,7 @@ impl<G: Editable> MapDraft<'_, G> {
             old,
             new: &new,
             is_water: &is_water,
-            sea_pixels: old_seas.iter().map(|&at| old.shapes[at].anchor).collect(),
+            sea_pixels: open_sea(old, &old_seas),
             sea_level: rules.sea_level,
             coast: pictures::moved_coast(frame, old, &new, &is_water),
         };

@@ -38,7 +38,7 @@ pub(super) struct Painter<'a> {
     pub new: &'a Geometry,
     /// For each label, whether it is water.
     pub is_water: &'a [bool],
-    /// A pixel in each sea of the old map.
+    /// Pixels of the old map that the new sea is to look like.
     pub sea_pixels: Vec<Pixel>,
     /// Lower grey levels are under water.
     pub sea_level: u8,
@@ -141,7 +141,7 @@ impl Painter<'_> {
         self.new.labels.map(|label| is_water[label as usize].into())
     }
 
-    /// A pixel in each old sea, in a picture of some size.
+    /// The `sea_pixels` in a picture of some size.
     fn at_sea(&self, size: Size) -> Vec<Pixel> {
         self.sea_pixels.iter().map(|&(x, y)| size.pixel(self.frame.old.center(x, y))).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::frame::Frame;
 use crate::games::paradox::edit::bitmap::{MAX_SPECK, Retouch, pixels_of};
-use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::games::paradox::geometry::{Geometry, Pixel, beside};
 use crate::raster::{Labels, Size, Surface, push_run};
 
 /// A province that was at least this large stays so. The games complain of smaller ones.
@@ -65,7 +65,7 @@ fn extra_contacts(one: &Geometry, other: &Geometry) -> Vec<Pixel> {
 pub(super) fn enlarged(old: &Geometry, stepped: Labels) -> Geometry {
     let (size, count) = (stepped.size(), old.shapes.len());
     let (round, stepped) =
-        (old.labels.smooth(size, 1.6, Surface::Cylinder), Geometry::of_labels(stepped, count));
+        (old.labels.smooth(size, 1.6, Surface::Flat), Geometry::of_labels(stepped, count));
     let (pieces, mut blocks) = (piece_counts(&stepped), BTreeSet::<(u32, u32)>::new());
     for _ in 0..8 {
         let labels = Labels::from_rows(size, |y, runs| {
@@ -124,10 +124,6 @@ impl<'a> Mender<'a> {
         repainted(self.geometry, &self.retouch.painted)
     }
 
-    fn around(&self, pixel: Pixel) -> [Pixel; 4] {
-        SIDES.map(|side| self.retouch.step(pixel, side))
-    }
-
     /// The shape of a pixel, if that is large enough to give one away.
     fn giver(&self, pixel: Pixel) -> Option<usize> {
         self.retouch.shape(pixel).filter(|&shape| self.counts[shape] > LEAST_PIXELS)
@@ -152,7 +148,7 @@ impl<'a> Mender<'a> {
         let mut pixels = self.pixels(shape);
         let home = pixels.get(pixels.len() / 2).copied().unwrap_or(home);
         while self.counts[shape] < wanted {
-            let mut near: Vec<_> = pixels.iter().flat_map(|&pixel| self.around(pixel)).collect();
+            let mut near: Vec<_> = pixels.iter().flat_map(|&pixel| beside(pixel)).collect();
             if pixels.is_empty() {
                 let steps = (-2..=2).flat_map(|dy| (-2..=2).map(move |dx| (dx, dy)));
                 near.extend(steps.map(|step| self.retouch.step(home, step)));
@@ -179,7 +175,7 @@ impl<'a> Mender<'a> {
         for _ in 0..=REACH {
             let mut longer = Vec::new();
             for path in paths {
-                for next in self.around(path[path.len() - 1]) {
+                for next in beside(path[path.len() - 1]) {
                     if self.retouch.shape(next) == Some(other) {
                         path[1..].iter().for_each(|&pixel| self.paint(pixel, shape));
                         return true;
@@ -212,7 +208,7 @@ pub(super) fn without_specks(geometry: &Geometry, class: Classes) -> Geometry {
     }
     for _ in 0..MAX_SPECK {
         specks.retain(|&(pixel, shape)| {
-            let around = mender.around(pixel).map(|next| mender.giver(next));
+            let around = beside(pixel).map(|next| mender.giver(next));
             let host =
                 around.into_iter().flatten().find(|&at| at != shape && class(at) == class(shape));
             host.map(|host| mender.paint(pixel, host)).is_none()

@@ -1,10 +1,14 @@
 //! The shapes of provinces. One parallel pass converts the bitmap into row runs, and everything
 //! else is computed from those.
 
+mod repaint;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+
+pub(crate) use repaint::Dab;
 
 use crate::parallel;
 use crate::raster::bmp::Bmp;
@@ -102,6 +106,20 @@ impl Geometry {
             shapes[b as usize - 1].neighbors.push(a as usize - 1);
         }
         Self { labels, shapes, crossings, strays: BTreeMap::new() }
+    }
+
+    /// The same without the shapes that have no pixels, and without the undefined colours.
+    pub fn only_painted(&self) -> Self {
+        let (mut numbers, mut shapes) = (vec![0; self.shapes.len() + 1], Vec::new());
+        for (at, shape) in self.shapes.iter().enumerate().filter(|shape| shape.1.pixels > 0) {
+            shapes.push(shape.clone());
+            numbers[at + 1] = shapes.len() as u32;
+        }
+        for next in shapes.iter_mut().flat_map(|shape| &mut shape.neighbors) {
+            *next = numbers[*next + 1] as usize - 1;
+        }
+        let labels = self.labels.map(|label| numbers[label as usize]);
+        Self { labels, shapes, crossings: self.crossings.clone(), strays: BTreeMap::new() }
     }
 
     pub fn size(&self) -> Size {
@@ -277,37 +295,52 @@ struct Sums {
     longest_run: u32,
 }
 
+impl Sums {
+    /// Adds a run to a shape. The runs must come in reading order.
+    #[inline]
+    fn add(&mut self, shape: &mut Shape, [y, start, end]: [u32; 3], width: u32) {
+        let length = u64::from(end - start);
+        shape.min =
+            if shape.pixels == 0 { (start, y) } else { (shape.min.0.min(start), shape.min.1) };
+        shape.max = (shape.max.0.max(end - 1), y);
+        shape.pixels += length;
+        self.x += length * u64::from(start + end);
+        self.y += length * u64::from(2 * y + 1);
+        self.western_pixels += u64::from(end.min(width / 2).saturating_sub(start));
+        if end - start > self.longest_run {
+            (self.longest_run, shape.anchor) = (end - start, ((start + end) / 2, y));
+        }
+    }
+
+    /// Sets the centre of a shape that has all its runs.
+    fn finish(&self, shape: &mut Shape, label: u32, labels: &Labels) {
+        if shape.pixels == 0 {
+            return;
+        }
+        let width = labels.size().width;
+        let is_on_seam =
+            shape.min.0 == 0 && shape.max.0 == width - 1 && self.longest_run < width / 2;
+        let shift = if is_on_seam { 2 * self.western_pixels * u64::from(width) } else { 0 };
+        let mean = |sum: u64| sum as f64 / (2 * shape.pixels) as f64;
+        shape.center = (mean(self.x + shift) % f64::from(width), mean(self.y));
+        let (x, y) = (shape.center.0 as u32, shape.center.1 as u32);
+        if labels.get(x, y) == label {
+            shape.anchor = (x, y);
+        }
+    }
+}
+
 fn measure(labels: &Labels, count: usize) -> Vec<Shape> {
     let Size { width, height } = labels.size();
     let (mut shapes, mut sums) = (vec![Shape::default(); count], vec![Sums::default(); count]);
     for y in 0..height {
         for (start, end, label) in labels.spans(y).filter(|span| span.2 != 0) {
-            let (shape, sums) = (&mut shapes[label as usize - 1], &mut sums[label as usize - 1]);
-            let length = u64::from(end - start);
-            shape.min =
-                if shape.pixels == 0 { (start, y) } else { (shape.min.0.min(start), shape.min.1) };
-            shape.max = (shape.max.0.max(end - 1), y);
-            shape.pixels += length;
-            sums.x += length * u64::from(start + end);
-            sums.y += length * u64::from(2 * y + 1);
-            sums.western_pixels += u64::from(end.min(width / 2).saturating_sub(start));
-            if end - start > sums.longest_run {
-                (sums.longest_run, shape.anchor) = (end - start, ((start + end) / 2, y));
-            }
+            let at = label as usize - 1;
+            sums[at].add(&mut shapes[at], [y, start, end], width);
         }
     }
-    for (label, (shape, sums)) in
-        (1..).zip(shapes.iter_mut().zip(sums)).filter(|(_, (s, _))| s.pixels > 0)
-    {
-        let is_on_seam =
-            shape.min.0 == 0 && shape.max.0 == width - 1 && sums.longest_run < width / 2;
-        let shift = if is_on_seam { 2 * sums.western_pixels * u64::from(width) } else { 0 };
-        let mean = |sum: u64| sum as f64 / (2 * shape.pixels) as f64;
-        shape.center = (mean(sums.x + shift) % f64::from(width), mean(sums.y));
-        let (x, y) = (shape.center.0 as u32, shape.center.1 as u32);
-        if labels.get(x, y) == label {
-            shape.anchor = (x, y);
-        }
+    for (label, (shape, sums)) in (1..).zip(shapes.iter_mut().zip(sums)) {
+        sums.finish(shape, label, labels);
     }
     shapes
 }
