@@ -19,7 +19,8 @@ function maps.locate(record, context)
   if not kind or not record.source then
     return nil
   end
-  local place = { subject = { kind = kind, id = record.id }, file = record.source.path, line = record.source.line }
+  local file = (context.base[record.source.layer] or context.folder) .. "/" .. record.source.path
+  local place = { subject = { kind = kind, id = record.id }, file = file, line = record.source.line }
   if record.center then
     place.x, place.y = math.floor(record.center.x), math.floor(record.center.y)
     place.picture = context.folder .. "/map/provinces.bmp"

@@ -12,6 +12,7 @@ local house = {}
 ---@class house.Context
 ---@field settings table The rule's settings, with the mod's changes.
 ---@field folder string The mod's folder, from which `fs` can read any of its files.
+---@field base string[] The folders beneath the mod that are known, lowest last.
 ---@field map_file? string For ICBM, the path of the map file.
 
 ---@class house.Rule

@@ -151,7 +151,7 @@ local function is_in_any(file, folders)
 end
 
 ---Makes the `report` of one rule, which adds to `findings`.
-local function reporter(rule, locate, context, base, findings)
+local function reporter(rule, locate, context, findings)
   return function(about, details)
     local place = {}
     if details == nil then
@@ -173,7 +173,7 @@ local function reporter(rule, locate, context, base, findings)
     local fixed = { code = rule.code, severity = rule.severity }
     local finding = core.finding(settings.merge({ remedy = rule.fix }, place, details, fixed))
     -- A team's rules are for its files, and not for those of the game or of other mods.
-    findings[#findings + 1] = not is_in_any(finding.file, base) and finding or nil
+    findings[#findings + 1] = not is_in_any(finding.file, context.base) and finding or nil
   end
 end
 
@@ -201,8 +201,8 @@ function running.check(game, folder, options)
   local maps = require("house." .. game)
   for _, opened in ipairs(maps.open(folder, base, options.map)) do
     for position, rule in ipairs(chosen) do
-      local context = { settings = rule.settings, folder = folder, map_file = opened.file }
-      rule.check(opened.map, reporter(rule, maps.locate, context, base, findings), context)
+      local context = { settings = rule.settings, folder = folder, base = base, map_file = opened.file }
+      rule.check(opened.map, reporter(rule, maps.locate, context, findings), context)
       ran[position] = rule.code
     end
   end
