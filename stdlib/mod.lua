@@ -3,7 +3,6 @@
 --
 -- A kept file always replaces the generated one. A game's writer may add missing entries to a kept
 -- table.
-local core = require "settings.core"
 local settings = require "settings"
 
 local mod = {}
@@ -204,13 +203,13 @@ function mod.tuned(tuning, ...)
   return tuned
 end
 
----The codes that a mod's check does not report. Fails at one that does not exist.
+---The built-in codes that a mod's check does not report. Fails at a code that does not exist.
 ---@param given mod.Finishing
 ---@param always? string[] Codes to ignore whatever the settings say.
 ---@return string[]
 function mod.ignored(given, always)
-  local codes, chosen = settings.merge(always), given.ignore or {}
-  core.check_codes(chosen)
+  -- Required here, so that a step which uses `mod` does not capture the house rules.
+  local codes, chosen = settings.merge(always), require("house.running").entries_by_kind(given.ignore or {})
   return table.move(chosen, 1, #chosen, #codes + 1, codes)
 end
 
@@ -280,16 +279,36 @@ function Build:check(needs, find, always)
   end) or nil
 end
 
----Declares `files`, which adds the kept files to those of `writers`, and then `check` and `preview`.
+---Declares `house_rules`, if the recipe's folder or a library has rules for the game.
+---@param game string The game's key, such as `"hoi4"`.
+---@param needs table The steps that write the mod's files.
+---@param options? { base?: string[], map?: string } The layers beneath the mod, and the only map file to check.
+---@return Step?
+function Build:house_rules(game, needs, options)
+  local running = require "house.running"
+  if self.given.check == false or #running.rules(game) == 0 then
+    return nil
+  end
+  local _, ignored = running.entries_by_kind(self.given.ignore or {})
+  return self:add("house_rules", { ignored, options or {}, needs }, function(layout, codes, chosen)
+    local folder = ("@out/" .. layout.folder):sub(1, -2)
+    mod.report(layout, running.sift(running.check(game, folder, chosen), folder, codes))
+  end)
+end
+
+---Declares `files`, which adds the kept files to those of `writers`, and then `check`, `house_rules` and `preview`.
 ---@param writers table The steps that write the mod's files.
 ---@param load function The game's `load`.
----@param options { references: boolean, ignore?: string[] } For the game's check.
+---@param options { references: boolean, ignore?: string[], game?: string } For the game's check. With `game`, its house rules run too.
 ---@return table<string, Step> steps All of the mod's, by their short names.
 function Build:finish(writers, load, options)
   local files, base = self:add("files", { writers }, mod.copy_kept), self.given.base or {}
   self:check({ base, options.references, files }, function(layout, ignore, layers, references)
     return (load("@out/" .. layout.folder, { base = layers }):check { references = references, ignore = ignore })
   end, options.ignore)
+  if options.game then
+    self:house_rules(options.game, { files }, { base = base })
+  end
   self:add("preview", { base, files, manual = true }, function(layout, layers)
     load("@out/" .. layout.folder, { base = layers }):inspect({}, layout.folder .. "preview")
   end)

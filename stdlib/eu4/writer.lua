@@ -241,7 +241,8 @@ function writer.declare(build, source, given, tuning)
   build:add("descriptor", { description, build.steps.countries }, function(layout, described)
     core.descriptor(layout, described)
   end)
-  return build:finish(settings.merge(build.steps, { wealth = false }), core.load, { references = is_total })
+  local checking = { game = "eu4", references = is_total }
+  return build:finish(settings.merge(build.steps, { wealth = false }), core.load, checking)
 end
 
 return writer

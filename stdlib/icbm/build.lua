@@ -138,7 +138,7 @@ local function release(layout, id, maps)
   mod.write(layout, id .. ".zip", zip.pack(packed))
 end
 
----Declares `status` and `release`.
+---Declares `status`, `house_rules` and `release`.
 ---@param build icbm.Build
 ---@param status Step|icbm.Status The runs that are left, or a step that gives them.
 ---@param others Step[] The other steps whose files or success a release needs.
@@ -147,6 +147,9 @@ end
 function building.finish(build, status, others, earlier)
   local description = "Lists the runs of the game that are left."
   build:step("status", { status, manual = true, description = description }, advice.show)
+  local options = { base = build.given.base or building.base(), map = build.path }
+  local ruled = build:house_rules("icbm", { status, others }, options)
+  others = ruled and { others, ruled } or others
   local released = { table.unpack(earlier or {}) }
   local checking = { map = build.path, release = true, base = build.given.base, ignore = mod.ignored(build.given) }
   table.insert(released, { status = status, sources = build.folder .. "/SRC/", checking = checking, others = others })
