@@ -78,16 +78,27 @@ function years.choose(given, has_borders)
   }
 end
 
+---The path of a table in a folder, as a CSV file or a workbook, if there is one.
+local function table_in(folder, name)
+  local found
+  for _, ending in ipairs({ ".csv", ".xlsx", ".ods" }) do
+    local path = folder .. "/" .. name .. ending
+    if fs.exists(path) then
+      if found then
+        settings.fail(("both `%s` and `%s` could be the table"):format(found, path), "remove one", { file = path })
+      end
+      found = path
+    end
+  end
+  return found
+end
+
 ---The path of one of a year's tables, if there is such a table.
 ---@param year realworld.Year
 ---@param name string
 ---@return string?
 function years.table(year, name)
-  for _, folder in ipairs({ year.folder, year.nearest }) do
-    if fs.exists(folder .. "/" .. name .. ".csv") then
-      return folder .. "/" .. name .. ".csv"
-    end
-  end
+  return table_in(year.folder, name) or table_in(year.nearest, name)
 end
 
 ---@return realworld.Sheet
@@ -136,7 +147,7 @@ local function read_countries(folder, index)
   for name in COUNTRY_COLUMNS:gmatch("%S+") do
     columns[name] = OPTIONAL
   end
-  local sheet, seen = sheet_of(folder .. "/countries.csv", columns), {}
+  local sheet, seen = sheet_of(table_in(folder, "countries") or folder .. "/countries.csv", columns), {}
   for number, row in ipairs(sheet.rows) do
     row.members = (index[row.code] and row.code .. ";" or "") .. (row.members or "")
     row.source = { file = sheet.file, line = sheet.lines[number] }
