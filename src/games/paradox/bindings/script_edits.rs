@@ -153,8 +153,10 @@ fn written(value: Value) -> Result<String> {
 /// The edited text, unless the block at `path` would not have exactly one more entry in it.
 fn grown(splices: Splices, block: Item, path: &str) -> Result<Text> {
     let script = Script::parse(splices.finish());
+    let lacks_value = |item: Item| item.value_span().is_empty();
     // An addition moves no entry that starts before it, so the block keeps its index.
-    if script.item(block.index()).items().count() != block.items().count() + 1 {
+    let (old, new) = (block.items(), script.item(block.index()).items());
+    if new.count() != old.clone().count() + 1 || old.last().is_some_and(lacks_value) {
         let message =
             format!("broken syntax in the script would swallow what is added at `{path}`");
         return Err(refusal(message, "correct the script first"));
