@@ -93,7 +93,10 @@ impl Table {
             return Err(problem(lines.line(offset), message, "close it, or take it out"));
         }
 
-        let rows = records(&text, delimiter).map(|(start, cells)| (lines.line(start), cells));
+        // A table that was copied from a chat or a wiki may still have its Markdown fences.
+        let is_fence = |cells: &[String]| cells.len() == 1 && cells[0].starts_with("```");
+        let rows = records(&text, delimiter).filter(|row| !is_fence(&row.1));
+        let rows = rows.map(|(start, cells)| (lines.line(start), cells));
         let (mut table, _) = Self::from_records(rows.collect(), wanted, Some(delimiter))?;
         table.notes.splice(..0, note);
         Ok(table)

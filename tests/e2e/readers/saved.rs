@@ -136,6 +136,7 @@ fn the_header_is_told_from_a_title() {
         "name,population,,\nOslo,700000,check,later\nBergen,280000,sure,now\n",
         "Cities,2024\nname,population\nOslo,700000\nBergen,280000\n",
         "Population\nof Norway\nname,population\nOslo,700000\nBergen,280000\n",
+        "```csv\nname,population\nOslo,700000\nBergen,280000\n```\n",
         "# Made by hand\nname,population\nOslo,700000\nBergen,280000\n",
     ] {
         project.write("a.csv", sheet);

@@ -28,6 +28,9 @@ fn measure(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     if archive.decompressed_size().is_some_and(|size| size > u128::from(MAX_BYTES)) {
         return Err(too_many_bytes());
     }
+    if archive.index_for_name("xl/workbook.bin").is_some() {
+        return Err(damaged(&"it is in the binary .xlsb format"));
+    }
     // The sizes that an archive declares may be wrong.
     let (content_index, mut content) = (archive.index_for_name(ODS_CONTENT), None);
     let mut room = MAX_BYTES;
