@@ -71,7 +71,7 @@ record!(input struct LegendStyle as "LegendStyle" {
     /// The colour of the letters.
     color: Color = Color::rgb(28, 26, 36),
     /// The colour of the panel.
-    background: Color = Color([255, 253, 246, 235]),
+    background: Color = Color::rgb(255, 253, 246),
     /// The path of a .ttf, .otf or .ttc file.
     font: Option<String>,
 });

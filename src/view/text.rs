@@ -146,7 +146,7 @@ impl Font {
             let (first, more) = texts.split_first()?;
             let more =
                 if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
-            let message = format!("{cause} `{first}`{more}");
+            let message = format!("{cause} `{}`{more}", first.replace('\n', " "));
             Some(Diagnostic::warning("FONT_LETTERS", message).remedy(remedy))
         };
         let lacking = warning(
