@@ -18,6 +18,7 @@ ROWS: dict[str, Job] = {
     "inspect": hoi4.inspect_row,
     "lookup": hoi4.lookup_row,
     "split": hoi4.split_row,
+    "splits": hoi4.splits_row,
     "diff": teams.diff_row,
     "merge": teams.merge_row,
     "check": hoi4.check_row,

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import agent_tools, cells, synthetic
 from .measure import Bench, Failure, Sample, agree, baseline, digest, fastest, in_turn, kept
-from .report import Row, faster, memory_share, memory_under
+from .report import Row, faster, memory_share, memory_under, within
 
 # A real mod may have errors, which `check` and `inspect` report with this status.
 WITH_FINDINGS = (0, 1)
@@ -34,24 +34,28 @@ def province_ids(mod: Path) -> dict[int, int]:
 
 
 def split_operation(mod: Path, left: float = 0.5) -> dict[str, Any]:
+    return split_at(cells.read_colors(mod / "map/provinces.bmp"), province_ids(mod), left)
+
+
+def split_at(colors: Any, ids: dict[int, int], left: float) -> dict[str, Any]:
     """Cuts a square out of the first province that has room for it, from the middle row and `left` of the width on."""
-    colors, around = cells.read_colors(mod / "map/provinces.bmp"), SPLIT_SIDE + 2
+    around = SPLIT_SIDE + 2
     height, width = colors.shape
     places = ((x, y) for y in range(height // 2, height - around) for x in range(int(width * left), width - around))
     x, y = next((x, y) for x, y in places if (colors[y : y + around, x : x + around] == colors[y, x]).all())
     square = {"kind": "rectangle", "origin": {"x": x + 1, "y": y + 1}, "width": SPLIT_SIDE, "height": SPLIT_SIDE}
-    source = province_ids(mod)[int(colors[y, x])]
+    source = ids[int(colors[y, x])]
     return {"id": "split", "kind": "create_province", "sourceProvinceId": source, "geometry": square}
 
 
-def rewrite(bench: Bench, mod: Path | None, operation: dict[str, Any]) -> Sample:
-    """Applies one operation to a copy of a mod, or to an empty folder. The answer is that folder."""
+def rewrite(bench: Bench, mod: Path | None, *operations: dict[str, Any]) -> Sample:
+    """Applies operations to a copy of a mod, or to an empty folder. The answer is that folder."""
     folder = bench.scratch("rewrite")
     if mod:
         shutil.copytree(mod, folder / "mod", ignore=shutil.ignore_patterns(".icbm-run"))
     else:
         (folder / "mod").mkdir()
-    (folder / "request.json").write_text(json.dumps({"operations": [operation]}))
+    (folder / "request.json").write_text(json.dumps({"operations": operations}))
     sample = bench.run("rewrite", folder / "mod", folder / "request.json")
     agree("the outcome", sample.answer["outcome"], "applied")
     return replace(sample, answer=folder / "mod")
@@ -126,6 +130,19 @@ def split_row(bench: Bench) -> Iterator[Row]:
 
     agree("the new province", repainted(ours.answer), repainted(call.folder / "mod"))
     yield beside_agent_tools("HOI4 province split, applied", ours, call)
+
+
+def splits_row(bench: Bench) -> Iterator[Row]:
+    mod = chosen_mod(bench)
+    # Neighbouring starts can lead to one province, which is split only once.
+    colors, ids = cells.read_colors(mod / "map/provinces.bmp"), province_ids(mod)
+    splits = {split["sourceProvinceId"]: split for split in (split_at(colors, ids, left / 160) for left in range(150))}
+    operations = [{**split, "id": str(source)} for source, split in splits.items()]
+    agree("the number of splits", len(operations[:100]), 100)
+    many, one = in_turn(
+        bench.runs, lambda: rewrite(bench, mod, *operations[:100]), lambda: rewrite(bench, mod, operations[0])
+    )
+    yield Row("HOI4, 100 splits in one request", many, "one split", one, [within(4)])
 
 
 def check_row(bench: Bench) -> Iterator[Row]:

@@ -14,7 +14,7 @@ pub fn rewrite(project: &Project, mut operations: Value) -> Run {
 }
 
 #[track_caller]
-fn assert_clean(project: &Project) {
+pub fn assert_clean(project: &Project) {
     let run = project.run(&[
         "check",
         "mod",
@@ -27,7 +27,7 @@ fn assert_clean(project: &Project) {
     assert!(findings(&run).is_empty(), "{}", run.stderr);
 }
 
-fn development(project: &Project) -> u32 {
+pub fn development(project: &Project) -> u32 {
     let texts = project
         .tree("mod/history/provinces")
         .into_values()

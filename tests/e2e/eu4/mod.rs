@@ -1,5 +1,6 @@
 //! Europa Universalis IV, on the starter and on real mods.
 
+mod bulk;
 mod causes;
 mod corpus;
 mod edit;

@@ -363,12 +363,8 @@ impl Draft<'_> {
             return Err(REPAIR_SKIPPED
                 .say(format!("the last {} keeps the ID {id} that was asked for", entity.name())));
         }
-        for &gap in ids.values() {
-            if let Some(place) = self.first_mention(entity, gap)? {
-                return Err(
-                    REPAIR_SKIPPED.say(format!("{place} still names {} {gap}", entity.name()))
-                );
-            }
+        if let Some((gap, place)) = self.first_mention(entity, ids.values().copied())? {
+            return Err(REPAIR_SKIPPED.say(format!("{place} still names {} {gap}", entity.name())));
         }
         // Renaming the game's keys would copy its names, in every language, into the mod.
         let is_in_mod = |id: &u32| {
@@ -402,8 +398,11 @@ impl Draft<'_> {
     }
 
     /// Fails if a script still names a state that was merged away.
-    fn require_unnamed(&self, state: u32) -> Result<()> {
-        let Some(place) = self.first_mention(Entity::State, state)? else { return Ok(()) };
+    fn require_unnamed(&self) -> Result<()> {
+        let merged = self.log.vacated.keys().copied();
+        let Some((state, place)) = self.first_mention(Entity::State, merged)? else {
+            return Ok(());
+        };
         let message = format!("state {state} is merged away, but {place} still names it");
         Err(codes::REFERENCE_NEEDS_REVIEW.say_as(Severity::Error, message).remedy(REMAP_REMEDY))
     }
@@ -434,6 +433,6 @@ impl Draft<'_> {
                 "give a state that ID in the same request, with create_state or renumber_map_entity",
             ));
         }
-        self.log.vacated.keys().try_for_each(|&state| self.require_unnamed(state))
+        self.require_unnamed()
     }
 }

@@ -16,6 +16,7 @@ use crate::games::hoi4::read::STATES;
 use crate::games::hoi4::references::{self, FACTS};
 use crate::games::paradox::codes::REFERENCE_UNCERTAIN;
 use crate::games::paradox::edit::codes::REQUEST_INVALID;
+use crate::games::paradox::edit::resize::some_of;
 use crate::games::paradox::edit::{Splices, Workspace, names};
 use crate::games::paradox::mentions::{Form, INTERFACE, Mention, Scanned, Scanner};
 use crate::games::paradox::{Document, Item};
@@ -327,7 +328,7 @@ impl Draft<'_> {
         self.tell(format!(
             "Scripts that name {} {}: {} found.",
             entity.name(),
-            list(successors.keys()),
+            some_of(&successors.keys().copied().collect()),
             files.iter().filter(|scanned| !change.certain(scanned).is_empty()).count()
         ));
         let notes = self.rewrite_scripts(&change, files)?;
@@ -436,14 +437,21 @@ impl Draft<'_> {
         self.renumber_texts(Entity::State, merged)
     }
 
-    /// The first place where a script certainly names an ID, as `file:line`.
-    pub(super) fn first_mention(&self, entity: Entity, id: u32) -> Result<Option<String>> {
-        let successors = Successors::from([(id, Vec::new())]);
+    /// The first place where a script certainly names one of some IDs, as that ID and `file:line`.
+    pub(super) fn first_mention(
+        &self,
+        entity: Entity,
+        ids: impl IntoIterator<Item = u32>,
+    ) -> Result<Option<(u32, String)>> {
+        let successors: Successors = ids.into_iter().map(|id| (id, Vec::new())).into_map();
+        if successors.is_empty() {
+            return Ok(None);
+        }
         let change = Change::new(&self.files, entity, &successors)?;
         let files = change.search(&self.files)?;
         Ok(files.iter().filter(|scanned| !is_map_file(&scanned.file)).find_map(|scanned| {
-            let &(_, mention) = change.certain(scanned).first()?;
-            Some(format!("{}:{}", scanned.file.label, scanned.line(mention)))
+            let &(id, mention) = change.certain(scanned).first()?;
+            Some((id, format!("{}:{}", scanned.file.label, scanned.line(mention))))
         }))
     }
 }

@@ -4,6 +4,7 @@
 mod applying;
 mod bulk;
 mod create;
+mod gestures;
 mod ids;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -14,6 +15,7 @@ mod random;
 mod refusals;
 mod relink;
 mod repairs;
+mod resize;
 mod unseen;
 
 use std::collections::BTreeMap;

@@ -21,10 +21,12 @@ pub(in super::super) fn detour(
     scope: &BTreeSet<u32>,
 ) -> Option<Vec<u32>> {
     let (mut towards, mut queue) = (BTreeMap::from([(to, to)]), VecDeque::from([to]));
+    let walls = map.linked("impassable");
     while let Some(id) = queue.pop_front().filter(|_| !towards.contains_key(&from)) {
         let is_open = |next: &&Province| {
             next.kind == Kind::Land
                 && scope.contains(&next.id)
+                && !walls.contains(&(id, next.id))
                 && map.membership(next.id).state.is_some()
         };
         for next in map.neighbors(id).filter(is_open) {

@@ -101,8 +101,8 @@ impl Draft<'_> {
             if from == to { 0 } else { 1 + u8::from(owner(from) != owner(to)) }
         };
         let heirs = resized.heirs(&*before, &distance)?;
-        self.mend_supply(&before, lost)?;
         self.close_seam(&before)?;
+        self.mend_supply(&before, lost)?;
         self.follow_coasts(&before, &resized, &mut scope)?;
         self.cut_groups(&before, &heirs, request.read_only())?;
         self.group_seas(&before, &resized)?;
@@ -209,10 +209,12 @@ impl Draft<'_> {
             .map()
             .map(|map| (!map.positions.buildings.is_empty(), !map.positions.units.is_empty()))?;
         if has_buildings {
-            self.rescue_buildings()?;
+            let rescued = self.rescue_buildings()?;
             self.add_buildings(&scope, |_| true)?;
-            let whole = Scope::whole(&*self.map()?);
-            self.add_buildings(&whole, |model| model.is_vital())?;
+            if rescued > 0 {
+                let whole = Scope::whole(&*self.map()?);
+                self.add_buildings(&whole, |model| model.is_vital())?;
+            }
         }
         self.rescue_strays()?;
         if has_units {

@@ -144,7 +144,7 @@ impl Create {
                 // Scripts may still name a state that was just merged away.
                 while map.states.find(id).is_some()
                     || vacated.contains_key(&id)
-                        && draft.first_mention(Entity::State, id)?.is_some()
+                        && draft.first_mention(Entity::State, [id])?.is_some()
                 {
                     id += 1;
                 }
