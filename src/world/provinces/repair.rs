@@ -52,13 +52,22 @@ pub(super) struct ProvinceLayout<'a> {
     /// Each pixel's index in `plots`.
     owners: Vec<u32>,
     plots: Vec<Plot>,
+    /// The pixel of the city of each plot that has one.
+    seats: BTreeMap<usize, Pixel>,
     ground: &'a Ground,
     random: Random,
 }
 
 impl<'a> ProvinceLayout<'a> {
     pub fn new(size: Size, ground: &'a Ground, random: Random) -> Self {
-        Self { size, owners: vec![0; size.pixels()], plots: Vec::new(), ground, random }
+        Self {
+            size,
+            owners: vec![0; size.pixels()],
+            plots: Vec::new(),
+            seats: BTreeMap::new(),
+            ground,
+            random,
+        }
     }
 
     pub fn add(&mut self, zone: Zone, spans: &[Span]) {
@@ -75,8 +84,12 @@ impl<'a> ProvinceLayout<'a> {
     }
 
     /// Enlarges the small provinces of cities, with pixels of their neighbours in the same country.
-    /// `seats` are the rows and columns of the cities, in reading order.
+    /// `seats` are the rows and columns of the cities.
     pub fn make_room(&mut self, seats: &[(u32, u32)]) {
+        for &(y, x) in seats {
+            let plot = self.owner((x, y));
+            self.seats.insert(plot, (x, y));
+        }
         // A city that has given pixels to another makes up for them in the next round.
         for _ in 0..3 {
             for &(y, x) in seats {
@@ -84,25 +97,30 @@ impl<'a> ProvinceLayout<'a> {
                 let usual = 1.0 / self.ground.density(self.plots[plot].zone.cover, x, y);
                 let wanted = ((usual * CITY_SHARE) as u32).clamp(CITY_PIXELS.0, CITY_PIXELS.1);
                 while self.plots[plot].pixels < wanted {
-                    let Some((column, row)) = self.nearest_spare((x, y), seats) else { break };
+                    let Some((column, row)) = self.nearest_spare((x, y)) else { break };
                     self.give((row, column, column + 1), plot);
                 }
             }
         }
     }
 
-    /// The nearest pixel that a city's province can take. Another city's province gives none unless
-    /// it is the larger.
-    fn nearest_spare(&self, seat: Pixel, seats: &[(u32, u32)]) -> Option<Pixel> {
+    /// The nearest pixel that a city's province can take. Another city keeps the pixels that are
+    /// nearer to it, unless this province would be too small without them.
+    fn nearest_spare(&self, seat: Pixel) -> Option<Pixel> {
         let (plot, mut offers) = (self.owner(seat), Vec::new());
         let this = self.plots[plot];
+        let square = |a: Pixel, b: Pixel| {
+            u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
+        };
         for (y, from, to) in self.spans(plot) {
             for x in from..to {
                 for at in self.kin((x, y)).filter(|&at| self.owner(at) != plot) {
-                    let donor = self.plots[self.owner(at)];
-                    let is_willing = donor.tenure == Tenure::New || donor.pixels > this.pixels + 1;
-                    let is_seat = seats.binary_search(&(at.1, at.0)).is_ok();
-                    if is_willing && !is_seat && self.can_spare(at) {
+                    let donor = self.owner(at);
+                    let kept = if this.pixels < CITY_PIXELS.0 { 0 } else { square(seat, at) };
+                    let is_willing = self.seats.get(&donor).is_none_or(|&other| {
+                        self.plots[donor].pixels > this.pixels + 1 && square(other, at) > kept
+                    });
+                    if is_willing && self.can_spare(at) {
                         offers.push((self.ground.remoteness(this.zone.cover, seat, at), at));
                     }
                 }
@@ -298,8 +316,8 @@ impl<'a> ProvinceLayout<'a> {
         }
     }
 
-    /// A thread's pixel and the part of its province beyond one `end` of it, if that part is short
-    /// and the smaller one.
+    /// A thread's pixel and the part of its province beyond one `end` of it, if that part is short,
+    /// is the smaller one and has no city.
     fn tail(&self, thread: Pixel, end: Pixel) -> Option<Vec<Pixel>> {
         let (plot, mut tail, mut next) = (self.owner(thread), vec![thread, end], 1);
         while let Some(&at) = tail.get(next) {
@@ -313,7 +331,8 @@ impl<'a> ProvinceLayout<'a> {
                 return None;
             }
         }
-        Some(tail)
+        let has_city = self.seats.get(&plot).is_some_and(|seat| tail.contains(seat));
+        (!has_city).then_some(tail)
     }
 
     /// Moves pixels of one province to another.
@@ -348,8 +367,11 @@ impl<'a> ProvinceLayout<'a> {
             .collect()
     }
 
-    /// Whether a pixel's province is sure to stay connected without it.
+    /// Whether a pixel's province is sure to stay connected, and to keep its city, without it.
     fn can_spare(&self, at: Pixel) -> bool {
+        if self.seats.get(&self.owner(at)) == Some(&at) {
+            return false;
+        }
         let ring = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
         let is_same = ring.map(|way| self.beside(at, way) == Some(self.owner(at)));
         let ends_a_stretch =
