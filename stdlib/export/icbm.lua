@@ -107,10 +107,20 @@ local function divide(choices, provinces, politics, most, frame)
     local leader = choices.factions == most and number_of[choices["leader of " .. country.serial]] or nil
     countries[number] = { people = 0, lon = place.lon, lat = place.lat, leader = leader }
   end
+  local state_of = {}
+  for number, state in ipairs(states) do
+    for _, id in ipairs(state.provinces) do
+      state_of[id] = number
+    end
+  end
   for _, state in ipairs(states) do
-    state.people = 0
+    local place = core.place_on_globe(cities[state.capital].x, cities[state.capital].y, frame)
+    state.people, state.neighbors, state.lon, state.lat = 0, {}, place.lon, place.lat
     for _, id in ipairs(state.provinces) do
       state.people = state.people + list[id].population
+      for _, other in ipairs(list[id].neighbors) do
+        state.neighbors[#state.neighbors + 1] = state_of[other]
+      end
     end
     if state.country then
       countries[state.country].people = countries[state.country].people + state.people
@@ -312,6 +322,7 @@ local function declare(given, shared)
   part("frame", { layout, frame_file, json.encode(settings.merge(frame, { version = 1 })) }, mod.write)
   return map:publish {
     keep = given.keep, remake = given.remake, base = given.base, ignore = given.ignore, check = given.check,
+    credits = world.credits,
   }
 end
 

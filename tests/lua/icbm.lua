@@ -242,9 +242,27 @@ step("small files", function()
 end)
 
 step("a huge world has no more regions than the game holds", function()
-  local states = {}
-  for number = 1, 600 do
-    states[number] = { slot = number % 10 + 1, country = number % 10 + 1, region = number // 2, people = 1 }
+  local factions = require "export.factions"
+  ---A row of states, in which each country is one stretch.
+  local function row(count, countries)
+    local states = {}
+    for number = 1, count do
+      local country = (number - 1) * countries // count
+      states[number] = {
+        slot = country * 10 // countries + 1, country = country + 1, region = number // 2, people = 1,
+        neighbors = { math.max(number - 1, 1), math.min(number + 1, count) }, lon = number / 10, lat = 0,
+      }
+    end
+    return states
   end
-  expect.equal(#require("export.factions").regions(states), 10)
+  for field, countries in pairs { country = 10, slot = 300 } do
+    local states = row(900, countries)
+    local regions, division = factions.regions(states)
+    expect.equal({ #regions, #factions.regions(states, division) }, { 160, 160 })
+    for _, region in ipairs(regions) do
+      local first, last = math.min(table.unpack(region.states)), math.max(table.unpack(region.states))
+      expect.equal({ last - first + 1, states[first][field] }, { #region.states, states[last][field] })
+      assert(#region.states <= 12)
+    end
+  end
 end)
