@@ -267,6 +267,14 @@ function Build:writer(name, needs, work)
   return self.writers[#self.writers]
 end
 
+---Declares `credits`, if there is a text that says whose data the map is made of.
+---@param text? string
+function Build:credit(text)
+  if text then
+    self:writer("credits", { "MAP-CREDITS.txt", text }, mod.write)
+  end
+end
+
 ---Declares `check`, unless the settings switch it off.
 ---@param needs table
 ---@param find function Gets the layout, the codes to ignore and the values of `needs`. Gives what `mod.report` takes.

@@ -150,6 +150,7 @@ local function declare(given, shared)
     local choices = lock.remember(world.lock, given.prefix .. ".choices", needs, choose)
     source.memory = { choices = choices, serials = serials }
   end
+  build:credit(world.credits)
   local options = settings.merge({ longest_strait = world.longest_strait }, given)
   return writer.declare(build, source, options --[[@as eu4.Settings]], tuning)
 end

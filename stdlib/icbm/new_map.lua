@@ -28,6 +28,7 @@ local water = require "icbm.water"
 ---@field prefix? string A prefix for the name of each step, for a recipe with several maps.
 
 ---@class icbm.Publishing: mod.Finishing
+---@field credits? string Whose data the map is made of. The mod gets this text as MAP-CREDITS.txt.
 ---@field preview? Step|false Gives the `Image` for preview.png; by default a political map, if there are masks and regions.
 ---@field font? string A .ttf, .otf or .ttc file for the names in preview.png that are not in Latin, Greek or Cyrillic.
 ---@field keep? string A folder laid out as a mod, such as event scripts and portraits. Its files replace the generated ones.
@@ -323,6 +324,7 @@ function NewMap:publish(given)
     info = keywords.find(info, "ICBM MOD") and info or settings.merge(info, { icbm_mod = name })
     build:writer("info", { "info.txt", core.info_file(info) }, mod.write)
   end
+  build:credit(given.credits)
   water.declare(build, parts.water or {})
   for _, mask in ipairs(water.MASKS) do
     map[mask.keyword] = parts.water and build.folder .. "/" .. mask.file or stock.keywords[mask.keyword]

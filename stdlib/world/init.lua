@@ -107,6 +107,7 @@ world.biomes = core.biomes()
 ---@field places? string A spreadsheet that sets the values of provinces and states. See docs/places.md.
 ---@field cultures? world.GivenCulture[] Cultures for countries and places to have.
 ---@field religions? eu4.Religion[] The same for religions, which only Europa Universalis IV has.
+---@field credits? string Whose data the world is made of. Every mod of it gets this text as MAP-CREDITS.txt.
 ---@field prefix? string What the names of the steps begin with, `world` unless given.
 
 ---@class world.World
@@ -114,6 +115,7 @@ world.biomes = core.biomes()
 ---@field height integer
 ---@field frame world.Frame
 ---@field seed integer
+---@field credits? string
 ---@field tags string[] The tags that `countries` gives, if it is a list.
 ---@field land Step `world.Land`
 ---@field heights Step `Heights` in metres, at the size of the map.
@@ -254,6 +256,7 @@ function world.declare(options)
     names = { countries = places.identities(countries) },
   })
   local result = { width = frame.width, height = frame.height, frame = frame, seed = given.seed, tags = {} }
+  result.credits = given.credits
   for _, country in ipairs(countries) do
     result.tags[#result.tags + 1] = country.tag
   end
