@@ -44,7 +44,7 @@ local function with_land(list, regions)
     kept[#kept + 1] = owns[faction.name] and faction or nil
   end
   if #kept < 2 then
-    local remedy = "choose a larger `region`, or give its regions several factions in regions.csv"
+    local remedy = "choose a larger `region`, or give its land to several factions"
     settings.fail(("only %d of the factions would have land"):format(#kept), remedy, { path = { "region" } })
   end
   for _, faction in ipairs(kept) do
@@ -58,6 +58,21 @@ local function with_land(list, regions)
   return kept
 end
 
+---The factions of a modder's borders. One that `known` lacks has the models and scripts of one of the game's.
+local function of_borders(named, known, regions)
+  local by_name, list = {}, {}
+  for _, faction in ipairs(known) do
+    by_name[faction.name] = faction
+  end
+  for slot, faction in ipairs(named) do
+    local like = by_name[faction.name] or stock.factions[slot]
+    local color = not by_name[faction.name] and faction.color and faction.color:gsub("^#", "") or nil
+    list[slot] = settings.merge(like, { name = faction.name, color = color, enemies = faction.enemies })
+    list[slot].color_name = not color and like.color_name or nil
+  end
+  return with_land(list, regions)
+end
+
 ---The factions of the Earth's year that have land in its region.
 ---@param earth realworld.Earth
 ---@param today? icbm.Faction[] Those that regions.csv names, for a year with no factions.csv. By default the game's.
@@ -65,6 +80,11 @@ end
 function factions.list(earth, today)
   local path = years.table(earth.year, "factions")
   local list = path and read(path) or today or stock.factions
+  if earth.drawn_factions then
+    -- The library's factions belong to the library's borders.
+    local known = earth.year.folder ~= earth.year.nearest and list or {}
+    return step("earth.factions", { earth.drawn_factions, known, earth.regions }, of_borders)
+  end
   return earth.crop and step("earth.factions", { list, earth.regions }, with_land) or list
 end
 

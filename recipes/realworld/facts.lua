@@ -1,5 +1,6 @@
 -- What is known of the Earth's provinces and states. A modder's table of places wins over it.
 
+local census = require("realworld.census")
 local crops = require("realworld.crops")
 local crossings = require("realworld.crossings")
 local economy = require("realworld.economy")
@@ -82,6 +83,9 @@ local function gather(frame, provinces, politics, real)
   for number in ipairs(made.states) do
     states[number] = {}
   end
+  if real.census then
+    census.apply(made, real.scenario, real.census, real.group_of)
+  end
   close_wastes(frame, made, states)
   if real.game == "hoi4" and real.has_economy then
     economy.fill(frame, real, made, states, cells)
@@ -89,6 +93,9 @@ local function gather(frame, provinces, politics, real)
   for id, label in pairs(real.game == "eu4" and made.district_of or {}) do
     local people = not made.provinces[id].barren and real.scenario.districts[label].people
     cells[id] = people and { culture = people.culture, religion = people.religion } or nil
+  end
+  for id in pairs(real.census and made.district_of or {}) do
+    cells[id] = settings.merge(cells[id], { people = made.provinces[id].population })
   end
   return {
     cells = as_csv(states, cells),

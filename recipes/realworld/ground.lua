@@ -19,6 +19,8 @@ local ISLAND_SCALE = 8
 -- An island that is not listed needs this share of a province's pixels, or else this many square
 -- kilometres.
 local LEAST_ISLAND_SHARE, LEAST_ISLAND_AREA = 1 / 12, 150
+-- On a map of the whole Earth, an island under this share of the map loses this many pixels beside the seam.
+local SEAM_ISLAND, SEAM_STRIP = 1 / 2000, 2
 -- Armies cross these on foot.
 local CANALS = { Suez = true, Panama = true }
 -- Natural Earth ranks rivers by size, with 0 the largest. This is the last rank drawn at 16 pixels
@@ -98,6 +100,18 @@ function ground.metres(frame, globe, finer)
   return cell >= 2 and core.add_detail(frame, field, cell) or field
 end
 
+---The land with its islands kept off the seam, where they would show a cliff.
+---@param dry Mask
+local function off_the_seam(dry)
+  local half, edge = 180 - SEAM_STRIP * 360 / dry.width, {}
+  for number, side in ipairs({ -1, 1 }) do
+    local ring = { { side * 180, -90 }, { side * half, -90 }, { side * half, 90 }, { side * 180, 90 } }
+    edge[number] = { kind = "area", parts = { ring } }
+  end
+  local islands = dry:subtract(dry:without_specks(SEAM_ISLAND * dry.width * dry.height, "cylinder"))
+  return dry:subtract(islands:intersect(shapes.new(edge):fill(dry.width, dry.height, "flat")))
+end
+
 ---@param frame world.Frame
 ---@param data { islands: string, passages: string, land_pixels: number, year: integer }
 ---@param footholds Mask Land that small countries need for a province.
@@ -122,6 +136,7 @@ function ground.land(frame, data, footholds, flood)
   if flood then
     dry = sea_level.land(dry, flood.metres, world.project(frame, flood.reach), flood.level)
   end
+  dry = frame.east - frame.west >= 360 and off_the_seam(dry) or dry
   -- Inlets that the map is too coarse to join to the sea, and scraps of sea at its edges, are filled.
   local least = math.min(SMALLEST_SEA, width * height / 3000)
   return dry:invert():without_specks(least, "flat"):invert():subtract(lakes)

@@ -53,6 +53,7 @@ local WADING_KM = 5
 ---@field regions? string The same for data/regions.csv.
 ---@field towns? string A table of more towns, which come before those of data/towns.csv.
 ---@field elevation? string A GeoTIFF with finer heights for a world.
+---@field borders? string A file of areas that each have a `name`, or a picture in the colours of the `scenario`.
 ---@field encoding? string The encoding of the cities, countries, nations, regions and towns given here, if not Unicode.
 ---@field reading? table<string, TextOptions> Filled in from `encoding`: how each table is read.
 ---@field period? realworld.Year Filled in from `year` and `scenario`.
@@ -61,7 +62,7 @@ local WADING_KM = 5
 ---@class realworld.WorldSettings: world.Settings, realworld.Choices
 ---@field game? "hoi4"|"eu4" Gives the countries that game's tags, and the land its real economy or peoples.
 ---@field economy? boolean With `false`, resources, factories and victory points come from the exporter's tuning.
----@field borders? table|string A file of areas that each have a `name`, or the setting of `world.declare`.
+---@field borders? table|string As for `realworld.declare`, or the setting of `world.declare`.
 
 ---@class realworld.World: world.World
 ---@field real table What `for_export` needs.
@@ -89,6 +90,7 @@ local WADING_KM = 5
 ---@field width integer
 ---@field year realworld.Year
 ---@field crop? world.Crop The part that is played, unless that is all.
+---@field drawn_factions? Step The factions that `borders` gives, for `realworld.factions`.
 ---@field ship_outlines Step `Shapes`: land and ice.
 ---@field submarine_outlines Step `Shapes`: land.
 ---@field land_outlines Step `Shapes`: where armies can go.
@@ -176,11 +178,12 @@ end
 ---@param given? realworld.Settings
 ---@return realworld.Earth
 function realworld.declare(given)
-  given = settings.check("the Earth", given, settings.merge(FILES, CHOICES)) --[[@as realworld.Settings]]
-  local data = with_defaults(given, given, false)
+  local known = settings.merge(FILES, CHOICES, { borders = "string?" })
+  given = settings.check("the Earth", given, known) --[[@as realworld.Settings]]
+  local data = with_defaults(given, given, given.borders ~= nil)
   local shared = shared_steps(data, given.sea_level)
   local earth = { width = data.width, cities = shared.cities, year = data.period, crop = crops.find(given.region) }
-  if not data.period.is_today then
+  if data.borders or not data.period.is_today then
     shared = settings.merge(shared, districts.declare(data))
     earth.cities = step("earth.dated_cities", { earth.cities, shared.scenario, data.period }, districts.cities)
   end
@@ -205,6 +208,9 @@ function realworld.world(given, files)
   if given.region and (given.crop or given.projection) then
     local remedy = "keep `region`, or those two"
     settings.fail("`region` chooses the `crop` and the `projection`", remedy, { path = { "region" } })
+  elseif type(given.borders) == "string" and given.countries then
+    local remedy = ("leave `countries` out, or write `borders = { countries = %q }`"):format(given.borders)
+    settings.fail("a file of `borders` chooses the countries", remedy, { path = { "countries" } })
   end
   local data = with_defaults(settings.check("the Earth's tables", files, FILES), given, given.borders ~= nil)
   data.game = given.game

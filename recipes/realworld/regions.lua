@@ -2,6 +2,8 @@
 
 local crops = require("realworld.crops")
 local districts = require("realworld.districts")
+local drawn = require("realworld.drawn")
+local drawn_regions = require("realworld.drawn_regions")
 local members = require("realworld.members")
 local settings = require("settings")
 local shapes = require("shapes")
@@ -150,15 +152,18 @@ local function on_land(region_of, cuts, islands, landmarks)
   return map:paint(land:invert(), 0), land
 end
 
----@param division realworld.Division
----@param islands_path string
----@param cuts? table[]
----@return Shapes
-local function borders(division, islands_path, cuts)
+local function read_places(islands_path)
   local columns = { lon = "number", lat = "number", province = "optional text" }
-  local islands, landmarks = tables.load(islands_path, columns), tables.load(here("data/landmarks.csv"), columns)
-  local map, land = on_land(division.region_of, cuts or {}, islands, landmarks)
+  return tables.load(islands_path, columns), (tables.load(here("data/landmarks.csv"), columns))
+end
 
+---The borders of the regions on land, reaching out to sea.
+---@param map Labels
+---@param land Mask
+---@param islands table[]
+---@param landmarks table[]
+---@return Shapes
+local function outlined(map, land, islands, landmarks)
   -- Spreading far out and then shrinking part of the way leaves a smooth edge that spans the bays.
   map = map:spread(REACH)
   local open_sea = map:select({ 0 }):without_specks(SMALLEST_OPEN_SEA)
@@ -178,6 +183,40 @@ local function borders(division, islands_path, cuts)
 
   local keep = shapes.new({ { kind = "points", parts = { islands, landmarks } } })
   return map:trace():simplify({ max_points = MAX_POINTS, keep = keep, gap = 0.6 / WIDTH })
+end
+
+---@param division realworld.Division
+---@param islands_path string
+---@param cuts? table[]
+---@return Shapes
+local function borders(division, islands_path, cuts)
+  local islands, landmarks = read_places(islands_path)
+  local map, land = on_land(division.region_of, cuts or {}, islands, landmarks)
+  return outlined(map, land, islands, landmarks)
+end
+
+---The regions of a table on land, and their names.
+local function plain_regions(path, reading, islands_path)
+  local division, names = divide(path, reading), {}
+  local rows = tables.load(path, { name = "text" }, reading)
+  for number, part in ipairs(division.parts) do
+    names[number] = part.name or rows[part.row].name
+  end
+  return { map = on_land(division.region_of, {}, read_places(islands_path)), names = names }
+end
+
+---Declares the regions of a modder's borders.
+local function declare_drawn(earth, data, shared)
+  local size = { width = WIDTH, height = HEIGHT }
+  local read = step("earth.drawn", { data.borders, shared.scenario, false, size }, drawn.read)
+  local library = step("earth.plain_regions", { data.regions, data.reading.regions, data.islands }, plain_regions)
+  local needs = { read, library, shared.scenario, shared.globe, { borders = data.borders, crop = earth.crop } }
+  local division = step("earth.members", needs, drawn_regions.divide)
+  earth.borders = step("earth.borders", { division, data.islands }, function(all, islands_path)
+    return outlined(all.map, all.map:select(), read_places(islands_path))
+  end)
+  earth.regions = step("earth.regions", { division, earth.borders }, drawn_regions.list)
+  earth.drawn_factions = step("earth.drawn_factions", { division }, function(all) return all.factions end)
 end
 
 ---The rows of the table, with any columns that the user added, so that a variant can name them.
@@ -283,6 +322,9 @@ end
 ---@param data realworld.Settings
 ---@param shared realworld.Shared
 function regions.declare(earth, data, shared)
+  if data.borders then
+    return declare_drawn(earth, data, shared)
+  end
   local division = step("earth.members", { data.regions, data.reading.regions, shared.scenario }, divide)
   earth.borders = step("earth.borders", { division, data.islands, shared.cuts }, borders)
   local wanted = {

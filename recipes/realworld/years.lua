@@ -18,8 +18,10 @@ local SHIPPED = {
 local OPTIONAL = "optional text"
 local COUNTRY_COLUMNS = "tag name adjective color capital government leader subject_of autonomy faction members"
 local DIRECTIONS = { north = "", south = "", east = "", west = "", central = "", centre = "", upper = "" }
--- The data spells these countries' soft signs as apostrophes.
-local SOFT_SIGNS = { RUS = true, UKR = true }
+-- In these countries the data has apostrophes for signs that English leaves out.
+local SOFT_SIGNS = { RUS = true, UKR = true, BLR = true, KAZ = true, KOR = true, PRK = true }
+-- Before this year, a country is a monarchy unless a table says otherwise.
+local FIRST_OF_REPUBLICS = 1914
 
 local years = {}
 
@@ -49,6 +51,7 @@ years.autonomies = {
 ---@field folder string The folder with its countries.csv.
 ---@field nearest string The shipped folder that has the tables which `folder` lacks.
 ---@field is_today boolean
+---@field is_borrowed boolean Whether the countries in `folder` are those of another year.
 
 ---Chooses the tables for the settings `year` and `scenario`.
 ---@param given { year?: integer|string, scenario?: string }
@@ -75,6 +78,7 @@ function years.choose(given, has_borders)
     folder = given.scenario or nearest.folder,
     nearest = nearest.folder,
     is_today = nearest.folder == TODAY and not given.scenario,
+    is_borrowed = nearest.year ~= number and number < FIRST_OF_TODAY and not given.scenario,
   }
 end
 
@@ -180,12 +184,53 @@ local function read_cuts(year, index)
   return cuts
 end
 
+---Gives the parts of countries that people.csv names their people, by changing the percentages of the provinces.
+local function settle_parts(sheet, provinces, figures, index)
+  local row_of, sums, rests = members.assign(sheet, index), {}, {}
+  for _, province in ipairs(provinces) do
+    local key = row_of[province.code] or province.country
+    sums[key] = (sums[key] or 0) + province.population_percent
+  end
+  for number, row in ipairs(sheet.rows) do
+    local code = row.code:match("^%s*([^:]-)%s*:"):upper()
+    row.percent = 100 * row.population / math.max((figures[code] or {}).population or 0, 1)
+    rests[code] = (rests[code] or 100) - row.percent
+    if rests[code] < 0 or row.code:find(";") then
+      local remedy = "name parts of one country, and give them fewer people than its own row has"
+      members.refuse(sheet, number, ("`%s` cannot have %s people"):format(row.code, row.population), remedy)
+    end
+  end
+  local output = {}
+  for _, province in ipairs(provinces) do
+    if rests[province.country] then
+      local number = row_of[province.code]
+      local percent = number and sheet.rows[number].percent or rests[province.country]
+      local factor = percent / math.max(sums[number or province.country], 1e-9)
+      province.population_percent, province.gdp_percent =
+        province.population_percent * factor, province.gdp_percent * factor
+      output[province.country] = (output[province.country] or 0) + province.gdp_percent
+    end
+  end
+  for _, province in ipairs(provinces) do
+    province.gdp_percent = province.gdp_percent * 100 / (output[province.country] or 100)
+  end
+end
+
 ---The people and the GDP of each of today's countries in a year. Those that its table lacks have
 ---changed as the others did.
-local function read_people(year, territories)
-  local listed = by_code(sheet_of(years.table(year, "people"), {
-    code = "text", population = "number", gdp_per_head = "number",
-  }).rows)
+local function read_people(year, territories, provinces, index)
+  local columns = { code = "text", population = "number", gdp_per_head = "optional number" }
+  local sheet, listed = sheet_of(years.table(year, "people"), columns), {}
+  local parts = settings.merge(sheet, { rows = {}, lines = {} })
+  for number, row in ipairs(sheet.rows) do
+    if row.code:find(":") then
+      row.members, parts.rows[#parts.rows + 1], parts.lines[#parts.lines + 1] = row.code, row, sheet.lines[number]
+    elseif row.gdp_per_head then
+      listed[row.code] = row
+    else
+      members.refuse(sheet, number, row.code .. " has no `gdp_per_head`", "fill it in")
+    end
+  end
   local people, now, gdp, gdp_now = 1, 1, 1, 1
   for code, row in pairs(listed) do
     local today = territories[code] or { population = 0, gdp = 0 }
@@ -198,6 +243,7 @@ local function read_people(year, territories)
     local growth = row.population / math.max(today.population, 1)
     figures[code] = { population = row.population, gdp = row.gdp, growth = growth, is_estimated = next(listed) ~= nil }
   end
+  settle_parts(parts, provinces, figures, index)
   return figures
 end
 
@@ -250,11 +296,19 @@ local function describe(countries, nations, territories)
   end
 end
 
+---A name of the data, as English writes it.
+---@param name string
+---@param territory? string The code of its country of today.
+---@return string
+function years.plain_name(name, territory)
+  return SOFT_SIGNS[territory] and (name:gsub("'", "")) or name
+end
+
 ---A district's name in a year. One that is only a direction, such as "South West", is of no use on a map.
 local function period_name(renames, name, territory)
   local words = (name or ""):lower():gsub("ern%f[%A]", ""):gsub("%a+", DIRECTIONS)
-  local plain = words:find("%a") and (SOFT_SIGNS[territory] and name:gsub("'", "") or name) or nil
-  return (renames[name] or {}).name or plain
+  local plain = words:find("%a") and years.plain_name(name, territory) or nil
+  return (renames[name] or renames[plain] or {}).name or plain
 end
 
 ---@class realworld.District
@@ -285,8 +339,15 @@ function years.read(year, data)
   local index = members.index(provinces)
   local columns = { code = "text", name = "text", population = "number", gdp = "number", continent = "text" }
   local territories = by_code(tables.load(data.countries, columns, data.reading.countries))
-  local cuts, figures = read_cuts(year, index), read_people(year, territories)
+  local cuts, figures = read_cuts(year, index), read_people(year, territories, provinces, index)
   local sheet, today = read_countries(year.folder, index), read_countries(TODAY, index)
+  for _, row in ipairs(sheet.rows) do
+    -- `color` may come from nations.csv later.
+    row.is_modders, row.paint = year.folder ~= year.nearest, row.color
+    if year.is_borrowed then
+      row.leader, row.subject_of, row.government = nil, nil, nil
+    end
+  end
   local row_of, row_today = members.assign(sheet, index, cuts), members.assign(today, index)
   local peoples = sheet_of(years.table(year, "peoples") or PEOPLES, {
     culture = "text", religion = "text", technology = "text", members = "text",
@@ -334,6 +395,7 @@ function years.read(year, data)
   local list, number_of = tag_and_join(countries, nations, data.game)
   describe(list, nations, territories)
   for number, country in ipairs(list) do
+    country.government = country.government or year.number < FIRST_OF_REPUBLICS and "monarchy" or nil
     country.overlord = number_of[country.subject_of] ~= number and number_of[country.subject_of] or nil
   end
   for _, district in ipairs(districts) do

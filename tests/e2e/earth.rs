@@ -67,7 +67,14 @@ fn a_slip_in_a_table_is_reported_at_its_line() {
 fn europe_in_1936_has_its_real_cities_and_crossings() {
     let project = project();
     project.write("europe.lua", include_str!("../lua/earth/europe.lua"));
-    project.run(&["europe.lua", "cities", "crossings"]).ok();
+    project.run(&["europe.lua", "cities", "crossings", "states", "hoi4.credits"]).ok();
+    assert!(project.read("out/MAP-CREDITS.txt").contains("GeoNames (geonames.org), CC BY 4.0"));
+
+    // These share the steps of the whole globe with Europe.
+    project.write("small.lua", include_str!("../lua/earth/small.lua"));
+    for part in ["part=europe", "part=china", "part=berlin", "part=seam"] {
+        project.run(&["small.lua", "probes", "--set", part, "--out", "small"]).ok();
+    }
 }
 
 #[test]
@@ -99,4 +106,30 @@ fn land_that_no_region_lists_is_neutral_and_a_higher_sea_floods_the_lowlands() {
         end)",
     );
     project.run(&["r.lua", "probes"]).ok();
+}
+
+#[test]
+fn another_year_comes_from_a_file_of_areas_or_from_a_picture() {
+    let project = project();
+    project.write("drawn.lua", include_str!("../lua/earth/drawn.lua"));
+    project.write(
+        "1492/countries.csv",
+        "code,name,color,capital,faction\n\
+         CAS,Castile,#C0A020,Valladolid,Crown\n\
+         POR,Portugal,#208040,,Aviz\n\
+         FRA,France,#2040C0,,Crown\n",
+    );
+    project.run(&["drawn.lua", "sources", "--out", "sources"]).ok();
+    for file in ["1492.geojson", "1492.png", "globe.png"] {
+        project.write(file, std::fs::read(project.path(&format!("sources/{file}"))).unwrap());
+    }
+    for (game, file) in [
+        ("game=eu4", "borders=1492.geojson"),
+        ("game=eu4", "borders=1492.png"),
+        ("game=icbm", "borders=1492.geojson"),
+        ("game=icbm", "borders=globe.png"),
+    ] {
+        let settings = ["--set", game, "--set", file];
+        project.run(&[&["drawn.lua", "probes", "--out", "probes"][..], &settings].concat()).ok();
+    }
 }

@@ -146,3 +146,21 @@ step("cities", { europe.provinces, europe.politics, europe.names }, function(pro
     expect.equal(list[provinces.ids:get(pixel(at[1], at[2]))].biome, biome)
   end
 end)
+
+step("states", { europe.provinces, europe.politics, europe.names }, function(provinces, politics, names)
+  local list, lists, state_of, people = provinces:list(), names:lists(), {}, {}
+  for number, state in ipairs(politics:states()) do
+    local tag = lists.countries[state.country].tag
+    for _, id in ipairs(state.provinces) do
+      state_of[lists.provinces[id]], people[tag] = lists.states[number], (people[tag] or 0) + list[id].population
+    end
+  end
+  for _, city in ipairs { "Paris", "Berlin", "Moscow", "Istanbul", "Bucharest", "Warsaw" } do
+    expect.equal(state_of[city], city)
+  end
+  assert(state_of.Cologne and state_of.Liverpool and not state_of["Milton Keynes"])
+  -- The censuses of the time, in millions.
+  for tag, millions in pairs { SWI = 4.2, CZE = 15.2, POL = 34, GER = 67.3, HUN = 9, HOL = 8.5 } do
+    expect.near(people[tag] / 1e6 / millions, 1, 0.07)
+  end
+end)
