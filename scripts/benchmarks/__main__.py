@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import earth, engine, growth, hoi4, kernels, teams
+from . import earth, editor, engine, growth, hoi4, kernels, teams
 from .measure import PROJECT, Bench, Failure
 from .report import Growth, Row, tables
 
@@ -21,6 +21,7 @@ ROWS: dict[str, Job] = {
     "splits": hoi4.splits_row,
     "diff": teams.diff_row,
     "merge": teams.merge_row,
+    "editor": editor.rows,
     "check": hoi4.check_row,
     "world": hoi4.world_row,
     "scan": kernels.scan_row,

@@ -61,6 +61,10 @@ def time_share(percent: float, or_seconds: float) -> Target:
     return Target(f"under {percent:g}% or {or_seconds * 1000:g} ms", judge)
 
 
+def time_under(seconds: float) -> Target:
+    return Target(f"under {seconds * 1000:.0f} ms", lambda ours, _: (None, ours.wall < seconds))
+
+
 def memory_share(parts: int) -> Target:
     def judge(ours: Sample, theirs: Sample) -> tuple[str, bool]:
         assert ours.mib and theirs.mib
