@@ -124,7 +124,7 @@ fn every_gesture_saves_what_the_same_request_writes() {
     editor.tool("look");
     editor.browser.click("#map-tab", "");
     editor.browser.click("#layers button", "States");
-    editor.sweep(&[(4, 6)]);
+    editor.sweep(&[(4, 8)]);
     editor.press("#form [name=name]");
     editor.browser.press(&["s"]);
     editor.press("#record h3");
