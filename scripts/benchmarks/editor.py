@@ -100,7 +100,7 @@ def editing(bench: Bench, mod: Path) -> Iterator[Page]:
             page.settle()
             data = "JSON.parse(document.getElementById('data').textContent)"
             x, y = page.value(f"{data}.overlays.find((overlay) => overlay.name == 'Victory points').points[0]")
-            page.value(f"location.hash = 'view={x},{y},4'")
+            page.value(f"location.hash = 'view={x},{y},4&show=Names'")
             page.settle()
             yield page
         finally:

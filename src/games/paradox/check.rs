@@ -158,6 +158,10 @@ impl Depth {
 
 pub(crate) type Family<M> = fn(&mut Checker<M>) -> Result<()>;
 
+/// A family that reads no picture but the provinces, with a test for whether an edit to the file at
+/// a folded path can change its findings.
+pub(crate) type QuickFamily<M> = (Family<M>, fn(&M, &str) -> bool);
+
 /// Runs families of checks in parallel. `bitmap` is the province bitmap's path, and `read` holds
 /// the findings from loading the map. `trace` marks the findings that have one cause.
 pub(crate) fn run<M: Checked>(

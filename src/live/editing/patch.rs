@@ -6,8 +6,12 @@
 
 use std::fmt::Write;
 
+use crate::parallel;
+
 /// A value of fewer bytes is sent whole.
 const SMALL: usize = 256;
+/// A value of more bytes is worth a second thread.
+const LARGE: usize = 1 << 18;
 
 /// The patch from one compact JSON object to another with the same keys.
 pub(super) fn between(old: &str, new: &str) -> String {
@@ -66,6 +70,13 @@ fn members(json: &str) -> Vec<(&str, &str)> {
     members
 }
 
+fn split_both<'a, T: Send>(old: &'a str, new: &'a str, split: fn(&'a str) -> T) -> (T, T) {
+    match new.len() < LARGE {
+        true => (split(old), split(new)),
+        false => parallel::join(|| split(old), || split(new)),
+    }
+}
+
 /// How many items two lists share at their start, and how many more at their end.
 fn shared<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
@@ -93,7 +104,10 @@ impl Patch {
         match (old.as_bytes()[0], new.as_bytes()[0]) {
             _ if is_small => self.step(format_args!("{new}")),
             (b'{', b'{') => self.compare_objects(old, new),
-            (b'[', b'[') => self.compare_lists(&parts(old), &parts(new)),
+            (b'[', b'[') => {
+                let (old, new) = split_both(old, new, parts);
+                self.compare_lists(&old, &new);
+            }
             (b'"', b'"') if is_plain(old) && is_plain(new) => {
                 let (old, new) = (&old[1..old.len() - 1], &new[1..new.len() - 1]);
                 let (head, tail) = shared(old.as_bytes(), new.as_bytes());
@@ -105,7 +119,7 @@ impl Patch {
     }
 
     fn compare_objects(&mut self, old: &str, new: &str) {
-        let (before, after) = (members(old), members(new));
+        let (before, after) = split_both(old, new, members);
         if before.len() != after.len() || before.iter().zip(&after).any(|(a, b)| a.0 != b.0) {
             return self.step(format_args!("{new}"));
         }

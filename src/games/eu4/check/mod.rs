@@ -29,6 +29,7 @@ const EXAMPLES: usize = 8;
 pub(crate) fn check(map: &Map, layers: &Layers, depth: Depth) -> Result<Report> {
     let mut families: Vec<check::Family<Map>> = vec![
         provinces::check,
+        provinces::conflicts,
         groups::check,
         trade::check,
         links::check,
@@ -48,12 +49,27 @@ pub(crate) fn check(map: &Map, layers: &Layers, depth: Depth) -> Result<Report> 
     check::run(map, layers, &map.path(Part::Provinces), &map.findings, families, &trace)
 }
 
-/// The checks that read no picture but the provinces.
-pub(super) fn check_records(map: &Map, layers: &Layers) -> Result<Report> {
-    let families: Vec<check::Family<Map>> =
-        vec![provinces::check, groups::check, trade::check, links::check, positions::check];
-    let trace = |findings: &mut Vec<Diagnostic>| causes::assign(map, findings);
-    check::run(map, layers, &map.path(Part::Provinces), &map.findings, families, &trace)
+/// The families that the map editor runs after an edit.
+pub(super) fn quick_families() -> Vec<check::QuickFamily<Map>> {
+    fn is_in_map(_: &Map, path: &str) -> bool {
+        path.starts_with("map/")
+    }
+    fn redefines(map: &Map, path: &str) -> bool {
+        let parts = [Part::Provinces, Part::Definitions, Part::Climate];
+        path == Part::DEFAULT_MAP
+            || parts.iter().any(|&part| map.path(part).eq_ignore_ascii_case(path))
+    }
+    fn always(_: &Map, _: &str) -> bool {
+        true
+    }
+    let families: [check::QuickFamily<Map>; 5] = [
+        (provinces::check, redefines),
+        (positions::check, is_in_map),
+        (links::check, is_in_map),
+        (groups::check, always),
+        (trade::check, always),
+    ];
+    families.into()
 }
 
 /// The finding for a `positions.txt` that the nudge tool left in the game's folder in Documents.

@@ -45,12 +45,16 @@ const SPECK_REACH: u32 = 48;
 /// Islands of one province lie within the map's width divided by this.
 const ISLAND_REACH_PARTS: u32 = 8;
 
+/// Looks for merge conflicts in the files that the model does not read.
+pub(super) fn conflicts(checker: &mut Checker) -> Result<()> {
+    checker.conflicts("map")?;
+    checker.conflicts(stock::HISTORY_FOLDER)
+}
+
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
     checker.findings.extend(map.documents.encoding_faults());
     checker.needs(Part::DEFAULT_MAP, !map.has_custom_size())?;
-    checker.conflicts("map")?;
-    checker.conflicts(stock::HISTORY_FOLDER)?;
     let is_new_world = new_world(map, checker.layers).is_some();
     for (part, ..) in Part::ALL {
         let is_usual = map.path(part).eq_ignore_ascii_case(&part.path(&Settings::default()));

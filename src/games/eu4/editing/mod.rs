@@ -11,7 +11,7 @@ use super::history::{self, History};
 use super::{Map, check, codes, inspect, read, stock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
-use crate::games::paradox::check::Report;
+use crate::games::paradox::check::QuickFamily;
 use crate::games::paradox::editing::{self, Gestures, add_or_remove, headed, menu, repair, shapes};
 use crate::games::paradox::{Date, Layers};
 use crate::order::Order;
@@ -103,10 +103,12 @@ impl Gestures for Map {
         layers: &Layers,
         edited: &BTreeSet<String>,
     ) -> Result<()> {
-        context.sources.refresh(self, layers, edited);
-        let files =
-            edited.iter().filter(|path| path.to_lowercase().starts_with(stock::HISTORY_FOLDER));
-        let ids: Vec<_> = files.filter_map(|path| read::province_of_file(path)).collect();
+        // Working out the terrains again would read four bitmaps, which is too slow for an edit.
+        let mut histories = edited.clone();
+        histories.retain(|path| path.to_lowercase().starts_with(stock::HISTORY_FOLDER));
+        context.sources.refresh(self, layers, &histories);
+        let ids: Vec<_> =
+            histories.iter().filter_map(|path| read::province_of_file(path)).collect();
         context.read_histories(self, layers, &ids);
         Ok(())
     }
@@ -125,8 +127,8 @@ impl Gestures for Map {
         Ok(page::json(&navigator))
     }
 
-    fn check_records(&self, layers: &Layers) -> Result<Report> {
-        check::check_records(self, layers)
+    fn quick_families() -> Vec<QuickFamily<Self>> {
+        check::quick_families()
     }
 
     fn tools(&self, context: &Context) -> Vec<Tool> {

@@ -16,6 +16,7 @@ mod provinces;
 mod scripts;
 
 use super::model::{Entity, Map, Province};
+use super::read::{REGIONS, STATES};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::games::paradox::check::{self, Checked, Depth, MAX_PER_CODE, percent};
 pub(crate) use crate::games::paradox::check::{ReferenceCounts, Report};
@@ -88,19 +89,33 @@ pub(crate) fn check(map: &Map, layers: &Layers, depth: Depth) -> Result<Report> 
     check::run(map, layers, &map.paths.provinces, &map.findings, families, &trace)
 }
 
-/// The checks that read no picture but the provinces.
-pub(super) fn check_records(map: &Map, layers: &Layers) -> Result<Report> {
-    let families: Vec<Family> = vec![
-        provinces::check,
-        provinces::check_shapes,
-        groups::check,
-        links::check,
-        buildings::check,
-        positions::check,
-        edges::check,
+/// The families that the map editor runs after an edit.
+pub(super) fn quick_families() -> Vec<check::QuickFamily<Map>> {
+    fn reshapes(map: &Map, path: &str) -> bool {
+        [&map.paths.provinces, &map.paths.definitions]
+            .iter()
+            .any(|file| file.eq_ignore_ascii_case(path))
+    }
+    fn moves_units(map: &Map, path: &str) -> bool {
+        let tables = ["map/unitstacks.txt", "map/weatherpositions.txt"];
+        reshapes(map, path) || tables.contains(&path) || path.starts_with(REGIONS)
+    }
+    fn moves_buildings(map: &Map, path: &str) -> bool {
+        reshapes(map, path) || path == "map/buildings.txt" || path.starts_with(STATES)
+    }
+    fn always(_: &Map, _: &str) -> bool {
+        true
+    }
+    let families: [check::QuickFamily<Map>; 7] = [
+        (buildings::check, moves_buildings),
+        (positions::check, moves_units),
+        (provinces::check_shapes, reshapes),
+        (provinces::check, reshapes),
+        (groups::check, always),
+        (links::check, always),
+        (edges::check, always),
     ];
-    let trace = |findings: &mut Vec<Diagnostic>| causes::assign(map, findings);
-    check::run(map, layers, &map.paths.provinces, &map.findings, families, &trace)
+    families.into()
 }
 
 /// Describes a gap, as in "ID 4 is unused" or "IDs 4 to 6 are unused".

@@ -88,8 +88,8 @@ fn state_form(map: &Map, context: &Context, state: &State) -> Vec<Field> {
         )),
         Field::new("cores", "Cores", words(&history.cores).join(" ")),
         Field::new("claims", "Claims", words(&history.claims).join(" ")),
-        Field::new("manpower", "Manpower", state.manpower),
         Field::new("category", "Category", category).among(menu(categories)),
+        Field::new("manpower", "Manpower", state.manpower),
     ];
     fields.extend(levels("stateBuildings", &STATE_BUILDINGS, Some(&history.buildings)));
     for name in resources {

@@ -13,7 +13,7 @@ use super::read::buildings::Buildings;
 use super::{check, codes, inspect};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
-use crate::games::paradox::check::Report;
+use crate::games::paradox::check::QuickFamily;
 use crate::games::paradox::editing::{Gestures, add_or_remove, headed, repair, shapes};
 use crate::games::paradox::gazetteer::Gazetteer;
 use crate::games::paradox::{self, Layers};
@@ -50,8 +50,9 @@ impl Gestures for Map {
         findings: &[Diagnostic],
         pictures: Option<&Layers>,
     ) -> Result<Vec<u8>> {
-        let records = inspect::Records::new(self);
-        let mut navigator = inspect::navigator(&records, &context.gazetteer, Some(findings))?;
+        let records = inspect::Records::without_positions(self);
+        let mut navigator =
+            inspect::navigator(&records, &context.gazetteer, Some(findings), false)?;
         if let Some(layers) = pictures {
             let backdrops = inspect::backdrops(self, layers);
             navigator.layers.extend(parallel::map(&backdrops, |backdrop| backdrop.layer(layers)));
@@ -59,8 +60,8 @@ impl Gestures for Map {
         Ok(page::json(&navigator))
     }
 
-    fn check_records(&self, layers: &Layers) -> Result<Report> {
-        check::check_records(self, layers)
+    fn quick_families() -> Vec<QuickFamily<Self>> {
+        check::quick_families()
     }
 
     fn is_about_freed_id(finding: &Diagnostic) -> bool {

@@ -222,11 +222,11 @@ pub(super) fn building<'a>(row: &&'a BuildingPosition) -> BuildingRecord<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(map: &'a Map) -> Self {
+    /// The records with only the rows that join provinces, which is all that a navigator reads.
+    pub fn without_positions(map: &'a Map) -> Self {
         let mut rows = vec![Rows::default(); map.provinces.len() + 1];
         let at =
             |id: u32| map.provinces.position(id).filter(|_| id != 0).unwrap_or(map.provinces.len());
-        let under = |province: Option<&Province>| at(province.map_or(0, |province| province.id));
         for link in &map.links.adjacencies {
             [link.from, link.to].into_iter().for_each(|id| rows[at(id)].adjacencies.push(link));
         }
@@ -239,6 +239,14 @@ impl<'a> Records<'a> {
                 .into_iter()
                 .for_each(|&id| rows[at(id)].railways.push(railway));
         }
+        Self { map, rows, weather: BTreeMap::new() }
+    }
+
+    pub fn new(map: &'a Map) -> Self {
+        let mut rows = Self::without_positions(map).rows;
+        let at =
+            |id: u32| map.provinces.position(id).filter(|_| id != 0).unwrap_or(map.provinces.len());
+        let under = |province: Option<&Province>| at(province.map_or(0, |province| province.id));
         map.positions
             .buildings
             .iter()

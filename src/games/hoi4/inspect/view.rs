@@ -77,10 +77,12 @@ pub(crate) fn backdrops(map: &Map, layers: &Layers) -> [Backdrop; 3] {
 }
 
 /// The navigator of a map, without the layers of its [`backdrops`]. It reads no file.
+/// `with_models` adds the overlays of all buildings and units, which are half of its size.
 pub(crate) fn navigator<'a>(
     records: &Records<'a>,
     gazetteer: &Gazetteer,
     findings: Option<&'a [Diagnostic]>,
+    with_models: bool,
 ) -> Result<Navigator<'a>> {
     let map = records.map;
     let cells = &map.geometry.as_ref().ok_or_else(|| no_bitmap(map))?.labels;
@@ -94,6 +96,10 @@ pub(crate) fn navigator<'a>(
     (states.facts, states.calendar) = (politics.facts, Some(gazetteer.calendar(map.start)));
     kinds.extend([politics.countries, cards::railways(map), cards::adjacencies(map)]);
     let overlay = |which| overlays::overlay(map, which, OVERVIEW_OVERLAYS.contains(&which));
+    let mut wanted = Overlay::ALL.to_vec();
+    wanted.retain(|which| {
+        with_models || !matches!(which, Overlay::BuildingPositions | Overlay::UnitPositions)
+    });
     Ok(Navigator {
         title: map.title.clone().unwrap_or_else(|| "Hearts of Iron IV map".to_owned()),
         cells,
@@ -102,7 +108,7 @@ pub(crate) fn navigator<'a>(
         ground: ground(map),
         kinds,
         layers: all,
-        overlays: Overlay::ALL.map(overlay).into(),
+        overlays: wanted.into_iter().map(overlay).collect(),
         findings,
         layer: first_layer(map) as usize,
     })
@@ -129,7 +135,7 @@ pub(super) fn draw(
         false => (first_layer(map), &OVERVIEW_OVERLAYS[..]),
     };
     let findings = (!request.is_view()).then_some(findings);
-    let mut navigator = navigator(records, &gazetteer(layers)?, findings)?;
+    let mut navigator = navigator(records, &gazetteer(layers)?, findings, true)?;
     for (overlay, which) in navigator.overlays.iter_mut().zip(Overlay::ALL) {
         overlay.shown = shown.contains(&which);
     }

@@ -27,7 +27,7 @@ pub(crate) struct Workspace<'a> {
     /// The path of a dirty bitmap that [`Self::paint`] alone has changed, and what it painted.
     pub(super) dabs: Option<(String, Vec<Dab>)>,
     /// The path and the result of the first call of [`Self::shared_indexed`].
-    shared: OnceLock<(String, Option<Arc<Bmp>>)>,
+    pub shared: OnceLock<(String, Option<Arc<Bmp>>)>,
 }
 
 impl<'a> Workspace<'a> {

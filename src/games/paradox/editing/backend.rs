@@ -1,5 +1,6 @@
 //! Keeps a mod's map in memory with the editor's changes, and checks each change as it is made.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -11,12 +12,15 @@ use crate::files::{Edits, Folder, Policy, Source, Watched, path};
 use crate::games::map_editor::{
     self, Change, Field, Gesture, Handle, MapBackend, ModPlace, Offer, refusal,
 };
-use crate::games::paradox::check::Depth;
+use crate::games::paradox::check::{self, Depth};
+use crate::games::paradox::codes::GAME_FILES_SKIPPED;
 use crate::games::paradox::edit::{MapDraft, RewriteLog, Workspace, catalogue, regressions};
 use crate::games::paradox::mentions::Scanner;
 use crate::games::paradox::{Entity, Layers};
 use crate::games::{InPlace, Outcome};
 use crate::order::Order;
+use crate::parallel;
+use crate::raster::bmp::Bmp;
 
 /// A stage can hold a whole bitmap and model, so only the latest few are kept, and one for every
 /// `STAGE_INTERVAL` changes. An undo applies the changes since the nearest one again.
@@ -63,19 +67,21 @@ struct Stage<G: Gestures> {
     changes: usize,
     edits: Edits,
     scanner: OnceLock<Arc<Scanner>>,
+    shared_bitmap: OnceLock<(String, Option<Arc<Bmp>>)>,
     map: Arc<G>,
     log: RewriteLog,
     scratch: G::Scratch,
-    /// The findings of the quick checks, and those of them that the mod did not have.
-    findings: Vec<Diagnostic>,
+    /// The findings of each quick family of checks, and those of them that the mod did not have.
+    findings: Vec<Vec<Diagnostic>>,
     gained: Vec<Diagnostic>,
-    /// The findings of the slow checks, from the last time that a picture changed.
-    picture_findings: Arc<Vec<Diagnostic>>,
+    /// The findings of the other checks, from the last repair or change to a picture.
+    slow_findings: Arc<Vec<Diagnostic>>,
 }
 
 impl<G: Gestures> Stage<G> {
     fn draft<'a>(&self, mut files: Workspace<'a>) -> MapDraft<'a, G> {
         (files.edits, files.scanner) = (self.edits.clone(), self.scanner.clone());
+        files.shared = self.shared_bitmap.clone();
         let (map, log, scratch) = (self.map.clone(), self.log.clone(), self.scratch.clone());
         MapDraft { files, map, log, scratch }
     }
@@ -85,13 +91,39 @@ fn same_id(_: &str, id: u32) -> Option<u32> {
     Some(id)
 }
 
-/// The findings that only the whole check has.
-fn picture_findings<G: Gestures>(
+/// The findings of each quick family. Those of `earlier` are kept where `edited` cannot change them.
+fn quick_findings<G: Gestures>(
     map: &G,
     layers: &Layers,
-    quick: &[Diagnostic],
+    earlier: &[Vec<Diagnostic>],
+    edited: &BTreeSet<String>,
+) -> Result<Vec<Vec<Diagnostic>>> {
+    let (families, bitmap) = (G::quick_families(), map.bitmap_path());
+    let run = |at: usize| -> Result<Vec<Diagnostic>> {
+        let (family, is_affected) = families[at];
+        match earlier.get(at) {
+            Some(kept) if !edited.iter().any(|file| is_affected(map, &path::fold(file))) => {
+                Ok(kept.clone())
+            }
+            _ => {
+                let mut found =
+                    check::run(map, layers, &bitmap, &[], vec![family], &|_| ())?.findings;
+                // The whole check has one such note for all the families.
+                found.retain(|finding| finding.code != GAME_FILES_SKIPPED.code);
+                Ok(found)
+            }
+        }
+    };
+    parallel::times(families.len(), run).into_iter().collect()
+}
+
+/// The findings that only the whole check has.
+fn slow_findings<G: Gestures>(
+    map: &G,
+    layers: &Layers,
+    quick: &[Vec<Diagnostic>],
 ) -> Result<Arc<Vec<Diagnostic>>> {
-    Ok(Arc::new(regressions(quick, &map.check(layers, Depth::Map)?.findings, &same_id)))
+    Ok(Arc::new(regressions(&quick.concat(), &map.check(layers, Depth::Map)?.findings, &same_id)))
 }
 
 /// A digest of what the IDs in some operations mean in this map.
@@ -117,12 +149,13 @@ impl<G: Gestures> Opened<G> {
         let layers = Layers::new(&top, &sources(place))?;
         let map = G::read(&layers)?;
         let context = map.read_context(&layers)?;
-        let findings = map.check_records(&layers)?.findings;
+        let findings = quick_findings(&map, &layers, &[], &BTreeSet::new())?;
         let stage = Stage {
             changes: 0,
             edits: Edits::default(),
             scanner: OnceLock::new(),
-            picture_findings: picture_findings(&map, &layers, &findings)?,
+            shared_bitmap: OnceLock::new(),
+            slow_findings: slow_findings(&map, &layers, &findings)?,
             map: Arc::new(map),
             log: RewriteLog::default(),
             scratch: G::Scratch::default(),
@@ -169,36 +202,39 @@ impl<G: Gestures> Opened<G> {
             // An updated model keeps the findings from reading, which a repair may have mended.
             draft.map = Arc::new(draft.files.with_layers(G::read)?);
         }
-        let mut findings =
-            draft.files.with_layers(|layers| draft.map.check_records(layers))?.findings;
-        if !draft.log.vacated.is_empty() {
-            findings.retain(|finding| !G::is_about_freed_id(finding));
+        let earlier: &[Vec<Diagnostic>] = if is_repair { &[] } else { &last.findings };
+        let mut findings = draft
+            .files
+            .with_layers(|layers| quick_findings(&*draft.map, layers, earlier, &edited))?;
+        for found in findings.iter_mut().filter(|_| !draft.log.vacated.is_empty()) {
+            found.retain(|finding| !G::is_about_freed_id(finding));
         }
         let origin = |kind: &str, id| match G::ENTITIES.iter().find(|pair| pair.0.name() == kind) {
             Some(&(entity, _)) => draft.log.origin(entity, id),
             None => Some(id),
         };
-        let gained = regressions(&first.findings, &findings, &origin);
+        let gained = regressions(&first.findings.concat(), &findings.concat(), &origin);
         if let Some(error) = gained.iter().chain(&draft.log.notes).find(|found| found.is_error()) {
             return Err(error.clone());
         }
-        let picture_findings = match is_thorough {
-            true => draft
-                .files
-                .with_layers(|layers| picture_findings(&*draft.map, layers, &findings))?,
-            false => last.picture_findings.clone(),
+        let slow_findings = match is_thorough {
+            true => {
+                draft.files.with_layers(|layers| slow_findings(&*draft.map, layers, &findings))?
+            }
+            false => last.slow_findings.clone(),
         };
         let MapDraft { files, map, log, scratch } = draft;
         Ok(Stage {
             changes: last.changes + 1,
             edits: files.edits,
             scanner: files.scanner,
+            shared_bitmap: files.shared,
             map,
             log,
             scratch,
             findings,
             gained,
-            picture_findings,
+            slow_findings,
         })
     }
 
@@ -222,7 +258,8 @@ impl<G: Gestures> Opened<G> {
             stage.map.refresh_context(&mut self.context, &layers, &edited)?;
             self.context_edits = stage.edits.clone();
         }
-        let mut findings = [&stage.findings[..], &stage.picture_findings[..]].concat();
+        let mut findings = stage.findings.concat();
+        findings.extend_from_slice(&stage.slow_findings);
         self.policy.apply(&mut findings);
         findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
         stage.map.navigator_json(&self.context, &findings, with_pictures.then_some(&layers))

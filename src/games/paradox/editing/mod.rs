@@ -12,7 +12,7 @@ use serde_json::Value;
 pub(crate) use backend::open;
 
 use super::Layers;
-use super::check::Report;
+use super::check::QuickFamily;
 use super::edit::Editable;
 use super::gazetteer::Gazetteer;
 use crate::bind::schema::snake_case;
@@ -48,8 +48,8 @@ pub(crate) trait Gestures: Editable<Scratch: Send> {
         pictures: Option<&Layers>,
     ) -> Result<Vec<u8>>;
 
-    /// The checks that read no picture but the provinces, which are quick enough for every edit.
-    fn check_records(&self, layers: &Layers) -> Result<Report>;
+    /// The checks that are quick enough to follow every edit.
+    fn quick_families() -> Vec<QuickFamily<Self>>;
 
     /// Whether a finding is about an ID that a merge freed, which the end of the request fills.
     fn is_about_freed_id(_finding: &Diagnostic) -> bool {
