@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::recipe::OUTPUT_LIST;
 use super::reply::{Format, Reply};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Edits;
 use crate::games::editor::{Editor, Opening, Target};
 use crate::games::map_editor::ModPlace;
 use crate::games::{self, Game};
@@ -31,6 +32,10 @@ pub(super) struct Arguments {
     /// The game, where it cannot be told from the files
     #[arg(long, value_parser = super::target::game_parser())]
     game: Option<&'static dyn Game>,
+
+    /// Do not run the house rules of the mod and its libraries
+    #[arg(long)]
+    no_rules: bool,
 
     #[command(flatten)]
     flags: Flags,
@@ -154,7 +159,19 @@ fn open_mod(arguments: &Arguments) -> Result<(Box<dyn Editor>, Vec<Diagnostic>)>
         let message = format!("the map editor does not open mods of {}", opened.game.title().name);
         Diagnostic::error("USAGE_GAME", message).remedy("name a drawing to edit its outlines")
     })?;
-    let backend = open(ModPlace { root: opened.root, file: opened.file, bases: opened.bases })?;
+    let rules = super::house_rules::runner(
+        opened.game,
+        &opened.root,
+        opened.file.as_deref(),
+        &opened.bases,
+    );
+    let mut backend = open(ModPlace { root: opened.root, file: opened.file, bases: opened.bases })?;
+    if !arguments.no_rules {
+        backend.use_house_rules(Arc::new(move |edits: &Edits| {
+            let verdict = rules(edits);
+            [verdict.findings, verdict.notes]
+        }));
+    }
     let editor: Box<dyn Editor> = Box::new(MapEditor::open(backend)?);
     Ok((editor, opened.notes))
 }

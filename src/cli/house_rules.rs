@@ -33,10 +33,18 @@ pub(super) fn declared(folder: &Path) -> Verdict {
     check(&project_of(folder), None)
 }
 
-/// Runs the rules on a mod as it is saved.
-pub(super) fn run(game: &dyn Game, root: &Path, file: Option<&str>, bases: &[Folder]) -> Verdict {
+/// A function that runs the rules on a mod with some unsaved edits.
+pub(super) fn runner(
+    game: &dyn Game,
+    root: &Path,
+    file: Option<&str>,
+    bases: &[Folder],
+) -> Box<dyn Fn(&Edits) -> Verdict + Send + Sync> {
     let bases: Vec<_> = bases.iter().map(|base| base.place("")).collect();
-    let edits = Edits::default();
-    let checked = CheckedMod { game: game.title().key, root, file, bases: &bases, edits: &edits };
-    check(&project_of(root), Some(&checked))
+    let (game, project) = (game.title().key, project_of(root));
+    let (root, file) = (root.to_owned(), file.map(str::to_owned));
+    Box::new(move |edits: &Edits| {
+        let checked = CheckedMod { game, root: &root, file: file.as_deref(), bases: &bases, edits };
+        check(&project, Some(&checked))
+    })
 }

@@ -9,7 +9,7 @@ use super::house_rules::{self, Verdict};
 use super::recipe::{folder_of, recipe_at};
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Folder, Policy, Source, commit};
+use crate::files::{Edits, Folder, Policy, Source, commit};
 use crate::games::{self, CheckOptions, Game, ModFolders, Outcome};
 use crate::install::places;
 use crate::view::navigator::{Inspection, page};
@@ -217,10 +217,11 @@ impl Opened {
 
     /// Runs the mod's house rules, unless the flags say not to.
     pub fn house_rules(&self, flags: &CheckFlags) -> Verdict {
-        match flags.no_rules {
-            true => Verdict::default(),
-            false => house_rules::run(self.game, &self.root, self.file.as_deref(), &self.bases),
+        if flags.no_rules {
+            return Verdict::default();
         }
+        let run = house_rules::runner(self.game, &self.root, self.file.as_deref(), &self.bases);
+        run(&Edits::default())
     }
 
     /// Answers a request. Also says how many findings `policy` silenced, if a check ran.

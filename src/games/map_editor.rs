@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Outcome;
+use super::house_findings::RunRules;
 use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::files::Folder;
 use crate::raster::Size;
@@ -47,6 +48,9 @@ pub(crate) trait MapBackend: Send {
     fn source_folder(&self) -> Option<PathBuf> {
         None
     }
+
+    /// Gives a mod's back end its house rules, before it is loaded.
+    fn use_house_rules(&mut self, _rules: RunRules) {}
 
     /// Reads the files, and forgets all changes. It is called before any method below.
     fn load(&mut self) -> Result<()>;

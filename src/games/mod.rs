@@ -6,6 +6,7 @@ pub(crate) mod editor;
 pub(crate) mod eu4;
 mod game;
 pub(crate) mod hoi4;
+pub(crate) mod house_findings;
 pub(crate) mod icbm;
 pub(crate) mod log;
 pub(crate) mod log_format;

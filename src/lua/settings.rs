@@ -8,7 +8,6 @@ use super::stdlib::STDLIB_FILES;
 use crate::bind::{self, Job, Module, Value, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Key, lock};
-use crate::files::Policy;
 
 record!(output struct Declaration as "settings.Declaration" {
     /// For an alias, the type that it stands for.
@@ -111,22 +110,12 @@ fn fail(_: &Job, message: String, remedy: Option<String>, culprit: Culprit) -> R
     Err(bind::blaming_value(error, &value.unwrap_or_default()))
 }
 
-fn check_codes(_: &Job, entries: Vec<String>) -> Result<()> {
-    let (mut policy, rules) = (Policy::default(), crate::games::rules());
-    entries.iter().try_for_each(|entry| policy.silence(entry, &rules))
-}
-
 pub(super) fn module(core: Core) -> Module {
     Module::new("settings.core", "What the library `settings` is made of. It may change.")
         .function(
             "declaration(name)",
             "What the annotations say of a type. Userdata has neither `alias` nor `fields`.",
             move |_: &Job, name: String| declaration(core, name),
-        )
-        .function(
-            "check_codes(entries)",
-            "Refuses an entry of an `ignore` list that names no code.",
-            check_codes,
         )
         .function("fail(message, remedy, culprit)", "Stops with `RECIPE_SETTING`.", fail)
 }

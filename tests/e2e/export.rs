@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::Project;
 
 const GAMES: [&str; 3] = ["icbm", "eu4", "hoi4"];
-const SMALL: &str = r#"
+pub const SMALL: &str = r#"
 local export = require "export"
 local world = require("world").declare {
   width = 256, height = 256, seed = 3, rivers = { count = 8 }, lock = false,

@@ -82,7 +82,7 @@ fn rules_that_cannot_run_fail_the_check_without_git_and_leave_the_baseline() {
     let run = project.run(&["check", "mod"]);
     refused(&run, "LIBRARY_MISSING");
     refused(&run, "HOUSE_RULES_STOPPED");
-    assert!(run.faults().iter().any(|code| code.starts_with("MAP_")));
+    assert_eq!(run.json["counts"]["states"], 2);
     refused(&check(&project, &["--ignore", "*"]), "HOUSE_RULES_STOPPED");
     refused(&check(&project, &["--accept"]), "HOUSE_RULES_STOPPED");
     assert!(!project.path("mod/.icbm-run").exists());
@@ -146,23 +146,33 @@ fn a_rule_leaves_the_files_of_a_base_alone() {
 }
 
 #[test]
-fn a_recipes_rule_runs_in_the_build_and_on_the_built_mod_of_each_game() {
-    for (game, records) in [("hoi4", "states"), ("eu4", "provinces"), ("icbm", "cities")] {
-        let project = Project::new();
-        project.run(&["init", &format!("{game}-painted"), "map"]).ok();
-        let file = format!("map/{RULES}");
-        project.write(&file, rule(game, &format!("report(map:{records}()[1], 'is first')")));
-        let built = project.run(&["map"]).ok();
-        let found = subjects(&built, "TEAM_X");
-        assert_eq!(found.len(), 1, "{game}");
-        assert_eq!(subjects(&project.run(&["check", "build/map"]).ok(), "TEAM_X"), found);
-
-        project.edit(&file, "why =", "severity = 'error', why =");
-        let failed = project.run(&["map"]);
-        refused(&failed, "TEAM_X");
-        assert_eq!((failed.steps("built").len(), failed.steps("failed").len()), (0, 1));
-        project.write("map/icbm-run.ignore", "TEAM_X").run(&["map"]).ok();
+fn a_recipes_rules_run_in_the_build_and_on_the_built_mod_of_each_game() {
+    let project = Project::new();
+    let games = [("hoi4", "states"), ("eu4", "provinces"), ("icbm", "cities")];
+    let code = |game: &str| format!("TEAM_{}", game.to_uppercase());
+    let mut rules = String::new();
+    for (game, records) in games {
+        let body = format!("report(map:{records}()[1], 'is first')");
+        rules += &rule(game, &body).replace("TEAM_X", &code(game));
     }
+    project.write("r.lua", crate::export::SMALL).write(RULES, rules);
+    let built = project.run(&["r.lua"]).ok();
+    for (game, _) in games {
+        let found = subjects(&built, &code(game));
+        assert_eq!(found.len(), 1, "{game}");
+        let checked = project.run(&["check", &format!("build/r/{game}")]).ok();
+        assert_eq!(subjects(&checked, &code(game)), found);
+    }
+
+    project.edit(RULES, "why =", "severity = 'error', why =");
+    let failed = project.run(&["r.lua"]);
+    refused(&failed, "TEAM_HOI4");
+    assert_eq!(failed.steps("failed"), ["hoi4.house_rules"]);
+    assert!(failed.steps("built").iter().all(|step| step.ends_with("house_rules")));
+    project.edit("r.lua", "export.hoi4 {", "export.hoi4 { ignore = { 'TEAM_HOI4' },");
+    project.write("icbm-run.ignore", "TEAM_EU4");
+    let silenced = project.run(&["r.lua"]).ok();
+    assert_eq!(games.map(|game| subjects(&silenced, &code(game.0)).len()), [0, 0, 1]);
 }
 
 #[test]

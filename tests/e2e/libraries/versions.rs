@@ -131,7 +131,7 @@ fn an_unknown_key_or_a_bad_version_is_reported_in_the_manifest_that_has_it() {
 fn a_new_library_passes_its_tests_and_is_completed_in_the_editor() {
     let project = project();
     project.run(&["init", "library", "Our Rules"]).ok();
-    assert_eq!(project.run(&["test", "Our Rules"]).ok().json["tests"].as_array().unwrap().len(), 2);
+    assert!(project.run(&["test", "Our Rules"]).ok().stderr.contains("few people is found"));
     project.run(&["explain", "OUR_RULES_FEW_PEOPLE", "--in", "Our Rules"]).ok();
 
     // These settings are from before libraries were copied for the editor.

@@ -233,3 +233,30 @@ fn a_killed_save_is_either_done_or_still_pending() {
         }
     }
 }
+
+#[test]
+fn house_rules_follow_unsaved_changes_and_never_refuse_a_save() {
+    let project = World::new().project();
+    project.write(
+        "mod/icbm-run.rules.lua",
+        "require('house').rule { code = 'TEAM_FEW', game = 'hoi4', severity = 'error', why = '', fix = '',
+           check = function(map, report)
+             for _, state in ipairs(map:states()) do
+               if state.manpower < 2000 then report(state, 'has few people') end
+             end
+           end }",
+    );
+    let states = |findings: &Value| {
+        let found = findings.as_array().unwrap().iter().filter(|found| found["code"] == "TEAM_FEW");
+        found.map(|found| found["subject"]["id"].as_u64().unwrap()).collect::<Vec<_>>()
+    };
+    let mut page = Page::open(&project);
+    assert_eq!(states(&page.data["findings"]), [1]);
+    page.set("State", 3, json!({ "manpower": 5 }));
+    let report = page.ask("review", json!({}))["report"].take();
+    assert_eq!((states(&report["findings"]), &report["refused"]), (vec![3], &json!(false)));
+    assert_eq!(states(&page.client.page()["findings"]), [1, 3]);
+    page.version = page.client.page()["editing"]["version"].take();
+    let answer = page.client.post("save", &json!({ "version": page.version }));
+    assert_eq!(answer["saved"], 1);
+}

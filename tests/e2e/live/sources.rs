@@ -212,11 +212,18 @@ fn an_icbm_map_is_edited_in_the_tables_of_its_recipe_or_in_its_mod_and_game_mode
     let (map, copy) = ("mod/MAPS/MyMap.txt", "mod/GameMode/Blitz/MAPS/MyMap.txt");
     project.write(map, project.read(finished)).write(copy, project.read(finished));
     std::fs::remove_file(project.path(finished)).unwrap();
+    project.write(
+        "mod/icbm-run.rules.lua",
+        "require('house').rule { code = 'TEAM_LAST', game = 'icbm', why = '', fix = '',
+           check = function(map, report) report(table.remove(map:cities()), 'is last') end }",
+    );
     let before = project.tree("mod");
-    edit_the_painted_starter(&Desk {
-        client: Client::start(&project, &["edit", "mod"]),
-        address: "",
-    });
+    let desk = Desk { client: Client::start(&project, &["edit", "mod"]), address: "" };
+    edit_the_painted_starter(&desk);
+    let findings = desk.page()["findings"].take();
+    let last = findings.as_array().unwrap().iter().find(|found| found["code"] == "TEAM_LAST");
+    assert_eq!(last.unwrap()["subject"]["key"], "Newport");
+    drop(desk);
     assert!(project.read(copy).contains("rename \"Icewick\" \"Frostwick\""));
     assert_eq!(project.read(map), project.read(copy));
     assert!(project.read("mod/MAPS/MyMap.virtual/default.txt").contains("\"Highmoor\" 2"));

@@ -6,8 +6,9 @@ use super::board::Board;
 use super::edit::Edit;
 use super::map_files::MapFiles;
 use crate::diagnostic::{Diagnostic, Known, Likeness, Result, remove_known};
-use crate::files::{Folder, Policy, Source, lua_string, path};
+use crate::files::{Edits, Folder, Policy, Source, lua_string, path};
 use crate::games::Outcome;
+use crate::games::house_findings::{HouseFindings, RunRules};
 use crate::games::icbm::check::{self, Options, check_placement};
 use crate::games::icbm::layers::Layers;
 use crate::games::icbm::map::Map;
@@ -20,6 +21,7 @@ use crate::games::source_editor::{conclude, edits_of};
 pub(crate) struct ModEditor {
     place: ModPlace,
     loaded: Option<Loaded>,
+    house: HouseFindings,
 }
 
 struct Loaded {
@@ -76,6 +78,14 @@ fn stale_files(before: &Map, after: &Map, map_path: &str) -> Vec<Diagnostic> {
 }
 
 impl Loaded {
+    fn edits(&self) -> Result<Edits> {
+        let mut edits = Edits::default();
+        for file in self.edited.changes()? {
+            edits.set(&file.path, file.after);
+        }
+        Ok(edits)
+    }
+
     /// Shows the map of `edited`, and checks its owners and cities.
     fn show(&mut self, bases: &[Folder]) -> Result<()> {
         self.board.show(&self.edited.map()?);
@@ -91,7 +101,7 @@ impl Loaded {
 
 impl ModEditor {
     pub fn new(place: ModPlace) -> Self {
-        Self { place, loaded: None }
+        Self { place, loaded: None, house: HouseFindings::default() }
     }
 
     fn loaded(&self) -> &Loaded {
@@ -117,8 +127,7 @@ impl ModEditor {
     fn review(&self, changes: &[Change], key: Option<&str>) -> Result<Outcome> {
         let loaded = self.loaded();
         let files = loaded.edited.changes()?;
-        let mut edits = crate::files::Edits::default();
-        files.iter().for_each(|file| edits.set(&file.path, file.after.clone()));
+        let edits = loaded.edits()?;
         let options = Options { map: self.place.file.clone(), ..Options::default() };
         let findings_in = |top: &dyn Source| -> Result<Vec<Diagnostic>> {
             Ok(check::check(&layers(top, &self.place.bases), &options)?.diagnostics)
@@ -141,6 +150,10 @@ impl MapBackend for ModEditor {
     fn name(&self) -> String {
         let file = self.place.file.as_deref().unwrap_or("map");
         path::fold(file).replace(|letter: char| !letter.is_alphanumeric(), "_")
+    }
+
+    fn use_house_rules(&mut self, rules: RunRules) {
+        self.house = HouseFindings::new(rules);
     }
 
     fn load(&mut self) -> Result<()> {
@@ -167,6 +180,7 @@ impl MapBackend for ModEditor {
         loaded.fixed_findings = new_findings(&loaded.placement_findings, report.diagnostics);
         loaded.show(&self.place.bases)?;
         self.loaded = Some(loaded);
+        self.house.load();
         Ok(())
     }
 
@@ -182,7 +196,13 @@ impl MapBackend for ModEditor {
     }
 
     fn view(&mut self) -> Result<Vec<u8>> {
-        Ok(self.loaded().board.view())
+        let loaded = self.loaded.as_mut().expect("the map is loaded first");
+        let house = self.house.shown(&loaded.edits()?, &loaded.policy);
+        let built_in = loaded.board.findings.len();
+        loaded.board.findings.extend(house);
+        let view = loaded.board.view();
+        loaded.board.findings.truncate(built_in);
+        Ok(view)
     }
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field> {
@@ -220,7 +240,13 @@ impl MapBackend for ModEditor {
 
     fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
         let refused = |error: Diagnostic| Outcome { findings: vec![error], ..Outcome::default() };
-        self.review(changes, key).unwrap_or_else(refused)
+        let mut outcome = self.review(changes, key).unwrap_or_else(refused);
+        if let Some(loaded) = self.loaded.as_ref().filter(|_| key.is_none())
+            && let Ok(edits) = loaded.edits()
+        {
+            outcome.findings.extend(self.house.gained(&edits, &loaded.policy));
+        }
+        outcome
     }
 
     fn export(&mut self, _file: &str, changes: &[Change]) -> Result<String> {

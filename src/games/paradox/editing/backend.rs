@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Gestures, export};
 use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::files::{Edits, Folder, Policy, Source, Watched, path};
+use crate::games::house_findings::{HouseFindings, RunRules};
 use crate::games::map_editor::{
     self, Change, Field, Gesture, Handle, MapBackend, ModPlace, Offer, refusal,
 };
@@ -41,12 +42,13 @@ const PROVINCE_FIELDS: [&str; 8] = [
 ];
 
 pub(crate) fn open<G: Gestures>(place: ModPlace) -> Result<Box<dyn MapBackend>> {
-    Ok(Box::new(Backend::<G> { place, opened: None }))
+    Ok(Box::new(Backend::<G> { place, opened: None, house: HouseFindings::default() }))
 }
 
 struct Backend<G: Gestures> {
     place: ModPlace,
     opened: Option<Opened<G>>,
+    house: HouseFindings,
 }
 
 /// The mod as it was read, and what has been made of it.
@@ -249,7 +251,12 @@ impl<G: Gestures> Opened<G> {
         });
     }
 
-    fn view(&mut self, bases: &[&dyn Source], with_pictures: bool) -> Result<Vec<u8>> {
+    fn view(
+        &mut self,
+        bases: &[&dyn Source],
+        house: &mut HouseFindings,
+        with_pictures: bool,
+    ) -> Result<Vec<u8>> {
         let stage = &self.stages[self.stages.len() - 1];
         let files = stage.edits.over(&self.top);
         let layers = Layers::new(&files, bases)?;
@@ -261,6 +268,7 @@ impl<G: Gestures> Opened<G> {
         let mut findings = stage.findings.concat();
         findings.extend_from_slice(&stage.slow_findings);
         self.policy.apply(&mut findings);
+        findings.extend(house.shown(&stage.edits, &self.policy));
         findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
         stage.map.navigator_json(&self.context, &findings, with_pictures.then_some(&layers))
     }
@@ -279,6 +287,11 @@ impl<G: Gestures> Backend<G> {
         (self.opened.as_mut().expect("the map is loaded first"), sources(&self.place))
     }
 
+    fn draw(&mut self, with_pictures: bool) -> Result<Vec<u8>> {
+        let opened = self.opened.as_mut().expect("the map is loaded first");
+        opened.view(&sources(&self.place), &mut self.house, with_pictures)
+    }
+
     fn verify(&self) -> Result<()> {
         self.opened().top.verify(&Folder::open(&self.place.root, "")?)
     }
@@ -293,8 +306,13 @@ impl<G: Gestures> MapBackend for Backend<G> {
         std::path::absolute(&self.place.root).ok()
     }
 
+    fn use_house_rules(&mut self, rules: RunRules) {
+        self.house = HouseFindings::new(rules);
+    }
+
     fn load(&mut self) -> Result<()> {
         self.opened = Some(Opened::read(&self.place)?);
+        self.house.load();
         Ok(())
     }
 
@@ -316,13 +334,11 @@ impl<G: Gestures> MapBackend for Backend<G> {
     }
 
     fn view(&mut self) -> Result<Vec<u8>> {
-        let (opened, bases) = self.opened_mut();
-        opened.view(&bases, false)
+        self.draw(false)
     }
 
     fn first_view(&mut self) -> Result<Vec<u8>> {
-        let (opened, bases) = self.opened_mut();
-        opened.view(&bases, true)
+        self.draw(true)
     }
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field> {
@@ -373,6 +389,10 @@ impl<G: Gestures> MapBackend for Backend<G> {
     }
 
     fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
+        let gained = match self.opened.as_ref().filter(|_| key.is_none()) {
+            Some(opened) => self.house.gained(&opened.latest().edits, &opened.policy),
+            None => Vec::new(),
+        };
         let (opened, bases) = (self.opened(), sources(&self.place));
         let place = InPlace {
             root: &self.place.root,
@@ -385,12 +405,14 @@ impl<G: Gestures> MapBackend for Backend<G> {
             },
             request: &json!({ "requestKey": key }),
         };
-        place.run(&|files| {
+        let mut outcome = place.run(&|files| {
             let plan = opened.latest().draft(files).finish(&opened.stages[0].map, Some(1))?;
             // The draft was made from the files as they were earlier. The commit guards only
             // against changes from here on.
             self.verify().map(|()| plan)
-        })
+        });
+        outcome.findings.extend(gained);
+        outcome
     }
 
     fn export(&mut self, file: &str, changes: &[Change]) -> Result<String> {
