@@ -143,7 +143,7 @@ crate::diagnostic::rules! { "":
     EDIT_CONTINUED Info "The editor opened the file that it saved last time, not the original." "to start afresh, save under a new name";
     EDIT_DRAWING Error "The drawing that the editor's page sent cannot be saved." "undo the last change, or open the page again";
     EDIT_FILE_CHANGED Error "Another program changed the file after the editor had read it, so nothing was saved." "download your version to keep it, or load the file again";
-    EDIT_GESTURE Error "The map editor's tool cannot do anything where it was used." "read the hint under the toolbar, and try again";
+    EDIT_GESTURE Error "The map editor's tool cannot do anything where it was used." "the line above the map says how to use the tool";
     EDIT_OUTPUT Warning "The file is in a built mod, so the next build will replace your edits." "edit the recipe's source instead";
     EDIT_STOPPED Error "The editor's page cannot save, because icbm-run is no longer running." "download your edits, start the editor again, and load them there";
     SERVE_PAGE Error "There is no map to show in the browser." "fix the errors that stop the map from being drawn";

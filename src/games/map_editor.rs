@@ -86,6 +86,12 @@ pub(crate) trait MapBackend: Send {
     /// the map must be as it was.
     fn apply(&mut self, change: &Change) -> Result<Vec<Diagnostic>>;
 
+    /// The label of a button that repeats a refused gesture as [`Gesture::permitted`], if the user's
+    /// permission is all that it lacks.
+    fn permission(&self, _refusal: &Diagnostic) -> Option<&'static str> {
+        None
+    }
+
     /// Goes back to the map with only these changes, which are the first of those applied.
     fn rewind(&mut self, kept: &[Change]) -> Result<()>;
 
@@ -144,6 +150,8 @@ pub(crate) struct Gesture {
     pub id: String,
     /// The tool's fields by key. For [`CARD`], only the one that changed.
     pub values: Map<String, Value>,
+    /// Whether the user has pressed the button of [`MapBackend::permission`].
+    pub permitted: bool,
 }
 
 impl Gesture {

@@ -208,6 +208,8 @@ impl Session {
             self.tell("patch", patch.into());
         }
         if let Err(error) = done {
+            let may_ask = action == "gesture" && !request.gesture.permitted;
+            self.tell("permission", json!(self.backend.permission(&error).filter(|_| may_ask)));
             self.tell("refusal", json!(error));
         }
         Ok(Some(self.state()))

@@ -36,7 +36,11 @@ fn apply_step(data: &mut Value, step: &[Value]) {
 
 impl Page {
     fn open(project: &Project) -> Self {
-        let client = Client::start(project, &["edit", "mod"]);
+        Self::open_with(project, &["edit", "mod"])
+    }
+
+    fn open_with(project: &Project, arguments: &[&str]) -> Self {
+        let client = Client::start(project, arguments);
         let data = client.page();
         Self { client, version: data["editing"]["version"].clone(), data }
     }
@@ -209,6 +213,23 @@ fn changes_outlive_the_server_and_never_overwrite_another_program() {
 
     project.edit(STORED, "\"version\":1", "\"version\":2");
     project.run(&["edit", "mod"]).finding("EDIT_CHANGES_UNREADABLE");
+}
+
+#[test]
+fn a_merge_copies_a_script_of_a_base_only_with_permission() {
+    let project = World::new().project();
+    let event = "country_event = {\n\ttrigger = { owns_state = 7 }\n}\n";
+    project.write("base/events/more/old.txt", event);
+    let mut page = Page::open_with(&project, &["edit", "mod", "--base", "base"]);
+    let cells: Vec<_> = (4..12).map(|row| page.cell(id((10, row)))).collect();
+    let mut gesture =
+        json!({ "tool": "to_state", "cells": cells, "target": page.cell(id((9, 5))) });
+    let answer = page.ask("gesture", json!({ "gesture": gesture }));
+    assert!(answer["permission"].is_string() && answer["changes"] == json!([]), "{answer}");
+    gesture["permitted"] = true.into();
+    page.make(gesture);
+    assert_eq!(page.ask("save", json!({}))["saved"], 1);
+    assert_eq!(project.read("mod/events/more/old.txt"), event.replace('7', "6"));
 }
 
 #[test]

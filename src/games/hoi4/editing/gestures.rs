@@ -25,6 +25,18 @@ pub(super) fn change(map: &Map, gesture: &Gesture) -> Result<Change> {
     }
 }
 
+/// Lets a change copy the scripts of the game that it must edit into the mod.
+pub(super) fn with_copies(mut change: Change) -> Change {
+    for operation in &mut change.operations {
+        if operation["kind"] == "merge_provinces" {
+            operation["readOnlySources"] = "override".into();
+        } else if let Some(policy) = operation.get_mut("remapReferences") {
+            *policy = "override".into();
+        }
+    }
+    change
+}
+
 /// The name of a state or a region, or else its kind and ID.
 pub(super) fn name_of(map: &Map, entity: Entity, id: u32) -> String {
     let name = map.group(entity, id).and_then(|group| map.title_of(group));

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::model::{Entity, Map};
 use super::read::buildings::Buildings;
-use super::{check, codes, inspect};
+use super::{check, codes, inspect, rewrite};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
 use crate::games::paradox::check::QuickFamily;
@@ -66,6 +66,12 @@ impl Gestures for Map {
 
     fn is_about_freed_id(finding: &Diagnostic) -> bool {
         finding.code == codes::STATE_ID_GAP.code
+    }
+
+    fn needs_copies(refusal: &Diagnostic) -> bool {
+        // The second is raised when the last state cannot take a freed ID.
+        refusal.code == rewrite::codes::EXTERNAL_REFERENCE_READ_ONLY.code
+            || refusal.code == codes::STATE_ID_GAP.code && refusal.file.is_some()
     }
 
     fn tools(&self, context: &Context) -> Vec<Tool> {
@@ -160,6 +166,7 @@ impl Gestures for Map {
         match gesture.tool.as_str() {
             map_editor::CARD => cards::change(self, gesture),
             "positions" => positions::change(self, gesture),
+            _ if gesture.permitted => gestures::change(self, gesture).map(gestures::with_copies),
             _ => gestures::change(self, gesture),
         }
     }

@@ -378,6 +378,10 @@ impl<G: Gestures> MapBackend for Backend<G> {
         Ok(warnings)
     }
 
+    fn permission(&self, refusal: &Diagnostic) -> Option<&'static str> {
+        G::needs_copies(refusal).then_some("Copy those scripts into the mod, and go on")
+    }
+
     fn rewind(&mut self, kept: &[Change]) -> Result<()> {
         let (opened, bases) = self.opened_mut();
         opened.stages.retain(|stage| stage.changes <= kept.len());

@@ -56,6 +56,11 @@ pub(crate) trait Gestures: Editable<Scratch: Send> {
         false
     }
 
+    /// Whether a refusal only asks for leave to copy scripts of the game or a dependency into the mod.
+    fn needs_copies(_refusal: &Diagnostic) -> bool {
+        false
+    }
+
     fn tools(&self, context: &Self::Context) -> Vec<Tool>;
 
     fn repairs() -> Vec<Repair>;

@@ -1,8 +1,8 @@
 // Tells the user what happened: a refusal on the map, and the rest in a note below it.
 
 import { camera, viewport } from "../../../view/navigator/page/camera.js";
-import { data, width, wrapped } from "../../../view/navigator/page/data.js";
-import { element, placeOf } from "../../../view/navigator/page/dom.js";
+import { data, onDataChanged, width, wrapped } from "../../../view/navigator/page/data.js";
+import { button, element, placeOf } from "../../../view/navigator/page/dom.js";
 import { closeButton } from "../../../view/navigator/page/parts.js";
 import { ask, onAnswer, site } from "./server.js";
 import { redrawSketch, sketch } from "./sketch.js";
@@ -76,14 +76,16 @@ export function dismissRefusal() {
  * Shows why nothing was done, at the refusal's pixel or else where the gesture ended.
  * @param {Finding} refusal
  * @param {import("./sketch.js").Trace} [trace] It stays on the map, in red.
+ * @param {HTMLElement} [wayOut] A button, which takes the place of the remedy.
  */
-export function showRefusal(refusal, trace) {
+export function showRefusal(refusal, trace, wayOut) {
   dismissRefusal();
   const { x, y, pictureSize } = refusal;
   const hasPixel = x !== undefined && y !== undefined && !pictureSize;
   refused = { at: hasPixel ? [x + 0.5, y + 0.5] : (trace?.points.at(-1) ?? [camera.x, camera.y]), trace };
   if (trace) sketch.traces.add(Object.assign(trace, { isRefused: true }));
-  const text = element("div", "", element("strong", "", "Not changed"), explanation(refusal));
+  const cause = explanation(wayOut ? { ...refusal, remedy: undefined } : refusal);
+  const text = element("div", "", element("strong", "", "Not changed"), cause, wayOut ?? "");
   bubble.replaceChildren(text, closeButton(dismissRefusal));
   [bubble.hidden, toast.hidden] = [false, true];
   placeRefusal();
@@ -97,10 +99,11 @@ export function showRefusal(refusal, trace) {
 export async function perform(gesture, trace) {
   dismissRefusal();
   if (trace) sketch.traces.add(trace);
-  const { refusal, warnings } = await ask("gesture", { gesture });
+  const { refusal, warnings, permission } = await ask("gesture", { gesture });
   if (trace) sketch.traces.delete(trace);
   redrawSketch();
-  if (refusal) showRefusal(refusal, trace);
+  const permit = () => perform({ ...gesture, permitted: true }, trace && { ...trace, isRefused: false });
+  if (refusal) showRefusal(refusal, trace, permission ? button("primary", permit, permission) : undefined);
   if (!warnings) return false;
   const more = warnings.length - WARNINGS_SHOWN;
   const done = element("p", "done", site.editing.changes.at(-1) ?? "");
@@ -110,5 +113,7 @@ export async function perform(gesture, trace) {
 }
 
 viewport.addEventListener("moved", placeRefusal);
+// A refused gesture may mean other places once the map has changed.
+onDataChanged(dismissRefusal);
 onAnswer(({ notice }) => notice && notify([notice], true));
 if (site.editing.notice) notify([site.editing.notice], true);
