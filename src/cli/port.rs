@@ -11,7 +11,7 @@ use crate::world::Frame;
 use crate::world::import::azgaar::Export;
 
 const RECIPE: &str = r#"-- An existing map, ported to another game. Build it with:  icbm-run build.lua
--- The build says what had to change, and lists each place in world.ported.csv.
+-- The build says what had to change. To list each place:  icbm-run show build.lua world.ported
 local export = require "export"
 local world = require "world"
 

@@ -181,5 +181,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         }
         None => Reply::new(findings).with("value", Value::Null).with("outputs", [""; 0]),
     };
-    Ok(reply.with("steps", report.steps).quoting_from(folder_of(&recipe.file)))
+    let mut steps = report.steps;
+    steps.retain(|step| step.selected);
+    Ok(reply.with("steps", steps).quoting_from(folder_of(&recipe.file)))
 }

@@ -190,7 +190,7 @@ crate::diagnostic::rules! { "":
     PLACE_ON_WATER Warning "A row names a province that is water. New water may have covered its pixel." "move the row to land, or make its `kind` sea or lake";
     PLACE_REFUSED Error "A row of a table of places would break a guarantee of the world or a rule of the game." "change the row as the message says";
     PLACE_VALUE_UNUSED Info "One of the games has no use for a cell of a table of places." "nothing needs doing if the cell is for another game";
-    PORT_CHANGED Info "A ported map is not exactly as it was, because of the rules that all the games' maps must meet." "world.ported.csv in the output folder lists each place";
+    PORT_CHANGED Info "A ported map is not exactly as it was, because of the rules that all the games' maps must meet." "`icbm-run show RECIPE world.ported` lists each place";
     PORT_SOURCE_UNFIT Error "This mod or export holds no map that a world can start from." "name a mod with its own map, or a full JSON export of Azgaar's Fantasy Map Generator";
     WORLD_COLOR_MISSING Warning "A colour that the settings name is not in the picture." "paint it, or correct the colour";
     WORLD_COUNTRY_TAG_INVALID Error "A country's tag is not allowed, or two countries share one." "give each country its own: a capital letter, then two capitals or digits";

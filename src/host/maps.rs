@@ -17,6 +17,11 @@ use crate::versions;
 pub struct Mod {
     game: &'static dyn Game,
     root: PathBuf,
+    bases: Vec<PathBuf>,
+}
+
+/// The folders of one call. A `Folder` remembers its listings, so it cannot serve a later call.
+struct Opened {
     top: Folder,
     bases: Vec<Folder>,
 }
@@ -65,6 +70,25 @@ fn open_folder(path: &Path, label: &str) -> Result<Folder> {
     Folder::open(path, label)
 }
 
+impl Opened {
+    fn new(root: &Path, bases: &[PathBuf]) -> Result<Self> {
+        let (top, mut opened) = (open_folder(root, "")?, Vec::new());
+        commit::recover(root)?;
+        for base in bases {
+            let label = base.display().to_string().replace('\\', "/");
+            let base = open_folder(base, label.trim_end_matches('/'))?;
+            commit::require_settled(&base)?;
+            opened.push(base);
+        }
+        Ok(Self { top, bases: opened })
+    }
+
+    fn folders(&self) -> ModFolders<'_> {
+        let bases = self.bases.iter().map(|base| base as &dyn Source).collect();
+        ModFolders { top: &self.top, bases, documents: None, file: None }
+    }
+}
+
 impl Mod {
     /// Opens the mod in a folder, and tells its game from its files.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
@@ -73,21 +97,17 @@ impl Mod {
 
     /// The same over read-only `bases`, lowest last: the mods that it needs, and the game's folder.
     pub fn open_over(folder: &Path, bases: &[&Path]) -> Result<Self> {
-        let (top, mut opened) = (open_folder(folder, "")?, Vec::new());
-        commit::recover(folder)?;
-        let mut game = games::detect(&top)?;
-        for base in bases {
-            let label = base.display().to_string().replace('\\', "/");
-            let base = open_folder(base, label.trim_end_matches('/'))?;
-            commit::require_settled(&base)?;
-            game = game.or(games::detect(&base)?);
-            opened.push(base);
+        let bases: Vec<PathBuf> = bases.iter().map(|base| base.to_path_buf()).collect();
+        let opened = Opened::new(folder, &bases)?;
+        let mut game = games::detect(&opened.top)?;
+        for base in &opened.bases {
+            game = game.or(games::detect(base)?);
         }
         let game = game.ok_or_else(|| {
             let message = format!("`{}` holds no map of a known game", folder.display());
             Diagnostic::error("USAGE_GAME", message).remedy("name the mod's top folder")
         })?;
-        Ok(Self { game, root: folder.to_owned(), top, bases: opened })
+        Ok(Self { game, root: folder.to_owned(), bases })
     }
 
     /// The game's key, as `--game` takes it.
@@ -95,14 +115,10 @@ impl Mod {
         self.game.title().key
     }
 
-    fn folders(&self) -> ModFolders<'_> {
-        let bases = self.bases.iter().map(|base| base as &dyn Source).collect();
-        ModFolders { top: &self.top, bases, documents: None, file: None }
-    }
-
     /// Reads the map.
     pub fn load(&self) -> Result<Map> {
-        let (snapshot, mut kinds) = (self.game.snapshot(&self.folders())?, Vec::new());
+        let opened = Opened::new(&self.root, &self.bases)?;
+        let (snapshot, mut kinds) = (self.game.snapshot(&opened.folders())?, Vec::new());
         for kind in snapshot.kinds {
             kinds.push((kind.name, kind.records.into_iter().map(Record::new).collect()));
         }
@@ -111,8 +127,9 @@ impl Mod {
 
     /// Finds what is wrong with the map, less what the mod's ignore list and baseline hide.
     pub fn check(&self) -> Result<Vec<Diagnostic>> {
-        let mut findings = self.game.check(&self.folders(), CheckOptions::default())?.findings;
-        Policy::of_mod(&self.top, &[], true)?.apply(&mut findings);
+        let opened = Opened::new(&self.root, &self.bases)?;
+        let mut findings = self.game.check(&opened.folders(), CheckOptions::default())?.findings;
+        Policy::of_mod(&opened.top, &[], true)?.apply(&mut findings);
         Diagnostic::gather(&mut findings);
         Ok(findings)
     }
@@ -130,7 +147,7 @@ impl Mod {
     }
 
     /// A game that has no `Rewriter` takes the operations of its map editor.
-    fn edit(&self, request: &Json, dry_run: bool) -> Result<Outcome> {
+    fn edit(&self, bases: Vec<Folder>, request: &Json, dry_run: bool) -> Result<Outcome> {
         let open = self.game.map_editor().ok_or_else(|| {
             let message = format!("a request cannot change a map of {}", self.game.title().name);
             Diagnostic::error("USAGE_GAME", message).remedy("open and edit the map in a recipe")
@@ -139,10 +156,6 @@ impl Mod {
             Diagnostic::error("USAGE_REQUEST", "the request has no list of `operations`")
                 .remedy("write `{ \"operations\": [ … ] }`")
         })?;
-        let mut bases = Vec::new();
-        for base in &self.bases {
-            bases.push(Folder::open(&base.place(""), base.label("").trim_end_matches('/'))?);
-        }
         let mut map = open(ModPlace { root: self.root.clone(), file: None, bases })?;
         map.load()?;
         let (mut changes, mut warnings) = (Vec::new(), Vec::new());
@@ -166,16 +179,17 @@ impl Mod {
             let remedy = "change its recipe, or copy the mod without `.icbm-run` and edit the copy";
             return Err(Diagnostic::error("OUTPUT_BUILT", message).remedy(remedy));
         }
+        let opened = Opened::new(&self.root, &self.bases)?;
         let outcome = match self.game.rewriter() {
             Some(rewriter) => rewriter.rewrite(&InPlace {
                 root: &self.root,
-                bases: &self.folders().bases,
-                inputs: &self.top,
+                bases: &opened.folders().bases,
+                inputs: &opened.top,
                 dry_run,
                 title: "rewrite".to_owned(),
                 request: &request,
             }),
-            None => self.edit(&request, dry_run)?,
+            None => self.edit(opened.bases, &request, dry_run)?,
         };
         let texts = |name: &str, pointer: &str| -> Vec<String> {
             let items = outcome.fields.get(name).and_then(Json::as_array).into_iter().flatten();

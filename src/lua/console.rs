@@ -8,7 +8,7 @@ use mlua::{Function, Lua, Table};
 use super::api::Api;
 use super::bytecode::load_bytecode;
 use super::declare::OptionCall;
-use super::describe::describe;
+use super::describe::{PRINTED_ENTRIES, describe};
 use super::errors::PRELUDE;
 use super::limits::supervise;
 use super::marshal::{from_lua, to_lua};
@@ -24,11 +24,10 @@ use crate::engine::{Job, Message, Value};
 
 /// How messages name the code.
 const CODE_NAME: &str = "(eval)";
-/// Calls a function, and gives its one result, or else a list of its results.
-const GATHER: &str = "return (function(...)
-  if select('#', ...) > 1 then return { ... } end
-  return (...)
-end)((...)())";
+/// Calls a function, and gives a list of its results with their number in `n`.
+const GATHER: &str = "return (function(...) return { n = select('#', ...), ... } end)((...)())";
+/// The most entries that are shown of one table in a step's value.
+const SHOWN_ENTRIES: usize = 2000;
 
 /// The steps that the global `steps` offers.
 #[derive(Clone)]
@@ -104,9 +103,14 @@ fn steps_table(lua: &Lua, steps: &Steps, prefix: String) -> mlua::Result<Table> 
         Ok(value)
     };
     let list = move |_: &Lua, ()| -> mlua::Result<String> { Ok(names.clone()) };
+    let walk = |_: &Lua, ()| {
+        let error = Diagnostic::error("RECIPE_ARGUMENT", "`pairs` would build every step");
+        raise::<()>(error.remedy("write only `steps` to list their names"))
+    };
     let table = lua.create_table()?;
     table.set_metatable(Some(lua.create_table_from([
         ("__index", lua.create_function(read)?),
+        ("__pairs", lua.create_function(walk)?),
         ("__tostring", lua.create_function(list)?),
     ])?))?;
     Ok(table)
@@ -152,7 +156,8 @@ impl Console {
         state.restart();
         state.monitor.set_idle(false);
         let result = self.evaluate(code).and_then(|value| {
-            let text = self.text(&value)?;
+            let Some(value) = value else { return Ok((Value::Nil, String::new())) };
+            let text = self.text(&value, PRINTED_ENTRIES)?;
             // A function or a table that contains itself has only its text.
             let copy = from_lua(&self.vm.lua, &value).unwrap_or_else(|_| Value::text(&*text));
             Ok((copy, text))
@@ -183,11 +188,13 @@ impl Console {
 
     /// Presents what a step made.
     pub fn show(&self, value: &Value, files: Vec<(String, Vec<u8>)>) -> Result<Shown> {
-        let text = self.text(&to_lua(&self.vm.lua, value).map_err(|error| diagnostic(&error))?)?;
+        let copy = to_lua(&self.vm.lua, value).map_err(|error| diagnostic(&error))?;
+        let text = if copy.is_nil() { String::new() } else { self.text(&copy, SHOWN_ENTRIES)? };
         Ok(Shown::new(&self.api, &self.vm.state.job, (value, text), files))
     }
 
-    fn evaluate(&self, code: &str) -> Result<mlua::Value> {
+    /// Gives the code's result, if it has one. Several results become a list.
+    fn evaluate(&self, code: &str) -> Result<Option<mlua::Value>> {
         let chunk = compile(CODE_NAME, format!("return {code}"))
             .or_else(|_| compile(CODE_NAME, code.to_owned()))?;
         let load = || -> mlua::Result<(Function, Function)> {
@@ -195,18 +202,28 @@ impl Console {
             Ok((gather, load_bytecode(&self.vm.lua, &chunk.bytecode)?))
         };
         let (gather, function) = load().map_err(|error| diagnostic(&error))?;
-        self.vm.call(gather, function, &[])
+        let results = self.vm.call(gather, function, &[])?;
+        let unpack = || -> mlua::Result<Option<mlua::Value>> {
+            let list: Table = self.vm.lua.unpack(results)?;
+            let count: usize = list.raw_get("n")?;
+            list.raw_set("n", mlua::Nil)?;
+            Ok(match count {
+                0 => None,
+                1 => Some(list.raw_get::<mlua::Value>(1)?),
+                _ => Some(mlua::Value::Table(list)),
+            })
+        };
+        unpack().map_err(|error| diagnostic(&error))
     }
 
-    fn text(&self, value: &mlua::Value) -> Result<String> {
-        if value.is_nil() {
-            return Ok(String::new());
-        } else if let Some(text) = value.as_string().and_then(|text| text.to_str().ok()) {
+    fn text(&self, value: &mlua::Value, most_entries: usize) -> Result<String> {
+        if let Some(text) = value.as_string().and_then(|text| text.to_str().ok()) {
             return Ok(String::from(&*text));
         }
         // A table's `__tostring` is the user's code, so it runs within the limits.
-        let describe = self.vm.lua.create_function(describe).map_err(|error| diagnostic(&error))?;
-        let text = self.vm.call(describe, value.clone(), &[])?;
+        let write = move |lua: &Lua, value: mlua::Value| describe(lua, &value, most_entries);
+        let write = self.vm.lua.create_function(write).map_err(|error| diagnostic(&error))?;
+        let text = self.vm.call(write, value.clone(), &[])?;
         Ok(text.as_string().map(mlua::LuaString::to_string_lossy).unwrap_or_default())
     }
 }

@@ -12,12 +12,14 @@ use super::state::State;
 use super::weights::Instance;
 use crate::engine::Object;
 use crate::order::Order;
+use crate::raster::Heights;
 
 const WIDTH: usize = 100;
 const MOST_DEPTH: usize = 8;
-/// The most entries that are shown of one table, and of all tables together.
-const MOST_ENTRIES: usize = 100;
-const MOST_IN_ALL: usize = 2000;
+/// The most entries that `print` shows of one table.
+pub(super) const PRINTED_ENTRIES: usize = 100;
+/// All tables together may show this many times the entries of one.
+const FULL_TABLES: usize = 20;
 /// The most characters that are shown of a string inside a table.
 const MOST_CHARACTERS: usize = 200;
 
@@ -25,11 +27,14 @@ struct Describer<'a> {
     lua: &'a Lua,
     /// The tables being described, outermost first.
     path: Vec<*const c_void>,
+    most_entries: usize,
     entries_left: usize,
 }
 
-pub(super) fn describe(lua: &Lua, value: Value) -> mlua::Result<String> {
-    Describer { lua, path: Vec::new(), entries_left: MOST_IN_ALL }.value(&value, 0)
+/// Shows up to `most_entries` of each table.
+pub(super) fn describe(lua: &Lua, value: &Value, most_entries: usize) -> mlua::Result<String> {
+    let entries_left = FULL_TABLES * most_entries;
+    Describer { lua, path: Vec::new(), most_entries, entries_left }.value(value, 0)
 }
 
 fn quoted(bytes: &[u8]) -> String {
@@ -120,10 +125,15 @@ impl Describer<'_> {
                 entries.push(format!("{} = {}", field.name, self.value(&value, depth + 1)?));
             }
         }
-        Ok(match entries.is_empty() {
-            true => name.to_owned(),
-            false => format!("{name} {}", braces(&entries, depth)),
-        })
+        let mut text = name.to_owned();
+        if !entries.is_empty() {
+            text += &format!(" {}", braces(&entries, depth));
+        }
+        // A wrong unit is the usual mistake with these.
+        if let Some((low, high)) = object.get::<Heights>().map(Heights::range) {
+            text += &format!(" from {low} to {high}");
+        }
+        Ok(text)
     }
 
     fn table(&mut self, table: &Table, depth: usize) -> mlua::Result<String> {
@@ -147,7 +157,7 @@ impl Describer<'_> {
         });
         self.path.push(table.to_pointer());
         let (mut entries, mut position) = (Vec::new(), 1);
-        for ((.., name), key) in keys.into_iter().take(MOST_ENTRIES) {
+        for ((.., name), key) in keys.into_iter().take(self.most_entries) {
             let Some(left) = self.entries_left.checked_sub(1) else { break };
             self.entries_left = left;
             // Strings were kept as bytes, since Rust can hold only so many Lua references.

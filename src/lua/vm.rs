@@ -9,7 +9,7 @@ use super::api::{Api, LIBRARIES};
 use super::bytecode::load_bytecode;
 use super::limits::Monitor;
 use super::state::{Reflection, State};
-use super::{errors, native, raising};
+use super::{describe, errors, native, raising};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, Job};
 
@@ -69,6 +69,8 @@ fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
             .report(Diagnostic::warning("RECIPE", line.to_string_lossy()))
             .map_err(|error| state.exceed(error))
     };
+    let describe =
+        |lua: &Lua, value: mlua::Value| describe::describe(lua, &value, describe::PRINTED_ENTRIES);
     let caught = |lua: &Lua, problem: mlua::Value| {
         let state = State::of(lua);
         state.spend_native_call()?;
@@ -86,7 +88,7 @@ fn prelude_support(lua: &Lua, find_module: Function) -> mlua::Result<Table> {
     };
     lua.create_table_from([
         ("print", lua.create_function(print)?),
-        ("describe", lua.create_function(super::describe::describe)?),
+        ("describe", lua.create_function(describe)?),
         ("warn", lua.create_function(warn)?),
         ("caught", lua.create_function(caught)?),
         (

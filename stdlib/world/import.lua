@@ -4,7 +4,6 @@ local importing = require "world.importing"
 local lock = require "world.lock"
 local locking = require "world.locking"
 local settings = require "settings"
-local tables = require "tables"
 
 local import = {}
 
@@ -49,7 +48,6 @@ function import.prepare(given, frame)
   given.land = add("land", { map, "land" }, part)
   given.heights = given.heights or add("heights", { map, "heights", given.seed }, part)
   given.imported.biomes = not given.terrain and add("biomes", { map, "biomes" }, part) or nil
-  given.imported.report = given.prefix .. ".ported.csv"
   given.imported.has_rivers = not given.rivers
   for _, name in ipairs { "countries", "districts", "continents", "cities", "waters" } do
     given[name] = given[name] or add(name, { lists, name }, rawget)
@@ -87,11 +85,7 @@ end
 function import.finish(world, imported, add)
   world.provinces = add("from.people", { imported.map, "populate", world.provinces }, part)
   local parts = { provinces = world.provinces, politics = world.politics, names = world.names }
-  world.ported = add("ported", { imported.map, parts, imported.report }, function(map, made, path)
-    local rows = map:report(made)
-    out.write(path, tables.csv(rows, { "change", "was", "now", "x", "y" }))
-    return rows
-  end)
+  world.ported = add("ported", { imported.map, "report", parts }, part)
   world.faiths = imported.faiths
 end
 

@@ -38,7 +38,14 @@ impl Browser {
         Self::visit(&format!("file://{}", page.display()))
     }
 
+    /// Opens a page, and waits for its map.
     pub fn visit(url: &str) -> Option<Self> {
+        let mut browser = Self::load(url)?;
+        browser.settle();
+        Some(browser)
+    }
+
+    pub fn load(url: &str) -> Option<Self> {
         let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
         let mut places = ["chromium", "chromium-browser", "google-chrome"]
             .into_iter()
@@ -87,7 +94,6 @@ impl Browser {
         }
         browser.call("Page.navigate", json!({ "url": url }));
         browser.eval("new Promise(done => document.readyState == 'complete' ? done() : addEventListener('load', () => done()))");
-        browser.settle();
         Some(browser)
     }
 

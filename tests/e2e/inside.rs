@@ -118,6 +118,9 @@ fn eval_reads_steps_within_the_sandbox() {
     assert_eq!(eval("steps.land:count()").ok().json["value"], 48);
     assert_eq!(eval("steps.map.labels == steps['map.labels']").ok().json["value"], true);
     assert_eq!(eval("steps.both.far:range()").ok().json["value"][0], 0.0);
+    assert!(eval("steps.table.absent").ok().stderr.ends_with("nil\n"));
+    let printed = eval("print(mask.new(1, 1):invert():distance():scale(1, 2.5))").ok();
+    assert_eq!(printed.json["log"], json!(["Heights { width = 1, height = 1 } from 2.5 to 2.5"]));
     let run = eval("print('hi') return mask.new(4, 2)").ok();
     assert_eq!((picture(&project, &run, 0).width(), &run.json["log"]), (4, &json!(["hi"])));
     for (code, error) in [
@@ -128,6 +131,7 @@ fn eval_reads_steps_within_the_sandbox() {
             "setmetatable({}, { __tostring = function() while true do end end })",
             "LIMIT_INSTRUCTIONS",
         ),
+        ("pairs(steps)", "RECIPE_ARGUMENT"),
         ("steps.lnad", "USAGE_STEP"),
         ("1 +", "LUA_SYNTAX"),
     ] {

@@ -168,7 +168,6 @@ fn owners_divide_an_area_and_the_lock_and_places_work_on_top() {
     assert!(
         second["ported"].as_array().unwrap().iter().any(|row| row["change"] == "state divided")
     );
-    assert!(project.read("dump/world.ported.csv").contains("state divided,"));
 }
 
 /// A mod of square provinces whose IDs have a gap, with one tiny island and one province in two pieces.

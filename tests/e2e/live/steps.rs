@@ -13,13 +13,14 @@ fn a_step_is_drawn_and_follows_the_builds() {
         step("<b>size</b>", { land }, function(mask) return { wide = mask.width } end)"#;
     project.write("r.lua", recipe);
     let running = Running::start(project.command(&["r.lua", "--serve"]));
-    let Some(mut browser) = Browser::visit(&running.url()) else { return };
-    browser.wait("document.getElementById('tabs').innerText.includes('Steps')");
+    let Some(mut browser) = Browser::load(&running.url()) else { return };
+    browser.wait("document.getElementById('tabs')?.innerText.includes('Steps')");
     browser.eval("document.querySelector('#tabs button:last-child').click()");
     browser.wait("$page?.querySelectorAll('#step-list button').length == 2");
-    browser.click("#step-list button", "<b>size</b>");
+    browser.eval("$page.querySelector('#step-list button:last-child').click()");
     browser.wait("$page.querySelector('pre')?.innerText == '{ wide = 16 }'");
-    browser.click("#step-view .chips button", "land");
+    assert_eq!(browser.text("h3"), "<b>size</b>");
+    browser.eval("$page.querySelector('.chips button').click()");
     browser.wait("$page.querySelector('img')?.naturalWidth == 16");
     project.edit("r.lua", "new(16", "new(32");
     browser.wait("$page.querySelector('img')?.naturalWidth == 32");
