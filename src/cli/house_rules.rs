@@ -12,25 +12,22 @@ use crate::host::house_rules::{CheckedMod, check};
 use crate::libraries::is_network_path;
 
 /// The folder that holds a mod's rules and names its libraries: that of its recipe if it was built,
-/// and otherwise the mod's.
-fn project_of(root: &Path) -> PathBuf {
+/// and otherwise the mod's. An installed copy has none, since its libraries stayed behind.
+fn project_of(root: &Path) -> Option<PathBuf> {
+    let Ok(Some(built)) = Built::holding(root) else { return Some(root.to_owned()) };
     // A stranger's mod can claim any recipe, so that must not lead to another computer.
-    let is_near = |built: &Built| {
-        let is_remote = |place: &Path| is_network_path(&place.to_string_lossy());
-        let recipe = built.origin.as_ref().map(|origin| origin.recipe(&built.out));
-        recipe.is_none_or(|recipe| {
-            let start =
-                |place: &Path| place.components().next().map(|part| part.as_os_str().to_owned());
-            !is_remote(&recipe) || start(&recipe) == start(&path::for_people(&built.out))
-        })
-    };
-    let built = Built::holding(root).ok().flatten().filter(is_near);
-    built.as_ref().and_then(recipe_of).map_or_else(|| root.to_owned(), |recipe| folder_of(&recipe))
+    if let Some(recipe) = built.origin.as_ref().map(|origin| origin.recipe(&built.out))
+        && is_network_path(&recipe.to_string_lossy())
+        && recipe.components().next() != path::for_people(&built.out).components().next()
+    {
+        return None;
+    }
+    recipe_of(&built).map(|recipe| folder_of(&recipe))
 }
 
 /// Loads the rules of a mod, a recipe's folder or a library, and runs none.
 pub(super) fn declared(folder: &Path) -> Verdict {
-    check(&project_of(folder), None)
+    project_of(folder).map(|project| check(&project, None)).unwrap_or_default()
 }
 
 /// A function that runs the rules on a mod with some unsaved edits.
@@ -45,6 +42,6 @@ pub(super) fn runner(
     let (root, file) = (root.to_owned(), file.map(str::to_owned));
     Box::new(move |edits: &Edits| {
         let checked = CheckedMod { game, root: &root, file: file.as_deref(), bases: &bases, edits };
-        check(&project, Some(&checked))
+        project.as_ref().map(|project| check(project, Some(&checked))).unwrap_or_default()
     })
 }

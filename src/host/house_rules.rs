@@ -12,13 +12,14 @@ use crate::diagnostic::{Diagnostic, Result, Rule, Severity, codes};
 use crate::engine::{Cancel, Inputs, Job, Message, Stamps, lock};
 use crate::files::{Edits, Entry, Folder, Source, path};
 use crate::games;
-use crate::libraries::{Libraries, MANIFEST, Project, RULES_FILE};
+use crate::libraries::{Libraries, MANIFEST, Project, RULES_FILE, is_network_path};
 use crate::lua::{self, Api, Limits, Program, STDLIB_ROOT, Setup};
 
 /// The root that holds the mod.
 const MOD_ROOT: &str = "mod";
 const PROGRAM_NAME: &str = "(house rules)";
-const PROGRAM: &str = r#"require("house.running").serve(require "house.host")"#;
+/// A tail call, so that no error lists this line among its callers.
+const PROGRAM: &str = r#"return require("house.running").serve(require "house.host")"#;
 
 /// The mod that the rules are run on.
 pub(crate) struct CheckedMod<'a> {
@@ -207,7 +208,12 @@ fn evaluate(
 fn within_mod(mut finding: Diagnostic) -> Diagnostic {
     let prefix = format!("@{MOD_ROOT}/");
     let plain = |file: &str| file.strip_prefix(&prefix).unwrap_or(file).to_owned();
-    finding.file = finding.file.as_deref().map(plain);
+    // A report opens the file to quote its line, which must not show what a rule cannot read.
+    let is_readable = |file: &String| {
+        let is_hidden = |part: &str| part.starts_with('.') && part != ".";
+        !is_network_path(file) && !file.split(['/', '\\']).any(is_hidden)
+    };
+    finding.file = finding.file.as_deref().map(plain).filter(is_readable);
     match finding.other_picture().map(plain) {
         Some(picture) => finding.in_picture(picture),
         None => finding,

@@ -111,7 +111,12 @@ fn a_rule_reads_only_the_mod_and_writes_nothing() {
         let finding = run.finding(code);
         assert_eq!([&finding["file"], &finding["line"]], [&json!(RULES), &json!(3)], "{body}");
         assert_eq!(project.tree(""), before);
+        assert!(finding["callers"].is_null(), "{finding}");
     }
+    let quoting = "report { message = 'Look.', file = '.git/config', line = 1 }";
+    project.write(&format!("mod/{RULES}"), rule("hoi4", quoting));
+    let shown = check(&project, &[]).ok().stderr;
+    assert!(shown.contains("Look.") && !shown.contains("secret"), "{shown}");
 }
 
 #[test]
@@ -134,6 +139,17 @@ fn a_slip_in_a_declaration_is_reported_at_its_line() {
     }
     project.write("r.lua", rule("hoi4", ""));
     refused(&project.run(&["r.lua"]), "HOUSE_RULE_INVALID");
+}
+
+#[test]
+fn an_installed_copy_is_checked_without_the_libraries_that_stayed_behind() {
+    let project = project();
+    manage(&project, &["add", "team"]).ok();
+    project.write("mod/descriptor.mod", "name = \"Team\"\n");
+    project.write("Documents/Paradox Interactive/Hearts of Iron IV/settings.txt", "");
+    project.run(&["install", "mod", "--documents", "Documents", "--name", "Team"]).ok();
+    let copy = "Documents/Paradox Interactive/Hearts of Iron IV/mod/Team";
+    assert_eq!(project.run(&["check", copy]).ok().json["houseRules"], json!([]));
 }
 
 #[test]
