@@ -86,7 +86,7 @@ impl Operation for Renumber {
         }
         drop(map);
         if entity == Entity::State && draft.log.vacated.contains_key(&to) {
-            draft.require_unnamed(to)?;
+            draft.require_unnamed(&[to])?;
         }
         let ids = [(from, to)].into_iter().chain(is_swap.then_some((to, from))).into_map();
         draft.renumber(
@@ -398,9 +398,9 @@ impl Draft<'_> {
     }
 
     /// Fails if a script still names a state that was merged away.
-    fn require_unnamed(&self) -> Result<()> {
-        let merged = self.log.vacated.keys().copied();
-        let Some((state, place)) = self.first_mention(Entity::State, merged)? else {
+    fn require_unnamed(&self, merged: &[u32]) -> Result<()> {
+        let Some((state, place)) = self.first_mention(Entity::State, merged.iter().copied())?
+        else {
             return Ok(());
         };
         let message = format!("state {state} is merged away, but {place} still names it");
@@ -433,6 +433,6 @@ impl Draft<'_> {
                 "give a state that ID in the same request, with create_state or renumber_map_entity",
             ));
         }
-        self.require_unnamed()
+        self.require_unnamed(&Vec::from_iter(self.log.vacated.keys().copied()))
     }
 }
