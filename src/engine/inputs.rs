@@ -146,6 +146,11 @@ impl Inputs {
         self.roots.insert(None, Root::Built(source));
     }
 
+    /// Whether the recipe's folder has been replaced.
+    pub fn is_trial(&self) -> bool {
+        matches!(self.roots.get(&None), Some(Root::Built(_)))
+    }
+
     /// The path and the text of each lock with a section that is not stored yet.
     #[cfg(feature = "cli")]
     pub fn changed_locks(&self) -> Vec<(String, String)> {

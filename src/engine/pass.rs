@@ -294,7 +294,11 @@ impl<'a> Pass<'a> {
             Err(error) => {
                 outcome.report.status = Status::Failed;
                 outcome.add_messages(&trace.messages);
-                let message = format!("in step `{name}`: {}", error.message);
+                // The editor shows a trial's error to a user who has clicked, and knows no steps.
+                let message = match self.build.inputs.is_trial() {
+                    true => error.message.clone(),
+                    false => format!("in step `{name}`: {}", error.message),
+                };
                 outcome.findings.push(declared.locate(Diagnostic { message, ..error }));
             }
         }

@@ -155,7 +155,7 @@ pub(crate) fn edits_of<T: DeserializeOwned>(change: &Change) -> Result<Vec<T>> {
 pub(crate) fn conclude(
     root: &Path,
     files: &[commit::Change],
-    changes: &[Change],
+    meaning: &[String],
     key: Option<&str>,
     mut outcome: Outcome,
 ) -> Outcome {
@@ -184,8 +184,12 @@ pub(crate) fn conclude(
         None => "planned",
     };
     outcome.evidence.push(("changes.diff", text.into_bytes()));
-    let meaning = Vec::from_iter(changes.iter().map(|change| &change.title));
     outcome.with("outcome", word).with("meaning", meaning).with("files", diffs)
+}
+
+/// The first entry of the menu of a tool that paints.
+pub(crate) fn same_as_start() -> [String; 2] {
+    choice("", "As where the drag starts")
 }
 
 /// A menu entry.

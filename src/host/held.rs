@@ -16,6 +16,12 @@ impl Host {
         self
     }
 
+    /// Runs only the named steps and their needs, and none of the steps that lock or guard those.
+    pub(crate) fn without_locking(mut self) -> Self {
+        self.mode.holds_locks = true;
+        self
+    }
+
     /// Builds into `scratch`, as if the recipe's folder had these edits. It writes no lock.
     pub(crate) fn trying(mut self, edits: Edits, scratch: &Path) -> Self {
         let out = std::mem::replace(&mut self.out, scratch.to_owned());

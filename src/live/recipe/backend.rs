@@ -29,6 +29,7 @@ struct Shown {
     subject: Box<dyn Subject>,
     digest: Digest,
     findings: Vec<Diagnostic>,
+    renumbered: Vec<String>,
 }
 
 struct Loaded {
@@ -37,11 +38,13 @@ struct Loaded {
     watch: Mutex<Watch>,
     /// The edits before the first change, and after each.
     versions: Vec<Option<Edits>>,
+    /// What each change has done to the IDs.
+    consequences: Vec<Vec<String>>,
     shown: Shown,
 }
 
 fn shown(description: Description, draft: &Draft, title: &str) -> Result<Shown> {
-    let Description { is_world, bytes, listings, mut findings } = description;
+    let Description { is_world, bytes, listings, mut findings, renumbered } = description;
     // What to do next is about the built mod.
     findings.retain(|finding| finding.code != "NEXT");
     let subject: Box<dyn Subject> = if is_world {
@@ -50,7 +53,7 @@ fn shown(description: Description, draft: &Draft, title: &str) -> Result<Shown> 
         let open = games::all().into_iter().find_map(|game| game.source_editor());
         open.expect("a game describes its maps")(&bytes, &draft.files())?
     };
-    Ok(Shown { subject, digest: Digest::of(&bytes), findings })
+    Ok(Shown { subject, digest: Digest::of(&bytes), findings, renumbered })
 }
 
 impl RecipeBackend {
@@ -84,13 +87,18 @@ impl MapBackend for RecipeBackend {
         self.recipe.clone()
     }
 
+    fn source_folder(&self) -> Option<PathBuf> {
+        std::path::absolute(&self.root).ok()
+    }
+
     fn load(&mut self) -> Result<()> {
         commit::recover(&self.root)?;
         let mut draft = Draft::open(&self.host, &self.root, &self.recipe)?;
         let (description, watch) = draft.describe(false)?;
         let shown = shown(description, &draft, &self.recipe)?;
         let versions = vec![Some(draft.edits.clone())];
-        self.loaded = Some(Loaded { draft, watch: Mutex::new(watch), versions, shown });
+        let (watch, consequences) = (Mutex::new(watch), Vec::new());
+        self.loaded = Some(Loaded { draft, watch, versions, consequences, shown });
         Ok(())
     }
 
@@ -125,7 +133,13 @@ impl MapBackend for RecipeBackend {
         let before = loaded.draft.edits.clone();
         let next = match loaded.try_change(change, &self.recipe) {
             Ok(next) => next,
-            Err(error) => {
+            Err(mut error) => {
+                // The lines of an edited file are not those on the disk.
+                let is_edited =
+                    error.file.as_ref().is_some_and(|file| loaded.draft.edits.has(file));
+                if is_edited && error.line.is_some() {
+                    (error.file, error.line, error.column) = (None, None, None);
+                }
                 loaded.draft.edits = before;
                 return Err(error);
             }
@@ -134,6 +148,11 @@ impl MapBackend for RecipeBackend {
         warnings.retain(|finding| {
             finding.severity == Severity::Warning && !loaded.shown.findings.contains(finding)
         });
+        let mut consequences = next.renumbered.clone();
+        for note in next.findings.iter().filter(|finding| finding.code == "WORLD_CHANGED") {
+            consequences.push(format!("{}: {}", change.title, note.message));
+        }
+        loaded.consequences.push(consequences);
         loaded.shown = next;
         loaded.versions.push(Some(loaded.draft.edits.clone()));
         if let Some(oldest) = loaded.versions.len().checked_sub(KEPT_VERSIONS).filter(|&at| at > 0)
@@ -152,15 +171,17 @@ impl MapBackend for RecipeBackend {
         loaded.draft.edits = loaded.versions.last().cloned().flatten().unwrap_or_default();
         loaded.shown = shown(loaded.draft.describe(false)?.0, &loaded.draft, &self.recipe)?;
         let done = loaded.versions.len() - 1;
+        loaded.consequences.truncate(done);
         kept[done..].iter().try_for_each(|change| self.apply(change).map(drop))
     }
 
-    fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
+    fn finish(&mut self, _changes: &[Change], key: Option<&str>) -> Outcome {
         let loaded = self.loaded.as_mut().expect("the recipe is loaded first");
         let (mut findings, files) =
             loaded.draft.check().unwrap_or_else(|error| (vec![error], Vec::new()));
+        let meaning = loaded.consequences.concat();
         findings.retain(|finding| finding.severity != Severity::Info);
         findings.extend(self.changed_file().map(|file| commit::changed_meanwhile(&file)));
-        conclude(&self.root, &files, changes, key, Outcome { findings, ..Outcome::default() })
+        conclude(&self.root, &files, &meaning, key, Outcome { findings, ..Outcome::default() })
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct Description {
     /// The values of a world's places, from the world and from each game.
     pub listings: Vec<Vec<u8>>,
     pub findings: Vec<Diagnostic>,
+    /// The IDs that were changed in the modder's files, for people.
+    pub renumbered: Vec<String>,
 }
 
 struct Trial {
@@ -86,6 +88,10 @@ impl Draft {
         let out = tempfile::tempdir();
         let out = out.map_err(|error| io_error("create", "a temporary folder", &error))?;
         let mut host = self.host.clone().trying(self.edits.clone(), out.path());
+        if endings == [PROBING_STEP] {
+            // The modder's files have yet to follow the IDs.
+            host = host.without_locking();
+        }
         for name in &self.steps {
             if endings.iter().any(|ending| name.ends_with(ending)) {
                 host = host.step(name.as_str());
@@ -138,7 +144,11 @@ impl Draft {
         let endings = [ending, LISTING_STEP, GUARDING_STEP];
         let mut trial = self.build(&endings)?;
         let mut errors = trial.report.diagnostics.iter().filter(|found| found.is_error());
+        let mut renumbered = Vec::new();
         if may_renumber && !trial.report.ok && errors.all(|error| error.code == "LOCK_ID_MOVED") {
+            for moved in trial.report.diagnostics.iter().filter(|found| found.is_error()) {
+                renumbered.push(format!("Renumbered in {}: {}", moved.location(), moved.message));
+            }
             self.renumber()?;
             trial = self.build(&endings)?;
         }
@@ -146,7 +156,7 @@ impl Draft {
         self.keep_locks(&trial)?;
         let bytes = trial.outputs(ending)?.pop().unwrap_or_default();
         let (listings, findings) = (trial.outputs(LISTING_STEP)?, trial.report.diagnostics);
-        Ok((Description { is_world, bytes, listings, findings }, trial.watch))
+        Ok((Description { is_world, bytes, listings, findings, renumbered }, trial.watch))
     }
 
     /// Builds the whole recipe. Gives its findings, and the files that a save would change.

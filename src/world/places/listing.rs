@@ -134,6 +134,15 @@ impl Listing {
         values
     }
 
+    /// The value of a land province, or else of its state. Both are given by their IDs.
+    #[cfg(feature = "cli")]
+    pub fn inherited(&self, province: u32, state: u32, heading: &str) -> Option<&str> {
+        let value = |place: (Kind, u32)| self.rows.get(&place)?.get(heading);
+        value((Kind::Province, province))
+            .or_else(|| value((Kind::State, state)))
+            .map(String::as_str)
+    }
+
     pub fn table(&self) -> Table {
         let (known, mut headings) = (columns::all(), Vec::from_iter(self.headings.clone()));
         headings.order_by_key(|heading| sheet::column_of(&known, heading).unwrap_or(known.len()));

@@ -93,7 +93,10 @@ fn gestures_wait_through_a_restart_and_are_saved_in_the_sources_as_one_commit() 
     desk.make(json!({ "tool": "land", "points": [[25, 30], [35, 30]], "values": values }));
     let all = Vec::from_iter(1..desk.page()["ground"].as_array().unwrap().len());
     let conquest = json!({ "tool": "owner", "cells": all, "values": { "country": "AUR" } });
-    assert_eq!(desk.ask("gesture", conquest)["refusal"]["code"], "PLACE_REFUSED");
+    assert_eq!(desk.ask("gesture", conquest)["refusal"]["code"], "EDIT_GESTURE");
+    let twin =
+        json!({ "tool": "card", "kind": "State", "id": "2", "values": { "name": "Ironvale" } });
+    assert_eq!(desk.ask("gesture", twin)["refusal"]["code"], "PLACE_REFUSED");
     let shown = desk.page()["cells"].clone();
     drop(desk);
     assert!(sources(&project) == before && project.tree("build") == output);

@@ -13,7 +13,7 @@ use crate::games::icbm::{navigator, rules};
 use crate::games::map_editor::{CARD, Change, Field, Gesture, Handle, Input, Offer, Tool, refusal};
 use crate::games::source_editor::{
     change_of, choice, city_name, city_population, city_tool, land_stroke, land_tool,
-    listed_city_tools, named_or_counted,
+    listed_city_tools, named_or_counted, same_as_start,
 };
 use crate::geo::Point;
 use crate::view::navigator::{Atlas, page};
@@ -73,7 +73,7 @@ impl Board {
     pub fn offer(&self) -> Offer {
         let mut tools = Vec::new();
         if self.abilities.owners {
-            let mut factions = vec![choice("", "Same as where the drag starts")];
+            let mut factions = vec![same_as_start()];
             factions.extend(self.faction_choices());
             let hint = "Choose a faction, then click or drag over the regions that it gets.";
             let mut tool = Tool::new("owner", "Faction", Input::Paint, hint)

@@ -49,32 +49,25 @@ fn new_findings(earlier: &[Diagnostic], mut findings: Vec<Diagnostic>) -> Vec<Di
     findings
 }
 
-/// A warning for each generated file that the edits have made stale. Only the game can make those.
-fn stale_files(before: &Map, after: &Map, map_path: &str) -> Vec<Diagnostic> {
+/// A warning about the generated files that the edits have made stale. Only the game can make those.
+fn stale_files(before: &Map, after: &Map, map_path: &str) -> Option<Diagnostic> {
     let places = |map: &Map| Vec::from_iter(map.cities().iter().map(|city| (city.lon, city.lat)));
     let has_new_owners = before.assignment().owners != after.assignment().owners;
     let has_new_cities = places(before) != places(after);
-    let remedy = format!(
-        "have the game make it again. For help with that, export the changes as Lua in place of saving them, \
-         and use that recipe in the project that `icbm-run init icbm DIR --from MOD/{map_path}` makes"
-    );
-    let mut warnings = Vec::new();
-    for (keyword, is_stale, cause) in [
-        (
-            "OwnershipMap",
-            has_new_owners,
-            "the borders between factions were made for the old owners",
-        ),
-        ("LandingPairs", has_new_cities, "the landing pairs were made for the old cities"),
-        ("AICache", has_new_owners || has_new_cities, "the AI cache was made before these changes"),
+    let mut stale = Vec::new();
+    for (keyword, is_stale, what) in [
+        ("OwnershipMap", has_new_owners, "the borders between factions (`GenerateDefaults`)"),
+        ("LandingPairs", has_new_cities, "the landing pairs (`LandingPairs … generate`)"),
+        ("AICache", has_new_owners || has_new_cities, "the AI cache (`AICache … generate from`)"),
     ] {
-        if let Some(file) =
-            after.entry(keyword).and_then(|entry| entry.text(0)).filter(|_| is_stale)
-        {
-            warnings.push(rules::STALE.say(cause).in_file(file).remedy(&remedy));
-        }
+        stale.extend((is_stale && after.entry(keyword).is_some()).then_some(what));
     }
-    warnings
+    let message = format!("after these changes the game must make again: {}", stale.join(", "));
+    let remedy = format!(
+        "add those keywords for one run of the game. To be led through it, do not save: export the \
+         recipe, run `icbm-run init icbm DIR --from MOD/{map_path}`, and put the recipe in DIR"
+    );
+    (!stale.is_empty()).then(|| rules::STALE.say(message).remedy(remedy))
 }
 
 impl Loaded {
@@ -124,7 +117,7 @@ impl ModEditor {
         Ok(findings)
     }
 
-    fn review(&self, changes: &[Change], key: Option<&str>) -> Result<Outcome> {
+    fn review(&self, key: Option<&str>) -> Result<Outcome> {
         let loaded = self.loaded();
         let files = loaded.edited.changes()?;
         let edits = loaded.edits()?;
@@ -137,8 +130,13 @@ impl ModEditor {
         findings.extend(stale_files(&loaded.unedited.map()?, &loaded.board.map, &loaded.path));
         let changed = self.changed_file();
         findings.extend(changed.map(|file| crate::files::commit::changed_meanwhile(&file)));
+        let (old, new) = (loaded.unedited.map()?.regions(), loaded.board.map.regions());
+        let scaled = old.iter().zip(&new).filter(|(old, new)| old != new).count();
+        let scaling =
+            format!("The shares of {scaled} regions are scaled, to add up to 1 in each faction.");
+        let meaning = Vec::from_iter((scaled > 0).then_some(scaling));
         let outcome = Outcome { findings, ..Outcome::default() };
-        Ok(conclude(&self.place.root, &files, changes, key, outcome))
+        Ok(conclude(&self.place.root, &files, &meaning, key, outcome))
     }
 }
 
@@ -154,6 +152,10 @@ impl MapBackend for ModEditor {
 
     fn use_house_rules(&mut self, rules: RunRules) {
         self.house = HouseFindings::new(rules);
+    }
+
+    fn source_folder(&self) -> Option<PathBuf> {
+        std::path::absolute(&self.place.root).ok()
     }
 
     fn load(&mut self) -> Result<()> {
@@ -192,7 +194,7 @@ impl MapBackend for ModEditor {
     }
 
     fn offer(&self) -> Offer {
-        Offer { exports: vec![["Lua recipe", "build.lua"]], ..self.loaded().board.offer() }
+        Offer { exports: vec![["Export as a recipe", "build.lua"]], ..self.loaded().board.offer() }
     }
 
     fn view(&mut self) -> Result<Vec<u8>> {
@@ -238,9 +240,9 @@ impl MapBackend for ModEditor {
         loaded.show(&self.place.bases)
     }
 
-    fn finish(&mut self, changes: &[Change], key: Option<&str>) -> Outcome {
+    fn finish(&mut self, _changes: &[Change], key: Option<&str>) -> Outcome {
         let refused = |error: Diagnostic| Outcome { findings: vec![error], ..Outcome::default() };
-        let mut outcome = self.review(changes, key).unwrap_or_else(refused);
+        let mut outcome = self.review(key).unwrap_or_else(refused);
         if let Some(loaded) = self.loaded.as_ref().filter(|_| key.is_none())
             && let Ok(edits) = loaded.edits()
         {

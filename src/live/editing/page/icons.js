@@ -25,6 +25,7 @@ const ICONS = {
   strait: "M3 3c4 3 4 15 0 18M21 3c-4 3-4 15 0 18M8 12h2M14 12h2",
   positions: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
   city: "M3 21V10h6V4h7v9h5v8zM12 8h1M12 12h1M12 16h1",
+  remove: "M5 7h14M9 7V4h6v3M7 7l1 13h8l1-13M10.5 11v5M13.5 11v5",
   undo: "M9 5L4 10l5 5M4 10h10a5 5 0 010 10h-3",
   redo: "M15 5l5 5-5 5M20 10H10a5 5 0 000 10h3",
 };

@@ -5,8 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::edit::Pixel;
 use crate::diagnostic::Result;
 use crate::games::map_editor::refusal;
-use crate::world::places::Described;
+use crate::world::places::{Described, Listing};
 use crate::world::{Cover, Politics};
+
+/// The columns that a tool paints if a game has them: each with its label and its icon.
+const PAINTED_COLUMNS: [[&str; 3]; 3] = [
+    ["culture", "Culture", "culture"],
+    ["religion", "Religion", "religion"],
+    ["trade_goods", "Goods", "tradeGoods"],
+];
 
 /// A province by its ID, or a state by its index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +24,8 @@ pub(super) enum Place {
 
 pub(super) struct WorldMap {
     pub world: Described,
+    /// The values that the world and the recipe's games give the places.
+    pub values: Listing,
     /// The index of each land province's state.
     pub state_of: BTreeMap<u32, usize>,
     /// The same before the table of places moves any province.
@@ -37,7 +46,7 @@ impl WorldMap {
             .map_err(|_| refusal("the recipe describes no world that can be edited"))?;
         let state_of = states_by_province(&world.politics);
         let made_up_state_of = states_by_province(&world.made_up_politics);
-        Ok(Self { world, state_of, made_up_state_of })
+        Ok(Self { world, values: Listing::default(), state_of, made_up_state_of })
     }
 
     pub fn has_province(&self, id: u32) -> bool {
@@ -109,6 +118,36 @@ impl WorldMap {
             (_, Some(tag)) => self.world.names.countries.iter().position(|known| known.tag == tag),
             (Place::Province(id), None) => self.owner(Place::State(*self.state_of.get(&id)?)),
         }
+    }
+
+    /// The country whose capital is in this province.
+    pub fn seated_in(&self, id: u32) -> Option<usize> {
+        let politics = &self.world.politics;
+        let seat = |state: usize| politics.cities[politics.states[state].capital].province;
+        politics.countries.iter().position(|country| seat(country.capital) == id)
+    }
+
+    /// The tags of the countries that have a core on a place.
+    pub fn cores(&self, place: Place) -> Vec<String> {
+        let of_state = || match place {
+            Place::Province(id) => self.cell(Place::State(*self.state_of.get(&id)?), "cores"),
+            Place::State(_) => None,
+        };
+        let cell = self.cell(place, "cores").or_else(of_state);
+        let cell = cell.as_deref().unwrap_or_else(|| self.tag(self.owner(place)));
+        cell.split(' ').filter(|&tag| tag != "none").map(str::to_owned).collect()
+    }
+
+    /// A land province's value in a column of the table of places.
+    pub fn value(&self, id: u32, column: &str) -> Option<&str> {
+        self.values.inherited(id, *self.state_of.get(&id)? as u32 + 1, column)
+    }
+
+    /// Those of the [`PAINTED_COLUMNS`] that the recipe's games have.
+    pub fn painted_columns(&self) -> Vec<[&'static str; 3]> {
+        let is_used =
+            |column: &str| self.state_of.keys().any(|&id| self.value(id, column).is_some());
+        PAINTED_COLUMNS.into_iter().filter(|entry| is_used(entry[0])).collect()
     }
 
     /// A country's tag as a cell has it.

@@ -2,6 +2,7 @@
 //! every game that the recipe exports.
 
 mod edit;
+mod gestures;
 mod map;
 mod rows;
 mod tools;
@@ -11,13 +12,11 @@ mod writing;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{Change, Field, Gesture, Handle, Offer, refusal};
 use crate::games::source_editor::{Sources, Subject, edits_of};
-use crate::world::places::Listing;
 use edit::Edit;
 use map::WorldMap;
 
 pub(super) struct EditedWorld {
     map: WorldMap,
-    values: Listing,
     /// Whether the recipe exports a game with cores and straits.
     has_game_values: bool,
     findings: Vec<Diagnostic>,
@@ -31,14 +30,14 @@ impl EditedWorld {
         findings: &[Diagnostic],
         title: &str,
     ) -> Result<Self> {
-        let mut values = Listing::default();
+        let mut map = WorldMap::read(bytes)?;
         for listing in listings.iter().filter_map(|bytes| postcard::from_bytes(bytes).ok()) {
-            values.add(listing);
+            map.values.add(listing);
         }
         let mut findings = findings.to_vec();
         findings.retain(|finding| finding.code != "WORLD_CHANGED");
-        let (map, has_game_values) = (WorldMap::read(bytes)?, listings.len() > 1);
-        Ok(Self { map, values, has_game_values, findings, title: title.to_owned() })
+        let has_game_values = listings.len() > 1;
+        Ok(Self { map, has_game_values, findings, title: title.to_owned() })
     }
 
     /// The made-up names of the places that some edits name. They tell another world from this one.
@@ -55,11 +54,11 @@ impl Subject for EditedWorld {
     }
 
     fn view(&self) -> Result<Vec<u8>> {
-        Ok(view::view(&self.map, &self.findings, &self.title))
+        Ok(view::view(&self.map, self.has_game_values, &self.findings, &self.title))
     }
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field> {
-        tools::form(&self.map, &self.values, kind, id)
+        tools::form(&self.map, kind, id)
     }
 
     fn handles(&self, _: &Gesture) -> Vec<Handle> {
@@ -67,7 +66,7 @@ impl Subject for EditedWorld {
     }
 
     fn plan(&self, gesture: &Gesture) -> Result<Change> {
-        let change = tools::plan(&self.map, gesture)?;
+        let change = gestures::plan(&self.map, gesture)?;
         Ok(Change { premise: self.premise(&edits_of::<Edit>(&change)?), ..change })
     }
 

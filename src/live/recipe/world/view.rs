@@ -6,7 +6,7 @@ use crate::order::Order;
 use crate::raster::Color;
 use crate::view::navigator::{
     Class, Coordinates, Ground, Kind, LAND, Layer, Line, Marker, Navigator, Overlay, Record,
-    grouped, muted, page, patchwork, sea_shade,
+    grouped, hue_of, muted, page, patchwork, sea_shade,
 };
 use crate::world::{Biome, Cover, Landform};
 
@@ -183,6 +183,31 @@ fn layers(map: &WorldMap, kinds: &[Kind]) -> Vec<Layer> {
     ]
 }
 
+/// The layers of the values that only some games have.
+fn value_layers(map: &WorldMap, has_cores: bool) -> Vec<Layer> {
+    let mut layers = Vec::new();
+    if has_cores {
+        let color = |tag: &String| {
+            let country = map.world.names.countries.iter().find(|country| country.tag == *tag);
+            let [red, green, blue, _] = country.map_or_else(|| hue_of(tag), |found| found.color).0;
+            muted([red, green, blue])
+        };
+        let cores =
+            by_cell(map, |id| Some(map.cores(Place::Province(id))).filter(|tags| !tags.is_empty()));
+        layers.push(Layer::of_keys("Cores", STATES, &cores, |tags| Class {
+            stripe: color(&tags[tags.len() - 1]),
+            ..Class::new(tags.join(" "), color(&tags[0]))
+        }));
+    }
+    for [column, label, _] in map.painted_columns() {
+        let values = by_cell(map, |id| map.value(id, column));
+        layers.push(Layer::of_keys(label, PROVINCES, &values, |&text| {
+            Class::new(text, hue_of(text))
+        }));
+    }
+    layers
+}
+
 fn overlays(map: &WorldMap) -> Vec<Overlay> {
     let (politics, names) = (&map.world.politics, &map.world.names);
     let mut cities = Overlay::new("Cities", Color::WHITE, Marker::Circle);
@@ -207,7 +232,12 @@ fn overlays(map: &WorldMap) -> Vec<Overlay> {
     vec![cities, capitals, straits, Overlay::coastlines()]
 }
 
-pub(super) fn view(map: &WorldMap, findings: &[Diagnostic], title: &str) -> Vec<u8> {
+pub(super) fn view(
+    map: &WorldMap,
+    has_cores: bool,
+    findings: &[Diagnostic],
+    title: &str,
+) -> Vec<u8> {
     let ground = by_cell(map, |id| {
         Some(match map.world.provinces.get(id).cover {
             Cover::Land => Ground::Land,
@@ -222,7 +252,7 @@ pub(super) fn view(map: &WorldMap, findings: &[Diagnostic], title: &str) -> Vec<
         wraps: map.world.frame.surface().wraps(),
         coordinates: Coordinates::FromBottom,
         ground: ground.into_iter().map(|ground| ground.unwrap_or(Ground::Void)).collect(),
-        layers: layers(map, &kinds),
+        layers: [layers(map, &kinds), value_layers(map, has_cores)].into_iter().flatten().collect(),
         kinds,
         overlays: overlays(map),
         findings: Some(findings),

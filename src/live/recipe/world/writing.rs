@@ -186,6 +186,17 @@ fn new_state(map: &WorldMap, rows: &mut Rows, provinces: &[Pixel], name: &str) -
 }
 
 fn edit_rows(map: &WorldMap, rows: &mut Rows, edit: &Edit) -> Result<()> {
+    // A capital that the table chose stays where it is, though its row is switched off.
+    if let Edit::Merge { is_state, at, into } = edit
+        && let Some((merged, heir)) =
+            map.place_at(*is_state, *at).zip(map.place_at(*is_state, *into))
+        && map.cell(merged, "capital").as_deref() == Some("yes")
+    {
+        if map.owner(merged) != map.owner(heir) {
+            return Err(refusal(format!("{} is the capital of another country", map.name(merged))));
+        }
+        rows.set(heir, "capital", "yes");
+    }
     match edit {
         Edit::Set { is_state, at, column, text } => {
             let place = map.place_at(*is_state, *at).ok_or_else(gone)?;
