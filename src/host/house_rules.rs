@@ -193,7 +193,7 @@ fn evaluate(
         limits: Limits::default(),
         cancel: Cancel::new(),
     };
-    let outcome = Program::evaluate(setup, &job).map(drop);
+    let outcome = Program::run_top_level(setup, &job);
     let mut verdict = lock(verdict);
     for message in job.take_messages() {
         match message {

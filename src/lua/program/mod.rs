@@ -126,6 +126,41 @@ fn top_level_hooks(
     })
 }
 
+/// A recipe's Lua state after its top level has run.
+struct TopLevel {
+    vm: Vm,
+    modules: Arc<Modules>,
+    chunk: Chunk,
+    declared: Rc<RefCell<Declared>>,
+}
+
+impl TopLevel {
+    fn run(setup: &Setup, job: &Arc<Job>, monitor: Arc<Monitor>) -> Result<Self> {
+        let modules = Arc::new(Modules::new(setup));
+        let chunk = match &setup.text {
+            Some(text) => compile(&setup.recipe, text.to_string())?,
+            None => modules.load(&setup.recipe)?,
+        };
+        chunk.encoding_note.iter().try_for_each(|note| job.report(note.clone()))?;
+        let declared = Rc::<RefCell<Declared>>::default();
+        let failed = |error| diagnostic(&error);
+        let vm = Vm::new(job.clone(), monitor, None, |lua| {
+            top_level_hooks(lua, setup, &modules, &declared)
+        })
+        .map_err(failed)?;
+        let fallback = || vm.lua.globals().metatable()?.raw_get::<mlua::Value>("__index").ok();
+        let ours = fallback();
+        vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[])
+            .map_err(|error| modules.locate(error, &chunk, None).or_in_file(&setup.recipe))?;
+        if fallback().is_some_and(|index| !index.is_nil() && Some(index) != ours) {
+            let message = "the metatable that was put on `_G` has no effect inside steps";
+            let warning = Diagnostic::warning("RECIPE_GLOBALS", message).in_file(&setup.recipe);
+            job.report(warning.remedy("keep default values in a table of your own"))?;
+        }
+        Ok(Self { vm, modules, chunk, declared })
+    }
+}
+
 impl Program {
     /// How to read back each kind of userdata that its steps can make.
     pub fn decoders(&self) -> &Decoders {
@@ -141,28 +176,17 @@ impl Program {
             })
     }
 
-    fn declare(setup: Setup, job: &Arc<Job>, monitor: Arc<Monitor>) -> Result<Self> {
-        let modules = Arc::new(Modules::new(&setup));
-        let chunk = match &setup.text {
-            Some(text) => compile(&setup.recipe, text.to_string())?,
-            None => modules.load(&setup.recipe)?,
-        };
-        chunk.encoding_note.iter().try_for_each(|note| job.report(note.clone()))?;
-        let declared = Rc::<RefCell<Declared>>::default();
-        let failed = |error| diagnostic(&error);
-        let vm = Vm::new(job.clone(), monitor, None, |lua| {
-            top_level_hooks(lua, &setup, &modules, &declared)
+    /// Runs a top level whose steps are not wanted. That spares copying all that it has loaded.
+    pub fn run_top_level(setup: Setup, job: &Arc<Job>) -> Result<()> {
+        let (job, cancel) = (job.clone(), setup.cancel.clone());
+        supervise(setup.limits, &cancel, move |monitor| {
+            TopLevel::run(&setup, &job, monitor).map(drop)
         })
-        .map_err(failed)?;
-        let fallback = || vm.lua.globals().metatable()?.raw_get::<mlua::Value>("__index").ok();
-        let ours = fallback();
-        vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[])
-            .map_err(|error| modules.locate(error, &chunk, None).or_in_file(&setup.recipe))?;
-        if fallback().is_some_and(|index| !index.is_nil() && Some(index) != ours) {
-            let message = "the metatable that was put on `_G` has no effect inside steps";
-            let warning = Diagnostic::warning("RECIPE_GLOBALS", message).in_file(&setup.recipe);
-            job.report(warning.remedy("keep default values in a table of your own"))?;
-        }
+    }
+
+    fn declare(setup: Setup, job: &Arc<Job>, monitor: Arc<Monitor>) -> Result<Self> {
+        let TopLevel { vm, modules, chunk, declared } = TopLevel::run(&setup, job, monitor)?;
+        let failed = |error| diagnostic(&error);
         let (heap, functions) = vm
             .lua
             .named_registry_value("steps")

@@ -1,4 +1,4 @@
--- A map's records, made once for all the rules. A large map takes about a second to list its provinces.
+-- A map's records, made once for all the rules. Listing the provinces of a large map is slow.
 local records = {}
 
 local current, states, provinces

@@ -12,9 +12,14 @@ house.rule {
     for _, state in ipairs(records.states(map)) do
       local name = state.name and state.name:lower()
       if name and first[name] then
-        report(state, ("%s has the same name as state %d"):format(records.title(state), first[name]))
+        -- The finding must be about the mod's state, and not the game's.
+        local ours, other = state, first[name]
+        if other.source.layer < ours.source.layer then
+          ours, other = other, ours
+        end
+        report(ours, ("%s has the same name as state %d"):format(records.title(ours), other.id))
       elseif name then
-        first[name] = state.id
+        first[name] = state
       end
     end
   end,
