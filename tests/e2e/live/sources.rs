@@ -170,6 +170,9 @@ fn rows_and_kept_scripts_follow_a_merge_and_a_new_state() {
         let gesture = json!({ "tool": "new_state", "cells": [cell], "values": { "name": "Tarn" } });
         desk.ask("gesture", gesture)["refusal"].is_null()
     };
+    let values = json!({ "name": "Ash", "population": 1000 });
+    desk.make(json!({ "tool": "city", "points": [[170, 100]], "values": values }));
+    assert_eq!(desk.page()["overlays"][0]["captions"][0], "Ash");
     let province = desk.cells(1, heir).into_iter().find(founds).unwrap();
     desk.save();
     assert_eq!(desk.page()["kinds"][1]["records"][last - 1]["name"], "Tarn");
@@ -178,6 +181,19 @@ fn rows_and_kept_scripts_follow_a_merge_and_a_new_state() {
     assert_eq!(project.read("mod/events/tarn.txt"), script(1));
     assert_eq!(project.read("SRC/places.csv").matches("\n#state,1,").count(), 1);
     project.run(&["build.lua", "--locked"]).ok();
+}
+
+#[test]
+fn a_full_table_does_not_stand_in_the_way_of_a_new_coast() {
+    let project = island();
+    project.edit("build.lua", "  land =", "  places = \"SRC/places.csv\",\n  land =");
+    project.run(&["places", "build.lua"]).ok();
+    let desk = Desk::of_recipe(&project);
+    let (points, values) =
+        ([[62, 72], [90, 80], [110, 80]], json!({ "side": "water", "size": 30 }));
+    desk.make(json!({ "tool": "land", "points": points, "values": values }));
+    desk.save();
+    assert!(project.read("SRC/places.csv").contains("\n#province,"));
 }
 
 /// Gives Highmoor away and adds a city, on the map of the starter `icbm-painted`.

@@ -126,14 +126,20 @@ impl<'a> Rows<'a> {
         for (index, state) in world.politics.states.iter().enumerate() {
             present.insert((true, state.serial), Place::State(index));
         }
-        for (index, state) in map.world.politics.states.iter().enumerate() {
-            if !present.contains_key(&(true, state.serial)) {
-                let name = map.name(Place::State(index));
-                for &id in &state.provinces {
-                    if self.get(Place::Province(id), "state") == name {
-                        self.set(Place::Province(id), "state", "");
-                    }
-                }
+        // A cell that only repeats the made-up state must not hold a province that the edit has put
+        // in another. Nor can a cell name a state that is gone.
+        for (&id, &state) in &map.state_of {
+            let serial = map.world.politics.states[state].serial;
+            let home = match present.get(&(false, map.world.provinces.get(id).serial)) {
+                Some(Place::Province(now)) => after.made_up_state_of.get(now),
+                _ => continue,
+            };
+            let has_left = map.made_up_state_of[&id] == state
+                && home.is_some_and(|&home| world.politics.states[home].serial != serial);
+            let place = Place::Province(id);
+            let is_unedited = map.cell(place, "state") == Some(self.get(place, "state"));
+            if is_unedited && (has_left || !present.contains_key(&(true, serial))) {
+                self.set(place, "state", "");
             }
         }
         for (place, lines) in self.lines.clone() {

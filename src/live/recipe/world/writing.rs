@@ -223,6 +223,13 @@ fn edit_rows(map: &WorldMap, rows: &mut Rows, edit: &Edit) -> Result<()> {
             let heir = map.name(Place::State(state_at(map, *into)?));
             rows.redirect(state_at(map, *at)?, &name_cell(heir));
         }
+        // A city has its province's name, so a cell would hide the city's name.
+        Edit::AddCity { at, name, .. }
+        | Edit::ChangeCity { name, change: CityChange::Place(at) }
+            if map.made_up_name_at(*at) != Some(name.as_str()) =>
+        {
+            rows.set(map.place_at(false, *at).ok_or_else(gone)?, "name", "");
+        }
         Edit::Strait { at, to } => {
             let [from, other] = [at, to].map(|pixel| map.province_at(*pixel).unwrap_or_default());
             let mut known = map.world.places.strait_rows.iter();
@@ -266,9 +273,7 @@ pub(super) fn write(map: &WorldMap, edits: &[Edit], sources: &mut dyn Sources) -
                 paint(map, stroke, *is_land, sources)?;
                 is_painted = true;
             }
-            Edit::AddCity { .. } | Edit::ChangeCity { .. } => {
-                return edit_cities(map, edit, sources);
-            }
+            Edit::AddCity { .. } | Edit::ChangeCity { .. } => edit_cities(map, edit, sources)?,
             _ => {}
         }
     }
