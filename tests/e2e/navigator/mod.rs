@@ -77,7 +77,7 @@ fn a_mod_can_be_explored_by_mouse_and_by_keys() {
         MARKUP,
         &format!("Province {}", id(cell_at(column, row))),
         "Region 1",
-        "State\nBirch 3\nOwner\nAvalon AAA",
+        "Owner\nAvalon AAA",
         "3-State.txt:1",
     ] {
         assert!(card.contains(part), "{part} in {card}");

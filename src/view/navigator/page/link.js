@@ -39,7 +39,8 @@ function goToAddress(address) {
     ...session,
     view: { x: x / width, y: y / height, zoom: zoom * width },
     layer: fields.get("layer") ?? session.layer,
-    date: fields.get("date") ?? "",
+    // The map editor hides the date, since its edits apply to the first one.
+    date: getComputedStyle(byId("dates")).display === "none" ? "" : (fields.get("date") ?? ""),
     query: "",
     panel: fields.get("panel") === "findings" ? "findings" : "map",
     selection: {
