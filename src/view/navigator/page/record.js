@@ -5,7 +5,7 @@ import { cellAt, cellsWith, outlineOf } from "./cells.js";
 import { data, designation, height, onDataChanged, width } from "./data.js";
 import { button, element } from "./dom.js";
 import { lineNear, linesOf, outlineOfLines, positionNear, standingNear } from "./features.js";
-import { holdersOf, recordRows, rowList, SHORT_ID } from "./rows.js";
+import { holdersOf, isLongKey, recordRows, rowList } from "./rows.js";
 import { redrawMarks, scene } from "./scene.js";
 import { card, hideCard, showCard } from "./shell.js";
 import { sourceLink } from "./sources.js";
@@ -79,7 +79,7 @@ export function present(chosen, parts, detail) {
 function crumbs(around, chosenKind, context) {
   const chips = around.map(([kind, index]) => {
     const record = data.kinds[kind].records[index];
-    const label = record.id.length > SHORT_ID ? data.kinds[kind].name : designation(data.kinds[kind], record);
+    const label = isLongKey(record.id) ? data.kinds[kind].name : designation(data.kinds[kind], record);
     const crumb = button("", () => select([kind, index], { ...context, around }), label);
     return Object.assign(crumb, { ariaPressed: String(kind === chosenKind) });
   });
@@ -101,7 +101,7 @@ export function select(choice, context = {}) {
   const parts = [
     note ?? "",
     element("h3", "", record.name || designation(kind, record)),
-    record.name && record.id.length > SHORT_ID ? element("code", "", record.id) : "",
+    record.name && isLongKey(record.id) ? element("code", "", record.id) : "",
     spot ? element("p", "dim", describePixel(...spot)) : "",
     crumbs(around, kindIndex, context),
     recordRows(choice, cells, goTo),

@@ -12,8 +12,9 @@ import { sourceLink } from "./sources.js";
 
 /** A longer list of links is cut to this many at first. */
 const FIRST_LINKS = 7;
-/** A longer ID is a key, which is left out beside a name. */
-export const SHORT_ID = 6;
+
+/** @param {string} id Whether it is a key such as `paris_area`, and no number or tag. Beside a name, it is left out. */
+export const isLongKey = (id) => !/^(\d*|[A-Z][A-Z\d]{2})$/.test(id);
 
 /**
  * @param {import("./data.js").Links} links
@@ -24,7 +25,7 @@ function linksTo([kind, indices], follow) {
   /** @param {number} index */
   const chip = (index) => {
     const { id, name } = data.kinds[kind].records[index];
-    const label = name ? [name, id && id.length <= SHORT_ID ? element("small", "", ` ${id}`) : ""] : [id];
+    const label = name ? [name, id && !isLongKey(id) ? element("small", "", ` ${id}`) : ""] : [id];
     return Object.assign(
       button("", () => follow([kind, index]), ...label),
       { title: id },
