@@ -128,12 +128,14 @@ end
 function years.names(year)
   local number = "optional number"
   local columns = { today = OPTIONAL, name = OPTIONAL, population = number, lon = number, lat = number }
+  columns.since = number
   local changes, added = {}, {}
   for _, path in ipairs({ TODAY .. "/names.csv", years.table(year, "names") }) do
     local sheet = sheet_of(path, columns)
     added = {}
     for line, row in ipairs(sheet.rows) do
       if row.today then
+        row.name = (row.since or year.number) <= year.number and row.name or nil
         changes[row.today] = row
       elseif row.name and row.population and row.lon and row.lat then
         added[#added + 1] = row

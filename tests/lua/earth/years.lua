@@ -70,6 +70,22 @@ step("regions", { earth.borders, earth.regions, realworld.factions(earth) }, fun
   expect.near(realworld.camera(earth).CenterX, 197 / 360, 0.001)
 end)
 
+step("names hold only since their year", function()
+  local function name(year) return years.names(years.choose({ year = year }, true))["St. Petersburg"].name end
+  expect.equal({ name(1936), name(1914) }, { "Leningrad" })
+end)
+
+step("people.csv can give the people of a part", function()
+  local manchuria, china = 0, 0
+  for _, district in ipairs(read(1936).districts) do
+    local people = district.territory == "CHN" and not district.cut and district.population or 0
+    local is_northeast = require("settings").contains({ "Heilongjiang", "Jilin", "Liaoning" }, district.name)
+    china, manchuria = china + people, manchuria + (is_northeast and people or 0)
+  end
+  expect.near(manchuria / 1e6, 33, 0.1)
+  expect.near(china / 1e6, 508, 0.5)
+end)
+
 step("markup", function()
   for _, year in ipairs { 1936, 1962, "today" } do
     for _, district in ipairs(read(year).districts) do
