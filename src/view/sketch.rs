@@ -1,17 +1,17 @@
 //! Draws a mask, labels, heights or shapes with no settings, for an author who wants to see them.
 
-use super::annotate::{Town, annotate};
 use super::canvas::Canvas;
 use super::navigator::{Class, LAND, Layer, hue_of, patchwork, sea_shade};
 use super::political::Political;
 use super::relief::{Relief, SHADOW};
+use super::text::{Font, Weight};
 use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
 
 /// Larger labels and heights are drawn smaller.
 const MOST_PIXELS: usize = 8192 * 4096;
-/// The most labels whose numbers are written on the picture.
-const MOST_NUMBERED: usize = 2000;
+/// The smallest and the largest size of a label's number, in pixels.
+const NUMBER_SIZES: (f32, f32) = (9.0, 40.0);
 const SHAPES_WIDTH: u32 = 1600;
 const LINE: Color = Color::rgb(150, 30, 40);
 const NOT_A_NUMBER: Color = Color::rgb(255, 0, 200);
@@ -57,8 +57,8 @@ pub(crate) fn mask(mask: &Mask) -> Sketch {
     Sketch { png: mask.to_png(), caption }
 }
 
-/// For each of the labels 1 to `count`, its pixel that is farthest from any edge.
-fn middles(labels: &Labels, count: usize, edges: &Mask) -> Vec<Point> {
+/// For each of the labels 1 to `count`, its greatest distance from any edge, and the place of that.
+fn middles(labels: &Labels, count: usize, edges: &Mask) -> Vec<(f32, Point)> {
     let (size, distance) = (labels.size(), edges.distance(Surface::Flat));
     let mut best = vec![(-1.0, Point::default()); count + 1];
     for (y, start, end, label) in labels.all_spans() {
@@ -70,7 +70,24 @@ fn middles(labels: &Labels, count: usize, edges: &Mask) -> Vec<Point> {
             }
         }
     }
-    best[1..].iter().map(|entry| entry.1).collect()
+    best.split_off(1)
+}
+
+/// Writes each number in the middle of its label if it fits, so that none lies on a neighbour.
+fn with_numbers(picture: &Image, numbers: &[u32], middles: &[(f32, Point)]) -> Image {
+    let mut canvas = Canvas::new(picture);
+    let largest = (picture.size().width as f32 / 80.0).clamp(12.0, NUMBER_SIZES.1);
+    for (number, &(room, at)) in numbers.iter().zip(middles) {
+        let font = Font::new(Weight::Semibold, (0.9 * room).clamp(NUMBER_SIZES.0, largest), 0.0);
+        let (text, (x, y)) = (number.to_string(), canvas.place(at));
+        if font.measure(&text).0 <= 2.4 * room + 2.0
+            && let Some(path) = font.outline(&text, x, y)
+        {
+            canvas.stroke(&path, 2.0, Color([255, 255, 255, 170]));
+            canvas.fill(&path, SHADOW);
+        }
+    }
+    Image::from_fn(picture.size(), |x, y| canvas.get(x, y))
 }
 
 /// The labels for which `is_water` holds are drawn in blue.
@@ -112,13 +129,7 @@ pub(crate) fn labels(labels: &Labels, is_water: &dyn Fn(u32) -> bool) -> Sketch 
         picture = Image::from_fn(size, |x, y| {
             plain.get(x, y).mix(SHADOW, if edges.get(x, y) { 0.45 } else { 0.0 })
         });
-        if count <= MOST_NUMBERED && room >= 400 {
-            let mut towns = Vec::new();
-            for (number, at) in numbers.iter().zip(middles(&dense, count, &edges)) {
-                towns.push(Town::new(number.to_string(), at, 0.0, false));
-            }
-            picture = annotate(&picture, &[], &towns, count, None).0;
-        }
+        picture = with_numbers(&picture, &numbers, &middles(&dense, count, &edges));
     }
     Sketch { png: picture.to_png(), caption }
 }
