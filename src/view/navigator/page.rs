@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::tile::TilePosition;
 use super::{Ground, Navigator};
+use crate::parallel;
 use crate::raster::{Color, Labels};
 
 const TEMPLATE: &str = include_str!("page/page.html");
@@ -81,6 +82,20 @@ pub(crate) fn extended(style: &str, modules: &[&str], json: &str) -> Vec<u8> {
 /// The data of a navigator's page.
 pub(crate) fn json(navigator: &Navigator) -> Vec<u8> {
     navigator.data(None)
+}
+
+/// Like [`json`], for a large map that is drawn often: its parts are written at the same time.
+pub(crate) fn json_in_parallel(mut navigator: Navigator) -> Vec<u8> {
+    const BLANK: &[u8] = b"\"kinds\":[]";
+    let kinds = std::mem::take(&mut navigator.kinds);
+    let (rest, kinds) = parallel::join(
+        || navigator.data(None),
+        || parallel::map(&kinds, script_safe_json).join(&b','),
+    );
+    // A text cannot hold the blank, since its quotes would be escaped.
+    let start = memchr::memmem::find(&rest, BLANK).expect("the data has a list of kinds");
+    let (head, tail) = rest.split_at(start + BLANK.len() - 1);
+    [head, &kinds[..], tail].concat()
 }
 
 fn script_safe_json(data: &impl Serialize) -> Vec<u8> {

@@ -57,7 +57,7 @@ impl Gestures for Map {
             let backdrops = inspect::backdrops(self, layers);
             navigator.layers.extend(parallel::map(&backdrops, |backdrop| backdrop.layer(layers)));
         }
-        Ok(page::json(&navigator))
+        Ok(page::json_in_parallel(navigator))
     }
 
     fn quick_families() -> Vec<QuickFamily<Self>> {
