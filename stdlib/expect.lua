@@ -89,12 +89,13 @@ end
 ---@param findings Finding[]|function What a check returned, or a function that reports through `log`.
 ---@param expected (string|table)[] For each finding its code, or some of its fields, such as `{ code = "A", subject = { id = 2 } }`.
 function expect.findings(findings, expected)
-  findings = type(findings) == "function" and logged(findings) or findings
+  local found = type(findings) == "function" and logged(findings) or findings
+  ---@cast found Finding[]
   -- A finding may fit several expectations, so an earlier match gives way if it has another choice.
   local matches = {}
   local function match(number, tried)
     local wanted = type(expected[number]) == "string" and { code = expected[number] } or expected[number]
-    for position, finding in ipairs(findings) do
+    for position, finding in ipairs(found) do
       if not tried[position] and fits(finding, wanted) then
         tried[position] = true
         if not matches[position] or match(matches[position], tried) then
@@ -109,7 +110,7 @@ function expect.findings(findings, expected)
   for number, wanted in ipairs(expected) do
     faults[#faults + 1] = not match(number, {}) and "missing: " .. show(wanted) or nil
   end
-  for position, finding in ipairs(findings) do
+  for position, finding in ipairs(found) do
     local brief = { code = finding.code, message = finding.message, file = finding.file, subject = finding.subject }
     faults[#faults + 1] = not matches[position] and "not expected: " .. show(brief) or nil
   end

@@ -101,7 +101,7 @@ local function load_all()
     if fs.exists(root == "" and FILE or root .. "/" .. FILE) then
       loading = root
       -- The `require` of this file would look in the stdlib.
-      _G.require(FILE, root)
+      _G.require(FILE, root) ---@diagnostic disable-line: redundant-parameter
     end
   end
   loading = nil
@@ -153,11 +153,12 @@ end
 ---Makes the `report` of one rule, which adds to `findings`.
 local function reporter(rule, locate, context, findings)
   return function(about, details)
+    ---@type table?
     local place = {}
     if details == nil then
       details = about
     else
-      place = type(about) == "table" and locate(about, context)
+      place = type(about) == "table" and locate(about, context) or nil
     end
     if not place or type(details) ~= "table" and type(details) ~= "string" then
       error {

@@ -65,6 +65,19 @@ local function at(province, message)
   return { message = message, x = x, y = y, related = { { kind = "province", id = province.id } } }
 end
 
+---How far a province is from the nearest other one, on a map that wraps. It is nil if there is no other.
+---@return number?
+local function distance_to_others(province, provinces, width)
+  local nearest
+  for _, other in pairs(provinces) do
+    if other ~= province then
+      local across, down = math.abs(other.center.x - province.center.x), other.center.y - province.center.y
+      nearest = math.min(nearest or math.huge, math.sqrt(math.min(across, width - across) ^ 2 + down ^ 2))
+    end
+  end
+  return nearest
+end
+
 house.rule {
   code = "TEAM_ISLAND_NO_PORT",
   game = "hoi4",
@@ -102,12 +115,8 @@ house.rule {
     for _, state in ipairs(records.states(map)) do
       local land = painted_land(provinces, state.province_ids)
       for _, piece in ipairs(connected(land)) do
-        local lone, nearest = #piece == 1 and not piece[1].coastal and piece[1], nil
-        for _, other in pairs(lone and land or {}) do
-          local across = math.abs(other.center.x - lone.center.x)
-          local distance = math.sqrt(math.min(across, map.width - across) ^ 2 + (other.center.y - lone.center.y) ^ 2)
-          nearest = other ~= lone and math.min(nearest or distance, distance) or nearest
-        end
+        local lone = piece[1]
+        local nearest = #piece == 1 and not lone.coastal and distance_to_others(lone, land, map.width)
         if nearest and nearest > context.settings.farthest then
           local message = "province %d lies %.0f pixels from the rest of %s"
           report(state, at(lone, message:format(lone.id, nearest, records.title(state))))
