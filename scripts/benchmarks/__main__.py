@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import earth, editor, engine, growth, hoi4, kernels, teams
+from . import earth, editor, engine, growth, hoi4, kernels, teams, world
 from .measure import PROJECT, Bench, Failure
 from .report import Growth, Row, tables
 
@@ -24,6 +24,7 @@ ROWS: dict[str, Job] = {
     "editor": editor.rows,
     "check": hoi4.check_row,
     "world": hoi4.world_row,
+    "recipe": world.rows,
     "scan": kernels.scan_row,
     "parse": kernels.parse_row,
     "trace": kernels.trace_row,
@@ -33,6 +34,8 @@ ROWS: dict[str, Job] = {
 }
 GROWTH: dict[str, Job] = {
     "more-provinces": growth.provinces,
+    "more-versions": teams.more_provinces,
+    "more-locked": world.more_provinces,
     "more-cities": growth.cities,
     "more-borders": growth.borders,
     "more-steps": engine.more_steps,

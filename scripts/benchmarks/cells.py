@@ -96,13 +96,19 @@ def part_corners(labels: Ints) -> None:
         labels[ys + 1, xs] = labels[ys, xs]
 
 
+def land(random: np.random.Generator) -> Flags:
+    """Continents with smooth coasts."""
+    ground = noise(random, 600) + 0.4 * noise(random, 200)
+    dry: Flags = ground > np.quantile(ground[::8, ::8], 1 - LAND_SHARE)
+    return dry
+
+
 def make_cells(times: int) -> Cells:
     """About `times` as many provinces as the game has."""
     random = np.random.default_rng(1)
-    ground = noise(random, 600) + 0.4 * noise(random, 200)
-    land = ground > np.quantile(ground[::8, ::8], 1 - LAND_SHARE)
+    dry = land(random)
     land_side, sea_side = LAND_SIDE / times**0.5, SEA_SIDE / times**0.5
-    ashore, afloat = scatter(random, land_side, land), scatter(random, sea_side, ~land)
+    ashore, afloat = scatter(random, land_side, dry), scatter(random, sea_side, ~dry)
     plain = voronoi(np.append(ashore[0], afloat[0]), np.append(ashore[1], afloat[1]))
 
     def warped(straight: Ints, count: int) -> Ints:

@@ -66,6 +66,6 @@ def rows(bench: Bench) -> Iterator[Row]:
     agree("the outputs", outputs(folder, moves[-1]), cold(bench, recipes, "--no-cache").answer)
 
     yield Row("Earth, nothing to do", idle, "Earth, cold", cached, [time_share(0.5, 0.05)])
-    yield Row("Earth, one city moved", fastest(moves), "Earth, cold", cached, [time_share(5, 0.5)])
+    yield Row("Earth, one city moved", fastest(moves), "Earth, cold", cached, [time_share(5)])
     yield Row("Earth, cold, two threads, no cache", two, "one thread", one, [faster(1.7)])
-    yield Row("Earth, cold, through the cache", cached, "`--no-cache`", two, [within(1.15), memory_under(1024)])
+    yield Row("Earth, cold, through the cache", cached, "`--no-cache`", two, [within(1.1), memory_under(1024)])

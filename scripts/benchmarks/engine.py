@@ -58,7 +58,7 @@ def steps_row(bench: Bench) -> Iterator[Row]:
     agree("the work to do", {step["status"] for step in idle.answer["steps"]}, {"cached"})
     agree("the work to do", b"ninja: no work to do.\n", theirs.answer)
     agree("the copies", *(digest((top / "src").rglob("*")) for top in (folder / "out", sources.parent / "ninja")))
-    yield Row(f"Nothing to do, {STEPS:,} steps", idle, "ninja, on the same graph", theirs, [within(1.5)])
+    yield Row(f"Nothing to do, {STEPS:,} steps", idle, "ninja, on the same graph", theirs, [within(1.2)])
 
 
 def cold_and_idle(bench: Bench, recipe: str, files: int) -> tuple[Sample, Sample]:

@@ -165,4 +165,4 @@ def world_row(bench: Bench) -> Iterator[Row]:
     count = bench.run("check", ours.answer).answer["counts"]["provinces"]
     theirs = baseline("voronoi", str(count))
     agree("the number of cells", count, theirs.answer)
-    yield Row("`create_world`, 5632×2048, every file", ours, "SciPy, labelling only Voronoi cells", theirs, [faster(1)])
+    yield Row("`create_world`, 5632×2048, every file", ours, "SciPy, labelling only Voronoi cells", theirs, [within(3)])

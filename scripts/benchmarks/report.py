@@ -53,12 +53,12 @@ def within(times: float) -> Target:
     return Target(f"within {times:g}×", judge)
 
 
-def time_share(percent: float, or_seconds: float) -> Target:
+def time_share(percent: float, or_seconds: float = 0) -> Target:
     def judge(ours: Sample, theirs: Sample) -> tuple[str, bool]:
         share = 100 * ours.wall / theirs.wall
         return f"{figure(share)}% of its time", share < percent or ours.wall < or_seconds
 
-    return Target(f"under {percent:g}% or {or_seconds * 1000:g} ms", judge)
+    return Target(f"under {percent:g}%" + (f" or {or_seconds * 1000:g} ms" if or_seconds else ""), judge)
 
 
 def time_under(seconds: float) -> Target:

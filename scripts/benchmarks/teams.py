@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import hoi4
 from .measure import Bench, Sample, agree, in_turn
-from .report import Row, memory_under, within
+from .report import Growth, Row, memory_under, within
 
 BESIDE = "our `rewrite` that splits a province"
 TARGETS = [within(3), memory_under(1024)]
@@ -50,3 +50,13 @@ def merge_row(bench: Bench) -> Iterator[Row]:
     highest = max(hoi4.province_ids(mod).values())
     agree("their province's ID", ours.answer["changedIds"]["provinces"]["created"], [highest + 2])
     yield Row("HOI4 `merge` of two new provinces with one ID, applied", ours, BESIDE, theirs, TARGETS)
+
+
+def more_provinces(bench: Bench) -> Iterator[Growth]:
+    diffs, merges = [], []
+    for mod in (hoi4.made_mod(bench), hoi4.made_mod(bench, 10)):
+        west, east = teammate(bench, mod, "ours", 1), teammate(bench, mod, "theirs", 3)
+        diffs.append(bench.run("diff", mod, west, "--out", bench.scratch("page")))
+        merges.append(bench.run("merge", mod, west, east))
+    yield Growth("Ten times the provinces: `diff`", 10, *diffs)
+    yield Growth("The same: `merge`", 10, *merges)

@@ -158,7 +158,7 @@ impl Job {
                 Diagnostic::error("PATH_OUTSIDE", format!("`{path}` is not a place for outputs"));
             return Err(error.remedy(format!("name a path in the mod: roots are read-only, `{RECORDS_FOLDER}` is icbm-run's own, and `.git` is git's")));
         }
-        let digest = self.noting_failure(finished.store.put(bytes))?;
+        let digest = self.noting_failure(finished.store.put_output(bytes))?;
         let mut trace = lock(&self.trace);
         if let Some((first, _)) = trace.outputs.get(&folded).filter(|(first, _)| *first != clean) {
             let error = Diagnostic::error(

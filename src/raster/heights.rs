@@ -1,5 +1,7 @@
 //! Pictures of one measurement a pixel: heights, and also distances and slopes.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::png::{self, Pixels};
@@ -10,42 +12,55 @@ use crate::geo::Point;
 use crate::parallel;
 
 /// A number for each pixel; for heights, metres above the sea.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Heights {
     size: Size,
     values: Vec<f32>,
+    /// The smaller field and the land that [`Self::fitted`] made it from. They are stored in its place.
+    origin: Option<Arc<(Heights, Mask)>>,
 }
 
-/// Heights are stored as rows of bytes, which is far quicker than number by number.
+impl PartialEq for Heights {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.values == other.values
+    }
+}
+
+/// Values as rows of bytes, which are far quicker to store than single numbers.
+struct Rows<'a>(&'a Heights);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.0.size.height).map(|y| {
+            let bytes: Vec<_> = self.0.row(y).iter().map(|value| value.to_le_bytes()).collect();
+            serde_bytes::ByteBuf::from(bytes.into_flattened())
+        }))
+    }
+}
+
 impl Serialize for Heights {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        struct Rows<'a>(&'a Heights);
-        impl Serialize for Rows<'_> {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_seq((0..self.0.size.height).map(|y| {
-                    let bytes: Vec<_> =
-                        self.0.row(y).iter().map(|value| value.to_le_bytes()).collect();
-                    serde_bytes::ByteBuf::from(bytes.into_flattened())
-                }))
-            }
-        }
-        (self.size, Rows(self)).serialize(serializer)
+        let (field, land) = match self.origin.as_deref() {
+            Some((field, land)) => (field, Some(land)),
+            None => (self, None),
+        };
+        (field.size, Rows(field), land).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Heights {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (size, rows) = <(Size, Vec<&'de [u8]>)>::deserialize(deserializer)?;
+        let (size, rows, land) = <(Size, Vec<&'de [u8]>, Option<Mask>)>::deserialize(deserializer)?;
         let is_whole = |row: &&[u8]| row.len() == size.width as usize * 4;
         if size.width == 0 || rows.len() != size.height as usize || !rows.iter().all(is_whole) {
             return Err(serde::de::Error::custom("the rows do not fill the field"));
         }
-        Ok(Self::from_rows(size, &|y, row| {
-            let stored = rows[y as usize].as_chunks::<4>().0;
-            row.iter_mut()
-                .zip(stored)
-                .for_each(|(value, &bytes)| *value = f32::from_le_bytes(bytes));
-        }))
+        let field = Self::from_rows(size, &|y, row| {
+            for (value, &bytes) in row.iter_mut().zip(rows[y as usize].as_chunks::<4>().0) {
+                *value = f32::from_le_bytes(bytes);
+            }
+        });
+        Ok(land.map(|land| field.fitted(land)).unwrap_or(field))
     }
 }
 
@@ -69,7 +84,7 @@ impl Heights {
 
     /// Builds a field by calling `fill` with each row of zeros and its number.
     pub(crate) fn from_rows(size: Size, fill: &(dyn Fn(u32, &mut [f32]) + Sync)) -> Self {
-        let mut field = Self { size, values: vec![0.0; size.pixels()] };
+        let mut field = Self::from_values(size, vec![0.0; size.pixels()]);
         field.change_rows(fill);
         field
     }
@@ -77,7 +92,7 @@ impl Heights {
     /// A field from its values, in reading order.
     pub(crate) fn from_values(size: Size, values: Vec<f32>) -> Self {
         assert_eq!(values.len(), size.pixels());
-        Self { size, values }
+        Self { size, values, origin: None }
     }
 
     /// All values, in reading order.
@@ -91,7 +106,7 @@ impl Heights {
         if Self::is_tiff(bytes) {
             let (size, mut values) = geotiff::decode(bytes, units, sidecars)?;
             values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
-            return Ok(Self { size, values });
+            return Ok(Self::from_values(size, values));
         }
         let (scale, offset) = (units.scale.unwrap_or(1.0), units.offset.unwrap_or(0.0));
         let convert = |grey: u16, alpha: u16| {
@@ -107,7 +122,7 @@ impl Heights {
                 .map(|pixel| convert(pixel[0].into(), pixel[1].into()))
                 .collect()
         };
-        Ok(Self { size, values })
+        Ok(Self::from_values(size, values))
     }
 
     /// Whether a file is a TIFF, and so may have [`Sidecars`].
@@ -162,6 +177,7 @@ impl Heights {
 
     /// Calls `change` with each row and its number, on all cores.
     pub(crate) fn change_rows(&mut self, change: &(dyn Fn(u32, &mut [f32]) + Sync)) {
+        self.origin = None;
         parallel::rows(&mut self.values, self.size.width as usize, |y, row| change(y as u32, row));
     }
 
@@ -171,13 +187,20 @@ impl Heights {
         if size == self.size {
             return self.clone();
         }
-        Self { size, values: resample::<f32, 1>(&self.values, (self.size, size), |value| value) }
+        Self::from_values(size, resample::<f32, 1>(&self.values, (self.size, size), |value| value))
     }
 
     /// The part with its top left at `x`, `y`.
     pub fn crop(&self, x: u32, y: u32, size: Size) -> Result<Self> {
         size.expect_inside(x, y, self.size)?;
         Ok(Self::from_fn(size, |column, row| self.get(x + column, y + row)))
+    }
+
+    /// The field at the size of a mask of land, and clamped to it.
+    pub(crate) fn fitted(&self, land: Mask) -> Self {
+        let fitted = self.resize(land.size()).clamp_to(&land);
+        let is_smaller = self.size.pixels() * 2 <= land.size().pixels();
+        Self { origin: is_smaller.then(|| Arc::new((self.clone(), land))), ..fitted }
     }
 
     /// Raises land to at least 1 and lowers the rest to at most −1. The mask may be of any size.

@@ -89,7 +89,7 @@ pub(super) fn metres_and_scale(
 impl Land {
     /// Resizes heights in metres to the map, and puts land above sea level and water below it.
     pub fn fit(&self, heights: &Heights) -> Heights {
-        heights.resize(self.frame.size).clamp_to(&self.dry())
+        heights.fitted(self.dry())
     }
 }
 

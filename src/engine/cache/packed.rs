@@ -30,7 +30,9 @@ pub(super) fn pack(bytes: &[u8]) -> Vec<u8> {
     let (mut packed, kind) = if u32::try_from(bytes.len()).is_ok() && shrinks(sample) {
         (lz4_flex::compress_prepend_size(bytes), LZ4)
     } else {
-        (bytes.to_vec(), RAW)
+        let mut copy = Vec::with_capacity(bytes.len() + 1);
+        copy.extend_from_slice(bytes);
+        (copy, RAW)
     };
     packed.push(kind);
     packed

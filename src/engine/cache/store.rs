@@ -16,6 +16,22 @@ use crate::files::{io_error, write_atomic};
 
 /// How many versions of its input files a step remembers under one key.
 const RECORDS_PER_KEY: usize = 64;
+/// How many bytes of the outputs that a build has made stay in memory, to be checked and published.
+const MOST_FRESH_BYTES: usize = 192 << 20;
+
+/// Blobs in memory.
+#[derive(Default)]
+pub(crate) struct Blobs {
+    by_digest: HashMap<Digest, Arc<Vec<u8>>>,
+    bytes: usize,
+}
+
+impl Blobs {
+    fn add(&mut self, digest: Digest, bytes: Vec<u8>) {
+        self.bytes += bytes.len();
+        self.by_digest.insert(digest, Arc::new(bytes));
+    }
+}
 
 pub(crate) enum Store {
     Disk {
@@ -26,9 +42,10 @@ pub(crate) enum Store {
         written: AtomicU64,
         /// Damage was found, so a blob counts as present only once it has been read.
         is_suspect: AtomicBool,
+        fresh: Mutex<Blobs>,
     },
     /// With the cache off, outputs wait here to be published.
-    Memory(Mutex<HashMap<Digest, Vec<u8>>>),
+    Memory(Mutex<Blobs>),
 }
 
 impl Store {
@@ -48,6 +65,7 @@ impl Store {
             in_use,
             written: AtomicU64::new(0),
             is_suspect: AtomicBool::new(false),
+            fresh: Mutex::default(),
         })
     }
 
@@ -79,24 +97,42 @@ impl Store {
     pub fn has(&self, digest: &Digest) -> bool {
         match self {
             Self::Disk { is_suspect, .. } if is_suspect.load(Ordering::Relaxed) => {
-                self.get(digest).is_some()
+                self.read(digest).is_some()
             }
             Self::Disk { cache, .. } => cache.place(BLOBS, digest).is_file(),
-            Self::Memory(blobs) => lock(blobs).contains_key(digest),
+            Self::Memory(blobs) => lock(blobs).by_digest.contains_key(digest),
         }
     }
 
-    /// Reads a blob, if it exists and is intact. A damaged one is deleted, so that it can be stored
-    /// again.
+    /// Reads a blob, if it exists and is intact.
     pub fn get(&self, digest: &Digest) -> Option<Vec<u8>> {
-        match self {
-            Self::Disk { cache, .. } => {
-                let place = cache.place(BLOBS, digest);
-                packed::unpack(&place, digest)
-                    .or_else(|| std::fs::remove_file(place).ok().and(None))
-            }
-            Self::Memory(blobs) => lock(blobs).get(digest).cloned(),
+        self.share(digest).map(Arc::unwrap_or_clone)
+    }
+
+    /// The same, without a copy of a blob that is in memory.
+    pub fn share(&self, digest: &Digest) -> Option<Arc<Vec<u8>>> {
+        let (Self::Disk { fresh: blobs, .. } | Self::Memory(blobs)) = self;
+        let held = lock(blobs).by_digest.get(digest).cloned();
+        held.or_else(|| self.read(digest).map(Arc::new))
+    }
+
+    /// Reads a blob from the disk. A damaged one is deleted, so that it can be stored again.
+    fn read(&self, digest: &Digest) -> Option<Vec<u8>> {
+        let place = self.place(BLOBS, digest)?;
+        packed::unpack(&place, digest).or_else(|| std::fs::remove_file(place).ok().and(None))
+    }
+
+    /// Stores an output. A new one is likely to be read again in this build.
+    pub fn put_output(&self, bytes: &[u8]) -> Result<Digest> {
+        let digest = Digest::of(bytes);
+        if let Self::Disk { fresh, .. } = self
+            && lock(fresh).bytes + bytes.len() <= MOST_FRESH_BYTES
+            && !self.has(&digest)
+        {
+            let copy = bytes.to_vec();
+            lock(fresh).add(digest, copy);
         }
+        self.put_as(digest, bytes).map(|()| digest)
     }
 
     pub fn put(&self, bytes: &[u8]) -> Result<Digest> {
@@ -110,7 +146,7 @@ impl Store {
             Self::Disk { cache, .. } => {
                 self.write(&cache.place(BLOBS, &digest), &packed::pack(bytes))?
             }
-            Self::Memory(blobs) => drop(lock(blobs).insert(digest, bytes.to_vec())),
+            Self::Memory(blobs) => lock(blobs).add(digest, bytes.to_vec()),
         }
         Ok(())
     }

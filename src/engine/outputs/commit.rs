@@ -94,8 +94,8 @@ fn stage(root: &Path, plan: &OutputPlan, store: &Store) -> Result<bool> {
         .map_err(|error| io_error("write to the output folder", RECORDS_FOLDER, &error))?;
     let staged = parallel::times(plan.write.len(), |number| {
         let file = &plan.write[number];
-        let Some(bytes) = store.get(&file.digest) else { return Ok(false) };
-        fs::write(staging(root).join(format!("new-{number}")), bytes)
+        let Some(bytes) = store.share(&file.digest) else { return Ok(false) };
+        fs::write(staging(root).join(format!("new-{number}")), &*bytes)
             .map(|()| true)
             .map_err(|error| io_error("write the output", &file.path, &error))
     });

@@ -15,9 +15,10 @@ use crate::order::Order;
 use crate::parallel;
 use crate::raster::bmp::Bmp;
 
-const SEA_LEVEL: f64 = 9.5;
+/// Heights are grey levels, which are tenths of the game's unit.
+const SEA_LEVEL: u8 = 95;
 /// The height of land where there is no heightmap.
-const PLAIN_LEVEL: f64 = 10.0;
+const PLAIN_LEVEL: u8 = 100;
 /// How far a floating harbour lies from the shore, in pixels, if the sea has room.
 const OFFSHORE: u32 = 3;
 /// A unit has positions towards this many neighbours.
@@ -103,12 +104,11 @@ impl<'a> Placer<'a> {
     /// Formats a pixel's centre as `x;y;z`, at the height of the ground or the water.
     pub fn point(&self, pixel @ (x, y): Pixel) -> String {
         let is_sea = self.map.province_at(pixel).is_some_and(|province| province.kind == Kind::Sea);
-        let ground = self
-            .heights
-            .as_ref()
-            .map_or(PLAIN_LEVEL, |heights| f64::from(heights.row(y)[x as usize]) / 10.0);
+        let ground =
+            self.heights.as_ref().map_or(PLAIN_LEVEL, |heights| heights.row(y)[x as usize]);
         let height = if is_sea { SEA_LEVEL } else { ground };
-        format!("{x}.50;{height:.2};{}.50", self.geometry.size().height - 1 - y)
+        let z = self.geometry.size().height - 1 - y;
+        format!("{x}.50;{}.{}0;{z}.50", height / 10, height % 10)
     }
 
     /// A province's borders with neighbours of some kinds, the longest first.
