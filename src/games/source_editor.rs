@@ -117,7 +117,7 @@ pub(crate) fn city_tool(layer: &'static str) -> Tool {
 /// The tools that move and remove cities.
 pub(crate) fn listed_city_tools(layer: &'static str) -> [Tool; 2] {
     let moving = Tool::new("move_city", "Move city", Input::Handles, "Drag a city's marker.");
-    let removing = Tool::new("remove_city", "Remove city", Input::Point, "Click a city.");
+    let removing = Tool::new("remove_city", "Remove", Input::Point, "Click a city to remove it.");
     [
         Tool { icon: "positions", ..moving.showing(layer, &["Cities"]) },
         Tool { icon: "remove", ..removing.showing(layer, &["Cities"]) },

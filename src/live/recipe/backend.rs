@@ -27,6 +27,7 @@ pub(super) struct RecipeBackend {
 /// The map as the latest trial described it.
 struct Shown {
     subject: Box<dyn Subject>,
+    is_world: bool,
     digest: Digest,
     findings: Vec<Diagnostic>,
     renumbered: Vec<String>,
@@ -53,7 +54,7 @@ fn shown(description: Description, draft: &Draft, title: &str) -> Result<Shown> 
         let open = games::all().into_iter().find_map(|game| game.source_editor());
         open.expect("a game describes its maps")(&bytes, &draft.files())?
     };
-    Ok(Shown { subject, digest: Digest::of(&bytes), findings, renumbered })
+    Ok(Shown { subject, is_world, digest: Digest::of(&bytes), findings, renumbered })
 }
 
 impl RecipeBackend {
@@ -88,7 +89,8 @@ impl MapBackend for RecipeBackend {
     }
 
     fn source_folder(&self) -> Option<PathBuf> {
-        std::path::absolute(&self.root).ok()
+        // The cards of a game's map name files of the built mod.
+        std::path::absolute(&self.root).ok().filter(|_| self.loaded().shown.is_world)
     }
 
     fn load(&mut self) -> Result<()> {

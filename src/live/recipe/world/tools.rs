@@ -51,7 +51,7 @@ pub(super) fn offer(map: &WorldMap, has_game_values: bool) -> Offer {
         values.extend(used.into_iter().map(|value| choice(value, value)));
         let hint = "Drag from a province that has it, or choose it from the menu.";
         let tool = Tool { icon, ..paint(column, label, hint) }.showing(label, &[]);
-        tools.push(tool.with(Field::new("value", label, "").among(values)));
+        tools.push(tool.with(Field::new("value", "Paint", "").among(values)));
     }
     let files = &map.world.files;
     if files.can_operate {

@@ -32,6 +32,19 @@ const BIOME_COLORS: [[u8; 3]; 12] = [
     [124, 168, 156],
 ];
 
+const DISTINCT_COLORS: [[u8; 3]; 10] = [
+    [230, 180, 40],
+    [200, 70, 60],
+    [70, 160, 80],
+    [150, 90, 190],
+    [60, 190, 190],
+    [235, 130, 50],
+    [225, 120, 180],
+    [140, 100, 60],
+    [170, 205, 70],
+    [130, 140, 225],
+];
+
 fn middle((x, y): (u32, u32)) -> [f32; 2] {
     [x as f32 + 0.5, y as f32 + 0.5]
 }
@@ -201,9 +214,10 @@ fn value_layers(map: &WorldMap, has_cores: bool) -> Vec<Layer> {
     }
     for [column, label, _] in map.painted_columns() {
         let values = by_cell(map, |id| map.value(id, column));
-        layers.push(Layer::of_keys(label, PROVINCES, &values, |&text| {
-            Class::new(text, hue_of(text))
-        }));
+        // Colours made from a few names can be too alike, so those are only for many.
+        let mut colors = DISTINCT_COLORS.into_iter().map(muted);
+        let class = |text: &&str| Class::new(*text, colors.next().unwrap_or_else(|| hue_of(text)));
+        layers.push(Layer::of_keys(label, PROVINCES, &values, class));
     }
     layers
 }
