@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Title;
 use super::editor::OpenEditor;
 use super::log_format::LogFormat;
 use super::map_editor::OpenMap;
+use super::{Outcome, Title};
 use crate::bind::Module;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Edits, Memory, Source};
@@ -233,25 +233,6 @@ pub(crate) struct InPlace<'a> {
     pub title: String,
     /// The request, if there is one. Its `requestKey` makes a repeat harmless.
     pub request: &'a Value,
-}
-
-/// What a check found, or what a rewrite did or would do.
-#[derive(Default)]
-pub(crate) struct Outcome {
-    pub findings: Vec<Diagnostic>,
-    /// The fields of the JSON report: `counts` for a check; `outcome`, `meaning` and `files` for a
-    /// rewrite; and those that the game adds.
-    pub fields: Map<String, Value>,
-    /// A rewrite's diff and picture, by file name.
-    pub evidence: Vec<(&'static str, Vec<u8>)>,
-}
-
-impl Outcome {
-    /// Adds a field to the report.
-    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.fields.insert(name.to_owned(), serde_json::json!(value));
-        self
-    }
 }
 
 /// A built mod, and what the user must do in the game for its next run.

@@ -11,6 +11,7 @@ pub(crate) mod icbm;
 pub(crate) mod log;
 pub(crate) mod log_format;
 pub(crate) mod map_editor;
+mod outcome;
 pub(crate) mod paradox;
 pub(crate) mod porting;
 pub(crate) mod source_editor;
@@ -18,8 +19,9 @@ mod title;
 
 pub(crate) use game::{
     Adopted, Adopter, CheckOptions, Description, Game, InPlace, Launcher, ModFolders, NextRun,
-    Outcome, Rewriter,
+    Rewriter,
 };
+pub(crate) use outcome::Outcome;
 pub(crate) use title::Title;
 
 use crate::bind::Module;

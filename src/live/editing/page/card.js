@@ -13,6 +13,15 @@ const cardForm = Object.assign(element("div", ""), { id: "form" });
 /** What the form shows: the record, the keys of its fields, and their controls. */
 let formed = { kind: "", id: "", keys: "", controls: /** @type {ReturnType<typeof control>[]} */ ([]) };
 
+/** Hides the card's rows of text that only repeat a field of the form. */
+function hideRepeats() {
+  const labels = formed.controls.map(({ label }) => label.firstChild?.textContent);
+  for (const term of byId("record").querySelectorAll("dt")) {
+    const value = /** @type {HTMLElement} */ (term.nextElementSibling);
+    if (labels.includes(term.textContent) && !value.querySelector("button")) term.hidden = value.hidden = true;
+  }
+}
+
 /**
  * @param {string} kind
  * @param {string} id
@@ -35,6 +44,7 @@ async function fillForm(kind, id, isRefused) {
     });
   formed = { kind, id, keys, controls: fields.map(editable) };
   cardForm.replaceChildren(...formed.controls.map(({ label }) => label));
+  hideRepeats();
 }
 
 /** @param {[kind: number, index: number]} choice */
@@ -46,6 +56,7 @@ function showForm([kindIndex, index]) {
   }
   const card = byId("record");
   card.insertBefore(cardForm, card.querySelector(":scope > dl"));
+  hideRepeats();
   fillForm(kind, id);
 }
 
