@@ -190,8 +190,8 @@ fn assert_a_comment_reruns_nothing(starter: &str) {
 #[test]
 fn a_comment_reruns_nothing_in_any_starter() {
     let starters = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/starters")).unwrap();
-    for starter in starters {
-        assert_a_comment_reruns_nothing(starter.unwrap().file_name().to_str().unwrap());
+    for starter in starters.flatten().filter(|starter| starter.path().join("build.lua").exists()) {
+        assert_a_comment_reruns_nothing(starter.file_name().to_str().unwrap());
     }
 }
 
