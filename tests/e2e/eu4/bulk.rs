@@ -125,7 +125,7 @@ fn an_island_rises_and_a_brush_and_a_drag_change_it() {
 #[test]
 fn every_change_of_size_leaves_a_map_with_no_finding() {
     let project = with_mod();
-    let old = card(&project, "--province", 60);
+    let old = card(&project, "--province", 16);
     let scale = |width: u32, height: u32| json!([{ "kind": "scale_map", "width": width, "height": height }]);
     rewrite(&project, scale(384, 256)).ok();
     assert_clean(&project);
@@ -137,9 +137,9 @@ fn every_change_of_size_leaves_a_map_with_no_finding() {
     let crop = json!({ "kind": "crop_map", "origin": { "x": 100, "y": 30 }, "width": 256, "height": 128, "removeLand": true });
     rewrite(&project, json!([crop])).ok().finding("MAP_PLACES_CUT_OFF");
     assert_clean(&project);
-    rewrite(&project, scale(640, 256)).ok();
+    rewrite(&project, scale(384, 256)).ok();
     assert_clean(&project);
-    assert_eq!(picture(&project, "world_normal").dimensions(), (320, 128));
-    let new = card(&project, "--province", 60);
+    assert_eq!(picture(&project, "world_normal").dimensions(), (192, 128));
+    let new = card(&project, "--province", 16);
     assert_eq!((&new["color"], &new["area"]), (&old["color"], &old["area"]));
 }

@@ -60,6 +60,7 @@ pub(crate) struct Match<'a> {
 
 /// The full record of one province.
 #[derive(Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[schemars(title = "eu4.Province")]
 pub(crate) struct Card<'a> {
     id: u32,
