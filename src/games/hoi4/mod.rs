@@ -6,6 +6,7 @@ pub(crate) mod codes;
 mod editing;
 mod game;
 pub(crate) mod generate;
+mod ground;
 pub(crate) mod inspect;
 mod kept_ids;
 mod log;

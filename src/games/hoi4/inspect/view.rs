@@ -8,8 +8,8 @@ use super::lookup::{no_bitmap, not_found};
 use super::request::{Layer, Overlay, Request, Surroundings};
 use super::{Inspection, Records, cards, layers, overlays, politics};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::games::hoi4::ground::{SEA_LEVEL, ground_words};
 use crate::games::hoi4::model::{Entity, Kind, Map};
-use crate::games::hoi4::port;
 use crate::games::paradox::Layers;
 use crate::games::paradox::backdrops::Backdrop;
 use crate::games::paradox::edit::Area;
@@ -70,9 +70,9 @@ pub(crate) fn gazetteer(layers: &Layers) -> Result<Gazetteer> {
 pub(crate) fn backdrops(map: &Map, layers: &Layers) -> [Backdrop; 3] {
     let paths = &map.paths;
     [
-        Backdrop::Heights(paths.heightmap.clone(), port::SEA_LEVEL as u8),
+        Backdrop::Heights(paths.heightmap.clone(), SEA_LEVEL as u8),
         Backdrop::Rivers(paths.rivers.clone()),
-        Backdrop::Ground(paths.terrain.clone(), port::ground_words(layers).unwrap_or_default()),
+        Backdrop::Ground(paths.terrain.clone(), ground_words(layers).unwrap_or_default()),
     ]
 }
 
