@@ -1,4 +1,4 @@
-//! What each fuzz target does with its bytes: see docs/fuzzing.md.
+//! What each fuzz target does with its bytes: see docs/contributing/fuzzing.md.
 //!
 //! The parsers are private to icbm-run, so their modules are compiled here a second time. That also
 //! leaves out Lua, the command and all code that no target reaches.

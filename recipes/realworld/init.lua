@@ -1,4 +1,4 @@
--- The real Earth as cached steps, for the recipes of any game. See docs/earth.md.
+-- The real Earth as cached steps, for the recipes of any game. See docs/reference/earth.md.
 
 local coasts = require("realworld.coasts")
 local crops = require("realworld.crops")

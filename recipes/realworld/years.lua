@@ -69,7 +69,7 @@ function years.choose(given, has_borders)
     nearest = math.abs(shipped.year - number) < math.abs(nearest.year - number) and shipped or nearest
   end
   if nearest.year ~= number and number < FIRST_OF_TODAY and not (given.scenario or has_borders) then
-    local remedy = 'use 1936, 1962 or "today", or give your own `scenario` or `borders`; see docs/earth.md'
+    local remedy = 'use 1936, 1962 or "today", or give your own `scenario` or `borders`; see docs/reference/earth.md'
     settings.fail(("the Earth has no borders for %d"):format(number), remedy, culprit)
   end
   return {

@@ -1,1 +1,1 @@
-"""The benchmark behind `scripts/bench`. docs/performance.md gives its method."""
+"""The benchmark behind `scripts/bench`. docs/contributing/performance.md gives its method."""

@@ -1,4 +1,4 @@
-"""Rows, their targets, and the Markdown tables of docs/performance.md."""
+"""Rows, their targets, and the Markdown tables of docs/contributing/performance.md."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -1,5 +1,5 @@
 -- Declares the steps that make a whole Europa Universalis IV mod from painted provinces and heights,
--- or that complete one. docs/eu4.md describes the settings.
+-- or that complete one. docs/reference/eu4.md describes the settings.
 local core = require "eu4.core"
 local mod = require "mod"
 local painted = require "eu4.painted"
@@ -59,7 +59,7 @@ eu4.tuning = mod.tuned(tables)
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
 ---@field unsettled? number The share of the areas that nobody owns. By default 0.15 with made-up countries, and otherwise 0.
 ---@field development? table<integer, integer>|Step The development of some provinces, by ID.
----@field places? string A spreadsheet that sets the values of provinces and areas. See docs/places.md.
+---@field places? string A spreadsheet that sets the values of provinces and areas. See docs/reference/places.md.
 ---@field encoding? string The encoding of that file, such as `"windows-1250"`, if it is not Unicode.
 ---@field province_names? table<integer, string>|Step
 ---@field names? table<string, string>|Step Other texts, by localisation key.

@@ -1,4 +1,4 @@
--- Turns a world into a mod for each game. See docs/world-export.md.
+-- Turns a world into a mod for each game. See docs/reference/world-export.md.
 local eu4 = require "export.eu4"
 local hoi4 = require "export.hoi4"
 local icbm = require "export.icbm"

@@ -1,4 +1,4 @@
--- Maps for ICBM: Escalation. See docs/icbm.md.
+-- Maps for ICBM: Escalation. See docs/reference/icbm.md.
 local NewMap = require "icbm.new_map"
 local building = require "icbm.build"
 local core = require "icbm.core"

@@ -1,4 +1,4 @@
--- Declares the steps that keep the IDs in the modder's files true. See docs/world-lock.md.
+-- Declares the steps that keep the IDs in the modder's files true. See docs/reference/world-lock.md.
 local core = require "world.locking"
 
 local guard = {}

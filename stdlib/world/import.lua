@@ -1,4 +1,4 @@
--- Makes an existing map the source of a world's stages. See docs/porting.md.
+-- Makes an existing map the source of a world's stages. See docs/guides/porting.md.
 local core = require "world.core"
 local importing = require "world.importing"
 local lock = require "world.lock"

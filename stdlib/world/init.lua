@@ -1,4 +1,4 @@
--- A world that belongs to no game, made in cached stages. See docs/world.md.
+-- A world that belongs to no game, made in cached stages. See docs/reference/world.md.
 local core = require "world.core"
 local import = require "world.import"
 local places = require "world.places"
@@ -68,12 +68,12 @@ world.biomes = core.biomes()
 ---@field lake? boolean Whether it is a lake, and not a sea.
 
 ---@class world.CountrySettings: world.GivenCountry
----@field language? string The language of its made-up names, such as `"norse"`. See docs/places.md.
+---@field language? string The language of its made-up names, such as `"norse"`. See docs/reference/places.md.
 ---@field names? string[]|string Names for its places, the capital's first; or a text file with one on each line.
 ---@field culture? string One of the world's `cultures`.
 
 ---@class world.Settings
----@field from? string|world.Origin A mod of any game, or an export of Azgaar's generator. See docs/porting.md.
+---@field from? string|world.Origin A mod of any game, or an export of Azgaar's generator. See docs/guides/porting.md.
 ---@field unowned? "nobody"|"nearest" With `from`, who gets the land that has no owner. By default nobody does.
 ---@field width? integer The width in pixels, 2048 unless given.
 ---@field height? integer The height in pixels, 1024 unless given.
@@ -104,7 +104,7 @@ world.biomes = core.biomes()
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
 ---@field operations? world.Operation[] Split, merge and move provinces and states, in this order.
 ---@field lock? boolean With `false` the world keeps no lock, and every edit decides all of it anew.
----@field places? string A spreadsheet that sets the values of provinces and states. See docs/places.md.
+---@field places? string A spreadsheet that sets the values of provinces and states. See docs/reference/places.md.
 ---@field cultures? world.GivenCulture[] Cultures for countries and places to have.
 ---@field religions? eu4.Religion[] The same for religions, which only Europa Universalis IV has.
 ---@field credits? string Whose data the world is made of. Every mod of it gets this text as MAP-CREDITS.txt.
@@ -127,7 +127,7 @@ world.biomes = core.biomes()
 ---@field politics Step `world.Politics`
 ---@field names Step `world.Names`
 ---@field lock world.Lock For the exporters.
----@field changes? Step What the last edit changed, if the world has a lock. See docs/world-lock.md.
+---@field changes? Step What the last edit changed, if the world has a lock. See docs/reference/world-lock.md.
 ---@field prefix string What the names of its steps begin with.
 ---@field religions eu4.Religion[] Those that the recipe defines.
 ---@field places? Step `world.Places`, if it has a table of places.

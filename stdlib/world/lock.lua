@@ -1,4 +1,4 @@
--- Declares the steps that keep a world's stages in its lock. See docs/world-lock.md.
+-- Declares the steps that keep a world's stages in its lock. See docs/reference/world-lock.md.
 --
 -- Each stage has a step `PREFIX-lock.STAGE` that reads its section of the lock and applies an edit
 -- to it. The step `PREFIX-lock` then offers all the sections at once.

@@ -1,4 +1,4 @@
--- Declares the steps that carry out a world's `operations`. See docs/world-operations.md.
+-- Declares the steps that carry out a world's `operations`. See docs/reference/world-operations.md.
 local core = require "world.locking"
 local lock = require "world.lock"
 

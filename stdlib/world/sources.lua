@@ -35,7 +35,7 @@ end
 ---@return any never
 local function refuse(what, wanted)
   local message = ("`%s` of the world was given something else than %s"):format(what, wanted)
-  return settings.fail(message, "see docs/world.md", { path = { what } })
+  return settings.fail(message, "see docs/reference/world.md", { path = { what } })
 end
 
 ---Polygons whose corners are pixels.
@@ -119,7 +119,8 @@ function sources.labels(what, given, frame, colors)
   elseif not colors then
     return what == "provinces" and core.outlined(value) or core.painted(value)
   elseif not next(colors) then
-    settings.fail(("the picture for `%s` of the world needs colours to look for"):format(what), "see docs/world.md")
+    local message = ("the picture for `%s` of the world needs colours to look for"):format(what)
+    settings.fail(message, "see docs/reference/world.md")
   end
   local map = labels.new(value.width, value.height)
   -- The nearest colour wins, since each round paints over the looser one before it.

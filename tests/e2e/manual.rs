@@ -1,4 +1,4 @@
-//! Runs every example in the README and in docs/. docs/developing.md says how they are marked.
+//! Runs every example in the README and in docs/. docs/contributing/developing.md says how they are marked.
 
 use std::path::{Path, PathBuf};
 
@@ -28,8 +28,8 @@ impl Example {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let docs =
-        Path::new(REPOSITORY).join("docs").read_dir().unwrap().map(|item| item.unwrap().path());
+    let docs = walkdir::WalkDir::new(Path::new(REPOSITORY).join("docs"));
+    let docs = docs.into_iter().map(|item| item.unwrap().into_path());
     let pages = docs.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     pages.chain([Path::new(REPOSITORY).join("README.md")]).collect()
 }
@@ -38,7 +38,7 @@ fn examples(page: &Path) -> Vec<Example> {
     let (text, mut found) = (std::fs::read_to_string(page).unwrap(), Vec::new());
     let mut lines = (1..).zip(text.lines());
     while let Some((number, line)) = lines.next() {
-        let place = format!("{}:{number}", page.file_name().unwrap().display());
+        let place = format!("{}:{number}", page.strip_prefix(REPOSITORY).unwrap().display());
         let indent = line.len() - line.trim_start().len();
         if let Some(info) = line.trim_start().strip_prefix("```") {
             let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");

@@ -1,4 +1,4 @@
-//! The rules of docs/architecture.md that the compiler does not hold the code to.
+//! The rules of docs/contributing/architecture.md that the compiler does not hold the code to.
 
 mod imports;
 
@@ -44,7 +44,7 @@ fn the_registry_has_the_game_of_each_folder() {
 #[test]
 fn the_architecture_names_only_files_that_exist() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let page = std::fs::read_to_string(top.join("docs/architecture.md")).unwrap();
+    let page = std::fs::read_to_string(top.join("docs/contributing/architecture.md")).unwrap();
     let quoted = page.split('`').skip(1).step_by(2);
     let folders = ["src/", "stdlib/", "starters/", "tests/", "docs/", "recipes/", "fuzz/"];
     let paths: Vec<_> =
@@ -216,5 +216,5 @@ fn sorts_and_parallel_loops_use_the_shared_copies() {
             faults.extend(found.map(|copy| format!("{path} has {copy}")));
         }
     }
-    assert_eq!(faults, [""; 0], "see \"Compile time\" in docs/developing.md");
+    assert_eq!(faults, [""; 0], "see \"Compile time\" in docs/contributing/developing.md");
 }

@@ -1,5 +1,5 @@
 -- Our generators against the files that the game made for its Earth. Needs the root `corpus`, and
--- prints the figures of docs/icbm-formats.md.
+-- prints the figures of docs/reference/icbm-formats.md.
 local core = require "icbm.core"
 local expect = require "expect"
 

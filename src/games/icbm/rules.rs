@@ -1,4 +1,4 @@
-//! Every finding that an ICBM map can get. docs/icbm-checks.md is generated from this list.
+//! Every finding that an ICBM map can get. docs/reference/icbm-checks.md is generated from this list.
 
 crate::diagnostic::rules! { "ICBM_":
     UNKNOWN_KEYWORD Error "The game stops reading a file at a word that it does not know."
@@ -6,7 +6,7 @@ crate::diagnostic::rules! { "ICBM_":
     MISPLACED Error "A keyword stands apart from the entry that it is a part of, as `rename` away from `Cities`. The game stops reading there."
         "move it to the entry that it belongs to";
     ARGUMENT Error "A keyword lacks a value or has one of the wrong kind."
-        "see docs/icbm-keywords.md for what it takes";
+        "see docs/reference/icbm-keywords.md for what it takes";
     VALUE Error "A value is none of those that its keyword allows." "write an allowed value";
     RANGE Warning "A number is outside its range, or a minimum is above its maximum."
         "choose a value in the range";
@@ -112,7 +112,7 @@ crate::diagnostic::rules! { "ICBM_":
     NO_SEA_ACCESS Warning "A faction has no coast on the ocean, so it has nowhere for a fleet." "give it a coastal region, or open a strait";
     SEA_CUT_OFF Info "A large body of water has no way to the ocean." "widen the strait, unless it is meant to be a lake";
     STALE Warning "A generated file no longer fits the files that it was made from. An error in a release." "generate it again";
-    SETTING Error "A recipe gave a value that the file cannot take." "see docs/icbm-keywords.md for what it takes";
+    SETTING Error "A recipe gave a value that the file cannot take." "see docs/reference/icbm-keywords.md for what it takes";
     NAME_UNWRITABLE Error "A recipe gave a name with a character that the file has no way to hold." "choose another spelling";
     RUNS_LEFT Warning "A built map still needs runs of the game for its binaries. An error in a release."
         "follow the line of the build that starts with \"Next\"";

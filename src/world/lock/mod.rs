@@ -2,7 +2,7 @@
 //!
 //! Each stage has one section of the lock, and one function here. That function returns the locked
 //! value if the stage's sources match the lock, and an earlier value if they match an earlier
-//! build. Otherwise it decides anew the part that the edit touches. docs/world-lock.md describes
+//! build. Otherwise it decides anew the part that the edit touches. docs/reference/world-lock.md describes
 //! the format.
 
 mod changes;

@@ -1,4 +1,4 @@
-//! The game's binary files, as far as their layouts are known: see docs/icbm-formats.md.
+//! The game's binary files, as far as their layouts are known: see docs/reference/icbm-formats.md.
 
 mod cells;
 mod landing;

@@ -106,7 +106,7 @@ pub(super) fn add(module: Module) -> Module {
     module
         .function(
             "map_file(settings)",
-            "A map file, in the order that the game needs. Keys are the keywords of docs/icbm-keywords.md.",
+            "A map file, in the order that the game needs. Keys are the keywords of docs/reference/icbm-keywords.md.",
             |_: &Job, given: MapKeywords| settings::write_file(Format::Map, &given.0),
         )
         .function(

@@ -92,9 +92,9 @@ fn page() -> String {
     page + CITY_LIST
 }
 
-/// Fails unless a page under docs/ has this text. With `UPDATE_DOCS` set, it writes the page first.
+/// Fails unless a page in docs/reference has this text. With `UPDATE_DOCS` set, it writes the page first.
 pub(crate) fn expect_page(name: &str, page: &str) {
-    let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/docs/reference/{name}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_DOCS").is_some() {
         crate::files::write_atomic(path.as_ref(), page.as_bytes()).unwrap();
     }
