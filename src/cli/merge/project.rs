@@ -180,6 +180,34 @@ fn merge_rows<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
     merged.iter().flat_map(|row| [*row, newline]).collect()
 }
 
+/// Whether a line of a recipe is one whole item of a world's `operations`.
+fn is_operation(line: &str) -> bool {
+    let item = line.split("--").next().unwrap_or_default().trim();
+    let key = item.strip_prefix('{').and_then(|rest| rest.split_once('='));
+    item.ends_with("},")
+        && item.matches('{').count() == item.matches('}').count()
+        && key.is_some_and(|(key, _)| ["split", "merge", "move", "detach"].contains(&key.trim()))
+}
+
+/// Our new operations and then theirs, if the two sides differ in nothing else here.
+fn both_operations(parts: [&str; 3]) -> Option<String> {
+    let [base, ours, theirs] = parts.map(|part| Vec::from_iter(part.split_inclusive('\n')));
+    let head = ours.iter().zip(&theirs).take_while(|pair| pair.0 == pair.1).count();
+    let ends = ours[head..].iter().rev().zip(theirs[head..].iter().rev());
+    let tail = ends.take_while(|(our, their)| our == their && !is_operation(our)).count();
+    let (our_items, their_items) =
+        (&ours[head..ours.len() - tail], &theirs[head..theirs.len() - tail]);
+    // A line that both have may mean one place or two.
+    let is_plain = our_items.iter().chain(their_items).all(|line| is_operation(line))
+        && !our_items.iter().any(|line| their_items.contains(line))
+        && !base.iter().any(|line| is_operation(line));
+    is_plain.then(|| ours[..ours.len() - tail].concat() + &theirs[head..].concat())
+}
+
+fn merge_recipe<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
+    lines::merge_with(merger, texts, &both_operations)
+}
+
 impl FileRules for ProjectFiles {
     fn identity(&self, _: usize, path: &str) -> Option<String> {
         let is_output = self.outputs.iter().any(|folder| path.starts_with(folder));
@@ -205,6 +233,9 @@ impl FileRules for ProjectFiles {
         }
         Ok(base.map(|base| match is_table(path) {
             true => merger.text([base, ours, theirs], &merge_rows),
+            false if path::fold(path).ends_with(".lua") => {
+                merger.text([base, ours, theirs], &merge_recipe)
+            }
             false => merger.any_file([base, ours, theirs]),
         }))
     }

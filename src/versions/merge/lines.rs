@@ -52,6 +52,15 @@ pub(crate) fn parts(versions: [&[&str]; 3]) -> Vec<[Range<usize>; 3]> {
 
 /// Merges three texts line by line.
 pub(crate) fn merge<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
+    merge_with(merger, texts, &|_| None)
+}
+
+/// The same, where `settle` may combine the versions of a part that both sides changed.
+pub(crate) fn merge_with<'t>(
+    merger: &mut Merger<'t>,
+    texts: [&'t str; 3],
+    settle: &dyn Fn([&str; 3]) -> Option<String>,
+) -> String {
     let lines = texts.map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let (mut merged, mut rests) = (String::new(), texts);
     for ranges in parts(lines.each_ref().map(Vec::as_slice)) {
@@ -61,7 +70,8 @@ pub(crate) fn merge<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String 
             rests[at] = rest;
             part
         });
-        merged += pick(part).unwrap_or_else(|| merger.clash(part));
+        let settled = pick(part).map(str::to_owned).or_else(|| settle(part));
+        merged += settled.as_deref().unwrap_or_else(|| merger.clash(part));
     }
     merged
 }

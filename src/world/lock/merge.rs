@@ -137,15 +137,21 @@ fn remember(name: &str, [base, ours, theirs]: &mut [Section; 3], shift: &Shift) 
 /// Adds the operations that only theirs has carried out, with the parts that they made.
 fn add_operations([_, ours, theirs]: &mut [Section; 3], shift: &Shift) -> Result<()> {
     let mut records = ours.rows.records::<Value>("operation")?;
-    let texts: Vec<_> = records.values().map(|record| record["text"].clone()).collect();
+    // One text may mean a different new place on each side.
+    let identity = |record: &Value| [record["text"].clone(), record["places"].clone()];
+    let mut known: Vec<_> = records.values().map(identity).collect();
     for mut record in theirs.rows.records::<Value>("operation")?.into_values() {
-        if !texts.contains(&record["text"]) {
-            let kind = if record["has_state"] == true { "state" } else { "province" };
-            shift.apply_to_fields(&mut record);
-            record
-                .get_mut("places")
-                .into_iter()
-                .for_each(|places| shift.apply_within(kind, places));
+        shift.apply_to_fields(&mut record);
+        // The text ends in two words for each place: its kind, and its ID or its pixel.
+        let text = record["text"].as_str().unwrap_or_default().to_owned();
+        if let Some(places) = record.get_mut("places").and_then(Value::as_array_mut) {
+            for (place, word) in places.iter_mut().rev().zip(text.rsplit(' ').skip(1).step_by(2)) {
+                shift.apply_within(if word == "state" { "state" } else { "province" }, place);
+            }
+        }
+        if let Some(at) = known.iter().position(|known| *known == identity(&record)) {
+            known.remove(at);
+        } else {
             records.insert(records.keys().last().map_or(1, |last| last.saturating_add(1)), record);
         }
     }

@@ -129,3 +129,31 @@ fn a_merge_that_moves_an_id_in_a_workbook_stops_builds_until_it_is_corrected() {
     project.run(&["renumber", "ours", "--workbook-as-is"]).ok();
     assert_eq!(state_names(&rebuild(&project, "ours"))[moved - 1], "Their isle");
 }
+
+#[test]
+fn the_operations_of_both_sides_are_kept_and_mean_the_same_places() {
+    let project = Project::new();
+    let with = |folder: &str, list: &str| {
+        let recipe = include_str!("../lock/recipe.lua").replace("given \"operations\"", list);
+        project.write(&format!("{folder}/build.lua"), recipe);
+    };
+    with("base", "{}");
+    let base = build(&project, "base", &[]);
+    copy(&project, "base", "ours");
+    copy(&project, "base", "theirs");
+    with("ours", "{\n    { split = 'province', at = { id = 1 } },\n  }");
+    let moving = "{ move = 'province', at = { id = 40 }, into = { id = 4 } },";
+    let splitting = "{ split = 'province', at = { id = 94 } },";
+    with("theirs", &format!("{{\n    {moving}\n    {splitting}\n  }}"));
+    // Our island takes serials of states, which must not shift the province that they move.
+    let (ours, theirs) = (build(&project, "ours", &[OUR_ISLAND]), build(&project, "theirs", &[]));
+    merge(&project, &[]).ok();
+    let merged = rebuild(&project, "ours");
+    let members = |facts: &Value| facts["states"][3]["provinces"].clone();
+    assert!(members(&merged) == members(&theirs) && members(&merged) != members(&base));
+    let (old, all) = (provinces(&base), provinces(&merged));
+    for side in [&ours, &theirs] {
+        let new = Vec::from_iter(provinces(side).into_keys().filter(|at| !old.contains_key(at)));
+        assert!(new.len() >= 2 && new.iter().all(|at| all.contains_key(at)), "{new:?}");
+    }
+}
