@@ -275,6 +275,25 @@ function Build:credit(text)
   end
 end
 
+---Declares `former_tags`, the list from which a later port restores the tags that this one replaced.
+---@param ported? Step The world's `ported`.
+function Build:former_tags(ported)
+  if ported then
+    self:writer("former_tags", { ported }, function(layout, changes)
+      local lines = {}
+      for _, row in ipairs(changes) do
+        if row.change == "tag" and row.was:match "^%u[%u%d][%u%d]$" then
+          lines[#lines + 1] = ("%s = %s\n"):format(row.now, row.was)
+        end
+      end
+      if #lines > 0 then
+        local heading = "# icbm-run former tags, version 1: each tag here, and the one that it had before the port.\n"
+        mod.write(layout, "FORMER-TAGS.txt", heading .. table.concat(lines))
+      end
+    end)
+  end
+end
+
 ---Declares `check`, unless the settings switch it off.
 ---@param needs table
 ---@param find function Gets the layout, the codes to ignore and the values of `needs`. Gives what `mod.report` takes.

@@ -1,14 +1,18 @@
 //! `icbm-run init --from`: a project whose world is an existing map.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Entry, Memory, Source, lua_string, path, read_file};
+use crate::files::{Entry, Memory, Source, Text, lua_string, path, read_file};
 use crate::games::{Game, ModFolders, porting};
-use crate::world::Frame;
 use crate::world::import::azgaar::Export;
+use crate::world::{Frame, is_free_tag};
+
+/// The file in which a ported mod lists the tags that it had to replace, each as `NOW = WAS`.
+const FORMER_TAGS: &str = "FORMER-TAGS.txt";
 
 const RECIPE: &str = r#"-- An existing map, ported to another game. Build it with:  icbm-run build.lua
 -- The build says what had to change. To list each place:  icbm-run show build.lua world.ported
@@ -89,10 +93,28 @@ fn of_export(file: &Path) -> Result<Origin> {
     })
 }
 
-fn of_mod(target: &Target, notes: &mut Vec<Diagnostic>) -> Result<Origin> {
+/// The entries of the setting `tags`. Each country gets the tag that it had before an earlier port, if
+/// the game allows that, or else keeps a tag that only another game reserves.
+fn tag_entries(game: &dyn Game, tags: &[&str], former_tags: &str) -> Vec<String> {
+    let (mut taken, mut entries) = (BTreeSet::from_iter(tags.iter().copied()), Vec::new());
+    for &tag in tags {
+        let mut pairs = former_tags.lines().filter_map(|line| line.split_once('='));
+        let former = pairs.find(|pair| pair.0.trim() == tag).map(|pair| pair.1.trim());
+        let chosen = match former {
+            Some(former) if game.allows_tag(former) && taken.insert(former) => former,
+            _ if game.allows_tag(tag) && !is_free_tag(tag) => tag,
+            _ => continue,
+        };
+        entries.push(format!("[{}] = {}", lua_string(tag), lua_string(chosen)));
+    }
+    entries
+}
+
+fn of_mod(game: &dyn Game, target: &Target, notes: &mut Vec<Diagnostic>) -> Result<Origin> {
     let (opened, copies) = (target.open()?, Mutex::default());
     notes.extend(opened.notes.iter().cloned());
     let ModFolders { top, bases, file, .. } = opened.folders();
+    let former_tags = Text::from_bytes(top.read(FORMER_TAGS)?.unwrap_or_default()).content;
     let top = Copying { source: top, folder: "source".into(), copies: &copies };
     let copying = |(nth, source)| Copying { source, folder: format!("base{nth}"), copies: &copies };
     let copied: Vec<_> = (1..).zip(bases).map(copying).collect();
@@ -105,6 +127,9 @@ fn of_mod(target: &Target, notes: &mut Vec<Diagnostic>) -> Result<Origin> {
     }
     fields.extend((!folders.is_empty()).then(|| format!("base = {{ {} }}", folders.join(", "))));
     fields.extend(file.map(|file| format!("map = {}", lua_string(file))));
+    let tags = Vec::from_iter(map.countries.iter().filter_map(|country| country.tag.as_deref()));
+    let tags = tag_entries(game, &tags, &former_tags);
+    fields.extend((!tags.is_empty()).then(|| format!("tags = {{ {} }}", tags.join(", "))));
     let setting = match fields.is_empty() {
         true => "\"source\"".into(),
         false => format!("{{ path = \"source\", {} }}", fields.join(", ")),
@@ -120,7 +145,7 @@ pub(super) fn project(
 ) -> Result<Memory> {
     let Origin { mut files, setting, title, frame } = match from.path.to_string_lossy() {
         name if porting::is_export(&name) => of_export(&from.path)?,
-        _ => of_mod(from, notes)?,
+        _ => of_mod(game, from, notes)?,
     };
     let (Frame { west, east, north, south, .. }, size) = (frame, game.nearest_size(frame.size));
     let crop = format!("{{ west = {west}, east = {east}, north = {north}, south = {south} }}");

@@ -90,6 +90,11 @@ pub(crate) trait Game: Sync {
         wanted
     }
 
+    /// Whether a country of a world that is exported to this game can have a tag.
+    fn allows_tag(&self, tag: &str) -> bool {
+        crate::world::is_free_tag(tag)
+    }
+
     fn rewriter(&self) -> Option<&dyn Rewriter> {
         None
     }

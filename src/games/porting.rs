@@ -1,5 +1,7 @@
 //! Reads any mod, or an export of Azgaar's generator, as the source of a world.
 
+use std::collections::BTreeMap;
+
 use super::{Game, ModFolders, detect};
 use crate::api::world::{Extent, import};
 use crate::bind::{Job, Module, record};
@@ -16,6 +18,8 @@ record!(input struct Origin as "world.Origin" {
     base: Vec<String> = Vec::new(),
     /// For a mod with several maps, the path of one map's file in the mod.
     map: Option<String>,
+    /// The tag that a country gets, by its tag on the map. Such a tag stays even if a game reserves it.
+    tags: BTreeMap<String, String> = BTreeMap::new(),
 });
 
 /// Whether a path names an export of Azgaar's generator.
@@ -59,7 +63,7 @@ fn read(job: &Job, origin: Origin, frame: Extent, seed: u32, has_size: bool) -> 
         let remedy = format!("add `width = {width}, height = {height}` to the world");
         return Err(Diagnostic::error("WORLD_DIMENSIONS_INVALID", message).remedy(remedy));
     }
-    Import::new(map, &frame).map_err(|error| error.or_in_file(&origin.path))
+    Import::new(map, &frame, &origin.tags).map_err(|error| error.or_in_file(&origin.path))
 }
 
 pub(super) fn module() -> Module {

@@ -44,7 +44,7 @@ pub use model::{
     Province, Provinces, Region, Rivers, State, Terrain, World,
 };
 pub use names::names;
-pub(crate) use names::{Choices, CulturePlan, Speech, script_key};
+pub(crate) use names::{Choices, CulturePlan, Speech, is_free_tag, script_key};
 pub use plan::{
     ClimatePlan, CountryPlan, GivenCity, LandPlan, NamePlan, Plan, PoliticsPlan, ProvincePlan,
     ReliefPlan, RiverPlan, check_name,

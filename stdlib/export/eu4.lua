@@ -151,6 +151,7 @@ local function declare(given, shared)
     source.memory = { choices = choices, serials = serials }
   end
   build:credit(world.credits)
+  build:former_tags(rawget(given.world, "ported"))
   local options = settings.merge({ longest_strait = world.longest_strait }, given)
   return writer.declare(build, source, options --[[@as eu4.Settings]], tuning)
 end

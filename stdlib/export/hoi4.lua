@@ -125,6 +125,7 @@ local function declare(given, shared)
   end
   build:add("descriptor", { "descriptor.mod", descriptor }, mod.write)
   build:credit(world.credits)
+  build:former_tags(rawget(given.world, "ported"))
   local checking = { game = "hoi4", references = true, ignore = { "MAP_GAME_FILES_SKIPPED" } }
   if given.replace_base_game == false then
     table.insert(checking.ignore, "MAP_SCRIPTS_INHERITED")

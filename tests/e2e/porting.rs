@@ -102,13 +102,18 @@ fn there_and_back_keeps_every_pixel_id_state_and_owner() {
     let state = (1..).find(|id| !histories.contains(&format!("capital = {id}\n"))).unwrap();
     project.write("places.csv", format!("kind,id,owner,impassable\nstate,{state},none,yes\n"));
     project.edit("old.lua", "seed = 5,", "seed = 5, places = 'places.csv',");
+    // EU4 reserves ADM, so that tag must come back. It allows SUM.
+    project.edit("old.lua", "\"BOR\"", "\"ADM\"");
+    project.edit("old.lua", "\"CAL\"", "\"SUM\"");
     project.run(&["old.lua", "--out", "old"]).ok();
     let there = port(&project, "eu4", "old", "there");
+    let former_tags = project.read(&format!("{there}/FORMER-TAGS.txt"));
+    assert!(former_tags.lines().count() == 2 && former_tags.ends_with(" = ADM\n"));
     let back = port(&project, "hoi4", &there, "back");
     let ids = pixel_ids(&project, "old");
     assert!(ids == pixel_ids(&project, &there) && ids == pixel_ids(&project, &back));
     let (before, returned) = (holdings(&project, "old"), holdings(&project, &back));
-    assert!(before.len() > 50);
+    assert!(before.len() > 50 && before.values().any(|held| held.1.as_deref() == Some("ADM")));
     // Wasteland is in no area of EU4, so its state does not come back.
     for (id, (was, owner)) in before {
         let after = &returned[&id];

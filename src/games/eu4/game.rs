@@ -49,6 +49,10 @@ impl ParadoxGame for Eu4 {
         Some(paradox::editing::open::<Map>)
     }
 
+    fn is_valid_tag(tag: &str) -> bool {
+        super::generate::conversion::tag_fault(tag).is_none()
+    }
+
     fn read_source(layers: &Layers) -> Result<SourceMap> {
         super::port::source_map(layers)
     }

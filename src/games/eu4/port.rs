@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::data::Paint;
+use super::history::{Entry, History, entries};
 use super::{Kind, Map, Part, stock};
 use crate::diagnostic::Result;
 use crate::games::paradox::port::{self, Countries};
 use crate::games::paradox::survey::{Texts, script, texts};
 use crate::games::paradox::{Date, Item, Layers, Script, Written};
-use crate::order::Order;
 use crate::raster::Color;
 use crate::world::Cover;
 use crate::world::import::{Faith, Group, Parcel, People, SourceMap, Town};
@@ -55,15 +55,8 @@ fn scripts(layers: &Layers, folder: &str) -> Result<Vec<Script>> {
 
 /// The last value that a history gives each key up to a date.
 fn values_at(files: &[Script], start: Option<Date>) -> BTreeMap<String, String> {
-    let mut blocks = Vec::new();
-    for file in files {
-        blocks.push((None, file.root()));
-        let dated = file.root().items().map(|item| (Date::parse(item.key()), item));
-        blocks.extend(dated.filter(|block| block.0.is_some() && block.0 <= start));
-    }
-    blocks.order_by_key(|block| block.0);
     let mut values = BTreeMap::new();
-    for item in blocks.into_iter().flat_map(|block| block.1.items()) {
+    for Entry { item, .. } in entries(files, start) {
         values.extend(item.text().map(|text| (item.key().to_lowercase(), text.to_owned())));
     }
     values
@@ -159,16 +152,11 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
     }
     let (mut cultures, mut religions) = (Vec::new(), Vec::new());
     let (mut source, parcel_of) = port::painted(map.geometry.as_ref(), &mut |row| {
-        let (id, standing, mut files) = (map.provinces[row].id, map.standings[row], Vec::new());
+        let (id, standing) = (map.provinces[row].id, map.standings[row]);
         let is_settled = standing.kind == Kind::Land;
         let paths = map.histories.get(&id).filter(|_| is_settled).map_or(&[][..], Vec::as_slice);
-        for path in paths {
-            files.extend(script(layers, path)?);
-        }
-        let values = values_at(&files, start);
-        let points = ["base_tax", "base_production", "base_manpower"]
-            .map(|key| values.get(key).and_then(|text| text.parse::<f64>().ok()).unwrap_or(0.0));
-        let development = points.iter().sum::<f64>().min(200.0);
+        let history = History::read(layers, paths, start)?;
+        let development = history.development.min(200.0);
         let cover = match standing.kind {
             Kind::Land | Kind::Wasteland => Cover::Land,
             Kind::Sea => Cover::Sea,
@@ -183,9 +171,9 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
             state: standing.area.filter(|_| is_settled),
             region: standing.region,
             continent: standing.continent,
-            owner: values.get("owner").and_then(|tag| countries.index(tag)),
-            culture: index_in(&mut cultures, values.get("culture")),
-            religion: index_in(&mut religions, values.get("religion")),
+            owner: history.owner.as_deref().and_then(|tag| countries.index(tag)),
+            culture: index_in(&mut cultures, history.culture.as_ref()),
+            religion: index_in(&mut religions, history.religion.as_ref()),
             people: (development > 0.0).then_some(PEOPLE_A_POINT * development * development),
             terrain: overrides.get(&id).map(|&word| word.clone()),
             is_impassable: standing.kind == Kind::Wasteland,

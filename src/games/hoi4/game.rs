@@ -50,6 +50,10 @@ impl ParadoxGame for Hoi4 {
         Some(paradox::editing::open::<Map>)
     }
 
+    fn is_valid_tag(tag: &str) -> bool {
+        super::generate::countries::check_tags([tag]).is_ok()
+    }
+
     fn read_source(layers: &Layers) -> Result<SourceMap> {
         super::port::source_map(layers)
     }

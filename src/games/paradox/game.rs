@@ -67,6 +67,9 @@ pub(crate) trait ParadoxGame: Sync {
     /// A mod's map as the source of a world.
     fn read_source(layers: &Layers) -> Result<SourceMap>;
 
+    /// Whether a generated country can have a tag.
+    fn is_valid_tag(tag: &str) -> bool;
+
     /// The spreadsheets and pictures that a user can start a bulk edit from, with their file names.
     fn bulk_templates(_layers: &Layers) -> Result<Vec<(&'static str, Vec<u8>)>> {
         Ok(Vec::new())
@@ -181,6 +184,10 @@ impl<G: ParadoxGame> Game for G {
 
     fn nearest_size(&self, wanted: Size) -> Size {
         super::port::nearest_size(wanted, G::SIZE_LIMITS.0, G::SIZE_LIMITS.1)
+    }
+
+    fn allows_tag(&self, tag: &str) -> bool {
+        G::is_valid_tag(tag)
     }
 
     fn rewriter(&self) -> Option<&dyn Rewriter> {

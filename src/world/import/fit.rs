@@ -37,7 +37,7 @@ pub(super) struct Corrections {
     /// A pixel of each speck of land that became water, and of each pond that became land.
     pub sunk: Vec<Pixel>,
     pub filled: Vec<Pixel>,
-    /// Each country whose tag is not allowed, with that tag.
+    /// Each country whose tag is replaced, with that tag.
     pub retagged: Vec<(usize, String)>,
     /// The countries beyond the most that a world can have.
     pub dropped: Vec<String>,
@@ -198,7 +198,8 @@ impl SourceMap {
 }
 
 impl Import {
-    pub fn new(mut map: SourceMap, frame: &Frame) -> Result<Self> {
+    /// `tags` has the recipe's tag for a country, by its tag on the map.
+    pub fn new(mut map: SourceMap, frame: &Frame, tags: &BTreeMap<String, String>) -> Result<Self> {
         frame.check()?;
         map.reframe(frame);
         map.tidy_texts();
@@ -237,10 +238,16 @@ impl Import {
                 corrections.opened.push(index);
             }
         }
-        let mut tags = BTreeSet::new();
+        let mut taken = BTreeSet::new();
         for (index, country) in map.countries.iter_mut().enumerate() {
-            let refused = country.tag.take_if(|tag| !is_free_tag(tag) || !tags.insert(tag.clone()));
-            corrections.retagged.extend(refused.map(|tag| (index, tag)));
+            let Some(old) = country.tag.take() else { continue };
+            country.tag = match tags.get(&old) {
+                Some(chosen) => Some(chosen.clone()),
+                None => (is_free_tag(&old) && taken.insert(old.clone())).then(|| old.clone()),
+            };
+            if country.tag.as_ref() != Some(&old) {
+                corrections.retagged.push((index, old));
+            }
         }
         map.settle_towns(&bodies);
         let middles = bodies.iter().map(|body| (body.pixels > 0).then_some(body.middle)).collect();

@@ -35,7 +35,7 @@ const KINDS: [(&str, &str); 15] = [
     ("state divided", "state(s) were divided, since a state has one owner"),
     ("state renumbered", "state(s) have another ID, since IDs may have no gaps"),
     ("state made up", "state(s) were made up for land that was in none"),
-    ("tag", "tag(s) were replaced, since a game or Windows reserves or refuses them"),
+    ("tag", "tag(s) were replaced, as `tags` asks or since the game or Windows reserves them"),
     ("country gone", "of the smallest countries were left out, and nobody owns their land"),
     ("name", "name(s) got a number, since no two provinces may share one"),
 ];

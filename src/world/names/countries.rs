@@ -9,13 +9,15 @@ use crate::world::politics::graph::{Graph, NOBODY};
 use crate::world::{CountryPlan, Identity, Politics};
 
 /// Words that the games' scripts or Windows reserve.
-const RESERVED_TAGS: &str = "ADD ADM AND ART AUX CAR CAV CON DIP HAS HRE INF LOG MIL NAT NOT NUL NUM \
-    OOB PIR PRN REB RED RGB SUM TAG VAN YES";
+const RESERVED_TAGS: &str = "ADD ADM AND ART AUX CAV CON DIP HAS HRE INF LOG MIL NAT NOT NUL NUM \
+    OOB PIR PRN REB RED RGB TAG YES";
+/// Modding guides warn of these, but published mods use them. So they are allowed, and never made up.
+const DOUBTFUL_TAGS: [&str; 3] = ["CAR", "SUM", "VAN"];
 /// The tags and aliases that the games have for their own countries.
 const TAKEN_TAGS: &str = include_str!("taken_tags.txt");
 
 /// Whether a tag is well formed, and one that every game allows.
-pub(in crate::world) fn is_free_tag(tag: &str) -> bool {
+pub(crate) fn is_free_tag(tag: &str) -> bool {
     let is_plain = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
     matches!(tag.as_bytes(), [b'A'..=b'Z', second, third] if is_plain(second) && is_plain(third))
         // A game gives such tags to the countries that it makes during a campaign.
@@ -69,6 +71,7 @@ pub(super) fn identities(
         .collect();
     let mut names = super::Register::default();
     let mut tags: BTreeSet<_> = RESERVED_TAGS.split(' ').map(str::to_owned).collect();
+    tags.extend(DOUBTFUL_TAGS.map(str::to_owned));
     tags.extend(TAKEN_TAGS.split_whitespace().map(str::to_owned));
     tags.extend(given.iter().filter_map(|plan| plan.tag.clone()));
     let stated: Vec<_> =

@@ -13,6 +13,7 @@ pub(crate) use countries::{Country, invent_countries, owners};
 pub(crate) use country_files::{countries, date};
 pub(crate) use history::{DEVELOPMENT, Histories, Wealth, history, history_path, shares};
 pub(crate) use localisation::{LANGUAGES, NAMES_FILE, Names, localisation, texts};
+pub(crate) use tags::fault as tag_fault;
 
 use super::{ModDraft, Provinces, trade};
 use crate::diagnostic::Result;

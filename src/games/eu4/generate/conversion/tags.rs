@@ -5,8 +5,9 @@ use crate::diagnostic::{Diagnostic, Result};
 /// The tags of the game's countries in version 1.37.
 const STOCK: &str = include_str!("tags.txt");
 /// The game's three special countries, words of the script language, and names that Windows reserves.
-const RESERVED: &str = "REB PIR NAT ADD ADM AND ART AUX CAR CAV CON DIP HAS HRE INF MIL NOT NUL PRN \
-    RGB SUM VAN YES";
+/// Modding guides list CAR, SUM and VAN too, but published mods have countries with those tags.
+const RESERVED: &str =
+    "REB PIR NAT ADD ADM AND ART AUX CAV CON DIP HAS HRE INF MIL NOT NUL PRN RGB YES";
 /// With two digits, these letters are the tags of colonies, client states and other countries that the
 /// game makes during a campaign.
 const NUMBERED_BY_GAME: &[u8] = b"CDEFKOT";
@@ -23,7 +24,7 @@ pub(super) fn numbered(index: usize) -> Option<String> {
 }
 
 /// Why no country can have a tag.
-fn fault(tag: &str) -> Option<&'static str> {
+pub(crate) fn fault(tag: &str) -> Option<&'static str> {
     let is_plain = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
     match tag.as_bytes() {
         _ if RESERVED.split_whitespace().any(|word| word == tag) => {
