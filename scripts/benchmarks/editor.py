@@ -36,7 +36,7 @@ class Page:
         self.session: dict[str, str] = {}
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
         self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
-        self.call("Performance.enable")
+        self.call("Performance.enable", timeDomain="threadTicks")
 
     def call(self, method: str, **parameters: Any) -> Any:
         assert self.browser.stdin and self.browser.stdout
@@ -108,7 +108,7 @@ def editing(bench: Bench, mod: Path) -> Iterator[Page]:
 
 
 def selection(page: Page) -> Sample:
-    """All the work of the page's main thread for a click that selects a province."""
+    """The processor time of the page's main thread for a click that selects a province."""
     page.press("#tools [name=select]")
     spot, before = page.middle("#map"), page.busy_seconds()
     page.drag(spot)
