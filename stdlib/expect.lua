@@ -87,7 +87,7 @@ end
 
 ---Fails unless there are exactly these findings, in any order.
 ---@param findings Finding[]|function What a check returned, or a function that reports through `log`.
----@param expected (string|table)[] For each finding its code, or some of its fields, such as `{ code = "A", subject = { id = 2 } }`.
+---@param expected (string|table)[] For each finding its code, or some of its fields, such as `{ line = 7, subject = { id = 2 } }`.
 function expect.findings(findings, expected)
   local found = type(findings) == "function" and logged(findings) or findings
   ---@cast found Finding[]

@@ -1,7 +1,5 @@
 -- Groups any number of countries into the few factions that ICBM allows, and states into its
 -- regions.
-local core = require "icbm.core"
-
 local factions = {}
 
 -- About as many regions as the game's stock Earth has.
@@ -141,11 +139,12 @@ end
 ---Joins the parts of each country until there are few enough regions. If the game cannot hold even the
 ---countries, small countries are joined within their factions.
 ---@param states export.GroupedState[]
+---@param limit integer
 ---@return export.Region[]
-function factions.joined(states)
+local function joined(states, limit)
   local regions = grouped(states, DIVISIONS[COUNTRY_PARTS])
   join_smallest(regions, states, "country")
-  if #regions > core.most_regions() then
+  if #regions > limit then
     join_smallest(regions, states, "slot")
   end
   return regions
@@ -154,10 +153,11 @@ end
 ---Groups whole states into regions, each within one faction. It uses the finest division that gives
 ---few enough regions.
 ---@param states export.GroupedState[]
+---@param limit integer How many regions the game holds.
 ---@param earlier? integer The division that was chosen before. It stays unless it gives far too many.
 ---@return export.Region[] regions
 ---@return integer division
-function factions.regions(states, earlier)
+function factions.regions(states, limit, earlier)
   local regions, chosen
   for nth = earlier or 1, #DIVISIONS do
     local found = grouped(states, DIVISIONS[nth])
@@ -169,8 +169,8 @@ function factions.regions(states, earlier)
       break
     end
   end
-  if not regions or #regions > core.most_regions() then
-    return factions.joined(states), JOINED
+  if not regions or #regions > limit then
+    return joined(states, limit), JOINED
   end
   return regions, chosen
 end

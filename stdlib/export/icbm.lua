@@ -3,6 +3,7 @@ local building = require "icbm.build"
 local core = require "export.core"
 local factions = require "export.factions"
 local icbm = require "icbm"
+local icbm_core = require "icbm.core"
 local json = require "json"
 local keywords = require "icbm.keywords"
 local lock = require "world.lock"
@@ -130,7 +131,7 @@ local function divide(choices, provinces, politics, most, frame)
   for _, state in ipairs(states) do
     state.country, state.slot = state.country or NOBODY, blocs.slots[state.country] or NOBODY
   end
-  local regions, level = factions.regions(states, choices.division)
+  local regions, level = factions.regions(states, icbm_core.most_regions(), choices.division)
   return { blocs = blocs, regions = regions, level = level }
 end
 

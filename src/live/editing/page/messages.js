@@ -30,7 +30,7 @@ function sentence(text) {
 
 /**
  * The cause of a finding, and its remedy.
- * @param {Finding} finding
+ * @param {Omit<Finding, "code">} finding
  */
 export function explanation(finding) {
   const { severity, message, remedy } = finding;

@@ -107,7 +107,7 @@ async function discard() {
 function showReview({ report, refusal, notice }, progress) {
   const { changes, shelved } = site.editing;
   reviewBody.replaceChildren();
-  if (notice) reviewBody.append(explanation({ severity: "warning", code: "", message: notice }));
+  if (notice) reviewBody.append(explanation({ severity: "warning", message: notice }));
   if (refusal) reviewBody.append(explanation(refusal));
   reviewBody.append(element("h2", "", counted(changes.length, "change")), listOf("ol", changes));
   if (shelved.length > 0) reviewBody.append(...describeShelved());
