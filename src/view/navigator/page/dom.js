@@ -55,7 +55,7 @@ export function figure(number) {
   return number.toLocaleString("en");
 }
 
-/** @param {import("./data.js").Finding} finding */
+/** @param {Omit<import("./data.js").Finding, "code">} finding */
 export function placeOf({ file, line, x, y, picture, lon, lat }) {
   const text = [file, line].filter((part) => part !== undefined).join(":");
   const pixel = x === undefined ? "" : `pixel ${x}, ${y}${picture ? ` of ${picture}` : ""}`;
