@@ -11,6 +11,7 @@ mod journal;
 mod tests;
 
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Source, Uninterrupted, io_error};
@@ -106,6 +107,11 @@ impl Committer {
             file.lock().map(|()| file)
         };
         let _lock = take().map_err(|error| io_error("lock the folder", RECORDS, &error))?;
+        // Git would mix two teammates' records, which have the same numbers.
+        drop(
+            File::create_new(records.join(".gitignore"))
+                .and_then(|mut file| file.write_all(b"*\n")),
+        );
         Ok(Self { disk, records, _lock })
     }
 

@@ -6,7 +6,7 @@ use crate::hoi4::world::state;
 /// A repository with the mod in `mod`. The branches `main` and `anna` each add a state and a province.
 fn two_branches() -> Project {
     let project = World::new().project();
-    project.write(".gitignore", ".icbm-run\n").write("../gitconfig", "[core]\nautocrlf = true\n");
+    project.write("../gitconfig", "[core]\nautocrlf = true\n");
     project.write("mod/notes.txt", "plan\n");
     git(&project, &["init", "-q", "-b", "main"]).unwrap();
     commit(&project);
@@ -18,6 +18,7 @@ fn two_branches() -> Project {
     git(&project, &["checkout", "-q", "main"]).unwrap();
     rewrite(&project, "mod", json!([new_province(73, 66, 98), new_state(&[77, 78], "South")])).ok();
     commit(&project);
+    assert!(!git(&project, &["ls-files"]).unwrap().contains(".icbm-run"));
     project
 }
 
