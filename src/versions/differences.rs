@@ -22,6 +22,8 @@ pub(super) struct Change {
     pub is_modified: bool,
     /// Empty if other sentences tell the change.
     pub sentence: String,
+    /// Whether only fractions changed, as do all of a faction's shares when it gains a region.
+    is_minor: bool,
     /// The old and the new owner, if they differ.
     pub owners: Option<[String; 2]>,
     /// In each version, the records of the first kind that show the change.
@@ -34,7 +36,7 @@ type Trade = (BTreeSet<usize>, Option<Area>);
 
 pub(crate) struct Differences<'a> {
     pub(super) matching: &'a Matching<'a>,
-    /// Those of groups come first, and of those the last kind.
+    /// Those of groups come first, and of those the last kind. Minor ones come last.
     pub(super) changes: Vec<Change>,
     /// By kind and label: the new records in which data that is too long to show has changed.
     digests: BTreeMap<(usize, String), Vec<usize>>,
@@ -92,6 +94,7 @@ impl<'a> Differences<'a> {
                 differences.add_unmatched(kind, 0, was);
             }
         }
+        differences.changes.order_by_key(|change| change.is_minor);
         differences
     }
 
@@ -229,6 +232,10 @@ impl<'a> Differences<'a> {
                 });
             }
         }
+        let is_fraction = |text: &String| text.parse::<f64>().is_ok_and(|it| it > 0.0 && it < 1.0);
+        change.is_minor = clauses.is_empty()
+            && !facts.is_empty()
+            && facts.iter().all(|fact| fact.values.iter().all(is_fraction));
         for fact in facts {
             if fact.is_digest {
                 self.digests.entry((kind, fact.label)).or_default().push(is);

@@ -62,7 +62,7 @@ fn spots(statements: &[Statement], whole: Option<Size>) -> (Vec<Spot<'_>>, Vec<&
         let joined = |spot: &Spot| Area::joined(Some(spot.area), Some(area)).unwrap_or(area);
         let has_room = |spot: &Spot| {
             let both = joined(spot);
-            spot.area.meets(area) && both.width.max(both.height) <= SPOT_SIDE
+            spot.area.meets(area) && both.width.max(both.height) <= SPOT_SIDE.min(whole.width / 2)
                 || both == spot.area && area.width * 4 > both.width
         };
         if let Some(at) = spots.iter().position(has_room) {
