@@ -1,15 +1,15 @@
 //! Chooses the pixels for the painting operations that every game has.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::bitmap::pixels_of;
+use super::bitmap::{MAX_SPECK, pixels_of};
 use super::surgery::geometry;
 use super::{Editable, MapDraft, Selection, codes};
 use crate::diagnostic::Result;
-use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::games::paradox::geometry::{Geometry, Pixel, beside};
 use crate::order::Order;
 use crate::raster::cluster::{offset, squared_distance};
 
@@ -52,17 +52,46 @@ pub(crate) fn nearest_shape(
     fitting.min_by_key(|&at| squared_distance((x.into(), y.into()), shapes[at].center, width))
 }
 
+/// The specks that taking these pixels would cut off from the rest of their provinces.
+fn cut_off_specks(geometry: &Geometry, pixels: &[Pixel]) -> BTreeSet<Pixel> {
+    let (taken, mut specks) = (BTreeSet::from_iter(pixels.iter().copied()), BTreeSet::new());
+    for &pixel in pixels {
+        let Some(shape) = geometry.shape_at(pixel) else { continue };
+        let is_left = |at: Pixel| !taken.contains(&at) && geometry.shape_at(at) == Some(shape);
+        for start in beside(pixel).into_iter().filter(|&at| is_left(at)) {
+            let (mut piece, mut done) = (vec![start], 0);
+            while done < piece.len() && piece.len() as u64 <= MAX_SPECK {
+                for next in beside(piece[done]) {
+                    if is_left(next) && !piece.contains(&next) {
+                        piece.push(next);
+                    }
+                }
+                done += 1;
+            }
+            if piece.len() as u64 <= MAX_SPECK {
+                specks.extend(piece);
+            }
+        }
+    }
+    specks
+}
+
 impl<G: Editable> MapDraft<'_, G> {
-    /// The selected pixels that `can_take` accepts, given their shapes. Fails if they include all of
-    /// a province.
+    /// The selected pixels that `can_take` accepts, given their shapes, and perhaps the specks that they
+    /// cut off. Fails if they include all of a province.
     fn taken_pixels(
         &self,
         selection: &Selection,
+        with_specks: bool,
         can_take: &dyn Fn(Option<usize>) -> bool,
     ) -> Result<Vec<Pixel>> {
         let shapes = geometry(&*self.map)?;
         let mut pixels = selection.pixels(shapes.size())?;
         pixels.retain(|&pixel| can_take(shapes.shape_at(pixel)));
+        if with_specks {
+            let specks = cut_off_specks(shapes, &pixels);
+            pixels.extend(specks);
+        }
         let mut taken = BTreeMap::<usize, u64>::new();
         for shape in pixels.iter().filter_map(|&pixel| shapes.shape_at(pixel)) {
             *taken.entry(shape).or_default() += 1;
@@ -84,18 +113,18 @@ impl<G: Editable> MapDraft<'_, G> {
     /// The pixels that the province with this shape takes from others. There may be none.
     pub fn brushed_pixels(&self, stroke: &PaintProvince, shape: usize) -> Result<Vec<Pixel>> {
         let (class, takes_all) = (self.map.painted(shape).class, stroke.move_coast == Some(true));
-        self.taken_pixels(&stroke.geometry, &|under| {
+        self.taken_pixels(&stroke.geometry, false, &|under| {
             under.is_none_or(|at| at != shape && (takes_all || self.map.painted(at).class == class))
         })
     }
 
-    /// The selected pixels that are water. Fails if there are none.
+    /// The selected pixels that are water, and the specks of water that they cut off. Fails if there are none.
     pub fn island_pixels(
         &self,
         selection: &Selection,
         is_water: &dyn Fn(usize) -> bool,
     ) -> Result<Vec<Pixel>> {
-        let pixels = self.taken_pixels(selection, &|under| under.is_some_and(is_water))?;
+        let pixels = self.taken_pixels(selection, true, &|under| under.is_some_and(is_water))?;
         if pixels.is_empty() {
             return Err(codes::SELECTION_UNFIT
                 .say("no selected pixel is water")

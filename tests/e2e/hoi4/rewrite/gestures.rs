@@ -44,7 +44,12 @@ fn an_island_is_one_operation_and_undo_sinks_it() {
     rewrite(&project, islands, &[]).ok();
     assert_has(&project, DEFINITIONS, &[";land;true;plains;1\n266;"]);
     assert_has(&project, &state(1), &["78 265 }"]);
-    assert_has(&project, "history/states/9-Skerry.txt", &["owner = BBB", "266"]);
+    assert_has(
+        &project,
+        "history/states/9-Skerry.txt",
+        &["owner = BBB", "266", "manpower = 1000\n"],
+    );
+    assert_has(&project, &state(8), &["manpower = 8000\n"]);
     assert_has(&project, &region(3), &[" 266 "]);
     assert_has(&project, BUILDINGS, &["9;naval_base_spawn;"]);
     assert_sound(&project);
@@ -52,6 +57,11 @@ fn an_island_is_one_operation_and_undo_sinks_it() {
     assert!(project.tree("mod/map") == before);
     let dry = json!({ "kind": "add_island", "geometry": rectangle(70, 70, 4, 4) });
     rewrite(&project, dry, &[]).finding("MAP_SELECTION_UNFIT");
+    // This one would leave a corner of its sea by itself.
+    rewrite(&project, json!({ "kind": "add_island", "geometry": stroke(&[(35, 99)], 3) }), &[])
+        .ok();
+    let color = |x, y| pixel(&project, "map/provinces.bmp", x, y);
+    assert_eq!(color(33, 96), color(35, 99));
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub(in super::super) struct AddIsland {
     like_province_id: Option<u32>,
     /// Must be the highest ID plus one, which is the default.
     province_id: Option<u32>,
-    /// Makes the island a new state with this name, in the strategic region of its water.
+    /// Makes the island a new state with this name and a manpower of 1,000, in the strategic region of its water.
     state_name: Option<String>,
     /// The ID of that state. Default: the lowest that is free.
     state_id: Option<u32>,
@@ -108,7 +108,7 @@ impl Operation for AddIsland {
         draft.settle(&map, &changed)?;
         if let Some(name) = self.state_name {
             draft.require(&[Topic::States])?;
-            Create::named(vec![id], name, self.state_id).apply(draft)?;
+            Create::named(vec![id], name, self.state_id).on_new_land().apply(draft)?;
             let water = map.province_at(middle).and_then(|water| map.membership(water.id).region);
             if let Some(region) = water.filter(|&at| Some(at) != map.membership(like.id).region) {
                 let now = draft.map()?;

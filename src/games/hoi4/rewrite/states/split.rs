@@ -25,6 +25,8 @@ use crate::games::paradox::edit::{Splices, amount, require_word};
 
 /// How far the sum of the exact parts may differ from the value.
 const TOLERANCE: f64 = 1e-6;
+/// The manpower of a state on land that was water.
+const FIRST_SETTLERS: u64 = 1000;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename = "CreateState", rename_all = "camelCase")]
@@ -45,6 +47,9 @@ pub(in super::super) struct Create {
     distribution: Option<Short<Proportional, policies::Split>>,
     /// Also make the scripts that name the source apply to the new state.
     remap_references: Option<ReadOnly>,
+    /// Whether the provinces were water, so that the source keeps its people, resources and factories.
+    #[serde(skip)]
+    is_new_land: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -95,6 +100,7 @@ impl Operation for Split {
             localisation,
             distribution,
             remap_references,
+            is_new_land: false,
         }
         .apply(draft)
     }
@@ -103,6 +109,10 @@ impl Operation for Split {
 impl Create {
     pub fn named(province_ids: Vec<u32>, name: String, state_id: Option<u32>) -> Self {
         Self { province_ids, display_name: Some(name), state_id, ..Self::default() }
+    }
+
+    pub fn on_new_land(self) -> Self {
+        Self { is_new_land: true, ..self }
     }
 
     fn source<'m>(&self, map: &'m Map) -> Result<&'m State> {
@@ -218,7 +228,10 @@ impl Create {
     pub fn cut(mut self, draft: &mut Draft) -> Result<Unnamed> {
         let (buildings, map) = (draft.buildings()?, draft.map()?);
         let source = self.source(&map)?;
-        let (from, part) = (source.group.id, Part::new(&map, source, &self.province_ids)?);
+        let (from, mut part) = (source.group.id, Part::new(&map, source, &self.province_ids)?);
+        if self.is_new_land {
+            part.share = Some(0.0);
+        }
         draft.require_placeable(&map)?;
         let id = self.id(&map, draft)?;
         let policy = self.distribution.take().and_then(Short::whole);
@@ -265,6 +278,11 @@ impl Create {
         ));
         if let Some(policy) = &policy {
             exact(draft, [from, id], &old, policy, &buildings)?;
+        }
+        if self.is_new_land {
+            let mut values = draft.values(id)?;
+            values.manpower = FIRST_SETTLERS;
+            draft.set_values(id, values)?;
         }
         let [kept, taken] = [draft.values(from)?.manpower, draft.values(id)?.manpower];
         draft.tell(format!("State {from} keeps a manpower of {kept}, and state {id} has {taken}."));

@@ -146,7 +146,10 @@ fn reshape(
     let least = frame.factors().into_iter().fold(f64::MAX, f64::min);
     let new = match request {
         Resize::Extend(_) => {
-            let side = request.sea_width().unwrap_or_else(|| seas::usual_side(old, old_seas));
+            // A sea's box is up to half as large again, and must stay within an eighth of the map.
+            let most = (frame.new.width.min(frame.new.height) / 13).max(16);
+            let side =
+                request.sea_width().unwrap_or_else(|| seas::usual_side(old, old_seas).min(most));
             let (labels, cells) = seas::fill(&plain, frame, old, old_seas, side);
             let filled = Geometry::of_labels(labels, count + cells.len());
             return (filled, cells);
