@@ -14,9 +14,9 @@ use crate::order::Order;
 const SHOWN_PER_CODE: usize = 5;
 
 /// Replaces the control characters in text from a mod or a recipe, so that a terminal does not act
-/// on them.
+/// on them. A Windows line end is only a line end.
 pub(super) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{FFFD}")
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{FFFD}")
 }
 
 /// `1 step`, `2 steps`.

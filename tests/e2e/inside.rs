@@ -205,3 +205,11 @@ fn reference_searches_and_covers_libraries() {
     assert!(text(&["mask", "grow"]).starts_with("Mask:grow(pixels, surface)    (in mask)\n"));
     assert_eq!(project.run(&["reference", "iron", "hills"]).faults(), ["USAGE_MODULE"]);
 }
+
+#[test]
+fn windows_line_ends_are_printed_as_line_ends() {
+    let project = Project::new();
+    project.write("r.lua", RECIPE).write("a.txt", "one\r\ntwo\rthree");
+    let run = project.run(&["eval", "r.lua", "print(fs.read 'a.txt')"]).ok();
+    assert!(run.stderr.contains("one\ntwo\u{FFFD}three"), "{}", run.stderr);
+}
