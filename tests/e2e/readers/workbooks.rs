@@ -103,6 +103,29 @@ fn a_damaged_sparse_or_huge_workbook_is_refused() {
 }
 
 #[test]
+fn an_error_that_is_stored_as_zero_is_not_read_as_a_number() {
+    let project = Project::new();
+    project.write(
+        "r.lua",
+        "step('t', function() return (require('tables').load('a.ods', { a = 'number' })) end)",
+    );
+    let show = |text: &str| {
+        let rows = format!(
+            "<table:table-row><table:table-cell office:value-type='string'><text:p>a</text:p></table:table-cell></table:table-row>\
+             <table:table-row><table:table-cell table:formula='of:=[.B2]' office:value-type='float' office:value='0'>\
+             <office:annotation><text:p>#TODO</text:p></office:annotation><text:p>{text}</text:p></table:table-cell></table:table-row>"
+        );
+        project.write("a.ods", workbook::ods_of_xml(&[("A", rows)])).run(&["show", "r.lua", "t"])
+    };
+    assert_eq!(show("0.00").ok().json["value"][0]["a"].as_f64(), Some(0.0));
+    for error in ["#DIV/0!", "Err:502"] {
+        let message = format!("`a` in the cell A2 has the error `{error}`");
+        let run = show(error);
+        assert!(run.finding("TABLE_VALUE")["message"].as_str().unwrap().contains(&message));
+    }
+}
+
+#[test]
 fn states_are_imported_from_a_sheet() {
     let project = World::new().project();
     let sheets =

@@ -2,9 +2,9 @@
 
 use std::io::{Cursor, Read};
 
-use calamine::{Data, Ods, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{CellErrorType, Data, Ods, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::grid::{Grid, MAX_BYTES, Position, damaged, too_many_bytes};
+use super::grid::{Grid, MAX_BYTES, damaged, too_many_bytes};
 use super::ods;
 use crate::diagnostic::Result;
 
@@ -12,8 +12,8 @@ const ODS_CONTENT: &str = "content.xml";
 
 enum Format<'a> {
     Xlsx(Box<Xlsx<Cursor<&'a [u8]>>>),
-    /// With the merged cells of each sheet.
-    Ods(Box<Ods<Cursor<&'a [u8]>>>, Vec<Vec<[Position; 2]>>),
+    /// With the marks of each sheet.
+    Ods(Box<Ods<Cursor<&'a [u8]>>>, Vec<ods::Marks>),
 }
 
 pub(super) struct Book<'a> {
@@ -89,10 +89,10 @@ impl<'a> Book<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let format = match measure(bytes)? {
             Some(content) => {
-                let merged = ods::survey(&String::from_utf8_lossy(&content))?;
+                let marks = ods::survey(&String::from_utf8_lossy(&content))?;
                 drop(content);
                 let book = Ods::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
-                Format::Ods(Box::new(book), merged)
+                Format::Ods(Box::new(book), marks)
             }
             None => {
                 let book = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
@@ -115,9 +115,18 @@ impl<'a> Book<'a> {
         let mut grid = Grid::new(&self.sheets[index].0);
         match &mut self.format {
             Format::Xlsx(book) => read_xlsx(book, &mut grid)?,
-            Format::Ods(book, merged) => {
-                grid.merged = merged.get(index).cloned().unwrap_or_default();
+            Format::Ods(book, marks) => {
+                let ods::Marks { merged, errors } = marks.get(index).cloned().unwrap_or_default();
+                grid.merged = merged;
                 read_ods(book, &mut grid)?;
+                for ([first, last], text) in errors {
+                    for row in first.0..=last.0 {
+                        for column in first.1..=last.1 {
+                            let error = CellErrorType::Other(text.clone());
+                            grid.add((row, column), Data::Error(error))?;
+                        }
+                    }
+                }
             }
         }
         Ok(grid)

@@ -1,4 +1,4 @@
-//! Measures the sheets of an `.ods` file, and finds their merged cells.
+//! Measures the sheets of an `.ods` file, and finds their merged cells and errors.
 //!
 //! `calamine` reports no merged cells for this format, and it expands repeated rows and columns in
 //! memory before its caller can see how many there are. So the tags are counted here first.
@@ -38,21 +38,41 @@ fn position(row: u64, column: u64) -> Position {
     (u32::try_from(row).unwrap_or(u32::MAX), u32::try_from(column).unwrap_or(u32::MAX))
 }
 
-/// The ranges of merged cells of each sheet in `content.xml`. Fails if the sheets are too large.
-pub(super) fn survey(content: &str) -> Result<Vec<Vec<[Position; 2]>>> {
-    let mut sheets: Vec<Vec<[Position; 2]>> = Vec::new();
+/// What `calamine` does not tell about a sheet. A range is its first and its last position.
+#[derive(Clone, Default)]
+pub(super) struct Marks {
+    pub merged: Vec<[Position; 2]>,
+    /// The formulas that show an error but are stored as the number 0, with the error's text.
+    pub errors: Vec<([Position; 2], String)>,
+}
+
+/// Whether a cell's text is an error such as `#DIV/0!` or `Err:502`, in any language.
+fn is_error_text(text: &str) -> bool {
+    let is_named = text.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    let is_numbered = text.split_once(':').is_some_and(|(word, number)| {
+        word.starts_with(char::is_alphabetic) && number.len() == 3 && number.starts_with('5')
+    });
+    is_named || is_numbered
+}
+
+/// The marks of each sheet in `content.xml`. Fails if the sheets are too large.
+pub(super) fn survey(content: &str) -> Result<Vec<Marks>> {
+    let mut sheets: Vec<Marks> = Vec::new();
+    // The range of the present cell, if it is a formula with the value 0.
+    let mut zero_formula: Option<[Position; 2]> = None;
     let (mut name, mut extent, mut earlier_cells, mut bytes) = ("", Extent::default(), 0, 0_u64);
     // Where the present row and cell end, and how often each is repeated.
     let (mut row_end, mut column_end, mut row_repeats, mut cell_repeats) = (0_u64, 0_u64, 1, 0);
     // `calamine` stores a run of blank cells if another cell follows it, even a blank one.
     let (mut blanks, mut stored_blanks) = (0_u64, 0_u64);
+    let mut is_in_comment = false;
     for tag in content.split('<') {
         let element = tag.split([' ', '\t', '\r', '\n', '>', '/']).next().unwrap_or_default();
         let mut text_bytes = tag.split_once('>').map_or(0, |parts| parts.1.len() as u64);
         match element {
             "table:table" => {
                 let Some(next) = attribute(tag, "table:name") else { continue };
-                sheets.push(Vec::new());
+                sheets.push(Marks::default());
                 earlier_cells += std::mem::take(&mut extent).cells();
                 (name, row_end, cell_repeats) = (next, 0, 0);
             }
@@ -62,7 +82,7 @@ pub(super) fn survey(content: &str) -> Result<Vec<Vec<[Position; 2]>>> {
             }
             "table:table-cell" | "table:covered-table-cell" if row_end > 0 => {
                 let (column, repeats) = (column_end, count(tag, "table:number-columns-repeated")?);
-                (column_end, cell_repeats) = (column + repeats, 0);
+                (column_end, cell_repeats, zero_formula) = (column + repeats, 0, None);
                 stored_blanks += std::mem::take(&mut blanks);
                 let marks = ["value-type", "-value", "office:value", "table:formula"];
                 if !marks.iter().any(|mark| tag.contains(mark)) {
@@ -75,11 +95,28 @@ pub(super) fn survey(content: &str) -> Result<Vec<Vec<[Position; 2]>>> {
                     }
                     let rows = count(tag, "table:number-rows-spanned")?;
                     let columns = count(tag, "table:number-columns-spanned")?;
-                    if let Some(merged) = sheets.last_mut().filter(|_| rows > 1 || columns > 1) {
-                        let row = row_end - row_repeats;
-                        let last = position(row_end + rows - 2, column + columns - 1);
-                        merged.push([position(row, column), last]);
+                    let row = row_end - row_repeats;
+                    if attribute(tag, "office:value") == Some("0")
+                        && attribute(tag, "table:formula").is_some()
+                    {
+                        zero_formula =
+                            Some([position(row, column), position(row_end - 1, column_end - 1)]);
                     }
+                    if let Some(sheet) = sheets.last_mut().filter(|_| rows > 1 || columns > 1) {
+                        let last = position(row_end + rows - 2, column + columns - 1);
+                        sheet.merged.push([position(row, column), last]);
+                    }
+                }
+            }
+            // A comment's paragraphs come before the cell's.
+            "office:annotation" => is_in_comment = true,
+            "" if tag.starts_with("/office:annotation") => is_in_comment = false,
+            "text:p" if !is_in_comment => {
+                let text = tag.split_once('>').map_or("", |parts| parts.1);
+                if let Some(range) = zero_formula.take().filter(|_| is_error_text(text))
+                    && let Some(sheet) = sheets.last_mut()
+                {
+                    sheet.errors.push((range, text.to_owned()));
                 }
             }
             "text:s" => text_bytes += count(tag, "text:c")?,
