@@ -17,14 +17,14 @@ function records.states(map)
   return states
 end
 
----The provinces by ID.
+---The provinces by ID, without the positions of their buildings and units.
 ---@param map hoi4.Map
 ---@return table<integer, hoi4.Province>
 function records.provinces(map)
   follow(map)
   if not provinces then
     provinces = {}
-    for _, province in ipairs(map:provinces()) do
+    for _, province in ipairs(map:provinces { positions = false }) do
       provinces[province.id] = province
     end
   end

@@ -5,7 +5,7 @@ mod places;
 
 use serde_json::json;
 
-use crate::bind::{Data, Field, Job, Module, Typed, record, userdata};
+use crate::bind::{Data, Field, Job, Module, Shaped, Typed, record, userdata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::hoi4::inspect::{
     Hit, Match, Preview, ProvinceRecord, Records, RegionRecord, StateRecord,
@@ -26,6 +26,11 @@ record!(input struct CheckOptions as "hoi4.CheckOptions" {
     ignore: Vec<String> = Vec::new(),
 });
 
+record!(input struct ProvinceOptions as "hoi4.ProvinceOptions" {
+    /// With false, `building_positions`, `unit_positions` and `locators` are empty, which is much faster.
+    positions: bool = true,
+});
+
 impl Lookups for Map {
     type Match = Data<Match<'static>>;
     type Hit = Data<Hit>;
@@ -44,6 +49,19 @@ impl Lookups for Map {
 
 fn check_map(job: &Job, this: &Loaded, options: CheckOptions) -> Result<Vec<Diagnostic>> {
     this.check(job, options.references, &options.ignore, Vec::new())
+}
+
+fn provinces(
+    _: &Job,
+    this: &Loaded,
+    options: ProvinceOptions,
+) -> Result<Vec<Shaped<Data<ProvinceRecord<'static>>>>> {
+    let records = match options.positions {
+        true => Records::new(&this.map),
+        false => Records::without_positions(&this.map),
+    };
+    // One at a time, since the JSON of all the records of a large map takes hundreds of megabytes.
+    Ok(records.provinces().into_iter().map(|record| for_lua(json!(record))).collect())
 }
 
 fn labels(_: &Job, this: &Loaded) -> Result<Option<Labels>> {
@@ -67,13 +85,7 @@ pub(crate) fn module() -> Module {
             "What is wrong with the map. Pass the list to `log.report`.",
             check_map,
         )
-        .method(
-            "provinces()",
-            "The record of every province, in order of ID.",
-            |_: &Job, this: &Loaded| {
-                Ok(for_lua::<Data<Vec<ProvinceRecord>>>(json!(Records::new(&this.map).provinces())))
-            },
-        )
+        .method("provinces(options)", "The record of every province, in order of ID.", provinces)
         .method(
             "states()",
             "The record of every state, in order of ID.",
