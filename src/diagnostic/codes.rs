@@ -59,7 +59,7 @@ crate::diagnostic::rules! { "":
     ROOT_UNKNOWN Error "A recipe can read outside its folder only where you have granted a root." "add --root NAME=DIR";
     REFERENCE_GAP Warning "A public function of a Lua module lacks a description or the type of a parameter." "add the annotation";
     HOUSE_RULE_INVALID Error "A house rule is declared in the wrong place, or its code is taken or cannot be used." "declare it in icbm-run.rules.lua, with a code that starts with the name of your team or library";
-    HOUSE_RULES_SKIPPED Warning "The house rules did not run on a map, because some of its files could not be read." "repair the other findings, or add --base with the game's folder";
+    HOUSE_RULES_SKIPPED Warning "The house rules did not run, because some of the map's files could not be read, or a library that may have rules is missing." "repair the other findings, add --base with the game's folder, or run `icbm-run fetch`";
     HOUSE_RULES_STOPPED Error "The house rules could not be loaded, or one of them failed. So some of their findings may be missing." "fix the error that comes with this one; --no-rules checks without them";
     TEST_NONE Error "The library's tests folder holds no test." "put a Lua file there that declares one step for each test";
 

@@ -19,7 +19,11 @@ use crate::lua::{self, Api, Limits, Program, STDLIB_ROOT, Setup};
 const MOD_ROOT: &str = "mod";
 const PROGRAM_NAME: &str = "(house rules)";
 /// A tail call, so that no error lists this line among its callers.
-const PROGRAM: &str = r#"return require("house.running").serve(require "house.host")"#;
+/// It looks only in the stdlib, since the project may have a module named `house` too.
+const PROGRAM: &str =
+    r#"return require("house.running", "@stdlib").serve(require("house.host", "@stdlib"))"#;
+/// After this many rules have failed, the others do not run. Each failure loads the map again.
+const MOST_FAILED_RULES: usize = 5;
 
 /// The mod that the rules are run on.
 pub(crate) struct CheckedMod<'a> {
@@ -49,6 +53,8 @@ pub(crate) struct Verdict {
     pub notes: Vec<Diagnostic>,
     /// The lines that the rules printed.
     pub printed: Vec<String>,
+    /// The codes of the rules that were started, in order.
+    started: Vec<String>,
 }
 
 impl Verdict {
@@ -71,6 +77,8 @@ record!(output struct Request as "house.Request" {
     base: Vec<String>,
     /// The only map file to check.
     map: Option<String>,
+    /// How many rules the earlier attempts started.
+    started: u32,
 });
 
 record!(input struct Declaration as "house.Declaration" {
@@ -123,7 +131,8 @@ fn host_module(checked: Option<&CheckedMod>, verdict: &Arc<Mutex<Verdict>>) -> M
     let task = checked.map(|checked| {
         (checked.game.to_owned(), checked.bases.len(), checked.file.map(str::to_owned))
     });
-    let (for_rules, for_findings) = (verdict.clone(), verdict.clone());
+    let started = lock(verdict).started.len() as u32;
+    let (for_rules, for_starts, for_findings) = (verdict.clone(), verdict.clone(), verdict.clone());
     Module::new("house.host", "")
         .function("request()", "", move |_: &Job| {
             Ok(task.clone().map(|(game, bases, map)| Request {
@@ -131,7 +140,12 @@ fn host_module(checked: Option<&CheckedMod>, verdict: &Arc<Mutex<Verdict>>) -> M
                 folder: format!("@{MOD_ROOT}"),
                 base: (0..bases).map(|index| format!("@{}", base_root(index))).collect(),
                 map,
+                started,
             }))
+        })
+        .function("start(code)", "", move |_: &Job, code: String| {
+            lock(&for_starts).started.push(code);
+            Ok(())
         })
         .function("declare(rules)", "", move |_: &Job, declared: Vec<Declaration>| {
             let mut rules = Vec::new();
@@ -142,12 +156,12 @@ fn host_module(checked: Option<&CheckedMod>, verdict: &Arc<Mutex<Verdict>>) -> M
             Ok(())
         })
         .function(
-            "deliver(ran, findings)",
+            "deliver(code, findings)",
             "",
-            move |_: &Job, ran: Vec<String>, findings: Vec<Finding>| {
+            move |_: &Job, code: String, findings: Vec<Finding>| {
                 let mut verdict = lock(&for_findings);
-                verdict.ran = ran;
-                verdict.findings = findings.into_iter().map(Finding::into_diagnostic).collect();
+                verdict.ran.push(code);
+                verdict.findings.extend(findings.into_iter().map(Finding::into_diagnostic));
                 Ok(())
             },
         )
@@ -159,7 +173,8 @@ fn evaluate(
     verdict: &Arc<Mutex<Verdict>>,
 ) -> Result<()> {
     let files = open(folder)?;
-    if files.find(MANIFEST)?.is_none() && files.find(RULES_FILE)?.is_none() {
+    let has_rules_file = files.find(RULES_FILE)?.is_some();
+    if !has_rules_file && files.find(MANIFEST)?.is_none() {
         return Ok(());
     }
     let mut inputs = Inputs::new(files, Stamps::default());
@@ -171,10 +186,25 @@ fn evaluate(
             inputs.grant(&base_root(index), open(base)?);
         }
     }
-    let libraries = Libraries::mount(&mut inputs, &Project::untrusted(folder)?, &[])?;
+    let expects_rules =
+        if has_rules_file { Some(true) } else { Project::at(folder)?.locks_house_rules()? };
+    let mounted =
+        Project::untrusted(folder).and_then(|project| Libraries::mount(&mut inputs, &project, &[]));
+    // Libraries that only a recipe uses need not be there for a check.
+    let libraries = match (mounted, expects_rules) {
+        (Ok(libraries), _) => libraries,
+        (Err(cause), Some(true)) => return Err(cause),
+        (Err(_), Some(false)) => return Ok(()),
+        (Err(cause), None) => {
+            let message = format!("no library's house rules ran: {}", cause.message);
+            let note = codes::HOUSE_RULES_SKIPPED.adopt(Diagnostic { message, ..cause });
+            lock(verdict).notes.push(note);
+            return Ok(());
+        }
+    };
     let inputs = Arc::new(inputs);
     let job = Arc::new(Job::read_only(inputs.clone()));
-    let mut has_rules = false;
+    let mut has_rules = expects_rules == Some(true);
     for root in &libraries.roots {
         has_rules |= job.find(&path::join(root, RULES_FILE))?.is_some();
     }
@@ -195,8 +225,12 @@ fn evaluate(
     };
     let outcome = Program::run_top_level(setup, &job);
     let mut verdict = lock(verdict);
+    // A later attempt loads the files again, and they say the same again.
+    let (printed, notes) = (verdict.printed.len(), verdict.notes.len());
     for message in job.take_messages() {
         match message {
+            Message::Line(line) if verdict.printed[..printed].contains(&line) => {}
+            Message::Finding(note) if verdict.notes[..notes].contains(&note) => {}
             Message::Line(line) => verdict.printed.push(line),
             Message::Finding(note) => verdict.notes.push(note),
         }
@@ -224,12 +258,24 @@ fn within_mod(mut finding: Diagnostic) -> Diagnostic {
 /// is given. It costs nothing if the folder has neither rules nor a manifest.
 pub(crate) fn check(project: &Path, checked: Option<&CheckedMod>) -> Verdict {
     let shared = Arc::new(Mutex::new(Verdict::default()));
-    let outcome = evaluate(project, checked, &shared);
-    let mut verdict = std::mem::take(&mut *lock(&shared));
-    if let Err(cause) = outcome {
-        let stopped = codes::HOUSE_RULES_STOPPED.say("the house rules did not run to their end");
-        verdict.notes.extend([cause, stopped]);
+    // A rule that fails ends the Lua state, so the rules after it run in a new one.
+    let mut failures = 0;
+    while let Err(cause) = evaluate(project, checked, &shared) {
+        let mut verdict = lock(&shared);
+        failures += 1;
+        let is_in_rule = verdict.started.len() == verdict.ran.len() + failures;
+        let goes_on = is_in_rule && failures < MOST_FAILED_RULES;
+        let message = match verdict.started.last().filter(|_| is_in_rule) {
+            Some(code) if goes_on => format!("the house rule `{code}` failed"),
+            Some(code) => format!("the house rule `{code}` failed too, so no further rule ran"),
+            None => "the house rules did not run to their end".to_owned(),
+        };
+        verdict.notes.extend([cause, codes::HOUSE_RULES_STOPPED.say(message)]);
+        if !goes_on {
+            break;
+        }
     }
+    let verdict = std::mem::take(&mut *lock(&shared));
     Verdict {
         project: project.to_owned(),
         findings: verdict.findings.into_iter().map(within_mod).collect(),

@@ -25,6 +25,9 @@ pub(crate) struct Pin {
     pub tag: Option<String>,
     #[serde(rename = "blake3")]
     pub hash: String,
+    /// Whether it or a library that it uses has house rules. `check` needs only those libraries.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub house_rules: bool,
 }
 
 #[derive(Default)]
@@ -100,6 +103,6 @@ impl Lock {
 
     pub fn to_text(&self) -> String {
         let stored = LockFile { version: VERSION, library: self.0.clone() };
-        HEADING.to_owned() + &toml::to_string(&stored).expect("a lock holds only text and a number")
+        HEADING.to_owned() + &toml::to_string(&stored).expect("a lock holds only plain values")
     }
 }

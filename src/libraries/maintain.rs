@@ -12,7 +12,8 @@ use super::lock::{LOCK, Lock, Pin, folder_name};
 use super::manifest::{Manifest, name_from};
 use super::versions::{self, Releases};
 use super::{
-    Git, MANIFEST, Mounting, Origin, Parent, Project, Revision, git, missing, read_manifest,
+    Git, MANIFEST, Mounting, Origin, Parent, Project, RULES_FILE, Revision, git, missing,
+    read_manifest,
 };
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, Uninterrupted, io_error, rename, write_durable};
@@ -169,6 +170,7 @@ impl Project {
             commit: Some(commit),
             tag,
             hash,
+            house_rules: false,
         })
     }
 
@@ -220,11 +222,16 @@ impl Project {
             .remedy(format!("{MANIFEST} lists them"))
             .suggest(name, names()));
         }
+        let mut with_rules = Vec::new();
+        for library in libraries.iter().filter(|library| library.folder.join(RULES_FILE).is_file())
+        {
+            with_rules.push(format!("{}.", library.name));
+        }
         let mut lock = Lock::default();
         for library in libraries {
             let (name, source) = (library.name.clone(), library.origin.to_string());
             let mut differs = false;
-            let pin = match fetched.remove(&name) {
+            let mut pin = match fetched.remove(&name) {
                 None if library.is_pinned && self.folder.starts_with(&library.folder) => {
                     let message =
                         format!("the library `{name}` holds its own lock, so it cannot be pinned");
@@ -241,10 +248,15 @@ impl Project {
                         commit: None,
                         tag: None,
                         hash,
+                        house_rules: false,
                     }))
                 }
                 pin => pin,
             };
+            if !differs && let Some(pin) = &mut pin {
+                let prefix = format!("{name}.");
+                pin.house_rules = with_rules.iter().any(|inner| inner.starts_with(&prefix));
+            }
             outcome.notes.extend(differs.then(|| library.changed(Severity::Warning)));
             let changed = pin.as_ref().is_some_and(|pin| !before.0.contains(pin));
             let tag = pin.as_ref().and_then(|pin| pin.tag.clone());

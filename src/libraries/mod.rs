@@ -339,6 +339,24 @@ impl Project {
         if manifest.is_library { Self::of_library(folder) } else { Ok(project) }
     }
 
+    /// Whether the libraries have house rules, as far as the lock tells without them. It is `None`
+    /// if the manifest is faulty or names a library that is not pinned.
+    pub fn locks_house_rules(&self) -> Result<Option<bool>> {
+        let inputs = self.inputs()?;
+        let lock = Lock::read(&inputs, "")?;
+        let Ok(manifest) = read_manifest(&inputs, "") else {
+            return Ok(lock.0.iter().any(|pin| pin.house_rules).then_some(true));
+        };
+        let mut is_known = true;
+        for wanted in manifest.iter().flat_map(|manifest| &manifest.libraries) {
+            if lock.0.iter().any(|pin| pin.name == wanted.name && pin.house_rules) {
+                return Ok(Some(true));
+            }
+            is_known &= lock.get(&wanted.name, &wanted.origin).is_some();
+        }
+        Ok(is_known.then_some(false))
+    }
+
     /// The prefix of the paths of the project's files.
     pub fn root(&self) -> String {
         self.name.as_ref().map(|name| format!("{PREFIX}{name}")).unwrap_or_default()

@@ -56,7 +56,7 @@ end
 ---@param options? house.CheckOptions
 ---@return Finding[]
 function house.check(game, folder, options)
-  return (running.check(game, folder, options))
+  return running.check(game, folder, options)
 end
 
 return house

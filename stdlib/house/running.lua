@@ -178,15 +178,28 @@ local function reporter(rule, locate, context, findings)
   end
 end
 
+---Opens a mod's maps, and gives a function that adds one rule's findings to a list. It is nil if no map can be read.
+---@return (fun(rule: house.Rule, findings: Finding[]): Finding[])?
+local function open(game, folder, base, only_map)
+  local maps = require("house." .. game)
+  local all = maps.open(folder, base, only_map)
+  return all[1] and function(rule, findings)
+    for _, opened in ipairs(all) do
+      local context = { settings = rule.settings, folder = folder, base = base, map_file = opened.file }
+      rule.check(opened.map, reporter(rule, maps.locate, context, findings), context)
+    end
+    return findings
+  end
+end
+
 ---@param game string
 ---@param folder string
 ---@param options? house.CheckOptions
----@return Finding[] findings
----@return string[] codes Those of the rules that ran.
+---@return Finding[]
 function running.check(game, folder, options)
   options = settings.check("house.check", options, "house.CheckOptions")
   check_game(game)
-  local chosen, base, findings, ran = running.rules(game), options.base or {}, {}, {}
+  local chosen, findings = running.rules(game), {}
   if options.only then
     local rule = find(options.only)
     if rule.game ~= game then
@@ -196,18 +209,13 @@ function running.check(game, folder, options)
   elseif options.settings then
     settings.fail("`settings` are those of one rule", "name that rule with `only`", { path = { "settings" } })
   end
-  if #chosen == 0 then
-    return findings, ran
-  end
-  local maps = require("house." .. game)
-  for _, opened in ipairs(maps.open(folder, base, options.map)) do
-    for position, rule in ipairs(chosen) do
-      local context = { settings = rule.settings, folder = folder, base = base, map_file = opened.file }
-      rule.check(opened.map, reporter(rule, maps.locate, context, findings), context)
-      ran[position] = rule.code
+  local run = #chosen > 0 and open(game, folder, options.base or {}, options.map)
+  if run then
+    for _, rule in ipairs(chosen) do
+      run(rule, findings)
     end
   end
-  return findings, ran
+  return findings
 end
 
 ---Does what a command asks for through the module `host`.
@@ -220,9 +228,15 @@ function running.serve(host)
   end
   host.declare(declared)
   local request = host.request()
-  if request then
-    local findings, ran = running.check(request.game, request.folder, { base = request.base, map = request.map })
-    host.deliver(ran, findings)
+  -- The rules run in order, so those that an earlier attempt started are the first ones.
+  local chosen = request and running.rules(request.game) or {}
+  local is_done = not request or #chosen <= request.started
+  local run = not is_done and open(request.game, request.folder, request.base, request.map)
+  if run then
+    for position = request.started + 1, #chosen do
+      host.start(chosen[position].code)
+      host.deliver(chosen[position].code, run(chosen[position], {}))
+    end
   end
 end
 

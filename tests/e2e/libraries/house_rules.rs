@@ -205,3 +205,54 @@ fn expect_names_the_findings_that_are_missing_or_too_many() {
     assert!(test("{ 'A' }").stderr.contains("not expected: { code = \"A\" }"));
     assert!(test("{ 'A', 'A', 'B' }").stderr.contains("missing: \"B\""));
 }
+
+#[test]
+fn a_rule_that_fails_does_not_stop_the_others() {
+    let project = project();
+    let (good, bad) = ("report(map:states()[1], 'is first')", "return map.nothing");
+    let mut rules = "print 'loading'\n".to_owned();
+    for (code, body) in [("TEAM_A", good), ("TEAM_B", bad), ("TEAM_C", good), ("TEAM_D", bad)] {
+        rules += &rule("hoi4", body).replace("TEAM_X", code);
+    }
+    project.write(&format!("mod/{RULES}"), rules);
+    let run = check(&project, &[]);
+    assert_eq!(refused(&run, "HOUSE_RULES_STOPPED"), "the house rule `TEAM_B` failed");
+    assert!(run.stderr.contains("the house rule `TEAM_D` failed"), "{}", run.stderr);
+    assert_eq!(run.json["houseRules"], json!(["TEAM_A", "TEAM_C"]));
+    assert_eq!(["TEAM_A", "TEAM_C"].map(|code| subjects(&run, code)), [[json!(1)], [json!(1)]]);
+    assert_eq!(run.stderr.lines().filter(|line| *line == "loading").count(), 1);
+}
+
+#[test]
+fn a_check_needs_only_the_libraries_that_have_rules() {
+    let project = project();
+    project.write("plain/init.lua", "return {}");
+    manage(&project, &["add", "plain"]).ok();
+    std::fs::rename(project.path("plain"), project.path("gone")).unwrap();
+    assert_eq!(check(&project, &[]).ok().faults(), [""; 0]);
+
+    // The lock says nothing about a library that is not pinned.
+    project.write("mod/icbm-run.toml", "[libraries]\ndraft = { path = '../draft', pin = false }");
+    assert_eq!(check(&project, &[]).ok().faults(), ["HOUSE_RULES_SKIPPED"]);
+
+    project.write("mod/icbm-run.toml", "");
+    project.write("outer/icbm-run.toml", "[library]\n[libraries]\ninner = { path = 'inner' }");
+    std::fs::rename(project.path("team"), project.path("outer/inner")).unwrap();
+    manage(&project, &["add", "outer"]).ok();
+    assert_eq!(subjects(&check(&project, &[]).ok(), CODE), [json!(2)]);
+    std::fs::remove_file(project.path(&format!("outer/inner/{RULES}"))).unwrap();
+    refused(&check(&project, &[]), "LIBRARY_CHANGED");
+    std::fs::remove_dir_all(project.path("outer")).unwrap();
+    refused(&check(&project, &[]), "LIBRARY_MISSING");
+}
+
+#[test]
+fn a_library_named_house_works_beside_house_rules() {
+    let project = project();
+    project.write("house/init.lua", "return { rooms = 3 }").write("house/running.lua", "return {}");
+    manage(&project, &["add", "house", "--name", "house"]).ok();
+    manage(&project, &["add", "team"]).ok();
+    project.write("mod/r.lua", "step('a', function() assert(require('house').rooms == 3) end)");
+    project.run(&["mod/r.lua"]).ok();
+    assert_eq!(subjects(&check(&project, &[]).ok(), CODE), [json!(2)]);
+}
