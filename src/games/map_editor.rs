@@ -14,6 +14,7 @@ use super::house_findings::RunRules;
 use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::files::Folder;
 use crate::raster::Size;
+use crate::view::navigator::PageData;
 
 /// The widest brush, in pixels.
 const MAX_BRUSH: f64 = 128.0;
@@ -61,11 +62,11 @@ pub(crate) trait MapBackend: Send {
     /// The tools. It is asked again after each change, so its choices can follow the map.
     fn offer(&self) -> Offer;
 
-    /// The map with its changes, as the compact JSON that a navigator's page carries.
-    fn view(&mut self) -> Result<Vec<u8>>;
+    /// The map with its changes, as a navigator's page shows it.
+    fn view(&mut self) -> Result<PageData>;
 
     /// The view for a page that is loading. It may have more layers at the end, which never change.
-    fn first_view(&mut self) -> Result<Vec<u8>> {
+    fn first_view(&mut self) -> Result<PageData> {
         self.view()
     }
 

@@ -16,6 +16,7 @@ use crate::files::commit::{self, Committer, Note};
 use crate::files::{Charset, FileDiff, Overlay, Source, TableEdit, is_workbook};
 use crate::raster::brush::Stroke;
 use crate::raster::{Side, Size};
+use crate::view::navigator::PageData;
 
 /// Takes a step's description, and the recipe's folder with its unsaved edits.
 pub(crate) type OpenSubject = fn(&[u8], &dyn Source) -> Result<Box<dyn Subject>>;
@@ -24,7 +25,7 @@ pub(crate) type OpenSubject = fn(&[u8], &dyn Source) -> Result<Box<dyn Subject>>
 pub(crate) trait Subject: Send {
     fn offer(&self) -> Offer;
 
-    fn view(&self) -> Result<Vec<u8>>;
+    fn view(&self) -> Result<PageData>;
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field>;
 

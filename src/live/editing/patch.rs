@@ -1,23 +1,88 @@
-//! The difference between two JSON texts, so that a page is sent only what an edit changed.
+//! The difference between two views, so that a page is sent only what an edit changed.
 //!
 //! A patch is a JSON list of steps. `[path, value]` sets a value. `[path, start, count, new]`
-//! replaces `count` items of a list, or characters of a text. The texts are compared without being
-//! parsed, since a large map has megabytes of them and nearly all of it stays the same.
+//! replaces `count` items of a list, or characters of a text. A large map has megabytes of JSON and
+//! nearly all of it stays the same. So values are compared first, only those that differ are
+//! written, and their texts are compared without being parsed.
 
 use std::fmt::Write;
 
-use crate::parallel;
+use crate::view::navigator::page::json_text;
+use crate::view::navigator::{Kind, Layer, Overlay, PageData, Record};
 
 /// A value of fewer bytes is sent whole.
 const SMALL: usize = 256;
-/// A value of more bytes is worth a second thread.
-const LARGE: usize = 1 << 18;
 
-/// The patch from one compact JSON object to another with the same keys.
-pub(super) fn between(old: &str, new: &str) -> String {
+/// The patch from one view to another with the same keys.
+pub(super) fn between(old: &PageData, new: &PageData) -> String {
     let mut patch = Patch::default();
-    patch.compare(old, new);
+    if old.rest != new.rest {
+        patch.compare(&old.rest, &new.rest);
+    }
+    patch.list_member("kinds", &old.kinds, &new.kinds);
+    patch.list_member("layers", &old.layers, &new.layers);
+    patch.list_member("overlays", &old.overlays, &new.overlays);
     format!("[{}]", patch.steps.trim_end_matches(','))
+}
+
+/// An item of a list.
+trait Item: PartialEq {
+    fn json(&self) -> String;
+
+    /// Adds the steps that turn this item, which is at `index`, into a different one.
+    fn turn_into(&self, new: &Self, index: usize, patch: &mut Patch) {
+        patch.descend(&index, &self.json(), &new.json());
+    }
+}
+
+/// An item that is JSON already.
+impl Item for &str {
+    fn json(&self) -> String {
+        (*self).to_owned()
+    }
+}
+
+impl Item for Record {
+    fn json(&self) -> String {
+        json_text(self)
+    }
+}
+
+impl Item for Layer {
+    fn json(&self) -> String {
+        json_text(self)
+    }
+}
+
+impl Item for Overlay {
+    fn json(&self) -> String {
+        json_text(self)
+    }
+}
+
+impl Item for Kind {
+    fn json(&self) -> String {
+        json_text(self)
+    }
+
+    fn turn_into(&self, new: &Self, index: usize, patch: &mut Patch) {
+        let without_records = |kind: &Self| {
+            let Self { name, of_cell, records: _, facts, calendar, follows } = kind;
+            [
+                ("\"name\"", json_text(name)),
+                ("\"of_cell\"", json_text(of_cell)),
+                ("\"facts\"", json_text(facts)),
+                ("\"calendar\"", json_text(calendar)),
+                ("\"follows\"", json_text(follows)),
+            ]
+        };
+        patch.path.push(index.to_string());
+        for (before, after) in without_records(self).iter().zip(&without_records(new)) {
+            patch.descend(&before.0, &before.1, &after.1);
+        }
+        patch.list_member("records", &self.records, &new.records);
+        patch.path.pop();
+    }
 }
 
 #[derive(Default)]
@@ -70,13 +135,6 @@ fn members(json: &str) -> Vec<(&str, &str)> {
     members
 }
 
-fn split_both<'a, T: Send>(old: &'a str, new: &'a str, split: fn(&'a str) -> T) -> (T, T) {
-    match new.len() < LARGE {
-        true => (split(old), split(new)),
-        false => parallel::join(|| split(old), || split(new)),
-    }
-}
-
 /// How many items two lists share at their start, and how many more at their end.
 fn shared<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
@@ -104,10 +162,7 @@ impl Patch {
         match (old.as_bytes()[0], new.as_bytes()[0]) {
             _ if is_small => self.step(format_args!("{new}")),
             (b'{', b'{') => self.compare_objects(old, new),
-            (b'[', b'[') => {
-                let (old, new) = split_both(old, new, parts);
-                self.compare_lists(&old, &new);
-            }
+            (b'[', b'[') => self.compare_lists(&parts(old), &parts(new)),
             (b'"', b'"') if is_plain(old) && is_plain(new) => {
                 let (old, new) = (&old[1..old.len() - 1], &new[1..new.len() - 1]);
                 let (head, tail) = shared(old.as_bytes(), new.as_bytes());
@@ -119,7 +174,7 @@ impl Patch {
     }
 
     fn compare_objects(&mut self, old: &str, new: &str) {
-        let (before, after) = split_both(old, new, members);
+        let (before, after) = (members(old), members(new));
         if before.len() != after.len() || before.iter().zip(&after).any(|(a, b)| a.0 != b.0) {
             return self.step(format_args!("{new}"));
         }
@@ -128,18 +183,28 @@ impl Patch {
         }
     }
 
-    fn compare_lists(&mut self, old: &[&str], new: &[&str]) {
-        let (mut head, mut tail) = shared(old, new);
-        let differing = old.iter().zip(new).filter(|(a, b)| a != b).count();
+    fn list_member<T: Item>(&mut self, key: &str, old: &[T], new: &[T]) {
+        self.path.push(format!("\"{key}\""));
+        self.compare_lists(old, new);
+        self.path.pop();
+    }
+
+    fn compare_lists<T: Item>(&mut self, old: &[T], new: &[T]) {
+        let shorter = old.len().min(new.len());
+        let differing: Vec<usize> = (0..shorter).filter(|&at| old[at] != new[at]).collect();
+        let mut head = differing.first().copied().unwrap_or(shorter);
+        let is_resized = old.len() != new.len();
+        let mut tail = if is_resized { shared(&old[head..], &new[head..]).1 } else { 0 };
         // Compare item by item, unless an insertion or a removal has shifted the items.
-        if old.len() == new.len() || differing < new.len() - head - tail {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                self.descend(&index, old, new);
+        if !is_resized || differing.len() < new.len() - head - tail {
+            for index in differing {
+                old[index].turn_into(&new[index], index, self);
             }
-            (head, tail) = (old.len().min(new.len()), 0);
+            (head, tail) = (shorter, 0);
         }
-        if old.len() != new.len() {
-            let (count, items) = (old.len() - head - tail, new[head..new.len() - tail].join(","));
+        if is_resized {
+            let items: Vec<String> = new[head..new.len() - tail].iter().map(T::json).collect();
+            let (count, items) = (old.len() - head - tail, items.join(","));
             self.step(format_args!("{head},{count},[{items}]"));
         }
     }

@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::commit;
 use crate::games::Outcome;
 use crate::games::map_editor::{Change, Gesture, MapBackend, refusal};
+use crate::view::navigator::PageData;
 use crate::view::navigator::page::png_url;
 
 /// How much of a diff, and how many warnings, the page is sent.
@@ -35,7 +36,7 @@ pub(super) struct Session {
     store: Store,
     pending: Pending,
     /// The view that the pages hold, and a number that is raised whenever it or the list changes.
-    shown: String,
+    shown: PageData,
     version: u64,
     /// Whether the back end could not read its files, so that it must try again.
     must_load: bool,
@@ -45,13 +46,6 @@ pub(super) struct Session {
 
 fn titles(changes: &[Change]) -> Vec<&str> {
     changes.iter().map(|change| change.title.as_str()).collect()
-}
-
-/// Adds a member to the JSON text of an object.
-fn with_member(object: Vec<u8>, key: &str, value: &Value) -> String {
-    let mut text = String::from_utf8(object).expect("a view is JSON");
-    text.pop();
-    text + &format!(",\"{key}\":{value}}}")
 }
 
 /// What the page shows of a review or a save.
@@ -80,7 +74,7 @@ impl Session {
         let store = Store::lock(&root, &backend.name())?;
         commit::recover(&root)?;
         let pending = store.read(&root)?;
-        let (shown, news) = (String::new(), Map::new());
+        let (shown, news) = (PageData::default(), Map::new());
         let mut session =
             Self { backend, store, pending, shown, version: 1, must_load: true, news };
         session.reload("Your unsaved changes from last time are back.")?;
@@ -88,20 +82,19 @@ impl Session {
         Ok(session)
     }
 
-    fn view(&mut self) -> Result<String> {
-        Ok(with_member(self.backend.view()?, "offer", &json!(self.backend.offer())))
+    fn view(&mut self) -> Result<PageData> {
+        Ok(self.backend.view()?.with("offer", &json!(self.backend.offer())))
     }
 
     /// The data of a page that is loading.
     pub fn first_view(&mut self, undo_command: &str) -> Result<String> {
         self.follow_files()?;
         self.publish()?;
-        let view = with_member(self.backend.first_view()?, "offer", &json!(self.backend.offer()));
+        let view = self.backend.first_view()?.with("offer", &json!(self.backend.offer()));
         let folder = self.backend.source_folder().map(|folder| folder.display().to_string());
-        let view = with_member(view.into_bytes(), "folder", &json!(folder));
         let mut state = self.state();
         state["undoCommand"] = undo_command.into();
-        Ok(with_member(view.into_bytes(), "editing", &state))
+        Ok(view.with("folder", &json!(folder)).with("editing", &state).json())
     }
 
     fn tell(&mut self, name: &str, value: Value) {
@@ -154,7 +147,7 @@ impl Session {
     fn publish(&mut self) -> Result<String> {
         let view = self.view()?;
         let patch = patch::between(&self.shown, &view);
-        self.version += u64::from(view != self.shown);
+        self.version += u64::from(patch != "[]");
         self.shown = view;
         Ok(patch)
     }

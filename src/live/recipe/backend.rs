@@ -11,6 +11,7 @@ use crate::files::{Edits, Folder, commit};
 use crate::games::map_editor::{Change, Field, Gesture, Handle, MapBackend, Offer, refusal};
 use crate::games::source_editor::{Sources, Subject, conclude};
 use crate::games::{self, Outcome};
+use crate::view::navigator::PageData;
 use crate::{Host, Watch};
 
 /// The edited files are kept for this many of the latest changes, since each has a copy of the
@@ -114,7 +115,7 @@ impl MapBackend for RecipeBackend {
         self.loaded().shown.subject.offer()
     }
 
-    fn view(&mut self) -> Result<Vec<u8>> {
+    fn view(&mut self) -> Result<PageData> {
         self.loaded().shown.subject.view()
     }
 

@@ -12,14 +12,14 @@ pub(crate) type Day = i32;
 pub(crate) const DAWN: Day = i32::MIN;
 
 /// The date that a page shows first, and the dates that it offers by name.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub(crate) struct Calendar {
     pub day: Day,
     pub bookmarks: Vec<(String, Day)>,
 }
 
 /// One row on the cards of a kind, stored as a column.
-#[derive(Default, Serialize)]
+#[derive(Default, PartialEq, Serialize)]
 pub(crate) struct Fact {
     pub label: &'static str,
     /// The row that lists these records on the cards that the values link to. It may be empty.

@@ -8,6 +8,7 @@ mod facts;
 mod frame;
 mod names;
 pub(crate) mod page;
+mod page_data;
 mod palette;
 mod picture;
 mod tile;
@@ -21,6 +22,7 @@ use crate::raster::{Color, Labels};
 pub(crate) use atlas::Atlas;
 pub(crate) use facts::{Calendar, DAWN, Day, Fact, Life, Series};
 pub(crate) use frame::Frame;
+pub(crate) use page_data::PageData;
 pub(crate) use palette::{LAKE, LAND, SEA, hue_of, muted, patchwork, sea_shade, tint_of};
 
 /// What an inspection found and made.
@@ -108,7 +110,7 @@ impl Serialize for Ground {
 }
 
 /// Records of one sort, such as states.
-#[derive(Default, Serialize)]
+#[derive(Default, PartialEq, Serialize)]
 pub(crate) struct Kind {
     pub name: String,
     /// By cell: its record's index plus one, or 0.
@@ -123,7 +125,7 @@ pub(crate) struct Kind {
 }
 
 /// What can be searched for and selected.
-#[derive(Default, Serialize)]
+#[derive(Default, PartialEq, Serialize)]
 pub(crate) struct Record {
     pub id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -142,7 +144,7 @@ pub(crate) struct Record {
     pub fields: Vec<(std::borrow::Cow<'static, str>, Field)>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Field {
     Text(String),
@@ -183,7 +185,7 @@ impl Record {
 }
 
 /// One way to colour the map.
-#[derive(Default, Serialize)]
+#[derive(Default, PartialEq, Serialize)]
 pub(crate) struct Layer {
     pub name: String,
     /// By cell: its class's index plus one, or 0.
@@ -207,7 +209,7 @@ pub(crate) struct Layer {
 }
 
 /// One entry of a layer's legend.
-#[derive(Clone, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct Class {
     pub name: String,
     #[serde(serialize_with = "page::css")]
@@ -243,7 +245,7 @@ impl Layer {
 }
 
 /// Marks and lines over any layer, in pixels from the top left.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub(crate) struct Overlay {
     pub name: String,
     #[serde(serialize_with = "page::css")]
@@ -266,7 +268,7 @@ pub(crate) struct Overlay {
 }
 
 /// Where the points of an overlay are written. They are too many to have a record each.
-#[derive(Default, Serialize)]
+#[derive(Default, PartialEq, Serialize)]
 pub(crate) struct Origins {
     pub file: String,
     /// What the points can stand for.
@@ -290,7 +292,7 @@ pub(crate) enum Marker {
     Coast,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub(crate) struct Line {
     /// On a map that wraps, each segment takes the shorter way round.
     pub points: Vec<[f32; 2]>,

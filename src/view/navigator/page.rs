@@ -8,7 +8,6 @@ use serde::{Serialize, Serializer};
 
 use super::tile::TilePosition;
 use super::{Ground, Navigator};
-use crate::parallel;
 use crate::raster::{Color, Labels};
 
 const TEMPLATE: &str = include_str!("page/page.html");
@@ -79,23 +78,9 @@ pub(crate) fn extended(style: &str, modules: &[&str], json: &str) -> Vec<u8> {
     fill(&template(SIDEBAR, true), style, &modules, json.replace('<', "\\u003c").as_bytes())
 }
 
-/// The data of a navigator's page.
-pub(crate) fn json(navigator: &Navigator) -> Vec<u8> {
-    navigator.data(None)
-}
-
-/// Like [`json`], for a large map that is drawn often: its parts are written at the same time.
-pub(crate) fn json_in_parallel(mut navigator: Navigator) -> Vec<u8> {
-    const BLANK: &[u8] = b"\"kinds\":[]";
-    let kinds = std::mem::take(&mut navigator.kinds);
-    let (rest, kinds) = parallel::join(
-        || navigator.data(None),
-        || parallel::map(&kinds, script_safe_json).join(&b','),
-    );
-    // A text cannot hold the blank, since its quotes would be escaped.
-    let start = memchr::memmem::find(&rest, BLANK).expect("the data has a list of kinds");
-    let (head, tail) = rest.split_at(start + BLANK.len() - 1);
-    [head, &kinds[..], tail].concat()
+/// A value as compact JSON, written as it is in a page's data.
+pub(crate) fn json_text(value: &impl Serialize) -> String {
+    String::from_utf8(script_safe_json(value)).expect("JSON is UTF-8")
 }
 
 fn script_safe_json(data: &impl Serialize) -> Vec<u8> {
@@ -187,7 +172,7 @@ impl Navigator<'_> {
         fill(&template(SIDEBAR, false), "", MODULES, &self.data(part))
     }
 
-    fn data(&self, part: Option<TilePosition>) -> Vec<u8> {
+    pub(super) fn data(&self, part: Option<TilePosition>) -> Vec<u8> {
         #[derive(Serialize)]
         struct Data<'a> {
             #[serde(flatten)]
@@ -232,8 +217,13 @@ pub(super) fn pack<S: Serializer>(cells: &&Labels, serializer: S) -> Result<S::O
     }
 
     let mut bytes = Vec::new();
-    for number in cells.all_spans().flat_map(|(_, start, end, label)| [end - start, label]) {
-        push_varint(&mut bytes, number);
+    for y in 0..cells.size().height {
+        let mut start = 0;
+        for run in cells.row(y) {
+            push_varint(&mut bytes, run.end - start);
+            push_varint(&mut bytes, run.label);
+            start = run.end;
+        }
     }
     Packed { width: cells.size().width, height: cells.size().height, runs: STANDARD.encode(bytes) }
         .serialize(serializer)

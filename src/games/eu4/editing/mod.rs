@@ -16,7 +16,7 @@ use crate::games::paradox::editing::{self, Gestures, add_or_remove, headed, menu
 use crate::games::paradox::{Date, Layers};
 use crate::order::Order;
 use crate::parallel;
-use crate::view::navigator::page;
+use crate::view::navigator::PageData;
 
 pub(crate) struct Context {
     sources: inspect::Sources,
@@ -113,18 +113,18 @@ impl Gestures for Map {
         Ok(())
     }
 
-    fn navigator_json(
+    fn page_data(
         &self,
         context: &Context,
         findings: &[Diagnostic],
         pictures: Option<&Layers>,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<PageData> {
         let mut navigator = inspect::navigator(self, &context.sources, Some(findings))?;
         if let Some(layers) = pictures {
             let backdrops = inspect::backdrops(self);
             navigator.layers.extend(parallel::map(&backdrops, |backdrop| backdrop.layer(layers)));
         }
-        Ok(page::json_in_parallel(navigator))
+        Ok(PageData::new(navigator))
     }
 
     fn quick_families() -> Vec<QuickFamily<Self>> {

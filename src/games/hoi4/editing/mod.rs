@@ -18,7 +18,7 @@ use crate::games::paradox::editing::{Gestures, add_or_remove, headed, repair, sh
 use crate::games::paradox::gazetteer::Gazetteer;
 use crate::games::paradox::{self, Layers};
 use crate::parallel;
-use crate::view::navigator::page;
+use crate::view::navigator::PageData;
 
 pub(crate) struct Context {
     gazetteer: Gazetteer,
@@ -44,12 +44,12 @@ impl Gestures for Map {
         Ok(Context { gazetteer: inspect::gazetteer(layers)?, buildings })
     }
 
-    fn navigator_json(
+    fn page_data(
         &self,
         context: &Context,
         findings: &[Diagnostic],
         pictures: Option<&Layers>,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<PageData> {
         let records = inspect::Records::without_positions(self);
         let mut navigator =
             inspect::navigator(&records, &context.gazetteer, Some(findings), false)?;
@@ -57,7 +57,7 @@ impl Gestures for Map {
             let backdrops = inspect::backdrops(self, layers);
             navigator.layers.extend(parallel::map(&backdrops, |backdrop| backdrop.layer(layers)));
         }
-        Ok(page::json_in_parallel(navigator))
+        Ok(PageData::new(navigator))
     }
 
     fn quick_families() -> Vec<QuickFamily<Self>> {

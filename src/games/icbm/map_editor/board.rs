@@ -16,7 +16,7 @@ use crate::games::source_editor::{
     listed_city_tools, named_or_counted, same_as_start,
 };
 use crate::geo::Point;
-use crate::view::navigator::{Atlas, page};
+use crate::view::navigator::{Atlas, PageData};
 
 const LAYER: &str = "Factions";
 /// How far a click may be from its city: a marker's radius while the whole globe is shown.
@@ -98,7 +98,7 @@ impl Board {
         Offer { cell: ["region", "regions"], tools, ..Offer::default() }
     }
 
-    pub fn view(&self) -> Vec<u8> {
+    pub fn view(&self) -> PageData {
         let mut navigator =
             navigator::navigator(&self.map, &self.regions, &self.atlas, &self.findings);
         // A card's form is asked for by the record's ID, and regions and cities have none.
@@ -109,7 +109,7 @@ impl Board {
                 }
             }
         }
-        page::json(&navigator)
+        PageData::new(navigator)
     }
 
     /// The faction that owns each region, by default or in a variant.

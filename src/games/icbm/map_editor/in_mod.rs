@@ -17,6 +17,7 @@ use crate::games::map_editor::{
     Change, Field, Gesture, Handle, MapBackend, ModPlace, Offer, refusal,
 };
 use crate::games::source_editor::{conclude, edits_of};
+use crate::view::navigator::PageData;
 
 pub(crate) struct ModEditor {
     place: ModPlace,
@@ -197,7 +198,7 @@ impl MapBackend for ModEditor {
         Offer { exports: vec![["Export as a recipe", "build.lua"]], ..self.loaded().board.offer() }
     }
 
-    fn view(&mut self) -> Result<Vec<u8>> {
+    fn view(&mut self) -> Result<PageData> {
         let loaded = self.loaded.as_mut().expect("the map is loaded first");
         let house = self.house.shown(&loaded.edits()?, &loaded.policy);
         let built_in = loaded.board.findings.len();

@@ -11,6 +11,7 @@ use crate::games::icbm::layers::Layers;
 use crate::games::map_editor::{Change, Field, Gesture, Handle, Offer, refusal};
 use crate::games::source_editor::{Sources, Subject, edits_of};
 use crate::raster::Side;
+use crate::view::navigator::PageData;
 
 struct RecipeMap {
     board: Board,
@@ -115,7 +116,7 @@ impl Subject for RecipeMap {
         self.board.offer()
     }
 
-    fn view(&self) -> Result<Vec<u8>> {
+    fn view(&self) -> Result<PageData> {
         Ok(self.board.view())
     }
 

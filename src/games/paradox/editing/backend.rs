@@ -22,6 +22,7 @@ use crate::games::{InPlace, Outcome};
 use crate::order::Order;
 use crate::parallel;
 use crate::raster::bmp::Bmp;
+use crate::view::navigator::PageData;
 
 /// A stage can hold a whole bitmap and model, so only the latest few are kept, and one for every
 /// `STAGE_INTERVAL` changes. An undo applies the changes since the nearest one again.
@@ -256,7 +257,7 @@ impl<G: Gestures> Opened<G> {
         bases: &[&dyn Source],
         house: &mut HouseFindings,
         with_pictures: bool,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<PageData> {
         let stage = &self.stages[self.stages.len() - 1];
         let files = stage.edits.over(&self.top);
         let layers = Layers::new(&files, bases)?;
@@ -270,7 +271,7 @@ impl<G: Gestures> Opened<G> {
         self.policy.apply(&mut findings);
         findings.extend(house.shown(&stage.edits, &self.policy));
         findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
-        stage.map.navigator_json(&self.context, &findings, with_pictures.then_some(&layers))
+        stage.map.page_data(&self.context, &findings, with_pictures.then_some(&layers))
     }
 }
 
@@ -287,7 +288,7 @@ impl<G: Gestures> Backend<G> {
         (self.opened.as_mut().expect("the map is loaded first"), sources(&self.place))
     }
 
-    fn draw(&mut self, with_pictures: bool) -> Result<Vec<u8>> {
+    fn draw(&mut self, with_pictures: bool) -> Result<PageData> {
         let opened = self.opened.as_mut().expect("the map is loaded first");
         opened.view(&sources(&self.place), &mut self.house, with_pictures)
     }
@@ -333,11 +334,11 @@ impl<G: Gestures> MapBackend for Backend<G> {
         }
     }
 
-    fn view(&mut self) -> Result<Vec<u8>> {
+    fn view(&mut self) -> Result<PageData> {
         self.draw(false)
     }
 
-    fn first_view(&mut self) -> Result<Vec<u8>> {
+    fn first_view(&mut self) -> Result<PageData> {
         self.draw(true)
     }
 

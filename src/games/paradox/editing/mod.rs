@@ -19,6 +19,7 @@ use crate::bind::schema::snake_case;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::map_editor::{Change, Field, Gesture, Handle, Repair, Tool, refusal};
 use crate::order::Order;
+use crate::view::navigator::PageData;
 
 /// What a game supplies so that its maps can be edited by mouse.
 pub(crate) trait Gestures: Editable<Scratch: Send> {
@@ -41,12 +42,12 @@ pub(crate) trait Gestures: Editable<Scratch: Send> {
     }
 
     /// The navigator's data. With `pictures`, it has the layers that are drawn from those files.
-    fn navigator_json(
+    fn page_data(
         &self,
         context: &Self::Context,
         findings: &[Diagnostic],
         pictures: Option<&Layers>,
-    ) -> Result<Vec<u8>>;
+    ) -> Result<PageData>;
 
     /// The checks that are quick enough to follow every edit.
     fn quick_families() -> Vec<QuickFamily<Self>>;

@@ -12,6 +12,7 @@ mod writing;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{Change, Field, Gesture, Handle, Offer, refusal};
 use crate::games::source_editor::{Sources, Subject, edits_of};
+use crate::view::navigator::PageData;
 use edit::Edit;
 use map::WorldMap;
 
@@ -53,7 +54,7 @@ impl Subject for EditedWorld {
         tools::offer(&self.map, self.has_game_values)
     }
 
-    fn view(&self) -> Result<Vec<u8>> {
+    fn view(&self) -> Result<PageData> {
         Ok(view::view(&self.map, self.has_game_values, &self.findings, &self.title))
     }
 

@@ -5,8 +5,8 @@ use crate::diagnostic::Diagnostic;
 use crate::order::Order;
 use crate::raster::Color;
 use crate::view::navigator::{
-    Class, Coordinates, Ground, Kind, LAND, Layer, Line, Marker, Navigator, Overlay, Record,
-    grouped, hue_of, muted, page, patchwork, sea_shade,
+    Class, Coordinates, Ground, Kind, LAND, Layer, Line, Marker, Navigator, Overlay, PageData,
+    Record, grouped, hue_of, muted, patchwork, sea_shade,
 };
 use crate::world::{Biome, Cover, Landform};
 
@@ -251,7 +251,7 @@ pub(super) fn view(
     has_cores: bool,
     findings: &[Diagnostic],
     title: &str,
-) -> Vec<u8> {
+) -> PageData {
     let ground = by_cell(map, |id| {
         Some(match map.world.provinces.get(id).cover {
             Cover::Land => Ground::Land,
@@ -260,7 +260,7 @@ pub(super) fn view(
         })
     });
     let kinds = kinds(map);
-    page::json(&Navigator {
+    PageData::new(Navigator {
         title: title.to_owned(),
         cells: &map.world.provinces.ids,
         wraps: map.world.frame.surface().wraps(),
