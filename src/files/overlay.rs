@@ -43,17 +43,22 @@ impl Edits {
     /// The paths that are not edited alike in both.
     pub fn differences(&self, other: &Self) -> BTreeSet<String> {
         let mut paths = BTreeSet::new();
-        for (one, another) in [(self, other), (other, self)] {
-            for (folded, (path, bytes)) in &one.0 {
-                let is_alike = match (bytes, another.0.get(folded)) {
-                    (Some(ours), Some((_, Some(theirs)))) => {
-                        Arc::ptr_eq(ours, theirs) || ours == theirs
-                    }
-                    (None, Some((_, None))) => true,
-                    _ => false,
-                };
-                paths.extend((!is_alike).then(|| path.clone()));
+        for (folded, (path, bytes)) in &self.0 {
+            let counterpart = other.0.get(folded);
+            let is_alike = match (bytes, counterpart) {
+                (Some(ours), Some((_, Some(theirs)))) => {
+                    Arc::ptr_eq(ours, theirs) || ours == theirs
+                }
+                (None, Some((_, None))) => true,
+                _ => false,
+            };
+            if !is_alike {
+                paths.insert(path.clone());
+                paths.extend(counterpart.map(|edit| edit.0.clone()));
             }
+        }
+        for (folded, (path, _)) in &other.0 {
+            paths.extend((!self.0.contains_key(folded)).then(|| path.clone()));
         }
         paths
     }

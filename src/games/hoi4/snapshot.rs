@@ -145,11 +145,11 @@ fn position_digests(map: &Map) -> Vec<u64> {
             add_row(&mut digests[at], word, &[x, y, z, more[0], more[1], more[2]]);
         }
     };
-    for row in &map.positions.units {
+    for row in map.positions.units.iter() {
         let more = [row.kind.into(), row.rotation, row.offset];
         add(map.provinces.position(row.province), "", row.at, more);
     }
-    for row in &map.positions.buildings {
+    for row in map.positions.buildings.iter() {
         add(under(row.at), &row.building, row.at, [row.rotation; 3]);
     }
     for row in &map.positions.weather {

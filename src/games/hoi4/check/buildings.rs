@@ -21,7 +21,7 @@ fn needed(row: &BuildingPosition) -> Option<usize> {
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
-    let rows = &map.positions.buildings;
+    let rows = map.positions.buildings.as_slice();
     let buildings = Buildings::read(map, checker.layers)?;
     let spare = buildings.spare_port_rows(map);
     for row in rows {

@@ -97,8 +97,10 @@ pub(super) fn quick_families() -> Vec<check::QuickFamily<Map>> {
             .any(|file| file.eq_ignore_ascii_case(path))
     }
     fn moves_units(map: &Map, path: &str) -> bool {
-        let tables = ["map/unitstacks.txt", "map/weatherpositions.txt"];
-        reshapes(map, path) || tables.contains(&path) || path.starts_with(REGIONS)
+        reshapes(map, path) || path == "map/unitstacks.txt"
+    }
+    fn moves_weather(map: &Map, path: &str) -> bool {
+        reshapes(map, path) || path == "map/weatherpositions.txt" || path.starts_with(REGIONS)
     }
     fn moves_buildings(map: &Map, path: &str) -> bool {
         reshapes(map, path) || path == "map/buildings.txt" || path.starts_with(STATES)
@@ -106,9 +108,10 @@ pub(super) fn quick_families() -> Vec<check::QuickFamily<Map>> {
     fn always(_: &Map, _: &str) -> bool {
         true
     }
-    let families: [check::QuickFamily<Map>; 7] = [
+    let families: [check::QuickFamily<Map>; 8] = [
         (buildings::check, moves_buildings),
-        (positions::check, moves_units),
+        (positions::check_units, moves_units),
+        (positions::check_scenery, moves_weather),
         (provinces::check_shapes, reshapes),
         (provinces::check, reshapes),
         (groups::check, always),

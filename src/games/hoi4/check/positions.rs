@@ -10,7 +10,12 @@ use crate::games::hoi4::model::{Entity, Kind, Map, UnitPosition, WEATHER_SIZES};
 const STANDING: u32 = UnitPosition::STANDING;
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
-    units(checker);
+    check_units(checker)?;
+    check_scenery(checker)
+}
+
+/// Checks the weather and the locators.
+pub(super) fn check_scenery(checker: &mut Checker) -> Result<()> {
     weather(checker);
     let mut seen = BTreeSet::new();
     for locator in checker.map.positions.locators.iter().filter(|locator| !locator.is_ambient) {
@@ -28,9 +33,9 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
-fn units(checker: &mut Checker) {
+pub(super) fn check_units(checker: &mut Checker) -> Result<()> {
     let map = checker.map;
-    let rows = &map.positions.units;
+    let rows = map.positions.units.as_slice();
     for row in rows {
         if let Some(finding) = unit(map, row) {
             let finding = finding.about("province", row.province).involving("position", row.kind);
@@ -63,6 +68,7 @@ fn units(checker: &mut Checker) {
         let is_common = severity == Severity::Warning;
         checker.on(province, if is_common { finding.because("rows", "units") } else { finding });
     }
+    Ok(())
 }
 
 fn unit(map: &Map, row: &UnitPosition) -> Option<Diagnostic> {
@@ -84,7 +90,10 @@ fn unit(map: &Map, row: &UnitPosition) -> Option<Diagnostic> {
             invalid.say_as(severity, format!("position {kind} of province {id} is off the map")),
         );
     };
-    let under = map.province_at(pixel).filter(|_| map.is_unit_astray(row))?.id;
+    if !map.is_unit_astray(row) {
+        return None;
+    }
+    let under = map.province_at(pixel)?.id;
     let message = match kind {
         STANDING => format!("the units of province {id} stand in province {under}"),
         _ => format!("position {kind} of province {id} is far away, in province {under}"),

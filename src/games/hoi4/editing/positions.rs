@@ -16,8 +16,7 @@ const UNITS: &str = "all units";
 const WEATHER: &str = "weather";
 
 pub(super) fn tool(map: &Map) -> Tool {
-    let mut buildings = BTreeSet::new();
-    buildings.extend(map.positions.buildings.iter().map(|row| row.building.as_str()));
+    let buildings = map.building_kinds();
     let choices = menu([BUILDINGS, STACKS, UNITS, WEATHER].into_iter().chain(buildings));
     Tool::new("positions", "Positions", Input::Handles, "Zoom in, and drag a marker.")
         .with(Field::new("show", "Show", BUILDINGS).among(choices))

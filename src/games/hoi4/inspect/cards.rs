@@ -9,7 +9,11 @@ use super::overlays::{amounts, built};
 use super::records::Records;
 use crate::games::hoi4::model::{Entity, Group, Map, Province, Region, State};
 use crate::games::paradox::Place;
+use crate::parallel;
 use crate::view::navigator::{Kind, Record, grouped};
+
+/// Few cards of provinces have more rows.
+const USUAL_PROVINCE_FIELDS: usize = 8;
 
 /// The kinds, in the order of [`Entity`].
 pub(super) fn kinds(records: &Records) -> Vec<Kind> {
@@ -20,10 +24,14 @@ pub(super) fn kinds(records: &Records) -> Vec<Kind> {
             indices.into_iter().map(|index| index.map_or(0, |index| index as u32 + 1)).collect();
         Kind { name: name.to_owned(), of_cell, records, ..Kind::default() }
     };
-    let provinces =
-        map.provinces.iter().filter(|row| row.id != 0).map(|row| province(records, row));
+    let real = &map.provinces[map.provinces.partition_point(|row| row.id == 0)..];
     vec![
-        kind("Province", Entity::Province, &Some, provinces.collect()),
+        kind(
+            "Province",
+            Entity::Province,
+            &Some,
+            parallel::map(real, |row| province(records, row)),
+        ),
         kind(
             "State",
             Entity::State,
@@ -75,6 +83,7 @@ fn province(records: &Records, province: &Province) -> Record {
         record.keys.clear();
     }
     record.color = Some(province.color);
+    record.fields.reserve(USUAL_PROVINCE_FIELDS);
     record.text(
         "Type",
         format!(

@@ -1,6 +1,7 @@
 //! The twelve sets of marks and lines that can lie over any layer.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use super::kinds::{ADJACENCIES, RAILWAYS, index};
 use super::request;
@@ -18,11 +19,18 @@ pub(super) fn amounts<'a>(
     entries: impl Iterator<Item = (&'a String, f64)>,
     separator: &str,
 ) -> String {
-    let present = entries.filter(|entry| entry.1 > 0.0);
-    present
-        .map(|(name, amount)| format!("{} {amount}", name.replace('_', " ")))
-        .collect::<Vec<_>>()
-        .join(separator)
+    let mut text = String::new();
+    for (name, amount) in entries.filter(|entry| entry.1 > 0.0) {
+        text += if text.is_empty() { "" } else { separator };
+        text.extend(name.chars().map(|letter| if letter == '_' { ' ' } else { letter }));
+        // A whole number is much quicker to write as an integer.
+        let whole = amount as u32;
+        _ = match f64::from(whole) == amount {
+            true => write!(text, " {whole}"),
+            false => write!(text, " {amount}"),
+        };
+    }
+    text
 }
 
 /// A mark's position, importance and caption.
@@ -232,7 +240,7 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
         }
         BuildingPositions => {
             let mut rows = Overlay::new("Building positions", Color::rgb(186, 28, 96), Marker::Dot);
-            for row in &positions.buildings {
+            for row in positions.buildings.iter() {
                 let holder = (Entity::State, row.state);
                 add_row(&mut rows, map, spot(map, row.at), &row.building, holder, row.place);
             }
@@ -241,7 +249,7 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
         UnitPositions => {
             let mut rows = Overlay::new("Unit positions", Color::rgb(20, 44, 72), Marker::Dot);
             let mut labels = BTreeMap::<u32, String>::new();
-            for row in &positions.units {
+            for row in positions.units.iter() {
                 let label = labels
                     .entry(row.kind)
                     .or_insert_with(|| format!("Unit position of type {}", row.kind));

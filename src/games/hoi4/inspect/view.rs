@@ -86,20 +86,24 @@ pub(crate) fn navigator<'a>(
 ) -> Result<Navigator<'a>> {
     let map = records.map;
     let cells = &map.geometry.as_ref().ok_or_else(|| no_bitmap(map))?.labels;
-    let (mut kinds, (politics, mut all)) = parallel::join(
+    let overlay =
+        |which: &Overlay| overlays::overlay(map, *which, OVERVIEW_OVERLAYS.contains(which));
+    let mut wanted = Overlay::ALL.to_vec();
+    wanted.retain(|which| {
+        with_models || !matches!(which, Overlay::BuildingPositions | Overlay::UnitPositions)
+    });
+    let (mut kinds, (politics, mut all, marks)) = parallel::join(
         || cards::kinds(records),
-        || (politics::politics(map, gazetteer), layers::geography(map)),
+        || {
+            let marks = parallel::map(&wanted, overlay);
+            (politics::politics(map, gazetteer), layers::geography(map), marks)
+        },
     );
     all.extend(politics.layers);
     all.push(layers::coasts(map));
     let states = &mut kinds[Entity::State as usize];
     (states.facts, states.calendar) = (politics.facts, Some(gazetteer.calendar(map.start)));
     kinds.extend([politics.countries, cards::railways(map), cards::adjacencies(map)]);
-    let overlay = |which| overlays::overlay(map, which, OVERVIEW_OVERLAYS.contains(&which));
-    let mut wanted = Overlay::ALL.to_vec();
-    wanted.retain(|which| {
-        with_models || !matches!(which, Overlay::BuildingPositions | Overlay::UnitPositions)
-    });
     Ok(Navigator {
         title: map.title.clone().unwrap_or_else(|| "Hearts of Iron IV map".to_owned()),
         cells,
@@ -108,7 +112,7 @@ pub(crate) fn navigator<'a>(
         ground: ground(map),
         kinds,
         layers: all,
-        overlays: wanted.into_iter().map(overlay).collect(),
+        overlays: marks,
         findings,
         layer: first_layer(map) as usize,
     })

@@ -31,16 +31,16 @@ impl Map {
             return false;
         }
         let Some(pixel) = self.pixel_of(row.at) else { return true };
-        let under = self.province_at(pixel).filter(|under| under.id != row.province);
         // Units that move, fight or embark are drawn towards a neighbour, and may stand inside it.
-        under.is_some() && row.kind == UnitPosition::STANDING
+        row.kind == UnitPosition::STANDING
+            && self.province_at(pixel).is_some_and(|under| under.id != row.province)
             || self.is_beyond_neighbors(row.at, row.province) && !self.is_at_seam(row.province)
     }
 
     fn is_beyond_neighbors(&self, point: Point, province: u32) -> bool {
-        let under = self.pixel_of(point).and_then(|pixel| self.province_at(pixel));
+        let under = || self.pixel_of(point).and_then(|pixel| self.province_at(pixel));
         self.is_far(point, province)
-            && under.is_none_or(|under| self.touch(province, under.id) == Some(false))
+            && under().is_none_or(|under| self.touch(province, under.id) == Some(false))
     }
 
     /// For a move across the seam, the game's nudger writes a point in the middle of the map.
@@ -61,7 +61,9 @@ impl Map {
 
     /// The usual types of unit position of which a full table has no row.
     pub fn absent_unit_types(&self) -> Vec<(u32, &'static str)> {
-        let present: BTreeSet<_> = self.positions.units.iter().map(|row| row.kind).collect();
+        // Collecting would sort all the rows first.
+        let mut present = BTreeSet::new();
+        present.extend(self.positions.units.iter().map(|row| row.kind));
         if present.len() < FEWEST_TYPES_OF_A_FULL_TABLE || !self.has_coast() {
             return Vec::new();
         }

@@ -174,10 +174,19 @@ impl Map {
         }
     }
 
+    /// The kinds of row that `buildings.txt` has.
+    pub fn building_kinds(&self) -> BTreeSet<&str> {
+        let mut kinds = BTreeSet::new();
+        for alike in self.positions.buildings.chunk_by(|a, b| a.building == b.building) {
+            kinds.insert(alike[0].building.as_str());
+        }
+        kinds
+    }
+
     /// The unit positions of some provinces.
     pub fn units_of(&self, provinces: &BTreeSet<u32>) -> Vec<&UnitPosition> {
         let (mut rows, mut last) = (Vec::new(), None);
-        for row in &self.positions.units {
+        for row in self.positions.units.iter() {
             // The rows of a province mostly come together.
             let is_wanted = match last {
                 Some((province, is_wanted)) if province == row.province => is_wanted,

@@ -1,5 +1,7 @@
 //! The rows of the map's tables: links between provinces, and the places of models.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::games::paradox::adjacencies::Adjacency;
@@ -39,8 +41,9 @@ pub(crate) struct Railway {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Positions {
-    pub buildings: Vec<BuildingPosition>,
-    pub units: Vec<UnitPosition>,
+    /// The copies of a model share the two long tables until one is edited.
+    pub buildings: Arc<Vec<BuildingPosition>>,
+    pub units: Arc<Vec<UnitPosition>>,
     pub weather: Vec<WeatherPosition>,
     pub locators: Vec<Locator>,
     pub sites: Vec<LaunchSite>,

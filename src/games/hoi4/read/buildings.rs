@@ -146,8 +146,7 @@ pub(crate) struct Buildings {
 
 impl Buildings {
     pub fn read(map: &Map, layers: &Layers) -> Result<Self> {
-        let seen = map.positions.buildings.iter().map(|row| row.building.as_str());
-        Self::with_rows(&seen.collect(), layers)
+        Self::with_rows(&map.building_kinds(), layers)
     }
 
     /// The same for a map that has no positions yet.
@@ -274,8 +273,8 @@ impl Buildings {
 
     /// The kinds of row that the game uses, and of which a table that has rows has none.
     pub fn absent(&self, map: &Map) -> Vec<&Model> {
-        let rows = map.positions.buildings.iter();
-        let seen: BTreeSet<_> = rows.map(|row| row.building.trim_end_matches("_spawn")).collect();
+        let kinds = map.building_kinds().into_iter();
+        let seen: BTreeSet<_> = kinds.map(|kind| kind.trim_end_matches("_spawn")).collect();
         let is_absent = |model: &&Model| {
             !seen.is_empty()
                 && !seen.contains(model.building())

@@ -1,5 +1,7 @@
 //! Reads the positions of buildings, units, weather and ambient objects.
 
+use std::sync::Arc;
+
 use super::Findings;
 use crate::diagnostic::{Result, Rule};
 use crate::games::hoi4::codes;
@@ -67,7 +69,12 @@ pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings
     findings.extend(of_units);
     let weather =
         records(file(files.weather), codes::WEATHER_POSITION_ROW_MALFORMED, findings, weather);
-    Positions { buildings, units, weather, ..Positions::default() }
+    Positions {
+        buildings: Arc::new(buildings),
+        units: Arc::new(units),
+        weather,
+        ..Positions::default()
+    }
 }
 
 /// Updates the positions after a file was edited, if it is one of the three tables. `old` is its
@@ -75,8 +82,10 @@ pub(super) fn rows(documents: &Documents, files: &Files, findings: &mut Findings
 pub(super) fn update(positions: &mut Positions, files: &Files, file: &Document, old: &str) {
     let (Positions { buildings, units, weather: clouds, .. }, id) = (positions, Some(file.id));
     if id == files.buildings {
+        let buildings = Arc::make_mut(buildings);
         table::reread(file, old, buildings, |at| &mut at.place, |row| read(row, building).ok());
     } else if id == files.units {
+        let units = Arc::make_mut(units);
         table::reread(file, old, units, |at| &mut at.place, |row| read(row, unit).ok());
     } else if id == files.weather {
         table::reread(file, old, clouds, |at| &mut at.place, |row| read(row, weather).ok());

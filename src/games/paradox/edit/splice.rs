@@ -283,7 +283,10 @@ impl<'a> Splices<'a> {
         edits.order_by_key(|(range, _)| {
             (range.start, !range.is_empty(), std::cmp::Reverse(range.end))
         });
-        let (mut content, mut done) = (String::with_capacity(old.len() + self.appended.len()), 0);
+        // With too little room, a long table would be copied again for a few bytes.
+        let added: usize = edits.iter().map(|edit| edit.1.len()).sum();
+        let room = old.len() + added + self.appended.len() + "\r\n".len();
+        let (mut content, mut done) = (String::with_capacity(room), 0);
         for (range, text) in edits {
             if range.start >= done {
                 content.extend([&old[done..range.start], &text]);

@@ -230,7 +230,7 @@ impl Draft<'_> {
         let sees_all_states = self.require(&[Topic::States]).is_ok();
         let (mut placer, mut count) = (Placer::new(self, &map)?, 0);
         self.rows(&map, map.files.buildings, |_, splices| {
-            for row in &map.positions.buildings {
+            for row in map.positions.buildings.iter() {
                 let under = map.province_of(row);
                 let land = under.filter(|at| at.kind == Kind::Land);
                 let (holder, named_state) =

@@ -114,7 +114,7 @@ impl Draft<'_> {
     fn move_rows(&mut self, map: &Map, mover: &Mover, lost: &BTreeSet<u32>) -> Result<Scope> {
         let mut scope = Scope::default();
         self.rows(map, map.files.buildings, |_, splices| {
-            for row in &map.positions.buildings {
+            for row in map.positions.buildings.iter() {
                 let province = map.province_of(row).map(|province| province.id);
                 // A port may stand just off its shore, which is a gap on a larger map.
                 let shore = province.filter(|_| row.is_port() && mover.frame.is_scaled());
@@ -133,7 +133,7 @@ impl Draft<'_> {
             }
         })?;
         self.rows(map, map.files.units, |_, splices| {
-            for row in &map.positions.units {
+            for row in map.positions.units.iter() {
                 let (spot, home) = ([row.at.x, row.at.z], map.provinces.position(row.province));
                 let moved = mover.follow(spot, None).filter(|_| !mover.is_cut_off(spot));
                 let moved = moved.or_else(|| mover.follow(spot, home));
