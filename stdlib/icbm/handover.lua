@@ -2,7 +2,7 @@
 -- the next run.
 --
 -- `icbm-run adopt` reads the handover.json that this writes, and stores the game's binaries under
--- adopted/<map>/<product>-<inputs>/ with a record.json. The record's fields are in docs/reference/icbm.md.
+-- adopted/<map>/<product>-<inputs>/ with a record.json. Its fields are in docs/contributing/stored-files.md.
 local advice = require "icbm.advice"
 local json = require "json"
 local mod = require "mod"
