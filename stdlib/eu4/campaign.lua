@@ -1,5 +1,5 @@
 -- Writes the scripts that a campaign needs in place of the game's, which are made for the Earth.
--- docs/guides/playing-eu4.md gives the reason for each.
+-- docs/contributing/playability.md gives the reason for each.
 local core = require "eu4.core"
 local events_of = require "eu4.events"
 local mod = require "mod"
