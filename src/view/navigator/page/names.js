@@ -1,21 +1,50 @@
 // Finds where names fit on the map, and keeps them from overlapping.
 
-import { runs, sampleRow } from "./cells.js";
+import { extents, runs, sampleRow } from "./cells.js";
 import { height, width } from "./data.js";
 
-/** @typedef {{cell: number, number: number, x: number, y: number, room: number}} Spot */
+/**
+ * @typedef {{cell: number, number: number, x: number, y: number, room: number}} Spot
+ * @typedef {{spots: Spot[], classes: Int32Array, area: Float64Array}} Naming Spots, and the cells that they are for.
+ */
 
 /**
  * For each cell, the point that is deepest inside its class. Sorted with the most room first.
  * @param {Int32Array} classes By cell.
+ * @param {Naming} [earlier] Its spots are kept in the classes that have not changed since.
+ * @returns {Naming}
+ */
+export function nameSpots(classes, earlier) {
+  const changed = new Set(earlier ? [] : classes);
+  for (let cell = 0; earlier && cell < Math.max(classes.length, earlier.classes.length); cell++) {
+    if (classes[cell] === earlier.classes[cell] && extents.area[cell] === earlier.area[cell]) continue;
+    changed.add(classes[cell]).add(earlier.classes[cell]);
+  }
+  let [top, bottom] = [height, 0];
+  classes.forEach((number, cell) => {
+    if (number === 0 || extents.area[cell] === 0 || !changed.has(number)) return;
+    [top, bottom] = [Math.min(top, extents.top[cell]), Math.max(bottom, extents.bottom[cell])];
+  });
+  const fresh = top < bottom ? spotsInRows(classes, top, bottom).filter((spot) => changed.has(spot.number)) : [];
+  const kept = earlier?.spots.filter((spot) => !changed.has(spot.number)) ?? [];
+  return { spots: kept.concat(fresh).sort((a, b) => b.room - a.room || a.cell - b.cell), classes, area: extents.area };
+}
+
+/**
+ * The spots in some rows of the map. They are right for the classes that have no other rows.
+ * @param {Int32Array} classes
+ * @param {number} top
+ * @param {number} bottom
  * @returns {Spot[]}
  */
-export function nameSpots(classes) {
+function spotsInRows(classes, top, bottom) {
   const step = Math.ceil(Math.sqrt((width * height) / 3e6));
-  const [columns, rows] = [Math.ceil(width / step), Math.ceil(height / step)];
+  // The first and the last row count as an edge, so there is a spare one at each end.
+  const first = Math.max(0, Math.floor(top / step) - 1);
+  const [columns, rows] = [Math.ceil(width / step), Math.ceil(Math.min(height, bottom + step) / step) - first];
   const cells = new Int32Array(columns * rows);
   for (let y = 0; y < rows; y++) {
-    sampleRow(cells.subarray(y * columns, (y + 1) * columns), y * step, 0, step);
+    sampleRow(cells.subarray(y * columns, (y + 1) * columns), (first + y) * step, 0, step);
   }
   // Distance to the class's edge, swept down and then up. Names are wide, so rows count for more.
   const [ACROSS, DOWN, SLANT] = [2, 4, 5];
@@ -46,10 +75,10 @@ export function nameSpots(classes) {
     cell,
     number: classes[cell],
     x: (at % columns) * step + 0.5,
-    y: Math.floor(at / columns) * step + 0.5,
+    y: (first + Math.floor(at / columns)) * step + 0.5,
     room: (depth[at] / ACROSS) * step,
   }));
-  return spots.filter((spot) => spot.number > 0 && spot.room > 0).sort((a, b) => b.room - a.room);
+  return spots.filter((spot) => spot.number > 0 && spot.room > 0);
 }
 
 /** The parts of the screen that already have writing on them. */

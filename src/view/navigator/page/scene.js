@@ -52,23 +52,24 @@ export const scene = {
 
 /**
  * @param {import("./data.js").Layer} layer
- * @param {import("./names.js").Spot[]} [oldSpots] They stand in until the map rests, since finding spots is slow.
+ * @param {import("./names.js").Naming} [earlier] Its spots stand in until the map rests, since finding spots is slow.
  */
-function prepare(layer, oldSpots) {
+function prepare(layer, earlier) {
   const style = styleOf(layer);
   const picture = layer.picture ? Object.assign(new Image(), { src: layer.picture, onload: redraw }) : null;
   const { numbers } = style.classes;
-  const kept = oldSpots?.map((spot) => ({ ...spot, number: numbers[spot.cell] })).filter((spot) => spot.number > 0);
-  return { style, picture, spots: kept ?? nameSpots(numbers), hasOldSpots: kept !== undefined };
+  const naming = earlier ?? nameSpots(numbers);
+  const spots = naming.spots.map((spot) => ({ ...spot, number: numbers[spot.cell] })).filter((spot) => spot.number > 0);
+  return { style, picture, naming, spots };
 }
 
 /** @type {ReturnType<typeof prepare>[]} */
 const prepared = [];
 
 onDataChanged(() => {
-  const spots = prepared[scene.layer]?.spots;
+  const naming = prepared[scene.layer]?.naming;
   prepared.length = 0;
-  prepared[scene.layer] = prepare(data.layers[scene.layer], spots);
+  prepared[scene.layer] = prepare(data.layers[scene.layer], naming);
   scene.hovered = null;
   redraw();
 });
@@ -215,8 +216,10 @@ function draw(isResting) {
   const { clientWidth, clientHeight } = viewport;
   if (clientWidth === 0 || clientHeight === 0) return;
   const old = prepared[scene.layer];
-  if (isResting && old?.hasOldSpots)
-    Object.assign(old, { spots: nameSpots(old.style.classes.numbers), hasOldSpots: false });
+  if (isResting && old && old.naming.classes !== old.style.classes.numbers) {
+    old.naming = nameSpots(old.style.classes.numbers, old.naming);
+    old.spots = old.naming.spots;
+  }
   const { style, picture, spots } = (prepared[scene.layer] ??= prepare(data.layers[scene.layer]));
   const [pen, projections, crowd] = [freshPen("scene"), copies(), new Crowd()];
   const shown = data.overlays.filter((overlay) => overlay.shown);
