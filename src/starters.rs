@@ -34,9 +34,11 @@ pub(crate) fn write_new(files: &dyn Source, folder: &Path) -> Result<Vec<String>
             if present.find(path)?.is_some() {
                 let error = Diagnostic::error(
                     "INIT_EXISTS",
-                    "this file is there already, and `init` replaces nothing",
+                    "this file already exists, and `init` never replaces a file",
                 );
-                return Err(error.in_file(present.label(path)).remedy("choose a new folder"));
+                return Err(error
+                    .in_file(present.label(path))
+                    .remedy("give `init` a new or empty folder"));
             }
         }
     }

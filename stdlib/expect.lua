@@ -1,4 +1,18 @@
 -- Assertions for the tests that `icbm-run test` runs.
+
+-- # Example
+-- A test is a recipe in a library's `tests` folder. It passes if its steps succeed.
+--
+-- ```lua
+-- local expect = require "expect"
+--
+-- step("numbers", function()
+--   expect.equal({ 1 + 1, "two" }, { 2, "two" })
+--   expect.near(math.pi, 3.14, 0.01)
+--   expect.error("no such city", error, "there is no such city")
+-- end)
+-- ```
+
 local expect = {}
 
 ---@param value any

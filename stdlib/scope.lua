@@ -1,4 +1,18 @@
 -- Lets one group of steps be declared several times.
+
+-- # Example
+-- Declare the same step twice, as `north.readme` and `south.readme`.
+--
+-- ```lua
+-- local scope = require "scope"
+--
+-- for _, side in ipairs { "north", "south" } do
+--   scope.named(side, function()
+--     step("readme", function() out.write(side .. "/readme.txt", "The " .. side) end)
+--   end)
+-- end
+-- ```
+
 local scope = {}
 
 local start = ""

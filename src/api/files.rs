@@ -43,7 +43,8 @@ fn text(job: &Job, path: String, options: TextOptions) -> Result<String> {
 }
 
 pub(super) fn fs() -> Module {
-    Module::global("fs", "Reads sources: paths under the recipe's folder, from `here`, or `@NAME/…` in a root.\nLetter case is ignored. Everything that a step reads becomes one of its inputs.")
+    Module::global("fs", "Reads source files. A path starts in the recipe's folder, comes from `here`, or is `@NAME/…` for a folder given with `--root`.\nLetter case is ignored. Everything that a step reads becomes one of its inputs.")
+        .example(include_str!("fs.example.md"))
         .function("read(path)", "A file's exact bytes.", |job: &Job, path: String| job.require(&path).map(Bytes))
         .function("text(path, options)", "A text file as UTF-8 with `\\n` line ends, however it was saved.", text)
         .function("lines(path, options)", "The lines of a text file, however it was saved.", |job: &Job, path: String, options: TextOptions| {
@@ -64,7 +65,8 @@ fn read_output(job: &Job, path: String) -> Result<Bytes> {
 }
 
 pub(super) fn out() -> Module {
-    Module::global("out", "Writes the mod. Files appear under `--out` once every step has succeeded.")
+    Module::global("out", "Writes the files of the mod. They appear under `--out` once every step has succeeded.")
+        .example(include_str!("out.example.md"))
         .function("write(path, contents)", "Makes a file an output of this step.", |job: &Job, path: String, contents: Bytes| job.write(&path, &contents.0))
         .function("copy(source, path)", "Makes a copy of a source an output of this step.", |job: &Job, source: String, path: String| job.write(&path, &job.load(&source)?))
         .function("read(path)", "An output of one of this step's needs, direct or not. Any reader finds these under `@out/`.", read_output)
@@ -74,9 +76,11 @@ pub(super) fn zip() -> Module {
     let pack = |_: &Job, files: BTreeMap<String, Bytes>| {
         archive::zip(files.iter().map(|(path, bytes)| (path.as_str(), &*bytes.0))).map(Bytes)
     };
-    Module::new("zip", "ZIP archives.").function(
-        "pack(files)",
-        "An archive of a table of contents by path. The same files give the same bytes.",
-        pack,
-    )
+    Module::new("zip", "Packs files into a ZIP archive.")
+        .example(include_str!("zip.example.md"))
+        .function(
+            "pack(files)",
+            "An archive of a table of contents by path. The same files give the same bytes.",
+            pack,
+        )
 }

@@ -76,8 +76,9 @@ fn class() -> Class<Heights> {
 pub(super) fn module() -> Module {
     Module::new(
         "heights",
-        "Height fields. Every method gives a new value and leaves the old one alone.",
+        "Height maps, which hold one number for each pixel. Every method gives a new value and leaves the old one alone.",
     )
+        .example(include_str!("heights.example.md"))
     .function(
         "load(path, units)",
         "Reads a GeoTIFF file or a grey picture of 8 or 16 bits, which covers the whole map.",

@@ -100,8 +100,9 @@ fn class() -> Class<Image> {
 pub(super) fn module() -> Module {
     Module::new(
         "image",
-        "Colour pictures. Every method gives a new value and leaves the old one alone.",
+        "Loads, changes and saves colour pictures. Every method gives a new value and leaves the old one alone.",
     )
+        .example(include_str!("image.example.md"))
     .function("load(path)", "Reads a PNG, BMP, JPEG or WebP file.", |job: &Job, path: String| {
         load(job, &path, Image::decode)
     })

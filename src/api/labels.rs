@@ -103,8 +103,9 @@ fn class() -> Class<Labels> {
 pub(super) fn module() -> Module {
     Module::new(
         "labels",
-        "Maps of numbered areas. Every method gives a new value and leaves the old one alone.",
+        "Maps in which each pixel has a number, called its label, such as a province ID. Every method gives a new value and leaves the old one alone.",
     )
+        .example(include_str!("labels.example.md"))
     .function(
         "load(path)",
         "The levels, 0 to 255, of a grey picture file.",

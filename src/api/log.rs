@@ -140,7 +140,8 @@ pub(super) fn module() -> Module {
             Either::Right(finding) => report(job, finding.with_severity(severity)),
         }
     };
-    Module::global("log", "Reports findings. A cached step reports them again.")
+    Module::global("log", "Reports errors, warnings and notes, which are called findings. A step that is up to date reports its findings again.")
+        .example(include_str!("log.example.md"))
         .function(
             "error(finding)",
             "Reports an error and goes on; the step fails when it ends.",

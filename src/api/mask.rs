@@ -59,8 +59,9 @@ fn class() -> Class<Mask> {
 pub(super) fn module() -> Module {
     Module::new(
         "mask",
-        "Sets of pixels. Every method gives a new value and leaves the old one alone.",
+        "Masks, which mark each pixel as set or not set, such as land and water. Every method gives a new value and leaves the old one alone.",
     )
+        .example(include_str!("mask.example.md"))
     .function(
         "load(path, level)",
         "The pixels of a picture file whose mean of red, green and blue is above `level` (127).",

@@ -254,7 +254,8 @@ fn page(_: &Job, page: Page) -> Result<Bytes> {
 pub(super) fn module() -> Module {
     Module::new(
         "navigator",
-        "Any map as one HTML file to pan, zoom, search and click, with no network.",
+        "Writes a map as one HTML page in which you can pan, zoom, search and click. It works offline.",
     )
+        .example(include_str!("navigator.example.md"))
     .function("page(map)", "The HTML file.", page)
 }

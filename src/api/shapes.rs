@@ -180,8 +180,9 @@ fn with_note(job: &Job, (shapes, note): (Shapes, Option<Diagnostic>)) -> Result<
 pub(super) fn module() -> Module {
     Module::new(
         "shapes",
-        "Points, lines and areas. Every method gives a new value and leaves the old one alone.",
+        "Points, lines and areas, such as those of a GeoJSON or SVG file. Every method gives a new value and leaves the old one alone.",
     )
+        .example(include_str!("shapes.example.md"))
     .function(
         "load(path, options)",
         "Reads a `.geojson`, `.shp` or `.svg` file. An SVG's page is the whole map.",

@@ -141,7 +141,8 @@ fn csv(_: &Job, rows: Vec<BTreeMap<String, Value>>, columns: Vec<String>) -> Res
 }
 
 pub(super) fn module() -> Module {
-    Module::new("tables", "Tables of rows with named columns.")
+    Module::new("tables", "Reads and writes spreadsheets and other tables with named columns.")
+        .example(include_str!("tables.example.md"))
         .function("load(path, columns, options)",
             "The rows of a CSV file, a workbook or a `.json` list of objects, and the line of each row.\n`world.xlsx#Cities` names a sheet.\nWith `columns`, only those are read, as the given types, whatever the case of their names.\nOnly an optional column or a flag may be absent. A flag is yes, true, x or 1, or else no, false, 0 or nothing.",
             read)

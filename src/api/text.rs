@@ -13,6 +13,7 @@ pub(super) fn json() -> Module {
         "json",
         "Reads and writes JSON. `null` reads as `nil`, and an empty table is written as `[]`.",
     )
+    .example(include_str!("json.example.md"))
     .function(
         "load(path, options)",
         "The data in a JSON file.",
@@ -35,7 +36,8 @@ pub(super) fn json() -> Module {
 }
 
 pub(super) fn text() -> Module {
-    Module::new("text", "Helpers for the authors of libraries.")
+    Module::new("text", "Suggests names and computes digests, for the authors of libraries.")
+        .example(include_str!("text.example.md"))
         .function("closest(name, known)", "The known name that `name` may be a typo of, for \"did you mean\".", |_: &Job, name: String, known: Vec<String>| {
             Ok(closest(&name, known.iter().map(String::as_str)).map(str::to_owned))
         })

@@ -94,7 +94,8 @@ fn political(_: &Job, layers: Layers) -> Result<Image> {
 }
 
 pub(super) fn module() -> Module {
-    Module::new("view", "Maps for people to look at. Draw and annotate in separate steps, since cities change most.")
+    Module::new("view", "Draws political maps for people to look at. Draw the map and add its names in separate steps, so that a changed city does not redraw the map.")
+        .example(include_str!("view.example.md"))
         .function("political(layers)", "Countries in their owners' colours, over shaded relief in a blue sea.", political)
         .function("annotate(map, notes)", "The map with names and cities, placed so that none covers another.",
             |job: &Job, map: Ref<Image>, notes: Notes| {

@@ -10,6 +10,14 @@ fn comment(doc: &str) -> String {
     doc.lines().map(|line| format!("---{}\n", line.trim())).collect()
 }
 
+fn example(markdown: &str) -> String {
+    let mut text = String::from(if markdown.is_empty() { "" } else { "\n-- # Example\n" });
+    for line in markdown.lines() {
+        text.extend([format!("-- {line}").trim_end(), "\n"]);
+    }
+    text
+}
+
 fn function(function: &Function, prefix: &str, class: &str, types: &mut Types) -> String {
     let mut results: Vec<_> = function.results.iter().map(|result| result(types)).collect();
     if function.edits && results.is_empty() {
@@ -32,7 +40,7 @@ pub(crate) fn definitions(modules: &[Module]) -> BTreeMap<String, String> {
     let file = |module: &Module| {
         let mut types = Types::default();
         let table = module.name.replace('.', "_");
-        let mut text = String::new();
+        let mut text = example(module.example);
         for class in &module.classes {
             text += &format!("\n{}---@class {}\n", comment(class.doc), class.name);
             for field in &class.fields {

@@ -231,6 +231,8 @@ impl<T: UserData> Class<T> {
 pub(crate) struct Module {
     pub name: &'static str,
     doc: &'static str,
+    /// Markdown for the reference, whose fenced blocks the manual's test runs.
+    example: &'static str,
     /// Also present as a global, without `require`.
     pub is_global: bool,
     pub functions: Vec<Function>,
@@ -239,11 +241,22 @@ pub(crate) struct Module {
 
 impl Module {
     pub fn new(name: &'static str, doc: &'static str) -> Self {
-        Self { name, doc, is_global: false, functions: Vec::new(), classes: Vec::new() }
+        Self {
+            name,
+            doc,
+            example: "",
+            is_global: false,
+            functions: Vec::new(),
+            classes: Vec::new(),
+        }
     }
 
     pub fn global(name: &'static str, doc: &'static str) -> Self {
         Self { is_global: true, ..Self::new(name, doc) }
+    }
+
+    pub fn example(self, example: &'static str) -> Self {
+        Self { example, ..self }
     }
 
     /// A function `fn(&Job, arguments…) -> Result<R>`. `R` may be `()` or a pair.

@@ -17,27 +17,27 @@ const DOCUMENTS: &str = "documents";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The recipe whose map the game ran
+    /// The recipe of the map that you ran in the game
     #[arg(default_value = "build.lua", value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: NamedRecipe,
 
-    /// The built mod [default: as in a build]
+    /// The folder of the built mod [default: the same as for a build]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Your Documents folder, or the game's folder in it [default: the root `documents`, else your own]
+    /// Your Documents folder, or the game's folder in it [default: the root named `documents`, or else it is found automatically]
     #[arg(long, value_name = "DIR")]
     documents: Option<PathBuf>,
 
-    /// As in a build; `documents=DIR` means --documents
+    /// Let the recipe read a folder as @NAME/... A root named `documents` works like --documents
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
     root: Vec<(String, String)>,
 
-    /// Also take files that may have been made for another build
+    /// Also copy files that the game may have made for a different build
     #[arg(long)]
     force: bool,
 
-    /// For an existing map: take the binaries that it has as up to date, and ask nothing of the game
+    /// For an existing map: treat its binary files as up to date, so that you need not run the game
     #[arg(long, conflicts_with_all = ["documents", "force"])]
     as_is: bool,
 }
@@ -57,7 +57,8 @@ impl Arguments {
             .or(settings.roots.get(DOCUMENTS).cloned())
             .or_else(found)
             .ok_or_else(|| {
-                let message = format!("found no folder of {} in Documents", game.title().name);
+                let message =
+                    format!("the folder of {} was not found in Documents", game.title().name);
                 Diagnostic::error("USAGE_DOCUMENTS", message)
                     .remedy("name the game's folder with --documents")
             })

@@ -23,7 +23,7 @@ const MOD_ROOT: &str = "base";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The Lua recipe, or a folder that has a build.lua. It reads the mod as @base
+    /// The Lua recipe, or a folder that has a build.lua. The recipe reads the mod as @base
     #[arg(value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: NamedRecipe,
 

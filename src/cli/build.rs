@@ -21,31 +21,31 @@ pub(super) struct Arguments {
     #[command(flatten)]
     pub recipe: Recipe,
 
-    /// Build only these steps and what they need
+    /// Build only these steps and the steps that they need
     #[arg(value_name = "STEP")]
     steps: Vec<String>,
 
-    /// Run every step again, and replace another recipe's build in --out, or files that icbm-run did not write (saving those aside)
+    /// Run every step again. This also replaces another recipe's build in the output folder, and files there that icbm-run did not write. It keeps a copy of those files
     #[arg(long)]
     force: bool,
 
-    /// Say what would run and why, and change nothing
+    /// Show which steps would run and why, but change nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Say why each step ran or did not
+    /// Show why each step ran or did not run
     #[arg(long)]
     explain: bool,
 
-    /// Build again whenever the recipe or a source changes
+    /// Build again whenever the recipe or a source file changes
     #[arg(long)]
     watch: bool,
 
-    /// Watch, and show the map in the browser, fresh after each build
+    /// Show the map in your browser, and build it again whenever you save a file
     #[arg(long, conflicts_with = "dry_run")]
     pub serve: bool,
 
-    /// Write each step's times to a file that Perfetto opens
+    /// Write the timing of each step to a file for the Perfetto trace viewer
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
 
@@ -138,9 +138,9 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         return "Nothing was built.".into();
     } else if !report.ok {
         return format!(
-            "Failed with {}. Nothing in {out} was changed.\nNext: fix the above and {}.",
+            "Failed with {}. Nothing in {out} was changed.\nNext: fix the problems above and {}.",
             count(findings(Severity::Error), "error"),
-            if arguments.keeps_building() { "save" } else { "run again" }
+            if arguments.keeps_building() { "save" } else { "build again" }
         );
     } else if arguments.dry_run {
         return format!(
@@ -175,7 +175,9 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         report.changed.len()
     );
     for lock in &report.locks {
-        text += &format!("\nThe lock {lock} was written. Keep it with the recipe.");
+        text += &format!(
+            "\nThe lock {lock} was written. Keep it with the recipe: it makes later builds keep the same IDs and borders."
+        );
     }
     let next: String = report
         .diagnostics
@@ -195,21 +197,21 @@ fn usual_next(report: &Report, out: &Path) -> String {
         let game = Folder::open(folder, "").and_then(|folder| games::detect(&folder));
         game.is_ok_and(|game| game.is_some())
     };
-    const AGAIN: &str = "edit a source and run again";
-    const SERVE: &str = "--serve shows it in the browser, fresh after every save";
+    const AGAIN: &str = "edit a source file and build again";
+    const SERVE: &str = "To see the map in your browser while you edit, add --serve";
     if report.outputs.is_empty() {
         return format!("\nNext: {AGAIN}.");
     } else if is_mod(out) {
-        return format!("\nNext: `icbm-run install` that folder, or {AGAIN}; {SERVE}.");
+        return format!("\nNext: run `icbm-run install` on that folder, or {AGAIN}.\n{SERVE}.");
     }
     let mut mods: Vec<&str> =
         report.outputs.iter().filter_map(|file| Some(file.split_once('/')?.0)).collect();
     mods.dedup();
     mods.retain(|folder| is_mod(&out.join(folder)));
     match mods.is_empty() {
-        true => format!("\nNext: {AGAIN}; --watch builds after every save."),
+        true => format!("\nNext: {AGAIN}. To build after every save, add --watch."),
         false => format!(
-            "\nNext: `icbm-run install` a mod in that folder ({}), or {AGAIN}; {SERVE}.",
+            "\nNext: run `icbm-run install` on a mod in that folder ({}), or {AGAIN}.\n{SERVE}.",
             mods.join(", ")
         ),
     }

@@ -33,7 +33,7 @@ pub(super) fn refuse_edits(root: &Path) -> Result<()> {
     let message =
         format!("`{}` was written by {writer}, which would undo the change", root.display());
     Err(Diagnostic::error("OUTPUT_BUILT", message).remedy(format!(
-        "make the change in {source}; to go on without a recipe, copy the mod to another folder, \
+        "make the change in {source}. To continue without a recipe, copy the mod to another folder, \
          leave out `.icbm-run`, and edit the copy"
     )))
 }

@@ -14,22 +14,22 @@ pub(super) struct Arguments {
     #[command(subcommand)]
     action: Action,
 
-    /// The cache folder [default: your own]
+    /// The cache folder [default: the one that `icbm-run cache info` shows]
     #[arg(long, value_name = "DIR", global = true)]
     cache: Option<PathBuf>,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show where the cache is and how large
+    /// Show where the cache is and how large it is
     Info,
-    /// Remove what was used least recently, down to the size cap
+    /// Shrink the cache to its size limit by removing the results that were used least recently
     Gc {
-        /// The size to shrink to, such as 500M; 0 empties the cache [default: the cap]
+        /// The size to shrink to, such as 500M. With 0, the cache is emptied [default: its size limit]
         #[arg(long, value_name = "SIZE", value_parser = parse_size)]
         max_size: Option<u64>,
     },
-    /// Read everything, and remove what is damaged
+    /// Read the whole cache, and remove the damaged files
     Verify,
 }
 
@@ -59,7 +59,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     }
     let folder = cache.folder().display().to_string();
     text += &format!(
-        "The cache in {folder} holds {} in {}; its cap is {}.",
+        "The cache in {folder} holds {} in {}. Its size limit is {}.",
         HumanBytes(summary.bytes),
         count(summary.files, "file"),
         HumanBytes(cache.limit())

@@ -17,7 +17,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     target: Target,
 
-    /// Also check the states, provinces and regions that scripts name
+    /// Also check the IDs of states, provinces and regions in the mod's scripts
     #[arg(long)]
     references: bool,
 
@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     ignore_flags: IgnoreFlags,
 
-    /// Accept today's findings as the mod's baseline, so that only new ones are reported
+    /// Save the current findings as the mod's baseline. Later checks report only new findings
     #[arg(long, conflicts_with_all = ["all", "no_rules"])]
     accept: bool,
 

@@ -20,7 +20,7 @@ pub(super) struct Arguments {
     /// The later version
     new: PathBuf,
 
-    /// Where the page and the changed lines go [default: in your cache folder]
+    /// The folder for the comparison page and the list of changed lines [default: in your cache folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

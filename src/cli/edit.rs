@@ -17,23 +17,23 @@ use crate::live::{MapEditor, Pages, Server};
 #[derive(clap::Args)]
 #[group(id = "edit_arguments")]
 pub(super) struct Arguments {
-    /// A mod's folder. Or, to edit outlines: a mask or border drawing (.svg), a point-and-edge file (.txt), a mask picture to trace, or a map file with EditSVG or EditPoints
+    /// A mod's folder. To edit ICBM outlines, give a drawing of a mask or of borders (.svg), a point-and-edge file (.txt), a mask picture to trace, or a map file that has EditSVG or EditPoints
     #[arg(id = "edit", value_name = "PATH")]
     path: PathBuf,
 
-    /// A read-only layer beneath the mod: a mod that it needs, or the game. Give the lowest last [default: those found in Steam]
+    /// The folder of the game, or of a mod that this mod needs. It is only read. Repeat --base for each folder, with the game last [default: found in Steam]
     #[arg(long = "base", value_name = "DIR")]
     bases: Vec<PathBuf>,
 
-    /// Without --base, do not look for the game and the mods that this one needs
+    /// Do not search Steam for the game and for the mods that this mod needs
     #[arg(long)]
     no_discover: bool,
 
-    /// The game, where it cannot be told from the files
+    /// The mod's game. Give it only if icbm-run cannot detect it from the files
     #[arg(long, value_parser = super::target::game_parser())]
     game: Option<&'static dyn Game>,
 
-    /// Do not run the house rules of the mod and its libraries
+    /// Do not run house rules, which are the extra checks that the mod and its libraries define
     #[arg(long)]
     no_rules: bool,
 
@@ -48,31 +48,31 @@ pub(super) struct Arguments {
 #[command(next_help_heading = "Outline editor")]
 #[group(id = "editing", requires = "edit")]
 pub(super) struct Flags {
-    /// Save the edits here; if it exists, go on from it [default: the file itself; `edit` saves a picture as .svg beside it]
+    /// Save the edits to this file. If it exists, editing continues from it [default: the opened file; `edit` saves a picture as an .svg file beside it]
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
-    /// A second mask that follows the same edits
+    /// A second mask that gets the same edits
     #[arg(long, value_name = "FILE")]
     second: Option<PathBuf>,
 
-    /// Where the second mask's edits go
+    /// Save the second mask's edits to this file
     #[arg(long, value_name = "FILE", requires = "second")]
     second_save: Option<PathBuf>,
 
-    /// Show this underneath: a mask's .vec, a drawing or any picture
+    /// Show this file under the outlines. It may be a mask's .vec file, a drawing or any picture
     #[arg(long, value_name = "FILE")]
     mask: Option<PathBuf>,
 
-    /// The borders' centre points [default: the map's, or NAME.bin.points.txt beside the file]
+    /// The file with the centre point of each region [default: the map's, or NAME.bin.points.txt beside the opened file]
     #[arg(long, value_name = "FILE")]
     centers: Option<PathBuf>,
 
-    /// The globe's width in the drawing [default: twice its height]
+    /// The width of the whole globe in the drawing [default: twice the drawing's height]
     #[arg(long, value_name = "N")]
     size: Option<u32>,
 
-    /// In the picture to trace, water is black and not white
+    /// Treat black as water in the picture to trace. Without this, white is water
     #[arg(long)]
     water_black: bool,
 }
@@ -80,11 +80,11 @@ pub(super) struct Flags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "The page")]
 pub(super) struct Address {
-    /// The port on this computer to serve it at [default: any that is free]
+    /// The network port of the page on this computer [default: any free port]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
 
-    /// Print its address without opening a browser
+    /// Print the page's address, but do not open a browser
     #[arg(long)]
     no_open: bool,
 }
@@ -185,7 +185,7 @@ pub(super) fn run(arguments: Arguments, format: Format) -> Result<Reply> {
     let server = arguments.address.bind(format)?;
     let saves: Vec<_> = editor.saves().iter().map(|place| place.display().to_string()).collect();
     let text = format!(
-        "The editor is at {}\nSaving writes {}, and `{}` takes a save back.\nCtrl+C stops it.",
+        "The editor is at {}\nSaving writes {}. To undo a save, run `{}`.\nPress Ctrl+C to stop the editor.",
         server.url(),
         saves.join(", "),
         editor.undo_command()

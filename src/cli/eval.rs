@@ -16,22 +16,22 @@ use crate::lua::{Answer, Console, Steps};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A recipe, whose values are in `steps`, or a mod, whose map is `map`
+    /// A recipe or a mod. Your code finds a recipe's results in `steps`, and a mod's map in `map`
     path: PathBuf,
 
-    /// A Lua expression, or statements [default: read them line by line]
+    /// The Lua expression or statements to run [default: start a prompt]
     #[arg(allow_negative_numbers = true)]
     code: Option<String>,
 
-    /// Where the pictures go [default: in your cache folder]
+    /// The folder for the pictures [default: in your cache folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// A read-only layer beneath a mod. Give the lowest last [default: those found in Steam]
+    /// The folder of the game, or of a mod that the mod needs. It is only read. Repeat --base for each folder, with the game last [default: found in Steam]
     #[arg(long = "base", value_name = "DIR")]
     bases: Vec<PathBuf>,
 
-    /// A mod's game, where it cannot be told from the files
+    /// The mod's game. Give it only if icbm-run cannot detect it from the files
     #[arg(long, value_parser = game_parser())]
     game: Option<&'static dyn Game>,
 

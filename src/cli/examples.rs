@@ -8,22 +8,25 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "",
         &[
-            ("init hoi4 MyMap", "Start a map; also icbm and eu4"),
+            ("init hoi4 MyMap", "Start a project. For the other games, write icbm or eu4"),
             ("MyMap", "Build it into build/MyMap"),
-            ("MyMap --serve", "See it in the browser, fresh after every save"),
+            (
+                "MyMap --serve",
+                "Show it in your browser, and build it again whenever you save a file",
+            ),
             ("MyMap --list", "Show its steps and options"),
-            ("MyMap --set name=Avalon --explain", "Set an option, and say why each step runs"),
-            ("check build/MyMap", "Find what is wrong with any mod's map"),
+            ("MyMap --set name=Avalon --explain", "Set an option, and show why each step runs"),
+            ("check build/MyMap", "Find the problems in its map. This works on any mod"),
         ],
     ),
     (
         "init",
         &[
-            ("init eu4 MyMap", "A small painted map and its recipe"),
-            ("init icbm Europe --from MyMod/MAPS/Europe.txt", "Take over an existing map"),
-            ("init hoi4 Ported --from MyEu4Mod", "Port a mod of another game"),
+            ("init eu4 MyMap", "Start a project from a picture of the land"),
+            ("init icbm Europe --from MyMod/MAPS/Europe.txt", "Start from an existing map"),
+            ("init hoi4 Ported --from MyEu4Mod", "Convert the map of a mod for another game"),
             ("init eu4 Realm --from realm.json", "Start from Azgaar's Fantasy Map Generator"),
-            ("init library our-rules", "A library with a house rule and its test"),
+            ("init library our-rules", "Start a library with one house rule and its test"),
         ],
     ),
     (
@@ -36,26 +39,32 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     (
         "show",
         &[
-            ("show MyMap world.heights", "Draw a step's value; `icbm-run MyMap --list` names them"),
-            ("show MyMap world.provinces --out pictures", "Put the pictures in a folder of yours"),
+            ("show MyMap world.heights", "Draw the result of a step"),
+            (
+                "show MyMap world.provinces --out pictures",
+                "Write the pictures to the folder `pictures`",
+            ),
         ],
     ),
     (
         "eval",
         &[
-            ("eval MyMap \"steps.world.provinces:list()[1]\"", "Look into a step's value"),
-            ("eval MyMod \"map:search('Berlin')\"", "Ask a mod's map"),
+            ("eval MyMap \"steps.world.provinces:list()[1]\"", "Print a part of a step's result"),
+            ("eval MyMod \"map:search('Berlin')\"", "Search a mod's map"),
             ("eval MyMod", "Start a prompt"),
         ],
     ),
     (
         "check",
         &[
-            ("check MyMod", "Every fault, with its place and remedy"),
-            ("check MyMod --base GAME --references", "Over the game's files, scripts included"),
-            ("check MyMod --log", "After a crash: explain the game's log"),
+            ("check MyMod", "List the problems, where they are and how to fix them"),
+            (
+                "check MyMod --base GAME --references",
+                "Check the mod together with the game's files, and check the IDs in its scripts",
+            ),
+            ("check MyMod --log", "Explain the game's log after a crash"),
             ("check MyMod --accept", "From now on, report only new findings"),
-            ("check MyMod --github", "In a GitHub Actions workflow"),
+            ("check MyMod --github", "Report the findings in a GitHub Actions workflow"),
         ],
     ),
     (
@@ -73,7 +82,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         "diff",
         &[
             ("diff OldMod MyMod", "Compare two folders"),
-            ("diff HEAD MyMod", "What you have changed since the last git commit"),
+            ("diff HEAD MyMod", "Show what you have changed since the last git commit"),
             ("diff main:MyMod anna:MyMod --out review", "Compare two branches, and keep the page"),
         ],
     ),
@@ -81,8 +90,8 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         "merge",
         &[
             ("merge LastWeek MyMod AnnasMod", "Bring Anna's changes since LastWeek into MyMod"),
-            ("merge MyMod", "After `git merge --no-commit`: resolve that merge"),
-            ("merge MyMod --take theirs", "The same, and let their side win each conflict"),
+            ("merge MyMod", "Resolve a merge that you started with `git merge --no-commit`"),
+            ("merge MyMod --take theirs", "Resolve it, and use their change in every conflict"),
         ],
     ),
     (
@@ -90,22 +99,25 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         &[
             ("rewrite MyMod request.json --dry-run", "Show what would change"),
             ("rewrite MyMod request.json", "Change the mod"),
-            ("rewrite MyMod --templates templates", "Write a request's schema, and files to edit"),
+            (
+                "rewrite MyMod --templates templates",
+                "Write the schema of a request, and files that you can edit",
+            ),
         ],
     ),
     (
         "apply",
         &[
             ("apply edits.lua MyMod --dry-run", "Show what the recipe would change"),
-            ("apply edits.lua MyMod", "Change the mod; `undo MyMod` takes it back"),
+            ("apply edits.lua MyMod", "Change the mod. `icbm-run undo MyMod` restores it"),
         ],
     ),
-    ("fix", &[("fix MyMod --dry-run", "Show the repairs"), ("fix MyMod", "Make them")]),
+    ("fix", &[("fix MyMod --dry-run", "Show the repairs"), ("fix MyMod", "Make the repairs")]),
     (
         "renumber",
         &[
             ("renumber MyMap --dry-run", "List the IDs in your files that an edit has changed"),
-            ("renumber MyMap", "Change them"),
+            ("renumber MyMap", "Change those IDs"),
         ],
     ),
     (
@@ -113,56 +125,86 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         &[
             (
                 "lock anew MyMap --area 300,120,80,60",
-                "Say what deciding this area anew would change",
+                "Show what would change if this area were generated again",
             ),
-            ("lock anew MyMap --stage names --apply", "Draw all made-up names again"),
+            ("lock anew MyMap --stage names --apply", "Generate all made-up names again"),
             ("lock from MyMap OldMod --apply", "Keep the IDs of a mod that was built earlier"),
-            ("lock undo MyMap", "Bring back the lock from before that"),
+            ("lock undo MyMap", "Undo the latest --apply"),
         ],
     ),
-    ("undo", &[("undo MyMod", "Each further undo goes one change further back")]),
+    (
+        "undo",
+        &[("undo MyMod", "Undo the latest change. Run it again to undo the change before that")],
+    ),
     (
         "finish",
         &[
-            ("finish MyMap", "Install, wait for the game's files, build, and repeat"),
-            ("finish MyMap --documents D:/Documents", "If the game's folder is not found"),
+            (
+                "finish MyMap",
+                "Install the map, wait while you run the game, and build again, until the map is finished",
+            ),
+            (
+                "finish MyMap --documents D:/Documents",
+                "Use this if the game's folder in Documents is not found",
+            ),
         ],
     ),
     (
         "adopt",
         &[
-            ("adopt build.lua", "After the game has made its files"),
-            ("adopt build.lua --documents D:/Documents", "If they are not found"),
+            ("adopt build.lua", "Run this after the game has made its files"),
+            (
+                "adopt build.lua --documents D:/Documents",
+                "Use this if the game's files are not found",
+            ),
         ],
     ),
     (
         "install",
         &[
-            ("install MyMap", "Build a project, and put its mod where its game looks"),
-            ("install build/MyMap --documents D:/Documents", "Any mod, into that Documents folder"),
+            ("install MyMap", "Build a project, and install its mod"),
+            (
+                "install build/MyMap --documents D:/Documents",
+                "Install a mod's folder into that Documents folder",
+            ),
         ],
     ),
     (
         "add",
         &[
-            ("add ../climates", "A library in a folder"),
-            ("add URL --version 1.2", "The newest release from 1.2.0 up to 2, from git"),
-            ("add URL --rev main --name climates", "A branch, under another name"),
+            ("add ../climates", "Add a library from a folder"),
+            (
+                "add URL --version 1.2",
+                "Add the newest release from git that is 1.2.0 or later, but below 2",
+            ),
+            (
+                "add URL --rev main --name climates",
+                "Add a git branch, and choose the library's name",
+            ),
         ],
     ),
     (
         "update",
-        &[("update", "Every library"), ("update climates --version 2", "Move one to version 2")],
+        &[
+            ("update", "Update every library"),
+            ("update climates --version 2", "Change one library to version 2"),
+        ],
     ),
-    ("remove", &[("remove climates", "Its folder or repository stays as it is")]),
-    ("list", &[("list --in MyMap", "Works offline")]),
-    ("outdated", &[("outdated --in MyMap", "Changes nothing")]),
-    ("fetch", &[("fetch --in MyMap", "After this, that project builds offline")]),
+    (
+        "remove",
+        &[("remove climates", "Stop using a library. Its folder or repository is not deleted")],
+    ),
+    ("list", &[("list --in MyMap", "List the libraries of MyMap. This works offline")]),
+    ("outdated", &[("outdated --in MyMap", "List the newer versions, but change nothing")]),
+    ("fetch", &[("fetch --in MyMap", "Download them, so that MyMap builds offline")]),
     (
         "test",
         &[
-            ("test climates", "Every file in climates/tests"),
-            ("test --only rain", "Some of this folder's"),
+            ("test climates", "Run every file in climates/tests"),
+            (
+                "test --only rain",
+                "Run the test files of the current folder that have `rain` in their names",
+            ),
         ],
     ),
     ("games", &[("games", "Show the games and folders that were found")]),
@@ -171,27 +213,43 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         &[
             ("edit my-mod", "Change provinces, states and owners with the mouse"),
             ("edit SRC/water.png", "Trace a painted mask, and save it as SRC/water.svg"),
-            ("edit water.svg --second ice.svg --mask photo.jpg", "Two linked masks over a picture"),
-            ("edit split.txt --save edited.txt --mask water.svg", "The borders of regions"),
+            (
+                "edit water.svg --second ice.svg --mask photo.jpg",
+                "Edit two masks together, over a picture",
+            ),
+            ("edit split.txt --save edited.txt --mask water.svg", "Edit the borders of regions"),
         ],
     ),
-    ("mcp", &[("mcp MyMod --base GAME", "The command to give an agent's client")]),
+    (
+        "mcp",
+        &[("mcp MyMod --base GAME", "Enter this command in the settings of the agent's program")],
+    ),
     (
         "explain",
         &[
-            ("explain MAP_INVALID_X_CROSSING", "One code"),
-            ("explain TEAM_NO_OWNER --in MyMod", "A house rule of that mod"),
-            ("explain EU4_", "Every code with this in it"),
+            ("explain MAP_INVALID_X_CROSSING", "Explain one code"),
+            ("explain TEAM_NO_OWNER --in MyMod", "Explain a house rule of that mod"),
+            ("explain EU4_", "List every code that contains this text"),
         ],
     ),
-    ("cache", &[("cache info", "Its place and size"), ("cache gc --max-size 500M", "Shrink it")]),
-    ("editor", &[("editor MyMap", "Then open that folder in VS Code with the Lua extension")]),
+    (
+        "cache",
+        &[
+            ("cache info", "Show the cache's folder and size"),
+            ("cache gc --max-size 500M", "Shrink it to 500 MB"),
+        ],
+    ),
+    (
+        "editor",
+        &[("editor MyMap", "Run this, then open the folder in VS Code with the Lua extension")],
+    ),
     (
         "reference",
         &[
-            ("reference", "Every module"),
-            ("reference image", "One module"),
-            ("reference mask grow", "Every entry with these words"),
+            ("reference", "Print every module"),
+            ("reference image", "Print one module"),
+            ("reference mask grow", "Search for the entries that have these words"),
+            ("reference --out lua", "Write a page for each module to the folder `lua`"),
         ],
     ),
     (

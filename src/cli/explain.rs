@@ -18,11 +18,11 @@ const MAX_SHOWN_IN_FULL: usize = 3;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A finding's code, part of one, or a phrase such as "TOO LARGE BOX"; without it, every code is listed
+    /// A code, a part of a code, or a phrase such as "TOO LARGE BOX" [default: list every code]
     #[arg(value_name = "CODE")]
     words: Vec<String>,
 
-    /// The mod, recipe's folder or library whose house rules are explained too
+    /// Also explain the house rules of the mod, recipe or library in this folder
     #[arg(long = "in", value_name = "DIR", default_value = ".")]
     project: PathBuf,
 }
@@ -40,9 +40,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let mut notes: Vec<_> = house.notes.iter().map(as_warning).collect();
     let found = search(&all, query.trim());
     if found.is_empty() {
-        let message = format!("icbm-run has no code or explanation with `{query}`");
-        let error = Diagnostic::error("USAGE_CODE", message)
-            .remedy("`icbm-run explain` lists them all; for a house rule, add --in and the mod");
+        let message = format!("no code or explanation contains `{query}`");
+        let error = Diagnostic::error("USAGE_CODE", message).remedy(
+            "`icbm-run explain` lists every code. For a house rule, add --in with the mod's folder",
+        );
         notes.push(error.suggest(&query, all.iter().map(|rule| rule.code)));
         return Ok(Reply::new(notes));
     }

@@ -24,7 +24,7 @@ pub(super) struct Arguments {
     #[arg(default_value = USUAL_RECIPE, value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: NamedRecipe,
 
-    /// The built mod [default: as in a build]
+    /// The folder of the built mod [default: the same as for a build]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -32,15 +32,15 @@ pub(super) struct Arguments {
     #[arg(long)]
     name: Option<String>,
 
-    /// Your Documents folder, or the game's folder in it [default: your own]
+    /// Your Documents folder, or the game's folder in it [default: found automatically]
     #[arg(long, value_name = "DIR")]
     documents: Option<PathBuf>,
 
-    /// Stop if one run takes longer than this [default: wait until Ctrl+C]
+    /// Stop if one run of the game takes longer than this [default: wait until Ctrl+C]
     #[arg(long, value_name = "SECONDS")]
     wait: Option<u64>,
 
-    /// Without a terminal: take the game's files once they have not changed for this long
+    /// When there is no terminal to ask you in, copy the game's files once they have not changed for this long
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     settle: u64,
 

@@ -68,7 +68,7 @@ impl Log {
         let label = file.display().to_string().replace('\\', "/");
         if !file.is_file() {
             return Err(Diagnostic::error("USAGE_PATH", format!("there is no file `{label}`"))
-                .remedy("check the spelling, and put quotes round a path with spaces"));
+                .remedy("check the spelling, and put quotes around a path that has spaces"));
         }
         let text = Text::from_bytes(read_file(file, &label)?);
         text.require_text().map_err(|error| error.in_file(&label))?;

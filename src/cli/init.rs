@@ -12,19 +12,19 @@ use crate::{games, starters};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// What to start
+    /// The kind of project to start
     #[arg(value_parser = PossibleValuesParser::new(starters::names()), ignore_case = true)]
     game: String,
 
-    /// The folder for the recipe and its sources
+    /// The folder for the new recipe and its source files
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
-    /// Port this mod of any game, or this full JSON export of Azgaar's Fantasy Map Generator. For ICBM, an ICBM map file is copied with its mod to be edited
+    /// Start from the map of this mod, which may be for another game, or from this full JSON export of Azgaar's Fantasy Map Generator. With `init icbm`, an ICBM map file is copied with its mod so that you can edit it
     #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
 
-    /// A layer beneath that mod: a mod that it needs, or its game. Give the lowest last [default: those found in Steam]
+    /// With --from: the folder of that mod's game, or of a mod that it needs. Repeat --base for each folder, with the game last [default: found in Steam]
     #[arg(long = "base", value_name = "DIR", requires = "from")]
     bases: Vec<PathBuf>,
 }
@@ -60,8 +60,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     };
     super::editor::set_up(folder)?;
     let next = match is_library {
-        true => "`icbm-run test` runs its tests. A mod uses it after `icbm-run add`",
-        false => "`icbm-run build.lua --serve` builds the map and shows it, fresh after every save",
+        true => "run `icbm-run test` to test the library. To use it in a mod, run `icbm-run add`",
+        false => {
+            "run `icbm-run build.lua --serve`. It shows the map in your browser, and builds it again whenever you save a file"
+        }
     };
     let text = format!(
         "Wrote {} to {}.\nNext: in that folder, {next}.",

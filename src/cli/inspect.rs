@@ -19,11 +19,11 @@ pub(super) struct Arguments {
     #[command(flatten)]
     target: Target,
 
-    /// A JSON request; the flags below add to it
+    /// A JSON file that says what to inspect. The other flags add to it
     #[arg(long, value_name = "FILE")]
     request: Option<PathBuf>,
 
-    /// Where the catalog, the picture and the navigator go [default: build/inspect]
+    /// The folder for the catalog, the picture and the web page [default: build/inspect]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -52,23 +52,23 @@ struct Flags {
     #[arg(long, value_name = "X,Z", value_parser = numbers::<f64, 2>)]
     at: Vec<[f64; 2]>,
 
-    /// Give the records of these provinces
+    /// Show the details of these provinces
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     province: Vec<u32>,
 
-    /// Give the records of these states
+    /// Show the details of these states
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     state: Vec<u32>,
 
-    /// Give the records of these strategic regions
+    /// Show the details of these strategic regions
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     region: Vec<u32>,
 
-    /// Only look up: no check, catalog or picture
+    /// Only search and look up. Do not check the map or write any file
     #[arg(long)]
     lookup_only: bool,
 
-    /// Leave out the picture and the navigator
+    /// Do not write the picture and the web page
     #[arg(long)]
     no_overview: bool,
 
@@ -76,19 +76,19 @@ struct Flags {
     #[arg(long)]
     no_names: bool,
 
-    /// Also check the states, provinces and regions that scripts name
+    /// Also check the IDs of states, provinces and regions in the mod's scripts
     #[arg(long)]
     references: bool,
 
-    /// Draw this layer instead of checking: province, state, strategic-region, terrain, continent, owner, controller, cores, claims or coast; in EU4 province, area, region, superregion, continent, terrain, climate, trade, owner, controller, cores, claims, culture, religion, goods or development; in both height, rivers or painted-terrain
+    /// Draw this layer instead of checking the map. Both games have province, terrain, continent, owner, controller, cores, claims, height, rivers and painted-terrain. HOI4 also has state, strategic-region and coast. EU4 also has area, region, superregion, climate, trade, culture, religion, goods and development
     #[arg(long)]
     layer: Option<String>,
 
-    /// Draw these over it: coastlines, ports, victory-points, resources, state-buildings, province-buildings, supply-nodes, railways, adjacencies, building-positions, unit-positions, weather-positions; in EU4 adjacencies, cities, ports, units, trade
+    /// Draw these over the picture. HOI4 has coastlines, ports, victory-points, resources, state-buildings, province-buildings, supply-nodes, railways, adjacencies, building-positions, unit-positions and weather-positions. EU4 has adjacencies, cities, ports, units and trade
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     overlay: Vec<String>,
 
-    /// Show the map at this date, such as 1939.9.1, in place of the start date
+    /// Show the map at this date, such as 1939.9.1 [default: the start date]
     #[arg(long, value_name = "Y.M.D", allow_hyphen_values = true)]
     date: Option<String>,
 
@@ -100,11 +100,11 @@ struct Flags {
     #[arg(long, value_name = "X,Y,WIDTH,HEIGHT", value_parser = numbers::<u32, 4>)]
     tile: Option<[u32; 4]>,
 
-    /// Draw only the chosen provinces, states and regions, with this many pixels round them
+    /// Draw only the chosen provinces, states and regions, with a margin of this many pixels
     #[arg(long, value_name = "PADDING")]
     area: Option<u32>,
 
-    /// For --area in EU4: these areas, regions, superregions or continents
+    /// With --area in EU4: choose these areas, regions, superregions or continents
     #[arg(long, value_name = "KEYS", value_delimiter = ',', requires = "area")]
     group: Vec<String>,
 }

@@ -29,23 +29,23 @@ pub(super) struct Arguments {
     #[arg(long)]
     name: Option<String>,
 
-    /// Your Documents folder, or the game's folder in it [default: your own]
+    /// Your Documents folder, or the game's folder in it [default: found automatically]
     #[arg(long, value_name = "DIR")]
     documents: Option<PathBuf>,
 
-    /// Put the mod in this folder, and only the launcher's file in Documents [default: only if the game cannot load from there]
+    /// Put the mod in this folder, and only the launcher's file in Documents [default: the mod goes in Documents too, unless the game cannot load it from there]
     #[arg(long, value_name = "DIR")]
     mods: Option<PathBuf>,
 
-    /// The game, where it cannot be told from the files
+    /// The mod's game. Give it only if icbm-run cannot detect it from the files
     #[arg(long, value_parser = game_parser())]
     game: Option<&'static dyn Game>,
 
-    /// Replace files that icbm-run did not write, saving them aside
+    /// Replace files that icbm-run did not write, and keep a copy of them
     #[arg(long)]
     force: bool,
 
-    /// Install the files as they are, even if the recipe or its sources have changed
+    /// Do not build first, even if the recipe or its source files have changed
     #[arg(long)]
     no_build: bool,
 
@@ -136,9 +136,9 @@ pub(super) fn documents(game: &'static dyn Game, given: Option<&Path>) -> Result
     granted.or_else(|| places::find(game, &settings.hints()?).documents).ok_or_else(|| {
         Diagnostic::error(
             "INSTALL_NO_GAME",
-            format!("found no folder of {} in Documents", title.name),
+            format!("the folder of {} was not found in Documents", title.name),
         )
-        .remedy("start the game once, which makes it, or name it with --documents")
+        .remedy("start the game once, so that it creates the folder, or give the folder with --documents")
     })
 }
 

@@ -30,15 +30,15 @@ pub(super) struct AddArguments {
     #[arg(value_name = "FOLDER|URL")]
     source: String,
 
-    /// The name for `require` [default: a folder's own, or the end of the URL]
+    /// The name that recipes give to `require` [default: the folder's name, or the end of the URL]
     #[arg(long)]
     name: Option<String>,
 
-    /// A tag, branch or commit; with it a folder is taken as a git repository [default: HEAD]
+    /// Use this git tag, branch or commit. A folder is then read as a git repository [default: HEAD]
     #[arg(long)]
     rev: Option<String>,
 
-    /// The newest tag in this range: 1.2 means from 1.2.0 up to 2. With it a folder is taken as a git repository
+    /// Use the newest git tag in this range. For example, 1.2 means 1.2.0 or later, but below 2. A folder is then read as a git repository
     #[arg(long, value_name = "RANGE", conflicts_with = "rev")]
     version: Option<String>,
 
@@ -46,7 +46,7 @@ pub(super) struct AddArguments {
     #[arg(long, value_name = "DIR")]
     folder: Option<String>,
 
-    /// Follow the folder's changes without `icbm-run update`, as while you work on the library
+    /// Always use the folder's current files, without `icbm-run update`. This helps while you work on the library
     #[arg(long, conflicts_with_all = ["rev", "version", "folder"])]
     no_pin: bool,
 
@@ -56,15 +56,15 @@ pub(super) struct AddArguments {
 
 #[derive(clap::Args)]
 pub(super) struct UpdateArguments {
-    /// The libraries to pin anew [default: all]
+    /// The libraries to update [default: all]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
 
-    /// First move them to this tag, branch or commit
+    /// Change them to this git tag, branch or commit
     #[arg(long, requires = "names")]
     rev: Option<String>,
 
-    /// First give them this range of versions
+    /// Change them to this range of versions
     #[arg(long, value_name = "RANGE", requires = "names", conflicts_with = "rev")]
     version: Option<String>,
 
@@ -74,7 +74,7 @@ pub(super) struct UpdateArguments {
 
 #[derive(clap::Args)]
 pub(super) struct RemoveArguments {
-    /// The libraries to take out
+    /// The libraries to remove
     #[arg(value_name = "NAME", required = true)]
     names: Vec<String>,
 
@@ -84,11 +84,11 @@ pub(super) struct RemoveArguments {
 
 #[derive(clap::Args)]
 pub(super) struct TestArguments {
-    /// The library, whose `tests` folder holds the tests
+    /// The library's folder. The tests are in its `tests` folder
     #[arg(default_value = ".", value_name = "DIR")]
     library: PathBuf,
 
-    /// Run only the files whose names hold this text
+    /// Run only the files whose names contain this text
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     only: String,
 

@@ -23,7 +23,7 @@ fn describe(library: &Listed) -> String {
 pub(super) fn list(place: &Place) -> Result<Reply> {
     let reply = place.open()?.list().map_or_else(Reply::from, |(libraries, notes)| {
         let text = match libraries.is_empty() {
-            true => "This folder names no library. `icbm-run add` adds one.".to_owned(),
+            true => "This folder uses no libraries. To add one, run `icbm-run add`.".to_owned(),
             false => libraries.iter().map(describe).collect::<String>(),
         };
         Reply::new(notes).with("libraries", libraries).saying(text)

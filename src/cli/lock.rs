@@ -27,11 +27,11 @@ pub(super) struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Decide an area, a stage or everything anew. It only says what would change, until you add --apply
+    /// Generate an area, a stage or the whole world again. Without --apply, this only shows what would change
     Anew(AnewArguments),
-    /// Take the IDs, names and owners of a mod that was built earlier. It only says what would change, until you add --apply
+    /// Take the IDs, names and owners from a mod that was built earlier. Without --apply, this only shows what would change
     From(FromArguments),
-    /// Bring back the lock as it was before the latest --apply
+    /// Restore the world's lock file as it was before the latest --apply
     Undo(WorldArguments),
 }
 
@@ -41,7 +41,7 @@ struct WorldArguments {
     #[arg(value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: NamedRecipe,
 
-    /// The `prefix` of the world, in a recipe that has several
+    /// If the recipe has several worlds, the `prefix` of the one to use
     #[arg(long = "world", value_name = "PREFIX")]
     prefix: Option<String>,
 
@@ -68,23 +68,23 @@ struct AnewArguments {
     #[command(flatten)]
     world: WorldArguments,
 
-    /// Only here: LEFT,TOP,WIDTH,HEIGHT in pixels, or a picture that is white in the area
+    /// Generate only this area again. Give LEFT,TOP,WIDTH,HEIGHT in pixels, or a picture in which the area is white
     #[arg(long, group = "what")]
     area: Option<String>,
 
-    /// Only these stages [default in an area: heights, provinces, states and names]
+    /// Generate only these stages again [default with --area: heights, provinces, states and names]
     #[arg(long, group = "what", value_delimiter = ',')]
     stage: Vec<Stage>,
 
-    /// All of the world, as if it had no lock
+    /// Generate the whole world again, as if it had no lock file
     #[arg(long, group = "what", conflicts_with_all = ["area", "stage", "attempt"])]
     everything: bool,
 
-    /// Another number gives another result
+    /// Try a different result. Each number gives a different one
     #[arg(long = "try", value_name = "N")]
     attempt: Option<u32>,
 
-    /// Change the lock, and keep a copy of the old one
+    /// Change the world's lock file, and keep a copy of the old one
     #[arg(long, conflicts_with = "locked")]
     apply: bool,
 }
@@ -98,7 +98,7 @@ struct FromArguments {
     #[arg(value_name = "MOD")]
     built: PathBuf,
 
-    /// Change the lock, and keep a copy of the old one
+    /// Change the world's lock file, and keep a copy of the old one
     #[arg(long, conflicts_with = "locked")]
     apply: bool,
 }
@@ -375,8 +375,7 @@ fn undo(bench: &Workbench) -> Result<Reply> {
     let (copy, lock) = (bench.copy("old", bench.latest("old")), format!("{FOLDER}/{}", bench.name));
     if !copy.is_file() {
         let message = format!("`{FOLDER}/{COPIES}` has no earlier copy of `{}`", bench.name);
-        let remedy =
-            "only `lock anew` and `lock from` keep one; take an edit back by painting it back";
+        let remedy = "only `lock anew` and `lock from` keep a copy. To undo an edit of a picture, restore the picture";
         return Err(Diagnostic::error("LOCK_MISSING", message).remedy(remedy));
     }
     let undone = bench.keep_copy("undone")?.map(|undone| undone.display().to_string());

@@ -43,14 +43,15 @@ mod version;
 mod watch;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, closest};
 use reply::{Format, Reply};
 
-/// The build tool for strategy-game maps.
+/// Builds, checks and edits maps for strategy games. To build a recipe, give its file or folder with no command
 #[derive(Parser)]
 #[command(name = "icbm-run", version)]
 #[command(
@@ -65,77 +66,77 @@ struct Arguments {
     #[command(flatten)]
     build: build::Arguments,
 
-    /// Print the result as one JSON object; all else goes to standard error
+    /// Print the result as one JSON object. All other text goes to standard error
     #[arg(long, global = true, help_heading = None)]
     json: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Start a project: a recipe and small sources that build at once
+    /// Start a project with a recipe and small source files, ready to build
     Init(init::Arguments),
-    /// Write a recipe's provinces and states as a spreadsheet, in which you can change them
+    /// Write a recipe's provinces and states to a spreadsheet that you can edit
     Places(Box<places::Arguments>),
-    /// Print or draw what one step of a recipe makes, and change nothing
+    /// Print or draw the result of one step of a recipe. This changes nothing
     Show(Box<show::Arguments>),
-    /// Run Lua on a recipe's steps or on a mod's map, or start a prompt for it
+    /// Run Lua code to look at a recipe's steps or a mod's map
     Eval(Box<eval::Arguments>),
-    /// Find what is wrong with a mod's map
+    /// Find the problems in a mod's map
     Check(check::Arguments),
-    /// Search a map, and write its catalog, a picture and a page to explore it in
+    /// Search a map, draw it, and write a web page in which you can explore it
     Inspect(Box<inspect::Arguments>),
-    /// Reshape a mod's map by a list of operations, all or none
+    /// Change a mod's map with a list of operations. If one fails, nothing is changed
     Rewrite(rewrite::Arguments),
-    /// Make a recipe's edits in a mod itself, all or none
+    /// Write a recipe's edits into the mod that it reads. If one fails, nothing is changed
     Apply(Box<apply::Arguments>),
-    /// Repair the faults of a map that have one safe repair
+    /// Repair the problems in a map that can safely be repaired automatically
     Fix(rewrite::FixArguments),
-    /// Say what changed between two versions of a map, and draw it before and after
+    /// List and draw the changes between two versions of a map
     Diff(diff::Arguments),
-    /// Bring a teammate's changes into your mod or your world, or resolve a git merge
+    /// Merge a teammate's changes into your mod or world, or resolve a git merge
     Merge(merge::Arguments),
-    /// Give your scripts and tables the IDs that a world has after an edit
+    /// Update the IDs in your scripts and tables after an edit has changed them
     Renumber(Box<renumber::Arguments>),
-    /// Take back the latest rewrite, fix, apply, merge or renumbering
+    /// Undo the latest rewrite, fix, apply, merge, renumber or save in the editor
     Undo(rewrite::UndoArguments),
-    /// Decide parts of a world anew, or take an earlier mod as its lock
+    /// Generate parts of a world again, or make a world keep the IDs of an earlier mod
     Lock(lock::Arguments),
-    /// Build a mod, and put it where its game looks for mods
+    /// Build a mod and copy it to the folder where its game looks for mods
     Install(install::Arguments),
-    /// List the games, Workshop mods and Documents folders found on this machine
+    /// List the games, Workshop mods and Documents folders on this computer
     Games,
-    /// Add a library to the folder of a recipe or a mod, and pin it
+    /// Add a Lua library to a recipe or a mod, and record its exact version
     Add(libraries::AddArguments),
-    /// Pin libraries as they are now
+    /// Update libraries, and record their new versions
     Update(libraries::UpdateArguments),
-    /// Download the libraries that the lock pins
+    /// Download the recorded version of each library
     Fetch(libraries::Place),
-    /// Take libraries out of the manifest and the lock
+    /// Remove libraries from a recipe or a mod
     Remove(libraries::RemoveArguments),
     /// Show the libraries of a recipe or a mod, with their versions
     List(libraries::Place),
-    /// Ask the libraries' repositories for newer versions
+    /// Check whether the libraries have newer versions
     Outdated(libraries::Place),
     /// Run a library's Lua tests
     Test(libraries::TestArguments),
-    /// Walk an ICBM map through the runs of the game that it needs
+    /// Finish an ICBM map. This guides you through each run of the game that the map needs
     Finish(finish::Arguments),
-    /// Take over the files that a run of ICBM has generated
+    /// Copy the files that ICBM has generated for a map into your project
     Adopt(adopt::Arguments),
-    /// Edit a mod's map by clicking on it, or the outlines of an ICBM mask, in the browser
+    /// Edit a mod's map, or the outlines of an ICBM mask, with the mouse in your browser
     Edit(edit::Arguments),
-    /// Serve a mod to an AI agent, by the Model Context Protocol on standard input and output
+    /// Let an AI agent inspect and edit a mod, through the Model Context Protocol (MCP)
     #[cfg(feature = "mcp")]
     Mcp(mcp::Arguments),
-    /// Say why a finding matters and how to fix it
+    /// Explain the code of an error or a warning, and how to fix the problem
     Explain(explain::Arguments),
-    /// Measure, clean up or verify the cache
+    /// Show, shrink or verify the cache, which keeps the results of earlier builds
     Cache(cache::Arguments),
-    /// Set a folder of recipes up for completion and type checks in an editor
+    /// Set up a text editor, such as VS Code, to complete and check your recipes
     Editor(editor::Arguments),
-    /// Print or search the reference of all that a recipe can call
+    /// Print or search the Lua reference, which lists everything that a recipe can call
     Reference(editor::Topic),
-    /// Print the script that makes a shell complete icbm-run's commands and flags
+    /// Print a script that lets your shell complete commands when you press Tab
     Completions {
         /// The shell that you use
         shell: clap_complete::Shell,
@@ -151,6 +152,24 @@ fn completions(shell: clap_complete::Shell) -> Reply {
     clap_complete::generate(shell, &mut command_line(), "icbm-run", &mut script);
     let script = String::from_utf8_lossy(&script);
     Reply::default().with("text", &script).saying(script)
+}
+
+/// The error for a first word that names no recipe, and was probably meant as a command.
+fn mistaken_command(recipe: &Path) -> Option<Diagnostic> {
+    let word = recipe.to_str().filter(|word| word.chars().all(char::is_alphabetic))?;
+    let remedy = if word == "build" && !recipe.is_file() {
+        "building needs no command: give only the recipe or its folder, as in `icbm-run MyMap` or \
+         `icbm-run build.lua`"
+            .to_owned()
+    } else if recipe.exists() || recipe.with_extension("lua").exists() {
+        return None;
+    } else {
+        let commands = Arguments::command();
+        let names = commands.get_subcommands().map(clap::Command::get_name);
+        format!("did you mean `icbm-run {}`?", closest(word, names)?)
+    };
+    let message = format!("there is no command or recipe `{word}`");
+    Some(Diagnostic::error("USAGE_RECIPE", message).remedy(remedy))
 }
 
 /// Runs the command that the process was started with.
@@ -179,6 +198,11 @@ pub fn main() -> ExitCode {
                 .send(format);
         }
     };
+    if arguments.command.is_none()
+        && let Some(error) = mistaken_command(arguments.build.recipe.path())
+    {
+        return Reply::from(error).send(format);
+    }
     interrupt::handle(format);
     let reply = match arguments.command {
         None if arguments.build.keeps_building() => watch::run(&arguments.build, format),

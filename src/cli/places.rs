@@ -25,11 +25,11 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE")]
     to: Option<PathBuf>,
 
-    /// Replace a table that is there, and keep a copy of it beside the new one
+    /// If the table exists, fill in the places and values that it lacks, and keep a copy of the old table beside it
     #[arg(long)]
     force: bool,
 
-    /// The `prefix` of the world, in a recipe that has several
+    /// If the recipe has several worlds, the `prefix` of the one to use
     #[arg(long, value_name = "PREFIX")]
     world: Option<String>,
 
@@ -106,8 +106,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         } else if bytes.is_empty() || arguments.force {
             return Ok(bytes);
         }
-        Err(Diagnostic::error("PLACES_EXIST", format!("`{name}` is there already"))
-            .remedy("name another file with --to, or add --force to fill it in and keep a copy"))
+        Err(Diagnostic::error("PLACES_EXIST", format!("`{name}` already exists"))
+            .remedy("choose another file with --to. Or add --force, which fills in what the table lacks and keeps a copy of the old one"))
     };
     old_table()?;
     // The recipe may name the table already, and then builds only if there is one.
@@ -135,7 +135,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     text.extend(copy.iter().map(|copy| format!(" The old table is in {}.", copy.display())));
     let setting = target.strip_prefix(&folder).unwrap_or(&target).display().to_string();
     text += &format!(
-        "\nNext: edit it in a spreadsheet. The recipe's world reads it if it has `places = \"{}\"`.",
+        "\nNext: edit it in a spreadsheet. To use it, your world's settings need the line `places = \"{}\",`.",
         setting.replace('\\', "/")
     );
     let reply = Reply::new(findings).with("file", name).with("rows", table.rows.len());

@@ -34,19 +34,19 @@ pub(super) struct Recipe {
 /// The flags that a build and the build before an install share.
 #[derive(clap::Args)]
 pub(super) struct HostFlags {
-    /// The cache folder [default: your own]
+    /// The cache folder [default: the one that `icbm-run cache info` shows]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
 
-    /// Neither use nor fill the cache
+    /// Do not read or write the cache
     #[arg(long)]
     no_cache: bool,
 
-    /// Fail if the build would change a world's lock
+    /// Fail if the build would change a world's lock file, which keeps its IDs and borders the same between builds
     #[arg(long)]
     locked: bool,
 
-    /// Set one of the recipe's options
+    /// Set one of the recipe's options. `icbm-run RECIPE --list` shows them
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
 
@@ -54,27 +54,27 @@ pub(super) struct HostFlags {
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
     pub root: Vec<(String, String)>,
 
-    /// Grant no root for the games that are found on this machine
+    /// Do not let the recipe read the games that are installed on this computer
     #[arg(long, hide_short_help = true)]
     pub no_discover: bool,
 
-    /// How many cores to use [default: all]
+    /// How many processor cores to use [default: all]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
-    /// The most Lua memory for one step [default: 1G]
+    /// The limit on the memory that one step's Lua code may use [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, hide_short_help = true)]
     max_memory: Option<u64>,
 
-    /// The most Lua instructions for one step [default: 2000000000]
+    /// The limit on the Lua instructions that one step may run [default: 2000000000]
     #[arg(long, value_name = "N", hide_short_help = true)]
     max_instructions: Option<u64>,
 
-    /// The most memory in pictures and other userdata for one step [default: 4G]
+    /// The limit on the memory that one step's pictures and other large values may use [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, hide_short_help = true)]
     max_userdata: Option<u64>,
 
-    /// The most time for one step; Lua code has a tenth of it, one pattern a hundredth [default: 1000]
+    /// The time limit for one step. Its Lua code may use a tenth of this time, and one Lua pattern search a hundredth [default: 1000]
     #[arg(long, value_name = "SECONDS", hide_short_help = true)]
     max_time: Option<u64>,
 }

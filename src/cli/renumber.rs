@@ -33,11 +33,11 @@ pub(super) struct Arguments {
     #[arg(long)]
     dry_run: bool,
 
-    /// Your files have the new IDs already: change none of them, and let the build go on
+    /// Use this if your files already have the new IDs. It changes none of them, and lets builds run again
     #[arg(long)]
     as_is: bool,
 
-    /// You have corrected the IDs in your workbook of places: change only your other files
+    /// Use this if you have already corrected the IDs in your workbook of places. It changes only your other files
     #[arg(long, conflicts_with = "as_is")]
     workbook_as_is: bool,
 

@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     #[arg(required_unless_present = "templates")]
     request: Option<PathBuf>,
 
-    /// Instead, write the request's JSON Schema and the mod's spreadsheet and pictures for bulk edits
+    /// Change nothing, but write templates into this folder: the JSON Schema of a request, and a spreadsheet and pictures of the mod that you can edit
     #[arg(long, value_name = "DIR", conflicts_with = "request")]
     templates: Option<PathBuf>,
 
@@ -54,11 +54,11 @@ pub(super) struct UndoArguments {
 
 #[derive(clap::Args)]
 pub(super) struct RewriteFlags {
-    /// Plan, check and report, but leave the mod as it is
+    /// Show what would change, but do not change the mod
     #[arg(long)]
     pub dry_run: bool,
 
-    /// Where the diff and the before-and-after picture go [default: in your cache folder]
+    /// The folder for the list of changed lines and the before-and-after picture [default: in your cache folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -148,8 +148,9 @@ pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
         }
     };
     let nothing = || {
-        Diagnostic::error("UNDO_NOTHING", "no rewrite, fix or save in this folder is left to undo")
-            .remedy("name the mod's top folder, or the folder that the outline editor gave")
+        Diagnostic::error("UNDO_NOTHING", "there is no change to undo in this folder").remedy(
+            "give the mod's top folder. For outlines, use the undo command that the editor printed",
+        )
     };
     let (note, changes) = undone.ok_or_else(nothing)?;
     notes.extend(super::git::restore_index(path, &note.data).err());
@@ -164,7 +165,7 @@ fn refuse_to_replace_edits(folder: &Path, files: &[(&str, Vec<u8>)]) -> Result<(
     for (name, bytes) in files.iter().filter(|file| !file.0.ends_with(".schema.json")) {
         let place = folder.join(name);
         if place.exists() && !std::fs::read(&place).is_ok_and(|old| old == *bytes) {
-            let message = "this file is there already, and may hold your edits";
+            let message = "this file already exists, and may contain your edits";
             return Err(Diagnostic::error("OUTPUT_FOREIGN", message)
                 .in_file(place.display().to_string())
                 .remedy("name another folder, or delete the file if you are done with it"));

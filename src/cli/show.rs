@@ -30,10 +30,10 @@ pub(super) struct Arguments {
     #[arg(value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: NamedRecipe,
 
-    /// The step, as `icbm-run RECIPE --list` names it
+    /// The name of the step. `icbm-run RECIPE --list` shows the names
     step: String,
 
-    /// Where the pictures go [default: in your cache folder]
+    /// The folder for the pictures [default: in your cache folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

@@ -25,15 +25,15 @@ pub(super) struct Target {
     /// A mod's folder, or an ICBM map file
     pub path: PathBuf,
 
-    /// A read-only layer beneath the mod: a mod that it needs, or the game. Give the lowest last [default: those found in Steam]
+    /// The folder of the game, or of a mod that this mod needs. It is only read. Repeat --base for each folder, with the game last [default: found in Steam]
     #[arg(long = "base", value_name = "DIR")]
     pub bases: Vec<PathBuf>,
 
-    /// Without --base, do not look for the game and the mods that this one needs
+    /// Do not search Steam for the game and for the mods that this mod needs
     #[arg(long)]
     pub no_discover: bool,
 
-    /// The game, where it cannot be told from the files
+    /// The mod's game. Give it only if icbm-run cannot detect it from the files
     #[arg(long, value_parser = game_parser())]
     pub game: Option<&'static dyn Game>,
 }
@@ -55,7 +55,7 @@ pub(super) fn open_folder(path: &Path, label: &str) -> Result<Folder> {
     if !path.is_dir() {
         let what = if path.exists() { "is a file, not a folder" } else { "does not exist" };
         return Err(Diagnostic::error("USAGE_PATH", format!("`{}` {what}", path.display()))
-            .remedy("check the spelling, and put quotes round a path with spaces"));
+            .remedy("check the spelling, and put quotes around a path that has spaces"));
     }
     Folder::open(path, label)
 }
@@ -168,14 +168,15 @@ impl Target {
     fn no_map(&self) -> Diagnostic {
         let recipe = recipe_at(self.path.clone());
         let remedy = match recipe.file == self.path {
-            true => "name the mod's top folder, the one with `map` or `Maps` in it, or add --game"
-                .into(),
+            true => {
+                "give the mod's top folder, which has `map` or `Maps` in it, or add --game".into()
+            }
             false => format!(
-                "that is a recipe's folder; build it, and name the result: {}",
+                "this is a recipe's folder. Build it first, then give the folder of the built mod: {}",
                 recipe.default_out.display()
             ),
         };
-        let message = format!("`{}` holds no map of a known game", self.path.display());
+        let message = format!("`{}` contains no map of a supported game", self.path.display());
         Diagnostic::error("USAGE_GAME", message).remedy(remedy)
     }
 }
@@ -261,15 +262,15 @@ impl Opened {
 /// The flags of the check that `check` and `inspect` both run.
 #[derive(Default, clap::Args)]
 pub(super) struct CheckFlags {
-    /// In an ICBM map, make errors of what must not be published
+    /// For an ICBM map, report everything that must not be published as an error
     #[arg(long)]
     release: bool,
 
-    /// Do not run the house rules of the mod and its libraries
+    /// Do not run house rules, which are the extra checks that the mod and its libraries define
     #[arg(long)]
     pub no_rules: bool,
 
-    /// Your Documents folder or the game's folder in it, whose files can hide the mod's [default: the one that holds the mod]
+    /// Your Documents folder, or the game's folder in it. Files there can override the mod's files [default: the one that contains the mod]
     #[arg(long, value_name = "DIR")]
     pub documents: Option<PathBuf>,
 }
@@ -277,11 +278,11 @@ pub(super) struct CheckFlags {
 /// The flags that choose which findings are reported.
 #[derive(Default, clap::Args)]
 pub(super) struct IgnoreFlags {
-    /// Say nothing of this code; `*` stands for any text. A mod can list codes in icbm-run.ignore
+    /// Do not report findings with this code. `*` matches any text. A mod can also list codes in the file icbm-run.ignore
     #[arg(long, value_name = "CODE")]
     ignore: Vec<String>,
 
-    /// Also report what the mod's icbm-run.ignore and its baseline hide
+    /// Also report the findings that the mod's icbm-run.ignore file and its baseline hide
     #[arg(long)]
     all: bool,
 }

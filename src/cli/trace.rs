@@ -57,9 +57,12 @@ impl Trace {
     pub fn write(&self, file: &Path) -> Result<()> {
         let is_other = |old: Vec<u8>| !old.is_empty() && !old.starts_with(START);
         if file.is_file() && std::fs::read(file).is_ok_and(is_other) {
-            return Err(Diagnostic::error("OUTPUT_FOREIGN", "this file is no trace, so it stays")
-                .in_file(file.display().to_string())
-                .remedy("give --trace a new name"));
+            return Err(Diagnostic::error(
+                "OUTPUT_FOREIGN",
+                "this file is not a trace, so it was not replaced",
+            )
+            .in_file(file.display().to_string())
+            .remedy("give --trace a new name"));
         }
         let (end, (planned, mut steps)) = (self.now(), std::mem::take(&mut *lock(&self.seen)));
         let slice = |track: usize, name: &str, [start, end]: [u64; 2], details: &Value| {

@@ -11,15 +11,15 @@ use crate::games::{self, Game};
 /// The flags that say what lies beneath every version.
 #[derive(clap::Args)]
 pub(super) struct Beneath {
-    /// A read-only layer beneath the mod: a mod that it needs, or the game. Give the lowest last [default: those found in Steam]
+    /// The folder of the game, or of a mod that this mod needs. It is only read. Repeat --base for each folder, with the game last [default: found in Steam]
     #[arg(long = "base", value_name = "DIR")]
     bases: Vec<PathBuf>,
 
-    /// Without --base, do not look for the game and the mods that this one needs
+    /// Do not search Steam for the game and for the mods that this mod needs
     #[arg(long)]
     no_discover: bool,
 
-    /// The game, where it cannot be told from the files
+    /// The mod's game. Give it only if icbm-run cannot detect it from the files
     #[arg(long, value_parser = game_parser())]
     game: Option<&'static dyn Game>,
 }

@@ -21,13 +21,13 @@ crate::diagnostic::rules! { "":
     USAGE_NAME Error "The games cannot load a mod from a folder with this name." "give --name with English letters, digits, spaces, `-` and `_`";
     USAGE_OPTION Error "`--set` names an option that the recipe does not have, or gives a value of the wrong kind." "--list shows the recipe's options";
     USAGE_OUT Error "The output folder holds sources. It must be safe to delete, so builds refuse it." "choose an --out folder that holds no sources";
-    USAGE_PATH Error "A file or folder on the command line does not exist, or is of the wrong kind." "check the spelling, and put quotes round a path with spaces";
+    USAGE_PATH Error "A file or folder on the command line does not exist, or is of the wrong kind." "check the spelling, and put quotes around a path that has spaces";
     USAGE_PLACES Error "The command `places` needs a recipe with one world, or the prefix of one of its worlds." "name a recipe that calls `world.declare`, and add --world if it has several";
     USAGE_RECIPE Error "The recipe file was not found." "name a Lua file, or a folder that has a build.lua";
     USAGE_REQUEST Error "The request cannot be read, or is not of the form that the command takes." "correct the JSON file or the flags";
     USAGE_ROOT Error "A root has a name that is not allowed, or is not a folder." "write --root NAME=DIR with a plain name and an existing folder";
     USAGE_SETTINGS Error "Your settings file cannot be read, or no folder for the cache was found." "correct the file, or name a folder with --cache";
-    USAGE_STEP Error "The recipe has no step with this name." "--list shows its steps";
+    USAGE_STEP Error "The recipe has no step with this name." "add --list to see the names of the steps";
     INIT_EXISTS Error "`init` never replaces a file, and the folder already has one that it would write." "name a new or empty folder";
     SILENCE_INVALID Error "An entry of an ignore list is not a pattern, or seems to be a misspelling of one of our codes." "correct the entry; `icbm-run explain` lists the codes";
     BASELINE_INVALID Error "icbm-run.baseline.json is damaged, or a later version wrote it." "update icbm-run, or write the file again with `icbm-run check --accept`";
@@ -57,7 +57,7 @@ crate::diagnostic::rules! { "":
     SANDBOX Error "Recipes run in a sandbox, without `io`, `os` and compiled Lua, so that a stranger's recipe is safe to build." "read with `fs`, write with `out`, and load Lua files with `require`";
     ROOT_FOUND Info "The recipe read a folder of a game that was found on this machine." "nothing needs doing; --root names another folder";
     ROOT_UNKNOWN Error "A recipe can read outside its folder only where you have granted a root." "add --root NAME=DIR";
-    REFERENCE_GAP Warning "A public function of a Lua module lacks a description or the type of a parameter." "add the annotation";
+    REFERENCE_GAP Warning "A public Lua module lacks an example, a description of a function or a field, or the type of a parameter." "add the annotation";
     HOUSE_RULE_INVALID Error "A house rule is declared in the wrong place, or its code is taken or cannot be used." "declare it in icbm-run.rules.lua, with a code that starts with the name of your team or library";
     HOUSE_RULES_SKIPPED Warning "The house rules did not run, because some of the map's files could not be read, or a library that may have rules is missing." "repair the other findings, add --base with the game's folder, or run `icbm-run fetch`";
     HOUSE_RULES_STOPPED Error "The house rules could not be loaded, or one of them failed. So some of their findings may be missing." "fix the error that comes with this one; --no-rules checks without them";

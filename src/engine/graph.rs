@@ -132,7 +132,7 @@ impl Graph {
         }
         let unknown = |name: &str| {
             Diagnostic::error("USAGE_STEP", format!("the recipe has no step named `{name}`"))
-                .remedy("--list shows its steps")
+                .remedy("add --list to see the names of the steps")
                 .suggest(name, self.steps.iter().map(|step| &*step.name))
         };
         let named = names.iter().map(|name| self.index_of(name).ok_or_else(|| unknown(name)));

@@ -24,11 +24,15 @@ pub(crate) enum FileStatus {
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[schemars(title = "paradox.ChangedFile")]
 pub(crate) struct FileDiff {
+    /// The file's path in the mod.
     pub path: String,
+    /// What happened to the file.
     pub status: FileStatus,
+    /// Whether it is not a text file, so that its lines are not counted.
     pub binary: bool,
     /// The number of added lines.
     pub added: u32,
+    /// The number of removed lines.
     pub removed: u32,
     #[serde(skip)]
     pub text: String,

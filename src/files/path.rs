@@ -11,7 +11,7 @@ const MAX_LENGTH: usize = 1024;
 pub(crate) fn normalize(path: &str) -> Result<String> {
     let outside = |how: &str| {
         Diagnostic::error("PATH_OUTSIDE", format!("the path `{path}` {how}"))
-            .remedy("move the file into the folder and name it by a relative path")
+            .remedy("move the file into the project or mod, and write its path from that folder, as in `SRC/land.png`")
     };
     if path.starts_with(['/', '\\']) || path.contains(':') {
         return Err(outside("is not relative"));

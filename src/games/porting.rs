@@ -34,7 +34,7 @@ fn game_of(folders: &ModFolders) -> Result<&'static dyn Game> {
             return Ok(game);
         }
     }
-    Err(Diagnostic::error("PORT_SOURCE_UNFIT", "this holds no map of a known game").remedy(
+    Err(Diagnostic::error("PORT_SOURCE_UNFIT", "this contains no map of a supported game").remedy(
         "name a mod's top folder, or the file that Azgaar's generator writes under Export, JSON, full",
     ))
 }

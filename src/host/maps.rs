@@ -104,7 +104,7 @@ impl Mod {
             game = game.or(games::detect(base)?);
         }
         let game = game.ok_or_else(|| {
-            let message = format!("`{}` holds no map of a known game", folder.display());
+            let message = format!("`{}` contains no map of a supported game", folder.display());
             Diagnostic::error("USAGE_GAME", message).remedy("name the mod's top folder")
         })?;
         Ok(Self { game, root: folder.to_owned(), bases })

@@ -72,7 +72,7 @@ impl Host {
                 "USAGE_RECIPE",
                 format!("there is no recipe `{}`", self.recipe.display()),
             )
-            .remedy("name a Lua file; `icbm-run --help` lists the other commands")
+            .remedy("give a Lua file, or a folder that has a build.lua. To start a project, see `icbm-run init --help`")
             .suggest(
                 &name,
                 siblings.iter().filter(|entry| !entry.is_dir).map(|entry| entry.name()),

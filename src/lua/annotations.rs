@@ -47,6 +47,8 @@ pub(super) struct File {
     pub table: String,
     /// The file's description.
     pub doc: String,
+    /// The Markdown in the comment that starts with the line `-- # Example`.
+    pub example: String,
     pub members: Vec<Member>,
     /// Its classes and aliases, each with the variable that holds its methods, if there is one.
     pub types: Vec<(Comment, Option<String>)>,
@@ -151,12 +153,22 @@ fn parameters(head: &str) -> Vec<String> {
     list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
+fn example(text: &str) -> String {
+    let mut example = String::new();
+    for line in text.lines().skip_while(|line| *line != "-- # Example").skip(1) {
+        let Some(line) = line.strip_prefix("-- ").or((line == "--").then_some("")) else { break };
+        example.extend([line, "\n"]);
+    }
+    example.trim().to_owned()
+}
+
 impl File {
     /// Parses a file. It reads only unindented statements, and the fields of the tables that they
     /// open.
     pub fn read(text: &str) -> Self {
         let header = text.lines().map_while(|line| line.strip_prefix("-- "));
         let mut file = Self { doc: header.collect::<Vec<_>>().join("\n"), ..Self::default() };
+        file.example = example(text);
         let (mut pending, mut open_table, mut table_docs) = (Comment::default(), None, Vec::new());
         for (number, line) in (1..).zip(text.lines().chain([""])) {
             if let Some(note) = line.trim_start().strip_prefix("---") {

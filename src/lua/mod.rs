@@ -47,7 +47,7 @@ pub use declare::RecipeOption;
 pub use limits::Limits;
 pub(crate) use program::Program;
 #[cfg(feature = "cli")]
-pub(crate) use reference::reference;
+pub(crate) use reference::{PAGE_MARK, reference};
 pub(crate) use setup::Setup;
 #[cfg(feature = "cli")]
 pub(crate) use shown::Shown;

@@ -262,11 +262,11 @@ fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
     };
     let remedy = match text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default() {
         line if line.contains(['“', '”', '‘', '’']) => {
-            "use straight quotes: a word processor has curled them"
+            "replace the curly quotes with straight ones, and edit recipes in a plain text editor"
         }
         line if line.contains('\u{A0}') => "retype the line's spaces: one is a no-break space",
         _ if cause.contains("escape") => {
-            "write paths with `/`: in Lua's texts `\\` starts an escape"
+            "write paths with `/`, because `\\` has a special meaning in a Lua string"
         }
         line if line.contains("!=") => "Lua writes \"not equal\" as `~=`",
         _ => "look on this line and just above it for a missing comma, quote, bracket or `end`",

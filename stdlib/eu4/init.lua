@@ -1,5 +1,22 @@
 -- Declares the steps that make a whole Europa Universalis IV mod from painted provinces and heights,
 -- or that complete one. docs/reference/eu4.md describes the settings.
+
+-- # Example
+-- Load a mod's map, rename a province, and write the changed files. Here the mod is one that the recipe makes.
+-- To load a mod beside the recipe, give the name of its folder.
+--
+-- ```lua
+-- local eu4 = require "eu4"
+-- local world = require("world").declare { width = 256, height = 256, seed = 7, countries = 3 }
+-- local made = require("export").eu4 { world = world, name = "Avalon", folder = "original" }
+--
+-- step("rename", { made.files }, function()
+--   local map = eu4.load("@out/original")
+--   map:rename_province { province_id = 1, name = "Portby" }
+--   map:write()
+-- end)
+-- ```
+
 local core = require "eu4.core"
 local mod = require "mod"
 local painted = require "eu4.painted"

@@ -1,4 +1,15 @@
 -- Turns a world into a mod for each game. See docs/reference/world-export.md.
+
+-- # Example
+-- Turn a generated world into a HOI4 mod. `export.eu4` and `export.icbm` work in the same way.
+--
+-- ```lua
+-- local export = require "export"
+-- local world = require("world").declare { width = 256, height = 256, seed = 7, countries = 3 }
+--
+-- export.hoi4 { world = world, name = "Avalon", tuning = { capital_points = 50 } }
+-- ```
+
 local eu4 = require "export.eu4"
 local hoi4 = require "export.hoi4"
 local icbm = require "export.icbm"

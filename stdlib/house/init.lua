@@ -1,5 +1,29 @@
 -- House rules: checks of a team's own, which run wherever the built-in checks do. They are declared
 -- in `icbm-run.rules.lua`, in the folder of a mod, a recipe or a library.
+
+-- # Example
+-- This rule reports each HOI4 state that has no owner. Save it as `icbm-run.rules.lua` in your mod's folder.
+--
+-- ```lua file=icbm-run.rules.lua
+-- local house = require "house"
+--
+-- house.rule {
+--   code = "TEAM_NO_OWNER",
+--   game = "hoi4",
+--   why = "Every state of our mod belongs to a country.",
+--   fix = "give the state an owner",
+--   check = function(map, report)
+--     for _, state in ipairs(map:states()) do
+--       if not state.owner then report(state, "the state has no owner") end
+--     end
+--   end,
+-- }
+-- ```
+--
+-- ```sh
+-- icbm-run explain TEAM_NO_OWNER
+-- ```
+
 local running = require "house.running"
 
 local house = {}

@@ -1,4 +1,21 @@
 -- Maps for ICBM: Escalation. See docs/reference/icbm.md.
+
+-- # Example
+-- Make a map with new cities. What the recipe leaves out comes from the game's Earth.
+--
+-- ```lua
+-- local icbm = require "icbm"
+--
+-- local map = icbm.map { id = "Duel", name = "The Duel" }
+-- map:cities {
+--   list = {
+--     { name = "Paris", population = 11000000, lon = 2.35, lat = 48.86 },
+--     { name = "Cairo", population = 20000000, lon = 31.24, lat = 30.04 },
+--   },
+-- }
+-- map:publish()
+-- ```
+
 local NewMap = require "icbm.new_map"
 local building = require "icbm.build"
 local core = require "icbm.core"

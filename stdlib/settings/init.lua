@@ -1,5 +1,20 @@
 -- Checks the tables of settings that libraries take, so that a typo is an error and not a silent
 -- default.
+
+-- # Example
+-- Check the settings that a function of your library gets. A misspelled name is then an error.
+--
+-- ```lua
+-- local settings = require "settings"
+--
+-- local function declare_forest(given)
+--   settings.check("forest", given, { name = "string", density = "number?" })
+--   return step("forest", function() return settings.merge({ density = 0.5 }, given) end)
+-- end
+--
+-- declare_forest { name = "Darkwood" }
+-- ```
+
 local core = require "settings.core"
 local text = require "text"
 local types = require "settings.types"

@@ -1,4 +1,16 @@
 -- A world that belongs to no game, made in cached stages. See docs/reference/world.md.
+
+-- # Example
+-- Generate a small world, and save a picture of its land.
+--
+-- ```lua
+-- local world = require("world").declare { width = 256, height = 128, seed = 7, countries = 3 }
+--
+-- step("picture", { world.heights }, function(heights)
+--   out.write("land.png", heights:above(0):png())
+-- end)
+-- ```
+
 local core = require "world.core"
 local import = require "world.import"
 local places = require "world.places"

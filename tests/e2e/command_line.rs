@@ -1,7 +1,6 @@
 //! What surrounds the commands: help, completions, colour, annotations, traces and the reference.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -31,6 +30,18 @@ fn every_commands_help_has_examples_whose_flags_exist() {
             project.run(&arguments).ok();
         }
     }
+}
+
+#[test]
+fn a_mistaken_command_is_not_taken_for_a_missing_recipe() {
+    let project = Project::new();
+    project.write("build/old", "").write("chek/build.lua", "step('a', print)");
+    for (word, advice) in [("build", "building needs no command"), ("instal", "`icbm-run install`")]
+    {
+        let run = project.run(&[word, "MyMap"]);
+        assert!(run.finding("USAGE_RECIPE")["remedy"].as_str().unwrap().contains(advice), "{word}");
+    }
+    project.run(&["chek"]).ok();
 }
 
 #[test]
@@ -139,16 +150,40 @@ fn the_output_folder_is_named_as_the_recipe_was() {
 }
 
 #[test]
-fn the_reference_page_is_current() {
-    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/lua-reference.md");
+fn the_reference_pages_are_current() {
+    let project = Project::new();
+    project.run(&["reference", "--out", "lua"]).ok();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/lua");
     assert!(
-        std::fs::read_to_string(page).unwrap() == printed(&Project::new(), &["reference"]),
-        "run `cargo run -- reference > docs/lua-reference.md`"
+        project.tree("lua") == project.tree(folder),
+        "run `cargo run -- reference --out docs/reference/lua`"
     );
 }
 
 #[test]
-fn all_that_a_module_offers_has_a_definition_and_a_description() {
+fn the_reference_replaces_and_removes_only_its_pages() {
+    let project = Project::new();
+    project.write("lua/image.md", "mine");
+    assert_eq!(project.run(&["reference", "--out", "lua"]).faults(), ["OUTPUT_FOREIGN"]);
+    assert_eq!(project.tree("lua").len(), 1);
+
+    std::fs::rename(project.path("lua/image.md"), project.path("lua/notes.md")).unwrap();
+    project.run(&["reference", "--out", "lua"]).ok();
+    let page = project.read("lua/image.md");
+    assert!(page.contains("](mask.md#type-mask)") && page.contains("](#type-image)"), "{page}");
+    project.write("lua/gone.md", page.replace("# image", "# gone")).write("lua/copy.md", &page);
+    project.run(&["reference", "--out", "lua"]).ok();
+    let files = project.tree("lua");
+    let names = ["notes.md", "copy.md", "gone.md", "world.importing.md"];
+    assert_eq!(names.map(|name| files.contains_key(name)), [true, true, false, false]);
+    let index = project.read("lua/README.md");
+    let places =
+        ["[world]", "[hoi4]", "[image]", "[eu4.core]"].map(|link| index.find(link).unwrap());
+    assert!(places.is_sorted(), "{index}");
+}
+
+#[test]
+fn every_module_has_an_example_and_describes_each_function_and_field() {
     let project = Project::new();
     let run = project.run(&["reference"]).ok();
     assert_eq!(run.json["diagnostics"], serde_json::json!([]), "{}", run.stderr);

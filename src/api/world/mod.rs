@@ -411,6 +411,7 @@ fn politics(
 
 pub(super) fn module() -> Module {
     let module = Module::new("world.core", "The stages of a world. `world.declare` runs them as cached steps.")
+        .example(include_str!("world.core.example.md"))
         .function("frame(given)", "A checked frame, with what was left out filled in.",
             |_: &Job, given: Extent| given.frame().map(|_| given))
         .function("check(frame, request)", "Refuses options that no world can meet, before any work.", check)

@@ -35,19 +35,19 @@ enum Side {
     override_usage = "icbm-run merge [OPTIONS] <BASE> <OURS> <THEIRS>\n       icbm-run merge [OPTIONS] [FOLDER]"
 )]
 pub(super) struct Arguments {
-    /// The version that both came from, your folder, and their version. BASE and THEIRS may be git revisions. While git is merging, name only your folder
+    /// BASE is the version that you both started from, OURS is your folder, and THEIRS is your teammate's version. BASE and THEIRS may be git revisions. During a git merge, give only your folder
     #[arg(value_name = "VERSIONS", num_args = 0..=3)]
     versions: Vec<PathBuf>,
 
-    /// Plan, check and report, but leave your folder as it is
+    /// Show what would change, but do not change your folder
     #[arg(long)]
     dry_run: bool,
 
-    /// Settle each conflict for this side. All other changes of both sides are still merged
+    /// Use this side's change in every conflict. All other changes of both sides are still merged
     #[arg(long, value_name = "SIDE")]
     take: Option<Side>,
 
-    /// Where the changed lines go [default: in your cache folder]
+    /// The folder for the list of changed lines [default: in your cache folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -66,8 +66,8 @@ fn open(names: &[PathBuf]) -> Result<(Vec<Version>, Option<GitMerge>)> {
         [] | [_] => {
             let folder = names.first().map_or(Path::new("."), |name| name);
             let ours = Version::on_disk(folder)?;
-            let merge =
-                GitMerge::find(folder)?.ok_or_else(|| usage("git is not merging anything here"))?;
+            let merge = GitMerge::find(folder)?
+                .ok_or_else(|| usage("no git merge is in progress in this folder"))?;
             let [base, theirs] = [merge.base()?, "MERGE_HEAD".to_owned()]
                 .map(|name| Version::at_revision(&name, folder));
             Ok((vec![base?, ours, theirs?], Some(merge)))

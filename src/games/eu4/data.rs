@@ -27,45 +27,66 @@ records! {
     /// `default.map`.
     #[schemars(title = "eu4.DefaultMap")]
     struct Settings {
+        /// The width of the map in pixels.
         width: Option<Written<u32>>,
+        /// The height of the map in pixels.
         height: Option<Written<u32>>,
+        /// One more than the highest province ID that the map may use.
         max_provinces: Option<Written<u32>>,
+        /// The IDs of the sea provinces.
         sea_starts: Ids,
+        /// The IDs that are kept for the Random New World.
         only_used_for_random: Ids,
+        /// The IDs of the lake provinces.
         lakes: Ids,
+        /// The IDs of the provinces that always count as coastal.
         force_coastal: Ids,
         /// The indices of the tree map that count for the automatic terrain.
         tree: Ids,
         /// File names under `map/`, by their keys.
         files: BTreeMap<String, String>,
+        /// The canals that can be drawn on the map.
         canals: Records<Canal>,
     }
 
     /// Where the bottom left corner of a canal's river tile goes.
     #[schemars(title = "eu4.Canal")]
     struct Canal {
+        /// The canal's key.
         name: String,
+        /// The x position of the canal's picture on the map, in pixels.
         x: u32,
+        /// The y position of that picture.
         y: u32,
     }
 
     /// A row of `definition.csv`.
     #[schemars(title = "eu4.Definition")]
     struct Definition {
+        /// The province's ID.
         id: u32,
+        /// Its red, green and blue in the province map.
         color: [u8; 3],
+        /// The name in its row. Players see the localised name instead.
         name: String,
     }
 
     /// A row of `adjacencies.csv`.
     #[schemars(title = "eu4.Adjacency")]
     struct Link {
+        /// The ID of the province at one end.
         from: u32,
+        /// The ID of the province at the other end.
         to: u32,
+        /// The row's type, such as `sea` or `canal`.
         kind: String,
+        /// The ID of the province that the crossing passes through.
         through: Option<u32>,
+        /// Where the crossing is drawn from, counted from the bottom left.
         start: Option<Spot>,
+        /// Where the crossing is drawn to, counted from the bottom left.
         stop: Option<Spot>,
+        /// The row's comment.
         comment: String,
     }
 
@@ -92,68 +113,93 @@ records! {
     /// `terrain.txt`.
     #[schemars(title = "eu4.TerrainFile")]
     struct Terrain {
+        /// The terrain categories that a province can have.
         categories: Records<Category>,
+        /// The category for each palette index of the terrain map.
         ground: Records<Paint>,
+        /// The category for each palette index of the tree map.
         trees: Records<Paint>,
     }
 
     /// A terrain that provinces can have.
     #[schemars(title = "eu4.TerrainCategory")]
     struct Category {
+        /// The category's key, such as `hills`.
         name: String,
+        /// Its red, green and blue in the terrain map mode.
         color: Option<[u8; 3]>,
         /// Every scalar property, as written.
         properties: BTreeMap<String, String>,
+        /// The IDs of the provinces that have this category, whatever the terrain map shows.
         overrides: Ids,
     }
 
     /// What some indices of the terrain map or the tree map stand for.
     #[schemars(title = "eu4.TerrainIndices")]
     struct Paint {
+        /// The entry's key.
         name: String,
+        /// The key of the category that it stands for.
         terrain: String,
+        /// The palette indices that it covers.
         indices: Vec<u8>,
     }
 
     /// Where a province's models stand, in the order of [`Slot`].
     #[schemars(title = "eu4.Position")]
     struct Position {
+        /// The province's ID.
         id: u32,
+        /// The x and y of its seven positions, such as the city and the port, counted from the
+        /// bottom left.
         points: [Spot; SLOTS],
         /// Radians.
         rotations: [f64; SLOTS],
+        /// The height of each of those positions.
         heights: [f64; SLOTS],
     }
 
     /// One model, and the places where it stands.
     #[schemars(title = "eu4.AmbientModel")]
     struct Ambient {
+        /// The name of the model.
         model: String,
+        /// Its other properties, as written.
         properties: BTreeMap<String, String>,
+        /// The places where the model stands.
         objects: Records<Object>,
     }
 
     /// One instance of an [`Ambient`] model. The middle number of each triple is the vertical axis.
     #[schemars(title = "eu4.AmbientObject")]
     struct Object {
+        /// The object's name.
         name: String,
+        /// Whether it is hidden when a game starts.
         hidden_on_start: bool,
+        /// Its x, y and z in map coordinates.
         position: [f64; 3],
+        /// Its rotation around each of the three axes.
         rotation: [f64; 3],
     }
 
     /// The wind over a sea, in degrees anticlockwise from east.
     #[schemars(title = "eu4.Wind")]
     struct Wind {
+        /// The ID of the sea province.
         id: u32,
+        /// The direction of the wind, in degrees.
         degrees: f64,
     }
 
     /// A block of `seasons.txt`.
     #[schemars(title = "eu4.Season")]
     struct Season {
+        /// The season's key, such as `winter`.
         name: String,
+        /// The date on which it starts, as written.
         start_date: String,
+        /// The date on which it ends, as written.
         end_date: String,
         /// `hsv_north`, `colorbalance_south` and so on.
         colors: BTreeMap<String, [f64; 3]>,
@@ -162,29 +208,42 @@ records! {
     /// Water above the level of the sea.
     #[schemars(title = "eu4.Lake")]
     struct Lake {
+        /// The corners of the strip of triangles that forms the water, counted from the bottom
+        /// left.
         strip: Vec<Spot>,
+        /// The height of the water's surface.
         height: f64,
     }
 
     /// A block of a file in `common/tradenodes`.
     #[schemars(title = "eu4.TradeNode")]
     struct TradeNode {
+        /// The node's key.
         name: String,
+        /// The ID of the province in which the node is shown.
         location: Option<Written<u32>>,
+        /// The IDs of the provinces that belong to it.
         members: Ids,
+        /// Its red, green and blue in the trade map mode.
         color: Option<[u8; 3]>,
+        /// Whether it is an inland node.
         inland: bool,
+        /// Whether it is an end node, from which no trade flows on.
         is_end: bool,
         /// Every other scalar property, as written.
         properties: BTreeMap<String, String>,
+        /// The routes that lead from it to other nodes.
         outgoing: Records<Route>,
     }
 
     /// The route from one trade node to the next.
     #[schemars(title = "eu4.TradeRoute")]
     struct Route {
+        /// The key of the node that the route leads to.
         name: String,
+        /// The IDs of the provinces that it passes through.
         path: Ids,
+        /// The points through which its line is drawn, counted from the bottom left.
         control: Vec<Spot>,
     }
 }

@@ -20,21 +20,35 @@ pub(crate) const NOBODY: &str = "---";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct History {
+    /// The tag of the country that owns it.
     pub owner: Option<String>,
+    /// The tag of the country that controls it.
     pub controller: Option<String>,
+    /// The tags of the countries that have a core on it.
     pub cores: Vec<String>,
+    /// The tags of the countries that claim it.
     pub claims: Vec<String>,
+    /// The key of its culture.
     pub culture: Option<String>,
+    /// The key of its religion.
     pub religion: Option<String>,
+    /// The key of the goods that it makes.
     pub trade_goods: Option<String>,
     /// The sum of tax, production and manpower.
     pub development: f64,
+    /// The tax part of its development.
     pub base_tax: f64,
+    /// The production part of its development.
     pub base_production: f64,
+    /// The manpower part of its development.
     pub base_manpower: f64,
+    /// The key of its fort, such as `fort_15th`.
     pub fort: Option<String>,
+    /// The level of its centre of trade, or 0 for none.
     pub center_of_trade: u32,
+    /// Whether it is part of the Holy Roman Empire.
     pub hre: bool,
+    /// Whether its history has `is_city = yes`, so that it is not a colony.
     pub is_city: bool,
 }
 

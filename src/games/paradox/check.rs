@@ -193,7 +193,10 @@ pub(crate) fn run<M: Checked>(
         references = references.or(checker.references);
     }
     if !skipped.is_empty() {
-        let message = format!("not checked, for want of the game's files: {}", skipped.join(", "));
+        let message = format!(
+            "these were not checked, because the game's files are missing: {}",
+            skipped.join(", ")
+        );
         findings.push(codes::GAME_FILES_SKIPPED.say(message));
     }
     // A script that is also part of the map is read twice, so remove the duplicate finding.

@@ -17,8 +17,11 @@ pub(crate) enum Coordinate {
 /// A coordinate as it was given, and in both forms unless it is off the map.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Located {
+    /// The coordinate as it was given.
     coordinate: Coordinate,
+    /// The same place as a pixel, counted from the top left.
     pixel: Option<Coordinate>,
+    /// The same place in map coordinates, counted from the bottom left.
     map: Option<Coordinate>,
 }
 

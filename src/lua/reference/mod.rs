@@ -3,36 +3,44 @@
 //! It covers the globals, each module of the core, each top-level module of the stdlib, and the
 //! types that their signatures mention. The stdlib's nested modules are internal.
 
+mod pages;
 mod search;
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::annotations::{Comment, File, Member, Slot, required};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Source;
 use crate::order::{IntoMap, Order};
+pub(crate) use pages::PAGE_MARK;
+use pages::{CORE, rank};
 
 const GLOBALS: &str = "globals";
-/// The modules of the core that only the stdlib should use.
-const INTERNAL: [&str; 4] = ["export.core", "house.core", "settings.core", "world.locking"];
-const INTRODUCTION: &str = "# Lua reference
+/// The modules that only the stdlib should use.
+const INTERNAL: [&str; 6] =
+    ["export.core", "house.core", "mod", "settings.core", "world.importing", "world.locking"];
 
-All that a [recipe](recipes.md) can call. `step`, `option`, `here`, `fs`, `out` and `log` are always
-there; the other modules come from `require`. A `?` marks what may be left out, or may be `nil`.
-What this page lists keeps working in later releases; other built-in modules may change.
-
-`icbm-run reference` writes this page from the definitions that editors use.
-";
+/// The part of the reference that describes one module.
+struct Section {
+    name: String,
+    /// The module's description.
+    doc: String,
+    /// The number of its group in the index.
+    group: usize,
+    /// Its Markdown.
+    text: String,
+}
 
 pub(crate) struct Reference {
-    /// Each module's name and its Markdown.
-    sections: Vec<(String, String)>,
-    /// A warning for each function that lacks a description or a type.
+    sections: Vec<Section>,
+    /// For each type's anchor, the module whose section describes it.
+    homes: BTreeMap<String, String>,
+    /// A warning for each missing description, type or example.
     pub gaps: Vec<Diagnostic>,
 }
 
-/// Writes the sections. A type is described in its module's section if that is public, or else in
-/// the first section that mentions it.
+/// Writes the sections.
 struct Writer<'a> {
     files: &'a BTreeMap<String, File>,
     /// For each type's name, the module that declares it, its comment and the variable that holds
@@ -49,6 +57,10 @@ fn cell(text: &str) -> String {
 
 fn anchor(heading: &str) -> String {
     heading.to_lowercase().replace('.', "").replace(' ', "-")
+}
+
+fn gap(name: &str, lack: &str) -> Diagnostic {
+    Diagnostic::warning("REFERENCE_GAP", format!("`{name}` lacks {lack}"))
 }
 
 impl<'a> Writer<'a> {
@@ -127,9 +139,7 @@ impl<'a> Writer<'a> {
                         .filter(|name| !is_typed(name))
                         .map(|name| format!("a type for `{name}`"));
                     for lack in untyped.chain(doc.is_empty().then(|| "a description".into())) {
-                        let gap =
-                            Diagnostic::warning("REFERENCE_GAP", format!("`{name}` lacks {lack}"));
-                        self.gaps.push(gap.in_file(module).at_line(member.line));
+                        self.gaps.push(gap(&name, &lack).in_file(module).at_line(member.line));
                     }
                     let [takes, gives] = [parameters, results].map(|slots| {
                         cell(
@@ -169,6 +179,25 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes a module's heading, description, example and functions.
+    fn describe_module(&mut self, name: &str) -> String {
+        let files = self.files;
+        let (file, mut text) = (&files[name], format!("## {name}\n"));
+        if !file.doc.is_empty() {
+            text += &format!("\n{}\n", file.doc);
+        }
+        if file.example.is_empty() {
+            self.gaps.push(gap(name, "an example").in_file(name));
+        } else {
+            text += &format!("\n### Example\n\n{}\n", file.example);
+        }
+        let table = self.table(name, &file.table, if name == GLOBALS { "" } else { name });
+        if !table.is_empty() {
+            text += &format!("\n### Functions\n{table}");
+        }
+        text
+    }
+
     fn describe_type(&mut self, name: &str) -> String {
         let (module, comment, holder) = self.types[name];
         let mut text = format!("\n### Type {name}\n");
@@ -185,8 +214,12 @@ impl<'a> Writer<'a> {
         if !comment.fields.is_empty() {
             text += "\n| Field | Type | Meaning |\n|---|---|---|\n";
         }
-        for Slot { name, lua_type, doc } in &comment.fields {
-            text += &format!("| `{name}` | {} | {} |\n", cell(&self.lua_type(lua_type)), cell(doc));
+        for Slot { name: field, lua_type, doc } in &comment.fields {
+            if doc.is_empty() {
+                self.gaps.push(gap(&format!("{name}.{field}"), "a description").in_file(module));
+            }
+            text +=
+                &format!("| `{field}` | {} | {} |\n", cell(&self.lua_type(lua_type)), cell(doc));
         }
         let short = name.rsplit('.').next().unwrap_or(name);
         text + &holder.map(|holder| self.table(module, holder, short)).unwrap_or_default()
@@ -221,53 +254,66 @@ pub(crate) fn reference(libraries: &[(String, String)]) -> Result<Reference> {
         .keys()
         .map(String::as_str)
         .filter(|name| {
-            let is_core = core.contains(*name) && !INTERNAL.contains(name);
-            !name.contains('.') || is_core || added.contains(*name)
+            let is_offered = !name.contains('.') || core.contains(*name);
+            is_offered && !INTERNAL.contains(name) || added.contains(*name)
         })
         .collect();
-    public.order_by_key(|name| *name != GLOBALS);
+    public.order_by_key(|name| rank(name, added.contains(*name)));
 
     let mut writer = Writer { files: &files, types, mentioned: VecDeque::new(), gaps: Vec::new() };
-    let (mut sections, mut described) = (BTreeMap::<&str, String>::new(), BTreeSet::new());
+    let (mut texts, mut homes) = (BTreeMap::<&str, String>::new(), BTreeMap::new());
     for &name in &public {
-        let file = &files[name];
-        let doc = if file.doc.is_empty() { String::new() } else { format!("\n{}\n", file.doc) };
-        let table = writer.table(name, &file.table, if name == GLOBALS { "" } else { name });
-        sections.entry(name).or_default().insert_str(0, &format!("## {name}\n{doc}{table}"));
+        let start = writer.describe_module(name);
+        texts.entry(name).or_default().insert_str(0, &start);
         let declared = writer.types.iter().filter(|entry| entry.1.0 == name && core.contains(name));
         writer.mentioned.extend(declared.map(|entry| *entry.0));
         while let Some(next) = writer.mentioned.pop_front() {
-            if described.insert(next) {
-                let home = Some(writer.types[next].0).filter(|home| public.contains(home));
-                *sections.entry(home.unwrap_or(name)).or_default() += &writer.describe_type(next);
+            if let Entry::Vacant(entry) = homes.entry(anchor(next)) {
+                let home = home_of(next, writer.types[next].0, name, &public);
+                *texts.entry(home).or_default() += &writer.describe_type(next);
+                entry.insert(home.to_owned());
             }
         }
     }
-    let sections =
-        public.iter().map(|&name| (name.to_owned(), sections.remove(name).unwrap_or_default()));
+    let mut sections = Vec::new();
+    for &name in &public {
+        sections.push(Section {
+            name: name.to_owned(),
+            doc: files[name].doc.clone(),
+            group: rank(name, added.contains(name)).0,
+            text: texts.remove(name).unwrap_or_default(),
+        });
+    }
     // A library's user cannot fill its gaps.
     writer.gaps.retain(|gap| !gap.file.as_deref().is_some_and(|module| added.contains(module)));
-    Ok(Reference { sections: sections.collect(), gaps: writer.gaps })
+    Ok(Reference { sections, homes, gaps: writer.gaps })
+}
+
+/// The module whose section describes a type. `reached_from` is the first that mentions it.
+fn home_of<'a>(
+    type_name: &'a str,
+    declared_in: &'a str,
+    reached_from: &'a str,
+    public: &[&'a str],
+) -> &'a str {
+    // A type that everyday modules lead to belongs to the module that it is named after.
+    let is_lifted = declared_in.ends_with(CORE) && !reached_from.ends_with(CORE);
+    let namesake = type_name.split('.').next().filter(|_| is_lifted);
+    let mut choices = namesake.into_iter().chain([declared_in]);
+    choices.find(|module| public.contains(module)).unwrap_or(reached_from)
 }
 
 impl Reference {
-    pub fn page(&self) -> String {
-        let links: Vec<_> =
-            self.sections.iter().map(|(name, _)| format!("[{name}](#{})", anchor(name))).collect();
-        let sections: Vec<_> = self.sections.iter().map(|(_, text)| text.as_str()).collect();
-        format!("{INTRODUCTION}\n{}\n\n{}", links.join(" ·\n"), sections.join("\n"))
-    }
-
     /// The section of a module, or else the entries that have all the words of `query`.
     pub fn look_up(&self, query: &str) -> Result<String> {
-        if let Some((_, text)) = self.sections.iter().find(|(name, _)| name == query) {
-            return Ok(text.clone());
+        if let Some(section) = self.sections.iter().find(|section| section.name == query) {
+            return Ok(section.text.clone());
         }
         search::search(&self.sections, query).ok_or_else(|| {
             let message = format!("there is no module `{query}`, and no entry has these words");
             Diagnostic::error("USAGE_MODULE", message)
                 .remedy("try fewer words; `icbm-run reference` lists everything")
-                .suggest(query, self.sections.iter().map(|(name, _)| name.as_str()))
+                .suggest(query, self.sections.iter().map(|section| section.name.as_str()))
         })
     }
 }

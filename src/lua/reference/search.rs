@@ -1,5 +1,6 @@
 //! Finds the functions and fields of the reference that have some words.
 
+use super::Section;
 use crate::order::Order;
 
 const MOST_FOUND: usize = 40;
@@ -17,12 +18,11 @@ fn cells(row: &str) -> Vec<String> {
 }
 
 /// Lists the entries that have every word of `query`, with those first whose names have the most.
-/// `sections` holds each module's name and Markdown.
-pub(super) fn search(sections: &[(String, String)], query: &str) -> Option<String> {
+pub(super) fn search(sections: &[Section], query: &str) -> Option<String> {
     let query = query.to_lowercase();
     let words: Vec<_> = query.split_whitespace().collect();
     let mut found = Vec::new();
-    for (module, text) in sections {
+    for Section { name: module, text, .. } in sections {
         let (mut type_name, mut lists_fields) = ("", false);
         for line in text.lines() {
             type_name = line.strip_prefix("### Type ").unwrap_or(type_name);

@@ -6,7 +6,7 @@ use super::project;
 fn each_mistake_has_its_line_and_remedy() {
     for (recipe, code, advice) in [
         ("\nlocal x = = 1", "LUA_SYNTAX", "missing comma"),
-        ("\nprint(“a”)", "LUA_SYNTAX", "straight quotes"),
+        ("\nprint(“a”)", "LUA_SYNTAX", "curly quotes with straight ones"),
         ("\nfs.read('SRC\\map.txt')", "LUA_SYNTAX", "write paths with `/`"),
         ("\nstpe('a', print)", "LUA_ERROR", "did you mean `step`?"),
         ("step('a', function()\nfs.raed('x') end)", "LUA_ERROR", "did you mean `read`?"),

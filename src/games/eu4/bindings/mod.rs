@@ -10,5 +10,6 @@ use crate::bind::Module;
 
 pub(crate) fn module() -> Module {
     let about = "Europa Universalis IV maps: load, check and edit them, and make what they lack.\nMost recipes need only `require \"eu4\"`, which declares the steps that call these.";
-    places::offer(world::offer(generate::offer(map::offer(Module::new("eu4.core", about)))))
+    let module = Module::new("eu4.core", about).example(include_str!("eu4.core.example.md"));
+    places::offer(world::offer(generate::offer(map::offer(module))))
 }

@@ -17,6 +17,7 @@ use crate::games::paradox::edit::codes as refusals;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct MoveProvinces {
+    /// The IDs of the provinces to move.
     #[schemars(length(min = 1))]
     province_ids: Vec<u32>,
     /// The area's key. A new area joins the region of the first province.
@@ -29,6 +30,7 @@ pub(super) struct MoveProvinces {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct MoveAreas {
+    /// The keys of the areas to move.
     #[schemars(length(min = 1))]
     areas: Vec<String>,
     /// The region's key. A new region joins the superregion of the first area.
@@ -39,14 +41,18 @@ pub(super) struct MoveAreas {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RenameGroup {
+    /// The key of the group to rename, such as an area or a region.
     key: String,
+    /// The new English name.
     #[schemars(length(min = 1))]
     name: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct AddAdjacency {
+    /// The ID of the province at one end.
     from: u32,
+    /// The ID of the province at the other end.
     to: u32,
     /// One of sea, land, lake, canal, river or empty. Default: the type of the `through` province.
     r#type: Option<String>,
@@ -54,13 +60,17 @@ pub(super) struct AddAdjacency {
     through: Option<u32>,
     /// Where the crossing is drawn from, counted from the bottom left.
     start: Option<Spot>,
+    /// Where the crossing is drawn to, counted from the bottom left.
     stop: Option<Spot>,
+    /// The row's comment.
     comment: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RemoveAdjacency {
+    /// The ID of the province at one end.
     from: u32,
+    /// The ID of the province at the other end.
     to: u32,
 }
 

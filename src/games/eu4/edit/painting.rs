@@ -20,6 +20,7 @@ use crate::games::paradox::edit::brush::{PaintProvince, nearest_shape};
 pub(super) struct AddIsland {
     /// The water among these pixels becomes the island.
     geometry: Selection,
+    /// The English name of the new province.
     name: Option<String>,
     /// The land whose groups, owner and people it takes. Default: the nearest.
     like_province_id: Option<u32>,

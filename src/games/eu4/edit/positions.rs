@@ -13,6 +13,7 @@ use crate::games::paradox::{Item, table};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct MovePosition {
+    /// The ID of the province that has the position.
     province_id: u32,
     slot: SlotName,
     /// A pixel, counted from the top left.

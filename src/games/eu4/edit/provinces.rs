@@ -36,27 +36,35 @@ pub(super) struct Create {
     /// Default: the next free ID.
     #[schemars(range(min = 1, max = 1_000_000))]
     province_id: Option<u32>,
+    /// Its red, green and blue in the province map. Default: an unused colour.
     color: Option<[u8; 3]>,
+    /// The English name of the new province.
     name: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "SplitProvince", rename_all = "camelCase")]
 pub(super) struct Split {
+    /// The ID of the province to split.
     source_province_id: u32,
     /// The source province's pixels inside this selection move to the new province. Default: half
     /// of the source, cut across its longest axis.
     geometry: Option<Selection>,
+    /// The ID of the new province. Default: the next free ID.
     #[schemars(range(min = 1, max = 1_000_000))]
     province_id: Option<u32>,
+    /// Its red, green and blue in the province map. Default: an unused colour.
     color: Option<[u8; 3]>,
+    /// The English name of the new province.
     name: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MergeProvinces", rename_all = "camelCase")]
 pub(super) struct Merge {
+    /// The ID of the province that gets the pixels.
     target_province_id: u32,
+    /// The IDs of the provinces that disappear.
     #[schemars(length(min = 1))]
     source_province_ids: Vec<u32>,
 }
@@ -64,6 +72,7 @@ pub(super) struct Merge {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RemoveProvince", rename_all = "camelCase")]
 pub(super) struct Remove {
+    /// The ID of the province to remove.
     province_id: u32,
     /// The province that gets its pixels. Default: the neighbour of the same type with the longest
     /// border.
@@ -82,7 +91,9 @@ pub(super) struct Renumber {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "RenameProvince", rename_all = "camelCase")]
 pub(super) struct Rename {
+    /// The ID of the province to rename.
     province_id: u32,
+    /// The new English name.
     name: String,
 }
 

@@ -30,6 +30,7 @@ pub(super) struct UpdateProvinces {
     /// Water and wasteland among them are skipped, unless there is no other province.
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
+    /// The values to set in each of the provinces.
     changes: Changes,
     /// Makes the changes from this date on, in a dated block. By default they hold at the start.
     date: Option<String>,

@@ -40,8 +40,11 @@ use crate::view::navigator::Inspection;
 pub(crate) struct Hit<'a> {
     #[serde(flatten)]
     place: Located,
+    /// The ID of the province there.
     province_id: Option<u32>,
+    /// The key of the area there.
     area: Option<&'a str>,
+    /// The key of the region there.
     region: Option<&'a str>,
 }
 
@@ -49,12 +52,16 @@ pub(crate) struct Hit<'a> {
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(title = "eu4.Match")]
 pub(crate) struct Match<'a> {
+    /// The kind of record, such as `province` or `area`.
     kind: &'static str,
     /// A province's ID, or a group's key.
     #[schemars(extend("type" = ["integer", "string"]))]
     id: Value,
+    /// Its name.
     name: &'a str,
+    /// The file that defines it.
     path: &'a str,
+    /// The line in that file.
     line: u32,
 }
 
@@ -63,25 +70,41 @@ pub(crate) struct Match<'a> {
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "eu4.Province")]
 pub(crate) struct Card<'a> {
+    /// Its ID.
     id: u32,
+    /// Its name.
     name: &'a str,
+    /// What kind of land or water it is.
     kind: Kind,
+    /// Its red, green and blue in the province map.
     color: [u8; 3],
+    /// The key of its area.
     area: Option<&'a str>,
+    /// The key of its region.
     region: Option<&'a str>,
+    /// The key of its superregion.
     superregion: Option<&'a str>,
+    /// The key of its continent.
     continent: Option<&'a str>,
+    /// Its terrain category.
     terrain: Option<&'a str>,
+    /// The lists of `climate.txt` that name it, such as `mild_winter`.
     climates: Vec<&'a str>,
+    /// Whether it has a coast.
     coastal: bool,
+    /// The number of pixels that it covers.
     pixels: u64,
     /// A pixel of it, from the top left.
     pixel: Option<(u32, u32)>,
+    /// The IDs of the neighbouring provinces.
     neighbors: Vec<u32>,
+    /// The paths of its history files.
     history: &'a [String],
+    /// The key of its trade node.
     trade_node: Option<&'a str>,
     #[serde(flatten)]
     values: History,
+    /// The file and the line that define it, as `file:line`.
     source: String,
 }
 

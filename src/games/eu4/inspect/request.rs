@@ -12,6 +12,7 @@ pub(crate) struct Request {
     pub province_ids: Vec<u32>,
     /// Draws this layer instead of running a check.
     pub layer: Option<Layer>,
+    /// What to draw over the picture.
     pub overlays: Option<Vec<Overlay>>,
     pub area: Option<Surroundings>,
     #[serde(flatten)]

@@ -101,7 +101,8 @@ pub(crate) fn module() -> Module {
             },
         )
         .method("labels()", "The province ID of every pixel; nil without a bitmap.", labels);
-    Module::new("hoi4", "Hearts of Iron IV maps: load, check, search, see and reshape them.")
+    Module::new("hoi4", "Loads, checks, searches and edits the map of a Hearts of Iron IV mod.")
+        .example(include_str!("hoi4.example.md"))
         .function("load(folder, options)", "Loads the map of a mod.", Loaded::load)
         .class(map)
 }

@@ -36,6 +36,7 @@ pub(crate) struct EconomyPlan {
     buildings: Vec<Building>,
     /// The port, which each separate part of a state gets if it has a coast.
     port: Building,
+    /// The army, the fleet and the air force that each country starts with.
     forces: ForcePlan,
 }
 
@@ -43,9 +44,12 @@ pub(crate) struct EconomyPlan {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "export.StateCategory", extend("required" = []))]
 struct Category {
+    /// The category's key in `common/state_category`.
     name: String,
+    /// The number of people that a state needs for this category.
     #[serde(default)]
     people: f64,
+    /// The number of building slots that the category gives.
     slots: u32,
 }
 
@@ -60,9 +64,13 @@ struct Worth {
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "export.Resource")]
 struct Resource {
+    /// The resource's key, such as `steel`.
     name: String,
+    /// The chance of a deposit in a mountain province, from 0 to 1.
     mountains: f64,
+    /// The chance of a deposit in a hilly province, from 0 to 1.
     hills: f64,
+    /// The chance of a deposit in a flat province, from 0 to 1.
     flat: f64,
     /// The chance by biome, which replaces `flat` on flat land.
     #[schemars(with = "BTreeMap<String, f64>")]
@@ -75,11 +83,17 @@ struct Resource {
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "export.Building")]
 struct Building {
+    /// The building's key, such as `arms_factory`.
     name: String,
+    /// The level that every state starts with.
     base: u32,
+    /// The level rises by one for every this many slots of the state. With 0 it does not rise.
     slots_per_level: u32,
+    /// The extra levels in a capital's state.
     capital: u32,
+    /// The highest level.
     most: Option<u32>,
+    /// Whether only states with a coast get it.
     coastal: bool,
 }
 

@@ -16,16 +16,23 @@ const MOST_GENERALS: usize = 12;
 #[serde(deny_unknown_fields)]
 #[schemars(title = "export.Forces", extend("required" = []))]
 pub(crate) struct ForcePlan {
+    /// A country gets about one division for every this many states.
     pub states_per_division: usize,
+    /// The most divisions that a country starts with.
     pub most_divisions: usize,
     /// What a division is made of.
     battalions: Vec<String>,
     /// A country also has one field marshal, and an admiral if it has ships.
     divisions_per_general: usize,
+    /// The convoys that a country gets before its states are counted.
     convoys: u32,
+    /// The extra convoys for each state.
     convoys_per_state: u32,
+    /// The most convoys that a country starts with.
     most_convoys: u32,
+    /// The number of research slots of each country.
     research_slots: u32,
+    /// The technologies that every country starts with.
     technologies: Vec<String>,
     /// The equipment in store.
     stock: Vec<Stock>,
@@ -41,9 +48,12 @@ pub(crate) struct ForcePlan {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "export.Stock")]
 struct Stock {
+    /// The equipment's key, such as `infantry_equipment_1`.
     name: String,
+    /// The amount that every country has.
     #[serde(default)]
     base: u32,
+    /// The extra amount for each division.
     #[serde(default)]
     per_division: u32,
 }
@@ -52,6 +62,7 @@ struct Stock {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "export.ProductionLine")]
 struct Line {
+    /// The key of the equipment that the line makes.
     name: String,
     /// Its share of the arms factories.
     share: f64,
@@ -65,10 +76,13 @@ struct Craft {
     name: String,
     /// A ship's type in common/units. By default its name in small letters.
     unit: Option<String>,
+    /// How many a country gets for each dockyard (ships) or arms factory (aircraft).
     per_factory: f64,
+    /// The most that a country starts with.
     most: u32,
     /// What it is for a player who lacks the DLC with the designer.
     equipment: String,
+    /// The technologies that `equipment` needs.
     #[serde(default)]
     technologies: Vec<String>,
     /// What it is with that DLC: Man the Guns for ships, and By Blood Alone for aircraft.
@@ -79,7 +93,9 @@ struct Craft {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "export.Design")]
 struct Design {
+    /// The key of the hull or the airframe.
     equipment: String,
+    /// The technologies that the design needs.
     #[serde(default)]
     technologies: Vec<String>,
     /// The module in each slot.

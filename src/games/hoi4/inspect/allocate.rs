@@ -14,9 +14,12 @@ use crate::games::paradox::{Document, Layers, definitions};
 #[schemars(title = "hoi4.Allocation")]
 pub(crate) struct Preview {
     kind: Entity,
+    /// The ID that was asked for, or else the next free one.
     id: u32,
+    /// For a province, the colour that it would get.
     #[serde(skip_serializing_if = "Option::is_none")]
     color: Option<Rgb>,
+    /// Whether a new record can use the ID and the colour.
     available: bool,
     /// The code of the conflict, if it is not available.
     conflict: Option<&'static str>,

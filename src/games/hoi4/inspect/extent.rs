@@ -10,8 +10,10 @@ use crate::games::paradox::edit::Area;
 #[derive(Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Extent {
+    /// The number of pixels that it covers.
     pub pixel_count: u64,
     pub bounds: Option<Area>,
+    /// The middle of its pixels, counted from the top left.
     pub center: Option<Center>,
 }
 

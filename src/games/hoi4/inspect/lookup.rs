@@ -22,10 +22,15 @@ pub(super) fn no_bitmap(map: &Map) -> Diagnostic {
 #[schemars(title = "hoi4.Match")]
 pub(crate) struct Match<'a> {
     kind: Entity,
+    /// The record's ID.
     id: u32,
+    /// The localisation key of its name.
     key: String,
+    /// The name that players see, if it has one.
     name: Option<&'a str>,
+    /// The file that defines it.
     path: &'a str,
+    /// The line in that file.
     line: u32,
 }
 
@@ -36,8 +41,11 @@ pub(crate) struct Match<'a> {
 pub(crate) struct Hit {
     #[serde(flatten)]
     place: Located,
+    /// The ID of the province there.
     province_id: Option<u32>,
+    /// The ID of the state there.
     state_id: Option<u32>,
+    /// The ID of the strategic region there.
     region_id: Option<u32>,
 }
 

@@ -37,7 +37,9 @@ pub(crate) struct Records<'a> {
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(title = "hoi4.Source")]
 pub(super) struct Source<'a> {
+    /// The file's path in its mod.
     path: &'a str,
+    /// The line in that file, counted from 1.
     line: u32,
     /// The layer that the file is in: 0 for the mod, then each base in turn.
     layer: usize,
@@ -46,8 +48,11 @@ pub(super) struct Source<'a> {
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(title = "hoi4.Translation")]
 struct Translation<'a> {
+    /// The language, such as `l_english`.
     language: &'a str,
+    /// The text in that language.
     value: &'a str,
+    /// The file and the line that hold the text.
     source: Source<'a>,
 }
 
@@ -55,10 +60,15 @@ struct Translation<'a> {
 #[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Head<'a> {
+    /// Its ID.
     id: u32,
+    /// The localisation key of its name.
     key: String,
+    /// The name that players see, if it has one.
     name: Option<&'a str>,
+    /// Its name in each language.
     localisation: Vec<Translation<'a>>,
+    /// The file and the line that define it.
     source: Source<'a>,
     #[serde(flatten)]
     extent: Extent,
@@ -70,22 +80,39 @@ struct Head<'a> {
 pub(crate) struct ProvinceRecord<'a> {
     #[serde(flatten)]
     head: Head<'a>,
+    /// Its colour in the province map.
     color: Rgb,
+    /// `land`, `sea` or `lake`.
     r#type: &'static str,
+    /// Whether its definition marks it as coastal.
     coastal: bool,
+    /// Its terrain, such as `plains`.
     terrain: &'a str,
+    /// The number of its continent, or 0 for none.
     continent: u32,
+    /// The ID of its state.
     state_id: Option<u32>,
+    /// The ID of its strategic region.
     region_id: Option<u32>,
+    /// The IDs of the neighbouring provinces.
     neighbors: Vec<u32>,
+    /// Its victory points, if it has any.
     victory_points: Option<f64>,
+    /// The level of each building in the province, by the building's key.
     buildings: BTreeMap<&'a str, f64>,
+    /// The level of its naval base, if it has one.
     port: Option<f64>,
+    /// The level of its supply node, if it has one.
     supply_node: Option<u32>,
+    /// The railways through it, each as its position in the file, counted from 0.
     railways: Vec<usize>,
+    /// Its rows in `adjacencies.csv`, such as straits.
     adjacencies: Vec<AdjacencyRecord<'a>>,
+    /// Its rows in `buildings.txt`.
     building_positions: Vec<BuildingRecord<'a>>,
+    /// Its rows in `unitstacks.txt`.
     unit_positions: Vec<UnitRecord>,
+    /// The names of the ambient objects that stand in it.
     locators: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]
@@ -98,25 +125,42 @@ pub(crate) struct ProvinceRecord<'a> {
 pub(crate) struct StateRecord<'a> {
     #[serde(flatten)]
     head: Head<'a>,
+    /// The IDs of its provinces.
     province_ids: Vec<u32>,
+    /// The IDs of the strategic regions that its provinces are in.
     region_ids: BTreeSet<u32>,
+    /// The IDs of the neighbouring states.
     neighbors: BTreeSet<u32>,
+    /// The number of its people.
     manpower: u64,
+    /// Its category, such as `rural`.
     category: Option<&'a str>,
+    /// Whether the state is impassable.
     impassable: bool,
+    /// The tag of the country that owns it.
     owner: Option<&'a str>,
+    /// The tag of the country that controls it.
     controller: Option<&'a str>,
+    /// The tags of the countries that have a core on it.
     cores: Vec<&'a str>,
+    /// The tags of the countries that claim it.
     claims: Vec<&'a str>,
+    /// The ID of the province that is named as its capital, or else has the most victory points.
     capital: Option<u32>,
+    /// The amount of each resource, by the resource's key.
     resources: &'a BTreeMap<String, f64>,
+    /// The level of each state building, by the building's key.
     buildings: BTreeMap<&'a str, f64>,
     /// By the province's ID as text.
     #[schemars(with = "BTreeMap<String, BTreeMap<String, f64>>")]
     province_buildings: BTreeMap<u32, BTreeMap<&'a str, f64>>,
+    /// Its provinces that have victory points, with their values.
     victory_points: Vec<VictoryPoint>,
+    /// The IDs of its provinces that have a naval base.
     ports: Vec<u32>,
+    /// The IDs of its provinces that have a supply node.
     supply_nodes: Vec<u32>,
+    /// The dates of the dated blocks in its history.
     dated_history: Vec<String>,
 }
 
@@ -133,23 +177,36 @@ struct VictoryPoint {
 pub(crate) struct RegionRecord<'a> {
     #[serde(flatten)]
     head: Head<'a>,
+    /// The IDs of its provinces.
     province_ids: Vec<u32>,
+    /// The IDs of the states that its provinces are in.
     state_ids: BTreeSet<u32>,
+    /// The IDs of the neighbouring strategic regions.
     neighbors: BTreeSet<u32>,
+    /// Its naval terrain, if it has one.
     naval_terrain: Option<&'a str>,
+    /// Its rows in `weatherpositions.txt`.
     weather_positions: Vec<WeatherRecord<'a>>,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(title = "hoi4.Adjacency")]
 pub(super) struct AdjacencyRecord<'a> {
+    /// The ID of the province at one end.
     from: u32,
+    /// The ID of the province at the other end.
     to: u32,
+    /// The row's type, such as `sea` or `impassable`. It may be empty.
     r#type: &'a str,
+    /// The ID of the province that the crossing passes through.
     through: Option<u32>,
+    /// The x and y of the start of the crossing's line, then those of its end.
     coordinates: [f64; 4],
+    /// The name of its adjacency rule. It may be empty.
     rule: &'a str,
+    /// The row's comment.
     comment: &'a str,
+    /// The row's line in the file.
     line: u32,
 }
 
@@ -157,23 +214,32 @@ pub(super) struct AdjacencyRecord<'a> {
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "hoi4.BuildingPosition")]
 pub(super) struct BuildingRecord<'a> {
+    /// The ID of the state that the building belongs to.
     state_id: u32,
+    /// The building's key.
     building: &'a str,
     #[serde(flatten)]
     at: Point,
+    /// The rotation of its model.
     rotation: f64,
+    /// For a port, the ID of its sea province.
     adjacent_sea_province: u32,
+    /// The row's line in the file.
     line: u32,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(title = "hoi4.UnitPosition")]
 struct UnitRecord {
+    /// The number that says what the position is used for.
     r#type: u32,
     #[serde(flatten)]
     at: Point,
+    /// The rotation of the unit's model.
     rotation: f64,
+    /// The offset in the row's last column.
     offset: f64,
+    /// The row's line in the file.
     line: u32,
 }
 
@@ -182,7 +248,9 @@ struct UnitRecord {
 struct WeatherRecord<'a> {
     #[serde(flatten)]
     at: Point,
+    /// The size of the weather effect, such as `small`.
     size: &'a str,
+    /// The row's line in the file.
     line: u32,
 }
 

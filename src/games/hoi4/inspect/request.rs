@@ -11,8 +11,10 @@ pub(crate) struct Request {
     /// The provinces whose records to return. Their pixels are included unless `lookupOnly` is set.
     #[schemars(length(max = 32))]
     pub province_ids: Vec<u32>,
+    /// The states whose records to return.
     #[schemars(length(max = 1000))]
     pub state_ids: Vec<u32>,
+    /// The strategic regions whose records to return.
     #[schemars(length(max = 1000))]
     pub region_ids: Vec<u32>,
     /// Previews of the next free IDs and colours.
@@ -20,6 +22,7 @@ pub(crate) struct Request {
     pub allocation_requests: Vec<Allocation>,
     /// Draws this layer instead of running a check.
     pub layer: Option<Layer>,
+    /// What to draw over the picture.
     #[schemars(length(max = 12))]
     pub overlays: Option<Vec<Overlay>>,
     pub area: Option<Surroundings>,

@@ -52,8 +52,11 @@ pub(crate) struct Positions {
 /// Map coordinates: `x` from the left, `y` up from the ground, `z` from the bottom.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Point {
+    /// The distance from the left edge of the map, in pixels.
     pub x: f64,
+    /// The height.
     pub y: f64,
+    /// The distance from the bottom edge of the map, in pixels.
     pub z: f64,
 }
 

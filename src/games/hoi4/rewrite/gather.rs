@@ -21,6 +21,7 @@ use crate::games::paradox::edit::codes::REQUEST_INVALID;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct MoveProvinces {
+    /// The IDs of the provinces to move.
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
     /// The state that takes the land among them. With `newState`, the ID of the new one.

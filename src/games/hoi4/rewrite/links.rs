@@ -37,7 +37,9 @@ struct Adjacency {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RemoveAdjacency {
+    /// The ID of the province at one end.
     from: u32,
+    /// The ID of the province at the other end.
     to: u32,
     /// Remove only the rows of this type.
     r#type: Option<String>,
@@ -46,6 +48,7 @@ pub(super) struct RemoveAdjacency {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct AddSupplyNode {
+    /// The ID of the province that gets the node.
     province_id: u32,
     /// The node's level. The game supports only 1, which is the default.
     #[schemars(range(min = 1, max = 5))]
@@ -55,13 +58,16 @@ pub(super) struct AddSupplyNode {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct RemoveSupplyNode {
+    /// The ID of the province that loses its node.
     province_id: u32,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct AddRailway {
+    /// The railway's level.
     #[schemars(range(min = 1, max = 5))]
     level: u32,
+    /// The IDs of the provinces that it runs through, in order.
     #[schemars(length(min = 2, max = 100_000))]
     provinces: Vec<u32>,
     /// Fill in the shortest way between provinces that do not touch. Default: false.
@@ -72,13 +78,16 @@ pub(super) struct AddRailway {
 pub(super) struct UpdateRailway {
     /// The railway's position in the file, counted from 0.
     index: u32,
+    /// The railway's new level.
     #[schemars(range(min = 1, max = 5))]
     level: u32,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct AddStrait {
+    /// The ID of the land province on one side.
     from: u32,
+    /// The ID of the land province on the other side.
     to: u32,
     /// Default: the sea that both touch.
     through: Option<u32>,

@@ -11,6 +11,7 @@ use crate::games::hoi4::model::Entity;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct RenameProvince {
+    /// The ID of the province to rename.
     province_id: u32,
     /// The English name. The game shows it if the province has victory points.
     #[schemars(length(min = 1))]
@@ -20,7 +21,9 @@ pub(super) struct RenameProvince {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct RenameState {
+    /// The ID of the state to rename.
     state_id: u32,
+    /// The new English name.
     #[schemars(length(min = 1))]
     name: String,
 }
@@ -28,7 +31,9 @@ pub(super) struct RenameState {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct RenameRegion {
+    /// The ID of the strategic region to rename.
     region_id: u32,
+    /// The new English name.
     #[schemars(length(min = 1))]
     name: String,
 }

@@ -30,7 +30,9 @@ pub(super) type Ids = BTreeMap<u32, u32>;
 #[serde(rename = "RenumberMapEntity", rename_all = "camelCase")]
 pub(super) struct Renumber {
     entity: Entity,
+    /// The ID that the record has now.
     from_id: u32,
+    /// Its new ID.
     to_id: u32,
     /// What to do if the new ID is taken. Default: `swap`.
     collision: Option<Collision>,

@@ -59,6 +59,7 @@ pub(super) type Successors = BTreeMap<u32, Vec<u32>>;
 #[serde(rename = "RemapMapReferences", rename_all = "camelCase")]
 pub(super) struct Remap {
     entity: Entity,
+    /// Each old ID, with the ID or the IDs that scripts should name instead.
     #[schemars(length(min = 1, max = 1000))]
     mapping: Vec<Mapping>,
     /// With `override`, scripts of the game and of dependencies are copied into the mod. Default:

@@ -44,6 +44,7 @@ const OLD_TABLES: [&str; 2] = ["map/airports.txt", "map/rocketsites.txt"];
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "CreateWorld", rename_all = "camelCase")]
 pub(super) struct Create {
+    /// The countries that share the land.
     #[schemars(length(min = 1, max = 200))]
     countries: Vec<Country>,
     /// The width in pixels, a multiple of 256. Default: 1024.

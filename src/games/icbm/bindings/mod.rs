@@ -22,7 +22,7 @@ pub(crate) fn module() -> Module {
     let module = Module::new(
         "icbm.core",
         "The files, generators and checks of ICBM: Escalation, on which `icbm` is built.\nPlaces are in degrees, distances in the game's kilometres; slots and segments count from 0.",
-    );
+    ).example(include_str!("icbm.core.example.md"));
     [
         keywords::add,
         writers::add,

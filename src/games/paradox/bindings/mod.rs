@@ -157,46 +157,49 @@ pub(crate) fn module() -> Module {
             Ok(count)
         })
         .method("bytes()", "The file, in its own encoding.", |_: &Job, this: &ScriptFile| this.0.encode().map(Bytes));
-    Module::new("paradox", "Scripts, names and pictures as the Paradox games store them.")
-        .function(
-            "load_script(path)",
-            "Reads a script file, and warns where its syntax is broken.",
-            load_script,
-        )
-        .function(
-            "load_localisation(path, language)",
-            "A localisation file's texts by key. The language is `l_english` unless given.",
-            |job: &Job, path: String, language: Option<String>| {
-                let phrases =
-                    localisation::phrases(&text_file(job, &path)?, |_| true).into_iter().rev();
-                let wanted = phrases
-                    .filter(|entry| entry.1.language == language.as_deref().unwrap_or(ENGLISH));
-                Ok(wanted.map(|(key, phrase)| (key, phrase.text)).into_map())
-            },
-        )
-        .function("load_bmp(path)", "A BMP's header, palette and palette indices.", load_bmp)
-        .function(
-            "indexed_bmp(indices, palette)",
-            "An 8-bit BMP with the plain header. Index n has the colour `palette[n + 1]`.",
-            indexed_bmp,
-        )
-        .function(
-            "load_dds(path)",
-            "The largest level of a DDS texture, and how many levels it has.",
-            |job: &Job, path: String| {
-                let bytes = job.load(&path)?;
-                let texture = Dds::parse(&bytes).map_err(|error| error.in_file(path))?;
-                Ok((texture.to_image()?, texture.levels))
-            },
-        )
-        .function(
-            "dds(image, format, mipmaps)",
-            "A picture as a DDS texture.",
-            |_: &Job, image: Ref<Image>, format: Texture, mipmaps: Option<bool>| {
-                let format =
-                    [Format::BGRA, Format::Dxt1, Format::Dxt3, Format::Dxt5][format as usize];
-                Ok(Bytes(dds::encode(&image, format, mipmaps == Some(true))))
-            },
-        )
-        .class(script)
+    Module::new(
+        "paradox",
+        "Reads and writes the scripts, localisation files and pictures of the Paradox games.",
+    )
+    .example(include_str!("paradox.example.md"))
+    .function(
+        "load_script(path)",
+        "Reads a script file, and warns where its syntax is broken.",
+        load_script,
+    )
+    .function(
+        "load_localisation(path, language)",
+        "A localisation file's texts by key. The language is `l_english` unless given.",
+        |job: &Job, path: String, language: Option<String>| {
+            let phrases =
+                localisation::phrases(&text_file(job, &path)?, |_| true).into_iter().rev();
+            let wanted =
+                phrases.filter(|entry| entry.1.language == language.as_deref().unwrap_or(ENGLISH));
+            Ok(wanted.map(|(key, phrase)| (key, phrase.text)).into_map())
+        },
+    )
+    .function("load_bmp(path)", "A BMP's header, palette and palette indices.", load_bmp)
+    .function(
+        "indexed_bmp(indices, palette)",
+        "An 8-bit BMP with the plain header. Index n has the colour `palette[n + 1]`.",
+        indexed_bmp,
+    )
+    .function(
+        "load_dds(path)",
+        "The largest level of a DDS texture, and how many levels it has.",
+        |job: &Job, path: String| {
+            let bytes = job.load(&path)?;
+            let texture = Dds::parse(&bytes).map_err(|error| error.in_file(path))?;
+            Ok((texture.to_image()?, texture.levels))
+        },
+    )
+    .function(
+        "dds(image, format, mipmaps)",
+        "A picture as a DDS texture.",
+        |_: &Job, image: Ref<Image>, format: Texture, mipmaps: Option<bool>| {
+            let format = [Format::BGRA, Format::Dxt1, Format::Dxt3, Format::Dxt5][format as usize];
+            Ok(Bytes(dds::encode(&image, format, mipmaps == Some(true))))
+        },
+    )
+    .class(script)
 }

@@ -45,9 +45,13 @@ impl RewritePlan {
 #[derive(Default, Serialize, schemars::JsonSchema)]
 #[schemars(title = "paradox.ChangedIds")]
 pub(crate) struct ChangedIds {
+    /// The IDs of the new records.
     pub created: Vec<u32>,
+    /// The old IDs of the records that are gone.
     pub removed: Vec<u32>,
+    /// The IDs of the records that changed.
     pub modified: Vec<u32>,
+    /// The old and the new ID of each record that was renumbered.
     pub moved: Vec<Moved>,
 }
 

@@ -18,7 +18,9 @@ const SUBJECTS: [&str; 4] = ["vassal", "march", "personal_union", "tributary_sta
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "eu4.Ruler")]
 pub(crate) struct Ruler {
+    /// The ruler's first name.
     pub name: Option<String>,
+    /// The name of the ruler's family.
     pub dynasty: Option<String>,
     /// Administrative skill, from 0 to 6.
     pub adm: Option<u8>,
@@ -26,7 +28,9 @@ pub(crate) struct Ruler {
     pub dip: Option<u8>,
     /// Military skill, from 0 to 6.
     pub mil: Option<u8>,
+    /// The ruler's age at the start, in years.
     pub age: Option<u8>,
+    /// Whether the ruler is a woman.
     pub female: Option<bool>,
 }
 
@@ -35,8 +39,11 @@ pub(crate) struct Ruler {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "eu4.PersonalNames")]
 pub(crate) struct PersonalNames {
+    /// First names for men.
     pub men: Vec<String>,
+    /// First names for women.
     pub women: Vec<String>,
+    /// Family names.
     pub families: Vec<String>,
 }
 
@@ -47,16 +54,23 @@ pub(crate) struct PersonalNames {
 pub(crate) struct Country {
     /// Three capital letters or digits.
     pub tag: String,
+    /// The name that players see.
     pub name: Option<String>,
+    /// Its adjective, such as `Swedish`.
     pub adjective: Option<String>,
     /// Red, green and blue.
     pub color: Option<[u8; 3]>,
     /// The IDs of the provinces that it owns.
     pub provinces: Vec<u32>,
+    /// The ID of its capital province.
     pub capital: Option<u32>,
+    /// The key of its primary culture.
     pub culture: String,
+    /// The key of its state religion.
     pub religion: String,
+    /// The key of its government, such as `monarchy`.
     pub government: String,
+    /// The key of its technology group, such as `western`.
     pub technology_group: String,
     /// The government's rank, from 1 to 3.
     pub rank: Option<u8>,

@@ -20,6 +20,7 @@ pub(crate) const DEVELOPMENT: [&str; 3] = ["base_tax", "base_production", "base_
 pub(crate) struct Wealth {
     /// Tax, production and manpower.
     development: [u32; 3],
+    /// The key of the goods that it makes, such as `grain`.
     trade_goods: String,
     /// The fort's building.
     fort: Option<String>,
@@ -34,11 +35,15 @@ pub(crate) struct Wealth {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "eu4.Natives")]
 struct Natives {
+    /// The key of their culture.
     culture: String,
+    /// The key of their religion.
     religion: String,
     /// In hundreds.
     size: u32,
+    /// How well they fight: the province's `native_ferocity`.
     ferocity: u32,
+    /// How readily they attack: the province's `native_hostileness`.
     hostility: u32,
 }
 

@@ -24,7 +24,9 @@ pub(in super::super) struct Regenerate {
     /// The states to place positions in. If none of the three lists is given, the whole map is
     /// used.
     state_ids: Option<Vec<u32>>,
+    /// The provinces to place positions in.
     province_ids: Option<Vec<u32>>,
+    /// The strategic regions to place positions in.
     region_ids: Option<Vec<u32>>,
     /// Default: `missing`.
     mode: Option<Mode>,

@@ -230,11 +230,13 @@ macro_rules! row_operations {
         pub(in super::super) struct $upsert {
             /// The row to replace. If no row matches, a new one is added.
             r#match: $key,
+            /// The new row.
             value: $value,
         }
 
         #[derive(Deserialize, JsonSchema)]
         pub(in super::super) struct $remove {
+            /// The row to remove.
             r#match: $key,
         }
 
@@ -260,8 +262,11 @@ row_operations! {
 
 #[derive(Deserialize, JsonSchema)]
 pub(in super::super) struct UpdateLocator {
+    /// The type of the ambient object.
     entity: String,
+    /// The name of the object to move.
     name: String,
+    /// Its new x, y and z in map coordinates.
     position: [f64; 3],
 }
 
@@ -299,6 +304,7 @@ impl Operation for UpdateLocator {
 
 #[derive(Deserialize, JsonSchema)]
 pub(in super::super) struct MovePosition {
+    /// The table that holds the position.
     table: Table,
     /// The row's position in its table, counted from 0.
     index: u32,

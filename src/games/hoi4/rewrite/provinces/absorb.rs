@@ -19,8 +19,10 @@ use crate::order::IntoMap;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MergeProvinces", rename_all = "camelCase")]
 pub(in super::super) struct Merge {
+    /// The IDs of the provinces that disappear.
     #[schemars(length(min = 1, max = 100_000))]
     source_province_ids: Vec<u32>,
+    /// The ID of the province that gets their pixels.
     target_province_id: u32,
     _distribution: Option<Absorb>,
     /// With `override`, scripts of the game and of dependencies are copied into the mod. Default:

@@ -13,8 +13,11 @@ use crate::games::paradox::edit::Point;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Border {
+    /// The ID of one province.
     from: u32,
+    /// The ID of the other province.
     to: u32,
+    /// The pixels that change their province, each with its old and its new province.
     #[schemars(length(max = 1_000_000))]
     pixel_transfers: Vec<Transfer>,
 }

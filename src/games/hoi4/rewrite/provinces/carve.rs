@@ -20,6 +20,7 @@ use crate::games::paradox::{Document, Layers, definitions};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "CreateProvince", rename_all = "camelCase")]
 pub(in super::super) struct Create {
+    /// The ID of the province to split.
     source_province_id: u32,
     /// The pixels of the source that become the new province. Default: half of it.
     geometry: Option<Selection>,

@@ -46,6 +46,7 @@ pub(super) struct Fields {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "UpdateProvinceDefinition", rename_all = "camelCase")]
 pub(in super::super) struct Update {
+    /// The ID of the province to change.
     province_id: u32,
     /// A new colour also repaints the bitmap.
     changes: Fields,

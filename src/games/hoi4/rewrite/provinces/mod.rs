@@ -29,8 +29,11 @@ use crate::games::hoi4::model::{Entity, Map};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MoveRegionProvinces", rename_all = "camelCase")]
 pub(super) struct MoveToRegion {
+    /// The ID of the strategic region that has the provinces now.
     source_region_id: u32,
+    /// The ID of the strategic region that gets them.
     target_region_id: u32,
+    /// The IDs of the provinces to move.
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
     _distribution: Option<MoveMembership>,

@@ -21,6 +21,7 @@ use crate::games::paradox::geometry::Pixel;
 pub(in super::super) struct AddIsland {
     /// The water among these pixels becomes the island.
     geometry: Selection,
+    /// The English name of the new province.
     name: Option<String>,
     /// The land whose terrain, continent and state it takes. Default: the nearest.
     like_province_id: Option<u32>,

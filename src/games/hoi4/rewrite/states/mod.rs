@@ -26,6 +26,7 @@ use crate::games::paradox::edit::request::given;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "UpdateState", rename_all = "camelCase")]
 pub(super) struct Update {
+    /// The ID of the state to change.
     state_id: u32,
     /// The values to set. Each field that is given replaces the old value completely.
     changes: Changes,
@@ -34,8 +35,10 @@ pub(super) struct Update {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "UpdateStates", rename_all = "camelCase")]
 pub(super) struct UpdateMany {
+    /// The IDs of the states to change.
     #[schemars(length(min = 1, max = 100_000))]
     state_ids: Vec<u32>,
+    /// The values to set in each of them.
     changes: Changes,
 }
 

@@ -22,8 +22,11 @@ use crate::order::{IntoMap, Order};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MoveStateProvinces", rename_all = "camelCase")]
 pub(in super::super) struct Move {
+    /// The ID of the state that has the provinces now.
     source_state_id: u32,
+    /// The ID of the state that gets them.
     target_state_id: u32,
+    /// The IDs of the provinces to move.
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
     /// Default: `proportional`.
@@ -33,8 +36,10 @@ pub(in super::super) struct Move {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "MergeStates", rename_all = "camelCase")]
 pub(in super::super) struct Merge {
+    /// The IDs of the states that disappear.
     #[schemars(length(min = 1, max = 100_000))]
     source_state_ids: Vec<u32>,
+    /// The ID of the state that gets their provinces.
     target_state_id: u32,
     _distribution: Option<policies::Merge>,
     /// Also point the scripts that name a source at the target.

@@ -31,6 +31,7 @@ const FIRST_SETTLERS: u64 = 1000;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename = "CreateState", rename_all = "camelCase")]
 pub(in super::super) struct Create {
+    /// The IDs of the provinces that form the new state.
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
     /// The name that players see.
@@ -41,7 +42,9 @@ pub(in super::super) struct Create {
     source_state_id: Option<u32>,
     /// Default: the lowest ID that is free in every layer.
     state_id: Option<u32>,
+    /// The name of the new state's file. By default it is made from the ID and the name.
     file_name: Option<String>,
+    /// Whether the name's key has a text already, or which text to write for it.
     localisation: Option<Localisation>,
     /// Default: `proportional`.
     distribution: Option<Short<Proportional, policies::Split>>,

@@ -15,10 +15,13 @@ pub(crate) struct ExtendMap {
     /// The pixels of sea to add on this side. Default: 0.
     #[schemars(range(max = 16_384))]
     left: u32,
+    /// The pixels of sea to add on the right. Default: 0.
     #[schemars(range(max = 16_384))]
     right: u32,
+    /// The pixels of sea to add at the top. Default: 0.
     #[schemars(range(max = 16_384))]
     top: u32,
+    /// The pixels of sea to add at the bottom. Default: 0.
     #[schemars(range(max = 16_384))]
     bottom: u32,
     /// About how many pixels wide a new sea province is. Default: like the map's open seas.
@@ -34,8 +37,10 @@ pub(crate) struct ExtendMap {
 pub(crate) struct CropMap {
     /// The top left pixel of the part that stays.
     origin: Point,
+    /// The width of the part that stays, in pixels.
     #[schemars(range(min = 1, max = 32_768))]
     width: u32,
+    /// The height of the part that stays, in pixels.
     #[schemars(range(min = 1, max = 32_768))]
     height: u32,
     /// Allows cutting off whole land provinces. Scripts then name the nearest that stay.
@@ -47,8 +52,10 @@ pub(crate) struct CropMap {
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct ScaleMap {
+    /// The new width of the map, in pixels.
     #[schemars(range(min = 1, max = 32_768))]
     width: u32,
+    /// The new height of the map, in pixels.
     #[schemars(range(min = 1, max = 32_768))]
     height: u32,
 }
