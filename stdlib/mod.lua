@@ -184,7 +184,7 @@ end
 
 ---The tuning tables of an exporter.
 ---@class mod.Tuning
----@field defaults table
+---@field defaults table The tables that a recipe's changes start from.
 ---@field fields table<string, string>|string The types of the fields, as for `settings.check`.
 ---@field limits? table<string, settings.Limit> As for `settings.check_limits`.
 

@@ -10,15 +10,15 @@ local PICTURES = { png = true, bmp = true, jpg = true, jpeg = true, webp = true 
 local drawn = {}
 
 ---@class realworld.DrawnCountry
----@field name string
----@field tag? string
----@field adjective? string
----@field color? string
----@field faction? string
+---@field name string The name that players see.
+---@field tag? string Its tag of three letters.
+---@field adjective? string Its adjective, such as "Swedish".
+---@field color? string Its colour on the political map.
+---@field faction? string The name of its ICBM faction.
 ---@field like? integer The number of the scenario's country that it is.
 
 ---@class realworld.Drawn
----@field countries realworld.DrawnCountry[]
+---@field countries realworld.DrawnCountry[] The countries that the modder's borders show.
 ---@field map Labels Label n is country n.
 
 ---The rows of the modder's scenario that have a colour, and their pixels in a picture.

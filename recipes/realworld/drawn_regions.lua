@@ -119,8 +119,8 @@ end
 
 ---@class realworld.DrawnDivision
 ---@field map Labels The regions on land.
----@field regions realworld.Region[]
----@field factions { name: string, color?: string, enemies?: string[] }[]
+---@field regions realworld.Region[] The region of each label.
+---@field factions { name: string, color?: string, enemies?: string[] }[] The factions that own them.
 
 ---@param drawn realworld.Drawn
 ---@param library { map: Labels, names: string[] } The regions that the Earth has otherwise.

@@ -16,10 +16,10 @@ local LEAST_CITY, LEAST_DENSITY, PEOPLE_TODAY = 50000, 1, 7.7e9
 local facts = {}
 
 ---@class realworld.Made
----@field provinces world.Province[]
----@field states world.State[]
----@field countries world.Country[]
----@field cities world.City[]
+---@field provinces world.Province[] The provinces of the generated world.
+---@field states world.State[] Its states.
+---@field countries world.Country[] Its countries.
+---@field cities world.City[] Its cities.
 ---@field state_of table<integer, integer> The state of each land province.
 ---@field district_of table<integer, integer> Its district in the scenario.
 ---@field shore Labels The land provinces, reaching a little out to sea.

@@ -68,27 +68,27 @@ local WADING_KM = 5
 ---@field real table What `for_export` needs.
 
 ---@class realworld.Shared
----@field elevation Step
----@field biomes Step
----@field cities Step
+---@field elevation Step Gives the Earth's heights.
+---@field biomes Step Gives the Earth's biomes.
+---@field cities Step Gives the list of cities.
 ---@field flood? table The steps of a `realworld.Flood`.
----@field scenario? Step
----@field cuts? Step
----@field globe? Step
+---@field scenario? Step Gives the year's `realworld.Scenario`.
+---@field cuts? Step Gives the areas of the cuts that divide the districts of today in that year.
+---@field globe? Step Gives the districts of the whole globe.
 
 ---@class realworld.City
----@field name string
----@field population number
----@field lon number
----@field lat number
----@field country? string
----@field capital boolean
+---@field name string The name that players see.
+---@field population number The number of its people.
+---@field lon number Its longitude, in degrees east.
+---@field lat number Its latitude, in degrees north.
+---@field country? string The code of its country.
+---@field capital boolean Whether it is its country's capital.
 ---@field today? string Its name today, while it is given that of another year.
 ---@field capital_of? integer The number of its country in a scenario.
 
 ---@class realworld.Earth
----@field width integer
----@field year realworld.Year
+---@field width integer The width of its masks and its terrain, in pixels.
+---@field year realworld.Year The year that it shows.
 ---@field crop? world.Crop The part that is played, unless that is all.
 ---@field drawn_factions? Step The factions that `borders` gives, for `realworld.factions`.
 ---@field ship_outlines Step `Shapes`: land and ice.

@@ -58,8 +58,8 @@ end
 
 ---@class realworld.Sheet
 ---@field rows table[] Each has `members`, and a `name` or a `code` for messages.
----@field lines integer[]
----@field file string
+---@field lines integer[] The line of each row in the file.
+---@field file string The path of the table.
 ---@field code string The code of its errors.
 
 ---Reports a wrong row of a table.

@@ -106,11 +106,11 @@ local function captions(borders, land, regions, factions)
 end
 
 ---@class realworld.Faction
----@field name string
----@field color string
+---@field name string The name that players see.
+---@field color string Its colour on the political map.
 
 ---@class realworld.PreviewSettings
----@field factions realworld.Faction[]|Step
+---@field factions realworld.Faction[]|Step The factions, whose colours the map gets.
 ---@field regions? table[]|Step For each region a table with its `faction`; by default `earth.regions`.
 ---@field cities? realworld.City[]|Step By default `earth.cities`.
 ---@field width? integer By default 2560, or the Earth's width if that is less.

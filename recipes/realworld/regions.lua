@@ -34,11 +34,11 @@ local SMALLEST_PART = 6000
 local LEAST_INSIDE = 0.3
 
 ---@class realworld.Region
----@field name string
+---@field name string The name that players see.
 ---@field faction? string Its owner.
 ---@field cold_war_faction string|false Its owner in the Cold War.
 ---@field cold_war_name string|false Its name in the Cold War, if that is different.
----@field population integer
+---@field population integer The number of its people.
 ---@field gdp integer Millions of US dollars.
 ---@field source { file: string, line: integer } Its row, for messages.
 

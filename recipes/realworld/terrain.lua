@@ -6,8 +6,8 @@ local routes = require("realworld.routes")
 local shapes = require("shapes")
 
 ---@class realworld.TerrainType
----@field name string
----@field color string
+---@field name string The name of the terrain type.
+---@field color string Its colour in the terrain picture.
 ---@field group? string The earlier type that it is a kind of.
 
 ---@type realworld.TerrainType[]

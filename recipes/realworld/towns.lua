@@ -26,9 +26,9 @@ local towns = {}
 
 ---What is on a frame, for placing towns.
 ---@class realworld.Setting
----@field scenario realworld.Scenario
+---@field scenario realworld.Scenario The year's countries and districts.
 ---@field districts Labels The scenario's districts, spread over the sea.
----@field land Mask
+---@field land Mask The world's land.
 ---@field footholds Mask The land that was added for small countries.
 ---@field land_pixels number The mean area of a province.
 ---@field countries? table[] The countries that the world gets, unless the recipe has its own.

@@ -46,11 +46,11 @@ years.autonomies = {
 }
 
 ---@class realworld.Year
----@field number integer
----@field date string
+---@field number integer The year, such as 1936.
+---@field date string The date on which a game starts.
 ---@field folder string The folder with its countries.csv.
 ---@field nearest string The shipped folder that has the tables which `folder` lacks.
----@field is_today boolean
+---@field is_today boolean Whether it is the present.
 ---@field is_borrowed boolean Whether the countries in `folder` are those of another year.
 
 ---Chooses the tables for the settings `year` and `scenario`.
@@ -318,12 +318,13 @@ end
 ---@field territory string The code of its country of today.
 ---@field country integer The number of its country in the year.
 ---@field cut? string The cut that it is a piece of.
----@field name? string
----@field group? string
----@field group_name? string
----@field population number
----@field gdp number
+---@field name? string Its name.
+---@field group? string The larger area that its province belongs to, from provinces.csv.
+---@field group_name? string The name of that area in the year.
+---@field population number The number of its people.
+---@field gdp number The size of its economy, in millions of US dollars.
 ---@field area? number In square kilometres.
+---The culture, religion and technology group of its people, for EU4.
 ---@field people? { culture: string, religion: string, technology: string }
 
 ---@class realworld.Scenario

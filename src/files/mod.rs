@@ -54,5 +54,9 @@ pub(crate) fn io_error(
         ErrorKind::NotFound => "check the spelling of the path",
         _ => "check the path and run again",
     };
-    Diagnostic::error("FILE_IO", format!("cannot {action}: {error}")).in_file(file).remedy(remedy)
+    let cause = match error.kind() {
+        ErrorKind::NotFound => "the file or its folder does not exist".to_owned(),
+        _ => error.to_string(),
+    };
+    Diagnostic::error("FILE_IO", format!("cannot {action}: {cause}")).in_file(file).remedy(remedy)
 }

@@ -1,5 +1,5 @@
--- Declares the steps that make a whole Europa Universalis IV mod from painted provinces and heights,
--- or that complete one. docs/reference/eu4.md describes the settings.
+-- Loads and edits the map of a Europa Universalis IV mod, or makes a mod from painted provinces and
+-- heights. docs/reference/eu4.md describes the settings.
 
 -- # Example
 -- Load a mod's map, rename a province, and write the changed files. Here the mod is one that the recipe makes.
@@ -51,8 +51,8 @@ eu4.tuning = mod.tuned(tables)
 ---Any setting that is a path or a table may also be a step that gives the value.
 ---@class eu4.Settings: eu4.Options
 ---@field name string The mod's name in the launcher.
----@field version? string
----@field seed? integer
+---@field version? string The version of your mod, which the launcher shows.
+---@field seed? integer Another seed gives other made-up groups, countries and names.
 ---@field lock? boolean With `false`, no lock keeps the IDs, the groups, the owners and the names of a painted picture.
 ---@field provinces? string|Step A painted picture; or a step that gives an Image, or Labels that are IDs.
 ---@field heights? string|Step A grey picture; or a step that gives Heights in metres.
@@ -61,7 +61,8 @@ eu4.tuning = mod.tuned(tables)
 ---@field lakes? string|Step The same for lakes.
 ---@field wasteland? string|Step The same for wasteland.
 ---@field wasteland_level? number Land mostly at or above this grey is wasteland.
----@field kinds? table<integer, eu4.Kind>|Step
+---@field kinds? table<integer, eu4.Kind>|Step Says whether some provinces are land, wasteland, sea or lake, by ID.
+---The settings of the generated climate, such as the latitudes of the map's edges.
 ---@field climate? eu4.WeatherOptions|Step
 ---@field rivers? string|Step Lines in an SVG, GeoJSON or shapefile, or Shapes.
 ---@field river_catchment? integer How many pixels of land must drain into a river for it to be drawn.
@@ -71,14 +72,14 @@ eu4.tuning = mod.tuned(tables)
 ---@field natural_terrain? Step Gives `{ natural, farmed }` as in `eu4.TerrainOptions`: the ground where `terrain` is blank.
 ---@field adjacencies? eu4.Adjacency[]|Step More rows, as `map:data("adjacencies")` gives them.
 ---@field ambient_objects? eu4.AmbientModel[]|Step Models and their places, as `map:data("ambient_objects")` gives them.
----@field groups? eu4.GroupOptions|Step
+---@field groups? eu4.GroupOptions|Step How provinces are grouped into areas, regions and superregions.
 ---@field total_conversion? boolean With `false`, only `map/` and the descriptor are made.
 ---@field countries? integer|eu4.Country[]|Step How many to make up, or the countries.
 ---@field unsettled? number The share of the areas that nobody owns. By default 0.15 with made-up countries, and otherwise 0.
 ---@field development? table<integer, integer>|Step The development of some provinces, by ID.
 ---@field places? string A spreadsheet that sets the values of provinces and areas. See docs/reference/places.md.
 ---@field encoding? string The encoding of that file, such as `"windows-1250"`, if it is not Unicode.
----@field province_names? table<integer, string>|Step
+---@field province_names? table<integer, string>|Step The names of some provinces, by ID.
 ---@field names? table<string, string>|Step Other texts, by localisation key.
 
 local LIMITS = {

@@ -8,15 +8,15 @@ local parts = {}
 
 ---What a recipe says of a country, beside its land and its name.
 ---@class eu4.People
----@field religion? string
----@field government? string
----@field technology_group? string
----@field culture? string
+---@field religion? string The key of its state religion, such as `catholic`.
+---@field government? string The key of its government, such as `monarchy`.
+---@field technology_group? string The key of its technology group, such as `western`.
+---@field culture? string The key of its primary culture.
 ---@field rank? integer 1 for a duchy, 2 for a kingdom or 3 for an empire. By default it follows from its size.
 ---@field reform? string The first government reform. By default it follows from the government.
----@field religious_school? string
+---@field religious_school? string The school of a Muslim country.
 ---@field graphical_culture? string By default it follows from the technology group.
----@field ruler? eu4.Ruler
+---@field ruler? eu4.Ruler Its ruler at the start.
 ---@field overlord? string The tag of the country whose subject it is.
 ---@field subject? "vassal"|"march"|"personal_union"|"tributary_state" With `overlord`; by default a vassal.
 ---@field names? eu4.PersonalNames By default those of a made-up culture.

@@ -14,12 +14,12 @@
 ---@field port? boolean Whether it appears only on a coast.
 
 ---@class eu4.Monument
----@field name string
+---@field name string The name that players see.
 ---@field picture string The game's monument whose picture it has: `alhambra` for `great_project_alhambra.dds`.
 ---@field bonus table<string, number> The owner's modifiers for each tier.
 
 ---@class eu4.FortTuning
----@field building? string
+---@field building? string The key of the fort's building, such as `fort_15th`.
 ---@field capital_from? integer A country with this many provinces has a fort in its capital.
 ---@field town_share? number The share of the areas' chief towns that have one.
 
@@ -28,10 +28,10 @@
 ---@field port_share? number The share of the coastal chief towns that have one of level 1.
 
 ---@class eu4.NativeTuning
----@field religion? string
+---@field religion? string The key of their religion.
 ---@field size? integer In hundreds.
----@field ferocity? integer
----@field hostility? integer
+---@field ferocity? integer How well they fight, from 0 to 10.
+---@field hostility? integer How readily they attack.
 
 ---@class eu4.Tuning
 ---@field yields? eu4.Yield[] The first row that fits a province is used.
@@ -40,18 +40,19 @@
 ---@field coastal_share? number The share of coastal provinces that make them, from 0 to 1.
 ---@field by_population? { base?: number, factor?: number, most?: integer } For a world: `base + factor * sqrt(people / mean people)`, up to `most`.
 ---@field farmed_from? integer For a world: grassland is farmland in a province with this much development.
----@field forts? eu4.FortTuning
----@field trade_centers? eu4.TradeCenterTuning
+---@field forts? eu4.FortTuning Which provinces start with a fort.
+---@field trade_centers? eu4.TradeCenterTuning Which provinces start with a centre of trade.
 ---@field natives? eu4.NativeTuning The people of land that nobody owns. Their culture is that of the nearest capital.
 ---@field religions? string[] The cultures take these in turn, for countries that are given no religion.
 ---@field schools? table<string, string> The religious school, by religion.
 ---@field reforms? table<string, string> The first reform, by government.
 ---@field ranks? { kingdom?: integer, empire?: integer } How many provinces a country needs to start with that rank.
+---The range of a made-up ruler's skills, and the share of rulers who are women.
 ---@field rulers? { least_skill?: integer, most_skill?: integer, queen_share?: number }
 ---@field idea_groups? string[] What a country has taken in a late start, in order.
 ---@field units? table<string, string[]> The units that a country uses as its technology advances, by technology group.
 ---@field graphics? table<string, string> The graphical culture, by technology group. Any other has `westerngfx`.
----@field institutions? eu4.Institution[]
+---@field institutions? eu4.Institution[] The institutions of the campaign.
 ---@field monuments? eu4.Monument[] They stand in the capitals of the largest countries.
 ---@field reformation? integer The first year of the Reformation.
 

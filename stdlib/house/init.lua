@@ -1,4 +1,4 @@
--- House rules: checks of a team's own, which run wherever the built-in checks do. They are declared
+-- Declares house rules: your extra checks, which run wherever the built-in checks do. They are declared
 -- in `icbm-run.rules.lua`, in the folder of a mod, a recipe or a library.
 
 -- # Example

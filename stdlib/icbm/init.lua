@@ -1,4 +1,4 @@
--- Maps for ICBM: Escalation. See docs/reference/icbm.md.
+-- Makes and edits maps for ICBM: Escalation. See docs/reference/icbm.md.
 
 -- # Example
 -- Make a map with new cities. What the recipe leaves out comes from the game's Earth.

@@ -5,7 +5,7 @@ local stock = require "icbm.stock"
 local keywords = {}
 
 ---@class icbm.Faction
----@field name string
+---@field name string The name that players see.
 ---@field color? string `"RRGGBB"`; by default that of the game's faction in the same slot.
 ---@field color_name? string The colour's name in the lobby.
 ---@field portrait? integer|string One of the game's portraits by number, or the path of a picture in the mod.

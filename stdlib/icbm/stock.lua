@@ -45,7 +45,7 @@ stock.ai = {
 }
 
 ---@class icbm.TerrainType
----@field name string
+---@field name string The name of the terrain type.
 ---@field color string Its colour in the overlay and in a terrain picture.
 ---@field group? string An earlier type that it counts as in the rules.
 ---@field name_idx? integer The number of the interface string that translates its name.

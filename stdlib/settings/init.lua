@@ -219,7 +219,8 @@ function Check:value(value, value_type)
   if first_fault then
     return first_fault
   elseif value == nil then
-    return self:fault("$what needs the setting $path", "add it")
+    local remedy = "add it. If it is there already, check the spelling of the variable that gives its value"
+    return self:fault("$what needs the setting $path", remedy)
   end
   local message = ("$path of $what must be %s, not %s"):format(types.describe(forms), describe(value))
   return self:fault(message, #words > 0 and type(value) == "string" and settings.suggest(value, words) or nil, value)

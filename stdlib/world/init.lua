@@ -1,4 +1,5 @@
--- A world that belongs to no game, made in cached stages. See docs/reference/world.md.
+-- Generates a world with land, provinces and countries, which `export` turns into a mod for any game.
+-- See docs/reference/world.md.
 
 -- # Example
 -- Generate a small world, and save a picture of its land.
@@ -49,34 +50,34 @@ world.biomes = core.biomes()
 
 ---The degrees at the edges of a map.
 ---@class world.Crop
----@field west? number
----@field east? number
----@field north? number
----@field south? number
+---@field west? number The longitude of the left edge, in degrees east. By default -180.
+---@field east? number The longitude of the right edge. By default 180.
+---@field north? number The latitude of the top edge, in degrees north. By default 78.
+---@field south? number The latitude of the bottom edge. By default -70.
 
 ---@class world.District
----@field name? string
----@field population? number
+---@field name? string The district's name.
+---@field population? number The number of its people.
 
 ---A place by `lon` and `lat`, or by the pixel's `x` and `y`.
 ---@class world.Position
----@field lon? number
----@field lat? number
----@field x? number
----@field y? number
+---@field lon? number The longitude, in degrees east.
+---@field lat? number The latitude, in degrees north.
+---@field x? number The pixel's column, counted from the left.
+---@field y? number The pixel's row, counted from the top.
 
 ---@class world.CityRow: world.Position
----@field name string
----@field population number
+---@field name string The city's name.
+---@field population number The number of its people.
 ---@field capital? boolean Whether it is its country's capital.
 ---@field country? string The tag of the country whose land it must be on.
 ---@field great? boolean Whether it gets a province that it shares with no other great city.
 
 ---@class world.TownRow: world.Position
----@field name string
+---@field name string The town's name.
 
 ---@class world.WaterRow: world.Position
----@field name string
+---@field name string The name of the sea or the lake.
 ---@field lake? boolean Whether it is a lake, and not a sea.
 
 ---@class world.CountrySettings: world.GivenCountry
@@ -89,17 +90,18 @@ world.biomes = core.biomes()
 ---@field unowned? "nobody"|"nearest" With `from`, who gets the land that has no owner. By default nobody does.
 ---@field width? integer The width in pixels, 2048 unless given.
 ---@field height? integer The height in pixels, 1024 unless given.
----@field crop? world.Crop
+---@field crop? world.Crop The longitudes and latitudes of the map's edges. They decide the climate.
+---How latitudes are spaced on the map. By default "equirectangular".
 ---@field projection? "equirectangular"|"miller"|"mercator"
 ---@field seed? integer Another seed gives another world.
----@field land? world.LandSettings|world.Source
----@field heights? world.HeightSettings|world.Source
+---@field land? world.LandSettings|world.Source Your picture or shapes of the land, or the settings for generated land.
+---@field heights? world.HeightSettings|world.Source Your height map, or the settings for generated heights.
 ---@field climate? world.ClimateSettings|Step|function A source gives `{ temperature, rainfall }` as `Heights`.
----@field rivers? world.RiverSettings|world.Source
+---@field rivers? world.RiverSettings|world.Source Your rivers, or the settings for generated rivers.
 ---@field terrain? { from?: world.Source, colors?: table<string, string|integer[]> }|world.Source A picture with each biome's colour, or `Labels`.
 ---@field landforms? Step|function `Labels` that are 0 on flat ground, 1 in hills and 2 in mountains.
 ---@field population? { from?: world.Source }|world.Source A grey picture, or `Heights` of people for each pixel.
----@field provinces? world.ProvinceSettings|world.Source
+---@field provinces? world.ProvinceSettings|world.Source Your painted provinces, or the sizes of generated ones.
 ---@field states? { provinces?: integer } About how many provinces a state has.
 ---@field regions? { land_provinces?: integer, sea_provinces?: integer } About how many provinces a region has.
 ---@field countries? integer|world.CountrySettings[]|world.Source How many to make up, or a list or table of them.
@@ -107,7 +109,7 @@ world.biomes = core.biomes()
 ---@field borders? { countries?: world.Source, districts?: world.Source, continents?: world.Source } Pictures, shapes or `Labels`.
 ---@field districts? world.District[]|world.Source One for each label of `borders.districts`.
 ---@field continents? string[]|Step The continents' names.
----@field cities? world.CityRow[]|world.Source
+---@field cities? world.CityRow[]|world.Source Your cities, as a list or a table file.
 ---@field waters? world.WaterRow[]|world.Source The names of seas and lakes, each with a place in it.
 ---@field towns? world.TownRow[]|world.Source Towns that provinces are named after, from the most important.
 ---@field facts? fun(world: world.World): Step For libraries: declares a step that gives `world.Facts`. They lie under `places`.
@@ -123,11 +125,11 @@ world.biomes = core.biomes()
 ---@field prefix? string What the names of the steps begin with, `world` unless given.
 
 ---@class world.World
----@field width integer
----@field height integer
----@field frame world.Frame
----@field seed integer
----@field credits? string
+---@field width integer The width in pixels.
+---@field height integer The height in pixels.
+---@field frame world.Frame Its size, the degrees at its edges and its projection.
+---@field seed integer The seed that it is generated from.
+---@field credits? string The text of the setting `credits`.
 ---@field tags string[] The tags that `countries` gives, if it is a list.
 ---@field land Step `world.Land`
 ---@field heights Step `Heights` in metres, at the size of the map.

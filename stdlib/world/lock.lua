@@ -12,8 +12,8 @@ local lock = {}
 ---@class world.Lock
 ---@field prefix string The prefix of the names of the world's steps.
 ---@field file? string The lock's file name, unless the world has no lock.
----@field frame world.Frame
----@field seed integer
+---@field frame world.Frame The size, the edges and the projection of the locked world.
+---@field seed integer The seed of the locked world.
 ---@field decided table<string, Step> By stage; each gives its `value` and its `decision`.
 ---@field generated? table<string, table> For each generated stage, what its generator takes.
 ---@field picture? Step For a painted map: a number that changes when a quite different picture takes its place.

@@ -22,7 +22,8 @@ fn sources(folder: &str, ending: &str) -> Vec<(String, String)> {
     let source = |path: std::path::PathBuf| {
         let text = std::fs::read_to_string(&path).unwrap().replace('\r', "");
         let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
-        let code: Vec<_> = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
+        let comment = if ending == "lua" { "-- " } else { "//" };
+        let code: Vec<_> = lines.filter(|line| !line.trim_start().starts_with(comment)).collect();
         (path.strip_prefix(&top).unwrap().to_str().unwrap().replace('\\', "/"), code.join("\n"))
     };
     paths.filter(|path| !path.ends_with("tests.rs")).map(source).collect()
