@@ -47,8 +47,8 @@ fn png(_: &Job, this: &Heights, black: f32, white: f32) -> Result<Bytes> {
 
 fn class() -> Class<Heights> {
     Class::<Heights>::new("A number for each pixel; for heights, metres above the sea.")
-        .field("width", "In pixels.", |this| this.size().width)
-        .field("height", "In pixels.", |this| this.size().height)
+        .field("width", "The width in pixels.", |this| this.size().width)
+        .field("height", "The height in pixels.", |this| this.size().height)
         .method("get(x, y)", "The value of a pixel.",
             |_: &Job, this: &Heights, x: u32, y: u32| pixel(this.size(), x, y, |x, y| this.get(x, y)))
         .method("at(place)", "The value at a place, blended from the nearest pixels.",

@@ -53,8 +53,8 @@ pub(super) fn pixel<T>(size: Size, x: u32, y: u32, get: impl FnOnce(u32, u32) ->
 
 fn class() -> Class<Image> {
     Class::<Image>::new("A colour picture. Pixels count from 0, from the top left.")
-        .field("width", "In pixels.", |this| this.size().width)
-        .field("height", "In pixels.", |this| this.size().height)
+        .field("width", "The width in pixels.", |this| this.size().width)
+        .field("height", "The height in pixels.", |this| this.size().height)
         .method("get(x, y)", "The colour of a pixel, as `#RRGGBB` or `#RRGGBBAA`.",
             |_: &Job, this: &Image, x: u32, y: u32| pixel(this.size(), x, y, |x, y| this.get(x, y).to_string()))
         .method("resize(width, height)", "The picture at another size, with colours blended.",
@@ -90,7 +90,7 @@ fn class() -> Class<Image> {
         .method("labels(colors, tolerance)",
             "Numbers each pixel by its place in a list of colours; transparent is 0.\nA pixel farther than `tolerance` (0) from all of them is an error.",
             |_: &Job, this: &Image, colors: Vec<Color>, tolerance: Option<u8>| this.to_labels(&colors, tolerance.unwrap_or(0)))
-        .method("png()", "A PNG file.", |_: &Job, this: &Image| Ok(Bytes(this.to_png())))
+        .method("png()", "The bytes of a PNG file, for `out.write`.", |_: &Job, this: &Image| Ok(Bytes(this.to_png())))
         .method("bmp()", "A 24-bit BMP file.", |_: &Job, this: &Image| this.to_bmp().map(Bytes))
         .method("webp()", "A lossless WebP file.", |_: &Job, this: &Image| this.to_webp().map(Bytes))
         .method("jpeg(quality)", "A JPEG file, of a quality from 1 to 100 (90).",

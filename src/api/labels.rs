@@ -60,8 +60,8 @@ fn palette(colors: &[Color]) -> Vec<Color> {
 
 fn class() -> Class<Labels> {
     Class::<Labels>::new("A whole number for each pixel; 0 stands for none. `surface` is \"globe\" unless given.")
-        .field("width", "In pixels.", |this| this.size().width)
-        .field("height", "In pixels.", |this| this.size().height)
+        .field("width", "The width in pixels.", |this| this.size().width)
+        .field("height", "The height in pixels.", |this| this.size().height)
         .method("get(x, y)", "The label of a pixel.",
             |_: &Job, this: &Labels, x: u32, y: u32| pixel(this.size(), x, y, |x, y| this.get(x, y)))
         .method("at(place)", "The label at a place.", |_: &Job, this: &Labels, place: Point| Ok(this.at(place)))

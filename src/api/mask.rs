@@ -23,8 +23,8 @@ fn points(_: &Job, this: &Mask) -> Result<Shapes> {
 
 fn class() -> Class<Mask> {
     Class::<Mask>::new("A set of pixels, such as the land. `surface` is \"globe\" unless given.")
-        .field("width", "In pixels.", |this| this.size().width)
-        .field("height", "In pixels.", |this| this.size().height)
+        .field("width", "The width in pixels.", |this| this.size().width)
+        .field("height", "The height in pixels.", |this| this.size().height)
         .method("count()", "How many pixels are set.", |_: &Job, this: &Mask| Ok(this.count()))
         .method("get(x, y)", "Whether a pixel is set.",
             |_: &Job, this: &Mask, x: u32, y: u32| pixel(this.size(), x, y, |x, y| this.get(x, y)))

@@ -23,7 +23,7 @@ const LAST_LAUNCHER: &str = ".icbm-run/launcher.txt";
 /// The file in an installed mod that identifies its source folder. It holds a digest, not the path,
 /// because mods get uploaded whole.
 const LAST_SOURCE: &str = ".icbm-run/source.txt";
-const FOREIGN_REMEDY: &str = "choose another --name, or add --force to have it saved aside";
+const FOREIGN_REMEDY: &str = "choose another --name, or add --force to replace it and keep a copy";
 
 /// One mod, and where it is to go.
 pub(crate) struct Install<'a> {

@@ -115,7 +115,8 @@ impl Land {
 
 fn refuse_without(covers: &[Cover]) -> Result<()> {
     if !covers.contains(&Cover::Land) {
-        let message = format!("the world has no land, or no piece of {LEAST_PIXELS} pixels");
+        let message =
+            format!("the world has no land, or no piece of land that has {LEAST_PIXELS} pixels");
         return Err(Diagnostic::error("WORLD_LAND_TOO_SMALL", message).remedy(
             "give land that lies on the map; in a picture, land is light and sea is dark",
         ));

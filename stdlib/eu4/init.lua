@@ -58,8 +58,8 @@ eu4.tuning = mod.tuned(tables)
 ---@field heights? string|Step A grey picture; or a step that gives Heights in metres.
 ---@field sea_level? number The lowest grey level in the picture that is land.
 ---@field water? string|Step A picture that is white over water, or a Mask.
----@field lakes? string|Step The same for lakes.
----@field wasteland? string|Step The same for wasteland.
+---@field lakes? string|Step A picture that is white over lakes, or a Mask.
+---@field wasteland? string|Step A picture that is white over wasteland, or a Mask.
 ---@field wasteland_level? number Land mostly at or above this grey is wasteland.
 ---@field kinds? table<integer, eu4.Kind>|Step Says whether some provinces are land, wasteland, sea or lake, by ID.
 ---The settings of the generated climate, such as the latitudes of the map's edges.

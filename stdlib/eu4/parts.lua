@@ -15,14 +15,14 @@ local parts = {}
 ---@field rank? integer 1 for a duchy, 2 for a kingdom or 3 for an empire. By default it follows from its size.
 ---@field reform? string The first government reform. By default it follows from the government.
 ---@field religious_school? string The school of a Muslim country.
----@field graphical_culture? string By default it follows from the technology group.
+---@field graphical_culture? string The look of its units. By default it follows from the technology group.
 ---@field ruler? eu4.Ruler Its ruler at the start.
 ---@field overlord? string The tag of the country whose subject it is.
 ---@field subject? "vassal"|"march"|"personal_union"|"tributary_state" With `overlord`; by default a vassal.
----@field names? eu4.PersonalNames By default those of a made-up culture.
----@field units? string[] By default those of the tuning tables.
----@field idea_groups? string[] By default those of the tuning tables.
----@field stock_flag? boolean The same as `stock_flags`, for this country.
+---@field names? eu4.PersonalNames The names of its people. By default those of a made-up culture.
+---@field units? string[] The units that it uses. By default those of the tuning tables.
+---@field idea_groups? string[] The idea groups that it takes. By default those of the tuning tables.
+---@field stock_flag? boolean Whether it keeps the game's flag, if its tag is one of the game's.
 
 ---Loads a setting from its file if it is a path, and otherwise returns it as it is.
 ---@generic T
@@ -102,7 +102,7 @@ end
 ---The countries without their names, so that a new name reruns only the localisation.
 ---@param world { politics: world.Politics, names: world.Names, faiths?: { religion?: string }[] }
 ---@param kinds table<integer, eu4.Kind>
----@param peoples table<string, eu4.People> By tag.
+---@param peoples table<string, eu4.People> More settings for some countries, by tag.
 ---@return eu4.Country[]
 function parts.countries(world, kinds, peoples)
   local states, cities, lists = world.politics:states(), world.politics:cities(), world.names:lists()

@@ -29,7 +29,7 @@
 
 ---@class eu4.NativeTuning
 ---@field religion? string The key of their religion.
----@field size? integer In hundreds.
+---@field size? integer Their number, in hundreds.
 ---@field ferocity? integer How well they fight, from 0 to 10.
 ---@field hostility? integer How readily they attack.
 

@@ -27,7 +27,7 @@ local writer = {}
 ---@field groups eu4.GroupOptions|Step
 ---@field memory? { choices: Step, serials?: Step } The groups and the trade nodes that the lock keeps.
 ---@field keys? Step `eu4.Keys`
----@field peoples? table<string, eu4.People>|Step By tag.
+---@field peoples? table<string, eu4.People>|Step More settings for some countries, by tag.
 ---@field landless? Step The countries that own nothing.
 ---@field development? table<integer, integer>|Step Totals by ID, which win over the tuning tables.
 

@@ -9,7 +9,7 @@ local tables = require "eu4.tuning"
 local writer = require "eu4.writer"
 
 ---@class export.Eu4: export.Settings, eu4.Options
----@field countries? table<string, eu4.People>|Step By tag.
+---@field countries? table<string, eu4.People>|Step More settings for some countries, by tag.
 
 -- `eu4.tuning` and `export.tuning.eu4` are this one table, until a recipe replaces either.
 local FIRST_TUNING = eu4.tuning

@@ -72,7 +72,7 @@ function advice.log(status, path, prefix)
   end
   log.warning {
     code = "ICBM_RUNS_LEFT",
-    message = ("%s; until then the stock Earth's files stand in"):format(runs_left(status)),
+    message = ("%s; until then the map uses the files of the game's Earth"):format(runs_left(status)),
     file = path,
     remedy = ("the step `%sstatus` lists them"):format(prefix),
   }
@@ -80,7 +80,8 @@ function advice.log(status, path, prefix)
     code = "NEXT",
     message = "run `icbm-run finish` with this recipe. It installs the mod, and takes the files of each run.\n"
       .. advice.instructions(status)
-      .. "Without `finish`: `icbm-run install` before these steps; `icbm-run adopt` and a build after them.",
+      .. "If you do not use `finish`, run `icbm-run install` before these steps. "
+      .. "After them, run `icbm-run adopt` and build again.",
   }
 end
 

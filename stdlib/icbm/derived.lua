@@ -13,7 +13,7 @@ local derived = {}
 
 ---@class icbm.Derived
 ---@field terrain? string|Step A picture in the types' colours, or a step that gives one or `Labels`. Without it the terrain is the game's.
----@field terrain_types? icbm.TerrainType[] By default the game's seventeen.
+---@field terrain_types? icbm.TerrainType[] The types of terrain. By default the game's seventeen.
 ---@field ai? icbm.AiKeywords The keywords of AIConfig.txt, such as `max = { Default = 10 }`. By default `icbm.stock.ai`.
 
 ---The game's default for BOARD_TOLERANCE.

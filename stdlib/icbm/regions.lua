@@ -34,7 +34,7 @@ local regions = {}
 ---@field highlights? table<string, string> An extra colour to draw some regions in.
 ---@field variants? icbm.Variant[] Other starts that the lobby offers.
 ---@field centers? string For a drawing: a file of centre points that fixes the numbering.
----@field coastal_waters? number For a picture: how many kilometres regions reach over unpainted sea; 600 unless given.
+---@field coastal_waters? number For a picture: how many kilometres regions reach over unpainted sea. By default 600.
 ---@field territories? string In place of all the above: a picture painted in the factions' colours, each faction being one region.
 
 local SHARES = { "production", "science", "espionage" }

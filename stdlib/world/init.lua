@@ -30,20 +30,20 @@ world.biomes = core.biomes()
 
 ---@class world.LandSettings: world.LandOptions
 ---@field from? world.Source A picture that is light on land, shapes, or a `Mask`.
----@field water? world.Source The same, for a picture that is light on water.
+---@field water? world.Source Use this in place of `from` if water is light in your picture.
 ---@field polygons? (number[]|{ x: number, y: number })[][] Lists of `{ x, y }` in pixels.
 ---@field rim? boolean Make the seam and the poles sea. It is on for polygons.
 ---@field closed? boolean Lay a strip of lake along the west and the east edge, so that nothing crosses the seam.
 
 ---@class world.HeightSettings: world.HeightOptions
 ---@field from? world.Source A grey picture whose white is `peaks`; or a GeoTIFF file or `Heights` in metres.
----@field sea_level? number The picture's darkest grey that is land, 95 unless given.
+---@field sea_level? number The picture's darkest grey that is land. By default 95.
 
 ---@class world.ClimateSettings: world.ClimateOptions
 ---@field from? Step|function Gives `{ temperature, rainfall }` as `Heights`.
 
 ---@class world.RiverSettings: world.RiverOptions
----@field from? world.Source Lines.
+---@field from? world.Source A file or a step with the rivers as lines.
 
 ---@class world.ProvinceSettings: world.ProvinceOptions
 ---@field from? world.Source A picture with a colour for each or with black lines between them, shapes, or `Labels`.
@@ -88,8 +88,8 @@ world.biomes = core.biomes()
 ---@class world.Settings
 ---@field from? string|world.Origin A mod of any game, or an export of Azgaar's generator. See docs/guides/porting.md.
 ---@field unowned? "nobody"|"nearest" With `from`, who gets the land that has no owner. By default nobody does.
----@field width? integer The width in pixels, 2048 unless given.
----@field height? integer The height in pixels, 1024 unless given.
+---@field width? integer The width in pixels. By default 2048.
+---@field height? integer The height in pixels. By default 1024.
 ---@field crop? world.Crop The longitudes and latitudes of the map's edges. They decide the climate.
 ---How latitudes are spaced on the map. By default "equirectangular".
 ---@field projection? "equirectangular"|"miller"|"mercator"
@@ -117,12 +117,12 @@ world.biomes = core.biomes()
 ---@field encoding? string The encoding of its CSV and JSON files, such as `"windows-1250"`, if they are not Unicode.
 ---@field rename? table<string, string>|Step New names for places, by their old ones.
 ---@field operations? world.Operation[] Split, merge and move provinces and states, in this order.
----@field lock? boolean With `false` the world keeps no lock, and every edit decides all of it anew.
+---@field lock? boolean With `false` the world keeps no lock, so any edit can change all its borders and IDs.
 ---@field places? string A spreadsheet that sets the values of provinces and states. See docs/reference/places.md.
 ---@field cultures? world.GivenCulture[] Cultures for countries and places to have.
----@field religions? eu4.Religion[] The same for religions, which only Europa Universalis IV has.
+---@field religions? eu4.Religion[] Religions for countries and places to have. Only EU4 uses them.
 ---@field credits? string Whose data the world is made of. Every mod of it gets this text as MAP-CREDITS.txt.
----@field prefix? string What the names of the steps begin with, `world` unless given.
+---@field prefix? string What the names of the steps begin with. By default `world`.
 
 ---@class world.World
 ---@field width integer The width in pixels.
@@ -131,7 +131,7 @@ world.biomes = core.biomes()
 ---@field seed integer The seed that it is generated from.
 ---@field credits? string The text of the setting `credits`.
 ---@field tags string[] The tags that `countries` gives, if it is a list.
----@field land Step `world.Land`
+---@field land Step Gives the land, sea and lakes as a `world.Land`.
 ---@field heights Step `Heights` in metres, at the size of the map.
 ---@field climate Step `world.Climate`
 ---@field rivers Step `world.Rivers`
@@ -139,7 +139,7 @@ world.biomes = core.biomes()
 ---@field population Step `Heights`: people for each pixel of the map.
 ---@field provinces Step `world.Provinces`
 ---@field politics Step `world.Politics`
----@field names Step `world.Names`
+---@field names Step Gives the names of the places as a `world.Names`.
 ---@field lock world.Lock For the exporters.
 ---@field changes? Step What the last edit changed, if the world has a lock. See docs/reference/world-lock.md.
 ---@field prefix string What the names of its steps begin with.
@@ -152,8 +152,8 @@ world.biomes = core.biomes()
 ---@field by_owner world.Parts Its parts with each state divided among the owners of its provinces.
 ---@field by_state world.Parts Its parts with each province in a state of its owner.
 ---@field relief Step `Image` of the ground in natural colours.
----@field political Step The same `Image` with provinces, states and countries.
----@field atlas Step The same `Image` with names too.
+---@field political Step An `Image` of the relief with provinces, states and countries.
+---@field atlas Step An `Image` like `political`, with names too.
 
 -- For each stage, the class of its generator's settings, and one of those settings that also
 -- applies with a source.

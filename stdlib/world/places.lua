@@ -11,7 +11,7 @@ local places = {}
 ---@class world.Parts
 ---@field provinces Step `world.Provinces`
 ---@field politics Step `world.Politics`
----@field names Step `world.Names`
+---@field names Step Gives the names of the places as a `world.Names`.
 
 local SPEECH = { "language", "names", "culture" }
 -- What happens, in each view of the world, to a province whose owner is not its state's.

@@ -22,7 +22,7 @@ record!(input pub(super) struct Place as "world.OperationPlace" {
     id: Option<u32>,
     /// Or the column of any pixel of it.
     x: Option<f64>,
-    /// And its row.
+    /// The pixel's row, counted from the top.
     y: Option<f64>,
     /// Or degrees east.
     lon: Option<f64>,

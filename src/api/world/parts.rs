@@ -274,8 +274,8 @@ fn rename(_: &Job, this: &Names, changes: BTreeMap<String, String>) -> Result<Na
 pub(super) fn classes(module: Module) -> Module {
     module
         .class(Class::<Land>::new("Where a world's land, sea and lakes are.")
-            .field("width", "In pixels.", |this| this.frame.size.width)
-            .field("height", "In pixels.", |this| this.frame.size.height)
+            .field("width", "The width in pixels.", |this| this.frame.size.width)
+            .field("height", "The height in pixels.", |this| this.frame.size.height)
             .method("dry()", "The pixels of land.", |_: &Job, this: &Land| Ok(this.dry()))
             .method("water()", "The pixels of sea and of lakes.", |_: &Job, this: &Land| Ok(this.water()))
             .method("lakes()", "The pixels of lakes.", |_: &Job, this: &Land| Ok(this.cover.mask(|label| label == Cover::Lake as u32)))

@@ -149,9 +149,12 @@ fn swap(root: &Path, before: &Manifest, plan: &OutputPlan, report: &mut Report) 
             ),
         };
         report.diagnostics.push(
-            rule.say_as(Severity::Warning, format!("{what}; it is saved as `{saved}/{path}`"))
-                .in_file(path)
-                .remedy(remedy),
+            rule.say_as(
+                Severity::Warning,
+                format!("{what}. That version is now saved as `{saved}/{path}`"),
+            )
+            .in_file(path)
+            .remedy(remedy),
         );
     }
     report.changed = plan.changed();

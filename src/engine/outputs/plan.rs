@@ -314,10 +314,10 @@ pub(super) fn plan(
     plan.findings.extend(foreign.map(|(path, _)| {
         Diagnostic::error(
             "OUTPUT_FOREIGN",
-            "this file is in the way of an output, and icbm-run has no record of writing it",
+            "the build would replace this file, and icbm-run has no record of writing it",
         )
         .in_file(path)
-        .remedy("move it away, choose another --out, or add --force to have it saved aside")
+        .remedy("move it away, choose another --out, or add --force to replace it and keep a copy")
     }));
     Ok(plan)
 }

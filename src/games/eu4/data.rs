@@ -153,7 +153,7 @@ records! {
         /// The x and y of its seven positions, such as the city and the port, counted from the
         /// bottom left.
         points: [Spot; SLOTS],
-        /// Radians.
+        /// The rotation at each of those positions, in radians.
         rotations: [f64; SLOTS],
         /// The height of each of those positions.
         heights: [f64; SLOTS],

@@ -15,7 +15,7 @@ use crate::games::paradox::straits::USUAL_STRAIT;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Fix {
-    /// Default: all.
+    /// The repairs to make. Default: all.
     only: Option<Vec<Repair>>,
 }
 

@@ -74,19 +74,19 @@ pub(super) struct Create {
     /// The typical size of a sea province, in pixels. Default: 2500.
     #[schemars(range(min = 200, max = 200_000))]
     sea_province_pixels: Option<u32>,
-    /// Default: 5.
+    /// The typical number of provinces in a state. Default: 5.
     #[schemars(range(min = 1, max = 64))]
     provinces_per_state: Option<u32>,
-    /// Default: 25.
+    /// The typical number of provinces in a strategic region on land. Default: 25.
     #[schemars(range(min = 2, max = 400))]
     land_provinces_per_region: Option<u32>,
-    /// Default: 10.
+    /// The typical number of provinces in a strategic region at sea. Default: 10.
     #[schemars(range(min = 1, max = 200))]
     sea_provinces_per_region: Option<u32>,
     /// The number of river systems. Default: 8.
     #[schemars(range(max = 500))]
     rivers: Option<u32>,
-    /// Default: 1936.1.1.
+    /// The date on which a game starts. Default: 1936.1.1.
     start_date: Option<String>,
     /// Whether the descriptor hides the game's world, and the scripts that name it. Default: true.
     replace_base_game: Option<bool>,

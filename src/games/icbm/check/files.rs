@@ -65,7 +65,10 @@ pub(super) fn from_game_note(absent: Vec<(String, Diagnostic)>) -> Option<Diagno
         .map(|(file, _)| file.as_str())
         .filter(|file| seen.insert(path::fold(file)))
         .collect();
-    let message = format!("not in the mod, so taken to be the game's: {}", some_of(&paths));
+    let message = format!(
+        "these files are not in the mod, so they are assumed to be the game's: {}",
+        some_of(&paths)
+    );
     Some(Diagnostic { message, ..absent.first()?.1.clone() })
 }
 

@@ -9,7 +9,7 @@ use crate::games::paradox::kept_ids::IdPlaces;
 use crate::world::lock::following::{Following, Renumbering};
 
 record!(input pub(crate) struct Layout as "mod.Layout" {
-    /// The folder with the modder's own files, which are kept.
+    /// The folder with your files, which replace the generated ones.
     keep: Option<String>,
     /// Files in that folder to ignore, so that they are generated again.
     remake: Vec<String> = Vec::new(),

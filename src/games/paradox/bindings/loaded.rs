@@ -300,7 +300,7 @@ where
         .field("height", "In pixels; nil if no file tells.", |this| this.map.size().map(|size| size.height))
         .method("search(query)", "The provinces and the groups of them with this name, key or ID, best first.", |_: &Job, this: &Loaded<G>, query: String| Ok(for_lua::<Vec<G::Match>>(json!(this.map.matches(&query)))))
         .method("at_pixel(x, y)", "The province and its groups at a pixel, counted from the top left.", |_: &Job, this: &Loaded<G>, x: i64, y: i64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Pixel { x, y })))))
-        .method("at(x, z)", "The same at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Map { x, z })))))
+        .method("at(x, z)", "The province and its groups at map coordinates, counted from the bottom left.", |_: &Job, this: &Loaded<G>, x: f64, z: f64| Ok(for_lua::<G::Hit>(json!(this.map.hit(Coordinate::Map { x, z })))))
         .method("image()", "The picture that `inspect` draws of the whole map.", Loaded::<G>::image)
         .method("inspect(request, folder)", "Answers an inspection request, and also gives its findings.\nWith a folder, the catalog, picture and navigator become outputs there.", Loaded::<G>::inspect);
     let doc = "Checks the edits, and makes the changed files outputs. An error that the map did not have fails the step.";

@@ -39,7 +39,7 @@ struct Natives {
     culture: String,
     /// The key of their religion.
     religion: String,
-    /// In hundreds.
+    /// Their number, in hundreds.
     size: u32,
     /// How well they fight: the province's `native_ferocity`.
     ferocity: u32,

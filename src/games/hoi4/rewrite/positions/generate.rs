@@ -28,6 +28,7 @@ pub(in super::super) struct Regenerate {
     province_ids: Option<Vec<u32>>,
     /// The strategic regions to place positions in.
     region_ids: Option<Vec<u32>>,
+    /// Whether to add only the missing positions, or to place the others again too.
     /// Default: `missing`.
     mode: Option<Mode>,
 }

@@ -31,7 +31,7 @@ pub(in super::super) struct Create {
     province_id: Option<u32>,
     /// The new province's definition. By default it is the source's, with an unused colour.
     definition: Option<Definition>,
-    /// Default: `inherit-source`.
+    /// What the new province takes over from the source. Default: `inherit-source`.
     distribution: Option<Short<Inherit, Carve>>,
 }
 

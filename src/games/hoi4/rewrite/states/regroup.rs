@@ -29,7 +29,7 @@ pub(in super::super) struct Move {
     /// The IDs of the provinces to move.
     #[schemars(length(min = 1, max = 100_000))]
     province_ids: Vec<u32>,
-    /// Default: `proportional`.
+    /// How the state's values are shared out. Default: `proportional`.
     distribution: Option<Short<Proportional, policies::Move>>,
 }
 

@@ -46,7 +46,7 @@ pub(in super::super) struct Create {
     file_name: Option<String>,
     /// Whether the name's key has a text already, or which text to write for it.
     localisation: Option<Localisation>,
-    /// Default: `proportional`.
+    /// How the state's values are shared out. Default: `proportional`.
     distribution: Option<Short<Proportional, policies::Split>>,
     /// Also make the scripts that name the source apply to the new state.
     remap_references: Option<ReadOnly>,
