@@ -39,7 +39,7 @@ crate::diagnostic::rules! { "MAP_":
         "move the provinces with move_region_provinces first, or set strategicRegion to move-to-target-region";
     TARGET_REGION_AMBIGUOUS Error "The target state does not lie in exactly one strategic region." "put all its provinces in one region first";
     DATED_STATE_HISTORY_CONFLICT Error "A dated or conditional block of the state decides this, and this operation does not edit that block." "edit that block first";
-    DATED_STATE_DISTRIBUTION_UNSUPPORTED Error "A dated building level replaces the earlier one, so those of two states cannot be added up."
+    DATED_STATE_DISTRIBUTION_UNSUPPORTED Error "The building levels of two states are added up only if no condition sets them, and no dated block before the start."
         "move the provinces with move_state_provinces, or edit the block first";
     STATE_CAPITAL_ASSERTION_REQUIRES_VICTORY_POINTS Error "A state's capital is its highest victory point, and is not written itself." "give victoryPoints too";
     STATE_CAPITAL_ASSERTION_MISMATCH Error "A state's capital is its highest victory point; of equals, the lowest ID." "give that province the most points";

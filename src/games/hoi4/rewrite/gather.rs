@@ -33,26 +33,31 @@ pub(super) struct MoveProvinces {
     region_id: Option<u32>,
     /// The name of a new strategic region.
     new_region: Option<String>,
-    /// Also point the scripts that name an emptied state at the state that takes its land.
+    /// Also point the scripts that name an emptied state or region at the one that takes its provinces.
     remap_references: Option<ReadOnly>,
 }
 
 impl Operation for MoveProvinces {
     fn apply(self, draft: &mut Draft) -> Result<()> {
         let ids = BTreeSet::from_iter(self.province_ids);
+        // One of the provinces from each strategic region.
+        let mut samples = BTreeMap::<u32, u32>::new();
         for &id in &ids {
-            province(&*draft.map()?, id, codes::PROVINCE_NOT_FOUND)?;
+            let map = draft.map()?;
+            province(&map, id, codes::PROVINCE_NOT_FOUND)?;
+            samples.extend(map.membership(id).region.map(|region| (region, id)));
         }
         draft.require_listed(Entity::State, ids.iter().copied())?;
         let is_for_state = self.state_id.is_some() || self.new_state.is_some();
         if is_for_state == (self.region_id.is_some() || self.new_region.is_some()) {
-            Err(REQUEST_INVALID
-                .say("give one of `stateId`, `newState`, `regionId` and `newRegion`"))
+            return Err(REQUEST_INVALID
+                .say("give one of `stateId`, `newState`, `regionId` and `newRegion`"));
         } else if is_for_state {
-            draft.gather_state(&ids, self.state_id, self.new_state, self.remap_references)
+            draft.gather_state(&ids, self.state_id, self.new_state, self.remap_references)?;
         } else {
-            draft.gather_region(ids, self.region_id, self.new_region)
+            draft.gather_region(ids, self.region_id, self.new_region)?;
         }
+        draft.remove_emptied_regions(&samples, self.remap_references)
     }
 }
 
@@ -128,6 +133,37 @@ impl Draft<'_> {
         }
     }
 
+    /// Removes the strategic regions that have no province left. `samples` has a province that each
+    /// candidate had, and the region of that province succeeds it.
+    fn remove_emptied_regions(
+        &mut self,
+        samples: &BTreeMap<u32, u32>,
+        remapping: Option<ReadOnly>,
+    ) -> Result<()> {
+        let (map, entity) = (self.map()?, Entity::StrategicRegion);
+        let mut gone = BTreeMap::<u32, u32>::new();
+        for (&region, &sample) in samples {
+            if map.group(entity, region).is_some_and(|group| group.members().next().is_none()) {
+                gone.extend(map.membership(sample).region.map(|successor| (region, successor)));
+            }
+        }
+        drop(map);
+        if gone.is_empty() {
+            return Ok(());
+        }
+        if remapping.is_none()
+            && let Some((id, place)) = self.first_mention(entity, gone.keys().copied())?
+        {
+            return Err(codes::REGION_SELECTION_INVALID
+                .say(format!("strategic region {id} would be removed, but {place} names it"))
+                .remedy("add `remapReferences`, or leave the region a province"));
+        }
+        for (region, successor) in &gone {
+            self.tell(format!("Strategic region {region} is merged into region {successor}."));
+        }
+        self.remove_groups(entity, &gone, remapping.unwrap_or(ReadOnly::Refuse))
+    }
+
     /// Puts land that is in no state into one.
     fn adopt_stateless(&mut self, provinces: BTreeSet<u32>, target: u32) -> Result<()> {
         let map = self.map()?;
@@ -154,26 +190,33 @@ impl Draft<'_> {
         ids.extend(states.iter().flat_map(|state| state.group.members()));
         self.require_listed(entity, ids.iter().copied())?;
         let sources: BTreeSet<_> = ids.iter().filter_map(|&id| map.membership(id).region).collect();
-        for group in sources.iter().filter_map(|&id| map.group(entity, id)) {
-            if Some(group.id) != region_id && group.members().all(|id| ids.contains(&id)) {
-                return Err(codes::REGION_SELECTION_INVALID
-                    .say(format!("strategic region {} would have no province left", group.id))
-                    .remedy("leave it a province, or move the others into it"));
-            }
-        }
+        let members = |region: u32| -> Vec<u32> {
+            map.group(entity, region).into_iter().flat_map(|group| group.members()).collect()
+        };
+        let (emptied, kept): (BTreeSet<u32>, BTreeSet<u32>) = (sources.iter().copied())
+            .partition(|&region| members(region).iter().all(|id| ids.contains(id)));
         let Some(name) = name else {
             let id = region_id.unwrap_or(0);
             let absent = || unknown(&map, entity, id, codes::REGION_SELECTION_INVALID);
             map.group(entity, id).ok_or_else(absent)?;
             self.move_to_region(&map, &ids, id)?;
-            return self.follow_weather(&sources);
+            return self.follow_weather(&kept);
         };
         // The weather of a sea, and its naval terrain, must come from a region with sea.
         let sea = ids.iter().copied().find(|&id| map.kind(id) == Some(Kind::Sea));
+        // A region that would be emptied is renamed instead, and so keeps its ID and its weather.
+        let has_sea =
+            |region: u32| members(region).iter().any(|&id| map.kind(id) == Some(Kind::Sea));
+        let reused = emptied.iter().copied().find(|&region| has_sea(region) == sea.is_some());
+        if let Some(id) = reused.filter(|_| region_id.is_none()) {
+            self.move_to_region(&map, &ids, id)?;
+            self.follow_weather(&kept)?;
+            return self.name_group(entity, id, &name);
+        }
         let like = sea.and_then(|id| map.membership(id).region).or(sources.first().copied());
         self.delist(&map, entity, &ids, None)?;
         let id = self.create_region(region_id, like, &ids, sea.is_some())?;
-        self.follow_weather(&sources)?;
+        self.follow_weather(&kept)?;
         self.name_simply(&format!("STRATEGICREGION_{id}"), Some(&name))?;
         self.tell(format!("The strategic region {id} is now called {name}."));
         Ok(())

@@ -216,6 +216,14 @@ impl Operation for AddRailway {
         if provinces.len() < 2 {
             return Err(REQUEST_INVALID.say("`provinces` must have two different provinces"));
         }
+        // Drawing over a railway changes its level.
+        let is_same = |line: &Railway| {
+            line.provinces == provinces || line.provinces.iter().rev().eq(provinces.iter())
+        };
+        let same = map.links.railways.iter().position(is_same);
+        if let Some(index) = same.filter(|_| is_routed == Some(true)) {
+            return UpdateRailway { index: index as u32, level }.apply(draft);
+        }
         let file = required(&map, map.files.railways, codes::RAILWAY_FILE_MISSING)?;
         draft.tell(format!("A new railway of level {level} runs through {}.", list(&provinces)));
         draft.append_row(file, &format!("{level} {}", route(&provinces)))
@@ -285,6 +293,15 @@ impl Operation for AddStrait {
         let (Self { from, to, through }, map) = (self, draft.map()?);
         for id in [from, to].into_iter().chain(through) {
             province(&map, id, codes::PROVINCE_NOT_FOUND)?;
+        }
+        if let Some(id) = [from, to].into_iter().find(|&id| map.kind(id) != Some(Kind::Land)) {
+            return Err(codes::PROVINCE_SELECTION_INVALID
+                .say(format!("province {id} is not land"))
+                .remedy("choose two provinces on the shores of one sea"));
+        } else if map.linked("sea").contains(&(from, to)) {
+            return Err(codes::PROVINCE_SELECTION_INVALID
+                .say(format!("a strait joins provinces {from} and {to} already"))
+                .remedy("leave the operation out"));
         }
         let seas = map.neighbors(from).filter(|next| next.kind == Kind::Sea).map(|sea| sea.id);
         let mut shared = seas.filter(|&sea| map.touch(sea, to) == Some(true));

@@ -9,6 +9,7 @@ mod names;
 mod policies;
 mod positions;
 mod provinces;
+mod removal;
 mod renumber;
 mod repair;
 mod report;

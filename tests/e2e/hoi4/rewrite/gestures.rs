@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::super::world::{BUILDINGS, DEFINITIONS, World, region, state};
+use super::super::world::{BUILDINGS, DEFINITIONS, World, id, region, state};
 use super::*;
 
 fn stroke(points: &[(u32, u32)], radius: u32) -> Value {
@@ -88,7 +88,59 @@ fn any_selection_becomes_a_state_or_a_region_and_keeps_the_people() {
     assert_eq!(states(&project, [2])[&2]["cores"], json!(["BBB"]));
     assert_sound(&project);
     let emptying = json!({ "kind": "move_provinces", "provinceIds": [72], "regionId": 1 });
-    rewrite(&project, emptying, &[]).finding("MAP_REGION_SELECTION_INVALID");
+    rewrite(&project, emptying, &[]).ok();
+    assert!(!project.path("mod/map/strategicregions/4-Region.txt").exists());
+    assert_sound(&project);
+}
+
+#[test]
+fn an_emptied_region_is_merged_or_renamed() {
+    let west: Vec<u32> = (4..8).flat_map(|x| (4..12).map(move |y| id((x, y)))).collect();
+    let mut world = World::new();
+    world.put("common/ai_areas/west.txt", "areas = { west = { strategic_regions = { 1 } } }\n");
+    let project = world.project();
+    let naming = json!({ "kind": "move_provinces", "provinceIds": west, "newRegion": "Sunset" });
+    rewrite(&project, naming, &[]).ok();
+    assert_has(&project, &region(1), &["id = 1", " 71 "]);
+    let mut merging = json!({ "kind": "move_provinces", "provinceIds": west, "regionId": 2 });
+    rewrite(&project, merging.clone(), &[]).finding("MAP_REGION_SELECTION_INVALID");
+    merging["remapReferences"] = "refuse".into();
+    rewrite(&project, merging, &[]).ok();
+    // The sea was the last region, and takes the freed ID.
+    assert_has(&project, &region(3), &["id = 1"]);
+    assert_has(&project, "common/ai_areas/west.txt", &["{ 2 }"]);
+    assert_eq!(project.read("mod/map/weatherpositions.txt"), "1;20.00;9.50;20.00;big\n");
+    assert_sound(&project);
+}
+
+#[test]
+fn what_is_set_after_the_start_follows_a_move_and_is_added_up_by_a_merge() {
+    let mut world = World::new();
+    let histories = [
+        "buildings = { arms_factory = 1 }\n\t\t1939.1.1 = { buildings = { arms_factory = 4 infrastructure = 1 } }",
+        "buildings = { arms_factory = 2 }\n\t\t1940.1.1 = { buildings = { arms_factory = 3 } }",
+        "1939.1.1 = { victory_points = { 105 7 } buildings = { 105 = { bunker = 2 } } }",
+    ];
+    for (number, history) in (1..).zip(histories) {
+        world.edit(
+            &state(number),
+            "\t}\n\tprovinces",
+            &format!("\t\t{history}\n\t}}\n\tprovinces"),
+        );
+    }
+    let project = world.project();
+    let operations = json!([
+        { "kind": "move_provinces", "provinceIds": [105], "stateId": 4 },
+        { "kind": "merge_states", "sourceStateIds": [1], "targetStateId": 2, "remapReferences": "refuse" },
+    ]);
+    rewrite(&project, operations, &[]).ok();
+    let later = [
+        "1939.1.1 = { buildings = { arms_factory = 6 infrastructure = 2 } }",
+        "1940.1.1 = { buildings = { arms_factory = 7 } }",
+    ];
+    assert_has(&project, &state(2), &later);
+    assert_has(&project, &state(4), &["1939.1.1", "{ 105 7 }", "105 = { bunker = 2 }"]);
+    assert!(!project.read(&format!("mod/{}", state(3))).contains("105"));
 }
 
 #[test]
@@ -96,14 +148,19 @@ fn railways_find_their_way_and_straits_their_sea() {
     let project = World::new().project();
     let operations = json!([
         { "kind": "add_railway", "level": 1, "provinces": [74, 78], "route": true },
+        { "kind": "add_railway", "level": 2, "provinces": [78, 74], "route": true },
         { "kind": "update_railway", "index": 0, "level": 4 },
         { "kind": "add_strait", "from": 76, "to": 77 },
         { "kind": "move_position", "table": "weather", "index": 1, "to": { "x": 30, "y": 5 } },
     ]);
     rewrite(&project, operations, &[]).ok();
-    assert_eq!(project.read("mod/map/railways.txt"), "4 3 71 72 73 \n1 5 74 75 76 77 78\n");
+    assert_eq!(project.read("mod/map/railways.txt"), "4 3 71 72 73 \n2 5 74 75 76 77 78\n");
     assert_has(&project, "map/adjacencies.csv", &["76;77;sea;60;"]);
     assert_has(&project, "map/weatherpositions.txt", &["3;30.50;9.50;250.50;big"]);
+    for [from, to] in [[77, 76], [55, 57]] {
+        let strait = json!({ "kind": "add_strait", "from": from, "to": to });
+        rewrite(&project, strait, &[]).finding("MAP_PROVINCE_SELECTION_INVALID");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Takes the provinces that a crop cuts off out of their states and regions, and removes the states
 //! and regions that have nothing left.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Group, Kind, Map};
@@ -9,9 +9,8 @@ use crate::games::hoi4::rewrite::draft::Block;
 use crate::games::hoi4::rewrite::policies::ReadOnly;
 use crate::games::hoi4::rewrite::renumber::Ids;
 use crate::games::hoi4::rewrite::states::remove_entries;
-use crate::games::hoi4::rewrite::{Draft, Topic, codes};
+use crate::games::hoi4::rewrite::{Draft, codes};
 use crate::games::paradox::edit::codes::PLACES_CUT_OFF;
-use crate::games::paradox::edit::names;
 use crate::games::paradox::edit::resize::some_of;
 
 /// For each group with no province left that `counts`, the group of such a province's heir.
@@ -39,38 +38,6 @@ fn emptied(map: &Map, entity: Entity, heirs: &Ids, counts: &dyn Fn(u32) -> bool)
 }
 
 impl Draft<'_> {
-    /// Removes some states or regions, and points the scripts at their successors.
-    fn remove_groups(&mut self, entity: Entity, gone: &Ids, read_only: ReadOnly) -> Result<()> {
-        self.require(&[Topic::Ids(entity)])?;
-        let map = self.map()?;
-        for &id in gone.keys() {
-            self.delete_group(&Block::of(&map, entity, id)?)?;
-            self.log.moves(entity).forget(id);
-        }
-        let ids: BTreeSet<_> = gone.keys().copied().collect();
-        if entity == Entity::State {
-            let rows = map.positions.buildings.iter().filter(|row| ids.contains(&row.state));
-            self.remove_rows(&map, map.files.buildings, rows.map(|row| row.place.span))?;
-            self.log.vacated.extend(ids.iter().map(|&id| (id, Some(read_only))));
-            self.scratch.handovers.merged.extend(gone);
-            self.follow_handovers()?;
-        } else {
-            let rows = map.positions.weather.iter().filter(|row| ids.contains(&row.region));
-            self.remove_rows(&map, map.files.weather, rows.map(|row| row.place.span))?;
-            let mut keys = BTreeMap::<u32, Option<u32>>::new();
-            keys.extend(ids.iter().map(|&id| (id, None)));
-            names::renumber(&mut self.files, &["STRATEGICREGION_"], &keys)?;
-        }
-        let mut successors = BTreeMap::<u32, Vec<u32>>::new();
-        successors.extend(gone.iter().map(|(&id, &successor)| (id, vec![successor])));
-        self.remap(entity, &successors, read_only, &[])?;
-        let (name, listed) = (entity.name(), some_of(&ids));
-        let message =
-            format!("each {name} of these is cut off, and scripts name another: {listed}");
-        self.note(PLACES_CUT_OFF.say(message).about("kind", name));
-        if entity == Entity::State { Ok(()) } else { self.close_gaps(entity, &ids, read_only) }
-    }
-
     /// `heirs` has each province that is cut off. The IDs must still be those of `before`.
     pub(super) fn cut_groups(
         &mut self,
@@ -99,6 +66,11 @@ impl Draft<'_> {
             self.delist(&map, entity, &lost, None)?;
             drop(map);
             if !gone.is_empty() {
+                let ids: BTreeSet<u32> = gone.keys().copied().collect();
+                let (name, listed) = (entity.name(), some_of(&ids));
+                let message =
+                    format!("each {name} of these is cut off, and scripts name another: {listed}");
+                self.note(PLACES_CUT_OFF.say(message).about("kind", name));
                 self.remove_groups(entity, &gone, read_only)?;
             }
         }

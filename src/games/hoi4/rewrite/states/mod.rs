@@ -1,6 +1,7 @@
 //! The operations on states.
 
 mod entries;
+mod later;
 mod naming;
 mod regroup;
 mod split;

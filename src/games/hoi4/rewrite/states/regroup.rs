@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::entries::{add, blocks, effects, is_dated, levels, province_entries, remove_entries};
+use super::later::later_level;
 use super::values::BUILDINGS;
 use super::{Part, ProvinceEntry, Values};
 use crate::diagnostic::{Result, Severity};
@@ -223,8 +224,11 @@ impl Draft<'_> {
     }
 
     /// Adds a review note for each dated block with building levels, since those levels replace
-    /// whatever the state gains or loses now.
-    fn review_levels(&mut self, block: &Block) -> Result<()> {
+    /// whatever the state gains or loses now. `are_added_up` leaves out the levels that
+    /// [`Self::add_up_later_levels`] has put right.
+    fn review_levels(&mut self, block: &Block, are_added_up: bool) -> Result<()> {
+        let start = self.map.start;
+        let is_stale = |level: Item| !are_added_up || later_level(level, start).is_none();
         let notes = self.edit(block, |state_block, _| {
             let dated = blocks(state_block, &["history"])
                 .into_iter()
@@ -238,7 +242,7 @@ impl Draft<'_> {
                 );
                 codes::STATE_HISTORY_REVIEW.say(message).in_file(&block.path).at_line(item.line())
             };
-            Ok(dated.filter(|item| levels(*item).next().is_some()).map(note).collect::<Vec<_>>())
+            Ok(dated.filter(|item| levels(*item).any(is_stale)).map(note).collect::<Vec<_>>())
         })?;
         self.log.notes.extend(notes);
         Ok(())
@@ -284,10 +288,14 @@ impl Draft<'_> {
         let [giver, taker] = pair(&map, source, target)?;
         let part = Part::new(&map, giver, provinces)?;
         self.require_placeable(&map)?;
-        self.require_undated(&map, source, |id| part.provinces.contains(&id))?;
-        self.join_region(&map, &part.provinces, taker, region)?;
         let blocks =
             [Block::of(&map, Entity::State, source)?, Block::of(&map, Entity::State, target)?];
+        for (path, text) in self.take_later_entries(&blocks[0], &part.provinces)? {
+            let path: Vec<&str> = path.iter().map(String::as_str).collect();
+            self.carry(&blocks[0], &blocks[1], vec![(path.as_slice(), text)])?;
+        }
+        self.require_undated(&map, source, |id| part.provinces.contains(&id))?;
+        self.join_region(&map, &part.provinces, taker, region)?;
         self.hand_over(&map, &blocks, &part.provinces)?;
         drop(map);
         self.tell(format!(
@@ -303,7 +311,7 @@ impl Draft<'_> {
                 true => error.remedy(remedy),
                 false => error,
             })?;
-            blocks.iter().try_for_each(|block| self.review_levels(block))?;
+            blocks.iter().try_for_each(|block| self.review_levels(block, false))?;
         }
         self.review_coasts([source, target])
     }
@@ -322,11 +330,13 @@ impl Draft<'_> {
         let (provinces, mut from) = (giver.group.members().collect(), Values::of(giver));
         let pair @ [old, new] =
             &[Block::of(&map, Entity::State, source)?, Block::of(&map, Entity::State, target)?];
+        self.add_up_later_levels(pair, [&from.buildings, &Values::of(taker).buildings])?;
         let mut has_levels = false;
         let carried = self.edit(old, |state_block, splices| {
             let histories = blocks(state_block, &["history"]).into_iter();
             let dated = histories.clone().flat_map(Item::items).filter(|item| is_dated(*item));
-            if let Some(level) = dated.clone().flat_map(levels).next() {
+            let is_unclear = |level: &Item| later_level(*level, map.start).is_none();
+            if let Some(level) = dated.clone().flat_map(levels).find(is_unclear) {
                 let message = format!("the dated history of state {source} sets `{}`", level.key());
                 return Err(map
                     .documents
@@ -362,7 +372,7 @@ impl Draft<'_> {
         to.cores.extend(from.cores);
         to.claims.extend(from.claims);
         self.set_values(target, to)?;
-        self.review_levels(new)?;
+        self.review_levels(new, true)?;
         self.carry(old, new, carried)?;
         self.delete_group(old)?;
         self.log.moves(Entity::State).forget(source);
