@@ -103,7 +103,7 @@ fn every_gesture_saves_what_the_same_request_writes() {
     editor.sweep(&[(6, 9)]);
     editor.sweep(&[(6, 11)]);
     editor.tool("strait");
-    editor.sweep(&[(4, 10), (4, 11)]);
+    editor.sweep(&[(4, 11), (6, 11)]);
     editor.assert_pending(10);
 
     // A refusal is shown, and changes nothing.
@@ -135,7 +135,7 @@ fn every_gesture_saves_what_the_same_request_writes() {
     editor.assert_pending(12);
     assert!(project.tree("mod") == before);
     editor.press("#open-review");
-    assert!(editor.browser.text("#review").contains("Give Cedar to AAA"));
+    assert!(editor.browser.text("#review").contains("Give Cedar to Avalon"));
     editor.press("#save");
     assert!(editor.browser.text("#toast").contains("Saved 12 changes"));
 
@@ -153,7 +153,7 @@ fn every_gesture_saves_what_the_same_request_writes() {
         { "kind": "paint_province", "provinceId": id((10, 7)), "geometry": { "kind": "stroke", "points": stroke, "radius": 2 } },
         { "kind": "create_province", "sourceProvinceId": id((5, 8)), "geometry": strip },
         { "kind": "add_railway", "level": 1, "provinces": [id((6, 9)), id((6, 10)), id((6, 11))] },
-        { "kind": "add_strait", "from": id((4, 10)), "to": id((4, 11)) },
+        { "kind": "add_strait", "from": id((4, 11)), "to": id((6, 11)) },
         { "kind": "merge_provinces", "sourceProvinceIds": [id((9, 11))], "targetProvinceId": id((9, 10)) },
         { "kind": "rename_state", "stateId": 1, "name": "Westmarks" },
     ]);

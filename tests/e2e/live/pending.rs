@@ -186,6 +186,54 @@ fn patches_and_exports_follow_eu4_changes() {
 }
 
 #[test]
+fn a_drag_over_water_takes_only_land_and_a_freed_id_is_no_finding() {
+    let project = World::new().project();
+    let mut page = Page::open(&project);
+    let cells: Vec<_> = (4..12).map(|row| page.cell(id((10, row)))).collect();
+    page.make(json!({ "tool": "to_state", "cells": cells, "target": page.cell(id((9, 5))) }));
+    page.make(json!({ "tool": "land", "points": [[40, 104], [41, 108]], "values": { "size": 7 } }));
+    assert!(!page.data["findings"].to_string().contains("MAP_STATE_ID_GAP"));
+    for (ends, cause) in [([71, 73], "already"), ([76, 77], "touch"), ([55, 57], "land")] {
+        let gesture = json!({ "tool": "strait", "cells": ends.map(|id| page.cell(id)) });
+        let answer = page.ask("gesture", json!({ "gesture": gesture }));
+        assert!(answer["refusal"]["message"].as_str().unwrap().contains(cause), "{answer}");
+    }
+    let cells = [77, 60, 76].map(|id| page.cell(id));
+    page.make(json!({ "tool": "merge", "cells": cells, "target": cells[0] }));
+    assert_eq!(page.ask("review", json!({}))["changes"][2], "Merge province 76 into 77");
+}
+
+#[test]
+fn eu4_cores_religions_and_straits_are_painted_and_a_new_province_has_terrain() {
+    let project = crate::eu4::with_mod();
+    let mut page = Page::open(&project);
+    let table = project.read("mod/map/adjacencies.csv");
+    let row: Vec<_> = table.lines().nth(1).unwrap().split(';').collect();
+    let ends = [0, 1].map(|at| page.cell(row[at].parse().unwrap()));
+    for mode in ["remove", "add"] {
+        page.make(json!({ "tool": "strait", "cells": ends, "values": { "mode": mode } }));
+    }
+    let cells = [page.cell(16)];
+    page.make(json!({ "tool": "core", "cells": cells, "values": { "value": "REB" } }));
+    page.make(json!({ "tool": "religion", "cells": cells, "values": { "value": "shinto" } }));
+    page.make(json!({ "tool": "split", "cells": cells, "points": [[0, 0]] }));
+    let terrains = |page: &Page| {
+        let layers = page.data["layers"].as_array().unwrap();
+        layers.iter().find(|layer| layer["name"] == "Terrain").unwrap().clone()
+    };
+    let unsaved = terrains(&page);
+    assert_eq!(page.ask("save", json!({}))["saved"], 5);
+    assert!(terrains(&page) == unsaved);
+    let saved = project.tree("mod/history/provinces");
+    let has_both = |bytes: &&Vec<u8>| {
+        let text = String::from_utf8_lossy(bytes);
+        text.contains("add_core = REB") && text.contains("religion = shinto")
+    };
+    assert_eq!(saved.values().filter(has_both).count(), 2);
+    assert_eq!(project.read("mod/map/adjacencies.csv").lines().count(), table.lines().count());
+}
+
+#[test]
 fn changes_outlive_the_server_and_never_overwrite_another_program() {
     let (project, file) = (World::new().project(), format!("mod/{}", state(1)));
     let mut page = Page::open(&project);

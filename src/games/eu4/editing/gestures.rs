@@ -60,6 +60,10 @@ fn regroup(map: &Map, gesture: &Gesture, level: Level) -> Result<Change> {
         None if name.is_none() => ids[0],
         None => ids.iter().copied().find(|&id| map.kind(id) == Some(Kind::Land)).unwrap_or(ids[0]),
     };
+    if name.is_some() && !matches!(map.kind(start), Some(Kind::Land | Kind::Sea)) {
+        let error = refusal(format!("lakes and wasteland are in no {}", level.name()));
+        return Err(error.remedy("select land or sea"));
+    }
     let key = match name {
         Some(name) => free_key(map, level, name),
         None => map.group_of(level, start).map(str::to_owned).ok_or_else(|| {
@@ -103,11 +107,22 @@ fn paint(map: &Map, context: &Context, gesture: &Gesture) -> Result<Change> {
     let present = |id: u32| context.histories.get(&id).and_then(|history| word(history, field));
     let value = match gesture.text("value") {
         "" => present(ids[0]).ok_or_else(|| {
-            refusal("there is nothing to spread where the drag starts")
+            let lacking = match field {
+                "owner" | "core" => "owner",
+                "tradeGoods" => "goods",
+                other => other,
+            };
+            refusal(format!("{}, where the drag starts, has no {lacking}", called(map, &ids[..1])))
                 .remedy("start in another province, or choose from the menu")
         })?,
         value => value,
     };
+    let gazetteer = &context.sources.gazetteer;
+    let shown = match field {
+        "owner" | "core" => gazetteer.country_name(value),
+        _ => gazetteer.text(value).map(str::to_owned),
+    };
+    let shown = shown.unwrap_or_else(|| value.replace('_', " "));
     let removes = gesture.text("mode") == "remove";
     let has_core = |id: u32| {
         context
@@ -121,17 +136,17 @@ fn paint(map: &Map, context: &Context, gesture: &Gesture) -> Result<Change> {
         changes && map.kind(id) == Some(Kind::Land)
     });
     if ids.is_empty() {
-        return Err(refusal(format!("this changes nothing for {value}"))
+        return Err(refusal(format!("this changes nothing for {shown}"))
             .remedy("drag across the border, or choose another entry from the menu"));
     }
     let what = called(map, &ids);
     let (title, mut changes) = match field {
-        "owner" => (format!("Give {what} to {value}"), json!({ "owner": value })),
+        "owner" => (format!("Give {what} to {shown}"), json!({ "owner": value })),
         "core" if removes => {
-            (format!("Take the core of {value} from {what}"), json!({ "removeCores": [value] }))
+            (format!("Take the core of {shown} from {what}"), json!({ "removeCores": [value] }))
         }
-        "core" => (format!("Give {value} a core on {what}"), json!({ "addCores": [value] })),
-        _ => (format!("Spread {value} to {what}"), json!({ field: value })),
+        "core" => (format!("Give {shown} a core on {what}"), json!({ "addCores": [value] })),
+        _ => (format!("Spread {shown} to {what}"), json!({ field: value })),
     };
     if gesture.values.get("withCore") == Some(&Value::Bool(true)) {
         changes["addCores"] = json!([value]);
@@ -141,19 +156,15 @@ fn paint(map: &Map, context: &Context, gesture: &Gesture) -> Result<Change> {
 
 fn strait(map: &Map, gesture: &Gesture) -> Result<Change> {
     let [from, to] = shapes::ends(map, gesture)?;
-    let is_between = |id: u32| {
-        map.kind(id).is_some_and(Kind::is_water) && map.neighbors(to).any(|other| other == id)
-    };
-    let is_land = |id: u32| map.kind(id) == Some(Kind::Land);
-    let (verb, kind) = match gesture.text("mode") {
-        "remove" => ("Remove", "remove_adjacency"),
-        _ if is_land(from) && is_land(to) && map.neighbors(from).any(is_between) => {
-            ("Add", "add_adjacency")
-        }
-        _ => {
-            return Err(refusal(format!("{from} and {to} are not two shores of one water"))
-                .remedy("start and end on land that one sea or lake touches"));
-        }
+    let (verb, kind) = if gesture.text("mode") == "remove" {
+        ("Remove", "remove_adjacency")
+    } else {
+        let ends = [(from, to), (to, from)];
+        let are_joined = map.links.iter().any(|link| ends.contains(&(link.from, link.to)));
+        let is_land = |id: u32| map.kind(id) == Some(Kind::Land);
+        let is_water = |id: u32| map.kind(id).is_some_and(Kind::is_water);
+        shapes::require_shores(map, [from, to], are_joined, &is_land, &is_water)?;
+        ("Add", "add_adjacency")
     };
     let title =
         format!("{verb} a strait between {} and {}", called(map, &[from]), called(map, &[to]));

@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::history::{self, History};
-use super::{Map, check, codes, inspect, read, stock};
+use super::{Map, Part, check, codes, inspect, read, stock};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::path;
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
 use crate::games::paradox::check::QuickFamily;
 use crate::games::paradox::editing::{self, Gestures, add_or_remove, headed, menu, repair, shapes};
@@ -107,6 +108,10 @@ impl Gestures for Map {
         let mut histories = edited.clone();
         histories.retain(|path| path.to_lowercase().starts_with(stock::HISTORY_FOLDER));
         context.sources.refresh(self, layers, &histories);
+        let definitions = path::fold(&self.path(Part::Definitions));
+        if edited.iter().any(|file| path::fold(file) == definitions) {
+            context.sources.complete_terrains(self, layers);
+        }
         let ids: Vec<_> =
             histories.iter().filter_map(|path| read::province_of_file(path)).collect();
         context.read_histories(self, layers, &ids);
@@ -129,6 +134,15 @@ impl Gestures for Map {
 
     fn quick_families() -> Vec<QuickFamily<Self>> {
         check::quick_families()
+    }
+
+    fn mouse_remedy(finding: &Diagnostic) -> Option<&'static str> {
+        // Only the general remedy of this code speaks of an operation.
+        if finding.remedy.as_deref() == Some(codes::EDIT_INVALID.fix) {
+            return Some("choose another place or value");
+        }
+        let dropped = "to keep that, press Undo, and first give it to the province that stays";
+        editing::remedy_in(&[(codes::HISTORY_DROPPED, dropped)], finding)
     }
 
     fn tools(&self, context: &Context) -> Vec<Tool> {

@@ -146,6 +146,23 @@ impl Sources {
         Ok(Self { gazetteer, date, terrains, pasts, country_colors, palette })
     }
 
+    /// Gives new provinces their terrain. The bitmaps are read only if no override decides it.
+    pub fn complete_terrains(&mut self, map: &Map, layers: &Layers) {
+        self.terrains.retain(|&id, _| map.kind(id).is_some());
+        for category in map.terrain.categories.iter().rev() {
+            for id in &category.overrides {
+                self.terrains.insert(id.value, category.name.clone());
+            }
+        }
+        let lacks_terrain =
+            |id: u32| map.shape_of(id).is_some() && !self.terrains.contains_key(&id);
+        if map.provinces.iter().any(|province| lacks_terrain(province.id))
+            && let Ok(all) = terrains(map, layers)
+        {
+            self.terrains = all;
+        }
+    }
+
     /// Reads again what these files of the mod hold. `map` is the model after their change.
     pub fn refresh(&mut self, map: &Map, layers: &Layers, changed: &BTreeSet<String>) {
         for path in changed.iter().filter(|path| path.starts_with(stock::HISTORY_FOLDER)) {

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::Context;
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Kind, Map, State};
 use crate::games::map_editor::{Change, Gesture, refusal};
 use crate::games::paradox::editing::{given_name, one_or_many, shapes, single};
 
-pub(super) fn change(map: &Map, gesture: &Gesture) -> Result<Change> {
+pub(super) fn change(map: &Map, context: &Context, gesture: &Gesture) -> Result<Change> {
     match gesture.tool.as_str() {
         "state" | "to_state" | "new_state" => regroup(map, gesture, Entity::State),
         "region" | "to_region" | "new_region" => regroup(map, gesture, Entity::StrategicRegion),
-        "owner" | "core" => countries(map, gesture),
+        "owner" | "core" => countries(map, context, gesture),
         "brush" => shapes::brush(map, gesture),
         "land" => shapes::island(map, gesture),
         "split" => split(map, gesture),
@@ -51,12 +52,8 @@ fn holder(map: &Map, entity: Entity, province: u32) -> Option<u32> {
 /// The operation that moves provinces to a state or a region that exists.
 fn moving(entity: Entity, provinces: &[u32], target: u32) -> Value {
     let mut operation = json!({ "kind": "move_provinces", "provinceIds": provinces });
-    if entity == Entity::State {
-        operation["stateId"] = target.into();
-        operation["remapReferences"] = "refuse".into();
-    } else {
-        operation["regionId"] = target.into();
-    }
+    operation[if entity == Entity::State { "stateId" } else { "regionId" }] = target.into();
+    operation["remapReferences"] = "refuse".into();
     operation
 }
 
@@ -64,18 +61,18 @@ fn regroup(map: &Map, gesture: &Gesture, entity: Entity) -> Result<Change> {
     let mut ids = shapes::provinces(map, gesture)?;
     let start = if gesture.target.is_some() { shapes::target(map, gesture)? } else { ids[0] };
     ids.retain(|&id| entity != Entity::State || map.kind(id) == Some(Kind::Land));
+    if gesture.tool == "region" && map.kind(start) == Some(Kind::Land) {
+        // A drag from land to an island does not mean the sea on its way.
+        ids.retain(|&id| map.kind(id) != Some(Kind::Sea));
+    }
     if gesture.tool.starts_with("new_") {
         if ids.is_empty() {
             return Err(refusal("a state is made of land").remedy("select some land provinces"));
         }
         let name = given_name(gesture)?;
         let mut operation = json!({ "kind": "move_provinces", "provinceIds": ids });
-        if entity == Entity::State {
-            operation["newState"] = name.into();
-            operation["remapReferences"] = "refuse".into();
-        } else {
-            operation["newRegion"] = name.into();
-        }
+        operation[if entity == Entity::State { "newState" } else { "newRegion" }] = name.into();
+        operation["remapReferences"] = "refuse".into();
         return single(format!("Make the {} {name}", entity.name()), operation);
     }
     let target = holder(map, entity, start).ok_or_else(|| {
@@ -92,7 +89,7 @@ fn regroup(map: &Map, gesture: &Gesture, entity: Entity) -> Result<Change> {
     single(format!("Move {what} to {name}"), moving(entity, &ids, target))
 }
 
-fn countries(map: &Map, gesture: &Gesture) -> Result<Change> {
+fn countries(map: &Map, context: &Context, gesture: &Gesture) -> Result<Change> {
     let ids = shapes::provinces(map, gesture)?;
     let tag = match gesture.text("country") {
         "" => map.state_of(ids[0]).and_then(State::owner).ok_or_else(|| {
@@ -101,6 +98,7 @@ fn countries(map: &Map, gesture: &Gesture) -> Result<Change> {
         })?,
         tag => tag,
     };
+    let country = context.gazetteer.country_name(tag).unwrap_or_else(|| tag.to_owned());
     let (is_owner, removes) = (gesture.tool == "owner", gesture.text("mode") == "remove");
     let has_core = |state: &State| state.history.cores.iter().any(|core| core.value == tag);
     let mut states = BTreeSet::new();
@@ -110,15 +108,15 @@ fn countries(map: &Map, gesture: &Gesture) -> Result<Change> {
         states.extend(changes.then_some(state.group.id));
     }
     let &first = states.first().ok_or_else(|| {
-        refusal(format!("this changes nothing for {tag}"))
+        refusal(format!("this changes nothing for {country}"))
             .remedy("drag across the border, or choose another country from the menu")
     })?;
     let what = one_or_many(name_of(map, Entity::State, first), states.len(), "states");
     let (title, mut changes) = match (is_owner, removes) {
-        (true, _) => (format!("Give {what} to {tag}"), json!({ "owner": tag })),
-        (_, false) => (format!("Give {tag} a core on {what}"), json!({ "addCores": [tag] })),
+        (true, _) => (format!("Give {what} to {country}"), json!({ "owner": tag })),
+        (_, false) => (format!("Give {country} a core on {what}"), json!({ "addCores": [tag] })),
         (_, true) => {
-            (format!("Take the core of {tag} from {what}"), json!({ "removeCores": [tag] }))
+            (format!("Take the core of {country} from {what}"), json!({ "removeCores": [tag] }))
         }
     };
     if is_owner && gesture.values.get("withCore") == Some(&Value::Bool(true)) {
@@ -182,6 +180,9 @@ fn supply_node(map: &Map, gesture: &Gesture) -> Result<Change> {
     let id = shapes::provinces(map, gesture)?[0];
     let (verb, kind) = match map.links.supply_nodes.iter().any(|node| node.province == id) {
         true => ("Remove", "remove_supply_node"),
+        false if map.kind(id) != Some(Kind::Land) => {
+            return Err(refusal(format!("province {id} is not land")).remedy("click on land"));
+        }
         false => ("Add", "add_supply_node"),
     };
     single(format!("{verb} a supply node in {id}"), json!({ "kind": kind, "provinceId": id }))
@@ -191,7 +192,13 @@ fn strait(map: &Map, gesture: &Gesture) -> Result<Change> {
     let [from, to] = shapes::ends(map, gesture)?;
     let (verb, kind) = match gesture.text("mode") {
         "remove" => ("Remove", "remove_adjacency"),
-        _ => ("Add", "add_strait"),
+        _ => {
+            let are_joined = map.linked("sea").contains(&(from, to));
+            let is_land = |id: u32| map.kind(id) == Some(Kind::Land);
+            let is_sea = |id: u32| map.kind(id) == Some(Kind::Sea);
+            shapes::require_shores(map, [from, to], are_joined, &is_land, &is_sea)?;
+            ("Add", "add_strait")
+        }
     };
     let title = format!("{verb} a strait between {from} and {to}");
     single(title, json!({ "kind": kind, "from": from, "to": to }))

@@ -14,7 +14,7 @@ use super::{check, codes, inspect, rewrite};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
 use crate::games::paradox::check::QuickFamily;
-use crate::games::paradox::editing::{Gestures, add_or_remove, headed, repair, shapes};
+use crate::games::paradox::editing::{Gestures, add_or_remove, headed, remedy_in, repair, shapes};
 use crate::games::paradox::gazetteer::Gazetteer;
 use crate::games::paradox::{self, Layers};
 use crate::parallel;
@@ -72,6 +72,27 @@ impl Gestures for Map {
         // The second is raised when the last state cannot take a freed ID.
         refusal.code == rewrite::codes::EXTERNAL_REFERENCE_READ_ONLY.code
             || refusal.code == codes::STATE_ID_GAP.code && refusal.file.is_some()
+    }
+
+    fn mouse_remedy(finding: &Diagnostic) -> Option<&'static str> {
+        use rewrite::codes::*;
+        let by_hand = "change that line in a text editor, and then try again";
+        let table = [
+            (
+                STATE_BUILDING_INLAND,
+                "set its dockyards to 0 on its card, and give them to a state on the coast",
+            ),
+            (DATED_STATE_HISTORY_CONFLICT, by_hand),
+            (DATED_STATE_DISTRIBUTION_UNSUPPORTED, by_hand),
+            (EXTERNAL_REFERENCE_READ_ONLY, "copy that script into the mod, and then try again"),
+            (STATE_WOULD_BE_EMPTY, "leave the state a province"),
+            (PROVINCE_SPLIT_GEOMETRY_INVALID, "draw the line through the middle of the province"),
+            (SUPPLY_NODE_FILE_MISSING, "add an empty map/supply_nodes.txt to the mod"),
+            (RAILWAY_FILE_MISSING, "add an empty map/railways.txt to the mod"),
+        ];
+        let is_refusal = finding.code == REFERENCE_NEEDS_REVIEW.code && finding.is_error()
+            || finding.code == codes::STATE_ID_GAP.code;
+        remedy_in(&table, finding).or(is_refusal.then_some(by_hand))
     }
 
     fn tools(&self, context: &Context) -> Vec<Tool> {
@@ -162,12 +183,14 @@ impl Gestures for Map {
         positions::handles(self, gesture)
     }
 
-    fn translate(&self, _: &Context, gesture: &Gesture) -> Result<Change> {
+    fn translate(&self, context: &Context, gesture: &Gesture) -> Result<Change> {
         match gesture.tool.as_str() {
             map_editor::CARD => cards::change(self, gesture),
             "positions" => positions::change(self, gesture),
-            _ if gesture.permitted => gestures::change(self, gesture).map(gestures::with_copies),
-            _ => gestures::change(self, gesture),
+            _ if gesture.permitted => {
+                gestures::change(self, context, gesture).map(gestures::with_copies)
+            }
+            _ => gestures::change(self, context, gesture),
         }
     }
 

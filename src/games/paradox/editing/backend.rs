@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 
+use super::remedies::for_mouse;
 use super::{Gestures, export};
 use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::files::{Edits, Folder, Policy, Source, Watched, path};
@@ -126,7 +127,11 @@ fn slow_findings<G: Gestures>(
     layers: &Layers,
     quick: &[Vec<Diagnostic>],
 ) -> Result<Arc<Vec<Diagnostic>>> {
-    Ok(Arc::new(regressions(&quick.concat(), &map.check(layers, Depth::Map)?.findings, &same_id)))
+    let mut found =
+        regressions(&quick.concat(), &map.check(layers, Depth::Map)?.findings, &same_id);
+    // The quick checks report these, and leave them out while a merge has freed an ID.
+    found.retain(|finding| !G::is_about_freed_id(finding));
+    Ok(Arc::new(found))
 }
 
 /// A digest of what the IDs in some operations mean in this map.
@@ -217,7 +222,10 @@ impl<G: Gestures> Opened<G> {
             None => Some(id),
         };
         let gained = regressions(&first.findings.concat(), &findings.concat(), &origin);
-        if let Some(error) = gained.iter().chain(&draft.log.notes).find(|found| found.is_error()) {
+        if let Some(error) = gained.iter().find(|found| found.is_error()) {
+            let message = format!("the map would gain an error: {}", error.message);
+            return Err(Diagnostic { message, ..error.clone() });
+        } else if let Some(error) = draft.log.notes.iter().find(|found| found.is_error()) {
             return Err(error.clone());
         }
         let slow_findings = match is_thorough {
@@ -367,16 +375,20 @@ impl<G: Gestures> MapBackend for Backend<G> {
 
     fn apply(&mut self, change: &Change) -> Result<Vec<Diagnostic>> {
         let (opened, bases) = self.opened_mut();
-        let (stage, last) = (opened.next_stage(&bases, change)?, opened.latest());
+        let (stage, last) =
+            (opened.next_stage(&bases, change).map_err(for_mouse::<G>)?, opened.latest());
         let mut warnings = stage.log.notes[last.log.notes.len()..].to_vec();
         if stage.edits.differences(&last.edits).is_empty() {
-            let error = refusal("this would change nothing");
+            let mut error = refusal("this would change nothing");
+            if change.operations.iter().any(|operation| operation["kind"] == "paint_province") {
+                error = error.remedy("paint over a neighbour, or tick “Also move the coast”");
+            }
             return Err(warnings.pop().map_or(error, |note| codes::EDIT_GESTURE.adopt(note)));
         }
         warnings.extend(regressions(&last.gained, &stage.gained, &same_id));
         opened.policy.apply_to_remarks(&mut warnings);
         opened.push(stage);
-        Ok(warnings)
+        Ok(warnings.into_iter().map(for_mouse::<G>).collect())
     }
 
     fn permission(&self, refusal: &Diagnostic) -> Option<&'static str> {
@@ -416,6 +428,7 @@ impl<G: Gestures> MapBackend for Backend<G> {
             // against changes from here on.
             self.verify().map(|()| plan)
         });
+        outcome.findings = outcome.findings.into_iter().map(for_mouse::<G>).collect();
         outcome.findings.extend(gained);
         outcome
     }
@@ -429,8 +442,17 @@ impl<G: Gestures> MapBackend for Backend<G> {
         let mut pinned = changes.to_vec();
         for (change, created) in pinned.iter_mut().zip(&opened.created) {
             for &(entity, id, _) in created {
-                // A state with a given ID cannot move into the ID that a merge freed.
-                if entity != Entity::State || log.vacated.is_empty() {
+                // A state or a region with a given ID cannot move into the ID that a merge freed.
+                let may_move = match entity {
+                    Entity::State => !log.vacated.is_empty(),
+                    Entity::StrategicRegion => {
+                        let made = log.created.iter().filter(|new| new.0 == entity).count();
+                        let before = opened.stages[0].map.ids(entity).len();
+                        opened.latest().map.ids(entity).len() < before + made
+                    }
+                    Entity::Province => false,
+                };
+                if !may_move {
                     export::pin(change, entity, id);
                 }
             }

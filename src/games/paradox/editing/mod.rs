@@ -3,6 +3,7 @@
 
 mod backend;
 mod export;
+mod remedies;
 pub(crate) mod shapes;
 
 use std::collections::BTreeSet;
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 pub(crate) use backend::open;
+pub(crate) use remedies::remedy_in;
 
 use super::Layers;
 use super::check::QuickFamily;
@@ -61,6 +63,9 @@ pub(crate) trait Gestures: Editable<Scratch: Send> {
     fn needs_copies(_refusal: &Diagnostic) -> bool {
         false
     }
+
+    /// A remedy that the user of a mouse can follow, if a finding's remedy speaks of a request.
+    fn mouse_remedy(finding: &Diagnostic) -> Option<&'static str>;
 
     fn tools(&self, context: &Self::Context) -> Vec<Tool>;
 

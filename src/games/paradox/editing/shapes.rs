@@ -40,6 +40,34 @@ pub(crate) fn ends<G: Editable>(map: &G, gesture: &Gesture) -> Result<[u32; 2]> 
     }
 }
 
+/// Refuses a new strait unless its ends are land on two shores of one water.
+pub(crate) fn require_shores<G: Editable>(
+    map: &G,
+    [from, to]: [u32; 2],
+    are_joined: bool,
+    is_land: &dyn Fn(u32) -> bool,
+    is_water: &dyn Fn(u32) -> bool,
+) -> Result<()> {
+    let geometry = geometry(map)?;
+    let around = |id: u32| -> Vec<u32> {
+        let shape = map.shape_position(id).and_then(|at| geometry.shapes.get(at));
+        shape.into_iter().flat_map(|shape| &shape.neighbors).map(|&at| map.painted(at).id).collect()
+    };
+    let (near, far) = (around(from), around(to));
+    let (problem, remedy) = if !is_land(from) || !is_land(to) {
+        ("a strait joins two land provinces", "start and end on land")
+    } else if are_joined {
+        ("these provinces are joined already", "to take the strait away, choose Remove above")
+    } else if near.contains(&to) {
+        ("these provinces touch, so they need no strait", "drag across water")
+    } else if !near.iter().any(|&id| is_water(id) && far.contains(&id)) {
+        ("no province of water touches both ends", "choose two provinces that lie closer together")
+    } else {
+        return Ok(());
+    };
+    Err(refusal(problem).remedy(remedy))
+}
+
 /// The pixel where a drag ends.
 pub(crate) fn destination<G: Editable>(map: &G, gesture: &Gesture) -> Result<Value> {
     let size = geometry(map)?.size();
@@ -183,8 +211,15 @@ pub(crate) fn split<G: Editable>(map: &G, gesture: &Gesture, kind: &str) -> Resu
 pub(crate) fn merge<G: Editable>(map: &G, gesture: &Gesture) -> Result<(Vec<u32>, Change)> {
     let (target, mut sources) = (target(map, gesture)?, provinces(map, gesture)?);
     sources.retain(|&id| id != target);
+    if sources.is_empty() {
+        let error = refusal("a province cannot be merged into itself");
+        return Err(error.remedy("click one of its neighbours"));
+    }
+    // A drag or a loop selects the water on its way too.
+    let class = |id: u32| map.shape_position(id).map(|shape| map.painted(shape).class);
+    sources.retain(|&id| class(id) == class(target));
     let first = sources.first().ok_or_else(|| {
-        refusal("a province cannot be merged into itself").remedy("click one of its neighbours")
+        refusal("only provinces of one type can be merged").remedy("click one of the same type")
     })?;
     let what = super::one_or_many(format!("province {first}"), sources.len(), "provinces");
     let operation = json!({

@@ -44,7 +44,8 @@ export function control(field, change) {
   };
   input.name = field.key;
   input.addEventListener("input", () => (reading.value = input.value));
-  input.addEventListener("change", () => change(read()));
+  // A text that is no number would be read as 0.
+  input.addEventListener("change", () => (input.validity.badInput ? input.reportValidity() : change(read())));
   show(field.value);
   const label = element("label", `setting ${input.type}`, element("span", "", field.label), input);
   if (field.range) label.append(reading);
