@@ -79,7 +79,7 @@ function arrange() {
     };
     return Object.assign(button("", press, name), { ariaPressed: String(isOn) });
   };
-  byId("tabs").replaceChildren(
+  const tabs = [
     ...known.maps.map((name) =>
       tab(name, !chosenEditor && name === chosenMap, () => ([chosenMap, chosenEditor] = [name, null])),
     ),
@@ -90,7 +90,10 @@ function arrange() {
     tab("Steps", chosenEditor !== null && chosenEditor === stepsPage, () => {
       chosenEditor = stepsPage ??= addFrame("steps", "Steps");
     }),
-  );
+  ];
+  // A click is lost if its button is replaced while it is held, and a build reports many times a second.
+  const markup = tabs.map(({ outerHTML }) => outerHTML).join("");
+  if (markup !== byId("tabs").innerHTML) byId("tabs").replaceChildren(...tabs);
   const front = chosenEditor ?? shown.frame;
   for (const frame of [editor, sourceEditor, stepsPage, shown.frame]) if (frame) frame.inert = frame !== front;
   byId("empty").hidden = front !== null;

@@ -104,6 +104,7 @@ export async function perform(gesture, trace) {
   redrawSketch();
   const permit = () => perform({ ...gesture, permitted: true }, trace && { ...trace, isRefused: false });
   if (refusal) showRefusal(refusal, trace, permission ? button("primary", permit, permission) : undefined);
+  else if (!warnings && trace) notify(["This changes nothing. Drag further, or choose another value above."], false);
   if (!warnings) return false;
   const more = warnings.length - WARNINGS_SHOWN;
   const done = element("p", "done", site.editing.changes.at(-1) ?? "");
