@@ -139,7 +139,7 @@ end
 ---Joins the parts of each country until there are few enough regions. If the game cannot hold even the
 ---countries, small countries are joined within their factions.
 ---@param states export.GroupedState[]
----@param limit integer
+---@param limit number
 ---@return export.Region[]
 local function joined(states, limit)
   local regions = grouped(states, DIVISIONS[COUNTRY_PARTS])
@@ -153,11 +153,12 @@ end
 ---Groups whole states into regions, each within one faction. It uses the finest division that gives
 ---few enough regions.
 ---@param states export.GroupedState[]
----@param limit integer How many regions the game holds.
 ---@param earlier? integer The division that was chosen before. It stays unless it gives far too many.
+---@param limit? number How many regions the game holds. Above it, small neighbours are joined.
 ---@return export.Region[] regions
 ---@return integer division
-function factions.regions(states, limit, earlier)
+function factions.regions(states, earlier, limit)
+  limit = limit or math.huge
   local regions, chosen
   for nth = earlier or 1, #DIVISIONS do
     local found = grouped(states, DIVISIONS[nth])

@@ -131,7 +131,7 @@ local function divide(choices, provinces, politics, most, frame)
   for _, state in ipairs(states) do
     state.country, state.slot = state.country or NOBODY, blocs.slots[state.country] or NOBODY
   end
-  local regions, level = factions.regions(states, icbm_core.most_regions(), choices.division)
+  local regions, level = factions.regions(states, choices.division, icbm_core.most_regions())
   return { blocs = blocs, regions = regions, level = level }
 end
 

@@ -257,8 +257,8 @@ step("a huge world has no more regions than the game holds", function()
   end
   for field, countries in pairs { country = 10, slot = 300 } do
     local states = row(900, countries)
-    local regions, division = factions.regions(states, 255)
-    expect.equal({ #regions, #factions.regions(states, 255, division) }, { 160, 160 })
+    local regions, division = factions.regions(states, nil, 255)
+    expect.equal({ #regions, #factions.regions(states, division, 255) }, { 160, 160 })
     for _, region in ipairs(regions) do
       local first, last = math.min(table.unpack(region.states)), math.max(table.unpack(region.states))
       expect.equal({ last - first + 1, states[first][field] }, { #region.states, states[last][field] })
