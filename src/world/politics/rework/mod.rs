@@ -431,6 +431,10 @@ pub(in crate::world) fn rework(
     // Dividing states to fill the gaps would undo a larger size.
     if !edit.has_other_state_size {
         work.close_gaps();
+        // A part that fills a gap may be a dissolved state over again.
+        if edit.forced.is_some() {
+            work.succeed_dissolved();
+        }
     }
     if !has_borders {
         work.share_land(cities)?;
