@@ -11,7 +11,7 @@ use super::{Land, ReliefPlan};
 use crate::diagnostic::Result;
 use crate::parallel;
 use crate::raster::noise::scatter;
-use crate::raster::{Heights, Mask, Size, Surface, Window};
+use crate::raster::{Heights, Mask, Surface, Window};
 
 /// How many times the streams are recomputed on the land that the previous ones shaped.
 const ROUNDS: u32 = 6;

@@ -7,6 +7,7 @@ use super::terrains;
 use crate::diagnostic::Result;
 use crate::games::eu4::history::{self, History};
 use crate::games::eu4::{Map, port, read, stock};
+use crate::games::paradox::check::Checked;
 use crate::games::paradox::gazetteer::{Gazetteer, readable_files, tags_key};
 use crate::games::paradox::{Date, Document, Item, Layers, Script};
 use crate::parallel;
