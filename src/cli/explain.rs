@@ -78,7 +78,8 @@ fn search<'a>(rules: &'a [Rule<&'a str>], query: &str) -> Vec<&'a Rule<&'a str>>
             .filter(is_telling)
             .any(|run| text.windows(count).any(|other| other == run))
     };
-    let tests: [&dyn Fn(&Rule<&'a str>) -> bool; 5] = [
+    type Test<'t, 'a> = &'t dyn Fn(&Rule<&'a str>) -> bool;
+    let tests: [Test<'_, 'a>; 5] = [
         &|rule| rule.code == code,
         &|rule| rule.code.split_once('_').is_some_and(|(_, name)| name == code),
         &|rule| rule.code.contains(&code),

@@ -29,12 +29,14 @@ const GATHER: &str = "return (function(...) return { n = select('#', ...), ... }
 /// The most entries that are shown of one table in a step's value.
 const SHOWN_ENTRIES: usize = 2000;
 
+/// Builds the step of a name, and gives its value.
+type BuildStep = Arc<dyn Fn(&str) -> Result<Value> + Send + Sync>;
+
 /// The steps that the global `steps` offers.
 #[derive(Clone)]
 pub(crate) struct Steps {
     pub names: Vec<String>,
-    /// Builds the step of this name, and gives its value.
-    pub value: Arc<dyn Fn(&str) -> Result<Value> + Send + Sync>,
+    pub value: BuildStep,
 }
 
 /// What one piece of code gave.

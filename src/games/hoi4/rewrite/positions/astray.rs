@@ -34,7 +34,7 @@ impl Draft<'_> {
         let (buildings, map) = (self.buildings()?, self.map()?);
         let mut placer = Placer::new(self, &map)?;
         let tables = [
-            (UNITS, units(&map, &mut placer)),
+            (UNITS, units(&map, &placer)),
             (WEATHER, weather(&map, &mut placer, &|row| map.is_weather_astray(row))),
             (BUILDINGS, harbors(&map, &buildings, &mut placer)),
         ];
