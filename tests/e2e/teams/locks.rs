@@ -138,6 +138,7 @@ fn the_operations_of_both_sides_are_kept_and_mean_the_same_places() {
         project.write(&format!("{folder}/build.lua"), recipe);
     };
     with("base", "{}");
+    project.write("base/hoi4/events/all.txt", "add_namespace = all\n");
     let base = build(&project, "base", &[]);
     copy(&project, "base", "ours");
     copy(&project, "base", "theirs");

@@ -91,6 +91,6 @@ fn a_tiny_island_survives_shrinking() {
     ]);
     rewrite(&project, operations, &[]).ok();
     let run = project.run(&["inspect", "mod", "--lookup-only", "--province", "265"]).ok();
-    assert_eq!(run.json["provinces"][0]["pixels"], 12);
+    assert_eq!(run.json["provinces"][0]["pixelCount"], 12);
     assert_eq!(real_faults(&project), [""; 0]);
 }

@@ -258,6 +258,24 @@ impl Draft<'_> {
     /// Adds unit positions to each province that has no standing position. Types that the province
     /// already has are kept.
     pub(in super::super) fn add_units(&mut self, provinces: &BTreeSet<u32>) -> Result<()> {
+        self.add_units_of_types(provinces, &|_| true)
+    }
+
+    /// The same, but a table with only standing positions gets no other type. With some of the
+    /// others it would count as a full table that lacks the rest.
+    pub(in super::super) fn add_units_like_the_others(
+        &mut self,
+        provinces: &BTreeSet<u32>,
+    ) -> Result<()> {
+        let is_plain = self.map()?.positions.units.iter().all(|row| row.kind == STANDING);
+        self.add_units_of_types(provinces, &|kind| !is_plain || kind == STANDING)
+    }
+
+    fn add_units_of_types(
+        &mut self,
+        provinces: &BTreeSet<u32>,
+        is_wanted: &dyn Fn(u32) -> bool,
+    ) -> Result<()> {
         let map = self.map()?;
         let existing = map.units_of(provinces);
         let have: HashSet<_> = existing.iter().map(|row| (row.province, row.kind)).collect();
@@ -269,7 +287,9 @@ impl Draft<'_> {
         let (placer, mut rows) = (Placer::new(self, &map)?, Vec::new());
         for (&id, made) in needy.iter().zip(parallel::map(&needy, |&id| placer.units(id))) {
             rows.extend(
-                made.into_iter().filter(|row| !have.contains(&(id, row.0))).map(|row| row.1),
+                made.into_iter()
+                    .filter(|row| is_wanted(row.0) && !have.contains(&(id, row.0)))
+                    .map(|row| row.1),
             );
         }
         self.add_positions(UNITS, &rows)

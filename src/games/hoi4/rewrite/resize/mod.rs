@@ -218,7 +218,7 @@ impl Draft<'_> {
         }
         self.rescue_strays()?;
         if has_units {
-            self.add_units(&scope.provinces)?;
+            self.add_units_like_the_others(&scope.provinces)?;
         }
         self.complete_sites(&Vec::from_iter(scope.states))
     }
