@@ -221,8 +221,9 @@ fn a_slip_has_the_same_words_in_a_record_a_data_table_and_a_request() {
 
 #[test]
 fn editors_know_the_keywords_of_an_icbm_map() {
-    let run = Project::new().run(&["reference", "icbm.core"]).ok();
+    let run = Project::new().run(&["reference"]).ok();
     let page = run.json["text"].as_str().unwrap();
+    let page = page.split("\n## ").filter(|part| part.starts_with("icbm")).collect::<String>();
     for field in ["peace_timer", "ai_cache", "science_boost", "max_threads", "icbm_mod"] {
         assert!(page.contains(&format!("| `{field}?` |")), "{field}");
     }

@@ -297,7 +297,8 @@ fn home_of<'a>(
     public: &[&'a str],
 ) -> &'a str {
     // A type that everyday modules lead to belongs to the module that it is named after.
-    let is_lifted = declared_in.ends_with(CORE) && !reached_from.ends_with(CORE);
+    let is_hidden = declared_in.ends_with(CORE) || !public.contains(&declared_in);
+    let is_lifted = is_hidden && !reached_from.ends_with(CORE);
     let namesake = type_name.split('.').next().filter(|_| is_lifted);
     let mut choices = namesake.into_iter().chain([declared_in]);
     choices.find(|module| public.contains(module)).unwrap_or(reached_from)
