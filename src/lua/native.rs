@@ -106,7 +106,8 @@ fn call(
     if function.edits && results.is_empty() {
         return Ok(receiver.into_iter().collect());
     }
-    results.iter().map(|value| to_lua(lua, value)).collect()
+    // A large result takes a while to copy, which is no sign of an endless loop.
+    state.monitor.in_rust(|| results.iter().map(|value| to_lua(lua, value)).collect())
 }
 
 fn member(lua: &Lua, (this, key): (AnyUserData, LuaString)) -> mlua::Result<mlua::Value> {
