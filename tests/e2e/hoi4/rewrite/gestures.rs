@@ -97,6 +97,8 @@ fn any_selection_becomes_a_state_or_a_region_and_keeps_the_people() {
 fn an_emptied_region_is_merged_or_renamed() {
     let west: Vec<u32> = (4..8).flat_map(|x| (4..12).map(move |y| id((x, y)))).collect();
     let mut world = World::new();
+    let east = "2;170.00;10.00;128.00;small\n";
+    world.put("map/weatherpositions.txt", world.text("map/weatherpositions.txt") + east);
     world.put("common/ai_areas/west.txt", "areas = { west = { strategic_regions = { 1 } } }\n");
     let project = world.project();
     let naming = json!({ "kind": "move_provinces", "provinceIds": west, "newRegion": "Sunset" });
@@ -109,7 +111,8 @@ fn an_emptied_region_is_merged_or_renamed() {
     // The sea was the last region, and takes the freed ID.
     assert_has(&project, &region(3), &["id = 1"]);
     assert_has(&project, "common/ai_areas/west.txt", &["{ 2 }"]);
-    assert_eq!(project.read("mod/map/weatherpositions.txt"), "1;20.00;9.50;20.00;big\n");
+    let weather = project.read("mod/map/weatherpositions.txt");
+    assert_eq!(weather, format!("1;20.00;9.50;20.00;big\n{east}"));
     assert_sound(&project);
 }
 
