@@ -1,4 +1,4 @@
-//! The conditions of docs/guides/playing-icbm.md, the two routes, and the command `finish`.
+//! The conditions of docs/contributing/playability.md, the two routes, and the command `finish`.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;

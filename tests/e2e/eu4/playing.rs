@@ -1,4 +1,4 @@
-//! The conditions for starting and playing that docs/guides/playing-eu4.md lists, on both starters.
+//! The conditions for starting and playing that docs/contributing/playability.md lists, on both starters.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;

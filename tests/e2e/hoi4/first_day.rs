@@ -1,4 +1,4 @@
-//! The conditions of docs/guides/playing-hoi4.md. The starter and the Earth are each built once, and every
+//! The conditions of docs/contributing/playability.md. The starter and the Earth are each built once, and every
 //! condition is tested on both.
 
 use std::collections::{BTreeMap, BTreeSet};
