@@ -99,7 +99,7 @@ function crops.holds(crop, place)
 end
 
 ---The pixels of a map of the globe that are in a crop.
----@param crop world.Crop
+---@param crop world.Crop|world.Frame
 ---@param width integer
 ---@param height integer
 ---@return Mask

@@ -23,7 +23,7 @@ local building = {}
 ---@field assignment? icbm.Assignment|Step
 ---@field borders? Step
 ---@field territory? Step
----@field regions? { territory: Step, assignment: Step } The regions, even on a route that joins them by faction.
+---@field regions? { territory: Step, assignment: icbm.Assignment|Step } The regions, even on a route that joins them by faction.
 ---@field cities? Step
 ---@field landings? Step
 
