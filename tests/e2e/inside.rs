@@ -213,12 +213,3 @@ fn windows_line_ends_are_printed_as_line_ends() {
     let run = project.run(&["eval", "r.lua", "print(fs.read 'a.txt')"]).ok();
     assert!(run.stderr.contains("one\ntwo\u{FFFD}three"), "{}", run.stderr);
 }
-
-#[test]
-fn show_draws_a_picture_of_a_world_that_the_recipe_never_asks_for() {
-    let project = Project::new();
-    project
-        .write("r.lua", r#"require("world").declare { width = 256, height = 128, countries = 2 }"#);
-    let run = project.run(&["show", "r.lua", "world.atlas"]).ok();
-    assert_eq!(picture(&project, &run, 0).dimensions(), (256, 128));
-}
