@@ -250,8 +250,9 @@ records! {
 
 pub(crate) const SLOTS: usize = 7;
 
-/// The models of a [`Position`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The models of a position, in the order of the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Slot {
     City,
     Unit,
@@ -284,6 +285,15 @@ impl Category {
 }
 
 impl Terrain {
+    /// The category of each province that has an override, by ID. The first in the file wins.
+    pub fn overrides(&self) -> BTreeMap<u32, String> {
+        let mut names = BTreeMap::new();
+        for category in self.categories.iter().rev() {
+            names.extend(category.overrides.iter().map(|id| (id.value, category.name.clone())));
+        }
+        names
+    }
+
     /// The position of the category that an entry of `ground` or `trees` stands for. A tree may
     /// name an entry of `ground` in place of a category.
     pub fn category_of(&self, paint: &Paint) -> Option<usize> {

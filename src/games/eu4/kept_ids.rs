@@ -34,9 +34,7 @@ fn structure(path: &str, item: Item) -> Option<(Span, PlaceKind)> {
             return block.parent().is_none().then(|| (item.key_span(), Province));
         }
         "area.txt" | "climate.txt" | "continent.txt" | "provincegroup.txt" => is_in_top_block,
-        "default.map" => ["sea_starts", "lakes", "force_coastal", "only_used_for_random"]
-            .iter()
-            .any(|key| block.is(key)),
+        "default.map" => stock::KIND_LISTS.iter().any(|key| block.is(key)),
         "terrain.txt" => block.is("terrain_override"),
         _ => false,
     };

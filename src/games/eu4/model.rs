@@ -16,6 +16,7 @@ use crate::games::paradox::geometry::{Geometry, Pixel, Shape};
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Document, Documents, FileId, Place, Written};
 use crate::raster::Size;
+use crate::world::Cover;
 
 /// A file that `default.map` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -112,6 +113,15 @@ impl Kind {
     pub fn name(self) -> &'static str {
         ["land", "wasteland", "sea", "lake"][self as usize]
     }
+
+    /// What a world calls this kind.
+    pub fn cover(self) -> Cover {
+        match self {
+            Self::Land | Self::Wasteland => Cover::Land,
+            Self::Sea => Cover::Sea,
+            Self::Lake => Cover::Lake,
+        }
+    }
 }
 
 /// A kind of named group.
@@ -127,6 +137,8 @@ pub(crate) enum Level {
 impl Level {
     pub const ALL: [Self; 5] =
         [Self::Area, Self::Region, Self::Superregion, Self::Continent, Self::ProvinceGroup];
+    /// The levels at which a province is in one group at most.
+    pub const EXCLUSIVE: [Self; 4] = [Self::Area, Self::Region, Self::Superregion, Self::Continent];
 
     pub fn name(self) -> &'static str {
         ["area", "region", "superregion", "continent", "province group"][self as usize]
@@ -263,6 +275,20 @@ impl Map {
     pub fn name(&self, id: u32) -> &str {
         let defined = || self.provinces.find(id).map_or("", |province| province.name.as_str());
         self.names.name(&format!("PROV{id}")).unwrap_or_else(defined)
+    }
+
+    /// The paths of a province's history files.
+    pub fn history_paths(&self, id: u32) -> &[String] {
+        self.histories.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The key of each province's trade node, by ID. The first node that lists a province has it.
+    pub fn trade_node_keys(&self) -> BTreeMap<u32, &str> {
+        let mut keys = BTreeMap::new();
+        for node in self.trade_nodes.iter().rev() {
+            keys.extend(node.members.iter().map(|id| (id.value, node.name.as_str())));
+        }
+        keys
     }
 
     /// The key and the place of each group of one level, in the order of their file.

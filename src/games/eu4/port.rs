@@ -6,11 +6,12 @@ use super::data::Paint;
 use super::history::{Entry, History, entries};
 use super::{Kind, Map, Part, stock};
 use crate::diagnostic::Result;
-use crate::games::paradox::port::{self, Countries};
+use crate::games::paradox::first_day::TAGS;
+use crate::games::paradox::port::{self, Countries, index_in};
 use crate::games::paradox::survey::{Texts, script, texts};
 use crate::games::paradox::{Date, Item, Layers, Script, Written};
 use crate::raster::Color;
-use crate::world::Cover;
+
 use crate::world::import::{Faith, Group, Parcel, People, SourceMap, Town};
 
 /// A province has this many people times the square of its development.
@@ -34,7 +35,7 @@ const STOCK_TREES: [(&str, &[u8]); 3] =
     [("forest", &[3, 4, 6, 7, 19, 20]), ("woods", &[2, 5, 8, 18]), ("jungle", &[13, 14, 15])];
 
 /// The word for each index of a bitmap: the mod's, or else the game's.
-fn words(defined: &[Written<Paint>], stock: &[(&str, &[u8])]) -> BTreeMap<u8, String> {
+pub(super) fn words(defined: &[Written<Paint>], stock: &[(&str, &[u8])]) -> BTreeMap<u8, String> {
     let mut words = BTreeMap::new();
     for (word, indices) in stock.iter().filter(|_| defined.is_empty()) {
         words.extend(indices.iter().map(|&index| (index, (*word).to_owned())));
@@ -67,14 +68,6 @@ pub(super) fn color(item: Option<Item>) -> Option<Color> {
     let scale = if parts.iter().all(|&part| part <= 1.0) { 255.0 } else { 1.0 };
     let [red, green, blue] = parts.first_chunk::<3>()?.map(|part| (part * scale) as u8);
     Some(Color::rgb(red, green, blue))
-}
-
-/// The index of a key in a list, to which it is added if it is new.
-fn index_in(keys: &mut Vec<String>, key: Option<&String>) -> Option<usize> {
-    let key = key?;
-    let known = keys.iter().position(|known| known == key);
-    keys.extend(known.is_none().then(|| key.clone()));
-    known.or(Some(keys.len() - 1))
 }
 
 /// The group and the block that define a culture or a religion.
@@ -157,11 +150,7 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
         let paths = map.histories.get(&id).filter(|_| is_settled).map_or(&[][..], Vec::as_slice);
         let history = History::read(layers, paths, start)?;
         let development = history.development.min(200.0);
-        let cover = match standing.kind {
-            Kind::Land | Kind::Wasteland => Cover::Land,
-            Kind::Sea => Cover::Sea,
-            Kind::Lake => Cover::Lake,
-        };
+
         // The game ignores the name in the definitions, which is often a placeholder.
         let in_path = || port::name_in_path(paths.first()?);
         let defined = Some(map.provinces[row].name.clone()).filter(|name| name.len() > 1);
@@ -177,7 +166,7 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
             people: (development > 0.0).then_some(PEOPLE_A_POINT * development * development),
             terrain: overrides.get(&id).map(|&word| word.clone()),
             is_impassable: standing.kind == Kind::Wasteland,
-            ..Parcel::new(cover)
+            ..Parcel::new(standing.kind.cover())
         }))
     })?;
     source.title.clone_from(&map.title);
@@ -194,7 +183,7 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
         source.towns.extend(people.map(town));
     }
 
-    let declarations = scripts(layers, "common/country_tags")?;
+    let declarations = scripts(layers, TAGS.path)?;
     for tag in &countries.tags {
         let (mut country, history) = countries.read(tag, &names, &[""])?;
         let values = values_at(history.as_slice(), start);

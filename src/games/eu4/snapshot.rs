@@ -74,7 +74,7 @@ fn province_records(map: &Map, layers: &Layers) -> Result<Vec<Record>> {
     let rows: Vec<_> = map.provinces.distinct().filter(|row| row.id > 0).collect();
     let histories = parallel::map(&rows, |row| -> Result<String> {
         let mut history = String::new();
-        for path in map.histories.get(&row.id).into_iter().flatten() {
+        for path in map.history_paths(row.id) {
             history.extend([&layers.read_text(path)?.unwrap_or_default().content, "\n"]);
         }
         Ok(history)
@@ -85,7 +85,7 @@ fn province_records(map: &Map, layers: &Layers) -> Result<Vec<Record>> {
         let name = Some(map.name(row.id)).filter(|&name| name != "x").unwrap_or_default();
         let mut record = province(row.id, name, row.color, map.shape_of(row.id));
         record.script = Some((history?, history_facts));
-        record.files = map.histories.get(&row.id).cloned().unwrap_or_default();
+        record.files = map.history_paths(row.id).to_vec();
         record.facts.extend(map.kind(row.id).map(|kind| Fact::text("type", kind.name())));
         for (level, kind) in
             [(Level::Area, AREAS), (Level::Region, REGIONS), (Level::Continent, CONTINENTS)]

@@ -24,6 +24,9 @@ pub(crate) const WINTERS: [&str; 3] = ["mild_winter", "normal_winter", "severe_w
 pub(crate) const MONSOONS: [&str; 3] = ["mild_monsoon", "normal_monsoon", "severe_monsoon"];
 pub(crate) const LINK_KINDS: [&str; 6] = ["sea", "land", "lake", "canal", "river", ""];
 
+/// The lists of provinces in `default.map`.
+pub(crate) const KIND_LISTS: [&str; 4] =
+    ["sea_starts", "lakes", "force_coastal", "only_used_for_random"];
 /// The canals whose tiles and models come with the game.
 pub(crate) const CANALS: [&str; 3] = ["suez_canal", "panama_canal", "kiel_canal"];
 

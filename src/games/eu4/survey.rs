@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::{Kind, Level, Map};
 use crate::diagnostic::Result;
 use crate::games::paradox::Layers;
+use crate::games::paradox::first_day::TAGS;
 use crate::games::paradox::survey::{Texts, history, lacks, painted_ids, script, texts};
 use crate::raster::Color;
-use crate::world::Cover;
+
 use crate::world::divisions::{Choice, Choices, SEATS};
 use crate::world::survey::{
     Survey, SurveyedCountry, SurveyedProvince, SurveyedRegion, SurveyedState,
@@ -40,7 +41,7 @@ fn countries(
     has_land: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<SurveyedCountry>> {
     let (cultures, mut countries) = (script(layers, CULTURES)?, Vec::<SurveyedCountry>::new());
-    for file in layers.files("common/country_tags", "txt")? {
+    for file in layers.files(TAGS.path, "txt")? {
         let Some(tags) = script(layers, &file.path)? else { continue };
         for item in tags.root().items().filter(|item| has_land(item.key())) {
             if countries.iter().any(|country| country.tag == item.key()) {
@@ -96,11 +97,7 @@ pub(super) fn survey(layers: &Layers) -> Result<Survey> {
     for id in 1..=highest {
         let kind = map.kind(id).ok_or_else(|| lacks(&format!("definition of province {id}")))?;
         provinces.push(SurveyedProvince {
-            cover: match kind {
-                Kind::Land | Kind::Wasteland => Cover::Land,
-                Kind::Sea => Cover::Sea,
-                Kind::Lake => Cover::Lake,
-            },
+            cover: kind.cover(),
             name: names.name(&format!("PROV{id}")),
             has_city: None,
             is_wasteland: Some(kind == Kind::Wasteland),

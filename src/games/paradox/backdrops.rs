@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::check::painted_indices;
 use super::port::indexed;
 use super::{Layers, rivers};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::Color;
-use crate::raster::bmp::Bmp;
+
 use crate::raster::png::{self, Pixels};
 use crate::view::navigator::{Class, LAND, Layer, SEA, muted};
 
@@ -37,7 +38,7 @@ fn river_class(index: u8) -> Class {
     match index {
         rivers::SOURCE => Class::new("source", Color::rgb(0, 200, 0)),
         rivers::JOIN => Class::new("join", Color::rgb(255, 0, 0)),
-        2 => Class::new("branch", Color::rgb(255, 200, 0)),
+        rivers::BRANCH => Class::new("branch", Color::rgb(255, 200, 0)),
         rivers::NARROWEST..=rivers::WIDEST => {
             let step = index - rivers::NARROWEST;
             let color = Color::rgb(40, 140, 220).mix(Color::rgb(0, 20, 110), f32::from(step) / 8.0);
@@ -47,17 +48,6 @@ fn river_class(index: u8) -> Class {
         rivers::LAND => Class::new("land", LAND),
         _ => Class::new(format!("no river (index {index})"), LAND.mix(Color::BLACK, 0.12)),
     }
-}
-
-/// The indices that a bitmap uses, in rising order.
-fn used_indices(bitmap: &Bmp) -> Vec<u8> {
-    let mut is_used = [false; 256];
-    for y in 0..bitmap.size().height {
-        for &index in bitmap.row(y) {
-            is_used[usize::from(index)] = true;
-        }
-    }
-    (0..=u8::MAX).filter(|&index| is_used[usize::from(index)]).collect()
 }
 
 impl Backdrop {
@@ -92,7 +82,8 @@ impl Backdrop {
         let mut layer = Layer { name: name.to_owned(), is_ordered: true, ..Layer::default() };
         let Ok(Some(bitmap)) = indexed(layers, path) else { return layer };
         let (stored, mut palette, mut taken) = (bitmap.palette(), [LAND; 256], BTreeSet::new());
-        for index in used_indices(&bitmap) {
+        let is_used = painted_indices(&bitmap);
+        for index in (0..=u8::MAX).filter(|&index| is_used[usize::from(index)]) {
             let Class { name, color: Color([red, green, blue, _]), .. } =
                 self.class(index, &stored);
             // The page tells the index under the pointer by its colour, so no two may be equal.

@@ -95,10 +95,7 @@ impl<M: Checked> Checker<'_, M> {
         check: impl Fn(&Document) -> (Vec<Diagnostic>, ReferenceCounts) + Sync,
     ) -> Result<()> {
         let layers = self.layers;
-        let mut entries = Vec::new();
-        for folder in folders {
-            entries.extend(layers.files(folder, "txt")?);
-        }
+        let entries = layers.files_under(folders, "txt")?;
         let check = |file: Document| {
             let (mut findings, counts) = check(&file);
             findings.extend(file.unreadable());

@@ -125,8 +125,7 @@ impl Documents {
 
     /// Reads the `.txt` files directly in a folder, in the game's order.
     pub fn read_folder(&mut self, layers: &Layers, folder: &str) -> Result<&[Document]> {
-        let mut entries = layers.list(folder)?;
-        entries.retain(|entry| !entry.is_dir && has_extension(&entry.path, "txt"));
+        let entries = layers.scripts_in(folder)?;
         let read: Vec<_> = parallel::map(&entries, |entry| Document::read(layers, &entry.path));
         let first = self.0.len();
         for document in read {

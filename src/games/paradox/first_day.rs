@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 
 use super::check::{Checked, Checker};
 use super::edit::NEW_WORLD;
-use super::layers::has_extension;
+
 use super::mentions::{Id, Kind, Mention, Scanner};
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Definitions, Vocabulary};
 use super::{Document, Documents, Layers, codes};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{Source, path};
 
-pub(crate) const TAGS: StockFolder =
-    StockFolder { path: "common/country_tags", file: "00_countries.txt" };
+pub(crate) const TAGS: StockFolder = folder("common/country_tags", "00_countries.txt");
+/// The tags that the files in that folder declare.
+pub(crate) const COUNTRIES: Definitions =
+    Definitions { noun: "country", path: TAGS.path, depth: 0, stock: "" };
 
 /// This many undefined names of one kind come from a file that is missing, and are no typing errors.
 const FEWEST_OF_A_LOST_FILE: usize = 8;
@@ -24,6 +26,10 @@ pub(crate) struct StockFolder {
     pub path: &'static str,
     /// One of the game's files there. A mod that has it hides the game's files by their names.
     pub file: &'static str,
+}
+
+pub(crate) const fn folder(path: &'static str, file: &'static str) -> StockFolder {
+    StockFolder { path, file }
 }
 
 impl StockFolder {
@@ -49,21 +55,10 @@ impl StockFolder {
     }
 }
 
-/// The scripts directly in a folder.
-fn scripts(layers: &Layers, folder: &str) -> Result<Vec<String>> {
-    let mut paths = Vec::new();
-    for entry in layers.list(folder)? {
-        if !entry.is_dir && has_extension(&entry.path, "txt") {
-            paths.push(entry.path);
-        }
-    }
-    Ok(paths)
-}
-
 /// Whether a folder has no script with more than comments in it.
 pub(crate) fn is_blank(layers: &Layers, folder: &str) -> Result<bool> {
-    for path in scripts(layers, folder)? {
-        let Some(file) = Document::read(layers, &path)? else { continue };
+    for entry in layers.scripts_in(folder)? {
+        let Some(file) = Document::read(layers, &entry.path)? else { continue };
         if file.script(&mut Vec::new()).root().items().next().is_some() {
             return Ok(false);
         }
@@ -101,8 +96,8 @@ impl NewWorld {
             (Some(kind), &Id::Number(id)) => is_declared || lacks(kind, id),
             _ => is_declared,
         };
-        for path in scripts(layers, folder)? {
-            let file = Document::read(layers, &path)?.filter(|file| file.layer > self.layer);
+        for entry in layers.scripts_in(folder)? {
+            let file = Document::read(layers, &entry.path)?.filter(|file| file.layer > self.layer);
             let Some(scanned) = file.map(|file| scanner.scan(file)) else { continue };
             if scanned.mentions.iter().any(|mention| mention.is_certain && is_foreign(mention)) {
                 return Ok(Some(scanned.file.label));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::edit::{fields, names};
 use super::layers::has_extension;
-use super::mentions::{Facts, INTERFACE, Kind, Scanner};
+use super::mentions::{Facts, INTERFACE, Kind, Scanner, is_under};
 use super::{Document, Item, Layers, Span, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
@@ -156,7 +156,7 @@ impl IdPlaces {
     }
 
     pub(super) fn is_script(&self, folded: &str) -> bool {
-        let is_inside = |folder: &&str| folded.starts_with(&format!("{folder}/"));
+        let is_inside = |folder: &&str| is_under(folded, folder);
         has_extension(folded, "txt") && self.scripts.folders.iter().any(is_inside)
             || has_extension(folded, "gui") && is_inside(&INTERFACE)
     }

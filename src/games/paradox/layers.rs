@@ -129,6 +129,22 @@ impl<'a> Layers<'a> {
         Ok(None)
     }
 
+    /// The files with this extension at any depth under some folders.
+    pub(crate) fn files_under(&self, folders: &[&str], extension: &str) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for folder in folders {
+            entries.extend(self.files(folder, extension)?);
+        }
+        Ok(entries)
+    }
+
+    /// The `.txt` files directly in a folder, in the game's order.
+    pub(crate) fn scripts_in(&self, folder: &str) -> Result<Vec<Entry>> {
+        let mut entries = self.list(folder)?;
+        entries.retain(|entry| !entry.is_dir && has_extension(&entry.path, "txt"));
+        Ok(entries)
+    }
+
     /// The files with this extension at any depth under a folder.
     pub(crate) fn files(&self, folder: &str, extension: &str) -> Result<Vec<Entry>> {
         let mut entries = self.walk(folder)?;

@@ -1,12 +1,11 @@
 //! The lines of `error.log` that the Paradox games share, and the places that both can find.
 
 use super::check::Checked;
+use super::first_day::TAGS;
 use super::{Document, Layers, Place};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::log_format::Meaning::{Fault, FaultIfInMod, Harmless, Script};
 use crate::games::log_format::{self as codes, Line, LogFormat};
-
-const TAGS: &str = "common/country_tags";
 
 /// Lines that may explain any other, since the game skips what it cannot read.
 const SYNTAX: &[Line] = &[
@@ -15,7 +14,7 @@ const SYNTAX: &[Line] = &[
 ];
 
 const OTHERS: &[Line] = &[
-    ("duplicate country tag - {country:name}", Fault(codes::TAG_DUPLICATE, TAGS)),
+    ("duplicate country tag - {country:name}", Fault(codes::TAG_DUPLICATE, TAGS.path)),
     ("{country:name} - is missing a history file", FaultIfInMod(codes::HISTORY_MISSING)),
     ("one-pixel province color found at {x},{y}", Fault(codes::STRAY_PIXEL, "map/provinces.bmp")),
     ("palette in rivers.bmp is probably not correct", Harmless),
@@ -46,7 +45,7 @@ pub(crate) fn put(
 
 /// Puts each finding about a country at the mod's last declaration of its tag.
 pub(super) fn place_countries(layers: &Layers, findings: &mut [&mut Diagnostic]) -> Result<()> {
-    for entry in layers.files(TAGS, "txt")? {
+    for entry in layers.files(TAGS.path, "txt")? {
         let Some(file) = Document::read(layers, &entry.path)?.filter(|file| file.layer == 0) else {
             continue;
         };

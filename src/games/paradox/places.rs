@@ -2,17 +2,15 @@
 
 use super::Layers;
 use super::edit::names::quoted;
-use super::vocabulary::{Definitions, Vocabulary};
+use super::first_day::COUNTRIES;
+use super::vocabulary::Vocabulary;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::world::Names;
 use crate::world::places::{Given, Places};
 
-const TAGS: Definitions =
-    Definitions { noun: "country", path: "common/country_tags", depth: 0, stock: "" };
-
 /// The tags of the world's countries, and those that the mod's files declare.
 pub(crate) fn tags(layers: &Layers, names: &Names) -> Result<Vocabulary> {
-    let mut tags = TAGS.read(layers)?;
+    let mut tags = COUNTRIES.read(layers)?;
     names.countries.iter().for_each(|country| tags.add(&country.tag));
     Ok(tags)
 }

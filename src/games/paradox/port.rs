@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::geometry::{Geometry, Pixel, beside};
 use super::pictures::metres_of;
-use super::rivers::{self, JOIN, NARROWEST, SOURCE};
+use super::rivers::{self, BRANCH, JOIN, NARROWEST, SOURCE};
 use super::survey::{Texts, script};
 use super::{Layers, Script};
 use crate::diagnostic::{Diagnostic, Result};
@@ -15,8 +15,6 @@ use crate::raster::{Heights, Labels, Size};
 use crate::world::Rivers;
 use crate::world::import::{Nation, Parcel, Relief, SourceMap, frame_of_flat_map, terrain_named};
 
-/// The first pixel of a branch.
-const BRANCH: u8 = 2;
 /// The depth of water in metres is this many times the square of its grey levels under the sea.
 const DEPTH_A_LEVEL: f32 = 6000.0 / 3600.0;
 
@@ -153,6 +151,14 @@ pub(crate) fn name_in_path(file: &str) -> Option<String> {
     Some(readable(name)).filter(|name| !name.is_empty())
 }
 
+/// The index of a key in a list, to which it is added if it is new.
+pub(crate) fn index_in(keys: &mut Vec<String>, key: Option<&String>) -> Option<usize> {
+    let key = key?;
+    let known = keys.iter().position(|known| known == key);
+    keys.extend(known.is_none().then(|| key.clone()));
+    known.or(Some(keys.len() - 1))
+}
+
 /// The countries of a mod, which are listed as they are first met.
 pub(crate) struct Countries<'a> {
     layers: &'a Layers<'a>,
@@ -173,10 +179,7 @@ impl<'a> Countries<'a> {
 
     /// The index of the country with a tag. Scripts write `---` for nobody.
     pub fn index(&mut self, tag: &str) -> Option<usize> {
-        let tag = Some(tag.to_ascii_uppercase()).filter(|tag| tag != "---")?;
-        let known = self.tags.iter().position(|known| *known == tag);
-        self.tags.extend(known.is_none().then_some(tag));
-        known.or(Some(self.tags.len() - 1))
+        index_in(&mut self.tags, Some(&tag.to_ascii_uppercase()).filter(|_| tag != "---"))
     }
 
     /// A country with its tag and its names, and the script of its history. The key of its name is

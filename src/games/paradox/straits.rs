@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::geometry::{Geometry, Pixel, beside};
+use super::geometry::{Geometry, Pixel, beside, squared_gap};
 use crate::raster::Surface;
 use crate::raster::cluster::components;
 
@@ -55,16 +55,15 @@ pub(crate) fn crossings(
     for (mass, members) in lands.iter().enumerate() {
         members.iter().for_each(|&at| masses[at] = mass);
     }
-    let square = |a: Pixel, b: Pixel| {
-        u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
-    };
+
     let mut best = BTreeMap::<_, Crossing>::new();
     for (through, shores) in coasts(geometry, is_land, is_sea) {
         let pairs = shores.iter().flat_map(|from| shores.iter().map(move |to| (from, to)));
         for ((&from, near), (&to, far)) in
             pairs.filter(|(from, to)| masses[*from.0] < masses[*to.0])
         {
-            let ways = near.iter().flat_map(|&a| far.iter().map(move |&b| (square(a, b), a, b)));
+            let ways =
+                near.iter().flat_map(|&a| far.iter().map(move |&b| (squared_gap(a, b), a, b)));
             let key = (masses[from], masses[to]);
             if let Some((square, start, stop)) = ways.min()
                 && best.get(&key).is_none_or(|old| square < old.square)

@@ -8,14 +8,10 @@ use crate::files::Source;
 use crate::games::eu4::generate::conversion::peoples::Known;
 use crate::games::eu4::{Kind, Level, Map, Part, codes, read, stock};
 use crate::games::paradox::edit::NEW_WORLD;
-use crate::games::paradox::first_day::{NewWorld, StockFolder, TAGS, Use, is_blank};
+use crate::games::paradox::first_day::{NewWorld, StockFolder, TAGS, Use, folder, is_blank};
 use crate::games::paradox::mentions::Scanner;
 use crate::games::paradox::{Document, Documents, Item, Layers};
 use crate::parallel;
-
-const fn folder(path: &'static str, file: &'static str) -> StockFolder {
-    StockFolder { path, file }
-}
 
 /// The folders in which the game's files name its own places. The game builds its map from those
 /// that are errors. Published worlds keep some of the others.
@@ -132,7 +128,7 @@ fn any_is(map: &Map, block: Item, id: u32, wanted: bool, depth: u32) -> Option<b
 }
 
 fn lies_in(map: &Map, item: Item, id: u32) -> Option<bool> {
-    let levels = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
+    let levels = Level::EXCLUSIVE;
     // A scope such as ROOT stands for a place that only the game knows.
     let name = item.text().filter(|name| name.starts_with(char::is_lowercase))?;
     let is_known = levels.iter().all(|level| map.has(level.part())) && !name.contains(':');

@@ -8,6 +8,7 @@ use crate::diagnostic::{Result, Severity};
 use crate::games::eu4::data::{Climate, Settings};
 use crate::games::eu4::{Kind, Part, codes, stock};
 use crate::games::paradox::check::{Checked, misfit};
+use crate::games::paradox::edit::bitmap::MAX_SPECK;
 use crate::games::paradox::geometry::beside;
 use crate::order::Order;
 use crate::raster::Surface;
@@ -39,8 +40,7 @@ const OF_ONE_WORLD: [Part; 9] = [
     Part::Terrain,
     Part::Winds,
 ];
-/// A piece of a province that is this small, and no island, is a slip of the pencil if it is far.
-const MAX_SPECK_PIXELS: u64 = 8;
+/// A speck of a province that is no island is a slip of the pencil if it is this far from the rest.
 const SPECK_REACH: u32 = 48;
 /// Islands of one province lie within the map's width divided by this.
 const ISLAND_REACH_PARTS: u32 = 8;
@@ -257,7 +257,7 @@ fn scattered(checker: &mut Checker) {
             let distance = across.min(width - across).max(piece.y.abs_diff(main.y));
             let mut around =
                 beside((piece.x, piece.y)).into_iter().filter_map(|pixel| map.province_at(pixel));
-            let is_speck = piece.pixels <= MAX_SPECK_PIXELS
+            let is_speck = piece.pixels <= MAX_SPECK
                 && (kind == Kind::Sea
                     || around.all(|id| !map.kind(id).is_some_and(Kind::is_water)));
             let reach =

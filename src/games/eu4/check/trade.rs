@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use super::Checker;
 use crate::diagnostic::Result;
 use crate::games::eu4::{Kind, Part, codes, stock};
-use crate::games::paradox::first_day::StockFolder;
+use crate::games::paradox::first_day::{StockFolder, folder};
 
-pub(super) const NODES: StockFolder =
-    StockFolder { path: stock::TRADE_FOLDER, file: "00_tradenodes.txt" };
+pub(super) const NODES: StockFolder = folder(stock::TRADE_FOLDER, "00_tradenodes.txt");
 
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     routes(checker);

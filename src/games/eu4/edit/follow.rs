@@ -8,14 +8,13 @@ use crate::files::{Text, path};
 use crate::games::eu4::data::Slot;
 use crate::games::eu4::generate::{Provinces, places};
 use crate::games::eu4::references::{self, LOADED_WITH_MAP};
-use crate::games::eu4::{Part, check, codes, write};
+use crate::games::eu4::{Part, check, codes, stock, write};
 use crate::games::paradox::edit::{Splices, fields, names};
 use crate::games::paradox::mentions::{Form, Kind, Scanned};
 use crate::games::paradox::{Item, table};
 use crate::order::IntoMap;
 
 const NAME_KEYS: [&str; 2] = ["PROV", "PROV_ADJ"];
-const KIND_LISTS: [&str; 4] = ["sea_starts", "lakes", "force_coastal", "only_used_for_random"];
 
 /// What becomes of an ID.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +93,7 @@ impl Editor<'_> {
                 }),
                 None => Ok(()),
             };
-        each(Part::DEFAULT_MAP, &|item| KIND_LISTS.iter().any(|key| item.is(key)))?;
+        each(Part::DEFAULT_MAP, &|item| stock::KIND_LISTS.iter().any(|key| item.is(key)))?;
         for part in [Part::Areas, Part::Continents, Part::Climate] {
             each(&self.map.path(part), &|item| !item.is("color"))?;
         }

@@ -129,7 +129,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn rename_group(&mut self, RenameGroup { key, name }: RenameGroup) -> Result<()> {
-        let levels = [Level::Area, Level::Region, Level::Superregion, Level::Continent];
+        let levels = Level::EXCLUSIVE;
         let known = levels.map(|level| self.map.group_names(level)).concat();
         if !known.contains(&key.as_str()) {
             self.require(&levels.map(|level| Topic::File(level.part())))?;

@@ -36,7 +36,7 @@ fn is_inherited(item: &Item) -> bool {
 impl Editor<'_> {
     /// The paths of a province's history files.
     pub(super) fn history_paths(&self, id: u32) -> Vec<String> {
-        self.map.histories.get(&id).cloned().unwrap_or_default()
+        self.map.history_paths(id).to_vec()
     }
 
     pub(super) fn scripts_at(&self, paths: &[String]) -> Result<Vec<Script>> {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Editor;
 use crate::diagnostic::Result;
-use crate::games::eu4::data::SLOTS;
+use crate::games::eu4::data::{SLOTS, Slot};
 use crate::games::eu4::{Part, codes};
 use crate::games::paradox::edit::{Point, surgery};
 use crate::games::paradox::{Item, table};
@@ -15,24 +15,11 @@ use crate::games::paradox::{Item, table};
 pub(super) struct MovePosition {
     /// The ID of the province that has the position.
     province_id: u32,
-    slot: SlotName,
+    slot: Slot,
     /// A pixel, counted from the top left.
     to: Point,
     /// In radians. By default it stays.
     rotation: Option<f64>,
-}
-
-/// The models of a position, in the order of the file.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum SlotName {
-    City,
-    Unit,
-    Text,
-    Port,
-    Trade,
-    Battle,
-    Wind,
 }
 
 impl Editor<'_> {

@@ -53,18 +53,11 @@ pub(super) struct ImportProvinces {
 pub(crate) fn template(map: &Map, layers: &Layers) -> Result<Vec<u8>> {
     let headings = COLUMNS[..COLUMNS.len() - 1].iter().map(|column| column.0);
     let mut table = Table::new(["id"].into_iter().chain(headings).map(str::to_owned).collect());
-    let (mut nodes, mut terrains) = (BTreeMap::new(), BTreeMap::new());
-    for node in map.trade_nodes.iter().rev() {
-        nodes.extend(node.members.iter().map(|id| (id.value, node.name.clone())));
-    }
-    for category in map.terrain.categories.iter().rev() {
-        terrains.extend(category.overrides.iter().map(|id| (id.value, category.name.clone())));
-    }
+    let (nodes, mut terrains) = (map.trade_node_keys(), map.terrain.overrides());
     let start = history::start(layers)?;
     for (province, _) in map.in_play().filter(|row| row.1.kind == Kind::Land) {
         let id = province.id;
-        let paths = map.histories.get(&id).map_or(&[][..], Vec::as_slice);
-        let values = History::read(layers, paths, start)?;
+        let values = History::read(layers, map.history_paths(id), start)?;
         let (amounts, level) = (values.amounts(), f64::from(values.center_of_trade));
         // A controller that is left empty follows a new owner.
         let controller = values.controller.filter(|tag| Some(tag) != values.owner.as_ref());
@@ -78,7 +71,7 @@ pub(crate) fn template(map: &Map, layers: &Layers) -> Result<Vec<u8>> {
             values.culture,
             values.religion,
             values.trade_goods,
-            nodes.remove(&id),
+            nodes.get(&id).map(|&key| key.to_owned()),
             values.fort,
             terrains.remove(&id),
             Some(Setting::Flag(values.hre).to_string()),

@@ -16,12 +16,10 @@ use crate::games::eu4::stock::FORTS;
 use crate::games::eu4::{Kind, Part, codes, stock};
 use crate::games::paradox::edit::request::given;
 use crate::games::paradox::edit::{Need, Splices, require_word};
-use crate::games::paradox::first_day::TAGS;
-use crate::games::paradox::vocabulary::{Definitions, Vocabulary};
+use crate::games::paradox::first_day::{COUNTRIES, TAGS};
+use crate::games::paradox::vocabulary::Vocabulary;
 use crate::games::paradox::{Date, Item};
 
-const COUNTRIES: Definitions =
-    Definitions { noun: "country", path: TAGS.path, depth: 0, stock: "" };
 const MOST_DEVELOPMENT: f64 = 999.0;
 
 #[derive(Deserialize, JsonSchema)]

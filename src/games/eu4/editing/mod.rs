@@ -48,9 +48,8 @@ impl Context {
     /// Reads the histories of some provinces. One that cannot be read counts as empty.
     fn read_histories(&mut self, map: &Map, layers: &Layers, ids: &[u32]) {
         let start = self.start;
-        let histories: Vec<History> = parallel::map(ids, |id| {
-            let paths = map.histories.get(id).map_or(&[][..], Vec::as_slice);
-            History::read(layers, paths, start).unwrap_or_default()
+        let histories: Vec<History> = parallel::map(ids, |&id| {
+            History::read(layers, map.history_paths(id), start).unwrap_or_default()
         });
         for (&id, history) in ids.iter().zip(histories) {
             for field in ["owner", "culture", "religion", "tradeGoods"] {

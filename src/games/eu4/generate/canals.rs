@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::games::eu4::data::{Ambient, Canal, Link, Object};
 use crate::games::eu4::write::{self, block, word};
 use crate::games::eu4::{Kind, Part, stock};
-use crate::games::paradox::geometry::{Pixel, beside, walk};
+use crate::games::paradox::geometry::{Pixel, beside, squared_gap, walk_through};
 use crate::games::paradox::pictures::indexed;
 use crate::games::paradox::rivers;
 use crate::geo::{Point, Shape, Shapes};
@@ -42,12 +42,6 @@ struct Cut {
     land: u32,
 }
 
-/// The pixels along some corners, joined by their edges.
-fn trace(corners: &[Pixel]) -> Vec<Pixel> {
-    let steps = corners.windows(2).flat_map(|pair| walk(pair[0], pair[1]).skip(1));
-    corners.first().copied().into_iter().chain(steps).collect()
-}
-
 /// The canal along a line, or why there can be none.
 fn cut(provinces: &Provinces, line: &[Point]) -> std::result::Result<Cut, &'static str> {
     let size = provinces.size();
@@ -59,7 +53,7 @@ fn cut(provinces: &Provinces, line: &[Point]) -> std::result::Result<Cut, &'stat
         let near = around(y, size.height)
             .flat_map(|row| around(x, size.width).map(move |column| (column, row)));
         near.filter_map(|pixel| Some((pixel, of_kind(pixel, Kind::Sea)?)))
-            .min_by_key(|(pixel, _)| pixel.0.abs_diff(x).pow(2) + pixel.1.abs_diff(y).pow(2))
+            .min_by_key(|&(pixel, _)| squared_gap(pixel, (x, y)))
             .ok_or("does not end at the sea")
     };
     if line.iter().any(|at| ![at.x, at.y].iter().all(|part| (0.0..=1.0).contains(part))) {
@@ -68,7 +62,7 @@ fn cut(provinces: &Provinces, line: &[Point]) -> std::result::Result<Cut, &'stat
     let corners: Vec<_> = line.iter().map(|&point| size.pixel(point)).collect();
     let [first, .., last] = corners[..] else { return Err("is no line") };
     let ((start, from), (stop, to)) = (nearest_sea(first)?, nearest_sea(last)?);
-    let pixels = trace(&[&[start][..], &corners, &[stop]].concat());
+    let pixels = walk_through(&[&[start][..], &corners, &[stop]].concat());
     let lands: Vec<_> = pixels.iter().filter_map(|&pixel| of_kind(pixel, Kind::Land)).collect();
     match lands.get(lands.len() / 2) {
         None => Err("crosses no land that can be owned"),

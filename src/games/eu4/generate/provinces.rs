@@ -17,7 +17,7 @@ use crate::order::Order;
 use crate::raster::cluster::components;
 use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
 use crate::world::divisions::Chart;
-use crate::world::{self, Cover, Frame, Land, Network, painted};
+use crate::world::{self, Frame, Land, Network, painted};
 
 /// Water that covers less than one part in this many of the map, and does not reach its edge, is a
 /// lake.
@@ -292,19 +292,14 @@ impl Provinces {
             .mask(|label| label.checked_sub(1).is_some_and(|at| test(self.list[at as usize].kind)))
     }
 
-    fn cover(&self, at: usize) -> Cover {
-        match self.list[at].kind {
-            Kind::Land | Kind::Wasteland => Cover::Land,
-            Kind::Sea => Cover::Sea,
-            Kind::Lake => Cover::Lake,
-        }
-    }
-
     /// The land, sea and lakes that the provinces cover.
     pub fn land(&self, frame: Frame) -> Land {
         Land {
             frame,
-            cover: self.geometry.labels.map(|label| self.cover(label as usize - 1) as u32),
+            cover: self
+                .geometry
+                .labels
+                .map(|label| self.list[label as usize - 1].kind.cover() as u32),
         }
     }
 
@@ -315,7 +310,7 @@ impl Provinces {
         Chart {
             network: Network { centers, neighbors, width: self.width() },
             ids: self.list.iter().map(|province| province.id).collect(),
-            covers: (0..self.list.len()).map(|at| self.cover(at)).collect(),
+            covers: self.list.iter().map(|province| province.kind.cover()).collect(),
             is_waste: self.list.iter().map(|province| province.kind == Kind::Wasteland).collect(),
         }
     }

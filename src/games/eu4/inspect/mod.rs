@@ -29,7 +29,7 @@ use crate::games::paradox::check::Depth;
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::inspect::{FORMAT, Query, json_file};
 use crate::games::paradox::{Coordinate, Date, Located};
-use crate::order::{IntoMap, Order};
+use crate::order::Order;
 use crate::parallel;
 use crate::view::navigator::Inspection;
 
@@ -112,12 +112,7 @@ pub(crate) struct Card<'a> {
 /// count.
 pub(crate) fn terrains(map: &Map, layers: &Layers) -> Result<BTreeMap<u32, String>> {
     let Some(provinces) = Provinces::of(map) else {
-        let listed = map.terrain.categories.iter().rev();
-        return Ok(listed
-            .flat_map(|category| {
-                category.overrides.iter().map(|id| (id.value, category.name.clone()))
-            })
-            .into_map());
+        return Ok(map.terrain.overrides());
     };
     let bases: Vec<_> = layers.bases().collect();
     terrain::by_province(
@@ -134,10 +129,7 @@ fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>>
             .iter()
             .for_each(|id| climates.entry(id.value).or_default().push(zone.name.as_str()));
     }
-    let mut nodes = BTreeMap::<u32, &str>::new();
-    for node in map.trade_nodes.iter().rev() {
-        nodes.extend(node.members.iter().map(|id| (id.value, node.name.as_str())));
-    }
+    let nodes = map.trade_node_keys();
     let cards = map.provinces.iter().zip(&map.standings).map(|(province, of)| {
         let (id, shape) = (province.id, map.shape_of(province.id));
         Card {
@@ -155,7 +147,7 @@ fn cards<'a>(map: &'a Map, terrains: &'a BTreeMap<u32, String>) -> Vec<Card<'a>>
             pixels: shape.map_or(0, |shape| shape.pixels),
             pixel: shape.map(|shape| shape.anchor),
             neighbors: map.neighbors(id).collect(),
-            history: map.histories.get(&id).map_or(&[], Vec::as_slice),
+            history: map.history_paths(id),
             trade_node: nodes.get(&id).copied(),
             values: History::default(),
             source: map.documents.name(province.place),

@@ -7,8 +7,7 @@ use crate::games::paradox::port::readable;
 use crate::view::navigator::{self as page, Record, grouped};
 
 /// The kinds that follow the provinces.
-pub(super) const LEVELS: [Level; 4] =
-    [Level::Area, Level::Region, Level::Superregion, Level::Continent];
+pub(super) const LEVELS: [Level; 4] = Level::EXCLUSIVE;
 // The indices of the kinds after those.
 pub(super) const COUNTRIES: usize = 5;
 pub(super) const TRADE_NODES: usize = 6;
@@ -26,10 +25,6 @@ pub(super) fn by_cell<'a, K>(
 fn group_of(map: &Map, at: usize, level: usize) -> Option<usize> {
     let of = &map.standings[at];
     [of.area, of.region, of.superregion, of.continent][level]
-}
-
-fn capitalised(word: &str) -> String {
-    word[..1].to_uppercase() + &word[1..]
 }
 
 pub(super) fn kinds(
@@ -94,7 +89,7 @@ pub(super) fn kinds(
             record
         });
         kinds.push(page::Kind {
-            name: capitalised(level.name()),
+            name: readable(level.name()),
             of_cell: numbers(by_cell(cards, |at, _| group_of(map, at, number))),
             records: records.collect(),
             ..page::Kind::default()

@@ -150,11 +150,7 @@ impl Sources {
     /// Gives new provinces their terrain. The bitmaps are read only if no override decides it.
     pub fn complete_terrains(&mut self, map: &Map, layers: &Layers) {
         self.terrains.retain(|&id, _| map.kind(id).is_some());
-        for category in map.terrain.categories.iter().rev() {
-            for id in &category.overrides {
-                self.terrains.insert(id.value, category.name.clone());
-            }
-        }
+        self.terrains.extend(map.terrain.overrides());
         let lacks_terrain =
             |id: u32| map.shape_of(id).is_some() && !self.terrains.contains_key(&id);
         if map.provinces.iter().any(|province| lacks_terrain(province.id))
@@ -168,8 +164,7 @@ impl Sources {
     pub fn refresh(&mut self, map: &Map, layers: &Layers, changed: &BTreeSet<String>) {
         for path in changed.iter().filter(|path| path.starts_with(stock::HISTORY_FOLDER)) {
             let Some(id) = read::province_of_file(path) else { continue };
-            let paths = map.histories.get(&id).map_or(&[][..], Vec::as_slice);
-            self.pasts.insert(id, past(layers, paths));
+            self.pasts.insert(id, past(layers, map.history_paths(id)));
         }
         let decides_terrain = |path: &String| {
             path.ends_with(".bmp") || path.contains("terrain") || path.ends_with("default.map")

@@ -1,7 +1,5 @@
 //! The layers of the navigator, and its picture.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
 
 use super::overlays::overlays;
@@ -11,7 +9,7 @@ use super::request::{self, Request, Surroundings};
 use super::sources::Sources;
 use super::{Card, unknown_province};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::games::eu4::{Kind, Map, Part, codes, stock};
+use crate::games::eu4::{Kind, Map, Part, codes, port, stock};
 use crate::games::paradox::Layers;
 use crate::games::paradox::backdrops::Backdrop;
 use crate::games::paradox::edit::Area;
@@ -127,14 +125,10 @@ pub(super) fn choose(map: &Map, request: &Request) -> Result<Option<View>> {
 
 /// The bitmaps that have a layer, in the order of [`request::Layer`].
 pub(crate) fn backdrops(map: &Map) -> [Backdrop; 3] {
-    let mut words = BTreeMap::<u8, String>::new();
-    for paint in &map.terrain.ground {
-        words.extend(paint.indices.iter().map(|&index| (index, paint.terrain.clone())));
-    }
     [
         Backdrop::Heights(map.path(Part::Heights), stock::SEA_LEVEL),
         Backdrop::Rivers(map.path(Part::Rivers)),
-        Backdrop::Ground(map.path(Part::Ground), words),
+        Backdrop::Ground(map.path(Part::Ground), port::words(&map.terrain.ground, &[])),
     ]
 }
 

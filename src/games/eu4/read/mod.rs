@@ -161,7 +161,7 @@ fn scan(
         });
         seen.into_iter().filter(|&seen| seen).count()
     } else {
-        geometry.strays.len() + geometry.shapes.iter().filter(|shape| shape.pixels > 0).count()
+        geometry.color_count()
     };
     Ok(Some((geometry, colors)))
 }

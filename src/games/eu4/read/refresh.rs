@@ -36,9 +36,7 @@ impl Map {
         }
         let new_claims = claims(&self.provinces, &self.settings);
         let followed = self.geometry.as_mut().zip(dabs_since).and_then(|(geometry, dabs)| {
-            geometry.follow(&old_claims, &new_claims, dabs).then(|| {
-                geometry.strays.len() + geometry.shapes.iter().filter(|at| at.pixels > 0).count()
-            })
+            geometry.follow(&old_claims, &new_claims, dabs).then(|| geometry.color_count())
         });
         if let Some(colors) = followed {
             self.colors = colors;

@@ -11,14 +11,10 @@ use crate::games::hoi4::model::{Entity, Map};
 use crate::games::hoi4::read::{FEWEST_GAME_PROVINCES, REGIONS, STATES};
 use crate::games::hoi4::stock_tags::ALIASES as STOCK_ALIASES;
 use crate::games::paradox::edit::NEW_WORLD;
-use crate::games::paradox::first_day::{NewWorld, StockFolder, TAGS, Use};
+use crate::games::paradox::first_day::{NewWorld, StockFolder, TAGS, Use, folder};
 use crate::games::paradox::mentions::Scanner;
 use crate::games::paradox::vocabulary::Definitions;
 use crate::games::paradox::{Documents, Item, Layers};
-
-const fn folder(path: &'static str, file: &'static str) -> StockFolder {
-    StockFolder { path, file }
-}
 
 /// The folders in which the game's files name its own places. With those that are errors, a new
 /// world is reported to crash. Published worlds keep some of the others, which fill the log.

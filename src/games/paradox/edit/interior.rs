@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::games::paradox::geometry::{Geometry, Pixel, squared_gap};
 use crate::order::IntoMap;
 use crate::raster::Surface;
 
@@ -31,11 +31,6 @@ pub(crate) struct Interior {
     candidates: Vec<Pixel>,
     /// The borders, by the index of the neighbour's shape.
     pub shores: BTreeMap<usize, Shore>,
-}
-
-#[inline]
-fn distance(a: Pixel, b: Pixel) -> u64 {
-    u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
 }
 
 impl Interior {
@@ -73,8 +68,8 @@ impl Interior {
         for run @ &[y, start, _] in &runs {
             for (at, x) in cells(run).zip(start..) {
                 let depth = depths[at];
-                if depth == most && distance((x, y), outline.anchor) <= deepest {
-                    (candidates[0], deepest) = ((x, y), distance((x, y), outline.anchor));
+                if depth == most && squared_gap((x, y), outline.anchor) <= deepest {
+                    (candidates[0], deepest) = ((x, y), squared_gap((x, y), outline.anchor));
                 }
                 if depth >= least {
                     if to_skip == 0 {
@@ -109,7 +104,7 @@ impl Interior {
 
     /// Chooses a pixel away from the border, as far as possible from the `taken` ones.
     pub fn spot(&self, taken: &[Pixel]) -> Pixel {
-        let room = |at: &Pixel| taken.iter().map(|&other| distance(*at, other)).min();
+        let room = |at: &Pixel| taken.iter().map(|&other| squared_gap(*at, other)).min();
         self.candidates.iter().copied().rev().max_by_key(room).unwrap_or_default()
     }
 
@@ -119,13 +114,17 @@ impl Interior {
         let shores = neighbors.iter().filter_map(|shape| self.shores.get(shape));
         let spots = shores.flat_map(|shore| shore.along);
         spots
-            .max_by_key(|&at| taken.iter().map(|&other| distance(at, other)).min())
+            .max_by_key(|&at| taken.iter().map(|&other| squared_gap(at, other)).min())
             .unwrap_or(self.center())
     }
 
     /// Returns the candidate pixel that is nearest to `target`.
     pub fn nearest(&self, target: Pixel) -> Pixel {
-        self.candidates.iter().copied().min_by_key(|&at| distance(at, target)).unwrap_or_default()
+        self.candidates
+            .iter()
+            .copied()
+            .min_by_key(|&at| squared_gap(at, target))
+            .unwrap_or_default()
     }
 }
 
@@ -138,11 +137,11 @@ fn shore(edges: &[(Pixel, Pixel, (i64, i64))]) -> Shore {
     };
     let middle = (mean(|at| at.0), mean(|at| at.1));
     let &(inside, outside, _) =
-        edges.iter().min_by_key(|edge| distance(edge.0, middle)).unwrap_or(&edges[0]);
+        edges.iter().min_by_key(|edge| squared_gap(edge.0, middle)).unwrap_or(&edges[0]);
     // The edge itself counts twice, so that opposite shores of a spit do not cancel out.
     let near = edges
         .iter()
-        .filter(|edge| distance(edge.1, outside) <= NEAR)
+        .filter(|edge| squared_gap(edge.1, outside) <= NEAR)
         .chain(edges.iter().filter(|edge| edge.1 == outside));
     let (east, south) =
         near.fold((0.0, 0.0), |sum, edge| (sum.0 + edge.2.0 as f64, sum.1 + edge.2.1 as f64));

@@ -29,7 +29,7 @@ pub(crate) use draft::{Editable, MapDraft, PaintedProvince, ReadOnly, RewriteLog
 pub(crate) use finish::{Comparable, Comparison};
 pub(crate) use interior::{Interior, Shore};
 pub(crate) use plan::{ChangedIds, Moves, RewritePlan, regressions};
-pub(crate) use select::{Point, Selection};
+pub(crate) use select::{Point, Selection, mask_digest};
 pub(crate) use sight::{Inheriting, NEW_WORLD, Need};
 pub(crate) use splice::{Splices, amount, fields, require_word};
 pub(crate) use submod::Submod;

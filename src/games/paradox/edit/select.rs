@@ -158,13 +158,18 @@ fn stroke(points: &[Point], radius: u32, size: Size) -> Result<Vec<Pixel>> {
     Ok(pixels.into_iter().collect())
 }
 
+/// The `sha256` of a mask with these cells.
+pub(crate) fn mask_digest(cells: &[u8]) -> String {
+    Sha256::digest(cells).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 fn mask(cells: u64, data: &str, sha256: &str, count: u64) -> Result<Vec<u8>> {
     let bytes = base64::engine::general_purpose::STANDARD.decode(data).ok();
     let bytes = bytes.filter(|bytes| bytes.iter().all(|&byte| byte <= 1));
     let bytes = bytes.ok_or_else(|| {
         codes::RASTER_MASK_ENCODING_INVALID.say("the mask is not Base64 of zeros and ones")
     })?;
-    let digest: String = Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest = mask_digest(&bytes);
     let selected: u64 = bytes.iter().copied().map(u64::from).sum();
     if bytes.len() as u64 != cells || cells > MAX_MASK_CELLS {
         Err(codes::RASTER_MASK_DIMENSIONS_MISMATCH

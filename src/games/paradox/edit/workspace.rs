@@ -206,8 +206,7 @@ fn search(
     extension: &str,
     test: impl Fn(&Document) -> bool + Sync,
 ) -> Result<Vec<Document>> {
-    let entries = folders.iter().map(|folder| layers.files(folder, extension));
-    let entries = entries.collect::<Result<Vec<_>>>()?.concat();
+    let entries = layers.files_under(folders, extension)?;
     let read = |path: &str| Document::read(layers, path).map(|file| file.filter(&test)).transpose();
     parallel::map(&entries, |entry| read(&entry.path)).into_iter().flatten().collect()
 }

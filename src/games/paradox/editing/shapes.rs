@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use base64::Engine;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::diagnostic::Result;
 use crate::games::map_editor::{Change, Field, Gesture, Input, Tool, refusal};
 use crate::games::paradox::edit::surgery::geometry;
-use crate::games::paradox::edit::{Editable, bitmap};
+use crate::games::paradox::edit::{Editable, bitmap, mask_digest};
 use crate::games::paradox::geometry::{Geometry, Pixel};
 use crate::order::Order;
 
@@ -120,14 +119,14 @@ fn mask(pixels: &[Pixel]) -> Result<Value> {
     for &(x, y) in pixels {
         cells[(y - least.1) as usize * width as usize + (x - least.0) as usize] = 1;
     }
-    let digest: String = Sha256::digest(&cells).iter().map(|byte| format!("{byte:02x}")).collect();
+
     Ok(json!({
         "kind": "mask",
         "origin": { "x": least.0, "y": least.1 },
         "width": width,
         "height": height,
         "data": base64::engine::general_purpose::STANDARD.encode(&cells),
-        "sha256": digest,
+        "sha256": mask_digest(&cells),
         "selectedPixelCount": pixels.len(),
     }))
 }

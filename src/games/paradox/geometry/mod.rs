@@ -26,6 +26,18 @@ pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
     [(x.wrapping_add(1), y), (x, y.wrapping_add(1)), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
 }
 
+/// The square of the distance between two pixels. It ignores the seam.
+#[inline]
+pub(crate) fn squared_gap(a: Pixel, b: Pixel) -> u64 {
+    u64::from(a.0.abs_diff(b.0)).pow(2) + u64::from(a.1.abs_diff(b.1)).pow(2)
+}
+
+/// The pixels of straight lines through some corners, joined by their edges.
+pub(crate) fn walk_through(corners: &[Pixel]) -> Vec<Pixel> {
+    let steps = corners.windows(2).flat_map(|pair| walk(pair[0], pair[1]).skip(1));
+    corners.first().copied().into_iter().chain(steps).collect()
+}
+
 /// The pixels of a straight line, joined by their edges, with both of its ends.
 pub(crate) fn walk(from: Pixel, to: Pixel) -> impl Iterator<Item = Pixel> {
     let apart = |a: Pixel, b: Pixel| (u64::from(a.0.abs_diff(b.0)), u64::from(a.1.abs_diff(b.1)));
@@ -124,6 +136,11 @@ impl Geometry {
 
     pub fn size(&self) -> Size {
         self.labels.size()
+    }
+
+    /// How many colours are painted, as far as the undefined ones are recorded.
+    pub fn color_count(&self) -> usize {
+        self.strays.len() + self.shapes.iter().filter(|shape| shape.pixels > 0).count()
     }
 
     /// The pixels between a shape's bounding box and another box, given by its corners. It is

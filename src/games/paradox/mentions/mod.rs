@@ -21,7 +21,7 @@ pub(crate) use facts::Facts;
 use facts::{Role, Table};
 use holder::Holder;
 use holders::Holders;
-pub(crate) use reach::INTERFACE;
+pub(crate) use reach::{INTERFACE, is_under};
 use words::Word;
 
 use super::{Document, Item, Layers, Script, Span, codes};
@@ -178,10 +178,10 @@ pub(crate) struct Scanner {
 impl Scanner {
     /// Reads every script once, to learn the meaning of parameters, constants and variables.
     pub fn new(facts: &'static Facts, layers: &Layers) -> Result<Self> {
-        let definitions = reach::scripts(layers, &holders::DEFINITION_FOLDERS)?;
+        let definitions = layers.files_under(&holders::DEFINITION_FOLDERS, "txt")?;
         let declared = each_script(layers, &definitions, &holders::declared)?;
         let mut scanner = Self { facts, table: Table::new(facts), holders: Holders::new(declared) };
-        let scripts = reach::scripts(layers, facts.folders)?;
+        let scripts = layers.files_under(facts.folders, "txt")?;
         let uses = each_script(layers, &scripts, &|file| scanner.uses(&file))?;
         scanner.holders.learn(uses.into_iter().flatten());
         Ok(scanner)

@@ -12,7 +12,7 @@ pub(crate) const INTERFACE: &str = "interface";
 /// The files that are written in the language of scripts.
 const EXTENSIONS: [&str; 4] = ["txt", "gui", "gfx", "asset"];
 
-fn is_under(folded: &str, folder: &str) -> bool {
+pub(crate) fn is_under(folded: &str, folder: &str) -> bool {
     folded.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
@@ -43,7 +43,7 @@ impl Facts {
 
     /// The scripts and interface files of all layers.
     pub(super) fn loaded_files(&self, layers: &Layers) -> Result<Vec<Entry>> {
-        Ok([scripts(layers, self.folders)?, layers.files(INTERFACE, "gui")?].concat())
+        Ok([layers.files_under(self.folders, "txt")?, layers.files(INTERFACE, "gui")?].concat())
     }
 
     /// Every other file of the mod that may be a script. A folder that cannot be listed has none.
@@ -78,10 +78,4 @@ impl Facts {
             }
         }
     }
-}
-
-/// The `.txt` files of all layers under some folders.
-pub(super) fn scripts(layers: &Layers, folders: &[&str]) -> Result<Vec<Entry>> {
-    let entries = folders.iter().map(|folder| layers.files(folder, "txt"));
-    Ok(entries.collect::<Result<Vec<_>>>()?.concat())
 }

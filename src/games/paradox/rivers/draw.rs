@@ -31,13 +31,7 @@ pub(crate) fn flow_of_width(width: f32) -> f32 {
 /// Draws a river map from courses that run downstream. Each is split where it meets water, and ends
 /// where it meets a river that is already drawn.
 pub(crate) fn draw(water: &Mask, courses: &[Course]) -> Bmp {
-    let size = water.size();
-    let mut canvas = Canvas(Bmp::new(size, Some(&bmp::full_palette(PALETTE))));
-    for y in 0..size.height {
-        let row = canvas.0.row_mut(y);
-        row.fill(LAND);
-        water.spans(y).for_each(|(start, end)| row[start as usize..end as usize].fill(WATER));
-    }
+    let mut canvas = Canvas::new(water, &bmp::full_palette(PALETTE));
     let all = courses.iter().flat_map(|course| stretches(water, course));
     canvas.rivers(water, all.map(|steps| (steps, JOIN)).collect());
     canvas.0
@@ -86,6 +80,17 @@ fn untangled(steps: impl IntoIterator<Item = Step>) -> Vec<Step> {
 pub(super) struct Canvas(pub Bmp);
 
 impl Canvas {
+    /// A map with land and water, and no river yet.
+    pub fn new(water: &Mask, palette: &[[u8; 3]]) -> Self {
+        let mut bitmap = Bmp::new(water.size(), Some(palette));
+        for y in 0..water.size().height {
+            let row = bitmap.row_mut(y);
+            row.fill(LAND);
+            water.spans(y).for_each(|(start, end)| row[start as usize..end as usize].fill(WATER));
+        }
+        Self(bitmap)
+    }
+
     fn touched(&self, pixel: Pixel) -> impl Iterator<Item = Pixel> {
         beside(pixel).into_iter().filter(|&(x, y)| is_river(&self.0, x, y))
     }

@@ -14,7 +14,7 @@ pub(crate) const SOURCE: u8 = 0;
 /// The last pixel of a tributary.
 pub(crate) const JOIN: u8 = 1;
 /// The first pixel of a branch.
-const BRANCH: u8 = 2;
+pub(crate) const BRANCH: u8 = 2;
 pub(crate) const NARROWEST: u8 = 3;
 /// The indices up to this one are river pixels: source, join, branch, then widths from narrow to
 /// wide.

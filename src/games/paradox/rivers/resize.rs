@@ -58,15 +58,10 @@ fn streams(bitmap: &Bmp, system: &System) -> Vec<Vec<Pixel>> {
 
 /// Draws the rivers of `old` on a map of another size. `place` gives the new pixel of an old one.
 pub(crate) fn scaled(old: &Bmp, water: &Mask, place: &dyn Fn(Pixel) -> Pixel) -> Bmp {
-    let (size, mut new) = (water.size(), Bmp::new(water.size(), Some(&old.palette())));
-    for y in 0..size.height {
-        let row = new.row_mut(y);
-        row.fill(LAND);
-        water.spans(y).for_each(|(start, end)| row[start as usize..end as usize].fill(WATER));
-    }
+    let (size, mut canvas) = (water.size(), Canvas::new(water, &old.palette()));
     if size.width >= old.size().width && size.height >= old.size().height {
-        systems(old).iter().for_each(|system| stretch(old, system, &mut new, place));
-        return new;
+        systems(old).iter().for_each(|system| stretch(old, system, &mut canvas.0, place));
+        return canvas.0;
     }
     let (mut mains, mut sides) = (Vec::new(), Vec::new());
     for system in systems(old) {
@@ -85,7 +80,7 @@ pub(crate) fn scaled(old: &Bmp, water: &Mask, place: &dyn Fn(Pixel) -> Pixel) ->
             }
         }
     }
-    let mut canvas = Canvas(new);
+
     mains.order_by_key(|steps| std::cmp::Reverse(steps.len()));
     for steps in mains {
         canvas.river(water, &steps, true, JOIN);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::frame::Frame;
 use crate::games::paradox::edit::bitmap::{MAX_SPECK, Retouch, pixels_of};
-use crate::games::paradox::geometry::{Geometry, Pixel, beside};
+use crate::games::paradox::geometry::{Geometry, Pixel, beside, squared_gap};
 use crate::raster::{Labels, Size, Surface, push_run};
 
 /// A province that was at least this large stays so. The games complain of smaller ones.
@@ -155,8 +155,7 @@ impl<'a> Mender<'a> {
             }
             let choice = |pixel: Pixel| {
                 let giver = self.giver(pixel).filter(|&giver| giver != shape)?;
-                let [east, south] = [pixel.0.abs_diff(home.0), pixel.1.abs_diff(home.1)];
-                let away = u64::from(east).pow(2) + u64::from(south).pow(2);
+                let away = squared_gap(pixel, home);
                 let is_cut = !pixels.is_empty() && !self.retouch.is_spare(pixel);
                 Some((is_cut, (self.class)(giver) != (self.class)(shape), away, pixel))
             };
