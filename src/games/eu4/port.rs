@@ -11,7 +11,6 @@ use crate::games::paradox::port::{self, Countries, index_in};
 use crate::games::paradox::survey::{Texts, script, texts};
 use crate::games::paradox::{Date, Item, Layers, Script, Written};
 use crate::raster::Color;
-
 use crate::world::import::{Faith, Group, Parcel, People, SourceMap, Town};
 
 /// A province has this many people times the square of its development.
@@ -150,7 +149,6 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
         let paths = map.histories.get(&id).filter(|_| is_settled).map_or(&[][..], Vec::as_slice);
         let history = History::read(layers, paths, start)?;
         let development = history.development.min(200.0);
-
         // The game ignores the name in the definitions, which is often a placeholder.
         let in_path = || port::name_in_path(paths.first()?);
         let defined = Some(map.provinces[row].name.clone()).filter(|name| name.len() > 1);

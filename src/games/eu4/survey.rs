@@ -8,7 +8,6 @@ use crate::games::paradox::Layers;
 use crate::games::paradox::first_day::TAGS;
 use crate::games::paradox::survey::{Texts, history, lacks, painted_ids, script, texts};
 use crate::raster::Color;
-
 use crate::world::divisions::{Choice, Choices, SEATS};
 use crate::world::survey::{
     Survey, SurveyedCountry, SurveyedProvince, SurveyedRegion, SurveyedState,

@@ -7,7 +7,6 @@ use super::port::indexed;
 use super::{Layers, rivers};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::raster::Color;
-
 use crate::raster::png::{self, Pixels};
 use crate::view::navigator::{Class, LAND, Layer, SEA, muted};
 

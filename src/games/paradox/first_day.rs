@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use super::check::{Checked, Checker};
 use super::edit::NEW_WORLD;
-
 use super::mentions::{Id, Kind, Mention, Scanner};
 use super::vocabulary::{Definitions, Vocabulary};
 use super::{Document, Documents, Layers, codes};

@@ -55,7 +55,6 @@ pub(crate) fn crossings(
     for (mass, members) in lands.iter().enumerate() {
         members.iter().for_each(|&at| masses[at] = mass);
     }
-
     let mut best = BTreeMap::<_, Crossing>::new();
     for (through, shores) in coasts(geometry, is_land, is_sea) {
         let pairs = shores.iter().flat_map(|from| shores.iter().map(move |to| (from, to)));

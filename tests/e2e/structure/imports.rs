@@ -31,8 +31,6 @@ const KNOWN_CIRCLES: &[&str] = &[
     "src: geo raster",
     // The four kinds of picture convert into each other.
     "src/raster: decode geotiff heights image labels mask pieces",
-    // The methods of a game's traits take the draft, and the draft calls them.
-    "src/games/paradox/edit: catalogue draft finish sight",
     // A new world is placed by a draft, and a draft can make a new world.
     "src/games/hoi4: generate rewrite",
     // The draft holds what the operations on positions keep between their steps.

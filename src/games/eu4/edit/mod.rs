@@ -28,9 +28,9 @@ use super::{Map, Part, codes};
 use crate::diagnostic::Result;
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::brush::PaintProvince;
-use crate::games::paradox::edit::catalogue::{Catalogue, operations};
+use crate::games::paradox::edit::catalogue::operations;
 use crate::games::paradox::edit::resize::{CropMap, ExtendMap, ScaleMap};
-use crate::games::paradox::edit::{Editable, MapDraft, PaintedProvince, request};
+use crate::games::paradox::edit::{Catalogue, Editable, MapDraft, PaintedProvince, request};
 use crate::games::paradox::geometry::Dab;
 
 type Editor<'a> = MapDraft<'a, Map>;

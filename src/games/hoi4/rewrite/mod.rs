@@ -34,9 +34,9 @@ use super::model::Entity;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::Layers;
 use crate::games::paradox::edit::brush::PaintProvince;
-use crate::games::paradox::edit::catalogue::{Catalogue, operations};
+use crate::games::paradox::edit::catalogue::operations;
 use crate::games::paradox::edit::resize::{CropMap, ExtendMap, ScaleMap};
-use crate::games::paradox::edit::{Editable, PaintedProvince, request};
+use crate::games::paradox::edit::{Catalogue, Editable, PaintedProvince, request};
 use crate::games::paradox::geometry::Dab;
 
 /// One kind of edit. The same type defines its JSON form, its schema and the argument of its Lua

@@ -13,9 +13,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Edits, Policy, Source, Subfolder, commit, path};
 use crate::games::applying::{self, EditedMap};
 use crate::games::paradox::check::Depth;
-use crate::games::paradox::edit::catalogue::{Apply, Catalogue};
 use crate::games::paradox::edit::request::Fields;
-use crate::games::paradox::edit::{Editable, MapDraft, RewriteLog, Submod, Workspace};
+use crate::games::paradox::edit::{
+    Apply, Catalogue, Editable, MapDraft, RewriteLog, Submod, Workspace,
+};
 use crate::games::paradox::{Coordinate, Layers};
 use crate::raster::Image;
 

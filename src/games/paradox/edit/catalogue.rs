@@ -6,19 +6,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::request::{self, Fields, Request, concerning};
-use super::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
+use super::{Apply, Catalogue, Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
 use crate::bind::schema;
 use crate::diagnostic::{Diagnostic, Result};
-
-/// Applies one operation. After an error, the draft must be discarded.
-pub(crate) type Apply<G, T> = fn(&mut MapDraft<'_, G>, T) -> Result<()>;
-
-/// A collection with an entry for every kind of operation, such as a Lua class or a list of
-/// parsers.
-pub(crate) trait Catalogue<G: Editable> {
-    /// `call` is the kind's name followed by `(settings)`.
-    fn add<T: Fields>(self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self;
-}
 
 /// Declares `catalogue`. Each line gives an operation's name, its type, the topics that it always
 /// needs, and its description. The macro `$apply` applies one operation.

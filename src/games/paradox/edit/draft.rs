@@ -1,13 +1,11 @@
 //! A map in the middle of a rewrite: its files, its model, and what has been done so far.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::catalogue::Catalogue;
-use super::{Comparable, Inheriting, Moves, Workspace, codes};
+use super::request::Fields;
+use super::sight::{prove, unseen_layer};
+use super::{Comparable, Inheriting, Need, RewriteLog, Workspace, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::paradox::geometry::Dab;
 use crate::games::paradox::{Entity, Layers, MapModel};
@@ -55,6 +53,16 @@ pub(crate) trait Editable: MapModel + Inheriting + Comparable {
     fn shape_position(&self, province: u32) -> Option<usize>;
 }
 
+/// Applies one operation. After an error, the draft must be discarded.
+pub(crate) type Apply<G, T> = fn(&mut MapDraft<'_, G>, T) -> Result<()>;
+
+/// A collection with an entry for every kind of operation, such as a Lua class or a list of
+/// parsers.
+pub(crate) trait Catalogue<G: Editable> {
+    /// `call` is the kind's name followed by `(settings)`.
+    fn add<T: Fields>(self, call: &'static str, doc: &'static str, apply: Apply<G, T>) -> Self;
+}
+
 /// What painting on the bitmap needs to know of a province.
 #[derive(Clone, Copy)]
 pub(crate) struct PaintedProvince {
@@ -62,39 +70,6 @@ pub(crate) struct PaintedProvince {
     pub color: [u8; 3],
     /// A number that is equal for provinces of one type, such as land or sea.
     pub class: u8,
-}
-
-// Whether a script of a base that has to change is copied into the mod.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum ReadOnly {
-    Refuse,
-    Override,
-}
-
-/// What the operations have to report, and what they have left for the end.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct RewriteLog {
-    pub notes: Vec<Diagnostic>,
-    /// What changed, one sentence for each change.
-    pub meaning: Vec<String>,
-    /// Each new ID, and whether the request chose it.
-    pub created: Vec<(Entity, u32, bool)>,
-    moves: BTreeMap<Entity, Moves>,
-    /// The IDs that merges freed, each with the policy for moving one of the last states into it.
-    /// `None` forbids that.
-    pub vacated: BTreeMap<u32, Option<ReadOnly>>,
-}
-
-impl RewriteLog {
-    /// The ID that a record had at the start, or `None` if it is new.
-    pub fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
-        self.moves.get(&entity).map_or(Some(id), |moves| moves.origin(id))
-    }
-
-    pub fn moves(&mut self, entity: Entity) -> &mut Moves {
-        self.moves.entry(entity).or_default()
-    }
 }
 
 /// A map that is being edited. After an error it must be discarded, unless [`Self::attempt`]
@@ -174,5 +149,36 @@ impl<'a, G: Editable> MapDraft<'a, G> {
             self.note(codes::REPAIR_SKIPPED.adopt(error));
         }
         self.reload()
+    }
+
+    /// Refuses the edit unless all the files of these topics are visible.
+    pub fn require(&self, topics: &[G::Topic]) -> Result<()> {
+        let mut needs = Vec::new();
+        topics.iter().for_each(|&topic| needs.extend(self.map.needs(topic)));
+        self.require_files(&needs)
+    }
+
+    pub fn require_files(&self, needs: &[Need]) -> Result<()> {
+        match needs {
+            [] => Ok(()),
+            _ => self.files.with_layers(|layers| prove(layers, G::PLACE_FOLDERS, needs)),
+        }
+    }
+
+    /// Whether the needed files are visible. For an edit that has a safe fallback if they are not.
+    pub fn sees(&self, need: &Need) -> Result<bool> {
+        self.files.with_layers(|layers| Ok(unseen_layer(layers, G::PLACE_FOLDERS, need)?.is_none()))
+    }
+
+    /// Chooses the file for new English names. It is `usual`, unless that could hide a file that is
+    /// not visible, since a base made with this tool has the same file. Then a hash of the mod's
+    /// name is added.
+    pub fn names_file(&self, usual: &str) -> Result<String> {
+        if self.sees(&Need::Scripts)? || self.sees(&Need::File(usual.to_owned()))? {
+            return Ok(usual.to_owned());
+        }
+        let name = self.files.original()?.described("name").unwrap_or_default().to_owned();
+        let digest = blake3::hash(name.as_bytes()).to_hex();
+        Ok(usual.replace("_l_english.", &format!("_{}_l_english.", &digest[..8])))
     }
 }

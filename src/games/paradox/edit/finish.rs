@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-use super::picture::{Half, compare};
+use super::picture::compare;
 use super::plan::regressions;
-use super::{Area, ChangedIds, Editable, MapDraft, Need, RewriteLog, RewritePlan, codes, sight};
+use super::{Area, ChangedIds, Comparison, Editable, MapDraft, Need, RewritePlan, codes, sight};
 use crate::diagnostic::{Diagnostic, Key, Result, Severity};
 use crate::files::{FileStatus, Policy, Source};
 use crate::games::paradox::check::Depth;
@@ -14,69 +14,9 @@ use crate::games::paradox::{Entity, Layers};
 use crate::parallel;
 use crate::versions::{Differences, Matching, Snapshot};
 
-/// What a game supplies for the report of a rewrite.
-pub(crate) trait Comparable: Sized {
-    /// The kinds of record that it has, each with its key in the report's `changedIds`.
-    const ENTITIES: &'static [(Entity, &'static str)];
-
-    /// The IDs in use.
-    fn ids(&self, entity: Entity) -> BTreeSet<u32>;
-
-    /// The report's `counts`.
-    fn totals(&self) -> Value;
-
-    /// Describes a map that was read from `layers`. The first kinds are those of
-    /// [`Self::ENTITIES`], in that order.
-    fn snapshot(&self, layers: &Layers) -> Result<Snapshot>;
-
-    /// The provinces that show where these records changed.
-    fn changed_provinces(&self, _entity: Entity, ids: &ChangedIds) -> Vec<u32> {
-        ids.changed().chain(ids.swapped()).collect()
-    }
-
-    /// The old map and the new one, as the report's picture draws them.
-    fn halves<'m>(
-        comparison: &Comparison<'m, Self>,
-        changed: &BTreeSet<u32>,
-    ) -> [Option<Half<'m>>; 2];
-}
-
 type Blame<'a> = &'a dyn Fn(&[Diagnostic]) -> Result<Vec<Diagnostic>>;
 
-/// The map before and after a rewrite, with the log of what was done.
-pub(crate) struct Comparison<'a, G> {
-    pub before: &'a G,
-    pub after: &'a G,
-    pub log: &'a RewriteLog,
-    /// Every record of the old map.
-    old_records: BTreeSet<(Entity, u32)>,
-}
-
-impl<'a, G: Editable> Comparison<'a, G> {
-    fn new(before: &'a G, after: &'a G, log: &'a RewriteLog) -> Self {
-        let mut old_records = BTreeSet::new();
-        for &(entity, _) in G::ENTITIES {
-            old_records.extend(before.ids(entity).into_iter().map(|id| (entity, id)));
-        }
-        Self { before, after, log, old_records }
-    }
-
-    /// The old ID of a record of the new map, or `None` if it is new.
-    pub fn origin(&self, entity: Entity, id: u32) -> Option<u32> {
-        self.log.origin(entity, id).filter(|&old| self.old_records.contains(&(entity, old)))
-    }
-
-    /// The old IDs of the provinces that are not among the `changed` ones of the new map.
-    pub fn unchanged(&self, changed: &BTreeSet<u32>) -> BTreeSet<u32> {
-        let provinces = self.after.ids(Entity::Province);
-        provinces.difference(changed).filter_map(|&id| self.origin(Entity::Province, id)).collect()
-    }
-
-    pub fn is_reshaped(&self, old: u32, new: u32) -> bool {
-        let form = |map: &G, id| map.shape_of(id).map(|shape| (shape.pixels, shape.center));
-        form(self.before, old) != form(self.after, new)
-    }
-
+impl<G: Editable> Comparison<'_, G> {
     fn changed_ids(&self, entity: Entity, modified: &BTreeSet<u32>) -> ChangedIds {
         ChangedIds::between(
             self.before.ids(entity),
@@ -200,10 +140,7 @@ impl<G: Editable> MapDraft<'_, G> {
             &mut plan,
             scale,
         )?;
-        let origin = |kind: &str, id| match G::ENTITIES.iter().find(|pair| pair.0.name() == kind) {
-            Some(&(entity, _)) => self.log.origin(entity, id),
-            None => Some(id),
-        };
+        let origin = |kind: &str, id| self.log.origin_of_subject(kind, id);
         // If the bitmap was unreadable before, its faults were hidden. This rewrite did not cause
         // them.
         let were_hidden = before.geometry().is_none()

@@ -1,8 +1,8 @@
 //! A finished rewrite that is not written yet, with its report.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::codes::REWRITE_BLOCKED;
@@ -91,28 +91,6 @@ impl ChangedIds {
     /// The records that were renumbered on purpose, rather than to close a gap.
     pub fn swapped(&self) -> impl Iterator<Item = u32> {
         self.moved.iter().map(|moved| moved.to).filter(|_| self.removed.is_empty())
-    }
-}
-
-/// Tracks the original IDs of one kind of record through any number of renumberings.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Moves(BTreeMap<u32, Option<u32>>);
-
-impl Moves {
-    /// The original ID of the record that now has `id`, or `None` for a new record.
-    pub fn origin(&self, id: u32) -> Option<u32> {
-        self.0.get(&id).copied().unwrap_or(Some(id))
-    }
-
-    /// Records that an ID was freed, or taken by a new record.
-    pub fn forget(&mut self, id: u32) {
-        self.0.insert(id, None);
-    }
-
-    /// Notes that all these records change their IDs at once.
-    pub fn renumber(&mut self, ids: &BTreeMap<u32, u32>) {
-        let moved: Vec<_> = ids.iter().map(|(&from, &to)| (to, self.origin(from))).collect();
-        self.0.extend(ids.keys().map(|&from| (from, None)).chain(moved));
     }
 }
 

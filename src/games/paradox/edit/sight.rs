@@ -2,7 +2,7 @@
 //!
 //! Two kinds of layer can be missing: the game, and a dependency that a descriptor names.
 
-use super::{Editable, MapDraft, codes};
+use super::codes;
 use crate::diagnostic::Result;
 use crate::files::path;
 use crate::games::paradox::Layers;
@@ -40,7 +40,7 @@ pub(crate) enum Need {
 }
 
 /// A layer that the game would load, and that was not given.
-enum Unseen {
+pub(super) enum Unseen {
     Game,
     Dependency(String),
 }
@@ -57,7 +57,11 @@ impl Need {
 }
 
 /// Finds the first missing layer that could supply or change the needed files.
-fn unseen_layer(layers: &Layers, places: &[&str], need: &Need) -> Result<Option<Unseen>> {
+pub(super) fn unseen_layer(
+    layers: &Layers,
+    places: &[&str],
+    need: &Need,
+) -> Result<Option<Unseen>> {
     // A missing dependency lies directly beneath the mod that names it, and may hide all the rest.
     let missing = layers.missing_dependency();
     let is_in_view = |layer: usize| missing.is_none_or(|(dependent, _)| layer <= dependent);
@@ -124,37 +128,4 @@ pub(super) fn prove(layers: &Layers, places: &[&str], needs: &[Need]) -> Result<
         );
     }
     Err(codes::FILES_UNSEEN.say(message).remedy(remedy))
-}
-
-impl<G: Editable> MapDraft<'_, G> {
-    /// Refuses the edit unless all the files of these topics are visible.
-    pub fn require(&self, topics: &[G::Topic]) -> Result<()> {
-        let mut needs = Vec::new();
-        topics.iter().for_each(|&topic| needs.extend(self.map.needs(topic)));
-        self.require_files(&needs)
-    }
-
-    pub fn require_files(&self, needs: &[Need]) -> Result<()> {
-        match needs {
-            [] => Ok(()),
-            _ => self.files.with_layers(|layers| prove(layers, G::PLACE_FOLDERS, needs)),
-        }
-    }
-
-    /// Whether the needed files are visible. For an edit that has a safe fallback if they are not.
-    pub fn sees(&self, need: &Need) -> Result<bool> {
-        self.files.with_layers(|layers| Ok(unseen_layer(layers, G::PLACE_FOLDERS, need)?.is_none()))
-    }
-
-    /// Chooses the file for new English names. It is `usual`, unless that could hide a file that is
-    /// not visible, since a base made with this tool has the same file. Then a hash of the mod's
-    /// name is added.
-    pub fn names_file(&self, usual: &str) -> Result<String> {
-        if self.sees(&Need::Scripts)? || self.sees(&Need::File(usual.to_owned()))? {
-            return Ok(usual.to_owned());
-        }
-        let name = self.files.original()?.described("name").unwrap_or_default().to_owned();
-        let digest = blake3::hash(name.as_bytes()).to_hex();
-        Ok(usual.replace("_l_english.", &format!("_{}_l_english.", &digest[..8])))
-    }
 }

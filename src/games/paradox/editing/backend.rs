@@ -217,10 +217,7 @@ impl<G: Gestures> Opened<G> {
         for found in findings.iter_mut().filter(|_| !draft.log.vacated.is_empty()) {
             found.retain(|finding| !G::is_about_freed_id(finding));
         }
-        let origin = |kind: &str, id| match G::ENTITIES.iter().find(|pair| pair.0.name() == kind) {
-            Some(&(entity, _)) => draft.log.origin(entity, id),
-            None => Some(id),
-        };
+        let origin = |kind: &str, id| draft.log.origin_of_subject(kind, id);
         let gained = regressions(&first.findings.concat(), &findings.concat(), &origin);
         if let Some(error) = gained.iter().find(|found| found.is_error()) {
             let message = format!("the map would gain an error: {}", error.message);

@@ -119,7 +119,6 @@ fn mask(pixels: &[Pixel]) -> Result<Value> {
     for &(x, y) in pixels {
         cells[(y - least.1) as usize * width as usize + (x - least.0) as usize] = 1;
     }
-
     Ok(json!({
         "kind": "mask",
         "origin": { "x": least.0, "y": least.1 },

@@ -80,7 +80,6 @@ pub(crate) fn scaled(old: &Bmp, water: &Mask, place: &dyn Fn(Pixel) -> Pixel) ->
             }
         }
     }
-
     mains.order_by_key(|steps| std::cmp::Reverse(steps.len()));
     for steps in mains {
         canvas.river(water, &steps, true, JOIN);
