@@ -58,7 +58,7 @@ fn check(arguments: &Arguments) -> Result<Reply> {
             Some(log),
         );
     }
-    let reading = log.read(game, None, &mut Vec::new());
+    let reading = log.read(game, None, &mut Vec::new(), false);
     let text = reading.summary + &verdict(&reading.findings, 0, Path::new("."));
     let reply = Reply::new(reading.findings).with("game", game.title().key);
     Ok(reply.with("log", reading.json).saying(text))
@@ -85,7 +85,8 @@ fn check_mod(arguments: &Arguments, target: &Target, log: Option<Log>) -> Result
         opened.check(&arguments.flags, arguments.references)?;
     findings.append(&mut house.findings);
     policy.apply_to_remarks(&mut house.notes);
-    let reading = log.map(|log| log.read(opened.game, Some(&opened), &mut findings));
+    let reading =
+        log.map(|log| log.read(opened.game, Some(&opened), &mut findings, arguments.references));
     let mut silenced = policy.apply(&mut findings);
     let mut text = describe(&fields["counts"], target, &opened.bases);
     text.extend(house.printed.iter().map(|line| format!("{line}\n")));

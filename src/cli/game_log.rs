@@ -122,10 +122,11 @@ impl Log {
         game: &dyn Game,
         opened: Option<&Opened>,
         checked: &mut Vec<Diagnostic>,
+        has_references: bool,
     ) -> Reading {
         let folders = opened.map(Opened::folders);
         let (mut findings, tally) =
-            log::read(game, folders.as_ref(), (&self.label, &self.text), checked);
+            log::read(game, folders.as_ref(), (&self.label, &self.text), checked, has_references);
         match opened {
             None => findings.push(log_format::NO_MOD.say("found no mod that this log is about")),
             Some(opened) if self.is_older_than(&opened.root, &findings) => {

@@ -219,11 +219,13 @@ fn take_following_places(known: &mut Vec<Known>) {
 /// Reads a log, which messages call `label`. Returns its findings, with causes first.
 ///
 /// `checked` holds what the check found in the mod. A fault that the log has too is taken out of it.
+/// `has_references` says that this check has searched the scripts.
 pub(crate) fn read(
     game: &dyn Game,
     folders: Option<&ModFolders>,
     (label, log): (&str, &str),
     checked: &mut Vec<Diagnostic>,
+    has_references: bool,
 ) -> (Vec<Diagnostic>, Tally) {
     let (format, entries) = (game.log_format(), entries(log));
     let (mut tally, mut known, mut unknown) = (Tally::default(), Vec::new(), Vec::new());
@@ -253,8 +255,15 @@ pub(crate) fn read(
     if let Some(folders) = folders.filter(|_| !logged.is_empty()) {
         let mut findings = Vec::from_iter(logged.iter_mut().map(|counted| &mut counted.finding));
         drop(game.place_findings(folders, &mut findings));
+        let is_explained = |Counted { finding, .. }: &Counted| {
+            checked.iter().any(|found| found.code == finding.code && is_same_fault(finding, found))
+        };
+        // The scripts are searched only for a line that the check has not explained.
         let options = CheckOptions { references: true, ..CheckOptions::default() };
-        let found = game.check(folders, options).unwrap_or_default().findings;
+        let found = match has_references || logged.iter().all(is_explained) {
+            true => checked.clone(),
+            false => game.check(folders, options).unwrap_or_default().findings,
+        };
         join_with_check(&mut logged, &found, checked);
     }
     logged.retain_mut(|Counted { finding, entry, meaning, .. }| {
