@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::Host;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Folder, Memory, Source, Subfolder, io_error, write_atomic};
+use crate::files::{Folder, Memory, Source, Subfolder, io_error, scratch_folder, write_atomic};
 use crate::games::Adopter;
 use crate::libraries::name_from;
 
@@ -110,8 +110,7 @@ pub(crate) fn write_for_map(
 ) -> Result<(Vec<String>, Vec<Diagnostic>)> {
     let (files, step) = adopter.project_for(map)?;
     let paths = write_new(&files, folder)?;
-    let out =
-        tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
+    let out = scratch_folder()?;
     let report = Host::new(folder.join("build.lua"), out.path()).step(step).build();
     adopter.adopt_as_is(folder, out.path())?;
     Ok((paths, report.diagnostics))

@@ -1,6 +1,6 @@
 //! `icbm-run adopt`: takes over what a run of ICBM made.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
@@ -9,8 +9,7 @@ use super::render::count;
 use super::reply::Reply;
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::{self, Game};
-use crate::install::places;
+use crate::games::{self, Adopter, Game};
 
 /// The root that stands for the game's folder in Documents.
 const DOCUMENTS: &str = "documents";
@@ -50,12 +49,11 @@ impl Arguments {
             .rfind(|(name, _)| name.eq_ignore_ascii_case(DOCUMENTS))
             .map(|(_, folder)| folder.into());
         let settings = Settings::load()?;
-        let found = || places::find(game, &settings.hints()?).documents;
         self.documents
             .clone()
             .or(granted)
             .or(settings.roots.get(DOCUMENTS).cloned())
-            .or_else(found)
+            .or_else(|| settings.documents_of(game))
             .ok_or_else(|| {
                 let message =
                     format!("the folder of {} was not found in Documents", game.title().name);
@@ -65,17 +63,25 @@ impl Arguments {
     }
 }
 
+/// The game that generates files for a recipe's map. Fails with `remedy` if there is no such recipe.
+pub(super) fn adopter_for(
+    recipe: &Path,
+    remedy: &str,
+) -> Result<(&'static dyn Game, &'static dyn Adopter)> {
+    if !recipe.is_file() {
+        let message = format!("there is no recipe `{}`", recipe.display());
+        return Err(Diagnostic::error("USAGE_RECIPE", message).remedy(remedy));
+    }
+    let mut adopting = games::all().into_iter().filter_map(|game| Some((game, game.adopter()?)));
+    Ok(adopting.next().expect("a game generates files for its maps"))
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let NamedRecipe { file: recipe, default_out } = &arguments.recipe;
-    if !recipe.is_file() {
-        let error =
-            Diagnostic::error("USAGE_RECIPE", format!("there is no recipe `{}`", recipe.display()));
-        return Err(error.remedy("name the recipe that you built: `icbm-run adopt RECIPE`"));
-    }
+    let (game, adopter) =
+        adopter_for(recipe, "name the recipe that you built: `icbm-run adopt RECIPE`")?;
     let (folder, out) =
         (folder_of(recipe), arguments.out.clone().unwrap_or_else(|| default_out.clone()));
-    let mut adopting = games::all().into_iter().filter_map(|game| Some((game, game.adopter()?)));
-    let (game, adopter) = adopting.next().expect("a game generates files for its maps");
     let adopted = if arguments.as_is {
         adopter.adopt_as_is(&folder, &out)?
     } else {

@@ -1,7 +1,6 @@
 //! `icbm-run apply`: builds a recipe that edits a mod, and writes its outputs into that mod.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde_json::{Value, json};
@@ -14,7 +13,7 @@ use super::rewrite::{self, RewriteFlags};
 use super::target::{Opened, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Change, Committer, Note};
-use crate::files::{Edits, FileDiff, Source, io_error, parse_json, read_file};
+use crate::files::{Edits, FileDiff, Source, parse_json, read_file, scratch_folder};
 use crate::games::applying::{self, EditedMap};
 use crate::games::{CheckOptions, ModFolders, Outcome};
 
@@ -129,15 +128,11 @@ fn changes(top: &dyn Source, edits: &Edits) -> Result<(Vec<Change>, Vec<FileDiff
 /// Builds, and commits unless there is an error or this is a dry run. Returns the report's `outcome`.
 fn attempt(arguments: &Arguments, opened: &Opened, outcome: &mut Outcome) -> Result<&'static str> {
     super::built::refuse_edits(&opened.root)?;
-    let scratch = tempfile::tempdir();
-    let scratch = scratch.map_err(|error| io_error("create", "a temporary folder", &error))?;
-    let progress = Arc::new(Progress::new(false));
-    let shown = progress.clone();
+    let scratch = scratch_folder()?;
     let base = arguments.granted(MOD_ROOT).unwrap_or_else(|| opened.root.clone());
     let host = arguments.flags.host(&arguments.recipe.file, scratch.path())?;
     let host = host.root(MOD_ROOT, base).root(applying::ROOT, &opened.root).locked(true);
-    let (report, mut watch) = host.on_event(move |event| shown.show(&event)).build_watched();
-    progress.clear();
+    let (report, mut watch) = Progress::during(host, |host| host.build_watched());
     outcome.findings.extend(report.diagnostics.into_iter().filter(|found| found.code != NEXT));
     if !report.ok {
         return Ok("blocked");

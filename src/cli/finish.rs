@@ -6,13 +6,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
+use super::adopt::adopter_for;
 use super::install::{Rebuild, documents};
 use super::recipe::{HostFlags, NamedRecipe, USUAL_RECIPE, folder_of, recipe_at};
 use super::render::printable;
 use super::reply::{Format, Reply};
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::games::{self, Adopter};
+use crate::games::Adopter;
 use crate::install::{Install, folder_name};
 
 /// How often the game's folder is read.
@@ -130,13 +131,7 @@ impl Walk<'_> {
 
 pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
     let NamedRecipe { file: recipe, default_out } = &arguments.recipe;
-    if !recipe.is_file() {
-        let error =
-            Diagnostic::error("USAGE_RECIPE", format!("there is no recipe `{}`", recipe.display()));
-        return Err(error.remedy("name your project: `icbm-run finish MyMap`"));
-    }
-    let mut adopting = games::all().into_iter().filter_map(|game| Some((game, game.adopter()?)));
-    let (game, adopter) = adopting.next().expect("a game generates files for its maps");
+    let (game, adopter) = adopter_for(recipe, "name your project: `icbm-run finish MyMap`")?;
     let walk = Walk {
         arguments,
         adopter,

@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Edits, Source, io_error, path, read_file};
+use crate::files::{Edits, Source, path, read_file, scratch_folder};
 use crate::versions::all_files;
 
 /// A folder in a git work tree. All paths start at this folder.
@@ -123,8 +123,7 @@ impl Checkout {
         if wanted.is_empty() {
             return Ok(edits);
         }
-        let scratch = tempfile::tempdir()
-            .map_err(|error| io_error("make a folder", "the temporary folder", &error))?;
+        let scratch = scratch_folder()?;
         let (index, files) = (scratch.path().join("index"), scratch.path().join("files"));
         let prefix = format!("--prefix={}/", files.display().to_string().replace('\\', "/"));
         self.run_with(&["read-tree", id], &[], Some(&index))?;

@@ -1,7 +1,6 @@
 //! `icbm-run install` and `games`: the games on this machine, and mods put where they look.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::json;
 
@@ -113,10 +112,7 @@ impl Rebuild {
                 options += &format!(" --set {name}={value}");
             }
         }
-        let progress = Arc::new(Progress::new(false));
-        let shown = progress.clone();
-        let mut report = host.on_event(move |event| shown.show(&event)).build();
-        progress.clear();
+        let mut report = Progress::during(host, |host| host.build());
         report.diagnostics.retain(|finding| finding.code != NEXT);
         if !options.is_empty() {
             let message = format!("the build has the same options as the last one:{options}");
@@ -131,9 +127,7 @@ pub(super) fn documents(game: &'static dyn Game, given: Option<&Path>) -> Result
     if let Some(folder) = given {
         return super::target::open_folder(folder, "").map(|_| title.in_documents(folder));
     }
-    let settings = Settings::load()?;
-    let granted = settings.roots.get(&format!("{}-documents", title.key)).cloned();
-    granted.or_else(|| places::find(game, &settings.hints()?).documents).ok_or_else(|| {
+    Settings::load()?.documents_of(game).ok_or_else(|| {
         Diagnostic::error(
             "INSTALL_NO_GAME",
             format!("the folder of {} was not found in Documents", title.name),

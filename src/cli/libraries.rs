@@ -9,7 +9,7 @@ use super::reply::Reply;
 use super::settings::Settings;
 use super::target::open_folder;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Source, io_error};
+use crate::files::{Source, scratch_folder};
 use crate::libraries::maintain::{Outcome, Settled};
 use crate::libraries::{Git, Origin, PREFIX, Project, RULES_FILE, Revision};
 use crate::{Host, Status};
@@ -212,8 +212,7 @@ pub(super) fn test(arguments: &TestArguments) -> Result<Reply> {
     let (project, settings) = (Project::of_library(&arguments.library)?, Settings::load()?);
     let (mut findings, mut tests, mut text) = (Vec::new(), Vec::new(), String::new());
     for file in files {
-        let out =
-            tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
+        let out = scratch_folder()?;
         let host =
             Host::new(arguments.library.join(&file.path), out.path()).testing(project.clone());
         let report = settings.grant_roots(host, &arguments.root).build();

@@ -9,7 +9,7 @@ use super::recipe::{HostFlags, NamedRecipe, folder_of, recipe_at};
 use super::reply::Reply;
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Memory, io_error, read_file, rename, write_durable};
+use crate::files::{Memory, io_error, read_file, rename, scratch_folder, write_durable};
 use crate::games::ModFolders;
 use crate::raster::{Mask, Size};
 use crate::world::lock::{FOLDER, Request, SECTIONS};
@@ -122,8 +122,7 @@ struct Workbench {
 
 impl Workbench {
     fn open(arguments: &WorldArguments) -> Result<Self> {
-        let scratch = tempfile::tempdir();
-        let scratch = scratch.map_err(|error| io_error("create", "a temporary folder", &error))?;
+        let scratch = scratch_folder()?;
         let recipe = &arguments.recipe.file;
         let host = arguments.flags.host(recipe, scratch.path())?.locked(false);
         let mut worlds = BTreeMap::new();

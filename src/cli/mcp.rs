@@ -1,7 +1,7 @@
 //! `icbm-run mcp`: inspection and rewriting as tools of the Model Context Protocol, over stdio.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use rmcp::model::{
@@ -17,6 +17,7 @@ use serde_json::{Map, Value, json};
 use super::reply::Reply;
 use super::target::{CheckFlags, IgnoreFlags, Opened, Target, creator};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::lock;
 use crate::games::{self, Game, Outcome};
 use crate::order::Order;
 
@@ -43,10 +44,6 @@ struct Server {
     /// Locked for the length of a call, so that no call reads what another is writing.
     target: Arc<Mutex<Target>>,
     resources: Arc<Mutex<Kept>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn inspect(opened: &Opened, request: Map<String, Value>) -> Result<Outcome> {

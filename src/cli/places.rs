@@ -8,7 +8,7 @@ use super::recipe::{HostFlags, NamedRecipe, folder_of, recipe_at};
 use super::render::count;
 use super::reply::Reply;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{holds_workbook, io_error, is_workbook, write_durable};
+use crate::files::{holds_workbook, io_error, is_workbook, scratch_folder, write_durable};
 use crate::world::places::Listing;
 
 const USUAL_TABLE: &str = "SRC/places.csv";
@@ -43,8 +43,7 @@ fn usage(message: String, remedy: impl Into<String>) -> Diagnostic {
 
 /// Runs the steps that list the columns. There is no listing if one of them fails.
 fn list(arguments: &Arguments, findings: &mut Vec<Diagnostic>) -> Result<Option<Listing>> {
-    let scratch = tempfile::tempdir();
-    let scratch = scratch.map_err(|error| io_error("create", "a temporary folder", &error))?;
+    let scratch = scratch_folder()?;
     let mut host = arguments.flags.host(&arguments.recipe.file, scratch.path())?;
     let mut steps = host.outline()?.steps;
     steps.retain(|step| step.name.ends_with(LISTING_STEP));

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::lock;
 use crate::files::{Entry, Memory, Source, Text, lua_string, path, read_file};
 use crate::games::{Game, ModFolders, porting};
 use crate::world::import::azgaar::Export;
@@ -55,8 +56,7 @@ impl Source for Copying<'_> {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let bytes = self.source.read(path)?;
         if let Some((bytes, entry)) = bytes.clone().zip(self.source.find(path)?) {
-            let mut copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
-            copies.insert(&path::join(&self.folder, &entry.path), bytes);
+            lock(self.copies).insert(&path::join(&self.folder, &entry.path), bytes);
         }
         Ok(bytes)
     }
@@ -120,7 +120,7 @@ fn of_mod(game: &dyn Game, target: &Target, notes: &mut Vec<Diagnostic>) -> Resu
     let copied: Vec<_> = (1..).zip(bases).map(copying).collect();
     let bases = copied.iter().map(|base| base as &dyn Source).collect();
     let map = porting::read_mod(&ModFolders { top: &top, bases, documents: None, file })?;
-    let files: Memory = std::mem::take(&mut copies.lock().unwrap_or_else(PoisonError::into_inner));
+    let files: Memory = std::mem::take(&mut lock(&copies));
     let (mut fields, mut folders) = (Vec::new(), Vec::new());
     for base in &copied {
         folders.extend(files.find(&base.folder)?.map(|_| lua_string(&base.folder)));

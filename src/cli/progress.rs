@@ -1,14 +1,14 @@
 //! Shows a build as it goes: a bar on a terminal, plain lines elsewhere.
 
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::render::{printable, seconds};
 use crate::engine::lock;
-use crate::{Event, Status, StepReport};
+use crate::{Event, Host, Status, StepReport};
 
 pub(super) struct Progress {
     /// Draws nothing unless standard error is a terminal.
@@ -78,6 +78,15 @@ impl Progress {
         if !self.bar.is_hidden() {
             self.bar.set_message(running.join(", "));
         }
+    }
+
+    /// Calls `build` with a host whose builds are shown, and clears the bar after it.
+    pub fn during<T>(host: Host, build: impl FnOnce(Host) -> T) -> T {
+        let progress = Arc::new(Self::new(false));
+        let shown = progress.clone();
+        let result = build(host.on_event(move |event| shown.show(&event)));
+        progress.clear();
+        result
     }
 
     pub fn clear(&self) {

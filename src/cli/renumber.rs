@@ -13,7 +13,7 @@ use crate::Host;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, LockFile};
 use crate::files::commit::{self, Change, Committer, Note};
-use crate::files::{io_error, read_file, write_durable};
+use crate::files::{io_error, read_file, scratch_folder, write_durable};
 use crate::world::lock::following::{Following, RecordChange, Renumbering};
 
 /// Ends the name of each step that plans for one folder or table. Its output has the step's name.
@@ -196,8 +196,7 @@ fn apply(folder: &Path, mut changes: Vec<Change>, plans: &[Plan]) -> Result<()> 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let folder = folder_of(&arguments.recipe.file);
     let mut findings = commit::recover(&folder)?;
-    let scratch = tempfile::tempdir();
-    let scratch = scratch.map_err(|error| io_error("create", "a temporary folder", &error))?;
+    let scratch = scratch_folder()?;
     let plans = plans(arguments, scratch.path(), &mut findings).unwrap_or_else(|error| {
         findings.push(error);
         Vec::new()

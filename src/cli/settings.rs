@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Text, io_error};
+use crate::games::Game;
 use crate::install::places::{self, Hints};
 use crate::{Cache, Host};
 
@@ -72,6 +73,12 @@ impl Settings {
             steam: variable("ICBM_RUN_STEAM").or_else(|| self.steam.clone()),
             documents: variable("ICBM_RUN_DOCUMENTS").or_else(|| self.documents.clone()),
         })
+    }
+
+    /// A game's folder in Documents: the root that is named for it, or else the one that is found.
+    pub fn documents_of(&self, game: &'static dyn Game) -> Option<PathBuf> {
+        let granted = self.roots.get(&format!("{}-documents", game.title().key)).cloned();
+        granted.or_else(|| places::find(game, &self.hints()?).documents)
     }
 
     /// Grants the games' folders, then the roots in the settings, then those on the command line.

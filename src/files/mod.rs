@@ -37,7 +37,7 @@ pub(crate) use table::{Cell, Table, holds_workbook, is_workbook, sheet, split_sh
 pub(crate) use table::{parse_json, parse_json_text};
 pub(crate) use text::{Encoding, Text, lua_string, merge_conflict};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 
 /// The error for a failed read or write; `action` completes "cannot …".
 pub(crate) fn io_error(
@@ -59,4 +59,9 @@ pub(crate) fn io_error(
         _ => error.to_string(),
     };
     Diagnostic::error("FILE_IO", format!("cannot {action}: {cause}")).in_file(file).remedy(remedy)
+}
+
+/// Makes a temporary folder, which is removed when the result is dropped.
+pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|error| io_error("create", "a temporary folder", &error))
 }

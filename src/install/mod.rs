@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::{Digest, glob};
-use crate::files::{Folder, io_error, path, write_atomic};
+use crate::files::{Folder, io_error, path, scratch_folder, write_atomic};
 use crate::games::{Game, Launcher};
 use crate::{Host, Report};
 
@@ -187,8 +187,7 @@ impl Install<'_> {
         if let Some(error) = left_out.clone().filter(|_| !self.force) {
             return Err(error);
         }
-        let empty =
-            tempfile::tempdir().map_err(|error| io_error("make a temporary folder", "", &error))?;
+        let empty = scratch_folder()?;
         let host = Host::from_text(COPY, empty.path(), self.folder()).root("mod", self.source);
         let mut report = host.force(self.force).build();
         // The engine's remedy mentions --out, which does not help here.

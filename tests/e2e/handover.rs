@@ -287,6 +287,19 @@ fn adopt_takes_a_whole_run_of_this_build_or_nothing() {
 }
 
 #[test]
+fn adopt_finds_the_folder_that_the_settings_name_for_install() {
+    let project = starter();
+    let modder = modder(&project);
+    modder.run(&[]).ok();
+    modder.play();
+    let roots = serde_json::json!({ "icbm-documents": project.path(GAME) });
+    let settings = serde_json::json!({ "discover": false, "roots": roots });
+    project.write("../settings.json", settings.to_string());
+    let adopted = project.run(&["adopt", modder.recipe, "--out", "out"]).ok();
+    assert_eq!(adopted.json["files"].as_array().unwrap().len(), 6);
+}
+
+#[test]
 fn adopt_refuses_what_the_game_made_before_this_build_was_installed() {
     let project = starter();
     let modder = modder(&project);
