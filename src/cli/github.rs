@@ -50,7 +50,7 @@ pub(super) fn annotations(findings: &[Diagnostic], folders: &[PathBuf]) -> Strin
         // Repeat the location in the message, since the log shows only the message and there is no
         // property for a pixel.
         let lines = [
-            Some(finding.message.clone()),
+            Some(finding.headline()),
             Some(format!("At {}", finding.location())).filter(|_| !finding.location().is_empty()),
             finding.remedy.as_ref().map(|remedy| format!("To fix it: {remedy}")),
         ];

@@ -43,7 +43,7 @@ fn one(diagnostic: &Diagnostic, folders: &[Box<dyn Source>]) -> String {
         Severity::Info => Level::NOTE,
     };
     let mut group = Group::with_title(
-        level.primary_title(printable(&diagnostic.message)).id(printable(&diagnostic.code)),
+        level.primary_title(printable(&diagnostic.headline())).id(printable(&diagnostic.code)),
     );
     if let Some(line) = source_line(diagnostic, folders) {
         let indent = line.len() - line.trim_start().len();

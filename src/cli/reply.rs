@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{github, render};
 use crate::diagnostic::Diagnostic;
@@ -20,10 +20,22 @@ pub(super) enum Format {
 #[derive(Default)]
 pub(super) struct Reply {
     diagnostics: Vec<Diagnostic>,
-    fields: Map<String, Value>,
+    /// The names and the JSON texts of the object's other fields.
+    fields: Vec<(String, String)>,
     text: String,
     folders: Vec<PathBuf>,
     annotates: bool,
+}
+
+fn json_text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a reply holds only what JSON can")
+}
+
+fn set(fields: &mut Vec<(String, String)>, name: &str, text: String) {
+    match fields.iter_mut().find(|field| field.0 == name) {
+        Some(field) => field.1 = text,
+        None => fields.push((name.to_owned(), text)),
+    }
 }
 
 impl From<Diagnostic> for Reply {
@@ -39,14 +51,16 @@ impl Reply {
 
     /// Adds a field to the JSON object.
     pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.fields.insert(name.to_owned(), json!(value));
+        set(&mut self.fields, name, json_text(&value));
         self
     }
 
     /// Adds each field of a struct to the JSON object.
     pub fn with_all(mut self, fields: impl Serialize) -> Self {
         if let Value::Object(fields) = json!(fields) {
-            self.fields.extend(fields);
+            for (name, value) in fields {
+                set(&mut self.fields, &name, json_text(&value));
+            }
         }
         self
     }
@@ -93,12 +107,12 @@ impl Reply {
             Format::People => text,
             Format::Json => {
                 drop(std::io::stderr().write_all(text.as_bytes()));
-                let mut object = Map::from_iter([
-                    ("ok".into(), json!(status == 0)),
-                    ("diagnostics".into(), json!(self.diagnostics)),
-                ]);
-                object.extend(self.fields);
-                format!("{}\n", Value::Object(object))
+                let mut fields = Vec::new();
+                set(&mut fields, "ok", json_text(&(status == 0)));
+                set(&mut fields, "diagnostics", json_text(&self.diagnostics));
+                self.fields.into_iter().for_each(|(name, text)| set(&mut fields, &name, text));
+                let field = |(name, text): &(String, String)| format!("{}:{text}", json_text(name));
+                format!("{{{}}}\n", Vec::from_iter(fields.iter().map(field)).join(","))
             }
         };
         drop(std::io::stdout().write_all(output.as_bytes()));

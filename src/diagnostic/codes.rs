@@ -47,7 +47,7 @@ crate::diagnostic::rules! { "":
     RECIPE_HANDLE Error "The code uses a step as if it were the step's value." "list the step among the needs, and use the function's argument";
     RECIPE_NEED Warning "A step's list of needs has a name that is not defined yet, so that need is missing." "declare a step before those that need it";
     RECIPE_NESTED_STEP Error "Steps are declared before any of them runs, so one cannot be declared inside another." "declare it at the top level";
-    RECIPE_TOP_LEVEL Error "The top level of a recipe runs on every build and is not cached, so slow work and writing belong in steps." "move the call into a step";
+    RECIPE_TOP_LEVEL Error "The top level of a recipe runs again after every change, so slow work and writing belong in steps." "move the call into a step";
     RECIPE_VALUE Error "Only plain data and userdata can be returned from a step or passed to a built-in function." "leave functions and cycles out of the value";
     STEP_DUPLICATE Error "Two steps have the same name." "rename one, or give one of the two maps a `prefix`";
     STEP_MANUAL Error "A step needs one that runs only when it is named, so it could never run by itself." "give it `manual = true` as well";

@@ -91,6 +91,7 @@ pub(crate) struct Details {
     cause: Option<causes::Cause>,
     consequences: Vec<Diagnostic>,
     callers: Vec<Caller>,
+    step: Option<String>,
 }
 
 /// A line of Lua whose call led to an error.
@@ -214,6 +215,26 @@ impl Diagnostic {
         self.details_mut().callers.push(Caller { file: file.to_owned(), line });
     }
 
+    /// The step of a recipe that this error ended.
+    pub fn step(&self) -> Option<&str> {
+        self.details.as_ref()?.step.as_deref()
+    }
+
+    /// Names the step that this error ended.
+    #[must_use]
+    pub(crate) fn in_step(mut self, step: &str) -> Self {
+        self.details_mut().step = Some(step.to_owned());
+        self
+    }
+
+    /// The message for a reader who knows the recipe's steps.
+    pub(crate) fn headline(&self) -> String {
+        match self.step() {
+            Some(step) => format!("in step `{step}`: {}", self.message),
+            None => self.message.clone(),
+        }
+    }
+
     /// Names the file.
     #[must_use]
     pub fn in_file(mut self, file: impl Into<String>) -> Self {
@@ -321,7 +342,7 @@ impl fmt::Display for Diagnostic {
         if !place.is_empty() {
             write!(f, "{place}: ")?;
         }
-        write!(f, "{}[{}]: {}", self.severity, self.code, self.message)?;
+        write!(f, "{}[{}]: {}", self.severity, self.code, self.headline())?;
         self.remedy.iter().try_for_each(|remedy| write!(f, " ({remedy})"))
     }
 }

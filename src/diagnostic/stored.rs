@@ -39,13 +39,14 @@ struct Flat {
     suggestion: Option<String>,
     consequences: Option<Vec<Diagnostic>>,
     callers: Option<Vec<Caller>>,
+    step: Option<String>,
 }
 
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_positional = !serializer.is_human_readable();
         let (lon, lat) = self.lon_lat().unzip();
-        let mut fields = serializer.serialize_struct("Diagnostic", 18)?;
+        let mut fields = serializer.serialize_struct("Diagnostic", 19)?;
         fields.serialize_field("severity", &self.severity)?;
         fields.serialize_field("code", &self.code)?;
         fields.serialize_field("message", &self.message)?;
@@ -65,6 +66,7 @@ impl Serialize for Diagnostic {
             "suggestion": self.suggestion(),
             "consequences": Some(self.consequences()).filter(|all| !all.is_empty()),
             "callers": Some(self.callers()).filter(|all| !all.is_empty()),
+            "step": self.step(),
         }
         fields.end()
     }
@@ -87,6 +89,7 @@ impl<'de> Deserialize<'de> for Diagnostic {
             suggestion,
             consequences,
             callers: flat.callers.unwrap_or_default(),
+            step: flat.step,
             ..Details::default()
         };
         let details = (details != Details::default()).then(|| Box::new(details));
@@ -151,6 +154,7 @@ mod tests {
             .in_picture("d.bmp")
             .with_picture_size(4, 5)
             .at_lon_lat((-6.5, 35.9))
+            .in_step("e")
             .suggest("widht", ["width"]);
         for finding in [finding, detailed] {
             let json = serde_json::to_string(&finding).unwrap();

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::cache::Store;
-use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Origin, Runner};
+use super::{Cancel, Decoders, Digest, Event, Graph, Inputs, Message, Origin, Runner};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mode {
@@ -36,6 +36,10 @@ pub(crate) struct Build<'a> {
     pub out: &'a Path,
     /// `None` for a recipe that is in no file.
     pub origin: Option<&'a Origin>,
+    /// The request for the build's summary, or `None` if it must leave none.
+    pub request: Option<Digest>,
+    /// What the recipe's top level said.
+    pub opening: &'a [Message],
     pub mode: Mode,
     pub cancel: &'a Cancel,
     pub observer: &'a (dyn Fn(Event<'_>) + Sync),

@@ -1,7 +1,5 @@
 //! Patterns of paths: `*`, `?`, `[a-z]` and `{a,b}` within a name, and `**` across folders.
 
-use std::collections::BTreeSet;
-
 use super::RECORDS_FOLDER;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Entry, Source, path};
@@ -14,7 +12,7 @@ pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
     if parts.last() == Some(&"**") {
         parts.push("*");
     }
-    let mut found = BTreeSet::from([Entry::new(String::new(), true)]);
+    let mut found = vec![Entry::new(String::new(), true)];
     for part in parts {
         let mut folders: Vec<Entry> =
             std::mem::take(&mut found).into_iter().filter(|entry| entry.is_dir).collect();
@@ -31,7 +29,7 @@ pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
             while let Some(folder) = folders.pop() {
                 let inner = source.list(&folder.path)?.into_iter();
                 folders.extend(inner.filter(|entry| entry.is_dir && is_visible(entry)));
-                found.insert(folder);
+                found.push(folder);
             }
         } else if part.contains(['*', '?', '[', '{']) {
             let matcher =
@@ -48,8 +46,8 @@ pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
             for folder in folders {
                 found.extend(source.list(&folder.path)?.into_iter().filter(|entry| {
                     // An escaped name is not a wildcard, so it also matches hidden entries.
-                    let is_named = path::fold(part) == path::fold(&globset::escape(entry.name()));
-                    is_named || is_visible(entry) && matcher.is_match(path::fold(entry.name()))
+                    is_visible(entry) && matcher.is_match(path::fold(entry.name()))
+                        || path::fold(part) == path::fold(&globset::escape(entry.name()))
                 }));
             }
         } else {
@@ -57,6 +55,8 @@ pub(crate) fn glob(source: &dyn Source, pattern: &str) -> Result<Vec<String>> {
                 found.extend(source.find(&path::join(&folder.path, part))?);
             }
         }
+        found.sort_unstable();
+        found.dedup();
     }
     Ok(found.into_iter().filter(|entry| !entry.is_dir).map(|entry| entry.path).collect())
 }

@@ -37,6 +37,16 @@ pub(crate) enum Query {
     Locked(String, String),
 }
 
+/// What a build read.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Reads {
+    /// The queries of the top level and of all the steps, in the order in which they were first
+    /// answered.
+    pub answers: Vec<(Query, Option<Digest>)>,
+    /// The paths of the locks among them.
+    pub locks: Vec<String>,
+}
+
 /// Splits `@NAME/rest` into the root's name and the rest.
 pub(super) fn split_root(path: &str) -> (Option<&str>, &str) {
     match path.strip_prefix('@') {
@@ -111,7 +121,8 @@ enum Root {
 pub(crate) struct Inputs {
     /// The roots by case-folded name. The recipe's folder has the key `None`.
     roots: BTreeMap<Option<String>, Root>,
-    answers: Mutex<HashMap<Query, Option<Digest>>>,
+    /// Each answer, with the number of queries that were answered before it.
+    answers: Mutex<HashMap<Query, (Option<Digest>, usize)>>,
     /// The queries that failed.
     failures: Mutex<HashSet<Query>>,
     /// The locks that were read, by path.
@@ -146,9 +157,9 @@ impl Inputs {
         self.roots.insert(None, Root::Built(source));
     }
 
-    /// Whether the recipe's folder has been replaced.
-    pub fn is_trial(&self) -> bool {
-        matches!(self.roots.get(&None), Some(Root::Built(_)))
+    /// The case-folded names of the roots.
+    pub fn root_names(&self) -> Vec<&str> {
+        self.roots.keys().flatten().map(String::as_str).collect()
     }
 
     /// The path and the text of each lock with a section that is not stored yet.
@@ -184,7 +195,9 @@ impl Inputs {
     /// Records a query's answer. Fails if the same query had a different answer earlier in this
     /// build.
     fn settle(&self, query: &Query, answer: Option<Digest>) -> Result<Option<Digest>> {
-        if *lock(&self.answers).entry(query.clone()).or_insert(answer) == answer {
+        let mut answers = lock(&self.answers);
+        let number = answers.len();
+        if answers.entry(query.clone()).or_insert((answer, number)).0 == answer {
             return Ok(answer);
         }
         let error =
@@ -210,7 +223,7 @@ impl Inputs {
 
     /// Returns the digest of a query's answer, without reading the file if that can be avoided.
     pub fn answer(&self, query: &Query) -> Result<Option<Digest>> {
-        if let Some(&known) = lock(&self.answers).get(query) {
+        if let Some(&(known, _)) = lock(&self.answers).get(query) {
             return Ok(known);
         }
         match query {
@@ -235,6 +248,12 @@ impl Inputs {
 
     /// The text of a section of a lock, and its digest.
     pub(super) fn section(&self, path: &str, name: &str) -> Result<Option<(Arc<str>, Digest)>> {
+        self.load_lock(path)?;
+        Ok(lock(&self.locks)[path].section(name))
+    }
+
+    /// Reads a lock, unless it has been read.
+    pub(super) fn load_lock(&self, path: &str) -> Result<()> {
         let mut locks = lock(&self.locks);
         if !locks.contains_key(path) {
             let query = Query::File(path.to_owned());
@@ -244,7 +263,7 @@ impl Inputs {
             };
             locks.insert(path.to_owned(), file.map_err(|error| error.in_file(path))?);
         }
-        Ok(locks[path].section(name))
+        Ok(())
     }
 
     /// The texts of three sections, from each lock that was read and has them all.
@@ -282,7 +301,8 @@ impl Inputs {
                 // A watch must not take this for an edit.
                 let mut answers = lock(&self.answers);
                 answers.remove(&Query::List(path::split(path).0.to_owned()));
-                answers.insert(Query::File(path.clone()), Some(digest));
+                let number = answers.len();
+                answers.insert(Query::File(path.clone()), (Some(digest), number));
                 path.clone()
             }));
         }
@@ -314,7 +334,7 @@ impl Inputs {
     /// to the recipe.
     pub fn first_asked_in(&self, folder: &str) -> Option<String> {
         let (folder, answers) = (format!("{}/", path::fold(folder)), lock(&self.answers));
-        let unanswered = answers.iter().filter(|(_, answer)| answer.is_none());
+        let unanswered = answers.iter().filter(|(_, (answer, _))| answer.is_none());
         // Skip the candidate paths that `require` tried.
         let paths = unanswered.filter(|(query, _)| match query {
             Query::Find(path) => !path.ends_with(".lua"),
@@ -326,6 +346,20 @@ impl Inputs {
         paths.map(|(query, _)| query.text()).filter(is_within).min().map(str::to_owned)
     }
 
+    /// All that has been read. Returns `None` if a query failed or a lock has changed, since the
+    /// same answers would then not mean the same build.
+    pub(super) fn reads(&self) -> Option<Reads> {
+        let locks = lock(&self.locks);
+        if locks.values().any(|file| file.is_changed) || !lock(&self.failures).is_empty() {
+            return None;
+        }
+        let known = lock(&self.answers);
+        let mut numbered = Vec::from_iter(known.iter());
+        numbered.sort_unstable_by_key(|(_, (_, number))| *number);
+        let answers = numbered.into_iter().map(|(query, (answer, _))| (query.clone(), *answer));
+        Some(Reads { answers: answers.collect(), locks: locks.keys().cloned().collect() })
+    }
+
     /// Notes a failed query, so that a watch sees when it works again.
     pub fn note_failure(&self, query: &Query) {
         lock(&self.failures).insert(query.clone());
@@ -335,7 +369,7 @@ impl Inputs {
     pub fn differs_from(&self, earlier: &Self) -> bool {
         let (answers, failures) = (lock(&earlier.answers), lock(&earlier.failures));
         let failed = failures.iter().map(|query| (query, None));
-        let asked = answers.iter().map(|(query, &answer)| (query, Some(answer))).chain(failed);
+        let asked = answers.iter().map(|(query, &(answer, _))| (query, Some(answer))).chain(failed);
         let differs = |(query, before): &(&Query, Option<Option<Digest>>)| {
             self.answer(query).inspect_err(|_| self.note_failure(query)).ok() != *before
         };

@@ -10,9 +10,8 @@ use super::inputs::{Tree, entries_digest, split_root};
 use super::locks::is_storable;
 use super::record::Offer;
 use super::{Digest, Inputs, Message, NEEDS_ROOT, Query, RECORDS_FOLDER, Value, lock};
-use super::{Fingerprint, Graph, Step};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Entry, Source, path};
+use crate::files::{Entry, Memory, Source, path};
 
 /// Limits on what a runaway step can accumulate outside Lua's memory.
 const MAX_WRITES: usize = 200_000;
@@ -50,73 +49,87 @@ pub(super) struct Trace {
     pub lost_blob: bool,
 }
 
+/// What a job runs, which decides what it may do.
+enum Role {
+    TopLevel,
+    ReadOnly,
+    /// Holds the outputs.
+    Scratch(Store),
+    /// Holds the outputs of the step's needs.
+    Step(Upstream),
+}
+
 /// One run of a step, or of the recipe's top level.
 pub(crate) struct Job {
     inputs: Arc<Inputs>,
-    /// The outputs of the step's needs, or `None` at the top level.
-    upstream: Option<Upstream>,
-    /// Whether the top level may load maps and pictures.
-    loads_freely: bool,
+    role: Role,
     trace: Mutex<Trace>,
 }
 
 impl Job {
+    fn new(inputs: Arc<Inputs>, role: Role) -> Self {
+        Self { inputs, role, trace: Mutex::default() }
+    }
+
     /// The job of the recipe's top level, which can read but not write.
     pub fn top_level(inputs: Arc<Inputs>) -> Self {
-        Self { inputs, upstream: None, loads_freely: false, trace: Mutex::default() }
+        Self::new(inputs, Role::TopLevel)
     }
 
     /// The job of code that runs once, outside any build. It can load anything, but not write.
     pub fn read_only(inputs: Arc<Inputs>) -> Self {
-        Self { loads_freely: true, ..Self::top_level(inputs) }
+        Self::new(inputs, Role::ReadOnly)
     }
 
     pub(super) fn for_step(inputs: Arc<Inputs>, step: usize, finished: Arc<Finished>) -> Self {
-        Self { upstream: Some(Upstream::new(finished, step)), ..Self::top_level(inputs) }
+        Self::new(inputs, Role::Step(Upstream::new(finished, step)))
     }
 
-    /// A job outside any build. It may do all that a step may, and its outputs stay in memory.
+    /// A job outside any build. It may do all that a step with no needs may, and its outputs stay
+    /// in memory.
     pub fn scratch(inputs: Arc<Inputs>) -> Self {
-        let mut graph = Graph::default();
-        graph.steps.push(Step {
-            name: "scratch".into(),
-            description: None,
-            manual: true,
-            locks: false,
-            arguments: Vec::new(),
-            needs: Vec::new(),
-            code: Fingerprint::default(),
-            origin: None,
-        });
-        let finished = Finished::new(Arc::new(graph), Arc::new(Store::in_memory()));
-        Self::for_step(inputs, 0, Arc::new(finished))
+        Self::new(inputs, Role::Scratch(Store::in_memory()))
     }
 
     /// Takes the messages of a scratch job and the files that it wrote, and resets its limits.
     pub fn take_all(&self) -> (Vec<Message>, Vec<(String, Vec<u8>)>) {
         let (trace, mut files) = (self.take_trace(), Vec::new());
-        for (path, digest) in trace.outputs.into_values() {
-            let bytes = self.upstream.as_ref().and_then(|needs| needs.finished.store.get(&digest));
-            files.push((path, bytes.unwrap_or_default()));
+        if let Role::Scratch(store) = &self.role {
+            for (path, digest) in trace.outputs.into_values() {
+                files.push((path, store.get(&digest).unwrap_or_default()));
+            }
         }
         (trace.messages, files)
     }
 
-    fn step(&self, action: &str) -> Result<&Upstream> {
-        self.upstream.as_ref().ok_or_else(|| {
-            if self.loads_freely {
-                return Diagnostic::error("SANDBOX", format!("{action} is possible only in a build"))
-                    .remedy("this code can only read files and report findings");
+    /// Where the outputs are stored. Fails if the job has none, and so cannot do `action`.
+    fn store(&self, action: &str) -> Result<&Store> {
+        match &self.role {
+            Role::Step(upstream) => Ok(&*upstream.finished.store),
+            Role::Scratch(store) => Ok(store),
+            Role::ReadOnly => {
+                let message = format!("{action} is possible only in a build");
+                Err(Diagnostic::error("SANDBOX", message)
+                    .remedy("this code can only read files and report findings"))
             }
-            Diagnostic::error("RECIPE_TOP_LEVEL", format!("{action} belongs in a step: the top level of a recipe runs on every build and is not cached"))
-                .remedy("move it into `step(\"name\", function() … end)`")
-        })
+            Role::TopLevel => {
+                let message = format!(
+                    "{action} belongs in a step: the top level of a recipe runs again after every change"
+                );
+                Err(Diagnostic::error("RECIPE_TOP_LEVEL", message)
+                    .remedy("move it into `step(\"name\", function() … end)`"))
+            }
+        }
     }
 
-    /// Fails at the top level, where `action` (such as "loading a picture") would be redone on
-    /// every build.
+    fn upstream(&self) -> Option<&Upstream> {
+        if let Role::Step(upstream) = &self.role { Some(upstream) } else { None }
+    }
+
+    /// Fails at the top level, where `action` (such as "loading a picture") would be redone after
+    /// every change.
     pub fn in_step(&self, action: &str) -> Result<()> {
-        if self.loads_freely { Ok(()) } else { self.step(action).map(drop) }
+        if matches!(self.role, Role::ReadOnly) { Ok(()) } else { self.store(action).map(drop) }
     }
 
     /// The bytes of a picture or another large file, which only a step may load.
@@ -149,7 +162,7 @@ impl Job {
 
     /// Adds a file to the step's outputs.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let finished = &self.step(&format!("writing `{path}`"))?.finished;
+        let store = self.store(&format!("writing `{path}`"))?;
         let clean = path::normalize(path)?;
         path::check_portable(&clean)?;
         let folded = path::fold(&clean);
@@ -158,7 +171,7 @@ impl Job {
                 Diagnostic::error("PATH_OUTSIDE", format!("`{path}` is not a place for outputs"));
             return Err(error.remedy(format!("name a path in the mod: roots are read-only, `{RECORDS_FOLDER}` is icbm-run's own, and `.git` is git's")));
         }
-        let digest = self.noting_failure(finished.store.put_output(bytes))?;
+        let digest = self.noting_failure(store.put_output(bytes))?;
         let mut trace = lock(&self.trace);
         if let Some((first, _)) = trace.outputs.get(&folded).filter(|(first, _)| *first != clean) {
             let error = Diagnostic::error(
@@ -182,7 +195,10 @@ impl Job {
     /// The recipe's file name, if it may keep a lock. Steps are shared between recipes, so only the
     /// top level can ask.
     pub fn recipe_name(&self) -> Option<&str> {
-        self.inputs.recipe.as_deref().filter(|_| self.upstream.is_none())
+        self.inputs
+            .recipe
+            .as_deref()
+            .filter(|_| matches!(self.role, Role::TopLevel | Role::ReadOnly))
     }
 
     /// The text of a section of the lock at `path`.
@@ -195,15 +211,15 @@ impl Job {
 
     /// Offers a new text for a section. Given that text, the step must offer no other.
     pub fn offer(&self, path: &str, section: &str, text: &str) -> Result<()> {
-        let upstream = self.step("changing a lock")?;
-        if !upstream.declared().locks || self.inputs.recipe.is_none() || !is_storable(section, text)
-        {
+        let store = self.store("changing a lock")?;
+        let locks = self.upstream().is_some_and(|upstream| upstream.declared().locks);
+        if !locks || self.inputs.recipe.is_none() || !is_storable(section, text) {
             let message = format!("this step cannot change the section `{section}` of a lock");
             let error = Diagnostic::error("RECIPE_ARGUMENT", message);
             return Err(error.remedy("leave the lock to `world.declare`"));
         }
         if self.locked(path, section)?.as_deref() != Some(text) {
-            let text = self.noting_failure(upstream.finished.store.put(text.as_bytes()))?;
+            let text = self.noting_failure(store.put(text.as_bytes()))?;
             let offer = Offer { path: path.to_owned(), section: section.to_owned(), text };
             lock(&self.trace).offers.push(offer);
         }
@@ -242,21 +258,22 @@ impl Job {
 
     /// The current answer to a recorded query about files. This lookup is not recorded.
     pub(super) fn answer(&self, query: &Query) -> Result<Option<Digest>> {
-        match (query, self.upstream(query.text())?) {
-            (Query::File(path), Some(upstream)) => {
-                Ok(upstream.file(&path::normalize(split_root(path).1)?))
+        match query {
+            _ if !self.is_output(query.text())? => self.inputs.answer(query),
+            Query::File(path) => {
+                let path = path::normalize(split_root(path).1)?;
+                Ok(self.upstream().and_then(|upstream| upstream.file(&path)))
             }
-            (_, Some(upstream)) => Ok(entries_digest(&listed(upstream, query)?)),
-            (_, None) => self.inputs.answer(query),
+            _ => Ok(entries_digest(&self.list_upstream(query)?)),
         }
     }
 
-    /// The outputs of the step's needs, direct or not, if `path` lies among them.
-    fn upstream(&self, path: &str) -> Result<Option<&Upstream>> {
+    /// Whether `path` lies among the outputs of the step's needs, direct or not.
+    fn is_output(&self, path: &str) -> Result<bool> {
         if !split_root(path).0.is_some_and(|root| root.eq_ignore_ascii_case(NEEDS_ROOT)) {
-            return Ok(None);
+            return Ok(false);
         }
-        self.step("reading an output").map(Some)
+        self.store("reading an output").map(|_| true)
     }
 
     fn note(&self, query: Query, answer: Option<Digest>) {
@@ -287,17 +304,23 @@ impl Job {
     }
 
     fn entries(&self, query: Query) -> Result<Vec<Entry>> {
-        let entries = self.noting_failure(match self.upstream(query.text())? {
-            Some(upstream) => listed(upstream, &query),
-            None => self.inputs.entries(&query).inspect_err(|_| self.inputs.note_failure(&query)),
+        let entries = self.noting_failure(match self.is_output(query.text())? {
+            true => self.list_upstream(&query),
+            false => self.inputs.entries(&query).inspect_err(|_| self.inputs.note_failure(&query)),
         })?;
         self.note(query, entries_digest(&entries));
         Ok(entries)
     }
 
+    fn list_upstream(&self, query: &Query) -> Result<Vec<Entry>> {
+        let empty = Memory::default();
+        let source = self.upstream().map_or(&empty, Upstream::listing);
+        Tree { source, root: Some(NEEDS_ROOT) }.entries(query)
+    }
+
     fn read_upstream(&self, query: &Query) -> Result<(Option<Vec<u8>>, Option<Digest>)> {
         let Some(digest) = self.answer(query)? else { return Ok((None, None)) };
-        let Some(bytes) = self.step("reading an output")?.finished.store.get(&digest) else {
+        let Some(bytes) = self.store("reading an output")?.get(&digest) else {
             lock(&self.trace).lost_blob = true;
             return Err(Diagnostic::error(
                 "CACHE_DAMAGED",
@@ -306,10 +329,6 @@ impl Job {
         };
         Ok((Some(bytes), Some(digest)))
     }
-}
-
-fn listed(upstream: &Upstream, query: &Query) -> Result<Vec<Entry>> {
-    Tree { source: upstream.listing(), root: Some(NEEDS_ROOT) }.entries(query)
 }
 
 /// Whether a case-folded name is icbm-run's records folder or `.git`, from which git runs hooks.
@@ -330,9 +349,9 @@ impl Source for Job {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let query = Query::File(path.to_owned());
-        let (bytes, digest) = self.noting_failure(match self.upstream(path)? {
-            Some(_) => self.read_upstream(&query),
-            None => self.inputs.read(path).inspect_err(|_| self.inputs.note_failure(&query)),
+        let (bytes, digest) = self.noting_failure(match self.is_output(path)? {
+            true => self.read_upstream(&query),
+            false => self.inputs.read(path).inspect_err(|_| self.inputs.note_failure(&query)),
         })?;
         self.note(query, digest);
         Ok(bytes)

@@ -9,6 +9,7 @@ use super::cache::{Index, LastRun};
 use super::finished::Finished;
 use super::job::Trace;
 use super::record::Record;
+use super::summary::NOTHING_CHANGED;
 use super::{
     Build, Digest, Event, Hasher, Job, Key, Message, Part, Query, Status, StepReport, Value,
 };
@@ -250,7 +251,7 @@ impl<'a> Pass<'a> {
             {
                 return Outcome {
                     record: Some(last.record.clone()),
-                    ..Outcome::new(name, Status::Cached, "nothing changed")
+                    ..Outcome::new(name, Status::Cached, NOTHING_CHANGED)
                 };
             }
             if let Some(record) = self
@@ -294,12 +295,7 @@ impl<'a> Pass<'a> {
             Err(error) => {
                 outcome.report.status = Status::Failed;
                 outcome.add_messages(&trace.messages);
-                // The editor shows a trial's error to a user who has clicked, and knows no steps.
-                let message = match self.build.inputs.is_trial() {
-                    true => error.message.clone(),
-                    false => format!("in step `{name}`: {}", error.message),
-                };
-                outcome.findings.push(declared.locate(Diagnostic { message, ..error }));
+                outcome.findings.push(declared.locate(error.in_step(name)));
             }
         }
         outcome

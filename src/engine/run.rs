@@ -1,11 +1,11 @@
 //! Runs a whole build: brings the steps up to date, publishes their outputs and saves the index.
 
-use super::cache::Index;
+use super::cache::{Index, LastBuild};
 use super::outputs::{self, OutputFolder, Publication};
 use super::pass::{Outcome, Pass};
-use super::{Build, Event, Mode, Report, Status};
+use super::summary::{StepSummary, Summary};
+use super::{Build, Digest, Event, Mode, Report, Status};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::order::Order;
 
 /// How often one step may change a lock in one build. Once is usual.
 const MOST_OFFERS: usize = 8;
@@ -14,10 +14,12 @@ impl Build<'_> {
     /// The stack that a thread needs to evaluate a recipe or run a step.
     pub const STACK_BYTES: usize = super::schedule::STACK_BYTES;
 
-    /// Builds. `index` is what the last build of this recipe left.
-    pub fn run(&self, mut index: Index) -> Report {
-        let folder = (!self.mode.dry_run && !self.mode.only_looks)
-            .then(|| OutputFolder::lock(self.out, &|| (self.observer)(Event::Waiting)));
+    /// Builds. `index` is what the last build of this recipe left. `held` is the output folder, if
+    /// the caller has taken it already.
+    pub fn run(&self, mut index: Index, held: Option<OutputFolder>) -> Report {
+        let take = || OutputFolder::lock(self.out, &|| (self.observer)(Event::Waiting));
+        let folder =
+            (!self.mode.dry_run && !self.mode.only_looks).then(|| held.map_or_else(take, Ok));
         let folder = match folder.transpose() {
             Ok(folder) => folder,
             Err(error) => return Report::failure(error),
@@ -27,7 +29,7 @@ impl Build<'_> {
         let mut report = Report::default();
         let (mut outcomes, mut lost) = self.settle(&index, false);
         let mut published = if lost {
-            Ok(())
+            Ok(Vec::new())
         } else {
             self.publish(folder.as_ref(), &outcomes, &mut report, &mut lost)
         };
@@ -52,15 +54,16 @@ impl Build<'_> {
             }
             (outcomes, lost, report) = (second, lost_again, Report::default());
             published = if lost {
-                Ok(())
+                Ok(Vec::new())
             } else {
                 self.publish(folder.as_ref(), &outcomes, &mut report, &mut lost)
             };
         }
 
         let mut findings = Vec::new();
-        let mut needs_saving =
-            self.inputs.stamps.needs_saving() || index.options != self.graph.options;
+        let mut needs_saving = index.options != self.graph.options;
+        // What publishing says, it says only once.
+        let mut is_repeatable = report.diagnostics.is_empty();
         for (step, outcome) in self.graph.steps.iter().zip(outcomes) {
             let outcome = outcome.unwrap_or_else(|| {
                 let mut skipped = Outcome::new(
@@ -75,6 +78,8 @@ impl Build<'_> {
                 skipped.report.selected = false;
                 skipped
             });
+            // A run that left no record must run again.
+            is_repeatable &= outcome.report.status != Status::Built || outcome.last_run.is_some();
             if let Some(last_run) = outcome.last_run {
                 index.steps.insert(step.name.to_string(), last_run);
                 needs_saving = true;
@@ -84,7 +89,11 @@ impl Build<'_> {
             report.steps.push(outcome.report);
         }
         report.diagnostics.splice(..0, findings);
-        report.diagnostics.extend(published.err());
+        let files = published.unwrap_or_else(|error| {
+            report.diagnostics.push(error);
+            Vec::new()
+        });
+        report.outputs = files.iter().map(|(path, _)| path.clone()).collect();
         if lost {
             let error =
                 Diagnostic::error("CACHE_DAMAGED", "the cache keeps losing what is put into it");
@@ -93,21 +102,43 @@ impl Build<'_> {
                 .push(error.remedy("check the disk, or choose another folder with --cache"));
         }
         if self.mode.only_looks {
-            self.store.finish(None);
-        } else if !self.mode.dry_run {
-            if !self.mode.holds_locks && !report.diagnostics.iter().any(Diagnostic::is_error) {
+            self.store.finish(None, None);
+        } else if let Some(folder) = &folder {
+            let is_ok = !report.diagnostics.iter().any(Diagnostic::is_error);
+            let summary =
+                if is_ok && is_repeatable { self.summary(&report, files, folder) } else { None };
+            if is_ok && !self.mode.holds_locks {
                 self.write_locks(&mut report);
             }
             if needs_saving {
                 index.steps.retain(|name, _| self.graph.index_of(name).is_some());
-                (index.options, index.stamps) =
-                    (self.graph.options.clone(), self.inputs.stamps.current());
+                index.options = self.graph.options.clone();
             }
-            self.store.finish(needs_saving.then_some(&index));
+            let stamps = &self.inputs.stamps;
+            let last_build = (summary.is_some() || needs_saving || stamps.needs_saving())
+                .then(|| LastBuild { stamps: stamps.current(), summary });
+            self.store.finish(needs_saving.then_some(&index), last_build.as_ref());
         }
         rayon::spawn(|| drop(index));
         report.ok = !report.diagnostics.iter().any(Diagnostic::is_error);
         report
+    }
+
+    /// The summary of a build that has just published `outputs`, if it may leave one.
+    fn summary(
+        &self,
+        report: &Report,
+        outputs: Vec<(String, Digest)>,
+        folder: &OutputFolder,
+    ) -> Option<Summary> {
+        let (request, reads, list) = (self.request?, self.inputs.reads()?, folder.list_digest()?);
+        let steps = report.steps.iter().map(|step| StepSummary {
+            name: step.name.clone(),
+            skipped: (!step.selected).then(|| step.reason.clone()),
+            log: step.log.clone(),
+        });
+        let (opening, findings) = (self.opening.to_vec(), report.diagnostics.clone());
+        Some(Summary { request, opening, reads, steps: steps.collect(), findings, outputs, list })
     }
 
     /// Walks over the steps until none offers to change a lock. Returns the last walk's outcomes, and
@@ -205,19 +236,20 @@ impl Build<'_> {
         }
     }
 
-    /// Brings the output folder up to date, if every selected step succeeded.
+    /// Brings the output folder up to date, if every selected step succeeded. Returns the outputs,
+    /// sorted.
     fn publish(
         &self,
         folder: Option<&OutputFolder>,
         outcomes: &[Option<Outcome>],
         report: &mut Report,
         lost: &mut bool,
-    ) -> Result<()> {
+    ) -> Result<Vec<(String, Digest)>> {
         self.cancel.check()?;
         let succeeded =
             |outcome: &Outcome| matches!(outcome.report.status, Status::Built | Status::Cached);
         if self.mode.only_looks || !outcomes.iter().flatten().all(succeeded) {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let records = self
             .graph
@@ -244,10 +276,11 @@ impl Build<'_> {
             Some(folder) => *lost = !folder.publish(&publication, report)?,
             None => outputs::preview(self.out, &publication, report)?,
         }
-        if !report.diagnostics.iter().any(Diagnostic::is_error) {
-            report.outputs = files.into_values().map(|file| file.path).collect();
-            report.outputs.order_by(Ord::cmp);
+        if report.diagnostics.iter().any(Diagnostic::is_error) {
+            return Ok(Vec::new());
         }
-        Ok(())
+        let mut files = Vec::from_iter(files.into_values().map(|file| (file.path, file.digest)));
+        files.sort_unstable();
+        Ok(files)
     }
 }

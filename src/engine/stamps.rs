@@ -4,8 +4,8 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -74,18 +74,13 @@ pub(crate) struct Stamped(HashMap<serde_bytes::ByteBuf, StampedDigest>);
 /// Hashes files, but reuses an earlier build's digest if a file's stamp is the same.
 #[derive(Debug, Default)]
 pub(crate) struct Stamps {
-    earlier: OnceLock<Stamped>,
+    earlier: Stamped,
     fresh: Mutex<Stamped>,
 }
 
 impl Stamps {
     pub fn new(earlier: Stamped) -> Self {
-        Self { earlier: earlier.into(), fresh: Mutex::default() }
-    }
-
-    /// Sets the earlier build's stamps, unless they are already set.
-    pub fn recall(&self, earlier: Stamped) {
-        self.earlier.get_or_init(|| earlier);
+        Self { earlier, fresh: Mutex::default() }
     }
 
     /// The digest of the file at `place`, whose `metadata` was just read.
@@ -94,7 +89,7 @@ impl Stamps {
         let stamp = Stamp::of(metadata).filter(|stamp| {
             since_epoch(Ok(SystemTime::now())).is_some_and(|now| stamp.is_settled(now))
         });
-        let known = self.earlier.get().and_then(|earlier| earlier.0.get(key));
+        let known = self.earlier.0.get(key);
         if let Some(known) = known.filter(|known| Some(known.stamp) == stamp) {
             known.is_used.store(true, Ordering::Relaxed);
             return Ok(known.digest);
@@ -112,7 +107,7 @@ impl Stamps {
     /// The stamps of the files that this build looked at.
     pub fn current(&self) -> Stamped {
         let fresh = lock(&self.fresh);
-        let all = self.earlier.get().into_iter().chain([&*fresh]).flat_map(|stamped| &stamped.0);
+        let all = self.earlier.0.iter().chain(&fresh.0);
         let used = all.filter(|(_, known)| known.is_used.load(Ordering::Relaxed));
         Stamped(
             used.map(|(place, known)| {

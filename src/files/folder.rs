@@ -12,6 +12,9 @@ use crate::order::Order;
 /// One directory's children by folded name. Outside Windows a name can have several spellings.
 type Listing = HashMap<String, Vec<Child>, foldhash::fast::RandomState>;
 
+/// The directories that one path names when case is ignored, each with its exact path.
+type Listings = Arc<Vec<(String, Listing)>>;
+
 struct Child {
     name: String,
     is_dir: bool,
@@ -54,7 +57,8 @@ pub(crate) struct Folder {
     label: String,
     hidden: Vec<PathBuf>,
     is_shown: fn(&str) -> bool,
-    listings: Mutex<HashMap<String, Arc<Listing>, foldhash::fast::RandomState>>,
+    /// By case-folded path.
+    listings: Mutex<HashMap<String, Listings, foldhash::fast::RandomState>>,
 }
 
 impl Folder {
@@ -104,17 +108,37 @@ impl Folder {
                 })
     }
 
-    fn listing(&self, folder: &str) -> Result<Arc<Listing>> {
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(listing) = listings.get(folder) {
-            return Ok(listing.clone());
+    /// Lists the directories at a normalized path.
+    fn listings(&self, folder: &str) -> Result<Listings> {
+        let mut known = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listings) = known.get(&path::fold(folder)) {
+            return Ok(listings.clone());
         }
-        let listing = Arc::new(
-            self.scan(folder)
-                .map_err(|error| io_error("list the folder", self.label(folder), &error))?,
-        );
-        listings.insert(folder.to_owned(), listing.clone());
-        Ok(listing)
+        let inner_ends = folder.match_indices('/').map(|(end, _)| end);
+        let mut listings = Listings::default();
+        for end in [0].into_iter().chain(inner_ends).chain([folder.len()]) {
+            let folded = path::fold(&folder[..end]);
+            if let Some(found) = known.get(&folded) {
+                listings = found.clone();
+                continue;
+            }
+            let entries = match end {
+                0 => vec![Entry::new(String::new(), true)],
+                _ => self.children(&listings, path::split(&folded).1)?,
+            };
+            let mut scanned = Vec::new();
+            for entry in entries.into_iter().filter(|entry| entry.is_dir) {
+                let failed = |error| io_error("list the folder", self.label(&entry.path), &error);
+                let listing = self.scan(&entry.path).map_err(failed)?;
+                scanned.push((entry.path, listing));
+            }
+            listings = Arc::new(scanned);
+            if listings.is_empty() {
+                break;
+            }
+            known.insert(folded, listings.clone());
+        }
+        Ok(listings)
     }
 
     fn scan(&self, folder: &str) -> std::io::Result<Listing> {
@@ -151,37 +175,39 @@ impl Folder {
                 listing.entry(path::fold(&child.name)).or_default().push(child);
             }
         }
-        listing.values_mut().for_each(|spellings| spellings.order_by(|a, b| a.name.cmp(&b.name)));
+        for spellings in listing.values_mut().filter(|spellings| spellings.len() > 1) {
+            spellings.order_by(|a, b| a.name.cmp(&b.name));
+        }
         Ok(listing)
     }
 
-    /// Every entry that matches `path` when case is ignored, the exact spelling first.
-    fn matches(&self, path: &str) -> Result<Vec<Entry>> {
-        let path = path::normalize(path)?;
-        let mut found = vec![Entry::new(String::new(), true)];
-        for part in path.split_terminator('/') {
-            let mut deeper = Vec::new();
-            for folder in found.iter().filter(|entry| entry.is_dir) {
-                for child in
-                    self.listing(&folder.path)?.get(&path::fold(part)).into_iter().flatten()
-                {
-                    let entry = Entry::new(path::join(&folder.path, &child.name), child.is_dir);
-                    if let Some(link) = child.bad_link {
-                        return Err(link.error(&self.label(&entry.path)));
-                    }
-                    deeper.push(entry);
+    /// The entries of these directories that have a case-folded name.
+    fn children(&self, listings: &[(String, Listing)], folded: &str) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for (folder, listing) in listings {
+            for child in listing.get(folded).into_iter().flatten() {
+                let entry = Entry::new(path::join(folder, &child.name), child.is_dir);
+                if let Some(link) = child.bad_link {
+                    return Err(link.error(&self.label(&entry.path)));
                 }
+                entries.push(entry);
             }
-            found = deeper;
         }
-        found.order_by_key(|entry| entry.path != path);
-        Ok(found)
+        Ok(entries)
     }
 }
 
 impl Source for Folder {
+    /// Prefers the exact spelling.
     fn find(&self, path: &str) -> Result<Option<Entry>> {
-        Ok(self.matches(path)?.into_iter().next())
+        let path = path::normalize(path)?;
+        if path.is_empty() {
+            return Ok(Some(Entry::new(path, true)));
+        }
+        let (folder, name) = path::split(&path);
+        let found = self.children(&self.listings(folder)?, &path::fold(name))?;
+        let exact = found.iter().position(|entry| entry.path == path);
+        Ok(found.into_iter().nth(exact.unwrap_or(0)))
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
@@ -190,20 +216,20 @@ impl Source for Folder {
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let listings = self.listings(&path::normalize(folder)?)?;
         let mut entries = Vec::new();
-        for folder in self.matches(folder)?.iter().filter(|entry| entry.is_dir) {
-            let listing = self.listing(&folder.path)?;
+        for (folder, listing) in listings.iter() {
             // Bad links are listed, so that reading them reports the error. Loops are left out.
-            let children =
-                listing.values().flatten().filter(|child| child.bad_link != Some(BadLink::Loop));
-            entries.extend(
-                children
-                    .map(|child| Entry::new(path::join(&folder.path, &child.name), child.is_dir)),
-            );
+            let is_listed = |child: &&Child| child.bad_link != Some(BadLink::Loop);
+            for child in listing.values().filter_map(|spellings| spellings.iter().find(is_listed)) {
+                entries.push(Entry::new(path::join(folder, &child.name), child.is_dir));
+            }
         }
-        entries.order_by(Ord::cmp);
-        let mut seen = std::collections::HashSet::new();
-        entries.retain(|entry| seen.insert(path::fold(&entry.path)));
+        entries.sort_unstable();
+        if listings.len() > 1 {
+            let mut seen = std::collections::HashSet::new();
+            entries.retain(|entry| seen.insert(path::fold(&entry.path)));
+        }
         Ok(entries)
     }
 

@@ -16,6 +16,9 @@ pub(crate) fn normalize(path: &str) -> Result<String> {
     if path.starts_with(['/', '\\']) || path.contains(':') {
         return Err(outside("is not relative"));
     }
+    if !path.contains('\\') && path.split('/').all(|part| !matches!(part, "" | "." | "..")) {
+        return Ok(path.to_owned());
+    }
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
@@ -37,7 +40,7 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() || name.is_empty() {
         format!("{folder}{name}")
     } else {
-        format!("{folder}/{name}")
+        [folder, "/", name].concat()
     }
 }
 

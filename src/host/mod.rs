@@ -11,16 +11,17 @@ mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::engine::cache::{Cache, Index, Store};
+use crate::engine::cache::{Cache, Index, LastBuild, Store};
 use crate::engine::{
-    Build, Cancel, Digest, Event, Hasher, Inputs, Job, Message, Mode, Report, Stamps,
+    Build, Cancel, Digest, Event, Hasher, Inputs, Job, Message, Mode, Origin, OutputFolder, Report,
+    Stamps,
 };
 use crate::extension::Module;
 use crate::files::Memory;
@@ -159,7 +160,7 @@ impl Host {
 
     /// Grants a root that was found automatically. The report says whether it was read.
     #[cfg(feature = "cli")]
-    pub(crate) fn found_root(self, name: String, folder: &std::path::Path) -> Self {
+    pub(crate) fn found_root(self, name: String, folder: &Path) -> Self {
         let mut host = self.root(&name, folder);
         host.found.insert(name);
         host
@@ -263,7 +264,9 @@ impl Host {
     /// Runs only the recipe's top level, and returns what it declares.
     pub fn outline(&self) -> Result<Outline> {
         let (inputs, libraries) = self.inputs(Stamps::default())?;
-        let program = self.evaluate(&inputs, libraries?, &mut Vec::new())?;
+        let libraries = libraries?;
+        libraries.verify(&inputs)?;
+        let (program, _) = self.evaluate(&inputs, libraries, &mut Vec::new())?;
         let steps = &program.graph.steps;
         let selected = if self.steps.is_empty() {
             vec![true; steps.len()]
@@ -306,28 +309,84 @@ impl Host {
         })
     }
 
-    /// Runs the top level. Its findings go to `said`, except for the last error, which is returned.
+    /// Passes on the top level's messages. The findings go to `said`.
+    fn tell(&self, messages: &[Message], said: &mut Vec<Diagnostic>) {
+        for message in messages {
+            match message {
+                Message::Line(line) => (self.observer)(Event::Printed(line)),
+                Message::Finding(finding) => said.push(finding.clone()),
+            }
+        }
+    }
+
+    /// Runs the top level, and also returns its messages. Its findings go to `said`, except for the
+    /// last error, which is returned. The libraries must have been verified.
     fn evaluate(
         &self,
         inputs: &Arc<Inputs>,
         libraries: Libraries,
         said: &mut Vec<Diagnostic>,
-    ) -> Result<Program> {
-        libraries.verify(inputs)?;
-        said.extend(libraries.hiding(lua::is_built_in));
+    ) -> Result<(Program, Vec<Message>)> {
         let setup = self.setup(inputs, libraries)?;
         let job = Arc::new(Job::top_level(inputs.clone()));
         let program = Program::evaluate(setup, &job);
-        for message in job.take_messages() {
-            match message {
-                Message::Line(line) => (self.observer)(Event::Printed(&line)),
-                Message::Finding(finding) => said.push(finding),
-            }
-        }
+        let messages = job.take_messages();
+        self.tell(&messages, said);
         let program = program?;
         said.iter()
             .rposition(Diagnostic::is_error)
-            .map_or(Ok(program), |error| Err(said.remove(error)))
+            .map_or(Ok((program, messages)), |error| Err(said.remove(error)))
+    }
+
+    /// A digest of all that decides this build, apart from the files that it reads. It is `None`
+    /// for a build that must neither leave a summary nor repeat one.
+    fn request_digest(
+        &self,
+        inputs: &Inputs,
+        libraries: &Libraries,
+        out: &Path,
+        origin: Option<&Origin>,
+    ) -> Option<Digest> {
+        // Every field is named, so that a new one has to be considered here.
+        let Self {
+            text: None,
+            tested: None,
+            request: None,
+            trial: None,
+            cache: Some(_),
+            mode:
+                Mode {
+                    dry_run: false,
+                    holds_locks: false,
+                    only_looks: false,
+                    // A build that leaves a summary changes no lock.
+                    locked: _,
+                    force: _,
+                    jobs: _,
+                },
+            modules,
+            wanted,
+            steps,
+            set,
+            limits,
+            // The origin and the inputs have these.
+            recipe: _,
+            out: _,
+            roots: _,
+            found: _,
+            cancel: _,
+            observer: _,
+        } = self
+        else {
+            return None;
+        };
+        // Nothing records what an embedder's module reads for the top level.
+        if !modules.is_empty() || !wanted.is_empty() {
+            return None;
+        }
+        let (roots, names) = (inputs.root_names(), &libraries.declared_names);
+        let request = format!("{:?}", (out, origin, steps, set, limits, roots, names));
+        Some(Hasher::default().digest(&self.build_id()).bytes(request).finish())
     }
 
     fn try_build(&self, watch: &mut Watch, said: &mut Vec<Diagnostic>) -> Result<Report> {
@@ -335,23 +394,32 @@ impl Host {
         let store = self.cache.as_ref().map_or(Ok(Store::in_memory()), |cache| {
             Store::open(cache, &folder.join(name), !self.mode.dry_run)
         })?;
-        let (inputs, libraries) = self.inputs(Stamps::default())?;
+        let LastBuild { stamps, summary } = store.last_build();
+        let (inputs, libraries) = self.inputs(Stamps::new(stamps))?;
         watch.seen = Some(inputs.clone());
-        let (libraries, mut index) = (libraries?, Index::default());
-        let mut recall = || {
-            index = store.index();
-            inputs.stamps.recall(std::mem::take(&mut index.stamps));
-        };
-        let program = rayon::in_place_scope(|scope| {
-            // Libraries are hashed before any Lua runs, so they need the stamps first.
-            if libraries.is_empty() {
-                scope.spawn(move |_| recall());
-            } else {
-                recall();
-            }
+        let libraries = libraries?;
+        libraries.verify(&inputs)?;
+        said.extend(libraries.hiding(lua::is_built_in));
+        let (out, origin) = (resolve(&self.out)?, self.origin()?);
+        let request = self.request_digest(&inputs, &libraries, &out, origin.as_ref());
+
+        let may_repeat = !self.mode.force && !self.cancel.is_cancelled();
+        let summary = summary.filter(|summary| may_repeat && Some(summary.request) == request);
+        // The folder stays held if the summary fails, or another build could change a lock that
+        // this one has already looked at.
+        let held = summary.as_ref().and_then(|_| OutputFolder::try_lock(&out));
+        if let (Some(summary), Some(held)) = (summary, &held)
+            && summary.holds(&inputs, held)
+        {
+            self.tell(&summary.opening, said);
+            return Ok(summary.replay(&inputs, &store, &*self.observer));
+        }
+
+        let mut index = Index::default();
+        let (program, opening) = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| index = store.index());
             self.evaluate(&inputs, libraries, said)
         })?;
-        let origin = self.origin()?;
         let (graph, with_locking) = (&program.graph, !self.mode.holds_locks);
         let mut selected = graph.select(&self.steps, with_locking)?;
         if !self.wanted.is_empty() {
@@ -368,13 +436,15 @@ impl Host {
             id: self.build_id(),
             inputs,
             store: Arc::new(store),
-            out: &resolve(&self.out)?,
+            out: &out,
             origin: origin.as_ref(),
+            request,
+            opening: &opening,
             mode: self.mode,
             cancel: &self.cancel,
             observer: &*self.observer,
         };
-        let report = build.run(index);
+        let report = build.run(index, held);
         drop(build);
         rayon::spawn(|| drop(program));
         Ok(report)

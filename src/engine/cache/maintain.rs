@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::{Index, packed};
+use super::{Index, LastBuild, packed};
 use crate::diagnostic::Result;
 use crate::engine::Digest;
 use crate::engine::record::Record;
@@ -20,6 +20,7 @@ const FORMAT: &str = "icbm-run-v1";
 pub(super) const BLOBS: &str = "blobs";
 pub(super) const RECORDS: &str = "records";
 pub(super) const INDEXES: &str = "indexes";
+pub(super) const BUILDS: &str = "builds";
 
 /// A cache folder and the cap on its size.
 #[derive(Clone, Debug)]
@@ -123,7 +124,7 @@ impl Cache {
                     })
                 })
         };
-        [BLOBS, RECORDS, INDEXES].into_iter().flat_map(of_kind).collect()
+        [BLOBS, RECORDS, INDEXES, BUILDS].into_iter().flat_map(of_kind).collect()
     }
 
     /// Removes the items that `should_remove` picks. It gets each item and the total size of those
@@ -156,6 +157,7 @@ impl Cache {
             (_, None) => false,
             (BLOBS, Some(digest)) => packed::unpack(&item.place, digest).is_none(),
             (RECORDS, _) => packed::unseal::<(Digest, Vec<Arc<Record>>)>(&item.place).is_none(),
+            (BUILDS, _) => packed::unseal::<LastBuild>(&item.place).is_none(),
             _ => packed::unseal::<Index>(&item.place).is_none(),
         })
     }

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use super::maintain::{BLOBS, INDEXES, RECORDS};
-use super::{Cache, Index, packed};
+use super::maintain::{BLOBS, BUILDS, INDEXES, RECORDS};
+use super::{Cache, Index, LastBuild, packed};
 use crate::diagnostic::Result;
 use crate::engine::record::Record;
 use crate::engine::{Digest, lock};
@@ -36,7 +36,8 @@ impl Blobs {
 pub(crate) enum Store {
     Disk {
         cache: Cache,
-        index: PathBuf,
+        /// The name of the recipe's index and of its last build.
+        recipe: Digest,
         /// A shared lock, which keeps a clean-up from deleting what this build has just stored.
         in_use: Option<File>,
         written: AtomicU64,
@@ -58,10 +59,9 @@ impl Store {
         let in_use = written.then(|| cache.lock_file()).transpose()?;
         // Some network drives have no locks. A clean-up at the wrong moment then costs a miss.
         let in_use = in_use.filter(|file| file.lock_shared().is_ok());
-        let index = cache.place(INDEXES, &Digest::of(recipe.as_os_str().as_encoded_bytes()));
         Ok(Self::Disk {
             cache: cache.clone(),
-            index,
+            recipe: Digest::of(recipe.as_os_str().as_encoded_bytes()),
             in_use,
             written: AtomicU64::new(0),
             is_suspect: AtomicBool::new(false),
@@ -125,14 +125,16 @@ impl Store {
     /// Stores an output. A new one is likely to be read again in this build.
     pub fn put_output(&self, bytes: &[u8]) -> Result<Digest> {
         let digest = Digest::of(bytes);
-        if let Self::Disk { fresh, .. } = self
-            && lock(fresh).bytes + bytes.len() <= MOST_FRESH_BYTES
-            && !self.has(&digest)
-        {
-            let copy = bytes.to_vec();
-            lock(fresh).add(digest, copy);
+        if !self.has(&digest) {
+            if let Self::Disk { fresh, .. } = self
+                && lock(fresh).bytes + bytes.len() <= MOST_FRESH_BYTES
+            {
+                let copy = bytes.to_vec();
+                lock(fresh).add(digest, copy);
+            }
+            self.add(digest, bytes)?;
         }
-        self.put_as(digest, bytes).map(|()| digest)
+        Ok(digest)
     }
 
     pub fn put(&self, bytes: &[u8]) -> Result<Digest> {
@@ -141,8 +143,11 @@ impl Store {
     }
 
     pub fn put_as(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
+        if self.has(&digest) { Ok(()) } else { self.add(digest, bytes) }
+    }
+
+    fn add(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         match self {
-            _ if self.has(&digest) => {}
             Self::Disk { cache, .. } => {
                 self.write(&cache.place(BLOBS, &digest), &packed::pack(bytes))?
             }
@@ -168,23 +173,32 @@ impl Store {
     }
 
     pub fn index(&self) -> Index {
-        let Self::Disk { index, .. } = self else { return Index::default() };
-        packed::unseal(index).unwrap_or_default()
+        let Self::Disk { cache, recipe, .. } = self else { return Index::default() };
+        packed::unseal(&cache.place(INDEXES, recipe)).unwrap_or_default()
     }
 
-    /// Ends the build's use of the cache. Errors are ignored, since a correct result does not
-    /// depend on any of this.
-    pub fn finish(&self, new_index: Option<&Index>) {
-        let Self::Disk { cache, index, in_use, written, .. } = self else { return };
-        match new_index {
-            Some(new_index) => drop(write_atomic(index, &packed::seal(new_index))),
-            // The index's time tells a clean-up that this recipe's results are still in use.
-            None => drop(
-                File::options()
-                    .write(true)
-                    .open(index)
-                    .and_then(|file| file.set_modified(SystemTime::now())),
-            ),
+    pub fn last_build(&self) -> LastBuild {
+        let Self::Disk { cache, recipe, .. } = self else { return LastBuild::default() };
+        packed::unseal(&cache.place(BUILDS, recipe)).unwrap_or_default()
+    }
+
+    /// Ends the build's use of the cache, and replaces the files that are given. Errors are
+    /// ignored, since a correct result does not depend on any of this.
+    pub fn finish(&self, index: Option<&Index>, last_build: Option<&LastBuild>) {
+        let Self::Disk { cache, recipe, in_use, written, .. } = self else { return };
+        let files = [(BUILDS, last_build.map(packed::seal)), (INDEXES, index.map(packed::seal))];
+        for (kind, sealed) in files {
+            let place = cache.place(kind, recipe);
+            match sealed {
+                Some(bytes) => drop(write_atomic(&place, &bytes)),
+                // The file's time tells a clean-up that this recipe's results are still in use.
+                None => drop(
+                    File::options()
+                        .write(true)
+                        .open(place)
+                        .and_then(|file| file.set_modified(SystemTime::now())),
+                ),
+            }
         }
         drop(in_use.as_ref().map(File::unlock));
         cache.account_for(written.load(Ordering::Relaxed));

@@ -12,7 +12,7 @@ use crate::engine::Digest;
 use crate::files::{io_error, path, write_atomic};
 
 const VERSION: u32 = 1;
-const LIST: &str = ".icbm-run/outputs.json";
+pub(super) const LIST: &str = ".icbm-run/outputs.json";
 /// A second copy. Without a list, a build could not tell its stale files from the user's files.
 const SPARE: &str = ".icbm-run/outputs.spare.json";
 

@@ -5,10 +5,12 @@ mod commit;
 mod manifest;
 mod origin;
 mod plan;
+mod unchanged;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::cache::Store;
 use super::record::Record;
@@ -16,7 +18,7 @@ use super::{Digest, HashMap, RECORDS_FOLDER, Report, Stamps, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{io_error, path};
 pub(crate) use built::{Built, BuiltSteps};
-use manifest::Manifest;
+use manifest::{LIST, Manifest};
 pub(crate) use origin::Origin;
 
 /// A file that a step made.
@@ -119,13 +121,13 @@ pub(super) fn preview(
 }
 
 /// The output folder, held by one build at a time.
-pub(super) struct OutputFolder {
+pub(crate) struct OutputFolder {
     root: PathBuf,
     _lock: File,
 }
 
 impl OutputFolder {
-    pub fn lock(root: &Path, on_wait: &dyn Fn()) -> Result<Self> {
+    pub(super) fn lock(root: &Path, on_wait: &dyn Fn()) -> Result<Self> {
         let records = root.join(RECORDS_FOLDER);
         if records.is_symlink() {
             return Err(plan::through_link(RECORDS_FOLDER));
@@ -149,8 +151,39 @@ impl OutputFolder {
         Ok(Self { root: root.to_owned(), _lock: lock })
     }
 
+    /// Takes a folder that has been built before, unless that would mean waiting.
+    pub fn try_lock(root: &Path) -> Option<Self> {
+        let records = Some(root.join(RECORDS_FOLDER)).filter(|records| !records.is_symlink())?;
+        let lock = File::options().write(true).open(records.join("lock")).ok()?;
+        let is_busy = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+        (!is_busy).then(|| Self { root: root.to_owned(), _lock: lock })
+    }
+
+    /// The digest of the list of outputs, if it can be read.
+    pub(super) fn list_digest(&self) -> Option<Digest> {
+        std::fs::read(self.root.join(LIST)).ok().map(|bytes| Digest::of(&bytes))
+    }
+
+    /// Whether the folder still has these outputs and this list of outputs. It gives up once
+    /// `is_refuted` is set.
+    pub(super) fn holds(
+        &self,
+        outputs: &[(String, Digest)],
+        list: Digest,
+        stamps: &Stamps,
+        is_refuted: &AtomicBool,
+    ) -> bool {
+        commit::sweep(&self.root);
+        let files = outputs.iter().map(|(path, digest)| (path.as_str(), *digest));
+        unchanged::holds(&self.root, files.chain([(LIST, list)]), stamps, is_refuted)
+    }
+
     /// Publishes all of the files or none. Returns `false` if the cache has lost one of them.
-    pub fn publish(&self, publication: &Publication<'_>, report: &mut Report) -> Result<bool> {
+    pub(super) fn publish(
+        &self,
+        publication: &Publication<'_>,
+        report: &mut Report,
+    ) -> Result<bool> {
         commit::sweep(&self.root);
         let Some((before, plan)) = prepare(&self.root, publication, report)? else {
             return Ok(true);

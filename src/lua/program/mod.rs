@@ -210,12 +210,7 @@ impl Program {
         }
         let blocks = Blocks::default();
         for (step, function) in graph.steps.iter_mut().zip(&functions) {
-            let in_step = |error: Diagnostic| {
-                step.locate(Diagnostic {
-                    message: format!("in step `{}`: {}", step.name, error.message),
-                    ..error
-                })
-            };
+            let in_step = |error: Diagnostic| step.locate(error.in_step(&step.name));
             step.code = Walk::of_step(&heap, &blocks, function).map_err(in_step)?.finish();
         }
         let steps = graph.steps.iter().map(|step| step.name.clone()).zip(functions).collect();

@@ -92,8 +92,8 @@ fn an_error_in_a_module_names_the_module_or_the_level_that_it_blames() {
         let run = project.run(&["r.lua", "--set", level]);
         let error = run.finding("LUA_ERROR");
         assert_eq!(
-            (&error["file"], &error["line"], &error["message"]),
-            (&file.into(), &line.into(), &"in step `a`: no".into())
+            (&error["file"], &error["line"], &error["step"], &error["message"]),
+            (&file.into(), &line.into(), &"a".into(), &"no".into())
         );
     }
 }

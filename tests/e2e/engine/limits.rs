@@ -25,7 +25,7 @@ fn time_within_one_call_is_limited_however_errors_are_caught() {
         "table.move({}, 1, 1 << 60, 2)",
     ] {
         let error = refusal(&in_step(body), &["--max-time", "10"], "LIMIT_TIME");
-        assert!(error["message"].as_str().unwrap().contains("step `s`"), "{error}");
+        assert_eq!(error["step"], "s", "{error}");
         assert_eq!(refusal(body, &["--max-time", "10"], "LIMIT_TIME")["file"], "r.lua");
     }
 }

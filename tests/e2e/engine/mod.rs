@@ -8,6 +8,7 @@ mod keys;
 mod limits;
 mod outputs;
 mod random_edits;
+mod replay;
 mod sandbox;
 
 use crate::support::{Project, Run};

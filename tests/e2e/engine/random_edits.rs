@@ -118,6 +118,8 @@ proptest! {
             let (incremental, clean) = (cached(title).build(), host(&clean_folder, title).build());
             prop_assert_eq!(clean.ok, knobs[9] + knobs[0] < 4, "{:?}", clean.diagnostics);
             prop_assert_eq!(told(&incremental), told(&clean));
+            let idle = cached(title).build();
+            prop_assert_eq!(told(&idle), told(&clean));
             prop_assert_eq!(project.tree("../out"), if clean.ok { project.tree(&clean_folder) } else { before });
         }
     }

@@ -21,7 +21,7 @@ fn assert_refused(project: &Project, body: &str, code: &str) {
         (1, &"r.lua".into(), &2.into()),
         "{body}"
     );
-    assert!(error["message"].as_str().unwrap().contains("step `s`"));
+    assert_eq!(error["step"], "s");
 }
 
 fn guarded() -> Project {
