@@ -101,8 +101,10 @@ impl TableEdit {
         // As when a table is read, valid UTF-8 wins over a named code page.
         let is_utf8 = !bytes.is_ascii() && str::from_utf8(bytes).is_ok();
         let named = charset.filter(|named| !named.0.is_ascii_compatible() || !is_utf8);
-        let (encoding, bom_length) = Encoding::for_bom(bytes)
-            .unwrap_or_else(|| (named.unwrap_or_else(|| Charset::guess(bytes)).0, 0));
+        let (encoding, bom_length) = match Encoding::for_bom(bytes) {
+            Some(marked) => marked,
+            None => (named.map_or_else(|| Charset::guess(bytes), Ok)?.0, 0),
+        };
         let (bom, body) = bytes.split_at(bom_length);
         let whole = encoding.decode_without_bom_handling(body).0;
         if encode(&whole, encoding).as_deref() != Some(body) {
