@@ -1,5 +1,6 @@
 //! Opens an `.xlsx` or `.ods` file, and reads its sheets as grids.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
 use calamine::{CellErrorType, Data, Ods, Reader, SheetType, SheetVisible, Xlsx};
@@ -13,7 +14,7 @@ const ODS_CONTENT: &str = "content.xml";
 enum Format<'a> {
     Xlsx(Box<Xlsx<Cursor<&'a [u8]>>>),
     /// With the marks of each sheet.
-    Ods(Box<Ods<Cursor<&'a [u8]>>>, Vec<ods::Marks>),
+    Ods(Box<Ods<Cursor<Cow<'a, [u8]>>>>, Vec<ods::Marks>),
 }
 
 pub(super) struct Book<'a> {
@@ -46,6 +47,20 @@ fn measure(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     Ok(content)
 }
 
+/// The parts of an `.ods` file that `calamine` reads, with another content.
+fn repack(bytes: &[u8], content: &[u8]) -> Result<Vec<u8>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+    let mut parts = Vec::new();
+    for name in ["mimetype", "META-INF/manifest.xml"] {
+        let (mut member, mut unpacked) =
+            (archive.by_name(name).map_err(|error| damaged(&error))?, Vec::new());
+        member.read_to_end(&mut unpacked).map_err(|error| damaged(&error))?;
+        parts.push((name, unpacked));
+    }
+    let others = parts.iter().map(|part| (part.0, part.1.as_slice()));
+    crate::files::archive::zip(others.chain([(ODS_CONTENT, content)]))
+}
+
 fn read_xlsx(book: &mut Xlsx<Cursor<&[u8]>>, grid: &mut Grid) -> Result<()> {
     let name = grid.name.clone();
     for range in book.merge_cells_by_sheet_name(&name).map_err(|error| damaged(&error))? {
@@ -63,7 +78,7 @@ fn read_xlsx(book: &mut Xlsx<Cursor<&[u8]>>, grid: &mut Grid) -> Result<()> {
     Ok(())
 }
 
-fn read_ods(book: &mut Ods<Cursor<&[u8]>>, grid: &mut Grid) -> Result<()> {
+fn read_ods(book: &mut Ods<Cursor<Cow<[u8]>>>, grid: &mut Grid) -> Result<()> {
     let values = book.worksheet_range(&grid.name).map_err(|error| damaged(&error))?;
     let (top, left) = values.start().unwrap_or_default();
     for (row, column, data) in values.used_cells() {
@@ -89,6 +104,10 @@ impl<'a> Book<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let format = match measure(bytes)? {
             Some(content) => {
+                let (bytes, content) = match ods::without_drawings(&content) {
+                    Some(plain) => (Cow::Owned(repack(bytes, &plain)?), plain),
+                    None => (Cow::Borrowed(bytes), content),
+                };
                 let marks = ods::survey(&String::from_utf8_lossy(&content))?;
                 drop(content);
                 let book = Ods::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;

@@ -34,6 +34,48 @@ fn count(tag: &str, name: &str) -> Result<u64> {
     }
 }
 
+/// The length of the tag at the start of `text`. An attribute's value may hold a `>`.
+fn tag_length(text: &[u8]) -> usize {
+    let mut quote = None;
+    for (at, &byte) in text.iter().enumerate() {
+        match (quote, byte) {
+            (None, b'>') => return at + 1,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+/// `content.xml` without its text boxes, shapes and pictures, or `None` if it has none. A drawing
+/// lies inside the cell that it is anchored to, and `calamine` adds its text to the cell's.
+pub(super) fn without_drawings(content: &[u8]) -> Option<Vec<u8>> {
+    let is_drawing = |name: &[u8]| name.starts_with(b"draw:") || name.starts_with(b"dr3d:");
+    let (mut kept, mut done, mut depth) = (Vec::new(), 0, 0_usize);
+    for start in memchr::memchr_iter(b'<', content) {
+        let name = &content[start + 1..];
+        let is_end = name.starts_with(b"/");
+        if start < done || !is_drawing(&name[usize::from(is_end)..]) {
+            continue;
+        }
+        if depth == 0 {
+            kept.extend_from_slice(&content[done..start]);
+        }
+        done = start + tag_length(&content[start..]);
+        if is_end {
+            depth = depth.saturating_sub(1);
+        } else if !content[..done].ends_with(b"/>") {
+            depth += 1;
+        }
+    }
+    if done == 0 {
+        return None;
+    }
+    kept.extend_from_slice(&content[done..]);
+    Some(kept)
+}
+
 fn position(row: u64, column: u64) -> Position {
     (u32::try_from(row).unwrap_or(u32::MAX), u32::try_from(column).unwrap_or(u32::MAX))
 }
