@@ -34,6 +34,8 @@ pub(crate) struct Step {
     pub description: Option<String>,
     /// Runs only when it is named.
     pub manual: bool,
+    /// It is manual only until an ordinary step needs it.
+    pub lazy: bool,
     /// It may offer sections of a lock, so it runs before the steps that it does not need.
     pub locks: bool,
     /// What its function is called with. A [`Value::Step`] stands for that step's value.
@@ -99,13 +101,20 @@ impl Graph {
         }
         needs.sort_unstable();
         needs.dedup();
-        if let Some(need) =
-            needs.iter().map(|&need| &self.steps[need]).find(|need| need.manual && !step.manual)
-        {
+        let is_barred = |need: &&Step| need.manual && !need.lazy && !step.manual;
+        if let Some(need) = needs.iter().map(|&need| &self.steps[need]).find(is_barred) {
             let message =
                 format!("`{name}` needs `{}`, which runs only when it is named", need.name);
             return Err(Diagnostic::error("STEP_MANUAL", message)
                 .remedy(format!("give `{name}` `manual = true` as well")));
+        }
+        step.lazy &= !step.manual;
+        step.manual |= step.lazy;
+        let mut wanted = if step.manual { Vec::new() } else { needs.clone() };
+        while let Some(need) = wanted.pop() {
+            if std::mem::take(&mut self.steps[need].manual) {
+                wanted.extend(&self.steps[need].needs);
+            }
         }
         step.needs = needs;
         self.by_name.insert(name.clone(), self.steps.len());

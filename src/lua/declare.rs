@@ -94,6 +94,7 @@ pub(super) fn step(
         name: name.into(),
         description: None,
         manual: false,
+        lazy: false,
         locks: false,
         arguments: Vec::new(),
         needs: Vec::new(),
@@ -123,8 +124,9 @@ fn read_needs(needs: Value, step: &mut Step) -> Result<()> {
         }
     }
     let mut settings =
-        no_other_fields(Value::Table(settings), &["manual", "locks", "description"])?;
+        no_other_fields(Value::Table(settings), &["manual", "lazy", "locks", "description"])?;
     step.manual = field(&mut settings, "manual", Some(|| false))?;
+    step.lazy = field(&mut settings, "lazy", Some(|| false))?;
     step.locks = field(&mut settings, "locks", Some(|| false))?;
     step.description = field(&mut settings, "description", None)?;
     Ok(())

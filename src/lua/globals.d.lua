@@ -25,6 +25,7 @@
 ---@class Needs
 ---@field [integer] any Each item becomes one argument of the function. A step is replaced by its value.
 ---@field manual? boolean With `true`, the step runs only when you name it on the command line.
+---@field lazy? boolean With `true`, the step runs only when you name it, or when a step that runs needs it.
 ---@field locks? boolean For the built-in libraries: the step may change a lock, so it runs early.
 ---@field description? string One line that `--list` shows.
 
