@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::api::Api;
-use crate::engine::{Job, Object, Value};
+use crate::engine::{Job, Key, Object, Value};
 use crate::geo::Shapes;
 use crate::raster::{Heights, Image, Labels, Mask};
 use crate::view::sketch::{self, Sketch};
@@ -106,11 +106,24 @@ impl Viewer<'_> {
                 if table.fields.is_empty() {
                     return Json::Array(list);
                 }
+                // JSON has only text keys. Another key gets brackets if a text key has its name.
+                let name_of = |key: &Key, fields: &Map<String, Json>| {
+                    let mut name = key.to_string();
+                    let is_of_another = |name: &str| {
+                        let text = Key::Text(name.as_bytes().to_vec());
+                        text != *key && table.fields.contains_key(&text)
+                    };
+                    while fields.contains_key(&name) || is_of_another(&name) {
+                        name = format!("[{name}]");
+                    }
+                    name
+                };
                 for (index, item) in list.into_iter().enumerate() {
-                    fields.insert((index + 1).to_string(), item);
+                    let name = name_of(&Key::Int(index as i64 + 1), &fields);
+                    fields.insert(name, item);
                 }
                 for (key, item) in &table.fields {
-                    let key = key.to_string();
+                    let key = name_of(key, &fields);
                     let item = self.value(item, &within(path, &key), depth);
                     fields.insert(key, item);
                 }
