@@ -147,7 +147,6 @@ impl Draft<'_> {
                 gone.extend(map.membership(sample).region.map(|successor| (region, successor)));
             }
         }
-        drop(map);
         if gone.is_empty() {
             return Ok(());
         }
@@ -161,6 +160,9 @@ impl Draft<'_> {
         for (region, successor) in &gone {
             self.tell(format!("Strategic region {region} is merged into region {successor}."));
         }
+        // The weather stays where it is, over the provinces of the successor.
+        self.renumber_column(&map, map.files.weather, 0, &gone)?;
+        drop(map);
         self.remove_groups(entity, &gone, remapping.unwrap_or(ReadOnly::Refuse))
     }
 

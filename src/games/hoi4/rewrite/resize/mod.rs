@@ -107,6 +107,7 @@ impl Draft<'_> {
         self.cut_groups(&before, &heirs, request.read_only())?;
         self.group_seas(&before, &resized)?;
         self.complete_positions(scope, lost)?;
+        self.restore_weather_sizes(&before)?;
         if heirs.is_empty() { Ok(()) } else { self.retire(&heirs, false, request.read_only()) }
     }
 
@@ -200,6 +201,18 @@ impl Draft<'_> {
         }
         scope.provinces.extend(&changed);
         self.correct_coasts(|_, province| changed.contains(&province.id)).map(drop)
+    }
+
+    /// Places weather again if the last position of some size was cut off.
+    fn restore_weather_sizes(&mut self, before: &Map) -> Result<()> {
+        let map = self.map()?;
+        let is_kept = |size: &str| map.positions.weather.iter().any(|row| row.size == size);
+        if before.positions.weather.iter().all(|row| is_kept(&row.size)) {
+            return Ok(());
+        }
+        let regions = Scope::whole(&map).regions;
+        drop(map);
+        self.add_weather(&regions)
     }
 
     /// Places what is missing in `scope`, and brings back what has lost its place.

@@ -53,15 +53,34 @@ pub(in super::super) fn province_entries(state: Item<'_>) -> Vec<ProvinceEntry<'
     entries
 }
 
-/// Removes the chosen entries. A `victory_points` block is removed with its last entry.
+/// Removes the dated blocks, and the `buildings` in them, that hold only these removed items. A block
+/// with a comment stays.
+fn remove_emptied(state: Item, splices: &mut Splices, mut removed: Vec<Span>) {
+    let dated = state.descendants().filter(|item| is_dated(*item) && is_history(item.parent()));
+    for date in dated {
+        for block in date.all("buildings").chain([date]) {
+            let is_emptied = block.items().next().is_some()
+                && block.items().all(|item| removed.contains(&item.span()));
+            if is_emptied && !splices.content()[block.span().range()].contains('#') {
+                splices.remove(block.span());
+                removed.push(block.span());
+            }
+        }
+    }
+}
+
+/// Removes the chosen entries. A `victory_points` block or a dated block is removed with its last
+/// entry.
 pub(in super::super) fn remove_entries(
     state: Item,
     splices: &mut Splices,
     is_chosen: impl Fn(&ProvinceEntry) -> bool,
 ) {
+    let mut removed = Vec::new();
     for same in province_entries(state).chunk_by(|a, b| a.item.span() == b.item.span()) {
         if same.iter().all(&is_chosen) {
             splices.remove(same[0].item.span());
+            removed.push(same[0].item.span());
         } else {
             let parts = same.iter().filter(|entry| is_chosen(entry));
             parts
@@ -69,6 +88,7 @@ pub(in super::super) fn remove_entries(
                 .for_each(|span| splices.remove(span));
         }
     }
+    remove_emptied(state, splices, removed);
 }
 
 /// Every block that a path of keys leads to.
