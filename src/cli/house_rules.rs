@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value};
+
 use super::built::recipe_of;
 use super::recipe::folder_of;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::engine::Built;
-use crate::files::{Edits, Folder, path};
-use crate::games::Game;
+use crate::files::{Edits, Folder, Policy, path};
+use crate::games::{Game, regressions};
 pub(super) use crate::host::house_rules::Verdict;
 use crate::host::house_rules::{CheckedMod, check};
 use crate::libraries::is_network_path;
@@ -44,4 +47,37 @@ pub(super) fn runner(
         let checked = CheckedMod { game, root: &root, file: file.as_deref(), bases: &bases, edits };
         project.as_ref().map(|project| check(project, Some(&checked))).unwrap_or_default()
     })
+}
+
+/// The findings that a change adds to a mod. `versions` has the changed files before and after, and
+/// `report` the IDs that moved. Errors become warnings, since a house rule stops no change.
+pub(super) fn gained(
+    run: &dyn Fn(&Edits) -> Verdict,
+    top: &Folder,
+    [before, after]: &[Edits; 2],
+    report: &Map<String, Value>,
+) -> Vec<Diagnostic> {
+    if before.differences(after).is_empty() {
+        return Vec::new();
+    }
+    let Verdict { mut findings, notes, .. } = run(after);
+    let policy = Policy::of_mod(top, &[], false).unwrap_or_default();
+    policy.apply(&mut findings);
+    if !findings.is_empty() {
+        let origin = |kind: &str, id: u32| -> Option<u32> {
+            let key = format!("{}s", kind.rsplit([' ', '_']).next().unwrap_or(kind));
+            let Some(ids) = report.get("changedIds").map(|all| &all[&key]) else { return Some(id) };
+            let listed = |name: &str| ids[name].as_array().cloned().unwrap_or_default();
+            match listed("moved").iter().find(|moved| moved["to"] == id) {
+                Some(moved) => u32::try_from(moved["from"].as_u64()?).ok(),
+                None => Some(id).filter(|&id| !listed("created").contains(&Value::from(id))),
+            }
+        };
+        findings = regressions(&run(before).findings, &findings, &origin);
+    }
+    findings.extend(notes);
+    for finding in &mut findings {
+        finding.severity = finding.severity.max(Severity::Warning);
+    }
+    findings
 }

@@ -49,7 +49,12 @@ struct Server {
 fn inspect(opened: &Opened, request: Map<String, Value>) -> Result<Outcome> {
     let policy = IgnoreFlags::default().policy(&opened.top, true)?;
     let found = opened.inspect(&CheckFlags::default(), request, &policy)?.0;
-    Ok(Outcome { findings: found.findings, fields: found.answer, evidence: found.files })
+    Ok(Outcome {
+        findings: found.findings,
+        fields: found.answer,
+        evidence: found.files,
+        ..Outcome::default()
+    })
 }
 
 /// Runs one tool of one game. A mod of another game is refused, as that game's rules would misread it.
@@ -117,7 +122,7 @@ impl Server {
 
     fn answer(
         &self,
-        Outcome { mut findings, mut fields, evidence }: Outcome,
+        Outcome { mut findings, mut fields, evidence, .. }: Outcome,
         has_failed: bool,
     ) -> CallToolResult {
         let mut links: Vec<_> =

@@ -73,7 +73,7 @@ pub(super) fn apply(
 ) -> Outcome {
     let bases = &opened.folders().bases;
     let place = InPlace { root: &opened.root, bases, inputs, dry_run, title, request };
-    in_place(opened.game, &place, &|rewriter| rewriter.rewrite(&place))
+    in_place(opened, &place, &|rewriter| rewriter.rewrite(&place))
 }
 
 pub(super) fn rewriter(game: &dyn Game) -> Result<&dyn Rewriter> {
@@ -84,9 +84,14 @@ pub(super) fn rewriter(game: &dyn Game) -> Result<&dyn Rewriter> {
 }
 
 /// Makes an edit, unless the game's mods or this mod cannot be edited in place.
-fn in_place(game: &dyn Game, place: &InPlace, edit: &dyn Fn(&dyn Rewriter) -> Outcome) -> Outcome {
-    match super::built::refuse_edits(place.root).and_then(|()| rewriter(game)) {
-        Ok(rewriter) => edit(rewriter),
+fn in_place(opened: &Opened, place: &InPlace, edit: &dyn Fn(&dyn Rewriter) -> Outcome) -> Outcome {
+    match super::built::refuse_edits(place.root).and_then(|()| rewriter(opened.game)) {
+        Ok(rewriter) => {
+            let mut outcome = edit(rewriter);
+            let gained = opened.gained_house_findings(&outcome.versions, &outcome.fields);
+            outcome.findings.extend(gained);
+            outcome
+        }
         Err(error) => Outcome { findings: vec![error], ..Outcome::default() }
             .with("outcome", "blocked")
             .with("dryRun", place.dry_run),
@@ -127,8 +132,7 @@ pub(super) fn fix(arguments: &FixArguments) -> Result<Reply> {
         title: "fix".into(),
         request: &Value::Null,
     };
-    let outcome =
-        in_place(opened.game, &place, &|rewriter| rewriter.repair(&place, &arguments.only));
+    let outcome = in_place(&opened, &place, &|rewriter| rewriter.repair(&place, &arguments.only));
     Ok(reply(opened, outcome, &arguments.flags))
 }
 
@@ -203,10 +207,13 @@ pub(super) fn save_evidence(
     findings: &mut Vec<Diagnostic>,
 ) -> Vec<String> {
     let folder = out.map_or_else(|| evidence_folder(root), |out| Ok(out.to_owned()));
-    folder.and_then(|folder| write_all(&folder, files)).unwrap_or_else(|error| {
+    let written = folder.and_then(|folder| write_all(&folder, files)).unwrap_or_else(|error| {
         findings.push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..error });
         Vec::new()
-    })
+    });
+    // An empty file replaces that of an earlier run, but has nothing to show.
+    let filled = written.into_iter().zip(files).filter(|(_, file)| !file.1.is_empty());
+    filled.map(|(place, _)| place).collect()
 }
 
 pub(super) fn reply(opened: Opened, outcome: Outcome, flags: &RewriteFlags) -> Reply {

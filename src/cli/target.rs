@@ -225,6 +225,16 @@ impl Opened {
         run(&Edits::default())
     }
 
+    /// What the house rules find after a change, and did not find before it.
+    pub fn gained_house_findings(
+        &self,
+        versions: &[Edits; 2],
+        report: &Map<String, Value>,
+    ) -> Vec<Diagnostic> {
+        let run = house_rules::runner(self.game, &self.root, self.file.as_deref(), &self.bases);
+        house_rules::gained(&*run, &self.top, versions, report)
+    }
+
     /// Answers a request. Also says how many findings `policy` silenced, if a check ran.
     pub fn inspect(
         &self,

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::diagnostic::Diagnostic;
+use crate::files::Edits;
 
 /// What a check found, or what a rewrite did or would do.
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub(crate) struct Outcome {
     pub fields: Map<String, Value>,
     /// A rewrite's diff and picture, by file name.
     pub evidence: Vec<(&'static str, Vec<u8>)>,
+    /// The files that a rewrite changes, before it and after it. Both are empty if it is refused.
+    pub versions: [Edits; 2],
 }
 
 impl Outcome {

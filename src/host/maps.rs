@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
+use super::house_rules::{self, CheckedMod};
 use crate::diagnostic::{Diagnostic, Key, Result};
 use crate::engine::Built;
-use crate::files::{Folder, Policy, Source, commit, parse_json};
+use crate::files::{Edits, Folder, Policy, Source, commit, parse_json};
 use crate::games::map_editor::{Change, ModPlace};
 use crate::games::{self, CheckOptions, Game, InPlace, ModFolders, Outcome};
 use crate::raster::Labels;
@@ -125,12 +126,20 @@ impl Mod {
         Ok(Map { kinds, cells: snapshot.cells, of_cell: snapshot.of_cell })
     }
 
-    /// Finds what is wrong with the map, less what the mod's ignore list and baseline hide.
+    /// Finds what is wrong with the map, less what the mod's ignore list and baseline hide. The house
+    /// rules in the mod's folder run too.
     pub fn check(&self) -> Result<Vec<Diagnostic>> {
         let opened = Opened::new(&self.root, &self.bases)?;
         let mut findings = self.game.check(&opened.folders(), CheckOptions::default())?.findings;
-        Policy::of_mod(&opened.top, &[], true)?.apply(&mut findings);
+        let (root, bases, edits) = (&self.root, &self.bases, &Edits::default());
+        let checked = CheckedMod { game: self.game(), root, file: None, bases, edits };
+        let mut house = house_rules::check(root, Some(&checked));
+        findings.append(&mut house.findings);
+        let policy = Policy::of_mod(&opened.top, &[], true)?;
+        policy.apply(&mut findings);
+        policy.apply_to_remarks(&mut house.notes);
         Diagnostic::gather(&mut findings);
+        findings.append(&mut house.notes);
         Ok(findings)
     }
 

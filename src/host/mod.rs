@@ -2,7 +2,6 @@
 
 #[cfg(feature = "cli")]
 mod held;
-#[cfg(feature = "cli")]
 pub(crate) mod house_rules;
 #[cfg(feature = "cli")]
 mod looking;

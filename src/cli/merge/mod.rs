@@ -35,7 +35,7 @@ enum Side {
     override_usage = "icbm-run merge [OPTIONS] <BASE> <OURS> <THEIRS>\n       icbm-run merge [OPTIONS] [FOLDER]"
 )]
 pub(super) struct Arguments {
-    /// BASE is the version that you both started from, OURS is your folder, and THEIRS is your teammate's version. BASE and THEIRS may be git revisions. During a git merge, give only your folder
+    /// BASE is the version that you both started from, OURS is your folder, and THEIRS is your teammate's version. BASE and THEIRS may be git revisions, or the game before and after an update. During a git merge, give only your folder
     #[arg(value_name = "VERSIONS", num_args = 0..=3)]
     versions: Vec<PathBuf>,
 
@@ -145,6 +145,14 @@ fn plan(
             super::built::refuse_edits(&opened.root)?;
             let (edits, mut outcome) =
                 rewriter(opened.game)?.merge(merging, &opened.folders().bases)?;
+            if !outcome.findings.iter().any(Diagnostic::is_error) {
+                let mut both = [versions[OURS].edits.clone(), versions[OURS].edits.clone()];
+                for (path, bytes) in edits.iter() {
+                    both[1].set(path, bytes.map(<[u8]>::to_vec));
+                }
+                let gained = opened.gained_house_findings(&both, &outcome.fields);
+                outcome.findings.extend(gained);
+            }
             outcome.findings.splice(..0, opened.notes);
             return Ok((edits, outcome.with("game", opened.game.title().key)));
         }

@@ -37,12 +37,12 @@ impl Mergeable for Map {
 
     fn complete_merge(
         draft: &mut MapDraft<Self>,
-        highest: u32,
+        highest: Option<u32>,
         _: &[(Entity, BTreeSet<u32>)],
     ) -> Result<()> {
         // A limit that was too low for our own definitions is not the merge's to raise.
-        let is_higher = draft.map.provinces.last().is_none_or(|last| last.id < highest);
-        if !is_higher || draft.files.document(Part::DEFAULT_MAP)?.is_none() {
+        let Some(highest) = highest else { return Ok(()) };
+        if draft.files.document(Part::DEFAULT_MAP)?.is_none() {
             return Ok(());
         }
         draft.files.edit(Part::DEFAULT_MAP, |root, splices| {

@@ -71,7 +71,7 @@ crate::diagnostic::rules! { "MAP_":
     STATE_ID_MISSING Error "The game cannot load a state that has no ID." "add `id = ` with the next free number";
     STATE_ID_INVALID Error "A state's ID must be a whole number from 1." "correct the ID";
     STATE_ID_DUPLICATE Error "Two blocks define one state. Only a file of the very same name replaces another."
-        "delete one, give it the next free ID, or name the file exactly as the one that it replaces";
+        "delete one, or name the file exactly as the one that it replaces. If a game update took your state's ID, move yours with renumber_map_entity";
     STATE_ID_GAP Error "The game stops loading when state IDs do not run from 1 without a gap."
         "give the missing IDs to the last states, and update what names those";
     STATE_VALUE_INVALID Warning "The game cannot use this figure as written." "write a plain number";

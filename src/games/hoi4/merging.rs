@@ -46,7 +46,7 @@ impl Mergeable for Map {
 
     fn complete_merge(
         draft: &mut MapDraft<Self>,
-        _: u32,
+        _: Option<u32>,
         gaps: &[(Entity, BTreeSet<u32>)],
     ) -> Result<()> {
         gaps.iter().try_for_each(|(entity, gaps)| draft.close_gaps_of_merge(*entity, gaps))

@@ -232,7 +232,7 @@ impl<G: ParadoxGame> Rewriter for G {
         let (plan, mut edits) = (merge::plan::<G::Map>(merging, bases)?, Edits::default());
         plan.changes.into_iter().for_each(|(change, _)| edits.set(&change.path, change.after));
         let outcome =
-            Outcome { findings: plan.findings, fields: plan.fields, evidence: Vec::new() };
+            Outcome { findings: plan.findings, fields: plan.fields, ..Outcome::default() };
         Ok((edits, outcome.with("meaning", plan.meaning)))
     }
 

@@ -2,6 +2,7 @@
 
 mod bulk;
 pub(crate) mod codes;
+mod contested;
 mod draft;
 mod gather;
 mod links;

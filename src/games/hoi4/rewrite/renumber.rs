@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::contested::is_contested;
 use super::draft::unknown;
 use super::policies::ReadOnly;
 use super::states::province_entries;
@@ -76,6 +77,9 @@ impl Operation for Renumber {
             return Err(unknown(&map, entity, from, codes::ENTITY_ID_NOT_FOUND));
         } else if from == to {
             return Err(codes::ENTITY_ID_UNCHANGED.say(format!("{name} {from} has that ID")));
+        } else if is_contested(&map, entity, from) {
+            drop(map);
+            return draft.give_way(entity, from, to, &used);
         } else if is_swap && self.collision == Some(Collision::Reject) {
             return Err(codes::ENTITY_ID_COLLISION.say(format!("there is a {name} {to}")));
         } else if !is_swap && entity != Entity::State && !(used.last() == Some(&from) && to < from)
@@ -171,7 +175,7 @@ impl Draft<'_> {
     }
 
     /// Renumbers one field of each row of a table.
-    fn renumber_column(
+    pub(super) fn renumber_column(
         &mut self,
         map: &Map,
         file: Option<crate::games::paradox::FileId>,

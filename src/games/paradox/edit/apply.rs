@@ -60,6 +60,10 @@ impl InPlace<'_> {
             );
             committer.commit(&changes, Note { title: self.title.clone(), data: data.into() })?;
         }
+        for change in changes.into_iter().filter(|_| word != "blocked") {
+            outcome.versions[0].set(&change.path, change.before);
+            outcome.versions[1].set(&change.path, change.after);
+        }
         Ok(())
     }
 

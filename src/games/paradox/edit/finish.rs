@@ -98,26 +98,28 @@ impl<G: Editable> MapDraft<'_, G> {
     /// has an error if the map would gain one. `scale` asks for a picture.
     pub fn finish(mut self, before: &G, scale: Option<u32>) -> Result<RewritePlan> {
         G::conclude(&mut self, before)?;
-        self.review(before, scale, None)
+        let original = self.files.original()?;
+        self.review(before, &original, scale, None)
     }
 
-    /// Checks a concluded draft. `blame` chooses those of the map's new findings that this draft is
-    /// the cause of. The other errors become warnings.
+    /// Checks a concluded draft against `before`, which was read from `original`. `blame` chooses
+    /// those of the map's new findings that this draft is the cause of. The other errors become
+    /// warnings.
     pub fn review(
         self,
         before: &G,
+        original: &Layers,
         scale: Option<u32>,
         blame: Option<Blame>,
     ) -> Result<RewritePlan> {
-        let (files, original) = (&self.files, self.files.original()?);
+        let files = &self.files;
         let check_both = |layers: &Layers| {
             let after = G::read(layers)?;
             let (old, new) = parallel::join(
-                || before.check(&original, Depth::Map),
+                || before.check(original, Depth::Map),
                 || after.check(layers, Depth::Map),
             );
-            let (was, is) =
-                parallel::join(|| before.snapshot(&original), || after.snapshot(layers));
+            let (was, is) = parallel::join(|| before.snapshot(original), || after.snapshot(layers));
             Ok((old?.findings, new?.findings, after, [was?, is?]))
         };
         let (changes, checked) =
@@ -127,7 +129,7 @@ impl<G: Editable> MapDraft<'_, G> {
         // A copy of a base's file must not hide a dependency's version of it.
         let copies = changes.iter().filter(|change| change.1.status == FileStatus::Overridden);
         let copies: Vec<_> = copies.map(|change| Need::File(change.0.path.clone())).collect();
-        sight::prove(&original, G::PLACE_FOLDERS, &copies)?;
+        sight::prove(&files.original()?, G::PLACE_FOLDERS, &copies)?;
 
         let mut plan = RewritePlan {
             changes,

@@ -131,6 +131,7 @@ impl<'a> ModFiles<'a> {
     /// `renamed` has the usual and the actual path of each file that `default.map` can rename.
     pub fn new(
         facts: &'a MergeFacts,
+        sources: [&dyn Source; 3],
         layers: &'a [Layers<'a>; 3],
         numbering: &'a Numbering<'a>,
         colors: &'a Colors,
@@ -151,7 +152,7 @@ impl<'a> ModFiles<'a> {
             scanners: [None, None],
             plain_scanner: Scanner::without_holders(facts.ids.scripts),
         };
-        let [base, ours, theirs] = files.versions_with_mentions()?;
+        let [base, ours, theirs] = files.versions_with_mentions(sources)?;
         let scanner = |side: usize, is_needed: bool| {
             is_needed.then(|| Scanner::new(facts.ids.scripts, &layers[side])).transpose()
         };
@@ -163,8 +164,7 @@ impl<'a> ModFiles<'a> {
 
     /// Whether each version has a changed script that may mention an ID which it must change. Only
     /// then is it worth reading all scripts, the game's too, to learn what their parameters mean.
-    fn versions_with_mentions(&self) -> Result<[bool; 3]> {
-        let sources = self.layers.each_ref().map(|layers| layers.source(0));
+    fn versions_with_mentions(&self, sources: [&dyn Source; 3]) -> Result<[bool; 3]> {
         let mut paths = BTreeSet::new();
         for version in (0..3).filter(|&version| !self.changes[version].numbers.is_empty()) {
             paths.extend(all_files(sources[version])?.iter().map(|path| path::fold(path)));

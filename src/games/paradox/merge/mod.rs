@@ -9,6 +9,7 @@ mod files;
 mod numbering;
 mod scripts;
 mod tables;
+mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -28,6 +29,7 @@ use crate::versions::merge::{BASE, Lineage, Merging, NAMES, OURS, THEIRS, merge_
 use bitmap::Colors;
 use files::ModFiles;
 use numbering::Numbering;
+use update::Update;
 
 /// How a game's files are merged.
 pub(crate) struct MergeFacts {
@@ -55,10 +57,11 @@ pub(crate) trait Mergeable: Editable {
         BTreeSet::new()
     }
 
-    /// Mends what the merged IDs need. `gaps` are the IDs that must not stay unused.
+    /// Mends what the merged IDs need. `highest_province` is given if it is above all of ours.
+    /// `gaps` are the IDs that must not stay unused.
     fn complete_merge(
         draft: &mut MapDraft<Self>,
-        highest_province: u32,
+        highest_province: Option<u32>,
         gaps: &[(Entity, BTreeSet<u32>)],
     ) -> Result<()>;
 }
@@ -93,7 +96,11 @@ fn resized(merging: &Merging, lineage: &Lineage) -> Result<Option<Diagnostic>> {
 
 /// Plans the changes to ours. With a conflict, the plan has only findings.
 pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Result<RewritePlan> {
-    let [base, ours, theirs] = merging.sources.map(|source| Layers::new(source, bases));
+    let update = Update::detect(merging.sources, bases)?;
+    let [base, ours, theirs] = match &update {
+        Some(update) => update.layers(),
+        None => merging.sources.map(|source| Layers::new(source, bases)),
+    };
     let layers = [base?, ours?, theirs?];
     let read = parallel::map(&layers, |layers| {
         let map = G::read(layers)?;
@@ -104,7 +111,9 @@ pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Re
     let (facts, mut log) = (G::merge_facts(), RewriteLog::default());
     let entities: Vec<_> = G::ENTITIES.iter().map(|pair| pair.0).collect();
     let reserved = &maps[OURS].reserved_ids() | &maps[THEIRS].reserved_ids();
-    let numbering = Numbering::new(&lineage, entities, &reserved, facts.needs_gapless_ids);
+    let numbering =
+        Numbering::new(&lineage, entities, &reserved, facts.needs_gapless_ids, update.is_some());
+    log.meaning.extend(update.is_some().then(|| update::MEANING.to_owned()));
     numbering.record(&mut log);
     let colors =
         Colors::new(&numbering, [BASE, OURS, THEIRS].map(|at| colors_of(&maps[at])), &mut log);
@@ -113,26 +122,47 @@ pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Re
     drop(maps);
 
     let mut findings = [lineage.painted_over(), lineage.contested_members()].concat();
-    findings.extend(resized(merging, &lineage)?);
-    let rules = ModFiles::new(facts, &layers, &numbering, &colors, renamed)?;
-    let edits = merge_folders(merging, &rules, &mut findings)?;
+    let concerned = match &update {
+        Some(update) => Some(update.concerned_files(&layers, &numbering, facts)?),
+        None => None,
+    };
+    let sources: [&dyn Source; 3] = match &concerned {
+        Some([base, ours, theirs]) => [base, ours, theirs],
+        None => merging.sources,
+    };
+    let of_files = Merging { sources, winner: merging.winner, settled: merging.settled };
+    findings.extend(resized(&of_files, &lineage)?);
+    let rules = ModFiles::new(facts, sources, &layers, &numbering, &colors, renamed)?;
+    let edits = merge_folders(&of_files, &rules, &mut findings)?;
     if findings.iter().any(Diagnostic::is_error) {
         findings.retain(Diagnostic::is_error);
         return Ok(RewritePlan { findings, ..RewritePlan::default() });
     }
     log.notes.append(&mut findings);
-    let mut files = Workspace::new(merging.sources[OURS], bases, merging.sources[OURS]);
-    files.dirty = edits.iter().map(|edit| edit.0.to_owned()).collect();
-    files.edits = edits;
-    let mut draft = MapDraft::new(files, ours.clone(), log);
-    G::complete_merge(&mut draft, numbering.highest(0), &numbering.gaps())?;
+    let beneath: &[&dyn Source] = match &update {
+        Some(update) => &update.new_bases,
+        None => bases,
+    };
+    let mut files = Workspace::new(merging.sources[OURS], beneath, merging.sources[OURS]);
+    let map = if let Some(update) = &update {
+        files.edits = update.edits_of_mod(sources, &edits)?;
+        Arc::new(files.with_layers(G::read)?)
+    } else {
+        files.dirty = edits.iter().map(|edit| edit.0.to_owned()).collect();
+        files.edits = edits;
+        ours.clone()
+    };
+    let mut draft = MapDraft::new(files, map, log);
+    let our_highest = ours.ids(Entity::Province).last().copied().unwrap_or(0);
+    let highest = Some(numbering.highest(0)).filter(|&highest| highest > our_highest);
+    G::complete_merge(&mut draft, highest, &numbering.gaps())?;
 
     // An error that theirs already has is no fault of the merge.
     let new_to_theirs = |gained: &[Diagnostic]| {
         let known = theirs.check(&layers[THEIRS], Depth::Map)?.findings;
         Ok(regressions(&known, gained, &|kind, id| numbering.id_in_theirs(kind, id)))
     };
-    let mut plan = draft.review(&ours, None, Some(&new_to_theirs))?;
+    let mut plan = draft.review(&ours, &layers[OURS], None, Some(&new_to_theirs))?;
     for finding in plan.findings.iter_mut().filter(|at| at.code == REWRITE_BLOCKED.code) {
         finding.remedy = Some("these errors are in the merged files; remove their cause on either side, and merge again".into());
     }

@@ -3,6 +3,8 @@
 //! Our IDs stay, unless theirs renumbered the record. A new record of theirs keeps its ID if that
 //! is free. A record that either side removed gets a tombstone: an ID that no map has, so that any
 //! mention of it that survives the merge can be found.
+//!
+//! In an update, theirs is the game. Its new records keep their IDs, and ours give way.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -61,6 +63,7 @@ fn assign(
     records: &mut [Numbered],
     reserved: &BTreeSet<u32>,
     needs_gapless: bool,
+    is_update: bool,
 ) -> BTreeSet<u32> {
     let used = [BASE, OURS, THEIRS]
         .map(|at| BTreeSet::from_iter(records.iter().filter_map(|record| record.ids[at])));
@@ -68,7 +71,8 @@ fn assign(
     let is_gapless = needs_gapless && used[BASE].last() == Some(&(used[BASE].len() as u32));
     let is_moved_by_theirs =
         |[base, ours, theirs]: [Option<u32>; 3]| ours == base && theirs != base && base.is_some();
-    let wishes: [Wish; 4] = [
+    let wishes: [Wish; 5] = [
+        &|ids| ids[THEIRS].filter(|_| is_update && ids[THEIRS] != ids[BASE]),
         &|ids| ids[OURS].filter(|_| !is_moved_by_theirs(ids)),
         &|ids| ids[THEIRS].filter(|_| is_moved_by_theirs(ids)),
         &|ids| ids[OURS],
@@ -88,10 +92,14 @@ fn assign(
             .unwrap_or(u32::MAX);
         taken.insert(next, at);
     }
-    // Nothing outside theirs names their new records, so those are the cheapest to move.
+    // Nothing outside one side names its new records, so those are the cheapest to move.
+    let may_move = |record: &Numbered| match is_update {
+        true => record.ids[BASE].is_none() && record.ids[THEIRS].is_none(),
+        false => record.is_theirs(),
+    };
     for gap in if is_gapless { gaps(&taken, &used) } else { BTreeSet::new() } {
         if let Some(last) =
-            taken.last_entry().filter(|last| *last.key() > gap && records[*last.get()].is_theirs())
+            taken.last_entry().filter(|last| *last.key() > gap && may_move(&records[*last.get()]))
         {
             let at = last.remove();
             taken.insert(gap, at);
@@ -108,6 +116,7 @@ impl<'a> Numbering<'a> {
         entities: Vec<Entity>,
         reserved: &BTreeSet<u32>,
         needs_gapless: bool,
+        is_update: bool,
     ) -> Self {
         let (mut all, mut gaps, mut tombstone) = (Vec::new(), Vec::new(), FIRST_TOMBSTONE);
         for kind in 0..entities.len() {
@@ -122,6 +131,7 @@ impl<'a> Numbering<'a> {
                 &mut records,
                 if kind == 0 { reserved } else { &none },
                 needs_gapless,
+                is_update,
             ));
             all.push(records);
         }

@@ -99,6 +99,29 @@ impl Draft<'_> {
         self.complete_states(&Vec::from_iter(states))
     }
 
+    /// Gives these states the building positions that lie in them, and completes each state that
+    /// loses one. The table may be older than the states.
+    pub(in super::super) fn settle_buildings(&mut self, states: &[u32]) -> Result<()> {
+        let map = self.map()?;
+        let members = |id: u32| map.states.find(id).into_iter().flat_map(|at| at.group.members());
+        for &to in states {
+            let provinces: BTreeSet<u32> = members(to).collect();
+            let mut former = BTreeSet::new();
+            for row in map.positions.buildings.iter().filter(|row| row.state != to) {
+                let Some(under) = map.province_of(row).map(|at| at.id) else { continue };
+                if provinces.contains(&under) && !members(row.state).any(|id| id == under) {
+                    former.insert(row.state);
+                }
+            }
+            for from in former {
+                self.hand_over_positions(&map, from, to, &provinces);
+            }
+        }
+        self.scratch.handovers.states.extend(states);
+        drop(map);
+        self.follow_handovers()
+    }
+
     /// Adds the positions that these states lack, unless the map has no positions at all.
     fn complete_states(&mut self, states: &[u32]) -> Result<()> {
         let can_place =
