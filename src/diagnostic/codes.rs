@@ -185,6 +185,7 @@ crate::diagnostic::rules! { "":
     // Worlds.
     NAME_UNDEFINED Error "Neither the game nor the mod defines a resource, building, culture, religion or the like of this name." "correct the name, or define it in the mod's `common` folder";
     PLACES_EXIST Error "The command `places` does not replace a table unless it is told to." "name another file with --to, or add --force";
+    PLACE_NOT_APPLIED Warning "A railway, a supply node or a position in a table of places does not fit the map, so the mod is built without it. An edit may have moved a coast or a border." "draw it again, take the edit back, or delete the row";
     PLACE_NOT_FOUND Error "A row of a table of places is about no place of its kind. New land or water may have covered its pixel." "correct its pixel, degrees or ID, or delete the row";
     PLACE_LEFT_PIXEL Info "An edit has put a row's pixel in another place. The row stays with the place that it was about." "give the row a pixel of the place that you mean";
     PLACE_ON_WATER Warning "A row names a province that is water. New water may have covered its pixel." "move the row to land, or make its `kind` sea or lake";

@@ -16,6 +16,7 @@ pub(crate) mod paradox;
 pub(crate) mod porting;
 pub(crate) mod source_editor;
 mod title;
+pub(crate) mod tools;
 
 pub(crate) use game::{
     Adopted, Adopter, CheckOptions, Description, Game, InPlace, Launcher, ModFolders, NextRun,

@@ -29,6 +29,11 @@ pub(crate) trait Subject: Send {
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field>;
 
+    /// Gets what only some gestures need. It is called before [`Self::handles`] and [`Self::plan`].
+    fn prepare(&self, _gesture: &Gesture, _sources: &dyn Sources) -> Result<()> {
+        Ok(())
+    }
+
     fn handles(&self, gesture: &Gesture) -> Vec<Handle>;
 
     fn plan(&self, gesture: &Gesture) -> Result<Change>;
@@ -56,6 +61,9 @@ pub(crate) trait Sources {
 
     /// Describes the world with the edits so far, but without its table of places.
     fn probe(&self) -> Result<Vec<u8>>;
+
+    /// Lists the models of each game that the world is exported to.
+    fn markers(&self) -> Result<Vec<Vec<u8>>>;
 
     /// Reads a file in order to change it.
     fn read(&self, path: &str) -> Result<Vec<u8>> {

@@ -24,7 +24,7 @@ impl Stroke {
     }
 
     /// The pixels whose centres the brush covers.
-    fn mask(&self, size: Size) -> Mask {
+    pub fn mask(&self, size: Size) -> Mask {
         let (width, height) = (f64::from(size.width), f64::from(size.height));
         // A picture may be coarser than the map, and a thin stroke must still mark it.
         let radius = [(self.radius[0] * width).max(0.75), (self.radius[1] * height).max(0.75)];

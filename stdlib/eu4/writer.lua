@@ -120,7 +120,7 @@ end
 ---@param build mod.Build
 ---@param source eu4.Source
 ---@param given eu4.Settings
----@param chosen { terrains?: Step, straits?: Step } What a table of places says.
+---@param chosen { terrains?: Step, straits?: Step, moved?: Step } What a table of places says.
 local function texts(build, source, given, chosen)
   local steps, provinces = build.steps, build.steps.provinces
   local needs = { provinces, chosen.terrains or {}, steps.terrain_maps, steps.rivers }
@@ -129,8 +129,8 @@ local function texts(build, source, given, chosen)
   end)
   build:add("climate", { provinces, steps.weather }, core.climate)
   local objects = { given = given.ambient_objects, canals = steps.canals }
-  build:add("positions", { provinces, objects }, function(layout, map, options)
-    core.positions(layout, map, with_canals(options, "ambient_objects"))
+  build:add("positions", { provinces, objects, chosen.moved }, function(layout, map, options, moved)
+    core.positions(layout, map, with_canals(options, "ambient_objects"), moved)
   end)
   local links = { longest = given.longest_strait, given = given.adjacencies, canals = steps.canals }
   build:add("straits", { provinces, links, chosen.straits }, function(layout, map, options, straits)
@@ -228,6 +228,15 @@ function writer.declare(build, source, given, tuning)
     chosen.provinces = world.made_up.provinces
     chosen.terrains = step(prefix .. "given_terrain", { world.places }, core.given_terrain)
     chosen.straits = step(prefix .. "straits", { world.places }, function(sheet) return sheet.straits end)
+    local needs = { build.layout, world.places, world.made_up }
+    chosen.moved = step(prefix .. "given_positions", needs, core.given_positions)
+  end
+  if world then
+    local models = { layout = build.layout, provinces = build.steps.provinces, moved = chosen.moved }
+    places.for_editor(build.start .. "for_tools", { chosen.moved }, function() return core.features() end)
+    places.for_editor(build.start .. "for_markers", models, function(values)
+      return core.markers(values.layout, values.provinces, values.moved)
+    end)
   end
   pictures(build, source, given, chosen)
   texts(build, source, given, chosen)

@@ -1,5 +1,6 @@
 -- A world as a Hearts of Iron IV mod. Only `states` and `countries` need its names.
 local core = require "export.core"
+local features = require "hoi4.features"
 local guard = require "world.guard"
 local hoi4 = require "hoi4"
 local mod = require "mod"
@@ -111,6 +112,7 @@ local function declare(given, shared)
   places.list(given.world, given.prefix, { parts.economy, world.places }, core.hoi4_list)
   local guarded = guard.kept(world, given.prefix, "hoi4", build.layout, core.hoi4_follow_ids)
 
+  local overlaid = {}
   for _, stage in ipairs(core.hoi4_stages()) do
     local needed, earlier = {}, {}
     for _, name in ipairs(stage.parts) do
@@ -119,10 +121,13 @@ local function declare(given, shared)
     for position, name in ipairs(stage.after) do
       earlier[position] = build.steps[name]
     end
-    build:add(stage.name, { stage.name, needed, earlier, guarded }, function(layout, name, values)
-      core.hoi4_write(layout, name, values)
-    end)
+    local needs = { stage.name, needed, earlier, guarded }
+    overlaid[stage.name] = features.stages[stage.name] and needs
+    if not (world.places and overlaid[stage.name]) then
+      build:add(stage.name, needs, function(layout, name, values) core.hoi4_write(layout, name, values) end)
+    end
   end
+  features.declare(build, given.world, overlaid)
   build:add("descriptor", { "descriptor.mod", descriptor }, mod.write)
   build:credit(world.credits)
   build:former_tags(rawget(given.world, "ported"))

@@ -112,6 +112,15 @@ function places.list(world, prefix, needs, list)
   step(name, settings.merge(needs, options), function(...) out.write(path, list(...)) end)
 end
 
+---Declares a step with which a game describes its railways or its models to the editor in the preview.
+---@param name string It ends in `.for_tools` or in `.for_markers`.
+---@param needs table
+---@param work fun(values: table): string
+function places.for_editor(name, needs, work)
+  local options = { needs, manual = true, description = "For the editor in the preview" }
+  step(name, options, function(values) out.write(name, work(values)) end)
+end
+
 ---Declares the steps that describe the world to the editor in the preview: as it is, and without its
 ---table of places.
 ---@param world world.World

@@ -9,6 +9,9 @@ use crate::world::operations::{Action, Kind, Operation, Target};
 /// A longitude and latitude may be this many pixels off the coast.
 const SHORE_REACH: u32 = 3;
 const MOST_PARTS: u32 = 16;
+const USUAL_BRUSH: u32 = 5;
+const WIDEST_BRUSH: u32 = 128;
+const MOST_POINTS: usize = 10_000;
 
 choice!(Kind {
     "province" => Kind::Province,
@@ -39,12 +42,18 @@ record!(input pub(super) struct Written as "world.Operation" {
     r#move: Option<Kind>,
     /// Or a province that leaves its state to form a new one.
     detach: Option<Kind>,
-    /// The place that is split, merged, moved or detached.
+    /// Or the kind of province that takes the pixels `along` a stroke from its neighbours.
+    paint: Option<Kind>,
+    /// The place that is split, merged, moved, detached or painted.
     at: Place,
     /// Where it goes.
     into: Option<Place>,
     /// 2 to 16; by default 2.
     parts: Option<u32>,
+    /// The pixels that the brush passes through, as in `{ { 10, 20 }, { 18, 24 } }`.
+    along: Option<Vec<[u32; 2]>>,
+    /// The brush's width in pixels; by default 5.
+    size: Option<u32>,
 });
 
 fn invalid(message: impl Into<String>, remedy: &str) -> Diagnostic {
@@ -73,7 +82,34 @@ impl Place {
 }
 
 impl Written {
+    fn stroke(&self, frame: &Frame) -> Result<Operation> {
+        let is_mixed = self.split.or(self.merge).or(self.r#move).or(self.detach).is_some()
+            || self.into.is_some()
+            || self.parts.is_some();
+        let kind = self.paint.filter(|&kind| kind != Kind::State && !is_mixed);
+        let Some((kind, points)) = kind.zip(self.along.as_ref()) else {
+            let remedy = "write `paint = \"province\"`, `\"sea\"` or `\"lake\"` with `at`, `along` and perhaps `size`";
+            return Err(invalid("the settings do not make one operation", remedy));
+        };
+        let (size, map) = (self.size.unwrap_or(USUAL_BRUSH), frame.size);
+        if !(1..=WIDEST_BRUSH).contains(&size) {
+            return Err(invalid(format!("`size` cannot be {size}"), "use 1 to 128"));
+        } else if !(1..=MOST_POINTS).contains(&points.len()) {
+            let message = format!("`along` has {} pixels", points.len());
+            return Err(invalid(message, "list 1 to 10,000"));
+        }
+        let along = Vec::from_iter(points.iter().map(|&[x, y]| (x, y)));
+        if let Some((x, y)) = along.iter().find(|at| at.0 >= map.width || at.1 >= map.height) {
+            let message = format!("the pixel {x},{y} is off the map, which is {map}");
+            return Err(invalid(message, "count pixels from 0,0 at the top left"));
+        }
+        Ok(Operation { action: Action::Paint(size), kind, at: self.at.target(frame)?, along })
+    }
+
     fn operation(&self, frame: &Frame) -> Result<Operation> {
+        if self.paint.is_some() || self.along.is_some() || self.size.is_some() {
+            return self.stroke(frame);
+        }
         let into = self.into.as_ref().map(|into| into.target(frame)).transpose()?;
         let (action, kind) = match (self.split, self.merge, self.r#move, into, self.parts) {
             (None, None, None, None, None) if self.detach == Some(Kind::Province) => {
@@ -101,7 +137,7 @@ impl Written {
                 return Err(invalid("the settings do not make one operation", remedy));
             }
         };
-        Ok(Operation { action, kind, at: self.at.target(frame)? })
+        Ok(Operation { action, kind, at: self.at.target(frame)?, along: Vec::new() })
     }
 }
 

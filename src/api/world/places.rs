@@ -162,9 +162,9 @@ fn report(job: &Job, all: Vec<Diagnostic>) -> Result<()> {
     last.map_or(Ok(()), Err)
 }
 
-/// A listing as the file that the command `places` reads.
-pub(crate) fn packed(listing: &Listing) -> Bytes {
-    Bytes(postcard::to_stdvec(listing).expect("a listing holds only what postcard can write"))
+/// A value as the file that the command `places`, or the editor in the preview, reads.
+pub(crate) fn packed(value: &impl serde::Serialize) -> Bytes {
+    Bytes(postcard::to_stdvec(value).expect("it holds only what postcard can write"))
 }
 
 fn load(job: &Job, path: &str, encoding: Option<Charset>) -> Result<Table> {
@@ -262,7 +262,7 @@ fn describe(
         made_up_names: made_up.names.clone(),
         places: table.as_deref().cloned().unwrap_or_default(),
     };
-    Ok(Bytes(postcard::to_stdvec(&described).expect("a world is plain data")))
+    Ok(packed(&described))
 }
 
 fn choose(_: &Job, world: Settled, seed: u32, given: GivenChoices) -> Result<Names> {

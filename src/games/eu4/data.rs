@@ -249,6 +249,9 @@ records! {
 }
 
 pub(crate) const SLOTS: usize = 7;
+/// What users call each [`Slot`].
+pub(crate) const SLOT_NAMES: [&str; SLOTS] =
+    ["city", "unit", "text", "port", "trade", "battle", "wind"];
 
 /// The models of a position, in the order of the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

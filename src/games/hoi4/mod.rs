@@ -4,6 +4,7 @@ pub(crate) mod bindings;
 pub(crate) mod check;
 pub(crate) mod codes;
 mod editing;
+mod features;
 mod game;
 pub(crate) mod generate;
 mod ground;

@@ -46,11 +46,11 @@ struct Loaded {
 }
 
 fn shown(description: Description, draft: &Draft, title: &str) -> Result<Shown> {
-    let Description { is_world, bytes, listings, mut findings, renumbered } = description;
+    let Description { is_world, bytes, listings, features, mut findings, renumbered } = description;
     // What to do next is about the built mod.
     findings.retain(|finding| finding.code != "NEXT");
     let subject: Box<dyn Subject> = if is_world {
-        Box::new(EditedWorld::open(&bytes, &listings, &findings, title)?)
+        Box::new(EditedWorld::open(&bytes, &listings, &features, &findings, title)?)
     } else {
         let open = games::all().into_iter().find_map(|game| game.source_editor());
         open.expect("a game describes its maps")(&bytes, &draft.files())?
@@ -124,11 +124,16 @@ impl MapBackend for RecipeBackend {
     }
 
     fn handles(&self, gesture: &Gesture) -> Vec<Handle> {
-        self.loaded().shown.subject.handles(gesture)
+        let Loaded { shown, draft, .. } = self.loaded();
+        // A recipe that cannot list its models has nothing to drag, and its build says why.
+        _ = shown.subject.prepare(gesture, draft);
+        shown.subject.handles(gesture)
     }
 
     fn plan(&mut self, gesture: &Gesture) -> Result<Change> {
-        self.loaded().shown.subject.plan(gesture)
+        let Loaded { shown, draft, .. } = self.loaded();
+        shown.subject.prepare(gesture, draft)?;
+        shown.subject.plan(gesture)
     }
 
     fn apply(&mut self, change: &Change) -> Result<Vec<Diagnostic>> {

@@ -17,6 +17,8 @@ pub(super) const DESCRIBING_STEP: &str = ".for_editor";
 pub(super) const WORLD_STEP: &str = ".places.for_editor";
 const PROBING_STEP: &str = ".for_probe";
 const LISTING_STEP: &str = ".list_places";
+const TOOLS_STEP: &str = ".for_tools";
+const MARKERS_STEP: &str = ".for_markers";
 const GUARDING_STEP: &str = ".ids.guard";
 const RENUMBERING_STEP: &str = ".ids.renumber";
 
@@ -27,6 +29,8 @@ pub(super) struct Description {
     pub bytes: Vec<u8>,
     /// The values of a world's places, from the world and from each game.
     pub listings: Vec<Vec<u8>>,
+    /// What each game that a world is exported to says for the tools.
+    pub features: Vec<Vec<u8>>,
     pub findings: Vec<Diagnostic>,
     /// The IDs that were changed in the modder's files, for people.
     pub renumbered: Vec<String>,
@@ -141,7 +145,7 @@ impl Draft {
             let error = refusal("the editor needs a recipe with exactly one world or map");
             return Err(error.remedy("put each in a recipe by itself"));
         }
-        let endings = [ending, LISTING_STEP, GUARDING_STEP];
+        let endings = [ending, LISTING_STEP, TOOLS_STEP, GUARDING_STEP];
         let mut trial = self.build(&endings)?;
         let mut errors = trial.report.diagnostics.iter().filter(|found| found.is_error());
         let mut renumbered = Vec::new();
@@ -155,8 +159,9 @@ impl Draft {
         trial.first_error()?;
         self.keep_locks(&trial)?;
         let bytes = trial.outputs(ending)?.pop().unwrap_or_default();
+        let features = trial.outputs(TOOLS_STEP)?;
         let (listings, findings) = (trial.outputs(LISTING_STEP)?, trial.report.diagnostics);
-        Ok((Description { is_world, bytes, listings, findings, renumbered }, trial.watch))
+        Ok((Description { is_world, bytes, listings, features, findings, renumbered }, trial.watch))
     }
 
     /// Builds the whole recipe. Gives its findings, and the files that a save would change.
@@ -211,5 +216,11 @@ impl Sources for Draft {
         let trial = self.build(&[PROBING_STEP])?;
         trial.first_error()?;
         Ok(trial.outputs(PROBING_STEP)?.pop().unwrap_or_default())
+    }
+
+    fn markers(&self) -> Result<Vec<Vec<u8>>> {
+        let trial = self.build(&[MARKERS_STEP])?;
+        trial.first_error()?;
+        trial.outputs(MARKERS_STEP)
     }
 }

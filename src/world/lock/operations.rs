@@ -266,6 +266,9 @@ impl Work<'_> {
                 }
                 self.draft.detach_province(at, record.made[0])
             }
+            (Action::Paint(size), _) => {
+                self.draft.paint_province(self.scene, at, &operation.along, size)
+            }
             (Action::Merge(_), kind) if at == into => Err(refused(
                 format!("`at` and `into` are the same {}", kind.word()),
                 "name two places, or take the operation out",

@@ -1,5 +1,6 @@
-//! The recipe's operations on a finished world: splitting, merging and moving provinces and states.
+//! The recipe's operations on a finished world: splitting, merging, moving and painting provinces and states.
 
+mod brush;
 mod draft;
 mod plan;
 mod provinces;

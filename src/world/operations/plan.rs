@@ -44,19 +44,23 @@ pub(crate) enum Action {
     Move(Target),
     /// A province into a new state.
     Detach,
+    /// A province over its neighbours, with a brush of this width.
+    Paint(u32),
 }
 
 pub(crate) struct Operation {
     pub action: Action,
     pub kind: Kind,
     pub at: Target,
+    /// The path of a brush.
+    pub along: Vec<(u32, u32)>,
 }
 
 impl Operation {
     /// The places that it names, each with its kind.
     pub fn targets(&self) -> Vec<(Kind, Target)> {
         let second = match self.action {
-            Action::Split(_) | Action::Detach => None,
+            Action::Split(_) | Action::Detach | Action::Paint(_) => None,
             Action::Merge(into) => Some((self.kind, into)),
             Action::Move(into) => Some((Kind::State, into)),
         };
@@ -70,6 +74,10 @@ impl Operation {
             Action::Merge(_) => "merge".to_owned(),
             Action::Move(_) => "move".to_owned(),
             Action::Detach => "detach".to_owned(),
+            Action::Paint(size) => {
+                let path: String = self.along.iter().map(|(x, y)| format!("{x},{y} ")).collect();
+                format!("paint {size} {}", &blake3::hash(path.as_bytes()).to_hex()[..16])
+            }
         };
         for (kind, target) in self.targets() {
             text += &match target {

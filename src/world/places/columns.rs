@@ -11,7 +11,7 @@ pub(crate) const BUILDING: &str = "building:";
 
 /// The columns that say which place a row is about.
 pub(super) const WHERE: [&str; 5] = ["id", "x", "y", "lon", "lat"];
-/// The columns that say where the other end of a strait is.
+/// The columns that say where the other end of a strait or a railway is, or where a model stands.
 pub(super) const OTHER_END: [&str; 5] = ["to_id", "to_x", "to_y", "to_lon", "to_lat"];
 
 /// The values that `import_states` sets too.
@@ -49,10 +49,13 @@ const GAME_VALUES: [Column; 12] = [
     ("hre", Form::Flag),
 ];
 
+/// The columns of the rows that put something on the map.
+const FEATURE_VALUES: [Column; 2] = [("level", Form::Whole), ("type", Form::Text)];
+
 /// Every column that sets a value, in the order in which they are written.
 pub(super) fn values() -> Vec<Column> {
     let (tags, rest) = STATE_VALUES.split_at(4);
-    [&[("name", Form::Text)], tags, &WORLD_VALUES, rest, &GAME_VALUES].concat()
+    [&[("name", Form::Text)], tags, &WORLD_VALUES, rest, &GAME_VALUES, &FEATURE_VALUES].concat()
 }
 
 /// Every column, in the order in which they are written.
@@ -71,20 +74,61 @@ pub(crate) enum Kind {
     Sea,
     Lake,
     Strait,
+    Railway,
+    SupplyNode,
+    Building,
+    Unit,
+    Weather,
+    /// One of the fixed models that a game gives every province.
+    Position,
 }
 
 impl Kind {
-    pub(super) const ALL: [Self; 5] =
-        [Self::State, Self::Province, Self::Sea, Self::Lake, Self::Strait];
+    pub(super) const ALL: [Self; 11] = [
+        Self::State,
+        Self::Province,
+        Self::Sea,
+        Self::Lake,
+        Self::Strait,
+        Self::Railway,
+        Self::SupplyNode,
+        Self::Building,
+        Self::Unit,
+        Self::Weather,
+        Self::Position,
+    ];
 
-    pub(super) fn word(self) -> &'static str {
-        ["state", "province", "sea", "lake", "strait"][self as usize]
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::State => "state",
+            Self::Province => "province",
+            Self::Sea => "sea",
+            Self::Lake => "lake",
+            Self::Strait => "strait",
+            Self::Railway => "railway",
+            Self::SupplyNode => "supply_node",
+            Self::Building => "building",
+            Self::Unit => "unit",
+            Self::Weather => "weather",
+            Self::Position => "position",
+        }
+    }
+
+    pub fn is_supply(self) -> bool {
+        matches!(self, Self::Railway | Self::SupplyNode)
+    }
+
+    pub fn is_model(self) -> bool {
+        matches!(self, Self::Building | Self::Unit | Self::Weather | Self::Position)
     }
 
     /// Whether such a place has a value under this heading.
     pub(super) fn has(self, heading: &str) -> bool {
         match self {
             _ if heading.starts_with('#') => true,
+            Self::Railway | Self::SupplyNode => heading == "level",
+            Self::Building | Self::Unit | Self::Weather | Self::Position => heading == "type",
+            _ if FEATURE_VALUES.iter().any(|column| column.0 == heading) => false,
             Self::State => heading != "state",
             Self::Province => {
                 !["category", "manpower"].contains(&heading) && !heading.starts_with(RESOURCE)

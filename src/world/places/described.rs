@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::Places;
+use super::railways::Network;
 use crate::world::{Frame, Names, Politics, Provinces};
 
 /// The sources of a world that the editor can change, by their paths from the recipe's folder.
@@ -30,4 +31,13 @@ pub(crate) struct Described {
     pub made_up_politics: Politics,
     pub made_up_names: Names,
     pub places: Places,
+}
+
+/// What a game tells the editor after every change. It lists its markers only when one is to be
+/// dragged, since that takes longer.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct GameFeatures {
+    /// The menu of the markers. A value is a kind of row, perhaps with a space and a model's name.
+    pub menu: Vec<[String; 2]>,
+    pub network: Option<Network>,
 }

@@ -101,6 +101,11 @@ impl Listing {
             listing.set((Kind::Strait, number), "to_x", x.to_string());
             listing.set((Kind::Strait, number), "to_y", y.to_string());
         }
+        for (number, (kind, cells)) in (1..).zip(&places.feature_rows) {
+            for (heading, text) in cells {
+                listing.set((*kind, number), heading, text.clone());
+            }
+        }
         listing
     }
 
@@ -148,7 +153,7 @@ impl Listing {
         headings.order_by_key(|heading| sheet::column_of(&known, heading).unwrap_or(known.len()));
         let mut table = Table::new([&["kind".into(), ID_NOTE.into()], &headings[..]].concat());
         for (&(kind, id), cells) in &self.rows {
-            let id = if kind == Kind::Strait { Cell::Empty } else { f64::from(id).into() };
+            let id = if kind >= Kind::Strait { Cell::Empty } else { f64::from(id).into() };
             let mut row = vec![kind.word().into(), id];
             for heading in &headings {
                 row.push(cells.get(heading).map_or(Cell::Empty, |text| text.as_str().into()));

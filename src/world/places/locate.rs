@@ -141,6 +141,17 @@ impl Locator<'_> {
         }
     }
 
+    /// The pixel that these columns of a row give, if they give one.
+    pub fn pixel(&self, row: usize, [_, x, y, lon, lat]: [&str; 5]) -> Result<Option<(u32, u32)>> {
+        if let Some(pixel) = self.pair(row, [x, y])? {
+            self.by_pixel(pixel, None)?;
+            return Ok(Some((pixel.0 as u32, pixel.1 as u32)));
+        }
+        let Some((lon, lat)) = self.pair(row, [lon, lat])? else { return Ok(None) };
+        self.by_degrees((lon, lat), None)?;
+        Ok(Some(self.frame.size.pixel(self.frame.place(lon, lat))))
+    }
+
     /// The ID of the state or the province that these columns of a row name. Where the row names it
     /// in several ways, they must agree.
     pub fn find(

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::Ground;
+use super::columns::{Ground, Kind};
+use super::features::{Feature, WrittenRow};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::sheet::Setting;
 use crate::world::model::expect_one_world;
@@ -125,6 +126,10 @@ pub(crate) struct Places {
     pub straits: Straits,
     /// The two provinces of each row about a strait, and its cells.
     pub strait_rows: Vec<([u32; 2], Cells)>,
+    /// The railways, supply nodes and positions, in the order of their rows.
+    pub features: Vec<Feature>,
+    /// Those rows as they are written, with those whose land is gone.
+    pub feature_rows: Vec<(Kind, WrittenRow)>,
 }
 
 impl Places {

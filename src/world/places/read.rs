@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::columns::{self, Kind, OTHER_END, Terrains, WHERE};
+use super::features::{Feature, TOP_LEVEL, WrittenRow, not_applied};
 use super::locate::{Locator, cover_word};
 use super::model::{Cells, Given, Parts, Places};
 use super::straits;
@@ -95,6 +96,9 @@ impl Reader<'_> {
         for (heading, mut setting) in settings {
             if !kind.has(&heading) {
                 let remedy = match kind {
+                    _ if Kind::Railway.has(&heading) || Kind::Unit.has(&heading) => {
+                        "clear the cell"
+                    }
                     Kind::Province => "put it in a row whose `kind` is state",
                     Kind::State => "put it in a row whose `kind` is province",
                     _ => "clear the cell",
@@ -134,18 +138,99 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The ID of the place that a row was about in the last build, if that is still on the map.
-    /// Otherwise it is the place `found` at the row's position.
-    fn stay(&mut self, row: usize, kind: Kind, found: u32, wanted: Option<Cover>) -> u32 {
+    /// The province that some columns of a feature's row name, unless it is under water now, or was
+    /// water and is land.
+    fn anchor(&mut self, row: usize, kind: Kind, columns: [&str; 5]) -> Result<Option<u32>> {
+        let (found, world) = (self.locator.find(row, columns, kind, None)?, self.locator.world);
+        let first = self.serials.0.get(&self.key(row, kind, columns)).and_then(|all| all.first());
+        let gone = world.provinces.retired.iter().find(|retired| Some(&retired.0) == first);
+        let wanted = match kind.is_supply() || kind == Kind::Building {
+            true => Some(Cover::Land),
+            false => gone.map(|retired| retired.1),
+        };
+        let id = self.stay(row, kind, columns, found, wanted);
+        let cover = world.provinces.get(id).cover;
+        if wanted.is_none_or(|wanted| wanted == cover) {
+            return Ok(Some(id));
+        }
+        let cause = format!("its place is {}, in {}", cover_word(cover), world.province(id));
+        let warning = not_applied(&cause, "move the row, or delete it");
+        self.findings.push(self.places.at(self.locator.table.lines[row], warning));
+        Ok(None)
+    }
+
+    /// The name and the number of the model that a row moves.
+    fn model(kind: Kind, cells: &Cells) -> Result<(String, u32)> {
+        let text = cells.get("type").and_then(|given| given.setting.word()).unwrap_or_default();
+        let (name, number) = text.split_once(' ').unwrap_or((text, "1"));
+        match number.trim().parse::<u32>() {
+            Ok(number @ 1..) if !name.is_empty() => {
+                Ok((name.to_lowercase().trim_end_matches("_spawn").to_owned(), number))
+            }
+            _ => Err(wrong_value(
+                format!("the `type` of a {} cannot be `{text}`", kind.word()),
+                "write one word, and perhaps a number from 1, as in `arms_factory 2`",
+            )),
+        }
+    }
+
+    fn feature(&mut self, row: usize, kind: Kind, cells: &Cells) -> Result<()> {
+        let Locator { table, headings, .. } = self.locator;
+        let mut written = WrittenRow::new();
+        for (heading, cell) in headings.iter().zip(&table.rows[row]) {
+            if *cell != Cell::Empty && heading != "kind" && heading != ID_NOTE {
+                written.insert(heading.clone(), cell.to_string());
+            }
+        }
+        self.places.feature_rows.push((kind, written));
+        let levels = (0, if kind == Kind::Railway { TOP_LEVEL } else { 1 });
+        let level = match cells.get("level") {
+            Some(given) => self.places.amount("level", given, levels, self.findings),
+            None => 1,
+        };
+        let (mut name, mut number, mut at) = (String::new(), 1, (0, 0));
+        if kind.is_model() {
+            (name, number) = Self::model(kind, cells)?;
+            let pixel = self.locator.pixel(row, OTHER_END)?.or(self.locator.pixel(row, WHERE)?);
+            at = pixel.ok_or_else(|| {
+                let message = "the row does not say where its model stands".to_owned();
+                wrong_value(message, "fill in `to_x` and `to_y`")
+            })?;
+        }
+        let from = self.anchor(row, kind, WHERE)?;
+        let to = if kind == Kind::Railway { self.anchor(row, kind, OTHER_END)? } else { from };
+        if let Some((from, to)) = from.zip(to) {
+            let (line, provinces) = (table.lines[row], [from, to]);
+            self.places.features.push(Feature { kind, line, provinces, level, name, number, at });
+        }
+        Ok(())
+    }
+
+    /// What the lock knows the position in some columns of a row by.
+    fn key(&self, row: usize, kind: Kind, columns: [&str; 5]) -> String {
+        let (table, mut key) = (self.locator.table, kind.word().to_owned());
+        for (name, heading) in WHERE[1..].iter().zip(&columns[1..]) {
+            let number = self.locator.filled(row, heading).map(|column| table.number(row, column));
+            key.extend(number.and_then(Result::ok).map(|number| format!(" {name}={number}")));
+        }
+        key
+    }
+
+    /// The ID of the place that some columns of a row were about in the last build, if that is still
+    /// on the map. Otherwise it is the place `found` at their position.
+    fn stay(
+        &mut self,
+        row: usize,
+        kind: Kind,
+        columns: [&str; 5],
+        found: u32,
+        wanted: Option<Cover>,
+    ) -> u32 {
         let Locator { table, world, .. } = self.locator;
-        if self.locator.filled(row, "id").is_some() {
+        if self.locator.filled(row, columns[0]).is_some() {
             return found;
         }
-        let mut key = kind.word().to_owned();
-        for heading in &WHERE[1..] {
-            let number = self.locator.filled(row, heading).map(|column| table.number(row, column));
-            key.extend(number.and_then(Result::ok).map(|number| format!(" {heading}={number}")));
-        }
+        let key = self.key(row, kind, columns);
         let (states, provinces) = (&world.politics.states, &world.provinces.list);
         let serial = |id: u32| match kind {
             Kind::State => states[id as usize - 1].serial,
@@ -175,7 +260,7 @@ impl Reader<'_> {
                 .remedy("give the row another position, in the place that you mean");
             self.findings.push(self.places.at(table.lines[row], note));
         }
-        known.push(serial(id));
+        known.extend(fits(id).then(|| serial(id)));
         self.serials.1.insert(key, known);
         id
     }
@@ -185,10 +270,16 @@ impl Reader<'_> {
         let cells = self.cells(row, kind)?;
         if kind == Kind::Strait {
             return self.strait(row, cells);
-        } else if let Some(end) =
-            OTHER_END.iter().find(|end| self.locator.filled(row, end).is_some())
-        {
+        }
+        let refused = match kind {
+            Kind::Railway => &OTHER_END[..0],
+            _ if kind.is_model() => &OTHER_END[..1],
+            _ => &OTHER_END[..],
+        };
+        if let Some(end) = refused.iter().find(|end| self.locator.filled(row, end).is_some()) {
             return Err(wrong_value(format!("a {} has no `{end}`", kind.word()), "clear the cell"));
+        } else if kind.is_supply() || kind.is_model() {
+            return self.feature(row, kind, &cells);
         }
         let wanted = match kind {
             Kind::Sea => Some(Cover::Sea),
@@ -197,7 +288,7 @@ impl Reader<'_> {
             _ => Some(Cover::Land),
         };
         let found = self.locator.find(row, WHERE, kind, wanted)?;
-        let id = self.stay(row, kind, found, wanted);
+        let id = self.stay(row, kind, WHERE, found, wanted);
         if wanted.is_none()
             && let cover @ (Cover::Sea | Cover::Lake) = world.provinces.get(id).cover
         {

@@ -10,7 +10,7 @@ use crate::games::eu4::generate::color_ids::ColorIds;
 use crate::games::eu4::generate::conversion::{self, Country, Histories, Names, Wealth};
 use crate::games::eu4::generate::provinces::{self, Kinds, Numbered};
 use crate::games::eu4::generate::{
-    ModDraft, Provinces, canals, colors, places, relief, terrain, weather,
+    ModDraft, Provinces, canals, colors, moved, places, relief, terrain, weather,
 };
 use crate::games::eu4::kept_ids::ID_PLACES;
 use crate::games::paradox::bindings::layout::Layout;
@@ -21,10 +21,16 @@ use crate::order::IntoMap;
 use crate::raster::{Heights, Image, Labels, Mask};
 use crate::world::lock::following::Renumbering;
 use crate::world::places::Straits;
+use crate::world::places::positions::Moved;
 use crate::world::{Frame, Projection, Terrain, Weather};
 
 userdata!(Provinces as "eu4.Provinces");
 userdata!(Weather as "eu4.Weather");
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(super) struct MovedModels(pub Moved);
+userdata!(MovedModels as "eu4.MovedModels");
+
 choice!(Kind { "land" => Kind::Land, "wasteland" => Kind::Wasteland, "sea" => Kind::Sea, "lake" => Kind::Lake });
 
 /// The most IDs that can be reserved. It is more than the game has ever reserved.
@@ -295,9 +301,11 @@ fn map_files(module: Module) -> Module {
                 weather::seasons(draft)
             }))
         .function("canals(layout, provinces, lines, projects)", "Makes the river tile of each canal, and with `projects` its great project. Gives their `definitions`, `adjacencies` and `ambient_objects`.", dig)
-        .function("positions(layout, provinces, objects)", "Adds the positions that are missing, and these ambient objects beside the map's frame.",
-            |job: &Job, layout: Layout, map: P, objects: Listed<Ambient>| layout.make(job, |draft| {
-                places::positions(draft, &map)?;
+        .function("positions(layout, provinces, objects, moved)", "Adds the positions that are missing, with those that a table of places has `moved`, and these ambient objects beside the map's frame.",
+            |job: &Job, layout: Layout, map: P, objects: Listed<Ambient>, chosen: Option<Ref<MovedModels>>| layout.make(job, |draft| {
+                let chosen = chosen.as_ref().map(|chosen| chosen.0.clone()).unwrap_or_default();
+                let provinces: &Provinces = &map;
+                places::positions(draft, provinces, &|at| moved::position_with(provinces, at, &chosen))?;
                 places::ambient_objects(draft, &map, given(objects))
             }))
         .function("adjacencies(layout, provinces, longest, rows, straits)", "Adds these rows and straits to adjacencies.csv, and to a new one straits of up to `longest` (12) pixels.",

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::generate::Countries;
+use super::generate::{Countries, MovedModels, P};
 use crate::api::world::places::{Settled, packed, reporting};
 use crate::bind::{Bytes, Class, Job, Module, Ref, record, userdata};
 use crate::diagnostic::Result;
+use crate::games::eu4::Part;
 use crate::games::eu4::generate::conversion::Histories;
 use crate::games::eu4::generate::conversion::peoples::{self, Known, Religion};
 use crate::games::eu4::generate::conversion::places::{self, Historian};
+use crate::games::eu4::generate::moved;
+use crate::games::eu4::generate::places::placed;
 use crate::games::paradox::bindings::layout::Layout;
 use crate::raster::Color;
-use crate::world::places::Places;
+use crate::world::places::{GameFeatures, Places};
 use crate::world::{Names, Politics};
 
 userdata!(Histories as "eu4.Histories");
@@ -93,6 +96,34 @@ fn list(
     layout.make(job, |draft| Ok(packed(&places::listing(draft, table, &politics)?)))
 }
 
+fn moved_models(
+    job: &Job,
+    layout: Layout,
+    table: Ref<Places>,
+    world: Settled,
+) -> Result<MovedModels> {
+    let world = world.parts()?;
+    table.expect_of(world)?;
+    if table.features.is_empty() {
+        return Ok(MovedModels(BTreeMap::new()));
+    }
+    let (path, ids) =
+        layout.make(job, |draft| Ok((draft.path(Part::Positions), placed(draft)?)))?;
+    reporting(job, |findings| {
+        MovedModels(moved::read(&table, world, (path.as_str(), &ids), findings))
+    })
+}
+
+fn markers(job: &Job, layout: Layout, map: P, chosen: Option<Ref<MovedModels>>) -> Result<Bytes> {
+    let chosen = chosen.map(|chosen| chosen.0.clone()).unwrap_or_default();
+    let ids = layout.make(job, |draft| placed(draft))?;
+    Ok(packed(&moved::markers(&map, &ids, &chosen)))
+}
+
+fn features(_: &Job) -> Result<Bytes> {
+    Ok(packed(&GameFeatures { menu: moved::menu(), network: None }))
+}
+
 pub(super) fn offer(module: Module) -> Module {
     module
         .function("peoples(layout, names, religions)", "Writes a world's cultures and these religions. Gives their English names by key.", write_peoples)
@@ -103,5 +134,9 @@ pub(super) fn offer(module: Module) -> Module {
             |_: &Job, table: Ref<Places>| Ok(places::terrains(&table)))
         .function("given_history(layout, places, world, made_up, countries)", "What a table of places says of the provinces' history and trade nodes.", histories)
         .function("list_places(layout, politics, places)", "The game's columns, for the command `places`.", list)
+        .function("given_positions(layout, places, world)", "The positions that a table of places moves.", moved_models)
+        .function("features()", "The kinds of marker, for the editor in the preview.", features)
+        .function("markers(layout, provinces, moved)", "Where each model stands, for the editor in the preview.", markers)
+        .class(Class::<MovedModels>::new("The positions that a table of places moves."))
         .class(Class::<Histories>::new("What a table of places says of the provinces' history and trade nodes."))
 }

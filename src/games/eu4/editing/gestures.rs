@@ -4,12 +4,10 @@ use serde_json::{Value, json};
 
 use super::{Context, word};
 use crate::diagnostic::Result;
+use crate::games::eu4::data::SLOT_NAMES;
 use crate::games::eu4::{Kind, Level, Map};
 use crate::games::map_editor::{Change, Gesture, Handle, refusal};
 use crate::games::paradox::editing::{given_name, one_or_many, shapes, single};
-
-/// The points of a position, in the order of the file.
-pub(super) const SLOTS: [&str; 7] = ["city", "unit", "text", "port", "trade", "battle", "wind"];
 
 pub(super) fn change(map: &Map, context: &Context, gesture: &Gesture) -> Result<Change> {
     match gesture.tool.as_str() {
@@ -173,7 +171,7 @@ fn strait(map: &Map, gesture: &Gesture) -> Result<Change> {
 
 pub(super) fn handles(map: &Map, gesture: &Gesture) -> Vec<Handle> {
     let show = gesture.text("show");
-    let slot = SLOTS.iter().position(|slot| *slot == show).unwrap_or(0);
+    let slot = SLOT_NAMES.iter().position(|slot| *slot == show).unwrap_or(0);
     let mut handles = Vec::new();
     for id in shapes::provinces(map, gesture).unwrap_or_default() {
         let is_used = match show {

@@ -7,14 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::data::SLOT_NAMES;
 use super::history::{self, History};
 use super::{Map, Part, check, codes, inspect, read, stock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path;
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
 use crate::games::paradox::check::QuickFamily;
-use crate::games::paradox::editing::{self, Gestures, add_or_remove, headed, menu, repair, shapes};
+use crate::games::paradox::editing::{self, Gestures, headed, menu, repair, shapes};
 use crate::games::paradox::{Date, Layers};
+use crate::games::tools::{add_or_remove, positions_tool};
 use crate::order::Order;
 use crate::parallel;
 use crate::view::navigator::PageData;
@@ -187,8 +189,7 @@ impl Gestures for Map {
             Tool::new("strait", "Strait", Input::Route, strait)
                 .showing("", &["Adjacencies"])
                 .with(add_or_remove()),
-            Tool::new("positions", "Positions", Input::Handles, "Zoom in, and drag a marker.")
-                .with(Field::new("show", "Show", "city").among(menu(gestures::SLOTS))),
+            positions_tool(menu(SLOT_NAMES)),
         ]);
         tools
     }

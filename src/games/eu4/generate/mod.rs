@@ -6,6 +6,7 @@ pub(crate) mod color_ids;
 pub(crate) mod colors;
 pub(crate) mod conversion;
 pub(crate) mod groups;
+pub(crate) mod moved;
 pub(crate) mod places;
 pub(crate) mod provinces;
 pub(crate) mod relief;

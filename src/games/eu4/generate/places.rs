@@ -20,6 +20,16 @@ use crate::world::places::Straits;
 pub(crate) const FRAME_PIECE: usize = 512;
 const FRAME_HEIGHT: f64 = 18.0;
 
+/// An angle from minus to plus pi, with three decimals.
+fn tidy(angle: f64) -> f64 {
+    (((angle + PI).rem_euclid(TAU) - PI) * 1000.0).round() / 1000.0 + 0.0
+}
+
+/// In the game's map, a port with no rotation faces south, and rotation is clockwise.
+pub(super) fn port_rotation((east, south): (f64, f64)) -> f64 {
+    tidy(libm::atan2(south, east) - FRAC_PI_2)
+}
+
 /// Good places for the models of one province.
 pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
     let (province, interior) = (provinces.list[at], Interior::of(&provinces.geometry, at));
@@ -49,10 +59,7 @@ pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
     let mut points = [[0.0; 2]; SLOTS];
     places.into_iter().for_each(|(slot, pixel)| points[slot as usize] = provinces.spot(pixel));
     let (mut rotations, mut heights) = ([0.0; SLOTS], [0.0; SLOTS]);
-    let tidy = |angle: f64| (((angle + PI).rem_euclid(TAU) - PI) * 1000.0).round() / 1000.0 + 0.0;
-    // In the game's map, a port with no rotation faces south, and rotation is clockwise.
-    rotations[Slot::Port as usize] = shore
-        .map_or(0.0, |shore| tidy(libm::atan2(shore.direction.1, shore.direction.0) - FRAC_PI_2));
+    rotations[Slot::Port as usize] = shore.map_or(0.0, |shore| port_rotation(shore.direction));
     if province.kind == Kind::Land {
         rotations[Slot::City as usize] = tidy(f64::from(scatter(province.id, 0, 0)) * PI);
     }
@@ -62,14 +69,22 @@ pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
     Position { id: province.id, points, rotations, heights }
 }
 
-/// A position for each province that has none.
-pub(crate) fn positions(draft: &mut ModDraft, provinces: &Provinces) -> Result<()> {
-    let placed: HashSet<_> =
-        draft.read(Part::Positions, Reader::positions)?.iter().map(|old| old.id).collect();
+/// The provinces that have a position.
+pub(crate) fn placed(draft: &ModDraft) -> Result<HashSet<u32>> {
+    Ok(draft.read(Part::Positions, Reader::positions)?.iter().map(|old| old.id).collect())
+}
+
+/// Adds the `position` of each province that has none, by its index.
+pub(crate) fn positions(
+    draft: &mut ModDraft,
+    provinces: &Provinces,
+    position: &(dyn Fn(usize) -> Position + Sync),
+) -> Result<()> {
+    let placed = placed(draft)?;
     let missing = Vec::from_iter(
         (0..provinces.list.len()).filter(|&at| !placed.contains(&provinces.list[at].id)),
     );
-    let text = parallel::map(&missing, |&at| write::position(&position(provinces, at)))
+    let text = parallel::map(&missing, |&at| write::position(&position(at)))
         .into_iter()
         .collect::<Result<String>>()?;
     draft.append(&draft.path(Part::Positions), &text)

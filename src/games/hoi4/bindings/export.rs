@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::features::{self, Sketch, write_files};
 use crate::api::world::Extent;
 use crate::bind::{
     Class, Data, FromValue, Job, Module, Plain, Ref, Shaped, choice, record, userdata,
@@ -14,7 +15,7 @@ use crate::games::hoi4::generate::economy::economy;
 use crate::games::hoi4::generate::nation::{Autonomy, Ideology};
 use crate::games::hoi4::generate::places::Details;
 use crate::games::hoi4::generate::stages::{Parts, STAGES};
-use crate::games::hoi4::generate::{self, Economy, EconomyPlan, Files, Realm, kept, sketch};
+use crate::games::hoi4::generate::{self, Economy, EconomyPlan, Files, Realm, sketch};
 use crate::games::hoi4::kept_ids::ID_PLACES;
 use crate::games::paradox::bindings::layout::Layout;
 use crate::games::paradox::edit::Submod;
@@ -26,10 +27,6 @@ use crate::world::{City, Climate, Land, Names, Politics, Provinces, Rivers, Terr
 #[derive(Clone, Serialize, Deserialize)]
 struct Cities(Vec<City>);
 userdata!(Cities as "export.Cities");
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Sketch(Files);
-userdata!(Sketch as "export.Sketch");
 
 choice!(Ideology {
     "democratic" => Ideology::Democratic,
@@ -145,7 +142,7 @@ fn stages(_: &Job) -> Result<Vec<StageNeeds>> {
     Ok(needs.into())
 }
 
-fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<()> {
+fn stage_files(job: &Job, layout: &Layout, name: &str, given: &GivenParts) -> Result<Files> {
     let unknown = || Diagnostic::error("RECIPE_ARGUMENT", format!("there is no stage `{name}`"));
     let stage = STAGES.into_iter().find(|stage| stage.name == name).ok_or_else(unknown)?;
     let plain = Details::default();
@@ -168,13 +165,15 @@ fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Re
         details: given.details.as_deref().unwrap_or(&plain),
         seed: layout.seed,
     };
-    let files = layout.with_files(job, |files| (stage.write)(&parts, files))?;
-    for (file, bytes) in &files {
-        let model = kept::model_of(file).map(|path| layout.kept(job, &path)).transpose()?;
-        let followed = model.flatten().map(|model| kept::following(file, bytes, model));
-        layout.write(job, file, followed.as_ref().unwrap_or(bytes), kept::complete)?;
-    }
-    Ok(())
+    layout.with_files(job, |files| (stage.write)(&parts, files))
+}
+
+fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<()> {
+    write_files(job, &layout, &stage_files(job, &layout, &name, &given)?)
+}
+
+fn make_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<Sketch> {
+    stage_files(job, &layout, &name, &given).map(Sketch)
 }
 
 fn holdings(
@@ -217,7 +216,7 @@ fn describe(_: &Job, description: Description) -> Result<String> {
 }
 
 fn hoi4_files(module: Module) -> Module {
-    super::places::offer(module)
+    features::offer(super::places::offer(module))
         .function(
             "hoi4_check(width, height, tags, opening)",
             "Refuses a size, a tag or a date that Hearts of Iron IV cannot load.",
@@ -260,6 +259,7 @@ fn hoi4_files(module: Module) -> Module {
         .class(Class::<Sketch>::new("Bare files with the facts that one stage depends on."))
         .function("hoi4_stages()", "The stages that write the mod, in order.", stages)
         .function("hoi4_write(layout, stage, parts)", "Writes the files of one stage.", write_stage)
+        .function("hoi4_make(layout, stage, parts)", "The same files as a value.", make_stage)
         .function("hoi4_descriptor(description)", "The text of descriptor.mod.", describe)
 }
 

@@ -1,6 +1,7 @@
 //! `hoi4`: a Hearts of Iron IV map as a value.
 
 pub(crate) mod export;
+mod features;
 mod places;
 
 use serde_json::json;

@@ -14,9 +14,10 @@ use super::{check, codes, inspect, rewrite};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
 use crate::games::paradox::check::QuickFamily;
-use crate::games::paradox::editing::{Gestures, add_or_remove, headed, remedy_in, repair, shapes};
+use crate::games::paradox::editing::{Gestures, headed, remedy_in, repair, shapes};
 use crate::games::paradox::gazetteer::Gazetteer;
 use crate::games::paradox::{self, Layers};
+use crate::games::tools::{add_or_remove, supply_tools};
 use crate::parallel;
 use crate::view::navigator::PageData;
 
@@ -128,13 +129,8 @@ impl Gestures for Map {
                 .with(Field::new("name", "Name of the new region", "")),
         ];
         tools.extend(shapes::tools("Provinces"));
+        tools.extend(supply_tools());
         tools.extend([
-            route("railway", "Railway", "Drag along the way, or click both of its ends.")
-                .showing("", &["Railways", "Supply nodes"])
-                .with(add_or_remove())
-                .with(Field::new("level", "Level", 1).between(1, 5)),
-            Tool::new("supply", "Supply", Input::Point, "Click to add or remove a supply node.")
-                .showing("", &["Railways", "Supply nodes"]),
             route("strait", "Strait", "Drag from one shore to the other, or click both.")
                 .showing("", &["Adjacencies"])
                 .with(add_or_remove()),

@@ -6,8 +6,9 @@ use serde_json::json;
 
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Map, Point};
-use crate::games::map_editor::{Change, Field, Gesture, Handle, Input, Tool, refusal};
+use crate::games::map_editor::{Change, Gesture, Handle, Tool, refusal};
 use crate::games::paradox::editing::{menu, shapes, single};
+use crate::games::tools::positions_tool;
 
 /// The menu's entries that are no kind of building.
 const BUILDINGS: &str = "all buildings";
@@ -17,9 +18,7 @@ const WEATHER: &str = "weather";
 
 pub(super) fn tool(map: &Map) -> Tool {
     let buildings = map.building_kinds();
-    let choices = menu([BUILDINGS, STACKS, UNITS, WEATHER].into_iter().chain(buildings));
-    Tool::new("positions", "Positions", Input::Handles, "Zoom in, and drag a marker.")
-        .with(Field::new("show", "Show", BUILDINGS).among(choices))
+    positions_tool(menu([BUILDINGS, STACKS, UNITS, WEATHER].into_iter().chain(buildings)))
 }
 
 /// What a row of a table stands for, and where it is.

@@ -7,6 +7,7 @@ use super::kinds::{ADJACENCIES, RAILWAYS, index};
 use super::request;
 use crate::games::hoi4::model::{Entity, Levels, Map, Point, State};
 use crate::games::paradox::Place;
+use crate::games::tools::{railway_line, railway_overlay, supply_node_overlay};
 use crate::order::{IntoMap, Order};
 use crate::raster::Color;
 use crate::view::navigator::{Class, Line, Marker, Overlay};
@@ -130,15 +131,10 @@ fn line(map: &Map, provinces: &[u32], width: f32, color: Color) -> Line {
 }
 
 fn railways(map: &Map) -> Overlay {
-    let color = |level: u32| {
-        Color::rgb(150, 104, 72).mix(Color::rgb(52, 24, 20), (level as f32 - 1.0) / 4.0)
-    };
-    let mut overlay = Overlay::new("Railways", color(3), Marker::Dot);
-    overlay.kind = RAILWAYS;
-    overlay.key = (1..=5).map(|level| Class::new(format!("level {level}"), color(level))).collect();
+    let mut overlay = Overlay { kind: RAILWAYS, ..railway_overlay() };
     for (at, railway) in map.links.railways.iter().enumerate() {
-        let level = railway.level.clamp(1, 5);
-        overlay.add_line(at, line(map, &railway.provinces, 0.7 + 0.4 * level as f32, color(level)));
+        let points = railway.provinces.iter().filter_map(|&id| anchor(map, id)).collect();
+        overlay.add_line(at, railway_line(points, railway.level.clamp(1, 5)));
     }
     overlay
 }
@@ -218,7 +214,7 @@ pub(crate) fn overlay(map: &Map, which: request::Overlay, shown: bool) -> Overla
             captioned("Province buildings", Color::rgb(164, 112, 232), Marker::Square, marks)
         }
         SupplyNodes => {
-            let mut nodes = Overlay::new("Supply nodes", Color::rgb(48, 176, 96), Marker::Diamond);
+            let mut nodes = supply_node_overlay();
             for node in &map.links.supply_nodes {
                 let (at, holder) =
                     (beside_anchor(map, node.province, [1, -2]), (Entity::Province, node.province));

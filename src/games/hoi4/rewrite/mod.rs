@@ -28,6 +28,7 @@ use serde::de::DeserializeOwned;
 
 pub(super) use bulk::templates;
 use draft::{Draft, Scratch};
+pub(super) use positions::{facing, point_text};
 use topics::Topic::{self, *};
 
 use super::Map;

@@ -108,12 +108,6 @@ pub(crate) fn headed(value: &str, label: &str, rest: &[[String; 2]]) -> Vec<[Str
     [&[[value.to_owned(), label.to_owned()]][..], rest].concat()
 }
 
-/// A menu that says whether a tool adds or removes.
-pub(crate) fn add_or_remove() -> Field {
-    let choices = [["add", "Add"], ["remove", "Remove"]].map(|entry| entry.map(str::to_owned));
-    Field::new("mode", "Action", "add").among(choices.into())
-}
-
 /// The text of the field `name`, which may not be empty.
 pub(crate) fn given_name(gesture: &Gesture) -> Result<&str> {
     Some(gesture.text("name"))

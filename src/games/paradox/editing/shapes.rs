@@ -10,6 +10,7 @@ use crate::games::map_editor::{Change, Field, Gesture, Input, Tool, refusal};
 use crate::games::paradox::edit::surgery::geometry;
 use crate::games::paradox::edit::{Editable, bitmap, mask_digest};
 use crate::games::paradox::geometry::{Geometry, Pixel};
+use crate::games::tools::brush_tool;
 use crate::order::Order;
 
 /// The province of a cell of the view.
@@ -78,15 +79,11 @@ pub(crate) fn destination<G: Editable>(map: &G, gesture: &Gesture) -> Result<Val
 /// The tools, which show the layer of the provinces.
 pub(crate) fn tools(layer: &'static str) -> Vec<Tool> {
     let size = |pixels: u32| Field::new("size", "Size", pixels).between(1, 61);
-    let brush = "Start inside a province, and paint it over its neighbours.";
     let split = "Draw a line right across a province, or click to halve it.";
     let island = "Paint a new island in the sea.";
     let merge = "Click the province that takes the others.";
     vec![
-        Tool::new("brush", "Brush", Input::Brush, brush)
-            .showing(layer, &[])
-            .with(size(5))
-            .with(Field::new("moveCoast", "Also move the coast", false)),
+        brush_tool(layer).with(Field::new("moveCoast", "Also move the coast", false)),
         Tool::new("split", "Split", Input::Line, split).showing(layer, &[]),
         Tool::new("land", "Island", Input::Brush, island).showing(layer, &[]).with(size(11)),
         Tool::new("merge", "Merge provinces", Input::Selection, merge).aimed(merge),

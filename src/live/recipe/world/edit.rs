@@ -3,9 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::raster::brush::Stroke;
+use crate::world::places::positions::Model;
 
 /// A column and a row, from the top left.
 pub(super) type Pixel = (u32, u32);
+
+/// A title for the list of pending changes, and the edits.
+pub(super) type Planned = (String, Vec<Edit>);
 
 /// Places are named by pixels, so an edit still means the same after IDs have moved. A state's pixel
 /// counts before the table of places moves any province. This type is stored with the pending changes.
@@ -46,6 +50,25 @@ pub(super) enum Edit {
         at: Pixel,
         to: Pixel,
     },
+    /// Sets the level of the railway between two provinces, or without `to` that of a supply node.
+    /// Without a level, its rows are removed.
+    Supply {
+        at: Pixel,
+        to: Option<Pixel>,
+        level: Option<u32>,
+    },
+    /// Moves a model of the province at `at`, or of its state or region.
+    Position {
+        at: Pixel,
+        model: Model,
+        to: Pixel,
+    },
+    /// Paints the province at `at` over its neighbours.
+    Brush {
+        at: Pixel,
+        along: Vec<Pixel>,
+        size: u32,
+    },
     Paint {
         stroke: Stroke,
         is_land: bool,
@@ -75,7 +98,12 @@ impl Edit {
     /// A pixel of each place that it names.
     pub fn pixels(&self) -> Vec<Pixel> {
         match self {
-            Self::Set { at, .. } | Self::Split { at, .. } | Self::AddCity { at, .. } => vec![*at],
+            Self::Supply { at, to, .. } => vec![*at, to.unwrap_or(*at)],
+            Self::Set { at, .. }
+            | Self::Position { at, .. }
+            | Self::Brush { at, .. }
+            | Self::Split { at, .. }
+            | Self::AddCity { at, .. } => vec![*at],
             Self::MoveProvince { at, into }
             | Self::MoveState { at, into }
             | Self::Merge { at, into, .. }

@@ -2,18 +2,17 @@
 
 use serde_json::Value;
 
-use super::edit::{CityChange, Edit, Pixel};
+use super::edit::{CityChange, Edit, Pixel, Planned};
 use super::map::{Place, WorldMap};
 use super::tools::{listed_city, place_of};
 use crate::diagnostic::Result;
-use crate::games::map_editor::{CARD, Change, Gesture, refusal};
-use crate::games::source_editor::{
-    change_of, city_name, city_population, land_stroke, named_or_counted,
-};
+use crate::games::map_editor::{CARD, Gesture, refusal};
+use crate::games::source_editor::{city_name, city_population, land_stroke, named_or_counted};
+use crate::geo::Point;
 use crate::world::Cover;
 
-/// A title for the list of pending changes, and the edits.
-type Planned = (String, Vec<Edit>);
+/// A stroke is written with as few points as keep it within this many pixels of the mouse's path.
+const STROKE_SLACK: f64 = 0.75;
 
 fn set(map: &WorldMap, place: Place, column: &str, text: &str) -> Edit {
     let (is_state, at) = (matches!(place, Place::State(_)), map.pixel(place));
@@ -27,6 +26,23 @@ fn named(map: &WorldMap, places: &[Place]) -> String {
 
 fn provinces(ids: &[u32]) -> Vec<Place> {
     ids.iter().copied().map(Place::Province).collect()
+}
+
+/// The ends of a path, and those of its other pixels that it needs.
+fn simplified(path: &[Pixel]) -> Vec<Pixel> {
+    let point = |index: usize| Point::new(path[index].0.into(), path[index].1.into());
+    let (mut kept, mut start) = (Vec::from_iter(path.first().copied()), 0);
+    for end in 2..path.len() {
+        let strays =
+            |index: usize| point(index).segment_distance(point(start), point(end)) > STROKE_SLACK;
+        if (start + 1..end).any(strays) {
+            start = end - 1;
+            kept.push(path[start]);
+        }
+    }
+    kept.extend(path.last());
+    kept.dedup();
+    kept
 }
 
 /// A gesture on a world.
@@ -207,6 +223,20 @@ impl Planner<'_> {
         Ok((format!("Merge {} into {}", named(map, &places), map.name(heir)), edits.collect()))
     }
 
+    fn brush(&self) -> Result<Planned> {
+        let (map, frame) = (self.map, self.map.world.frame.size);
+        let id = self.gesture.cells.first().copied().filter(|&id| map.has_province(id));
+        let place = Place::Province(id.ok_or_else(|| refusal("there is no province here"))?);
+        // No province crosses the map's edge, so the stroke stops there.
+        let pixel = |&[x, y]: &[f64; 2]| {
+            ((x as u32).min(frame.width - 1), (y as u32).min(frame.height - 1))
+        };
+        let along = simplified(&Vec::from_iter(self.gesture.points.iter().map(pixel)));
+        let size = self.gesture.number("size").unwrap_or(1.0) as u32;
+        let edit = Edit::Brush { at: map.pixel(place), along, size };
+        Ok((format!("Paint {}", map.name(place)), vec![edit]))
+    }
+
     /// Merges the selected states into the target's, or moves them to its region.
     fn regroup(&self, is_merged: bool) -> Result<Planned> {
         let (map, target, mut states) = (self.map, self.target_state()?, self.states()?);
@@ -242,9 +272,7 @@ impl Planner<'_> {
 
     /// The pixel of land at which the gesture puts a city. `moved` is the province that it has now.
     fn site(&self, moved: Option<u32>) -> Result<Pixel> {
-        let (map, width) = (self.map, f64::from(self.map.world.frame.size.width));
-        let [x, y] = self.gesture.points.last().copied().unwrap_or([0.0, -1.0]);
-        let pixel = (x.rem_euclid(width) as u32, if y < 0.0 { u32::MAX } else { y as u32 });
+        let (map, pixel) = (self.map, self.map.end_of(self.gesture));
         let id =
             map.province_at(pixel).filter(|&id| map.world.provinces.get(id).cover == Cover::Land);
         let id =
@@ -328,6 +356,7 @@ impl Planner<'_> {
             "capital" => self.capital()?,
             "new_state" => self.new_state()?,
             "merge" => self.merge()?,
+            "brush" => self.brush()?,
             "merge_states" => self.regroup(true)?,
             "region" => self.regroup(false)?,
             "terrain" => {
@@ -392,7 +421,6 @@ impl Planner<'_> {
     }
 }
 
-pub(super) fn plan(map: &WorldMap, gesture: &Gesture) -> Result<Change> {
-    let (title, edits) = Planner { map, gesture }.plan()?;
-    Ok(change_of(title, &edits))
+pub(super) fn plan(map: &WorldMap, gesture: &Gesture) -> Result<Planned> {
+    Planner { map, gesture }.plan()
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::edit::Pixel;
 use crate::diagnostic::Result;
-use crate::games::map_editor::refusal;
-use crate::world::places::{Described, Listing};
+use crate::games::map_editor::{Gesture, refusal};
+use crate::world::places::{Described, GameFeatures, Listing, Parts};
 use crate::world::{Cover, Politics};
 
 /// The columns that a tool paints if a game has them: each with its label and its icon.
@@ -26,6 +26,8 @@ pub(super) struct WorldMap {
     pub world: Described,
     /// The values that the world and the recipe's games give the places.
     pub values: Listing,
+    /// The railways and the kinds of marker of the recipe's games.
+    pub game: GameFeatures,
     /// The index of each land province's state.
     pub state_of: BTreeMap<u32, usize>,
     /// The same before the table of places moves any province.
@@ -46,7 +48,20 @@ impl WorldMap {
             .map_err(|_| refusal("the recipe describes no world that can be edited"))?;
         let state_of = states_by_province(&world.politics);
         let made_up_state_of = states_by_province(&world.made_up_politics);
-        Ok(Self { world, values: Listing::default(), state_of, made_up_state_of })
+        let (values, game) = (Listing::default(), GameFeatures::default());
+        Ok(Self { world, values, game, state_of, made_up_state_of })
+    }
+
+    pub fn parts(&self) -> Parts<'_> {
+        let Described { provinces, politics, names, .. } = &self.world;
+        Parts { provinces, politics, names }
+    }
+
+    /// The pixel at which a gesture ends. It may be above or below the map.
+    pub fn end_of(&self, gesture: &Gesture) -> Pixel {
+        let [x, y] = gesture.points.last().copied().unwrap_or([0.0, -1.0]);
+        let width = f64::from(self.world.frame.size.width);
+        (x.rem_euclid(width) as u32, if y < 0.0 { u32::MAX } else { y as u32 })
     }
 
     pub fn has_province(&self, id: u32) -> bool {

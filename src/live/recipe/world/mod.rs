@@ -2,6 +2,7 @@
 //! every game that the recipe exports.
 
 mod edit;
+mod features;
 mod gestures;
 mod map;
 mod rows;
@@ -9,12 +10,19 @@ mod tools;
 mod view;
 mod writing;
 
+use std::sync::OnceLock;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{Change, Field, Gesture, Handle, Offer, refusal};
-use crate::games::source_editor::{Sources, Subject, edits_of};
+use crate::games::source_editor::{Sources, Subject, change_of, edits_of};
 use crate::view::navigator::PageData;
+use crate::world::places::GameFeatures;
+use crate::world::places::positions::Marker;
 use edit::Edit;
 use map::WorldMap;
+
+/// The key of the tool that drags the games' models.
+const POSITIONS: &str = "positions";
 
 pub(super) struct EditedWorld {
     map: WorldMap,
@@ -22,12 +30,15 @@ pub(super) struct EditedWorld {
     has_game_values: bool,
     findings: Vec<Diagnostic>,
     title: String,
+    /// The games' models, once a gesture has needed them.
+    markers: OnceLock<Vec<Marker>>,
 }
 
 impl EditedWorld {
     pub fn open(
         bytes: &[u8],
         listings: &[Vec<u8>],
+        features: &[Vec<u8>],
         findings: &[Diagnostic],
         title: &str,
     ) -> Result<Self> {
@@ -35,10 +46,33 @@ impl EditedWorld {
         for listing in listings.iter().filter_map(|bytes| postcard::from_bytes(bytes).ok()) {
             map.values.add(listing);
         }
+        for bytes in features {
+            let GameFeatures { mut menu, network } =
+                postcard::from_bytes(bytes).unwrap_or_default();
+            menu.retain(|entry| !map.game.menu.contains(entry));
+            map.game.menu.extend(menu);
+            map.game.network = map.game.network.take().or(network);
+        }
+        // A kept bitmap may have provinces that the world lacks.
+        let count = map.world.provinces.list.len() as u32;
+        if let Some(network) = &mut map.game.network {
+            network.generated.links.retain(|link, _| link.1 <= count);
+            network.generated.nodes.retain(|&id, _| id <= count);
+        }
         let mut findings = findings.to_vec();
         findings.retain(|finding| finding.code != "WORLD_CHANGED");
         let has_game_values = listings.len() > 1;
-        Ok(Self { map, has_game_values, findings, title: title.to_owned() })
+        Ok(Self {
+            map,
+            has_game_values,
+            findings,
+            title: title.to_owned(),
+            markers: OnceLock::new(),
+        })
+    }
+
+    fn markers(&self) -> &[Marker] {
+        self.markers.get().map_or(&[], Vec::as_slice)
     }
 
     /// The made-up names of the places that some edits name. They tell another world from this one.
@@ -62,13 +96,36 @@ impl Subject for EditedWorld {
         tools::form(&self.map, kind, id)
     }
 
-    fn handles(&self, _: &Gesture) -> Vec<Handle> {
-        tools::handles(&self.map)
+    fn prepare(&self, gesture: &Gesture, sources: &dyn Sources) -> Result<()> {
+        if gesture.tool == POSITIONS
+            && !self.map.game.menu.is_empty()
+            && self.markers.get().is_none()
+        {
+            let mut markers: Vec<Marker> = Vec::new();
+            for bytes in sources.markers()? {
+                markers.extend(postcard::from_bytes::<Vec<Marker>>(&bytes).unwrap_or_default());
+            }
+            markers.retain(|marker| self.map.has_province(marker.holder));
+            _ = self.markers.set(markers);
+        }
+        Ok(())
+    }
+
+    fn handles(&self, gesture: &Gesture) -> Vec<Handle> {
+        match gesture.tool.as_str() {
+            POSITIONS => features::handles(&self.map, self.markers(), gesture),
+            _ => tools::handles(&self.map),
+        }
     }
 
     fn plan(&self, gesture: &Gesture) -> Result<Change> {
-        let change = gestures::plan(&self.map, gesture)?;
-        Ok(Change { premise: self.premise(&edits_of::<Edit>(&change)?), ..change })
+        let (title, edits) = match gesture.tool.as_str() {
+            POSITIONS => features::position(&self.map, self.markers(), gesture)?,
+            "railway" => features::railway(&self.map, gesture)?,
+            "supply" => features::supply_node(&self.map, gesture)?,
+            _ => gestures::plan(&self.map, gesture)?,
+        };
+        Ok(Change { premise: self.premise(&edits), ..change_of(title, &edits) })
     }
 
     fn edit(&self, change: &Change, sources: &mut dyn Sources) -> Result<()> {

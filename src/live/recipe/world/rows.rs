@@ -52,7 +52,7 @@ impl<'a> Rows<'a> {
         texts.find(|text| !text.is_empty()).unwrap_or_default()
     }
 
-    fn put(&mut self, line: u32, column: &str, text: &str) {
+    pub fn put(&mut self, line: u32, column: &str, text: &str) {
         self.is_changed |= self.table.get(line, column) != text;
         self.table.set(line, column, text);
     }
@@ -74,6 +74,19 @@ impl<'a> Rows<'a> {
     pub fn remove(&mut self, line: u32) {
         self.table.remove_row(line);
         self.is_changed = true;
+    }
+
+    pub fn switch_off(&mut self, line: u32) {
+        self.table.switch_off(line);
+        self.is_changed = true;
+    }
+
+    /// Removes all of these rows but the last, and gives that one.
+    pub fn keep_last(&mut self, lines: &[u32]) -> Option<u32> {
+        let (&last, others) = lines.split_last()?;
+        others.iter().for_each(|&line| self.remove(line));
+        // The rows of a workbook are not in this table.
+        self.table.table.lines.contains(&last).then_some(last)
     }
 
     /// Sets a cell in the row that has it, or else in the place's first row, or else in a new one.
@@ -150,10 +163,7 @@ impl<'a> Rows<'a> {
             for line in lines {
                 let [x, y] = ["x", "y"].map(|name| self.table.get(line, name).parse::<u32>().ok());
                 match (present.get(&key), x.zip(y)) {
-                    (None, _) => {
-                        self.table.switch_off(line);
-                        self.is_changed = true;
-                    }
+                    (None, _) => self.switch_off(line),
                     (Some(&now), Some(pixel)) if after.place_at(key.0, pixel) != Some(now) => {
                         self.put_pixel(line, ["x", "y"], after.pixel(now));
                     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::map::{Place, WorldMap};
 use crate::games::map_editor::{Field, Handle, Input, Offer, Tool};
 use crate::games::source_editor::{choice, city_tool, land_tool, listed_city_tools, same_as_start};
+use crate::games::tools::{brush_tool, positions_tool, supply_tools};
 use crate::world::{Biome, City};
 
 fn countries(map: &WorldMap) -> Vec<[String; 2]> {
@@ -57,6 +58,7 @@ pub(super) fn offer(map: &WorldMap, has_game_values: bool) -> Offer {
     if files.can_operate {
         let hint = "Click a province. It is cut along its ridges and rivers.";
         tools.extend([
+            brush_tool("Provinces"),
             Tool::new("split", "Split", Input::Point, hint)
                 .showing("Provinces", &[])
                 .with(Field::new("parts", "Parts", 2).between(2, 8)),
@@ -65,6 +67,12 @@ pub(super) fn offer(map: &WorldMap, has_game_values: bool) -> Offer {
             button("merge_states", "Merge states").aimed("Click the state that they join."),
             button("region", "Move to region").aimed("Click the region that gets their states."),
         ]);
+    }
+    if map.game.network.is_some() {
+        tools.extend(supply_tools());
+    }
+    if !map.game.menu.is_empty() {
+        tools.push(positions_tool(map.game.menu.clone()).showing("Provinces", &[]));
     }
     if files.cities.is_some() || files.can_add_cities {
         tools.push(city_tool("Owners"));

@@ -2,6 +2,7 @@
 
 use super::map::{Place, WorldMap};
 use crate::diagnostic::Diagnostic;
+use crate::games::tools::{railway_line, railway_overlay, supply_node_overlay};
 use crate::order::Order;
 use crate::raster::Color;
 use crate::view::navigator::{
@@ -243,7 +244,18 @@ fn overlays(map: &WorldMap) -> Vec<Overlay> {
         straits.lines.push(Line { points: ends.to_vec(), width: 2.0, color: straits.color });
     }
     (capitals.shown, straits.shown) = (true, true);
-    vec![cities, capitals, straits, Overlay::coastlines()]
+    let mut overlays = vec![cities, capitals, straits];
+    if let Some(supply) = map.game.network.as_ref().map(|network| network.present()) {
+        let (mut railways, mut nodes) = (railway_overlay(), supply_node_overlay());
+        let spot = |id: u32| middle(map.pixel(Place::Province(id)));
+        for (&(from, to), &level) in &supply.links {
+            railways.lines.push(railway_line(vec![spot(from), spot(to)], level));
+        }
+        nodes.points.extend(supply.nodes.keys().map(|&id| spot(id)));
+        overlays.extend([railways, nodes]);
+    }
+    overlays.push(Overlay::coastlines());
+    overlays
 }
 
 pub(super) fn view(

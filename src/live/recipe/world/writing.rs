@@ -2,6 +2,7 @@
 //! shapes into the recipe's `operations`, and strokes into the picture of the land.
 
 use super::edit::{CityChange, Edit, Pixel};
+use super::features;
 use super::map::{Place, WorldMap};
 use super::rows::Rows;
 use crate::diagnostic::{Diagnostic, Result};
@@ -94,6 +95,15 @@ fn operation(map: &WorldMap, edit: &Edit) -> Result<Option<String>> {
         Edit::Merge { is_state, at, into } => {
             let kind = if *is_state { "state" } else { kind(at)? };
             ("merge", kind, at, format!(", into = {}", spot(into)))
+        }
+        Edit::Brush { at, along, size } => {
+            let pixels = Vec::from_iter(along.iter().map(|(x, y)| format!("{{ {x}, {y} }}")));
+            (
+                "paint",
+                kind(at)?,
+                at,
+                format!(", size = {size}, along = {{ {} }}", pixels.join(", ")),
+            )
         }
         Edit::MoveState { at, into } => ("move", "state", at, format!(", into = {}", spot(into))),
         Edit::NewState { provinces, .. } => {
@@ -230,6 +240,8 @@ fn edit_rows(map: &WorldMap, rows: &mut Rows, edit: &Edit) -> Result<()> {
         {
             rows.set(map.place_at(false, *at).ok_or_else(gone)?, "name", "");
         }
+        Edit::Supply { at, to, level } => features::write_supply(map, rows, *at, *to, *level),
+        Edit::Position { at, model, to } => features::write_position(map, rows, *at, model, *to),
         Edit::Strait { at, to } => {
             let [from, other] = [at, to].map(|pixel| map.province_at(*pixel).unwrap_or_default());
             let mut known = map.world.places.strait_rows.iter();
@@ -283,10 +295,12 @@ pub(super) fn write(map: &WorldMap, edits: &[Edit], sources: &mut dyn Sources) -
     }
     let is_reshaped = is_painted || !operations.is_empty();
     let after = if is_reshaped { Some(WorldMap::read(&sources.probe()?)?) } else { None };
-    if after
-        .as_ref()
-        .is_some_and(|after| is_painted && after.world.provinces.ids == map.world.provinces.ids)
-    {
+    let is_same =
+        after.as_ref().is_some_and(|after| after.world.provinces.ids == map.world.provinces.ids);
+    if is_same && matches!(edits, [Edit::Brush { .. }]) {
+        let remedy = "drag from a province into its neighbour; to move a coast, use the tool Land";
+        return Err(refusal("the stroke moves no border").remedy(remedy));
+    } else if is_same && is_painted {
         let remedy = "paint across a coast, or paint an island or a lake of at least 20 pixels";
         return Err(refusal("the stroke changes no coast").remedy(remedy));
     }
@@ -299,6 +313,7 @@ pub(super) fn write(map: &WorldMap, edits: &[Edit], sources: &mut dyn Sources) -
     // Without a lock, a stroke decides every place anew, so no row can follow its place.
     if let Some(after) = after.filter(|_| !is_painted || map.world.files.is_locked) {
         rows.follow(&after);
+        features::follow(map, &mut rows, &after);
         for edit in edits {
             if let Edit::Split { at, .. } = edit {
                 rows.hand_down(map.province_at(*at).ok_or_else(gone)?, &after);

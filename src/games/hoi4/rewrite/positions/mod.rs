@@ -9,6 +9,7 @@ mod rows;
 
 pub(super) use follow::Handovers;
 pub(super) use generate::{Regenerate, Scope};
+pub(crate) use place::{facing, point_text};
 pub(super) use rows::{
     MovePosition, RemoveBuilding, RemoveUnit, RemoveWeather, UpdateLocator, UpsertBuilding,
     UpsertUnit, UpsertWeather,

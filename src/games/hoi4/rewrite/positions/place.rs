@@ -51,8 +51,19 @@ pub(super) struct Placer<'a> {
 
 /// Converts a direction, given as east and south components, to a rotation. At 0 a model faces
 /// south.
-fn facing((east, south): (f64, f64)) -> f64 {
+pub(crate) fn facing((east, south): (f64, f64)) -> f64 {
     (libm::atan2(-south, east) + FRAC_PI_2).rem_euclid(TAU)
+}
+
+/// Formats a pixel's centre as `x;y;z`, at the height of the water or at this level of the ground.
+pub(crate) fn point_text(
+    (x, y): Pixel,
+    map_height: u32,
+    ground: Option<u8>,
+    is_sea: bool,
+) -> String {
+    let height = if is_sea { SEA_LEVEL } else { ground.unwrap_or(PLAIN_LEVEL) };
+    format!("{x}.50;{}.{}0;{}.50", height / 10, height % 10, map_height - 1 - y)
 }
 
 impl<'a> Placer<'a> {
@@ -104,11 +115,8 @@ impl<'a> Placer<'a> {
     /// Formats a pixel's centre as `x;y;z`, at the height of the ground or the water.
     pub fn point(&self, pixel @ (x, y): Pixel) -> String {
         let is_sea = self.map.province_at(pixel).is_some_and(|province| province.kind == Kind::Sea);
-        let ground =
-            self.heights.as_ref().map_or(PLAIN_LEVEL, |heights| heights.row(y)[x as usize]);
-        let height = if is_sea { SEA_LEVEL } else { ground };
-        let z = self.geometry.size().height - 1 - y;
-        format!("{x}.50;{}.{}0;{z}.50", height / 10, height % 10)
+        let ground = self.heights.as_ref().map(|heights| heights.row(y)[x as usize]);
+        point_text(pixel, self.geometry.size().height, ground, is_sea)
     }
 
     /// A province's borders with neighbours of some kinds, the longest first.
