@@ -213,3 +213,27 @@ fn windows_line_ends_are_printed_as_line_ends() {
     let run = project.run(&["eval", "r.lua", "print(fs.read 'a.txt')"]).ok();
     assert!(run.stderr.contains("one\ntwo\u{FFFD}three"), "{}", run.stderr);
 }
+
+#[test]
+fn show_keeps_a_number_apart_from_the_text_of_its_digits() {
+    let project = Project::new();
+    let table = "{ 'first', ['1'] = 'text', [7] = 'seventh', [true] = 1, ['true'] = 2 }";
+    project.write("r.lua", format!("step('t', function() return {table} end)"));
+    assert_eq!(
+        project.run(&["show", "r.lua", "t"]).ok().json["value"],
+        json!({ "[1]": "first", "1": "text", "7": "seventh", "[true]": 1, "true": 2 })
+    );
+}
+
+#[test]
+fn a_lazy_step_runs_only_if_it_is_named_or_needed() {
+    let project = Project::new();
+    let recipe = "local a = step('a', { lazy = true }, function() return 1 end)
+        local b = step('b', { a, lazy = true }, function(n) return n + 1 end)
+        local c = step('c', { lazy = true }, function() return 3 end)
+        step('manual', { c, manual = true }, function() end)
+        step('d', { b }, function(n) out.write('d', tostring(n)) end)";
+    let run = project.write("r.lua", recipe).run(&["r.lua"]).ok();
+    assert_eq!(run.steps("built"), ["a", "b", "d"]);
+    assert_eq!(project.run(&["show", "r.lua", "c"]).ok().json["value"], 3);
+}

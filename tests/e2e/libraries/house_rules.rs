@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::git::release;
 use super::{manage, refused};
+use crate::hoi4::world::World;
 use crate::support::{Project, Run};
 
 const RULES: &str = "icbm-run.rules.lua";
@@ -255,4 +256,46 @@ fn a_library_named_house_works_beside_house_rules() {
     project.write("mod/r.lua", "step('a', function() assert(require('house').rooms == 3) end)");
     project.run(&["mod/r.lua"]).ok();
     assert_eq!(subjects(&check(&project, &[]).ok(), CODE), [json!(2)]);
+}
+
+#[test]
+fn a_change_lists_the_findings_that_it_adds_and_is_not_stopped_by_them() {
+    let (mut world, project) = (World::new(), Project::new());
+    let body = "for _, state in ipairs(map:states()) do
+        if state.manpower < 1500 then report(state, 'few people') end end";
+    world.put(RULES, rule("hoi4", body).replace("why =", "severity = 'error', why ="));
+    for folder in ["base", "mod", "theirs"] {
+        world.save(&project, folder);
+    }
+    let operations = json!([
+        { "id": "a", "kind": "update_state", "stateId": 3, "changes": { "manpower": 5 } },
+        { "id": "b", "kind": "renumber_map_entity", "entity": "state", "fromId": 1, "toId": 2 },
+    ]);
+    project.write("request.json", json!({ "operations": operations }).to_string());
+    for command in [
+        &["rewrite", "theirs", "request.json", "--dry-run"][..],
+        &["rewrite", "theirs", "request.json"],
+        &["merge", "base", "mod", "theirs"],
+    ] {
+        let run = project.run(command).ok();
+        assert_eq!(subjects(&run, "TEAM_X"), [3], "{command:?}");
+        assert_eq!(run.finding("TEAM_X")["severity"], "warning");
+    }
+    let findings = icbm_run::Mod::open(project.path("base")).unwrap().check().unwrap();
+    assert!(findings.iter().any(|finding| finding.code == "TEAM_X" && finding.is_error()));
+}
+
+#[test]
+fn provinces_without_positions_are_otherwise_the_same() {
+    let project = World::new().project();
+    let province = |options: &str| {
+        let expression = format!("map:provinces({options})[72]");
+        project.run(&["eval", "mod", &expression]).ok().json["value"].clone()
+    };
+    let (mut whole, bare) = (province(""), province("{ positions = false }"));
+    for name in ["building_positions", "unit_positions"] {
+        assert_ne!(whole[name], json!([]), "{name}");
+        whole[name] = json!([]);
+    }
+    assert_eq!(whole, bare);
 }

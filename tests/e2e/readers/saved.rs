@@ -214,7 +214,10 @@ fn the_likeliest_encoding_is_used_and_named() {
     use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
     let project = Project::new();
     for (encoding, name) in [
+        (WINDOWS_1252, "————"),
+        (WINDOWS_1252, "“Oslo” —— it’s –––– … 12° €5"),
         (WINDOWS_1252, "München ————"),
+        (WINDOWS_1252, "Liège Nîmes Haïti ¿Qué? £bn m³"),
         (WINDOWS_1252, "São Paulo Tromsø Þórshöfn"),
         (WINDOWS_1251, "Москва Казань Самара Новосибирск Екатеринбург"),
         (WINDOWS_1253, "Αθήνα Θεσσαλονίκη Πάτρα Ηράκλειο Λάρισα"),
@@ -238,6 +241,22 @@ fn the_likeliest_encoding_is_used_and_named() {
             assert_eq!((&note["file"], &note["severity"]), (&json!(file), &json!("info")));
             assert!(note["message"].as_str().unwrap().ends_with(encoding.name()), "{note}");
         }
+    }
+}
+
+#[test]
+fn a_file_that_only_passes_for_western_is_refused_with_both_readings() {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1250};
+    let project = Project::new();
+    for (encoding, names, readings) in [
+        (WINDOWS_1250, "Kraków\nWrocław", "`Wrocław` in windows-1250 is `Wroc³aw`"),
+        (WINDOWS_1250, "Kroměříž\nStředočeský\nDěčín", "`Děčín` in windows-1250 is `Dìèín`"),
+        (SHIFT_JIS, "ダナン", "`ダナン` in Shift_JIS"),
+    ] {
+        project.write("a.csv", encoding.encode(&format!("name\n{names}\n")).0);
+        let run = step(&project, "require('tables').load('a.csv')");
+        assert_refused(&run, "FILE_ENCODING", readings);
+        assert_eq!(run.finding("FILE_ENCODING")["file"], "a.csv");
     }
 }
 

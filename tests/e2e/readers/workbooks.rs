@@ -126,6 +126,28 @@ fn an_error_that_is_stored_as_zero_is_not_read_as_a_number() {
 }
 
 #[test]
+fn a_drawing_is_no_part_of_the_cell_that_it_is_anchored_to() {
+    let row = |inside: &str| {
+        format!(
+            "<table:table-row><table:table-cell office:value-type='string'>{inside}</table:table-cell></table:table-row>"
+        )
+    };
+    let text_box = "<draw:frame draw:name='a > b/>'><draw:text-box><text:p>Check</text:p></draw:text-box></draw:frame>";
+    let group = "<draw:g><draw:line/><draw:custom-shape><text:p>Arrow</text:p></draw:custom-shape></draw:g>";
+    let rows = [
+        row(&format!("<text:p>name</text:p>{text_box}")),
+        row(&format!("{group}<text:p>Oslo</text:p>")),
+        row(&format!("<draw:line/><text:p>Bergen</text:p>{text_box}")),
+    ];
+    let project = Project::new();
+    project.write("a.ods", workbook::ods_of_xml(&[("A", rows.concat())]));
+    assert_eq!(
+        value(&project, "(require('tables').load('a.ods'))"),
+        json!([{ "name": "Oslo" }, { "name": "Bergen" }])
+    );
+}
+
+#[test]
 fn states_are_imported_from_a_sheet() {
     let project = World::new().project();
     let sheets =

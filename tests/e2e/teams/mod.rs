@@ -6,6 +6,7 @@ mod git;
 mod locks;
 mod merge;
 mod random;
+mod update;
 
 use std::process::Command;
 

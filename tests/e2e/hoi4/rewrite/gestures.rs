@@ -97,8 +97,6 @@ fn any_selection_becomes_a_state_or_a_region_and_keeps_the_people() {
 fn an_emptied_region_is_merged_or_renamed() {
     let west: Vec<u32> = (4..8).flat_map(|x| (4..12).map(move |y| id((x, y)))).collect();
     let mut world = World::new();
-    let east = "2;170.00;10.00;128.00;small\n";
-    world.put("map/weatherpositions.txt", world.text("map/weatherpositions.txt") + east);
     world.put("common/ai_areas/west.txt", "areas = { west = { strategic_regions = { 1 } } }\n");
     let project = world.project();
     let naming = json!({ "kind": "move_provinces", "provinceIds": west, "newRegion": "Sunset" });
@@ -112,7 +110,7 @@ fn an_emptied_region_is_merged_or_renamed() {
     assert_has(&project, &region(3), &["id = 1"]);
     assert_has(&project, "common/ai_areas/west.txt", &["{ 2 }"]);
     let weather = project.read("mod/map/weatherpositions.txt");
-    assert_eq!(weather, format!("1;20.00;9.50;20.00;big\n{east}"));
+    assert_eq!(weather, "2;90.00;10.00;128.00;small\n1;20.00;9.50;20.00;big\n");
     assert_sound(&project);
 }
 
@@ -143,7 +141,8 @@ fn what_is_set_after_the_start_follows_a_move_and_is_added_up_by_a_merge() {
     ];
     assert_has(&project, &state(2), &later);
     assert_has(&project, &state(4), &["1939.1.1", "{ 105 7 }", "105 = { bunker = 2 }"]);
-    assert!(!project.read(&format!("mod/{}", state(3))).contains("105"));
+    let left = project.read(&format!("mod/{}", state(3)));
+    assert!(!left.contains("105") && !left.contains("1939"), "{left}");
 }
 
 #[test]
@@ -188,4 +187,11 @@ fn many_splits_in_one_request_equal_one_request_each() {
     rewrite(&together, json!([71, 72, 73].map(split)), &[]).ok();
     [71, 72, 73].into_iter().for_each(|id| _ = rewrite(&apart, split(id), &[]).ok());
     assert!(together.tree("mod/map") == apart.tree("mod/map"));
+}
+
+#[test]
+fn a_fix_with_nothing_to_do_names_no_evidence() {
+    let project = World::new().project();
+    let run = project.run(&["fix", "mod"]).ok();
+    assert_eq!((&run.json["outcome"], &run.json["evidence"]), (&json!("unchanged"), &json!([])));
 }

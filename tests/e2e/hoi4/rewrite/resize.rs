@@ -66,6 +66,17 @@ fn a_crop_refuses_to_cut_off_land_unless_asked_and_then_removes_it_everywhere() 
 }
 
 #[test]
+fn a_crop_that_cuts_off_the_only_small_weather_places_another() {
+    let project = World::new().project();
+    let extend = json!({ "kind": "extend_map", "right": 256, "seaWidth": 64 });
+    rewrite(&project, extend, &[]).ok();
+    let weather = "1;90.00;10.00;128.00;small\n2;170.00;10.00;128.00;big\n";
+    project.write("mod/map/weatherpositions.txt", weather);
+    rewrite(&project, crop(128, true), &[]).ok();
+    assert_has(&project, "map/weatherpositions.txt", &["small", "big"]);
+}
+
+#[test]
 fn a_scale_keeps_every_province_and_border() {
     let project = World::new().project();
     let definitions = project.read(&format!("mod/{DEFINITIONS}"));
