@@ -127,7 +127,11 @@ pub(super) fn to_lua(lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
                 copy.raw_seti(number, to_lua(lua, item)?)?;
             }
             for (key, item) in &table.fields {
-                copy.raw_set(to_lua(lua, &key.clone().into())?, to_lua(lua, item)?)?;
+                let key = match key {
+                    Key::Text(text) => mlua::Value::String(lua.create_string(text)?),
+                    other => to_lua(lua, &other.clone().into())?,
+                };
+                copy.raw_set(key, to_lua(lua, item)?)?;
             }
             mlua::Value::Table(copy)
         }

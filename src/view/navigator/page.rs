@@ -66,7 +66,7 @@ pub(crate) fn assemble(
     modules: &[&str],
     data: &impl Serialize,
 ) -> Vec<u8> {
-    fill(template, style, modules, &script_safe_json(data))
+    fill(template, style, modules, &|page| write_script_safe(page, data))
 }
 
 /// The navigator's page with more styles and code, which may send requests to its server. `json` is
@@ -75,7 +75,8 @@ pub(crate) fn assemble(
 pub(crate) fn extended(style: &str, modules: &[&str], json: &str) -> Vec<u8> {
     // A block keeps the added names apart from the navigator's.
     let modules = [MODULES, &["{"], modules, &["}"]].concat();
-    fill(&template(SIDEBAR, true), style, &modules, json.replace('<', "\\u003c").as_bytes())
+    let json = json.replace('<', "\\u003c");
+    fill(&template(SIDEBAR, true), style, &modules, &|page| page.extend(json.as_bytes()))
 }
 
 /// A value as compact JSON, written as it is in a page's data.
@@ -85,12 +86,22 @@ pub(crate) fn json_text(value: &impl Serialize) -> String {
 
 fn script_safe_json(data: &impl Serialize) -> Vec<u8> {
     let mut json = Vec::new();
-    data.serialize(&mut serde_json::Serializer::with_formatter(&mut json, ScriptSafeFormatter))
-        .expect("a page's data is plain");
+    write_script_safe(&mut json, data);
     json
 }
 
-fn fill(template: &str, style: &str, modules: &[&str], json: &[u8]) -> Vec<u8> {
+fn write_script_safe(json: &mut Vec<u8>, data: &impl Serialize) {
+    data.serialize(&mut serde_json::Serializer::with_formatter(json, ScriptSafeFormatter))
+        .expect("a page's data is plain");
+}
+
+/// `write_data` appends the data's JSON to the page, so that a large map's is never copied.
+fn fill(
+    template: &str,
+    style: &str,
+    modules: &[&str],
+    write_data: &dyn Fn(&mut Vec<u8>),
+) -> Vec<u8> {
     // A page opened from disk cannot import files, so concatenate the modules.
     let lines = modules
         .iter()
@@ -102,7 +113,10 @@ fn fill(template: &str, style: &str, modules: &[&str], json: &[u8]) -> Vec<u8> {
         .replace("/* code */", &code.join("\n"));
     let (head, tail) =
         page.split_once(&DATA_PLACE.concat()).expect("the template has a place for the data");
-    [head.as_bytes(), DATA_PLACE[0].as_bytes(), json, tail.as_bytes()].concat()
+    let mut html = [head, DATA_PLACE[0]].concat().into_bytes();
+    write_data(&mut html);
+    html.extend(tail.as_bytes());
+    html
 }
 
 /// Rebuilds a navigator page from its data and our code. Anything else that a recipe wrote into the
@@ -169,10 +183,20 @@ impl Navigator<'_> {
 
     /// `part` says where the cells lie in a larger map.
     pub(super) fn page(&self, part: Option<TilePosition>) -> Vec<u8> {
-        fill(&template(SIDEBAR, false), "", MODULES, &self.data(part))
+        fill(&template(SIDEBAR, false), "", MODULES, &|page| self.write_data(page, part))
     }
 
     pub(super) fn data(&self, part: Option<TilePosition>) -> Vec<u8> {
+        let mut json = Vec::new();
+        self.write_data(&mut json, part);
+        json
+    }
+
+    fn write_data(&self, json: &mut Vec<u8>, part: Option<TilePosition>) {
+        // Generous guesses. Room that is not used costs nothing, but growing copies the whole page.
+        const RECORD_BYTES: usize = 768;
+        const POINT_BYTES: usize = 32;
+
         #[derive(Serialize)]
         struct Data<'a> {
             #[serde(flatten)]
@@ -182,7 +206,10 @@ impl Navigator<'_> {
         }
 
         let ground_colors = Ground::ALL.map(|ground| css_color(ground.color()));
-        script_safe_json(&Data { navigator: self, ground_colors, part })
+        let records: usize = self.kinds.iter().map(|kind| kind.records.len()).sum();
+        let points: usize = self.overlays.iter().map(|overlay| overlay.points.len()).sum();
+        json.reserve(records * RECORD_BYTES + points * POINT_BYTES);
+        write_script_safe(json, &Data { navigator: self, ground_colors, part });
     }
 }
 

@@ -2,11 +2,12 @@
 //! these points are only for previews, checks and other recipes. They follow `AIConfig.txt`, but
 //! are scored by our method, not the game's.
 
+use std::cmp::Reverse;
 use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
-use super::census::{Band, CityTree};
+use super::census::{Band, CLUSTER_PLACES, CityTree, Cluster};
 use super::land::LandPaths;
 use crate::diagnostic::Result;
 use crate::games::icbm::binary::{LandingPair, LandingPairs};
@@ -18,7 +19,6 @@ use crate::games::icbm::text::ai_config::AiConfig;
 use crate::games::icbm::text::cities::City;
 use crate::games::icbm::text::regions::{MAX_FACTIONS, Owners};
 use crate::geo::Point;
-use crate::order::Order;
 use crate::parallel;
 
 /// How many points are spread evenly over the globe to find candidates on land and at sea.
@@ -40,6 +40,18 @@ enum Zone {
     Sea,
     /// Land or sea.
     Sky,
+}
+
+impl Zone {
+    const ALL: [Self; 5] = [Self::Land, Self::Shore, Self::Border, Self::Sea, Self::Sky];
+
+    fn has(self, candidate: &Candidate) -> bool {
+        match self {
+            Self::Sky => candidate.zone == Self::Land || candidate.region.is_none(),
+            Self::Sea => candidate.zone == Self::Sea && candidate.region.is_none(),
+            _ => candidate.zone == self,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -201,30 +213,46 @@ fn candidates(inputs: &Inputs, config: AiConfig, slots: &[Option<u32>]) -> Vec<C
     all
 }
 
-/// Up to `limit` of the candidates, the best first, spread out and no closer than `spacing_km`.
+/// Up to `limit` of the candidates, the best first, spread out and no closer than `spacing_km`. Each
+/// has a score and its number in `candidates`. Of two with equal scores, the earlier is chosen.
 fn choose(
-    mut valued: Vec<(f64, &Candidate)>,
+    mut valued: Vec<(f64, usize)>,
+    candidates: &[Candidate],
     limit: usize,
     spacing_km: f64,
-) -> Vec<(f64, &Candidate)> {
-    valued.order_by(|a, b| b.0.total_cmp(&a.0));
-    let mut chosen: Vec<(f64, &Candidate)> = Vec::new();
-    // A spacing of at least a kilometre keeps a candidate from being chosen twice.
-    let least = spacing_km.max(1.0);
-    for km in std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| {
-        (km > least).then_some((km / 2.0).max(least))
-    }) {
+) -> Vec<(f64, Candidate)> {
+    // Low-scoring candidates are considered only at the last, smallest spacing, and only if needed.
+    let floor = valued.iter().fold(0.0, |best: f64, (value, _)| best.max(*value)) / 4.0;
+    let mut high = valued.clone();
+    high.retain(|(value, _)| *value >= floor);
+    let rank = |valued: &mut Vec<(f64, usize)>| {
+        // The bits of numbers that are not negative sort as the numbers do.
+        valued.sort_unstable_by_key(|&(value, number)| (Reverse(value.to_bits()), number));
+    };
+    let mut chosen: Vec<(f64, Candidate)> = Vec::new();
+    let mut is_filled_by = |ranked: &[(f64, usize)], km: f64| {
         let nearest = libm::cos(km / KM_PER_RADIAN);
-        // Low-scoring candidates are considered only at the last, smallest spacing.
-        let floor = if km > least { valued.first().map_or(0.0, |best| best.0 / 4.0) } else { 0.0 };
-        for &(value, candidate) in valued.iter().take_while(|(value, _)| *value >= floor) {
+        for &(value, number) in ranked {
             if chosen.len() >= limit {
-                return chosen;
+                break;
             }
+            let candidate = candidates[number];
             if chosen.iter().rev().all(|(_, other)| other.place.dot(candidate.place) <= nearest) {
                 chosen.push((value, candidate));
             }
         }
+        chosen.len() >= limit
+    };
+    // A spacing of at least a kilometre keeps a candidate from being chosen twice.
+    let least = spacing_km.max(1.0);
+    let mut spacings = std::iter::successors(Some(WIDEST_SPACING_KM.max(least)), |&km| {
+        (km > least).then_some((km / 2.0).max(least))
+    });
+    rank(&mut high);
+    if !spacings.any(|km| is_filled_by(&high, km)) {
+        valued.retain(|(value, _)| (0.0..floor).contains(value));
+        rank(&mut valued);
+        is_filled_by(&valued, least);
     }
     chosen
 }
@@ -233,7 +261,7 @@ pub(crate) fn ai_points(sites: &AiSites, listed: &[City], factions: &[String]) -
     let (AiSites { land, slots, .. }, config) = (sites, AiConfig(sites.config.root()));
     let slot_of = |region: Option<usize>| slots[region?].filter(|&slot| slot < MAX_FACTIONS);
     let in_cities = listed.iter().filter_map(|city| Candidate::inland(land, city.point()));
-    // The order matters: of two candidates with equal scores, the earlier is chosen.
+    // The order matters, because it breaks ties.
     let (inland, others) =
         sites.candidates.split_at(sites.candidates.partition_point(|at| at.zone == Zone::Land));
     let candidates: Vec<_> =
@@ -247,6 +275,15 @@ pub(crate) fn ai_points(sites: &AiSites, listed: &[City], factions: &[String]) -
     }
     let city_trees: Vec<_> =
         cities.iter_mut().map(|of_faction| CityTree::new(of_faction)).collect();
+    let owners: Vec<_> = candidates.iter().map(|candidate| slot_of(candidate.region)).collect();
+    let clusters = parallel::map(&Zone::ALL, |zone| {
+        let (mut places, mut clusters) = (Vec::new(), Vec::new());
+        for (number, candidate) in candidates.iter().enumerate() {
+            places.extend(zone.has(candidate).then_some((candidate.place, number)));
+        }
+        Cluster::gather(&mut places, &mut clusters);
+        clusters
+    });
 
     let of_type = |&(kind, zone, ground, people, usual): &PointType| {
         let reach = match kind {
@@ -260,44 +297,38 @@ pub(crate) fn ai_points(sites: &AiSites, listed: &[City], factions: &[String]) -
         }
         let bands: Vec<_> =
             bands.iter().map(|band| Band::new(band.map(|km| km / KM_PER_RADIAN))).collect();
-        let in_zone = |candidate: &&Candidate| match zone {
-            Zone::Sky => candidate.zone == Zone::Land || candidate.region.is_none(),
-            Zone::Sea => candidate.zone == Zone::Sea && candidate.region.is_none(),
-            _ => candidate.zone == zone,
+        // If only the owner can use a point and only its population counts, skip the other factions.
+        let is_private = [ground, people] == [Whose::Domestic; 2] && zone != Zone::Sea;
+        let is_allowed = |slot: u32, number: usize| {
+            matches!(zone, Zone::Sea | Zone::Sky)
+                || owners[number]
+                    .is_some_and(|owner| (owner == slot) == (ground == Whose::Domestic))
         };
-        let count = |candidate: &Candidate| -> [f64; MAX_FACTIONS as usize] {
-            // If only the owner can use the point and only its population counts, skip the other
-            // factions.
-            let is_private = [ground, people] == [Whose::Domestic; 2] && zone != Zone::Sea;
-            let owner = slot_of(candidate.region);
-            std::array::from_fn(|slot| {
-                let bands = bands.iter().filter(|_| !is_private || owner == Some(slot as u32));
-                bands.fold(0.0, |sum, band| sum + city_trees[slot].count(candidate.place, band))
-            })
-        };
-        let counted = parallel::map(&Vec::from_iter(candidates.iter().filter(in_zone)), |&at| {
-            (count(at), at)
-        });
-        let mut points = Vec::new();
-        for (slot, faction) in (0..MAX_FACTIONS).zip(factions) {
-            let allowed = |candidate: &Candidate| {
-                matches!(zone, Zone::Sea | Zone::Sky)
-                    || slot_of(candidate.region)
-                        .is_some_and(|owner| (owner == slot) == (ground == Whose::Domestic))
-            };
-            let value = |by_slot: &[f64]| {
-                let domestic = by_slot[slot as usize];
-                if people == Whose::Domestic {
-                    domestic
-                } else {
-                    by_slot.iter().sum::<f64>() - domestic
+        let mut by_slot: Vec<Vec<(f64, usize)>> =
+            vec![Vec::new(); factions.len().min(MAX_FACTIONS as usize)];
+        for cluster in &clusters[zone as usize] {
+            let mut sums = [[0.0_f64; CLUSTER_PLACES]; MAX_FACTIONS as usize];
+            for (slot, (tree, of_slot)) in (0..MAX_FACTIONS).zip(city_trees.iter().zip(&mut sums)) {
+                if !is_private || cluster.members.iter().any(|&number| owners[number] == Some(slot))
+                {
+                    bands.iter().for_each(|band| tree.count(cluster, band, of_slot));
                 }
-            };
-            let valued = counted
-                .iter()
-                .filter(|(_, candidate)| allowed(candidate))
-                .map(|(by_slot, candidate)| (value(by_slot), *candidate));
-            let chosen = choose(valued.collect(), config.limit(kind, faction), spacing);
+            }
+            for (nth, &number) in cluster.members.iter().enumerate() {
+                let total: f64 = sums.iter().map(|of_slot| of_slot[nth]).sum();
+                for (slot, valued) in (0..MAX_FACTIONS).zip(&mut by_slot) {
+                    if is_allowed(slot, number) {
+                        let domestic = sums[slot as usize][nth];
+                        let value =
+                            if people == Whose::Domestic { domestic } else { total - domestic };
+                        valued.push((value, number));
+                    }
+                }
+            }
+        }
+        let mut points = Vec::new();
+        for ((slot, faction), valued) in (0..MAX_FACTIONS).zip(factions).zip(by_slot) {
+            let chosen = choose(valued, &candidates, config.limit(kind, faction), spacing);
             points.extend(chosen.into_iter().map(|(value, at)| AiPoint {
                 kind,
                 slot: Some(slot),
@@ -313,11 +344,11 @@ pub(crate) fn ai_points(sites: &AiSites, listed: &[City], factions: &[String]) -
     for (kind, zone, setting) in REGION_POINTS {
         let least = config.number(setting).unwrap_or(1.0) as usize;
         let mut by_region = vec![Vec::new(); land.names.len()];
-        for candidate in candidates.iter().filter(|candidate| candidate.zone == zone) {
-            candidate.region.inspect(|&region| by_region[region].push((0.0, candidate)));
+        for (number, candidate) in candidates.iter().enumerate().filter(|(_, at)| at.zone == zone) {
+            candidate.region.inspect(|&region| by_region[region].push((0.0, number)));
         }
         for (region, in_region) in (0..).map(Some).zip(by_region) {
-            let chosen = choose(in_region, least, spacing);
+            let chosen = choose(in_region, &candidates, least, spacing);
             points.extend(chosen.into_iter().map(|(value, at)| AiPoint {
                 kind,
                 slot: slot_of(region),

@@ -53,7 +53,10 @@ impl Map {
         }
         let mut edited = self.clone();
         edited.apply(edits);
-        if let Some(fault) = Diagnostic::first_new_error(&self.faults(), edited.faults()) {
+        let faults = edited.faults();
+        if faults.iter().any(Diagnostic::is_error)
+            && let Some(fault) = Diagnostic::first_new_error(&self.faults(), faults)
+        {
             return Err(rules::SETTING.say(format!("with these settings, {}", fault.message)));
         }
         *self = edited;
