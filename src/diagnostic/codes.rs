@@ -48,6 +48,7 @@ crate::diagnostic::rules! { "":
     RECIPE_NEED Warning "A step's list of needs has a name that is not defined yet, so that need is missing." "declare a step before those that need it";
     RECIPE_NESTED_STEP Error "Steps are declared before any of them runs, so one cannot be declared inside another." "declare it at the top level";
     RECIPE_TOP_LEVEL Error "The top level of a recipe runs again after every change, so slow work and writing belong in steps." "move the call into a step";
+    RECIPE_UNDEFINED Warning "Lua reads a word without quotes as the name of a variable. There is no such variable, so the setting is left out." "put a text in quotes, or correct the name";
     RECIPE_VALUE Error "Only plain data and userdata can be returned from a step or passed to a built-in function." "leave functions and cycles out of the value";
     STEP_DUPLICATE Error "Two steps have the same name." "rename one, or give one of the two maps a `prefix`";
     STEP_MANUAL Error "A step needs one that runs only when it is named, so it could never run by itself." "give it `manual = true` as well";
@@ -150,7 +151,7 @@ crate::diagnostic::rules! { "":
     SERVE_PORT Error "The server could not start, or has stopped." "start it again, with another --port or with none";
 
     // Installing.
-    BASE_FOUND Info "The game, or a mod that this one depends on, was found on this machine and read beneath the mod." "nothing needs doing; --base names other folders, and --no-discover reads none";
+    BASE_FOUND Info "The game, or a mod that this one depends on, was found on this computer. The mod takes from it the files that it lacks." "if that is the wrong folder, add --base DIR or --no-discover";
     BASE_MISSING Warning "The mod depends on another that is not on this machine, so that mod's files were not seen." "subscribe to it, or name its folder with --base";
     FINISH_WAITING Error "`finish` waited for as long as --wait allows, and the game did not make its files." "start the map in the game, and run the command again";
     INSTALL_DESCRIPTOR Error "The launcher lists only mods that have a descriptor.mod." "give the mod one, with at least a name";
@@ -186,7 +187,7 @@ crate::diagnostic::rules! { "":
     NAME_UNDEFINED Error "Neither the game nor the mod defines a resource, building, culture, religion or the like of this name." "correct the name, or define it in the mod's `common` folder";
     PLACES_EXIST Error "The command `places` does not replace a table unless it is told to." "name another file with --to, or add --force";
     PLACE_NOT_APPLIED Warning "A railway, a supply node or a position in a table of places does not fit the map, so the mod is built without it. An edit may have moved a coast or a border." "draw it again, take the edit back, or delete the row";
-    PLACE_NOT_FOUND Error "A row of a table of places is about no place of its kind. New land or water may have covered its pixel." "correct its pixel, degrees or ID, or delete the row";
+    PLACE_NOT_FOUND Error "A row of a table of places does not point at a place of its kind. New land or water may have covered its pixel." "correct its pixel, degrees or ID, or delete the row";
     PLACE_LEFT_PIXEL Info "An edit has put a row's pixel in another place. The row stays with the place that it was about." "give the row a pixel of the place that you mean";
     PLACE_ON_WATER Warning "A row names a province that is water. New water may have covered its pixel." "move the row to land, or make its `kind` sea or lake";
     PLACE_REFUSED Error "A row of a table of places would break a guarantee of the world or a rule of the game." "change the row as the message says";

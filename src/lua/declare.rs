@@ -36,11 +36,26 @@ pub(super) struct Declared {
     pub options: Vec<RecipeOption>,
     /// The last undefined global that was read since the last step.
     pub undefined: Option<String>,
+    /// The first undefined globals that were read in the whole top level.
+    pub all_undefined: Vec<String>,
     /// The size in bytes of the declarations that were copied out of Lua.
     bytes: usize,
 }
 
 impl Declared {
+    /// Records the reading of an undefined global. The list is bounded, because it lies outside the
+    /// limit on Lua's memory.
+    pub fn read_undefined(&mut self, name: Option<String>) {
+        if let Some(name) = &name
+            && name.len() <= 100
+            && self.all_undefined.len() < 100
+            && !self.all_undefined.contains(name)
+        {
+            self.all_undefined.push(name.clone());
+        }
+        self.undefined = name;
+    }
+
     /// Counts copies against the limit on Lua's memory.
     pub fn keep(&mut self, state: &State, texts: [&str; 2], values: &[Value]) -> mlua::Result<()> {
         self.bytes += texts[0].len() + texts[1].len() + values.iter().map(weight).sum::<usize>();

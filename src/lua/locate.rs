@@ -19,6 +19,8 @@ struct Entry {
     path: Vec<String>,
     /// Its value, if that is a plain text or number.
     literal: Option<String>,
+    /// Its value, if the field has a key and the value is one word without quotes.
+    word: Option<String>,
     line: u32,
     /// The lines on which the brackets around it open.
     opened: Vec<u32>,
@@ -107,6 +109,7 @@ fn entries(text: &str) -> Vec<Entry> {
         let entry = |scopes: &[Scope], path, literal| Entry {
             path,
             literal,
+            word: None,
             line: *line,
             opened: scopes.iter().map(|scope| scope.line).collect(),
         };
@@ -123,10 +126,16 @@ fn entries(text: &str) -> Vec<Entry> {
                 [(Literal(literal), _), (Sign(',' | ';' | '}'), _), ..] => Some(literal.clone()),
                 _ => None,
             };
+            let word = match &tokens[at..] {
+                [(Word(word), _), (Sign(',' | ';' | '}'), _), ..] if length > 0 => {
+                    Some((*word).to_owned())
+                }
+                _ => None,
+            };
             at += usize::from(literal.is_some());
             let outermost = scopes.iter().rposition(|scope| !scope.is_table).map_or(0, |at| at + 1);
             let path = scopes[outermost..].iter().filter_map(|scope| scope.key.clone()).collect();
-            entries.push(entry(&scopes, path, literal));
+            entries.push(Entry { word, ..entry(&scopes, path, literal) });
             continue;
         }
         match token {
@@ -146,6 +155,27 @@ fn entries(text: &str) -> Vec<Entry> {
         at += 1;
     }
     entries
+}
+
+/// Warns of each setting in a Lua file whose value is an `undefined` variable, as in
+/// `name = Avalon`. Lua reads that as nil, so the setting would silently keep its default.
+pub(super) fn unquoted_settings(path: &str, text: &str, undefined: &[String]) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for entry in entries(text) {
+        let (Some(word), Some(key)) = (&entry.word, entry.path.last()) else { continue };
+        if !undefined.contains(word) {
+            continue;
+        }
+        let remedy = match word.to_lowercase().as_str() {
+            "true" | "yes" => "write `true`".to_owned(),
+            "false" | "no" => "write `false`".to_owned(),
+            _ => format!("if it is a text, put it in quotes: \"{word}\""),
+        };
+        let message = format!("`{word}` is not defined, so the setting `{key}` is left out");
+        let warning = Diagnostic::warning("RECIPE_UNDEFINED", message).remedy(remedy);
+        warnings.push(warning.in_file(path).at_line(entry.line));
+    }
+    warnings
 }
 
 /// How well an entry matches the blamed value. The fields are in order of importance.

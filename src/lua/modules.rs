@@ -9,7 +9,7 @@ use mlua::{Lua, LuaOptions, StdLib};
 use super::api::Api;
 use super::bytecode::{self, load_bytecode};
 use super::errors;
-use super::locate::locate;
+use super::locate::{locate, unquoted_settings};
 use super::native::host_table;
 use super::raising::{self, raise};
 use super::setup::Setup;
@@ -224,17 +224,18 @@ impl Modules {
         recipe: &Chunk,
         call: Option<(&str, u32)>,
     ) -> Diagnostic {
-        let (found, mut files) = (lock(&self.found), Vec::new());
-        for found in found.values() {
-            if let Ok(Found::File(chunk)) = found
-                && !chunk.path.starts_with('@')
-            {
-                files.push((&*chunk.path, &*chunk.text));
+        locate(error, call, &users_files(recipe, &lock(&self.found)))
+    }
+
+    /// Warns of the settings in the user's files whose value is an `undefined` variable.
+    pub fn unquoted_settings(&self, recipe: &Chunk, undefined: &[String]) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        if !undefined.is_empty() {
+            for (path, text) in users_files(recipe, &lock(&self.found)) {
+                warnings.extend(unquoted_settings(path, text, undefined));
             }
         }
-        files.sort_unstable();
-        files.insert(0, (&recipe.path, &recipe.text));
-        locate(error, call, &files)
+        warnings
     }
 
     /// The digest of the exact text of the recipe and of every module found so far.
@@ -272,6 +273,24 @@ fn syntax_error(error: &mlua::Error, text: &str) -> Diagnostic {
         _ => "look on this line and just above it for a missing comma, quote, bracket or `end`",
     };
     Diagnostic::error("LUA_SYNTAX", cause).at_line(line).remedy(remedy)
+}
+
+/// The paths and the texts of the user's Lua files that were found so far, the recipe first.
+fn users_files<'a>(
+    recipe: &'a Chunk,
+    found: &'a HashMap<(String, String), Result<Found>>,
+) -> Vec<(&'a str, &'a str)> {
+    let mut files = Vec::new();
+    for found in found.values() {
+        if let Ok(Found::File(chunk)) = found
+            && !chunk.path.starts_with('@')
+        {
+            files.push((&*chunk.path, &*chunk.text));
+        }
+    }
+    files.sort_unstable();
+    files.insert(0, (&*recipe.path, &*recipe.text));
+    files
 }
 
 /// Returns what the prelude's `require` needs: a file's path and function, or a native module's

@@ -66,7 +66,7 @@ fn top_level_hooks(
     lua.set_named_registry_value("steps", lua.create_table()?)?;
     let reader = declared.clone();
     let undefined = move |_: &Lua, (_, name): (mlua::Value, mlua::Value)| {
-        reader.borrow_mut().undefined = name.as_string().map(mlua::LuaString::to_string_lossy);
+        reader.borrow_mut().read_undefined(name.as_string().map(mlua::LuaString::to_string_lossy));
         Ok(())
     };
     lua.globals().set_metatable(Some(
@@ -150,8 +150,10 @@ impl TopLevel {
         .map_err(failed)?;
         let fallback = || vm.lua.globals().metatable()?.raw_get::<mlua::Value>("__index").ok();
         let ours = fallback();
-        vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[])
-            .map_err(|error| modules.locate(error, &chunk, None).or_in_file(&setup.recipe))?;
+        let outcome = vm.call(load_bytecode(&vm.lua, &chunk.bytecode).map_err(failed)?, (), &[]);
+        let warnings = modules.unquoted_settings(&chunk, &declared.borrow().all_undefined);
+        warnings.into_iter().try_for_each(|warning| job.report(warning))?;
+        outcome.map_err(|error| modules.locate(error, &chunk, None).or_in_file(&setup.recipe))?;
         if fallback().is_some_and(|index| !index.is_nil() && Some(index) != ours) {
             let message = "the metatable that was put on `_G` has no effect inside steps";
             let warning = Diagnostic::warning("RECIPE_GLOBALS", message).in_file(&setup.recipe);
