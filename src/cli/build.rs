@@ -11,6 +11,8 @@ use super::reply::{Format, Reply};
 use super::trace::Trace;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::Folder;
+use crate::files::path::as_argument;
+use crate::world::lock::FOLDER as LOCK_FOLDER;
 use crate::{Host, Outline, Report, Status, Watch, games};
 
 /// The code of a recipe's note on what to do next, which ends the summary.
@@ -25,7 +27,7 @@ pub(super) struct Arguments {
     #[arg(value_name = "STEP")]
     steps: Vec<String>,
 
-    /// Run every step again. This also replaces another recipe's build in the output folder, and files there that icbm-run did not write. It keeps a copy of those files
+    /// Run every step again, and replace any files in the output folder that are in the way. A copy is kept of each file that icbm-run did not write
     #[arg(long)]
     force: bool,
 
@@ -174,9 +176,9 @@ pub(super) fn summary(report: &Report, arguments: &Arguments) -> String {
         count(report.outputs.len(), "file"),
         report.changed.len()
     );
-    for lock in &report.locks {
+    if !report.locks.is_empty() {
         text += &format!(
-            "\nThe lock {lock} was written. Keep it with the recipe: it makes later builds keep the same IDs and borders."
+            "\nThe folder {LOCK_FOLDER} was updated. Keep it with the recipe, because it remembers the map's IDs and borders."
         );
     }
     let next: String = report
@@ -202,7 +204,8 @@ fn usual_next(report: &Report, out: &Path) -> String {
     if report.outputs.is_empty() {
         return format!("\nNext: {AGAIN}.");
     } else if is_mod(out) {
-        return format!("\nNext: run `icbm-run install` on that folder, or {AGAIN}.\n{SERVE}.");
+        let out = as_argument(out);
+        return format!("\nNext: run `icbm-run install {out}`, or {AGAIN}.\n{SERVE}.");
     }
     let mut mods: Vec<&str> =
         report.outputs.iter().filter_map(|file| Some(file.split_once('/')?.0)).collect();

@@ -78,7 +78,7 @@ pub(super) struct Flags {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "The page")]
+#[command(next_help_heading = "The page in your browser")]
 pub(super) struct Address {
     /// The network port of the page on this computer [default: any free port]
     #[arg(long, value_name = "N")]

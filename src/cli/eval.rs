@@ -35,7 +35,7 @@ pub(super) struct Arguments {
     #[arg(long, value_parser = game_parser())]
     game: Option<&'static dyn Game>,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "The build")]
     flags: HostFlags,
 }
 

@@ -104,7 +104,7 @@ impl Walk<'_> {
                     let error =
                         Diagnostic::error("FINISH_WAITING", "the game has not made its files yet");
                     return Err(last_refusal.unwrap_or(error.remedy(
-                        "follow the steps above, and run this command again: it goes on from here",
+                        "follow the steps above, and run this command again to continue",
                     )));
                 }
             } else if self.is_attended {
@@ -185,7 +185,7 @@ pub(super) fn run(arguments: &Arguments, format: Format) -> Result<Reply> {
         }
         tell(&format!(
             "Installed the mod as {installed}.\n\n{}\nWaiting for the game's files in {}.\n\
-             Ctrl+C stops; the same command goes on from here.",
+             You can stop with Ctrl+C, and continue later with the same command.",
             next.instructions.join("\n"),
             adopter.output_folder(&walk.documents)?.display()
         ));

@@ -8,11 +8,12 @@ use super::render::count;
 use super::reply::Reply;
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::path::as_argument;
 use crate::{games, starters};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The kind of project to start
+    /// The kind of project. hoi4, eu4 and icbm generate a map from a picture of the land. With -painted, you paint the provinces or regions too. earth starts from the real Earth, and library starts Lua code or house rules for several mods
     #[arg(value_parser = PossibleValuesParser::new(starters::names()), ignore_case = true)]
     game: String,
 
@@ -60,15 +61,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     };
     super::editor::set_up(folder)?;
     let next = match is_library {
-        true => "run `icbm-run test` to test the library. To use it in a mod, run `icbm-run add`",
-        false => {
-            "run `icbm-run build.lua --serve`. It shows the map in your browser, and builds it again whenever you save a file"
-        }
+        true => format!(
+            "run `icbm-run test {0}`. To use the library in a mod, run `icbm-run add {0} --in MOD`",
+            as_argument(folder)
+        ),
+        false => format!(
+            "run `icbm-run {} --serve`. It shows the map in your browser, and builds it again whenever you save a file",
+            super::recipe_argument(folder)
+        ),
     };
-    let text = format!(
-        "Wrote {} to {}.\nNext: in that folder, {next}.",
-        count(files.len(), "file"),
-        folder.display()
-    );
+    let text =
+        format!("Wrote {} to {}.\nNext: {next}.", count(files.len(), "file"), folder.display());
     Ok(Reply::new(findings).with("files", files).saying(text).quoting_from(folder))
 }

@@ -45,7 +45,7 @@ struct WorldArguments {
     #[arg(long = "world", value_name = "PREFIX")]
     prefix: Option<String>,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "The build")]
     flags: HostFlags,
 }
 

@@ -49,9 +49,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, closest};
+use crate::files::path::as_argument;
 use reply::{Format, Reply};
 
-/// Builds, checks and edits maps for strategy games. To build a recipe, give its file or folder with no command
+/// Builds, checks and edits maps for strategy games. A recipe is the Lua file that describes a map. To build it, give its file or folder with no command
 #[derive(Parser)]
 #[command(name = "icbm-run", version)]
 #[command(
@@ -73,38 +74,46 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Start a project with a recipe and small source files, ready to build
+    /// Start a new map project, or one from an existing map
     Init(init::Arguments),
-    /// Write a recipe's provinces and states to a spreadsheet that you can edit
-    Places(Box<places::Arguments>),
-    /// Print or draw the result of one step of a recipe. This changes nothing
-    Show(Box<show::Arguments>),
-    /// Run Lua code to look at a recipe's steps or a mod's map
-    Eval(Box<eval::Arguments>),
+    /// Build a mod and copy it to the folder where its game looks for mods
+    Install(install::Arguments),
     /// Find the problems in a mod's map
     Check(check::Arguments),
+    /// Explain the code of an error or a warning, and how to fix the problem
+    Explain(explain::Arguments),
+    /// Repair those problems in a mod's map that have a safe repair
+    Fix(rewrite::FixArguments),
+    /// Edit a mod's map, or the outlines of an ICBM mask, with the mouse in your browser
+    Edit(edit::Arguments),
+    /// Undo the latest rewrite, fix, apply, merge, renumber or save in the editor
+    Undo(rewrite::UndoArguments),
     /// Search a map, draw it, and write a web page in which you can explore it
     Inspect(Box<inspect::Arguments>),
-    /// Change a mod's map with a list of operations. If one fails, nothing is changed
-    Rewrite(rewrite::Arguments),
-    /// Write a recipe's edits into the mod that it reads. If one fails, nothing is changed
-    Apply(Box<apply::Arguments>),
-    /// Repair the problems in a map that can safely be repaired automatically
-    Fix(rewrite::FixArguments),
+    /// Write a recipe's provinces and states to a spreadsheet that you can edit
+    Places(Box<places::Arguments>),
+    /// Update the IDs in your scripts and tables after an edit has changed them
+    Renumber(Box<renumber::Arguments>),
+    /// Generate parts of a world again, or make a world keep the IDs of an earlier mod
+    Lock(lock::Arguments),
+    /// Finish an ICBM map. This guides you through each run of the game that the map needs
+    Finish(finish::Arguments),
+    /// Copy the files that ICBM has generated for a map into your project
+    Adopt(adopt::Arguments),
     /// List and draw the changes between two versions of a map
     Diff(diff::Arguments),
     /// Merge a teammate's changes into your mod or world, or resolve a git merge
     Merge(merge::Arguments),
-    /// Update the IDs in your scripts and tables after an edit has changed them
-    Renumber(Box<renumber::Arguments>),
-    /// Undo the latest rewrite, fix, apply, merge, renumber or save in the editor
-    Undo(rewrite::UndoArguments),
-    /// Generate parts of a world again, or make a world keep the IDs of an earlier mod
-    Lock(lock::Arguments),
-    /// Build a mod and copy it to the folder where its game looks for mods
-    Install(install::Arguments),
+    /// Change a mod's map with a list of operations. If one fails, nothing is changed
+    Rewrite(rewrite::Arguments),
+    /// Write a recipe's edits into the mod that it reads. If one fails, nothing is changed
+    Apply(Box<apply::Arguments>),
     /// List the games, Workshop mods and Documents folders on this computer
     Games,
+    /// Print or draw the result of one step of a recipe. This changes nothing
+    Show(Box<show::Arguments>),
+    /// Run Lua code to look at a recipe's steps or a mod's map
+    Eval(Box<eval::Arguments>),
     /// Add a Lua library to a recipe or a mod, and record its exact version
     Add(libraries::AddArguments),
     /// Update libraries, and record their new versions
@@ -119,17 +128,9 @@ enum Command {
     Outdated(libraries::Place),
     /// Run a library's Lua tests
     Test(libraries::TestArguments),
-    /// Finish an ICBM map. This guides you through each run of the game that the map needs
-    Finish(finish::Arguments),
-    /// Copy the files that ICBM has generated for a map into your project
-    Adopt(adopt::Arguments),
-    /// Edit a mod's map, or the outlines of an ICBM mask, with the mouse in your browser
-    Edit(edit::Arguments),
     /// Let an AI agent inspect and edit a mod, through the Model Context Protocol (MCP)
     #[cfg(feature = "mcp")]
     Mcp(mcp::Arguments),
-    /// Explain the code of an error or a warning, and how to fix the problem
-    Explain(explain::Arguments),
     /// Show, shrink or verify the cache, which keeps the results of earlier builds
     Cache(cache::Arguments),
     /// Set up a text editor, such as VS Code, to complete and check your recipes
@@ -152,6 +153,13 @@ fn completions(shell: clap_complete::Shell) -> Reply {
     clap_complete::generate(shell, &mut command_line(), "icbm-run", &mut script);
     let script = String::from_utf8_lossy(&script);
     Reply::default().with("text", &script).saying(script)
+}
+
+/// A project's folder as the first word of a command. A folder that is named like a command, such as
+/// `test`, needs `./` before it.
+fn recipe_argument(folder: &Path) -> String {
+    let is_command = Arguments::command().find_subcommand(folder).is_some();
+    if is_command { format!("./{}", folder.display()) } else { as_argument(folder) }
 }
 
 /// The error for a first word that names no recipe, and was probably meant as a command.

@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "PREFIX")]
     world: Option<String>,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "The build")]
     flags: HostFlags,
 }
 

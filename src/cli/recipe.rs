@@ -23,7 +23,7 @@ pub(super) struct Recipe {
     #[arg(required = true, value_parser = PathBufValueParser::new().map(recipe_at))]
     recipe: Option<NamedRecipe>,
 
-    /// The mod folder to write [default: build/<recipe>]
+    /// The folder for the built mod [default: build/NAME, after the folder or file that you give]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

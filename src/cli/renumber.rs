@@ -13,6 +13,7 @@ use crate::Host;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Digest, LockFile};
 use crate::files::commit::{self, Change, Committer, Note};
+use crate::files::path::as_argument;
 use crate::files::{io_error, read_file, scratch_folder, write_durable};
 use crate::world::lock::following::{Following, RecordChange, Renumbering};
 
@@ -41,7 +42,7 @@ pub(super) struct Arguments {
     #[arg(long, conflicts_with = "as_is")]
     workbook_as_is: bool,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "The build")]
     flags: HostFlags,
 }
 
@@ -253,11 +254,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         // The files may now name new places, so the world must keep those.
         build(arguments, GUARDING_STEP, &unbuilt, &mut findings)?;
         text += &match files.len() {
-            0 => "Your files are taken as they are. Build again.".to_owned(),
+            0 => {
+                "Your files were not changed, and their IDs now count as the new ones. Build again."
+                    .to_owned()
+            }
             changed => format!(
                 "{} changed. Build again; `icbm-run undo {}` takes this back.",
                 count(changed, "file"),
-                folder.display()
+                as_argument(&folder)
             ),
         };
         "applied"

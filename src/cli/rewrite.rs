@@ -10,6 +10,7 @@ use super::settings::Settings;
 use super::target::{Opened, Target, open_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{self, Committer};
+use crate::files::path::as_argument;
 use crate::files::{Folder, Policy, Source, io_error, parse_json, read_file, write_atomic};
 use crate::games::{Game, InPlace, Outcome, Rewriter};
 
@@ -153,7 +154,7 @@ pub(super) fn undo(UndoArguments { path }: &UndoArguments) -> Result<Reply> {
     };
     let nothing = || {
         Diagnostic::error("UNDO_NOTHING", "there is no change to undo in this folder").remedy(
-            "give the mod's top folder. For outlines, use the undo command that the editor printed",
+            "if you expected one, give the top folder of the mod or the recipe. The editor prints the right command when it starts",
         )
     };
     let (note, changes) = undone.ok_or_else(nothing)?;
@@ -223,8 +224,10 @@ pub(super) fn reply(opened: Opened, outcome: Outcome, flags: &RewriteFlags) -> R
     Policy::of_mod(&opened.top, &[], false).unwrap_or_default().apply_to_remarks(&mut findings);
     let written =
         save_evidence(&opened.root, flags.out.as_deref(), &outcome.evidence, &mut findings);
-    let mut text = summary(&fields);
-    text.extend(written.iter().map(|place| format!("See {place}\n")));
+    let mut text = summary(&fields, &opened.root);
+    if fields["outcome"] != "unchanged" {
+        text.extend(written.iter().map(|place| format!("See {place}\n")));
+    }
     let diff = outcome.evidence.first().map(|diff| String::from_utf8_lossy(&diff.1));
     let reply = Reply::new(findings)
         .with("game", opened.game.title().key)
@@ -257,14 +260,15 @@ pub(super) fn listed_changes(fields: &Value) -> String {
     meaning + &list("files", file)
 }
 
-fn summary(fields: &Value) -> String {
+fn summary(fields: &Value, root: &Path) -> String {
+    let applied = format!("Applied. To take it back, run `icbm-run undo {}`.", as_argument(root));
     let verdict = match fields["outcome"].as_str() {
         _ if fields["replayed"] == true => {
             "This request was applied before, under its requestKey. Nothing was written."
         }
-        Some("applied") => "Applied. `icbm-run undo` takes it back.",
-        Some("planned") => "A dry run: nothing was written.",
-        Some("unchanged") => "Nothing needed changing.",
+        Some("applied") => applied.as_str(),
+        Some("planned") => "This was a dry run, so nothing was written.",
+        Some("unchanged") => "No file was changed.",
         _ => "Refused: nothing was written.",
     };
     format!("{}{verdict}\n", listed_changes(fields))

@@ -37,7 +37,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "The build")]
     flags: HostFlags,
 }
 

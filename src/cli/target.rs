@@ -9,6 +9,7 @@ use super::house_rules::{self, Verdict};
 use super::recipe::{folder_of, recipe_at};
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::path::as_argument;
 use crate::files::{Edits, Folder, Policy, Source, commit};
 use crate::games::{self, CheckOptions, Game, ModFolders, Outcome};
 use crate::install::places;
@@ -172,8 +173,10 @@ impl Target {
                 "give the mod's top folder, which has `map` or `Maps` in it, or add --game".into()
             }
             false => format!(
-                "this is a recipe's folder. Build it first, then give the folder of the built mod: {}",
-                recipe.default_out.display()
+                "this is a recipe's folder. To check or inspect its map, build it and give the built mod, {}. \
+                 To change the map with the mouse, run `icbm-run {} --serve` and open the tab Edit",
+                as_argument(&recipe.default_out),
+                super::recipe_argument(&self.path)
             ),
         };
         let message = format!("`{}` contains no map of a supported game", self.path.display());
@@ -272,7 +275,7 @@ impl Opened {
 /// The flags of the check that `check` and `inspect` both run.
 #[derive(Default, clap::Args)]
 pub(super) struct CheckFlags {
-    /// For an ICBM map, report everything that must not be published as an error
+    /// For an ICBM map that you want to publish: report anything unfinished as an error
     #[arg(long)]
     release: bool,
 

@@ -59,6 +59,13 @@ pub(crate) fn for_people(place: &Path) -> PathBuf {
     }
 }
 
+/// A path as the user would type it in a command. It is quoted unless all its characters are plain.
+pub(crate) fn as_argument(place: &Path) -> String {
+    let text = place.display().to_string();
+    let is_plain = |letter: char| letter.is_alphanumeric() || "/\\:._-".contains(letter);
+    if text.chars().all(is_plain) { text } else { format!("\"{text}\"") }
+}
+
 /// Gives each folder the spelling that was seen first, as Windows does.
 #[derive(Default)]
 pub(crate) struct Spellings(std::collections::HashMap<String, String>);

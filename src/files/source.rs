@@ -55,6 +55,16 @@ pub(crate) trait Source: Send + Sync {
         let error = if self.find(path)?.is_some() {
             Diagnostic::error("FILE_MISSING", format!("`{label}` is a folder, not a file"))
                 .remedy("name a file in it")
+        } else if let Some(longer) = siblings.iter().map(Entry::name).find(|other| {
+            other.rsplit_once('.').is_some_and(|(stem, ending)| {
+                // Notepad adds `.txt`, and a paint program may repeat the ending.
+                let is_added = ending == "txt" || name.ends_with(&format!(".{ending}"));
+                is_added && name.contains('.') && stem.eq_ignore_ascii_case(name)
+            })
+        }) {
+            Diagnostic::error("FILE_MISSING", format!("there is no file `{label}`")).remedy(format!(
+                "rename `{longer}` to `{name}`. Windows hides the last ending of a name until you turn on \"File name extensions\" in File Explorer"
+            ))
         } else {
             Diagnostic::error("FILE_MISSING", format!("there is no file `{label}`"))
                 .remedy("create the file, or correct its path")

@@ -100,9 +100,9 @@ impl Host {
             let folder = path::for_people(&self.roots[name]);
             Diagnostic::info(
                 "ROOT_FOUND",
-                format!("found `@{name}` in `{}`, and read it", folder.display()),
+                format!("the build read `{}`, which was found automatically", folder.display()),
             )
-            .remedy(format!("--root {name}=DIR names another folder; --no-discover, none"))
+            .remedy(format!("if that is the wrong folder, add --root {name}=DIR or --no-discover"))
         };
         self.found.iter().filter(|name| inputs.has_used(name)).map(note).collect()
     }

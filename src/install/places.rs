@@ -212,10 +212,12 @@ impl Places {
             return Vec::new();
         };
         let found = |what: &str, folder: &Path| {
-            let message =
-                format!("found {what} in `{}`, and read it beneath the mod", folder.display());
+            let message = format!(
+                "found {what} in `{}`, and took from it the files that the mod lacks",
+                folder.display()
+            );
             Diagnostic::info("BASE_FOUND", message)
-                .remedy("--base names others; --no-discover, none")
+                .remedy("if that is the wrong folder, add --base DIR or --no-discover")
         };
         let (mut mods, mut bases) = (None, Vec::new());
         let mut pending = vec![(String::new(), top.to_owned(), false)];

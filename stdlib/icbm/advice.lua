@@ -74,11 +74,11 @@ function advice.log(status, path, prefix)
     code = "ICBM_RUNS_LEFT",
     message = ("%s; until then the map uses the files of the game's Earth"):format(runs_left(status)),
     file = path,
-    remedy = ("the step `%sstatus` lists them"):format(prefix),
+    remedy = ("`icbm-run RECIPE %sstatus` lists them"):format(prefix),
   }
   log.info {
     code = "NEXT",
-    message = "run `icbm-run finish` with this recipe. It installs the mod, and takes the files of each run.\n"
+    message = "run `icbm-run finish` with this recipe. It installs the mod, and guides you through each run.\n"
       .. advice.instructions(status)
       .. "If you do not use `finish`, run `icbm-run install` before these steps. "
       .. "After them, run `icbm-run adopt` and build again.",

@@ -172,7 +172,7 @@ local function assign(rows, factions, given, claimed)
     for _, row in ipairs(rows) do
       local faction = names[row.name]
       if faction and not slot_of[faction] then
-        local message = ("`%s` is given to `%s`, which is no faction of this map"):format(row.name, faction)
+        local message = ("`%s` is given to `%s`, which is not a faction of this map"):format(row.name, faction)
         local is_in_row = false
         for _, cell in pairs(row) do
           is_in_row = is_in_row or cell == faction

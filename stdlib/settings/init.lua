@@ -152,6 +152,9 @@ function Check:record(given, fields)
   for name in pairs(given) do
     if not fields[name] and not fields["[string]"] then
       local remedy = settings.suggest(tostring(name), settings.keys(fields))
+      if type(name) == "number" and type(given[name]) == "number" then
+        remedy = "write a fraction with a point, as in 1.5, and a large number with no commas"
+      end
       return self:at(name, self.fault, "$what has no setting $path", remedy)
     end
   end

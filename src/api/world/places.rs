@@ -172,7 +172,7 @@ fn load(job: &Job, path: &str, encoding: Option<Charset>) -> Result<Table> {
         if error.code == "FILE_MISSING" {
             let hint = "`icbm-run places RECIPE --to FILE` writes a table to start from";
             error.remedy =
-                Some(error.remedy.map_or(hint.into(), |remedy| format!("{remedy}; {hint}")));
+                Some(error.remedy.map_or(hint.into(), |remedy| format!("{remedy}\n{hint}")));
         }
         error
     })

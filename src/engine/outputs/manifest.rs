@@ -76,11 +76,13 @@ impl Manifest {
             return Ok(Self { is_restored: true, ..manifest });
         }
         if list.is_some() || spare.is_some() {
-            let message = format!("the list of outputs is {fault}, so no file here counts as ours");
+            let message = format!(
+                "the list of outputs is {fault}, so icbm-run cannot tell its files here from yours"
+            );
             findings.push(
                 Diagnostic::warning("OUTPUT_MANIFEST", message)
                     .in_file(LIST)
-                    .remedy("delete the output folder to be rid of stale files"),
+                    .remedy("move your files out of the output folder, if it has any, then delete it and build again"),
             );
         }
         Ok(Self::default())

@@ -106,9 +106,10 @@ pub(crate) fn unknown_column(columns: &[Column], heading: &str, noun: &str) -> O
     for (name, _) in columns {
         names.push(format!("{name}{}", if name.ends_with(':') { tail } else { "" }));
     }
-    let message = format!("{noun} has no `{heading}`, and a column for notes must start with #");
+    let message = format!("`{heading}` is not a column that {noun} can have");
     let warning = Diagnostic::warning("TABLE_COLUMN", message);
-    let remedy = format!("use one of: {}", names.join(", "));
+    let remedy =
+        format!("start its name with # if it holds notes, or use one of: {}", names.join(", "));
     Some(warning.remedy(remedy).suggest(heading, names.iter().map(String::as_str)))
 }
 

@@ -48,7 +48,7 @@ crate::diagnostic::rules! { "EU4_":
     DEFINITION_HEADER_MISSING Info "The game may take the first row for a header. Published mods do without one."
         "begin the file with province;red;green;blue;x;x";
     DEFINITIONS_UNUSED Info "Rows without pixels, rows past max_provinces and gaps in the IDs only fill the game's log."
-        "delete the rows, or list them under only_used_for_random";
+        "nothing needs doing. You can delete unused rows, or list their IDs under only_used_for_random";
     PROVINCE_UNKNOWN Warning "A list of the map names an ID that has no definition." "remove the ID, or define it";
     KIND_CONFLICT Warning "A province is listed as a sea and also as a lake or wasteland, or is painted and also set aside for the Random New World."
         "take it out of one of the lists";

@@ -9,9 +9,9 @@ crate::diagnostic::rules! { "MAP_":
     PROVINCE_BITMAP_MISSING Error "There is no province bitmap that fits the definitions."
         "add map/provinces.bmp, or correct its name in map/default.map";
     TABLE_INHERITED Error "The mod lacks a table, so the game loads its own, whose rows were made for another map."
-        "add the file; the operations regenerate_map_positions and rebuild_supply make those for positions and supply";
+        "add the file. In `icbm-run rewrite`, the operation regenerate_map_positions makes the files of positions, and rebuild_supply those of railways and supply nodes";
     BUILDINGS_FILE_EMPTY Error "The game crashes while loading when buildings.txt has no rows."
-        "add the building positions; the game's nudger can generate them";
+        "run `icbm-run fix`, which adds the building positions";
     FILE_BOM Warning "The game may take a byte order mark in a map or state file for part of the first word."
         "save the file as UTF-8 without BOM";
     REPLACE_PATH_INEFFECTIVE Warning "`replace_path` acts on whole folders, by their exact names. This line hides nothing."
@@ -62,12 +62,12 @@ crate::diagnostic::rules! { "MAP_":
         "enlarge the province, or merge it into a neighbour";
     PROVINCE_LARGE_BOUNDS Warning "The game logs TOO LARGE BOX for a province over an eighth of the map's width or height. A stray pixel is a common cause."
         "look for distant pixels of its colour, or split the province";
-    PROVINCE_DISCONNECTED_REVIEW Info "The province is in several pieces. Islands often are; a lone pixel is often a slip."
-        "look at the smallest piece, and repaint it if it is a slip";
+    PROVINCE_DISCONNECTED_REVIEW Info "The province is in several pieces. Islands often are; a single pixel is often a mistake."
+        "look at the smallest piece, and repaint it if it is a mistake";
     PROVINCE_HOLE_REVIEW Info "The province lies wholly inside another of its kind, so it has one way in."
         "extend it to a second neighbour, unless it is meant as an enclave";
     PROVINCE_THIN_CORRIDOR_REVIEW Info "The province narrows to one pixel, where its borders may be drawn untidily."
-        "widen it there if the border looks wrong";
+        "nothing needs doing, unless the border looks wrong there";
     STATE_ID_MISSING Error "The game cannot load a state that has no ID." "add `id = ` with the next free number";
     STATE_ID_INVALID Error "A state's ID must be a whole number from 1." "correct the ID";
     STATE_ID_DUPLICATE Error "Two blocks define one state. Only a file of the very same name replaces another."
@@ -95,7 +95,7 @@ crate::diagnostic::rules! { "MAP_":
         "add the province to a neighbouring state";
     PROVINCE_STATE_DUPLICATE Error "A province can be in one state only." "remove it from one of the lists";
     SEA_PROVINCE_IN_STATE Error "A state cannot hold a sea." "remove the province from the list, or make it land";
-    LAKE_PROVINCE_IN_STATE Info "A state may list a lake, as the game's own states do." "nothing, unless the province was meant to be land";
+    LAKE_PROVINCE_IN_STATE Info "A state may list a lake, as the game's own states do." "nothing needs doing, unless the province was meant to be land";
     STATE_CROSSES_STRATEGIC_REGIONS Error "The game stops loading when a state lies in more than one strategic region."
         "put all of the state's provinces in one region";
     REGION_ID_MISSING Error "The game cannot load a strategic region that has no ID." "add `id = ` with the next free number";
@@ -121,7 +121,7 @@ crate::diagnostic::rules! { "MAP_":
         "write that province in the fourth field";
     ADJACENCY_THROUGH_INVALID Error "The province that the crossing passes through is not defined." "correct the fourth field";
     ADJACENCY_ACROSS_SEAM Error "A crossing between seas on either side of the map's east-west seam crashes the game at its start."
-        "delete the row; seas that meet at the seam are joined already";
+        "delete the row; the game already joins the seas at the left and right edges";
     ADJACENCY_ROW_LIMIT Warning "Over 2,000 adjacencies is far beyond what the game is known to handle."
         "close long borders with an impassable state instead";
     STRAIT_LANDLOCKED Warning "A crossing over water ends in a province that has no shore, so an ID may be wrong." "name the province on the shore";
@@ -160,13 +160,13 @@ crate::diagnostic::rules! { "MAP_":
     BUILDING_LEVEL_TOO_HIGH Warning "The level is above the `level_cap` of the building, so the game does not build it all."
         "lower the level, or raise the cap in common/buildings";
     BUILDING_NOT_COASTAL Warning "This building can stand only on a coast." "move it to a coast, or delete it";
-    PORT_ADJACENT_SEA_INVALID Error "The last field of a port's row must be the sea that it opens on." "write a sea province that borders the port's";
-    PORT_SEA_NOT_ADJACENT Error "The port opens on a sea that its province does not touch, so ships cannot reach it." "write a sea province that borders the port's";
+    PORT_ADJACENT_SEA_INVALID Error "The last field of a port's row must be the sea that it opens on." "end the row with the ID of a sea province that touches the port's province";
+    PORT_SEA_NOT_ADJACENT Error "The port opens on a sea that its province does not touch, so ships cannot reach it." "end the row with the ID of a sea province that touches the port's province";
     PORT_NOT_COASTAL Error "A naval base needs a province on the sea; a lake does not count." "move or remove the naval base";
     PORT_LOCATOR_MISSING Error "The game crashes, often hours in, on a naval base that has no position. It is a warning where a base could only be built later."
         "add a naval_base_spawn row for the province to map/buildings.txt";
     NON_PORT_ADJACENT_SEA_SET Warning "Only ports and floating harbours use the last field." "write 0 there";
-    FLOATING_HARBOR_LAND_INVALID Warning "The last field of a floating harbour's row should be the land province that it serves. Played mods have rows that serve none." "write that coastal province";
+    FLOATING_HARBOR_LAND_INVALID Warning "The last field of a floating harbour's row should be the land province that it serves. Played mods have rows that serve none." "end the row with the ID of the coastal province that the harbour serves";
     FLOATING_HARBOR_POSITION_REVIEW Warning "A floating harbour normally stands at sea, though some of the game's own do not." "move it just off the coast";
     FLOATING_HARBOR_ASSOCIATION_REVIEW Warning "The harbour serves a province that is inland or in another state, as some of the game's own do." "check the row's state and province";
     FLOATING_HARBOR_MISSING Info "The game is reported to crash when a floating harbour is built at a coast that has no position for it. Yet working maps leave many coasts without one."
@@ -175,7 +175,7 @@ crate::diagnostic::rules! { "MAP_":
     UNIT_POSITION_INVALID Error "The row is for no province, or lies off the map. It is a warning when units are only drawn in the wrong place."
         "move the position into its province, or delete the row";
     UNIT_POSITION_TYPE_INVALID Error "Unit positions are of the types 0 to 38." "correct the second field";
-    UNIT_POSITION_MISSING Info "The province has no place for a standing unit. It is a warning when many have none." "generate the positions in the game's nudger";
+    UNIT_POSITION_MISSING Info "The province has no place for a standing unit. It is a warning when many have none." "run `icbm-run fix`, which adds the positions";
     UNIT_POSITION_KIND_MISSING Warning "The table of unit positions is empty, or lacks a whole type, so the game has nowhere to draw those units."
         "run `icbm-run fix`, which adds the rows";
     WEATHER_POSITION_ASTRAY Warning "A region's weather is drawn over another part of the map." "move the position, or run `icbm-run fix`";
@@ -205,7 +205,7 @@ crate::diagnostic::rules! { "MAP_":
     HEIGHT_LAND_BELOW_COAST Warning "Land lower than 94 is drawn under water." "raise the land to 96 or more";
     HEIGHT_SEA_ABOVE_SURFACE Warning "Sea higher than 95 is drawn as land." "lower the sea to 93 or less";
     HEIGHT_LAKE_ABOVE_SURFACE Warning "The parts of a lake that are higher than 95 are drawn as land." "lower the lakes to 93 or less";
-    HEIGHT_SEAM_STEP Warning "The left and right edges differ in height, which shows as a cliff along the seam." "blend the two edges";
+    HEIGHT_SEAM_STEP Warning "The left and right edges differ in height, which shows as a cliff where they join." "blend the two edges";
     LAKE_SURFACE_TOO_HIGH Warning "The whole lake lies above the water's surface, so it looks like land that nobody can enter." "lower it to 93 or less";
     LAKE_TEXTURE_UNRENDERED Warning "Terrain index 14 has no texture. The game's own lakes are painted as ocean." "paint the lake with index 15";
     LAKE_TOO_SMALL Warning "A lake of a few pixels is hidden by its own shore." "enlarge it to 12 pixels, or make it land";
@@ -247,7 +247,7 @@ crate::diagnostic::rules! { "MAP_":
     WATER_COLORMAP_FLAT Warning "The water's colour map is one flat colour, so shallows and deeps look alike." "shade it by depth";
     COLORMAP_ALPHA_CITY Info "The alpha channel is the lights of cities at night, and much of the water has them." "make the alpha black, except at cities";
     EDGE_LAND_CUT Warning "Land ends at the east-west seam with water beyond, which shows as a straight coast." "move the land off the edge, or continue it on the other side";
-    EDGE_WALL_OPEN Error "Most land borders across the seam are impassable, but this one lets armies walk around the world." "add an impassable row for it to map/adjacencies.csv";
+    EDGE_WALL_OPEN Error "Most land borders between the left and right edges are impassable, but this one lets armies walk around the world." "add an impassable row for it to map/adjacencies.csv";
     SEAM_LAND_ADJACENCY Info "The map wraps, so armies can walk from its right edge to its left." "add impassable rows if the map is not a whole world";
-    POLAR_LAND Info "Land touches the top or bottom edge, where the map simply ends." "nothing, unless it looks cut off";
+    POLAR_LAND Info "Land touches the top or bottom edge, where the map simply ends." "nothing needs doing, unless the land looks cut off";
 }

@@ -115,7 +115,7 @@ crate::diagnostic::rules! { "ICBM_":
     SETTING Error "A recipe gave a value that the file cannot take." "see docs/reference/icbm-keywords.md for what it takes";
     NAME_UNWRITABLE Error "A recipe gave a name with a character that the file has no way to hold." "choose another spelling";
     RUNS_LEFT Warning "A built map still needs runs of the game for its binaries. An error in a release."
-        "follow the line of the build that starts with \"Next\"";
+        "run `icbm-run finish` with the recipe";
     ROUTE Warning "A recipe asks for something that only the game's Cheats build can make, and its `route` is \"normal\"."
         "write `route = \"full\"`, or take the setting out";
     HANDOVER Error "The game has to make a binary again, but the map lacks a file to make it from."

@@ -48,9 +48,7 @@ impl Editor for MapEditor {
     }
 
     fn undo_command(&self) -> String {
-        let root = self.root.display().to_string();
-        let quote = if root.contains(' ') { "\"" } else { "" };
-        format!("icbm-run undo {quote}{root}{quote}")
+        format!("icbm-run undo {}", crate::files::path::as_argument(&self.root))
     }
 
     fn notes(&self) -> Vec<Diagnostic> {

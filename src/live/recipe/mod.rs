@@ -54,7 +54,7 @@ impl Editor for RecipeEditor {
     }
 
     fn undo_command(&self) -> String {
-        format!("icbm-run undo {}", self.folder.display())
+        format!("icbm-run undo {}", crate::files::path::as_argument(&self.folder))
     }
 
     fn notes(&self) -> Vec<Diagnostic> {

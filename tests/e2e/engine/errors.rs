@@ -83,6 +83,36 @@ fn each_mistake_has_its_line_and_remedy() {
 }
 
 #[test]
+fn a_setting_without_its_quotes_gets_a_warning() {
+    let recipe = "local size = 1\nlocal map = { width = size, old = nil,\nname = Avalon,\nrim = yes }\nlocal seed = Seed or 1";
+    let run = project(recipe).run(&["r.lua"]).ok();
+    assert_eq!(run.faults(), ["RECIPE_UNDEFINED"; 2]);
+    let warning = run.finding("RECIPE_UNDEFINED");
+    assert_eq!(warning["line"], 3);
+    assert!(run.stderr.contains("\"Avalon\"") && run.stderr.contains("`true`"), "{}", run.stderr);
+}
+
+#[test]
+fn a_file_with_a_hidden_second_ending_is_named() {
+    for (wanted, saved) in [("a.csv", "a.csv.txt"), ("land.png", "land.png.png")] {
+        let project = project(&format!("step('a', function() fs.read('{wanted}') end)"));
+        let run = project.write(saved, "").run(&["r.lua"]);
+        let remedy = run.finding("FILE_MISSING")["remedy"].as_str().unwrap();
+        assert!(remedy.starts_with(&format!("rename `{saved}` to `{wanted}`")), "{remedy}");
+    }
+}
+
+#[test]
+fn init_advises_a_command_that_builds_the_new_folder() {
+    let project = project("");
+    for (folder, argument) in [("MyMap", "MyMap"), ("My Map", "\"My Map\""), ("test", "./test")] {
+        let run = project.run(&["init", "hoi4", folder]).ok();
+        assert!(run.stderr.contains(&format!("`icbm-run {argument} --serve`")), "{}", run.stderr);
+        project.run(&[argument.trim_matches('"'), "--list"]).ok();
+    }
+}
+
+#[test]
 fn an_error_in_a_module_names_the_module_or_the_level_that_it_blames() {
     let project = project(
         "local lib = require 'lib'\nstep('a', function()\nlib.fail(option('level', 1))\nend)",

@@ -120,8 +120,12 @@ fn unknown_names(
     let known: HashSet<_> = names.iter().copied().collect();
     for group in groups.iter().filter(|_| checker.map.has(level.part())) {
         for member in group.members.iter().filter(|member| !known.contains(member.as_str())) {
-            let message =
-                format!("`{}` lists `{}`, which is no {}", group.name, member.value, level.name());
+            let message = format!(
+                "`{}` lists `{}`, but there is no such {}",
+                group.name,
+                member.value,
+                level.name()
+            );
             checker.at(
                 member.place,
                 codes::MEMBER_UNKNOWN

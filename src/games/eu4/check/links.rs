@@ -148,7 +148,7 @@ fn small_files(checker: &mut Checker) {
         let dry = map.winds.iter().filter(|wind| map.kind(wind.id) != Some(Kind::Sea));
         checker.summary(
             codes::WIND_NOT_AT_SEA,
-            "winds over IDs that are no sea",
+            "a trade wind is in a province that is not sea",
             "province",
             dry.map(|wind| (wind.place, wind.id)),
         );

@@ -128,8 +128,11 @@ fn definitions(checker: &mut Checker) {
         );
     }
     if let Some(first) = map.provinces.iter().find(|row| row.place.line == 1) {
-        checker
-            .at(first.place, codes::DEFINITION_HEADER_MISSING.say("the first line is a province"));
+        checker.at(
+            first.place,
+            codes::DEFINITION_HEADER_MISSING
+                .say("the first line defines a province, but should be the header"),
+        );
     }
     for (first, again) in map.provinces.repeats() {
         let message =

@@ -52,7 +52,9 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
                     "the atlas is {size}, but the shader has {tiles} tiles of {texels} pixels a side"
                 )
             }
-            None if size.width != size.height => format!("the atlas is {size}, which is no square"),
+            None if size.width != size.height => {
+                format!("the atlas is {size}, which is not square")
+            }
             _ => continue,
         };
         checker.in_file(path, codes::ATLAS_SIZE.say(message));

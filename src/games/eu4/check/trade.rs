@@ -73,7 +73,7 @@ fn routes(checker: &mut Checker) {
         located.filter(|(node, location)| node.members.iter().all(|id| id.value != location.value));
     checker.summary(
         codes::TRADE_LOCATION,
-        "nodes whose location is no member",
+        "the location of this trade node is not among its members",
         "trade node",
         outside.map(|(node, location)| (location.place, &node.name)),
     );

@@ -21,7 +21,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     for rows in seam.chunk_by(|a, b| side(a) == side(b)).filter(|rows| rows.len() >= MIN_CUT_ROWS) {
         let (left, right) = side(&rows[0]);
         if left != right {
-            let message = format!("land ends at the seam along {} rows", rows.len());
+            let message =
+                format!("land is cut off by the side of the map for {} rows of pixels", rows.len());
             checker.painted(
                 (if left { 0 } else { width - 1 }, rows[0].0),
                 codes::EDGE_LAND_CUT.say(message),
@@ -45,7 +46,9 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             checker.painted(
                 (0, y),
                 codes::EDGE_WALL_OPEN
-                    .say(format!("the border of {a} and {b} across the seam is open"))
+                    .say(format!(
+                        "the border of {a} and {b} between the left and right edges is open"
+                    ))
                     .about("province", *a)
                     .involving("province", *b),
             );
@@ -53,7 +56,8 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     } else if let Some(&y) = open.iter().map(|border| border.1).min() {
         checker.painted(
             (0, y),
-            codes::SEAM_LAND_ADJACENCY.say(format!("land borders across the seam: {}", open.len())),
+            codes::SEAM_LAND_ADJACENCY
+                .say(format!("land borders between the left and right edges: {}", open.len())),
         );
     }
 

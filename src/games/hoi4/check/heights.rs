@@ -89,8 +89,8 @@ fn seam(checker: &mut Checker, heights: &Bmp) {
     if let Some((step, y)) =
         (0..height).rev().map(step).max_by_key(|step| step.0).filter(|step| step.0 > MAX_SEAM_STEP)
     {
-        let finding =
-            codes::HEIGHT_SEAM_STEP.say(format!("the height jumps by {step} across the seam"));
+        let finding = codes::HEIGHT_SEAM_STEP
+            .say(format!("the height jumps by {step} between the left and right edges"));
         checker.in_picture(&checker.map.paths.heightmap, (0, y), finding);
     }
 }

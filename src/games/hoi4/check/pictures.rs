@@ -130,7 +130,7 @@ pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
             }
             if let Some(&first) = system.blocks.first() {
                 let message = format!(
-                    "the river is two pixels wide here; such places in it: {}",
+                    "the river is two pixels wide here; too wide places in this river: {}",
                     system.blocks.len()
                 );
                 checker.in_picture(

@@ -125,7 +125,7 @@ fn weather(checker: &mut Checker) {
         WEATHER_SIZES.into_iter().filter(|size| rows.iter().all(|row| row.size != *size)).collect();
     if let Some(file) = map.files.weather.filter(|_| !absent.is_empty()) {
         let finding = codes::WEATHER_SIZE_CLASS_MISSING
-            .say(format!("no weather position is {}", absent.join(" or ")));
+            .say(format!("no row has the size {}", absent.join(" or ")));
         checker.findings.push(finding.in_file(&map.documents[file].label));
     }
 }

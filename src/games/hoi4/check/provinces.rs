@@ -171,7 +171,7 @@ fn pixels(checker: &mut Checker, geometry: &Geometry) {
         let right = (x + 1) % geometry.size().width;
         let [a, b, c, d] = [(x, y), (right, y), (x, y + 1), (right, y + 1)]
             .map(|pixel| map.province_at(pixel).map_or(0, |province| province.id));
-        let seam = if right == 0 { ", across the seam" } else { "" };
+        let seam = if right == 0 { ", where the left and right edges join" } else { "" };
         let message = format!("provinces {a}, {b}, {c} and {d} meet at one corner{seam}");
         checker.painted(
             (x, y),
@@ -217,11 +217,7 @@ fn shape(checker: &mut Checker, province: &Province, size: Size) {
     let (map, id) = (checker.map, province.id);
     let Some(shape) = map.shape(id) else { return };
     let area = || {
-        format!(
-            "{} province {id} has only {} of its own pixels",
-            province.kind.name(),
-            shape.pixels
-        )
+        format!("{} province {id} is too small; its pixels: {}", province.kind.name(), shape.pixels)
     };
     if shape.pixels <= MAX_TINY_PIXELS {
         checker.painted(shape.anchor, codes::PROVINCE_TOO_SMALL.say(area()).about("province", id));

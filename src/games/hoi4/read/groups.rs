@@ -74,7 +74,8 @@ impl<'a> Block<'a> {
         let value = constant.and_then(|name| root.get(name)).unwrap_or(item);
         let amount = value.number().filter(|&amount| amount >= 0.0);
         if amount.is_none() {
-            let message = format!("`{}` is not a number from 0", item.text().unwrap_or(item.key()));
+            let message =
+                format!("`{}` is not a number of 0 or more", item.text().unwrap_or(item.key()));
             self.report(item, codes::STATE_VALUE_INVALID, message);
         }
         amount

@@ -338,8 +338,8 @@ pub(crate) fn check(local: &Layers, options: &Options) -> Result<Report> {
         let mut drawing = check_map(map, layers, local, options, findings, &mut from_game);
         check_other_branches(map, path, local, options, findings)?;
         if let Some(finished) = finished(map, layers)? {
-            let message = "the stock Earth's files stand in for what the game has yet to make; \
-                the counts and the picture are those of the finished map";
+            let message = "the map is not finished, so it still uses some files of the game's Earth; \
+                the counts and the picture already show the finished map";
             findings.push(
                 map.document().root().locate(rules::RUNS_LEFT.say_as(Severity::Info, message)),
             );

@@ -2,7 +2,7 @@
 
 crate::diagnostic::rules! { "MAP_":
     REQUEST_INVALID Error "A request has a field that is unknown, missing, or not of the kind or range that it needs."
-        "correct the field; `icbm-run rewrite MOD --templates DIR` writes their schema";
+        "correct the field; `icbm-run rewrite MOD --templates DIR` writes a schema that describes every field";
     OPERATION_ID_DUPLICATE Error "Two operations of a request have one `id`." "give each operation its own id";
     REQUEST_KEY_REUSED Error "A `requestKey` stands for one request, and another was applied under this one."
         "choose a new requestKey";

@@ -141,7 +141,7 @@ impl<'a, G: Editable> MapDraft<'a, G> {
     ) -> Result<()> {
         if let Err(error) = self.attempt(&|draft| draft.require(topics).and_then(|()| work(draft)))
         {
-            let message = format!("{what} are left as they are: {}", error.message);
+            let message = format!("{what} were not repaired, because {}", error.message);
             let error = Diagnostic { message, ..error };
             if is_named && error.code == codes::FILES_UNSEEN.code {
                 return Err(error);

@@ -118,7 +118,7 @@ pub(super) fn prove(layers: &Layers, places: &[&str], needs: &[Need]) -> Result<
         ),
     };
     let message = format!(
-        "this depends on files that the mod may inherit from {layer}, which was not given: {}",
+        "this needs files that the mod may take from {layer}, which was not found: {}",
         names.join(", ")
     );
     remedy += "; in a recipe, give `load` the same folders as `base`";

@@ -89,6 +89,6 @@ fn only_a_build_that_makes_a_mod_advises_to_install_it() {
         project.run(&["edits.lua"]).ok().stderr
     };
     assert!(!advice("report/states.txt").contains("install"));
-    assert!(advice("map/buildings.txt").contains("install` on that folder"));
+    assert!(advice("map/buildings.txt").contains("`icbm-run install build"));
     assert!(advice("mine/map/buildings.txt").contains("install` on a mod in that folder (mine)"));
 }
