@@ -98,6 +98,11 @@ impl<'a> Dds<'a> {
         let mut rgba = vec![u8::MAX; width * height * 4];
         if let Some((_, blocks)) = self.format.compression() {
             blocks.decompress(self.top, width, height, &mut rgba);
+        } else if self.format == Format::BGRA {
+            let stored = self.top.as_chunks::<4>().0;
+            for (pixel, &[b, g, r, a]) in rgba.as_chunks_mut::<4>().0.iter_mut().zip(stored) {
+                *pixel = [r, g, b, a];
+            }
         } else if let Format::Plain { bytes, masks } = self.format {
             let channels = masks.map(|mask| {
                 let shift = mask.trailing_zeros() % 32;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use super::{Heights, Mask, Surface};
+use super::{Heights, Mask, Size, Surface};
 use crate::geo::{Point, Shape, Shapes};
 use crate::order::Order;
 
@@ -62,22 +62,26 @@ impl Course {
     }
 }
 
-impl Heights {
+/// Where the water of a height field runs.
+pub(crate) struct Drainage {
+    size: Size,
+    /// The land cells, ordered so that each comes after the cell that it drains to.
+    order: Vec<u32>,
+    /// The downstream cell of every cell.
+    pub downs: Vec<u32>,
+}
+
+impl Drainage {
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
     /// Finds the rivers, listing each after the one that it joins. A river begins where the `rain`
     /// of the pixels upstream adds up to `least`. That threshold is lowered if no river would reach
     /// it.
-    ///
-    /// Water leaves a hollow over the lowest point of its rim. If the map has no water, it drains
-    /// at the edges.
-    pub(crate) fn courses(
-        &self,
-        water: &Mask,
-        rain: impl Fn(u32, u32) -> f32,
-        least: f32,
-    ) -> Vec<Course> {
-        let size = self.size();
+    pub fn courses(&self, rain: impl Fn(u32, u32) -> f32, least: f32) -> Vec<Course> {
+        let (size, order, downs) = (self.size, &self.order, &self.downs);
         let pixel = |cell: u32| (cell % size.width, cell / size.width);
-        let (order, downs) = self.descents(water);
         let mut flows = vec![0.0f32; size.pixels()];
         let mut mains = vec![NONE; size.pixels()];
         for &cell in order.iter().rev() {
@@ -115,10 +119,12 @@ impl Heights {
         };
         order.iter().copied().filter(|&cell| is_mouth(cell)).map(course).collect()
     }
+}
 
-    /// Returns the land cells, ordered so that each comes after the cell that it drains to, and the
-    /// downstream cell of every cell.
-    pub(crate) fn descents(&self, water: &Mask) -> (Vec<u32>, Vec<u32>) {
+impl Heights {
+    /// Water leaves a hollow over the lowest point of its rim. If the map has no water, it drains
+    /// at the edges.
+    pub(crate) fn drainage(&self, water: &Mask) -> Drainage {
         let (size, is_dry) = (self.size(), water.count() == 0);
         let around = |x: u32, y: u32| {
             let steps = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
@@ -131,6 +137,10 @@ impl Heights {
         let outlets = if is_dry { edges() } else { water.clone() };
         let near_land = outlets.invert().grow(1.5, Surface::Flat);
         let shore = near_land.intersect(&outlets).expect("they have one size");
+        // The lowest cell comes first, and then the westernmost. One number is quickest to compare.
+        let entry = |level: i32, x: u32, y: u32| {
+            Reverse(i64::from(level) << 32 | i64::from(x * size.height + y))
+        };
         let (mut downs, mut order, mut front) =
             (vec![NONE; size.pixels()], Vec::new(), BinaryHeap::new());
         for y in 0..size.height {
@@ -142,10 +152,11 @@ impl Heights {
                     .for_each(|(down, cell)| *down = cell as u32);
             }
             let columns = shore.spans(y).flat_map(|(from, to)| from..to);
-            front.extend(columns.map(|x| Reverse((i64::MIN, x, y))));
+            front.extend(columns.map(|x| entry(i32::MIN, x, y)));
         }
         let mut is_done: Vec<_> = downs.iter().map(|&down| down != NONE).collect();
-        while let Some(Reverse((_, x, y))) = front.pop() {
+        while let Some(Reverse(next)) = front.pop() {
+            let (x, y) = (next as u32 / size.height, next as u32 % size.height);
             let (here, mut steepest) = (size.index(x, y), f32::MIN);
             let is_land = !std::mem::replace(&mut is_done[here], true);
             order.extend(is_land.then_some(here as u32));
@@ -155,27 +166,26 @@ impl Heights {
                     * if column == x || row == y { 1.0 } else { FRAC_1_SQRT_2 };
                 if downs[cell] == NONE {
                     downs[cell] = here as u32;
-                    front.push(Reverse(((self.get(column, row) * 4096.0) as i64, column, row)));
+                    front.push(entry((self.get(column, row) * 4096.0) as i32, column, row));
                 } else if is_land && is_done[cell] && fall > steepest.max(0.0) {
                     (downs[here], steepest) = (cell as u32, fall);
                 }
             }
         }
-        (order, downs)
+        Drainage { size, order, downs }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::raster::Size;
 
     #[test]
     fn a_valley_gathers_one_river_that_grows_towards_the_sea() {
         let size = Size { width: 21, height: 40 };
         let heights = Heights::from_fn(size, |x, y| (x.abs_diff(10) * 5 + y) as f32);
-        let courses =
-            heights.courses(&Mask::from_fn(size, |x, y| y == 0 && x == 10), |_, _| 1.0, 200.0);
+        let sea = Mask::from_fn(size, |x, y| y == 0 && x == 10);
+        let courses = heights.drainage(&sea).courses(|_, _| 1.0, 200.0);
         assert_eq!(courses.len(), 1);
         let points = &courses[0].points;
         assert!(

@@ -40,6 +40,20 @@ pub(crate) fn push_run(runs: &mut Vec<Run>, end: u32, label: u32) {
     }
 }
 
+/// How many bytes two slices share at their start.
+#[inline]
+pub(crate) fn common_prefix(short: &[u8], long: &[u8]) -> usize {
+    let mut same = 0;
+    for (a, b) in short.as_chunks::<16>().0.iter().zip(long.as_chunks().0) {
+        let difference = u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b);
+        if difference != 0 {
+            return same + difference.trailing_zeros() as usize / 8;
+        }
+        same += 16;
+    }
+    same + short[same..].iter().zip(&long[same..]).take_while(|(a, b)| a == b).count()
+}
+
 /// The stretches over which neither of two rows changes, as start, end and the two runs' numbers.
 pub(crate) fn overlaps(a: &[Run], b: &[Run]) -> impl Iterator<Item = (u32, u32, usize, usize)> {
     let (mut start, mut i, mut j) = (0, 0, 0);
@@ -64,6 +78,11 @@ impl Labels {
             runs
         });
         Self { size, rows }
+    }
+
+    /// A label map in which every pixel has one label.
+    pub(crate) fn filled(size: Size, label: u32) -> Self {
+        Self::from_rows(size, |_, runs| push_run(runs, size.width, label))
     }
 
     /// Builds a label map by calling `label` for each pixel.
@@ -110,6 +129,60 @@ impl Labels {
     pub fn spans(&self, y: u32) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
         let runs = self.row(y).iter();
         runs.scan(0, |start, run| Some((std::mem::replace(start, run.end), run.end, run.label)))
+    }
+
+    /// The same between two columns, cut to fit.
+    #[inline]
+    pub(crate) fn spans_within(
+        &self,
+        (y, from, to): (u32, u32, u32),
+    ) -> impl Iterator<Item = (u32, u32, u32)> {
+        let (row, mut start) = (self.row(y), from);
+        row[row.partition_point(|run| run.end <= from)..].iter().map_while(move |run| {
+            let end = run.end.min(to);
+            (start < to).then(|| (std::mem::replace(&mut start, end), end, run.label))
+        })
+    }
+
+    /// Gives a label to the pixels of a row from one column up to a later one.
+    pub(crate) fn set_span(&mut self, (y, from, to): (u32, u32, u32), label: u32) {
+        let row = &mut self.rows[y as usize];
+        // The runs from `first` to `last` hold the span and the pixels on both sides of it.
+        let first = row.partition_point(|run| run.end < from);
+        let last = first + row[first..].iter().take_while(|run| run.end <= to).count();
+        let (before, after) = (row[first], row.get(last).copied());
+        let is_joined = after.is_some_and(|after| after.label == label);
+        let runs = [
+            (from > 0 && before.label != label).then_some(Run { end: from, ..before }),
+            (!is_joined).then_some(Run { end: to, label }),
+        ];
+        let count = runs.iter().flatten().count();
+        row.splice(first..last, std::iter::repeat_n(before, count));
+        row[first..].iter_mut().zip(runs.into_iter().flatten()).for_each(|(old, new)| *old = new);
+    }
+
+    /// Calls `visit` with the column and label of each pixel in a row that is joined to its label on
+    /// two opposite sides only. Label 0 is left out.
+    pub(crate) fn threads(&self, y: u32, visit: &mut dyn FnMut(u32, u32)) {
+        let outside = [Run { end: self.size.width, label: 0 }];
+        let row = |y: u32| if y < self.size.height { self.row(y) } else { &outside };
+        let mut beside = [row(y.wrapping_sub(1)), row(y + 1)];
+        for (start, end, label) in self.spans(y).filter(|span| span.2 != 0) {
+            let is_upright = end - start == 1;
+            let (mut x, stop) = if is_upright { (start, end) } else { (start + 1, end - 1) };
+            while x < stop {
+                for runs in &mut beside {
+                    while runs[0].end <= x {
+                        *runs = &runs[1..];
+                    }
+                }
+                let next = beside[0][0].end.min(beside[1][0].end).min(stop);
+                if beside.iter().all(|runs| (runs[0].label == label) == is_upright) {
+                    (x..next).for_each(|x| visit(x, label));
+                }
+                x = next;
+            }
+        }
     }
 
     /// Every run as row, start, end and label, from the top left.

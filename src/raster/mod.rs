@@ -37,7 +37,7 @@ pub(crate) use decode::refuse_lossy;
 pub(crate) use geotiff::{Fit, Sidecars};
 pub(crate) use heights::{Heights, Units};
 pub(crate) use labels::{Labels, Run};
-pub(crate) use labels::{overlaps, push_run};
+pub(crate) use labels::{common_prefix, overlaps, push_run};
 pub(crate) use mask::Mask;
 pub(crate) use pieces::Piece;
 pub(crate) use two_tone::Side;

@@ -158,3 +158,18 @@ fn heights_come_from_16_bit_png_and_geotiff() {
     let read = Heights::decode(file.get_ref(), &Default::default(), &Default::default()).unwrap();
     assert_eq!([0, 1, 2].map(|x| read.get(x, 0)), [-420.0, 0.0, 8848.0]);
 }
+
+#[test]
+fn setting_a_span_gives_the_runs_of_the_same_pixels() {
+    let size = Size { width: 7, height: 1 };
+    let old = [1, 1, 2, 1, 3, 3, 3];
+    for (from, to, label) in (0..7 * 8 * 4)
+        .map(|case| (case % 7, case / 7 % 8, case / 56))
+        .filter(|case| case.0 < case.1)
+    {
+        let mut labels = Labels::from_fn(size, |x, _| old[x as usize]);
+        labels.set_span((0, from, to), label);
+        let new = |x, _| if (from..to).contains(&x) { label } else { old[x as usize] };
+        assert_eq!(labels, Labels::from_fn(size, new), "{from}..{to} as {label}");
+    }
+}

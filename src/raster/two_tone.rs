@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Color, Image, Size};
+use super::{Color, Image, Size, common_prefix};
 use crate::order::Order;
 
 /// Colours this close in every channel count as one.
@@ -62,15 +62,20 @@ impl Histogram {
     fn of(image: &Image) -> Self {
         let (mut bins, mut clear_pixels) = (vec![(Color::BLACK, 0); 1 << 15], 0);
         for y in 0..image.size().height {
-            for color in image.row(y).chunks_exact(image.channels()).map(Color::of_pixel) {
+            let (mut rest, channels) = (image.row(y), image.channels());
+            while !rest.is_empty() {
+                // A run lasts as long as the row equals itself shifted by one pixel.
+                let length = common_prefix(&rest[channels..], rest) / channels + 1;
+                let color = Color::of_pixel(&rest[..channels]);
                 let [red, green, blue, _] = color.0;
+                rest = &rest[length * channels..];
                 if is_clear(color) {
-                    clear_pixels += 1;
+                    clear_pixels += length;
                 } else {
                     let bin = &mut bins[usize::from(red >> 3) << 10
                         | usize::from(green >> 3) << 5
                         | usize::from(blue >> 3)];
-                    *bin = (Color::rgb(red, green, blue), bin.1 + 1);
+                    *bin = (Color::rgb(red, green, blue), bin.1 + length);
                 }
             }
         }

@@ -1,8 +1,10 @@
 //! The climate stage: warmth from latitude and height, and rain from the winds that cross the sea.
 
-use super::field::{COARSE, Random, Waves, blur, grid, ramp, unit};
+use super::field::{COARSE, Random, blur, grid, ramp, unit};
+use super::waves::Waves;
 use super::{Biome, Climate, ClimatePlan, Land};
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::raster::{Heights, Labels, Mask};
 
 /// How many degrees colder it gets for each metre of height.
@@ -37,12 +39,12 @@ pub fn climate(
     let (dry, ground) = (land.dry().resize(size), ground(heights, land));
     let (currents, storms) =
         (Waves::new(size, 0.4, 3, &mut random), Waves::new(size, 0.16, 3, &mut random));
+    let [currents, storms] = [currents, storms].map(|waves| waves.field(size, (0.0, 0.0)));
     let rows: Vec<_> =
         (0..size.height).map(|y| frame.latitude(size.center(0, y).y) as f32).collect();
     // Belts of weather do not follow the parallels exactly.
     let sway = (frame.north - frame.south) as f32 / 26.0;
-    let latitudes =
-        Heights::from_fn(size, |x, y| rows[y as usize] + sway * currents.at(x as f32, y as f32));
+    let latitudes = Heights::from_fn(size, |x, y| rows[y as usize] + sway * currents.get(x, y));
     let inland =
         blur(&Heights::from_fn(size, |x, y| dry.get(x, y).into()), unit(size) * 0.08, surface);
     let temperature = Heights::from_fn(size, |x, y| {
@@ -53,15 +55,17 @@ pub fn climate(
     });
 
     let wind = Wind { dry: &dry, ground: &ground, latitudes: &latitudes, land };
-    let (westerly, easterly) =
-        (wind.wetness(true, &WESTERLY_REACH), wind.wetness(false, &EASTERLY_REACH));
+    let (westerly, easterly) = parallel::join(
+        || wind.wetness(true, &WESTERLY_REACH),
+        || wind.wetness(false, &EASTERLY_REACH),
+    );
     let rainfall = Heights::from_fn(size, |x, y| {
         let latitude = latitudes.get(x, y);
         let west = by_latitude(&WESTERLY_RAIN, latitude) * westerly.get(x, y);
         let east = by_latitude(&EASTERLY_RAIN, latitude) * easterly.get(x, y);
         let share = 0.25 + 0.45 * ramp(28.0, 42.0, latitude.abs());
-        let modelled = (40.0 + west * share + east * (1.0 - share))
-            * (1.0 + 0.38 * storms.at(x as f32, y as f32));
+        let modelled =
+            (40.0 + west * share + east * (1.0 - share)) * (1.0 + 0.38 * storms.get(x, y));
         let given = biomes.and_then(|biomes| Biome::ALL.get(biomes.at(size.center(x, y)) as usize));
         given.and_then(|biome| biome.rainfall()).unwrap_or(modelled * plan.rain as f32)
     });
@@ -125,6 +129,6 @@ impl Wind<'_> {
                 wetness[size.index(x, y)] = *water * (1.0 + (climb / degrees / 500.0).min(1.0));
             }
         }
-        Heights::from_fn(size, |x, y| wetness[size.index(x, y)])
+        Heights::from_values(size, wetness)
     }
 }

@@ -5,7 +5,8 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::field::{FINE, Random, Waves, cells, grid, quantile, ramp, unit};
+use super::field::{FINE, Random, cells, grid, quantile, ramp, unit};
+use super::waves::Waves;
 use super::{Frame, Land};
 use crate::diagnostic::Result;
 use crate::geo::Point;
@@ -207,13 +208,14 @@ fn outlines(
     let (east, south, gulfs) = (waves(0.36, 4), waves(0.36, 4), waves(0.17, 3).rough(0.68));
     let (shelves, cliffs, border) = (waves(0.3, 2), waves(0.25, 2), waves(0.22, 3));
     let (width, height, unit) = (size.width as f32, size.height as f32, unit(size));
+    let fields = [east, south, gulfs, shelves].map(|waves| waves.field(size, (0.5, 0.5)));
     let rise = Heights::from_fn(size, |x, y| {
+        let [east, south, gulf, shelf] = fields.each_ref().map(|field| field.get(x, y));
         let (x, y) = (x as f32 + 0.5, y as f32 + 0.5);
-        let from = (x + east.at(x, y) * unit * 0.075, y + south.at(x, y) * unit * 0.075);
+        let from = (x + east * unit * 0.075, y + south * unit * 0.075);
         let mass = masses.sample(Point::new((from.0 / width).into(), (from.1 / height).into()));
-        let rise = mass + 0.046 * gulfs.at(x, y) * (0.45 + 0.55 * ramp(0.0, 0.03, mass.abs()));
-        let shelf =
-            ramp(0.15, 0.55, shelves.at(x, y)) * ramp(-0.13, -0.05, rise) * islands.min(1.0);
+        let rise = mass + 0.046 * gulf * (0.45 + 0.55 * ramp(0.0, 0.03, mass.abs()));
+        let shelf = ramp(0.15, 0.55, shelf) * ramp(-0.13, -0.05, rise) * islands.min(1.0);
         let rise = if rise < SHELF { rise + (SHELF - rise) * shelf } else { rise };
         let frame = x.min(width - x).min(y).min(height - y) / unit;
         if frame > 0.25 { rise } else { rise.min(frame - MARGIN * (0.9 + 0.6 * border.at(x, y))) }

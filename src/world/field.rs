@@ -1,5 +1,4 @@
-//! What the stages share: seeded random numbers, noise, and smooth fields on grids coarser than the
-//! map.
+//! What the stages share: seeded random numbers, and smooth fields on grids coarser than the map.
 
 use crate::order::Order;
 use crate::parallel;
@@ -48,11 +47,15 @@ pub(super) fn blur(field: &Heights, radius: f32, surface: Surface) -> Heights {
     for _ in 0..2 {
         parallel::rows(&mut across, width, |y, new| {
             let old = &values[y * width..][..width];
-            let at = |x: i64| f64::from(old[size.column(x, surface) as usize]);
-            let mut sum: f64 = (-reach..=reach).map(at).sum();
-            for (x, value) in (0..).zip(new) {
+            let at = |x: i64| old[size.column(x, surface) as usize];
+            let mut padded: Vec<_> = (-reach..0).map(at).collect();
+            padded.extend_from_slice(old);
+            padded.extend((0..=reach).map(|past| at(width as i64 + past)));
+            let (first, entering) = padded.split_at(count as usize);
+            let mut sum: f64 = first.iter().map(|&value| f64::from(value)).sum();
+            for ((value, &entering), &leaving) in new.iter_mut().zip(entering).zip(&padded) {
                 *value = (sum / count) as f32;
-                sum += at(x + reach + 1) - at(x - reach);
+                sum += f64::from(entering) - f64::from(leaving);
             }
         });
         let row = |y: i64| &across[size.row(y) as usize * width..][..width];
@@ -94,65 +97,6 @@ impl Random {
     /// An index below `count`.
     pub fn below(&mut self, count: usize) -> usize {
         (self.between(0.0, count as f32) as usize).min(count - 1)
-    }
-}
-
-/// Noise from about −1 to 1 over a picture, which joins at its left and right edges. Unlike
-/// [`crate::raster::noise::Noise`] it shows no grid, and can be read between pixels.
-#[derive(Clone, Copy)]
-pub(super) struct Waves {
-    period: u32,
-    scale: f32,
-    octaves: u32,
-    /// The strength of each octave, relative to the one before.
-    gain: f32,
-    seed: u32,
-}
-
-impl Waves {
-    /// The largest features are `feature` of a [`unit`] wide. Octaves under two pixels are left
-    /// out.
-    pub fn new(size: Size, feature: f32, octaves: u32, random: &mut Random) -> Self {
-        let pixels = feature * unit(size);
-        let period = ((size.width as f32 / pixels).round() as u32).max(1);
-        let octaves = octaves.min((pixels as u32).max(2).ilog2());
-        let seed = random.below(1 << 24) as u32;
-        Self { period, scale: period as f32 / size.width as f32, octaves, gain: 0.5, seed }
-    }
-
-    /// Sets the gain, for stronger or weaker detail than the usual 0.5.
-    pub fn rough(self, gain: f32) -> Self {
-        Self { gain, ..self }
-    }
-
-    #[inline]
-    pub fn at(self, x: f32, y: f32) -> f32 {
-        let turn = self.period as f32;
-        let (mut x, mut y) = (x * self.scale + turn, y * self.scale + turn);
-        let (mut sum, mut weight) = (0.0, 2.0);
-        for octave in 0..self.octaves {
-            let (period, seed) = (self.period << octave, self.seed + octave * 7919);
-            let (column, row) = (x as u32, y as u32);
-            let (across, down) = (x - column as f32, y - row as f32);
-            let left = column % period;
-            let right = if left + 1 == period { 0 } else { left + 1 };
-            let slope = |column: u32, row: u32, east: f32, south: f32| {
-                let mut bits = column.wrapping_mul(0x85EB_CA6B) ^ row.wrapping_mul(0xC2B2_AE35);
-                bits = (bits ^ bits >> 15).wrapping_add(seed).wrapping_mul(0x2C1B_3C6D);
-                bits = (bits ^ bits >> 13).wrapping_mul(0x27D4_EB2F);
-                (f32::from((bits >> 24) as i8) * east + f32::from((bits >> 16) as i8) * south)
-                    / 128.0
-            };
-            let ease = |part: f32| part * part * (3.0 - 2.0 * part);
-            let mix = |a: f32, b: f32, part: f32| a + (b - a) * ease(part);
-            let along = |row: u32, south: f32| {
-                mix(slope(left, row, across, south), slope(right, row, across - 1.0, south), across)
-            };
-            sum += weight * mix(along(row, down), along(row + 1, down - 1.0), down);
-            // Each octave is shifted, so that their grids do not line up.
-            (x, y, weight) = (x * 2.0 + 0.37, y * 2.0 + 0.61, weight * self.gain);
-        }
-        sum
     }
 }
 

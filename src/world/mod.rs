@@ -33,6 +33,7 @@ mod terrain;
 #[cfg(test)]
 mod tests;
 mod trade;
+mod waves;
 
 pub use atlas::{atlas, political_map, relief_map};
 pub use climate::climate;

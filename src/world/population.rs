@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::field::{FINE, Random, Waves, blur, cells, grid, unit};
+use super::field::{FINE, Random, blur, cells, grid, unit};
+use super::waves::Waves;
 use super::{Biome, Climate, GivenCity, Land, Landform, Rivers, Terrain};
 use crate::order::IntoMap;
 use crate::raster::{Heights, Labels, Mask};
@@ -57,14 +58,14 @@ pub fn population(
     let banks = nearness(&rivers.shapes(2.0).stroke(size, 0.8, surface), 0.006);
     let (shores, fortune) =
         (nearness(&dry.invert(), 0.025), Waves::new(size, 0.22, 4, &mut Random::new(seed, 5)));
+    let fortune = fortune.field(size, (0.0, 0.0));
 
     let mut urban = vec![0.0; size.pixels()];
     for city in census.cities.iter().filter(|city| city.is_on_map()) {
         let (x, y) = size.pixel(city.at);
         urban[size.index(x, y)] += (city.population / 1e4) as f32;
     }
-    let urban =
-        blur(&Heights::from_fn(size, |x, y| urban[size.index(x, y)]), unit(size) * 0.005, surface);
+    let urban = blur(&Heights::from_values(size, urban), unit(size) * 0.005, surface);
     let appeal = Heights::from_fn(size, |x, y| {
         if !dry.get(x, y) {
             return 0.0;
@@ -77,7 +78,7 @@ pub fn population(
             Landform::Mountains => 0.15,
         };
         let fertility = Biome::ALL[biomes.get(x, y) as usize].fertility() + 1.5 * watered;
-        let luck = libm::exp2f(1.5 * fortune.at(x as f32, y as f32));
+        let luck = libm::exp2f(1.5 * fortune.get(x, y));
         fertility * slope * (1.0 + 2.0 * shores.get(x, y).max(0.0)) * luck
             + urban.get(x, y).max(0.0)
     });

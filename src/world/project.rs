@@ -1,7 +1,8 @@
 //! Data that covers the whole globe, cropped and projected to a map.
 
 use super::Frame;
-use super::field::{Random, Waves, blur, unit};
+use super::field::{Random, blur, unit};
+use super::waves::Waves;
 use crate::geo::{Point, Shapes};
 use crate::raster::{Heights, Labels, Size};
 

@@ -4,14 +4,16 @@
 //! it drains to by its uplift divided by the square root of the area that drains through it. So
 //! every slope leads to water.
 
+use std::cell::LazyCell;
 use std::f32::consts::SQRT_2;
 
-use super::field::{COARSE, FINE, Random, Waves, blur, cells, grid, quantile, ramp, unit};
+use super::field::{COARSE, FINE, Random, blur, cells, grid, quantile, ramp, unit};
+use super::waves::Waves;
 use super::{Land, ReliefPlan};
 use crate::diagnostic::Result;
 use crate::parallel;
 use crate::raster::noise::scatter;
-use crate::raster::{Heights, Mask, Surface, Window};
+use crate::raster::{Heights, Mask, Size, Surface, Window};
 
 /// How many times the streams are recomputed on the land that the previous ones shaped.
 const ROUNDS: u32 = 6;
@@ -99,22 +101,17 @@ fn uplift(inland: &Heights, mountains: f64, random: &mut Random) -> Heights {
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, random);
     let (faults, active, coasts) = (waves(0.42, 4).rough(0.42), waves(0.35, 2), waves(0.36, 2));
     let (old_faults, hills, knots) = (waves(0.27, 3), waves(0.16, 3), waves(0.05, 2));
-    let ranges = Heights::from_fn(size, |column, row| {
-        let (x, y, inland) = (column as f32, row as f32, inland.get(column, row));
-        // The distance to the line where a wave is 0, in units.
-        let from_line = |waves: Waves| {
-            let (here, step) = (waves.at(x, y), unit(size) * 0.02);
-            let east = waves.at(x + step, y) - waves.at(x - step, y);
-            let south = waves.at(x, y + step) - waves.at(x, y - step);
-            here.abs() / ((east * east + south * south).sqrt() / 0.04).max(2.5)
-        };
-        let (strength, knot) = (active.at(x, y), knots.at(x, y));
+    let [active, coasts, hills, knots] =
+        [active, coasts, hills, knots].map(|waves| waves.field(size, (0.0, 0.0)));
+    let (faults, old_faults) = (from_line(faults, size), from_line(old_faults, size));
+    let ranges = Heights::from_fn(size, |x, y| {
+        let (strength, knot, inland) = (active.get(x, y), knots.get(x, y), inland.get(x, y));
         let young =
-            ramp(0.034 + 0.02 * strength, -0.004, from_line(faults)) * ramp(-0.5, 0.2, strength);
-        let old = 0.42 * ramp(0.024, 0.0, from_line(old_faults)) * ramp(0.1, -0.4, strength);
+            ramp(0.034 + 0.02 * strength, -0.004, faults.get(x, y)) * ramp(-0.5, 0.2, strength);
+        let old = 0.42 * ramp(0.024, 0.0, old_faults.get(x, y)) * ramp(0.1, -0.4, strength);
         let chain = 0.9
             * ramp(0.03, 0.0, (inland - 0.032 + 0.012 * knot).abs())
-            * ramp(0.25, 0.65, coasts.at(x, y));
+            * ramp(0.25, 0.65, coasts.get(x, y));
         young.max(old).max(chain) * (1.0 + 0.55 * knot).max(0.2)
     });
     // Every world gets about as many mountains, wherever the arcs happen to run.
@@ -124,8 +121,20 @@ fn uplift(inland: &Heights, mountains: f64, random: &mut Random) -> Heights {
     let strength = mountains.min(1.0) as f32;
     Heights::from_fn(size, |x, y| {
         let range = ((ranges.get(x, y) - foot) / (1.0 - foot)).max(0.0) * strength;
-        let hills = HILLS * ramp(-0.1, 0.85, hills.at(x as f32, y as f32));
+        let hills = HILLS * ramp(-0.1, 0.85, hills.get(x, y));
         PLAINS + hills + range * range.sqrt()
+    })
+}
+
+/// The distance to the line where some waves are 0, in units.
+fn from_line(waves: Waves, size: Size) -> Heights {
+    let step = unit(size) * 0.02;
+    let [here, east, west, south, north] =
+        [(0.0, 0.0), (step, 0.0), (-step, 0.0), (0.0, step), (0.0, -step)]
+            .map(|offset| waves.field(size, offset));
+    Heights::from_fn(size, |x, y| {
+        let (east, south) = (east.get(x, y) - west.get(x, y), south.get(x, y) - north.get(x, y));
+        here.get(x, y).abs() / ((east * east + south * south).sqrt() / 0.04).max(2.5)
     })
 }
 
@@ -141,18 +150,22 @@ fn erode(
     let (bumps, rock) =
         (Waves::new(size, 0.09, 6, random).rough(0.62), Waves::new(size, 0.018, 3, random));
     let swell = blur(uplift, unit(uplift.size()) * 0.03, surface);
-    let on_land = |value: &(dyn Fn(u32, u32) -> f32 + Sync)| {
-        Heights::from_fn(size, |x, y| if dry.get(x, y) { value(x, y) } else { 0.0 })
+    let on_land = |waves: Waves, value: &(dyn Fn(u32, u32, f32) -> f32 + Sync)| {
+        let waves = waves.rows(size.width, 0.0);
+        Heights::from_rows(size, &|y, row| {
+            let noise = LazyCell::new(|| waves.row(y));
+            for x in dry.spans(y).flat_map(|(from, to)| from..to) {
+                row[x as usize] = value(x, y, noise[x as usize]);
+            }
+        })
     };
-    let rates = on_land(&|x, y| {
-        uplift.sample(size.center(x, y)) * (1.0 + 0.5 * rock.at(x as f32, y as f32)).max(0.2)
-    });
-    let first = on_land(&|x, y| {
-        let at = size.center(x, y);
-        let bumps = 0.09 * bumps.at(x as f32, y as f32) + 0.004 * scatter(x, y, seed);
+    let rates =
+        on_land(rock, &|x, y, rock| uplift.sample(size.center(x, y)) * (1.0 + 0.5 * rock).max(0.2));
+    let first = on_land(bumps, &|x, y, bump| {
+        let (at, bumps) = (size.center(x, y), 0.09 * bump + 0.004 * scatter(x, y, seed));
         1.0 + 0.5 * inland.sample(at).sqrt() + swell.sample(at) + 0.5 * rates.get(x, y) + bumps
     });
-    let (_, mut downs) = first.descents(&dry.invert());
+    let mut downs = first.drainage(&dry.invert()).downs;
     // Give even the largest river a slope, so that interiors are higher than coasts.
     let least_fall = 1.6 / unit(size);
     let mut ground = vec![0.0f32; size.pixels()];
@@ -176,7 +189,7 @@ fn erode(
             ground[cell as usize] = ground[down as usize] + length * fall;
         }
     }
-    Heights::from_fn(size, |x, y| ground[size.index(x, y)])
+    Heights::from_values(size, ground)
 }
 
 /// Points each land cell at its steepest downhill neighbour, with some randomness so that no grid
@@ -231,11 +244,13 @@ fn depths(offshore: &Heights, random: &mut Random) -> Heights {
     let size = offshore.size();
     let mut waves = |feature, octaves| Waves::new(size, feature, octaves, random);
     let (shelves, ridges, floor) = (waves(0.2, 4), waves(0.7, 4), waves(0.08, 4).rough(0.6));
-    Heights::from_fn(size, |column, row| {
-        let (x, y, away) = (column as f32, row as f32, offshore.get(column, row));
-        let shelf = 0.003 + 0.04 * ramp(-0.2, 0.9, shelves.at(x, y));
-        let abyss = DEEP + 450.0 * floor.at(x, y) - 1500.0 * ramp(0.25, 0.0, ridges.at(x, y).abs());
+    let [shelves, ridges, floor] =
+        [shelves, ridges, floor].map(|waves| waves.field(size, (0.0, 0.0)));
+    Heights::from_fn(size, |x, y| {
+        let (away, floor) = (offshore.get(x, y), floor.get(x, y));
+        let shelf = 0.003 + 0.04 * ramp(-0.2, 0.9, shelves.get(x, y));
+        let abyss = DEEP + 450.0 * floor - 1500.0 * ramp(0.25, 0.0, ridges.get(x, y).abs());
         8.0 + 160.0 * (away / shelf).min(1.0)
-            + abyss * ramp(shelf * 0.6, shelf + 0.04, away * (1.0 + 0.5 * floor.at(x, y)))
+            + abyss * ramp(shelf * 0.6, shelf + 0.04, away * (1.0 + 0.5 * floor))
     })
 }

@@ -7,7 +7,7 @@ use super::{Climate, Frame, Land, RiverPlan, Rivers};
 use crate::diagnostic::Result;
 use crate::geo::{Kind, Point, Shape, Shapes};
 use crate::order::Order;
-use crate::raster::drainage::Course;
+use crate::raster::drainage::{Course, Drainage};
 use crate::raster::noise::scatter;
 use crate::raster::{Heights, Mask, Size};
 
@@ -31,12 +31,13 @@ pub(super) fn river_grid(map: Size) -> Size {
     grid(map, FINE.min(map.pixels() / 4 + 1))
 }
 
-/// The ground that rain runs down and the water that it runs to, on a grid.
-pub(super) fn drainage(land: &Land, heights: &Heights, size: Size) -> (Heights, Mask) {
+/// Where the rain runs on a grid, and the water that it runs to.
+pub(super) fn drainage(land: &Land, heights: &Heights, size: Size) -> (Drainage, Mask) {
     let (smooth, water) = (heights.resize(size), land.water());
     // On the even ground of a painted map, rivers would run straight.
     let ground = Heights::from_fn(size, |x, y| smooth.get(x, y).max(0.0) + 0.4 * scatter(x, y, 0));
-    (ground, Mask::from_fn(size, |x, y| water.at(size.center(x, y))))
+    let wet = Mask::from_fn(size, |x, y| water.at(size.center(x, y)));
+    (ground.drainage(&wet), wet)
 }
 
 /// The rivers that drain these heights.
@@ -46,15 +47,24 @@ pub fn rivers(
     climate: &Climate,
     plan: &RiverPlan,
 ) -> Result<Rivers> {
-    plan.check()?;
     let map = land.frame.size;
-    let size = river_grid(map);
-    let (ground, wet) = drainage(land, heights, size);
+    rivers_of(&drainage(land, heights, river_grid(map)).0, map, climate, plan)
+}
+
+/// The rivers of a map with this drainage.
+pub(super) fn rivers_of(
+    drainage: &Drainage,
+    map: Size,
+    climate: &Climate,
+    plan: &RiverPlan,
+) -> Result<Rivers> {
+    plan.check()?;
+    let size = drainage.size();
     let rain = |x, y| climate.rainfall.sample(size.center(x, y)) / USUAL_RAIN;
     let catchment = plan.catchment.unwrap_or((map.pixels() as f64).sqrt() * 0.6);
     let mut least = (catchment * size.pixels() as f64 / map.pixels() as f64) as f32;
     loop {
-        let courses = ground.courses(&wet, rain, least);
+        let courses = drainage.courses(rain, least);
         let (systems, mut mouths) = systems(&courses, size);
         // If there are fewer rivers than were asked for, include smaller streams.
         if plan.count.is_some_and(|count| mouths.len() < count) && least > 40.0 {

@@ -1,10 +1,13 @@
 //! The terrain stage: what grows in each place, and how rugged it is.
 
+use std::cell::LazyCell;
+
 use super::climate::{LAPSE, ground};
-use super::field::{FINE, Random, Waves, blur, grid, ramp, unit};
+use super::field::{FINE, Random, blur, grid, ramp, unit};
+use super::waves::Waves;
 use super::{Biome, Climate, Land, Landform, Terrain};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::raster::{Heights, Labels, Mask, push_run};
+use crate::raster::{Heights, Labels, Mask, Run, push_run};
 
 /// How far the ground differs from its local mean, in metres, among hills and among mountains.
 const HILLY: f32 = 60.0;
@@ -62,7 +65,7 @@ pub(super) fn terrain_within(
 
     let dry = land.dry();
     let dry = area.map(|area| dry.intersect(area)).transpose()?.unwrap_or(dry);
-    let landforms = on_land(&dry, |x, y| {
+    let landform = |x: u32, y: u32| {
         let height = heights.get(x, y) + 2.0 * (heights.get(x, y) - HIGHLANDS).max(0.0);
         let rugged = rugged.sample(map.center(x, y)) * ramp(FOOT[0], FOOT[1], height);
         (match rugged + height / HEIGHT_AS_RUGGED {
@@ -70,8 +73,9 @@ pub(super) fn terrain_within(
             metres if metres > HILLY => Landform::Hills,
             _ => Landform::Flat,
         }) as u32
-    });
-    let biomes = on_land(&dry, |x, y| {
+    };
+    let landforms = Labels::from_rows(map, |y, runs| on_land(&dry, y, runs, |x| landform(x, y)));
+    let biome_at = |x: u32, y: u32, patch: &dyn Fn() -> f32, bog: &dyn Fn() -> f32| {
         if let Some(label @ 1..) = given.as_ref().map(|given| given.get(x, y)) {
             return label;
         }
@@ -83,9 +87,14 @@ pub(super) fn terrain_within(
         if !is_sodden && with(-1.0) == with(1.0) {
             return with(0.0) as u32;
         }
-        let patch = patches.at(x as f32, y as f32).clamp(-1.0, 1.0);
-        let is_marsh = is_sodden && bogs.at(x as f32, y as f32) + 0.3 * patch > 0.55;
+        let patch = patch().clamp(-1.0, 1.0);
+        let is_marsh = is_sodden && bog() + 0.3 * patch > 0.55;
         (if is_marsh { Biome::Marsh } else { with(patch) }) as u32
+    };
+    let [patches, bogs] = [patches, bogs].map(|waves| waves.rows(map.width, 0.0));
+    let biomes = Labels::from_rows(map, |y, runs| {
+        let (patches, bogs) = (LazyCell::new(|| patches.row(y)), LazyCell::new(|| bogs.row(y)));
+        on_land(&dry, y, runs, |x| biome_at(x, y, &|| patches[x as usize], &|| bogs[x as usize]));
     });
     Ok(Terrain { biomes, landforms })
 }
@@ -100,13 +109,12 @@ impl Terrain {
     }
 }
 
-fn on_land(dry: &Mask, label: impl Fn(u32, u32) -> u32 + Sync) -> Labels {
-    Labels::from_rows(dry.size(), |y, runs| {
-        for (from, to) in dry.spans(y) {
-            push_run(runs, from, 0);
-            (from..to).for_each(|x| push_run(runs, x + 1, label(x, y)));
-        }
-    })
+/// Fills a row of labels, with 0 for water.
+fn on_land(dry: &Mask, y: u32, runs: &mut Vec<Run>, label: impl Fn(u32) -> u32) {
+    for (from, to) in dry.spans(y) {
+        push_run(runs, from, 0);
+        (from..to).for_each(|x| push_run(runs, x + 1, label(x)));
+    }
 }
 
 pub(super) fn biome(warmth: f32, rain: f32, patch: f32) -> Biome {

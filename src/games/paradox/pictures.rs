@@ -1,5 +1,7 @@
 //! What the games' generated pictures share: grey levels, normals, colour maps and flags.
 
+use std::sync::LazyLock;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
 use crate::raster::bmp::{self, Bmp};
@@ -33,8 +35,22 @@ const SAMPLES: u32 = 3;
 pub(crate) fn level_of(metres: f32, sea: f32) -> f32 {
     let shore = sea + SHORE_STEP;
     match metres > 0.0 {
-        true => shore + (PEAK - shore) * libm::powf(metres / PEAK_METRES, 0.8),
+        true => shore + (PEAK - shore) * curve(metres / PEAK_METRES),
         false => sea - 1.0 - 60.0 * (-metres / PEAK_METRES).sqrt(),
+    }
+}
+
+/// A share of the peaks' height to the power of 0.8. A map has millions, so a table gives most.
+#[inline]
+fn curve(share: f32) -> f32 {
+    const STEPS: f32 = 2048.0;
+    static BY_ROOT: LazyLock<Vec<f32>> = LazyLock::new(|| {
+        (0..3000_u16).map(|step| libm::powf(f32::from(step) / STEPS, 1.6)).collect()
+    });
+    let at = share.sqrt() * STEPS;
+    match BY_ROOT.get(at as u32 as usize..) {
+        Some(&[low, high, ..]) => low + (high - low) * (at - (at as u32) as f32),
+        _ => libm::powf(share, 0.8),
     }
 }
 

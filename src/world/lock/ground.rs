@@ -10,9 +10,10 @@ use super::packing::Scale;
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
 use crate::raster::{Distances, Heights, Labels, Mask, Size};
-use crate::world::field::{Random, Waves, ramp, unit};
+use crate::world::field::{Random, ramp, unit};
 use crate::world::relief::{Patch, metres_and_scale};
 use crate::world::terrain::terrain_within;
+use crate::world::waves::Waves;
 use crate::world::{
     self, Biome, Census, Climate, ClimatePlan, Cover, Land, LandPlan, ReliefPlan, Rivers, Terrain,
 };

@@ -68,8 +68,8 @@ pub(super) fn unpack_spans(text: &str, map: Size) -> Option<Vec<Span>> {
 }
 
 pub(super) fn read_places(rows: &Rows, map: Size) -> Result<BTreeMap<u32, Place>> {
-    let mut places = BTreeMap::new();
-    for (serial, row) in rows.records(KIND)? {
+    let read = parallel::map(&rows.all(KIND), |&(serial, text)| -> Result<Place> {
+        let row = serde_json::from_str(text).map_err(|_| damaged(KIND))?;
         let Row(number, description, center, anchor, surroundings, spans) = row;
         let Description(cover, biome, landform, height, population, barren) = description;
         let is_on_map = [center, anchor].iter().all(|at| at.0 < map.width && at.1 < map.height);
@@ -90,23 +90,27 @@ pub(super) fn read_places(rows: &Rows, map: Size) -> Result<BTreeMap<u32, Place>
             given_district: 0,
         };
         let outline = Outline { is_dry: cover == Cover::Land, spans, anchor, surroundings };
-        places.insert(serial, Place { number, province, outline });
+        Ok(Place { number, province, outline })
+    });
+    let mut places = BTreeMap::new();
+    for place in read {
+        let place = place?;
+        places.insert(place.province.serial, place);
     }
     Ok(places)
 }
 
 pub(super) fn write_places(rows: &mut Rows, places: &BTreeMap<u32, Place>) {
-    let mut records = BTreeMap::new();
-    for (&serial, Place { number, province, outline }) in places {
+    let written = parallel::map(&Vec::from_iter(places.values()), |place| {
+        let Place { number, province, outline } = *place;
         let Province { cover, biome, landform, height, population, barren, center, .. } = *province;
         let description = Description(cover, biome, landform, height, population, barren);
         let spans = pack_spans(&outline.spans);
-        records.insert(
-            serial,
-            Row(*number, description, center, outline.anchor, outline.surroundings, spans),
-        );
-    }
-    rows.set_records(KIND, &records);
+        let row = Row(*number, description, center, outline.anchor, outline.surroundings, spans);
+        serde_json::to_string(&row).expect("a row is plain data")
+    });
+    rows.clear(KIND);
+    places.keys().zip(written).for_each(|(&serial, text)| rows.set(KIND, serial, text));
 }
 
 fn numbers(places: &BTreeMap<u32, Place>) -> BTreeMap<u32, Number> {
@@ -134,8 +138,8 @@ fn assemble(
 
 /// The map whose rows have these spans, each a start, an end and a label. They must cover it exactly.
 pub(super) fn labels_of(mut rows: Vec<Vec<(u32, u32, u32)>>, map: Size) -> Result<Labels> {
-    for row in &mut rows {
-        row.sort_unstable();
+    parallel::rows(&mut rows, 1, |_, row| row[0].sort_unstable());
+    for row in &rows {
         if row.iter().try_fold(0, |x, span| (span.0 == x).then_some(span.1)) != Some(map.width) {
             return Err(damaged(KIND));
         }
@@ -180,28 +184,39 @@ fn reworked(
     let mut plots = rework(scene, (areas, &outlines), stage.forced.as_ref(), seed, plan)?;
     plots.order_by_key(|plot| plot.spans[0]);
 
-    let near = stage.touched.grow(f64::from(REACH) * 0.6, stage.frame.surface());
+    let near = stage.touched.grow(f64::from(REACH) * 0.6, stage.frame.surface()).to_labels();
     let density = mean_density(&mut present.values().map(|place| &place.province));
     let (mut places, mut returned) = (BTreeMap::new(), BTreeSet::new());
-    let described = parallel::map(&plots, |plot| plot.describe(scene));
-    for (plot, mut province) in plots.into_iter().zip(described) {
+    let described = parallel::map(&plots, |plot| {
         let former = plot.former.map(|former| all[former]);
-        province.keep_barren_if_empty(density);
-        province.serial = former.map_or_else(|| stage.issue(KIND), |former| former.province.serial);
-        let mut outline = None;
-        if let Some(former) = former.filter(|former| former.outline.spans == plot.spans) {
-            let is_near = |&(y, from, to): &Span| (from..to).any(|x| near.get(x, y));
-            let is_as_it_was = if plot.former < Some(present.len()) {
-                !plot.spans.iter().any(is_near)
-            } else {
-                (former.province.height - province.height).abs() < OTHER_GROUND
-            };
-            if is_as_it_was && former.province.cover == province.cover {
-                let Province { given_country, given_district, .. } = province;
-                province = Province { given_country, given_district, ..former.province.clone() };
-            }
-            outline = areas.fits(&former.outline).then(|| former.outline.clone());
+        let same = former.filter(|former| former.outline.spans == plot.spans);
+        let fitting = same.map(|same| &same.outline).filter(|outline| areas.fits(outline));
+        let same = same.map(|same| &same.province).filter(|same| same.cover == plot.cover());
+        let is_in_use = plot.former < Some(present.len());
+        let is_near = |&span: &Span| near.spans_within(span).any(|run| run.2 != 0);
+        if let Some((same, outline)) = same.zip(fitting)
+            && is_in_use
+            && !plot.spans.iter().any(is_near)
+        {
+            return (same.clone(), outline.clone());
         }
+        let mut province = plot.describe(scene);
+        province.keep_barren_if_empty(density);
+        let is_as_it_was = |same: &&Province| match is_in_use {
+            true => !plot.spans.iter().any(is_near),
+            false => (same.height - province.height).abs() < OTHER_GROUND,
+        };
+        if let Some(same) = same.filter(is_as_it_was) {
+            let Province { given_country, given_district, .. } = province;
+            province = Province { given_country, given_district, ..same.clone() };
+        }
+        let outline =
+            fitting.cloned().unwrap_or_else(|| areas.outline(&province, plot.spans.clone()));
+        (province, outline)
+    });
+    for (plot, (mut province, outline)) in plots.iter().zip(described) {
+        let former = plot.former.map(|former| all[former]);
+        province.serial = former.map_or_else(|| stage.issue(KIND), |former| former.province.serial);
         let number = match (present.get(&province.serial), former) {
             (Some(place), _) => place.number,
             (None, Some(former)) => {
@@ -210,7 +225,6 @@ fn reworked(
             }
             (None, None) => Number::default(),
         };
-        let outline = outline.unwrap_or_else(|| areas.outline(&province, plot.spans));
         places.insert(province.serial, Place { number, province, outline });
     }
     let mut retired = stage.rows.records::<Cover>(RETIRED)?;
@@ -226,9 +240,16 @@ fn reworked(
     Ok(places)
 }
 
-fn shapes(rows: &Rows) -> Result<BTreeMap<u32, (u32, String)>> {
-    let rows = rows.records::<Row>(KIND)?;
-    Ok(rows.into_iter().map(|(serial, row)| (serial, (row.0.0, row.5))).collect())
+/// The ID and the packed spans of each province whose row is not the same in `other`.
+fn changed_shapes(rows: &Rows, other: &Rows) -> Result<BTreeMap<u32, (u32, String)>> {
+    let mut shapes = BTreeMap::new();
+    for (serial, text) in rows.all(KIND) {
+        if other.get(KIND, serial) != Some(text) {
+            let row: Row = serde_json::from_str(text).map_err(|_| damaged(KIND))?;
+            shapes.insert(serial, (row.0.0, row.5));
+        }
+    }
+    Ok(shapes)
 }
 
 /// The pixels whose provinces were cut with other settings: the land, the water or both.
@@ -288,7 +309,8 @@ pub fn provinces(
     if stage.is_renumbered() {
         stage.changes.provinces_renumbered = true;
     } else if stage.rows != stage.section.rows {
-        stage.changes.provinces = compare(&shapes(&stage.section.rows)?, &shapes(&stage.rows)?);
+        let (old, new) = (&stage.section.rows, &stage.rows);
+        stage.changes.provinces = compare(&changed_shapes(old, new)?, &changed_shapes(new, old)?);
     }
     let provinces = assemble(read_places(&stage.rows, stage.frame.size)?, &stage, areas.as_ref())?;
     Ok((provinces, stage.close(&[KIND])))

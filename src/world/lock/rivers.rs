@@ -10,8 +10,8 @@ use crate::diagnostic::Result;
 use crate::geo::Point;
 use crate::raster::drainage::Course;
 use crate::raster::{Heights, Mask, Size};
-use crate::world::rivers::{drainage, river_grid};
-use crate::world::{self, Climate, Land, RiverPlan, Rivers};
+use crate::world::rivers::{drainage, river_grid, rivers_of};
+use crate::world::{Climate, Land, RiverPlan, Rivers};
 
 /// Positions are stored in units of 1/`PARTS` of a cell, and flows in units of 1/`FLOW_PARTS` of
 /// the smallest river's flow.
@@ -110,16 +110,10 @@ impl Network {
     }
 }
 
-fn rework(
-    stage: &Stage,
-    land: &Land,
-    heights: &Heights,
-    new: Rivers,
-) -> Result<BTreeMap<u32, Line>> {
+fn rework(stage: &Stage, downs: Vec<u32>, wet: Mask, new: Rivers) -> Result<BTreeMap<u32, Line>> {
     let (old, distances) = (read_lines(&stage.rows)?, stage.distances(REACH));
-    let (ground, wet) = drainage(land, heights, stage.rows.size("grid")?);
     let mut network = Network {
-        downs: ground.descents(&wet).1,
+        downs,
         taken: Mask::new(wet.size()),
         wet,
         lines: BTreeMap::new(),
@@ -194,14 +188,17 @@ pub fn rivers(
     }
     let mut exact = None;
     if !stage.recall() && stage.touched.count() > 0 {
-        let new = world::rivers(land, heights, climate, plan)?;
-        let lines = if stage.touches_everything() {
-            stage.rows.set_size("grid", river_grid(land.frame.size));
-            (0..).zip(exact.insert(new).lines.clone()).collect()
-        } else {
-            rework(&stage, land, heights, new)?
-        };
+        let (map, is_whole) = (land.frame.size, stage.touches_everything());
+        if is_whole {
+            stage.rows.set_size("grid", river_grid(map));
+        }
         let size = stage.rows.size("grid")?;
+        let (drainage, wet) = drainage(land, heights, size);
+        let new = rivers_of(&drainage, map, climate, plan)?;
+        let lines = match is_whole {
+            true => (0..).zip(exact.insert(new).lines.clone()).collect(),
+            false => rework(&stage, drainage.downs, wet, new)?,
+        };
         stage.rows.clear("river");
         for (number, line) in lines {
             stage.rows.set("river", number, write_line(&line, size));

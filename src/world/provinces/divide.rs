@@ -102,21 +102,20 @@ impl Sheet {
     fn flood(&mut self, seeds: &[(u32, u32)], cost: impl Fn(usize, u32, u32) -> usize) {
         // Delay lower rows equally for every seed, so that only a band of the sheet is active at a
         // time.
-        let (top, rows_a_level) = (self.origin.1, self.step);
-        let cost =
-            |seed: usize, x: u32, y: u32| cost(seed, x, y) + ((y - top) / rows_a_level) as usize;
-        let mut queue = Vec::new();
+        let (top, step) = (self.origin.1, self.step);
+        let delay = |y: u32| (if step == 1 { y - top } else { (y - top) / step }) as usize;
+        let cost = |seed: usize, x: u32, y: u32| cost(seed, x, y) + delay(y);
+        let mut queue = Queue::default();
         for (seed, &(x, y)) in (1..).zip(seeds) {
-            let due = ((y - top) / rows_a_level) as usize;
-            enqueue(&mut queue, due, (self.cell((x, y)) as u32, x as u16, y as u16, seed));
+            queue.push(delay(y), (self.cell((x, y)) as u32, x as u16, y as u16, seed));
         }
         let (step, width) = (self.step as i32, self.width as i32);
         let ways = [(-1, -step, 0), (1, step, 0), (-width, 0, -step), (width, 0, step)];
         let mut level = 0;
-        while level < queue.len() {
-            let waiting = std::mem::take(&mut queue[level]);
+        while level < queue.levels.len() {
+            let mut waiting = std::mem::take(&mut queue.levels[level]);
             level += usize::from(waiting.is_empty());
-            for (cell, x, y, seed) in waiting {
+            for &(cell, x, y, seed) in &waiting {
                 if self.cells[cell as usize] & TAKEN != 0 {
                     continue;
                 }
@@ -128,9 +127,13 @@ impl Sheet {
                         *value = seed;
                         let (x, y) = ((i32::from(x) + east) as u16, (i32::from(y) + south) as u16);
                         let due = cost(seed as usize - 1, x.into(), y.into()).max(level);
-                        enqueue(&mut queue, due, (next, x, y, seed));
+                        queue.push(due, (next, x, y, seed));
                     }
                 }
+            }
+            if !waiting.is_empty() {
+                waiting.clear();
+                queue.spare.push(waiting);
             }
         }
     }
@@ -164,12 +167,26 @@ impl Sheet {
 /// A cell, its pixel, and the seed that bids for it. Every map's coordinates fit in 16 bits.
 type Bid = (u32, u16, u16, u32);
 
-#[inline]
-fn enqueue(queue: &mut Vec<Vec<Bid>>, due: usize, bid: Bid) {
-    if due >= queue.len() {
-        queue.resize(due + 1, Vec::new());
+/// The bids that wait, by their cost.
+#[derive(Default)]
+struct Queue {
+    levels: Vec<Vec<Bid>>,
+    /// Empty lists, whose memory is used again.
+    spare: Vec<Vec<Bid>>,
+}
+
+impl Queue {
+    #[inline]
+    fn push(&mut self, due: usize, bid: Bid) {
+        if due >= self.levels.len() {
+            self.levels.resize(due + 1, Vec::new());
+        }
+        let level = &mut self.levels[due];
+        if level.capacity() == 0 {
+            *level = self.spare.pop().unwrap_or_default();
+        }
+        level.push(bid);
     }
-    queue[due].push(bid);
 }
 
 fn place((x, y): (u32, u32)) -> (f32, f32) {
@@ -240,7 +257,7 @@ impl Ground {
     fn cost(&self, cover: Cover, aim: ((f32, f32), f32), (x, y): (u32, u32)) -> usize {
         let barrier =
             if cover == Cover::Land { f32::from(self.barrier(x, y)) * aim.1 } else { 0.0 };
-        (2.0 * (distance(aim.0, self.bent(cover, x, y)) + barrier)) as usize
+        (2.0 * (distance(aim.0, self.bent(cover, x, y)) + barrier)) as u32 as usize
     }
 
     /// How late a province that grows from `seed` takes a pixel.

@@ -63,7 +63,11 @@ impl Ground {
 
         let tile = Size { width: TILE, height: TILE };
         let noises = [1, 2].map(|axis| Noise::new(tile, BEND, 4, seed.wrapping_add(axis * 977)));
-        let bend = |at: u32| noises.map(|noise| (noise.at(at % TILE, at / TILE) * 90.0) as i8);
+        let bends = parallel::times(TILE as usize, |y| {
+            let [east, south] = noises.map(|noise| noise.row(TILE, y as u32));
+            let bend = |(east, south): (f32, f32)| [east, south].map(|part| (part * 90.0) as i8);
+            Vec::from_iter(east.into_iter().zip(south).map(bend))
+        });
         let bending =
             |pixels: f32, share: f32| (BEND / (0.75 * pixels.sqrt()), share * pixels.sqrt() / 90.0);
         Self {
@@ -73,7 +77,7 @@ impl Ground {
                 density(&coastal, &coarse.invert(), sea),
             ],
             barriers: barriers(scene, &dry, land.sqrt()),
-            bends: parallel::times((TILE * TILE) as usize, |cell| bend(cell as u32)),
+            bends: bends.concat(),
             bending: [bending(land, 0.23), bending(sea, 0.07)],
         }
     }

@@ -26,7 +26,7 @@ use crate::raster::{Heights, Labels, Size, Surface, overlaps, push_run};
 /// A province under this share of the usual size joins a neighbour.
 const SCRAP: f32 = 0.4;
 /// A province is described by about this many of its pixels.
-const SAMPLES: usize = 200;
+const SAMPLES: u32 = 200;
 /// Land is barren where a pixel has under this share of the mean population.
 const BARREN: f64 = 0.04;
 
@@ -206,8 +206,15 @@ pub(super) fn describe_area(scene: &Scene, cover: Cover, spans: &[Span]) -> Prov
 
 fn describe(scene: &Scene, zone: Zone, spans: &[Span]) -> Province {
     let pixels: u32 = spans.iter().map(|span| span.2 - span.1).sum();
-    let all = spans.iter().flat_map(|&(y, from, to)| (from..to).map(move |x| (x, y)));
-    let samples: Vec<_> = all.step_by(pixels as usize / SAMPLES + 1).collect();
+    let (step, mut samples, mut skipped) = (pixels / SAMPLES + 1, Vec::new(), 0);
+    for &(y, from, to) in spans {
+        let mut x = from + skipped;
+        while x < to {
+            samples.push((x, y));
+            x += step;
+        }
+        skipped = x - to;
+    }
     let mean = |value: &dyn Fn(u32, u32) -> f32| {
         samples.iter().map(|&(x, y)| f64::from(value(x, y))).sum::<f64>() / samples.len() as f64
     };

@@ -52,14 +52,8 @@ impl Areas {
     }
 
     /// Calls `visit` with the end and the area of each stretch of a span.
-    pub(super) fn walk(&self, (y, from, to): Span, visit: &mut dyn FnMut(u32, usize)) {
-        let row = self.labels.row(y);
-        for run in &row[row.partition_point(|run| run.end <= from)..] {
-            visit(run.end.min(to), run.label as usize - 1);
-            if run.end >= to {
-                break;
-            }
-        }
+    pub(super) fn walk(&self, span: Span, visit: &mut dyn FnMut(u32, usize)) {
+        self.labels.spans_within(span).for_each(|(_, end, label)| visit(end, label as usize - 1));
     }
 
     /// Hashes the coasts and given borders in and around some spans. It uses no label values, since

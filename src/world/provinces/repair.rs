@@ -7,7 +7,7 @@ use super::{Ground, Zone};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
 use crate::parallel;
-use crate::raster::{Labels, Size, Surface};
+use crate::raster::{Labels, Size, Surface, overlaps};
 use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
 
@@ -49,8 +49,8 @@ struct Plot {
 /// Provinces while they change. Each is connected.
 pub(super) struct ProvinceLayout<'a> {
     size: Size,
-    /// Each pixel's index in `plots`.
-    owners: Vec<u32>,
+    /// Plot n has the label n + 1.
+    owners: Labels,
     plots: Vec<Plot>,
     /// The pixel of the city of each plot that has one.
     seats: BTreeMap<usize, Pixel>,
@@ -62,7 +62,7 @@ impl<'a> ProvinceLayout<'a> {
     pub fn new(size: Size, ground: &'a Ground, random: Random) -> Self {
         Self {
             size,
-            owners: vec![0; size.pixels()],
+            owners: Labels::filled(size, 1),
             plots: Vec::new(),
             seats: BTreeMap::new(),
             ground,
@@ -75,12 +75,13 @@ impl<'a> ProvinceLayout<'a> {
     }
 
     pub fn add_as(&mut self, zone: Zone, spans: &[Span], tenure: Tenure) {
-        for &(y, from, to) in spans {
-            self.owners[self.size.index(from, y)..self.size.index(to, y)]
-                .fill(self.plots.len() as u32);
-        }
+        spans.iter().for_each(|&span| self.assign(span, self.plots.len()));
         let pixels = spans.iter().map(|span| span.2 - span.1).sum();
         self.plots.push(Plot { tenure, zone, pixels, bounds: Bounds::of(spans) });
+    }
+
+    fn assign(&mut self, span: Span, plot: usize) {
+        self.owners.set_span(span, plot as u32 + 1);
     }
 
     /// Enlarges the small provinces of cities, with pixels of their neighbours in the same country.
@@ -142,7 +143,7 @@ impl<'a> ProvinceLayout<'a> {
                 self.live().filter(|&plot| !self.fits(self.plots[plot].bounds)).collect();
             long.iter().for_each(|&plot| self.halve(plot, round < EVEN_ROUNDS));
             self.absorb(0.0);
-            let corners = |y: usize| Vec::from_iter(self.corners(y as u32));
+            let corners = |y: usize| self.corners(y as u32);
             let corners = parallel::times(self.size.height as usize - 1, corners).concat();
             let faulty = |plot: &Plot| {
                 plot.pixels > 0 && (plot.pixels < LEAST_PIXELS || !self.fits(plot.bounds))
@@ -153,8 +154,7 @@ impl<'a> ProvinceLayout<'a> {
                 .find(|plot| faulty(plot))
                 .map(|plot| (plot.bounds.left, plot.bounds.top));
             let Some(at) = corners.first().copied().or(fault) else {
-                let live: Vec<_> = self.live().collect();
-                return Ok(parallel::map(&live, |&plot| (self.plots[plot].zone, self.spans(plot))));
+                return Ok(self.provinces());
             };
             trouble = at;
             corners.into_iter().for_each(|corner| self.open(corner));
@@ -167,12 +167,21 @@ impl<'a> ProvinceLayout<'a> {
         .at_pixel(trouble.0, trouble.1))
     }
 
+    fn provinces(&self) -> Vec<(Zone, Vec<Span>)> {
+        let mut all: Vec<_> = self.plots.iter().map(|plot| (plot.zone, Vec::new())).collect();
+        for (y, from, to, label) in self.owners.all_spans() {
+            all[label as usize - 1].1.push((y, from, to));
+        }
+        all.retain(|plot| !plot.1.is_empty());
+        all
+    }
+
     fn live(&self) -> impl Iterator<Item = usize> {
         (0..self.plots.len()).filter(|&plot| self.plots[plot].pixels > 0)
     }
 
     fn owner(&self, (x, y): Pixel) -> usize {
-        self.owners[self.size.index(x, y)] as usize
+        self.owners.get(x, y) as usize - 1
     }
 
     /// The owner of the pixel at an offset from another, if that is on the map.
@@ -189,12 +198,8 @@ impl<'a> ProvinceLayout<'a> {
         let (Bounds { left, top, right, bottom }, mut spans) =
             (self.plots[plot].bounds, Vec::new());
         for y in top..=bottom {
-            let mut x = left;
-            for run in self.owners[self.size.index(left, y)..=self.size.index(right, y)]
-                .chunk_by(|a, b| a == b)
-            {
-                spans.extend((run[0] as usize == plot).then_some((y, x, x + run.len() as u32)));
-                x += run.len() as u32;
+            for (from, to, label) in self.owners.spans_within((y, left, right + 1)) {
+                spans.extend((label as usize == plot + 1).then_some((y, from, to)));
             }
         }
         spans
@@ -288,18 +293,13 @@ impl<'a> ProvinceLayout<'a> {
     /// Where a province is one pixel wide, gives a short tail to the province beside it, or else
     /// widens it.
     fn trim(&mut self) {
-        // Such a pixel differs from exactly one of the pixels east and south of it.
-        let (width, last) = (self.size.width as usize, self.size.height - 1);
-        let row = |y: u32| &self.owners[y.min(last) as usize * width..][..width];
-        let threads = |y: u32| {
-            let pairs = (0..).zip(row(y).windows(2).zip(row(y + 1)));
-            let edges =
-                pairs.filter(|(_, (pair, below))| (pair[0] == pair[1]) != (pair[0] == **below));
-            edges.map(move |(x, _)| (x, y)).filter(|&at| self.is_thread(at))
-        };
-        let threads = |y: usize| Vec::from_iter(threads(y as u32));
-        let threads = parallel::times(self.size.height as usize, threads).concat();
-        for at in threads {
+        let threads = parallel::times(self.size.height as usize - 1, |y| {
+            let mut found = Vec::new();
+            self.owners.threads(y as u32, &mut |x, _| found.push((x, y as u32)));
+            found.retain(|at| at.0 + 1 < self.size.width);
+            found
+        });
+        for at in threads.concat() {
             if !self.is_thread(at) || self.plots[self.owner(at)].tenure == Tenure::Settled {
                 continue;
             }
@@ -341,7 +341,7 @@ impl<'a> ProvinceLayout<'a> {
         self.plots[donor].pixels -= to - from;
         self.plots[heir].pixels += to - from;
         self.plots[heir].bounds = self.plots[heir].bounds.with(Bounds::of(&[span]));
-        self.owners[self.size.index(from, y)..self.size.index(to, y)].fill(heir as u32);
+        self.assign(span, heir);
     }
 
     /// The 2×2 block whose top left is a pixel, in clockwise order. It wraps, since the games join
@@ -357,14 +357,9 @@ impl<'a> ProvinceLayout<'a> {
     }
 
     fn corners(&self, y: u32) -> Vec<Pixel> {
-        let row = &self.owners[self.size.index(0, y)..][..self.size.width as usize];
-        let edges =
-            (0..).zip(row.windows(2)).filter(|(_, pair)| pair[0] != pair[1]).map(|(x, _)| x);
-        edges
-            .chain([self.size.width - 1])
-            .map(|x| (x, y))
-            .filter(|&at| self.is_corner(at))
-            .collect()
+        let (upper, lower) = (self.owners.row(y), self.owners.row(y + 1));
+        let ends = overlaps(upper, lower).filter(|&(_, _, i, j)| upper[i].end == lower[j].end);
+        ends.map(|(_, end, ..)| (end - 1, y)).filter(|&at| self.is_corner(at)).collect()
     }
 
     /// Whether a pixel's province is sure to stay connected, and to keep its city, without it.
@@ -394,14 +389,14 @@ impl<'a> ProvinceLayout<'a> {
             if giver.zone.cover != other.zone.cover || at.0.abs_diff(to.0) > 1 {
                 continue;
             }
-            let (cuts, cell) = (!self.can_spare(at), self.size.index(at.0, at.1));
-            self.owners[cell] = heir as u32;
+            let (cuts, pixel) = (!self.can_spare(at), (at.1, at.0, at.0 + 1));
+            self.assign(pixel, heir);
             let west = self.size.column(i64::from(at.0) - 1, Surface::Cylinder);
             let rows = at.1.saturating_sub(1)..=at.1.min(self.size.height - 2);
             let makes_another =
                 rows.flat_map(|y| [(west, y), (at.0, y)]).any(|at| self.is_corner(at));
-            self.owners[cell] = donor as u32;
-            let stretches = !self.fits(other.bounds.with(Bounds::of(&[(at.1, at.0, at.0 + 1)])));
+            self.assign(pixel, donor);
+            let stretches = !self.fits(other.bounds.with(Bounds::of(&[pixel])));
             let faults = cuts || makes_another || stretches || giver.pixels <= LEAST_PIXELS;
             // If every move does harm, a random choice keeps two moves from undoing each other for
             // ever.

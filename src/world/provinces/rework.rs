@@ -12,7 +12,8 @@ use super::outline::{Areas, Outline, Pixel, pixels};
 use super::repair::{ProvinceLayout, Tenure};
 use super::{Ground, SCRAP, Scene, Zone, describe};
 use crate::diagnostic::Result;
-use crate::raster::{Labels, Mask, Size, Surface, push_run};
+use crate::parallel;
+use crate::raster::{Labels, Mask, Size, Surface};
 use crate::world::field::Random;
 use crate::world::land::LEAST_PIXELS;
 use crate::world::{Cover, Province, ProvincePlan};
@@ -56,6 +57,10 @@ pub(in crate::world) struct Reworked {
 }
 
 impl Reworked {
+    pub fn cover(&self) -> Cover {
+        self.zone.cover
+    }
+
     /// Its description, without its neighbours and before it is compared with the rest of the
     /// world.
     pub fn describe(&self, scene: &Scene) -> Province {
@@ -73,25 +78,19 @@ pub(in crate::world) struct Outlines<'a> {
     pub ids: Vec<u32>,
 }
 
-/// A number for each pixel of the map.
-struct IndexGrid(Size, Vec<u32>);
+/// A number for each pixel of the map, or [`NOBODY`].
+struct IndexGrid(Labels);
 
 impl IndexGrid {
-    fn stretch(&self, (y, from, to): Span) -> &[u32] {
-        &self.1[self.0.index(from, y)..self.0.index(to, y)]
-    }
-
     fn fill(&mut self, spans: &[Span], value: u32) {
-        for &(y, from, to) in spans {
-            self.1[self.0.index(from, y)..self.0.index(to, y)].fill(value);
-        }
+        spans.iter().for_each(|&span| self.0.set_span(span, value));
     }
 
     /// How many pixels of some spans have each number.
     fn counts(&self, spans: &[Span]) -> BTreeMap<u32, u32> {
         let mut counts = BTreeMap::new();
-        for run in spans.iter().flat_map(|&span| self.stretch(span).chunk_by(|a, b| a == b)) {
-            *counts.entry(run[0]).or_default() += run.len() as u32;
+        for (from, to, value) in spans.iter().flat_map(|&span| self.0.spans_within(span)) {
+            *counts.entry(value).or_default() += to - from;
         }
         counts
     }
@@ -176,9 +175,9 @@ impl ProvinceRework<'_> {
         let window = Size { width: right - left + 1, height: bottom - top + 1 };
         let suited = Labels::from_fn(window, |x, y| {
             let (x, y) = (left + x, top + y);
-            let (area, cell) = (self.areas.at((x, y)), self.owners.0.index(x, y));
-            let is_suited = self.formers.1[cell] as usize == index
-                && self.owners.1[cell] == NOBODY
+            let area = self.areas.at((x, y));
+            let is_suited = self.formers.0.get(x, y) as usize == index
+                && self.owner((x, y)) == NOBODY
                 && (self.areas.list[area].0.cover == Cover::Land) == outline.is_dry;
             if is_suited { area as u32 + 1 } else { 0 }
         });
@@ -202,7 +201,7 @@ impl ProvinceRework<'_> {
             let spans = &self.areas.list[area].1;
             let is_free = self.owners.counts(spans).into_keys().eq([NOBODY]);
             // An area that is too long has several provinces, which are kept in the usual way.
-            if is_free && Bounds::of(spans).fits(self.owners.0) {
+            if is_free && Bounds::of(spans).fits(self.owners.0.size()) {
                 self.formers
                     .counts(spans)
                     .into_keys()
@@ -213,13 +212,13 @@ impl ProvinceRework<'_> {
     }
 
     fn beside(&self, (x, y): Pixel) -> impl Iterator<Item = Pixel> + use<> {
-        let size = self.owners.0;
+        let size = self.owners.0.size();
         let sides = [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)];
         sides.into_iter().filter(move |side| side.0 < size.width && side.1 < size.height)
     }
 
     fn owner(&self, (x, y): Pixel) -> u32 {
-        self.owners.1[self.owners.0.index(x, y)]
+        self.owners.0.get(x, y)
     }
 
     /// Shares out one connected piece of free pixels, among the provinces beside it and new ones.
@@ -264,13 +263,9 @@ impl ProvinceRework<'_> {
 
     /// Turns the claimants' pixels into provinces, with the usual repairs.
     fn repair(&self, random: &mut Random) -> Result<Vec<(Zone, Vec<Span>)>> {
-        let (size, mut all) = (self.owners.0, vec![Vec::new(); self.claimants.len()]);
-        for y in 0..size.height {
-            let mut x = 0;
-            for run in self.owners.stretch((y, 0, size.width)).chunk_by(|a, b| a == b) {
-                all[run[0] as usize].push((y, x, x + run.len() as u32));
-                x += run.len() as u32;
-            }
+        let (size, mut all) = (self.owners.0.size(), vec![Vec::new(); self.claimants.len()]);
+        for (y, from, to, owner) in self.owners.0.all_spans() {
+            all[owner as usize].push((y, from, to));
         }
         let mut layout = ProvinceLayout::new(size, self.ground, random.clone());
         for (claimant, spans) in self.claimants.iter().zip(all).filter(|entry| !entry.1.is_empty())
@@ -305,7 +300,7 @@ impl ProvinceRework<'_> {
             return Ok(provinces);
         }
         let (mut layout, mut changed) =
-            (ProvinceLayout::new(self.owners.0, self.ground, random.clone()), Vec::new());
+            (ProvinceLayout::new(self.owners.0.size(), self.ground, random.clone()), Vec::new());
         for Reworked { former, spans, zone } in provinces {
             match former.filter(|&former| self.outlines.list[former].1.spans == spans) {
                 Some(_) => layout.add_as(zone, &spans, Tenure::Settled),
@@ -332,8 +327,9 @@ impl ProvinceRework<'_> {
     /// Matches each province with the old outline that it overlaps most, if they overlap enough.
     fn identify(&self, plots: Vec<(Zone, Vec<Span>)>) -> Vec<Reworked> {
         let mut overlaps = Vec::new();
-        for (plot, (zone, spans)) in plots.iter().enumerate() {
-            for (former, count) in self.formers.counts(spans) {
+        let counts = parallel::map(&plots, |plot| self.formers.counts(&plot.1));
+        for (plot, ((zone, spans), counts)) in plots.iter().zip(counts).enumerate() {
+            for (former, count) in counts {
                 let outline = self.outlines.list[former as usize].1;
                 let is_enough = count * 4 >= pixels(spans).min(pixels(&outline.spans));
                 if is_enough && outline.is_dry == (zone.cover == Cover::Land) {
@@ -367,8 +363,8 @@ pub(in crate::world) fn rework(
         let reaches = |mask: &Mask, (y, from, to): Span| (from..to).any(|x| mask.get(x, y));
         forced.is_some_and(|mask| outline.spans.iter().any(|&span| reaches(mask, span)))
     };
-    let mut broken: Vec<_> =
-        present.iter().map(|(_, outline)| !areas.fits(outline) || is_forced(outline)).collect();
+    let mut broken =
+        parallel::map(present, |(_, outline)| !areas.fits(outline) || is_forced(outline));
     if !broken.contains(&true) {
         let kept = |(index, (_, outline)): (usize, &(u32, &Outline))| Reworked {
             former: Some(index),
@@ -377,19 +373,17 @@ pub(in crate::world) fn rework(
         };
         return Ok(present.iter().enumerate().map(kept).collect());
     }
-    let (ground, blank) =
-        (Ground::new(scene, plan, seed), || IndexGrid(map, vec![NOBODY; map.pixels()]));
-    let mut work = ProvinceRework {
-        areas,
-        outlines,
-        ground: &ground,
-        formers: blank(),
-        owners: blank(),
-        claimants: Vec::new(),
-    };
-    for (index, (_, outline)) in (0..).zip(present) {
-        work.formers.fill(&outline.spans, index);
-    }
+    let blank = || IndexGrid(Labels::filled(map, NOBODY));
+    let (ground, formers) = parallel::join(
+        || Ground::new(scene, plan, seed),
+        || {
+            let mut formers = blank();
+            (0..).zip(present).for_each(|(index, entry)| formers.fill(&entry.1.spans, index));
+            formers
+        },
+    );
+    let (owners, claimants) = (blank(), Vec::new());
+    let mut work = ProvinceRework { areas, outlines, ground: &ground, formers, owners, claimants };
     let restored = work.restore(&mut broken, forced);
     if areas.is_painted {
         work.follow_painting(&mut broken);
@@ -401,14 +395,8 @@ pub(in crate::world) fn rework(
             work.keep_core(index);
         }
     }
-    let free = Labels::from_rows(map, |y, runs| {
-        let owners = work.owners.stretch((y, 0, map.width));
-        if owners.contains(&NOBODY) {
-            for (x, &owner) in (0..).zip(owners) {
-                push_run(runs, x + 1, if owner == NOBODY { areas.labels.get(x, y) } else { 0 });
-            }
-        }
-    });
+    let free = |owner: u32, area: u32| if owner == NOBODY { area } else { 0 };
+    let free = work.owners.0.combine(&areas.labels, free)?;
     let mut random = Random::new(seed, 31);
     for (label, spans) in pieces(&free, (0, 0)) {
         work.share_out(label as usize - 1, &spans, &mut random);

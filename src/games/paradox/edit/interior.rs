@@ -45,55 +45,44 @@ impl Interior {
         };
         let mut depths = vec![0u16; width * (outline.max.1 - outline.min.1 + 3) as usize];
         for run in &runs {
-            let mut depth = 0;
-            for at in cells(run) {
-                depth = depths[at - width].min(depth).saturating_add(1);
-                depths[at] = depth;
+            let length = (run[2] - run[1]).min(u16::MAX.into()) as u16;
+            for (depth, along) in depths[cells(run)].iter_mut().zip(0..length) {
+                *depth = (along + 1).min(length - along);
             }
         }
-        let mut most = 0;
-        for run in runs.iter().rev() {
-            let mut depth = 0;
-            for at in cells(run).rev() {
-                depth = depths[at].min(depths[at + width].min(depth).saturating_add(1));
-                (depths[at], most) = (depth, most.max(depth));
-            }
-        }
-        let least = most.div_ceil(2).min(DEEP_ENOUGH);
-        let count_deep = |run| depths[cells(run)].iter().filter(|&&depth| depth >= least).count();
-        let gap = runs.iter().map(count_deep).sum::<usize>() / MAX_CANDIDATES;
+        deepen(&mut depths.chunks_exact_mut(width));
+        deepen(&mut depths.chunks_exact_mut(width).rev());
+        let most = depths.iter().copied().max().unwrap_or(0);
+        let least = most.div_ceil(2).clamp(1, DEEP_ENOUGH);
+        let gap = depths.iter().filter(|&&depth| depth >= least).count() / MAX_CANDIDATES;
 
         let (mut candidates, mut deepest, mut to_skip) = (vec![outline.anchor], u64::MAX, 0);
-        let mut edges = BTreeMap::<_, Vec<_>>::new();
+        let mut edges = Edges::default();
         for run @ &[y, start, _] in &runs {
             for (at, x) in cells(run).zip(start..) {
                 let depth = depths[at];
-                if depth == most && squared_gap((x, y), outline.anchor) <= deepest {
-                    (candidates[0], deepest) = ((x, y), squared_gap((x, y), outline.anchor));
-                }
                 if depth >= least {
+                    if depth == most && squared_gap((x, y), outline.anchor) <= deepest {
+                        (candidates[0], deepest) = ((x, y), squared_gap((x, y), outline.anchor));
+                    }
                     if to_skip == 0 {
                         candidates.push((x, y));
                     }
                     to_skip = if to_skip == 0 { gap } else { to_skip - 1 };
                 }
-                if depth > 1 {
-                    continue;
-                }
-                let beside = [at - width, at - 1, at + 1, at + width];
-                for ((dx, dy), _) in
-                    SIDES.into_iter().zip(beside).filter(|side| depths[side.1] == 0)
-                {
-                    let column = geometry.size().column(i64::from(x) + dx, Surface::Cylinder);
-                    let outside = (column, (i64::from(y) + dy) as u32);
-                    if let Some(other) = geometry.shape_at(outside).filter(|&other| other != shape)
+                if depth <= 1 {
+                    for (side, next) in
+                        [at - width, at - 1, at + 1, at + width].into_iter().enumerate()
                     {
-                        edges.entry(other).or_default().push(((x, y), outside, (dx, dy)));
+                        if depths[next] == 0 {
+                            edges.add(geometry, (x, y), side);
+                        }
                     }
                 }
             }
         }
-        let shores = edges.into_iter().map(|(other, edges)| (other, shore(&edges))).into_map();
+        let others = edges.by_shape.into_iter().filter(|border| border.0 != shape);
+        let shores = others.map(|(other, edges)| (other, shore(&edges))).into_map();
         Self { candidates, shores }
     }
 
@@ -104,8 +93,14 @@ impl Interior {
 
     /// Chooses a pixel away from the border, as far as possible from the `taken` ones.
     pub fn spot(&self, taken: &[Pixel]) -> Pixel {
-        let room = |at: &Pixel| taken.iter().map(|&other| squared_gap(*at, other)).min();
-        self.candidates.iter().copied().rev().max_by_key(room).unwrap_or_default()
+        let (mut best, mut most) = (self.center(), 0);
+        for &at in self.candidates.iter().filter(|_| !taken.is_empty()) {
+            if taken.iter().all(|&other| squared_gap(at, other) > most) {
+                most = taken.iter().map(|&other| squared_gap(at, other)).min().unwrap_or(0);
+                best = at;
+            }
+        }
+        best
     }
 
     /// Chooses a pixel on the border with some neighbours, as far as possible from the `taken`
@@ -120,16 +115,67 @@ impl Interior {
 
     /// Returns the candidate pixel that is nearest to `target`.
     pub fn nearest(&self, target: Pixel) -> Pixel {
-        self.candidates
-            .iter()
-            .copied()
-            .min_by_key(|&at| squared_gap(at, target))
-            .unwrap_or_default()
+        // All but the first are in reading order, so rows that are too far away can be left out.
+        let (above, below) = self.candidates[1..]
+            .split_at(self.candidates[1..].partition_point(|at| at.1 < target.1));
+        let rank = |at: Pixel| (squared_gap(at, target), Some((at.1, at.0)));
+        let mut best = (squared_gap(self.center(), target), None);
+        let mut improve = |at: &Pixel| {
+            best = best.min(rank(*at));
+            squared_gap((target.0, at.1), target) <= best.0
+        };
+        _ = below.iter().all(&mut improve);
+        _ = above.iter().rev().all(improve);
+        best.1.map_or(self.center(), |(y, x)| (x, y))
     }
 }
 
-/// Each edge is the pixel inside, the one outside, and the step between them.
-fn shore(edges: &[(Pixel, Pixel, (i64, i64))]) -> Shore {
+/// Lowers each depth to one more than that in the row before.
+fn deepen(rows: &mut dyn Iterator<Item = &mut [u16]>) {
+    rows.reduce(|before, row| {
+        for (depth, before) in row.iter_mut().zip(&*before) {
+            *depth = (*depth).min(before.saturating_add(1));
+        }
+        row
+    });
+}
+
+/// The pixel inside a border, the one outside, and the step between them.
+type Edge = (Pixel, Pixel, (i64, i64));
+
+/// The edges of a shape, by the shape beyond them.
+#[derive(Default)]
+struct Edges {
+    by_shape: Vec<(usize, Vec<Edge>)>,
+    /// For each of the [`SIDES`], the number of the run that was last beyond it. The next is near.
+    runs: [Option<usize>; 4],
+}
+
+impl Edges {
+    fn add(&mut self, geometry: &Geometry, (x, y): Pixel, side: usize) {
+        let ((east, south), size) = (SIDES[side], geometry.size());
+        let column = size.column(i64::from(x) + east, Surface::Cylinder);
+        let outside = (column, (i64::from(y) + south) as u32);
+        if outside.1 >= size.height {
+            return;
+        }
+        let row = geometry.labels.row(outside.1);
+        let holds = |&at: &usize| {
+            at < row.len() && column < row[at].end && (at == 0 || row[at - 1].end <= column)
+        };
+        let found = self.runs[side].filter(holds);
+        let at = found.unwrap_or_else(|| row.partition_point(|run| run.end <= column));
+        self.runs[side] = Some(at);
+        let Some(other) = (row[at].label as usize).checked_sub(1) else { return };
+        let edge = ((x, y), outside, (east, south));
+        match self.by_shape.iter_mut().rfind(|border| border.0 == other) {
+            Some(border) => border.1.push(edge),
+            None => self.by_shape.push((other, vec![edge])),
+        }
+    }
+}
+
+fn shore(edges: &[Edge]) -> Shore {
     /// The square of the distance within which edges count towards the direction.
     const NEAR: u64 = 9;
     let mean = |axis: fn(Pixel) -> u32| {

@@ -12,7 +12,7 @@ pub(crate) use repaint::Dab;
 
 use crate::parallel;
 use crate::raster::bmp::Bmp;
-use crate::raster::{Labels, Run, Size, push_run};
+use crate::raster::{Labels, Run, Size, common_prefix, push_run};
 
 /// The most undefined colours that are recorded. An antialiased bitmap has many thousands.
 pub(crate) const MAX_STRAY_COLORS: usize = 1000;
@@ -182,18 +182,10 @@ impl Geometry {
     pub fn row_runs(&self, shape: usize) -> Vec<[u32; 3]> {
         let (Shape { min, max, .. }, mut found) = (&self.shapes[shape], Vec::new());
         for y in min.1..=max.1 {
-            // Only the runs within the shape's box are visited.
-            let row = self.labels.row(y);
-            let first = row.partition_point(|run| run.end <= min.0);
-            let mut start = first.checked_sub(1).map_or(0, |before| row[before].end);
-            for run in &row[first..] {
-                if start > max.0 {
-                    break;
+            for (start, end, label) in self.labels.spans_within((y, min.0, max.0 + 1)) {
+                if label as usize == shape + 1 {
+                    found.push([y, start, end]);
                 }
-                if run.label as usize == shape + 1 {
-                    found.push([y, start, run.end]);
-                }
-                start = run.end;
             }
         }
         found
@@ -202,34 +194,14 @@ impl Geometry {
     /// For each shape, finds the first pixel that is connected to the shape on two opposite sides
     /// only.
     pub fn corridors(&self) -> Vec<Option<Pixel>> {
-        let height = self.size().height;
-        let outside = [Run { end: self.size().width, label: 0 }];
-        let row = |y: u32| if y < height { self.labels.row(y) } else { &outside };
         let mut first = vec![None; self.shapes.len()];
-        for y in 0..height {
-            let (mut above, mut below) = (row(y.wrapping_sub(1)), row(y + 1));
-            for (start, end, label) in self.labels.spans(y).filter(|span| span.2 != 0) {
-                let is_upright = end - start == 1;
-                let (mut x, stop) = if is_upright { (start, end) } else { (start + 1, end - 1) };
-                while x < stop {
-                    let sides = [advance(&mut above, x), advance(&mut below, x)];
-                    if sides.iter().all(|side| (side.label == label) == is_upright) {
-                        first[label as usize - 1].get_or_insert((x, y));
-                    }
-                    x = sides[0].end.min(sides[1].end);
-                }
-            }
+        for y in 0..self.size().height {
+            self.labels.threads(y, &mut |x, label| {
+                first[label as usize - 1].get_or_insert((x, y));
+            });
         }
         first
     }
-}
-
-/// Skips the runs before column `x`, and returns the run that contains it.
-fn advance(runs: &mut &[Run], x: u32) -> Run {
-    while runs[0].end <= x {
-        *runs = &runs[1..];
-    }
-    runs[0]
 }
 
 /// A hash table from colour to label. It uses open addressing for speed, since it is queried once
@@ -289,18 +261,6 @@ fn strays(bitmap: &Bmp, labels: &Labels) -> BTreeMap<[u8; 3], Stray> {
         }
     }
     strays
-}
-
-fn common_prefix(short: &[u8], long: &[u8]) -> usize {
-    let mut same = 0;
-    for (a, b) in short.as_chunks::<16>().0.iter().zip(long.as_chunks().0) {
-        let difference = u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b);
-        if difference != 0 {
-            return same + difference.trailing_zeros() as usize / 8;
-        }
-        same += 16;
-    }
-    same + short[same..].iter().zip(&long[same..]).take_while(|(a, b)| a == b).count()
 }
 
 #[derive(Clone, Default)]

@@ -76,6 +76,8 @@ pub(super) struct Context<'a> {
 struct Pattern {
     folder: &'static str,
     block: &'static str,
+    /// The key and the value, if the block is given by one of its entries.
+    entry: Option<(&'static str, &'static str)>,
     key: &'static str,
     role: Role,
 }
@@ -88,7 +90,7 @@ impl Pattern {
     fn fits(&self, Context { path, block, is_quoted }: Context) -> bool {
         let is_top = |block: Item| !is_quoted && block.parent().is_none();
         path.starts_with(self.folder)
-            && match (self.block, self.block.split_once('=')) {
+            && match (self.block, self.entry) {
                 ("", _) => true,
                 ("<file>", _) => is_top(block),
                 ("<definition>", _) => block.parent().is_some_and(is_top),
@@ -119,7 +121,8 @@ impl Table {
             for text in row.split_whitespace() {
                 let (folder, rest) = text.split_once(':').unwrap_or(("", text));
                 let (block, key) = rest.split_once('/').unwrap_or(("", rest));
-                let pattern = Pattern { folder, block, key, role: role.clone() };
+                let entry = block.split_once('=');
+                let pattern = Pattern { folder, block, entry, key, role: role.clone() };
                 match pattern.key.split_once('*') {
                     Some(ends) => table.wildcards.push((ends, pattern)),
                     None => table.exact.entry(key).or_default().push(pattern),

@@ -2,7 +2,8 @@
 
 use crate::geo::Point;
 use crate::raster::{Labels, Size};
-use crate::world::field::{Random, Waves, unit};
+use crate::world::field::{Random, unit};
+use crate::world::waves::Waves;
 
 /// How far noise displaces a pixel, as a share of the distance between sites.
 const DISPLACEMENT: f64 = 0.3;
