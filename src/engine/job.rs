@@ -162,6 +162,11 @@ impl Job {
 
     /// Adds a file to the step's outputs.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.write_owned(path, bytes.to_vec())
+    }
+
+    /// The same, which saves a copy of a large file.
+    pub fn write_owned(&self, path: &str, bytes: Vec<u8>) -> Result<()> {
         let store = self.store(&format!("writing `{path}`"))?;
         let clean = path::normalize(path)?;
         path::check_portable(&clean)?;
@@ -171,6 +176,7 @@ impl Job {
                 Diagnostic::error("PATH_OUTSIDE", format!("`{path}` is not a place for outputs"));
             return Err(error.remedy(format!("name a path in the mod: roots are read-only, `{RECORDS_FOLDER}` is icbm-run's own, and `.git` is git's")));
         }
+        let length = bytes.len() as u64;
         let digest = self.noting_failure(store.put_output(bytes))?;
         let mut trace = lock(&self.trace);
         if let Some((first, _)) = trace.outputs.get(&folded).filter(|(first, _)| *first != clean) {
@@ -181,7 +187,7 @@ impl Job {
             return Err(error.remedy("give one of them another name"));
         }
         trace.writes += 1;
-        trace.written_bytes += bytes.len() as u64;
+        trace.written_bytes += length;
         if trace.writes > MAX_WRITES || trace.written_bytes > MAX_WRITTEN_BYTES {
             return Err(runaway(format!(
                 "the step wrote more than {MAX_WRITES} files or {} GiB",
@@ -318,16 +324,16 @@ impl Job {
         Tree { source, root: Some(NEEDS_ROOT) }.entries(query)
     }
 
-    fn read_upstream(&self, query: &Query) -> Result<(Option<Vec<u8>>, Option<Digest>)> {
-        let Some(digest) = self.answer(query)? else { return Ok((None, None)) };
-        let Some(bytes) = self.store("reading an output")?.get(&digest) else {
+    fn read_upstream(&self, query: &Query) -> Result<Option<(Arc<Vec<u8>>, Digest)>> {
+        let Some(digest) = self.answer(query)? else { return Ok(None) };
+        let Some(bytes) = self.store("reading an output")?.share(&digest) else {
             lock(&self.trace).lost_blob = true;
             return Err(Diagnostic::error(
                 "CACHE_DAMAGED",
                 format!("the cache has lost `{}`", query.text()),
             ));
         };
-        Ok((Some(bytes), Some(digest)))
+        Ok(Some((bytes, digest)))
     }
 }
 
@@ -348,10 +354,15 @@ impl Source for Job {
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.share(path)?.map(Arc::unwrap_or_clone))
+    }
+
+    fn share(&self, path: &str) -> Result<Option<Arc<Vec<u8>>>> {
         let query = Query::File(path.to_owned());
         let (bytes, digest) = self.noting_failure(match self.is_output(path)? {
-            true => self.read_upstream(&query),
-            false => self.inputs.read(path).inspect_err(|_| self.inputs.note_failure(&query)),
+            true => self.read_upstream(&query).map(Option::unzip),
+            false => (self.inputs.read(path).map(|(bytes, digest)| (bytes.map(Arc::new), digest)))
+                .inspect_err(|_| self.inputs.note_failure(&query)),
         })?;
         self.note(query, digest);
         Ok(bytes)

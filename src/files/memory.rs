@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Entry, Source, path};
 use crate::diagnostic::Result;
@@ -11,13 +12,30 @@ use crate::order::Order;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Memory {
     /// The stored spelling and the bytes of each file, by its lower-case path.
-    files: BTreeMap<String, (String, Cow<'static, [u8]>)>,
+    files: BTreeMap<String, (String, Contents)>,
+}
+
+#[derive(Clone, Debug)]
+enum Contents {
+    Fixed(&'static [u8]),
+    Shared(Arc<Vec<u8>>),
 }
 
 impl Memory {
     /// Adds or replaces the file at a relative `/` path.
     pub fn insert(&mut self, path: &str, bytes: impl Into<Cow<'static, [u8]>>) {
-        self.files.insert(path::fold(path), (path.to_owned(), bytes.into()));
+        let contents = match bytes.into() {
+            Cow::Borrowed(bytes) => Contents::Fixed(bytes),
+            Cow::Owned(bytes) => Contents::Shared(Arc::new(bytes)),
+        };
+        self.files.insert(path::fold(path), (path.to_owned(), contents));
+    }
+
+    /// Adds a file that another source must have.
+    pub fn insert_from(&mut self, source: &dyn Source, path: &str) -> Result<()> {
+        let bytes = source.share(path)?.map_or_else(|| source.require(path).map(Arc::new), Ok)?;
+        self.files.insert(path::fold(path), (path.to_owned(), Contents::Shared(bytes)));
+        Ok(())
     }
 
     /// Removes a file, and says whether it was there.
@@ -66,7 +84,15 @@ impl Source for Memory {
     }
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        Ok(self.files.get(&path::fold(&path::normalize(path)?)).map(|(_, bytes)| bytes.to_vec()))
+        Ok(self.share(path)?.map(Arc::unwrap_or_clone))
+    }
+
+    fn share(&self, path: &str) -> Result<Option<Arc<Vec<u8>>>> {
+        let found = self.files.get(&path::fold(&path::normalize(path)?));
+        Ok(found.map(|(_, contents)| match contents {
+            Contents::Fixed(bytes) => Arc::new(bytes.to_vec()),
+            Contents::Shared(bytes) => Arc::clone(bytes),
+        }))
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {

@@ -105,6 +105,13 @@ impl Source for Overlay<'_> {
         }
     }
 
+    fn share(&self, path: &str) -> Result<Option<Arc<Vec<u8>>>> {
+        match self.edits.has(&path::normalize(path)?) {
+            true => Ok(self.read(path)?.map(Arc::new)),
+            false => self.under.share(path),
+        }
+    }
+
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
         let mut entries = BTreeMap::new();
         for entry in self

@@ -1,5 +1,7 @@
 //! The read-only tree of files that every parser works from.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Text, path};
@@ -36,6 +38,11 @@ pub(crate) trait Source: Send + Sync {
 
     /// The bytes of the file at `path`, or `None` when there is no such file.
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// The same, without a copy if the bytes are in memory already. It is for large files.
+    fn share(&self, path: &str) -> Result<Option<Arc<Vec<u8>>>> {
+        Ok(self.read(path)?.map(Arc::new))
+    }
 
     /// The entries of a folder, sorted by path; none when there is no such folder.
     fn list(&self, folder: &str) -> Result<Vec<Entry>>;
@@ -136,6 +143,10 @@ impl Source for Subfolder<'_> {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         self.parent.read(&self.outer(path)?)
+    }
+
+    fn share(&self, path: &str) -> Result<Option<Arc<Vec<u8>>>> {
+        self.parent.share(&self.outer(path)?)
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {

@@ -1,5 +1,7 @@
 //! BMP files as the games read them, where palette indices and the header version matter.
 
+use std::sync::Arc;
+
 use super::Size;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
@@ -44,7 +46,7 @@ impl Header {
 #[derive(Clone, Debug)]
 pub(crate) struct Bmp {
     header: Header,
-    bytes: Vec<u8>,
+    bytes: Arc<Vec<u8>>,
 }
 
 fn invalid(cause: impl Into<String>) -> Diagnostic {
@@ -65,6 +67,11 @@ fn u32_at(bytes: &[u8], at: usize) -> u32 {
 
 impl Bmp {
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
+        Self::parse_shared(Arc::new(bytes))
+    }
+
+    /// The bytes are copied only if the bitmap is changed.
+    pub fn parse_shared(bytes: Arc<Vec<u8>>) -> Result<Self> {
         match bytes[..] {
             [b'B', b'M', ..] if bytes.len() >= FILE_HEADER + PLAIN_HEADER as usize => {}
             [] => return Err(invalid("the file is empty")),
@@ -141,7 +148,8 @@ impl Bmp {
                 .for_each(|four| *four = order.map(|from| four[from]));
         };
         // Only headers of 56 bytes or more have a fourth mask.
-        reorder(&mut self.bytes[MASKS..][..if self.header.kind < 56 { 12 } else { 16 }]);
+        let masks = MASKS..MASKS + if self.header.kind < 56 { 12 } else { 16 };
+        reorder(&mut Arc::make_mut(&mut self.bytes)[masks]);
         (0..self.header.height).for_each(|y| reorder(self.row_mut(y)));
         Ok(())
     }
@@ -168,8 +176,10 @@ impl Bmp {
         let mut bytes = b"BM".to_vec();
         bytes.extend(file.into_iter().chain(info).chain([0; 4]).flat_map(u32::to_le_bytes));
         bytes.extend(palette.into_iter().flatten().take(table).flat_map(|&[r, g, b]| [b, g, r, 0]));
-        bytes.resize(length, 0);
-        Self { header, bytes }
+        // Fresh memory is zero already, so this is quicker than to extend the header.
+        let mut file = vec![0; length];
+        file[..bytes.len()].copy_from_slice(&bytes);
+        Self { header, bytes: Arc::new(file) }
     }
 
     pub fn header(&self) -> &Header {
@@ -201,13 +211,13 @@ impl Bmp {
 
     pub fn row_mut(&mut self, y: u32) -> &mut [u8] {
         let range = self.row_range(y);
-        &mut self.bytes[range]
+        &mut Arc::make_mut(&mut self.bytes)[range]
     }
 
     /// Calls `fill` with each row and its number from the top, on all cores.
     pub fn fill_rows(&mut self, fill: &(dyn Fn(u32, &mut [u8]) + Sync)) {
         let header = self.header;
-        let pixels = &mut self.bytes[header.pixel_offset as usize..];
+        let pixels = &mut Arc::make_mut(&mut self.bytes)[header.pixel_offset as usize..];
         let length = pixels.len().min(header.stride() * header.height as usize);
         parallel::rows(&mut pixels[..length], header.stride(), |stored, row| {
             let y = if header.top_down { stored as u32 } else { header.height - 1 - stored as u32 };
@@ -221,7 +231,7 @@ impl Bmp {
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+        Arc::unwrap_or_clone(self.bytes)
     }
 }
 

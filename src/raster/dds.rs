@@ -134,14 +134,28 @@ pub(crate) fn encode_cube(faces: &[Image; 6], format: Format) -> Vec<u8> {
     encode_faces(faces, format, true, Some(CUBE))
 }
 
-fn encode_faces(faces: &[Image], format: Format, mipmaps: bool, caps: Option<Caps2>) -> Vec<u8> {
-    let Size { width, height } = faces[0].size();
-    let levels = if mipmaps { width.max(height).ilog2() + 1 } else { 1 };
+/// An uncompressed file with one level. `fill` gets each row and its number.
+pub(crate) fn encode_bgra(size: Size, fill: &(dyn Fn(u32, &mut [[u8; 4]]) + Sync)) -> Vec<u8> {
+    let mut file = vec![0; HEADER_BYTES + Format::BGRA.length(size)];
+    let (start, pixels) = file.split_at_mut(HEADER_BYTES);
+    start.copy_from_slice(&header(size, Format::BGRA, 1, None));
+    parallel::rows(pixels, size.width as usize * 4, |y, row| fill(y as u32, row.as_chunks_mut().0));
+    file
+}
+
+fn header(size: Size, format: Format, levels: u32, caps: Option<Caps2>) -> Vec<u8> {
     let stored = format.compression().map_or(D3DFormat::A8R8G8B8, |known| known.0);
     let mut file = MAGIC.to_vec();
-    Header::new_d3d(height, width, None, stored, Some(levels), caps)
+    Header::new_d3d(size.height, size.width, None, stored, Some(levels), caps)
         .and_then(|header| header.write(&mut file))
         .expect("ddsfile knows each of our formats");
+    file
+}
+
+fn encode_faces(faces: &[Image], format: Format, mipmaps: bool, caps: Option<Caps2>) -> Vec<u8> {
+    let size @ Size { width, height } = faces[0].size();
+    let levels = if mipmaps { width.max(height).ilog2() + 1 } else { 1 };
+    let mut file = header(size, format, levels, caps);
     for face in faces {
         append_level(&mut file, face, format);
         let mut smaller: Option<Image> = None;

@@ -245,6 +245,9 @@ impl Heights {
     pub(crate) fn normals(&self, strength: f32, surface: Surface) -> Image {
         Image::from_fn(self.size, |x, y| {
             let (east, south) = self.gradient(x, y, surface);
+            if east == 0.0 && south == 0.0 {
+                return Color::rgb(128, 128, 255);
+            }
             let direction = [-east * strength, south * strength, 1.0];
             let length = direction.iter().map(|part| part * part).sum::<f32>().sqrt();
             let [red, green, blue] = direction.map(|part| (128.0 + 127.5 * part / length) as u8);

@@ -123,16 +123,18 @@ impl Store {
     }
 
     /// Stores an output. A new one is likely to be read again in this build.
-    pub fn put_output(&self, bytes: &[u8]) -> Result<Digest> {
-        let digest = Digest::of(bytes);
-        if !self.has(&digest) {
-            if let Self::Disk { fresh, .. } = self
-                && lock(fresh).bytes + bytes.len() <= MOST_FRESH_BYTES
-            {
-                let copy = bytes.to_vec();
-                lock(fresh).add(digest, copy);
+    pub fn put_output(&self, bytes: Vec<u8>) -> Result<Digest> {
+        let digest = Digest::of(&bytes);
+        match self {
+            _ if self.has(&digest) => {}
+            Self::Memory(blobs) => lock(blobs).add(digest, bytes),
+            Self::Disk { fresh, .. } => {
+                self.add(digest, &bytes)?;
+                let mut fresh = lock(fresh);
+                if fresh.bytes + bytes.len() <= MOST_FRESH_BYTES {
+                    fresh.add(digest, bytes);
+                }
             }
-            self.add(digest, bytes)?;
         }
         Ok(digest)
     }

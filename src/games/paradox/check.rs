@@ -242,11 +242,11 @@ impl<M: Checked> Checker<'_, M> {
     /// the requirements.
     pub fn open(&mut self, picture: &Picture) -> Result<Option<Bmp>> {
         let Picture { path, bits, divisor, rules: [unreadable, format, size] } = *picture;
-        let Some(bytes) = self.layers.read(path)? else {
+        let Some(bytes) = self.layers.share(path)? else {
             self.skip(path::split(path).1);
             return Ok(None);
         };
-        let fault = match Bmp::parse(bytes) {
+        let fault = match Bmp::parse_shared(bytes) {
             Err(error) => unreadable.adopt(error),
             Ok(bitmap) if bitmap.header().bits != bits => format
                 .say(format!("the bitmap has {} bits a pixel, not {bits}", bitmap.header().bits)),

@@ -178,6 +178,10 @@ impl Source for Layers<'_> {
         self.locate(path)?.map_or(Ok(None), |(layer, entry)| self.source(layer).read(&entry.path))
     }
 
+    fn share(&self, path: &str) -> Result<Option<Arc<Vec<u8>>>> {
+        self.locate(path)?.map_or(Ok(None), |(layer, entry)| self.source(layer).share(&entry.path))
+    }
+
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
         let depth = self.depth(&path::normalize(folder)?);
         let (mut entries, mut seen) = (Vec::new(), HashSet::new());

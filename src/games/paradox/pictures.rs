@@ -118,8 +118,9 @@ pub(crate) fn land_colors(tints: &Image, seed: u32) -> Image {
     parallel::rows(&mut colors, size.width as usize * 3, |y, row| {
         let (y, pixels) = (y as u32, row.as_chunks_mut::<3>().0);
         for (x, (pixel, mottle)) in (0..).zip(pixels.iter_mut().zip(mottle.row(size.width, y))) {
-            let color = lit(soft.get(x, y).mix(tints.get(x, y), 0.25), 0.05 * mottle);
-            pixel.copy_from_slice(&color.0[..3]);
+            let (blended, flat) = (soft.get(x, y), tints.get(x, y));
+            let tint = if blended == flat { flat } else { blended.mix(flat, 0.25) };
+            pixel.copy_from_slice(&lit(tint, 0.05 * mottle).0[..3]);
         }
     });
     Image::from_raw(size, 3, colors).expect("the buffer was made for this size")

@@ -216,7 +216,7 @@ fn describe(job: &Job, layout: Layout, description: Description) -> Result<()> {
     let mut replaced = layout.make(job, |draft| conversion::replaced_folders(draft))?;
     replaced.retain(|_| total_conversion);
     let text = Submod { name, version }.standalone_descriptor(&supported_version, &replaced)?;
-    layout.write(job, "descriptor.mod", text.as_bytes(), |_, _, _| Ok(()))
+    layout.write(job, "descriptor.mod", text.into_bytes(), |_, _, _| Ok(()))
 }
 
 fn summaries(_: &Job, map: &Provinces) -> Result<Vec<Summary>> {

@@ -169,7 +169,7 @@ fn stage_files(job: &Job, layout: &Layout, name: &str, given: &GivenParts) -> Re
 }
 
 fn write_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<()> {
-    write_files(job, &layout, &stage_files(job, &layout, &name, &given)?)
+    write_files(job, &layout, stage_files(job, &layout, &name, &given)?)
 }
 
 fn make_stage(job: &Job, layout: Layout, name: String, given: GivenParts) -> Result<Sketch> {

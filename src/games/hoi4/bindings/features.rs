@@ -19,11 +19,11 @@ pub(super) struct Sketch(pub Files);
 userdata!(Sketch as "export.Sketch");
 
 /// Makes outputs of the files of a stage, or completes the modder's versions of them.
-pub(super) fn write_files(job: &Job, layout: &Layout, files: &Files) -> Result<()> {
+pub(super) fn write_files(job: &Job, layout: &Layout, files: Files) -> Result<()> {
     for (file, bytes) in files {
-        let model = kept::model_of(file).map(|path| layout.kept(job, &path)).transpose()?;
-        let followed = model.flatten().map(|model| kept::following(file, bytes, model));
-        layout.write(job, file, followed.as_ref().unwrap_or(bytes), kept::complete)?;
+        let model = kept::model_of(&file).map(|path| layout.kept(job, &path)).transpose()?;
+        let followed = model.flatten().map(|model| kept::following(&file, &bytes, model));
+        layout.write(job, &file, followed.unwrap_or(bytes), kept::complete)?;
     }
     Ok(())
 }
@@ -49,7 +49,7 @@ fn write(job: &Job, layout: Layout, generated: Ref<Sketch>, drawn: Ref<Drawn>) -
     let changed = layout.with_files(job, |files| {
         reporting(job, |findings| drawn.lay_over(&generated.0, files, findings))?
     })?;
-    write_files(job, &layout, &changed)
+    write_files(job, &layout, changed)
 }
 
 fn describe(

@@ -24,7 +24,7 @@ const STRIDE: usize = 4;
 pub(super) fn check(checker: &mut Checker) -> Result<()> {
     let mut is_inherited = false;
     for (path, divisor) in TEXTURES {
-        let Some(bytes) = checker.layers.read(path)? else {
+        let Some(bytes) = checker.layers.share(path)? else {
             is_inherited = true;
             continue;
         };

@@ -10,7 +10,7 @@ use crate::raster::bmp::full_palette;
 use crate::raster::dds::{self, Format};
 use crate::raster::drainage::Course;
 use crate::raster::noise::scatter;
-use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
+use crate::raster::{Color, Heights, Labels, Mask, Size, Surface};
 use crate::world::{Biome, City, Land, Landform, Rivers, Terrain};
 
 const SEA_LEVEL: f32 = 95.0;
@@ -165,7 +165,7 @@ pub(crate) fn river_map(land: &Land, all: &Rivers) -> Files {
             points.drain(..points.iter().take_while(|point| point.1 <= least).count());
         }
     }
-    vec![file("map/rivers.bmp", rivers::draw(&water, &courses).bytes())]
+    vec![file("map/rivers.bmp", rivers::draw(&water, &courses).into_bytes())]
 }
 
 /// The pixels within `scale` times its radius of each city, with ragged edges.
@@ -227,7 +227,7 @@ fn tints() -> Vec<Color> {
 }
 
 /// The fog of war, at half size.
-fn fog(water: &Mask) -> Result<Vec<u8>> {
+fn fog(water: &Mask) -> Vec<u8> {
     let size = water.size().divided(2);
     let shades: [[u8; 4]; 256] = std::array::from_fn(|wet| {
         std::array::from_fn(|channel| {
@@ -235,8 +235,13 @@ fn fog(water: &Mask) -> Result<Vec<u8>> {
             ((land * (255 - wet) + sea * wet) / 255) as u8
         })
     });
-    let rgba: Vec<_> = water.coverage(size).iter().map(|&wet| shades[usize::from(wet)]).collect();
-    Ok(dds::encode(&Image::from_raw(size, 4, rgba.into_flattened())?, Format::BGRA, false))
+    let cover = water.coverage(size);
+    dds::encode_bgra(size, &|y, row| {
+        for (pixel, &wet) in row.iter_mut().zip(&cover[size.index(0, y)..]) {
+            let [red, green, blue, alpha] = shades[usize::from(wet)];
+            *pixel = [blue, green, red, alpha];
+        }
+    })
 }
 
 /// The game stretches the whole map over each of its two minimaps.
@@ -252,13 +257,16 @@ fn minimaps(grounds: &Labels) -> Files {
 }
 
 /// The colours of the land at half size. The alpha channel holds the city lights at night.
-fn color_map(grounds: &Labels, lights: &Mask, seed: u32) -> Result<Vec<u8>> {
+fn color_map(grounds: &Labels, lights: &Mask, seed: u32) -> Vec<u8> {
     let size = grounds.size().divided(2);
-    let colors = pictures::land_colors(&grounds.resize(size).to_image(&tints()), seed).to_rgb();
-    let pixels = colors.as_chunks::<3>().0.iter().zip(lights.coverage(size));
-    let rgba: Vec<_> =
-        pixels.map(|(&[red, green, blue], light)| [red, green, blue, light]).collect();
-    Ok(dds::encode(&Image::from_raw(size, 4, rgba.into_flattened())?, Format::BGRA, false))
+    let colors = pictures::land_colors(&grounds.resize(size).to_image(&tints()), seed);
+    let lights = lights.coverage(size);
+    dds::encode_bgra(size, &|y, row| {
+        let sources = colors.row(y).as_chunks::<3>().0.iter().zip(&lights[size.index(0, y)..]);
+        for (pixel, (&[red, green, blue], &light)) in row.iter_mut().zip(sources) {
+            *pixel = [blue, green, red, light];
+        }
+    })
 }
 
 /// The maps of terrain, trees and cities, and the colours of the land.
@@ -269,14 +277,11 @@ pub(crate) fn ground(terrain: &Terrain, cities: &[City], seed: u32) -> Result<Fi
     let lights = built_up(size, cities, 1.6, seed).subtract(&water)?;
     let bare = water.union(&urban)?.grow(2.0, Surface::Cylinder);
     let mut files = vec![
-        file("map/terrain/fow_rgb_waterspec_a.dds", fog(&water)?),
+        file("map/terrain/fow_rgb_waterspec_a.dds", fog(&water)),
         file("map/terrain.bmp", terrain_map(&grounds, &urban)?),
         file("map/trees.bmp", tree_map(&grounds, &bare, seed)),
         file("map/cities.bmp", indexed(size, &[], |_, _| WESTERN_HOUSES)),
-        file(
-            "map/terrain/colormap_rgb_cityemissivemask_a.dds",
-            color_map(&grounds, &lights, seed)?,
-        ),
+        file("map/terrain/colormap_rgb_cityemissivemask_a.dds", color_map(&grounds, &lights, seed)),
     ];
     files.extend(minimaps(&grounds));
     Ok(files)

@@ -25,11 +25,11 @@ pub(super) fn read(
     findings: &mut Findings,
 ) -> Result<(ById<Province>, Option<Geometry>)> {
     let provinces = rows(definitions.as_ref(), findings);
-    let Some(bytes) = layers.read(bitmap)? else { return Ok((provinces, None)) };
+    let Some(bytes) = layers.share(bitmap)? else { return Ok((provinces, None)) };
     let mut report = |finding: crate::diagnostic::Diagnostic| {
         findings.push(finding.in_file(layers.label(bitmap)))
     };
-    let geometry = Bmp::parse(bytes)
+    let geometry = Bmp::parse_shared(bytes)
         .map_err(|error| report(codes::BMP_INVALID.adopt(error)))
         .ok()
         .and_then(|bitmap| {

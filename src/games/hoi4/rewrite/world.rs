@@ -294,7 +294,7 @@ fn work_on(
 ) -> Result<Files> {
     let mut bare = Memory::default();
     for path in paths.into_iter().chain(SHAPES.map(String::from)) {
-        bare.insert(&path, made.require(&path)?);
+        bare.insert_from(made, &path)?;
     }
     for (path, bytes) in sketch {
         bare.insert(path, bytes.clone());

@@ -81,16 +81,16 @@ impl Layout {
 
     /// Writes a generated file as an output. If the modder keeps that file, their version is
     /// completed instead.
-    pub fn write(&self, job: &Job, file: &str, bytes: &[u8], complete: Completion) -> Result<()> {
+    pub fn write(&self, job: &Job, file: &str, bytes: Vec<u8>, complete: Completion) -> Result<()> {
         if let Some(keep) = &self.keep {
             let (folder, remade) = (Subfolder::new(job, keep)?, self.remade()?);
             let kept = remade.over(&folder);
             if kept.find(file)?.is_some() {
                 let mut files = Workspace::new(&kept, &[], job);
-                complete(&mut files, file, bytes)?;
+                complete(&mut files, file, &bytes)?;
                 return self.write_edits(job, &files);
             }
         }
-        job.write(&path::join(&self.folder, file), bytes)
+        job.write_owned(&path::join(&self.folder, file), bytes)
     }
 }
