@@ -65,11 +65,6 @@ pub(crate) trait MapBackend: Send {
     /// The map with its changes, as a navigator's page shows it.
     fn view(&mut self) -> Result<PageData>;
 
-    /// The view for a page that is loading. It may have more layers at the end, which never change.
-    fn first_view(&mut self) -> Result<PageData> {
-        self.view()
-    }
-
     /// The fields that can be edited on the card of a record. `kind` is its kind's name in the view.
     fn form(&self, _kind: &str, _id: &str) -> Vec<Field> {
         Vec::new()

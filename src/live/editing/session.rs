@@ -90,7 +90,7 @@ impl Session {
     pub fn first_view(&mut self, undo_command: &str) -> Result<String> {
         self.follow_files()?;
         self.publish()?;
-        let view = self.backend.first_view()?.with("offer", &json!(self.backend.offer()));
+        let view = self.view()?;
         let folder = self.backend.source_folder().map(|folder| folder.display().to_string());
         let mut state = self.state();
         state["undoCommand"] = undo_command.into();

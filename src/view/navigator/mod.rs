@@ -185,7 +185,7 @@ impl Record {
 }
 
 /// One way to colour the map.
-#[derive(Default, PartialEq, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 pub(crate) struct Layer {
     pub name: String,
     /// By cell: its class's index plus one, or 0.

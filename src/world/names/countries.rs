@@ -141,7 +141,7 @@ fn tag(name: &str, taken: &mut BTreeSet<String>) -> String {
     from_name.chain(spare).find(|tag| taken.insert(tag.clone())).unwrap_or_default()
 }
 
-fn adjective_of(name: &str) -> String {
+pub(in crate::world) fn adjective_of(name: &str) -> String {
     match name.chars().last() {
         _ if name.contains(' ') || !name.is_ascii() => name.into(),
         Some('a') => format!("{name}n"),

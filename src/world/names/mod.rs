@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::chosen::LANGUAGE_NAMES;
 pub(crate) use self::chosen::{Choices, CulturePlan, Speech, script_key};
+pub(super) use self::countries::adjective_of;
 pub(crate) use self::countries::is_free_tag;
 use self::language::{LANGUAGES, Word};
 use super::field::Random;

@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::holdings::{Foreign, Holdings};
-use super::model::{Given, Parts, Places};
+use super::model::{Cells, Given, Parts, Places};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::{IntoMap, Order};
+use crate::world::names::adjective_of;
 use crate::world::{City, Names, Politics, Provinces, State, Terrain};
 
 /// The share of its province's people that live in the new chief city of a state.
@@ -85,6 +86,27 @@ fn rename(
         if let Some(other) = bearers.insert(&names[index], index) {
             let cause = format!("{noun} {} is called `{}` too", other + 1, names[index]);
             findings.push(places.refusal(line, cause, "give one of the two another name"));
+        }
+    }
+}
+
+/// The cell `name` of each region or country that has one.
+fn name_cells(groups: &BTreeMap<usize, Cells>) -> Vec<(usize, &Given)> {
+    groups.iter().filter_map(|(&index, cells)| Some((index, cells.get("name")?))).collect()
+}
+
+/// Names the regions and the countries. A renamed country's adjective follows its name.
+fn rename_groups(places: &Places, names: &mut Names, findings: &mut Vec<Diagnostic>) {
+    rename(places, &mut names.regions, &name_cells(&places.regions), "region", findings);
+    let mut titles = Vec::from_iter(names.countries.iter().map(|country| country.name.clone()));
+    rename(places, &mut titles, &name_cells(&places.countries), "country", findings);
+    for (index, (country, name)) in names.countries.iter_mut().zip(titles).enumerate() {
+        if country.name != name {
+            (country.adjective, country.name) = (adjective_of(&name), name);
+        }
+        let given = places.countries.get(&index).and_then(|cells| cells.get("adjective"));
+        if let Some(adjective) = given.and_then(|given| given.setting.word()) {
+            adjective.clone_into(&mut country.adjective);
         }
     }
 }
@@ -248,6 +270,7 @@ pub(crate) fn apply(
     }
     rename(places, &mut applied.names.provinces, &of_provinces, "province", findings);
     rename(places, &mut applied.names.states, &of_states, "state", findings);
+    rename_groups(places, &mut applied.names, findings);
     if foreign == Foreign::Joins {
         holdings.join_foreign(findings);
     }

@@ -49,13 +49,14 @@ const GAME_VALUES: [Column; 12] = [
     ("hre", Form::Flag),
 ];
 
-/// The columns of the rows that put something on the map.
-const FEATURE_VALUES: [Column; 2] = [("level", Form::Whole), ("type", Form::Text)];
+/// The columns that no province and no state has.
+pub(super) const OTHER_VALUES: [Column; 3] =
+    [("level", Form::Whole), ("type", Form::Text), ("adjective", Form::Text)];
 
 /// Every column that sets a value, in the order in which they are written.
 pub(super) fn values() -> Vec<Column> {
     let (tags, rest) = STATE_VALUES.split_at(4);
-    [&[("name", Form::Text)], tags, &WORLD_VALUES, rest, &GAME_VALUES, &FEATURE_VALUES].concat()
+    [&[("name", Form::Text)], tags, &WORLD_VALUES, rest, &GAME_VALUES, &OTHER_VALUES].concat()
 }
 
 /// Every column, in the order in which they are written.
@@ -81,10 +82,12 @@ pub(crate) enum Kind {
     Weather,
     /// One of the fixed models that a game gives every province.
     Position,
+    Region,
+    Country,
 }
 
 impl Kind {
-    pub(super) const ALL: [Self; 11] = [
+    pub(super) const ALL: [Self; 13] = [
         Self::State,
         Self::Province,
         Self::Sea,
@@ -96,6 +99,8 @@ impl Kind {
         Self::Unit,
         Self::Weather,
         Self::Position,
+        Self::Region,
+        Self::Country,
     ];
 
     pub fn word(self) -> &'static str {
@@ -111,6 +116,8 @@ impl Kind {
             Self::Unit => "unit",
             Self::Weather => "weather",
             Self::Position => "position",
+            Self::Region => "region",
+            Self::Country => "country",
         }
     }
 
@@ -128,12 +135,13 @@ impl Kind {
             _ if heading.starts_with('#') => true,
             Self::Railway | Self::SupplyNode => heading == "level",
             Self::Building | Self::Unit | Self::Weather | Self::Position => heading == "type",
-            _ if FEATURE_VALUES.iter().any(|column| column.0 == heading) => false,
+            Self::Country => ["owner", "name", "adjective"].contains(&heading),
+            _ if OTHER_VALUES.iter().any(|column| column.0 == heading) => false,
             Self::State => heading != "state",
             Self::Province => {
                 !["category", "manpower"].contains(&heading) && !heading.starts_with(RESOURCE)
             }
-            Self::Sea | Self::Lake => heading == "name",
+            Self::Sea | Self::Lake | Self::Region => heading == "name",
             Self::Strait => heading == "impassable",
         }
     }

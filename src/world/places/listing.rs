@@ -101,7 +101,7 @@ impl Listing {
             listing.set((Kind::Strait, number), "to_x", x.to_string());
             listing.set((Kind::Strait, number), "to_y", y.to_string());
         }
-        for (number, (kind, cells)) in (1..).zip(&places.feature_rows) {
+        for (number, (kind, cells)) in (1..).zip(&places.written_rows) {
             for (heading, text) in cells {
                 listing.set((*kind, number), heading, text.clone());
             }

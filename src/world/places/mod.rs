@@ -26,5 +26,5 @@ pub(crate) use facts::Facts;
 pub(crate) use holdings::Foreign;
 pub(crate) use imported::with_imported;
 pub(crate) use listing::Listing;
-pub(crate) use model::{Given, Parts, Passage, Places, Straits};
+pub(crate) use model::{Cells, Given, Parts, Passage, Places, Straits};
 pub(crate) use read::{RowSerials, headings, read};

@@ -128,8 +128,11 @@ pub(crate) struct Places {
     pub strait_rows: Vec<([u32; 2], Cells)>,
     /// The railways, supply nodes and positions, in the order of their rows.
     pub features: Vec<Feature>,
-    /// Those rows as they are written, with those whose land is gone.
-    pub feature_rows: Vec<(Kind, WrittenRow)>,
+    /// The cells of each region and of each country, by index.
+    pub regions: BTreeMap<usize, Cells>,
+    pub countries: BTreeMap<usize, Cells>,
+    /// The rows of those three fields as they are written, with those whose land is gone.
+    pub written_rows: Vec<(Kind, WrittenRow)>,
 }
 
 impl Places {

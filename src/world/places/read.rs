@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{self, Kind, OTHER_END, Terrains, WHERE};
+use super::columns::{self, Kind, OTHER_END, OTHER_VALUES, Terrains, WHERE};
 use super::features::{Feature, TOP_LEVEL, WrittenRow, not_applied};
 use super::locate::{Locator, cover_word};
 use super::model::{Cells, Given, Parts, Places};
+use super::positions::Footing;
 use super::straits;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::sheet::{self, Column, Form, Setting};
@@ -96,9 +97,7 @@ impl Reader<'_> {
         for (heading, mut setting) in settings {
             if !kind.has(&heading) {
                 let remedy = match kind {
-                    _ if Kind::Railway.has(&heading) || Kind::Unit.has(&heading) => {
-                        "clear the cell"
-                    }
+                    _ if sheet::column_of(&OTHER_VALUES, &heading).is_some() => "clear the cell",
                     Kind::Province => "put it in a row whose `kind` is state",
                     Kind::State => "put it in a row whose `kind` is province",
                     _ => "clear the cell",
@@ -106,7 +105,7 @@ impl Reader<'_> {
                 return Err(wrong_value(format!("a {} has no `{heading}`", kind.word()), remedy));
             }
             match (heading.as_str(), &mut setting) {
-                ("name", Setting::Text(name)) => check_name(name)?,
+                ("name" | "adjective", Setting::Text(name)) => check_name(name)?,
                 ("owner" | "controller", Setting::Words(tags)) if !tags.is_empty() => {
                     tags[0] = self.tag(&tags[0])?;
                 }
@@ -174,7 +173,8 @@ impl Reader<'_> {
         }
     }
 
-    fn feature(&mut self, row: usize, kind: Kind, cells: &Cells) -> Result<()> {
+    /// Keeps a row as it is, for the command `places`.
+    fn keep_written(&mut self, row: usize, kind: Kind) {
         let Locator { table, headings, .. } = self.locator;
         let mut written = WrittenRow::new();
         for (heading, cell) in headings.iter().zip(&table.rows[row]) {
@@ -182,7 +182,45 @@ impl Reader<'_> {
                 written.insert(heading.clone(), cell.to_string());
             }
         }
-        self.places.feature_rows.push((kind, written));
+        self.places.written_rows.push((kind, written));
+    }
+
+    /// Reads a row that names a region or a country.
+    fn group(&mut self, row: usize, kind: Kind, cells: Cells) -> Result<()> {
+        let world = self.locator.world;
+        let refused = if kind == Kind::Region { &WHERE[..1] } else { &WHERE[..] };
+        if let Some(name) = refused.iter().find(|name| self.locator.filled(row, name).is_some()) {
+            return Err(wrong_value(
+                format!("a {} has no `{name}`", kind.word()),
+                "clear the cell",
+            ));
+        }
+        let earlier = if kind == Kind::Region {
+            let province = self.locator.find(row, WHERE, kind, None)?;
+            let id = self.stay(row, kind, WHERE, Footing::Region.holder(world, province), None);
+            self.places.regions.insert(id as usize - 1, cells)
+        } else {
+            let tag = cells.get("owner").and_then(|given| given.setting.word());
+            let index = world.names.countries.iter().position(|known| Some(&*known.tag) == tag);
+            let index = index.ok_or_else(|| {
+                wrong_value(
+                    "the row does not say which country".into(),
+                    "put its tag under `owner`",
+                )
+            })?;
+            self.places.countries.insert(index, cells)
+        };
+        match earlier.and_then(|cells| cells.into_values().next()) {
+            Some(Given { line, .. }) => {
+                let message = format!("line {line} is about this {} too", kind.word());
+                Err(wrong_value(message, "keep one of the rows"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn feature(&mut self, row: usize, kind: Kind, cells: &Cells) -> Result<()> {
+        let table = self.locator.table;
         let levels = (0, if kind == Kind::Railway { TOP_LEVEL } else { 1 });
         let level = match cells.get("level") {
             Some(given) => self.places.amount("level", given, levels, self.findings),
@@ -234,12 +272,17 @@ impl Reader<'_> {
         let (states, provinces) = (&world.politics.states, &world.provinces.list);
         let serial = |id: u32| match kind {
             Kind::State => states[id as usize - 1].serial,
+            Kind::Region => world.politics.regions[id as usize - 1].serial,
             _ => provinces[id as usize - 1].serial,
         };
         let fits = |id: u32| {
             kind == Kind::State || wanted.is_none_or(|cover| world.provinces.get(id).cover == cover)
         };
-        let count = if kind == Kind::State { states.len() } else { provinces.len() };
+        let count = match kind {
+            Kind::State => states.len(),
+            Kind::Region => world.politics.regions.len(),
+            _ => provinces.len(),
+        };
         let (mut id, mut known) = (found, Vec::new());
         for &old in self.serials.0.get(&key).into_iter().flatten() {
             let mut ids = std::iter::once(found).chain(1..=count as u32);
@@ -252,6 +295,7 @@ impl Reader<'_> {
         if id != found {
             let [old, found] = [id, found].map(|id| match kind {
                 Kind::State => world.state(id as usize - 1),
+                Kind::Region => Footing::Region.holder_name(world, id),
                 _ => world.province(id),
             });
             let message =
@@ -279,7 +323,11 @@ impl Reader<'_> {
         if let Some(end) = refused.iter().find(|end| self.locator.filled(row, end).is_some()) {
             return Err(wrong_value(format!("a {} has no `{end}`", kind.word()), "clear the cell"));
         } else if kind.is_supply() || kind.is_model() {
+            self.keep_written(row, kind);
             return self.feature(row, kind, &cells);
+        } else if matches!(kind, Kind::Region | Kind::Country) {
+            self.keep_written(row, kind);
+            return self.group(row, kind, cells);
         }
         let wanted = match kind {
             Kind::Sea => Some(Cover::Sea),

@@ -13,6 +13,7 @@ use super::{Map, Part, check, codes, inspect, read, stock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path;
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
+use crate::games::paradox::backdrops::Backdrop;
 use crate::games::paradox::check::QuickFamily;
 use crate::games::paradox::editing::{self, Gestures, headed, menu, repair, shapes};
 use crate::games::paradox::{Date, Layers};
@@ -119,18 +120,12 @@ impl Gestures for Map {
         Ok(())
     }
 
-    fn page_data(
-        &self,
-        context: &Context,
-        findings: &[Diagnostic],
-        pictures: Option<&Layers>,
-    ) -> Result<PageData> {
-        let mut navigator = inspect::navigator(self, &context.sources, Some(findings))?;
-        if let Some(layers) = pictures {
-            let backdrops = inspect::backdrops(self);
-            navigator.layers.extend(parallel::map(&backdrops, |backdrop| backdrop.layer(layers)));
-        }
-        Ok(PageData::new(navigator))
+    fn page_data(&self, context: &Context, findings: &[Diagnostic]) -> Result<PageData> {
+        Ok(PageData::new(inspect::navigator(self, &context.sources, Some(findings))?))
+    }
+
+    fn backdrops(&self, _: &Layers) -> [Backdrop; 3] {
+        inspect::backdrops(self)
     }
 
     fn quick_families() -> Vec<QuickFamily<Self>> {

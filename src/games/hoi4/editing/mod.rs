@@ -13,12 +13,12 @@ use super::read::buildings::Buildings;
 use super::{check, codes, inspect, rewrite};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::games::map_editor::{self, Change, Field, Gesture, Handle, Input, Repair, Tool};
+use crate::games::paradox::backdrops::Backdrop;
 use crate::games::paradox::check::QuickFamily;
 use crate::games::paradox::editing::{Gestures, headed, remedy_in, repair, shapes};
 use crate::games::paradox::gazetteer::Gazetteer;
 use crate::games::paradox::{self, Layers};
 use crate::games::tools::{add_or_remove, supply_tools};
-use crate::parallel;
 use crate::view::navigator::PageData;
 
 pub(crate) struct Context {
@@ -45,20 +45,13 @@ impl Gestures for Map {
         Ok(Context { gazetteer: inspect::gazetteer(layers)?, buildings })
     }
 
-    fn page_data(
-        &self,
-        context: &Context,
-        findings: &[Diagnostic],
-        pictures: Option<&Layers>,
-    ) -> Result<PageData> {
+    fn page_data(&self, context: &Context, findings: &[Diagnostic]) -> Result<PageData> {
         let records = inspect::Records::without_positions(self);
-        let mut navigator =
-            inspect::navigator(&records, &context.gazetteer, Some(findings), false)?;
-        if let Some(layers) = pictures {
-            let backdrops = inspect::backdrops(self, layers);
-            navigator.layers.extend(parallel::map(&backdrops, |backdrop| backdrop.layer(layers)));
-        }
-        Ok(PageData::new(navigator))
+        Ok(PageData::new(inspect::navigator(&records, &context.gazetteer, Some(findings), false)?))
+    }
+
+    fn backdrops(&self, layers: &Layers) -> [Backdrop; 3] {
+        inspect::backdrops(self, layers)
     }
 
     fn quick_families() -> Vec<QuickFamily<Self>> {

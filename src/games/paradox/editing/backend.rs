@@ -23,7 +23,7 @@ use crate::games::{InPlace, Outcome};
 use crate::order::Order;
 use crate::parallel;
 use crate::raster::bmp::Bmp;
-use crate::view::navigator::PageData;
+use crate::view::navigator::{Layer, PageData};
 
 /// A stage can hold a whole bitmap and model, so only the latest few are kept, and one for every
 /// `STAGE_INTERVAL` changes. An undo applies the changes since the nearest one again.
@@ -64,6 +64,8 @@ struct Opened<G: Gestures> {
     /// The context of the files with `context_edits`.
     context: G::Context,
     context_edits: Edits,
+    /// The layers that show bitmaps, of the same files. They take long to draw.
+    pictures: Vec<Layer>,
 }
 
 /// A draft after some changes, without its borrowed folders.
@@ -93,6 +95,12 @@ impl<G: Gestures> Stage<G> {
 
 fn same_id(_: &str, id: u32) -> Option<u32> {
     Some(id)
+}
+
+/// Whether a bitmap other than that of the provinces is among the `edited` files.
+fn changes_ground<G: Gestures>(map: &G, edited: &BTreeSet<String>) -> bool {
+    let bitmap = path::fold(&map.bitmap_path());
+    edited.iter().any(|path| path.ends_with(".bmp") && path::fold(path) != bitmap)
 }
 
 /// The findings of each quick family. Those of `earlier` are kept where `edited` cannot change them.
@@ -178,6 +186,7 @@ impl<G: Gestures> Opened<G> {
             created: Vec::new(),
             context,
             context_edits: Edits::default(),
+            pictures: Vec::new(),
         })
     }
 
@@ -202,10 +211,8 @@ impl<G: Gestures> Opened<G> {
             // The freed IDs are filled only when saving, but it must be known now if they can be.
             G::conclude(&mut draft.clone(), &first.map)?;
         }
-        let bitmap = path::fold(&draft.map.bitmap_path());
         let is_repair = change.operations.iter().any(|operation| operation["kind"] == "fix");
-        let is_thorough = is_repair
-            || edited.iter().any(|path| path.ends_with(".bmp") && path::fold(path) != bitmap);
+        let is_thorough = is_repair || changes_ground(&*draft.map, &edited);
         if is_repair {
             // An updated model keeps the findings from reading, which a repair may have mended.
             draft.map = Arc::new(draft.files.with_layers(G::read)?);
@@ -257,12 +264,7 @@ impl<G: Gestures> Opened<G> {
         });
     }
 
-    fn view(
-        &mut self,
-        bases: &[&dyn Source],
-        house: &mut HouseFindings,
-        with_pictures: bool,
-    ) -> Result<PageData> {
+    fn view(&mut self, bases: &[&dyn Source], house: &mut HouseFindings) -> Result<PageData> {
         let stage = &self.stages[self.stages.len() - 1];
         let files = stage.edits.over(&self.top);
         let layers = Layers::new(&files, bases)?;
@@ -271,12 +273,18 @@ impl<G: Gestures> Opened<G> {
             stage.map.refresh_context(&mut self.context, &layers, &edited)?;
             self.context_edits = stage.edits.clone();
         }
+        if self.pictures.is_empty() || changes_ground(&*stage.map, &edited) {
+            let backdrops = stage.map.backdrops(&layers);
+            self.pictures = parallel::map(&backdrops, |backdrop| backdrop.layer(&layers));
+        }
         let mut findings = stage.findings.concat();
         findings.extend_from_slice(&stage.slow_findings);
         self.policy.apply(&mut findings);
         findings.extend(house.shown(&stage.edits, &self.policy));
         findings.order_by(|a, b| (a.severity, &a.code).cmp(&(b.severity, &b.code)));
-        stage.map.page_data(&self.context, &findings, with_pictures.then_some(&layers))
+        let mut page = stage.map.page_data(&self.context, &findings)?;
+        page.layers.extend_from_slice(&self.pictures);
+        Ok(page)
     }
 }
 
@@ -291,11 +299,6 @@ impl<G: Gestures> Backend<G> {
 
     fn opened_mut(&mut self) -> (&mut Opened<G>, Vec<&dyn Source>) {
         (self.opened.as_mut().expect("the map is loaded first"), sources(&self.place))
-    }
-
-    fn draw(&mut self, with_pictures: bool) -> Result<PageData> {
-        let opened = self.opened.as_mut().expect("the map is loaded first");
-        opened.view(&sources(&self.place), &mut self.house, with_pictures)
     }
 
     fn verify(&self) -> Result<()> {
@@ -340,11 +343,8 @@ impl<G: Gestures> MapBackend for Backend<G> {
     }
 
     fn view(&mut self) -> Result<PageData> {
-        self.draw(false)
-    }
-
-    fn first_view(&mut self) -> Result<PageData> {
-        self.draw(true)
+        let opened = self.opened.as_mut().expect("the map is loaded first");
+        opened.view(&sources(&self.place), &mut self.house)
     }
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field> {

@@ -20,6 +20,7 @@ use super::gazetteer::Gazetteer;
 use crate::bind::schema::snake_case;
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::map_editor::{Change, Field, Gesture, Handle, Repair, Tool, refusal};
+use crate::games::paradox::backdrops::Backdrop;
 use crate::order::Order;
 use crate::view::navigator::PageData;
 
@@ -43,13 +44,10 @@ pub(crate) trait Gestures: Editable<Scratch: Send> {
         Ok(())
     }
 
-    /// The navigator's data. With `pictures`, it has the layers that are drawn from those files.
-    fn page_data(
-        &self,
-        context: &Self::Context,
-        findings: &[Diagnostic],
-        pictures: Option<&Layers>,
-    ) -> Result<PageData>;
+    /// The navigator's data, without the layers of the [`Self::backdrops`].
+    fn page_data(&self, context: &Self::Context, findings: &[Diagnostic]) -> Result<PageData>;
+
+    fn backdrops(&self, layers: &Layers) -> [Backdrop; 3];
 
     /// The checks that are quick enough to follow every edit.
     fn quick_families() -> Vec<QuickFamily<Self>>;

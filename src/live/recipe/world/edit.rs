@@ -23,6 +23,16 @@ pub(super) enum Edit {
         column: String,
         text: String,
     },
+    NameRegion {
+        at: Pixel,
+        text: String,
+    },
+    /// Sets a country's name or adjective.
+    NameCountry {
+        tag: String,
+        column: String,
+        text: String,
+    },
     MoveProvince {
         at: Pixel,
         into: Pixel,
@@ -100,6 +110,7 @@ impl Edit {
         match self {
             Self::Supply { at, to, .. } => vec![*at, to.unwrap_or(*at)],
             Self::Set { at, .. }
+            | Self::NameRegion { at, .. }
             | Self::Position { at, .. }
             | Self::Brush { at, .. }
             | Self::Split { at, .. }
@@ -109,7 +120,7 @@ impl Edit {
             | Self::Merge { at, into, .. }
             | Self::Strait { at, to: into } => vec![*at, *into],
             Self::NewState { provinces, .. } => provinces.clone(),
-            Self::Paint { .. } | Self::ChangeCity { .. } => Vec::new(),
+            Self::Paint { .. } | Self::NameCountry { .. } | Self::ChangeCity { .. } => Vec::new(),
         }
     }
 }

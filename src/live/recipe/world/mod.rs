@@ -5,6 +5,7 @@ mod edit;
 mod features;
 mod gestures;
 mod map;
+mod naming;
 mod rows;
 mod tools;
 mod view;
@@ -93,7 +94,10 @@ impl Subject for EditedWorld {
     }
 
     fn form(&self, kind: &str, id: &str) -> Vec<Field> {
-        tools::form(&self.map, kind, id)
+        match naming::group_of(&self.map, kind, id) {
+            Some(group) => naming::form(&self.map, group),
+            None => tools::form(&self.map, kind, id),
+        }
     }
 
     fn prepare(&self, gesture: &Gesture, sources: &dyn Sources) -> Result<()> {
@@ -123,7 +127,10 @@ impl Subject for EditedWorld {
             POSITIONS => features::position(&self.map, self.markers(), gesture)?,
             "railway" => features::railway(&self.map, gesture)?,
             "supply" => features::supply_node(&self.map, gesture)?,
-            _ => gestures::plan(&self.map, gesture)?,
+            _ => match naming::group_of(&self.map, &gesture.kind, &gesture.id) {
+                Some(group) => naming::card(&self.map, group, gesture)?,
+                None => gestures::plan(&self.map, gesture)?,
+            },
         };
         Ok(Change { premise: self.premise(&edits), ..change_of(title, &edits) })
     }

@@ -76,6 +76,16 @@ impl<'a> Rows<'a> {
         self.is_changed = true;
     }
 
+    /// Removes a row that has nothing in any other column, and says whether it did.
+    pub fn remove_if_only(&mut self, line: u32, columns: &[&str]) -> bool {
+        let filled = columns.iter().filter(|name| !self.table.get(line, name).is_empty());
+        let is_bare = filled.count() == self.table.count_filled(line);
+        if is_bare {
+            self.remove(line);
+        }
+        is_bare
+    }
+
     pub fn switch_off(&mut self, line: u32) {
         self.table.switch_off(line);
         self.is_changed = true;
@@ -109,10 +119,7 @@ impl<'a> Rows<'a> {
         }
         for line in lines {
             self.put(line, column, text);
-            let position = ["kind", "id", "x", "y", "lon", "lat"];
-            let filled = position.iter().filter(|name| !self.table.get(line, name).is_empty());
-            if filled.count() == self.table.count_filled(line) {
-                self.remove(line);
+            if self.remove_if_only(line, &["kind", "id", "x", "y", "lon", "lat"]) {
                 self.lines.entry(place).or_default().remove(&line);
             }
         }

@@ -2,9 +2,9 @@
 //! shapes into the recipe's `operations`, and strokes into the picture of the land.
 
 use super::edit::{CityChange, Edit, Pixel};
-use super::features;
 use super::map::{Place, WorldMap};
 use super::rows::Rows;
+use super::{features, naming};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::sheet::Setting;
 use crate::files::{Source, TableEdit, Text, is_workbook, lua_string};
@@ -240,6 +240,10 @@ fn edit_rows(map: &WorldMap, rows: &mut Rows, edit: &Edit) -> Result<()> {
         {
             rows.set(map.place_at(false, *at).ok_or_else(gone)?, "name", "");
         }
+        Edit::NameRegion { at, text } => naming::write_region(map, rows, *at, text),
+        Edit::NameCountry { tag, column, text } => {
+            naming::write_country(map, rows, tag, [column.as_str(), text.as_str()]);
+        }
         Edit::Supply { at, to, level } => features::write_supply(map, rows, *at, *to, *level),
         Edit::Position { at, model, to } => features::write_position(map, rows, *at, model, *to),
         Edit::Strait { at, to } => {
@@ -314,6 +318,7 @@ pub(super) fn write(map: &WorldMap, edits: &[Edit], sources: &mut dyn Sources) -
     if let Some(after) = after.filter(|_| !is_painted || map.world.files.is_locked) {
         rows.follow(&after);
         features::follow(map, &mut rows, &after);
+        naming::follow(map, &mut rows, &after);
         for edit in edits {
             if let Edit::Split { at, .. } = edit {
                 rows.hand_down(map.province_at(*at).ok_or_else(gone)?, &after);
