@@ -1,5 +1,6 @@
 //! The commands that keep running: `--watch`, `--serve` and `edit`.
 
+mod drawn;
 #[cfg(unix)]
 mod editor;
 mod in_place;

@@ -79,13 +79,7 @@ impl Page {
     /// The patched data must be that of a page that is loaded now.
     #[track_caller]
     fn assert_current(&self) {
-        let mut fresh = self.client.page();
-        // The layers that are drawn from the bitmaps are sent only once.
-        for (at, layer) in fresh["layers"].as_array_mut().unwrap().iter_mut().enumerate() {
-            if layer["picture"].is_string() {
-                *layer = self.data["layers"][at].clone();
-            }
-        }
+        let fresh = self.client.page();
         for key in ["cells", "ground", "kinds", "layers", "overlays", "findings", "offer"] {
             assert!(self.data[key] == fresh[key], "the page's `{key}` is out of date");
         }

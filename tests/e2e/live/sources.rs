@@ -13,50 +13,50 @@ const RECIPE: &str = r#"local world = require("world").declare {
 }
 require("export").hoi4 { world = world, name = "Aster" }
 "#;
-const SEA: [u8; 3] = [30, 60, 200];
+pub(super) const SEA: [u8; 3] = [30, 60, 200];
 const LAND: [u8; 3] = [60, 160, 70];
 
 /// An editor's page, without the browser.
-struct Desk {
+pub(super) struct Desk {
     client: Client,
     /// The page's address on the server.
     address: &'static str,
 }
 
 impl Desk {
-    fn of_recipe(project: &Project) -> Self {
+    pub(super) fn of_recipe(project: &Project) -> Self {
         Self { client: Client::start(project, &["build.lua", "--serve"]), address: "edit/" }
     }
 
-    fn page(&self) -> Value {
+    pub(super) fn page(&self) -> Value {
         self.client.data_of(self.address)
     }
 
-    fn ask(&self, action: &str, gesture: Value) -> Value {
+    pub(super) fn ask(&self, action: &str, gesture: Value) -> Value {
         let body = json!({ "version": self.page()["editing"]["version"], "gesture": gesture });
         self.client.post(&format!("{}{action}", self.address), &body)
     }
 
     #[track_caller]
-    fn make(&self, gesture: Value) {
+    pub(super) fn make(&self, gesture: Value) {
         let answer = self.ask("gesture", gesture);
         assert!(answer["patch"].is_string(), "{answer}");
     }
 
     #[track_caller]
-    fn rename(&self, kind: &str, id: usize, name: &str) {
+    pub(super) fn rename(&self, kind: &str, id: usize, name: &str) {
         let id = id.to_string();
         self.make(json!({ "tool": "card", "kind": kind, "id": id, "values": { "name": name } }));
     }
 
     #[track_caller]
-    fn save(&self) {
+    pub(super) fn save(&self) {
         let answer = self.ask("save", json!({}));
         assert!(answer["saved"].is_number(), "{answer}");
     }
 
     /// The cells of a record of the kind with this index. `record` counts from 1.
-    fn cells(&self, kind: usize, record: usize) -> Vec<usize> {
+    pub(super) fn cells(&self, kind: usize, record: usize) -> Vec<usize> {
         let page = self.page();
         let records = page["kinds"][kind]["of_cell"].as_array().unwrap();
         (0..records.len()).filter(|&cell| records[cell] == record).collect()
@@ -64,7 +64,7 @@ impl Desk {
 }
 
 /// A project whose land picture is green on blue, with one odd pixel.
-fn island() -> Project {
+pub(super) fn island() -> Project {
     let picture = image::RgbImage::from_fn(256, 256, |x, y| match (x, y) {
         (3, 3) => image::Rgb([33, 61, 205]),
         (60..200, 70..190) => image::Rgb(LAND),
