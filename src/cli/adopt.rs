@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NAME=DIR", value_parser = pair)]
     root: Vec<(String, String)>,
 
-    /// Also copy files that the game may have made for a different build
+    /// Also take files that the game may have made for a different build
     #[arg(long)]
     force: bool,
 

@@ -41,7 +41,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "SECONDS")]
     wait: Option<u64>,
 
-    /// When there is no terminal to ask you in, copy the game's files once they have not changed for this long
+    /// If no terminal can wait for Enter, take the game's files once they have not changed for this long
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     settle: u64,
 

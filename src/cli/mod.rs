@@ -98,7 +98,7 @@ enum Command {
     Lock(lock::Arguments),
     /// Finish an ICBM map. This guides you through each run of the game that the map needs
     Finish(finish::Arguments),
-    /// Copy the files that ICBM has generated for a map into your project
+    /// Move the files that ICBM has generated for a map into your project
     Adopt(adopt::Arguments),
     /// List and draw the changes between two versions of a map
     Diff(diff::Arguments),
