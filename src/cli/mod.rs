@@ -184,8 +184,10 @@ fn mistaken_command(recipe: &Path) -> Option<Diagnostic> {
 pub fn main() -> ExitCode {
     // Remove `--json` by hand, so that it can come before a subcommand and also applies to usage
     // errors.
-    let (json, arguments): (Vec<OsString>, Vec<OsString>) =
-        std::env::args_os().partition(|argument| argument == "--json");
+    // Windows' Command Prompt passes on the `# comment` of a line that was copied from the manual.
+    let (json, arguments): (Vec<OsString>, Vec<OsString>) = std::env::args_os()
+        .take_while(|argument| argument != "#")
+        .partition(|argument| argument == "--json");
     let format = if json.is_empty() { Format::People } else { Format::Json };
     let matches = command_line().try_get_matches_from(arguments);
     let arguments = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {

@@ -242,7 +242,10 @@ impl Drawing {
             });
             if figure.is_masked && (fill.is_some() || stroke.is_some()) {
                 let name = figure.path.id();
-                let message = format!("the shape `{name}` has a mask, so its coast is not sharp");
+                let message = match name {
+                    "" => "a shape has a mask, so its coast is not sharp".to_owned(),
+                    _ => format!("the shape `{name}` has a mask, so its coast is not sharp"),
+                };
                 return Err(Diagnostic::error("SHAPES_FORMAT", message)
                     .remedy("release the mask and use a clip, or export the drawing as a PNG"));
             }

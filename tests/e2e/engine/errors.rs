@@ -103,6 +103,13 @@ fn a_file_with_a_hidden_second_ending_is_named() {
 }
 
 #[test]
+fn a_comment_that_the_shell_passes_on_is_ignored() {
+    let project = project("step('a', print)");
+    let output = project.command(&["r.lua", "#", "build", "it"]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
 fn init_advises_a_command_that_builds_the_new_folder() {
     let project = project("");
     for (folder, argument) in [("MyMap", "MyMap"), ("My Map", "\"My Map\""), ("test", "./test")] {
