@@ -149,6 +149,17 @@ impl Checkout {
         }
         Ok(json!({ "gitIndex": entries, "theirs": theirs }))
     }
+
+    /// Whether the index still has what [`Self::note_index`] noted for some paths.
+    pub fn is_index_as_noted(&self, note: &Value, theirs: &str) -> Result<bool> {
+        let mut paths = Vec::new();
+        for entry in note["gitIndex"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            let path = entry.strip_prefix("0 ").and_then(|rest| rest.split_once('\t'));
+            let path = path.and_then(|parts| parts.1.strip_prefix(self.prefix.as_str()));
+            paths.extend(path.map(str::to_owned));
+        }
+        Ok(!paths.is_empty() && self.note_index(&paths, theirs)? == *note)
+    }
 }
 
 /// Puts back what [`Checkout::note_index`] noted, if git is still in that merge.

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::cli::git::{Checkout, records};
 use crate::cli::version::Version;
 use crate::diagnostic::{Diagnostic, Result, codes};
-use crate::files::commit::Change;
+use crate::files::commit::{self, Change, Committer};
 use crate::files::{Edits, Source, Text, merge_conflict, path};
 use crate::versions::all_files;
 
@@ -47,6 +47,19 @@ impl GitMerge {
                 "git has unresolved conflicts here that are not those of a merge",
                 "abort the rebase or the cherry-pick, and use `git merge --no-commit`",
             )),
+        }
+    }
+
+    /// Undoes a merge that wrote its files but was stopped before git was told, and says whether
+    /// there was one. Its files would pass for the user's edits, and git would commit the old IDs.
+    pub fn undo_unstaged(&self, folder: &Path) -> Result<bool> {
+        let Some(last) = commit::history(folder)?.pop() else { return Ok(false) };
+        if !self.checkout.is_index_as_noted(&last.data, &self.theirs)? {
+            return Ok(false);
+        }
+        match Committer::lock(folder)?.undo() {
+            Err(error) if error.code == "UNDO_FILE_CHANGED" => Ok(false),
+            undone => undone.map(|_| true),
         }
     }
 

@@ -162,6 +162,9 @@ fn plan(
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let (mut versions, mut git) = open(&arguments.versions)?;
+    if git.as_ref().map(|git| git.undo_unstaged(&versions[OURS].path)).transpose()? == Some(true) {
+        (versions, git) = open(&arguments.versions)?;
+    }
     let locks = open_locks(&mut versions)?;
     let settled = match (&mut git, &mut versions[..]) {
         (Some(git), [base, ours, theirs]) => git.separate(base, ours, theirs)?,

@@ -84,9 +84,11 @@ impl ProjectMerge {
             {
                 let (sections, shift) =
                     merge_locks([base, ours, theirs]).map_err(|error| error.in_file(path))?;
-                self.meaning.push(format!(
-                    "Both sides changed {path}. Build the recipe to work their edits into it."
-                ));
+                if sections != *ours {
+                    self.meaning.push(format!(
+                        "Both sides changed {path}. Build the recipe to work their edits into it."
+                    ));
+                }
                 (
                     Some(sections),
                     OURS,
@@ -168,7 +170,8 @@ fn merge_rows<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
         if let Some(part) = pick(parts) {
             merged.extend_from_slice(part);
         } else if base.is_empty() {
-            merged.extend(ours.iter().chain(theirs.iter().filter(|row| !ours.contains(row))));
+            let known: BTreeSet<&str> = ours.iter().copied().collect();
+            merged.extend(ours.iter().chain(theirs.iter().filter(|row| !known.contains(**row))));
         } else if ours.len() == base.len() && theirs.len() == base.len() {
             let rows = (0..base.len()).map(|at| parts.map(|part| part[at]));
             merged.extend(rows.map(|row| pick(row).unwrap_or_else(|| merger.clash(row))));

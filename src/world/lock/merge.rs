@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::ids::{Fate, Fates, PlaceKind};
 use super::operations::FIRST_SERIAL;
 use super::request::SECTIONS;
-use super::section::{Edit, Rows, Section, damaged};
+use super::section::{Edit, Rows, Section, damaged, digest};
 use crate::diagnostic::Result;
 use crate::order::Order;
 
@@ -27,6 +27,8 @@ const SERIALS: [(&str, &str); 5] = [
     ("country", "politics"),
     ("part", "operations"),
 ];
+/// The section that lists the merges which the lock has had, so that none is worked in twice.
+const MERGES: &str = "merges";
 const PLACES: [PlaceKind; 3] = [PlaceKind::Province, PlaceKind::State, PlaceKind::Region];
 /// The fields of a row that hold serials, with their kinds.
 const FIELDS: [(&str, &str); 8] = [
@@ -169,6 +171,32 @@ fn add_operations([_, ours, theirs]: &mut [Section; 3], shift: &Shift) -> Result
     Ok(())
 }
 
+/// Lists a merge in our lock. If it is listed already, `shift` becomes the one that it had then,
+/// since ours holds their serials by now, and the result is `true`.
+fn note_merge(ours: &mut Sections, sides: [&Sections; 2], shift: &mut Shift) -> Result<bool> {
+    let mut texts = String::new();
+    for side in sides {
+        texts.extend(side.values().map(String::as_str));
+    }
+    let (key, mut section) = (digest(texts.as_bytes()), parse(ours, MERGES)?);
+    let mut merges = section.rows.records::<(String, BTreeMap<String, u32>)>("merge")?;
+    if let Some((_, counts)) = merges.values().find(|merge| merge.0 == key) {
+        for (kind, (_, count)) in &mut shift.kinds {
+            *count = counts.get(*kind).copied().unwrap_or(0);
+        }
+        return Ok(true);
+    }
+    let mut counts = BTreeMap::new();
+    for (kind, (_, count)) in &shift.kinds {
+        counts.insert((*kind).to_owned(), *count);
+    }
+    merges.insert(merges.keys().last().map_or(1, |last| last.saturating_add(1)), (key, counts));
+    section.sources = MERGES.to_owned();
+    section.rows.set_records("merge", &merges);
+    ours.insert(MERGES.to_owned(), section.text());
+    Ok(false)
+}
+
 /// Merges a lock that both sides have changed.
 pub(crate) fn merge_locks(versions: [&Sections; 3]) -> Result<(Sections, Shift)> {
     let all = |name: &str| -> Result<_> {
@@ -186,6 +214,9 @@ pub(crate) fn merge_locks(versions: [&Sections; 3]) -> Result<(Sections, Shift)>
         let [base, ours, _] =
             sections.map(|section| section.issued.get(kind).copied().unwrap_or(0));
         shift.kinds.insert(kind, (base, ours.saturating_sub(base)));
+    }
+    if note_merge(&mut merged, [versions[0], versions[2]], &mut shift)? {
+        return Ok((merged, shift));
     }
     for name in ["provinces", "politics", "names", "operations"] {
         if versions[..2].iter().any(|other| other.get(name) == versions[2].get(name)) {

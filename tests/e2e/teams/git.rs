@@ -61,6 +61,18 @@ fn a_merge_that_git_has_begun_is_resolved_and_can_be_undone() {
 }
 
 #[test]
+fn a_merge_that_was_stopped_before_git_was_told_is_made_again() {
+    let project = two_branches();
+    assert_eq!(git(&project, &["merge", "anna"]), None);
+    let index = std::fs::read(project.path(".git/index")).unwrap();
+    project.run(&["merge", "mod"]).ok();
+    let state = || (project.tree("mod"), git(&project, &["ls-files", "--stage"]));
+    let resolved = state();
+    project.write(".git/index", index).run(&["merge", "mod"]).ok();
+    assert!(state() == resolved);
+}
+
+#[test]
 fn a_file_that_was_merged_by_hand_is_kept() {
     let project = two_branches();
     for branch in ["anna", "main"] {
