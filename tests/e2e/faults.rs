@@ -51,6 +51,15 @@ impl Scene {
         Self { project, arguments, folder, sign, kept, before, after, took }
     }
 
+    /// The scene with the cache that the command leaves, so that it spends its time on writing.
+    fn warmed(self) -> Self {
+        shell(&self.project, r#"rm -rf "$1/cache"; cp -Rp cache "$1""#, self.kept.path());
+        self.reset();
+        let started = Instant::now();
+        self.project.run(self.arguments).ok();
+        Self { took: started.elapsed(), ..self }
+    }
+
     fn reset(&self) {
         shell(&self.project, r#"rm -rf ./*; cp -Rp "$1"/* ."#, self.kept.path());
     }
@@ -232,6 +241,70 @@ fn a_killed_rewrite_is_whole_or_not_at_all_and_can_be_undone() {
             assert!(scene.now() == scene.before);
         });
     }
+}
+
+#[test]
+fn a_killed_build_of_a_locked_world_is_finished_by_the_next() {
+    const BUILD: &[&str] = &["build.lua", "--out", "out"];
+    let project = crate::lock::ids::with_new_land();
+    let scene = Scene::new(project, BUILD, "world-lock", "out/.icbm-run/.staging").warmed();
+    let built = scene.project.tree("out");
+    for signal in ["KILL", "INT"] {
+        scene.signal(signal, || {
+            let (now, versions) = (scene.now(), [&scene.before, &scene.after]);
+            for path in scene.after.keys() {
+                assert!(versions.iter().any(|version| version[path] == now[path]), "{path}");
+            }
+            scene.project.run(BUILD).ok();
+            assert!(scene.now() == scene.after && scene.project.tree("out") == built);
+        });
+    }
+}
+
+#[test]
+fn a_killed_renumbering_never_moves_an_id_twice_or_lets_an_old_one_through() {
+    const RENUMBER: &[&str] = &["renumber", "build.lua", "--set", "games=hoi4"];
+    const GUARD: &[&str] = &["build.lua", "--out", "out", "--set", "games=hoi4", "hoi4.ids.guard"];
+    let project = crate::lock::ids::in_need_of_renumbering();
+    let sign = ".icbm-run/rewrites/pending/journal.json";
+    let scene = Scene::new(project, RENUMBER, "hoi4", sign).warmed();
+    let (project, locks) = (&scene.project, scene.project.tree("world-lock"));
+    for signal in ["KILL", "INT"] {
+        scene.signal(signal, || {
+            if project.run(GUARD).code != 0 {
+                project.run(RENUMBER).ok();
+            }
+            assert!(scene.now() == scene.after && project.tree("world-lock") == locks);
+            project.run(&["undo", "."]).ok();
+            assert!(scene.now() == scene.before);
+        });
+    }
+}
+
+/// The user cannot tell whether a killed merge was complete, and so runs it again.
+fn kill_merge(project: Project) {
+    const MERGE: &[&str] = &["merge", "base", "ours", "theirs"];
+    let scene = Scene::new(project, MERGE, "ours", "ours/.icbm-run/rewrites/pending/journal.json");
+    for signal in ["KILL", "INT"] {
+        scene.signal(signal, || {
+            scene.project.run(MERGE).ok();
+            assert!(scene.now() == scene.after);
+            scene.project.run(&["undo", "ours"]).ok();
+            assert!(scene.now() == scene.before);
+        });
+    }
+}
+
+#[test]
+fn a_killed_merge_of_mods_is_finished_by_the_next_and_can_be_undone() {
+    kill_merge(crate::teams::with_contested_ids());
+}
+
+#[test]
+fn a_killed_merge_of_locked_worlds_is_finished_by_the_next_and_can_be_undone() {
+    let project = crate::teams::locks::with_two_islands();
+    shell(&project, "rm -r cache project/out-*", "".as_ref());
+    kill_merge(project);
 }
 
 #[test]

@@ -64,6 +64,32 @@ fn highest(moved: &BTreeMap<usize, usize>) -> (usize, usize) {
     moved.iter().map(|(&old, &new)| (old, new)).next_back().unwrap()
 }
 
+/// A project whose last edit has moved the IDs that some files in `hoi4` name.
+#[cfg(unix)]
+pub fn in_need_of_renumbering() -> Project {
+    let Edited { project, moved, .. } = edited();
+    let (province, state) = (highest(&moved[0]).0, highest(&moved[1]).0);
+    for number in 1..=12 {
+        let event = format!("x = {{ owns_state = {state} controls_province = {province} }}\n");
+        project.write(&format!("hoi4/events/{number}.txt"), event);
+    }
+    project.write(
+        &format!("hoi4/history/states/{state}-A.txt"),
+        format!("state = {{ id = {state} }}"),
+    );
+    sink(&project);
+    project
+}
+
+/// A built project with a record of IDs, in which new land is painted but not built yet.
+#[cfg(unix)]
+pub fn with_new_land() -> Project {
+    let project = project();
+    run(project.write("places.csv", "kind,id,name\nprovince,5,Tarn\n"), &[]).ok();
+    paint(&project, &[NEW_LAND]);
+    project
+}
+
 #[test]
 fn hoi4_files_follow_once_and_come_back_with_undo() {
     const GAME: [&str; 3] = ["--set", "games=hoi4", "hoi4.ids.guard"];

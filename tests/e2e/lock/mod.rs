@@ -2,7 +2,7 @@
 
 mod deliberate;
 mod edits;
-mod ids;
+pub mod ids;
 mod meaning;
 mod operations;
 mod storage;

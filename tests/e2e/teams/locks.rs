@@ -45,6 +45,22 @@ fn state_names(facts: &Value) -> &[Value] {
     facts["names"]["states"].as_array().unwrap()
 }
 
+/// Three versions of a recipe's folder. Each side has added an island and events that name its state.
+#[cfg(unix)]
+pub fn with_two_islands() -> Project {
+    let project = Project::new();
+    project.write("base/build.lua", include_str!("../lock/recipe.lua"));
+    project.write("base/hoi4/events/all.txt", "add_namespace = all\n");
+    let state = state_names(&build(&project, "base", &[])).len() + 1;
+    for (side, island) in [("ours", OUR_ISLAND), ("theirs", THEIR_ISLAND)] {
+        copy(&project, "base", side);
+        build(&project, side, &[island]);
+        let event = format!("x = {{ owns_state = {state} }}\n");
+        project.write(&format!("{side}/hoi4/events/{side}.txt"), event);
+    }
+    project
+}
+
 #[test]
 fn two_islands_keep_their_outlines_and_names_and_their_scripts_follow() {
     let project = Project::new();
@@ -99,6 +115,7 @@ fn two_islands_keep_their_outlines_and_names_and_their_scripts_follow() {
     let expected = event("ours", first, count(&base) + 1)
         + &event("theirs", state_names(&ours).len() + 1, count(&ours) + 1);
     assert_has(&project, "ours/hoi4/events/all.txt", &[&expected]);
+    assert_eq!(merge(&project, &[]).ok().json["outcome"], "unchanged");
 }
 
 #[test]

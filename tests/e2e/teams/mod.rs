@@ -3,7 +3,7 @@
 
 mod diff;
 mod git;
-mod locks;
+pub mod locks;
 mod merge;
 mod random;
 mod update;
@@ -46,6 +46,19 @@ fn new_province(source: u32, x: u32, y: u32) -> Value {
     let square =
         json!({ "kind": "rectangle", "origin": { "x": x, "y": y }, "width": 4, "height": 4 });
     json!({ "kind": "create_province", "sourceProvinceId": source, "geometry": square })
+}
+
+/// Three versions of a mod. Each side has added a province, a state and events that name them.
+#[cfg(unix)]
+pub fn with_contested_ids() -> Project {
+    let project = three(&World::new());
+    let ours = json!([new_province(73, 66, 98), new_state(&[77, 78], "South")]);
+    let theirs = json!([new_province(189, 178, 106), new_state(&[189, 265], "Port")]);
+    for (side, operations) in [("ours", ours), ("theirs", theirs)] {
+        rewrite(&project, side, operations).ok();
+        project.write(&format!("{side}/events/{side}.txt"), "x = { owns_state = 9 }\n");
+    }
+    project
 }
 
 fn meaning(run: &Run) -> Vec<&str> {
