@@ -1,11 +1,11 @@
 //! Finds the IDs in the files that a modder keeps, and gives them those of an edited world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::edit::{fields, names};
 use super::layers::has_extension;
-use super::mentions::{Facts, INTERFACE, Kind, Scanner, is_under};
+use super::mentions::{Facts, INTERFACE, Kind, Scanner, head_of, is_under};
 use super::{Document, Item, Layers, Span, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
@@ -48,6 +48,29 @@ fn fate_of(fates: &Fates, kind: PlaceKind, id: u32) -> Option<String> {
     })
 }
 
+/// What a line holds up to some point.
+#[derive(Default)]
+struct LineStart {
+    has_words: bool,
+    has_comment: bool,
+    is_in_quotes: bool,
+}
+
+impl LineStart {
+    /// Moves the point past more text.
+    fn read(&mut self, text: &str) {
+        for letter in text.chars() {
+            self.has_words |= !letter.is_whitespace();
+            match letter {
+                '\n' | '\r' => *self = Self::default(),
+                '"' => self.is_in_quotes = !self.is_in_quotes,
+                '#' => self.has_comment |= !self.is_in_quotes,
+                _ => {}
+            }
+        }
+    }
+}
+
 impl IdPlaces {
     /// The kinds of place that have an ID in this game.
     fn kinds(&self) -> Vec<(Kind, PlaceKind)> {
@@ -58,8 +81,10 @@ impl IdPlaces {
     fn in_keys(&self, file: &Document, is_localisation: bool, ids: &mut Vec<NamedId>) {
         let text = &file.text.content;
         let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "_.".contains(letter);
+        let (mut line, mut done) = (LineStart::default(), 0);
         for run in digit_runs(text) {
-            let start = text[..run.start].trim_end_matches(is_in_word).len();
+            let head = head_of(&text[..run.start]);
+            let start = run.start - (head.len() - head.trim_end_matches(is_in_word).len());
             let (key, is_whole) = (&text[start..run.end], !text[run.end..].starts_with(is_in_word));
             let is_key = |prefix: &str| is_whole && names::numbered(key, &[prefix]).is_some();
             let is_group = |&&(first, last, _): &&(&str, &str, PlaceKind)| {
@@ -74,10 +99,11 @@ impl IdPlaces {
             let group = self.group_keys.iter().find(is_group).map(|known| known.2);
             let place = self.keys.iter().find(|known| is_key(known.0)).map(|known| known.1);
             let Some(kind) = place.or(group) else { continue };
-            let before = text[..start].rsplit(['\n', '\r']).next().unwrap_or_default();
-            let is_comment = before.split('"').step_by(2).any(|code| code.contains('#'));
-            let is_definition = is_localisation && before.trim().is_empty();
-            if !is_comment && (!is_localisation || is_definition || before.ends_with('$')) {
+            line.read(&text[done.min(start)..start]);
+            done = start;
+            let is_definition = is_localisation && !line.has_words;
+            let is_quoted_key = text[..start].ends_with('$');
+            if !line.has_comment && (!is_localisation || is_definition || is_quoted_key) {
                 // A group that is named after a province does not pass to that province's heir.
                 let is_record = is_definition || group.is_some_and(|kind| !kind.is_key());
                 ids.extend(named(text, run, kind, is_record));
@@ -107,6 +133,7 @@ impl IdPlaces {
             }
         } else if has_extension(&folded, "yml") {
             self.in_keys(file, true, &mut ids);
+            let lines = LineIndex::new(text);
             for (written, kind) in self.kinds() {
                 for mention in self.scripts.in_texts(text, written) {
                     let (range, id) = (mention.span.range(), mention.id);
@@ -118,7 +145,7 @@ impl IdPlaces {
                             kind.name()
                         );
                         let doubt = codes::REFERENCE_UNCERTAIN.say(message).about(kind.name(), id);
-                        doubts.push(file.at(LineIndex::new(text).line(range.start), doubt));
+                        doubts.push(file.at(lines.line(range.start), doubt));
                     }
                 }
             }
@@ -133,9 +160,10 @@ impl IdPlaces {
                 }
             }
             let is_script = self.is_script(&folded);
+            let known: BTreeSet<_> = ids.iter().map(|id| id.range.start).collect();
             scanned.mentions.retain(|mention| {
                 let start = mention.span.range().start;
-                is_script && (mention.is_certain || ids.iter().all(|id| id.range.start != start))
+                is_script && (mention.is_certain || !known.contains(&start))
             });
             for (written, kind) in self.kinds() {
                 for (id, mention) in scanned.certain(written) {

@@ -6,6 +6,9 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 
 use super::{BASE, Merger, OURS, THEIRS, pick};
 
+/// The histogram algorithm pairs lines best, but its time can grow with the square of their number.
+const MOST_FOR_HISTOGRAM: usize = 5000;
+
 /// Where one side replaced a part of the base, and by how many items that changed the length.
 struct Replacement {
     side: usize,
@@ -21,7 +24,9 @@ pub(crate) fn parts(versions: [&[&str]; 3]) -> Vec<[Range<usize>; 3]> {
         let mut input = InternedInput::<&str>::default();
         input.update_before(versions[BASE].iter().copied());
         input.update_after(versions[side].iter().copied());
-        let mut diff = Diff::compute(Algorithm::Histogram, &input);
+        let is_long = versions[BASE].len().min(versions[side].len()) > MOST_FOR_HISTOGRAM;
+        let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
+        let mut diff = Diff::compute(algorithm, &input);
         diff.postprocess_no_heuristic(&input);
         for hunk in diff.hunks() {
             let growth = hunk.after.len() as isize - hunk.before.len() as isize;

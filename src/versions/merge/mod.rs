@@ -13,7 +13,7 @@ pub(crate) use folders::{File, FileRules, Merging, merge_folders};
 pub(crate) use lineage::{Line, Lineage, survives};
 
 use crate::diagnostic::{Diagnostic, codes};
-use crate::files::{Encoding, Text};
+use crate::files::{Encoding, LineIndex, Text};
 
 pub(crate) const BASE: usize = 0;
 pub(crate) const OURS: usize = 1;
@@ -46,6 +46,8 @@ pub(crate) struct Merger<'a> {
     pub conflicts: Vec<Diagnostic>,
     /// Our whole text, whose lines the conflicts name.
     ours: &'a str,
+    /// Its lines, once there is a conflict.
+    lines: Option<LineIndex>,
 }
 
 /// Merges three texts. It gets the merger of their file.
@@ -53,14 +55,14 @@ pub(crate) type TextMerge<'a> = &'a dyn for<'t> Fn(&mut Merger<'t>, [&'t str; 3]
 
 impl Merger<'_> {
     pub fn new(preferred: usize) -> Self {
-        Self { preferred, conflicts: Vec::new(), ours: "" }
+        Self { preferred, conflicts: Vec::new(), ours: "", lines: None }
     }
 
     /// Records a conflict. If `near` is a slice of our text, the conflict is on its first line.
     pub fn conflict(&mut self, message: String, near: &str) {
         let offset = (near.as_ptr() as usize).wrapping_sub(self.ours.as_ptr() as usize);
-        let before = self.ours.as_bytes().get(..offset).filter(|_| !self.ours.is_empty());
-        let line = before.map(|before| memchr::memchr_iter(b'\n', before).count() as u32 + 1);
+        let lines = self.lines.get_or_insert_with(|| LineIndex::new(self.ours));
+        let line = (offset <= self.ours.len() && !self.ours.is_empty()).then(|| lines.line(offset));
         self.conflicts.push(Diagnostic { line, ..codes::MERGE_CONFLICT.say(message) });
     }
 

@@ -56,6 +56,18 @@ fn ids_and_colours_that_both_took_are_renumbered_in_theirs_and_undo_takes_it_bac
 }
 
 #[test]
+fn a_long_text_with_a_change_on_every_other_line_merges() {
+    let project = three(&World::new());
+    let text = |ours: &str, theirs: &str| {
+        String::from_iter((0..20_000).map(|n| format!("{n}{ours}\na{n}\nb{n}{theirs}\nc{n}\n")))
+    };
+    project.write("base/notes.md", text("", ""));
+    project.write("ours/notes.md", text("!", "")).write("theirs/notes.md", text("", "?"));
+    merge(&project, &[]).ok();
+    assert!(project.read("ours/notes.md") == text("!", "?"));
+}
+
+#[test]
 fn other_files_merge_by_their_entries_lines_or_pixels() {
     let mut world = World::new();
     world.put("notes.md", "one\ntwo\nthree\nfour\n");

@@ -22,6 +22,7 @@ use facts::{Role, Table};
 use holder::Holder;
 use holders::Holders;
 pub(crate) use reach::{INTERFACE, is_under};
+pub(crate) use texts::head_of;
 use words::Word;
 
 use super::{Document, Item, Layers, Script, Span, codes};
@@ -274,11 +275,12 @@ impl Scanner {
     /// Adds the numbers in a word that are or may be places.
     fn numbers(&self, word: &Word, mentions: &mut Vec<Mention>) {
         let is_plain = word.text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b',' | 0..=b' '));
+        let mut parameters = None;
         for (range, id) in digit_runs(word.text) {
             let (before, after) = (&word.text[..range.start], &word.text[range.end..]);
             let (role, form) = if is_plain {
                 (self.role(word), word.form())
-            } else if let Some(parameter) = default_of(word.text, &range) {
+            } else if let Some(parameter) = default_of(word.text, &range, &mut parameters) {
                 (self.role_of_part(word, parameter), Form::Inline)
             } else {
                 (self.role_inside(word, before, after), Form::Inline)
@@ -324,12 +326,19 @@ impl Scanner {
     }
 }
 
-/// The `$name|12$` of which some digits in a word are the default.
-fn default_of(word: &str, digits: &Range<usize>) -> Option<Range<usize>> {
+/// The `$name|12$` of which some digits in a word are the default. `parameters` keeps those of the
+/// word for the next call.
+fn default_of(
+    word: &str,
+    digits: &Range<usize>,
+    parameters: &mut Option<Vec<Range<usize>>>,
+) -> Option<Range<usize>> {
     if !word[..digits.start].ends_with('|') {
         return None;
     }
-    holders::parameters(word).map(|(range, _)| range).find(|range| range.end == digits.end + 1)
+    let all = parameters.get_or_insert_with(|| holders::parameters(word).map(|it| it.0).collect());
+    let at = all.binary_search_by_key(&(digits.end + 1), |range| range.end).ok()?;
+    Some(all[at].clone())
 }
 
 /// Each run of digits in a text, with its value.

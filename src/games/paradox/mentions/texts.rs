@@ -4,6 +4,14 @@ use super::facts::Role;
 use super::{Facts, Kind, digit_runs};
 use crate::games::paradox::Span;
 
+/// The most bytes of a key or a command that stand before its ID.
+const MAX_HEAD: usize = 256;
+
+/// The end of the text before a number, as far back as its key or its command can start.
+pub(crate) fn head_of(before: &str) -> &str {
+    &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_HEAD))..]
+}
+
 pub(super) fn is_word_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
@@ -33,6 +41,7 @@ impl Facts {
 
     /// The role of a number between two parts of a text, if it is or may be a place in a command.
     pub(super) fn role_in_command(&self, before: &str, after: &str) -> Option<Role> {
+        let before = head_of(before);
         let start = before.rfind(['[', ']', ' ', '"', '\n'])?;
         let head = before[start..].strip_prefix('[')?.trim_start_matches('?');
         if after.starts_with(is_word_letter) {

@@ -192,7 +192,8 @@ impl<'a> ModFiles<'a> {
                         &mut Vec::new(),
                     );
                     ids.retain(|id| id.is_record || text[..id.range.start].ends_with('_'));
-                    found[version] = runs.iter().any(|run| ids.iter().all(|id| id.range != *run));
+                    let known: BTreeSet<_> = ids.iter().map(|id| id.range.start).collect();
+                    found[version] = runs.iter().any(|run| !known.contains(&run.start));
                 }
             }
             Ok(found)

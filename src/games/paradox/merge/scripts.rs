@@ -23,6 +23,7 @@ struct Scripts<'a, 't> {
     path: &'a str,
     texts: [&'t str; 3],
     parsed: &'a [Script; 3],
+    newline: &'static str,
 }
 
 /// A block of each version. The base's is `None` if both sides added the block.
@@ -117,7 +118,7 @@ impl<'t> Scripts<'_, 't> {
             merger.conflicts.truncate(earlier);
             return lines::merge(merger, parts);
         }
-        let newline = if self.texts[OURS].contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = self.newline;
         let ends = lists.each_ref().map(|list| list.1);
         let end = pick(ends).unwrap_or(ends[OURS]);
         let (mut text, mut is_in_comment) = (String::new(), false);
@@ -185,7 +186,8 @@ pub(super) fn merge<'t>(
     path: &str,
 ) -> String {
     let parsed = texts.map(|text| Script::parse(Text::new(text, Encoding::Utf8, false)));
-    let scripts = Scripts { facts, path, texts, parsed: &parsed };
+    let newline = if texts[OURS].contains("\r\n") { "\r\n" } else { "\n" };
+    let scripts = Scripts { facts, path, texts, parsed: &parsed, newline };
     if parsed.iter().any(|script| !script.warnings().is_empty() || scripts.is_vector(script.root()))
     {
         return lines::merge(merger, texts);
