@@ -70,7 +70,14 @@ impl Log {
             return Err(Diagnostic::error("USAGE_PATH", format!("there is no file `{label}`"))
                 .remedy("check the spelling, and put quotes around a path that has spaces"));
         }
-        let text = Text::from_bytes(read_file(file, &label)?);
+        let bytes =
+            read_file(file, &label).map_err(|error| match error.code == "LIMIT_FILE_SIZE" {
+                true => {
+                    error.remedy("start the game again, and close it soon after the map has loaded")
+                }
+                false => error,
+            });
+        let text = Text::from_bytes(bytes?);
         text.require_text().map_err(|error| error.in_file(&label))?;
         Ok(Self { file: file.to_owned(), label, text: text.content })
     }

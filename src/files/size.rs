@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 const MAX_MEBIBYTES: u64 = 2048;
 /// The largest text file of a real map, the unit positions, is about a tenth of this.
 const MAX_TEXT_MEBIBYTES: u64 = 128;
-const TEXT_ENDINGS: [&str; 7] = ["txt", "csv", "yml", "map", "mod", "asset", "lua"];
+const TEXT_ENDINGS: [&str; 8] = ["txt", "csv", "yml", "map", "mod", "asset", "lua", "log"];
 
 /// Fails if `bytes` is over the size limit for a file called `name`.
 pub(crate) fn check_size(name: &str, bytes: u64) -> Result<()> {

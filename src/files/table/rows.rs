@@ -5,6 +5,9 @@ use super::{Cell, Table, same_name};
 use crate::diagnostic::{Diagnostic, Result};
 
 const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
+/// As many as a spreadsheet has.
+const MAX_COLUMNS: usize = 16_384;
+const MAX_CELLS: usize = 50_000_000;
 /// How many rows are examined to find the delimiter and the header.
 pub(super) const SAMPLE: usize = 50;
 
@@ -81,6 +84,12 @@ impl Table {
             return Ok((table, Layout::default()));
         };
         let named: Vec<usize> = (0..header.len()).filter(|&at| !header[at].is_empty()).collect();
+        // Short rows are filled up, so a small file can stand for very many cells.
+        if named.len() > MAX_COLUMNS || header.len().saturating_mul(rows.len()) > MAX_CELLS {
+            let message =
+                format!("the table has more than {MAX_COLUMNS} columns or {MAX_CELLS} cells");
+            return Err(problem(header_line, message, "delete the columns that are not needed"));
+        }
         if !is_certain {
             let note = Diagnostic::info(
                 "TABLE_TITLE",

@@ -15,6 +15,19 @@ fn a_file_that_is_too_large_is_not_read() {
     assert_refused(&project.run(&["rewrite", "mod", "a.png"]), "LIMIT_FILE_SIZE", "3072 MiB");
     grow("mod/map/buildings.txt", 129 << 20);
     assert_refused(&project.run(&["check", "mod"]), "LIMIT_FILE_SIZE", "text file may have 128");
+    grow("error.log", 129 << 20);
+    assert_refused(&project.run(&["check", "error.log"]), "LIMIT_FILE_SIZE", "129 MiB");
+}
+
+#[test]
+fn a_small_table_cannot_stand_for_too_many_cells() {
+    let project = Project::new();
+    for (columns, rows) in [(20_000, 1), (10_000, 6000)] {
+        let header = Vec::from_iter((0..columns).map(|number| format!("c{number}"))).join(",");
+        project.write("a.csv", header + &"\n1".repeat(rows));
+        let run = step(&project, "require('tables').load('a.csv')");
+        assert_refused(&run, "TABLE_DAMAGED", "16384 columns or 50000000 cells");
+    }
 }
 
 #[test]

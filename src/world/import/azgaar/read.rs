@@ -11,6 +11,8 @@ use crate::world::import::model::frame_of_flat_map;
 
 /// The generator makes up to 100,000 cells, and splits those on a coast.
 const MOST_CELLS: usize = 1_000_000;
+/// The limit on the file. It is checked first, since parsing takes many times its size in memory.
+const MOST_MEBIBYTES: usize = 512;
 /// A world gets about this many pixels for each cell, within the two limits.
 const PIXELS_A_CELL: f64 = 900.0;
 const PIXELS: [f64; 2] = [2048.0 * 1024.0, 4096.0 * 2048.0];
@@ -81,6 +83,11 @@ pub(super) fn number(value: &Value) -> Option<f64> {
 
 impl Export {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() > MOST_MEBIBYTES << 20 {
+            let message = format!("the export has more than {MOST_MEBIBYTES} MiB");
+            return Err(Diagnostic::error("LIMIT_FILE_SIZE", message)
+                .remedy("in the generator, make the map with fewer points"));
+        }
         let export: Self = parse_json(bytes)?;
         let cells = &export.pack.cells;
         let is_lost = |cell: &Cell| cell.site.is_none_or(|at| at.iter().any(|it| it.abs() > 1e6));
