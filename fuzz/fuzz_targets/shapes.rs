@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(init: icbm_run_fuzz::start(), |bytes: &[u8]| icbm_run_fuzz::shapes(bytes));
+use icbm_run_fuzz::{run, shapes, start};
+
+libfuzzer_sys::fuzz_target!(init: start(), |bytes: &[u8]| run(shapes, bytes));

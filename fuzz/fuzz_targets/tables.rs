@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(init: icbm_run_fuzz::start(), |bytes: &[u8]| icbm_run_fuzz::tables(bytes));
+use icbm_run_fuzz::{run, start, tables};
+
+libfuzzer_sys::fuzz_target!(init: start(), |bytes: &[u8]| run(tables, bytes));

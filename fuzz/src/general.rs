@@ -1,8 +1,8 @@
-//! Text, tables, pictures and shapes.
+//! Text, tables, pictures, shapes and fonts.
 
 use std::io::Write;
 
-use crate::files::{Cell, Memory, Policy, Source, Table, Text, archive, path};
+use crate::files::{Cell, Memory, Policy, Source, Table, Text, path};
 use crate::games::icbm::borders::{Graph, SNAP};
 use crate::games::icbm::mask::Outlines;
 use crate::games::icbm::sheet::{Form, Original, Sheet};
@@ -11,36 +11,19 @@ use crate::games::paradox::codes::RULES;
 use crate::geo::Shapes;
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::Dds;
-use crate::raster::{Color, Heights, Image, Labels};
+use crate::raster::{Color, Heights, Image, Labels, Size};
+use crate::view::draw::{Drawing, Ink};
+use crate::view::{Font, FontFile, Weight};
 
-/// The bytes as a workbook, as the rows of an `.xlsx` file, and as the content of an `.ods` file.
-/// Random bytes would hardly ever get past an archive's checksums.
-fn workbooks(bytes: &[u8]) -> [Vec<u8>; 3] {
-    let link = |kind: &str, target: &str| {
-        let kind =
-            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(
-            "<Relationships><Relationship Id='a' Type='{kind}' Target='{target}'/></Relationships>"
-        )
-    };
-    let links = [link("officeDocument", "xl/workbook.xml"), link("worksheet", "worksheets/a.xml")];
-    let sheet = [b"<worksheet><sheetData>", bytes, b"</sheetData></worksheet>"].concat();
-    let xlsx: [(&str, &[u8]); 4] = [
-        ("_rels/.rels", links[0].as_bytes()),
-        ("xl/_rels/workbook.xml.rels", links[1].as_bytes()),
-        ("xl/workbook.xml", b"<workbook><sheets><sheet name='A' r:id='a'/></sheets></workbook>"),
-        ("xl/worksheets/a.xml", &sheet),
-    ];
-    let content = [b"<table:table table:name='A'>", bytes, b"</table:table>"].concat();
-    let ods: [(&str, &[u8]); 3] = [
-        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
-        ("META-INF/manifest.xml", b""),
-        ("content.xml", &content),
-    ];
-    [bytes.to_vec(), archive::zip(xlsx).unwrap(), archive::zip(ods).unwrap()]
+pub fn check_table(table: &Table) {
+    assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
+    for column in 0..table.columns.len() {
+        let numbers = table.numbers(column).unwrap_or_default();
+        assert!(numbers.into_iter().flatten().all(f64::is_finite));
+    }
 }
 
-/// Encodings, paths, CSV and JSON tables, workbooks, and the files that silence findings.
+/// Encodings, paths, CSV and JSON tables, and the files that silence findings.
 pub fn tables(bytes: &[u8]) {
     let plain = Text::plain(bytes.to_vec()).unwrap_or_default();
     if let Ok(text) = Text::decode(bytes.to_vec()) {
@@ -57,16 +40,8 @@ pub fn tables(bytes: &[u8]) {
         let [before, after] = [&table, &again].map(|table| table.rows[0][1].to_string());
         assert_eq!((again.rows.len(), after), (1, before));
     }
-    let mut read = vec![Table::from_csv(bytes, None, &[]), Table::from_json(&plain)];
-    for workbook in workbooks(bytes) {
-        read.push(Table::from_workbook(&workbook, "a.xlsx", None, &["id", "name"]));
-    }
-    for table in read.into_iter().flatten() {
-        assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
-        for column in 0..table.columns.len() {
-            let numbers = table.numbers(column).unwrap_or_default();
-            assert!(numbers.into_iter().flatten().all(f64::is_finite));
-        }
+    for table in [Table::from_csv(bytes, None, &[]), Table::from_json(&plain)].iter().flatten() {
+        check_table(table);
     }
     for name in ["icbm-run.ignore", Policy::BASELINE_FILE] {
         _ = Policy::of_mod(
@@ -138,4 +113,16 @@ pub fn shapes(bytes: &[u8]) {
         assert!(points.all(|point| point.x.is_finite() && point.y.is_finite()));
         serde_json::from_str::<serde_json::Value>(&shapes.to_geojson()).unwrap();
     }
+}
+
+/// A user's font. The built-in one draws the letters that it lacks.
+pub fn fonts(bytes: &[u8]) {
+    let Ok(file) = FontFile::new(bytes.to_vec()) else { return };
+    let font = Font::new(Weight::Semibold, 12.0, 0.0).preferring(Some(file));
+    let size = Size::new(48, 32).unwrap();
+    let mut drawing = Drawing::new(&Image::new(size, Color::rgb(255, 255, 255)));
+    let ink = Ink { color: Color::rgb(0, 0, 0), outline: Some(Color::rgb(200, 0, 0)) };
+    drawing.text(&font, "Aé 8\nЖ中", (24.0, 16.0), (0.5, 0.5), ink);
+    assert_eq!(drawing.finish().unwrap().size(), size);
+    assert!(font.warnings(&["Aé 8", "中"]).len() <= 1);
 }

@@ -6,6 +6,9 @@
 #![allow(dead_code, unused_imports, reason = "the targets use only the parsers of these modules")]
 #![allow(clippy::duplicate_mod, reason = "two modules of `stored` are private to their parents")]
 
+use std::path::Path;
+use std::sync::Mutex;
+
 #[path = "../../src/api/mod.rs"]
 mod api;
 #[path = "../../src/bind/mod.rs"]
@@ -33,21 +36,58 @@ mod view;
 #[path = "../../src/world/mod.rs"]
 mod world;
 
+mod editor;
 mod general;
 mod icbm;
 mod libraries;
 mod paradox;
+mod scripts;
 mod stored;
+mod workbooks;
+mod worlds;
 
-pub use general::{pictures, shapes, tables};
+pub use editor::edits;
+pub use general::{fonts, pictures, shapes, tables};
 pub use icbm::{icbm_binary, icbm_mod, icbm_text};
 pub use libraries::libraries;
 pub use paradox::{paradox_mod, paradox_script, requests};
+pub use scripts::{logs, mentions, merges};
 pub use stored::records;
+pub use workbooks::workbooks;
+pub use worlds::{azgaar, locks, places};
 
 /// Keeps parallel work on the fuzzer's own thread, so that an input always takes the same path.
 pub fn start() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+    if std::env::var_os("FUZZ_FAILURES").is_some() {
+        std::panic::set_hook(Box::new(|panic| *PANIC.lock().unwrap() = panic.to_string()));
+    }
+}
+
+/// The place and the message of the last panic.
+static PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// Runs a target. If `FUZZ_FAILURES` names a folder, a panic does not end the run. The folder
+/// then gets the shortest input for each place that panics, and its message.
+pub fn run(target: fn(&[u8]), bytes: &[u8]) {
+    let Some(folder) = std::env::var_os("FUZZ_FAILURES") else { return target(bytes) };
+    if std::panic::catch_unwind(|| target(bytes)).is_err() {
+        let message = PANIC.lock().unwrap().clone();
+        let place = message.lines().next().unwrap_or_default().rsplit("src/").next().unwrap();
+        let file = Path::new(&folder).join(place.replace(['/', ':', '.', ' '], "-"));
+        if !file.metadata().is_ok_and(|known| known.len() <= bytes.len() as u64) {
+            std::fs::write(&file, bytes).unwrap();
+            std::fs::write(file.with_extension("txt"), message).unwrap();
+        }
+    }
+}
+
+/// Saves an input that only the target itself can make, if `FUZZ_SAMPLES` names a folder.
+fn sample(bytes: &[u8]) {
+    if let Some(folder) = std::env::var_os("FUZZ_SAMPLES") {
+        let name = blake3::hash(bytes).to_hex();
+        std::fs::write(Path::new(&folder).join(&name[..16]), bytes).unwrap();
+    }
 }
 
 /// The files of an input that holds several, each after a line `@@@ PATH`.

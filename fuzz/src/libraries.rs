@@ -1,4 +1,4 @@
-//! The manifest and the lock of a recipe's libraries.
+//! The manifest, the lock and the ranges of versions of a recipe's libraries.
 
 use std::sync::Arc;
 
@@ -9,6 +9,8 @@ use crate::files::{Folder, Memory};
 mod lock;
 #[path = "../../src/libraries/manifest.rs"]
 mod manifest;
+#[path = "../../src/libraries/versions.rs"]
+mod versions;
 
 fn read_lock(bytes: &[u8]) -> Option<lock::Lock> {
     let mut inputs = Inputs::new(Folder::open(".".as_ref(), "").unwrap(), Stamps::default());
@@ -16,8 +18,20 @@ fn read_lock(bytes: &[u8]) -> Option<lock::Lock> {
     lock::Lock::read(&inputs, "@a").ok()
 }
 
+/// A range on the first line, and tags on the others. The chosen tag is the newest in the range.
+fn ranges(text: &str) {
+    let (range, tags) = text.split_once('\n').unwrap_or((text, ""));
+    let Ok(parsed) = manifest::parse_range(range) else { return };
+    let references = tags.lines().map(|tag| (format!("refs/tags/{tag}"), String::new())).collect();
+    let chosen = versions::Releases::among(&references, "").require("a", range).ok();
+    let fitting = tags.lines().filter_map(manifest::parse_version).filter(|it| parsed.matches(it));
+    assert_eq!(chosen.and_then(|tag| versions::version_of(&tag)), fitting.max());
+    _ = versions::Releases::among(&references, "lib/towns").require("a", range);
+}
+
 /// A lock reads back alike, and an edit of a manifest changes only what it names.
 pub fn libraries(bytes: &[u8]) {
+    ranges(&String::from_utf8_lossy(bytes));
     if let Some(lock) = read_lock(bytes) {
         assert!(lock.0.iter().all(|pin| pin.folder_name().chars().all(char::is_alphanumeric)));
         assert_eq!(read_lock(lock.to_text().as_bytes()).unwrap().0, lock.0);

@@ -44,7 +44,7 @@ pub fn paradox_script(bytes: &[u8]) {
 }
 
 /// The text files of a mod, with a bitmap of four stripes in the greys 1 to 4.
-fn striped_mod(bytes: &[u8]) -> Memory {
+pub fn striped_mod(bytes: &[u8]) -> Memory {
     let mut files = crate::unbundle(bytes);
     let mut bitmap = Bmp::new(Size::new(16, 8).unwrap(), None);
     for y in 0..8 {
