@@ -6,11 +6,11 @@ use super::image::{load, pixel};
 use crate::bind::{Bytes, Class, Job, Module, Ref, record, userdata};
 use crate::diagnostic::Result;
 use crate::geo::{Point, Shapes};
-use crate::raster::{Color, Labels, Mask, Size, Surface};
+use crate::raster::{Color, Labels, Mask, Piece, Size, Surface};
 
 userdata!(Labels as "Labels");
 
-record!(output pub(super) struct Piece as "Piece" {
+record!(output impl Piece as "Piece" {
     /// The label that its pixels have.
     label: u32,
     /// The number of its pixels.
@@ -37,10 +37,7 @@ pub(super) fn pieces(
     this: &Labels,
     surface: Option<Surface>,
 ) -> Result<(Labels, Vec<Piece>)> {
-    let (numbers, pieces) = this.pieces(surface.unwrap_or_default());
-    let describe =
-        |crate::raster::Piece { label, pixels, area, x, y }| Piece { label, pixels, area, x, y };
-    Ok((numbers, pieces.into_iter().map(describe).collect()))
+    Ok(this.pieces(surface.unwrap_or_default()))
 }
 
 fn borders(_: &Job, this: &Labels, surface: Option<Surface>) -> Result<Vec<Contact>> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::log::Finding;
 use crate::bind::{Bytes, Either, Job, Module, Ref, choice, record};
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::Result;
 use crate::geo::{Kind as Geometry, Point, Shapes};
 use crate::order::IntoMap;
 use crate::raster::{Color, Image, Labels, Mask, Size, Surface};
@@ -225,12 +225,8 @@ fn page(_: &Job, page: Page) -> Result<Bytes> {
             |label| Class::new(label.to_string(), LAND),
         ));
     }
-    let diagnose = |finding: Finding| {
-        let severity = finding.severity.unwrap_or(Severity::Error);
-        finding.with_severity(severity)
-    };
     let findings: Option<Vec<_>> =
-        page.findings.map(|findings| findings.into_iter().map(diagnose).collect());
+        page.findings.map(|findings| findings.into_iter().map(Finding::into_diagnostic).collect());
     let overlays = page.overlays.iter().map(|marks| overlay(atlas.cells.size(), marks));
     let navigator = Navigator {
         title: page.title,

@@ -26,11 +26,12 @@ macro_rules! userdata {
 ///
 /// `record!(input struct …)` can be an argument: an unknown field is an error, and a field with
 /// `= default` or of an `Option` type may be left out. `record!(output struct …)` can be a result,
-/// and `record!(both struct …)` either. `record!(input impl …)` makes an argument of an existing
-/// struct.
+/// and `record!(both struct …)` either. `input impl …` and `output impl …` do the same for an
+/// existing struct.
 macro_rules! record {
     (input impl $($rest:tt)*) => { $crate::bind::record!(@typed true struct $($rest)*); $crate::bind::record!(@from struct $($rest)*); };
     (input $($rest:tt)*) => { $crate::bind::record!(@declare $($rest)*); $crate::bind::record!(@typed true $($rest)*); $crate::bind::record!(@from $($rest)*); };
+    (output impl $($rest:tt)*) => { $crate::bind::record!(@typed false struct $($rest)*); $crate::bind::record!(@into struct $($rest)*); };
     (output $($rest:tt)*) => { $crate::bind::record!(@declare $($rest)*); $crate::bind::record!(@typed false $($rest)*); $crate::bind::record!(@into $($rest)*); };
     (both $($rest:tt)*) => { $crate::bind::record!(input $($rest)*); $crate::bind::record!(@into $($rest)*); };
     (@declare $vis:vis struct $rust:ident as $name:literal { $($(#[doc = $doc:literal])+ $field:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {

@@ -1,8 +1,11 @@
 //! `icbm-run.lock`: the commit and the content hash of each library.
 
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
 
-use super::manifest::{Origin, parse_toml};
+use super::content::store;
+use super::manifest::{Git, Origin, parse_toml};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Inputs;
 use crate::files::{Text, path};
@@ -99,6 +102,12 @@ impl Lock {
             Diagnostic::error("LIBRARY_UNLOCKED", message)
                 .remedy(format!("run `icbm-run update {name}` in the recipe's folder"))
         })
+    }
+
+    /// The folder in which a project keeps a library that it has fetched.
+    pub fn locate(&self, project: &Path, name: &str, git: &Git) -> Result<PathBuf> {
+        let pin = self.require(name, &Origin::Git(git.clone()))?;
+        Ok(store(project).join(pin.folder_name()))
     }
 
     pub fn to_text(&self) -> String {

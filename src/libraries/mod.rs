@@ -146,15 +146,18 @@ impl Parent<'_> {
 
 impl Mounting<'_> {
     fn mount_all(&mut self, parent: Parent<'_>, manifest: &Manifest) -> Result<()> {
-        manifest.libraries.iter().try_for_each(|wanted| {
-            self.mount(parent, wanted).map_err(|error| match error.file {
-                Some(_) => error,
-                None => error.in_file(path::join(parent.root, MANIFEST)).at_line(wanted.line),
-            })
+        manifest.libraries.iter().try_for_each(|wanted| self.mount(parent, wanted))
+    }
+
+    /// Mounts a library and those that it uses. An error without a file points at its entry.
+    fn mount(&mut self, parent: Parent<'_>, wanted: &Dependency) -> Result<()> {
+        self.open(parent, wanted).map_err(|error| match error.file {
+            Some(_) => error,
+            None => error.in_file(path::join(parent.root, MANIFEST)).at_line(wanted.line),
         })
     }
 
-    fn mount(&mut self, parent: Parent<'_>, wanted: &Dependency) -> Result<()> {
+    fn open(&mut self, parent: Parent<'_>, wanted: &Dependency) -> Result<()> {
         let under = |outer: &str, start: &str| match outer {
             "" => format!("{start}{}", wanted.name),
             outer => format!("{outer}.{}", wanted.name),
@@ -263,10 +266,7 @@ impl Libraries {
             return Ok(Self { declared_names, ..Self::default() });
         };
         let lock = Lock::read(inputs, &root)?;
-        let mut locate = |name: &str, git: &Git| {
-            let pin = lock.require(name, &Origin::Git(git.clone()))?;
-            Ok(content::store(&project.folder).join(pin.folder_name()))
-        };
+        let mut locate = |name: &str, git: &Git| lock.locate(&project.folder, name, git);
         let mut mounting = Mounting { inputs, hidden, locate: &mut locate, libraries: Vec::new() };
         let top = Parent { name: "", root: &root, folder: &project.folder, above: None };
         mounting.mount_all(top, &manifest)?;

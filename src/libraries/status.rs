@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use semver::{Version, VersionReq};
 use serde::Serialize;
 
-use super::content::{self, hash_folder};
+use super::content::hash_folder;
 use super::lock::Lock;
 use super::manifest::parse_range;
 use super::versions::{Releases, version_of};
 use super::{
-    Git, Library, MANIFEST, Mounting, Origin, Parent, Project, RULES_FILE, Revision, git,
-    read_manifest,
+    Git, Library, Mounting, Origin, Parent, Project, RULES_FILE, Revision, git, read_manifest,
 };
 use crate::diagnostic::{Diagnostic, Result, Severity};
 
@@ -139,10 +138,7 @@ impl Project {
         let mut inputs = self.inputs()?;
         let manifest = read_manifest(&inputs, "")?.unwrap_or_default();
         let lock = Lock::read(&inputs, "")?;
-        let mut locate = |name: &str, git: &Git| {
-            let pin = lock.require(name, &Origin::Git(git.clone()))?;
-            Ok(content::store(&self.folder).join(pin.folder_name()))
-        };
+        let mut locate = |name: &str, git: &Git| lock.locate(&self.folder, name, git);
         let mut mounting = Mounting {
             inputs: &mut inputs,
             hidden: &[],
@@ -153,10 +149,6 @@ impl Project {
         let (mut listed, mut notes) = (Vec::new(), Vec::new());
         for wanted in &manifest.libraries {
             if let Err(error) = mounting.mount(top, wanted) {
-                let error = match error.file {
-                    Some(_) => error,
-                    None => error.in_file(MANIFEST).at_line(wanted.line),
-                };
                 notes.push(Diagnostic { severity: Severity::Warning, ..error });
             }
             if mounting.libraries.is_empty() {

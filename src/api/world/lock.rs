@@ -12,8 +12,8 @@ use crate::world::lock::{
     self, Changes, Context, Decision, FOLDER, PoliticsSources, Remembered, Request, format, taken,
 };
 use crate::world::{
-    Borders, Census, Climate, ClimatePlan, Land, LandPlan, Names, Politics, ProvincePlan,
-    Provinces, ReliefPlan, RiverPlan, Rivers, Scene, Terrain,
+    Census, Climate, ClimatePlan, Land, LandPlan, Names, Politics, ProvincePlan, Provinces,
+    ReliefPlan, RiverPlan, Rivers, Terrain,
 };
 
 userdata!(Decision as "world.Decision");
@@ -253,15 +253,8 @@ fn provinces(
     sizes: ProvincePlan,
     given: Lines,
 ) -> Result<(Provinces, Decision)> {
-    let Stages { land, heights, rivers, terrain, population } = &from;
-    let borders = Borders {
-        countries: given.countries.as_deref(),
-        districts: given.districts.as_deref(),
-        provinces: given.provinces.as_deref(),
-        keeps_ids: given.keeps_ids,
-        cities: &given.seats(&land.frame)?,
-    };
-    let scene = Scene { land, heights, rivers, terrain, population };
+    let seats = given.seats(&from.land.frame)?;
+    let (scene, borders) = (from.scene(), given.borders(&seats));
     let built = request::built_mod(job, &section.file)?;
     decide(job, &section, &|context| match &built {
         Some(built) => taken::provinces(context, built, &scene, borders, &sizes),
@@ -312,10 +305,7 @@ fn operate(
     list: &[Written],
     ground: Option<&Ground>,
 ) -> Result<(Operated, Decision)> {
-    let ground = ground.map(|Ground { scene, sizes }| {
-        let Stages { land, heights, rivers, terrain, population } = scene;
-        (Scene { land, heights, rivers, terrain, population }, sizes)
-    });
+    let ground = ground.map(|ground| (ground.scene.scene(), &ground.sizes));
     let (list, ground) = (operations::read(list, &context.frame)?, ground.as_ref());
     let (provinces, politics, decision) =
         lock::operations(context, made, &list, ground.map(|ground| (&ground.0, ground.1)))?;

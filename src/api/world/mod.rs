@@ -280,6 +280,23 @@ impl Lines {
     fn seats(&self, frame: &Frame) -> Result<Vec<Point>> {
         self.cities.iter().filter(|city| city.great).map(|city| city.at.on(frame)).collect()
     }
+
+    fn borders<'a>(&'a self, seats: &'a [Point]) -> Borders<'a> {
+        Borders {
+            countries: self.countries.as_deref(),
+            districts: self.districts.as_deref(),
+            provinces: self.provinces.as_deref(),
+            keeps_ids: self.keeps_ids,
+            cities: seats,
+        }
+    }
+}
+
+impl Stages {
+    fn scene(&self) -> Scene<'_> {
+        let Self { land, heights, rivers, terrain, population } = self;
+        Scene { land, heights, rivers, terrain, population }
+    }
 }
 
 fn cities(towns: &[Town], frame: &Frame) -> Result<Vec<GivenCity>> {
@@ -377,15 +394,8 @@ fn provinces(
     sizes: ProvincePlan,
     given: Lines,
 ) -> Result<Provinces> {
-    let Stages { land, heights, rivers, terrain, population } = &from;
-    let borders = Borders {
-        countries: given.countries.as_deref(),
-        districts: given.districts.as_deref(),
-        provinces: given.provinces.as_deref(),
-        keeps_ids: given.keeps_ids,
-        cities: &given.seats(&land.frame)?,
-    };
-    world::provinces(&Scene { land, heights, rivers, terrain, population }, borders, seed, &sizes)
+    let seats = given.seats(&from.land.frame)?;
+    world::provinces(&from.scene(), given.borders(&seats), seed, &sizes)
 }
 
 fn politics(

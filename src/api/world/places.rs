@@ -36,7 +36,7 @@ record!(output struct Changed as "world.Applied" {
     names: Names,
 });
 
-record!(input struct GivenCulture as "world.GivenCulture" {
+record!(input impl CulturePlan as "world.GivenCulture" {
     /// What the people are called.
     name: String,
     /// What scripts call it; by default its name in small letters, with `_` for spaces.
@@ -53,7 +53,7 @@ record!(input struct GivenCulture as "world.GivenCulture" {
     families: Vec<String> = Vec::new(),
 });
 
-record!(input struct GivenSpeech as "world.Speech" {
+record!(input impl Speech as "world.Speech" {
     /// The language of its made-up names.
     language: Option<String>,
     /// One of the cultures that the recipe defines.
@@ -64,9 +64,9 @@ record!(input struct GivenSpeech as "world.Speech" {
 
 record!(input struct GivenChoices as "world.Choices" {
     /// The cultures that the recipe defines.
-    cultures: Vec<GivenCulture>,
+    cultures: Vec<CulturePlan>,
     /// For each country that was asked for.
-    countries: Vec<GivenSpeech>,
+    countries: Vec<Speech>,
     /// Names that stay.
     kept: Vec<String>,
     /// The names of the districts, by their labels.
@@ -267,23 +267,9 @@ fn describe(
 
 fn choose(_: &Job, world: Settled, seed: u32, given: GivenChoices) -> Result<Names> {
     let Parts { provinces, politics, names } = world.parts()?;
-    let culture = |GivenCulture { name, key, group, language, men, women, families }| CulturePlan {
-        name,
-        key,
-        group,
-        language,
-        men,
-        women,
-        families,
-    };
-    let speech = |GivenSpeech { language, culture, names }| Speech { language, culture, names };
-    let choices = Choices {
-        cultures: given.cultures.into_iter().map(culture).collect(),
-        countries: given.countries.into_iter().map(speech).collect(),
-        kept: given.kept.into_iter().collect(),
-        districts: given.districts,
-    };
-    choices.apply(provinces, politics, names, seed)
+    let GivenChoices { cultures, countries, kept, districts } = given;
+    Choices { cultures, countries, kept: kept.into_iter().collect(), districts }
+        .apply(provinces, politics, names, seed)
 }
 
 pub(super) fn offer(module: Module) -> Module {
