@@ -41,10 +41,7 @@ pub(super) fn run(Arguments { old, new, out, beneath }: &Arguments) -> Result<Re
         let (top, file) = (&files[side], map_files[side].map(String::as_str));
         let snapshot =
             game.snapshot(&ModFolders { top, bases: bases.clone(), documents: None, file });
-        snapshot.map_err(|mut error| {
-            error.message = format!("in `{}`: {}", both[side].name, error.message);
-            error
-        })
+        snapshot.map_err(|error| error.concerning(&format!("in `{}`", both[side].name)))
     };
     let (before, after) = parallel::join(|| describe(0), || describe(1));
     let snapshots = [before?, after?];

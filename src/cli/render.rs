@@ -24,6 +24,11 @@ pub(super) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The line that ends a list of `total` items, of which only `shown` are printed.
+pub(super) fn unlisted(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("... and {} more; --json lists them all\n", total - shown))
+}
+
 pub(super) fn seconds(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
 }

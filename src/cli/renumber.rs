@@ -7,7 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde_json::{Value, json};
 
 use super::recipe::{HostFlags, NamedRecipe, folder_of, recipe_at};
-use super::render::count;
+use super::render::{count, unlisted};
 use super::reply::Reply;
 use crate::Host;
 use crate::diagnostic::{Diagnostic, Result};
@@ -234,9 +234,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let changes = if arguments.as_is { Vec::new() } else { file_changes(&plans)? };
     let files: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
     let mut text: String = meaning.iter().take(SHOWN).flat_map(|line| [line, "\n"]).collect();
-    if meaning.len() > SHOWN {
-        text += &format!("... and {} more; --json lists them all\n", meaning.len() - SHOWN);
-    }
+    text.extend(unlisted(meaning.len(), SHOWN));
     let outcome = if findings.iter().any(Diagnostic::is_error) {
         if !plans.iter().any(|plan| plan.1.is_workbook) {
             text.clear();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::render::count;
+use super::render::{count, unlisted};
 use super::reply::Reply;
 use super::settings::Settings;
 use super::target::{Opened, Target, open_folder};
@@ -242,8 +242,7 @@ pub(super) fn reply(opened: Opened, outcome: Outcome, flags: &RewriteFlags) -> R
 pub(super) fn listed_changes(fields: &Value) -> String {
     let list = |name: &str, line: fn(&Value) -> String| {
         let items = fields[name].as_array().map_or(&[][..], Vec::as_slice);
-        let more = (items.len() > SHOWN)
-            .then(|| format!("... and {} more; --json lists them all\n", items.len() - SHOWN));
+        let more = unlisted(items.len(), SHOWN);
         items.iter().take(SHOWN).map(line).chain(more).collect::<String>()
     };
     let file = |file: &Value| {

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Diagnostic, Key, Subject};
+use super::{Diagnostic, Key, Subject, first_few};
 use crate::order::Order;
 
 /// Up to this many findings that are merely alike are listed one by one.
@@ -139,10 +139,6 @@ fn tally(role: Role, findings: &[Diagnostic]) -> String {
     }
     let mut counts = Vec::from_iter(counts);
     counts.order_by_key(|entry| std::cmp::Reverse(entry.1));
-    let mut parts = Vec::new();
-    for (code, count) in counts.iter().take(MOST_CODES_NAMED) {
-        parts.push(format!("{count} {code}"));
-    }
-    let rest = if counts.len() > MOST_CODES_NAMED { ", …" } else { "" };
-    format!(" (and {count} {what}: {}{rest})", parts.join(", "))
+    let parts = counts.iter().map(|(code, count)| format!("{count} {code}"));
+    format!(" (and {count} {what}: {})", first_few(parts, MOST_CODES_NAMED))
 }

@@ -8,6 +8,7 @@ mod rule;
 mod stored;
 mod subject;
 mod suggest;
+mod wording;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -20,6 +21,7 @@ pub(crate) use known::{Known, Likeness, remove_known};
 pub(crate) use rule::{Rule, rules};
 pub use subject::{Key, Subject};
 pub(crate) use suggest::closest;
+pub(crate) use wording::{capitalized, first_few};
 
 /// The result of anything that a user's input can make fail.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -233,6 +235,13 @@ impl Diagnostic {
             Some(step) => format!("in step `{step}`: {}", self.message),
             None => self.message.clone(),
         }
+    }
+
+    /// Starts the message with what it concerns, as in "shape 3: …".
+    #[must_use]
+    pub(crate) fn concerning(mut self, what: &str) -> Self {
+        self.message = format!("{what}: {}", self.message);
+        self
     }
 
     /// Names the file.

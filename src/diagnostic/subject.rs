@@ -1,6 +1,7 @@
 //! The record that a finding is about.
 
 use std::borrow::Cow;
+use std::fmt;
 
 /// A record of a map, such as province 12 or the area `brittany_area`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +43,15 @@ impl Key {
         match self {
             Self::Id(_) => None,
             Self::Name(name) => Some(name),
+        }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Id(id) => write!(f, "{id}"),
+            Self::Name(name) => f.write_str(name),
         }
     }
 }

@@ -57,7 +57,7 @@ fn in_feature(index: usize, properties: Option<&JsonObject>, error: Diagnostic) 
     let name =
         properties.and_then(|all| all.iter().find(|(key, _)| key.eq_ignore_ascii_case("name")));
     let name = name.map_or_else(String::new, |(_, name)| format!(" ({name})"));
-    Diagnostic { message: format!("feature {}{name}: {}", index + 1, error.message), ..error }
+    error.concerning(&format!("feature {}{name}", index + 1))
 }
 
 /// The error for a file that is valid JSON but not GeoJSON.

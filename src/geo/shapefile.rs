@@ -40,9 +40,10 @@ fn read_record(record: &Record) -> Result<Shape> {
 fn read_shapes(shp: &[u8], shx: Option<&[u8]>) -> Result<Vec<Shape>> {
     let unreadable = |cause| damaged("shapefile", cause);
     let read = |(index, record): (usize, Result<Record, shapefile::Error>)| {
-        record.map_err(unreadable).and_then(|record| read_record(&record)).map_err(|error| {
-            Diagnostic { message: format!("shape {}: {}", index + 1, error.message), ..error }
-        })
+        record
+            .map_err(unreadable)
+            .and_then(|record| read_record(&record))
+            .map_err(|error| error.concerning(&format!("shape {}", index + 1)))
     };
     let Some(shx) = shx else {
         return ShapeReader::new(Cursor::new(shp))

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::area::Area;
 use super::facts::{self, Fact, FactChange, Link, Role};
 use super::matching::Matching;
-use super::snapshot::{Kind, Record, key_text};
+use super::snapshot::{Kind, Record};
+use crate::diagnostic::capitalized;
 use crate::order::Order;
 use crate::view::navigator::grouped;
 
@@ -46,7 +47,7 @@ pub(crate) struct Differences<'a> {
 
 /// Words some records, as in "provinces 1, 2 and 3".
 fn listed(kind: &Kind, records: &[usize]) -> String {
-    let keys = records.iter().take(LISTED).map(|&at| key_text(&kind.records[at].key));
+    let keys = records.iter().take(LISTED).map(|&at| kind.records[at].key.to_string());
     let mut keys: Vec<_> = keys.collect();
     keys.extend((records.len() > LISTED).then(|| format!("{} more", records.len() - LISTED)));
     match keys.split_last() {
@@ -54,11 +55,6 @@ fn listed(kind: &Kind, records: &[usize]) -> String {
         Some((last, rest)) => format!("{} {} and {last}", kind.plural, rest.join(", ")),
         None => String::new(),
     }
-}
-
-pub(super) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 fn all_facts(record: &Record) -> Vec<Fact> {
@@ -215,7 +211,7 @@ impl<'a> Differences<'a> {
         let mut clauses = Vec::new();
         if old.key != new.key {
             let word = if old.key.id().is_some() { "renumbered" } else { "renamed" };
-            clauses.push(format!("{word} from {}", key_text(&old.key)));
+            clauses.push(format!("{word} from {}", old.key));
         }
         if is_reshaped {
             let [before, after] = [old, new].map(|record| grouped(record.pixels));

@@ -77,17 +77,13 @@ impl Fact {
 
     /// The label and the value as texts, with each link as its key. A digest has none.
     pub fn as_texts(&self) -> Option<(String, String)> {
-        let key = |link: &Link| match &link.key {
-            Key::Id(id) => id.to_string(),
-            Key::Name(name) => name.clone(),
-        };
         let value = match &self.value {
             Value::Text(text) => text.clone(),
-            Value::Link(link) => key(link),
+            Value::Link(link) => link.key.to_string(),
             Value::Digest(_) => return None,
         };
         Some(match &self.about {
-            Some(link) => (format!("{} {}", self.label, key(link)), value),
+            Some(link) => (format!("{} {}", self.label, link.key), value),
             None => (self.label.to_string(), value),
         })
     }

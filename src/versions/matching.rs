@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::facts::Link;
 use super::overlap::{self, Overlap};
-use super::snapshot::{Record, Snapshot, key_text};
+use super::snapshot::{Record, Snapshot};
 use crate::diagnostic::Key;
 use crate::order::Order;
 
@@ -126,7 +126,7 @@ impl<'a> Matching<'a> {
         match key {
             Some(Key::Name(name)) => name.clone(),
             Some(Key::Id(id)) => format!("{kind} {id}"),
-            None => format!("the former {kind} {}", key_text(&link.key)),
+            None => format!("the former {kind} {}", link.key),
         }
     }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::area::Area;
-use super::differences::{Change, Differences, capitalized};
-use super::snapshot::{Snapshot, key_text};
-use crate::diagnostic::Result;
+use super::differences::{Change, Differences};
+use super::snapshot::Snapshot;
+use crate::diagnostic::{Result, capitalized};
 use crate::raster::{Color, Size};
 use crate::view::navigator::{
     self, Class, Coordinates, LAND, Layer, Line, Marker, Navigator, Overlay, sea_shade, tint_of,
@@ -68,7 +68,7 @@ impl<'a> Painting<'a> {
                 name = format!("{} {name}", capitalized(snapshot.kinds[change.kind].name));
             }
             if let Some(owners) = &change.owners {
-                name = format!("{}: {}", key_text(&record.key), owners[side]);
+                name = format!("{}: {}", record.key, owners[side]);
             }
             if let Some(area) = record.area.filter(|_| change.kind > 0) {
                 let (at, captions) =

@@ -8,7 +8,7 @@ use super::area::Area;
 use super::differences::Differences;
 use super::matching::Matching;
 use super::page::{self, Statement};
-use super::snapshot::{Snapshot, key_text};
+use super::snapshot::Snapshot;
 use crate::diagnostic::{Diagnostic, Key, Result, codes};
 use crate::files::{FileDiff, Source, path};
 use crate::parallel;
@@ -177,7 +177,7 @@ fn painted_over(matching: &Matching) -> Vec<Diagnostic> {
             continue;
         };
         if let Some(area) = was.area.filter(|_| new.is_painted_over(at)) {
-            let (kind, key) = (new.kinds[0].name, key_text(&record.key));
+            let (kind, key) = (new.kinds[0].name, &record.key);
             let message = format!("{kind} {key} is still defined, but has lost all its pixels");
             let finding = codes::DIFF_PAINTED_OVER.say(message).about(kind, record.key.clone());
             let (x, y) = (area.x + area.width / 2, area.y + area.height / 2);

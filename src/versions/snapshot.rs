@@ -78,19 +78,12 @@ impl Record {
 
     /// The ID and the name, as in `12 (Tyrol)`.
     pub fn title(&self) -> String {
-        let key = key_text(&self.key);
+        let key = self.key.to_string();
         if self.name.is_empty() || self.name == key {
             key
         } else {
             format!("{key} ({})", self.name)
         }
-    }
-}
-
-pub(super) fn key_text(key: &Key) -> String {
-    match key {
-        Key::Id(id) => id.to_string(),
-        Key::Name(name) => name.clone(),
     }
 }
 

@@ -52,6 +52,7 @@ pub use plan::{
 };
 pub(crate) use politics::painted as painted_politics;
 pub use politics::politics;
+pub(crate) use politics::realms::commonest;
 pub use population::{Census, population};
 pub use provinces::{Borders, Scene, provinces};
 pub use relief::heights;

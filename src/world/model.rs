@@ -309,6 +309,11 @@ pub struct Politics {
 }
 
 impl Politics {
+    /// The ID of the province that has the chief city of the state with this index.
+    pub(crate) fn seat(&self, state: usize) -> u32 {
+        self.cities[self.states[state].capital].province
+    }
+
     /// Refuses provinces other than those that it was made from.
     pub(crate) fn expect_of(&self, provinces: &Provinces) -> Result<()> {
         let land = provinces.list.iter().filter(|province| province.cover == Cover::Land).count();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Biome, Cover, Landform, Names, Politics, Provinces};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, first_few};
 use crate::raster::{Color, Labels, overlaps};
 
 /// The most IDs that one sentence lists.
@@ -161,7 +161,6 @@ impl Survey {
     pub fn of(provinces: &Provinces, politics: &Politics, names: &Names) -> Result<Self> {
         politics.expect_of(provinces)?;
         let cities: BTreeSet<_> = politics.cities.iter().map(|city| city.province).collect();
-        let seat = |state: usize| politics.cities[politics.states[state].capital].province;
         let mut survey = Self {
             ids: provinces.ids.clone(),
             provinces: Vec::new(),
@@ -201,7 +200,7 @@ impl Survey {
                 name: Some(identity.name.clone()),
                 adjective: Some(identity.adjective.clone()),
                 color: Some(identity.color),
-                capital: Some(seat(country.capital)),
+                capital: Some(politics.seat(country.capital)),
                 men: Vec::new(),
             });
         }
@@ -277,9 +276,8 @@ impl Survey {
 }
 
 fn listed(ids: &[u32], what: &str) -> Option<String> {
-    let some: Vec<_> = ids.iter().take(MOST_LISTED).map(u32::to_string).collect();
-    let more = if ids.len() > MOST_LISTED { ", …" } else { "" };
-    (!ids.is_empty()).then(|| format!("  {} {what} ({}{more})", ids.len(), some.join(", ")))
+    let some = first_few(ids.iter(), MOST_LISTED);
+    (!ids.is_empty()).then(|| format!("  {} {what} ({some})", ids.len()))
 }
 
 impl Differences {

@@ -8,6 +8,7 @@ use crate::games::paradox::Layers;
 use crate::games::paradox::first_day::TAGS;
 use crate::games::paradox::survey::{Texts, history, lacks, painted_ids, script, texts};
 use crate::raster::Color;
+use crate::world::commonest;
 use crate::world::divisions::{Choice, Choices, SEATS};
 use crate::world::survey::{
     Survey, SurveyedCountry, SurveyedProvince, SurveyedRegion, SurveyedState,
@@ -23,14 +24,14 @@ fn number(key: &str, start: &str, end: &str) -> Option<u32> {
 
 /// The tag of the country that owns most of some provinces.
 fn owner(layers: &Layers, map: &Map, ids: &[u32]) -> Result<Option<String>> {
-    let mut counts = BTreeMap::<String, usize>::new();
+    let mut tags = Vec::new();
     for path in ids.iter().filter_map(|id| map.histories.get(id)?.first()) {
         let file = script(layers, path)?;
-        if let Some(tag) = file.as_ref().and_then(|file| file.root().get("owner")?.text()) {
-            *counts.entry(tag.to_owned()).or_default() += 1;
-        }
+        tags.extend(
+            file.as_ref().and_then(|file| file.root().get("owner")?.text()).map(str::to_owned),
+        );
     }
-    Ok(counts.into_iter().max_by_key(|count| count.1).map(|count| count.0))
+    Ok(commonest(tags.into_iter()))
 }
 
 /// The declared countries that `has_land`, in the order of their files.

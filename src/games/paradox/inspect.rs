@@ -56,7 +56,7 @@ pub(crate) struct Common {
 pub(crate) fn parse<T: Fields>(json: Value) -> Result<T> {
     request::parse(json).map_err(|error| Diagnostic {
         code: "USAGE_REQUEST".into(),
-        ..request::concerning("the request", error)
+        ..error.concerning("the request")
     })
 }
 

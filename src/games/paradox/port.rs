@@ -7,7 +7,7 @@ use super::pictures::metres_of;
 use super::rivers::{self, BRANCH, JOIN, NARROWEST, SOURCE};
 use super::survey::{Texts, script};
 use super::{Layers, Script};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, capitalized};
 use crate::files::{Source, path};
 use crate::raster::bmp::Bmp;
 use crate::raster::drainage::Course;
@@ -134,10 +134,6 @@ fn trace(bitmap: &Bmp) -> Rivers {
 
 /// A key or a file's name as a name for people, such as `Upper Nile` for `upper_nile`.
 pub(crate) fn readable(key: &str) -> String {
-    let capitalized = |word: &str| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
     key.split(['_', ' '])
         .filter(|word| !word.is_empty())
         .map(capitalized)

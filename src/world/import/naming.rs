@@ -44,7 +44,7 @@ impl Import {
             let weight: u64 = area(&[id]) + (u64::from(parcel(&id).id == Some(id)) << 32);
             claims.extend(parcel(&id).name.clone().map(|name| (id as usize - 1, name, weight)));
         }
-        let seat = |state: usize| politics.cities[politics.states[state].capital].province;
+        let seat = |state: usize| politics.seat(state);
         for id in (0..politics.states.len()).map(seat).filter(|_| map.has_provinces()) {
             let state = parcel(&id).state.filter(|_| parcel(&id).name.is_none());
             let name = state.and_then(|state| map.states[state].name.clone());

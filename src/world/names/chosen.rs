@@ -239,15 +239,14 @@ impl Choices {
             }
         };
         // In this order a new state takes no name from an older state or its city.
-        let seat = |state: usize| politics.cities[politics.states[state].capital].province;
         for (country, source) in politics.countries.iter().zip(&mut sources) {
-            rename_town(seat(country.capital), source);
+            rename_town(politics.seat(country.capital), source);
         }
         let mut by_age: Vec<_> = politics.states.iter().enumerate().collect();
         by_age.order_by_key(|(_, state)| state.serial);
         for &(index, state) in &by_age {
             let (name, source) = (&mut names.states[index], &mut sources[state.country]);
-            rename_town(seat(index), source);
+            rename_town(politics.seat(index), source);
             if !state.provinces.iter().any(in_district) && !self.kept.contains(name) {
                 source.rename(name, &mut lands, Word::Land, seed, state.serial);
             }

@@ -41,7 +41,7 @@ pub(super) fn cultures(graph: &Graph, politics: &Politics, seed: u32) -> (Vec<us
     if politics.countries.is_empty() {
         return (languages, Vec::new());
     }
-    let seat = |state: usize| politics.cities[politics.states[state].capital].province as usize - 1;
+    let seat = |state: usize| politics.seat(state) as usize - 1;
     let seats: Vec<_> = politics.countries.iter().map(|country| seat(country.capital)).collect();
     let hearths = graph.spread(&seats, &vec![1.0; languages.len()], &mut random);
     let spoken = graph

@@ -61,9 +61,7 @@ pub(in crate::world) fn members(provinces: &Provinces, ids: &[u32]) -> (Vec<u32>
 impl Ledger {
     pub fn of(politics: &Politics, provinces: &Provinces) -> Self {
         let mut ledger = Self::default();
-        let seat = |state: usize| {
-            provinces.get(politics.cities[politics.states[state].capital].province).serial
-        };
+        let seat = |state: usize| provinces.get(politics.seat(state)).serial;
         for (index, state) in politics.states.iter().enumerate() {
             let (provinces, strays) = members(provinces, &state.provinces);
             let record = StateRecord {

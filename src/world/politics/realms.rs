@@ -94,7 +94,7 @@ pub(super) fn grow(
 }
 
 /// The most common value. In a tie, the highest wins.
-pub(in crate::world) fn commonest<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
+pub(crate) fn commonest<T: Ord>(values: impl Iterator<Item = T>) -> Option<T> {
     let mut counts = BTreeMap::<T, usize>::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     counts.into_iter().max_by_key(|count| count.1).map(|count| count.0)

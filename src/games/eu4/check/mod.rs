@@ -15,7 +15,7 @@ mod trade;
 use std::fmt::Display;
 
 use super::{Map, Part, codes};
-use crate::diagnostic::{Diagnostic, Key, Result, Rule, Severity};
+use crate::diagnostic::{Diagnostic, Key, Result, Rule, Severity, first_few};
 use crate::files::{Source, path};
 use crate::games::paradox::check::{self, Depth, Report};
 use crate::games::paradox::{Layers, Place};
@@ -129,7 +129,5 @@ impl Checker<'_> {
 
 /// Formats a list of cases, as in "what (12): a, b, c, …".
 fn listing<T: Display>(what: &str, cases: impl ExactSizeIterator<Item = T>) -> String {
-    let count = cases.len();
-    let named: Vec<_> = cases.take(EXAMPLES).map(|case| case.to_string()).collect();
-    format!("{what} ({count}): {}{}", named.join(", "), if count > EXAMPLES { ", …" } else { "" })
+    format!("{what} ({}): {}", cases.len(), first_few(cases, EXAMPLES))
 }

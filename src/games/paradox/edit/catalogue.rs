@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::request::{self, Fields, Request, concerning};
+use super::request::{self, Fields, Request};
 use super::{Apply, Catalogue, Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
 use crate::bind::schema;
 use crate::diagnostic::{Diagnostic, Result};
@@ -114,5 +114,5 @@ pub(crate) fn plan_repairs<G: Editable>(files: Workspace, only: &[String]) -> Re
 }
 
 fn of_operation(id: &str, error: Diagnostic) -> Diagnostic {
-    concerning(&format!("operation `{id}`"), error)
+    error.concerning(&format!("operation `{id}`"))
 }

@@ -11,6 +11,7 @@ use crate::order::IntoMap;
 use crate::raster::bmp::Bmp;
 use crate::raster::dds::{self, Dds};
 use crate::raster::{Color, Heights, Size, Surface};
+use crate::world;
 
 /// New land rises one level for every two pixels from its edge, up to this many levels.
 const MOST_RISE: u32 = 4;
@@ -57,9 +58,7 @@ fn depths(pixels: &[Pixel]) -> BTreeMap<Pixel, u32> {
 }
 
 fn commonest(bitmap: &Bmp, pixels: impl Iterator<Item = Pixel>) -> Option<u8> {
-    let mut counts = BTreeMap::<_, u32>::new();
-    pixels.for_each(|(x, y)| *counts.entry(bitmap.row(y)[x as usize]).or_default() += 1);
-    counts.into_iter().max_by_key(|count| count.1).map(|count| count.0)
+    world::commonest(pixels.map(|(x, y)| bitmap.row(y)[x as usize]))
 }
 
 impl<G: Editable> MapDraft<'_, G> {

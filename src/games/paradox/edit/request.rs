@@ -73,14 +73,9 @@ pub(crate) fn invalid(error: Diagnostic) -> Diagnostic {
     codes::REQUEST_INVALID.adopt(error).remedy(remedy)
 }
 
-/// Prefixes an error's message with its subject.
-pub(crate) fn concerning(subject: &str, error: Diagnostic) -> Diagnostic {
-    Diagnostic { message: format!("{subject}: {}", error.message), ..error }
-}
-
 impl Request {
     pub fn parse(json: Value) -> Result<Self> {
-        parse(json).map_err(|error| concerning("the request", error))
+        parse(json).map_err(|error| error.concerning("the request"))
     }
 
     /// Splits each operation into its head and its other fields. `kinds` are the kinds that the
@@ -107,7 +102,7 @@ impl Request {
         let numbered = (1..).zip(self.operations.iter().map(split));
         numbered
             .map(|(at, split): (u32, _)| {
-                split.map_err(|error| concerning(&format!("operation {at}"), error))
+                split.map_err(|error| error.concerning(&format!("operation {at}")))
             })
             .collect()
     }

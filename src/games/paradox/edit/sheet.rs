@@ -62,9 +62,7 @@ impl<G: Editable> MapDraft<'_, G> {
                     .remedy(format!("keep one row for each {noun}")));
             }
             apply(self, id, &cells).map_err(|error| match error.file {
-                Some(_) => {
-                    Diagnostic { message: format!("{name}:{line}: {}", error.message), ..error }
-                }
+                Some(_) => error.concerning(&format!("{name}:{line}")),
                 None => error.at_line(line),
             })?;
         }

@@ -78,9 +78,8 @@ impl Known {
             (&self.governments, &mut country.government),
             (&self.technology_groups, &mut country.technology_group),
         ] {
-            *name = vocabulary.find(name).map_err(|mut error| {
-                error.message = format!("country `{}`: {}", country.tag, error.message);
-                error.blaming_value(&*name)
+            *name = vocabulary.find(name).map_err(|error| {
+                error.concerning(&format!("country `{}`", country.tag)).blaming_value(&*name)
             })?;
         }
         Ok(())
