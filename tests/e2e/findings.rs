@@ -22,10 +22,8 @@ fn without_owners(states: &[u32]) -> World {
     world
 }
 
-fn rewrite(project: &Project, mut operation: Value) -> Run {
-    operation["id"] = "a".into();
-    project.write("request.json", json!({ "operations": [operation] }).to_string());
-    project.run(&["rewrite", "mod", "request.json", "--dry-run"])
+fn rewrite(project: &Project, operation: Value) -> Run {
+    project.rewrite("mod", operation, &["--dry-run"])
 }
 
 fn swap_states(a: u32, b: u32) -> Value {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use crate::corpus::corpus;
 
@@ -69,6 +69,12 @@ impl Project {
         let json = serde_json::from_slice(&output.stdout)
             .unwrap_or_else(|error| panic!("no JSON ({error}):\n{stderr}"));
         Run { code: output.status.code().unwrap(), json, stderr }
+    }
+
+    /// Rewrites the mod in a folder with one operation or a list of them.
+    pub fn rewrite(&self, folder: &str, operations: Value, flags: &[&str]) -> Run {
+        self.write("request.json", request(operations).to_string());
+        self.run(&[&["rewrite", folder, "request.json"], flags].concat())
     }
 
     /// The files under a folder, our own records aside.
@@ -153,4 +159,13 @@ pub fn unpacked(game: &str, start: &str) -> Option<PathBuf> {
         assert!(std::fs::rename(staging.path(), &folder).is_ok() || folder.exists());
     }
     Some(folder)
+}
+
+/// A request of these operations, each given an ID if it has none.
+pub fn request(operations: Value) -> Value {
+    let mut operations = if operations.is_array() { operations } else { json!([operations]) };
+    for (number, operation) in operations.as_array_mut().unwrap().iter_mut().enumerate() {
+        operation.as_object_mut().unwrap().entry("id").or_insert(number.to_string().into());
+    }
+    json!({ "operations": operations })
 }

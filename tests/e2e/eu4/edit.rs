@@ -5,12 +5,8 @@ use serde_json::{Value, json};
 use super::{built, card, codes, findings, paint, with_mod};
 use crate::support::{Project, Run};
 
-pub fn rewrite(project: &Project, mut operations: Value) -> Run {
-    for (number, operation) in operations.as_array_mut().unwrap().iter_mut().enumerate() {
-        operation["id"] = number.to_string().into();
-    }
-    project.write("request.json", json!({ "operations": operations }).to_string());
-    project.run(&["rewrite", "mod", "request.json"])
+pub fn rewrite(project: &Project, operations: Value) -> Run {
+    project.rewrite("mod", operations, &[])
 }
 
 #[track_caller]

@@ -83,8 +83,6 @@ fn faults(run: &Run) -> Vec<&str> {
 }
 
 /// Rewrites the project's `mod` by one operation.
-fn rewrite(project: &Project, mut operation: Value) -> Run {
-    operation["id"] = "a".into();
-    project.write("request.json", serde_json::json!({ "operations": [operation] }).to_string());
-    project.run(&["rewrite", "mod", "request.json"])
+fn rewrite(project: &Project, operation: Value) -> Run {
+    project.rewrite("mod", operation, &[])
 }

@@ -19,12 +19,8 @@ fn game_and_submod(operations: Value, update: Value) -> Project {
     project
 }
 
-fn rewrite_over(project: &Project, game: &str, mut operations: Value) -> Run {
-    for (number, operation) in operations.as_array_mut().unwrap().iter_mut().enumerate() {
-        operation["id"] = number.to_string().into();
-    }
-    project.write("request.json", json!({ "operations": operations }).to_string());
-    project.run(&["rewrite", "mod", "request.json", "--base", game])
+fn rewrite_over(project: &Project, game: &str, operations: Value) -> Run {
+    project.rewrite("mod", operations, &["--base", game])
 }
 
 /// The name and the provinces of some states of the mod over the new game, which must be sound.

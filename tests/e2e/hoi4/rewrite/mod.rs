@@ -22,21 +22,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Run};
-
-/// A request of these operations, each given an ID if it has none.
-fn request(operations: Value) -> Value {
-    let mut operations = if operations.is_array() { operations } else { json!([operations]) };
-    for (number, operation) in operations.as_array_mut().unwrap().iter_mut().enumerate() {
-        operation.as_object_mut().unwrap().entry("id").or_insert(number.to_string().into());
-    }
-    json!({ "operations": operations })
-}
+use crate::support::{Project, Run, request};
 
 /// Rewrites the project's `mod`.
 fn rewrite(project: &Project, operations: Value, flags: &[&str]) -> Run {
-    project.write("request.json", request(operations).to_string());
-    project.run(&[&["rewrite", "mod", "request.json"], flags].concat())
+    project.rewrite("mod", operations, flags)
 }
 
 /// The records of the states, by ID.
