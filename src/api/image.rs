@@ -22,7 +22,7 @@ impl FromValue for Color {
     fn from_value(value: Value) -> Result<Self> {
         match value {
             Value::Text(_) => Self::parse(&String::from_value(value)?),
-            Value::Table(_) => <[u8; 3]>::from_value(value).map(|[r, g, b]| Self::rgb(r, g, b)),
+            Value::Table(_) => <[u8; 3]>::from_value(value).map(Self::from),
             other => Err(expected("a colour such as \"#1188FF\"", &other)),
         }
     }

@@ -1,13 +1,12 @@
 //! The user's settings file, which no recipe can change.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Text, io_error};
+use crate::files::{Text, io_error, read_if_present};
 use crate::games::Game;
 use crate::install::places::{self, Hints};
 use crate::{Cache, Host};
@@ -47,13 +46,10 @@ impl Settings {
             return Ok(Self::default());
         };
         let name = place.display().to_string();
-        let text = match std::fs::read(&place) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
-            bytes => {
-                Text::plain(bytes.map_err(|error| io_error("read the settings", &name, &error))?)
-                    .map_err(|error| error.in_file(&name))?
-            }
-        };
+        let bytes = read_if_present(&place)
+            .map_err(|error| io_error("read the settings", &name, &error))?;
+        let Some(bytes) = bytes else { return Ok(Self::default()) };
+        let text = Text::plain(bytes).map_err(|error| error.in_file(&name))?;
         let mut settings: Self = serde_json::from_str(&text).map_err(|error| {
             Diagnostic::error("USAGE_SETTINGS", format!("the settings cannot be read: {error}"))
                 .in_file(&name)

@@ -61,6 +61,14 @@ pub(crate) fn io_error(
     Diagnostic::error("FILE_IO", format!("cannot {action}: {cause}")).in_file(file).remedy(remedy)
 }
 
+/// Reads a file, or returns `None` if there is no such file.
+pub(crate) fn read_if_present(place: &std::path::Path) -> std::io::Result<Option<Vec<u8>>> {
+    match std::fs::read(place) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
+}
+
 /// Makes a temporary folder, which is removed when the result is dropped.
 pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
     tempfile::tempdir().map_err(|error| io_error("create", "a temporary folder", &error))

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::{Digest, glob};
-use crate::files::{Folder, io_error, path, scratch_folder, write_atomic};
+use crate::files::{Folder, io_error, path, read_if_present, scratch_folder, write_atomic};
 use crate::games::{Game, Launcher};
 use crate::{Host, Report};
 
@@ -100,10 +100,7 @@ impl Install<'_> {
     /// The launcher's new file, unless that would replace the file of another mod.
     fn plan_launcher(&self, launcher: &dyn Launcher, place: PathBuf) -> Result<LauncherChange> {
         let label = place.display().to_string();
-        let old = match std::fs::read(&place) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
-            read => Some(read.map_err(|error| io_error("read", &label, &error))?),
-        };
+        let old = read_if_present(&place).map_err(|error| io_error("read", &label, &error))?;
         let mod_path = format!("{}/{}", self.game.title().mods, self.name);
         // The launcher rewrites these files and makes their paths absolute, so only the path
         // identifies the mod.

@@ -96,3 +96,9 @@ impl fmt::Display for Color {
         write!(f, "#{}", self.hex())
     }
 }
+
+impl From<[u8; 3]> for Color {
+    fn from([red, green, blue]: [u8; 3]) -> Self {
+        Self::rgb(red, green, blue)
+    }
+}

@@ -31,11 +31,19 @@ impl Area {
 
     /// The smallest box that holds both. `None` stands for no box.
     pub fn joined(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        let Some((a, b)) = a.zip(b) else { return a.or(b) };
-        let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-        let (right, bottom) =
-            ((a.x + a.width).max(b.x + b.width), (a.y + a.height).max(b.y + b.height));
-        Some(Self { x, y, width: right - x, height: bottom - y })
+        a.into_iter().chain(b).reduce(Self::union)
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = (self.x + self.width).max(other.x + other.width);
+        let bottom = (self.y + self.height).max(other.y + other.height);
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+
+    pub fn middle(self) -> (u32, u32) {
+        (self.x + self.width / 2, self.y + self.height / 2)
     }
 
     /// Whether the two boxes share a pixel.

@@ -39,7 +39,7 @@ pub(super) fn find([old, new]: [&Snapshot; 2]) -> Option<Vec<Overlap>> {
             }
             let overlap = &mut found[*at];
             overlap.pixels += u64::from(end - start);
-            overlap.area = Area::joined(Some(overlap.area), Some(area)).unwrap_or(area);
+            overlap.area = overlap.area.union(area);
         }
     }
     Some(found)

@@ -59,14 +59,13 @@ fn spots(statements: &[Statement], whole: Option<Size>) -> (Vec<Spot<'_>>, Vec<&
         // A point, such as a city, needs more of its surroundings to be recognised.
         let is_point = area.width == 1 && area.height == 1;
         let area = area.padded(if is_point { MARGIN.max(whole.width / 48) } else { MARGIN }, whole);
-        let joined = |spot: &Spot| Area::joined(Some(spot.area), Some(area)).unwrap_or(area);
         let has_room = |spot: &Spot| {
-            let both = joined(spot);
+            let both = spot.area.union(area);
             spot.area.meets(area) && both.width.max(both.height) <= SPOT_SIDE.min(whole.width / 2)
                 || both == spot.area && area.width * 4 > both.width
         };
         if let Some(at) = spots.iter().position(has_room) {
-            spots[at].area = joined(&spots[at]);
+            spots[at].area = spots[at].area.union(area);
             spots[at].sentences.push(text);
         } else if spots.len() < MAX_SPOTS {
             spots.push(Spot { area, sentences: vec![text] });
@@ -167,7 +166,7 @@ pub(super) fn write(
         );
     }
     for (at, Spot { area, sentences }) in spots.iter().enumerate() {
-        let (x, y) = (area.x + area.width / 2, area.y + area.height / 2);
+        let (x, y) = area.middle();
         html += &format!(
             "<section><h2>Around pixel {x},{y}</h2><div class=\"pair\">{}</div>{}</section>\n",
             figures(at),

@@ -180,7 +180,7 @@ fn painted_over(matching: &Matching) -> Vec<Diagnostic> {
             let (kind, key) = (new.kinds[0].name, &record.key);
             let message = format!("{kind} {key} is still defined, but has lost all its pixels");
             let finding = codes::DIFF_PAINTED_OVER.say(message).about(kind, record.key.clone());
-            let (x, y) = (area.x + area.width / 2, area.y + area.height / 2);
+            let (x, y) = area.middle();
             findings.push(finding.in_file(&new.bitmap).at_pixel(x, y));
         }
     }

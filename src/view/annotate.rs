@@ -238,7 +238,7 @@ pub(crate) fn annotate(
             layout.dot(dot, false, town.capital);
         }
     }
-    (Image::from_fn(map.size(), |x, y| layout.canvas.get(x, y)), warnings)
+    (layout.canvas.to_image(), warnings)
 }
 
 /// The cities with the `count` most prominent first: large ones, and those far from any before

@@ -49,6 +49,10 @@ impl Canvas {
         Self { pixmap: pixmap.expect("the buffer was made for this size"), size }
     }
 
+    pub(crate) fn to_image(&self) -> Image {
+        Image::from_fn(self.size, |x, y| self.get(x, y))
+    }
+
     /// Where a point of the map is, in pixels.
     pub(crate) fn place(&self, point: Point) -> (f32, f32) {
         (point.x as f32 * self.size.width as f32, point.y as f32 * self.size.height as f32)

@@ -74,7 +74,7 @@ impl<'a> Political<'a> {
         }));
         let coast = self.land.dissolve();
         canvas.lines(coast.shapes.iter().flat_map(Shape::edges), 0.8, COAST);
-        Image::from_fn(size, |x, y| canvas.get(x, y))
+        canvas.to_image()
     }
 
     fn cover(&self, shapes: &Shapes, size: Size) -> Vec<u8> {

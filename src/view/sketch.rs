@@ -87,7 +87,7 @@ fn with_numbers(picture: &Image, numbers: &[u32], middles: &[(f32, Point)]) -> I
             canvas.fill(&path, SHADOW);
         }
     }
-    Image::from_fn(picture.size(), |x, y| canvas.get(x, y))
+    canvas.to_image()
 }
 
 /// The labels for which `is_water` holds are drawn in blue.

@@ -1,11 +1,11 @@
 //! The file operations that a commit uses. They cannot reach outside the mod's folder.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{io_error, path, rename};
+use crate::files::{io_error, path, read_if_present, rename};
 
 pub(super) struct Disk {
     root: PathBuf,
@@ -59,7 +59,7 @@ impl Disk {
     ) -> Result<()> {
         #[cfg(test)]
         if self.faults.borrow_mut().next() == Some(true) {
-            return Err(self.failure(action, place, &ErrorKind::StorageFull.into()));
+            return Err(self.failure(action, place, &io::ErrorKind::StorageFull.into()));
         }
         work().map_err(|error| self.failure(action, place, &error))
     }
@@ -72,10 +72,7 @@ impl Disk {
     }
 
     pub fn read(&self, place: &Path) -> Result<Option<Vec<u8>>> {
-        match fs::read(place) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => read.map(Some).map_err(|error| self.failure("read the file", place, &error)),
-        }
+        read_if_present(place).map_err(|error| self.failure("read the file", place, &error))
     }
 
     /// Makes a new file, and waits until it is on the disk.

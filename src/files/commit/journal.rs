@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RECORDS;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::io_error;
+use crate::files::{io_error, read_if_present};
 
 pub(super) const JOURNAL: &str = "journal.json";
 const VERSION: u64 = 1;
@@ -63,9 +63,9 @@ impl Journal {
 
     /// Reads the journal in a folder, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        let bytes = match std::fs::read(folder.join(JOURNAL)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(|error| io_error("read the journal", label(folder), &error))?,
+        let failed = |error| io_error("read the journal", label(folder), &error);
+        let Some(bytes) = read_if_present(&folder.join(JOURNAL)).map_err(failed)? else {
+            return Ok(None);
         };
         let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if json["version"].as_u64() > Some(VERSION) {

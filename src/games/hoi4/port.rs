@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::generate::countries::UNCLAIMED;
 use super::ground::{SEA_LEVEL, ground_words};
-use super::model::{Kind, Map, State};
+use super::model::{Map, State};
 use crate::diagnostic::Result;
 use crate::games::paradox::Layers;
 use crate::games::paradox::port::{self, Countries};
@@ -45,12 +45,7 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
     let mut countries = Countries::new(layers)?;
     let (mut source, parcel_of) = port::painted(map.geometry.as_ref(), &mut |row| {
         let (province, membership) = (&map.provinces[row], map.memberships[row]);
-        let cover = match province.kind {
-            Kind::Land => Cover::Land,
-            Kind::Sea => Cover::Sea,
-            Kind::Lake => Cover::Lake,
-            Kind::Unknown => return Ok(None),
-        };
+        let Some(cover) = province.kind.cover() else { return Ok(None) };
         let state = membership.state.filter(|_| cover == Cover::Land);
         let state: Option<usize> = state.and_then(|id| state_index.get(&id).copied());
         Ok(Some(Parcel {
@@ -99,8 +94,7 @@ pub(super) fn source_map(layers: &Layers) -> Result<SourceMap> {
         let state = history.and_then(|file| map.states.find(file.root().get("capital")?.id()?));
         let seat = state.and_then(|state| state.capital().or(state.group.members().next()));
         country.capital = seat.and_then(|id| parcel_of.get(&id).copied());
-        let color = map.catalog.countries.get(tag).copied().flatten();
-        country.color = color.map(|[red, green, blue]| Color::rgb(red, green, blue));
+        country.color = map.catalog.countries.get(tag).copied().flatten().map(Color::from);
         if let Some(people) = peoples.remove(tag) {
             let name = country.adjective.clone().or(country.name.clone()).unwrap_or_default();
             country.culture = Some(source.cultures.len());

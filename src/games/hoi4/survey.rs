@@ -8,7 +8,6 @@ use crate::diagnostic::Result;
 use crate::games::paradox::Layers;
 use crate::games::paradox::survey::{Texts, history, lacks, painted_ids, script, texts};
 use crate::raster::Color;
-use crate::world::Cover;
 use crate::world::survey::{Survey, SurveyedProvince, SurveyedRegion, SurveyedState};
 
 pub(super) fn survey(layers: &Layers) -> Result<Survey> {
@@ -38,12 +37,8 @@ pub(super) fn survey(layers: &Layers) -> Result<Survey> {
         return Err(lacks("states"));
     }
     for id in 1..=highest {
-        let cover = match map.kind(id) {
-            Some(Kind::Land) => Cover::Land,
-            Some(Kind::Sea) => Cover::Sea,
-            Some(Kind::Lake) => Cover::Lake,
-            _ => return Err(lacks(&format!("sound definition of province {id}"))),
-        };
+        let cover = map.kind(id).and_then(Kind::cover);
+        let cover = cover.ok_or_else(|| lacks(&format!("sound definition of province {id}")))?;
         provinces.push(SurveyedProvince {
             cover,
             name: names.name(&format!("VICTORY_POINTS_{id}")),
@@ -58,8 +53,7 @@ pub(super) fn survey(layers: &Layers) -> Result<Survey> {
         let (tag, mut country) = (block.key(), names.country(block.key()));
         let capital = history(layers, tag)?.and_then(|file| file.root().get("capital")?.id());
         country.capital = capital.and_then(|state| states.get(&state)?.seat);
-        let color = map.catalog.countries.get(tag).copied().flatten();
-        country.color = color.map(|[red, green, blue]| Color::rgb(red, green, blue));
+        country.color = map.catalog.countries.get(tag).copied().flatten().map(Color::from);
         country.men = texts(block.get("male").and_then(|male| male.get("names")));
         countries.push(country);
     }

@@ -168,11 +168,8 @@ impl<'a> Lineage<'a> {
                     record.title()
                 );
                 let error = codes::MERGE_PAINTED_OVER.say(message).about(name, record.key.clone());
-                errors.push(
-                    error
-                        .in_file(&snapshot.bitmap)
-                        .at_pixel(area.x + area.width / 2, area.y + area.height / 2),
-                );
+                let (x, y) = area.middle();
+                errors.push(error.in_file(&snapshot.bitmap).at_pixel(x, y));
             }
         }
         errors

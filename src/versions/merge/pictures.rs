@@ -27,7 +27,7 @@ impl Contested {
         match near.or((self.0.len() == MAX_CONFLICTS).then_some(MAX_CONFLICTS - 1)) {
             Some(at) => {
                 self.0[at].1 += 1;
-                self.0[at].2 = Area::joined(Some(self.0[at].2), Some(pixel)).unwrap_or(pixel);
+                self.0[at].2 = self.0[at].2.union(pixel);
             }
             None => self.0.push(((x, y), 1, pixel)),
         }

@@ -19,6 +19,7 @@ use crate::diagnostic::Diagnostic;
 use crate::games::paradox::geometry::Geometry;
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{ById, Date, Documents, FileId, HasId, Place, Written};
+use crate::world::Cover;
 
 /// A mod's map, over whatever layers were given.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,6 +139,16 @@ impl Kind {
             Self::Sea => "sea",
             Self::Lake => "lake",
             Self::Unknown => "unknown",
+        }
+    }
+
+    /// What a world calls this kind.
+    pub fn cover(self) -> Option<Cover> {
+        match self {
+            Self::Land => Some(Cover::Land),
+            Self::Sea => Some(Cover::Sea),
+            Self::Lake => Some(Cover::Lake),
+            Self::Unknown => None,
         }
     }
 

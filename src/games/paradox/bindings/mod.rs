@@ -120,7 +120,7 @@ fn load_bmp(job: &Job, path: String) -> Result<BmpFile> {
     let header = *bitmap.header();
     let indices = (header.bits == 8)
         .then(|| Labels::from_fn(bitmap.size(), |x, y| bitmap.row(y)[x as usize].into()));
-    let palette = bitmap.palette().into_iter().map(|[r, g, b]| Color::rgb(r, g, b)).collect();
+    let palette = bitmap.palette().into_iter().map(Color::from).collect();
     Ok(BmpFile {
         width: header.width,
         height: header.height,

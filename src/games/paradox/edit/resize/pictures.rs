@@ -215,7 +215,7 @@ impl Painter<'_> {
     /// The new province bitmap. `colors` are those of the shapes. A pixel of no province keeps its
     /// colour.
     pub fn provinces(&self, old: &Bmp, colors: &[[u8; 3]]) -> Result<Vec<u8>> {
-        let of_shapes = colors.iter().map(|&[red, green, blue]| Color::rgb(red, green, blue));
+        let of_shapes = colors.iter().copied().map(Color::from);
         let colors: Vec<_> = [Color::BLACK].into_iter().chain(of_shapes).collect();
         let mut new = Bmp::parse(self.new.labels.to_bmp(&colors))?;
         let (step, mut strays) = (usize::from(old.header().bits / 8), BTreeMap::new());
