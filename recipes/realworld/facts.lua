@@ -12,6 +12,10 @@ local SHORE_REACH = 8
 -- A desert is open if it has a city this large, or this many people to a square kilometre. In the past
 -- both are less, as the people of the whole Earth were fewer.
 local LEAST_CITY, LEAST_DENSITY, PEOPLE_TODAY = 50000, 1, 7.7e9
+-- In metres.
+local HIGHEST_VALLEY = 450
+-- HOI4's exporter makes a province urban if its city has this many people.
+local URBAN_PEOPLE = 1.5e6
 
 local facts = {}
 
@@ -66,6 +70,23 @@ local function close_wastes(frame, made, states)
   end
 end
 
+---A city on a coast or in a low valley makes its province hills, although mountains cover much of it.
+local function lower_cities(made, real, cells)
+  local is_capital = {}
+  for _, country in ipairs(made.countries) do
+    is_capital[made.states[country.capital].capital] = true
+  end
+  for number, city in ipairs(made.cities) do
+    local province = made.provinces[city.province]
+    local is_low = city.given and real.metres:get(city.x, city.y) < HIGHEST_VALLEY
+    -- A terrain that is set here would replace HOI4's `urban`.
+    local is_urban = real.game == "hoi4" and (is_capital[number] or city.population >= URBAN_PEOPLE)
+    if province.landform == "mountains" and is_low and not is_urban then
+      cells[city.province] = settings.merge(cells[city.province], { terrain = province.biome .. " hills" })
+    end
+  end
+end
+
 local function as_csv(states, provinces)
   local rows, headings = {}, {}
   for kind, all in pairs({ state = states, province = provinces }) do
@@ -96,6 +117,9 @@ local function gather(frame, provinces, politics, real)
   end
   for id in pairs(real.census and made.district_of or {}) do
     cells[id] = settings.merge(cells[id], { people = made.provinces[id].population })
+  end
+  if real.metres then
+    lower_cities(made, real, cells)
   end
   return {
     cells = as_csv(states, cells),

@@ -188,6 +188,7 @@ return function(frame, data, shared, given)
   local real = {
     scenario = scenario, districts = filled, year = data.period, game = data.game, crossings = data.crossings,
     has_economy = given.economy ~= false,
+    metres = not (given.heights or given.landforms) and metres or nil,
   }
   if not (given.population or given.districts or type(given.borders) == "table" and given.borders.districts) then
     real.census, real.group_of = taken, district_of

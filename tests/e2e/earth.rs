@@ -67,7 +67,7 @@ fn a_slip_in_a_table_is_reported_at_its_line() {
 fn europe_in_1936_has_its_real_cities_and_crossings() {
     let project = project();
     project.write("europe.lua", include_str!("../lua/earth/europe.lua"));
-    let steps = ["cities", "crossings", "states", "hoi4.credits"];
+    let steps = ["cities", "crossings", "low_cities", "states", "hoi4.credits"];
     project.run(&[&["europe.lua", "--out", "out"][..], &steps].concat()).ok();
     assert!(project.read("out/MAP-CREDITS.txt").contains("GeoNames (geonames.org), CC BY 4.0"));
 

@@ -92,7 +92,7 @@ record!(input struct GivenPassage as "world.Passage" {
 });
 
 record!(input struct GivenFacts as "world.Facts" {
-    /// A table of places as the text of a CSV file. Its names and terrains are not used.
+    /// A table of places as the text of a CSV file. Its names are not used.
     cells: String = "kind".into(),
     /// Straits that armies cross. One that does not fit the map is left out.
     crossings: Vec<GivenCrossing> = Vec::new(),

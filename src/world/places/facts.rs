@@ -48,6 +48,9 @@ impl Facts {
             let is_decided = |heading: &str| modder.of_its_state(id, heading).is_some();
             fill(places.provinces.entry(id).or_default(), facts, &is_decided);
         }
+        for (id, ground) in self.cells.terrains {
+            places.terrains.entry(id).or_insert(ground);
+        }
         let is_land = |id: u32| {
             let province = world.provinces.list.get((id as usize).wrapping_sub(1));
             province.is_some_and(|province| province.cover == Cover::Land)

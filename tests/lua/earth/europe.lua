@@ -147,6 +147,18 @@ step("cities", { europe.provinces, europe.politics, europe.names }, function(pro
   end
 end)
 
+step("low_cities", { europe.names, mod.definitions }, function(names)
+  local provinces, terrain_of = names:lists().provinces, {}
+  for _, line in ipairs(fs.lines "@out/map/definition.csv") do
+    local id, terrain = line:match "^(%d+);.*;(%a+);%d+$"
+    terrain_of[provinces[tonumber(id)] or ""] = terrain
+  end
+  for _, city in ipairs { "Florence", "Genoa", "Naples", "Palermo", "Barcelona", "Nice" } do
+    assert(assert(terrain_of[city], city) ~= "mountain", city)
+  end
+  expect.equal({ terrain_of.Sarajevo, terrain_of.Tirana, terrain_of.Athens }, { "mountain", "urban", "urban" })
+end)
+
 step("states", { europe.provinces, europe.politics, europe.names }, function(provinces, politics, names)
   local list, lists, state_of, people = provinces:list(), names:lists(), {}, {}
   for number, state in ipairs(politics:states()) do
