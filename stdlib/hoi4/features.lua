@@ -16,7 +16,7 @@ features.stages = { positions = true, supply = true }
 function features.declare(build, world, stages)
   local layout, start, made = build.layout, build.start, {}
   for _, name in ipairs(settings.keys(stages)) do
-    local needs = { layout, stages[name], manual = true }
+    local needs = { layout, stages[name], manual = not world.places }
     made[name] = step(start .. name .. ".generated", needs, function(place, values)
       return core.hoi4_make(place, values[1], values[2])
     end)
