@@ -132,6 +132,10 @@ local function declare(given, shared)
   build:credit(world.credits)
   build:former_tags(rawget(given.world, "ported"))
   local checking = { game = "hoi4", references = true, ignore = { "MAP_GAME_FILES_SKIPPED" } }
+  if world.has_generated_provinces then
+    -- Such a province narrows where the coast does, and its border is not the modder's to widen.
+    table.insert(checking.ignore, "MAP_PROVINCE_THIN_CORRIDOR_REVIEW")
+  end
   if given.replace_base_game == false then
     table.insert(checking.ignore, "MAP_SCRIPTS_INHERITED")
   end

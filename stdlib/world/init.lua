@@ -138,6 +138,7 @@ world.biomes = core.biomes()
 ---@field terrain Step `world.Terrain`
 ---@field population Step `Heights`: people for each pixel of the map.
 ---@field provinces Step `world.Provinces`
+---@field has_generated_provinces? boolean Whether the recipe gives no picture of the provinces.
 ---@field politics Step `world.Politics`
 ---@field names Step Gives the names of the places as a `world.Names`.
 ---@field lock world.Lock For the exporters.

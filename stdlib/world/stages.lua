@@ -232,6 +232,7 @@ local function people(world, given, add, source)
   end
   local lines = { countries = borders.countries, districts = borders.districts, provinces = borders.provinces }
   lines.keeps_ids = map and true
+  world.has_generated_provinces = not borders.provinces
   lines.cities = cities
   local sizes = stages.options(given.provinces)
   local operated, cutting = operations.apply_to(world, given), { scene, seed, sizes, lines }
